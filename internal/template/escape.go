@@ -1,0 +1,109 @@
+package template
+
+import (
+	"encoding/json"
+	"encoding/xml"
+	"errors"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/http/httpguts"
+)
+
+type filter func(string) (string, error)
+
+func always(f func(string) string) filter {
+	return func(value string) (string, error) { return f(value), nil }
+}
+
+func only(pattern, complaint string) filter {
+	allowed := regexp.MustCompile(pattern)
+	return func(value string) (string, error) {
+		if !allowed.MatchString(value) {
+			return "", errors.New(complaint)
+		}
+		return value, nil
+	}
+}
+
+var filters = map[string]filter{
+	"lower":    always(strings.ToLower),
+	"upper":    always(strings.ToUpper),
+	"url":      always(url.QueryEscape),
+	"json":     always(JSONText),
+	"sql":      always(strings.NewReplacer(`'`, `''`).Replace),
+	"sqlname":  always(strings.NewReplacer(`"`, `""`).Replace),
+	"single":   always(strings.NewReplacer(`\`, `\\`, `'`, `\'`, "\n", `\n`).Replace),
+	"dashes":   always(func(v string) string { return strings.Join(strings.Fields(v), "-") }),
+	"segments": always(func(v string) string { return v }),
+	"word":     only(`^-?[\pL\pN_]+([.:-][\pL\pN_]+)*$`, "must be one word or number"),
+	"bare":     only(`^(true|false|-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?)$`, "must be a number, true or false"),
+}
+
+// Has reports whether the placeholder names a filter.
+func (r Ref) Has(name string) bool { return slices.Contains(r.Filters, name) }
+
+// Apply passes value through the placeholder's filters.
+func (r Ref) Apply(value string) (string, error) {
+	for _, name := range r.Filters {
+		var err error
+		if value, err = filters[name](value); err != nil {
+			return "", err
+		}
+	}
+	return value, nil
+}
+
+// A Place escapes a value for one part of a request.
+type Place func(value string, ref Ref) (string, error)
+
+// Plain is for text that its container encodes whole, such as a form field.
+func Plain(value string, _ Ref) (string, error) { return value, nil }
+
+// Path keeps a value within its segment, or below it with the segments filter.
+func Path(value string, ref Ref) (string, error) {
+	segments := strings.Split(value, "/")
+	for i, segment := range segments {
+		// Many servers decode %2F before they resolve dots.
+		if value == "" || segment == "." || segment == ".." {
+			return "", errors.New(`cannot be empty, "." or ".." in a path`)
+		}
+		segments[i] = url.PathEscape(segment)
+	}
+	if ref.Has("segments") {
+		return strings.Join(segments, "/"), nil
+	}
+	return strings.Join(segments, "%2F"), nil
+}
+
+// Header refuses what would end a header line.
+func Header(value string, _ Ref) (string, error) {
+	if !httpguts.ValidHeaderFieldValue(value) {
+		return "", errors.New("cannot hold control characters in a header")
+	}
+	return value, nil
+}
+
+// JSON is for the inside of a JSON string.
+func JSON(value string, _ Ref) (string, error) { return JSONText(value), nil }
+
+// XML is for XML text and attribute values.
+func XML(value string, _ Ref) (string, error) { return XMLText(value), nil }
+
+// JSONText escapes text for the inside of a JSON string.
+func JSONText(text string) string {
+	var out strings.Builder
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(text) // A string always encodes.
+	return out.String()[1 : out.Len()-2]
+}
+
+// XMLText escapes text for XML.
+func XMLText(text string) string {
+	var out strings.Builder
+	_ = xml.EscapeText(&out, []byte(text)) // A Builder never fails.
+	return out.String()
+}

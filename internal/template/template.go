@@ -1,0 +1,153 @@
+// Package template reads and fills the placeholders of a skill, written
+// ${scope.name|filter}. A value is escaped for its place and never read again
+// as a template, so it stays data.
+package template
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+)
+
+// The scopes that a placeholder can draw from.
+const (
+	Input  = "input"
+	Bind   = "bind"
+	Cookie = "cookie"
+	Vault  = "vault"
+	Now    = "now"
+	New    = "new"
+)
+
+// A Ref is one placeholder.
+type Ref struct {
+	Scope, Name string
+	Filters     []string
+}
+
+func (r Ref) String() string {
+	return "${" + strings.Join(append([]string{r.Scope + "." + r.Name}, r.Filters...), "|") + "}"
+}
+
+// A Part is literal text, or a placeholder when Ref is set.
+type Part struct {
+	Text string
+	Ref  *Ref
+}
+
+// A Template is text with placeholders.
+type Template []Part
+
+var refPattern = regexp.MustCompile(`^(input|bind|cookie|vault|now|new)\.([\w.+-]{1,80})((?:\|[a-z]+){0,4})$`)
+
+// Literal returns the template that stands for exactly text.
+func Literal(text string) string { return strings.ReplaceAll(text, "${", "${$}{") }
+
+// Parse reads a template.
+func Parse(text string) (Template, error) {
+	var t Template
+	for text != "" {
+		before, rest, found := strings.Cut(text, "${")
+		if before != "" {
+			t = append(t, Part{Text: before})
+		}
+		if !found {
+			break
+		}
+		inner, after, closed := strings.Cut(rest, "}")
+		if !closed {
+			return nil, errors.New("a placeholder is not closed")
+		}
+		part, err := parsePlaceholder(inner)
+		if err != nil {
+			return nil, err
+		}
+		t, text = append(t, part), after
+	}
+	return t, nil
+}
+
+func parsePlaceholder(inner string) (Part, error) {
+	if inner == "$" {
+		return Part{Text: "$"}, nil
+	}
+	m := refPattern.FindStringSubmatch(inner)
+	if m == nil {
+		return Part{}, fmt.Errorf("%.40q is not a placeholder such as input.name", inner)
+	}
+	ref := &Ref{Scope: m[1], Name: m[2], Filters: strings.Split(m[3], "|")[1:]}
+	for _, name := range ref.Filters {
+		if filters[name] == nil {
+			return Part{}, fmt.Errorf("%.40q is not a filter", name)
+		}
+	}
+	if (ref.Scope == Now || ref.Scope == New) && !generatedPattern.MatchString(ref.Scope+"."+ref.Name) {
+		return Part{}, fmt.Errorf("%s cannot be generated", ref)
+	}
+	return Part{Ref: ref}, nil
+}
+
+// Refs returns the placeholders of text, and none if it is malformed.
+func Refs(text string) []Ref {
+	t, _ := Parse(text)
+	var refs []Ref
+	for _, part := range t {
+		if part.Ref != nil {
+			refs = append(refs, *part.Ref)
+		}
+	}
+	return refs
+}
+
+// Rewrite returns text with each placeholder replaced, unescaped, by what
+// replace gives. It serves analysis, never a request.
+func Rewrite(text string, replace func(Ref) string) string {
+	t, err := Parse(text)
+	if err != nil {
+		return text
+	}
+	var out strings.Builder
+	for _, part := range t {
+		if part.Ref != nil {
+			out.WriteString(replace(*part.Ref))
+		}
+		out.WriteString(part.Text)
+	}
+	return out.String()
+}
+
+// A ValueError says that a value cannot stand in its place.
+type ValueError struct {
+	Ref Ref
+	Err error
+}
+
+func (e *ValueError) Error() string { return fmt.Sprintf("%s %s %v", e.Ref.Scope, e.Ref.Name, e.Err) }
+
+// Fill returns text with each placeholder's value filtered, then escaped for place.
+func Fill(text string, place Place, lookup func(Ref) (string, error)) (string, error) {
+	t, err := Parse(text)
+	if err != nil {
+		return "", err
+	}
+	var out strings.Builder
+	for _, part := range t {
+		if part.Ref == nil {
+			out.WriteString(part.Text)
+			continue
+		}
+		value, err := lookup(*part.Ref)
+		if err != nil {
+			return "", err
+		}
+		if value, err = part.Ref.Apply(value); err == nil {
+			value, err = place(value, *part.Ref)
+		}
+		if err != nil {
+			return "", &ValueError{Ref: *part.Ref, Err: err}
+		}
+		out.WriteString(value)
+	}
+	return out.String(), nil
+}

@@ -1,0 +1,54 @@
+// Package words splits names and prose into lower-case words, so that every
+// rule about a word holds in camelCase, snake_case and plain text alike.
+package words
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// Of returns the words of a name, splitting also where lower case turns upper.
+func Of(name string) []string {
+	var spaced strings.Builder
+	var last rune
+	for _, r := range name {
+		if unicode.IsLower(last) && unicode.IsUpper(r) {
+			spaced.WriteByte(' ')
+		}
+		spaced.WriteRune(r)
+		last = r
+	}
+	return InText(spaced.String())
+}
+
+// InText returns the runs of letters and digits in text.
+func InText(text string) []string {
+	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !IsPart(r) })
+}
+
+// IsPart reports whether r can be part of a word.
+func IsPart(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+// Squeeze trims text and turns each run of white space into one space.
+func Squeeze(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+// Fold returns text in a form that ignores letter case and spacing.
+func Fold(text string) string { return strings.ToLower(Squeeze(text)) }
+
+// A Set is a vocabulary.
+type Set map[string]bool
+
+// NewSet returns the set of the words in text.
+func NewSet(text string) Set {
+	set := Set{}
+	for _, word := range InText(text) {
+		set[word] = true
+	}
+	return set
+}
+
+// In reports whether any word of name belongs to the set.
+func (s Set) In(name string) bool {
+	return slices.ContainsFunc(Of(name), func(word string) bool { return s[word] })
+}

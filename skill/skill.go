@@ -1,0 +1,179 @@
+// Package skill is the format that learning writes and replay interprets.
+//
+// A skill holds templates and shapes: never code, a credential, a captured
+// response or an input's value. What it does (write, sign in, reach an origin)
+// is worked out from its requests, so no label can hide it.
+package skill
+
+// Format names the version of the format that this package reads and writes.
+const Format = "wayfare/v1"
+
+// A Skill is one outcome, with the requests that lead to it.
+type Skill struct {
+	Format string `yaml:"format" json:"format"`
+	// ID is the DerivedID of the skill's first version.
+	ID   string `yaml:"id" json:"id"`
+	Name string `yaml:"name" json:"name"`
+	// Description is the intent, in its author's words.
+	Description string `yaml:"description" json:"description"`
+	Site        string `yaml:"site" json:"site"`
+	// Write and Login are labels. They can only make Writes and NeedsLogin stricter.
+	Write  bool    `yaml:"write,omitempty" json:"write,omitempty"`
+	Login  bool    `yaml:"login,omitempty" json:"login,omitempty"`
+	Inputs []Input `yaml:"inputs,omitempty" json:"inputs,omitempty"`
+	// SignIn runs when there is no session, or it has ended.
+	SignIn []Step `yaml:"sign_in,omitempty" json:"sign_in,omitempty"`
+	// Steps run in order. The last one's response holds the outcome.
+	Steps   []Step  `yaml:"steps" json:"steps"`
+	Outcome Outcome `yaml:"outcome" json:"outcome"`
+}
+
+// The types of an Input. A Field may also be an object or an array.
+const (
+	TypeString  = "string"
+	TypeInteger = "integer"
+	TypeNumber  = "number"
+	TypeBoolean = "boolean"
+	TypeObject  = "object"
+	TypeArray   = "array"
+)
+
+// An Input is a value that the caller gives.
+type Input struct {
+	Name     string `yaml:"name" json:"name"`
+	Type     string `yaml:"type" json:"type"`
+	Required bool   `yaml:"required,omitempty" json:"required"`
+	// Default stands in for an optional input that was not given.
+	Default     string `yaml:"default,omitempty" json:"default,omitempty"`
+	Description string `yaml:"description,omitempty" json:"description,omitempty"`
+}
+
+// A Step is one request, and the values that later steps take from its response.
+// Path, the pairs and the body are templates.
+type Step struct {
+	Method  string `yaml:"method" json:"method"`
+	Origin  string `yaml:"origin" json:"origin"`
+	Path    string `yaml:"path" json:"path"`
+	Query   []Pair `yaml:"query,omitempty" json:"query,omitempty"`
+	Headers []Pair `yaml:"headers,omitempty" json:"headers,omitempty"`
+	Body    *Body  `yaml:"body,omitempty" json:"body,omitempty"`
+	// Guards must all hold in the response.
+	Guards []Guard   `yaml:"guards,omitempty" json:"guards,omitempty"`
+	Bind   []Binding `yaml:"bind,omitempty" json:"bind,omitempty"`
+	// Errors are the ways in which the route is known to refuse.
+	Errors []ErrorShape `yaml:"errors,omitempty" json:"errors,omitempty"`
+}
+
+// A Pair is a query parameter, a header or a form field.
+type Pair struct {
+	Name  string `yaml:"name" json:"name"`
+	Value string `yaml:"value" json:"value"`
+}
+
+// The kinds of Body, and the places that a Selector reads.
+const (
+	Form      = "form"
+	Multipart = "multipart"
+	JSON      = "json"
+	XML       = "xml"
+	Text      = "text"
+	HTML      = "html"
+	Header    = "header"
+)
+
+// A Body has Fields if it is a form or multipart, and Text otherwise.
+type Body struct {
+	Kind   string `yaml:"kind" json:"kind"`
+	Fields []Pair `yaml:"fields,omitempty" json:"fields,omitempty"`
+	Text   string `yaml:"text,omitempty" json:"text,omitempty"`
+}
+
+// A Selector finds values in a response. Rows and Path are CSS selectors in
+// HTML, and JSON Pointers in which * means every item in JSON and XML.
+type Selector struct {
+	In string `yaml:"in" json:"in"`
+	// Rows finds the repeated things that Where chooses among.
+	Rows  string  `yaml:"rows,omitempty" json:"rows,omitempty"`
+	Where []Match `yaml:"where,omitempty" json:"where,omitempty"`
+	// Path starts from each row, or from the top. In a header it is the name.
+	Path string `yaml:"path,omitempty" json:"path,omitempty"`
+	// Attr takes an HTML attribute instead of the element's text.
+	Attr string `yaml:"attr,omitempty" json:"attr,omitempty"`
+	// Param reads the value as a URL and takes one query parameter.
+	Param string `yaml:"param,omitempty" json:"param,omitempty"`
+	// Pattern is a regular expression whose one group is the value.
+	Pattern string `yaml:"pattern,omitempty" json:"pattern,omitempty"`
+}
+
+// The ways in which a Match compares. Both ignore letter case and spacing.
+const (
+	Equals   = "equals"
+	Contains = "contains"
+)
+
+// A Match keeps the rows whose value at Path fits the template Value.
+type Match struct {
+	Path  string `yaml:"path,omitempty" json:"path,omitempty"`
+	Is    string `yaml:"is" json:"is"`
+	Value string `yaml:"value" json:"value"`
+}
+
+// A Binding names a value of a response, for use as ${bind.NAME}.
+type Binding struct {
+	Name string   `yaml:"name" json:"name"`
+	From Selector `yaml:"from" json:"from"`
+}
+
+// A Guard requires that a selector finds something, and that it equals Equals if that is set.
+type Guard struct {
+	Selector `yaml:",inline"`
+	Equals   string `yaml:"equals,omitempty" json:"equals,omitempty"`
+}
+
+// An ErrorShape is a refusal's status and the fields of its body.
+type ErrorShape struct {
+	Status int     `yaml:"status" json:"status"`
+	Fields []Field `yaml:"fields,omitempty" json:"fields,omitempty"`
+}
+
+// The forms that an Outcome's result takes.
+const (
+	// AsData is JSON or XML as a JSON value.
+	AsData = "data"
+	// AsTable is an HTML table as a list of objects keyed by column header.
+	AsTable = "table"
+	// AsList is HTML elements as a list of objects with text and links.
+	AsList = "list"
+	// AsPage is a page's title, text and links.
+	AsPage = "page"
+	// AsText is the body as a string.
+	AsText = "text"
+	// AsStatus is the status code of a response that has nothing else to say.
+	AsStatus = "status"
+)
+
+// An Outcome says where the answer is in the last response, and how to know it.
+type Outcome struct {
+	As   string   `yaml:"as" json:"as"`
+	From Selector `yaml:"from" json:"from"`
+	// Fields is the shape of the result.
+	Fields []Field `yaml:"fields,omitempty" json:"fields,omitempty"`
+	// Echoes names the inputs that the response must repeat.
+	Echoes []string `yaml:"echoes,omitempty" json:"echoes,omitempty"`
+	// Empty, if set, is how a page without the answer's elements proves that there are none.
+	Empty *EmptyPage `yaml:"empty,omitempty" json:"empty,omitempty"`
+}
+
+// An EmptyPage holds when the element Within exists, and holds at most Others
+// elements that match Like. More would be the answer under a new name.
+type EmptyPage struct {
+	Within string `yaml:"within" json:"within"`
+	Like   string `yaml:"like" json:"like"`
+	Others int    `yaml:"others,omitempty" json:"others,omitempty"`
+}
+
+// A Field is one place in a result, as a JSON Pointer with * for every item.
+type Field struct {
+	Path string `yaml:"path" json:"path"`
+	Type string `yaml:"type" json:"type"`
+}
