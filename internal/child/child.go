@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"syscall"
 	"time"
 )
 
@@ -40,7 +41,7 @@ func Start(cmd *exec.Cmd) (*Process, error) {
 		// so this goroutine keeps its thread for as long as the program runs.
 		runtime.LockOSThread()
 		defer runtime.UnlockOSThread()
-		err := cmd.Start()
+		err := start(cmd)
 		started <- err
 		if err != nil {
 			return
@@ -48,7 +49,7 @@ func Start(cmd *exec.Cmd) (*Process, error) {
 		if err := cmd.Wait(); !errors.Is(err, exec.ErrWaitDelay) {
 			p.err = err
 		}
-		killGroup(cmd.Process)
+		signalGroup(cmd.Process, syscall.SIGKILL)
 		close(p.done)
 	}()
 	if err := <-started; err != nil {
@@ -68,19 +69,22 @@ func (p *Process) Wait() error {
 
 // Stop asks the program's group to end, kills it after ten seconds, and returns
 // once the program is gone. It may be called again, and concurrently.
-func (p *Process) Stop() { p.stop(stopGrace) }
+func (p *Process) Stop() { p.StopWith(syscall.SIGTERM) }
 
-func (p *Process) stop(grace time.Duration) {
+// StopWith is Stop for a program that shuts down on another signal than SIGTERM.
+func (p *Process) StopWith(signal syscall.Signal) { p.stop(signal, stopGrace) }
+
+func (p *Process) stop(signal syscall.Signal, grace time.Duration) {
 	select {
 	case <-p.done:
 		return // Its id may belong to another process by now.
 	default:
 	}
-	terminateGroup(p.cmd.Process)
+	signalGroup(p.cmd.Process, signal)
 	select {
 	case <-p.done:
 	case <-time.After(grace):
-		killGroup(p.cmd.Process)
+		signalGroup(p.cmd.Process, syscall.SIGKILL)
 		<-p.done
 	}
 }

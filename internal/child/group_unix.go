@@ -14,9 +14,8 @@ func isolate(cmd *exec.Cmd) {
 	}
 	// A new session is a new group already, and its leader may not ask for another.
 	cmd.SysProcAttr.Setpgid = !cmd.SysProcAttr.Setsid
-	dieWithParent(cmd.SysProcAttr)
 }
 
-// Signalling fails only when the group is gone, which is what both callers want.
-func terminateGroup(leader *os.Process) { _ = syscall.Kill(-leader.Pid, syscall.SIGTERM) }
-func killGroup(leader *os.Process)      { _ = syscall.Kill(-leader.Pid, syscall.SIGKILL) }
+func signalGroup(leader *os.Process, signal syscall.Signal) {
+	_ = syscall.Kill(-leader.Pid, signal) // It fails when the group is gone, which is the aim.
+}

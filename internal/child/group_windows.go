@@ -3,10 +3,10 @@ package child
 import (
 	"os"
 	"os/exec"
+	"syscall"
 )
 
-// Windows has no signal that asks a program to end, so it is killed, alone.
+func isolate(*exec.Cmd) {}
 
-func isolate(*exec.Cmd)                 {}
-func terminateGroup(leader *os.Process) { killGroup(leader) }
-func killGroup(leader *os.Process)      { _ = leader.Kill() }
+// signalGroup kills the leader alone: Windows has no signal that asks a program to end.
+func signalGroup(leader *os.Process, _ syscall.Signal) { _ = leader.Kill() }

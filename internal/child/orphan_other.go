@@ -1,8 +1,0 @@
-//go:build unix && !linux
-
-package child
-
-import "syscall"
-
-// dieWithParent does nothing: macOS has no parent-death signal.
-func dieWithParent(*syscall.SysProcAttr) {}
