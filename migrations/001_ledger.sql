@@ -34,17 +34,20 @@ DECLARE
 BEGIN
     -- Locking in the order of the accounts keeps two entries from deadlocking.
     FOR change IN
-        SELECT side.account, sum(side.amount)::bigint AS amount
-        FROM added, LATERAL (VALUES (from_account, -amount), (to_account, amount)) side (account, amount)
-        WHERE starts_with(side.account, 'liabilities:')
-        GROUP BY 1 ORDER BY 1
+        SELECT account, sum(amount)::bigint AS amount, min(running)::bigint AS lowest
+        FROM (
+            SELECT side.account, side.amount, sum(side.amount) OVER (PARTITION BY side.account ORDER BY id) AS running
+            FROM added, LATERAL (VALUES (from_account, -amount), (to_account, amount)) side (account, amount)
+            WHERE starts_with(side.account, 'liabilities:')
+        ) sides
+        GROUP BY account ORDER BY account
     LOOP
-        IF change.amount >= 0 THEN
+        IF change.lowest >= 0 THEN
             INSERT INTO ledger_balances VALUES (change.account, change.amount)
             ON CONFLICT (account) DO UPDATE SET amount = ledger_balances.amount + excluded.amount;
         ELSE
             UPDATE ledger_balances SET amount = amount + change.amount
-            WHERE account = change.account AND amount + change.amount >= 0;
+            WHERE account = change.account AND amount + change.lowest >= 0;
             IF NOT FOUND THEN
                 RAISE EXCEPTION '% would go below zero', change.account USING ERRCODE = 'WF001';
             END IF;
