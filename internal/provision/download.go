@@ -1,6 +1,7 @@
 package provision
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -12,25 +13,34 @@ import (
 	"time"
 )
 
-// stallLimit is how long a server may stay silent, before or during its answer.
-// A slow link is given all the time it needs.
-const stallLimit = 30 * time.Second
+// defaultPatience bounds a server's silence, not a download: a slow link is
+// given all the time it needs.
+const defaultPatience = 30 * time.Second
 
 var errStalled = errors.New("the server stopped answering")
 
-// Download saves url as path, and fails unless the contents have the SHA-256
-// digest given in hex. It is for use inside Once, which discards a failure's file.
-func Download(ctx context.Context, url, path, digest string) error {
-	file, err := os.Create(path)
+// File is something to download.
+type File struct {
+	URL string
+	// SHA256 is the digest, in hex, that the contents must have.
+	SHA256 string
+	// Patience is how long the server may stay silent; 30 seconds if zero.
+	Patience time.Duration
+}
+
+// Download saves f as path. It is for use inside Once, which discards what a failure leaves.
+func (f File) Download(ctx context.Context, path string) error {
+	saved, err := os.Create(path)
 	if err != nil {
 		return err
 	}
 	hash := sha256.New()
-	if err := errors.Join(fetch(ctx, url, io.MultiWriter(file, hash), stallLimit), file.Close()); err != nil {
+	err = fetch(ctx, f.URL, io.MultiWriter(saved, hash), cmp.Or(f.Patience, defaultPatience))
+	if err := errors.Join(err, saved.Close()); err != nil {
 		return err
 	}
-	if got := hex.EncodeToString(hash.Sum(nil)); got != digest {
-		return fmt.Errorf("download %s: its SHA-256 is %s, not the expected %.64q", url, got, digest)
+	if got := hex.EncodeToString(hash.Sum(nil)); got != f.SHA256 {
+		return fmt.Errorf("download %s: its SHA-256 is %s, not the expected %.64q", f.URL, got, f.SHA256)
 	}
 	return nil
 }

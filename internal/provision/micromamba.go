@@ -46,11 +46,11 @@ func downloadMicromamba(ctx context.Context, release, path string) error {
 	}
 	url := release + "/micromamba-" + platform
 	var checksum strings.Builder
-	if err := fetch(ctx, url+".sha256", &checksum, stallLimit); err != nil {
+	if err := fetch(ctx, url+".sha256", &checksum, defaultPatience); err != nil {
 		return err
 	}
 	digest, _, _ := strings.Cut(strings.TrimSpace(checksum.String()), " ")
-	if err := Download(ctx, url, path, digest); err != nil {
+	if err := (File{URL: url, SHA256: digest}).Download(ctx, path); err != nil {
 		return err
 	}
 	return os.Chmod(path, 0o755)
