@@ -1,0 +1,86 @@
+package replay
+
+import (
+	"errors"
+	"mime/multipart"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/wayfare-market/wayfare/internal/extract"
+	"github.com/wayfare-market/wayfare/internal/template"
+	"github.com/wayfare-market/wayfare/skill"
+)
+
+// A renderer fills templates and keeps the first error.
+type renderer struct {
+	lookup extract.Lookup
+	err    error
+}
+
+func (r *renderer) fill(text string, place template.Place) string {
+	filled, err := template.Fill(text, place, r.lookup)
+	if r.err == nil {
+		r.err = err
+	}
+	return filled
+}
+
+func (r *renderer) pairs(pairs []skill.Pair, place template.Place) []skill.Pair {
+	var filled []skill.Pair
+	for _, pair := range pairs {
+		filled = append(filled, skill.Pair{Name: r.fill(pair.Name, place), Value: r.fill(pair.Value, place)})
+	}
+	return filled
+}
+
+func render(step skill.Step, lookup extract.Lookup) (Request, error) {
+	r := &renderer{lookup: lookup}
+	request := Request{Method: step.Method, URL: step.Origin + r.fill(step.Path, template.Path), Headers: r.pairs(step.Headers, template.Header)}
+	if len(step.Query) > 0 {
+		request.URL += "?" + encodePairs(r.pairs(step.Query, template.Plain))
+	}
+	if step.Body == nil {
+		return request, r.err
+	}
+	var contentType string
+	request.Body, contentType = r.body(*step.Body)
+	isContentType := func(h skill.Pair) bool { return strings.EqualFold(h.Name, "Content-Type") }
+	if step.Body.Kind == skill.Multipart {
+		request.Headers = slices.DeleteFunc(request.Headers, isContentType)
+	}
+	if !slices.ContainsFunc(request.Headers, isContentType) {
+		request.Headers = append(request.Headers, skill.Pair{Name: "Content-Type", Value: contentType})
+	}
+	return request, r.err
+}
+
+func (r *renderer) body(body skill.Body) (text, contentType string) {
+	switch body.Kind {
+	case skill.Form:
+		return encodePairs(r.pairs(body.Fields, template.Plain)), "application/x-www-form-urlencoded"
+	case skill.Multipart:
+		var out strings.Builder
+		writer := multipart.NewWriter(&out)
+		for _, field := range r.pairs(body.Fields, template.Plain) {
+			r.err = errors.Join(r.err, writer.WriteField(field.Name, field.Value))
+		}
+		r.err = errors.Join(r.err, writer.Close())
+		return out.String(), writer.FormDataContentType()
+	case skill.JSON:
+		return r.fill(body.Text, template.JSON), "application/json"
+	case skill.XML:
+		return r.fill(body.Text, template.XML), "application/xml; charset=utf-8"
+	default:
+		return r.fill(body.Text, template.Plain), "text/plain; charset=utf-8"
+	}
+}
+
+// encodePairs keeps the order, which url.Values would lose.
+func encodePairs(pairs []skill.Pair) string {
+	encoded := make([]string, len(pairs))
+	for i, pair := range pairs {
+		encoded[i] = url.QueryEscape(pair.Name) + "=" + url.QueryEscape(pair.Value)
+	}
+	return strings.Join(encoded, "&")
+}

@@ -1,0 +1,177 @@
+package replay
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"github.com/wayfare-market/wayfare/skill"
+)
+
+// A Call is one use of a skill.
+type Call struct {
+	// Inputs also carries the answer to a Choice, under the choice's name.
+	Inputs map[string]string `json:"inputs,omitempty"`
+	// Confirm allows a write.
+	Confirm bool `json:"confirm,omitempty"`
+	// DryRun lists the requests and sends none.
+	DryRun bool `json:"dry_run,omitempty"`
+}
+
+// A Status is how a run ended.
+type Status string
+
+// The statuses.
+const (
+	// Succeeded means that the outcome check passed.
+	Succeeded Status = "succeeded"
+	// InputRequired means that the same call can go on once it is given more.
+	InputRequired Status = "input_required"
+	// OutcomeUnknown means that a write was sent and may have taken effect.
+	OutcomeUnknown Status = "outcome_unknown"
+	Failed         Status = "failed"
+	Cancelled      Status = "cancelled"
+	// Planned is the end of a dry run.
+	Planned Status = "planned"
+)
+
+// A Code is the cause of a run that did not succeed.
+type Code string
+
+// The codes.
+const (
+	CodeInvalidSkill    Code = "invalid_skill"
+	CodeMissingInput    Code = "missing_input"
+	CodeInvalidInput    Code = "invalid_input"
+	CodeChoiceRequired  Code = "choice_required"
+	CodeConfirmRequired Code = "confirm_required"
+	// CodeLoginRequired means that the vault lacks a secret, or the site showed a login page.
+	CodeLoginRequired   Code = "login_required"
+	CodeUnauthorized    Code = "unauthorized"
+	CodePaymentRequired Code = "payment_required"
+	CodeForbidden       Code = "forbidden"
+	CodeRateLimited     Code = "rate_limited"
+	CodeChallenge       Code = "challenge"
+	CodeNotFound        Code = "not_found"
+	// CodeRejected is any other 4xx status, or an error inside a 200.
+	CodeRejected    Code = "rejected"
+	CodeServerError Code = "server_error"
+	CodeUnreachable Code = "unreachable"
+	CodeTimeout     Code = "timeout"
+	CodeTooLarge    Code = "too_large"
+	CodeRedirect    Code = "redirect"
+	// CodeNoMatch means that a response had no row for the inputs, so the next step has no subject.
+	CodeNoMatch Code = "no_match"
+	// CodeChanged means that a response is not of the shape that the skill expects.
+	CodeChanged   Code = "changed"
+	CodeCancelled Code = "cancelled"
+)
+
+// Inconclusive reports whether the site turned the caller away, which says
+// nothing of whether the skill works.
+func (c Code) Inconclusive() bool {
+	switch c {
+	case CodeLoginRequired, CodeUnauthorized, CodePaymentRequired, CodeForbidden, CodeRateLimited, CodeChallenge, CodeCancelled:
+		return true
+	default:
+		return false
+	}
+}
+
+// ViaHTTP says that no browser ran.
+const ViaHTTP = "http"
+
+// A Result is the end of a run.
+type Result struct {
+	Status Status `json:"status"`
+	// Result is the answer, as JSON. It is set only on success.
+	Result json.RawMessage `json:"result"`
+	// Empty says that the site answered properly, with nothing.
+	Empty  bool   `json:"empty,omitempty"`
+	Via    string `json:"via"`
+	Timing Timing `json:"timing"`
+	Code   Code   `json:"code,omitempty"`
+	Reason string `json:"reason,omitempty"`
+	// Next is what the caller can do about it.
+	Next string `json:"next,omitempty"`
+	// HTTPStatus is that of the last response, if any came.
+	HTTPStatus int `json:"http_status,omitempty"`
+	// Effects lists the writes that were sent.
+	Effects []string      `json:"effects,omitempty"`
+	Missing []skill.Input `json:"missing,omitempty"`
+	Choice  *Choice       `json:"choice,omitempty"`
+	// Requests is what a dry run would send.
+	Requests []Request `json:"requests,omitempty"`
+}
+
+// Timing is where a run's time went.
+type Timing struct {
+	TotalMS float64 `json:"total_ms"`
+	// SiteMS is the time spent waiting for the site.
+	SiteMS   float64 `json:"site_ms"`
+	Requests int     `json:"requests"`
+}
+
+// A Choice asks which of several rows was meant. Repeat the call with an
+// option's value as the input Name.
+type Choice struct {
+	Name    string   `json:"name"`
+	Options []Option `json:"options"`
+}
+
+// An Option is one answer to a Choice.
+type Option struct {
+	Value string `json:"value"`
+	Label string `json:"label,omitempty"`
+}
+
+// A Request is a step with its templates filled.
+type Request struct {
+	Method  string       `json:"method"`
+	URL     string       `json:"url"`
+	Headers []skill.Pair `json:"headers,omitempty"`
+	Body    string       `json:"body,omitempty"`
+}
+
+// A failure ends a run.
+type failure struct {
+	code         Code
+	reason, next string
+	missing      []skill.Input
+	choice       *Choice
+}
+
+func (f *failure) Error() string { return f.reason }
+
+func fail(code Code, format string, args ...any) *failure {
+	return &failure{code: code, reason: fmt.Sprintf(format, args...)}
+}
+
+func (f *failure) status() Status {
+	switch f.code {
+	case CodeMissingInput, CodeChoiceRequired, CodeConfirmRequired:
+		return InputRequired
+	case CodeCancelled:
+		return Cancelled
+	default:
+		return Failed
+	}
+}
+
+var nextSteps = map[Code]string{
+	CodeMissingInput:    "Call again with the missing inputs.",
+	CodeInvalidInput:    "Correct the input and call again.",
+	CodeChoiceRequired:  "Call again with one option's value as the input that the choice names.",
+	CodeConfirmRequired: "Call again with --confirm, or see the requests with --dry-run.",
+	CodeLoginRequired:   "Save the site's login with `wayfare vault set`, or record the task again, signing in.",
+	CodeUnauthorized:    "Check the login saved with `wayfare vault set`.",
+	CodeForbidden:       "Check that this account may do this, and the login saved with `wayfare vault set`.",
+	CodeRateLimited:     "Wait, then call again.",
+	CodeChallenge:       "Open the site in a browser: it asks for a person.",
+	CodeNotFound:        "Check the inputs. If they are right, learn the skill again.",
+	CodeRejected:        "Check the inputs. If they are right, learn the skill again.",
+	CodeNoMatch:         "Check the inputs. If they are right, learn the skill again.",
+	CodeServerError:     "Call again later.",
+	CodeUnreachable:     "Check that the site is up, then call again.",
+	CodeTimeout:         "Call again later.",
+	CodeChanged:         "Learn the skill again: the site may have changed.",
+}

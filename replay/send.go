@@ -1,0 +1,162 @@
+package replay
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"net"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/wayfare-market/wayfare/internal/extract"
+	"github.com/wayfare-market/wayfare/skill"
+)
+
+const (
+	maxRedirects = 10
+	readAttempts = 3
+	firstBackoff = 100 * time.Millisecond
+	// A site that asks for a longer wait is reported instead.
+	maxRetryAfter = 5 * time.Second
+)
+
+// exchange sends a request and follows its redirects within the site.
+func (x *run) exchange(ctx context.Context, step skill.Step, request Request, writes bool) (*extract.Doc, error) {
+	site, _ := skill.SiteOf(step.Origin)
+	for range maxRedirects {
+		doc, err := x.deliver(ctx, step, request, writes)
+		if err != nil {
+			return nil, err
+		}
+		location := doc.Header.Get("Location")
+		if doc.Status/100 != 3 || location == "" {
+			return doc, nil
+		}
+		target, err := doc.URL.Parse(location)
+		if err != nil {
+			return nil, fail(CodeRedirect, "%s redirects to a malformed address", label(step))
+		}
+		target.User = nil
+		origin, _ := skill.OriginOf(target.String())
+		if doc.Status != http.StatusTemporaryRedirect && doc.Status != http.StatusPermanentRedirect {
+			request.Method, request.Body, writes = http.MethodGet, "", false
+		}
+		if origin != step.Origin {
+			if targetSite, _ := skill.SiteOf(origin); targetSite != site || request.Body != "" {
+				return nil, fail(CodeRedirect, "%s redirects to another site or origin, %.100q", label(step), origin)
+			}
+			request.Headers = nil
+		}
+		request.URL = target.String()
+	}
+	return nil, fail(CodeRedirect, "%s redirects more than %d times", label(step), maxRedirects)
+}
+
+func (x *run) deliver(ctx context.Context, step skill.Step, request Request, writes bool) (*extract.Doc, error) {
+	if writes {
+		doc, err := x.send(ctx, request, false)
+		dial, _ := errors.AsType[*net.OpError](err)
+		neverLeft := dial != nil && dial.Op == "dial"
+		refused := err == nil && doc.Status/100 == 4
+		if !neverLeft && !refused {
+			x.wrote = true
+			x.result.Effects = append(x.result.Effects, label(step))
+		}
+		return doc, networkFailure(ctx, step, err)
+	}
+	// A sign-in is no write, but repeating one can lock an account.
+	repeatable := !step.Writes() || request.Method == http.MethodGet
+	for attempt := 1; ; attempt++ {
+		doc, err := x.send(ctx, request, repeatable)
+		wait, again := retryDelay(doc, err, attempt)
+		if !again || !repeatable || attempt == readAttempts {
+			return doc, networkFailure(ctx, step, err)
+		}
+		select {
+		case <-time.After(wait):
+		case <-ctx.Done():
+			return nil, networkFailure(ctx, step, ctx.Err())
+		}
+	}
+}
+
+func retryDelay(doc *extract.Doc, err error, attempt int) (time.Duration, bool) {
+	wait := firstBackoff << (attempt - 1)
+	if err != nil {
+		broken, _ := errors.AsType[*net.OpError](err)
+		return wait, (broken != nil && broken.Op != "dial") || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
+	}
+	if doc.Status != http.StatusTooManyRequests && (doc.Status < http.StatusBadGateway || doc.Status > http.StatusGatewayTimeout) {
+		return 0, false
+	}
+	asked := doc.Header.Get("Retry-After")
+	if seconds, err := strconv.ParseUint(asked, 10, 32); err == nil {
+		wait = time.Duration(seconds) * time.Second
+	} else if at, err := http.ParseTime(asked); err == nil {
+		wait = time.Until(at)
+	} else if doc.Status == http.StatusTooManyRequests {
+		return 0, false
+	}
+	return wait, wait <= maxRetryAfter && !isChallenge(doc)
+}
+
+func networkFailure(ctx context.Context, step skill.Step, err error) error {
+	_, judged := errors.AsType[*failure](err)
+	switch {
+	case err == nil || judged:
+		return err
+	case errors.Is(ctx.Err(), context.Canceled):
+		return fail(CodeCancelled, "the run was cancelled")
+	case ctx.Err() != nil:
+		return fail(CodeTimeout, "%s did not answer in time", label(step))
+	default:
+		return fail(CodeUnreachable, "%s: %v", label(step), err)
+	}
+}
+
+// send makes one round trip. It uses the transport directly, whose errors do not quote the URL.
+func (x *run) send(ctx context.Context, request Request, repeatable bool) (*extract.Doc, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, &net.OpError{Op: "dial", Err: err}
+	}
+	req, err := http.NewRequestWithContext(ctx, request.Method, request.URL, strings.NewReader(request.Body))
+	if err != nil {
+		return nil, fail(CodeInvalidSkill, "a step does not make a valid URL")
+	}
+	if !repeatable && (request.Body != "" || request.Method == http.MethodGet) {
+		// net/http resends by itself unless the body cannot be rewound.
+		req.Body, req.GetBody = io.NopCloser(strings.NewReader(request.Body)), nil
+	}
+	for _, header := range request.Headers {
+		req.Header.Add(header.Name, header.Value)
+	}
+	req.Header.Set("User-Agent", cmp.Or(x.UserAgent, DefaultUserAgent))
+	for _, cookie := range x.session.jar.Cookies(req.URL) {
+		req.AddCookie(cookie)
+	}
+
+	started := time.Now()
+	x.result.Timing.Requests++
+	defer func() {
+		x.result.Timing.SiteMS = milliseconds(time.Duration(x.result.Timing.SiteMS*float64(time.Millisecond)) + time.Since(started))
+	}()
+	response, err := cmp.Or(x.Transport, http.DefaultTransport).RoundTrip(req)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = response.Body.Close() }()
+	x.result.HTTPStatus = response.StatusCode
+	x.session.setCookies(req.URL, response.Cookies())
+	limit := cmp.Or(x.MaxResponseBytes, 16<<20)
+	body, err := io.ReadAll(io.LimitReader(response.Body, limit+1))
+	if err != nil {
+		return nil, err
+	}
+	if int64(len(body)) > limit {
+		return nil, fail(CodeTooLarge, "the response is larger than %d bytes", limit)
+	}
+	return extract.NewDoc(req.URL, response.StatusCode, response.Header, body), nil
+}

@@ -1,0 +1,128 @@
+package replay
+
+import (
+	"encoding/base64"
+	"fmt"
+	"net/url"
+	"slices"
+	"time"
+
+	"github.com/wayfare-market/wayfare/internal/extract"
+	"github.com/wayfare-market/wayfare/internal/template"
+	"github.com/wayfare-market/wayfare/internal/words"
+	"github.com/wayfare-market/wayfare/skill"
+)
+
+const maxOptions = 50
+
+// lookup returns the values that step may use. Secrets are those of its own origin.
+func (x *run) lookup(step skill.Step) extract.Lookup {
+	return func(ref template.Ref) (string, error) {
+		switch ref.Scope {
+		case template.Input:
+			return x.call.Inputs[ref.Name], nil
+		case template.Bind:
+			return x.boundValue(step, ref.Name)
+		case template.Cookie:
+			return x.cookie(step, ref.Name)
+		case template.Vault:
+			return x.secret(step.Origin, ref.Name)
+		default:
+			key := ref.Scope + "." + ref.Name
+			if _, made := x.generated[key]; !made {
+				x.generated[key] = template.Generate(ref, time.Now())
+			}
+			return x.generated[key], nil
+		}
+	}
+}
+
+// boundValue keeps what a signed-in response gave from reaching another site.
+func (x *run) boundValue(step skill.Step, name string) (string, error) {
+	if x.skill.NeedsLogin() {
+		if site, _ := skill.SiteOf(step.Origin); site != x.skill.Site {
+			return "", fail(CodeInvalidSkill, "a signed-in skill cannot send %s to %s, which is another site", name, step.Origin)
+		}
+	}
+	return x.bound[name], nil
+}
+
+func (x *run) cookie(step skill.Step, name string) (string, error) {
+	u, err := url.Parse(step.Origin + template.Rewrite(step.Path, func(template.Ref) string { return "x" }))
+	if err != nil {
+		return "", fail(CodeInvalidSkill, "%v", err)
+	}
+	for _, cookie := range x.session.jar.Cookies(u) {
+		if cookie.Name == name {
+			if plain, err := url.PathUnescape(cookie.Value); err == nil {
+				return plain, nil
+			}
+			return cookie.Value, nil
+		}
+	}
+	return "", fail(CodeChanged, "%s did not set the cookie %s", step.Origin, name)
+}
+
+func (x *run) secret(origin, name string) (string, error) {
+	if name == "basic" {
+		username, err := x.secret(origin, "username")
+		if err != nil {
+			return "", err
+		}
+		password, err := x.secret(origin, "password")
+		return base64.StdEncoding.EncodeToString([]byte(username + ":" + password)), err
+	}
+	if x.Credentials != nil {
+		value, ok, err := x.Credentials.Secret(origin, name)
+		if err != nil {
+			return "", fail(CodeLoginRequired, "%v", err)
+		}
+		if ok {
+			return value, nil
+		}
+	}
+	f := fail(CodeLoginRequired, "the vault has no %s for %s", name, origin)
+	f.next = fmt.Sprintf("Save it with `wayfare vault set %s --secret %s`.", origin, name)
+	if name == "username" || name == "password" {
+		f.next = fmt.Sprintf("Save it with `wayfare vault set %s --username NAME`.", origin)
+	}
+	return "", f
+}
+
+// bind takes the one value that a binding finds. Among several, only the caller may choose.
+func (x *run) bind(doc *extract.Doc, step skill.Step, binding skill.Binding) (string, error) {
+	found, err := doc.Values(binding.From, x.lookup(step))
+	if err != nil {
+		return "", err
+	}
+	chosen, hasChosen := x.call.Inputs[binding.Name]
+	switch {
+	case len(found) == 0 && binding.From.Rows != "":
+		return "", diagnose(doc, fail(CodeNoMatch, "%s has no row that gives %s for these inputs", label(step), binding.Name))
+	case len(found) == 0:
+		return "", diagnose(doc, fmt.Errorf("%s no longer gives %s", label(step), binding.Name))
+	case hasChosen && slices.ContainsFunc(found, func(f extract.Found) bool { return f.Value == chosen }):
+		return chosen, nil
+	case !hasChosen && len(found) == 1:
+		return found[0].Value, nil
+	case binding.From.Rows == "":
+		// Without rows the values may be tokens, which are not the caller's to see.
+		return "", fail(CodeChanged, "%s does not give one value for %s", label(step), binding.Name)
+	}
+	f := fail(CodeChoiceRequired, "%d rows fit the inputs", len(found))
+	if hasChosen {
+		f.reason = fmt.Sprintf("the chosen %s is not among the site's rows for these inputs", binding.Name)
+	}
+	f.choice = &Choice{Name: binding.Name}
+	for _, option := range found[:min(len(found), maxOptions)] {
+		shown := option.Row
+		if where := binding.From.Where; len(where) > 0 {
+			shown = option.Row.Find(where[0].Path)[0]
+		}
+		f.choice.Options = append(f.choice.Options, Option{Value: option.Value, Label: fmt.Sprintf("%.120s", words.Squeeze(shown.Text()))})
+	}
+	return "", f
+}
+
+// label names a step by its template, so that no message holds a value.
+func label(step skill.Step) string { return step.Method + " " + step.Origin + step.Path }
