@@ -42,8 +42,11 @@ func (t *tokenizer) encode(text string) []int64 {
 // them, one soft hyphen or direction mark makes its whole word unknown.
 func clean(text string) string {
 	return strings.Map(func(r rune) rune {
-		if unicode.In(r, unicode.Cf, unicode.Co) {
+		switch {
+		case unicode.In(r, unicode.Cf, unicode.Co):
 			return -1
+		case unicode.Is(unicode.Z, r):
+			return ' '
 		}
 		return r
 	}, norm.NFD.String(text))
