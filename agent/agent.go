@@ -1,0 +1,50 @@
+// Package agent is what an agent's machine does: it keeps installed skills and
+// logins, learns, runs and resolves.
+//
+// Everything in its home folder is private to the user, is written atomically,
+// and is safe with several processes at once.
+package agent
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/gofrs/flock"
+	"github.com/natefinch/atomic"
+)
+
+// An Agent is one home folder. It is safe for concurrent use.
+type Agent struct {
+	home string
+}
+
+// Open returns the agent that lives in home, and creates the folder if needed.
+func Open(home string) (*Agent, error) {
+	if home == "" {
+		return nil, errors.New("open agent: no home folder was given")
+	}
+	if err := os.MkdirAll(home, 0o700); err != nil {
+		return nil, fmt.Errorf("open agent: %w", err)
+	}
+	return &Agent{home: home}, nil
+}
+
+// writePrivate replaces a file whole. A new file can be read by its owner alone.
+func writePrivate(path string, data []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	return atomic.WriteFile(path, bytes.NewReader(data))
+}
+
+// locked runs change while no other process or goroutine holds the lock of that name.
+func (a *Agent) locked(name string, change func() error) error {
+	lock := flock.New(filepath.Join(a.home, name+".lock"))
+	if err := lock.Lock(); err != nil {
+		return fmt.Errorf("lock %s: %w", name, err)
+	}
+	return errors.Join(change(), lock.Unlock())
+}

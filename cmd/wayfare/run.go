@@ -1,0 +1,72 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/wayfare-market/wayfare/replay"
+)
+
+func runCommand(a *app) *cobra.Command {
+	var call replay.Call
+	var inputs []string
+	cmd := &cobra.Command{
+		Use:     "run SKILL",
+		Short:   "Run an installed skill over HTTP",
+		Example: "  wayfare run example-com-5f0c2d7e91ab3c44 --input word=anchor",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			ag, err := a.agent()
+			if err != nil {
+				return err
+			}
+			if call.Inputs, err = parseInputs(inputs); err != nil {
+				return err
+			}
+			result, err := ag.Run(cmd.Context(), args[0], call)
+			if err != nil {
+				return err
+			}
+			return a.printRun(result, result)
+		},
+	}
+	cmd.Flags().StringArrayVar(&inputs, "input", nil, "an input, as `NAME=VALUE`; repeat for each")
+	cmd.Flags().BoolVar(&call.Confirm, "confirm", false, "allow a write, or a bought skill's use of your login")
+	cmd.Flags().BoolVar(&call.DryRun, "dry-run", false, "show the requests, with secrets masked, and send none")
+	return cmd
+}
+
+// printRun prints value under --json, and otherwise the run's answer. It
+// returns the exit code that the run's status calls for.
+func (a *app) printRun(value any, result replay.Result) error {
+	var err error
+	switch {
+	case a.json:
+		err = writeJSON(a.stdout, value)
+	case result.Status == replay.Succeeded:
+		err = writeJSON(a.stdout, result.Result)
+	case result.Status == replay.Planned:
+		err = writeJSON(a.stdout, result.Requests)
+	}
+	if err != nil || result.Status == replay.Succeeded || result.Status == replay.Planned {
+		return err
+	}
+	a.progress("wayfare: %s: %s", result.Status, result.Reason)
+	if result.Choice != nil {
+		for _, option := range result.Choice.Options {
+			a.progress("  --input %s=%q  %q", result.Choice.Name, option.Value, option.Label)
+		}
+	}
+	if result.Next != "" {
+		a.progress("%s", result.Next)
+	}
+	switch result.Status {
+	case replay.InputRequired:
+		return exitCode(exitInputRequired)
+	case replay.OutcomeUnknown:
+		return exitCode(exitOutcomeUnknown)
+	case replay.Cancelled:
+		return exitCode(exitCancelled)
+	default:
+		return exitCode(exitFailed)
+	}
+}

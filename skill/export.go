@@ -1,0 +1,66 @@
+package skill
+
+import (
+	"bytes"
+	"embed"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"text/template"
+)
+
+//go:embed templates
+var templateFiles embed.FS
+
+var exportTemplates = template.Must(template.New("").Funcs(template.FuncMap{"quote": quote, "tsType": tsType}).
+	ParseFS(templateFiles, "templates/*"))
+
+// quote keeps a seller's prose data: a JSON string is one line, and is also a YAML and a TypeScript string.
+func quote(text string) string {
+	quoted, _ := json.Marshal(text) // A string always encodes.
+	return strings.NewReplacer("---", `-\u002d-`, "`", `\u0060`, "|", `\u007c`, "\u0085", `\u0085`).Replace(string(quoted))
+}
+
+func tsType(inputType string) string {
+	if inputType == TypeInteger {
+		return TypeNumber
+	}
+	return inputType
+}
+
+// Usage returns the command that runs the skill, with its required inputs.
+func (s *Skill) Usage() string {
+	usage := "wayfare run " + s.ID
+	for _, in := range s.Inputs {
+		if in.Required {
+			usage += " --input " + in.Name + "=" + strings.ToUpper(in.Name)
+		}
+	}
+	if s.Writes() {
+		usage += " --confirm"
+	}
+	return usage
+}
+
+// Files returns skill.yaml, SKILL.md, api.ts and openapi.json, by name.
+func (s *Skill) Files() (map[string][]byte, error) {
+	if err := s.Validate(); err != nil {
+		return nil, err
+	}
+	files := map[string][]byte{}
+	var err error
+	if files["skill.yaml"], err = s.Marshal(); err != nil {
+		return nil, err
+	}
+	if files["openapi.json"], err = json.MarshalIndent(s.openAPI(), "", "  "); err != nil {
+		return nil, fmt.Errorf("write openapi.json: %w", err)
+	}
+	for _, name := range []string{"SKILL.md", "api.ts"} {
+		var out bytes.Buffer
+		if err := exportTemplates.ExecuteTemplate(&out, name+".tmpl", s); err != nil {
+			return nil, fmt.Errorf("write %s: %w", name, err)
+		}
+		files[name] = out.Bytes()
+	}
+	return files, nil
+}
