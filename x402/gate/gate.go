@@ -1,0 +1,180 @@
+// Package gate is net/http middleware that sells requests over x402, in USDC on Solana.
+//
+// One payment buys one request, whose handler succeeds once. The gate checks a
+// payment against its own signed quote, claims it durably, settles it apart from
+// the request, and believes only the chain about the outcome. While the outcome
+// is unknown it answers 503, never a new 402. Showing a payment again returns
+// the stored answer.
+package gate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync"
+	"time"
+
+	sol "github.com/gagliardetto/solana-go"
+	x402 "github.com/x402-foundation/x402/go/v2"
+	"github.com/x402-foundation/x402/go/v2/mechanisms/svm"
+	"golang.org/x/sync/singleflight"
+
+	"github.com/wayfare-market/wayfare/internal/x402wire"
+	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/x402/solana"
+)
+
+// Limits on what the gate holds in memory for one request.
+const (
+	MaxRequestBytes = 2 << 20
+	MaxAnswerBytes  = 16 << 20
+)
+
+// Config describes a seller. Fields without a stated default are required.
+type Config struct {
+	// PublicURL is where callers reach this server. Quotes name it, never the Host header.
+	PublicURL string
+	PayTo     sol.PublicKey
+	Chain     *solana.Chain
+	// Facilitator is solana.NewFacilitator, or the x402 SDK's HTTP client for a remote one.
+	Facilitator x402.FacilitatorClient
+	Store       Store
+	// QuoteKeys are secrets of at least 32 bytes, the same on every replica. The
+	// first signs quotes. Keep a retired key after it for as long as answers are stored.
+	QuoteKeys [][]byte
+	// OfferSignIn adds sign-in-with-x to every 402, for a seller that keeps
+	// balances and checks them with SignIn. It is off by default.
+	OfferSignIn bool
+	// Patience is how long a request waits for its payment before a 503. The default is 25 s.
+	Patience time.Duration
+	// Now defaults to time.Now, and Logger to slog.Default().
+	Now    func() time.Time
+	Logger *slog.Logger
+}
+
+// A Gate takes payments for one payee. It is safe for concurrent use.
+type Gate struct {
+	config    Config
+	publicURL *url.URL
+	// feePayer and versions are what the facilitator announced.
+	feePayer string
+	versions any
+
+	attempts singleflight.Group
+	// detached is held for reading by work that outlives its request.
+	detached sync.RWMutex
+}
+
+const minQuoteKeyBytes = 32
+
+// New checks config and asks the facilitator what it supports.
+func New(ctx context.Context, config Config) (*Gate, error) {
+	config.PublicURL = strings.TrimRight(config.PublicURL, "/")
+	publicURL, err := url.Parse(config.PublicURL)
+	if err != nil || publicURL.Host == "" || publicURL.Scheme != "http" && publicURL.Scheme != "https" {
+		return nil, fmt.Errorf("the public URL must be an http or https URL, not %q", config.PublicURL)
+	}
+	if config.PayTo.IsZero() || config.Chain == nil || config.Facilitator == nil || config.Store == nil || len(config.QuoteKeys) == 0 {
+		return nil, errors.New("a gate needs a payee, a chain, a facilitator, a store and a quote key")
+	}
+	for _, key := range config.QuoteKeys {
+		if len(key) < minQuoteKeyBytes {
+			return nil, fmt.Errorf("a quote key needs at least %d bytes", minQuoteKeyBytes)
+		}
+	}
+	if config.Patience == 0 {
+		config.Patience = 25 * time.Second
+	}
+	if config.Now == nil {
+		config.Now = time.Now
+	}
+	if config.Logger == nil {
+		config.Logger = slog.Default()
+	}
+	supported, err := config.Facilitator.GetSupported(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("ask the facilitator what it supports: %w", err)
+	}
+	network := config.Chain.Network()
+	for _, kind := range supported.Kinds {
+		feePayer, _ := kind.Extra["feePayer"].(string)
+		if kind.X402Version == x402wire.Version && kind.Scheme == svm.SchemeExact && kind.Network == network.ID && feePayer != "" {
+			return &Gate{config: config, publicURL: publicURL, feePayer: feePayer, versions: kind.Extra[svm.ExtraTransactionVersions]}, nil
+		}
+	}
+	return nil, fmt.Errorf("the facilitator does not settle exact payments of x402 version 2 on %s", network.Name)
+}
+
+// A Price is what one request costs.
+type Price struct {
+	Amount      usdc.Amount
+	Description string
+}
+
+// A PriceFunc prices a request that carries no payment, and may read its body.
+// A *Refusal error is sent as it is. A paid request keeps the price of its quote.
+type PriceFunc func(*http.Request) (Price, error)
+
+// Fixed prices every request the same.
+func Fixed(amount usdc.Amount, description string) PriceFunc {
+	return func(*http.Request) (Price, error) { return Price{amount, description}, nil }
+}
+
+// Charge returns middleware that runs its handler for paid requests only.
+//
+// The handler's response is buffered. A status under 400 is a success: it is
+// stored, and the payment is spent. After any other the payment stays good. If
+// the process dies between a success and its storing, the handler runs again,
+// so one with effects should key them by Purchase.ID.
+func (g *Gate) Charge(price PriceFunc) func(http.Handler) http.Handler {
+	return func(next http.Handler) http.Handler {
+		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if answerPreflight(w, r) {
+				return
+			}
+			answer, err := g.sell(r, next)
+			if err != nil {
+				g.Refuse(w, r, price, err)
+				return
+			}
+			answer.ServeHTTP(w, r)
+		})
+	}
+}
+
+// Drain waits until the settlements under way have ended, or ctx has. Call it
+// after the server has stopped. What it cuts short, Resolve finishes later.
+func (g *Gate) Drain(ctx context.Context) error {
+	idle := make(chan struct{})
+	go func() {
+		g.detached.Lock()
+		defer g.detached.Unlock()
+		close(idle)
+	}()
+	select {
+	case <-idle:
+		return nil
+	case <-ctx.Done():
+		return fmt.Errorf("wait for settlements: %w", ctx.Err())
+	}
+}
+
+// A Purchase says who is paying for a request.
+type Purchase struct {
+	// ID is the quote's, and the memo of its transaction.
+	ID     string
+	Payer  sol.PublicKey
+	Amount usdc.Amount
+}
+
+type purchaseKey struct{}
+
+// PurchaseFrom returns the purchase that a handler behind Charge is serving.
+func PurchaseFrom(ctx context.Context) (Purchase, bool) {
+	purchase, ok := ctx.Value(purchaseKey{}).(Purchase)
+	return purchase, ok
+}

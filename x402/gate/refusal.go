@@ -1,0 +1,130 @@
+package gate
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+
+	x402 "github.com/x402-foundation/x402/go/v2"
+
+	"github.com/wayfare-market/wayfare/internal/x402wire"
+)
+
+// A Reason tells a program why its request was refused. It is the "error" of the JSON body.
+type Reason string
+
+// Reasons that come with a 402 and new terms. What was shown moved no money for this request.
+const (
+	PaymentRequired   Reason = "payment_required"
+	SignInRequired    Reason = "sign_in_required"
+	Expired           Reason = "expired"
+	Underpaid         Reason = "underpaid"
+	InsufficientFunds Reason = "insufficient_funds"
+	WrongRequest      Reason = "wrong_request"
+	TransactionFailed Reason = "transaction_failed"
+)
+
+// Reasons that paying again would not mend.
+const (
+	Malformed          Reason = "malformed"           // 400
+	UnsupportedVersion Reason = "unsupported_version" // 400
+	QuoteUsed          Reason = "quote_used"          // 409: another transaction claimed the quote
+	PaymentClosed      Reason = "payment_closed"      // 410: the answer is no longer stored
+	TooLarge           Reason = "too_large"           // 413, or 502 for the answer
+)
+
+// Reasons that come with a 503 and Retry-After. Show the same payment again.
+const (
+	Pending     Reason = "settlement_pending"
+	Unavailable Reason = "unavailable"
+)
+
+// A Refusal is an answer other than the one that was asked for.
+type Refusal struct {
+	Status  int
+	Reason  Reason
+	Message string
+}
+
+func (r *Refusal) Error() string { return string(r.Reason) + ": " + r.Message }
+
+func askToPay(reason Reason, message string) *Refusal {
+	return &Refusal{http.StatusPaymentRequired, reason, message}
+}
+
+func malformed(format string, args ...any) *Refusal {
+	return &Refusal{http.StatusBadRequest, Malformed, fmt.Sprintf(format, args...)}
+}
+
+var errPending = &Refusal{http.StatusServiceUnavailable, Pending, "The payment is under way. Show the same one again; do not pay anew."}
+
+// refusalBody is x402's PaymentRequired with a message for people.
+type refusalBody struct {
+	X402Version int                             `json:"x402Version"`
+	Error       Reason                          `json:"error"`
+	Message     string                          `json:"message"`
+	Resource    *x402.ResourceInfo              `json:"resource,omitempty"`
+	Accepts     []x402.PaymentRequirements      `json:"accepts,omitzero"`
+	Extensions  map[string]x402wire.SignInOffer `json:"extensions,omitempty"`
+}
+
+// Refuse answers r with err. A 402 carries a new quote at price; if price is nil
+// it asks for a sign-in alone. An error that is no *Refusal is logged and answered with 503.
+func (g *Gate) Refuse(w http.ResponseWriter, r *http.Request, price PriceFunc, err error) {
+	refusal, ok := errors.AsType[*Refusal](err)
+	if !ok {
+		if r.Context().Err() == nil {
+			g.config.Logger.ErrorContext(r.Context(), "cannot serve a paid route", "path", r.URL.Path, "error", err)
+		}
+		refusal = &Refusal{http.StatusServiceUnavailable, Unavailable, "The seller cannot answer now. Send the same request again; do not pay anew."}
+	}
+	body := refusalBody{X402Version: x402wire.Version, Error: refusal.Reason, Message: refusal.Message}
+	switch refusal.Status {
+	case http.StatusPaymentRequired:
+		terms, err := g.offer(r, price, &body)
+		if err != nil {
+			g.Refuse(w, r, nil, err)
+			return
+		}
+		w.Header().Set(x402wire.TermsHeader, terms)
+	case http.StatusServiceUnavailable:
+		w.Header().Set("Retry-After", "1")
+	}
+	allowBrowsers(w.Header())
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(refusal.Status)
+	_ = json.NewEncoder(w).Encode(body) //nolint:errchkjson // A failed write means that the caller has gone.
+}
+
+// offer adds a new quote to body, and returns body as a header.
+func (g *Gate) offer(r *http.Request, price PriceFunc, body *refusalBody) (string, error) {
+	request, err := hashRequest(r)
+	if err != nil {
+		return "", err
+	}
+	var asked Price
+	if price != nil {
+		if asked, err = price(r); err != nil {
+			return "", err
+		}
+		if asked.Amount <= 0 {
+			return "", fmt.Errorf("cannot ask %s for a request", asked.Amount)
+		}
+	}
+	q := g.newQuote(asked.Amount, request)
+	body.Resource = &x402.ResourceInfo{URL: g.resourceURL(r), Description: asked.Description}
+	body.Accepts = []x402.PaymentRequirements{}
+	if price != nil {
+		body.Accepts = append(body.Accepts, g.terms(q, g.feePayer))
+	}
+	if price == nil || g.config.OfferSignIn {
+		body.Extensions = map[string]x402wire.SignInOffer{
+			x402wire.SignInExtension: x402wire.OfferSignIn(g.challenge(r, q), g.config.Chain.Network().ID),
+		}
+	}
+	return x402wire.Encode(body)
+}
+
+// resourceURL leaves out the query, which can be long enough to overflow a header.
+func (g *Gate) resourceURL(r *http.Request) string { return g.config.PublicURL + r.URL.EscapedPath() }

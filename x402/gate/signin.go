@@ -1,0 +1,58 @@
+package gate
+
+import (
+	"net/http"
+	"time"
+
+	"github.com/wayfare-market/wayfare/internal/x402wire"
+)
+
+// A Signed is a request that a wallet signed with sign-in-with-x, agreeing to
+// the price in Amount, which is zero if none was asked.
+type Signed struct {
+	Purchase
+	// Expired is set once the quote has expired. The signature then only
+	// identifies something that it bought before.
+	Expired bool
+}
+
+// SignIn checks the sign-in-with-x header of r, which is good for that request
+// alone. It remembers nothing: to act once, key the action by ID and Payer.
+// Pass its error to Refuse.
+func (g *Gate) SignIn(r *http.Request) (Signed, error) {
+	header := r.Header.Get(x402wire.SignInHeader)
+	if header == "" {
+		return Signed{}, askToPay(SignInRequired, "Sign this request with your wallet.")
+	}
+	var given x402wire.SignIn
+	if err := x402wire.Decode(header, &given); err != nil {
+		return Signed{}, malformed("Cannot read SIGN-IN-WITH-X: %v.", err)
+	}
+	q, err := g.quoteFor(r, given.RequestID)
+	if err != nil {
+		return Signed{}, err
+	}
+	// The message is built from our own challenge, so no field of the caller's needs checking.
+	expected := x402wire.SignIn{Challenge: g.challenge(r, q), SignInChain: x402wire.ChainOf(g.config.Chain.Network().ID), Address: given.Address}
+	if !given.Signature.Verify(given.Address, expected.Message()) {
+		return Signed{}, malformed("The signature is not %s's signature of the challenge.", given.Address)
+	}
+	return Signed{Purchase{ID: q.id(), Payer: given.Address, Amount: q.Amount}, g.config.Now().After(q.expires())}, nil
+}
+
+func (g *Gate) challenge(r *http.Request, q quote) x402wire.Challenge {
+	statement := "Send one " + r.Method + " request as this wallet."
+	if q.Amount > 0 {
+		statement = "Pay " + q.Amount.String() + " from this wallet's balance for one request."
+	}
+	return x402wire.Challenge{
+		Domain:         g.publicURL.Host,
+		URI:            g.resourceURL(r),
+		Statement:      statement,
+		Version:        "1",
+		Nonce:          q.id(),
+		IssuedAt:       q.expires().Add(-QuoteLifetime).UTC().Format(time.RFC3339),
+		ExpirationTime: q.expires().UTC().Format(time.RFC3339),
+		RequestID:      q.token,
+	}
+}

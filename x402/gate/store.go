@@ -1,0 +1,74 @@
+package gate
+
+import (
+	"context"
+	"errors"
+
+	sol "github.com/gagliardetto/solana-go"
+
+	"github.com/wayfare-market/wayfare/x402/solana"
+)
+
+// A State is where a payment stands. It only moves forward: from Claimed to
+// Failed or Settled, and from Settled to Closed.
+type State string
+
+// The states of a payment.
+const (
+	// Claimed may have been sent, and its outcome is unknown.
+	Claimed State = "claimed"
+	// Failed moved no money and never will.
+	Failed State = "failed"
+	// Settled is on the chain, and its request is still owed.
+	Settled State = "settled"
+	// Closed owes nothing more.
+	Closed State = "closed"
+)
+
+// A Payment is a claimed transfer.
+type Payment struct {
+	Purchase
+	MessageHash string
+	// Source is the token account that pays.
+	Source sol.PublicKey
+	// ClaimedAt is the chain's tip at the claim.
+	ClaimedAt solana.Position
+	State     State
+	// Signature is set from Settled on.
+	Signature sol.Signature
+	// Failure is set in Failed.
+	Failure Reason
+	// Answer is set in Closed, for at least 24 hours.
+	Answer *Answer
+}
+
+// Errors that a Store returns and the gate acts on.
+var (
+	ErrNotFound       = errors.New("no such payment")
+	ErrAlreadyClaimed = errors.New("the quote or the transaction is already claimed")
+	ErrBusy           = errors.New("try again shortly")
+)
+
+// MaxUnsettled is how many payments one payer may have in Claimed. Each was
+// checked against the same funds, and each that fails costs the seller a fee.
+const MaxUnsettled = 4
+
+// A Store keeps payments durably. All replicas of a seller share one.
+type Store interface {
+	// Claim saves a new payment in Claimed. It returns ErrAlreadyClaimed if its ID
+	// or message hash is known, and ErrBusy if its payer has MaxUnsettled claims.
+	Claim(ctx context.Context, p Payment) error
+	// Payment returns a payment, or ErrNotFound.
+	Payment(ctx context.Context, id string) (Payment, error)
+	// Unsettled returns the payments in Claimed.
+	Unsettled(ctx context.Context) ([]Payment, error)
+	// Settle moves a payment from Claimed to Settled. It succeeds if that was
+	// done before, and returns an error if the payment is Failed.
+	Settle(ctx context.Context, p Payment, landed solana.Transaction) error
+	// Fail moves a payment from Claimed to Failed, and leaves any other as it is.
+	Fail(ctx context.Context, p Payment, reason Reason) error
+	// Deliver calls handle for a Settled payment and returns its answer. If that
+	// succeeded, it first stores it and closes the payment. It returns ErrBusy
+	// without calling handle if the payment is not Settled or is being delivered.
+	Deliver(ctx context.Context, p Payment, handle func(context.Context) Answer) (Answer, error)
+}

@@ -1,0 +1,152 @@
+package solana
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"strconv"
+
+	sol "github.com/gagliardetto/solana-go"
+	"github.com/gagliardetto/solana-go/rpc"
+	"github.com/x402-foundation/x402/go/v2/mechanisms/svm"
+
+	"github.com/wayfare-market/wayfare/ledger/usdc"
+)
+
+// A Transaction is one that landed.
+type Transaction struct {
+	Signature sol.Signature
+	Slot      int64
+	// MessageHash names what was signed, whoever has signed it so far.
+	MessageHash string
+	// Failed transactions cost their fee and move nothing.
+	Failed      bool
+	FeeLamports int64
+	// Changes is what each token account gained or lost.
+	Changes map[sol.PublicKey]usdc.Amount
+}
+
+// ErrNotSeen means that the node has no such transaction now. It may still land.
+var ErrNotSeen = errors.New("the transaction is not on the chain yet")
+
+// Transaction returns the transaction if it has that commitment, and otherwise ErrNotSeen.
+func (c *Chain) Transaction(ctx context.Context, signature sol.Signature, commitment Commitment) (Transaction, error) {
+	found, err := c.rpc.GetTransaction(ctx, signature, &rpc.GetTransactionOpts{
+		Encoding: sol.EncodingBase64, Commitment: commitment, MaxSupportedTransactionVersion: new(uint64(1)),
+	})
+	if errors.Is(err, rpc.ErrNotFound) {
+		return Transaction{}, fmt.Errorf("%s: %w", signature, ErrNotSeen)
+	}
+	if err != nil {
+		return Transaction{}, err
+	}
+	landed, err := readTransaction(found)
+	if err != nil {
+		return Transaction{}, fmt.Errorf("read transaction %s: %w", signature, err)
+	}
+	landed.Signature = signature
+	return landed, nil
+}
+
+func readTransaction(found *rpc.GetTransactionResult) (Transaction, error) {
+	if found.Transaction == nil || found.Meta == nil {
+		return Transaction{}, errors.New("the node did not say what it did")
+	}
+	decoded, err := found.Transaction.GetTransaction()
+	if err != nil {
+		return Transaction{}, err
+	}
+	meta := found.Meta
+	landed := Transaction{Slot: signed(found.Slot), Failed: meta.Err != nil, FeeLamports: signed(meta.Fee), Changes: map[sol.PublicKey]usdc.Amount{}}
+	if landed.MessageHash, err = svm.MessageHash(decoded); err != nil {
+		return Transaction{}, err
+	}
+	accounts := slices.Concat(decoded.Message.AccountKeys, meta.LoadedAddresses.Writable, meta.LoadedAddresses.ReadOnly)
+	for sign, balances := range map[usdc.Amount][]rpc.TokenBalance{-1: meta.PreTokenBalances, 1: meta.PostTokenBalances} {
+		for _, balance := range balances {
+			if int(balance.AccountIndex) >= len(accounts) || balance.UiTokenAmount == nil {
+				return Transaction{}, errors.New("a token balance is malformed")
+			}
+			// Other tokens may use all 64 bits. Their changes wrap, and nobody reads them.
+			amount, err := strconv.ParseUint(balance.UiTokenAmount.Amount, 10, 64)
+			if err != nil {
+				return Transaction{}, err
+			}
+			landed.Changes[accounts[balance.AccountIndex]] += sign * usdc.Amount(signed(amount))
+		}
+	}
+	return landed, nil
+}
+
+// Absent reports whether signature is in none of the slots from first through
+// last. It fails rather than answer for slots that the node does not have.
+func (c *Chain) Absent(ctx context.Context, signature sol.Signature, first, last int64) (bool, error) {
+	statuses, err := c.rpc.GetSignatureStatuses(ctx, true, signature)
+	if err != nil {
+		return false, err
+	}
+	if len(statuses.Value) != 1 || signed(statuses.Context.Slot) < last {
+		return false, fmt.Errorf("look for %s: the node has not reached slot %d", signature, last)
+	}
+	if statuses.Value[0] != nil {
+		return false, nil
+	}
+	if err := c.requireHistoryFrom(ctx, first); err != nil {
+		return false, err
+	}
+	return true, nil
+}
+
+// A Mention is a transaction that names an account.
+type Mention struct {
+	Signature sol.Signature
+	Slot      int64
+	Failed    bool
+	// Memo holds the transaction's memos as the node formats them, if it does.
+	Memo string
+}
+
+// historyPage is the limit of getSignaturesForAddress.
+const historyPage = 1000
+
+// History yields, newest first, every transaction that names account in the
+// slots from first through last, which must be confirmed. It ends with an error
+// if the node does not have all those slots.
+func (c *Chain) History(ctx context.Context, account sol.PublicKey, first, last int64) iter.Seq2[Mention, error] {
+	return func(yield func(Mention, error) bool) {
+		// Most searches end within the newest few transactions.
+		options := &rpc.GetSignaturesForAddressOpts{Limit: new(50), Commitment: Confirmed, MinContextSlot: new(uint64(max(last, 0)))}
+		for {
+			page, err := c.rpc.GetSignaturesForAddressWithOpts(ctx, account, options)
+			if err == nil && len(page) == 0 {
+				if err = c.requireHistoryFrom(ctx, first); err == nil {
+					return
+				}
+			}
+			if err != nil {
+				yield(Mention{}, fmt.Errorf("read the history of %s: %w", account, err))
+				return
+			}
+			for _, item := range page {
+				mention := Mention{Signature: item.Signature, Slot: signed(item.Slot), Failed: item.Err != nil}
+				if item.Memo != nil {
+					mention.Memo = *item.Memo
+				}
+				if mention.Slot < first || mention.Slot <= last && !yield(mention, nil) {
+					return
+				}
+			}
+			options.Before, options.Limit = page[len(page)-1].Signature, new(historyPage)
+		}
+	}
+}
+
+func (c *Chain) requireHistoryFrom(ctx context.Context, slot int64) error {
+	begins, err := c.FirstSlot(ctx)
+	if err == nil && begins > slot {
+		err = fmt.Errorf("the node's history begins at slot %d, after slot %d: use an RPC with full history", begins, slot)
+	}
+	return err
+}

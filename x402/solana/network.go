@@ -1,0 +1,44 @@
+// Package solana is Wayfare's view of the chain: USDC accounts, their history,
+// and a facilitator that settles payments in this process.
+//
+// A failed call is never an answer. The package reports a transaction as absent
+// only on the word of a node that has seen every block that could hold it.
+package solana
+
+import (
+	"fmt"
+
+	sol "github.com/gagliardetto/solana-go"
+	"github.com/x402-foundation/x402/go/v2/mechanisms/svm"
+)
+
+// A Network is a Solana cluster and its USDC.
+type Network struct {
+	Name string
+	// ID is the CAIP-2 identifier that x402 uses.
+	ID   string
+	USDC sol.PublicKey
+}
+
+// The networks that x402 clients pay on. The sandbox announces Devnet.
+var (
+	Mainnet = Network{"mainnet", svm.SolanaMainnetCAIP2, sol.MustPublicKeyFromBase58(svm.USDCMainnetAddress)}
+	Devnet  = Network{"devnet", svm.SolanaDevnetCAIP2, sol.MustPublicKeyFromBase58(svm.USDCDevnetAddress)}
+)
+
+// NetworkNamed returns the network with that name or CAIP-2 identifier.
+func NetworkNamed(name string) (Network, error) {
+	for _, network := range []Network{Mainnet, Devnet} {
+		if name == network.Name || name == network.ID {
+			return network, nil
+		}
+	}
+	return Network{}, fmt.Errorf("unknown network %q: use mainnet or devnet", name)
+}
+
+// TokenAccount is the address of the account that holds owner's USDC.
+func (n Network) TokenAccount(owner sol.PublicKey) sol.PublicKey {
+	// The search fails only if 255 hashes in a row fall on the curve.
+	address, _, _ := sol.FindAssociatedTokenAddress(owner, n.USDC)
+	return address
+}

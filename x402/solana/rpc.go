@@ -1,0 +1,67 @@
+package solana
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/gagliardetto/solana-go/rpc"
+	"github.com/gagliardetto/solana-go/rpc/jsonrpc"
+
+	"github.com/wayfare-market/wayfare/internal/pause"
+)
+
+const (
+	callTimeout  = 15 * time.Second
+	callAttempts = 4
+	firstBackoff = 50 * time.Millisecond
+)
+
+// Solana's JSON-RPC codes for a node that lags, and the one that providers use for a rate limit.
+const (
+	codeNodeUnhealthy  = -32005
+	codeSlotNotReached = -32016
+	codeRateLimited    = http.StatusTooManyRequests
+)
+
+// patientClient retries passing faults. Every call that we make may be
+// repeated: a transaction that is sent twice still lands once.
+type patientClient struct {
+	jsonrpc.RPCClient
+	url string
+}
+
+func newRPC(url string) *rpc.Client {
+	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 64, IdleConnTimeout: time.Minute}
+	client := jsonrpc.NewClientWithOpts(url, &jsonrpc.RPCClientOpts{HTTPClient: &http.Client{Timeout: callTimeout, Transport: transport}})
+	return rpc.NewWithCustomRPCClient(patientClient{client, url})
+}
+
+func (c patientClient) CallForInto(ctx context.Context, out any, method string, params []any) error {
+	for attempt := 1; ; attempt++ {
+		err := c.RPCClient.CallForInto(ctx, out, method, params)
+		if err == nil {
+			return nil
+		}
+		refusal, refused := errors.AsType[*jsonrpc.RPCError](err)
+		passing := !refused || refusal.Code == codeNodeUnhealthy || refusal.Code == codeSlotNotReached || refusal.Code == codeRateLimited
+		if passing && attempt < callAttempts && pause.For(ctx, firstBackoff<<attempt) == nil {
+			continue
+		}
+		if refused {
+			return &rpcError{method + ": " + refusal.Message, err}
+		}
+		// Providers put their API key in the URL, and errors end up in logs.
+		return &rpcError{strings.ReplaceAll(err.Error(), c.url, "the Solana RPC"), err}
+	}
+}
+
+type rpcError struct {
+	message string
+	cause   error
+}
+
+func (e *rpcError) Error() string { return e.message }
+func (e *rpcError) Unwrap() error { return e.cause }
