@@ -1,0 +1,197 @@
+package chromium
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+// exitGrace is how long the browser gets to save its profile before it is killed.
+const exitGrace = 5 * time.Second
+
+// Options choose how the browser runs.
+type Options struct {
+	// Visible opens a window. Otherwise the browser is headless.
+	Visible bool
+	// Profile is a folder that keeps logins between runs. When empty, a temporary one is used.
+	Profile string
+}
+
+// A Process is a running browser and its DevTools connection, as rod's cdp.WebSocketable.
+type Process struct {
+	cmd      *exec.Cmd
+	exited   chan struct{}
+	scratch  *scratch
+	messages *bufio.Reader
+	commands *os.File
+	sending  sync.Mutex
+	// undo is run in reverse by Stop.
+	undo []func()
+	stop sync.Once
+}
+
+// Launch starts the browser that Find finds, on a blank page. DevTools runs over
+// pipes: no other user can connect, and the browser quits when its parent dies.
+func Launch(options Options) (_ *Process, err error) {
+	bin, err := Find()
+	if err != nil {
+		return nil, err
+	}
+	if options.Visible && runtime.GOOS == "linux" && os.Getenv("DISPLAY")+os.Getenv("WAYLAND_DISPLAY") == "" {
+		return nil, errors.New("there is no display for a visible window: neither DISPLAY nor WAYLAND_DISPLAY is set")
+	}
+	p := &Process{exited: make(chan struct{})}
+	defer func() {
+		if err != nil {
+			p.Stop()
+		}
+	}()
+	if p.scratch, err = newScratch(); err != nil {
+		return nil, fmt.Errorf("make the browser's temporary folder: %w", err)
+	}
+	p.undo = append(p.undo, p.scratch.remove)
+
+	if options.Profile == "" {
+		p.cmd = exec.Command(bin, "--user-data-dir="+p.scratch.path("profile"), "--password-store=basic", "--use-mock-keychain")
+	} else {
+		if err := p.lockProfile(options.Profile); err != nil {
+			return nil, err
+		}
+		// A cache from an earlier run would hide requests from the recording.
+		p.cmd = exec.Command(bin, "--user-data-dir="+options.Profile, "--disk-cache-dir="+p.scratch.path("cache"))
+	}
+	p.cmd.Args = append(p.cmd.Args, flags(options.Visible, os.Geteuid() == 0)...)
+	p.cmd.Env = append(os.Environ(), "TMPDIR="+p.scratch.dir, "BREAKPAD_DUMP_LOCATION="+p.scratch.path("crashes"))
+	if err := p.start(); err != nil {
+		return nil, fmt.Errorf("start %s: %w", bin, err)
+	}
+	return p, nil
+}
+
+func flags(visible, root bool) []string {
+	args := []string{
+		"--remote-debugging-pipe", "--window-size=1400,1000",
+		"--no-first-run", "--no-default-browser-check", "--hide-crash-restore-bubble",
+		// The browser calls nobody but the site.
+		"--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync",
+		"--disable-domain-reliability", "--disable-extensions", "--disable-component-extensions-with-background-pages",
+		// A prerendered page would make its requests before DevTools is attached to it.
+		"--disable-features=Prerender2,Translate,OptimizationHints,MediaRouter,AutofillServerCommunication,NetworkTimeServiceQuerying",
+	}
+	if !visible {
+		args = append(args, "--headless", "--disable-gpu", "--mute-audio")
+	}
+	if root {
+		// Chromium refuses to start its sandbox as root.
+		args = append(args, "--no-sandbox")
+	}
+	return args
+}
+
+func (p *Process) lockProfile(dir string) error {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return fmt.Errorf("make the browser's profile: %w", err)
+	}
+	lock := flock.New(filepath.Join(dir, "wayfare.lock"))
+	locked, err := lock.TryLock()
+	if err != nil {
+		return fmt.Errorf("lock the browser's profile: %w", err)
+	}
+	if !locked {
+		return fmt.Errorf("another browser is using the profile %s: close its window first", dir)
+	}
+	p.undo = append(p.undo, func() { _ = lock.Close() })
+	return nil
+}
+
+func (p *Process) start() error {
+	browserReads, commands, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer func() { _ = browserReads.Close() }()
+	p.undo = append(p.undo, func() { _ = commands.Close() })
+	messages, browserWrites, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer func() { _ = browserWrites.Close() }()
+	p.undo = append(p.undo, func() { _ = messages.Close() })
+	p.commands, p.messages = commands, bufio.NewReaderSize(messages, 1<<16)
+
+	log, err := os.Create(p.scratch.path("log"))
+	if err != nil {
+		return err
+	}
+	defer func() { _ = log.Close() }()
+	p.cmd.Stderr = log
+	if err := passPipes(p.cmd, browserReads, browserWrites); err != nil {
+		return err
+	}
+	p.cmd.Args = append(p.cmd.Args, "about:blank")
+	if err := p.cmd.Start(); err != nil {
+		return err
+	}
+	go func() {
+		_ = p.cmd.Wait() // Log has the reason for an early exit.
+		close(p.exited)
+	}()
+	p.undo = append(p.undo, p.quit)
+	dismiss, err := watch(p.cmd.Process, p.scratch.dir)
+	if err != nil {
+		return err
+	}
+	// The watcher goes last, in case this process is killed while it cleans up.
+	p.undo = append([]func(){dismiss}, p.undo...)
+	return nil
+}
+
+func (p *Process) quit() {
+	_ = p.commands.Close() // The browser takes this as the order to quit.
+	select {
+	case <-p.exited:
+	case <-time.After(exitGrace):
+	}
+	killTree(p.cmd.Process)
+	<-p.exited
+}
+
+// Send writes one DevTools message.
+func (p *Process) Send(message []byte) error {
+	p.sending.Lock()
+	defer p.sending.Unlock()
+	_, err := p.commands.Write(append(message, 0))
+	return err
+}
+
+// Read returns the next DevTools message.
+func (p *Process) Read() ([]byte, error) {
+	message, err := p.messages.ReadBytes(0)
+	if err != nil {
+		return nil, err
+	}
+	return message[:len(message)-1], nil
+}
+
+// Log returns the last lines that the browser printed, until Stop is called.
+func (p *Process) Log() string {
+	output, _ := os.ReadFile(p.scratch.path("log"))
+	return lastLines(output)
+}
+
+// Stop ends the browser and removes its temporary files. It may be called again.
+func (p *Process) Stop() {
+	p.stop.Do(func() {
+		for i := len(p.undo) - 1; i >= 0; i-- {
+			p.undo[i]()
+		}
+	})
+}
