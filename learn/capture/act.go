@@ -1,0 +1,210 @@
+package capture
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-rod/rod"
+	"github.com/go-rod/rod/lib/proto"
+)
+
+// findElement returns the first visible match that shows the text, looking into
+// open shadow roots too. A match of the whole text goes before one that only holds it.
+const findElement = `(selector, text, usable) => {
+	const within = (root) => [...root.querySelectorAll(selector),
+		...[...root.querySelectorAll('*')].flatMap((e) => e.shadowRoot ? within(e.shadowRoot) : [])];
+	const tidy = (s) => s.replace(/\s+/g, ' ').trim().toLowerCase();
+	const label = (e) => tidy(e.innerText || (e.type === 'password' ? '' : String(e.value ?? '')) || e.ariaLabel || '');
+	const shown = within(document).filter((e) => e.checkVisibility({visibilityProperty: true}) && !(usable && e.disabled));
+	if (!text) return shown[0] ?? null;
+	return shown.find((e) => label(e) === tidy(text)) ?? shown.find((e) => label(e).includes(tidy(text))) ?? null;
+}`
+
+// prepareField selects a field's text, for typing to replace. A date, colour or slider takes no typing, so it is set.
+const prepareField = `(text) => {
+	if (!this.isContentEditable && (!this.matches('textarea, input:read-write, [type=range], [type=color]') || this.readOnly)) {
+		throw new Error('it is not a field that takes text');
+	}
+	this.focus();
+	if (this.matches('[type=date], [type=time], [type=datetime-local], [type=month], [type=week], [type=range], [type=color]')) {
+		Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, 'value').set.call(this, text);
+		if (this.value !== text) throw new Error('the text is not a valid ' + this.type);
+		for (const type of ['input', 'change']) this.dispatchEvent(new Event(type, {bubbles: true, composed: true}));
+		return false;
+	}
+	this.isContentEditable ? getSelection().selectAllChildren(this) : this.select();
+	return true;
+}`
+
+const chooseOption = `(wanted) => {
+	if (!this.matches('select')) throw new Error('it is not a select element');
+	const options = [...this.options];
+	const option = options.find((o) => o.value === wanted) ?? options.find((o) => o.label.trim() === wanted);
+	if (!option) return false;
+	this.focus();
+	this.selectedIndex = option.index;
+	for (const type of ['input', 'change']) this.dispatchEvent(new Event(type, {bubbles: true, composed: true}));
+	return true;
+}`
+
+// Do performs a step, and waits for the page that it leads to. A step waits for
+// its element to be visible, and acts once at most.
+func (s *Session) Do(ctx context.Context, step Step) error {
+	concrete, err := step.with(s.options.Inputs)
+	if err == nil {
+		s.stepBegan = time.Now()
+		if s.firstStep.IsZero() {
+			s.firstStep = s.stepBegan
+		}
+		bounded, cancel := context.WithTimeout(ctx, s.options.StepTimeout)
+		defer cancel()
+		if err = s.act(bounded, concrete); err == nil {
+			err = s.awaitDocument(bounded)
+		}
+		s.lastStep = time.Now()
+	}
+	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
+		awaited := "the page to respond"
+		if timeout, ok := errors.AsType[timeoutError](err); ok {
+			awaited = string(timeout)
+		}
+		return fmt.Errorf("step %q: gave up after %s waiting for %s", step, s.options.StepTimeout, awaited)
+	}
+	if err != nil {
+		return fmt.Errorf("step %q: %w", step, err)
+	}
+	return nil
+}
+
+func (s *Session) act(ctx context.Context, step Step) error {
+	if step.Selector == "" {
+		page, err := s.page(ctx)
+		if err != nil {
+			return err
+		}
+		if step.Action == Press {
+			return press(page, step.Value)
+		}
+		return page.Navigate(step.Value)
+	}
+	element, err := s.find(ctx, step)
+	if err != nil {
+		return err
+	}
+	switch step.Action {
+	case Click:
+		return element.Click(proto.InputMouseButtonLeft, 1)
+	case Fill:
+		typable, err := element.Eval(prepareField, step.Value)
+		if err != nil || !typable.Value.Bool() {
+			return scriptError(err)
+		}
+		return element.Page().Context(ctx).InsertText(step.Value)
+	case Select:
+		// The options may still be on their way.
+		return waitingFor("the option", s.poll(ctx, func() (bool, error) {
+			chosen, err := element.Eval(chooseOption, step.Value)
+			return err == nil && chosen.Value.Bool(), scriptError(err)
+		}))
+	default:
+		return nil
+	}
+}
+
+func press(page *rod.Page, chord string) error {
+	keys, err := parseKeys(chord)
+	if err != nil {
+		return err
+	}
+	modifiers := 0
+	for _, key := range keys {
+		modifiers |= key.Modifier()
+		if err := key.Encode(proto.InputDispatchKeyEventTypeKeyDown, modifiers).Call(page); err != nil {
+			return err
+		}
+	}
+	for _, key := range slices.Backward(keys) {
+		modifiers &^= key.Modifier()
+		if err := key.Encode(proto.InputDispatchKeyEventTypeKeyUp, modifiers).Call(page); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Session) find(ctx context.Context, step Step) (element *rod.Element, err error) {
+	text := ""
+	if step.Action == Click || step.Action == Wait {
+		text = step.Value
+	}
+	err = s.poll(ctx, func() (bool, error) {
+		page, found, err := s.evaluate(ctx, rod.Eval(findElement, step.Selector, text, step.Action != Wait).ByObject())
+		if err != nil || found == nil || found.ObjectID == "" {
+			return false, err
+		}
+		element, err = page.ElementFromObject(found)
+		return err == nil, nil // It fails when the page has just been left.
+	})
+	return element, waitingFor("a visible element that matches", err)
+}
+
+// awaitDocument lets a navigation that the step began get under way, and waits
+// until its document is parsed. The browser holds scripts back while it navigates.
+func (s *Session) awaitDocument(ctx context.Context) error {
+	for _, script := range []string{
+		`() => new Promise((resolve) => setTimeout(resolve, 0, true))`,
+		`() => document.readyState !== 'loading'`,
+	} {
+		err := s.poll(ctx, func() (bool, error) {
+			_, done, err := s.evaluate(ctx, rod.Eval(script).ByPromise())
+			return done != nil && done.Value.Bool(), err
+		})
+		if err != nil {
+			return waitingFor("the page to load", err)
+		}
+	}
+	return nil
+}
+
+// evaluate runs a script in the newest tab. Its value is nil when the document
+// went away meanwhile, in which case the caller tries again.
+func (s *Session) evaluate(ctx context.Context, script *rod.EvalOptions) (*rod.Page, *proto.RuntimeRemoteObject, error) {
+	page, err := s.page(ctx)
+	if err != nil {
+		return nil, nil, nil
+	}
+	value, err := page.Evaluate(script)
+	if errors.Is(err, &rod.EvalError{}) {
+		return nil, nil, scriptError(err)
+	}
+	if err != nil {
+		return nil, nil, nil
+	}
+	return page, value, nil
+}
+
+// scriptError keeps an exception's message and drops its stack.
+func scriptError(err error) error {
+	if thrown, ok := errors.AsType[*rod.EvalError](err); ok && thrown.Exception != nil {
+		message, _, _ := strings.Cut(thrown.Exception.Description, "\n")
+		return errors.New(strings.TrimPrefix(message, "Error: "))
+	}
+	return err
+}
+
+// A timeoutError names what did not come in time.
+type timeoutError string
+
+func (e timeoutError) Error() string { return "timed out waiting for " + string(e) }
+func (timeoutError) Unwrap() error   { return context.DeadlineExceeded }
+
+func waitingFor(what string, err error) error {
+	if errors.Is(err, context.DeadlineExceeded) {
+		return timeoutError(what)
+	}
+	return err
+}

@@ -1,0 +1,175 @@
+package capture
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/go-rod/rod/lib/proto"
+)
+
+// durableBodies asks the browser to hold bodies outside the page's process,
+// where a navigation does not discard them. Older browsers ignore it.
+type durableBodies struct {
+	MaxTotalBufferSize    int `json:"maxTotalBufferSize"`
+	MaxResourceBufferSize int `json:"maxResourceBufferSize"`
+}
+
+func (durableBodies) ProtoReq() string { return "Network.configureDurableMessages" }
+
+func watchNetwork() proto.Request {
+	return proto.NetworkEnable{
+		MaxTotalBufferSize: new(maxRecordingBytes), MaxResourceBufferSize: new(2 * maxBodyBytes), MaxPostDataSize: new(maxBodyBytes),
+	}
+}
+
+// openKeeper opens a second session on a page, to hold its bodies durably. A
+// durable session has no copy of streams or of a service worker's answers, so the first stays ordinary.
+func (r *recorder) openKeeper(a attachment) {
+	var keeper proto.TargetAttachToTargetResult
+	if r.call("", proto.TargetAttachToTarget{TargetID: a.TargetInfo.TargetID, Flatten: true}, &keeper) == nil {
+		r.locked(func() { r.keepers[a.SessionID] = string(keeper.SessionID) })
+		r.send(string(keeper.SessionID), durableBodies{MaxTotalBufferSize: maxRecordingBytes, MaxResourceBufferSize: 2 * maxBodyBytes})
+	}
+}
+
+func carriesData(kind, mimeType string) bool {
+	family, _, _ := strings.Cut(mimeType, "/")
+	return !slices.Contains([]string{"image", "font", "media"}, kind) &&
+		!slices.Contains([]string{"image", "font", "audio", "video"}, family)
+}
+
+func (r *recorder) keepRequestBody(q *request, e networkEvent) {
+	h, session := q.current, q.session
+	var body []byte
+	whole := len(e.Request.PostDataEntries) > 0
+	for _, entry := range e.Request.PostDataEntries {
+		whole = whole && entry.Bytes != nil
+		body = append(body, entry.Bytes...)
+	}
+	keep := func(body []byte) {
+		if r.room.take(len(body)) {
+			h.RequestBody = body
+		}
+	}
+	if whole {
+		keep(body)
+		return
+	}
+	// The event leaves out blobs and long bodies.
+	r.ask(func() {
+		var reply struct {
+			PostData      string
+			Base64Encoded bool
+		}
+		if r.call(session, proto.NetworkGetRequestPostData{RequestID: q.id}, &reply) != nil {
+			return
+		}
+		if body, err := decodeBody(reply.PostData, reply.Base64Encoded); err == nil {
+			r.locked(func() { keep(body) })
+		}
+	})
+}
+
+// streamBody asks for a copy of the body as it arrives, which is the only way
+// to see a response that never ends. It fails when the body is already complete.
+func (r *recorder) streamBody(q *request, h *hop) {
+	if !slices.Contains([]string{"fetch", "xhr", "document"}, h.Kind) {
+		return
+	}
+	session := q.session
+	r.ask(func() {
+		var reply struct{ BufferedData []byte }
+		if r.call(session, proto.NetworkStreamResourceContent{RequestID: q.id}, &reply) != nil {
+			return
+		}
+		r.locked(func() {
+			// Later chunks may have been handled before this answer.
+			if r.roomForChunk(h, reply.BufferedData) {
+				h.streamed = append(reply.BufferedData, h.streamed...)
+			}
+		})
+	})
+}
+
+type chunk struct {
+	RequestID proto.NetworkRequestID
+	Data      []byte
+}
+
+func (r *recorder) dataReceived(_ string, e chunk) {
+	if q := r.traffic.requests[e.RequestID]; q != nil && q.current != nil && r.roomForChunk(q.current, e.Data) {
+		q.current.streamed = append(q.current.streamed, e.Data...)
+	}
+}
+
+// eventReceived writes a server-sent event back as its stream had it. A copy of
+// that stream would lack the events that came before the copy was asked for.
+func (r *recorder) eventReceived(session string, e proto.NetworkEventSourceMessageReceived) {
+	text := "data: " + strings.ReplaceAll(e.Data, "\n", "\ndata: ") + "\n\n"
+	if e.EventID != "" {
+		text = "id: " + e.EventID + "\n" + text
+	}
+	if e.EventName != "message" {
+		text = "event: " + e.EventName + "\n" + text
+	}
+	if q := r.traffic.requests[e.RequestID]; q != nil && q.current != nil && q.current.Kind == "eventsource" {
+		r.dataReceived(session, chunk{RequestID: e.RequestID, Data: []byte(text)})
+	}
+}
+
+// roomForChunk gives up the whole body when a chunk does not fit: a cut body could pass for a complete one.
+func (r *recorder) roomForChunk(h *hop, data []byte) bool {
+	if !h.wantsBody || len(data) == 0 {
+		return false
+	}
+	if len(h.streamed)+len(data) > maxBodyBytes {
+		r.room.omitted++
+	} else if r.room.take(len(data)) {
+		return true
+	}
+	r.dropStreamed(h)
+	return false
+}
+
+func (r *recorder) dropStreamed(h *hop) {
+	r.room.usedBytes -= len(h.streamed)
+	h.streamed, h.wantsBody = nil, false
+}
+
+// fetchBody takes the body that the browser holds, in place of a streamed copy.
+func (r *recorder) fetchBody(q *request, h *hop) {
+	if !h.wantsBody {
+		return
+	}
+	session, keeper := q.session, r.keepers[q.session]
+	r.ask(func() {
+		var reply proto.NetworkGetResponseBodyResult
+		get := proto.NetworkGetResponseBody{RequestID: q.id}
+		err := r.call(cmp.Or(keeper, session), get, &reply)
+		if err != nil && keeper != "" {
+			err = r.call(session, get, &reply)
+		}
+		var body []byte
+		if err == nil {
+			body, err = decodeBody(reply.Body, reply.Base64Encoded)
+		}
+		r.locked(func() {
+			if err != nil || !h.wantsBody || len(body) == 0 && len(h.streamed) > 0 {
+				return
+			}
+			if r.dropStreamed(h); r.room.take(len(body)) {
+				h.ResponseBody = body
+			}
+		})
+	})
+}
+
+// fetchUnread collects the bodies that a page never read, which therefore never finished loading.
+func (r *recorder) fetchUnread() {
+	for _, q := range r.traffic.requests {
+		if h := q.current; h != nil && !h.ended && len(h.streamed) == 0 {
+			r.fetchBody(q, h)
+		}
+	}
+}

@@ -1,0 +1,122 @@
+package capture
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"strings"
+	"time"
+
+	"github.com/go-rod/rod"
+
+	"github.com/wayfare-market/wayfare/learn"
+)
+
+const (
+	// quietPeriod outlasts the pause that search boxes usually take before they call.
+	quietPeriod = 500 * time.Millisecond
+	// restlessText is how long text may keep changing with no traffic, as a clock does.
+	restlessText = 2 * time.Second
+	// maxSettle ends the wait for a page that never rests, or that holds a long poll.
+	maxSettle = 10 * time.Second
+	// bodyGrace is how long Finish waits for the bodies that it has asked for.
+	bodyGrace = 5 * time.Second
+)
+
+const selectedText = `(selector) => {
+	const shown = [...document.querySelectorAll(selector)].filter((e) => e.checkVisibility({visibilityProperty: true}));
+	return shown.length ? shown.map((e) => e.innerText ?? e.textContent).join('\n') : null;
+}`
+
+// Finish waits for the page to rest, and returns the recording. The answer is
+// the text of the visible elements that match the CSS selector; with no selector,
+// it is the selected text, else the page's. Once the window has been closed, it
+// is the text that was last shown. The session stays open.
+func (s *Session) Finish(ctx context.Context, selector string) (Result, error) {
+	selector, err := expand(selector, s.options.Inputs, escapeCSS)
+	if err != nil {
+		return Result{}, err
+	}
+	r, called := s.recorder, time.Now()
+	answer, shown, err := s.awaitAnswer(ctx, selector)
+	if errors.Is(err, errClosed) && s.options.Visible {
+		r.locked(func() { answer = r.seen.text })
+	} else if err != nil {
+		return Result{}, fmt.Errorf("read the answer: %w", err)
+	}
+	if s.options.Visible {
+		shown = called
+	}
+
+	r.readCookies()
+	r.locked(r.fetchUnread)
+	grace, cancel := context.WithTimeout(ctx, bodyGrace)
+	defer cancel()
+	// A body that does not come in time is left out.
+	_ = s.poll(grace, func() (idle bool, _ error) {
+		r.locked(func() { idle = r.asking == 0 })
+		return idle, nil
+	})
+
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	result := Result{Launch: s.launch, Omitted: r.room.omitted, Recording: learn.Recording{
+		Exchanges: r.traffic.exchanges(), Storage: r.storage.sorted(),
+		Inputs: maps.Clone(s.options.Inputs), Answer: strings.TrimSpace(answer),
+	}}
+	if len(s.options.Inputs) == 0 {
+		result.Recording.Inputs = maps.Clone(r.seen.typed)
+	}
+	if !s.firstStep.IsZero() {
+		result.Task = shown.Sub(s.firstStep)
+	}
+	return result, ctx.Err()
+}
+
+// awaitAnswer reads the answer until it and the network have rested, and says when it took its final form.
+func (s *Session) awaitAnswer(ctx context.Context, selector string) (answer string, shown time.Time, err error) {
+	ctx, cancel := context.WithTimeout(ctx, s.options.StepTimeout+maxSettle)
+	defer cancel()
+	began, first, found := time.Now(), true, false
+	err = s.poll(ctx, func() (bool, error) {
+		text, present, err := s.readAnswer(ctx, selector)
+		if err != nil {
+			return false, err
+		}
+		if first && !s.lastStep.IsZero() {
+			// A caller's pause before Finish is not the browser's time.
+			shown = s.lastStep.Add(time.Since(began))
+		} else if text != answer || present != found || first {
+			shown = time.Now()
+		}
+		answer, found, first = text, present, false
+		if !found {
+			if time.Since(began) > s.options.StepTimeout {
+				return false, fmt.Errorf("nothing visible matches %q after %s", selector, s.options.StepTimeout)
+			}
+			return false, nil
+		}
+		var quiet time.Duration
+		s.recorder.locked(func() { quiet = time.Since(s.recorder.traffic.quietSince(s.stepBegan)) })
+		quiet = min(quiet, time.Since(s.lastStep))
+		rested := min(quiet, time.Since(shown)) >= quietPeriod
+		return rested || quiet >= restlessText || time.Since(began) >= maxSettle, nil
+	})
+	return answer, shown, err
+}
+
+func (s *Session) readAnswer(ctx context.Context, selector string) (text string, found bool, err error) {
+	script := rod.Eval(pageText)
+	if selector != "" {
+		script = rod.Eval(selectedText, selector)
+	}
+	_, value, err := s.evaluate(ctx, script)
+	if err != nil || value == nil || value.Value.Nil() {
+		return "", false, err
+	}
+	if text = value.Value.Str(); len(text) > maxBodyBytes {
+		return "", false, fmt.Errorf("it is longer than %d MiB: choose a narrower selector", maxBodyBytes>>20)
+	}
+	return text, true, nil
+}

@@ -1,0 +1,165 @@
+// Package capture records a task in a real Chromium.
+//
+// It only watches: no request is paused or changed, and the browser says what it
+// is. It keeps no body of an image, font, audio or video. A recording holds at most
+// 20,000 exchanges, 16 MiB of one body or message, and 256 MiB in all; what is
+// past a limit is left out whole and counted in [Result.Omitted].
+//
+// Chromium does not report Cookie and Set-Cookie for the calls of a shared
+// worker, nor for the script of a service worker.
+package capture
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/go-rod/rod"
+	"github.com/go-rod/rod/lib/cdp"
+	"github.com/go-rod/rod/lib/proto"
+
+	"github.com/wayfare-market/wayfare/internal/chromium"
+	"github.com/wayfare-market/wayfare/learn"
+)
+
+const (
+	defaultStepTimeout = 30 * time.Second
+	launchTimeout      = time.Minute
+)
+
+// Options choose how a session runs. The zero value is headless, with a temporary profile.
+type Options struct {
+	// Visible opens a window for a person.
+	Visible bool
+	// Profile is a folder that keeps logins between sessions.
+	Profile string
+	// Inputs are the task's values by name; steps refer to them as {name}. With
+	// none, the recording takes what was typed, by the names of the fields.
+	Inputs map[string]string
+	// StepTimeout bounds each step, and the wait for the answer. It defaults to 30 seconds.
+	StepTimeout time.Duration
+}
+
+// A Result is what a session recorded and measured.
+type Result struct {
+	Recording learn.Recording
+	// Launch is the time until the browser was ready for its first step.
+	Launch time.Duration
+	// Task runs from the first step until the answer was on the page. The wait
+	// to see that nothing else follows is not counted.
+	Task time.Duration
+	// Omitted counts the exchanges, bodies, messages and stored values that were past a limit.
+	Omitted int
+}
+
+// A Session is one browser that is being recorded. Do and Finish are for one
+// goroutine at a time; Closed and Close are for any.
+type Session struct {
+	options  Options
+	process  *chromium.Process
+	browser  *rod.Browser
+	recorder *recorder
+	close    func()
+
+	launch time.Duration
+	// firstStep is when the task began. The latest step ran from stepBegan to lastStep.
+	firstStep, stepBegan, lastStep time.Time
+}
+
+// Open starts the browser on a blank page. The caller must Close the session;
+// ctx bounds only the start.
+func Open(ctx context.Context, options Options) (*Session, error) {
+	return open(ctx, options, chromium.Options{Visible: options.Visible, Profile: options.Profile})
+}
+
+func open(ctx context.Context, options Options, browser chromium.Options) (*Session, error) {
+	began := time.Now()
+	if options.StepTimeout <= 0 {
+		options.StepTimeout = defaultStepTimeout
+	}
+	process, err := chromium.Launch(browser)
+	if err != nil {
+		return nil, err
+	}
+	life, end := context.WithCancel(context.WithoutCancel(ctx))
+	s := &Session{options: options, process: process}
+	s.close = sync.OnceFunc(func() {
+		end()
+		process.Stop()
+	})
+	s.recorder = newRecorder(life, cdp.New().Start(process), options.Visible)
+	s.browser = rod.New().ControlURL("").Client(s.recorder).NoDefaultDevice().Context(life)
+
+	starting, cancel := context.WithTimeout(ctx, launchTimeout)
+	defer cancel()
+	abandon := context.AfterFunc(starting, end)
+	err = s.connect(starting)
+	if !abandon() {
+		err = starting.Err()
+	}
+	if err != nil {
+		log := process.Log()
+		s.Close()
+		return nil, fmt.Errorf("the browser did not start: %w\n%s", err, log)
+	}
+	s.launch = time.Since(began)
+	return s, nil
+}
+
+func (s *Session) connect(ctx context.Context) error {
+	if err := s.browser.Connect(); err != nil {
+		return err
+	}
+	if !s.options.Visible {
+		// Nobody is there to want the file.
+		deny := proto.BrowserSetDownloadBehavior{Behavior: proto.BrowserSetDownloadBehaviorBehaviorDeny}
+		if err := deny.Call(s.browser); err != nil {
+			return err
+		}
+	}
+	if err := s.recorder.start(); err != nil {
+		return err
+	}
+	return s.poll(ctx, func() (bool, error) { return s.recorder.newestPage() != "", nil })
+}
+
+// Closed is closed once the last window has been closed or the browser has ended.
+func (s *Session) Closed() <-chan struct{} { return s.recorder.closed }
+
+// Close ends the browser and removes its temporary files. It may be called again.
+func (s *Session) Close() { s.close() }
+
+var errClosed = errors.New("the browser was closed")
+
+// pollInterval is short because every wait is part of the browser time that Wayfare reports.
+const pollInterval = 15 * time.Millisecond
+
+func (s *Session) poll(ctx context.Context, done func() (bool, error)) error {
+	for {
+		if ok, err := done(); ok || err != nil {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-s.Closed():
+			return errClosed
+		case <-time.After(pollInterval):
+		}
+	}
+}
+
+// page is the newest open tab, so that a task follows a link into a new one.
+func (s *Session) page(ctx context.Context) (*rod.Page, error) {
+	target := s.recorder.newestPage()
+	if target == "" {
+		return nil, errClosed
+	}
+	page, err := s.browser.PageFromTarget(target)
+	if err != nil {
+		return nil, err
+	}
+	return page.Context(ctx), nil
+}

@@ -1,0 +1,156 @@
+package capture
+
+import (
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/go-rod/rod/lib/cdp"
+	"github.com/go-rod/rod/lib/proto"
+
+	"github.com/wayfare-market/wayfare/learn"
+)
+
+// cookieInterval spaces the reads of the cookie jar, as no event tells when a script changes it.
+const cookieInterval = 250 * time.Millisecond
+
+// storage turns sightings of cookies and web storage into changes. A value
+// that was there before the session counts as a change when it is first seen.
+type storage struct {
+	slots   map[slot]sighting
+	changes []learn.StorageChange
+}
+
+// A slot is where one value lives. Only cookies have a scope: their domain and path.
+type slot struct{ origin, area, key, scope string }
+
+type sighting struct {
+	value string
+	at    time.Time
+}
+
+type cookie struct {
+	Name, Value, Domain, Path string
+	SourceScheme              string
+	SourcePort                int
+}
+
+type storageEvent struct {
+	StorageID     proto.DOMStorageStorageID
+	Key, NewValue string
+}
+
+func newStorage() storage { return storage{slots: map[slot]sighting{}} }
+
+func (s *storage) sorted() []learn.StorageChange {
+	return slices.SortedStableFunc(slices.Values(s.changes), func(a, b learn.StorageChange) int { return a.At.Compare(b.At) })
+}
+
+// note records a slot's value at a time, unless a later one is known.
+func (r *recorder) note(where slot, value string, at time.Time) {
+	last, known := r.storage.slots[where]
+	if at.Before(last.at) || !known && value == "" {
+		return
+	}
+	if value != last.value {
+		if !r.room.take(len(where.key) + len(value)) {
+			return
+		}
+		r.storage.changes = append(r.storage.changes,
+			learn.StorageChange{At: at, Origin: where.origin, Area: where.area, Key: where.key, Value: value})
+	}
+	r.storage.slots[where] = sighting{value: value, at: at}
+}
+
+func (r *recorder) handleStorage(event *cdp.Event) {
+	switch event.Method {
+	case "DOMStorage.domStorageItemAdded", "DOMStorage.domStorageItemUpdated", "DOMStorage.domStorageItemRemoved":
+		on(event, func(_ string, e storageEvent) { r.note(webSlot(e.StorageID, e.Key), e.NewValue, time.Now()) })
+	case "DOMStorage.domStorageItemsCleared":
+		on(event, r.storageCleared)
+	case "Page.frameNavigated":
+		on(event, r.readLocalStorage)
+	}
+}
+
+func webSlot(id proto.DOMStorageStorageID, key string) slot {
+	if id.IsLocalStorage {
+		return slot{origin: id.SecurityOrigin, area: "local", key: key}
+	}
+	return slot{origin: id.SecurityOrigin, area: "session", key: key}
+}
+
+func (r *recorder) storageCleared(_ string, e storageEvent) {
+	for where := range r.storage.slots {
+		if where == webSlot(e.StorageID, where.key) {
+			r.note(where, "", time.Now())
+		}
+	}
+}
+
+// readLocalStorage finds what an earlier session left in the profile, such as a login's token.
+func (r *recorder) readLocalStorage(session string, e struct {
+	Frame struct{ SecurityOrigin string }
+}) {
+	id, at := proto.DOMStorageStorageID{SecurityOrigin: e.Frame.SecurityOrigin, IsLocalStorage: true}, time.Now()
+	if !strings.HasPrefix(id.SecurityOrigin, "http") {
+		return
+	}
+	r.ask(func() {
+		var reply struct{ Entries [][2]string }
+		if r.call(session, proto.DOMStorageGetDOMStorageItems{StorageID: &id}, &reply) != nil {
+			return
+		}
+		r.locked(func() {
+			for _, entry := range reply.Entries {
+				r.note(webSlot(id, entry[0]), entry[1], at)
+			}
+		})
+	})
+}
+
+func (c cookie) slot() slot {
+	origin, defaultPort := url.URL{Scheme: "http", Host: strings.TrimPrefix(c.Domain, ".")}, 80
+	if c.SourceScheme == "Secure" {
+		origin.Scheme, defaultPort = "https", 443
+	}
+	if c.SourcePort > 0 && c.SourcePort != defaultPort {
+		origin.Host += ":" + strconv.Itoa(c.SourcePort)
+	}
+	return slot{origin: origin.String(), area: "cookie", key: c.Name, scope: c.Domain + c.Path}
+}
+
+func (r *recorder) noteCookie(c cookie, at time.Time) { r.note(c.slot(), c.Value, at) }
+
+func (r *recorder) watchCookies() {
+	for {
+		select {
+		case <-r.closed:
+			return
+		case <-time.After(cookieInterval):
+			r.readCookies()
+		}
+	}
+}
+
+func (r *recorder) readCookies() {
+	at := time.Now()
+	var reply struct{ Cookies []cookie }
+	if r.call("", proto.StorageGetCookies{}, &reply) != nil {
+		return
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	present := map[slot]bool{}
+	for _, c := range reply.Cookies {
+		present[c.slot()] = true
+		r.noteCookie(c, at)
+	}
+	for where := range r.storage.slots {
+		if where.area == "cookie" && !present[where] {
+			r.note(where, "", at)
+		}
+	}
+}
