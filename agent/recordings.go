@@ -1,0 +1,78 @@
+package agent
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/wayfare-market/wayfare/learn"
+)
+
+// keptRecordings is how many are kept of one task. They hold credentials, so no more stay than learning can use.
+const keptRecordings = 3
+
+// recordingsDir is the folder of one task. Case and spacing do not make another intent.
+func (a *Agent) recordingsDir(site, intent string) string {
+	task := sha256.Sum256([]byte(site + "\n" + strings.Join(strings.Fields(strings.ToLower(intent)), " ")))
+	return filepath.Join(a.home, "recordings", hex.EncodeToString(task[:12]))
+}
+
+// keepRecording saves a recording, in place of an earlier one with the same
+// inputs. It returns its file, and the kept recordings whose inputs have the
+// same names, oldest first and ending with this one.
+func (a *Agent) keepRecording(site, intent string, latest learn.Recording) (path string, alike []learn.Recording, err error) {
+	dir := a.recordingsDir(site, intent)
+	err = a.locked("recordings", func() error {
+		data, err := json.Marshal(latest)
+		if err != nil {
+			return err
+		}
+		path = filepath.Join(dir, time.Now().UTC().Format("20060102T150405.000000000")+".json")
+		if err := writePrivate(path, data); err != nil {
+			return err
+		}
+		files, err := os.ReadDir(dir)
+		if err != nil {
+			return err
+		}
+		kept := 1
+		for _, file := range slices.Backward(files) {
+			other := filepath.Join(dir, file.Name())
+			if other == path {
+				continue
+			}
+			earlier, readErr := readRecording(other)
+			if readErr != nil || kept == keptRecordings || maps.Equal(earlier.Inputs, latest.Inputs) {
+				if err := os.Remove(other); err != nil {
+					return err
+				}
+				continue
+			}
+			kept++
+			if maps.EqualFunc(earlier.Inputs, latest.Inputs, func(_, _ string) bool { return true }) {
+				alike = append(alike, earlier)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return "", nil, fmt.Errorf("save the recording: %w", err)
+	}
+	slices.Reverse(alike)
+	return path, append(alike, latest), nil
+}
+
+func readRecording(path string) (recording learn.Recording, err error) {
+	data, err := os.ReadFile(path)
+	if err == nil {
+		err = json.Unmarshal(data, &recording)
+	}
+	return recording, err
+}

@@ -1,0 +1,137 @@
+package main
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/learn/capture"
+	"github.com/wayfare-market/wayfare/replay"
+)
+
+const browseHelp = `Do a task in a browser, and learn a skill from the requests that its pages make.
+
+A window opens for you to do the task. Select the result's text if you like, then
+close the window or press Enter here. The window's profile keeps your logins.
+Without --intent nothing is saved or learned, which is the way to sign in.
+
+With --do or --answer, the browser is headless and starts with an empty profile:
+
+  fill SELECTOR with TEXT       replace a field's text
+  select SELECTOR with OPTION   choose an option by its value or label
+  click SELECTOR [with TEXT]    click the first visible match [that shows TEXT]
+  wait SELECTOR [with TEXT]     wait for a visible match [that shows TEXT]
+  press KEY                     press Enter, Tab, ArrowDown, Control+a, ...
+  goto URL                      open another page
+
+Selectors are CSS, and may hold spaces. {NAME} stands for an input, in a step, the
+URL or --answer; "with" may be left out before a lone {NAME}.
+
+Do a task twice, with the same intent and other inputs, for a better skill. The
+last three recordings of a task stay in WAYFARE_HOME, and never leave it.`
+
+func browseCommand(a *app) *cobra.Command {
+	var visit agent.Visit
+	var inputs, steps []string
+	var visible bool
+	cmd := &cobra.Command{
+		Use:   "browse URL",
+		Short: "Do a task in a browser, and learn a skill from it",
+		Long:  browseHelp,
+		Example: `  wayfare browse https://example.com --intent "search the catalogue" --input word=anchor
+  wayfare browse https://example.com --intent "search the catalogue" --input word=rope \
+    --do 'fill form input[name=q] with {word}' --do 'press Enter' --answer 'table.results'`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			ag, err := a.agent()
+			if err != nil {
+				return err
+			}
+			visit.URL = args[0]
+			if visit.Inputs, err = parseInputs(inputs); err != nil {
+				return err
+			}
+			for _, text := range steps {
+				step, err := capture.ParseStep(text)
+				if err != nil {
+					return err
+				}
+				visit.Steps = append(visit.Steps, step)
+			}
+			if visible || len(steps) == 0 && visit.Answer == "" {
+				visit.Person = a.awaitEnter
+			}
+			browsed, err := ag.Browse(cmd.Context(), visit)
+			if err != nil && !errors.Is(err, agent.ErrNotLearned) {
+				return err
+			}
+			return a.printBrowsed(browsed, err)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&visit.Intent, "intent", "", "what the task is for, in your own words")
+	flags.StringArrayVar(&inputs, "input", nil, "a value that the task types or chooses, as `NAME=VALUE`; repeat for each")
+	flags.StringArrayVar(&steps, "do", nil, "a `STEP` to perform; repeat for each, in order")
+	flags.StringVar(&visit.Answer, "answer", "", "the CSS `SELECTOR` of the result (default: the selected text, else the page's)")
+	flags.DurationVar(&visit.StepTimeout, "timeout", 30*time.Second, "how long each step may take")
+	flags.BoolVar(&visible, "visible", false, "open the window also with --do or --answer, and hand it to you after the steps")
+	flags.BoolVar(&visit.UseProfile, "use-profile", false, "give a headless browser the logins of the window's profile")
+	return cmd
+}
+
+// awaitEnter ignores the end of the input, which leaves closing the window as the way to finish.
+func (a *app) awaitEnter() <-chan struct{} {
+	a.progress("Do the task in the browser, then close its window or press Enter here.")
+	entered := make(chan struct{})
+	go func() {
+		if _, err := bufio.NewReader(a.stdin).ReadString('\n'); err == nil {
+			close(entered)
+		}
+	}()
+	return entered
+}
+
+// printBrowsed gives the answer also when no skill could be learned from it.
+func (a *app) printBrowsed(browsed agent.Browsed, notLearned error) error {
+	report := struct {
+		Status replay.Status `json:"status"`
+		Error  string        `json:"error,omitempty"`
+		agent.Browsed
+	}{Status: replay.Succeeded, Browsed: browsed}
+	if notLearned != nil {
+		report.Status, report.Error = replay.Failed, notLearned.Error()
+	}
+	if browsed.Omitted > 0 {
+		a.progress("%d requests, bodies or messages were past the recorder's limits, and were left out.", browsed.Omitted)
+	}
+	if browsed.Conflict != "" {
+		a.progress("Earlier recordings of this task were not used: %s", browsed.Conflict)
+	}
+
+	text := fmt.Sprintf("%s\n\nbrowser  %.0f ms for the task, after %.0f ms to launch; %d requests\n",
+		withoutControls(browsed.Answer), browsed.Timing.TaskMS, browsed.Timing.LaunchMS, browsed.Exchanges)
+	if browsed.Skill != "" {
+		text += fmt.Sprintf("skill    %s (recordings used: %d)\n", browsed.Skill, browsed.LearnedFrom)
+	}
+	if err := a.print(report, text); err != nil || notLearned == nil {
+		return err
+	}
+	a.progress("wayfare: %v", notLearned)
+	return exitCode(exitFailed)
+}
+
+// withoutControls keeps a page's text from steering the terminal.
+func withoutControls(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' {
+			return -1
+		}
+		return r
+	}, text)
+}
