@@ -1,0 +1,73 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"github.com/wayfare-market/wayfare/internal/provision"
+)
+
+const lintersDir = "internal/lint/linters"
+
+// lintJavaScript runs ESLint on every script, and type-checks every npm package.
+// Packages are checked in copies, because a node_modules in the repository
+// would be embedded in the programs and taken for Go source.
+func lintJavaScript(ctx context.Context) error {
+	copies, err := os.MkdirTemp("", "wayfare-lint-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(copies)
+	packages, err := findPackages()
+	if err != nil {
+		return err
+	}
+	var node string
+	for _, dir := range packages {
+		node, err = provision.NodePackage(ctx, os.Stderr, filepath.Base(dir), os.DirFS(dir), filepath.Join(copies, dir))
+		if err != nil {
+			return err
+		}
+	}
+
+	linters := filepath.Join(copies, lintersDir)
+	modules := filepath.Join(linters, "node_modules")
+	failures := check(ctx, "eslint", exec.Command(node, filepath.Join(modules, "eslint/bin/eslint.js"),
+		"--config", filepath.Join(linters, "eslint.config.mjs"), "--max-warnings", "0", "."))
+	for _, dir := range packages {
+		sources, err := filepath.Glob(filepath.Join(dir, "*.mjs"))
+		if err != nil {
+			return err
+		}
+		tsc := exec.Command(node, append([]string{
+			filepath.Join(modules, "typescript/bin/tsc"),
+			"--noEmit", "--allowJs", "--checkJs", "--strict", "--skipLibCheck", "--module", "nodenext", "--target", "es2024",
+			"--types", "node", "--typeRoots", filepath.Join(modules, "@types"),
+		}, sources...)...)
+		tsc.Dir = copies // Findings then carry the paths of the originals.
+		failures = errors.Join(failures, check(ctx, "tsc "+dir, tsc))
+	}
+	return failures
+}
+
+func findPackages() (dirs []string, err error) {
+	err = filepath.WalkDir(".", func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || path == "." {
+			return err
+		}
+		name := entry.Name()
+		if entry.IsDir() && (name == "node_modules" || name == "testdata" || strings.HasPrefix(name, ".")) {
+			return fs.SkipDir
+		}
+		if name == "package.json" {
+			dirs = append(dirs, filepath.Dir(path))
+		}
+		return nil
+	})
+	return dirs, err
+}

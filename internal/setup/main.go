@@ -1,0 +1,56 @@
+// Command setup installs everything that the tests and the demo need, so that no
+// test waits for a download. What is already there is left alone.
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/wayfare-market/wayfare/internal/chromium"
+	"github.com/wayfare-market/wayfare/internal/demo/datasette"
+	"github.com/wayfare-market/wayfare/internal/embedding"
+	"github.com/wayfare-market/wayfare/internal/provision"
+	"github.com/wayfare-market/wayfare/internal/sandbox/chain"
+	"github.com/wayfare-market/wayfare/internal/sandbox/postgres"
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	err := install(ctx, os.Stderr)
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "setup:", err)
+		os.Exit(1)
+	}
+}
+
+func install(ctx context.Context, progress io.Writer) error {
+	cache, err := provision.Cache()
+	if err != nil {
+		return err
+	}
+	if _, err := postgres.Install(ctx, progress); err != nil {
+		return err
+	}
+	model, err := embedding.Open(ctx, embedding.Config{Progress: progress})
+	if err != nil {
+		return err
+	}
+	model.Close()
+	if err := chain.Install(ctx, progress); err != nil {
+		return err
+	}
+	browser, err := chromium.Install(ctx, progress)
+	if err != nil {
+		return err
+	}
+	if err := datasette.Install(ctx, progress); err != nil {
+		return err
+	}
+	fmt.Fprintf(progress, "Set-up is complete, in %s. The browser is %s.\n", cache, browser)
+	return nil
+}
