@@ -12,10 +12,15 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/wayfare-market/wayfare/internal/scratch"
 )
 
 // exitGrace is how long the browser gets to save its profile before it is killed.
 const exitGrace = 5 * time.Second
+
+// scratchKind is short because the browser binds a Unix socket below its folder.
+const scratchKind = "wfb"
 
 // Options choose how the browser runs.
 type Options struct {
@@ -29,7 +34,7 @@ type Options struct {
 type Process struct {
 	cmd      *exec.Cmd
 	exited   chan struct{}
-	scratch  *scratch
+	scratch  *scratch.Folder
 	messages *bufio.Reader
 	commands *os.File
 	sending  sync.Mutex
@@ -54,22 +59,22 @@ func Launch(options Options) (_ *Process, err error) {
 			p.Stop()
 		}
 	}()
-	if p.scratch, err = newScratch(); err != nil {
+	if p.scratch, err = scratch.New(scratchKind); err != nil {
 		return nil, fmt.Errorf("make the browser's temporary folder: %w", err)
 	}
-	p.undo = append(p.undo, p.scratch.remove)
+	p.undo = append(p.undo, p.scratch.Remove)
 
 	if options.Profile == "" {
-		p.cmd = exec.Command(bin, "--user-data-dir="+p.scratch.path("profile"), "--password-store=basic", "--use-mock-keychain")
+		p.cmd = exec.Command(bin, "--user-data-dir="+p.scratch.Path("profile"), "--password-store=basic", "--use-mock-keychain")
 	} else {
 		if err := p.lockProfile(options.Profile); err != nil {
 			return nil, err
 		}
 		// A cache from an earlier run would hide requests from the recording.
-		p.cmd = exec.Command(bin, "--user-data-dir="+options.Profile, "--disk-cache-dir="+p.scratch.path("cache"))
+		p.cmd = exec.Command(bin, "--user-data-dir="+options.Profile, "--disk-cache-dir="+p.scratch.Path("cache"))
 	}
 	p.cmd.Args = append(p.cmd.Args, flags(options.Visible, os.Geteuid() == 0)...)
-	p.cmd.Env = append(os.Environ(), "TMPDIR="+p.scratch.dir, "BREAKPAD_DUMP_LOCATION="+p.scratch.path("crashes"))
+	p.cmd.Env = append(os.Environ(), "TMPDIR="+p.scratch.Dir, "BREAKPAD_DUMP_LOCATION="+p.scratch.Path("crashes"))
 	if err := p.start(); err != nil {
 		return nil, fmt.Errorf("start %s: %w", bin, err)
 	}
@@ -127,7 +132,7 @@ func (p *Process) start() error {
 	p.undo = append(p.undo, func() { _ = messages.Close() })
 	p.commands, p.messages = commands, bufio.NewReaderSize(messages, 1<<16)
 
-	log, err := os.Create(p.scratch.path("log"))
+	log, err := os.Create(p.scratch.Path("log"))
 	if err != nil {
 		return err
 	}
@@ -145,7 +150,7 @@ func (p *Process) start() error {
 		close(p.exited)
 	}()
 	p.undo = append(p.undo, p.quit)
-	dismiss, err := watch(p.cmd.Process, p.scratch.dir)
+	dismiss, err := watch(p.cmd.Process, p.scratch.Dir)
 	if err != nil {
 		return err
 	}
@@ -183,7 +188,7 @@ func (p *Process) Read() ([]byte, error) {
 
 // Log returns the last lines that the browser printed, until Stop is called.
 func (p *Process) Log() string {
-	output, _ := os.ReadFile(p.scratch.path("log"))
+	output, _ := os.ReadFile(p.scratch.Path("log"))
 	return lastLines(output)
 }
 

@@ -90,26 +90,10 @@ func TestNothingOutlivesTheBrowsersOwner(t *testing.T) {
 
 func profileUnder(t *testing.T, temp string) string {
 	t.Helper()
-	profiles, err := filepath.Glob(filepath.Join(temp, scratchPattern, "profile"))
+	profiles, err := filepath.Glob(filepath.Join(temp, scratchKind+"-*", "profile"))
 	require.NoError(t, err)
 	require.Len(t, profiles, 1)
 	return profiles[0]
-}
-
-func TestSweepRemovesOnlyAbandonedFolders(t *testing.T) {
-	t.Setenv("TMPDIR", t.TempDir())
-	used, err := newScratch()
-	require.NoError(t, err)
-	defer used.remove()
-	abandoned, err := newScratch()
-	require.NoError(t, err)
-	require.NoError(t, abandoned.lock.Close())
-	for _, s := range []*scratch{used, abandoned} {
-		require.NoError(t, os.Chtimes(s.lock.Path(), time.Time{}, time.Now().Add(-time.Hour)))
-	}
-	sweep()
-	require.DirExists(t, used.dir)
-	require.NoDirExists(t, abandoned.dir)
 }
 
 func TestOnlyRootGoesWithoutTheSandbox(t *testing.T) {
