@@ -89,7 +89,11 @@ func (s *Session) act(ctx context.Context, step Step) error {
 		if step.Action == Press {
 			return press(page, step.Value)
 		}
-		return page.Navigate(step.Value)
+		if err := page.Navigate(step.Value); err != nil {
+			return err
+		}
+		// A new window leaves the keyboard in its address bar.
+		return proto.PageBringToFront{}.Call(page)
 	}
 	element, err := s.find(ctx, step)
 	if err != nil {
