@@ -32,10 +32,9 @@ rm -rf "$1"`
 type server struct {
 	admin    *pgxpool.Pool
 	location url.URL
+	// lifeline is the sweeper's input, held so that it is never collected and closed.
+	lifeline io.Closer
 }
-
-// lifeline is the sweeper's input, held here so that it is never collected and closed.
-var lifeline io.WriteCloser
 
 func startServer() (*server, error) {
 	ctx := context.Background()
@@ -43,7 +42,8 @@ func startServer() (*server, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := sweepAtExit(dir); err != nil {
+	lifeline, err := sweepAtExit(dir)
+	if err != nil {
 		return nil, fmt.Errorf("arrange to remove %s: %w", dir, err)
 	}
 	running, err := postgres.Start(ctx, postgres.Config{Dir: dir, Progress: os.Stderr})
@@ -58,20 +58,20 @@ func startServer() (*server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &server{admin: admin, location: *location}
+	s := &server{admin: admin, location: *location, lifeline: lifeline}
 	if err := s.createTemplate(ctx); err != nil {
 		return nil, fmt.Errorf("migrate the test database: %w", err)
 	}
 	return s, nil
 }
 
-func sweepAtExit(dir string) (err error) {
+func sweepAtExit(dir string) (lifeline io.Closer, err error) {
 	cmd := exec.Command("/bin/sh", "-c", sweep, "sweep", dir)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // Out of Ctrl-C's reach.
 	if lifeline, err = cmd.StdinPipe(); err != nil {
-		return err
+		return nil, err
 	}
-	return cmd.Start()
+	return lifeline, cmd.Start()
 }
 
 func (s *server) createTemplate(ctx context.Context) error {
