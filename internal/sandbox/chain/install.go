@@ -28,11 +28,7 @@ func Install(ctx context.Context, progress io.Writer) error {
 
 // Node returns the folder that holds node, npm and npx, which it installs on first use.
 func Node(ctx context.Context, progress io.Writer) (binDir string, err error) {
-	prefix, err := provision.Conda(ctx, progress, "nodejs", "nodejs=22")
-	if err != nil {
-		return "", err
-	}
-	return filepath.Join(prefix, "bin"), nil
+	return provision.Node(ctx, progress)
 }
 
 func install(ctx context.Context, progress io.Writer) (node, script string, err error) {

@@ -5,7 +5,7 @@ import bs58 from 'bs58';
 // transaction than running it does.
 import native from 'litesvm/dist/internal.js';
 import { slotAt } from './blocks.mjs';
-import { transactionError } from './errors.mjs';
+import { feeOf, transactionError } from './errors.mjs';
 import { holdingOf, isTokenProgram } from './token.mjs';
 
 /**
@@ -23,6 +23,8 @@ export const SLOTS_PER_EPOCH = 432_000;
 const LOOKUP_TABLE_PROGRAM = 'AddressLookupTab1e1111111111111111111111111';
 const LOOKUP_TABLE_HEADER_BYTES = 56;
 const SLOT_HASHES_KEPT = 512;
+/** A cluster records a transaction that fails in these ways and takes its fee. LiteSVM drops it. */
+const LOAD_FAILURES = ['InvalidProgramForExecution', 'MaxLoadedAccountsDataSizeExceeded', 'ProgramAccountNotFound'];
 
 /**
  * @param {import('litesvm/dist/internal.js').Account | null} account
@@ -155,7 +157,9 @@ export class Bank {
     const preTokenBalances = this.#tokenBalances(addresses, before);
 
     this.#prepare(tx, false);
-    const outcome = outcomeOf(this.#svm.sendVersionedTransaction(tx.bytes));
+    const result = this.#svm.sendVersionedTransaction(tx.bytes);
+    const outcome = outcomeOf(result);
+    if (LOAD_FAILURES.includes(String(outcome.err))) this.#chargeFeeOnly(addresses[0], before[0], feeOf(result.toString()));
 
     const after = addresses.map((address, i) => (programs.has(i) ? before[i] : this.get(address)));
     const preBalances = before.map((account) => account?.lamports ?? 0n);
@@ -180,6 +184,17 @@ export class Bank {
         computeUnitsConsumed: outcome.unitsConsumed,
       },
     };
+  }
+
+  /**
+   * @param {string} address
+   * @param {Account | null} payer as it was before the transaction
+   * @param {bigint} fee
+   */
+  #chargeFeeOnly(address, payer, fee) {
+    if (payer?.owner !== SYSTEM_PROGRAM) return;
+    const lamports = payer.lamports - fee;
+    if (lamports === 0n || lamports >= this.rentExemptMinimum(payer.data.length)) this.set(address, { ...payer, lamports });
   }
 
   /**

@@ -50,6 +50,11 @@ export function transactionError(failure) {
   return ofIndex ? { [ofIndex[1]]: Number(ofIndex[2]) } : text;
 }
 
+/** @param {string} failure the text of a FailedTransactionMetadata, which ends with the fee */
+export function feeOf(failure) {
+  return BigInt(/, fee: (\d+), loaded_accounts_data_size: \d+[ })]*$/.exec(failure)?.[1] ?? 0);
+}
+
 /** The wordings that clients are known to match on. */
 const WORDINGS = new Map([
   ['AccountLoadedTwice', 'Account loaded twice'],

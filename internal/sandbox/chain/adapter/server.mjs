@@ -13,7 +13,7 @@ import { Code, RpcError, invalidParams } from './errors.mjs';
 /** A node's default limit. */
 const MAX_BODY_BYTES = 50 << 10;
 
-const { rawJSON } = /** @type {JSON & {rawJSON(text: string): unknown}} */ (JSON);
+const { rawJSON, isRawJSON } = /** @type {JSON & {rawJSON(text: string): unknown, isRawJSON(value: unknown): boolean}} */ (JSON);
 
 /**
  * Lamports are 64-bit integers, and so are the ids that some clients choose.
@@ -45,6 +45,7 @@ const invalidRequest = () => failure(null, new RpcError(Code.invalidRequest, 'In
  */
 async function answer(methods, call) {
   if (call?.jsonrpc !== '2.0' || typeof call.method !== 'string') return invalidRequest();
+  if (typeof call.id === 'object' && call.id !== null && !isRawJSON(call.id)) return invalidRequest();
   try {
     if (!Object.hasOwn(methods, call.method)) throw new RpcError(Code.methodNotFound, 'Method not found');
     const params = call.params ?? [];
