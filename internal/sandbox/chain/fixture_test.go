@@ -166,13 +166,14 @@ func usdcOf(t testing.TB, client *rpc.Client, owner solana.PublicKey, commitment
 	return amount
 }
 
-func requireRPCError(t testing.TB, err error, code int, message string) *jsonrpc.RPCError {
+// requireRPCError returns the data that came with the error, as JSON.
+func requireRPCError(t testing.TB, err error, code int, message string) string {
 	t.Helper()
 	refusal, ok := errors.AsType[*jsonrpc.RPCError](err)
 	require.True(t, ok, "want an RPC error, got %v", err)
 	require.Equal(t, code, refusal.Code, refusal.Message)
 	require.Contains(t, refusal.Message, message)
-	return refusal
+	return jsonOf(t, refusal.Data)
 }
 
 func jsonOf(t testing.TB, value any) string {

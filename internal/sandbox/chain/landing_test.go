@@ -59,7 +59,7 @@ func TestPreflightSeesOnlyWhatIsFinalUnlessToldOtherwise(t *testing.T) {
 	tx := f.sign(old, f.transfer(2*funds))
 	_, err = f.rpc.SendTransaction(ctx, tx)
 	refusal := requireRPCError(t, err, -32002, "Error processing Instruction 0: custom program error: 0x1")
-	require.Contains(t, jsonOf(t, refusal.Data), `"err":{"InstructionError":[0,{"Custom":1}]}`)
+	require.Contains(t, refusal, `"err":{"InstructionError":[0,{"Custom":1}]}`)
 
 	f.land(tx)
 	require.Equal(t, 2*funds, f.received(confirmed))
@@ -115,7 +115,7 @@ func TestAMessageLandsOnceHoweverOftenItIsSent(t *testing.T) {
 	f.send(tx)
 	f.land(tx)
 	refusal := requireRPCError(t, f.trySend(tx), -32002, "This transaction has already been processed")
-	require.Contains(t, jsonOf(t, refusal.Data), `"err":"AlreadyProcessed"`)
+	require.Contains(t, refusal, `"err":"AlreadyProcessed"`)
 	f.sendUnchecked(tx)
 	f.advance(1)
 	require.Equal(t, 5, f.received(confirmed))
