@@ -21,7 +21,7 @@ type Visit struct {
 	Intent string
 	Inputs map[string]string
 	Steps  []capture.Step
-	// Answer is a CSS selector for the result. Without one, the answer is the selected text or the page's.
+	// Answer finds the result, as "SELECTOR [with TEXT]". When empty, the result is the selected text or the page's.
 	Answer string
 	// StepTimeout bounds each step. It defaults to 30 seconds.
 	StepTimeout time.Duration
@@ -71,6 +71,10 @@ func (a *Agent) Browse(ctx context.Context, visit Visit) (Browsed, error) {
 			return Browsed{}, err
 		}
 	}
+	// The answer is found as a wait step finds its element, so the same check serves.
+	if err := (capture.Step{Action: capture.Wait, Selector: visit.Answer}).Check(visit.Inputs); err != nil && visit.Answer != "" {
+		return Browsed{}, fmt.Errorf("the answer's selector: %w", errors.Unwrap(err))
+	}
 	site, err := skill.SiteOf(visit.URL)
 	if err != nil {
 		return Browsed{}, err
@@ -92,6 +96,7 @@ func (a *Agent) perform(ctx context.Context, visit Visit, steps []capture.Step) 
 		return capture.Result{}, err
 	}
 	defer session.Close()
+	defer context.AfterFunc(ctx, session.Close)()
 	for _, step := range steps {
 		if err := session.Do(ctx, step); err != nil {
 			return capture.Result{}, err

@@ -23,12 +23,14 @@ Without --intent nothing is saved or learned, which is the way to sign in.
 
 With --do or --answer, the browser is headless and starts with an empty profile:
 
-  fill SELECTOR with TEXT       replace a field's text
-  select SELECTOR with OPTION   choose an option by its value or label
-  click SELECTOR [with TEXT]    click the first visible match [that shows TEXT]
-  wait SELECTOR [with TEXT]     wait for a visible match [that shows TEXT]
-  press KEY                     press Enter, Tab, ArrowDown, Control+a, ...
-  goto URL                      open another page
+  fill SELECTOR with TEXT            replace a field's text
+  select SELECTOR with OPTION        choose an option by its value or label
+  click SELECTOR [with TEXT]         click the first visible match [showing TEXT]
+  doubleclick SELECTOR [with TEXT]   click it twice
+  wait SELECTOR [with TEXT]          wait for a visible match
+  wait-gone SELECTOR [with TEXT]     wait until there is none
+  press KEY                          press Enter, Tab, ArrowDown, Control+a, ...
+  goto URL                           open another page
 
 Selectors are CSS, and may hold spaces. {NAME} stands for an input, in a step, the
 URL or --answer; "with" may be left out before a lone {NAME}.
@@ -78,7 +80,7 @@ func browseCommand(a *app) *cobra.Command {
 	flags.StringVar(&visit.Intent, "intent", "", "what the task is for, in your own words")
 	flags.StringArrayVar(&inputs, "input", nil, "a value that the task types or chooses, as `NAME=VALUE`; repeat for each")
 	flags.StringArrayVar(&steps, "do", nil, "a `STEP` to perform; repeat for each, in order")
-	flags.StringVar(&visit.Answer, "answer", "", "the CSS `SELECTOR` of the result (default: the selected text, else the page's)")
+	flags.StringVar(&visit.Answer, "answer", "", "where the result is, as `SELECTOR [with TEXT]` (default: the selected text, else the page's)")
 	flags.DurationVar(&visit.StepTimeout, "timeout", 30*time.Second, "how long each step may take")
 	flags.BoolVar(&visible, "visible", false, "open the window also with --do or --answer, and hand it to you after the steps")
 	flags.BoolVar(&visit.UseProfile, "use-profile", false, "give a headless browser the logins of the window's profile")

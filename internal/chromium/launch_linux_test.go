@@ -49,7 +49,7 @@ func processesUnder(dir string) (found []string) {
 // shortTempDir is shorter than t.TempDir, whose path leaves no room for the browser's socket.
 func shortTempDir(t *testing.T) string {
 	t.Helper()
-	dir, err := os.MkdirTemp("", "t")
+	dir, err := os.MkdirTemp("", "t") //nolint:usetesting // See above.
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, os.RemoveAll(dir)) })
 	return dir

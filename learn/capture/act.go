@@ -12,17 +12,20 @@ import (
 	"github.com/go-rod/rod/lib/proto"
 )
 
-// findElement returns the first visible match that shows the text, looking into
-// open shadow roots too. A match of the whole text goes before one that only holds it.
-const findElement = `(selector, text, usable) => {
+// findAll returns the visible matches that show the text, looking into open
+// shadow roots too. If some show just that text, those that only hold it are left out.
+const findAll = `(selector, text) => {
 	const within = (root) => [...root.querySelectorAll(selector),
 		...[...root.querySelectorAll('*')].flatMap((e) => e.shadowRoot ? within(e.shadowRoot) : [])];
 	const tidy = (s) => s.replace(/\s+/g, ' ').trim().toLowerCase();
 	const label = (e) => tidy(e.innerText || (e.type === 'password' ? '' : String(e.value ?? '')) || e.ariaLabel || '');
-	const shown = within(document).filter((e) => e.checkVisibility({visibilityProperty: true}) && !(usable && e.disabled));
-	if (!text) return shown[0] ?? null;
-	return shown.find((e) => label(e) === tidy(text)) ?? shown.find((e) => label(e).includes(tidy(text))) ?? null;
+	const shown = within(document).filter((e) => e.checkVisibility({visibilityProperty: true}));
+	if (!text) return shown;
+	const exact = shown.filter((e) => label(e) === tidy(text));
+	return exact.length ? exact : shown.filter((e) => label(e).includes(tidy(text)));
 }`
+
+const findFirst = `(selector, text, usable) => (` + findAll + `)(selector, text).find((e) => !(usable && e.disabled)) ?? null`
 
 // prepareField selects a field's text, for typing to replace. A date, colour or slider takes no typing, so it is set.
 const prepareField = `(text) => {
@@ -95,6 +98,12 @@ func (s *Session) act(ctx context.Context, step Step) error {
 		// A new window leaves the keyboard in its address bar.
 		return proto.PageBringToFront{}.Call(page)
 	}
+	if step.Action == WaitGone {
+		return waitingFor("the element to go", s.poll(ctx, func() (bool, error) {
+			_, found, err := s.evaluate(ctx, rod.Eval(findFirst, step.Selector, step.Value, false).ByObject())
+			return found != nil && found.ObjectID == "", err
+		}))
+	}
 	element, err := s.find(ctx, step)
 	if err != nil {
 		return err
@@ -102,6 +111,11 @@ func (s *Session) act(ctx context.Context, step Step) error {
 	switch step.Action {
 	case Click:
 		return element.Click(proto.InputMouseButtonLeft, 1)
+	case DoubleClick:
+		if err := element.Click(proto.InputMouseButtonLeft, 1); err != nil {
+			return err
+		}
+		return element.Page().Mouse.Click(proto.InputMouseButtonLeft, 2)
 	case Fill:
 		typable, err := element.Eval(prepareField, step.Value)
 		if err != nil || !typable.Value.Bool() {
@@ -142,11 +156,11 @@ func press(page *rod.Page, chord string) error {
 
 func (s *Session) find(ctx context.Context, step Step) (element *rod.Element, err error) {
 	text := ""
-	if step.Action == Click || step.Action == Wait {
+	if !step.Action.entersValue() {
 		text = step.Value
 	}
 	err = s.poll(ctx, func() (bool, error) {
-		page, found, err := s.evaluate(ctx, rod.Eval(findElement, step.Selector, text, step.Action != Wait).ByObject())
+		page, found, err := s.evaluate(ctx, rod.Eval(findFirst, step.Selector, text, step.Action != Wait).ByObject())
 		if err != nil || found == nil || found.ObjectID == "" {
 			return false, err
 		}
@@ -157,11 +171,11 @@ func (s *Session) find(ctx context.Context, step Step) (element *rod.Element, er
 }
 
 // awaitDocument lets a navigation that the step began get under way, and waits
-// until its document is parsed. The browser holds scripts back while it navigates.
+// until the document's own scripts have run. The browser holds ours back while it navigates.
 func (s *Session) awaitDocument(ctx context.Context) error {
 	for _, script := range []string{
 		`() => new Promise((resolve) => setTimeout(resolve, 0, true))`,
-		`() => document.readyState !== 'loading'`,
+		`() => document.readyState === 'complete' || performance.getEntriesByType('navigation')[0]?.domContentLoadedEventEnd > 0`,
 	} {
 		err := s.poll(ctx, func() (bool, error) {
 			_, done, err := s.evaluate(ctx, rod.Eval(script).ByPromise())
@@ -177,16 +191,13 @@ func (s *Session) awaitDocument(ctx context.Context) error {
 // evaluate runs a script in the newest tab. Its value is nil when the document
 // went away meanwhile, in which case the caller tries again.
 func (s *Session) evaluate(ctx context.Context, script *rod.EvalOptions) (*rod.Page, *proto.RuntimeRemoteObject, error) {
+	var value *proto.RuntimeRemoteObject
 	page, err := s.page(ctx)
-	if err != nil {
-		return nil, nil, nil
+	if err == nil {
+		value, err = page.Evaluate(script)
 	}
-	value, err := page.Evaluate(script)
 	if errors.Is(err, &rod.EvalError{}) {
 		return nil, nil, scriptError(err)
-	}
-	if err != nil {
-		return nil, nil, nil
 	}
 	return page, value, nil
 }

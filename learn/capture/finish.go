@@ -24,22 +24,22 @@ const (
 	bodyGrace = 5 * time.Second
 )
 
-const selectedText = `(selector) => {
-	const shown = [...document.querySelectorAll(selector)].filter((e) => e.checkVisibility({visibilityProperty: true}));
+const selectedText = `(selector, text) => {
+	const shown = (` + findAll + `)(selector, text);
 	return shown.length ? shown.map((e) => e.innerText ?? e.textContent).join('\n') : null;
 }`
 
 // Finish waits for the page to rest, and returns the recording. The answer is
-// the text of the visible elements that match the CSS selector; with no selector,
-// it is the selected text, else the page's. Once the window has been closed, it
-// is the text that was last shown. The session stays open.
-func (s *Session) Finish(ctx context.Context, selector string) (Result, error) {
-	selector, err := expand(selector, s.options.Inputs, escapeCSS)
+// the text of every element that where finds, written "SELECTOR [with TEXT]" as
+// in a step. When where is empty, it is the selected text, else the page's. Once
+// the window has been closed, it is the text last shown. The session stays open.
+func (s *Session) Finish(ctx context.Context, where string) (Result, error) {
+	script, err := answerScript(where, s.options.Inputs)
 	if err != nil {
-		return Result{}, err
+		return Result{}, fmt.Errorf("read the answer: %w", err)
 	}
 	r, called := s.recorder, time.Now()
-	answer, shown, err := s.awaitAnswer(ctx, selector)
+	answer, shown, err := s.awaitAnswer(ctx, script, where)
 	if errors.Is(err, errClosed) && s.options.Visible {
 		r.locked(func() { answer = r.seen.text })
 	} else if err != nil {
@@ -75,12 +75,12 @@ func (s *Session) Finish(ctx context.Context, selector string) (Result, error) {
 }
 
 // awaitAnswer reads the answer until it and the network have rested, and says when it took its final form.
-func (s *Session) awaitAnswer(ctx context.Context, selector string) (answer string, shown time.Time, err error) {
+func (s *Session) awaitAnswer(ctx context.Context, script *rod.EvalOptions, where string) (answer string, shown time.Time, err error) {
 	ctx, cancel := context.WithTimeout(ctx, s.options.StepTimeout+maxSettle)
 	defer cancel()
 	began, first, found := time.Now(), true, false
 	err = s.poll(ctx, func() (bool, error) {
-		text, present, err := s.readAnswer(ctx, selector)
+		text, present, err := s.readAnswer(ctx, script)
 		if err != nil {
 			return false, err
 		}
@@ -93,7 +93,7 @@ func (s *Session) awaitAnswer(ctx context.Context, selector string) (answer stri
 		answer, found, first = text, present, false
 		if !found {
 			if time.Since(began) > s.options.StepTimeout {
-				return false, fmt.Errorf("nothing visible matches %q after %s", selector, s.options.StepTimeout)
+				return false, fmt.Errorf("nothing visible matches %q after %s", where, s.options.StepTimeout)
 			}
 			return false, nil
 		}
@@ -106,11 +106,17 @@ func (s *Session) awaitAnswer(ctx context.Context, selector string) (answer stri
 	return answer, shown, err
 }
 
-func (s *Session) readAnswer(ctx context.Context, selector string) (text string, found bool, err error) {
-	script := rod.Eval(pageText)
-	if selector != "" {
-		script = rod.Eval(selectedText, selector)
+func answerScript(where string, inputs map[string]string) (*rod.EvalOptions, error) {
+	if where == "" {
+		return rod.Eval(pageText), nil
 	}
+	step := Step{Action: Wait}
+	step.Selector, step.Value, _ = splitSelector(where)
+	step, err := step.with(inputs)
+	return rod.Eval(selectedText, step.Selector, step.Value), err
+}
+
+func (s *Session) readAnswer(ctx context.Context, script *rod.EvalOptions) (text string, found bool, err error) {
 	_, value, err := s.evaluate(ctx, script)
 	if err != nil || value == nil || value.Value.Nil() {
 		return "", false, err

@@ -90,7 +90,7 @@ func open(ctx context.Context, options Options, browser chromium.Options) (*Sess
 		process.Stop()
 	})
 	s.recorder = newRecorder(life, cdp.New().Start(process), options.Visible)
-	s.browser = rod.New().ControlURL("").Client(s.recorder).NoDefaultDevice().Context(life)
+	s.browser = rod.New().ControlURL("").Client(driver{s.recorder, s}).NoDefaultDevice().Context(life)
 
 	starting, cancel := context.WithTimeout(ctx, launchTimeout)
 	defer cancel()
@@ -123,6 +123,22 @@ func (s *Session) connect(ctx context.Context) error {
 		return err
 	}
 	return s.poll(ctx, func() (bool, error) { return s.recorder.newestPage() != "", nil })
+}
+
+// A driver is rod's connection. rod makes some calls, such as the mouse's,
+// without the step's context, and a hung page would hold those for ever.
+type driver struct {
+	*recorder
+	session *Session
+}
+
+func (d driver) Call(ctx context.Context, session, method string, params any) ([]byte, error) {
+	if _, bounded := ctx.Deadline(); !bounded && session != "" {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, d.session.options.StepTimeout)
+		defer cancel()
+	}
+	return d.recorder.Call(ctx, session, method, params)
 }
 
 // Closed is closed once the last window has been closed or the browser has ended.

@@ -94,6 +94,32 @@ func TestStepsWorkAFormAndFollowItIntoANewTab(t *testing.T) {
 	require.Positive(t, result.Task)
 }
 
+func TestStepsWaitOutASplashAndTheAnswerNarrowsToAnInput(t *testing.T) {
+	s := newSite(t)
+	s.page("/{$}", `<aside>loading</aside><div></div><script>
+		const root = document.querySelector('div').attachShadow({mode: 'open'});
+		root.innerHTML = '<b>open</b>';
+		setTimeout(() => {
+			document.querySelector('aside').hidden = true;
+			root.firstChild.ondblclick = () => root.innerHTML = '<p>red moss<p>red fern<p>grey moss';
+		}, 300)</script>`)
+	session := start(t, Options{Inputs: map[string]string{"word": "Moss"}})
+	do(t, session, "goto "+s.url, "wait-gone aside with loading", "doubleclick b")
+	require.Equal(t, "red moss\ngrey moss", finish(t, session, "p with {word}").Recording.Answer)
+}
+
+func TestAStepWaitsForThePagesDeferredScripts(t *testing.T) {
+	s := newSite(t)
+	s.page("/{$}", `<script defer src=/late.js></script><button>unpressed</button>`)
+	s.HandleFunc("/late.js", func(w http.ResponseWriter, _ *http.Request) {
+		time.Sleep(quietPeriod)
+		_, _ = io.WriteString(w, `onclick = (e) => e.target.innerText = 'pressed'`)
+	})
+	session := start(t, Options{})
+	do(t, session, "goto "+s.url, "click button")
+	require.Equal(t, "pressed", finish(t, session, "button").Recording.Answer)
+}
+
 func TestAnswerIsNotTheTextFromBeforeASlowSearch(t *testing.T) {
 	s := newSite(t)
 	const delay = 2 * quietPeriod
@@ -115,7 +141,7 @@ func TestAnswerIsNotTheTextFromBeforeASlowSearch(t *testing.T) {
 
 func TestAFailedStepSaysWhy(t *testing.T) {
 	s := newSite(t)
-	s.page("/{$}", `<p>text</p><select><option>a</select>`)
+	s.page("/{$}", `<p>text</p><select><option>a</select><button onclick="for (;;);">hang</button>`)
 	s.HandleFunc("/drop", func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) })
 	session := start(t, Options{})
 	do(t, session, "goto "+s.url)
@@ -134,6 +160,7 @@ func TestAFailedStepSaysWhy(t *testing.T) {
 	require.ErrorContains(t, failure("select select with b"), "waiting for the option")
 	_, err := session.Finish(t.Context(), "#absent")
 	require.ErrorContains(t, err, `nothing visible matches "#absent"`)
+	require.ErrorContains(t, failure("click button"), "waiting for the page to respond")
 }
 
 func TestClosingTheWindowKeepsWhatWasTypedAndShown(t *testing.T) {

@@ -13,13 +13,17 @@ type Action string
 
 // The actions, with what each makes of a step's selector and value.
 const (
-	Goto   Action = "goto"   // opens the URL in Value
-	Fill   Action = "fill"   // replaces the field's text with Value
-	Select Action = "select" // chooses the option whose value or label is Value
-	Click  Action = "click"  // clicks the element, which must show Value if there is one
-	Wait   Action = "wait"   // waits for the element, which must show Value if there is one
-	Press  Action = "press"  // presses the key in Value, such as Enter or Control+a
+	Goto        Action = "goto"        // opens the URL in Value
+	Fill        Action = "fill"        // replaces the field's text with Value
+	Select      Action = "select"      // chooses the option whose value or label is Value
+	Click       Action = "click"       // clicks the element, which must show Value if there is one
+	Wait        Action = "wait"        // waits for the element, which must show Value if there is one
+	DoubleClick Action = "doubleclick" // is Click, twice in quick succession
+	WaitGone    Action = "wait-gone"   // waits until Wait would find nothing
+	Press       Action = "press"       // presses the key in Value, such as Enter or Control+a
 )
+
+func (a Action) entersValue() bool { return a == Fill || a == Select }
 
 // A Step is one thing that a person could do. In its selector and value, {name}
 // stands for an input, escaped for its place, and {{name}} for the text {name}.
@@ -36,7 +40,9 @@ type Step struct {
 //	fill SELECTOR with TEXT
 //	select SELECTOR with OPTION
 //	click SELECTOR [with TEXT]
+//	doubleclick SELECTOR [with TEXT]
 //	wait SELECTOR [with TEXT]
+//	wait-gone SELECTOR [with TEXT]
 //	press KEY
 //
 // The first "with" outside quotes and brackets ends the selector. It may be left
@@ -51,7 +57,7 @@ func ParseStep(text string) (Step, error) {
 		step.Selector, step.Value, hasValue = splitSelector(rest)
 	}
 	err := step.checkForm()
-	if err == nil && !hasValue && (step.Action == Fill || step.Action == Select) {
+	if err == nil && !hasValue && step.Action.entersValue() {
 		err = fmt.Errorf("write it as %q", string(step.Action)+" SELECTOR with TEXT")
 	}
 	if err != nil {
@@ -65,7 +71,7 @@ func (s Step) String() string {
 	switch {
 	case s.Selector == "":
 		return string(s.Action) + " " + s.Value
-	case s.Value == "" && (s.Action == Click || s.Action == Wait):
+	case s.Value == "" && !s.Action.entersValue():
 		return string(s.Action) + " " + s.Selector
 	}
 	return string(s.Action) + " " + s.Selector + " with " + s.Value
@@ -88,12 +94,12 @@ func (s Step) checkForm() error {
 	case Press:
 		_, err := parseKeys(s.Value)
 		return err
-	case Fill, Select, Click, Wait:
+	case Fill, Select, Click, DoubleClick, Wait, WaitGone:
 		if s.Selector == "" {
 			return errors.New("it needs a CSS selector")
 		}
 	default:
-		return errors.New("a step starts with goto, fill, select, click, wait or press")
+		return errors.New("a step starts with goto, fill, select, click, doubleclick, wait, wait-gone or press")
 	}
 	return nil
 }

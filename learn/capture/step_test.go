@@ -46,9 +46,9 @@ func TestMistakenStepsAreRefusedWithoutABrowser(t *testing.T) {
 }
 
 func TestInputsAreNotReadAsTemplates(t *testing.T) {
-	step, err := Step{Fill, "#q", `{"a":{a}, "b":"{{a}}"}`}.with(map[string]string{"a": "{b}"})
+	step, err := Step{Fill, "#q", `in {depot: {a}} or {{a}}`}.with(map[string]string{"a": "{b}"})
 	require.NoError(t, err)
-	require.Equal(t, `{"a":{b}, "b":"{a}"}`, step.Value)
+	require.Equal(t, `in {depot: {b}} or {a}`, step.Value)
 }
 
 func FuzzParseStep(f *testing.F) {

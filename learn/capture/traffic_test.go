@@ -175,7 +175,7 @@ func TestKeepsWholeDataBodiesAndNoOthers(t *testing.T) {
 	for _, uri := range []string{"/picture", "/font", "/film", "/huge", "/cut"} {
 		e := exchange(t, result.Recording, uri)
 		require.Equal(t, http.StatusOK, e.Status, uri)
-		require.Zero(t, len(e.ResponseBody), uri)
+		require.Empty(t, brief(e.ResponseBody), uri)
 	}
 	require.Equal(t, 1, result.Omitted)
 	for uri, body := range map[string]string{
