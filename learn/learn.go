@@ -1,8 +1,62 @@
+// Package learn turns recordings of a browser into skills, with no I/O and no model.
+//
+// Every value in a skill's requests is explained: it is an input, a secret in
+// the vault, bound from an earlier response, generated, or a harmless constant.
+// An explanation counts only if it holds in every recording.
 package learn
 
-import "github.com/wayfare-market/wayfare/skill"
+import (
+	"maps"
+	"slices"
+	"strings"
 
-// Learn returns the skills in recordings.
-func Learn([]Recording, string) ([]*skill.Skill, error) {
-	return nil, refuse(CodeUnsupported, "this build cannot learn")
+	"github.com/wayfare-market/wayfare/internal/words"
+	"github.com/wayfare-market/wayfare/skill"
+)
+
+// Learn returns the skills in recordings, or a *Refusal.
+//
+// Recordings with inputs or an answer are performances of one task, and give
+// one skill. Without either, each first-party data route becomes a skill, and
+// the one nearest to the intent comes first.
+func Learn(recordings []Recording, intent string) ([]*skill.Skill, error) {
+	if !slices.ContainsFunc(recordings, func(r Recording) bool { return len(r.Exchanges) > 0 }) {
+		return nil, refuse(CodeNoRequests, "the capture holds no requests")
+	}
+	intent = words.Squeeze(intent)
+	takes := make([]*take, len(recordings))
+	for i, recording := range recordings {
+		takes[i] = newTake(recording)
+	}
+	if !slices.ContainsFunc(takes, func(t *take) bool { return len(t.inputs) > 0 || t.answer != "" }) {
+		return survey(takes, intent)
+	}
+	if err := checkExamples(takes); err != nil {
+		return nil, err
+	}
+	s, err := learnTask(takes, intent)
+	if err != nil {
+		return nil, err
+	}
+	return []*skill.Skill{s}, nil
 }
+
+func checkExamples(takes []*take) error {
+	names := takes[0].inputNames()
+	for i, t := range takes {
+		if !slices.Equal(t.inputNames(), names) {
+			return refuse(CodeBadExamples, "recording %d names other inputs than the first, which has: %s", i+1, strings.Join(names, ", "))
+		}
+		if len(t.calls) == 0 {
+			return refuse(CodeNoData, "recording %d holds no page or API request that was answered", i+1)
+		}
+		for _, name := range names {
+			if strings.TrimSpace(t.inputs[name]) == "" {
+				return refuse(CodeBadExamples, "input %s is empty in recording %d, so it cannot be found in the requests", name, i+1)
+			}
+		}
+	}
+	return nil
+}
+
+func (t *take) inputNames() []string { return slices.Sorted(maps.Keys(t.inputs)) }

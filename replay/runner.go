@@ -202,7 +202,7 @@ func (x *run) steps(ctx context.Context) error {
 
 // step sends one request, judges its response and takes its bindings.
 func (x *run) step(ctx context.Context, step skill.Step, writes bool) (*extract.Doc, error) {
-	request, err := render(step, x.lookup(step))
+	request, err := render(x.withoutUnset(step), x.lookup(step))
 	if err != nil {
 		return nil, err
 	}
@@ -224,7 +224,7 @@ func (x *run) step(ctx context.Context, step skill.Step, writes bool) (*extract.
 // plan lists the requests, with placeholders left where a secret or a response would go.
 func (x *run) plan() error {
 	for _, step := range slices.Concat(x.skill.SignIn, x.skill.Steps) {
-		request, err := render(step, func(ref template.Ref) (string, error) {
+		request, err := render(x.withoutUnset(step), func(ref template.Ref) (string, error) {
 			switch {
 			case ref.Scope == template.Input || ref.Scope == template.Now || ref.Scope == template.New:
 				return x.lookup(step)(ref)

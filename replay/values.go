@@ -37,6 +37,17 @@ func (x *run) lookup(step skill.Step) extract.Lookup {
 	}
 }
 
+// withoutUnset leaves out the query parameters that are only an optional input with no value.
+func (x *run) withoutUnset(step skill.Step) skill.Step {
+	for _, in := range x.skill.Inputs {
+		if !in.Required && x.call.Inputs[in.Name] == "" {
+			unset := template.Ref{Scope: template.Input, Name: in.Name}.String()
+			step.Query = slices.DeleteFunc(slices.Clone(step.Query), func(p skill.Pair) bool { return p.Value == unset })
+		}
+	}
+	return step
+}
+
 // boundValue keeps what a signed-in response gave from reaching another site.
 func (x *run) boundValue(step skill.Step, name string) (string, error) {
 	if x.skill.NeedsLogin() {

@@ -160,6 +160,8 @@ type Outcome struct {
 	Fields []Field `yaml:"fields,omitempty" json:"fields,omitempty"`
 	// Echoes names the inputs that the response must repeat.
 	Echoes []string `yaml:"echoes,omitempty" json:"echoes,omitempty"`
+	// Shows names the inputs that the result itself must hold, as proof of a write.
+	Shows []string `yaml:"shows,omitempty" json:"shows,omitempty"`
 	// Empty, if set, is how a page without the answer's elements proves that there are none.
 	Empty *EmptyPage `yaml:"empty,omitempty" json:"empty,omitempty"`
 }

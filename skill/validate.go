@@ -220,8 +220,8 @@ func (v *validator) outcome(o Outcome) {
 	v.require((o.As != AsTable && o.As != AsList) || o.From.Rows != "", "a table or list needs rows")
 	v.selector(o.From)
 	v.fields(o.Fields)
-	v.require(len(o.Echoes) <= maxInputs, "it has too many echoes")
-	for _, name := range o.Echoes {
+	v.require(len(o.Echoes)+len(o.Shows) <= maxInputs, "it has too many echoes")
+	for _, name := range slices.Concat(o.Echoes, o.Shows) {
 		v.require(v.known[template.Input+"."+name], "it echoes %.70q, which is no input", name)
 	}
 	if o.Empty != nil {

@@ -14,7 +14,7 @@ import (
 const maxColumns = 1000
 
 var (
-	unseenTags = words.NewSet("script style template noscript head svg")
+	unseenTags = words.NewSet("script style template noscript head svg textarea")
 	inlineTags = words.NewSet("a abbr b bdi bdo cite code em font i kbd mark q s small span strong sub sup time u wbr")
 )
 

@@ -28,13 +28,16 @@ func (d *Doc) Outcome(o skill.Outcome, lookup Lookup) (Answer, error) {
 	if !answer.Empty && !hasShape(answer.Value, o.Fields) {
 		return Answer{}, errors.New("the answer lacks most of the fields that it had")
 	}
-	for _, name := range o.Echoes {
+	for i, name := range slices.Concat(o.Echoes, o.Shows) {
 		value, err := lookup(template.Ref{Scope: template.Input, Name: name})
 		if err != nil {
 			return Answer{}, err
 		}
-		if !d.Repeats(value) {
+		if i < len(o.Echoes) && !d.Repeats(value) {
 			return Answer{}, fmt.Errorf("the response does not repeat the input %s", name)
+		}
+		if i >= len(o.Echoes) && !words.Holds(Flatten(answer.Value), value) {
+			return Answer{}, fmt.Errorf("the result does not show the input %s", name)
 		}
 	}
 	return answer, nil
@@ -168,19 +171,21 @@ func (d *Doc) Readable() string {
 	return ""
 }
 
-// Repeats reports whether the response holds value's words in order, in its
-// text or in a form field. Punctuation is left out because sites restyle it.
+// Repeats reports whether the response holds value, in its text or in a form field.
 func (d *Doc) Repeats(value string) bool {
-	want := strings.Join(words.InText(value), " ")
-	holds := func(text string) bool { return strings.Contains(strings.Join(words.InText(text), " "), want) }
-	if d.Format() == skill.HTML {
-		for _, field := range d.HTML().Find("input[value]").EachIter() {
-			if holds(field.AttrOr("value", "")) {
-				return true
-			}
-		}
+	return words.Holds(d.FormText(), value) || words.Holds(d.Readable(), value)
+}
+
+// FormText returns what a page's fields hold.
+func (d *Doc) FormText() string {
+	if d.Format() != skill.HTML {
+		return ""
 	}
-	return holds(d.Readable())
+	var out strings.Builder
+	for _, field := range d.HTML().Find("input[value], textarea").EachIter() {
+		out.WriteString(field.AttrOr("value", field.Text()) + "\n")
+	}
+	return out.String()
 }
 
 // Complains reports whether a JSON body carries an error where APIs put one.

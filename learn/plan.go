@@ -1,0 +1,222 @@
+package learn
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/wayfare-market/wayfare/internal/template"
+	"github.com/wayfare-market/wayfare/internal/words"
+	"github.com/wayfare-market/wayfare/skill"
+)
+
+// A plan is the steps that lead to one outcome. It grows backwards: explaining
+// a step's values adds the steps that produce them.
+type plan struct {
+	outcome track
+	// steps are by the first call of their track.
+	steps  map[*call]*skill.Step
+	inputs []skill.Input
+	// surveying means that no task was given. variables are then the outcome's variable path segments.
+	surveying bool
+	variables []int
+	// unexplained counts the values that were left to the caller.
+	unexplained int
+	names       map[string]bool
+	// added and made give the same recorded value the same placeholder again.
+	added, made map[string]string
+	result      skill.Outcome
+}
+
+func newPlan(outcome track) *plan {
+	p := &plan{outcome: outcome, steps: map[*call]*skill.Step{}, names: map[string]bool{}, added: map[string]string{}, made: map[string]string{}}
+	for _, name := range outcome[0].take.inputNames() {
+		p.names[name] = true
+		p.inputs = append(p.inputs, skill.Input{Name: name, Type: skill.TypeString, Required: true})
+	}
+	return p
+}
+
+// build adds the sign-in, then the tracks in order.
+func (p *plan) build(tracks ...track) {
+	if l := p.outcome[0].take.login; l != nil && l.call.index < p.outcome[0].index {
+		// A later recording may have been signed in already.
+		signIn := l.call.before(p.outcome)
+		if signIn == nil {
+			signIn = track{l.call}
+		}
+		p.add(signIn)
+	}
+	for _, t := range tracks {
+		p.add(t)
+	}
+}
+
+// add returns the step for a track, and explains it if it is new.
+func (p *plan) add(t track) *skill.Step {
+	if step := p.steps[t[0]]; step != nil {
+		return step
+	}
+	samples := t.samples()
+	step := t[0].step(func(slot) (skill.Pair, bool) {
+		s := samples[0]
+		samples = samples[1:]
+		return p.pair(s)
+	})
+	step.Errors = t.errorShapes()
+	p.steps[t[0]] = &step
+	return &step
+}
+
+// label is a name for the sample's value.
+func (s sample) label() string {
+	if s.place != inPath {
+		return identifier(s.name, "value")
+	}
+	if isID(s.name) || s.track[0].take.mask(s.name) != strings.ToLower(s.name) || slices.Contains(s.track[0].take.usernames, s.name) {
+		return "id"
+	}
+	return identifier(strings.TrimSuffix(s.name, "s"), "id")
+}
+
+var notIdentifier = regexp.MustCompile(`[^a-z0-9_]+|^[^a-z]+`)
+
+func identifier(name, fallback string) string {
+	return fmt.Sprintf("%.50s", cmp.Or(notIdentifier.ReplaceAllString(strings.Join(words.Of(name), "_"), ""), fallback))
+}
+
+func (p *plan) unusedName(base string) string {
+	name := base
+	for n := 2; p.names[name]; n++ {
+		name = base + "_" + strconv.Itoa(n)
+	}
+	p.names[name] = true
+	return name
+}
+
+// addInput declares an input for a value that no example named.
+func (p *plan) addInput(s sample, in skill.Input) string {
+	key := s.label() + "\x00" + strings.Join(s.values, "\x00")
+	if p.added[key] != "" {
+		return p.added[key]
+	}
+	in.Name, in.Type = p.unusedName(s.label()), skill.TypeString
+	for _, narrower := range []string{skill.TypeBoolean, skill.TypeNumber, skill.TypeInteger} {
+		fits := s.every(func(_ *call, value string) bool { return skill.Input{Type: narrower}.Check(value) == nil })
+		if fits && (s.bare || (optionName.MatchString(s.name) && narrower == skill.TypeInteger)) {
+			in.Type = narrower
+		}
+	}
+	p.inputs, p.added[key] = append(p.inputs, in), in.Name
+	return in.Name
+}
+
+// uses reports whether an input reaches a request or, with picks, chooses a row for one.
+func (p *plan) uses(name string, picks bool) bool {
+	for _, step := range p.steps {
+		texts := []string{step.Path}
+		pairs := slices.Concat(step.Query, step.Headers)
+		if step.Body != nil {
+			texts, pairs = append(texts, step.Body.Text), append(pairs, step.Body.Fields...)
+		}
+		for _, pair := range pairs {
+			texts = append(texts, pair.Name, pair.Value)
+		}
+		for _, binding := range step.Bind {
+			for _, match := range binding.From.Where {
+				if picks {
+					texts = append(texts, match.Value)
+				}
+			}
+		}
+		if slices.ContainsFunc(template.Refs(strings.Join(texts, " ")), func(r template.Ref) bool { return r.Scope == template.Input && r.Name == name }) {
+			return true
+		}
+	}
+	return false
+}
+
+func (p *plan) writes() bool {
+	for c := range p.steps {
+		if c.writes && !p.signsIn(c) {
+			return true
+		}
+	}
+	return false
+}
+
+func (p *plan) signsIn(c *call) bool {
+	l := c.take.login
+	return l != nil && c.index <= l.call.index && l.call.index < p.outcome[0].index
+}
+
+// skill puts the plan together. It refuses rather than return a skill that holds a secret.
+func (p *plan) skill(description string) (*skill.Skill, error) {
+	s := &skill.Skill{Format: skill.Format, Inputs: p.inputs, Outcome: p.result}
+	for _, c := range slices.SortedFunc(maps.Keys(p.steps), func(a, b *call) int { return a.index - b.index }) {
+		if c.opaque {
+			return nil, refuse(CodeUnsupported, "the task uploads a file or sends bytes that are not text, which a skill cannot hold")
+		}
+		if p.signsIn(c) {
+			s.SignIn = append(s.SignIn, *p.steps[c])
+		} else {
+			s.Steps = append(s.Steps, *p.steps[c])
+		}
+	}
+	last := &s.Steps[len(s.Steps)-1]
+	last.Guards = p.outcome.guards(p.result)
+	s.Site, _ = skill.SiteOf(last.Origin) // Only calls with an origin are kept.
+	s.Description = cmp.Or(description, describe(*last, s.Writes()))
+	s.Name, s.ID = slug(s.Description), s.DerivedID()
+	if err := s.Validate(); err != nil {
+		return nil, refuse(CodeUnsupported, "%v", err)
+	}
+	text, err := s.Marshal()
+	if err != nil {
+		return nil, err
+	}
+	if len(text) > skill.MaxBytes {
+		return nil, refuse(CodeUnsupported, "the skill would be larger than %d KiB", skill.MaxBytes>>10)
+	}
+	for _, c := range p.outcome {
+		if slices.ContainsFunc(c.take.secrets, func(secret string) bool { return isTelling(secret) && strings.Contains(string(text), secret) }) {
+			return nil, refuse(CodeUnsupported, "a password or cookie could not be kept out of the skill")
+		}
+	}
+	return s, nil
+}
+
+// isTelling reports whether a secret could not be in a skill by chance, as a plain word could.
+func isTelling(secret string) bool {
+	return len(secret) >= 8 && strings.ContainsFunc(secret, func(r rune) bool { return r < 'a' || r > 'z' })
+}
+
+var versionWord = regexp.MustCompile(`^(api|v?\d+|json|xml|php|graphql)$`)
+
+func describe(step skill.Step, writes bool) string {
+	path := template.Rewrite(step.Path, func(ref template.Ref) string { return "" })
+	subject := slices.DeleteFunc(words.Of(path+" "+step.Operation()), versionWord.MatchString)
+	verb := "Read"
+	if writes {
+		verb = "Send"
+	}
+	text := verb + " " + cmp.Or(strings.Join(subject, " "), "the top page")
+	if refs := template.Refs(step.Path); len(refs) > 0 {
+		text += " by " + refs[len(refs)-1].Name
+	}
+	return text
+}
+
+var notSlug = regexp.MustCompile(`[^a-z0-9]+`)
+
+func slug(text string) string {
+	name := strings.Trim(notSlug.ReplaceAllString(strings.ToLower(text), "-"), "-")
+	if len(name) > 64 {
+		name = name[:max(1, strings.LastIndex(name[:65], "-"))]
+	}
+	return cmp.Or(name, "skill")
+}

@@ -1,0 +1,147 @@
+package learn
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/wayfare-market/wayfare/internal/extract"
+	"github.com/wayfare-market/wayfare/internal/words"
+	"github.com/wayfare-market/wayfare/skill"
+)
+
+// chooseResult decides where in the outcome's response the answer is, and how to check it.
+func (t *task) chooseResult(p *plan) error {
+	names := p.outcome[0].take.inputNames()
+	unused := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return p.uses(name, true) })
+	// After a write, a list holds the new row among the old.
+	var written []string
+	if p.writes() && !p.outcome[0].writes {
+		carried := p.outcome.carried()
+		written = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(carried, name) })
+	}
+	for _, o := range t.proposals(p.outcome) {
+		if !t.keepsAnswer(p.outcome, o) {
+			continue
+		}
+		left := slices.DeleteFunc(slices.Clone(unused), func(name string) bool { return t.filterBy(p.outcome, &o, name) })
+		if len(left) > 0 {
+			continue
+		}
+		for _, name := range written {
+			if o.As != skill.AsList && t.filterBy(p.outcome, &o, name) {
+				break
+			}
+		}
+		p.result = p.outcome.withChecks(o, p.writes())
+		return nil
+	}
+	if len(unused) > 0 {
+		return refuse(CodeInputUnused, "no request carries the input %s, and it picks no row of the answer", strings.Join(unused, ", "))
+	}
+	return refuse(CodeAnswerNotFound, "the recordings' responses are not of one shape")
+}
+
+// proposals returns ways to read the response, the most structured first.
+func (t *task) proposals(outcome track) []skill.Outcome {
+	switch outcome[0].doc.Format() {
+	case skill.HTML:
+		return append(t.pageProposals(outcome), wholeResponse(outcome[0]))
+	case skill.JSON, skill.XML:
+		if len(t.telling[outcome[0].take]) > 0 {
+			return append(listProposals(outcome[0]), wholeResponse(outcome[0]))
+		}
+	}
+	return []skill.Outcome{wholeResponse(outcome[0])}
+}
+
+func wholeResponse(c *call) skill.Outcome {
+	format := c.doc.Format()
+	switch {
+	case len(c.doc.Body) == 0 && c.writes:
+		return skill.Outcome{As: skill.AsStatus, From: skill.Selector{In: skill.Header}}
+	case format == skill.HTML:
+		return skill.Outcome{As: skill.AsPage, From: skill.Selector{In: format}}
+	case format == skill.Text && !strings.Contains(c.doc.MediaType(), "json"):
+		return skill.Outcome{As: skill.AsText, From: skill.Selector{In: format}}
+	case format == skill.XML:
+		return skill.Outcome{As: skill.AsData, From: skill.Selector{In: format}}
+	}
+	o := skill.Outcome{As: skill.AsData, From: skill.Selector{In: skill.JSON}}
+	if root, _ := c.doc.Data(skill.JSON); extract.TypeOf(root) == skill.TypeArray {
+		o.From.Rows = "/*"
+	}
+	return o
+}
+
+// listProposals proposes each outermost list, since the envelope around one is not the answer.
+func listProposals(c *call) []skill.Outcome {
+	root, _ := c.doc.Data(c.doc.Format())
+	var proposed []skill.Outcome
+	extract.Walk(root, "", func(path string, node any) {
+		if extract.TypeOf(node) == skill.TypeArray && !strings.Contains(path, "/*") && c.take.isShape(path) && len(proposed) < maxSelectors {
+			proposed = append(proposed, skill.Outcome{As: skill.AsData, From: skill.Selector{In: c.doc.Format(), Rows: path + "/*"}})
+		}
+	})
+	return proposed
+}
+
+// answerText is what replay would return from this call's response.
+func (c *call) answerText(o skill.Outcome) (string, bool) {
+	answer, err := c.doc.Outcome(o, c.take.lookup())
+	return extract.Flatten(answer.Value), err == nil
+}
+
+// tableShare is lower than nearlyAll because an answer may include the caption and counts around its table.
+const tableShare = 0.7
+
+// keepsAnswer reports whether, in every recording, the result holds what the response holds of the answer.
+func (t *task) keepsAnswer(outcome track, o skill.Outcome) bool {
+	enough := nearlyAll
+	if o.As == skill.AsTable {
+		enough = tableShare
+	}
+	return !slices.ContainsFunc(outcome, func(c *call) bool {
+		text, ok := c.answerText(o)
+		telling := t.telling[c.take]
+		return !ok || (o.From.Rows != "" && len(telling) > 0 && share(telling, words.NewSet(text)) < max(minCoverage, enough*t.coverage(c)))
+	})
+}
+
+// filterBy reproduces a filter that the page applied, if one by this input keeps the answer.
+func (t *task) filterBy(outcome track, o *skill.Outcome, name string) bool {
+	if o.From.Rows == "" {
+		return false
+	}
+	c := outcome[0]
+	var tried []skill.Match
+	for _, row := range c.doc.Rows(o.From) {
+		for _, match := range c.take.matchesIn(row) {
+			if match.Value != inputRef(name) || slices.Contains(tried, match) || len(tried) >= maxSelectors {
+				continue
+			}
+			tried = append(tried, match)
+			filtered := *o
+			filtered.From.Where = append(slices.Clone(o.From.Where), match)
+			if t.keepsAnswer(outcome, filtered) && t.narrows(outcome, *o, filtered) {
+				*o = filtered
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// narrows reports whether a filter was seen to choose: it kept something in
+// every recording and, in one, dropped something or had a single record to judge.
+func (t *task) narrows(outcome track, all, filtered skill.Outcome) bool {
+	chose := false
+	for _, c := range outcome {
+		before, _ := c.answerText(all)
+		after, _ := c.answerText(filtered)
+		if after == "" {
+			return false
+		}
+		chose = chose || len(after) < len(before) || (all.As == skill.AsData && len(c.doc.Rows(all.From)) == 1)
+	}
+	return chose
+}

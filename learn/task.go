@@ -1,0 +1,211 @@
+package learn
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/wayfare-market/wayfare/internal/words"
+	"github.com/wayfare-market/wayfare/skill"
+)
+
+const (
+	// minCoverage is the share of an answer's words that its response must hold. Pages add labels and reformat numbers.
+	minCoverage = 0.5
+	// nearlyAll is how close to the best a share must be to count as the same.
+	nearlyAll     = 0.9
+	maxCandidates = 12
+)
+
+// A task is several performances of one intent.
+type task struct {
+	takes []*take
+	// telling is, for each take, the words of its answer that the other answers lack.
+	telling map[*take]words.Set
+}
+
+func newTask(takes []*take) *task {
+	t := &task{takes: takes, telling: map[*take]words.Set{}}
+	answers := make([]words.Set, len(takes))
+	for i, take := range takes {
+		answers[i] = words.NewSet(take.answer)
+	}
+	for i, take := range takes {
+		own := answers[i]
+		distinct := without(own, func(word string) bool {
+			return len(takes) > 1 && !slices.ContainsFunc(answers, func(other words.Set) bool { return !other[word] })
+		})
+		typed := words.NewSet(strings.Join(slices.Collect(maps.Values(take.inputs)), " "))
+		for _, set := range []words.Set{own, distinct, without(distinct, func(word string) bool { return typed[word] })} {
+			if len(set) > 0 {
+				t.telling[take] = set
+			}
+		}
+	}
+	return t
+}
+
+func without(set words.Set, drop func(string) bool) words.Set {
+	kept := maps.Clone(set)
+	maps.DeleteFunc(kept, func(word string, _ bool) bool { return drop(word) })
+	return kept
+}
+
+// share returns how much of want is in have.
+func share(want, have words.Set) float64 {
+	held := 0
+	for word := range want {
+		if have[word] {
+			held++
+		}
+	}
+	return float64(held) / float64(max(1, len(want)))
+}
+
+// coverage is how much of the answer a response holds. With no answer, any that has a body will do.
+func (t *task) coverage(c *call) float64 {
+	if len(t.telling[c.take]) == 0 {
+		return float64(min(1, len(c.doc.Body)))
+	}
+	return share(t.telling[c.take], c.vocabulary())
+}
+
+var writeVerbs = words.NewSet(`create add make new write edit update change rename save delete remove post send submit publish
+	upload mark close assign move archive subscribe unsubscribe invite comment reply set cancel`)
+
+func learnTask(takes []*take, intent string) (*skill.Skill, error) {
+	t := newTask(takes)
+	first, _, _ := strings.Cut(strings.TrimPrefix(strings.ToLower(intent), "please "), " ")
+	write, proven := t.findWrite()
+	var best *plan
+	var err error
+	if writeVerbs[first] {
+		if write == nil {
+			return nil, refuse(CodeAnswerNotFound, "the intent is to %s something, but the recordings share no request that writes%s", first, t.socketHint())
+		}
+		best, err = t.bestPlan(write)
+	} else if best, err = t.bestPlan(nil); proven && (err != nil || best.unsent() > 0) {
+		// Finding what was typed in a list is no read if the task put it there.
+		best, err = t.bestPlan(write)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return best.skill(intent)
+}
+
+// findWrite returns the write that carries most of the inputs. It is proven to
+// be the task if it told the site something new that the answer then showed.
+func (t *task) findWrite() (write track, proven bool) {
+	best := -1
+	for _, c := range t.takes[0].calls {
+		if !c.writes || (c.take.login != nil && c.index <= c.take.login.call.index) {
+			continue
+		}
+		candidate := c.across(t.takes, nil)
+		if candidate == nil {
+			continue
+		}
+		carried := candidate.carried()
+		score := 4 * len(carried)
+		if slices.ContainsFunc(candidate.samples(), sample.varies) {
+			score += 2
+		}
+		// Pages save drafts and their own layout as they go. The task's write is a navigation or names its effect.
+		if c.kind == "document" || c.doc.Status == 201 || c.method == "DELETE" || writeVerbs.In(c.operation+" "+c.segments()[len(c.segments())-1].value) {
+			score++
+		}
+		if score >= best {
+			best, write = score, candidate
+			proven = slices.ContainsFunc(carried, func(name string) bool {
+				value := c.take.inputs[name]
+				return words.Holds(c.take.answer, value) && !slices.ContainsFunc(c.take.calls[:c.index], func(earlier *call) bool { return earlier.mentions(value) })
+			})
+		}
+	}
+	return write, proven
+}
+
+// candidates returns the tracks that hold the answer about as well as any does, latest first.
+func (t *task) candidates(write track) []track {
+	calls := slices.DeleteFunc(slices.Clone(t.takes[0].calls), func(c *call) bool {
+		isLogin := c.take.login != nil && c.take.login.call == c
+		return isLogin || t.coverage(c) < minCoverage || (write != nil && c.index < write[0].index)
+	})
+	slices.Reverse(calls)
+	slices.SortStableFunc(calls, func(a, b *call) int { return cmp.Compare(t.coverage(b), t.coverage(a)) })
+	var tracks []track
+	best := minCoverage
+	for _, c := range calls[:min(len(calls), maxCandidates)] {
+		if candidate := c.across(t.takes, t.coverage); candidate != nil {
+			tracks, best = append(tracks, candidate), max(best, t.least(candidate))
+		}
+	}
+	tracks = slices.DeleteFunc(tracks, func(candidate track) bool { return t.least(candidate) < max(minCoverage, best*nearlyAll) })
+	slices.SortStableFunc(tracks, func(a, b track) int { return b[0].index - a[0].index })
+	return tracks
+}
+
+func (t *task) least(candidate track) float64 {
+	least := 1.0
+	for _, c := range candidate {
+		least = min(least, t.coverage(c))
+	}
+	return least
+}
+
+// bestPlan plans each candidate outcome and keeps the one that leaves least to chance.
+func (t *task) bestPlan(write track) (*plan, error) {
+	candidates := t.candidates(write)
+	if write != nil && write[0].doc.Format() != skill.HTML && len(candidates) == 0 {
+		candidates = append(candidates, write)
+	}
+	var best *plan
+	var refusal error
+	for _, outcome := range candidates {
+		p := newPlan(outcome)
+		if write != nil {
+			p.build(write, outcome)
+		} else {
+			p.build(outcome)
+		}
+		if err := t.chooseResult(p); err != nil {
+			refusal = cmp.Or(refusal, err)
+		} else if best == nil || slices.Compare(p.cost(), best.cost()) < 0 {
+			best = p
+		}
+	}
+	switch {
+	case best != nil:
+		return best, nil
+	case refusal != nil:
+		return nil, refusal
+	case t.takes[0].hasSocket:
+		return nil, refuse(CodeWebSocketAnswer, "no HTTP response holds the answer, so it came over the page's WebSocket, which a skill cannot replay")
+	default:
+		return nil, refuse(CodeAnswerNotFound, "no request of every recording has a response that holds the answer: export the HAR with content, and check the examples' order")
+	}
+}
+
+func (t *task) socketHint() string {
+	if t.takes[0].hasSocket {
+		return "; the page may write over its WebSocket, which a skill cannot replay"
+	}
+	return ""
+}
+
+func (p *plan) cost() []int {
+	writes := 0
+	for c := range p.steps {
+		if c.writes {
+			writes++
+		}
+	}
+	return []int{p.unexplained, writes, p.unsent(), len(p.steps)}
+}
+
+// unsent counts the inputs that the site never sees. Filtering here finds only the rows that one response holds.
+func (p *plan) unsent() int {
+	return len(slices.DeleteFunc(p.outcome[0].take.inputNames(), func(name string) bool { return p.uses(name, false) }))
+}

@@ -1,0 +1,159 @@
+package learn
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/wayfare-market/wayfare/internal/words"
+)
+
+var (
+	uuidPattern  = regexp.MustCompile(`(?i)^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
+	idPattern    = regexp.MustCompile(`^(\d+|\d{4}-\d\d-\d\d|[A-Za-z]{0,4}[-_]?\d{4,}|[0-9a-f]{7,}\d[0-9a-f]*)(\.[a-z]+)?$`)
+	longRun      = regexp.MustCompile(`[A-Za-z0-9]{12,}`)
+	personalText = regexp.MustCompile(`[\w.+-]+(@|%40)[\w-]+\.[A-Za-z]{2,}|\d{6,}|\d{4}-\d\d-\d\d|\+\d[\d ()-]{7,}|(?i:[0-9a-f]{8}-[0-9a-f]{4}-)`)
+
+	secretNames = words.NewSet(`password passwd pass pwd passphrase passcode pin otp secret token apikey auth authorization
+		credential credentials session sessionid sid csrf xsrf csrftoken xsrftoken nonce signature sig jwt cvv cvc`)
+	personalNames = words.NewSet(`email mail phone mobile tel address street city zip postcode postal born birth birthday dob ssn
+		card iban passport account user username login firstname lastname surname fullname lat lon lng latitude longitude`)
+	idNames     = words.NewSet("id ids uid uuid guid")
+	cursorNames = words.NewSet("cursor next after continuation")
+	// protocolNames hold hashes that name a stored GraphQL document.
+	protocolName = regexp.MustCompile(`(?i)^(sha256hash|query_?(id|hash)|doc(ument)?_?id)$`)
+	fullName     = regexp.MustCompile(`(?i)^((first|last|full|given|family|display)[_-]?)?name$`)
+	apiKeyName   = regexp.MustCompile(`(?i)(api|access|private)[_-]?key`)
+)
+
+// holdsToken reports whether text has a long run that no person would write as a word.
+func holdsToken(text string) bool {
+	return slices.ContainsFunc(longRun.FindAllString(text, -1), func(run string) bool {
+		changes := 0
+		for i := 1; i < len(run); i++ {
+			if characterClass(run[i]) != characterClass(run[i-1]) {
+				changes++
+			}
+		}
+		// camelCase changes class twice a word, and so less often than random text does.
+		return (changes >= 3 && strings.ContainsAny(run, "0123456789") && 4*changes >= len(run)) || 20*changes >= 9*len(run) || len(run) >= 48
+	})
+}
+
+func characterClass(c byte) byte { return c >> 5 }
+
+// isID reports whether a path segment names one thing rather than a route.
+func isID(segment string) bool {
+	return idPattern.MatchString(segment) || uuidPattern.MatchString(segment) || holdsToken(segment) || personalText.MatchString(segment)
+}
+
+func isSecretName(name string) bool { return secretNames.In(name) || apiKeyName.MatchString(name) }
+
+// isSensitive reports whether text may hold a secret or something personal, whatever its name.
+func (t *take) isSensitive(text string) bool {
+	return holdsToken(text) || personalText.MatchString(text) ||
+		slices.ContainsFunc(t.secrets, func(secret string) bool { return len(secret) >= 6 && strings.Contains(text, secret) })
+}
+
+var (
+	flagValue  = regexp.MustCompile(`^(|true|false|null|undefined|on|off|yes|no|0|1)$`)
+	shortWord  = regexp.MustCompile(`(?i)^(\S{1,64}|[\w.]+ (asc|desc)(, ?[\w.]+( asc| desc)?)*)$`)
+	languageOf = words.NewSet("query filter where sql fields select expr")
+	buttonName = words.NewSet("submit commit button btn action op do")
+	plainMedia = words.NewSet("accept content type origin")
+)
+
+// isHarmless reports whether a constant may stay in a skill.
+func (s sample) isHarmless() bool {
+	if s.place == inPath {
+		return !isID(s.value) || (len(s.value) <= 2 && (len(s.values) > 1 || s.name == "api"))
+	}
+	isProtocolHeader := s.place == inHeader && !slices.ContainsFunc(words.Of(s.name), func(w string) bool { return !plainMedia[w] })
+	switch {
+	case flagValue.MatchString(s.value), isProtocolHeader, protocolName.MatchString(s.name), s.name == "operationName":
+		return true
+	case isSecretName(s.name), personalNames.In(s.name), fullName.MatchString(s.name), s.track[0].take.isSensitive(s.value):
+		return false
+	default:
+		return shortWord.MatchString(s.value) || languageOf.In(s.name) || (buttonName.In(s.name) && len(s.value) <= 40)
+	}
+}
+
+const (
+	// clockSlack covers a time that the page read when it loaded.
+	clockSlack   = 90 * time.Second
+	maxTimeShift = 400 * 24 * time.Hour
+)
+
+// asTime names the generator for values that lie at one distance from their request's time.
+func (s sample) asTime() (string, bool) {
+	var names []string
+	ok := s.every(func(c *call, value string) bool {
+		unit, at := readTime(value)
+		shift := at.Sub(c.started)
+		rounded := shift.Round(5 * time.Minute)
+		if rounded != 0 {
+			unit += fmt.Sprintf("%+d", int(rounded.Seconds()))
+		}
+		names = append(names, unit)
+		// A fixed moment stays put while the clock moves, so only the present may be constant.
+		return !at.IsZero() && shift.Abs() < maxTimeShift && (shift-rounded).Abs() < clockSlack && (rounded == 0 || s.varies())
+	})
+	return names[0], ok && allEqual(names)
+}
+
+var epochPattern = regexp.MustCompile(`^\d{10}(\d{3}|\.\d+)?$`)
+
+func readTime(value string) (unit string, at time.Time) {
+	if at, err := time.Parse(time.RFC3339Nano, value); err == nil {
+		return "iso", at
+	}
+	if !epochPattern.MatchString(value) {
+		return "", time.Time{}
+	}
+	number, _ := strconv.ParseFloat(value, 64) // The pattern admits only numbers.
+	switch {
+	case strings.Contains(value, "."):
+		return "float", time.Unix(int64(math.Round(number)), 0)
+	case len(value) == 13:
+		return "ms", time.UnixMilli(int64(number))
+	default:
+		return "s", time.Unix(int64(number), 0)
+	}
+}
+
+var (
+	randomFraction = regexp.MustCompile(`^0\.\d{8,}$`)
+	randomColour   = regexp.MustCompile(`^#[0-9a-f]{6}(ff)?$`)
+	randomHex      = regexp.MustCompile(`^[0-9a-f]{16,64}$`)
+)
+
+// asRandom names the generator for values that the page made up, and the text around it.
+func (s sample) asRandom() (before, name, after string) {
+	matches := func(pattern *regexp.Regexp) bool {
+		return s.every(func(_ *call, value string) bool { return pattern.MatchString(value) && len(value) == len(s.value) })
+	}
+	// In a read or a deletion, an id from nowhere is the caller's choice of a thing that exists.
+	creates := s.track[0].writes && s.track[0].method != "DELETE" && s.track[0].method != "PATCH"
+	labelsRequest := s.place == inHeader && idNames.In(s.name) || words.NewSet("nonce idempotency request").In(s.name)
+	switch {
+	case s.every(func(_ *call, value string) bool { return randomFraction.MatchString(value) }) && s.place == inQuery && len(s.name) <= 6 && s.isHarmlessName():
+		return "", "fraction", ""
+	case (len(s.values) > 1 && !s.varies()) || !(creates || labelsRequest):
+		return "", "", ""
+	case matches(uuidPattern):
+		return "", "uuid", ""
+	case matches(randomColour) && s.varies():
+		return "#", "hex6", s.value[7:]
+	case matches(randomHex) && labelsRequest:
+		return "", "hex" + strconv.Itoa(len(s.value)), ""
+	default:
+		return "", "", ""
+	}
+}
+
+func (s sample) isHarmlessName() bool { return !isSecretName(s.name) && !personalNames.In(s.name) }
