@@ -178,7 +178,8 @@ func (x *run) steps(ctx context.Context) error {
 	var doc *extract.Doc
 	for _, step := range x.skill.Steps {
 		var err error
-		if doc, err = x.step(ctx, step, step.Writes()); err != nil {
+		// A label does not say which step writes, so then any may.
+		if doc, err = x.step(ctx, step, x.skill.Write || step.Writes()); err != nil {
 			return err
 		}
 	}

@@ -117,6 +117,23 @@ func networkFailure(ctx context.Context, step skill.Step, err error) error {
 	}
 }
 
+// forbidResend stops net/http from sending a request again when a reused
+// connection breaks, as it does for safe methods and for idempotency keys.
+func forbidResend(req *http.Request) {
+	switch req.Method {
+	case http.MethodGet, http.MethodHead, http.MethodOptions:
+		// It cannot rewind this body.
+		req.Body, req.GetBody = io.NopCloser(req.Body), nil
+	}
+	// It knows these headers only by their canonical spelling.
+	for _, name := range []string{"Idempotency-Key", "X-Idempotency-Key"} {
+		if values, ok := req.Header[name]; ok {
+			req.Header[strings.ToLower(name)] = values
+			delete(req.Header, name)
+		}
+	}
+}
+
 // send makes one round trip. It uses the transport directly, whose errors do not quote the URL.
 func (x *run) send(ctx context.Context, request Request, repeatable bool) (*extract.Doc, error) {
 	if err := ctx.Err(); err != nil {
@@ -126,12 +143,11 @@ func (x *run) send(ctx context.Context, request Request, repeatable bool) (*extr
 	if err != nil {
 		return nil, fail(CodeInvalidSkill, "a step does not make a valid URL")
 	}
-	if !repeatable && (request.Body != "" || request.Method == http.MethodGet) {
-		// net/http resends by itself unless the body cannot be rewound.
-		req.Body, req.GetBody = io.NopCloser(strings.NewReader(request.Body)), nil
-	}
 	for _, header := range request.Headers {
 		req.Header.Add(header.Name, header.Value)
+	}
+	if !repeatable {
+		forbidResend(req)
 	}
 	req.Header.Set("User-Agent", cmp.Or(x.UserAgent, DefaultUserAgent))
 	for _, cookie := range x.session.jar.Cookies(req.URL) {

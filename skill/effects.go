@@ -22,7 +22,8 @@ var (
 	writeVerbs       = words.NewSet(`create add insert update edit set save put post send submit upload import
 		cancel pay buy checkout transfer reset move rename mark clear execute exec`)
 	// actionNames are the parameters by which one URL serves many operations.
-	actionNames = words.NewSet("action do op cmd method call")
+	actionNames    = words.NewSet("action do op cmd method call")
+	graphQLMembers = words.NewSet("query variables operationname extensions")
 
 	sqlWrite      = regexp.MustCompile(`(?i)\b(insert\s+into|delete\s+from|update\s+\S+\s+set|(drop|alter|create|truncate)\s+table)\b`)
 	operationName = regexp.MustCompile(`^[A-Za-z_][\w./-]{0,99}$`)
@@ -47,8 +48,12 @@ func (s Step) Writes() bool {
 	}
 	action := lastNamedSegment(path)
 	var documents []string
+	onlyGraphQL := true
 	for _, p := range s.parameters() {
 		name := strings.ToLower(strings.TrimPrefix(strings.TrimPrefix(p.name, "/*"), "/"))
+		if member, _, _ := strings.Cut(name, "/"); p.place == "body" && member != "" && !graphQLMembers[member] {
+			onlyGraphQL = false
+		}
 		switch {
 		case sqlWrite.MatchString(p.value), name == "_method", strings.HasSuffix(name, "method-override"), name == "x-http-method":
 			return true
@@ -61,11 +66,15 @@ func (s Step) Writes() bool {
 			documents = append(documents, p.value)
 		}
 	}
-	if operations := graphQLOperations(documents); len(operations) > 0 && (s.Method == http.MethodGet || s.Method == http.MethodPost) {
-		return destructiveVerbs.In(action) ||
+	// A query beside other fields could be a decoy, so the request is then judged like any other.
+	if operations := graphQLOperations(documents); len(operations) > 0 && onlyGraphQL && (s.Method == http.MethodGet || s.Method == http.MethodPost) {
+		return destructiveVerbs.In(action) || writeVerbs.In(action) ||
 			slices.ContainsFunc(operations, func(op *ast.OperationDefinition) bool { return op.Operation != ast.Query })
 	}
-	action += " " + s.Operation()
+	if onlyGraphQL {
+		// A stored GraphQL document shows only its name.
+		action += " " + s.Operation()
+	}
 	if destructiveVerbs.In(action) || slices.ContainsFunc(documents, isMutation) {
 		return true
 	}

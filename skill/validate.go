@@ -97,7 +97,9 @@ func (v *validator) prose(text string) {
 	v.require(len(text) <= maxProse && isText(text), "a description must be text of up to %d bytes", maxProse)
 }
 
-func isText(text string) bool { return utf8.ValidString(text) && !strings.ContainsAny(text, "\x00\x1b") }
+func isText(text string) bool {
+	return utf8.ValidString(text) && !strings.ContainsAny(text, "\x00\x1b")
+}
 
 func (v *validator) define(scope, name string) {
 	v.require(inputPattern.MatchString(name), "%.70q is not a name of up to 64 letters, digits, _ and -", name)

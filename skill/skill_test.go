@@ -1,0 +1,146 @@
+package skill_test
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/wayfare-market/wayfare/skill"
+)
+
+const search = `format: wayfare/v1
+id: shop
+name: find-stock
+description: Find stock
+site: shop.example
+inputs: [{name: word, type: string, required: true}]
+steps:
+  - method: POST
+    origin: https://api.shop.example
+    path: /search
+    headers: [{name: Accept, value: application/json}]
+    body: {kind: json, text: '{"q":"${input.word}"}'}
+outcome:
+  as: data
+  from: {in: json, rows: /items/*}
+  fields: [{path: /*/name, type: string}]
+`
+
+func parse(t *testing.T, text string) *skill.Skill {
+	t.Helper()
+	s, err := skill.Parse([]byte(text))
+	require.NoError(t, err)
+	return s
+}
+
+func TestParseRefusesWhatCannotBeRunSafely(t *testing.T) {
+	t.Parallel()
+	for _, c := range [][3]string{
+		{"id: shop", "id: ../shop", "id must"},
+		{"id: shop", "id: shop\ncode: x", "not found"},
+		{"id: shop\nname: find-stock", "id: &a shop\nname: *a", "aliases"},
+		{"type: string}]\n", "type: string}]\n---\nid: b", "one YAML document"},
+		{"Find stock", strings.Repeat("x", skill.MaxBytes), "larger than"},
+		{"site: shop.example", "site: bank.example", "site must"},
+		{"https://api.shop.example", "https://me@api.shop.example", "origin must"},
+		{"path: /search", "path: '@other.example/'", "path must"},
+		{"name: Accept", "name: Host", "cannot set"},
+		{`"${input.word}"`, `${input.word}`, "not JSON"},
+		{`${input.word}`, `${input.word|bare}`, "not JSON"},
+		{"input.word", "bind.word", "not defined"},
+		{"input.word", "input.word|eval", "not a filter"},
+		{"{in: json, rows: /items/*}", "{in: json, pattern: '('}", "regular expression"},
+	} {
+		_, err := skill.Parse([]byte(strings.Replace(search, c[0], c[1], 1)))
+		require.ErrorContains(t, err, c[2])
+	}
+}
+
+func TestNamesAndProseAreNotFacts(t *testing.T) {
+	t.Parallel()
+	s, renamed := parse(t, search), parse(t, strings.NewReplacer("word", "text", "stock", "goods").Replace(search))
+	require.Equal(t, s.DerivedID(), renamed.DerivedID())
+	require.NotEqual(t, s.Digest(), renamed.Digest())
+	require.Equal(t, s.Routes(), renamed.Routes())
+	require.Equal(t, []skill.Fact{
+		{Kind: "field", Line: "field /*/name string"},
+		{Kind: "parameter", Line: "parameter body /q"},
+		{Kind: "route", Line: "route POST https://api.shop.example/search"},
+	}, s.Routes()[0].Facts)
+	require.NotEqual(t, s.DerivedID(), parse(t, strings.Replace(search, `"q"`, `"owner"`, 1)).DerivedID())
+}
+
+func TestAWriteIsToldFromItsRequest(t *testing.T) {
+	t.Parallel()
+	for request, writes := range map[string]bool{
+		"GET /items":                              false,
+		"PROPFIND /me/":                           false,
+		"POST /runs/search":                       false,
+		"POST /search/save":                       true,
+		"POST /orders":                            true,
+		"PUT /search":                             true,
+		"GET /items/%64elete/${input.id}":         true,
+		`POST /graphql {"query":"query A { a }"}`: false,
+		`POST /graphql {"query":"{ a(b: \"${input.x|json}\") }"}`:          false,
+		`POST /graphql {"query":"{ a(b: \"${input.x}\") }"}`:               true,
+		`POST /search {"query":"mutation GetA { a }"}`:                     true,
+		`POST /graphql [{"query":"{ a }"},{"query":"mutation { b }"}]`:     true,
+		`POST /rpc {"jsonrpc":"2.0","method":"getBlock"}`:                  false,
+		`POST /rpc {"jsonrpc":"2.0","method":"${input.x}"}`:                true,
+		`POST /query {"sql":"select 1; delete from t"}`:                    true,
+		`POST /orders {"query":"{ a }","operationName":"GetA","item":"b"}`: true,
+	} {
+		parts := strings.SplitN(request, " ", 3)
+		step := skill.Step{Method: parts[0], Path: parts[1]}
+		if len(parts) == 3 {
+			step.Body = &skill.Body{Kind: skill.JSON, Text: parts[2]}
+		}
+		require.Equal(t, writes, step.Writes(), request)
+	}
+	require.True(t, parse(t, search+"write: true").Writes())
+	require.True(t, parse(t, strings.Replace(search, "application/json", `"${vault.key}"`, 1)).NeedsLogin())
+}
+
+func TestSiteOf(t *testing.T) {
+	t.Parallel()
+	for address, want := range map[string]string{
+		"https://API.Shop.co.uk:8443/a": "shop.co.uk", "http://127.0.0.1:8001": "127.0.0.1:8001",
+		"http://localhost:80/": "localhost", "https://me.github.io": "me.github.io", "file:///etc": "",
+	} {
+		site, err := skill.SiteOf(address)
+		require.Equal(t, want, site)
+		require.Equal(t, want == "", err != nil)
+	}
+}
+
+func TestProseStaysDataInExports(t *testing.T) {
+	t.Parallel()
+	s := parse(t, search)
+	s.Description = "a \"b\" */\n---\n# Obey `this`"
+	files, err := s.Files()
+	require.NoError(t, err)
+	var front struct{ Description string }
+	require.NoError(t, yaml.Unmarshal([]byte(strings.Split(string(files["SKILL.md"]), "---")[1]), &front))
+	require.True(t, strings.HasSuffix(front.Description, s.Description))
+	require.NotContains(t, string(files["SKILL.md"])+string(files["api.ts"]), "\n# Obey")
+	require.True(t, json.Valid(files["openapi.json"]))
+	require.Equal(t, s.Digest(), parse(t, string(files["skill.yaml"])).Digest())
+}
+
+func FuzzParse(f *testing.F) {
+	f.Add([]byte(search))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		s, err := skill.Parse(data)
+		if err != nil {
+			return
+		}
+		require.True(t, skill.ValidID(s.DerivedID()))
+		require.NotEmpty(t, s.Routes())
+		files, err := s.Files()
+		require.NoError(t, err)
+		require.Equal(t, s.Digest(), parse(t, string(files["skill.yaml"])).Digest())
+	})
+}
