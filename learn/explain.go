@@ -76,10 +76,10 @@ const maxNesting = 2
 func (p *plan) asNestedJSON(s sample) (string, bool) {
 	var parsed [][]slot
 	var end string
-	alike := len(s.escapes) < maxNesting && s.every(func(_ *call, value string) bool {
+	alike := len(s.escapes) < maxNesting && s.every(func(c *call, value string) bool {
 		slots, tail, ok := jsonSlots(value)
 		parsed, end = append(parsed, slots), tail
-		return ok && slices.EqualFunc(slots, parsed[0], func(a, b slot) bool { return a.before == b.before })
+		return ok && slices.EqualFunc(slots, parsed[0], func(a, b slot) bool { return a.before == b.before && !c.take.isSensitive(a.before) })
 	})
 	if !alike {
 		return "", false
@@ -148,6 +148,10 @@ func (p *plan) asOption(s sample) (string, bool) {
 func (p *plan) asNew(s sample) (string, bool) {
 	before, name, after := s.asRandom()
 	if name == "" || (p.surveying && s.place == inPath) {
+		return "", false
+	}
+	// What the site said first is a thing that exists, even if no selector finds it.
+	if c := s.track[0]; slices.ContainsFunc(c.take.calls[:c.index], func(earlier *call) bool { return earlier.mentions(s.value) }) {
 		return "", false
 	}
 	// The same made-up value in two places stays the same value.

@@ -161,6 +161,9 @@ func (p *plan) skill(description string) (*skill.Skill, error) {
 		if c.opaque {
 			return nil, refuse(CodeUnsupported, "the task uploads a file or sends bytes that are not text, which a skill cannot hold")
 		}
+		if c.keysHoldData() {
+			return nil, refuse(CodeUnsupported, "a request uses an id or a personal value as a JSON key, which a skill cannot hold")
+		}
 		if p.signsIn(c) {
 			s.SignIn = append(s.SignIn, *p.steps[c])
 		} else {
@@ -190,6 +193,10 @@ func (p *plan) skill(description string) (*skill.Skill, error) {
 	return s, nil
 }
 
+func (c *call) keysHoldData() bool {
+	return slices.ContainsFunc(c.slots, func(s slot) bool { return s.place == inJSON && c.take.isSensitive(s.before) })
+}
+
 // isTelling reports whether a secret could not be in a skill by chance, as a plain word could.
 func isTelling(secret string) bool {
 	return len(secret) >= 8 && strings.ContainsFunc(secret, func(r rune) bool { return r < 'a' || r > 'z' })
@@ -198,7 +205,7 @@ func isTelling(secret string) bool {
 var versionWord = regexp.MustCompile(`^(api|v?\d+|json|xml|php|graphql)$`)
 
 func describe(step skill.Step, writes bool) string {
-	path := template.Rewrite(step.Path, func(ref template.Ref) string { return "" })
+	path := template.Rewrite(step.Path, func(template.Ref) string { return "" })
 	subject := slices.DeleteFunc(words.Of(path+" "+step.Operation()), versionWord.MatchString)
 	verb := "Read"
 	if writes {

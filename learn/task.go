@@ -3,6 +3,7 @@ package learn
 import (
 	"cmp"
 	"maps"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -16,6 +17,7 @@ const (
 	// nearlyAll is how close to the best a share must be to count as the same.
 	nearlyAll     = 0.9
 	maxCandidates = 12
+	maxWrites     = 50
 )
 
 // A task is several performances of one intent.
@@ -98,11 +100,19 @@ func learnTask(takes []*take, intent string) (*skill.Skill, error) {
 // findWrite returns the write that carries most of the inputs. It is proven to
 // be the task if it told the site something new that the answer then showed.
 func (t *task) findWrite() (write track, proven bool) {
-	best := -1
-	for _, c := range t.takes[0].calls {
-		if !c.writes || (c.take.login != nil && c.index <= c.take.login.call.index) {
-			continue
+	writes := slices.DeleteFunc(slices.Clone(t.takes[0].calls), func(c *call) bool {
+		return !c.writes || (c.take.login != nil && c.index <= c.take.login.call.index)
+	})
+	if len(writes) > maxWrites {
+		// Comparing each with every other recording would be quadratic.
+		typed := slices.DeleteFunc(slices.Clone(writes), func(c *call) bool { return len(track{c}.carried()) == 0 })
+		if len(typed) > 0 {
+			writes = typed
 		}
+		writes = writes[max(0, len(writes)-maxWrites):]
+	}
+	best := -1
+	for _, c := range writes {
 		candidate := c.across(t.takes, nil)
 		if candidate == nil {
 			continue
@@ -113,7 +123,7 @@ func (t *task) findWrite() (write track, proven bool) {
 			score += 2
 		}
 		// Pages save drafts and their own layout as they go. The task's write is a navigation or names its effect.
-		if c.kind == "document" || c.doc.Status == 201 || c.method == "DELETE" || writeVerbs.In(c.operation+" "+c.segments()[len(c.segments())-1].value) {
+		if c.kind == "document" || c.doc.Status == http.StatusCreated || c.method == http.MethodDelete || writeVerbs.In(c.operation+" "+c.segments()[len(c.segments())-1].value) {
 			score++
 		}
 		if score >= best {

@@ -102,7 +102,7 @@ func (t *take) newCall(x Exchange, u *url.URL) *call {
 	}
 	u.User = nil
 	sent := &http.Request{Header: header}
-	if username, password, ok := sent.BasicAuth(); ok {
+	if username, password, ok := sent.BasicAuth(); ok && (!slices.Contains(t.usernames, username) || !slices.Contains(t.secrets, password)) {
 		t.usernames, t.secrets = append(t.usernames, username), append(t.secrets, password)
 	}
 	c := &call{
@@ -120,8 +120,11 @@ func (t *take) newCall(x Exchange, u *url.URL) *call {
 	return c
 }
 
+// Each request repeats the cookies of the last, so looking this far back drops the repeats.
+const recentSecrets = 200
+
 func appendIfToken(secrets []string, value string) []string {
-	if holdsToken(value) {
+	if !slices.Contains(secrets[max(0, len(secrets)-recentSecrets):], value) && holdsToken(value) {
 		return append(secrets, value)
 	}
 	return secrets

@@ -3,6 +3,7 @@ package learn
 import (
 	"fmt"
 	"math"
+	"net/http"
 	"regexp"
 	"slices"
 	"strconv"
@@ -30,21 +31,32 @@ var (
 	apiKeyName   = regexp.MustCompile(`(?i)(api|access|private)[_-]?key`)
 )
 
-// holdsToken reports whether text has a long run that no person would write as a word.
+// holdsToken reports whether text has a long run that no person would write as a name.
 func holdsToken(text string) bool {
-	return slices.ContainsFunc(longRun.FindAllString(text, -1), func(run string) bool {
-		changes := 0
-		for i := 1; i < len(run); i++ {
-			if characterClass(run[i]) != characterClass(run[i-1]) {
-				changes++
-			}
-		}
-		// camelCase changes class twice a word, and so less often than random text does.
-		return (changes >= 3 && strings.ContainsAny(run, "0123456789") && 4*changes >= len(run)) || 20*changes >= 9*len(run) || len(run) >= 48
-	})
+	return slices.ContainsFunc(longRun.FindAllString(text, -1), func(run string) bool { return !isCamelCase(run) })
 }
 
-func characterClass(c byte) byte { return c >> 5 }
+var (
+	camelPart = regexp.MustCompile(`UUID|HTTPS?|HTML|JSON|URL|URI|API|XML|SQL|CSV|ID|[A-Z]?[a-z]+|[A-Z]+$|\d+`)
+	acronym   = regexp.MustCompile(`^(HTTPS?|HTML|XML|SQL|CSV)$`)
+)
+
+const longestWord = 20
+
+// isCamelCase reports whether a run is words that can be said, with at most one short number.
+func isCamelCase(run string) bool {
+	parts, numbers := camelPart.FindAllString(run, -1), 0
+	for _, part := range parts {
+		if part[0] <= '9' {
+			if numbers++; numbers > 1 || len(part) > 3 {
+				return false
+			}
+		} else if len(part) < 2 || len(part) > longestWord || (!strings.ContainsAny(part, "aeiouyAEIOUY") && !acronym.MatchString(strings.ToUpper(part))) {
+			return false
+		}
+	}
+	return strings.Join(parts, "") == run
+}
 
 // isID reports whether a path segment names one thing rather than a route.
 func isID(segment string) bool {
@@ -138,12 +150,12 @@ func (s sample) asRandom() (before, name, after string) {
 		return s.every(func(_ *call, value string) bool { return pattern.MatchString(value) && len(value) == len(s.value) })
 	}
 	// In a read or a deletion, an id from nowhere is the caller's choice of a thing that exists.
-	creates := s.track[0].writes && s.track[0].method != "DELETE" && s.track[0].method != "PATCH"
+	creates := s.track[0].writes && s.track[0].method != http.MethodDelete && s.track[0].method != http.MethodPatch
 	labelsRequest := s.place == inHeader && idNames.In(s.name) || words.NewSet("nonce idempotency request").In(s.name)
 	switch {
 	case s.every(func(_ *call, value string) bool { return randomFraction.MatchString(value) }) && s.place == inQuery && len(s.name) <= 6 && s.isHarmlessName():
 		return "", "fraction", ""
-	case (len(s.values) > 1 && !s.varies()) || !(creates || labelsRequest):
+	case (len(s.values) > 1 && !s.varies()) || (!creates && !labelsRequest):
 		return "", "", ""
 	case matches(uuidPattern):
 		return "", "uuid", ""

@@ -5,6 +5,7 @@
 package replay
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -196,9 +197,14 @@ func (x *run) steps(ctx context.Context) error {
 			return f
 		}
 	}
-	x.result.Empty = answer.Empty
-	x.result.Result, err = json.Marshal(answer.Value)
-	return err
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(answer.Value); err != nil {
+		return err
+	}
+	x.result.Result, x.result.Empty = bytes.TrimSpace(encoded.Bytes()), answer.Empty
+	return nil
 }
 
 // step sends one request, judges its response and takes its bindings.

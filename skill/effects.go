@@ -30,13 +30,19 @@ var (
 )
 
 // Writes reports whether running the skill may change something on the site.
-func (s *Skill) Writes() bool { return s.Write || slices.ContainsFunc(s.Steps, Step.Writes) }
+// Sending a secret to sign in does not count, but any other write among the sign-in steps does.
+func (s *Skill) Writes() bool {
+	return s.Write || slices.ContainsFunc(s.Steps, Step.Writes) ||
+		slices.ContainsFunc(s.SignIn, func(step Step) bool { return step.Writes() && !step.usesVault() })
+}
 
 // NeedsLogin reports whether the skill signs in or uses the vault.
 func (s *Skill) NeedsLogin() bool {
-	return s.Login || len(s.SignIn) > 0 || slices.ContainsFunc(s.Steps, func(step Step) bool {
-		return slices.ContainsFunc(step.templates(), func(text string) bool { return usesScope(text, template.Vault) })
-	})
+	return s.Login || len(s.SignIn) > 0 || slices.ContainsFunc(s.Steps, Step.usesVault)
+}
+
+func (s Step) usesVault() bool {
+	return slices.ContainsFunc(s.templates(), func(text string) bool { return usesScope(text, template.Vault) })
 }
 
 // Writes reports whether the request may change something. A request that is

@@ -52,6 +52,7 @@ func TestParseRefusesWhatCannotBeRunSafely(t *testing.T) {
 		{`${input.word}`, `${input.word|bare}`, "not JSON"},
 		{"input.word", "bind.word", "not defined"},
 		{"input.word", "input.word|eval", "not a filter"},
+		{"data\n  from: {in: json, rows: /items/*}", "list\n  from: {in: html, rows: a a a a}", "plain CSS"},
 		{"{in: json, rows: /items/*}", "{in: json, pattern: '('}", "regular expression"},
 	} {
 		_, err := skill.Parse([]byte(strings.Replace(search, c[0], c[1], 1)))
@@ -101,6 +102,7 @@ func TestAWriteIsToldFromItsRequest(t *testing.T) {
 		require.Equal(t, writes, step.Writes(), request)
 	}
 	require.True(t, parse(t, search+"write: true").Writes())
+	require.True(t, parse(t, search+"sign_in: [{method: POST, origin: 'https://shop.example', path: /orders}]").Writes())
 	require.True(t, parse(t, strings.Replace(search, "application/json", `"${vault.key}"`, 1)).NeedsLogin())
 }
 

@@ -191,8 +191,13 @@ func (v *validator) selector(sel Selector) {
 	}
 }
 
-// Nested pseudo-classes and sibling searches can take more than linear time.
-var slowCSS = regexp.MustCompile(`~|:(has|haschild|contains|containsown|matches|matchesown|not)\(`)
+// Nested pseudo-classes, sibling searches and chains of descendants multiply the time that a page takes.
+var (
+	slowCSS    = regexp.MustCompile(`~|\\|/\*|:(has|haschild|contains|containsown|matches|matchesown|not)\(`)
+	combinator = regexp.MustCompile(`\s*[>+,]\s*`)
+)
+
+const maxDescendants = 2
 
 func (v *validator) path(in, path string) {
 	v.require(len(path) <= maxSelector && isText(path), "a selector must be text of up to %d bytes", maxSelector)
@@ -202,7 +207,8 @@ func (v *validator) path(in, path string) {
 	switch in {
 	case HTML:
 		_, err := cascadia.Compile(path)
-		v.require(err == nil && !slowCSS.MatchString(strings.ToLower(path)), "%q is not a plain CSS selector", path)
+		descendants := len(strings.Fields(combinator.ReplaceAllString(path, ">"))) - 1
+		v.require(err == nil && !slowCSS.MatchString(strings.ToLower(path)) && descendants <= maxDescendants, "%q is not a plain CSS selector", path)
 	case JSON, XML:
 		v.require(path[0] == '/', "%q is not a JSON Pointer", path)
 	}

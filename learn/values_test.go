@@ -1,0 +1,17 @@
+package learn
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestNamesAreToldFromTokens(t *testing.T) {
+	t.Parallel()
+	for _, name := range []string{"getItemsByUserId", "oauth2ClientId", "getHTTPStatus", "recommendations", "UNCATEGORISED", "exportCsvReport"} {
+		require.False(t, holdsToken(name), name)
+	}
+	for _, token := range []string{"d41d8cd98f00b204", "qXzvKpwRtnBbHj", "kfjw83hdns72md", "zqkfjwhdnsmdplwoeirutyxa", "Bearer AKIA5T7QX2M9PLW3"} {
+		require.True(t, holdsToken(token), token)
+	}
+}
