@@ -15,19 +15,23 @@ type AccountBalance struct {
 	Amount  usdc.Amount `json:"amount"`
 }
 
-// Balance is what an asset holds, or what any other account is due.
-func Balance(ctx context.Context, db Querier, account Account) (usdc.Amount, error) {
-	query := `
-		SELECT (SELECT coalesce(sum(amount), 0) FROM ledger_postings WHERE to_account = $1)
-			- (SELECT coalesce(sum(amount), 0) FROM ledger_postings WHERE from_account = $1)`
-	if account.isLiability() {
-		query = `SELECT coalesce((SELECT amount FROM ledger_balances WHERE account = $1), 0)`
+// Balances returns, in order and as of one moment, what each asset holds and what each other account is due.
+func Balances(ctx context.Context, db Querier, accounts ...Account) ([]usdc.Amount, error) {
+	rows, _ := db.Query(ctx, `
+		SELECT CASE WHEN starts_with(a.account, 'liabilities:')
+			THEN coalesce((SELECT amount FROM ledger_balances WHERE account = a.account), 0)
+			ELSE (SELECT coalesce(sum(amount), 0) FROM ledger_postings WHERE to_account = a.account)
+				- (SELECT coalesce(sum(amount), 0) FROM ledger_postings WHERE from_account = a.account)
+		END::bigint
+		FROM unnest($1::text[]) WITH ORDINALITY AS a (account, position) ORDER BY position`, accounts)
+	balances, err := pgx.CollectRows(rows, pgx.RowTo[usdc.Amount])
+	if err != nil {
+		return nil, fmt.Errorf("read the balances of %v: %w", accounts, err)
 	}
-	var credit usdc.Amount
-	if err := db.QueryRow(ctx, query, account).Scan(&credit); err != nil {
-		return 0, fmt.Errorf("read the balance of %s: %w", account, err)
+	for i, account := range accounts {
+		balances[i] = account.balance(balances[i])
 	}
-	return account.balance(credit), nil
+	return balances, nil
 }
 
 // Liabilities lists, in order, the liabilities under parent that are due at least minimum.

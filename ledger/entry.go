@@ -30,8 +30,6 @@ type Account string
 // An asset grows with postings from it; any other account grows with postings to it.
 func (a Account) IsAsset() bool { return strings.HasPrefix(string(a), "assets:") }
 
-func (a Account) isLiability() bool { return strings.HasPrefix(string(a), "liabilities:") }
-
 // A Posting debits From and credits To. A deposit goes from an asset to its owner's account.
 type Posting struct {
 	From   Account     `json:"from"`

@@ -36,13 +36,15 @@ type Writer struct {
 type write struct {
 	entry Entry
 	with  func(context.Context, pgx.Tx) error
+	// added is set before done is sent to.
+	added bool
 	done  chan error
 }
 
 // NewWriter returns a Writer on db. It holds nothing while idle and needs no closing.
 func NewWriter(db *pgxpool.Pool) *Writer { return &Writer{db: db} }
 
-// Post books entry and returns once it is committed.
+// Post books entry and returns once it is committed. added is false if the entry was in the book before.
 //
 // If with is not nil, its changes commit with the entry or not at all, and it
 // is skipped when the entry is already in the book. It may run more than once,
@@ -50,9 +52,9 @@ func NewWriter(db *pgxpool.Pool) *Writer { return &Writer{db: db} }
 //
 // After an error of the connection or of ctx the entry may be booked or not:
 // post it again under the same key.
-func (w *Writer) Post(ctx context.Context, entry Entry, with func(context.Context, pgx.Tx) error) error {
+func (w *Writer) Post(ctx context.Context, entry Entry, with func(context.Context, pgx.Tx) error) (added bool, err error) {
 	if err := entry.validate(); err != nil {
-		return fmt.Errorf("post %s: %w", entry.Key, err)
+		return false, fmt.Errorf("post %s: %w", entry.Key, err)
 	}
 	queued := &write{entry: entry, with: with, done: make(chan error, 1)}
 	w.mu.Lock()
@@ -65,9 +67,9 @@ func (w *Writer) Post(ctx context.Context, entry Entry, with func(context.Contex
 
 	select {
 	case err := <-queued.done:
-		return err
+		return err == nil && queued.added, err
 	case <-ctx.Done():
-		return fmt.Errorf("post %s: %w", entry.Key, ctx.Err())
+		return false, fmt.Errorf("post %s: %w", entry.Key, ctx.Err())
 	}
 }
 
@@ -111,7 +113,7 @@ func (w *Writer) commit(ctx context.Context, batch []*write) {
 		added, err = w.try(ctx, batch)
 	}
 	for _, queued := range batch {
-		if err == nil && !added[queued.entry.Key] {
+		if queued.added = added[queued.entry.Key]; err == nil && !queued.added {
 			queued.done <- requireSame(ctx, w.db, queued.entry)
 		} else {
 			queued.done <- err

@@ -21,6 +21,10 @@ const (
 	Version1Header = "X-Payment"
 )
 
+// CreditedHeader is Wayfare's own. It holds the amount that a purchase left in
+// the buyer's balance, because it could not be delivered or was already owned.
+const CreditedHeader = "Wayfare-Credited"
+
 // maxHeaderBytes is several times the largest transaction with its terms.
 const maxHeaderBytes = 32 << 10
 

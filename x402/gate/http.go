@@ -110,7 +110,7 @@ func allowBrowsers(header http.Header) {
 	if header.Get("Access-Control-Allow-Origin") == "" {
 		header.Set("Access-Control-Allow-Origin", "*")
 	}
-	header.Add("Access-Control-Expose-Headers", x402wire.TermsHeader+", "+x402wire.ReceiptHeader+", Retry-After")
+	header.Add("Access-Control-Expose-Headers", x402wire.TermsHeader+", "+x402wire.ReceiptHeader+", "+x402wire.CreditedHeader+", Retry-After")
 	header.Set("Cache-Control", "no-store")
 }
 

@@ -68,7 +68,8 @@ type Store interface {
 	// Fail moves a payment from Claimed to Failed, and leaves any other as it is.
 	Fail(ctx context.Context, p Payment, reason Reason) error
 	// Deliver calls handle for a Settled payment and returns its answer. If that
-	// succeeded, it first stores it and closes the payment. It returns ErrBusy
-	// without calling handle if the payment is not Settled or is being delivered.
+	// succeeded, it first stores it and closes the payment; after a failure it
+	// closes it only if it gives the money back. It returns ErrBusy without
+	// calling handle if the payment is not Settled or is being delivered.
 	Deliver(ctx context.Context, p Payment, handle func(context.Context) Answer) (Answer, error)
 }

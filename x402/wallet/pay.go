@@ -1,0 +1,185 @@
+package wallet
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"strconv"
+	"time"
+
+	x402 "github.com/x402-foundation/x402/go/v2"
+
+	"github.com/wayfare-market/wayfare/internal/pause"
+	"github.com/wayfare-market/wayfare/internal/x402wire"
+	"github.com/wayfare-market/wayfare/ledger/usdc"
+)
+
+const (
+	maxResponseBytes = 32 << 20
+	attemptTimeout   = time.Minute
+	firstRetry       = 100 * time.Millisecond
+	slowestRetry     = 5 * time.Second
+)
+
+// A Request is one that may have a price.
+type Request struct {
+	Method string
+	URL    string
+	// Header is sent but never saved.
+	Header http.Header
+	Body   []byte
+	Means  Means
+	// Max, if set, is the most that the caller expects to pay.
+	Max usdc.Amount
+}
+
+// A Response is the seller's last word.
+type Response struct {
+	Status int
+	Header http.Header
+	Body   []byte
+	// Receipt is zero if no payment was asked for.
+	Receipt Receipt
+}
+
+// Do sends r, and pays if it is answered with 402. It signs at most one payment.
+// A refusal is a Response, not an error, except that a lack of funds is ErrNoFunds.
+func (w *Wallet) Do(ctx context.Context, r Request) (Response, error) {
+	request := x402wire.RequestHash(r.Method, w.Address()+" "+r.URL, r.Body)
+	earlier, err := w.journal.adopt(ctx, `request = ?`, request[:])
+	if err != nil {
+		return Response{}, err
+	}
+	if earlier != nil {
+		answer, err := w.show(ctx, earlier, r.Header)
+		if err != nil || answer.Status != http.StatusPaymentRequired && answer.Status != http.StatusGone {
+			return answer, err
+		}
+	}
+
+	answer, err := w.send(ctx, r.Method, r.URL, r.Header, r.Body)
+	if err != nil || answer.Status != http.StatusPaymentRequired {
+		return answer, err
+	}
+	d, err := w.accept(ctx, r, answer)
+	if err != nil {
+		return Response{}, err
+	}
+	if r.Means == Signature && r.Method == http.MethodGet {
+		return w.readSigned(ctx, r, d)
+	}
+	p := &payment{Receipt: Receipt{ID: newID(), At: w.config.Now().UTC(), URL: r.URL, Means: r.Means, Amount: d.amount, State: Unfinished}, method: r.Method, body: r.Body}
+	if err := w.journal.reserve(ctx, p, request[:], w.config.Caps.Daily); err != nil {
+		return Response{}, err
+	}
+	if p.proof, err = d.sign(ctx); err == nil {
+		err = w.journal.saveProof(ctx, p)
+	}
+	if err != nil {
+		p.proof, p.State = "", Refused
+		return Response{}, errors.Join(fmt.Errorf("sign a payment: %w", err), w.journal.finish(ctx, p))
+	}
+	answer, err = w.show(ctx, p, r.Header)
+	var refusal struct{ Error, Message string }
+	if answer.Status == http.StatusPaymentRequired && json.Unmarshal(answer.Body, &refusal) == nil && refusal.Error == "insufficient_funds" {
+		return answer, fmt.Errorf("%w: %s", ErrNoFunds, refusal.Message)
+	}
+	return answer, err
+}
+
+// Resume shows an unfinished payment again, with the JSON request that it was
+// signed for. It returns a zero Response if the payment is finished or in use.
+func (w *Wallet) Resume(ctx context.Context, id string) (Response, error) {
+	p, err := w.journal.adopt(ctx, `id = ?`, id)
+	if p == nil {
+		return Response{}, err
+	}
+	return w.show(ctx, p, http.Header{"Content-Type": {"application/json"}})
+}
+
+// readSigned skips the journal, since a read that is lost can simply be made again.
+func (w *Wallet) readSigned(ctx context.Context, r Request, d deal) (Response, error) {
+	proof, err := d.sign(ctx)
+	if err != nil {
+		return Response{}, fmt.Errorf("sign a request: %w", err)
+	}
+	return w.send(ctx, r.Method, r.URL, withProof(r.Header, r.Means, proof), r.Body)
+}
+
+// show sends p until the seller says how it ended, or patience runs out.
+func (w *Wallet) show(ctx context.Context, p *payment, header http.Header) (Response, error) {
+	patience, cancel := context.WithTimeout(ctx, w.config.Patience)
+	defer cancel()
+	for wait := firstRetry; ; wait = min(2*wait, slowestRetry) {
+		answer, err := w.send(patience, p.method, p.URL, withProof(header, p.Means, p.proof), p.body)
+		if err == nil && p.conclude(answer) {
+			answer.Receipt = p.Receipt
+			return answer, w.journal.finish(ctx, p)
+		}
+		if err == nil {
+			err = fmt.Errorf("the server answered %d", answer.Status)
+		}
+		seconds, _ := strconv.Atoi(answer.Header.Get("Retry-After"))
+		if pause.For(patience, max(wait, time.Duration(min(seconds, 60))*time.Second)) != nil {
+			return Response{}, errors.Join(fmt.Errorf("%w (%w): the same request will show it again", ErrPending, err), w.journal.finish(ctx, p))
+		}
+	}
+}
+
+// conclude notes what an answer says of p, and reports whether to stop showing it.
+func (p *payment) conclude(answer Response) bool {
+	var receipt x402.SettleResponse
+	settled := x402wire.Decode(answer.Header.Get(x402wire.ReceiptHeader), &receipt) == nil && receipt.Success
+	if settled {
+		p.Transaction = receipt.Transaction
+	}
+	switch status := answer.Status; {
+	case answer.Header.Get(x402wire.CreditedHeader) != "":
+		p.State = Credited
+	case status < http.StatusBadRequest || status == http.StatusGone:
+		p.State = Paid
+	case settled:
+		// The money has moved and the request failed, so the payment is still good for it.
+	case status >= http.StatusInternalServerError || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout:
+		return false
+	default:
+		p.State = Refused
+	}
+	return true
+}
+
+func withProof(header http.Header, means Means, proof string) http.Header {
+	name := x402wire.PaymentHeader
+	if means == Balance || means == Signature {
+		name = x402wire.SignInHeader
+	}
+	proven := http.Header{}
+	maps.Copy(proven, header)
+	proven.Set(name, proof)
+	return proven
+}
+
+func (w *Wallet) send(ctx context.Context, method, url string, header http.Header, body []byte) (Response, error) {
+	ctx, cancel := context.WithTimeout(ctx, attemptTimeout)
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, method, url, bytes.NewReader(body))
+	if err != nil {
+		return Response{}, err
+	}
+	maps.Copy(request.Header, header)
+	response, err := w.client.Do(request)
+	if err != nil {
+		return Response{}, err
+	}
+	defer func() { _ = response.Body.Close() }()
+	content, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, maxResponseBytes))
+	if err != nil {
+		return Response{}, fmt.Errorf("read the answer of %s: %w", url, err)
+	}
+	return Response{Status: response.StatusCode, Header: response.Header, Body: content}, nil
+}

@@ -1,0 +1,113 @@
+package wallet
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strconv"
+
+	sol "github.com/gagliardetto/solana-go"
+	x402 "github.com/x402-foundation/x402/go/v2"
+	"github.com/x402-foundation/x402/go/v2/mechanisms/svm"
+
+	"github.com/wayfare-market/wayfare/internal/x402wire"
+	"github.com/wayfare-market/wayfare/ledger/usdc"
+)
+
+// offer is the part of a 402 that the wallet reads.
+type offer struct {
+	X402Version int                        `json:"x402Version"`
+	Resource    *x402.ResourceInfo         `json:"resource"`
+	Accepts     []x402.PaymentRequirements `json:"accepts"`
+	Extensions  struct {
+		SignIn *x402wire.SignInOffer `json:"sign-in-with-x"`
+	} `json:"extensions"`
+}
+
+// A deal is an offer that the wallet's settings allow, not yet signed.
+type deal struct {
+	amount usdc.Amount
+	sign   func(context.Context) (proof string, err error)
+}
+
+// accept checks a 402 against everything but the daily cap, which the journal holds.
+func (w *Wallet) accept(ctx context.Context, r Request, answer Response) (deal, error) {
+	var o offer
+	if err := x402wire.Decode(answer.Header.Get(x402wire.TermsHeader), &o); err != nil || o.X402Version != x402wire.Version {
+		return deal{}, errors.New("the server answered 402 without terms of x402 version 2")
+	}
+	if r.Means == Signature {
+		if len(o.Accepts) > 0 {
+			return deal{}, errors.New("the server asks a price for a request that should be free")
+		}
+		return w.signInDeal(r, o, 0)
+	}
+
+	network := w.config.Network
+	i := slices.IndexFunc(o.Accepts, func(t x402.PaymentRequirements) bool {
+		return t.Scheme == svm.SchemeExact && t.Network == network.ID() && t.Asset == network.Asset()
+	})
+	if i < 0 {
+		return deal{}, fmt.Errorf("the server does not take this wallet's asset, %s on %s", network.Asset(), network.ID())
+	}
+	terms := o.Accepts[i]
+	amount, err := amountOf(terms)
+	switch {
+	case err != nil:
+		return deal{}, err
+	case amount > w.config.Caps.PerCall:
+		return deal{}, fmt.Errorf("%w: %s, and one call may cost %s", ErrOverCap, amount, w.config.Caps.PerCall)
+	case r.Max > 0 && amount > r.Max:
+		return deal{}, fmt.Errorf("%w: %s, and at most %s was expected", ErrOverCap, amount, r.Max)
+	case r.Means == Balance:
+		return w.signInDeal(r, o, amount)
+	}
+	funds, err := w.Funds(ctx)
+	if err != nil {
+		return deal{}, fmt.Errorf("read the wallet's funds: %w", err)
+	}
+	if funds < amount {
+		return deal{}, fmt.Errorf("%w: wallet %s holds %s, and the price is %s", ErrNoFunds, w.Address(), funds, amount)
+	}
+	return deal{amount, func(ctx context.Context) (string, error) {
+		payload, err := network.Transfer(ctx, w.config.Signer, terms)
+		if err != nil {
+			return "", err
+		}
+		payload.X402Version, payload.Accepted, payload.Resource = x402wire.Version, terms, o.Resource
+		return x402wire.Encode(payload)
+	}}, nil
+}
+
+func (w *Wallet) signInDeal(r Request, o offer, amount usdc.Amount) (deal, error) {
+	in := x402wire.SignIn{SignInChain: x402wire.ChainOf(w.config.Network.ID())}
+	if o.Extensions.SignIn == nil || !slices.Contains(o.Extensions.SignIn.SupportedChains, in.SignInChain) {
+		return deal{}, fmt.Errorf("the server takes no signatures of wallets on %s", in.ChainID)
+	}
+	in.Challenge = o.Extensions.SignIn.Info
+	// A server that passed on another's challenge could spend the balance held there.
+	if target, err := url.Parse(r.URL); err != nil || in.Domain != target.Host {
+		return deal{}, fmt.Errorf("the server asks for a signature in the name of %q: reach it at that address, if it is the one you mean", in.Domain)
+	}
+	if err := in.Address.Set(w.Address()); err != nil {
+		return deal{}, err
+	}
+	return deal{amount, func(ctx context.Context) (string, error) {
+		signature, err := w.config.Signer.Sign(ctx, in.Message())
+		if err != nil {
+			return "", err
+		}
+		in.Signature = sol.SignatureFromBytes(signature)
+		return x402wire.Encode(in)
+	}}, nil
+}
+
+func amountOf(terms x402.PaymentRequirements) (usdc.Amount, error) {
+	amount, err := strconv.ParseInt(terms.Amount, 10, 64)
+	if err != nil || amount <= 0 {
+		return 0, fmt.Errorf("the price %q is not a number of micro-USDC", terms.Amount)
+	}
+	return usdc.Amount(amount), nil
+}
