@@ -1,0 +1,46 @@
+package checkout
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/wayfare-market/wayfare/ledger"
+	"github.com/wayfare-market/wayfare/x402/gate"
+)
+
+// answerLifetime is how long a buyer has to collect a purchase, or to collect it again.
+const answerLifetime = 24 * time.Hour
+
+type stored struct {
+	gate.Answer
+	// request is set where no quote ties the purchase to its request.
+	request []byte
+}
+
+func storeAnswer(ctx context.Context, tx pgx.Tx, purchaseID string, s stored, now time.Time) error {
+	_, err := tx.Exec(ctx, `
+		INSERT INTO answers (purchase, request_hash, status, header, body, stored_at)
+		VALUES ($1, $2, $3, $4, coalesce($5::bytea, ''), $6)`, purchaseID, s.request, s.Status, s.Header, s.Body, now)
+	return err
+}
+
+// storedAnswer returns pgx.ErrNoRows if there is none.
+func storedAnswer(ctx context.Context, db ledger.Querier, purchaseID string) (s stored, err error) {
+	err = db.QueryRow(ctx, `SELECT request_hash, status, header, body FROM answers WHERE purchase = $1`, purchaseID).
+		Scan(&s.request, &s.Status, &s.Header, &s.Body)
+	if err != nil {
+		return s, fmt.Errorf("read the answer to purchase %s: %w", purchaseID, err)
+	}
+	return s, nil
+}
+
+// PruneAnswers forgets the answers that can no longer be collected.
+func (c *Checkout) PruneAnswers(ctx context.Context) error {
+	if _, err := c.db.Exec(ctx, `DELETE FROM answers WHERE stored_at < $1`, c.now().Add(-answerLifetime)); err != nil {
+		return fmt.Errorf("prune answers: %w", err)
+	}
+	return nil
+}

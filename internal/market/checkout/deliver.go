@@ -1,0 +1,96 @@
+package checkout
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/wayfare-market/wayfare/internal/market/accounts"
+	"github.com/wayfare-market/wayfare/internal/x402wire"
+	"github.com/wayfare-market/wayfare/ledger"
+	"github.com/wayfare-market/wayfare/x402/gate"
+)
+
+// deliveryLease spares a handler from running twice at once. The money does not
+// depend on it: a purchase's entry can be posted only once.
+const deliveryLease = gate.HandlerTimeout + 5*time.Second
+
+// Deliver implements gate.Store. A request that the market refuses will not do
+// better later, so its payment goes to the payer's balance. After a fault of
+// the market's own, the payment stays good.
+func (s *Store) Deliver(ctx context.Context, p gate.Payment, handle func(context.Context) gate.Answer) (gate.Answer, error) {
+	ctx, cancel := context.WithTimeout(ctx, deliveryLease)
+	defer cancel()
+	tag, err := s.db.Exec(ctx, `
+		UPDATE payments SET delivering_until = now() + $2
+		WHERE id = $1 AND state = 'settled' AND coalesce(delivering_until < now(), true)`, p.ID, deliveryLease)
+	if err != nil {
+		return gate.Answer{}, fmt.Errorf("deliver payment %s: %w", p.ID, err)
+	}
+	if tag.RowsAffected() == 0 {
+		return gate.Answer{}, gate.ErrBusy
+	}
+	closed := false
+	defer func() {
+		if !closed {
+			// If this fails too, the lease runs out by itself.
+			_, _ = s.db.Exec(ctx, `UPDATE payments SET delivering_until = NULL WHERE id = $1`, p.ID)
+		}
+	}()
+
+	answer, sale, err := ring(ctx, p.Purchase, handle)
+	if err != nil || answer.Status >= http.StatusInternalServerError {
+		return answer, err
+	}
+	if answer.Succeeded() {
+		err = s.close(ctx, p, "delivered", sale, answer)
+	}
+	if !answer.Succeeded() || errors.Is(err, ErrAlreadyOwned) {
+		answer, err = s.credit(ctx, p, answer)
+	}
+	closed = err == nil
+	return answer, err
+}
+
+// credit gives a payment to its payer's balance, and notes that in its answer.
+func (s *Store) credit(ctx context.Context, p gate.Payment, answer gate.Answer) (gate.Answer, error) {
+	answer.Header.Set(x402wire.CreditedHeader, fmt.Sprint(int64(p.Amount)))
+	return answer, s.close(ctx, p, "credited", Sale{Kind: "credit", Shares: []Share{{accounts.Balance.Of(p.Payer), p.Amount}}}, answer)
+}
+
+// close returns gate.ErrBusy if the payment was closed by somebody else, whose answer then counts.
+func (s *Store) close(ctx context.Context, p gate.Payment, state string, sale Sale, answer gate.Answer) error {
+	added, err := s.writer.Post(ctx, sale.entry(p.ID, accounts.Undelivered.Of(p.Payer)), func(ctx context.Context, tx pgx.Tx) error {
+		if _, err := tx.Exec(ctx, `UPDATE payments SET state = $2 WHERE id = $1`, p.ID, state); err != nil {
+			return err
+		}
+		if err := sale.record(ctx, tx); err != nil {
+			return err
+		}
+		return storeAnswer(ctx, tx, p.ID, stored{Answer: answer}, s.now())
+	})
+	if errors.Is(err, ledger.ErrKeyReused) || err == nil && !added {
+		return gate.ErrBusy
+	}
+	if err != nil {
+		return fmt.Errorf("close payment %s: %w", p.ID, err)
+	}
+	return nil
+}
+
+// CreditUncollected gives to their payers' balances the payments that nobody came back for.
+func (s *Store) CreditUncollected(ctx context.Context) error {
+	uncollected, err := s.all(ctx, `state = 'settled' AND settled_at < $1`, s.now().Add(-answerLifetime))
+	for _, p := range uncollected {
+		gone := gate.Answer{Status: http.StatusGone, Header: http.Header{"Content-Type": {"application/json"}}, Body: fmt.Appendf(nil,
+			`{"x402Version":2,"error":%q,"message":"Nobody collected this purchase, so its price went to the wallet's balance."}`, gate.PaymentClosed)}
+		if _, failure := s.credit(ctx, p, gone); !errors.Is(failure, gate.ErrBusy) {
+			err = errors.Join(err, failure)
+		}
+	}
+	return err
+}

@@ -1,0 +1,31 @@
+// Package fault is how a use case refuses. Its messages are written for the
+// caller; any other error is the market's own and is shown to nobody.
+package fault
+
+import "fmt"
+
+// A Kind says what the caller should do about a refusal.
+type Kind string
+
+// The kinds. The API gives each a status.
+const (
+	Invalid           Kind = "invalid"
+	Forbidden         Kind = "forbidden"
+	NotFound          Kind = "not_found"
+	Conflict          Kind = "conflict"
+	InsufficientFunds Kind = "insufficient_funds"
+	RateLimited       Kind = "rate_limited"
+)
+
+// An Error is a refusal.
+type Error struct {
+	Kind    Kind
+	Message string
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// Errorf returns a refusal of this kind.
+func (k Kind) Errorf(format string, args ...any) error {
+	return &Error{Kind: k, Message: fmt.Sprintf(format, args...)}
+}

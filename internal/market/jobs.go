@@ -1,0 +1,70 @@
+package market
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver/riverpgxv5"
+
+	"github.com/wayfare-market/wayfare/internal/market/catalog"
+)
+
+// A chore is periodic work. What is due lives in rows and every chore may
+// overlap with itself, so a missed or doubled tick does no harm.
+type chore struct {
+	name  string
+	every time.Duration
+	run   func(context.Context) error
+}
+
+func (m *Market) chores() []chore {
+	return []chore{
+		{"resolve_payments", m.Tick, m.Checkout.Gate.Resolve},
+		{"pay_out", m.Tick, func(ctx context.Context) error {
+			return errors.Join(m.Catalog.ReleaseEarnings(ctx), m.Payouts.RequestEarnings(ctx), m.Payouts.Pay(ctx))
+		}},
+		{"reconcile", min(time.Hour, 120*m.Tick), m.Payouts.Reconcile},
+		{"expire_purchases", min(time.Hour, 120*m.Tick), func(ctx context.Context) error {
+			return errors.Join(m.Checkout.Payments.CreditUncollected(ctx), m.Checkout.PruneAnswers(ctx))
+		}},
+	}
+}
+
+type choreArgs struct {
+	Name string `json:"name"`
+}
+
+func (choreArgs) Kind() string { return "chore" }
+
+func (m *Market) newJobs() (*river.Client[pgx.Tx], error) {
+	byName := map[string]chore{}
+	var schedule []*river.PeriodicJob
+	for _, c := range m.chores() {
+		byName[c.name] = c
+		schedule = append(schedule, river.NewPeriodicJob(river.PeriodicInterval(c.every), func() (river.JobArgs, *river.InsertOpts) {
+			// The next tick is the retry.
+			return choreArgs{c.name}, &river.InsertOpts{MaxAttempts: 1}
+		}, &river.PeriodicJobOpts{RunOnStart: true}))
+	}
+	workers := river.NewWorkers()
+	river.AddWorker(workers, river.WorkFunc(m.Catalog.Review))
+	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, job *river.Job[choreArgs]) error {
+		c, ok := byName[job.Args.Name]
+		if !ok {
+			return fmt.Errorf("this version has no chore %q", job.Args.Name)
+		}
+		return c.run(ctx)
+	}))
+	return river.NewClient(riverpgxv5.New(m.DB), &river.Config{
+		Logger:               m.Logger,
+		Workers:              workers,
+		PeriodicJobs:         schedule,
+		Queues:               map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: 4}, catalog.ReviewQueue: {MaxWorkers: 8}},
+		JobTimeout:           5 * time.Minute,
+		RescueStuckJobsAfter: 6 * time.Minute,
+	})
+}

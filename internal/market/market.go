@@ -1,0 +1,114 @@
+// Package market wires the use cases behind the API and the console. It keeps
+// no state outside PostgreSQL, so any number of replicas can share a database.
+package market
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	sol "github.com/gagliardetto/solana-go"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/riverqueue/river"
+	x402 "github.com/x402-foundation/x402/go/v2"
+
+	"github.com/wayfare-market/wayfare/internal/market/accounts"
+	"github.com/wayfare-market/wayfare/internal/market/catalog"
+	"github.com/wayfare-market/wayfare/internal/market/checkout"
+	"github.com/wayfare-market/wayfare/internal/market/payout"
+	"github.com/wayfare-market/wayfare/internal/market/policy"
+	"github.com/wayfare-market/wayfare/internal/netguard"
+	"github.com/wayfare-market/wayfare/ledger"
+	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/x402/gate"
+	"github.com/wayfare-market/wayfare/x402/solana"
+)
+
+// Config is everything that a market depends on.
+type Config struct {
+	// DB must be migrated.
+	DB          *pgxpool.Pool
+	PublicURL   string
+	Chain       *solana.Chain
+	Facilitator x402.FacilitatorClient
+	Treasury    sol.PrivateKey
+	// FeePayer pays the network fees of payouts.
+	FeePayer  sol.PrivateKey
+	QuoteKeys [][]byte
+	Policy    policy.Source
+	// Embedder is nil when there is no model.
+	Embedder catalog.Embedder
+	// Tick is how often due money is moved.
+	Tick time.Duration
+	// Patience is the gate's.
+	Patience time.Duration
+	Now      func() time.Time
+	Logger   *slog.Logger
+}
+
+// A Market is one replica's use cases.
+type Market struct {
+	Config
+	Checkout *checkout.Checkout
+	Payouts  *payout.Service
+	Catalog  *catalog.Catalog
+	jobs     *river.Client[pgx.Tx]
+}
+
+// New checks that database, chain and treasury belong together. Jobs run only after StartJobs.
+func New(ctx context.Context, config Config) (*Market, error) {
+	if err := config.Chain.CheckNetwork(ctx); err != nil {
+		return nil, err
+	}
+	m := &Market{Config: config}
+	var err error
+	m.Checkout, err = checkout.New(ctx, config.DB, gate.Config{
+		PublicURL: config.PublicURL, PayTo: config.Treasury.PublicKey(), Chain: config.Chain, Facilitator: config.Facilitator,
+		QuoteKeys: config.QuoteKeys, Patience: config.Patience, Now: config.Now, Logger: config.Logger,
+	})
+	if err != nil {
+		return nil, err
+	}
+	m.Payouts = &payout.Service{
+		DB: config.DB, Chain: config.Chain, Payments: m.Checkout.Payments, Policy: config.Policy,
+		Treasury: config.Treasury, FeePayer: config.FeePayer, Now: config.Now,
+	}
+	if err := m.Payouts.Open(ctx); err != nil {
+		return nil, err
+	}
+	m.Catalog = &catalog.Catalog{
+		DB: config.DB, Policy: config.Policy, Embedder: config.Embedder, Now: config.Now,
+		Runner: &replay.Runner{Transport: netguard.Transport(netguard.IsLoopbackURL(config.PublicURL))},
+	}
+	if m.jobs, err = m.newJobs(); err != nil {
+		return nil, fmt.Errorf("set up jobs: %w", err)
+	}
+	m.Catalog.Jobs = m.jobs
+	return m, nil
+}
+
+// StartJobs works the queues until Stop.
+func (m *Market) StartJobs(ctx context.Context) error {
+	return m.jobs.Start(context.WithoutCancel(ctx))
+}
+
+// Stop lets settlements finish until ctx ends, and cancels jobs. Whatever it
+// cuts short is taken up again from the database.
+func (m *Market) Stop(ctx context.Context) error {
+	return errors.Join(m.Checkout.Gate.Drain(ctx), m.jobs.StopAndCancel(ctx))
+}
+
+// Account returns what the market holds for wallet.
+func (m *Market) Account(ctx context.Context, wallet sol.PublicKey) (api.Account, error) {
+	balances, err := ledger.Balances(ctx, m.DB,
+		accounts.Balance.Of(wallet), accounts.Earnings.Of(wallet), accounts.Held.Of(wallet), accounts.Undelivered.Of(wallet))
+	if err != nil {
+		return api.Account{}, err
+	}
+	payouts, err := m.Payouts.Recent(ctx, wallet)
+	return api.Account{Wallet: wallet.String(), Balance: balances[0], Earnings: balances[1], Held: balances[2], Undelivered: balances[3], Payouts: payouts}, err
+}

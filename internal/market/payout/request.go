@@ -1,0 +1,148 @@
+package payout
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	sol "github.com/gagliardetto/solana-go"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/wayfare-market/wayfare/internal/market/accounts"
+	"github.com/wayfare-market/wayfare/internal/market/checkout"
+	"github.com/wayfare-market/wayfare/internal/market/fault"
+	"github.com/wayfare-market/wayfare/ledger"
+	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/marketplace/api"
+)
+
+// restAfterReturn keeps automatic payouts from a wallet that could not receive the last one.
+const restAfterReturn = 24 * time.Hour
+
+type request struct {
+	id     string
+	wallet sol.PublicKey
+	amount usdc.Amount
+	charge usdc.Amount
+	// draw returns the postings that put amount in flight.
+	draw func(pgx.Tx) ([]ledger.Posting, error)
+}
+
+// Withdraw sends funds to the wallet that signed for them, earnings first. The
+// same signature always gives the same payout.
+func (s *Service) Withdraw(ctx context.Context, signer checkout.Signer, amount usdc.Amount) (api.Payout, error) {
+	current, err := s.Policy.Current(ctx)
+	if err != nil {
+		return api.Payout{}, err
+	}
+	r := request{id: signer.RequestID, wallet: signer.Wallet, amount: amount}
+	if amount < current.Payouts.Minimum {
+		r.charge = current.Payouts.SmallCharge
+	}
+	r.draw = func(tx pgx.Tx) ([]ledger.Posting, error) {
+		if signer.Expired {
+			return nil, checkout.ErrSignatureExpired
+		}
+		funds, err := accounts.FundsOf(ctx, tx, r.wallet)
+		if err == nil && funds.Total() < amount {
+			err = fault.InsufficientFunds.Errorf("the wallet has %s to withdraw, not %s", funds.Total(), amount)
+		}
+		earnings := min(funds.Earnings, amount)
+		return accounts.Postings(
+			ledger.Posting{From: accounts.Earnings.Of(r.wallet), To: accounts.PayoutsInFlight, Amount: earnings},
+			ledger.Posting{From: accounts.Balance.Of(r.wallet), To: accounts.PayoutsInFlight, Amount: amount - earnings},
+		), err
+	}
+	return s.request(ctx, r)
+}
+
+// TakeRevenue pays the operator. The same id always gives the same payout.
+func (s *Service) TakeRevenue(ctx context.Context, id string, to sol.PublicKey, amount usdc.Amount) (api.Payout, error) {
+	return s.request(ctx, request{id: id, wallet: to, amount: amount, draw: func(tx pgx.Tx) ([]ledger.Posting, error) {
+		// Revenue has no balance row to refuse an overdraft, so drawings take turns.
+		if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock(hashtext('wayfare drawings'))`); err != nil {
+			return nil, err
+		}
+		balances, err := ledger.Balances(ctx, tx, accounts.SearchRevenue, accounts.InstallRevenue, accounts.PayoutCharges, accounts.Drawings)
+		var revenue usdc.Amount
+		for _, balance := range balances {
+			revenue += balance
+		}
+		if err == nil && revenue < amount {
+			err = fault.InsufficientFunds.Errorf("the market has %s of revenue left, not %s", revenue, amount)
+		}
+		return []ledger.Posting{{From: accounts.Drawings, To: accounts.PayoutsInFlight, Amount: amount}}, err
+	}})
+}
+
+// RequestEarnings starts a payout for each wallet whose earnings have reached the minimum.
+func (s *Service) RequestEarnings(ctx context.Context) error {
+	current, err := s.Policy.Current(ctx)
+	if err != nil {
+		return err
+	}
+	due, err := ledger.Liabilities(ctx, s.DB, ledger.Account(accounts.Earnings), max(current.Payouts.Minimum, 1))
+	if err != nil {
+		return err
+	}
+	rows, _ := s.DB.Query(ctx, `SELECT DISTINCT wallet FROM payouts WHERE state = 'returned' AND due_at > $1`, s.Now().Add(-restAfterReturn))
+	resting, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	if err != nil {
+		return fmt.Errorf("list returned payouts: %w", err)
+	}
+	for _, earnings := range due {
+		wallet, failure := accounts.Earnings.Wallet(earnings.Account)
+		if failure == nil && !slices.Contains(resting, wallet.String()) {
+			_, failure = s.request(ctx, request{id: rand.Text(), wallet: wallet, amount: earnings.Amount, draw: func(pgx.Tx) ([]ledger.Posting, error) {
+				return []ledger.Posting{{From: earnings.Account, To: accounts.PayoutsInFlight, Amount: earnings.Amount}}, nil
+			}})
+		}
+		// A refusal means that the wallet or another replica got there first.
+		if _, refused := errors.AsType[*fault.Error](failure); !refused {
+			err = errors.Join(err, failure)
+		}
+	}
+	return err
+}
+
+func (s *Service) request(ctx context.Context, r request) (api.Payout, error) {
+	if r.amount <= r.charge {
+		return api.Payout{}, fault.Invalid.Errorf("the amount must be more than its charge of %s", r.charge)
+	}
+	if r.wallet == s.Treasury.PublicKey() {
+		return api.Payout{}, fault.Invalid.Errorf("the treasury cannot pay itself")
+	}
+	err := pgx.BeginFunc(ctx, s.DB, func(tx pgx.Tx) error {
+		// The row comes first, so that a repeat waits here and then draws nothing.
+		tag, err := tx.Exec(ctx, `
+			INSERT INTO payouts (id, wallet, amount, small_charge, postings, after_slot, created_at, due_at)
+			VALUES ($1, $2, $3, $4, '[]', 0, $5, $5) ON CONFLICT DO NOTHING`, r.id, r.wallet.String(), r.amount, r.charge, s.Now())
+		if err != nil || tag.RowsAffected() == 0 {
+			return err
+		}
+		postings, err := r.draw(tx)
+		if err != nil {
+			return err
+		}
+		if err := ledger.Post(ctx, tx, ledger.Entry{Key: "payout:" + r.id, Kind: "payout-request", Postings: postings}); err != nil {
+			return err
+		}
+		_, err = tx.Exec(ctx, `
+			UPDATE payouts SET postings = $2, after_slot = (SELECT coalesce(max(slot), 0) FROM payments) WHERE id = $1`, r.id, postings)
+		return err
+	})
+	if errors.Is(err, ledger.ErrInsufficientFunds) {
+		return api.Payout{}, fault.InsufficientFunds.Errorf("the funds were spent meanwhile")
+	}
+	if err != nil {
+		return api.Payout{}, fmt.Errorf("request payout %s: %w", r.id, err)
+	}
+	payouts, err := s.list(ctx, `id = $1`, r.id)
+	if err != nil {
+		return api.Payout{}, err
+	}
+	return payouts[0], nil
+}

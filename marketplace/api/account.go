@@ -1,0 +1,76 @@
+package api
+
+import (
+	"time"
+
+	"github.com/wayfare-market/wayfare/ledger/usdc"
+)
+
+// An Account is what the market holds for a wallet.
+type Account struct {
+	Wallet  string      `json:"wallet"`
+	Balance usdc.Amount `json:"balance"`
+	// Earnings can be spent or withdrawn. Held earnings cannot yet.
+	Earnings usdc.Amount `json:"earnings"`
+	Held     usdc.Amount `json:"held"`
+	// Undelivered is paid for and not yet collected.
+	Undelivered usdc.Amount `json:"undelivered"`
+	// Payouts are the latest hundred, newest first.
+	Payouts []Payout `json:"payouts"`
+}
+
+// A TopUp is the request to add to a balance, and its answer.
+type TopUp struct {
+	Amount usdc.Amount `json:"amount"`
+}
+
+// A Withdrawal asks for funds to be sent to the wallet that signs it.
+type Withdrawal struct {
+	Amount usdc.Amount `json:"amount"`
+}
+
+// A PayoutState is where a payout stands.
+type PayoutState string
+
+// The states of a payout.
+const (
+	PayoutDue     PayoutState = "due"
+	PayoutSending PayoutState = "sending"
+	PayoutPaid    PayoutState = "paid"
+	// PayoutReturned could not be received, and is back where it came from.
+	PayoutReturned PayoutState = "returned"
+)
+
+// A Payout is USDC on its way to a wallet, which receives Amount less Charges.
+type Payout struct {
+	ID      string      `json:"id"`
+	State   PayoutState `json:"state"`
+	Amount  usdc.Amount `json:"amount"`
+	Charges usdc.Amount `json:"charges"`
+	// Signature is the transaction's, once one is signed.
+	Signature string    `json:"signature,omitempty"`
+	Reason    string    `json:"reason,omitempty"`
+	CreatedAt time.Time `json:"created_at"`
+}
+
+// A KeyRequest describes a new API key. Days are UTC.
+type KeyRequest struct {
+	Name       string      `json:"name"`
+	PerCallCap usdc.Amount `json:"per_call_cap"`
+	DailyCap   usdc.Amount `json:"daily_cap"`
+}
+
+// A Key spends a wallet's funds as a bearer token.
+type Key struct {
+	ID string `json:"id"`
+	KeyRequest
+	SpentToday usdc.Amount `json:"spent_today"`
+	CreatedAt  time.Time   `json:"created_at"`
+	// Secret is given once, when the key is made.
+	Secret string `json:"secret,omitempty"`
+}
+
+// Keys is a wallet's API keys.
+type Keys struct {
+	Keys []Key `json:"keys"`
+}

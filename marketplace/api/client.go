@@ -1,0 +1,136 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/x402/wallet"
+)
+
+// A Client calls one market as one wallet. It pays from the wallet's balance
+// there when that is enough, and otherwise by transfer. A refusal is a *Problem.
+type Client struct {
+	URL    string
+	Wallet *wallet.Wallet
+	// AutoTopUp, if set, is added to a balance that runs short, which spares the market a network fee per call.
+	AutoTopUp usdc.Amount
+}
+
+// Search pays for one query.
+func (c Client) Search(ctx context.Context, request SearchRequest) (SearchResults, wallet.Receipt, error) {
+	return buy[SearchResults](ctx, c, "/v1/search", request, 0)
+}
+
+// Install buys a skill for at most price.
+func (c Client) Install(ctx context.Context, id string, price usdc.Amount) (Source, wallet.Receipt, error) {
+	return buy[Source](ctx, c, "/v1/skills/"+url.PathEscape(id)+"/install", nil, price)
+}
+
+// Source fetches the current version of a skill that the wallet owns, for nothing.
+func (c Client) Source(ctx context.Context, id string) (Source, error) {
+	return signed[Source](ctx, c, http.MethodGet, "/v1/skills/"+url.PathEscape(id)+"/source", nil)
+}
+
+// Publish submits a skill. The market verifies it afterwards.
+func (c Client) Publish(ctx context.Context, request PublishRequest) (Submission, error) {
+	return signed[Submission](ctx, c, http.MethodPost, "/v1/submissions", request)
+}
+
+// Submission returns the state of one of the wallet's submissions.
+func (c Client) Submission(ctx context.Context, id string) (Submission, error) {
+	return signed[Submission](ctx, c, http.MethodGet, "/v1/submissions/"+url.PathEscape(id), nil)
+}
+
+// Account returns what the market holds for the wallet.
+func (c Client) Account(ctx context.Context) (Account, error) {
+	return signed[Account](ctx, c, http.MethodGet, "/v1/account", nil)
+}
+
+// TopUp moves USDC from the wallet to its balance.
+func (c Client) TopUp(ctx context.Context, amount usdc.Amount) (wallet.Receipt, error) {
+	_, receipt, err := call[TopUp](ctx, c, wallet.Request{Method: http.MethodPost, URL: "/v1/top-ups", Means: wallet.TopUp, Max: amount}, TopUp{amount})
+	return receipt, err
+}
+
+// Withdraw asks for earnings and balance to be paid out to the wallet.
+func (c Client) Withdraw(ctx context.Context, amount usdc.Amount) (Payout, error) {
+	return signed[Payout](ctx, c, http.MethodPost, "/v1/withdrawals", Withdrawal{amount})
+}
+
+// CreateKey makes an API key that spends the wallet's funds.
+func (c Client) CreateKey(ctx context.Context, request KeyRequest) (Key, error) {
+	return signed[Key](ctx, c, http.MethodPost, "/v1/keys", request)
+}
+
+// Keys lists the wallet's API keys.
+func (c Client) Keys(ctx context.Context) (Keys, error) {
+	return signed[Keys](ctx, c, http.MethodGet, "/v1/keys", nil)
+}
+
+// RevokeKey ends an API key, and returns those that are left.
+func (c Client) RevokeKey(ctx context.Context, id string) (Keys, error) {
+	return signed[Keys](ctx, c, http.MethodDelete, "/v1/keys/"+url.PathEscape(id), nil)
+}
+
+func buy[T any](ctx context.Context, c Client, path string, body any, price usdc.Amount) (T, wallet.Receipt, error) {
+	request := wallet.Request{Method: http.MethodPost, URL: path, Means: wallet.Balance, Max: price}
+	answer, receipt, err := call[T](ctx, c, request, body)
+	if errors.Is(err, wallet.ErrNoFunds) && c.AutoTopUp > 0 && c.AutoTopUp >= price {
+		// A wallet that cannot afford a whole top-up may still afford this call.
+		if _, failure := c.TopUp(ctx, c.AutoTopUp); failure == nil {
+			answer, receipt, err = call[T](ctx, c, request, body)
+		} else if !errors.Is(failure, wallet.ErrNoFunds) && !errors.Is(failure, wallet.ErrOverCap) {
+			return answer, receipt, failure
+		}
+	}
+	if errors.Is(err, wallet.ErrNoFunds) {
+		request.Means = wallet.Transfer
+		return call[T](ctx, c, request, body)
+	}
+	return answer, receipt, err
+}
+
+func signed[T any](ctx context.Context, c Client, method, path string, body any) (T, error) {
+	answer, _, err := call[T](ctx, c, wallet.Request{Method: method, URL: path, Means: wallet.Signature}, body)
+	return answer, err
+}
+
+// call takes request.URL as a path on the market.
+func call[T any](ctx context.Context, c Client, request wallet.Request, body any) (answer T, receipt wallet.Receipt, err error) {
+	request.URL = strings.TrimRight(c.URL, "/") + request.URL
+	if body != nil {
+		request.Header = http.Header{"Content-Type": {"application/json"}}
+		if request.Body, err = json.Marshal(body); err != nil {
+			return answer, receipt, err
+		}
+	}
+	response, err := c.Wallet.Do(ctx, request)
+	switch {
+	case err != nil:
+	case response.Status >= http.StatusMultipleChoices:
+		err = problemIn(response)
+	default:
+		if err = json.Unmarshal(response.Body, &answer); err != nil {
+			err = fmt.Errorf("read the answer of %s: %w", request.URL, err)
+		}
+	}
+	return answer, response.Receipt, err
+}
+
+// problemIn reads the market's refusals and the gate's alike.
+func problemIn(response wallet.Response) *Problem {
+	var body struct{ Code, Detail, Error, Message string }
+	_ = json.Unmarshal(response.Body, &body)
+	title := http.StatusText(response.Status)
+	return &Problem{
+		Title: title, Status: response.Status, Code: cmp.Or(body.Code, body.Error),
+		Detail: cmp.Or(body.Detail, body.Message, fmt.Sprintf("the market answered %d %s", response.Status, title)),
+	}
+}

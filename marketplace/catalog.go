@@ -1,0 +1,85 @@
+package marketplace
+
+import (
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/wayfare-market/wayfare/internal/market/accounts"
+	"github.com/wayfare-market/wayfare/internal/market/checkout"
+	"github.com/wayfare-market/wayfare/internal/market/search"
+	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/x402/gate"
+	"github.com/wayfare-market/wayfare/x402/gate/echogate"
+)
+
+func (s server) searchPrice(r *http.Request) (gate.Price, error) {
+	if _, err := searchRequest(r); err != nil {
+		return gate.Price{}, err
+	}
+	current, err := s.Policy.Current(r.Context())
+	return gate.Price{Amount: current.SearchFee, Description: "One search of the catalogue"}, err
+}
+
+func searchRequest(r *http.Request) (api.SearchRequest, error) {
+	request, err := decode[api.SearchRequest](r)
+	if err != nil {
+		return request, err
+	}
+	return request, search.Check(request)
+}
+
+func (s server) search(c echo.Context) error {
+	ctx := c.Request().Context()
+	request, err := searchRequest(c.Request())
+	if err != nil {
+		return err
+	}
+	purchase := checkout.Purchase(ctx)
+	checkout.Book(ctx, checkout.Sale{Kind: "search", Shares: []checkout.Share{{To: accounts.SearchRevenue, Amount: purchase.Amount}}})
+	results, err := search.Search(ctx, s.Catalog, purchase.Payer, request)
+	return answer(c, results, err)
+}
+
+func (s server) listing(c echo.Context) error {
+	listing, err := s.Catalog.Listing(c.Request().Context(), c.Param("id"))
+	return answer(c, listing, err)
+}
+
+func (s server) sellInstall(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		return echogate.Wrap(s.Checkout.Sell(priced(func(r *http.Request) (gate.Price, error) {
+			listing, err := s.Catalog.Listing(r.Context(), c.Param("id"))
+			return gate.Price{Amount: listing.Price, Description: "Install " + listing.ID}, err
+		})))(next)(c)
+	}
+}
+
+func (s server) install(c echo.Context) error {
+	ctx := c.Request().Context()
+	source, sale, err := s.Catalog.Install(ctx, checkout.Purchase(ctx), c.Param("id"))
+	checkout.Book(ctx, sale)
+	return answer(c, source, err)
+}
+
+func (s server) source(c echo.Context) error {
+	ctx := c.Request().Context()
+	source, err := s.Catalog.Source(ctx, checkout.SignerOf(ctx).Wallet, c.Param("id"))
+	return answer(c, source, err)
+}
+
+func (s server) publish(c echo.Context) error {
+	ctx := c.Request().Context()
+	request, err := decode[api.PublishRequest](c.Request())
+	if err != nil {
+		return err
+	}
+	submission, err := s.Catalog.Publish(ctx, checkout.SignerOf(ctx).Wallet, request)
+	return answer(c, submission, err)
+}
+
+func (s server) submission(c echo.Context) error {
+	ctx := c.Request().Context()
+	submission, err := s.Catalog.Submission(ctx, checkout.SignerOf(ctx).Wallet, c.Param("id"))
+	return answer(c, submission, err)
+}

@@ -1,0 +1,46 @@
+// Package marketplace is the market's HTTP API. It reads requests, calls one
+// use case each, and is the only place where errors become statuses.
+package marketplace
+
+import (
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+	"github.com/labstack/echo/v4/middleware"
+
+	"github.com/wayfare-market/wayfare/internal/market"
+	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/x402/gate/echogate"
+)
+
+type server struct{ *market.Market }
+
+// New returns the API of m.
+func New(m *market.Market) http.Handler {
+	s := server{m}
+	e := echo.New()
+	e.HTTPErrorHandler = s.answerError
+	// Nothing here rests on cookies, so any page may call it.
+	e.Use(middleware.Recover(), middleware.CORS(), limitRequest)
+
+	signed := echogate.Wrap(m.Checkout.SignedIn)
+	e.GET("/v1/market", s.describe)
+	e.POST("/v1/search", s.search, echogate.Wrap(m.Checkout.Sell(priced(s.searchPrice))))
+	e.GET("/v1/skills/:id", s.listing)
+	e.POST("/v1/skills/:id/install", s.install, s.sellInstall)
+	e.GET("/v1/skills/:id/source", s.source, signed)
+	e.POST("/v1/submissions", s.publish, signed)
+	e.GET("/v1/submissions/:id", s.submission, signed)
+	e.GET("/v1/account", s.account, signed)
+	e.POST("/v1/top-ups", s.topUp, echogate.Wrap(m.Checkout.Gate.Charge(priced(topUpPrice))))
+	e.POST("/v1/withdrawals", s.withdraw, echogate.Wrap(m.Checkout.SignedInEver))
+	e.POST("/v1/keys", s.createKey, signed)
+	e.GET("/v1/keys", s.keys, signed)
+	e.DELETE("/v1/keys/:id", s.revokeKey, signed)
+	return e
+}
+
+func (s server) describe(c echo.Context) error {
+	network := s.Chain.Network()
+	return c.JSON(http.StatusOK, api.Market{Network: network.ID, Asset: network.USDC.String(), Treasury: s.Treasury.PublicKey().String()})
+}
