@@ -1,0 +1,48 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wayfare-market/wayfare/internal/market/audit"
+	"github.com/wayfare-market/wayfare/internal/sandbox"
+)
+
+func auditCommand(a *app) *cobra.Command {
+	return a.withBook(&cobra.Command{
+		Use:   "audit",
+		Short: "Check the book against itself and the chain; exit 1 if anything is off",
+		Args:  cobra.NoArgs,
+	}, func(ctx context.Context, book sandbox.Backends, _ []string) error {
+		report, err := audit.Run(ctx, book.DB, book.RPCURL)
+		if err != nil {
+			return err
+		}
+		if err := a.printAudit(report); err != nil || report.OK {
+			return err
+		}
+		return errReported
+	})
+}
+
+func (a *app) printAudit(r audit.Report) error {
+	if a.json {
+		return a.printJSON(r)
+	}
+	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
+	_, _ = fmt.Fprintf(table, "Treasury on the chain\t%s\nIn flight\t%s\nTreasury in the book\t%s\n", r.ChainTreasury, r.InFlight, r.LedgerTreasury)
+	for _, owner := range r.Owners {
+		_, _ = fmt.Fprintf(table, "  %s\t%s\n", owner.Account, owner.Amount)
+	}
+	_, _ = fmt.Fprintf(table, "Network fees\t%d lamports\n\n", r.NetworkFeeLamports)
+	for _, finding := range r.Findings {
+		_, _ = fmt.Fprintln(table, "OFF:", finding)
+	}
+	if r.OK {
+		_, _ = fmt.Fprintln(table, "The book and the chain agree.")
+	}
+	return table.Flush()
+}

@@ -1,0 +1,69 @@
+// Wayfared runs a Wayfare market, and holds its operator's tools.
+//
+// With --json, standard output is exactly one JSON value, also on failure.
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+// errReported is the error of a command that has already printed why it failed.
+var errReported = errors.New("failed")
+
+// An app is what the commands share.
+type app struct {
+	json           bool
+	stdout, stderr io.Writer
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// A second signal ends a command that is slow to stop.
+	context.AfterFunc(ctx, stop)
+	os.Exit(execute(ctx, os.Args[1:], os.Stdout, os.Stderr))
+}
+
+func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	a := &app{stdout: stdout, stderr: stderr}
+	root := &cobra.Command{Use: "wayfared", Short: "Run a Wayfare market", SilenceErrors: true, SilenceUsage: true}
+	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON value on standard output")
+	root.AddCommand(sandboxCommand(a), auditCommand(a), ledgerCommand(a))
+	root.SetArgs(args)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	err := root.ExecuteContext(ctx)
+	if err == nil {
+		return 0
+	}
+	if !errors.Is(err, errReported) {
+		// The flags may not have been read.
+		if a.json || slices.Contains(args, "--json") {
+			_ = a.printJSON(struct {
+				Error string `json:"error"`
+			}{err.Error()})
+		}
+		_, _ = fmt.Fprintln(stderr, "wayfared:", err)
+	}
+	return 1
+}
+
+func (a *app) printJSON(value any) error {
+	encoder := json.NewEncoder(a.stdout)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}
+
+func (a *app) logger(level slog.Level) *slog.Logger {
+	return slog.New(slog.NewTextHandler(a.stderr, &slog.HandlerOptions{Level: level}))
+}

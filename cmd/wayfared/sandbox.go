@@ -1,0 +1,50 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wayfare-market/wayfare/internal/sandbox"
+)
+
+const defaultSandboxDir = "wayfare-sandbox"
+
+func sandboxCommand(a *app) *cobra.Command {
+	config := sandbox.Config{Progress: a.stderr, Logger: a.logger(slog.LevelWarn)}
+	cmd := &cobra.Command{
+		Use:   "sandbox",
+		Short: "Run a whole market on this machine, with test money",
+		Long: `Run a whole market on this machine, with test money.
+
+It installs what it lacks into the cache folder, and keeps its database and its
+chain in DIR. DIR/sandbox.json holds its addresses while it is ready.`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			err := sandbox.Run(cmd.Context(), config)
+			if errors.Is(err, context.Canceled) && cmd.Context().Err() != nil {
+				return nil
+			}
+			return err
+		},
+	}
+	cmd.Flags().StringVar(&config.Dir, "dir", defaultSandboxDir, "the sandbox's `folder`")
+	cmd.Flags().StringVar(&config.Listen, "listen", "127.0.0.1:8402", "the loopback `address` to serve on")
+	return cmd
+}
+
+// withBook gives cmd the flags that name a market's book, and runs it on that book.
+func (a *app) withBook(cmd *cobra.Command, run func(context.Context, sandbox.Backends, []string) error) *cobra.Command {
+	dir := cmd.Flags().String("dir", defaultSandboxDir, "the sandbox's `folder`")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		backends, detach, err := sandbox.Attach(cmd.Context(), *dir, a.stderr)
+		if err != nil {
+			return err
+		}
+		defer detach()
+		return run(cmd.Context(), backends, args)
+	}
+	return cmd
+}

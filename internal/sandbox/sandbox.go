@@ -1,0 +1,134 @@
+// Package sandbox runs a whole market from one folder: a real database, a real
+// chain with test money, and the same market that serves in production. It
+// listens on loopback only, and one sandbox at a time uses a folder.
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"github.com/wayfare-market/wayfare/internal/embedding"
+	"github.com/wayfare-market/wayfare/internal/market"
+	"github.com/wayfare-market/wayfare/internal/market/policy"
+	"github.com/wayfare-market/wayfare/internal/netguard"
+	"github.com/wayfare-market/wayfare/marketplace"
+	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/migrations"
+	"github.com/wayfare-market/wayfare/x402/solana"
+)
+
+// Config says where a sandbox lives.
+type Config struct {
+	Dir      string
+	Listen   string
+	Progress io.Writer
+	Logger   *slog.Logger
+}
+
+// readyFile appears once the sandbox answers, and goes when it stops.
+const readyFile = "sandbox.json"
+
+// Policy is the default policy with a short hold, and payouts with no minimum and no charges.
+func Policy() policy.Policy {
+	p := policy.Default()
+	p.HoldSeconds, p.Payouts = 2, policy.Payouts{}
+	return p
+}
+
+// Run serves until ctx ends, and then stops everything that it started.
+func Run(ctx context.Context, config Config) error {
+	if !netguard.IsLoopbackURL("http://" + config.Listen) {
+		return fmt.Errorf("a sandbox listens on loopback only, since it gives money away and runs loopback sites: give --listen 127.0.0.1:PORT, not %q", config.Listen)
+	}
+	unlock, err := lock(config.Dir)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	ready := filepath.Join(config.Dir, readyFile)
+	// A sandbox that was killed left its file behind.
+	_ = os.Remove(ready)
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", config.Listen)
+	if errors.Is(err, syscall.EADDRINUSE) {
+		return fmt.Errorf("%s is in use: stop what listens there, or choose another port with --listen", config.Listen)
+	}
+	if err != nil {
+		return err
+	}
+	defer func() { _ = listener.Close() }()
+
+	b, err := startBackends(ctx, config.Dir, config.Progress)
+	if err != nil {
+		return err
+	}
+	defer b.stop()
+	marketConfig, err := prepare(ctx, config, b)
+	if err != nil {
+		return err
+	}
+	if model, err := embedding.Open(ctx, embedding.Config{Progress: config.Progress}); err == nil {
+		defer model.Close()
+		marketConfig.Embedder = model
+	} else if ctx.Err() == nil {
+		_, _ = fmt.Fprintf(config.Progress, "Search will match words only, since the embedding model is missing: %v\n", err)
+	}
+
+	host, _, _ := net.SplitHostPort(config.Listen)
+	_, port, _ := net.SplitHostPort(listener.Addr().String())
+	marketConfig.PublicURL = "http://" + net.JoinHostPort(host, port)
+	m, err := market.New(ctx, marketConfig)
+	if err != nil {
+		return err
+	}
+	urls := api.Sandbox{MarketURL: marketConfig.PublicURL, RPCURL: b.chain.URL, FacilitatorURL: marketConfig.PublicURL + facilitatorPath}
+	mux := http.NewServeMux()
+	mux.Handle("/", marketplace.New(m))
+	mountSandbox(mux, urls, b.chain)
+	mux.Handle(facilitatorPath+"/", http.StripPrefix(facilitatorPath, FacilitatorHandler(marketConfig.Facilitator)))
+
+	// The listener already queues connections, so callers may come at once.
+	defer func() { _ = os.Remove(ready) }()
+	if err := writeJSON(ready, urls); err != nil {
+		return err
+	}
+	_, _ = fmt.Fprintf(config.Progress, "The sandbox is ready at %s\n", urls.MarketURL)
+	ctx, cancel := b.watch(ctx)
+	defer cancel()
+	if err := m.Serve(ctx, listener, mux); !errors.Is(context.Cause(ctx), errBackendEnded) {
+		return err
+	}
+	return context.Cause(ctx)
+}
+
+// prepare migrates the database, and gives the market's keys what they need on the chain.
+func prepare(ctx context.Context, config Config, b *backends) (market.Config, error) {
+	if err := migrations.Up(ctx, b.DB); err != nil {
+		return market.Config{}, err
+	}
+	k, err := loadKeys(config.Dir)
+	if err != nil {
+		return market.Config{}, err
+	}
+	chain, err := solana.NewChain(b.RPCURL, solana.Devnet)
+	if err != nil {
+		return market.Config{}, err
+	}
+	const feePayerLamports = 1000e9
+	if err := errors.Join(b.chain.Fund(ctx, k.Treasury.PublicKey(), 0), b.chain.Airdrop(ctx, k.FeePayer.PublicKey(), feePayerLamports)); err != nil {
+		return market.Config{}, fmt.Errorf("fund the market's keys: %w", err)
+	}
+	return market.Config{
+		DB: b.DB, Chain: chain, Facilitator: solana.NewFacilitator(chain, k.FeePayer),
+		Treasury: k.Treasury, FeePayer: k.FeePayer, QuoteKeys: [][]byte{k.Quote},
+		Policy: Policy(), Tick: time.Second, Now: time.Now, Logger: config.Logger,
+	}, nil
+}
