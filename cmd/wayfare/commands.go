@@ -6,7 +6,11 @@ func commands(a *app) []*cobra.Command {
 	return []*cobra.Command{
 		learnCommand(a),
 		exportCommand(a),
+		browseCommand(a),
 		runCommand(a),
+		resolveCommand(a),
+		publishCommand(a),
+		walletCommand(a),
 		vaultCommand(a),
 	}
 }

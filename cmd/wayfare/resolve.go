@@ -1,0 +1,44 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/wayfare-market/wayfare/agent"
+)
+
+func resolveCommand(a *app) *cobra.Command {
+	var intent agent.Intent
+	var inputs []string
+	cmd := &cobra.Command{
+		Use:   "resolve INTENT",
+		Short: "Get something done with an installed skill, or one bought at the market",
+		Long: `Get something done with an installed skill, or one bought at the market.
+
+The intent is sent to the market in WAYFARE_MARKET; inputs never are. Values
+are not read out of the intent, so give each with --input.`,
+		Example: `  wayfare resolve "find cargo by keyword" --input word=anchor`,
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			ag, err := a.agent()
+			if err != nil {
+				return err
+			}
+			if intent.Inputs, err = parseInputs(inputs); err != nil {
+				return err
+			}
+			intent.Text = args[0]
+			r, err := ag.Resolve(cmd.Context(), marketURL(), intent)
+			if err != nil {
+				return err
+			}
+			if r.Cost.Total > 0 {
+				a.progress("Paid %s for the search and %s for the install.", r.Cost.Search, r.Cost.Install)
+			}
+			return a.printRun(r, r.Result)
+		},
+	}
+	cmd.Flags().StringVar(&intent.URL, "url", "", "keep to the site of this `URL`")
+	cmd.Flags().StringArrayVar(&inputs, "input", nil, "an input, as `NAME=VALUE`; repeat for each")
+	cmd.Flags().BoolVar(&intent.Confirm, "confirm", false, "allow a write, or a bought skill's use of your login")
+	return cmd
+}

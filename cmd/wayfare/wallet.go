@@ -1,0 +1,147 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/x402/wallet"
+)
+
+func walletCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "wallet",
+		Short: "Show the wallet's USDC, and what the market holds for it",
+		Args:  cobra.NoArgs,
+		RunE:  a.withWallet(a.showWallet),
+	}
+	var limit int
+	receipts := &cobra.Command{
+		Use: "receipts", Short: "List the latest payments", Args: cobra.NoArgs,
+		RunE: a.withWallet(func(ctx context.Context, v visit, _ []string) error { return a.listReceipts(ctx, v, limit) }),
+	}
+	receipts.Flags().IntVar(&limit, "limit", 50, "how many to list")
+	cmd.AddCommand(walletSetupCommands(a)...)
+	cmd.AddCommand(receipts, keysCommand(a),
+		&cobra.Command{
+			Use: "top-up DOLLARS", Aliases: []string{"topup"}, Short: "Move USDC to the wallet's balance at the market",
+			Example: "  wayfare wallet top-up 0.50", Args: cobra.ExactArgs(1), RunE: a.atMarket(a.topUp),
+		},
+		&cobra.Command{
+			Use: "withdraw DOLLARS|all", Short: "Have earnings and balance paid out to this wallet",
+			Example: "  wayfare wallet withdraw all", Args: cobra.ExactArgs(1), RunE: a.atMarket(a.withdraw),
+		},
+		&cobra.Command{
+			Use: "resume RECEIPT", Short: "Show an unfinished payment to its seller again, to learn how it ended",
+			Args: cobra.ExactArgs(1), RunE: a.withWallet(a.resumePayment),
+		})
+	return cmd
+}
+
+type walletStatus struct {
+	Address string `json:"address"`
+	Network string `json:"network"`
+	// USDC is what the wallet holds on the chain.
+	USDC usdc.Amount `json:"usdc"`
+	Caps wallet.Caps `json:"caps"`
+	// Account is absent when there is no market.
+	Account *api.Account `json:"account,omitempty"`
+}
+
+func (a *app) showWallet(ctx context.Context, v visit, _ []string) error {
+	settings, err := v.agent.WalletSettings()
+	if err != nil {
+		return err
+	}
+	status := walletStatus{Address: v.market.Wallet.Address(), Network: settings.Network, Caps: settings.Caps}
+	if status.USDC, err = v.market.Wallet.Funds(ctx); err != nil {
+		return fmt.Errorf("read the funds of %s: %w", status.Address, err)
+	}
+	rows := []string{
+		"Address\t" + status.Address,
+		fmt.Sprintf("On %s\t%s", status.Network, status.USDC),
+		fmt.Sprintf("Caps\t%s a call, %s a day", status.Caps.PerCall, status.Caps.Daily),
+	}
+	if v.market.URL != "" {
+		account, err := v.market.Account(ctx)
+		if err != nil {
+			return fmt.Errorf("ask the market about %s: %w", status.Address, err)
+		}
+		status.Account = &account
+		rows = append(rows, "Balance\t"+account.Balance.String(), fmt.Sprintf("Earnings\t%s, and %s still held", account.Earnings, account.Held))
+		if account.Undelivered > 0 {
+			rows = append(rows, fmt.Sprintf("Not collected\t%s; see `wayfare wallet receipts`", account.Undelivered))
+		}
+		for _, p := range account.Payouts[:min(len(account.Payouts), 5)] {
+			rows = append(rows, fmt.Sprintf("Payout\t%s %s %s%s", p.Amount-p.Charges, p.State, p.Signature, p.Reason))
+		}
+	}
+	return a.print(status, table(rows))
+}
+
+func (a *app) listReceipts(ctx context.Context, v visit, limit int) error {
+	receipts, err := v.market.Wallet.Receipts(ctx, limit)
+	if err != nil {
+		return err
+	}
+	rows := []string{"RECEIPT\tTIME\tAMOUNT\tMEANS\tSTATE\tFOR\tTRANSACTION"}
+	for _, r := range receipts {
+		rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%s\t%s\t%s\t%s", r.ID, r.At.Local().Format(time.DateTime), r.Amount, r.Means, r.State, r.URL, r.Transaction))
+	}
+	return a.print(receipts, table(rows))
+}
+
+func (a *app) topUp(ctx context.Context, v visit, args []string) error {
+	amount, err := usdc.Parse(args[0])
+	if err != nil {
+		return err
+	}
+	receipt, err := v.market.TopUp(ctx, amount)
+	if err != nil {
+		return err
+	}
+	return a.print(receipt, fmt.Sprintf("Added %s to the balance, in transaction %s.", receipt.Amount, receipt.Transaction))
+}
+
+func (a *app) withdraw(ctx context.Context, v visit, args []string) error {
+	amount, err := usdc.Parse(args[0])
+	if args[0] == "all" {
+		var account api.Account
+		account, err = v.market.Account(ctx)
+		amount = account.Balance + account.Earnings
+	}
+	if err != nil {
+		return err
+	}
+	payout, err := v.market.Withdraw(ctx, amount)
+	if err != nil {
+		return err
+	}
+	return a.print(payout, fmt.Sprintf("%s is on its way, after charges of %s. `wayfare wallet` shows its progress.", payout.Amount-payout.Charges, payout.Charges))
+}
+
+func (a *app) resumePayment(ctx context.Context, v visit, args []string) error {
+	response, err := v.market.Wallet.Resume(ctx, args[0])
+	if err != nil {
+		return err
+	}
+	if response.Status == 0 {
+		return fmt.Errorf("no payment %q is waiting to be shown again", args[0])
+	}
+	return a.print(response.Receipt, fmt.Sprintf("The payment of %s is %s.", response.Receipt.Amount, response.Receipt.State))
+}
+
+// table lines up rows of cells that are separated by tabs.
+func table(rows []string) string {
+	var text strings.Builder
+	w := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	_, _ = fmt.Fprintln(w, strings.Join(rows, "\n"))
+	_ = w.Flush()
+	return text.String()
+}

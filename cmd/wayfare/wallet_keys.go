@@ -1,0 +1,51 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/marketplace/api"
+)
+
+func keysCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "keys", Short: "List the API keys that can spend the wallet's balance", Args: cobra.NoArgs,
+		RunE: a.atMarket(func(ctx context.Context, v visit, _ []string) error { return a.printKeys(v.market.Keys(ctx)) }),
+	}
+	request := api.KeyRequest{PerCallCap: 5 * usdc.Cent, DailyCap: usdc.Dollar}
+	create := &cobra.Command{
+		Use: "create NAME", Short: "Make an API key, and print its secret once", Args: cobra.ExactArgs(1),
+		RunE: a.atMarket(func(ctx context.Context, v visit, args []string) error {
+			request.Name = args[0]
+			key, err := v.market.CreateKey(ctx, request)
+			if err != nil {
+				return err
+			}
+			a.progress("Key %s is made. Send its secret as `Authorization: Bearer SECRET`; it cannot be shown again.", key.ID)
+			return a.print(key, key.Secret)
+		}),
+	}
+	create.Flags().Var(dollars{&request.PerCallCap}, "per-call-cap", "the most that the key may spend on one call")
+	create.Flags().Var(dollars{&request.DailyCap}, "daily-cap", "the most that the key may spend in a UTC day")
+	cmd.AddCommand(create, &cobra.Command{
+		Use: "revoke ID", Short: "End an API key", Args: cobra.ExactArgs(1),
+		RunE: a.atMarket(func(ctx context.Context, v visit, args []string) error {
+			return a.printKeys(v.market.RevokeKey(ctx, args[0]))
+		}),
+	})
+	return cmd
+}
+
+func (a *app) printKeys(keys api.Keys, err error) error {
+	if err != nil {
+		return err
+	}
+	rows := []string{"ID\tNAME\tPER CALL\tPER DAY\tSPENT TODAY"}
+	for _, k := range keys.Keys {
+		rows = append(rows, fmt.Sprintf("%s\t%q\t%s\t%s\t%s", k.ID, k.Name, k.PerCallCap, k.DailyCap, k.SpentToday))
+	}
+	return a.print(keys, table(rows))
+}

@@ -1,0 +1,176 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+
+	sol "github.com/gagliardetto/solana-go"
+	"github.com/spf13/cobra"
+
+	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/internal/netguard"
+	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/x402/solana"
+	"github.com/wayfare-market/wayfare/x402/wallet"
+)
+
+// maxKeyBytes is far more than a keypair file holds, however it is indented.
+const maxKeyBytes = 16 << 10
+
+func walletSetupCommands(a *app) []*cobra.Command {
+	return []*cobra.Command{
+		{
+			Use: "create", Short: "Make a new key", Args: cobra.NoArgs,
+			RunE: func(*cobra.Command, []string) error { return a.saveKey(sol.NewWallet().PrivateKey) },
+		},
+		{
+			Use: "import FILE", Short: "Use a Solana CLI keypair file, or a base58 private key; - reads standard input",
+			Example: "  wayfare wallet import ~/.config/solana/id.json", Args: cobra.ExactArgs(1),
+			RunE: func(_ *cobra.Command, args []string) error { return a.importKey(args[0]) },
+		},
+		{
+			Use: "use-sandbox", Short: "Pay on the chain of the sandbox in WAYFARE_MARKET, and get test USDC", Args: cobra.NoArgs,
+			RunE: func(cmd *cobra.Command, _ []string) error { return a.useSandbox(cmd.Context()) },
+		},
+		walletSetCommand(a),
+	}
+}
+
+type walletAddress struct {
+	Address string `json:"address"`
+}
+
+func (a *app) saveKey(key sol.PrivateKey) error {
+	ag, err := a.agent()
+	if err != nil {
+		return err
+	}
+	if err := ag.SaveWalletKey(key); err != nil {
+		return err
+	}
+	address := key.PublicKey().String()
+	return a.print(walletAddress{address}, "The wallet is "+address+". Its key is wallet/key.json in the agent's home: back it up.")
+}
+
+func (a *app) importKey(path string) error {
+	from := a.stdin
+	if path != "-" {
+		file, err := os.Open(path) //nolint:gosec // The user names the file.
+		if err != nil {
+			// The argument may be the key itself, typed by mistake.
+			return errors.New("cannot open the key's file: give its path, or - and the key on standard input")
+		}
+		defer func() { _ = file.Close() }()
+		from = file
+	}
+	text, err := io.ReadAll(io.LimitReader(from, maxKeyBytes))
+	if err != nil {
+		return err
+	}
+	key, err := solana.ParseKey(text)
+	if err != nil {
+		return err
+	}
+	return a.saveKey(key)
+}
+
+// walletLimits is the settings without the RPC URL, which may hold an API key.
+type walletLimits struct {
+	Network   string      `json:"network"`
+	Caps      wallet.Caps `json:"caps"`
+	AutoTopUp usdc.Amount `json:"auto_top_up"`
+}
+
+func walletSetCommand(a *app) *cobra.Command {
+	var given agent.WalletSettings
+	cmd := &cobra.Command{
+		Use: "set", Short: "Change the wallet's network and caps", Args: cobra.NoArgs,
+		Example: "  wayfare wallet set --per-call-cap 0.05 --daily-cap 1",
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			ag, err := a.agent()
+			if err != nil {
+				return err
+			}
+			s, err := ag.ChangeWalletSettings(func(s *agent.WalletSettings) {
+				for name, apply := range map[string]func(){
+					"network":      func() { s.Network = given.Network },
+					"rpc-url":      func() { s.RPCURL = given.RPCURL },
+					"per-call-cap": func() { s.Caps.PerCall = given.Caps.PerCall },
+					"daily-cap":    func() { s.Caps.Daily = given.Caps.Daily },
+					"auto-top-up":  func() { s.AutoTopUp = given.AutoTopUp },
+				} {
+					if cmd.Flags().Changed(name) {
+						apply()
+					}
+				}
+			})
+			if err != nil {
+				return err
+			}
+			return a.print(walletLimits{s.Network, s.Caps, s.AutoTopUp},
+				fmt.Sprintf("The wallet pays on %s, up to %s a call and %s a day, and tops up by %s.", s.Network, s.Caps.PerCall, s.Caps.Daily, s.AutoTopUp))
+		},
+	}
+	cmd.Flags().StringVar(&given.Network, "network", "", "mainnet or devnet")
+	cmd.Flags().StringVar(&given.RPCURL, "rpc-url", "", "the `URL` of a Solana RPC on that network")
+	cmd.Flags().Var(dollars{&given.Caps.PerCall}, "per-call-cap", "the most that one payment may be")
+	cmd.Flags().Var(dollars{&given.Caps.Daily}, "daily-cap", "the most that may be paid in any 24 hours")
+	cmd.Flags().Var(dollars{&given.AutoTopUp}, "auto-top-up", "what to add to a balance that runs short; 0 pays each call by its own transfer")
+	return cmd
+}
+
+func (a *app) useSandbox(ctx context.Context) error {
+	if !netguard.IsLoopbackURL(marketURL()) {
+		return errors.New("set WAYFARE_MARKET to the address that `wayfared sandbox` printed")
+	}
+	ag, err := a.agent()
+	if err != nil {
+		return err
+	}
+	address, err := ag.WalletAddress()
+	if err != nil {
+		return err
+	}
+	var urls api.Sandbox
+	var given api.TopUp
+	if err := askSandbox(ctx, http.MethodGet, "/sandbox", nil, &urls); err != nil {
+		return err
+	}
+	if err := askSandbox(ctx, http.MethodPost, "/sandbox/faucet", &api.FaucetRequest{Address: address}, &given); err != nil {
+		return err
+	}
+	// Transfers cost nothing here, and one for each call shows x402 at work.
+	if _, err := ag.ChangeWalletSettings(func(s *agent.WalletSettings) { s.Network, s.RPCURL, s.AutoTopUp = solana.Devnet.Name, urls.RPCURL, 0 }); err != nil {
+		return err
+	}
+	return a.print(walletAddress{address}, fmt.Sprintf("%s pays on the sandbox's chain, and got %s of test USDC.", address, given.Amount))
+}
+
+func askSandbox(ctx context.Context, method, path string, faucet *api.FaucetRequest, answer any) error {
+	var body bytes.Buffer
+	if faucet != nil {
+		if err := json.NewEncoder(&body).Encode(faucet); err != nil {
+			return err
+		}
+	}
+	request, err := http.NewRequestWithContext(ctx, method, marketURL()+path, &body)
+	if err != nil {
+		return err
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return fmt.Errorf("reach the sandbox: %w", err)
+	}
+	defer func() { _ = response.Body.Close() }()
+	if response.StatusCode != http.StatusOK {
+		return fmt.Errorf("%s answered %s: is it a sandbox?", request.URL, response.Status)
+	}
+	return json.NewDecoder(response.Body).Decode(answer)
+}
