@@ -14,7 +14,7 @@ import (
 	"github.com/wayfare-market/wayfare/skill"
 )
 
-// Learn returns the skills in recordings, or a *Refusal.
+// Learn returns the skills in recordings, or a *RefusalError.
 //
 // Recordings with inputs or an answer are performances of one task, and give
 // one skill. Without either, each first-party data route becomes a skill, and

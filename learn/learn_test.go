@@ -180,7 +180,7 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 		learn.CodeBadExamples:     {{Exchanges: []learn.Exchange{page}, Inputs: map[string]string{"a": "x"}}, {Exchanges: []learn.Exchange{page}}},
 	} {
 		_, err := learn.Learn(recordings, "Multiply")
-		var refusal *learn.Refusal
+		var refusal *learn.RefusalError
 		require.ErrorAs(t, err, &refusal)
 		require.Equal(t, code, refusal.Code)
 	}

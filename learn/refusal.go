@@ -2,7 +2,7 @@ package learn
 
 import "fmt"
 
-// The codes of a Refusal.
+// The codes of a RefusalError.
 const (
 	CodeNoRequests      = "no_requests"
 	CodeNoData          = "no_data_routes"
@@ -13,13 +13,13 @@ const (
 	CodeUnsupported     = "unsupported"
 )
 
-// A Refusal says why recordings do not make a skill that can be trusted. It quotes no recorded value.
-type Refusal struct {
+// A RefusalError says why recordings do not make a skill that can be trusted. It quotes no recorded value.
+type RefusalError struct {
 	Code, Reason string
 }
 
-func (r *Refusal) Error() string { return r.Reason + " (" + r.Code + ")" }
+func (r *RefusalError) Error() string { return r.Reason + " (" + r.Code + ")" }
 
-func refuse(code, format string, args ...any) *Refusal {
-	return &Refusal{Code: code, Reason: fmt.Sprintf(format, args...)}
+func refuse(code, format string, args ...any) *RefusalError {
+	return &RefusalError{Code: code, Reason: fmt.Sprintf(format, args...)}
 }

@@ -181,7 +181,7 @@ var jsonToken = regexp.MustCompile(`("(?:[^"\\]|\\.)*")(\s*:)?|-?\d[\d.eE+-]*|tr
 
 // jsonSlots cuts an object or a list at its scalars.
 func jsonSlots(text string) (slots []slot, end string, ok bool) {
-	if trimmed := strings.TrimSpace(text); trimmed == "" || !strings.Contains("{[", trimmed[:1]) || !json.Valid([]byte(text)) {
+	if trimmed := strings.TrimSpace(text); trimmed == "" || (trimmed[0] != '{' && trimmed[0] != '[') || !json.Valid([]byte(text)) {
 		return nil, "", false
 	}
 	keys, done := []string{""}, 0

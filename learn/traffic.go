@@ -61,7 +61,7 @@ func newTake(r Recording) *take {
 		}
 		c := t.newCall(x, u)
 		// Earlier hops of a redirect end where this one does.
-		chain := append(awaiting[withoutFragment(u)], c)
+		chain := slices.Concat(awaiting[withoutFragment(u)], []*call{c})
 		delete(awaiting, withoutFragment(u))
 		for _, hop := range chain {
 			hop.doc = c.doc

@@ -3,6 +3,7 @@ package skill
 import (
 	"errors"
 	"fmt"
+	"net/http"
 	"net/url"
 	"regexp"
 	"slices"
@@ -129,7 +130,7 @@ func (v *validator) template(text string) {
 func (v *validator) step(step Step) {
 	origin, _ := OriginOf(step.Origin)
 	v.require(origin != "" && origin == step.Origin && len(origin) <= 300, "its origin must be like https://example.com")
-	v.require(methodPattern.MatchString(step.Method) && step.Method != "CONNECT" && step.Method != "TRACE", "its method is not allowed")
+	v.require(methodPattern.MatchString(step.Method) && step.Method != http.MethodConnect && step.Method != http.MethodTrace, "its method is not allowed")
 	path := template.Rewrite(step.Path, func(template.Ref) string { return "x" })
 	_, err := url.ParseRequestURI(path)
 	v.require(err == nil && len(path) <= maxProse && strings.HasPrefix(step.Path, "/") && !strings.ContainsAny(path, "?# "), "its path must be an escaped path from /")

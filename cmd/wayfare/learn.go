@@ -105,7 +105,7 @@ func (a *app) refuseToLearn(report learnReport, err error) error {
 		return err
 	}
 	report.Status, report.Error = replay.Failed, err.Error()
-	if refusal, ok := errors.AsType[*learn.Refusal](err); ok {
+	if refusal, ok := errors.AsType[*learn.RefusalError](err); ok {
 		report.Code = refusal.Code
 	}
 	a.progress("wayfare: %v", err)

@@ -26,7 +26,7 @@ const (
 )
 
 // An exitCode is the error of a command that has already printed why it failed.
-type exitCode int
+type exitCode int //nolint:errname // It is a code first, and has no message of its own to show.
 
 func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) }
 
