@@ -2,16 +2,16 @@ package chromium
 
 import (
 	"bufio"
-	"bytes"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/wayfare-market/wayfare/internal/testenv/testproc"
 )
 
 const ownerSetting = "WAYFARE_TEST_BROWSER_OWNER"
@@ -33,33 +33,11 @@ func TestMain(m *testing.M) {
 	_, _ = io.Copy(io.Discard, os.Stdin)
 }
 
-// processesUnder lists the processes whose command line or environment names dir.
-func processesUnder(dir string) (found []string) {
-	for _, pattern := range []string{"/proc/[0-9]*/cmdline", "/proc/[0-9]*/environ"} {
-		paths, _ := filepath.Glob(pattern)
-		for _, path := range paths {
-			if text, _ := os.ReadFile(path); bytes.Contains(text, []byte(dir)) {
-				found = append(found, path)
-			}
-		}
-	}
-	return found
-}
-
-// shortTempDir is shorter than t.TempDir, whose path leaves no room for the browser's socket.
-func shortTempDir(t *testing.T) string {
-	t.Helper()
-	dir, err := os.MkdirTemp("", "t") //nolint:usetesting // See above.
-	require.NoError(t, err)
-	t.Cleanup(func() { require.NoError(t, os.RemoveAll(dir)) })
-	return dir
-}
-
 func TestNothingOutlivesTheBrowsersOwner(t *testing.T) {
 	for _, ending := range []string{"stop", "kill -9"} {
 		t.Run(ending, func(t *testing.T) {
 			t.Parallel()
-			temp := shortTempDir(t)
+			temp := testproc.TempDir(t)
 			owner := exec.Command(os.Args[0])
 			owner.Env = append(os.Environ(), ownerSetting+"=1", "TMPDIR="+temp)
 			input, err := owner.StdinPipe()
@@ -70,7 +48,7 @@ func TestNothingOutlivesTheBrowsersOwner(t *testing.T) {
 			launched, err := bufio.NewReader(output).ReadString('\n')
 			require.NoError(t, err)
 			require.Equal(t, "<nil>\n", launched)
-			require.Greater(t, len(processesUnder(temp)), 3)
+			require.Greater(t, len(testproc.Marked(temp)), 3)
 			require.DirExists(t, profileUnder(t, temp))
 
 			if ending == "stop" {
@@ -80,10 +58,7 @@ func TestNothingOutlivesTheBrowsersOwner(t *testing.T) {
 				require.NoError(t, owner.Process.Kill())
 				require.Error(t, owner.Wait())
 			}
-			require.Eventually(t, func() bool { return len(processesUnder(temp)) == 0 }, 30*time.Second, 50*time.Millisecond)
-			left, err := os.ReadDir(temp)
-			require.NoError(t, err)
-			require.Empty(t, left)
+			testproc.RequireNothingLeft(t, temp)
 		})
 	}
 }
