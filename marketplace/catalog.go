@@ -57,9 +57,16 @@ func (s server) sellInstall(next echo.HandlerFunc) echo.HandlerFunc {
 
 func (s server) install(c echo.Context) error {
 	ctx := c.Request().Context()
-	source, sale, err := s.Catalog.Install(ctx, checkout.Purchase(ctx), c.Param("id"))
-	checkout.Book(ctx, sale)
-	return answer(c, source, err)
+	goods, err := s.Catalog.Goods(ctx, c.Param("id"))
+	if err != nil {
+		return err
+	}
+	current, err := s.Policy.Current(ctx)
+	if err != nil {
+		return err
+	}
+	checkout.Book(ctx, s.Checkout.Install(checkout.Purchase(ctx), goods, current))
+	return c.JSON(http.StatusOK, goods.Source)
 }
 
 func (s server) source(c echo.Context) error {

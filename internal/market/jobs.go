@@ -25,7 +25,7 @@ func (m *Market) chores() []chore {
 	return []chore{
 		{"resolve_payments", m.Tick, m.Checkout.Gate.Resolve},
 		{"pay_out", m.Tick, func(ctx context.Context) error {
-			return errors.Join(m.Catalog.ReleaseEarnings(ctx), m.Payouts.RequestEarnings(ctx), m.Payouts.Pay(ctx))
+			return errors.Join(m.Checkout.ReleaseEarnings(ctx), m.Payouts.RequestEarnings(ctx), m.Payouts.Pay(ctx))
 		}},
 		{"reconcile", min(time.Hour, 120*m.Tick), m.Payouts.Reconcile},
 		{"expire_purchases", min(time.Hour, 120*m.Tick), func(ctx context.Context) error {
