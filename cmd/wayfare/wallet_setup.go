@@ -62,7 +62,7 @@ func (a *app) saveKey(key sol.PrivateKey) error {
 func (a *app) importKey(path string) error {
 	from := a.stdin
 	if path != "-" {
-		file, err := os.Open(path) //nolint:gosec // The user names the file.
+		file, err := os.Open(path)
 		if err != nil {
 			// The argument may be the key itself, typed by mistake.
 			return errors.New("cannot open the key's file: give its path, or - and the key on standard input")

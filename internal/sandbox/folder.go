@@ -53,7 +53,7 @@ func loadKeys(dir string) (keys, error) {
 }
 
 func readJSON[T any](path string) (value T, err error) {
-	text, err := os.ReadFile(path) //nolint:gosec // A file of the sandbox's own folder.
+	text, err := os.ReadFile(path)
 	if err == nil {
 		err = json.Unmarshal(text, &value)
 	}

@@ -97,5 +97,5 @@ func refuse(w http.ResponseWriter, status int, code, detail string) {
 func reply(w http.ResponseWriter, status int, value any) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(value) //nolint:errchkjson // A failed write means that the caller has gone.
+	_ = json.NewEncoder(w).Encode(value)
 }

@@ -18,7 +18,7 @@ import (
 func Open(ctx context.Context, path string, migrations ...string) (*sql.DB, error) {
 	// SQLite would create the file readable by everybody. Closing any descriptor
 	// of a file drops the process's locks on it, so an existing one is left alone.
-	if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600); err == nil { //nolint:gosec // The caller's own path.
+	if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
 		_ = file.Close()
 	}
 	db, err := sql.Open("sqlite", "file:"+url.PathEscape(path)+"?_txlock=immediate&_pragma=busy_timeout(30000)&_pragma=synchronous(extra)")

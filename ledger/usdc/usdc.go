@@ -65,5 +65,5 @@ func (a Amount) Portion(part, whole int64) Amount {
 	}
 	high, low := bits.Mul64(uint64(a), uint64(part))
 	quotient, _ := bits.Div64(high, low, uint64(whole))
-	return Amount(quotient) //nolint:gosec // The quotient is at most a.
+	return Amount(quotient)
 }

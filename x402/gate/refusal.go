@@ -94,7 +94,7 @@ func (g *Gate) Refuse(w http.ResponseWriter, r *http.Request, price PriceFunc, e
 	allowBrowsers(w.Header())
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(refusal.Status)
-	_ = json.NewEncoder(w).Encode(body) //nolint:errchkjson // A failed write means that the caller has gone.
+	_ = json.NewEncoder(w).Encode(body)
 }
 
 // offer adds a new quote to body, and returns body as a header.

@@ -67,7 +67,7 @@ func (g *Gate) advance(ctx context.Context, s shown, r *http.Request, next http.
 	case Failed:
 		return Answer{}, askToPay(p.Failure, "The payment did not go through, and never will. Nothing was charged.")
 	case Settled:
-		if answer, err = g.deliver(p, r, next); err != nil { //nolint:contextcheck // Delivery outlives the gate's patience.
+		if answer, err = g.deliver(p, r, next); err != nil {
 			return Answer{}, err
 		}
 	case Closed:

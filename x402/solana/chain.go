@@ -171,4 +171,4 @@ func (c *Chain) Send(ctx context.Context, transaction []byte) error {
 }
 
 // signed converts a slot, a height or an amount, none of which comes near 2^63.
-func signed(n uint64) int64 { return int64(n) } //nolint:gosec // See above.
+func signed(n uint64) int64 { return int64(n) }

@@ -144,7 +144,7 @@ func (j *journal) adopt(ctx context.Context, condition string, value any) (*paym
 			}
 		}
 	}
-	return nil, nil //nolint:nilnil // Having none is the usual case.
+	return nil, nil
 }
 
 func (j *journal) take(p *payment) (bool, error) {
@@ -161,7 +161,6 @@ func (p *payment) release(forGood bool) {
 }
 
 func (j *journal) receipts(ctx context.Context, condition string, value any) (receipts []Receipt, err error) {
-	//nolint:gosec // The condition is always a constant of this package.
 	rows, err := j.db.QueryContext(ctx, `SELECT id, at_unix_nano, url, means, amount, state, signature FROM payments WHERE `+condition, value)
 	if err != nil {
 		return nil, fmt.Errorf("read the wallet's journal: %w", err)

@@ -1,0 +1,154 @@
+package marketplace_test
+
+import (
+	"net/http"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/wayfare-market/wayfare/internal/embedding"
+	"github.com/wayfare-market/wayfare/internal/market"
+	"github.com/wayfare-market/wayfare/internal/market/accounts"
+	"github.com/wayfare-market/wayfare/internal/testenv/testmarket"
+	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/skill"
+)
+
+func requireProblem(t *testing.T, err error, status int) {
+	t.Helper()
+	var problem *api.Problem
+	require.ErrorAs(t, err, &problem)
+	require.Equal(t, status, problem.Status, problem.Detail)
+}
+
+func TestSearchFindsAnIntentInOtherWordsAndNothingIrrelevant(t *testing.T) {
+	t.Parallel()
+	model, err := embedding.Open(t.Context(), embedding.Config{})
+	require.NoError(t, err)
+	t.Cleanup(model.Close)
+	m := testmarket.New(t, func(config *market.Config) { config.Embedder = model })
+	publisher, buyer := m.Buyer(0), m.Buyer(usdc.Dollar)
+	trains := m.List(publisher, "Look up train departures from a station")
+	m.List(publisher, "Find recipes that use an ingredient")
+
+	found, _, err := buyer.Search(t.Context(), api.SearchRequest{Query: "railway timetable"})
+	require.NoError(t, err)
+	require.Len(t, found.Results, 1)
+	require.Equal(t, trains.ID, found.Results[0].ID)
+	require.False(t, found.Lexical)
+
+	found, receipt, err := buyer.Search(t.Context(), api.SearchRequest{Query: "convert dollars to yen"})
+	require.NoError(t, err)
+	require.Empty(t, found.Results)
+	require.Equal(t, usdc.Amount(1000), receipt.Amount)
+}
+
+func TestWithoutAModelSearchMatchesWordsAndSaysSo(t *testing.T) {
+	t.Parallel()
+	m := testmarket.New(t)
+	listing := m.List(m.Buyer(0), "Look up train departures from a station")
+	buyer := m.Buyer(usdc.Dollar)
+	for query, want := range map[string]int{"departing trains & 'fares' | !": 1, "the": 0, "recipes": 0} {
+		found, _, err := buyer.Search(t.Context(), api.SearchRequest{Query: query, Site: listing.Site})
+		require.NoError(t, err)
+		require.True(t, found.Lexical)
+		require.Len(t, found.Results, want, query)
+	}
+}
+
+func TestARequestThatCannotBeAnsweredIsRefusedBeforeItIsPaid(t *testing.T) {
+	t.Parallel()
+	m := testmarket.New(t)
+	for _, body := range []string{``, `{}`, `{"query":" "}`, `{"query":"a\u0000"}`, `{"query":"a","limit":51}`, `[1]`} {
+		require.Equal(t, http.StatusBadRequest, m.Post("/v1/search", body, nil).Status, body)
+	}
+	require.Equal(t, http.StatusNotFound, m.Post("/v1/skills/nothing/install", "", nil).Status)
+	require.Equal(t, http.StatusBadRequest, m.Post("/v1/skills/%00/install", "", nil).Status)
+	require.Equal(t, http.StatusBadRequest, m.Post("/v1/top-ups", `{"amount":-5}`, nil).Status)
+}
+
+func TestOnlyASkillThatPassesItsProbeIsListed(t *testing.T) {
+	t.Parallel()
+	m := testmarket.New(t)
+	publisher, s := m.Buyer(0), m.ShopSkill("Find stock")
+	rejected := m.Publish(publisher, s, map[string]string{"word": "anvil"})
+	require.Equal(t, api.SubmissionRejected, rejected.State)
+	require.Contains(t, rejected.Reason, "empty")
+	_, err := m.Buyer(0).Submission(t.Context(), rejected.ID)
+	requireProblem(t, err, http.StatusNotFound)
+
+	listed := m.Publish(publisher, s, map[string]string{"word": "rope"})
+	require.Equal(t, api.SubmissionListed, listed.State)
+	// 5000 + 15000 × 144000/530000 × (1/2 × 1 × 0.8) × 0.85
+	require.Equal(t, usdc.Amount(6385), listed.Listing.Price)
+	require.Equal(t, listed, m.Publish(publisher, s, map[string]string{"word": "rope"}))
+}
+
+func TestTheMarketRefusesWhatItCannotSafelyRun(t *testing.T) {
+	t.Parallel()
+	m := testmarket.New(t)
+	publisher := m.Buyer(0)
+	for name, change := range map[string]func(*skill.Skill){
+		"a write":      func(s *skill.Skill) { s.Steps[0].Method = http.MethodDelete; s.ID = s.DerivedID() },
+		"another's id": func(s *skill.Skill) { s.ID = "bank-example-0000000000000000" },
+	} {
+		s := m.ShopSkill("Find stock")
+		change(s)
+		source, err := s.Marshal()
+		require.NoError(t, err, name)
+		_, err = publisher.Publish(t.Context(), api.PublishRequest{YAML: string(source), Probe: map[string]string{"word": "rope"}})
+		requireProblem(t, err, http.StatusBadRequest)
+	}
+}
+
+func TestAnInstallIsSplitAndBoughtOncePerWallet(t *testing.T) {
+	t.Parallel()
+	m := testmarket.New(t)
+	publisher, buyer := m.Buyer(0), m.Buyer(usdc.Dollar)
+	listing := m.List(publisher, "Find stock")
+	_, err := buyer.Source(t.Context(), listing.ID)
+	requireProblem(t, err, http.StatusForbidden)
+
+	var installs sync.WaitGroup
+	for range 3 {
+		installs.Go(func() {
+			source, _, err := buyer.Install(t.Context(), listing.ID, 0)
+			assert.NoError(t, err)
+			assert.Contains(t, source.YAML, "/stock")
+		})
+	}
+	installs.Wait()
+	kept := m.OnChain(buyer.Address) + m.InBook(accounts.Balance.Of(buyer.Address))
+	require.Equal(t, usdc.Dollar-6385, kept)
+	require.Equal(t, usdc.Amount(5427), m.InBook(accounts.Held.Of(publisher.Address)))
+	require.Equal(t, usdc.Amount(638), m.InBook(accounts.InstallRevenue))
+	require.Equal(t, usdc.Amount(320), m.InBook(accounts.Reserve))
+	_, err = buyer.Source(t.Context(), listing.ID)
+	require.NoError(t, err)
+
+	// From a balance, what is already owned is not charged at all.
+	_, err = buyer.TopUp(t.Context(), 10*usdc.Cent)
+	require.NoError(t, err)
+	_, _, err = buyer.Install(t.Context(), listing.ID, 0)
+	require.NoError(t, err)
+	require.Equal(t, kept, m.OnChain(buyer.Address)+m.InBook(accounts.Balance.Of(buyer.Address)))
+	m.RequireReconciled()
+
+	m.Wait(7*24*time.Hour - time.Minute)
+	require.NoError(t, m.Checkout.ReleaseEarnings(t.Context()))
+	require.Zero(t, m.InBook(accounts.Earnings.Of(publisher.Address)))
+	m.Wait(time.Minute)
+	require.NoError(t, m.Checkout.ReleaseEarnings(t.Context()))
+	require.Equal(t, usdc.Amount(5427), m.InBook(accounts.Earnings.Of(publisher.Address)))
+	m.RequireReconciled()
+
+	// Released earnings pay for the publisher's own searches.
+	_, receipt, err := publisher.Search(t.Context(), api.SearchRequest{Query: "stock"})
+	require.NoError(t, err)
+	require.Empty(t, receipt.Transaction)
+	require.Equal(t, usdc.Amount(4427), m.InBook(accounts.Earnings.Of(publisher.Address)))
+}

@@ -1,0 +1,92 @@
+package gate_test
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	x402 "github.com/x402-foundation/x402/go/v2"
+
+	"github.com/wayfare-market/wayfare/internal/market"
+	"github.com/wayfare-market/wayfare/internal/market/accounts"
+	"github.com/wayfare-market/wayfare/internal/market/checkout"
+	"github.com/wayfare-market/wayfare/internal/testenv/testmarket"
+	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/x402/gate"
+)
+
+const (
+	price = usdc.Amount(1000)
+	funds = usdc.Dollar
+)
+
+// A seller has one paid handler, which counts its runs, on two replicas that take turns.
+type seller struct {
+	*testmarket.Market
+	buyer *testmarket.Buyer
+	runs  atomic.Int64
+	// status and price are what the handler answers and asks next.
+	status, price atomic.Int64
+}
+
+func newSeller(t *testing.T, options ...func(*market.Config)) *seller {
+	t.Helper()
+	s := &seller{Market: testmarket.New(t, options...)}
+	s.buyer = s.Buyer(funds)
+	s.status.Store(http.StatusOK)
+	s.price.Store(int64(price))
+	handler := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		purchase, _ := gate.PurchaseFrom(r.Context())
+		checkout.Book(r.Context(), checkout.Sale{Kind: "test", Shares: []checkout.Share{{To: accounts.SearchRevenue, Amount: purchase.Amount}}})
+		w.WriteHeader(int(s.status.Load()))
+		fmt.Fprintf(w, "run %d", s.runs.Add(1))
+	})
+	asked := func(*http.Request) (gate.Price, error) { return gate.Price{Amount: usdc.Amount(s.price.Load())}, nil }
+	replicas := []http.Handler{s.Checkout.Gate.Charge(asked)(handler), s.Replica(s.Config).Checkout.Gate.Charge(asked)(handler)}
+	var turn atomic.Int64
+	s.Handle(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { replicas[turn.Add(1)%2].ServeHTTP(w, r) }))
+	return s
+}
+
+func (s *seller) paymentFor(body string) http.Header { return s.Payment(s.buyer, s.Terms("/", body)) }
+
+func (s *seller) spent() usdc.Amount { return funds - s.OnChain(s.buyer.Address) }
+
+func requireRefusal(t *testing.T, reply testmarket.Reply, status int, reason gate.Reason) {
+	t.Helper()
+	var body struct{ Error gate.Reason }
+	require.NoError(t, json.Unmarshal([]byte(reply.Body), &body), reply.Body)
+	require.Equal(t, fmt.Sprint(status, " ", reason), fmt.Sprint(reply.Status, " ", body.Error), reply.Body)
+}
+
+func atOnce(n int, send func(i int) testmarket.Reply) []testmarket.Reply {
+	replies := make([]testmarket.Reply, n)
+	var all sync.WaitGroup
+	for i := range n {
+		all.Go(func() { replies[i] = send(i) })
+	}
+	all.Wait()
+	return replies
+}
+
+func impatient(config *market.Config) { config.Patience = 2 * time.Second }
+
+// settleWith replaces the facilitator's Settle with one that is handed the real one.
+func settleWith(settle func(send func() (*x402.SettleResponse, error)) (*x402.SettleResponse, error)) func(*market.Config) {
+	return func(config *market.Config) { config.Facilitator = unreliable{config.Facilitator, settle} }
+}
+
+type unreliable struct {
+	x402.FacilitatorClient
+	settle func(send func() (*x402.SettleResponse, error)) (*x402.SettleResponse, error)
+}
+
+func (f unreliable) Settle(ctx context.Context, payload, terms []byte) (*x402.SettleResponse, error) {
+	return f.settle(func() (*x402.SettleResponse, error) { return f.FacilitatorClient.Settle(ctx, payload, terms) })
+}
