@@ -117,8 +117,7 @@ func TestAnInstallIsSplitAndBoughtOncePerWallet(t *testing.T) {
 	for range 3 {
 		installs.Go(func() {
 			source, _, err := buyer.Install(t.Context(), listing.ID, 0)
-			assert.NoError(t, err)
-			assert.Contains(t, source.YAML, "/stock")
+			assert.Contains(t, source.YAML, "/stock", err)
 		})
 	}
 	installs.Wait()

@@ -30,7 +30,7 @@ func (s server) answerError(err error, c echo.Context) {
 	if c.Response().Committed {
 		return
 	}
-	if _, ok := errors.AsType[*gate.Refusal](err); ok {
+	if _, ok := errors.AsType[*gate.RefusalError](err); ok {
 		s.Checkout.Gate.Refuse(c.Response(), c.Request(), nil, err)
 		return
 	}
@@ -52,7 +52,7 @@ func priced(price gate.PriceFunc) gate.PriceFunc {
 	return func(r *http.Request) (gate.Price, error) {
 		asked, err := price(r)
 		if refusal, ok := errors.AsType[*fault.Error](err); ok {
-			err = &gate.Refusal{Status: statuses[refusal.Kind], Reason: gate.Reason(refusal.Kind), Message: refusal.Message}
+			err = &gate.RefusalError{Status: statuses[refusal.Kind], Reason: gate.Reason(refusal.Kind), Message: refusal.Message}
 		}
 		return asked, err
 	}

@@ -23,11 +23,11 @@ It installs what it lacks into the cache folder, and keeps its database and its
 chain in DIR. DIR/sandbox.json holds its addresses while it is ready.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			err := sandbox.Run(cmd.Context(), config)
-			if errors.Is(err, context.Canceled) && cmd.Context().Err() != nil {
-				return nil
+			// Being stopped while starting is no failure.
+			if err := sandbox.Run(cmd.Context(), config); !errors.Is(err, context.Canceled) {
+				return err
 			}
-			return err
+			return nil
 		},
 	}
 	cmd.Flags().StringVar(&config.Dir, "dir", defaultSandboxDir, "the sandbox's `folder`")

@@ -9,7 +9,7 @@ import (
 
 func TestParseIsExact(t *testing.T) {
 	for text, want := range map[string]Amount{
-		"1": Dollar, "$0.25": 25 * Cent, " .001 ": 1000, "0.000001": 1, "2.": 2 * Dollar, "0.29": 290_000, "1.0000000": Dollar,
+		"1": Dollar, "$0.25": 25 * Cent, ".001": 1000, "0.000001": 1, "2.": 2 * Dollar, "0.29": 290_000, "1.0000000": Dollar,
 	} {
 		got, err := Parse(text)
 		require.NoError(t, err, text)

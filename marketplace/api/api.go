@@ -12,7 +12,7 @@ const (
 )
 
 // A Problem is a refusal, in the shape of RFC 9457.
-type Problem struct {
+type Problem struct { //nolint:errname // The RFC names it.
 	Title  string `json:"title"`
 	Status int    `json:"status"`
 	Detail string `json:"detail"`

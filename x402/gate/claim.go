@@ -79,5 +79,5 @@ func (g *Gate) verify(ctx context.Context, s shown) error {
 	if reason == facilitator.ErrTransactionSimulationFailed || reason == facilitator.ErrRecipientATAMissing {
 		return fmt.Errorf("verify payment %s: %s, although the payer has the funds: check the fee payer's SOL and the payee's USDC account", s.payment.ID, reason)
 	}
-	return &Refusal{http.StatusBadRequest, Malformed, "The facilitator refused the payment: " + reason + "."}
+	return &RefusalError{http.StatusBadRequest, Malformed, "The facilitator refused the payment: " + reason + "."}
 }

@@ -116,7 +116,7 @@ type Price struct {
 }
 
 // A PriceFunc prices a request that carries no payment, and may read its body.
-// A *Refusal error is sent as it is. A paid request keeps the price of its quote.
+// A *RefusalError error is sent as it is. A paid request keeps the price of its quote.
 type PriceFunc func(*http.Request) (Price, error)
 
 // Fixed prices every request the same.

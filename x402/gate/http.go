@@ -99,7 +99,7 @@ func hashRequest(r *http.Request) ([sha256.Size]byte, error) {
 	}
 	r.Body = bufferedBody{bytes.NewReader(body.content), body.content}
 	if len(body.content) > MaxRequestBytes {
-		return [sha256.Size]byte{}, &Refusal{http.StatusRequestEntityTooLarge, TooLarge, fmt.Sprintf("The request is larger than %d bytes.", MaxRequestBytes)}
+		return [sha256.Size]byte{}, &RefusalError{http.StatusRequestEntityTooLarge, TooLarge, fmt.Sprintf("The request is larger than %d bytes.", MaxRequestBytes)}
 	}
 	return x402wire.RequestHash(r.Method, r.URL.RequestURI(), body.content), nil
 }

@@ -40,24 +40,24 @@ const (
 	Unavailable Reason = "unavailable"
 )
 
-// A Refusal is an answer other than the one that was asked for.
-type Refusal struct {
+// A RefusalError is an answer other than the one that was asked for.
+type RefusalError struct {
 	Status  int
 	Reason  Reason
 	Message string
 }
 
-func (r *Refusal) Error() string { return string(r.Reason) + ": " + r.Message }
+func (r *RefusalError) Error() string { return string(r.Reason) + ": " + r.Message }
 
-func askToPay(reason Reason, message string) *Refusal {
-	return &Refusal{http.StatusPaymentRequired, reason, message}
+func askToPay(reason Reason, message string) *RefusalError {
+	return &RefusalError{http.StatusPaymentRequired, reason, message}
 }
 
-func malformed(format string, args ...any) *Refusal {
-	return &Refusal{http.StatusBadRequest, Malformed, fmt.Sprintf(format, args...)}
+func malformed(format string, args ...any) *RefusalError {
+	return &RefusalError{http.StatusBadRequest, Malformed, fmt.Sprintf(format, args...)}
 }
 
-var errPending = &Refusal{http.StatusServiceUnavailable, Pending, "The payment is under way. Show the same one again; do not pay anew."}
+var errPending = &RefusalError{http.StatusServiceUnavailable, Pending, "The payment is under way. Show the same one again; do not pay anew."}
 
 // refusalBody is x402's PaymentRequired with a message for people.
 type refusalBody struct {
@@ -70,14 +70,14 @@ type refusalBody struct {
 }
 
 // Refuse answers r with err. A 402 carries a new quote at price; if price is nil
-// it asks for a sign-in alone. An error that is no *Refusal is logged and answered with 503.
+// it asks for a sign-in alone. An error that is no *RefusalError is logged and answered with 503.
 func (g *Gate) Refuse(w http.ResponseWriter, r *http.Request, price PriceFunc, err error) {
-	refusal, ok := errors.AsType[*Refusal](err)
+	refusal, ok := errors.AsType[*RefusalError](err)
 	if !ok {
 		if r.Context().Err() == nil {
 			g.config.Logger.ErrorContext(r.Context(), "cannot serve a paid route", "path", r.URL.Path, "error", err)
 		}
-		refusal = &Refusal{http.StatusServiceUnavailable, Unavailable, "The seller cannot answer now. Send the same request again; do not pay anew."}
+		refusal = &RefusalError{http.StatusServiceUnavailable, Unavailable, "The seller cannot answer now. Send the same request again; do not pay anew."}
 	}
 	body := refusalBody{X402Version: x402wire.Version, Error: refusal.Reason, Message: refusal.Message}
 	switch refusal.Status {

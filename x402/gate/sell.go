@@ -52,7 +52,7 @@ func (g *Gate) advance(ctx context.Context, s shown, r *http.Request, next http.
 		return Answer{}, err
 	}
 	if p.MessageHash != s.payment.MessageHash {
-		return Answer{}, &Refusal{http.StatusConflict, QuoteUsed, "Another transaction has claimed this quote. Show that one; this one was not sent."}
+		return Answer{}, &RefusalError{http.StatusConflict, QuoteUsed, "Another transaction has claimed this quote. Show that one; this one was not sent."}
 	}
 	if p.State == Claimed {
 		if p, err = g.settle(ctx, p, s, isNew); err != nil {
@@ -72,7 +72,7 @@ func (g *Gate) advance(ctx context.Context, s shown, r *http.Request, next http.
 		}
 	case Closed:
 		if p.Answer == nil {
-			return Answer{}, &Refusal{http.StatusGone, PaymentClosed, "This payment was delivered or credited long ago."}
+			return Answer{}, &RefusalError{http.StatusGone, PaymentClosed, "This payment was delivered or credited long ago."}
 		}
 		answer = *p.Answer
 	}

@@ -23,7 +23,7 @@ type shown struct {
 	payload, terms []byte
 }
 
-var errVersion1 = &Refusal{http.StatusBadRequest, UnsupportedVersion, "This server speaks x402 version 2: send the payment in PAYMENT-SIGNATURE."}
+var errVersion1 = &RefusalError{http.StatusBadRequest, UnsupportedVersion, "This server speaks x402 version 2: send the payment in PAYMENT-SIGNATURE."}
 
 func (g *Gate) readPayment(r *http.Request) (shown, error) {
 	header := r.Header.Get(x402wire.PaymentHeader)

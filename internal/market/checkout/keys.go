@@ -28,8 +28,8 @@ const (
 )
 
 var (
-	errBadKey = &gate.Refusal{Status: http.StatusUnauthorized, Reason: api.InvalidKey, Message: "The API key is unknown or revoked."}
-	errKeyCap = &gate.Refusal{Status: http.StatusForbidden, Reason: api.CapExceeded, Message: "The price is more than this API key may spend on one call, or has left today."}
+	errBadKey = &gate.RefusalError{Status: http.StatusUnauthorized, Reason: api.InvalidKey, Message: "The API key is unknown or revoked."}
+	errKeyCap = &gate.RefusalError{Status: http.StatusForbidden, Reason: api.CapExceeded, Message: "The price is more than this API key may spend on one call, or has left today."}
 )
 
 // hashSecret needs no salt or stretching, since a secret is 130 random bits.

@@ -32,7 +32,7 @@ type spend struct {
 // fundsAttempts bounds the retries when other spends change which account must pay.
 const fundsAttempts = 4
 
-var errNoFunds = &gate.Refusal{Status: http.StatusPaymentRequired, Reason: gate.InsufficientFunds, Message: "The wallet's balance at the market is less than the price. Top it up, or pay for this request."}
+var errNoFunds = &gate.RefusalError{Status: http.StatusPaymentRequired, Reason: gate.InsufficientFunds, Message: "The wallet's balance at the market is less than the price. Top it up, or pay for this request."}
 
 // Sell is middleware that takes the price from a wallet's funds if the request
 // is signed or has an API key, and otherwise asks for a transfer.
@@ -119,7 +119,7 @@ func (c *Checkout) spend(r *http.Request, s spend, next http.Handler) (gate.Answ
 		return answer, errNoFunds
 	case s.repeatable && (errors.Is(err, ledger.ErrKeyReused) || err == nil && !added):
 		if answer, err = c.repeat(ctx, s); errors.Is(err, pgx.ErrNoRows) {
-			err = &gate.Refusal{Status: http.StatusGone, Reason: gate.PaymentClosed, Message: "This purchase was delivered long ago."}
+			err = &gate.RefusalError{Status: http.StatusGone, Reason: gate.PaymentClosed, Message: "This purchase was delivered long ago."}
 		}
 	}
 	return answer, err
@@ -161,7 +161,7 @@ func (c *Checkout) recordSpend(ctx context.Context, tx pgx.Tx, s spend, sale Sal
 func (c *Checkout) repeat(ctx context.Context, s spend) (gate.Answer, error) {
 	before, err := storedAnswer(ctx, c.db, s.ID)
 	if err == nil && !bytes.Equal(before.request, s.request) {
-		return gate.Answer{}, &gate.Refusal{Status: http.StatusUnprocessableEntity, Reason: gate.WrongRequest, Message: "This Idempotency-Key was used for another request."}
+		return gate.Answer{}, &gate.RefusalError{Status: http.StatusUnprocessableEntity, Reason: gate.WrongRequest, Message: "This Idempotency-Key was used for another request."}
 	}
 	return before.Answer, err
 }

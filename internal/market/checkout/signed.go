@@ -23,7 +23,7 @@ type Signer struct {
 type signerKey struct{}
 
 // ErrSignatureExpired asks the caller to sign again.
-var ErrSignatureExpired = &gate.Refusal{Status: http.StatusPaymentRequired, Reason: gate.Expired, Message: "The signature has expired, and nothing was charged."}
+var ErrSignatureExpired = &gate.RefusalError{Status: http.StatusPaymentRequired, Reason: gate.Expired, Message: "The signature has expired, and nothing was charged."}
 
 // SignedIn is middleware for requests that are free but need a wallet's signature.
 func (c *Checkout) SignedIn(next http.Handler) http.Handler {
