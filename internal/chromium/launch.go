@@ -74,11 +74,20 @@ func Launch(options Options) (_ *Process, err error) {
 		p.cmd = exec.Command(bin, "--user-data-dir="+options.Profile, "--disk-cache-dir="+p.scratch.Path("cache"))
 	}
 	p.cmd.Args = append(p.cmd.Args, flags(options.Visible, os.Geteuid() == 0)...)
-	p.cmd.Env = append(os.Environ(), "TMPDIR="+p.scratch.Dir, "BREAKPAD_DUMP_LOCATION="+p.scratch.Path("crashes"))
+	p.cmd.Env = append(os.Environ(), "TMPDIR="+socketDir(p.scratch.Dir), "BREAKPAD_DUMP_LOCATION="+p.scratch.Path("crashes"))
 	if err := p.start(); err != nil {
 		return nil, fmt.Errorf("start %s: %w", bin, err)
 	}
 	return p, nil
+}
+
+// socketDir is where the browser may bind its Unix socket. It adds 45 bytes to
+// the path, and aborts if that makes more than 107.
+func socketDir(preferred string) string {
+	if len(preferred) > 107-45 {
+		return "/tmp"
+	}
+	return preferred
 }
 
 func flags(visible, root bool) []string {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -69,6 +70,19 @@ func profileUnder(t *testing.T, temp string) string {
 	require.NoError(t, err)
 	require.Len(t, profiles, 1)
 	return profiles[0]
+}
+
+func TestTheBrowserStartsUnderALongTemporaryPath(t *testing.T) {
+	long := filepath.Join(t.TempDir(), strings.Repeat("x", 100))
+	require.NoError(t, os.Mkdir(long, 0o700))
+	t.Setenv("TMPDIR", long)
+	browser, err := Launch(Options{})
+	require.NoError(t, err)
+	defer browser.Stop()
+	require.NoError(t, browser.Send([]byte(`{"id":1,"method":"Browser.getVersion"}`)))
+	answer, err := browser.Read()
+	require.NoError(t, err, browser.Log())
+	require.Contains(t, string(answer), "protocolVersion")
 }
 
 func TestOnlyRootGoesWithoutTheSandbox(t *testing.T) {

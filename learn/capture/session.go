@@ -13,6 +13,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 	"time"
 
@@ -102,7 +103,7 @@ func open(ctx context.Context, options Options, browser chromium.Options) (*Sess
 	if err != nil {
 		log := process.Log()
 		s.Close()
-		return nil, fmt.Errorf("the browser did not start: %w\n%s", err, log)
+		return nil, fmt.Errorf("the browser did not start: %w%s", err, strings.TrimRight("\n"+log, "\n"))
 	}
 	s.launch = time.Since(began)
 	return s, nil
