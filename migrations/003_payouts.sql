@@ -53,6 +53,7 @@ CREATE TABLE treasury (
     only_row        boolean PRIMARY KEY DEFAULT true CHECK (only_row),
     network         text NOT NULL,
     address         text NOT NULL,
+    fee_payer       text NOT NULL,
     -- Transfers before this slot are older than the book.
     opened_slot     bigint NOT NULL,
     reconciled_slot bigint NOT NULL,

@@ -17,6 +17,9 @@ func auditCommand(a *app) *cobra.Command {
 		Short: "Check the book against itself and the chain; exit 1 if anything is off",
 		Args:  cobra.NoArgs,
 	}, func(ctx context.Context, book sandbox.Backends, _ []string) error {
+		if err := required("rpc-url", book.RPCURL); err != nil {
+			return err
+		}
 		report, err := audit.Run(ctx, book.DB, book.RPCURL)
 		if err != nil {
 			return err
@@ -38,6 +41,9 @@ func (a *app) printAudit(r audit.Report) error {
 		_, _ = fmt.Fprintf(table, "  %s\t%s\n", owner.Account, owner.Amount)
 	}
 	_, _ = fmt.Fprintf(table, "Network fees\t%d lamports\n\n", r.NetworkFeeLamports)
+	for _, warning := range r.Warnings {
+		_, _ = fmt.Fprintln(table, "Warning:", warning)
+	}
 	for _, finding := range r.Findings {
 		_, _ = fmt.Fprintln(table, "OFF:", finding)
 	}

@@ -36,9 +36,9 @@ func main() {
 
 func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	a := &app{stdout: stdout, stderr: stderr}
-	root := &cobra.Command{Use: "wayfared", Short: "Run a Wayfare market", SilenceErrors: true, SilenceUsage: true}
+	root := &cobra.Command{Use: "wayfared", Short: "Run a Wayfare market", SilenceErrors: true, SilenceUsage: true, PersistentPreRunE: readEnvironment}
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON value on standard output")
-	root.AddCommand(sandboxCommand(a), auditCommand(a), ledgerCommand(a))
+	root.AddCommand(sandboxCommand(a), serveCommand(a), auditCommand(a), ledgerCommand(a), payoutsCommand(a))
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
@@ -56,6 +56,15 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		_, _ = fmt.Fprintln(stderr, "wayfared:", err)
 	}
 	return 1
+}
+
+// print writes value under --json, and otherwise the text for a person.
+func (a *app) print(value any, text string) error {
+	if a.json {
+		return a.printJSON(value)
+	}
+	_, err := fmt.Fprintln(a.stdout, text)
+	return err
 }
 
 func (a *app) printJSON(value any) error {

@@ -34,17 +34,3 @@ chain in DIR. DIR/sandbox.json holds its addresses while it is ready.`,
 	cmd.Flags().StringVar(&config.Listen, "listen", "127.0.0.1:8402", "the loopback `address` to serve on")
 	return cmd
 }
-
-// withBook gives cmd the flags that name a market's book, and runs it on that book.
-func (a *app) withBook(cmd *cobra.Command, run func(context.Context, sandbox.Backends, []string) error) *cobra.Command {
-	dir := cmd.Flags().String("dir", defaultSandboxDir, "the sandbox's `folder`")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		backends, detach, err := sandbox.Attach(cmd.Context(), *dir, a.stderr)
-		if err != nil {
-			return err
-		}
-		defer detach()
-		return run(cmd.Context(), backends, args)
-	}
-	return cmd
-}

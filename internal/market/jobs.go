@@ -10,6 +10,7 @@ import (
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 
+	"github.com/wayfare-market/wayfare/internal/market/audit"
 	"github.com/wayfare-market/wayfare/internal/market/catalog"
 )
 
@@ -26,6 +27,13 @@ func (m *Market) chores() []chore {
 		{"resolve_payments", m.Tick, m.Checkout.Gate.Resolve},
 		{"pay_out", m.Tick, func(ctx context.Context) error {
 			return errors.Join(m.Checkout.ReleaseEarnings(ctx), m.Payouts.RequestEarnings(ctx), m.Payouts.Pay(ctx))
+		}},
+		{"watch_fee_payer", 10 * m.Tick, func(ctx context.Context) error {
+			warning, err := audit.FeePayerWarning(ctx, m.Chain, m.FeePayer.PublicKey())
+			if warning != "" {
+				m.Logger.WarnContext(ctx, warning)
+			}
+			return err
 		}},
 		{"reconcile", min(time.Hour, 120*m.Tick), m.Payouts.Reconcile},
 		{"expire_purchases", min(time.Hour, 120*m.Tick), func(ctx context.Context) error {

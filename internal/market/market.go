@@ -64,8 +64,15 @@ func New(ctx context.Context, config Config) (*Market, error) {
 	if err := config.Chain.CheckNetwork(ctx); err != nil {
 		return nil, err
 	}
+	treasury, err := config.Chain.Holding(ctx, config.Treasury.PublicKey())
+	if err != nil {
+		return nil, err
+	}
+	if !treasury.Exists {
+		return nil, fmt.Errorf("the treasury has no USDC account to be paid into: open it with `spl-token create-account %s --owner %s`",
+			config.Chain.Network().USDC, config.Treasury.PublicKey())
+	}
 	m := &Market{Config: config}
-	var err error
 	m.Checkout, err = checkout.New(ctx, config.DB, gate.Config{
 		PublicURL: config.PublicURL, PayTo: config.Treasury.PublicKey(), Chain: config.Chain, Facilitator: config.Facilitator,
 		QuoteKeys: config.QuoteKeys, Patience: config.Patience, Now: config.Now, Logger: config.Logger,
@@ -74,8 +81,8 @@ func New(ctx context.Context, config Config) (*Market, error) {
 		return nil, err
 	}
 	m.Payouts = &payout.Service{
-		DB: config.DB, Chain: config.Chain, Payments: m.Checkout.Payments, Policy: config.Policy,
-		Treasury: config.Treasury, FeePayer: config.FeePayer, Now: config.Now,
+		Desk: payout.Desk{DB: config.DB, Now: config.Now}, Chain: config.Chain, Payments: m.Checkout.Payments,
+		Policy: config.Policy, Treasury: config.Treasury, FeePayer: config.FeePayer,
 	}
 	if err := m.Payouts.Open(ctx); err != nil {
 		return nil, err

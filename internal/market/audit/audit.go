@@ -4,6 +4,7 @@ package audit
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	sol "github.com/gagliardetto/solana-go"
@@ -30,6 +31,8 @@ type Report struct {
 	// NetworkFeeLamports is what payments and payouts have cost in SOL, outside the book.
 	NetworkFeeLamports int64    `json:"network_fee_lamports"`
 	Findings           []string `json:"findings"`
+	// Warnings are of what is not wrong yet.
+	Warnings []string `json:"warnings"`
 }
 
 func (r *Report) find(format string, args ...any) {
@@ -48,7 +51,7 @@ func Run(ctx context.Context, db *pgxpool.Pool, rpcURL string) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
-	r := Report{ChainTreasury: holding.Amount, Findings: []string{}}
+	r := Report{ChainTreasury: holding.Amount, Findings: []string{}, Warnings: []string{}}
 	if !holding.Exists || holding.Blocked {
 		r.find("the treasury's USDC account is missing, frozen or has another owner")
 	}
@@ -61,26 +64,46 @@ func Run(ctx context.Context, db *pgxpool.Pool, rpcURL string) (Report, error) {
 	if err != nil {
 		return Report{}, fmt.Errorf("audit: %w", err)
 	}
+	warning, err := FeePayerWarning(ctx, t.chain, t.feePayer)
+	if err != nil {
+		return Report{}, err
+	}
+	if warning != "" {
+		r.Warnings = append(r.Warnings, warning)
+	}
 	r.OK = len(r.Findings) == 0
 	return r, nil
 }
 
+// lowLamports pays for about 10,000 payments, or for opening 50 token accounts.
+const lowLamports = 100_000_000
+
+// FeePayerWarning is empty while the fee payer has SOL to spare.
+func FeePayerWarning(ctx context.Context, chain *solana.Chain, feePayer sol.PublicKey) (string, error) {
+	lamports, err := chain.Lamports(ctx, feePayer)
+	if err != nil || lamports >= lowLamports {
+		return "", err
+	}
+	return fmt.Sprintf("the fee payer has only %d lamports, and without them no money moves: send SOL to %s", lamports, feePayer), nil
+}
+
 type treasury struct {
+	feePayer   sol.PublicKey
 	chain      *solana.Chain
 	owner      sol.PublicKey
 	openedSlot int64
 }
 
 func openTreasury(ctx context.Context, db *pgxpool.Pool, rpcURL string) (t treasury, err error) {
-	var networkID, address string
-	if err := db.QueryRow(ctx, `SELECT network, address, opened_slot FROM treasury`).Scan(&networkID, &address, &t.openedSlot); err != nil {
+	var networkID, address, feePayer string
+	if err := db.QueryRow(ctx, `SELECT network, address, fee_payer, opened_slot FROM treasury`).Scan(&networkID, &address, &feePayer, &t.openedSlot); err != nil {
 		return t, fmt.Errorf("read which treasury the book is for: %w", err)
 	}
 	network, err := solana.NetworkNamed(networkID)
 	if err != nil {
 		return t, err
 	}
-	if t.owner, err = sol.PublicKeyFromBase58(address); err != nil {
+	if err := errors.Join(t.owner.Set(address), t.feePayer.Set(feePayer)); err != nil {
 		return t, err
 	}
 	if t.chain, err = solana.NewChain(rpcURL, network); err != nil {

@@ -22,16 +22,21 @@ import (
 	"github.com/wayfare-market/wayfare/x402/solana"
 )
 
+// A Desk takes requests for payouts. It holds no key, and never touches the chain.
+type Desk struct {
+	DB  *pgxpool.Pool
+	Now func() time.Time
+}
+
 // A Service pays out of one treasury.
 type Service struct {
-	DB       *pgxpool.Pool
+	Desk
 	Chain    *solana.Chain
 	Payments *checkout.Store
 	Policy   policy.Source
 	Treasury sol.PrivateKey
 	// FeePayer pays the network fees and rent of payouts. It may be the treasury's key.
 	FeePayer sol.PrivateKey
-	Now      func() time.Time
 }
 
 // Open ties a new book to the treasury, and refuses any other treasury later.
@@ -42,8 +47,9 @@ func (s *Service) Open(ctx context.Context) error {
 	}
 	network, address := s.Chain.Network().ID, s.Treasury.PublicKey().String()
 	if _, err := s.DB.Exec(ctx, `
-		INSERT INTO treasury (network, address, opened_slot, reconciled_slot) VALUES ($1, $2, $3, $3::bigint - 1)
-		ON CONFLICT DO NOTHING`, network, address, first); err != nil {
+		INSERT INTO treasury (network, address, opened_slot, reconciled_slot, fee_payer) VALUES ($1, $2, $3, $3::bigint - 1, $4)
+		ON CONFLICT (only_row) DO UPDATE SET fee_payer = $4 WHERE treasury.network = $1 AND treasury.address = $2`,
+		network, address, first, s.FeePayer.PublicKey().String()); err != nil {
 		return fmt.Errorf("open the book: %w", err)
 	}
 	var bookNetwork, bookAddress string
@@ -67,11 +73,11 @@ func (s *Service) Pay(ctx context.Context) error {
 }
 
 // Recent lists a wallet's latest payouts, newest first.
-func (s *Service) Recent(ctx context.Context, wallet sol.PublicKey) ([]api.Payout, error) {
+func (s Desk) Recent(ctx context.Context, wallet sol.PublicKey) ([]api.Payout, error) {
 	return s.list(ctx, `wallet = $1 ORDER BY created_at DESC, id LIMIT 100`, wallet.String())
 }
 
-func (s *Service) list(ctx context.Context, condition, value string) ([]api.Payout, error) {
+func (s Desk) list(ctx context.Context, condition, value string) ([]api.Payout, error) {
 	rows, _ := s.DB.Query(ctx, `
 		SELECT id, state, amount, CASE WHEN state = 'returned' THEN 0 ELSE small_charge + opening_charge END,
 			coalesce(batch, ''), reason, created_at
@@ -84,7 +90,7 @@ func (s *Service) list(ctx context.Context, condition, value string) ([]api.Payo
 }
 
 // Freeze stops new batches until Resume. One that was signed may still land.
-func (s *Service) Freeze(ctx context.Context, reason string) error {
+func (s Desk) Freeze(ctx context.Context, reason string) error {
 	if reason == "" {
 		return errors.New("freezing payouts needs a reason")
 	}
@@ -92,9 +98,9 @@ func (s *Service) Freeze(ctx context.Context, reason string) error {
 }
 
 // Resume lets payouts go out again.
-func (s *Service) Resume(ctx context.Context) error { return s.setFrozen(ctx, "") }
+func (s Desk) Resume(ctx context.Context) error { return s.setFrozen(ctx, "") }
 
-func (s *Service) setFrozen(ctx context.Context, reason string) error {
+func (s Desk) setFrozen(ctx context.Context, reason string) error {
 	if _, err := s.DB.Exec(ctx, `UPDATE treasury SET frozen_because = $1`, reason); err != nil {
 		return fmt.Errorf("freeze or resume payouts: %w", err)
 	}

@@ -270,7 +270,7 @@ func TestABookBelongsToOneTreasury(t *testing.T) {
 	t.Parallel()
 	m := testmarket.New(t)
 	config := m.Config
-	config.Treasury = config.FeePayer
+	config.Treasury = m.Buyer(1).Key
 	_, err := market.New(t.Context(), config)
 	require.ErrorContains(t, err, "is the book of treasury "+m.Treasury.PublicKey().String())
 }

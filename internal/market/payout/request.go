@@ -59,9 +59,9 @@ func (s *Service) Withdraw(ctx context.Context, signer checkout.Signer, amount u
 	return s.request(ctx, r)
 }
 
-// TakeRevenue pays the operator. The same id always gives the same payout.
-func (s *Service) TakeRevenue(ctx context.Context, id string, to sol.PublicKey, amount usdc.Amount) (api.Payout, error) {
-	return s.request(ctx, request{id: id, wallet: to, amount: amount, draw: func(tx pgx.Tx) ([]ledger.Posting, error) {
+// TakeRevenue pays the operator. The same name always gives the same payout.
+func (s Desk) TakeRevenue(ctx context.Context, name string, to sol.PublicKey, amount usdc.Amount) (api.Payout, error) {
+	return s.request(ctx, request{id: "revenue-" + name, wallet: to, amount: amount, draw: func(tx pgx.Tx) ([]ledger.Posting, error) {
 		// Revenue has no balance row to refuse an overdraft, so drawings take turns.
 		if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock(hashtext('wayfare drawings'))`); err != nil {
 			return nil, err
@@ -108,14 +108,22 @@ func (s *Service) RequestEarnings(ctx context.Context) error {
 	return err
 }
 
-func (s *Service) request(ctx context.Context, r request) (api.Payout, error) {
+func (s Desk) request(ctx context.Context, r request) (api.Payout, error) {
 	if r.amount <= r.charge {
 		return api.Payout{}, fault.Invalid.Errorf("the amount must be more than its charge of %s", r.charge)
 	}
-	if r.wallet == s.Treasury.PublicKey() {
-		return api.Payout{}, fault.Invalid.Errorf("the treasury cannot pay itself")
-	}
 	err := pgx.BeginFunc(ctx, s.DB, func(tx pgx.Tx) error {
+		var refusal string
+		if err := tx.QueryRow(ctx, `
+			SELECT CASE WHEN address = $2 THEN 'the treasury cannot pay itself'
+				WHEN EXISTS (SELECT FROM payouts WHERE id = $1 AND (wallet, amount) <> ($2, $3)) THEN 'that name belongs to another payout'
+				ELSE '' END
+			FROM treasury`, r.id, r.wallet.String(), r.amount).Scan(&refusal); err != nil {
+			return err
+		}
+		if refusal != "" {
+			return fault.Invalid.Errorf("%s", refusal)
+		}
 		// The row comes first, so that a repeat waits here and then draws nothing.
 		tag, err := tx.Exec(ctx, `
 			INSERT INTO payouts (id, wallet, amount, small_charge, postings, after_slot, created_at, due_at)

@@ -1,0 +1,155 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	x402http "github.com/x402-foundation/x402/go/v2/http"
+
+	"github.com/wayfare-market/wayfare/internal/embedding"
+	"github.com/wayfare-market/wayfare/internal/market"
+	"github.com/wayfare-market/wayfare/internal/market/policy"
+	"github.com/wayfare-market/wayfare/marketplace"
+	"github.com/wayfare-market/wayfare/migrations"
+	"github.com/wayfare-market/wayfare/x402/solana"
+)
+
+type serveSettings struct {
+	listen, publicURL, network                     string
+	database, rpc, facilitator                     *secretURL
+	treasuryKeyFile, feePayerKeyFile, quoteKeyFile string
+	model                                          string
+	tick                                           time.Duration
+}
+
+// The values of --model that are not a folder.
+const (
+	modelFromHub = "hub"
+	noModel      = "none"
+)
+
+func serveCommand(a *app) *cobra.Command {
+	var s serveSettings
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Run one replica of a market, on your own database and a real chain",
+		Long: `Run one replica of a market, on your own database and a real chain.
+
+Each flag can also be set in the environment: --public-url is WAYFARED_PUBLIC_URL.`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return a.serve(cmd.Context(), s) },
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&s.listen, "listen", "127.0.0.1:8402", "the `address` to serve on")
+	flags.StringVar(&s.publicURL, "public-url", "", "the `URL` at which callers reach the market")
+	flags.StringVar(&s.network, "network", "", "mainnet or devnet")
+	s.database = addSecretURL(cmd, "database-url", "the `URL` of a PostgreSQL with pgvector")
+	s.rpc = addSecretURL(cmd, "rpc-url", "the `URL` of a Solana RPC that keeps history")
+	s.facilitator = addSecretURL(cmd, "facilitator-url", "the `URL` of an x402 facilitator, in place of settling with the fee payer's key")
+	flags.StringVar(&s.treasuryKeyFile, "treasury-key-file", "", "the keypair `file` of the wallet that holds the market's USDC")
+	flags.StringVar(&s.feePayerKeyFile, "fee-payer-key-file", "", "the keypair `file` of the wallet that pays network fees in SOL")
+	flags.StringVar(&s.quoteKeyFile, "quote-key-file", "", "a `file` of secrets, one a line and 32 bytes or more; the first signs quotes")
+	flags.StringVar(&s.model, "model", modelFromHub, "the embedding model: hub, a folder, or none")
+	flags.DurationVar(&s.tick, "tick", 30*time.Second, "how often open payments are resolved and due payouts sent")
+	return cmd
+}
+
+func (a *app) serve(ctx context.Context, s serveSettings) error {
+	config, databaseURL, err := s.config()
+	if err != nil {
+		return err
+	}
+	config.Logger = a.logger(slog.LevelInfo)
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", s.listen)
+	if err != nil {
+		return fmt.Errorf("%w: choose another address with --listen", err)
+	}
+	defer listener.Close()
+	if config.DB, err = market.Connect(ctx, databaseURL); err != nil {
+		return err
+	}
+	defer config.DB.Close()
+	if err := migrations.Up(ctx, config.DB); err != nil {
+		return err
+	}
+	if s.model != noModel {
+		source := embedding.Config{Progress: a.stderr}
+		if s.model != modelFromHub {
+			source.Folder = s.model
+		}
+		model, err := embedding.Open(ctx, source)
+		if err != nil {
+			return fmt.Errorf("%w; with --model none, search matches words only", err)
+		}
+		defer model.Close()
+		config.Embedder = model
+	}
+	m, err := market.New(ctx, config)
+	if err != nil {
+		return err
+	}
+	config.Logger.InfoContext(ctx, "serving", "address", listener.Addr().String(), "treasury", config.Treasury.PublicKey().String())
+	return m.Serve(ctx, listener, marketplace.New(m))
+}
+
+// config reports every setting that is missing or wrong at once, and makes no request.
+func (s serveSettings) config() (_ market.Config, databaseURL string, _ error) {
+	config := market.Config{PublicURL: s.publicURL, Policy: policy.Default(), Tick: s.tick, Now: time.Now}
+	problems := []error{required("public-url", s.publicURL)}
+	note := func(err error) bool {
+		problems = append(problems, err)
+		return err == nil
+	}
+	databaseURL, err := s.database.read()
+	note(err)
+	config.Treasury, err = readKey("treasury-key-file", s.treasuryKeyFile)
+	note(err)
+	quoteKeys, err := readSetting("quote-key-file", s.quoteKeyFile)
+	note(err)
+	for line := range strings.Lines(quoteKeys) {
+		if key := strings.TrimSpace(line); key != "" {
+			config.QuoteKeys = append(config.QuoteKeys, []byte(key))
+		}
+	}
+	if s.tick < time.Second {
+		note(errors.New("--tick must be at least 1s"))
+	}
+
+	network, err := solana.NetworkNamed(s.network)
+	if note(required("network", s.network)) {
+		note(err)
+	}
+	if rpcURL, err := s.rpc.read(); note(err) {
+		config.Chain, err = solana.NewChain(rpcURL, network)
+		note(err)
+	}
+
+	// With a remote facilitator, only payouts cost the market fees, and the treasury can pay those.
+	config.FeePayer = config.Treasury
+	if s.feePayerKeyFile != "" || !s.facilitator.given() {
+		config.FeePayer, err = readKey("fee-payer-key-file", s.feePayerKeyFile)
+		note(err)
+	}
+	if s.facilitator.given() {
+		url, err := s.facilitator.read()
+		note(err)
+		config.Facilitator = x402http.NewHTTPFacilitatorClient(&x402http.FacilitatorConfig{URL: url})
+	}
+	if err := errors.Join(problems...); err != nil {
+		return config, "", err
+	}
+	if config.Facilitator == nil {
+		// The fee payer signs transactions that strangers wrote.
+		if config.FeePayer.PublicKey() == config.Treasury.PublicKey() {
+			return config, "", errors.New("the fee payer's key must not be the treasury's")
+		}
+		config.Facilitator = solana.NewFacilitator(config.Chain, config.FeePayer)
+	}
+	return config, databaseURL, nil
+}
