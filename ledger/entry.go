@@ -6,6 +6,7 @@
 package ledger
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -54,7 +55,16 @@ var (
 
 const maxNameBytes = 200
 
-func (e Entry) validate() error {
+// Validate returns an error unless a is a well-formed name.
+func (a Account) Validate() error {
+	if len(a) > maxNameBytes || !validAccount.MatchString(string(a)) {
+		return fmt.Errorf("%q is not an account name, such as assets:treasury", a)
+	}
+	return nil
+}
+
+// Validate returns an error unless e is well formed. Posting an entry validates it.
+func (e Entry) Validate() error {
 	for _, name := range []string{e.Key, e.Kind} {
 		if len(name) > maxNameBytes || !validName.MatchString(name) {
 			return fmt.Errorf("a key or kind is 1 to %d letters, digits and _.:-, not %q", maxNameBytes, name)
@@ -64,10 +74,8 @@ func (e Entry) validate() error {
 		return errors.New("the entry has no postings")
 	}
 	for _, p := range e.Postings {
-		for _, account := range []Account{p.From, p.To} {
-			if len(account) > maxNameBytes || !validAccount.MatchString(string(account)) {
-				return fmt.Errorf("%q is not an account name", account)
-			}
+		if err := cmp.Or(p.From.Validate(), p.To.Validate()); err != nil {
+			return err
 		}
 		if p.Amount <= 0 || p.From == p.To {
 			return fmt.Errorf("cannot post %s from %s to %s", p.Amount, p.From, p.To)

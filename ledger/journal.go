@@ -13,11 +13,11 @@ type BookedEntry struct {
 	BookedAt time.Time `json:"booked_at"`
 }
 
-// Entries streams the whole book, oldest entry first.
+// Entries streams the whole book as of one moment, oldest entry first.
 func Entries(ctx context.Context, db Querier) iter.Seq2[BookedEntry, error] {
 	return func(yield func(BookedEntry, error) bool) {
 		rows, _ := db.Query(ctx, `
-			SELECT e.key, e.kind, min(p.booked_at),
+			SELECT e.key, e.kind, e.booked_at,
 				json_agg(json_build_object('from', from_account, 'to', to_account, 'amount', amount) ORDER BY p.id)
 			FROM ledger_entries e JOIN ledger_postings p ON p.entry = e.key
 			GROUP BY e.key ORDER BY min(p.id)`)

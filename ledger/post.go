@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -26,13 +25,15 @@ const overdraftCode = "WF001"
 // One call locks its balances in a fixed order, so give it all of a
 // transaction's entries at once.
 func Post(ctx context.Context, tx pgx.Tx, entries ...Entry) error {
-	for i, entry := range entries {
-		if err := entry.validate(); err != nil {
+	keys := make(map[string]bool, len(entries))
+	for _, entry := range entries {
+		if err := entry.Validate(); err != nil {
 			return fmt.Errorf("post %s: %w", entry.Key, err)
 		}
-		if slices.ContainsFunc(entries[:i], func(earlier Entry) bool { return earlier.Key == entry.Key }) {
+		if keys[entry.Key] {
 			return fmt.Errorf("post %s: %w", entry.Key, ErrKeyReused)
 		}
+		keys[entry.Key] = true
 	}
 	added, err := insert(ctx, tx, entries)
 	if err != nil {

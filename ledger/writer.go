@@ -53,7 +53,7 @@ func NewWriter(db *pgxpool.Pool) *Writer { return &Writer{db: db} }
 // After an error of the connection or of ctx the entry may be booked or not:
 // post it again under the same key.
 func (w *Writer) Post(ctx context.Context, entry Entry, with func(context.Context, pgx.Tx) error) (added bool, err error) {
-	if err := entry.validate(); err != nil {
+	if err := entry.Validate(); err != nil {
 		return false, fmt.Errorf("post %s: %w", entry.Key, err)
 	}
 	queued := &write{entry: entry, with: with, done: make(chan error, 1)}

@@ -3,7 +3,8 @@
 CREATE TABLE ledger_entries (
     key        text COLLATE "C" PRIMARY KEY CHECK (key <> ''),
     kind       text NOT NULL CHECK (kind <> ''),
-    input_hash bytea NOT NULL
+    input_hash bytea NOT NULL,
+    booked_at  timestamptz NOT NULL DEFAULT now()
 );
 
 -- A posting names both its sides, so no row and no entry can be out of balance.
@@ -27,11 +28,40 @@ CREATE TABLE ledger_balances (
     amount  bigint NOT NULL CHECK (amount >= 0)
 ) WITH (fillfactor = 70);
 
+-- Every posting with an id up to this one is counted in ledger_days, and no other.
+CREATE TABLE ledger_checkpoint (
+    only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row),
+    through  bigint NOT NULL
+);
+INSERT INTO ledger_checkpoint (through) VALUES (0);
+
+-- An account's credits less debits, from the start of the book to the end of each UTC day on which it moved.
+CREATE TABLE ledger_days (
+    account text COLLATE "C" NOT NULL,
+    day     date NOT NULL,
+    closing bigint NOT NULL,
+    PRIMARY KEY (account, day)
+);
+
+-- Each posting as its two accounts see it.
+CREATE VIEW ledger_sides AS
+    SELECT id, side.account, side.credit, (booked_at AT TIME ZONE 'UTC')::date AS day
+    FROM ledger_postings, LATERAL (VALUES (from_account, -amount), (to_account, amount)) side (account, credit);
+
+-- A session keeps its plans, and one made while the book was small must not scan it once it is large.
 -- +goose StatementBegin
-CREATE FUNCTION ledger_move_balances() RETURNS trigger LANGUAGE plpgsql AS $$
+CREATE FUNCTION ledger_move_balances() RETURNS trigger LANGUAGE plpgsql SET enable_seqscan = off AS $$
 DECLARE
     change record;
+    stray text;
 BEGIN
+    -- now() is when this transaction began, so an entry of any other has another time.
+    SELECT entry INTO stray FROM added
+    WHERE booked_at <> now() OR (SELECT e.booked_at FROM ledger_entries e WHERE e.key = added.entry) IS DISTINCT FROM now();
+    IF FOUND THEN
+        RAISE EXCEPTION 'a posting must be booked together with its entry, %', stray;
+    END IF;
+
     -- Locking in the order of the accounts keeps two entries from deadlocking.
     FOR change IN
         SELECT account, sum(amount)::bigint AS amount, min(running)::bigint AS lowest
@@ -71,3 +101,13 @@ CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON ledger_entries
     FOR EACH STATEMENT EXECUTE FUNCTION refuse_change();
 CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON ledger_postings
     FOR EACH STATEMENT EXECUTE FUNCTION refuse_change();
+
+-- +goose StatementBegin
+CREATE FUNCTION ledger_refuse_balance() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    RAISE EXCEPTION 'a balance changes only by a posting';
+END $$;
+-- +goose StatementEnd
+
+CREATE TRIGGER by_postings_only BEFORE INSERT OR UPDATE OR DELETE OR TRUNCATE ON ledger_balances
+    FOR EACH STATEMENT WHEN (pg_trigger_depth() = 0) EXECUTE FUNCTION ledger_refuse_balance();
