@@ -45,7 +45,9 @@ CREATE TABLE stray_transfers (
     signature text PRIMARY KEY,
     slot      bigint NOT NULL,
     amount    bigint NOT NULL CHECK (amount <> 0),
-    found_at  timestamptz NOT NULL
+    found_at  timestamptz NOT NULL,
+    -- A deposit has left suspense, or a loss has been booked.
+    resolved  boolean NOT NULL
 );
 CREATE INDEX ON stray_transfers (slot);
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -49,10 +50,18 @@ type choreArgs struct {
 func (choreArgs) Kind() string { return "chore" }
 
 func (m *Market) newJobs() (*river.Client[pgx.Tx], error) {
-	byName := map[string]chore{}
+	byName := map[string]func(context.Context) error{}
 	var schedule []*river.PeriodicJob
 	for _, c := range m.chores() {
-		byName[c.name] = c
+		// One that is slow takes one worker, and leaves the others to the rest.
+		var running sync.Mutex
+		byName[c.name] = func(ctx context.Context) error {
+			if !running.TryLock() {
+				return nil
+			}
+			defer running.Unlock()
+			return c.run(ctx)
+		}
 		schedule = append(schedule, river.NewPeriodicJob(river.PeriodicInterval(c.every), func() (river.JobArgs, *river.InsertOpts) {
 			// The next tick is the retry.
 			return choreArgs{c.name}, &river.InsertOpts{MaxAttempts: 1}
@@ -61,17 +70,17 @@ func (m *Market) newJobs() (*river.Client[pgx.Tx], error) {
 	workers := river.NewWorkers()
 	river.AddWorker(workers, river.WorkFunc(m.Catalog.Review))
 	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, job *river.Job[choreArgs]) error {
-		c, ok := byName[job.Args.Name]
+		run, ok := byName[job.Args.Name]
 		if !ok {
 			return fmt.Errorf("this version has no chore %q", job.Args.Name)
 		}
-		return c.run(ctx)
+		return run(ctx)
 	}))
 	return river.NewClient(riverpgxv5.New(m.DB), &river.Config{
 		Logger:               m.Logger,
 		Workers:              workers,
 		PeriodicJobs:         schedule,
-		Queues:               map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: 4}, catalog.ReviewQueue: {MaxWorkers: 8}},
+		Queues:               map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: len(byName) + 1}, catalog.ReviewQueue: {MaxWorkers: 8}},
 		JobTimeout:           5 * time.Minute,
 		RescueStuckJobsAfter: 6 * time.Minute,
 	})

@@ -64,15 +64,8 @@ func New(ctx context.Context, config Config) (*Market, error) {
 	if err := config.Chain.CheckNetwork(ctx); err != nil {
 		return nil, err
 	}
-	treasury, err := config.Chain.Holding(ctx, config.Treasury.PublicKey())
-	if err != nil {
-		return nil, err
-	}
-	if !treasury.Exists {
-		return nil, fmt.Errorf("the treasury has no USDC account to be paid into: open it with `spl-token create-account %s --owner %s`",
-			config.Chain.Network().USDC, config.Treasury.PublicKey())
-	}
 	m := &Market{Config: config}
+	var err error
 	m.Checkout, err = checkout.New(ctx, config.DB, gate.Config{
 		PublicURL: config.PublicURL, PayTo: config.Treasury.PublicKey(), Chain: config.Chain, Facilitator: config.Facilitator,
 		QuoteKeys: config.QuoteKeys, Patience: config.Patience, Now: config.Now, Logger: config.Logger,

@@ -1,28 +1,30 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
+	"sync"
 	"time"
 
 	x402 "github.com/x402-foundation/x402/go/v2"
 	"github.com/x402-foundation/x402/go/v2/mechanisms/svm/exact/facilitator"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/wayfare-market/wayfare/x402/solana"
 )
 
-// expiryGrace covers a claim that another request is committing as its quote
-// expires, and the difference between two replicas' clocks.
-const expiryGrace = 5 * time.Second
+// ExpiryGrace is how long after a quote expires its payment is answered with
+// 503 and not 402. It covers a claim that another request is still committing,
+// and the difference between two replicas' clocks.
+const ExpiryGrace = 5 * time.Second
 
 // claim verifies a payment that the store does not know, and saves it.
 // ErrBusy and ErrAlreadyClaimed mean that the caller should look again.
 func (g *Gate) claim(ctx context.Context, s shown) (Payment, error) {
 	left := s.quote.expires().Sub(g.config.Now())
-	if left < -expiryGrace {
+	if left < -ExpiryGrace {
 		return Payment{}, askToPay(Expired, "The quote has expired, and nothing was charged.")
 	}
 	if left <= 0 {
@@ -32,13 +34,19 @@ func (g *Gate) claim(ctx context.Context, s shown) (Payment, error) {
 	defer cancel()
 
 	p := s.payment
-	var checks errgroup.Group
-	checks.Go(func() error { return g.verify(ctx, s) })
-	checks.Go(func() (err error) {
-		p.ClaimedAt, err = g.config.Chain.Tip(ctx, solana.Confirmed)
-		return err
-	})
-	if err := checks.Wait(); err != nil {
+	var witnessed error
+	var witness sync.WaitGroup
+	witness.Go(func() { p.ClaimedAt, witnessed = g.config.Chain.Witness(ctx, s.tx.Message.RecentBlockhash) })
+	reason, err := g.verify(ctx, s)
+	witness.Wait()
+	if reason != "" {
+		err = g.explain(ctx, s, reason, witnessed)
+	}
+	if errors.Is(witnessed, solana.ErrUnknownBlockhash) {
+		// If the facilitator's node knows it, ours may soon.
+		witnessed = ErrBusy
+	}
+	if err = cmp.Or(err, witnessed); err != nil {
 		// A transaction stops verifying once it lands, and another request may have sent it.
 		if _, lookup := g.config.Store.Payment(ctx, p.ID); !errors.Is(lookup, ErrNotFound) {
 			return Payment{}, ErrAlreadyClaimed
@@ -48,22 +56,24 @@ func (g *Gate) claim(ctx context.Context, s shown) (Payment, error) {
 	return p, g.config.Store.Claim(ctx, p)
 }
 
-func (g *Gate) verify(ctx context.Context, s shown) error {
+// verify returns the facilitator's reason if it refuses the payment.
+func (g *Gate) verify(ctx context.Context, s shown) (reason string, _ error) {
 	verdict, err := g.config.Facilitator.Verify(ctx, s.payload, s.terms)
-	var reason string
 	switch refused, ok := errors.AsType[*x402.VerifyError](err); {
 	case ok:
-		reason = refused.InvalidReason
+		return cmp.Or(refused.InvalidReason, "invalid"), nil
 	case err != nil:
-		return fmt.Errorf("verify payment %s: %w", s.payment.ID, err)
+		return "", fmt.Errorf("verify payment %s: %w", s.payment.ID, err)
 	case verdict.IsValid:
-		return nil
+		return "", nil
 	default:
-		reason = verdict.InvalidReason
+		return cmp.Or(verdict.InvalidReason, "invalid"), nil
 	}
+}
 
-	// Facilitators give one code for no funds, an old blockhash and their own
-	// RPC being down, so the chain is asked which it is.
+// explain asks the chain what a refusal means. Facilitators give one code for
+// no funds, an old blockhash and their own RPC being down.
+func (g *Gate) explain(ctx context.Context, s shown, reason string, witnessed error) error {
 	holding, err := g.config.Chain.Holding(ctx, s.payment.Payer)
 	if err != nil {
 		return err
@@ -71,9 +81,7 @@ func (g *Gate) verify(ctx context.Context, s shown) error {
 	if holding.Blocked || holding.Amount < s.payment.Amount {
 		return askToPay(InsufficientFunds, "The wallet cannot spend "+s.payment.Amount.String()+" of USDC.")
 	}
-	if known, err := g.config.Chain.KnowsBlockhash(ctx, s.blockhash); err != nil {
-		return err
-	} else if !known {
+	if errors.Is(witnessed, solana.ErrUnknownBlockhash) {
 		return askToPay(Expired, "The transaction's blockhash has expired, and nothing was charged.")
 	}
 	if reason == facilitator.ErrTransactionSimulationFailed || reason == facilitator.ErrRecipientATAMissing {

@@ -57,10 +57,10 @@ func (g *Gate) openQuote(token string) (quote, bool) {
 	return quote{fields, quoteEncoding.EncodeToString(raw)}, signed && err == nil
 }
 
-// sign covers the payee and the network too, so that a key used in two places opens only its own quotes.
+// sign covers the payee, the network and the public URL too, so that a key used in two places opens only its own quotes.
 func (g *Gate) sign(key, fields []byte) []byte {
 	mac := hmac.New(sha256.New, key)
-	mac.Write(slices.Concat(fields, g.config.PayTo[:], []byte(g.config.Chain.Network().ID)))
+	mac.Write(slices.Concat(fields, g.config.PayTo[:], []byte(g.config.Chain.Network().ID+" "+g.config.PublicURL)))
 	return mac.Sum(nil)
 }
 

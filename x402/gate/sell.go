@@ -12,8 +12,7 @@ import (
 	"github.com/wayfare-market/wayfare/internal/x402wire"
 )
 
-// HandlerTimeout ends the context of a paid request's handler. A Store may
-// take a delivery that is well past it for dead.
+// HandlerTimeout ends the context of a paid request's handler.
 const HandlerTimeout = 30 * time.Second
 
 const (

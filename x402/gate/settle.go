@@ -16,8 +16,7 @@ import (
 
 const (
 	settleTimeout = time.Minute
-	// expiryBlocks is twice the life of a blockhash, which leaves room for a
-	// node that lagged when the payment was claimed.
+	// expiryBlocks is twice the life of a blockhash.
 	expiryBlocks = 300
 	// lookBackSlots covers a transaction that landed just before its claim.
 	lookBackSlots = 300
@@ -56,6 +55,13 @@ func (g *Gate) attempt(ctx context.Context, p Payment, s shown, isNew bool) (Pay
 			return known, err
 		}
 	}
+	if local, ok := g.config.Facilitator.(*solana.Facilitator); ok && isNew {
+		// The claim has only just verified it, which Settle would do again.
+		if landed, err := local.SettleVerified(ctx, s.tx); err == nil && landed.MessageHash == p.MessageHash {
+			return g.record(ctx, p, landed)
+		}
+		return g.resolve(ctx, p)
+	}
 	// Sending again is safe: these bytes can land only once.
 	var hint string
 	reply, err := g.config.Facilitator.Settle(ctx, s.payload, s.terms)
@@ -84,6 +90,9 @@ func (g *Gate) Resolve(ctx context.Context) error {
 	group.SetLimit(resolvers)
 	for _, p := range open {
 		group.Go(func() error {
+			// A payer can make its own history long, but holds up nobody else with it.
+			ctx, cancel := context.WithTimeout(ctx, settleTimeout)
+			defer cancel()
 			if _, err := g.resolve(ctx, p); err != nil {
 				return fmt.Errorf("resolve payment %s: %w", p.ID, err)
 			}

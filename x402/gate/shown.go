@@ -16,9 +16,9 @@ import (
 // shown is a payment as a request carries it: well-formed and quoted for that
 // request, but not yet verified.
 type shown struct {
-	payment   Payment
-	quote     quote
-	blockhash sol.Hash
+	payment Payment
+	quote   quote
+	tx      *sol.Transaction
 	// payload and terms are what the facilitator is given.
 	payload, terms []byte
 }
@@ -50,7 +50,7 @@ func (g *Gate) readPayment(r *http.Request) (shown, error) {
 	if err != nil {
 		return shown{}, malformed("Cannot read the payment's transaction.")
 	}
-	s := shown{quote: q, blockhash: tx.Message.RecentBlockhash}
+	s := shown{quote: q, tx: tx}
 	if s.payment, err = g.readTransfer(tx, q); err != nil {
 		return shown{}, err
 	}

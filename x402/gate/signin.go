@@ -11,9 +11,9 @@ import (
 // the price in Amount, which is zero if none was asked.
 type Signed struct {
 	Purchase
-	// Expired is set once the quote has expired. The signature then only
-	// identifies something that it bought before.
-	Expired bool
+	// Expires is for the caller to check, as late as it can. Afterwards the
+	// signature only identifies something that it did before.
+	Expires time.Time
 }
 
 // SignIn checks the sign-in-with-x header of r, which is good for that request
@@ -37,7 +37,7 @@ func (g *Gate) SignIn(r *http.Request) (Signed, error) {
 	if !given.Signature.Verify(given.Address, expected.Message()) {
 		return Signed{}, malformed("The signature is not %s's signature of the challenge.", given.Address)
 	}
-	return Signed{Purchase{ID: q.id(), Payer: given.Address, Amount: q.Amount}, g.config.Now().After(q.expires())}, nil
+	return Signed{Purchase{ID: q.id(), Payer: given.Address, Amount: q.Amount}, q.expires()}, nil
 }
 
 func (g *Gate) challenge(r *http.Request, q quote) x402wire.Challenge {

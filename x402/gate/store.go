@@ -31,7 +31,7 @@ type Payment struct {
 	MessageHash string
 	// Source is the token account that pays.
 	Source sol.PublicKey
-	// ClaimedAt is the chain's tip at the claim.
+	// ClaimedAt is a block no earlier than the transaction's blockhash.
 	ClaimedAt solana.Position
 	State     State
 	// Signature is set from Settled on.

@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	bin "github.com/gagliardetto/binary"
 	sol "github.com/gagliardetto/solana-go"
@@ -29,6 +30,8 @@ const (
 type Chain struct {
 	network Network
 	rpc     *rpc.Client
+	// knownTip spares Witness a call.
+	knownTip atomic.Pointer[Position]
 }
 
 // NewChain makes no request. The URL is required, so that nothing falls back to a public service.
@@ -157,11 +160,34 @@ func (c *Chain) Blockhash(ctx context.Context) (hash sol.Hash, lastValidHeight i
 	return latest.Value.Blockhash, signed(latest.Value.LastValidBlockHeight), nil
 }
 
-// KnowsBlockhash reports whether the node would accept hash now. False is no
-// proof that a transaction cannot land: the node may lag.
-func (c *Chain) KnowsBlockhash(ctx context.Context, hash sol.Hash) (bool, error) {
+// ErrUnknownBlockhash means that the node would not accept a blockhash now. That
+// is no proof that a transaction cannot land: the node may lag.
+var ErrUnknownBlockhash = errors.New("the blockhash is too old, or not known yet")
+
+// staleTipSlots bounds how much Witness may overstate a height.
+const staleTipSlots = 100
+
+// Witness returns a slot at which hash was valid, and a height that is no less
+// than that slot's, however far any node lags. Expiry can safely be counted from it.
+func (c *Chain) Witness(ctx context.Context, hash sol.Hash) (Position, error) {
 	valid, err := c.rpc.IsBlockhashValid(ctx, hash, Confirmed)
-	return err == nil && valid != nil && valid.Value, err
+	if err != nil {
+		return Position{}, err
+	}
+	if valid == nil || !valid.Value {
+		return Position{}, ErrUnknownBlockhash
+	}
+	slot, known := signed(valid.Context.Slot), c.knownTip.Load()
+	if known == nil || slot-known.Slot > staleTipSlots {
+		tip, err := c.Tip(ctx, Confirmed)
+		if err != nil {
+			return Position{}, err
+		}
+		known = &tip
+		c.knownTip.Store(known)
+	}
+	// Each slot since then made at most one block.
+	return Position{Slot: slot, Height: known.Height + max(slot-known.Slot, 0)}, nil
 }
 
 // Send broadcasts a signed transaction. An error does not mean that it will not land.

@@ -77,6 +77,9 @@ func TestErrorsDoNotRepeatTheKeyInAnRPCURL(t *testing.T) {
 	for _, handler := range []http.HandlerFunc{
 		func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) },
 		func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) },
+		func(w http.ResponseWriter, r *http.Request) {
+			http.Redirect(w, r, "/moved?"+r.URL.RawQuery, http.StatusTemporaryRedirect)
+		},
 	} {
 		node := httptest.NewServer(handler)
 		t.Cleanup(node.Close)

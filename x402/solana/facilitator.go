@@ -28,20 +28,53 @@ const (
 	slowestPoll    = time.Second
 )
 
-// NewFacilitator returns the x402 SDK's facilitator, running in this process.
-// feePayer pays the network's fees in SOL, and must not be a wallet that pays through it.
-func NewFacilitator(chain *Chain, feePayer sol.PrivateKey) x402.FacilitatorClient {
-	scheme := facilitator.NewExactSvmScheme(&feePayerSigner{chain: chain, key: feePayer, address: feePayer.PublicKey()}, &facilitator.Config{
+// A Facilitator is the x402 SDK's, running in this process.
+type Facilitator struct {
+	sdk    *x402.X402Facilitator
+	signer *feePayerSigner
+}
+
+// NewFacilitator returns a facilitator whose feePayer pays the network's fees
+// in SOL. That key must not be a wallet that pays or is paid through it.
+func NewFacilitator(chain *Chain, feePayer sol.PrivateKey) *Facilitator {
+	signer := &feePayerSigner{chain: chain, key: feePayer, address: feePayer.PublicKey()}
+	scheme := facilitator.NewExactSvmScheme(signer, &facilitator.Config{
 		MaxComputeUnits:             new(maxComputeUnits),
 		MaxPriorityFeeMicroLamports: new(maxPriorityFeeMicroLamports),
 	})
-	return localFacilitator{x402.Newx402Facilitator().Register([]x402.Network{x402.Network(chain.network.ID)}, scheme)}
+	return &Facilitator{x402.Newx402Facilitator().Register([]x402.Network{x402.Network(chain.network.ID)}, scheme), signer}
 }
 
-type localFacilitator struct{ *x402.X402Facilitator }
+// GetSupported implements x402.FacilitatorClient.
+func (f *Facilitator) GetSupported(context.Context) (x402.SupportedResponse, error) {
+	return f.sdk.GetSupported(), nil
+}
 
-func (f localFacilitator) GetSupported(context.Context) (x402.SupportedResponse, error) {
-	return f.X402Facilitator.GetSupported(), nil
+// Verify implements x402.FacilitatorClient.
+func (f *Facilitator) Verify(ctx context.Context, payload, terms []byte) (*x402.VerifyResponse, error) {
+	return f.sdk.Verify(ctx, payload, terms)
+}
+
+// Settle implements x402.FacilitatorClient. It verifies the payment again.
+func (f *Facilitator) Settle(ctx context.Context, payload, terms []byte) (*x402.SettleResponse, error) {
+	return f.sdk.Settle(ctx, payload, terms)
+}
+
+// SettleVerified signs and sends a transaction and returns it once it has
+// landed. It checks nothing, so give it only what Verify has just accepted.
+func (f *Facilitator) SettleVerified(ctx context.Context, tx *sol.Transaction) (landed Transaction, err error) {
+	if err := f.signer.SignTransaction(ctx, tx, f.signer.address, ""); err != nil {
+		return landed, err
+	}
+	signature, err := f.signer.SendTransaction(ctx, tx, "")
+	if err != nil {
+		return landed, err
+	}
+	err = f.signer.await(ctx, signature, func(ctx context.Context) (err error) {
+		landed, err = f.signer.chain.Transaction(ctx, signature, Confirmed)
+		return err
+	})
+	return landed, err
 }
 
 // feePayerSigner gives the SDK's facilitator its key and its chain.
@@ -96,6 +129,23 @@ func (s *feePayerSigner) SendTransaction(ctx context.Context, tx *sol.Transactio
 // ConfirmTransaction waits for the transaction. The SDK reports any error as
 // pending, so the gate asks the chain itself whether it failed.
 func (s *feePayerSigner) ConfirmTransaction(ctx context.Context, signature sol.Signature, _ string) error {
+	var status *rpc.SignatureStatusesResult
+	err := s.await(ctx, signature, func(ctx context.Context) error {
+		statuses, err := s.chain.rpc.GetSignatureStatuses(ctx, false, signature)
+		if err != nil || len(statuses.Value) != 1 || statuses.Value[0] == nil || statuses.Value[0].ConfirmationStatus == rpc.ConfirmationStatusProcessed {
+			return ErrNotSeen
+		}
+		status = statuses.Value[0]
+		return nil
+	})
+	if err == nil && status.Err != nil {
+		return fmt.Errorf("transaction %s failed: %v", signature, status.Err)
+	}
+	return err
+}
+
+// await polls until look succeeds. A transaction that is slow to land is sent again.
+func (s *feePayerSigner) await(ctx context.Context, signature sol.Signature, look func(context.Context) error) error {
 	ctx, cancel := context.WithTimeout(ctx, confirmTimeout)
 	defer cancel()
 	sent, _ := s.unconfirmed.LoadAndDelete(signature)
@@ -103,20 +153,11 @@ func (s *feePayerSigner) ConfirmTransaction(ctx context.Context, signature sol.S
 		if err := pause.For(ctx, wait); err != nil {
 			return fmt.Errorf("wait for %s: %w", signature, err)
 		}
-		statuses, err := s.chain.rpc.GetSignatureStatuses(ctx, false, signature)
-		if err != nil || len(statuses.Value) != 1 {
-			continue
+		if look(ctx) == nil {
+			return nil
 		}
-		status := statuses.Value[0]
-		if raw, ok := sent.([]byte); ok && status == nil && wait == slowestPoll {
+		if raw, ok := sent.([]byte); ok && wait == slowestPoll {
 			_ = s.chain.Send(ctx, raw)
 		}
-		if status == nil || status.ConfirmationStatus == rpc.ConfirmationStatusProcessed {
-			continue
-		}
-		if status.Err != nil {
-			return fmt.Errorf("transaction %s failed: %v", signature, status.Err)
-		}
-		return nil
 	}
 }

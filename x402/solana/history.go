@@ -24,8 +24,10 @@ type Transaction struct {
 	// Failed transactions cost their fee and move nothing.
 	Failed      bool
 	FeeLamports int64
-	// Changes is what each token account gained or lost.
+	// Changes is what each USDC account gained or lost.
 	Changes map[sol.PublicKey]usdc.Amount
+	// Owners has the wallet of each of those accounts.
+	Owners map[sol.PublicKey]sol.PublicKey
 }
 
 // ErrNotSeen means that the node has no such transaction now. It may still land.
@@ -42,7 +44,7 @@ func (c *Chain) Transaction(ctx context.Context, signature sol.Signature, commit
 	if err != nil {
 		return Transaction{}, err
 	}
-	landed, err := readTransaction(found)
+	landed, err := c.readTransaction(found)
 	if err != nil {
 		return Transaction{}, fmt.Errorf("read transaction %s: %w", signature, err)
 	}
@@ -50,7 +52,7 @@ func (c *Chain) Transaction(ctx context.Context, signature sol.Signature, commit
 	return landed, nil
 }
 
-func readTransaction(found *rpc.GetTransactionResult) (Transaction, error) {
+func (c *Chain) readTransaction(found *rpc.GetTransactionResult) (Transaction, error) {
 	if found.Transaction == nil || found.Meta == nil {
 		return Transaction{}, errors.New("the node did not say what it did")
 	}
@@ -59,22 +61,30 @@ func readTransaction(found *rpc.GetTransactionResult) (Transaction, error) {
 		return Transaction{}, err
 	}
 	meta := found.Meta
-	landed := Transaction{Slot: signed(found.Slot), Failed: meta.Err != nil, FeeLamports: signed(meta.Fee), Changes: map[sol.PublicKey]usdc.Amount{}}
+	landed := Transaction{
+		Slot: signed(found.Slot), Failed: meta.Err != nil, FeeLamports: signed(meta.Fee),
+		Changes: map[sol.PublicKey]usdc.Amount{}, Owners: map[sol.PublicKey]sol.PublicKey{},
+	}
 	if landed.MessageHash, err = svm.MessageHash(decoded); err != nil {
 		return Transaction{}, err
 	}
 	accounts := slices.Concat(decoded.Message.AccountKeys, meta.LoadedAddresses.Writable, meta.LoadedAddresses.ReadOnly)
 	for sign, balances := range map[usdc.Amount][]rpc.TokenBalance{-1: meta.PreTokenBalances, 1: meta.PostTokenBalances} {
 		for _, balance := range balances {
+			if balance.Mint != c.network.USDC {
+				continue
+			}
 			if int(balance.AccountIndex) >= len(accounts) || balance.UiTokenAmount == nil {
 				return Transaction{}, errors.New("a token balance is malformed")
 			}
-			// Other tokens may use all 64 bits. Their changes wrap, and nobody reads them.
 			amount, err := strconv.ParseUint(balance.UiTokenAmount.Amount, 10, 64)
 			if err != nil {
 				return Transaction{}, err
 			}
 			landed.Changes[accounts[balance.AccountIndex]] += sign * usdc.Amount(signed(amount))
+			if balance.Owner != nil {
+				landed.Owners[accounts[balance.AccountIndex]] = *balance.Owner
+			}
 		}
 	}
 	return landed, nil

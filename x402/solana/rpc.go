@@ -35,7 +35,9 @@ type patientClient struct {
 
 func newRPC(url string) *rpc.Client {
 	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 64, IdleConnTimeout: time.Minute}
-	client := jsonrpc.NewClientWithOpts(url, &jsonrpc.RPCClientOpts{HTTPClient: &http.Client{Timeout: callTimeout, Transport: transport}})
+	// The errors after a redirect would name a URL that we do not know to hide.
+	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	client := jsonrpc.NewClientWithOpts(url, &jsonrpc.RPCClientOpts{HTTPClient: &http.Client{Timeout: callTimeout, Transport: transport, CheckRedirect: stay}})
 	return rpc.NewWithCustomRPCClient(patientClient{client, url})
 }
 

@@ -47,6 +47,8 @@ type payment struct {
 	body   []byte
 	proof  string
 	lock   *flock.Flock
+	// shownBefore means that the seller may have taken it already.
+	shownBefore bool
 }
 
 func newID() string { return rand.Text() }
@@ -121,7 +123,7 @@ func (j *journal) adopt(ctx context.Context, condition string, value any) (*paym
 		return nil, err
 	}
 	for _, receipt := range candidates {
-		p := &payment{Receipt: receipt}
+		p := &payment{Receipt: receipt, shownBefore: true}
 		if held, err := j.take(p); err != nil {
 			return nil, err
 		} else if !held {

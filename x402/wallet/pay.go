@@ -121,6 +121,7 @@ func (w *Wallet) show(ctx context.Context, p *payment, header http.Header) (Resp
 			answer.Receipt = p.Receipt
 			return answer, w.journal.finish(ctx, p)
 		}
+		p.shownBefore = true
 		if err == nil {
 			err = fmt.Errorf("the server answered %d", answer.Status)
 		}
@@ -138,14 +139,22 @@ func (p *payment) conclude(answer Response) bool {
 	if settled {
 		p.Transaction = receipt.Transaction
 	}
-	switch status := answer.Status; {
+	// The gate's refusals have a version, and the market's a code. A proxy's have neither.
+	var body struct {
+		X402Version int
+		Code        string
+	}
+	_ = json.Unmarshal(answer.Body, &body)
+	status := answer.Status
+	fromSeller := body.X402Version != 0 || body.Code != "" || status == http.StatusPaymentRequired
+	switch {
 	case answer.Header.Get(x402wire.CreditedHeader) != "":
 		p.State = Credited
-	case status < http.StatusBadRequest || status == http.StatusGone:
+	case settled && status < http.StatusBadRequest, status < http.StatusMultipleChoices && p.Means.signsIn(), status == http.StatusGone && fromSeller:
 		p.State = Paid
-	case settled:
-		// The money has moved and the request failed, so the payment is still good for it.
-	case status >= http.StatusInternalServerError || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout:
+	case settled, status < http.StatusMultipleChoices:
+		// The money moved and the request failed, or nothing says that it moved. The payment stays good.
+	case status >= http.StatusInternalServerError, status == http.StatusTooManyRequests, status == http.StatusRequestTimeout, p.shownBefore && !fromSeller:
 		return false
 	default:
 		p.State = Refused
@@ -153,9 +162,11 @@ func (p *payment) conclude(answer Response) bool {
 	return true
 }
 
+func (m Means) signsIn() bool { return m == Balance || m == Signature }
+
 func withProof(header http.Header, means Means, proof string) http.Header {
 	name := x402wire.PaymentHeader
-	if means == Balance || means == Signature {
+	if means.signsIn() {
 		name = x402wire.SignInHeader
 	}
 	proven := http.Header{}

@@ -80,6 +80,27 @@ func TestAPaymentWhoseAnswerWasLostIsShownAgainByTheNextProcess(t *testing.T) {
 	}
 }
 
+func TestAProxysAnswerDoesNotEndAPaymentThatMayHaveBeenTaken(t *testing.T) {
+	t.Parallel()
+	m := testmarket.New(t)
+	buyer, honest := m.Buyer(usdc.Dollar), marketplace.New(m.Market)
+	statuses := make(chan int, 4)
+	for _, status := range []int{http.StatusBadGateway, http.StatusNotFound, http.StatusFound, http.StatusGone} {
+		statuses <- status
+	}
+	m.Handle(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		answer := gate.Record(honest, r)
+		if answer.Succeeded() && len(statuses) > 0 {
+			answer = gate.Answer{Status: <-statuses}
+		}
+		answer.ServeHTTP(w, r)
+	}))
+	answer, err := buyer.Wallet.Do(t.Context(), search(m))
+	require.NoError(t, err)
+	require.Equal(t, http.StatusOK, answer.Status)
+	require.Equal(t, usdc.Dollar-fee, m.OnChain(buyer.Address))
+}
+
 func TestAWithdrawalWhoseAnswerWasLostIsNotMadeTwice(t *testing.T) {
 	t.Parallel()
 	m := testmarket.New(t)

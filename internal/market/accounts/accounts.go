@@ -23,7 +23,7 @@ const (
 	InstallRevenue ledger.Account = "revenue:install"
 	PayoutCharges  ledger.Account = "revenue:payout-charges"
 	Reserve        ledger.Account = "equity:reserve"
-	// Drawings is the revenue that the operator has taken out, as a negative balance.
+	// Drawings is what the operator has taken out of revenue or lost, as a negative balance.
 	Drawings ledger.Account = "revenue:drawn"
 )
 
@@ -79,6 +79,15 @@ type Funds struct {
 
 // Total is both together.
 func (f Funds) Total() usdc.Amount { return f.Balance + f.Earnings }
+
+// Draw returns the postings that move amount out of wallet's funds, earnings first.
+func (f Funds) Draw(wallet sol.PublicKey, amount usdc.Amount, to ledger.Account) []ledger.Posting {
+	earnings := min(f.Earnings, amount)
+	return Postings(
+		ledger.Posting{From: Earnings.Of(wallet), To: to, Amount: earnings},
+		ledger.Posting{From: Balance.Of(wallet), To: to, Amount: amount - earnings},
+	)
+}
 
 // FundsOf reads wallet's funds without locking them. The ledger has the last word.
 func FundsOf(ctx context.Context, db ledger.Querier, wallet sol.PublicKey) (Funds, error) {

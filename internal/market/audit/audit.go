@@ -94,6 +94,12 @@ type treasury struct {
 	openedSlot int64
 }
 
+// ChainOf returns the chain at rpcURL, if it is the one that the book in db is kept for.
+func ChainOf(ctx context.Context, db *pgxpool.Pool, rpcURL string) (*solana.Chain, error) {
+	t, err := openTreasury(ctx, db, rpcURL)
+	return t.chain, err
+}
+
 func openTreasury(ctx context.Context, db *pgxpool.Pool, rpcURL string) (t treasury, err error) {
 	var networkID, address, feePayer string
 	if err := db.QueryRow(ctx, `SELECT network, address, fee_payer, opened_slot FROM treasury`).Scan(&networkID, &address, &feePayer, &t.openedSlot); err != nil {

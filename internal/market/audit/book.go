@@ -24,7 +24,7 @@ type backing struct {
 var backings = []backing{
 	{accounts.Treasury, "payments, deposits and payouts", `
 		SELECT '', (SELECT coalesce(sum(amount), 0) FROM payments WHERE signature IS NOT NULL)
-			+ (SELECT coalesce(sum(amount), 0) FROM stray_transfers WHERE amount > 0)
+			+ (SELECT coalesce(sum(amount), 0) FROM stray_transfers WHERE amount > 0 OR resolved)
 			- (SELECT coalesce(sum(amount - small_charge - opening_charge), 0) FROM payouts WHERE state = 'paid')`},
 	{ledger.Account(accounts.Undelivered), "undelivered payments", `
 		SELECT ':' || payer, sum(amount) FROM payments WHERE state = 'settled' GROUP BY payer`},
@@ -35,7 +35,7 @@ var backings = []backing{
 	{accounts.PayoutCharges, "paid payouts", `
 		SELECT '', coalesce(sum(small_charge + opening_charge), 0) FROM payouts WHERE state = 'paid'`},
 	{accounts.Suspense, "stray deposits", `
-		SELECT '', coalesce(sum(amount), 0) FROM stray_transfers WHERE amount > 0`},
+		SELECT '', coalesce(sum(amount), 0) FROM stray_transfers WHERE amount > 0 AND NOT resolved`},
 }
 
 func (r *Report) checkBook(ctx context.Context, tx pgx.Tx) error {
@@ -58,6 +58,9 @@ func (r *Report) checkBook(ctx context.Context, tx pgx.Tx) error {
 	err = tx.QueryRow(ctx, `
 		SELECT frozen_because, (SELECT coalesce(sum(fee_lamports), 0) FROM payments) + (SELECT coalesce(sum(fee_lamports), 0) FROM payout_batches)
 		FROM treasury`).Scan(&frozenBecause, &r.NetworkFeeLamports)
+	if i := slices.IndexFunc(trial, func(b ledger.AccountBalance) bool { return b.Account == accounts.Suspense }); i >= 0 {
+		r.Warnings = append(r.Warnings, trial[i].Amount.String()+" waits in suspense for an owner")
+	}
 	if frozenBecause != "" {
 		r.find("payouts are frozen: %s", frozenBecause)
 	}

@@ -16,7 +16,7 @@ import (
 const bookedTransfers = `(
 	SELECT signature, slot, amount FROM payments WHERE slot IS NOT NULL
 	UNION ALL SELECT signature, slot, -amount FROM payout_batches WHERE state = 'paid'
-	UNION ALL SELECT signature, slot, amount FROM stray_transfers WHERE amount > 0) booked`
+	UNION ALL SELECT signature, slot, amount FROM stray_transfers WHERE amount > 0 OR resolved) booked`
 
 // checkChain compares the book with the treasury's history up to slot.
 func (r *Report) checkChain(ctx context.Context, tx pgx.Tx, t treasury, slot int64) error {

@@ -10,23 +10,28 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/wayfare-market/wayfare/internal/market/accounts"
+	"github.com/wayfare-market/wayfare/internal/pause"
 	"github.com/wayfare-market/wayfare/internal/x402wire"
 	"github.com/wayfare-market/wayfare/ledger"
 	"github.com/wayfare-market/wayfare/x402/gate"
 )
 
-// deliveryLease spares a handler from running twice at once. The money does not
-// depend on it: a purchase's entry can be posted only once.
-const deliveryLease = gate.HandlerTimeout + 5*time.Second
+// A delivery's lease spares its handler from running twice at once. The money
+// does not depend on it: a purchase's entry can be posted only once.
+const (
+	deliveryLease = 5 * time.Second
+	leaseRenewal  = deliveryLease / 5
+)
 
 // Deliver implements gate.Store. A request that the market refuses will not do
 // better later, so its payment goes to the payer's balance. After a fault of
 // the market's own, the payment stays good.
 func (s *Store) Deliver(ctx context.Context, p gate.Payment, handle func(context.Context) gate.Answer) (gate.Answer, error) {
-	ctx, cancel := context.WithTimeout(ctx, deliveryLease)
+	ctx, cancel := context.WithTimeout(ctx, 2*gate.HandlerTimeout)
 	defer cancel()
+	// A lease need not survive a crash of the database, so it does not wait for the disk.
 	tag, err := s.db.Exec(ctx, `
-		UPDATE payments SET delivering_until = now() + $2
+		UPDATE payments SET delivering_until = now() + $2 FROM set_config('synchronous_commit', 'off', true)
 		WHERE id = $1 AND state = 'settled' AND coalesce(delivering_until < now(), true)`, p.ID, deliveryLease)
 	if err != nil {
 		return gate.Answer{}, fmt.Errorf("deliver payment %s: %w", p.ID, err)
@@ -35,7 +40,9 @@ func (s *Store) Deliver(ctx context.Context, p gate.Payment, handle func(context
 		return gate.Answer{}, gate.ErrBusy
 	}
 	closed := false
+	stopRenewing := s.renewLease(ctx, p.ID)
 	defer func() {
+		stopRenewing()
 		if !closed {
 			// If this fails too, the lease runs out by itself.
 			_, _ = s.db.Exec(ctx, `UPDATE payments SET delivering_until = NULL WHERE id = $1`, p.ID)
@@ -54,6 +61,16 @@ func (s *Store) Deliver(ctx context.Context, p gate.Payment, handle func(context
 	}
 	closed = err == nil
 	return answer, err
+}
+
+func (s *Store) renewLease(ctx context.Context, id string) (stop func()) {
+	ctx, stop = context.WithCancel(ctx)
+	go func() {
+		for pause.For(ctx, leaseRenewal) == nil {
+			_, _ = s.db.Exec(ctx, `UPDATE payments SET delivering_until = now() + $2 WHERE id = $1 AND delivering_until IS NOT NULL`, id, deliveryLease)
+		}
+	}()
+	return stop
 }
 
 // credit gives a payment to its payer's balance, and notes that in its answer.

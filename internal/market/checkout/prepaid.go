@@ -25,7 +25,7 @@ type spend struct {
 	request []byte
 	// refusal, if set, stops a new spend but not the repeat of an old one.
 	refusal error
-	// authorize, if set, commits with the spend.
+	// authorize commits with the spend.
 	authorize func(context.Context, pgx.Tx) error
 }
 
@@ -74,11 +74,10 @@ func (c *Checkout) Sell(price gate.PriceFunc) func(http.Handler) http.Handler {
 
 func (c *Checkout) signedSpend(r *http.Request) (spend, error) {
 	signed, err := c.Gate.SignIn(r)
-	s := spend{Purchase: signed.Purchase, repeatable: true}
-	s.ID = scopedID(signed.Payer.String(), signed.ID)
-	if signed.Expired {
-		s.refusal = ErrSignatureExpired
-	}
+	signer := signerOf(signed)
+	s := spend{Purchase: signed.Purchase, repeatable: true, refusal: signer.CheckExpiry(c.now())}
+	s.ID = signer.RequestID
+	s.authorize = func(context.Context, pgx.Tx) error { return signer.CheckExpiry(c.now()) }
 	return s, err
 }
 
@@ -146,10 +145,8 @@ func (c *Checkout) charge(ctx context.Context, s spend, sale Sale, funds account
 }
 
 func (c *Checkout) recordSpend(ctx context.Context, tx pgx.Tx, s spend, sale Sale, answer gate.Answer) error {
-	if s.authorize != nil {
-		if err := s.authorize(ctx, tx); err != nil {
-			return err
-		}
+	if err := s.authorize(ctx, tx); err != nil {
+		return err
 	}
 	if err := sale.record(ctx, tx); err != nil || !s.repeatable {
 		return err

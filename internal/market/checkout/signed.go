@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"net/http"
+	"time"
 
 	sol "github.com/gagliardetto/solana-go"
 
@@ -16,20 +17,32 @@ type Signer struct {
 	Wallet sol.PublicKey
 	// RequestID is the same whenever this signature is shown. An action that must not repeat uses it as its key.
 	RequestID string
-	// Expired signatures may only read what they did before.
-	Expired bool
+	expires   time.Time
+}
+
+// CheckExpiry refuses an expired signature. Call it in the transaction that
+// acts, so that nothing commits after another request was told that it would not.
+func (s Signer) CheckExpiry(now time.Time) error {
+	switch late := now.Sub(s.expires); {
+	case late > gate.ExpiryGrace:
+		return &gate.RefusalError{Status: http.StatusPaymentRequired, Reason: gate.Expired, Message: "The signature has expired, and nothing was charged."}
+	case late > 0:
+		return &gate.RefusalError{Status: http.StatusServiceUnavailable, Reason: gate.Pending, Message: "The signature is expiring. Show it again."}
+	}
+	return nil
+}
+
+func signerOf(signed gate.Signed) Signer {
+	return Signer{Wallet: signed.Payer, RequestID: scopedID(signed.Payer.String(), signed.ID), expires: signed.Expires}
 }
 
 type signerKey struct{}
 
-// ErrSignatureExpired asks the caller to sign again.
-var ErrSignatureExpired = &gate.RefusalError{Status: http.StatusPaymentRequired, Reason: gate.Expired, Message: "The signature has expired, and nothing was charged."}
-
 // SignedIn is middleware for requests that are free but need a wallet's signature.
 func (c *Checkout) SignedIn(next http.Handler) http.Handler {
 	return c.SignedInEver(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if SignerOf(r.Context()).Expired {
-			c.Gate.Refuse(w, r, nil, ErrSignatureExpired)
+		if err := SignerOf(r.Context()).CheckExpiry(c.now()); err != nil {
+			c.Gate.Refuse(w, r, nil, err)
 			return
 		}
 		next.ServeHTTP(w, r)
@@ -45,9 +58,8 @@ func (c *Checkout) SignedInEver(next http.Handler) http.Handler {
 			c.Gate.Refuse(w, r, nil, err)
 			return
 		}
-		signer := Signer{Wallet: signed.Payer, RequestID: scopedID(signed.Payer.String(), signed.ID), Expired: signed.Expired}
 		w.Header().Set("Cache-Control", "no-store")
-		next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), signerKey{}, signer)))
+		next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), signerKey{}, signerOf(signed))))
 	})
 }
 

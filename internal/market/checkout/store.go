@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"time"
 
 	sol "github.com/gagliardetto/solana-go"
@@ -27,18 +28,17 @@ type Store struct {
 // Claim implements gate.Store. A unique index on the payer's turn enforces the
 // limit on unsettled payments without a lock.
 func (s *Store) Claim(ctx context.Context, p gate.Payment) error {
-	tag, err := s.db.Exec(ctx, `
-		INSERT INTO payments (id, message_hash, payer, source, amount, claimed_at, claimed_slot, claimed_height, turn)
-		SELECT $1, $2, $3, $4, $5, $6, $7, $8, free FROM generate_series(1, $9::int) free
-		WHERE free NOT IN (SELECT turn FROM payments WHERE payer = $3 AND state = 'claimed')
-		ORDER BY random() LIMIT 1
-		ON CONFLICT DO NOTHING`,
-		p.ID, p.MessageHash, p.Payer.String(), p.Source.String(), p.Amount, s.now(), p.ClaimedAt.Slot, p.ClaimedAt.Height, gate.MaxUnsettled)
-	if err != nil {
-		return fmt.Errorf("claim payment %s: %w", p.ID, err)
-	}
-	if tag.RowsAffected() == 1 {
-		return nil
+	for _, turn := range rand.Perm(gate.MaxUnsettled) {
+		tag, err := s.db.Exec(ctx, `
+			INSERT INTO payments (id, message_hash, payer, source, amount, claimed_at, claimed_slot, claimed_height, turn)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT DO NOTHING`,
+			p.ID, p.MessageHash, p.Payer.String(), p.Source.String(), p.Amount, s.now(), p.ClaimedAt.Slot, p.ClaimedAt.Height, turn)
+		if err != nil {
+			return fmt.Errorf("claim payment %s: %w", p.ID, err)
+		}
+		if tag.RowsAffected() == 1 {
+			return nil
+		}
 	}
 	var known bool
 	if err := s.db.QueryRow(ctx, `SELECT EXISTS (SELECT FROM payments WHERE id = $1 OR message_hash = $2)`, p.ID, p.MessageHash).Scan(&known); err != nil {

@@ -59,6 +59,11 @@ func (s *Service) follow(ctx context.Context, b batch, final solana.Position) er
 		return err
 	}
 	if final.Height > b.LastValidHeight {
+		// A node with a gap in its ledger also answers null, so the treasury's
+		// history is asked too. If it has the batch, this books it as paid.
+		if err := s.reconcileThrough(ctx, final.Slot); err != nil {
+			return err
+		}
 		return s.reopen(ctx, b, "expired", nil, 0)
 	}
 	return s.Chain.Send(ctx, b.Transaction)

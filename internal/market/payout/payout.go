@@ -16,7 +16,9 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/wayfare-market/wayfare/internal/market/accounts"
 	"github.com/wayfare-market/wayfare/internal/market/checkout"
+	"github.com/wayfare-market/wayfare/internal/market/fault"
 	"github.com/wayfare-market/wayfare/internal/market/policy"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/x402/solana"
@@ -40,24 +42,35 @@ type Service struct {
 }
 
 // Open ties a new book to the treasury, and refuses any other treasury later.
+// What the treasury holds before the book begins goes to suspense.
 func (s *Service) Open(ctx context.Context) error {
-	first, err := s.Chain.FirstSlot(ctx)
+	network, owner := s.Chain.Network(), s.Treasury.PublicKey()
+	holding, err := s.Chain.Holding(ctx, owner)
 	if err != nil {
 		return err
 	}
-	network, address := s.Chain.Network().ID, s.Treasury.PublicKey().String()
-	if _, err := s.DB.Exec(ctx, `
-		INSERT INTO treasury (network, address, opened_slot, reconciled_slot, fee_payer) VALUES ($1, $2, $3, $3::bigint - 1, $4)
-		ON CONFLICT (only_row) DO UPDATE SET fee_payer = $4 WHERE treasury.network = $1 AND treasury.address = $2`,
-		network, address, first, s.FeePayer.PublicKey().String()); err != nil {
-		return fmt.Errorf("open the book: %w", err)
+	if !holding.Exists {
+		return fmt.Errorf("the treasury has no USDC account to be paid into: open it with `spl-token create-account %s --owner %s`", network.USDC, owner)
 	}
-	var bookNetwork, bookAddress string
-	if err := s.DB.QueryRow(ctx, `SELECT network, address FROM treasury`).Scan(&bookNetwork, &bookAddress); err != nil {
+	err = pgx.BeginFunc(ctx, s.DB, func(tx pgx.Tx) error {
+		tag, err := tx.Exec(ctx, `
+			INSERT INTO treasury (network, address, fee_payer, opened_slot, reconciled_slot) VALUES ($1, $2, '', $3::bigint + 1, $3)
+			ON CONFLICT DO NOTHING`, network.ID, owner.String(), holding.Slot)
+		if err == nil && tag.RowsAffected() == 1 && holding.Amount > 0 {
+			err = s.bookStray(ctx, tx, Stray{Signature: "opening-balance", Slot: holding.Slot, Amount: holding.Amount}, accounts.Suspense)
+		}
+		if err != nil {
+			return err
+		}
+		var bookNetwork, bookAddress string
+		err = tx.QueryRow(ctx, `UPDATE treasury SET fee_payer = $1 RETURNING network, address`, s.FeePayer.PublicKey().String()).Scan(&bookNetwork, &bookAddress)
+		if err == nil && (bookNetwork != network.ID || bookAddress != owner.String()) {
+			err = fmt.Errorf("this database is the book of treasury %s on %s, not of %s on %s", bookAddress, bookNetwork, owner, network.ID)
+		}
+		return err
+	})
+	if err != nil {
 		return fmt.Errorf("open the book: %w", err)
-	}
-	if bookNetwork != network || bookAddress != address {
-		return fmt.Errorf("this database is the book of treasury %s on %s, not of %s on %s", bookAddress, bookNetwork, address, network)
 	}
 	return nil
 }
@@ -94,15 +107,25 @@ func (s Desk) Freeze(ctx context.Context, reason string) error {
 	if reason == "" {
 		return errors.New("freezing payouts needs a reason")
 	}
-	return s.setFrozen(ctx, reason)
-}
-
-// Resume lets payouts go out again.
-func (s Desk) Resume(ctx context.Context) error { return s.setFrozen(ctx, "") }
-
-func (s Desk) setFrozen(ctx context.Context, reason string) error {
 	if _, err := s.DB.Exec(ctx, `UPDATE treasury SET frozen_because = $1`, reason); err != nil {
-		return fmt.Errorf("freeze or resume payouts: %w", err)
+		return fmt.Errorf("freeze payouts: %w", err)
 	}
 	return nil
+}
+
+// Resume lets payouts go out again, once every loss is booked. An unbooked loss may be a payout that is still listed as due.
+func (s Desk) Resume(ctx context.Context) error {
+	return pgx.BeginFunc(ctx, s.DB, func(tx pgx.Tx) error {
+		if _, err := tx.Exec(ctx, `UPDATE treasury SET frozen_because = ''`); err != nil {
+			return fmt.Errorf("resume payouts: %w", err)
+		}
+		var loss *string
+		if err := tx.QueryRow(ctx, `SELECT min(signature) FROM stray_transfers WHERE amount < 0 AND NOT resolved`).Scan(&loss); err != nil {
+			return fmt.Errorf("resume payouts: %w", err)
+		}
+		if loss != nil {
+			return fault.Conflict.Errorf("payouts stay frozen until the loss in transaction %s is booked", *loss)
+		}
+		return nil
+	})
 }

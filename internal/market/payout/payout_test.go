@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	sol "github.com/gagliardetto/solana-go"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -220,6 +221,15 @@ func TestAStrayDepositGoesToSuspenseOnce(t *testing.T) {
 		require.NoError(t, m.Payouts.Reconcile(t.Context()))
 	}
 	require.Equal(t, usdc.Amount(777), m.InBook(accounts.Suspense))
+	require.Contains(t, m.Audit().Warnings[0], "suspense")
+	m.RequireReconciled()
+
+	strays, err := m.Payouts.Strays(t.Context())
+	require.NoError(t, err)
+	sender := accounts.Balance.Of(m.Buyer(0).Address)
+	require.NoError(t, m.Payouts.AssignDeposit(t.Context(), strays[0].Signature, sender))
+	require.Error(t, m.Payouts.AssignDeposit(t.Context(), strays[0].Signature, sender))
+	require.Equal(t, usdc.Amount(777), m.InBook(sender))
 	m.RequireReconciled()
 }
 
@@ -241,6 +251,19 @@ func TestABookThatForgotAPayoutFreezesInsteadOfPayingAgain(t *testing.T) {
 	report := m.Audit()
 	require.Equal(t, -usdc.Dollar, report.Gap)
 	require.Contains(t, report.Findings[0], "payouts are frozen")
+
+	require.ErrorContains(t, m.Payouts.Resume(t.Context()), "stay frozen")
+	strays, err := m.Payouts.Strays(t.Context())
+	require.NoError(t, err)
+	loss := sol.MustSignatureFromBase58(strays[0].Signature)
+	require.NoError(t, m.Payouts.BookLoss(t.Context(), m.Chain, loss))
+	require.ErrorContains(t, m.Payouts.BookLoss(t.Context(), m.Chain, loss), "no loss is waiting")
+	require.NoError(t, m.Payouts.Resume(t.Context()))
+	pay(t, m)
+	pay(t, m)
+	require.Equal(t, usdc.Dollar, m.OnChain(buyer.Address))
+	require.Zero(t, m.InBook(accounts.Balance.Of(buyer.Address)))
+	m.RequireReconciled()
 }
 
 func TestTheOperatorTakesRevenueAndNoMore(t *testing.T) {

@@ -43,18 +43,14 @@ func (s *Service) Withdraw(ctx context.Context, signer checkout.Signer, amount u
 		r.charge = current.Payouts.SmallCharge
 	}
 	r.draw = func(tx pgx.Tx) ([]ledger.Posting, error) {
-		if signer.Expired {
-			return nil, checkout.ErrSignatureExpired
+		if err := signer.CheckExpiry(s.Now()); err != nil {
+			return nil, err
 		}
 		funds, err := accounts.FundsOf(ctx, tx, r.wallet)
 		if err == nil && funds.Total() < amount {
 			err = fault.InsufficientFunds.Errorf("the wallet has %s to withdraw, not %s", funds.Total(), amount)
 		}
-		earnings := min(funds.Earnings, amount)
-		return accounts.Postings(
-			ledger.Posting{From: accounts.Earnings.Of(r.wallet), To: accounts.PayoutsInFlight, Amount: earnings},
-			ledger.Posting{From: accounts.Balance.Of(r.wallet), To: accounts.PayoutsInFlight, Amount: amount - earnings},
-		), err
+		return funds.Draw(r.wallet, amount, accounts.PayoutsInFlight), err
 	}
 	return s.request(ctx, r)
 }

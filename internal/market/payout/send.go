@@ -33,7 +33,6 @@ type duePayout struct {
 	Amount        usdc.Amount
 	SmallCharge   usdc.Amount
 	Attempts      int
-	Postings      []ledger.Posting
 	payee         sol.PublicKey
 	opensAccount  bool
 	openingCharge usdc.Amount
@@ -46,7 +45,7 @@ var errOvertaken = errors.New("the batch was overtaken")
 
 func (s *Service) sendDue(ctx context.Context, final solana.Position) error {
 	rows, _ := s.DB.Query(ctx, `
-		SELECT id, wallet, amount, small_charge, attempts, postings FROM payouts
+		SELECT id, wallet, amount, small_charge, attempts FROM payouts
 		WHERE state = 'due' AND due_at <= $1 AND after_slot <= $2 AND (SELECT frozen_because = '' FROM treasury)
 		ORDER BY due_at LIMIT $3`, s.Now(), final.Slot, maxPayoutsPerRun)
 	due, err := pgx.CollectRows(rows, pgx.RowToStructByPos[duePayout])
@@ -57,7 +56,7 @@ func (s *Service) sendDue(ctx context.Context, final solana.Position) error {
 		return nil
 	}
 	// A book restored from a backup may list as due what the chain has paid since.
-	if err := s.requireNoUnknownLoss(ctx); err != nil {
+	if err := s.requireNoUnknownLoss(ctx, final); err != nil {
 		return err
 	}
 	payable, err := s.checkPayees(ctx, due)
@@ -95,9 +94,9 @@ func (s *Service) checkPayees(ctx context.Context, due []duePayout) (payable []d
 		case opening[p.payee]:
 			// It waits for the account that another payout is opening, and so is not charged for it.
 		case holdings[i].Blocked:
-			err = errors.Join(err, s.giveBack(ctx, p, "the wallet's USDC account is frozen, or has another owner"))
+			err = errors.Join(err, s.giveBack(ctx, p.ID, "the wallet's USDC account is frozen, or has another owner"))
 		case p.received() <= 0:
-			err = errors.Join(err, s.giveBack(ctx, p, "the wallet has no USDC account, and opening one costs "+p.openingCharge.String()))
+			err = errors.Join(err, s.giveBack(ctx, p.ID, "the wallet has no USDC account, and opening one costs "+p.openingCharge.String()))
 		default:
 			opening[p.payee] = p.opensAccount
 			payable = append(payable, p)
@@ -210,20 +209,21 @@ func (s *Service) save(ctx context.Context, b batch, payouts []duePayout) error 
 }
 
 // giveBack reverses a due payout's request, charges included.
-func (s *Service) giveBack(ctx context.Context, p duePayout, reason string) error {
-	entry := ledger.Entry{Key: "payout-return:" + p.ID, Kind: "payout-return"}
-	for _, posting := range p.Postings {
-		entry.Postings = append(entry.Postings, ledger.Posting{From: posting.To, To: posting.From, Amount: posting.Amount})
-	}
+func (s Desk) giveBack(ctx context.Context, id, reason string) error {
 	err := pgx.BeginFunc(ctx, s.DB, func(tx pgx.Tx) error {
-		tag, err := tx.Exec(ctx, `UPDATE payouts SET state = 'returned', reason = $2, due_at = $3 WHERE id = $1 AND state = 'due'`, p.ID, reason, s.Now())
-		if err != nil || tag.RowsAffected() == 0 {
+		var postings []ledger.Posting
+		if err := tx.QueryRow(ctx, `
+			UPDATE payouts SET state = 'returned', reason = $2, due_at = $3 WHERE id = $1 AND state = 'due' RETURNING postings`,
+			id, reason, s.Now()).Scan(&postings); err != nil {
 			return err
 		}
-		return ledger.Post(ctx, tx, entry)
+		for i, p := range postings {
+			postings[i].From, postings[i].To = p.To, p.From
+		}
+		return ledger.Post(ctx, tx, ledger.Entry{Key: "payout-return:" + id, Kind: "payout-return", Postings: postings})
 	})
-	if err != nil {
-		return fmt.Errorf("return payout %s: %w", p.ID, err)
+	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
+		return fmt.Errorf("return payout %s: %w", id, err)
 	}
 	return nil
 }

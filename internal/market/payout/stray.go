@@ -1,0 +1,121 @@
+package payout
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	sol "github.com/gagliardetto/solana-go"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/wayfare-market/wayfare/internal/market/accounts"
+	"github.com/wayfare-market/wayfare/internal/market/fault"
+	"github.com/wayfare-market/wayfare/ledger"
+	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/x402/solana"
+)
+
+// A Stray is a transfer that was neither a payment nor a payout. A loss is negative.
+type Stray struct {
+	Signature string      `json:"signature"`
+	Slot      int64       `json:"slot"`
+	Amount    usdc.Amount `json:"amount"`
+}
+
+func describeLoss(signature string, change usdc.Amount) string {
+	return fmt.Sprintf("transaction %s took %s from the treasury, and is no batch of this book", signature, -change)
+}
+
+// bookStray gives a deposit to owner, and freezes payouts on a loss.
+func (s Desk) bookStray(ctx context.Context, tx pgx.Tx, stray Stray, owner ledger.Account) error {
+	tag, err := tx.Exec(ctx, `INSERT INTO stray_transfers VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING`,
+		stray.Signature, stray.Slot, stray.Amount, s.Now(), stray.Amount > 0 && owner != accounts.Suspense)
+	if err != nil || tag.RowsAffected() == 0 {
+		return err
+	}
+	if stray.Amount < 0 {
+		_, err := tx.Exec(ctx, `UPDATE treasury SET frozen_because = $1`, describeLoss(stray.Signature, stray.Amount))
+		return err
+	}
+	return ledger.Post(ctx, tx, ledger.Entry{Key: "deposit:" + stray.Signature, Kind: "deposit", Postings: []ledger.Posting{
+		{From: accounts.Treasury, To: owner, Amount: stray.Amount},
+	}})
+}
+
+// Strays lists the deposits in suspense and the losses that are not booked, oldest first.
+func (s Desk) Strays(ctx context.Context) ([]Stray, error) {
+	rows, _ := s.DB.Query(ctx, `SELECT signature, slot, amount FROM stray_transfers WHERE NOT resolved ORDER BY slot, signature`)
+	strays, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Stray])
+	if err != nil {
+		return nil, fmt.Errorf("list stray transfers: %w", err)
+	}
+	return strays, nil
+}
+
+// AssignDeposit moves a deposit out of suspense.
+func (s Desk) AssignDeposit(ctx context.Context, signature string, to ledger.Account) error {
+	return s.resolve(ctx, signature, 1, func(_ pgx.Tx, amount usdc.Amount) ([]ledger.Posting, error) {
+		return []ledger.Posting{{From: accounts.Suspense, To: to, Amount: amount}}, nil
+	})
+}
+
+// BookLoss takes a loss to be a payout that the book has forgotten. Each wallet
+// that received some of it has its due payouts called back, and is charged as
+// far as its funds go. The operator's revenue bears the rest.
+func (s Desk) BookLoss(ctx context.Context, chain *solana.Chain, signature sol.Signature) error {
+	landed, err := chain.Transaction(ctx, signature, solana.Finalized)
+	if err != nil {
+		return err
+	}
+	received := map[sol.PublicKey]usdc.Amount{}
+	var wallets []string
+	for account, change := range landed.Changes {
+		if change > 0 {
+			received[landed.Owners[account]] += change
+			wallets = append(wallets, landed.Owners[account].String())
+		}
+	}
+	rows, _ := s.DB.Query(ctx, `
+		SELECT id FROM payouts WHERE state = 'due' AND wallet = ANY($1)
+			AND EXISTS (SELECT FROM stray_transfers WHERE signature = $2 AND amount < 0 AND NOT resolved)`, wallets, signature.String())
+	due, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	for _, id := range due {
+		err = errors.Join(err, s.giveBack(ctx, id, "the wallet was paid in transaction "+signature.String()))
+	}
+	if err != nil {
+		return err
+	}
+	return s.resolve(ctx, signature.String(), -1, func(tx pgx.Tx, left usdc.Amount) (postings []ledger.Posting, _ error) {
+		for wallet, owed := range received {
+			funds, err := accounts.FundsOf(ctx, tx, wallet)
+			if err != nil {
+				return nil, err
+			}
+			charged := min(owed, left, funds.Total())
+			postings, left = append(postings, funds.Draw(wallet, charged, accounts.Treasury)...), left-charged
+		}
+		return append(postings, accounts.Postings(ledger.Posting{From: accounts.Drawings, To: accounts.Treasury, Amount: left})...), nil
+	})
+}
+
+// resolve books, once, the postings that draw gives for the size of a stray with that sign.
+func (s Desk) resolve(ctx context.Context, signature string, sign int, draw func(pgx.Tx, usdc.Amount) ([]ledger.Posting, error)) error {
+	kind := map[int]string{1: "deposit", -1: "loss"}[sign]
+	return pgx.BeginFunc(ctx, s.DB, func(tx pgx.Tx) error {
+		var amount usdc.Amount
+		err := tx.QueryRow(ctx, `
+			UPDATE stray_transfers SET resolved = true WHERE signature = $1 AND sign(amount) = $2 AND NOT resolved RETURNING abs(amount)`,
+			signature, sign).Scan(&amount)
+		if errors.Is(err, pgx.ErrNoRows) {
+			return fault.NotFound.Errorf("no %s is waiting under %q", kind, signature)
+		}
+		if err != nil {
+			return err
+		}
+		postings, err := draw(tx, amount)
+		if err != nil {
+			return err
+		}
+		return ledger.Post(ctx, tx, ledger.Entry{Key: "stray:" + signature, Kind: "stray-" + kind, Postings: postings})
+	})
+}
