@@ -43,6 +43,24 @@ func TestTheOfficialClientPaysExactlyTheSearchFee(t *testing.T) {
 	require.Equal(t, treasuryBefore+feeMicroUSDC, market.balance(t, terms.PayTo, terms.Asset))
 }
 
+func TestTheOfficialClientTopsUpAndThenPaysBySigningIn(t *testing.T) {
+	market := startSandbox(t)
+	wallet := market.fundedWallet(t)
+	send := func(path, body string) answer {
+		got := payWithOfficialClient(t, order{URL: market.MarketURL + path, Body: body, RPCURL: market.RPCURL, PrivateKey: wallet.PrivateKey.String(), SignIn: true})
+		require.Equal(t, http.StatusOK, got.Status, got.Body)
+		return got
+	}
+	const query = `{"query": "tides"}`
+	usdc := readTerms(t, market.post(t, "/v1/search", query, http.StatusPaymentRequired)).Asset
+	before := market.balance(t, wallet.PublicKey(), usdc)
+
+	require.True(t, send("/v1/search", query).Receipt.Success, "with no balance it pays by transfer")
+	send("/v1/top-ups", `{"amount": 10000}`)
+	require.False(t, send("/v1/search", query).Receipt.Success, "with a balance it only signs")
+	require.Equal(t, before-1000-10000, market.balance(t, wallet.PublicKey(), usdc))
+}
+
 type quotedTerms struct{ Asset, PayTo solana.PublicKey }
 
 func readTerms(t *testing.T, header http.Header) quotedTerms {
@@ -61,6 +79,7 @@ type order struct {
 	Body       string `json:"body"`
 	RPCURL     string `json:"rpcUrl"`
 	PrivateKey string `json:"privateKey"`
+	SignIn     bool   `json:"signIn"`
 }
 
 type answer struct {

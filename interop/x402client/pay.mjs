@@ -3,10 +3,11 @@
 import { json } from 'node:stream/consumers';
 
 import { createKeyPairSignerFromBytes, getBase58Encoder } from '@solana/kit';
+import { wrapFetchWithSIWx } from '@x402/extensions/sign-in-with-x';
 import { decodePaymentResponseHeader, wrapFetchWithPayment, x402Client } from '@x402/fetch';
 import { ExactSvmScheme } from '@x402/svm/exact/client';
 
-/** @typedef {{url: string, body: string, rpcUrl: string, privateKey: string}} Order */
+/** @typedef {{url: string, body: string, rpcUrl: string, privateKey: string, signIn: boolean}} Order */
 
 const order = /** @type {Order} */ (await json(process.stdin));
 if (!order.rpcUrl) {
@@ -17,7 +18,8 @@ const wallet = await createKeyPairSignerFromBytes(getBase58Encoder().encode(orde
 const payer = new x402Client();
 payer.register('solana:*', new ExactSvmScheme(wallet, { rpcUrl: order.rpcUrl }));
 
-const answer = await wrapFetchWithPayment(fetch, payer)(order.url, {
+const send = order.signIn ? wrapFetchWithSIWx(fetch, wallet) : fetch;
+const answer = await wrapFetchWithPayment(send, payer)(order.url, {
   method: 'POST',
   headers: { 'Content-Type': 'application/json' },
   body: order.body,

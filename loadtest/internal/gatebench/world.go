@@ -1,0 +1,172 @@
+package gatebench
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"slices"
+	"time"
+
+	sol "github.com/gagliardetto/solana-go"
+	"github.com/jackc/pgx/v5/pgxpool"
+	x402 "github.com/x402-foundation/x402/go/v2"
+	x402http "github.com/x402-foundation/x402/go/v2/http"
+	"github.com/x402-foundation/x402/go/v2/http/nethttp"
+	exact "github.com/x402-foundation/x402/go/v2/mechanisms/svm/exact/server"
+
+	"github.com/wayfare-market/wayfare/internal/market"
+	"github.com/wayfare-market/wayfare/internal/market/accounts"
+	"github.com/wayfare-market/wayfare/internal/market/audit"
+	"github.com/wayfare-market/wayfare/internal/market/checkout"
+	"github.com/wayfare-market/wayfare/internal/market/policy"
+	"github.com/wayfare-market/wayfare/internal/sandbox/chain"
+	"github.com/wayfare-market/wayfare/internal/sandbox/postgres"
+	"github.com/wayfare-market/wayfare/internal/scratch"
+	"github.com/wayfare-market/wayfare/internal/x402wire"
+	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/migrations"
+	"github.com/wayfare-market/wayfare/x402/gate"
+	"github.com/wayfare-market/wayfare/x402/solana"
+	"github.com/wayfare-market/wayfare/x402/wallet"
+)
+
+const price usdc.Amount = 1000
+
+// A world is the two sellers, their buyers and what they run on.
+type world struct {
+	db                *pgxpool.Pool
+	cluster           *chain.Chain
+	chain             *solana.Chain
+	stockURL, gateURL string
+	buyers            []wallet.Signer
+	client            http.Client
+	stops             []func()
+}
+
+func (w *world) stop() {
+	for _, stop := range slices.Backward(w.stops) {
+		stop()
+	}
+}
+
+func (w *world) start(ctx context.Context, buyers int) error {
+	folder, err := scratch.New("loadtest")
+	if err != nil {
+		return err
+	}
+	w.stops = append(w.stops, folder.Remove)
+	server, err := postgres.Start(ctx, postgres.Config{Dir: folder.Path("postgres"), Progress: os.Stderr, Durable: true})
+	if err != nil {
+		return err
+	}
+	w.stops = append(w.stops, server.Stop)
+	if w.db, err = market.Connect(ctx, server.URL); err != nil {
+		return err
+	}
+	w.stops = append(w.stops, w.db.Close)
+	if w.cluster, err = chain.Start(ctx, chain.Config{Dir: folder.Path("chain"), Progress: os.Stderr}); err != nil {
+		return err
+	}
+	w.stops = append(w.stops, w.cluster.Stop)
+	if w.chain, err = solana.NewChain(w.cluster.URL, solana.Devnet); err != nil {
+		return err
+	}
+	for range buyers {
+		key := sol.NewWallet().PrivateKey
+		if err := w.cluster.Fund(ctx, key.PublicKey(), int64(100*usdc.Dollar)); err != nil {
+			return err
+		}
+		w.buyers = append(w.buyers, wallet.Key(key))
+	}
+	w.client.Transport = &http.Transport{MaxIdleConnsPerHost: buyers}
+	return w.startSellers(ctx)
+}
+
+func (w *world) startSellers(ctx context.Context) error {
+	treasury, stockPayee, feePayer := sol.NewWallet().PrivateKey, sol.NewWallet().PublicKey(), sol.NewWallet().PrivateKey
+	if err := errors.Join(migrations.Up(ctx, w.db), w.cluster.Fund(ctx, treasury.PublicKey(), 0), w.cluster.Fund(ctx, stockPayee, 0),
+		w.cluster.Airdrop(ctx, feePayer.PublicKey(), 100*sol.LAMPORTS_PER_SOL)); err != nil {
+		return err
+	}
+	mux := http.NewServeMux()
+	server := httptest.NewServer(mux)
+	w.stops = append(w.stops, server.Close)
+	w.stockURL, w.gateURL = server.URL+"/stock", server.URL+"/gate"
+	goods := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "goods") })
+
+	network := x402.Network(solana.Devnet.ID)
+	mux.Handle("/stock", nethttp.X402Payment(nethttp.Config{
+		Routes:      x402http.RoutesConfig{"*": {Accepts: x402http.PaymentOptions{{Scheme: "exact", Network: network, PayTo: stockPayee.String(), Price: price.String()}}}},
+		Facilitator: solana.NewFacilitator(w.chain, feePayer),
+		Schemes:     []nethttp.SchemeConfig{{Network: network, Server: exact.NewExactSvmScheme()}},
+	})(goods))
+
+	m, err := market.New(ctx, market.Config{
+		DB: w.db, PublicURL: server.URL, Chain: w.chain, Facilitator: solana.NewFacilitator(w.chain, feePayer), Treasury: treasury, FeePayer: feePayer,
+		QuoteKeys: [][]byte{[]byte(rand.Text() + rand.Text())}, Policy: policy.Default(), Tick: time.Minute, Now: time.Now, Logger: slog.Default(),
+	})
+	if err != nil {
+		return err
+	}
+	mux.Handle("/gate", m.Checkout.Sell(gate.Fixed(price, ""))(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		checkout.Book(r.Context(), checkout.Sale{Kind: "search", Shares: []checkout.Share{{To: accounts.SearchRevenue, Amount: price}}})
+		goods(w, r)
+	})))
+	return nil
+}
+
+// buy keeps no journal, so that the buyers' own disk hides no difference between the sellers.
+func (w *world) buy(ctx context.Context, buyer wallet.Signer, url string) error {
+	asked, err := w.get(ctx, url, "", http.StatusPaymentRequired)
+	if err != nil {
+		return err
+	}
+	var required x402.PaymentRequired
+	if err := x402wire.Decode(asked.Get(x402wire.TermsHeader), &required); err != nil {
+		return err
+	}
+	payload, err := wallet.Solana(w.chain).Transfer(ctx, buyer, required.Accepts[0])
+	if err != nil {
+		return err
+	}
+	payload.X402Version, payload.Accepted, payload.Resource = x402wire.Version, required.Accepts[0], required.Resource
+	payment, err := x402wire.Encode(payload)
+	if err == nil {
+		_, err = w.get(ctx, url, payment, http.StatusOK)
+	}
+	return err
+}
+
+func (w *world) get(ctx context.Context, url, payment string, want int) (http.Header, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
+	if err != nil {
+		return nil, err
+	}
+	if payment != "" {
+		request.Header.Set(x402wire.PaymentHeader, payment)
+	}
+	response, err := w.client.Do(request)
+	if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	if err == nil && response.StatusCode != want {
+		err = fmt.Errorf("%s answered %s: %s", url, response.Status, body)
+	}
+	return response.Header, err
+}
+
+func (w *world) audit(ctx context.Context) error {
+	report, err := audit.Run(ctx, w.db, w.cluster.URL)
+	if err == nil && !report.OK {
+		err = fmt.Errorf("the audit found: %q", report.Findings)
+	}
+	return err
+}

@@ -1,0 +1,52 @@
+// Loadtest measures Wayfare and tries to break it. Each scenario starts what it
+// needs, prints a table, and ends with one line of JSON.
+//
+//	go run ./loadtest SCENARIO [FLAGS]
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/wayfare-market/wayfare/loadtest/internal/gatebench"
+)
+
+var scenarios = map[string]func(context.Context, []string, io.Writer) error{
+	"gate": withLastLine(gatebench.Run),
+}
+
+// withLastLine prints a scenario's figures, also when they are why it failed.
+func withLastLine[Result comparable](run func(context.Context, []string, io.Writer) (Result, error)) func(context.Context, []string, io.Writer) error {
+	return func(ctx context.Context, args []string, out io.Writer) error {
+		result, err := run(ctx, args, out)
+		if err != nil && result == *new(Result) {
+			return err
+		}
+		return errors.Join(err, json.NewEncoder(out).Encode(result))
+	}
+}
+
+func main() {
+	if err := run(os.Args[1:]); err != nil {
+		fmt.Fprintln(os.Stderr, "loadtest:", err)
+		os.Exit(1)
+	}
+}
+
+func run(args []string) error {
+	if len(args) == 0 || scenarios[args[0]] == nil {
+		return fmt.Errorf("give a scenario: %s", strings.Join(slices.Sorted(maps.Keys(scenarios)), ", "))
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	return scenarios[args[0]](ctx, args[1:], os.Stdout)
+}
