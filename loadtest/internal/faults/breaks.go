@@ -1,0 +1,18 @@
+package faults
+
+import "github.com/wayfare-market/wayfare/loadtest/internal/rig"
+
+// breaks are the defects that -break builds into wayfared, to show that the model finds them.
+var breaks = map[string][]rig.Patch{
+	// Each showing of a payment makes a claim of its own.
+	"claim": {
+		{File: "x402/gate/shown.go", Old: "ID: q.id(),", New: "ID: q.id() + sol.NewWallet().PublicKey().String(),"},
+		{File: "x402/gate/settle.go", Old: "mention.Memo, p.ID)", New: "mention.Memo, p.ID[:32])"},
+		{File: "migrations/002_payments.sql", Old: "message_hash     text NOT NULL UNIQUE", New: "message_hash text NOT NULL"},
+		{File: "migrations/002_payments.sql", Old: "signature        text UNIQUE", New: "signature text"},
+	},
+	// A payout is signed again as soon as its transaction is not seen, although that can still land.
+	"resign": {
+		{File: "internal/market/payout/follow.go", Old: "final.Height > b.LastValidHeight", New: "final.Height > 0"},
+	},
+}

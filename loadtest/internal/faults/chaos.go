@@ -1,0 +1,138 @@
+package faults
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/wayfare-market/wayfare/internal/pause"
+	"github.com/wayfare-market/wayfare/internal/sandbox/chain"
+	"github.com/wayfare-market/wayfare/loadtest/internal/rig"
+)
+
+const (
+	// A round is one of each blow. A short run has a single one.
+	operationsPerRound = 1000
+	// expiryBlocks is past the 300 finalized blocks after which the market gives a payment up.
+	expiryBlocks = 340
+	// stallTime spans several ticks, and is well within a blockhash's life.
+	stallTime = 3 * time.Second
+	// catchTimeout covers the election of a new leader for the market's jobs.
+	catchTimeout = 25 * time.Second
+	// startAttempts allows for a replica that starts into a fault of the database or the chain.
+	startAttempts = 10
+	poll          = 100 * time.Millisecond
+)
+
+// chaos breaks what the market stands on. It reads the market's tables only to
+// time its blows and to count those that hit; the model never does.
+type chaos struct {
+	market        *rig.Rig
+	db            *pgxpool.Pool
+	random        *rand.Rand
+	kills, stalls int
+}
+
+func startChaos(ctx context.Context, market *rig.Rig, seed uint64) (*chaos, error) {
+	market.Database.SetFaults(rig.DatabaseFaults{Seed: seed, LostCommit: 0.04, LostCommitAnswer: 0.04, LostAnswer: 0.002})
+	if err := market.Chain.SetFaults(ctx, chain.Faults{
+		Seed: seed, LostAnswer: 0.08, DroppedSend: 0.08, LateLanding: 0.08, MaxLateBlocks: 100, FailedRead: 0.02,
+	}); err != nil {
+		return nil, err
+	}
+	db, err := pgxpool.New(ctx, market.DatabaseURL)
+	return &chaos{market: market, db: db, random: rand.New(rand.NewPCG(seed, 0))}, err
+}
+
+// blows returns what to do to the market, to be spread evenly over that many operations.
+func (c *chaos) blows(operations int) (all []func(context.Context) error) {
+	for range max(operations/operationsPerRound, 1) {
+		all = append(all, c.expire, c.stall, c.kill, c.dropConnections, c.kill)
+	}
+	return all
+}
+
+func (c *chaos) kill(ctx context.Context) (err error) {
+	replica := c.market.Replicas[c.kills%len(c.market.Replicas)]
+	if err := c.requireReplicas(); err != nil {
+		return err
+	}
+	replica.Kill()
+	c.kills++
+	if err := pause.For(ctx, time.Duration(c.random.Int64N(int64(time.Second)))); err != nil {
+		return err
+	}
+	for range startAttempts {
+		if err = replica.Start(ctx); err == nil {
+			break
+		}
+	}
+	return err
+}
+
+func (c *chaos) dropConnections(context.Context) error {
+	c.market.Database.DropAll()
+	return nil
+}
+
+// stall makes everything that is sent meanwhile land late.
+func (c *chaos) stall(ctx context.Context) error {
+	c.stalls++
+	return errors.Join(c.market.Chain.Hold(ctx), pause.For(ctx, stallTime), c.market.Chain.Release(ctx))
+}
+
+// expire holds the chain until it has caught a payment and a payout, then lets their blockhashes run out.
+func (c *chaos) expire(ctx context.Context) error {
+	if err := c.market.Chain.Hold(ctx); err != nil {
+		return err
+	}
+	for held, caught := time.Now(), false; !caught && time.Since(held) < catchTimeout; {
+		if err := errors.Join(pause.For(ctx, poll), c.db.QueryRow(ctx, `
+			SELECT EXISTS (SELECT FROM payments WHERE state = 'claimed' AND claimed_at > $1)
+				AND EXISTS (SELECT FROM payout_batches WHERE state = 'sending' AND signed_at > $1)`, held).Scan(&caught)); err != nil {
+			return fmt.Errorf("wait for a payment and a payout: %w", err)
+		}
+	}
+	return errors.Join(c.market.Chain.Advance(ctx, expiryBlocks), c.market.Chain.Release(ctx))
+}
+
+func (c *chaos) calm(ctx context.Context) error {
+	c.market.Database.SetFaults(rig.DatabaseFaults{})
+	return errors.Join(c.market.Chain.SetFaults(ctx, chain.Faults{}), c.requireReplicas())
+}
+
+func (c *chaos) requireReplicas() error {
+	for i, replica := range c.market.Replicas {
+		if !replica.Running() {
+			return fmt.Errorf("replica %d ended by itself: run again with -keep for its log", i)
+		}
+	}
+	return nil
+}
+
+func (c *chaos) count(ctx context.Context) ([]tally, error) {
+	var payments, payouts int
+	rpc, err := c.market.Chain.Injected(ctx)
+	err = errors.Join(err, c.db.QueryRow(ctx, `
+		SELECT (SELECT count(*) FROM payments WHERE failure = 'expired'), (SELECT count(*) FROM payout_batches WHERE state = 'expired')`).
+		Scan(&payments, &payouts))
+	db := c.market.Database.Injected()
+	return []tally{
+		{"replica killed with SIGKILL", c.kills},
+		{"database connection dropped", db.Dropped},
+		{"database cut before a commit", db.LostCommits},
+		{"database cut after a commit", db.LostCommitAnswers},
+		{"database cut after a statement", db.LostAnswers},
+		{"RPC read failed", rpc.FailedReads},
+		{"RPC answer to a send lost", rpc.LostAnswers},
+		{"send dropped", rpc.DroppedSends},
+		{"late landing", rpc.LateLandings},
+		{"chain stalled", c.stalls},
+		{"blockhash of a payment expired", payments},
+		{"blockhash of a payout expired", payouts},
+	}, err
+}

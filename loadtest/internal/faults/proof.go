@@ -1,0 +1,54 @@
+package faults
+
+import (
+	"encoding/json"
+	"net/http"
+
+	x402 "github.com/x402-foundation/x402/go/v2"
+
+	"github.com/wayfare-market/wayfare/internal/x402wire"
+	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/marketplace/api"
+)
+
+// A proof is one payment, signature or idempotency key, with what the market gave for it.
+type proof struct {
+	// memo is set for a transfer, and finds it on the chain.
+	memo  string
+	price usdc.Amount
+	// answers are the different things that it bought. There should be one, since
+	// a repeat gets the stored answer, although prices in search results move with each sale.
+	answers map[string]bool
+	// charged and credited are set by an answer that kept the price, or left it in the balance.
+	charged, credited bool
+}
+
+func (o *operation) proofOf(text string, header http.Header) *proof {
+	if o.proofs[text] == nil {
+		p := &proof{price: o.quoted, answers: map[string]bool{}}
+		var payment x402.PaymentPayload
+		if x402wire.Decode(header.Get(x402wire.PaymentHeader), &payment) == nil {
+			p.memo, _ = payment.Accepted.Extra["memo"].(string)
+		}
+		o.proofs[text] = p
+	}
+	return o.proofs[text]
+}
+
+func (p *proof) note(k kind, e exchange) {
+	switch {
+	case e.header.Get(x402wire.CreditedHeader) != "":
+		p.credited = true
+	case e.status == http.StatusOK:
+		p.charged = true
+	default:
+		return
+	}
+	answer := string(e.body)
+	// A payout's state moves on between answers, and its id does not.
+	var payout api.Payout
+	if k == withdrawal && json.Unmarshal(e.body, &payout) == nil {
+		answer = payout.ID
+	}
+	p.answers[answer] = true
+}
