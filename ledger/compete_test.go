@@ -158,3 +158,22 @@ func TestReplicasCheckpointTogetherUnderLoad(t *testing.T) {
 	require.Equal(t, []usdc.Amount{225, 225}, b.balances(treasury, fees))
 	require.Empty(t, b.findings())
 }
+
+func TestAStuckBatchDoesNotHoldUpTheNext(t *testing.T) {
+	b := newBook(t)
+	writer := ledger.NewWriter(b.db)
+	stuck, release, done := make(chan struct{}), make(chan struct{}), make(chan error, 1)
+	go func() {
+		_, err := writer.Post(b.ctx, transfer("stuck", treasury, ann, 1), func(context.Context, pgx.Tx) error {
+			close(stuck)
+			<-release
+			return nil
+		})
+		done <- err
+	}()
+	<-stuck
+	_, err := writer.Post(b.ctx, transfer("next", treasury, bob, 1), nil)
+	close(release)
+	require.NoError(t, err)
+	require.NoError(t, <-done)
+}

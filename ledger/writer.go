@@ -14,7 +14,9 @@ import (
 )
 
 const (
-	maxFlushers  = 2
+	// slowBatch is how long a batch may keep the next from starting. Short of it, fewer and larger batches are quicker.
+	slowBatch    = 20 * time.Millisecond
+	maxInFlight  = 2
 	maxBatch     = 256
 	batchTimeout = 30 * time.Second
 	// deadlockCode is the SQLSTATE of a transaction that may simply be tried again.
@@ -27,10 +29,12 @@ const (
 // delay: a batch is whatever queued while the last one committed.
 type Writer struct {
 	db *pgxpool.Pool
+	// inFlight has a token for each batch under way.
+	inFlight chan struct{}
 
 	mu       sync.Mutex
 	queue    []*write
-	flushers int
+	flushing bool
 }
 
 type write struct {
@@ -42,7 +46,9 @@ type write struct {
 }
 
 // NewWriter returns a Writer on db. It holds nothing while idle and needs no closing.
-func NewWriter(db *pgxpool.Pool) *Writer { return &Writer{db: db} }
+func NewWriter(db *pgxpool.Pool) *Writer {
+	return &Writer{db: db, inFlight: make(chan struct{}, maxInFlight)}
+}
 
 // Post books entry and returns once it is committed. added is false if the entry was in the book before.
 //
@@ -59,8 +65,8 @@ func (w *Writer) Post(ctx context.Context, entry Entry, with func(context.Contex
 	queued := &write{entry: entry, with: with, done: make(chan error, 1)}
 	w.mu.Lock()
 	w.queue = append(w.queue, queued)
-	if w.flushers < maxFlushers {
-		w.flushers++
+	if !w.flushing {
+		w.flushing = true
 		go w.flush(context.WithoutCancel(ctx))
 	}
 	w.mu.Unlock()
@@ -73,11 +79,18 @@ func (w *Writer) Post(ctx context.Context, entry Entry, with func(context.Contex
 	}
 }
 
+// flush commits batches until the queue is empty, or one is slow and a new flusher has taken over.
 func (w *Writer) flush(ctx context.Context) {
-	for batch := w.nextBatch(); batch != nil; batch = w.nextBatch() {
-		ctx, cancel := context.WithTimeout(ctx, batchTimeout)
-		w.commit(ctx, batch)
-		cancel()
+	for inCharge := true; inCharge; <-w.inFlight {
+		w.inFlight <- struct{}{}
+		batch := w.nextBatch()
+		if inCharge = batch != nil; inCharge {
+			relief := time.AfterFunc(slowBatch, func() { w.flush(ctx) })
+			limited, cancel := context.WithTimeout(ctx, batchTimeout)
+			w.commit(limited, batch)
+			cancel()
+			inCharge = relief.Stop()
+		}
 	}
 }
 
@@ -96,7 +109,7 @@ func (w *Writer) nextBatch() []*write {
 		return true
 	})
 	if batch == nil {
-		w.flushers--
+		w.flushing = false
 	}
 	return batch
 }

@@ -48,41 +48,54 @@ CREATE VIEW ledger_sides AS
     SELECT id, side.account, side.credit, (booked_at AT TIME ZONE 'UTC')::date AS day
     FROM ledger_postings, LATERAL (VALUES (from_account, -amount), (to_account, amount)) side (account, credit);
 
--- A session keeps its plans, and one made while the book was small must not scan it once it is large.
+-- The settings leave only plain index scans. One visits the balances in the
+-- order of their accounts, which keeps two entries from deadlocking, and its
+-- plan stays good as the book grows.
 -- +goose StatementBegin
-CREATE FUNCTION ledger_move_balances() RETURNS trigger LANGUAGE plpgsql SET enable_seqscan = off AS $$
+CREATE FUNCTION ledger_move_balances() RETURNS trigger LANGUAGE plpgsql
+SET enable_seqscan = off SET enable_bitmapscan = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
-    change record;
-    stray text;
+    culprit text;
+    accounts text[] COLLATE "C";
+    credited text[] COLLATE "C";
+    changes bigint[];
+    lows bigint[];
+    moved text[] COLLATE "C";
 BEGIN
     -- now() is when this transaction began, so an entry of any other has another time.
-    SELECT entry INTO stray FROM added
+    SELECT entry INTO culprit FROM added
     WHERE booked_at <> now() OR (SELECT e.booked_at FROM ledger_entries e WHERE e.key = added.entry) IS DISTINCT FROM now();
     IF FOUND THEN
-        RAISE EXCEPTION 'a posting must be booked together with its entry, %', stray;
+        RAISE EXCEPTION 'a posting must be booked together with its entry, %', culprit;
     END IF;
 
-    -- Locking in the order of the accounts keeps two entries from deadlocking.
-    FOR change IN
-        SELECT account, sum(amount)::bigint AS amount, min(running)::bigint AS lowest
+    SELECT array_agg(account), array_agg(account) FILTER (WHERE low >= 0), array_agg(change), array_agg(low)
+    INTO accounts, credited, changes, lows
+    FROM (
+        SELECT account, sum(amount)::bigint AS change, min(running)::bigint AS low
         FROM (
             SELECT side.account, side.amount, sum(side.amount) OVER (PARTITION BY side.account ORDER BY id) AS running
             FROM added, LATERAL (VALUES (from_account, -amount), (to_account, amount)) side (account, amount)
             WHERE starts_with(side.account, 'liabilities:')
         ) sides
         GROUP BY account ORDER BY account
-    LOOP
-        IF change.lowest >= 0 THEN
-            INSERT INTO ledger_balances VALUES (change.account, change.amount)
-            ON CONFLICT (account) DO UPDATE SET amount = ledger_balances.amount + excluded.amount;
-        ELSE
-            UPDATE ledger_balances SET amount = amount + change.amount
-            WHERE account = change.account AND amount + change.lowest >= 0;
-            IF NOT FOUND THEN
-                RAISE EXCEPTION '% would go below zero', change.account USING ERRCODE = 'WF001';
-            END IF;
+    ) totals;
+    IF credited IS NOT NULL THEN
+        INSERT INTO ledger_balances SELECT name, 0 FROM unnest(credited) name
+        WHERE (SELECT true FROM ledger_balances WHERE account = name) IS NULL ON CONFLICT DO NOTHING;
+    END IF;
+    IF accounts IS NOT NULL THEN
+        -- width_bucket finds an account's place in the sorted array.
+        WITH updated AS (
+            UPDATE ledger_balances SET amount = amount + changes[width_bucket(account, accounts)]
+            WHERE account = ANY (accounts) AND amount + lows[width_bucket(account, accounts)] >= 0 RETURNING account
+        )
+        SELECT array_agg(account) INTO moved FROM updated;
+        IF cardinality(moved) IS DISTINCT FROM cardinality(accounts) THEN
+            SELECT unnest(accounts) EXCEPT SELECT unnest(moved) INTO culprit;
+            RAISE EXCEPTION '% would go below zero', culprit USING ERRCODE = 'WF001';
         END IF;
-    END LOOP;
+    END IF;
     RETURN NULL;
 END $$;
 -- +goose StatementEnd
