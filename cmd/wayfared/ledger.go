@@ -1,8 +1,12 @@
 package main
 
 import (
+	"bufio"
 	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
+	"iter"
 	"text/tabwriter"
 	"time"
 
@@ -15,44 +19,122 @@ import (
 func ledgerCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{Use: "ledger", Short: "Read the book"}
 	cmd.AddCommand(
-		a.withBook(&cobra.Command{Use: "balances", Short: "List every account that is not at zero", Args: cobra.NoArgs}, a.printBalances),
+		balancesCommand(a), statementCommand(a), exportBookCommand(a),
 		a.withBook(&cobra.Command{Use: "entries", Short: "List every entry with its postings", Args: cobra.NoArgs}, a.printEntries),
 	)
 	return cmd
 }
 
-func (a *app) printBalances(ctx context.Context, book sandbox.Backends, _ []string) error {
-	balances, err := ledger.TrialBalance(ctx, book.DB)
-	if err != nil {
-		return err
+func balancesCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{Use: "balances", Short: "List every account that is not at zero", Args: cobra.NoArgs}
+	asOf := cmd.Flags().String("as-of", "", "at the end of this UTC `date`, such as 2026-01-31")
+	read := ledger.AllBalances
+	cmd.PreRunE = func(*cobra.Command, []string) error {
+		if !cmd.Flags().Changed("as-of") {
+			return nil
+		}
+		day, err := time.Parse(time.DateOnly, *asOf)
+		if err != nil {
+			return fmt.Errorf("--as-of takes a year, month and day, such as 2026-01-31, not %q", *asOf)
+		}
+		read = func(ctx context.Context, db ledger.Querier) ([]ledger.AccountBalance, error) {
+			return ledger.BalancesAsOf(ctx, db, day)
+		}
+		return nil
 	}
-	if a.json {
-		return a.printJSON(balances)
-	}
-	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
-	for _, b := range balances {
-		_, _ = fmt.Fprintf(table, "%s\t%s\n", b.Account, b.Amount)
-	}
-	return table.Flush()
-}
-
-func (a *app) printEntries(ctx context.Context, book sandbox.Backends, _ []string) error {
-	entries := []ledger.BookedEntry{}
-	for entry, err := range ledger.Entries(ctx, book.DB) {
+	return a.withBook(cmd, func(ctx context.Context, book sandbox.Backends, _ []string) error {
+		balances, err := read(ctx, book.DB)
 		if err != nil {
 			return err
 		}
-		entries = append(entries, entry)
-	}
+		if a.json {
+			return a.printJSON(balances)
+		}
+		table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
+		for _, b := range balances {
+			_, _ = fmt.Fprintf(table, "%s\t%s\n", b.Account, b.Amount)
+		}
+		return table.Flush()
+	})
+}
+
+func statementCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{Use: "statement ACCOUNT", Short: "List an account's postings, newest first, with its balance after each", Args: cobra.ExactArgs(1)}
+	limit := cmd.Flags().Int("limit", 50, "the `lines` on a page")
+	cursor := cmd.Flags().String("cursor", "", "continue from the page that gave this `cursor`")
+	return a.withBook(cmd, func(ctx context.Context, book sandbox.Backends, args []string) error {
+		page, err := ledger.Statement(ctx, book.DB, ledger.Account(args[0]), *cursor, *limit)
+		if err != nil {
+			return err
+		}
+		if a.json || len(page.Lines) == 0 {
+			return a.print(page, "Nothing has been posted to "+args[0]+".")
+		}
+		table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
+		_, _ = fmt.Fprintln(table, "BOOKED (UTC)\tAMOUNT\tBALANCE\tKIND\tOTHER ACCOUNT\tENTRY")
+		for _, l := range page.Lines {
+			_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", l.BookedAt.UTC().Format(time.DateTime), l.Amount, l.Balance, l.Kind, l.Other, l.Key)
+		}
+		if page.Next != "" {
+			_, _ = fmt.Fprintf(table, "\nFor older lines, add --cursor %s\n", page.Next)
+		}
+		return table.Flush()
+	})
+}
+
+func (a *app) printEntries(ctx context.Context, book sandbox.Backends, _ []string) error {
+	out := bufio.NewWriter(a.stdout)
+	write := writeEntries
 	if a.json {
-		return a.printJSON(entries)
+		write = a.writeEntriesJSON
 	}
-	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
-	for _, entry := range entries {
+	return errors.Join(write(out, ledger.Entries(ctx, book.DB)), out.Flush())
+}
+
+// bookedEntries is the book, streamed from one snapshot.
+type bookedEntries = iter.Seq2[ledger.BookedEntry, error]
+
+func writeEntries(out *bufio.Writer, entries bookedEntries) error {
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	for entry, err := range entries {
+		if err != nil {
+			return err
+		}
 		_, _ = fmt.Fprintf(table, "%s %s (%s)\n", entry.BookedAt.UTC().Format(time.DateTime), entry.Kind, entry.Key)
 		for _, p := range entry.Postings {
 			_, _ = fmt.Fprintf(table, "  %s\t%s -> %s\n", p.Amount, p.From, p.To)
 		}
+		if err := table.Flush(); err != nil {
+			return err
+		}
 	}
-	return table.Flush()
+	return nil
+}
+
+// writeEntriesJSON writes an array. If reading fails part way, the error is its
+// last element, so that the output is still one JSON value.
+func (a *app) writeEntriesJSON(out *bufio.Writer, entries bookedEntries) error {
+	encoder := json.NewEncoder(out)
+	separator := "["
+	for entry, err := range entries {
+		if err != nil && separator == "[" {
+			return err
+		}
+		_, _ = out.WriteString(separator)
+		separator = ","
+		if err != nil {
+			_ = encoder.Encode(map[string]string{"error": err.Error()})
+			_, _ = out.WriteString("]\n")
+			_, _ = fmt.Fprintln(a.stderr, "wayfared:", err)
+			return errReported
+		}
+		if err := encoder.Encode(entry); err != nil {
+			return err
+		}
+	}
+	if separator == "[" {
+		_, _ = out.WriteString(separator)
+	}
+	_, err := out.WriteString("]\n")
+	return err
 }
