@@ -64,7 +64,7 @@ func (a *Agent) ChangeWalletSettings(change func(*WalletSettings)) (settings Wal
 	return settings, err
 }
 
-var errNoRPC = errors.New("the wallet has no Solana RPC: give one with `wayfare wallet set --rpc-url URL`, or run `wayfare wallet use-sandbox`")
+var errNoRPC = errors.New("no Solana RPC is set: give one with `wayfare wallet set --rpc-url URL`, or run `wayfare wallet use-sandbox`")
 
 func (s WalletSettings) chain() (*solana.Chain, error) {
 	network, err := solana.NetworkNamed(s.Network)
@@ -127,7 +127,7 @@ func (a *Agent) Market(ctx context.Context, url string) (api.Client, error) {
 	}
 	chain, err := settings.chain()
 	if err != nil {
-		return api.Client{}, err
+		return api.Client{}, fmt.Errorf("wallet %s: %w", key.PublicKey(), err)
 	}
 	w, err := wallet.Open(ctx, wallet.Config{Dir: a.walletPath(""), Signer: wallet.Key(key), Network: wallet.Solana(chain), Caps: settings.Caps})
 	return api.Client{URL: url, Wallet: w, AutoTopUp: settings.AutoTopUp}, err

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/wayfare-market/wayfare/agent"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/x402/wallet"
 )
 
 var errNoMarket = errors.New("there is no market: set WAYFARE_MARKET to its URL")
@@ -34,8 +36,16 @@ func (a *app) withWallet(run func(context.Context, visit, []string) error) func(
 		if err != nil {
 			return err
 		}
-		return errors.Join(run(cmd.Context(), visit{ag, market}, args), market.Wallet.Close())
+		return errors.Join(advise(run(cmd.Context(), visit{ag, market}, args)), market.Wallet.Close())
 	}
+}
+
+// advise adds to a wallet's error the command that mends it.
+func advise(err error) error {
+	if errors.Is(err, wallet.ErrOverCap) {
+		return fmt.Errorf("%w; `wayfare wallet set --help` shows how to change the caps", err)
+	}
+	return err
 }
 
 // atMarket adapts a command that needs both.

@@ -29,7 +29,7 @@ are not read out of the intent, so give each with --input.`,
 			intent.Text = args[0]
 			r, err := ag.Resolve(cmd.Context(), marketURL(), intent)
 			if err != nil {
-				return err
+				return advise(err)
 			}
 			if r.Cost.Total > 0 {
 				a.progress("Paid %s for the search and %s for the install.", r.Cost.Search, r.Cost.Install)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"text/tabwriter"
@@ -114,7 +115,9 @@ func (a *app) withdraw(ctx context.Context, v visit, args []string) error {
 	if args[0] == "all" {
 		var account api.Account
 		account, err = v.market.Account(ctx)
-		amount = account.Balance + account.Earnings
+		if amount = account.Balance + account.Earnings; err == nil && amount == 0 {
+			err = errors.New("there is nothing to withdraw")
+		}
 	}
 	if err != nil {
 		return err

@@ -1,0 +1,63 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	sol "github.com/gagliardetto/solana-go"
+	"github.com/stretchr/testify/require"
+
+	"github.com/wayfare-market/wayfare/internal/market/accounts"
+	"github.com/wayfare-market/wayfare/internal/testenv/testmarket"
+	"github.com/wayfare-market/wayfare/ledger/usdc"
+)
+
+func TestServeNamesEveryMissingSettingAndRepeatsNoSecret(t *testing.T) {
+	key := sol.NewWallet().PrivateKey.String()
+	t.Setenv("WAYFARED_TREASURY_KEY_FILE", key)
+	code, _, stderr := wayfared(t, "serve", "--network", "testnet")
+	require.Equal(t, 1, code)
+	for _, named := range []string{"--public-url", "--database-url", "--rpc-url", "--treasury-key-file", "--fee-payer-key-file", "--quote-key-file", `"testnet"`} {
+		require.Contains(t, stderr, named)
+	}
+	require.NotContains(t, stderr, key)
+}
+
+func TestTheTreasuryDoesNotSignStrangersTransactions(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "key")
+	require.NoError(t, os.WriteFile(file, []byte(sol.NewWallet().PrivateKey.String()), 0o600))
+	code, _, stderr := wayfared(t, "serve", "--network", "devnet", "--public-url", "http://127.0.0.1", "--database-url", "unused", "--rpc-url", "http://127.0.0.1",
+		"--treasury-key-file", file, "--fee-payer-key-file", file, "--quote-key-file", file)
+	require.Equal(t, 1, code)
+	require.Contains(t, stderr, "must not be the treasury's")
+}
+
+func TestTheOperatorFreezesPayoutsAndEmptiesSuspense(t *testing.T) {
+	m := testmarket.New(t)
+	t.Setenv("WAYFARED_DATABASE_URL", m.DB.Config().ConnString())
+	t.Setenv("WAYFARED_RPC_URL", m.Cluster.URL)
+	expect := func(want int, text string, args ...string) {
+		t.Helper()
+		code, stdout, stderr := wayfared(t, args...)
+		require.Equal(t, want, code, stderr)
+		require.Contains(t, stdout+stderr, text)
+	}
+	expect(0, "frozen", "payouts", "freeze", "moving house")
+	expect(1, "OFF: payouts are frozen: moving house", "audit")
+	expect(0, "again", "payouts", "resume")
+
+	require.NoError(t, m.Cluster.Fund(t.Context(), m.Treasury.PublicKey(), int64(usdc.Dollar)))
+	m.Finalize()
+	require.NoError(t, m.Payouts.Reconcile(t.Context()))
+	expect(0, "$1.00 waits in suspense", "audit")
+	strays, err := m.Payouts.Strays(t.Context())
+	require.NoError(t, err)
+	expect(0, "waiting: 0", "payouts", "assign", strays[0].Signature, "revenue")
+	operator := sol.NewWallet().PublicKey()
+	expect(1, "not a wallet's address", "payouts", "take-revenue", "may", "1", m.Chain.Network().TokenAccount(operator).String())
+	expect(0, "is due", "payouts", "take-revenue", "may", "1", operator.String())
+	expect(1, "belongs to another payout", "payouts", "take-revenue", "may", "0.5", operator.String())
+	require.Equal(t, usdc.Dollar, m.InBook(accounts.PayoutsInFlight))
+	expect(0, "agree", "audit")
+}
