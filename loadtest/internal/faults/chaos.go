@@ -51,7 +51,7 @@ func startChaos(ctx context.Context, market *rig.Rig, seed uint64) (*chaos, erro
 // blows returns what to do to the market, to be spread evenly over that many operations.
 func (c *chaos) blows(operations int) (all []func(context.Context) error) {
 	for range max(operations/operationsPerRound, 1) {
-		all = append(all, c.expire, c.stall, c.kill, c.dropConnections, c.kill)
+		all = append(all, c.stall, c.expire, c.kill, c.dropConnections, c.kill)
 	}
 	return all
 }
@@ -79,14 +79,19 @@ func (c *chaos) dropConnections(context.Context) error {
 	return nil
 }
 
-// stall makes everything that is sent meanwhile land late.
+// stall makes payments and payouts land late, after the market has looked for them in vain.
 func (c *chaos) stall(ctx context.Context) error {
 	c.stalls++
-	return errors.Join(c.market.Chain.Hold(ctx), pause.For(ctx, stallTime), c.market.Chain.Release(ctx))
+	return errors.Join(c.catch(ctx), pause.For(ctx, stallTime), c.market.Chain.Release(ctx))
 }
 
-// expire holds the chain until it has caught a payment and a payout, then lets their blockhashes run out.
+// expire lets the blockhashes of payments and payouts run out.
 func (c *chaos) expire(ctx context.Context) error {
+	return errors.Join(c.catch(ctx), c.market.Chain.Advance(ctx, expiryBlocks), c.market.Chain.Release(ctx))
+}
+
+// catch holds the chain, and waits until a payment and a payout have been sent into it.
+func (c *chaos) catch(ctx context.Context) error {
 	if err := c.market.Chain.Hold(ctx); err != nil {
 		return err
 	}
@@ -97,7 +102,7 @@ func (c *chaos) expire(ctx context.Context) error {
 			return fmt.Errorf("wait for a payment and a payout: %w", err)
 		}
 	}
-	return errors.Join(c.market.Chain.Advance(ctx, expiryBlocks), c.market.Chain.Release(ctx))
+	return nil
 }
 
 func (c *chaos) calm(ctx context.Context) error {

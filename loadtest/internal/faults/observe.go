@@ -20,6 +20,12 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/api"
 )
 
+const (
+	// payoutTimeout covers the market's rest of three minutes after a payout's fifth expiry.
+	payoutTimeout = 200 * time.Second
+	auditAfter    = 30 * time.Second
+)
+
 // evidence is all that the model is told.
 type evidence struct {
 	operations []*operation
@@ -78,14 +84,21 @@ func (t *trade) observe(ctx context.Context, operations []*operation) (evidence,
 	return e, nil
 }
 
-// awaitPayouts gives up in time, and leaves it to the model to miss what did not arrive.
+// awaitPayouts gives up in time, and leaves it to the model to miss what did not
+// arrive. It does so early if the book is off, since the market then stops paying.
 func (t *trade) awaitPayouts(ctx context.Context) error {
-	deadline := time.Now().Add(quietTimeout)
+	deadline, nextAudit := time.Now().Add(payoutTimeout), time.Now().Add(auditAfter)
 	unpaid := func(p api.Payout) bool { return p.State == api.PayoutDue || p.State == api.PayoutSending }
 	for _, b := range t.buyers {
 		for time.Now().Before(deadline) {
 			if account, err := b.Account(ctx); err == nil && !slices.ContainsFunc(account.Payouts, unpaid) {
 				break
+			}
+			if time.Now().After(nextAudit) {
+				if findings, err := t.market.Audit(ctx); err != nil || len(findings) > 0 {
+					return err
+				}
+				nextAudit = time.Now().Add(auditAfter)
 			}
 			if err := pause.For(ctx, poll); err != nil {
 				return err
