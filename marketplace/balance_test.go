@@ -75,6 +75,9 @@ func TestOneSignatureSpendsOnceOnItsOwnRequest(t *testing.T) {
 	m.Wait(time.Hour)
 	require.Equal(t, http.StatusOK, m.Post("/v1/search", query, signature).Status)
 	require.Contains(t, m.Post("/v1/search", query, unused).Body, `"expired"`)
+	m.Wait(24 * time.Hour)
+	require.NoError(t, m.Checkout.PruneAnswers(t.Context()))
+	require.Equal(t, http.StatusGone, m.Post("/v1/search", query, signature).Status)
 	require.Equal(t, 9*searchFee, m.InBook(accounts.Balance.Of(buyer.Address)))
 }
 

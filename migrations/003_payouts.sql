@@ -59,6 +59,8 @@ CREATE TABLE treasury (
     -- Transfers before this slot are older than the book.
     opened_slot     bigint NOT NULL,
     reconciled_slot bigint NOT NULL,
+    -- Up to here the treasury's balance has borne reconciliation out.
+    sound_slot      bigint NOT NULL,
     -- Payouts are frozen while this is not empty.
     frozen_because  text NOT NULL DEFAULT ''
 );

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	x402http "github.com/x402-foundation/x402/go/v2/http"
 
 	"github.com/wayfare-market/wayfare/internal/embedding"
 	"github.com/wayfare-market/wayfare/internal/market"
@@ -137,9 +136,10 @@ func (s serveSettings) config() (_ market.Config, databaseURL string, _ error) {
 		note(err)
 	}
 	if s.facilitator.given() {
-		url, err := s.facilitator.read()
-		note(err)
-		config.Facilitator = x402http.NewHTTPFacilitatorClient(&x402http.FacilitatorConfig{URL: url})
+		if url, err := s.facilitator.read(); note(err) {
+			config.Facilitator, err = solana.RemoteFacilitator(url)
+			note(err)
+		}
 	}
 	if err := errors.Join(problems...); err != nil {
 		return config, "", err

@@ -33,17 +33,21 @@ func readEnvironment(cmd *cobra.Command, _ []string) (err error) {
 }
 
 // A secretURL is a setting that may hold a password, and so can come from a file.
-type secretURL struct{ flag, value, file string }
+type secretURL struct {
+	flags             *pflag.FlagSet
+	flag, value, file string
+}
 
 func addSecretURL(cmd *cobra.Command, flag, usage string) *secretURL {
-	s := &secretURL{flag: flag}
+	s := &secretURL{flags: cmd.Flags(), flag: flag}
 	cmd.Flags().StringVar(&s.value, flag, "", usage)
 	cmd.Flags().StringVar(&s.file, flag+"-file", "", "a `file` that holds --"+flag)
 	cmd.MarkFlagsMutuallyExclusive(flag, flag+"-file")
 	return s
 }
 
-func (s *secretURL) given() bool { return s.value+s.file != "" }
+// given counts an empty value, so that an unset shell variable is an error and not a fallback.
+func (s *secretURL) given() bool { return s.flags.Changed(s.flag) || s.flags.Changed(s.flag+"-file") }
 
 func (s *secretURL) read() (string, error) {
 	if s.file == "" {
@@ -92,9 +96,10 @@ func (a *app) withBook(cmd *cobra.Command, run func(context.Context, sandbox.Bac
 	dir := cmd.Flags().String("dir", "", "a sandbox's `folder`; "+defaultSandboxDir+" if no database is given")
 	database := addSecretURL(cmd, "database-url", "the `URL` of a market's PostgreSQL")
 	rpc := addSecretURL(cmd, "rpc-url", "the `URL` of a Solana RPC, for a command that reads the chain")
+	cmd.MarkFlagsMutuallyExclusive("dir", "database-url", "database-url-file")
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		ctx := cmd.Context()
-		if *dir != "" || !database.given() {
+		if !database.given() {
 			book, detach, err := sandbox.Attach(ctx, cmp.Or(*dir, defaultSandboxDir), a.stderr)
 			if err != nil {
 				return err

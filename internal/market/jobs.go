@@ -13,6 +13,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/internal/market/audit"
 	"github.com/wayfare-market/wayfare/internal/market/catalog"
+	"github.com/wayfare-market/wayfare/ledger"
 )
 
 // A chore is periodic work. What is due lives in rows and every chore may
@@ -29,6 +30,7 @@ func (m *Market) chores() []chore {
 		{"pay_out", m.Tick, func(ctx context.Context) error {
 			return errors.Join(m.Checkout.ReleaseEarnings(ctx), m.Payouts.RequestEarnings(ctx), m.Payouts.Pay(ctx))
 		}},
+		{"checkpoint_ledger", time.Minute, func(ctx context.Context) error { return ledger.Checkpoint(ctx, m.DB) }},
 		{"watch_fee_payer", 10 * m.Tick, func(ctx context.Context) error {
 			warning, err := audit.FeePayerWarning(ctx, m.Chain, m.FeePayer.PublicKey())
 			if warning != "" {

@@ -40,7 +40,7 @@ type Config struct {
 	PublicURL string
 	PayTo     sol.PublicKey
 	Chain     *solana.Chain
-	// Facilitator is solana.NewFacilitator, or the x402 SDK's HTTP client for a remote one.
+	// Facilitator is solana.NewFacilitator, solana.RemoteFacilitator, or any other client of the x402 SDK.
 	Facilitator x402.FacilitatorClient
 	Store       Store
 	// QuoteKeys are secrets of at least 32 bytes, the same on every replica. The

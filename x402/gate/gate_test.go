@@ -13,7 +13,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 	x402 "github.com/x402-foundation/x402/go/v2"
-	x402http "github.com/x402-foundation/x402/go/v2/http"
 
 	"github.com/wayfare-market/wayfare/internal/market"
 	"github.com/wayfare-market/wayfare/internal/market/accounts"
@@ -21,6 +20,7 @@ import (
 	"github.com/wayfare-market/wayfare/internal/testenv/testmarket"
 	"github.com/wayfare-market/wayfare/internal/x402wire"
 	"github.com/wayfare-market/wayfare/x402/gate"
+	"github.com/wayfare-market/wayfare/x402/solana"
 )
 
 func TestOnePaymentSentFiftyTimesRunsTheHandlerOnce(t *testing.T) {
@@ -28,9 +28,11 @@ func TestOnePaymentSentFiftyTimesRunsTheHandlerOnce(t *testing.T) {
 	for name, option := range map[string]func(*market.Config){
 		"in-process facilitator": func(*market.Config) {},
 		"remote facilitator": func(config *market.Config) {
-			remote := httptest.NewServer(sandbox.FacilitatorHandler(config.Facilitator))
+			remote := httptest.NewServer(http.StripPrefix("/secret", sandbox.FacilitatorHandler(config.Facilitator)))
 			t.Cleanup(remote.Close)
-			config.Facilitator = x402http.NewHTTPFacilitatorClient(&x402http.FacilitatorConfig{URL: remote.URL})
+			var err error
+			config.Facilitator, err = solana.RemoteFacilitator(remote.URL + "/secret/")
+			require.NoError(t, err)
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -72,7 +72,7 @@ func TestTheWrongNetworkIsRefused(t *testing.T) {
 	require.ErrorContains(t, chain.CheckNetwork(t.Context()), "does not serve mainnet")
 }
 
-func TestErrorsDoNotRepeatTheKeyInAnRPCURL(t *testing.T) {
+func TestErrorsDoNotRepeatTheKeyInAURL(t *testing.T) {
 	t.Parallel()
 	for _, handler := range []http.HandlerFunc{
 		func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) },
@@ -86,6 +86,12 @@ func TestErrorsDoNotRepeatTheKeyInAnRPCURL(t *testing.T) {
 		chain, err := solana.NewChain(node.URL+"/v2/plum?api-key=otter", solana.Devnet)
 		require.NoError(t, err)
 		_, err = chain.Tip(t.Context(), solana.Confirmed)
+		require.Error(t, err)
+		require.NotRegexp(t, "plum|otter", err.Error())
+
+		remote, err := solana.RemoteFacilitator(node.URL + "/v2/plum?api-key=otter")
+		require.NoError(t, err)
+		_, err = remote.Verify(t.Context(), []byte(`{"x402Version":2}`), []byte(`{}`))
 		require.Error(t, err)
 		require.NotRegexp(t, "plum|otter", err.Error())
 	}

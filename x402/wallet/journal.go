@@ -47,8 +47,8 @@ type payment struct {
 	body   []byte
 	proof  string
 	lock   *flock.Flock
-	// shownBefore means that the seller may have taken it already.
-	shownBefore bool
+	// maybeTaken means that the seller may have it already, so that only the seller's own word ends it.
+	maybeTaken bool
 }
 
 func newID() string { return rand.Text() }
@@ -123,7 +123,7 @@ func (j *journal) adopt(ctx context.Context, condition string, value any) (*paym
 		return nil, err
 	}
 	for _, receipt := range candidates {
-		p := &payment{Receipt: receipt, shownBefore: true}
+		p := &payment{Receipt: receipt}
 		if held, err := j.take(p); err != nil {
 			return nil, err
 		} else if !held {

@@ -56,7 +56,7 @@ func (w *Wallet) Do(ctx context.Context, r Request) (Response, error) {
 		return Response{}, err
 	}
 	if earlier != nil {
-		answer, err := w.show(ctx, earlier, r.Header)
+		answer, err := w.show(ctx, earlier, r.Header, true)
 		if err != nil || answer.Status != http.StatusPaymentRequired && answer.Status != http.StatusGone {
 			return answer, err
 		}
@@ -84,7 +84,7 @@ func (w *Wallet) Do(ctx context.Context, r Request) (Response, error) {
 		p.proof, p.State = "", Refused
 		return Response{}, errors.Join(fmt.Errorf("sign a payment: %w", err), w.journal.finish(ctx, p))
 	}
-	answer, err = w.show(ctx, p, r.Header)
+	answer, err = w.show(ctx, p, r.Header, false)
 	var refusal struct{ Error, Message string }
 	if answer.Status == http.StatusPaymentRequired && json.Unmarshal(answer.Body, &refusal) == nil && refusal.Error == "insufficient_funds" {
 		return answer, fmt.Errorf("%w: %s", ErrNoFunds, refusal.Message)
@@ -99,7 +99,7 @@ func (w *Wallet) Resume(ctx context.Context, id string) (Response, error) {
 	if p == nil {
 		return Response{}, err
 	}
-	return w.show(ctx, p, http.Header{"Content-Type": {"application/json"}})
+	return w.show(ctx, p, http.Header{"Content-Type": {"application/json"}}, true)
 }
 
 // readSigned skips the journal, since a read that is lost can simply be made again.
@@ -112,7 +112,9 @@ func (w *Wallet) readSigned(ctx context.Context, r Request, d deal) (Response, e
 }
 
 // show sends p until the seller says how it ended, or patience runs out.
-func (w *Wallet) show(ctx context.Context, p *payment, header http.Header) (Response, error) {
+func (w *Wallet) show(ctx context.Context, p *payment, header http.Header, adopted bool) (Response, error) {
+	// A seller keeps an answer for a day, so after that any refusal ends the payment.
+	p.maybeTaken = adopted && w.config.Now().Sub(p.At) < 24*time.Hour
 	patience, cancel := context.WithTimeout(ctx, w.config.Patience)
 	defer cancel()
 	for wait := firstRetry; ; wait = min(2*wait, slowestRetry) {
@@ -121,7 +123,7 @@ func (w *Wallet) show(ctx context.Context, p *payment, header http.Header) (Resp
 			answer.Receipt = p.Receipt
 			return answer, w.journal.finish(ctx, p)
 		}
-		p.shownBefore = true
+		p.maybeTaken = true
 		if err == nil {
 			err = fmt.Errorf("the server answered %d", answer.Status)
 		}
@@ -154,7 +156,7 @@ func (p *payment) conclude(answer Response) bool {
 		p.State = Paid
 	case settled, status < http.StatusMultipleChoices:
 		// The money moved and the request failed, or nothing says that it moved. The payment stays good.
-	case status >= http.StatusInternalServerError, status == http.StatusTooManyRequests, status == http.StatusRequestTimeout, p.shownBefore && !fromSeller:
+	case status >= http.StatusInternalServerError, status == http.StatusTooManyRequests, status == http.StatusRequestTimeout, p.maybeTaken && !fromSeller:
 		return false
 	default:
 		p.State = Refused

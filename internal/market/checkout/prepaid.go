@@ -2,6 +2,7 @@ package checkout
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -90,7 +91,7 @@ func (c *Checkout) spend(r *http.Request, s spend, next http.Handler) (gate.Answ
 		return gate.Answer{}, err
 	}
 	if s.repeatable {
-		if answer, err := c.repeat(ctx, s); !errors.Is(err, pgx.ErrNoRows) {
+		if answer, err := c.repeat(ctx, s); !errors.Is(err, errNotBought) {
 			return answer, err
 		}
 	}
@@ -117,9 +118,7 @@ func (c *Checkout) spend(r *http.Request, s spend, next http.Handler) (gate.Answ
 	case errors.Is(err, ledger.ErrInsufficientFunds):
 		return answer, errNoFunds
 	case s.repeatable && (errors.Is(err, ledger.ErrKeyReused) || err == nil && !added):
-		if answer, err = c.repeat(ctx, s); errors.Is(err, pgx.ErrNoRows) {
-			err = &gate.RefusalError{Status: http.StatusGone, Reason: gate.PaymentClosed, Message: "This purchase was delivered long ago."}
-		}
+		return c.repeat(ctx, s)
 	}
 	return answer, err
 }
@@ -154,9 +153,17 @@ func (c *Checkout) recordSpend(ctx context.Context, tx pgx.Tx, s spend, sale Sal
 	return storeAnswer(ctx, tx, s.ID, stored{answer, s.request}, c.now())
 }
 
-// repeat returns the answer that s bought before, or pgx.ErrNoRows.
+var errNotBought = errors.New("the purchase is not in the book")
+
+// repeat returns the answer that s bought before, or errNotBought.
 func (c *Checkout) repeat(ctx context.Context, s spend) (gate.Answer, error) {
+	if booked, err := ledger.Booked(ctx, c.db, purchaseKey(s.ID)); err != nil || !booked {
+		return gate.Answer{}, cmp.Or(err, errNotBought)
+	}
 	before, err := storedAnswer(ctx, c.db, s.ID)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return gate.Answer{}, &gate.RefusalError{Status: http.StatusGone, Reason: gate.PaymentClosed, Message: "This purchase was delivered long ago."}
+	}
 	if err == nil && !bytes.Equal(before.request, s.request) {
 		return gate.Answer{}, &gate.RefusalError{Status: http.StatusUnprocessableEntity, Reason: gate.WrongRequest, Message: "This Idempotency-Key was used for another request."}
 	}

@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	sol "github.com/gagliardetto/solana-go"
 	"github.com/stretchr/testify/require"
 
 	"github.com/wayfare-market/wayfare/internal/market"
@@ -70,6 +71,18 @@ func TestANodeWithAGapInItsLedgerGetsNobodyPaidTwice(t *testing.T) {
 				m.Finalize()
 			}
 			require.Equal(t, usdc.Dollar, m.OnChain(buyer.Address))
+
+			// A healthy node finds the batch. If it was given up, it is a loss for the operator to book.
+			pay(t, m)
+			strays, err := m.Payouts.Strays(t.Context())
+			require.NoError(t, err)
+			for _, loss := range strays {
+				require.NoError(t, m.Payouts.BookLoss(t.Context(), m.Chain, sol.MustSignatureFromBase58(loss.Signature)))
+			}
+			require.NoError(t, m.Payouts.Resume(t.Context()))
+			pay(t, m)
+			require.Equal(t, usdc.Dollar, m.OnChain(buyer.Address))
+			m.RequireReconciled()
 		})
 	}
 }

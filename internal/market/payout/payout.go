@@ -54,7 +54,7 @@ func (s *Service) Open(ctx context.Context) error {
 	}
 	err = pgx.BeginFunc(ctx, s.DB, func(tx pgx.Tx) error {
 		tag, err := tx.Exec(ctx, `
-			INSERT INTO treasury (network, address, fee_payer, opened_slot, reconciled_slot) VALUES ($1, $2, '', $3::bigint + 1, $3)
+			INSERT INTO treasury (network, address, fee_payer, opened_slot, reconciled_slot, sound_slot) VALUES ($1, $2, '', $3::bigint + 1, $3, $3)
 			ON CONFLICT DO NOTHING`, network.ID, owner.String(), holding.Slot)
 		if err == nil && tag.RowsAffected() == 1 && holding.Amount > 0 {
 			err = s.bookStray(ctx, tx, Stray{Signature: "opening-balance", Slot: holding.Slot, Amount: holding.Amount}, accounts.Suspense)

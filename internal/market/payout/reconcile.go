@@ -10,7 +10,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/wayfare-market/wayfare/internal/market/accounts"
-	"github.com/wayfare-market/wayfare/ledger"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/x402/gate"
 	"github.com/wayfare-market/wayfare/x402/solana"
@@ -22,6 +21,10 @@ const (
 	// treasury nothing, many times over, and each must be read.
 	fetchers = 16
 )
+
+const seenIsUnbooked = `NOT EXISTS (SELECT FROM payments WHERE signature = seen.signature)
+	AND NOT EXISTS (SELECT FROM payout_batches WHERE signature = seen.signature AND state = 'paid')
+	AND NOT EXISTS (SELECT FROM stray_transfers WHERE signature = seen.signature)`
 
 // Reconcile goes through the treasury's finalized transfers since it last did.
 // It matches each to a payment or a batch. Any other deposit goes to suspense,
@@ -96,10 +99,7 @@ func (s *Service) unbooked(ctx context.Context, last int64) (unbooked []solana.M
 		var position int
 		rows, _ := s.DB.Query(ctx, `
 			SELECT position FROM unnest($1::text[]) WITH ORDINALITY AS seen (signature, position)
-			WHERE NOT EXISTS (SELECT FROM payments WHERE signature = seen.signature)
-				AND NOT EXISTS (SELECT FROM payout_batches WHERE signature = seen.signature AND state = 'paid')
-				AND NOT EXISTS (SELECT FROM stray_transfers WHERE signature = seen.signature)
-			ORDER BY position`, signatures)
+			WHERE `+seenIsUnbooked+` ORDER BY position`, signatures)
 		_, err := pgx.ForEachRow(rows, []any{&position}, func() error { unbooked = append(unbooked, page[position-1]); return nil })
 		page, signatures = nil, nil
 		return err
@@ -144,44 +144,4 @@ func (s *Service) book(ctx context.Context, landed solana.Transaction, change us
 func (s *Service) isLiveBatch(ctx context.Context, landed solana.Transaction) (ours bool, err error) {
 	err = s.DB.QueryRow(ctx, `SELECT EXISTS (SELECT FROM payout_batches WHERE signature = $1 AND state IN ('sending', 'paid'))`, landed.Signature.String()).Scan(&ours)
 	return ours, err
-}
-
-// requireNoUnknownLoss looks at the blocks that are not final yet too, and at
-// the treasury's balance, which no gap in a node's history can hide.
-func (s *Service) requireNoUnknownLoss(ctx context.Context, final solana.Position) error {
-	if err := s.reconcileThrough(ctx, final.Slot); err != nil {
-		return err
-	}
-	holding, err := s.Chain.Holding(ctx, s.Treasury.PublicKey())
-	if err != nil {
-		return err
-	}
-	if err := s.eachUnbooked(ctx, holding.Slot, func(landed solana.Transaction, change usdc.Amount) error {
-		if change >= 0 {
-			return nil
-		}
-		if ours, err := s.isLiveBatch(ctx, landed); ours || err != nil {
-			return err
-		}
-		return fmt.Errorf("payouts wait: %s", describeLoss(landed.Signature.String(), change))
-	}); err != nil {
-		return err
-	}
-	return pgx.BeginTxFunc(ctx, s.DB, pgx.TxOptions{IsoLevel: pgx.RepeatableRead}, func(tx pgx.Tx) error {
-		book, err := ledger.Balances(ctx, tx, accounts.Treasury)
-		if err != nil {
-			return err
-		}
-		var excused usdc.Amount
-		var frozen bool
-		err = tx.QueryRow(ctx, `
-			SELECT (SELECT coalesce(sum(amount), 0) FROM payments WHERE slot > $1)
-				+ (SELECT coalesce(sum(amount), 0) FROM stray_transfers WHERE slot > $1 AND amount > 0)
-				+ (SELECT coalesce(sum(amount), 0) FROM payout_batches WHERE state = 'sending'), frozen_because <> ''
-			FROM treasury`, holding.Slot).Scan(&excused, &frozen)
-		if short := book[0] - excused - holding.Amount; err == nil && short > 0 && !frozen {
-			return fmt.Errorf("payouts wait: the treasury holds %s less than the book says", short)
-		}
-		return err
-	})
 }

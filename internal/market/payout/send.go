@@ -208,22 +208,24 @@ func (s *Service) save(ctx context.Context, b batch, payouts []duePayout) error 
 	})
 }
 
-// giveBack reverses a due payout's request, charges included.
-func (s Desk) giveBack(ctx context.Context, id, reason string) error {
-	err := pgx.BeginFunc(ctx, s.DB, func(tx pgx.Tx) error {
-		var postings []ledger.Posting
-		if err := tx.QueryRow(ctx, `
-			UPDATE payouts SET state = 'returned', reason = $2, due_at = $3 WHERE id = $1 AND state = 'due' RETURNING postings`,
-			id, reason, s.Now()).Scan(&postings); err != nil {
-			return err
-		}
-		for i, p := range postings {
-			postings[i].From, postings[i].To = p.To, p.From
-		}
-		return ledger.Post(ctx, tx, ledger.Entry{Key: "payout-return:" + id, Kind: "payout-return", Postings: postings})
-	})
-	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
+func (s *Service) giveBack(ctx context.Context, id, reason string) error {
+	return pgx.BeginFunc(ctx, s.DB, func(tx pgx.Tx) error { return s.reverse(ctx, tx, id, reason) })
+}
+
+// reverse undoes a payout's request, charges included, if it is still due.
+func (s Desk) reverse(ctx context.Context, tx pgx.Tx, id, reason string) error {
+	var postings []ledger.Posting
+	err := tx.QueryRow(ctx, `
+		UPDATE payouts SET state = 'returned', reason = $2, due_at = $3 WHERE id = $1 AND state = 'due' RETURNING postings`,
+		id, reason, s.Now()).Scan(&postings)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return nil
+	}
+	if err != nil {
 		return fmt.Errorf("return payout %s: %w", id, err)
 	}
-	return nil
+	for i, p := range postings {
+		postings[i].From, postings[i].To = p.To, p.From
+	}
+	return ledger.Post(ctx, tx, ledger.Entry{Key: "payout-return:" + id, Kind: "payout-return", Postings: postings})
 }

@@ -75,17 +75,10 @@ func (s Desk) BookLoss(ctx context.Context, chain *solana.Chain, signature sol.S
 			wallets = append(wallets, landed.Owners[account].String())
 		}
 	}
-	rows, _ := s.DB.Query(ctx, `
-		SELECT id FROM payouts WHERE state = 'due' AND wallet = ANY($1)
-			AND EXISTS (SELECT FROM stray_transfers WHERE signature = $2 AND amount < 0 AND NOT resolved)`, wallets, signature.String())
-	due, err := pgx.CollectRows(rows, pgx.RowTo[string])
-	for _, id := range due {
-		err = errors.Join(err, s.giveBack(ctx, id, "the wallet was paid in transaction "+signature.String()))
-	}
-	if err != nil {
-		return err
-	}
 	return s.resolve(ctx, signature.String(), -1, func(tx pgx.Tx, left usdc.Amount) (postings []ledger.Posting, _ error) {
+		if err := s.callBack(ctx, tx, landed, wallets); err != nil {
+			return nil, err
+		}
 		for wallet, owed := range received {
 			funds, err := accounts.FundsOf(ctx, tx, wallet)
 			if err != nil {
@@ -96,6 +89,30 @@ func (s Desk) BookLoss(ctx context.Context, chain *solana.Chain, signature sol.S
 		}
 		return append(postings, accounts.Postings(ledger.Posting{From: accounts.Drawings, To: accounts.Treasury, Amount: left})...), nil
 	})
+}
+
+// callBack brings into the wallets' funds everything that the loss may have been paid from.
+func (s Desk) callBack(ctx context.Context, tx pgx.Tx, loss solana.Transaction, wallets []string) error {
+	var sending, unassigned bool
+	if err := tx.QueryRow(ctx, `
+		SELECT EXISTS (SELECT FROM payouts WHERE state = 'sending' AND wallet = ANY($1)),
+			EXISTS (SELECT FROM stray_transfers WHERE amount > 0 AND NOT resolved AND slot <= $2)`, wallets, loss.Slot).Scan(&sending, &unassigned); err != nil {
+		return err
+	}
+	if sending {
+		return fault.Conflict.Errorf("a payout to one of its recipients is still being sent: wait until it is paid or has expired")
+	}
+	if unassigned {
+		return fault.Conflict.Errorf("assign the earlier deposits first, since the loss may be a withdrawal of one")
+	}
+	rows, _ := tx.Query(ctx, `SELECT id FROM payouts WHERE state = 'due' AND wallet = ANY($1)`, wallets)
+	due, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	for _, id := range due {
+		if err := s.reverse(ctx, tx, id, "the wallet was paid in transaction "+loss.Signature.String()); err != nil {
+			return err
+		}
+	}
+	return err
 }
 
 // resolve books, once, the postings that draw gives for the size of a stray with that sign.
