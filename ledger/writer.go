@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 	"sync"
 	"time"
@@ -17,6 +18,7 @@ const (
 	// slowBatch is how long a batch may keep the next from starting. Short of it, fewer and larger batches are quicker.
 	slowBatch    = 20 * time.Millisecond
 	maxInFlight  = 2
+	maxYields    = 32
 	maxBatch     = 256
 	batchTimeout = 30 * time.Second
 	// deadlockCode is the SQLSTATE of a transaction that may simply be tried again.
@@ -90,7 +92,16 @@ func (w *Writer) flush(ctx context.Context) {
 			w.commit(limited, batch)
 			cancel()
 			inCharge = relief.Stop()
+			w.gather(len(batch))
 		}
+	}
+}
+
+// gather lets callers that were just answered queue again, so that they and
+// those that waited make one batch and not two. It yields, and never sleeps.
+func (w *Writer) gather(answered int) {
+	for range min(answered-1, maxYields) {
+		runtime.Gosched()
 	}
 }
 
