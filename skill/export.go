@@ -12,7 +12,7 @@ import (
 //go:embed templates
 var templateFiles embed.FS
 
-var exportTemplates = template.Must(template.New("").Funcs(template.FuncMap{"quote": quote, "tsType": tsType}).
+var exportTemplates = template.Must(template.New("").Funcs(template.FuncMap{"quote": quote, "tsType": tsType, "join": strings.Join}).
 	ParseFS(templateFiles, "templates/*"))
 
 // quote keeps a seller's prose data: a JSON string is one line, and is also a YAML and a TypeScript string.

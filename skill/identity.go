@@ -45,7 +45,7 @@ func SiteOf(rawURL string) (string, error) {
 // Origins returns every origin that the skill sends requests to, sorted.
 func (s *Skill) Origins() []string {
 	var origins []string
-	for _, step := range slices.Concat(s.SignIn, s.Steps) {
+	for _, step := range s.Requests() {
 		origins = append(origins, step.Origin)
 	}
 	return sortedSet(origins)
@@ -61,7 +61,7 @@ func (s *Skill) DerivedID() string {
 	for i, step := range s.Steps {
 		last := i == len(s.Steps)-1
 		if last || step.Writes() {
-			lines = append(lines, "route "+step.route().Key())
+			lines = append(lines, "route "+step.Route().Key())
 		}
 		for _, p := range step.parameters() {
 			if s.usesRequiredInput(p.name+p.value) || (last && selectsAnswer(p)) {

@@ -3,6 +3,8 @@ package skill
 import (
 	"cmp"
 	"encoding/json"
+	"encoding/json/jsontext"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -45,17 +47,18 @@ func (r Route) Key() string {
 }
 
 // Routes returns the skill's distinct routes, in the order of their first use.
+// A visit is none, since a run may never need it.
 func (s *Skill) Routes() []Route {
 	var routes []Route
-	steps := slices.Concat(s.SignIn, s.Steps)
+	steps := slices.Concat(s.SignIn, s.Refresh, s.Steps)
 	for i, step := range steps {
-		route := step.route()
+		route := step.Route()
 		at := slices.IndexFunc(routes, func(r Route) bool { return r.Key() == route.Key() })
 		if at < 0 {
 			at, routes = len(routes), append(routes, route)
 		}
 		facts := step.facts()
-		if i >= len(s.SignIn) && len(s.SignIn) > 0 {
+		if i >= len(steps)-len(s.Steps) && (len(s.SignIn) > 0 || s.UsesSavedCookies()) {
 			facts = append(facts, fact(FactAuth, "session"))
 		}
 		if i == len(steps)-1 {
@@ -74,13 +77,14 @@ func fact(kind, text string) Fact {
 	return Fact{Kind: kind, Line: kind + " " + strings.Join(strings.Fields(text), " ")}
 }
 
-func (s Step) route() Route {
+// Route returns the kind of request that the step is, without its facts.
+func (s Step) Route() Route {
 	path := template.Rewrite(s.Path, func(template.Ref) string { return "{}" })
 	return Route{Origin: s.Origin, Method: s.Method, Path: path, Operation: s.Operation()}
 }
 
 func (s Step) facts() []Fact {
-	facts := []Fact{fact(FactRoute, s.route().Key())}
+	facts := []Fact{fact(FactRoute, s.Route().Key())}
 	for _, p := range s.parameters() {
 		switch text := p.name + p.value; {
 		case usesScope(text, template.Vault), usesScope(text, template.Cookie):
@@ -138,15 +142,14 @@ func (s Step) parameters() []parameter {
 // jsonParameters returns the leaves of a JSON template. It fails unless every
 // placeholder is inside a string or is bare, so no value can change the structure.
 func jsonParameters(text string) ([]parameter, error) {
-	quoted := template.Rewrite(text, func(ref template.Ref) string {
-		if ref.Has("bare") {
-			return `"` + ref.String() + `"`
-		}
-		return ref.String()
-	})
+	quoted := quoteBare(text)
 	var tree any
 	if err := json.Unmarshal([]byte(quoted), &tree); err != nil {
 		return nil, fmt.Errorf("the body is not JSON: %w", err)
+	}
+	if !jsontext.Value(quoted).IsValid() {
+		// Servers differ in which of the two they read, so one could hide the other.
+		return nil, errors.New("the body is not JSON with distinct keys")
 	}
 	var leaves []parameter
 	var walk func(path string, node any, depth int) bool

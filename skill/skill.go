@@ -5,6 +5,8 @@
 // is worked out from its requests, so no label can hide it.
 package skill
 
+import "slices"
+
 // Format names the version of the format that this package reads and writes.
 const Format = "wayfare/v1"
 
@@ -21,11 +23,45 @@ type Skill struct {
 	Write  bool    `yaml:"write,omitempty" json:"write,omitempty"`
 	Login  bool    `yaml:"login,omitempty" json:"login,omitempty"`
 	Inputs []Input `yaml:"inputs,omitempty" json:"inputs,omitempty"`
+	// Unexplained names the inputs and secrets that stand for values whose source learning could not find.
+	Unexplained []string `yaml:"unexplained,omitempty" json:"unexplained,omitempty"`
+	Auth        *Auth    `yaml:"auth,omitempty" json:"auth,omitempty"`
+	// Visit collects the cookies that a site gives its guests. A plain read tries without it first.
+	Visit []Step `yaml:"visit,omitempty" json:"visit,omitempty"`
 	// SignIn runs when there is no session, or it has ended.
 	SignIn []Step `yaml:"sign_in,omitempty" json:"sign_in,omitempty"`
+	// Refresh binds SignIn's tokens anew, and is tried first when a session has ended.
+	Refresh []Step `yaml:"refresh,omitempty" json:"refresh,omitempty"`
 	// Steps run in order. The last one's response holds the outcome.
 	Steps   []Step  `yaml:"steps" json:"steps"`
 	Outcome Outcome `yaml:"outcome" json:"outcome"`
+	Paging  *Paging `yaml:"paging,omitempty" json:"paging,omitempty"`
+	// Graph describes how routes relate. It changes nothing that is sent.
+	Graph []Edge `yaml:"graph,omitempty" json:"graph,omitempty"`
+}
+
+// Requests returns every step that a run can send. The outcome's is last.
+func (s *Skill) Requests() []Step { return slices.Concat(s.Visit, s.SignIn, s.Refresh, s.Steps) }
+
+// A State is how far one version of a skill can be trusted.
+type State string
+
+// The states.
+const (
+	// Observed has values that could not be explained. The caller must give them: none is guessed.
+	Observed State = "observed"
+	// Candidate has every value explained.
+	Candidate State = "candidate"
+	// Validated has succeeded on the site. Whoever ran it records that by digest, so no skill can claim it.
+	Validated State = "validated"
+)
+
+// State returns Observed or Candidate.
+func (s *Skill) State() State {
+	if len(s.Unexplained) > 0 {
+		return Observed
+	}
+	return Candidate
 }
 
 // The types of an Input. A Field may also be an object or an array.
@@ -51,12 +87,13 @@ type Input struct {
 // A Step is one request, and the values that later steps take from its response.
 // Path, the pairs and the body are templates.
 type Step struct {
-	Method  string `yaml:"method" json:"method"`
-	Origin  string `yaml:"origin" json:"origin"`
-	Path    string `yaml:"path" json:"path"`
-	Query   []Pair `yaml:"query,omitempty" json:"query,omitempty"`
-	Headers []Pair `yaml:"headers,omitempty" json:"headers,omitempty"`
-	Body    *Body  `yaml:"body,omitempty" json:"body,omitempty"`
+	Description string `yaml:"description,omitempty" json:"description,omitempty"`
+	Method      string `yaml:"method" json:"method"`
+	Origin      string `yaml:"origin" json:"origin"`
+	Path        string `yaml:"path" json:"path"`
+	Query       []Pair `yaml:"query,omitempty" json:"query,omitempty"`
+	Headers     []Pair `yaml:"headers,omitempty" json:"headers,omitempty"`
+	Body        *Body  `yaml:"body,omitempty" json:"body,omitempty"`
 	// Guards must all hold in the response.
 	Guards []Guard   `yaml:"guards,omitempty" json:"guards,omitempty"`
 	Bind   []Binding `yaml:"bind,omitempty" json:"bind,omitempty"`

@@ -77,14 +77,14 @@ func TestNamesAndProseAreNotFacts(t *testing.T) {
 func TestAWriteIsToldFromItsRequest(t *testing.T) {
 	t.Parallel()
 	for request, writes := range map[string]bool{
-		"GET /items":                      false,
-		"PROPFIND /me/":                   false,
-		"POST /runs/search":               false,
-		"POST /search/save":               true,
-		"POST /orders":                    true,
-		"PUT /search":                     true,
-		"GET /items/%64elete/${input.id}": true,
-		`POST /graphql {"query":"query A { a }"}`:                          false,
+		"GET /items":                              false,
+		"PROPFIND /me/":                           false,
+		"POST /runs/search":                       false,
+		"POST /search/save":                       true,
+		"POST /orders":                            true,
+		"PUT /search":                             true,
+		"GET /items/%64elete/${input.id}":         true,
+		`POST /graphql {"query":"query A { a }"}`: false,
 		`POST /graphql {"query":"{ a(b: \"${input.x|json}\") }"}`:          false,
 		`POST /graphql {"query":"{ a(b: \"${input.x}\") }"}`:               true,
 		`POST /search {"query":"mutation GetA { a }"}`:                     true,

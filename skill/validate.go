@@ -63,7 +63,7 @@ func (s *Skill) Validate() error {
 	v.require(ValidID(s.ID), "its id must be up to 100 lower-case letters, digits and hyphens")
 	v.require(len(s.Name) <= 64 && namePattern.MatchString(s.Name), "its name must be up to 64 lower-case letters, digits and single hyphens")
 	v.prose(s.Description)
-	v.require(len(s.Steps) > 0 && len(s.Steps)+len(s.SignIn) <= maxSteps, "it must have 1 to %d steps", maxSteps)
+	v.require(len(s.Steps) > 0 && len(s.Requests()) <= maxSteps, "it must have 1 to %d steps", maxSteps)
 	v.require(len(s.Inputs) <= maxInputs, "it has more than %d inputs", maxInputs)
 	if v.err == nil {
 		site, _ := SiteOf(s.Steps[len(s.Steps)-1].Origin)
@@ -71,12 +71,18 @@ func (s *Skill) Validate() error {
 		for _, in := range s.Inputs {
 			v.input(in)
 		}
-		for i, step := range slices.Concat(s.SignIn, s.Steps) {
+		for i, step := range s.Requests() {
 			v.where = fmt.Sprintf("request %d: ", i+1)
+			afterSignIn := i - len(s.Visit) - len(s.SignIn)
+			v.refreshing = afterSignIn >= 0 && afterSignIn < len(s.Refresh)
 			v.step(step)
 		}
 		v.where = "outcome: "
 		v.outcome(s.Outcome)
+		v.where = ""
+		v.access(s)
+		v.paging(s)
+		v.graph(s.Graph)
 	}
 	return v.err
 }
@@ -85,7 +91,9 @@ func (s *Skill) Validate() error {
 type validator struct {
 	known map[string]bool
 	where string
-	err   error
+	// refreshing is set in the steps that bind old names again.
+	refreshing bool
+	err        error
 }
 
 func (v *validator) require(ok bool, format string, args ...any) {
@@ -128,6 +136,7 @@ func (v *validator) template(text string) {
 }
 
 func (v *validator) step(step Step) {
+	v.prose(step.Description)
 	origin, _ := OriginOf(step.Origin)
 	v.require(origin != "" && origin == step.Origin && len(origin) <= 300, "its origin must be like https://example.com")
 	v.require(methodPattern.MatchString(step.Method) && step.Method != http.MethodConnect && step.Method != http.MethodTrace, "its method is not allowed")
@@ -151,7 +160,11 @@ func (v *validator) step(step Step) {
 	}
 	for _, binding := range step.Bind {
 		v.selector(binding.From)
-		v.define(template.Bind, binding.Name)
+		if v.refreshing {
+			v.require(v.known[template.Bind+"."+binding.Name], "a refresh cannot bind %.70q, which signing in does not", binding.Name)
+		} else {
+			v.define(template.Bind, binding.Name)
+		}
 	}
 	for _, shape := range step.Errors {
 		v.require(shape.Status >= 200 && shape.Status <= 599, "an error needs an HTTP status")

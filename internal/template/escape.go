@@ -38,6 +38,7 @@ var filters = map[string]filter{
 	"single":   always(strings.NewReplacer(`\`, `\\`, `'`, `\'`, "\n", `\n`).Replace),
 	"dashes":   always(func(v string) string { return strings.Join(strings.Fields(v), "-") }),
 	"segments": always(func(v string) string { return v }),
+	"nullable": always(func(v string) string { return v }),
 	"word":     only(`^-?[\pL\pN_]+([.:-][\pL\pN_]+)*$`, "must be one word or number"),
 	"bare":     only(`^(true|false|-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?)$`, "must be a number, true or false"),
 }
@@ -86,8 +87,17 @@ func Header(value string, _ Ref) (string, error) {
 	return value, nil
 }
 
-// JSON is for the inside of a JSON string.
-func JSON(value string, _ Ref) (string, error) { return JSONText(value), nil }
+// JSON is for the inside of a JSON string. With the nullable filter it writes a whole string, or null for no value.
+func JSON(value string, ref Ref) (string, error) {
+	switch {
+	case !ref.Has("nullable"):
+		return JSONText(value), nil
+	case value == "":
+		return "null", nil
+	default:
+		return `"` + JSONText(value) + `"`, nil
+	}
+}
 
 // XML is for XML text and attribute values.
 func XML(value string, _ Ref) (string, error) { return XMLText(value), nil }

@@ -125,8 +125,14 @@ type ValueError struct {
 
 func (e *ValueError) Error() string { return fmt.Sprintf("%s %s %v", e.Ref.Scope, e.Ref.Name, e.Err) }
 
+// maxFilled stops a template from multiplying a large value.
+const maxFilled = 16 << 20
+
 // Fill returns text with each placeholder's value filtered, then escaped for place.
 func Fill(text string, place Place, lookup func(Ref) (string, error)) (string, error) {
+	if !strings.Contains(text, "${") {
+		return text, nil
+	}
 	t, err := Parse(text)
 	if err != nil {
 		return "", err
@@ -143,6 +149,9 @@ func Fill(text string, place Place, lookup func(Ref) (string, error)) (string, e
 		}
 		if value, err = part.Ref.Apply(value); err == nil {
 			value, err = place(value, *part.Ref)
+		}
+		if err == nil && out.Len()+len(value) > maxFilled {
+			err = fmt.Errorf("makes the text longer than %d MiB", maxFilled>>20)
 		}
 		if err != nil {
 			return "", &ValueError{Ref: *part.Ref, Err: err}
