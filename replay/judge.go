@@ -2,6 +2,7 @@ package replay
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"net/http"
 	"regexp"
@@ -21,7 +22,7 @@ var statusCodes = map[int]Code{
 }
 
 // judge reports why a response is not the one that its step expects.
-func judge(doc *extract.Doc, step skill.Step, lookup extract.Lookup) error {
+func judge(ctx context.Context, doc *extract.Doc, step skill.Step, lookup extract.Lookup) error {
 	if doc.Status/100 != 2 {
 		code := cmp.Or(statusCodes[doc.Status], CodeRejected)
 		if isChallenge(doc) {
@@ -34,7 +35,13 @@ func judge(doc *extract.Doc, step skill.Step, lookup extract.Lookup) error {
 	if doc.Complains() {
 		return fail(CodeRejected, "%s answered %d with an error in its body", label(step), doc.Status)
 	}
+	if saysSignedOut(doc) {
+		return fail(CodeLoginRequired, "%s says that nobody is signed in", label(step))
+	}
 	for _, guard := range step.Guards {
+		if err := afford(ctx, doc, guard.Selector); err != nil {
+			return err
+		}
 		found, err := doc.Values(guard.Selector, lookup)
 		if err != nil {
 			return err
@@ -64,8 +71,55 @@ func obstacle(doc *extract.Doc) *failure {
 	case doc.Format() == skill.HTML && doc.HTML().Find("input[type=password]").Length() > 0 && len(doc.Readable()) < maxObstacleText:
 		return fail(CodeLoginRequired, "the site answered with a login page")
 	default:
-		return nil
+		return refusalInBody(doc)
 	}
+}
+
+var loginAddress = regexp.MustCompile(`(?i)\b(log[-_]?[io]n|sign[-_]?in|sso|auth(enticate|orize)?)\b`)
+
+// isLoginPage holds however much else the page has, since its address says what it is.
+func isLoginPage(doc *extract.Doc) bool {
+	return loginAddress.MatchString(doc.URL.RequestURI()) && doc.Format() == skill.HTML && doc.HTML().Find("input[type=password]").Length() > 0
+}
+
+func topMembers(doc *extract.Doc) map[string]any {
+	root, _ := doc.Data(skill.JSON)
+	members, _ := root.(map[string]any)
+	return members
+}
+
+func saysSignedOut(doc *extract.Doc) bool {
+	members := topMembers(doc)
+	return members["login_required"] == true || members["loginRequired"] == true
+}
+
+var (
+	loginText   = regexp.MustCompile(`(?i)unauthori[sz]ed|unauthenticated|not (logged|signed) in|please (log|sign) ?in|(login|authentication) (is )?required|(session|token) (has )?(expired|is invalid)|invalid (session|token|api key)|access denied`)
+	failureWord = regexp.MustCompile(`(?i)^(fail(ed|ure)?|error|[45]\d\d)$`)
+)
+
+const maxMessageBytes = 200
+
+// refusalInBody reads a 200 that has no answer in it for a verdict. In an answer, the same fields could be data.
+func refusalInBody(doc *extract.Doc) *failure {
+	members := topMembers(doc)
+	signedOut := len(doc.Body) < maxMessageBytes && doc.Format() == skill.Text && loginText.Match(doc.Body)
+	for _, key := range []string{"authenticated", "isAuthenticated", "logged_in", "loggedIn", "signed_in", "signedIn"} {
+		signedOut = signedOut || members[key] == false
+	}
+	for _, key := range []string{"message", "msg", "detail", "reason"} {
+		text, _ := members[key].(string)
+		signedOut = signedOut || (len(text) < maxMessageBytes && loginText.MatchString(text))
+	}
+	if signedOut {
+		return fail(CodeLoginRequired, "the site answered that it needs a login")
+	}
+	for _, key := range []string{"status", "code", "statusCode", "status_code", "result"} {
+		if text, _ := extract.Scalar(members[key]); failureWord.MatchString(text) {
+			return fail(CodeRejected, "the site answered %d with an error in its body", doc.Status)
+		}
+	}
+	return nil
 }
 
 var challengeText = regexp.MustCompile(`(?i)just a moment|checking your browser|verify (that )?you are (a )?human|are you a (robot|human)|not a (ro)?bot|unusual traffic|complete the captcha`)

@@ -15,6 +15,10 @@ type Call struct {
 	Confirm bool `json:"confirm,omitempty"`
 	// DryRun lists the requests and sends none.
 	DryRun bool `json:"dry_run,omitempty"`
+	// Pages is the most pages to read and join, up to MaxPages. Zero means one.
+	Pages int `json:"pages,omitempty"`
+	// Resume is that of an earlier Result. Inputs then holds only what is new or changed.
+	Resume string `json:"resume,omitempty"`
 }
 
 // A Status is how a run ended.
@@ -86,7 +90,10 @@ type Result struct {
 	// Result is the answer, as JSON. It is set only on success.
 	Result json.RawMessage `json:"result"`
 	// Empty says that the site answered properly, with nothing.
-	Empty  bool   `json:"empty,omitempty"`
+	Empty bool `json:"empty,omitempty"`
+	// Pages counts the pages in the answer. More says that the site has, or may have, others.
+	Pages  int    `json:"pages,omitempty"`
+	More   bool   `json:"more,omitempty"`
 	Via    string `json:"via"`
 	Timing Timing `json:"timing"`
 	Code   Code   `json:"code,omitempty"`
@@ -99,6 +106,8 @@ type Result struct {
 	Effects []string      `json:"effects,omitempty"`
 	Missing []skill.Input `json:"missing,omitempty"`
 	Choice  *Choice       `json:"choice,omitempty"`
+	// Resume holds the inputs and choices so far, when more input is required. It never holds a confirmation.
+	Resume string `json:"resume,omitempty"`
 	// Requests is what a dry run would send.
 	Requests []Request `json:"requests,omitempty"`
 }
@@ -173,5 +182,10 @@ var nextSteps = map[Code]string{
 	CodeServerError:     "Call again later.",
 	CodeUnreachable:     "Check that the site is up, then call again.",
 	CodeTimeout:         "Call again later.",
+	CodeInvalidSkill:    "Learn or install the skill again.",
+	CodePaymentRequired: "The site charges for this. Pay it, or allow its fee, then call again.",
+	CodeTooLarge:        "Ask for less, with narrower inputs or fewer pages.",
+	CodeRedirect:        "Open the address in a browser. If it asks for a login, save one; otherwise learn the skill again.",
+	CodeCancelled:       "Call again if it is still wanted: nothing was written.",
 	CodeChanged:         "Learn the skill again: the site may have changed.",
 }

@@ -5,15 +5,11 @@
 package replay
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
-	"maps"
 	"net/http"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/wayfare-market/wayfare/internal/extract"
@@ -55,13 +51,17 @@ const DefaultUserAgent = "Wayfare/1 (+https://github.com/wayfare-market/wayfare)
 // A run is the state of one call.
 type run struct {
 	*Runner
-	skill   *skill.Skill
+	*Prepared
 	call    Call
 	session *session
 	// bound holds the values that steps have bound so far.
 	bound map[string]string
 	// generated keeps a placeholder's value the same throughout the run.
 	generated map[string]string
+	// secrets are the vault's values that the run has used.
+	secrets []string
+	// given is what the caller has said so far, without defaults.
+	given map[string]string
 	// wrote is set once a write may have taken effect.
 	wrote  bool
 	result Result
@@ -69,10 +69,19 @@ type run struct {
 
 // Run performs the skill. Every way in which it can end is a Result.
 func (r *Runner) Run(ctx context.Context, s *skill.Skill, call Call) Result {
+	p, err := Prepare(s)
+	if err != nil {
+		return Result{Status: Failed, Via: ViaHTTP, Code: CodeInvalidSkill, Reason: err.Error(), Next: nextSteps[CodeInvalidSkill]}
+	}
+	return r.RunPrepared(ctx, p, call)
+}
+
+// RunPrepared is Run for a skill that is run often.
+func (r *Runner) RunPrepared(ctx context.Context, p *Prepared, call Call) Result {
 	started := time.Now()
 	ctx, cancel := context.WithTimeout(ctx, cmp.Or(r.Timeout, 30*time.Second))
 	defer cancel()
-	x := &run{Runner: r, skill: s, call: call, session: newSession(), bound: map[string]string{}, generated: map[string]string{}}
+	x := &run{Runner: r, Prepared: p, call: call, session: newSession(), bound: map[string]string{}, generated: map[string]string{}}
 	x.result = Result{Status: Succeeded, Via: ViaHTTP}
 	if err := x.perform(ctx); err != nil {
 		x.end(asFailure(err))
@@ -95,40 +104,61 @@ func asFailure(err error) *failure {
 
 func (x *run) end(f *failure) {
 	r := &x.result
-	r.Status, r.Code, r.Reason, r.Next = f.status(), f.code, f.reason, cmp.Or(f.next, nextSteps[f.code])
+	r.Result, r.Empty, r.More, r.Pages = nil, false, false, 0
+	r.Status, r.Code, r.Reason, r.Next = f.status(), f.code, x.mask(f.reason), cmp.Or(f.next, nextSteps[f.code])
 	r.Missing, r.Choice = f.missing, f.choice
-	if x.wrote {
+	switch {
+	case x.wrote:
 		r.Status, r.Choice = OutcomeUnknown, nil
 		r.Next = "Look on the site before calling again: the write was sent and may have taken effect."
+	case r.Status == InputRequired:
+		r.Resume = x.resumeToken()
+	case f.next == "" && x.skill.UsesSavedCookies() && mayBeSignedOut(f.code):
+		r.Next += " The saved session may have ended. " + x.howToSave(x.last().Origin, savedCookies)
 	}
 }
 
 func (x *run) perform(ctx context.Context) error {
-	if err := x.skill.Validate(); err != nil {
-		return fail(CodeInvalidSkill, "%v", err)
-	}
 	if err := x.checkInputs(); err != nil {
 		return err
 	}
 	if x.call.DryRun {
 		return x.plan()
 	}
-	writes := x.skill.Writes()
-	if writes && !x.call.Confirm {
+	if x.writes && !x.call.Confirm {
 		return fail(CodeConfirmRequired, "this skill changes something on %s", x.skill.Site)
 	}
+	if err := x.loadSavedCookies(); err != nil {
+		return err
+	}
 	// A write cannot be repeated if the session turns out to have ended, so it starts a new one.
-	if len(x.skill.SignIn) > 0 && !writes && x.resumeSession() {
-		err := x.steps(ctx)
-		if err == nil || !mayBeSignedOut(asFailure(err).code) {
+	if x.sessionKey != "" && !x.writes {
+		if done, err := x.withoutSigningIn(ctx); done {
 			return err
 		}
-		x.session = newSession()
 	}
-	if err := x.signIn(ctx); err != nil {
+	if err := x.openSession(ctx); err != nil {
 		return err
 	}
 	return x.steps(ctx)
+}
+
+// withoutSigningIn tries a read on the kept session, then on a refreshed one.
+// It is not done if a new session might give another answer.
+func (x *run) withoutSigningIn(ctx context.Context) (done bool, err error) {
+	if !x.resumeSession() && len(x.skill.SignIn) > 0 {
+		return false, nil
+	}
+	err = x.steps(ctx)
+	// Many sites show a signed-out caller an empty list, so that proves nothing yet.
+	if (err == nil && !x.result.Empty) || (err != nil && !mayBeSignedOut(asFailure(err).code)) {
+		return true, err
+	}
+	if len(x.skill.Refresh) == 0 || x.refresh(ctx) != nil {
+		return false, nil
+	}
+	err = x.steps(ctx)
+	return err == nil || !slices.Contains([]Code{CodeLoginRequired, CodeUnauthorized, CodeForbidden}, asFailure(err).code), err
 }
 
 // Sites show a signed-out caller many things besides a 401.
@@ -136,101 +166,87 @@ func mayBeSignedOut(code Code) bool {
 	return slices.Contains([]Code{CodeLoginRequired, CodeUnauthorized, CodeForbidden, CodeNotFound, CodeRejected, CodeChanged, CodeNoMatch, CodeRedirect}, code)
 }
 
-func (x *run) checkInputs() error {
-	given := maps.Clone(x.call.Inputs)
-	x.call.Inputs = map[string]string{}
-	var names, absent []string
-	var missing []skill.Input
-	for _, in := range x.skill.Inputs {
-		names = append(names, in.Name)
-		value, ok := given[in.Name]
-		delete(given, in.Name)
-		switch {
-		case ok:
-			if err := in.Check(value); err != nil {
-				return fail(CodeInvalidInput, "%v", err)
-			}
-		case in.Required:
-			missing, absent = append(missing, in), append(absent, in.Name)
-		default:
-			value = in.Default
-		}
-		x.call.Inputs[in.Name] = value
-	}
-	for _, name := range slices.Sorted(maps.Keys(given)) {
-		if !x.isChoice(name) {
-			return fail(CodeInvalidInput, "the skill has no input %q; it takes: %s", name, cmp.Or(strings.Join(names, ", "), "none"))
-		}
-		x.call.Inputs[name] = given[name]
-	}
-	if len(missing) > 0 {
-		return &failure{code: CodeMissingInput, reason: "missing input: " + strings.Join(absent, ", "), missing: missing}
-	}
-	return nil
-}
-
-func (x *run) isChoice(name string) bool {
-	return slices.ContainsFunc(x.skill.Steps, func(step skill.Step) bool {
-		return slices.ContainsFunc(step.Bind, func(b skill.Binding) bool { return b.Name == name })
-	})
-}
-
 func (x *run) steps(ctx context.Context) error {
 	var doc *extract.Doc
-	for _, step := range x.skill.Steps {
+	for _, step := range x.main {
 		var err error
-		// A label does not say which step writes, so then any may.
-		if doc, err = x.step(ctx, step, x.skill.Write || step.Writes()); err != nil {
+		if doc, err = x.step(ctx, step); err != nil {
 			return err
 		}
 	}
-	answer, err := doc.Outcome(x.skill.Outcome, x.lookup(x.skill.Steps[len(x.skill.Steps)-1]))
+	answer, err := x.answer(ctx, doc)
 	if err != nil {
-		return diagnose(doc, err)
-	}
-	if answer.Empty && x.wrote && len(x.skill.Outcome.From.Where) > 0 {
-		return fail(CodeNoMatch, "the site does not show what was written")
-	}
-	if answer.Empty || x.skill.Outcome.As == skill.AsPage || x.skill.Outcome.As == skill.AsStatus {
-		// These results have no shape that a login page or a challenge would fail to fit.
-		if f := obstacle(doc); f != nil {
-			return f
-		}
-	}
-	var encoded bytes.Buffer
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(answer.Value); err != nil {
 		return err
 	}
-	x.result.Result, x.result.Empty = bytes.TrimSpace(encoded.Bytes()), answer.Empty
+	if answer, err = x.followPages(ctx, doc, answer); err != nil {
+		return err
+	}
+	r := &x.result
+	if r.Result, err = x.encode(answer.Value); err != nil {
+		return err
+	}
+	r.Empty, r.Reason, r.Next = answer.Empty, "the outcome check passed", "Use the result."
+	switch {
+	case r.More:
+		r.Next = "There may be more: call again with a larger --pages, or with narrower inputs."
+	case r.Empty && x.skill.UsesSavedCookies():
+		r.Next = "If you expected rows, check that the saved session has not ended."
+	}
 	return nil
 }
 
+// answer reads the outcome from the last step's response.
+func (x *run) answer(ctx context.Context, doc *extract.Doc) (extract.Answer, error) {
+	o := x.skill.Outcome
+	if err := affordOutcome(ctx, doc, o); err != nil {
+		return extract.Answer{}, err
+	}
+	answer, err := doc.Outcome(o, x.lookup(x.last().Step))
+	switch {
+	case err != nil:
+		return answer, diagnose(doc, err)
+	case answer.Empty && x.wrote && len(o.From.Where) > 0:
+		return answer, fail(CodeNoMatch, "the site does not show what was written")
+	case o.As == skill.AsStatus && len(doc.Body) > 0 && doc.Format() == skill.HTML:
+		return answer, diagnose(doc, errors.New("the response is a page, where there was none"))
+	case answer.Empty || len(o.Fields) == 0 || o.As == skill.AsPage || o.As == skill.AsStatus:
+		// These results have no shape that a login page, a challenge or an error would fail to fit.
+		return answer, diagnose(doc, nil)
+	default:
+		return answer, nil
+	}
+}
+
 // step sends one request, judges its response and takes its bindings.
-func (x *run) step(ctx context.Context, step skill.Step, writes bool) (*extract.Doc, error) {
-	request, err := render(x.withoutUnset(step), x.lookup(step))
+func (x *run) step(ctx context.Context, step preparedStep) (*extract.Doc, error) {
+	request, err := render(x.withoutUnset(step.Step), x.lookup(step.Step))
 	if err != nil {
 		return nil, err
 	}
-	doc, err := x.exchange(ctx, step, request, writes)
+	return x.complete(ctx, step, request)
+}
+
+func (x *run) complete(ctx context.Context, step preparedStep, request Request) (*extract.Doc, error) {
+	doc, err := x.exchange(ctx, step, request)
 	if err != nil {
 		return nil, err
 	}
-	if err := judge(doc, step, x.lookup(step)); err != nil {
+	if err := judge(ctx, doc, step.Step, x.lookup(step.Step)); err != nil {
 		return nil, err
 	}
 	for _, binding := range step.Bind {
-		if x.bound[binding.Name], err = x.bind(doc, step, binding); err != nil {
+		value, err := x.bind(ctx, doc, step, binding)
+		if err != nil {
 			return nil, err
 		}
+		x.bound[binding.Name] = value
 	}
 	return doc, nil
 }
 
 // plan lists the requests, with placeholders left where a secret or a response would go.
 func (x *run) plan() error {
-	for _, step := range slices.Concat(x.skill.SignIn, x.skill.Steps) {
+	for _, step := range slices.Concat(x.skill.Visit, x.skill.SignIn, x.skill.Steps) {
 		request, err := render(x.withoutUnset(step), func(ref template.Ref) (string, error) {
 			switch {
 			case ref.Scope == template.Input || ref.Scope == template.Now || ref.Scope == template.New:
@@ -244,8 +260,11 @@ func (x *run) plan() error {
 		if err != nil {
 			return err
 		}
+		if x.skill.UsesSavedCookies() {
+			request.Headers = append(request.Headers, skill.Pair{Name: "Cookie", Value: template.Vault + "." + savedCookies})
+		}
 		x.result.Requests = append(x.result.Requests, request)
 	}
-	x.result.Status = Planned
+	x.result.Status, x.result.Reason, x.result.Next = Planned, "nothing was sent", "Call again without --dry-run to send these requests."
 	return nil
 }

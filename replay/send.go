@@ -3,6 +3,7 @@ package replay
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"io"
 	"net"
@@ -18,21 +19,26 @@ import (
 const (
 	maxRedirects = 10
 	readAttempts = 3
-	firstBackoff = 100 * time.Millisecond
+	// A proxy answers this, as it may 408, when it gave up on a request that the site still handles.
+	statusClientClosed = 499
+	firstBackoff       = 100 * time.Millisecond
 	// A site that asks for a longer wait is reported instead.
 	maxRetryAfter = 5 * time.Second
 )
 
 // exchange sends a request and follows its redirects within the site.
-func (x *run) exchange(ctx context.Context, step skill.Step, request Request, writes bool) (*extract.Doc, error) {
-	site, _ := skill.SiteOf(step.Origin)
-	for range maxRedirects {
-		doc, err := x.deliver(ctx, step, request, writes)
+func (x *run) exchange(ctx context.Context, prepared preparedStep, request Request) (*extract.Doc, error) {
+	step, writes := prepared.Step, prepared.writes
+	for hop := range maxRedirects {
+		doc, err := x.deliver(ctx, prepared, request, writes)
 		if err != nil {
 			return nil, err
 		}
 		location := doc.Header.Get("Location")
 		if doc.Status/100 != 3 || location == "" {
+			if hop > 0 && !prepared.opens && isLoginPage(doc) {
+				return nil, fail(CodeLoginRequired, "%s redirects to a login page", label(step))
+			}
 			return doc, nil
 		}
 		target, err := doc.URL.Parse(location)
@@ -44,7 +50,11 @@ func (x *run) exchange(ctx context.Context, step skill.Step, request Request, wr
 		if doc.Status != http.StatusTemporaryRedirect && doc.Status != http.StatusPermanentRedirect {
 			request.Method, request.Body, writes = http.MethodGet, "", false
 		}
+		if doc.URL.Scheme == "https" && target.Scheme != "https" {
+			return nil, fail(CodeRedirect, "%s redirects from https to an unencrypted address", label(step))
+		}
 		if origin != step.Origin {
+			site, _ := skill.SiteOf(step.Origin)
 			if targetSite, _ := skill.SiteOf(origin); targetSite != site || request.Body != "" {
 				return nil, fail(CodeRedirect, "%s redirects to another site or origin, %.100q", label(step), origin)
 			}
@@ -55,12 +65,13 @@ func (x *run) exchange(ctx context.Context, step skill.Step, request Request, wr
 	return nil, fail(CodeRedirect, "%s redirects more than %d times", label(step), maxRedirects)
 }
 
-func (x *run) deliver(ctx context.Context, step skill.Step, request Request, writes bool) (*extract.Doc, error) {
+func (x *run) deliver(ctx context.Context, prepared preparedStep, request Request, writes bool) (*extract.Doc, error) {
+	step := prepared.Step
 	if writes {
 		doc, err := x.send(ctx, request, false)
 		dial, _ := errors.AsType[*net.OpError](err)
 		neverLeft := dial != nil && dial.Op == "dial"
-		refused := err == nil && doc.Status/100 == 4
+		refused := err == nil && doc.Status/100 == 4 && doc.Status != http.StatusRequestTimeout && doc.Status != statusClientClosed
 		if !neverLeft && !refused {
 			x.wrote = true
 			x.result.Effects = append(x.result.Effects, label(step))
@@ -68,7 +79,7 @@ func (x *run) deliver(ctx context.Context, step skill.Step, request Request, wri
 		return doc, networkFailure(ctx, step, err)
 	}
 	// A sign-in is no write, but repeating one can lock an account.
-	repeatable := !step.Writes() || request.Method == http.MethodGet
+	repeatable := prepared.repeatable || request.Method == http.MethodGet
 	for attempt := 1; ; attempt++ {
 		doc, err := x.send(ctx, request, repeatable)
 		wait, again := retryDelay(doc, err, attempt)
@@ -113,8 +124,22 @@ func networkFailure(ctx context.Context, step skill.Step, err error) error {
 	case ctx.Err() != nil:
 		return fail(CodeTimeout, "%s did not answer in time", label(step))
 	default:
-		return fail(CodeUnreachable, "%s: %v", label(step), err)
+		return fail(CodeUnreachable, "%s: %v", label(step), connectionFault(err))
 	}
+}
+
+// connectionFault leaves out the errors of net/http's parser, which quote the response.
+func connectionFault(err error) error {
+	if broken, ok := errors.AsType[*net.OpError](err); ok {
+		return broken
+	}
+	if untrusted, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return untrusted
+	}
+	if strings.Contains(err.Error(), `"`) {
+		return errors.New("the site's answer is not HTTP")
+	}
+	return err
 }
 
 // forbidResend stops net/http from sending a request again when a reused
@@ -150,7 +175,7 @@ func (x *run) send(ctx context.Context, request Request, repeatable bool) (*extr
 		forbidResend(req)
 	}
 	req.Header.Set("User-Agent", cmp.Or(x.UserAgent, DefaultUserAgent))
-	for _, cookie := range x.session.jar.Cookies(req.URL) {
+	for _, cookie := range x.session.cookies(req.URL) {
 		req.AddCookie(cookie)
 	}
 

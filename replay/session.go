@@ -2,19 +2,19 @@ package replay
 
 import (
 	"context"
-	"crypto/sha256"
 	"encoding/json"
-	"fmt"
 	"log/slog"
 	"maps"
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
+	"slices"
 	"time"
 
 	"golang.org/x/net/publicsuffix"
 
 	"github.com/wayfare-market/wayfare/internal/extract"
+	"github.com/wayfare-market/wayfare/skill"
 )
 
 // A session is what signing in leaves behind.
@@ -23,6 +23,8 @@ type session struct {
 	Cookies []keptCookie      `json:"cookies"`
 	Bound   map[string]string `json:"bound"`
 	jar     *cookiejar.Jar
+	// saved holds the vault's cookies by origin. The jar would also send them to other ports and schemes.
+	saved map[string][]*http.Cookie
 }
 
 type keptCookie struct {
@@ -35,7 +37,26 @@ func newSession() *session {
 	return &session{jar: jar}
 }
 
+// cookies returns what a request carries. What the site has set since replaces what was saved.
+func (s *session) cookies(u *url.URL) []*http.Cookie {
+	cookies := s.jar.Cookies(u)
+	if len(s.saved) == 0 {
+		return cookies
+	}
+	origin, _ := skill.OriginOf(u.String())
+	for _, saved := range s.saved[origin] {
+		if !slices.ContainsFunc(cookies, func(c *http.Cookie) bool { return c.Name == saved.Name }) {
+			cookies = append(cookies, saved)
+		}
+	}
+	return cookies
+}
+
+// maxKeptCookies is far above what a browser keeps for a site.
+const maxKeptCookies = 500
+
 func (s *session) setCookies(u *url.URL, cookies []*http.Cookie) {
+	cookies = cookies[:min(len(cookies), maxKeptCookies)]
 	s.jar.SetCookies(u, cookies)
 	for _, cookie := range cookies {
 		if cookie.MaxAge > 0 {
@@ -43,12 +64,7 @@ func (s *session) setCookies(u *url.URL, cookies []*http.Cookie) {
 		}
 		s.Cookies = append(s.Cookies, keptCookie{URL: u.Scheme + "://" + u.Host + u.EscapedPath(), SetCookie: cookie.String()})
 	}
-}
-
-// sessionKey lets skills share a session only if they sign in by the same requests.
-func (x *run) sessionKey() string {
-	steps, _ := json.Marshal(x.skill.SignIn) // Strings, numbers and lists always encode.
-	return fmt.Sprintf("%.16x", sha256.Sum256(steps))
+	s.Cookies = s.Cookies[max(0, len(s.Cookies)-maxKeptCookies):]
 }
 
 // resumeSession reports whether a kept session was found. An unreadable one only costs a sign-in.
@@ -56,7 +72,7 @@ func (x *run) resumeSession() bool {
 	if x.Sessions == nil {
 		return false
 	}
-	data, err := x.Sessions.LoadSession(x.skill.Site, x.sessionKey())
+	data, err := x.Sessions.LoadSession(x.skill.Site, x.sessionKey)
 	var kept session
 	if err != nil || json.Unmarshal(data, &kept) != nil {
 		return false
@@ -72,31 +88,57 @@ func (x *run) resumeSession() bool {
 	return true
 }
 
-func (x *run) signIn(ctx context.Context) error {
-	if len(x.skill.SignIn) == 0 {
+// openSession starts anew: it visits, then signs in.
+func (x *run) openSession(ctx context.Context) error {
+	if len(x.opening) == 0 {
 		return nil
 	}
+	saved := x.session.saved
+	x.session = newSession()
+	x.session.saved = saved
 	clear(x.bound)
 	var last *extract.Doc
-	for _, step := range x.skill.SignIn {
+	for _, step := range x.opening {
 		var err error
-		if last, err = x.step(ctx, step, false); err != nil {
+		if last, err = x.step(ctx, step); err != nil {
 			return err
 		}
 	}
-	if f := obstacle(last); f != nil && f.code == CodeLoginRequired {
-		return fail(CodeUnauthorized, "%s did not accept the saved login", x.skill.Site)
+	if len(x.skill.SignIn) > 0 {
+		if f := obstacle(last); f != nil && f.code == CodeLoginRequired {
+			return fail(CodeUnauthorized, "%s did not accept the saved login", x.skill.Site)
+		}
 	}
+	x.keepSession(ctx)
+	return nil
+}
+
+func (x *run) refresh(ctx context.Context) error {
+	for _, step := range x.renewal {
+		if _, err := x.step(ctx, step); err != nil {
+			return err
+		}
+	}
+	// Kept at once, since the site may have spent the old refresh token.
+	x.keepSession(ctx)
+	return nil
+}
+
+func (x *run) keepSession(ctx context.Context) {
 	if x.Sessions == nil {
-		return nil
+		return
 	}
-	x.session.Bound = x.bound
+	x.session.Bound = map[string]string{}
+	for _, step := range x.opening {
+		for _, binding := range step.Bind {
+			x.session.Bound[binding.Name] = x.bound[binding.Name]
+		}
+	}
 	data, err := json.Marshal(x.session)
 	if err == nil {
-		err = x.Sessions.SaveSession(x.skill.Site, x.sessionKey(), data)
+		err = x.Sessions.SaveSession(x.skill.Site, x.sessionKey, data)
 	}
 	if err != nil {
 		slog.WarnContext(ctx, "the session was not kept, so the next run signs in again", "site", x.skill.Site, "error", err)
 	}
-	return nil
 }

@@ -1,10 +1,11 @@
 package replay
 
 import (
-	"encoding/base64"
+	"context"
 	"fmt"
 	"net/url"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/wayfare-market/wayfare/internal/extract"
@@ -40,7 +41,7 @@ func (x *run) lookup(step skill.Step) extract.Lookup {
 // withoutUnset leaves out the query parameters that are only an optional input with no value.
 func (x *run) withoutUnset(step skill.Step) skill.Step {
 	for _, in := range x.skill.Inputs {
-		if !in.Required && x.call.Inputs[in.Name] == "" {
+		if !in.Required && x.call.Inputs[in.Name] == "" && len(step.Query) > 0 {
 			unset := template.Ref{Scope: template.Input, Name: in.Name}.String()
 			step.Query = slices.DeleteFunc(slices.Clone(step.Query), func(p skill.Pair) bool { return p.Value == unset })
 		}
@@ -48,12 +49,21 @@ func (x *run) withoutUnset(step skill.Step) skill.Step {
 	return step
 }
 
-// boundValue keeps what a signed-in response gave from reaching another site.
+// boundValue keeps what a signed-in response gave within the site, and what
+// a secret obtained within the origins that the user has trusted with one.
 func (x *run) boundValue(step skill.Step, name string) (string, error) {
-	if x.skill.NeedsLogin() {
-		if site, _ := skill.SiteOf(step.Origin); site != x.skill.Site {
-			return "", fail(CodeInvalidSkill, "a signed-in skill cannot send %s to %s, which is another site", name, step.Origin)
-		}
+	source := x.sources[name]
+	if !x.needsLogin || source.origin == step.Origin {
+		return x.bound[name], nil
+	}
+	site, _ := skill.SiteOf(step.Origin)
+	if site != x.skill.Site || (strings.HasPrefix(source.origin, "https:") && !strings.HasPrefix(step.Origin, "https:")) {
+		return "", fail(CodeInvalidSkill, "a signed-in skill cannot send %s to %s, which is another site or unencrypted", name, step.Origin)
+	}
+	if source.secret && !x.trusts(step.Origin) {
+		f := fail(CodeLoginRequired, "%s came from %s, and the vault has nothing for %s", name, source.origin, step.Origin)
+		f.next = "If that origin may have it, save the login there too. " + x.howToSave(step.Origin, "password")
+		return "", f
 	}
 	return x.bound[name], nil
 }
@@ -63,7 +73,7 @@ func (x *run) cookie(step skill.Step, name string) (string, error) {
 	if err != nil {
 		return "", fail(CodeInvalidSkill, "%v", err)
 	}
-	for _, cookie := range x.session.jar.Cookies(u) {
+	for _, cookie := range x.session.cookies(u) {
 		if cookie.Name == name {
 			if plain, err := url.PathUnescape(cookie.Value); err == nil {
 				return plain, nil
@@ -74,34 +84,12 @@ func (x *run) cookie(step skill.Step, name string) (string, error) {
 	return "", fail(CodeChanged, "%s did not set the cookie %s", step.Origin, name)
 }
 
-func (x *run) secret(origin, name string) (string, error) {
-	if name == "basic" {
-		username, err := x.secret(origin, "username")
-		if err != nil {
-			return "", err
-		}
-		password, err := x.secret(origin, "password")
-		return base64.StdEncoding.EncodeToString([]byte(username + ":" + password)), err
-	}
-	if x.Credentials != nil {
-		value, ok, err := x.Credentials.Secret(origin, name)
-		if err != nil {
-			return "", fail(CodeLoginRequired, "%v", err)
-		}
-		if ok {
-			return value, nil
-		}
-	}
-	f := fail(CodeLoginRequired, "the vault has no %s for %s", name, origin)
-	f.next = fmt.Sprintf("Save it with `wayfare vault set %s --secret %s`.", origin, name)
-	if name == "username" || name == "password" {
-		f.next = fmt.Sprintf("Save it with `wayfare vault set %s --username NAME`.", origin)
-	}
-	return "", f
-}
-
 // bind takes the one value that a binding finds. Among several, only the caller may choose.
-func (x *run) bind(doc *extract.Doc, step skill.Step, binding skill.Binding) (string, error) {
+func (x *run) bind(ctx context.Context, doc *extract.Doc, prepared preparedStep, binding skill.Binding) (string, error) {
+	step := prepared.Step
+	if err := afford(ctx, doc, binding.From); err != nil {
+		return "", err
+	}
 	found, err := doc.Values(binding.From, x.lookup(step))
 	if err != nil {
 		return "", err
@@ -116,21 +104,22 @@ func (x *run) bind(doc *extract.Doc, step skill.Step, binding skill.Binding) (st
 		return chosen, nil
 	case !hasChosen && len(found) == 1:
 		return found[0].Value, nil
-	case binding.From.Rows == "":
-		// Without rows the values may be tokens, which are not the caller's to see.
+	case !x.sources[binding.Name].choosable:
+		// The values may be tokens, which are not the caller's to see.
 		return "", fail(CodeChanged, "%s does not give one value for %s", label(step), binding.Name)
 	}
 	f := fail(CodeChoiceRequired, "%d rows fit the inputs", len(found))
 	if hasChosen {
 		f.reason = fmt.Sprintf("the chosen %s is not among the site's rows for these inputs", binding.Name)
 	}
+	delete(x.given, binding.Name)
 	f.choice = &Choice{Name: binding.Name}
 	for _, option := range found[:min(len(found), maxOptions)] {
 		shown := option.Row
 		if where := binding.From.Where; len(where) > 0 {
 			shown = option.Row.Find(where[0].Path)[0]
 		}
-		f.choice.Options = append(f.choice.Options, Option{Value: option.Value, Label: fmt.Sprintf("%.120s", words.Squeeze(shown.Text()))})
+		f.choice.Options = append(f.choice.Options, Option{Value: x.mask(option.Value), Label: fmt.Sprintf("%.120s", x.mask(words.Squeeze(shown.Text())))})
 	}
 	return "", f
 }

@@ -32,6 +32,8 @@ func runCommand(a *app) *cobra.Command {
 	cmd.Flags().StringArrayVar(&inputs, "input", nil, "an input, as `NAME=VALUE`; repeat for each")
 	cmd.Flags().BoolVar(&call.Confirm, "confirm", false, "allow a write, or a bought skill's use of your login")
 	cmd.Flags().BoolVar(&call.DryRun, "dry-run", false, "show the requests, with secrets masked, and send none")
+	cmd.Flags().IntVar(&call.Pages, "pages", 1, "read up to `N` pages and join their rows")
+	cmd.Flags().StringVar(&call.Resume, "resume", "", "go on from a run that needed input; give only new or changed inputs with its `TOKEN`")
 	return cmd
 }
 
@@ -47,10 +49,16 @@ func (a *app) printRun(value any, result replay.Result) error {
 	case result.Status == replay.Planned:
 		err = writeJSON(a.stdout, result.Requests)
 	}
+	if result.More {
+		a.progress("%s", result.Next)
+	}
 	if err != nil || result.Status == replay.Succeeded || result.Status == replay.Planned {
 		return err
 	}
 	a.progress("wayfare: %s: %s", result.Status, result.Reason)
+	for _, effect := range result.Effects {
+		a.progress("  sent: %s", effect)
+	}
 	if result.Choice != nil {
 		for _, option := range result.Choice.Options {
 			a.progress("  --input %s=%q  %q", result.Choice.Name, option.Value, option.Label)

@@ -1,0 +1,102 @@
+package replay
+
+import (
+	"cmp"
+	"encoding/base64"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/wayfare-market/wayfare/skill"
+)
+
+// checkInputs leaves in the call a value for every input, and the choices that were made.
+func (x *run) checkInputs() error {
+	if x.call.Pages < 0 || x.call.Pages > MaxPages {
+		return fail(CodeInvalidInput, "pages must be from 1 to %d", MaxPages)
+	}
+	if err := x.resume(); err != nil {
+		return err
+	}
+	x.call.Inputs = make(map[string]string, len(x.skill.Inputs))
+	var absent []string
+	var missing []skill.Input
+	for _, in := range x.skill.Inputs {
+		value, ok := x.given[in.Name]
+		switch {
+		case ok:
+			if err := in.Check(value); err != nil {
+				return fail(CodeInvalidInput, "%v", err)
+			}
+		case in.Required:
+			missing, absent = append(missing, in), append(absent, in.Name)
+		default:
+			value = in.Default
+		}
+		x.call.Inputs[in.Name] = value
+	}
+	for _, name := range slices.Sorted(maps.Keys(x.given)) {
+		if _, isInput := x.call.Inputs[name]; !isInput && !x.sources[name].choosable {
+			return fail(CodeInvalidInput, "the skill has no input %q; it takes: %s", name, x.inputNames())
+		}
+		x.call.Inputs[name] = x.given[name]
+	}
+	if len(missing) > 0 {
+		return &failure{code: CodeMissingInput, reason: "missing input: " + strings.Join(absent, ", "), missing: missing}
+	}
+	return nil
+}
+
+func (x *run) inputNames() string {
+	var names []string
+	for _, in := range x.skill.Inputs {
+		names = append(names, in.Name)
+	}
+	return cmp.Or(strings.Join(names, ", "), "none")
+}
+
+// A pause is what a resume token holds. It needs no signature: a caller could send the same as inputs.
+type pause struct {
+	Version string            `json:"version"`
+	Given   map[string]string `json:"given"`
+}
+
+func (x *run) version() string { return x.skill.Digest()[:16] }
+
+func (x *run) resumeToken() string {
+	data, _ := json.Marshal(pause{Version: x.version(), Given: x.given}) // Strings always encode.
+	return base64.RawURLEncoding.EncodeToString(data)
+}
+
+// resume lays the call's inputs over the earlier ones, and drops each choice that a change undermines.
+func (x *run) resume() error {
+	x.given = maps.Clone(x.call.Inputs)
+	if x.call.Resume == "" {
+		return nil
+	}
+	var earlier pause
+	data, err := base64.RawURLEncoding.DecodeString(x.call.Resume)
+	if err != nil || json.Unmarshal(data, &earlier) != nil || earlier.Version != x.version() {
+		return &failure{code: CodeInvalidInput, reason: "the resume token is not from this version of the skill", next: "Call again with all the inputs, and no resume token."}
+	}
+	x.given = map[string]string{}
+	maps.Copy(x.given, earlier.Given)
+	maps.Copy(x.given, x.call.Inputs)
+	changed := map[string]bool{}
+	for name, value := range x.call.Inputs {
+		before, was := earlier.Given[name]
+		_, isChoice := x.sources[name]
+		changed[name] = before != value && (was || !isChoice)
+	}
+	// A binding needs only what comes before it, so one pass carries a change all the way.
+	for _, step := range x.main {
+		for _, binding := range step.Bind {
+			if slices.ContainsFunc(x.sources[binding.Name].needs, func(name string) bool { return changed[name] }) {
+				changed[binding.Name] = true
+				delete(x.given, binding.Name)
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,213 @@
+package replay
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"reflect"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/wayfare-market/wayfare/internal/extract"
+	"github.com/wayfare-market/wayfare/internal/template"
+	"github.com/wayfare-market/wayfare/skill"
+)
+
+// MaxPages is the most pages that one call reads.
+const MaxPages = 100
+
+// maxJoinedBytes bounds the responses whose rows one result holds.
+const maxJoinedBytes = 64 << 20
+
+// Any list may go on by a Link header, whether or not a recording showed it.
+var byLinkHeader = &skill.Paging{By: skill.ByLink}
+
+// A pager is a run's place among the pages.
+type pager struct {
+	*run
+	paging *skill.Paging
+	// seen counts the site's rows up to the end of the current page, and longest is those of the longest page.
+	seen, longest int
+}
+
+// followPages joins the rows of as many pages as the call allows, and notes whether there are more.
+func (x *run) followPages(ctx context.Context, doc *extract.Doc, answer extract.Answer) (extract.Answer, error) {
+	x.result.Pages, x.result.More = 0, false
+	p := &pager{run: x, paging: cmp.Or(x.skill.Paging, byLinkHeader)}
+	if x.skill.Paging == nil && (x.writes || x.skill.Outcome.From.Rows == "" || doc.Header.Get("Link") == "") {
+		return answer, nil
+	}
+	// A second try on a new session starts from the caller's page again.
+	defer func(inputs map[string]string) { x.call.Inputs = inputs }(x.call.Inputs)
+	x.call.Inputs = maps.Clone(x.call.Inputs)
+	rows, size, visited := p.rows(answer), len(doc.Body), map[string]bool{}
+	for x.result.Pages = 1; ; x.result.Pages++ {
+		next, certain, err := p.next(ctx, doc, answer)
+		if err != nil {
+			return answer, err
+		}
+		x.result.More = next != "" && !visited[next] || next == "" && certain
+		if next == "" || visited[next] || x.result.Pages >= x.call.Pages || size > maxJoinedBytes || (p.paging.By != skill.ByLink && p.paging.Input == "") {
+			break
+		}
+		visited[next] = true
+		page, more, err := p.read(ctx, doc, next)
+		// Some sites refuse a page past the last, and others repeat the last.
+		if (err == nil && !more.Empty && reflect.DeepEqual(p.rows(more), p.rows(answer))) || (err != nil && !certain && asFailure(err).code == CodeNotFound) {
+			x.result.More = certain
+			break
+		}
+		if err != nil {
+			return answer, err
+		}
+		doc, answer, rows, size = page, more, append(rows, p.rows(more)...), size+len(page.Body)
+	}
+	if x.result.Pages == 1 {
+		return answer, nil
+	}
+	return extract.Answer{Value: withList(answer.Value, p.paging.List, rows), Empty: len(rows) == 0}, nil
+}
+
+func (p *pager) rows(answer extract.Answer) []any {
+	if found := extract.At(answer.Value, p.paging.List); len(found) == 1 {
+		rows, _ := found[0].([]any)
+		return slices.Clip(rows)
+	}
+	return nil
+}
+
+var unescapeKey = strings.NewReplacer("~1", "/", "~0", "~")
+
+// withList returns value with rows at a pointer. The last page's envelope stays, so its cursor is the one to go on from.
+func withList(value any, pointer string, rows []any) any {
+	if pointer == "" {
+		return rows
+	}
+	key, rest := pointer[1:], ""
+	if at := strings.Index(key, "/"); at >= 0 {
+		key, rest = key[:at], key[at:]
+	}
+	key = unescapeKey.Replace(key)
+	members := map[string]any{}
+	if old, ok := value.(map[string]any); ok {
+		maps.Copy(members, old)
+	}
+	members[key] = withList(members[key], rest, rows)
+	return members
+}
+
+var nextLink = regexp.MustCompile(`(?i)<([^>]*)>[^<]*?;\s*rel\s*=\s*(?:"(?:[^"]*\s)?next[\s"]|next\b)`)
+
+// next returns the page, offset, cursor or link that follows, if any may.
+// certain says that the site itself said that there is more.
+func (p *pager) next(ctx context.Context, doc *extract.Doc, answer extract.Answer) (next string, certain bool, err error) {
+	flag := jsonScalar(doc, p.paging.More)
+	if flag == "false" || flag == "0" {
+		return "", false, nil
+	}
+	certain = flag == "true" || flag == "1"
+	switch {
+	case p.paging.By == skill.ByPage || p.paging.By == skill.ByOffset:
+		next, certain = p.nextNumber(doc, answer, certain)
+		return next, certain, nil
+	case p.paging.Next == nil || p.paging.Next.In == skill.Header && strings.EqualFold(p.paging.Next.Path, "Link"):
+		if m := nextLink.FindStringSubmatch(strings.Join(doc.Header.Values("Link"), ", ")); m != nil {
+			next = m[1]
+		}
+	default:
+		if err := afford(ctx, doc, *p.paging.Next); err != nil {
+			return "", false, err
+		}
+		found, err := doc.Values(*p.paging.Next, p.lookup(p.last().Step))
+		if err != nil {
+			return "", false, err
+		}
+		if len(found) > 0 && !extract.IsBlank(found[0].Value) && found[0].Value != "#" {
+			next = found[0].Value
+		}
+	}
+	return next, certain || next != "", nil
+}
+
+func (p *pager) nextNumber(doc *extract.Doc, answer extract.Answer, certain bool) (string, bool) {
+	count := len(p.rows(answer))
+	if from := p.skill.Outcome.From; len(from.Where) > 0 {
+		// The site pages its own rows, not those that the filter keeps. A table's header is none.
+		count = len(slices.DeleteFunc(doc.Rows(from), func(row extract.Node) bool {
+			return p.skill.Outcome.As == skill.AsTable && row.Element.ChildrenFiltered("td").Length() == 0
+		}))
+	}
+	at, err := strconv.Atoi(p.call.Inputs[p.paging.Input])
+	if err != nil {
+		at = p.paging.First
+	}
+	size, _ := strconv.Atoi(p.call.Inputs[p.paging.Size])
+	next, before := at+count, at-p.paging.First
+	if p.paging.By == skill.ByPage {
+		next, before = at+1, before*cmp.Or(size, count)
+	}
+	if p.result.Pages == 1 {
+		p.seen = before
+	}
+	p.seen, p.longest = p.seen+count, max(p.longest, count)
+	// A site may cap the size that was asked for. Caps are round numbers, so such a page is not taken for the last.
+	mayGoOn := count == p.longest && (count >= size || count%10 == 0 || count%25 == 0)
+	if total, err := strconv.Atoi(jsonScalar(doc, p.paging.Total)); err == nil {
+		mayGoOn = p.seen < total
+		certain = certain || mayGoOn
+	}
+	if count == 0 || (!certain && !mayGoOn) {
+		return "", false
+	}
+	return strconv.Itoa(next), certain
+}
+
+func jsonScalar(doc *extract.Doc, pointer string) string {
+	root, _ := doc.Data(skill.JSON)
+	if found := extract.At(root, pointer); pointer != "" && len(found) == 1 {
+		text, _ := extract.Scalar(found[0])
+		return text
+	}
+	return ""
+}
+
+func (p *pager) read(ctx context.Context, previous *extract.Doc, next string) (*extract.Doc, extract.Answer, error) {
+	step := p.last()
+	if p.paging.By != skill.ByLink {
+		p.call.Inputs[p.paging.Input] = next
+	}
+	request, err := render(p.withoutUnset(step.Step), p.lookup(step.Step))
+	if err == nil && p.paging.By == skill.ByLink {
+		request.URL, err = checkedLink(previous, step.Step, next)
+	}
+	if err != nil {
+		return nil, extract.Answer{}, err
+	}
+	doc, err := p.complete(ctx, step, request)
+	if err != nil {
+		return nil, extract.Answer{}, err
+	}
+	answer, err := p.answer(ctx, doc)
+	return doc, answer, err
+}
+
+// checkedLink resolves a link that may be hostile. It must be a read of the step's own origin, since it carries the step's headers.
+func checkedLink(doc *extract.Doc, step skill.Step, link string) (string, error) {
+	target, err := doc.URL.Parse(link)
+	if err != nil {
+		return "", fail(CodeChanged, "%s links to a malformed next page", label(step))
+	}
+	target.User = nil
+	asStep := skill.Step{Method: step.Method, Path: target.EscapedPath(), Body: step.Body}
+	for name, values := range target.Query() {
+		for _, value := range values {
+			asStep.Query = append(asStep.Query, skill.Pair{Name: template.Literal(name), Value: template.Literal(value)})
+		}
+	}
+	if origin, _ := skill.OriginOf(target.String()); origin != step.Origin || asStep.Writes() {
+		return "", fail(CodeRedirect, "the next page of %s is on another origin, or is no read", label(step))
+	}
+	return target.String(), nil
+}
