@@ -19,6 +19,9 @@ import (
 // An Agent is one home folder. It is safe for concurrent use.
 type Agent struct {
 	home string
+
+	skills decodedFiles[installed]
+	vaults decodedFiles[vaultContents]
 }
 
 // Open returns the agent that lives in home, and creates the folder if needed.

@@ -139,7 +139,7 @@ func (a *Agent) buy(ctx context.Context, marketURL string, intent Intent, site s
 		_, given := intent.Inputs[in.Name]
 		return given || !in.Required
 	})
-	if len(missing) > 0 {
+	if len(missing) > 0 && intent.Resume == "" {
 		r.Result = replay.Result{
 			Status: replay.InputRequired, Code: replay.CodeMissingInput, Missing: missing,
 			Reason: fmt.Sprintf("the skill that fits needs the input %q, and was not bought", missing[0].Name), Next: "Call again with the missing inputs.",

@@ -7,6 +7,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/internal/netguard"
 	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/skill"
 )
 
 // Runs share these, so that connections stay open between them.
@@ -22,13 +23,17 @@ func (a *Agent) Run(ctx context.Context, id string, call replay.Call) (replay.Re
 	if err != nil {
 		return replay.Result{}, err
 	}
-	runner := replay.Runner{Credentials: vault{a}, Sessions: vault{a}}
+	prepared, err := entry.prepared()
+	if err != nil {
+		return replay.Result{}, err
+	}
+	runner := replay.Runner{Credentials: vault{a}, Sessions: vault{a}.sessions()}
 	if entry.Source.bought() {
 		runner.Transport = publicOnly()
 		if netguard.IsLoopbackURL(entry.Source.Market) {
 			runner.Transport = publicOrLoopback()
 		}
-		if entry.Skill.NeedsLogin() && !call.Confirm && !call.DryRun {
+		if prepared.NeedsLogin() && !call.Confirm && !call.DryRun {
 			return replay.Result{
 				Status: replay.InputRequired, Via: replay.ViaHTTP, Code: replay.CodeConfirmRequired,
 				Reason: "this skill was bought, and would use your login for " + entry.Skill.Site,
@@ -36,5 +41,11 @@ func (a *Agent) Run(ctx context.Context, id string, call replay.Call) (replay.Re
 			}, nil
 		}
 	}
-	return runner.Run(ctx, entry.Skill, call), nil
+	result := runner.RunPrepared(ctx, prepared, call)
+	// An empty answer would pass with a wrong request too.
+	if result.Status == replay.Succeeded && !result.Empty && a.state(entry) == skill.Candidate {
+		// The run's result matters more than this note of it.
+		_ = writePrivate(a.validatedPath(id), []byte(entry.digest()))
+	}
+	return result, nil
 }

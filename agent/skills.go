@@ -8,7 +8,9 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 
+	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
 )
 
@@ -27,6 +29,9 @@ func (s source) bought() bool { return s.Market != "" }
 type installed struct {
 	Source source       `json:"source"`
 	Skill  *skill.Skill `json:"skill"`
+	// Listing skills needs neither of these.
+	digest   func() string
+	prepared func() (*replay.Prepared, error)
 }
 
 func (a *Agent) skillPath(id string) string { return filepath.Join(a.home, "skills", id+".json") }
@@ -46,23 +51,14 @@ func (a *Agent) install(s *skill.Skill, from source) error {
 	return nil
 }
 
+// installed returns a skill that is shared with other callers.
 func (a *Agent) installed(id string) (installed, error) {
 	if !skill.ValidID(id) {
 		return installed{}, fmt.Errorf("%q: %w", id, ErrNotInstalled)
 	}
-	data, err := os.ReadFile(a.skillPath(id))
+	entry, err := a.skills.read(a.skillPath(id), decodeInstalled)
 	if errors.Is(err, fs.ErrNotExist) {
 		return installed{}, fmt.Errorf("%q: %w", id, ErrNotInstalled)
-	}
-	entry := installed{Skill: &skill.Skill{}}
-	if err == nil {
-		err = json.Unmarshal(data, &entry)
-	}
-	if err == nil && entry.Skill == nil {
-		err = errors.New("it holds no skill")
-	}
-	if err == nil {
-		err = entry.Skill.Validate()
 	}
 	if err != nil {
 		return installed{}, fmt.Errorf("read %s: %w", a.skillPath(id), err)
@@ -70,10 +66,44 @@ func (a *Agent) installed(id string) (installed, error) {
 	return entry, nil
 }
 
-// Skill returns an installed skill.
+func decodeInstalled(data []byte) (entry installed, err error) {
+	if err := json.Unmarshal(data, &entry); err != nil {
+		return entry, err
+	}
+	if entry.Skill == nil {
+		return entry, errors.New("it holds no skill")
+	}
+	s := entry.Skill
+	entry.digest = sync.OnceValue(s.Digest)
+	entry.prepared = sync.OnceValues(func() (*replay.Prepared, error) { return replay.Prepare(s) })
+	return entry, entry.Skill.Validate()
+}
+
+// Skill returns an installed skill. The caller must not change it.
 func (a *Agent) Skill(id string) (*skill.Skill, error) {
 	entry, err := a.installed(id)
 	return entry.Skill, err
+}
+
+// validatedPath holds the digest of the version of a skill that has succeeded here.
+func (a *Agent) validatedPath(id string) string {
+	return filepath.Join(a.home, "skills", id+".validated")
+}
+
+// State says how far the installed version of a skill can be trusted.
+func (a *Agent) State(id string) (skill.State, error) {
+	entry, err := a.installed(id)
+	if err != nil {
+		return "", err
+	}
+	return a.state(entry), nil
+}
+
+func (a *Agent) state(entry installed) skill.State {
+	if validated, err := os.ReadFile(a.validatedPath(entry.Skill.ID)); err == nil && string(validated) == entry.digest() {
+		return skill.Validated
+	}
+	return entry.Skill.State()
 }
 
 // Skills returns the installed skills, ordered by id.

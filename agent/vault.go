@@ -36,6 +36,8 @@ type vaultContents struct {
 	Secrets map[string]map[string]string `json:"secrets"`
 	// Sessions are by site, then by the way of signing in.
 	Sessions map[string]map[string][]byte `json:"sessions"`
+	// Changes counts the times that secrets were set.
+	Changes int `json:"changes"`
 }
 
 func (v vault) path() string    { return filepath.Join(v.agent.home, "vault.age") }
@@ -54,25 +56,43 @@ func (v vault) set(rawOrigin string, secrets map[string]string) error {
 		maps.Copy(c.Secrets[origin], secrets)
 		// A kept session would go on acting as the previous account.
 		delete(c.Sessions, site)
+		c.Changes++
 	})
 }
 
 // Secret implements replay.Credentials.
 func (v vault) Secret(origin, name string) (string, bool, error) {
-	contents, err := v.read()
+	contents, err := v.read(&v.agent.vaults)
 	value, ok := contents.Secrets[origin][name]
 	return value, ok, err
 }
 
+// sessions keeps the sessions of one run. It drops a session whose login was
+// replaced while the run was signing in, which would act as the previous account.
+type sessions struct {
+	vault
+	// logins is the vault's count of changes when the run began.
+	logins int
+}
+
+func (v vault) sessions() sessions {
+	// An unreadable vault fails the run when it needs a secret.
+	contents, _ := v.read(&v.agent.vaults)
+	return sessions{v, contents.Changes}
+}
+
 // LoadSession implements replay.Sessions.
-func (v vault) LoadSession(site, key string) ([]byte, error) {
-	contents, err := v.read()
+func (s sessions) LoadSession(site, key string) ([]byte, error) {
+	contents, err := s.read(&s.agent.vaults)
 	return contents.Sessions[site][key], err
 }
 
 // SaveSession implements replay.Sessions.
-func (v vault) SaveSession(site, key string, session []byte) error {
-	return v.update(func(c *vaultContents) {
+func (s sessions) SaveSession(site, key string, session []byte) error {
+	return s.update(func(c *vaultContents) {
+		if c.Changes != s.logins {
+			return
+		}
 		if c.Sessions[site] == nil {
 			c.Sessions[site] = map[string][]byte{}
 		}
@@ -80,14 +100,10 @@ func (v vault) SaveSession(site, key string, session []byte) error {
 	})
 }
 
-func (v vault) read() (vaultContents, error) {
-	contents := vaultContents{Secrets: map[string]map[string]string{}, Sessions: map[string]map[string][]byte{}}
-	sealed, err := os.ReadFile(v.path())
+func (v vault) read(through *decodedFiles[vaultContents]) (vaultContents, error) {
+	contents, err := through.read(v.path(), v.unseal)
 	if errors.Is(err, fs.ErrNotExist) {
-		return contents, nil
-	}
-	if err == nil {
-		err = v.unseal(sealed, &contents)
+		return emptyVault(), nil
 	}
 	if err != nil {
 		return contents, fmt.Errorf("open the vault %s: %w", v.path(), err)
@@ -95,20 +111,26 @@ func (v vault) read() (vaultContents, error) {
 	return contents, nil
 }
 
-func (v vault) unseal(sealed []byte, contents *vaultContents) error {
+func emptyVault() vaultContents {
+	return vaultContents{Secrets: map[string]map[string]string{}, Sessions: map[string]map[string][]byte{}}
+}
+
+func (v vault) unseal(sealed []byte) (vaultContents, error) {
+	contents := emptyVault()
 	key, err := v.key()
 	if err != nil {
-		return err
+		// Not wrapped: a missing key must not pass for a missing vault.
+		return contents, errors.New(err.Error())
 	}
 	plain, err := age.Decrypt(bytes.NewReader(sealed), key)
 	if err != nil {
-		return err
+		return contents, err
 	}
 	data, err := io.ReadAll(plain)
-	if err != nil {
-		return err
+	if err == nil {
+		err = json.Unmarshal(data, &contents)
 	}
-	return json.Unmarshal(data, contents)
+	return contents, err
 }
 
 func (v vault) key() (*age.X25519Identity, error) {
@@ -121,8 +143,8 @@ func (v vault) key() (*age.X25519Identity, error) {
 
 func (v vault) update(change func(*vaultContents)) error {
 	return v.agent.locked("vault", func() error {
-		// Reading comes first: a vault whose key is lost must not be replaced.
-		contents, err := v.read()
+		// Reading comes first: a vault whose key is lost must not be replaced. The copy is our own to change.
+		contents, err := v.read(new(decodedFiles[vaultContents]))
 		if err != nil {
 			return err
 		}

@@ -18,7 +18,7 @@ func TestConcurrentWritersLoseNoSecret(t *testing.T) {
 		writers.Go(func() error { return a.SetSecret("https://A.example:443/x", strconv.Itoa(i), "value") })
 	}
 	require.NoError(t, writers.Wait())
-	contents, err := vault{a}.read()
+	contents, err := vault{a}.read(&a.vaults)
 	require.NoError(t, err)
 	require.Len(t, contents.Secrets["https://a.example"], 8)
 }
@@ -27,9 +27,11 @@ func TestANewLoginEndsKeptSessions(t *testing.T) {
 	t.Parallel()
 	a, err := Open(t.TempDir())
 	require.NoError(t, err)
-	require.NoError(t, vault{a}.SaveSession("a.example", "key", []byte("old")))
+	earlierRun := vault{a}.sessions()
+	require.NoError(t, earlierRun.SaveSession("a.example", "key", []byte("old")))
 	require.NoError(t, a.SetLogin("https://www.a.example", "me", "new"))
-	session, err := vault{a}.LoadSession("a.example", "key")
+	require.NoError(t, earlierRun.SaveSession("a.example", "key", []byte("old, and late")))
+	session, err := vault{a}.sessions().LoadSession("a.example", "key")
 	require.NoError(t, err)
 	require.Nil(t, session)
 }

@@ -7,10 +7,12 @@ func commands(a *app) []*cobra.Command {
 		learnCommand(a),
 		exportCommand(a),
 		browseCommand(a),
+		skillsCommand(a),
 		runCommand(a),
 		resolveCommand(a),
 		publishCommand(a),
 		walletCommand(a),
 		vaultCommand(a),
+		serveCommand(a),
 	}
 }

@@ -1,0 +1,67 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wayfare-market/wayfare/internal/netguard"
+)
+
+// drainTimeout outlasts a run, so that stopping never leaves a write's outcome unknown.
+const drainTimeout = 35 * time.Second
+
+func serveCommand(a *app) *cobra.Command {
+	var listen string
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Run installed skills over a local HTTP API",
+		Long: `Run installed skills over a local HTTP API.
+
+POST /v1/skills/{id}/run takes {"inputs": {...}} and answers as run does. It
+needs WAYFARE_TOKEN as a bearer token or, if that is not set, the token in the
+agent's home.`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return a.serve(cmd.Context(), listen) },
+	}
+	cmd.Flags().StringVar(&listen, "listen", "127.0.0.1:8403", "the loopback `address` to serve on")
+	return cmd
+}
+
+func (a *app) serve(ctx context.Context, listen string) error {
+	if !netguard.IsLoopbackURL("http://" + listen) {
+		return fmt.Errorf("the local API listens on loopback only, since it can use your logins: give --listen 127.0.0.1:PORT, not %q", listen)
+	}
+	ag, err := a.agent()
+	if err != nil {
+		return err
+	}
+	token, tokenIn := os.Getenv("WAYFARE_TOKEN"), "WAYFARE_TOKEN"
+	if token == "" {
+		if token, err = ag.Token(); err != nil {
+			return err
+		}
+		tokenIn = ag.TokenPath()
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", listen)
+	if err != nil {
+		return fmt.Errorf("%w: choose another port with --listen", err)
+	}
+	a.progress("Serving at http://%s, with the token in %s", listener.Addr(), tokenIn)
+	server := &http.Server{Handler: ag.Handler(token), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout)
+	defer cancel()
+	return server.Shutdown(ctx)
+}
