@@ -17,15 +17,17 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/wayfare-market/wayfare/loadtest/internal/coldstart"
 	"github.com/wayfare-market/wayfare/loadtest/internal/faults"
 	"github.com/wayfare-market/wayfare/loadtest/internal/gatebench"
 	"github.com/wayfare-market/wayfare/loadtest/internal/ledgerbench"
 )
 
 var scenarios = map[string]func(context.Context, []string, io.Writer) error{
-	"faults": withLastLine(faults.Run),
-	"gate":   withLastLine(gatebench.Run),
-	"ledger": withLastLine(ledgerbench.Run),
+	"coldstart": withLastLine(coldstart.Run),
+	"faults":    withLastLine(faults.Run),
+	"gate":      withLastLine(gatebench.Run),
+	"ledger":    withLastLine(ledgerbench.Run),
 }
 
 // withLastLine prints a scenario's figures, also when they are why it failed.
