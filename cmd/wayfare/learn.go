@@ -1,21 +1,15 @@
 package main
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"net/url"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
-	"github.com/wayfare-market/wayfare/internal/extract"
 	"github.com/wayfare-market/wayfare/internal/template"
 	"github.com/wayfare-market/wayfare/learn"
 	"github.com/wayfare-market/wayfare/learn/har"
@@ -23,17 +17,16 @@ import (
 	"github.com/wayfare-market/wayfare/skill"
 )
 
-const maxExamplesBytes = 16 << 20
-
 type learnReport struct {
-	Skill   string         `json:"skill,omitempty"`
-	Skills  []string       `json:"skills"`
-	Routes  []learnedRoute `json:"routes"`
-	Entries int            `json:"entries"`
-	Skipped map[string]int `json:"skipped,omitempty"`
-	Status  replay.Status  `json:"status"`
-	Code    string         `json:"code,omitempty"`
-	Error   string         `json:"error,omitempty"`
+	Skill      string         `json:"skill,omitempty"`
+	Skills     []string       `json:"skills"`
+	Routes     []learnedRoute `json:"routes"`
+	Entries    int            `json:"entries"`
+	Skipped    map[string]int `json:"skipped,omitempty"`
+	Incomplete map[string]int `json:"incomplete,omitempty"`
+	Status     replay.Status  `json:"status"`
+	Code       string         `json:"code,omitempty"`
+	Error      string         `json:"error,omitempty"`
 }
 
 type learnedRoute struct {
@@ -52,7 +45,9 @@ func learnCommand(a *app) *cobra.Command {
 		Long: `Learn skills from recordings of a browser, and install them. No request is made.
 
 Record one task twice, with different inputs, and give --intent and --examples.
-With neither, every data route of the site becomes a skill.`,
+With neither, every data route of the site becomes a skill.
+
+A HAR may also be Playwright's .zip or mitmproxy's .zhar.`,
 		Example: `  echo '[{"inputs": {"word": "rope"}, "answer": "text that the page showed"},
          {"inputs": {"word": "tar"}, "answer": "the same for the second file"}]' > examples.json
   wayfare learn rope.har tar.har --intent "Search the stock" --examples examples.json`,
@@ -69,18 +64,16 @@ func (a *app) learn(paths []string, intent, examples string) error {
 	if err != nil {
 		return err
 	}
-	report := learnReport{Status: replay.Succeeded, Skills: []string{}, Routes: []learnedRoute{}, Skipped: map[string]int{}}
+	report := learnReport{Status: replay.Succeeded, Skills: []string{}, Routes: []learnedRoute{}, Skipped: map[string]int{}, Incomplete: map[string]int{}}
 	var recordings []learn.Recording
 	for _, path := range paths {
-		file, err := readHAR(path)
+		file, err := har.ReadFile(path)
 		if err != nil {
 			return err
 		}
 		recordings, report.Entries = append(recordings, file.Recording), report.Entries+file.Entries
-		for _, reason := range slices.Sorted(maps.Keys(file.Skipped)) {
-			report.Skipped[reason] += file.Skipped[reason]
-			a.progress("%s: skipped %d of %d entries: %s", path, file.Skipped[reason], file.Entries, reason)
-		}
+		a.tally(report.Skipped, file.Skipped, "skipped", path, file.Entries)
+		a.tally(report.Incomplete, file.Incomplete, "incomplete", path, file.Entries)
 	}
 	var skills []*skill.Skill
 	if err = addExamples(recordings, examples); err == nil {
@@ -112,53 +105,12 @@ func (a *app) refuseToLearn(report learnReport, err error) error {
 	return errors.Join(writeJSON(a.stdout, report), exitCode(exitFailed))
 }
 
-func readHAR(path string) (har.File, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return har.File{}, err
+// tally adds a file's counts by reason to the report's, and tells the user of each.
+func (a *app) tally(total, counts map[string]int, what, path string, entries int) {
+	for _, reason := range slices.Sorted(maps.Keys(counts)) {
+		total[reason] += counts[reason]
+		a.progress("%s: %d of %d entries %s: %s", path, counts[reason], entries, what, reason)
 	}
-	defer func() { _ = f.Close() }()
-	file, err := har.Read(f)
-	if err != nil {
-		return har.File{}, fmt.Errorf("read %s: %w", path, err)
-	}
-	return file, nil
-}
-
-func addExamples(recordings []learn.Recording, path string) error {
-	if path == "" {
-		return nil
-	}
-	f, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = f.Close() }()
-	decoder := json.NewDecoder(transform.NewReader(io.LimitReader(f, maxExamplesBytes), unicode.BOMOverride(transform.Nop)))
-	decoder.UseNumber()
-	decoder.DisallowUnknownFields()
-	var examples []struct {
-		// People write numbers without quotes.
-		Inputs map[string]any
-		Answer any
-	}
-	if err := decoder.Decode(&examples); err != nil {
-		return fmt.Errorf("%s must be a JSON list of {inputs, answer}, up to %d MiB: %w", path, maxExamplesBytes>>20, err)
-	}
-	if len(examples) != len(recordings) {
-		return fmt.Errorf("%s has %d examples for %d HAR files: give one for each, in order", path, len(examples), len(recordings))
-	}
-	for i, example := range examples {
-		recordings[i].Inputs, recordings[i].Answer = map[string]string{}, extract.Flatten(example.Answer)
-		for name, value := range example.Inputs {
-			text, ok := extract.Scalar(value)
-			if !ok {
-				return fmt.Errorf("%s: input %q must be text or a number", path, name)
-			}
-			recordings[i].Inputs[name] = text
-		}
-	}
-	return nil
 }
 
 func (r *learnReport) add(s *skill.Skill) {

@@ -1,83 +1,174 @@
 package har
 
 import (
-	"encoding/base64"
-	"mime"
-	"mime/multipart"
+	"bytes"
+	"cmp"
+	"encoding/json"
 	"net/http"
-	"net/url"
 	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/wayfare-market/wayfare/learn"
 )
 
-type pair struct{ Name, Value string }
-
 type entry struct {
-	StartedDateTime string
+	StartedDateTime scalar
 	ResourceType    string `json:"_resourceType"`
 	Request         struct {
 		Method, URL      string
 		Headers, Cookies []pair
-		PostData         postData
+		BodySize         scalar
+		PostData         struct {
+			content
+			Params []pair
+		}
 	}
 	Response struct {
-		Status           int
+		Status           scalar
 		Headers, Cookies []pair
 		RedirectURL      string
-		Content          struct{ MimeType, Text, Encoding string }
+		Content          content
 	}
-	Messages []struct{ Type, Data string } `json:"_webSocketMessages"`
+	Messages []message `json:"_webSocketMessages"`
 }
 
-type postData struct {
-	MimeType, Text string
-	Params         []pair
+type pair struct {
+	Name, FileName string
+	Value          scalar
+}
+
+type message struct {
+	Type, Data string
+	Opcode     scalar
+}
+
+// A scalar is text that exporters also write as a number, or the other way round.
+type scalar string
+
+func (s *scalar) UnmarshalJSON(data []byte) error {
+	switch data[0] {
+	case '"':
+		return json.Unmarshal(data, (*string)(s))
+	case '{', '[', 'n':
+	default:
+		*s = scalar(data)
+	}
+	return nil
+}
+
+// count is zero for what is unknown, which exporters write as -1.
+func (s scalar) count() int {
+	n, _ := strconv.ParseFloat(string(s), 64)
+	if n > 0 && n < 1<<31 {
+		return int(n)
+	}
+	return 0
+}
+
+func (s scalar) time() (time.Time, bool) {
+	text := strings.Replace(string(s), " ", "T", 1)
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05"} {
+		if at, err := time.Parse(layout, text); err == nil {
+			return at, true
+		}
+	}
+	ms, err := strconv.ParseInt(text, 10, 64)
+	return time.UnixMilli(ms), err == nil && len(text) == len("1700000000000")
 }
 
 var (
 	webURL    = regexp.MustCompile(`(?i)^(https?|wss?)://`)
-	mediaType = regexp.MustCompile(`(?i)^(image|font|audio|video)/|css|font|wasm`)
+	assetType = regexp.MustCompile(`(?i)^((image|font|audio|video)/|text/css|application/((x-)?font|vnd.ms-fontobject|wasm))`)
+	// scriptedData is how JSON and JSONP begin, which sites also label as scripts.
+	scriptedData = regexp.MustCompile(`^\x{feff}?\s*((/\*\*/\s*)?(typeof [^&]+&& )?[\w$.]+\(\s*)?(\{\s*["}]|\[)`)
 )
 
-func (e *entry) skipReason() string {
+func (p *parser) skipReason(e *entry) string {
+	isRedirect := e.Response.Status.count()/100 == 3 && e.Response.Status.count() != http.StatusNotModified
 	switch {
 	case strings.EqualFold(e.Request.Method, http.MethodConnect):
 		return "proxy tunnel"
-	case !webURL.MatchString(e.Request.URL):
+	case !webURL.MatchString(e.Request.URL) || e.Request.Method == "":
 		return "not an HTTP request"
+	case strings.EqualFold(e.Request.Method, http.MethodGet) && !isRedirect && p.isAsset(e):
+		return "image, font, style or script"
 	default:
 		return ""
 	}
 }
 
-func (e *entry) exchange() learn.Exchange {
-	started, _ := time.Parse(time.RFC3339Nano, e.StartedDateTime) // Without times, the file's order stands.
-	x := learn.Exchange{
-		Started: started, Kind: strings.ToLower(e.ResourceType), Method: strings.ToUpper(e.Request.Method), URL: e.Request.URL,
-		RequestHeader: header(e.Request.Headers), Status: max(0, e.Response.Status), ResponseHeader: header(e.Response.Headers),
+func (p *parser) isAsset(e *entry) bool {
+	c, contentType := e.Response.Content, e.Response.Content.MimeType
+	if at := slices.IndexFunc(e.Response.Headers, func(h pair) bool { return strings.EqualFold(h.Name, "Content-Type") }); at >= 0 {
+		contentType = string(e.Response.Headers[at].Value)
 	}
-	x.RequestBody = e.Request.PostData.body(x.RequestHeader)
-	fillIn(x.ResponseHeader, "Content-Type", e.Response.Content.MimeType)
+	if !strings.Contains(strings.ToLower(contentType), "script") {
+		return assetType.MatchString(contentType)
+	}
+	start := []byte(p.start(c.Text))
+	if c.File != "" || c.isBase64() {
+		start, _ = p.body(c, header(e.Response.Headers)) // What cannot be read is no data.
+	}
+	return !scriptedData.Match(start[:min(len(start), startBytes)])
+}
+
+func (p *parser) exchange(e *entry) learn.Exchange {
+	// An entry without a time stays behind the one before it.
+	if at, ok := e.StartedDateTime.time(); ok {
+		p.latest = at
+	}
+	x := learn.Exchange{
+		Started: p.latest, Kind: strings.ToLower(e.ResourceType), Method: strings.ToUpper(e.Request.Method), URL: e.Request.URL,
+		RequestHeader: header(e.Request.Headers), Status: e.Response.Status.count(), ResponseHeader: header(e.Response.Headers),
+	}
+	fillIn(x.ResponseHeader, "Content-Type", strings.TrimPrefix(e.Response.Content.MimeType, "x-unknown"))
 	fillIn(x.ResponseHeader, "Location", e.Response.RedirectURL)
 	fillIn(x.RequestHeader, "Cookie", strings.Join(assignments(e.Request.Cookies), "; "))
-	fillIn(x.ResponseHeader, "Set-Cookie", assignments(e.Response.Cookies)...)
-	x.ResponseBody = e.responseBody(x.ResponseHeader.Get("Content-Type"))
-	for _, message := range e.Messages {
-		x.Frames = append(x.Frames, learn.Frame{Sent: message.Type == "send", Data: []byte(message.Data)})
+	// Safari joins these headers with commas, which their dates also hold.
+	if len(e.Response.Cookies) > len(x.ResponseHeader["Set-Cookie"]) {
+		x.ResponseHeader["Set-Cookie"] = assignments(e.Response.Cookies)
+	}
+	var err error
+	x.RequestBody, err = p.requestBody(e, x.RequestHeader)
+	p.note(err)
+	switch {
+	case x.Kind == "websocket" || len(e.Messages) > 0:
+		x.Frames, err = p.frames(e)
+		p.note(err)
+	case !p.isAsset(e):
+		x.ResponseBody, err = p.body(e.Response.Content, x.ResponseHeader)
+		p.note(cmp.Or(err, shortfall(x, e.Response.Content.Size.count())))
+	}
+	// The browser revalidated its copy, and the exporter wrote that.
+	if x.Status == http.StatusNotModified && len(x.ResponseBody) > 0 {
+		x.Status = http.StatusOK
 	}
 	return x
+}
+
+func shortfall(x learn.Exchange, announced int) error {
+	switch got := len(x.ResponseBody); {
+	case x.Status/100 != 2 || x.Method == http.MethodHead || announced == 0:
+		return nil
+	case got == 0:
+		return errNoBody
+	case announced > got+got/100+len("\ufeff"):
+		return errCutShort
+	default:
+		return nil
+	}
 }
 
 // header drops HTTP/2's pseudo-headers, and splits the values that Firefox joins with newlines.
 func header(pairs []pair) http.Header {
 	h := http.Header{}
 	for _, p := range pairs {
-		if !strings.HasPrefix(p.Name, ":") {
-			for value := range strings.SplitSeq(p.Value, "\n") {
-				h.Add(p.Name, value)
+		if p.Name != "" && p.Name[0] != ':' && !strings.HasPrefix(string(p.Value), reference) {
+			for value := range strings.SplitSeq(string(p.Value), "\n") {
+				h.Add(p.Name, strings.TrimSpace(value))
 			}
 		}
 	}
@@ -85,63 +176,43 @@ func header(pairs []pair) http.Header {
 }
 
 // fillIn supplies a header that the exporter wrote only as a field.
-func fillIn(h http.Header, name string, values ...string) {
-	if h.Get(name) == "" && len(values) > 0 && values[0] != "" {
-		h[name] = values
+func fillIn(h http.Header, name, value string) {
+	if h.Get(name) == "" && value != "" {
+		h.Set(name, value)
 	}
 }
 
 func assignments(cookies []pair) []string {
 	var texts []string
 	for _, c := range cookies {
-		texts = append(texts, c.Name+"="+c.Value)
+		texts = append(texts, c.Name+"="+string(c.Value))
 	}
 	return texts
 }
 
-// body rebuilds a form that the exporter wrote only as params.
-func (p postData) body(h http.Header) []byte {
-	if p.Text == "" && len(p.Params) == 0 {
-		return nil
-	}
-	fillIn(h, "Content-Type", p.MimeType)
-	if p.Text != "" {
-		return []byte(p.Text)
-	}
-	if media, _, _ := mime.ParseMediaType(h.Get("Content-Type")); media == "multipart/form-data" {
-		var out strings.Builder
-		writer := multipart.NewWriter(&out)
-		for _, param := range p.Params {
-			_ = writer.WriteField(param.Name, param.Value) // A Builder never fails.
-		}
-		_ = writer.Close()
-		h.Set("Content-Type", writer.FormDataContentType())
-		return []byte(out.String())
-	}
-	var fields []string
-	for _, param := range p.Params {
-		fields = append(fields, url.QueryEscape(param.Name)+"="+url.QueryEscape(param.Value))
-	}
-	return []byte(strings.Join(fields, "&"))
-}
-
-// jsonp is how data that is loaded as a script begins.
-var jsonp = regexp.MustCompile(`^\s*(/\*\*/\s*)?(typeof [^&]+&& )?[\w$.]+\(\s*(\{\s*"|\[)`)
-
-func (e *entry) responseBody(contentType string) []byte {
-	content := e.Response.Content
-	if content.Text == "" || mediaType.MatchString(contentType) {
-		return nil
-	}
-	body := []byte(content.Text)
-	if strings.EqualFold(content.Encoding, "base64") {
-		var err error
-		if body, err = base64.StdEncoding.DecodeString(content.Text); err != nil {
-			return nil
+// frames reads a WebSocket's messages, which Playwright may attach as one on each line.
+func (p *parser) frames(e *entry) (frames []learn.Frame, err error) {
+	messages := e.Messages
+	if name := e.Response.Content.File; name != "" {
+		var lines []byte
+		lines, err = p.attachment(name)
+		for line := range bytes.Lines(lines) {
+			var m message
+			if json.Unmarshal(line, &m) != nil {
+				err = errUnreadable
+				continue
+			}
+			messages = append(messages, m)
 		}
 	}
-	if strings.Contains(contentType, "script") && !jsonp.Match(body[:min(len(body), 300)]) {
-		return nil
+	const binaryOpcode = 2
+	for _, m := range messages {
+		c := content{Text: m.Data}
+		if m.Opcode.count() == binaryOpcode {
+			c.Encoding = "base64"
+		}
+		data, missing := p.body(c, nil)
+		frames, err = append(frames, learn.Frame{Sent: m.Type == "send", Data: data}), cmp.Or(err, missing)
 	}
-	return body
+	return frames, err
 }

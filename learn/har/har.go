@@ -1,15 +1,25 @@
 // Package har reads HAR files, as browsers and proxies write them, into recordings.
 //
 // It reads one entry at a time, so memory follows the bodies that it keeps and
-// not the file. Its errors never quote the file, which holds credentials.
+// not the file. Whatever it leaves out is counted by reason. Its errors never
+// quote the file, which holds credentials.
 package har
 
 import (
-	"encoding/json"
+	"archive/zip"
+	"bufio"
+	"compress/zlib"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"net/http"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -17,16 +27,20 @@ import (
 	"github.com/wayfare-market/wayfare/learn"
 )
 
+// docs/recording.md states these limits.
 const (
-	maxEntries    = 200_000
-	maxEntryBytes = 64 << 20
-	maxKeptBytes  = 256 << 20
+	maxFileBytes  int64 = 4 << 30
+	maxEntries          = 200_000
+	maxDepth            = 1000
+	maxEntryBytes       = 64 << 20
+	maxBodyBytes        = 16 << 20
+	maxKeptBytes        = 256 << 20
 )
 
 var (
 	errMalformed = errors.New("the file ends early or is not valid JSON: export it again")
 	errNotHAR    = errors.New("the file is not a HAR: it has no list at log.entries")
-	errEntrySize = fmt.Errorf("an entry is larger than %d MiB", maxEntryBytes>>20)
+	errFileSize  = fmt.Errorf("the file is larger than %d GiB: record a shorter task", maxFileBytes>>30)
 )
 
 // A File is what a HAR held.
@@ -36,110 +50,147 @@ type File struct {
 	Entries int
 	// Skipped counts the entries that were left out, by reason.
 	Skipped map[string]int
+	// Incomplete counts the entries that were kept with a part missing, by reason.
+	Incomplete map[string]int
+}
+
+// ReadFile reads a HAR with the bodies that Playwright saves beside it,
+// Playwright's .zip of both, or mitmproxy's compressed .zhar.
+func ReadFile(path string) (File, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return File{}, err
+	}
+	defer func() { _ = f.Close() }()
+	file, err := readOpened(f)
+	if err != nil {
+		return File{}, fmt.Errorf("read %s: %w", path, err)
+	}
+	return file, nil
+}
+
+func readOpened(f *os.File) (File, error) {
+	info, err := f.Stat()
+	if err != nil {
+		return File{}, err
+	}
+	if info.Size() > maxFileBytes {
+		return File{}, errFileSize
+	}
+	switch strings.ToLower(filepath.Ext(f.Name())) {
+	case ".zip":
+		return readArchive(f, info.Size())
+	case ".zhar":
+		unpacked, err := zlib.NewReader(f)
+		if err != nil {
+			return File{}, err
+		}
+		return Read(unpacked)
+	}
+	// A root keeps an attachment's name from leading out of the folder.
+	folder, err := os.OpenRoot(filepath.Dir(f.Name()))
+	if err != nil {
+		return Read(f)
+	}
+	defer func() { _ = folder.Close() }()
+	return read(f, folder.FS())
+}
+
+func readArchive(f io.ReaderAt, size int64) (File, error) {
+	archive, err := zip.NewReader(f, size)
+	if err != nil {
+		return File{}, err
+	}
+	names, _ := fs.Glob(archive, "*.har") // The pattern is well formed.
+	if len(names) != 1 {
+		return File{}, fmt.Errorf("the archive holds %d HAR files at its top, and needs one", len(names))
+	}
+	inner, err := archive.Open(names[0])
+	if err != nil {
+		return File{}, err
+	}
+	defer func() { _ = inner.Close() }()
+	return read(inner, archive)
 }
 
 // Read reads a HAR in UTF-8, or in UTF-16 with a byte-order mark.
-func Read(r io.Reader) (File, error) {
-	source := &meter{reader: transform.NewReader(r, unicode.BOMOverride(transform.Nop))}
-	p := &parser{source: source, decoder: json.NewDecoder(source), file: File{Skipped: map[string]int{}}}
-	err := p.member("log", func() error { return p.member("entries", p.entries) })
-	if _, syntax := errors.AsType[*json.SyntaxError](err); syntax || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+func Read(r io.Reader) (File, error) { return read(r, nil) }
+
+func read(r io.Reader, attachments fs.FS) (File, error) {
+	text := transform.NewReader(&meter{Reader: r}, unicode.BOMOverride(transform.Nop))
+	p := &parser{
+		scanner: scanner{in: bufio.NewReaderSize(text, 64<<10)}, attachments: attachments,
+		file: File{Skipped: map[string]int{}, Incomplete: map[string]int{}},
+	}
+	err := p.member("log", func() error {
+		return p.member("entries", func() error { return p.each('[', ']', p.entry) })
+	})
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		err = errMalformed
 	}
 	if err != nil {
 		return File{}, err
 	}
+	if c, err := p.peek(); err == nil && c == '{' {
+		return File{}, errors.New("the file holds more than one HAR: give each as a file of its own")
+	}
 	slices.SortStableFunc(p.file.Recording.Exchanges, func(a, b learn.Exchange) int { return a.Started.Compare(b.Started) })
 	return p.file, nil
 }
 
-// A meter refuses to read more than one entry's worth between resets.
-type meter struct {
-	reader io.Reader
-	used   int
-}
-
-func (m *meter) Read(p []byte) (int, error) {
-	if m.used > maxEntryBytes {
-		return 0, errEntrySize
-	}
-	n, err := m.reader.Read(p)
-	m.used += n
-	return n, err
-}
-
 type parser struct {
-	source    *meter
-	decoder   *json.Decoder
-	file      File
-	keptBytes int
+	scanner
+	// attachments is nil when the HAR came alone.
+	attachments fs.FS
+	file        File
+	keptBytes   int
+	// latest is the time of the last entry that had one.
+	latest time.Time
 }
 
-func (p *parser) open(want json.Delim) error {
-	token, err := p.decoder.Token()
-	if err == nil && token != want {
-		return errNotHAR
+func (p *parser) entry() error {
+	if p.file.Entries++; p.file.Entries > maxEntries {
+		return fmt.Errorf("the file has more than %d entries", maxEntries)
 	}
-	return err
+	var e entry
+	if err := p.decode(&e); err != nil {
+		return err
+	}
+	if reason := p.skipReason(&e); reason != "" {
+		p.file.Skipped[reason]++
+		return nil
+	}
+	if !utf8.Valid(p.value) {
+		p.note(errNotUTF8)
+	}
+	exchange := p.exchange(&e)
+	if p.keptBytes += size(exchange); p.keptBytes > maxKeptBytes {
+		return fmt.Errorf("the file's pages and data come to more than %d MiB: record a shorter task", maxKeptBytes>>20)
+	}
+	p.file.Recording.Exchanges = append(p.file.Recording.Exchanges, exchange)
+	return nil
 }
 
-// member reads an object, calling read at the named member and skipping the rest.
-func (p *parser) member(name string, read func() error) error {
-	if err := p.open('{'); err != nil {
-		return err
+// note counts the reason, if any, why a part of the entry is missing.
+func (p *parser) note(reason error) {
+	if reason != nil {
+		p.file.Incomplete[reason.Error()]++
 	}
-	found := false
-	for p.decoder.More() {
-		key, err := p.decoder.Token()
-		if err == nil && key == name {
-			found, err = true, read()
-		} else if err == nil {
-			err = p.decoder.Decode(new(json.RawMessage))
-		}
-		if err != nil {
-			return err
-		}
-	}
-	if _, err := p.decoder.Token(); err != nil || found {
-		return err
-	}
-	return errNotHAR
-}
-
-func (p *parser) entries() error {
-	if err := p.open('['); err != nil {
-		return err
-	}
-	for p.decoder.More() {
-		if p.file.Entries++; p.file.Entries > maxEntries {
-			return fmt.Errorf("the file has more than %d entries", maxEntries)
-		}
-		p.source.used = 0
-		var e entry
-		// Exporters disagree on types. A field of the wrong one stays empty and the rest is read.
-		if err := p.decoder.Decode(&e); err != nil {
-			if _, wrongType := errors.AsType[*json.UnmarshalTypeError](err); !wrongType {
-				return err
-			}
-		}
-		if reason := e.skipReason(); reason != "" {
-			p.file.Skipped[reason]++
-			continue
-		}
-		exchange := e.exchange()
-		if p.keptBytes += size(exchange); p.keptBytes > maxKeptBytes {
-			return fmt.Errorf("the file's pages and data come to more than %d MiB: record a shorter task", maxKeptBytes>>20)
-		}
-		p.file.Recording.Exchanges = append(p.file.Recording.Exchanges, exchange)
-	}
-	_, err := p.decoder.Token()
-	return err
 }
 
 func size(e learn.Exchange) int {
+	// Charging for each item bounds a flood of empty ones too.
+	const itemBytes = 32
 	total := len(e.URL) + len(e.RequestBody) + len(e.ResponseBody)
 	for _, frame := range e.Frames {
-		total += len(frame.Data)
+		total += itemBytes + len(frame.Data)
+	}
+	for _, header := range []http.Header{e.RequestHeader, e.ResponseHeader} {
+		for name, values := range header {
+			for _, value := range values {
+				total += itemBytes + len(name) + len(value)
+			}
+		}
 	}
 	return total
 }
