@@ -117,6 +117,9 @@ func (s *Session) act(ctx context.Context, step Step) error {
 		}
 		return element.Page().Mouse.Click(proto.InputMouseButtonLeft, 2)
 	case Fill:
+		if secret, err := element.Eval(`(secret) => this.matches(secret)`, secretField); err == nil && secret.Value.Bool() {
+			s.secrets = append(s.secrets, step.Value)
+		}
 		typable, err := element.Eval(prepareField, step.Value)
 		if err != nil || !typable.Value.Bool() {
 			return scriptError(err)

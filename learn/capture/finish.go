@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -68,6 +69,7 @@ func (s *Session) Finish(ctx context.Context, where string) (Result, error) {
 	if len(s.options.Inputs) == 0 {
 		result.Recording.Inputs = maps.Clone(r.seen.typed)
 	}
+	maps.DeleteFunc(result.Recording.Inputs, func(_, value string) bool { return slices.Contains(s.secrets, value) })
 	if !s.firstStep.IsZero() {
 		result.Task = shown.Sub(s.firstStep)
 	}

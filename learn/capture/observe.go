@@ -15,6 +15,9 @@ const (
 	binding = "wayfareReport"
 
 	maxTypedFields = 100
+
+	// secretField finds the fields whose text is never a task's input.
+	secretField = `input[type=password], [autocomplete*=password], [autocomplete*=cc-], [autocomplete*=one-time-code]`
 )
 
 // observer reports what is typed or chosen, except into a login or payment form.
@@ -22,7 +25,7 @@ const (
 // be read once the window is closed.
 const observer = `(reportsText) => {
 	const report = (message) => wayfareReport(JSON.stringify(message));
-	const secret = 'input[type=password], [autocomplete*=password], [autocomplete*=username], [autocomplete*=cc-], [autocomplete*=one-time-code]';
+	const secret = '` + secretField + `, [autocomplete*=username]';
 	const secretOnce = new WeakSet();
 	addEventListener('input', (event) => {
 		const field = event.composedPath()[0];

@@ -64,6 +64,9 @@ type Session struct {
 	recorder *recorder
 	close    func()
 
+	// secrets are what steps typed into secret fields.
+	secrets []string
+
 	launch time.Duration
 	// firstStep is when the task began. The latest step ran from stepBegan to lastStep.
 	firstStep, stepBegan, lastStep time.Time

@@ -182,3 +182,26 @@ func TestClosingTheWindowKeepsWhatWasTypedAndShown(t *testing.T) {
 	require.Equal(t, "three rows", recording.Answer)
 	s.requireLogged(t, recording)
 }
+
+func TestAnInputTypedAsAPasswordIsNotOneOfTheTasks(t *testing.T) {
+	s := newSite(t)
+	s.page("/{$}", `<form action=/in method=post><input type=password name=p><input name=q></form>`)
+	session := start(t, Options{Inputs: map[string]string{"key": "tern-and-gull", "word": "moss"}})
+	do(t, session, "goto "+s.url, "fill [name=p] {key}", "fill [name=q] {word}")
+	require.Equal(t, map[string]string{"word": "moss"}, finish(t, session, "").Recording.Inputs)
+}
+
+func TestRecordsWhatAFrameTypesAndStores(t *testing.T) {
+	s := newSite(t)
+	s.page("/frame", `<input name=Colour><script>
+		sessionStorage.seen = 'yes';
+		document.querySelector('input').focus();
+		document.execCommand('insertText', false, 'ochre');
+		parent.postMessage('', '*')</script>`)
+	s.script("/{$}", `
+		document.body.append(Object.assign(document.createElement('iframe'), {src: '`+s.otherURL+`/frame'}));
+		await new Promise((resolve) => onmessage = resolve);`)
+	recording := visit(t, s.url).Recording
+	require.Equal(t, map[string]string{"colour": "ochre"}, recording.Inputs)
+	require.Equal(t, []string{"yes"}, values(recording, s.otherURL, "session", "seen"))
+}
