@@ -25,7 +25,7 @@ func (t track) withChecks(o skill.Outcome, writes bool) skill.Outcome {
 	}
 	var echoes, shows []string
 	for _, name := range t[0].take.inputNames() {
-		shown, echoed := writes, t[0].doc.Format() == skill.HTML
+		shown, echoed := writes, o.From.In == skill.HTML
 		for _, c := range t {
 			text, _ := c.answerText(o)
 			shown = shown && words.Holds(text, c.take.inputs[name])
@@ -95,6 +95,7 @@ func (t track) guards(o skill.Outcome) []skill.Guard {
 				proposed = append(proposed, skill.Guard{Selector: from, Equals: found[0].Value})
 			}
 		}
+		proposed = append(proposed, t[0].awaited()...)
 	case o.As == skill.AsPage:
 		element := answerElement(t[0])
 		if element == nil {
@@ -110,6 +111,35 @@ func (t track) guards(o skill.Outcome) []skill.Guard {
 			return len(found) == 0 || (guard.Equals != "" && found[0].Value != guard.Equals)
 		})
 	})
+}
+
+var (
+	stateFields = words.NewSet("status state phase done finished complete completed ready pending running")
+	// A record's own state, such as open, may also change between two reads, and is no reason to refuse it.
+	endStates = words.NewSet("true false done finished complete completed ready succeeded success successful ok")
+)
+
+// awaited guards the state that the page polled for, so that a job which is still running is not its result.
+func (c *call) awaited() []skill.Guard {
+	first := slices.IndexFunc(c.take.calls[:c.index], func(other *call) bool {
+		return other.method == c.method && other.doc.URL.Path == c.doc.URL.Path && other.operation == c.operation
+	})
+	if first < 0 {
+		return nil
+	}
+	var guards []skill.Guard
+	root, _ := c.doc.Data(skill.JSON)
+	extract.Walk(root, "", func(path string, node any) {
+		now, _ := extract.Scalar(node)
+		if strings.Contains(path, "/*") || !endStates[strings.ToLower(now)] || !stateFields.In(path[strings.LastIndex(path, "/")+1:]) || !c.take.isShape(path) {
+			return
+		}
+		from := skill.Selector{In: skill.JSON, Path: path}
+		if then, _ := c.take.calls[first].doc.Values(from, nil); len(then) == 1 && then[0].Value != now {
+			guards = append(guards, skill.Guard{Selector: from, Equals: now})
+		}
+	})
+	return guards
 }
 
 // errorShapes describes the refusals that the track's route gave.

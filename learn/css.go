@@ -3,6 +3,7 @@ package learn
 import (
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/PuerkitoBio/goquery"
@@ -17,7 +18,7 @@ var (
 	// A name with a digit is usually a position, an id or a build's hash.
 	steadyName  = regexp.MustCompile(`^[A-Za-z_][A-Za-z_-]{0,60}$`)
 	plainTag    = regexp.MustCompile(`^[a-z][a-z0-9-]*$`)
-	plainField  = regexp.MustCompile(`^[\w$.:\[\]-]{1,100}$`)
+	plainField  = regexp.MustCompile(`^[\w$.:@\[\]-]{1,100}$`)
 	stateNames  = words.NewSet("odd even first last active selected current open")
 	pagerLabel  = regexp.MustCompile(`(?i)^\W*((show |load )?(next|more|older)( page| results| posts| entries)?)?\W*$`)
 	linkContext = "tr, li, article, dt"
@@ -32,7 +33,7 @@ func (t *take) signature(element *goquery.Selection) string {
 		tag = "*"
 	}
 	steady := func(name string) bool {
-		return steadyName.MatchString(name) && !stateNames.In(name) && !holdsToken(name) && t.mask(name) == strings.ToLower(name)
+		return steadyName.MatchString(name) && !stateNames.In(name) && !t.isSensitive(name) && t.mask(name) == strings.ToLower(name)
 	}
 	if id := element.AttrOr("id", ""); steady(id) {
 		return tag + "#" + id
@@ -58,65 +59,43 @@ func (t *take) paths(element *goquery.Selection) []string {
 	return paths
 }
 
-// fieldSelectors proposes the form fields of that name whose value the page filled in.
-func fieldSelectors(c *call, name string) []skill.Selector {
-	if !plainField.MatchString(name) {
-		return nil
-	}
-	path := `input[name="` + name + `"]`
-	var proposed []skill.Selector
-	for _, field := range c.doc.HTML().Find(path).EachIter() {
-		if !field.Is("[type=checkbox], [type=radio], [type=submit], [type=password]") {
-			proposed = append(proposed, skill.Selector{In: skill.HTML, Path: path, Attr: "value"},
-				skill.Selector{In: skill.HTML, Path: c.take.signature(field.Closest("form")) + " " + path, Attr: "value"})
-		}
-	}
-	return proposed
-}
-
-// pageSelectors proposes the attributes and links of a page that hold value.
+// pageSelectors proposes the attributes, links and texts of a page that hold value.
 func pageSelectors(c *call, value string) []skill.Selector {
-	var proposed []skill.Selector
+	var proposed, texts []skill.Selector
 	for _, element := range c.doc.HTML().Find("*").EachIter() {
-		for _, attr := range element.Get(0).Attr {
-			from := skill.Selector{In: skill.HTML, Attr: attr.Key}
-			isLink := attr.Key == "href" || attr.Key == "action"
-			if isLink {
-				if from.Param = paramWith(attr.Val, value); from.Param == "" {
-					from.Pattern = segmentPattern(attr.Val, value)
-				}
-			}
-			if (attr.Val == value || from.Param != "" || from.Pattern != "") && steadyName.MatchString(attr.Key) && len(proposed) < maxSelectors {
+		node := element.Get(0)
+		for _, attr := range node.Attr {
+			if from, ok := c.take.partOf(attr.Val, value); ok && steadyName.MatchString(attr.Key) && len(proposed) < maxSelectors {
+				from.In, from.Attr = skill.HTML, attr.Key
 				proposed = append(proposed, c.take.elementSelectors(element, from)...)
 			}
 		}
+		if only := node.FirstChild; only != nil && only == node.LastChild && only.FirstChild == nil && strings.TrimSpace(only.Data) == value && len(texts) < maxSelectors {
+			texts = append(texts, c.take.elementSelectors(element, skill.Selector{In: skill.HTML})...)
+		}
 	}
 	// A row that an input picks is surer than an element that happened to be alone.
+	proposed = append(proposed, texts...)
 	slices.SortStableFunc(proposed, func(a, b skill.Selector) int { return min(len(b.Where), 1) - min(len(a.Where), 1) })
 	return proposed
 }
 
-func segmentPattern(link, value string) string {
-	path, _, _ := strings.Cut(link, "?")
-	segments := strings.Split(path, "/")
-	at := slices.Index(segments, value)
-	if at < 1 {
-		return ""
-	}
-	if at == len(segments)-1 && !steadyName.MatchString(segments[at-1]) {
-		return `/([^/?#]+)(?:[?#]|$)`
-	}
-	if !steadyName.MatchString(segments[at-1]) {
-		return ""
-	}
-	return segments[at-1] + `/([^/?#]+)`
+// isSteady reports whether a name will be the same on other pages, whatever was typed.
+func (t *take) isSteady(name string) bool {
+	return steadyName.MatchString(name) && !holdsToken(name) && !t.isSensitive(name) && t.mask(name) == strings.ToLower(name)
 }
 
 func (t *take) elementSelectors(element *goquery.Selection, from skill.Selector) []skill.Selector {
-	own := t.signature(element) + "[" + from.Attr + "]"
-	if name := element.AttrOr("name", ""); plainField.MatchString(name) {
-		from.Path = goquery.NodeName(element) + `[name="` + name + `"]`
-		return []skill.Selector{from}
+	own := t.signature(element)
+	if name := element.AttrOr("name", ""); t.isFieldName(name) {
+		from.Path = goquery.NodeName(element) + named(name)
+		return append(t.inRow(element, from), from)
+	} else if name := element.Closest("select").AttrOr("name", ""); t.isFieldName(name) {
+		own = "select" + named(name) + " option"
+	} else if from.Attr != "" {
+		own += "[" + from.Attr + "]"
+	} else if element.Is("td, th") {
+		own = cellPath(element)
 	}
 	from.Rows = own
 	proposed := withMatches(from, t.matchesIn(extract.Node{Element: element}))
@@ -128,13 +107,39 @@ func (t *take) elementSelectors(element *goquery.Selection, from skill.Selector)
 		from.Rows = goquery.NodeName(element) + "[rel=next]"
 		proposed = append(proposed, from)
 	}
-	if row := element.Parent().Closest(linkContext); row.Length() > 0 {
-		from.Rows, from.Path = t.signature(row), own
-		proposed = append(proposed, withMatches(from, t.matchesIn(extract.Node{Element: row}))...)
-	}
+	from.Path = own
+	proposed = append(proposed, t.inRow(element, from)...)
 	for _, path := range t.paths(element) {
 		from.Rows, from.Path = path, ""
 		proposed = append(proposed, from)
 	}
 	return proposed
+}
+
+// A card is a row made of plain blocks, and its parts lie within this many levels of it.
+const cardDepth = 4
+
+// inRow proposes the element as a part of the row, or else the nearest card, that holds an input.
+func (t *take) inRow(element *goquery.Selection, from skill.Selector) []skill.Selector {
+	rows := []*goquery.Selection{element.Parent().Closest(linkContext)}
+	for at := element.Parent(); len(rows) <= cardDepth && at.Length() > 0; at = at.Parent() {
+		rows = append(rows, at)
+	}
+	for i, row := range rows {
+		if row.Length() == 0 {
+			continue
+		}
+		// One of a kind is a part of the page, and would hold any input that the page does.
+		if from.Rows = t.signature(row); i > 0 && row.SiblingsFiltered(from.Rows).Length() == 0 {
+			continue
+		}
+		if matches := t.matchesIn(extract.Node{Element: row}); len(matches) > 0 {
+			return withMatches(from, matches)
+		}
+	}
+	return nil
+}
+
+func cellPath(cell *goquery.Selection) string {
+	return goquery.NodeName(cell) + ":nth-child(" + strconv.Itoa(cell.Index()+1) + ")"
 }

@@ -35,7 +35,7 @@ func (p *plan) pair(s sample) (skill.Pair, bool) {
 func (p *plan) explain(s sample) string {
 	for _, explanation := range []func(sample) (string, bool){
 		p.asCredential, p.asNestedJSON, p.asInput, p.asUsername, p.asCookie, p.asClock, p.asCallback,
-		p.asBinding, p.asOption, p.asNew, p.asCode, p.asConstant,
+		p.asBinding, p.asOption, p.asNew, p.asCode, p.asParts, p.asConstant,
 	} {
 		if text, ok := explanation(s); ok {
 			return text
@@ -81,7 +81,7 @@ func (p *plan) asNestedJSON(s sample) (string, bool) {
 		parsed, end = append(parsed, slots), tail
 		return ok && slices.EqualFunc(slots, parsed[0], func(a, b slot) bool { return a.before == b.before && !c.take.isSensitive(a.before) })
 	})
-	if !alike {
+	if !alike || s.track[0].take.isSensitive(end) {
 		return "", false
 	}
 	var out strings.Builder
@@ -211,6 +211,9 @@ func (p *plan) asUnknown(s sample) string {
 	if s.place != inPath && (isSecretName(s.name) || s.place == inHeader || (holdsToken(s.value) && !idNames.In(s.name) && !s.varies())) &&
 		!cursorNames.In(s.name) {
 		name := identifier(s.name, "secret")
+		if s.track[0].take.holdsData(s.name) {
+			name = p.unusedName("secret")
+		}
 		if name == "basic" || name == "username" {
 			name += "_value"
 		}

@@ -14,6 +14,8 @@ import (
 type piece struct {
 	text, input string
 	filters     []string
+	// bound says that input names a binding.
+	bound bool
 }
 
 // spellings are the ways in which pages pass on what was typed.
@@ -114,7 +116,11 @@ func (s sample) join(pieces []piece) string {
 			if escape := escapeAt(around.String(), read); escape != "" && s.place != inPath && !slices.Contains(filters, "url") {
 				filters = append(filters, escape)
 			}
-			out.WriteString(s.ref(template.Input, p.input, filters...))
+			scope := template.Input
+			if p.bound {
+				scope = template.Bind
+			}
+			out.WriteString(s.ref(scope, p.input, filters...))
 		}
 		read += len(p.text) + 1
 	}

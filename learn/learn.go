@@ -28,13 +28,20 @@ func Learn(recordings []Recording, intent string) ([]*skill.Skill, error) {
 	for i, recording := range recordings {
 		takes[i] = newTake(recording)
 	}
+	for _, t := range takes {
+		t.findPrivate(takes)
+	}
 	if !slices.ContainsFunc(takes, func(t *take) bool { return len(t.inputs) > 0 || t.answer != "" }) {
 		return survey(takes, intent)
 	}
 	if err := checkExamples(takes); err != nil {
 		return nil, err
 	}
-	s, err := learnTask(takes, intent)
+	p, err := learnTask(takes, intent)
+	if err != nil {
+		return nil, err
+	}
+	s, err := p.skill(intent)
 	if err != nil {
 		return nil, err
 	}

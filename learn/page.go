@@ -26,7 +26,7 @@ func (t *task) pageProposals(outcome track) []skill.Outcome {
 		if element == nil {
 			continue
 		}
-		if item := repeatedChild(c, element); item != nil {
+		if item := repeatedChild(c, element); item != nil && !item.Is(prose) {
 			lists = append(lists, c.take.paths(item)...)
 		}
 		// A lone result is its own item, and its text may be in only a part of it.
@@ -42,10 +42,13 @@ func (t *task) answerTable(c *call) *goquery.Selection {
 	var best *goquery.Selection
 	bestScore := 0.0
 	for _, table := range c.doc.HTML().Find("table").EachIter() {
-		if table.Find("table").Length() > 0 {
+		// A table is judged without those inside it, so a layout loses to its data, and data beats its pager.
+		own := table.Clone()
+		own.Find("table").Remove()
+		if table.Find("table").Length() > 0 && own.Find("th").Length() == 0 {
 			continue
 		}
-		score := share(t.telling[c.take], words.NewSet(extract.VisibleText(table)))
+		score := share(t.telling[c.take], words.NewSet(extract.VisibleText(own)))
 		if len(t.telling[c.take]) == 0 && table.Find("th").Length() > 0 {
 			score = float64(table.Find("tr").Length())
 		}
@@ -55,6 +58,8 @@ func (t *task) answerTable(c *call) *goquery.Selection {
 	}
 	return best
 }
+
+const prose = "p:not([class]), pre:not([class]), em, strong, b, i, code"
 
 // answerElement returns the smallest block that holds what the page has of the answer.
 func answerElement(c *call) *goquery.Selection {
@@ -73,6 +78,10 @@ func answerElement(c *call) *goquery.Selection {
 			break
 		}
 		found = next
+	}
+	// Prose that is one paragraph here may be several, or a list, for another input.
+	for found != nil && found.Is(prose) && goquery.NodeName(found.Parent()) != "body" && extract.VisibleText(found.Parent()) == extract.VisibleText(found) {
+		found = found.Parent()
 	}
 	return found
 }

@@ -74,6 +74,9 @@ func (p *plan) add(t track) *skill.Step {
 
 // label is a name for the sample's value.
 func (s sample) label() string {
+	if s.track[0].take.holdsData(s.name) {
+		return "id"
+	}
 	if s.place != inPath {
 		return identifier(s.name, "value")
 	}
@@ -161,8 +164,8 @@ func (p *plan) skill(description string) (*skill.Skill, error) {
 		if c.opaque {
 			return nil, refuse(CodeUnsupported, "the task uploads a file or sends bytes that are not text, which a skill cannot hold")
 		}
-		if c.keysHoldData() {
-			return nil, refuse(CodeUnsupported, "a request uses an id or a personal value as a JSON key, which a skill cannot hold")
+		if c.namesHoldData(p.steps[c]) {
+			return nil, refuse(CodeUnsupported, "a request has an id, an input or a personal value in a name, a JSON key or XML markup, which a skill cannot hold")
 		}
 		if p.signsIn(c) {
 			s.SignIn = append(s.SignIn, *p.steps[c])
@@ -173,7 +176,7 @@ func (p *plan) skill(description string) (*skill.Skill, error) {
 	last := &s.Steps[len(s.Steps)-1]
 	last.Guards = p.outcome.guards(p.result)
 	s.Site, _ = skill.SiteOf(last.Origin) // Only calls with an origin are kept.
-	s.Description = cmp.Or(description, describe(*last, s.Writes()))
+	s.Description = cmp.Or(p.outcome.withoutTyped(description), describe(*last, s.Writes()))
 	s.Name, s.ID = slug(s.Description), s.DerivedID()
 	if err := s.Validate(); err != nil {
 		return nil, refuse(CodeUnsupported, "%v", err)
@@ -191,10 +194,6 @@ func (p *plan) skill(description string) (*skill.Skill, error) {
 		}
 	}
 	return s, nil
-}
-
-func (c *call) keysHoldData() bool {
-	return slices.ContainsFunc(c.slots, func(s slot) bool { return s.place == inJSON && c.take.isSensitive(s.before) })
 }
 
 // isTelling reports whether a secret could not be in a skill by chance, as a plain word could.

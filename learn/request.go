@@ -45,6 +45,8 @@ type slot struct {
 	before string
 	// bare marks a JSON number or boolean.
 	bare bool
+	// spans marks a part of a path that an input with slashes filled.
+	spans bool
 }
 
 // literal returns the template that puts exactly text in the slot.
@@ -77,7 +79,7 @@ var ambientHeader = regexp.MustCompile(`(?i)^(:.*|host|cookie|connection|keep-al
 	`accept-(encoding|language|charset)|referer|cache-control|pragma|priority|dnt|purpose|range|if-(none-match|modified-since|range)|sec-.*|proxy-.*|` +
 	`traceparent|tracestate|baggage|sentry-trace|newrelic|x-(b3|datadog|forwarded)-.*|x-client-data)$`)
 
-func parseRequest(method string, u *url.URL, header http.Header, body []byte) request {
+func (t *take) parseRequest(method string, u *url.URL, header http.Header, body []byte) request {
 	r := request{method: strings.ToUpper(method)}
 	r.origin, _ = skill.OriginOf(u.String())
 	previous := ""
@@ -85,14 +87,32 @@ func parseRequest(method string, u *url.URL, header http.Header, body []byte) re
 		value, _ := url.PathUnescape(segment) // EscapedPath is well formed.
 		r.slots, previous = append(r.slots, slot{place: inPath, name: previous, value: value, nth: i}), value
 	}
+	for _, name := range t.inputNames() {
+		r.slots = joinSegments(r.slots, t.inputs[name])
+	}
 	rest := pairSlots(inQuery, u.RawQuery)
 	for _, name := range slices.Sorted(maps.Keys(header)) {
 		if value := strings.Join(header[name], ", "); sendsHeader(r.method, name, value, len(body) > 0) {
 			rest = append(rest, slot{place: inHeader, name: http.CanonicalHeaderKey(name), value: value})
 		}
 	}
-	r.slots = append(r.slots, numbered(append(rest, r.parseBody(header.Get("Content-Type"), body)...))...)
+	r.slots = append(r.slots, numbered(append(rest, r.parseBody(header.Get("Content-Type"), body, t.isDataKey)...))...)
 	return r
+}
+
+// joinSegments makes one slot of the segments that an input such as a file's path was spread over.
+func joinSegments(segments []slot, input string) []slot {
+	parts := strings.Split(input, "/")
+	for at := 0; len(parts) > 1 && at+len(parts) <= len(segments); at++ {
+		if slices.EqualFunc(segments[at:at+len(parts)], parts, func(s slot, part string) bool { return s.value == part }) {
+			segments[at].value, segments[at].spans = input, true
+			segments = slices.Delete(segments, at+1, at+len(parts))
+		}
+	}
+	for i := range segments {
+		segments[i].nth = i
+	}
+	return segments
 }
 
 func sendsHeader(method, name, value string, hasBody bool) bool {
@@ -136,7 +156,7 @@ func pairSlots(where place, encoded string) []slot {
 	return slots
 }
 
-func (r *request) parseBody(contentType string, body []byte) []slot {
+func (r *request) parseBody(contentType string, body []byte, isDataKey func(string) bool) []slot {
 	if len(body) == 0 {
 		return nil
 	}
@@ -149,7 +169,7 @@ func (r *request) parseBody(contentType string, body []byte) []slot {
 		r.bodyKind = skill.Multipart
 		slots, ok = multipartSlots(body, params["boundary"])
 		r.opaque = !ok
-	} else if slots, r.bodyEnd, ok = jsonSlots(string(body)); ok {
+	} else if slots, r.bodyEnd, ok = keyedSlots(string(body), isDataKey); ok {
 		r.bodyKind = skill.JSON
 	} else if media == "application/x-www-form-urlencoded" {
 		r.bodyKind, slots = skill.Form, pairSlots(inField, string(body))
@@ -181,6 +201,11 @@ var jsonToken = regexp.MustCompile(`("(?:[^"\\]|\\.)*")(\s*:)?|-?\d[\d.eE+-]*|tr
 
 // jsonSlots cuts an object or a list at its scalars.
 func jsonSlots(text string) (slots []slot, end string, ok bool) {
+	return keyedSlots(text, func(string) bool { return false })
+}
+
+// keyedSlots also cuts at the keys that are data. What lies under one is named after the object.
+func keyedSlots(text string, isDataKey func(string) bool) (slots []slot, end string, ok bool) {
 	if trimmed := strings.TrimSpace(text); trimmed == "" || (trimmed[0] != '{' && trimmed[0] != '[') || !json.Valid([]byte(text)) {
 		return nil, "", false
 	}
@@ -196,6 +221,9 @@ func jsonSlots(text string) (slots []slot, end string, ok bool) {
 			keys = append(keys, key)
 		case token == "}" || token == "]":
 			keys = keys[:len(keys)-1]
+		case m[4] >= 0 && isDataKey(decoded):
+			keys[len(keys)-1] = keys[len(keys)-2]
+			slots, done = append(slots, slot{place: inJSON, name: keys[len(keys)-1] + "_id", value: decoded, before: text[done : m[0]+1]}), m[3]-1
 		case m[4] >= 0:
 			keys[len(keys)-1] = decoded
 		case m[2] >= 0:

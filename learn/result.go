@@ -18,6 +18,8 @@ func (t *task) chooseResult(p *plan) error {
 	if p.writes() && !p.outcome[0].writes {
 		carried := p.outcome.carried()
 		written = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(carried, name) })
+	} else if p.writes() && p.outcome[0].redirected {
+		written = names
 	}
 	for _, o := range t.proposals(p.outcome) {
 		if !t.keepsAnswer(p.outcome, o) {
@@ -28,8 +30,8 @@ func (t *task) chooseResult(p *plan) error {
 			continue
 		}
 		for _, name := range written {
-			if o.As != skill.AsList && t.filterBy(p.outcome, &o, name) {
-				break
+			if o.As != skill.AsList {
+				t.filterBy(p.outcome, &o, name)
 			}
 		}
 		p.result = p.outcome.withChecks(o, p.writes())
@@ -45,10 +47,17 @@ func (t *task) chooseResult(p *plan) error {
 func (t *task) proposals(outcome track) []skill.Outcome {
 	switch outcome[0].doc.Format() {
 	case skill.HTML:
+		if c := outcome[0]; len(t.telling[c.take]) > 0 && share(t.telling[c.take], words.NewSet(c.doc.Readable())) < nearlyAll*t.coverage(c) {
+			return embeddedProposals(c)
+		}
 		return append(t.pageProposals(outcome), wholeResponse(outcome[0]))
 	case skill.JSON, skill.XML:
 		if len(t.telling[outcome[0].take]) > 0 {
-			return append(listProposals(outcome[0]), wholeResponse(outcome[0]))
+			c := outcome[0]
+			root, _ := c.doc.Data(c.doc.Format())
+			// An object keyed by ids is read as a list only if an input has to pick from it.
+			return slices.Concat(c.take.listProposals(c.doc.Format(), "", root, nil), []skill.Outcome{wholeResponse(c)},
+				c.take.listProposals(c.doc.Format(), "", root, c.take.isDataKey))
 		}
 	}
 	return []skill.Outcome{wholeResponse(outcome[0])}
@@ -74,15 +83,26 @@ func wholeResponse(c *call) skill.Outcome {
 }
 
 // listProposals proposes each outermost list, since the envelope around one is not the answer.
-func listProposals(c *call) []skill.Outcome {
-	root, _ := c.doc.Data(c.doc.Format())
+func (t *take) listProposals(format, top string, root any, isDataKey func(string) bool) []skill.Outcome {
 	var proposed []skill.Outcome
-	extract.Walk(root, "", func(path string, node any) {
-		if extract.TypeOf(node) == skill.TypeArray && !strings.Contains(path, "/*") && c.take.isShape(path) && len(proposed) < maxSelectors {
-			proposed = append(proposed, skill.Outcome{As: skill.AsData, From: skill.Selector{In: c.doc.Format(), Rows: path + "/*"}})
+	extract.WalkKeyed(root, top, isDataKey, func(path string, node any) {
+		if extract.TypeOf(node) == skill.TypeArray && !strings.Contains(path, "/*") && t.isShape(path) && len(proposed) < maxSelectors {
+			proposed = append(proposed, skill.Outcome{As: skill.AsData, From: skill.Selector{In: format, Rows: path + "/*"}})
 		}
 	})
 	return proposed
+}
+
+// embeddedProposals reads a page that its scripts draw from JSON in it: a list, or else the innermost object.
+func embeddedProposals(c *call) []skill.Outcome {
+	var objects []skill.Outcome
+	extract.Walk(c.doc.Embedded(), extract.Scripts, func(path string, node any) {
+		if extract.TypeOf(node) == skill.TypeObject && path != extract.Scripts && !strings.Contains(path, "/*") && c.take.isShape(path) && len(objects) < maxSelectors {
+			objects = append(objects, skill.Outcome{As: skill.AsData, From: skill.Selector{In: skill.JSON, Path: path}})
+		}
+	})
+	slices.Reverse(objects)
+	return append(c.take.listProposals(skill.JSON, extract.Scripts, c.doc.Embedded(), nil), objects...)
 }
 
 // answerText is what replay would return from this call's response.
@@ -103,7 +123,7 @@ func (t *task) keepsAnswer(outcome track, o skill.Outcome) bool {
 	return !slices.ContainsFunc(outcome, func(c *call) bool {
 		text, ok := c.answerText(o)
 		telling := t.telling[c.take]
-		return !ok || (o.From.Rows != "" && len(telling) > 0 && share(telling, words.NewSet(text)) < max(minCoverage, enough*t.coverage(c)))
+		return !ok || (o.From.Rows+o.From.Path != "" && len(telling) > 0 && share(telling, words.NewSet(text)) < max(minCoverage, enough*t.coverage(c)))
 	})
 }
 

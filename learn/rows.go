@@ -3,7 +3,6 @@ package learn
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/PuerkitoBio/goquery"
@@ -43,10 +42,10 @@ func (t *take) matchesIn(row extract.Node) []skill.Match {
 			}
 		})
 	} else {
-		for i, child := range row.Element.Children().EachIter() {
+		for _, child := range row.Element.Children().EachIter() {
 			path := t.signature(child)
 			if goquery.NodeName(row.Element) == "tr" {
-				path = goquery.NodeName(child) + ":nth-child(" + strconv.Itoa(i+1) + ")"
+				path = cellPath(child)
 			}
 			visit(path, extract.VisibleText(child))
 		}
@@ -70,4 +69,14 @@ func (t *take) isShape(path string) bool {
 		return len(key) > 64 || isID(key) || t.isSensitive(key) || slices.Contains(t.usernames, key) && key != "" && !commonAccounts[key] ||
 			strings.ContainsFunc(key, func(r rune) bool { return r < ' ' })
 	})
+}
+
+// isDataKey reports whether a JSON key names one thing, as an id or an input does, and is no field of a record.
+func (t *take) isDataKey(key string) bool {
+	for name, value := range t.inputs {
+		if strings.EqualFold(key, value) && !strings.EqualFold(key, name) {
+			return true
+		}
+	}
+	return isID(key)
 }

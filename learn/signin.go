@@ -104,7 +104,7 @@ func (p *plan) asCookie(s sample) (string, bool) {
 		return "", false
 	}
 	for _, cookie := range s.track[0].cookies {
-		copied := cookieName.MatchString(cookie.Name) && s.every(func(c *call, value string) bool {
+		copied := cookieName.MatchString(cookie.Name) && !s.track[0].take.holdsData(cookie.Name) && s.every(func(c *call, value string) bool {
 			return slices.ContainsFunc(c.cookies, func(sent *http.Cookie) bool {
 				plain, _ := url.PathUnescape(sent.Value)
 				return sent.Name == cookie.Name && (sent.Value == value || plain == value)

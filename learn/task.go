@@ -76,7 +76,7 @@ func (t *task) coverage(c *call) float64 {
 var writeVerbs = words.NewSet(`create add make new write edit update change rename save delete remove post send submit publish
 	upload mark close assign move archive subscribe unsubscribe invite comment reply set cancel`)
 
-func learnTask(takes []*take, intent string) (*skill.Skill, error) {
+func learnTask(takes []*take, intent string) (*plan, error) {
 	t := newTask(takes)
 	first, _, _ := strings.Cut(strings.TrimPrefix(strings.ToLower(intent), "please "), " ")
 	write, proven := t.findWrite()
@@ -91,10 +91,7 @@ func learnTask(takes []*take, intent string) (*skill.Skill, error) {
 		// Finding what was typed in a list is no read if the task put it there.
 		best, err = t.bestPlan(write)
 	}
-	if err != nil {
-		return nil, err
-	}
-	return best.skill(intent)
+	return best, err
 }
 
 // findWrite returns the write that carries most of the inputs. It is proven to

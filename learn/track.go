@@ -135,7 +135,9 @@ func (t track) samples() []sample {
 	for _, c := range t {
 		for i, theirs := range t[0].counterparts(c) {
 			s := &samples[i]
+			spans := s.spans || (theirs != nil && theirs.spans)
 			s.slot, s.track = t[0].slots[i], t
+			s.spans = spans
 			if theirs == nil {
 				s.partial, theirs = true, &s.slot
 			}
@@ -172,6 +174,9 @@ func (s sample) ref(scope, name string, filters ...string) string {
 	filters = slices.Concat(filters, s.escapes)
 	if s.bare && len(s.escapes) == 0 && s.place == inJSON {
 		filters = append(filters, "bare")
+	}
+	if s.spans {
+		filters = append(filters, "segments")
 	}
 	return template.Ref{Scope: scope, Name: name, Filters: filters}.String()
 }

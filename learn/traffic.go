@@ -28,6 +28,7 @@ type take struct {
 	login   *login
 	// usernames and secrets are what the recording signed in with.
 	usernames, secrets []string
+	private            private
 	hasSocket          bool
 }
 
@@ -42,9 +43,10 @@ type call struct {
 	// sets names the cookies that the response, or its redirects, set.
 	sets []string
 	// doc is the response at the end of the redirects, as replay will see it.
-	doc       *extract.Doc
-	writes    bool
-	operation string
+	doc        *extract.Doc
+	redirected bool
+	writes     bool
+	operation  string
 	// vocabulary is the words of the response.
 	vocabulary func() words.Set
 }
@@ -64,7 +66,7 @@ func newTake(r Recording) *take {
 		chain := slices.Concat(awaiting[withoutFragment(u)], []*call{c})
 		delete(awaiting, withoutFragment(u))
 		for _, hop := range chain {
-			hop.doc = c.doc
+			hop.doc, hop.redirected = c.doc, hop != c
 			for _, cookie := range (&http.Response{Header: x.ResponseHeader}).Cookies() {
 				hop.sets, t.secrets = append(hop.sets, cookie.Name), appendIfToken(t.secrets, cookie.Value)
 			}
@@ -106,7 +108,7 @@ func (t *take) newCall(x Exchange, u *url.URL) *call {
 		t.usernames, t.secrets = append(t.usernames, username), append(t.secrets, password)
 	}
 	c := &call{
-		request: parseRequest(x.Method, u, header, x.RequestBody), take: t, kind: x.Kind, started: x.Started,
+		request: t.parseRequest(x.Method, u, header, x.RequestBody), take: t, kind: x.Kind, started: x.Started,
 		cookies: sent.Cookies(), doc: extract.NewDoc(u, x.Status, x.ResponseHeader, x.ResponseBody),
 	}
 	for _, cookie := range c.cookies {
@@ -116,7 +118,7 @@ func (t *take) newCall(x Exchange, u *url.URL) *call {
 		return skill.Pair{Name: template.Literal(s.name), Value: s.literal(s.value)}, true
 	})
 	c.writes, c.operation = literal.Writes(), literal.Operation()
-	c.vocabulary = sync.OnceValue(func() words.Set { return words.NewSet(c.doc.Readable()) })
+	c.vocabulary = sync.OnceValue(func() words.Set { return words.NewSet(c.doc.Readable() + " " + extract.Flatten(c.doc.Embedded())) })
 	return c
 }
 

@@ -65,12 +65,6 @@ func isID(segment string) bool {
 
 func isSecretName(name string) bool { return secretNames.In(name) || apiKeyName.MatchString(name) }
 
-// isSensitive reports whether text may hold a secret or something personal, whatever its name.
-func (t *take) isSensitive(text string) bool {
-	return holdsToken(text) || personalText.MatchString(text) ||
-		slices.ContainsFunc(t.secrets, func(secret string) bool { return len(secret) >= 6 && strings.Contains(text, secret) })
-}
-
 var (
 	flagValue  = regexp.MustCompile(`^(|true|false|null|undefined|on|off|yes|no|0|1)$`)
 	shortWord  = regexp.MustCompile(`(?i)^(\S{1,64}|[\w.]+ (asc|desc)(, ?[\w.]+( asc| desc)?)*)$`)
@@ -82,11 +76,10 @@ var (
 // isHarmless reports whether a constant may stay in a skill.
 func (s sample) isHarmless() bool {
 	if s.place == inPath {
-		return !isID(s.value) || (len(s.value) <= 2 && (len(s.values) > 1 || s.name == "api"))
+		return !isID(s.value) && !s.track[0].take.isSensitive(s.value) || (len(s.value) <= 2 && (len(s.values) > 1 || s.name == "api"))
 	}
-	isProtocolHeader := s.place == inHeader && !slices.ContainsFunc(words.Of(s.name), func(w string) bool { return !plainMedia[w] })
 	switch {
-	case flagValue.MatchString(s.value), isProtocolHeader, protocolName.MatchString(s.name), s.name == "operationName":
+	case flagValue.MatchString(s.value), s.isProtocol():
 		return true
 	case isSecretName(s.name), personalNames.In(s.name), fullName.MatchString(s.name), s.track[0].take.isSensitive(s.value):
 		return false

@@ -31,6 +31,7 @@ type Doc struct {
 
 	json, xml func() (any, bool)
 	html      func() *goquery.Selection
+	scripts   func() map[string]any
 }
 
 // NewDoc wraps a response.
@@ -45,6 +46,7 @@ func NewDoc(u *url.URL, status int, header http.Header, body []byte) *Doc {
 		}
 		return page.Selection
 	})
+	d.scripts = sync.OnceValue(d.parseScripts)
 	return d
 }
 
@@ -89,6 +91,25 @@ func (d *Doc) Data(format string) (any, bool) {
 
 // HTML returns the body as a page.
 func (d *Doc) HTML() *goquery.Selection { return d.html() }
+
+// Scripts starts a pointer into the JSON that a page carries for its own scripts to draw.
+const Scripts = "/~scripts"
+
+// Embedded returns what Scripts points at: each JSON script of a page, by its id or else its type.
+func (d *Doc) Embedded() map[string]any { return d.scripts() }
+
+func (d *Doc) parseScripts() map[string]any {
+	members := map[string]any{}
+	if d.Format() != skill.HTML {
+		return members
+	}
+	for _, script := range d.HTML().Find(`script[type$="json"]`).EachIter() {
+		if value, ok := parseJSON([]byte(script.Text())); ok {
+			addMember(members, script.AttrOr("id", script.AttrOr("type", "")), value)
+		}
+	}
+	return members
+}
 
 // jsonPadding is a JSONP call, or a prefix that stops the body from running as a script.
 var jsonPadding = regexp.MustCompile(`^\s*(\)\]\}',?|while\s*\(1\);|for\s*\(;;\);|(/\*\*/\s*)?(typeof [\w$.]+ === 'function' && )?[\w$.]+\()`)

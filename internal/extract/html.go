@@ -11,7 +11,10 @@ import (
 	"github.com/wayfare-market/wayfare/internal/words"
 )
 
-const maxColumns = 1000
+const (
+	maxColumns = 1000
+	maxSpan    = 50
+)
 
 var (
 	unseenTags = words.NewSet("script style template noscript head svg textarea")
@@ -85,7 +88,7 @@ func cellsByColumn(row *goquery.Selection) []*goquery.Selection {
 	for _, cell := range row.ChildrenFiltered("td, th").EachIter() {
 		span, _ := strconv.Atoi(cell.AttrOr("colspan", "1"))
 		cells = append(cells, cell)
-		for ; span > 1 && len(cells) < maxColumns; span-- {
+		for span = min(span, maxSpan); span > 1 && len(cells) < maxColumns; span-- {
 			cells = append(cells, nil)
 		}
 	}
@@ -100,7 +103,10 @@ func columnNames(table *goquery.Selection) []string {
 		if !isHeaderRow(row) {
 			break
 		}
-		header = row
+		// One cell across the table is a title, or the heading of a group of rows.
+		if header.Length() == 0 || row.Children().Length() > 1 {
+			header = row
+		}
 	}
 	var names []string
 	uses := map[string]int{}

@@ -60,7 +60,7 @@ func (d *Doc) answer(o skill.Outcome, lookup Lookup) (Answer, error) {
 }
 
 func (d *Doc) dataAnswer(from skill.Selector, lookup Lookup) (Answer, error) {
-	root, ok := d.Root(from.In)
+	root, ok := d.rootFor(from)
 	if !ok {
 		return Answer{}, fmt.Errorf("the response is not %s", strings.ToUpper(from.In))
 	}
@@ -70,7 +70,7 @@ func (d *Doc) dataAnswer(from skill.Selector, lookup Lookup) (Answer, error) {
 	}
 	found := At(root.Value, path)
 	if len(found) == 0 || found[0] == nil {
-		if from.Rows != "" && omitsEmptyList(root.Value, path) {
+		if from.Rows != "" && !strings.HasSuffix(path, Entries) && omitsEmptyList(root.Value, path) {
 			return Answer{Value: []any{}, Empty: true}, nil
 		}
 		return Answer{}, fmt.Errorf("the response has nothing at %s", path)
@@ -82,6 +82,10 @@ func (d *Doc) dataAnswer(from skill.Selector, lookup Lookup) (Answer, error) {
 		return Answer{}, fmt.Errorf("the response has no list at %s", path)
 	}
 	all := root.Find(from.Rows)
+	// Any object has entries, an error message too.
+	if strings.HasSuffix(path, Entries) && len(all) > 0 && !slices.ContainsFunc(all, holdsRecord) {
+		return Answer{}, fmt.Errorf("the response has no records at %s", path)
+	}
 	for _, match := range from.Where {
 		if len(all) > 0 && !slices.ContainsFunc(all, func(row Node) bool { return len(row.Find(match.Path)) > 0 }) {
 			return Answer{}, fmt.Errorf("no row has the field %s", match.Path)
@@ -93,6 +97,11 @@ func (d *Doc) dataAnswer(from skill.Selector, lookup Lookup) (Answer, error) {
 		values = append(values, At(row.Value, from.Path)...)
 	}
 	return Answer{Value: values, Empty: len(values) == 0}, err
+}
+
+func holdsRecord(entry Node) bool {
+	kind := TypeOf(At(entry.Value, "/value")[0])
+	return kind == skill.TypeObject || kind == skill.TypeArray
 }
 
 // omitsEmptyList reports whether the list at path is null, or is missing from

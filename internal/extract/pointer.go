@@ -15,6 +15,9 @@ var (
 	keyUnescaper = strings.NewReplacer("~1", "/", "~0", "~")
 )
 
+// Entries is the pointer step that reads an object whose keys are data as a list of {key, value}.
+const Entries = "~entries"
+
 // Child returns the pointer to a member of the object at path.
 func Child(path, key string) string { return path + "/" + keyEscaper.Replace(key) }
 
@@ -34,6 +37,13 @@ func At(value any, path string) []any {
 
 func appendStep(found []any, node any, step string) []any {
 	list, isList := node.([]any)
+	if step == Entries {
+		// Some encoders write an empty object as an empty list.
+		if object, isObject := node.(map[string]any); isObject || (isList && len(list) == 0) {
+			return append(found, entriesOf(object))
+		}
+		return found
+	}
 	if !isList {
 		list = []any{node}
 	}
@@ -53,17 +63,35 @@ func appendStep(found []any, node any, step string) []any {
 	return found
 }
 
+func entriesOf(object map[string]any) []any {
+	entries := make([]any, 0, len(object))
+	for _, key := range slices.Sorted(maps.Keys(object)) {
+		entries = append(entries, map[string]any{"key": key, "value": object[key]})
+	}
+	return entries
+}
+
 // Walk visits value and all below it, with pointers that have * for every item.
 func Walk(value any, path string, visit func(path string, value any)) {
+	WalkKeyed(value, path, nil, visit)
+}
+
+// WalkKeyed is Walk, but goes through the Entries of each object that has a key which is data.
+func WalkKeyed(value any, path string, isData func(key string) bool, visit func(path string, value any)) {
 	visit(path, value)
 	switch value := value.(type) {
 	case map[string]any:
-		for _, key := range slices.Sorted(maps.Keys(value)) {
-			Walk(value[key], Child(path, key), visit)
+		keys := slices.Sorted(maps.Keys(value))
+		if isData != nil && !strings.HasSuffix(path, Entries+"/*") && slices.ContainsFunc(keys, isData) {
+			WalkKeyed(entriesOf(value), path+"/"+Entries, isData, visit)
+			return
+		}
+		for _, key := range keys {
+			WalkKeyed(value[key], Child(path, key), isData, visit)
 		}
 	case []any:
 		for _, item := range value {
-			Walk(item, path+"/*", visit)
+			WalkKeyed(item, path+"/*", isData, visit)
 		}
 	}
 }
@@ -83,14 +111,24 @@ func Scalar(value any) (string, bool) {
 }
 
 // Flatten returns every scalar in value, one a line.
-func Flatten(value any) string {
-	var out strings.Builder
-	Walk(value, "", func(_ string, node any) {
-		if text, ok := Scalar(node); ok {
-			out.WriteString(text + "\n")
+func Flatten(value any) string { return string(appendScalars(nil, value)) }
+
+func appendScalars(out []byte, value any) []byte {
+	switch value := value.(type) {
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			out = appendScalars(out, value[key])
 		}
-	})
-	return out.String()
+	case []any:
+		for _, item := range value {
+			out = appendScalars(out, item)
+		}
+	default:
+		if text, ok := Scalar(value); ok {
+			out = append(append(out, text...), '\n')
+		}
+	}
+	return out
 }
 
 // TypeOf returns a value's skill type, and nothing for null.

@@ -48,6 +48,9 @@ func (n Node) Text() string {
 	return strings.TrimSuffix(Flatten(n.Value), "\n")
 }
 
+// FinalURL names, among the headers, the address at which the redirects ended.
+const FinalURL = ":url"
+
 // Root returns the top of the response as read in a format, if it can be read so.
 func (d *Doc) Root(format string) (Node, bool) {
 	switch format {
@@ -56,7 +59,7 @@ func (d *Doc) Root(format string) (Node, bool) {
 	case skill.Text:
 		return Node{Value: d.Text()}, true
 	case skill.Header:
-		members := map[string]any{}
+		members := map[string]any{FinalURL: d.URL.String()}
 		for name := range d.Header {
 			members[strings.ToLower(name)] = d.Header.Get(name)
 		}
@@ -67,9 +70,16 @@ func (d *Doc) Root(format string) (Node, bool) {
 	}
 }
 
+func (d *Doc) rootFor(sel skill.Selector) (Node, bool) {
+	if sel.In == skill.JSON && strings.HasPrefix(sel.Rows+sel.Path, Scripts) {
+		return Node{Value: map[string]any{Scripts[1:]: d.Embedded()}}, len(d.Embedded()) > 0
+	}
+	return d.Root(sel.In)
+}
+
 // Rows returns the selector's rows, or the top of the response if it has none.
 func (d *Doc) Rows(sel skill.Selector) []Node {
-	root, ok := d.Root(sel.In)
+	root, ok := d.rootFor(sel)
 	if !ok {
 		return nil
 	}
@@ -145,6 +155,9 @@ func refine(node Node, sel skill.Selector, pattern *regexp.Regexp) (string, bool
 		// A field with no value attribute submits an empty value.
 		value, ok = node.Element.Attr(sel.Attr)
 		ok = ok || sel.Attr == "value"
+	case node.Element != nil && goquery.NodeName(node.Element) == "textarea":
+		// This is the text as a browser would submit it.
+		value, ok = strings.ReplaceAll(node.Element.Text(), "\n", "\r\n"), true
 	case node.Element != nil:
 		value, ok = strings.TrimSpace(node.Element.Text()), true
 	}

@@ -1,0 +1,100 @@
+package learn
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/wayfare-market/wayfare/skill"
+)
+
+// Each way of cutting a value is finer than the last: an id may have dashes, follow one, or follow letters.
+var cuts = []string{`[\pL\pN_-]+`, `[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[\pL\pN]+`, `\pL+|\pN+`}
+
+const maxParts = 200
+
+// asParts explains a value that has an id inside it, such as project:17 rope or item-17.json.
+func (p *plan) asParts(s sample) (string, bool) {
+	if p.surveying || (!s.varies() && !holdsToken(s.value)) {
+		return "", false
+	}
+	for _, cut := range cuts {
+		if parts, between, alike := s.cut(cut); alike {
+			if pieces, ok := p.explainParts(parts, between); ok {
+				return s.join(pieces), true
+			}
+		}
+	}
+	return "", false
+}
+
+// cut splits each value into its recording's inputs and what matches pattern. The text between must be the same in all.
+func (s sample) cut(pattern string) (parts []sample, between []string, alike bool) {
+	var found [][]string
+	alike = s.every(func(c *call, value string) bool {
+		var alternatives []string
+		for _, name := range c.take.inputNames() {
+			alternatives = append(alternatives, regexp.QuoteMeta(c.take.inputs[name]))
+		}
+		matcher, err := regexp.Compile(strings.Join(append(alternatives, pattern), "|"))
+		if err != nil {
+			return false
+		}
+		matcher.Longest()
+		rest := matcher.Split(value, -1)
+		if found = append(found, matcher.FindAllString(value, -1)); between == nil {
+			between = rest
+		}
+		return slices.Equal(rest, between) && len(rest) == len(found[len(found)-1])+1 && len(rest) <= maxParts
+	})
+	for i := 0; alike && i < len(found[0]); i++ {
+		var values []string
+		for _, texts := range found {
+			values = append(values, texts[i])
+		}
+		parts = append(parts, s.with(values))
+	}
+	return parts, between, alike
+}
+
+// explainParts changes the plan only if every part is an input, a harmless word or an earlier response's.
+func (p *plan) explainParts(parts []sample, between []string) ([]piece, bool) {
+	type traced struct {
+		sample
+		at       int
+		producer track
+		from     skill.Selector
+	}
+	var bound []traced
+	var pieces []piece
+	literal := ""
+	for i, part := range parts {
+		literal += between[i]
+		names := part.track[0].take.inputNames()
+		typed := slices.IndexFunc(names, func(name string) bool {
+			return part.every(func(c *call, value string) bool { return value == c.take.inputs[name] })
+		})
+		if typed < 0 && !part.varies() && !holdsToken(part.value) {
+			literal += part.value
+			continue
+		}
+		pieces, literal = append(pieces, piece{text: literal}), ""
+		if typed >= 0 {
+			pieces = append(pieces, piece{input: names[typed]})
+			continue
+		}
+		producer, from, ok := p.source(part)
+		if !ok {
+			return nil, false
+		}
+		bound, pieces = append(bound, traced{part, len(pieces), producer, from}), append(pieces, piece{bound: true})
+	}
+	pieces = append(pieces, piece{text: literal + between[len(parts)]})
+	if len(bound) == 0 || slices.ContainsFunc(pieces, func(part piece) bool { return parts[0].track[0].take.isSensitive(part.text) }) {
+		return nil, false
+	}
+	for _, b := range bound {
+		pieces[b.at].input = p.binding(b.sample, b.producer, b.from)
+	}
+	return pieces, true
+}
