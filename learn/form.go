@@ -2,7 +2,10 @@ package learn
 
 import (
 	"slices"
+	"strings"
 
+	"github.com/wayfare-market/wayfare/internal/extract"
+	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
 )
 
@@ -88,4 +91,63 @@ func (s sample) isButtonOrTick() bool {
 		}
 	}
 	return false
+}
+
+var acceptedNames = words.NewSet("success ok positive saved created")
+
+// acceptance guards a part of the page that a submitted form led to, which the form's own page lacked.
+// A form that comes back with a complaint also repeats what was typed.
+func (t track) acceptance() []skill.Guard {
+	c := t[0]
+	if !c.writes || c.doc.Format() != skill.HTML {
+		return nil
+	}
+	form, answer := c.formPage(), words.NewSet(c.take.answer)
+	if form == nil {
+		return nil
+	}
+	var guards []skill.Guard
+	judged := map[string]bool{}
+	for _, element := range c.doc.HTML().Find("body [class], body [id]").EachIter() {
+		names := prefixed(".", element.AttrOr("class", ""))
+		for _, name := range append(names, prefixed("#", element.AttrOr("id", ""))...) {
+			if judged[name] || len(judged) >= maxFields || !c.take.isSteady(name[1:]) || stateNames.In(name) || !answer.In(extract.VisibleText(element)) {
+				continue
+			}
+			judged[name] = true
+			lacks := func(page *call) bool { return page.doc.HTML().Find(name).Length() == 0 }
+			if !lacks(form) || slices.ContainsFunc(t, lacks) {
+				continue
+			}
+			guard := []skill.Guard{{Selector: skill.Selector{In: skill.HTML, Path: name}}}
+			if acceptedNames.In(name) {
+				return guard
+			}
+			// Failing that, the part that shows what was written.
+			if guards == nil && len(c.take.matchesIn(extract.Node{Element: element})) > 0 {
+				guards = guard
+			}
+		}
+	}
+	return guards
+}
+
+func prefixed(prefix, names string) []string {
+	var all []string
+	for name := range strings.FieldsSeq(names) {
+		all = append(all, prefix+name)
+	}
+	return all
+}
+
+// formPage returns the latest page before the call that has one of its fields.
+func (c *call) formPage() *call {
+	for _, earlier := range slices.Backward(c.take.calls[:c.index]) {
+		if earlier.doc.Format() == skill.HTML && slices.ContainsFunc(c.slots, func(s slot) bool {
+			return s.place == inField && c.take.isFieldName(s.name) && earlier.mentions(s.name) && len(earlier.doc.Rows(controls(s.name))) > 0
+		}) {
+			return earlier
+		}
+	}
+	return nil
 }

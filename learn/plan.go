@@ -24,6 +24,8 @@ type plan struct {
 	// surveying means that no task was given. variables are then the outcome's variable path segments.
 	surveying bool
 	variables []int
+	// seeking names the inputs that reached no request. A value that never varied may be the id of a row that one picks.
+	seeking []string
 	// unexplained counts the values that were left to the caller.
 	unexplained int
 	names       map[string]bool
@@ -174,7 +176,7 @@ func (p *plan) skill(description string) (*skill.Skill, error) {
 		}
 	}
 	last := &s.Steps[len(s.Steps)-1]
-	last.Guards = p.outcome.guards(p.result)
+	last.Guards = append(p.outcome.guards(p.result), p.outcome.acceptance()...)
 	s.Site, _ = skill.SiteOf(last.Origin) // Only calls with an origin are kept.
 	s.Description = cmp.Or(p.outcome.withoutTyped(description), describe(*last, s.Writes()))
 	s.Name, s.ID = slug(s.Description), s.DerivedID()

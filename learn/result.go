@@ -12,7 +12,7 @@ import (
 // chooseResult decides where in the outcome's response the answer is, and how to check it.
 func (t *task) chooseResult(p *plan) error {
 	names := p.outcome[0].take.inputNames()
-	unused := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return p.uses(name, true) })
+	unused := p.unused()
 	// After a write, a list holds the new row among the old.
 	var written []string
 	if p.writes() && !p.outcome[0].writes {

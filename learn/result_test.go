@@ -179,3 +179,23 @@ func FuzzLearnAChain(f *testing.F) {
 		}
 	})
 }
+
+func TestAFormThatComesBackWithAComplaintIsNoSuccess(t *testing.T) {
+	t.Parallel()
+	site := newStore(t)
+	site.HandleFunc("/edit", func(w http.ResponseWriter, r *http.Request) {
+		title := html.EscapeString(r.FormValue("title"))
+		notice := map[string]string{"": "", "taken": `<p class="notice bad">Not saved</p>`}
+		message, refused := notice[title]
+		if !refused {
+			message = `<p class="notice ok-message">Saved</p>`
+		}
+		answer(w, `<div class="editor"><h2>Ware `+title+`</h2>`+message+`<form><input name=title value="`+title+`"></form></div>`)
+	})
+	save := func(name string) *browser {
+		return site.visit(t, name, "Ware "+name+" Saved").get("/edit").send("/edit", "title="+name)
+	}
+	s := teach(t, "Add a ware", save("rope"), save("canvas"))
+	require.Equal(t, replay.Succeeded, run(t, s, "name", "pitch").Status)
+	require.Equal(t, replay.OutcomeUnknown, run(t, s, "name", "taken").Status)
+}

@@ -171,13 +171,7 @@ func (t *task) bestPlan(write track) (*plan, error) {
 	var best *plan
 	var refusal error
 	for _, outcome := range candidates {
-		p := newPlan(outcome)
-		if write != nil {
-			p.build(write, outcome)
-		} else {
-			p.build(outcome)
-		}
-		if err := t.chooseResult(p); err != nil {
+		if p, err := t.plan(write, outcome); err != nil {
 			refusal = cmp.Or(refusal, err)
 		} else if best == nil || slices.Compare(p.cost(), best.cost()) < 0 {
 			best = p
@@ -193,6 +187,34 @@ func (t *task) bestPlan(write track) (*plan, error) {
 	default:
 		return nil, refuse(CodeAnswerNotFound, "no request of every recording has a response that holds the answer: export the HAR with content, and check the examples' order")
 	}
+}
+
+// plan builds the steps to one outcome. If that leaves an input unused, it looks again for an id that the input chose.
+func (t *task) plan(write, outcome track) (*plan, error) {
+	attempt := func(seeking []string) (*plan, error) {
+		p := newPlan(outcome)
+		if p.seeking = seeking; write != nil {
+			p.build(write, outcome)
+		} else {
+			p.build(outcome)
+		}
+		return p, t.chooseResult(p)
+	}
+	p, err := attempt(nil)
+	if unused := p.unused(); len(unused) > 0 && (err != nil || p.filtersLoneRecord()) {
+		return attempt(unused)
+	}
+	return p, err
+}
+
+// unused returns the inputs that neither reach a request nor pick a row for one.
+func (p *plan) unused() []string {
+	return slices.DeleteFunc(p.outcome[0].take.inputNames(), func(name string) bool { return p.uses(name, true) })
+}
+
+// filtersLoneRecord reports whether the result's filter had only one row to judge, as when the request had already chosen it.
+func (p *plan) filtersLoneRecord() bool {
+	return len(p.result.From.Where) > 0 && !slices.ContainsFunc(p.outcome, func(c *call) bool { return len(c.doc.Rows(p.result.From)) > 1 })
 }
 
 func (t *task) socketHint() string {

@@ -42,7 +42,7 @@ func (p *plan) source(s sample) (track, skill.Selector, bool) {
 		// With no task to go by, an id is the caller's choice.
 		traceable = isToken && s.place != inPath && !idNames.In(s.name)
 	}
-	if !traceable {
+	if !traceable && (len(p.seeking) == 0 || s.value == "" || s.place == inHeader || optionName.MatchString(s.name)) {
 		return nil, skill.Selector{}, false
 	}
 	gives := func(c *call) bool {
@@ -52,6 +52,9 @@ func (p *plan) source(s sample) (track, skill.Selector, bool) {
 	var doubtful skill.Selector
 	for producer := range p.producers(s, gives) {
 		selectors := producer.selectors(s)
+		if !traceable {
+			selectors = slices.DeleteFunc(selectors, func(from skill.Selector) bool { return !producer[0].namesRow(from, p.seeking) })
+		}
 		if from, ok := p.firstThatGives(s, producer, slices.DeleteFunc(slices.Clone(selectors), s.couldBeChance)); ok {
 			return producer, from, true
 		}
@@ -74,6 +77,18 @@ func (s sample) couldBeChance(from skill.Selector) bool {
 	name := cmp.Or(from.Param, from.Attr, from.Path[strings.LastIndex(from.Path, "/")+1:])
 	related := keyNames.In(name) || words.NewSet(strings.Join(words.Of(s.name+" "+s.label()), " ")).In(name)
 	return len(s.value) < shortValue && !related && from.Pattern == "" && from.Attr != "href" && !picksByInput(from)
+}
+
+// namesRow reports whether a selector picks, by one of the inputs, a value that tells rows apart, as a flag does not.
+func (c *call) namesRow(from skill.Selector, inputs []string) bool {
+	if !slices.ContainsFunc(inputs, func(name string) bool {
+		return slices.ContainsFunc(from.Where, func(m skill.Match) bool { return m.Value == inputRef(name) })
+	}) {
+		return false
+	}
+	from.Where = nil
+	found, _ := c.doc.Values(from, nil) // Only a match can fail.
+	return len(found) > 2 || (len(found) == 2 && len(c.doc.Rows(from)) == 2)
 }
 
 func picksByInput(from skill.Selector) bool {

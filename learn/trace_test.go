@@ -35,6 +35,8 @@ func TestAnIDIsTracedToTheRowThatTheInputPicks(t *testing.T) {
 		"option":          {list: `<select name=other><option value=1>pitch</select><select name=kind>«<option value=NUMBER>NAME»</select>`, path: "/wares/search?kind=NUMBER"},
 		"radio button":    {list: `<form>«<label><input type=radio name=kind value=NUMBER> NAME</label>»</form>`, path: "/wares/search?kind=NUMBER"},
 		"JSON in a page":  {list: `<script id=state type="application/json">{"rows":[«{"id":"UUID","title":"NAME"},»{}]}</script>`, path: "/wares/UUID"},
+		"slug":            {list: `<ul>«<li><a href="/wares/lot-NUMBER">NAME</a>»</ul>`, path: "/wares/lot-NUMBER"},
+		"any name":        {list: `[«{"code":"kNUMBER","title":"NAME"}»]`, path: "/wares/search?k=kNUMBER"},
 		"inside a value":  {list: `[«{"id":"UUID","title":"NAME"}»]`, path: "/wares/search?q=ware:UUID+is:open"},
 		"beside an input": {list: `[«{"id":"UUID","title":"NAME"}»]`, path: "/wares/NAME.UUID.json"},
 		"as a sent key":   {list: `[«{"id":"UUID","title":"NAME"}»]`, path: "/wares/search", body: `{"want":{"UUID":true}}`},
@@ -164,4 +166,12 @@ func TestAKeptSessionDoesNotKeepAnEarlierCallersRow(t *testing.T) {
 	for _, w := range wares {
 		require.Contains(t, string(vault.run(t, s, map[string]string{"name": w.name}).Result), w.shelf)
 	}
+}
+
+func TestALoneRecordIsChosenByItsIDAndNotByAFilter(t *testing.T) {
+	t.Parallel()
+	site := newStore(t)
+	site.serve("/list", `[«{"n":NUMBER,"title":"NAME"}»]`)
+	site.serveWare("/show", "/show?n=NUMBER", `[{"title":"NAME","shelf":"SHELF"}]`, wholeRequest)
+	requireUnseenShelf(t, site.teach(t, 1, func(b *browser, w ware) { b.get("/list").get("/show?n=" + w.number) }))
 }
