@@ -79,6 +79,9 @@ func (a *app) learn(paths []string, intent, examples string) error {
 	if err = addExamples(recordings, examples); err == nil {
 		skills, err = ag.Learn(recordings, intent)
 	}
+	if refusal, ok := errors.AsType[*learn.RefusalError](err); ok && refusal.Code == learn.CodeNoRequests && report.Entries > 0 {
+		err = &learn.RefusalError{Code: learn.CodeNoData, Reason: "no API requests were found: every entry was skipped"}
+	}
 	if err != nil {
 		return a.refuseToLearn(report, err)
 	}

@@ -6,11 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/url"
 	"os"
+	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/wayfare-market/wayfare/internal/extract"
 	"github.com/wayfare-market/wayfare/learn"
@@ -36,19 +39,36 @@ func addExamples(recordings []learn.Recording, path string) error {
 		return fmt.Errorf("%s has %d examples for %d HAR files: give one for each, in order", path, len(examples), len(recordings))
 	}
 	for i, example := range examples {
-		recordings[i].Inputs, recordings[i].Answer = map[string]string{}, extract.Flatten(example.Answer)
+		recordings[i].Inputs, recordings[i].Answer = map[string]string{}, asRecorded(extract.Flatten(example.Answer), recordings[i])
 		for name, value := range example.Inputs {
 			text, ok := extract.Scalar(value)
 			if !ok {
 				return fmt.Errorf("%s: input %q must be text or a number", path, name)
 			}
-			recordings[i].Inputs[name] = text
+			recordings[i].Inputs[name] = asRecorded(text, recordings[i])
 		}
 		if len(example.Inputs) == 0 && recordings[i].Answer == "" {
 			return fmt.Errorf("%s: example %d has neither inputs nor an answer", path, i+1)
 		}
 	}
 	return nil
+}
+
+// asRecorded composes the accents that some editors store apart, unless the recording has them apart too.
+func asRecorded(text string, recording learn.Recording) string {
+	if norm.NFC.IsNormalString(text) {
+		return text
+	}
+	for _, x := range recording.Exchanges {
+		address, _ := url.QueryUnescape(x.URL)
+		form, _ := url.QueryUnescape(string(x.RequestBody))
+		for _, recorded := range []string{address, form, string(x.RequestBody), string(x.ResponseBody)} {
+			if strings.Contains(recorded, text) {
+				return text
+			}
+		}
+	}
+	return norm.NFC.String(text)
 }
 
 func readExamples(path string) ([]example, error) {
@@ -63,6 +83,8 @@ func readExamples(path string) ([]example, error) {
 		return nil, err
 	case len(text) > maxExamplesBytes:
 		return nil, fmt.Errorf("it is larger than %d MiB", maxExamplesBytes>>20)
+	case len(bytes.TrimSpace(text)) == 0:
+		return nil, errors.New("it is empty")
 	case !utf8.Valid(text):
 		return nil, errors.New("it is not UTF-8: save it again in that encoding")
 	}
@@ -71,6 +93,10 @@ func readExamples(path string) ([]example, error) {
 	decoder.DisallowUnknownFields()
 	var examples []example
 	if err := decoder.Decode(&examples); err != nil {
+		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+			before := text[:min(int(syntax.Offset), len(text))]
+			err = fmt.Errorf("line %d: %w", 1+bytes.Count(before, []byte("\n")), err)
+		}
 		return nil, fmt.Errorf("it must be a JSON list of {inputs, answer}: %w", err)
 	}
 	if decoder.More() {

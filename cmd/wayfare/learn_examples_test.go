@@ -19,7 +19,7 @@ func TestAnExamplesFileIsReadExactlyOrRefusedWithItsCause(t *testing.T) {
 		err := addExamples(recordings, path)
 		return recordings[0], err
 	}
-	recording, err := read("\ufeff[{\"Inputs\": {\"n\": 12345678901234567890, \"word\": \"café\"},\r\n\"ANSWER\": \"shelf\"}]\r\n")
+	recording, err := read("\ufeff[{\"Inputs\": {\"n\": 12345678901234567890, \"word\": \"cafe\u0301\"},\r\n\"ANSWER\": \"shelf\"}]\r\n")
 	require.NoError(t, err)
 	require.Equal(t, map[string]string{"n": "12345678901234567890", "word": "café"}, recording.Inputs)
 	require.Equal(t, "shelf", strings.TrimSpace(recording.Answer))
@@ -30,12 +30,30 @@ func TestAnExamplesFileIsReadExactlyOrRefusedWithItsCause(t *testing.T) {
 		{`[{"answer": "a"}, {"answer": "b"}]`, "2 examples for 1 HAR"},
 		{`[{"input": {}}]`, `unknown field "input"`},
 		{`[{"inputs": {"a": []}}]`, "text or a number"},
+		{"[\n{},\n]", "line 3"},
+		{"", "is empty"},
 		{`[{}]`, "neither inputs nor an answer"},
 		{strings.Repeat(" ", maxExamplesBytes+1), "larger than 16 MiB"},
 	} {
 		_, err := read(c[0])
 		require.ErrorContains(t, err, c[1])
 	}
+}
+
+func TestAccentsStayApartWhereTheRecordingHasThemSo(t *testing.T) {
+	recording := learn.Recording{Exchanges: []learn.Exchange{{URL: "https://a.example/cafe%CC%81"}}}
+	require.Equal(t, "cafe\u0301", asRecorded("cafe\u0301", recording))
+}
+
+func TestAHAROfAssetsAloneHasNoDataRoutes(t *testing.T) {
+	t.Setenv("WAYFARE_HOME", t.TempDir())
+	path := filepath.Join(t.TempDir(), "a.har")
+	require.NoError(t, os.WriteFile(path, []byte(`{"log":{"entries":[
+		{"request":{"method":"GET","url":"https://a.example/"},"response":{"content":{"mimeType":"image/png"}}}]}}`), 0o600))
+	var report learnReport
+	require.Equal(t, exitFailed, callJSON(t, &report, "", "learn", path))
+	require.Equal(t, learn.CodeNoData, report.Code)
+	require.Equal(t, 1, report.Entries)
 }
 
 func TestLearnSaysWhatItLeftOutAndQuotesNoSecret(t *testing.T) {

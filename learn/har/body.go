@@ -15,8 +15,8 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
-	"unicode/utf8"
 
+	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/zstd"
 )
 
@@ -28,7 +28,6 @@ var (
 	errTooLarge      = fmt.Errorf("a body is larger than %d MiB", maxBodyBytes>>20)
 	errUnattached    = errors.New("an attached body is not beside the HAR")
 	errUnreadable    = errors.New("a body is damaged")
-	errCompressed    = errors.New("a body is still compressed: decode it in the exporter")
 	errNotUTF8       = errors.New("some text is not UTF-8")
 )
 
@@ -112,9 +111,7 @@ func decompressed(body []byte, encoding string) ([]byte, error) {
 			r = decoder
 		}
 	case "br":
-		if !utf8.Valid(body) {
-			return nil, errCompressed
-		}
+		r = brotli.NewReader(packed)
 	}
 	if r != nil && err == nil {
 		if plain, err := readBounded(r); len(plain) > 0 || errors.Is(err, errTooLarge) {

@@ -73,7 +73,7 @@ func exporterCases() []exporterCase {
 		{"deflate left packed", encoded("deflate", packed("deflate", "plain")), "got<plain>", ""},
 		{"bare deflate left packed", encoded("deflate", packed("bare", "plain")), "got<plain>", ""},
 		{"zstd left packed", encoded("zstd", packed("zstd", "plain")), "got<plain>", ""},
-		{"brotli left packed", encoded("br", []byte("\x0b\x02\x80plain\x03")), "got<>", "still compressed"},
+		{"brotli left packed", encoded("br", []byte("\x0b\x02\x80plain\x03")), "got<plain>", ""},
 		{"gzip unpacked under its header", encoded("gzip", []byte("plain")), "got<plain>", ""},
 		{"brotli unpacked under its header", encoded("br", []byte("plain")), "got<plain>", ""},
 		{"another charset keeps its bytes", encoded("", []byte("caf\xe9")), "got<caf\xe9>", ""},

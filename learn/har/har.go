@@ -122,6 +122,9 @@ func read(r io.Reader, attachments fs.FS) (File, error) {
 		scanner: scanner{in: bufio.NewReaderSize(text, 64<<10)}, attachments: attachments,
 		file: File{Skipped: map[string]int{}, Incomplete: map[string]int{}},
 	}
+	if _, err := p.peek(); errors.Is(err, io.EOF) {
+		return File{}, errors.New("the file is empty: export it again")
+	}
 	err := p.member("log", func() error {
 		return p.member("entries", func() error { return p.each('[', ']', p.entry) })
 	})

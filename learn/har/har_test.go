@@ -46,7 +46,7 @@ func TestABadFileIsRefusedWithItsCause(t *testing.T) {
 	t.Parallel()
 	const start = `{"log":{"entries":[`
 	for _, c := range [][2]string{
-		{"", "ends early"},
+		{" \n", "is empty"},
 		{sample[:300], "ends early"},
 		{sample[:len(sample)-1], "ends early"},
 		{`[1]`, "not a HAR"},
