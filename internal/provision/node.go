@@ -61,7 +61,12 @@ func installPackages(ctx context.Context, binDir, dir string, manifest, lock []b
 	if err := os.WriteFile(filepath.Join(dir, "package-lock.json"), lock, 0o644); err != nil {
 		return err
 	}
-	cmd := exec.Command(filepath.Join(binDir, "npm"), "ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund")
+	return InstallLocked(ctx, binDir, dir, "--include=dev")
+}
+
+// InstallLocked installs in dir what its lock file names, and runs none of the packages' scripts.
+func InstallLocked(ctx context.Context, binDir, dir string, flags ...string) error {
+	cmd := exec.Command(filepath.Join(binDir, "npm"), append([]string{"ci", "--include=optional", "--ignore-scripts", "--no-audit", "--no-fund"}, flags...)...)
 	cmd.Dir = dir
 	cmd.Env = append(os.Environ(), "PATH="+binDir+string(os.PathListSeparator)+os.Getenv("PATH"))
 	if err := child.Run(ctx, cmd); err != nil {

@@ -26,13 +26,8 @@ func Install(ctx context.Context, progress io.Writer) error {
 	return err
 }
 
-// Node returns the folder that holds node, npm and npx, which it installs on first use.
-func Node(ctx context.Context, progress io.Writer) (binDir string, err error) {
-	return provision.Node(ctx, progress)
-}
-
 func install(ctx context.Context, progress io.Writer) (node, script string, err error) {
-	binDir, err := Node(ctx, progress)
+	binDir, err := provision.Node(ctx, progress)
 	if err != nil {
 		return "", "", err
 	}
@@ -55,16 +50,13 @@ func installAdapter(ctx context.Context, binDir, dir string) error {
 	if err := os.CopyFS(dir, embedded); err != nil {
 		return err
 	}
-	npm := exec.Command(filepath.Join(binDir, "npm"), "ci",
-		"--omit=dev", "--include=optional", "--ignore-scripts", "--prefer-offline", "--no-audit", "--no-fund")
-	npm.Dir = filepath.Join(dir, "adapter")
-	npm.Env = append(os.Environ(), "PATH="+binDir+string(os.PathListSeparator)+os.Getenv("PATH"))
-	if err := child.Run(ctx, npm); err != nil {
-		return fmt.Errorf("check that the npm registry can be reached, and try again: %w", err)
+	adapter := filepath.Join(dir, "adapter")
+	if err := provision.InstallLocked(ctx, binDir, adapter, "--omit=dev"); err != nil {
+		return err
 	}
 	// npm succeeds even when it could not fetch LiteSVM's native code, which is optional to it.
 	load := exec.Command(filepath.Join(binDir, "node"), "bank.mjs")
-	load.Dir = npm.Dir
+	load.Dir = adapter
 	if err := child.Run(ctx, load); err != nil {
 		return fmt.Errorf("load LiteSVM: %w", err)
 	}
