@@ -42,7 +42,7 @@ func TestAPageIsReadAsItsMostStructuredForm(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct{ page, want string }{
 		"a table with groups and a pager": {
-			`<table class="stock"><tr><th>title<th>shelf<tr><th colspan=2>Dry goods<tr><td>NAME<td>SHELF<tr><th colspan=2><table><tr><th>1 of 1</table></table>`,
+			`<table class="stock"><tr><th>title<span class="menu hidden">sort</span><th>shelf<tr><th colspan=2>Dry goods<tr><td>NAME<td>SHELF<tr><th colspan=2><table><tr><th>1 of 1</table></table>`,
 			`[{"title":"pitch","shelf":"east63"}]`,
 		},
 		"a list": {`<ul class="hits"><li>SHELF</ul>`, `[{"text":"east63","links":[]}]`},
@@ -198,4 +198,11 @@ func TestAFormThatComesBackWithAComplaintIsNoSuccess(t *testing.T) {
 	s := teach(t, "Add a ware", save("rope"), save("canvas"))
 	require.Equal(t, replay.Succeeded, run(t, s, "name", "pitch").Status)
 	require.Equal(t, replay.OutcomeUnknown, run(t, s, "name", "taken").Status)
+}
+
+func TestOneRecordingSeesPastTheLabelsThatAScriptAdded(t *testing.T) {
+	t.Parallel()
+	site := newStore(t)
+	site.serveWare("/search", "/search?q=NAME", `{"shelf":"SHELF"}`, wholeRequest)
+	requireUnseenShelf(t, teach(t, "Show a shelf", site.visit(t, "rope", "Kept on north41, counted a few seconds ago").get("/search?q=rope")))
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/wayfare-market/wayfare/internal/extract"
+	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
 )
 
@@ -23,7 +24,7 @@ func (t track) selectors(s sample) []skill.Selector {
 	}
 	proposed = append(c.headerSelectors(s.value), proposed...)
 	for _, pattern := range c.take.assignments(c.doc.Text(), s.value) {
-		if len(s.value) >= shortValue || idNames.In(pattern) {
+		if len(s.value) >= shortValue || (idNames.In(pattern) && (s.varies() || words.NewSet(s.label()).In(pattern))) {
 			proposed = append(proposed, skill.Selector{In: skill.Text, Pattern: pattern})
 		}
 	}
@@ -175,4 +176,13 @@ func withMatches(from skill.Selector, matches []skill.Match) []skill.Selector {
 		proposed = append(proposed, from)
 	}
 	return proposed
+}
+
+// linksFirst prefers a row's link to the very place that the value went. A row may have two ids that are equal only for now.
+func (s sample) linksFirst(selectors []skill.Selector) []skill.Selector {
+	isLink := func(from skill.Selector) bool {
+		return picksByInput(from) && (s.place == inPath && strings.HasPrefix(from.Pattern, s.name+"/") || s.place == inQuery && from.Param == s.name)
+	}
+	links := slices.DeleteFunc(slices.Clone(selectors), func(from skill.Selector) bool { return !isLink(from) })
+	return append(links, slices.DeleteFunc(selectors, isLink)...)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -44,8 +45,25 @@ func newTask(takes []*take) *task {
 				t.telling[take] = set
 			}
 		}
+		if len(takes) == 1 && !take.hasSocket {
+			t.telling[take] = take.withoutLabels(t.telling[take])
+		}
 	}
 	return t
+}
+
+var codeWord = regexp.MustCompile(`\d.{3}|.{3}\d`)
+
+// withoutLabels drops the words that the page's scripts added to an answer, which
+// a second recording would have shown up. It needs a code or number to go by instead.
+func (t *take) withoutLabels(answer words.Set) words.Set {
+	served := without(answer, func(word string) bool {
+		return !codeWord.MatchString(word) && !slices.ContainsFunc(t.calls, func(c *call) bool { return c.vocabulary()[word] })
+	})
+	if slices.ContainsFunc(slices.Collect(maps.Keys(served)), codeWord.MatchString) {
+		return served
+	}
+	return answer
 }
 
 func without(set words.Set, drop func(string) bool) words.Set {

@@ -51,12 +51,18 @@ func (p *plan) source(s sample) (track, skill.Selector, bool) {
 	var fallback track
 	var doubtful skill.Selector
 	for producer := range p.producers(s, gives) {
-		selectors := producer.selectors(s)
+		selectors := s.linksFirst(producer.selectors(s))
 		if !traceable {
 			selectors = slices.DeleteFunc(selectors, func(from skill.Selector) bool { return !producer[0].namesRow(from, p.seeking) })
 		}
 		if from, ok := p.firstThatGives(s, producer, slices.DeleteFunc(slices.Clone(selectors), s.couldBeChance)); ok {
-			return producer, from, true
+			// A small id that no input led to, such as the user's own, gives way to one that an input did.
+			if len(s.value) >= shortValue || s.varies() || picksByInput(from) || len(producer.carried()) > 0 {
+				return producer, from, true
+			}
+			if fallback == nil {
+				fallback, doubtful = producer, from
+			}
 		}
 		// Chance seldom follows a value that changes.
 		if fallback == nil && s.varies() {

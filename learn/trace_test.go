@@ -175,3 +175,48 @@ func TestALoneRecordIsChosenByItsIDAndNotByAFilter(t *testing.T) {
 	site.serveWare("/show", "/show?n=NUMBER", `[{"title":"NAME","shelf":"SHELF"}]`, wholeRequest)
 	requireUnseenShelf(t, site.teach(t, 1, func(b *browser, w ware) { b.get("/list").get("/show?n=" + w.number) }))
 }
+
+func TestARowsIDIsNotTracedToTheUsersOwnThatEqualsIt(t *testing.T) {
+	t.Parallel()
+	for _, me := range []string{`{"id":17}`, `<script>config = {"uid":17}</script>`} {
+		site := newStore(t)
+		site.serve("/me", me)
+		site.serve("/list", `<ul>«<li><a href="/wares/NUMBER">NAME</a>»</ul>`)
+		site.serveWare("/wares/", "/wares/NUMBER", `<div class="ware"><h1>NAME</h1><p>SHELF</p></div>`, wholeRequest)
+		requireUnseenShelf(t, site.teach(t, 1, func(b *browser, w ware) { b.get("/list").get("/me").get("/wares/" + w.number) }))
+	}
+}
+
+func TestOnlyTheSecretFieldsOfASignInFormComeFromTheVault(t *testing.T) {
+	t.Parallel()
+	site := newStore(t)
+	session := token()
+	site.HandleFunc("POST /login", func(w http.ResponseWriter, r *http.Request) {
+		if r.FormValue("auth[realm]") == "stores" && r.FormValue("auth[password]") == password {
+			http.SetCookie(w, &http.Cookie{Name: "s", Value: session})
+		}
+	})
+	site.serveWare("/search", "s="+session+" NAME", `{"shelf":"SHELF"}`, func(r *http.Request) string { return r.Header.Get("Cookie") + " " + r.FormValue("q") })
+	s := site.teach(t, 2, func(b *browser, w ware) {
+		b.send("/login", "auth[realm]=stores&auth[username]="+username+"&auth[password]="+password).get("/search?q=" + w.name)
+	})
+	requireAbsent(t, s, username, password)
+	requireUnseenShelf(t, s)
+}
+
+func TestOfTwoIDsThatAgreedInTheRecordingsTheLinksIsUsed(t *testing.T) {
+	t.Parallel()
+	for _, row := range []string{`<li><b data-id="ROW"></b><a href="/wares/NUMBER">NAME</a>`, `{"id":ROW,"url":"/wares/NUMBER","title":"NAME"},`} {
+		list := ""
+		for i, id := range []string{wares[0].number, wares[1].number, "99"} {
+			list += wares[i].fill(strings.Replace(row, "ROW", id, 1))
+		}
+		if row[0] == '{' {
+			list = "[" + list + "{}]"
+		}
+		site := newStore(t)
+		site.serve("/list", list)
+		site.serveWare("/wares/", "/wares/NUMBER", `{"shelf":"SHELF"}`, wholeRequest)
+		requireUnseenShelf(t, site.teach(t, 2, func(b *browser, w ware) { b.get("/list").get("/wares/" + w.number) }))
+	}
+}

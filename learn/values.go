@@ -63,7 +63,18 @@ func isID(segment string) bool {
 	return idPattern.MatchString(segment) || uuidPattern.MatchString(segment) || holdsToken(segment) || personalText.MatchString(segment)
 }
 
-func isSecretName(name string) bool { return secretNames.In(name) || apiKeyName.MatchString(name) }
+// A form may group all its fields under one word, as in auth[database] or session[remember].
+var (
+	formGroup   = regexp.MustCompile(`(?i)^(auth|session)\[`)
+	vagueFields = words.NewSet("key code value id hash data")
+)
+
+func isSecretName(name string) bool {
+	if field := formGroup.ReplaceAllString(name, ""); !vagueFields.In(field) {
+		name = field
+	}
+	return secretNames.In(name) || apiKeyName.MatchString(name)
+}
 
 var (
 	flagValue  = regexp.MustCompile(`^(|true|false|null|undefined|on|off|yes|no|0|1)$`)

@@ -113,7 +113,10 @@ func columnNames(table *goquery.Selection) []string {
 	for _, cell := range cellsByColumn(header) {
 		name := ""
 		if cell != nil {
-			name = strings.TrimFunc(VisibleText(cell), func(r rune) bool {
+			// A header may hold a menu that shows only under the pointer.
+			label := cell.Clone()
+			label.Find(`[hidden], .hidden, [aria-hidden=true]`).Remove()
+			name = strings.TrimFunc(VisibleText(label), func(r rune) bool {
 				return unicode.IsSpace(r) || (r >= '←' && r <= '⇿') || (r >= '■' && r <= '◿') || (r >= '⬀' && r <= '⬍')
 			})
 		}
