@@ -31,8 +31,9 @@ func Learn(recordings []Recording, intent string) ([]*skill.Skill, error) {
 	for _, t := range takes {
 		t.findPrivate(takes)
 	}
+	all := findAccess(takes, recordings)
 	if !slices.ContainsFunc(takes, func(t *take) bool { return len(t.inputs) > 0 || t.answer != "" }) {
-		return survey(takes, intent)
+		return survey(takes, intent, all)
 	}
 	if err := checkExamples(takes); err != nil {
 		return nil, err
@@ -41,7 +42,7 @@ func Learn(recordings []Recording, intent string) ([]*skill.Skill, error) {
 	if err != nil {
 		return nil, err
 	}
-	s, err := p.skill(intent)
+	s, err := p.finish(intent, all)
 	if err != nil {
 		return nil, err
 	}

@@ -21,7 +21,7 @@ type route struct {
 
 // survey makes a skill of each data route. A route that no skill can hold is
 // left out, unless that leaves none.
-func survey(takes []*take, intent string) ([]*skill.Skill, error) {
+func survey(takes []*take, intent string, all accesses) ([]*skill.Skill, error) {
 	routes := dataRoutes(takes)
 	wanted := words.NewSet(intent)
 	if intent != "" {
@@ -29,18 +29,20 @@ func survey(takes []*take, intent string) ([]*skill.Skill, error) {
 		slices.SortStableFunc(routes, func(a, b *route) int { return cmp.Compare(b.fit(wanted), a.fit(wanted)) })
 	}
 	var skills []*skill.Skill
+	learned := map[*route]*skill.Skill{}
 	var refusal error
 	for _, r := range routes {
-		s, err := r.learn(intent)
+		s, err := r.learn(intent, all)
 		if err != nil {
 			refusal = cmp.Or(refusal, err)
 			continue
 		}
-		skills, intent = append(skills, s), ""
+		skills, learned[r], intent = append(skills, s), s, ""
 	}
 	if len(skills) == 0 {
 		return nil, cmp.Or[error](refusal, refuse(CodeNoData, "no API requests were found; to learn from pages, give examples of what was typed and shown"))
 	}
+	relate(routes, learned)
 	return skills, nil
 }
 
@@ -59,7 +61,7 @@ func (r *route) fit(intent words.Set) float64 {
 	return share(intent, named)
 }
 
-func (r *route) learn(intent string) (*skill.Skill, error) {
+func (r *route) learn(intent string, all accesses) (*skill.Skill, error) {
 	// The model is the call that shows most: a whole body, then the most parameters.
 	fullness := func(c *call) int {
 		if format := c.doc.Format(); format == skill.JSON || format == skill.XML {
@@ -72,7 +74,7 @@ func (r *route) learn(intent string) (*skill.Skill, error) {
 	p.surveying, p.variables = true, r.variables
 	p.build(p.outcome)
 	p.result = p.outcome.withChecks(wholeResponse(p.outcome[0]), p.writes())
-	return p.skill(intent)
+	return p.finish(intent, all)
 }
 
 func (c *call) isData() bool {

@@ -137,6 +137,10 @@ func (x *run) perform(ctx context.Context) error {
 			return err
 		}
 	}
+	// A token that the site has just renewed is as good as a new one.
+	if x.writes && len(x.renewal) > 0 && x.resumeSession() && x.refresh(ctx) == nil {
+		return x.steps(ctx)
+	}
 	if err := x.openSession(ctx); err != nil {
 		return err
 	}

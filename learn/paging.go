@@ -1,0 +1,292 @@
+package learn
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/wayfare-market/wayfare/internal/extract"
+	"github.com/wayfare-market/wayfare/internal/template"
+	"github.com/wayfare-market/wayfare/internal/words"
+	"github.com/wayfare-market/wayfare/skill"
+)
+
+// These match a name's words, run together.
+var (
+	pageName   = regexp.MustCompile(`^(page(number|num|no|index)?|paged|currentpage)$`)
+	offsetName = regexp.MustCompile(`^(page)?(offset|skip|startindex|startat)$`)
+	sizeName   = regexp.MustCompile(`^(page)?(size|limit)$|^(perpage|maxresults|take|top|first)$`)
+	sortName   = regexp.MustCompile(`^(sort(by|order|dir|direction|desc)?|order(by|ing)?|direction)$`)
+	cursorName = regexp.MustCompile(`^(page)?(cursor|after|next)$|^(next)?pagetoken$|^(next|continuation)(token)?$|^startingafter$`)
+	nextField  = regexp.MustCompile(`^(odata)?next(page)?(url|uri|link|href|cursor|token)?$|^(endcursor|cursor|after|continuation(token)?)$`)
+	moreField  = regexp.MustCompile(`^(has(more|next(page)?)|more)$`)
+	totalField = regexp.MustCompile(`^total(count|results|items|entries|elements|hits)?$`)
+	nextText   = regexp.MustCompile(`(?i)^(next( page)?|older( posts| entries)?|more results)\W{0,3}$`)
+)
+
+func joined(name string) string { return strings.Join(words.Of(name), "") }
+
+const maxRouteCalls = 50
+
+// siblings returns the calls of the outcome's route, the outcome's own first.
+func (p *plan) siblings() []*call {
+	found := slices.Clone(p.outcome)
+	var takes []*take
+	for _, c := range p.outcome {
+		if slices.Contains(takes, c.take) {
+			continue
+		}
+		takes = append(takes, c.take)
+		key := c.routeKey(nil)
+		for _, other := range c.take.calls {
+			if len(found) < maxRouteCalls && len(other.segments()) == len(c.segments()) && !slices.Contains(found, other) && other.routeKey(nil) == key {
+				found = append(found, other)
+			}
+		}
+	}
+	return found
+}
+
+// paging opens a read's sorting and paging to the caller, and says how its pages follow each other.
+func (p *plan) paging() *skill.Paging {
+	list, ok := p.list()
+	if !ok || p.writes() {
+		return nil
+	}
+	siblings := p.siblings()
+	options := p.options(siblings)
+	paging := &skill.Paging{List: list}
+	var next []string
+	for _, c := range siblings {
+		root, _ := c.doc.Data(skill.JSON)
+		walkEnvelope(root, "", func(path string, node any) {
+			switch name := joined(lastKey(path)); {
+			case !c.take.isShape(path):
+			case moreField.MatchString(name) && extract.TypeOf(node) == skill.TypeBoolean:
+				paging.More = cmp.Or(paging.More, path)
+			case totalField.MatchString(name) && extract.TypeOf(node) == skill.TypeNumber:
+				paging.Total = cmp.Or(paging.Total, path)
+			case (nextField.MatchString(name) || strings.HasSuffix(path, "/next/href")) && !slices.Contains(next, path):
+				next = append(next, path)
+			}
+		})
+	}
+	if !p.byLink(paging, siblings, next) && !p.byCursor(paging, siblings, next) && !byNumber(paging, options, siblings) {
+		return nil
+	}
+	for _, o := range options {
+		if sizeName.MatchString(joined(o.wire)) {
+			paging.Size = o.input
+		}
+	}
+	return paging
+}
+
+// walkEnvelope visits the scalars and nulls that lie around a response's lists.
+func walkEnvelope(node any, path string, visit func(path string, node any)) {
+	members, isObject := node.(map[string]any)
+	if _, isList := node.([]any); !isObject && !isList {
+		visit(path, node)
+	}
+	for _, key := range slices.Sorted(maps.Keys(members)) {
+		if strings.Count(path, "/") < maxFieldDepth {
+			walkEnvelope(members[key], extract.Child(path, key), visit)
+		}
+	}
+}
+
+// list returns where the result's rows are, if it has any. A whole response has them in its one outermost list.
+func (p *plan) list() (string, bool) {
+	if from := p.result.From; from.Rows != "" || from.In != skill.JSON || from.Path != "" {
+		return "", from.Rows != ""
+	}
+	var lists []string
+	for _, field := range p.result.Fields {
+		if field.Type == skill.TypeArray && !strings.Contains(field.Path, "/*") && !strings.Contains(field.Path, "/~") {
+			lists = append(lists, field.Path)
+		}
+	}
+	if len(lists) != 1 {
+		return "", false
+	}
+	return lists[0], true
+}
+
+// An option is a parameter that the caller may set.
+type option struct{ wire, input string }
+
+// options makes an optional input of each sort or paging parameter that any call of the route sent.
+func (p *plan) options(siblings []*call) []option {
+	var options []option
+	for _, c := range siblings {
+		for _, s := range c.slots {
+			name := joined(s.name)
+			_, err := strconv.ParseUint(s.value, 10, 20)
+			counts := err == nil && (pageName.MatchString(name) || offsetName.MatchString(name) || sizeName.MatchString(name))
+			if s.place == inPath || s.place == inHeader || slices.ContainsFunc(options, func(o option) bool { return o.wire == s.name }) || (!counts && !sortName.MatchString(name)) {
+				continue
+			}
+			in := skill.Input{Type: skill.TypeString, Description: "The sort order."}
+			if counts {
+				in = skill.Input{Type: skill.TypeInteger, Description: "Where the page starts."}
+				if sizeName.MatchString(name) {
+					in.Description = "The most rows in a page."
+				}
+			}
+			if input := p.open(s, in); input != "" {
+				options = append(options, option{s.name, input})
+			}
+		}
+	}
+	return options
+}
+
+// open returns the optional input that fills a parameter of the outcome's step. It makes one if it can.
+func (p *plan) open(s slot, in skill.Input) string {
+	c, step := p.outcome[0], p.steps[p.outcome[0]]
+	label := identifier(s.name, "option")
+	if c.take.holdsData(s.name) {
+		return ""
+	}
+	declare := func() template.Ref {
+		in.Name = p.unusedName(label)
+		p.inputs = append(p.inputs, in)
+		return template.Ref{Scope: template.Input, Name: in.Name}
+	}
+	if at := slices.IndexFunc(p.inputs, func(known skill.Input) bool { return known.Name == label }); at >= 0 && slices.Contains(step.Uses(template.Input), label) {
+		known := &p.inputs[at]
+		// Pages that were browsed one after another made the parameter look required.
+		if _, typed := c.take.inputs[label]; !typed && known.Required && s.place == inQuery {
+			known.Required = false
+		} else if !typed && known.Required && in.Type == skill.TypeInteger {
+			known.Required, known.Default = false, s.value
+		}
+		known.Description = in.Description
+		return label
+	}
+	switch s.place {
+	case inQuery:
+		at := slices.IndexFunc(step.Query, func(pair skill.Pair) bool { return pair.Name == s.name })
+		if at < 0 {
+			step.Query = append(step.Query, skill.Pair{Name: template.Literal(s.name), Value: declare().String()})
+		} else if in.Default = step.Query[at].Value; !strings.Contains(in.Default, "${") && (in.Default == "" || in.Check(in.Default) == nil) {
+			step.Query[at].Value = declare().String()
+		}
+	case inJSON:
+		if step.Body != nil && step.Body.Kind == skill.JSON {
+			step.Body.Text = openMember(step.Body.Text, s.name, &in, declare)
+		}
+	}
+	return in.Name
+}
+
+// openMember puts an input in place of a JSON member that is null or a whole number.
+func openMember(body, key string, in *skill.Input, declare func() template.Ref) string {
+	found := regexp.MustCompile(`[{,]\s*"`+regexp.QuoteMeta(key)+`"\s*:\s*(null|\d+)\s*[,}]`).FindAllStringSubmatchIndex(body, 2)
+	if len(found) != 1 {
+		return body
+	}
+	from, to := found[0][2], found[0][3]
+	filter := "nullable"
+	if isNumber := body[from:to] != "null"; isNumber != (in.Type == skill.TypeInteger) {
+		return body
+	} else if isNumber {
+		in.Default, filter = body[from:to], "bare"
+	}
+	ref := declare()
+	ref.Filters = []string{filter}
+	return body[:from] + ref.String() + body[to:]
+}
+
+func (p *plan) byLink(paging *skill.Paging, siblings []*call, next []string) bool {
+	var proposed []skill.Selector
+	for _, path := range next {
+		proposed = append(proposed, skill.Selector{In: skill.JSON, Path: path})
+	}
+	for _, c := range siblings {
+		if strings.Contains(strings.Join(c.doc.Header.Values("Link"), ","), `rel="next"`) {
+			paging.By, paging.Next = skill.ByLink, &skill.Selector{In: skill.Header, Path: "Link"}
+			return true
+		}
+		for _, from := range slices.Concat(proposed, c.nextAnchors()) {
+			found, _ := c.doc.Values(from, nil) // No selector here has a placeholder.
+			if len(found) > 0 && c.isNextPage(found[0].Value) {
+				paging.By, paging.Next = skill.ByLink, &from
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (c *call) nextAnchors() []skill.Selector {
+	if c.doc.Format() != skill.HTML {
+		return nil
+	}
+	proposed := []skill.Selector{{In: skill.HTML, Path: `[rel="next"][href]`, Attr: "href"}}
+	for _, a := range c.doc.HTML().Find("a[href]").EachIter() {
+		if text := words.Squeeze(a.Text()); nextText.MatchString(text) {
+			return append(proposed, skill.Selector{In: skill.HTML, Rows: "a[href]", Where: []skill.Match{{Is: skill.Equals, Value: template.Literal(text)}}, Attr: "href"})
+		}
+	}
+	return proposed
+}
+
+// isNextPage tells a link to more of this list from a cursor, and from a link to the next article.
+func (c *call) isNextPage(link string) bool {
+	target, err := c.doc.URL.Parse(link)
+	return err == nil && target.Host == c.doc.URL.Host && (target.Path == c.doc.URL.Path && strings.Contains(link, "?") || strings.Contains(link, "/page/"))
+}
+
+func (p *plan) byCursor(paging *skill.Paging, siblings []*call, next []string) bool {
+	unfollowed := ""
+	for _, path := range next {
+		from := skill.Selector{In: skill.JSON, Path: path}
+		given := words.Set{}
+		for _, c := range siblings {
+			if found, _ := c.doc.Values(from, nil); len(found) == 1 && !extract.IsBlank(found[0].Value) {
+				given[found[0].Value], unfollowed = true, cmp.Or(unfollowed, path)
+			}
+		}
+		for _, c := range siblings {
+			for _, s := range c.slots {
+				if cursorName.MatchString(joined(s.name)) && s.place != inPath && (given[s.value] || s.value == "") {
+					paging.Input = cmp.Or(paging.Input, p.open(s, skill.Input{Type: skill.TypeString, Description: "Where the page starts."}))
+				}
+			}
+		}
+		if paging.Input != "" {
+			paging.By, paging.Next = skill.ByCursor, &from
+			return true
+		}
+	}
+	// With no call that sent the cursor back, it can only show that there is more.
+	if name := joined(lastKey(unfollowed)); strings.HasSuffix(name, "token") || strings.HasSuffix(name, "cursor") && name != "cursor" && (name != "endcursor" || paging.More != "") {
+		paging.By, paging.Next = skill.ByCursor, &skill.Selector{In: skill.JSON, Path: unfollowed}
+	}
+	return paging.By != ""
+}
+
+func byNumber(paging *skill.Paging, options []option, siblings []*call) bool {
+	for _, o := range options {
+		if name := joined(o.wire); offsetName.MatchString(name) {
+			paging.By, paging.Input = skill.ByOffset, o.input
+		} else if pageName.MatchString(name) {
+			paging.By, paging.Input, paging.First = skill.ByPage, o.input, 1
+			// Pages count from 0 if one says so, or if page 1 came after a call that named none.
+			sent := func(c *call, value string) bool {
+				return slices.ContainsFunc(c.slots, func(s slot) bool { return s.name == o.wire && s.value == value })
+			}
+			if slices.ContainsFunc(siblings, func(c *call) bool {
+				plain := siblings[0]
+				return sent(c, "0") || sent(c, "1") && !plain.has(o.wire) && plain.take == c.take && len(c.slots) == len(plain.slots)+1 && c.doc.Readable() != plain.doc.Readable()
+			}) {
+				paging.First = 0
+			}
+		}
+	}
+	return paging.By != ""
+}

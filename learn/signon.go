@@ -1,0 +1,140 @@
+package learn
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+)
+
+// providers are matched against a sign-on request's host and path. Hosted ones
+// are known by their domain, and self-hosted ones by their protocol's paths.
+var providers = []struct {
+	name    string
+	address *regexp.Regexp
+}{
+	{"google", hosted(`accounts\.google\.com|oauth2\.googleapis\.com`)},
+	{"firebase", hosted(`(identitytoolkit|securetoken)\.google(apis)?\.com`)},
+	{"microsoft", hosted(`microsoftonline\.com|login\.live\.com|b2clogin\.com|sts\.windows\.net`)},
+	{"apple", hosted(`appleid\.apple\.com`)},
+	{"github", hosted(`github\.com`)},
+	{"gitlab", hosted(`gitlab\.com`)},
+	{"facebook", hosted(`facebook\.com`)},
+	{"linkedin", hosted(`linkedin\.com`)},
+	{"x", hosted(`twitter\.com|x\.com`)},
+	{"discord", hosted(`discord\.com`)},
+	{"slack", hosted(`slack\.com`)},
+	{"atlassian", hosted(`(auth|id)\.atlassian\.com`)},
+	{"salesforce", hosted(`salesforce\.com`)},
+	{"okta", hosted(`okta(preview|-emea)?\.com`)},
+	{"auth0", hosted(`auth0\.com`)},
+	{"onelogin", hosted(`onelogin\.com`)},
+	{"cognito", hosted(`amazoncognito\.com|cognito-idp\.[\w-]+\.amazonaws\.com`)},
+	{"ping", regexp.MustCompile(`^([^/]+\.)?pingone\.(com|eu)/|/as/(authorization|token)\.oauth2$`)},
+	{"keycloak", regexp.MustCompile(`/realms/[^/]+(/protocol/|$)`)},
+	{"authentik", regexp.MustCompile(`/application/(o|saml)/`)},
+	{"authelia", regexp.MustCompile(`/api/oidc/(authorization|token)$`)},
+	{"adfs", regexp.MustCompile(`/adfs/(ls|oauth2)`)},
+	{"shibboleth", regexp.MustCompile(`/idp/profile/`)},
+	{"cas", regexp.MustCompile(`/cas/login$`)},
+	{"dex", regexp.MustCompile(`/dex/(auth|token)`)},
+	{"zitadel", regexp.MustCompile(`/oauth/v2/authorize$`)},
+	{"identityserver", regexp.MustCompile(`^[^/]+/connect/(authorize|token)$`)},
+}
+
+func hosted(domains string) *regexp.Regexp {
+	return regexp.MustCompile(`^([^/]+\.)?(` + domains + `)/`)
+}
+
+func providerOf(u *url.URL) string {
+	address := strings.ToLower(u.Hostname()) + "/" + strings.TrimPrefix(u.Path, "/")
+	for _, provider := range providers {
+		if provider.address.MatchString(address) {
+			return provider.name
+		}
+	}
+	return ""
+}
+
+// findSignOn looks through every exchange, since a provider is mostly a third party.
+func (a *access) findSignOn(exchanges []Exchange) (began time.Time, found bool) {
+	for _, x := range exchanges {
+		u, err := url.Parse(x.URL)
+		if err != nil {
+			continue
+		}
+		query := u.Query()
+		body := string(x.RequestBody[:min(len(x.RequestBody), 4096)])
+		authorizes := query.Has("client_id") && (query.Has("response_type") || query.Has("redirect_uri") || strings.HasSuffix(u.Path, "/authorize"))
+		federates := query.Has("SAMLRequest") || strings.HasPrefix(body, "SAMLRequest=") || query.Has("service") && strings.HasSuffix(u.Path, "/cas/login")
+		grants := x.Method == http.MethodPost && strings.Contains(body, "grant_type")
+		a.oauth = a.oauth || authorizes || grants
+		if (authorizes || federates) && !found {
+			began, found = x.Started, true
+		}
+		if a.provider == "" && (authorizes || federates || grants) {
+			a.provider = providerOf(u)
+		}
+		if a.provider == "" {
+			a.provider = issuerOf(x.RequestHeader.Get("Authorization"))
+			a.oauth = a.oauth || a.provider != ""
+		}
+	}
+	return began, found
+}
+
+// issuerOf names the provider of a JWT, for a recording that began after the sign-on.
+func issuerOf(header string) string {
+	parts := strings.Split(header, ".")
+	if len(parts) != 3 {
+		return ""
+	}
+	var claims struct {
+		Issuer string `json:"iss"`
+	}
+	payload, err := base64.RawURLEncoding.DecodeString(parts[1])
+	if err != nil || json.Unmarshal(payload, &claims) != nil {
+		return ""
+	}
+	issuer, err := url.Parse(claims.Issuer)
+	if err != nil {
+		return ""
+	}
+	return providerOf(issuer)
+}
+
+// dropSignOn forgets the calls of a sign-on, which takes a browser and often a
+// person. The recording then reads as one that began signed in.
+func (a *access) dropSignOn(t *take, began time.Time) {
+	ends := false
+	drop := map[*call]bool{}
+	for _, c := range t.calls {
+		returns := c.has("code") && (c.has("state") || c.has("grant_type") || c.redirected) || c.has("SAMLResponse") || c.has("id_token") || c.has("ticket") && c.redirected
+		starts := c.has("client_id") && c.has("redirect_uri") || c.has("SAMLRequest")
+		ends, drop[c] = ends || returns, (returns || starts) && !c.started.Before(began)
+	}
+	if l := t.login; l != nil && ends && !l.call.started.Before(began) {
+		drop[l.call], t.login = true, nil
+	}
+	for c, dropped := range drop {
+		for _, name := range c.sets {
+			a.unobtainable[name] = a.unobtainable[name] || dropped
+		}
+	}
+	t.setCalls(slices.DeleteFunc(t.calls, func(c *call) bool { return drop[c] }))
+}
+
+func (c *call) has(name string) bool {
+	return slices.ContainsFunc(c.slots, func(s slot) bool { return s.place != inPath && s.name == name })
+}
+
+func (t *take) setCalls(calls []*call) {
+	t.calls = calls
+	for i, c := range calls {
+		c.index = i
+	}
+}

@@ -1,0 +1,45 @@
+package learn
+
+import (
+	"net/http"
+	"slices"
+
+	"github.com/wayfare-market/wayfare/internal/template"
+	"github.com/wayfare-market/wayfare/skill"
+)
+
+const maxVisits = 2
+
+// visit returns the plain page that gave the guest cookies which the plan's requests carry, but do not get themselves.
+func (p *plan) visit() []skill.Step {
+	calls := p.calls()
+	first := calls[0]
+	// A write or a sign-in would always pay for the visit, and a page that opens one gives the cookies itself.
+	if (p.writes() || p.hasSignIn()) && first.method == http.MethodGet && first.doc.Format() == skill.HTML {
+		return nil
+	}
+	got, wanted := map[string]bool{}, map[string]bool{}
+	for _, c := range calls {
+		for _, cookie := range c.cookies {
+			wanted[cookie.Name] = wanted[cookie.Name] || !got[cookie.Name]
+		}
+		for _, name := range c.sets {
+			got[name] = true
+		}
+	}
+	var steps []skill.Step
+	for _, c := range first.take.calls[:first.index] {
+		if len(steps) == maxVisits || c.writes || !slices.ContainsFunc(c.sets, func(name string) bool { return wanted[name] }) || c.before(p.outcome) == nil {
+			continue
+		}
+		apart := newPlan(track{c})
+		step := *apart.add(c.before(p.outcome))
+		if len(apart.steps) == 1 && len(step.Uses(template.Input))+len(step.Uses(template.Vault)) == 0 && !c.opaque && !c.namesHoldData(&step) {
+			steps = append(steps, step)
+			for _, name := range c.sets {
+				delete(wanted, name)
+			}
+		}
+	}
+	return steps
+}
