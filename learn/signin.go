@@ -84,11 +84,11 @@ func (c *call) managesAccounts() bool {
 	return slices.ContainsFunc(c.segments(), func(s slot) bool { return accountVerbs.In(s.value) })
 }
 
-// givesToken reports whether a later request's header repeats a token from the response.
+// givesToken reports whether a later header, or a renewal, repeats a token from the response.
 func (c *call) givesToken() bool {
 	for _, later := range c.take.calls[c.index+1:] {
 		for _, s := range later.slots {
-			if token := authScheme.ReplaceAllString(s.value, ""); s.place == inHeader && holdsToken(token) && c.mentions(token) {
+			if token := authScheme.ReplaceAllString(s.value, ""); (s.place == inHeader || isRefreshToken(s)) && holdsToken(token) && c.mentions(token) {
 				return true
 			}
 		}

@@ -1,0 +1,122 @@
+package learn_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/wayfare-market/wayfare/learn"
+	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/skill"
+)
+
+// fiveInPairs serves five rows, two to a page, and tells of the next page in one style.
+func fiveInPairs(style string) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		var asked struct{ Q, After string }
+		if json.NewDecoder(r.Body).Decode(&asked) != nil {
+			asked.Q = r.FormValue("q")
+		}
+		from, _ := strconv.Atoi(r.FormValue("offset") + r.FormValue("cursor") + asked.After)
+		if page, err := strconv.Atoi(r.FormValue("page")); err == nil {
+			from = 2 * (page - 1)
+		}
+		rows, table := []map[string]string{}, "<table><tr><th>name"
+		for i := from; i < min(5, from+2); i++ {
+			name := asked.Q + strconv.Itoa(i)
+			rows, table = append(rows, map[string]string{"name": name}), table+"<tr><td>"+name
+		}
+		next, link, anchor := "", "", ""
+		if from+2 < 5 {
+			next = strconv.Itoa(from + 2)
+			link = "/search?q=" + asked.Q + "&offset=" + next
+			anchor = `<a href="` + link + `">Next page</a>`
+		}
+		body := map[string]any{"items": rows}
+		switch style {
+		case "anchor":
+			writePage(w, table+"</table>"+anchor)
+			return
+		case "header":
+			if link != "" {
+				w.Header().Set("Link", `</search>; rel="first", <`+link+`>; rel="next"`)
+			}
+		case "link":
+			body["next"] = link
+		case "cursor":
+			body["next_cursor"] = next
+		case "offset":
+			body["total"] = 5
+		}
+		writeJSON(w, body)
+	}
+}
+
+func TestPagesAreFollowedAndJoined(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct{ style, first, later, by string }{
+		{"page", "&per_page=2", "&per_page=2&page=2&sort=name", skill.ByPage}, {"offset", "&offset=0&limit=2", "", skill.ByOffset},
+		{"cursor", "", "&cursor=2", skill.ByCursor}, {"cursor", "body", "", skill.ByCursor},
+		{"link", "", "", skill.ByLink}, {"header", "", "", skill.ByLink}, {"anchor", "", "", skill.ByLink},
+	} {
+		site := serveInTurn(t, fiveInPairs(c.style))
+		var browsers []*browser
+		for _, word := range []string{"rope", "canvas"} {
+			b := site.browse(t, word+"0 "+word+"1", map[string]string{"word": word})
+			if c.first == "body" {
+				b.send("/search", `{"q":"`+word+`","after":null}`).send("/search", `{"q":"`+word+`","after":"2"}`)
+			} else {
+				b.get("/search?q=" + word + c.first)
+			}
+			if c.later != "" {
+				b.get("/search?q=" + word + c.later)
+			}
+			browsers = append(browsers, b)
+		}
+		s := teach(t, "Find stock", browsers...)
+		require.NotNil(t, s.Paging, c)
+		require.Equal(t, c.by, s.Paging.By, c)
+		require.Equal(t, skill.EdgePagination, s.Graph[0].Kind)
+		for pages, want := range map[int]int{0: 2, 2: 4, 9: 5} {
+			result := new(replay.Runner).Run(t.Context(), s, replay.Call{Inputs: findTar.Inputs, Pages: pages})
+			var rows []struct{ Name string }
+			require.NoError(t, json.Unmarshal(result.Result, &rows), result.Reason)
+			require.Len(t, rows, want, c)
+			require.Equal(t, fmt.Sprint("tar", want-1), rows[want-1].Name)
+			require.Equal(t, want < 5, result.More, c)
+		}
+		if c.style == "page" {
+			plan := new(replay.Runner).Run(t.Context(), s, replay.Call{Inputs: map[string]string{"word": "tar", "sort": "age", "per_page": "9"}, DryRun: true})
+			require.Equal(t, site.URL+"/search?q=tar&per_page=9&sort=age", plan.Requests[0].URL)
+		}
+	}
+}
+
+func TestASurveysSkillsAreRelated(t *testing.T) {
+	t.Parallel()
+	var recording learn.Recording
+	for i, x := range [][2]string{
+		{"/api/boats", `{"boats":[{"id":7001}]}`}, {"/api/tides", `{"high":"noon"}`},
+		{"/api/boats/7001", `{"id":7001,"owner":9002}`}, {"/api/people/9002", `{"id":9002}`},
+	} {
+		call := exchange(http.MethodGet, "https://marina.example"+x[0], "", x[1])
+		call.Started = call.Started.Add(time.Duration(max(1, i)) * time.Second)
+		recording.Exchanges = append(recording.Exchanges, call)
+	}
+	skills, err := learn.Learn([]learn.Recording{recording}, "")
+	require.NoError(t, err)
+	const boat = "GET https://marina.example/api/boats/{}"
+	require.Equal(t, []skill.Edge{{Kind: skill.EdgeData, From: boat, To: skills[3].ID}, {Kind: skill.EdgeParent, From: skills[0].ID, To: boat}}, skills[2].Graph)
+	require.Equal(t, []skill.Edge{{Kind: skill.EdgePrefetch, From: skills[0].ID, To: "GET https://marina.example/api/tides"}}, skills[1].Graph)
+	require.Equal(t, "Read boats by boat, returning id, owner", skills[2].Steps[0].Description)
+	files, err := skills[2].Files()
+	require.NoError(t, err)
+	for _, name := range []string{"skill.yaml", "SKILL.md", "openapi.json"} {
+		require.Contains(t, string(files[name]), skills[3].ID, name)
+	}
+}
