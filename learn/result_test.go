@@ -204,5 +204,7 @@ func TestOneRecordingSeesPastTheLabelsThatAScriptAdded(t *testing.T) {
 	t.Parallel()
 	site := newStore(t)
 	site.serveWare("/search", "/search?q=NAME", `{"shelf":"SHELF"}`, wholeRequest)
-	requireUnseenShelf(t, teach(t, "Show a shelf", site.visit(t, "rope", "Kept on north41, counted a few seconds ago").get("/search?q=rope")))
+	site.serve("/{$}", `<p hidden>Kept on</p><button>Edit</button><button>Delete</button>`)
+	shown := "Kept on north41, counted a few seconds ago " + site.url + " Edit Delete"
+	requireUnseenShelf(t, teach(t, "Show a shelf", site.visit(t, "rope", shown).get("/").get("/search?q=rope")))
 }

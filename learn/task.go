@@ -45,7 +45,7 @@ func newTask(takes []*take) *task {
 				t.telling[take] = set
 			}
 		}
-		if len(takes) == 1 && !take.hasSocket {
+		if len(takes) == 1 && len(take.calls) > 0 && !take.hasSocket {
 			t.telling[take] = take.withoutLabels(t.telling[take])
 		}
 	}
@@ -54,16 +54,18 @@ func newTask(takes []*take) *task {
 
 var codeWord = regexp.MustCompile(`\d.{3}|.{3}\d`)
 
-// withoutLabels drops the words that the page's scripts added to an answer, which
-// a second recording would have shown up. It needs a code or number to go by instead.
+// withoutLabels drops the words that the page put around an answer, which a second recording would have shown up.
+// It needs a code or number to go by: the words that count are those served along with one.
 func (t *take) withoutLabels(answer words.Set) words.Set {
-	served := without(answer, func(word string) bool {
-		return !codeWord.MatchString(word) && !slices.ContainsFunc(t.calls, func(c *call) bool { return c.vocabulary()[word] })
-	})
-	if slices.ContainsFunc(slices.Collect(maps.Keys(served)), codeWord.MatchString) {
-		return served
+	address := words.NewSet(t.calls[0].origin)
+	codes := without(answer, func(word string) bool { return address[word] || !codeWord.MatchString(word) })
+	if len(codes) == 0 {
+		return answer
 	}
-	return answer
+	sources := slices.DeleteFunc(slices.Clone(t.calls), func(c *call) bool { return share(codes, c.vocabulary()) == 0 })
+	return without(answer, func(word string) bool {
+		return !codes[word] && (address[word] || !slices.ContainsFunc(sources, func(c *call) bool { return c.vocabulary()[word] }))
+	})
 }
 
 func without(set words.Set, drop func(string) bool) words.Set {
