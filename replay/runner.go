@@ -138,7 +138,7 @@ func (x *run) perform(ctx context.Context) error {
 		}
 	}
 	// A token that the site has just renewed is as good as a new one.
-	if x.writes && len(x.renewal) > 0 && x.resumeSession() && x.refresh(ctx) == nil {
+	if x.writes && len(x.renewal) > 0 && x.resumeSession() && x.refresh(ctx) {
 		return x.steps(ctx)
 	}
 	if err := x.openSession(ctx); err != nil {
@@ -158,7 +158,7 @@ func (x *run) withoutSigningIn(ctx context.Context) (done bool, err error) {
 	if (err == nil && !x.result.Empty) || (err != nil && !mayBeSignedOut(asFailure(err).code)) {
 		return true, err
 	}
-	if len(x.skill.Refresh) == 0 || x.refresh(ctx) != nil {
+	if !x.refresh(ctx) {
 		return false, nil
 	}
 	err = x.steps(ctx)

@@ -113,15 +113,19 @@ func (x *run) openSession(ctx context.Context) error {
 	return nil
 }
 
-func (x *run) refresh(ctx context.Context) error {
+// refresh reports whether the session was renewed. A failure only costs a sign-in.
+func (x *run) refresh(ctx context.Context) bool {
+	if len(x.renewal) == 0 {
+		return false
+	}
 	for _, step := range x.renewal {
 		if _, err := x.step(ctx, step); err != nil {
-			return err
+			return false
 		}
 	}
 	// Kept at once, since the site may have spent the old refresh token.
 	x.keepSession(ctx)
-	return nil
+	return true
 }
 
 func (x *run) keepSession(ctx context.Context) {
