@@ -3,7 +3,6 @@ package learn
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -159,10 +158,10 @@ func (p *plan) signsIn(c *call) bool {
 	return l != nil && c.index <= l.call.index && l.call.index < p.outcome[0].index
 }
 
-// skill puts the plan together. It refuses rather than return a skill that holds a secret.
+// skill puts the plan together.
 func (p *plan) skill(description string) (*skill.Skill, error) {
 	s := &skill.Skill{Format: skill.Format, Inputs: p.inputs, Outcome: p.result}
-	for _, c := range slices.SortedFunc(maps.Keys(p.steps), func(a, b *call) int { return a.index - b.index }) {
+	for _, c := range p.calls() {
 		if c.opaque {
 			return nil, refuse(CodeUnsupported, "the task uploads a file or sends bytes that are not text, which a skill cannot hold")
 		}
@@ -180,21 +179,6 @@ func (p *plan) skill(description string) (*skill.Skill, error) {
 	s.Site, _ = skill.SiteOf(last.Origin) // Only calls with an origin are kept.
 	s.Description = cmp.Or(p.outcome.withoutTyped(description), describe(*last, s.Writes()))
 	s.Name, s.ID = slug(s.Description), s.DerivedID()
-	if err := s.Validate(); err != nil {
-		return nil, refuse(CodeUnsupported, "%v", err)
-	}
-	text, err := s.Marshal()
-	if err != nil {
-		return nil, err
-	}
-	if len(text) > skill.MaxBytes {
-		return nil, refuse(CodeUnsupported, "the skill would be larger than %d KiB", skill.MaxBytes>>10)
-	}
-	for _, c := range p.outcome {
-		if slices.ContainsFunc(c.take.secrets, func(secret string) bool { return isTelling(secret) && strings.Contains(string(text), secret) }) {
-			return nil, refuse(CodeUnsupported, "a password or cookie could not be kept out of the skill")
-		}
-	}
 	return s, nil
 }
 

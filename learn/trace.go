@@ -46,7 +46,8 @@ func (p *plan) source(s sample) (track, skill.Selector, bool) {
 		return nil, skill.Selector{}, false
 	}
 	gives := func(c *call) bool {
-		return c.mentions(s.value) && !slices.ContainsFunc(c.slots, func(o slot) bool { return o.value == s.value && (isToken || o.name == s.name || idNames.In(o.name)) })
+		// A redirect to this very request is another way to its response, and no source for it.
+		return c.doc != s.track[0].doc && c.mentions(s.value) && !slices.ContainsFunc(c.slots, func(o slot) bool { return o.value == s.value && (isToken || o.name == s.name || idNames.In(o.name)) })
 	}
 	var fallback track
 	var doubtful skill.Selector
@@ -71,7 +72,29 @@ func (p *plan) source(s sample) (track, skill.Selector, bool) {
 			}
 		}
 	}
+	if fallback == nil && traceable {
+		return p.lostSource(s)
+	}
 	return fallback, doubtful, fallback != nil
+}
+
+// lostSource looks for a new thing's id in the write's response, whose body a browser drops if the page moves on at once.
+// The selector is untried, so it may only lead to a last read that must show what was written.
+func (p *plan) lostSource(s sample) (track, skill.Selector, bool) {
+	c := s.track[0]
+	if s.place != inPath || c != p.outcome[0] || c.writes || !isID(s.value) || !c.take.isSteady(s.name) {
+		return nil, skill.Selector{}, false
+	}
+	isLost := func(c *call) bool { return len(c.doc.Body) == 0 && strings.Contains(c.doc.MediaType(), "json") }
+	for write := range p.producers(s, func(earlier *call) bool { return earlier.writes && p.steps[earlier] != nil && !p.signsIn(earlier) }) {
+		proven := slices.ContainsFunc(write.carried(), func(name string) bool {
+			return !slices.Contains(s.track.carried(), name) && words.Holds(c.take.answer, c.take.inputs[name])
+		})
+		if proven && slices.ContainsFunc(write, isLost) {
+			return write, skill.Selector{In: skill.Text, Pattern: `(?:/` + s.name + `\\?/|"id"\s*:\s*"?)([\w-]+)`}, true
+		}
+	}
+	return nil, skill.Selector{}, false
 }
 
 const shortValue = 6

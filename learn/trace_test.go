@@ -148,6 +148,12 @@ func TestANewIDIsNotTracedToANumberThatEqualsItByChance(t *testing.T) {
 	}
 	s := teach(t, "Create a ware", create("rope"), create("canvas"))
 	require.JSONEq(t, `{"title":"pitch","id":"6"}`, string(run(t, s, "name", "pitch").Result))
+
+	first, second := create("rope"), create("canvas")
+	first.recording.Exchanges[1].ResponseBody, second.recording.Exchanges[1].ResponseBody = nil, nil
+	s = teach(t, "Create a ware", first, second)
+	require.Equal(t, []string{"name"}, s.Outcome.Shows)
+	require.JSONEq(t, `{"title":"pitch","id":"6"}`, string(run(t, s, "name", "pitch").Result), "though the browser dropped the write's response")
 }
 
 func TestAKeptSessionDoesNotKeepAnEarlierCallersRow(t *testing.T) {
