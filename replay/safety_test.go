@@ -46,6 +46,16 @@ func TestAnEmptyAnswerToAKeptSessionIsNotBelieved(t *testing.T) {
 	}
 }
 
+func TestASecretIsMaskedAsALinkSpellsIt(t *testing.T) {
+	t.Parallel()
+	s, _ := serve(t, func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, `{"items":[{"name":"/a?key=plum%2Botter+7%3D /b?key=plum%2Botter%207%3D /plum+otter%207="}]}`)
+	})
+	s.Steps[0].Headers = []skill.Pair{{Name: "X-Key", Value: "${vault.password}"}}
+	runner := replay.Runner{Credentials: secrets{s.Steps[0].Origin: "plum+otter 7="}}
+	require.JSONEq(t, `[{"name":"/a?key=[secret] /b?key=[secret] /[secret]"}]`, string(runner.Run(t.Context(), s, replay.Call{}).Result))
+}
+
 func TestARefusalInsideA200IsNoEmptyAnswer(t *testing.T) {
 	t.Parallel()
 	for body, code := range map[string]replay.Code{

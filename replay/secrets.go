@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -128,11 +129,23 @@ func (x *run) hidden() []string {
 	}
 	for _, kept := range x.session.Cookies {
 		pair, _, _ := strings.Cut(kept.SetCookie, ";")
-		if _, value, _ := strings.Cut(pair, "="); len(value) >= minTokenBytes && strings.ContainsAny(value, "0123456789") {
+		if _, value, _ := strings.Cut(pair, "="); looksRandom(value) {
 			hidden = append(hidden, value)
 		}
 	}
+	// A link in the answer would spell a secret as a URL does.
+	for _, secret := range slices.Clone(hidden) {
+		if escaped := url.QueryEscape(secret); escaped != secret {
+			hidden = append(hidden, escaped, strings.ReplaceAll(escaped, "+", "%20"), url.PathEscape(secret))
+		}
+	}
 	return hidden
+}
+
+// looksRandom tells a session's cookie from one that holds a preference in words.
+func looksRandom(value string) bool {
+	mixedCase := value != strings.ToLower(value) && value != strings.ToUpper(value)
+	return len(value) >= minTokenBytes && (mixedCase || strings.ContainsAny(value, "0123456789"))
 }
 
 func masker(secrets []string) *strings.Replacer {
