@@ -18,7 +18,9 @@ const wallet = await createKeyPairSignerFromBytes(getBase58Encoder().encode(orde
 const payer = new x402Client();
 payer.register('solana:*', new ExactSvmScheme(wallet, { rpcUrl: order.rpcUrl }));
 
-const send = order.signIn ? wrapFetchWithSIWx(fetch, wallet) : fetch;
+// The extension signs with kit's signers, though its types leave them out.
+const signer = /** @type {Parameters<typeof wrapFetchWithSIWx>[1]} */ (/** @type {unknown} */ (wallet));
+const send = order.signIn ? wrapFetchWithSIWx(fetch, signer) : fetch;
 const answer = await wrapFetchWithPayment(send, payer)(order.url, {
   method: 'POST',
   headers: { 'Content-Type': 'application/json' },
