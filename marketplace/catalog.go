@@ -5,41 +5,11 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/wayfare-market/wayfare/internal/market/accounts"
 	"github.com/wayfare-market/wayfare/internal/market/checkout"
-	"github.com/wayfare-market/wayfare/internal/market/search"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/x402/gate"
 	"github.com/wayfare-market/wayfare/x402/gate/echogate"
 )
-
-func (s server) searchPrice(r *http.Request) (gate.Price, error) {
-	if _, err := searchRequest(r); err != nil {
-		return gate.Price{}, err
-	}
-	current, err := s.Policy.Current(r.Context())
-	return gate.Price{Amount: current.SearchFee, Description: "One search of the catalogue"}, err
-}
-
-func searchRequest(r *http.Request) (api.SearchRequest, error) {
-	request, err := decode[api.SearchRequest](r)
-	if err != nil {
-		return request, err
-	}
-	return request, search.Check(request)
-}
-
-func (s server) search(c echo.Context) error {
-	ctx := c.Request().Context()
-	request, err := searchRequest(c.Request())
-	if err != nil {
-		return err
-	}
-	purchase := checkout.Purchase(ctx)
-	checkout.Book(ctx, checkout.Sale{Kind: "search", Shares: []checkout.Share{{To: accounts.SearchRevenue, Amount: purchase.Amount}}})
-	results, err := search.Search(ctx, s.Catalog, purchase.Payer, request)
-	return answer(c, results, err)
-}
 
 func (s server) listing(c echo.Context) error {
 	listing, err := s.Catalog.Listing(c.Request().Context(), c.Param("id"))
@@ -49,7 +19,7 @@ func (s server) listing(c echo.Context) error {
 func (s server) sellInstall(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		return echogate.Wrap(s.Checkout.Sell(priced(func(r *http.Request) (gate.Price, error) {
-			listing, err := s.Catalog.Listing(r.Context(), c.Param("id"))
+			listing, err := s.Catalog.Offer(r.Context(), c.Param("id"))
 			return gate.Price{Amount: listing.Price, Description: "Install " + listing.ID}, err
 		})))(next)(c)
 	}

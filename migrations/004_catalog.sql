@@ -1,43 +1,129 @@
 -- +goose Up
 
-CREATE EXTENSION IF NOT EXISTS vector;
+CREATE TABLE sites (
+    site            text PRIMARY KEY,
+    -- Rises with each change to the site's skills, so that a review can tell that it is out of date.
+    revision        bigint NOT NULL DEFAULT 0,
+    reviewing_until timestamptz
+);
 
 CREATE TABLE submissions (
     id           text PRIMARY KEY,
     wallet       text NOT NULL,
+    site         text NOT NULL,
+    -- The id that was asked for, until the review finds which skill this is a version of.
     skill        text NOT NULL,
     source       bytea NOT NULL,
     probe        json NOT NULL,
-    state        text NOT NULL DEFAULT 'pending' CHECK (state IN ('pending', 'listed', 'rejected')),
+    -- The contributor accepts a listing that the market cannot run.
+    unverified   boolean NOT NULL,
+    state        text NOT NULL DEFAULT 'pending' CHECK (state IN ('pending', 'listed', 'rejected', 'withdrawn')),
     reason       text NOT NULL DEFAULT '',
+    caveats      text[] NOT NULL DEFAULT '{}',
+    -- How often it was sent with less than an hour between.
+    attempts     integer NOT NULL DEFAULT 1,
     submitted_at timestamptz NOT NULL
 );
 CREATE INDEX ON submissions (wallet, submitted_at);
+CREATE INDEX ON submissions (site) WHERE state = 'pending';
 
+-- A skill's row repeats what its current version says, for search and the listing.
 CREATE TABLE skills (
-    id          text PRIMARY KEY,
-    site        text NOT NULL,
-    name        text NOT NULL,
-    description text NOT NULL,
-    inputs      json NOT NULL,
-    digest      text NOT NULL,
-    source      bytea NOT NULL,
-    probe       json NOT NULL,
-    writes      boolean NOT NULL,
-    needs_login boolean NOT NULL,
-    publisher   text NOT NULL,
-    rediscovery bigint NOT NULL,
-    reliability double precision NOT NULL CHECK (reliability BETWEEN 0 AND 1),
-    passes      integer NOT NULL,
-    verified_at timestamptz,
-    listed_at   timestamptz NOT NULL,
-    words       tsvector NOT NULL,
-    -- Null if the model was down when the skill was listed.
-    embedding   vector(384)
+    id             text PRIMARY KEY,
+    site           text NOT NULL REFERENCES sites,
+    publisher      text NOT NULL,
+    listed_at      timestamptz NOT NULL,
+
+    version        integer NOT NULL,
+    author         text NOT NULL,
+    digest         text NOT NULL,
+    name           text NOT NULL,
+    description    text NOT NULL,
+    inputs         json NOT NULL,
+    caveats        text[] NOT NULL,
+    writes         boolean NOT NULL,
+    needs_login    boolean NOT NULL,
+    -- The market may run it: it is a read with no login, and robots.txt allowed it when it was published.
+    runnable       boolean NOT NULL,
+    completeness   double precision NOT NULL CHECK (completeness BETWEEN 0 AND 1),
+    schema_quality double precision NOT NULL CHECK (schema_quality BETWEEN 0 AND 1),
+    rediscovery    bigint NOT NULL,
+    -- The public example inputs that the market runs, as a list.
+    probes         json NOT NULL,
+
+    state          text NOT NULL CHECK (state IN ('active', 'unverified', 'deprecated', 'disabled', 'taken_down', 'withdrawn')),
+    reason         text NOT NULL DEFAULT '',
+    -- The operator chose the state, so no verification changes it.
+    moderated      boolean NOT NULL DEFAULT false,
+    for_sale       boolean GENERATED ALWAYS AS (state IN ('active', 'unverified', 'deprecated')) STORED,
+
+    -- The moving average of the market's own checks, and the same with buyers' feedback.
+    measured       double precision NOT NULL CHECK (measured BETWEEN 0 AND 1),
+    reliability    double precision NOT NULL CHECK (reliability BETWEEN 0 AND 1),
+    passes         integer NOT NULL DEFAULT 0,
+    failures       integer NOT NULL DEFAULT 0,
+    failing        integer NOT NULL DEFAULT 0, -- failures in a row
+    drift          text[] NOT NULL DEFAULT '{}',
+    p50_ms         double precision,
+    p95_ms         double precision,
+    verified_at    timestamptz, -- the last pass
+    due_at         timestamptz, -- the next check; null for never
+    price          bigint NOT NULL CHECK (price > 0)
 );
-CREATE INDEX ON skills (site);
-CREATE INDEX ON skills USING gin (words);
-CREATE INDEX ON skills USING hnsw (embedding vector_cosine_ops);
+CREATE INDEX ON skills (site, id);
+CREATE INDEX ON skills (due_at) WHERE due_at IS NOT NULL;
+
+CREATE TABLE versions (
+    skill      text NOT NULL REFERENCES skills DEFERRABLE INITIALLY DEFERRED,
+    number     integer NOT NULL,
+    digest     text NOT NULL,
+    source     bytea NOT NULL,
+    submission text NOT NULL,
+    wallet     text NOT NULL,
+    -- It passed between two failures of the version before.
+    repair     boolean NOT NULL,
+    -- Hashes of the words of its answer to the first probe.
+    answer     bigint[] NOT NULL,
+    created_at timestamptz NOT NULL,
+    PRIMARY KEY (skill, number)
+);
+CREATE INDEX ON versions (wallet);
+CREATE INDEX ON versions (submission);
+
+-- +goose StatementBegin
+CREATE FUNCTION refuse_version_change() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    RAISE EXCEPTION 'a version never changes';
+END $$;
+-- +goose StatementEnd
+CREATE TRIGGER immutable BEFORE UPDATE OR DELETE ON versions FOR EACH STATEMENT EXECUTE FUNCTION refuse_version_change();
+
+-- What every accepted version together says of a route.
+CREATE TABLE routes (
+    id    bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    site  text NOT NULL REFERENCES sites,
+    -- Of the key, which may be too long for an index.
+    hash  bytea NOT NULL UNIQUE,
+    key   text NOT NULL,
+    facts text[] NOT NULL
+);
+CREATE INDEX ON routes (site);
+
+-- The routes of each skill's current version.
+CREATE TABLE skill_routes (
+    skill text NOT NULL REFERENCES skills,
+    route bigint NOT NULL REFERENCES routes,
+    PRIMARY KEY (skill, route)
+);
+CREATE INDEX ON skill_routes (route);
+
+-- How the checks of a wallet's versions have gone.
+CREATE TABLE contributors (
+    wallet   text PRIMARY KEY,
+    passes   integer NOT NULL DEFAULT 0,
+    failures integer NOT NULL DEFAULT 0,
+    drifts   integer NOT NULL DEFAULT 0
+);
 
 -- A wallet buys a skill once.
 CREATE TABLE sales (
@@ -46,11 +132,11 @@ CREATE TABLE sales (
     buyer      text NOT NULL,
     digest     text NOT NULL,
     price      bigint NOT NULL CHECK (price > 0),
-    state      text NOT NULL DEFAULT 'held' CHECK (state IN ('held', 'released')),
+    state      text NOT NULL DEFAULT 'held' CHECK (state IN ('held', 'released', 'refunded')),
     sold_at    timestamptz NOT NULL,
-    release_at timestamptz NOT NULL,
-    UNIQUE (skill, buyer)
+    release_at timestamptz NOT NULL
 );
+CREATE UNIQUE INDEX ON sales (skill, buyer) WHERE state <> 'refunded';
 CREATE INDEX ON sales (release_at) WHERE state = 'held';
 
 CREATE TABLE sale_shares (

@@ -90,7 +90,7 @@ func (d *demo) contribute(ctx context.Context) (err error) {
 	if submission.Listing != nil {
 		d.listing = *submission.Listing
 	}
-	if err := d.claim(d.listing.VerifiedAt != nil && asksFor(calls, contributorWords[0]),
+	if err := d.claim(d.listing.Health.VerifiedAt != nil && asksFor(calls, contributorWords[0]),
 		"The market verified it by running the probe, as Datasette's own log shows."); err != nil {
 		return err
 	}

@@ -20,10 +20,12 @@ import (
 	"github.com/wayfare-market/wayfare/internal/market/checkout"
 	"github.com/wayfare-market/wayfare/internal/market/payout"
 	"github.com/wayfare-market/wayfare/internal/market/policy"
+	"github.com/wayfare-market/wayfare/internal/market/search"
 	"github.com/wayfare-market/wayfare/internal/netguard"
 	"github.com/wayfare-market/wayfare/ledger"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/verify"
 	"github.com/wayfare-market/wayfare/x402/gate"
 	"github.com/wayfare-market/wayfare/x402/solana"
 )
@@ -41,7 +43,7 @@ type Config struct {
 	QuoteKeys [][]byte
 	Policy    policy.Source
 	// Embedder is nil when there is no model.
-	Embedder catalog.Embedder
+	Embedder search.Embedder
 	// Tick is how often due money is moved.
 	Tick time.Duration
 	// Patience is the gate's.
@@ -56,6 +58,7 @@ type Market struct {
 	Checkout *checkout.Checkout
 	Payouts  *payout.Service
 	Catalog  *catalog.Catalog
+	Search   *search.Service
 	jobs     *river.Client[pgx.Tx]
 }
 
@@ -80,10 +83,9 @@ func New(ctx context.Context, config Config) (*Market, error) {
 	if err := m.Payouts.Open(ctx); err != nil {
 		return nil, err
 	}
-	m.Catalog = &catalog.Catalog{
-		DB: config.DB, Policy: config.Policy, Embedder: config.Embedder, Now: config.Now,
-		Runner: &replay.Runner{Transport: netguard.Transport(netguard.IsLoopbackURL(config.PublicURL))},
-	}
+	m.Search = &search.Service{DB: config.DB, Policy: config.Policy, Embedder: config.Embedder, Now: config.Now, Logger: config.Logger}
+	prober := &verify.Prober{Runner: replay.Runner{Transport: netguard.Transport(netguard.IsLoopbackURL(config.PublicURL))}, Now: config.Now}
+	m.Catalog = &catalog.Catalog{DB: config.DB, Policy: config.Policy, Prober: prober, Index: m.Search, Now: config.Now}
 	if m.jobs, err = m.newJobs(); err != nil {
 		return nil, fmt.Errorf("set up jobs: %w", err)
 	}

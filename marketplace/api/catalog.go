@@ -15,47 +15,54 @@ type Listing struct {
 	Name        string        `json:"name"`
 	Description string        `json:"description"`
 	Inputs      []skill.Input `json:"inputs"`
+	Version     int           `json:"version"`
 	Digest      string        `json:"digest"`
 	Writes      bool          `json:"writes"`
 	NeedsLogin  bool          `json:"needs_login"`
-	Reliability float64       `json:"reliability"`
-	VerifiedAt  *time.Time    `json:"verified_at,omitempty"`
-	Price       usdc.Amount   `json:"price"`
+	// Caveats are the warnings that it was published with.
+	Caveats []string    `json:"caveats"`
+	Health  Health      `json:"health"`
+	Price   usdc.Amount `json:"price"`
+	// SiteFee is what the site's owner charges for each successful run.
+	SiteFee usdc.Amount `json:"site_fee"`
 	// Rediscovery is the market's estimate of what doing without the skill costs.
 	Rediscovery usdc.Amount `json:"rediscovery"`
 }
 
-// A SearchRequest says what the caller wants done. It never carries inputs.
-type SearchRequest struct {
-	Query string `json:"query"`
-	// Site, if set, keeps the results to that site.
-	Site string `json:"site,omitempty"`
-	// Limit is at most 50; the default is 10.
-	Limit int `json:"limit,omitempty"`
-}
+// A SkillState is where a skill stands in the catalogue.
+type SkillState string
 
-// SearchResults are the skills above the relevance floor, best first.
-type SearchResults struct {
-	Results []Result `json:"results"`
-	// Lexical is set when the embedding model was down, so that only words were matched.
-	Lexical bool `json:"lexical,omitempty"`
-}
+// The states of a skill.
+const (
+	// Active has passed within seven days.
+	Active SkillState = "active"
+	// Unverified cannot be run by the market, or has not passed for seven days.
+	Unverified SkillState = "unverified"
+	// Deprecated is failing. It is still sold, and ranks lower.
+	Deprecated SkillState = "deprecated"
+	// Disabled is neither found nor sold. Its owners can still fetch it.
+	Disabled SkillState = "disabled"
+	// TakenDown was removed by the operator, and goes to nobody.
+	TakenDown SkillState = "taken_down"
+	// Withdrawn was taken back by its contributors, and goes to nobody.
+	Withdrawn SkillState = "withdrawn"
+)
 
-// A Result is one skill that a search found.
-type Result struct {
-	Listing
-	Score Score `json:"score"`
-	// Owned is set if the wallet that paid for the search may fetch the skill for nothing.
-	Owned bool `json:"owned"`
-}
+// ForSale reports whether a skill in this state is found and sold.
+func (s SkillState) ForSale() bool { return s == Active || s == Unverified || s == Deprecated }
 
-// A Score is a rank and its parts, each from 0 to 1.
-type Score struct {
-	Total        float64 `json:"total"`
-	Similarity   float64 `json:"similarity"`
-	Reliability  float64 `json:"reliability"`
-	Freshness    float64 `json:"freshness"`
-	Verification float64 `json:"verification"`
+// Health is what the market's checks and the buyers' feedback say of a skill.
+type Health struct {
+	State  SkillState `json:"state"`
+	Reason string     `json:"reason,omitempty"`
+	// Drifted is set while the answer lacks a field, or has one of another type.
+	Drifted     bool    `json:"drifted"`
+	Reliability float64 `json:"reliability"`
+	// SuccessRate is passes over conclusive checks. It and the times are absent if the market never ran the skill.
+	SuccessRate *float64   `json:"success_rate,omitempty"`
+	P50MS       *float64   `json:"p50_ms,omitempty"`
+	P95MS       *float64   `json:"p95_ms,omitempty"`
+	VerifiedAt  *time.Time `json:"verified_at,omitempty"`
 }
 
 // A Source is a skill's current version, as skill.Parse reads it.
@@ -63,31 +70,4 @@ type Source struct {
 	ID     string `json:"id"`
 	Digest string `json:"digest"`
 	YAML   string `json:"yaml"`
-}
-
-// A PublishRequest offers a skill to the market.
-type PublishRequest struct {
-	YAML string `json:"yaml"`
-	// Probe is a public example of the inputs, which the market runs.
-	Probe map[string]string `json:"probe,omitempty"`
-}
-
-// A SubmissionState is where a submission stands.
-type SubmissionState string
-
-// The states of a submission.
-const (
-	SubmissionPending  SubmissionState = "pending"
-	SubmissionListed   SubmissionState = "listed"
-	SubmissionRejected SubmissionState = "rejected"
-)
-
-// A Submission is a published skill on its way into the catalogue.
-type Submission struct {
-	ID     string          `json:"id"`
-	Skill  string          `json:"skill"`
-	State  SubmissionState `json:"state"`
-	Reason string          `json:"reason,omitempty"`
-	// Listing is set once it is listed.
-	Listing *Listing `json:"listing,omitempty"`
 }

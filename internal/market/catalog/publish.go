@@ -37,9 +37,9 @@ func (c *Catalog) Publish(ctx context.Context, wallet sol.PublicKey, request api
 	id := hex.EncodeToString(hash[:16])
 	err = pgx.BeginFunc(ctx, c.DB, func(tx pgx.Tx) error {
 		tag, err := tx.Exec(ctx, `
-			INSERT INTO submissions (id, wallet, skill, source, probe, submitted_at) VALUES ($1, $2, $3, $4, $5, $6)
+			INSERT INTO submissions (id, wallet, skill, source, probe, submitted_at, site, unverified) VALUES ($1, $2, $3, $4, $5, $6, $7, false)
 			ON CONFLICT (id) DO UPDATE SET state = 'pending', reason = '' WHERE submissions.state = 'rejected'`,
-			id, wallet.String(), s.ID, source, probe, c.Now())
+			id, wallet.String(), s.ID, source, probe, c.Now(), s.Site)
 		if err != nil || tag.RowsAffected() == 0 {
 			return err
 		}

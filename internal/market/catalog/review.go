@@ -4,23 +4,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/pgvector/pgvector-go"
 	"github.com/riverqueue/river"
 
 	"github.com/wayfare-market/wayfare/marketplace/api"
-	"github.com/wayfare-market/wayfare/pricing"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/verify"
 )
 
 // ReviewQueue keeps slow sites from holding up the jobs that move money.
 const ReviewQueue = "verify"
-
-// startingReliability is where a skill begins after its first pass.
-const startingReliability = 0.8
 
 // ReviewArgs is the job that lists or rejects a submission.
 type ReviewArgs struct {
@@ -53,42 +47,25 @@ func (c *Catalog) Review(ctx context.Context, job *river.Job[ReviewArgs]) error 
 	if err != nil {
 		return fmt.Errorf("read submission %s: %w", s.id, err)
 	}
-	verdict := verify.Probe(ctx, c.Runner, s.skill, s.probe)
-	if err := ctx.Err(); err != nil {
+	verdict := c.Prober.Gate(ctx, s.skill, s.probe)
+	current, err := c.Policy.Current(ctx)
+	if err != nil {
 		return err
 	}
-	var embedding *pgvector.Vector
-	if verdict.Outcome == verify.Passed && c.Embedder != nil {
-		vectors, err := c.Embedder.Embed(ctx, s.skill.Description)
-		if err != nil {
-			return fmt.Errorf("embed submission %s: %w", s.id, err)
-		}
-		embedding = new(pgvector.NewVector(vectors[0]))
+	index, err := c.Index.Prepare(ctx, s.skill)
+	if err != nil {
+		return err
 	}
 	return pgx.BeginFunc(ctx, c.DB, func(tx pgx.Tx) error {
 		state, reason := api.SubmissionRejected, "the probe did not pass: "+verdict.Reason
 		if verdict.Outcome == verify.Passed {
-			if state, reason, err = list(ctx, tx, s, embedding, c.Now()); err != nil {
-				return fmt.Errorf("list submission %s: %w", s.id, err)
+			state, reason = api.SubmissionListed, ""
+			v := version{Skill: s.skill, number: 1, submission: s.id, wallet: s.wallet, probes: []map[string]string{s.probe}, passed: &pass{took: verdict.Took}}
+			if err := errors.Join(v.add(ctx, tx, current, c.Now()), index(ctx, tx)); err != nil {
+				return err
 			}
 		}
 		_, err := tx.Exec(ctx, `UPDATE submissions SET state = $2, reason = $3 WHERE id = $1 AND state = 'pending'`, s.id, state, reason)
 		return err
 	})
-}
-
-func list(ctx context.Context, tx pgx.Tx, s submission, embedding *pgvector.Vector, now time.Time) (api.SubmissionState, string, error) {
-	k := s.skill
-	rediscovery := pricing.Estimate(pricing.Shape{Steps: len(k.Steps), Inputs: len(k.Inputs), Login: k.NeedsLogin()})
-	tag, err := tx.Exec(ctx, `
-		INSERT INTO skills (id, site, name, description, inputs, digest, source, probe, writes, needs_login, publisher,
-			rediscovery, reliability, passes, verified_at, listed_at, words, embedding)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, coalesce($8::json, '{}'), $9, $10, $11, $12, $13, 1, $14, $14, to_tsvector('english', $4), $15)
-		ON CONFLICT DO NOTHING`,
-		k.ID, k.Site, k.Name, k.Description, append([]skill.Input{}, k.Inputs...), k.Digest(), s.source, s.probe, k.Writes(), k.NeedsLogin(), s.wallet,
-		rediscovery.Total, startingReliability, now, embedding)
-	if err != nil || tag.RowsAffected() == 0 {
-		return api.SubmissionRejected, "the skill is already listed", err
-	}
-	return api.SubmissionListed, "", nil
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	sol "github.com/gagliardetto/solana-go"
-	"github.com/jackc/pgx/v5"
 
 	"github.com/wayfare-market/wayfare/internal/market/fault"
 	"github.com/wayfare-market/wayfare/marketplace/api"
@@ -17,43 +16,44 @@ type Goods struct {
 	Publisher sol.PublicKey
 }
 
-// Goods returns a listed skill for the checkout to sell.
+// Goods returns a skill that is for sale, for the checkout to sell.
 func (c *Catalog) Goods(ctx context.Context, id string) (Goods, error) {
-	g := Goods{Source: api.Source{ID: id}}
-	var yaml []byte
-	var publisher string
-	if err := c.DB.QueryRow(ctx, `SELECT digest, source, publisher FROM skills WHERE id = $1`, id).Scan(&g.Digest, &yaml, &publisher); err != nil {
-		return Goods{}, notFound(err, "listed skill with this id")
+	goods, state, _, err := c.current(ctx, id, "")
+	if err == nil && !state.ForSale() {
+		err = notForSale(id, state)
 	}
-	g.YAML = string(yaml)
-	err := g.Publisher.Set(publisher)
-	return g, err
+	return goods, err
 }
 
 // Source returns a skill's current version to a wallet that owns it.
 func (c *Catalog) Source(ctx context.Context, wallet sol.PublicKey, id string) (api.Source, error) {
-	goods, err := c.Goods(ctx, id)
-	if err != nil {
+	goods, state, owned, err := c.current(ctx, id, wallet.String())
+	switch {
+	case err != nil:
 		return api.Source{}, err
-	}
-	owned, err := c.Owned(ctx, wallet, []string{id})
-	if err != nil {
-		return api.Source{}, err
-	}
-	if len(owned) == 0 {
+	case !owned:
 		return api.Source{}, fault.Forbidden.Errorf("this wallet has not bought %s", id)
+	case state == api.TakenDown || state == api.Withdrawn:
+		return api.Source{}, notForSale(id, state)
 	}
 	return goods.Source, nil
 }
 
-// Owned returns those of the skills that wallet bought or published.
-func (c *Catalog) Owned(ctx context.Context, wallet sol.PublicKey, ids []string) ([]string, error) {
-	rows, _ := c.DB.Query(ctx, `
-		SELECT id FROM skills WHERE id = ANY($2) AND (publisher = $1 OR EXISTS (SELECT FROM sales WHERE skill = skills.id AND buyer = $1))`,
-		wallet.String(), ids)
-	owned, err := pgx.CollectRows(rows, pgx.RowTo[string])
-	if err != nil {
-		return nil, fmt.Errorf("read what %s owns: %w", wallet, err)
+func (c *Catalog) current(ctx context.Context, id, wallet string) (g Goods, state api.SkillState, owned bool, err error) {
+	var yaml []byte
+	var publisher string
+	if err := c.DB.QueryRow(ctx, `
+		SELECT skills.digest, source, publisher, state, `+OwnedBy("$2")+`
+		FROM skills JOIN versions ON (skill, number) = (id, version) WHERE id = $1`, id, wallet).Scan(&g.Digest, &yaml, &publisher, &state, &owned); err != nil {
+		return g, state, false, notFound(err, "listed skill with this id")
 	}
-	return owned, nil
+	g.ID, g.YAML = id, string(yaml)
+	err = g.Publisher.Set(publisher)
+	return g, state, owned, err
+}
+
+// OwnedBy is SQL for whether the wallet in a placeholder, such as $1, bought or first published a row of skills.
+func OwnedBy(placeholder string) string {
+	return fmt.Sprintf(`(skills.publisher = %s OR EXISTS (
+		SELECT FROM sales WHERE sales.skill = skills.id AND sales.buyer = %[1]s AND sales.state <> 'refunded'))`, placeholder)
 }

@@ -29,7 +29,7 @@ func (c *Checkout) Install(purchase gate.Purchase, goods catalog.Goods, current 
 		Record: func(ctx context.Context, tx pgx.Tx) error {
 			tag, err := tx.Exec(ctx, `
 				INSERT INTO sales (id, skill, buyer, digest, price, sold_at, release_at) VALUES ($1, $2, $3, $4, $5, $6, $7)
-				ON CONFLICT (skill, buyer) DO NOTHING`, purchase.ID, goods.ID, purchase.Payer.String(), goods.Digest, purchase.Amount, now, now.Add(current.Hold()))
+				ON CONFLICT (skill, buyer) WHERE state <> 'refunded' DO NOTHING`, purchase.ID, goods.ID, purchase.Payer.String(), goods.Digest, purchase.Amount, now, now.Add(current.Hold()))
 			if err != nil {
 				return err
 			}

@@ -19,6 +19,9 @@ type Policy struct {
 	HoldSeconds int64   `json:"hold_seconds"`
 	Payouts     Payouts `json:"payouts"`
 	Rank        Rank    `json:"rank"`
+	Trust       Trust   `json:"trust"`
+	// SubmissionsPerHour is how often one wallet may publish.
+	SubmissionsPerHour int `json:"submissions_per_hour"`
 }
 
 // Payouts says when earnings leave by themselves, and what a payout costs its payee.
@@ -30,16 +33,6 @@ type Payouts struct {
 	OpeningCharge usdc.Amount `json:"opening_charge"`
 }
 
-// Rank weighs search results (§3.3).
-type Rank struct {
-	Similarity   float64 `json:"similarity"`
-	Reliability  float64 `json:"reliability"`
-	Freshness    float64 `json:"freshness"`
-	Verification float64 `json:"verification"`
-	// Floor is the least similarity that is ranked at all.
-	Floor float64 `json:"floor"`
-}
-
 // Default is the policy of a new market.
 func Default() Policy {
 	return Policy{
@@ -48,7 +41,10 @@ func Default() Policy {
 		Split:        attribution.DefaultRates,
 		HoldSeconds:  7 * 24 * 60 * 60,
 		Payouts:      Payouts{Minimum: usdc.Dollar, SmallCharge: 2_000, OpeningCharge: 25 * usdc.Cent},
-		Rank:         Rank{Similarity: 0.40, Reliability: 0.30, Freshness: 0.15, Verification: 0.15, Floor: 0.30},
+		Rank:         defaultRank,
+		Trust:        defaultTrust,
+
+		SubmissionsPerHour: 120,
 	}
 }
 

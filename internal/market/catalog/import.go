@@ -1,0 +1,36 @@
+package catalog
+
+import (
+	"context"
+	"fmt"
+
+	sol "github.com/gagliardetto/solana-go"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/wayfare-market/wayfare/skill"
+)
+
+// Import lists new skills as unverified, all or none. Their sites are never called.
+func (c *Catalog) Import(ctx context.Context, publisher sol.PublicKey, skills ...*skill.Skill) error {
+	for _, s := range skills {
+		if err := s.Validate(); err != nil {
+			return fmt.Errorf("import %s: %w", s.ID, err)
+		}
+	}
+	current, err := c.Policy.Current(ctx)
+	if err != nil {
+		return err
+	}
+	index, err := c.Index.Prepare(ctx, skills...)
+	if err != nil {
+		return err
+	}
+	return pgx.BeginFunc(ctx, c.DB, func(tx pgx.Tx) error {
+		for _, s := range skills {
+			if err := (version{Skill: s, number: 1, wallet: publisher.String()}).add(ctx, tx, current, c.Now()); err != nil {
+				return err
+			}
+		}
+		return index(ctx, tx)
+	})
+}

@@ -1,0 +1,74 @@
+package catalog
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/wayfare-market/wayfare/internal/market/fault"
+	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/skill"
+)
+
+// ListingColumns are what ListingFields scans, from the table skills.
+const ListingColumns = `skills.id, skills.site, skills.name, skills.description, skills.inputs, skills.version, skills.digest,
+	skills.writes, skills.needs_login, skills.caveats, skills.price, skills.rediscovery,
+	skills.state, skills.reason, skills.drift <> '{}', skills.reliability, skills.passes::float8 / nullif(skills.passes + skills.failures, 0),
+	skills.p50_ms, skills.p95_ms, skills.verified_at`
+
+// ListingFields returns where each of ListingColumns goes.
+func ListingFields(l *api.Listing) []any {
+	h := &l.Health
+	return []any{
+		&l.ID, &l.Site, &l.Name, &l.Description, &l.Inputs, &l.Version, &l.Digest,
+		&l.Writes, &l.NeedsLogin, &l.Caveats, &l.Price, &l.Rediscovery,
+		&h.State, &h.Reason, &h.Drifted, &h.Reliability, &h.SuccessRate, &h.P50MS, &h.P95MS, &h.VerifiedAt,
+	}
+}
+
+// Listing returns one skill, in whatever state it is.
+func (c *Catalog) Listing(ctx context.Context, id string) (api.Listing, error) {
+	if !skill.ValidID(id) {
+		return api.Listing{}, fault.NotFound.Errorf("%q is not a skill's id", id)
+	}
+	listings, err := c.listings(ctx, []string{id})
+	if err != nil {
+		return api.Listing{}, err
+	}
+	if len(listings) == 0 {
+		return api.Listing{}, fault.NotFound.Errorf("no skill %q is listed", id)
+	}
+	return listings[0], nil
+}
+
+// Offer returns a skill that is for sale.
+func (c *Catalog) Offer(ctx context.Context, id string) (api.Listing, error) {
+	listing, err := c.Listing(ctx, id)
+	if err == nil && !listing.Health.State.ForSale() {
+		err = notForSale(id, listing.Health.State)
+	}
+	return listing, err
+}
+
+func notForSale(id string, state api.SkillState) error {
+	return fault.Conflict.Errorf("%s is not for sale: its state is %s", id, state)
+}
+
+func (c *Catalog) listings(ctx context.Context, ids []string) ([]api.Listing, error) {
+	rows, _ := c.DB.Query(ctx, `SELECT `+ListingColumns+` FROM skills WHERE id = ANY($1)`, ids)
+	listings, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (l api.Listing, err error) {
+		err = row.Scan(ListingFields(&l)...)
+		return l, err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("read listings: %w", err)
+	}
+	// The words of a skill that was removed may be why it was.
+	for i, l := range listings {
+		if l.Health.State == api.TakenDown || l.Health.State == api.Withdrawn {
+			listings[i].Name, listings[i].Description, listings[i].Inputs = "", "", []skill.Input{}
+		}
+	}
+	return listings, nil
+}

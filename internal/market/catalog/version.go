@@ -1,0 +1,110 @@
+package catalog
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/wayfare-market/wayfare/internal/market/policy"
+	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/pricing"
+	"github.com/wayfare-market/wayfare/skill"
+)
+
+// A version is a skill as it enters the catalogue.
+type version struct {
+	*skill.Skill
+	number     int
+	submission string
+	wallet     string
+	probes     []map[string]string
+	caveats    []string
+	// passed is the market's run of it, or nil if it cannot be run.
+	passed *pass
+	repair bool
+}
+
+// A pass is a run that gave an answer.
+type pass struct {
+	answer []int64
+	took   time.Duration
+}
+
+// add records v, and makes it its skill's current version.
+func (v version) add(ctx context.Context, tx pgx.Tx, current policy.Policy, now time.Time) error {
+	source, err := v.Marshal()
+	if err != nil {
+		return err
+	}
+	answer := []int64{}
+	if v.passed != nil {
+		answer = append(answer, v.passed.answer...)
+	}
+	batch := &pgx.Batch{}
+	batch.Queue(`INSERT INTO sites (site) VALUES ($1) ON CONFLICT DO NOTHING`, v.Site)
+	batch.Queue(`INSERT INTO contributors (wallet) VALUES ($1) ON CONFLICT DO NOTHING`, v.wallet)
+	batch.Queue(`INSERT INTO versions (skill, number, digest, source, submission, wallet, repair, answer, created_at) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
+		v.ID, v.number, v.Digest(), source, v.submission, v.wallet, v.repair, answer, now)
+	v.queueCurrent(batch, current, now)
+	if v.passed != nil {
+		queuePass(batch, v.ID, v.passed.took, current, now)
+	}
+	if err := tx.SendBatch(ctx, batch).Close(); err != nil {
+		return fmt.Errorf("add version %d of %s: %w", v.number, v.ID, err)
+	}
+	return Reprice(ctx, tx, v.ID, current, now)
+}
+
+// queueCurrent makes v the version that is listed and sold.
+func (v version) queueCurrent(batch *pgx.Batch, current policy.Policy, now time.Time) {
+	q := qualityOf(v.Skill)
+	rediscovery := pricing.Estimate(pricing.Shape{Steps: len(v.Steps), Inputs: len(v.Inputs), Login: v.NeedsLogin()})
+	batch.Queue(`
+		INSERT INTO skills (id, site, publisher, listed_at, version, author, digest, name, description, inputs, caveats, writes, needs_login,
+			runnable, completeness, schema_quality, rediscovery, probes, state, measured, reliability, price)
+		VALUES ($1, $2, $3, $4, $5, $3, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, 'unverified', $18, $18, $19)
+		ON CONFLICT (id) DO UPDATE SET (version, author, digest, name, description, inputs, caveats, writes, needs_login,
+			runnable, completeness, schema_quality, rediscovery, probes, drift) = (excluded.version, excluded.author, excluded.digest, excluded.name,
+			excluded.description, excluded.inputs, excluded.caveats, excluded.writes, excluded.needs_login,
+			excluded.runnable, excluded.completeness, excluded.schema_quality, excluded.rediscovery, excluded.probes, '{}'),
+			state = CASE WHEN skills.state = 'withdrawn' THEN 'unverified' ELSE skills.state END`,
+		v.ID, v.Site, v.wallet, now, v.number, v.Digest(), v.Name, v.Description, append([]skill.Input{}, v.Inputs...), append([]string{}, v.caveats...),
+		v.Writes(), v.NeedsLogin(), v.passed != nil, q.completeness, q.schema, rediscovery.Total, append([]map[string]string{}, v.probes...),
+		q.startingReliability(v.passed != nil, len(v.caveats)), current.InstallPrice.Lowest)
+	if v.repair {
+		// The failures were the old version's.
+		batch.Queue(`UPDATE skills SET measured = greatest(measured, $2), reliability = greatest(reliability, $2) WHERE id = $1`,
+			v.ID, q.startingReliability(true, len(v.caveats)))
+	}
+	batch.Queue(`DELETE FROM skill_routes WHERE skill = $1`, v.ID)
+	for _, route := range v.Routes() {
+		hash := sha256.Sum256([]byte(route.Key()))
+		batch.Queue(`
+			WITH route AS (
+				INSERT INTO routes (site, hash, key, facts) VALUES ($2, $3, $4, $5)
+				ON CONFLICT (hash) DO UPDATE SET facts = ARRAY(SELECT DISTINCT line COLLATE "C" FROM unnest(routes.facts || excluded.facts) line ORDER BY 1)
+				RETURNING id)
+			INSERT INTO skill_routes SELECT $1, id FROM route`, v.ID, v.Site, hash[:], route.Key(), linesOf(route))
+	}
+}
+
+// queuePass notes that the current version has just answered. Only the first such pass adds
+// to the count, or publishing would be a way to raise a price.
+func queuePass(batch *pgx.Batch, id string, took time.Duration, current policy.Policy, now time.Time) {
+	batch.Queue(`
+		UPDATE skills SET passes = greatest(passes, 1), failing = 0, verified_at = $2, due_at = $3,
+			p50_ms = coalesce(p50_ms, $4), p95_ms = coalesce(p95_ms, $4),
+			state = CASE WHEN moderated THEN state ELSE $5 END, reason = CASE WHEN moderated THEN reason ELSE '' END
+		WHERE id = $1`, id, now, now.Add(current.Trust.SweepEvery()), float64(took.Microseconds())/1000, api.Active)
+}
+
+func linesOf(route skill.Route) []string {
+	lines := make([]string, len(route.Facts))
+	for i, fact := range route.Facts {
+		lines[i] = fact.Line
+	}
+	return lines
+}
