@@ -1,6 +1,7 @@
 package solana_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -25,7 +26,7 @@ func TestAKeyIsReadHoweverItWasSaved(t *testing.T) {
 
 func TestABadKeyIsRefusedWithoutBeingQuoted(t *testing.T) {
 	key := sol.NewWallet().PrivateKey
-	mismatched := append(key[:32:32], sol.NewWallet().PublicKey().Bytes()...)
+	mismatched := slices.Concat(key[:32], sol.NewWallet().PublicKey().Bytes())
 	for _, text := range []string{"[]", key.PublicKey().String(), key.String()[5:], string(solana.FormatKey(mismatched)), "plum otter quay"} {
 		_, err := solana.ParseKey([]byte(text))
 		require.ErrorContains(t, err, "no Solana private key")
