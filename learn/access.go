@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wayfare-market/wayfare/internal/sensitive"
 	"github.com/wayfare-market/wayfare/internal/template"
 	"github.com/wayfare-market/wayfare/skill"
 )
@@ -51,7 +52,7 @@ func findAccess(takes []*take, recordings []Recording) accesses {
 		for _, change := range recordings[i].Storage {
 			if (change.Area == "local" || change.Area == "session") && change.Value != "" {
 				a.storage = append(a.storage, change)
-				if isSecretName(change.Key) && isTelling(change.Value) {
+				if sensitive.IsSecretName(change.Key) && isTelling(change.Value) {
 					t.private.addPart(strings.Trim(change.Value, `"`))
 				}
 			}
@@ -96,7 +97,7 @@ func (p *plan) savedCookies(a *access) []string {
 			case !a.unobtainable[cookie.Name] || idleCookie.MatchString(cookie.Name) || len(cookie.Value) < minSecret:
 			case sessionCookie.MatchString(cookie.Name):
 				named = append(named, t.cookieLabel(cookie.Name))
-			case holdsToken(cookie.Value):
+			case sensitive.HoldsToken(cookie.Value):
 				others = append(others, t.cookieLabel(cookie.Name))
 			}
 		}
@@ -175,13 +176,13 @@ func (p *plan) authKind(c *call, s slot) string {
 	fromVault := slices.Contains(step.Uses(template.Vault), name)
 	isBound := slices.Contains(step.Uses(template.Bind), name)
 	switch {
-	case s.place == inHeader && strings.HasPrefix(strings.ToLower(s.value), "basic ") && isSecretName(s.name):
+	case s.place == inHeader && strings.HasPrefix(strings.ToLower(s.value), "basic ") && sensitive.IsSecretName(s.name):
 		return skill.AuthBasic
 	case s.place == inHeader && s.name == "Authorization":
 		return skill.AuthBearer
-	case csrfName.MatchString(s.name) && (s.name != "nonce" || isBound), s.place == inField && c.writes && isBound && holdsToken(s.value) && !idNames.In(s.name):
+	case csrfName.MatchString(s.name) && (s.name != "nonce" || isBound), s.place == inField && c.writes && isBound && sensitive.HoldsToken(s.value) && !idNames.In(s.name):
 		return skill.AuthCSRF
-	case keyName.MatchString(s.name) && (fromVault || isBound && isSecretName(s.name)):
+	case keyName.MatchString(s.name) && (fromVault || isBound && sensitive.IsSecretName(s.name)):
 		return skill.AuthAPIKey
 	case tokenName.MatchString(s.name) && (fromVault || isBound && s.place == inHeader):
 		return skill.AuthBearer
@@ -227,7 +228,7 @@ func (a *access) stored(value string) (StorageChange, bool) {
 func (p *plan) vaultStoredInputs(a *access) {
 	for key, name := range p.added {
 		parts := strings.Split(key, "\x00")
-		if change, found := a.stored(parts[1]); found && isSecretName(change.Key) && (holdsToken(parts[1]) || strings.Trim(change.Value, `"`) == parts[1]) && !idNames.In(name) {
+		if change, found := a.stored(parts[1]); found && sensitive.IsSecretName(change.Key) && (sensitive.HoldsToken(parts[1]) || strings.Trim(change.Value, `"`) == parts[1]) && !idNames.In(name) {
 			p.repoint(template.Ref{Scope: template.Input, Name: name}, template.Ref{Scope: template.Vault, Name: name})
 			p.inputs = slices.DeleteFunc(p.inputs, func(in skill.Input) bool { return in.Name == name })
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/PuerkitoBio/goquery"
 
 	"github.com/wayfare-market/wayfare/internal/extract"
+	"github.com/wayfare-market/wayfare/internal/sensitive"
 	"github.com/wayfare-market/wayfare/internal/template"
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
@@ -82,7 +83,7 @@ func pageSelectors(c *call, value string) []skill.Selector {
 
 // isSteady reports whether a name will be the same on other pages, whatever was typed.
 func (t *take) isSteady(name string) bool {
-	return steadyName.MatchString(name) && !holdsToken(name) && !t.isSensitive(name) && t.mask(name) == strings.ToLower(name)
+	return steadyName.MatchString(name) && !sensitive.HoldsToken(name) && !t.isSensitive(name) && t.mask(name) == strings.ToLower(name)
 }
 
 func (t *take) elementSelectors(element *goquery.Selection, from skill.Selector) []skill.Selector {

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/wayfare-market/wayfare/internal/sensitive"
 	"github.com/wayfare-market/wayfare/internal/template"
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
@@ -23,7 +24,7 @@ func (p *plan) pair(s sample) (skill.Pair, bool) {
 		}
 	}
 	if s.partial && s.isPair() {
-		if !p.surveying || s.place != inQuery || isSecretName(s.name) {
+		if !p.surveying || s.place != inQuery || sensitive.IsSecretName(s.name) {
 			return skill.Pair{}, false
 		}
 		return skill.Pair{Name: name, Value: s.ref(template.Input, p.addInput(s, skill.Input{}))}, true
@@ -56,7 +57,7 @@ func (p *plan) asCredential(s sample) (string, bool) {
 		}
 	}
 	scheme := authScheme.FindString(s.value)
-	if s.place != inHeader || !isSecretName(s.name) || scheme == "" {
+	if s.place != inHeader || !sensitive.IsSecretName(s.name) || scheme == "" {
 		return "", false
 	}
 	if strings.EqualFold(scheme, "Basic ") {
@@ -111,7 +112,7 @@ func (p *plan) asInput(s sample) (string, bool) {
 func (p *plan) asUsername(s sample) (string, bool) {
 	ok := s.every(func(c *call, value string) bool { return value != "" && slices.Contains(c.take.usernames, value) })
 	// A user called admin does not make /admin a variable, unless the site's answers say so.
-	if ok && s.place == inPath && commonAccounts[s.value] && !personalNames.In(strings.TrimSuffix(s.name, "s")) {
+	if ok && s.place == inPath && commonAccounts[s.value] && !sensitive.IsPersonalName(strings.TrimSuffix(s.name, "s")) {
 		return "", false
 	}
 	return s.ref(template.Vault, "username"), ok
@@ -171,7 +172,7 @@ func (p *plan) asCode(s sample) (string, bool) {
 		literals = append(literals, quoted.FindAllString(value, -1))
 		return slices.Equal(quoted.Split(value, -1), around)
 	})
-	if code := strings.Join(around, " "); !alike || !codeText.MatchString(code) || s.track[0].take.isSensitive(code) || isSecretName(s.name) {
+	if code := strings.Join(around, " "); !alike || !codeText.MatchString(code) || s.track[0].take.isSensitive(code) || sensitive.IsSecretName(s.name) {
 		return "", false
 	}
 	var out strings.Builder
@@ -208,7 +209,7 @@ func (p *plan) asConstant(s sample) (string, bool) {
 // asUnknown leaves a value to the caller: in the vault if it looks secret, and otherwise as an input.
 func (p *plan) asUnknown(s sample) string {
 	p.unexplained++
-	if s.place != inPath && (isSecretName(s.name) || s.place == inHeader || (holdsToken(s.value) && !idNames.In(s.name) && !s.varies())) &&
+	if s.place != inPath && (sensitive.IsSecretName(s.name) || s.place == inHeader || (sensitive.HoldsToken(s.value) && !idNames.In(s.name) && !s.varies())) &&
 		!cursorNames.In(s.name) {
 		name := identifier(s.name, "secret")
 		if s.track[0].take.holdsData(s.name) {

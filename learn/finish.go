@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wayfare-market/wayfare/internal/sensitive"
 	"github.com/wayfare-market/wayfare/internal/template"
 	"github.com/wayfare-market/wayfare/skill"
 )
@@ -65,7 +66,7 @@ func (p *plan) unexplainedNames(s *skill.Skill) []string {
 	inPath := skill.Step{Path: s.Steps[len(s.Steps)-1].Path}.Uses(template.Input)
 	for key, name := range p.added {
 		// With no task to go by, an id or a word is the caller's to choose.
-		chosen := p.surveying && (slices.Contains(inPath, name) || idNames.In(name) || !holdsToken(key))
+		chosen := p.surveying && (slices.Contains(inPath, name) || idNames.In(name) || !sensitive.HoldsToken(key))
 		if !chosen && slices.ContainsFunc(s.Inputs, func(in skill.Input) bool { return in.Name == name && in.Required }) {
 			names = append(names, name)
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wayfare-market/wayfare/internal/sensitive"
 	"github.com/wayfare-market/wayfare/skill"
 )
 
@@ -15,7 +16,7 @@ const maxParts = 200
 
 // asParts explains a value that has an id inside it, such as project:17 rope or item-17.json.
 func (p *plan) asParts(s sample) (string, bool) {
-	if p.surveying || (!s.varies() && !holdsToken(s.value)) {
+	if p.surveying || (!s.varies() && !sensitive.HoldsToken(s.value)) {
 		return "", false
 	}
 	for _, cut := range cuts {
@@ -74,7 +75,7 @@ func (p *plan) explainParts(parts []sample, between []string) ([]piece, bool) {
 		typed := slices.IndexFunc(names, func(name string) bool {
 			return part.every(func(c *call, value string) bool { return value == c.take.inputs[name] })
 		})
-		if typed < 0 && !part.varies() && !holdsToken(part.value) {
+		if typed < 0 && !part.varies() && !sensitive.HoldsToken(part.value) {
 			literal += part.value
 			continue
 		}

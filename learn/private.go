@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wayfare-market/wayfare/internal/sensitive"
 	"github.com/wayfare-market/wayfare/internal/template"
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
@@ -54,13 +55,13 @@ func (t *take) findPrivate(takes []*take) {
 	}
 	for _, c := range slices.Concat(t.calls, t.refused) {
 		for _, cookie := range c.cookies {
-			if isSecretName(cookie.Name) && isTelling(cookie.Value) && !holdsToken(cookie.Value) {
+			if sensitive.IsSecretName(cookie.Name) && isTelling(cookie.Value) && !sensitive.HoldsToken(cookie.Value) {
 				t.private.addPart(cookie.Value)
 			}
 		}
 		for _, s := range c.slots {
-			isCredential := s.place == inHeader && isSecretName(s.name) || s.place != inPath && passwordNames.In(s.name)
-			if value := authScheme.ReplaceAllString(s.value, ""); isCredential && isTelling(value) && !holdsToken(value) {
+			isCredential := s.place == inHeader && sensitive.IsSecretName(s.name) || s.place != inPath && passwordNames.In(s.name)
+			if value := authScheme.ReplaceAllString(s.value, ""); isCredential && isTelling(value) && !sensitive.HoldsToken(value) {
 				t.private.addPart(value)
 			}
 		}
@@ -104,7 +105,7 @@ func (t *take) usesUntyped(value string) bool {
 
 // isSensitive reports whether text may hold a secret or something personal, whatever its name.
 func (t *take) isSensitive(text string) bool {
-	if holdsToken(text) || personalText.MatchString(text) || t.private.isIn(text) {
+	if sensitive.HoldsToken(text) || personalText.MatchString(text) || t.private.isIn(text) {
 		return true
 	}
 	plain := percentEscape.ReplaceAllStringFunc(text, func(escape string) string {
@@ -131,15 +132,12 @@ func (p private) isIn(text string) bool {
 	return false
 }
 
-// Programmers' names hold acronyms and versions, and their namespaces hold dates.
-var nameHabit = regexp.MustCompile(`[A-Z]{2,4}([A-Z][a-z]{2})|V\d\b|/\d{4}-\d\d-\d\d`)
-
 // Headers lose their letter case, which is what shows most tokens for what they are.
 var unbroken = regexp.MustCompile(`[a-z0-9]{26,}`)
 
 // holdsData is isSensitive for text that should be only names and markup.
 func (t *take) holdsData(name string) bool {
-	return t.private.isIn(name) || unbroken.MatchString(name) || t.isSensitive(name) && t.isSensitive(nameHabit.ReplaceAllString(name, "Api$1"))
+	return t.private.isIn(name) || unbroken.MatchString(name) || t.isSensitive(name) && t.isSensitive(sensitive.WithoutNameHabits(name))
 }
 
 // namesHoldData reports whether the parts of a request that are never explained hold a value.
@@ -162,7 +160,7 @@ func (t *take) selectsByData(from skill.Selector) bool {
 // isProtocol reports whether a value belongs to HTTP or GraphQL, and so to every user alike.
 func (s sample) isProtocol() bool {
 	c := s.track[0]
-	if protocolName.MatchString(s.name) {
+	if sensitive.IsProtocolName(s.name) {
 		isGraphQL := c.operation != "" || strings.EqualFold(s.name, "sha256hash") ||
 			slices.ContainsFunc(c.segments(), func(segment slot) bool { return graphQLPath.MatchString(segment.value) })
 		return isGraphQL && !c.take.private.isIn(s.value)

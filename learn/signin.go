@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/wayfare-market/wayfare/internal/sensitive"
 	"github.com/wayfare-market/wayfare/internal/template"
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
@@ -88,7 +89,7 @@ func (c *call) managesAccounts() bool {
 func (c *call) givesToken() bool {
 	for _, later := range c.take.calls[c.index+1:] {
 		for _, s := range later.slots {
-			if token := authScheme.ReplaceAllString(s.value, ""); (s.place == inHeader || isRefreshToken(s)) && holdsToken(token) && c.mentions(token) {
+			if token := authScheme.ReplaceAllString(s.value, ""); (s.place == inHeader || isRefreshToken(s)) && sensitive.HoldsToken(token) && c.mentions(token) {
 				return true
 			}
 		}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wayfare-market/wayfare/internal/sensitive"
 	"github.com/wayfare-market/wayfare/internal/template"
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
@@ -35,7 +36,7 @@ func (p *plan) asBinding(s sample) (string, bool) {
 
 // source finds the response that gave an id, a token or any value that varied. It leaves the plan as it is.
 func (p *plan) source(s sample) (track, skill.Selector, bool) {
-	isToken := holdsToken(s.value) && !protocolName.MatchString(s.name) || isSecretName(s.name) && !flagValue.MatchString(s.value)
+	isToken := sensitive.HoldsToken(s.value) && !sensitive.IsProtocolName(s.name) || sensitive.IsSecretName(s.name) && !flagValue.MatchString(s.value)
 	names := s.value != "" && (isID(s.value) && s.place == inPath || idNames.In(s.name) && isID(s.value) || cursorNames.In(s.name) && s.value[0] != '/' || uuidPattern.MatchString(s.value))
 	traceable := s.value != "" && (s.varies() || isToken || names)
 	if p.surveying {

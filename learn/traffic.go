@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/wayfare-market/wayfare/internal/extract"
+	"github.com/wayfare-market/wayfare/internal/sensitive"
 	"github.com/wayfare-market/wayfare/internal/template"
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
@@ -126,7 +127,7 @@ func (t *take) newCall(x Exchange, u *url.URL) *call {
 const recentSecrets = 200
 
 func appendIfToken(secrets []string, value string) []string {
-	if !slices.Contains(secrets[max(0, len(secrets)-recentSecrets):], value) && holdsToken(value) {
+	if !slices.Contains(secrets[max(0, len(secrets)-recentSecrets):], value) && sensitive.HoldsToken(value) {
 		return append(secrets, value)
 	}
 	return secrets

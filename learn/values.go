@@ -5,75 +5,26 @@ import (
 	"math"
 	"net/http"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/wayfare-market/wayfare/internal/sensitive"
 	"github.com/wayfare-market/wayfare/internal/words"
 )
 
 var (
 	uuidPattern  = regexp.MustCompile(`(?i)^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
 	idPattern    = regexp.MustCompile(`^(\d+|\d{4}-\d\d-\d\d|[A-Za-z]{0,4}[-_]?\d{4,}|[0-9a-f]{7,}\d[0-9a-f]*)(\.[a-z]+)?$`)
-	longRun      = regexp.MustCompile(`[A-Za-z0-9]{12,}`)
 	personalText = regexp.MustCompile(`[\w.+-]+(@|%40)[\w-]+\.[A-Za-z]{2,}|\d{6,}|\d{4}-\d\d-\d\d|\+\d[\d ()-]{7,}|(?i:[0-9a-f]{8}-[0-9a-f]{4}-)`)
 
-	secretNames = words.NewSet(`password passwd pass pwd passphrase passcode pin otp secret token apikey auth authorization
-		credential credentials session sessionid sid csrf xsrf csrftoken xsrftoken nonce signature sig jwt cvv cvc`)
-	personalNames = words.NewSet(`email mail phone mobile tel address street city zip postcode postal born birth birthday dob ssn
-		card iban passport account user username login firstname lastname surname fullname lat lon lng latitude longitude`)
 	idNames     = words.NewSet("id ids uid uuid guid")
 	cursorNames = words.NewSet("cursor next after continuation")
-	// protocolNames hold hashes that name a stored GraphQL document.
-	protocolName = regexp.MustCompile(`(?i)^(sha256hash|query_?(id|hash)|doc(ument)?_?id)$`)
-	fullName     = regexp.MustCompile(`(?i)^((first|last|full|given|family|display)[_-]?)?name$`)
-	apiKeyName   = regexp.MustCompile(`(?i)(api|access|private)[_-]?key`)
 )
-
-// holdsToken reports whether text has a long run that no person would write as a name.
-func holdsToken(text string) bool {
-	return slices.ContainsFunc(longRun.FindAllString(text, -1), func(run string) bool { return !isCamelCase(run) })
-}
-
-var (
-	camelPart = regexp.MustCompile(`UUID|HTTPS?|HTML|JSON|URL|URI|API|XML|SQL|CSV|ID|[A-Z]?[a-z]+|[A-Z]+$|\d+`)
-	acronym   = regexp.MustCompile(`^(HTTPS?|HTML|XML|SQL|CSV)$`)
-)
-
-const longestWord = 20
-
-// isCamelCase reports whether a run is words that can be said, with at most one short number.
-func isCamelCase(run string) bool {
-	parts, numbers := camelPart.FindAllString(run, -1), 0
-	for _, part := range parts {
-		if part[0] <= '9' {
-			if numbers++; numbers > 1 || len(part) > 3 {
-				return false
-			}
-		} else if len(part) < 2 || len(part) > longestWord || (!strings.ContainsAny(part, "aeiouyAEIOUY") && !acronym.MatchString(strings.ToUpper(part))) {
-			return false
-		}
-	}
-	return strings.Join(parts, "") == run
-}
 
 // isID reports whether a path segment names one thing rather than a route.
 func isID(segment string) bool {
-	return idPattern.MatchString(segment) || uuidPattern.MatchString(segment) || holdsToken(segment) || personalText.MatchString(segment)
-}
-
-// A form may group all its fields under one word, as in auth[database] or session[remember].
-var (
-	formGroup   = regexp.MustCompile(`(?i)^(auth|session)\[`)
-	vagueFields = words.NewSet("key code value id hash data")
-)
-
-func isSecretName(name string) bool {
-	if field := formGroup.ReplaceAllString(name, ""); !vagueFields.In(field) {
-		name = field
-	}
-	return secretNames.In(name) || apiKeyName.MatchString(name)
+	return idPattern.MatchString(segment) || uuidPattern.MatchString(segment) || sensitive.HoldsToken(segment) || personalText.MatchString(segment)
 }
 
 var (
@@ -92,7 +43,7 @@ func (s sample) isHarmless() bool {
 	switch {
 	case flagValue.MatchString(s.value), s.isProtocol():
 		return true
-	case isSecretName(s.name), personalNames.In(s.name), fullName.MatchString(s.name), s.track[0].take.isSensitive(s.value):
+	case sensitive.IsSecretName(s.name), sensitive.IsPersonalName(s.name), sensitive.IsFullName(s.name), s.track[0].take.isSensitive(s.value):
 		return false
 	default:
 		return shortWord.MatchString(s.value) || languageOf.In(s.name) || (buttonName.In(s.name) && len(s.value) <= 40)
@@ -172,4 +123,6 @@ func (s sample) asRandom() (before, name, after string) {
 	}
 }
 
-func (s sample) isHarmlessName() bool { return !isSecretName(s.name) && !personalNames.In(s.name) }
+func (s sample) isHarmlessName() bool {
+	return !sensitive.IsSecretName(s.name) && !sensitive.IsPersonalName(s.name)
+}
