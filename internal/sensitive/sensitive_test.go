@@ -1,4 +1,4 @@
-package learn
+package sensitive_test
 
 import (
 	"testing"
