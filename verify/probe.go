@@ -3,8 +3,10 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"time"
 
 	"github.com/wayfare-market/wayfare/replay"
@@ -21,11 +23,19 @@ const (
 	Inconclusive Outcome = "inconclusive"
 )
 
-// CodeRobots means that the site's robots.txt forbids a request of the skill.
-const CodeRobots replay.Code = "robots"
-
-// CodeEmpty means that the site answered properly, with nothing.
-const CodeEmpty replay.Code = "empty"
+// The codes that only verification gives.
+const (
+	// CodeRobots means that the site's robots.txt forbids a request of the skill.
+	CodeRobots replay.Code = "robots"
+	// CodeEmpty means that the site answered properly, with nothing.
+	CodeEmpty replay.Code = "empty"
+	// CodeBusy means that the Pacer had no turn to give. It says nothing of the site.
+	CodeBusy replay.Code = "busy"
+	// CodePrivateAddress means that the site's name leads to an address that must not be called.
+	CodePrivateAddress replay.Code = "private_address"
+	// CodeInputIgnored means that the answer does not follow the inputs.
+	CodeInputIgnored replay.Code = "input_ignored"
+)
 
 // A Verdict is an outcome and, unless it passed, the reason.
 type Verdict struct {
@@ -43,6 +53,14 @@ type Verdict struct {
 	HTTPStatus int `json:"-"`
 	// Took is that run's time, without any wait for the site's rate.
 	Took time.Duration `json:"-"`
+
+	// responses are the run's JSON bodies, which may offer more values than its answer.
+	responses []json.RawMessage
+}
+
+func (v Verdict) as(outcome Outcome, code replay.Code, reason string) Verdict {
+	v.Outcome, v.Code, v.Reason = outcome, code, reason
+	return v
 }
 
 // A Change is a field that an answer has lost, or holds with another type.
@@ -55,44 +73,73 @@ type Change struct {
 
 // A Pacer keeps requests within each site's rate.
 type Pacer interface {
-	// Wait returns when one more request may go to site.
+	// Wait returns when one more request may go to site, or with the reason why none may.
 	Wait(ctx context.Context, site string) error
 }
 
 // A Prober runs reads on behalf of nobody in particular. It is safe for concurrent use.
 type Prober struct {
+	// Runner's Timeout bounds a run apart from its waits for the Pacer, and three times that bounds it in all.
 	Runner replay.Runner
 	// Pacer may be nil.
 	Pacer Pacer
+	// Robots is nil if robots.txt does not apply, as when a user checks its own skills.
+	Robots *Robots
 	// Now defaults to time.Now.
 	Now func() time.Time
 }
 
+var errSlow = errors.New("the site did not answer in time")
+
 // Probe runs s once, with inputs that should have an answer.
 func (p *Prober) Probe(ctx context.Context, s *skill.Skill, inputs map[string]string) Verdict {
-	if s.Writes() {
-		return Verdict{Outcome: Inconclusive, Reason: "a skill that writes is never probed"}
+	switch {
+	case s.Writes():
+		return Verdict{Outcome: Inconclusive, Code: replay.CodeConfirmRequired, Reason: "a skill that writes is never probed"}
+	case s.NeedsLogin() && p.Runner.Credentials == nil:
+		return Verdict{Outcome: Inconclusive, Code: replay.CodeLoginRequired, Reason: "the skill needs a login, and there is none to probe it with"}
 	}
-	result := p.Runner.Run(ctx, s, replay.Call{Inputs: inputs})
-	v := Verdict{Outcome: Failed, Code: result.Code, Reason: result.Reason, Answer: result.Result, HTTPStatus: result.HTTPStatus}
-	v.Took = time.Duration(result.Timing.TotalMS * float64(time.Millisecond))
+	runCtx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	limit := cmp.Or(p.Runner.Timeout, 30*time.Second)
+	t := &transport{Prober: p, clock: startClock(limit, func() { cancel(errSlow) })}
+	defer t.clock.stop()
+	runner := p.Runner
+	runner.Transport, runner.Timeout = t, 3*limit
+	result := runner.Run(runCtx, s, replay.Call{Inputs: inputs})
+
+	v := Verdict{Outcome: Failed, Code: result.Code, Reason: result.Reason, Answer: result.Result, HTTPStatus: result.HTTPStatus, responses: t.responses()}
+	v.Took = t.clock.elapsed() - t.readingRobots
 	switch {
 	case result.Status == replay.Succeeded && result.Empty:
-		v.Code, v.Reason = CodeEmpty, "the probe's answer is empty, which proves nothing"
+		return v.as(Failed, CodeEmpty, "the probe's answer is empty, which proves nothing")
 	case result.Status == replay.Succeeded:
-		v.Outcome = Passed
+		return v.as(Passed, "", "")
+	case ctx.Err() != nil:
+		return v.as(Inconclusive, replay.CodeCancelled, "the probe was cancelled")
+	case errors.Is(context.Cause(runCtx), errSlow):
+		return v.as(Failed, replay.CodeTimeout, errSlow.Error())
+	case t.refusal != nil:
+		return v.as(t.refusal.outcome, t.refusal.code, t.refusal.reason)
+	case result.Code == replay.CodeTimeout && t.clock.paused > limit:
+		return v.as(Inconclusive, CodeBusy, "the probe spent its time waiting for the site's rate")
 	case result.Code.Inconclusive():
 		v.Outcome = Inconclusive
 	}
 	return v
 }
 
-// Gate decides whether s may be listed.
-func (p *Prober) Gate(ctx context.Context, s *skill.Skill, inputs map[string]string) Verdict {
-	return p.Probe(ctx, s, inputs)
+// stalled reports whether another run now would be wasted, or unwelcome.
+func (v Verdict) stalled() bool {
+	switch v.Code {
+	case replay.CodeTimeout, replay.CodeUnreachable, replay.CodeRateLimited, replay.CodeChallenge, replay.CodeCancelled, CodeBusy, CodePrivateAddress:
+		return true
+	default:
+		return false
+	}
 }
 
-// Check decides whether a listed skill still works.
-func (p *Prober) Check(ctx context.Context, s *skill.Skill, probes []map[string]string) Verdict {
-	return p.Probe(ctx, s, probes[0])
+// offers returns the values that the run's responses suggest for an input.
+func (v Verdict) offers(in skill.Input, given string) []offer {
+	return validOffers(in, harvest(in.Name, given, append([]json.RawMessage{v.Answer}, v.responses...)))
 }

@@ -24,7 +24,7 @@ type serveSettings struct {
 	database, rpc, facilitator                     *secretURL
 	treasuryKeyFile, feePayerKeyFile, quoteKeyFile string
 	model                                          string
-	tick                                           time.Duration
+	tick, siteInterval                             time.Duration
 }
 
 // The values of --model that are not a folder.
@@ -56,6 +56,7 @@ Each flag can also be set in the environment: --public-url is WAYFARED_PUBLIC_UR
 	flags.StringVar(&s.quoteKeyFile, "quote-key-file", "", "a `file` of secrets, one a line and 32 bytes or more; the first signs quotes")
 	flags.StringVar(&s.model, "model", modelFromHub, "the embedding model: hub, a folder, or none")
 	flags.DurationVar(&s.tick, "tick", 30*time.Second, "how often open payments are resolved and due payouts sent")
+	flags.DurationVar(&s.siteInterval, "site-interval", market.DefaultSiteInterval, "the time between two requests to one site, across all replicas")
 	return cmd
 }
 
@@ -99,7 +100,7 @@ func (a *app) serve(ctx context.Context, s serveSettings) error {
 
 // config reports every setting that is missing or wrong at once, and makes no request.
 func (s serveSettings) config() (_ market.Config, databaseURL string, _ error) {
-	config := market.Config{PublicURL: s.publicURL, Policy: policy.Default(), Tick: s.tick, Now: time.Now}
+	config := market.Config{PublicURL: s.publicURL, Policy: policy.Default(), Tick: s.tick, SiteInterval: s.siteInterval, Now: time.Now}
 	problems := []error{required("public-url", s.publicURL)}
 	note := func(err error) bool {
 		problems = append(problems, err)
@@ -115,6 +116,9 @@ func (s serveSettings) config() (_ market.Config, databaseURL string, _ error) {
 		if key := strings.TrimSpace(line); key != "" {
 			config.QuoteKeys = append(config.QuoteKeys, []byte(key))
 		}
+	}
+	if s.siteInterval <= 0 || s.siteInterval > 5*time.Second {
+		note(errors.New("--site-interval must be above 0 and at most 5s, or a probe would run out of time between its requests"))
 	}
 	if s.tick < time.Second {
 		note(errors.New("--tick must be at least 1s"))

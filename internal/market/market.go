@@ -21,10 +21,9 @@ import (
 	"github.com/wayfare-market/wayfare/internal/market/payout"
 	"github.com/wayfare-market/wayfare/internal/market/policy"
 	"github.com/wayfare-market/wayfare/internal/market/search"
-	"github.com/wayfare-market/wayfare/internal/netguard"
+	"github.com/wayfare-market/wayfare/internal/market/trust"
 	"github.com/wayfare-market/wayfare/ledger"
 	"github.com/wayfare-market/wayfare/marketplace/api"
-	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/verify"
 	"github.com/wayfare-market/wayfare/x402/gate"
 	"github.com/wayfare-market/wayfare/x402/solana"
@@ -46,6 +45,8 @@ type Config struct {
 	Embedder search.Embedder
 	// Tick is how often due money is moved.
 	Tick time.Duration
+	// SiteInterval is the time between two requests to one site. It defaults to DefaultSiteInterval.
+	SiteInterval time.Duration
 	// Patience is the gate's.
 	Patience time.Duration
 	Now      func() time.Time
@@ -57,8 +58,10 @@ type Market struct {
 	Config
 	Checkout *checkout.Checkout
 	Payouts  *payout.Service
+	Prober   *verify.Prober
 	Catalog  *catalog.Catalog
 	Search   *search.Service
+	Trust    *trust.Service
 	jobs     *river.Client[pgx.Tx]
 }
 
@@ -84,8 +87,9 @@ func New(ctx context.Context, config Config) (*Market, error) {
 		return nil, err
 	}
 	m.Search = &search.Service{DB: config.DB, Policy: config.Policy, Embedder: config.Embedder, Now: config.Now, Logger: config.Logger}
-	prober := &verify.Prober{Runner: replay.Runner{Transport: netguard.Transport(netguard.IsLoopbackURL(config.PublicURL))}, Now: config.Now}
-	m.Catalog = &catalog.Catalog{DB: config.DB, Policy: config.Policy, Prober: prober, Index: m.Search, Now: config.Now}
+	m.Prober = newProber(config)
+	m.Catalog = &catalog.Catalog{DB: config.DB, Policy: config.Policy, Prober: m.Prober, Index: m.Search, Now: config.Now}
+	m.Trust = &trust.Service{DB: config.DB, Policy: config.Policy, Checker: m.Prober, Now: config.Now, Logger: config.Logger}
 	if m.jobs, err = m.newJobs(); err != nil {
 		return nil, fmt.Errorf("set up jobs: %w", err)
 	}

@@ -129,6 +129,6 @@ func prepare(ctx context.Context, config Config, b *backends) (market.Config, er
 	return market.Config{
 		DB: b.DB, Chain: chain, Facilitator: solana.NewFacilitator(chain, k.FeePayer),
 		Treasury: k.Treasury, FeePayer: k.FeePayer, QuoteKeys: [][]byte{k.Quote},
-		Policy: Policy(), Tick: time.Second, Now: time.Now, Logger: config.Logger,
+		Policy: Policy(), Tick: time.Second, SiteInterval: 10 * time.Millisecond, Now: time.Now, Logger: config.Logger,
 	}, nil
 }

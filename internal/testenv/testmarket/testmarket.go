@@ -49,7 +49,7 @@ func New(t testing.TB, options ...func(*market.Config)) *Market {
 	m := &Market{Cluster: cluster, t: t}
 	config := market.Config{
 		DB: testdb.New(t), Treasury: sol.NewWallet().PrivateKey, FeePayer: sol.NewWallet().PrivateKey,
-		QuoteKeys: [][]byte{[]byte(rand.Text() + rand.Text())}, Policy: policy.Default(), Tick: time.Hour,
+		QuoteKeys: [][]byte{[]byte(rand.Text() + rand.Text())}, Policy: policy.Default(), Tick: time.Hour, SiteInterval: time.Millisecond,
 		Now:    func() time.Time { return time.Now().Add(time.Duration(m.ahead.Load())) },
 		Logger: slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn})),
 	}

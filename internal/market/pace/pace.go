@@ -1,0 +1,45 @@
+// Package pace spaces the market's requests to each site, across all replicas.
+// A caller takes its turn in one statement, and waits for it with no connection.
+package pace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/wayfare-market/wayfare/internal/pause"
+)
+
+// ErrBusy means that a site's turns are taken for longer than a caller may wait.
+var ErrBusy = errors.New("too many requests are waiting for the site")
+
+// A Pacer gives out turns.
+type Pacer struct {
+	DB *pgxpool.Pool
+	// Interval is the time between two turns at one site.
+	Interval time.Duration
+	// MaxWait bounds the queue. A caller whose turn would come later takes none.
+	MaxWait time.Duration
+}
+
+// Wait returns when one more request may go to site.
+func (p *Pacer) Wait(ctx context.Context, site string) error {
+	// The database's clock is the only one that all replicas share.
+	var wait time.Duration
+	err := p.DB.QueryRow(ctx, `
+		INSERT INTO site_turns AS turn (site, next_at) VALUES ($1, clock_timestamp() + $2::interval)
+		ON CONFLICT (site) DO UPDATE SET next_at = greatest(turn.next_at, clock_timestamp()) + $2::interval
+		WHERE turn.next_at <= clock_timestamp() + $3::interval
+		RETURNING next_at - $2::interval - clock_timestamp()`, site, p.Interval, p.MaxWait).Scan(&wait)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return ErrBusy
+	}
+	if err != nil {
+		return fmt.Errorf("take a turn at %s: %w", site, err)
+	}
+	return pause.For(ctx, wait)
+}

@@ -1,0 +1,90 @@
+package verify
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/skill"
+)
+
+const maxProbes = 3
+
+// Check decides whether a listed skill still works. A probe's subject may
+// leave the site, so one that passes is enough. Drift fails it.
+func (p *Prober) Check(ctx context.Context, s *skill.Skill, probes []map[string]string) Verdict {
+	if len(probes) == 0 {
+		probes = []map[string]string{nil}
+	}
+	var passed, failed, unknown []Verdict
+	var answers []json.RawMessage
+	var changedProbe map[string]string
+	for _, inputs := range probes[:min(len(probes), maxProbes)] {
+		v := p.Probe(ctx, s, inputs)
+		switch {
+		case v.Outcome == Passed:
+			answers = append(answers, v.Answer)
+			if len(passed) == 0 {
+				answers = append(answers, p.checkHarvested(ctx, s, inputs, &v)...)
+			}
+			passed = append(passed, v)
+		case v.Outcome == Inconclusive || v.Code == CodeEmpty:
+			unknown = append(unknown, v.as(Inconclusive, v.Code, v.Reason))
+		default:
+			if failed = append(failed, v); len(failed) == 1 {
+				changedProbe = inputs
+			}
+		}
+		// Only a failure, or a field that these records lack, is worth another probe.
+		if v.stalled() || len(passed) > 0 && len(Drift(s.Outcome, answers...)) == 0 {
+			break
+		}
+	}
+	if len(passed) > 0 {
+		return passed[0].drifted(Drift(s.Outcome, answers...))
+	}
+	if len(failed) > 0 && failed[0].Code == replay.CodeChanged && len(s.Outcome.Fields) > 0 {
+		// Replay gives no answer that has lost most of its fields, so ask again to name them.
+		lenient := *s
+		lenient.Outcome.Fields = nil
+		if v := p.Probe(ctx, &lenient, changedProbe); v.Outcome == Passed {
+			return failed[0].drifted(Drift(s.Outcome, v.Answer))
+		}
+	}
+	return slices.Concat(failed, unknown)[0]
+}
+
+// checkHarvested tries one value that the probe's run offered, and returns its answer if it has one.
+func (p *Prober) checkHarvested(ctx context.Context, s *skill.Skill, inputs map[string]string, probe *Verdict) []json.RawMessage {
+	tested := subjects(s, inputs)
+	candidates := probe.candidates(tested[:min(len(tested), maxSubjects)], inputs)
+	if len(candidates) == 0 {
+		return nil
+	}
+	v := p.Probe(ctx, s, with(inputs, candidates[0].input.Name, candidates[0].value))
+	if v.Outcome == Passed {
+		return []json.RawMessage{v.Answer}
+	}
+	if v.Outcome == Failed {
+		probe.Caveats = append(probe.Caveats, offersFailed)
+	}
+	return nil
+}
+
+func (v Verdict) drifted(changes []Change) Verdict {
+	if len(changes) == 0 {
+		return v
+	}
+	first := changes[0]
+	reason := fmt.Sprintf("the answer has lost the field %s", first.Path)
+	if first.Now != "" {
+		reason = fmt.Sprintf("the field %s has changed from %s to %s", first.Path, first.Was, first.Now)
+	}
+	if len(changes) > 1 {
+		reason += fmt.Sprintf(", and %d more changed", len(changes)-1)
+	}
+	v.Drift = changes
+	return v.as(Failed, replay.CodeChanged, reason)
+}

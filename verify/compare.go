@@ -1,0 +1,186 @@
+package verify
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/wayfare-market/wayfare/internal/extract"
+)
+
+// maxDepth is far below any field of a skill. Without it, paths cost the square of a hostile answer's depth.
+const maxDepth = 32
+
+// decode returns nil for what is not JSON.
+func decode(answer json.RawMessage) any {
+	decoder := json.NewDecoder(bytes.NewReader(answer))
+	decoder.UseNumber()
+	var value any
+	if decoder.Decode(&value) != nil {
+		return nil
+	}
+	return clipped(value, 0)
+}
+
+// maxPathBytes stops one huge key from being copied into the path of all below it.
+const maxPathBytes = maxDepth * 16
+
+// clipped turns what lies deeper than a path may go into one string.
+func clipped(value any, pathBytes int) any {
+	const step = maxPathBytes / maxDepth
+	if _, isScalar := extract.Scalar(value); pathBytes > maxPathBytes && !isScalar && value != nil {
+		return extract.Flatten(value)
+	}
+	switch value := value.(type) {
+	case []any:
+		for i, item := range value {
+			value[i] = clipped(item, pathBytes+step)
+		}
+	case map[string]any:
+		for key, member := range value {
+			value[key] = clipped(member, pathBytes+max(step, len(key)))
+		}
+	}
+	return value
+}
+
+// columns are an answer's scalars by path, in the answer's order.
+type columns map[string][]string
+
+func columnsOf(answer json.RawMessage, mask func(string) string) columns {
+	found := columns{}
+	extract.Walk(decode(answer), "", func(path string, value any) {
+		if text, ok := extract.Scalar(value); ok {
+			// Two keys may be masked alike, and the walk's order keeps that repeatable.
+			found[mask(path)] = append(found[mask(path)], mask(text))
+		}
+	})
+	return found
+}
+
+// A Baseline is what two runs with the same inputs agree on. Whatever is
+// compared with it should run between the two, so that a clock shows as noise.
+type Baseline struct {
+	first, again columns
+	mask         func(string) string
+}
+
+// NewBaseline takes the answers of two runs.
+func NewBaseline(first, again json.RawMessage) Baseline {
+	return maskedBaseline(first, again, func(text string) string { return text })
+}
+
+func maskedBaseline(first, again json.RawMessage, mask func(string) string) Baseline {
+	return Baseline{columnsOf(first, mask), columnsOf(again, mask), mask}
+}
+
+// hiding returns a mask under which an answer that repeats one of values is the same as one that repeats another.
+func hiding(values ...string) func(string) string {
+	var forms, pairs []string
+	for _, value := range values {
+		forms = append(forms, value, url.QueryEscape(value), url.PathEscape(value))
+	}
+	slices.SortFunc(forms, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+	for _, form := range forms {
+		if form != "" {
+			pairs = append(pairs, strings.ToLower(form), "\x00")
+		}
+	}
+	replacer := strings.NewReplacer(pairs...)
+	return func(text string) string { return replacer.Replace(strings.ToLower(text)) }
+}
+
+// Same reports whether answer differs from the two runs no more than they do from each other. Order counts where they agree on it.
+func (b Baseline) Same(answer json.RawMessage) bool {
+	other := columnsOf(answer, b.mask)
+	for path := range other {
+		if b.first[path] == nil && b.again[path] == nil && !b.keysVary() {
+			return false
+		}
+	}
+	for path, first := range b.first {
+		if slices.Equal(first, b.again[path]) {
+			if !slices.Equal(first, other[path]) {
+				return false
+			}
+			continue
+		}
+		steady, noise := b.steadyWords(path)
+		// Noise may run to more words another time, but not to many more.
+		if theirs := countWords(other[path]); !theirs.holds(steady) || theirs.total()-steady.total() > 2*noise {
+			return false
+		}
+	}
+	return true
+}
+
+// keysVary reports whether even the keys are noise, as when they are times.
+func (b Baseline) keysVary() bool {
+	for path := range b.again {
+		if b.first[path] == nil {
+			return true
+		}
+	}
+	return false
+}
+
+// Within reports whether answer holds all that the two runs agree on, under the same paths and in any order.
+func (b Baseline) Within(answer json.RawMessage) bool {
+	other := columnsOf(answer, b.mask)
+	for path, first := range b.first {
+		if b.again[path] == nil {
+			continue
+		}
+		values := count(first)
+		if len(first) == len(b.again[path]) && count(b.again[path]).holds(values) {
+			if !count(other[path]).holds(values) {
+				return false
+			}
+		} else if steady, _ := b.steadyWords(path); other[path] == nil || !countWords(other[path]).holds(steady) {
+			return false
+		}
+	}
+	return true
+}
+
+// steadyWords returns the words that both runs have at path, and the most that one has besides.
+func (b Baseline) steadyWords(path string) (steady tally, noise int) {
+	first, again := countWords(b.first[path]), countWords(b.again[path])
+	steady = tally{}
+	for word, n := range first {
+		steady[word] = min(n, again[word])
+	}
+	return steady, max(first.total(), again.total()) - steady.total()
+}
+
+type tally map[string]int
+
+func count(texts []string) tally {
+	t := tally{}
+	for _, text := range texts {
+		t[text]++
+	}
+	return t
+}
+
+func countWords(texts []string) tally { return count(strings.Fields(strings.Join(texts, " "))) }
+
+func (t tally) total() int {
+	sum := 0
+	for _, n := range t {
+		sum += n
+	}
+	return sum
+}
+
+func (t tally) holds(part tally) bool {
+	for text, n := range part {
+		if t[text] < n {
+			return false
+		}
+	}
+	return true
+}
