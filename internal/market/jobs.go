@@ -13,6 +13,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/internal/market/audit"
 	"github.com/wayfare-market/wayfare/internal/market/catalog"
+	"github.com/wayfare-market/wayfare/internal/market/checkout"
 	"github.com/wayfare-market/wayfare/ledger"
 )
 
@@ -28,7 +29,7 @@ func (m *Market) chores() []chore {
 	return []chore{
 		{"resolve_payments", m.Tick, m.Checkout.Gate.Resolve},
 		{"pay_out", m.Tick, func(ctx context.Context) error {
-			return errors.Join(m.Checkout.ReleaseEarnings(ctx), m.Payouts.RequestEarnings(ctx), m.Payouts.Pay(ctx))
+			return errors.Join(checkout.Refund(ctx, m.DB), m.Checkout.ReleaseEarnings(ctx), m.Payouts.RequestEarnings(ctx), m.Payouts.Pay(ctx))
 		}},
 		{"checkpoint_ledger", time.Minute, func(ctx context.Context) error { return ledger.Checkpoint(ctx, m.DB) }},
 		{"watch_fee_payer", 10 * m.Tick, func(ctx context.Context) error {
@@ -38,6 +39,10 @@ func (m *Market) chores() []chore {
 			}
 			return err
 		}},
+		{"embed_skills", min(time.Minute, 10*m.Tick), m.Search.EmbedMissing},
+		{"prune_search_misses", time.Hour, m.Search.PruneMisses},
+		{"sweep", min(time.Minute, 10*m.Tick), m.Trust.Sweep},
+		{"expire_trust", min(time.Hour, 120*m.Tick), m.Trust.Expire},
 		{"reconcile", min(time.Hour, 120*m.Tick), m.Payouts.Reconcile},
 		{"expire_purchases", min(time.Hour, 120*m.Tick), func(ctx context.Context) error {
 			return errors.Join(m.Checkout.Payments.CreditUncollected(ctx), m.Checkout.PruneAnswers(ctx))

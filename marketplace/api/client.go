@@ -23,11 +23,6 @@ type Client struct {
 	AutoTopUp usdc.Amount
 }
 
-// Search pays for one query.
-func (c Client) Search(ctx context.Context, request SearchRequest) (SearchResults, wallet.Receipt, error) {
-	return buy[SearchResults](ctx, c, "/v1/search", request, 0)
-}
-
 // Install buys a skill for at most price.
 func (c Client) Install(ctx context.Context, id string, price usdc.Amount) (Source, wallet.Receipt, error) {
 	return buy[Source](ctx, c, "/v1/skills/"+url.PathEscape(id)+"/install", nil, price)

@@ -1,12 +1,44 @@
 package api
 
+import (
+	"context"
+
+	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/x402/wallet"
+)
+
+// Search pays for one query.
+func (c Client) Search(ctx context.Context, request SearchRequest) (SearchResults, wallet.Receipt, error) {
+	return buy[SearchResults](ctx, c, "/v1/search", request, 0)
+}
+
+// Resolve pays for one query, and has the market choose among its results.
+func (c Client) Resolve(ctx context.Context, request ResolveRequest) (Resolution, wallet.Receipt, error) {
+	return buy[Resolution](ctx, c, "/v1/intent/resolve", request, 0)
+}
+
 // A SearchRequest says what the caller wants done. It never carries inputs.
 type SearchRequest struct {
 	Query string `json:"query"`
-	// Site, if set, keeps the results to that site.
+	// Site, if set, keeps the results to that site. A host or a URL of it will do.
 	Site string `json:"site,omitempty"`
+	// Writes, if set, keeps only writes, or only reads.
+	Writes *bool `json:"writes,omitempty"`
+	// NeedsLogin, if set, keeps only skills that sign in, or only those that do not.
+	NeedsLogin *bool `json:"needs_login,omitempty"`
+	// MaxPrice, if set, is the most that an install may cost.
+	MaxPrice *usdc.Amount `json:"max_price,omitempty"`
 	// Limit is at most 50; the default is 10.
 	Limit int `json:"limit,omitempty"`
+}
+
+// A ResolveRequest is a SearchRequest whose query is called an intent.
+type ResolveRequest struct {
+	Intent     string       `json:"intent"`
+	Site       string       `json:"site,omitempty"`
+	Writes     *bool        `json:"writes,omitempty"`
+	NeedsLogin *bool        `json:"needs_login,omitempty"`
+	MaxPrice   *usdc.Amount `json:"max_price,omitempty"`
 }
 
 // SearchResults are the skills above the relevance floor, best first.
@@ -14,6 +46,31 @@ type SearchResults struct {
 	Results []Result `json:"results"`
 	// Lexical is set when the embedding model was down, so that only words were matched.
 	Lexical bool `json:"lexical,omitempty"`
+	// Message is for a person, when nothing fits or Lexical is set.
+	Message string `json:"message,omitempty"`
+}
+
+// A Fit says how an intent was resolved.
+type Fit string
+
+// The fits.
+const (
+	// Resolved has one skill that is clearly best.
+	Resolved Fit = "resolved"
+	// Ambiguous has candidates that fit about equally.
+	Ambiguous Fit = "ambiguous"
+	// NoFit has nothing above the relevance floor.
+	NoFit Fit = "no_fit"
+)
+
+// A Resolution is the market's choice for an intent.
+type Resolution struct {
+	Status     Fit      `json:"status"`
+	Skill      *Result  `json:"skill,omitempty"`
+	Candidates []Result `json:"candidates,omitempty"`
+	// Lexical and Message are as in SearchResults.
+	Lexical bool   `json:"lexical,omitempty"`
+	Message string `json:"message,omitempty"`
 }
 
 // A Result is one skill that a search found.
@@ -24,11 +81,13 @@ type Result struct {
 	Owned bool `json:"owned"`
 }
 
-// A Score is a rank and its parts, each from 0 to 1.
+// A Score is a rank and its parts, each from 0 to 1. Total is the weighted parts, less Penalty.
 type Score struct {
 	Total        float64 `json:"total"`
 	Similarity   float64 `json:"similarity"`
 	Reliability  float64 `json:"reliability"`
 	Freshness    float64 `json:"freshness"`
 	Verification float64 `json:"verification"`
+	// Penalty is what a deprecated skill loses.
+	Penalty float64 `json:"penalty,omitempty"`
 }

@@ -1,5 +1,11 @@
 package policy
 
+import (
+	"errors"
+	"fmt"
+	"math"
+)
+
 // Rank weighs search results (§3.3).
 type Rank struct {
 	Similarity   float64 `json:"similarity"`
@@ -11,3 +17,16 @@ type Rank struct {
 }
 
 var defaultRank = Rank{Similarity: 0.40, Reliability: 0.30, Freshness: 0.15, Verification: 0.15, Floor: 0.30}
+
+// Validate reports why r could not rank.
+func (r Rank) Validate() error {
+	for _, share := range []float64{r.Similarity, r.Reliability, r.Freshness, r.Verification, r.Floor} {
+		if math.IsNaN(share) || share < 0 || share > 1 {
+			return errors.New("rank: each weight and the floor must be from 0 to 1")
+		}
+	}
+	if sum := r.Similarity + r.Reliability + r.Freshness + r.Verification; math.Abs(sum-1) > 1e-6 {
+		return fmt.Errorf("rank: the four weights must add up to 1, not %.4g", sum)
+	}
+	return nil
+}

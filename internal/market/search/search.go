@@ -1,12 +1,17 @@
 // Package search finds skills by intent. Only skills above the relevance floor
-// are ranked, so a healthy skill for something else never wins.
+// are ranked, so a healthy skill for something else never wins, and a query's
+// vector meets only vectors of the same model.
 package search
 
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"log/slog"
+	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	sol "github.com/gagliardetto/solana-go"
@@ -14,33 +19,14 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/wayfare-market/wayfare/internal/market/catalog"
-	"github.com/wayfare-market/wayfare/internal/market/fault"
 	"github.com/wayfare-market/wayfare/internal/market/policy"
 	"github.com/wayfare-market/wayfare/marketplace/api"
-	"github.com/wayfare-market/wayfare/skill"
 )
-
-const (
-	maxQueryBytes = 2000
-	defaultLimit  = 10
-	maxLimit      = 50
-)
-
-// Check refuses a request that could not be answered, before it is paid for.
-func Check(request api.SearchRequest) error {
-	switch {
-	case strings.TrimSpace(request.Query) == "" || len(request.Query) > maxQueryBytes:
-		return fault.Invalid.Errorf("the query must be 1 to %d bytes of text", maxQueryBytes)
-	case strings.ContainsRune(request.Query+request.Site, 0):
-		return fault.Invalid.Errorf("the request holds a NUL character")
-	case request.Limit < 0 || request.Limit > maxLimit:
-		return fault.Invalid.Errorf("the limit must be 1 to %d", maxLimit)
-	}
-	return nil
-}
 
 // An Embedder turns texts into unit vectors.
 type Embedder interface {
+	// Name is the same only for models whose vectors compare.
+	Name() string
 	Embed(ctx context.Context, texts ...string) ([][]float32, error)
 }
 
@@ -52,22 +38,106 @@ type Service struct {
 	Embedder Embedder
 	Now      func() time.Time
 	Logger   *slog.Logger
-}
 
-// Prepare implements catalog.Index.
-func (s *Service) Prepare(context.Context, ...*skill.Skill) (func(context.Context, pgx.Tx) error, error) {
-	return func(context.Context, pgx.Tx) error { return nil }, nil
+	// spaces holds the tables of vectors that are known to exist.
+	spaces sync.Map
+	// restUntil is when, in Unix nanoseconds, a model that was slow gets queries again.
+	restUntil atomic.Int64
 }
 
 // Find ranks the catalogue's skills for buyer.
 func (s *Service) Find(ctx context.Context, buyer sol.PublicKey, request api.SearchRequest) (api.SearchResults, error) {
-	rows, _ := s.DB.Query(ctx, `
-		SELECT `+catalog.ListingColumns+`, `+catalog.OwnedBy("$3")+` FROM skills
-		WHERE for_sale AND to_tsvector('english', description) @@ replace(plainto_tsquery('english', $1)::text, '&', '|')::tsquery AND $2 IN ('', site) LIMIT $4`,
-		request.Query, request.Site, buyer.String(), cmp.Or(request.Limit, defaultLimit))
-	results, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (r api.Result, err error) {
-		err = row.Scan(append(catalog.ListingFields(&r.Listing), &r.Owned)...)
+	q, ranked, err := s.ranked(ctx, request)
+	if err != nil {
+		return api.SearchResults{}, err
+	}
+	results, err := s.results(ctx, buyer, ranked[:min(len(ranked), q.limit)])
+	return api.SearchResults{Results: results, Lexical: q.vector == nil, Message: q.message(len(results))}, err
+}
+
+// Resolve chooses the skill to install, or gives those that fit about equally.
+func (s *Service) Resolve(ctx context.Context, buyer sol.PublicKey, request api.SearchRequest) (api.Resolution, error) {
+	q, ranked, err := s.ranked(ctx, request)
+	if err != nil {
+		return api.Resolution{}, err
+	}
+	results, err := s.results(ctx, buyer, contenders(ranked))
+	r := api.Resolution{Status: api.NoFit, Lexical: q.vector == nil, Message: q.message(len(results))}
+	if len(results) == 1 {
+		r.Status, r.Skill = api.Resolved, &results[0]
+	} else if len(results) > 1 {
+		r.Status, r.Candidates = api.Ambiguous, results
+		r.Message = strings.TrimSpace("Several skills fit about equally. Choose one, or name a site. " + r.Message)
+	}
+	return r, err
+}
+
+func (s *Service) ranked(ctx context.Context, request api.SearchRequest) (query, []candidate, error) {
+	q, err := parse(request)
+	if err != nil {
+		return q, nil, err
+	}
+	current, err := s.Policy.Current(ctx)
+	if err != nil {
+		return q, nil, err
+	}
+	var embedding sync.WaitGroup
+	var vector []float32
+	embedding.Go(func() { vector = s.embedQuery(ctx, request.Query) })
+	terms, matches, err := s.matchWords(ctx, q)
+	embedding.Wait()
+	if err != nil {
+		return q, nil, fmt.Errorf("match words: %w", err)
+	}
+	q.terms, q.vector = terms, vector
+	candidates, err := s.candidates(ctx, q, matches)
+	if err != nil {
+		return q, nil, fmt.Errorf("find candidates: %w", err)
+	}
+	fuse(q, candidates)
+	ranked := rank(candidates, current.Rank, s.Now())
+	if len(ranked) == 0 && q.site != "" {
+		s.countMiss(ctx, q.site)
+	}
+	return q, ranked, nil
+}
+
+// results leaves out a skill that has left the sale since it was ranked.
+func (s *Service) results(ctx context.Context, buyer sol.PublicKey, ranked []candidate) ([]api.Result, error) {
+	if len(ranked) == 0 {
+		return []api.Result{}, nil
+	}
+	ids := make([]string, len(ranked))
+	for i, c := range ranked {
+		ids[i] = c.skill
+	}
+	results, err := collect(ctx, s.DB, func(row pgx.CollectableRow) (r api.Result, err error) {
+		if err = row.Scan(append(catalog.ListingFields(&r.Listing), &r.Owned)...); err == nil {
+			r.Score = ranked[slices.Index(ids, r.ID)].score
+		}
 		return r, err
+	}, `SELECT `+catalog.ListingColumns+`, `+catalog.OwnedBy("$2")+` FROM skills WHERE id = ANY($1) AND for_sale`, ids, buyer.String())
+	if err != nil {
+		return nil, fmt.Errorf("read the results' listings: %w", err)
+	}
+	slices.SortFunc(results, func(a, b api.Result) int { return cmp.Compare(slices.Index(ids, a.ID), slices.Index(ids, b.ID)) })
+	return results, nil
+}
+
+// settings last for one query. Planning would cost more than running, so plans are
+// kept, and one made while the catalogue was small must use the indexes too.
+const settings = `
+	SELECT set_config('plan_cache_mode', 'force_generic_plan', true), set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true),
+		set_config('hnsw.iterative_scan', 'relaxed_order', true), set_config('hnsw.ef_search', '100', true)`
+
+// collect runs a query under settings, in one round trip.
+func collect[T any](ctx context.Context, db *pgxpool.Pool, scan pgx.RowToFunc[T], sql string, args ...any) (all []T, err error) {
+	batch := &pgx.Batch{}
+	batch.Queue(settings)
+	batch.Queue(sql, args...).Query(func(rows pgx.Rows) (err error) {
+		all, err = pgx.CollectRows(rows, scan)
+		return err
 	})
-	return api.SearchResults{Results: results, Lexical: true}, err
+	err = db.SendBatch(ctx, batch).Close()
+	return all, err
 }

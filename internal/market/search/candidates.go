@@ -1,0 +1,119 @@
+package search
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/pgvector/pgvector-go"
+
+	"github.com/wayfare-market/wayfare/marketplace/api"
+)
+
+// A candidate is a skill that words or vectors brought up, with all that ranks it.
+type candidate struct {
+	skill, site string
+	// near is set if the vectors brought it up.
+	near bool
+	// cosine is nil unless both it and the query have a vector.
+	cosine  *float64
+	terms   []string
+	weights []float32
+
+	state       api.SkillState
+	drifted     bool
+	reliability float64
+	verifiedAt  *time.Time
+	// The tie-breakers, in order.
+	completeness, schemaQuality, record float64
+
+	score api.Score
+}
+
+// candidatesSQL reads the entries that %s gives, as entry, near and cosine.
+const candidatesSQL = `
+	SELECT skills.id, site, near, cosine, terms, weights, state, drift <> '{}', reliability, verified_at, completeness, schema_quality,
+		coalesce((SELECT (passes + 1.0::float8) / (passes + failures + drifts + 2) FROM contributors WHERE wallet = author), 0.5)
+	FROM (%s) found,
+		LATERAL (SELECT skill, terms, weights FROM search_entries WHERE id = entry LIMIT 1) entries,
+		LATERAL (SELECT * FROM skills WHERE id = skill AND ` + filter + ` LIMIT 1) skills`
+
+// withNearest adds the matches in $5 to the entries that %[2]s finds in the table %[1]s.
+const withNearest = `
+	WITH nearest AS MATERIALIZED (%[2]s LIMIT $7)
+	SELECT entry, true AS near, -distance AS cosine FROM nearest
+	UNION ALL
+	SELECT match, false, (SELECT -(embedding <#> $6::vector::halfvec) FROM %[1]s WHERE entry = match)
+	FROM unnest($5::bigint[]) match WHERE match NOT IN (SELECT entry FROM nearest)`
+
+// The ways to the entries nearest to $6, in the table %s.
+const (
+	distances       = `SELECT entry, embedding <#> $6::vector::halfvec AS distance FROM %s `
+	byIndex         = distances + `ORDER BY distance`
+	byFilteredIndex = distances + `WHERE ` + isFindable + ` ORDER BY distance`
+	// OFFSET keeps the planner from the HNSW index.
+	scan       = `SELECT entry, distance FROM skills JOIN search_entries ON skill = skills.id, LATERAL (` + distances + `WHERE entry = search_entries.id OFFSET 0) vectors WHERE ` + filter
+	byScan     = scan + ` ORDER BY distance`
+	bySiteScan = scan + ` AND skills.site = $1 ORDER BY distance`
+)
+
+// Neighbours is how many of the nearest vectors a search of the default limit ranks.
+const Neighbours = 40
+
+// candidates returns the lexical matches and the query's nearest neighbours. Where
+// the index comes up short, as under a selective filter, every findable row is compared.
+func (s *Service) candidates(ctx context.Context, q query, matches []int64) (found []candidate, err error) {
+	if q.vector == nil {
+		return collect(ctx, s.DB, scanCandidate,
+			fmt.Sprintf(candidatesSQL, `SELECT unnest($5::bigint[]) AS entry, false AS near, NULL::float8 AS cosine`), q.filterArgs(matches)...)
+	}
+	table, err := s.space(ctx, len(q.vector))
+	if err != nil {
+		return nil, err
+	}
+	ways := []string{byIndex, byFilteredIndex, byScan}
+	if q.site != "" {
+		ways = []string{bySiteScan}
+	} else if q.filtered() {
+		ways = ways[1:]
+	}
+	wanted := Neighbours + q.limit - defaultLimit
+	for _, way := range ways {
+		sql := fmt.Sprintf(candidatesSQL, fmt.Sprintf(withNearest, table, fmt.Sprintf(way, table)))
+		if found, err = collect(ctx, s.DB, scanCandidate, sql, q.filterArgs(matches, pgvector.NewVector(q.vector), wanted)...); err != nil {
+			return nil, err
+		}
+		near := 0
+		for _, c := range found {
+			if c.near {
+				near++
+			}
+		}
+		// A few neighbours that are no longer for sale are not worth a second query.
+		if near >= wanted-Neighbours/4 {
+			break
+		}
+	}
+	return found, nil
+}
+
+func scanCandidate(row pgx.CollectableRow) (c candidate, err error) {
+	err = row.Scan(&c.skill, &c.site, &c.near, &c.cosine, &c.terms, &c.weights, &c.state, &c.drifted, &c.reliability, &c.verifiedAt,
+		&c.completeness, &c.schemaQuality, &c.record)
+	return c, err
+}
+
+// Nearest is embeddings alone: the n skills whose vectors the HNSW index finds
+// nearest to text's, with no filter, floor or rank. Benchmarks compare Find with it.
+func (s *Service) Nearest(ctx context.Context, text string, n int) ([]int64, error) {
+	vectors, err := s.embed(ctx, text)
+	if err != nil {
+		return nil, err
+	}
+	table, err := s.space(ctx, len(vectors[0]))
+	if err != nil {
+		return nil, err
+	}
+	return collect(ctx, s.DB, pgx.RowTo[int64], `SELECT entry FROM `+table+` ORDER BY embedding <#> $1::vector::halfvec LIMIT $2`, pgvector.NewVector(vectors[0]), n)
+}

@@ -1,0 +1,73 @@
+package search
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/wayfare-market/wayfare/internal/market/catalog"
+	"github.com/wayfare-market/wayfare/internal/market/policy"
+	"github.com/wayfare-market/wayfare/marketplace/api"
+)
+
+const (
+	// deprecationPenalty is the share of its score that a deprecated skill loses. Its parts
+	// alone could leave one that the operator has just deprecated above an unverified one.
+	deprecationPenalty = 0.5
+	// sameIntent is how much less similar than the most similar skill a choice may be.
+	sameIntent = 0.1
+	// aboutEqual is how near to the best total a rival must come.
+	aboutEqual    = 0.01
+	maxContenders = 5
+)
+
+// rank drops the candidates under the floor, and sorts the rest by score (§3.3).
+// Totals have three decimals, so that a difference that means nothing is a tie.
+func rank(candidates []candidate, weights policy.Rank, now time.Time) []candidate {
+	candidates = slices.DeleteFunc(candidates, func(c candidate) bool { return c.score.Similarity < weights.Floor || c.score.Similarity == 0 })
+	for i := range candidates {
+		candidates[i].score = candidates[i].scored(weights, now)
+	}
+	slices.SortFunc(candidates, func(a, b candidate) int {
+		return cmp.Or(cmp.Compare(b.score.Total, a.score.Total),
+			cmp.Compare(b.completeness, a.completeness), cmp.Compare(b.schemaQuality, a.schemaQuality), cmp.Compare(b.record, a.record),
+			cmp.Compare(b.score.Similarity, a.score.Similarity), cmp.Compare(a.skill, b.skill))
+	})
+	return candidates
+}
+
+func (c candidate) scored(weights policy.Rank, now time.Time) api.Score {
+	s := api.Score{Similarity: c.score.Similarity, Reliability: c.reliability}
+	if c.verifiedAt != nil {
+		s.Freshness = 1 / (1 + max(catalog.DaysSince(c.verifiedAt, now), 0)/30)
+	}
+	if c.state == api.Active {
+		s.Verification = 1
+		if c.drifted {
+			s.Verification = 0.5
+		}
+	}
+	total := weights.Similarity*s.Similarity + weights.Reliability*s.Reliability + weights.Freshness*s.Freshness + weights.Verification*s.Verification
+	if c.state == api.Deprecated {
+		s.Penalty = total * deprecationPenalty
+	}
+	s.Total = math.Round((total-s.Penalty)*1000) / 1000
+	return s
+}
+
+// contenders returns the best of ranked, and those that are about as good. Health
+// chooses only among the most similar, since the caller will act on the choice.
+func contenders(ranked []candidate) []candidate {
+	var closest float64
+	for _, c := range ranked {
+		closest = max(closest, c.score.Similarity)
+	}
+	var best []candidate
+	for _, c := range ranked {
+		if c.score.Similarity >= closest-sameIntent && len(best) < maxContenders && (best == nil || c.score.Total >= best[0].score.Total-aboutEqual) {
+			best = append(best, c)
+		}
+	}
+	return best
+}

@@ -1,0 +1,84 @@
+package search
+
+import (
+	"context"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/wayfare-market/wayfare/internal/words"
+)
+
+const (
+	// maxTerms bounds the work for a long query, which keeps its rarest terms.
+	maxTerms = 16
+	// postingsPerTerm is how far down each term's entries a search reads.
+	postingsPerTerm = 128
+)
+
+// A term is a stem of the query.
+type term struct {
+	stem string
+	// idf is BM25's weight for it, or 0 if no skill has it.
+	idf float64
+}
+
+// spaced gives PostgreSQL's parser plain words, in which it sees no URL, tag or path.
+func spaced(text string) string { return strings.Join(words.Of(text), " ") }
+
+// termsSQL names the terms of the text in $5.
+const termsSQL = `
+	WITH terms AS MATERIALIZED (
+		SELECT lexeme, coalesce(ln(1 + (total - entries + 0.5::float8) / (entries + 0.5::float8)), 0) AS idf
+		FROM unnest(tsvector_to_array(to_tsvector('english', $5))) lexeme
+		LEFT JOIN LATERAL (SELECT entries FROM search_terms WHERE term = lexeme COLLATE "C" AND entries > 0 LIMIT 1) known ON true,
+			LATERAL (SELECT (SELECT entries FROM search_terms WHERE term = '') AS total) catalogue
+		ORDER BY idf DESC, lexeme LIMIT $6)
+	SELECT ARRAY(SELECT lexeme FROM terms), ARRAY(SELECT idf FROM terms), ARRAY`
+
+// isFindable is SQL for whether the entry in the column "entry" passes the filter.
+const isFindable = `(SELECT ` + filter + ` FROM search_entries JOIN skills ON skills.id = skill WHERE search_entries.id = entry)`
+
+// Each way sums, over the terms, a part of their postings. A candidate's whole score is worked out later.
+const (
+	// heaviestPostings filters only its best sums, which is enough unless many are refused.
+	heaviestPostings = termsSQL + `(
+		SELECT entry FROM (
+			SELECT entry FROM terms, LATERAL (
+				SELECT entry, weight FROM search_postings WHERE term = lexeme COLLATE "C" ORDER BY weight DESC LIMIT $8) postings
+			GROUP BY entry ORDER BY sum(idf * weight) DESC, entry OFFSET 0) best
+		WHERE ` + isFindable + ` LIMIT $7)`
+	findablePostings = termsSQL + `(
+		SELECT entry FROM terms, LATERAL (
+			SELECT entry, weight FROM search_postings WHERE term = lexeme COLLATE "C" AND ` + isFindable + ` ORDER BY weight DESC LIMIT $8) postings
+		GROUP BY entry ORDER BY sum(idf * weight) DESC, entry LIMIT $7)`
+	sitePostings = termsSQL + `(
+		SELECT search_entries.id FROM skills JOIN search_entries ON skill = skills.id, unnest(terms, weights) postings (term, weight), terms
+		WHERE skills.site = $1 AND ` + filter + ` AND term = lexeme
+		GROUP BY 1 ORDER BY sum(idf * weight) DESC, 1 LIMIT least($7::int, $8::int))`
+)
+
+// matchWords returns the query's terms, and the entries that BM25 puts first.
+func (s *Service) matchWords(ctx context.Context, q query) (terms []term, entries []int64, err error) {
+	ways := []string{heaviestPostings, findablePostings}
+	if q.site != "" {
+		ways = []string{sitePostings}
+	} else if q.filtered() {
+		ways = ways[1:]
+	}
+	wanted := q.limit + 10
+	for _, sql := range ways {
+		var stems []string
+		var idfs []float64
+		_, err = collect(ctx, s.DB, func(row pgx.CollectableRow) (struct{}, error) { return struct{}{}, row.Scan(&stems, &idfs, &entries) },
+			sql, q.filterArgs(spaced(q.text), maxTerms, wanted, postingsPerTerm)...)
+		terms = make([]term, len(idfs))
+		for i, idf := range idfs {
+			terms[i] = term{stems[i], idf}
+		}
+		if err != nil || len(entries) == wanted {
+			break
+		}
+	}
+	return terms, entries, err
+}
