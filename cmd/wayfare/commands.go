@@ -11,6 +11,7 @@ func commands(a *app) []*cobra.Command {
 		runCommand(a),
 		resolveCommand(a),
 		publishCommand(a),
+		feedbackCommand(a),
 		walletCommand(a),
 		vaultCommand(a),
 		serveCommand(a),

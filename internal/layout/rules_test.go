@@ -55,6 +55,7 @@ var rules = []rule{
 		[]string{"./internal/market/search", "./internal/market/checkout", "./internal/market/payout"},
 	},
 	{"data runs from search to checkout and payout", []string{"./internal/market/search"}, []string{"./internal/market/checkout", "./internal/market/payout"}},
+	{"nothing that sells depends on what checks", []string{"./internal/market/catalog", "./internal/market/search", "./internal/market/checkout"}, []string{"./internal/market/trust"}},
 	{"data runs from checkout to payout", []string{"./internal/market/checkout"}, []string{"./internal/market/payout"}},
 	{"libraries work without the sandbox", slices.Concat(public, market), []string{"./internal/sandbox/..."}},
 	{

@@ -1,0 +1,21 @@
+package agent
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/wayfare-market/wayfare/marketplace/api"
+)
+
+// Feedback tells a market whether the installed version of a skill worked. It sends neither inputs nor answers.
+func (a *Agent) Feedback(ctx context.Context, market api.Client, id string, worked bool) (api.FeedbackReceipt, error) {
+	entry, err := a.installed(id)
+	if err != nil {
+		return api.FeedbackReceipt{}, err
+	}
+	receipt, err := market.Feedback(ctx, id, api.Feedback{Worked: &worked, Digest: entry.digest()})
+	if err != nil {
+		return receipt, fmt.Errorf("give feedback: %w", err)
+	}
+	return receipt, nil
+}

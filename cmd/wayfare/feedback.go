@@ -1,0 +1,36 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+)
+
+func feedbackCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:   "feedback SKILL worked|failed",
+		Short: "Tell the market whether a skill that you bought works",
+		Long: `Tell the market whether a skill that you bought works.
+
+It is free, signed by your wallet, and counts once a day. It sends the skill's
+id and digest, and none of your inputs. A failure makes the market check sooner.`,
+		Example: "  wayfare feedback example-com-5f0c2d7e91ab3c44 failed",
+		Args:    cobra.ExactArgs(2),
+		RunE: a.atMarket(func(ctx context.Context, v visit, args []string) error {
+			worked := strings.EqualFold(args[1], "worked")
+			if !worked && !strings.EqualFold(args[1], "failed") {
+				return fmt.Errorf("say worked or failed, not %q", args[1])
+			}
+			receipt, err := v.agent.Feedback(ctx, v.market, args[0], worked)
+			if err != nil {
+				return err
+			}
+			if !receipt.Counted {
+				return a.print(receipt, fmt.Sprintf("The feedback was not counted: %q", receipt.Reason))
+			}
+			return a.print(receipt, fmt.Sprintf("The feedback was counted. The reliability of %s is %.2f.", args[0], receipt.Reliability))
+		}),
+	}
+}

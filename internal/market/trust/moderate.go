@@ -1,0 +1,71 @@
+package trust
+
+import (
+	"context"
+	"strings"
+
+	"github.com/wayfare-market/wayfare/internal/market/adminlog"
+	"github.com/wayfare-market/wayfare/internal/market/checkout"
+	"github.com/wayfare-market/wayfare/internal/market/fault"
+	"github.com/wayfare-market/wayfare/marketplace/api"
+)
+
+// An Action is what an operator can do to a skill.
+type Action string
+
+// The actions.
+const (
+	Deprecate Action = "deprecate"
+	Disable   Action = "disable"
+	TakeDown  Action = "take-down"
+	// Restore hands a skill back to its checks, which may still call for a worse state than active.
+	Restore Action = "restore"
+)
+
+var stateAfter = map[Action]api.SkillState{Deprecate: api.Deprecated, Disable: api.Disabled, TakeDown: api.TakenDown}
+
+// An Order is an operator's action on a skill. Its reason is public, and its actor is not.
+type Order struct {
+	Action               Action
+	Skill, Reason, Actor string
+}
+
+// Moderate carries out an order, logs it, and pays the refunds that follow.
+func (s *Service) Moderate(ctx context.Context, order Order) error {
+	order.Reason = strings.TrimSpace(order.Reason)
+	if err := s.edit(ctx, order.Skill, func(e *edit) error {
+		if err := e.obey(order); err != nil {
+			return err
+		}
+		return adminlog.Append(ctx, e.tx, adminlog.Entry{Actor: order.Actor, Action: string(order.Action), Subject: e.id, Reason: order.Reason, At: e.now})
+	}); err != nil {
+		return err
+	}
+	return checkout.Refund(ctx, s.DB)
+}
+
+func (e *edit) obey(order Order) error {
+	state, restricts := stateAfter[order.Action]
+	switch {
+	case !restricts && order.Action != Restore:
+		return fault.Invalid.Errorf("%q is not an action", order.Action)
+	case e.state == api.Withdrawn:
+		return fault.Conflict.Errorf("%s was withdrawn by its contributors", e.id)
+	case order.Action == Restore && !e.moderated:
+		return fault.Conflict.Errorf("%s is not moderated: its checks made it %s", e.id, e.state)
+	case order.Action == Restore:
+		e.state, e.moderated = api.Unverified, false
+		e.settle(e.policy.Trust, e.now)
+		if e.runnable {
+			e.dueAt = &e.now
+		}
+		return nil
+	case e.state == api.TakenDown && state != api.TakenDown, e.state == api.Disabled && state == api.Deprecated:
+		return fault.Conflict.Errorf("the state of %s is %s, which is stricter than %s", e.id, e.state, state)
+	}
+	e.state, e.reason, e.moderated = state, order.Reason, true
+	if e.removed() {
+		e.dueAt = nil
+	}
+	return nil
+}

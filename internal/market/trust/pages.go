@@ -1,0 +1,116 @@
+package trust
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/wayfare-market/wayfare/internal/market/catalog"
+	"github.com/wayfare-market/wayfare/internal/market/fault"
+	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/verify"
+)
+
+const (
+	defaultPage = 50
+	// MaxPage is the most rows in a page.
+	MaxPage = 200
+)
+
+func pageSize(at api.Cursor) (int, error) {
+	if at.Limit < 0 || at.Limit > MaxPage {
+		return 0, fault.Invalid.Errorf("limit must be from 1 to %d", MaxPage)
+	}
+	return cmp.Or(at.Limit, defaultPage), nil
+}
+
+// Checks returns a page of a skill's history.
+func (s *Service) Checks(ctx context.Context, id string, at api.Cursor) (page api.Checks, err error) {
+	size, err := pageSize(at)
+	if err != nil {
+		return page, err
+	}
+	before, err := strconv.ParseInt(cmp.Or(at.After, strconv.Itoa(math.MaxInt32)), 10, 32)
+	if err != nil {
+		return page, fault.Invalid.Errorf("after must be the next of the page before")
+	}
+	var listed bool
+	if err := s.DB.QueryRow(ctx, `SELECT EXISTS (SELECT FROM skills WHERE id = $1)`, id).Scan(&listed); err != nil {
+		return page, fmt.Errorf("read %s: %w", id, err)
+	}
+	if !listed {
+		return page, unknownSkill(id)
+	}
+	rows, _ := s.DB.Query(ctx, `
+		SELECT number, version, outcome, code, drifted, took_ms, checked_at FROM checks
+		WHERE skill = $1 AND number < $2 ORDER BY number DESC LIMIT $3`, id, before, size+1)
+	page.Checks, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (c api.Check, err error) {
+		err = row.Scan(&c.Number, &c.Version, &c.Outcome, &c.Code, &c.Drifted, &c.TookMS, &c.At)
+		c.Reason = explain(verify.Outcome(c.Outcome), replay.Code(c.Code), c.Drifted)
+		return c, err
+	})
+	if err != nil {
+		return page, fmt.Errorf("read the checks of %s: %w", id, err)
+	}
+	if len(page.Checks) > size {
+		page.Checks, page.Next = page.Checks[:size], strconv.Itoa(page.Checks[size-1].Number)
+	}
+	return page, nil
+}
+
+// Repairs returns a page of the skills that a repair would help. An empty site means every site.
+func (s *Service) Repairs(ctx context.Context, site string, at api.Cursor) (api.HealthPage, error) {
+	return s.skills(ctx, `(failing > 0 OR drift <> '{}') AND NOT moderated AND state <> $4`, api.Withdrawn, site, at)
+}
+
+// Skills returns a page of skills for the operator, removed ones too. An empty state or site means every one.
+func (s *Service) Skills(ctx context.Context, state api.SkillState, site string, at api.Cursor) (api.HealthPage, error) {
+	if h := (health{state: state}); state != "" && state != api.Disabled && !state.ForSale() && !h.removed() {
+		return api.HealthPage{}, fault.Invalid.Errorf("%q is not a state: give active, unverified, deprecated, disabled, taken_down or withdrawn", state)
+	}
+	return s.skills(ctx, `$4 IN ('', state)`, state, site, at)
+}
+
+// skills gives condition the state as $4.
+func (s *Service) skills(ctx context.Context, condition string, state api.SkillState, site string, at api.Cursor) (page api.HealthPage, err error) {
+	size, err := pageSize(at)
+	switch {
+	case err != nil:
+		return page, err
+	case at.After != "" && !skill.ValidID(at.After):
+		return page, fault.Invalid.Errorf("after must be the next of the page before")
+	case !utf8.ValidString(site) || strings.ContainsFunc(site, unicode.IsControl):
+		return page, fault.Invalid.Errorf("the site is not text")
+	}
+	rows, _ := s.DB.Query(ctx, `
+		SELECT `+catalog.ListingColumns+`, failing, moderated, coalesce(outcome, 'passed'), coalesce(code, ''), coalesce(drifted, false)
+		FROM skills LEFT JOIN LATERAL (
+			SELECT outcome, code, drifted FROM checks WHERE skill = skills.id AND checks.version = skills.version ORDER BY number DESC LIMIT 1) latest ON true
+		WHERE id > $1 AND ($2 = '' OR site = $2) AND `+condition+` ORDER BY id LIMIT $3`,
+		// A plan made without these values could not use the index on sites.
+		pgx.QueryExecModeDescribeExec, at.After, strings.ToLower(strings.TrimSpace(site)), size+1, state)
+	page.Skills, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (h api.SkillHealth, err error) {
+		var outcome verify.Outcome
+		var code replay.Code
+		var drifted bool
+		err = row.Scan(append(catalog.ListingFields(&h.Listing), &h.Failing, &h.Moderated, &outcome, &code, &drifted)...)
+		h.Problem = explain(outcome, code, drifted)
+		return h, err
+	})
+	if err != nil {
+		return page, fmt.Errorf("list skills: %w", err)
+	}
+	if len(page.Skills) > size {
+		page.Skills, page.Next = page.Skills[:size], page.Skills[size-1].ID
+	}
+	return page, nil
+}

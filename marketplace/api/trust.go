@@ -1,0 +1,94 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"strconv"
+	"time"
+)
+
+// Feedback is a buyer's word on whether a skill worked.
+type Feedback struct {
+	// Worked must be given.
+	Worked *bool `json:"worked"`
+	// Digest is the version that ran. Empty means the current one.
+	Digest string `json:"digest,omitempty"`
+}
+
+// A FeedbackReceipt says what feedback did.
+type FeedbackReceipt struct {
+	Counted bool `json:"counted"`
+	// Reason says why it was not counted.
+	Reason      string  `json:"reason,omitempty"`
+	Reliability float64 `json:"reliability"`
+	// NextCheck is absent for a skill that the market cannot run.
+	NextCheck *time.Time `json:"next_check,omitempty"`
+}
+
+// A Check is one run of a skill by the market.
+type Check struct {
+	Number  int `json:"number"`
+	Version int `json:"version"`
+	// Outcome is passed, failed or inconclusive.
+	Outcome string `json:"outcome"`
+	// Code and Reason say why it did not pass, and name no path or field.
+	Code    string    `json:"code,omitempty"`
+	Reason  string    `json:"reason,omitempty"`
+	Drifted bool      `json:"drifted"`
+	TookMS  float64   `json:"took_ms"`
+	At      time.Time `json:"at"`
+}
+
+// Checks is a page of a skill's history, newest first.
+type Checks struct {
+	Checks []Check `json:"checks"`
+	// Next is the After of the following page, and empty on the last.
+	Next string `json:"next,omitempty"`
+}
+
+// A SkillHealth is a skill with what its latest checks found.
+type SkillHealth struct {
+	Listing
+	// Failing counts failures in a row.
+	Failing int `json:"failing"`
+	// Moderated means that the operator chose its state.
+	Moderated bool `json:"moderated"`
+	// Problem is why its latest check did not pass.
+	Problem string `json:"problem,omitempty"`
+}
+
+// A HealthPage is a page of skills, ordered by id.
+type HealthPage struct {
+	Skills []SkillHealth `json:"skills"`
+	// Next is the After of the following page, and empty on the last.
+	Next string `json:"next,omitempty"`
+}
+
+// A Cursor asks for one page of checks or repairs. The zero value asks for the first 50.
+type Cursor struct {
+	After string
+	// Limit is at most 200.
+	Limit int
+}
+
+func (c Cursor) query() url.Values {
+	return url.Values{"after": {c.After}, "limit": {strconv.Itoa(c.Limit)}}
+}
+
+// Feedback reports on a skill that the wallet bought.
+func (c Client) Feedback(ctx context.Context, id string, feedback Feedback) (FeedbackReceipt, error) {
+	return signed[FeedbackReceipt](ctx, c, http.MethodPost, "/v1/skills/"+url.PathEscape(id)+"/feedback", feedback)
+}
+
+// Checks returns the market's latest checks of a skill, for nothing.
+func (c Client) Checks(ctx context.Context, id string, at Cursor) (Checks, error) {
+	return signed[Checks](ctx, c, http.MethodGet, "/v1/skills/"+url.PathEscape(id)+"/checks?"+at.query().Encode(), nil)
+}
+
+// Repairs returns the skills that are failing or have drifted, for nothing. An empty site means every site.
+func (c Client) Repairs(ctx context.Context, site string, at Cursor) (HealthPage, error) {
+	query := at.query()
+	query.Set("site", site)
+	return signed[HealthPage](ctx, c, http.MethodGet, "/v1/repairs?"+query.Encode(), nil)
+}
