@@ -1,0 +1,170 @@
+// Package searchbench compares a whole search over HTTP with its floor, the bare
+// embedding and HNSW query, and prepaid search with the same search unpaid.
+package searchbench
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"math"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"sync/atomic"
+	"text/tabwriter"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/wayfare-market/wayfare/internal/market/accounts"
+	"github.com/wayfare-market/wayfare/internal/market/policy"
+	"github.com/wayfare-market/wayfare/internal/market/search"
+	"github.com/wayfare-market/wayfare/ledger"
+	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/marketplace/api"
+)
+
+// Result has the worse ratio of the two sizes.
+type Result struct {
+	P50OverFloor      float64 `json:"p50_over_floor"`
+	PrepaidOverUnpaid float64 `json:"prepaid_over_unpaid"`
+}
+
+const (
+	callers = 16
+	samples = 1000
+	warmUp  = 200
+	// filteredSamples is fewer, since a filter that nothing passes reads the whole catalogue.
+	filteredSamples = 40
+)
+
+// Run measures at a tenth of the routes, and at all of them.
+func Run(ctx context.Context, args []string, out io.Writer) (Result, error) {
+	flags := flag.NewFlagSet("search", flag.ContinueOnError)
+	routes := flags.Int("routes", 100_000, "the size of the larger catalogue")
+	rounds := flags.Int("rounds", 7, "rounds of prepaid and of unpaid search; the median counts")
+	length := flags.Duration("round", 1500*time.Millisecond, "the length of a round")
+	if err := flags.Parse(args); err != nil {
+		return Result{}, err
+	}
+	if *routes < 1000 || *rounds < 1 || *length <= 0 {
+		return Result{}, errors.New("search needs at least 1000 routes, and one round of some length")
+	}
+	w := &world{}
+	defer w.stop()
+	if err := w.start(ctx); err != nil {
+		return Result{}, err
+	}
+	text := writer{rand.New(rand.NewPCG(1, 0))}
+	model := &copier{Embedder: w.Model, random: rand.New(rand.NewPCG(2, 0))}
+	queries := make([]string, samples+warmUp)
+	for i := range queries {
+		queries[i] = text.query()
+	}
+
+	result, loaded := Result{PrepaidOverUnpaid: math.Inf(1)}, 0
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "routes\tfloor p50\tsearch p50\tp95\tover floor\tone site p50\tnothing passes p50\tunpaid/s\tprepaid/s\tover unpaid")
+	for _, size := range []int{*routes / 10, *routes} {
+		fmt.Fprintf(os.Stderr, "Indexing %d routes ...\n", size)
+		skills, err := text.skills(loaded, size)
+		if err == nil {
+			err = w.load(ctx, model, skills)
+		}
+		if err != nil {
+			return Result{}, err
+		}
+		loaded = size
+		l, err := w.latencies(ctx, queries)
+		if err != nil {
+			return Result{}, err
+		}
+		unpaid, prepaid, err := w.throughputs(ctx, queries, *rounds, *length)
+		if err != nil {
+			return Result{}, err
+		}
+		over := quantile(l.whole, 0.5) / quantile(l.floor, 0.5)
+		fmt.Fprintf(table, "%d\t%.1f ms\t%.1f ms\t%.1f ms\t%.2f\t%.1f ms\t%.1f ms\t%.0f\t%.0f\t%.2f\n", size, quantile(l.floor, 0.5), quantile(l.whole, 0.5),
+			quantile(l.whole, 0.95), over, quantile(l.oneSite, 0.5), quantile(l.nothingPasses, 0.5), unpaid, prepaid, prepaid/unpaid)
+		result = Result{max(result.P50OverFloor, math.Round(over*100)/100), min(result.PrepaidOverUnpaid, math.Round(prepaid/unpaid*100)/100)}
+	}
+	return result, table.Flush()
+}
+
+// latencies are in milliseconds.
+type latencies struct{ floor, whole, oneSite, nothingPasses []float64 }
+
+// latencies asks one query at a time. Floor and search take turns, half a list
+// apart, so that neither finds the other's pages in a cache.
+func (w *world) latencies(ctx context.Context, queries []string) (l latencies, err error) {
+	timed := func(into *[]float64, call func() error) {
+		if began := time.Now(); err == nil {
+			err = call()
+			*into = append(*into, float64(time.Since(began))/float64(time.Millisecond))
+		}
+	}
+	for i, query := range queries {
+		timed(&l.whole, func() error { return w.unpaid.search(ctx, api.SearchRequest{Query: query}) })
+		timed(&l.floor, func() error {
+			_, err := w.market.Search.Nearest(ctx, queries[(i+len(queries)/2)%len(queries)], search.Neighbours)
+			return err
+		})
+	}
+	for _, query := range queries[:filteredSamples] {
+		timed(&l.oneSite, func() error { return w.unpaid.search(ctx, api.SearchRequest{Query: query, Site: "site1.invalid"}) })
+		timed(&l.nothingPasses, func() error {
+			return w.unpaid.search(ctx, api.SearchRequest{Query: query, Writes: new(true), NeedsLogin: new(true)})
+		})
+	}
+	if err == nil {
+		l.floor, l.whole = l.floor[warmUp:], l.whole[warmUp:]
+	}
+	return l, err
+}
+
+// throughputs also checks that the book charged each prepaid search once.
+func (w *world) throughputs(ctx context.Context, queries []string, rounds int, length time.Duration) (unpaid, prepaid float64, err error) {
+	before, err := ledger.Balances(ctx, w.DB, accounts.SearchRevenue)
+	if err != nil {
+		return 0, 0, err
+	}
+	rates, served := map[door][]float64{}, map[door]int64{}
+	for range rounds {
+		for _, d := range []door{w.unpaid, w.prepaid} {
+			began := time.Now()
+			count, err := d.crowd(ctx, queries, length)
+			if err != nil {
+				return 0, 0, err
+			}
+			rates[d], served[d] = append(rates[d], float64(count)/time.Since(began).Seconds()), served[d]+count
+		}
+	}
+	after, err := ledger.Balances(ctx, w.DB, accounts.SearchRevenue)
+	if err == nil && after[0]-before[0] != usdc.Amount(served[w.prepaid])*policy.Default().SearchFee {
+		err = fmt.Errorf("%d prepaid searches earned %s", served[w.prepaid], after[0]-before[0])
+	}
+	return quantile(rates[w.unpaid], 0.5), quantile(rates[w.prepaid], 0.5), err
+}
+
+// crowd has each caller search again and again, and returns how many searches were served.
+func (d door) crowd(ctx context.Context, queries []string, length time.Duration) (int64, error) {
+	var asked atomic.Int64
+	began := time.Now()
+	group, ctx := errgroup.WithContext(ctx)
+	for range callers {
+		group.Go(func() (err error) {
+			for err == nil && time.Since(began) < length {
+				err = d.search(ctx, api.SearchRequest{Query: queries[int(asked.Add(1))%len(queries)]})
+			}
+			return err
+		})
+	}
+	err := group.Wait()
+	return asked.Load(), err
+}
+
+func quantile(values []float64, share float64) float64 {
+	return slices.Sorted(slices.Values(values))[int(share*float64(len(values)))]
+}
