@@ -24,13 +24,18 @@ var ErrPrivateAddress = errors.New("the address is private")
 // resolve names out of the guard's sight.
 func Transport(allowLoopback bool) http.RoundTripper {
 	dialer := &net.Dialer{Timeout: 10 * time.Second}
-	g := guard{allowLoopback: allowLoopback, resolve: net.DefaultResolver.LookupNetIP, dial: dialer.DialContext}
+	return guard{allowLoopback: allowLoopback, resolve: net.DefaultResolver.LookupNetIP, dial: dialer.DialContext}.transport()
+}
+
+func (g guard) transport() http.RoundTripper {
 	return &http.Transport{
 		DialContext:         g.dialChecked,
 		ForceAttemptHTTP2:   true,
 		MaxIdleConns:        100,
 		IdleConnTimeout:     90 * time.Second,
 		TLSHandshakeTimeout: 10 * time.Second,
+		// The default would let each response's headers take 10 MiB.
+		MaxResponseHeaderBytes: 256 << 10,
 	}
 }
 
