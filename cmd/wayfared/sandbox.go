@@ -14,6 +14,7 @@ const defaultSandboxDir = "wayfare-sandbox"
 
 func sandboxCommand(a *app) *cobra.Command {
 	config := sandbox.Config{Progress: a.stderr, Logger: a.logger(slog.LevelWarn)}
+	var model *modelFlags
 	cmd := &cobra.Command{
 		Use:   "sandbox",
 		Short: "Run a whole market on this machine, with test money",
@@ -23,6 +24,13 @@ It installs what it lacks into the cache folder, and keeps its database and its
 chain in DIR. DIR/sandbox.json holds its addresses while it is ready.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			source, err := model.source()
+			if err != nil {
+				return err
+			}
+			if config.NoModel = source == nil; source != nil {
+				config.Model = *source
+			}
 			// Being stopped while starting is no failure.
 			if err := sandbox.Run(cmd.Context(), config); !errors.Is(err, context.Canceled) {
 				return err
@@ -32,5 +40,6 @@ chain in DIR. DIR/sandbox.json holds its addresses while it is ready.`,
 	}
 	cmd.Flags().StringVar(&config.Dir, "dir", defaultSandboxDir, "the sandbox's `folder`")
 	cmd.Flags().StringVar(&config.Listen, "listen", "127.0.0.1:8402", "the loopback `address` to serve on")
+	model = addModelFlags(cmd)
 	return cmd
 }

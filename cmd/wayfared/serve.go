@@ -11,7 +11,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wayfare-market/wayfare/internal/embedding"
 	"github.com/wayfare-market/wayfare/internal/market"
 	"github.com/wayfare-market/wayfare/internal/market/policy"
 	"github.com/wayfare-market/wayfare/marketplace"
@@ -23,15 +22,9 @@ type serveSettings struct {
 	listen, publicURL, network                     string
 	database, rpc, facilitator                     *secretURL
 	treasuryKeyFile, feePayerKeyFile, quoteKeyFile string
-	model                                          string
+	model                                          *modelFlags
 	tick, siteInterval                             time.Duration
 }
-
-// The values of --model that are not a folder.
-const (
-	modelFromHub = "hub"
-	noModel      = "none"
-)
 
 func serveCommand(a *app) *cobra.Command {
 	var s serveSettings
@@ -54,7 +47,7 @@ Each flag can also be set in the environment: --public-url is WAYFARED_PUBLIC_UR
 	flags.StringVar(&s.treasuryKeyFile, "treasury-key-file", "", "the keypair `file` of the wallet that holds the market's USDC")
 	flags.StringVar(&s.feePayerKeyFile, "fee-payer-key-file", "", "the keypair `file` of the wallet that pays network fees in SOL")
 	flags.StringVar(&s.quoteKeyFile, "quote-key-file", "", "a `file` of secrets, one a line and 32 bytes or more; the first signs quotes")
-	flags.StringVar(&s.model, "model", modelFromHub, "the embedding model: hub, a folder, or none")
+	s.model = addModelFlags(cmd)
 	flags.DurationVar(&s.tick, "tick", 30*time.Second, "how often open payments are resolved and due payouts sent")
 	flags.DurationVar(&s.siteInterval, "site-interval", market.DefaultSiteInterval, "the time between two requests to one site, across all replicas")
 	return cmd
@@ -78,15 +71,11 @@ func (a *app) serve(ctx context.Context, s serveSettings) error {
 	if err := migrations.Up(ctx, config.DB); err != nil {
 		return err
 	}
-	if s.model != noModel {
-		source := embedding.Config{Progress: a.stderr}
-		if s.model != modelFromHub {
-			source.Folder = s.model
-		}
-		model, err := embedding.Open(ctx, source)
-		if err != nil {
-			return fmt.Errorf("%w; with --model none, search matches words only", err)
-		}
+	model, err := s.model.open(ctx, a.stderr)
+	if err != nil {
+		return fmt.Errorf("%w; with --model none, search matches words only", err)
+	}
+	if model != nil {
 		defer model.Close()
 		config.Embedder = model
 	}
@@ -117,6 +106,8 @@ func (s serveSettings) config() (_ market.Config, databaseURL string, _ error) {
 			config.QuoteKeys = append(config.QuoteKeys, []byte(key))
 		}
 	}
+	_, err = s.model.source()
+	note(err)
 	if s.siteInterval <= 0 || s.siteInterval > 5*time.Second {
 		note(errors.New("--site-interval must be above 0 and at most 5s, or a probe would run out of time between its requests"))
 	}

@@ -14,15 +14,15 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-func open(t testing.TB, config Config) *MiniLM {
+func open(t testing.TB, config Config) *onnxModel {
 	t.Helper()
-	m, err := Open(t.Context(), config)
+	m, err := openONNX(t.Context(), config)
 	require.NoError(t, err)
 	t.Cleanup(m.Close)
 	return m
 }
 
-func embed(t testing.TB, m *MiniLM, texts ...string) [][]float32 {
+func embed(t testing.TB, m Model, texts ...string) [][]float32 {
 	t.Helper()
 	vectors, err := m.Embed(t.Context(), texts...)
 	require.NoError(t, err)
@@ -136,6 +136,28 @@ func TestTheHubIsNeededOnlyOnce(t *testing.T) {
 	_, err := Open(t.Context(), Config{})
 	require.ErrorContains(t, err, "404 Not Found")
 	require.ErrorContains(t, err, "HF_ENDPOINT")
+}
+
+func TestAnotherModelComesFromTheHubByName(t *testing.T) {
+	fetched, err := findModel(t.Context(), Config{})
+	require.NoError(t, err)
+	files := map[string]string{"/acme/small/resolve/v2/" + tokenizerFile: fetched.tokenizer, "/acme/small/resolve/v2/" + weightsFile: fetched.weights}
+	hub := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if file, ok := files[r.URL.Path]; ok {
+			http.ServeFile(w, r, file)
+			return
+		}
+		http.NotFound(w, r)
+	}))
+	defer hub.Close()
+	t.Setenv("HF_ENDPOINT", hub.URL)
+	t.Setenv("WAYFARE_CACHE", t.TempDir())
+
+	found, err := findModel(t.Context(), Config{Repository: "acme/small@v2"})
+	require.NoError(t, err)
+	require.Equal(t, repository, found.name, "the same files make the same vectors")
+	_, err = findModel(t.Context(), Config{Repository: "acme/small"})
+	require.ErrorContains(t, err, "acme/small must be a folder, or a repository on the hub")
 }
 
 const query = "find the cheapest direct flights from Lisbon to Oslo next weekend"

@@ -17,7 +17,7 @@ import (
 	"github.com/wayfare-market/wayfare/internal/provision"
 )
 
-// The model is pinned, because stored vectors compare only with its own.
+// The default model is pinned, because stored vectors compare only with its own.
 const (
 	repository = "Xenova/all-MiniLM-L6-v2"
 	revision   = "751bff37182d3f1213fa05d7196b954e230abad9"
@@ -38,12 +38,15 @@ func findModel(ctx context.Context, config Config) (model, error) {
 	if config.Folder != "" {
 		return localModel(config.Folder)
 	}
+	if config.Repository != "" && config.Repository != repository {
+		return hubModel(ctx, config)
+	}
 	dir, err := provision.Once(ctx, "minilm", revision, func(dir string) error {
 		return provision.Step(config.Progress, "Downloading the embedding model "+repository+" (91 MB)", func() error {
-			if err := download(ctx, tokenizerFile, tokenizerDigest, dir); err != nil {
+			if err := download(ctx, repository, revision, tokenizerFile, tokenizerDigest, dir); err != nil {
 				return err
 			}
-			return download(ctx, weightsFile, weightsDigest, dir)
+			return download(ctx, repository, revision, weightsFile, weightsDigest, dir)
 		})
 	})
 	if err != nil {
@@ -53,13 +56,32 @@ func findModel(ctx context.Context, config Config) (model, error) {
 	return model{repository, filepath.Join(dir, tokenizerFile), filepath.Join(dir, path.Base(weightsFile))}, nil
 }
 
+// hubModel keeps what it first fetched, so a branch that moves changes no stored vector's meaning.
+func hubModel(ctx context.Context, config Config) (model, error) {
+	name, version, _ := strings.Cut(config.Repository, "@")
+	version = cmp.Or(version, "main")
+	dir, err := provision.Once(ctx, "model", config.Repository, func(dir string) error {
+		return provision.Step(config.Progress, "Downloading the embedding model "+config.Repository, func() error {
+			if err := download(ctx, name, version, tokenizerFile, "", dir); err != nil {
+				return err
+			}
+			return download(ctx, name, version, weightsFile, "", dir)
+		})
+	})
+	if err != nil {
+		return model{}, fmt.Errorf("%w\n%s must be a folder, or a repository on the hub that holds %s and %s", err, name, tokenizerFile, weightsFile)
+	}
+	return localModel(dir)
+}
+
 // download follows the hub's own settings for its address and its timeout.
-func download(ctx context.Context, file, digest, dir string) error {
+func download(ctx context.Context, name, version, file, digest, dir string) error {
 	hub := strings.TrimRight(cmp.Or(os.Getenv("HF_ENDPOINT"), "https://huggingface.co"), "/")
 	patience, _ := time.ParseDuration(os.Getenv("HF_HUB_DOWNLOAD_TIMEOUT") + "s") // Zero, the default, if unset.
 	return provision.File{
-		URL:      hub + "/" + path.Join(repository, "resolve", revision, file),
+		URL:      hub + "/" + path.Join(name, "resolve", version, file),
 		SHA256:   digest,
+		Unpinned: digest == "",
 		Patience: patience,
 	}.Download(ctx, filepath.Join(dir, path.Base(file)))
 }

@@ -3,7 +3,6 @@ package embedding
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"sync"
 
@@ -63,32 +62,25 @@ func (n *network) embed(tokens []int64) ([]float32, error) {
 		defer destroy(input)
 		inputs = append(inputs, input)
 	}
-	states, err := ort.NewEmptyTensor[float32](ort.NewShape(1, length, Dimensions))
-	if err != nil {
+	outputs := []ort.Value{nil}
+	if err := n.session.Run(inputs, outputs); err != nil {
 		return nil, err
 	}
-	defer destroy(states)
-	if err := n.session.Run(inputs, []ort.Value{states}); err != nil {
-		return nil, err
+	defer destroy(outputs[0])
+	states, ok := outputs[0].(*ort.Tensor[float32])
+	if !ok || len(states.GetData()) < len(tokens) {
+		return nil, errors.New("the model does not give a state of 32-bit floats for each token")
 	}
-	return pool(states.GetData()), nil
+	return unit(sum(states.GetData(), len(states.GetData())/len(tokens)))
 }
 
-// pool returns the direction of the mean of the tokens' states, which is that of their sum.
-func pool(states []float32) []float32 {
-	vector := make([]float32, Dimensions)
-	for state := range slices.Chunk(states, Dimensions) {
+// sum adds the tokens' states, which gives the direction of their mean.
+func sum(states []float32, width int) []float32 {
+	vector := make([]float32, width)
+	for state := range slices.Chunk(states, width) {
 		for i, value := range state {
 			vector[i] += value
 		}
-	}
-	var squares float64
-	for _, value := range vector {
-		squares += float64(value) * float64(value)
-	}
-	norm := float32(math.Sqrt(squares))
-	for i := range vector {
-		vector[i] /= norm
 	}
 	return vector
 }

@@ -24,6 +24,8 @@ type File struct {
 	URL string
 	// SHA256 is the digest, in hex, that the contents must have.
 	SHA256 string
+	// Unpinned accepts any contents, for a file that the user chose.
+	Unpinned bool
 	// Patience is how long the server may stay silent; 30 seconds if zero.
 	Patience time.Duration
 }
@@ -39,7 +41,7 @@ func (f File) Download(ctx context.Context, path string) error {
 	if err := errors.Join(err, saved.Close()); err != nil {
 		return err
 	}
-	if got := hex.EncodeToString(hash.Sum(nil)); got != f.SHA256 {
+	if got := hex.EncodeToString(hash.Sum(nil)); !f.Unpinned && got != f.SHA256 {
 		return fmt.Errorf("download %s: its SHA-256 is %s, not the expected %.64q", f.URL, got, f.SHA256)
 	}
 	return nil

@@ -30,6 +30,8 @@ import (
 type Config struct {
 	Dir      string
 	Listen   string
+	Model    embedding.Config
+	NoModel  bool
 	Progress io.Writer
 	Logger   *slog.Logger
 }
@@ -75,11 +77,9 @@ func Run(ctx context.Context, config Config) error {
 	if err != nil {
 		return err
 	}
-	if model, err := embedding.Open(ctx, embedding.Config{Progress: config.Progress}); err == nil {
+	if model := openModel(ctx, config); model != nil {
 		defer model.Close()
 		marketConfig.Embedder = model
-	} else if ctx.Err() == nil {
-		_, _ = fmt.Fprintf(config.Progress, "Search will match words only, since the embedding model is missing: %v\n", err)
 	}
 
 	host, _, _ := net.SplitHostPort(config.Listen)
@@ -107,6 +107,19 @@ func Run(ctx context.Context, config Config) error {
 		return err
 	}
 	return context.Cause(ctx)
+}
+
+// openModel returns nil if the sandbox must do without one.
+func openModel(ctx context.Context, config Config) embedding.Model {
+	if config.NoModel {
+		return nil
+	}
+	config.Model.Progress = config.Progress
+	model, err := embedding.Open(ctx, config.Model)
+	if err != nil && ctx.Err() == nil {
+		_, _ = fmt.Fprintf(config.Progress, "Search will match words only, since the embedding model is missing: %v\n", err)
+	}
+	return model
 }
 
 // prepare migrates the database, and gives the market's keys what they need on the chain.
