@@ -100,6 +100,8 @@ var explanations = map[replay.Code]string{
 	replay.CodeNoMatch:         "the site found nothing for the probe",
 	verify.CodeEmpty:           "the site found nothing for the probe",
 	verify.CodeRobots:          "the site's robots.txt does not allow the check",
+	verify.CodePrivateAddress:  "the site is at a private address",
+	verify.CodeInputIgnored:    "the answer no longer depends on the inputs",
 	replay.CodeLoginRequired:   "the site asked for a login",
 	replay.CodeUnauthorized:    "the site asked for a login",
 	replay.CodePaymentRequired: "the site asked for payment",

@@ -12,10 +12,11 @@ import (
 )
 
 // record counts a verdict, unless its lease was lost or its version was replaced or removed meanwhile.
+// A check that the market's own pacing put off is tried again when the lease ends.
 func (s *Service) record(ctx context.Context, r result) error {
 	return s.edit(ctx, r.skill, func(e *edit) error {
 		held, err := r.endTurn(ctx, e.tx, e.now)
-		if err != nil || !held || e.version != r.version || e.removed() {
+		if err != nil || !held || e.version != r.version || e.removed() || r.verdict.Code == verify.CodeBusy {
 			return err
 		}
 		batch := &pgx.Batch{}
