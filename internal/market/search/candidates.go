@@ -53,16 +53,16 @@ const (
 	byIndex         = distances + `ORDER BY distance`
 	byFilteredIndex = distances + `WHERE ` + isFindable + ` ORDER BY distance`
 	// OFFSET keeps the planner from the HNSW index.
-	scan       = `SELECT entry, distance FROM skills JOIN search_entries ON skill = skills.id, LATERAL (` + distances + `WHERE entry = search_entries.id OFFSET 0) vectors WHERE ` + filter
-	byScan     = scan + ` ORDER BY distance`
-	bySiteScan = scan + ` AND skills.site = $1 ORDER BY distance`
+	ownVector = `, LATERAL (` + distances + `WHERE entry = (SELECT id FROM search_entries WHERE skill = skills.id) OFFSET 0) vectors `
+	byScan    = `SELECT entry, distance FROM skills` + ownVector + `WHERE ` + filter + ` ORDER BY distance`
+	amongFew  = `SELECT entry, distance FROM unnest($8::text[]) skills (id)` + ownVector + `ORDER BY distance`
 )
 
 // Neighbours is how many of the nearest vectors a search of the default limit ranks.
 const Neighbours = 40
 
 // candidates returns the lexical matches and the query's nearest neighbours. Where
-// the index comes up short, as under a selective filter, every findable row is compared.
+// the index comes up short, every findable row is compared.
 func (s *Service) candidates(ctx context.Context, q query, matches []int64) (found []candidate, err error) {
 	if q.vector == nil {
 		return collect(ctx, s.DB, scanCandidate,
@@ -72,16 +72,16 @@ func (s *Service) candidates(ctx context.Context, q query, matches []int64) (fou
 	if err != nil {
 		return nil, err
 	}
-	ways := []string{byIndex, byFilteredIndex, byScan}
-	if q.site != "" {
-		ways = []string{bySiteScan}
+	wanted := Neighbours + max(q.limit-defaultLimit, 0)
+	ways, args := []string{byIndex, byFilteredIndex, byScan}, q.filterArgs(matches, pgvector.NewVector(q.vector), wanted)
+	if q.few != nil {
+		ways, args = []string{amongFew}, append(args, q.few)
 	} else if q.filtered() {
 		ways = ways[1:]
 	}
-	wanted := Neighbours + q.limit - defaultLimit
 	for _, way := range ways {
 		sql := fmt.Sprintf(candidatesSQL, fmt.Sprintf(withNearest, table, fmt.Sprintf(way, table)))
-		if found, err = collect(ctx, s.DB, scanCandidate, sql, q.filterArgs(matches, pgvector.NewVector(q.vector), wanted)...); err != nil {
+		if found, err = collect(ctx, s.DB, scanCandidate, sql, args...); err != nil {
 			return nil, err
 		}
 		near := 0

@@ -2,7 +2,10 @@ package search
 
 import (
 	"cmp"
+	"context"
 	"strings"
+
+	"github.com/jackc/pgx/v5"
 
 	"github.com/wayfare-market/wayfare/internal/market/fault"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
@@ -25,6 +28,8 @@ type query struct {
 	writes, login *bool
 	maxPrice      *usdc.Amount
 
+	// few lists the skills that pass a selective filter, and is nil for any other.
+	few   []string
 	terms []term
 	// vector is nil if the model gave none.
 	vector []float32
@@ -69,6 +74,22 @@ func (q query) filterArgs(more ...any) []any {
 
 func (q query) filtered() bool {
 	return q.site != "" || q.writes != nil || q.login != nil || q.maxPrice != nil
+}
+
+// mostCompared is how many skills are compared one by one, rather than through an index.
+const mostCompared = 2000
+
+// narrow returns the skills that pass q's filter, or nil if they are many.
+func (s *Service) narrow(ctx context.Context, q query) (few []string, err error) {
+	if !q.filtered() {
+		return nil, nil
+	}
+	// This mode plans for the filter's values, so a site's index is used.
+	args := append([]any{pgx.QueryExecModeCacheDescribe}, q.filterArgs(mostCompared+1)...)
+	if err := s.DB.QueryRow(ctx, `SELECT ARRAY(SELECT id FROM skills WHERE `+filter+` LIMIT $5)`, args...).Scan(&few); err != nil || len(few) > mostCompared {
+		return nil, err
+	}
+	return few, nil
 }
 
 func (q query) message(found int) string {

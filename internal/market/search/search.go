@@ -81,6 +81,9 @@ func (s *Service) ranked(ctx context.Context, request api.SearchRequest) (query,
 	if err != nil {
 		return q, nil, err
 	}
+	if q.few, err = s.narrow(ctx, q); err != nil {
+		return q, nil, fmt.Errorf("apply the filters: %w", err)
+	}
 	var embedding sync.WaitGroup
 	var vector []float32
 	embedding.Go(func() { vector = s.embedQuery(ctx, request.Query) })

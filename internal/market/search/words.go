@@ -14,6 +14,8 @@ const (
 	maxTerms = 16
 	// postingsPerTerm is how far down each term's entries a search reads.
 	postingsPerTerm = 128
+	// spareMatches is how many more matches than results are ranked.
+	spareMatches = 10
 )
 
 // A term is a stem of the query.
@@ -52,26 +54,26 @@ const (
 		SELECT entry FROM terms, LATERAL (
 			SELECT entry, weight FROM search_postings WHERE term = lexeme COLLATE "C" AND ` + isFindable + ` ORDER BY weight DESC LIMIT $8) postings
 		GROUP BY entry ORDER BY sum(idf * weight) DESC, entry LIMIT $7)`
-	sitePostings = termsSQL + `(
-		SELECT search_entries.id FROM skills JOIN search_entries ON skill = skills.id, unnest(terms, weights) postings (term, weight), terms
-		WHERE skills.site = $1 AND ` + filter + ` AND term = lexeme
-		GROUP BY 1 ORDER BY sum(idf * weight) DESC, 1 LIMIT least($7::int, $8::int))`
+	fewPostings = termsSQL + `(
+		SELECT entry FROM unnest($8::text[]) few, LATERAL (
+			SELECT id AS entry, (SELECT sum(idf * weights[array_position(terms, lexeme)]) FROM terms) AS score FROM search_entries WHERE skill = few LIMIT 1) scored
+		WHERE score > 0 AND ` + isFindable + ` ORDER BY score DESC, entry LIMIT $7)`
 )
 
 // matchWords returns the query's terms, and the entries that BM25 puts first.
 func (s *Service) matchWords(ctx context.Context, q query) (terms []term, entries []int64, err error) {
-	ways := []string{heaviestPostings, findablePostings}
-	if q.site != "" {
-		ways = []string{sitePostings}
+	wanted := q.limit + spareMatches
+	ways, among := []string{heaviestPostings, findablePostings}, any(postingsPerTerm)
+	if q.few != nil {
+		ways, among = []string{fewPostings}, q.few
 	} else if q.filtered() {
 		ways = ways[1:]
 	}
-	wanted := q.limit + 10
 	for _, sql := range ways {
 		var stems []string
 		var idfs []float64
-		_, err = collect(ctx, s.DB, func(row pgx.CollectableRow) (struct{}, error) { return struct{}{}, row.Scan(&stems, &idfs, &entries) },
-			sql, q.filterArgs(spaced(q.text), maxTerms, wanted, postingsPerTerm)...)
+		scan := func(row pgx.CollectableRow) (struct{}, error) { return struct{}{}, row.Scan(&stems, &idfs, &entries) }
+		_, err = collect(ctx, s.DB, scan, sql, q.filterArgs(spaced(q.text), maxTerms, wanted, among)...)
 		terms = make([]term, len(idfs))
 		for i, idf := range idfs {
 			terms[i] = term{stems[i], idf}
