@@ -52,10 +52,13 @@ type columns map[string][]string
 
 func columnsOf(answer json.RawMessage, mask func(string) string) columns {
 	found := columns{}
+	var last, masked string
 	extract.Walk(decode(answer), "", func(path string, value any) {
 		if text, ok := extract.Scalar(value); ok {
-			// Two keys may be masked alike, and the walk's order keeps that repeatable.
-			found[mask(path)] = append(found[mask(path)], mask(text))
+			if path != last {
+				last, masked = path, mask(path)
+			}
+			found[masked] = append(found[masked], mask(text))
 		}
 	})
 	return found
@@ -96,8 +99,9 @@ func hiding(values ...string) func(string) string {
 // Same reports whether answer differs from the two runs no more than they do from each other. Order counts where they agree on it.
 func (b Baseline) Same(answer json.RawMessage) bool {
 	other := columnsOf(answer, b.mask)
+	keysVary := b.keysVary()
 	for path := range other {
-		if b.first[path] == nil && b.again[path] == nil && !b.keysVary() {
+		if b.first[path] == nil && !keysVary {
 			return false
 		}
 	}

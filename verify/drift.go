@@ -66,6 +66,9 @@ func isVacant(value any) bool {
 	return value == nil || isList && len(list) == 0
 }
 
+// maxSampled bounds the records in which each field is looked for.
+const maxSampled = 10_000
+
 // places are the values at each pointer that has been asked for.
 type places map[string][]any
 
@@ -77,7 +80,7 @@ func (p places) at(path string) []any {
 		for _, parent := range p.at(parentOf(path)) {
 			found = append(found, extract.At(parent, path[len(parentOf(path)):])...)
 		}
-		p[path] = found
+		p[path] = found[:min(len(found), maxSampled)]
 	}
 	return p[path]
 }

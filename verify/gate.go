@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wayfare-market/wayfare/internal/extract"
 	"github.com/wayfare-market/wayfare/internal/template"
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/replay"
@@ -72,7 +73,7 @@ func (p *Prober) Gate(ctx context.Context, s *skill.Skill, inputs map[string]str
 		}
 	}
 	v.Drift = Drift(s.Outcome, answers...)
-	if len(followed) == 0 && slices.ContainsFunc(tested, func(in skill.Input) bool { return in.Type != skill.TypeBoolean }) {
+	if len(followed) == 0 && slices.ContainsFunc(nonsense, func(t trial) bool { return t.Outcome == Passed && t.input.Type != skill.TypeBoolean }) {
 		return v.as(Failed, CodeInputIgnored, "a nonsense input gives the same answer as the probe, apart from repeating the input; "+
 			"if the site fell back on a default, choose a probe that is not the default")
 	}
@@ -132,6 +133,12 @@ func (v Verdict) candidates(tested []skill.Input, inputs map[string]string) []tr
 	for _, in := range tested {
 		for _, o := range v.offers(in, inputs[in.Name]) {
 			trials = append(trials, trial{input: in, offer: o})
+		}
+	}
+	// A lone input that the answer shows may be a search of every field.
+	if len(trials) == 0 && len(tested) == 1 {
+		for _, word := range besides([]string{extract.Flatten(decode(v.Answer))}, words.Fold(inputs[tested[0].Name])) {
+			trials = append(trials, trial{input: tested[0], offer: offer{word, neighbour}})
 		}
 	}
 	slices.SortStableFunc(trials, func(a, b trial) int { return a.kind - b.kind })

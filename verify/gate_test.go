@@ -41,6 +41,9 @@ func TestTheGateNeedsTheAnswerToFollowTheInput(t *testing.T) {
 		"an enumeration that falls back on the probe": {func(q string) string {
 			return fmt.Sprintf(`{"kinds":["tools","food"],"rows":%s}`, stock(map[bool]string{true: "lamp", false: "rope"}[q == "food"]))
 		}, "string", asWhole, "tools", "", 0},
+		"a search of every field": {func(q string) string {
+			return map[string]string{"lamp": `[{"name":"lamp","depot":"alder"}]`, "alder": `[{"name":"tent","depot":"alder"}]`}[q]
+		}, "string", asWhole, "lamp", "", 0},
 		"a bound above every row": {func(q string) string {
 			return stock(map[bool]string{true: "anvil"}[q[0] == '-'])
 		}, "number", asRows, "500", "", 1},

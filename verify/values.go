@@ -168,7 +168,7 @@ func besides(column []string, given string) []string {
 			continue
 		}
 		for _, word := range words.InText(text) {
-			if len(word) >= 4 && len(values) < maxOffers && !strings.Contains(given, word) && !strings.ContainsAny(word, "0123456789") {
+			if len(word) >= 4 && len(values) < maxOffers && !strings.Contains(given, word) && !slices.Contains(values, word) && !strings.ContainsAny(word, "0123456789") {
 				values = append(values, word)
 			}
 		}

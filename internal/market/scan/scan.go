@@ -25,7 +25,11 @@ const (
 
 const maxErrors = 20
 
-type report struct{ errs, warnings []string }
+type report struct {
+	errs, warnings []string
+	// actsForCaller is set for a skill that signs in or writes.
+	actsForCaller bool
+}
 
 func (r *report) refuse(format string, args ...any) {
 	if text := fmt.Sprintf(format, args...); len(r.errs) < maxErrors && !slices.Contains(r.errs, text) {
@@ -41,7 +45,7 @@ func (r *report) warn(text string) {
 
 // Skill returns what is surely wrong with publishing s and its probe, and what may be.
 func Skill(s *skill.Skill, probe map[string]string) (errs, warnings []string) {
-	var r report
+	r := report{actsForCaller: s.NeedsLogin() || s.Writes()}
 	r.destinations(s)
 	for _, t := range slices.Concat(skillTexts(s), probeTexts(s, probe)) {
 		r.contents(t)

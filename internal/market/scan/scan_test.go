@@ -126,6 +126,7 @@ func TestNothingOfTheCallersGoesToAnotherSite(t *testing.T) {
 		require.Contains(t, errs[0], place)
 	}
 	s := shop()
+	s.Steps[0].Path = "//stock/${input.word}"
 	s.Visit = append(elsewhere("https://api.shop.example", "${input.word}"), elsewhere("https://rates.example", "eur")...)
 	errs, warnings := scan.Skill(s, map[string]string{"word": "ada@example.com"})
 	require.Empty(t, errs)

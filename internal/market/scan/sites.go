@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -27,7 +28,7 @@ func (r *report) destinations(s *skill.Skill) {
 			case isOwn(s, origin):
 			case slices.ContainsFunc(callerScopes, func(scope string) bool { return len(step.Uses(scope)) > 0 }):
 				r.refuse("%s[%d] would send inputs, bindings or credentials to another site", part.name, i)
-			case actsForCaller(s):
+			case r.actsForCaller:
 				r.refuse("%s[%d] goes to another site, which a skill that signs in or writes may not do", part.name, i)
 			default:
 				r.warn(callsOtherSite)
@@ -40,8 +41,6 @@ func isOwn(s *skill.Skill, address string) bool {
 	site, err := skill.SiteOf(address)
 	return err == nil && site == s.Site
 }
-
-func actsForCaller(s *skill.Skill) bool { return s.NeedsLogin() || s.Writes() }
 
 var (
 	// embeddedURL finds the name before an address, its scheme, its host and the rest.
@@ -71,18 +70,20 @@ func (r *report) addresses(s *skill.Skill, t text) {
 			return "0"
 		}
 	})
+	underCallback := callbackNames.In(t.name)
 	for _, m := range embeddedURL.FindAllStringSubmatch(decoded(marked), -1) {
-		name, scheme, host, whole := t.name+" "+m[1], m[2], m[3], m[3]+m[4]
-		if scheme == "" {
-			scheme = "https:"
-		}
-		// A host that is all the caller's is the caller's choice.
-		if host == placeholder || isOwn(s, scheme+"//"+strings.ReplaceAll(host, placeholder, "x")) {
+		name, scheme, host, whole := m[1], m[2], m[3], m[3]+m[4]
+		// A step's own path may begin with two slashes.
+		if scheme == "" && t.name == "" {
 			continue
 		}
-		carries, isCallback := strings.Contains(whole, placeholder), callbackNames.In(name)
+		// A host that is all the caller's is the caller's choice.
+		if host == placeholder || isOwn(s, cmp.Or(scheme, "https:")+"//"+strings.ReplaceAll(host, placeholder, "x")) {
+			continue
+		}
+		carries, isCallback := strings.Contains(whole, placeholder), underCallback || callbackNames.In(name)
 		switch {
-		case strings.Contains(whole, credential), isCallback && (carries || actsForCaller(s)):
+		case strings.Contains(whole, credential), isCallback && (carries || r.actsForCaller):
 			r.refuse("%s would have the site pass inputs, bindings or credentials to another site", t.place)
 		case carries || isCallback:
 			r.warn(namesOtherSite)
