@@ -69,7 +69,7 @@ func (c *claim) takeSkill(ctx context.Context, tx pgx.Tx, now time.Time) error {
 			UPDATE skills SET due_at = $3 WHERE id = (
 				SELECT id FROM skills WHERE site = $2 AND `+dueSkill+` ORDER BY due_at LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED)
 			RETURNING id, version, probes)
-		SELECT id, version, probes, source FROM taken JOIN versions ON (skill, number) = (id, version)`, now, c.site, c.until).
+		SELECT id, version, taken.probes, source FROM taken JOIN versions ON (skill, number) = (id, version)`, now, c.site, c.until).
 		Scan(&c.skill, &c.version, &c.probes, &c.source)
 	if errors.Is(err, pgx.ErrNoRows) {
 		_, err = tx.Exec(ctx, `DELETE FROM sweep_turns WHERE site = $1`, c.site)
