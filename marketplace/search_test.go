@@ -1,12 +1,15 @@
 package marketplace_test
 
 import (
+	"encoding/json"
+	"net/http"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/wayfare-market/wayfare/internal/embedding"
 	"github.com/wayfare-market/wayfare/internal/market"
+	"github.com/wayfare-market/wayfare/internal/market/accounts"
 	"github.com/wayfare-market/wayfare/internal/testenv/testmarket"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
@@ -45,4 +48,49 @@ func TestWithoutAModelSearchMatchesWordsAndSaysSo(t *testing.T) {
 		require.True(t, found.Lexical)
 		require.Len(t, found.Results, want, query)
 	}
+}
+
+func TestResolveIsPaidLikeASearchAndShowsNothingThatAnInstallSells(t *testing.T) {
+	t.Parallel()
+	m := testmarket.New(t)
+	listing := m.List(m.Buyer(0), "Look up train departures from a station")
+	buyer := m.Buyer(usdc.Dollar)
+
+	chosen, receipt, err := buyer.Resolve(t.Context(), api.ResolveRequest{Intent: "train departures", Writes: new(false)})
+	require.NoError(t, err)
+	require.Equal(t, usdc.Amount(1000), receipt.Amount)
+	require.Equal(t, api.Resolved, chosen.Status)
+	require.Equal(t, listing, chosen.Skill.Listing)
+	require.False(t, chosen.Skill.Owned)
+	shown, err := json.Marshal(chosen)
+	require.NoError(t, err)
+	for _, sold := range []string{"/stock", `"q"`, "${input"} {
+		require.NotContains(t, string(shown), sold)
+	}
+
+	chosen, _, err = buyer.Resolve(t.Context(), api.ResolveRequest{Intent: "train departures", Writes: new(true)})
+	require.NoError(t, err)
+	require.Equal(t, api.NoFit, chosen.Status)
+	require.Contains(t, chosen.Message, "filters")
+	require.Equal(t, usdc.Amount(2000), m.InBook(accounts.SearchRevenue))
+}
+
+func TestASearchThatCannotBeAnsweredIsRefusedBeforePayment(t *testing.T) {
+	t.Parallel()
+	m := testmarket.New(t)
+	for _, c := range []struct{ path, body, cause string }{
+		{"/v1/search", `{"query":" "}`, "query"},
+		{"/v1/search", `{"query":"a","limit":51}`, "limit"},
+		{"/v1/search", `{"query":"a","max_price":0}`, "max_price"},
+		{"/v1/search", `{"query":"a","max_price":0.01}`, "max_price"},
+		{"/v1/search", `{"query":"a","site":"two words"}`, "site"},
+		{"/v1/search", `{"query":"a","site":"a%ff.example"}`, "site"},
+		{"/v1/intent/resolve", `{"query":"a"}`, "intent"},
+		{"/v1/intent/resolve", `{"intent":"a\u0000"}`, "NUL"},
+	} {
+		reply := m.Post(c.path, c.body, nil)
+		require.Equal(t, http.StatusBadRequest, reply.Status, c.body)
+		require.Contains(t, reply.Body, c.cause)
+	}
+	require.Equal(t, http.StatusPaymentRequired, m.Post("/v1/intent/resolve", `{"intent":"a"}`, nil).Status)
 }

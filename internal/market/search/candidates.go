@@ -28,7 +28,9 @@ type candidate struct {
 	// The tie-breakers, in order.
 	completeness, schemaQuality, record float64
 
-	score api.Score
+	// relevance is what the floor is applied to.
+	relevance float64
+	score     api.Score
 }
 
 // candidatesSQL reads the entries that %s gives, as entry, near and cosine.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/jackc/pgx/v5"
 
@@ -57,7 +58,7 @@ func parse(r api.SearchRequest) (q query, err error) {
 		if !strings.Contains(site, "://") {
 			site = "https://" + site
 		}
-		if q.site, err = skill.SiteOf(site); err != nil || len(q.site) > maxSiteBytes {
+		if q.site, err = skill.SiteOf(site); err != nil || len(q.site) > maxSiteBytes || strings.ContainsRune(q.site, utf8.RuneError) {
 			return q, fault.Invalid.Errorf("the site must be a domain such as example.com, a host and port, or a URL")
 		}
 	}

@@ -25,7 +25,7 @@ const (
 // rank drops the candidates under the floor, and sorts the rest by score (§3.3).
 // Totals have three decimals, so that a difference that means nothing is a tie.
 func rank(candidates []candidate, weights policy.Rank, now time.Time) []candidate {
-	candidates = slices.DeleteFunc(candidates, func(c candidate) bool { return c.score.Similarity < weights.Floor || c.score.Similarity == 0 })
+	candidates = slices.DeleteFunc(candidates, func(c candidate) bool { return c.relevance < weights.Floor || c.relevance == 0 })
 	for i := range candidates {
 		candidates[i].score = candidates[i].scored(weights, now)
 	}

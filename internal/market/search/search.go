@@ -97,7 +97,7 @@ func (s *Service) ranked(ctx context.Context, request api.SearchRequest) (query,
 	if err != nil {
 		return q, nil, fmt.Errorf("find candidates: %w", err)
 	}
-	fuse(q, candidates)
+	fuse(q.terms, candidates)
 	ranked := rank(candidates, current.Rank, s.Now())
 	if len(ranked) == 0 && q.site != "" {
 		s.countMiss(ctx, q.site)

@@ -158,3 +158,24 @@ func TestOddTextIsSearchedAndIndexedAsText(t *testing.T) {
 	}
 	require.Empty(t, f.replica(nil).ids("the"))
 }
+
+func TestNamesAndQuotationsCountAsValues(t *testing.T) {
+	for text, want := range map[string]string{
+		"Who directed Blue Velvet? Show the cast":  "blue velvet",
+		"Play what's in 'late night' on the radio": "late night",
+		"List my orders. Cancel the last":          "",
+	} {
+		require.Equal(t, want, spaced(likelyValues(text)), text)
+	}
+}
+
+func TestASkillDoesNotReachTheFloorThroughItsNeighbours(t *testing.T) {
+	candidates := []candidate{
+		{skill: "train", site: "a", cosine: new(0.6), terms: []string{"train"}, weights: []float32{1}},
+		{skill: "soup", site: "a", cosine: new(0.25)},
+	}
+	fuse([]term{{"train", 1}}, candidates)
+	ranked := rank(candidates, policy.Default().Rank, time.Time{})
+	require.Len(t, ranked, 1)
+	require.InDelta(t, 0.88, ranked[0].score.Similarity, 1e-9)
+}

@@ -2,7 +2,9 @@ package search
 
 import (
 	"context"
+	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/jackc/pgx/v5"
 
@@ -21,21 +23,36 @@ const (
 // A term is a stem of the query.
 type term struct {
 	stem string
-	// idf is BM25's weight for it, or 0 if no skill has it.
-	idf float64
+	// weight is its inverse document frequency, halved if it looks like an input's value.
+	weight float64
 }
 
 // spaced gives PostgreSQL's parser plain words, in which it sees no URL, tag or path.
 func spaced(text string) string { return strings.Join(words.Of(text), " ") }
 
-// termsSQL names the terms of the text in $5.
+// likelyValue finds what is quoted, or capitalised within a sentence. In "who directed
+// Blue Velvet" the rarest words are a value, and say least about the skill.
+var likelyValue = regexp.MustCompile(`[^.?!\s]\s+\p{Lu}\pL*(?:\s+\p{Lu}\pL*)*|\B['"‘“][^'"’”]{1,40}['"’”]`)
+
+func likelyValues(text string) string {
+	var values []string
+	for _, match := range likelyValue.FindAllString(text, -1) {
+		// The first character only marks where the value begins.
+		_, size := utf8.DecodeRuneInString(match)
+		values = append(values, match[size:])
+	}
+	return strings.Join(values, " ")
+}
+
+// termsSQL names the terms of the text in $5, whose likely values are in $9. Those that some skill has come first, by weight.
 const termsSQL = `
 	WITH terms AS MATERIALIZED (
-		SELECT lexeme, coalesce(ln(1 + (total - entries + 0.5::float8) / (entries + 0.5::float8)), 0) AS idf
+		SELECT lexeme, ln((coalesce(total, 0) + 1) / (coalesce(entries, 0) + 0.5::float8))
+			* CASE WHEN lexeme = ANY((SELECT tsvector_to_array(to_tsvector('english', $9)))::text[]) THEN 0.5 ELSE 1 END AS idf
 		FROM unnest(tsvector_to_array(to_tsvector('english', $5))) lexeme
 		LEFT JOIN LATERAL (SELECT entries FROM search_terms WHERE term = lexeme COLLATE "C" AND entries > 0 LIMIT 1) known ON true,
 			LATERAL (SELECT (SELECT entries FROM search_terms WHERE term = '') AS total) catalogue
-		ORDER BY idf DESC, lexeme LIMIT $6)
+		ORDER BY entries IS NULL, idf DESC, lexeme LIMIT $6)
 	SELECT ARRAY(SELECT lexeme FROM terms), ARRAY(SELECT idf FROM terms), ARRAY`
 
 // isFindable is SQL for whether the entry in the column "entry" passes the filter.
@@ -73,7 +90,7 @@ func (s *Service) matchWords(ctx context.Context, q query) (terms []term, entrie
 		var stems []string
 		var idfs []float64
 		scan := func(row pgx.CollectableRow) (struct{}, error) { return struct{}{}, row.Scan(&stems, &idfs, &entries) }
-		_, err = collect(ctx, s.DB, scan, sql, q.filterArgs(spaced(q.text), maxTerms, wanted, among)...)
+		_, err = collect(ctx, s.DB, scan, sql, q.filterArgs(spaced(q.text), maxTerms, wanted, among, spaced(likelyValues(q.text)))...)
 		terms = make([]term, len(idfs))
 		for i, idf := range idfs {
 			terms[i] = term{stems[i], idf}
