@@ -61,13 +61,31 @@ func TestATakeDownRefundsEveryHeldSaleAndNoReleasedOne(t *testing.T) {
 	c.RequireReconciled()
 }
 
+func TestTheOperatorCannotTakeRevenueThatARefundMayNeed(t *testing.T) {
+	t.Parallel()
+	c, ctx := listChandler(t), t.Context()
+	operator := c.Buyer(1).Address
+	c.sell()
+	c.Wait(7 * 24 * time.Hour)
+	require.NoError(t, c.Checkout.ReleaseEarnings(ctx))
+	earned := c.InBook(accounts.InstallRevenue)
+	c.sell()
+	_, err := c.Payouts.TakeRevenue(ctx, "too-much", operator, earned+1)
+	require.ErrorContains(t, err, "waits for the holds")
+	_, err = c.Payouts.TakeRevenue(ctx, "all", operator, earned)
+	require.NoError(t, err)
+	require.NoError(t, c.moderate(trust.TakeDown))
+	require.Equal(t, earned, c.InBook(accounts.InstallRevenue))
+	c.RequireReconciled()
+}
+
 func TestWithdrawingAFailingSkillIsNoWayAroundTheRefund(t *testing.T) {
 	t.Parallel()
 	c := listChandler(t)
 	buyer, paid := c.sell()
 	c.site.Close()
 	c.sweeps(1)
-	_, err := c.DB.Exec(t.Context(), `UPDATE skills SET state = 'withdrawn'`)
+	_, err := c.Catalog.Withdraw(t.Context(), c.publisher.Address, c.submission)
 	require.NoError(t, err)
 	require.NoError(t, checkout.Refund(t.Context(), c.DB))
 	require.Equal(t, paid, c.balance(buyer))

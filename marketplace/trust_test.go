@@ -23,11 +23,12 @@ import (
 // A chandler is a site whose answers can change under a skill.
 type chandler struct {
 	*testmarket.Market
-	t         *testing.T
-	site      *httptest.Server
-	field     atomic.Value
-	publisher *testmarket.Buyer
-	id        string
+	t          *testing.T
+	site       *httptest.Server
+	field      atomic.Value
+	publisher  *testmarket.Buyer
+	submission string
+	id         string
 }
 
 var ropeProbe = map[string]string{"word": "rope"}
@@ -55,7 +56,7 @@ func listChandler(t *testing.T, options ...func(*market.Config)) *chandler {
 	c.publisher = c.Buyer(0)
 	submission := c.Publish(c.publisher, c.skill("caption"), ropeProbe)
 	require.Equal(t, api.SubmissionListed, submission.State, submission.Reason)
-	c.id = submission.Skill
+	c.submission, c.id = submission.ID, submission.Skill
 	return c
 }
 

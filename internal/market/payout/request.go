@@ -63,12 +63,16 @@ func (s Desk) TakeRevenue(ctx context.Context, name string, to sol.PublicKey, am
 			return nil, err
 		}
 		balances, err := ledger.Balances(ctx, tx, accounts.SearchRevenue, accounts.InstallRevenue, accounts.PayoutCharges, accounts.Drawings)
-		var revenue usdc.Amount
+		if err != nil {
+			return nil, err
+		}
+		refundable, err := checkout.RefundableRevenue(ctx, tx)
+		revenue := -refundable
 		for _, balance := range balances {
 			revenue += balance
 		}
 		if err == nil && revenue < amount {
-			err = fault.InsufficientFunds.Errorf("the market has %s of revenue left, not %s", revenue, amount)
+			err = fault.InsufficientFunds.Errorf("the market has %s of revenue left, not %s; %s more waits for the holds on its sales to end", max(revenue, 0), amount, refundable)
 		}
 		return []ledger.Posting{{From: accounts.Drawings, To: accounts.PayoutsInFlight, Amount: amount}}, err
 	}})

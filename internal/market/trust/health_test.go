@@ -9,6 +9,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/internal/market/adminlog"
 	"github.com/wayfare-market/wayfare/internal/market/policy"
+	"github.com/wayfare-market/wayfare/internal/market/review"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/verify"
 )
@@ -76,6 +77,18 @@ func TestHistoryIsPrunedPagedAndGivesThePercentiles(t *testing.T) {
 		numbers = append(numbers, check.Number)
 	}
 	require.Equal(t, []int{8, 7, 6, 5}, numbers)
+}
+
+func TestASkillIsKnownByTheAnswerOfItsLatestPass(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.list("https://shop.example", 1)
+	stock := []byte(`[{"name":"rope ladder"}]`)
+	w.sweep(verify.Verdict{Outcome: verify.Passed, Answer: stock}, verify.Verdict{Outcome: verify.Failed, Answer: []byte(`["closed today"]`)})
+	var answer review.Fingerprint
+	require.NoError(t, w.DB.QueryRow(t.Context(), `SELECT answer FROM skills`).Scan(&answer))
+	require.NotEmpty(t, answer)
+	require.Equal(t, review.FingerprintOf(stock), answer)
 }
 
 func TestADriftFlagsItsContributorsOnceAndLastsUntilAPass(t *testing.T) {

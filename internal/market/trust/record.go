@@ -20,7 +20,7 @@ func (s *Service) record(ctx context.Context, r result) error {
 			return err
 		}
 		batch := &pgx.Batch{}
-		e.queueHistory(batch, r.verdict)
+		e.queueHistory(batch, r)
 		e.queueContributors(batch, r.verdict)
 		if err := e.tx.SendBatch(ctx, batch).Close(); err != nil {
 			return fmt.Errorf("record the check of %s: %w", e.id, err)
@@ -34,8 +34,9 @@ func (s *Service) record(ctx context.Context, r result) error {
 	})
 }
 
-// queueHistory adds a check, forgets the oldest, and takes the times from the passes that are left.
-func (e *edit) queueHistory(batch *pgx.Batch, v verify.Verdict) {
+// queueHistory adds a check, forgets the oldest, and after a pass notes its answer and the times of those that are left.
+func (e *edit) queueHistory(batch *pgx.Batch, r result) {
+	v := r.verdict
 	batch.Queue(`
 		WITH added AS (
 			INSERT INTO checks (skill, number, version, outcome, code, drifted, took_ms, checked_at)
@@ -44,10 +45,10 @@ func (e *edit) queueHistory(batch *pgx.Batch, v verify.Verdict) {
 		e.id, e.version, v.Outcome, v.Code, drifted(v), float64(v.Took)/float64(time.Millisecond), e.now, e.policy.Trust.ChecksKept)
 	if v.Outcome == verify.Passed {
 		batch.Queue(`
-			UPDATE skills SET (p50_ms, p95_ms) = (
+			UPDATE skills SET answer = $2, (p50_ms, p95_ms) = (
 				SELECT percentile_cont(0.5) WITHIN GROUP (ORDER BY took_ms), percentile_cont(0.95) WITHIN GROUP (ORDER BY took_ms)
 				FROM checks WHERE skill = $1 AND outcome = 'passed')
-			WHERE id = $1`, e.id)
+			WHERE id = $1`, e.id, r.answer)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"runtime/debug"
 	"time"
 
+	"github.com/wayfare-market/wayfare/internal/market/review"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/verify"
@@ -28,6 +29,8 @@ const (
 type result struct {
 	claim
 	verdict verify.Verdict
+	// answer is how a repair will be known, should the skill break.
+	answer review.Fingerprint
 }
 
 // Sweep checks the skills that are due until none is left, or the deadline of ctx is near.
@@ -48,7 +51,7 @@ func (s *Service) Sweep(ctx context.Context) error {
 				break
 			}
 			running++
-			go func() { results <- result{*next, s.check(ctx, *next)} }()
+			go func() { results <- s.run(ctx, *next) }()
 		}
 		if running == 0 {
 			return failure
@@ -73,14 +76,19 @@ func hasTime(ctx context.Context) bool {
 	return !limited || time.Until(deadline) > windDown
 }
 
-func (s *Service) check(ctx context.Context, c claim) (verdict verify.Verdict) {
+func (s *Service) run(ctx context.Context, c claim) (r result) {
 	// Strangers wrote both the skill and the site's answer. Neither may end the process that moves money.
 	defer func() {
 		if cause := recover(); cause != nil {
 			s.Logger.ErrorContext(ctx, "a check panicked", "skill", c.skill, "cause", cause, "stack", string(debug.Stack()))
-			verdict = verify.Verdict{Outcome: verify.Inconclusive}
+			r = result{claim: c, verdict: verify.Verdict{Outcome: verify.Inconclusive}}
 		}
 	}()
+	verdict := s.check(ctx, c)
+	return result{c, verdict, review.FingerprintOf(verdict.Answer)}
+}
+
+func (s *Service) check(ctx context.Context, c claim) verify.Verdict {
 	parsed, err := skill.Parse(c.source)
 	if err != nil {
 		s.Logger.ErrorContext(ctx, "a listed skill cannot be read", "skill", c.skill, "error", err)
@@ -88,7 +96,7 @@ func (s *Service) check(ctx context.Context, c claim) (verdict verify.Verdict) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
-	verdict = s.Checker.Check(ctx, parsed, c.probes)
+	verdict := s.Checker.Check(ctx, parsed, c.probes)
 	if ctx.Err() != nil && verdict.Outcome != verify.Passed {
 		// The time may have gone on the market's own pacing.
 		return verify.Verdict{Outcome: verify.Inconclusive, Code: replay.CodeCancelled}
