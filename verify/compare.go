@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"maps"
 	"net/url"
 	"slices"
 	"strings"
@@ -52,16 +53,39 @@ type columns map[string][]string
 
 func columnsOf(answer json.RawMessage, mask func(string) string) columns {
 	found := columns{}
-	var last, masked string
-	extract.Walk(decode(answer), "", func(path string, value any) {
-		if text, ok := extract.Scalar(value); ok {
-			if path != last {
-				last, masked = path, mask(path)
-			}
-			found[masked] = append(found[masked], mask(text))
-		}
-	})
+	found.add("", []any{decode(answer)}, mask)
 	return found
+}
+
+// add takes all the values at a path together, so that each path is spelled once however many rows there are.
+func (c columns) add(path string, values []any, mask func(string) string) {
+	var texts []string
+	var items []any
+	members := map[string][]any{}
+	for _, value := range values {
+		switch value := value.(type) {
+		case []any:
+			items = append(items, value...)
+		case map[string]any:
+			for key, member := range value {
+				members[key] = append(members[key], member)
+			}
+		default:
+			if text, ok := extract.Scalar(value); ok {
+				texts = append(texts, mask(text))
+			}
+		}
+	}
+	if len(texts) > 0 {
+		c[path] = append(c[path], texts...)
+	}
+	if len(items) > 0 {
+		c.add(path+"/*", items, mask)
+	}
+	// Two keys may be masked alike, so their order matters.
+	for _, key := range slices.Sorted(maps.Keys(members)) {
+		c.add(extract.Child(path, mask(key)), members[key], mask)
+	}
 }
 
 // A Baseline is what two runs with the same inputs agree on. Whatever is

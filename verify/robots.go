@@ -114,8 +114,8 @@ func (t *transport) fetchRobots(asked *http.Request, origin string) (string, err
 		case status >= http.StatusInternalServerError:
 			return "", &refusal{Failed, replay.CodeServerError, reason}
 		}
-		target, err := request.URL.Parse(response.Header.Get("Location"))
-		if err != nil || response.StatusCode/100 != 3 || !strings.HasPrefix(target.Scheme, "http") {
+		target, _ := request.URL.Parse(response.Header.Get("Location")) // A malformed address leads to no file.
+		if target == nil || response.StatusCode/100 != 3 || !strings.HasPrefix(target.Scheme, "http") {
 			break
 		}
 		address = target.String()
