@@ -9,9 +9,9 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/api"
 )
 
-// Publish offers an installed skill to a market with probe, a public example of
-// its inputs, and waits for the verdict. The local copy is never touched.
-func (a *Agent) Publish(ctx context.Context, market api.Client, id string, probe map[string]string) (api.Submission, error) {
+// Publish offers an installed skill to a market on terms, whose YAML it fills in,
+// and waits for the verdict. The local copy is never touched.
+func (a *Agent) Publish(ctx context.Context, market api.Client, id string, terms api.PublishRequest) (api.Submission, error) {
 	s, err := a.Skill(id)
 	if err != nil {
 		return api.Submission{}, err
@@ -20,7 +20,8 @@ func (a *Agent) Publish(ctx context.Context, market api.Client, id string, probe
 	if err != nil {
 		return api.Submission{}, err
 	}
-	submission, err := market.Publish(ctx, api.PublishRequest{YAML: string(source), Probe: probe})
+	terms.YAML = string(source)
+	submission, err := market.Publish(ctx, terms)
 	for wait := 25 * time.Millisecond; err == nil && submission.State == api.SubmissionPending; wait = min(wait*3/2, 2*time.Second) {
 		if err = pause.For(ctx, wait); err == nil {
 			submission, err = market.Submission(ctx, submission.ID)

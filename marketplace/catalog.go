@@ -6,7 +6,6 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/wayfare-market/wayfare/internal/market/checkout"
-	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/x402/gate"
 	"github.com/wayfare-market/wayfare/x402/gate/echogate"
 )
@@ -45,18 +44,8 @@ func (s server) source(c echo.Context) error {
 	return answer(c, source, err)
 }
 
-func (s server) publish(c echo.Context) error {
+func (s server) versions(c echo.Context) error {
 	ctx := c.Request().Context()
-	request, err := decode[api.PublishRequest](c.Request())
-	if err != nil {
-		return err
-	}
-	submission, err := s.Catalog.Publish(ctx, checkout.SignerOf(ctx).Wallet, request)
-	return answer(c, submission, err)
-}
-
-func (s server) submission(c echo.Context) error {
-	ctx := c.Request().Context()
-	submission, err := s.Catalog.Submission(ctx, checkout.SignerOf(ctx).Wallet, c.Param("id"))
-	return answer(c, submission, err)
+	page, err := s.Catalog.Versions(ctx, checkout.SignerOf(ctx).Wallet, c.Param("id"), c.QueryParam("cursor"))
+	return answer(c, page, err)
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/wayfare-market/wayfare/internal/testenv/testmarket"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
-	"github.com/wayfare-market/wayfare/skill"
 )
 
 func requireProblem(t *testing.T, err error, status int) {
@@ -46,26 +45,9 @@ func TestOnlyASkillThatPassesItsProbeIsListed(t *testing.T) {
 
 	listed := m.Publish(publisher, s, map[string]string{"word": "rope"})
 	require.Equal(t, api.SubmissionListed, listed.State)
-	// 5000 + 15000 × 144000/530000 × (1/2 × 1 × 0.8) × 0.85
-	require.Equal(t, usdc.Amount(6385), listed.Listing.Price)
+	// Reliability is 0.5 + 0.4 × (1 + 0.32) / 2, so 5000 + 15000 × 144000/530000 × (1/2 × 1 × 0.764) × 0.85.
+	require.Equal(t, usdc.Amount(6323), listed.Listing.Price)
 	require.Equal(t, listed, m.Publish(publisher, s, map[string]string{"word": "rope"}))
-}
-
-func TestTheMarketRefusesWhatItCannotSafelyRun(t *testing.T) {
-	t.Parallel()
-	m := testmarket.New(t)
-	publisher := m.Buyer(0)
-	for name, change := range map[string]func(*skill.Skill){
-		"a write":      func(s *skill.Skill) { s.Steps[0].Method = http.MethodDelete; s.ID = s.DerivedID() },
-		"another's id": func(s *skill.Skill) { s.ID = "bank-example-0000000000000000" },
-	} {
-		s := m.ShopSkill("Find stock")
-		change(s)
-		source, err := s.Marshal()
-		require.NoError(t, err, name)
-		_, err = publisher.Publish(t.Context(), api.PublishRequest{YAML: string(source), Probe: map[string]string{"word": "rope"}})
-		requireProblem(t, err, http.StatusBadRequest)
-	}
 }
 
 func TestAnInstallIsSplitAndBoughtOncePerWallet(t *testing.T) {
@@ -85,10 +67,10 @@ func TestAnInstallIsSplitAndBoughtOncePerWallet(t *testing.T) {
 	}
 	installs.Wait()
 	kept := m.OnChain(buyer.Address) + m.InBook(accounts.Balance.Of(buyer.Address))
-	require.Equal(t, usdc.Dollar-6385, kept)
-	require.Equal(t, usdc.Amount(5427), m.InBook(accounts.Held.Of(publisher.Address)))
-	require.Equal(t, usdc.Amount(638), m.InBook(accounts.InstallRevenue))
-	require.Equal(t, usdc.Amount(320), m.InBook(accounts.Reserve))
+	require.Equal(t, usdc.Dollar-6323, kept)
+	require.Equal(t, usdc.Amount(5374), m.InBook(accounts.Held.Of(publisher.Address)))
+	require.Equal(t, usdc.Amount(632), m.InBook(accounts.InstallRevenue))
+	require.Equal(t, usdc.Amount(317), m.InBook(accounts.Reserve))
 	_, err = buyer.Source(t.Context(), listing.ID)
 	require.NoError(t, err)
 
@@ -105,12 +87,12 @@ func TestAnInstallIsSplitAndBoughtOncePerWallet(t *testing.T) {
 	require.Zero(t, m.InBook(accounts.Earnings.Of(publisher.Address)))
 	m.Wait(time.Minute)
 	require.NoError(t, m.Checkout.ReleaseEarnings(t.Context()))
-	require.Equal(t, usdc.Amount(5427), m.InBook(accounts.Earnings.Of(publisher.Address)))
+	require.Equal(t, usdc.Amount(5374), m.InBook(accounts.Earnings.Of(publisher.Address)))
 	m.RequireReconciled()
 
 	// Released earnings pay for the publisher's own searches.
 	_, receipt, err := publisher.Search(t.Context(), api.SearchRequest{Query: "stock"})
 	require.NoError(t, err)
 	require.Empty(t, receipt.Transaction)
-	require.Equal(t, usdc.Amount(4427), m.InBook(accounts.Earnings.Of(publisher.Address)))
+	require.Equal(t, usdc.Amount(4374), m.InBook(accounts.Earnings.Of(publisher.Address)))
 }

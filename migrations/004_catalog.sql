@@ -11,8 +11,11 @@ CREATE TABLE submissions (
     id           text PRIMARY KEY,
     wallet       text NOT NULL,
     site         text NOT NULL,
-    -- The id that was asked for, until the review finds which skill this is a version of.
+    -- The id that was asked for, and that of the skill which the review found it to be a version of.
+    target       text NOT NULL,
     skill        text NOT NULL,
+    -- The version that it became, for as long as it stands.
+    version      integer CHECK (version IS NULL OR state = 'listed'),
     source       bytea NOT NULL,
     probe        json NOT NULL,
     -- The contributor accepts a listing that the market cannot run.
@@ -25,6 +28,7 @@ CREATE TABLE submissions (
     submitted_at timestamptz NOT NULL
 );
 CREATE INDEX ON submissions (wallet, submitted_at);
+CREATE INDEX ON submissions (wallet) WHERE state = 'pending';
 CREATE INDEX ON submissions (site) WHERE state = 'pending';
 
 -- A skill's row repeats what its current version says, for search and the listing.
@@ -50,6 +54,8 @@ CREATE TABLE skills (
     rediscovery    bigint NOT NULL,
     -- The public example inputs that the market runs, as a list.
     probes         json NOT NULL,
+    -- Hashes of the words of its last answer, by which a repair is known.
+    answer         bigint[] NOT NULL DEFAULT '{}',
 
     state          text NOT NULL CHECK (state IN ('active', 'unverified', 'deprecated', 'disabled', 'taken_down', 'withdrawn')),
     reason         text NOT NULL DEFAULT '',
@@ -82,8 +88,10 @@ CREATE TABLE versions (
     wallet     text NOT NULL,
     -- It passed between two failures of the version before.
     repair     boolean NOT NULL,
-    -- Hashes of the words of its answer to the first probe.
-    answer     bigint[] NOT NULL,
+    -- What the listing goes back to if later versions are withdrawn.
+    probes     json NOT NULL,
+    caveats    text[] NOT NULL,
+    runnable   boolean NOT NULL,
     created_at timestamptz NOT NULL,
     PRIMARY KEY (skill, number)
 );

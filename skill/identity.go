@@ -54,8 +54,8 @@ func (s *Skill) Origins() []string {
 var notIDText = regexp.MustCompile(`[^a-z0-9]+`)
 
 // DerivedID returns the id that anybody who learns this skill arrives at. It
-// follows the site, the routes of the outcome and of any write, and where the
-// inputs go, but no name or prose. It is safe in a URL path and as a file name.
+// follows the site, the routes of the outcome and of any write, where the inputs
+// go and whether it needs a login, but no name or prose. It is safe in a URL path and as a file name.
 func (s *Skill) DerivedID() string {
 	var lines []string
 	for i, step := range s.Steps {
@@ -71,6 +71,10 @@ func (s *Skill) DerivedID() string {
 	}
 	for _, match := range s.Outcome.From.Where {
 		lines = append(lines, "where "+match.Path+" "+anonymous(match.Value))
+	}
+	// Such a skill is another outcome, and must not hold the id of one that anybody can run.
+	if s.NeedsLogin() || s.Writes() {
+		lines = append(lines, fmt.Sprintf("login %t write %t", s.NeedsLogin(), s.Writes()))
 	}
 	site := strings.Trim(notIDText.ReplaceAllString(s.Site, "-"), "-")
 	return fmt.Sprintf("%.60s-%.16s", site, hash(s.Site+"\n"+strings.Join(sortedSet(lines), "\n")))

@@ -11,6 +11,8 @@ func commands(a *app) []*cobra.Command {
 		runCommand(a),
 		resolveCommand(a),
 		publishCommand(a),
+		submissionsCommand(a),
+		versionsCommand(a),
 		feedbackCommand(a),
 		walletCommand(a),
 		vaultCommand(a),

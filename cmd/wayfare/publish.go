@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -11,6 +10,7 @@ import (
 
 func publishCommand(a *app) *cobra.Command {
 	var probe []string
+	var terms api.PublishRequest
 	cmd := &cobra.Command{
 		Use:   "publish SKILL",
 		Short: "Offer a skill to the market, and wait for its verdict",
@@ -21,23 +21,22 @@ and that have an answer. ` + "`wayfare export`" + ` shows exactly what else is s
 		Example: "  wayfare publish example-com-5f0c2d7e91ab3c44 --probe word=anchor",
 		Args:    cobra.ExactArgs(1),
 		RunE: a.atMarket(func(ctx context.Context, v visit, args []string) error {
-			inputs, err := parseInputs(probe)
-			if err != nil {
+			var err error
+			if terms.Probe, err = parseInputs(probe); err != nil {
 				return err
 			}
-			submission, err := v.agent.Publish(ctx, v.market, args[0], inputs)
-			if err != nil {
-				return err
+			submission, err := v.agent.Publish(ctx, v.market, args[0], terms)
+			if err == nil {
+				err = a.print(submission, describeSubmission(submission))
 			}
-			if submission.State == api.SubmissionListed && submission.Listing != nil {
-				return a.print(submission, fmt.Sprintf("%s is listed at %s.", args[0], submission.Listing.Price))
+			if err == nil && submission.State != api.SubmissionListed {
+				err = exitCode(exitFailed)
 			}
-			if err := a.print(submission, fmt.Sprintf("%s was rejected: %q", args[0], submission.Reason)); err != nil {
-				return err
-			}
-			return exitCode(exitFailed)
+			return err
 		}),
 	}
 	cmd.Flags().StringArrayVar(&probe, "probe", nil, "a public example input, as `NAME=VALUE`; repeat for each")
+	cmd.Flags().StringVar(&terms.Replaces, "replaces", "", "the `ID` of the listed skill that this one repairs or improves")
+	cmd.Flags().BoolVar(&terms.Unverified, "unverified", false, "list it even if the market cannot run it: a login, a write, or robots.txt")
 	return cmd
 }

@@ -43,6 +43,21 @@ func (c Client) Submission(ctx context.Context, id string) (Submission, error) {
 	return signed[Submission](ctx, c, http.MethodGet, "/v1/submissions/"+url.PathEscape(id), nil)
 }
 
+// Submissions returns a page of the wallet's submissions. The first page's cursor is empty.
+func (c Client) Submissions(ctx context.Context, cursor string) (Submissions, error) {
+	return signed[Submissions](ctx, c, http.MethodGet, "/v1/submissions?cursor="+url.QueryEscape(cursor), nil)
+}
+
+// WithdrawSubmission takes back one of the wallet's submissions, pending or listed.
+func (c Client) WithdrawSubmission(ctx context.Context, id string) (Submission, error) {
+	return signed[Submission](ctx, c, http.MethodDelete, "/v1/submissions/"+url.PathEscape(id), nil)
+}
+
+// Versions returns a page of a skill's history. The first page's cursor is empty.
+func (c Client) Versions(ctx context.Context, id, cursor string) (Versions, error) {
+	return signed[Versions](ctx, c, http.MethodGet, "/v1/skills/"+url.PathEscape(id)+"/versions?cursor="+url.QueryEscape(cursor), nil)
+}
+
 // Account returns what the market holds for the wallet.
 func (c Client) Account(ctx context.Context) (Account, error) {
 	return signed[Account](ctx, c, http.MethodGet, "/v1/account", nil)

@@ -72,4 +72,6 @@ type Change struct {
 // Versions are a skill's history, newest first.
 type Versions struct {
 	Versions []Version `json:"versions"`
+	// Next is the cursor of the following page, if there is one.
+	Next string `json:"next,omitempty"`
 }

@@ -156,6 +156,9 @@ func (p *payment) conclude(answer Response) bool {
 		p.State = Paid
 	case settled, status < http.StatusMultipleChoices:
 		// The money moved and the request failed, or nothing says that it moved. The payment stays good.
+	case status == http.StatusTooManyRequests && p.Means == Signature && fromSeller && !p.maybeTaken:
+		// Nothing is at stake, and the caller should hear of the limit now.
+		p.State = Refused
 	case status >= http.StatusInternalServerError, status == http.StatusTooManyRequests, status == http.StatusRequestTimeout, p.maybeTaken && !fromSeller:
 		return false
 	default:

@@ -27,7 +27,7 @@ func (c *Catalog) Import(ctx context.Context, publisher sol.PublicKey, skills ..
 	}
 	return pgx.BeginFunc(ctx, c.DB, func(tx pgx.Tx) error {
 		for _, s := range skills {
-			if err := (version{Skill: s, number: 1, wallet: publisher.String()}).add(ctx, tx, current, c.Now()); err != nil {
+			if err := (version{Skill: s, number: 1, wallet: publisher.String()}).add(ctx, tx, nil, current, c.Now()); err != nil {
 				return err
 			}
 		}

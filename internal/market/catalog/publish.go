@@ -6,83 +6,156 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
 
 	sol "github.com/gagliardetto/solana-go"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/wayfare-market/wayfare/internal/market/fault"
+	"github.com/wayfare-market/wayfare/internal/market/scan"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/skill"
 )
 
-// Publish accepts a skill for verification. Publishing the same skill and probe
-// again gives the same submission, and retries one that was rejected.
+const (
+	maxProbeBytes = 500
+	// Wallets cost nothing, so a site's queue has a limit of its own.
+	maxPendingPerWallet = 20
+	maxPendingPerSite   = 200
+)
+
+// Publish accepts a skill for review. The same request again gives the same
+// submission, and retries one that was rejected or withdrawn.
 func (c *Catalog) Publish(ctx context.Context, wallet sol.PublicKey, request api.PublishRequest) (api.Submission, error) {
-	s, err := skill.Parse([]byte(request.YAML))
-	if err != nil {
-		return api.Submission{}, fault.Invalid.Errorf("%v", err)
-	}
-	if err := checkPublishable(s, request.Probe); err != nil {
-		return api.Submission{}, err
-	}
-	source, err := s.Marshal()
+	s, err := c.readSubmission(ctx, wallet, request)
 	if err != nil {
 		return api.Submission{}, err
 	}
-	probe, err := json.Marshal(request.Probe)
+	current, err := c.Policy.Current(ctx)
 	if err != nil {
 		return api.Submission{}, err
 	}
-	hash := sha256.Sum256(fmt.Appendf(nil, "%s %s %s", wallet, s.Digest(), probe))
-	id := hex.EncodeToString(hash[:16])
-	err = pgx.BeginFunc(ctx, c.DB, func(tx pgx.Tx) error {
-		tag, err := tx.Exec(ctx, `
-			INSERT INTO submissions (id, wallet, skill, source, probe, submitted_at, site, unverified) VALUES ($1, $2, $3, $4, $5, $6, $7, false)
-			ON CONFLICT (id) DO UPDATE SET state = 'pending', reason = '' WHERE submissions.state = 'rejected'`,
-			id, wallet.String(), s.ID, source, probe, c.Now(), s.Site)
-		if err != nil || tag.RowsAffected() == 0 {
-			return err
-		}
-		_, err = c.Jobs.InsertTx(ctx, tx, ReviewArgs{Submission: id}, nil)
-		return err
-	})
+	err = pgx.BeginFunc(ctx, c.DB, func(tx pgx.Tx) error { return c.enqueue(ctx, tx, s, current.SubmissionsPerHour) })
 	if err != nil {
-		return api.Submission{}, fmt.Errorf("save submission %s: %w", id, err)
+		return api.Submission{}, fmt.Errorf("save submission %s: %w", s.id, err)
 	}
-	return c.Submission(ctx, wallet, id)
+	return c.Submission(ctx, wallet, s.id)
 }
 
-func checkPublishable(s *skill.Skill, probe map[string]string) error {
-	if s.ID != s.DerivedID() {
-		return fault.Invalid.Errorf("the skill's id must be %s, which follows from its requests", s.DerivedID())
+// readSubmission refuses whatever can be refused without calling the site. Nothing of it is then stored.
+func (c *Catalog) readSubmission(ctx context.Context, wallet sol.PublicKey, request api.PublishRequest) (s submission, err error) {
+	s.Wallet, s.Probe, s.Unverified = wallet.String(), map[string]string{}, request.Unverified
+	if s.Skill, err = skill.Parse([]byte(request.YAML)); err != nil {
+		return s, fault.Invalid.Errorf("%v", err)
 	}
-	if s.Writes() || s.NeedsLogin() {
-		return fault.Invalid.Errorf("the market lists only reads that need no login, since it must run them")
+	switch {
+	case !s.Skill.Writes() && !s.Skill.NeedsLogin():
+		maps.Copy(s.Probe, request.Probe)
+		err = checkProbe(s.Skill, s.Probe)
+	case !request.Unverified:
+		err = fault.Invalid.Errorf("the market cannot run a skill that writes or needs a login, and lists one only if you ask for an unverified listing")
 	}
-	for _, origin := range s.Origins() {
-		if site, err := skill.SiteOf(origin); err != nil || site != s.Site {
-			return fault.Invalid.Errorf("the skill is for %s but sends a request to %s", s.Site, origin)
-		}
+	if err != nil {
+		return s, err
 	}
+	var errs []string
+	if errs, s.caveats = scan.Skill(s.Skill, s.Probe); len(errs) > 0 {
+		return s, fault.Invalid.Errorf("%s", strings.Join(errs, "; "))
+	}
+	if s.target, err = c.targetOf(ctx, s.Skill, request.Replaces); err != nil {
+		return s, err
+	}
+	probe, err := json.Marshal(s.Probe)
+	hash := sha256.Sum256(fmt.Appendf(nil, "%s %s %s %t %s", wallet, s.Skill.Digest(), s.target, s.Unverified, probe))
+	s.id = hex.EncodeToString(hash[:16])
+	return s, err
+}
+
+func checkProbe(s *skill.Skill, probe map[string]string) error {
+	known := 0
 	for _, input := range s.Inputs {
-		if _, given := probe[input.Name]; input.Required && !given {
-			return fault.Invalid.Errorf("the probe needs a public example of the input %q", input.Name)
+		value, given := probe[input.Name]
+		if !given {
+			if input.Required {
+				return fault.Invalid.Errorf("the probe needs a public example of the input %q", input.Name)
+			}
+			continue
 		}
+		known++
+		if len(value) > maxProbeBytes || strings.ContainsRune(value, 0) {
+			return fault.Invalid.Errorf("the probe's %s must be text of up to %d bytes", input.Name, maxProbeBytes)
+		}
+		if err := input.Check(value); err != nil {
+			return fault.Invalid.Errorf("the probe's %v", err)
+		}
+	}
+	if known < len(probe) {
+		return fault.Invalid.Errorf("the probe names %.200q, and not all of them are inputs of the skill", slices.Sorted(maps.Keys(probe)))
 	}
 	return nil
 }
 
-// Submission returns one of a wallet's own submissions.
-func (c *Catalog) Submission(ctx context.Context, wallet sol.PublicKey, id string) (api.Submission, error) {
-	s := api.Submission{ID: id}
-	if err := c.DB.QueryRow(ctx, `SELECT skill, state, reason FROM submissions WHERE id = $1 AND wallet = $2`, id, wallet.String()).
-		Scan(&s.Skill, &s.State, &s.Reason); err != nil {
-		return s, notFound(err, "such submission of this wallet")
+// targetOf returns the id that s asks for. Only a later version may have one that does not follow from its requests.
+func (c *Catalog) targetOf(ctx context.Context, s *skill.Skill, replaces string) (string, error) {
+	if replaces == "" {
+		if replaces = s.ID; replaces == s.DerivedID() {
+			return replaces, nil
+		}
 	}
-	if s.State != api.SubmissionListed {
-		return s, nil
+	var listed bool
+	if skill.ValidID(replaces) {
+		if err := c.DB.QueryRow(ctx, `SELECT EXISTS (SELECT FROM skills WHERE id = $1 AND site = $2)`, replaces, s.Site).Scan(&listed); err != nil {
+			return "", fmt.Errorf("look for %s: %w", replaces, err)
+		}
 	}
-	listing, err := c.Listing(ctx, s.Skill)
-	s.Listing = &listing
-	return s, err
+	if !listed {
+		return "", fault.Invalid.Errorf("%s has no skill %.120q to replace; as a new skill, this one's id must be %s", s.Site, replaces, s.DerivedID())
+	}
+	return replaces, nil
+}
+
+func (c *Catalog) enqueue(ctx context.Context, tx pgx.Tx, s submission, perHour int) error {
+	// One at a time, so that a burst is counted like any other.
+	if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock(hashtextextended('publish ' || $1, 0))`, s.Wallet); err != nil {
+		return err
+	}
+	source, err := s.Skill.Marshal()
+	if err != nil {
+		return err
+	}
+	if _, err := tx.Exec(ctx, `INSERT INTO sites (site) VALUES ($1) ON CONFLICT DO NOTHING`, s.Skill.Site); err != nil {
+		return err
+	}
+	now := c.Now()
+	hourAgo := now.Add(-time.Hour)
+	tag, err := tx.Exec(ctx, `
+		INSERT INTO submissions (id, wallet, site, target, skill, source, probe, unverified, caveats, submitted_at)
+		VALUES ($1, $2, $3, $4, $4, $5, $6, $7, coalesce($8::text[], '{}'), $9)
+		ON CONFLICT (id) DO UPDATE SET state = 'pending', reason = '', caveats = excluded.caveats, submitted_at = $9,
+			attempts = CASE WHEN submissions.submitted_at > $10 THEN submissions.attempts + 1 ELSE 1 END
+		WHERE submissions.state IN ('rejected', 'withdrawn')`,
+		s.id, s.Wallet, s.Skill.Site, s.target, source, s.Probe, s.Unverified, s.caveats, now, hourAgo)
+	if err != nil || tag.RowsAffected() == 0 {
+		return err
+	}
+	var recent, own, onSite int
+	if err := tx.QueryRow(ctx, `
+		SELECT (SELECT sum(attempts) FROM submissions WHERE wallet = $1 AND submitted_at > $3),
+			(SELECT count(*) FROM submissions WHERE wallet = $1 AND state = 'pending'),
+			(SELECT count(*) FROM submissions WHERE site = $2 AND state = 'pending')`, s.Wallet, s.Skill.Site, hourAgo).Scan(&recent, &own, &onSite); err != nil {
+		return err
+	}
+	switch {
+	case recent > perHour:
+		return fault.RateLimited.Errorf("a wallet may publish %d times an hour", perHour)
+	case own > maxPendingPerWallet:
+		return fault.RateLimited.Errorf("%d of this wallet's submissions are waiting for review; publish again when they are done", maxPendingPerWallet)
+	case onSite > maxPendingPerSite:
+		return fault.RateLimited.Errorf("%d submissions for %s are waiting for review; publish again later", maxPendingPerSite, s.Skill.Site)
+	}
+	_, err = c.Jobs.InsertTx(ctx, tx, ReviewArgs{Submission: s.id}, nil)
+	return err
 }

@@ -4,17 +4,28 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
 
+	"github.com/wayfare-market/wayfare/internal/market/review"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/skill"
-	"github.com/wayfare-market/wayfare/verify"
 )
 
 // ReviewQueue keeps slow sites from holding up the jobs that move money.
 const ReviewQueue = "verify"
+
+const (
+	// reviewTime bounds a review's calls to the site. The lease outlasts it, and ends by itself after a crash.
+	reviewTime  = 4 * time.Minute
+	reviewLease = reviewTime + 30*time.Second
+	// turnDelay is how long a review waits while another has its site.
+	turnDelay = time.Second
+	busyDelay = 30 * time.Second
+)
 
 // ReviewArgs is the job that lists or rejects a submission.
 type ReviewArgs struct {
@@ -28,44 +39,135 @@ func (ReviewArgs) Kind() string { return "review_submission" }
 func (ReviewArgs) InsertOpts() river.InsertOpts { return river.InsertOpts{Queue: ReviewQueue} }
 
 type submission struct {
-	id, wallet string
-	source     []byte
-	probe      map[string]string
-	skill      *skill.Skill
+	review.Submission
+	id string
+	// target is the id that was asked for.
+	target  string
+	caveats []string
 }
 
-// Review runs a pending submission's probe against its site.
+// Review lists or rejects a pending submission. A site has one review at a
+// time, so that it takes one worker however slow it is.
 func (c *Catalog) Review(ctx context.Context, job *river.Job[ReviewArgs]) error {
-	s := submission{id: job.Args.Submission}
-	err := c.DB.QueryRow(ctx, `SELECT wallet, source, probe FROM submissions WHERE id = $1 AND state = 'pending'`, s.id).Scan(&s.wallet, &s.source, &s.probe)
+	s, err := c.pending(ctx, job.Args.Submission)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return nil
 	}
+	if err != nil {
+		return fmt.Errorf("read submission %s: %w", job.Args.Submission, err)
+	}
+	var until time.Time
+	err = c.DB.QueryRow(ctx, `
+		UPDATE sites SET reviewing_until = now() + $2 WHERE site = $1 AND coalesce(reviewing_until < now(), true)
+		RETURNING reviewing_until`, s.Skill.Site, reviewLease).Scan(&until)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return river.JobSnooze(turnDelay)
+	}
 	if err == nil {
-		s.skill, err = skill.Parse(s.source)
+		err = c.changeSite(ctx, s.Skill.Site, func(ctx context.Context) (commit, error) { return c.planReview(ctx, s) })
+		_, released := c.DB.Exec(context.WithoutCancel(ctx), `UPDATE sites SET reviewing_until = NULL WHERE site = $1 AND reviewing_until = $2`, s.Skill.Site, until)
+		err = errors.Join(err, released)
 	}
 	if err != nil {
-		return fmt.Errorf("read submission %s: %w", s.id, err)
+		return fmt.Errorf("review submission %s: %w", s.id, err)
 	}
-	verdict := c.Prober.Gate(ctx, s.skill, s.probe)
-	current, err := c.Policy.Current(ctx)
+	return nil
+}
+
+func (c *Catalog) pending(ctx context.Context, id string) (submission, error) {
+	s := submission{id: id}
+	var source []byte
+	err := c.DB.QueryRow(ctx, `SELECT wallet, target, source, probe, unverified, caveats FROM submissions WHERE id = $1 AND state = 'pending'`, id).
+		Scan(&s.Wallet, &s.target, &source, &s.Probe, &s.Unverified, &s.caveats)
+	if err == nil {
+		s.Skill, err = skill.Parse(source)
+	}
+	return s, err
+}
+
+func (c *Catalog) planReview(ctx context.Context, s submission) (commit, error) {
+	target, others, err := c.neighbours(ctx, s)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	index, err := c.Index.Prepare(ctx, s.skill)
-	if err != nil {
-		return err
+	limited, cancel := context.WithTimeout(ctx, reviewTime)
+	defer cancel()
+	decision := review.Decide(limited, c.Prober, s.Submission, target, others)
+	if err := ctx.Err(); err != nil {
+		return nil, err
 	}
-	return pgx.BeginFunc(ctx, c.DB, func(tx pgx.Tx) error {
-		state, reason := api.SubmissionRejected, "the probe did not pass: "+verdict.Reason
-		if verdict.Outcome == verify.Passed {
-			state, reason = api.SubmissionListed, ""
-			v := version{Skill: s.skill, number: 1, submission: s.id, wallet: s.wallet, probes: []map[string]string{s.probe}, passed: &pass{took: verdict.Took}}
-			if err := errors.Join(v.add(ctx, tx, current, c.Now()), index(ctx, tx)); err != nil {
-				return err
-			}
+	if decision.Postponed {
+		return nil, river.JobSnooze(busyDelay)
+	}
+	if limited.Err() != nil {
+		decision = review.Decision{Skill: s.target, Rejected: true, Reason: fmt.Sprintf("the site was too slow to review the skill within %s", reviewTime)}
+	}
+	s.caveats = slices.Concat(s.caveats, decision.Caveats)
+	accept, err := c.planAcceptance(ctx, s, decision)
+	return func(ctx context.Context, tx pgx.Tx) error {
+		state := api.SubmissionListed
+		if decision.Rejected {
+			state = api.SubmissionRejected
 		}
-		_, err := tx.Exec(ctx, `UPDATE submissions SET state = $2, reason = $3 WHERE id = $1 AND state = 'pending'`, s.id, state, reason)
-		return err
+		tag, err := tx.Exec(ctx, `UPDATE submissions SET state = $2, skill = $3, reason = $4, caveats = coalesce($5::text[], '{}') WHERE id = $1 AND state = 'pending'`,
+			s.id, state, decision.Skill, decision.Reason, s.caveats)
+		if err != nil || tag.RowsAffected() == 0 {
+			return err
+		}
+		return accept(ctx, tx)
+	}, err
+}
+
+func (c *Catalog) planAcceptance(ctx context.Context, s submission, d review.Decision) (commit, error) {
+	current, err := c.Policy.Current(ctx)
+	switch {
+	case err != nil || d.Rejected:
+		return inTurn(), err
+	case d.Version == nil:
+		return func(ctx context.Context, tx pgx.Tx) error {
+			return renewProbe(ctx, tx, d.Skill, d.Pass, current, c.Now())
+		}, nil
+	}
+	v := version{Skill: d.Version, submission: s.id, wallet: s.Wallet, caveats: s.caveats, repair: d.Repair}
+	index, err := c.Index.Prepare(ctx, v.Skill)
+	return inTurn(func(ctx context.Context, tx pgx.Tx) error {
+		if err := tx.QueryRow(ctx, `
+			UPDATE submissions SET version = (SELECT coalesce(max(number), 0) + 1 FROM versions WHERE skill = $2)
+			WHERE id = $1 RETURNING version`, s.id, v.ID).Scan(&v.number); err != nil {
+			return err
+		}
+		return v.add(ctx, tx, d.Pass, current, c.Now())
+	}, index), err
+}
+
+// maxNeighbours is how many of a site's skills a submission is run against.
+const maxNeighbours = 8
+
+// neighbours returns the skill that s names, if it exists, and the site's others that it is most like.
+func (c *Catalog) neighbours(ctx context.Context, s submission) (target *review.Listed, others []review.Listed, err error) {
+	var lines []string
+	for _, route := range s.Skill.Routes() {
+		lines = append(lines, linesOf(route)...)
+	}
+	rows, _ := c.DB.Query(ctx, `
+		SELECT source, publisher, state, moderated, k.runnable, coalesce(k.probes -> 0, '{}'), failing, answer
+		FROM (
+			SELECT *, (
+				SELECT coalesce(sum(CASE WHEN line LIKE 'route %' THEN 100 ELSE 1 END), 0)
+				FROM skill_routes JOIN routes ON routes.id = route, unnest(facts) line WHERE skill = skills.id AND line = ANY($3)) AS likeness
+			FROM skills WHERE site = $1 AND (id = $2 OR state = 'taken_down' OR runnable AND state <> 'withdrawn')) k
+		JOIN versions ON (skill, number) = (id, version)
+		ORDER BY id = $2 DESC, likeness DESC, listed_at, id LIMIT $4`, s.Skill.Site, s.target, lines, maxNeighbours)
+	others, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (l review.Listed, err error) {
+		var source []byte
+		if err := row.Scan(&source, &l.Publisher, &l.State, &l.Moderated, &l.Runnable, &l.Probe, &l.Failing, &l.Answer); err != nil {
+			return l, err
+		}
+		l.Skill, err = skill.Parse(source)
+		return l, err
 	})
+	if len(others) > 0 && others[0].Skill.ID == s.target {
+		return &others[0], others[1:], err
+	}
+	return nil, others, err
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/wayfare-market/wayfare/internal/market/policy"
+	"github.com/wayfare-market/wayfare/internal/market/review"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/pricing"
 	"github.com/wayfare-market/wayfare/skill"
@@ -22,40 +23,57 @@ type version struct {
 	wallet     string
 	probes     []map[string]string
 	caveats    []string
-	// passed is the market's run of it, or nil if it cannot be run.
-	passed *pass
-	repair bool
+	runnable   bool
+	repair     bool
 }
 
-// A pass is a run that gave an answer.
-type pass struct {
-	answer []int64
-	took   time.Duration
-}
-
-// add records v, and makes it its skill's current version.
-func (v version) add(ctx context.Context, tx pgx.Tx, current policy.Policy, now time.Time) error {
+// add records v, and makes it its skill's current version. passed is nil if it cannot be run.
+func (v version) add(ctx context.Context, tx pgx.Tx, passed *review.Pass, current policy.Policy, now time.Time) error {
 	source, err := v.Marshal()
 	if err != nil {
 		return err
 	}
-	answer := []int64{}
-	if v.passed != nil {
-		answer = append(answer, v.passed.answer...)
+	v.probes, v.caveats = []map[string]string{}, append([]string{}, v.caveats...)
+	if v.runnable = passed != nil; v.runnable {
+		v.probes = append(v.probes, passed.Probe)
 	}
 	batch := &pgx.Batch{}
 	batch.Queue(`INSERT INTO sites (site) VALUES ($1) ON CONFLICT DO NOTHING`, v.Site)
 	batch.Queue(`INSERT INTO contributors (wallet) VALUES ($1) ON CONFLICT DO NOTHING`, v.wallet)
-	batch.Queue(`INSERT INTO versions (skill, number, digest, source, submission, wallet, repair, answer, created_at) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
-		v.ID, v.number, v.Digest(), source, v.submission, v.wallet, v.repair, answer, now)
+	batch.Queue(`
+		INSERT INTO versions (skill, number, digest, source, submission, wallet, repair, probes, caveats, runnable, created_at)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)`,
+		v.ID, v.number, v.Digest(), source, v.submission, v.wallet, v.repair, v.probes, v.caveats, v.runnable, now)
 	v.queueCurrent(batch, current, now)
-	if v.passed != nil {
-		queuePass(batch, v.ID, v.passed.took, current, now)
+	if v.runnable {
+		queuePass(batch, v.ID, passed, current, now)
 	}
+	return sendAndReprice(ctx, tx, batch, v.ID, current, now)
+}
+
+// restore makes an earlier version current again. It may be what a repair replaced, so its check is due at once.
+func (v version) restore(ctx context.Context, tx pgx.Tx, current policy.Policy, now time.Time) error {
+	batch := &pgx.Batch{}
+	v.queueCurrent(batch, current, now)
+	batch.Queue(`
+		UPDATE skills SET due_at = CASE WHEN runnable AND state <> 'taken_down' THEN $2::timestamptz END,
+			state = CASE WHEN state = 'active' THEN 'unverified' ELSE state END
+		WHERE id = $1`, v.ID, now)
+	return sendAndReprice(ctx, tx, batch, v.ID, current, now)
+}
+
+// renewProbe has a skill checked from now on with the probe that it has just passed.
+func renewProbe(ctx context.Context, tx pgx.Tx, id string, passed *review.Pass, current policy.Policy, now time.Time) error {
+	batch := &pgx.Batch{}
+	queuePass(batch, id, passed, current, now)
+	return sendAndReprice(ctx, tx, batch, id, current, now)
+}
+
+func sendAndReprice(ctx context.Context, tx pgx.Tx, batch *pgx.Batch, id string, current policy.Policy, now time.Time) error {
 	if err := tx.SendBatch(ctx, batch).Close(); err != nil {
-		return fmt.Errorf("add version %d of %s: %w", v.number, v.ID, err)
+		return fmt.Errorf("list %s: %w", id, err)
 	}
-	return Reprice(ctx, tx, v.ID, current, now)
+	return Reprice(ctx, tx, id, current, now)
 }
 
 // queueCurrent makes v the version that is listed and sold.
@@ -70,10 +88,11 @@ func (v version) queueCurrent(batch *pgx.Batch, current policy.Policy, now time.
 			runnable, completeness, schema_quality, rediscovery, probes, drift) = (excluded.version, excluded.author, excluded.digest, excluded.name,
 			excluded.description, excluded.inputs, excluded.caveats, excluded.writes, excluded.needs_login,
 			excluded.runnable, excluded.completeness, excluded.schema_quality, excluded.rediscovery, excluded.probes, '{}'),
-			state = CASE WHEN skills.state = 'withdrawn' THEN 'unverified' ELSE skills.state END`,
-		v.ID, v.Site, v.wallet, now, v.number, v.Digest(), v.Name, v.Description, append([]skill.Input{}, v.Inputs...), append([]string{}, v.caveats...),
-		v.Writes(), v.NeedsLogin(), v.passed != nil, q.completeness, q.schema, rediscovery.Total, append([]map[string]string{}, v.probes...),
-		q.startingReliability(v.passed != nil, len(v.caveats)), current.InstallPrice.Lowest)
+			state = CASE WHEN skills.state = 'withdrawn' THEN 'unverified' ELSE skills.state END,
+			publisher = CASE WHEN skills.state = 'withdrawn' OR skills.runnable <> excluded.runnable THEN excluded.publisher ELSE skills.publisher END`,
+		v.ID, v.Site, v.wallet, now, v.number, v.Digest(), v.Name, v.Description, append([]skill.Input{}, v.Inputs...), v.caveats,
+		v.Writes(), v.NeedsLogin(), v.runnable, q.completeness, q.schema, rediscovery.Total, v.probes,
+		q.startingReliability(v.runnable, len(v.caveats)), current.InstallPrice.Lowest)
 	if v.repair {
 		// The failures were the old version's.
 		batch.Queue(`UPDATE skills SET measured = greatest(measured, $2), reliability = greatest(reliability, $2) WHERE id = $1`,
@@ -93,12 +112,13 @@ func (v version) queueCurrent(batch *pgx.Batch, current policy.Policy, now time.
 
 // queuePass notes that the current version has just answered. Only the first such pass adds
 // to the count, or publishing would be a way to raise a price.
-func queuePass(batch *pgx.Batch, id string, took time.Duration, current policy.Policy, now time.Time) {
+func queuePass(batch *pgx.Batch, id string, passed *review.Pass, current policy.Policy, now time.Time) {
 	batch.Queue(`
-		UPDATE skills SET passes = greatest(passes, 1), failing = 0, verified_at = $2, due_at = $3,
+		UPDATE skills SET passes = greatest(passes, 1), failing = 0, drift = '{}', verified_at = $2, due_at = $3, probes = $6, answer = $7,
 			p50_ms = coalesce(p50_ms, $4), p95_ms = coalesce(p95_ms, $4),
 			state = CASE WHEN moderated THEN state ELSE $5 END, reason = CASE WHEN moderated THEN reason ELSE '' END
-		WHERE id = $1`, id, now, now.Add(current.Trust.SweepEvery()), float64(took.Microseconds())/1000, api.Active)
+		WHERE id = $1`, id, now, now.Add(current.Trust.SweepEvery()), float64(passed.Took.Microseconds())/1000, api.Active,
+		[]map[string]string{passed.Probe}, passed.Answer)
 }
 
 func linesOf(route skill.Route) []string {

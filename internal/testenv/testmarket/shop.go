@@ -51,13 +51,26 @@ outcome: {as: data, from: {in: json, rows: /*}, fields: [{path: /*/name, type: s
 // Publish submits s as publisher, runs its review, and returns the verdict.
 func (m *Market) Publish(publisher *Buyer, s *skill.Skill, probe map[string]string) api.Submission {
 	m.t.Helper()
-	ctx := m.t.Context()
+	return m.Review(publisher, m.Submit(publisher, s, api.PublishRequest{Probe: probe}))
+}
+
+// Submit offers s on terms, and leaves it pending.
+func (m *Market) Submit(publisher *Buyer, s *skill.Skill, terms api.PublishRequest) api.Submission {
+	m.t.Helper()
 	source, err := s.Marshal()
 	require.NoError(m.t, err)
-	submission, err := publisher.Publish(ctx, api.PublishRequest{YAML: string(source), Probe: probe})
+	terms.YAML = string(source)
+	submission, err := publisher.Publish(m.t.Context(), terms)
 	require.NoError(m.t, err)
+	return submission
+}
+
+// Review runs a submission's review, and returns the verdict.
+func (m *Market) Review(publisher *Buyer, submission api.Submission) api.Submission {
+	m.t.Helper()
+	ctx := m.t.Context()
 	require.NoError(m.t, m.Catalog.Review(ctx, &river.Job[catalog.ReviewArgs]{Args: catalog.ReviewArgs{Submission: submission.ID}}))
-	submission, err = publisher.Submission(ctx, submission.ID)
+	submission, err := publisher.Submission(ctx, submission.ID)
 	require.NoError(m.t, err)
 	return submission
 }

@@ -118,7 +118,7 @@ func (c *contributor) measure(ctx context.Context, n int) (r round, err error) {
 	}
 
 	began := time.Now()
-	submission, err := c.agent.Publish(ctx, c.market, browsed.Skill, map[string]string{"word": "fern"})
+	submission, err := c.agent.Publish(ctx, c.market, browsed.Skill, api.PublishRequest{Probe: map[string]string{"word": "fern"}})
 	if r.publishing = time.Since(began); err != nil || submission.State != api.SubmissionListed {
 		return r, errors.Join(fmt.Errorf("the skill was not listed: %s", submission.Reason), err)
 	}

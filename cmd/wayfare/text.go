@@ -1,0 +1,37 @@
+package main
+
+import (
+	"strings"
+	"unicode"
+
+	"github.com/spf13/cobra"
+)
+
+// plain keeps text from a market or a site from steering the terminal.
+func plain(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsPrint(r) {
+			return r
+		}
+		return ' '
+	}, text)
+}
+
+func plainLines(lines []string) string {
+	var text strings.Builder
+	for _, line := range lines {
+		text.WriteString(plain(line) + "\n")
+	}
+	return text.String()
+}
+
+func cursorFlag(cmd *cobra.Command, cursor *string) {
+	cmd.Flags().StringVar(cursor, "cursor", "", "where the page before ended")
+}
+
+func nextPage(cursor string) string {
+	if cursor == "" {
+		return ""
+	}
+	return "For more, add --cursor " + plain(cursor)
+}

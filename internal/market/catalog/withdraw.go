@@ -1,0 +1,78 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	sol "github.com/gagliardetto/solana-go"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/skill"
+)
+
+// Withdraw takes a submission back. If it is its skill's current version, the newest
+// one that still stands takes its place; with none, the skill leaves the catalogue.
+func (c *Catalog) Withdraw(ctx context.Context, wallet sol.PublicKey, id string) (api.Submission, error) {
+	var site string
+	err := c.DB.QueryRow(ctx, `SELECT site FROM submissions WHERE id = $1 AND wallet = $2`, id, wallet.String()).Scan(&site)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return api.Submission{}, errNoSubmission
+	}
+	if err == nil {
+		err = c.changeSite(ctx, site, func(ctx context.Context) (commit, error) { return c.planWithdrawal(ctx, id) })
+	}
+	if err != nil {
+		return api.Submission{}, fmt.Errorf("withdraw submission %s: %w", id, err)
+	}
+	return c.Submission(ctx, wallet, id)
+}
+
+// standing is SQL for whether a row of versions has not been withdrawn.
+const standing = `EXISTS (SELECT FROM submissions WHERE id = versions.submission AND version = versions.number AND state = 'listed')`
+
+func (c *Catalog) planWithdrawal(ctx context.Context, id string) (commit, error) {
+	withdraw := func(ctx context.Context, tx pgx.Tx) error {
+		_, err := tx.Exec(ctx, `UPDATE submissions SET state = 'withdrawn', reason = '', version = NULL WHERE id = $1 AND state <> 'rejected'`, id)
+		return err
+	}
+	var of string
+	err := c.DB.QueryRow(ctx, `SELECT skills.id FROM submissions s JOIN skills ON (skills.id, skills.version) = (s.skill, s.version) WHERE s.id = $1`, id).Scan(&of)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return withdraw, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	replace, err := c.planFallback(ctx, of, id)
+	return inTurn(withdraw, replace), err
+}
+
+// planFallback finds what stands of a skill without one submission.
+func (c *Catalog) planFallback(ctx context.Context, id, without string) (commit, error) {
+	var v version
+	var source []byte
+	err := c.DB.QueryRow(ctx, `
+		SELECT number, wallet, source, probes, caveats, runnable FROM versions
+		WHERE skill = $1 AND submission <> $2 AND `+standing+` ORDER BY number DESC LIMIT 1`, id, without).
+		Scan(&v.number, &v.wallet, &source, &v.probes, &v.caveats, &v.runnable)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return func(ctx context.Context, tx pgx.Tx) error {
+			_, err := tx.Exec(ctx, `UPDATE skills SET state = 'withdrawn', due_at = NULL WHERE id = $1 AND state <> 'taken_down'`, id)
+			return err
+		}, nil
+	}
+	if err == nil {
+		v.Skill, err = skill.Parse(source)
+	}
+	if err != nil {
+		return nil, err
+	}
+	current, err := c.Policy.Current(ctx)
+	if err != nil {
+		return nil, err
+	}
+	index, err := c.Index.Prepare(ctx, v.Skill)
+	return inTurn(func(ctx context.Context, tx pgx.Tx) error { return v.restore(ctx, tx, current, c.Now()) }, index), err
+}

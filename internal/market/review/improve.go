@@ -1,0 +1,119 @@
+package review
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/wayfare-market/wayfare/internal/template"
+	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/verify"
+)
+
+const addsNothing = "%s is listed already, and this adds nothing to it"
+
+// improve accepts next if it does all that the current version does, which has just answered probe, and more.
+func (r *reviewer) improve(ctx context.Context, next *skill.Skill, probe map[string]string, now verify.Verdict) Decision {
+	current := r.target.Skill
+	version := merge(current, next)
+	for _, in := range current.Inputs {
+		if !takes(version, in.Name) {
+			return reject("it lacks the input %q of %s", in.Name, current.ID)
+		}
+	}
+	switch {
+	case slices.ContainsFunc(version.Origins(), func(origin string) bool { return !slices.Contains(current.Origins(), origin) }):
+		return reject("it calls an origin that %s does without", current.ID)
+	case current.Paging != nil && version.Paging == nil:
+		return reject("it reads only the first of the pages that %s reads", current.ID)
+	}
+	v, richer, noWorse := r.compare(ctx, version, probe, now)
+	// Its author may know the probe, but not which other value the site will offer.
+	if other, offered := otherProbe(current, probe, now); offered && noWorse {
+		if theirs := r.run(ctx, current, other); theirs.Outcome == verify.Passed {
+			_, _, noWorse = r.compare(ctx, version, other, theirs)
+		}
+	}
+	if !noWorse || len(verify.Drift(current.Outcome, v.Answer)) > len(verify.Drift(current.Outcome, now.Answer)) {
+		return reject("it does not return everything that %s does", current.ID)
+	}
+	longer := len(version.Requests()) - len(current.Requests())
+	if longer > 0 && (!richer || r.hasNeedlessStep(ctx, version, probe)) {
+		return reject("it takes a step that %s shows to be needless", current.ID)
+	}
+	version.Outcome.Fields = union(current.Outcome.Fields, withoutFields(next, verify.Drift(next.Outcome, v.Answer)).Outcome.Fields)
+	reworded := r.Wallet == r.target.Publisher && version.Digest() != current.Digest()
+	if !richer && longer == 0 && !reworded && !knowsMore(current, version) || version.Validate() != nil {
+		return reject(addsNothing, current.ID)
+	}
+	return Decision{Version: version, Pass: passOf(v, probe)}
+}
+
+// compare runs version between two runs of the current one, of which first has been made.
+func (r *reviewer) compare(ctx context.Context, version *skill.Skill, inputs map[string]string, first verify.Verdict) (v verify.Verdict, richer, noWorse bool) {
+	v = r.run(ctx, version, inputs)
+	again := r.run(ctx, r.target.Skill, inputs)
+	if !holds(v, first, again) {
+		return v, false, false
+	}
+	if verify.NewBaseline(first.Answer, again.Answer).Same(v.Answer) {
+		return v, false, true
+	}
+	// Anything else is the same answer in another order, which callers would notice.
+	richer = len(verify.Fields(v.Answer)) > len(verify.Fields(first.Answer)) || len(v.Answer) > len(first.Answer)*11/10
+	return v, richer, richer
+}
+
+func otherProbe(s *skill.Skill, probe map[string]string, v verify.Verdict) (map[string]string, bool) {
+	for _, in := range required(s) {
+		if values := verify.Harvest(in.Name, probe[in.Name], v.Answer); len(values) > 0 {
+			other := maps.Clone(probe)
+			other[in.Name] = values[0]
+			return other, true
+		}
+	}
+	return nil, false
+}
+
+// knowsMore leaves out another way to the same answer, which helps nobody.
+func knowsMore(current, version *skill.Skill) bool {
+	errorsOf := func(s *skill.Skill) (n int) {
+		for _, step := range s.Steps {
+			n += len(step.Errors)
+		}
+		return n
+	}
+	return len(version.Inputs) > len(current.Inputs) || current.Paging == nil && version.Paging != nil ||
+		sameOutcomeRoute(current, version) && (len(version.Outcome.Fields) > len(current.Outcome.Fields) || errorsOf(version) > errorsOf(current))
+}
+
+func (r *reviewer) hasNeedlessStep(ctx context.Context, s *skill.Skill, probe map[string]string) bool {
+	for i := range len(s.Steps) - 1 {
+		shorter := withoutStep(s, i)
+		if shorter.Validate() != nil {
+			continue
+		}
+		first, without, again := r.run(ctx, s, probe), r.run(ctx, shorter, probe), r.run(ctx, s, probe)
+		if holds(without, first, again) {
+			return true
+		}
+	}
+	return false
+}
+
+// withoutStep also drops the parameters that carry what the step bound.
+func withoutStep(s *skill.Skill, i int) *skill.Skill {
+	shorter := clone(s)
+	carries := func(pair skill.Pair) bool {
+		return slices.ContainsFunc(template.Refs(pair.Value), func(ref template.Ref) bool {
+			return ref.Scope == template.Bind && slices.ContainsFunc(s.Steps[i].Bind, func(b skill.Binding) bool { return b.Name == ref.Name })
+		})
+	}
+	shorter.Steps = slices.Delete(shorter.Steps, i, i+1)
+	for j := range shorter.Steps {
+		for _, pairs := range pairsOf(&shorter.Steps[j]) {
+			*pairs = slices.DeleteFunc(*pairs, carries)
+		}
+	}
+	return shorter
+}

@@ -1,0 +1,116 @@
+package review
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+
+	"github.com/wayfare-market/wayfare/internal/template"
+	"github.com/wayfare-market/wayfare/skill"
+)
+
+var inputRef = regexp.MustCompile(`\$\{input\.[\w-]+`)
+
+// adopt gives next, and its probe, the id and the input names of current, which callers already use.
+func adopt(current, next *skill.Skill, probe map[string]string) (*skill.Skill, map[string]string) {
+	names := matchInputs(current, next)
+	s := rewritten(next, func(text []byte) []byte {
+		return inputRef.ReplaceAllFunc(text, func(ref []byte) []byte {
+			const opening = "${input."
+			if name, known := names[string(ref[len(opening):])]; known {
+				return []byte(opening + name)
+			}
+			return ref
+		})
+	})
+	s.ID = current.ID
+	rename := func(name *string) {
+		if to, known := names[*name]; known {
+			*name = to
+		}
+	}
+	for i := range s.Inputs {
+		rename(&s.Inputs[i].Name)
+	}
+	for _, list := range [][]string{s.Unexplained, s.Outcome.Echoes, s.Outcome.Shows} {
+		for i := range list {
+			rename(&list[i])
+		}
+	}
+	if s.Paging != nil {
+		rename(&s.Paging.Input)
+		rename(&s.Paging.Size)
+	}
+	renamed := map[string]string{}
+	for name, value := range probe {
+		renamed[names[name]] = value
+	}
+	return s, renamed
+}
+
+// matchInputs pairs inputs that go in the same parameter, then those with the same
+// name, then the required ones in order. The rest get a name that is free.
+func matchInputs(current, next *skill.Skill) map[string]string {
+	ours, theirs := placesOf(next), placesOf(current)
+	names, taken := map[string]string{}, map[string]bool{}
+	for _, matches := range []func(in, old skill.Input) bool{
+		func(in, old skill.Input) bool { return ours[in.Name] != "" && ours[in.Name] == theirs[old.Name] },
+		func(in, old skill.Input) bool { return in.Name == old.Name },
+		func(in, old skill.Input) bool { return in.Required && old.Required },
+	} {
+		for _, in := range next.Inputs {
+			at := slices.IndexFunc(current.Inputs, func(old skill.Input) bool { return !taken[old.Name] && matches(in, old) })
+			if at >= 0 && names[in.Name] == "" {
+				names[in.Name], taken[current.Inputs[at].Name] = current.Inputs[at].Name, true
+			}
+		}
+	}
+	for _, in := range next.Inputs {
+		for name, n := in.Name, 2; names[in.Name] == ""; name, n = fmt.Sprintf("%.60s_%d", in.Name, n), n+1 {
+			if !takes(current, name) && !taken[name] {
+				names[in.Name], taken[name] = name, true
+			}
+		}
+	}
+	return names
+}
+
+// placesOf names the last parameter that carries each input.
+func placesOf(s *skill.Skill) map[string]string {
+	places := map[string]string{}
+	for _, step := range s.Steps {
+		for place, pairs := range pairsOf(&step) {
+			for _, pair := range *pairs {
+				for i, name := range inputsIn(pair.Value) {
+					places[name] = fmt.Sprint(place, " ", pair.Name, " ", i)
+				}
+			}
+		}
+	}
+	return places
+}
+
+func inputsIn(text string) (names []string) {
+	for _, ref := range template.Refs(text) {
+		if ref.Scope == template.Input {
+			names = append(names, ref.Name)
+		}
+	}
+	return names
+}
+
+func takes(s *skill.Skill, name string) bool {
+	return slices.ContainsFunc(s.Inputs, func(in skill.Input) bool { return in.Name == name })
+}
+
+func required(s *skill.Skill) []skill.Input {
+	return slices.DeleteFunc(slices.Clone(s.Inputs), func(in skill.Input) bool { return !in.Required })
+}
+
+func takenBy(s *skill.Skill, inputs map[string]string) map[string]string {
+	taken := map[string]string{}
+	maps.Copy(taken, inputs)
+	maps.DeleteFunc(taken, func(name, _ string) bool { return !takes(s, name) })
+	return taken
+}

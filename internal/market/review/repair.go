@@ -1,0 +1,86 @@
+package review
+
+import (
+	"context"
+	"maps"
+
+	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/verify"
+)
+
+const (
+	// lastingFailures is how many checks in a row show that an outage is more than one.
+	lastingFailures = 2
+	// resemblance is how much of the last good answer a repair must give again.
+	resemblance = 0.5
+)
+
+// succeed decides on a submission that passed the gate, as a version of a skill that the market runs.
+func (r *reviewer) succeed(ctx context.Context, gate verify.Verdict) Decision {
+	current := r.target
+	next, offered := adopt(current.Skill, r.Skill, r.Probe)
+	if r.Wallet != current.Publisher {
+		next.Name, next.Description = current.Skill.Name, current.Skill.Description
+	}
+	now := r.check(ctx, current.Skill, current.Probe)
+	if now.Outcome == verify.Passed {
+		return r.improve(ctx, next, current.Probe, now)
+	}
+	if !r.broken(now) {
+		return reject("the site did not answer %s properly, so the two cannot be compared; publish again later", current.Skill.ID)
+	}
+	// The probe's subject may have left the site, which is no fault of the skill.
+	if probe := takenBy(current.Skill, offered); len(now.Drift) == 0 && !maps.Equal(probe, current.Probe) {
+		if now = r.check(ctx, current.Skill, probe); now.Outcome == verify.Passed {
+			if d := r.improve(ctx, next, probe, now); !d.Rejected {
+				return d
+			}
+			return Decision{Reason: "the listed version works with this probe, which replaces one that no longer did", Pass: passOf(now, probe)}
+		}
+	}
+	return r.repair(ctx, next, offered, gate)
+}
+
+// broken tells a version that has stopped working from a site that is having a bad moment.
+func (r *reviewer) broken(v verify.Verdict) bool {
+	switch v.Code {
+	case replay.CodeServerError, replay.CodeUnreachable, replay.CodeTimeout:
+		return r.target.Failing >= lastingFailures
+	case replay.CodeRateLimited, replay.CodeChallenge, replay.CodePaymentRequired, replay.CodeCancelled, verify.CodeBusy:
+		return false
+	default:
+		return v.Outcome != verify.Passed
+	}
+}
+
+// repair accepts next if it passes between two failures of the current version, which has just had the first.
+func (r *reviewer) repair(ctx context.Context, next *skill.Skill, offered map[string]string, gate verify.Verdict) Decision {
+	current, probe := r.target.Skill, r.target.Probe
+	if r.run(ctx, next, probe).Outcome != verify.Passed {
+		if probe = offered; !r.broken(r.check(ctx, current, probe)) {
+			return reject(notBroken, current.ID)
+		}
+	}
+	// What the current version knew of the routes that remain is kept, if the site still takes it.
+	version := merge(current, next)
+	v := r.run(ctx, version, probe)
+	if v.Outcome != verify.Passed {
+		version, v = next, r.run(ctx, next, probe)
+	}
+	switch {
+	case v.Outcome != verify.Passed:
+		return reject("the probe passed once, and then did not: %s", v.Reason)
+	case !r.broken(r.check(ctx, current, probe)), version.Digest() == current.Digest():
+		return reject(notBroken, current.ID)
+	}
+	version = withoutFields(version, verify.Drift(version.Outcome, v.Answer))
+	alike := r.target.Answer.shareIn(FingerprintOf(v.Answer)) >= resemblance ||
+		sameOutcomeRoute(current, version) && 2*len(verify.Fields(gate.Answer)) >= len(current.Outcome.Fields)
+	if !alike && r.Wallet != r.target.Publisher {
+		return reject("its answer is not like the last one that %s gave; publish it as a skill of its own", current.ID)
+	}
+	return Decision{Version: version, Pass: passOf(v, takenBy(version, probe)), Repair: true}
+}
+
+const notBroken = "%s failed only now and then, which needs no repair"

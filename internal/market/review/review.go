@@ -1,0 +1,168 @@
+// Package review decides what becomes of a submission, by running it against
+// its site. A version that works is replaced only by one that is no worse.
+//
+// A reason goes to a wallet that may not have bought the listed skill, so it
+// never quotes that skill's verdicts.
+package review
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/verify"
+)
+
+// A Submission is a skill that a wallet offers.
+type Submission struct {
+	Skill  *skill.Skill
+	Wallet string
+	Probe  map[string]string
+	// Unverified accepts a listing that the market cannot run.
+	Unverified bool
+}
+
+// Listed is the current version of a skill in the catalogue.
+type Listed struct {
+	Skill     *skill.Skill
+	Publisher string
+	State     api.SkillState
+	Moderated bool
+	Runnable  bool
+	Probe     map[string]string
+	// Failing counts its latest checks that failed in a row.
+	Failing int
+	// Answer is of its last pass.
+	Answer Fingerprint
+}
+
+// A Decision is what to do with a submission.
+type Decision struct {
+	// Skill is the id that it belongs to.
+	Skill    string
+	Rejected bool
+	// Postponed means that the market's own pace left no room to decide.
+	Postponed bool
+	Reason    string
+	Caveats   []string
+	// Version is nil if all that is accepted is the probe.
+	Version *skill.Skill
+	// Pass is nil if the market cannot run it.
+	Pass   *Pass
+	Repair bool
+}
+
+// A Pass is a run that gave an answer.
+type Pass struct {
+	Probe  map[string]string
+	Answer Fingerprint
+	Took   time.Duration
+}
+
+func passOf(v verify.Verdict, probe map[string]string) *Pass {
+	return &Pass{Probe: probe, Answer: FingerprintOf(v.Answer), Took: v.Took}
+}
+
+func reject(format string, args ...any) Decision {
+	return Decision{Rejected: true, Reason: fmt.Sprintf(format, args...)}
+}
+
+type reviewer struct {
+	Submission
+	prober *verify.Prober
+	// turnedAway is set once a run could not be made, which leaves every comparison in doubt.
+	turnedAway replay.Code
+	target     *Listed
+	caveats    []string
+}
+
+// Decide reviews s. target is the skill whose id it asks for, if there is one,
+// and others are the site's skills that it may turn out to be a version of.
+func Decide(ctx context.Context, prober *verify.Prober, s Submission, target *Listed, others []Listed) Decision {
+	r := &reviewer{Submission: s, prober: prober, target: target}
+	d := r.decide(ctx, others)
+	if r.turnedAway != "" {
+		d = reject("the site limited the market's requests before the review was over; publish again later")
+		d.Postponed = r.turnedAway == verify.CodeBusy
+	}
+	d.Skill, d.Caveats = s.Skill.ID, r.caveats
+	if r.target != nil {
+		d.Skill = r.target.Skill.ID
+	}
+	return d
+}
+
+func (r *reviewer) decide(ctx context.Context, others []Listed) Decision {
+	barred := func(l Listed) bool { return l.State == api.TakenDown || l.State == api.Withdrawn && l.Moderated }
+	if r.target != nil && barred(*r.target) || slices.ContainsFunc(others, func(l Listed) bool { return barred(l) && sameOutcomeRoute(l.Skill, r.Skill) }) {
+		return reject("the operator has removed this skill from the market")
+	}
+	gate := r.note(r.prober.Gate(ctx, r.Skill, r.Probe))
+	cannotRun := r.Skill.Writes() || r.Skill.NeedsLogin() || gate.Code == verify.CodeRobots
+	switch {
+	case cannotRun && r.Unverified:
+		return r.listUnverified()
+	case cannotRun:
+		return reject("%s; the market lists a skill that it cannot run only if you ask for an unverified listing", gate.Reason)
+	case gate.Outcome != verify.Passed:
+		return reject("the probe did not pass: %s", gate.Reason)
+	}
+	r.caveats, r.Skill = gate.Caveats, withoutFields(r.Skill, gate.Drift)
+	if r.target == nil {
+		r.target = r.findTwin(ctx, others)
+	}
+	switch {
+	case r.target == nil:
+		return Decision{Version: r.Skill, Pass: passOf(gate, r.Probe)}
+	case r.target.Runnable && r.target.State != api.Withdrawn:
+		return r.succeed(ctx, gate)
+	case !r.mayTakeID():
+		return reject(onlyPublisher, r.target.Skill.ID)
+	}
+	// Otherwise a skill that nobody can check would keep a working one out.
+	return Decision{Version: withID(r.Skill, r.target.Skill.ID), Pass: passOf(gate, r.Probe)}
+}
+
+const onlyPublisher = "the market does not run %s, so only its publisher can update it"
+
+// mayTakeID keeps a stranger from putting something else under an id that people have bought.
+func (r *reviewer) mayTakeID() bool {
+	return r.Wallet == r.target.Publisher || r.Skill.DerivedID() == r.target.Skill.ID
+}
+
+func (r *reviewer) listUnverified() Decision {
+	t := r.target
+	switch {
+	case t == nil:
+		return Decision{Version: r.Skill}
+	case t.State == api.Withdrawn && r.mayTakeID():
+	case t.Runnable:
+		return reject("a version that the market cannot run does not replace %s, which it can; publish it as a skill of its own", t.Skill.ID)
+	case t.Publisher != r.Wallet:
+		return reject(onlyPublisher, t.Skill.ID)
+	case withID(r.Skill, t.Skill.ID).Digest() == t.Skill.Digest():
+		return reject(addsNothing, t.Skill.ID)
+	}
+	return Decision{Version: withID(r.Skill, t.Skill.ID)}
+}
+
+func (r *reviewer) note(v verify.Verdict) verify.Verdict {
+	if v.Code == verify.CodeBusy || v.Code == replay.CodeRateLimited {
+		r.turnedAway = v.Code
+	}
+	return v
+}
+
+// run gives s those of inputs that it takes.
+func (r *reviewer) run(ctx context.Context, s *skill.Skill, inputs map[string]string) verify.Verdict {
+	return r.note(r.prober.Probe(ctx, s, takenBy(s, inputs)))
+}
+
+// check is run as the sweep does it, so that drift fails.
+func (r *reviewer) check(ctx context.Context, s *skill.Skill, inputs map[string]string) verify.Verdict {
+	return r.note(r.prober.Check(ctx, s, []map[string]string{takenBy(s, inputs)}))
+}

@@ -1,0 +1,176 @@
+package marketplace_test
+
+import (
+	"net/http"
+	"sync"
+	"testing"
+
+	"github.com/riverqueue/river"
+	"github.com/stretchr/testify/require"
+
+	"github.com/wayfare-market/wayfare/internal/market/catalog"
+	"github.com/wayfare-market/wayfare/internal/testenv/testmarket"
+	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/skill"
+)
+
+func TestTwoWhoPublishAtOnceBothKeepWhatTheyFound(t *testing.T) {
+	t.Parallel()
+	m, site := testmarket.New(t), newStore(t)
+	first, second := m.Buyer(0), m.Buyer(0)
+	a := m.Submit(first, site.skill("/goods", withOption("maker", "by")), api.PublishRequest{Probe: map[string]string{"word": "rope"}})
+	b := m.Submit(second, site.skill("/goods", withOption("most", "n"), withField("/*/price", skill.TypeNumber)), api.PublishRequest{Probe: map[string]string{"word": "lamp"}})
+	var reviews sync.WaitGroup
+	for _, id := range []string{a.ID, b.ID, a.ID} {
+		// One that finds the site taken is put off, and is run again below.
+		reviews.Go(func() {
+			_ = m.Catalog.Review(t.Context(), &river.Job[catalog.ReviewArgs]{Args: catalog.ReviewArgs{Submission: id}})
+		})
+	}
+	reviews.Wait()
+	a, b = m.Review(first, a), m.Review(second, b)
+	require.ElementsMatch(t, []int{1, 2}, []int{a.Version, b.Version}, "%s %s", a.Reason, b.Reason)
+	publisher := map[int]*testmarket.Buyer{a.Version: first, b.Version: second}[1]
+	merged := sourceOf(t, publisher, a.Skill)
+	require.ElementsMatch(t, []string{"word", "maker", "most"}, merged.Steps[0].Uses("input"))
+	require.Len(t, merged.Outcome.Fields, 2)
+}
+
+func TestADiffShowsOthersOnlyTheLinesThatTheySubmitted(t *testing.T) {
+	t.Parallel()
+	m, site := testmarket.New(t), newStore(t)
+	publisher, first := offer(m, site.skill("/goods", withOption("maker", "by")))
+	improver, second := offer(m, site.skill("/goods", renamed, withOption("most", "n")))
+	requireListed(t, second, first.Skill, 2)
+	require.Equal(t, "Find goods", second.Listing.Description)
+	require.Equal(t, "word", second.Listing.Inputs[0].Name)
+	_, err := improver.Source(t.Context(), first.Skill)
+	requireProblem(t, err, http.StatusForbidden)
+
+	route := "GET " + site.server.URL + "/goods"
+	history := func(b *testmarket.Buyer) []api.Version {
+		page, err := b.Versions(t.Context(), first.Skill, "")
+		require.NoError(t, err)
+		return page.Versions
+	}
+	all := history(publisher)
+	require.Equal(t, []api.Change{{Route: route, Added: true, Line: "parameter query n"}}, all[0].Changes)
+	require.Len(t, all[1].Changes, 4)
+	own := history(improver)
+	require.Equal(t, all[0].Changes, own[0].Changes)
+	require.Equal(t, 1, own[1].Hidden)
+	require.NotContains(t, own[1].Changes, api.Change{Route: route, Added: true, Line: "parameter query by"})
+	guesser, guess := offer(m, site.skill("/goods", withOption("maker", "by")))
+	requireRejected(t, guess, "adds nothing")
+	for _, version := range history(guesser) {
+		require.Empty(t, version.Changes)
+	}
+	_, err = m.DB.Exec(t.Context(), `UPDATE versions SET source = ''`)
+	require.ErrorContains(t, err, "never changes")
+}
+
+func TestAWorkingVersionGivesWayOnlyToABetterOne(t *testing.T) {
+	t.Parallel()
+	m, site := testmarket.New(t), newStore(t)
+	publisher, listed := offer(m, site.skill("/goods"))
+	constant := func(name, value string) func(*skill.Skill) {
+		return func(s *skill.Skill) {
+			s.Steps[0].Query = append(s.Steps[0].Query, skill.Pair{Name: name, Value: value})
+		}
+	}
+	for name, c := range map[string]struct {
+		skill  *skill.Skill
+		reason string
+	}{
+		"renamed":           {site.skill("/goods", renamed), "adds nothing"},
+		"another way there": {site.skill("/alias", renamed), "adds nothing"},
+		"an invented field": {site.skill("/goods", withField("/*/colour", skill.TypeString)), "adds nothing"},
+		"fewer rows":        {site.skill("/goods", constant("n", "1"), withOption("maker", "by")), "does not return everything"},
+		"a needless step":   {site.skill("/goods", withGuestPass, withOption("maker", "by")), "needless"},
+		"more, with a step": {site.skill("/detailed", withGuestPass), "needless"},
+	} {
+		_, submission := offer(m, c.skill)
+		require.Equal(t, listed.Skill, submission.Skill, name)
+		require.Equal(t, api.SubmissionRejected, submission.State, name)
+		require.Contains(t, submission.Reason, c.reason, name)
+	}
+	_, unrelated := offer(m, site.skill("/stories"), api.PublishRequest{Replaces: listed.Skill})
+	requireRejected(t, unrelated, "does not return everything")
+	_, login := offer(m, site.skill("/goods", func(s *skill.Skill) { s.Login = true }), api.PublishRequest{Replaces: listed.Skill, Unverified: true})
+	requireRejected(t, login, "cannot run")
+
+	_, richer := offer(m, site.skill("/detailed"))
+	requireListed(t, richer, listed.Skill, 2)
+	require.Equal(t, "/detailed", sourceOf(t, publisher, listed.Skill).Steps[0].Path)
+	stories := site.skill("/stories")
+	_, own := offer(m, stories)
+	requireListed(t, own, stories.ID, 1)
+}
+
+func TestARepairPassesWhereTheCurrentVersionFails(t *testing.T) {
+	t.Parallel()
+	m, site := testmarket.New(t), newStore(t)
+	publisher, listed := offer(m, site.skill("/goods", withOption("maker", "by")))
+	repairs := func() (n int) {
+		page, err := publisher.Versions(t.Context(), listed.Skill, "")
+		require.NoError(t, err)
+		for _, version := range page.Versions {
+			if version.Repair {
+				n++
+			}
+		}
+		return n
+	}
+
+	site.change(func(w *storeWays) { w.status = http.StatusInternalServerError })
+	_, outage := offer(m, site.skill("/alias"))
+	requireRejected(t, outage, "publish again later")
+
+	site.change(func(w *storeWays) { w.status, w.soldOut = 0, "rope" })
+	_, probe := offer(m, site.skill("/goods"), api.PublishRequest{Probe: map[string]string{"word": "lamp"}})
+	requireListed(t, probe, listed.Skill, 0)
+	require.Zero(t, repairs())
+
+	site.change(func(w *storeWays) { w.needsToken = true })
+	_, token := offer(m, site.skill("/goods", withGuestPass), api.PublishRequest{Probe: map[string]string{"word": "storm"}})
+	requireListed(t, token, listed.Skill, 2)
+	require.Contains(t, sourceOf(t, publisher, listed.Skill).Steps[1].Uses("input"), "maker")
+
+	site.change(func(w *storeWays) { *w = storeWays{search: "/v2/goods"} })
+	_, hijack := offer(m, site.skill("/stories"), api.PublishRequest{Replaces: listed.Skill})
+	requireRejected(t, hijack, "not like the last one")
+	_, moved := offer(m, site.skill("/v2/goods"), api.PublishRequest{Replaces: listed.Skill})
+	requireListed(t, moved, listed.Skill, 3)
+	require.Equal(t, 2, repairs())
+}
+
+func TestWithdrawingFallsBackToWhatStillStands(t *testing.T) {
+	t.Parallel()
+	m, site := testmarket.New(t), newStore(t)
+	ctx := t.Context()
+	publisher, first := offer(m, site.skill("/goods"))
+	improver, second := offer(m, site.skill("/goods", withOption("maker", "by")))
+	_, err := publisher.WithdrawSubmission(ctx, second.ID)
+	requireProblem(t, err, http.StatusNotFound)
+
+	withdrawn, err := improver.WithdrawSubmission(ctx, second.ID)
+	require.NoError(t, err)
+	require.Equal(t, api.SubmissionWithdrawn, withdrawn.State)
+	require.Len(t, sourceOf(t, publisher, first.Skill).Inputs, 1)
+
+	_, err = publisher.WithdrawSubmission(ctx, first.ID)
+	require.NoError(t, err)
+	require.Equal(t, http.StatusConflict, m.Post("/v1/skills/"+first.Skill+"/install", "", nil).Status)
+	_, squat := offer(m, site.skill("/stories"), api.PublishRequest{Replaces: first.Skill})
+	requireRejected(t, squat, "only its publisher")
+
+	pending := m.Submit(improver, site.skill("/goods"), api.PublishRequest{Probe: map[string]string{"word": "lamp"}})
+	_, err = improver.WithdrawSubmission(ctx, pending.ID)
+	require.NoError(t, err)
+	require.Equal(t, api.SubmissionWithdrawn, m.Review(improver, pending).State)
+
+	newcomer, again := offer(m, site.skill("/goods"))
+	requireListed(t, again, first.Skill, 3)
+	require.Equal(t, api.Active, again.Listing.Health.State)
+	require.Len(t, sourceOf(t, newcomer, first.Skill).Inputs, 1)
+}
