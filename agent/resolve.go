@@ -128,7 +128,8 @@ func (a *Agent) buy(ctx context.Context, marketURL string, intent Intent, site s
 	r.Path, r.Cost = PathMarket, Cost{Search: spent(receipt), Total: spent(receipt)}
 	// The adoption condition (§4.2): fees must stay under the cost of doing without.
 	i := slices.IndexFunc(found.Results, func(candidate api.Result) bool {
-		return takes(candidate.Inputs, intent.Inputs) && (candidate.Owned || r.Cost.Search+candidate.Price < candidate.Rediscovery)
+		worthBuying := candidate.Health.State != api.Unverified && r.Cost.Search+candidate.Price < candidate.Rediscovery
+		return takes(candidate.Inputs, intent.Inputs) && (candidate.Owned || worthBuying)
 	})
 	if i < 0 {
 		return r, nil
