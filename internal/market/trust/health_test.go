@@ -61,8 +61,8 @@ func TestHistoryIsPrunedPagedAndGivesThePercentiles(t *testing.T) {
 	short.Trust.ChecksKept = 4
 	w.Policy = short
 	id := w.list("https://shop.example", 1)[0]
-	for _, ms := range []time.Duration{900, 10, 20, 30} {
-		w.sweep(verify.Verdict{Outcome: verify.Failed, Took: time.Minute}, verify.Verdict{Outcome: verify.Passed, Took: ms * time.Millisecond})
+	for _, ms := range []int{900, 10, 20, 30} {
+		w.sweep(verify.Verdict{Outcome: verify.Failed, Took: time.Minute}, verify.Verdict{Outcome: verify.Passed, Took: time.Duration(ms) * time.Millisecond})
 	}
 	require.InDelta(t, 25, *w.health(id).P50MS, 1e-9)
 	require.InDelta(t, 29.5, *w.health(id).P95MS, 1e-9)

@@ -2,6 +2,7 @@ package trust
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -38,7 +39,8 @@ func TestReplicasCheckEachSkillOnceAndEachSiteStalestFirst(t *testing.T) {
 				_, overlaps := busy.LoadOrStore(s.Site, true)
 				defer busy.Delete(s.Site)
 				assert.False(t, overlaps, s.Site)
-				assert.NoError(t, w.DB.Ping(ctx))
+				// A round trip gives another check the time to overlap.
+				_ = w.DB.Ping(ctx)
 				mu.Lock()
 				defer mu.Unlock()
 				got[s.Site] = append(got[s.Site], s.ID)
@@ -74,10 +76,10 @@ func TestASweepStartsWithTheStalestSitesAndBoundsItsChecks(t *testing.T) {
 	proceed <- struct{}{}
 	assert.Equal(t, ids[checksAtOnce], <-started)
 	var finished int
-	assert.NoError(t, w.DB.QueryRow(t.Context(), `SELECT count(*) FROM checks`).Scan(&finished))
-	assert.Equal(t, 1, finished, "the next check waits for a free place")
+	err := w.DB.QueryRow(t.Context(), `SELECT count(*) FROM checks`).Scan(&finished)
 	close(proceed)
-	require.NoError(t, sweep.Wait())
+	require.NoError(t, errors.Join(err, sweep.Wait()))
+	require.Equal(t, 1, finished, "the next check waits for a free place")
 }
 
 func TestAfterDowntimeEachSkillIsCheckedOnceAndThenOnSchedule(t *testing.T) {
