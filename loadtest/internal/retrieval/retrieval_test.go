@@ -4,6 +4,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -11,7 +12,7 @@ import (
 
 const endpoints = "\ufeff" + `{"id": "trains", "domain": "api.Rail.example", "method": "get", "path": "/stations/{station-id}/times/{station-id}", "description": "Train departures from a station"}
 
-{"id": "soup", "domain": "food.example", "method": "POST", "path": "recipes#by ingredient?é", "description": "Find recipes that use an ingredient"}` + "\r\n"
+{"id": "soup", "domain": "food.example", "method": "POST", "path": "recipes#by ingredient?é", "description": "Find\u0000recipes that use an ingredient"}` + "\r\n"
 
 func file(t *testing.T, text string) string {
 	t.Helper()
@@ -28,7 +29,7 @@ func TestEachQueryGetsALineAndLabelledOnesAreScored(t *testing.T) {
 	require.NoError(t, err)
 	written, err := os.ReadFile(out)
 	require.NoError(t, err)
-	require.Equal(t, `{"query":"railway timetable","ids":["trains"]}`+"\n"+`{"query":"quantum chromodynamics","ids":[]}`+"\n", string(written))
+	require.Equal(t, []string{`{"query":"railway timetable","ids":["trains"]}`, `{"query":"quantum chromodynamics","ids":[]}`, ""}, strings.Split(string(written), "\n"))
 	require.Equal(t, Set{Source: "travel", Part: "all", Queries: 1, HitAt1: 1, HitAt5: 1, Embeddings: 1, AbstainSite: 1, AbstainRemoved: 1}, result.Sets[0])
 }
 

@@ -29,6 +29,7 @@ const (
 
 var (
 	pathPart  = regexp.MustCompile(`\{[^{}]*\}|[^\w/.~-]`)
+	control   = regexp.MustCompile(`\p{Cc}`)
 	asciiWord = regexp.MustCompile(`[a-z0-9]+`)
 )
 
@@ -38,7 +39,7 @@ func (e Endpoint) Skill(id string) (*skill.Skill, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%q is not a domain", e.Domain)
 	}
-	description := words.Squeeze(e.Description)
+	description := words.Squeeze(control.ReplaceAllString(e.Description, " "))
 	s := &skill.Skill{
 		Format: skill.Format, ID: id, Name: cmp.Or(slug(e.Path, "-"), "call"),
 		Description: strings.ToValidUTF8(description[:min(len(description), maxDescriptionBytes)], ""),
