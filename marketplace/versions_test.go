@@ -5,10 +5,8 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/riverqueue/river"
 	"github.com/stretchr/testify/require"
 
-	"github.com/wayfare-market/wayfare/internal/market/catalog"
 	"github.com/wayfare-market/wayfare/internal/testenv/testmarket"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/skill"
@@ -24,7 +22,7 @@ func TestTwoWhoPublishAtOnceBothKeepWhatTheyFound(t *testing.T) {
 	for _, id := range []string{a.ID, b.ID, a.ID} {
 		// One that finds the site taken is put off, and is run again below.
 		reviews.Go(func() {
-			_ = m.Catalog.Review(t.Context(), &river.Job[catalog.ReviewArgs]{Args: catalog.ReviewArgs{Submission: id}})
+			_ = m.Catalog.Review(t.Context(), testmarket.ReviewJob(id))
 		})
 	}
 	reviews.Wait()
@@ -85,7 +83,8 @@ func TestAWorkingVersionGivesWayOnlyToABetterOne(t *testing.T) {
 		"renamed":           {site.skill("/goods", renamed), "adds nothing"},
 		"another way there": {site.skill("/alias", renamed), "adds nothing"},
 		"an invented field": {site.skill("/goods", withField("/*/colour", skill.TypeString)), "adds nothing"},
-		"fewer rows":        {site.skill("/goods", constant("n", "1"), withOption("maker", "by")), "does not return everything"},
+		"fewer rows":        {site.skill("/alias", constant("n", "1")), "does not return everything"},
+		"another constant":  {site.skill("/goods", constant("n", "50")), "adds nothing"},
 		"a needless step":   {site.skill("/goods", withGuestPass, withOption("maker", "by")), "needless"},
 		"more, with a step": {site.skill("/detailed", withGuestPass), "needless"},
 	} {
@@ -126,6 +125,10 @@ func TestARepairPassesWhereTheCurrentVersionFails(t *testing.T) {
 	_, outage := offer(m, site.skill("/alias"))
 	requireRejected(t, outage, "publish again later")
 
+	site.change(func(w *storeWays) { w.status = http.StatusForbidden })
+	_, around := offer(m, site.skill("/alias"))
+	requireRejected(t, around, "publish again later")
+
 	site.change(func(w *storeWays) { w.status, w.soldOut = 0, "rope" })
 	_, probe := offer(m, site.skill("/goods"), api.PublishRequest{Probe: map[string]string{"word": "lamp"}})
 	requireListed(t, probe, listed.Skill, 0)
@@ -139,9 +142,28 @@ func TestARepairPassesWhereTheCurrentVersionFails(t *testing.T) {
 	site.change(func(w *storeWays) { *w = storeWays{search: "/v2/goods"} })
 	_, hijack := offer(m, site.skill("/stories"), api.PublishRequest{Replaces: listed.Skill})
 	requireRejected(t, hijack, "not like the last one")
-	_, moved := offer(m, site.skill("/v2/goods"), api.PublishRequest{Replaces: listed.Skill})
+	repairer, moved := offer(m, site.skill("/v2/goods"), api.PublishRequest{Replaces: listed.Skill})
 	requireListed(t, moved, listed.Skill, 3)
 	require.Equal(t, 2, repairs())
+
+	_, err := repairer.WithdrawSubmission(t.Context(), moved.ID)
+	require.NoError(t, err)
+	m.Sweep()
+	listing, err := m.Catalog.Listing(t.Context(), listed.Skill)
+	require.NoError(t, err)
+	require.Equal(t, api.Disabled, listing.Health.State)
+}
+
+func TestAStrangerCannotRewireAnInputThatNoProbeSets(t *testing.T) {
+	t.Parallel()
+	m, site := testmarket.New(t), newStore(t)
+	publisher, listed := offer(m, site.skill("/goods", withOption("maker", "by")))
+	_, elsewhere := offer(m, site.skill("/detailed", withOption("maker", "junk")))
+	requireRejected(t, elsewhere, `does not send the input "maker"`)
+	_, same := offer(m, site.skill("/goods", withOption("maker", "junk"), withOption("most", "n")))
+	requireListed(t, same, listed.Skill, 2)
+	require.Equal(t, []skill.Pair{{Name: "q", Value: "${input.word}"}, {Name: "by", Value: "${input.maker}"}, {Name: "n", Value: "${input.most}"}},
+		sourceOf(t, publisher, listed.Skill).Steps[0].Query)
 }
 
 func TestWithdrawingFallsBackToWhatStillStands(t *testing.T) {
@@ -172,5 +194,7 @@ func TestWithdrawingFallsBackToWhatStillStands(t *testing.T) {
 	newcomer, again := offer(m, site.skill("/goods"))
 	requireListed(t, again, first.Skill, 3)
 	require.Equal(t, api.Active, again.Listing.Health.State)
-	require.Len(t, sourceOf(t, newcomer, first.Skill).Inputs, 1)
+	history, err := newcomer.Versions(ctx, first.Skill, "")
+	require.NoError(t, err)
+	require.Len(t, history.Versions, 1, "what others withdrew is not the newcomer's")
 }

@@ -37,6 +37,8 @@ CREATE TABLE skills (
     site           text NOT NULL REFERENCES sites,
     publisher      text NOT NULL,
     listed_at      timestamptz NOT NULL,
+    -- The publisher's first version. Any before it were another's, under an id that was given up.
+    founded        integer NOT NULL DEFAULT 1,
 
     version        integer NOT NULL,
     author         text NOT NULL,
@@ -59,7 +61,7 @@ CREATE TABLE skills (
 
     state          text NOT NULL CHECK (state IN ('active', 'unverified', 'deprecated', 'disabled', 'taken_down', 'withdrawn')),
     reason         text NOT NULL DEFAULT '',
-    -- The operator chose the state, so no verification changes it.
+    -- The operator chose the state, so no pass restores it.
     moderated      boolean NOT NULL DEFAULT false,
     for_sale       boolean GENERATED ALWAYS AS (state IN ('active', 'unverified', 'deprecated')) STORED,
 

@@ -59,7 +59,7 @@ func (c *Catalog) Versions(ctx context.Context, wallet sol.PublicKey, id, cursor
 	}
 	rows, _ := c.DB.Query(ctx, `
 		SELECT number, digest, wallet, repair, submission <> '' AND NOT `+standing+`, created_at, source
-		FROM versions WHERE skill = $1 AND ($2::bigint = 0 OR number < $2) ORDER BY number DESC LIMIT $3`, id, before, versionsPerPage+1)
+		FROM versions WHERE skill = $1 AND number >= (SELECT founded FROM skills WHERE id = $1) AND ($2::bigint = 0 OR number < $2) ORDER BY number DESC LIMIT $3`, id, before, versionsPerPage+1)
 	var lines []facts
 	versions, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (v api.Version, err error) {
 		var source []byte

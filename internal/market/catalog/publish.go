@@ -28,7 +28,7 @@ const (
 )
 
 // Publish accepts a skill for review. The same request again gives the same
-// submission, and retries one that was rejected or withdrawn.
+// submission, and retries one that was rejected, withdrawn or left waiting for an hour.
 func (c *Catalog) Publish(ctx context.Context, wallet sol.PublicKey, request api.PublishRequest) (api.Submission, error) {
 	s, err := c.readSubmission(ctx, wallet, request)
 	if err != nil {
@@ -136,7 +136,7 @@ func (c *Catalog) enqueue(ctx context.Context, tx pgx.Tx, s submission, perHour 
 		VALUES ($1, $2, $3, $4, $4, $5, $6, $7, coalesce($8::text[], '{}'), $9)
 		ON CONFLICT (id) DO UPDATE SET state = 'pending', reason = '', caveats = excluded.caveats, submitted_at = $9,
 			attempts = CASE WHEN submissions.submitted_at > $10 THEN submissions.attempts + 1 ELSE 1 END
-		WHERE submissions.state IN ('rejected', 'withdrawn')`,
+		WHERE submissions.state IN ('rejected', 'withdrawn') OR submissions.state = 'pending' AND submissions.submitted_at <= $10`,
 		s.id, s.Wallet, s.Skill.Site, s.target, source, s.Probe, s.Unverified, s.caveats, now, hourAgo)
 	if err != nil || tag.RowsAffected() == 0 {
 		return err

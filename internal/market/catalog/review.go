@@ -25,6 +25,8 @@ const (
 	// turnDelay is how long a review waits while another has its site.
 	turnDelay = time.Second
 	busyDelay = 30 * time.Second
+	// reviewAttempts end within about ten minutes.
+	reviewAttempts = 5
 )
 
 // ReviewArgs is the job that lists or rejects a submission.
@@ -36,7 +38,9 @@ type ReviewArgs struct {
 func (ReviewArgs) Kind() string { return "review_submission" }
 
 // InsertOpts implements river.JobArgsWithInsertOpts.
-func (ReviewArgs) InsertOpts() river.InsertOpts { return river.InsertOpts{Queue: ReviewQueue} }
+func (ReviewArgs) InsertOpts() river.InsertOpts {
+	return river.InsertOpts{Queue: ReviewQueue, MaxAttempts: reviewAttempts}
+}
 
 type submission struct {
 	review.Submission
@@ -67,6 +71,11 @@ func (c *Catalog) Review(ctx context.Context, job *river.Job[ReviewArgs]) error 
 		err = c.changeSite(ctx, s.Skill.Site, func(ctx context.Context) (commit, error) { return c.planReview(ctx, s) })
 		_, released := c.DB.Exec(context.WithoutCancel(ctx), `UPDATE sites SET reviewing_until = NULL WHERE site = $1 AND reviewing_until = $2`, s.Skill.Site, until)
 		err = errors.Join(err, released)
+	}
+	if _, snoozed := errors.AsType[*river.JobSnoozeError](err); err != nil && !snoozed && job.Attempt >= reviewAttempts {
+		_, failure := c.DB.Exec(context.WithoutCancel(ctx), `
+			UPDATE submissions SET state = 'rejected', reason = 'the market failed to review it; publish again' WHERE id = $1 AND state = 'pending'`, s.id)
+		err = errors.Join(err, failure)
 	}
 	if err != nil {
 		return fmt.Errorf("review submission %s: %w", s.id, err)
@@ -150,7 +159,8 @@ func (c *Catalog) neighbours(ctx context.Context, s submission) (target *review.
 		lines = append(lines, linesOf(route)...)
 	}
 	rows, _ := c.DB.Query(ctx, `
-		SELECT source, publisher, state, moderated, k.runnable, coalesce(k.probes -> 0, '{}'), failing, answer
+		SELECT source, publisher, state, moderated, k.runnable, coalesce(k.probes -> 0, '{}'), failing, answer,
+			coalesce((SELECT outcome <> 'passed' AND checked_at >= verified_at FROM checks WHERE skill = k.id ORDER BY number DESC LIMIT 1), false)
 		FROM (
 			SELECT *, (
 				SELECT coalesce(sum(CASE WHEN line LIKE 'route %' THEN 100 ELSE 1 END), 0)
@@ -160,7 +170,7 @@ func (c *Catalog) neighbours(ctx context.Context, s submission) (target *review.
 		ORDER BY id = $2 DESC, likeness DESC, listed_at, id LIMIT $4`, s.Skill.Site, s.target, lines, maxNeighbours)
 	others, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (l review.Listed, err error) {
 		var source []byte
-		if err := row.Scan(&source, &l.Publisher, &l.State, &l.Moderated, &l.Runnable, &l.Probe, &l.Failing, &l.Answer); err != nil {
+		if err := row.Scan(&source, &l.Publisher, &l.State, &l.Moderated, &l.Runnable, &l.Probe, &l.Failing, &l.Answer, &l.Unanswered); err != nil {
 			return l, err
 		}
 		l.Skill, err = skill.Parse(source)

@@ -51,10 +51,14 @@ func (v version) add(ctx context.Context, tx pgx.Tx, passed *review.Pass, curren
 	return sendAndReprice(ctx, tx, batch, v.ID, current, now)
 }
 
-// restore makes an earlier version current again. It may be what a repair replaced, so its check is due at once.
+// restore makes an earlier version current again, with its check due at once. One that needed a repair is not sold until it passes.
 func (v version) restore(ctx context.Context, tx pgx.Tx, current policy.Policy, now time.Time) error {
 	batch := &pgx.Batch{}
 	v.queueCurrent(batch, current, now)
+	batch.Queue(`
+		UPDATE skills SET state = 'disabled', reason = 'Its repair was withdrawn.', failing = greatest(failing, $3)
+		WHERE id = $1 AND for_sale AND runnable AND EXISTS (SELECT FROM versions WHERE skill = $1 AND number > $2 AND repair)`,
+		v.ID, v.number, current.Trust.DisableAfter)
 	batch.Queue(`
 		UPDATE skills SET due_at = CASE WHEN runnable AND state <> 'taken_down' THEN $2::timestamptz END,
 			state = CASE WHEN state = 'active' THEN 'unverified' ELSE state END
@@ -89,6 +93,7 @@ func (v version) queueCurrent(batch *pgx.Batch, current policy.Policy, now time.
 			excluded.description, excluded.inputs, excluded.caveats, excluded.writes, excluded.needs_login,
 			excluded.runnable, excluded.completeness, excluded.schema_quality, excluded.rediscovery, excluded.probes, '{}'),
 			state = CASE WHEN skills.state = 'withdrawn' THEN 'unverified' ELSE skills.state END,
+			founded = CASE WHEN skills.state = 'withdrawn' OR skills.runnable <> excluded.runnable THEN excluded.version ELSE skills.founded END,
 			publisher = CASE WHEN skills.state = 'withdrawn' OR skills.runnable <> excluded.runnable THEN excluded.publisher ELSE skills.publisher END`,
 		v.ID, v.Site, v.wallet, now, v.number, v.Digest(), v.Name, v.Description, append([]skill.Input{}, v.Inputs...), v.caveats,
 		v.Writes(), v.NeedsLogin(), v.runnable, q.completeness, q.schema, rediscovery.Total, v.probes,

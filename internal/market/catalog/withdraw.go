@@ -16,11 +16,15 @@ import (
 // one that still stands takes its place; with none, the skill leaves the catalogue.
 func (c *Catalog) Withdraw(ctx context.Context, wallet sol.PublicKey, id string) (api.Submission, error) {
 	var site string
-	err := c.DB.QueryRow(ctx, `SELECT site FROM submissions WHERE id = $1 AND wallet = $2`, id, wallet.String()).Scan(&site)
+	var isVersion bool
+	err := c.DB.QueryRow(ctx, `
+		UPDATE submissions SET state = CASE WHEN version IS NULL AND state <> 'rejected' THEN 'withdrawn' ELSE state END
+		WHERE id = $1 AND wallet = $2 RETURNING site, version IS NOT NULL`, id, wallet.String()).Scan(&site, &isVersion)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return api.Submission{}, errNoSubmission
 	}
-	if err == nil {
+	// Only a version changes the site, and so has the site's review start again.
+	if err == nil && isVersion {
 		err = c.changeSite(ctx, site, func(ctx context.Context) (commit, error) { return c.planWithdrawal(ctx, id) })
 	}
 	if err != nil {
@@ -34,7 +38,7 @@ const standing = `EXISTS (SELECT FROM submissions WHERE id = versions.submission
 
 func (c *Catalog) planWithdrawal(ctx context.Context, id string) (commit, error) {
 	withdraw := func(ctx context.Context, tx pgx.Tx) error {
-		_, err := tx.Exec(ctx, `UPDATE submissions SET state = 'withdrawn', reason = '', version = NULL WHERE id = $1 AND state <> 'rejected'`, id)
+		_, err := tx.Exec(ctx, `UPDATE submissions SET state = 'withdrawn', reason = '', version = NULL WHERE id = $1 AND state = 'listed'`, id)
 		return err
 	}
 	var of string

@@ -16,9 +16,13 @@ const addsNothing = "%s is listed already, and this adds nothing to it"
 func (r *reviewer) improve(ctx context.Context, next *skill.Skill, probe map[string]string, now verify.Verdict) Decision {
 	current := r.target.Skill
 	version := merge(current, next)
+	if r.Wallet != r.target.Publisher && slices.Equal(routeKeys(current), routeKeys(next)) {
+		version = graft(current, next)
+	}
 	for _, in := range current.Inputs {
-		if !takes(version, in.Name) {
-			return reject("it lacks the input %q of %s", in.Name, current.ID)
+		// No probe sets an optional input, so only its place shows that it still works.
+		if !takes(version, in.Name) || !in.Required && wiring(version, in.Name) != wiring(current, in.Name) {
+			return reject("it does not send the input %q as %s does", in.Name, current.ID)
 		}
 	}
 	switch {

@@ -1,10 +1,12 @@
 package review
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/wayfare-market/wayfare/internal/template"
 	"github.com/wayfare-market/wayfare/skill"
@@ -113,4 +115,19 @@ func takenBy(s *skill.Skill, inputs map[string]string) map[string]string {
 	maps.Copy(taken, inputs)
 	maps.DeleteFunc(taken, func(name, _ string) bool { return !takes(s, name) })
 	return taken
+}
+
+// wiring describes everything that a skill does with an input.
+func wiring(s *skill.Skill, input string) string {
+	text, _ := json.Marshal(s) // Strings, numbers and lists always encode.
+	uses := slices.DeleteFunc(inputRef.FindAllString(string(text), -1), func(ref string) bool { return ref != "${input."+input })
+	for i := range s.Steps {
+		for _, slot := range slotsOf(s, i) {
+			if slices.Contains(slot.inputs, input) {
+				uses = append(uses, slot.line+" "+slot.value)
+			}
+		}
+	}
+	slices.Sort(uses)
+	return strings.Join(uses, "\n")
 }

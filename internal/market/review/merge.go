@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"encoding/json"
 	"reflect"
 	"slices"
@@ -21,7 +22,10 @@ func merge(current, next *skill.Skill) *skill.Skill {
 	for i := range m.Steps {
 		step := &m.Steps[i]
 		if at := slices.IndexFunc(old.Steps, func(s skill.Step) bool { return s.Route().Key() == step.Route().Key() }); at >= 0 {
-			carry(step, &old.Steps[at], next)
+			step.Guards = union(old.Steps[at].Guards, step.Guards)
+			carry(step, &old.Steps[at], func(name string) bool {
+				return !slices.ContainsFunc(required(old), func(in skill.Input) bool { return in.Name == name })
+			})
 		}
 		sent = append(sent, step.Uses(template.Input)...)
 	}
@@ -42,14 +46,33 @@ func merge(current, next *skill.Skill) *skill.Skill {
 	return m
 }
 
-// carry gives step the checks and errors of old, and its parameters for inputs that next does not have.
-func carry(step, old *skill.Step, next *skill.Skill) {
-	step.Guards, step.Errors = union(old.Guards, step.Guards), union(old.Errors, step.Errors)
-	ours, theirs := pairsOf(step), pairsOf(old)
+// graft returns current with next's new inputs, errors and paging, and nothing else of next's.
+// No probe could show that a changed constant or check is harmless for every input.
+func graft(current, next *skill.Skill) *skill.Skill {
+	m, other := clone(current), clone(next)
+	isNew := func(name string) bool { return !takes(current, name) }
+	var sent []string
+	for i := range m.Steps {
+		step, theirs := &m.Steps[i], &other.Steps[i]
+		carry(step, theirs, isNew)
+		if step.Body != nil && theirs.Body != nil && step.Body.Kind == theirs.Body.Kind && slices.ContainsFunc(inputsIn(theirs.Body.Text), isNew) {
+			step.Body.Text = theirs.Body.Text
+		}
+		sent = append(sent, step.Uses(template.Input)...)
+	}
+	m.Inputs = append(m.Inputs, slices.DeleteFunc(other.Inputs, func(in skill.Input) bool { return !isNew(in.Name) || !slices.Contains(sent, in.Name) })...)
+	m.Paging = cmp.Or(m.Paging, other.Paging)
+	return m
+}
+
+// carry gives step the errors of other, and its parameters whose inputs are all wanted.
+func carry(step, other *skill.Step, wanted func(input string) bool) {
+	step.Errors = union(step.Errors, other.Errors)
+	ours, theirs := pairsOf(step), pairsOf(other)
 	for place := range min(len(ours), len(theirs)) {
 		for _, pair := range *theirs[place] {
 			names := inputsIn(pair.Value)
-			if len(names) == 0 || slices.ContainsFunc(names, func(name string) bool { return takes(next, name) }) {
+			if len(names) == 0 || slices.ContainsFunc(names, func(name string) bool { return !wanted(name) }) {
 				continue
 			}
 			pairs := ours[place]
@@ -113,4 +136,12 @@ func withoutFields(s *skill.Skill, unfounded []verify.Change) *skill.Skill {
 
 func sameOutcomeRoute(a, b *skill.Skill) bool {
 	return a.Steps[len(a.Steps)-1].Route().Key() == b.Steps[len(b.Steps)-1].Route().Key()
+}
+
+func routeKeys(s *skill.Skill) []string {
+	keys := make([]string, len(s.Steps))
+	for i, step := range s.Steps {
+		keys[i] = step.Route().Key()
+	}
+	return keys
 }

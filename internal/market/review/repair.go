@@ -3,6 +3,7 @@ package review
 import (
 	"context"
 	"maps"
+	"slices"
 
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
@@ -27,6 +28,7 @@ func (r *reviewer) succeed(ctx context.Context, gate verify.Verdict) Decision {
 	if now.Outcome == verify.Passed {
 		return r.improve(ctx, next, current.Probe, now)
 	}
+	r.rerouted = !sameOutcomeRoute(current.Skill, next)
 	if !r.broken(now) {
 		return reject("the site did not answer %s properly, so the two cannot be compared; publish again later", current.Skill.ID)
 	}
@@ -47,10 +49,11 @@ func (r *reviewer) broken(v verify.Verdict) bool {
 	switch v.Code {
 	case replay.CodeServerError, replay.CodeUnreachable, replay.CodeTimeout:
 		return r.target.Failing >= lastingFailures
-	case replay.CodeRateLimited, replay.CodeChallenge, replay.CodePaymentRequired, replay.CodeCancelled, verify.CodeBusy:
+	case replay.CodeRateLimited, replay.CodeChallenge, replay.CodePaymentRequired, replay.CodeCancelled, verify.CodeBusy, verify.CodeRobots:
 		return false
 	default:
-		return v.Outcome != verify.Passed
+		// To be turned away shows little, unless the same route lets another version in, or it has lasted.
+		return v.Outcome == verify.Failed || v.Outcome == verify.Inconclusive && (!r.rerouted || r.target.Unanswered)
 	}
 }
 
@@ -77,8 +80,14 @@ func (r *reviewer) repair(ctx context.Context, next *skill.Skill, offered map[st
 	version = withoutFields(version, verify.Drift(version.Outcome, v.Answer))
 	alike := r.target.Answer.shareIn(FingerprintOf(v.Answer)) >= resemblance ||
 		sameOutcomeRoute(current, version) && 2*len(verify.Fields(gate.Answer)) >= len(current.Outcome.Fields)
-	if !alike && r.Wallet != r.target.Publisher {
+	switch {
+	case !alike, len(required(version)) != len(required(current)):
 		return reject("its answer is not like the last one that %s gave; publish it as a skill of its own", current.ID)
+	case slices.ContainsFunc(version.Origins(), func(origin string) bool {
+		site, _ := skill.SiteOf(origin)
+		return site != current.Site && !slices.Contains(current.Origins(), origin)
+	}):
+		return reject("it calls another site, which %s does without", current.ID)
 	}
 	return Decision{Version: version, Pass: passOf(v, takenBy(version, probe)), Repair: true}
 }

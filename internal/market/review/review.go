@@ -36,6 +36,8 @@ type Listed struct {
 	Probe     map[string]string
 	// Failing counts its latest checks that failed in a row.
 	Failing int
+	// Unanswered is set if its latest check did not pass, for whatever reason.
+	Unanswered bool
 	// Answer is of its last pass.
 	Answer Fingerprint
 }
@@ -77,7 +79,9 @@ type reviewer struct {
 	// turnedAway is set once a run could not be made, which leaves every comparison in doubt.
 	turnedAway replay.Code
 	target     *Listed
-	caveats    []string
+	// rerouted is set if the submission's outcome comes from another route than the target's.
+	rerouted bool
+	caveats  []string
 }
 
 // Decide reviews s. target is the skill whose id it asks for, if there is one,
@@ -98,7 +102,8 @@ func Decide(ctx context.Context, prober *verify.Prober, s Submission, target *Li
 
 func (r *reviewer) decide(ctx context.Context, others []Listed) Decision {
 	barred := func(l Listed) bool { return l.State == api.TakenDown || l.State == api.Withdrawn && l.Moderated }
-	if r.target != nil && barred(*r.target) || slices.ContainsFunc(others, func(l Listed) bool { return barred(l) && sameOutcomeRoute(l.Skill, r.Skill) }) {
+	revives := func(l Listed) bool { return barred(l) && l.Runnable && sameOutcomeRoute(l.Skill, r.Skill) }
+	if r.target != nil && barred(*r.target) || r.target == nil && slices.ContainsFunc(others, revives) {
 		return reject("the operator has removed this skill from the market")
 	}
 	gate := r.note(r.prober.Gate(ctx, r.Skill, r.Probe))

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/rivertype"
 	"github.com/stretchr/testify/require"
 
 	"github.com/wayfare-market/wayfare/internal/market/catalog"
@@ -69,10 +70,15 @@ func (m *Market) Submit(publisher *Buyer, s *skill.Skill, terms api.PublishReque
 func (m *Market) Review(publisher *Buyer, submission api.Submission) api.Submission {
 	m.t.Helper()
 	ctx := m.t.Context()
-	require.NoError(m.t, m.Catalog.Review(ctx, &river.Job[catalog.ReviewArgs]{Args: catalog.ReviewArgs{Submission: submission.ID}}))
+	require.NoError(m.t, m.Catalog.Review(ctx, ReviewJob(submission.ID)))
 	submission, err := publisher.Submission(ctx, submission.ID)
 	require.NoError(m.t, err)
 	return submission
+}
+
+// ReviewJob is the first attempt at a submission's review.
+func ReviewJob(id string) *river.Job[catalog.ReviewArgs] {
+	return &river.Job[catalog.ReviewArgs]{JobRow: &rivertype.JobRow{Attempt: 1}, Args: catalog.ReviewArgs{Submission: id}}
 }
 
 // List puts a shop's skill on sale.
