@@ -12,9 +12,13 @@ import (
 
 // A Policy is all of them together.
 type Policy struct {
+	// Version is given by the store. A policy that was never stored has zero.
+	Version int `json:"-"`
+
 	SearchFee    usdc.Amount       `json:"search_fee"`
 	InstallPrice pricing.Range     `json:"install_price"`
 	Split        attribution.Rates `json:"split"`
+	Attribution  attribution.Rules `json:"attribution"`
 	// HoldSeconds is how long a sale's earnings can still be refunded.
 	HoldSeconds int64   `json:"hold_seconds"`
 	Payouts     Payouts `json:"payouts"`
@@ -39,6 +43,7 @@ func Default() Policy {
 		SearchFee:    1_000,
 		InstallPrice: pricing.DefaultRange,
 		Split:        attribution.DefaultRates,
+		Attribution:  attribution.DefaultRules,
 		HoldSeconds:  7 * 24 * 60 * 60,
 		Payouts:      Payouts{Minimum: usdc.Dollar, SmallCharge: 2_000, OpeningCharge: 25 * usdc.Cent},
 		Rank:         defaultRank,
