@@ -96,8 +96,10 @@ type Result struct {
 	More   bool   `json:"more,omitempty"`
 	Via    string `json:"via"`
 	Timing Timing `json:"timing"`
-	Code   Code   `json:"code,omitempty"`
-	Reason string `json:"reason,omitempty"`
+	// SiteFee is for the Payer's owner to fill in.
+	SiteFee SiteFee `json:"site_fee,omitzero"`
+	Code    Code    `json:"code,omitempty"`
+	Reason  string  `json:"reason,omitempty"`
 	// Next is what the caller can do about it.
 	Next string `json:"next,omitempty"`
 	// HTTPStatus is that of the last response, if any came.

@@ -37,6 +37,8 @@ type Runner struct {
 	// Credentials and Sessions may be nil.
 	Credentials Credentials
 	Sessions    Sessions
+	// Payer may be nil, and then a 402 ends the run.
+	Payer Payer
 	// UserAgent defaults to DefaultUserAgent.
 	UserAgent string
 	// Timeout bounds a whole run. It defaults to 30 seconds.

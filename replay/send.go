@@ -68,9 +68,10 @@ func (x *run) exchange(ctx context.Context, prepared preparedStep, request Reque
 func (x *run) deliver(ctx context.Context, prepared preparedStep, request Request, writes bool) (*extract.Doc, error) {
 	step := prepared.Step
 	if writes {
-		doc, err := x.send(ctx, request, false)
+		doc, err := x.sendPaying(ctx, request, false)
 		dial, _ := errors.AsType[*net.OpError](err)
-		neverLeft := dial != nil && dial.Op == "dial"
+		unpaid, _ := errors.AsType[*failure](err)
+		neverLeft := dial != nil && dial.Op == "dial" || unpaid != nil && unpaid.code == CodePaymentRequired
 		refused := err == nil && doc.Status/100 == 4 && doc.Status != http.StatusRequestTimeout && doc.Status != statusClientClosed
 		if !neverLeft && !refused {
 			x.wrote = true
@@ -81,7 +82,7 @@ func (x *run) deliver(ctx context.Context, prepared preparedStep, request Reques
 	// A sign-in is no write, but repeating one can lock an account.
 	repeatable := prepared.repeatable || request.Method == http.MethodGet
 	for attempt := 1; ; attempt++ {
-		doc, err := x.send(ctx, request, repeatable)
+		doc, err := x.sendPaying(ctx, request, repeatable)
 		wait, again := retryDelay(doc, err, attempt)
 		if !again || !repeatable || attempt == readAttempts {
 			return doc, networkFailure(ctx, step, err)
