@@ -34,7 +34,11 @@ func (s server) install(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	checkout.Book(ctx, s.Checkout.Install(checkout.Purchase(ctx), goods, current))
+	earners, err := s.Catalog.Earners(ctx, goods.ID, current.Attribution)
+	if err != nil {
+		return err
+	}
+	checkout.Book(ctx, s.Checkout.Install(checkout.Purchase(ctx), goods, earners, current))
 	return c.JSON(http.StatusOK, goods.Source)
 }
 

@@ -60,8 +60,8 @@ func (c *chandler) crowd(n int) []sol.PublicKey {
 		addresses[i] = wallets[i].String()
 	}
 	_, err := c.DB.Exec(c.t.Context(), `
-		INSERT INTO sales (id, skill, buyer, digest, price, state, sold_at, release_at)
-		SELECT buyer, $1, buyer, '', 5000, 'released', now(), now() FROM unnest($2::text[]) buyer`, c.id, addresses)
+		INSERT INTO sales (id, skill, buyer, digest, price, policy, rates, credits, repairs, state, sold_at, release_at)
+		SELECT buyer, $1, buyer, '', 5000, 0, '{}', '{}', '{}', 'released', now(), now() FROM unnest($2::text[]) buyer`, c.id, addresses)
 	require.NoError(c.t, err)
 	return wallets
 }

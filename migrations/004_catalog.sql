@@ -18,6 +18,7 @@ CREATE TABLE submissions (
     version      integer CHECK (version IS NULL OR state = 'listed'),
     source       bytea NOT NULL,
     probe        json NOT NULL,
+    error_probes json NOT NULL,
     -- The contributor accepts a listing that the market cannot run.
     unverified   boolean NOT NULL,
     state        text NOT NULL DEFAULT 'pending' CHECK (state IN ('pending', 'listed', 'rejected', 'withdrawn')),
@@ -135,16 +136,22 @@ CREATE TABLE contributors (
     drifts   integer NOT NULL DEFAULT 0
 );
 
--- A wallet buys a skill once.
+-- A wallet buys a skill once. A sale keeps what it was split by, so that no later change rewrites it.
 CREATE TABLE sales (
     id         text PRIMARY KEY,
     skill      text NOT NULL REFERENCES skills,
     buyer      text NOT NULL,
     digest     text NOT NULL,
     price      bigint NOT NULL CHECK (price > 0),
+    policy     integer NOT NULL,
+    rates      jsonb NOT NULL,
+    credits    bigint[] NOT NULL,
+    -- The versions that shared as repairs.
+    repairs    integer[] NOT NULL,
     state      text NOT NULL DEFAULT 'held' CHECK (state IN ('held', 'released', 'refunded')),
     sold_at    timestamptz NOT NULL,
-    release_at timestamptz NOT NULL
+    -- A held sale with no time of release is waiting for its refund.
+    release_at timestamptz CHECK (release_at IS NOT NULL OR state <> 'released')
 );
 CREATE UNIQUE INDEX ON sales (skill, buyer) WHERE state <> 'refunded';
 CREATE INDEX ON sales (release_at) WHERE state = 'held';
@@ -152,7 +159,11 @@ CREATE INDEX ON sales (release_at) WHERE state = 'held';
 CREATE TABLE sale_shares (
     sale   text NOT NULL REFERENCES sales,
     wallet text NOT NULL,
+    role   text NOT NULL CHECK (role IN ('contributor', 'maintainer')),
+    -- The wallet's deltas, or its number of repairs, and the sum of everybody's.
+    weight bigint NOT NULL,
+    out_of bigint NOT NULL,
     amount bigint NOT NULL CHECK (amount > 0),
-    PRIMARY KEY (sale, wallet)
+    PRIMARY KEY (sale, wallet, role)
 );
 CREATE INDEX ON sale_shares (wallet);

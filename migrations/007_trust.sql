@@ -40,9 +40,6 @@ CREATE TABLE feedback (
 CREATE INDEX ON feedback (skill, version, given_at);
 CREATE INDEX ON feedback (given_at);
 
--- A held sale with no time of release is waiting for its refund.
-ALTER TABLE sales ALTER release_at DROP NOT NULL, ADD CHECK (release_at IS NOT NULL OR state <> 'released');
-
 CREATE TABLE admin_log (
     id       bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     actor    text NOT NULL CHECK (actor <> ''),

@@ -49,8 +49,10 @@ type Verdict struct {
 	Drift []Change `json:"drift,omitempty"`
 	// Answer is the result for the inputs that were given, if the run succeeded.
 	Answer json.RawMessage `json:"-"`
-	// HTTPStatus is that of the last response to those inputs.
-	HTTPStatus int `json:"-"`
+	// HTTPStatus and LastPath are those of the last response to those inputs, and so is LastBody if that was JSON.
+	HTTPStatus int             `json:"-"`
+	LastPath   string          `json:"-"`
+	LastBody   json.RawMessage `json:"-"`
 	// Took is that run's time, without any wait for the site's rate.
 	Took time.Duration `json:"-"`
 
@@ -109,6 +111,9 @@ func (p *Prober) Probe(ctx context.Context, s *skill.Skill, inputs map[string]st
 	result := runner.Run(runCtx, s, replay.Call{Inputs: inputs})
 
 	v := Verdict{Outcome: Failed, Code: result.Code, Reason: result.Reason, Answer: result.Result, HTTPStatus: result.HTTPStatus, responses: t.responses()}
+	if v.LastPath = t.lastPath; t.lastKept {
+		v.LastBody = v.responses[len(v.responses)-1]
+	}
 	v.Took = t.clock.elapsed() - t.readingRobots
 	switch {
 	case result.Status == replay.Succeeded && result.Empty:

@@ -40,9 +40,11 @@ type transport struct {
 	readingRobots time.Duration
 	requests      int
 	// refusal is that of the last request. Replay sees it only as a failed connection.
-	refusal *refusal
-	kept    []*bytes.Buffer
-	keptLen int
+	refusal  *refusal
+	kept     []*bytes.Buffer
+	keptLen  int
+	lastPath string
+	lastKept bool
 }
 
 // RoundTrip implements http.RoundTripper.
@@ -55,7 +57,8 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	if t.refusal, _ = errors.AsType[*refusal](err); err != nil {
 		return nil, err
 	}
-	if strings.Contains(response.Header.Get("Content-Type"), "json") {
+	t.lastPath, t.lastKept = request.URL.EscapedPath(), strings.Contains(response.Header.Get("Content-Type"), "json")
+	if t.lastKept {
 		t.kept = append(t.kept, &bytes.Buffer{})
 		response.Body = keptBody{response.Body, t}
 	}

@@ -9,7 +9,7 @@ import (
 )
 
 func publishCommand(a *app) *cobra.Command {
-	var probe []string
+	var probe, errorProbes []string
 	var terms api.PublishRequest
 	cmd := &cobra.Command{
 		Use:   "publish SKILL",
@@ -25,6 +25,13 @@ and that have an answer. ` + "`wayfare export`" + ` shows exactly what else is s
 			if terms.Probe, err = parseInputs(probe); err != nil {
 				return err
 			}
+			for _, flag := range errorProbes {
+				change, err := parseInputs([]string{flag})
+				if err != nil {
+					return err
+				}
+				terms.ErrorProbes = append(terms.ErrorProbes, change)
+			}
 			submission, err := v.agent.Publish(ctx, v.market, args[0], terms)
 			if err == nil {
 				err = a.print(submission, describeSubmission(submission))
@@ -36,6 +43,7 @@ and that have an answer. ` + "`wayfare export`" + ` shows exactly what else is s
 		}),
 	}
 	cmd.Flags().StringArrayVar(&probe, "probe", nil, "a public example input, as `NAME=VALUE`; repeat for each")
+	cmd.Flags().StringArrayVar(&errorProbes, "error-probe", nil, "an input that the site refuses, as `NAME=VALUE`, to confirm one of the skill's errors")
 	cmd.Flags().StringVar(&terms.Replaces, "replaces", "", "the `ID` of the listed skill that this one repairs or improves")
 	cmd.Flags().BoolVar(&terms.Unverified, "unverified", false, "list it even if the market cannot run it: a login, a write, or robots.txt")
 	return cmd

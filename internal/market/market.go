@@ -88,7 +88,7 @@ func New(ctx context.Context, config Config) (*Market, error) {
 	}
 	m.Search = &search.Service{DB: config.DB, Policy: config.Policy, Embedder: config.Embedder, Now: config.Now, Logger: config.Logger}
 	m.Prober = newProber(config)
-	m.Catalog = &catalog.Catalog{DB: config.DB, Policy: config.Policy, Prober: m.Prober, Index: m.Search, Now: config.Now}
+	m.Catalog = &catalog.Catalog{DB: config.DB, Policy: config.Policy, Prober: m.Prober, Index: m.Search, Embedder: config.Embedder, Now: config.Now}
 	m.Trust = &trust.Service{DB: config.DB, Policy: config.Policy, Checker: m.Prober, Now: config.Now, Logger: config.Logger}
 	if m.jobs, err = m.newJobs(); err != nil {
 		return nil, fmt.Errorf("set up jobs: %w", err)

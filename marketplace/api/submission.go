@@ -7,6 +7,8 @@ type PublishRequest struct {
 	YAML string `json:"yaml"`
 	// Probe is a public example of the inputs, which the market runs.
 	Probe map[string]string `json:"probe,omitempty"`
+	// ErrorProbes are up to three changes to the probe that make the site give the skill's errors.
+	ErrorProbes []map[string]string `json:"error_probes,omitempty"`
 	// Replaces names the listed skill that this one repairs or improves, if its own id is another.
 	Replaces string `json:"replaces,omitempty"`
 	// Unverified asks for a listing even if the market cannot run the skill.

@@ -33,7 +33,9 @@ type Catalog struct {
 	// Prober has no credentials, and a transport that refuses private addresses.
 	Prober *verify.Prober
 	Index  Index
-	Now    func() time.Time
+	// Embedder is nil when there is no model.
+	Embedder Embedder
+	Now      func() time.Time
 }
 
 // notFound turns an empty result into a refusal, and names what failed otherwise.

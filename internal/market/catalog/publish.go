@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -21,7 +22,8 @@ import (
 )
 
 const (
-	maxProbeBytes = 500
+	maxProbeBytes  = 500
+	maxErrorProbes = 3
 	// Wallets cost nothing, so a site's queue has a limit of its own.
 	maxPendingPerWallet = 20
 	maxPendingPerSite   = 200
@@ -54,7 +56,8 @@ func (c *Catalog) readSubmission(ctx context.Context, wallet sol.PublicKey, requ
 	switch {
 	case !s.Skill.Writes() && !s.Skill.NeedsLogin():
 		maps.Copy(s.Probe, request.Probe)
-		err = checkProbe(s.Skill, s.Probe)
+		s.ErrorProbes = request.ErrorProbes
+		err = checkProbes(s.Skill, s.Probe, s.ErrorProbes)
 	case !request.Unverified:
 		err = fault.Invalid.Errorf("the market cannot run a skill that writes or needs a login, and lists one only if you ask for an unverified listing")
 	}
@@ -62,16 +65,35 @@ func (c *Catalog) readSubmission(ctx context.Context, wallet sol.PublicKey, requ
 		return s, err
 	}
 	var errs []string
-	if errs, s.caveats = scan.Skill(s.Skill, s.Probe); len(errs) > 0 {
+	errs, s.caveats = scan.Skill(s.Skill, s.Probe)
+	for _, probe := range s.ErrorProbes {
+		if len(errs) == 0 {
+			errs, _ = scan.Skill(s.Skill, probe)
+		}
+	}
+	if len(errs) > 0 {
 		return s, fault.Invalid.Errorf("%s", strings.Join(errs, "; "))
 	}
 	if s.target, err = c.targetOf(ctx, s.Skill, request.Replaces); err != nil {
 		return s, err
 	}
-	probe, err := json.Marshal(s.Probe)
+	probe, err := json.Marshal(append([]map[string]string{s.Probe}, s.ErrorProbes...))
 	hash := sha256.Sum256(fmt.Appendf(nil, "%s %s %s %t %s", wallet, s.Skill.Digest(), s.target, s.Unverified, probe))
 	s.id = hex.EncodeToString(hash[:16])
 	return s, err
+}
+
+func checkProbes(s *skill.Skill, probe map[string]string, errorProbes []map[string]string) error {
+	if len(errorProbes) > maxErrorProbes {
+		return fault.Invalid.Errorf("give at most %d error probes", maxErrorProbes)
+	}
+	err := checkProbe(s, probe)
+	for _, changes := range errorProbes {
+		changed := maps.Clone(probe)
+		maps.Copy(changed, changes)
+		err = cmp.Or(err, checkProbe(s, changed))
+	}
+	return err
 }
 
 func checkProbe(s *skill.Skill, probe map[string]string) error {
@@ -132,12 +154,12 @@ func (c *Catalog) enqueue(ctx context.Context, tx pgx.Tx, s submission, perHour 
 	now := c.Now()
 	hourAgo := now.Add(-time.Hour)
 	tag, err := tx.Exec(ctx, `
-		INSERT INTO submissions (id, wallet, site, target, skill, source, probe, unverified, caveats, submitted_at)
-		VALUES ($1, $2, $3, $4, $4, $5, $6, $7, coalesce($8::text[], '{}'), $9)
+		INSERT INTO submissions (id, wallet, site, target, skill, source, probe, unverified, caveats, submitted_at, error_probes)
+		VALUES ($1, $2, $3, $4, $4, $5, $6, $7, coalesce($8::text[], '{}'), $9, $11)
 		ON CONFLICT (id) DO UPDATE SET state = 'pending', reason = '', caveats = excluded.caveats, submitted_at = $9,
 			attempts = CASE WHEN submissions.submitted_at > $10 THEN submissions.attempts + 1 ELSE 1 END
 		WHERE submissions.state IN ('rejected', 'withdrawn') OR submissions.state = 'pending' AND submissions.submitted_at <= $10`,
-		s.id, s.Wallet, s.Skill.Site, s.target, source, s.Probe, s.Unverified, s.caveats, now, hourAgo)
+		s.id, s.Wallet, s.Skill.Site, s.target, source, s.Probe, s.Unverified, s.caveats, now, hourAgo, append([]map[string]string{}, s.ErrorProbes...))
 	if err != nil || tag.RowsAffected() == 0 {
 		return err
 	}

@@ -86,8 +86,8 @@ func (c *Catalog) Review(ctx context.Context, job *river.Job[ReviewArgs]) error 
 func (c *Catalog) pending(ctx context.Context, id string) (submission, error) {
 	s := submission{id: id}
 	var source []byte
-	err := c.DB.QueryRow(ctx, `SELECT wallet, target, source, probe, unverified, caveats FROM submissions WHERE id = $1 AND state = 'pending'`, id).
-		Scan(&s.Wallet, &s.target, &source, &s.Probe, &s.Unverified, &s.caveats)
+	err := c.DB.QueryRow(ctx, `SELECT wallet, target, source, probe, error_probes, unverified, caveats FROM submissions WHERE id = $1 AND state = 'pending'`, id).
+		Scan(&s.Wallet, &s.target, &source, &s.Probe, &s.ErrorProbes, &s.Unverified, &s.caveats)
 	if err == nil {
 		s.Skill, err = skill.Parse(source)
 	}
@@ -138,6 +138,10 @@ func (c *Catalog) planAcceptance(ctx context.Context, s submission, d review.Dec
 		}, nil
 	}
 	v := version{Skill: d.Version, submission: s.id, wallet: s.Wallet, caveats: s.caveats, repair: d.Repair}
+	credit, err := c.planCredits(ctx, &v, d, current.Attribution)
+	if err != nil {
+		return nil, err
+	}
 	index, err := c.Index.Prepare(ctx, v.Skill)
 	return inTurn(func(ctx context.Context, tx pgx.Tx) error {
 		if err := tx.QueryRow(ctx, `
@@ -146,38 +150,5 @@ func (c *Catalog) planAcceptance(ctx context.Context, s submission, d review.Dec
 			return err
 		}
 		return v.add(ctx, tx, d.Pass, current, c.Now())
-	}, index), err
-}
-
-// maxNeighbours is how many of a site's skills a submission is run against.
-const maxNeighbours = 8
-
-// neighbours returns the skill that s names, if it exists, and the site's others that it is most like.
-func (c *Catalog) neighbours(ctx context.Context, s submission) (target *review.Listed, others []review.Listed, err error) {
-	var lines []string
-	for _, route := range s.Skill.Routes() {
-		lines = append(lines, linesOf(route)...)
-	}
-	rows, _ := c.DB.Query(ctx, `
-		SELECT source, publisher, state, moderated, k.runnable, coalesce(k.probes -> 0, '{}'), failing, answer,
-			coalesce((SELECT outcome <> 'passed' AND checked_at >= verified_at FROM checks WHERE skill = k.id ORDER BY number DESC LIMIT 1), false)
-		FROM (
-			SELECT *, (
-				SELECT coalesce(sum(CASE WHEN line LIKE 'route %' THEN 100 ELSE 1 END), 0)
-				FROM skill_routes JOIN routes ON routes.id = route, unnest(facts) line WHERE skill = skills.id AND line = ANY($3)) AS likeness
-			FROM skills WHERE site = $1 AND (id = $2 OR state = 'taken_down' OR runnable AND state <> 'withdrawn')) k
-		JOIN versions ON (skill, number) = (id, version)
-		ORDER BY id = $2 DESC, likeness DESC, listed_at, id LIMIT $4`, s.Skill.Site, s.target, lines, maxNeighbours)
-	others, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (l review.Listed, err error) {
-		var source []byte
-		if err := row.Scan(&source, &l.Publisher, &l.State, &l.Moderated, &l.Runnable, &l.Probe, &l.Failing, &l.Answer, &l.Unanswered); err != nil {
-			return l, err
-		}
-		l.Skill, err = skill.Parse(source)
-		return l, err
-	})
-	if len(others) > 0 && others[0].Skill.ID == s.target {
-		return &others[0], others[1:], err
-	}
-	return nil, others, err
+	}, credit, index), err
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/api"
 )
 
-// Goods are what an install delivers, and who earns from it.
+// Goods are what an install delivers. Their publisher owns them already.
 type Goods struct {
 	api.Source
 	Publisher sol.PublicKey

@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"context"
-	"crypto/sha256"
 	"fmt"
 	"time"
 
@@ -105,13 +104,12 @@ func (v version) queueCurrent(batch *pgx.Batch, current policy.Policy, now time.
 	}
 	batch.Queue(`DELETE FROM skill_routes WHERE skill = $1`, v.ID)
 	for _, route := range v.Routes() {
-		hash := sha256.Sum256([]byte(route.Key()))
 		batch.Queue(`
 			WITH route AS (
 				INSERT INTO routes (site, hash, key, facts) VALUES ($2, $3, $4, $5)
 				ON CONFLICT (hash) DO UPDATE SET facts = ARRAY(SELECT DISTINCT line COLLATE "C" FROM unnest(routes.facts || excluded.facts) line ORDER BY 1)
 				RETURNING id)
-			INSERT INTO skill_routes SELECT $1, id FROM route`, v.ID, v.Site, hash[:], route.Key(), linesOf(route))
+			INSERT INTO skill_routes SELECT $1, id FROM route`, v.ID, v.Site, RouteHash(route.Key()), route.Key(), linesOf(route))
 	}
 }
 

@@ -1,7 +1,6 @@
 package review
 
 import (
-	"bytes"
 	"encoding/json"
 	"hash/fnv"
 	"math"
@@ -25,12 +24,8 @@ const (
 
 // FingerprintOf takes JSON.
 func FingerprintOf(answer json.RawMessage) Fingerprint {
-	var value any
-	decoder := json.NewDecoder(bytes.NewReader(answer))
-	decoder.UseNumber()
-	_ = decoder.Decode(&value) // A run that gave no answer has no words.
 	f := Fingerprint{}
-	for _, word := range words.InText(strings.ToLower(extract.Flatten(value))) {
+	for _, word := range words.InText(strings.ToLower(extract.Flatten(decode(answer)))) {
 		hash := fnv.New64a()
 		_, _ = hash.Write([]byte(word))
 		// FNV leaves the high bits of short words alike, and the smallest must be a fair sample.

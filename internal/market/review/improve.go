@@ -14,22 +14,49 @@ const addsNothing = "%s is listed already, and this adds nothing to it"
 
 // improve accepts next if it does all that the current version does, which has just answered probe, and more.
 func (r *reviewer) improve(ctx context.Context, next *skill.Skill, probe map[string]string, now verify.Verdict) Decision {
-	current := r.target.Skill
-	version := merge(current, next)
-	if r.Wallet != r.target.Publisher && slices.Equal(routeKeys(current), routeKeys(next)) {
-		version = graft(current, next)
+	current, stranger := r.target.Skill, r.Wallet != r.target.Publisher
+	combine := merge
+	if stranger && slices.Equal(routeKeys(current), routeKeys(next)) {
+		combine = graft
 	}
+	version := combine(current, next)
+	v, richer, refusal := r.measureUp(ctx, version, probe, now)
+	if refusal != nil {
+		return *refusal
+	}
+	next = withoutFields(next, verify.Drift(next.Outcome, v.Answer))
+	version.Outcome.Fields = union(current.Outcome.Fields, next.Outcome.Fields)
+	additions := r.additions(ctx, current, version, probe)
+	if lean := withoutUnconfirmed(next, version, additions); stranger && lean.Digest() != next.Digest() {
+		version = combine(current, lean)
+		version.Outcome.Fields = union(current.Outcome.Fields, lean.Outcome.Fields)
+		if v, richer, refusal = r.measureUp(ctx, version, probe, now); refusal != nil {
+			return *refusal
+		}
+	}
+	// Another way to the same answer helps nobody.
+	better := richer || len(version.Requests()) < len(current.Requests()) || !stranger && version.Digest() != current.Digest() ||
+		slices.ContainsFunc(additions, func(a Addition) bool { return len(a.Confirmed) > 0 })
+	if !better {
+		return reject(addsNothing+" that the market could confirm; give a new input an example in the probe", current.ID)
+	}
+	return Decision{Version: version, Pass: passOf(v, probe), Additions: heldBy(version, additions)}
+}
+
+// measureUp returns a refusal if version is in any way worse than the current one.
+func (r *reviewer) measureUp(ctx context.Context, version *skill.Skill, probe map[string]string, now verify.Verdict) (v verify.Verdict, richer bool, refusal *Decision) {
+	current := r.target.Skill
 	for _, in := range current.Inputs {
 		// No probe sets an optional input, so only its place shows that it still works.
 		if !takes(version, in.Name) || !in.Required && wiring(version, in.Name) != wiring(current, in.Name) {
-			return reject("it does not send the input %q as %s does", in.Name, current.ID)
+			return v, false, new(reject("it does not send the input %q as %s does", in.Name, current.ID))
 		}
 	}
 	switch {
 	case slices.ContainsFunc(version.Origins(), func(origin string) bool { return !slices.Contains(current.Origins(), origin) }):
-		return reject("it calls an origin that %s does without", current.ID)
+		return v, false, new(reject("it calls an origin that %s does without", current.ID))
 	case current.Paging != nil && version.Paging == nil:
-		return reject("it reads only the first of the pages that %s reads", current.ID)
+		return v, false, new(reject("it reads only the first of the pages that %s reads", current.ID))
 	}
 	v, richer, noWorse := r.compare(ctx, version, probe, now)
 	// Its author may know the probe, but not which other value the site will offer.
@@ -38,19 +65,13 @@ func (r *reviewer) improve(ctx context.Context, next *skill.Skill, probe map[str
 			_, _, noWorse = r.compare(ctx, version, other, theirs)
 		}
 	}
-	if !noWorse || len(verify.Drift(current.Outcome, v.Answer)) > len(verify.Drift(current.Outcome, now.Answer)) {
-		return reject("it does not return everything that %s does", current.ID)
+	switch {
+	case !noWorse || len(verify.Drift(current.Outcome, v.Answer)) > len(verify.Drift(current.Outcome, now.Answer)):
+		refusal = new(reject("it does not return everything that %s does", current.ID))
+	case len(version.Requests()) > len(current.Requests()) && (!richer || r.hasNeedlessStep(ctx, version, probe)):
+		refusal = new(reject("it takes a step that %s shows to be needless", current.ID))
 	}
-	longer := len(version.Requests()) - len(current.Requests())
-	if longer > 0 && (!richer || r.hasNeedlessStep(ctx, version, probe)) {
-		return reject("it takes a step that %s shows to be needless", current.ID)
-	}
-	version.Outcome.Fields = union(current.Outcome.Fields, withoutFields(next, verify.Drift(next.Outcome, v.Answer)).Outcome.Fields)
-	reworded := r.Wallet == r.target.Publisher && version.Digest() != current.Digest()
-	if !richer && longer == 0 && !reworded && !knowsMore(current, version) || version.Validate() != nil {
-		return reject(addsNothing, current.ID)
-	}
-	return Decision{Version: version, Pass: passOf(v, probe)}
+	return v, richer, refusal
 }
 
 // compare runs version between two runs of the current one, of which first has been made.
@@ -79,30 +100,22 @@ func otherProbe(s *skill.Skill, probe map[string]string, v verify.Verdict) (map[
 	return nil, false
 }
 
-// knowsMore leaves out another way to the same answer, which helps nobody.
-func knowsMore(current, version *skill.Skill) bool {
-	errorsOf := func(s *skill.Skill) (n int) {
-		for _, step := range s.Steps {
-			n += len(step.Errors)
-		}
-		return n
-	}
-	return len(version.Inputs) > len(current.Inputs) || current.Paging == nil && version.Paging != nil ||
-		sameOutcomeRoute(current, version) && (len(version.Outcome.Fields) > len(current.Outcome.Fields) || errorsOf(version) > errorsOf(current))
-}
-
 func (r *reviewer) hasNeedlessStep(ctx context.Context, s *skill.Skill, probe map[string]string) bool {
 	for i := range len(s.Steps) - 1 {
-		shorter := withoutStep(s, i)
-		if shorter.Validate() != nil {
-			continue
-		}
-		first, without, again := r.run(ctx, s, probe), r.run(ctx, shorter, probe), r.run(ctx, s, probe)
-		if holds(without, first, again) {
+		if r.stepIsNeedless(ctx, s, i, probe) {
 			return true
 		}
 	}
 	return false
+}
+
+func (r *reviewer) stepIsNeedless(ctx context.Context, s *skill.Skill, i int, probe map[string]string) bool {
+	shorter := withoutStep(s, i)
+	if shorter.Validate() != nil {
+		return false
+	}
+	first, without, again := r.run(ctx, s, probe), r.run(ctx, shorter, probe), r.run(ctx, s, probe)
+	return holds(without, first, again)
 }
 
 // withoutStep also drops the parameters that carry what the step bound.

@@ -14,10 +14,10 @@ import (
 
 var inputRef = regexp.MustCompile(`\$\{input\.[\w-]+`)
 
-// adopt gives next, and its probe, the id and the input names of current, which callers already use.
-func adopt(current, next *skill.Skill, probe map[string]string) (*skill.Skill, map[string]string) {
-	names := matchInputs(current, next)
-	s := rewritten(next, func(text []byte) []byte {
+// adopt gives a submission the id and the input names of current, which callers already use.
+func adopt(current *skill.Skill, next Submission) Submission {
+	names := matchInputs(current, next.Skill)
+	s := rewritten(next.Skill, func(text []byte) []byte {
 		return inputRef.ReplaceAllFunc(text, func(ref []byte) []byte {
 			const opening = "${input."
 			if name, known := names[string(ref[len(opening):])]; known {
@@ -44,11 +44,18 @@ func adopt(current, next *skill.Skill, probe map[string]string) (*skill.Skill, m
 		rename(&s.Paging.Input)
 		rename(&s.Paging.Size)
 	}
-	renamed := map[string]string{}
-	for name, value := range probe {
-		renamed[names[name]] = value
+	renamed := func(probe map[string]string) map[string]string {
+		inputs := map[string]string{}
+		for name, value := range probe {
+			inputs[names[name]] = value
+		}
+		return inputs
 	}
-	return s, renamed
+	next.Skill, next.Probe, next.ErrorProbes = s, renamed(next.Probe), slices.Clone(next.ErrorProbes)
+	for i, probe := range next.ErrorProbes {
+		next.ErrorProbes[i] = renamed(probe)
+	}
+	return next
 }
 
 // matchInputs pairs inputs that go in the same parameter, then those with the same

@@ -20,7 +20,8 @@ const (
 // succeed decides on a submission that passed the gate, as a version of a skill that the market runs.
 func (r *reviewer) succeed(ctx context.Context, gate verify.Verdict) Decision {
 	current := r.target
-	next, offered := adopt(current.Skill, r.Skill, r.Probe)
+	r.Submission = adopt(current.Skill, r.Submission)
+	next := r.Skill
 	if r.Wallet != current.Publisher {
 		next.Name, next.Description = current.Skill.Name, current.Skill.Description
 	}
@@ -33,7 +34,7 @@ func (r *reviewer) succeed(ctx context.Context, gate verify.Verdict) Decision {
 		return reject("the site did not answer %s properly, so the two cannot be compared; publish again later", current.Skill.ID)
 	}
 	// The probe's subject may have left the site, which is no fault of the skill.
-	if probe := takenBy(current.Skill, offered); len(now.Drift) == 0 && !maps.Equal(probe, current.Probe) {
+	if probe := takenBy(current.Skill, r.Probe); len(now.Drift) == 0 && !maps.Equal(probe, current.Probe) {
 		if now = r.check(ctx, current.Skill, probe); now.Outcome == verify.Passed {
 			if d := r.improve(ctx, next, probe, now); !d.Rejected {
 				return d
@@ -41,7 +42,7 @@ func (r *reviewer) succeed(ctx context.Context, gate verify.Verdict) Decision {
 			return Decision{Reason: "the listed version works with this probe, which replaces one that no longer did", Pass: passOf(now, probe)}
 		}
 	}
-	return r.repair(ctx, next, offered, gate)
+	return r.repair(ctx, next, gate)
 }
 
 // broken tells a version that has stopped working from a site that is having a bad moment.
@@ -58,10 +59,10 @@ func (r *reviewer) broken(v verify.Verdict) bool {
 }
 
 // repair accepts next if it passes between two failures of the current version, which has just had the first.
-func (r *reviewer) repair(ctx context.Context, next *skill.Skill, offered map[string]string, gate verify.Verdict) Decision {
+func (r *reviewer) repair(ctx context.Context, next *skill.Skill, gate verify.Verdict) Decision {
 	current, probe := r.target.Skill, r.target.Probe
 	if r.run(ctx, next, probe).Outcome != verify.Passed {
-		if probe = offered; !r.broken(r.check(ctx, current, probe)) {
+		if probe = r.Probe; !r.broken(r.check(ctx, current, probe)) {
 			return reject(notBroken, current.ID)
 		}
 	}
@@ -89,7 +90,13 @@ func (r *reviewer) repair(ctx context.Context, next *skill.Skill, offered map[st
 	}):
 		return reject("it calls another site, which %s does without", current.ID)
 	}
-	return Decision{Version: version, Pass: passOf(v, takenBy(version, probe)), Repair: true}
+	// If the version before still works, the site broke nothing, and the current one may have been built to fail.
+	r.mending = r.target.Previous == nil || r.check(ctx, r.target.Previous, probe).Outcome != verify.Passed
+	additions := r.additions(ctx, current, version, takenBy(version, probe))
+	if lean := withoutUnconfirmed(version, version, additions); lean.Digest() != version.Digest() && r.run(ctx, lean, probe).Outcome == verify.Passed {
+		version = lean
+	}
+	return Decision{Version: version, Pass: passOf(v, takenBy(version, probe)), Repair: r.mending, Additions: heldBy(version, additions)}
 }
 
 const notBroken = "%s failed only now and then, which needs no repair"

@@ -22,13 +22,17 @@ type Submission struct {
 	Skill  *skill.Skill
 	Wallet string
 	Probe  map[string]string
+	// ErrorProbes are changes to the probe that the site refuses.
+	ErrorProbes []map[string]string
 	// Unverified accepts a listing that the market cannot run.
 	Unverified bool
 }
 
 // Listed is the current version of a skill in the catalogue.
 type Listed struct {
-	Skill     *skill.Skill
+	Skill *skill.Skill
+	// Previous is the version that it replaced, if that still stands.
+	Previous  *skill.Skill
 	Publisher string
 	State     api.SkillState
 	Moderated bool
@@ -56,6 +60,9 @@ type Decision struct {
 	// Pass is nil if the market cannot run it.
 	Pass   *Pass
 	Repair bool
+	// Founding is set if its wallet is the first to publish a working version under this id.
+	Founding  bool
+	Additions []Addition
 }
 
 // A Pass is a run that gave an answer.
@@ -81,7 +88,9 @@ type reviewer struct {
 	target     *Listed
 	// rerouted is set if the submission's outcome comes from another route than the target's.
 	rerouted bool
-	caveats  []string
+	// mending is set once the site is known to have broken the target.
+	mending bool
+	caveats []string
 }
 
 // Decide reviews s. target is the skill whose id it asks for, if there is one,
@@ -122,14 +131,18 @@ func (r *reviewer) decide(ctx context.Context, others []Listed) Decision {
 	}
 	switch {
 	case r.target == nil:
-		return Decision{Version: r.Skill, Pass: passOf(gate, r.Probe)}
+		return r.found(ctx, r.Skill, gate)
 	case r.target.Runnable && r.target.State != api.Withdrawn:
 		return r.succeed(ctx, gate)
 	case !r.mayTakeID():
 		return reject(onlyPublisher, r.target.Skill.ID)
 	}
 	// Otherwise a skill that nobody can check would keep a working one out.
-	return Decision{Version: withID(r.Skill, r.target.Skill.ID), Pass: passOf(gate, r.Probe)}
+	return r.found(ctx, withID(r.Skill, r.target.Skill.ID), gate)
+}
+
+func (r *reviewer) found(ctx context.Context, s *skill.Skill, gate verify.Verdict) Decision {
+	return Decision{Version: s, Pass: passOf(gate, r.Probe), Founding: true, Additions: r.additions(ctx, nil, s, r.Probe)}
 }
 
 const onlyPublisher = "the market does not run %s, so only its publisher can update it"

@@ -19,7 +19,7 @@ func (r *reviewer) findTwin(ctx context.Context, others []Listed) *Listed {
 }
 
 func (r *reviewer) isTwin(ctx context.Context, l Listed) bool {
-	next, _ := adopt(l.Skill, r.Skill, nil)
+	next := adopt(l.Skill, r.Submission).Skill
 	mine := r.run(ctx, next, l.Probe)
 	if mine.Outcome != verify.Passed {
 		return false

@@ -2,7 +2,6 @@ package trust
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"time"
@@ -10,6 +9,7 @@ import (
 	sol "github.com/gagliardetto/solana-go"
 	"github.com/jackc/pgx/v5"
 
+	"github.com/wayfare-market/wayfare/internal/market/catalog"
 	"github.com/wayfare-market/wayfare/internal/market/fault"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/skill"
@@ -46,7 +46,7 @@ type purchase struct {
 	version int
 	digest  string
 	// route is the hash of the route that gives its outcome.
-	route [sha256.Size]byte
+	route []byte
 }
 
 func (s *Service) bought(ctx context.Context, wallet sol.PublicKey, id string) (p purchase, err error) {
@@ -70,7 +70,7 @@ func (s *Service) bought(ctx context.Context, wallet sol.PublicKey, id string) (
 	if err != nil {
 		return p, fmt.Errorf("read %s: %w", id, err)
 	}
-	p.route = sha256.Sum256([]byte(parsed.Steps[len(parsed.Steps)-1].Route().Key()))
+	p.route = catalog.RouteHash(parsed.Steps[len(parsed.Steps)-1].Route().Key())
 	return p, nil
 }
 
