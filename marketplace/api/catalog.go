@@ -25,6 +25,8 @@ type Listing struct {
 	Price   usdc.Amount `json:"price"`
 	// SiteFee is what the site's owner charges for each successful run.
 	SiteFee usdc.Amount `json:"site_fee"`
+	// Delisted means that the site's owner has taken it out of the market, whatever its state.
+	Delisted bool `json:"delisted"`
 	// Rediscovery is the market's estimate of what doing without the skill costs.
 	Rediscovery usdc.Amount `json:"rediscovery"`
 }
