@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/wayfare-market/wayfare/ledger/usdc"
@@ -155,4 +156,12 @@ func (c Client) SetDelisted(ctx context.Context, scope string, delisted bool) (C
 // SiteIncome returns what the wallet was paid for a scope over the latest days, today included.
 func (c Client) SiteIncome(ctx context.Context, scope string, days int) (SiteIncome, error) {
 	return signed[SiteIncome](ctx, c, http.MethodGet, "/v1/claim/income?"+url.Values{"scope": {scope}, "days": {strconv.Itoa(days)}}.Encode(), nil)
+}
+
+// ProofPath is where an origin serves its proof.
+const ProofPath = "/.well-known/wayfare.txt"
+
+// ProofLine is the proof that a wallet speaks for a site at one market.
+func ProofLine(marketURL, wallet string) string {
+	return "wayfare-site market=" + strings.TrimRight(marketURL, "/") + " wallet=" + wallet
 }
