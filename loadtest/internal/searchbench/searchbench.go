@@ -44,8 +44,8 @@ const (
 func Run(ctx context.Context, args []string, out io.Writer) (Result, error) {
 	flags := flag.NewFlagSet("search", flag.ContinueOnError)
 	routes := flags.Int("routes", 100_000, "the size of the larger catalogue")
-	rounds := flags.Int("rounds", 7, "rounds of prepaid and of unpaid search; the median counts")
-	length := flags.Duration("round", 1500*time.Millisecond, "the length of a round")
+	rounds := flags.Int("rounds", 15, "pairs of an unpaid and a prepaid round; the pair with the median ratio counts")
+	length := flags.Duration("round", time.Second, "the length of a round")
 	if err := flags.Parse(args); err != nil {
 		return Result{}, err
 	}
@@ -145,7 +145,13 @@ func (w *world) throughputs(ctx context.Context, queries []string, rounds int, l
 	if err == nil && after[0]-before[0] != usdc.Amount(served[w.prepaid])*policy.Default().SearchFee {
 		err = fmt.Errorf("%d prepaid searches earned %s", served[w.prepaid], after[0]-before[0])
 	}
-	return quantile(rates[w.unpaid], 0.5), quantile(rates[w.prepaid], 0.5), err
+	// Neighbouring rounds share whatever else the machine was doing.
+	ratios := make([]float64, rounds)
+	for i := range ratios {
+		ratios[i] = rates[w.prepaid][i] / rates[w.unpaid][i]
+	}
+	middle := slices.Index(ratios, quantile(ratios, 0.5))
+	return rates[w.unpaid][middle], rates[w.prepaid][middle], err
 }
 
 // crowd has each caller search again and again, and returns how many searches were served.
