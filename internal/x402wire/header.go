@@ -25,6 +25,9 @@ const (
 // the buyer's balance, because it could not be delivered or was already owned.
 const CreditedHeader = "Wayfare-Credited"
 
+// StoredHeader is Wayfare's own. It marks an answer that a site's proxy has sent before, with its age in seconds.
+const StoredHeader = "Wayfare-Stored"
+
 // maxHeaderBytes is several times the largest transaction with its terms.
 const maxHeaderBytes = 32 << 10
 

@@ -72,15 +72,8 @@ func (j *journal) reserve(ctx context.Context, p *payment, request []byte, daily
 		return errors.Join(errors.New("cannot lock a new payment"), err)
 	}
 	err := sqlite.Transact(ctx, j.db, func(tx *sql.Tx) error {
-		var left, bought usdc.Amount
-		if err := tx.QueryRowContext(ctx, `
-			SELECT coalesce(sum(amount) FILTER (WHERE means IN ('transfer', 'top-up')), 0),
-				coalesce(sum(amount) FILTER (WHERE means IN ('transfer', 'balance')), 0)
-			FROM payments WHERE at_unix_nano > ?`, p.At.Add(-24*time.Hour).UnixNano()).Scan(&left, &bought); err != nil {
+		if err := withinDailyCap(ctx, tx, p.Receipt, daily); err != nil {
 			return err
-		}
-		if spent := map[Means]usdc.Amount{Transfer: max(left, bought), TopUp: left, Balance: bought}[p.Means]; p.Amount > 0 && p.Amount > daily-spent {
-			return fmt.Errorf("%w: %s, and %s of the daily cap of %s is spent", ErrOverCap, p.Amount, spent, daily)
 		}
 		_, err := tx.ExecContext(ctx, `
 			INSERT INTO payments (id, at_unix_nano, request, method, url, means, amount, state, body) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
@@ -91,6 +84,20 @@ func (j *journal) reserve(ctx context.Context, p *payment, request []byte, daily
 		p.release(true)
 	}
 	return err
+}
+
+func withinDailyCap(ctx context.Context, tx *sql.Tx, p Receipt, daily usdc.Amount) error {
+	var left, bought usdc.Amount
+	if err := tx.QueryRowContext(ctx, `
+		SELECT coalesce(sum(amount) FILTER (WHERE means IN ('transfer', 'top-up')), 0),
+			coalesce(sum(amount) FILTER (WHERE means IN ('transfer', 'balance')), 0)
+		FROM payments WHERE at_unix_nano > ?`, p.At.Add(-24*time.Hour).UnixNano()).Scan(&left, &bought); err != nil {
+		return err
+	}
+	if spent := map[Means]usdc.Amount{Transfer: max(left, bought), TopUp: left, Balance: bought}[p.Means]; p.Amount > 0 && p.Amount > daily-spent {
+		return fmt.Errorf("%w: %s, and %s of the daily cap of %s is spent", ErrOverCap, p.Amount, spent, daily)
+	}
+	return nil
 }
 
 func (j *journal) saveProof(ctx context.Context, p *payment) error {

@@ -36,6 +36,8 @@ type Request struct {
 	Means  Means
 	// Max, if set, is the most that the caller expects to pay.
 	Max usdc.Amount
+
+	approve func(payee string, amount usdc.Amount) error
 }
 
 // A Response is the seller's last word.
@@ -74,15 +76,8 @@ func (w *Wallet) Do(ctx context.Context, r Request) (Response, error) {
 		return w.readSigned(ctx, r, d)
 	}
 	p := &payment{Receipt: Receipt{ID: newID(), At: w.config.Now().UTC(), URL: r.URL, Means: r.Means, Amount: d.amount, State: Unfinished}, method: r.Method, body: r.Body}
-	if err := w.journal.reserve(ctx, p, request[:], w.config.Caps.Daily); err != nil {
+	if err := w.commit(ctx, p, request[:], d); err != nil {
 		return Response{}, err
-	}
-	if p.proof, err = d.sign(ctx); err == nil {
-		err = w.journal.saveProof(ctx, p)
-	}
-	if err != nil {
-		p.proof, p.State = "", Refused
-		return Response{}, errors.Join(fmt.Errorf("sign a payment: %w", err), w.journal.finish(ctx, p))
 	}
 	answer, err = w.show(ctx, p, r.Header, false)
 	var refusal struct{ Error, Message string }
@@ -92,12 +87,31 @@ func (w *Wallet) Do(ctx context.Context, r Request) (Response, error) {
 	return answer, err
 }
 
+// commit signs p if it fits under the daily cap, and saves it.
+func (w *Wallet) commit(ctx context.Context, p *payment, request []byte, d deal) (err error) {
+	if err := w.journal.reserve(ctx, p, request, w.config.Caps.Daily); err != nil {
+		return err
+	}
+	if p.proof, err = d.sign(ctx); err == nil {
+		err = w.journal.saveProof(ctx, p)
+	}
+	if err != nil {
+		p.proof, p.State = "", Refused
+		return errors.Join(fmt.Errorf("sign a payment: %w", err), w.journal.finish(ctx, p))
+	}
+	return nil
+}
+
 // Resume shows an unfinished payment again, with the JSON request that it was
 // signed for. It returns a zero Response if the payment is finished or in use.
 func (w *Wallet) Resume(ctx context.Context, id string) (Response, error) {
 	p, err := w.journal.adopt(ctx, `id = ?`, id)
 	if p == nil {
 		return Response{}, err
+	}
+	if p.method == "" {
+		p.release(false)
+		return Response{}, errors.New("this payment is for a site's request, which is not saved: run its skill again with the same inputs")
 	}
 	return w.show(ctx, p, http.Header{"Content-Type": {"application/json"}}, true)
 }
@@ -152,7 +166,7 @@ func (p *payment) conclude(answer Response) bool {
 	switch {
 	case answer.Header.Get(x402wire.CreditedHeader) != "":
 		p.State = Credited
-	case settled && status < http.StatusBadRequest, status < http.StatusMultipleChoices && p.Means.signsIn(), status == http.StatusGone && fromSeller:
+	case settled && status < http.StatusBadRequest, status < http.StatusMultipleChoices && p.Means.signsIn(), status == http.StatusGone && fromSeller && !settled:
 		p.State = Paid
 	case settled, status < http.StatusMultipleChoices:
 		// The money moved and the request failed, or nothing says that it moved. The payment stays good.

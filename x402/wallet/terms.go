@@ -54,6 +54,9 @@ func (w *Wallet) accept(ctx context.Context, r Request, answer Response) (deal, 
 	}
 	terms := o.Accepts[i]
 	amount, err := amountOf(terms)
+	if err == nil && r.approve != nil {
+		err = r.approve(terms.PayTo, amount)
+	}
 	switch {
 	case err != nil:
 		return deal{}, err
