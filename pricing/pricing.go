@@ -3,6 +3,8 @@
 package pricing
 
 import (
+	"time"
+
 	"github.com/shopspring/decimal"
 
 	"github.com/wayfare-market/wayfare/ledger/usdc"
@@ -35,6 +37,8 @@ type Rediscovery struct {
 // What one action of a browsing agent is taken to cost: about four seconds,
 // and a model's reading of one page.
 const (
+	timePerAction = 4 * time.Second
+
 	latencyPerAction usdc.Amount = 4_000
 	computePerAction usdc.Amount = 1_000
 	tokensPerAction  usdc.Amount = 25_000
@@ -44,75 +48,29 @@ const (
 	// Every task opens a page and reads the answer; a login takes two fields and a button.
 	baseActions  = 2
 	loginActions = 3
+	// maxCount is far above any skill's steps or inputs, and keeps the sums from overflow.
+	maxCount = 10_000
 )
+
+func (s Shape) actions() int64 {
+	actions := int64(baseActions + min(max(s.Steps, 0), maxCount) + min(max(s.Inputs, 0), maxCount))
+	if s.Login {
+		actions += loginActions
+	}
+	return actions
+}
+
+// BrowserTime estimates how long one attempt at the task takes a browsing agent.
+func (s Shape) BrowserTime() time.Duration { return time.Duration(s.actions()) * timePerAction }
 
 // Estimate applies equation 2 to a skill's shape.
 func Estimate(shape Shape) Rediscovery {
-	actions := int64(baseActions + max(shape.Steps, 0) + max(shape.Inputs, 0))
-	if shape.Login {
-		actions += loginActions
-	}
+	actions := shape.actions()
 	n := usdc.Amount(actions)
 	r := Rediscovery{Latency: n * latencyPerAction, Compute: n * computePerAction, Tokens: n * tokensPerAction}
 	attempt := r.Latency + r.Compute + r.Tokens
-	r.Retry = attempt.Portion(min(actions*failurePercentPerAction, maxFailurePercent), 100)
+	failure := decimal.New(min(actions*failurePercentPerAction, maxFailurePercent), -2)
+	r.Retry = usdc.Amount(decimal.NewFromInt(int64(attempt)).Mul(failure).IntPart())
 	r.Total = min(max(attempt+r.Retry, MinRediscovery), MaxRediscovery)
 	return r
 }
-
-// A Range bounds the price of an install.
-type Range struct {
-	Lowest  usdc.Amount `json:"lowest"`
-	Highest usdc.Amount `json:"highest"`
-}
-
-// DefaultRange is the paper's.
-var DefaultRange = Range{Lowest: 5_000, Highest: 20_000}
-
-// Evidence is what the market knows of a skill.
-type Evidence struct {
-	Rediscovery usdc.Amount
-	// Passes counts the market's successful verifications.
-	Passes        int
-	DaysSincePass float64
-	// Reliability is from 0 to 1.
-	Reliability float64
-	// Buyers counts distinct wallets in the last 30 days.
-	Buyers int
-}
-
-// A Price is an amount with the factors that gave it, each from 0 to 1.
-type Price struct {
-	Amount      usdc.Amount     `json:"amount"`
-	Range       Range           `json:"range"`
-	Saving      decimal.Decimal `json:"saving"`
-	Confidence  decimal.Decimal `json:"confidence"`
-	Freshness   decimal.Decimal `json:"freshness"`
-	Reliability decimal.Decimal `json:"reliability"`
-	Demand      decimal.Decimal `json:"demand"`
-}
-
-// factorPlaces keeps factors short enough for a reader to multiply them again.
-const factorPlaces = 6
-
-// Price is the lowest price, plus the rest of the range times all five factors, rounded down.
-func (r Range) Price(e Evidence) Price {
-	ratio := func(part, whole float64) decimal.Decimal {
-		return decimal.NewFromFloat(part).DivRound(decimal.NewFromFloat(whole), factorPlaces)
-	}
-	passes, buyers := float64(max(e.Passes, 0)), float64(max(e.Buyers, 0))
-	p := Price{
-		Range:       r,
-		Saving:      ratio(float64(min(max(e.Rediscovery, MinRediscovery), MaxRediscovery)), float64(MaxRediscovery)),
-		Confidence:  ratio(passes, passes+1),
-		Freshness:   ratio(Freshness(e.DaysSincePass), 1),
-		Reliability: ratio(min(max(e.Reliability, 0), 1), 1),
-		Demand:      decimal.New(85, -2).Add(ratio(15*buyers, 100*(buyers+20))),
-	}
-	premium := decimal.NewFromInt(int64(r.Highest - r.Lowest)).Mul(p.Saving).Mul(p.Confidence).Mul(p.Freshness).Mul(p.Reliability).Mul(p.Demand)
-	p.Amount = r.Lowest + usdc.Amount(premium.IntPart())
-	return p
-}
-
-// Freshness halves in the first 30 days after a pass (§6.3).
-func Freshness(days float64) float64 { return 1 / (1 + max(days, 0)/30) }

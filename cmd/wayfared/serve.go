@@ -71,6 +71,11 @@ func (a *app) serve(ctx context.Context, s serveSettings) error {
 	if err := migrations.Up(ctx, config.DB); err != nil {
 		return err
 	}
+	stored := policy.NewStore(config.DB, config.Now)
+	if err := stored.Seed(ctx, policy.Default()); err != nil {
+		return err
+	}
+	config.Policy = stored
 	model, err := s.model.open(ctx, a.stderr)
 	if err != nil {
 		return fmt.Errorf("%w; with --model none, search matches words only", err)
@@ -89,7 +94,7 @@ func (a *app) serve(ctx context.Context, s serveSettings) error {
 
 // config reports every setting that is missing or wrong at once, and makes no request.
 func (s serveSettings) config() (_ market.Config, databaseURL string, _ error) {
-	config := market.Config{PublicURL: s.publicURL, Policy: policy.Default(), Tick: s.tick, SiteInterval: s.siteInterval, Now: time.Now}
+	config := market.Config{PublicURL: s.publicURL, Tick: s.tick, SiteInterval: s.siteInterval, Now: time.Now}
 	problems := []error{required("public-url", s.publicURL)}
 	note := func(err error) bool {
 		problems = append(problems, err)

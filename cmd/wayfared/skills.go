@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"os/user"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -12,7 +11,6 @@ import (
 
 	"github.com/wayfare-market/wayfare/internal/market/adminlog"
 	"github.com/wayfare-market/wayfare/internal/market/catalog"
-	"github.com/wayfare-market/wayfare/internal/market/policy"
 	"github.com/wayfare-market/wayfare/internal/market/trust"
 	"github.com/wayfare-market/wayfare/internal/sandbox"
 	"github.com/wayfare-market/wayfare/marketplace/api"
@@ -20,7 +18,7 @@ import (
 
 // moderator calls no site and signs nothing, so these commands need only the database.
 func moderator(book sandbox.Backends) *trust.Service {
-	return &trust.Service{DB: book.DB, Policy: policy.Default(), Now: time.Now}
+	return &trust.Service{DB: book.DB, Policy: policies(book), Now: time.Now}
 }
 
 func skillsCommand(a *app) *cobra.Command {
@@ -69,13 +67,9 @@ func moderateCommand(a *app, action trust.Action, short string) *cobra.Command {
 	order := trust.Order{Action: action}
 	cmd.Flags().StringVar(&order.Reason, "reason", "", "why, in `text` that anybody may read")
 	cmd.Flags().StringVar(&order.Actor, "operator", "", "your `name`, for the admin log; your login if not given")
-	return a.withBook(cmd, func(ctx context.Context, book sandbox.Backends, args []string) error {
-		if order.Actor == "" {
-			login, err := user.Current()
-			if err != nil {
-				return fmt.Errorf("give your name with --operator: %w", err)
-			}
-			order.Actor = login.Username
+	return a.withBook(cmd, func(ctx context.Context, book sandbox.Backends, args []string) (err error) {
+		if order.Actor, err = operatorName(order.Actor); err != nil {
+			return err
 		}
 		order.Skill = args[0]
 		if err := moderator(book).Moderate(ctx, order); err != nil {

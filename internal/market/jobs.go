@@ -40,6 +40,7 @@ func (m *Market) chores() []chore {
 			return err
 		}},
 		{"embed_skills", min(time.Minute, 10*m.Tick), m.Search.EmbedMissing},
+		{"reprice", m.Tick, m.Catalog.RepriceDue},
 		{"prune_search_misses", time.Hour, m.Search.PruneMisses},
 		{"sweep", min(time.Minute, 10*m.Tick), m.Trust.Sweep},
 		{"expire_trust", min(time.Hour, 120*m.Tick), m.Trust.Expire},

@@ -39,8 +39,8 @@ type Config struct {
 // readyFile appears once the sandbox answers, and goes when it stops.
 const readyFile = "sandbox.json"
 
-// Policy is the default policy with a short hold, and payouts with no minimum and no charges.
-func Policy() policy.Policy {
+// firstPolicy is the default policy with a short hold, and payouts with no minimum and no charges.
+func firstPolicy() policy.Policy {
 	p := policy.Default()
 	p.HoldSeconds, p.Payouts = 2, policy.Payouts{}
 	return p
@@ -127,6 +127,10 @@ func prepare(ctx context.Context, config Config, b *backends) (market.Config, er
 	if err := migrations.Up(ctx, b.DB); err != nil {
 		return market.Config{}, err
 	}
+	stored := policy.NewStore(b.DB, time.Now)
+	if err := stored.Seed(ctx, firstPolicy()); err != nil {
+		return market.Config{}, err
+	}
 	k, err := loadKeys(config.Dir)
 	if err != nil {
 		return market.Config{}, err
@@ -142,6 +146,6 @@ func prepare(ctx context.Context, config Config, b *backends) (market.Config, er
 	return market.Config{
 		DB: b.DB, Chain: chain, Facilitator: solana.NewFacilitator(chain, k.FeePayer),
 		Treasury: k.Treasury, FeePayer: k.FeePayer, QuoteKeys: [][]byte{k.Quote},
-		Policy: Policy(), Tick: time.Second, SiteInterval: 10 * time.Millisecond, Now: time.Now, Logger: config.Logger,
+		Policy: stored, Tick: time.Second, SiteInterval: 10 * time.Millisecond, Now: time.Now, Logger: config.Logger,
 	}, nil
 }

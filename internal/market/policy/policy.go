@@ -1,8 +1,11 @@
 // Package policy holds the amounts, shares and periods that an operator may choose.
+// A stored version never changes, is valid as a whole, and says who made it and why.
 package policy
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"time"
 
 	"github.com/wayfare-market/wayfare/attribution"
@@ -51,6 +54,41 @@ func Default() Policy {
 
 		SubmissionsPerHour: 120,
 	}
+}
+
+// maxFee is far above any sensible fee, and catches micro-USDC typed as dollars.
+const maxFee = usdc.Dollar
+
+// Validate returns an error that names each setting out of range.
+func (p Policy) Validate() error {
+	return errors.Join(
+		within("search_fee", p.SearchFee, 1, maxFee),
+		within("install_price.lowest", p.InstallPrice.Lowest, 1, maxFee),
+		within("install_price.highest", p.InstallPrice.Highest, min(p.InstallPrice.Lowest, maxFee), maxFee),
+		named("split", p.Split.Validate()),
+		named("attribution", p.Attribution.Validate()),
+		within("hold_seconds", p.HoldSeconds, 0, yearSeconds),
+		within("payouts.minimum", p.Payouts.Minimum, 0, 1000*usdc.Dollar),
+		within("payouts.small_charge", p.Payouts.SmallCharge, 0, maxFee),
+		within("payouts.opening_charge", p.Payouts.OpeningCharge, 0, 10*usdc.Dollar),
+		p.Rank.Validate(),
+		p.Trust.Validate(),
+		within("submissions_per_hour", p.SubmissionsPerHour, 1, 1_000_000),
+	)
+}
+
+func within[N ~int | ~int64](key string, value, lowest, highest N) error {
+	if value < lowest || value > highest {
+		return fmt.Errorf("%s must be from %v to %v, not %v", key, lowest, highest, value)
+	}
+	return nil
+}
+
+func named(key string, err error) error {
+	if err != nil {
+		return fmt.Errorf("%s: %w", key, err)
+	}
+	return nil
 }
 
 // Hold is HoldSeconds as a duration.
