@@ -18,6 +18,7 @@ import (
 	"github.com/wayfare-market/wayfare/internal/market/accounts"
 	"github.com/wayfare-market/wayfare/internal/market/catalog"
 	"github.com/wayfare-market/wayfare/internal/market/checkout"
+	"github.com/wayfare-market/wayfare/internal/market/earnings"
 	"github.com/wayfare-market/wayfare/internal/market/payout"
 	"github.com/wayfare-market/wayfare/internal/market/policy"
 	"github.com/wayfare-market/wayfare/internal/market/search"
@@ -61,6 +62,7 @@ type Market struct {
 	Prober   *verify.Prober
 	Catalog  *catalog.Catalog
 	Search   *search.Service
+	Earnings earnings.Service
 	Trust    *trust.Service
 	jobs     *river.Client[pgx.Tx]
 }
@@ -87,6 +89,7 @@ func New(ctx context.Context, config Config) (*Market, error) {
 		return nil, err
 	}
 	m.Search = &search.Service{DB: config.DB, Policy: config.Policy, Embedder: config.Embedder, Now: config.Now, Logger: config.Logger}
+	m.Earnings = earnings.Service{DB: config.DB}
 	m.Prober = newProber(config)
 	m.Catalog = &catalog.Catalog{DB: config.DB, Policy: config.Policy, Prober: m.Prober, Index: m.Search, Embedder: config.Embedder, Now: config.Now}
 	m.Trust = &trust.Service{DB: config.DB, Policy: config.Policy, Checker: m.Prober, Now: config.Now, Logger: config.Logger}
