@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/gofrs/flock"
 	"github.com/natefinch/atomic"
@@ -19,9 +20,13 @@ import (
 // An Agent is one home folder. It is safe for concurrent use.
 type Agent struct {
 	home string
+	// market is asked for the terms of learned skills' sites.
+	market string
+	now    func() time.Time
 
-	skills decodedFiles[installed]
-	vaults decodedFiles[vaultContents]
+	skills     decodedFiles[installed]
+	vaults     decodedFiles[vaultContents]
+	knownTerms decodedFiles[knownTerms]
 }
 
 // Open returns the agent that lives in home, and creates the folder if needed.
@@ -32,7 +37,7 @@ func Open(home string) (*Agent, error) {
 	if err := os.MkdirAll(home, 0o700); err != nil {
 		return nil, fmt.Errorf("open agent: %w", err)
 	}
-	return &Agent{home: home}, nil
+	return &Agent{home: home, now: time.Now}, nil
 }
 
 // writePrivate replaces a file whole. A new file can be read by its owner alone.

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -11,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
@@ -24,6 +26,9 @@ type Intent struct {
 	Text string
 	// URL, if set, keeps to the skills of its site.
 	URL string
+	// ExpectedUses and RediscoveryCost, if set, take the place of the settings.
+	ExpectedUses    int
+	RediscoveryCost *usdc.Amount
 	replay.Call
 }
 
@@ -33,8 +38,13 @@ const (
 	PathMarket    = "market"
 )
 
-// CodeNoSkill means that nothing installed or for sale fits the intent.
-const CodeNoSkill replay.Code = "no_skill"
+// The codes of an intent that got no skill.
+const (
+	// CodeNoSkill means that nothing installed or for sale fits the intent.
+	CodeNoSkill replay.Code = "no_skill"
+	// CodeCheaperToBrowse means that the market's fees would reach the rediscovery cost.
+	CodeCheaperToBrowse replay.Code = "cheaper_to_browse"
+)
 
 // A Resolution is a run, with how its skill was found and what that cost.
 type Resolution struct {
@@ -42,14 +52,18 @@ type Resolution struct {
 	Skill string `json:"skill,omitempty"`
 	Path  string `json:"path,omitempty"`
 	Cost  Cost   `json:"cost"`
+	// Adoption is set whenever the market was considered.
+	Adoption *Adoption `json:"adoption,omitempty"`
 }
 
 // Cost is the fees of one call.
 type Cost struct {
 	Search  usdc.Amount `json:"search"`
 	Install usdc.Amount `json:"install"`
-	Total   usdc.Amount `json:"total"`
-	// Rediscovery is the market's estimate of doing without the skill.
+	// Site is the site owner's fee for this run, paid or owed.
+	Site  usdc.Amount `json:"site"`
+	Total usdc.Amount `json:"total"`
+	// Rediscovery is the cost of doing without the skill: the user's figure, or the market's estimate.
 	Rediscovery usdc.Amount `json:"rediscovery,omitempty"`
 }
 
@@ -65,12 +79,16 @@ func (a *Agent) Resolve(ctx context.Context, marketURL string, intent Intent) (r
 			return r, err
 		}
 	}
+	settings, err := a.settingsFor(intent)
+	if err != nil {
+		return r, err
+	}
 	r.Path = PathInstalled
 	if r.Skill, err = a.installedFor(intent.Text, site); err != nil {
 		return r, err
 	}
 	if r.Skill == "" && marketURL != "" {
-		if r, err = a.buy(ctx, marketURL, intent, site); err != nil || r.Status != "" {
+		if r, err = a.buy(ctx, marketURL, intent, site, settings); err != nil || r.Status != "" {
 			return r, err
 		}
 	}
@@ -79,10 +97,25 @@ func (a *Agent) Resolve(ctx context.Context, marketURL string, intent Intent) (r
 			Status: replay.Failed, Code: CodeNoSkill, Reason: "no skill fits this intent and these inputs",
 			Next: "Do the task once with `wayfare browse`, which learns it.",
 		}
+		if d := r.Adoption; d != nil && d.Fees >= d.Rediscovery {
+			r.Code, r.Reason = CodeCheaperToBrowse, d.Reason
+			r.Next += " To pay the fees anyway, raise --rediscovery-cost."
+		}
 		return r, nil
 	}
 	r.Result, err = a.Run(ctx, r.Skill, intent.Call)
+	r.Cost.Site = r.SiteFee.Total()
+	r.Cost.Total += r.Cost.Site
 	return r, err
+}
+
+func (a *Agent) settingsFor(intent Intent) (Settings, error) {
+	s, err := a.Settings()
+	if err != nil {
+		return s, err
+	}
+	s.ExpectedUses, s.RediscoveryCost = cmp.Or(intent.ExpectedUses, s.ExpectedUses), cmp.Or(intent.RediscoveryCost, s.RediscoveryCost)
+	return s, s.validate()
 }
 
 // intentPath names the file that holds the id of the skill bought for an intent.
@@ -114,28 +147,26 @@ func (a *Agent) installedFor(text, site string) (string, error) {
 	return skills[0].ID, nil
 }
 
-// buy installs the best skill that takes the intent's inputs. It sets a Status only if the caller must act first.
-func (a *Agent) buy(ctx context.Context, marketURL string, intent Intent, site string) (r Resolution, err error) {
+// buy installs the best skill that takes the intent's inputs and meets the adoption
+// condition. It sets a Status only if the caller must act first.
+func (a *Agent) buy(ctx context.Context, marketURL string, intent Intent, site string, settings Settings) (r Resolution, err error) {
 	market, err := a.Market(ctx, marketURL)
 	if err != nil {
 		return r, err
 	}
-	defer func() { err = errors.Join(err, market.Wallet.Close()) }()
-	found, receipt, err := market.Search(ctx, api.SearchRequest{Query: intent.Text, Site: site})
-	if err != nil {
-		return r, fmt.Errorf("search the market: %w", err)
+	defer func(start time.Time) {
+		a.addSavings(func(s *Savings) {
+			s.InstallFees += r.Cost.Install
+			s.SpentMS += float64(time.Since(start).Milliseconds())
+		})
+		err = errors.Join(err, market.Wallet.Close())
+	}(time.Now())
+	best, decision, paid, err := a.shop(ctx, market, intent, site, settings)
+	r = Resolution{Path: PathMarket, Cost: Cost{Search: paid, Total: paid}, Adoption: &decision}
+	if err != nil || !decision.Adopted {
+		return r, err
 	}
-	r.Path, r.Cost = PathMarket, Cost{Search: spent(receipt), Total: spent(receipt)}
-	// The adoption condition (§4.2): fees must stay under the cost of doing without.
-	i := slices.IndexFunc(found.Results, func(candidate api.Result) bool {
-		worthBuying := candidate.Health.State != api.Unverified && r.Cost.Search+candidate.Price < candidate.Rediscovery
-		return takes(candidate.Inputs, intent.Inputs) && (candidate.Owned || worthBuying)
-	})
-	if i < 0 {
-		return r, nil
-	}
-	best := found.Results[i]
-	r.Skill, r.Cost.Rediscovery = best.ID, best.Rediscovery
+	r.Skill, r.Cost.Rediscovery = best.ID, decision.Rediscovery
 	missing := slices.DeleteFunc(slices.Clone(best.Inputs), func(in skill.Input) bool {
 		_, given := intent.Inputs[in.Name]
 		return given || !in.Required
@@ -149,7 +180,7 @@ func (a *Agent) buy(ctx context.Context, marketURL string, intent Intent, site s
 	}
 	// A skill of that id that was learned here is never replaced by a seller's.
 	if _, err := a.Skill(best.ID); errors.Is(err, ErrNotInstalled) {
-		if r.Cost.Install, err = a.installFrom(ctx, market, best); err != nil {
+		if r.Cost.Install, err = a.installFrom(ctx, market, best, decision.mostForInstall()); err != nil {
 			return r, fmt.Errorf("install %s: %w", best.ID, err)
 		}
 		r.Cost.Total += r.Cost.Install
@@ -157,14 +188,41 @@ func (a *Agent) buy(ctx context.Context, marketURL string, intent Intent, site s
 	return r, writePrivate(a.intentPath(intent.Text, site), []byte(best.ID))
 }
 
-func (a *Agent) installFrom(ctx context.Context, market api.Client, listed api.Result) (cost usdc.Amount, err error) {
+// shop searches, if that is worth its fee, and weighs what it finds. It installs nothing.
+func (a *Agent) shop(ctx context.Context, market api.Client, intent Intent, site string, settings Settings) (best api.Result, d Adoption, paid usdc.Amount, err error) {
+	keys := wasteKeys(market.URL, intent.Text, site)
+	wasted, err := a.wastes()
+	if err != nil {
+		return best, d, 0, err
+	}
+	fees, err := market.Fees(ctx)
+	if err != nil {
+		return best, d, 0, fmt.Errorf("ask the market for its fees: %w", err)
+	}
+	// To a wallet, a limit of zero is no limit.
+	if d = weighSearch(settings, wasted.most(keys, time.Now()), max(fees.Search, 1)); !d.Adopted {
+		return best, d, 0, nil
+	}
+	found, receipt, err := market.SearchFor(ctx, api.SearchRequest{Query: intent.Text, Site: site}, d.Search)
+	if err != nil {
+		return best, d, 0, fmt.Errorf("search the market: %w", err)
+	}
+	for i, result := range found.Results {
+		if _, err := a.Skill(result.ID); err == nil {
+			found.Results[i].Owned = true
+		}
+	}
+	best, d = d.choose(found.Results, intent.Inputs)
+	return best, d, spent(receipt), a.noteSearch(keys, spent(receipt), d.Adopted, time.Now())
+}
+
+func (a *Agent) installFrom(ctx context.Context, market api.Client, listed api.Result, most usdc.Amount) (cost usdc.Amount, err error) {
 	var bought api.Source
 	var receipt wallet.Receipt
 	if listed.Owned {
 		bought, err = market.Source(ctx, listed.ID)
 	} else {
-		// Other buyers may have raised the price a little since the search.
-		bought, receipt, err = market.Install(ctx, listed.ID, listed.Price+listed.Price/10)
+		bought, receipt, err = market.Install(ctx, listed.ID, most)
 	}
 	if err != nil {
 		return 0, err
@@ -177,15 +235,6 @@ func (a *Agent) installFrom(ctx context.Context, market api.Client, listed api.R
 		return 0, errors.New("the market delivered another skill than it listed")
 	}
 	return spent(receipt), a.install(s, source{Market: market.URL})
-}
-
-func takes(inputs []skill.Input, given map[string]string) bool {
-	for name := range given {
-		if !slices.ContainsFunc(inputs, func(in skill.Input) bool { return in.Name == name }) {
-			return false
-		}
-	}
-	return true
 }
 
 func spent(receipt wallet.Receipt) usdc.Amount {

@@ -41,7 +41,7 @@ func (a *Agent) Run(ctx context.Context, id string, call replay.Call) (replay.Re
 			}, nil
 		}
 	}
-	result := runner.RunPrepared(ctx, prepared, call)
+	result := a.runOnTerms(ctx, runner, entry, prepared, call)
 	// An empty answer would pass with a wrong request too.
 	if result.Status == replay.Succeeded && !result.Empty && a.state(entry) == skill.Candidate {
 		// The run's result matters more than this note of it.

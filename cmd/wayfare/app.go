@@ -29,7 +29,11 @@ func (a *app) agent() (*agent.Agent, error) {
 		}
 		home = filepath.Join(config, "wayfare")
 	}
-	return agent.Open(home)
+	ag, err := agent.Open(home)
+	if err == nil {
+		ag.UseMarket(marketURL())
+	}
+	return ag, err
 }
 
 // print writes value under --json, and otherwise the text for a person.

@@ -26,6 +26,9 @@ func runCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if result.SiteFee.Paid > 0 {
+				a.progress("Paid %s to the site's owner.", result.SiteFee.Paid)
+			}
 			return a.printRun(result, result)
 		},
 	}
@@ -49,7 +52,7 @@ func (a *app) printRun(value any, result replay.Result) error {
 	case result.Status == replay.Planned:
 		err = writeJSON(a.stdout, result.Requests)
 	}
-	if result.More {
+	if result.More || result.SiteFee.Owed > 0 {
 		a.progress("%s", result.Next)
 	}
 	if err != nil || result.Status == replay.Succeeded || result.Status == replay.Planned {

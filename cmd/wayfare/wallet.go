@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/wayfare-market/wayfare/agent"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/x402/wallet"
@@ -29,6 +30,7 @@ func walletCommand(a *app) *cobra.Command {
 	}
 	receipts.Flags().IntVar(&limit, "limit", 50, "how many to list")
 	cmd.AddCommand(walletSetupCommands(a)...)
+	cmd.AddCommand(walletFeeCommands(a)...)
 	cmd.AddCommand(receipts, keysCommand(a),
 		&cobra.Command{
 			Use: "top-up DOLLARS", Aliases: []string{"topup"}, Short: "Move USDC to the wallet's balance at the market",
@@ -51,7 +53,9 @@ type walletStatus struct {
 	// USDC is what the wallet holds on the chain.
 	USDC usdc.Amount `json:"usdc"`
 	Caps wallet.Caps `json:"caps"`
-	// Account is absent when there is no market.
+	// Owed is the site fees that are still to be paid.
+	Owed agent.OwedFees `json:"owed"`
+	// Account is absent when there is no market, or it does not answer while a fee is owed.
 	Account *api.Account `json:"account,omitempty"`
 }
 
@@ -69,8 +73,19 @@ func (a *app) showWallet(ctx context.Context, v visit, _ []string) error {
 		fmt.Sprintf("On %s\t%s", status.Network, status.USDC),
 		fmt.Sprintf("Caps\t%s a call, %s a day", status.Caps.PerCall, status.Caps.Daily),
 	}
+	if status.Owed, err = v.agent.OwedFees(); err != nil {
+		return err
+	}
+	if len(status.Owed) > 0 {
+		rows = append(rows, fmt.Sprintf("Site fees owed\t%s; see `wayfare wallet pay-fees`", status.Owed.Total()))
+	}
 	if v.market.URL != "" {
 		account, err := v.market.Account(ctx)
+		if err != nil && len(status.Owed) > 0 {
+			// A market that is down is the usual cause of a debt, and must not hide it.
+			a.progress("wayfare: ask the market about %s: %v", status.Address, err)
+			return a.print(status, table(rows))
+		}
 		if err != nil {
 			return fmt.Errorf("ask the market about %s: %w", status.Address, err)
 		}

@@ -15,6 +15,9 @@ import (
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 )
 
+// auto is how an optional setting, which is a pointer, is left to the program.
+const auto = "auto"
+
 // A Pair is one setting.
 type Pair struct{ Key, Value string }
 
@@ -40,7 +43,7 @@ func Key(typed string) string {
 func List[T any](settings T) []Pair {
 	var pairs []Pair
 	for _, f := range fields("", reflect.ValueOf(settings)) {
-		pairs = append(pairs, Pair{f.key, fmt.Sprint(f.value.Interface())})
+		pairs = append(pairs, Pair{f.key, f.text()})
 	}
 	return pairs
 }
@@ -105,8 +108,21 @@ func fields(prefix string, group reflect.Value) (all []field) {
 	return all
 }
 
+func (f field) text() string {
+	value := reflect.Indirect(f.value)
+	if !value.IsValid() {
+		return auto
+	}
+	return fmt.Sprint(value.Interface())
+}
+
 func (f field) set(text string) error {
 	switch {
+	case f.value.Kind() == reflect.Pointer && strings.EqualFold(text, auto):
+		f.value.SetZero()
+	case f.value.Kind() == reflect.Pointer:
+		f.value.Set(reflect.New(f.value.Type().Elem()))
+		return field{f.key, f.value.Elem()}.set(text)
 	case f.value.Type() == reflect.TypeFor[usdc.Amount]():
 		amount, err := usdc.Parse(text)
 		f.value.SetInt(int64(amount))

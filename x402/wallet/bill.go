@@ -35,6 +35,9 @@ type Bill struct {
 
 const maxStoredSeconds = 60
 
+// finalRefusals are the statuses by which a gate says that a payment will never buy its request.
+var finalRefusals = []int{http.StatusBadRequest, http.StatusPaymentRequired, http.StatusConflict, http.StatusGone}
+
 // Pay answers a bill by transfer, or with an earlier payment that is still good for it.
 //
 // It sends the request again only after the gate has said that it did not pass
@@ -54,7 +57,7 @@ func (w *Wallet) Pay(ctx context.Context, b Bill) (Receipt, error) {
 		earlier.maybeTaken = w.config.Now().Sub(earlier.At) < 24*time.Hour
 		answer, err := w.present(ctx, earlier, b)
 		age, _ := strconv.Atoi(answer.Header.Get(x402wire.StoredHeader))
-		if useless := gateRefusal(answer, http.StatusPaymentRequired, http.StatusGone) != "" || b.Fresh && age > maxStoredSeconds; !useless {
+		if useless := gateRefusal(answer, finalRefusals...) != "" || b.Fresh && age > maxStoredSeconds; !useless {
 			return Receipt{}, err
 		}
 	}
@@ -68,7 +71,7 @@ func (w *Wallet) Pay(ctx context.Context, b Bill) (Receipt, error) {
 		return Receipt{}, err
 	}
 	answer, err := w.present(ctx, p, b)
-	if reason := gateRefusal(answer, http.StatusPaymentRequired); reason != "" {
+	if reason := gateRefusal(answer, finalRefusals...); reason != "" {
 		err = fmt.Errorf("the site refused the payment: %.40q", reason)
 	}
 	return p.Receipt, err

@@ -1,0 +1,119 @@
+package agent
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/wayfare-market/wayfare/ledger/usdc"
+)
+
+const (
+	// wasteHalfLife lets an agent that gave up search again, since the catalogue grows.
+	wasteHalfLife = 30 * 24 * time.Hour
+	// maxWastes bounds the file. The smallest are forgotten first.
+	maxWastes = 2000
+)
+
+// A waste is the fees of searches that led to no skill, as they counted at one time.
+type waste struct {
+	Fees usdc.Amount `json:"fees"`
+	At   time.Time   `json:"at"`
+}
+
+func (w waste) left(now time.Time) usdc.Amount {
+	return usdc.Amount(math.Round(float64(w.Fees) * math.Exp2(-float64(max(now.Sub(w.At), 0))/float64(wasteHalfLife))))
+}
+
+// wastes are kept by wasteKeys.
+type wastes map[string]waste
+
+// wasteKeys name what a search counts against: its intent, and its site if it had one.
+func wasteKeys(market, text, site string) []string {
+	key := func(subject string) string {
+		hash := sha256.Sum256([]byte(market + " " + site + " " + subject))
+		return hex.EncodeToString(hash[:12])
+	}
+	if site == "" {
+		return []string{key(normalized(text))}
+	}
+	return []string{key(normalized(text)), key("")}
+}
+
+func (all wastes) most(keys []string, now time.Time) (most usdc.Amount) {
+	for _, key := range keys {
+		most = max(most, all[key].left(now))
+	}
+	return most
+}
+
+func (all wastes) add(keys []string, fee usdc.Amount, now time.Time) {
+	for _, key := range keys {
+		all[key] = waste{all[key].left(now) + fee, now}
+	}
+	if len(all) > maxWastes {
+		others := slices.DeleteFunc(slices.Collect(maps.Keys(all)), func(key string) bool { return slices.Contains(keys, key) })
+		slices.SortFunc(others, func(a, b string) int { return int(all[a].left(now) - all[b].left(now)) })
+		all.forget(others[:len(all)-maxWastes])
+	}
+}
+
+func (all wastes) forget(keys []string) {
+	for _, key := range keys {
+		delete(all, key)
+	}
+}
+
+func (a *Agent) wastesPath() string { return filepath.Join(a.home, "searches.json") }
+
+func (a *Agent) wastes() (wastes, error) {
+	var saved wastes
+	data, err := os.ReadFile(a.wastesPath())
+	if err == nil {
+		err = json.Unmarshal(data, &saved)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("read %s, which can be removed to count afresh: %w", a.wastesPath(), err)
+	}
+	if saved == nil {
+		saved = wastes{}
+	}
+	return saved, nil
+}
+
+// noteSearch counts a paid search. One that found a skill to use clears what stood against its intent and site.
+func (a *Agent) noteSearch(keys []string, fee usdc.Amount, useful bool, now time.Time) error {
+	a.addSavings(func(s *Savings) {
+		s.Searches++
+		s.SearchFees += fee
+		if !useful {
+			s.WastedSearches++
+			s.WastedFees += fee
+		}
+	})
+	return a.locked("searches", func() error {
+		all, err := a.wastes()
+		if err != nil {
+			return err
+		}
+		if useful {
+			all.forget(keys)
+		} else {
+			all.add(keys, fee, now)
+		}
+		data, err := json.Marshal(all)
+		if err != nil {
+			return err
+		}
+		return writePrivate(a.wastesPath(), data)
+	})
+}

@@ -1,0 +1,224 @@
+package agent
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/x402/wallet"
+)
+
+const (
+	// maxOwed bounds what runs may owe while a market is out of reach.
+	maxOwed = 50 * usdc.Cent
+	// feeTimeout is how long a run waits for its fee to be paid, before it leaves it owed.
+	feeTimeout = 10 * time.Second
+)
+
+var errTooMuchOwed = errors.New("too much is owed for earlier runs")
+
+// An OwedFee is the fee of a successful run that is not known to be paid. It
+// is a file from before its first payment is tried, and the market takes it once.
+type OwedFee struct {
+	api.FeeRequest
+	Market string    `json:"market"`
+	At     time.Time `json:"at"`
+}
+
+// OwedFees is a list of them, oldest first.
+type OwedFees []OwedFee
+
+// Total is their sum.
+func (fees OwedFees) Total() (total usdc.Amount) {
+	for _, fee := range fees {
+		total += fee.Fee
+	}
+	return total
+}
+
+func (a *Agent) feePath(name string) string { return filepath.Join(a.walletPath("owed"), name) }
+
+// OwedFees returns the site fees that are still to be paid.
+func (a *Agent) OwedFees() (OwedFees, error) {
+	files, err := os.ReadDir(a.feePath(""))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("list owed fees: %w", err)
+	}
+	fees := OwedFees{}
+	for _, file := range files {
+		run, isFee := strings.CutSuffix(file.Name(), ".json")
+		if !isFee {
+			continue
+		}
+		var fee OwedFee
+		data, err := os.ReadFile(a.feePath(file.Name()))
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
+		if err == nil {
+			err = json.Unmarshal(data, &fee)
+		}
+		if err == nil && (fee.Run != run || fee.Fee <= 0) {
+			err = errors.New("it holds no fee")
+		}
+		if err != nil {
+			return nil, fmt.Errorf("read %s: %w", a.feePath(file.Name()), err)
+		}
+		fees = append(fees, fee)
+	}
+	slices.SortFunc(fees, func(x, y OwedFee) int { return x.At.Compare(y.At) })
+	return fees, nil
+}
+
+// PayFees pays what is owed, except what another run is paying. It returns what it paid.
+func (a *Agent) PayFees(ctx context.Context) (usdc.Amount, error) {
+	return a.payOwed(ctx, func(string) bool { return false })
+}
+
+func (a *Agent) payOwed(ctx context.Context, skip func(market string) bool) (total usdc.Amount, _ error) {
+	fees, err := a.OwedFees()
+	if err != nil {
+		return 0, err
+	}
+	var failures []error
+	var failed []string
+	for _, fee := range fees {
+		if slices.Contains(failed, fee.Market) || skip(fee.Market) {
+			continue
+		}
+		err := a.holdingFee(fee.Run, func() error {
+			// Its last holder may have paid it.
+			if _, err := os.Stat(a.feePath(fee.Run + ".json")); errors.Is(err, fs.ErrNotExist) {
+				return nil
+			}
+			paid, err := a.payFee(ctx, fee)
+			total += paid
+			return err
+		})
+		if err != nil {
+			failed, failures = append(failed, fee.Market), append(failures, fmt.Errorf("pay the fee for %s: %w", fee.Origin, err))
+		}
+	}
+	return total, errors.Join(failures...)
+}
+
+// holdingFee calls pay unless somebody else holds the fee. The lock is the system's, so it ends with its process.
+func (a *Agent) holdingFee(run string, pay func() error) error {
+	if err := os.MkdirAll(a.feePath(""), 0o700); err != nil {
+		return err
+	}
+	lock := flock.New(a.feePath(run + ".lock"))
+	if held, err := lock.TryLock(); !held {
+		return err
+	}
+	err := errors.Join(pay(), lock.Unlock())
+	if err == nil {
+		_ = os.Remove(lock.Path())
+	}
+	return err
+}
+
+// payFee forgets a fee once the market has taken it, or has said that it never will.
+func (a *Agent) payFee(ctx context.Context, fee OwedFee) (usdc.Amount, error) {
+	market, err := a.Market(ctx, fee.Market)
+	if err != nil {
+		return 0, err
+	}
+	defer func() { _ = market.Wallet.Close() }()
+	paying, cancel := context.WithTimeout(ctx, feeTimeout)
+	defer cancel()
+	paid, _, err := market.PayFee(paying, fee.FeeRequest)
+	problem, _ := errors.AsType[*api.Problem](err)
+	switch {
+	case problem != nil && problem.Code == api.NotOwed:
+		// The terms that asked for it are out of date.
+		a.terms(ctx, fee.Market, fee.Origin, 0)
+	case cannotAfford(err):
+		return 0, err
+	case err != nil:
+		a.rest(ctx, fee.Market)
+		return 0, err
+	}
+	return paid.Amount, os.Remove(a.feePath(fee.Run + ".json"))
+}
+
+func cannotAfford(err error) bool {
+	return errors.Is(err, wallet.ErrNoFunds) || errors.Is(err, wallet.ErrOverCap)
+}
+
+// affordFee says why a run that would owe fee must not start.
+func (a *Agent) affordFee(ctx context.Context, market string, fee usdc.Amount) error {
+	client, err := a.Market(ctx, market)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = client.Wallet.Close() }()
+	_, unpaid := a.payOwed(ctx, a.resting)
+	if cannotAfford(unpaid) {
+		return unpaid
+	}
+	owed, err := a.OwedFees()
+	if err != nil {
+		return err
+	}
+	if owed.Total()+fee > maxOwed {
+		return fmt.Errorf("%w: %s", errTooMuchOwed, owed.Total())
+	}
+	return client.Wallet.Allows(ctx, fee, owed.Total())
+}
+
+// oweFee records the fee of a run that has succeeded, and pays it if it can.
+func (a *Agent) oweFee(ctx context.Context, market string, request api.FeeRequest) (cost replay.SiteFee, err error) {
+	request.Run = rand.Text()
+	fee := OwedFee{FeeRequest: request, Market: market, At: a.now()}
+	data, err := json.Marshal(fee)
+	if err != nil {
+		return cost, err
+	}
+	err = a.holdingFee(fee.Run, func() error {
+		if err := writePrivate(a.feePath(fee.Run+".json"), data); err != nil {
+			return err
+		}
+		cost.Owed = fee.Fee
+		if a.resting(market) {
+			return errors.New("the market did not answer lately")
+		}
+		paid, err := a.payFee(ctx, fee)
+		if err == nil {
+			cost = replay.SiteFee{Paid: paid}
+		}
+		return err
+	})
+	return cost, err
+}
+
+// feeAdvice is the next step for a fee that could not be paid.
+func feeAdvice(err error) string {
+	switch {
+	case errors.Is(err, ErrNoWallet):
+		return "Make a wallet with `wayfare wallet create`, and send it some USDC."
+	case errors.Is(err, wallet.ErrOverCap):
+		return "Wait, or raise the caps with `wayfare wallet set`."
+	case errors.Is(err, wallet.ErrNoFunds):
+		return "Send USDC to the address that `wayfare wallet` shows."
+	case errors.Is(err, wallet.ErrPending):
+		return "Call again with the same inputs, which shows the same payment."
+	case errors.Is(err, errTooMuchOwed):
+		return "Pay it with `wayfare wallet pay-fees` once the market answers."
+	default:
+		return "Check `wayfare wallet`, then call again."
+	}
+}

@@ -1,0 +1,157 @@
+package agent
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strings"
+
+	"github.com/wayfare-market/wayfare/internal/x402wire"
+	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/x402/wallet"
+)
+
+// AllowedOrigins returns, for each origin that the user has allowed, the most that one request may cost.
+func (a *Agent) AllowedOrigins() (map[string]usdc.Amount, error) {
+	allowed := map[string]usdc.Amount{}
+	data, err := os.ReadFile(a.walletPath("origins.json"))
+	if err == nil {
+		err = json.Unmarshal(data, &allowed)
+	}
+	if err == nil && allowed == nil {
+		err = errors.New("it holds no origins")
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("read %s: %w", a.walletPath("origins.json"), err)
+	}
+	return allowed, nil
+}
+
+// AllowOrigin lets the origin of rawURL charge up to most for a request, to
+// any wallet and whatever a market lists. Zero takes that back.
+func (a *Agent) AllowOrigin(rawURL string, most usdc.Amount) error {
+	origin, err := skill.OriginOf(rawURL)
+	if err != nil {
+		return err
+	}
+	return a.locked("wallet", func() error {
+		allowed, err := a.AllowedOrigins()
+		if err != nil {
+			return err
+		}
+		if allowed[origin] = most; most <= 0 {
+			delete(allowed, origin)
+		}
+		data, err := json.MarshalIndent(allowed, "", "  ")
+		if err != nil {
+			return err
+		}
+		return writePrivate(a.walletPath("origins.json"), data)
+	})
+}
+
+// A sitePayer pays the 402s of one run.
+type sitePayer struct {
+	agent  *Agent
+	market string
+	skill  *skill.Skill
+	pages  int
+	// asked is set once the site has charged for itself, after which the market is paid nothing.
+	asked bool
+	// signed counts refused payments too, since a site can refuse one and still send it to the chain.
+	signed       int
+	risked, paid usdc.Amount
+}
+
+// maxPayments leaves each request room for one redirect, or for a second try on a new session.
+func (p *sitePayer) maxPayments() int { return 2 * (len(p.skill.Requests()) + max(p.pages, 1) - 1) }
+
+// An unpaidError is a refusal to pay that knows its own next step.
+type unpaidError replay.Unpaid
+
+func (e *unpaidError) Error() string { return e.Reason }
+
+func (p *sitePayer) Pay(ctx context.Context, bill replay.Bill) *replay.Unpaid {
+	origin, err := skill.OriginOf(bill.Request.URL)
+	if err != nil || bill.Header.Get(x402wire.TermsHeader) == "" {
+		return &replay.Unpaid{Reason: origin + " answered 402 with no x402 terms", Next: "Open the site in a browser: it asks for a payment that Wayfare cannot make."}
+	}
+	p.asked = true
+	if err = p.pay(ctx, origin, bill); err == nil {
+		return nil
+	}
+	if refusal, ok := errors.AsType[*unpaidError](err); ok {
+		return (*replay.Unpaid)(refusal)
+	}
+	return &replay.Unpaid{Reason: fmt.Sprintf("%s charges for this request: %v", origin, err), Next: feeAdvice(err)}
+}
+
+func (p *sitePayer) pay(ctx context.Context, origin string, bill replay.Bill) error {
+	client, err := p.agent.Market(ctx, p.market)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = client.Wallet.Close() }()
+	receipt, err := client.Wallet.Pay(ctx, wallet.Bill{
+		Method: bill.Request.Method, URL: bill.Request.URL, Body: []byte(bill.Request.Body), Header: bill.Header, Fresh: !bill.Writes,
+		Approve: func(payee string, price usdc.Amount) error { return p.approve(ctx, origin, payee, price) },
+		Send: func(ctx context.Context, payment string) (answer wallet.Response, err error) {
+			answer.Status, answer.Header, answer.Body, err = bill.Send(ctx, skill.Pair{Name: x402wire.PaymentHeader, Value: payment})
+			return answer, err
+		},
+	})
+	if receipt.Amount > 0 {
+		p.signed, p.risked = p.signed+1, p.risked+receipt.Amount
+	}
+	if receipt.State != wallet.Refused {
+		p.paid += receipt.Amount
+	}
+	return err
+}
+
+func (p *sitePayer) approve(ctx context.Context, origin, payee string, price usdc.Amount) error {
+	settings, err := p.agent.WalletSettings()
+	if err != nil {
+		return err
+	}
+	if p.signed >= p.maxPayments() {
+		return &unpaidError{
+			Reason: fmt.Sprintf("%s asks for more than the %d payments that this run may make", origin, p.maxPayments()),
+			Next:   "Learn the skill again: the site may have moved its pages.",
+		}
+	}
+	if p.risked+price > settings.Caps.PerCall {
+		return fmt.Errorf("%w: the run would cost %s, and one call may cost %s", wallet.ErrOverCap, p.risked+price, settings.Caps.PerCall)
+	}
+	allowed, err := p.agent.AllowedOrigins()
+	if err != nil || price <= allowed[origin] {
+		return err
+	}
+	// A proxy cannot tell which skill is calling, so it may ask the site's fee of any.
+	listed := func(t knownTerms) bool {
+		return t.Wallet != "" && t.Wallet == payee && price <= max(t.Fee, t.FeeOf(p.skill.ID))
+	}
+	terms := p.agent.terms(ctx, p.market, origin, termsLifetime)
+	if !listed(terms) && !terms.fetched {
+		terms = p.agent.terms(ctx, p.market, origin, 0)
+	}
+	if listed(terms) {
+		return nil
+	}
+	why := "no market lists a fee for it"
+	switch fee := max(terms.Fee, terms.FeeOf(p.skill.ID)); {
+	case terms.Wallet != "" && terms.Wallet != payee:
+		why = "it would go to another wallet than the proven owner's"
+	case fee > 0:
+		why = "its listed fee is " + fee.String()
+	}
+	return &unpaidError{
+		Reason: fmt.Sprintf("%s asks %s for a request, but %s", origin, price, why),
+		Next:   fmt.Sprintf("To pay it anyway, run `wayfare wallet allow %s %s`.", origin, strings.TrimPrefix(price.String(), "$")),
+	}
+}

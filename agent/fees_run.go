@@ -1,0 +1,63 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/replay"
+)
+
+// The codes of a run that the site's terms stop before anything is sent.
+const (
+	// CodeDelisted means that the skill was bought, and its site's owner has withdrawn from the market.
+	CodeDelisted replay.Code = "delisted"
+	// CodeFeeUnpaid means that the site has a fee that the wallet cannot pay.
+	CodeFeeUnpaid replay.Code = "fee_unpaid"
+)
+
+// runOnTerms runs a skill on the terms of its site's owner (§5.3). It pays the
+// site's own 402s or, if there are none, the listed fee after a success.
+func (a *Agent) runOnTerms(ctx context.Context, runner replay.Runner, entry installed, prepared *replay.Prepared, call replay.Call) replay.Result {
+	if call.DryRun {
+		return runner.RunPrepared(ctx, prepared, call)
+	}
+	market, origin := cmp.Or(entry.Source.Market, a.market), api.TermsOrigin(entry.Skill)
+	terms := a.terms(ctx, market, origin, termsLifetime)
+	if terms.Delisted && entry.Source.bought() {
+		return replay.Result{
+			Status: replay.Failed, Via: replay.ViaHTTP, Code: CodeDelisted,
+			Reason: "the owner of " + origin + " has withdrawn it from the market, so nothing was sent",
+			Next:   "Use the site as its owner offers it, or ask them. The market is asked again within 12 hours.",
+		}
+	}
+	fee := terms.FeeOf(entry.Skill.ID)
+	if fee > 0 {
+		if err := a.affordFee(ctx, market, fee); err != nil && ctx.Err() == nil {
+			return replay.Result{
+				Status: replay.Failed, Via: replay.ViaHTTP, Code: CodeFeeUnpaid,
+				Reason: fmt.Sprintf("%s charges %s a run, so nothing was sent: %v", origin, fee, err), Next: feeAdvice(err),
+			}
+		}
+	}
+
+	payer := &sitePayer{agent: a, market: market, skill: entry.Skill, pages: call.Pages}
+	runner.Payer = payer
+	result := runner.RunPrepared(ctx, prepared, call)
+	result.SiteFee.Paid = payer.paid
+	switch {
+	case fee > 0 && result.Status == replay.Succeeded && !payer.asked:
+		var err error
+		if result.SiteFee, err = a.oweFee(ctx, market, api.FeeRequest{Skill: entry.Skill.ID, Origin: origin, Payee: terms.Wallet, Fee: fee}); err != nil {
+			result.Next += fmt.Sprintf(" The site's fee of %s is not paid yet: %v.", fee, err)
+		}
+	case fee == 0 && terms.fetched:
+		// A debt must not wait for a run of the skill that made it. What fails here stays owed.
+		_, _ = a.payOwed(ctx, a.resting)
+	}
+	if terms.Delisted {
+		result.Next += " The site's owner has withdrawn it from the market."
+	}
+	return result
+}

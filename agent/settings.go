@@ -1,0 +1,93 @@
+package agent
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/wayfare-market/wayfare/ledger/usdc"
+)
+
+// Settings are the user's choices. `wayfare settings` offers each field under its JSON name.
+type Settings struct {
+	// RediscoveryCost is what doing a task in a browser costs this user. Nil means the market's estimate.
+	RediscoveryCost *usdc.Amount `json:"rediscovery_cost"`
+	// ExpectedUses is how often a skill is taken to be run, when its site charges for each run.
+	ExpectedUses int `json:"expected_uses"`
+}
+
+const (
+	settingsVersion = 1
+	maxExpectedUses = 1_000_000
+	// maxRediscoveryCost catches micro-USDC typed as dollars.
+	maxRediscoveryCost = 1000 * usdc.Dollar
+)
+
+type settingsFile struct {
+	Version int `json:"version"`
+	Settings
+}
+
+func (s Settings) validate() error {
+	if cost := s.RediscoveryCost; cost != nil && (*cost < 0 || *cost > maxRediscoveryCost) {
+		return fmt.Errorf("rediscovery_cost must be from $0.00 to %s, not %s", maxRediscoveryCost, *cost)
+	}
+	if s.ExpectedUses < 1 || s.ExpectedUses > maxExpectedUses {
+		return fmt.Errorf("expected_uses must be from 1 to %d, not %d", maxExpectedUses, s.ExpectedUses)
+	}
+	return nil
+}
+
+func (a *Agent) settingsPath() string { return filepath.Join(a.home, "settings.json") }
+
+// Settings returns the saved settings, with defaults for the rest.
+func (a *Agent) Settings() (Settings, error) {
+	file := settingsFile{Settings: Settings{ExpectedUses: 1}}
+	data, err := os.ReadFile(a.settingsPath())
+	if err == nil {
+		err = file.decode(bytes.TrimPrefix(data, []byte("\ufeff")))
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return Settings{}, fmt.Errorf("read %s: %w", a.settingsPath(), err)
+	}
+	return file.Settings, nil
+}
+
+func (f *settingsFile) decode(data []byte) error {
+	err := json.Unmarshal(data, f)
+	if f.Version > settingsVersion {
+		return errors.New("a newer version of Wayfare wrote it: upgrade")
+	}
+	if err != nil {
+		return err
+	}
+	// A misspelt limit must not pass for its default.
+	strict := json.NewDecoder(bytes.NewReader(data))
+	strict.DisallowUnknownFields()
+	return errors.Join(strict.Decode(f), f.validate())
+}
+
+// ChangeSettings saves what change makes of the settings, and returns it.
+func (a *Agent) ChangeSettings(change func(*Settings) error) (settings Settings, err error) {
+	err = a.locked("settings", func() error {
+		if settings, err = a.Settings(); err != nil {
+			return err
+		}
+		if err := change(&settings); err != nil {
+			return err
+		}
+		if err := settings.validate(); err != nil {
+			return err
+		}
+		data, err := json.MarshalIndent(settingsFile{settingsVersion, settings}, "", "  ")
+		if err != nil {
+			return err
+		}
+		return writePrivate(a.settingsPath(), append(data, '\n'))
+	})
+	return settings, err
+}

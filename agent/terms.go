@@ -1,0 +1,138 @@
+package agent
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"code.dny.dev/ssrf"
+	"golang.org/x/net/publicsuffix"
+
+	"github.com/wayfare-market/wayfare/internal/netguard"
+	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/skill"
+)
+
+const (
+	termsLifetime = 12 * time.Hour
+	termsTimeout  = 2 * time.Second
+	// marketRest is how long a market that did not answer is left alone.
+	marketRest = 15 * time.Minute
+)
+
+// UseMarket names the market that is asked about the sites of skills that were
+// learned here. A bought skill asks its seller. Call it before any run.
+func (a *Agent) UseMarket(url string) { a.market = url }
+
+// knownTerms is what a market last said of an origin. The zero value asks nothing.
+type knownTerms struct {
+	api.SiteTerms
+	At time.Time `json:"at"`
+	// fetched is set if the market has only just said so.
+	fetched bool
+}
+
+func fileName(parts ...string) string {
+	return fmt.Sprintf("%.16x", sha256.Sum256([]byte(strings.Join(parts, " "))))
+}
+
+// terms returns an origin's terms, from disk if they are younger than lifetime
+// or if the market does not answer. It never fails: a run does not need a market.
+func (a *Agent) terms(ctx context.Context, market, origin string, lifetime time.Duration) knownTerms {
+	if market == "" {
+		return knownTerms{}
+	}
+	path := filepath.Join(a.home, "terms", fileName(market, origin)+".json")
+	known, _ := a.knownTerms.read(path, func(data []byte) (t knownTerms, err error) {
+		err = json.Unmarshal(data, &t)
+		return t, err
+	})
+	if a.within(known.At, lifetime) || a.resting(market) {
+		return known
+	}
+	asking, cancel := context.WithTimeout(ctx, termsTimeout)
+	defer cancel()
+	fresh := knownTerms{At: a.now()}
+	public, err := mayName(asking, market, origin)
+	if err != nil {
+		return known
+	}
+	if public {
+		if fresh.SiteTerms, err = api.FetchSiteTerms(asking, http.DefaultClient, market, origin); err != nil {
+			// A refusal of one origin says nothing of the market's health.
+			if problem, refused := errors.AsType[*api.Problem](err); !refused || problem.Status != http.StatusBadRequest {
+				a.rest(ctx, market)
+				return known
+			}
+		}
+		fresh.fetched = true
+	}
+	if data, err := json.Marshal(fresh); err == nil {
+		// Without this file, the next run only asks again.
+		_ = writePrivate(path, data)
+	}
+	return fresh
+}
+
+// within is false of a time in the future too, which a clock that was set back leaves behind.
+func (a *Agent) within(at time.Time, d time.Duration) bool {
+	age := a.now().Sub(at)
+	return age >= 0 && age < d
+}
+
+func (a *Agent) restPath(market string) string {
+	return filepath.Join(a.home, "terms", fileName(market)+".down")
+}
+
+// rest notes that a market did not answer, unless it was the caller that gave up.
+func (a *Agent) rest(ctx context.Context, market string) {
+	if ctx.Err() == nil {
+		_ = writePrivate(a.restPath(market), []byte(a.now().Format(time.RFC3339Nano)))
+	}
+}
+
+func (a *Agent) resting(market string) bool {
+	text, _ := os.ReadFile(a.restPath(market))
+	since, err := time.Parse(time.RFC3339Nano, string(text))
+	return err == nil && a.within(since, marketRest)
+}
+
+var publicAddresses = ssrf.New(ssrf.WithAnyPort())
+
+// mayName reports whether a market may hear of origin: it is public, or both are on this machine.
+func mayName(ctx context.Context, market, origin string) (bool, error) {
+	if netguard.IsLoopbackURL(origin) {
+		return netguard.IsLoopbackURL(market), nil
+	}
+	u, err := url.Parse(origin)
+	if err != nil {
+		return false, err
+	}
+	host := strings.TrimSuffix(u.Hostname(), ".")
+	_, notAddress := netip.ParseAddr(host)
+	if _, delegated := publicsuffix.PublicSuffix(host[strings.LastIndex(host, ".")+1:]); notAddress != nil && (!delegated || !strings.Contains(host, ".")) {
+		return false, nil
+	}
+	// A name under a public domain may still be an intranet's.
+	addresses, err := net.DefaultResolver.LookupNetIP(ctx, "ip", host)
+	return err == nil && !slices.ContainsFunc(addresses, func(address netip.Addr) bool {
+		return publicAddresses.Safe("tcp4", netip.AddrPortFrom(address.Unmap(), 443).String(), nil) != nil
+	}), err
+}
+
+// ProxyDir is where the proxy of the site at publicURL keeps its claims.
+func (a *Agent) ProxyDir(publicURL string) string {
+	origin, _ := skill.OriginOf(publicURL)
+	return filepath.Join(a.home, "proxies", fileName(origin))
+}

@@ -1,0 +1,113 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wayfare-market/wayfare/marketplace/api"
+)
+
+func earningsCommand(a *app) *cobra.Command {
+	var cursor string
+	cmd := &cobra.Command{
+		Use:     "earnings",
+		Short:   "Show what you have earned: held, due and paid, by skill",
+		Example: "  wayfare earnings\n  wayfare earnings sales\n  wayfare earnings explain SALE\n  wayfare earnings payouts",
+		Args:    cobra.NoArgs,
+		RunE: a.atMarket(func(ctx context.Context, v visit, _ []string) error {
+			summary, err := v.market.Earnings(ctx, cursor)
+			if err != nil {
+				return err
+			}
+			return a.print(summary, describeEarnings(summary))
+		}),
+	}
+	cursorFlag(cmd, &cursor)
+	cmd.AddCommand(salesCommand(a), explainSaleCommand(a), earningsPayoutsCommand(a))
+	return cmd
+}
+
+func describeEarnings(e api.Earnings) string {
+	text := table([]string{
+		fmt.Sprintf("Held\t%s\tuntil each sale's hold ends", e.Held),
+		fmt.Sprintf("Due\t%s\tto spend or withdraw", e.Due),
+		fmt.Sprintf("Sending\t%s\tin payouts that are not final yet", e.Sending),
+		fmt.Sprintf("Paid\t%s\tsee `wayfare earnings payouts`", e.Paid),
+		fmt.Sprintf("Spent\t%s\ton your own purchases", e.Spent),
+	})
+	if e.NotFromSales > 0 {
+		text += fmt.Sprintf("%s of this came from other things than installs, such as site fees.\n", e.NotFromSales)
+	}
+	if len(e.Skills) == 0 {
+		return text + "\nYou have shared in no sale yet."
+	}
+	rows := []string{"SKILL\tNAME\tSALES\tHELD\tDUE OR SENDING\tPAID OR SPENT\tREFUNDED"}
+	for _, s := range e.Skills {
+		rows = append(rows, fmt.Sprintf("%s\t%s\t%d\t%s\t%s\t%s\t%s", plain(s.Skill), plain(s.Name), s.Sales, s.Held, s.Due, s.Paid, s.Refunded))
+	}
+	return text + "\n" + table(rows) + nextPage(e.Next)
+}
+
+func salesCommand(a *app) *cobra.Command {
+	var cursor string
+	cmd := &cobra.Command{
+		Use:   "sales [SKILL]",
+		Short: "List the sales that you shared in, and when each hold ends",
+		Args:  cobra.MaximumNArgs(1),
+		RunE: a.atMarket(func(ctx context.Context, v visit, args []string) error {
+			page, err := v.market.Sales(ctx, append(args, "")[0], cursor)
+			if err != nil {
+				return err
+			}
+			rows := []string{"SALE\tSOLD\tSKILL\tPRICE\tYOURS\tSTATE"}
+			for _, s := range page.Sales {
+				rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%s\t%s\t%s", plain(s.ID), toTheMinute(s.SoldAt), plain(s.Skill), s.Price, s.Amount, saleState(s)))
+			}
+			return a.print(page, table(rows)+nextPage(page.Next))
+		}),
+	}
+	cursorFlag(cmd, &cursor)
+	return cmd
+}
+
+func saleState(s api.Sale) string {
+	switch {
+	case s.State != api.SaleHeld:
+		return plain(string(s.State))
+	case s.HoldEnds == nil:
+		return "held, to be refunded"
+	default:
+		return "held until " + toTheMinute(*s.HoldEnds)
+	}
+}
+
+func toTheMinute(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }
+
+func earningsPayoutsCommand(a *app) *cobra.Command {
+	var cursor string
+	cmd := &cobra.Command{
+		Use:   "payouts",
+		Short: "List the payouts of your earnings, with their transactions",
+		Args:  cobra.NoArgs,
+		RunE: a.atMarket(func(ctx context.Context, v visit, _ []string) error {
+			page, err := v.market.EarningsPayouts(ctx, cursor)
+			if err != nil {
+				return err
+			}
+			rows := []string{"BEGUN\tAMOUNT\tOF IT EARNINGS\tCHARGES\tSTATE\tTRANSACTION OR REASON"}
+			for _, p := range page.Payouts {
+				detail := p.Signature
+				if p.State == api.PayoutReturned {
+					detail = p.Reason
+				}
+				rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%s\t%s\t%s", toTheMinute(p.CreatedAt), p.Amount, p.Earnings, p.Charges, plain(string(p.State)), plain(detail)))
+			}
+			return a.print(page, table(rows)+nextPage(page.Next))
+		}),
+	}
+	cursorFlag(cmd, &cursor)
+	return cmd
+}

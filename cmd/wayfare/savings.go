@@ -1,0 +1,67 @@
+package main
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/ledger/usdc"
+)
+
+type savingsReport struct {
+	agent.Savings
+	Fees                usdc.Amount `json:"fees"`
+	EstimatedMoneySaved usdc.Amount `json:"estimated_money_saved"`
+	EstimatedMSSaved    float64     `json:"estimated_ms_saved"`
+}
+
+func savingsCommand(a *app) *cobra.Command {
+	var reset bool
+	cmd := &cobra.Command{
+		Use:   "savings",
+		Short: "Show the money and time that skills have saved over a browser",
+		Args:  cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			ag, err := a.agent()
+			if err == nil && reset {
+				err = ag.ResetSavings()
+			}
+			if err != nil {
+				return err
+			}
+			s, err := ag.Savings()
+			if err != nil {
+				return err
+			}
+			return a.print(savingsReport{s, s.Fees(), s.MoneySaved(), s.MSSaved()}, describeSavings(s))
+		},
+	}
+	cmd.Flags().BoolVar(&reset, "reset", false, "start the total again from nothing")
+	return cmd
+}
+
+func describeSavings(s agent.Savings) string {
+	if s.Since.IsZero() {
+		return "Nothing has been run or bought yet."
+	}
+	took := func(ms float64) time.Duration {
+		return time.Duration(ms * float64(time.Millisecond)).Round(time.Millisecond)
+	}
+	return fmt.Sprintf(`Saved since %s, by estimate: %s and %s
+
+Measured
+  runs          %d succeeded, %d did not
+  searches      %d for %s, of which %d for %s found nothing to use
+  installs      %s
+  site fees     %s
+  time          %s
+Estimated, with each successful run as one task in a browser
+  browser cost  %s
+  browser time  %s
+
+The cost of recording your own skills is not counted.`,
+		s.Since.Format(time.DateOnly), s.MoneySaved(), took(s.MSSaved()), s.Runs, s.FailedRuns, s.Searches, s.SearchFees, s.WastedSearches, s.WastedFees,
+		s.InstallFees, s.SiteFees, took(s.SpentMS), s.EstimatedBrowserCost, took(s.EstimatedBrowserMS))
+}

@@ -1,0 +1,47 @@
+package main
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/internal/keyvalue"
+)
+
+func settingsCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:   "settings [KEY=VALUE...]",
+		Short: "Show or change the agent's settings",
+		Long: `Show or change the agent's settings.
+
+  rediscovery_cost  dollars that a task in a browser costs you, or auto for the
+                    market's estimate; resolve pays only fees that stay under it
+  expected_uses     how many runs of a skill resolve expects to pay a site's fee for
+
+The wallet's caps are set with ` + "`wayfare wallet set`.",
+		Example: "  wayfare settings rediscovery_cost=0.25 expected_uses=20",
+		RunE: func(_ *cobra.Command, args []string) error {
+			pairs, err := keyvalue.Parse(args...)
+			if err != nil {
+				return err
+			}
+			ag, err := a.agent()
+			if err != nil {
+				return err
+			}
+			settings, err := ag.Settings()
+			if len(pairs) > 0 {
+				settings, err = ag.ChangeSettings(func(s *agent.Settings) error { return keyvalue.Set(s, pairs) })
+			}
+			if err != nil {
+				return err
+			}
+			var lines []string
+			for _, pair := range keyvalue.List(settings) {
+				lines = append(lines, pair.Key+" = "+pair.Value)
+			}
+			return a.print(settings, strings.Join(lines, "\n"))
+		},
+	}
+}

@@ -1,0 +1,83 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+
+	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/internal/netguard"
+	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/x402/solana"
+)
+
+// findPayments fills in the payee, the chain and the facilitator, and checks that a payment could arrive.
+func (f *proxyFlags) findPayments(ctx context.Context, ag *agent.Agent) (err error) {
+	if f.payTo == "" {
+		if f.payTo, err = ag.WalletAddress(); err != nil {
+			return fmt.Errorf("%w, or give --pay-to", err)
+		}
+	}
+	if err := f.PayTo.Set(f.payTo); err != nil {
+		return errors.New("--pay-to is not a Solana address")
+	}
+	if f.facilitatorURL == "" && f.feePayer == "" {
+		var sandbox api.Sandbox
+		if !netguard.IsLoopbackURL(f.Market) || askSandbox(ctx, http.MethodGet, "/sandbox", nil, &sandbox) != nil {
+			return errors.New("give --facilitator-url or --fee-payer: somebody must send payments to the chain, and no sandbox answers in WAYFARE_MARKET")
+		}
+		f.facilitatorURL, f.network, f.rpcURL = sandbox.FacilitatorURL, cmp.Or(f.network, solana.Devnet.Name), cmp.Or(f.rpcURL, sandbox.RPCURL)
+	}
+	if err := f.findChain(ctx, ag); err != nil {
+		return err
+	}
+	if f.facilitatorURL != "" {
+		f.Facilitator, err = solana.RemoteFacilitator(f.facilitatorURL)
+		return err
+	}
+	text, err := os.ReadFile(f.feePayer)
+	if err != nil {
+		// The argument may be the key itself, typed by mistake.
+		return errors.New("cannot read the file in --fee-payer: give the path of a keypair")
+	}
+	key, err := solana.ParseKey(text)
+	if err != nil {
+		return fmt.Errorf("--fee-payer: %w", err)
+	}
+	if key.PublicKey() == f.PayTo {
+		return errors.New("--fee-payer must be another key than the wallet that is paid")
+	}
+	if lamports, err := f.Chain.Lamports(ctx, key.PublicKey()); err != nil || lamports == 0 {
+		return cmp.Or(err, fmt.Errorf("the fee payer %s has no SOL for the network's fees", key.PublicKey()))
+	}
+	f.Facilitator = solana.NewFacilitator(f.Chain, key)
+	return nil
+}
+
+func (f *proxyFlags) findChain(ctx context.Context, ag *agent.Agent) error {
+	settings, err := ag.WalletSettings()
+	if err != nil {
+		return err
+	}
+	network, err := solana.NetworkNamed(cmp.Or(f.network, settings.Network))
+	if err != nil {
+		return err
+	}
+	if f.rpcURL = cmp.Or(f.rpcURL, settings.RPCURL); f.rpcURL == "" {
+		return errors.New("give --rpc-url: the proxy believes only the chain about a payment")
+	}
+	if f.Chain, err = solana.NewChain(f.rpcURL, network); err != nil {
+		return err
+	}
+	if err := f.Chain.CheckNetwork(ctx); err != nil {
+		return err
+	}
+	holding, err := f.Chain.Holding(ctx, f.PayTo)
+	if err == nil && (!holding.Exists || holding.Blocked) {
+		err = fmt.Errorf("%s has no USDC account that can be paid: send it some USDC once or, in a sandbox, run `wayfare wallet use-sandbox`", f.PayTo)
+	}
+	return err
+}

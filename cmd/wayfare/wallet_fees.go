@@ -1,0 +1,91 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/internal/pause"
+	"github.com/wayfare-market/wayfare/ledger/usdc"
+)
+
+type feesPaid struct {
+	Paid usdc.Amount `json:"paid"`
+	Owed usdc.Amount `json:"owed"`
+}
+
+func walletFeeCommands(a *app) []*cobra.Command {
+	return []*cobra.Command{
+		{
+			Use: "pay-fees", Short: "Pay the site fees that earlier runs still owe", Args: cobra.NoArgs,
+			RunE: func(cmd *cobra.Command, _ []string) error { return a.payFees(cmd.Context()) },
+		},
+		{
+			Use: "allow [ORIGIN DOLLARS]", Short: "Let a site charge up to this much for a request, whatever the market lists",
+			Long: `Let a site charge up to this much for a request, whatever the market lists,
+and to any wallet. The caps still hold. 0 takes it back, and with no arguments
+the allowed sites are listed.`,
+			Example: "  wayfare wallet allow https://example.com 0.005",
+			Args: func(_ *cobra.Command, args []string) error {
+				if len(args) != 0 && len(args) != 2 {
+					return errors.New("give an origin and the most that one request may cost")
+				}
+				return nil
+			},
+			RunE: func(_ *cobra.Command, args []string) error { return a.allowOrigin(args) },
+		},
+	}
+}
+
+func (a *app) payFees(ctx context.Context) error {
+	ag, err := a.agent()
+	if err != nil {
+		return err
+	}
+	paid, err := ag.PayFees(ctx)
+	owed, unread := ag.OwedFees()
+	if err = errors.Join(err, unread); err != nil {
+		return advise(fmt.Errorf("paid %s, and %s is still owed: %w", paid, owed.Total(), err))
+	}
+	return a.print(feesPaid{paid, owed.Total()}, fmt.Sprintf("Paid %s, and %s is owed.", paid, owed.Total()))
+}
+
+// keepPayingFees pays what runs have left owed, until ctx ends.
+func (a *app) keepPayingFees(ctx context.Context, ag *agent.Agent) {
+	for pause.For(ctx, 5*time.Minute) == nil {
+		if _, err := ag.PayFees(ctx); err != nil && ctx.Err() == nil {
+			a.progress("wayfare: %v", err)
+		}
+	}
+}
+
+func (a *app) allowOrigin(args []string) error {
+	ag, err := a.agent()
+	if err != nil {
+		return err
+	}
+	if len(args) > 0 {
+		most, err := usdc.Parse(args[1])
+		if err != nil {
+			return err
+		}
+		if err := ag.AllowOrigin(args[0], most); err != nil {
+			return err
+		}
+	}
+	allowed, err := ag.AllowedOrigins()
+	if err != nil {
+		return err
+	}
+	rows := []string{"ORIGIN\tMOST FOR A REQUEST"}
+	for _, origin := range slices.Sorted(maps.Keys(allowed)) {
+		rows = append(rows, origin+"\t"+allowed[origin].String())
+	}
+	return a.print(allowed, table(rows))
+}
