@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -78,6 +79,11 @@ func (a *app) proxy(ctx context.Context, f proxyFlags) error {
 	}
 	if f.Market = marketURL(); f.Market == "" && f.Fee == 0 {
 		return errors.New("give --fee, or set WAYFARE_MARKET to a market that lists the site's fee")
+	}
+	if f.tlsCert != "" {
+		if _, err := tls.LoadX509KeyPair(f.tlsCert, f.tlsKey); err != nil {
+			return fmt.Errorf("read --tls-cert and --tls-key: %w", err)
+		}
 	}
 	ag, err := a.agent()
 	if err != nil {

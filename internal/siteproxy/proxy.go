@@ -198,7 +198,8 @@ func (p *Proxy) forwarder(transport http.RoundTripper) *httputil.ReverseProxy {
 			r.Out.Header["X-Forwarded-For"] = r.In.Header["X-Forwarded-For"]
 			r.SetXForwarded()
 			r.Out.Header.Set("X-Forwarded-Proto", p.public.Scheme)
-			for _, name := range []string{x402wire.PaymentHeader, x402wire.Version1Header, probesig.Header} {
+			// By the last two, some frameworks serve another path than the one that the rules saw.
+			for _, name := range []string{probesig.Header, "X-Original-Url", "X-Rewrite-Url"} {
 				r.Out.Header.Del(name)
 			}
 		},

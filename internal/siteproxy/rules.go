@@ -3,6 +3,7 @@ package siteproxy
 import (
 	"fmt"
 	"net/http"
+	"net/url"
 	"path"
 	"regexp"
 	"slices"
@@ -38,35 +39,51 @@ func (r Rules) validate() error {
 
 func (r Rules) charges(request *http.Request) bool {
 	asked := request.URL.Path
-	read := canonical(asked)
+	if asked == "/robots.txt" {
+		return false
+	}
+	read := respelled(asked)
+	// Servers differ on where ".." leads, and a browser resolves it before asking.
+	if len(r.Paid) > 0 && slices.Contains(strings.Split(read, "/"), "..") {
+		return true
+	}
+	read = path.Clean(read)
 	free := -1
 	// The site may read an odd spelling as another path than we do, so only the plain one is free.
 	if strings.TrimSuffix(asked, "/") == strings.TrimSuffix(read, "/") {
-		if asked == "/robots.txt" {
-			return false
-		}
-		free = longestMatch(r.Free, read, func(p string) string { return p })
+		free = longestMatch(r.Free, func(prefix string) bool { return strings.HasPrefix(read+"/", prefix+"/") })
 	}
-	paid := max(longestMatch(r.Paid, read, strings.ToLower), longestMatch(r.Paid, asked, strings.ToLower))
+	paid := longestMatch(r.Paid, func(prefix string) bool {
+		rest, found := strings.CutPrefix(strings.ToLower(read)+"/", strings.ToLower(prefix))
+		// Many frameworks serve /report as /report.json too, and Windows drops a final dot or space.
+		return found && strings.ContainsAny(rest[:min(len(rest), 1)], "/. ")
+	})
 	if paid >= 0 || free >= 0 {
 		return paid > free
 	}
 	return r.Agents && r.isAgent(request)
 }
 
-var pathParameters = regexp.MustCompile(`;[^/]*`)
+var (
+	escapes        = regexp.MustCompile(`%[[:xdigit:]]{2}`)
+	pathParameters = regexp.MustCompile(`;[^/]*`)
+)
 
-// canonical undoes the spellings that one server or another takes for the same path.
-func canonical(p string) string {
-	return path.Clean("/" + pathParameters.ReplaceAllString(strings.ReplaceAll(p, `\`, "/"), ""))
+// respelled undoes what one server or another ignores in a path: a second
+// layer of escapes, the direction of a slash, and a segment's parameters.
+func respelled(p string) string {
+	p = escapes.ReplaceAllStringFunc(p, func(escape string) string {
+		plain, _ := url.PathUnescape(escape)
+		return plain
+	})
+	return "/" + pathParameters.ReplaceAllString(strings.ReplaceAll(p, `\`, "/"), "")
 }
 
-// longestMatch is the length of the longest of prefixes that p is, or is below. With none it is -1.
-func longestMatch(prefixes []string, p string, fold func(string) string) int {
+// longestMatch is the length of the longest of paths that matches. With none it is -1.
+func longestMatch(paths []string, matches func(prefix string) bool) int {
 	longest := -1
-	for _, prefix := range prefixes {
-		prefix = strings.TrimSuffix(path.Clean(prefix), "/")
-		if strings.HasPrefix(fold(p)+"/", fold(prefix)+"/") {
+	for _, p := range paths {
+		if prefix := strings.TrimSuffix(path.Clean(respelled(p)), "/"); matches(prefix) {
 			longest = max(longest, len(prefix))
 		}
 	}

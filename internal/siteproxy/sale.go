@@ -91,7 +91,10 @@ func (s *sale) fetch(toGate http.ResponseWriter, r *http.Request) {
 		defer context.AfterFunc(s.caller, cancel)()
 		return s.stream(ctx, response, start)
 	}
-	forward.ServeHTTP(toGate, r.WithContext(ctx))
+	r = r.Clone(ctx)
+	// Whoever holds the payment can fetch its stored answer, so it stays out of the site's logs.
+	r.Header.Del(x402wire.PaymentHeader)
+	forward.ServeHTTP(toGate, r)
 }
 
 var errStreamed = errors.New("the answer was streamed")
