@@ -23,6 +23,9 @@ type Agent struct {
 	// market is asked for the terms of learned skills' sites.
 	market string
 	now    func() time.Time
+	// These are how long a run waits for a market's terms, and for its fee to be paid.
+	termsTimeout, feeTimeout time.Duration
+	collector                collector
 
 	skills     decodedFiles[installed]
 	vaults     decodedFiles[vaultContents]
@@ -37,7 +40,7 @@ func Open(home string) (*Agent, error) {
 	if err := os.MkdirAll(home, 0o700); err != nil {
 		return nil, fmt.Errorf("open agent: %w", err)
 	}
-	return &Agent{home: home, now: time.Now}, nil
+	return &Agent{home: home, now: time.Now, termsTimeout: 2 * time.Second, feeTimeout: 5 * time.Second, collector: collector{wake: make(chan struct{}, 1)}}, nil
 }
 
 // writePrivate replaces a file whole. A new file can be read by its owner alone.

@@ -2,11 +2,11 @@ package agent
 
 import (
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,15 +17,14 @@ import (
 
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
-	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/x402/wallet"
 )
 
 const (
 	// maxOwed bounds what runs may owe while a market is out of reach.
 	maxOwed = 50 * usdc.Cent
-	// feeTimeout is how long a run waits for its fee to be paid, before it leaves it owed.
-	feeTimeout = 10 * time.Second
+	// patientFeeTimeout is for a payment that no run waits on.
+	patientFeeTimeout = time.Minute
 )
 
 var errTooMuchOwed = errors.New("too much is owed for earlier runs")
@@ -85,10 +84,10 @@ func (a *Agent) OwedFees() (OwedFees, error) {
 
 // PayFees pays what is owed, except what another run is paying. It returns what it paid.
 func (a *Agent) PayFees(ctx context.Context) (usdc.Amount, error) {
-	return a.payOwed(ctx, func(string) bool { return false })
+	return a.payOwed(ctx, func(string) bool { return false }, patientFeeTimeout)
 }
 
-func (a *Agent) payOwed(ctx context.Context, skip func(market string) bool) (total usdc.Amount, _ error) {
+func (a *Agent) payOwed(ctx context.Context, skip func(market string) bool, timeout time.Duration) (total usdc.Amount, _ error) {
 	fees, err := a.OwedFees()
 	if err != nil {
 		return 0, err
@@ -104,12 +103,16 @@ func (a *Agent) payOwed(ctx context.Context, skip func(market string) bool) (tot
 			if _, err := os.Stat(a.feePath(fee.Run + ".json")); errors.Is(err, fs.ErrNotExist) {
 				return nil
 			}
-			paid, err := a.payFee(ctx, fee)
+			paid, err := a.payFee(ctx, fee, timeout)
 			total += paid
 			return err
 		})
-		if err != nil {
-			failed, failures = append(failed, fee.Market), append(failures, fmt.Errorf("pay the fee for %s: %w", fee.Origin, err))
+		if err == nil {
+			continue
+		}
+		failures = append(failures, fmt.Errorf("pay the fee for %s: %w", fee.Origin, err))
+		if !refusedAlone(err) {
+			failed = append(failed, fee.Market)
 		}
 	}
 	return total, errors.Join(failures...)
@@ -125,84 +128,47 @@ func (a *Agent) holdingFee(run string, pay func() error) error {
 		return err
 	}
 	err := errors.Join(pay(), lock.Unlock())
-	if err == nil {
+	// While the fee is owed, a new file in its place would let two hold it.
+	if _, gone := os.Stat(a.feePath(run + ".json")); errors.Is(gone, fs.ErrNotExist) {
 		_ = os.Remove(lock.Path())
 	}
 	return err
 }
 
 // payFee forgets a fee once the market has taken it, or has said that it never will.
-func (a *Agent) payFee(ctx context.Context, fee OwedFee) (usdc.Amount, error) {
+func (a *Agent) payFee(ctx context.Context, fee OwedFee, timeout time.Duration) (usdc.Amount, error) {
 	market, err := a.Market(ctx, fee.Market)
 	if err != nil {
 		return 0, err
 	}
 	defer func() { _ = market.Wallet.Close() }()
-	paying, cancel := context.WithTimeout(ctx, feeTimeout)
+	paying, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	paid, _, err := market.PayFee(paying, fee.FeeRequest)
 	problem, _ := errors.AsType[*api.Problem](err)
-	switch {
-	case problem != nil && problem.Code == api.NotOwed:
+	dropped := problem != nil && problem.Code == api.NotOwed
+	if err != nil && !dropped {
+		if !cannotAfford(err) && !refusedAlone(err) {
+			a.rest(ctx, fee.Market)
+		}
+		return 0, err
+	}
+	_ = os.Remove(a.restPath(fee.Market))
+	if paid.Amount != fee.Fee {
 		// The terms that asked for it are out of date.
 		a.terms(ctx, fee.Market, fee.Origin, 0)
-	case cannotAfford(err):
-		return 0, err
-	case err != nil:
-		a.rest(ctx, fee.Market)
-		return 0, err
 	}
 	return paid.Amount, os.Remove(a.feePath(fee.Run + ".json"))
 }
 
+// refusedAlone reports whether err is about one request, and says nothing of the market's health.
+func refusedAlone(err error) bool {
+	problem, refused := errors.AsType[*api.Problem](err)
+	return refused && problem.Status == http.StatusBadRequest
+}
+
 func cannotAfford(err error) bool {
 	return errors.Is(err, wallet.ErrNoFunds) || errors.Is(err, wallet.ErrOverCap)
-}
-
-// affordFee says why a run that would owe fee must not start.
-func (a *Agent) affordFee(ctx context.Context, market string, fee usdc.Amount) error {
-	client, err := a.Market(ctx, market)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = client.Wallet.Close() }()
-	_, unpaid := a.payOwed(ctx, a.resting)
-	if cannotAfford(unpaid) {
-		return unpaid
-	}
-	owed, err := a.OwedFees()
-	if err != nil {
-		return err
-	}
-	if owed.Total()+fee > maxOwed {
-		return fmt.Errorf("%w: %s", errTooMuchOwed, owed.Total())
-	}
-	return client.Wallet.Allows(ctx, fee, owed.Total())
-}
-
-// oweFee records the fee of a run that has succeeded, and pays it if it can.
-func (a *Agent) oweFee(ctx context.Context, market string, request api.FeeRequest) (cost replay.SiteFee, err error) {
-	request.Run = rand.Text()
-	fee := OwedFee{FeeRequest: request, Market: market, At: a.now()}
-	data, err := json.Marshal(fee)
-	if err != nil {
-		return cost, err
-	}
-	err = a.holdingFee(fee.Run, func() error {
-		if err := writePrivate(a.feePath(fee.Run+".json"), data); err != nil {
-			return err
-		}
-		cost.Owed = fee.Fee
-		if a.resting(market) {
-			return errors.New("the market did not answer lately")
-		}
-		paid, err := a.payFee(ctx, fee)
-		if err == nil {
-			cost = replay.SiteFee{Paid: paid}
-		}
-		return err
-	})
-	return cost, err
 }
 
 // feeAdvice is the next step for a fee that could not be paid.

@@ -99,7 +99,12 @@ func (p *sitePayer) pay(ctx context.Context, origin string, bill replay.Bill) er
 	defer func() { _ = client.Wallet.Close() }()
 	receipt, err := client.Wallet.Pay(ctx, wallet.Bill{
 		Method: bill.Request.Method, URL: bill.Request.URL, Body: []byte(bill.Request.Body), Header: bill.Header, Fresh: !bill.Writes,
-		Approve: func(payee string, price usdc.Amount) error { return p.approve(ctx, origin, payee, price) },
+		Approve: func(payee string, price usdc.Amount) error {
+			if payee == client.Wallet.Address() {
+				return &unpaidError{Reason: origin + " asks this wallet to pay itself", Next: "Try your own site from another WAYFARE_HOME, with a wallet of its own."}
+			}
+			return p.approve(ctx, origin, payee, price)
+		},
 		Send: func(ctx context.Context, payment string) (answer wallet.Response, err error) {
 			answer.Status, answer.Header, answer.Body, err = bill.Send(ctx, skill.Pair{Name: x402wire.PaymentHeader, Value: payment})
 			return answer, err

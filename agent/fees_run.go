@@ -3,8 +3,13 @@ package agent
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
 	"fmt"
+	"strings"
 
+	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
 )
@@ -50,14 +55,69 @@ func (a *Agent) runOnTerms(ctx context.Context, runner replay.Runner, entry inst
 	case fee > 0 && result.Status == replay.Succeeded && !payer.asked:
 		var err error
 		if result.SiteFee, err = a.oweFee(ctx, market, api.FeeRequest{Skill: entry.Skill.ID, Origin: origin, Payee: terms.Wallet, Fee: fee}); err != nil {
-			result.Next += fmt.Sprintf(" The site's fee of %s is not paid yet: %v.", fee, err)
+			result.SiteFee.Note = fmt.Sprintf("The site's fee of %s is not paid yet: %v.", fee, err)
 		}
-	case fee == 0 && terms.fetched:
+	case fee == 0 && terms.fetched && !a.collector.running.Load():
 		// A debt must not wait for a run of the skill that made it. What fails here stays owed.
-		_, _ = a.payOwed(ctx, a.resting)
+		_, _ = a.payOwed(ctx, a.resting, a.feeTimeout)
 	}
 	if terms.Delisted {
-		result.Next += " The site's owner has withdrawn it from the market."
+		result.SiteFee.Note = strings.TrimSpace(result.SiteFee.Note + " The site's owner has withdrawn it from the market.")
 	}
 	return result
+}
+
+// affordFee says why a run that would owe fee must not start.
+func (a *Agent) affordFee(ctx context.Context, market string, fee usdc.Amount) error {
+	client, err := a.Market(ctx, market)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = client.Wallet.Close() }()
+	owed, err := a.OwedFees()
+	if err != nil {
+		return err
+	}
+	leftToCollector := a.collector.running.Load() && !a.collector.stuck.Load() && owed.Total()+fee <= maxOwed
+	if len(owed) > 0 && !leftToCollector {
+		if _, err := a.payOwed(ctx, a.resting, a.feeTimeout); cannotAfford(err) {
+			return err
+		}
+		if owed, err = a.OwedFees(); err != nil {
+			return err
+		}
+	}
+	if owed.Total()+fee > maxOwed {
+		return fmt.Errorf("%w: %s", errTooMuchOwed, owed.Total())
+	}
+	return client.Wallet.Allows(ctx, fee, owed.Total())
+}
+
+// oweFee records the fee of a run that has succeeded, and has it paid if that can be done.
+func (a *Agent) oweFee(ctx context.Context, market string, request api.FeeRequest) (cost replay.SiteFee, err error) {
+	request.Run = rand.Text()
+	fee := OwedFee{FeeRequest: request, Market: market, At: a.now()}
+	data, err := json.Marshal(fee)
+	if err != nil {
+		return cost, err
+	}
+	defer a.collector.nudge()
+	err = a.holdingFee(fee.Run, func() error {
+		if err := writePrivate(a.feePath(fee.Run+".json"), data); err != nil {
+			return err
+		}
+		cost.Owed = fee.Fee
+		if a.resting(market) {
+			return errors.New("the market did not answer lately")
+		}
+		if a.collector.running.Load() {
+			return nil
+		}
+		paid, err := a.payFee(ctx, fee, a.feeTimeout)
+		if err == nil {
+			cost = replay.SiteFee{Paid: paid}
+		}
+		return err
+	})
+	return cost, err
 }

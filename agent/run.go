@@ -42,6 +42,7 @@ func (a *Agent) Run(ctx context.Context, id string, call replay.Call) (replay.Re
 		}
 	}
 	result := a.runOnTerms(ctx, runner, entry, prepared, call)
+	a.noteRun(entry.Skill, result)
 	// An empty answer would pass with a wrong request too.
 	if result.Status == replay.Succeeded && !result.Empty && a.state(entry) == skill.Candidate {
 		// The run's result matters more than this note of it.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net"
 	"net/http"
@@ -26,7 +25,6 @@ import (
 
 const (
 	termsLifetime = 12 * time.Hour
-	termsTimeout  = 2 * time.Second
 	// marketRest is how long a market that did not answer is left alone.
 	marketRest = 15 * time.Minute
 )
@@ -58,23 +56,24 @@ func (a *Agent) terms(ctx context.Context, market, origin string, lifetime time.
 		err = json.Unmarshal(data, &t)
 		return t, err
 	})
-	if a.within(known.At, lifetime) || a.resting(market) {
+	if a.within(known.At, lifetime) || a.resting(market) || a.resting(origin) {
 		return known
 	}
-	asking, cancel := context.WithTimeout(ctx, termsTimeout)
+	asking, cancel := context.WithTimeout(ctx, a.termsTimeout)
 	defer cancel()
 	fresh := knownTerms{At: a.now()}
-	public, err := mayName(asking, market, origin)
-	if err != nil {
-		return known
+	// Once a market has heard of an origin, no answer from DNS may wipe out its terms.
+	public, err := known.Origin != "", error(nil)
+	if !public {
+		if public, err = mayName(asking, market, origin); err != nil {
+			a.rest(ctx, origin)
+			return known
+		}
 	}
 	if public {
-		if fresh.SiteTerms, err = api.FetchSiteTerms(asking, http.DefaultClient, market, origin); err != nil {
-			// A refusal of one origin says nothing of the market's health.
-			if problem, refused := errors.AsType[*api.Problem](err); !refused || problem.Status != http.StatusBadRequest {
-				a.rest(ctx, market)
-				return known
-			}
+		if fresh.SiteTerms, err = api.FetchSiteTerms(asking, http.DefaultClient, market, origin); err != nil && !refusedAlone(err) {
+			a.rest(ctx, market)
+			return known
 		}
 		fresh.fetched = true
 	}
@@ -92,10 +91,10 @@ func (a *Agent) within(at time.Time, d time.Duration) bool {
 }
 
 func (a *Agent) restPath(market string) string {
-	return filepath.Join(a.home, "terms", fileName(market)+".down")
+	return filepath.Join(a.home, "terms", fileName(strings.TrimRight(market, "/"))+".down")
 }
 
-// rest notes that a market did not answer, unless it was the caller that gave up.
+// rest notes that a market, or DNS about an origin, did not answer, unless it was the caller that gave up.
 func (a *Agent) rest(ctx context.Context, market string) {
 	if ctx.Err() == nil {
 		_ = writePrivate(a.restPath(market), []byte(a.now().Format(time.RFC3339Nano)))

@@ -2,6 +2,8 @@ package replay
 
 import (
 	"context"
+	"errors"
+	"net"
 	"net/http"
 	"slices"
 
@@ -36,6 +38,8 @@ type SiteFee struct {
 	Paid usdc.Amount `json:"paid,omitempty"`
 	// Owed is recorded, and will be paid later.
 	Owed usdc.Amount `json:"owed,omitempty"`
+	// Note is what the caller should know of the owner's terms, such as why a fee is still owed.
+	Note string `json:"note,omitempty"`
 }
 
 // Total is the fee, whenever it is paid.
@@ -58,6 +62,10 @@ func (x *run) sendPaying(ctx context.Context, request Request, repeatable bool) 
 			return doc.Status, doc.Header, doc.Body, nil
 		},
 	})
+	if unpaid != nil && errors.Is(ctx.Err(), context.Canceled) {
+		// As in send, this says that the request had no effect.
+		return nil, &net.OpError{Op: "dial", Err: ctx.Err()}
+	}
 	if unpaid != nil {
 		return nil, &failure{code: CodePaymentRequired, reason: unpaid.Reason, next: unpaid.Next}
 	}

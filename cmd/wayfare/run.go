@@ -52,7 +52,10 @@ func (a *app) printRun(value any, result replay.Result) error {
 	case result.Status == replay.Planned:
 		err = writeJSON(a.stdout, result.Requests)
 	}
-	if result.More || result.SiteFee.Owed > 0 {
+	if result.SiteFee.Note != "" {
+		a.progress("%s", result.SiteFee.Note)
+	}
+	if result.More {
 		a.progress("%s", result.Next)
 	}
 	if err != nil || result.Status == replay.Succeeded || result.Status == replay.Planned {

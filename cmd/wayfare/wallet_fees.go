@@ -6,12 +6,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/wayfare-market/wayfare/agent"
-	"github.com/wayfare-market/wayfare/internal/pause"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 )
 
@@ -54,15 +51,6 @@ func (a *app) payFees(ctx context.Context) error {
 		return advise(fmt.Errorf("paid %s, and %s is still owed: %w", paid, owed.Total(), err))
 	}
 	return a.print(feesPaid{paid, owed.Total()}, fmt.Sprintf("Paid %s, and %s is owed.", paid, owed.Total()))
-}
-
-// keepPayingFees pays what runs have left owed, until ctx ends.
-func (a *app) keepPayingFees(ctx context.Context, ag *agent.Agent) {
-	for pause.For(ctx, 5*time.Minute) == nil {
-		if _, err := ag.PayFees(ctx); err != nil && ctx.Err() == nil {
-			a.progress("wayfare: %v", err)
-		}
-	}
 }
 
 func (a *app) allowOrigin(args []string) error {

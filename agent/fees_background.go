@@ -1,0 +1,53 @@
+package agent
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+const collectEvery = 5 * time.Minute
+
+// A collector pays fees in the runs' stead, while it is running.
+type collector struct {
+	wake    chan struct{}
+	running atomic.Bool
+	// stuck means that funds or caps stopped its last round. Runs then pay first, or do not start.
+	stuck atomic.Bool
+}
+
+func (c *collector) nudge() {
+	select {
+	case c.wake <- struct{}{}:
+	default:
+	}
+}
+
+// PayFeesInBackground is for a program that outlives its runs. Until stop is
+// called, a run only records its fee, and does not wait for the market to take it.
+// What is unpaid then stays owed. Call it at most once at a time.
+func (a *Agent) PayFeesInBackground(ctx context.Context, report func(error)) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	a.collector.running.Store(true)
+	var done sync.WaitGroup
+	done.Go(func() {
+		defer a.collector.running.Store(false)
+		for ctx.Err() == nil {
+			_, err := a.payOwed(ctx, a.resting, patientFeeTimeout)
+			a.collector.stuck.Store(cannotAfford(err))
+			if err != nil && ctx.Err() == nil {
+				report(err)
+			}
+			select {
+			case <-ctx.Done():
+			case <-a.collector.wake:
+			case <-time.After(collectEvery):
+			}
+		}
+	})
+	return func() {
+		cancel()
+		done.Wait()
+	}
+}
