@@ -39,7 +39,7 @@ func weighSearch(s Settings, wasted, fee usdc.Amount) Adoption {
 	if s.RediscoveryCost != nil {
 		d.Rediscovery, d.Estimated = *s.RediscoveryCost, false
 	}
-	return d.decide(fmt.Sprintf("a search for %s, with %s of searches that found nothing to use,", fee, wasted))
+	return d.decide(fmt.Sprintf("search %s + %s for earlier searches that led to no skill", fee, wasted))
 }
 
 // weighSkill decides whether a skill that the search found is worth having. Wasted is

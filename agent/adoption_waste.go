@@ -90,16 +90,11 @@ func (a *Agent) wastes() (wastes, error) {
 	return saved, nil
 }
 
-// noteSearch counts a paid search. One that found a skill to use clears what stood against its intent and site.
-func (a *Agent) noteSearch(keys []string, fee usdc.Amount, useful bool, now time.Time) error {
-	a.addSavings(func(s *Savings) {
-		s.Searches++
-		s.SearchFees += fee
-		if !useful {
-			s.WastedSearches++
-			s.WastedFees += fee
-		}
-	})
+// noteSearch counts a search's fee against its intent and site. One that led to a skill clears them.
+func (a *Agent) noteSearch(keys []string, fee usdc.Amount, useful bool) error {
+	if fee == 0 && !useful {
+		return nil
+	}
 	return a.locked("searches", func() error {
 		all, err := a.wastes()
 		if err != nil {
@@ -108,7 +103,7 @@ func (a *Agent) noteSearch(keys []string, fee usdc.Amount, useful bool, now time
 		if useful {
 			all.forget(keys)
 		} else {
-			all.add(keys, fee, now)
+			all.add(keys, fee, a.now())
 		}
 		data, err := json.Marshal(all)
 		if err != nil {

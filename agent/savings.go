@@ -86,7 +86,7 @@ func (a *Agent) addSavings(add func(*Savings)) {
 			return err
 		}
 		if s.Since.IsZero() {
-			s.Since = time.Now().UTC().Truncate(time.Second)
+			s.Since = a.now().UTC().Truncate(time.Second)
 		}
 		add(&s)
 		data, err := json.Marshal(s)
@@ -99,6 +99,23 @@ func (a *Agent) addSavings(add func(*Savings)) {
 		}
 		_, err = fmt.Fprintf(file, "%-*s\n", savingsBytes-1, data)
 		return errors.Join(err, file.Close())
+	})
+}
+
+// noteShopping adds a visit to the market to the total, if anything was paid there.
+func (a *Agent) noteShopping(cost Cost, gotSkill bool, took time.Duration) {
+	if cost.Total == 0 {
+		return
+	}
+	a.addSavings(func(s *Savings) {
+		s.Searches++
+		s.SearchFees += cost.Search
+		s.InstallFees += cost.Install
+		s.SpentMS += float64(took.Milliseconds())
+		if !gotSkill {
+			s.WastedSearches++
+			s.WastedFees += cost.Search
+		}
 	})
 }
 

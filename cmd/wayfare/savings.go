@@ -53,7 +53,7 @@ func describeSavings(s agent.Savings) string {
 
 Measured
   runs          %d succeeded, %d did not
-  searches      %d for %s, of which %d for %s found nothing to use
+  searches      %d for %s, of which %d for %s led to no skill
   installs      %s
   site fees     %s
   time          %s

@@ -1,0 +1,67 @@
+package agent
+
+import (
+	"encoding/json"
+	"math"
+	"os"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/skill"
+)
+
+func TestSavingsLoseNoRunAndCreditOnlySuccesses(t *testing.T) {
+	t.Parallel()
+	a, err := Open(t.TempDir())
+	require.NoError(t, err)
+	// A browser is taken to need $0.144 and 16 seconds for this.
+	ran := &skill.Skill{Steps: make([]skill.Step, 1), Inputs: make([]skill.Input, 1)}
+	sent := replay.Timing{Requests: 1, TotalMS: 50}
+	var runs sync.WaitGroup
+	for range 20 {
+		runs.Go(func() {
+			a.noteRun(ran, replay.Result{Status: replay.Succeeded, Timing: sent, SiteFee: replay.SiteFee{Owed: 2000}})
+		})
+	}
+	runs.Wait()
+	a.noteRun(ran, replay.Result{Status: replay.Failed, Timing: sent, SiteFee: replay.SiteFee{Paid: 500}})
+	a.noteRun(ran, replay.Result{Status: replay.Succeeded})
+	_, err = a.ChangeSettings(func(s *Settings) error { s.RediscoveryCost = new(usdc.Cent); return nil })
+	require.NoError(t, err)
+	a.noteRun(ran, replay.Result{Status: replay.Succeeded, Timing: sent})
+
+	s, err := a.Savings()
+	require.NoError(t, err)
+	require.Equal(t, []int64{21, 1}, []int64{s.Runs, s.FailedRuns})
+	require.Equal(t, usdc.Amount(20*144_000+10_000-20*2000-500), s.MoneySaved())
+	require.InDelta(t, 21*16_000-22*50, s.MSSaved(), 1e-6)
+}
+
+func TestDamagedSavingsAreKeptUntilTheyAreReset(t *testing.T) {
+	t.Parallel()
+	a, err := Open(t.TempDir())
+	require.NoError(t, err)
+	require.NoError(t, os.WriteFile(a.savingsPath(), []byte(`{"runs": 4`), 0o600))
+	a.noteShopping(Cost{Search: 1000, Total: 1000}, false, 0)
+	_, err = a.Savings()
+	require.ErrorContains(t, err, "--reset")
+	require.NoError(t, a.ResetSavings())
+	a.noteShopping(Cost{Search: 1000, Total: 1000}, false, 0)
+	s, err := a.Savings()
+	require.NoError(t, err)
+	require.Equal(t, usdc.Amount(-1000), s.MoneySaved())
+}
+
+// A longer total would leave its tail behind when a shorter one overwrites it.
+func TestTheLongestSavingsFitOneWrite(t *testing.T) {
+	t.Parallel()
+	const n, ms = math.MinInt64, -1.2345678901234567e-6
+	data, err := json.Marshal(Savings{time.Now().UTC().Truncate(time.Second), n, n, n, n, n, n, n, n, ms, n, ms})
+	require.NoError(t, err)
+	require.Less(t, len(data), savingsBytes)
+}

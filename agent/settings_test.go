@@ -1,0 +1,34 @@
+package agent
+
+import (
+	"os"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/wayfare-market/wayfare/ledger/usdc"
+)
+
+func TestASettingsFileIsReadWholeOrRefused(t *testing.T) {
+	t.Parallel()
+	a, err := Open(t.TempDir())
+	require.NoError(t, err)
+	read := func(text string) (Settings, error) {
+		require.NoError(t, os.WriteFile(a.settingsPath(), []byte(text), 0o600))
+		return a.Settings()
+	}
+	s, err := read("\ufeff{\"Rediscovery_Cost\": 250000}\r\n")
+	require.NoError(t, err)
+	require.Equal(t, Settings{new(25 * usdc.Cent), 1}, s)
+	for text, want := range map[string]string{
+		`{"rediscovery_cots": 1}`:     "rediscovery_cots",
+		`{"rediscovery_cost": 0.25}`:  "0.25",
+		`{"rediscovery_cost": -1}`:    "must be from",
+		`{"expected_uses": 0}`:        "must be from",
+		`{"version": 2, "colour": 1}`: "upgrade",
+		`{} {}`:                       "settings.json",
+	} {
+		_, err := read(text)
+		require.ErrorContains(t, err, want, text)
+	}
+}
