@@ -21,6 +21,9 @@ const (
 
 // Price explains a skill's price with the terms that were saved with it, and gives a page of its history.
 func (c *Catalog) Price(ctx context.Context, id string, at api.Cursor) (page api.PricePage, err error) {
+	if !skill.ValidID(id) {
+		return page, fault.NotFound.Errorf("%q is not a skill's id", id)
+	}
 	after, err := strconv.ParseUint(cmp.Or(at.After, "0"), 10, 31)
 	if err != nil {
 		return page, fault.Invalid.Errorf("after must be the next of the page before")

@@ -46,11 +46,14 @@ func ReadEdit(file io.Reader) (e Edit, err error) {
 	if e.Set, err = read(string(data)); err != nil {
 		return e, err
 	}
-	if i := slices.IndexFunc(e.Set, func(p keyvalue.Pair) bool { return p.Key == "version" }); i >= 0 {
+	isVersion := func(p keyvalue.Pair) bool { return p.Key == "version" }
+	if i := slices.IndexFunc(e.Set, isVersion); i >= 0 {
 		if e.Base, err = strconv.Atoi(e.Set[i].Value); err != nil {
 			return e, fmt.Errorf("version: %q is not a whole number", e.Set[i].Value)
 		}
-		e.Set = slices.Delete(e.Set, i, i+1)
+		if e.Set = slices.Delete(e.Set, i, i+1); slices.ContainsFunc(e.Set, isVersion) {
+			return e, errors.New("version is given twice")
+		}
 	}
 	if len(e.Set) == 0 {
 		return e, errors.New("it holds no setting")
@@ -65,7 +68,11 @@ func readLines(text string) ([]keyvalue.Pair, error) {
 			lines = append(lines, line)
 		}
 	}
-	return keyvalue.Parse(lines...)
+	pairs, err := keyvalue.Parse(lines...)
+	for i := range pairs {
+		pairs[i].Value = strings.Trim(pairs[i].Value, `"'`)
+	}
+	return pairs, err
 }
 
 // readJSON goes by tokens, so that a key given twice is seen twice.
