@@ -25,6 +25,8 @@ var statuses = map[fault.Kind]int{
 	fault.Conflict:          http.StatusConflict,
 	fault.InsufficientFunds: http.StatusUnprocessableEntity,
 	fault.RateLimited:       http.StatusTooManyRequests,
+	fault.AlreadyPaid:       http.StatusConflict,
+	fault.NotOwed:           http.StatusConflict,
 }
 
 func (s server) answerError(err error, c echo.Context) {

@@ -33,6 +33,8 @@ const (
 	CodeBusy replay.Code = "busy"
 	// CodePrivateAddress means that the site's name leads to an address that must not be called.
 	CodePrivateAddress replay.Code = "private_address"
+	// CodeDelisted means that the site's owner wants no probes.
+	CodeDelisted replay.Code = "delisted"
 	// CodeInputIgnored means that the answer does not follow the inputs.
 	CodeInputIgnored replay.Code = "input_ignored"
 )
@@ -137,7 +139,7 @@ func (p *Prober) Probe(ctx context.Context, s *skill.Skill, inputs map[string]st
 // stalled reports whether another run now would be wasted, or unwelcome.
 func (v Verdict) stalled() bool {
 	switch v.Code {
-	case replay.CodeTimeout, replay.CodeUnreachable, replay.CodeRateLimited, replay.CodeChallenge, replay.CodeCancelled, CodeBusy, CodePrivateAddress:
+	case replay.CodeTimeout, replay.CodeUnreachable, replay.CodeRateLimited, replay.CodeChallenge, replay.CodeCancelled, CodeBusy, CodePrivateAddress, CodeDelisted:
 		return true
 	default:
 		return false

@@ -32,6 +32,14 @@ type refusal struct {
 
 func (r *refusal) Error() string { return r.reason }
 
+// A WithheldError is how a Runner's Transport declines to send a request. The probe is then inconclusive.
+type WithheldError struct {
+	Code   replay.Code
+	Reason string
+}
+
+func (e *WithheldError) Error() string { return e.Reason }
+
 // A transport carries one run's requests, which come one at a time. Redirects
 // and retries pass through it too, so none escapes the pace or robots.txt.
 type transport struct {
@@ -82,6 +90,9 @@ func (t *transport) send(request *http.Request) (*http.Response, error) {
 		}
 	}
 	response, err := cmp.Or(t.Runner.Transport, http.DefaultTransport).RoundTrip(request)
+	if withheld, ok := errors.AsType[*WithheldError](err); ok {
+		return nil, &refusal{Inconclusive, withheld.Code, withheld.Reason}
+	}
 	if errors.Is(err, netguard.ErrPrivateAddress) {
 		return nil, &refusal{Failed, CodePrivateAddress, fmt.Sprintf("%.100s has a private address, and only public ones are called", request.URL.Hostname())}
 	}

@@ -18,6 +18,7 @@ func commands(a *app) []*cobra.Command {
 		versionsCommand(a),
 		earningsCommand(a),
 		feedbackCommand(a),
+		siteCommand(a),
 		walletCommand(a),
 		vaultCommand(a),
 		serveCommand(a),

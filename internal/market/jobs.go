@@ -43,6 +43,7 @@ func (m *Market) chores() []chore {
 		{"reprice", m.Tick, m.Catalog.RepriceDue},
 		{"prune_search_misses", time.Hour, m.Search.PruneMisses},
 		{"sweep", min(time.Minute, 10*m.Tick), m.Trust.Sweep},
+		{"recheck_proofs", min(time.Minute, 10*m.Tick), m.Sites.Recheck},
 		{"expire_trust", min(time.Hour, 120*m.Tick), m.Trust.Expire},
 		{"reconcile", min(time.Hour, 120*m.Tick), m.Payouts.Reconcile},
 		{"expire_purchases", min(time.Hour, 120*m.Tick), func(ctx context.Context) error {

@@ -22,6 +22,7 @@ import (
 	"github.com/wayfare-market/wayfare/internal/market/payout"
 	"github.com/wayfare-market/wayfare/internal/market/policy"
 	"github.com/wayfare-market/wayfare/internal/market/search"
+	"github.com/wayfare-market/wayfare/internal/market/sites"
 	"github.com/wayfare-market/wayfare/internal/market/trust"
 	"github.com/wayfare-market/wayfare/ledger"
 	"github.com/wayfare-market/wayfare/marketplace/api"
@@ -44,6 +45,8 @@ type Config struct {
 	Policy    policy.Source
 	// Embedder is nil when there is no model.
 	Embedder search.Embedder
+	// LookupTXT defaults to the system's resolver.
+	LookupTXT func(ctx context.Context, name string) ([]string, error)
 	// Tick is how often due money is moved.
 	Tick time.Duration
 	// SiteInterval is the time between two requests to one site. It defaults to DefaultSiteInterval.
@@ -64,6 +67,7 @@ type Market struct {
 	Search   *search.Service
 	Earnings earnings.Service
 	Trust    *trust.Service
+	Sites    *sites.Service
 	jobs     *river.Client[pgx.Tx]
 }
 
@@ -90,7 +94,8 @@ func New(ctx context.Context, config Config) (*Market, error) {
 	}
 	m.Search = &search.Service{DB: config.DB, Policy: config.Policy, Embedder: config.Embedder, Now: config.Now, Logger: config.Logger}
 	m.Earnings = earnings.Service{DB: config.DB}
-	m.Prober = newProber(config)
+	m.Sites = newSites(config)
+	m.Prober = newProber(m.Sites)
 	m.Catalog = &catalog.Catalog{DB: config.DB, Policy: config.Policy, Prober: m.Prober, Index: m.Search, Embedder: config.Embedder, Now: config.Now}
 	m.Trust = &trust.Service{DB: config.DB, Policy: config.Policy, Checker: m.Prober, Now: config.Now, Logger: config.Logger}
 	if m.jobs, err = m.newJobs(); err != nil {

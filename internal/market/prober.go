@@ -2,10 +2,13 @@ package market
 
 import (
 	"cmp"
+	"net"
 	"time"
 
 	"github.com/wayfare-market/wayfare/internal/market/pace"
+	"github.com/wayfare-market/wayfare/internal/market/sites"
 	"github.com/wayfare-market/wayfare/internal/netguard"
+	"github.com/wayfare-market/wayfare/internal/probesig"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/verify"
 )
@@ -19,15 +22,27 @@ const (
 	probeResponseBytes = 4 << 20
 )
 
-// newProber gives the prober no credentials and no sessions, so it can send none.
-func newProber(config Config) *verify.Prober {
+// newSites sets up the market's one way to sites: guarded, paced and signed.
+func newSites(config Config) *sites.Service {
+	// Quote keys are rotated one replica at a time, and this key must be the same on all.
+	signer := probesig.NewSigner(config.Treasury)
+	s := &sites.Service{
+		DB: config.DB, Policy: config.Policy, MarketURL: config.PublicURL, ProbeKey: signer.PublicKey(), LookupTXT: config.LookupTXT, Now: config.Now,
+		Transport: signer.Transport(netguard.Transport(netguard.IsLoopbackURL(config.PublicURL)), config.Now),
+		Pacer:     &pace.Pacer{DB: config.DB, Interval: cmp.Or(config.SiteInterval, DefaultSiteInterval), MaxWait: probeTimeout},
+	}
+	if s.LookupTXT == nil {
+		s.LookupTXT = net.DefaultResolver.LookupTXT
+	}
+	return s
+}
+
+// newProber gives the prober no credentials, no sessions and no payer, so it can send none and never pays.
+func newProber(s *sites.Service) *verify.Prober {
 	return &verify.Prober{
-		Runner: replay.Runner{
-			Transport: netguard.Transport(netguard.IsLoopbackURL(config.PublicURL)),
-			Timeout:   probeTimeout, MaxResponseBytes: probeResponseBytes,
-		},
-		Pacer:  &pace.Pacer{DB: config.DB, Interval: cmp.Or(config.SiteInterval, DefaultSiteInterval), MaxWait: probeTimeout},
+		Runner: replay.Runner{Transport: sites.Guard{DB: s.DB, Next: s.Transport}, Timeout: probeTimeout, MaxResponseBytes: probeResponseBytes},
+		Pacer:  s.Pacer,
 		Robots: verify.NewRobots(),
-		Now:    config.Now,
+		Now:    s.Now,
 	}
 }

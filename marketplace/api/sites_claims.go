@@ -161,7 +161,10 @@ func (c Client) SiteIncome(ctx context.Context, scope string, days int) (SiteInc
 // ProofPath is where an origin serves its proof.
 const ProofPath = "/.well-known/wayfare.txt"
 
+// ProofWord starts a proof.
+const ProofWord = "wayfare-site"
+
 // ProofLine is the proof that a wallet speaks for a site at one market.
 func ProofLine(marketURL, wallet string) string {
-	return "wayfare-site market=" + strings.TrimRight(marketURL, "/") + " wallet=" + wallet
+	return ProofWord + " market=" + strings.TrimRight(marketURL, "/") + " wallet=" + wallet
 }

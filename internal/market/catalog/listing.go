@@ -7,6 +7,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/wayfare-market/wayfare/internal/market/fault"
+	"github.com/wayfare-market/wayfare/internal/market/sites"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/skill"
 )
@@ -15,7 +16,7 @@ import (
 const ListingColumns = `skills.id, skills.site, skills.name, skills.description, skills.inputs, skills.version, skills.digest,
 	skills.writes, skills.needs_login, skills.caveats, skills.price, skills.rediscovery,
 	skills.state, skills.reason, skills.drift <> '{}', skills.reliability, skills.passes::float8 / nullif(skills.passes + skills.failures, 0),
-	skills.p50_ms, skills.p95_ms, skills.verified_at`
+	skills.p50_ms, skills.p95_ms, skills.verified_at, ` + sites.SkillFee + `, ` + sites.SkillDelisted
 
 // ListingFields returns where each of ListingColumns goes.
 func ListingFields(l *api.Listing) []any {
@@ -23,7 +24,7 @@ func ListingFields(l *api.Listing) []any {
 	return []any{
 		&l.ID, &l.Site, &l.Name, &l.Description, &l.Inputs, &l.Version, &l.Digest,
 		&l.Writes, &l.NeedsLogin, &l.Caveats, &l.Price, &l.Rediscovery,
-		&h.State, &h.Reason, &h.Drifted, &h.Reliability, &h.SuccessRate, &h.P50MS, &h.P95MS, &h.VerifiedAt,
+		&h.State, &h.Reason, &h.Drifted, &h.Reliability, &h.SuccessRate, &h.P50MS, &h.P95MS, &h.VerifiedAt, &l.SiteFee, &l.Delisted,
 	}
 }
 
@@ -45,10 +46,20 @@ func (c *Catalog) Listing(ctx context.Context, id string) (api.Listing, error) {
 // Offer returns a skill that is for sale.
 func (c *Catalog) Offer(ctx context.Context, id string) (api.Listing, error) {
 	listing, err := c.Listing(ctx, id)
-	if err == nil && !listing.Health.State.ForSale() {
-		err = notForSale(id, listing.Health.State)
+	if err == nil {
+		err = requireForSale(id, listing.Health.State, listing.Delisted)
 	}
 	return listing, err
+}
+
+func requireForSale(id string, state api.SkillState, delisted bool) error {
+	switch {
+	case delisted:
+		return fault.Conflict.Errorf("%s is not for sale: its site's owner has delisted it", id)
+	case !state.ForSale():
+		return notForSale(id, state)
+	}
+	return nil
 }
 
 func notForSale(id string, state api.SkillState) error {

@@ -17,6 +17,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/internal/market/fault"
 	"github.com/wayfare-market/wayfare/internal/market/scan"
+	"github.com/wayfare-market/wayfare/internal/market/sites"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/skill"
 )
@@ -52,6 +53,9 @@ func (c *Catalog) readSubmission(ctx context.Context, wallet sol.PublicKey, requ
 	s.Wallet, s.Probe, s.Unverified = wallet.String(), map[string]string{}, request.Unverified
 	if s.Skill, err = skill.Parse([]byte(request.YAML)); err != nil {
 		return s, fault.Invalid.Errorf("%v", err)
+	}
+	if err := sites.RequireListed(ctx, c.DB, s.Skill.Origins()...); err != nil {
+		return s, err
 	}
 	switch {
 	case !s.Skill.Writes() && !s.Skill.NeedsLogin():

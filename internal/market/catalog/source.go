@@ -7,6 +7,7 @@ import (
 	sol "github.com/gagliardetto/solana-go"
 
 	"github.com/wayfare-market/wayfare/internal/market/fault"
+	"github.com/wayfare-market/wayfare/internal/market/sites"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 )
 
@@ -14,13 +15,14 @@ import (
 type Goods struct {
 	api.Source
 	Publisher sol.PublicKey
+	delisted  bool
 }
 
 // Goods returns a skill that is for sale, for the checkout to sell.
 func (c *Catalog) Goods(ctx context.Context, id string) (Goods, error) {
 	goods, state, _, err := c.current(ctx, id, "")
-	if err == nil && !state.ForSale() {
-		err = notForSale(id, state)
+	if err == nil {
+		err = requireForSale(id, state, goods.delisted)
 	}
 	return goods, err
 }
@@ -43,8 +45,8 @@ func (c *Catalog) current(ctx context.Context, id, wallet string) (g Goods, stat
 	var yaml []byte
 	var publisher string
 	if err := c.DB.QueryRow(ctx, `
-		SELECT skills.digest, source, publisher, state, `+OwnedBy("$2")+`
-		FROM skills JOIN versions ON (skill, number) = (id, version) WHERE id = $1`, id, wallet).Scan(&g.Digest, &yaml, &publisher, &state, &owned); err != nil {
+		SELECT skills.digest, source, publisher, state, `+sites.SkillDelisted+`, `+OwnedBy("$2")+`
+		FROM skills JOIN versions ON (skill, number) = (id, version) WHERE id = $1`, id, wallet).Scan(&g.Digest, &yaml, &publisher, &state, &g.delisted, &owned); err != nil {
 		return g, state, false, notFound(err, "listed skill with this id")
 	}
 	g.ID, g.YAML = id, string(yaml)

@@ -15,6 +15,8 @@ const (
 	Conflict          Kind = "conflict"
 	InsufficientFunds Kind = "insufficient_funds"
 	RateLimited       Kind = "rate_limited"
+	AlreadyPaid       Kind = "already_paid"
+	NotOwed           Kind = "not_owed"
 )
 
 // An Error is a refusal.

@@ -20,6 +20,7 @@ type Policy struct {
 
 	SearchFee    usdc.Amount       `json:"search_fee"`
 	InstallPrice pricing.Range     `json:"install_price"`
+	SiteFee      SiteFee           `json:"site_fee"`
 	Split        attribution.Rates `json:"split"`
 	Attribution  attribution.Rules `json:"attribution"`
 	// HoldSeconds is how long a sale's earnings can still be refunded.
@@ -45,6 +46,7 @@ func Default() Policy {
 	return Policy{
 		SearchFee:    1_000,
 		InstallPrice: pricing.DefaultRange,
+		SiteFee:      defaultSiteFee,
 		Split:        attribution.DefaultRates,
 		Attribution:  attribution.DefaultRules,
 		HoldSeconds:  7 * 24 * 60 * 60,
@@ -65,6 +67,7 @@ func (p Policy) Validate() error {
 		within("search_fee", p.SearchFee, 1, maxFee),
 		within("install_price.lowest", p.InstallPrice.Lowest, 1, maxFee),
 		within("install_price.highest", p.InstallPrice.Highest, min(p.InstallPrice.Lowest, maxFee), maxFee),
+		p.SiteFee.Validate(),
 		named("split", p.Split.Validate()),
 		named("attribution", p.Attribution.Validate()),
 		within("hold_seconds", p.HoldSeconds, 0, yearSeconds),

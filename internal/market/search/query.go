@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/wayfare-market/wayfare/internal/market/fault"
+	"github.com/wayfare-market/wayfare/internal/market/sites"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/skill"
@@ -65,8 +66,11 @@ func parse(r api.SearchRequest) (q query, err error) {
 	return q, nil
 }
 
+// onSale is SQL for a row of skills that can be bought.
+const onSale = `skills.for_sale AND NOT ` + sites.SkillDelisted
+
 // filter is SQL for the rows of skills that a query may find. It takes filterArgs as $1 to $4.
-const filter = `skills.for_sale AND $1 IN ('', skills.site) AND coalesce(skills.writes = $2, true)
+const filter = onSale + ` AND $1 IN ('', skills.site) AND coalesce(skills.writes = $2, true)
 	AND coalesce(skills.needs_login = $3, true) AND coalesce(skills.price <= $4, true)`
 
 func (q query) filterArgs(more ...any) []any {

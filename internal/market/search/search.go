@@ -119,7 +119,7 @@ func (s *Service) results(ctx context.Context, buyer sol.PublicKey, ranked []can
 			r.Score = ranked[slices.Index(ids, r.ID)].score
 		}
 		return r, err
-	}, `SELECT `+catalog.ListingColumns+`, `+catalog.OwnedBy("$2")+` FROM skills WHERE id = ANY($1) AND for_sale`, ids, buyer.String())
+	}, `SELECT `+catalog.ListingColumns+`, `+catalog.OwnedBy("$2")+` FROM skills WHERE id = ANY($1) AND `+onSale, ids, buyer.String())
 	if err != nil {
 		return nil, fmt.Errorf("read the results' listings: %w", err)
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/internal/market/catalog"
 	"github.com/wayfare-market/wayfare/internal/market/fault"
+	"github.com/wayfare-market/wayfare/internal/market/sites"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
@@ -69,7 +70,7 @@ func (s *Service) Checks(ctx context.Context, id string, at api.Cursor) (page ap
 
 // Repairs returns a page of the skills that a repair would help. An empty site means every site.
 func (s *Service) Repairs(ctx context.Context, site string, at api.Cursor) (api.HealthPage, error) {
-	return s.skills(ctx, `(failing > 0 OR drift <> '{}') AND NOT moderated AND state <> $4`, api.Withdrawn, site, at)
+	return s.skills(ctx, `(failing > 0 OR drift <> '{}') AND NOT moderated AND state <> $4 AND NOT `+sites.SkillDelisted, api.Withdrawn, site, at)
 }
 
 // Skills returns a page of skills for the operator, removed ones too. An empty state or site means every one.

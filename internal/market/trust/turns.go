@@ -7,10 +7,12 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/wayfare-market/wayfare/internal/market/sites"
 )
 
 // dueSkill is SQL for a row of skills that should be checked at the time in $1.
-const dueSkill = `due_at <= $1 AND runnable AND state NOT IN ('taken_down', 'withdrawn')`
+const dueSkill = `due_at <= $1 AND runnable AND state NOT IN ('taken_down', 'withdrawn') AND NOT ` + sites.SkillDelisted
 
 // A claim is the right to check one skill, and with it the site's turn.
 type claim struct {

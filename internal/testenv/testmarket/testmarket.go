@@ -32,6 +32,7 @@ type Market struct {
 	URL string
 	// Cluster is the chain behind Market.Chain.
 	Cluster *chain.Chain
+	DNS     DNS
 
 	t       testing.TB
 	ahead   atomic.Int64
@@ -53,6 +54,7 @@ func New(t testing.TB, options ...func(*market.Config)) *Market {
 		Now:    func() time.Time { return time.Now().Add(time.Duration(m.ahead.Load())) },
 		Logger: slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn})),
 	}
+	config.LookupTXT = m.DNS.lookupTXT
 	config.Chain, err = solana.NewChain(cluster.URL, solana.Devnet)
 	require.NoError(t, err)
 	config.Facilitator = solana.NewFacilitator(config.Chain, config.FeePayer)

@@ -1,0 +1,100 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/marketplace/api"
+)
+
+func siteCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "site",
+		Short: "Claim a site that you own, charge for its runs, or delist it",
+		Long: `Claim a site that you own, charge for its runs, or delist it.
+
+SITE is a domain, such as example.com, which a DNS record proves, or one origin,
+such as https://shop.example.com, which a file proves.`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	cmd.AddCommand(
+		a.claimCommand("claim", "Show the proof to publish for a site", api.Client.Claim),
+		siteVerifyCommand(a),
+		siteFeeCommand(a),
+		siteShowCommand(a),
+		a.claimCommand("delist", "Take a site's skills out of the market, and stop its probes", func(c api.Client, ctx context.Context, site string) (api.Claim, error) {
+			return c.SetDelisted(ctx, site, true)
+		}),
+		a.claimCommand("relist", "Put a delisted site's skills back", func(c api.Client, ctx context.Context, site string) (api.Claim, error) {
+			return c.SetDelisted(ctx, site, false)
+		}),
+		siteProxyCommand(a),
+	)
+	return cmd
+}
+
+// claimCommand is a command that acts on a site, and prints the claim as it then stands.
+func (a *app) claimCommand(name, short string, act func(api.Client, context.Context, string) (api.Claim, error)) *cobra.Command {
+	return &cobra.Command{
+		Use: name + " SITE", Short: short, Args: cobra.ExactArgs(1),
+		RunE: a.atMarket(func(ctx context.Context, v visit, args []string) error {
+			claim, err := act(v.market, ctx, args[0])
+			if err != nil {
+				return err
+			}
+			return a.print(claim, plainLines(describeClaim(claim)))
+		}),
+	}
+}
+
+func siteVerifyCommand(a *app) *cobra.Command {
+	return a.claimCommand("verify", "Have the market look for a site's proof now", func(c api.Client, ctx context.Context, site string) (api.Claim, error) {
+		claim, err := c.VerifyClaim(ctx, site)
+		if err == nil && claim.Problem != nil {
+			err = errors.New(plain(fmt.Sprintf("the proof was not found: %s. It is %s, with the line: %s", claim.Problem.Detail, proofPlace(claim.Proof), claim.Proof.Line)))
+		}
+		return claim, err
+	})
+}
+
+func siteFeeCommand(a *app) *cobra.Command {
+	var skill string
+	cmd := &cobra.Command{
+		Use:   "fee SITE DOLLARS",
+		Short: "Set the fee for each successful run; 0 is none",
+		Long: `Set the fee for each successful run; 0 is none.
+
+Agents pay it through the market, with no change to the site. To make them pay,
+put "wayfare site proxy" before the site, which charges the same fee.`,
+		Example: `  wayfare site fee example.com 0.002
+  wayfare site fee example.com 0.005 --skill example-com-5f0c2d7e91ab3c44
+  wayfare site fee example.com site --skill example-com-5f0c2d7e91ab3c44`,
+		Args: cobra.ExactArgs(2),
+	}
+	cmd.RunE = a.atMarket(func(ctx context.Context, v visit, args []string) error {
+		if cmd.Flags().Changed("skill") && skill == "" {
+			return errors.New("--skill is empty: give a skill's id, or leave it out to set the whole site's fee")
+		}
+		change := api.FeeChange{Scope: args[0], Skill: skill}
+		if skill == "" || !strings.EqualFold(args[1], "site") {
+			fee, err := usdc.Parse(args[1])
+			if err != nil {
+				return err
+			}
+			change.Fee = &fee
+		}
+		claim, err := v.market.SetSiteFee(ctx, change)
+		if err != nil {
+			return err
+		}
+		return a.print(claim, plainLines(describeClaim(claim)))
+	})
+	cmd.Flags().StringVar(&skill, "skill", "", "set it for the skill with this `id` alone; the word site, in place of DOLLARS, undoes that")
+	return cmd
+}

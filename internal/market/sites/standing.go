@@ -1,0 +1,96 @@
+package sites
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/wayfare-market/wayfare/internal/market/fault"
+	"github.com/wayfare-market/wayfare/marketplace/api"
+)
+
+// A standing is the part of a claim that checks decide.
+type standing struct {
+	state api.ClaimState
+	// takesOverAt is nil unless it is waiting.
+	takesOverAt               *time.Time
+	foundAt, checkedAt, dueAt time.Time
+}
+
+// after returns the standing that c leads to. A wait whose proof is gone starts again from nothing.
+func (s standing) after(c check) standing {
+	s.checkedAt, s.dueAt = c.at, c.at.Add(checkEvery)
+	switch {
+	case c.problem == nil && s.state == api.Waiting && c.at.Before(*s.takesOverAt):
+		s.foundAt = c.at
+		if s.takesOverAt.Before(s.dueAt) {
+			s.dueAt = *s.takesOverAt
+		}
+	case c.problem == nil:
+		s.state, s.takesOverAt, s.foundAt = api.Proven, nil, c.at
+	case c.problem.Code == api.Unreachable && s.state != api.Lapsed && c.at.Sub(s.foundAt) < outageGrace:
+		s.dueAt = c.at.Add(retryAfter)
+	case s.state == api.Waiting:
+		s.state = api.Unproven
+	default:
+		s.state = api.Lapsed
+	}
+	return s
+}
+
+func (c check) record(ctx context.Context, tx pgx.Tx) error {
+	var was standing
+	err := tx.QueryRow(ctx, `SELECT state, takes_over_at, found_at, checked_at FROM site_claims WHERE scope = $1 AND wallet = $2`, c.name, c.wallet).
+		Scan(&was.state, &was.takesOverAt, &was.foundAt, &was.checkedAt)
+	if errors.Is(err, pgx.ErrNoRows) {
+		if c.problem != nil {
+			return nil
+		}
+		was, err = c.open(ctx, tx)
+	}
+	// A slow check must not undo what a later one found.
+	if err != nil || c.at.Before(was.checkedAt) {
+		return err
+	}
+	now := was.after(c)
+	batch := &pgx.Batch{}
+	if now.state == api.Unproven {
+		batch.Queue(`DELETE FROM site_claims WHERE scope = $1 AND wallet = $2`, c.name, c.wallet)
+		return tx.SendBatch(ctx, batch).Close()
+	}
+	if was.state == api.Waiting && now.state == api.Proven {
+		// The terms are the site's, and pass to its new wallet.
+		batch.Queue(`
+			WITH old AS (DELETE FROM site_claims WHERE scope = $1 AND state <> 'waiting' RETURNING fee, skill_fees, delisted)
+			UPDATE site_claims SET (fee, skill_fees, delisted) = (old.fee, old.skill_fees, old.delisted) FROM old WHERE scope = $1 AND wallet = $2`, c.name, c.wallet)
+	}
+	batch.Queue(`
+		UPDATE site_claims SET (state, takes_over_at, found_at, checked_at, due_at, problem) = ($3, $4, $5, $6, $7, $8) WHERE scope = $1 AND wallet = $2`,
+		c.name, c.wallet, now.state, now.takesOverAt, now.foundAt, now.checkedAt, now.dueAt, c.problem)
+	return tx.SendBatch(ctx, batch).Close()
+}
+
+// open starts a claim's wait, which is over at once unless another wallet
+// holds the scope, the site around it or an origin in it.
+func (c check) open(ctx context.Context, tx pgx.Tx) (standing, error) {
+	var contested bool
+	var held int
+	if err := tx.QueryRow(ctx, `
+		SELECT EXISTS (SELECT FROM site_claims WHERE site = $2 AND wallet <> $3 AND state <> 'waiting' AND (scope IN ($1, $2) OR $1 = $2)),
+			(SELECT count(*) FROM site_claims WHERE wallet = $3)`, c.name, c.site, c.wallet).Scan(&contested, &held); err != nil {
+		return standing{}, err
+	}
+	if held >= maxClaims {
+		return standing{}, fault.Conflict.Errorf("a wallet may have %d claims; one by DNS covers all of a site's origins", maxClaims)
+	}
+	until := c.at
+	if contested {
+		until = until.Add(walletWait)
+	}
+	_, err := tx.Exec(ctx, `
+		INSERT INTO site_claims (scope, site, wallet, state, takes_over_at, found_at, checked_at, due_at) VALUES ($1, $2, $3, 'waiting', $4, $5, $5, $5)`,
+		c.name, c.site, c.wallet, until, c.at)
+	return standing{state: api.Waiting, takesOverAt: &until}, err
+}
