@@ -2,6 +2,10 @@ package main
 
 import (
 	"bytes"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
 	"strings"
 	"testing"
 
@@ -57,6 +61,30 @@ func TestResolveWeighsTheFeesAndSavingsAddThemUp(t *testing.T) {
 	require.Positive(t, saved.SpentMS)
 	require.InDelta(t, 32_000-saved.SpentMS, saved.EstimatedMSSaved, 1e-6)
 	require.Zero(t, jsonOf[savingsReport](t, 0, "savings", "--reset"))
+}
+
+func TestASitesFeeIsWeighedForEachExpectedUse(t *testing.T) {
+	m := testmarket.New(t)
+	owner, s := m.Buyer(0), m.ShopSkill("Find stock in the shop")
+	shop, mux := s.Steps[0].Origin, http.NewServeMux()
+	mux.HandleFunc(api.ProofPath, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, m.ProofLine(owner)) })
+	mux.Handle("/stock", &httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
+		r.Out.URL.Scheme, r.Out.URL.Host, _ = strings.Cut(shop, "://")
+	}})
+	site := httptest.NewServer(mux)
+	defer site.Close()
+	s.Site, s.Steps[0].Origin = site.Listener.Addr().String(), site.URL
+	s.ID = s.DerivedID()
+	require.Equal(t, api.SubmissionListed, m.Publish(m.Buyer(0), s, map[string]string{"word": "rope"}).State)
+	m.ClaimSite(owner, site.URL, 2000)
+	settleIn(t, m, m.Buyer(usdc.Dollar))
+	jsonOf[agent.Settings](t, 0, "settings", "expected_uses=69")
+
+	resolve := []string{"resolve", "shop stock", "--input", "word=lamp"}
+	require.Contains(t, jsonOf[agent.Resolution](t, 1, resolve...).Reason, "69 × site fee $0.002 comes to $0.145323, which is not under")
+	bought := jsonOf[agent.Resolution](t, 0, append(resolve, "--expected-uses", "68")...)
+	require.Equal(t, agent.Cost{Search: 1000, Install: 6323, Site: 2000, Total: 9323, Rediscovery: 144_000}, bought.Cost)
+	require.Equal(t, usdc.Amount(2000), jsonOf[savingsReport](t, 0, "savings").SiteFees)
 }
 
 func TestSettingsChangeTogetherOrNotAtAll(t *testing.T) {
