@@ -29,8 +29,8 @@ func (e estate) verify(wallet *testmarket.Buyer, scope string) api.Claim {
 }
 
 // after lets time pass, makes the checks that are due, and returns the terms of ownedOrigin.
-func (e estate) after(hours time.Duration) api.SiteTerms {
-	e.Wait(hours * time.Hour)
+func (e estate) after(hours int) api.SiteTerms {
+	e.Wait(time.Duration(hours) * time.Hour)
 	require.NoError(e.t, e.Sites.Recheck(e.t.Context()))
 	return e.terms(ownedOrigin)
 }

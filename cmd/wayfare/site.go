@@ -57,7 +57,7 @@ func siteVerifyCommand(a *app) *cobra.Command {
 	return a.claimCommand("verify", "Have the market look for a site's proof now", func(c api.Client, ctx context.Context, site string) (api.Claim, error) {
 		claim, err := c.VerifyClaim(ctx, site)
 		if err == nil && claim.Problem != nil {
-			err = errors.New(plain(fmt.Sprintf("the proof was not found: %s. It is %s, with the line: %s", claim.Problem.Detail, proofPlace(claim.Proof), claim.Proof.Line)))
+			err = errors.New(plain(fmt.Sprintf("the proof was not found: %s. It should be %s, with the line: %s", claim.Problem.Detail, proofPlace(claim.Proof), claim.Proof.Line)))
 		}
 		return claim, err
 	})

@@ -80,7 +80,7 @@ func (s *Service) Recheck(ctx context.Context) error {
 			})
 		}
 		checking.Wait()
-		if err := errors.Join(append(failures, err)...); err != nil {
+		if err := errors.Join(err, errors.Join(failures...)); err != nil {
 			return fmt.Errorf("check proofs again: %w", err)
 		}
 		if len(due) == 0 {
