@@ -20,18 +20,20 @@ import (
 	"github.com/wayfare-market/wayfare/loadtest/internal/coldstart"
 	"github.com/wayfare-market/wayfare/loadtest/internal/faults"
 	"github.com/wayfare-market/wayfare/loadtest/internal/gatebench"
+	"github.com/wayfare-market/wayfare/loadtest/internal/incentives"
 	"github.com/wayfare-market/wayfare/loadtest/internal/ledgerbench"
 	"github.com/wayfare-market/wayfare/loadtest/internal/retrieval"
 	"github.com/wayfare-market/wayfare/loadtest/internal/searchbench"
 )
 
 var scenarios = map[string]func(context.Context, []string, io.Writer) error{
-	"coldstart": withLastLine(coldstart.Run),
-	"faults":    withLastLine(faults.Run),
-	"gate":      withLastLine(gatebench.Run),
-	"ledger":    withLastLine(ledgerbench.Run),
-	"retrieval": withLastLine(retrieval.Run),
-	"search":    withLastLine(searchbench.Run),
+	"coldstart":  withLastLine(coldstart.Run),
+	"faults":     withLastLine(faults.Run),
+	"gate":       withLastLine(gatebench.Run),
+	"incentives": withLastLine(incentives.Run),
+	"ledger":     withLastLine(ledgerbench.Run),
+	"retrieval":  withLastLine(retrieval.Run),
+	"search":     withLastLine(searchbench.Run),
 }
 
 // withLastLine prints a scenario's figures, also when they are why it failed.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -34,6 +35,10 @@ type storeWays struct {
 	needsToken     bool
 	soldOut        string
 	status         int
+	// echoes wraps the answer with its query.
+	echoes bool
+	// failNext is how many more searches get a 404.
+	failNext int
 }
 
 type good struct {
@@ -61,6 +66,9 @@ func (s *store) change(change func(*storeWays)) {
 func (s *store) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	s.mu.Lock()
 	ways := s.ways
+	if r.URL.Path == ways.search {
+		s.ways.failNext--
+	}
 	s.mu.Unlock()
 	query := r.URL.Query()
 	found := slices.DeleteFunc([]good{
@@ -86,12 +94,17 @@ func (s *store) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		_, _ = fmt.Fprint(w, `{"pass":"guest"}`)
 	case path == "/stories" && len(found) > 0:
 		_, _ = fmt.Fprintf(w, `[{"name":"A tale of %d sailors lost at sea"}]`, len(found)+found[0].Price)
-	case path != ways.search && path != "/alias" && path != "/detailed":
+	case path != ways.search && path != "/alias" && path != "/detailed", path == ways.search && ways.failNext > 0:
 		w.WriteHeader(http.StatusNotFound)
 	case ways.status != 0 && path == ways.search:
 		w.WriteHeader(ways.status)
 	case ways.needsToken && query.Get("pass") != "guest":
 		w.WriteHeader(http.StatusUnauthorized)
+	case ways.echoes:
+		_ = json.NewEncoder(w).Encode(struct {
+			Found []good     `json:"found"`
+			Query url.Values `json:"query"`
+		}{found, query})
 	default:
 		_ = json.NewEncoder(w).Encode(found)
 	}

@@ -1,6 +1,7 @@
 package marketplace_test
 
 import (
+	"maps"
 	"net/http"
 	"sync"
 	"testing"
@@ -197,4 +198,48 @@ func TestWithdrawingFallsBackToWhatStillStands(t *testing.T) {
 	history, err := newcomer.Versions(ctx, first.Skill, "")
 	require.NoError(t, err)
 	require.Len(t, history.Versions, 1, "what others withdrew is not the newcomer's")
+}
+
+func TestAnEchoOfTheQueryIsNoImprovementAndNoOtherSkill(t *testing.T) {
+	t.Parallel()
+	m, site := testmarket.New(t), newStore(t)
+	site.change(func(w *storeWays) { w.echoes = true })
+	whole := func(s *skill.Skill) {
+		s.Outcome.From.Rows, s.Outcome.Fields = "", []skill.Field{{Path: "/found/*/name", Type: skill.TypeString}}
+	}
+	constant := func(name, value string) func(*skill.Skill) {
+		return func(s *skill.Skill) {
+			s.Steps[0].Query = append(s.Steps[0].Query, skill.Pair{Name: name, Value: value})
+		}
+	}
+	_, founded := offer(m, site.skill("/goods", whole))
+	requireListed(t, founded, founded.Skill, 1)
+
+	for name, rival := range map[string]struct {
+		*skill.Skill
+		probe map[string]string
+	}{
+		"padding at an alias": {site.skill("/alias", whole, constant("pad", "on"), withField("/query/pad/*", skill.TypeString)), nil},
+		"implied fields":      {site.skill("/goods", whole, withField("/found", skill.TypeArray), withField("/found/*", skill.TypeObject)), nil},
+		"an idle input":       {site.skill("/alias", whole, withOption("lang", "lang"), func(s *skill.Skill) { s.Inputs[1].Required = true }), map[string]string{"lang": "en"}},
+		"a fixed filter":      {site.skill("/alias", whole, constant("by", "Glimmer")), map[string]string{"word": "lamp"}},
+		"the same as text": {site.skill("/alias", func(s *skill.Skill) {
+			s.Outcome = skill.Outcome{As: skill.AsText, From: skill.Selector{In: skill.Text}}
+		}), nil},
+	} {
+		probe := map[string]string{"word": "rope"}
+		maps.Copy(probe, rival.probe)
+		verdict := m.Publish(m.Buyer(0), rival.Skill, probe)
+		require.Equal(t, api.SubmissionRejected, verdict.State, name)
+		require.Equal(t, founded.Skill, verdict.Skill, name)
+	}
+}
+
+func TestAVersionThatFailsNowAndThenNeedsNoRepair(t *testing.T) {
+	t.Parallel()
+	m, site := testmarket.New(t), newStore(t)
+	_, founded := offer(m, site.skill("/goods"))
+	site.change(func(w *storeWays) { w.failNext = 4 })
+	_, verdict := offer(m, site.skill("/alias"), api.PublishRequest{Replaces: founded.Skill})
+	requireRejected(t, verdict, "only now and then")
 }

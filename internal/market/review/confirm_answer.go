@@ -44,7 +44,9 @@ func (c confirmation) fields(isNew func(string) bool) (confirmed []string) {
 			borne = slices.ContainsFunc(extract.At(value, f.Path), func(v any) bool { return extract.TypeOf(v) == f.Type }) &&
 				!slices.ContainsFunc(listed, func(other string) bool { return strings.HasPrefix(other, object+"/") })
 		}
-		if line := fieldLine(f); borne && isNew(line) && !c.echoesNewParameter(f) {
+		// A field inside it already says that it is there.
+		implied := slices.ContainsFunc(declared, func(inner skill.Field) bool { return strings.HasPrefix(inner.Path, f.Path+"/") })
+		if line := fieldLine(f); borne && isNew(line) && !implied && !c.echoesNewParameter(f) {
 			confirmed = append(confirmed, line)
 		}
 	}

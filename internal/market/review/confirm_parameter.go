@@ -56,7 +56,8 @@ func (c confirmation) examples(s slot) []map[string]string {
 // matters reports whether a slot changes the answer in a way that neither a repeat, nor a
 // made-up parameter, nor one that is known under another name does.
 func (c confirmation) matters(ctx context.Context, s slot, inputs map[string]string, known []slot) bool {
-	run := func(variant *skill.Skill) verify.Verdict { return c.run(ctx, variant, inputs) }
+	echo := echoesOf(c.version)
+	run := func(variant *skill.Skill) verify.Verdict { return echo.removed(c.run(ctx, variant, inputs)) }
 	madeUp := func() string { return verify.Nonsense(skill.Input{Type: skill.TypeString}, "") }
 	first, with := run(s.without()), run(c.version)
 	if !answered(with) || alike(first, run(s.without()), with) {

@@ -85,7 +85,9 @@ func (r *reviewer) compare(ctx context.Context, version *skill.Skill, inputs map
 		return v, false, true
 	}
 	// Anything else is the same answer in another order, which callers would notice.
-	richer = len(verify.Fields(v.Answer)) > len(verify.Fields(first.Answer)) || len(v.Answer) > len(first.Answer)*11/10
+	echo := echoesOf(version, r.target.Skill)
+	ours, theirs := echo.removed(v).Answer, echo.removed(first).Answer
+	richer = len(verify.Fields(ours)) > len(verify.Fields(theirs)) || len(ours) > len(theirs)*11/10
 	return v, richer, richer
 }
 

@@ -15,6 +15,8 @@ const (
 	lastingFailures = 2
 	// resemblance is how much of the last good answer a repair must give again.
 	resemblance = 0.5
+	// repairRounds leave a version that changes nothing about one chance in 10,000, however often the site fails.
+	repairRounds = 6
 )
 
 // succeed decides on a submission that passed the gate, as a version of a skill that the market runs.
@@ -75,7 +77,7 @@ func (r *reviewer) repair(ctx context.Context, next *skill.Skill, gate verify.Ve
 	switch {
 	case v.Outcome != verify.Passed:
 		return reject("the probe passed once, and then did not: %s", v.Reason)
-	case !r.broken(r.check(ctx, current, probe)), version.Digest() == current.Digest():
+	case version.Digest() == current.Digest(), !r.outlasts(ctx, version, probe):
 		return reject(notBroken, current.ID)
 	}
 	version = withoutFields(version, verify.Drift(version.Outcome, v.Answer))
@@ -97,6 +99,21 @@ func (r *reviewer) repair(ctx context.Context, next *skill.Skill, gate verify.Ve
 		version = lean
 	}
 	return Decision{Version: version, Pass: passOf(v, takenBy(version, probe)), Repair: r.mending, Additions: heldBy(version, additions)}
+}
+
+// outlasts runs version and the current one in turn. On a site that fails at random, a single round would
+// soon make a repair of anything. The version may stumble once.
+func (r *reviewer) outlasts(ctx context.Context, version *skill.Skill, probe map[string]string) bool {
+	stumbles := 0
+	for range repairRounds {
+		if !r.broken(r.check(ctx, r.target.Skill, probe)) {
+			return false
+		}
+		if r.run(ctx, version, probe).Outcome != verify.Passed {
+			stumbles++
+		}
+	}
+	return stumbles <= 1
 }
 
 const notBroken = "%s failed only now and then, which needs no repair"

@@ -2,30 +2,50 @@ package review
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/verify"
 )
 
-// findTwin returns the listed skill whose probe the submission answers in the same way.
+// findTwin returns a listed skill that answers as the submission does, for the probe of either.
 func (r *reviewer) findTwin(ctx context.Context, others []Listed) *Listed {
 	for _, l := range others {
-		if l.Runnable && l.State != api.TakenDown && len(required(l.Skill)) == len(required(r.Skill)) && r.isTwin(ctx, l) {
+		next := adopt(l.Skill, r.Submission)
+		if !l.Runnable || l.State == api.TakenDown || !takesRequired(next.Skill, l.Skill) {
+			continue
+		}
+		own := requiredOf(next.Skill, next.Probe)
+		listed := overlay(own, l.Probe)
+		if r.isTwin(ctx, l, next.Skill, listed) || !maps.Equal(own, listed) && r.isTwin(ctx, l, next.Skill, overlay(l.Probe, own)) {
 			return &l
 		}
 	}
 	return nil
 }
 
-func (r *reviewer) isTwin(ctx context.Context, l Listed) bool {
-	next := adopt(l.Skill, r.Submission).Skill
-	mine := r.run(ctx, next, l.Probe)
+// takesRequired reports whether s takes every input that other requires.
+func takesRequired(s, other *skill.Skill) bool {
+	return !slices.ContainsFunc(required(other), func(in skill.Input) bool { return !takes(s, in.Name) })
+}
+
+func requiredOf(s *skill.Skill, inputs map[string]string) map[string]string {
+	kept := map[string]string{}
+	for _, in := range required(s) {
+		kept[in.Name] = inputs[in.Name]
+	}
+	return kept
+}
+
+func (r *reviewer) isTwin(ctx context.Context, l Listed, next *skill.Skill, inputs map[string]string) bool {
+	mine := r.run(ctx, next, inputs)
 	if mine.Outcome != verify.Passed {
 		return false
 	}
-	theirs := r.run(ctx, l.Skill, l.Probe)
-	mineAgain := r.run(ctx, next, l.Probe)
+	theirs := r.run(ctx, l.Skill, inputs)
+	mineAgain := r.run(ctx, next, inputs)
 	ours := steadyWords(mine, mineAgain)
 	// Two small answers may agree by chance.
 	if !sameOutcomeRoute(l.Skill, next) && (!ours.telling() || !l.Answer.telling()) {
@@ -34,10 +54,32 @@ func (r *reviewer) isTwin(ctx context.Context, l Listed) bool {
 	if theirs.Outcome != verify.Passed {
 		return ours.shareIn(l.Answer) >= sameShare && l.Answer.shareIn(FingerprintOf(mine.Answer)) >= resemblance
 	}
-	theirsAgain := r.run(ctx, l.Skill, l.Probe)
-	listed := steadyWords(theirs, theirsAgain)
-	return min(ours.shareIn(FingerprintOf(theirs.Answer)), listed.shareIn(FingerprintOf(mineAgain.Answer))) >= sameShare ||
-		ours.shareIn(listed) > 0 && (holds(theirs, mine, mineAgain) || holds(mineAgain, theirs, theirsAgain))
+	runs := twinRuns{mine, mineAgain, theirs, r.run(ctx, l.Skill, inputs)}
+	// To narrow an answer by an input of one's own is another outcome, and so is to pick rows from a response.
+	mayNarrow := takesRequired(l.Skill, next)
+	picksRows := len(l.Skill.Outcome.From.Where)+len(next.Outcome.From.Where) > 0
+	echo := echoesOf(next, l.Skill)
+	return runs.agree(mayNarrow) || runs.each(echo.removed).agree(mayNarrow) || !picksRows && runs.sameResponse(echo)
+}
+
+// twinRuns are two runs each of a submission and a listed skill.
+type twinRuns struct{ mine, mineAgain, theirs, theirsAgain verify.Verdict }
+
+func (t twinRuns) each(change func(verify.Verdict) verify.Verdict) twinRuns {
+	return twinRuns{change(t.mine), change(t.mineAgain), change(t.theirs), change(t.theirsAgain)}
+}
+
+// sameResponse compares the JSON that the answers were taken from.
+func (t twinRuns) sameResponse(echo echoes) bool {
+	whole := t.each(func(v verify.Verdict) verify.Verdict { return echo.removed(verify.Verdict{Answer: v.LastBody}) })
+	return FingerprintOf(whole.mine.Answer).telling() && verify.NewBaseline(whole.theirs.Answer, whole.theirsAgain.Answer).Same(whole.mine.Answer)
+}
+
+// agree reports whether the answers have the same words, or one holds the other.
+func (t twinRuns) agree(mayNarrow bool) bool {
+	ours, listed := steadyWords(t.mine, t.mineAgain), steadyWords(t.theirs, t.theirsAgain)
+	return min(ours.shareIn(FingerprintOf(t.theirs.Answer)), listed.shareIn(FingerprintOf(t.mineAgain.Answer))) >= sameShare ||
+		ours.shareIn(listed) > 0 && (mayNarrow && holds(t.theirs, t.mine, t.mineAgain) || holds(t.mineAgain, t.theirs, t.theirsAgain))
 }
 
 func steadyWords(first, again verify.Verdict) Fingerprint {

@@ -53,7 +53,7 @@ func Run(ctx context.Context, args []string, out io.Writer) (Result, error) {
 		return Result{}, errors.New("search needs at least 1000 routes, and one round of some length")
 	}
 	w := &world{}
-	defer w.stop()
+	defer w.Stop()
 	if err := w.start(ctx); err != nil {
 		return Result{}, err
 	}
@@ -108,7 +108,7 @@ func (w *world) latencies(ctx context.Context, queries []string) (l latencies, e
 	for i, query := range queries {
 		timed(&l.whole, func() error { return w.unpaid.search(ctx, api.SearchRequest{Query: query}) })
 		timed(&l.floor, func() error {
-			_, err := w.market.Search.Nearest(ctx, queries[(i+len(queries)/2)%len(queries)], search.Neighbours)
+			_, err := w.Market.Search.Nearest(ctx, queries[(i+len(queries)/2)%len(queries)], search.Neighbours)
 			return err
 		})
 	}

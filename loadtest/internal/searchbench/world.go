@@ -3,41 +3,26 @@ package searchbench
 import (
 	"bytes"
 	"context"
-	"crypto/rand"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
-	"log/slog"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"slices"
-	"time"
 
-	sol "github.com/gagliardetto/solana-go"
-
-	"github.com/wayfare-market/wayfare/internal/market"
 	"github.com/wayfare-market/wayfare/internal/market/policy"
-	"github.com/wayfare-market/wayfare/internal/sandbox/chain"
-	"github.com/wayfare-market/wayfare/internal/scratch"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/loadtest/internal/stock"
 	"github.com/wayfare-market/wayfare/marketplace"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/skill"
-	"github.com/wayfare-market/wayfare/x402/solana"
-	"github.com/wayfare-market/wayfare/x402/wallet"
 )
 
 const funds = 1000 * usdc.Dollar
 
 // A world is a market whose search is served twice, with the gate and without.
 type world struct {
-	stock.Stock
-	market          *market.Market
+	stock.Shop
 	prepaid, unpaid door
-	stops           []func()
 }
 
 // A door is one way to search.
@@ -46,72 +31,25 @@ type door struct {
 	url, key string
 }
 
-func (w *world) stop() {
-	for _, stop := range slices.Backward(w.stops) {
-		stop()
-	}
-	w.Stop()
-}
-
 func (w *world) start(ctx context.Context) error {
-	if err := w.Start(ctx); err != nil {
+	if err := w.Start(ctx, policy.Default()); err != nil {
 		return err
 	}
-	folder, err := scratch.New("loadtest")
+	open := httptest.NewServer(marketplace.UnpaidSearch(w.Market.Search))
+	w.Defer(open.Close)
+	customer, err := w.Customer(ctx, funds)
 	if err != nil {
 		return err
 	}
-	w.stops = append(w.stops, folder.Remove)
-	cluster, err := chain.Start(ctx, chain.Config{Dir: folder.Path("chain"), Progress: os.Stderr})
-	if err != nil {
-		return err
-	}
-	w.stops = append(w.stops, cluster.Stop)
-	rpc, err := solana.NewChain(cluster.URL, solana.Devnet)
-	treasury, feePayer, buyer := sol.NewWallet().PrivateKey, sol.NewWallet().PrivateKey, sol.NewWallet().PrivateKey
-	if err := errors.Join(err, cluster.Fund(ctx, treasury.PublicKey(), 0), cluster.Fund(ctx, buyer.PublicKey(), int64(funds)),
-		cluster.Airdrop(ctx, feePayer.PublicKey(), sol.LAMPORTS_PER_SOL)); err != nil {
-		return err
-	}
-	gated := httptest.NewUnstartedServer(nil)
-	w.stops = append(w.stops, gated.Close)
-	if w.market, err = market.New(ctx, market.Config{
-		DB: w.DB, PublicURL: "http://" + gated.Listener.Addr().String(), Chain: rpc, Facilitator: solana.NewFacilitator(rpc, feePayer),
-		Treasury: treasury, FeePayer: feePayer, QuoteKeys: [][]byte{[]byte(rand.Text() + rand.Text())},
-		Policy: policy.Default(), Embedder: w.Model, Tick: time.Minute, Now: time.Now, Logger: slog.Default(),
-	}); err != nil {
-		return err
-	}
-	gated.Config.Handler = marketplace.New(w.market)
-	gated.Start()
-	open := httptest.NewServer(marketplace.UnpaidSearch(w.market.Search))
-	w.stops = append(w.stops, open.Close)
-
-	key, err := prepay(ctx, gated.URL, wallet.Config{
-		Dir: folder.Path("wallet"), Signer: wallet.Key(buyer), Network: wallet.Solana(rpc), Caps: wallet.Caps{PerCall: funds, Daily: funds},
-	})
+	key, err := customer.CreateKey(ctx, api.KeyRequest{Name: "loadtest", PerCallCap: usdc.Dollar, DailyCap: funds})
 	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: callers}}
-	w.prepaid, w.unpaid = door{client, gated.URL, key}, door{client, open.URL, ""}
+	w.prepaid, w.unpaid = door{client, w.URL, key.Secret}, door{client, open.URL, ""}
 	return err
-}
-
-// prepay tops up a wallet's balance, and returns an API key that spends it.
-func prepay(ctx context.Context, url string, config wallet.Config) (secret string, err error) {
-	client := api.Client{URL: url}
-	if client.Wallet, err = wallet.Open(ctx, config); err != nil {
-		return "", err
-	}
-	defer func() { err = errors.Join(err, client.Wallet.Close()) }()
-	if _, err := client.TopUp(ctx, funds); err != nil {
-		return "", fmt.Errorf("top up: %w", err)
-	}
-	key, err := client.CreateKey(ctx, api.KeyRequest{Name: "loadtest", PerCallCap: usdc.Dollar, DailyCap: funds})
-	return key.Secret, err
 }
 
 // load adds skills. Building the HNSW index afterwards is several times as quick as growing it.
 func (w *world) load(ctx context.Context, model *copier, skills []*skill.Skill) error {
-	if err := w.market.Search.EmbedMissing(ctx); err != nil {
+	if err := w.Market.Search.EmbedMissing(ctx); err != nil {
 		return err
 	}
 	var name, definition string

@@ -30,9 +30,10 @@ const importBatch = 250
 
 // A Stock is a database and the default embedding model.
 type Stock struct {
-	DB    *pgxpool.Pool
-	Model search.Embedder
-	stops []func()
+	DB     *pgxpool.Pool
+	Model  search.Embedder
+	folder *scratch.Folder
+	stops  []func()
 }
 
 // Start returns an empty catalogue. Call Stop also if it fails.
@@ -41,7 +42,7 @@ func (s *Stock) Start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.stops = append(s.stops, folder.Remove)
+	s.folder, s.stops = folder, append(s.stops, folder.Remove)
 	server, err := postgres.Start(ctx, postgres.Config{Dir: folder.Path("postgres"), Progress: os.Stderr, Durable: true})
 	if err != nil {
 		return err
@@ -58,6 +59,9 @@ func (s *Stock) Start(ctx context.Context) error {
 	s.Model, s.stops = model, append(s.stops, model.Close)
 	return migrations.Up(ctx, s.DB)
 }
+
+// Defer has Stop call stop, before it ends what began earlier.
+func (s *Stock) Defer(stop func()) { s.stops = append(s.stops, stop) }
 
 // Stop ends everything that Start began.
 func (s *Stock) Stop() {

@@ -1,0 +1,84 @@
+package stock
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http/httptest"
+	"os"
+	"time"
+
+	sol "github.com/gagliardetto/solana-go"
+
+	"github.com/wayfare-market/wayfare/internal/market"
+	"github.com/wayfare-market/wayfare/internal/market/policy"
+	"github.com/wayfare-market/wayfare/internal/sandbox/chain"
+	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/marketplace"
+	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/x402/solana"
+	"github.com/wayfare-market/wayfare/x402/wallet"
+)
+
+// A Shop is a Stock with a chain, and the market's API served in this process. No job runs unasked.
+type Shop struct {
+	Stock
+	Market  *market.Market
+	URL     string
+	cluster *chain.Chain
+}
+
+// Start opens the shop under rules. Call Stop also if it fails.
+func (s *Shop) Start(ctx context.Context, rules policy.Policy) (err error) {
+	if err := s.Stock.Start(ctx); err != nil {
+		return err
+	}
+	if s.cluster, err = chain.Start(ctx, chain.Config{Dir: s.folder.Path("chain"), Progress: os.Stderr}); err != nil {
+		return err
+	}
+	s.Defer(s.cluster.Stop)
+	rpc, err := solana.NewChain(s.cluster.URL, solana.Devnet)
+	treasury, feePayer := sol.NewWallet().PrivateKey, sol.NewWallet().PrivateKey
+	if err := errors.Join(err, s.cluster.Fund(ctx, treasury.PublicKey(), 0), s.cluster.Airdrop(ctx, feePayer.PublicKey(), sol.LAMPORTS_PER_SOL)); err != nil {
+		return err
+	}
+	server := httptest.NewUnstartedServer(nil)
+	s.Defer(server.Close)
+	s.URL = "http://" + server.Listener.Addr().String()
+	if s.Market, err = market.New(ctx, market.Config{
+		DB: s.DB, PublicURL: s.URL, Chain: rpc, Facilitator: solana.NewFacilitator(rpc, feePayer),
+		Treasury: treasury, FeePayer: feePayer, QuoteKeys: [][]byte{[]byte(rand.Text() + rand.Text())},
+		Policy: rules, Embedder: s.Model, Tick: time.Minute, SiteInterval: time.Millisecond, Now: time.Now,
+		Logger: slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn})),
+	}); err != nil {
+		return err
+	}
+	server.Config.Handler = marketplace.New(s.Market)
+	server.Start()
+	return nil
+}
+
+// Customer returns a new wallet with balance at the market.
+func (s *Shop) Customer(ctx context.Context, balance usdc.Amount) (client api.Client, err error) {
+	key := sol.NewWallet().PrivateKey
+	client.URL = s.URL
+	if client.Wallet, err = wallet.Open(ctx, wallet.Config{
+		Dir: s.folder.Path(key.PublicKey().String()), Signer: wallet.Key(key), Network: wallet.Solana(s.Market.Chain),
+		Caps: wallet.Caps{PerCall: balance, Daily: 2 * balance},
+	}); err != nil {
+		return client, err
+	}
+	s.Defer(func() { _ = client.Wallet.Close() }) // Its folder goes next.
+	if balance == 0 {
+		return client, nil
+	}
+	if err = s.cluster.Fund(ctx, key.PublicKey(), int64(balance)); err == nil {
+		_, err = client.TopUp(ctx, balance)
+	}
+	if err != nil {
+		return client, fmt.Errorf("top up: %w", err)
+	}
+	return client, nil
+}
