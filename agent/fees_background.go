@@ -13,8 +13,8 @@ const collectEvery = 5 * time.Minute
 type collector struct {
 	wake    chan struct{}
 	running atomic.Bool
-	// stuck means that funds or caps stopped its last round. Runs then pay first, or do not start.
-	stuck atomic.Bool
+	// stuck is set if funds or caps stopped its last round. Runs then pay first, or do not start.
+	stuck atomic.Pointer[error]
 }
 
 func (c *collector) nudge() {
@@ -33,9 +33,14 @@ func (a *Agent) PayFeesInBackground(ctx context.Context, report func(error)) (st
 	var done sync.WaitGroup
 	done.Go(func() {
 		defer a.collector.running.Store(false)
+		defer a.collector.stuck.Store(nil)
 		for ctx.Err() == nil {
 			_, err := a.payOwed(ctx, a.resting, patientFeeTimeout)
-			a.collector.stuck.Store(cannotAfford(err))
+			if cannotAfford(err) {
+				a.collector.stuck.Store(&err)
+			} else {
+				a.collector.stuck.Store(nil)
+			}
 			if err != nil && ctx.Err() == nil {
 				report(err)
 			}

@@ -78,13 +78,17 @@ func (a *Agent) affordFee(ctx context.Context, market string, fee usdc.Amount) e
 	if err != nil {
 		return err
 	}
-	leftToCollector := a.collector.running.Load() && !a.collector.stuck.Load() && owed.Total()+fee <= maxOwed
+	leftToCollector := a.collector.running.Load() && a.collector.stuck.Load() == nil && owed.Total()+fee <= maxOwed
 	if len(owed) > 0 && !leftToCollector {
 		if _, err := a.payOwed(ctx, a.resting, a.feeTimeout); cannotAfford(err) {
 			return err
 		}
 		if owed, err = a.OwedFees(); err != nil {
 			return err
+		}
+		// The collector may have held the fee just now, only to fail at it again.
+		if stuck := a.collector.stuck.Load(); stuck != nil && len(owed) > 0 {
+			return *stuck
 		}
 	}
 	if owed.Total()+fee > maxOwed {

@@ -24,8 +24,8 @@ func TestABoughtSkillIsTrustedLessThanALearnedOne(t *testing.T) {
 		want   replay.Code
 	}{
 		{login: true},
-		{market: "http://127.0.0.1:4020"},
-		{market: "http://127.0.0.1:4020", login: true, want: replay.CodeConfirmRequired},
+		{market: site.URL},
+		{market: site.URL, login: true, want: replay.CodeConfirmRequired},
 		{market: "https://market.example", want: replay.CodeUnreachable},
 	} {
 		require.NoError(t, a.install(&skill.Skill{

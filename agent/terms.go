@@ -63,7 +63,8 @@ func (a *Agent) terms(ctx context.Context, market, origin string, lifetime time.
 	defer cancel()
 	fresh := knownTerms{At: a.now()}
 	// Once a market has heard of an origin, no answer from DNS may wipe out its terms.
-	public, err := known.Origin != "", error(nil)
+	public := known.Origin != ""
+	var err error
 	if !public {
 		if public, err = mayName(asking, market, origin); err != nil {
 			a.rest(ctx, origin)

@@ -52,9 +52,10 @@ func TestAPaymentBuysOneRequestAcrossRestarts(t *testing.T) {
 	}
 	all.Wait()
 	s.restart()
-	for _, got := range append(replies, s.send("/stock", payment)) {
+	for _, got := range replies {
 		require.Equal(t, "200 call 1", got.String())
 	}
+	require.Equal(t, "200 call 1", s.send("/stock", payment).String())
 	require.Contains(t, s.send("/other", payment).body, "wrong_request")
 
 	s.ahead.Add(int64(answerLifetime + time.Minute))

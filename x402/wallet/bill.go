@@ -84,7 +84,8 @@ func (w *Wallet) present(ctx context.Context, p *payment, b Bill) (Response, err
 	for wait := firstRetry; ; wait = min(2*wait, slowestRetry) {
 		answer, err := b.Send(ctx, p.proof)
 		if err != nil || p.conclude(answer) || gateRefusal(answer, http.StatusServiceUnavailable) != "settlement_pending" {
-			return answer, nil //nolint:nilerr // Send's caller knows what its error means.
+			// Send's caller knows what its error means.
+			return answer, nil
 		}
 		p.maybeTaken = true
 		if pause.For(ctx, wait) != nil {
