@@ -81,7 +81,9 @@ func (p *sitePayer) Pay(ctx context.Context, bill replay.Bill) *replay.Unpaid {
 	if err != nil || bill.Header.Get(x402wire.TermsHeader) == "" {
 		return &replay.Unpaid{Reason: origin + " answered 402 with no x402 terms", Next: "Open the site in a browser: it asks for a payment that Wayfare cannot make."}
 	}
-	p.asked = true
+	// Another owner's 402 does not settle what this site is owed.
+	site, _ := skill.SiteOf(origin)
+	p.asked = p.asked || site == p.skill.Site
 	if err = p.pay(ctx, origin, bill); err == nil {
 		return nil
 	}

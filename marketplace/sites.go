@@ -19,7 +19,7 @@ import (
 
 func (s server) routeSites(e *echo.Echo, signed echo.MiddlewareFunc) {
 	e.GET("/v1/site-terms", s.siteTerms)
-	e.POST("/v1/site-fees", s.paySiteFee, echogate.Wrap(s.Checkout.Sell(priced(s.siteFeePrice))))
+	e.POST("/v1/site-fees", s.paySiteFee, refuseKeys, echogate.Wrap(s.Checkout.Sell(priced(s.siteFeePrice))))
 	e.GET("/v1/site-fees/:run", s.paidSiteFee, signed)
 	e.GET("/v1/claims", s.claims, signed)
 	e.GET("/v1/claim", s.claim, signed)
@@ -27,6 +27,16 @@ func (s server) routeSites(e *echo.Echo, signed echo.MiddlewareFunc) {
 	e.POST("/v1/claim/verify", changeClaim(s.verifyClaim), signed)
 	e.POST("/v1/claim/fee", changeClaim(s.Sites.SetFee), signed)
 	e.POST("/v1/claim/delisting", changeClaim(s.Sites.SetDelisted), signed)
+}
+
+// refuseKeys guards a route that pays a wallet of the caller's choice, which would turn a stolen key into cash.
+func refuseKeys(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		if c.Request().Header.Get("Authorization") != "" {
+			return fault.Forbidden.Errorf("an API key cannot pay a site's fee: sign the request, or pay by transfer")
+		}
+		return next(c)
+	}
 }
 
 func (s server) siteTerms(c echo.Context) error {

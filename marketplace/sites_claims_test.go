@@ -220,4 +220,24 @@ func TestClaimOfADomainOutranksAnOriginsAfterTheWait(t *testing.T) {
 
 	m.DNS.Set(ownedSite)
 	require.Equal(t, tenant.Address.String(), e.after(24).Wallet)
+	m.DNS.Set(ownedSite, m.ProofLine(e.owner))
+	require.Equal(t, api.Waiting, e.verify(e.owner, ownedSite).State, "a proof that returns waits too")
+	require.Equal(t, e.owner.Address.String(), e.after(48).Wallet)
+
+	stranger := m.Buyer(0)
+	m.Sites.Transport = cannedFile(m.ProofLine(stranger))
+	require.Equal(t, api.Waiting, e.verify(stranger, "https://blog.example.com").State)
+	require.Equal(t, stranger.Address.String(), e.verify(e.owner, ownedSite).Change.Wallet)
+}
+
+func TestClaimIsCheckedHoweverBusyItsSiteIsKeptAndForgottenLongAfterItLapses(t *testing.T) {
+	t.Parallel()
+	e := newEstate(t)
+	_, err := e.DB.Exec(t.Context(), `INSERT INTO site_turns SELECT unnest($1::text[]), now() + interval '1 hour'`, []string{ownedSite, "verify " + ownedSite})
+	require.NoError(t, err)
+	e.DNS.Set(ownedSite)
+	require.Empty(t, e.after(24).Wallet)
+	require.Equal(t, api.Lapsed, e.verify(e.owner, ownedSite).State)
+	e.after(90 * 24)
+	require.Equal(t, api.Unproven, e.verify(e.owner, ownedSite).State)
 }

@@ -217,3 +217,27 @@ func TestSiteFeeRequestsThatAreMalformedGetNoQuote(t *testing.T) {
 		require.Equal(t, http.StatusBadRequest, e.Post("/v1/site-fees", e.body(request), nil).Status, name)
 	}
 }
+
+func TestSiteFeeOfAnOriginIsStillTakenOnceItsOwnerProvesTheDomain(t *testing.T) {
+	t.Parallel()
+	m := testmarket.New(t)
+	e := estate{m, t, m.Buyer(0)}
+	m.Sites.Transport = cannedFile(m.ProofLine(e.owner))
+	m.ClaimSite(e.owner, ownedOrigin, 2000)
+	m.ClaimSite(e.owner, ownedSite, 5000)
+	payer := e.prepaid()
+	paid, _, err := payer.PayFee(t.Context(), e.run(payer, 2000))
+	require.NoError(t, err)
+	require.Equal(t, usdc.Amount(2000), paid.Amount)
+}
+
+func TestSiteFeeCannotBePaidWithAnAPIKey(t *testing.T) {
+	t.Parallel()
+	e := newEstate(t)
+	payer := e.prepaid()
+	key, err := payer.CreateKey(t.Context(), api.KeyRequest{Name: "leaked", PerCallCap: usdc.Dollar, DailyCap: usdc.Dollar})
+	require.NoError(t, err)
+	reply := e.Post("/v1/site-fees", e.body(e.run(payer, 2000)), http.Header{"Authorization": {"Bearer " + key.Secret}})
+	require.Equal(t, http.StatusForbidden, reply.Status)
+	require.Zero(t, e.earned())
+}

@@ -160,8 +160,14 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	terms := p.terms.Load()
 	fee := cmp.Or(p.config.Fee, p.listedFee(terms))
 	switch {
+	case r.URL.Opaque != "":
+		// The rules would see no path, and the site a whole URL.
+		http.Error(w, "Ask for a path.", http.StatusBadRequest)
 	case r.URL.Path == api.ProofPath:
 		p.serveProof(w, r)
+	case fee == 0 && r.Header.Get(x402wire.PaymentHeader) != "":
+		// It may be the repeat of a write that was paid for before the fee ended.
+		p.sell(w, r, noPrice)
 	case !p.config.Rules.charges(r), terms != nil && (fee == 0 || probesig.Verify(r, terms.ProbeKey, p.public.Host, p.config.Now())):
 		p.free.ServeHTTP(w, r)
 	case fee == 0:
@@ -171,8 +177,12 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	default:
 		// An offer of cleartext HTTP/2 may be ignored.
 		r.Header.Del("Upgrade")
-		p.sell(w, r, gate.Price{Amount: fee, Description: "One request to " + p.public.Host})
+		p.sell(w, r, gate.Fixed(fee, "One request to "+p.public.Host))
 	}
+}
+
+func noPrice(*http.Request) (gate.Price, error) {
+	return gate.Price{}, &gate.RefusalError{Status: http.StatusConflict, Reason: gate.Malformed, Message: "This request has no price now. Send it without a payment."}
 }
 
 // serveProof leaves the file to the site if there is no market to prove anything to.
@@ -198,8 +208,9 @@ func (p *Proxy) forwarder(transport http.RoundTripper) *httputil.ReverseProxy {
 			r.Out.Header["X-Forwarded-For"] = r.In.Header["X-Forwarded-For"]
 			r.SetXForwarded()
 			r.Out.Header.Set("X-Forwarded-Proto", p.public.Scheme)
+			// Whoever holds a payment can fetch its stored answer, so it stays out of the site's logs.
 			// By the last two, some frameworks serve another path than the one that the rules saw.
-			for _, name := range []string{probesig.Header, "X-Original-Url", "X-Rewrite-Url"} {
+			for _, name := range []string{x402wire.PaymentHeader, probesig.Header, "X-Original-Url", "X-Rewrite-Url"} {
 				r.Out.Header.Del(name)
 			}
 		},

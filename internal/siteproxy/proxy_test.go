@@ -3,7 +3,9 @@ package siteproxy
 import (
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"sync"
 	"testing"
@@ -206,4 +208,50 @@ func TestTheFeeFollowsTheListingForTheOwnersWallet(t *testing.T) {
 	s.open()
 	require.Equal(t, http.StatusServiceUnavailable, s.send("/", nil).status)
 	require.Equal(t, http.StatusOK, s.send("/", asBrowser()).status)
+}
+
+func TestATargetThatIsNoPathIsRefused(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, func(c *Config) { c.Rules.Paid = []string{"/"} })
+	for target, status := range map[string]int{"x:" + s.config.PublicURL + "/report": http.StatusBadRequest, "/robots.txt?page=report": http.StatusPaymentRequired} {
+		answer := httptest.NewRecorder()
+		s.proxy.Load().ServeHTTP(answer, httptest.NewRequestWithContext(t.Context(), http.MethodGet, target, nil))
+		require.Equal(t, status, answer.Code, target)
+	}
+	require.Zero(t, s.calls.Load())
+}
+
+func TestAPaidWriteIsNotRepeatedOnceTheFeeHasEnded(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	payment := s.payment("/order")
+	require.Equal(t, "200 call 1", s.send("/order", payment).String())
+	s.list(api.SiteTerms{})
+	require.Equal(t, "200 call 1", s.send("/order", payment).String())
+	require.Equal(t, http.StatusConflict, s.send("/other", payment).status)
+	require.Equal(t, "200 call 2", s.send("/order", nil).String())
+}
+
+func TestStallingAStreamUntilTheSiteGivesUpSpendsItsPayment(t *testing.T) {
+	t.Parallel()
+	s, gaveUp := newSite(t), make(chan struct{})
+	s.answerWith(func(w http.ResponseWriter, _ *http.Request) {
+		defer close(gaveUp)
+		for err := error(nil); err == nil; {
+			_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(3 * minStall))
+			_, err = w.Write(make([]byte, 1<<20))
+		}
+	})
+	payment := s.payment("/big")
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, s.config.PublicURL+"/big", strings.NewReader("q=rope"))
+	require.NoError(t, err)
+	maps.Copy(request.Header, payment)
+	response, err := http.DefaultClient.Do(request)
+	require.NoError(t, err)
+	defer response.Body.Close()
+	<-gaveUp
+	_, err = io.Copy(io.Discard, response.Body)
+	require.Error(t, err)
+	require.NotEqual(t, http.StatusOK, s.send("/big", payment).status)
+	require.EqualValues(t, 1, s.calls.Load())
 }

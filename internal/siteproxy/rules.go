@@ -39,7 +39,7 @@ func (r Rules) validate() error {
 
 func (r Rules) charges(request *http.Request) bool {
 	asked := request.URL.Path
-	if asked == "/robots.txt" {
+	if asked == "/robots.txt" && request.URL.RawQuery == "" && (request.Method == http.MethodGet || request.Method == http.MethodHead) {
 		return false
 	}
 	read := respelled(asked)

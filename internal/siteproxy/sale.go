@@ -18,6 +18,9 @@ import (
 // refusing it would keep a payment that could never buy anything.
 const maxStoredBytes = 4 << 20
 
+// minStall is under any timeout that a site would set.
+const minStall = time.Second
+
 // streamedHeader tells the store that the caller has had the answer already.
 const streamedHeader = "Wayfare-Streamed"
 
@@ -27,13 +30,13 @@ type sale struct {
 	http.ResponseWriter
 	proxy *Proxy
 	// caller ends when the caller hangs up.
-	caller           context.Context
-	streamed, broken bool
+	caller                    context.Context
+	streamed, broken, stalled bool
 }
 
-func (p *Proxy) sell(w http.ResponseWriter, r *http.Request, price gate.Price) {
+func (p *Proxy) sell(w http.ResponseWriter, r *http.Request, price gate.PriceFunc) {
 	s := &sale{ResponseWriter: w, proxy: p, caller: r.Context()}
-	p.gate.Charge(gate.Fixed(price.Amount, price.Description))(http.HandlerFunc(s.fetch)).ServeHTTP(s, r)
+	p.gate.Charge(price)(http.HandlerFunc(s.fetch)).ServeHTTP(s, r)
 	if s.broken {
 		// The caller must not take half an answer for the whole.
 		panic(http.ErrAbortHandler)
@@ -63,7 +66,7 @@ func (s *sale) fetch(toGate http.ResponseWriter, r *http.Request) {
 
 	forward := s.proxy.forwarder(s.proxy.paidTransport)
 	forward.ErrorHandler = func(w http.ResponseWriter, r *http.Request, err error) {
-		if s.streamed && !s.broken {
+		if s.streamed && (!s.broken || s.stalled) {
 			w.Header().Set(streamedHeader, "true")
 			return
 		}
@@ -91,17 +94,15 @@ func (s *sale) fetch(toGate http.ResponseWriter, r *http.Request) {
 		defer context.AfterFunc(s.caller, cancel)()
 		return s.stream(ctx, response, start)
 	}
-	r = r.Clone(ctx)
-	// Whoever holds the payment can fetch its stored answer, so it stays out of the site's logs.
-	r.Header.Del(x402wire.PaymentHeader)
-	forward.ServeHTTP(toGate, r)
+	forward.ServeHTTP(toGate, r.WithContext(ctx))
 }
 
 var errStreamed = errors.New("the answer was streamed")
 
 // stream sends the site's answer past the gate, and returns an error so that
 // nothing else copies it. If the site breaks off, the payment stays good. If
-// the caller does, it is spent, or one payment would buy any number of streams.
+// the caller does, or reads so slowly that the site gives up, it is spent,
+// or one payment would buy any number of streams.
 func (s *sale) stream(ctx context.Context, response *http.Response, start []byte) error {
 	receipt, err := s.proxy.receipt(ctx)
 	if err != nil {
@@ -113,21 +114,25 @@ func (s *sale) stream(ctx context.Context, response *http.Response, start []byte
 	w.Header().Set(x402wire.ReceiptHeader, receipt)
 	w.Header().Set("Cache-Control", "no-store")
 	w.WriteHeader(response.StatusCode)
-	caller := &flushingWriter{w: w}
+	caller, began := &flushingWriter{w: w}, time.Now()
 	_, _ = caller.Write(start)
-	if _, err := io.Copy(caller, response.Body); err != nil && !caller.gone && s.caller.Err() == nil {
-		s.broken = true
-		return err
+	_, err = io.Copy(caller, response.Body)
+	if err == nil || caller.gone || s.caller.Err() != nil {
+		return errStreamed
 	}
-	return errStreamed
+	s.broken, s.stalled = true, caller.waited > max(minStall, time.Since(began)/2)
+	return err
 }
 
 type flushingWriter struct {
 	w    http.ResponseWriter
 	gone bool
+	// waited is the time for which the caller held the stream up.
+	waited time.Duration
 }
 
 func (f *flushingWriter) Write(p []byte) (int, error) {
+	defer func(began time.Time) { f.waited += time.Since(began) }(time.Now())
 	n, err := f.w.Write(p)
 	if err == nil {
 		err = http.NewResponseController(f.w).Flush()

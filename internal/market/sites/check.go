@@ -22,7 +22,9 @@ const (
 	// walletWait gives a holder the time to notice a stranger's proof, and to remove it.
 	walletWait = 48 * time.Hour
 	// outageGrace is how long after it was last found a proof may be out of reach.
-	outageGrace  = 72 * time.Hour
+	outageGrace = 72 * time.Hour
+	// forgetAfter ends the checks of a lapsed claim, unless it holds a delisting.
+	forgetAfter  = 90 * 24 * time.Hour
 	checksAtOnce = 16
 	// maxClaims bounds one wallet's.
 	maxClaims = 500
@@ -43,7 +45,12 @@ func (s *Service) Verify(ctx context.Context, wallet sol.PublicKey, name string)
 	if err != nil {
 		return api.Claim{}, err
 	}
-	problem, err := s.check(ctx, check{scope: of, wallet: wallet.String()})
+	// Anybody may verify, so these queues are apart from those of rechecks and probes. Only a file costs the site a request.
+	queues := []string{"verify by " + wallet.String()}
+	if of.name != of.site {
+		queues = append(queues, "verify "+of.site)
+	}
+	problem, err := s.check(ctx, check{scope: of, wallet: wallet.String()}, queues...)
 	if errors.Is(err, pace.ErrBusy) {
 		err = fault.RateLimited.Errorf("too many of the market's requests are waiting for %s; verify again in a minute", of.site)
 	}
@@ -74,7 +81,7 @@ func (s *Service) Recheck(ctx context.Context) error {
 		var checking sync.WaitGroup
 		for i, c := range due {
 			checking.Go(func() {
-				if _, err := s.check(ctx, c); !errors.Is(err, pace.ErrBusy) {
+				if _, err := s.check(ctx, c, "recheck "+c.name); !errors.Is(err, pace.ErrBusy) {
 					failures[i] = err
 				}
 			})
@@ -89,9 +96,11 @@ func (s *Service) Recheck(ctx context.Context) error {
 	}
 }
 
-func (s *Service) check(ctx context.Context, c check) (*api.ProofProblem, error) {
-	if err := s.Pacer.Wait(ctx, c.site); err != nil {
-		return nil, err
+func (s *Service) check(ctx context.Context, c check, queues ...string) (*api.ProofProblem, error) {
+	for _, queue := range queues {
+		if err := s.Pacer.Wait(ctx, queue); err != nil {
+			return nil, err
+		}
 	}
 	c.at = s.Now()
 	c.problem = s.look(ctx, c.scope, c.wallet)

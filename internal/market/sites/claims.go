@@ -37,7 +37,7 @@ func (s *Service) claims(ctx context.Context, wallet sol.PublicKey, name string)
 			scope <> site AND EXISTS (SELECT FROM site_claims WHERE scope = own.site AND state = 'proven'),
 			(SELECT json_build_object('wallet', wallet, 'at', takes_over_at) FROM site_claims
 				WHERE state = 'waiting' AND (own.state = 'waiting') = (wallet = own.wallet)
-					AND (scope = own.scope OR own.state <> 'waiting' AND scope = own.site)
+					AND (scope = own.scope OR own.state <> 'waiting' AND (scope = own.site OR site = own.scope))
 				ORDER BY takes_over_at LIMIT 1)
 		FROM site_claims own WHERE wallet = $1 AND $2 IN ('', scope) ORDER BY scope`, wallet.String(), name)
 	claims, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (c api.Claim, err error) {

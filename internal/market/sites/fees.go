@@ -47,11 +47,13 @@ func (s *Service) Debt(ctx context.Context, request api.FeeRequest) (Debt, error
 	if err != nil {
 		return d, err
 	}
+	// An origin's fee is a former one too, once its owner has proven the domain above it.
 	var paid, former bool
 	if err := s.DB.QueryRow(ctx, `
 		SELECT EXISTS (SELECT FROM site_fees WHERE payer = $1 AND run = $2),
-			EXISTS (SELECT FROM former_fees WHERE scope = $3 AND skill IN ('', $4) AND fee = $5 AND ended_at > $6)`,
-		d.Payer.String(), d.Run, terms.Scope, d.Skill, request.Fee, s.Now().Add(-formerFeeLasts)).Scan(&paid, &former); err != nil {
+			EXISTS (SELECT FROM former_fees WHERE scope = $3 AND skill IN ('', $4) AND fee = $5 AND ended_at > $6)
+			OR EXISTS (SELECT FROM site_claims WHERE scope = $7 AND scope <> $3 AND wallet = $8 AND coalesce((skill_fees ->> $4)::bigint, fee) = $5)`,
+		d.Payer.String(), d.Run, terms.Scope, d.Skill, request.Fee, s.Now().Add(-formerFeeLasts), terms.Origin, d.Payee.String()).Scan(&paid, &former); err != nil {
 		return d, fmt.Errorf("look for the fee of run %s: %w", d.Run, err)
 	}
 	listed := terms.FeeOf(d.Skill)

@@ -42,8 +42,11 @@ func (s standing) after(c check) standing {
 
 func (c check) record(ctx context.Context, tx pgx.Tx) error {
 	var was standing
-	err := tx.QueryRow(ctx, `SELECT state, takes_over_at, found_at, checked_at FROM site_claims WHERE scope = $1 AND wallet = $2`, c.name, c.wallet).
-		Scan(&was.state, &was.takesOverAt, &was.foundAt, &was.checkedAt)
+	var delisted, displaced bool
+	err := tx.QueryRow(ctx, `
+		SELECT state, takes_over_at, found_at, checked_at, delisted, EXISTS (SELECT FROM site_claims WHERE `+rivals+` AND state = 'proven')
+		FROM site_claims WHERE scope = $1 AND wallet = $3`, c.name, c.site, c.wallet).
+		Scan(&was.state, &was.takesOverAt, &was.foundAt, &was.checkedAt, &delisted, &displaced)
 	if errors.Is(err, pgx.ErrNoRows) {
 		if c.problem != nil {
 			return nil
@@ -54,9 +57,13 @@ func (c check) record(ctx context.Context, tx pgx.Tx) error {
 	if err != nil || c.at.Before(was.checkedAt) {
 		return err
 	}
+	// To come back over another wallet is a change of wallet too.
+	if was.state == api.Lapsed && c.problem == nil && displaced {
+		was.state, was.takesOverAt = api.Waiting, new(c.at.Add(walletWait))
+	}
 	now := was.after(c)
 	batch := &pgx.Batch{}
-	if now.state == api.Unproven {
+	if now.state == api.Unproven || now.state == api.Lapsed && !delisted && c.at.Sub(now.foundAt) > forgetAfter {
 		batch.Queue(`DELETE FROM site_claims WHERE scope = $1 AND wallet = $2`, c.name, c.wallet)
 		return tx.SendBatch(ctx, batch).Close()
 	}
@@ -72,13 +79,15 @@ func (c check) record(ctx context.Context, tx pgx.Tx) error {
 	return tx.SendBatch(ctx, batch).Close()
 }
 
-// open starts a claim's wait, which is over at once unless another wallet
-// holds the scope, the site around it or an origin in it.
+// rivals is SQL for other wallets' claims to the scope $1, the site $2 around it, or an origin in it. The wallet is $3.
+const rivals = `site = $2 AND wallet <> $3 AND (scope IN ($1, $2) OR $1 = $2)`
+
+// open starts a claim's wait, which is over at once unless it has a rival.
 func (c check) open(ctx context.Context, tx pgx.Tx) (standing, error) {
 	var contested bool
 	var held int
 	if err := tx.QueryRow(ctx, `
-		SELECT EXISTS (SELECT FROM site_claims WHERE site = $2 AND wallet <> $3 AND state <> 'waiting' AND (scope IN ($1, $2) OR $1 = $2)),
+		SELECT EXISTS (SELECT FROM site_claims WHERE `+rivals+` AND state <> 'waiting'),
 			(SELECT count(*) FROM site_claims WHERE wallet = $3)`, c.name, c.site, c.wallet).Scan(&contested, &held); err != nil {
 		return standing{}, err
 	}
