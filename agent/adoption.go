@@ -77,24 +77,27 @@ func total(a, b usdc.Amount, uses int, each usdc.Amount) usdc.Amount {
 	return usdc.Amount(decimal.Min(sum, n(1e18)).IntPart())
 }
 
-// choose returns the best result that takes the inputs and is worth having. With
+const nothingFound = "the search found no verified skill that fits this intent and these inputs"
+
+// choose returns the results that take the inputs and are worth having. With
 // none, the Adoption says why the best that takes them is not.
-func (d Adoption) choose(results []api.Result, inputs map[string]string) (api.Result, Adoption) {
+func (d Adoption) choose(results []api.Result, inputs map[string]string) (worthwhile []api.Result, _ Adoption) {
 	refusal := d
-	refusal.Adopted, refusal.Reason = false, "the search found no verified skill that fits this intent and these inputs"
+	refusal.Adopted, refusal.Reason = false, nothingFound
 	for _, found := range results {
 		if !takes(found.Inputs, inputs) || found.Health.State == api.Unverified && !found.Owned {
 			continue
 		}
-		weighed := d.weighSkill(found)
-		if weighed.Adopted {
-			return found, weighed
-		}
-		if refusal.Skill == "" {
+		if weighed := d.weighSkill(found); weighed.Adopted {
+			worthwhile = append(worthwhile, found)
+		} else if refusal.Skill == "" {
 			refusal = weighed
 		}
 	}
-	return api.Result{}, refusal
+	if len(worthwhile) == 0 {
+		return nil, refusal
+	}
+	return worthwhile, d
 }
 
 // mostForInstall lets other buyers raise the price a little after the search, but never so far that the condition fails.

@@ -32,9 +32,9 @@ func TestASkillIsAdoptedOnlyWhileItsFeesStayUnderRediscovery(t *testing.T) {
 	}{
 		{Settings{ExpectedUses: 67}, resultAt("a", 7000, 2000), true, "search $0.001 + install $0.007 + 67 × site fee $0.002 comes to $0.142, which is under the estimated rediscovery cost of $0.144"},
 		{Settings{ExpectedUses: 68}, resultAt("a", 7000, 2000), false, "comes to $0.144, which is not under the estimated rediscovery cost of $0.144"},
-		{Settings{new(usdc.Dollar), 68}, resultAt("a", 7000, 2000), true, "which is under your rediscovery cost of $1.00"},
-		{Settings{new(usdc.Amount(8000)), 1}, resultAt("a", 7000, 0), false, "comes to $0.008, which is not under your"},
-		{Settings{new(usdc.Amount(8000)), 1}, owned, true, "install $0.00 "},
+		{Settings{RediscoveryCost: new(usdc.Dollar), ExpectedUses: 68}, resultAt("a", 7000, 2000), true, "which is under your rediscovery cost of $1.00"},
+		{Settings{RediscoveryCost: new(usdc.Amount(8000)), ExpectedUses: 1}, resultAt("a", 7000, 0), false, "comes to $0.008, which is not under your"},
+		{Settings{RediscoveryCost: new(usdc.Amount(8000)), ExpectedUses: 1}, owned, true, "install $0.00 "},
 		{Settings{ExpectedUses: 1}, inflated, false, "rediscovery cost of $0.53"},
 		{Settings{ExpectedUses: 4}, resultAt("a", 7000, math.MaxInt64/2+1), false, "not under"},
 		{Settings{ExpectedUses: 1}, resultAt("a", 200_000, -100_000), false, "comes to $0.201"},
@@ -53,7 +53,7 @@ func TestTheBestSkillThatIsWorthHavingIsChosen(t *testing.T) {
 	search, inputs := weighSearch(Settings{ExpectedUses: 20}, 0, 1000), map[string]string{"word": "rope"}
 
 	best, d := search.choose(results, inputs)
-	require.Equal(t, "fair", best.ID)
+	require.Equal(t, results[4:], best)
 	require.True(t, d.Adopted)
 	_, d = search.choose(results[:4], inputs)
 	require.False(t, d.Adopted)
@@ -68,7 +68,7 @@ func TestAPriceThatRisesAfterTheSearchNeverBreaksTheCondition(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		price, siteFee := usdc.Amount(rapid.Int64Range(1, 20_000).Draw(t, "price")), usdc.Amount(rapid.Int64Range(0, 10_000).Draw(t, "site fee"))
 		limit := 1000 + price + 3*siteFee + usdc.Amount(rapid.Int64Range(1, 3000).Draw(t, "room"))
-		search := weighSearch(Settings{&limit, 3}, 0, 1000)
+		search := weighSearch(Settings{RediscoveryCost: &limit, ExpectedUses: 3}, 0, 1000)
 		most := search.weighSkill(resultAt("a", price, siteFee)).mostForInstall()
 		require.GreaterOrEqual(t, most, price)
 		require.LessOrEqual(t, most, price+price/10)

@@ -9,8 +9,10 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"strconv"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -20,7 +22,7 @@ import (
 // An Agent is one home folder. It is safe for concurrent use.
 type Agent struct {
 	home string
-	// market is asked for the terms of learned skills' sites.
+	// market is empty if there is none.
 	market string
 	now    func() time.Time
 	// These are how long a run waits for a market's terms, and for its fee to be paid.
@@ -40,7 +42,24 @@ func Open(home string) (*Agent, error) {
 	if err := os.MkdirAll(home, 0o700); err != nil {
 		return nil, fmt.Errorf("open agent: %w", err)
 	}
+	if err := checkVersion(filepath.Join(home, "version")); err != nil {
+		return nil, fmt.Errorf("open agent in %s: %w", home, err)
+	}
 	return &Agent{home: home, now: time.Now, termsTimeout: 2 * time.Second, feeTimeout: 5 * time.Second, collector: collector{wake: make(chan struct{}, 1)}}, nil
+}
+
+// homeVersion names the layout and the formats of a home's files.
+const homeVersion = 1
+
+func checkVersion(path string) error {
+	text, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return writePrivate(path, fmt.Appendln(nil, homeVersion))
+	}
+	if found := string(bytes.TrimSpace(text)); err == nil && found != strconv.Itoa(homeVersion) {
+		return fmt.Errorf("its files are of version %.20q, and this program reads version %d: upgrade Wayfare", found, homeVersion)
+	}
+	return err
 }
 
 // writePrivate replaces a file whole. A new file can be read by its owner alone.

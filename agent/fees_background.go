@@ -24,10 +24,8 @@ func (c *collector) nudge() {
 	}
 }
 
-// PayFeesInBackground is for a program that outlives its runs. Until stop is
-// called, a run only records its fee, and does not wait for the market to take it.
-// What is unpaid then stays owed. Call it at most once at a time.
-func (a *Agent) PayFeesInBackground(ctx context.Context, report func(error)) (stop func()) {
+// payFeesInBackground lets a run only record its fee, until stop is called. What is unpaid then stays owed.
+func (a *Agent) payFeesInBackground(ctx context.Context, report func(error)) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	a.collector.running.Store(true)
 	var done sync.WaitGroup

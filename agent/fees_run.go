@@ -25,9 +25,6 @@ const (
 // runOnTerms runs a skill on the terms of its site's owner (§5.3). It pays the
 // site's own 402s or, if there are none, the listed fee after a success.
 func (a *Agent) runOnTerms(ctx context.Context, runner replay.Runner, entry installed, prepared *replay.Prepared, call replay.Call) replay.Result {
-	if call.DryRun {
-		return runner.RunPrepared(ctx, prepared, call)
-	}
 	market, origin := cmp.Or(entry.Source.Market, a.market), api.TermsOrigin(entry.Skill)
 	terms := a.terms(ctx, market, origin, termsLifetime)
 	if terms.Delisted && entry.Source.bought() {

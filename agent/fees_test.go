@@ -159,7 +159,7 @@ func TestInTheBackgroundFeesArePaidWithNoRunWaiting(t *testing.T) {
 		case <-t.Context().Done():
 		}
 	})
-	defer s.agent.PayFeesInBackground(t.Context(), func(err error) { t.Error(err) })()
+	defer s.agent.payFeesInBackground(t.Context(), func(err error) { t.Error(err) })()
 	for range 3 {
 		s.requireRun("hours", 0, siteFee)
 	}
@@ -172,7 +172,7 @@ func TestRunsStopOnceTheBackgroundFindsNoFundsAndGoOnWithNewOnes(t *testing.T) {
 	t.Parallel()
 	s := newOwnedSite(t, 0)
 	reports := make(chan error, 10)
-	defer s.agent.PayFeesInBackground(t.Context(), func(err error) { reports <- err })()
+	defer s.agent.payFeesInBackground(t.Context(), func(err error) { reports <- err })()
 	s.requireRun("hours", 0, siteFee)
 	require.ErrorIs(t, <-reports, wallet.ErrNoFunds)
 	s.requireStopped("hours", CodeFeeUnpaid, "insufficient funds")

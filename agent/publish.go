@@ -12,11 +12,11 @@ import (
 // Publish offers an installed skill to a market on terms, whose YAML it fills in,
 // and waits for the verdict. The local copy is never touched.
 func (a *Agent) Publish(ctx context.Context, market api.Client, id string, terms api.PublishRequest) (api.Submission, error) {
-	s, err := a.Skill(id)
+	entry, err := a.installed(id)
 	if err != nil {
-		return api.Submission{}, err
+		return api.Submission{}, a.withNearIDs(id, err)
 	}
-	source, err := s.Marshal()
+	source, err := entry.Skill.Marshal()
 	if err != nil {
 		return api.Submission{}, err
 	}
@@ -30,5 +30,6 @@ func (a *Agent) Publish(ctx context.Context, market api.Client, id string, terms
 	if err != nil {
 		return submission, fmt.Errorf("publish %s: %w", id, err)
 	}
+	a.notePublished(entry)
 	return submission, nil
 }

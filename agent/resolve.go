@@ -3,35 +3,40 @@ package agent
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
-	"io/fs"
-	"os"
-	"path/filepath"
+	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
 )
 
-// An Intent is something to get done. Only Text and the site of URL leave the machine.
+const maxIntentBytes = 1000
+
+// An Intent is something to get done. Only Text and the site of URL go to a market.
 type Intent struct {
 	Text string
-	// URL, if set, keeps to the skills of its site.
+	// URL, if set, keeps to the skills of its site, and is where the browser starts.
 	URL string
+	// Skill chooses a candidate, which is bought if need be. Text may then be empty.
+	Skill string
+	// MaxAge, if set, allows a result this old, from an earlier call that set it too.
+	MaxAge time.Duration
 	// ExpectedUses and RediscoveryCost, if set, take the place of the settings.
 	ExpectedUses    int
 	RediscoveryCost *usdc.Amount
 	replay.Call
 }
 
-// The paths by which an intent finds its skill.
+// The paths by which an intent is served.
 const (
+	PathCache     = "cache"
 	PathInstalled = "installed"
 	PathMarket    = "market"
+	PathBrowser   = "browser"
 )
 
 // The codes of an intent that got no skill.
@@ -40,16 +45,30 @@ const (
 	CodeNoSkill replay.Code = "no_skill"
 	// CodeCheaperToBrowse means that the market's fees would reach the rediscovery cost.
 	CodeCheaperToBrowse replay.Code = "cheaper_to_browse"
+	// CodeSkillChoice means that the caller must choose among the candidates.
+	CodeSkillChoice replay.Code = "skill_choice"
 )
+
+// ErrInvalid marks a request that is wrong whatever the state of the agent.
+var ErrInvalid = errors.New("invalid request")
 
 // A Resolution is a run, with how its skill was found and what that cost.
 type Resolution struct {
 	replay.Result
 	Skill string `json:"skill,omitempty"`
 	Path  string `json:"path,omitempty"`
-	Cost  Cost   `json:"cost"`
-	// Adoption is set whenever the market was considered.
-	Adoption *Adoption `json:"adoption,omitempty"`
+	// TookMS is the whole call's time.
+	TookMS float64 `json:"took_ms"`
+	Cost   Cost    `json:"cost"`
+	// Adoption is set whenever the market's fees were weighed.
+	Adoption   *Adoption   `json:"adoption,omitempty"`
+	Candidates []Candidate `json:"candidates,omitempty"`
+	// FetchedAt is set if the result is an earlier call's.
+	FetchedAt time.Time `json:"fetched_at,omitzero"`
+	// Healed is PathMarket or PathBrowser if the skill was broken, and has been replaced from there.
+	Healed string `json:"healed,omitempty"`
+	// Notes say what else happened, such as why the market was passed over.
+	Notes []string `json:"notes,omitempty"`
 }
 
 // Cost is the fees of one call.
@@ -63,82 +82,112 @@ type Cost struct {
 	Rediscovery usdc.Amount `json:"rediscovery,omitempty"`
 }
 
-// Resolve runs the installed skill that serves the intent, or else buys one at
-// marketURL, which may be empty.
-func (a *Agent) Resolve(ctx context.Context, marketURL string, intent Intent) (r Resolution, err error) {
-	if strings.TrimSpace(intent.Text) == "" {
-		return r, errors.New("the intent is empty")
-	}
-	var site string
-	if intent.URL != "" {
-		if site, err = skill.SiteOf(intent.URL); err != nil {
-			return r, err
-		}
-	}
-	settings, err := a.settingsFor(intent)
+// A resolver is the state of one call of Resolve. The call is over once its Status is set.
+type resolver struct {
+	*Agent
+	intent   Intent
+	site     string
+	settings Settings
+	Resolution
+}
+
+// Resolve gets an intent done: by an installed skill, else by one from the market, else in the browser (§3.3).
+func (a *Agent) Resolve(ctx context.Context, intent Intent) (Resolution, error) {
+	began := time.Now()
+	r, err := a.newResolver(intent)
 	if err != nil {
-		return r, err
+		return Resolution{}, err
 	}
-	r.Path = PathInstalled
-	if r.Skill, err = a.installedFor(intent.Text, site); err != nil {
-		return r, err
-	}
-	if r.Skill == "" && marketURL != "" {
-		if r, err = a.buy(ctx, marketURL, intent, site, settings); err != nil || r.Status != "" {
-			return r, err
-		}
-	}
-	if r.Skill == "" {
-		r.Path, r.Result = "", replay.Result{
-			Status: replay.Failed, Code: CodeNoSkill, Reason: "no skill fits this intent and these inputs",
-			Next: "Do the task once with `wayfare browse`, which learns it.",
-		}
-		if d := r.Adoption; d != nil && d.Fees >= d.Rediscovery {
-			r.Code, r.Reason = CodeCheaperToBrowse, d.Reason
-			r.Next += " To pay the fees anyway, raise --rediscovery-cost."
-		}
-		return r, nil
-	}
-	r.Result, err = a.Run(ctx, r.Skill, intent.Call)
-	r.Cost.Site = r.SiteFee.Total()
-	r.Cost.Total += r.Cost.Site
-	return r, err
+	err = r.resolve(ctx)
+	r.Cost.Site += r.SiteFee.Total()
+	r.Cost.Total, r.TookMS = r.Cost.Search+r.Cost.Install+r.Cost.Site, inMS(time.Since(began))
+	return r.Resolution, err
 }
 
-func (a *Agent) settingsFor(intent Intent) (Settings, error) {
-	s, err := a.Settings()
+func (a *Agent) newResolver(intent Intent) (r *resolver, err error) {
+	intent.Text = strings.TrimSpace(intent.Text)
+	r = &resolver{Agent: a, intent: intent}
+	if r.settings, err = a.Settings(); err != nil {
+		return nil, err
+	}
+	r.settings.ExpectedUses = cmp.Or(intent.ExpectedUses, r.settings.ExpectedUses)
+	r.settings.RediscoveryCost = cmp.Or(intent.RediscoveryCost, r.settings.RediscoveryCost)
+	switch {
+	case intent.Text == "" && intent.Skill == "":
+		err = errors.New("give an intent or a skill")
+	case len(intent.Text) > maxIntentBytes:
+		err = fmt.Errorf("an intent has at most %d bytes", maxIntentBytes)
+	case intent.MaxAge < 0 || intent.MaxAge > cacheLifetime:
+		err = fmt.Errorf("a result's maximum age is from 0 to %s", cacheLifetime)
+	case intent.URL != "":
+		r.site, err = skill.SiteOf(intent.URL)
+	}
+	if err = errors.Join(err, r.settings.validate()); err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrInvalid, err)
+	}
+	return r, nil
+}
+
+func (r *resolver) resolve(ctx context.Context) error {
+	if r.intent.Skill != "" {
+		return r.useChosen(ctx, r.intent.Skill)
+	}
+	if hit, ok := readCache[string](r.Agent, r.intentPath(r.intent.Text, r.site), cacheLifetime); ok {
+		if entry, err := r.installed(hit.Value); err == nil && takes(entry.Skill.Inputs, r.intent.Inputs) {
+			return r.use(ctx, entry, PathCache)
+		}
+	}
+	fits, err := r.fits(r.intent.Text, r.site, r.intent.Inputs)
 	if err != nil {
-		return s, err
+		return err
 	}
-	s.ExpectedUses, s.RediscoveryCost = cmp.Or(intent.ExpectedUses, s.ExpectedUses), cmp.Or(intent.RediscoveryCost, s.RediscoveryCost)
-	return s, s.validate()
+	switch sure := surest(fits, r.intent.Inputs); len(sure) {
+	case 0:
+	case 1:
+		return r.use(ctx, sure[0].installed, PathInstalled)
+	default:
+		r.offer(PathInstalled, r.candidatesOf(sure), "several installed skills fit")
+		return nil
+	}
+	// The skill for this intent is here, and it is the inputs that are wrong.
+	if at := slices.IndexFunc(fits, func(f fit) bool { return f.exact }); at >= 0 {
+		return r.use(ctx, fits[at].installed, PathInstalled)
+	}
+	if err := r.useMarket(ctx); err != nil || r.Status != "" {
+		return err
+	}
+	return r.withoutSkill(ctx, fits)
 }
 
-// intentPath names the file that holds the id of the skill bought for an intent.
-func (a *Agent) intentPath(text, site string) string {
-	hash := sha256.Sum256([]byte(site + " " + normalized(text)))
-	return filepath.Join(a.home, "intents", hex.EncodeToString(hash[:16]))
-}
-
-func normalized(text string) string { return strings.Join(strings.Fields(strings.ToLower(text)), " ") }
-
-// installedFor returns the id of the skill that was bought or learned for the intent, if there is one.
-func (a *Agent) installedFor(text, site string) (string, error) {
-	id, err := os.ReadFile(a.intentPath(text, site))
-	if err == nil {
-		if _, err = a.Skill(string(id)); err == nil {
-			return string(id), nil
+// withoutSkill opens the browser if it knows where, and otherwise offers the near misses.
+func (r *resolver) withoutSkill(ctx context.Context, near []fit) error {
+	near = slices.DeleteFunc(near, func(f fit) bool { return !takes(f.Skill.Inputs, r.intent.Inputs) })
+	if len(near) > 0 {
+		r.offer(PathInstalled, r.candidatesOf(near), "no skill surely fits, but these may")
+		r.Next += " If none does, do the task in the browser."
+		return nil
+	}
+	if !r.intent.DryRun {
+		if err := r.browse(ctx); err != nil || r.Status != "" {
+			return err
 		}
 	}
-	if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, ErrNotInstalled) {
-		return "", err
+	r.Path, r.Result = "", replay.Result{
+		Status: replay.Failed, Code: CodeNoSkill, Reason: "no skill fits this intent and these inputs",
+		Next: "Give the site's URL, or do the task once with `wayfare browse`, which learns it.",
 	}
-	skills, err := a.Skills()
-	skills = slices.DeleteFunc(skills, func(s *skill.Skill) bool {
-		return normalized(s.Description) != normalized(text) || site != "" && s.Site != site
-	})
-	if err != nil || len(skills) != 1 {
-		return "", err
+	if d := r.Adoption; d != nil && d.Fees >= d.Rediscovery {
+		r.Code, r.Reason = CodeCheaperToBrowse, d.Reason
+		r.Next += " To pay the fees anyway, raise --rediscovery-cost."
 	}
-	return skills[0].ID, nil
+	return nil
+}
+
+func (r *resolver) offer(path string, candidates []Candidate, reason string) {
+	r.Path, r.Candidates = path, candidates[:min(len(candidates), maxCandidates)]
+	r.Result = replay.Result{Status: replay.InputRequired, Code: CodeSkillChoice, Reason: reason, Next: "Call again with one candidate's id as the skill."}
+}
+
+func (r *resolver) note(format string, args ...any) {
+	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
 }

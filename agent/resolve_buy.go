@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/wayfare-market/wayfare/internal/contend"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
@@ -14,95 +15,157 @@ import (
 	"github.com/wayfare-market/wayfare/x402/wallet"
 )
 
-// buy installs the best skill that takes the intent's inputs and meets the adoption
-// condition. It sets a Status only if the caller must act first.
-func (a *Agent) buy(ctx context.Context, marketURL string, intent Intent, site string, settings Settings) (r Resolution, err error) {
-	market, err := a.Market(ctx, marketURL)
-	if err != nil {
-		return r, err
-	}
-	keys := wasteKeys(market.URL, intent.Text, site)
-	defer func(start time.Time) {
-		// However it ended: a caller that repeats a call which cannot buy must not pay for ever.
-		gotSkill := err == nil && r.Skill != "" && r.Status == ""
-		r.Cost.Total = r.Cost.Search + r.Cost.Install
-		a.noteShopping(r.Cost, gotSkill, time.Since(start))
-		err = errors.Join(err, a.noteSearch(keys, r.Cost.Search, gotSkill), market.Wallet.Close())
-	}(time.Now())
-	best, decision, paid, err := a.shop(ctx, market, intent, site, settings, keys)
-	r = Resolution{Path: PathMarket, Cost: Cost{Search: paid}, Adoption: &decision}
-	if err != nil || !decision.Adopted {
-		return r, err
-	}
-	r.Skill, r.Cost.Rediscovery = best.ID, decision.Rediscovery
-	missing := slices.DeleteFunc(slices.Clone(best.Inputs), func(in skill.Input) bool {
-		_, given := intent.Inputs[in.Name]
-		return given || !in.Required
+// useMarket buys and runs the skill that a search finds. Whatever goes wrong at the market is only a note.
+func (r *resolver) useMarket(ctx context.Context) error {
+	return r.buying(ctx, func(v marketVisit) (api.Result, error) {
+		found, err := r.search(ctx, v)
+		if err != nil || len(found) == 0 {
+			return api.Result{}, err
+		}
+		found, *r.Adoption = r.Adoption.choose(found, r.intent.Inputs)
+		switch found = contend.Best(found, func(r api.Result) api.Score { return r.Score }); len(found) {
+		case 0:
+			return api.Result{}, nil
+		case 1:
+			*r.Adoption = r.Adoption.weighSkill(found[0])
+			return found[0], nil
+		default:
+			r.offer(PathMarket, r.candidatesFound(found), "several skills at the market fit about equally, and none was bought")
+			return api.Result{}, nil
+		}
 	})
-	if len(missing) > 0 && intent.Resume == "" {
-		r.Result = replay.Result{
-			Status: replay.InputRequired, Code: replay.CodeMissingInput, Missing: missing,
-			Reason: fmt.Sprintf("the skill that fits needs the input %q, and was not bought", missing[0].Name), Next: "Call again with the missing inputs.",
-		}
-		return r, nil
-	}
-	// A skill of that id that was learned here is never replaced by a seller's.
-	if _, err := a.Skill(best.ID); errors.Is(err, ErrNotInstalled) {
-		if r.Cost.Install, err = a.installFrom(ctx, market, best, decision.mostForInstall()); err != nil {
-			return r, fmt.Errorf("install %s: %w", best.ID, err)
-		}
-	}
-	return r, writePrivate(a.intentPath(intent.Text, site), []byte(best.ID))
 }
 
-// shop searches, if that is worth its fee, and weighs what it finds. It installs nothing.
-func (a *Agent) shop(ctx context.Context, market api.Client, intent Intent, site string, settings Settings, keys []string) (best api.Result, d Adoption, paid usdc.Amount, err error) {
-	wasted, err := a.wastes()
-	if err != nil {
-		return best, d, 0, err
+// buyChosen buys and runs a skill by its id, with no search.
+func (r *resolver) buyChosen(ctx context.Context, id string) error {
+	if !skill.ValidID(id) {
+		return nil
 	}
-	fees, err := market.Fees(ctx)
+	err := r.buying(ctx, func(v marketVisit) (chosen api.Result, err error) {
+		if chosen.Listing, err = v.Listing(ctx, id); err != nil {
+			return api.Result{}, err
+		}
+		_, err = v.Source(ctx, id)
+		chosen.Owned = err == nil
+		r.Adoption = new(weighSearch(r.settings, 0, 0).weighSkill(chosen))
+		switch {
+		case chosen.Health.State == api.Unverified && !chosen.Owned && !r.intent.Confirm:
+			r.Result = replay.Result{
+				Status: replay.InputRequired, Code: replay.CodeConfirmRequired, Next: "Call again with --confirm to buy it.",
+				Reason: fmt.Sprintf("the market cannot vouch for this skill, which costs %s", chosen.Price),
+			}
+		case !r.Adoption.Adopted:
+			r.Result = replay.Result{Status: replay.Failed, Code: CodeCheaperToBrowse, Reason: r.Adoption.Reason, Next: "Use the browser, or raise --rediscovery-cost."}
+		default:
+			return chosen, nil
+		}
+		r.Resolution.Skill, r.Path, r.Candidates = id, PathMarket, r.candidatesFound([]api.Result{chosen})
+		return api.Result{}, nil
+	})
+	if err == nil && r.Status == "" && r.Adoption != nil {
+		r.Result = replay.Result{Status: replay.Failed, Code: CodeNoSkill, Reason: r.Notes[len(r.Notes)-1]}
+	}
+	return err
+}
+
+// buying installs and runs what choose returns, if anything.
+func (r *resolver) buying(ctx context.Context, choose func(marketVisit) (api.Result, error)) error {
+	if r.market == "" {
+		return nil
+	}
+	began := time.Now()
+	var entry installed
+	err := r.atMarket(ctx, r.market, func(v marketVisit) error {
+		chosen, err := choose(v)
+		if err == nil && chosen.ID != "" {
+			entry, err = r.obtain(ctx, v.Client, chosen)
+		}
+		return err
+	})
+	// However it ended: a caller that repeats a call which cannot buy must not pay for ever.
+	gotSkill := entry.Skill != nil
+	r.noteShopping(r.Cost, gotSkill, time.Since(began))
+	if err = errors.Join(err, r.noteSearch(wasteKeys(r.market, r.intent.Text, r.site), r.Cost.Search, gotSkill)); err != nil {
+		r.note("Nothing was bought: %v. %s", err, marketAdvice(err))
+	}
+	if !gotSkill {
+		return ctx.Err()
+	}
+	return r.use(ctx, entry, PathMarket)
+}
+
+// search pays for a search, if that is worth its fee.
+func (r *resolver) search(ctx context.Context, v marketVisit) ([]api.Result, error) {
+	wasted, err := r.wastes()
 	if err != nil {
-		return best, d, 0, fmt.Errorf("ask the market for its fees: %w", err)
+		return nil, err
 	}
 	// To a wallet, a limit of zero is no limit.
-	if d = weighSearch(settings, wasted.most(keys, a.now()), max(fees.Search, 1)); !d.Adopted {
-		return best, d, 0, nil
+	r.Adoption = new(weighSearch(r.settings, wasted.most(wasteKeys(r.market, r.intent.Text, r.site), r.now()), max(v.fees.Search, 1)))
+	if !r.Adoption.Adopted {
+		return nil, nil
 	}
-	found, receipt, err := market.SearchFor(ctx, api.SearchRequest{Query: intent.Text, Site: site}, d.Search)
-	if err != nil {
-		return best, d, spent(receipt), fmt.Errorf("search the market: %w", err)
+	found, receipt, err := v.SearchFor(ctx, api.SearchRequest{Query: r.intent.Text, Site: r.site}, r.Adoption.Search)
+	if r.Cost.Search = spent(receipt); err != nil {
+		return nil, fmt.Errorf("search the market: %w", err)
 	}
 	for i, result := range found.Results {
-		if _, err := a.Skill(result.ID); err == nil {
+		if _, err := r.installed(result.ID); err == nil {
 			found.Results[i].Owned = true
 		}
 	}
-	best, d = d.choose(found.Results, intent.Inputs)
-	return best, d, spent(receipt), nil
+	if len(found.Results) == 0 {
+		r.Adoption.Adopted, r.Adoption.Reason = false, nothingFound
+	}
+	return slices.DeleteFunc(found.Results, func(found api.Result) bool { return !skill.ValidID(found.ID) }), nil
 }
 
-// installFrom returns what was paid, also with an error.
-func (a *Agent) installFrom(ctx context.Context, market api.Client, listed api.Result, most usdc.Amount) (cost usdc.Amount, err error) {
+// obtain installs a skill, unless the call could not run it.
+func (r *resolver) obtain(ctx context.Context, market api.Client, chosen api.Result) (installed, error) {
+	r.Cost.Rediscovery = r.Adoption.Rediscovery
+	// A skill of that id that was learned here is never replaced by a seller's.
+	if entry, err := r.installed(chosen.ID); !errors.Is(err, ErrNotInstalled) {
+		return entry, err
+	}
+	if absent := missing(chosen.Inputs, r.intent.Inputs); len(absent) > 0 && r.intent.Resume == "" {
+		r.Resolution.Skill, r.Path, r.Candidates = chosen.ID, PathMarket, r.candidatesFound([]api.Result{chosen})
+		r.Result = replay.Result{
+			Status: replay.InputRequired, Code: replay.CodeMissingInput, Missing: absent,
+			Reason: fmt.Sprintf("the skill that fits needs the input %q, and was not bought", absent[0].Name),
+			Next:   "Call again with the missing inputs, and with this skill's id, which spares a search.",
+		}
+		return installed{}, nil
+	}
 	var bought api.Source
 	var receipt wallet.Receipt
-	if listed.Owned {
-		bought, err = market.Source(ctx, listed.ID)
+	var err error
+	if chosen.Owned {
+		bought, err = market.Source(ctx, chosen.ID)
 	} else {
-		bought, receipt, err = market.Install(ctx, listed.ID, most)
+		bought, receipt, err = market.Install(ctx, chosen.ID, r.Adoption.mostForInstall())
 	}
-	cost = spent(receipt)
+	if r.Cost.Install = spent(receipt); err != nil {
+		return installed{}, fmt.Errorf("install %s: %w", chosen.ID, err)
+	}
+	entry, err := delivered(market, bought, chosen.ID, chosen.Site)
+	if err == nil {
+		err = r.install(entry.Skill, entry.Source)
+	}
 	if err != nil {
-		return cost, err
+		return installed{}, err
 	}
+	return entry, nil
+}
+
+func delivered(market api.Client, bought api.Source, id, site string) (installed, error) {
 	s, err := skill.Parse([]byte(bought.YAML))
 	if err != nil {
-		return cost, err
+		return installed{}, err
 	}
-	if s.ID != listed.ID || s.Site != listed.Site {
-		return cost, errors.New("the market delivered another skill than it listed")
+	if s.ID != id || s.Site != site {
+		return installed{}, errors.New("the market delivered another skill than it listed")
 	}
-	return cost, a.install(s, source{Market: market.URL})
+	return newInstalled(s, source{Market: market.URL}), nil
 }
 
 func spent(receipt wallet.Receipt) usdc.Amount {

@@ -3,6 +3,7 @@ package agent
 import (
 	"context"
 	"net/http"
+	"slices"
 	"sync"
 
 	"github.com/wayfare-market/wayfare/internal/netguard"
@@ -10,43 +11,81 @@ import (
 	"github.com/wayfare-market/wayfare/skill"
 )
 
+// Run performs an installed skill. The error is for a skill that cannot be
+// loaded: how the run itself ended is in the result.
+func (a *Agent) Run(ctx context.Context, id string, call replay.Call) (replay.Result, error) {
+	entry, err := a.installed(id)
+	if err != nil {
+		return replay.Result{}, a.withNearIDs(id, err)
+	}
+	return a.run(ctx, entry, call)
+}
+
+func (a *Agent) run(ctx context.Context, entry installed, call replay.Call) (replay.Result, error) {
+	prepared, err := entry.prepared()
+	if err != nil {
+		return replay.Result{}, err
+	}
+	settings, err := a.Settings()
+	if err != nil {
+		return replay.Result{}, err
+	}
+	runner := a.runner(entry, settings)
+	if call.DryRun {
+		return runner.RunPrepared(ctx, prepared, call), nil
+	}
+	if entry.needsApproval() {
+		if !call.Confirm {
+			return replay.Result{
+				Status: replay.InputRequired, Via: replay.ViaHTTP, Code: replay.CodeConfirmRequired,
+				Reason: "this version of the skill was bought, and would use your login for " + entry.Skill.Site,
+				Next:   "See its requests with --dry-run, then call again with --confirm.",
+			}, nil
+		}
+		if err := a.approve(entry); err != nil {
+			return replay.Result{}, err
+		}
+	}
+	if err := a.awaitTurn(ctx, entry.Skill, settings); err != nil && ctx.Err() == nil {
+		return replay.Result{
+			Status: replay.Failed, Via: replay.ViaHTTP, Code: replay.CodeRateLimited, Reason: err.Error(),
+			Next: "Wait, or raise site_rate with `wayfare settings`.",
+		}, nil
+	}
+	result := a.runOnTerms(ctx, runner, entry, prepared, call)
+	a.noteRun(entry.Skill, result, settings)
+	a.noteUse(entry, call, result)
+	return result, nil
+}
+
+// runner has no payer.
+func (a *Agent) runner(entry installed, settings Settings) replay.Runner {
+	runner := replay.Runner{Credentials: vault{a}, Sessions: vault{a}.sessions()}
+	if entry.Source.bought() {
+		runner.Transport = guarded{netguard.IsLoopbackURL(entry.Source.Market), settings.PrivateOrigins}
+	}
+	return runner
+}
+
 // Runs share these, so that connections stay open between them.
 var (
 	publicOnly       = sync.OnceValue(func() http.RoundTripper { return netguard.Transport(false) })
 	publicOrLoopback = sync.OnceValue(func() http.RoundTripper { return netguard.Transport(true) })
 )
 
-// Run performs an installed skill. The error is for a skill that cannot be
-// loaded: how the run itself ended is in the result.
-func (a *Agent) Run(ctx context.Context, id string, call replay.Call) (replay.Result, error) {
-	entry, err := a.installed(id)
-	if err != nil {
-		return replay.Result{}, err
+// guarded keeps a bought skill from the private addresses that the user has not allowed.
+type guarded struct {
+	loopback bool
+	allowed  []string
+}
+
+func (g guarded) RoundTrip(r *http.Request) (*http.Response, error) {
+	switch origin, _ := skill.OriginOf(r.URL.String()); {
+	case slices.Contains(g.allowed, origin):
+		return http.DefaultTransport.RoundTrip(r)
+	case g.loopback:
+		return publicOrLoopback().RoundTrip(r)
+	default:
+		return publicOnly().RoundTrip(r)
 	}
-	prepared, err := entry.prepared()
-	if err != nil {
-		return replay.Result{}, err
-	}
-	runner := replay.Runner{Credentials: vault{a}, Sessions: vault{a}.sessions()}
-	if entry.Source.bought() {
-		runner.Transport = publicOnly()
-		if netguard.IsLoopbackURL(entry.Source.Market) {
-			runner.Transport = publicOrLoopback()
-		}
-		if prepared.NeedsLogin() && !call.Confirm && !call.DryRun {
-			return replay.Result{
-				Status: replay.InputRequired, Via: replay.ViaHTTP, Code: replay.CodeConfirmRequired,
-				Reason: "this skill was bought, and would use your login for " + entry.Skill.Site,
-				Next:   "See its requests with --dry-run, then call again with --confirm.",
-			}, nil
-		}
-	}
-	result := a.runOnTerms(ctx, runner, entry, prepared, call)
-	a.noteRun(entry.Skill, result)
-	// An empty answer would pass with a wrong request too.
-	if result.Status == replay.Succeeded && !result.Empty && a.state(entry) == skill.Candidate {
-		// The run's result matters more than this note of it.
-		_ = writePrivate(a.validatedPath(id), []byte(entry.digest()))
-	}
-	return result, nil
 }

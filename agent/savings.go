@@ -104,15 +104,17 @@ func (a *Agent) addSavings(add func(*Savings)) {
 
 // noteShopping adds a visit to the market to the total, if anything was paid there.
 func (a *Agent) noteShopping(cost Cost, gotSkill bool, took time.Duration) {
-	if cost.Total == 0 {
+	if cost.Search+cost.Install == 0 {
 		return
 	}
 	a.addSavings(func(s *Savings) {
-		s.Searches++
+		if cost.Search > 0 {
+			s.Searches++
+		}
 		s.SearchFees += cost.Search
 		s.InstallFees += cost.Install
 		s.SpentMS += float64(took.Milliseconds())
-		if !gotSkill {
+		if !gotSkill && cost.Search > 0 {
 			s.WastedSearches++
 			s.WastedFees += cost.Search
 		}
@@ -120,13 +122,13 @@ func (a *Agent) noteShopping(cost Cost, gotSkill bool, took time.Duration) {
 }
 
 // noteRun adds a run to the total.
-func (a *Agent) noteRun(ran *skill.Skill, result replay.Result) {
+func (a *Agent) noteRun(ran *skill.Skill, result replay.Result, settings Settings) {
 	if result.Timing.Requests == 0 {
 		return
 	}
 	shape := pricing.Shape{Steps: len(ran.Steps), Inputs: len(ran.Inputs), Login: ran.NeedsLogin()}
 	cost := pricing.Estimate(shape).Total
-	if settings, err := a.Settings(); err == nil && settings.RediscoveryCost != nil {
+	if settings.RediscoveryCost != nil {
 		cost = *settings.RediscoveryCost
 	}
 	a.addSavings(func(s *Savings) {

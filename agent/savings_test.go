@@ -25,15 +25,13 @@ func TestSavingsLoseNoRunAndCreditOnlySuccesses(t *testing.T) {
 	var runs sync.WaitGroup
 	for range 20 {
 		runs.Go(func() {
-			a.noteRun(ran, replay.Result{Status: replay.Succeeded, Timing: sent, SiteFee: replay.SiteFee{Owed: 2000}})
+			a.noteRun(ran, replay.Result{Status: replay.Succeeded, Timing: sent, SiteFee: replay.SiteFee{Owed: 2000}}, Settings{})
 		})
 	}
 	runs.Wait()
-	a.noteRun(ran, replay.Result{Status: replay.Failed, Timing: sent, SiteFee: replay.SiteFee{Paid: 500}})
-	a.noteRun(ran, replay.Result{Status: replay.Succeeded})
-	_, err = a.ChangeSettings(func(s *Settings) error { s.RediscoveryCost = new(usdc.Cent); return nil })
-	require.NoError(t, err)
-	a.noteRun(ran, replay.Result{Status: replay.Succeeded, Timing: sent})
+	a.noteRun(ran, replay.Result{Status: replay.Failed, Timing: sent, SiteFee: replay.SiteFee{Paid: 500}}, Settings{})
+	a.noteRun(ran, replay.Result{Status: replay.Succeeded}, Settings{})
+	a.noteRun(ran, replay.Result{Status: replay.Succeeded, Timing: sent}, Settings{RediscoveryCost: new(usdc.Cent)})
 
 	s, err := a.Savings()
 	require.NoError(t, err)

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 
 	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/skill"
 )
 
 // Settings are the user's choices. `wayfare settings` offers each field under its JSON name.
@@ -18,6 +19,12 @@ type Settings struct {
 	RediscoveryCost *usdc.Amount `json:"rediscovery_cost"`
 	// ExpectedUses is how often a skill is taken to be run, when its site charges for each run.
 	ExpectedUses int `json:"expected_uses"`
+	// Share lets skills that were learned here be published unasked, if they are secretless reads on public hosts.
+	Share bool `json:"share"`
+	// SiteRate is the most runs a second on one site. Nil means four, and no limit on this machine's own sites.
+	SiteRate *float64 `json:"site_rate"`
+	// PrivateOrigins may be reached by bought skills, though their addresses are private.
+	PrivateOrigins []string `json:"private_origins"`
 }
 
 const (
@@ -38,6 +45,14 @@ func (s Settings) validate() error {
 	}
 	if s.ExpectedUses < 1 || s.ExpectedUses > maxExpectedUses {
 		return fmt.Errorf("expected_uses must be from 1 to %d, not %d", maxExpectedUses, s.ExpectedUses)
+	}
+	if rate := s.SiteRate; rate != nil && (*rate < 0.01 || *rate > 10_000) {
+		return fmt.Errorf("site_rate must be from 0.01 to 10000, not %g", *rate)
+	}
+	for _, given := range s.PrivateOrigins {
+		if origin, _ := skill.OriginOf(given); origin != given {
+			return fmt.Errorf("private_origins takes origins such as http://wiki.internal:8080, not %q", given)
+		}
 	}
 	return nil
 }

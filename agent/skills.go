@@ -7,8 +7,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
+
+	"github.com/agnivade/levenshtein"
 
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
@@ -29,6 +32,8 @@ func (s source) bought() bool { return s.Market != "" }
 type installed struct {
 	Source source       `json:"source"`
 	Skill  *skill.Skill `json:"skill"`
+	// Approved says that the user lets this version use their login.
+	Approved bool `json:"approved,omitempty"`
 	// Listing skills needs neither of these.
 	digest   func() string
 	prepared func() (*replay.Prepared, error)
@@ -36,19 +41,65 @@ type installed struct {
 
 func (a *Agent) skillPath(id string) string { return filepath.Join(a.home, "skills", id+".json") }
 
+func newInstalled(s *skill.Skill, from source) installed {
+	return installed{
+		Source: from, Skill: s, digest: sync.OnceValue(s.Digest),
+		prepared: sync.OnceValues(func() (*replay.Prepared, error) { return replay.Prepare(s) }),
+	}
+}
+
+func (e installed) needsApproval() bool {
+	return e.Source.bought() && !e.Approved && e.Skill.NeedsLogin()
+}
+
 // install saves a skill, in place of any other version of it.
 func (a *Agent) install(s *skill.Skill, from source) error {
 	if err := s.Validate(); err != nil {
 		return fmt.Errorf("install skill: %w", err)
 	}
-	data, err := json.MarshalIndent(installed{Source: from, Skill: s}, "", "  ")
+	return a.locked("skills", func() error { return a.save(installed{Source: from, Skill: s}) })
+}
+
+// approve does nothing if another version has been installed meanwhile.
+func (a *Agent) approve(entry installed) error {
+	return a.locked("skills", func() error {
+		current, err := a.installed(entry.Skill.ID)
+		if err != nil || current.digest() != entry.digest() {
+			return err
+		}
+		current.Approved = true
+		return a.save(current)
+	})
+}
+
+func (a *Agent) save(entry installed) error {
+	data, err := json.MarshalIndent(entry, "", "  ")
 	if err == nil {
-		err = writePrivate(a.skillPath(s.ID), data)
+		err = writePrivate(a.skillPath(entry.Skill.ID), data)
 	}
 	if err != nil {
-		return fmt.Errorf("install skill %s: %w", s.ID, err)
+		return fmt.Errorf("install skill %s: %w", entry.Skill.ID, err)
 	}
 	return nil
+}
+
+// Forget removes a skill, with its recordings and what is known of its use. A bought one can be fetched again for nothing.
+func (a *Agent) Forget(id string) error {
+	paths := []string{a.skillPath(id), a.usagePath(id)}
+	entry, err := a.installed(id)
+	if errors.Is(err, ErrNotInstalled) {
+		return a.withNearIDs(id, err)
+	}
+	// A file that cannot be read must be removable too.
+	if err == nil {
+		paths = append(paths, a.recordingsDir(entry.Skill.Site, entry.Skill.Description))
+	}
+	return a.locked("skills", func() (err error) {
+		for _, path := range paths {
+			err = errors.Join(err, os.RemoveAll(path))
+		}
+		return err
+	})
 }
 
 // installed returns a skill that is shared with other callers.
@@ -61,7 +112,7 @@ func (a *Agent) installed(id string) (installed, error) {
 		return installed{}, fmt.Errorf("%q: %w", id, ErrNotInstalled)
 	}
 	if err != nil {
-		return installed{}, fmt.Errorf("read %s: %w", a.skillPath(id), err)
+		return installed{}, fmt.Errorf("read %s, which `wayfare forget %s` removes: %w", a.skillPath(id), id, err)
 	}
 	return entry, nil
 }
@@ -73,21 +124,15 @@ func decodeInstalled(data []byte) (entry installed, err error) {
 	if entry.Skill == nil {
 		return entry, errors.New("it holds no skill")
 	}
-	s := entry.Skill
-	entry.digest = sync.OnceValue(s.Digest)
-	entry.prepared = sync.OnceValues(func() (*replay.Prepared, error) { return replay.Prepare(s) })
-	return entry, entry.Skill.Validate()
+	decoded := newInstalled(entry.Skill, entry.Source)
+	decoded.Approved = entry.Approved
+	return decoded, entry.Skill.Validate()
 }
 
 // Skill returns an installed skill. The caller must not change it.
 func (a *Agent) Skill(id string) (*skill.Skill, error) {
 	entry, err := a.installed(id)
-	return entry.Skill, err
-}
-
-// validatedPath holds the digest of the version of a skill that has succeeded here.
-func (a *Agent) validatedPath(id string) string {
-	return filepath.Join(a.home, "skills", id+".validated")
+	return entry.Skill, a.withNearIDs(id, err)
 }
 
 // State says how far the installed version of a skill can be trusted.
@@ -100,7 +145,7 @@ func (a *Agent) State(id string) (skill.State, error) {
 }
 
 func (a *Agent) state(entry installed) skill.State {
-	if validated, err := os.ReadFile(a.validatedPath(entry.Skill.ID)); err == nil && string(validated) == entry.digest() {
+	if entry.Skill.State() == skill.Candidate && a.usage(entry).Via == replay.ViaHTTP {
 		return skill.Validated
 	}
 	return entry.Skill.State()
@@ -108,21 +153,62 @@ func (a *Agent) state(entry installed) skill.State {
 
 // Skills returns the installed skills, ordered by id.
 func (a *Agent) Skills() ([]*skill.Skill, error) {
+	entries, err := a.allInstalled()
+	skills := make([]*skill.Skill, len(entries))
+	for i, entry := range entries {
+		skills[i] = entry.Skill
+	}
+	return skills, err
+}
+
+func (a *Agent) allInstalled() (entries []installed, _ error) {
+	ids, err := a.installedIDs()
+	for _, id := range ids {
+		// Another process may have just forgotten it.
+		if entry, err := a.installed(id); err == nil {
+			entries = append(entries, entry)
+		} else if !errors.Is(err, ErrNotInstalled) {
+			return nil, err
+		}
+	}
+	return entries, err
+}
+
+func (a *Agent) installedIDs() (ids []string, _ error) {
 	files, err := os.ReadDir(filepath.Join(a.home, "skills"))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("list skills: %w", err)
 	}
-	var skills []*skill.Skill
 	for _, file := range files {
-		id, isSkill := strings.CutSuffix(file.Name(), ".json")
-		if !isSkill || !skill.ValidID(id) {
-			continue
+		if id, isSkill := strings.CutSuffix(file.Name(), ".json"); isSkill && skill.ValidID(id) {
+			ids = append(ids, id)
 		}
-		s, err := a.Skill(id)
-		if err != nil {
-			return nil, err
-		}
-		skills = append(skills, s)
 	}
-	return skills, nil
+	return ids, nil
+}
+
+// withNearIDs adds to ErrNotInstalled the skills that may have been meant: by a slip, a part of an id, or a name.
+func (a *Agent) withNearIDs(id string, err error) error {
+	const most, slips, longest = 5, 4, 200
+	if !errors.Is(err, ErrNotInstalled) || id == "" || len(id) > longest {
+		return err
+	}
+	entries, _ := a.allInstalled()
+	typed := strings.ToLower(id)
+	distance := func(e installed) int {
+		if strings.Contains(e.Skill.ID, typed) || strings.Contains(e.Skill.Name, typed) || e.Skill.Site == typed {
+			return 0
+		}
+		return min(levenshtein.ComputeDistance(typed, e.Skill.ID), levenshtein.ComputeDistance(typed, e.Skill.Name))
+	}
+	entries = slices.DeleteFunc(entries, func(e installed) bool { return distance(e) > slips })
+	slices.SortStableFunc(entries, func(a, b installed) int { return distance(a) - distance(b) })
+	var near []string
+	for _, e := range entries[:min(len(entries), most)] {
+		near = append(near, fmt.Sprintf("%s (%s)", e.Skill.ID, e.Skill.Name))
+	}
+	if len(near) == 0 {
+		return err
+	}
+	return fmt.Errorf("%w; did you mean %s?", err, strings.Join(near, " or "))
 }

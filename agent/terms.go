@@ -29,8 +29,8 @@ const (
 	marketRest = 15 * time.Minute
 )
 
-// UseMarket names the market that is asked about the sites of skills that were
-// learned here. A bought skill asks its seller. Call it before any run.
+// UseMarket names the market that is searched, and asked about the sites of skills that
+// were learned here. A bought skill asks its seller. Call it before any run.
 func (a *Agent) UseMarket(url string) { a.market = url }
 
 // knownTerms is what a market last said of an origin. The zero value asks nothing.

@@ -29,6 +29,36 @@ func (t types) MarshalJSON() ([]byte, error) {
 	return json.Marshal([]string(t))
 }
 
+// InputSchema returns the JSON Schema of a call's inputs.
+func InputSchema(inputs []Input) json.RawMessage {
+	all := &schema{Type: types{TypeObject}, Properties: map[string]*schema{}}
+	for _, in := range inputs {
+		all.Properties[in.Name] = inputSchema(in, in.Description)
+		if in.Required {
+			all.Required = append(all.Required, in.Name)
+		}
+	}
+	return all.encoded()
+}
+
+// ResultSchema returns the JSON Schema of a result, as far as the recordings showed it.
+func (s *Skill) ResultSchema() json.RawMessage { return schemaOf("", s.Outcome.Fields).encoded() }
+
+func (s *schema) encoded() json.RawMessage {
+	data, _ := json.Marshal(s) // Its raw parts are checked when they are set.
+	return data
+}
+
+func inputSchema(in Input, description string) *schema {
+	value := &schema{Type: types{in.Type}, Description: description}
+	if in.Type != TypeString && json.Valid([]byte(in.Default)) {
+		value.Default = json.RawMessage(in.Default)
+	} else if in.Default != "" {
+		value.Default = json.RawMessage(quote(in.Default))
+	}
+	return value
+}
+
 // schemaOf nests the fields below a pointer. Recordings cannot show that a value is never null.
 func schemaOf(base string, fields []Field) *schema {
 	root := &schema{}
@@ -83,13 +113,7 @@ func (s *Skill) valueSchema(text string) *schema {
 	in, isInput := s.wholeInput(text)
 	switch {
 	case isInput:
-		value := &schema{Type: types{in.Type}, Description: "The input " + in.Name + "."}
-		if in.Type != TypeString && json.Valid([]byte(in.Default)) {
-			value.Default = json.RawMessage(in.Default)
-		} else if in.Default != "" {
-			value.Default = json.RawMessage(quote(in.Default))
-		}
-		return value
+		return inputSchema(in, "The input "+in.Name+".")
 	case strings.Contains(text, "${"):
 		return &schema{Type: types{TypeString}, Description: "Filled from " + quote(text) + "."}
 	default:

@@ -32,7 +32,7 @@ are not read out of the intent, so give each with --input.`,
 			if cmd.Flags().Changed("rediscovery-cost") {
 				intent.RediscoveryCost = &rediscovery
 			}
-			r, err := ag.Resolve(cmd.Context(), marketURL(), intent)
+			r, err := ag.Resolve(cmd.Context(), intent)
 			if err != nil {
 				return advise(err)
 			}

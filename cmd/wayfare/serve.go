@@ -54,7 +54,7 @@ func (a *app) serve(ctx context.Context, listen string) error {
 	}
 	a.progress("Serving at http://%s, with the token in %s", listener.Addr(), tokenIn)
 	server := &http.Server{Handler: ag.Handler(token), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
-	defer ag.PayFeesInBackground(ctx, func(err error) { a.progress("wayfare: %v", err) })()
+	defer ag.WorkInBackground(ctx, func(err error) { a.progress("wayfare: %v", err) })()
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 	select {

@@ -18,6 +18,10 @@ func settingsCommand(a *app) *cobra.Command {
   rediscovery_cost  dollars that a task in a browser costs you, or auto for the
                     market's estimate; resolve pays only fees that stay under it
   expected_uses     how many runs of a skill resolve expects to pay a site's fee for
+  share             true to publish, unasked, the public reads that you learn
+  site_rate         the most runs a second on one site; auto is 4, and no limit
+                    on this machine's own sites
+  private_origins   private origins that bought skills may reach, between commas
 
 The wallet's caps are set with ` + "`wayfare wallet set`.",
 		Example: "  wayfare settings rediscovery_cost=0.25 expected_uses=20",

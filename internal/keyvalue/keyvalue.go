@@ -113,6 +113,9 @@ func (f field) text() string {
 	if !value.IsValid() {
 		return auto
 	}
+	if list, ok := reflect.TypeAssert[[]string](value); ok {
+		return strings.Join(list, ",")
+	}
 	return fmt.Sprint(value.Interface())
 }
 
@@ -127,6 +130,14 @@ func (f field) set(text string) error {
 		amount, err := usdc.Parse(text)
 		f.value.SetInt(int64(amount))
 		return err
+	case f.value.Type() == reflect.TypeFor[[]string]():
+		f.value.Set(reflect.ValueOf(strings.Fields(strings.ReplaceAll(text, ",", " "))))
+	case f.value.Kind() == reflect.Bool:
+		at := slices.Index([]string{"false", "true", "no", "yes", "off", "on"}, strings.ToLower(text))
+		if at < 0 {
+			return fmt.Errorf("%q is neither true nor false", text)
+		}
+		f.value.SetBool(at%2 == 1)
 	case f.value.CanInt():
 		n, err := strconv.ParseInt(text, 10, f.value.Type().Bits())
 		if err != nil && strings.HasSuffix(f.key, "_seconds") {

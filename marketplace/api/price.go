@@ -46,6 +46,11 @@ type PricePage struct {
 // Fees returns what the market charges. It needs no wallet.
 func (c Client) Fees(ctx context.Context) (Fees, error) { return browse[Fees](ctx, c, "/v1/fees") }
 
+// Listing returns what anybody may know of a skill. It needs no wallet.
+func (c Client) Listing(ctx context.Context, id string) (Listing, error) {
+	return browse[Listing](ctx, c, "/v1/skills/"+url.PathEscape(id))
+}
+
 // Price explains a skill's price. It needs no wallet. The first page's cursor is empty.
 func (c Client) Price(ctx context.Context, id, cursor string) (PricePage, error) {
 	return browse[PricePage](ctx, c, "/v1/skills/"+url.PathEscape(id)+"/price?after="+url.QueryEscape(cursor))

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/wayfare-market/wayfare/internal/contend"
 	"github.com/wayfare-market/wayfare/internal/market/catalog"
 	"github.com/wayfare-market/wayfare/internal/market/policy"
 	"github.com/wayfare-market/wayfare/marketplace/api"
@@ -15,11 +16,6 @@ const (
 	// deprecationPenalty is the share of its score that a deprecated skill loses. Its parts
 	// alone could leave one that the operator has just deprecated above an unverified one.
 	deprecationPenalty = 0.5
-	// sameIntent is how much less similar than the most similar skill a choice may be.
-	sameIntent = 0.1
-	// aboutEqual is how near to the best total a rival must come.
-	aboutEqual    = 0.01
-	maxContenders = 5
 )
 
 // rank drops the candidates under the floor, and sorts the rest by score (§3.3).
@@ -56,18 +52,6 @@ func (c candidate) scored(weights policy.Rank, now time.Time) api.Score {
 	return s
 }
 
-// contenders returns the best of ranked, and those that are about as good. Health
-// chooses only among the most similar, since the caller will act on the choice.
 func contenders(ranked []candidate) []candidate {
-	var closest float64
-	for _, c := range ranked {
-		closest = max(closest, c.score.Similarity)
-	}
-	var best []candidate
-	for _, c := range ranked {
-		if c.score.Similarity >= closest-sameIntent && len(best) < maxContenders && (best == nil || c.score.Total >= best[0].score.Total-aboutEqual) {
-			best = append(best, c)
-		}
-	}
-	return best
+	return contend.Best(ranked, func(c candidate) api.Score { return c.score })
 }

@@ -1,0 +1,48 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"net/http"
+
+	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/x402/wallet"
+)
+
+// A marketVisit is a client of a market that has just answered.
+type marketVisit struct {
+	api.Client
+	fees api.Fees
+}
+
+var errMarketDown = errors.New("the market did not answer, and is left alone for 15 minutes")
+
+// atMarket first asks a free question, so that a market that is down costs one short timeout.
+func (a *Agent) atMarket(ctx context.Context, url string, visit func(marketVisit) error) error {
+	if a.resting(url) {
+		return errMarketDown
+	}
+	client, err := a.Market(ctx, url)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = client.Wallet.Close() }() // Its journal is written as it goes.
+	asking, cancel := context.WithTimeout(ctx, a.termsTimeout)
+	defer cancel()
+	fees, err := client.Fees(asking)
+	if problem, answered := errors.AsType[*api.Problem](err); answered && problem.Status < http.StatusInternalServerError {
+		return err
+	}
+	if err != nil {
+		a.rest(ctx, url)
+		return errMarketDown
+	}
+	return visit(marketVisit{client, fees})
+}
+
+func marketAdvice(err error) string {
+	if errors.Is(err, wallet.ErrOverCap) {
+		return "`wayfare wallet set --help` shows how to change the caps."
+	}
+	return "`wayfare doctor` checks the wallet and the market."
+}

@@ -1,0 +1,72 @@
+package agent
+
+import (
+	"context"
+	"errors"
+
+	"github.com/wayfare-market/wayfare/replay"
+)
+
+// useChosen runs the skill that the caller named, and buys it if it is not here.
+func (r *resolver) useChosen(ctx context.Context, id string) error {
+	entry, err := r.installed(id)
+	if err == nil {
+		return r.use(ctx, entry, PathInstalled)
+	}
+	if !errors.Is(err, ErrNotInstalled) {
+		return err
+	}
+	if err := r.buyChosen(ctx, id); err != nil || r.Status != "" {
+		return err
+	}
+	return r.withNearIDs(id, err)
+}
+
+// use runs a skill, and heals it if it is broken.
+func (r *resolver) use(ctx context.Context, entry installed, path string) (err error) {
+	r.Resolution.Skill, r.Path = entry.Skill.ID, path
+	if r.reuse(entry) {
+		return nil
+	}
+	if r.Result, err = r.run(ctx, entry, r.intent.Call); err != nil {
+		return err
+	}
+	if mayBeBroken(entry, r.Result) {
+		if entry, err = r.heal(ctx, entry); err != nil {
+			return err
+		}
+	}
+	if r.Code == replay.CodeMissingInput || r.Code == replay.CodeInvalidInput {
+		r.Candidates = []Candidate{r.candidateOf(entry)}
+	}
+	if r.Status == replay.Succeeded {
+		r.remember(entry)
+	}
+	return nil
+}
+
+func (r *resolver) reuse(entry installed) bool {
+	if r.intent.MaxAge == 0 {
+		return false
+	}
+	earlier, ok := readCache[replay.Result](r.Agent, r.resultPath(entry, r.intent.Call), r.intent.MaxAge)
+	if ok {
+		r.Result, r.FetchedAt = earlier.Value, earlier.At
+		r.Timing, r.SiteFee = replay.Timing{}, replay.SiteFee{}
+	}
+	return ok
+}
+
+// remember does not renew a hit, so that a day later the intent is matched afresh.
+func (r *resolver) remember(entry installed) {
+	if r.intent.Text != "" && r.Path != PathCache {
+		writeCache(r.Agent, r.intentPath(r.intent.Text, r.site), entry.Skill.ID)
+		r.noteServed(entry, r.intent.Text)
+	}
+	if r.intent.MaxAge == 0 {
+		return
+	}
+	if path := r.resultPath(entry, r.intent.Call); path != "" {
+		writeCache(r.Agent, path, r.Result)
+	}
+}

@@ -1,0 +1,149 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/wayfare-market/wayfare/internal/netguard"
+	"github.com/wayfare-market/wayfare/internal/words"
+	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/verify"
+)
+
+const (
+	shareTimeout = 20 * time.Second
+	maxProbes    = 8
+)
+
+// An offer says how a skill that was learned here is shared.
+type offer struct {
+	// replaces is the id of the skill that it repairs, if any.
+	replaces string
+	// described is set if its description was written to be public, and is not the user's own words.
+	described bool
+	// avoid holds the user's inputs, which must not be published.
+	avoid map[string]string
+}
+
+// share submits a secretless read on a public host, if the user has agreed to share.
+// It returns a note for the caller, which is empty if the skill is not one to share.
+func (a *Agent) share(ctx context.Context, id string, o offer) string {
+	ctx, cancel := context.WithTimeout(ctx, shareTimeout)
+	defer cancel()
+	settings, unreadable := a.Settings()
+	entry, err := a.installed(id)
+	if err != nil || unreadable != nil || !settings.Share || a.market == "" || !a.mayShare(ctx, entry) {
+		return ""
+	}
+	var submission api.Submission
+	err = a.atMarket(ctx, a.market, func(v marketVisit) error {
+		request, err := a.publicRequest(ctx, entry.Skill, settings, o)
+		if err != nil {
+			return err
+		}
+		if _, err := v.Listing(ctx, o.replaces); err == nil && o.replaces != "" {
+			request.Replaces = o.replaces
+		}
+		submission, err = v.Publish(ctx, request)
+		return err
+	})
+	if err != nil {
+		return fmt.Sprintf("The skill was not shared: %v.", err)
+	}
+	a.notePublished(entry)
+	return fmt.Sprintf("The skill was shared, as submission %s.", submission.ID)
+}
+
+func (a *Agent) notePublished(entry installed) {
+	a.changeUsage(entry, func(u *usage) { u.Published = true })
+}
+
+func (a *Agent) mayShare(ctx context.Context, entry installed) bool {
+	s := entry.Skill
+	if entry.Source.bought() || s.Writes() || s.NeedsLogin() || s.State() == skill.Observed {
+		return false
+	}
+	return !slices.ContainsFunc(s.Origins(), func(origin string) bool {
+		public, _ := mayName(ctx, a.market, origin)
+		return !public
+	})
+}
+
+// publicRequest holds none of the user's words or values.
+func (a *Agent) publicRequest(ctx context.Context, own *skill.Skill, settings Settings, o offer) (request api.PublishRequest, err error) {
+	private := slices.DeleteFunc(slices.Collect(maps.Values(o.avoid)), func(value string) bool { return strings.TrimSpace(value) == "" })
+	holdsPrivate := func(text string) bool {
+		return slices.ContainsFunc(private, func(value string) bool { return words.Holds(words.Fold(text), words.Fold(value)) })
+	}
+	s := *own
+	if !o.described || holdsPrivate(s.Description) {
+		s.Name, s.Description = "read", neutralDescription(own)
+	}
+	s.Inputs = slices.Clone(s.Inputs)
+	if slices.ContainsFunc(s.Inputs, func(in skill.Input) bool { return in.Default != "" && holdsPrivate(in.Default) }) {
+		return request, errors.New("one of its defaults is an input of yours")
+	}
+	source, err := s.Marshal()
+	if err != nil {
+		return request, err
+	}
+	request.YAML = string(source)
+	request.Probe, err = a.neutralProbe(ctx, &s, settings, holdsPrivate)
+	return request, err
+}
+
+// neutralDescription is made of the site's own names.
+func neutralDescription(s *skill.Skill) string {
+	var fields, inputs []string
+	for _, field := range s.Outcome.Fields {
+		if name := strings.Join(words.Of(path.Base(field.Path)), " "); name != "" && !slices.Contains(fields, name) && len(fields) < 8 {
+			fields = append(fields, name)
+		}
+	}
+	for _, in := range missing(s.Inputs, nil) {
+		inputs = append(inputs, in.Name)
+	}
+	text := strings.Join(strings.Fields("Read "+strings.Join(fields, ", ")+" from "+s.Site), " ")
+	if len(inputs) > 0 {
+		text += " by " + strings.Join(inputs, " and ")
+	}
+	return text
+}
+
+// neutralProbe tries common words, and then what the site shows a guest who asked for those.
+func (a *Agent) neutralProbe(ctx context.Context, s *skill.Skill, settings Settings, isPrivate func(string) bool) (map[string]string, error) {
+	prober := verify.Prober{Runner: replay.Runner{Transport: guarded{loopback: netguard.IsLoopbackURL(a.market)}}}
+	required := missing(s.Inputs, nil)
+	values := []string{"the", "a", "1", "news", "true"}
+	for tried := 0; len(values) > 0 && tried < maxProbes; values = values[1:] {
+		probe := map[string]string{}
+		for _, in := range required {
+			probe[in.Name] = values[0]
+		}
+		if isPrivate(values[0]) || slices.ContainsFunc(required, func(in skill.Input) bool { return in.Check(values[0]) != nil }) {
+			continue
+		}
+		if err := a.awaitTurn(ctx, s, settings); err != nil {
+			return nil, err
+		}
+		v := prober.Probe(ctx, s, probe)
+		if tried++; v.Outcome == verify.Passed {
+			return probe, nil
+		}
+		if len(required) == 0 {
+			break
+		}
+		if offered := verify.Harvest(required[0].Name, values[0], v.LastBody); tried == 1 {
+			values = slices.Insert(values, 1, offered[:min(len(offered), 3)]...)
+		}
+	}
+	return nil, errors.New("no neutral word has an answer; give a public example to `wayfare publish --probe`")
+}
