@@ -13,13 +13,20 @@ func resolveCommand(a *app) *cobra.Command {
 	var rediscovery usdc.Amount
 	cmd := &cobra.Command{
 		Use:   "resolve INTENT",
-		Short: "Get something done with an installed skill, or one bought at the market",
-		Long: `Get something done with an installed skill, or one bought at the market.
+		Short: "Get something done: by an installed skill, one from the market, or the browser",
+		Long: `Get something done: by an installed skill, one from the market, or the browser.
 
 The intent is sent to the market in WAYFARE_MARKET; inputs never are. Values
-are not read out of the intent, so give each with --input.`,
-		Example: `  wayfare resolve "find cargo by keyword" --input word=anchor`,
-		Args:    cobra.ExactArgs(1),
+are not read out of the intent, so give each with --input. If several skills
+fit, they are listed, and --skill chooses one. A broken skill is mended.`,
+		Example: `  wayfare resolve "find cargo by keyword" --input word=anchor
+  wayfare resolve "read a port's page" --url 'https://example.com/ports/{port}' --input port=oslo`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if intent.Skill != "" {
+				return cobra.MaximumNArgs(1)(cmd, args)
+			}
+			return cobra.ExactArgs(1)(cmd, args)
+		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ag, err := a.agent()
 			if err != nil {
@@ -28,27 +35,49 @@ are not read out of the intent, so give each with --input.`,
 			if intent.Inputs, err = parseInputs(inputs); err != nil {
 				return err
 			}
-			intent.Text = args[0]
+			intent.Text = append(args, "")[0]
 			if cmd.Flags().Changed("rediscovery-cost") {
 				intent.RediscoveryCost = &rediscovery
 			}
 			r, err := ag.Resolve(cmd.Context(), intent)
 			if err != nil {
-				return advise(err)
+				return err
 			}
-			if r.Adoption != nil && r.Adoption.Adopted {
-				a.progress("The market is worth it: %s.", r.Adoption.Reason)
-			}
-			if r.Cost.Total > 0 {
-				a.progress("This cost %s: search %s, install %s, site fee %s.", r.Cost.Total, r.Cost.Search, r.Cost.Install, r.Cost.Site)
-			}
+			a.narrate(r)
 			return a.printRun(r, r.Result)
 		},
 	}
-	cmd.Flags().StringVar(&intent.URL, "url", "", "keep to the site of this `URL`")
-	cmd.Flags().StringArrayVar(&inputs, "input", nil, "an input, as `NAME=VALUE`; repeat for each")
-	cmd.Flags().BoolVar(&intent.Confirm, "confirm", false, "allow a write, or a bought skill's use of your login")
-	cmd.Flags().IntVar(&intent.ExpectedUses, "expected-uses", 0, "weigh a site's fee for `N` runs, in place of the setting")
-	cmd.Flags().Var(dollars{&rediscovery}, "rediscovery-cost", "what this task would cost in a browser, in place of the setting")
+	flags := cmd.Flags()
+	flags.StringVar(&intent.URL, "url", "", "keep to the site of this `URL`, and start the browser there")
+	flags.StringVar(&intent.Skill, "skill", "", "use the skill with this `ID`, and buy it if need be")
+	flags.DurationVar(&intent.MaxAge, "max-age", 0, "take a result up to this old, such as 10m, from an earlier call with --max-age")
+	flags.IntVar(&intent.ExpectedUses, "expected-uses", 0, "weigh a site's fee for `N` runs, in place of the setting")
+	flags.Var(dollars{&rediscovery}, "rediscovery-cost", "what this task would cost in a browser, in place of the setting")
+	callFlags(cmd, &intent.Call, &inputs)
 	return cmd
+}
+
+// narrate says on standard error how the answer was come by.
+func (a *app) narrate(r agent.Resolution) {
+	if r.Adoption != nil && r.Adoption.Adopted {
+		a.progress("The market is worth it: %s.", r.Adoption.Reason)
+	}
+	for _, note := range r.Notes {
+		a.progress("%s", plain(note))
+	}
+	if r.Healed != "" {
+		a.progress("The skill was broken, and has been mended from the %s.", r.Healed)
+	}
+	if !r.FetchedAt.IsZero() {
+		a.progress("This result is from %s.", toTheMinute(r.FetchedAt))
+	}
+	if r.Path != "" {
+		a.progress("Path: %s, in %.0f ms.", r.Path, r.TookMS)
+	}
+	if r.Cost.Total > 0 {
+		a.progress("This cost %s: search %s, install %s, site fee %s.", r.Cost.Total, r.Cost.Search, r.Cost.Install, r.Cost.Site)
+	}
+	if len(r.Candidates) > 0 {
+		a.progress("%s", candidateTable(r.Candidates))
+	}
 }
