@@ -38,3 +38,33 @@ func TestABoughtSkillIsTrustedLessThanALearnedOne(t *testing.T) {
 		require.Equal(t, c.want, result.Code, c)
 	}
 }
+
+func TestABoughtSkillsLoginIsApprovedOnceForEachVersion(t *testing.T) {
+	t.Parallel()
+	c := newChandlery(t)
+	s := c.search("goods", "find goods")
+	s.Login = true
+	code := func(confirm bool) replay.Code {
+		result, err := c.Run(t.Context(), "goods", replay.Call{Inputs: map[string]string{"word": "rope"}, Confirm: confirm})
+		require.NoError(t, err)
+		return result.Code
+	}
+	for _, description := range []string{"one version", "another"} {
+		s.Description = description
+		require.NoError(t, c.install(s, source{Market: c.server.URL}))
+		require.Equal(t, []replay.Code{replay.CodeConfirmRequired, "", ""}, []replay.Code{code(false), code(true), code(false)})
+	}
+}
+
+func TestABoughtSkillReachesAPrivateOriginThatTheUserAllows(t *testing.T) {
+	t.Parallel()
+	c := newChandlery(t)
+	require.NoError(t, c.install(c.search("goods", "find goods"), source{Market: "https://market.example"}))
+	for origin, want := range map[string]replay.Code{"http://127.0.0.1:1": replay.CodeUnreachable, c.server.URL: ""} {
+		_, err := c.ChangeSettings(func(s *Settings) error { s.PrivateOrigins = []string{origin}; return nil })
+		require.NoError(t, err)
+		result, err := c.Run(t.Context(), "goods", wanting("", "rope").Call)
+		require.NoError(t, err)
+		require.Equal(t, want, result.Code)
+	}
+}

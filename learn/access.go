@@ -5,7 +5,6 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -30,8 +29,8 @@ type access struct {
 type accesses map[*take]*access
 
 var (
-	signOutLink = regexp.MustCompile(`(?i)(href|action)=["'][^"']*(log|sign)[-_]?(out|off)`)
-	signInLink  = regexp.MustCompile(`(?i)href=["'][^"']*(log|sign)[-_]?in`)
+	signOutLink = lazyRegexp(`(?i)(href|action)=["'][^"']*(log|sign)[-_]?(out|off)`)
+	signInLink  = lazyRegexp(`(?i)href=["'][^"']*(log|sign)[-_]?in`)
 )
 
 // findAccess also rewrites the takes, so that each has one session from start to end.
@@ -73,12 +72,12 @@ func (p *plan) calls() []*call {
 func (p *plan) hasSignIn() bool { return slices.ContainsFunc(p.calls(), p.signsIn) }
 
 var (
-	sessionCookie = regexp.MustCompile(`(?i)sess|sid\b|auth|token|login|logged|jwt|remember|identity`)
+	sessionCookie = lazyRegexp(`(?i)sess|sid\b|auth|token|login|logged|jwt|remember|identity`)
 	// These cookies count visitors, keep preferences or guard forms, whoever is signed in.
-	idleCookie = regexp.MustCompile(`(?i)[cx]srf|antiforgery|consent|guest|anon|visitor|^(_ga|_gid|_gcl|_fb|_hj|_pk|_dd|_uet|_?_cf|cf_|__stripe|ajs_|amp|mp_|ph_|ai_|intercom)`)
-	csrfName   = regexp.MustCompile(`(?i)[cx]srf|sectok|authenticity|requestverification|nonce|^_token$|^_?crumb$`)
-	keyName    = regexp.MustCompile(`(?i)(^|[_-]|api|app|access|subscription)key$`)
-	plainName  = regexp.MustCompile(`^[\w.:@+-]{1,80}$`)
+	idleCookie = lazyRegexp(`(?i)[cx]srf|antiforgery|consent|guest|anon|visitor|^(_ga|_gid|_gcl|_fb|_hj|_pk|_dd|_uet|_?_cf|cf_|__stripe|ajs_|amp|mp_|ph_|ai_|intercom)`)
+	csrfName   = lazyRegexp(`(?i)[cx]srf|sectok|authenticity|requestverification|nonce|^_token$|^_?crumb$`)
+	keyName    = lazyRegexp(`(?i)(^|[_-]|api|app|access|subscription)key$`)
+	plainName  = lazyRegexp(`^[\w.:@+-]{1,80}$`)
 )
 
 // savedCookies returns the cookies of a session that the plan needs and cannot start.
@@ -94,8 +93,8 @@ func (p *plan) savedCookies(a *access) []string {
 		}
 		for _, cookie := range c.cookies {
 			switch {
-			case !a.unobtainable[cookie.Name] || idleCookie.MatchString(cookie.Name) || len(cookie.Value) < minSecret:
-			case sessionCookie.MatchString(cookie.Name):
+			case !a.unobtainable[cookie.Name] || idleCookie().MatchString(cookie.Name) || len(cookie.Value) < minSecret:
+			case sessionCookie().MatchString(cookie.Name):
 				named = append(named, t.cookieLabel(cookie.Name))
 			case sensitive.HoldsToken(cookie.Value):
 				others = append(others, t.cookieLabel(cookie.Name))
@@ -123,13 +122,13 @@ func (a *access) readPages(t *take) {
 	}
 	for _, c := range t.calls {
 		if strings.Contains(c.doc.MediaType(), "html") && !a.offersSignOut {
-			a.offersSignOut, a.offersSignIn = signOutLink.Match(c.doc.Body), a.offersSignIn || signInLink.Match(c.doc.Body)
+			a.offersSignOut, a.offersSignIn = signOutLink().Match(c.doc.Body), a.offersSignIn || signInLink().Match(c.doc.Body)
 		}
 	}
 }
 
 func (t *take) cookieLabel(name string) string {
-	if !plainName.MatchString(name) || t.holdsData(name) {
+	if !plainName().MatchString(name) || t.holdsData(name) {
 		return "unnamed"
 	}
 	return name
@@ -180,24 +179,24 @@ func (p *plan) authKind(c *call, s slot) string {
 		return skill.AuthBasic
 	case s.place == inHeader && s.name == "Authorization":
 		return skill.AuthBearer
-	case csrfName.MatchString(s.name) && (s.name != "nonce" || isBound), s.place == inField && c.writes && isBound && sensitive.HoldsToken(s.value) && !idNames.In(s.name):
+	case csrfName().MatchString(s.name) && (s.name != "nonce" || isBound), s.place == inField && c.writes && isBound && sensitive.HoldsToken(s.value) && !idNames.In(s.name):
 		return skill.AuthCSRF
-	case keyName.MatchString(s.name) && (fromVault || isBound && sensitive.IsSecretName(s.name)):
+	case keyName().MatchString(s.name) && (fromVault || isBound && sensitive.IsSecretName(s.name)):
 		return skill.AuthAPIKey
-	case tokenName.MatchString(s.name) && (fromVault || isBound && s.place == inHeader):
+	case tokenName().MatchString(s.name) && (fromVault || isBound && s.place == inHeader):
 		return skill.AuthBearer
 	default:
 		return ""
 	}
 }
 
-var tokenName = regexp.MustCompile(`(?i)token|jwt|auth`)
+var tokenName = lazyRegexp(`(?i)token|jwt|auth`)
 
 // traceSecret finds where the page got a value that was left to the vault.
 func (p *plan) traceSecret(c *call, s slot, name string, a *access, auth *skill.Auth) {
 	for _, cookie := range c.cookies {
 		plain, _ := url.PathUnescape(cookie.Value)
-		if len(auth.Cookies) > 0 && (cookie.Value == s.value || plain == s.value) && cookieName.MatchString(cookie.Name) && !c.take.holdsData(cookie.Name) {
+		if len(auth.Cookies) > 0 && (cookie.Value == s.value || plain == s.value) && cookieName().MatchString(cookie.Name) && !c.take.holdsData(cookie.Name) {
 			p.repoint(template.Ref{Scope: template.Vault, Name: name}, template.Ref{Scope: template.Cookie, Name: cookie.Name})
 			if !slices.Contains(auth.Cookies, cookie.Name) {
 				auth.Cookies = append(auth.Cookies, cookie.Name)
@@ -205,11 +204,11 @@ func (p *plan) traceSecret(c *call, s slot, name string, a *access, auth *skill.
 			return
 		}
 	}
-	change, found := a.stored(authScheme.ReplaceAllString(s.value, ""))
+	change, found := a.stored(authScheme().ReplaceAllString(s.value, ""))
 	if !found || name == "password" || name == "username" || slices.ContainsFunc(auth.Stored, func(stored skill.Stored) bool { return stored.Secret == name }) {
 		return
 	}
-	if !plainName.MatchString(change.Key) || c.take.holdsData(change.Key) {
+	if !plainName().MatchString(change.Key) || c.take.holdsData(change.Key) {
 		change.Key = ""
 	}
 	auth.Stored, auth.Kinds = append(auth.Stored, skill.Stored{Secret: name, Area: change.Area, Key: change.Key}), append(auth.Kinds, cmp.Or(p.authKind(c, s), skill.AuthBearer))

@@ -1,7 +1,6 @@
 package learn
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,11 +16,11 @@ import (
 
 var (
 	// A name with a digit is usually a position, an id or a build's hash.
-	steadyName  = regexp.MustCompile(`^[A-Za-z_][A-Za-z_-]{0,60}$`)
-	plainTag    = regexp.MustCompile(`^[a-z][a-z0-9-]*$`)
-	plainField  = regexp.MustCompile(`^[\w$.:@\[\]-]{1,100}$`)
+	steadyName  = lazyRegexp(`^[A-Za-z_][A-Za-z_-]{0,60}$`)
+	plainTag    = lazyRegexp(`^[a-z][a-z0-9-]*$`)
+	plainField  = lazyRegexp(`^[\w$.:@\[\]-]{1,100}$`)
 	stateNames  = words.NewSet("odd even first last active selected current open")
-	pagerLabel  = regexp.MustCompile(`(?i)^\W*((show |load )?(next|more|older)( page| results| posts| entries)?)?\W*$`)
+	pagerLabel  = lazyRegexp(`(?i)^\W*((show |load )?(next|more|older)( page| results| posts| entries)?)?\W*$`)
 	linkContext = "tr, li, article, dt"
 )
 
@@ -30,11 +29,11 @@ const maxAncestors = 6
 // signature is an element's tag, with its first class or id that will be the same on other pages.
 func (t *take) signature(element *goquery.Selection) string {
 	tag := goquery.NodeName(element)
-	if !plainTag.MatchString(tag) {
+	if !plainTag().MatchString(tag) {
 		tag = "*"
 	}
 	steady := func(name string) bool {
-		return steadyName.MatchString(name) && !stateNames.In(name) && !t.isSensitive(name) && t.mask(name) == strings.ToLower(name)
+		return steadyName().MatchString(name) && !stateNames.In(name) && !t.isSensitive(name) && t.mask(name) == strings.ToLower(name)
 	}
 	if id := element.AttrOr("id", ""); steady(id) {
 		return tag + "#" + id
@@ -66,7 +65,7 @@ func pageSelectors(c *call, value string) []skill.Selector {
 	for _, element := range c.doc.HTML().Find("*").EachIter() {
 		node := element.Get(0)
 		for _, attr := range node.Attr {
-			if from, ok := c.take.partOf(attr.Val, value); ok && steadyName.MatchString(attr.Key) && len(proposed) < maxSelectors {
+			if from, ok := c.take.partOf(attr.Val, value); ok && steadyName().MatchString(attr.Key) && len(proposed) < maxSelectors {
 				from.In, from.Attr = skill.HTML, attr.Key
 				proposed = append(proposed, c.take.elementSelectors(element, from)...)
 			}
@@ -83,7 +82,7 @@ func pageSelectors(c *call, value string) []skill.Selector {
 
 // isSteady reports whether a name will be the same on other pages, whatever was typed.
 func (t *take) isSteady(name string) bool {
-	return steadyName.MatchString(name) && !sensitive.HoldsToken(name) && !t.isSensitive(name) && t.mask(name) == strings.ToLower(name)
+	return steadyName().MatchString(name) && !sensitive.HoldsToken(name) && !t.isSensitive(name) && t.mask(name) == strings.ToLower(name)
 }
 
 func (t *take) elementSelectors(element *goquery.Selection, from skill.Selector) []skill.Selector {
@@ -100,7 +99,7 @@ func (t *take) elementSelectors(element *goquery.Selection, from skill.Selector)
 	}
 	from.Rows = own
 	proposed := withMatches(from, t.matchesIn(extract.Node{Element: element}))
-	if label := extract.VisibleText(element); label != "" && pagerLabel.MatchString(label) {
+	if label := extract.VisibleText(element); label != "" && pagerLabel().MatchString(label) {
 		from.Where = []skill.Match{{Is: skill.Equals, Value: template.Literal(label)}}
 		proposed = append(proposed, from)
 	}

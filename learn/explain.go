@@ -3,7 +3,6 @@ package learn
 import (
 	"bytes"
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -45,7 +44,7 @@ func (p *plan) explain(s sample) string {
 	return p.asUnknown(s)
 }
 
-var authScheme = regexp.MustCompile(`^[A-Za-z]+ `)
+var authScheme = lazyRegexp(`^[A-Za-z]+ `)
 
 func (p *plan) asCredential(s sample) (string, bool) {
 	if l := s.track[0].take.login; l != nil && l.call == s.track[0] {
@@ -56,7 +55,7 @@ func (p *plan) asCredential(s sample) (string, bool) {
 			return s.ref(template.Vault, "username"), true
 		}
 	}
-	scheme := authScheme.FindString(s.value)
+	scheme := authScheme().FindString(s.value)
 	if s.place != inHeader || !sensitive.IsSecretName(s.name) || scheme == "" {
 		return "", false
 	}
@@ -135,12 +134,12 @@ func (p *plan) asCallback(s sample) (string, bool) {
 	})
 }
 
-var optionName = regexp.MustCompile(`(?i)^_?(sort([_-]?(by|order))?|order([_-]?by)?|limit|offset|page|size|per[_-]?page|page[_-]?size|max[_-]?results)$`)
+var optionName = lazyRegexp(`(?i)^_?(sort([_-]?(by|order))?|order([_-]?by)?|limit|offset|page|size|per[_-]?page|page[_-]?size|max[_-]?results)$`)
 
 // asOption keeps the outcome's sorting and paging open to the caller.
 func (p *plan) asOption(s sample) (string, bool) {
 	isOutcomes := slices.ContainsFunc(p.outcome[0].slots, func(o slot) bool { return o.name == s.name && o.value == s.value })
-	if !isOutcomes || s.place == inPath || s.track[0].writes || !optionName.MatchString(s.name) || s.varies() || s.value == "" || !s.isHarmless() {
+	if !isOutcomes || s.place == inPath || s.track[0].writes || !optionName().MatchString(s.name) || s.varies() || s.value == "" || !s.isHarmless() {
 		return "", false
 	}
 	return s.ref(template.Input, p.addInput(s, skill.Input{Default: s.value})), true
@@ -162,17 +161,17 @@ func (p *plan) asNew(s sample) (string, bool) {
 	return s.text(before) + s.ref(template.New, p.made[s.value]) + s.text(after), true
 }
 
-var argumentName = regexp.MustCompile(`([A-Za-z_]\w*)\W*$`)
+var argumentName = lazyRegexp(`([A-Za-z_]\w*)\W*$`)
 
 // asCode explains the quoted strings of a query one by one, and keeps the text around them.
 func (p *plan) asCode(s sample) (string, bool) {
-	around := quoted.Split(s.value, -1)
+	around := quoted().Split(s.value, -1)
 	var literals [][]string
 	alike := len(around) > 1 && len(s.escapes) < maxNesting && s.every(func(_ *call, value string) bool {
-		literals = append(literals, quoted.FindAllString(value, -1))
-		return slices.Equal(quoted.Split(value, -1), around)
+		literals = append(literals, quoted().FindAllString(value, -1))
+		return slices.Equal(quoted().Split(value, -1), around)
 	})
-	if code := strings.Join(around, " "); !alike || !codeText.MatchString(code) || s.track[0].take.isSensitive(code) || sensitive.IsSecretName(s.name) {
+	if code := strings.Join(around, " "); !alike || !codeText().MatchString(code) || s.track[0].take.isSensitive(code) || sensitive.IsSecretName(s.name) {
 		return "", false
 	}
 	var out strings.Builder
@@ -183,11 +182,11 @@ func (p *plan) asCode(s sample) (string, bool) {
 		}
 		part := s.with(values)
 		part.escapes = slices.Concat([]string{escapeIn(s.value, first[0])}, s.escapes)
-		if m := argumentName.FindStringSubmatch(around[i]); m != nil {
+		if m := argumentName().FindStringSubmatch(around[i]); m != nil {
 			part.name = m[1]
 		}
 		// A directive's argument is part of the page's own code.
-		isCode := !part.varies() && (part.isHarmless() || directive.MatchString(around[i]) && !s.track[0].take.isSensitive(part.value))
+		isCode := !part.varies() && (part.isHarmless() || directive().MatchString(around[i]) && !s.track[0].take.isSensitive(part.value))
 		inner := s.text(part.value)
 		if !isCode {
 			inner = p.explain(part)
@@ -197,7 +196,7 @@ func (p *plan) asCode(s sample) (string, bool) {
 	return out.String() + s.text(around[len(around)-1]), true
 }
 
-var directive = regexp.MustCompile(`@\w+\([^)]*$`)
+var directive = lazyRegexp(`@\w+\([^)]*$`)
 
 func (p *plan) asConstant(s sample) (string, bool) {
 	if s.varies() || !s.isHarmless() || (s.place == inPath && slices.Contains(p.variables, s.nth) && s.track[0] == p.outcome[0]) {

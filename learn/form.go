@@ -37,7 +37,7 @@ func (p *plan) cameFromForm(s sample) bool {
 }
 
 func (t *take) isFieldName(name string) bool {
-	return plainField.MatchString(name) && !t.isSensitive(name)
+	return plainField().MatchString(name) && !t.isSensitive(name)
 }
 
 func named(name string) string { return `[name="` + name + `"]` }

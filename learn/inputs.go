@@ -1,7 +1,6 @@
 package learn
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -98,8 +97,8 @@ func (f inputForm) starts(rests []string, before string) bool {
 }
 
 var (
-	sqlText  = regexp.MustCompile(`(?i)\b(select|where|i?like|eq|and|or)\b`)
-	codeText = regexp.MustCompile(`(?i)[(){}=<>]|\bselect\b`)
+	sqlText  = lazyRegexp(`(?i)\b(select|where|i?like|eq|and|or)\b`)
+	codeText = lazyRegexp(`(?i)[(){}=<>]|\bselect\b`)
 )
 
 // join writes the pieces as a template, escaping each input for the language around it.
@@ -127,30 +126,30 @@ func (s sample) join(pieces []piece) string {
 	return out.String()
 }
 
-var quoted = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|\B'(?:[^'\\]|\\.)*'`)
+var quoted = lazyRegexp(`"(?:[^"\\]|\\.)*"|\B'(?:[^'\\]|\\.)*'`)
 
 // escapeAt names the filter that keeps a value from changing the meaning of the text around it.
 func escapeAt(text string, offset int) string {
-	for _, span := range quoted.FindAllStringIndex(text, -1) {
+	for _, span := range quoted().FindAllStringIndex(text, -1) {
 		if span[0] < offset && offset < span[1] {
 			return escapeIn(text, text[span[0]])
 		}
 	}
-	if codeText.MatchString(text) {
+	if codeText().MatchString(text) {
 		return "word"
 	}
 	return ""
 }
 
-var sqlStatement = regexp.MustCompile(`(?i)^\s*(select|with)\b`)
+var sqlStatement = lazyRegexp(`(?i)^\s*(select|with)\b`)
 
 func escapeIn(text string, quote byte) string {
 	switch {
-	case quote == '"' && sqlStatement.MatchString(text):
+	case quote == '"' && sqlStatement().MatchString(text):
 		return "sqlname"
 	case quote == '"':
 		return "json"
-	case sqlText.MatchString(text):
+	case sqlText().MatchString(text):
 		return "sql"
 	default:
 		return "single"

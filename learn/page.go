@@ -151,7 +151,7 @@ func (t track) emptyPage(o skill.Outcome) *skill.EmptyPage {
 		within = within.Parent()
 	}
 	paths := c.take.paths(within)
-	if len(paths) == 0 || !plainTag.MatchString(goquery.NodeName(block)) {
+	if len(paths) == 0 || !plainTag().MatchString(goquery.NodeName(block)) {
 		return nil
 	}
 	empty := &skill.EmptyPage{Within: paths[0], Like: goquery.NodeName(block)}

@@ -16,15 +16,15 @@ import (
 
 // These match a name's words, run together.
 var (
-	pageName   = regexp.MustCompile(`^(page(number|num|no|index)?|paged|currentpage)$`)
-	offsetName = regexp.MustCompile(`^(page)?(offset|skip|startindex|startat)$`)
-	sizeName   = regexp.MustCompile(`^(page)?(size|limit)$|^(perpage|maxresults|take|top|first)$`)
-	sortName   = regexp.MustCompile(`^(sort(by|order|dir|direction|desc)?|order(by|ing)?|direction)$`)
-	cursorName = regexp.MustCompile(`^(page)?(cursor|after|next)$|^(next)?pagetoken$|^(next|continuation)(token)?$|^startingafter$`)
-	nextField  = regexp.MustCompile(`^(odata)?next(page)?(url|uri|link|href|cursor|token)?$|^(endcursor|cursor|after|continuation(token)?)$`)
-	moreField  = regexp.MustCompile(`^(has(more|next(page)?)|more)$`)
-	totalField = regexp.MustCompile(`^total(count|results|items|entries|elements|hits)?$`)
-	nextText   = regexp.MustCompile(`(?i)^(next( page)?|older( posts| entries)?|more results)\W{0,3}$`)
+	pageName   = lazyRegexp(`^(page(number|num|no|index)?|paged|currentpage)$`)
+	offsetName = lazyRegexp(`^(page)?(offset|skip|startindex|startat)$`)
+	sizeName   = lazyRegexp(`^(page)?(size|limit)$|^(perpage|maxresults|take|top|first)$`)
+	sortName   = lazyRegexp(`^(sort(by|order|dir|direction|desc)?|order(by|ing)?|direction)$`)
+	cursorName = lazyRegexp(`^(page)?(cursor|after|next)$|^(next)?pagetoken$|^(next|continuation)(token)?$|^startingafter$`)
+	nextField  = lazyRegexp(`^(odata)?next(page)?(url|uri|link|href|cursor|token)?$|^(endcursor|cursor|after|continuation(token)?)$`)
+	moreField  = lazyRegexp(`^(has(more|next(page)?)|more)$`)
+	totalField = lazyRegexp(`^total(count|results|items|entries|elements|hits)?$`)
+	nextText   = lazyRegexp(`(?i)^(next( page)?|older( posts| entries)?|more results)\W{0,3}$`)
 )
 
 func joined(name string) string { return strings.Join(words.Of(name), "") }
@@ -65,11 +65,11 @@ func (p *plan) paging() *skill.Paging {
 		walkEnvelope(root, "", func(path string, node any) {
 			switch name := joined(lastKey(path)); {
 			case !c.take.isShape(path):
-			case moreField.MatchString(name) && extract.TypeOf(node) == skill.TypeBoolean:
+			case moreField().MatchString(name) && extract.TypeOf(node) == skill.TypeBoolean:
 				paging.More = cmp.Or(paging.More, path)
-			case totalField.MatchString(name) && extract.TypeOf(node) == skill.TypeNumber:
+			case totalField().MatchString(name) && extract.TypeOf(node) == skill.TypeNumber:
 				paging.Total = cmp.Or(paging.Total, path)
-			case (nextField.MatchString(name) || strings.HasSuffix(path, "/next/href")) && !slices.Contains(next, path):
+			case (nextField().MatchString(name) || strings.HasSuffix(path, "/next/href")) && !slices.Contains(next, path):
 				next = append(next, path)
 			}
 		})
@@ -78,7 +78,7 @@ func (p *plan) paging() *skill.Paging {
 		return nil
 	}
 	for _, o := range options {
-		if sizeName.MatchString(joined(o.wire)) {
+		if sizeName().MatchString(joined(o.wire)) {
 			paging.Size = o.input
 		}
 	}
@@ -125,14 +125,14 @@ func (p *plan) options(siblings []*call) []option {
 		for _, s := range c.slots {
 			name := joined(s.name)
 			_, err := strconv.ParseUint(s.value, 10, 20)
-			counts := err == nil && (pageName.MatchString(name) || offsetName.MatchString(name) || sizeName.MatchString(name))
-			if s.place == inPath || s.place == inHeader || slices.ContainsFunc(options, func(o option) bool { return o.wire == s.name }) || (!counts && !sortName.MatchString(name)) {
+			counts := err == nil && (pageName().MatchString(name) || offsetName().MatchString(name) || sizeName().MatchString(name))
+			if s.place == inPath || s.place == inHeader || slices.ContainsFunc(options, func(o option) bool { return o.wire == s.name }) || (!counts && !sortName().MatchString(name)) {
 				continue
 			}
 			in := skill.Input{Type: skill.TypeString, Description: "The sort order."}
 			if counts {
 				in = skill.Input{Type: skill.TypeInteger, Description: "Where the page starts."}
-				if sizeName.MatchString(name) {
+				if sizeName().MatchString(name) {
 					in.Description = "The most rows in a page."
 				}
 			}
@@ -228,7 +228,7 @@ func (c *call) nextAnchors() []skill.Selector {
 	}
 	proposed := []skill.Selector{{In: skill.HTML, Path: `[rel="next"][href]`, Attr: "href"}}
 	for _, a := range c.doc.HTML().Find("a[href]").EachIter() {
-		if text := words.Squeeze(a.Text()); nextText.MatchString(text) {
+		if text := words.Squeeze(a.Text()); nextText().MatchString(text) {
 			return append(proposed, skill.Selector{In: skill.HTML, Rows: "a[href]", Where: []skill.Match{{Is: skill.Equals, Value: template.Literal(text)}}, Attr: "href"})
 		}
 	}
@@ -253,7 +253,7 @@ func (p *plan) byCursor(paging *skill.Paging, siblings []*call, next []string) b
 		}
 		for _, c := range siblings {
 			for _, s := range c.slots {
-				if cursorName.MatchString(joined(s.name)) && s.place != inPath && (given[s.value] || s.value == "") {
+				if cursorName().MatchString(joined(s.name)) && s.place != inPath && (given[s.value] || s.value == "") {
 					paging.Input = cmp.Or(paging.Input, p.open(s, skill.Input{Type: skill.TypeString, Description: "Where the page starts."}))
 				}
 			}
@@ -272,9 +272,9 @@ func (p *plan) byCursor(paging *skill.Paging, siblings []*call, next []string) b
 
 func byNumber(paging *skill.Paging, options []option, siblings []*call) bool {
 	for _, o := range options {
-		if name := joined(o.wire); offsetName.MatchString(name) {
+		if name := joined(o.wire); offsetName().MatchString(name) {
 			paging.By, paging.Input = skill.ByOffset, o.input
-		} else if pageName.MatchString(name) {
+		} else if pageName().MatchString(name) {
 			paging.By, paging.Input, paging.First = skill.ByPage, o.input, 1
 			// Pages count from 0 if one says so, or if page 1 came after a call that named none.
 			sent := func(c *call, value string) bool {

@@ -3,7 +3,6 @@ package learn
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -87,10 +86,10 @@ func (s sample) label() string {
 	return identifier(strings.TrimSuffix(s.name, "s"), "id")
 }
 
-var notIdentifier = regexp.MustCompile(`[^a-z0-9_]+|^[^a-z]+`)
+var notIdentifier = lazyRegexp(`[^a-z0-9_]+|^[^a-z]+`)
 
 func identifier(name, fallback string) string {
-	return fmt.Sprintf("%.50s", cmp.Or(notIdentifier.ReplaceAllString(strings.Join(words.Of(name), "_"), ""), fallback))
+	return fmt.Sprintf("%.50s", cmp.Or(notIdentifier().ReplaceAllString(strings.Join(words.Of(name), "_"), ""), fallback))
 }
 
 func (p *plan) unusedName(base string) string {
@@ -111,7 +110,7 @@ func (p *plan) addInput(s sample, in skill.Input) string {
 	in.Name, in.Type = p.unusedName(s.label()), skill.TypeString
 	for _, narrower := range []string{skill.TypeBoolean, skill.TypeNumber, skill.TypeInteger} {
 		fits := s.every(func(_ *call, value string) bool { return skill.Input{Type: narrower}.Check(value) == nil })
-		if fits && (s.bare || (optionName.MatchString(s.name) && narrower == skill.TypeInteger)) {
+		if fits && (s.bare || (optionName().MatchString(s.name) && narrower == skill.TypeInteger)) {
 			in.Type = narrower
 		}
 	}
@@ -187,11 +186,11 @@ func isTelling(secret string) bool {
 	return len(secret) >= 8 && strings.ContainsFunc(secret, func(r rune) bool { return r < 'a' || r > 'z' })
 }
 
-var versionWord = regexp.MustCompile(`^(api|v?\d+|json|xml|php|graphql)$`)
+var versionWord = lazyRegexp(`^(api|v?\d+|json|xml|php|graphql)$`)
 
 func describe(step skill.Step, writes bool) string {
 	path := template.Rewrite(step.Path, func(template.Ref) string { return "" })
-	subject := slices.DeleteFunc(words.Of(path+" "+step.Operation()), versionWord.MatchString)
+	subject := slices.DeleteFunc(words.Of(path+" "+step.Operation()), versionWord().MatchString)
 	verb := "Read"
 	if writes {
 		verb = "Send"
@@ -203,10 +202,10 @@ func describe(step skill.Step, writes bool) string {
 	return text
 }
 
-var notSlug = regexp.MustCompile(`[^a-z0-9]+`)
+var notSlug = lazyRegexp(`[^a-z0-9]+`)
 
 func slug(text string) string {
-	name := strings.Trim(notSlug.ReplaceAllString(strings.ToLower(text), "-"), "-")
+	name := strings.Trim(notSlug().ReplaceAllString(strings.ToLower(text), "-"), "-")
 	if len(name) > 64 {
 		name = name[:max(1, strings.LastIndex(name[:65], "-"))]
 	}

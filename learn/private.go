@@ -3,7 +3,6 @@ package learn
 import (
 	"encoding/base64"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -61,7 +60,7 @@ func (t *take) findPrivate(takes []*take) {
 		}
 		for _, s := range c.slots {
 			isCredential := s.place == inHeader && sensitive.IsSecretName(s.name) || s.place != inPath && passwordNames.In(s.name)
-			if value := authScheme.ReplaceAllString(s.value, ""); isCredential && isTelling(value) && !sensitive.HoldsToken(value) {
+			if value := authScheme().ReplaceAllString(s.value, ""); isCredential && isTelling(value) && !sensitive.HoldsToken(value) {
 				t.private.addPart(value)
 			}
 		}
@@ -105,17 +104,17 @@ func (t *take) usesUntyped(value string) bool {
 
 // isSensitive reports whether text may hold a secret or something personal, whatever its name.
 func (t *take) isSensitive(text string) bool {
-	if sensitive.HoldsToken(text) || personalText.MatchString(text) || t.private.isIn(text) {
+	if sensitive.HoldsToken(text) || personalText().MatchString(text) || t.private.isIn(text) {
 		return true
 	}
-	plain := percentEscape.ReplaceAllStringFunc(text, func(escape string) string {
+	plain := percentEscape().ReplaceAllStringFunc(text, func(escape string) string {
 		char, _ := url.QueryUnescape(escape) // The pattern admits only valid escapes.
 		return char
 	})
 	return plain != text && t.isSensitive(plain)
 }
 
-var percentEscape = regexp.MustCompile(`%(25)*[0-9A-Fa-f]{2}|\b\+`)
+var percentEscape = lazyRegexp(`%(25)*[0-9A-Fa-f]{2}|\b\+`)
 
 func (p private) isIn(text string) bool {
 	lower, spaced := strings.ToLower(text), asPhrase(text)
@@ -133,11 +132,11 @@ func (p private) isIn(text string) bool {
 }
 
 // Headers lose their letter case, which is what shows most tokens for what they are.
-var unbroken = regexp.MustCompile(`[a-z0-9]{26,}`)
+var unbroken = lazyRegexp(`[a-z0-9]{26,}`)
 
 // holdsData is isSensitive for text that should be only names and markup.
 func (t *take) holdsData(name string) bool {
-	return t.private.isIn(name) || unbroken.MatchString(name) || t.isSensitive(name) && t.isSensitive(sensitive.WithoutNameHabits(name))
+	return t.private.isIn(name) || unbroken().MatchString(name) || t.isSensitive(name) && t.isSensitive(sensitive.WithoutNameHabits(name))
 }
 
 // namesHoldData reports whether the parts of a request that are never explained hold a value.
@@ -162,14 +161,14 @@ func (s sample) isProtocol() bool {
 	c := s.track[0]
 	if sensitive.IsProtocolName(s.name) {
 		isGraphQL := c.operation != "" || strings.EqualFold(s.name, "sha256hash") ||
-			slices.ContainsFunc(c.segments(), func(segment slot) bool { return graphQLPath.MatchString(segment.value) })
+			slices.ContainsFunc(c.segments(), func(segment slot) bool { return graphQLPath().MatchString(segment.value) })
 		return isGraphQL && !c.take.private.isIn(s.value)
 	}
 	isMediaHeader := s.place == inHeader && !slices.ContainsFunc(words.Of(s.name), func(w string) bool { return !plainMedia[w] })
 	return s.name == "Origin" && isMediaHeader || (isMediaHeader || s.name == "operationName") && !c.take.holdsData(s.value)
 }
 
-var graphQLPath = regexp.MustCompile(`(?i)graphql|^gql$`)
+var graphQLPath = lazyRegexp(`(?i)graphql|^gql$`)
 
 // withoutTyped writes an input's name where the intent repeats its value.
 func (t track) withoutTyped(intent string) string {

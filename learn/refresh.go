@@ -38,7 +38,7 @@ func (c *call) asRenewal() *renewal {
 	given := c.tokens()
 	for _, later := range c.take.calls[c.index+1:] {
 		for _, s := range later.slots {
-			if token := authScheme.ReplaceAllString(s.value, ""); s.place == inHeader && given[token] != "" {
+			if token := authScheme().ReplaceAllString(s.value, ""); s.place == inHeader && given[token] != "" {
 				return &renewal{call: c, header: s.name, path: given[token], token: token}
 			}
 		}
@@ -112,7 +112,7 @@ func (t *take) sendOneToken(r *renewal) {
 	for _, c := range t.calls[t.login.call.index+1:] {
 		for i, s := range c.slots {
 			if s.place == inHeader && s.name == r.header && !strings.HasPrefix(s.value, "Basic ") {
-				if token := authScheme.ReplaceAllString(s.value, ""); given[token] != "" {
+				if token := authScheme().ReplaceAllString(s.value, ""); given[token] != "" {
 					original = token
 				}
 				sent = append(sent, &c.slots[i])
@@ -121,7 +121,7 @@ func (t *take) sendOneToken(r *renewal) {
 	}
 	for _, s := range sent {
 		if original != "" {
-			s.value = authScheme.FindString(s.value) + original
+			s.value = authScheme().FindString(s.value) + original
 		}
 	}
 }
@@ -148,7 +148,7 @@ func (p *plan) refresh(all accesses) []skill.Step {
 	step := r.call.step(func(slot) (skill.Pair, bool) {
 		s := samples[0]
 		samples = samples[1:]
-		scheme := authScheme.FindString(s.value)
+		scheme := authScheme().FindString(s.value)
 		from := ""
 		if l := r.call.take.login; l != nil {
 			from = l.call.tokens()[strings.TrimPrefix(s.value, scheme)]

@@ -10,7 +10,6 @@ import (
 	"mime/multipart"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -75,7 +74,7 @@ type request struct {
 }
 
 // Browsers and tracers add these, and replay either sets its own or needs none.
-var ambientHeader = regexp.MustCompile(`(?i)^(:.*|host|cookie|connection|keep-alive|content-length|transfer-encoding|te|upgrade.*|user-agent|` +
+var ambientHeader = lazyRegexp(`(?i)^(:.*|host|cookie|connection|keep-alive|content-length|transfer-encoding|te|upgrade.*|user-agent|` +
 	`accept-(encoding|language|charset)|referer|cache-control|pragma|priority|dnt|purpose|range|if-(none-match|modified-since|range)|sec-.*|proxy-.*|` +
 	`traceparent|tracestate|baggage|sentry-trace|newrelic|x-(b3|datadog|forwarded)-.*|x-client-data)$`)
 
@@ -124,7 +123,7 @@ func sendsHeader(method, name, value string, hasBody bool) bool {
 	case "origin":
 		return method != http.MethodGet
 	default:
-		return !ambientHeader.MatchString(name)
+		return !ambientHeader().MatchString(name)
 	}
 }
 
@@ -138,7 +137,7 @@ func numbered(slots []slot) []slot {
 	return slots
 }
 
-var cacheBuster = regexp.MustCompile(`^(\d{10,13}|0\.\d{8,})$`)
+var cacheBuster = lazyRegexp(`^(\d{10,13}|0\.\d{8,})$`)
 
 func pairSlots(where place, encoded string) []slot {
 	unescape := func(text string) string {
@@ -149,7 +148,7 @@ func pairSlots(where place, encoded string) []slot {
 	}
 	var slots []slot
 	for pair := range strings.SplitSeq(encoded, "&") {
-		if name, value, _ := strings.Cut(pair, "="); pair != "" && (value != "" || !cacheBuster.MatchString(name)) {
+		if name, value, _ := strings.Cut(pair, "="); pair != "" && (value != "" || !cacheBuster().MatchString(name)) {
 			slots = append(slots, slot{place: where, name: unescape(name), value: unescape(value)})
 		}
 	}
@@ -197,7 +196,7 @@ func multipartSlots(body []byte, boundary string) ([]slot, bool) {
 	}
 }
 
-var jsonToken = regexp.MustCompile(`("(?:[^"\\]|\\.)*")(\s*:)?|-?\d[\d.eE+-]*|true|false|[\[\]{}]`)
+var jsonToken = lazyRegexp(`("(?:[^"\\]|\\.)*")(\s*:)?|-?\d[\d.eE+-]*|true|false|[\[\]{}]`)
 
 // jsonSlots cuts an object or a list at its scalars.
 func jsonSlots(text string) (slots []slot, end string, ok bool) {
@@ -210,7 +209,7 @@ func keyedSlots(text string, isDataKey func(string) bool) (slots []slot, end str
 		return nil, "", false
 	}
 	keys, done := []string{""}, 0
-	for _, m := range jsonToken.FindAllStringSubmatchIndex(text, -1) {
+	for _, m := range jsonToken().FindAllStringSubmatchIndex(text, -1) {
 		token, key := text[m[0]:m[1]], keys[len(keys)-1]
 		var decoded string
 		if m[2] >= 0 {
@@ -235,7 +234,7 @@ func keyedSlots(text string, isDataKey func(string) bool) (slots []slot, end str
 	return slots, text[done:], true
 }
 
-var xmlAttribute = regexp.MustCompile(`([\w:.-]+)\s*=\s*(?:"([^"]*)"|'([^']*)')`)
+var xmlAttribute = lazyRegexp(`([\w:.-]+)\s*=\s*(?:"([^"]*)"|'([^']*)')`)
 
 // xmlSlots cuts a document at its text and attribute values.
 func xmlSlots(text string) (slots []slot, end string, ok bool) {
@@ -257,7 +256,7 @@ func xmlSlots(text string) (slots []slot, end string, ok bool) {
 		switch token := token.(type) {
 		case xml.StartElement:
 			name = token.Name.Local
-			for i, m := range xmlAttribute.FindAllStringSubmatchIndex(text[from:to], len(token.Attr)) {
+			for i, m := range xmlAttribute().FindAllStringSubmatchIndex(text[from:to], len(token.Attr)) {
 				if !strings.HasPrefix(text[from+m[2]:], "xmlns") {
 					add(name+"_"+token.Attr[i].Name.Local+"_attr", token.Attr[i].Value, from+max(m[4], m[6]), from+max(m[5], m[7]))
 				}

@@ -32,13 +32,13 @@ func (t track) selectors(s sample) []skill.Selector {
 }
 
 // These headers describe the message, and hold a page's id only by chance.
-var plainHeader = regexp.MustCompile(`(?i)^(set-cookie|content-(length|type)|age|date|keep-alive|cache-control|.*ratelimit.*)$`)
+var plainHeader = lazyRegexp(`(?i)^(set-cookie|content-(length|type)|age|date|keep-alive|cache-control|.*ratelimit.*)$`)
 
 // headerSelectors proposes the headers that hold value, and the address that a redirect led to.
 func (c *call) headerSelectors(value string) []skill.Selector {
 	var proposed []skill.Selector
 	propose := func(name, text string) {
-		if from, ok := c.take.partOf(text, value); ok && !plainHeader.MatchString(name) {
+		if from, ok := c.take.partOf(text, value); ok && !plainHeader().MatchString(name) {
 			from.In, from.Path = skill.Header, name
 			proposed = append(proposed, from)
 		}
@@ -98,7 +98,7 @@ func (t *take) segmentPattern(link, value string) string {
 	}
 }
 
-var assignedTo = regexp.MustCompile(`[A-Za-z_][\w-]{1,40}["'\]]{0,2}\s{0,4}[:=(,]\s{0,4}["']?$`)
+var assignedTo = lazyRegexp(`[A-Za-z_][\w-]{1,40}["'\]]{0,2}\s{0,4}[:=(,]\s{0,4}["']?$`)
 
 const maxAssignments = 20
 
@@ -107,7 +107,7 @@ func (t *take) assignments(text, value string) []string {
 	var patterns []string
 	parts := strings.SplitN(text, value, maxAssignments)
 	for _, before := range parts[:max(0, len(parts)-1)] {
-		lead := assignedTo.FindString(before[max(0, len(before)-50):])
+		lead := assignedTo().FindString(before[max(0, len(before)-50):])
 		switch {
 		case lead == "" || t.isSensitive(lead) || t.mask(lead) != strings.ToLower(lead):
 		case strings.HasSuffix(lead, `"`) || strings.HasSuffix(lead, "'"):

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 
 	"github.com/wayfare-market/wayfare/internal/sensitive"
@@ -89,7 +88,7 @@ func (c *call) managesAccounts() bool {
 func (c *call) givesToken() bool {
 	for _, later := range c.take.calls[c.index+1:] {
 		for _, s := range later.slots {
-			if token := authScheme.ReplaceAllString(s.value, ""); (s.place == inHeader || isRefreshToken(s)) && sensitive.HoldsToken(token) && c.mentions(token) {
+			if token := authScheme().ReplaceAllString(s.value, ""); (s.place == inHeader || isRefreshToken(s)) && sensitive.HoldsToken(token) && c.mentions(token) {
 				return true
 			}
 		}
@@ -97,7 +96,7 @@ func (c *call) givesToken() bool {
 	return false
 }
 
-var cookieName = regexp.MustCompile(`^[\w.+-]{1,80}$`)
+var cookieName = lazyRegexp(`^[\w.+-]{1,80}$`)
 
 // asCookie explains a value that the page copied from a cookie, and adds the step that sets it.
 func (p *plan) asCookie(s sample) (string, bool) {
@@ -105,7 +104,7 @@ func (p *plan) asCookie(s sample) (string, bool) {
 		return "", false
 	}
 	for _, cookie := range s.track[0].cookies {
-		copied := cookieName.MatchString(cookie.Name) && !s.track[0].take.holdsData(cookie.Name) && s.every(func(c *call, value string) bool {
+		copied := cookieName().MatchString(cookie.Name) && !s.track[0].take.holdsData(cookie.Name) && s.every(func(c *call, value string) bool {
 			return slices.ContainsFunc(c.cookies, func(sent *http.Cookie) bool {
 				plain, _ := url.PathUnescape(sent.Value)
 				return sent.Name == cookie.Name && (sent.Value == value || plain == value)

@@ -15,7 +15,7 @@ import (
 // are known by their domain, and self-hosted ones by their protocol's paths.
 var providers = []struct {
 	name    string
-	address *regexp.Regexp
+	address func() *regexp.Regexp
 }{
 	{"google", hosted(`accounts\.google\.com|oauth2\.googleapis\.com`)},
 	{"firebase", hosted(`(identitytoolkit|securetoken)\.google(apis)?\.com`)},
@@ -34,26 +34,26 @@ var providers = []struct {
 	{"auth0", hosted(`auth0\.com`)},
 	{"onelogin", hosted(`onelogin\.com`)},
 	{"cognito", hosted(`amazoncognito\.com|cognito-idp\.[\w-]+\.amazonaws\.com`)},
-	{"ping", regexp.MustCompile(`^([^/]+\.)?pingone\.(com|eu)/|/as/(authorization|token)\.oauth2$`)},
-	{"keycloak", regexp.MustCompile(`/realms/[^/]+(/protocol/|$)`)},
-	{"authentik", regexp.MustCompile(`/application/(o|saml)/`)},
-	{"authelia", regexp.MustCompile(`/api/oidc/(authorization|token)$`)},
-	{"adfs", regexp.MustCompile(`/adfs/(ls|oauth2)`)},
-	{"shibboleth", regexp.MustCompile(`/idp/profile/`)},
-	{"cas", regexp.MustCompile(`/cas/login$`)},
-	{"dex", regexp.MustCompile(`/dex/(auth|token)`)},
-	{"zitadel", regexp.MustCompile(`/oauth/v2/authorize$`)},
-	{"identityserver", regexp.MustCompile(`^[^/]+/connect/(authorize|token)$`)},
+	{"ping", lazyRegexp(`^([^/]+\.)?pingone\.(com|eu)/|/as/(authorization|token)\.oauth2$`)},
+	{"keycloak", lazyRegexp(`/realms/[^/]+(/protocol/|$)`)},
+	{"authentik", lazyRegexp(`/application/(o|saml)/`)},
+	{"authelia", lazyRegexp(`/api/oidc/(authorization|token)$`)},
+	{"adfs", lazyRegexp(`/adfs/(ls|oauth2)`)},
+	{"shibboleth", lazyRegexp(`/idp/profile/`)},
+	{"cas", lazyRegexp(`/cas/login$`)},
+	{"dex", lazyRegexp(`/dex/(auth|token)`)},
+	{"zitadel", lazyRegexp(`/oauth/v2/authorize$`)},
+	{"identityserver", lazyRegexp(`^[^/]+/connect/(authorize|token)$`)},
 }
 
-func hosted(domains string) *regexp.Regexp {
-	return regexp.MustCompile(`^([^/]+\.)?(` + domains + `)/`)
+func hosted(domains string) func() *regexp.Regexp {
+	return lazyRegexp(`^([^/]+\.)?(` + domains + `)/`)
 }
 
 func providerOf(u *url.URL) string {
 	address := strings.ToLower(u.Hostname()) + "/" + strings.TrimPrefix(u.Path, "/")
 	for _, provider := range providers {
-		if provider.address.MatchString(address) {
+		if provider.address().MatchString(address) {
 			return provider.name
 		}
 	}

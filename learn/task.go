@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -52,13 +51,13 @@ func newTask(takes []*take) *task {
 	return t
 }
 
-var codeWord = regexp.MustCompile(`\d.{3}|.{3}\d`)
+var codeWord = lazyRegexp(`\d.{3}|.{3}\d`)
 
 // withoutLabels drops the words that the page put around an answer, which a second recording would have shown up.
 // It needs a code or number to go by: the words that count are those served along with one.
 func (t *take) withoutLabels(answer words.Set) words.Set {
 	address := words.NewSet(t.calls[0].origin)
-	codes := without(answer, func(word string) bool { return address[word] || !codeWord.MatchString(word) })
+	codes := without(answer, func(word string) bool { return address[word] || !codeWord().MatchString(word) })
 	if len(codes) == 0 {
 		return answer
 	}

@@ -36,14 +36,14 @@ func (p *plan) asBinding(s sample) (string, bool) {
 
 // source finds the response that gave an id, a token or any value that varied. It leaves the plan as it is.
 func (p *plan) source(s sample) (track, skill.Selector, bool) {
-	isToken := sensitive.HoldsToken(s.value) && !sensitive.IsProtocolName(s.name) || sensitive.IsSecretName(s.name) && !flagValue.MatchString(s.value)
-	names := s.value != "" && (isID(s.value) && s.place == inPath || idNames.In(s.name) && isID(s.value) || cursorNames.In(s.name) && s.value[0] != '/' || uuidPattern.MatchString(s.value))
+	isToken := sensitive.HoldsToken(s.value) && !sensitive.IsProtocolName(s.name) || sensitive.IsSecretName(s.name) && !flagValue().MatchString(s.value)
+	names := s.value != "" && (isID(s.value) && s.place == inPath || idNames.In(s.name) && isID(s.value) || cursorNames.In(s.name) && s.value[0] != '/' || uuidPattern().MatchString(s.value))
 	traceable := s.value != "" && (s.varies() || isToken || names)
 	if p.surveying {
 		// With no task to go by, an id is the caller's choice.
 		traceable = isToken && s.place != inPath && !idNames.In(s.name)
 	}
-	if !traceable && (len(p.seeking) == 0 || s.value == "" || s.place == inHeader || optionName.MatchString(s.name)) {
+	if !traceable && (len(p.seeking) == 0 || s.value == "" || s.place == inHeader || optionName().MatchString(s.name)) {
 		return nil, skill.Selector{}, false
 	}
 	gives := func(c *call) bool {

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -167,9 +166,9 @@ func siteWithoutPort(rawURL string) string {
 
 var (
 	assetKinds = words.NewSet("image font stylesheet media manifest preflight ping beacon cspviolationreport texttrack eventsource websocket")
-	assetType  = regexp.MustCompile(`(?i)^(image|font|audio|video)/|css|font|wasm|manifest|event-stream`)
-	assetPath  = regexp.MustCompile(`(?i)\.(m?js|css|map|png|jpe?g|gif|svg|ico|webp|avif|woff2?|ttf|otf|wasm)$`)
-	buildFile  = regexp.MustCompile(`\.(m?js|css)\.map$|/manifest\.json$`)
+	assetType  = lazyRegexp(`(?i)^(image|font|audio|video)/|css|font|wasm|manifest|event-stream`)
+	assetPath  = lazyRegexp(`(?i)\.(m?js|css|map|png|jpe?g|gif|svg|ico|webp|avif|woff2?|ttf|otf|wasm)$`)
+	buildFile  = lazyRegexp(`\.(m?js|css)\.map$|/manifest\.json$`)
 	// These words also name real routes, so they mark noise only when the answer is trivial.
 	noiseWords = words.NewSet("analytics telemetry beacon collect pixel rum heartbeat keepalive ping healthz")
 )
@@ -179,13 +178,13 @@ const trivialBodyBytes = 64
 func isNoise(x Exchange, u *url.URL) bool {
 	contentType := x.ResponseHeader.Get("Content-Type")
 	switch {
-	case assetKinds[x.Kind], assetType.MatchString(contentType), x.Method == http.MethodOptions, x.Method == http.MethodHead:
+	case assetKinds[x.Kind], assetType().MatchString(contentType), x.Method == http.MethodOptions, x.Method == http.MethodHead:
 		return true
 	case x.Kind == "script", strings.Contains(contentType, "script"):
 		return extract.NewDoc(u, x.Status, x.ResponseHeader, x.ResponseBody).Format() != skill.JSON
-	case assetPath.MatchString(u.Path) && !strings.Contains(contentType, "json") && !strings.Contains(contentType, "html"):
+	case assetPath().MatchString(u.Path) && !strings.Contains(contentType, "json") && !strings.Contains(contentType, "html"):
 		return true
 	default:
-		return buildFile.MatchString(u.Path) || (noiseWords.In(u.Path) && len(x.ResponseBody) < trivialBodyBytes && !isRedirect(x))
+		return buildFile().MatchString(u.Path) || (noiseWords.In(u.Path) && len(x.ResponseBody) < trivialBodyBytes && !isRedirect(x))
 	}
 }

@@ -14,9 +14,9 @@ import (
 )
 
 var (
-	uuidPattern  = regexp.MustCompile(`(?i)^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
-	idPattern    = regexp.MustCompile(`^(\d+|\d{4}-\d\d-\d\d|[A-Za-z]{0,4}[-_]?\d{4,}|[0-9a-f]{7,}\d[0-9a-f]*)(\.[a-z]+)?$`)
-	personalText = regexp.MustCompile(`[\w.+-]+(@|%40)[\w-]+\.[A-Za-z]{2,}|\d{6,}|\d{4}-\d\d-\d\d|\+\d[\d ()-]{7,}|(?i:[0-9a-f]{8}-[0-9a-f]{4}-)`)
+	uuidPattern  = lazyRegexp(`(?i)^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
+	idPattern    = lazyRegexp(`^(\d+|\d{4}-\d\d-\d\d|[A-Za-z]{0,4}[-_]?\d{4,}|[0-9a-f]{7,}\d[0-9a-f]*)(\.[a-z]+)?$`)
+	personalText = lazyRegexp(`[\w.+-]+(@|%40)[\w-]+\.[A-Za-z]{2,}|\d{6,}|\d{4}-\d\d-\d\d|\+\d[\d ()-]{7,}|(?i:[0-9a-f]{8}-[0-9a-f]{4}-)`)
 
 	idNames     = words.NewSet("id ids uid uuid guid")
 	cursorNames = words.NewSet("cursor next after continuation")
@@ -24,12 +24,12 @@ var (
 
 // isID reports whether a path segment names one thing rather than a route.
 func isID(segment string) bool {
-	return idPattern.MatchString(segment) || uuidPattern.MatchString(segment) || sensitive.HoldsToken(segment) || personalText.MatchString(segment)
+	return idPattern().MatchString(segment) || uuidPattern().MatchString(segment) || sensitive.HoldsToken(segment) || personalText().MatchString(segment)
 }
 
 var (
-	flagValue  = regexp.MustCompile(`^(|true|false|null|undefined|on|off|yes|no|0|1)$`)
-	shortWord  = regexp.MustCompile(`(?i)^(\S{1,64}|[\w.]+ (asc|desc)(, ?[\w.]+( asc| desc)?)*)$`)
+	flagValue  = lazyRegexp(`^(|true|false|null|undefined|on|off|yes|no|0|1)$`)
+	shortWord  = lazyRegexp(`(?i)^(\S{1,64}|[\w.]+ (asc|desc)(, ?[\w.]+( asc| desc)?)*)$`)
 	languageOf = words.NewSet("query filter where sql fields select expr")
 	buttonName = words.NewSet("submit commit button btn action op do")
 	plainMedia = words.NewSet("accept content type origin")
@@ -41,12 +41,12 @@ func (s sample) isHarmless() bool {
 		return !isID(s.value) && !s.track[0].take.isSensitive(s.value) || (len(s.value) <= 2 && (len(s.values) > 1 || s.name == "api"))
 	}
 	switch {
-	case flagValue.MatchString(s.value), s.isProtocol():
+	case flagValue().MatchString(s.value), s.isProtocol():
 		return true
 	case sensitive.IsSecretName(s.name), sensitive.IsPersonalName(s.name), sensitive.IsFullName(s.name), s.track[0].take.isSensitive(s.value):
 		return false
 	default:
-		return shortWord.MatchString(s.value) || languageOf.In(s.name) || (buttonName.In(s.name) && len(s.value) <= 40)
+		return shortWord().MatchString(s.value) || languageOf.In(s.name) || (buttonName.In(s.name) && len(s.value) <= 40)
 	}
 }
 
@@ -73,13 +73,13 @@ func (s sample) asTime() (string, bool) {
 	return names[0], ok && allEqual(names)
 }
 
-var epochPattern = regexp.MustCompile(`^\d{10}(\d{3}|\.\d+)?$`)
+var epochPattern = lazyRegexp(`^\d{10}(\d{3}|\.\d+)?$`)
 
 func readTime(value string) (unit string, at time.Time) {
 	if at, err := time.Parse(time.RFC3339Nano, value); err == nil {
 		return "iso", at
 	}
-	if !epochPattern.MatchString(value) {
+	if !epochPattern().MatchString(value) {
 		return "", time.Time{}
 	}
 	number, _ := strconv.ParseFloat(value, 64) // The pattern admits only numbers.
@@ -94,9 +94,9 @@ func readTime(value string) (unit string, at time.Time) {
 }
 
 var (
-	randomFraction = regexp.MustCompile(`^0\.\d{8,}$`)
-	randomColour   = regexp.MustCompile(`^#[0-9a-f]{6}(ff)?$`)
-	randomHex      = regexp.MustCompile(`^[0-9a-f]{16,64}$`)
+	randomFraction = lazyRegexp(`^0\.\d{8,}$`)
+	randomColour   = lazyRegexp(`^#[0-9a-f]{6}(ff)?$`)
+	randomHex      = lazyRegexp(`^[0-9a-f]{16,64}$`)
 )
 
 // asRandom names the generator for values that the page made up, and the text around it.
@@ -108,15 +108,15 @@ func (s sample) asRandom() (before, name, after string) {
 	creates := s.track[0].writes && s.track[0].method != http.MethodDelete && s.track[0].method != http.MethodPatch
 	labelsRequest := s.place == inHeader && idNames.In(s.name) || words.NewSet("nonce idempotency request").In(s.name)
 	switch {
-	case s.every(func(_ *call, value string) bool { return randomFraction.MatchString(value) }) && s.place == inQuery && len(s.name) <= 6 && s.isHarmlessName():
+	case s.every(func(_ *call, value string) bool { return randomFraction().MatchString(value) }) && s.place == inQuery && len(s.name) <= 6 && s.isHarmlessName():
 		return "", "fraction", ""
 	case (len(s.values) > 1 && !s.varies()) || (!creates && !labelsRequest):
 		return "", "", ""
-	case matches(uuidPattern):
+	case matches(uuidPattern()):
 		return "", "uuid", ""
-	case matches(randomColour) && s.varies():
+	case matches(randomColour()) && s.varies():
 		return "#", "hex6", s.value[7:]
-	case matches(randomHex) && labelsRequest:
+	case matches(randomHex()) && labelsRequest:
 		return "", "hex" + strconv.Itoa(len(s.value)), ""
 	default:
 		return "", "", ""

@@ -76,7 +76,7 @@ func TestResolveBuysASkillOnlyOnceAndOnlyIfItCanRunIt(t *testing.T) {
 	require.JSONEq(t, `[{"name":"lamp"}]`, string(bought.Result.Result))
 	require.Equal(t, listing.Price, bought.Cost.Install)
 	again := jsonOf[agent.Resolution](t, 0, "resolve", "Shop  stock", "--input", "word=lamp")
-	require.Equal(t, agent.PathInstalled, again.Path)
+	require.Equal(t, agent.PathCache, again.Path)
 	require.Zero(t, again.Cost.Total)
 
 	// On another machine, the same wallet pays for the search alone.

@@ -148,7 +148,7 @@ func (d *demo) callAgain(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	return d.claim(d.repeated.Path == agent.PathInstalled && d.repeated.Cost.Total == 0 && now.USDC == d.buyer.opening.USDC-d.bought.Cost.Total,
+	return d.claim(d.repeated.Path == agent.PathCache && d.repeated.Cost.Total == 0 && now.USDC == d.buyer.opening.USDC-d.bought.Cost.Total,
 		"The installed skill served it for nothing: the wallet still holds %s.", now.USDC)
 }
 
