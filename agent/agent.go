@@ -32,6 +32,7 @@ type Agent struct {
 	skills     decodedFiles[installed]
 	vaults     decodedFiles[vaultContents]
 	knownTerms decodedFiles[knownTerms]
+	memory     vaultMemory
 }
 
 // Open returns the agent that lives in home, and creates the folder if needed.

@@ -46,6 +46,9 @@ func (a *Agent) run(ctx context.Context, entry installed, call replay.Call) (rep
 			return replay.Result{}, err
 		}
 	}
+	if err := a.unlockFor(entry.Skill); err != nil {
+		return replay.Result{}, err
+	}
 	if err := a.awaitTurn(ctx, entry.Skill, settings); err != nil && ctx.Err() == nil {
 		return replay.Result{
 			Status: replay.Failed, Via: replay.ViaHTTP, Code: replay.CodeRateLimited, Reason: err.Error(),
@@ -60,7 +63,7 @@ func (a *Agent) run(ctx context.Context, entry installed, call replay.Call) (rep
 
 // runner has no payer.
 func (a *Agent) runner(entry installed, settings Settings) replay.Runner {
-	runner := replay.Runner{Credentials: vault{a}, Sessions: vault{a}.sessions()}
+	runner := a.runnerFor(entry.Skill)
 	if entry.Source.bought() {
 		runner.Transport = guarded{netguard.IsLoopbackURL(entry.Source.Market), settings.PrivateOrigins}
 	}

@@ -7,97 +7,103 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"maps"
-	"os"
 	"path/filepath"
-	"strings"
+	"sync"
+	"time"
 
 	"filippo.io/age"
 
-	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/internal/cookies"
+	"github.com/wayfare-market/wayfare/internal/mask"
+	"github.com/wayfare-market/wayfare/internal/syskey"
 )
 
-// SetLogin saves the login for an origin. The username may be empty.
-func (a *Agent) SetLogin(origin, username, password string) error {
-	return vault{a}.set(origin, map[string]string{"username": username, "password": password})
-}
+// vaultVersion names the format of vaultContents.
+const vaultVersion = 1
 
-// SetSecret saves a value that skills name as ${vault.NAME}, such as an API key.
-func (a *Agent) SetSecret(origin, name, value string) error {
-	return vault{a}.set(origin, map[string]string{name: value})
-}
-
-// The vault is one encrypted file. Its key is a second private file, so a copy
-// of the vault alone gives nothing away.
+// The vault is one encrypted file. Its key is kept apart, so a copy of the vault alone gives nothing away.
 type vault struct{ agent *Agent }
 
 type vaultContents struct {
-	// Secrets are by origin, then name.
-	Secrets map[string]map[string]string `json:"secrets"`
+	Version int `json:"version"`
+	// Entries are by origin.
+	Entries map[string]storedEntry `json:"entries"`
+	// Cookies are those imported from a browser, by site.
+	Cookies map[string][]cookies.Cookie `json:"cookies"`
 	// Sessions are by site, then by the way of signing in.
 	Sessions map[string]map[string][]byte `json:"sessions"`
-	// Changes counts the times that secrets were set.
+	// Changes counts the times that a session was ended by a change of secrets.
 	Changes int `json:"changes"`
+
+	masker func() *mask.Masker
 }
 
-func (v vault) path() string    { return filepath.Join(v.agent.home, "vault.age") }
-func (v vault) keyPath() string { return filepath.Join(v.agent.home, "vault.key") }
-
-func (v vault) set(rawOrigin string, secrets map[string]string) error {
-	origin, err := skill.OriginOf(rawOrigin)
-	if err != nil {
-		return err
-	}
-	site, _ := skill.SiteOf(origin)
-	return v.update(func(c *vaultContents) {
-		if c.Secrets[origin] == nil {
-			c.Secrets[origin] = map[string]string{}
-		}
-		maps.Copy(c.Secrets[origin], secrets)
-		// A kept session would go on acting as the previous account.
-		delete(c.Sessions, site)
-		c.Changes++
-	})
+// A storedEntry has its secrets in the open, or else sealed with the owner's passphrase.
+type storedEntry struct {
+	entrySecrets
+	Sealed  []byte    `json:"sealed,omitempty"`
+	SavedAt time.Time `json:"saved_at"`
+	SavedBy string    `json:"saved_by"`
 }
+
+type entrySecrets struct {
+	// Secrets are by name. They include the username and password in use.
+	Secrets map[string]string `json:"secrets,omitempty"`
+	// Spare holds the passwords of the origin's other accounts, by username.
+	Spare map[string]string `json:"spare,omitempty"`
+}
+
+// vaultMemory is what a process knows of the vault besides its file. None of it is ever saved.
+type vaultMemory struct {
+	// These are set before the agent is used. The first three are nil or zero except in tests.
+	keyring     syskey.Keyring
+	showForm    func(link string) error
+	sealingWork int
+	askOwner    func(origin string) (string, error)
+
+	mu sync.Mutex
+	// keys spares asking the keyring twice. They are by the key file's text.
+	keys map[string]*age.X25519Identity
+	// unlocked holds the owner-only entries whose passphrase was given, by their sealed bytes.
+	unlocked map[string]entrySecrets
+	// handedOut are the secrets that may have reached a site.
+	handedOut map[string]bool
+	requests  map[string]*loginForm
+}
+
+func (v vault) path() string { return filepath.Join(v.agent.home, "vault.age") }
+
+// contents returns what is shared with other callers, and must not be changed.
+func (v vault) contents() (vaultContents, error) { return v.read(&v.agent.vaults) }
 
 // Secret implements replay.Credentials.
 func (v vault) Secret(origin, name string) (string, bool, error) {
-	contents, err := v.read(&v.agent.vaults)
-	value, ok := contents.Secrets[origin][name]
+	contents, err := v.contents()
+	if err != nil {
+		return "", false, err
+	}
+	secrets, err := v.open(origin, contents.Entries[origin])
+	value, ok := secrets.Secrets[name]
+	if ok && name != "username" && value != secrets.Secrets["username"] {
+		remember(&v.agent.memory.mu, &v.agent.memory.handedOut, value, true)
+	}
 	return value, ok, err
 }
 
-// sessions keeps the sessions of one run. It drops a session whose login was
-// replaced while the run was signing in, which would act as the previous account.
-type sessions struct {
-	vault
-	// logins is the vault's count of changes when the run began.
-	logins int
+func remember[T any](mu *sync.Mutex, known *map[string]T, key string, value T) {
+	mu.Lock()
+	defer mu.Unlock()
+	if *known == nil {
+		*known = map[string]T{}
+	}
+	(*known)[key] = value
 }
 
-func (v vault) sessions() sessions {
-	// An unreadable vault fails the run when it needs a secret.
-	contents, _ := v.read(&v.agent.vaults)
-	return sessions{v, contents.Changes}
-}
-
-// LoadSession implements replay.Sessions.
-func (s sessions) LoadSession(site, key string) ([]byte, error) {
-	contents, err := s.read(&s.agent.vaults)
-	return contents.Sessions[site][key], err
-}
-
-// SaveSession implements replay.Sessions.
-func (s sessions) SaveSession(site, key string, session []byte) error {
-	return s.update(func(c *vaultContents) {
-		if c.Changes != s.logins {
-			return
-		}
-		if c.Sessions[site] == nil {
-			c.Sessions[site] = map[string][]byte{}
-		}
-		c.Sessions[site][key] = session
-	})
+func recall[T any](mu *sync.Mutex, known *map[string]T, key string) (T, bool) {
+	mu.Lock()
+	defer mu.Unlock()
+	value, ok := (*known)[key]
+	return value, ok
 }
 
 func (v vault) read(through *decodedFiles[vaultContents]) (vaultContents, error) {
@@ -106,13 +112,16 @@ func (v vault) read(through *decodedFiles[vaultContents]) (vaultContents, error)
 		return emptyVault(), nil
 	}
 	if err != nil {
-		return contents, fmt.Errorf("open the vault %s: %w", v.path(), err)
+		return emptyVault(), fmt.Errorf("open the vault %s: %w", v.path(), err)
 	}
 	return contents, nil
 }
 
 func emptyVault() vaultContents {
-	return vaultContents{Secrets: map[string]map[string]string{}, Sessions: map[string]map[string][]byte{}}
+	return vaultContents{
+		Entries: map[string]storedEntry{}, Cookies: map[string][]cookies.Cookie{}, Sessions: map[string]map[string][]byte{},
+		masker: func() *mask.Masker { return nil },
+	}
 }
 
 func (v vault) unseal(sealed []byte) (vaultContents, error) {
@@ -122,33 +131,25 @@ func (v vault) unseal(sealed []byte) (vaultContents, error) {
 		// Not wrapped: a missing key must not pass for a missing vault.
 		return contents, errors.New(err.Error())
 	}
-	plain, err := age.Decrypt(bytes.NewReader(sealed), key)
-	if err != nil {
-		return contents, err
+	err = decryptJSON(sealed, key, &contents)
+	if contents.Version != vaultVersion && (err == nil || contents.Version != 0) {
+		return contents, fmt.Errorf("it is of version %d, and this program reads version %d: upgrade Wayfare", contents.Version, vaultVersion)
 	}
-	data, err := io.ReadAll(plain)
-	if err == nil {
-		err = json.Unmarshal(data, &contents)
-	}
+	contents.masker = sync.OnceValue(func() *mask.Masker { return mask.New(contents.distinctSecrets()...) })
 	return contents, err
 }
 
-func (v vault) key() (*age.X25519Identity, error) {
-	text, err := os.ReadFile(v.keyPath())
-	if err != nil {
-		return nil, err
-	}
-	return age.ParseX25519Identity(strings.TrimSpace(string(text)))
-}
-
-func (v vault) update(change func(*vaultContents)) error {
+// update saves nothing if change fails.
+func (v vault) update(change func(*vaultContents) error) error {
 	return v.agent.locked("vault", func() error {
 		// Reading comes first: a vault whose key is lost must not be replaced. The copy is our own to change.
 		contents, err := v.read(new(decodedFiles[vaultContents]))
 		if err != nil {
 			return err
 		}
-		change(&contents)
+		if err := change(&contents); err != nil {
+			return err
+		}
 		if err := v.seal(contents); err != nil {
 			return fmt.Errorf("save the vault: %w", err)
 		}
@@ -159,20 +160,37 @@ func (v vault) update(change func(*vaultContents)) error {
 func (v vault) seal(contents vaultContents) error {
 	key, err := v.key()
 	if errors.Is(err, fs.ErrNotExist) {
-		if key, err = age.GenerateX25519Identity(); err == nil {
-			err = writePrivate(v.keyPath(), []byte(key.String()+"\n"))
-		}
+		key, err = v.newKey()
 	}
 	if err != nil {
 		return err
 	}
+	contents.Version = vaultVersion
+	sealed, err := encryptJSON(contents, key.Recipient())
+	if err != nil {
+		return err
+	}
+	return writePrivate(v.path(), sealed)
+}
+
+func encryptJSON[T any](value T, to age.Recipient) ([]byte, error) {
 	var sealed bytes.Buffer
-	plain, err := age.Encrypt(&sealed, key.Recipient())
+	plain, err := age.Encrypt(&sealed, to)
+	if err != nil {
+		return nil, err
+	}
+	err = errors.Join(json.NewEncoder(plain).Encode(value), plain.Close())
+	return sealed.Bytes(), err
+}
+
+func decryptJSON[T any](sealed []byte, key age.Identity, into *T) error {
+	plain, err := age.Decrypt(bytes.NewReader(sealed), key)
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(json.NewEncoder(plain).Encode(contents), plain.Close()); err != nil {
+	data, err := io.ReadAll(plain)
+	if err != nil {
 		return err
 	}
-	return writePrivate(v.path(), sealed.Bytes())
+	return json.Unmarshal(data, into)
 }

@@ -20,7 +20,7 @@ func TestConcurrentWritersLoseNoSecret(t *testing.T) {
 	require.NoError(t, writers.Wait())
 	contents, err := vault{a}.read(&a.vaults)
 	require.NoError(t, err)
-	require.Len(t, contents.Secrets["https://a.example"], 8)
+	require.Len(t, contents.Entries["https://a.example"].Secrets, 8)
 }
 
 func TestANewLoginEndsKeptSessions(t *testing.T) {

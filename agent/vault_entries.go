@@ -1,0 +1,211 @@
+package agent
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/wayfare-market/wayfare/skill"
+)
+
+// ErrNotSaved means that the vault has nothing of what was named.
+var ErrNotSaved = errors.New("the vault has no such entry")
+
+// The ways in which an entry is saved.
+const (
+	savedBySet    = "set"
+	savedByImport = "import"
+	savedByForm   = "form"
+)
+
+// A Secret is a value to save for an origin.
+type Secret struct {
+	// Name is what skills call it, as ${vault.NAME}. If it is empty, Value is Username's password.
+	Name, Username, Value string
+	// Passphrase makes the entry owner-only. It must be given, and match, if the entry already is.
+	Passphrase string
+}
+
+// SetLogin saves the login for an origin. The username may be empty. Another account's login is kept as a spare.
+func (a *Agent) SetLogin(origin, username, password string) error {
+	return a.Save(origin, Secret{Username: username, Value: password})
+}
+
+// SetSecret saves a value that skills name as ${vault.NAME}, such as an API key.
+func (a *Agent) SetSecret(origin, name, value string) error {
+	return a.Save(origin, Secret{Name: name, Value: value})
+}
+
+// Save adds a secret to an origin's entry.
+func (a *Agent) Save(origin string, secret Secret) error {
+	return vault{a}.save(origin, secret, savedBySet)
+}
+
+func (v vault) save(rawOrigin string, secret Secret, by string) error {
+	origin, err := skill.OriginOf(rawOrigin)
+	if err != nil {
+		return err
+	}
+	site, _ := skill.SiteOf(origin)
+	return v.update(func(c *vaultContents) (err error) {
+		entry := c.Entries[origin]
+		if entry.Sealed != nil {
+			if secret.Passphrase == "" {
+				return ownerOnly(origin)
+			}
+			if entry.entrySecrets, err = entry.unlock(secret.Passphrase); err != nil {
+				return err
+			}
+		}
+		if secret.Name == "" {
+			entry.useLogin(secret.Username, secret.Value)
+		} else {
+			entry.Secrets = with(entry.Secrets, secret.Name, secret.Value)
+		}
+		if secret.Name == "cookie" || secret.Passphrase != "" {
+			delete(c.Cookies, site)
+		}
+		if secret.Passphrase != "" {
+			err = v.agent.sealEntry(&entry, secret.Passphrase)
+		}
+		entry.SavedAt, entry.SavedBy = v.agent.now(), by
+		c.Entries[origin] = entry
+		c.endSessions(site)
+		return err
+	})
+}
+
+func with(values map[string]string, name, value string) map[string]string {
+	if values == nil {
+		values = map[string]string{}
+	}
+	values[name] = value
+	return values
+}
+
+func (e *entrySecrets) useLogin(username, password string) {
+	if previous, ok := e.Secrets["password"]; ok {
+		e.Spare = with(e.Spare, e.Secrets["username"], previous)
+	}
+	delete(e.Spare, username)
+	e.Secrets = with(with(e.Secrets, "username", username), "password", password)
+}
+
+func (e *entrySecrets) passwordOf(username string) (string, bool) {
+	if password, ok := e.Secrets["password"]; ok && e.Secrets["username"] == username {
+		return password, true
+	}
+	password, ok := e.Spare[username]
+	return password, ok
+}
+
+// changeEntry refuses an owner-only entry, and drops one that is left empty.
+func (v vault) changeEntry(rawOrigin string, change func(c *vaultContents, site string, entry *storedEntry) error) error {
+	origin, err := skill.OriginOf(rawOrigin)
+	if err != nil {
+		return err
+	}
+	site, _ := skill.SiteOf(origin)
+	return v.update(func(c *vaultContents) error {
+		entry := c.Entries[origin]
+		if entry.Sealed != nil {
+			return ownerOnly(origin)
+		}
+		if err := change(c, site, &entry); err != nil {
+			return fmt.Errorf("%s: %w", origin, err)
+		}
+		if c.Entries[origin] = entry; entry.Sealed == nil && len(entry.Secrets)+len(entry.Spare) == 0 {
+			delete(c.Entries, origin)
+		}
+		c.endSessions(site)
+		return nil
+	})
+}
+
+// UseLogin chooses which of an origin's accounts is signed in to.
+func (a *Agent) UseLogin(origin, username string) error {
+	return vault{a}.changeEntry(origin, func(_ *vaultContents, _ string, entry *storedEntry) error {
+		password, ok := entry.passwordOf(username)
+		if !ok {
+			return ErrNotSaved
+		}
+		entry.useLogin(username, password)
+		return nil
+	})
+}
+
+// RemoveLogin removes one account. No spare takes its place unasked.
+func (a *Agent) RemoveLogin(origin, username string) error {
+	return vault{a}.changeEntry(origin, func(_ *vaultContents, _ string, entry *storedEntry) error {
+		if _, ok := entry.passwordOf(username); !ok {
+			return ErrNotSaved
+		}
+		if delete(entry.Spare, username); entry.Secrets["username"] == username {
+			delete(entry.Secrets, "username")
+			delete(entry.Secrets, "password")
+		}
+		return nil
+	})
+}
+
+// RemoveSecret removes one named value.
+func (a *Agent) RemoveSecret(origin, name string) error {
+	return vault{a}.changeEntry(origin, func(_ *vaultContents, _ string, entry *storedEntry) error {
+		if _, ok := entry.Secrets[name]; !ok {
+			return ErrNotSaved
+		}
+		delete(entry.Secrets, name)
+		return nil
+	})
+}
+
+// RemoveEntry removes all that an origin has, with its site's sessions and
+// imported cookies. It needs no passphrase, which may have been forgotten.
+func (a *Agent) RemoveEntry(rawOrigin string) error {
+	origin, err := skill.OriginOf(rawOrigin)
+	if err != nil {
+		return err
+	}
+	site, _ := skill.SiteOf(origin)
+	return vault{a}.update(func(c *vaultContents) error {
+		if _, ok := c.Entries[origin]; !ok && c.Cookies[site] == nil {
+			return fmt.Errorf("%s: %w", origin, ErrNotSaved)
+		}
+		delete(c.Entries, origin)
+		delete(c.Cookies, site)
+		c.endSessions(site)
+		return nil
+	})
+}
+
+// A VaultEntry says what an origin has. It holds no secret, but names accounts, so it is for the owner.
+type VaultEntry struct {
+	Origin    string `json:"origin"`
+	OwnerOnly bool   `json:"owner_only"`
+	// Username is that of the login in use, if there is one.
+	Username *string  `json:"username,omitempty"`
+	Spare    []string `json:"spare_usernames,omitempty"`
+	// Secrets are the names of its other values.
+	Secrets []string  `json:"secrets,omitempty"`
+	SavedAt time.Time `json:"saved_at"`
+	// SavedBy is set, import or form.
+	SavedBy string `json:"saved_by"`
+}
+
+// VaultEntries returns the entries, ordered by origin.
+func (a *Agent) VaultEntries() ([]VaultEntry, error) {
+	contents, err := vault{a}.contents()
+	entries := []VaultEntry{}
+	for _, origin := range slices.Sorted(maps.Keys(contents.Entries)) {
+		e := contents.Entries[origin]
+		listed := VaultEntry{Origin: origin, OwnerOnly: e.Sealed != nil, Spare: slices.Sorted(maps.Keys(e.Spare)), SavedAt: e.SavedAt, SavedBy: e.SavedBy}
+		if _, ok := e.Secrets["password"]; ok {
+			listed.Username = new(e.Secrets["username"])
+		}
+		listed.Secrets = slices.DeleteFunc(slices.Sorted(maps.Keys(e.Secrets)), func(name string) bool { return name == "username" || name == "password" })
+		entries = append(entries, listed)
+	}
+	return entries, err
+}

@@ -1,0 +1,121 @@
+package agent
+
+import (
+	"errors"
+	"fmt"
+	"unicode/utf8"
+
+	"filippo.io/age"
+
+	"github.com/wayfare-market/wayfare/skill"
+)
+
+// ErrOwnerOnly means that an entry is behind a passphrase that this process has not been given.
+var ErrOwnerOnly = errors.New("only its owner can use it, at a terminal, with its passphrase")
+
+const minPassphraseLength = 8
+
+// AskOwnerWith lets the agent use owner-only entries, by asking for their passphrases. It is
+// for a command that a person typed: never call it on an agent that serves others.
+func (a *Agent) AskOwnerWith(ask func(origin string) (passphrase string, err error)) {
+	a.memory.askOwner = ask
+}
+
+// unlockFor comes before a run, so that the person's typing does not count against its time.
+func (a *Agent) unlockFor(s *skill.Skill) error {
+	if a.memory.askOwner == nil || !s.NeedsLogin() {
+		return nil
+	}
+	// An unreadable vault fails the run when it needs a secret.
+	contents, _ := vault{a}.contents()
+	for _, origin := range s.Origins() {
+		entry := contents.Entries[origin]
+		if _, err := (vault{a}).open(origin, entry); err == nil {
+			continue
+		}
+		passphrase, err := a.memory.askOwner(origin)
+		if err != nil {
+			return err
+		}
+		secrets, err := entry.unlock(passphrase)
+		if err != nil {
+			return err
+		}
+		remember(&a.memory.mu, &a.memory.unlocked, string(entry.Sealed), secrets)
+	}
+	return nil
+}
+
+func (v vault) open(origin string, entry storedEntry) (entrySecrets, error) {
+	if entry.Sealed == nil {
+		return entry.entrySecrets, nil
+	}
+	if secrets, ok := recall(&v.agent.memory.mu, &v.agent.memory.unlocked, string(entry.Sealed)); ok {
+		return secrets, nil
+	}
+	return entrySecrets{}, ownerOnly(origin)
+}
+
+func ownerOnly(origin string) error {
+	return fmt.Errorf("the login for %s is owner-only: %w", origin, ErrOwnerOnly)
+}
+
+func (v vault) anyUnlocked() bool {
+	v.agent.memory.mu.Lock()
+	defer v.agent.memory.mu.Unlock()
+	return len(v.agent.memory.unlocked) > 0
+}
+
+func (e storedEntry) unlock(passphrase string) (secrets entrySecrets, _ error) {
+	key, err := age.NewScryptIdentity(passphrase)
+	if err != nil || decryptJSON(e.Sealed, key, &secrets) != nil {
+		return entrySecrets{}, errors.New("the passphrase is wrong")
+	}
+	return secrets, nil
+}
+
+// LockEntry makes an origin's entry owner-only. It also drops the site's
+// sessions and imported cookies, which would get round the passphrase.
+func (a *Agent) LockEntry(origin, passphrase string) error {
+	return vault{a}.changeEntry(origin, func(c *vaultContents, site string, entry *storedEntry) error {
+		if len(entry.Secrets) == 0 {
+			return ErrNotSaved
+		}
+		delete(c.Cookies, site)
+		return a.sealEntry(entry, passphrase)
+	})
+}
+
+func (a *Agent) sealEntry(entry *storedEntry, passphrase string) error {
+	if utf8.RuneCountInString(passphrase) < minPassphraseLength {
+		return fmt.Errorf("a passphrase has at least %d characters", minPassphraseLength)
+	}
+	to, err := age.NewScryptRecipient(passphrase)
+	if err != nil {
+		return err
+	}
+	if a.memory.sealingWork > 0 {
+		to.SetWorkFactor(a.memory.sealingWork)
+	}
+	entry.Sealed, err = encryptJSON(entry.entrySecrets, to)
+	entry.entrySecrets = entrySecrets{}
+	return err
+}
+
+// UnlockEntry lets any caller use an owner-only entry, from now on.
+func (a *Agent) UnlockEntry(rawOrigin, passphrase string) error {
+	origin, err := skill.OriginOf(rawOrigin)
+	if err != nil {
+		return err
+	}
+	return vault{a}.update(func(c *vaultContents) (err error) {
+		entry := c.Entries[origin]
+		if entry.Sealed == nil {
+			return fmt.Errorf("%s has no owner-only entry", origin)
+		}
+		entry.entrySecrets, err = entry.unlock(passphrase)
+		entry.Sealed = nil
+		c.Entries[origin] = entry
+		return err
+	})
+}

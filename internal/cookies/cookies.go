@@ -1,0 +1,59 @@
+// Package cookies reads one site's cookies from Firefox, Chromium or a cookies.txt.
+// It decrypts no other site's, and changes nothing in a browser's profile.
+package cookies
+
+import (
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+)
+
+// A Cookie is as a browser keeps it.
+type Cookie struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+	// Domain begins with a dot if the cookie also goes to subdomains.
+	Domain   string `json:"domain"`
+	Path     string `json:"path"`
+	Secure   bool   `json:"secure,omitempty"`
+	HTTPOnly bool   `json:"http_only,omitempty"`
+	// Expires is zero for a cookie that lasts as long as the browser runs.
+	Expires time.Time `json:"expires,omitzero"`
+}
+
+// Expired reports whether a browser would have dropped the cookie.
+func (c Cookie) Expired(now time.Time) bool { return !c.Expires.IsZero() && !c.Expires.After(now) }
+
+// Host is Domain without its dot.
+func (c Cookie) Host() string { return strings.TrimPrefix(c.Domain, ".") }
+
+// HTTP returns the cookie as its site set it. Domain is empty if it is for one host alone.
+func (c Cookie) HTTP() *http.Cookie {
+	set := &http.Cookie{Name: c.Name, Value: c.Value, Path: c.Path, Secure: c.Secure, HttpOnly: c.HTTPOnly, Expires: c.Expires}
+	if len(c.Value) > 1 && strings.HasPrefix(c.Value, `"`) && strings.HasSuffix(c.Value, `"`) {
+		set.Value, set.Quoted = c.Value[1:len(c.Value)-1], true
+	}
+	if strings.HasPrefix(c.Domain, ".") {
+		set.Domain = c.Domain
+	}
+	return set
+}
+
+// AddTo leaves the cookie's domain, path, scheme and expiry for the jar to honour.
+func (c Cookie) AddTo(jar http.CookieJar) {
+	jar.SetCookies(&url.URL{Scheme: "https", Host: c.Host(), Path: "/"}, []*http.Cookie{c.HTTP()})
+}
+
+// LooksRandom tells the value of a session's cookie from a preference in words.
+func LooksRandom(value string) bool {
+	mixedCase := value != strings.ToLower(value) && value != strings.ToUpper(value)
+	return len(value) >= 16 && (mixedCase || strings.ContainsAny(value, "0123456789"))
+}
+
+// ofSite reports whether a cookie's domain is in a site. Cookies know nothing of ports.
+func ofSite(domain, site string) bool {
+	name := (&url.URL{Host: site}).Hostname()
+	domain = strings.ToLower(strings.Trim(domain, "[]"))
+	return domain == name || strings.HasSuffix(domain, "."+name)
+}
