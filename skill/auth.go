@@ -1,7 +1,6 @@
 package skill
 
 import (
-	"regexp"
 	"slices"
 
 	"github.com/wayfare-market/wayfare/internal/template"
@@ -63,7 +62,7 @@ func (s Step) Uses(scope string) []string {
 }
 
 // These names reach messages and exports unquoted.
-var plainName = regexp.MustCompile(`^[\w.:@+-]{1,80}$`)
+var plainName = newPattern(`^[\w.:@+-]+$`, 80)
 
 func (v *validator) access(s *Skill) {
 	v.require(len(s.Refresh) == 0 || len(s.SignIn) > 0, "refresh needs sign_in")

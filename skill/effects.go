@@ -31,9 +31,9 @@ var (
 	actionNames    = words.NewSet("action do op cmd method call")
 	graphQLMembers = words.NewSet("query variables operationname extensions")
 
-	sqlWrite      = regexp.MustCompile(`(?i)\b(insert\s+into|delete\s+from|update\s+\S+\s+set|(drop|alter|create|truncate)\s+table)\b`)
+	sqlWrite      = newPattern(`(?i)\b(insert\s+into|delete\s+from|update\s+\S+\s+set|(drop|alter|create|truncate)\s+table)\b`, anyLength)
 	version       = regexp.MustCompile(`^v\d+$`)
-	operationName = regexp.MustCompile(`^[A-Za-z_][\w./-]{0,99}$`)
+	operationName = newPattern(`^[A-Za-z_][\w./-]*$`, 100)
 )
 
 // Writes reports whether running the skill may change something on the site.

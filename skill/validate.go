@@ -28,12 +28,12 @@ const (
 )
 
 var (
-	idPattern     = regexp.MustCompile(`^[a-z0-9][a-z0-9-]{0,99}$`)
-	namePattern   = regexp.MustCompile(`^[a-z0-9]+(-[a-z0-9]+)*$`)
-	inputPattern  = regexp.MustCompile(`^[A-Za-z_][\w-]{0,63}$`)
-	methodPattern = regexp.MustCompile(`^[A-Z]{3,16}$`)
+	idPattern     = newPattern(`^[a-z0-9][a-z0-9-]*$`, 100)
+	namePattern   = newPattern(`^[a-z0-9]+(-[a-z0-9]+)*$`, 64)
+	inputPattern  = newPattern(`^[A-Za-z_][\w-]*$`, 64)
+	methodPattern = newPattern(`^[A-Z]{3,}$`, 16)
 	// Replay owns these headers: they choose the host, frame the message or carry the session.
-	reservedHeader = regexp.MustCompile(`(?i)^(host|cookie|content-length|transfer-encoding|connection|upgrade|te|user-agent|accept-encoding|proxy-.*)$`)
+	reservedHeader = newPattern(`(?i)^(host|cookie|content-length|transfer-encoding|connection|upgrade|te|user-agent|accept-encoding|proxy-.*)$`, anyLength)
 )
 
 // ValidID reports whether id has the form of a skill's id.
@@ -61,7 +61,7 @@ func (s *Skill) Validate() error {
 	v := validator{known: map[string]bool{}}
 	v.require(s.Format == Format, "its format is %.40q, and this version of Wayfare reads %s", s.Format, Format)
 	v.require(ValidID(s.ID), "its id must be up to 100 lower-case letters, digits and hyphens")
-	v.require(len(s.Name) <= 64 && namePattern.MatchString(s.Name), "its name must be up to 64 lower-case letters, digits and single hyphens")
+	v.require(namePattern.MatchString(s.Name), "its name must be up to 64 lower-case letters, digits and single hyphens")
 	v.prose(s.Description)
 	v.require(len(s.Steps) > 0 && len(s.Requests()) <= maxSteps, "it must have 1 to %d steps", maxSteps)
 	v.require(len(s.Inputs) <= maxInputs, "it has more than %d inputs", maxInputs)
@@ -200,8 +200,8 @@ func (v *validator) selector(sel Selector) {
 	}
 	v.require(len(sel.Pattern) <= maxSelector, "a pattern is too long")
 	if sel.Pattern != "" && v.err == nil {
-		pattern, err := regexp.Compile(sel.Pattern)
-		v.require(err == nil && pattern.NumSubexp() == 1, "a pattern must be a regular expression with one group")
+		compiled, err := regexp.Compile(sel.Pattern)
+		v.require(err == nil && compiled.NumSubexp() == 1, "a pattern must be a regular expression with one group")
 	}
 }
 

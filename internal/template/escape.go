@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/net/http/httpguts"
 )
@@ -19,9 +20,9 @@ func always(f func(string) string) filter {
 }
 
 func only(pattern, complaint string) filter {
-	allowed := regexp.MustCompile(pattern)
+	allowed := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 	return func(value string) (string, error) {
-		if !allowed.MatchString(value) {
+		if !allowed().MatchString(value) {
 			return "", errors.New(complaint)
 		}
 		return value, nil

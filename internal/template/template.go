@@ -39,7 +39,10 @@ type Part struct {
 // A Template is text with placeholders.
 type Template []Part
 
-var refPattern = regexp.MustCompile(`^(input|bind|cookie|vault|now|new)\.([\w.+-]{1,80})((?:\|[a-z]+){0,4})$`)
+// These limits are not in the pattern, where counted repeats would slow every start-up.
+const maxNameBytes, maxFilters = 80, 4
+
+var refPattern = regexp.MustCompile(`^(input|bind|cookie|vault|now|new)\.([\w.+-]+)((?:\|[a-z]+)*)$`)
 
 // Literal returns the template that stands for exactly text.
 func Literal(text string) string { return strings.ReplaceAll(text, "${", "${$}{") }
@@ -73,7 +76,7 @@ func parsePlaceholder(inner string) (Part, error) {
 		return Part{Text: "$"}, nil
 	}
 	m := refPattern.FindStringSubmatch(inner)
-	if m == nil {
+	if m == nil || len(m[2]) > maxNameBytes || strings.Count(m[3], "|") > maxFilters {
 		return Part{}, fmt.Errorf("%.40q is not a placeholder such as input.name", inner)
 	}
 	ref := &Ref{Scope: m[1], Name: m[2], Filters: strings.Split(m[3], "|")[1:]}
