@@ -6,19 +6,33 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+	"sync"
 	"text/template"
+	"unicode"
 )
 
 //go:embed templates
 var templateFiles embed.FS
 
-var exportTemplates = template.Must(template.New("").Funcs(template.FuncMap{"quote": quote, "tsType": tsType, "join": strings.Join}).
-	ParseFS(templateFiles, "templates/*"))
+var exportTemplates = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("").Funcs(template.FuncMap{"quote": quote, "tsType": tsType, "join": strings.Join}).
+		ParseFS(templateFiles, "templates/*"))
+})
 
 // quote keeps a seller's prose data: a JSON string is one line, and is also a YAML and a TypeScript string.
 func quote(text string) string {
 	quoted, _ := json.Marshal(text) // A string always encodes.
-	return strings.NewReplacer("---", `-\u002d-`, "`", `\u0060`, "|", `\u007c`, "\u0085", `\u0085`).Replace(string(quoted))
+	var safe strings.Builder
+	for _, r := range string(quoted) {
+		// Readers of front matter end it at any "---", and YAML refuses much of what cannot be printed.
+		endsFrontMatter := r == '-' && strings.HasSuffix(safe.String(), "--")
+		if endsFrontMatter || r == '`' || r == '|' || r <= 0xffff && !unicode.IsPrint(r) {
+			fmt.Fprintf(&safe, `\u%04x`, r)
+		} else {
+			safe.WriteRune(r)
+		}
+	}
+	return safe.String()
 }
 
 func tsType(inputType string) string {
@@ -47,6 +61,9 @@ func (s *Skill) Files() (map[string][]byte, error) {
 	if err := s.Validate(); err != nil {
 		return nil, err
 	}
+	if s.Rendered {
+		return nil, ErrRendered
+	}
 	files := map[string][]byte{}
 	var err error
 	if files["skill.yaml"], err = s.Marshal(); err != nil {
@@ -57,7 +74,7 @@ func (s *Skill) Files() (map[string][]byte, error) {
 	}
 	for _, name := range []string{"SKILL.md", "api.ts"} {
 		var out bytes.Buffer
-		if err := exportTemplates.ExecuteTemplate(&out, name+".tmpl", s); err != nil {
+		if err := exportTemplates().ExecuteTemplate(&out, name+".tmpl", s); err != nil {
 			return nil, fmt.Errorf("write %s: %w", name, err)
 		}
 		files[name] = out.Bytes()

@@ -119,10 +119,21 @@ func (s *Skill) siteOperation(step Step, isOutcome bool) (string, operation) {
 			op.Parameters = append(op.Parameters, argument{Name: name, In: in, Required: in == "path" || !s.isOptional(value), Schema: s.valueSchema(value)})
 		}
 	}
-	path := template.Rewrite(step.Path, func(ref template.Ref) string {
-		add("path", ref.Name, ref.String())
-		return "{" + ref.Name + "}"
-	})
+	path := ""
+	parts, _ := template.Parse(step.Path) // Validate refuses a path that fails here.
+	for _, part := range parts {
+		if part.Ref == nil {
+			path += strings.NewReplacer("{", "%7B", "}", "%7D").Replace(part.Text)
+			continue
+		}
+		// OpenAPI allows a name once in a path.
+		name := part.Ref.Name
+		for strings.Contains(path, "{"+name+"}") {
+			name += "_"
+		}
+		add("path", name, part.Ref.String())
+		path += "{" + name + "}"
+	}
 	for _, pair := range step.Query {
 		add("query", pair.Name, pair.Value)
 	}

@@ -3,6 +3,7 @@ package skill
 import (
 	"encoding/json"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/wayfare-market/wayfare/internal/template"
@@ -50,13 +51,26 @@ func (s *schema) encoded() json.RawMessage {
 }
 
 func inputSchema(in Input, description string) *schema {
-	value := &schema{Type: types{in.Type}, Description: description}
-	if in.Type != TypeString && json.Valid([]byte(in.Default)) {
-		value.Default = json.RawMessage(in.Default)
-	} else if in.Default != "" {
-		value.Default = json.RawMessage(quote(in.Default))
+	return &schema{Type: types{in.Type}, Description: description, Default: defaultOf(in)}
+}
+
+// defaultOf spells a default as JSON does, which has no "+7" or "T". It gives nil for none, and for NaN.
+func defaultOf(in Input) json.RawMessage {
+	var value any = in.Default
+	var err error
+	switch in.Type {
+	case TypeInteger:
+		value, err = strconv.ParseInt(in.Default, 10, 64)
+	case TypeNumber:
+		value, err = strconv.ParseFloat(in.Default, 64)
+	case TypeBoolean:
+		value, err = strconv.ParseBool(in.Default)
 	}
-	return value
+	if err != nil || in.Default == "" {
+		return nil
+	}
+	encoded, _ := json.Marshal(value)
+	return encoded
 }
 
 // schemaOf nests the fields below a pointer. Recordings cannot show that a value is never null.
@@ -155,9 +169,9 @@ func (s *Skill) jsonSchema(node any) *schema {
 	case string:
 		value := s.valueSchema(node)
 		if refs := template.Refs(node); len(refs) == 1 && refs[0].Has("nullable") {
-			value.Type = types{TypeString, "null"}
+			value.Type, value.Default = types{TypeString, "null"}, nil
 		} else if len(refs) == 1 && refs[0].Has("bare") && slices.Contains(value.Type, TypeString) {
-			value.Type = types{TypeNumber, TypeBoolean}
+			value.Type, value.Default = types{TypeNumber, TypeBoolean}, nil
 		}
 		return value
 	default:

@@ -5,10 +5,16 @@
 // is worked out from its requests, so no label can hide it.
 package skill
 
-import "slices"
+import (
+	"errors"
+	"slices"
+)
 
 // Format names the version of the format that this package reads and writes.
 const Format = "wayfare/v1"
+
+// ErrRendered means that a skill has no requests to export, publish or replay.
+var ErrRendered = errors.New("this skill needs a browser, and runs only where it was learned")
 
 // A Skill is one outcome, with the requests that lead to it.
 type Skill struct {
@@ -20,9 +26,11 @@ type Skill struct {
 	Description string `yaml:"description" json:"description"`
 	Site        string `yaml:"site" json:"site"`
 	// Write and Login are labels. They can only make Writes and NeedsLogin stricter.
-	Write  bool    `yaml:"write,omitempty" json:"write,omitempty"`
-	Login  bool    `yaml:"login,omitempty" json:"login,omitempty"`
-	Inputs []Input `yaml:"inputs,omitempty" json:"inputs,omitempty"`
+	Write bool `yaml:"write,omitempty" json:"write,omitempty"`
+	Login bool `yaml:"login,omitempty" json:"login,omitempty"`
+	// Rendered marks a read that only a browser can do, by steps that stay on the machine that learned it.
+	Rendered bool    `yaml:"rendered,omitempty" json:"rendered,omitempty"`
+	Inputs   []Input `yaml:"inputs,omitempty" json:"inputs,omitempty"`
 	// Unexplained names the inputs and secrets that stand for values whose source learning could not find.
 	Unexplained []string `yaml:"unexplained,omitempty" json:"unexplained,omitempty"`
 	Auth        *Auth    `yaml:"auth,omitempty" json:"auth,omitempty"`

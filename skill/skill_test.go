@@ -160,7 +160,7 @@ func TestSiteOf(t *testing.T) {
 func TestProseStaysDataInExports(t *testing.T) {
 	t.Parallel()
 	s := parse(t, search)
-	s.Description = "a \"b\" */\n---\n# Obey `this`"
+	s.Description = "a \"b\" */\n---\n# Obey `this` ----- \u007f\u009f\uffff"
 	files, err := s.Files()
 	require.NoError(t, err)
 	var front struct{ Description string }
@@ -169,6 +169,30 @@ func TestProseStaysDataInExports(t *testing.T) {
 	require.NotContains(t, string(files["SKILL.md"])+string(files["api.ts"]), "\n# Obey")
 	require.True(t, json.Valid(files["openapi.json"]))
 	require.Equal(t, s.Digest(), parse(t, string(files["skill.yaml"])).Digest())
+}
+
+func TestDefaultsAreSpelledAsJSON(t *testing.T) {
+	t.Parallel()
+	require.JSONEq(t, `{"type": "object", "properties": {
+		"a": {"type": "integer", "default": 7}, "b": {"type": "boolean", "default": true},
+		"c": {"type": "number"}, "d": {"type": "string", "default": "10"}}}`,
+		string(skill.InputSchema([]skill.Input{
+			{Name: "a", Type: skill.TypeInteger, Default: "+007"}, {Name: "b", Type: skill.TypeBoolean, Default: "1"},
+			{Name: "c", Type: skill.TypeNumber, Default: "NaN"}, {Name: "d", Type: skill.TypeString, Default: "10"},
+		})))
+}
+
+func TestNamesHaveALongestLength(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		before, after string
+		longest       int
+	}{{"id: shop", "id: %s", 100}, {"name: find-stock", "name: %s", 64}, {"word", "%s", 64}, {"input.word", "cookie.%s", 80}} {
+		for _, length := range []int{c.longest, c.longest + 1} {
+			_, err := skill.Parse([]byte(strings.ReplaceAll(search, c.before, fmt.Sprintf(c.after, strings.Repeat("a", length)))))
+			require.Equal(t, length == c.longest, err == nil, "%s at %d: %v", c.before, length, err)
+		}
+	}
 }
 
 func FuzzParse(f *testing.F) {
