@@ -1,5 +1,4 @@
-// Package cookies reads one site's cookies from Firefox, Chromium or a cookies.txt.
-// It decrypts no other site's, and changes nothing in a browser's profile.
+// Package cookies holds the cookies that are imported from a browser.
 package cookies
 
 import (
@@ -49,11 +48,4 @@ func (c Cookie) AddTo(jar http.CookieJar) {
 func LooksRandom(value string) bool {
 	mixedCase := value != strings.ToLower(value) && value != strings.ToUpper(value)
 	return len(value) >= 16 && (mixedCase || strings.ContainsAny(value, "0123456789"))
-}
-
-// ofSite reports whether a cookie's domain is in a site. Cookies know nothing of ports.
-func ofSite(domain, site string) bool {
-	name := (&url.URL{Host: site}).Hostname()
-	domain = strings.ToLower(strings.Trim(domain, "[]"))
-	return domain == name || strings.HasSuffix(domain, "."+name)
 }

@@ -36,6 +36,11 @@ func (System) Set(service, account, secret string) error {
 	return err
 }
 
+// BrowserPassword returns what Chrome or Chromium encrypts its cookies with. The system may ask the person to allow it.
+func BrowserPassword(browser string) (string, error) {
+	return within(time.Minute, func() (string, error) { return browserPassword(browser) })
+}
+
 func within(patience time.Duration, ask func() (string, error)) (string, error) {
 	if !present() {
 		return "", ErrNone
