@@ -42,7 +42,7 @@ func TestAnEmptyAnswerToAKeptSessionIsNotBelieved(t *testing.T) {
 	runner := replay.Runner{Credentials: secrets{origin: "open-sesame"}, Sessions: new(keptSession)}
 	for range 2 {
 		current.Add(1)
-		require.JSONEq(t, `[{"name":"rope for [secret]"}]`, string(runner.Run(t.Context(), s, replay.Call{}).Result))
+		require.JSONEq(t, `[{"name":"rope for [from vault]"}]`, string(runner.Run(t.Context(), s, replay.Call{}).Result))
 	}
 }
 
@@ -53,7 +53,7 @@ func TestASecretIsMaskedAsALinkSpellsIt(t *testing.T) {
 	})
 	s.Steps[0].Headers = []skill.Pair{{Name: "X-Key", Value: "${vault.password}"}}
 	runner := replay.Runner{Credentials: secrets{s.Steps[0].Origin: "plum+otter 7="}}
-	require.JSONEq(t, `[{"name":"/a?key=[secret] /b?key=[secret] /[secret]"}]`, string(runner.Run(t.Context(), s, replay.Call{}).Result))
+	require.JSONEq(t, `[{"name":"/a?key=[from vault] /b?key=[from vault] /[from vault]"}]`, string(runner.Run(t.Context(), s, replay.Call{}).Result))
 }
 
 func TestARefusalInsideA200IsNoEmptyAnswer(t *testing.T) {

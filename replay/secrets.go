@@ -6,10 +6,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 
+	"github.com/wayfare-market/wayfare/internal/cookies"
+	"github.com/wayfare-market/wayfare/internal/mask"
 	"github.com/wayfare-market/wayfare/internal/template"
 )
 
@@ -33,7 +34,9 @@ func (x *run) secret(origin, name string) (string, error) {
 			return "", fail(CodeLoginRequired, "%v", err)
 		}
 		if ok {
-			if name != "username" && !slices.Contains(x.secrets, value) {
+			// Hiding a password that is the username too would give it away.
+			username, _, _ := x.Credentials.Secret(origin, "username")
+			if name != "username" && (value != username || len(value) >= mask.Distinct) && !slices.Contains(x.secrets, value) {
 				x.secrets = append(x.secrets, value)
 			}
 			return value, nil
@@ -51,7 +54,7 @@ func (x *run) howToSave(origin, name string) string {
 	where := ""
 	if auth := x.skill.Auth; auth != nil {
 		if name == savedCookies {
-			where = " It is the Cookie header of a signed-in browser, with " + strings.Join(auth.Cookies, ", ") + "."
+			where = " It is the Cookie header of a signed-in browser, with " + strings.Join(auth.Cookies, ", ") + ". Or import it with `wayfare vault import --cookies " + origin + " --from firefox`."
 		}
 		for _, stored := range auth.Stored {
 			if stored.Secret == name {
@@ -70,8 +73,50 @@ func (x *run) trusts(origin string) bool {
 	})
 }
 
+// A Vault is Credentials that also know what is saved for a whole site.
+type Vault interface {
+	// Cookies returns those imported from a browser.
+	Cookies(site string) ([]cookies.Cookie, error)
+	// Hidden returns the secrets to mask, even in a run that does not use them.
+	Hidden(site string) []string
+}
+
+// loadImportedCookies leaves them out if the skill can sign in, since they may be another account's.
+func (x *run) loadImportedCookies() error {
+	vault, ok := x.Credentials.(Vault)
+	if !x.needsLogin || x.canSignIn() && !x.skill.UsesSavedCookies() || !ok {
+		return nil
+	}
+	imported, err := vault.Cookies(x.skill.Site)
+	if err != nil {
+		return fail(CodeLoginRequired, "%v", err)
+	}
+	if len(imported) > 0 {
+		x.session.site, x.session.imported = x.skill.Site, newJar()
+	}
+	for _, cookie := range imported {
+		cookie.AddTo(x.session.imported)
+	}
+	return nil
+}
+
+// canSignIn also notes the secrets of signing in, which a site may repeat to a kept session.
+func (x *run) canSignIn() bool {
+	can := len(x.skill.SignIn) > 0
+	for _, step := range x.skill.SignIn {
+		for _, name := range step.Uses(template.Vault) {
+			_, err := x.secret(step.Origin, name)
+			can = can && err == nil
+		}
+	}
+	return can
+}
+
 // loadSavedCookies reads the session that the skill cannot start. One of its origins must have it.
 func (x *run) loadSavedCookies() error {
+	if err := x.loadImportedCookies(); err != nil {
+		return err
+	}
 	if !x.skill.UsesSavedCookies() {
 		return nil
 	}
@@ -92,14 +137,14 @@ func (x *run) loadSavedCookies() error {
 			}
 		}
 	}
-	if len(x.session.saved) == 0 {
+	if len(x.session.saved) == 0 && x.session.imported == nil {
 		return absent
 	}
 	return nil
 }
 
 // parseSavedCookies takes a Cookie header, with or without its name, or one cookie's value alone.
-func parseSavedCookies(text, lone string) []*http.Cookie {
+func parseSavedCookies(text, lone string) (parsed []*http.Cookie) {
 	text = strings.TrimSpace(text)
 	if name, rest, found := strings.Cut(text, ":"); found && strings.EqualFold(name, "cookie") {
 		text = rest
@@ -107,21 +152,27 @@ func parseSavedCookies(text, lone string) []*http.Cookie {
 	if !strings.Contains(strings.TrimRight(text, "="), "=") {
 		text = lone + "=" + text
 	}
-	return (&http.Request{Header: http.Header{"Cookie": {text}}}).Cookies()
+	// net/http's parser would drop a cookie that holds JSON.
+	for pair := range strings.SplitSeq(text, ";") {
+		if name, value, _ := strings.Cut(strings.TrimSpace(pair), "="); name != "" {
+			parsed = append(parsed, cookies.Cookie{Name: name, Value: value}.HTTP())
+		}
+	}
+	return parsed
 }
 
-// Shorter values than these could be in an answer by chance.
-const (
-	minSecretBytes = 8
-	minTokenBytes  = 16
-)
+// A shorter token could be in an answer by chance.
+const minTokenBytes = 16
 
-// hidden returns the secrets that a site could repeat to the caller.
-func (x *run) hidden() []string {
+// masker hides the secrets that a site could repeat to the caller.
+func (x *run) masker() *mask.Masker {
 	if !x.needsLogin {
 		return nil
 	}
-	hidden := slices.DeleteFunc(slices.Clone(x.secrets), func(secret string) bool { return len(secret) < minSecretBytes })
+	hidden := slices.Clone(x.secrets)
+	if vault, ok := x.Credentials.(Vault); ok {
+		hidden = append(hidden, vault.Hidden(x.skill.Site)...)
+	}
 	for name, value := range x.bound {
 		if x.sources[name].token && len(value) >= minTokenBytes {
 			hidden = append(hidden, value)
@@ -129,70 +180,20 @@ func (x *run) hidden() []string {
 	}
 	for _, kept := range x.session.Cookies {
 		pair, _, _ := strings.Cut(kept.SetCookie, ";")
-		if _, value, _ := strings.Cut(pair, "="); looksRandom(value) {
-			hidden = append(hidden, value)
+		if _, value, _ := strings.Cut(pair, "="); cookies.LooksRandom(value) {
+			hidden = append(hidden, strings.Trim(value, `"`))
 		}
 	}
-	// A link in the answer would spell a secret as a URL does.
-	for _, secret := range slices.Clone(hidden) {
-		if escaped := url.QueryEscape(secret); escaped != secret {
-			hidden = append(hidden, escaped, strings.ReplaceAll(escaped, "+", "%20"), url.PathEscape(secret))
-		}
-	}
-	return hidden
+	return mask.New(hidden...)
 }
 
-// looksRandom tells a session's cookie from one that holds a preference in words.
-func looksRandom(value string) bool {
-	mixedCase := value != strings.ToLower(value) && value != strings.ToUpper(value)
-	return len(value) >= minTokenBytes && (mixedCase || strings.ContainsAny(value, "0123456789"))
-}
-
-func masker(secrets []string) *strings.Replacer {
-	var pairs []string
-	for _, secret := range secrets {
-		pairs = append(pairs, secret, "[secret]")
-	}
-	return strings.NewReplacer(pairs...)
-}
-
-func (x *run) mask(text string) string { return masker(x.hidden()).Replace(text) }
+func (x *run) mask(text string) string { return x.masker().Text(text) }
 
 // encode writes the answer as JSON, without the secrets that the site repeated in it.
 func (x *run) encode(value any) (json.RawMessage, error) {
-	encoded, err := plainJSON(value)
-	repeated := slices.DeleteFunc(x.hidden(), func(secret string) bool { return !bytes.Contains(encoded, []byte(template.JSONText(secret))) })
-	if err != nil || len(repeated) == 0 {
-		return encoded, err
-	}
-	return plainJSON(masked(value, masker(repeated)))
-}
-
-func plainJSON(value any) ([]byte, error) {
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
 	err := encoder.Encode(value)
-	return bytes.TrimSpace(out.Bytes()), err
-}
-
-func masked(value any, mask *strings.Replacer) any {
-	switch value := value.(type) {
-	case string:
-		return mask.Replace(value)
-	case []any:
-		items := make([]any, len(value))
-		for i, item := range value {
-			items[i] = masked(item, mask)
-		}
-		return items
-	case map[string]any:
-		members := make(map[string]any, len(value))
-		for key, member := range value {
-			members[mask.Replace(key)] = masked(member, mask)
-		}
-		return members
-	default:
-		return value
-	}
+	return x.masker().JSON(bytes.TrimSpace(out.Bytes())), err
 }

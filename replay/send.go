@@ -176,9 +176,7 @@ func (x *run) send(ctx context.Context, request Request, repeatable bool) (*extr
 		forbidResend(req)
 	}
 	req.Header.Set("User-Agent", cmp.Or(x.UserAgent, DefaultUserAgent))
-	for _, cookie := range x.session.cookies(req.URL) {
-		req.AddCookie(cookie)
-	}
+	addCookies(req, x.session.cookies(req.URL))
 
 	started := time.Now()
 	x.result.Timing.Requests++

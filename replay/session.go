@@ -9,11 +9,14 @@ import (
 	"net/http/cookiejar"
 	"net/url"
 	"slices"
+	"strings"
 	"time"
 
+	"golang.org/x/net/http/httpguts"
 	"golang.org/x/net/publicsuffix"
 
 	"github.com/wayfare-market/wayfare/internal/extract"
+	"github.com/wayfare-market/wayfare/internal/template"
 	"github.com/wayfare-market/wayfare/skill"
 )
 
@@ -25,6 +28,9 @@ type session struct {
 	jar     *cookiejar.Jar
 	// saved holds the vault's cookies by origin. The jar would also send them to other ports and schemes.
 	saved map[string][]*http.Cookie
+	// imported holds a browser's cookies for site, and may be nil.
+	imported *cookiejar.Jar
+	site     string
 }
 
 type keptCookie struct {
@@ -32,24 +38,52 @@ type keptCookie struct {
 	SetCookie string `json:"set_cookie"`
 }
 
-func newSession() *session {
+func newSession() *session { return &session{jar: newJar()} }
+
+func newJar() *cookiejar.Jar {
 	jar, _ := cookiejar.New(&cookiejar.Options{PublicSuffixList: publicsuffix.List}) // It never fails.
-	return &session{jar: jar}
+	return jar
 }
 
-// cookies returns what a request carries. What the site has set since replaces what was saved.
+// cookies returns what a request carries. What the site has set since replaces what was imported or saved.
 func (s *session) cookies(u *url.URL) []*http.Cookie {
 	cookies := s.jar.Cookies(u)
-	if len(s.saved) == 0 {
+	if len(s.saved) == 0 && s.imported == nil {
 		return cookies
 	}
 	origin, _ := skill.OriginOf(u.String())
-	for _, saved := range s.saved[origin] {
-		if !slices.ContainsFunc(cookies, func(c *http.Cookie) bool { return c.Name == saved.Name }) {
-			cookies = append(cookies, saved)
+	// A jar ignores ports, but another port of an address is another site.
+	if site, _ := skill.SiteOf(origin); s.imported != nil && site == s.site {
+		cookies = withOthers(cookies, s.imported.Cookies(u))
+	}
+	return withOthers(cookies, s.saved[origin])
+}
+
+func withOthers(newer, older []*http.Cookie) []*http.Cookie {
+	all := newer
+	for _, cookie := range older {
+		if !slices.ContainsFunc(newer, func(c *http.Cookie) bool { return c.Name == cookie.Name }) {
+			all = append(all, cookie)
 		}
 	}
-	return cookies
+	return all
+}
+
+// addCookies sends values as a browser does. Request.AddCookie would drop the quotes from one that holds JSON.
+func addCookies(req *http.Request, cookies []*http.Cookie) {
+	pairs := req.Header.Values("Cookie")
+	for _, cookie := range cookies {
+		pair := cookie.Name + "=" + cookie.Value
+		if cookie.Quoted {
+			pair = cookie.Name + `="` + cookie.Value + `"`
+		}
+		if httpguts.ValidHeaderFieldValue(pair) && !strings.Contains(pair, ";") {
+			pairs = append(pairs, pair)
+		}
+	}
+	if len(pairs) > 0 {
+		req.Header.Set("Cookie", strings.Join(pairs, "; "))
+	}
 }
 
 // maxKeptCookies is far above what a browser keeps for a site.
@@ -67,8 +101,21 @@ func (s *session) setCookies(u *url.URL, cookies []*http.Cookie) {
 	s.Cookies = s.Cookies[max(0, len(s.Cookies)-maxKeptCookies):]
 }
 
-// resumeSession reports whether a kept session was found. An unreadable one only costs a sign-in.
+// resumeSession reports whether there is a session to try. A browser's has no bound values.
 func (x *run) resumeSession() bool {
+	return x.resumeKept() || x.session.imported != nil && !x.writes && !x.usesOpeningValues()
+}
+
+func (x *run) usesOpeningValues() bool {
+	return slices.ContainsFunc(x.opening, func(opening preparedStep) bool {
+		return slices.ContainsFunc(opening.Bind, func(b skill.Binding) bool {
+			return slices.ContainsFunc(x.main, func(step preparedStep) bool { return slices.Contains(step.Uses(template.Bind), b.Name) })
+		})
+	})
+}
+
+// resumeKept reports whether a kept session was found. An unreadable one only costs a sign-in.
+func (x *run) resumeKept() bool {
 	if x.Sessions == nil {
 		return false
 	}
@@ -81,7 +128,7 @@ func (x *run) resumeSession() bool {
 		u, badURL := url.Parse(c.URL)
 		cookie, badCookie := http.ParseSetCookie(c.SetCookie)
 		if badURL == nil && badCookie == nil {
-			x.session.jar.SetCookies(u, []*http.Cookie{cookie})
+			x.session.setCookies(u, []*http.Cookie{cookie})
 		}
 	}
 	maps.Copy(x.bound, kept.Bound)
@@ -93,9 +140,7 @@ func (x *run) openSession(ctx context.Context) error {
 	if len(x.opening) == 0 {
 		return nil
 	}
-	saved := x.session.saved
-	x.session = newSession()
-	x.session.saved = saved
+	x.session.jar, x.session.Cookies, x.session.Bound = newJar(), nil, nil
 	clear(x.bound)
 	var last *extract.Doc
 	for _, step := range x.opening {

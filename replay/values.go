@@ -114,12 +114,13 @@ func (x *run) bind(ctx context.Context, doc *extract.Doc, prepared preparedStep,
 	}
 	delete(x.given, binding.Name)
 	f.choice = &Choice{Name: binding.Name}
+	masker := x.masker()
 	for _, option := range found[:min(len(found), maxOptions)] {
 		shown := option.Row
 		if where := binding.From.Where; len(where) > 0 {
 			shown = option.Row.Find(where[0].Path)[0]
 		}
-		f.choice.Options = append(f.choice.Options, Option{Value: x.mask(option.Value), Label: fmt.Sprintf("%.120s", x.mask(words.Squeeze(shown.Text())))})
+		f.choice.Options = append(f.choice.Options, Option{Value: masker.Text(option.Value), Label: fmt.Sprintf("%.120s", masker.Text(words.Squeeze(shown.Text())))})
 	}
 	return "", f
 }
