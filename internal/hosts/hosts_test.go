@@ -103,6 +103,19 @@ func TestUndoRestoresEveryByte(t *testing.T) {
 	}
 }
 
+func TestUndoRestoresMixedLineEndings(t *testing.T) {
+	t.Parallel()
+	for _, c := range [][2]string{
+		{"codex", "a = 1\r\nb = 2\n"}, {"codex", "a = 1\nb = 2\r\n"}, {"codex", "a = 1\r\nb = 2\n\n"},
+		{"cursor", "{\r\n\"a\": 1\n}\n"}, {"cursor", "{\n\"a\": 1\r\n}\r\n"},
+	} {
+		u := newUser(t, c[0], c[1])
+		require.Equal(t, hosts.Added, u.register(server).Action)
+		u.undo()
+		require.Equal(t, c[1], u.read())
+	}
+}
+
 func TestTheEntryIsWrittenInTheFilesOwnStyle(t *testing.T) {
 	t.Parallel()
 	u := newUser(t, "vscode", "{\n\t\"servers\": {\n\t\t\"b\": {} // mine\n\t},\n\t\"inputs\": []\n}")

@@ -59,9 +59,9 @@ func (tomlSettings) remove(text string, made scaffold) (string, error) {
 			_, blankLines, _ := strings.Cut(lines[len(strings.TrimRight(lines, whiteSpace)):], "\n")
 			after, newline := blankLines+rest, lineEnding(text)
 			switch {
-			case s.header && after == "" && (made.Space != newline || strings.HasSuffix(before, newline+newline)):
+			case s.header && after == "" && (made.Space != newline || strings.HasSuffix(before, "\n"+newline)):
 				before = strings.TrimSuffix(before, made.Space)
-			case s.header && strings.HasSuffix(before, newline+newline):
+			case s.header && strings.HasSuffix(before, "\n"+newline):
 				before = strings.TrimSuffix(before, newline)
 			}
 			text = before + after
