@@ -11,6 +11,16 @@ import (
 	"github.com/wayfare-market/wayfare/skill"
 )
 
+// Inputs returns what a call gives, with what it resumes, or else the result that refuses it.
+func (p *Prepared) Inputs(call Call) (map[string]string, *Result) {
+	x := &run{Runner: &Runner{}, Prepared: p, call: call, session: newSession()}
+	if err := x.checkInputs(); err != nil {
+		x.end(asFailure(err))
+		return nil, &x.result
+	}
+	return x.given, nil
+}
+
 // checkInputs leaves in the call a value for every input, and the choices that were made.
 func (x *run) checkInputs() error {
 	if x.call.Pages < 0 || x.call.Pages > MaxPages {

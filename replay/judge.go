@@ -21,14 +21,20 @@ var statusCodes = map[int]Code{
 	http.StatusTooManyRequests: CodeRateLimited,
 }
 
+// CodeOf returns the code of an HTTP status that is no success.
+func CodeOf(status int) Code {
+	if status >= http.StatusInternalServerError {
+		return CodeServerError
+	}
+	return cmp.Or(statusCodes[status], CodeRejected)
+}
+
 // judge reports why a response is not the one that its step expects.
 func judge(ctx context.Context, doc *extract.Doc, step skill.Step, lookup extract.Lookup) error {
 	if doc.Status/100 != 2 {
-		code := cmp.Or(statusCodes[doc.Status], CodeRejected)
+		code := CodeOf(doc.Status)
 		if isChallenge(doc) {
 			code = CodeChallenge
-		} else if doc.Status >= http.StatusInternalServerError {
-			code = CodeServerError
 		}
 		return fail(code, "%s answered %d %s", label(step), doc.Status, http.StatusText(doc.Status))
 	}
@@ -133,5 +139,19 @@ func isChallenge(doc *extract.Doc) bool {
 	}
 	text := doc.HTML().Find("title").Text() + " " + doc.Readable()
 	widget := doc.HTML().Find(`[class*="captcha"], [id*="captcha"], iframe[src*="captcha"], .cf-turnstile`)
-	return len(text) < maxObstacleText && (widget.Length() > 0 || challengeText.MatchString(text))
+	return Obstacle(text, widget.Length() > 0, false) == CodeChallenge
+}
+
+// Obstacle returns CodeChallenge or CodeLoginRequired if a page with this text and these fields is nothing more.
+func Obstacle(text string, captcha, password bool) Code {
+	switch {
+	case len(text) >= maxObstacleText:
+		return ""
+	case captcha || challengeText.MatchString(text):
+		return CodeChallenge
+	case password:
+		return CodeLoginRequired
+	default:
+		return ""
+	}
 }

@@ -81,8 +81,16 @@ func (c Code) Inconclusive() bool {
 	}
 }
 
-// ViaHTTP says that no browser ran.
-const ViaHTTP = "http"
+// Next is what a caller can usually do about it.
+func (c Code) Next() string { return nextSteps[c] }
+
+// The ways in which an answer is got.
+const (
+	// ViaHTTP says that the answer came from requests, and not from a page in a browser.
+	ViaHTTP = "http"
+	// ViaRendered says that a browser showed it.
+	ViaRendered = "rendered"
+)
 
 // A Result is the end of a run.
 type Result struct {

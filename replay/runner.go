@@ -127,6 +127,9 @@ func (x *run) perform(ctx context.Context) error {
 	if x.call.DryRun {
 		return x.plan()
 	}
+	if x.skill.Rendered {
+		return fail(CodeInvalidSkill, "%v", skill.ErrRendered)
+	}
 	if x.writes && !x.call.Confirm {
 		return fail(CodeConfirmRequired, "this skill changes something on %s", x.skill.Site)
 	}

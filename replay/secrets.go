@@ -130,8 +130,13 @@ func (x *run) loadSavedCookies() error {
 			}
 			continue
 		}
-		x.session.saved[origin] = parseSavedCookies(text, x.skill.Auth.Cookies[0])
-		for _, cookie := range x.session.saved[origin] {
+		// It may be one cookie's value alone.
+		if text = strings.TrimSpace(text); !strings.Contains(strings.TrimRight(text, "="), "=") {
+			text = x.skill.Auth.Cookies[0] + "=" + text
+		}
+		for _, saved := range cookies.InHeader(text) {
+			cookie := saved.HTTP()
+			x.session.saved[origin] = append(x.session.saved[origin], cookie)
 			if len(cookie.Value) >= minTokenBytes {
 				x.secrets = append(x.secrets, cookie.Value)
 			}
@@ -141,24 +146,6 @@ func (x *run) loadSavedCookies() error {
 		return absent
 	}
 	return nil
-}
-
-// parseSavedCookies takes a Cookie header, with or without its name, or one cookie's value alone.
-func parseSavedCookies(text, lone string) (parsed []*http.Cookie) {
-	text = strings.TrimSpace(text)
-	if name, rest, found := strings.Cut(text, ":"); found && strings.EqualFold(name, "cookie") {
-		text = rest
-	}
-	if !strings.Contains(strings.TrimRight(text, "="), "=") {
-		text = lone + "=" + text
-	}
-	// net/http's parser would drop a cookie that holds JSON.
-	for pair := range strings.SplitSeq(text, ";") {
-		if name, value, _ := strings.Cut(strings.TrimSpace(pair), "="); name != "" {
-			parsed = append(parsed, cookies.Cookie{Name: name, Value: value}.HTTP())
-		}
-	}
-	return parsed
 }
 
 // A shorter token could be in an answer by chance.

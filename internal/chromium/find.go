@@ -44,7 +44,7 @@ func Find() (string, error) {
 			return bin, nil
 		}
 	}
-	return "", fmt.Errorf("%w: %s", ErrNotFound, advice())
+	return "", fmt.Errorf("%w: %s", ErrNotFound, Advice())
 }
 
 // newDownload describes rod's build of Chromium, kept in the user's cache folder.

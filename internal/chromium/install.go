@@ -41,7 +41,7 @@ func Install(ctx context.Context, progress io.Writer) (string, error) {
 	}
 	_, _ = fmt.Fprintln(progress, "Downloading Chromium")
 	if bin, err = installDownload(ctx, progress); err != nil {
-		return "", fmt.Errorf("download Chromium: %w\nInstead, %s", err, advice())
+		return "", fmt.Errorf("download Chromium: %w\nInstead, %s", err, Advice())
 	}
 	return bin, nil
 }
@@ -105,8 +105,8 @@ func packageCommands() [][]string {
 	return nil
 }
 
-// advice says how a person installs the browser on this system.
-func advice() string {
+// Advice says how a person installs the browser on this system.
+func Advice() string {
 	how := "install Chromium or Chrome"
 	switch commands := packageCommands(); {
 	case runtime.GOOS == "darwin":

@@ -28,6 +28,10 @@ type Options struct {
 	Visible bool
 	// Profile is a folder that keeps logins between runs. When empty, a temporary one is used.
 	Profile string
+	// LoginsFrom is a profile whose logins a temporary one starts with. It need not exist.
+	LoginsFrom string
+	// Proxy, if set, is the URL through which every connection goes, also to this machine.
+	Proxy string
 }
 
 // A Process is a running browser and its DevTools connection, as rod's cdp.WebSocketable.
@@ -64,9 +68,15 @@ func Launch(options Options) (_ *Process, err error) {
 	}
 	p.undo = append(p.undo, p.scratch.Remove)
 
-	if options.Profile == "" {
+	switch _, absent := os.Stat(options.LoginsFrom); {
+	case options.Profile == "" && absent != nil:
 		p.cmd = exec.Command(bin, "--user-data-dir="+p.scratch.Path("profile"), "--password-store=basic", "--use-mock-keychain")
-	} else {
+	case options.Profile == "":
+		if err := copyLogins(options.LoginsFrom, p.scratch.Path("profile")); err != nil {
+			return nil, err
+		}
+		p.cmd = exec.Command(bin, "--user-data-dir="+p.scratch.Path("profile"))
+	default:
 		if err := p.lockProfile(options.Profile); err != nil {
 			return nil, err
 		}
@@ -74,6 +84,9 @@ func Launch(options Options) (_ *Process, err error) {
 		p.cmd = exec.Command(bin, "--user-data-dir="+options.Profile, "--disk-cache-dir="+p.scratch.Path("cache"))
 	}
 	p.cmd.Args = append(p.cmd.Args, flags(options.Visible, os.Geteuid() == 0)...)
+	if options.Proxy != "" {
+		p.cmd.Args = append(p.cmd.Args, "--proxy-server="+options.Proxy, "--proxy-bypass-list=<-loopback>", "--webrtc-ip-handling-policy=disable_non_proxied_udp")
+	}
 	p.cmd.Env = append(os.Environ(), "TMPDIR="+socketDir(p.scratch.Dir), "BREAKPAD_DUMP_LOCATION="+p.scratch.Path("crashes"))
 	if err := p.start(); err != nil {
 		return nil, fmt.Errorf("start %s: %w", bin, err)

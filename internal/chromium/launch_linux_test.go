@@ -117,5 +117,5 @@ func TestAFailedPackageInstallShowsItsCauseAndTheCommand(t *testing.T) {
 	writeProgram(t, filepath.Join(dir, "apt-get"), `[ "$1" = update ] || { echo "no such package"; exit 100; }`)
 	_, err := installPackage(t.Context(), packageCommands())
 	require.ErrorContains(t, err, "no such package")
-	require.Contains(t, advice(), "sudo apt-get update && sudo apt-get install -y --no-install-recommends chromium")
+	require.Contains(t, Advice(), "sudo apt-get update && sudo apt-get install -y --no-install-recommends chromium")
 }

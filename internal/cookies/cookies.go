@@ -21,6 +21,19 @@ type Cookie struct {
 	Expires time.Time `json:"expires,omitzero"`
 }
 
+// InHeader reads a Cookie header, with or without its name. Unlike net/http, it keeps a value that holds JSON.
+func InHeader(header string) (found []Cookie) {
+	if name, rest, _ := strings.Cut(strings.TrimSpace(header), ":"); strings.EqualFold(name, "cookie") {
+		header = rest
+	}
+	for pair := range strings.SplitSeq(header, ";") {
+		if name, value, ok := strings.Cut(strings.TrimSpace(pair), "="); ok && name != "" {
+			found = append(found, Cookie{Name: name, Value: value, Path: "/"})
+		}
+	}
+	return found
+}
+
 // Expired reports whether a browser would have dropped the cookie.
 func (c Cookie) Expired(now time.Time) bool { return !c.Expires.IsZero() && !c.Expires.After(now) }
 

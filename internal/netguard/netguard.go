@@ -23,8 +23,17 @@ var ErrPrivateAddress = errors.New("the address is private")
 // loopback too if allowLoopback is set. It uses no proxy, since a proxy would
 // resolve names out of the guard's sight.
 func Transport(allowLoopback bool) http.RoundTripper {
+	return newGuard(allowLoopback).transport()
+}
+
+// Dialer returns the function with which such a transport connects.
+func Dialer(allowLoopback bool) func(ctx context.Context, network, address string) (net.Conn, error) {
+	return newGuard(allowLoopback).dialChecked
+}
+
+func newGuard(allowLoopback bool) guard {
 	dialer := &net.Dialer{Timeout: 10 * time.Second}
-	return guard{allowLoopback: allowLoopback, resolve: net.DefaultResolver.LookupNetIP, dial: dialer.DialContext}.transport()
+	return guard{allowLoopback: allowLoopback, resolve: net.DefaultResolver.LookupNetIP, dial: dialer.DialContext}
 }
 
 func (g guard) transport() http.RoundTripper {

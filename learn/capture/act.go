@@ -15,11 +15,14 @@ import (
 // findAll returns the visible matches that show the text, looking into open
 // shadow roots too. If some show just that text, those that only hold it are left out.
 const findAll = `(selector, text) => {
+	const nth = /:nth-match\((\d+)\)$/.exec(selector);
+	if (nth) selector = selector.slice(0, nth.index);
 	const within = (root) => [...root.querySelectorAll(selector),
 		...[...root.querySelectorAll('*')].flatMap((e) => e.shadowRoot ? within(e.shadowRoot) : [])];
 	const tidy = (s) => s.replace(/\s+/g, ' ').trim().toLowerCase();
 	const label = (e) => tidy(e.innerText || (e.type === 'password' ? '' : String(e.value ?? '')) || e.ariaLabel || '');
 	const shown = within(document).filter((e) => e.checkVisibility({visibilityProperty: true}));
+	if (nth) return shown.slice(nth[1] - 1, nth[1]);
 	if (!text) return shown;
 	const exact = shown.filter((e) => label(e) === tidy(text));
 	return exact.length ? exact : shown.filter((e) => label(e).includes(tidy(text)));
@@ -65,7 +68,8 @@ func (s *Session) Do(ctx context.Context, step Step) error {
 		}
 		bounded, cancel := context.WithTimeout(ctx, s.options.StepTimeout)
 		defer cancel()
-		if err = s.act(bounded, concrete); err == nil {
+		if err = s.act(bounded, concrete, &step); err == nil {
+			s.done = append(s.done, step)
 			err = s.awaitDocument(bounded)
 		}
 		s.lastStep = time.Now()
@@ -83,7 +87,11 @@ func (s *Session) Do(ctx context.Context, step Step) error {
 	return nil
 }
 
-func (s *Session) act(ctx context.Context, step Step) error {
+// act rewrites told, the step as it is kept and reported, if that would give a secret away.
+func (s *Session) act(ctx context.Context, step Step, told *Step) error {
+	if step.Action == Login {
+		return s.login(ctx, step.Selector)
+	}
 	if step.Selector == "" {
 		page, err := s.page(ctx)
 		if err != nil {
@@ -100,7 +108,7 @@ func (s *Session) act(ctx context.Context, step Step) error {
 	}
 	if step.Action == WaitGone {
 		return waitingFor("the element to go", s.poll(ctx, func() (bool, error) {
-			_, found, err := s.evaluate(ctx, rod.Eval(findFirst, step.Selector, step.Value, false).ByObject())
+			_, found, err := s.search(ctx, rod.Eval(findFirst, step.Selector, step.Value, false).ByObject())
 			return found != nil && found.ObjectID == "", err
 		}))
 	}
@@ -117,8 +125,15 @@ func (s *Session) act(ctx context.Context, step Step) error {
 		}
 		return element.Page().Mouse.Click(proto.InputMouseButtonLeft, 2)
 	case Fill:
-		if secret, err := element.Eval(`(secret) => this.matches(secret)`, secretField); err == nil && secret.Value.Bool() {
+		secret, err := element.Eval(`(secret) => this.matches(secret)`, secretField)
+		isSecret := err == nil && secret.Value.Bool()
+		if isSecret {
 			s.secrets = append(s.secrets, step.Value)
+		}
+		if login, err := element.Eval(inLoginForm); err == nil && login.Value.Bool() {
+			*told = Step{Action: Login, Selector: told.Selector}
+		} else if isSecret {
+			told.Value, s.unrepeatable = "[secret]", true
 		}
 		typable, err := element.Eval(prepareField, step.Value)
 		if err != nil || !typable.Value.Bool() {
@@ -163,7 +178,7 @@ func (s *Session) find(ctx context.Context, step Step) (element *rod.Element, er
 		text = step.Value
 	}
 	err = s.poll(ctx, func() (bool, error) {
-		page, found, err := s.evaluate(ctx, rod.Eval(findFirst, step.Selector, text, step.Action != Wait).ByObject())
+		page, found, err := s.search(ctx, rod.Eval(findFirst, step.Selector, text, step.Action != Wait).ByObject())
 		if err != nil || found == nil || found.ObjectID == "" {
 			return false, err
 		}

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 	"time"
 
@@ -60,16 +58,13 @@ func (s *Session) Finish(ctx context.Context, where string) (Result, error) {
 		return idle, nil
 	})
 
+	inputs := s.inputs()
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	result := Result{Launch: s.launch, Omitted: r.room.omitted, Recording: learn.Recording{
 		Exchanges: r.traffic.exchanges(), Storage: r.storage.sorted(),
-		Inputs: maps.Clone(s.options.Inputs), Answer: strings.TrimSpace(answer),
+		Inputs: inputs, Answer: strings.TrimSpace(answer),
 	}}
-	if len(s.options.Inputs) == 0 {
-		result.Recording.Inputs = maps.Clone(r.seen.typed)
-	}
-	maps.DeleteFunc(result.Recording.Inputs, func(_, value string) bool { return slices.Contains(s.secrets, value) })
 	if !s.firstStep.IsZero() {
 		result.Task = shown.Sub(s.firstStep)
 	}
@@ -119,7 +114,7 @@ func answerScript(where string, inputs map[string]string) (*rod.EvalOptions, err
 }
 
 func (s *Session) readAnswer(ctx context.Context, script *rod.EvalOptions) (text string, found bool, err error) {
-	_, value, err := s.evaluate(ctx, script)
+	_, value, err := s.search(ctx, script)
 	if err != nil || value == nil || value.Value.Nil() {
 		return "", false, err
 	}

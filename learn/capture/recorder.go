@@ -3,6 +3,7 @@ package capture
 import (
 	"context"
 	"encoding/json"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -29,7 +30,8 @@ type recorder struct {
 	mu      sync.Mutex
 	asking  int
 	pages   []attachment
-	keepers map[string]string // by the page's first session
+	keepers map[string]string               // by the page's first session
+	frames  map[string]proto.TargetTargetID // by their first session
 	room    budget
 	traffic traffic
 	storage storage
@@ -50,7 +52,8 @@ func newRecorder(life context.Context, client *cdp.Client, visible bool) *record
 	r := &recorder{
 		Client: client, life: life, visible: visible,
 		forwarded: make(chan *cdp.Event), closed: make(chan struct{}),
-		keepers: map[string]string{}, traffic: newTraffic(), storage: newStorage(), seen: observed{typed: map[string]string{}},
+		keepers: map[string]string{}, frames: map[string]proto.TargetTargetID{},
+		traffic: newTraffic(), storage: newStorage(), seen: observed{typed: map[string]string{}},
 	}
 	r.shut = sync.OnceFunc(func() { close(r.closed) })
 	go func() {
@@ -152,6 +155,12 @@ func (r *recorder) attached(_ string, a attachment) {
 	if slices.ContainsFunc(r.pages, func(p attachment) bool { return p.TargetInfo == a.TargetInfo }) {
 		return
 	}
+	if kind == "iframe" {
+		if slices.Contains(slices.Collect(maps.Values(r.frames)), a.TargetInfo.TargetID) {
+			return
+		}
+		r.frames[a.SessionID] = a.TargetInfo.TargetID
+	}
 	setup := []proto.Request{watchNetwork(), autoAttach("iframe", "worker", "worklet")}
 	if kind == "page" || kind == "iframe" {
 		setup = append(setup, proto.PageEnable{}, proto.DOMStorageEnable{})
@@ -178,6 +187,7 @@ func (r *recorder) attached(_ string, a attachment) {
 func (r *recorder) detached(_ string, a attachment) {
 	r.traffic.abandon(a.SessionID)
 	delete(r.keepers, a.SessionID)
+	delete(r.frames, a.SessionID)
 	if i := r.pageIndex(a.SessionID); i >= 0 {
 		if r.pages = slices.Delete(r.pages, i, i+1); len(r.pages) == 0 {
 			r.shut()

@@ -36,6 +36,13 @@ type Options struct {
 	Visible bool
 	// Profile is a folder that keeps logins between sessions.
 	Profile string
+	// LoginsFrom is such a folder, whose logins the session starts with and leaves as they are.
+	// A bot defence's clearance is no login, and is left out.
+	LoginsFrom string
+	// Proxy, if set, is the URL through which every connection goes.
+	Proxy string
+	// Login gives the login that is saved for exactly this origin.
+	Login func(origin string) (username, password string, err error)
 	// Inputs are the task's values by name; steps refer to them as {name}. With
 	// none, the recording takes what was typed, by the names of the fields.
 	Inputs map[string]string
@@ -55,8 +62,8 @@ type Result struct {
 	Omitted int
 }
 
-// A Session is one browser that is being recorded. Do and Finish are for one
-// goroutine at a time; Closed and Close are for any.
+// A Session is one browser that is being recorded. Closed and Close are for any
+// goroutine, and the rest for one at a time.
 type Session struct {
 	options  Options
 	process  *chromium.Process
@@ -66,6 +73,10 @@ type Session struct {
 
 	// secrets are what steps typed into secret fields.
 	secrets []string
+	// done are the steps so far, and unrepeatable is set once one has typed a secret that is no login.
+	done         []Step
+	unrepeatable bool
+	refs         []refRange
 
 	launch time.Duration
 	// firstStep is when the task began. The latest step ran from stepBegan to lastStep.
@@ -75,7 +86,7 @@ type Session struct {
 // Open starts the browser on a blank page. The caller must Close the session;
 // ctx bounds only the start.
 func Open(ctx context.Context, options Options) (*Session, error) {
-	return open(ctx, options, chromium.Options{Visible: options.Visible, Profile: options.Profile})
+	return open(ctx, options, chromium.Options{Visible: options.Visible, Profile: options.Profile, LoginsFrom: options.LoginsFrom, Proxy: options.Proxy})
 }
 
 func open(ctx context.Context, options Options, browser chromium.Options) (*Session, error) {
@@ -126,7 +137,11 @@ func (s *Session) connect(ctx context.Context) error {
 	if err := s.recorder.start(); err != nil {
 		return err
 	}
-	return s.poll(ctx, func() (bool, error) { return s.recorder.newestPage() != "", nil })
+	err := s.poll(ctx, func() (bool, error) { return s.recorder.newestPage() != "", nil })
+	if err != nil || s.options.LoginsFrom == "" {
+		return err
+	}
+	return s.dropClearances(ctx)
 }
 
 // A driver is rod's connection. rod makes some calls, such as the mouse's,

@@ -21,6 +21,7 @@ const (
 	DoubleClick Action = "doubleclick" // is Click, twice in quick succession
 	WaitGone    Action = "wait-gone"   // waits until Wait would find nothing
 	Press       Action = "press"       // presses the key in Value, such as Enter or Control+a
+	Login       Action = "login"       // fills the saved login into the element's form, or with no selector into the page's
 )
 
 func (a Action) entersValue() bool { return a == Fill || a == Select }
@@ -28,10 +29,11 @@ func (a Action) entersValue() bool { return a == Fill || a == Select }
 // A Step is one thing that a person could do. In its selector and value, {name}
 // stands for an input, escaped for its place, and {{name}} for the text {name}.
 type Step struct {
-	Action Action
+	Action Action `json:"action"`
 	// Selector is CSS. The step acts on the first visible match in the newest tab.
-	Selector string
-	Value    string
+	// "FRAME >>> SELECTOR" looks inside a frame, and a final :nth-match(N) takes the Nth match.
+	Selector string `json:"selector,omitempty"`
+	Value    string `json:"value,omitempty"`
 }
 
 // ParseStep reads one of:
@@ -44,6 +46,7 @@ type Step struct {
 //	wait SELECTOR [with TEXT]
 //	wait-gone SELECTOR [with TEXT]
 //	press KEY
+//	login [SELECTOR]
 //
 // The first "with" outside quotes and brackets ends the selector. It may be left
 // out before a lone input, as in "fill form .search {word}".
@@ -70,7 +73,7 @@ func ParseStep(text string) (Step, error) {
 func (s Step) String() string {
 	switch {
 	case s.Selector == "":
-		return string(s.Action) + " " + s.Value
+		return strings.TrimSpace(string(s.Action) + " " + s.Value)
 	case s.Value == "" && !s.Action.entersValue():
 		return string(s.Action) + " " + s.Selector
 	}
@@ -94,12 +97,13 @@ func (s Step) checkForm() error {
 	case Press:
 		_, err := parseKeys(s.Value)
 		return err
+	case Login:
 	case Fill, Select, Click, DoubleClick, Wait, WaitGone:
 		if s.Selector == "" {
 			return errors.New("it needs a CSS selector")
 		}
 	default:
-		return errors.New("a step starts with goto, fill, select, click, doubleclick, wait, wait-gone or press")
+		return errors.New("a step starts with goto, fill, select, click, doubleclick, wait, wait-gone, press or login")
 	}
 	return nil
 }

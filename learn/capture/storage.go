@@ -35,6 +35,7 @@ type cookie struct {
 	Name, Value, Domain, Path string
 	SourceScheme              string
 	SourcePort                int
+	PartitionKey              *proto.NetworkCookiePartitionKey
 }
 
 type storageEvent struct {

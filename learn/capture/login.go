@@ -1,0 +1,137 @@
+package capture
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/go-rod/rod"
+	"github.com/go-rod/rod/lib/proto"
+
+	"github.com/wayfare-market/wayfare/internal/cookies"
+)
+
+// loginFields finds the fields of the login form that an element is in, or of the document's.
+// A form that sets a password, or that would send one to another origin, is none.
+const loginFields = `(selector) => {
+	const findAll = ` + findAll + `;
+	const within = selector ? findAll(selector)[0] : document.body;
+	if (!within) return null;
+	const form = within.closest('form');
+	const fields = findAll('input').filter((e) => !e.disabled && !e.readOnly && e.offsetWidth > 1 && (!form || e.form === form));
+	const passwords = fields.filter((e) => e.type === 'password' && !/new-password|cc-|one-time-code/.test(e.autocomplete));
+	const password = passwords.includes(within) ? within : passwords[0];
+	if (password && fields.filter((e) => e.type === 'password' && e.form === password.form).length > 1) return {};
+	const texts = (password ? fields.slice(0, fields.indexOf(password)).filter((e) => e.form === password.form) : fields)
+		.filter((e) => ['text', 'email', 'tel'].includes(e.type));
+	const username = texts.find((e) => /username/.test(e.autocomplete)) ?? texts.findLast((e) => password &&
+		(password.form || /user|login|mail|account/i.test([e.name, e.id, e.type, e.placeholder].join(' '))));
+	const sent = (password ?? username)?.form;
+	const buttons = sent ? [...sent.getRootNode().querySelectorAll('[formaction]')].filter((e) => e.form === sent) : [];
+	const actions = [sent?.getAttribute('action'), ...buttons.map((e) => e.getAttribute('formaction'))].filter(Boolean);
+	const leaves = (to) => to.protocol !== 'javascript:' && to.origin !== origin;
+	return actions.some((action) => leaves(new URL(action, document.baseURI))) ? {} : {username, password};
+}`
+
+const loginOrigin = `(selector) => {
+	const fields = (` + loginFields + `)(selector);
+	return fields && (fields.username || fields.password ? origin : '');
+}`
+
+// fillLogin checks the origin in the same turn as it fills, so no navigation can come between.
+const fillLogin = `(selector, savedFor, login) => {
+	const fields = (` + loginFields + `)(selector);
+	if (origin !== savedFor || !fields) throw new Error('the page changed before the login was filled');
+	const state = (globalThis.wayfare ??= {refs: new WeakMap(), elements: new Map(), secret: new WeakSet()});
+	for (const [name, field] of Object.entries(fields)) {
+		if (!field || !login[name]) continue;
+		state.secret.add(field);
+		field.focus();
+		field.value = login[name];
+		for (const type of ['input', 'change']) field.dispatchEvent(new Event(type, {bubbles: true, composed: true}));
+	}
+	return true;
+}`
+
+// inLoginForm is true of a field whose text is part of a login.
+const inLoginForm = `() => this.matches('[type=password], [autocomplete*=username]') || !!this.form?.querySelector('[type=password]')`
+
+func (s *Session) login(ctx context.Context, selector string) error {
+	if s.options.Login == nil {
+		return errors.New("this browser has no saved logins")
+	}
+	frames, selector := splitFrames(selector)
+	var origin string
+	err := s.poll(ctx, func() (bool, error) {
+		_, found, err := s.evaluateIn(ctx, frames, rod.Eval(loginOrigin, selector))
+		if err != nil || found == nil || found.Value.Nil() {
+			return false, err
+		}
+		origin = found.Value.Str()
+		return true, nil
+	})
+	if err != nil {
+		return waitingFor("the login form", err)
+	}
+	if !isWeb(origin) {
+		return errors.New("no login form is here that signs in to its own origin; for one in a frame, name one of its fields")
+	}
+	username, password, err := s.options.Login(origin)
+	if err != nil {
+		return err
+	}
+	s.secrets = append(s.secrets, password)
+	_, filled, err := s.evaluateIn(ctx, frames, rod.Eval(fillLogin, selector, origin, map[string]string{"username": username, "password": password}))
+	if err == nil && filled == nil {
+		err = errors.New("the page changed before the login was filled")
+	}
+	return err
+}
+
+// Secrets returns what has been put into password, card and one-time-code fields.
+func (s *Session) Secrets() []string { return slices.Clone(s.secrets) }
+
+// dropClearances keeps a challenge that a person has passed from letting this browser by.
+func (s *Session) dropClearances(ctx context.Context) error {
+	page, held, err := s.heldCookies(ctx)
+	for _, c := range held {
+		if cookies.IsClearance(c.Name) {
+			err = errors.Join(err, proto.NetworkDeleteCookies{Name: c.Name, Domain: c.Domain, Path: c.Path, PartitionKey: c.PartitionKey}.Call(page))
+		}
+	}
+	return err
+}
+
+func (s *Session) heldCookies(ctx context.Context) (*rod.Page, []cookie, error) {
+	var held struct{ Cookies []cookie }
+	page, err := s.page(ctx)
+	if err == nil {
+		err = s.recorder.call("", proto.StorageGetCookies{}, &held)
+	}
+	return page, held.Cookies, err
+}
+
+// SetCookies gives the browser cookies, each for its own domain and path. One that it
+// already sends to that host under the same name is replaced, and keeps its domain.
+func (s *Session) SetCookies(ctx context.Context, given []cookies.Cookie) error {
+	page, held, err := s.heldCookies(ctx)
+	if err != nil {
+		return err
+	}
+	for _, c := range given {
+		set := proto.NetworkSetCookie{Name: c.Name, Value: c.Value, URL: "http://" + c.Host(), Path: c.Path, Secure: c.Secure, HTTPOnly: c.HTTPOnly}
+		if c.Secure {
+			set.URL = "https://" + c.Host()
+		}
+		set.Domain = c.HTTP().Domain
+		for _, h := range held {
+			if h.Name == c.Name && h.Path == c.Path && strings.HasPrefix(h.Domain, ".") && strings.HasSuffix("."+c.Host(), h.Domain) {
+				set.Domain = h.Domain
+			}
+		}
+		// The browser refuses a cookie that no site could have set, and the rest still serve.
+		_, _ = set.Call(page)
+	}
+	return ctx.Err()
+}

@@ -1,0 +1,87 @@
+package capture
+
+import (
+	"cmp"
+	"maps"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/wayfare-market/wayfare/internal/words"
+)
+
+var inputPlace = regexp.MustCompile(`\{[A-Za-z_][\w-]*\}`)
+
+// Literal writes text so that a step takes none of it for an input.
+func Literal(text string) string { return inputPlace.ReplaceAllString(text, "{$0}") }
+
+// Filled returns the step with the inputs in their places.
+func (s Step) Filled(inputs map[string]string) (Step, error) { return s.with(inputs) }
+
+// Uses reports whether the step has a place for the input.
+func (s Step) Uses(name string) bool {
+	return slices.Contains(placeholder.FindAllString(s.Selector+" "+s.Value, -1), "{"+name+"}")
+}
+
+// Generalized returns the step with {name} wherever it spells out an input's value.
+func (s Step) Generalized(inputs map[string]string) Step {
+	// The longest goes first, since it may hold another.
+	names := slices.SortedFunc(maps.Keys(inputs), func(a, b string) int { return cmp.Or(len(inputs[b])-len(inputs[a]), cmp.Compare(a, b)) })
+	for _, name := range names {
+		value := inputs[name]
+		if value == "" || s.Action == Press {
+			continue
+		}
+		s.Selector = strings.ReplaceAll(s.Selector, `[value="`+value+`"]`, `[value="{`+name+`}"]`)
+		if s.Action != Goto {
+			s.Value = withPlace(s.Value, name, Literal(value))
+			continue
+		}
+		// An input never chooses the host.
+		if parts := strings.SplitAfterN(s.Value, "/", 4); len(parts) == 4 {
+			for _, spelling := range []string{value, url.QueryEscape(value), url.PathEscape(value)} {
+				parts[3] = withPlace(parts[3], name, spelling)
+			}
+			s.Value = strings.Join(parts, "")
+		}
+	}
+	return s
+}
+
+// withPlace replaces the value where it stands as whole words, outside the places that are there.
+func withPlace(text, name, value string) string {
+	var out strings.Builder
+	done := 0
+	for _, at := range regexp.MustCompile(`(?i)(`+regexp.QuoteMeta(strings.ToValidUTF8(value, "?"))+`)|`+placeholder.String()).FindAllStringSubmatchIndex(text, -1) {
+		before, _ := utf8.DecodeLastRuneInString(text[:at[0]])
+		after, _ := utf8.DecodeRuneInString(text[at[1]:])
+		if at[2] >= 0 && !words.IsPart(before) && !words.IsPart(after) && after != '=' {
+			out.WriteString(text[done:at[0]] + "{" + name + "}")
+			done = at[1]
+		}
+	}
+	return out.String() + text[done:]
+}
+
+// Steps returns those that have succeeded, with a Login in place of any that typed one.
+// It returns none if another kind of secret was typed, since that cannot be done again.
+func (s *Session) Steps() []Step {
+	if s.unrepeatable {
+		return nil
+	}
+	return slices.Clone(s.done)
+}
+
+// Name gives inputs to a session that has begun, in place of those that it had.
+func (s *Session) Name(inputs map[string]string) { s.options.Inputs = inputs }
+
+// inputs are the task's named values, or else what was typed.
+func (s *Session) inputs() (inputs map[string]string) {
+	if inputs = maps.Clone(s.options.Inputs); len(inputs) == 0 {
+		s.recorder.locked(func() { inputs = maps.Clone(s.recorder.seen.typed) })
+	}
+	maps.DeleteFunc(inputs, func(_, value string) bool { return slices.Contains(s.secrets, value) })
+	return inputs
+}

@@ -1,0 +1,99 @@
+// Writes a document as lines of text, with a ref on each thing to act on or to name as the answer.
+(first, secretField, selectorOf) => {
+	const maxText = 2 << 20, maxOptions = 50;
+	const state = (globalThis.wayfare ??= {refs: new WeakMap(), elements: new Map(), secret: new WeakSet()});
+	let next = first, size = 0, line = '', owner = null;
+	const view = {lines: [], prose: '', controls: [], frames: [], emptyFields: 0};
+	const tidy = (s) => String(s ?? '').replace(/\s+/g, ' ').trim();
+	const ref = (e) => {
+		if (!state.refs.has(e)) {
+			state.refs.set(e, 'e' + next++);
+			state.elements.set(state.refs.get(e), new WeakRef(e));
+		}
+		return state.refs.get(e);
+	};
+	const flush = () => {
+		const text = tidy(line).replace(/ ?\|$/, '');
+		const mark = /^H\d$/.test(owner?.tagName) ? '#'.repeat(owner.tagName[1]) + ' ' : '';
+		if (text) view.lines.push(/^(\[e\d+ [^\]]*\] ?)+$/.test(text) ? text : `${ref(owner)} ${mark}${text}`);
+		line = '';
+	};
+
+	const roles = 'button link tab menuitem menuitemcheckbox menuitemradio option checkbox radio switch combobox textbox searchbox treeitem'.split(' ');
+	const kindOf = (e) => {
+		if (e.matches('input')) return e.matches('[type=submit], [type=button], [type=reset], [type=image]') ? 'button' : e.type;
+		if (e.matches('select, textarea')) return e.localName;
+		if (e.matches('button, summary')) return 'button';
+		if (e.matches('a[href]')) return 'link';
+		if (e.isContentEditable) return 'text';
+		return roles.includes(e.role) && !e.querySelector('input, a[href], button') ? e.role : '';
+	};
+	const control = (e, kind) => {
+		const field = e.isContentEditable || e.matches('input, select, textarea') && kind !== 'button';
+		const labelled = e.ariaLabel || e.ariaLabelledByElements?.[0]?.innerText;
+		const name = tidy(field ? labelled || e.labels?.[0]?.innerText.split('\n')[0] || e.placeholder || e.title || e.name || e.id
+			: e.innerText?.trim() || labelled || e.value || e.title || e.alt || e.querySelector('img')?.alt);
+		let text = `${ref(e)} ${kind} "${name}"`;
+		// A page may turn a password field into a text field, to show it.
+		if (e.matches(secretField)) state.secret.add(e);
+		if (e.matches('select')) {
+			const more = e.length > maxOptions ? ` | ${e.length - maxOptions} more` : '';
+			text += ` = "${tidy(e.selectedOptions[0]?.label)}" of ${[...e.options].slice(0, maxOptions).map((o) => tidy(o.label)).join(' | ')}${more}`;
+		} else if (field && kind !== 'checkbox' && kind !== 'radio') {
+			const value = e.value ?? e.innerText;
+			if (value) text += state.secret.has(e) ? ' = [secret]' : ` = "${value}"`;
+			else if (!e.closest('header, nav, footer, aside')) view.emptyFields++;
+		}
+		if (!field && e.href !== location.href) view.controls.push(name);
+		if (e.checked || e.ariaChecked === 'true' || e.ariaSelected === 'true') text += ' checked';
+		return ` [${text}${e.disabled ? ' disabled' : ''}] `;
+	};
+
+	const groups = 'main, article, section, form, table, ul, ol, dl, dialog, nav, [role=main], [role=list], [role=table], [role=grid], [role=dialog]';
+	const childrenOf = (e) => e.shadowRoot?.childNodes ?? (e.assignedNodes?.().length ? e.assignedNodes() : e.childNodes);
+	const walk = (e, inRow, inPointer) => {
+		if (size > maxText) return;
+		if (e.nodeType === Node.TEXT_NODE) {
+			line += e.data;
+			size += e.data.length;
+			if (!e.parentElement?.closest('label, nav')) view.prose += e.data + ' ';
+			return;
+		}
+		if (e.nodeType !== Node.ELEMENT_NODE) return;
+		const style = getComputedStyle(e);
+		if (style.display !== 'contents' && !e.checkVisibility({visibilityProperty: true})) return;
+		if (e.matches('iframe, frame')) {
+			flush();
+			if (e.clientWidth > 20 && e.clientHeight > 20) view.frames.push({line: view.lines.length, selector: selectorOf(e, 'frame', []).selector});
+			return;
+		}
+		const pointer = style.cursor === 'pointer', kind = kindOf(e);
+		if (kind) return void (line += control(e, kind));
+		if (e.matches('img, br')) return void (line += e.alt ? ` (image: ${e.alt}) ` : ' ');
+		const cell = e.matches('td, th'), outer = owner;
+		const group = e.matches(groups) || e.childElementCount > 1 && e.matches('div[id]');
+		const block = group || e.matches('tr') || !inRow && !cell && !/^(inline|contents)/.test(style.display);
+		if (block) {
+			flush();
+			owner = e;
+			if (group) view.lines.push(`${ref(e)} <${e.role || e.localName}>`);
+		}
+		if (pointer && !inPointer) line += ` [${ref(e)} clickable] `;
+		for (const child of e.matches('details:not([open])') ? e.querySelectorAll(':scope > summary') : childrenOf(e)) walk(child, cell || inRow && !block, pointer);
+		if (cell) line += ' | ';
+		else if (!block && !style.display.startsWith('inline')) line += ' ';
+		if (block) {
+			flush();
+			owner = outer;
+		}
+	};
+	if ((owner = document.body)) walk(owner, false, false);
+	flush();
+	if (size > maxText) view.lines.push('(the rest of the page is too long to show)');
+	const status = performance.getEntriesByType('navigation')[0]?.responseStatus;
+	const shown = (selector) => [...document.querySelectorAll(selector)].some((e) => e.checkVisibility({visibilityProperty: true}));
+	return {
+		...view, next, status, url: location.href, title: document.title, password: shown('input[type=password]'),
+		captcha: shown('[class*=captcha]:not(.grecaptcha-badge, .grecaptcha-badge *), [id*=captcha], .cf-turnstile'),
+	};
+}
