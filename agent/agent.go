@@ -28,6 +28,7 @@ type Agent struct {
 	// These are how long a run waits for a market's terms, and for its fee to be paid.
 	termsTimeout, feeTimeout time.Duration
 	collector                collector
+	pages                    pageSessions
 
 	skills     decodedFiles[installed]
 	vaults     decodedFiles[vaultContents]

@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
+	"net/http"
 	"strings"
 	"time"
 
-	"github.com/wayfare-market/wayfare/learn"
 	"github.com/wayfare-market/wayfare/learn/capture"
+	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
 )
 
@@ -40,6 +40,10 @@ type Browsed struct {
 	// Skill is the id of the skill for the intent, and LearnedFrom counts the recordings behind it.
 	Skill       string `json:"skill,omitempty"`
 	LearnedFrom int    `json:"learned_from"`
+	// Via is how the skill's runs get their answer: http, or rendered.
+	Via string `json:"via,omitempty"`
+	// Notes say what else happened, such as that the skill was shared.
+	Notes []string `json:"notes,omitempty"`
 	// Conflict says why earlier recordings could not be used with this one.
 	Conflict string `json:"conflict,omitempty"`
 	// Recording is the private file that holds this visit.
@@ -57,9 +61,6 @@ type BrowseTiming struct {
 	TaskMS  float64 `json:"task_ms"`
 	LearnMS float64 `json:"learn_ms"`
 }
-
-// ErrNotLearned means that a visit gave its answer, but no skill.
-var ErrNotLearned = errors.New("no skill was learned")
 
 // Browse performs and records a visit, then learns and installs a skill from the
 // latest recordings of the same site and intent. With ErrNotLearned, the rest of
@@ -79,75 +80,66 @@ func (a *Agent) Browse(ctx context.Context, visit Visit) (Browsed, error) {
 	if err != nil {
 		return Browsed{}, err
 	}
-	captured, err := a.perform(ctx, visit, steps)
+	t, err := a.tabFor(ctx, visit)
 	if err != nil {
 		return Browsed{}, err
 	}
-	return a.learnCaptured(site, strings.TrimSpace(visit.Intent), captured)
+	done := performance{site: site, intent: strings.TrimSpace(visit.Intent)}
+	done.Result, err = t.perform(ctx, visit, steps)
+	if visit.Person == nil && ctx.Err() == nil {
+		// An answer that was named and found, on a page that was served, may merely have a challenge's words.
+		view, _ := t.browser.Glance(ctx)
+		if wallOf(view) == replay.CodeChallenge && (err != nil || visit.Answer == "" || view.Status >= http.StatusBadRequest) {
+			err = errChallenge
+		}
+	}
+	if t.close(); err != nil {
+		return Browsed{}, t.maskError(err)
+	}
+	done.task = t.taskDone(done.Recording, done.intent, visit.Answer)
+	var unkept error
+	if visit.Person != nil {
+		// What a person does is not kept as steps.
+		done.task = task{Start: done.task.Start}
+		unkept = a.keepSignIn(site, done.Recording)
+	}
+	browsed, err := a.learnPerformed(ctx, done, lesson{})
+	if unkept != nil {
+		browsed.Notes = append(browsed.Notes, fmt.Sprintf("The site's cookies were not saved in the vault: %v.", unkept))
+	}
+	return t.masked(browsed), t.maskError(err)
 }
 
-func (a *Agent) perform(ctx context.Context, visit Visit, steps []capture.Step) (capture.Result, error) {
-	options := capture.Options{Visible: visit.Person != nil, Inputs: visit.Inputs, StepTimeout: visit.StepTimeout}
-	if options.Visible || visit.UseProfile {
-		options.Profile = filepath.Join(a.home, "browser")
+func (a *Agent) tabFor(ctx context.Context, visit Visit) (*tab, error) {
+	options := capture.Options{Visible: visit.Person != nil, Inputs: visit.Inputs, StepTimeout: visit.StepTimeout, Login: a.loginFor}
+	if options.Visible {
+		options.Profile = a.profilePath()
+	} else if visit.UseProfile {
+		options.LoginsFrom = a.profilePath()
 	}
-	session, err := capture.Open(ctx, options)
+	browser, err := capture.Open(ctx, options)
 	if err != nil {
-		return capture.Result{}, err
+		return nil, err
 	}
-	defer session.Close()
-	defer context.AfterFunc(ctx, session.Close)()
+	return &tab{agent: a, browser: browser, inputs: visit.Inputs, guest: !options.Visible && !visit.UseProfile, close: browser.Close}, nil
+}
+
+func (t *tab) perform(ctx context.Context, visit Visit, steps []capture.Step) (capture.Result, error) {
+	defer context.AfterFunc(ctx, t.close)()
 	for _, step := range steps {
-		if err := session.Do(ctx, step); err != nil {
+		if err := t.do(ctx, step); err != nil {
 			return capture.Result{}, err
 		}
 	}
 	if visit.Person != nil {
 		select {
 		case <-visit.Person():
-		case <-session.Closed():
+		case <-t.browser.Closed():
 		case <-ctx.Done():
 			return capture.Result{}, ctx.Err()
 		}
 	}
-	return session.Finish(ctx, visit.Answer)
-}
-
-func (a *Agent) learnCaptured(site, intent string, captured capture.Result) (Browsed, error) {
-	recording := captured.Recording
-	browsed := Browsed{
-		Answer: recording.Answer, Inputs: recording.Inputs, Exchanges: len(recording.Exchanges), Omitted: captured.Omitted,
-		Timing: BrowseTiming{LaunchMS: inMS(captured.Launch), TaskMS: inMS(captured.Task)},
-	}
-	if intent == "" {
-		return browsed, nil
-	}
-	began := time.Now()
-	path, recordings, err := a.keepRecording(site, intent, recording)
-	if err == nil {
-		browsed.Recording = path
-		err = a.learnLatest(&browsed, recordings, intent)
-	}
-	browsed.Timing.LearnMS = inMS(time.Since(began))
-	if err != nil {
-		return browsed, fmt.Errorf("%w: %w", ErrNotLearned, err)
-	}
-	return browsed, nil
-}
-
-// learnLatest leaves out the oldest recordings until the rest agree, since the
-// site may have changed or an earlier try gone wrong.
-func (a *Agent) learnLatest(browsed *Browsed, recordings []learn.Recording, intent string) error {
-	for conflict := ""; ; recordings = recordings[1:] {
-		skills, err := a.Learn(recordings, intent)
-		if err == nil {
-			browsed.Skill, browsed.LearnedFrom, browsed.Conflict = skills[0].ID, len(recordings), conflict
-		}
-		if err == nil || len(recordings) == 1 {
-			return err
-		}
-		conflict = err.Error()
-	}
+	return t.browser.Finish(ctx, visit.Answer)
 }
 
 func inMS(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }

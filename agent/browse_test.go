@@ -1,10 +1,6 @@
 package agent
 
 import (
-	"fmt"
-	"html"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -17,39 +13,17 @@ import (
 	"github.com/wayfare-market/wayfare/replay"
 )
 
-// seedShop serves a page whose search box calls a JSON route.
-func seedShop(t *testing.T) string {
-	t.Helper()
-	mux := http.NewServeMux()
-	mux.HandleFunc("/{$}", func(w http.ResponseWriter, _ *http.Request) {
-		_, _ = fmt.Fprint(w, `<!doctype html><form><input name=q></form><ul></ul><script>
-			document.forms[0].onsubmit = async (event) => {
-				event.preventDefault();
-				const {packets} = await (await fetch('/api/packets?q=' + encodeURIComponent(event.target.q.value))).json();
-				document.querySelector('ul').innerHTML = packets.map((p) => '<li>' + p.name + ' ' + p.code).join('');
-			}</script>`)
-	})
-	mux.HandleFunc("/api/packets", func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("Content-Type", "application/json")
-		word := html.EscapeString(r.FormValue("q"))
-		_, _ = fmt.Fprintf(w, `{"packets":[{"name":"early %[1]s","code":"E%[2]d07"},{"name":"late %[1]s","code":"L%[2]d31"}]}`, word, len(word))
-	})
-	server := httptest.NewServer(mux)
-	t.Cleanup(server.Close)
-	return server.URL
-}
-
 func searchVisit(url, word string) Visit {
 	return Visit{
-		URL: url, Intent: "Search the seed packets", Inputs: map[string]string{"word": word}, Answer: "li",
+		URL: url, Intent: packetSearch, Inputs: map[string]string{"word": word}, Answer: "li",
 		Steps: []capture.Step{{Action: capture.Fill, Selector: "input", Value: "{word}"}, {Action: capture.Press, Value: "Enter"}},
 	}
 }
 
 func TestBrowsingTwiceLearnsASkillForOtherInputs(t *testing.T) {
-	a, err := Open(t.TempDir())
-	require.NoError(t, err)
-	url := seedShop(t)
+	t.Parallel()
+	a := browsingAgent(t)
+	url := seedShop(t).url
 	first, err := a.Browse(t.Context(), searchVisit(url, "kale"))
 	require.NoError(t, err)
 	require.Equal(t, "early kale E407\nlate kale L431", first.Answer)
@@ -64,45 +38,42 @@ func TestBrowsingTwiceLearnsASkillForOtherInputs(t *testing.T) {
 }
 
 func TestAnAnswerIsGivenAlsoWhenNothingIsLearned(t *testing.T) {
-	a, err := Open(t.TempDir())
-	require.NoError(t, err)
+	a := browsingAgent(t)
 	shown := capture.Result{Recording: learn.Recording{Answer: "drawn by the page alone"}}
-	browsed, err := a.learnCaptured("example.com", "read it", shown)
+	browsed, err := a.learnPerformed(t.Context(), performance{Result: shown, site: "example.com", intent: "read it"}, lesson{})
 	require.ErrorIs(t, err, ErrNotLearned)
 	require.Equal(t, "drawn by the page alone", browsed.Answer)
 	require.FileExists(t, browsed.Recording)
 }
 
 func TestAVisitWithNoIntentLeavesNoRecording(t *testing.T) {
-	a, err := Open(t.TempDir())
-	require.NoError(t, err)
-	visit := searchVisit(seedShop(t), "kale")
+	t.Parallel()
+	a := browsingAgent(t)
+	visit := searchVisit(seedShop(t).url, "kale")
 	visit.Intent = " "
 	browsed, err := a.Browse(t.Context(), visit)
 	require.NoError(t, err)
 	require.Contains(t, browsed.Answer, "kale")
-	left, err := os.ReadDir(a.home)
-	require.NoError(t, err)
-	require.Empty(t, left)
+	require.NoDirExists(t, filepath.Join(a.home, "recordings"))
+	require.NoDirExists(t, filepath.Join(a.home, "tasks"))
 }
 
 func TestAMistakenScriptIsRefusedBeforeTheBrowserStarts(t *testing.T) {
 	t.Setenv("WAYFARE_CHROMIUM", filepath.Join(t.TempDir(), "absent"))
-	a, err := Open(t.TempDir())
-	require.NoError(t, err)
-	visit := searchVisit(seedShop(t), "kale")
+	a := browsingAgent(t)
+	visit := searchVisit(seedShop(t).url, "kale")
 	visit.Steps = append(visit.Steps, capture.Step{Action: capture.Click, Selector: "a", Value: "{colour}"})
-	_, err = a.Browse(t.Context(), visit)
+	_, err := a.Browse(t.Context(), visit)
 	require.ErrorContains(t, err, `no input is named "colour"`)
 }
 
 func TestOnlyTheLatestRecordingsOfATaskAreKeptAndPrivately(t *testing.T) {
-	a, err := Open(t.TempDir())
-	require.NoError(t, err)
+	a := browsingAgent(t)
 	var path string
 	keep := func(site, intent, input string) (answers []string) {
 		name, value, _ := strings.Cut(input, "=")
 		var alike []learn.Recording
+		var err error
 		path, alike, err = a.keepRecording(site, intent, learn.Recording{Inputs: map[string]string{name: value}, Answer: value})
 		require.NoError(t, err)
 		for _, recording := range alike {

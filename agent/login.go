@@ -21,6 +21,8 @@ const (
 	loginRequestLifetime = 10 * time.Minute
 	// maxLoginRequests keeps a model from burying the person in forms.
 	maxLoginRequests = 5
+	// maxOriginBytes has room for the longest host's name.
+	maxOriginBytes = 270
 )
 
 // A LoginRequest is all that the caller learns. It has no link: whoever has
@@ -36,7 +38,7 @@ type LoginRequest struct {
 }
 
 // The origin is shown to a person and put in a command, so it may hold no lookalike or shell character.
-var plainOrigin = regexp.MustCompile(`^https?://([a-z0-9._-]{1,253}|\[[0-9a-f:.]+\])(:\d+)?$`)
+var plainOrigin = regexp.MustCompile(`^https?://([a-z0-9._-]+|\[[0-9a-f:.]+\])(:\d+)?$`)
 
 // RequestLogin asks the person for an origin's login, and returns without waiting.
 // A login that is already saved is not asked for, nor is one twice in ten minutes.
@@ -75,7 +77,7 @@ func (a *Agent) noteRequest(form *loginForm) (first bool, _ error) {
 // LoginStatus says whether an origin has a login, and what has become of a request for one.
 func (a *Agent) LoginStatus(rawOrigin string) (LoginRequest, error) {
 	origin, err := skill.OriginOf(rawOrigin)
-	if err != nil || !plainOrigin.MatchString(origin) {
+	if err != nil || len(origin) > maxOriginBytes || !plainOrigin.MatchString(origin) {
 		return LoginRequest{}, fmt.Errorf("%w: give an origin such as https://example.com, with its host in ASCII", ErrInvalid)
 	}
 	contents, err := vault{a}.contents()

@@ -7,6 +7,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/internal/pause"
 	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/skill"
 )
 
 // Publish offers an installed skill to a market on terms, whose YAML it fills in,
@@ -15,6 +16,9 @@ func (a *Agent) Publish(ctx context.Context, market api.Client, id string, terms
 	entry, err := a.installed(id)
 	if err != nil {
 		return api.Submission{}, a.withNearIDs(id, err)
+	}
+	if entry.Skill.Rendered {
+		return api.Submission{}, fmt.Errorf("publish %s: %w", id, skill.ErrRendered)
 	}
 	source, err := entry.Skill.Marshal()
 	if err != nil {

@@ -63,6 +63,8 @@ type Resolution struct {
 	// Adoption is set whenever the market's fees were weighed.
 	Adoption   *Adoption   `json:"adoption,omitempty"`
 	Candidates []Candidate `json:"candidates,omitempty"`
+	// Page is set if the task is left to the caller, in a session that stays open.
+	Page *Page `json:"page,omitempty"`
 	// FetchedAt is set if the result is an earlier call's.
 	FetchedAt time.Time `json:"fetched_at,omitzero"`
 	// Healed is PathMarket or PathBrowser if the skill was broken, and has been replaced from there.

@@ -1,9 +1,133 @@
 package agent
 
-import "context"
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/wayfare-market/wayfare/learn"
+	"github.com/wayfare-market/wayfare/learn/capture"
+	"github.com/wayfare-market/wayfare/replay"
+)
+
+// CodePageOpen means that the task is the caller's to do, in the Page of the resolution.
+const CodePageOpen replay.Code = "page_open"
 
 // browse opens the likely page for the intent. It sets no Status if it knows of none.
-func (r *resolver) browse(context.Context) error { return nil }
+func (r *resolver) browse(ctx context.Context) error {
+	named, rest := addressIn(r.intent.Text)
+	request := PageRequest{URL: cmp.Or(r.intent.URL, named), Intent: r.intent.Text, Inputs: r.intent.Inputs}
+	if request.URL == "" {
+		return nil
+	}
+	p, err := r.openPage(ctx, request, source{})
+	if errors.Is(err, ErrInvalid) || err != nil && ctx.Err() != nil {
+		return err
+	}
+	if r.Path = PathBrowser; err != nil {
+		r.Result = notRendered(replay.CodeUnreachable, err.Error())
+		r.Next = "Check the URL, and the browser with `wayfare doctor`."
+		if errors.Is(err, ErrTooManyPages) {
+			r.Code, r.Next = replay.CodeRateLimited, "Finish or close one of the open pages, and call again."
+		}
+		return nil
+	}
+	if !p.answers(rest) {
+		r.handOver(p, "no skill fits, and the page does not show the answer yet")
+		return nil
+	}
+	browsed, err := r.FinishPage(ctx, p.id, Finish{})
+	if err != nil && !errors.Is(err, ErrNotLearned) {
+		return errors.Join(err, r.ClosePage(p.id))
+	}
+	r.Result, r.Resolution.Skill, r.Notes = p.rendered(p.view, browsed.Answer), browsed.Skill, append(r.Notes, browsed.Notes...)
+	r.Timing = replay.Timing{TotalMS: browsed.Timing.LaunchMS + browsed.Timing.TaskMS, Requests: browsed.Exchanges}
+	if err != nil {
+		r.note("%v", err)
+	}
+	return nil
+}
+
+func (r *resolver) handOver(p *pageSession, reason string) {
+	r.Path, r.Page = PathBrowser, new(p.part(0))
+	r.Result = replay.Result{
+		Status: replay.InputRequired, Via: replay.ViaRendered, Code: CodePageOpen, Reason: reason,
+		Next: "Do the task in the open page, acting on its refs. Then finish it with a description and the answer's ref, which learns the skill.",
+	}
+	switch r.Page.Wall {
+	case replay.CodeLoginRequired:
+		r.Next = "The page asks for a login, which the login action fills from the vault. " + r.Next
+	case replay.CodeChallenge:
+		r.Next = "The site asks for a person. Close the page, and ask them to open it with `wayfare browse`."
+	default:
+	}
+}
 
 // learnAgain does a broken read's task in the browser. It sets Healed and Skill if it installed a version that works.
-func (r *resolver) learnAgain(context.Context, installed) error { return nil }
+func (r *resolver) learnAgain(ctx context.Context, entry installed) error {
+	if entry.Skill.Writes() {
+		return nil
+	}
+	steps, reason := r.taskOf(entry.Skill.ID), "the skill is broken: "+r.Reason
+	// A rendered result has just come from these very steps.
+	if r.Via != replay.ViaRendered && r.intent.Pages <= 1 && steps.takes(r.intent.Inputs) {
+		result, recording := r.render(ctx, entry, r.intent.Inputs)
+		if result.Status == replay.Succeeded {
+			r.Result = result
+			return r.relearn(ctx, entry, recording)
+		}
+		// The browser was turned away just as the skill was, or never got there.
+		if result.Code != replay.CodeChanged && result.Code != replay.CodeNotFound {
+			r.note("The browser could not do the task either: %s.", result.Reason)
+			return nil
+		}
+	}
+	// Of a seller's addresses only the site's front page is opened, since the browser has the user's logins.
+	starts := []string{r.intent.URL, steps.Start, entry.Skill.Steps[len(entry.Skill.Steps)-1].Origin + "/"}
+	start := starts[slices.IndexFunc(starts, func(url string) bool {
+		return capture.Step{Action: capture.Goto, Value: url}.Check(r.intent.Inputs) == nil
+	})]
+	intent := cmp.Or(r.intent.Text, strings.ToValidUTF8(cut(entry.Skill.Description, maxIntentBytes), ""))
+	p, err := r.openPage(ctx, PageRequest{URL: start, Intent: intent, Inputs: r.intent.Inputs}, entry.Source.mended())
+	switch {
+	case err != nil:
+		r.note("The page could not be opened to mend the skill: %v.", err)
+	case p.view.Status >= 400 && wallOf(p.view) == "":
+		r.note("The site has no page to mend the skill in: it answered %d.", p.view.Status)
+		return r.ClosePage(p.id)
+	default:
+		p.mends = &entry
+		r.handOver(p, reason)
+	}
+	return nil
+}
+
+// relearn leaves the skill as it is unless the new one answers over HTTP.
+func (r *resolver) relearn(ctx context.Context, entry installed, recording learn.Recording) error {
+	if r.Empty {
+		return nil
+	}
+	skills, err := learn.Learn([]learn.Recording{recording}, entry.Skill.Description)
+	if err != nil {
+		r.note("The skill is broken, and could not be learned again: %v.", err)
+		return nil
+	}
+	s, from := skills[0], entry.Source.mended()
+	s.ID, s.Name = entry.Skill.ID, entry.Skill.Name
+	var result replay.Result
+	if !s.Writes() && s.Site == entry.Skill.Site {
+		result = r.try(ctx, s, from, r.intent.Inputs)
+	}
+	if result.Status != replay.Succeeded || result.Empty {
+		r.note("The skill is broken, and what was learned again does not work over HTTP.")
+		return nil
+	}
+	if err := r.install(s, from); err != nil {
+		return err
+	}
+	r.noteUse(newInstalled(s, from), replay.Call{Inputs: r.intent.Inputs}, result)
+	r.Healed, r.Resolution.Skill = PathBrowser, s.ID
+	return nil
+}

@@ -55,7 +55,7 @@ func (a *Agent) run(ctx context.Context, entry installed, call replay.Call) (rep
 			Next: "Wait, or raise site_rate with `wayfare settings`.",
 		}, nil
 	}
-	result := a.runOnTerms(ctx, runner, entry, prepared, call)
+	result := a.runWithBrowser(ctx, runner, entry, prepared, call)
 	a.noteRun(entry.Skill, result, settings)
 	a.noteUse(entry, call, result)
 	return result, nil
@@ -64,8 +64,8 @@ func (a *Agent) run(ctx context.Context, entry installed, call replay.Call) (rep
 // runner has no payer.
 func (a *Agent) runner(entry installed, settings Settings) replay.Runner {
 	runner := a.runnerFor(entry.Skill)
-	if entry.Source.bought() {
-		runner.Transport = guarded{netguard.IsLoopbackURL(entry.Source.Market), settings.PrivateOrigins}
+	if market := entry.Source.guardedBy(); market != "" {
+		runner.Transport = guarded{netguard.IsLoopbackURL(market), settings.PrivateOrigins}
 	}
 	return runner
 }

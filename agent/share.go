@@ -68,7 +68,7 @@ func (a *Agent) notePublished(entry installed) {
 
 func (a *Agent) mayShare(ctx context.Context, entry installed) bool {
 	s := entry.Skill
-	if entry.Source.bought() || s.Writes() || s.NeedsLogin() || s.State() == skill.Observed {
+	if entry.Source.bought() || s.Rendered || s.Writes() || s.NeedsLogin() || s.State() == skill.Observed {
 		return false
 	}
 	return !slices.ContainsFunc(s.Origins(), func(origin string) bool {

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -24,7 +25,13 @@ var ErrNotInstalled = errors.New("no such skill is installed")
 type source struct {
 	// Market is the URL of the market that sold it.
 	Market string `json:"market,omitempty"`
+	// MendedFrom is that URL for a bought skill that was learned again here. It keeps its address guard.
+	MendedFrom string `json:"mended_from,omitempty"`
 }
+
+func (s source) guardedBy() string { return cmp.Or(s.Market, s.MendedFrom) }
+
+func (s source) mended() source { return source{MendedFrom: s.guardedBy()} }
 
 func (s source) bought() bool { return s.Market != "" }
 
@@ -85,7 +92,7 @@ func (a *Agent) save(entry installed) error {
 
 // Forget removes a skill, with its recordings and what is known of its use. A bought one can be fetched again for nothing.
 func (a *Agent) Forget(id string) error {
-	paths := []string{a.skillPath(id), a.usagePath(id)}
+	paths := []string{a.skillPath(id), a.usagePath(id), a.taskPath(id)}
 	entry, err := a.installed(id)
 	if errors.Is(err, ErrNotInstalled) {
 		return a.withNearIDs(id, err)

@@ -59,7 +59,7 @@ type vaultMemory struct {
 	keyring     syskey.Keyring
 	showForm    func(link string) error
 	sealingWork int
-	askOwner    func(origin string) (string, error)
+	owner       Owner
 
 	mu sync.Mutex
 	// keys spares asking the keyring twice. They are by the key file's text.
@@ -84,7 +84,7 @@ func (v vault) Secret(origin, name string) (string, bool, error) {
 	}
 	secrets, err := v.open(origin, contents.Entries[origin])
 	value, ok := secrets.Secrets[name]
-	if ok && name != "username" && value != secrets.Secrets["username"] {
+	if ok && name != "username" && (value != secrets.Secrets["username"] || len(value) >= mask.Distinct) {
 		remember(&v.agent.memory.mu, &v.agent.memory.handedOut, value, true)
 	}
 	return value, ok, err

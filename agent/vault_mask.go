@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
@@ -9,26 +8,36 @@ import (
 
 	"github.com/wayfare-market/wayfare/internal/cookies"
 	"github.com/wayfare-market/wayfare/internal/mask"
+	"github.com/wayfare-market/wayfare/skill"
 )
 
 // mask hides every secret of the vault in text. Call it before the text is cut short.
 func (a *Agent) mask(text string) string {
-	saved, used := a.maskers()
-	return used.Text(saved.Text(text))
-}
-
-// maskJSON is mask for a document, which stays valid.
-func (a *Agent) maskJSON(document json.RawMessage) json.RawMessage {
-	saved, used := a.maskers()
-	return used.JSON(saved.JSON(document))
-}
-
-func (a *Agent) maskers() (saved, used *mask.Masker) {
 	// A vault that cannot be read gives a site nothing beyond what was handed out.
 	contents, _ := vault{a}.contents()
 	a.memory.mu.Lock()
-	defer a.memory.mu.Unlock()
-	return contents.masker(), mask.New(slices.Collect(maps.Keys(a.memory.handedOut))...)
+	used := slices.Collect(maps.Keys(a.memory.handedOut))
+	a.memory.mu.Unlock()
+	return mask.New(used...).Text(contents.masker().Text(text))
+}
+
+// Hidden implements replay.Vault.
+func (v vault) Hidden(site string) []string {
+	contents, _ := v.contents()
+	own := vaultContents{Entries: map[string]storedEntry{}, Cookies: map[string][]cookies.Cookie{site: contents.Cookies[site]}}
+	for origin, entry := range contents.Entries {
+		// The first test spares parsing a thousand origins on each run.
+		if strings.Contains(origin, site) && isOfSite(origin, site) {
+			entry.entrySecrets, _ = v.open(origin, entry)
+			own.Entries[origin] = entry
+		}
+	}
+	return own.distinctSecrets()
+}
+
+func isOfSite(origin, site string) bool {
+	of, _ := skill.SiteOf(origin)
+	return of == site
 }
 
 // distinctSecrets leaves out short words and numbers, until they are used. Hiding
@@ -42,27 +51,23 @@ func (c vaultContents) distinctSecrets() (secrets []string) {
 			case "password":
 				secrets = append(secrets, value, entry.Secrets["username"]+":"+value)
 			case "cookie":
-				secrets = append(append(secrets, value), randomValues(value)...)
+				secrets = append(append(secrets, value), randomValues(cookies.InHeader(value))...)
 			default:
 				secrets = append(secrets, value)
 			}
 		}
 	}
 	for _, imported := range c.Cookies {
-		for _, cookie := range imported {
-			if value := cookie.HTTP().Value; cookies.LooksRandom(value) {
-				secrets = append(secrets, value)
-			}
-		}
+		secrets = append(secrets, randomValues(imported)...)
 	}
 	return slices.DeleteFunc(secrets, func(s string) bool {
 		return len(s) < mask.Distinct && (strings.TrimFunc(s, unicode.IsLetter) == "" || strings.TrimFunc(s, unicode.IsDigit) == "")
 	})
 }
 
-func randomValues(cookieHeader string) (values []string) {
-	for pair := range strings.SplitSeq(cookieHeader, ";") {
-		if _, value, _ := strings.Cut(strings.TrimSpace(pair), "="); cookies.LooksRandom(value) {
+func randomValues(all []cookies.Cookie) (values []string) {
+	for _, cookie := range all {
+		if value := cookie.HTTP().Value; cookies.LooksRandom(value) {
 			values = append(values, value)
 		}
 	}

@@ -3,10 +3,12 @@ package agent
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"unicode/utf8"
 
 	"filippo.io/age"
 
+	"github.com/wayfare-market/wayfare/internal/template"
 	"github.com/wayfare-market/wayfare/skill"
 )
 
@@ -15,35 +17,70 @@ var ErrOwnerOnly = errors.New("only its owner can use it, at a terminal, with it
 
 const minPassphraseLength = 8
 
-// AskOwnerWith lets the agent use owner-only entries, by asking for their passphrases. It is
-// for a command that a person typed: never call it on an agent that serves others.
-func (a *Agent) AskOwnerWith(ask func(origin string) (passphrase string, err error)) {
-	a.memory.askOwner = ask
+// An Owner is the person at the terminal. Either question may be nil.
+type Owner struct {
+	// Passphrase opens an owner-only entry, for this process alone.
+	Passphrase func(origin string) (string, error)
+	// Login gives one that the vault lacks. An empty password declines.
+	Login func(origin string) (username, password string, err error)
 }
 
-// unlockFor comes before a run, so that the person's typing does not count against its time.
+// AskOwner is for a command that a person typed: never call it on an agent that serves others.
+func (a *Agent) AskOwner(owner Owner) { a.memory.owner = owner }
+
+// unlockFor gets from the owner what a skill needs. It comes before the run, so
+// that the person's typing does not count against its time.
 func (a *Agent) unlockFor(s *skill.Skill) error {
-	if a.memory.askOwner == nil || !s.NeedsLogin() {
+	owner := a.memory.owner
+	if owner.Passphrase == nil && owner.Login == nil || !s.NeedsLogin() {
 		return nil
 	}
-	// An unreadable vault fails the run when it needs a secret.
-	contents, _ := vault{a}.contents()
+	contents, err := vault{a}.contents()
+	if err != nil {
+		return nil //nolint:nilerr // An unreadable vault fails the run when it needs a secret.
+	}
 	for _, origin := range s.Origins() {
 		entry := contents.Entries[origin]
-		if _, err := (vault{a}).open(origin, entry); err == nil {
-			continue
+		secrets, locked := vault{a}.open(origin, entry)
+		_, saved := secrets.Secrets["password"]
+		switch {
+		case locked != nil && owner.Passphrase != nil:
+			err = a.askPassphrase(origin, entry)
+		case entry.Sealed == nil && !saved && owner.Login != nil && sendsPassword(s, origin) && len(unexpired(contents.Cookies[s.Site], a)) == 0:
+			err = a.askLogin(origin)
 		}
-		passphrase, err := a.memory.askOwner(origin)
 		if err != nil {
 			return err
 		}
-		secrets, err := entry.unlock(passphrase)
-		if err != nil {
-			return err
-		}
-		remember(&a.memory.mu, &a.memory.unlocked, string(entry.Sealed), secrets)
 	}
 	return nil
+}
+
+func sendsPassword(s *skill.Skill, origin string) bool {
+	return slices.ContainsFunc(s.Requests(), func(step skill.Step) bool {
+		names := step.Uses(template.Vault)
+		return step.Origin == origin && (slices.Contains(names, "password") || slices.Contains(names, "basic"))
+	})
+}
+
+func (a *Agent) askPassphrase(origin string, entry storedEntry) error {
+	passphrase, err := a.memory.owner.Passphrase(origin)
+	if err != nil {
+		return err
+	}
+	secrets, err := entry.unlock(passphrase)
+	if err == nil {
+		remember(&a.memory.mu, &a.memory.unlocked, string(entry.Sealed), secrets)
+	}
+	return err
+}
+
+func (a *Agent) askLogin(origin string) error {
+	username, password, err := a.memory.owner.Login(origin)
+	if err != nil || password == "" {
+		return err
+	}
+	return a.SetLogin(origin, username, password)
 }
 
 func (v vault) open(origin string, entry storedEntry) (entrySecrets, error) {

@@ -3,6 +3,7 @@ package agent
 import (
 	"crypto/sha256"
 	"fmt"
+	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -85,7 +86,9 @@ func (v visits) SaveSession(site, key string, session []byte) error {
 	return writePrivate(v.path(site, key), session)
 }
 
-// Cookies implements replay.CookieStore.
+var _ replay.Vault = vault{}
+
+// Cookies implements replay.Vault.
 func (v vault) Cookies(site string) ([]cookies.Cookie, error) {
 	contents, err := v.contents()
 	return unexpired(contents.Cookies[site], v.agent), err
@@ -95,11 +98,21 @@ func unexpired(all []cookies.Cookie, a *Agent) []cookies.Cookie {
 	return slices.DeleteFunc(slices.Clone(all), func(c cookies.Cookie) bool { return c.Expired(a.now()) })
 }
 
-// cookiesFor returns the imported cookies of an origin's site, for a page to start with.
+// cookiesFor returns what a page starts with: the origin's saved Cookie header, then its site's imported cookies.
 func (a *Agent) cookiesFor(origin string) ([]cookies.Cookie, error) {
 	site, err := skill.SiteOf(origin)
 	if err != nil {
 		return nil, err
 	}
-	return vault{a}.Cookies(site)
+	header, _, err := vault{a}.Secret(origin, "cookie")
+	if err != nil {
+		return nil, err
+	}
+	saved := cookies.InHeader(header)
+	address, _ := url.Parse(origin) // SiteOf has parsed it.
+	for i := range saved {
+		saved[i].Domain, saved[i].Secure = address.Hostname(), address.Scheme == "https"
+	}
+	imported, err := vault{a}.Cookies(site)
+	return append(saved, imported...), err
 }

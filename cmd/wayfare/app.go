@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 
 	"github.com/wayfare-market/wayfare/agent"
 	"github.com/wayfare-market/wayfare/replay"
@@ -17,17 +18,26 @@ type app struct {
 	json           bool
 	stdin          io.Reader
 	stdout, stderr io.Writer
+	// asking is set while a question waits for the person, who is then not reminded of slow work.
+	asking atomic.Bool
 }
 
-// agent opens the agent in WAYFARE_HOME, or else in the user's configuration folder.
+// agentHome is WAYFARE_HOME, or else a folder in the user's configuration folder.
+func agentHome() (string, error) {
+	if home := os.Getenv("WAYFARE_HOME"); home != "" {
+		return home, nil
+	}
+	config, err := os.UserConfigDir()
+	if err != nil {
+		return "", fmt.Errorf("set WAYFARE_HOME: %w", err)
+	}
+	return filepath.Join(config, "wayfare"), nil
+}
+
 func (a *app) agent() (*agent.Agent, error) {
-	home := os.Getenv("WAYFARE_HOME")
-	if home == "" {
-		config, err := os.UserConfigDir()
-		if err != nil {
-			return nil, fmt.Errorf("set WAYFARE_HOME: %w", err)
-		}
-		home = filepath.Join(config, "wayfare")
+	home, err := agentHome()
+	if err != nil {
+		return nil, err
 	}
 	ag, err := agent.Open(home)
 	if err == nil {
@@ -45,9 +55,9 @@ func (a *app) print(value any, text string) error {
 	return err
 }
 
-// progress writes one line on standard error.
+// progress writes a message on standard error. It may quote a site, so it cannot steer the terminal.
 func (a *app) progress(format string, args ...any) {
-	_, _ = fmt.Fprintf(a.stderr, format+"\n", args...)
+	_, _ = fmt.Fprintln(a.stderr, withoutControls(fmt.Sprintf(format, args...)))
 }
 
 // A failure is what a failed command prints under --json.
@@ -56,9 +66,9 @@ type failure struct {
 	Error  string        `json:"error"`
 }
 
-func (a *app) printError(err error) {
+func (a *app) printError(status replay.Status, err error) {
 	if a.json {
-		_ = writeJSON(a.stdout, failure{Status: replay.Failed, Error: err.Error()})
+		_ = writeJSON(a.stdout, failure{Status: status, Error: err.Error()})
 	}
 	a.progress("wayfare: %v", err)
 }
@@ -76,10 +86,10 @@ func parseInputs(flags []string) (map[string]string, error) {
 	for _, flag := range flags {
 		name, value, ok := strings.Cut(flag, "=")
 		if !ok || name == "" {
-			return nil, fmt.Errorf("--input takes NAME=VALUE, not %q", flag)
+			return nil, usageError{fmt.Errorf("--input takes NAME=VALUE, not %q", flag)}
 		}
 		if _, twice := inputs[name]; twice {
-			return nil, fmt.Errorf("--input %s is given twice", name)
+			return nil, usageError{fmt.Errorf("--input %s is given twice", name)}
 		}
 		inputs[name] = value
 	}

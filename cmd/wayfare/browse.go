@@ -18,10 +18,12 @@ import (
 const browseHelp = `Do a task in a browser, and learn a skill from the requests that its pages make.
 
 A window opens for you to do the task. Select the result's text if you like, then
-close the window or press Enter here. The window's profile keeps your logins.
-Without --intent nothing is saved or learned, which is the way to sign in.
+close the window or press Enter here. The window's profile keeps your logins, and
+the site's cookies go into the vault, for skills to use. Without --intent nothing
+is learned and no recording is kept, which is the way to sign in.
 
-With --do or --answer, the browser is headless and starts with an empty profile:
+With --do or --answer, the browser is headless, and starts signed out unless you
+give --use-profile:
 
   fill SELECTOR with TEXT            replace a field's text
   select SELECTOR with OPTION        choose an option by its value or label
@@ -31,9 +33,15 @@ With --do or --answer, the browser is headless and starts with an empty profile:
   wait-gone SELECTOR [with TEXT]     wait until there is none
   press KEY                          press Enter, Tab, ArrowDown, Control+a, ...
   goto URL                           open another page
+  login [SELECTOR]                   fill the vault's login into the page's form,
+                                     or SELECTOR's; submit it with another step
 
-Selectors are CSS, and may hold spaces. {NAME} stands for an input, in a step, the
-URL or --answer; "with" may be left out before a lone {NAME}.
+Selectors are CSS, and may hold spaces. FRAME >>> SELECTOR looks inside a frame.
+{NAME} stands for an input, in a step, the URL or --answer; "with" may be left out
+before a lone {NAME}.
+
+A skill runs via http. If no request explains the answer of a read that was done
+with --do, the skill is rendered instead: each run does the steps in a browser.
 
 Do a task twice, with the same intent and other inputs, for a better skill. The
 last three recordings of a task stay in WAYFARE_HOME, and never leave it.`
@@ -83,7 +91,7 @@ func browseCommand(a *app) *cobra.Command {
 	flags.StringVar(&visit.Answer, "answer", "", "where the result is, as `SELECTOR [with TEXT]` (default: the selected text, else the page's)")
 	flags.DurationVar(&visit.StepTimeout, "timeout", 30*time.Second, "how long each step may take")
 	flags.BoolVar(&visible, "visible", false, "open the window also with --do or --answer, and hand it to you after the steps")
-	flags.BoolVar(&visit.UseProfile, "use-profile", false, "give a headless browser the logins of the window's profile")
+	flags.BoolVar(&visit.UseProfile, "use-profile", false, "give a headless browser the logins of the window's profile, and the vault's cookies")
 	return cmd
 }
 
@@ -115,11 +123,14 @@ func (a *app) printBrowsed(browsed agent.Browsed, notLearned error) error {
 	if browsed.Conflict != "" {
 		a.progress("Earlier recordings of this task were not used: %s", browsed.Conflict)
 	}
+	for _, note := range browsed.Notes {
+		a.progress("%s", withoutControls(note))
+	}
 
 	text := fmt.Sprintf("%s\n\nbrowser  %.0f ms for the task, after %.0f ms to launch; %d requests\n",
 		withoutControls(browsed.Answer), browsed.Timing.TaskMS, browsed.Timing.LaunchMS, browsed.Exchanges)
 	if browsed.Skill != "" {
-		text += fmt.Sprintf("skill    %s (recordings used: %d)\n", browsed.Skill, browsed.LearnedFrom)
+		text += fmt.Sprintf("skill    %s (via %s; recordings used: %d)\n", browsed.Skill, browsed.Via, browsed.LearnedFrom)
 	}
 	if err := a.print(report, text); err != nil || notLearned == nil {
 		return err

@@ -2,28 +2,52 @@ package main
 
 import "github.com/spf13/cobra"
 
-func commands(a *app) []*cobra.Command {
-	return []*cobra.Command{
-		learnCommand(a),
-		exportCommand(a),
-		browseCommand(a),
-		skillsCommand(a),
-		runCommand(a),
-		resolveCommand(a),
-		discoverCommand(a),
-		inspectCommand(a),
-		forgetCommand(a),
-		priceCommand(a),
-		savingsCommand(a),
-		settingsCommand(a),
-		publishCommand(a),
-		submissionsCommand(a),
-		versionsCommand(a),
-		earningsCommand(a),
-		feedbackCommand(a),
-		siteCommand(a),
-		walletCommand(a),
-		vaultCommand(a),
-		serveCommand(a),
+// A group is one heading of the help, with its commands in the order shown.
+type group struct {
+	title    string
+	commands []*cobra.Command
+}
+
+func commandGroups(a *app) []group {
+	return []group{
+		{"Get started:", []*cobra.Command{
+			setupCommand(a),
+			doctorCommand(a),
+			settingsCommand(a),
+			completionCommand(a),
+		}},
+		{"Get answers:", []*cobra.Command{
+			resolveCommand(a),
+			discoverCommand(a),
+			runCommand(a),
+			skillsCommand(a),
+			inspectCommand(a),
+			exportCommand(a),
+			forgetCommand(a),
+			savingsCommand(a),
+		}},
+		{"Teach a task:", []*cobra.Command{
+			browseCommand(a),
+			learnCommand(a),
+		}},
+		{"Keep logins:", []*cobra.Command{
+			vaultCommand(a),
+			sitesCommand(a),
+		}},
+		{"Serve agents and programs:", []*cobra.Command{
+			mcpCommand(a),
+			serveCommand(a),
+			approveCommand(a),
+		}},
+		{"Buy and sell:", []*cobra.Command{
+			walletCommand(a),
+			priceCommand(a),
+			feedbackCommand(a),
+			publishCommand(a),
+			submissionsCommand(a),
+			versionsCommand(a),
+			earningsCommand(a),
+			siteCommand(a),
+		}},
 	}
 }

@@ -54,9 +54,10 @@ func describeEarnings(e api.Earnings) string {
 func salesCommand(a *app) *cobra.Command {
 	var cursor string
 	cmd := &cobra.Command{
-		Use:   "sales [SKILL]",
-		Short: "List the sales that you shared in, and when each hold ends",
-		Args:  cobra.MaximumNArgs(1),
+		Use:     "sales [SKILL]",
+		Short:   "List the sales that you shared in, and when each hold ends",
+		Example: "  wayfare earnings sales\n  wayfare earnings sales example-com-5f0c2d7e91ab3c44",
+		Args:    cobra.MaximumNArgs(1),
 		RunE: a.atMarket(func(ctx context.Context, v visit, args []string) error {
 			page, err := v.market.Sales(ctx, append(args, "")[0], cursor)
 			if err != nil {
@@ -89,9 +90,10 @@ func toTheMinute(t time.Time) string { return t.Local().Format("2006-01-02 15:04
 func earningsPayoutsCommand(a *app) *cobra.Command {
 	var cursor string
 	cmd := &cobra.Command{
-		Use:   "payouts",
-		Short: "List the payouts of your earnings, with their transactions",
-		Args:  cobra.NoArgs,
+		Use:     "payouts",
+		Short:   "List the payouts of your earnings, with their transactions",
+		Example: "  wayfare earnings payouts",
+		Args:    cobra.NoArgs,
 		RunE: a.atMarket(func(ctx context.Context, v visit, _ []string) error {
 			page, err := v.market.EarningsPayouts(ctx, cursor)
 			if err != nil {

@@ -11,9 +11,12 @@ import (
 	"os"
 	"os/signal"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/wayfare-market/wayfare/replay"
 )
 
 // The exit codes.
@@ -30,6 +33,9 @@ type exitCode int //nolint:errname // It is a code first, and has no message of 
 
 func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) }
 
+// A usageError is a mistake in the command line that is found once the command has started.
+type usageError struct{ error }
+
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// A second signal ends a command that is slow to stop.
@@ -40,21 +46,12 @@ func main() {
 func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
 	started := false
-	root := &cobra.Command{
-		Use:   "wayfare",
-		Short: "Learn the requests that a website's pages make, and call them directly",
-		Long: `Learn the requests that a website's pages make, and call them directly.
-
-WAYFARE_HOME is the folder that holds your skills and vault.
-
-Exit codes: 0 done, 1 failed, 2 wrong usage, 3 more input or a confirmation is
-needed, 4 a write was sent and its outcome is unknown, 130 interrupted.`,
-		SilenceErrors:    true,
-		SilenceUsage:     true,
-		PersistentPreRun: func(*cobra.Command, []string) { started = true },
+	root := rootCommand(a)
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
+		started = err == nil
+		return err
 	}
-	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON value on standard output")
-	root.AddCommand(commands(a)...)
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)
@@ -67,15 +64,15 @@ needed, 4 a write was sent and its outcome is unknown, 130 interrupted.`,
 	if code, reported := errors.AsType[exitCode](err); reported {
 		return int(code)
 	}
-	code := exitFailed
-	switch {
-	case !started:
+	code, status := exitFailed, replay.Failed
+	switch _, misused := errors.AsType[usageError](err); {
+	case misused || !started:
 		// The flags may not have been read.
 		a.json = a.json || slices.Contains(args, "--json")
-		code, err = exitUsage, fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
+		code, err = exitUsage, fmt.Errorf("%s\nSee `%s --help`", strings.TrimSpace(err.Error()), cmd.CommandPath())
 	case ctx.Err() != nil:
-		code = exitCancelled
+		code, status = exitCancelled, replay.Cancelled
 	}
-	a.printError(err)
+	a.printError(status, err)
 	return code
 }

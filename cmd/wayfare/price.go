@@ -13,9 +13,10 @@ import (
 func priceCommand(a *app) *cobra.Command {
 	var cursor string
 	cmd := &cobra.Command{
-		Use:   "price SKILL",
-		Short: "Explain a skill's price term by term, with its history; no wallet is needed",
-		Args:  cobra.ExactArgs(1),
+		Use:     "price SKILL",
+		Short:   "Explain a skill's price term by term, with its history; no wallet is needed",
+		Example: "  wayfare price example-com-5f0c2d7e91ab3c44",
+		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if marketURL() == "" {
 				return errNoMarket

@@ -18,7 +18,10 @@ func resolveCommand(a *app) *cobra.Command {
 
 The intent is sent to the market in WAYFARE_MARKET; inputs never are. Values
 are not read out of the intent, so give each with --input. If several skills
-fit, they are listed, and --skill chooses one. A broken skill is mended.`,
+fit, they are listed, and --skill chooses one. A broken skill is mended.
+
+If the task needs clicking or typing in a page, this prints the wayfare browse
+command that teaches it.`,
 		Example: `  wayfare resolve "find cargo by keyword" --input word=anchor
   wayfare resolve "read a port's page" --url 'https://example.com/ports/{port}' --input port=oslo`,
 		Args: func(cmd *cobra.Command, args []string) error {
@@ -32,6 +35,8 @@ fit, they are listed, and --skill chooses one. A broken skill is mended.`,
 			if err != nil {
 				return err
 			}
+			a.askOwner(ag)
+			defer ag.Close()
 			if intent.Inputs, err = parseInputs(inputs); err != nil {
 				return err
 			}
@@ -42,6 +47,9 @@ fit, they are listed, and --skill chooses one. A broken skill is mended.`,
 			r, err := ag.Resolve(cmd.Context(), intent)
 			if err != nil {
 				return err
+			}
+			if r.Page != nil {
+				leaveToBrowse(ag, intent, &r)
 			}
 			a.narrate(r)
 			return a.printRun(r, r.Result)

@@ -19,6 +19,7 @@ func runCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
+			a.askOwner(ag)
 			if call.Inputs, err = parseInputs(inputs); err != nil {
 				return err
 			}

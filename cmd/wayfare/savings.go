@@ -20,9 +20,10 @@ type savingsReport struct {
 func savingsCommand(a *app) *cobra.Command {
 	var reset bool
 	cmd := &cobra.Command{
-		Use:   "savings",
-		Short: "Show the money and time that skills have saved over a browser",
-		Args:  cobra.NoArgs,
+		Use:     "savings",
+		Short:   "Show the money and time that skills have saved over a browser",
+		Example: "  wayfare savings",
+		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			ag, err := a.agent()
 			if err == nil && reset {

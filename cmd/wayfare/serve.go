@@ -10,6 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/internal/local"
 	"github.com/wayfare-market/wayfare/internal/netguard"
 )
 
@@ -20,12 +22,14 @@ func serveCommand(a *app) *cobra.Command {
 	var listen string
 	cmd := &cobra.Command{
 		Use:   "serve",
-		Short: "Run installed skills over a local HTTP API",
-		Long: `Run installed skills over a local HTTP API.
+		Short: "Serve the local REST API, and MCP over HTTP",
+		Long: `Serve the local REST API, and MCP over HTTP.
 
-POST /v1/skills/{id}/run takes {"inputs": {...}} and answers as run does. It
-needs WAYFARE_TOKEN as a bearer token or, if that is not set, the token in the
+GET /v1/openapi.json describes the API, and /mcp is the MCP server. Both need
+WAYFARE_TOKEN as a bearer token or, if that is not set, the token in the
 agent's home.`,
+		Example: `  wayfare serve
+  wayfare serve --listen 127.0.0.1:9000`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.serve(cmd.Context(), listen) },
 	}
@@ -53,8 +57,9 @@ func (a *app) serve(ctx context.Context, listen string) error {
 		return fmt.Errorf("%w: choose another port with --listen", err)
 	}
 	a.progress("Serving at http://%s, with the token in %s", listener.Addr(), tokenIn)
-	server := &http.Server{Handler: ag.Handler(token), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
-	defer ag.WorkInBackground(ctx, func(err error) { a.progress("wayfare: %v", err) })()
+	service, stop := a.startService(ctx, ag)
+	defer stop()
+	server := &http.Server{Handler: service.Handler(ctx, token), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 	select {
@@ -65,4 +70,17 @@ func (a *app) serve(ctx context.Context, listen string) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout)
 	defer cancel()
 	return server.Shutdown(ctx)
+}
+
+// startService also starts the agent's background work. Calls are stopped as soon as ctx is done, so that no request holds up the exit.
+func (a *app) startService(ctx context.Context, ag *agent.Agent) (_ *local.Service, stop func()) {
+	service := local.New(ag)
+	stopWork := ag.WorkInBackground(ctx, func(err error) { a.progress("wayfare: %v", err) })
+	unwatch := context.AfterFunc(ctx, service.Close)
+	return service, func() {
+		unwatch()
+		service.Close()
+		ag.Close()
+		stopWork()
+	}
 }

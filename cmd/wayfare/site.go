@@ -14,8 +14,9 @@ import (
 
 func siteCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "site",
-		Short: "Claim a site that you own, charge for its runs, or delist it",
+		Use:     "site",
+		Short:   "Claim a site that you own, charge for its runs, or delist it",
+		Example: "  wayfare site claim example.com\n  wayfare site verify example.com\n  wayfare site fee example.com 0.002",
 		Long: `Claim a site that you own, charge for its runs, or delist it.
 
 SITE is a domain, such as example.com, which a DNS record proves, or one origin,
@@ -43,6 +44,7 @@ such as https://shop.example.com, which a file proves.`,
 func (a *app) claimCommand(name, short string, act func(api.Client, context.Context, string) (api.Claim, error)) *cobra.Command {
 	return &cobra.Command{
 		Use: name + " SITE", Short: short, Args: cobra.ExactArgs(1),
+		Example: "  wayfare site " + name + " example.com",
 		RunE: a.atMarket(func(ctx context.Context, v visit, args []string) error {
 			claim, err := act(v.market, ctx, args[0])
 			if err != nil {

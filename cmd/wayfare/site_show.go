@@ -22,9 +22,10 @@ type siteReport struct {
 func siteShowCommand(a *app) *cobra.Command {
 	var days int
 	cmd := &cobra.Command{
-		Use:   "show [SITE]",
-		Short: "Show a site's claim, fees, calls and income, or all of your claims",
-		Args:  cobra.MaximumNArgs(1),
+		Use:     "show [SITE]",
+		Short:   "Show a site's claim, fees, calls and income, or all of your claims",
+		Example: "  wayfare site show\n  wayfare site show example.com",
+		Args:    cobra.MaximumNArgs(1),
 		RunE: a.atMarket(func(ctx context.Context, v visit, args []string) (err error) {
 			if len(args) == 0 {
 				return a.showClaims(ctx, v.market)

@@ -22,9 +22,10 @@ type skillSummary struct {
 
 func skillsCommand(a *app) *cobra.Command {
 	return &cobra.Command{
-		Use:   "skills",
-		Short: "List the installed skills",
-		Args:  cobra.NoArgs,
+		Use:     "skills",
+		Short:   "List the installed skills",
+		Example: "  wayfare skills\n  wayfare skills --json",
+		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			ag, err := a.agent()
 			if err != nil {
@@ -33,6 +34,9 @@ func skillsCommand(a *app) *cobra.Command {
 			skills, err := ag.Skills()
 			if err != nil {
 				return err
+			}
+			if len(skills) == 0 {
+				return a.print([]skillSummary{}, "No skill is installed. Get one with `wayfare resolve` or `wayfare browse`.")
 			}
 			summaries, rows := []skillSummary{}, []string{"ID\tSTATE\tINPUTS\tDESCRIPTION"}
 			for _, s := range skills {

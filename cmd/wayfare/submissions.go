@@ -35,8 +35,9 @@ func submissionsCommand(a *app) *cobra.Command {
 	}
 	cursorFlag(cmd, &cursor)
 	cmd.AddCommand(&cobra.Command{
-		Use:   "withdraw ID",
-		Short: "Take a submission back",
+		Use:     "withdraw ID",
+		Short:   "Take a submission back",
+		Example: "  wayfare submissions withdraw 3f9c0a6d1b7e42c58d03e6f1a9b2c4d7",
 		Long: `Take a submission back.
 
 It stops earning. If it is a skill's current version, the newest one that still
@@ -76,9 +77,10 @@ func describeSubmission(s api.Submission) string {
 func versionsCommand(a *app) *cobra.Command {
 	var cursor string
 	cmd := &cobra.Command{
-		Use:   "versions SKILL",
-		Short: "Show a listed skill's versions, and what each changed",
-		Args:  cobra.ExactArgs(1),
+		Use:     "versions SKILL",
+		Short:   "Show a listed skill's versions, and what each changed",
+		Example: "  wayfare versions example-com-5f0c2d7e91ab3c44",
+		Args:    cobra.ExactArgs(1),
 		RunE: a.atMarket(func(ctx context.Context, v visit, args []string) error {
 			page, err := v.market.Versions(ctx, args[0], cursor)
 			if err != nil {

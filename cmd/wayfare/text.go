@@ -1,7 +1,9 @@
 package main
 
 import (
+	"fmt"
 	"strings"
+	"text/tabwriter"
 	"unicode"
 
 	"github.com/spf13/cobra"
@@ -22,6 +24,15 @@ func plainLines(lines []string) string {
 	for _, line := range lines {
 		text.WriteString(plain(line) + "\n")
 	}
+	return text.String()
+}
+
+// table lines up rows of cells that are separated by tabs.
+func table(rows []string) string {
+	var text strings.Builder
+	w := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	_, _ = fmt.Fprintln(w, strings.Join(rows, "\n"))
+	_ = w.Flush()
 	return text.String()
 }
 

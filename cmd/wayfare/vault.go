@@ -3,81 +3,144 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
+	"github.com/wayfare-market/wayfare/agent"
 	"github.com/wayfare-market/wayfare/skill"
 )
 
-const maxSecretBytes = 64 << 10
-
 func vaultCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{Use: "vault", Short: "Keep the logins that skills use"}
-	cmd.AddCommand(vaultSetCommand(a))
+	cmd.AddCommand(vaultSetCommand(a), vaultListCommand(a), vaultImportCommand(a), vaultUseCommand(a),
+		vaultLockCommand(a), vaultUnlockCommand(a), vaultRemoveCommand(a))
 	return cmd
 }
 
+// onEntry runs a change to the entry that the first argument names, and reports it as done.
+func (a *app) onEntry(done string, change func(ag *agent.Agent, origin string, args []string) error) func(*cobra.Command, []string) error {
+	return func(_ *cobra.Command, args []string) error {
+		origin, err := skill.OriginOf(withScheme(args[0]))
+		if err != nil {
+			return err
+		}
+		ag, err := a.agent()
+		if err != nil {
+			return err
+		}
+		if err = change(ag, origin, args[1:]); errors.Is(err, agent.ErrOwnerOnly) {
+			return fmt.Errorf("the entry for %s is owner-only: use `wayfare vault set --owner-only`, or `wayfare vault unlock` first", origin)
+		} else if err != nil {
+			return err
+		}
+		return a.print(map[string]string{"origin": origin}, done+" "+plain(origin))
+	}
+}
+
+// withScheme takes a bare host to be encrypted, which is the safe mistake.
+func withScheme(address string) string {
+	if address = strings.TrimSpace(address); strings.Contains(address, "://") {
+		return address
+	}
+	return "https://" + address
+}
+
 func vaultSetCommand(a *app) *cobra.Command {
-	var username, name string
-	var fromStdin bool
+	var secret agent.Secret
+	var fromStdin, ownerOnly bool
 	cmd := &cobra.Command{
 		Use:   "set ORIGIN",
 		Short: "Save a login or another secret, for use on that origin alone",
 		Example: `  wayfare vault set https://wiki.example.com --username mara
+  wayfare vault set https://bank.example.com --username mara --owner-only
   wayfare vault set https://api.example.com --secret x_api_key --password-stdin < key.txt`,
 		Args: cobra.ExactArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error {
-			origin, err := skill.OriginOf(args[0])
-			if err != nil {
+		RunE: a.onEntry("Saved for", func(ag *agent.Agent, origin string, _ []string) (err error) {
+			if secret.Value, err = a.readSecret(fromStdin); err != nil {
 				return err
 			}
-			ag, err := a.agent()
-			if err != nil {
-				return err
+			if ownerOnly {
+				if secret.Passphrase, err = a.choosePassphrase(origin); err != nil {
+					return err
+				}
 			}
-			secret, err := a.readSecret(fromStdin)
-			if err != nil {
-				return err
-			}
-			if name != "" {
-				err = ag.SetSecret(origin, name, secret)
-			} else {
-				err = ag.SetLogin(origin, username, secret)
-			}
-			if err != nil {
-				return err
-			}
-			return a.print(map[string]string{"origin": origin}, "Saved for "+origin)
-		},
+			return ag.Save(origin, secret)
+		}),
 	}
-	cmd.Flags().StringVar(&username, "username", "", "the account's `NAME`; leave it out if the site asks only for a password")
-	cmd.Flags().StringVar(&name, "secret", "", "save the value under this `NAME` instead of as the password")
+	cmd.Flags().StringVar(&secret.Username, "username", "", "the account's `NAME`; leave it out if the site asks only for a password")
+	cmd.Flags().StringVar(&secret.Name, "secret", "", "save the value under this `NAME` instead of as the password")
 	cmd.Flags().BoolVar(&fromStdin, "password-stdin", false, "read the value from standard input instead of asking")
+	cmd.Flags().BoolVar(&ownerOnly, "owner-only", false, "keep the entry behind a passphrase, which is asked for at the terminal")
 	cmd.MarkFlagsMutuallyExclusive("username", "secret")
 	return cmd
 }
 
-func (a *app) readSecret(fromStdin bool) (string, error) {
-	var typed []byte
-	var err error
-	if terminal, ok := a.stdin.(*os.File); !fromStdin && ok && term.IsTerminal(int(terminal.Fd())) {
-		a.progress("Type the password or secret. It is not shown.")
-		typed, err = term.ReadPassword(int(terminal.Fd()))
-	} else if fromStdin {
-		typed, err = io.ReadAll(io.LimitReader(a.stdin, maxSecretBytes+1))
-	} else {
-		return "", errors.New("there is no terminal to ask on: pass --password-stdin")
+func vaultUseCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:     "use ORIGIN USERNAME",
+		Short:   "Choose which of an origin's accounts is signed in to",
+		Example: "  wayfare vault use https://wiki.example.com mara",
+		Args:    cobra.ExactArgs(2),
+		RunE: a.onEntry("Changed the account for", func(ag *agent.Agent, origin string, args []string) error {
+			return ag.UseLogin(origin, args[0])
+		}),
 	}
-	if err != nil {
-		return "", fmt.Errorf("read the password: %w", err)
+}
+
+func vaultLockCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:     "lock ORIGIN",
+		Short:   "Make an entry owner-only, behind a passphrase",
+		Example: "  wayfare vault lock https://bank.example.com",
+		Args:    cobra.ExactArgs(1),
+		RunE: a.onEntry("Only you can now use the entry for", func(ag *agent.Agent, origin string, _ []string) error {
+			passphrase, err := a.choosePassphrase(origin)
+			if err != nil {
+				return err
+			}
+			return ag.LockEntry(origin, passphrase)
+		}),
 	}
-	secret := strings.TrimRight(strings.TrimPrefix(string(typed), "\ufeff"), "\r\n")
-	if secret == "" || len(typed) > maxSecretBytes {
-		return "", fmt.Errorf("the password must have 1 to %d bytes", maxSecretBytes)
+}
+
+func vaultUnlockCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:     "unlock ORIGIN",
+		Short:   "Take the passphrase off an entry, so that agents can use it",
+		Example: "  wayfare vault unlock https://bank.example.com",
+		Args:    cobra.ExactArgs(1),
+		RunE: a.onEntry("Agents can now use the entry for", func(ag *agent.Agent, origin string, _ []string) error {
+			passphrase, err := a.askPassphrase(origin)
+			if err != nil {
+				return err
+			}
+			return ag.UnlockEntry(origin, passphrase)
+		}),
 	}
-	return secret, nil
+}
+
+func vaultRemoveCommand(a *app) *cobra.Command {
+	var username, name string
+	cmd := &cobra.Command{
+		Use:   "remove ORIGIN",
+		Short: "Remove an origin's entry, with its site's sessions and imported cookies",
+		Example: `  wayfare vault remove https://wiki.example.com
+  wayfare vault remove https://wiki.example.com --username mara`,
+		Args: cobra.ExactArgs(1),
+	}
+	cmd.RunE = a.onEntry("Removed for", func(ag *agent.Agent, origin string, _ []string) error {
+		switch {
+		case cmd.Flags().Changed("username"):
+			return ag.RemoveLogin(origin, username)
+		case cmd.Flags().Changed("secret"):
+			return ag.RemoveSecret(origin, name)
+		default:
+			return ag.RemoveEntry(origin)
+		}
+	})
+	cmd.Flags().StringVar(&username, "username", "", "remove only the account of this `NAME`")
+	cmd.Flags().StringVar(&name, "secret", "", "remove only the value of this `NAME`")
+	cmd.MarkFlagsMutuallyExclusive("username", "secret")
+	return cmd
 }

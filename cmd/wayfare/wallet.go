@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -18,15 +16,17 @@ import (
 
 func walletCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "wallet",
-		Short: "Show the wallet's USDC, and what the market holds for it",
-		Args:  cobra.NoArgs,
-		RunE:  a.withWallet(a.showWallet),
+		Use:     "wallet",
+		Short:   "Show the wallet's USDC, and what the market holds for it",
+		Example: "  wayfare wallet create\n  wayfare wallet top-up 0.50\n  wayfare wallet",
+		Args:    cobra.NoArgs,
+		RunE:    a.withWallet(a.showWallet),
 	}
 	var limit int
 	receipts := &cobra.Command{
 		Use: "receipts", Short: "List the latest payments", Args: cobra.NoArgs,
-		RunE: a.withWallet(func(ctx context.Context, v visit, _ []string) error { return a.listReceipts(ctx, v, limit) }),
+		Example: "  wayfare wallet receipts --limit 10",
+		RunE:    a.withWallet(func(ctx context.Context, v visit, _ []string) error { return a.listReceipts(ctx, v, limit) }),
 	}
 	receipts.Flags().IntVar(&limit, "limit", 50, "how many to list")
 	cmd.AddCommand(walletSetupCommands(a)...)
@@ -42,7 +42,8 @@ func walletCommand(a *app) *cobra.Command {
 		},
 		&cobra.Command{
 			Use: "resume RECEIPT", Short: "Show an unfinished payment to its seller again, to learn how it ended",
-			Args: cobra.ExactArgs(1), RunE: a.withWallet(a.resumePayment),
+			Example: "  wayfare wallet resume 3f9c0a6d1b7e42c58d03e6f1a9b2c4d7",
+			Args:    cobra.ExactArgs(1), RunE: a.withWallet(a.resumePayment),
 		})
 	return cmd
 }
@@ -153,13 +154,4 @@ func (a *app) resumePayment(ctx context.Context, v visit, args []string) error {
 		return fmt.Errorf("no payment %q is waiting to be shown again", args[0])
 	}
 	return a.print(response.Receipt, fmt.Sprintf("The payment of %s is %s.", response.Receipt.Amount, response.Receipt.State))
-}
-
-// table lines up rows of cells that are separated by tabs.
-func table(rows []string) string {
-	var text strings.Builder
-	w := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	_, _ = fmt.Fprintln(w, strings.Join(rows, "\n"))
-	_ = w.Flush()
-	return text.String()
 }

@@ -21,7 +21,8 @@ func walletFeeCommands(a *app) []*cobra.Command {
 	return []*cobra.Command{
 		{
 			Use: "pay-fees", Short: "Pay the site fees that earlier runs still owe", Args: cobra.NoArgs,
-			RunE: func(cmd *cobra.Command, _ []string) error { return a.payFees(cmd.Context()) },
+			Example: "  wayfare wallet pay-fees",
+			RunE:    func(cmd *cobra.Command, _ []string) error { return a.payFees(cmd.Context()) },
 		},
 		{
 			Use: "allow [ORIGIN DOLLARS]", Short: "Let a site charge up to this much for a request, whatever the market lists",

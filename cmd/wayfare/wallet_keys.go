@@ -13,11 +13,13 @@ import (
 func keysCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "keys", Short: "List the API keys that can spend the wallet's balance", Args: cobra.NoArgs,
-		RunE: a.atMarket(func(ctx context.Context, v visit, _ []string) error { return a.printKeys(v.market.Keys(ctx)) }),
+		Example: "  wayfare wallet keys",
+		RunE:    a.atMarket(func(ctx context.Context, v visit, _ []string) error { return a.printKeys(v.market.Keys(ctx)) }),
 	}
 	request := api.KeyRequest{PerCallCap: 5 * usdc.Cent, DailyCap: usdc.Dollar}
 	create := &cobra.Command{
 		Use: "create NAME", Short: "Make an API key, and print its secret once", Args: cobra.ExactArgs(1),
+		Example: "  wayfare wallet keys create nightly-job",
 		RunE: a.atMarket(func(ctx context.Context, v visit, args []string) error {
 			request.Name = args[0]
 			key, err := v.market.CreateKey(ctx, request)
@@ -32,6 +34,7 @@ func keysCommand(a *app) *cobra.Command {
 	create.Flags().Var(dollars{&request.DailyCap}, "daily-cap", "the most that the key may spend in a UTC day")
 	cmd.AddCommand(create, &cobra.Command{
 		Use: "revoke ID", Short: "End an API key", Args: cobra.ExactArgs(1),
+		Example: "  wayfare wallet keys revoke 3f9c0a6d1b7e42c58d03e6f1a9b2c4d7",
 		RunE: a.atMarket(func(ctx context.Context, v visit, args []string) error {
 			return a.printKeys(v.market.RevokeKey(ctx, args[0]))
 		}),

@@ -28,7 +28,8 @@ func walletSetupCommands(a *app) []*cobra.Command {
 	return []*cobra.Command{
 		{
 			Use: "create", Short: "Make a new key", Args: cobra.NoArgs,
-			RunE: func(*cobra.Command, []string) error { return a.saveKey(sol.NewWallet().PrivateKey) },
+			Example: "  wayfare wallet create",
+			RunE:    func(*cobra.Command, []string) error { return a.saveKey(sol.NewWallet().PrivateKey) },
 		},
 		{
 			Use: "import FILE", Short: "Use a Solana CLI keypair file, or a base58 private key; - reads standard input",
@@ -37,7 +38,8 @@ func walletSetupCommands(a *app) []*cobra.Command {
 		},
 		{
 			Use: "use-sandbox", Short: "Pay on the chain of the sandbox in WAYFARE_MARKET, and get test USDC", Args: cobra.NoArgs,
-			RunE: func(cmd *cobra.Command, _ []string) error { return a.useSandbox(cmd.Context()) },
+			Example: "  wayfare wallet use-sandbox",
+			RunE:    func(cmd *cobra.Command, _ []string) error { return a.useSandbox(cmd.Context()) },
 		},
 		walletSetCommand(a),
 	}

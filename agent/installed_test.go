@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -41,25 +40,17 @@ func echoSite(t *testing.T) (a *Agent, origin string) {
 	return a, site.URL
 }
 
-func callAPI(a *Agent, id, body string, change func(*http.Request)) *httptest.ResponseRecorder {
-	request := httptest.NewRequest(http.MethodPost, "http://127.0.0.1:8403/v1/skills/"+id+"/run", strings.NewReader(body))
-	request.Header.Set("Authorization", "Bearer token")
-	if change != nil {
-		change(request)
-	}
-	response := httptest.NewRecorder()
-	a.Handler("token").ServeHTTP(response, request)
-	return response
+func runEcho(t *testing.T, a *Agent, n string, dryRun bool) string {
+	t.Helper()
+	result, err := a.Run(t.Context(), "echo", replay.Call{Inputs: map[string]string{"n": n}, DryRun: dryRun})
+	require.NoError(t, err)
+	return string(result.Result)
 }
 
 func TestAWarmAgentSeesWhatAnotherProcessChanged(t *testing.T) {
 	t.Parallel()
 	a, origin := echoSite(t)
-	answer := func() string {
-		var result replay.Result
-		require.NoError(t, json.Unmarshal(callAPI(a, "echo", `{"inputs":{"n":12345678901234567}}`, nil).Body.Bytes(), &result))
-		return string(result.Result)
-	}
+	answer := func() string { return runEcho(t, a, "12345678901234567", false) }
 	require.Equal(t, `"/first?n=12345678901234567 with a key of 10"`, answer())
 	other, err := Open(a.home)
 	require.NoError(t, err)
@@ -77,25 +68,11 @@ func TestASkillIsValidatedPerDigest(t *testing.T) {
 		require.NoError(t, err)
 		require.Equal(t, want, state)
 	}
-	callAPI(a, "echo", `{"inputs":{"n":1},"dry_run":true}`, nil)
-	callAPI(a, "echo", `{"inputs":{"n":"one"}}`, nil)
+	runEcho(t, a, "1", true)
+	runEcho(t, a, "one", false)
 	requireState(skill.Candidate)
-	callAPI(a, "echo", `{"inputs":{"n":1}}`, nil)
+	runEcho(t, a, "1", false)
 	requireState(skill.Validated)
 	echoSkill(t, a, origin, "/other")
 	requireState(skill.Candidate)
-}
-
-func TestTheLocalAPIRefusesStrangersPagesAndMistakes(t *testing.T) {
-	t.Parallel()
-	a, _ := echoSite(t)
-	const body = `{"inputs":{"n":"1"}}`
-	require.Equal(t, http.StatusOK, callAPI(a, "echo", body, nil).Code)
-	require.Equal(t, http.StatusUnauthorized, callAPI(a, "echo", body, func(r *http.Request) { r.Header.Set("Authorization", "Bearer other") }).Code)
-	require.Equal(t, http.StatusForbidden, callAPI(a, "echo", body, func(r *http.Request) { r.Host = "rebound.example:8403" }).Code)
-	require.Equal(t, http.StatusForbidden, callAPI(a, "echo", body, func(r *http.Request) { r.Header.Set("Origin", "http://127.0.0.1:3000") }).Code)
-	require.Equal(t, http.StatusNotFound, callAPI(a, "..%2Fwallet%2Fkey", body, nil).Code)
-	for _, bad := range []string{``, `{"dryrun":true}`, `{"inputs":{"n":[1]}}`} {
-		require.Equal(t, http.StatusBadRequest, callAPI(a, "echo", bad, nil).Code, bad)
-	}
 }

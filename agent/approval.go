@@ -1,0 +1,207 @@
+package agent
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/skill"
+)
+
+const (
+	// approvalWait is how long the person has to answer, and approvalLifetime how long a yes then holds.
+	approvalWait     = 30 * time.Minute
+	approvalLifetime = 10 * time.Minute
+	maxApprovals     = 50
+	// maxQuestionBytes is far more than a person reads, since nothing is ever left out of a question.
+	maxQuestionBytes = 256 << 10
+)
+
+// ErrNoApproval means that no call of that id is waiting, or has been granted.
+var ErrNoApproval = errors.New("no such call is waiting for approval: it may have run, expired or been refused")
+
+// An Approval is one call that waits for the person's yes. Only Granted and Expires
+// ever change, so an id always stands for the question that was shown.
+type Approval struct {
+	ID    string `json:"id"`
+	Skill string `json:"skill"`
+	Site  string `json:"site"`
+	// Digest is empty if the question is whether to buy the skill. Running it is then another question.
+	Digest string            `json:"digest,omitempty"`
+	Intent string            `json:"intent,omitempty"`
+	Inputs map[string]string `json:"inputs,omitempty"`
+	Pages  int               `json:"pages,omitempty"`
+	DryRun bool              `json:"dry_run,omitempty"`
+	// Question is safe to print on a terminal.
+	Question string    `json:"question"`
+	Granted  bool      `json:"granted"`
+	Expires  time.Time `json:"expires"`
+}
+
+func (a *Agent) approvalPath(id string) string { return filepath.Join(a.home, "approvals", id+".json") }
+
+// Park keeps, under a new id, a call that Resolve has stopped for a confirmation.
+func (a *Agent) Park(ctx context.Context, id string, intent Intent, stopped Resolution) (Approval, error) {
+	if !skill.ValidID(id) || intent.Resume != "" {
+		return Approval{}, fmt.Errorf("%w: a call to approve needs a plain id, and all its inputs", ErrInvalid)
+	}
+	p := Approval{
+		ID: id, Skill: stopped.Skill, Intent: intent.Text, Inputs: intent.Inputs, Pages: intent.Pages, DryRun: intent.DryRun,
+		Expires: a.now().Add(approvalWait),
+	}
+	if err := a.pose(ctx, &p, stopped); err != nil {
+		return Approval{}, err
+	}
+	if len(p.Question) > maxQuestionBytes {
+		return Approval{}, fmt.Errorf("%w: the requests are over %d KiB, too long for a person to approve", ErrInvalid, maxQuestionBytes>>10)
+	}
+	return p, a.locked("approvals", func() error {
+		waiting, err := a.Approvals()
+		switch {
+		case err != nil:
+			return err
+		case len(waiting) >= maxApprovals:
+			return fmt.Errorf("%w: %d calls are waiting for approval already; cancel some", ErrInvalid, maxApprovals)
+		case slices.ContainsFunc(waiting, func(other Approval) bool { return other.ID == id }):
+			return fmt.Errorf("%w: the id %s is taken", ErrInvalid, id)
+		}
+		return a.saveApproval(p)
+	})
+}
+
+func (a *Agent) saveApproval(p Approval) error {
+	data, err := json.Marshal(p)
+	if err != nil {
+		return err
+	}
+	return writePrivate(a.approvalPath(p.ID), data)
+}
+
+// Approval returns a call that is waiting, or has been granted and has not run.
+func (a *Agent) Approval(id string) (p Approval, _ error) {
+	if !skill.ValidID(id) {
+		return p, ErrNoApproval
+	}
+	data, err := os.ReadFile(a.approvalPath(id))
+	if errors.Is(err, fs.ErrNotExist) {
+		return p, ErrNoApproval
+	} else if err != nil {
+		return p, fmt.Errorf("read approval: %w", err)
+	}
+	if json.Unmarshal(data, &p) != nil || p.ID != id || !a.now().Before(p.Expires) {
+		// It holds the call's inputs, which need not outlive it.
+		return Approval{}, errors.Join(ErrNoApproval, os.RemoveAll(a.approvalPath(id)))
+	}
+	return p, nil
+}
+
+// Approvals lists every Approval, the first to expire first.
+func (a *Agent) Approvals() ([]Approval, error) {
+	files, err := os.ReadDir(filepath.Join(a.home, "approvals"))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("list approvals: %w", err)
+	}
+	all := []Approval{}
+	for _, file := range files {
+		if p, err := a.Approval(strings.TrimSuffix(file.Name(), ".json")); err == nil {
+			all = append(all, p)
+		} else if !errors.Is(err, ErrNoApproval) {
+			return nil, err
+		}
+	}
+	slices.SortFunc(all, func(p, q Approval) int { return p.Expires.Compare(q.Expires) })
+	return all, nil
+}
+
+// Grant records the person's yes. Nothing that a model can call may lead here.
+func (a *Agent) Grant(id string) error {
+	return a.locked("approvals", func() error {
+		p, err := a.Approval(id)
+		if err != nil || p.Granted {
+			return err
+		}
+		p.Granted, p.Expires = true, a.now().Add(approvalLifetime)
+		return a.saveApproval(p)
+	})
+}
+
+// Deny drops a call, granted or not.
+func (a *Agent) Deny(id string) error {
+	_, err := a.takeApproval(id, false)
+	return err
+}
+
+func (a *Agent) takeApproval(id string, mustBeGranted bool) (p Approval, err error) {
+	err = a.locked("approvals", func() error {
+		if p, err = a.Approval(id); err != nil {
+			return err
+		}
+		if mustBeGranted && !p.Granted {
+			return fmt.Errorf("%w: the call %s has not been approved", ErrInvalid, id)
+		}
+		return os.Remove(a.approvalPath(id))
+	})
+	return p, err
+}
+
+// Call is the intent that the approval is for, without a confirmation.
+func (p Approval) Call() Intent {
+	return Intent{Text: p.Intent, Skill: p.Skill, Call: replay.Call{Inputs: p.Inputs, Pages: p.Pages, DryRun: p.DryRun}}
+}
+
+// RunApproved uses up a granted approval before anything is sent. If the skill
+// has changed since the question was put, the call needs confirming again.
+func (a *Agent) RunApproved(ctx context.Context, id string) (Resolution, error) {
+	began := time.Now()
+	p, err := a.takeApproval(id, true)
+	if err != nil {
+		return Resolution{}, err
+	}
+	r, err := a.newResolver(p.Call())
+	if err != nil {
+		return Resolution{}, err
+	}
+	if p.Digest == "" {
+		err = r.buyApproved(ctx)
+	} else {
+		err = r.useApproved(ctx, p.Digest)
+	}
+	r.Cost.Site += r.SiteFee.Total()
+	r.Cost.Total, r.TookMS = r.Cost.Install+r.Cost.Site, inMS(time.Since(began))
+	return r.Resolution, err
+}
+
+// useApproved compares the very entry that it runs, so no other version can slip in between.
+func (r *resolver) useApproved(ctx context.Context, digest string) error {
+	entry, err := r.installed(r.intent.Skill)
+	if err != nil {
+		return err
+	}
+	if r.intent.Confirm = entry.digest() == digest; !r.intent.Confirm {
+		r.note("The skill has changed since the call was approved.")
+	}
+	return r.use(ctx, entry, PathInstalled)
+}
+
+// buyApproved confirms only a dry run, since the person has not seen the requests yet.
+func (r *resolver) buyApproved(ctx context.Context) error {
+	onlyPlanning := r.intent.DryRun
+	r.intent.Confirm, r.intent.DryRun = true, true
+	if err := r.useChosen(ctx, r.intent.Skill); err != nil || r.Status != replay.Planned || onlyPlanning {
+		return err
+	}
+	entry, err := r.installed(r.intent.Skill)
+	if err != nil {
+		return err
+	}
+	r.intent.Confirm, r.intent.DryRun = false, false
+	return r.use(ctx, entry, PathMarket)
+}

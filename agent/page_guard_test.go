@@ -1,0 +1,51 @@
+package agent
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestABoughtSkillsBrowserReachesOnlyThePrivateOriginsThatAreAllowed(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		from    source
+		reaches bool
+	}{
+		// The market's URL only chooses the guard: a skill that was mended here asks no market for versions.
+		"bought": {source{MendedFrom: "https://market.invalid"}, false},
+		"own":    {source{}, true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			shop, site, private := newChandlery(t), newPageSite(t), newPageSite(t)
+			t.Cleanup(shop.Close)
+			private.page("/", "Private words")
+			site.Handle("/away", http.RedirectHandler(private.url+"/redirect", http.StatusFound))
+			site.page("/{$}", `<a href=/away>Away</a><img src="`+private.url+`/image"><script>Promise.allSettled([
+				fetch('`+private.url+`/fetch'),
+				new Promise((ended) => new WebSocket('`+strings.Replace(private.url, "http", "ws", 1)+`/socket').onclose = ended),
+			]).then(() => document.body.append('All tried'))</script>`)
+			_, err := shop.ChangeSettings(func(s *Settings) error {
+				s.PrivateOrigins = []string{site.url}
+				return nil
+			})
+			require.NoError(t, err)
+			broken := shop.search("goods", "search the goods")
+			broken.Site, broken.Steps[0].Origin = strings.TrimPrefix(site.url, "http://"), site.url
+			require.NoError(t, shop.install(broken, c.from))
+
+			r := resolved(t, shop.Agent, wanting("search the goods", "rope"))
+			require.Equal(t, CodePageOpen, r.Code, r.Notes)
+			page := &reader{t, shop.Agent, *r.Page}
+			page.act("wait", "", "All tried")
+			page.act("click", page.ref(`link "Away"`), "")
+			require.Equal(t, c.reaches, strings.Contains(page.Snapshot, "Private words"), page.Snapshot)
+			for _, path := range []string{"/image", "/fetch", "/socket", "/redirect"} {
+				require.Equal(t, c.reaches, private.count(path) > 0, path)
+			}
+		})
+	}
+}

@@ -1,0 +1,164 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/wayfare-market/wayfare/internal/cookies"
+	"github.com/wayfare-market/wayfare/learn/capture"
+	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/skill"
+)
+
+// pageStepTimeout leaves a render time to say which step failed.
+const pageStepTimeout = 15 * time.Second
+
+// A tab is a headless browser with the user's logins. Whatever it shows must pass through mask.
+type tab struct {
+	agent   *Agent
+	browser *capture.Session
+	inputs  map[string]string
+	from    source
+	close   func()
+	// guest leaves the vault's cookies out.
+	guest bool
+	// seeded names the vault's cookies that the browser has been given.
+	seeded []string
+	// actedAt is when it first did more than open a page.
+	actedAt        time.Time
+	mayHaveWritten bool
+}
+
+func (a *Agent) profilePath() string { return filepath.Join(a.home, "browser") }
+
+// openTab keeps the browser to the addresses that a skill from that source may reach.
+func (a *Agent) openTab(ctx context.Context, inputs map[string]string, from source) (*tab, error) {
+	proxy, stopProxy, err := a.guardProxy(from)
+	if err != nil {
+		return nil, err
+	}
+	browser, err := capture.Open(ctx, capture.Options{
+		Inputs: inputs, StepTimeout: pageStepTimeout, LoginsFrom: a.profilePath(), Proxy: proxy, Login: a.loginFor,
+	})
+	if err != nil {
+		stopProxy()
+		return nil, err
+	}
+	return &tab{agent: a, browser: browser, inputs: inputs, from: from, close: func() {
+		browser.Close()
+		stopProxy()
+	}}, nil
+}
+
+func (t *tab) do(ctx context.Context, step capture.Step) error {
+	if step.Action != capture.Goto {
+		if t.actedAt.IsZero() {
+			t.actedAt = time.Now()
+		}
+	} else if filled, err := step.Filled(t.inputs); err == nil {
+		if err := t.seed(ctx, filled.Value); err != nil {
+			return err
+		}
+	}
+	return t.browser.Do(ctx, step)
+}
+
+// doUnlessChallenged looks first, since to act on a challenge would be to answer it for the person.
+func (t *tab) doUnlessChallenged(ctx context.Context, step capture.Step) error {
+	if step.Action != capture.Goto && step.Action != capture.Wait && step.Action != capture.WaitGone {
+		// The step itself says what is wrong with a page that cannot be read.
+		if view, _ := t.browser.Glance(ctx); wallOf(view) == replay.CodeChallenge {
+			return errChallenge
+		}
+	}
+	return t.do(ctx, step)
+}
+
+// seed gives each of an origin's cookies once, so that those which the site has renewed since are left alone.
+func (t *tab) seed(ctx context.Context, address string) error {
+	origin, err := skill.OriginOf(address)
+	if err != nil || t.guest {
+		return err
+	}
+	// A vault that cannot be read leaves the site's public pages open.
+	saved, _ := t.agent.cookiesFor(origin)
+	var fresh []cookies.Cookie
+	for _, c := range saved {
+		if slot := c.Domain + c.Path + " " + c.Name; !slices.Contains(t.seeded, slot) && !cookies.IsClearance(c.Name) {
+			t.seeded, fresh = append(t.seeded, slot), append(fresh, c)
+		}
+	}
+	if len(fresh) == 0 {
+		return nil
+	}
+	return t.browser.SetCookies(ctx, fresh)
+}
+
+// A MissingLoginError means that the vault has no login for a page's form.
+type MissingLoginError struct{ Origin string }
+
+func (e *MissingLoginError) Error() string {
+	return fmt.Sprintf("the vault has no login for %[1]s: ask the person to save one with `wayfare vault set %[1]s --username NAME`, "+
+		"or to sign in with `wayfare browse %[1]s`, and never ask them for the password itself", e.Origin)
+}
+
+func (a *Agent) loginFor(origin string) (username, password string, err error) {
+	password, saved, err := vault{a}.Secret(origin, "password")
+	if err == nil && !saved {
+		err = &MissingLoginError{origin}
+	}
+	if err == nil {
+		username, _, err = vault{a}.Secret(origin, "username")
+	}
+	return username, password, err
+}
+
+func (t *tab) mask(text string) string {
+	// A shorter one would be found all over any page, which would give it away.
+	const minBytes = 4
+	var pairs []string
+	for _, secret := range t.browser.Secrets() {
+		if len(secret) >= minBytes {
+			for _, spelling := range []string{secret, url.QueryEscape(secret), url.PathEscape(secret), strings.Join(strings.Fields(secret), " ")} {
+				if spelling != "" {
+					pairs = append(pairs, spelling, "[secret]")
+				}
+			}
+		}
+	}
+	return strings.NewReplacer(pairs...).Replace(t.agent.mask(text))
+}
+
+// A maskedError can still be told by its kind.
+type maskedError struct {
+	text  string
+	cause error
+}
+
+func (e maskedError) Error() string { return e.text }
+func (e maskedError) Unwrap() error { return e.cause }
+
+func (t *tab) maskError(err error) error {
+	if err == nil {
+		return nil
+	}
+	return maskedError{t.mask(err.Error()), err}
+}
+
+var errChallenge = errors.New("the site shows a challenge, which is for a person to answer: have them open the page with `wayfare browse`")
+
+// wallOf says what a page shows in place of its content, if anything.
+func wallOf(view capture.View) replay.Code {
+	code := replay.Obstacle(view.Title+" "+strings.Join(strings.Fields(view.Prose), " "), view.Captcha, view.Password)
+	if code == "" && view.Status == http.StatusUnauthorized {
+		return replay.CodeLoginRequired
+	}
+	return code
+}

@@ -1,0 +1,82 @@
+package main
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/spf13/cobra"
+)
+
+// checkTimeout allows for a browser's first start on a busy machine.
+const checkTimeout = 30 * time.Second
+
+// The states of a finding. Only a broken part fails the command.
+const (
+	working = "ok"
+	unused  = "unused"
+	broken  = "failed"
+)
+
+type finding struct {
+	Check  string `json:"check"`
+	State  string `json:"state"`
+	Detail string `json:"detail"`
+	// Fix mends a broken part, or starts an unused one.
+	Fix string `json:"fix,omitempty"`
+}
+
+type doctorReport struct {
+	Healthy bool      `json:"healthy"`
+	Checks  []finding `json:"checks"`
+}
+
+func doctorCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:   "doctor",
+		Short: "Check the browser, vault, wallet and market, and say how to mend each",
+		Long: `Check the browser, vault, wallet and market, and say how to mend each.
+
+It pays nothing. Having no wallet or no market is not a failure.`,
+		Example: "  wayfare doctor\n  wayfare doctor --json",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			ag, err := a.agent()
+			if err != nil {
+				return err
+			}
+			ctx, cancel := context.WithTimeout(cmd.Context(), checkTimeout)
+			defer cancel()
+			report := doctorReport{Checks: make([]finding, len(doctorChecks))}
+			var checking sync.WaitGroup
+			for i, c := range doctorChecks {
+				checking.Go(func() {
+					report.Checks[i] = c.run(ctx, ag)
+					report.Checks[i].Check = c.name
+				})
+			}
+			checking.Wait()
+			if err := cmd.Context().Err(); err != nil {
+				return err
+			}
+			report.Healthy = !slices.ContainsFunc(report.Checks, func(f finding) bool { return f.State == broken })
+			if err := a.print(report, report.String()); err != nil || report.Healthy {
+				return err
+			}
+			return exitCode(exitFailed)
+		},
+	}
+}
+
+func (r doctorReport) String() string {
+	rows := []string{"CHECK\tSTATE\tDETAIL"}
+	for _, f := range r.Checks {
+		rows = append(rows, strings.Join([]string{f.Check, f.State, plain(f.Detail)}, "\t"))
+		if f.Fix != "" {
+			rows = append(rows, "\t\t"+plain(f.Fix))
+		}
+	}
+	return table(rows)
+}

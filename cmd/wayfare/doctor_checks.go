@@ -1,0 +1,125 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/internal/chromium"
+	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/skill"
+)
+
+const networkCheckTimeout = 5 * time.Second
+
+var doctorChecks = []struct {
+	name string
+	run  func(context.Context, *agent.Agent) finding
+}{{"home", checkHome}, {"browser", checkBrowser}, {"vault", checkVault}, {"wallet", checkWallet}, {"market", checkMarket}}
+
+func brokenBy(err error, fix string) finding {
+	return finding{State: broken, Detail: err.Error(), Fix: fix}
+}
+
+func checkHome(_ context.Context, ag *agent.Agent) finding {
+	if _, err := ag.Settings(); err != nil {
+		return brokenBy(err, "Correct that file, or delete it to have the default settings.")
+	}
+	skills, err := ag.Skills()
+	if err != nil {
+		return brokenBy(err, "Forget that skill, then learn or install it again.")
+	}
+	home, _ := agentHome() // The agent was opened there.
+	return finding{State: working, Detail: fmt.Sprintf("%s; skills: %d", home, len(skills))}
+}
+
+func checkBrowser(ctx context.Context, _ *agent.Agent) finding {
+	bin, err := chromium.Find()
+	if errors.Is(err, chromium.ErrNotFound) {
+		return brokenBy(chromium.ErrNotFound, "To have one, "+chromium.Advice()+".")
+	}
+	if err != nil {
+		return brokenBy(err, "Correct WAYFARE_CHROMIUM, or unset it.")
+	}
+	version, err := chromium.Version(ctx)
+	if err != nil {
+		return brokenBy(err, "To have one that starts, "+chromium.Advice()+".")
+	}
+	return finding{State: working, Detail: version + ", at " + bin}
+}
+
+func checkVault(_ context.Context, ag *agent.Agent) finding {
+	key, err := ag.VaultKey()
+	if err != nil {
+		return brokenBy(err, "Unlock the keyring, or restore vault.key and vault.age from a backup. To start again with no logins, move both out of the home.")
+	}
+	entries, err := ag.VaultEntries()
+	if err != nil {
+		return brokenBy(err, "Restore vault.age from a backup.")
+	}
+	switch key {
+	case agent.KeyNotMade:
+		return finding{State: unused, Detail: "no login is saved", Fix: "To save one, run `wayfare vault set` or `wayfare vault import`."}
+	case agent.KeyInKeyring:
+		return finding{State: working, Detail: fmt.Sprintf("its key is in the system keyring; entries: %d", len(entries))}
+	default:
+		return finding{State: working, Detail: fmt.Sprintf("its key is in a private file beside it; entries: %d", len(entries))}
+	}
+}
+
+func checkWallet(ctx context.Context, ag *agent.Agent) finding {
+	address, err := ag.WalletAddress()
+	if errors.Is(err, agent.ErrNoWallet) {
+		return finding{State: unused, Detail: "there is none, so nothing is bought or sold", Fix: "To have one, run `wayfare wallet create`."}
+	}
+	if err != nil {
+		return brokenBy(err, "Move that file somewhere safe, then run `wayfare wallet import FILE` with your backup of the key.")
+	}
+	settings, err := ag.WalletSettings()
+	if err != nil {
+		return brokenBy(err, "Delete that file, then give the network and caps again with `wayfare wallet set`.")
+	}
+	const setRPC = "Run `wayfare wallet set --rpc-url URL` with a Solana RPC on its network, or `wayfare wallet use-sandbox`."
+	if settings.RPCURL == "" {
+		f := finding{State: broken, Detail: address + " has no Solana RPC, so it cannot pay", Fix: setRPC}
+		if marketURL() == "" {
+			f.State = unused
+		}
+		return f
+	}
+	ctx, cancel := context.WithTimeout(ctx, networkCheckTimeout)
+	defer cancel()
+	market, err := ag.Market(ctx, marketURL())
+	if err != nil {
+		return brokenBy(err, setRPC)
+	}
+	defer func() { _ = market.Wallet.Close() }() // Nothing was written.
+	funds, err := market.Wallet.Funds(ctx)
+	if err != nil {
+		return brokenBy(fmt.Errorf("read the funds: %w", err), setRPC)
+	}
+	f := finding{State: working, Detail: fmt.Sprintf("%s holds %s on %s", address, funds, settings.Network)}
+	if funds == 0 {
+		f.Fix = fmt.Sprintf("To buy skills, send USDC on %s to that address.", settings.Network)
+	}
+	return f
+}
+
+func checkMarket(ctx context.Context, _ *agent.Agent) finding {
+	url := marketURL()
+	if url == "" {
+		return finding{State: unused, Detail: "there is none, so skills are learned here", Fix: "To use one, set WAYFARE_MARKET to its URL, then run `wayfare setup`."}
+	}
+	if origin, _ := skill.OriginOf(url); origin == "" {
+		return brokenBy(fmt.Errorf("%q is not a URL", url), "Set WAYFARE_MARKET to one that starts with https:// or http://.")
+	}
+	ctx, cancel := context.WithTimeout(ctx, networkCheckTimeout)
+	defer cancel()
+	fees, err := api.Client{URL: url}.Fees(ctx)
+	if err != nil {
+		return brokenBy(err, "Set WAYFARE_MARKET to the URL of a market that is running, or unset it to work without one.")
+	}
+	return finding{State: working, Detail: fmt.Sprintf("%s answers; a search costs %s", url, fees.Search)}
+}

@@ -1,0 +1,51 @@
+package main
+
+import (
+	"context"
+	"io"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/spf13/cobra"
+)
+
+func mcpCommand(a *app) *cobra.Command {
+	var site string
+	cmd := &cobra.Command{
+		Use:   "mcp",
+		Short: "Serve MCP on standard input and output",
+		Long: `Serve MCP on standard input and output.
+
+An agent's host starts this itself, once wayfare setup has registered it.`,
+		Example: `  wayfare mcp
+  wayfare mcp --site example.com`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return a.serveMCP(cmd.Context(), site) },
+	}
+	cmd.Flags().StringVar(&site, "site", "", "serve only this `site`, with a tool for each of its skills")
+	return cmd
+}
+
+func (a *app) serveMCP(ctx context.Context, site string) error {
+	ag, err := a.agent()
+	if err != nil {
+		return err
+	}
+	service, stop := a.startService(ctx, ag)
+	defer stop()
+	server, err := service.MCPFor(site)
+	if err != nil {
+		return err
+	}
+	if isTerminal(a.stdin) {
+		a.progress("Waiting for an MCP client on standard input. `wayfare setup` registers this command with your agents.")
+	}
+	err = server.Run(ctx, &mcp.IOTransport{Reader: io.NopCloser(a.stdin), Writer: unclosed{a.stdout}})
+	if ctx.Err() != nil {
+		return nil //nolint:nilerr // A signal is how a host stops its server.
+	}
+	return err
+}
+
+type unclosed struct{ io.Writer }
+
+func (unclosed) Close() error { return nil }

@@ -1,0 +1,70 @@
+package main
+
+import (
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+)
+
+// Help lists commands in the order in which they are added.
+func init() { cobra.EnableCommandSorting = false }
+
+func rootCommand(a *app) *cobra.Command {
+	var showVersion bool
+	root := &cobra.Command{
+		Use:   "wayfare",
+		Short: "Learn the requests that a website's pages make, and call them directly",
+		Long: `Learn the requests that a website's pages make, and call them directly.
+
+WAYFARE_HOME is the folder that holds your skills, vault and wallet.
+WAYFARE_MARKET is the URL of a market. Wayfare also works without one.
+
+Exit codes: 0 done, 1 failed, 2 wrong usage, 3 more input or a confirmation is
+needed, 4 a write was sent and its outcome is unknown, 130 interrupted.`,
+		Example: `  wayfare setup
+  wayfare browse https://example.com --intent "search the catalogue" --input word=anchor
+  wayfare resolve "search the catalogue" --input word=rope`,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if build, ok := debug.ReadBuildInfo(); ok && showVersion {
+				return a.print(map[string]string{"version": build.Main.Version}, "wayfare "+build.Main.Version)
+			}
+			return cmd.Help()
+		},
+	}
+	root.Flags().BoolVar(&showVersion, "version", false, "print the program's version")
+	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON value on standard output")
+	for _, g := range commandGroups(a) {
+		root.AddGroup(&cobra.Group{ID: g.title, Title: g.title})
+		for _, cmd := range g.commands {
+			cmd.GroupID = g.title
+			root.AddCommand(cmd)
+		}
+	}
+	root.SetHelpCommand(helpCommand(root))
+	textHelp := root.HelpFunc()
+	root.SetHelpFunc(func(cmd *cobra.Command, args []string) {
+		if a.json {
+			_ = writeJSON(a.stdout, describeCommand(cmd))
+		} else {
+			textHelp(cmd, args)
+		}
+	})
+	walk(root, func(cmd *cobra.Command) {
+		// Otherwise a mistyped subcommand would print help and succeed.
+		if !cmd.Runnable() {
+			cmd.Args, cmd.RunE = cobra.NoArgs, func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+		}
+		a.addCompletion(cmd)
+		a.addReminders(cmd)
+	})
+	return root
+}
+
+func walk(cmd *cobra.Command, visit func(*cobra.Command)) {
+	visit(cmd)
+	for _, sub := range cmd.Commands() {
+		walk(sub, visit)
+	}
+}

@@ -1,0 +1,56 @@
+package main
+
+import (
+	"encoding/json"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/stretchr/testify/require"
+
+	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/internal/local"
+	"github.com/wayfare-market/wayfare/replay"
+)
+
+func TestWayfaresSkillNamesEveryToolAndNothingThatTheServerLacks(t *testing.T) {
+	home := emptyAccount(t)
+	require.Zero(t, callJSON(t, new(any), "", "setup", "cursor"))
+	manual, err := os.ReadFile(filepath.Join(home, ".cursor", "skills", "wayfare", "SKILL.md"))
+	require.NoError(t, err)
+
+	known := []string{string(replay.Succeeded), string(replay.Failed), string(replay.OutcomeUnknown)}
+	for _, tool := range serverTools(t) {
+		require.Contains(t, string(manual), "`"+tool.Name+"`")
+		schemas, err := json.Marshal([]any{tool.InputSchema, tool.OutputSchema})
+		require.NoError(t, err)
+		var objects []struct{ Properties map[string]json.RawMessage }
+		require.NoError(t, json.Unmarshal(schemas, &objects))
+		known = append(known, tool.Name)
+		for _, object := range objects {
+			known = slices.AppendSeq(known, maps.Keys(object.Properties))
+		}
+	}
+	for _, name := range regexp.MustCompile("`([a-z_]+)`").FindAllSubmatch(manual, -1) {
+		require.Contains(t, known, string(name[1]))
+	}
+}
+
+func serverTools(t *testing.T) []*mcp.Tool {
+	ag, err := agent.Open(t.TempDir())
+	require.NoError(t, err)
+	near, far := mcp.NewInMemoryTransports()
+	_, err = local.New(ag).MCP().Connect(t.Context(), far, nil)
+	require.NoError(t, err)
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), near, nil)
+	require.NoError(t, err)
+	defer session.Close()
+	listed, err := session.ListTools(t.Context(), nil)
+	require.NoError(t, err)
+	require.NotEmpty(t, listed.Tools)
+	return listed.Tools
+}
