@@ -87,6 +87,9 @@ func rollUp(ctx context.Context, db *pgxpool.Pool, final int64) (done bool, err 
 					SELECT account, unnest(ARRAY(SELECT day FROM ledger_days d WHERE d.account = m.account AND d.day > m.day)), 0
 					FROM (SELECT account, min(day) AS day FROM moved GROUP BY 1) m
 				) days GROUP BY 1, 2
+			), flowed AS (
+				INSERT INTO ledger_flows AS f `+flowsOf(`id > $1 AND id <= $2`)+`
+				ON CONFLICT (account, day, kind) DO UPDATE SET debited = f.debited + excluded.debited, credited = f.credited + excluded.credited
 			), advanced AS (
 				UPDATE ledger_checkpoint SET through = $2
 			)

@@ -38,6 +38,11 @@ const wrongDays = `
 	) summed USING (account, day)
 	WHERE stored.closing IS DISTINCT FROM summed.closing`
 
+var wrongFlows = `
+	SELECT format('the checkpoint of %s on %s differs from its postings of the kind %s', account, day, kind)
+	FROM ledger_flows stored FULL JOIN (` + flowsOf(`id <= (SELECT through FROM ledger_checkpoint)`) + `) summed USING (account, day, kind)
+	WHERE (stored.debited, stored.credited) IS DISTINCT FROM (summed.debited, summed.credited)`
+
 const wrongCheckpoint = `
 	SELECT 'the checkpoint is missing, or beyond the last posting'
 	WHERE NOT EXISTS (SELECT FROM ledger_checkpoint WHERE through <= (SELECT coalesce(max(id), 0) FROM ledger_postings))`
@@ -46,7 +51,7 @@ const wrongCheckpoint = `
 // and describes what disagrees. It reads the whole book, and may run beside writers.
 func Verify(ctx context.Context, db Querier) ([]string, error) {
 	var findings []string
-	for _, check := range []string{wrongEntries, wrongBalances, wrongDays, wrongCheckpoint} {
+	for _, check := range []string{wrongEntries, wrongBalances, wrongDays, wrongFlows, wrongCheckpoint} {
 		// The subquery is planned for reading everything, which a sound book requires.
 		rows, _ := db.Query(ctx, `WITH found AS MATERIALIZED (`+check+`) SELECT * FROM found LIMIT $1`, maxFindings)
 		var err error

@@ -72,3 +72,9 @@ func (s server) revokeKey(c echo.Context) error {
 	}
 	return s.keys(c)
 }
+
+func (s server) consoleLink(c echo.Context) error {
+	ctx := c.Request().Context()
+	link, err := s.Access.Link(ctx, checkout.SignerOf(ctx).Wallet)
+	return answer(c, link, err)
+}

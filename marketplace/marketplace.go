@@ -50,6 +50,7 @@ func New(m *market.Market) http.Handler {
 	e.POST("/v1/keys", s.createKey, signed)
 	e.GET("/v1/keys", s.keys, signed)
 	e.DELETE("/v1/keys/:id", s.revokeKey, signed)
+	e.POST("/v1/console-links", s.consoleLink, signed)
 	s.routeSites(e, signed)
 	return e
 }

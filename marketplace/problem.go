@@ -18,17 +18,6 @@ import (
 	"github.com/wayfare-market/wayfare/x402/gate"
 )
 
-var statuses = map[fault.Kind]int{
-	fault.Invalid:           http.StatusBadRequest,
-	fault.Forbidden:         http.StatusForbidden,
-	fault.NotFound:          http.StatusNotFound,
-	fault.Conflict:          http.StatusConflict,
-	fault.InsufficientFunds: http.StatusUnprocessableEntity,
-	fault.RateLimited:       http.StatusTooManyRequests,
-	fault.AlreadyPaid:       http.StatusConflict,
-	fault.NotOwed:           http.StatusConflict,
-}
-
 func (s server) answerError(err error, c echo.Context) {
 	if c.Response().Committed {
 		return
@@ -39,7 +28,7 @@ func (s server) answerError(err error, c echo.Context) {
 	}
 	problem := api.Problem{Status: http.StatusInternalServerError, Code: "internal", Detail: "The market failed. Send the same request again."}
 	if refusal, ok := errors.AsType[*fault.Error](err); ok {
-		problem = api.Problem{Status: statuses[refusal.Kind], Code: string(refusal.Kind), Detail: refusal.Message}
+		problem = api.Problem{Status: refusal.Kind.Status(), Code: string(refusal.Kind), Detail: refusal.Message}
 	} else if refusal, ok := errors.AsType[*echo.HTTPError](err); ok {
 		problem = api.Problem{Status: refusal.Code, Code: strings.ReplaceAll(strings.ToLower(http.StatusText(refusal.Code)), " ", "_"), Detail: fmt.Sprint(refusal.Message)}
 	} else if c.Request().Context().Err() == nil {
@@ -55,7 +44,7 @@ func priced(price gate.PriceFunc) gate.PriceFunc {
 	return func(r *http.Request) (gate.Price, error) {
 		asked, err := price(r)
 		if refusal, ok := errors.AsType[*fault.Error](err); ok {
-			err = &gate.RefusalError{Status: statuses[refusal.Kind], Reason: gate.Reason(refusal.Kind), Message: refusal.Message}
+			err = &gate.RefusalError{Status: refusal.Kind.Status(), Reason: gate.Reason(refusal.Kind), Message: refusal.Message}
 		}
 		return asked, err
 	}

@@ -7,7 +7,6 @@ import (
 	sol "github.com/gagliardetto/solana-go"
 	"github.com/labstack/echo/v4"
 
-	"github.com/wayfare-market/wayfare/internal/market/accounts"
 	"github.com/wayfare-market/wayfare/internal/market/checkout"
 	"github.com/wayfare-market/wayfare/internal/market/search"
 	"github.com/wayfare-market/wayfare/marketplace/api"
@@ -58,7 +57,7 @@ func UnpaidSearch(service *search.Service) http.Handler {
 func bookSearch(c echo.Context) (buyer sol.PublicKey) {
 	ctx := c.Request().Context()
 	purchase := checkout.Purchase(ctx)
-	checkout.Book(ctx, checkout.Sale{Kind: "search", Shares: []checkout.Share{{To: accounts.SearchRevenue, Amount: purchase.Amount}}})
+	checkout.Book(ctx, checkout.Search(purchase))
 	return purchase.Payer
 }
 

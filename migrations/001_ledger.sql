@@ -43,9 +43,19 @@ CREATE TABLE ledger_days (
     PRIMARY KEY (account, day)
 );
 
+-- The same postings, by the kind of their entries.
+CREATE TABLE ledger_flows (
+    account  text COLLATE "C" NOT NULL,
+    day      date NOT NULL,
+    kind     text NOT NULL,
+    debited  bigint NOT NULL,
+    credited bigint NOT NULL,
+    PRIMARY KEY (account, day, kind)
+);
+
 -- Each posting as its two accounts see it.
 CREATE VIEW ledger_sides AS
-    SELECT id, side.account, side.credit, (booked_at AT TIME ZONE 'UTC')::date AS day
+    SELECT id, entry, side.account, side.credit, (booked_at AT TIME ZONE 'UTC')::date AS day
     FROM ledger_postings, LATERAL (VALUES (from_account, -amount), (to_account, amount)) side (account, credit);
 
 -- The settings leave only plain index scans. One visits the balances in the

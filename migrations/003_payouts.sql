@@ -38,6 +38,7 @@ CREATE TABLE payouts (
 );
 CREATE INDEX ON payouts (due_at) WHERE state = 'due';
 CREATE INDEX ON payouts (batch);
+CREATE INDEX ON payouts (created_at, id);
 CREATE INDEX ON payouts (wallet, created_at);
 
 -- Finalized transfers that were neither a payment nor a payout. Losses are negative.
@@ -50,6 +51,7 @@ CREATE TABLE stray_transfers (
     resolved  boolean NOT NULL
 );
 CREATE INDEX ON stray_transfers (slot);
+CREATE INDEX ON stray_transfers (slot) WHERE NOT resolved;
 
 CREATE TABLE treasury (
     only_row        boolean PRIMARY KEY DEFAULT true CHECK (only_row),

@@ -154,6 +154,7 @@ CREATE TABLE sales (
     release_at timestamptz CHECK (release_at IS NOT NULL OR state <> 'released')
 );
 CREATE UNIQUE INDEX ON sales (skill, buyer) WHERE state <> 'refunded';
+CREATE INDEX ON sales (buyer, sold_at, id);
 CREATE INDEX ON sales (release_at) WHERE state = 'held';
 
 CREATE TABLE sale_shares (

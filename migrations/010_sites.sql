@@ -47,7 +47,7 @@ CREATE TABLE former_fees (
 CREATE TABLE site_fees (
     payer    text NOT NULL,
     run      text NOT NULL,
-    purchase text NOT NULL,
+    purchase text NOT NULL UNIQUE,
     scope    text NOT NULL,
     skill    text NOT NULL,
     payee    text NOT NULL,
@@ -55,5 +55,6 @@ CREATE TABLE site_fees (
     paid_at  timestamptz NOT NULL,
     PRIMARY KEY (payer, run)
 );
-CREATE INDEX ON site_fees (payee, scope, paid_at);
+CREATE INDEX ON site_fees (payee, scope, paid_at) INCLUDE (skill, amount);
+CREATE INDEX ON site_fees (paid_at) INCLUDE (amount);
 CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON site_fees FOR EACH STATEMENT EXECUTE FUNCTION refuse_change();

@@ -25,9 +25,16 @@ type chore struct {
 	run   func(context.Context) error
 }
 
+const resolvePayments = "resolve_payments"
+
+// queues gives every chore a worker, so that a slow one holds up no other.
+func (m *Market) queues() map[string]river.QueueConfig {
+	return map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: len(m.chores()) + 1}, catalog.ReviewQueue: {MaxWorkers: 8}}
+}
+
 func (m *Market) chores() []chore {
 	return []chore{
-		{"resolve_payments", m.Tick, m.Checkout.Gate.Resolve},
+		{resolvePayments, m.Tick, m.Checkout.Gate.Resolve},
 		{"pay_out", m.Tick, func(ctx context.Context) error {
 			return errors.Join(checkout.Refund(ctx, m.DB), m.Checkout.ReleaseEarnings(ctx), m.Payouts.RequestEarnings(ctx), m.Payouts.Pay(ctx))
 		}},
@@ -42,6 +49,7 @@ func (m *Market) chores() []chore {
 		{"embed_skills", min(time.Minute, 10*m.Tick), m.Search.EmbedMissing},
 		{"reprice", m.Tick, m.Catalog.RepriceDue},
 		{"prune_search_misses", time.Hour, m.Search.PruneMisses},
+		{"prune_sessions", time.Hour, m.Access.Prune},
 		{"sweep", min(time.Minute, 10*m.Tick), m.Trust.Sweep},
 		{"recheck_proofs", min(time.Minute, 10*m.Tick), m.Sites.Recheck},
 		{"expire_trust", min(time.Hour, 120*m.Tick), m.Trust.Expire},
@@ -89,7 +97,7 @@ func (m *Market) newJobs() (*river.Client[pgx.Tx], error) {
 		Logger:               m.Logger,
 		Workers:              workers,
 		PeriodicJobs:         schedule,
-		Queues:               map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: len(byName) + 1}, catalog.ReviewQueue: {MaxWorkers: 8}},
+		Queues:               m.queues(),
 		JobTimeout:           5 * time.Minute,
 		RescueStuckJobsAfter: 6 * time.Minute,
 	})

@@ -15,6 +15,7 @@ import (
 	"github.com/riverqueue/river"
 	x402 "github.com/x402-foundation/x402/go/v2"
 
+	"github.com/wayfare-market/wayfare/internal/market/access"
 	"github.com/wayfare-market/wayfare/internal/market/accounts"
 	"github.com/wayfare-market/wayfare/internal/market/catalog"
 	"github.com/wayfare-market/wayfare/internal/market/checkout"
@@ -66,6 +67,7 @@ type Market struct {
 	Catalog  *catalog.Catalog
 	Search   *search.Service
 	Earnings earnings.Service
+	Access   access.Service
 	Trust    *trust.Service
 	Sites    *sites.Service
 	jobs     *river.Client[pgx.Tx]
@@ -93,6 +95,7 @@ func New(ctx context.Context, config Config) (*Market, error) {
 		return nil, err
 	}
 	m.Search = &search.Service{DB: config.DB, Policy: config.Policy, Embedder: config.Embedder, Now: config.Now, Logger: config.Logger}
+	m.Access = access.Service{DB: config.DB, PublicURL: config.PublicURL, Keys: config.QuoteKeys, Now: config.Now}
 	m.Earnings = earnings.Service{DB: config.DB}
 	m.Sites = newSites(config)
 	m.Prober = newProber(m.Sites)

@@ -23,6 +23,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/migrations"
+	"github.com/wayfare-market/wayfare/web"
 	"github.com/wayfare-market/wayfare/x402/solana"
 )
 
@@ -91,7 +92,7 @@ func Run(ctx context.Context, config Config) error {
 	}
 	urls := api.Sandbox{MarketURL: marketConfig.PublicURL, RPCURL: b.chain.URL, FacilitatorURL: marketConfig.PublicURL + facilitatorPath}
 	mux := http.NewServeMux()
-	mux.Handle("/", marketplace.New(m))
+	mux.Handle("/", web.New(m, marketplace.New(m)))
 	mountSandbox(mux, urls, b.chain)
 	mux.Handle(facilitatorPath+"/", http.StripPrefix(facilitatorPath, FacilitatorHandler(marketConfig.Facilitator)))
 

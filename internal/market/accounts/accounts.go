@@ -4,11 +4,12 @@ package accounts
 
 import (
 	"context"
-	"fmt"
+	"slices"
 	"strings"
 
 	sol "github.com/gagliardetto/solana-go"
 
+	"github.com/wayfare-market/wayfare/internal/market/fault"
 	"github.com/wayfare-market/wayfare/ledger"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 )
@@ -26,6 +27,12 @@ const (
 	// Drawings is what the operator has taken out of revenue or lost, as a negative balance.
 	Drawings ledger.Account = "revenue:drawn"
 )
+
+// Revenue is the line of the book's equation that the market's income and drawings add up to.
+const Revenue ledger.Account = "revenue"
+
+// RevenueAccounts are its accounts.
+var RevenueAccounts = []ledger.Account{SearchRevenue, InstallRevenue, PayoutCharges, Drawings}
 
 // A Family is a kind of account that each wallet has one of.
 type Family ledger.Account
@@ -47,29 +54,44 @@ func (f Family) Of(wallet sol.PublicKey) ledger.Account {
 	return ledger.Account(string(f) + ":" + wallet.String())
 }
 
-// Wallet is the inverse of Of.
-func (f Family) Wallet(account ledger.Account) (sol.PublicKey, error) {
-	wallet, err := sol.PublicKeyFromBase58(strings.TrimPrefix(string(account), string(f)+":"))
-	if err != nil {
-		return wallet, fmt.Errorf("%s is not an account under %s: %w", account, f, err)
+// Families are all of them.
+var Families = []Family{Balance, Held, Earnings, Undelivered}
+
+func familyOf(account ledger.Account) (_ Family, address string, ok bool) {
+	for _, family := range Families {
+		if address, ok := strings.CutPrefix(string(account), string(family)+":"); ok {
+			return family, address, true
+		}
+	}
+	return "", "", false
+}
+
+// WalletOf is the inverse of Of, for any family.
+func WalletOf(account ledger.Account) (wallet sol.PublicKey, ok bool) {
+	_, address, _ := familyOf(account)
+	wallet, err := sol.PublicKeyFromBase58(address)
+	return wallet, err == nil
+}
+
+// ParseWallet refuses an address that has no key, such as a token account's: money sent there is lost.
+func ParseWallet(address string) (sol.PublicKey, error) {
+	wallet, err := sol.PublicKeyFromBase58(address)
+	if err != nil || !wallet.IsOnCurve() {
+		return wallet, fault.Invalid.Errorf("%.100q is not a wallet's address", address)
 	}
 	return wallet, nil
 }
 
 // Owner returns the line of the book's equation that account counts towards.
 func Owner(account ledger.Account) (owner ledger.Account, known bool) {
-	switch account {
-	case PayoutsInFlight, Suspense, Reserve:
+	switch {
+	case account == PayoutsInFlight, account == Suspense, account == Reserve:
 		return account, true
-	case SearchRevenue, InstallRevenue, PayoutCharges, Drawings:
-		return "revenue", true
+	case slices.Contains(RevenueAccounts, account):
+		return Revenue, true
 	}
-	for _, family := range []Family{Balance, Held, Earnings, Undelivered} {
-		if strings.HasPrefix(string(account), string(family)+":") {
-			return ledger.Account(family), true
-		}
-	}
-	return "", false
+	family, _, known := familyOf(account)
+	return ledger.Account(family), known
 }
 
 // Funds is what a wallet may spend or withdraw.
@@ -107,4 +129,9 @@ func Postings(postings ...ledger.Posting) []ledger.Posting {
 		}
 	}
 	return kept
+}
+
+// Paying are the accounts that a wallet's purchases are debited from.
+func Paying(wallet sol.PublicKey) []ledger.Account {
+	return []ledger.Account{Balance.Of(wallet), Undelivered.Of(wallet)}
 }

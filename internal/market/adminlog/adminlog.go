@@ -29,6 +29,19 @@ type Entry struct {
 	At      time.Time `json:"at"`
 }
 
+// By is who takes an action, and why.
+type By struct{ Actor, Reason string }
+
+// Act runs action and logs it, in one transaction.
+func (by By) Act(ctx context.Context, db *pgxpool.Pool, at time.Time, name, subject string, action func(pgx.Tx) error) error {
+	return pgx.BeginFunc(ctx, db, func(tx pgx.Tx) error {
+		if err := Append(ctx, tx, Entry{Actor: by.Actor, Action: name, Subject: subject, Reason: by.Reason, At: at}); err != nil {
+			return err
+		}
+		return action(tx)
+	})
+}
+
 // Append adds e within the transaction that acts. It refuses an entry with no actor or reason.
 func Append(ctx context.Context, tx pgx.Tx, e Entry) error {
 	for _, field := range []struct{ name, text string }{{"a reason", e.Reason}, {"the operator's name", e.Actor}} {

@@ -75,13 +75,13 @@ func Run(ctx context.Context, db *pgxpool.Pool, rpcURL string) (Report, error) {
 	return r, nil
 }
 
-// lowLamports pays for about 10,000 payments, or for opening 50 token accounts.
-const lowLamports = 100_000_000
+// LowLamports pays for about 10,000 payments, or for opening 50 token accounts.
+const LowLamports = 100_000_000
 
 // FeePayerWarning is empty while the fee payer has SOL to spare.
 func FeePayerWarning(ctx context.Context, chain *solana.Chain, feePayer sol.PublicKey) (string, error) {
 	lamports, err := chain.Lamports(ctx, feePayer)
-	if err != nil || lamports >= lowLamports {
+	if err != nil || lamports >= LowLamports {
 		return "", err
 	}
 	return fmt.Sprintf("the fee payer has only %d lamports, and without them no money moves: send SOL to %s", lamports, feePayer), nil

@@ -70,16 +70,18 @@ func (c *Catalog) listings(ctx context.Context, ids []string) ([]api.Listing, er
 	rows, _ := c.DB.Query(ctx, `SELECT `+ListingColumns+` FROM skills WHERE id = ANY($1)`, ids)
 	listings, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (l api.Listing, err error) {
 		err = row.Scan(ListingFields(&l)...)
+		hideRemoved(&l)
 		return l, err
 	})
 	if err != nil {
 		return nil, fmt.Errorf("read listings: %w", err)
 	}
-	// The words of a skill that was removed may be why it was.
-	for i, l := range listings {
-		if l.Health.State == api.TakenDown || l.Health.State == api.Withdrawn {
-			listings[i].Name, listings[i].Description, listings[i].Inputs = "", "", []skill.Input{}
-		}
-	}
 	return listings, nil
+}
+
+// hideRemoved drops the words of a skill that was removed, since they may be why it was.
+func hideRemoved(l *api.Listing) {
+	if l.Health.State == api.TakenDown || l.Health.State == api.Withdrawn {
+		l.Name, l.Description, l.Inputs = "", "", []skill.Input{}
+	}
 }

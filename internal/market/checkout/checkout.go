@@ -40,6 +40,17 @@ func New(ctx context.Context, db *pgxpool.Pool, config gate.Config) (*Checkout, 
 	return c, err
 }
 
+// The kinds of the entries that buyers and earners see.
+const (
+	Searches = "search"
+	Installs = "install"
+	SiteFees = "site-fee"
+	TopUps   = "top-up"
+	// Credits are payments that bought nothing, and went to their payers' balances.
+	Credits = "credit"
+	Refunds = "refund"
+)
+
 // A Sale says where the price of a request goes.
 type Sale struct {
 	// Kind is the kind of its entry.
@@ -106,6 +117,8 @@ func ring(ctx context.Context, purchase gate.Purchase, handle func(context.Conte
 // purchaseKey is the same whether a purchase ends in a sale or a credit, so it can end only once.
 func purchaseKey(id string) string { return "purchase:" + id }
 
+func refundKey(id string) string { return "refund:" + id }
+
 func (s Sale) entry(purchaseID string, from ledger.Account) ledger.Entry {
 	postings := make([]ledger.Posting, len(s.Shares))
 	for i, share := range s.Shares {
@@ -121,7 +134,12 @@ func (s Sale) record(ctx context.Context, tx pgx.Tx) error {
 	return s.Record(ctx, tx)
 }
 
+// Search is the sale of one query.
+func Search(purchase gate.Purchase) Sale {
+	return Sale{Kind: Searches, Shares: []Share{{accounts.SearchRevenue, purchase.Amount}}}
+}
+
 // TopUp is the sale that puts a whole payment into its payer's balance.
 func TopUp(purchase gate.Purchase) Sale {
-	return Sale{Kind: "top-up", Shares: []Share{{accounts.Balance.Of(purchase.Payer), purchase.Amount}}}
+	return Sale{Kind: TopUps, Shares: []Share{{accounts.Balance.Of(purchase.Payer), purchase.Amount}}}
 }

@@ -76,7 +76,7 @@ func (s *Store) renewLease(ctx context.Context, id string) (stop func()) {
 // credit gives a payment to its payer's balance, and notes that in its answer.
 func (s *Store) credit(ctx context.Context, p gate.Payment, answer gate.Answer) (gate.Answer, error) {
 	answer.Header.Set(x402wire.CreditedHeader, fmt.Sprint(int64(p.Amount)))
-	return answer, s.close(ctx, p, "credited", Sale{Kind: "credit", Shares: []Share{{accounts.Balance.Of(p.Payer), p.Amount}}}, answer)
+	return answer, s.close(ctx, p, "credited", Sale{Kind: Credits, Shares: []Share{{accounts.Balance.Of(p.Payer), p.Amount}}}, answer)
 }
 
 // close returns gate.ErrBusy if the payment was closed by somebody else, whose answer then counts.

@@ -51,7 +51,7 @@ func split(price usdc.Amount, earners catalog.Earners, rates attribution.Rates) 
 func (c *Checkout) Install(purchase gate.Purchase, goods catalog.Goods, earners catalog.Earners, current policy.Policy) Sale {
 	earnings, shares := split(purchase.Amount, earners, current.Split)
 	now := c.now()
-	sale := Sale{Kind: "install"}
+	sale := Sale{Kind: Installs}
 	for _, e := range earnings {
 		sale.Shares = append(sale.Shares, Share{accounts.Held.Of(e.wallet), e.amount})
 	}

@@ -60,7 +60,7 @@ func (c *Checkout) CreateKey(ctx context.Context, signer Signer, request api.Key
 		return api.Key{}, fmt.Errorf("create an API key: %w", err)
 	}
 	if tag.RowsAffected() == 0 {
-		return api.Key{}, fault.Conflict.Errorf("this signature has made a key already, or the wallet has %d: revoke the keys that you do not use", maxKeys)
+		return api.Key{}, fault.Conflict.Errorf("this request has made a key already, or the wallet has %d: revoke the keys that you do not use", maxKeys)
 	}
 	return key, nil
 }

@@ -62,7 +62,7 @@ func (c *Checkout) Sell(price gate.PriceFunc) func(http.Handler) http.Handler {
 			}
 			var answer gate.Answer
 			if err == nil {
-				answer, err = c.spend(rewound(), s, next)
+				answer, err = c.spend(r.Context(), s, func(ctx context.Context) gate.Answer { return gate.Record(next, rewound().WithContext(ctx)) })
 			}
 			if err != nil {
 				c.Gate.Refuse(w, rewound(), price, err)
@@ -83,8 +83,7 @@ func (c *Checkout) signedSpend(r *http.Request) (spend, error) {
 }
 
 // spend charges only after the handler has succeeded.
-func (c *Checkout) spend(r *http.Request, s spend, next http.Handler) (gate.Answer, error) {
-	ctx := r.Context()
+func (c *Checkout) spend(ctx context.Context, s spend, handle func(context.Context) gate.Answer) (gate.Answer, error) {
 	// Funds are read first: if this spend's twin has just emptied them, its answer is there too.
 	funds, err := accounts.FundsOf(ctx, c.db, s.Payer)
 	if err != nil {
@@ -102,7 +101,7 @@ func (c *Checkout) spend(r *http.Request, s spend, next http.Handler) (gate.Answ
 		return gate.Answer{}, errNoFunds
 	}
 
-	answer, sale, err := ring(ctx, s.Purchase, func(ctx context.Context) gate.Answer { return gate.Record(next, r.WithContext(ctx)) })
+	answer, sale, err := ring(ctx, s.Purchase, handle)
 	if err != nil || !answer.Succeeded() {
 		return answer, err
 	}

@@ -1,15 +1,17 @@
 package checkout
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/wayfare-market/wayfare/internal/market/accounts"
+	"github.com/wayfare-market/wayfare/internal/market/adminlog"
+	"github.com/wayfare-market/wayfare/internal/market/fault"
 	"github.com/wayfare-market/wayfare/ledger"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 )
@@ -48,39 +50,83 @@ func Refund(ctx context.Context, db *pgxpool.Pool) error {
 	return fmt.Errorf("refund sales: %w", err)
 }
 
-// refundOne reverses what the sale's entry gave to others, whatever the split was then.
 func refundOne(ctx context.Context, tx pgx.Tx) error {
-	var id, address string
+	var id string
 	if err := tx.QueryRow(ctx, `
 		UPDATE sales SET state = 'refunded'
 		WHERE id = (SELECT id FROM sales WHERE state = 'held' AND release_at IS NULL LIMIT 1 FOR UPDATE SKIP LOCKED)
-		RETURNING id, buyer`).Scan(&id, &address); err != nil {
+		RETURNING id`).Scan(&id); err != nil {
 		return err
 	}
-	buyer, err := sol.PublicKeyFromBase58(address)
-	if err != nil {
-		return err
-	}
-	// A drawing must not see this sale's revenue without seeing that it is held.
-	if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock_shared(hashtext('wayfare drawings'))`); err != nil {
-		return err
-	}
-	rows, _ := tx.Query(ctx, `SELECT to_account, $2::text, amount FROM ledger_postings WHERE entry = $1 AND to_account <> $2 ORDER BY id`,
-		purchaseKey(id), accounts.Balance.Of(buyer))
-	postings, err := pgx.CollectRows(rows, pgx.RowToStructByPos[ledger.Posting])
-	if err != nil {
-		return err
-	}
-	return ledger.Post(ctx, tx, ledger.Entry{Key: "refund:" + id, Kind: "refund", Postings: postings})
+	return reverse(ctx, tx, id, true)
 }
 
-// RefundableRevenue is the market's share of held sales, which the operator cannot take yet.
-// Call it under the lock on drawings, after reading the revenue.
-func RefundableRevenue(ctx context.Context, tx pgx.Tx) (amount usdc.Amount, err error) {
-	if err := tx.QueryRow(ctx, `
-		SELECT coalesce(sum(amount), 0) FROM sales JOIN ledger_postings ON entry = $1 || sales.id
-		WHERE state = 'held' AND to_account = $2`, purchaseKey(""), accounts.InstallRevenue).Scan(&amount); err != nil {
-		return 0, fmt.Errorf("add up refundable revenue: %w", err)
+// Refundable reports whether entries of this kind are purchases that RefundPurchase takes.
+func Refundable(kind string) bool { return kind == Searches || kind == Installs || kind == SiteFees }
+
+// RefundPurchase returns a purchase's price to its buyer's balance, once, by a reversing entry.
+// Earnings that are no longer held stay with their owners, and the market's revenue bears them.
+func (c *Checkout) RefundPurchase(ctx context.Context, id string, by adminlog.By) error {
+	return by.Act(ctx, c.db, c.now(), "refund", id, func(tx pgx.Tx) error {
+		// The purchase must be in the book first: a sale that commits after the next statement would be refunded twice.
+		if booked, err := ledger.Booked(ctx, tx, purchaseKey(id)); err != nil || !booked {
+			return cmp.Or(err, fault.NotFound.Errorf("there is no purchase %.80q", id))
+		}
+		tag, err := tx.Exec(ctx, `UPDATE sales SET state = 'refunded', release_at = NULL WHERE id = $1 AND state = 'held'`, id)
+		if err != nil {
+			return fmt.Errorf("refund %s: %w", id, err)
+		}
+		return reverse(ctx, tx, id, tag.RowsAffected() == 1)
+	})
+}
+
+// reverse undoes what a purchase's entry gave to others, whatever the split was then.
+func reverse(ctx context.Context, tx pgx.Tx, id string, held bool) error {
+	// A drawing must not see a sale's revenue without seeing that it is held.
+	lock := `pg_advisory_xact_lock`
+	if held {
+		lock += `_shared`
 	}
-	return amount, nil
+	if _, err := tx.Exec(ctx, `SELECT `+lock+`(`+drawingsLock+`)`); err != nil {
+		return err
+	}
+	entries, err := ledger.Find(ctx, tx, purchaseKey(id), refundKey(id))
+	switch {
+	case err != nil:
+		return err
+	case len(entries) != 1:
+		return fault.Conflict.Errorf("purchase %s has been refunded", id)
+	case !Refundable(entries[0].Kind):
+		return fault.Conflict.Errorf("only a search, an install or a site's fee is refunded, not a %s", entries[0].Kind)
+	}
+	postings, fromRevenue, err := reversal(entries[0].Postings, held)
+	if err == nil && !held {
+		err = RequireRevenue(ctx, tx, fromRevenue)
+	}
+	if err != nil {
+		return err
+	}
+	return ledger.Post(ctx, tx, ledger.Entry{Key: refundKey(id), Kind: Refunds, Postings: postings})
+}
+
+func reversal(purchase []ledger.Posting, held bool) (postings []ledger.Posting, fromRevenue usdc.Amount, _ error) {
+	buyer, ok := accounts.WalletOf(purchase[len(purchase)-1].From)
+	if !ok {
+		return nil, 0, errors.New("the purchase has no buyer")
+	}
+	balance := accounts.Balance.Of(buyer)
+	for _, p := range purchase {
+		// This one brought the buyer's earnings in to pay.
+		if p.To == balance {
+			continue
+		}
+		if _, earned := accounts.WalletOf(p.To); earned && !held {
+			p.To = accounts.Drawings
+		}
+		if owner, _ := accounts.Owner(p.To); owner == accounts.Revenue {
+			fromRevenue += p.Amount
+		}
+		postings = append(postings, ledger.Posting{From: p.To, To: balance, Amount: p.Amount})
+	}
+	return postings, fromRevenue, nil
 }

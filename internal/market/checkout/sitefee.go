@@ -20,7 +20,7 @@ func (c *Checkout) SiteFee(purchase gate.Purchase, debt sites.Debt) (Sale, api.P
 	}
 	paid := api.PaidFee{Run: debt.Run, Skill: debt.Skill, Payee: debt.Payee.String(), Amount: purchase.Amount, PaidAt: c.now()}
 	return Sale{
-		Kind: "site-fee", Shares: []Share{{accounts.Earnings.Of(debt.Payee), paid.Amount}},
+		Kind: SiteFees, Shares: []Share{{accounts.Earnings.Of(debt.Payee), paid.Amount}},
 		Record: func(ctx context.Context, tx pgx.Tx) error {
 			tag, err := tx.Exec(ctx, `
 				INSERT INTO site_fees (payer, run, purchase, scope, skill, payee, amount, paid_at) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)

@@ -14,10 +14,9 @@ import (
 
 	"github.com/wayfare-market/wayfare/internal/market/accounts"
 	"github.com/wayfare-market/wayfare/internal/market/fault"
+	"github.com/wayfare-market/wayfare/internal/market/paging"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 )
-
-const perPage = 50
 
 // A Service reads earnings. Each of its answers takes a fixed number of queries.
 type Service struct{ DB *pgxpool.Pool }
@@ -38,7 +37,8 @@ func (s Service) Summary(ctx context.Context, wallet sol.PublicKey, cursor strin
 	if err != nil {
 		return api.Earnings{}, fmt.Errorf("read the earnings of %s: %w", wallet, err)
 	}
-	e.Skills, e.Next = page(e.Skills, func(last api.SkillEarnings) string { return last.Skill })
+	page := paging.Of(e.Skills, func(last api.SkillEarnings) string { return last.Skill })
+	e.Skills, e.Next = page.Items, page.Next
 	return e, nil
 }
 
@@ -68,7 +68,7 @@ func bySkill(ctx context.Context, tx pgx.Tx, wallet sol.PublicKey, totals api.Ea
 			coalesce(sum(amount) FILTER (WHERE sales.state = 'refunded'), 0)
 		FROM parts JOIN sales ON sales.id = sale JOIN skills ON skills.id = skill LEFT JOIN income ON entry = 'release:' || sale
 		WHERE skills.id > $5 GROUP BY skills.id ORDER BY skills.id LIMIT $6`,
-		wallet.String(), accounts.Earnings.Of(wallet), accounts.PayoutsInFlight, int64(totals.Due+totals.Sending), after, perPage+1)
+		wallet.String(), accounts.Earnings.Of(wallet), accounts.PayoutsInFlight, int64(totals.Due+totals.Sending), after, paging.Limit)
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[api.SkillEarnings])
 }
 
@@ -84,21 +84,13 @@ func (s Service) Payouts(ctx context.Context, wallet sol.PublicKey, cursor strin
 			coalesce(batch, ''), reason, created_at, p.amount
 		FROM `+payoutsOfEarnings+` WHERE wallet = $1 AND from_account = $2
 			AND ($3 = '' OR (created_at, payouts.id) < (SELECT created_at, id FROM payouts WHERE id = $3 AND wallet = $1))
-		ORDER BY created_at DESC, payouts.id DESC LIMIT $4`, wallet.String(), accounts.Earnings.Of(wallet), cursor, perPage+1)
+		ORDER BY created_at DESC, payouts.id DESC LIMIT $4`, wallet.String(), accounts.Earnings.Of(wallet), cursor, paging.Limit)
 	payouts, err := pgx.CollectRows(rows, pgx.RowToStructByPos[api.EarningsPayout])
 	if err != nil {
 		return api.EarningsPayouts{}, fmt.Errorf("list the payouts of %s: %w", wallet, err)
 	}
-	payouts, next := page(payouts, func(last api.EarningsPayout) string { return last.ID })
-	return api.EarningsPayouts{Payouts: payouts, Next: next}, nil
-}
-
-// page takes up to one item more than a page, which shows that there is another.
-func page[T any](items []T, cursorOf func(last T) string) (_ []T, next string) {
-	if len(items) <= perPage {
-		return items, ""
-	}
-	return items[:perPage], cursorOf(items[perPage-1])
+	page := paging.Of(payouts, func(last api.EarningsPayout) string { return last.ID })
+	return api.EarningsPayouts{Payouts: page.Items, Next: page.Next}, nil
 }
 
 // requireText refuses what PostgreSQL would.

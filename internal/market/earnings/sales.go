@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/wayfare-market/wayfare/internal/market/fault"
+	"github.com/wayfare-market/wayfare/internal/market/paging"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 )
 
@@ -26,13 +27,13 @@ func (s Service) Sales(ctx context.Context, wallet sol.PublicKey, skill, cursor 
 	rows, _ := s.DB.Query(ctx, `
 		SELECT `+saleColumns+` FROM `+sharedIn+`
 		WHERE $2 IN ('', skill) AND ($3 = '' OR (sold_at, sales.id) < (SELECT sold_at, sales.id FROM `+sharedIn+` WHERE sales.id = $3 LIMIT 1))
-		GROUP BY sales.id ORDER BY sold_at DESC, sales.id DESC LIMIT $4`, wallet.String(), skill, cursor, perPage+1)
+		GROUP BY sales.id ORDER BY sold_at DESC, sales.id DESC LIMIT $4`, wallet.String(), skill, cursor, paging.Limit)
 	sales, err := pgx.CollectRows(rows, pgx.RowToStructByPos[api.Sale])
 	if err != nil {
 		return api.Sales{}, fmt.Errorf("list the sales of %s: %w", wallet, err)
 	}
-	sales, next := page(sales, func(last api.Sale) string { return last.ID })
-	return api.Sales{Sales: sales, Next: next}, nil
+	page := paging.Of(sales, func(last api.Sale) string { return last.ID })
+	return api.Sales{Sales: page.Items, Next: page.Next}, nil
 }
 
 // Explain returns how a wallet's part of a sale came about.

@@ -2,12 +2,15 @@
 // caller; any other error is the market's own and is shown to nobody.
 package fault
 
-import "fmt"
+import (
+	"fmt"
+	"net/http"
+)
 
 // A Kind says what the caller should do about a refusal.
 type Kind string
 
-// The kinds. The API gives each a status.
+// The kinds.
 const (
 	Invalid           Kind = "invalid"
 	Forbidden         Kind = "forbidden"
@@ -18,6 +21,20 @@ const (
 	AlreadyPaid       Kind = "already_paid"
 	NotOwed           Kind = "not_owed"
 )
+
+var statuses = map[Kind]int{
+	Invalid:           http.StatusBadRequest,
+	Forbidden:         http.StatusForbidden,
+	NotFound:          http.StatusNotFound,
+	Conflict:          http.StatusConflict,
+	InsufficientFunds: http.StatusUnprocessableEntity,
+	RateLimited:       http.StatusTooManyRequests,
+	AlreadyPaid:       http.StatusConflict,
+	NotOwed:           http.StatusConflict,
+}
+
+// Status is how the API and the console answer it.
+func (k Kind) Status() int { return statuses[k] }
 
 // An Error is a refusal.
 type Error struct {

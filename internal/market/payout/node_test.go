@@ -77,9 +77,9 @@ func TestANodeWithAGapInItsLedgerGetsNobodyPaidTwice(t *testing.T) {
 			strays, err := m.Payouts.Strays(t.Context())
 			require.NoError(t, err)
 			for _, loss := range strays {
-				require.NoError(t, m.Payouts.BookLoss(t.Context(), m.Chain, sol.MustSignatureFromBase58(loss.Signature)))
+				require.NoError(t, m.Payouts.BookLoss(t.Context(), m.Chain, sol.MustSignatureFromBase58(loss.Signature), testmarket.Operator))
 			}
-			require.NoError(t, m.Payouts.Resume(t.Context()))
+			require.NoError(t, m.Payouts.Resume(t.Context(), testmarket.Operator))
 			pay(t, m)
 			require.Equal(t, usdc.Dollar, m.OnChain(buyer.Address))
 			m.RequireReconciled()

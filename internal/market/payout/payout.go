@@ -18,9 +18,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/internal/market/accounts"
 	"github.com/wayfare-market/wayfare/internal/market/checkout"
-	"github.com/wayfare-market/wayfare/internal/market/fault"
 	"github.com/wayfare-market/wayfare/internal/market/policy"
-	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/x402/solana"
 )
 
@@ -85,47 +83,3 @@ func (s *Service) Pay(ctx context.Context) error {
 	return errors.Join(s.followBatches(ctx, final), s.sendDue(ctx, final))
 }
 
-// Recent lists a wallet's latest payouts, newest first.
-func (s Desk) Recent(ctx context.Context, wallet sol.PublicKey) ([]api.Payout, error) {
-	return s.list(ctx, `wallet = $1 ORDER BY created_at DESC, id LIMIT 100`, wallet.String())
-}
-
-func (s Desk) list(ctx context.Context, condition, value string) ([]api.Payout, error) {
-	rows, _ := s.DB.Query(ctx, `
-		SELECT id, state, amount, CASE WHEN state = 'returned' THEN 0 ELSE small_charge + opening_charge END,
-			coalesce(batch, ''), reason, created_at
-		FROM payouts WHERE `+condition, value)
-	payouts, err := pgx.CollectRows(rows, pgx.RowToStructByPos[api.Payout])
-	if err != nil {
-		return nil, fmt.Errorf("list payouts: %w", err)
-	}
-	return payouts, nil
-}
-
-// Freeze stops new batches until Resume. One that was signed may still land.
-func (s Desk) Freeze(ctx context.Context, reason string) error {
-	if reason == "" {
-		return errors.New("freezing payouts needs a reason")
-	}
-	if _, err := s.DB.Exec(ctx, `UPDATE treasury SET frozen_because = $1`, reason); err != nil {
-		return fmt.Errorf("freeze payouts: %w", err)
-	}
-	return nil
-}
-
-// Resume lets payouts go out again, once every loss is booked. An unbooked loss may be a payout that is still listed as due.
-func (s Desk) Resume(ctx context.Context) error {
-	return pgx.BeginFunc(ctx, s.DB, func(tx pgx.Tx) error {
-		if _, err := tx.Exec(ctx, `UPDATE treasury SET frozen_because = ''`); err != nil {
-			return fmt.Errorf("resume payouts: %w", err)
-		}
-		var loss *string
-		if err := tx.QueryRow(ctx, `SELECT min(signature) FROM stray_transfers WHERE amount < 0 AND NOT resolved`).Scan(&loss); err != nil {
-			return fmt.Errorf("resume payouts: %w", err)
-		}
-		if loss != nil {
-			return fault.Conflict.Errorf("payouts stay frozen until the loss in transaction %s is booked", *loss)
-		}
-		return nil
-	})
-}

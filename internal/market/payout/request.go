@@ -12,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/wayfare-market/wayfare/internal/market/accounts"
+	"github.com/wayfare-market/wayfare/internal/market/adminlog"
 	"github.com/wayfare-market/wayfare/internal/market/checkout"
 	"github.com/wayfare-market/wayfare/internal/market/fault"
 	"github.com/wayfare-market/wayfare/ledger"
@@ -56,25 +57,13 @@ func (s *Service) Withdraw(ctx context.Context, signer checkout.Signer, amount u
 }
 
 // TakeRevenue pays the operator. The same name always gives the same payout.
-func (s Desk) TakeRevenue(ctx context.Context, name string, to sol.PublicKey, amount usdc.Amount) (api.Payout, error) {
-	return s.request(ctx, request{id: "revenue-" + name, wallet: to, amount: amount, draw: func(tx pgx.Tx) ([]ledger.Posting, error) {
-		// Revenue has no balance row to refuse an overdraft, so drawings take turns.
-		if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock(hashtext('wayfare drawings'))`); err != nil {
+func (s Desk) TakeRevenue(ctx context.Context, name string, to sol.PublicKey, amount usdc.Amount, by adminlog.By) (api.Payout, error) {
+	id := "revenue-" + name
+	return s.request(ctx, request{id: id, wallet: to, amount: amount, draw: func(tx pgx.Tx) ([]ledger.Posting, error) {
+		if err := adminlog.Append(ctx, tx, adminlog.Entry{Actor: by.Actor, Action: "take revenue", Subject: id, Reason: by.Reason, At: s.Now()}); err != nil {
 			return nil, err
 		}
-		balances, err := ledger.Balances(ctx, tx, accounts.SearchRevenue, accounts.InstallRevenue, accounts.PayoutCharges, accounts.Drawings)
-		if err != nil {
-			return nil, err
-		}
-		refundable, err := checkout.RefundableRevenue(ctx, tx)
-		revenue := -refundable
-		for _, balance := range balances {
-			revenue += balance
-		}
-		if err == nil && revenue < amount {
-			err = fault.InsufficientFunds.Errorf("the market has %s of revenue left, not %s; %s more waits for the holds on its sales to end", max(revenue, 0), amount, refundable)
-		}
-		return []ledger.Posting{{From: accounts.Drawings, To: accounts.PayoutsInFlight, Amount: amount}}, err
+		return []ledger.Posting{{From: accounts.Drawings, To: accounts.PayoutsInFlight, Amount: amount}}, checkout.RequireRevenue(ctx, tx, amount)
 	}})
 }
 
@@ -94,12 +83,16 @@ func (s *Service) RequestEarnings(ctx context.Context) error {
 		return fmt.Errorf("list returned payouts: %w", err)
 	}
 	for _, earnings := range due {
-		wallet, failure := accounts.Earnings.Wallet(earnings.Account)
-		if failure == nil && !slices.Contains(resting, wallet.String()) {
-			_, failure = s.request(ctx, request{id: rand.Text(), wallet: wallet, amount: earnings.Amount, draw: func(pgx.Tx) ([]ledger.Posting, error) {
-				return []ledger.Posting{{From: earnings.Account, To: accounts.PayoutsInFlight, Amount: earnings.Amount}}, nil
-			}})
+		wallet, ok := accounts.WalletOf(earnings.Account)
+		if !ok {
+			err = errors.Join(err, fmt.Errorf("%s is no wallet's account", earnings.Account))
 		}
+		if !ok || slices.Contains(resting, wallet.String()) {
+			continue
+		}
+		_, failure := s.request(ctx, request{id: rand.Text(), wallet: wallet, amount: earnings.Amount, draw: func(pgx.Tx) ([]ledger.Posting, error) {
+			return []ledger.Posting{{From: earnings.Account, To: accounts.PayoutsInFlight, Amount: earnings.Amount}}, nil
+		}})
 		// A refusal means that the wallet or another replica got there first.
 		if _, refused := errors.AsType[*fault.Error](failure); !refused {
 			err = errors.Join(err, failure)
@@ -148,9 +141,6 @@ func (s Desk) request(ctx context.Context, r request) (api.Payout, error) {
 	if err != nil {
 		return api.Payout{}, fmt.Errorf("request payout %s: %w", r.id, err)
 	}
-	payouts, err := s.list(ctx, `id = $1`, r.id)
-	if err != nil {
-		return api.Payout{}, err
-	}
-	return payouts[0], nil
+	made, err := s.Payout(ctx, r.id)
+	return made.Payout, err
 }

@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	sol "github.com/gagliardetto/solana-go"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/wayfare-market/wayfare/internal/market/accounts"
+	"github.com/wayfare-market/wayfare/internal/market/adminlog"
 	"github.com/wayfare-market/wayfare/internal/market/fault"
 	"github.com/wayfare-market/wayfare/ledger"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
@@ -42,9 +44,12 @@ func (s Desk) bookStray(ctx context.Context, tx pgx.Tx, stray Stray, owner ledge
 	}})
 }
 
-// Strays lists the deposits in suspense and the losses that are not booked, oldest first.
+// MaxStrays bounds a list of strays, since anybody can send the treasury dust.
+const MaxStrays = 200
+
+// Strays lists the losses that are not booked and then the deposits in suspense, each oldest first.
 func (s Desk) Strays(ctx context.Context) ([]Stray, error) {
-	rows, _ := s.DB.Query(ctx, `SELECT signature, slot, amount FROM stray_transfers WHERE NOT resolved ORDER BY slot, signature`)
+	rows, _ := s.DB.Query(ctx, `SELECT signature, slot, amount FROM stray_transfers WHERE NOT resolved ORDER BY amount > 0, slot, signature LIMIT $1`, MaxStrays)
 	strays, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Stray])
 	if err != nil {
 		return nil, fmt.Errorf("list stray transfers: %w", err)
@@ -52,9 +57,18 @@ func (s Desk) Strays(ctx context.Context) ([]Stray, error) {
 	return strays, nil
 }
 
+// DepositAccount is where a deposit goes for an owner that an operator typed: a wallet's address, or "revenue".
+func DepositAccount(owner string) (ledger.Account, error) {
+	if strings.EqualFold(owner, string(accounts.Revenue)) {
+		return accounts.Drawings, nil
+	}
+	wallet, err := accounts.ParseWallet(owner)
+	return accounts.Balance.Of(wallet), err
+}
+
 // AssignDeposit moves a deposit out of suspense.
-func (s Desk) AssignDeposit(ctx context.Context, signature string, to ledger.Account) error {
-	return s.resolve(ctx, signature, 1, func(_ pgx.Tx, amount usdc.Amount) ([]ledger.Posting, error) {
+func (s Desk) AssignDeposit(ctx context.Context, signature string, to ledger.Account, by adminlog.By) error {
+	return s.resolve(ctx, by, signature, 1, func(_ pgx.Tx, amount usdc.Amount) ([]ledger.Posting, error) {
 		return []ledger.Posting{{From: accounts.Suspense, To: to, Amount: amount}}, nil
 	})
 }
@@ -62,7 +76,7 @@ func (s Desk) AssignDeposit(ctx context.Context, signature string, to ledger.Acc
 // BookLoss takes a loss to be a payout that the book has forgotten. Each wallet
 // that received some of it has its due payouts called back, and is charged as
 // far as its funds go. The operator's revenue bears the rest.
-func (s Desk) BookLoss(ctx context.Context, chain *solana.Chain, signature sol.Signature) error {
+func (s Desk) BookLoss(ctx context.Context, chain *solana.Chain, signature sol.Signature, by adminlog.By) error {
 	landed, err := chain.Transaction(ctx, signature, solana.Finalized)
 	if err != nil {
 		return err
@@ -75,7 +89,7 @@ func (s Desk) BookLoss(ctx context.Context, chain *solana.Chain, signature sol.S
 			wallets = append(wallets, landed.Owners[account].String())
 		}
 	}
-	return s.resolve(ctx, signature.String(), -1, func(tx pgx.Tx, left usdc.Amount) (postings []ledger.Posting, _ error) {
+	return s.resolve(ctx, by, signature.String(), -1, func(tx pgx.Tx, left usdc.Amount) (postings []ledger.Posting, _ error) {
 		if err := s.callBack(ctx, tx, landed, wallets); err != nil {
 			return nil, err
 		}
@@ -116,9 +130,9 @@ func (s Desk) callBack(ctx context.Context, tx pgx.Tx, loss solana.Transaction, 
 }
 
 // resolve books, once, the postings that draw gives for the size of a stray with that sign.
-func (s Desk) resolve(ctx context.Context, signature string, sign int, draw func(pgx.Tx, usdc.Amount) ([]ledger.Posting, error)) error {
+func (s Desk) resolve(ctx context.Context, by adminlog.By, signature string, sign int, draw func(pgx.Tx, usdc.Amount) ([]ledger.Posting, error)) error {
 	kind := map[int]string{1: "deposit", -1: "loss"}[sign]
-	return pgx.BeginFunc(ctx, s.DB, func(tx pgx.Tx) error {
+	return by.Act(ctx, s.DB, s.Now(), "book "+kind, signature, func(tx pgx.Tx) error {
 		var amount usdc.Amount
 		err := tx.QueryRow(ctx, `
 			UPDATE stray_transfers SET resolved = true WHERE signature = $1 AND sign(amount) = $2 AND NOT resolved RETURNING abs(amount)`,

@@ -70,7 +70,7 @@ func (s *Service) Checks(ctx context.Context, id string, at api.Cursor) (page ap
 
 // Repairs returns a page of the skills that a repair would help. An empty site means every site.
 func (s *Service) Repairs(ctx context.Context, site string, at api.Cursor) (api.HealthPage, error) {
-	return s.skills(ctx, `(failing > 0 OR drift <> '{}') AND NOT moderated AND state <> $4 AND NOT `+sites.SkillDelisted, api.Withdrawn, site, at)
+	return s.skills(ctx, `(failing > 0 OR drift <> '{}') AND NOT moderated AND state <> $4 AND NOT `+sites.SkillDelisted, string(api.Withdrawn), site, at)
 }
 
 // Skills returns a page of skills for the operator, removed ones too. An empty state or site means every one.
@@ -78,11 +78,25 @@ func (s *Service) Skills(ctx context.Context, state api.SkillState, site string,
 	if h := (health{state: state}); state != "" && state != api.Disabled && !state.ForSale() && !h.removed() {
 		return api.HealthPage{}, fault.Invalid.Errorf("%q is not a state: give active, unverified, deprecated, disabled, taken_down or withdrawn", state)
 	}
-	return s.skills(ctx, `$4 IN ('', state)`, state, site, at)
+	return s.skills(ctx, `$4 IN ('', state)`, string(state), site, at)
 }
 
-// skills gives condition the state as $4.
-func (s *Service) skills(ctx context.Context, condition string, state api.SkillState, site string, at api.Cursor) (page api.HealthPage, err error) {
+// Listed is Skills for anybody, which leaves out what was removed or delisted.
+func (s *Service) Listed(ctx context.Context, state api.SkillState, site string, at api.Cursor) (api.HealthPage, error) {
+	return s.skills(ctx, `$4 IN ('', state) AND `+catalog.Public, string(state), site, at)
+}
+
+// Skill returns one skill for the operator, whatever its state.
+func (s *Service) Skill(ctx context.Context, id string) (api.SkillHealth, error) {
+	page, err := s.skills(ctx, `id = $4`, id, "", api.Cursor{})
+	if err != nil || len(page.Skills) == 0 {
+		return api.SkillHealth{}, cmp.Or(err, unknownSkill(id))
+	}
+	return page.Skills[0], nil
+}
+
+// skills gives condition its value as $4.
+func (s *Service) skills(ctx context.Context, condition, value, site string, at api.Cursor) (page api.HealthPage, err error) {
 	size, err := pageSize(at)
 	switch {
 	case err != nil:
@@ -98,7 +112,7 @@ func (s *Service) skills(ctx context.Context, condition string, state api.SkillS
 			SELECT outcome, code, drifted FROM checks WHERE skill = skills.id AND checks.version = skills.version ORDER BY number DESC LIMIT 1) latest ON true
 		WHERE id > $1 AND ($2 = '' OR site = $2) AND `+condition+` ORDER BY id LIMIT $3`,
 		// A plan made without these values could not use the index on sites.
-		pgx.QueryExecModeDescribeExec, at.After, strings.ToLower(strings.TrimSpace(site)), size+1, state)
+		pgx.QueryExecModeDescribeExec, at.After, strings.ToLower(strings.TrimSpace(site)), size+1, value)
 	page.Skills, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (h api.SkillHealth, err error) {
 		var outcome verify.Outcome
 		var code replay.Code

@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/wayfare-market/wayfare/internal/market"
+	"github.com/wayfare-market/wayfare/internal/market/adminlog"
 	"github.com/wayfare-market/wayfare/internal/market/audit"
 	"github.com/wayfare-market/wayfare/internal/market/policy"
 	"github.com/wayfare-market/wayfare/internal/sandbox/chain"
@@ -38,6 +39,9 @@ type Market struct {
 	ahead   atomic.Int64
 	handler atomic.Pointer[http.Handler]
 }
+
+// Operator takes the actions that are logged.
+var Operator = adminlog.By{Actor: "operator", Reason: "A test asks for it."}
 
 // New starts a market under the default policy. Options may change its configuration first.
 func New(t testing.TB, options ...func(*market.Config)) *Market {

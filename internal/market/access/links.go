@@ -1,0 +1,65 @@
+package access
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	sol "github.com/gagliardetto/solana-go"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/wayfare-market/wayfare/internal/market/fault"
+	"github.com/wayfare-market/wayfare/marketplace/api"
+)
+
+const (
+	linkLifetime = 10 * time.Minute
+	// LinkPath is where the console takes a link's token.
+	LinkPath = "/sign-in/link"
+)
+
+var errNoLink = fault.NotFound.Errorf("this link has been used, or is over ten minutes old; get another with `wayfare console`")
+
+// Link returns an address that signs wallet in, once.
+func (s Service) Link(ctx context.Context, wallet sol.PublicKey) (api.ConsoleLink, error) {
+	token, now := rand.Text(), s.Now()
+	link := api.ConsoleLink{URL: strings.TrimRight(s.PublicURL, "/") + LinkPath + "?token=" + token, ExpiresAt: now.Add(linkLifetime)}
+	tag, err := s.DB.Exec(ctx, `
+		INSERT INTO console_links SELECT $1, $2, $3 WHERE (SELECT count(*) FROM console_links WHERE wallet = $2 AND expires_at > $4) < $5`,
+		hash(token), wallet.String(), link.ExpiresAt, now, mostPerWallet)
+	if err != nil {
+		return api.ConsoleLink{}, fmt.Errorf("make a link for %s: %w", wallet, err)
+	}
+	if tag.RowsAffected() == 0 {
+		return api.ConsoleLink{}, fault.RateLimited.Errorf("this wallet has %d unused links; wait ten minutes", mostPerWallet)
+	}
+	return link, nil
+}
+
+// LinkedWallet says whom a token would sign in, and leaves it unused.
+func (s Service) LinkedWallet(ctx context.Context, token string) (wallet string, err error) {
+	err = s.DB.QueryRow(ctx, `SELECT wallet FROM console_links WHERE secret_hash = $1 AND expires_at > $2`, hash(token), s.Now()).Scan(&wallet)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return "", errNoLink
+	}
+	return wallet, err
+}
+
+// SignInByLink uses up a token, and returns a session's secret.
+func (s Service) SignInByLink(ctx context.Context, token string) (secret string, err error) {
+	err = pgx.BeginFunc(ctx, s.DB, func(tx pgx.Tx) error {
+		var wallet string
+		err := tx.QueryRow(ctx, `DELETE FROM console_links WHERE secret_hash = $1 AND expires_at > $2 RETURNING wallet`, hash(token), s.Now()).Scan(&wallet)
+		if errors.Is(err, pgx.ErrNoRows) {
+			return errNoLink
+		}
+		if err == nil {
+			secret, err = s.open(ctx, tx, wallet, token)
+		}
+		return err
+	})
+	return secret, err
+}
