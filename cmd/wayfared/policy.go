@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/user"
 	"strconv"
 	"strings"
 	"time"
@@ -91,18 +90,6 @@ func editPolicyCommand(a *app, cmd *cobra.Command, read func(args []string) (pol
 		}
 		return a.print(made, describeRevision(made))
 	})
-}
-
-// operatorName falls back on the user's login.
-func operatorName(given string) (string, error) {
-	if given != "" {
-		return given, nil
-	}
-	login, err := user.Current()
-	if err != nil {
-		return "", fmt.Errorf("give your name with --operator: %w", err)
-	}
-	return login.Username, nil
 }
 
 func policyHistoryCommand(a *app) *cobra.Command {

@@ -15,6 +15,7 @@ import (
 	"github.com/wayfare-market/wayfare/internal/market/policy"
 	"github.com/wayfare-market/wayfare/marketplace"
 	"github.com/wayfare-market/wayfare/migrations"
+	"github.com/wayfare-market/wayfare/web"
 	"github.com/wayfare-market/wayfare/x402/solana"
 )
 
@@ -89,7 +90,7 @@ func (a *app) serve(ctx context.Context, s serveSettings) error {
 		return err
 	}
 	config.Logger.InfoContext(ctx, "serving", "address", listener.Addr().String(), "treasury", config.Treasury.PublicKey().String())
-	return m.Serve(ctx, listener, marketplace.New(m))
+	return m.Serve(ctx, listener, web.New(m, marketplace.New(m)))
 }
 
 // config reports every setting that is missing or wrong at once, and makes no request.

@@ -43,9 +43,9 @@ func TestTheOperatorFreezesPayoutsAndEmptiesSuspense(t *testing.T) {
 		require.Equal(t, want, code, stderr)
 		require.Contains(t, stdout+stderr, text)
 	}
-	expect(0, "frozen", "payouts", "freeze", "moving house")
+	expect(0, "frozen", "payouts", "freeze", "--reason", "moving house")
 	expect(1, "OFF: payouts are frozen: moving house", "audit")
-	expect(0, "again", "payouts", "resume")
+	expect(0, "again", "payouts", "resume", "--reason", "Month end.")
 
 	require.NoError(t, m.Cluster.Fund(t.Context(), m.Treasury.PublicKey(), int64(usdc.Dollar)))
 	m.Finalize()
@@ -53,11 +53,11 @@ func TestTheOperatorFreezesPayoutsAndEmptiesSuspense(t *testing.T) {
 	expect(0, "$1.00 waits in suspense", "audit")
 	strays, err := m.Payouts.Strays(t.Context())
 	require.NoError(t, err)
-	expect(0, "waiting: 0", "payouts", "assign", strays[0].Signature, "revenue")
+	expect(0, "waiting: 0", "payouts", "assign", "--reason", "Month end.", strays[0].Signature, "revenue")
 	operator := sol.NewWallet().PublicKey()
-	expect(1, "not a wallet's address", "payouts", "take-revenue", "may", "1", m.Chain.Network().TokenAccount(operator).String())
-	expect(0, "is due", "payouts", "take-revenue", "may", "1", operator.String())
-	expect(1, "belongs to another payout", "payouts", "take-revenue", "may", "0.5", operator.String())
+	expect(1, "not a wallet's address", "payouts", "take-revenue", "--reason", "Month end.", "may", "1", m.Chain.Network().TokenAccount(operator).String())
+	expect(0, "is due", "payouts", "take-revenue", "--reason", "Month end.", "may", "1", operator.String())
+	expect(1, "belongs to another payout", "payouts", "take-revenue", "--reason", "Month end.", "may", "0.5", operator.String())
 	require.Equal(t, usdc.Dollar, m.InBook(accounts.PayoutsInFlight))
 	expect(0, "agree", "audit")
 }

@@ -29,7 +29,6 @@ func skillsCommand(a *app) *cobra.Command {
 		moderateCommand(a, trust.Disable, "Stop selling a skill, and refund its held sales since the last pass"),
 		moderateCommand(a, trust.TakeDown, "Give a skill to nobody, and refund all its held sales"),
 		moderateCommand(a, trust.Restore, "Let the market's checks decide a skill's state again"),
-		adminLogCommand(a),
 	)
 	return cmd
 }
@@ -63,40 +62,15 @@ func listSkillsCommand(a *app) *cobra.Command {
 }
 
 func moderateCommand(a *app, action trust.Action, short string) *cobra.Command {
-	cmd := &cobra.Command{Use: string(action) + " ID --reason TEXT", Short: short, Args: cobra.ExactArgs(1)}
-	order := trust.Order{Action: action}
-	cmd.Flags().StringVar(&order.Reason, "reason", "", "why, in `text` that anybody may read")
-	cmd.Flags().StringVar(&order.Actor, "operator", "", "your `name`, for the admin log; your login if not given")
-	return a.withBook(cmd, func(ctx context.Context, book sandbox.Backends, args []string) (err error) {
-		if order.Actor, err = operatorName(order.Actor); err != nil {
+	return a.onRecord(string(action)+" ID", short+"; anybody may read the reason", func(ctx context.Context, book sandbox.Backends, args []string, by adminlog.By) error {
+		if err := moderator(book).Moderate(ctx, trust.Order{Action: action, Skill: args[0], Actor: by.Actor, Reason: by.Reason}); err != nil {
 			return err
 		}
-		order.Skill = args[0]
-		if err := moderator(book).Moderate(ctx, order); err != nil {
-			return err
-		}
-		listing, err := (&catalog.Catalog{DB: book.DB}).Listing(ctx, order.Skill)
+		listing, err := (&catalog.Catalog{DB: book.DB}).Listing(ctx, args[0])
 		if err != nil {
 			return err
 		}
 		return a.print(listing, fmt.Sprintf("The state of %s is %s.", listing.ID, listing.Health.State))
-	})
-}
-
-func adminLogCommand(a *app) *cobra.Command {
-	cmd := &cobra.Command{Use: "log [ID]", Short: "Show what operators did, newest first", Args: cobra.MaximumNArgs(1)}
-	before := cmd.Flags().Int64("before", 0, "start before the entry with this `number`")
-	limit := cmd.Flags().Uint16("limit", trust.MaxPage, "the most entries to show")
-	return a.withBook(cmd, func(ctx context.Context, book sandbox.Backends, args []string) error {
-		entries, err := adminlog.List(ctx, book.DB, adminlog.Query{Subject: strings.Join(args, ""), Before: *before, Limit: int(*limit)})
-		if err != nil {
-			return err
-		}
-		rows := []string{"ENTRY\tWHEN\tWHO\tWHAT\tWHY"}
-		for _, e := range entries {
-			rows = append(rows, fmt.Sprintf("%d\t%s\t%s\t%s %s\t%s", e.ID, e.At.UTC().Format(time.RFC3339), e.Actor, e.Action, e.Subject, e.Reason))
-		}
-		return a.print(entries, aligned(rows))
 	})
 }
 

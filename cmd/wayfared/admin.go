@@ -1,0 +1,101 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os/user"
+	"strings"
+	"time"
+
+	sol "github.com/gagliardetto/solana-go"
+	"github.com/spf13/cobra"
+
+	"github.com/wayfare-market/wayfare/internal/market/access"
+	"github.com/wayfare-market/wayfare/internal/market/accounts"
+	"github.com/wayfare-market/wayfare/internal/market/adminlog"
+	"github.com/wayfare-market/wayfare/internal/sandbox"
+)
+
+func roles(book sandbox.Backends) access.Service { return access.Service{DB: book.DB, Now: time.Now} }
+
+func adminCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{Use: "admin", Short: "Choose the console's admins, and read what operators did"}
+	cmd.AddCommand(
+		a.withBook(&cobra.Command{Use: "list", Short: "List the admins' wallets", Args: cobra.NoArgs}, a.listAdmins),
+		a.onRecord("grant WALLET", "Make a wallet an admin", a.changeRole(access.Service.Grant)),
+		a.onRecord("revoke WALLET", "Take the role away, also from sessions that are open", a.changeRole(access.Service.Revoke)),
+		adminLogCommand(a),
+	)
+	return cmd
+}
+
+// A loggedAction is a command's work, which the admin log records under by.
+type loggedAction func(ctx context.Context, book sandbox.Backends, args []string, by adminlog.By) error
+
+// onRecord makes a command that takes the arguments named in use, and a reason.
+func (a *app) onRecord(use, short string, act loggedAction) *cobra.Command {
+	cmd := &cobra.Command{Use: use + " --reason TEXT", Short: short, Args: cobra.ExactArgs(strings.Count(use, " "))}
+	var by adminlog.By
+	cmd.Flags().StringVar(&by.Reason, "reason", "", "why, in one line of `text`")
+	cmd.Flags().StringVar(&by.Actor, "operator", "", "your `name`, for the admin log; your login if not given")
+	return a.withBook(cmd, func(ctx context.Context, book sandbox.Backends, args []string) (err error) {
+		if by.Actor, err = operatorName(by.Actor); err != nil {
+			return err
+		}
+		return act(ctx, book, args, by)
+	})
+}
+
+// operatorName falls back on the user's login.
+func operatorName(given string) (string, error) {
+	if given != "" {
+		return given, nil
+	}
+	login, err := user.Current()
+	if err != nil {
+		return "", fmt.Errorf("give your name with --operator: %w", err)
+	}
+	return login.Username, nil
+}
+
+func (a *app) changeRole(change func(access.Service, context.Context, sol.PublicKey, adminlog.By) error) loggedAction {
+	return func(ctx context.Context, book sandbox.Backends, args []string, by adminlog.By) error {
+		wallet, err := accounts.ParseWallet(args[0])
+		if err != nil {
+			return err
+		}
+		if err := change(roles(book), ctx, wallet, by); err != nil {
+			return err
+		}
+		return a.listAdmins(ctx, book, nil)
+	}
+}
+
+func (a *app) listAdmins(ctx context.Context, book sandbox.Backends, _ []string) error {
+	admins, err := roles(book).Admins(ctx)
+	if err != nil {
+		return err
+	}
+	rows := []string{"ADMIN\tSINCE"}
+	for _, admin := range admins {
+		rows = append(rows, admin.Wallet+"\t"+admin.GrantedAt.UTC().Format(time.RFC3339))
+	}
+	return a.print(admins, aligned(rows))
+}
+
+func adminLogCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{Use: "log [SUBJECT]", Short: "Show what operators did, newest first", Args: cobra.MaximumNArgs(1)}
+	before := cmd.Flags().Int64("before", 0, "start before the entry with this `number`")
+	limit := cmd.Flags().Uint16("limit", 200, "the most entries to show")
+	return a.withBook(cmd, func(ctx context.Context, book sandbox.Backends, args []string) error {
+		entries, err := adminlog.List(ctx, book.DB, adminlog.Query{Subject: strings.Join(args, ""), Before: *before, Limit: int(*limit)})
+		if err != nil {
+			return err
+		}
+		rows := []string{"ENTRY\tWHEN\tWHO\tWHAT\tWHY"}
+		for _, e := range entries {
+			rows = append(rows, fmt.Sprintf("%d\t%s\t%s\t%s %s\t%s", e.ID, e.At.UTC().Format(time.RFC3339), e.Actor, e.Action, e.Subject, e.Reason))
+		}
+		return a.print(entries, aligned(rows))
+	})
+}

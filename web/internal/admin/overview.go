@@ -1,0 +1,92 @@
+package admin
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/wayfare-market/wayfare/internal/market"
+	"github.com/wayfare-market/wayfare/internal/market/accounts"
+	"github.com/wayfare-market/wayfare/internal/market/audit"
+	"github.com/wayfare-market/wayfare/ledger"
+	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/web/internal/page"
+	"github.com/wayfare-market/wayfare/web/internal/ui"
+)
+
+// incomes are the chart's series.
+var incomes = []ledger.Account{accounts.InstallRevenue, accounts.SearchRevenue, accounts.PayoutCharges}
+
+type overviewView struct {
+	market.Standing
+	chart    ui.Chart
+	siteFees api.Takings
+}
+
+func overview(v *page.Visit) (page.Answer, error) {
+	ctx, since := v.Context(), ui.FirstDay(v.Now())
+	standing, noStanding := v.Standing(ctx)
+	flows, noFlows := ledger.Flows(ctx, v.DB, since, incomes...)
+	siteFees, noFees := v.Sites.Takings(ctx, since)
+	chart := ui.Daily("Revenue in the last 30 days, less refunds", "The market has earned nothing in this time.", ui.USDC, v.Now(), "Installs", "Searches", "Payout charges")
+	for _, flow := range flows {
+		chart.Add(slices.Index(incomes, flow.Account), flow.Day, int64(flow.Credited-flow.Debited))
+	}
+	return page.Show("Overview", overviewPage(overviewView{standing, chart, siteFees}), errors.Join(noStanding, noFlows, noFees))
+}
+
+func (o overviewView) income(series int) string { return usdc.Amount(o.chart.Sum(series)).String() }
+
+// A concern is something that needs an admin, and the page to deal with it on.
+type concern struct {
+	tone       ui.Tone
+	text, path string
+}
+
+// Work that has waited less than this is in its ordinary course.
+const (
+	paymentPatience = 2 * time.Minute
+	workPatience    = time.Hour
+)
+
+// concerns are the gravest first.
+func concerns(s market.Standing) (found []concern) {
+	note := func(when bool, tone ui.Tone, path, format string, args ...any) {
+		if when {
+			found = append(found, concern{tone, fmt.Sprintf(format, args...), path})
+		}
+	}
+	note(s.Gap < 0, ui.Bad, ledgerPath, "The chain holds %s less than the book says.", -s.Gap)
+	note(s.Losses.Count > 0, ui.Bad, suspensePath, "%s left the treasury in %s that the book did not make.", s.Losses.Amount, ui.Several(s.Losses.Count, "transaction"))
+	note(s.FrozenBecause != "", ui.Bad, payoutsPath, "Payouts are frozen: %s", ui.Sentence(s.FrozenBecause))
+	note(s.Holding == nil || s.FeePayerLamports == nil, ui.Bad, "", "The Solana node did not answer, so the book was not compared with the chain.")
+	note(s.FeePayerLamports != nil && *s.FeePayerLamports < audit.LowLamports, ui.Warn, "", "The fee payer is low on SOL. Payments and payouts stop when it runs out.")
+	note(s.UnknownPayments.Oldest > paymentPatience, ui.Warn, ui.Query(paymentsPath, "state", unknown), "The outcome of %s is unknown, the oldest for %s.",
+		ui.Several(s.UnknownPayments.Count, "payment"), age(s.UnknownPayments))
+	note(s.OpenPayouts.Oldest > workPatience, ui.Warn, payoutsPath, "%s in %s has not arrived, the oldest for %s.",
+		s.OpenPayouts.Amount, ui.Several(s.OpenPayouts.Count, "payout"), age(s.OpenPayouts))
+	note(s.Deposits.Count > 0, ui.Warn, suspensePath, "%s in %s has no owner.", s.Deposits.Amount, ui.Several(s.Deposits.Count, "deposit"))
+	note(s.Gap > 0, ui.Warn, ledgerPath, "The chain holds %s more than the book says. A deposit is booked once it is final.", s.Gap)
+	note(s.Reviews.Oldest > workPatience, ui.Warn, jobsPath, "Reviews are %s behind, with %s waiting.", age(s.Reviews), ui.Count(s.Reviews.Count))
+	note(s.Checks.Oldest > workPatience, ui.Warn, jobsPath, "Checks of skills are %s behind, with %s waiting.", age(s.Checks), ui.Count(s.Checks.Count))
+	for _, queue := range s.Queues {
+		note(queue.Failed+queue.Retrying > 0, ui.Warn, jobsPath, "%s failed lately in the %s queue.", ui.Several(queue.Failed+queue.Retrying, "job"), queue.Name)
+	}
+	return found
+}
+
+func age(b audit.Backlog) string {
+	if b.Oldest < 2*time.Hour {
+		return ui.Several(int(b.Oldest.Minutes()), "minute")
+	}
+	return ui.Several(int(b.Oldest.Hours()), "hour")
+}
+
+func inSOL(lamports *int64) string {
+	if lamports == nil {
+		return "unknown"
+	}
+	return fmt.Sprintf("%.4f SOL", float64(*lamports)/1e9)
+}
