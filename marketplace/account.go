@@ -75,6 +75,7 @@ func (s server) revokeKey(c echo.Context) error {
 
 func (s server) consoleLink(c echo.Context) error {
 	ctx := c.Request().Context()
-	link, err := s.Access.Link(ctx, checkout.SignerOf(ctx).Wallet)
+	signer := checkout.SignerOf(ctx)
+	link, err := s.Access.Link(ctx, signer.Wallet, signer.RequestID)
 	return answer(c, link, err)
 }

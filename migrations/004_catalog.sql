@@ -149,11 +149,13 @@ CREATE TABLE sales (
     -- The versions that shared as repairs.
     repairs    integer[] NOT NULL,
     state      text NOT NULL DEFAULT 'held' CHECK (state IN ('held', 'released', 'refunded')),
+    -- The buyer has the price back, and no longer owns the skill. After the hold, the shares stay released.
+    repaid     boolean NOT NULL DEFAULT false CHECK (repaid OR state <> 'refunded'),
     sold_at    timestamptz NOT NULL,
     -- A held sale with no time of release is waiting for its refund.
     release_at timestamptz CHECK (release_at IS NOT NULL OR state <> 'released')
 );
-CREATE UNIQUE INDEX ON sales (skill, buyer) WHERE state <> 'refunded';
+CREATE UNIQUE INDEX ON sales (skill, buyer) WHERE NOT repaid;
 CREATE INDEX ON sales (buyer, sold_at, id);
 CREATE INDEX ON sales (release_at) WHERE state = 'held';
 

@@ -50,6 +50,6 @@ BEGIN
 END $$;
 -- +goose StatementEnd
 CREATE TRIGGER sold AFTER INSERT ON sales FOR EACH ROW EXECUTE FUNCTION note_unpriced_sale();
-CREATE TRIGGER refunded AFTER UPDATE OF state ON sales FOR EACH ROW WHEN (NEW.state = 'refunded') EXECUTE FUNCTION note_unpriced_sale();
+CREATE TRIGGER refunded AFTER UPDATE OF repaid ON sales FOR EACH ROW WHEN (NEW.repaid) EXECUTE FUNCTION note_unpriced_sale();
 
-CREATE INDEX sales_demand ON sales (skill, sold_at) WHERE state <> 'refunded';
+CREATE INDEX sales_demand ON sales (skill, sold_at) WHERE NOT repaid;

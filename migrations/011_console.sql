@@ -8,6 +8,9 @@ CREATE TABLE admins (
 CREATE TABLE console_links (
     secret_hash bytea PRIMARY KEY,
     wallet      text NOT NULL,
+    -- The signed request that asked for it, which gets no other. A link outlives that signature, used or not.
+    request     text NOT NULL UNIQUE,
+    used        boolean NOT NULL DEFAULT false,
     expires_at  timestamptz NOT NULL
 );
 CREATE INDEX ON console_links (wallet);

@@ -32,6 +32,10 @@ func (s *server) answer(w http.ResponseWriter, v *page.Visit, a page.Answer) {
 	case a.Filename != "":
 		download(w, a.Filename, a.Rows)
 	case isHTMX(v.Request):
+		if a.ReplacesForm {
+			w.Header().Set("HX-Retarget", "closest form")
+			w.Header().Set("HX-Reswap", "outerHTML")
+		}
 		s.render(w, v, http.StatusOK, a.Body)
 	default:
 		s.show(w, v, http.StatusOK, a.Title, a.Body)

@@ -45,7 +45,7 @@ func (a *app) freezePayouts(ctx context.Context, book sandbox.Backends, _ []stri
 }
 
 func (a *app) resumePayouts(ctx context.Context, book sandbox.Backends, _ []string, by adminlog.By) error {
-	if err := desk(book).Resume(ctx, by); err != nil {
+	if err := desk(book).Resume(ctx, "", by); err != nil {
 		return err
 	}
 	return a.print(payoutsState{}, "Payouts go out again.")

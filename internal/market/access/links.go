@@ -10,6 +10,7 @@ import (
 
 	sol "github.com/gagliardetto/solana-go"
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/wayfare-market/wayfare/internal/market/fault"
 	"github.com/wayfare-market/wayfare/marketplace/api"
@@ -23,25 +24,29 @@ const (
 
 var errNoLink = fault.NotFound.Errorf("this link has been used, or is over ten minutes old; get another with `wayfare console`")
 
-// Link returns an address that signs wallet in, once.
-func (s Service) Link(ctx context.Context, wallet sol.PublicKey) (api.ConsoleLink, error) {
+// Link returns an address that signs wallet in, once. The signed request that asks for it gets no second one.
+func (s Service) Link(ctx context.Context, wallet sol.PublicKey, requestID string) (api.ConsoleLink, error) {
 	token, now := rand.Text(), s.Now()
 	link := api.ConsoleLink{URL: strings.TrimRight(s.PublicURL, "/") + LinkPath + "?token=" + token, ExpiresAt: now.Add(linkLifetime)}
 	tag, err := s.DB.Exec(ctx, `
-		INSERT INTO console_links SELECT $1, $2, $3 WHERE (SELECT count(*) FROM console_links WHERE wallet = $2 AND expires_at > $4) < $5`,
-		hash(token), wallet.String(), link.ExpiresAt, now, mostPerWallet)
+		INSERT INTO console_links (secret_hash, wallet, expires_at, request)
+		SELECT $1, $2, $3, $6 WHERE (SELECT count(*) FROM console_links WHERE wallet = $2 AND expires_at > $4) < $5`,
+		hash(token), wallet.String(), link.ExpiresAt, now, mostPerWallet, requestID)
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.ConstraintName == "console_links_request_key" {
+		return api.ConsoleLink{}, fault.Conflict.Errorf("this signed request has had its link; ask again")
+	}
 	if err != nil {
 		return api.ConsoleLink{}, fmt.Errorf("make a link for %s: %w", wallet, err)
 	}
 	if tag.RowsAffected() == 0 {
-		return api.ConsoleLink{}, fault.RateLimited.Errorf("this wallet has %d unused links; wait ten minutes", mostPerWallet)
+		return api.ConsoleLink{}, fault.RateLimited.Errorf("this wallet has had %d links; wait ten minutes", mostPerWallet)
 	}
 	return link, nil
 }
 
 // LinkedWallet says whom a token would sign in, and leaves it unused.
 func (s Service) LinkedWallet(ctx context.Context, token string) (wallet string, err error) {
-	err = s.DB.QueryRow(ctx, `SELECT wallet FROM console_links WHERE secret_hash = $1 AND expires_at > $2`, hash(token), s.Now()).Scan(&wallet)
+	err = s.DB.QueryRow(ctx, `SELECT wallet FROM console_links WHERE secret_hash = $1 AND NOT used AND expires_at > $2`, hash(token), s.Now()).Scan(&wallet)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return "", errNoLink
 	}
@@ -52,7 +57,7 @@ func (s Service) LinkedWallet(ctx context.Context, token string) (wallet string,
 func (s Service) SignInByLink(ctx context.Context, token string) (secret string, err error) {
 	err = pgx.BeginFunc(ctx, s.DB, func(tx pgx.Tx) error {
 		var wallet string
-		err := tx.QueryRow(ctx, `DELETE FROM console_links WHERE secret_hash = $1 AND expires_at > $2 RETURNING wallet`, hash(token), s.Now()).Scan(&wallet)
+		err := tx.QueryRow(ctx, `UPDATE console_links SET used = true WHERE secret_hash = $1 AND NOT used AND expires_at > $2 RETURNING wallet`, hash(token), s.Now()).Scan(&wallet)
 		if errors.Is(err, pgx.ErrNoRows) {
 			return errNoLink
 		}

@@ -69,7 +69,7 @@ type Install struct {
 	Updated bool
 }
 
-const boughtBy = `sales JOIN skills ON skills.id = sales.skill WHERE buyer = $1 AND sales.state <> 'refunded'`
+const boughtBy = `sales JOIN skills ON skills.id = sales.skill WHERE buyer = $1 AND NOT repaid`
 
 // Installs returns a page of what a wallet bought, newest first.
 func (c *Catalog) Installs(ctx context.Context, wallet sol.PublicKey, after string) (paging.Page[Install], error) {

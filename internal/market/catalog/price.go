@@ -81,7 +81,7 @@ func reprice(ctx context.Context, tx pgx.Tx, ids []string, current policy.Policy
 			SELECT state, rediscovery, passes, reliability::numeric::text, verified_at, buyers, oldest,
 				coalesce(terms, '{}'), coalesce(prices.policy, 0), coalesce(changes, 0)
 			FROM skills LEFT JOIN prices ON prices.skill = $1,
-				(SELECT count(*) AS buyers, min(sold_at) AS oldest FROM sales WHERE skill = $1 AND sold_at > $2 AND state <> 'refunded') demand
+				(SELECT count(*) AS buyers, min(sold_at) AS oldest FROM sales WHERE skill = $1 AND sold_at > $2 AND NOT repaid) demand
 			WHERE id = $1`, id, now.Add(-demandWindow)).QueryRow(func(row pgx.Row) error {
 			var b priceBasis
 			err := row.Scan(&b.state, &b.Rediscovery, &b.Passes, &b.Reliability, &b.verifiedAt, &b.Buyers, &b.oldestSale, &b.last, &b.policy, &b.changes)

@@ -57,5 +57,5 @@ func (c *Catalog) current(ctx context.Context, id, wallet string) (g Goods, stat
 // OwnedBy is SQL for whether the wallet in a placeholder, such as $1, bought or first published a row of skills.
 func OwnedBy(placeholder string) string {
 	return fmt.Sprintf(`(skills.publisher = %s OR EXISTS (
-		SELECT FROM sales WHERE sales.skill = skills.id AND sales.buyer = %[1]s AND sales.state <> 'refunded'))`, placeholder)
+		SELECT FROM sales WHERE sales.skill = skills.id AND sales.buyer = %[1]s AND NOT repaid))`, placeholder)
 }

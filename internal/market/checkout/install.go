@@ -59,7 +59,7 @@ func (c *Checkout) Install(purchase gate.Purchase, goods catalog.Goods, earners 
 	sale.Record = func(ctx context.Context, tx pgx.Tx) error {
 		tag, err := tx.Exec(ctx, `
 			INSERT INTO sales (id, skill, buyer, digest, price, policy, rates, credits, repairs, sold_at, release_at) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
-			ON CONFLICT (skill, buyer) WHERE state <> 'refunded' DO NOTHING`,
+			ON CONFLICT (skill, buyer) WHERE NOT repaid DO NOTHING`,
 			purchase.ID, goods.ID, purchase.Payer.String(), goods.Digest, purchase.Amount, current.Version, current.Split, earners.Credits, earners.Repairs, now, now.Add(current.Hold()))
 		if err != nil {
 			return err

@@ -53,7 +53,7 @@ func Refund(ctx context.Context, db *pgxpool.Pool) error {
 func refundOne(ctx context.Context, tx pgx.Tx) error {
 	var id string
 	if err := tx.QueryRow(ctx, `
-		UPDATE sales SET state = 'refunded'
+		UPDATE sales SET state = 'refunded', repaid = true
 		WHERE id = (SELECT id FROM sales WHERE state = 'held' AND release_at IS NULL LIMIT 1 FOR UPDATE SKIP LOCKED)
 		RETURNING id`).Scan(&id); err != nil {
 		return err
@@ -72,11 +72,15 @@ func (c *Checkout) RefundPurchase(ctx context.Context, id string, by adminlog.By
 		if booked, err := ledger.Booked(ctx, tx, purchaseKey(id)); err != nil || !booked {
 			return cmp.Or(err, fault.NotFound.Errorf("there is no purchase %.80q", id))
 		}
-		tag, err := tx.Exec(ctx, `UPDATE sales SET state = 'refunded', release_at = NULL WHERE id = $1 AND state = 'held'`, id)
-		if err != nil {
+		var held bool
+		err := tx.QueryRow(ctx, `
+			UPDATE sales SET repaid = true, state = CASE state WHEN 'held' THEN 'refunded' ELSE state END,
+				release_at = CASE state WHEN 'released' THEN release_at END
+			WHERE id = $1 AND NOT repaid RETURNING state = 'refunded'`, id).Scan(&held)
+		if err != nil && !errors.Is(err, pgx.ErrNoRows) {
 			return fmt.Errorf("refund %s: %w", id, err)
 		}
-		return reverse(ctx, tx, id, tag.RowsAffected() == 1)
+		return reverse(ctx, tx, id, held)
 	})
 }
 

@@ -24,10 +24,15 @@ func (s Desk) Freeze(ctx context.Context, by adminlog.By) error {
 }
 
 // Resume lets payouts go out again, once every loss is booked. An unbooked loss may be a payout that is still listed as due.
-func (s Desk) Resume(ctx context.Context, by adminlog.By) error {
+// If seen is not empty, it is the freeze that the operator means to lift, and no other is.
+func (s Desk) Resume(ctx context.Context, seen string, by adminlog.By) error {
 	return by.Act(ctx, s.DB, s.Now(), "resume", logSubject, func(tx pgx.Tx) error {
-		if _, err := tx.Exec(ctx, `UPDATE treasury SET frozen_because = ''`); err != nil {
+		tag, err := tx.Exec(ctx, `UPDATE treasury SET frozen_because = '' WHERE $1 IN ('', btrim(frozen_because))`, seen)
+		if err != nil {
 			return fmt.Errorf("resume payouts: %w", err)
+		}
+		if seen != "" && tag.RowsAffected() == 0 {
+			return fault.Conflict.Errorf("payouts have been resumed or frozen again since: look at them again")
 		}
 		var loss *string
 		if err := tx.QueryRow(ctx, `SELECT min(signature) FROM stray_transfers WHERE amount < 0 AND NOT resolved`).Scan(&loss); err != nil {

@@ -79,7 +79,7 @@ func TestANodeWithAGapInItsLedgerGetsNobodyPaidTwice(t *testing.T) {
 			for _, loss := range strays {
 				require.NoError(t, m.Payouts.BookLoss(t.Context(), m.Chain, sol.MustSignatureFromBase58(loss.Signature), testmarket.Operator))
 			}
-			require.NoError(t, m.Payouts.Resume(t.Context(), testmarket.Operator))
+			require.NoError(t, m.Payouts.Resume(t.Context(), "", testmarket.Operator))
 			pay(t, m)
 			require.Equal(t, usdc.Dollar, m.OnChain(buyer.Address))
 			m.RequireReconciled()

@@ -54,7 +54,7 @@ func (s *Service) bought(ctx context.Context, wallet sol.PublicKey, id string) (
 	var h health
 	var bought bool
 	err = s.DB.QueryRow(ctx, `
-		SELECT version, skills.digest, source, skills.state, EXISTS (SELECT FROM sales WHERE sales.skill = $1 AND buyer = $2 AND sales.state <> 'refunded')
+		SELECT version, skills.digest, source, skills.state, EXISTS (SELECT FROM sales WHERE sales.skill = $1 AND buyer = $2 AND NOT repaid)
 		FROM skills JOIN versions ON (skill, number) = (id, version) WHERE id = $1`, id, wallet.String()).Scan(&p.version, &p.digest, &source, &h.state, &bought)
 	switch {
 	case errors.Is(err, pgx.ErrNoRows):

@@ -9,6 +9,7 @@ import (
 	"github.com/wayfare-market/wayfare/internal/market"
 	"github.com/wayfare-market/wayfare/internal/market/accounts"
 	"github.com/wayfare-market/wayfare/internal/market/audit"
+	"github.com/wayfare-market/wayfare/internal/market/checkout"
 	"github.com/wayfare-market/wayfare/ledger"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
@@ -16,8 +17,8 @@ import (
 	"github.com/wayfare-market/wayfare/web/internal/ui"
 )
 
-// incomes are the chart's series.
-var incomes = []ledger.Account{accounts.InstallRevenue, accounts.SearchRevenue, accounts.PayoutCharges}
+// incomes are the chart's series. Of the drawings, it counts what refunds took in place of others' earnings.
+var incomes = []ledger.Account{accounts.InstallRevenue, accounts.SearchRevenue, accounts.PayoutCharges, accounts.Drawings}
 
 type overviewView struct {
 	market.Standing
@@ -30,9 +31,11 @@ func overview(v *page.Visit) (page.Answer, error) {
 	standing, noStanding := v.Standing(ctx)
 	flows, noFlows := ledger.Flows(ctx, v.DB, since, incomes...)
 	siteFees, noFees := v.Sites.Takings(ctx, since)
-	chart := ui.Daily("Revenue in the last 30 days, less refunds", "The market has earned nothing in this time.", ui.USDC, v.Now(), "Installs", "Searches", "Payout charges")
+	chart := ui.Daily("Revenue in the last 30 days, less refunds", "The market has earned nothing in this time.", ui.USDC, v.Now(), "Installs", "Searches", "Payout charges", "Late refunds")
 	for _, flow := range flows {
-		chart.Add(slices.Index(incomes, flow.Account), flow.Day, int64(flow.Credited-flow.Debited))
+		if flow.Account != accounts.Drawings || flow.Kind == checkout.Refunds {
+			chart.Add(slices.Index(incomes, flow.Account), flow.Day, int64(flow.Credited-flow.Debited))
+		}
 	}
 	return page.Show("Overview", overviewPage(overviewView{standing, chart, siteFees}), errors.Join(noStanding, noFlows, noFees))
 }
@@ -57,6 +60,10 @@ func concerns(s market.Standing) (found []concern) {
 		if when {
 			found = append(found, concern{tone, fmt.Sprintf(format, args...), path})
 		}
+	}
+	note(s.Liabilities > s.Treasury, ui.Bad, ledgerPath, "The market owes %s more than it has. Send that to the treasury, and assign it to revenue.", s.Liabilities-s.Treasury)
+	for _, line := range s.Owners {
+		note(line.Amount < 0, ui.Bad, accountPath(line.Account), "%s is overdrawn by %s.", accountName(line.Account), -line.Amount)
 	}
 	note(s.Gap < 0, ui.Bad, ledgerPath, "The chain holds %s less than the book says.", -s.Gap)
 	note(s.Losses.Count > 0, ui.Bad, suspensePath, "%s left the treasury in %s that the book did not make.", s.Losses.Amount, ui.Several(s.Losses.Count, "transaction"))

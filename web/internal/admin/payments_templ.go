@@ -435,7 +435,7 @@ func paymentPage(p paymentView) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 15, "<p>A reversing entry returns the price to the buyer's balance. Earnings that are still held go back; those already released stay with their owners, and revenue bears them.</p>")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 15, "<p>A reversing entry returns the price to the buyer's balance, and a skill's buyer no longer owns it. Earnings that are still held go back; those already released stay with their owners, and revenue bears them.</p>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -23,7 +23,7 @@ func freeze(v *page.Visit) (page.Answer, error) {
 }
 
 func resume(v *page.Visit) (page.Answer, error) {
-	return page.Done(payoutsPath, "Payouts go out again.", v.Payouts.Resume(v.Context(), by(v)))
+	return page.Done(payoutsPath, "Payouts go out again.", v.Payouts.Resume(v.Context(), v.Field("frozen_because"), by(v)))
 }
 
 func showPayout(v *page.Visit) (page.Answer, error) {

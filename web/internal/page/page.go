@@ -99,6 +99,8 @@ func (v *Visit) Once() string {
 type Answer struct {
 	Title string
 	Body  templ.Component
+	// ReplacesForm keeps a second press from overwriting a Body that cannot be shown again.
+	ReplacesForm bool
 
 	Location, Notice string
 

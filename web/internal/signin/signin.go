@@ -17,6 +17,8 @@ import (
 // Path is the sign-in page.
 const Path = "/sign-in"
 
+const home = "/account"
+
 // Routes lists the area's pages and actions.
 func Routes() []page.Route {
 	return []page.Route{
@@ -55,24 +57,25 @@ func bySignature(v *page.Visit) (page.Answer, error) {
 		return page.Answer{}, fault.Invalid.Errorf("the wallet gave no address or no signature")
 	}
 	secret, err := v.Access.SignInBySignature(v.Context(), wallet, v.Field("nonce"), sol.SignatureFromBytes(signature))
-	return signedIn(v, secret, err)
+	return signedIn(v, secret, next(v.Field("next"), home), err)
 }
 
 func confirmLink(v *page.Visit) (page.Answer, error) {
 	wallet, err := v.Access.LinkedWallet(v.Context(), v.Query("token"))
-	return page.Show("Sign in", linkPage(wallet, v.Query("token"), v.Query("next")), err)
+	return page.Show("Sign in", linkPage(wallet, v.Query("token"), v.Person != nil && v.Wallet().String() != wallet), err)
 }
 
+// byLink always leads to the account, so that a stranger's link cannot lead to a page with the stranger's proof to publish.
 func byLink(v *page.Visit) (page.Answer, error) {
 	secret, err := v.Access.SignInByLink(v.Context(), v.Field("token"))
-	return signedIn(v, secret, err)
+	return signedIn(v, secret, home, err)
 }
 
-func signedIn(v *page.Visit, secret string, err error) (page.Answer, error) {
+func signedIn(v *page.Visit, secret, path string, err error) (page.Answer, error) {
 	if err == nil && v.Person != nil {
 		err = v.Access.SignOut(v.Context(), v.Session)
 	}
-	return page.Answer{Location: next(v.Field("next"), "/account"), Session: &secret}, err
+	return page.Answer{Location: path, Session: &secret}, err
 }
 
 func signOut(v *page.Visit) (page.Answer, error) {

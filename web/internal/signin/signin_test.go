@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/wayfare-market/wayfare/web/internal/ui"
+	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/web/internal/webtest"
 )
 
@@ -44,6 +45,17 @@ func TestALinkSignsInOnceAndOnlyWhenConfirmed(t *testing.T) {
 	require.False(t, isSignedIn(second))
 	c.Wait(12 * time.Hour)
 	require.False(t, isSignedIn(first))
+}
+
+func TestOneSignedRequestGetsOneLinkEvenAfterItIsUsed(t *testing.T) {
+	t.Parallel()
+	c := webtest.New(t)
+	signed := c.Signature(c.Buyer(0), "/v1/console-links", "")
+	var link api.ConsoleLink
+	require.NoError(t, json.Unmarshal([]byte(c.Post("/v1/console-links", "", signed).Body), &link))
+	_, token, _ := strings.Cut(link.URL, "token=")
+	require.Equal(t, http.StatusSeeOther, c.As(nil).Post("/sign-in/link", "token", token).Status)
+	require.Equal(t, http.StatusConflict, c.Post("/v1/console-links", "", signed).Status)
 }
 
 func TestASignatureSignsInOnlyItsWalletOnceAndWhileFresh(t *testing.T) {

@@ -23,7 +23,7 @@ func createKey(v *page.Visit) (page.Answer, error) {
 	}
 	signer := checkout.Signer{Wallet: v.Wallet(), RequestID: v.Once()}
 	key, err := v.Checkout.CreateKey(v.Context(), signer, api.KeyRequest{Name: v.Field("name"), PerCallCap: perCall, DailyCap: daily})
-	return page.Show("Your new key", newKey(key), err)
+	return page.Answer{Title: "Your new key", Body: newKey(key), ReplacesForm: true}, err
 }
 
 func revokeKey(v *page.Visit) (page.Answer, error) {

@@ -17,6 +17,7 @@ import (
 	"github.com/wayfare-market/wayfare/internal/market/policy"
 	"github.com/wayfare-market/wayfare/internal/testenv/testmarket"
 	"github.com/wayfare-market/wayfare/internal/words"
+	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace"
 	"github.com/wayfare-market/wayfare/web"
 	"github.com/wayfare-market/wayfare/web/internal/ui"
@@ -47,7 +48,7 @@ func New(t testing.TB, options ...func(*market.Config)) *Console {
 // Admin returns a new wallet that has the role.
 func (c *Console) Admin() *testmarket.Buyer {
 	c.t.Helper()
-	admin := c.Buyer(0)
+	admin := c.Buyer(usdc.Dollar)
 	require.NoError(c.t, c.Access.Grant(c.t.Context(), admin.Address, testmarket.Operator))
 	return admin
 }
