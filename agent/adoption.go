@@ -85,7 +85,7 @@ func (d Adoption) choose(results []api.Result, inputs map[string]string) (worthw
 	refusal := d
 	refusal.Adopted, refusal.Reason = false, nothingFound
 	for _, found := range results {
-		if !takes(found.Inputs, inputs) || found.Health.State == api.Unverified && !found.Owned {
+		if !takes(found.Inputs, inputs) || boughtOnTrust(found) {
 			continue
 		}
 		if weighed := d.weighSkill(found); weighed.Adopted {

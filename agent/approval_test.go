@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"net/http"
 	"testing"
 
@@ -15,6 +16,7 @@ import (
 func (c *chandlery) ordering(id, description string) *skill.Skill {
 	s := c.search(id, description)
 	s.Write = true
+	s.ID = cmp.Or(id, s.DerivedID())
 	return s
 }
 

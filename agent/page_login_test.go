@@ -166,6 +166,7 @@ func TestASignInInTheWindowServesLaterWindowsAndPages(t *testing.T) {
 	page.act("goto", "", site.url+"/visits")
 	require.Contains(t, page.Snapshot, "visit 2")
 	require.NotContains(t, page.Snapshot, "passed")
+	require.NotContains(t, page.Snapshot, mask.Mark, "the session's cookie stays hidden from scripts")
 	header, _, err := vault{a}.Secret(site.url, "cookie")
 	require.NoError(t, err)
 	require.Equal(t, "sid="+clubSession, header)

@@ -3,6 +3,7 @@ package agent
 import (
 	"errors"
 	"maps"
+	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -25,11 +26,16 @@ func (a *Agent) keepSignIn(site string, recording learn.Recording) (err error) {
 			jar[u.Hostname()][change.Key] = change.Value
 		}
 	}
-	sent := map[string][]string{}
+	sent, httpOnly := map[string][]string{}, map[string]bool{}
 	for _, e := range recording.Exchanges {
 		if of, _ := skill.SiteOf(e.URL); of == site && (e.Kind == "document" || e.Kind == "xhr" || e.Kind == "fetch") {
 			origin, _ := skill.OriginOf(e.URL)
 			sent[origin] = append(sent[origin], e.RequestHeader.Get("Cookie")+";"+strings.Join(e.ResponseHeader.Values("Set-Cookie"), ";"))
+			for _, line := range e.ResponseHeader.Values("Set-Cookie") {
+				if c, bad := http.ParseSetCookie(line); bad == nil {
+					httpOnly[c.Name] = c.HttpOnly
+				}
+			}
 		}
 	}
 	for origin, headers := range sent {
@@ -49,6 +55,28 @@ func (a *Agent) keepSignIn(site string, recording learn.Recording) (err error) {
 		if saved, _, _ := (vault{a}).Secret(origin, "cookie"); saved != header {
 			err = errors.Join(err, a.SetSecret(origin, "cookie", header))
 		}
+		if header != "" && len(httpOnly) > 0 {
+			err = errors.Join(err, vault{a}.noteHTTPOnly(origin, httpOnly))
+		}
 	}
 	return err
+}
+
+// noteHTTPOnly keeps a page that is given the saved cookies from showing a session to its scripts.
+func (v vault) noteHTTPOnly(origin string, latest map[string]bool) error {
+	return v.update(func(c *vaultContents) error {
+		entry, ok := c.Entries[origin]
+		if !ok {
+			return nil
+		}
+		hidden := map[string]bool{}
+		for _, cookie := range cookies.InHeader(entry.Secrets["cookie"]) {
+			if now, set := latest[cookie.Name]; now || !set && entry.HTTPOnly[cookie.Name] {
+				hidden[cookie.Name] = true
+			}
+		}
+		entry.HTTPOnly = hidden
+		c.Entries[origin] = entry
+		return nil
+	})
 }

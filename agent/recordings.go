@@ -4,7 +4,9 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -13,6 +15,7 @@ import (
 	"time"
 
 	"github.com/wayfare-market/wayfare/learn"
+	"github.com/wayfare-market/wayfare/skill"
 )
 
 // keptRecordings is how many are kept of one task. They hold credentials, so no more stay than learning can use.
@@ -67,6 +70,29 @@ func (a *Agent) keepRecording(site, intent string, latest learn.Recording) (path
 	}
 	slices.Reverse(alike)
 	return path, append(alike, latest), nil
+}
+
+// dropRecordings removes those in which any of an origin's site was called, since they hold its logins in the open.
+func (a *Agent) dropRecordings(origin string) error {
+	site, err := skill.SiteOf(origin)
+	if err != nil {
+		return err
+	}
+	calls := func(e learn.Exchange) bool { return isOfSite(e.URL, site) }
+	return a.locked("recordings", func() error {
+		root := filepath.Join(a.home, "recordings")
+		names, err := fs.Glob(os.DirFS(root), "*/*")
+		for _, name := range names {
+			path := filepath.Join(root, name)
+			if recording, unreadable := readRecording(path); unreadable != nil || slices.ContainsFunc(recording.Exchanges, calls) {
+				err = errors.Join(err, os.Remove(path))
+			}
+		}
+		if err != nil {
+			return fmt.Errorf("remove the recordings of %s: %w", site, err)
+		}
+		return nil
+	})
 }
 
 func readRecording(path string) (recording learn.Recording, err error) {

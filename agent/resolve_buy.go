@@ -27,6 +27,11 @@ func (r *resolver) useMarket(ctx context.Context) error {
 		case 0:
 			return api.Result{}, nil
 		case 1:
+			if found[0].Writes {
+				// A search goes by meaning, to which "cancel an order" is close to "order".
+				r.offer(PathMarket, r.candidatesFound(found), "the skill that the market found writes, so it runs only if you choose it")
+				return api.Result{}, nil
+			}
 			*r.Adoption = r.Adoption.weighSkill(found[0])
 			return found[0], nil
 		default:
@@ -42,17 +47,15 @@ func (r *resolver) buyChosen(ctx context.Context, id string) error {
 		return nil
 	}
 	err := r.buying(ctx, func(v marketVisit) (chosen api.Result, err error) {
-		if chosen.Listing, err = v.Listing(ctx, id); err != nil {
+		if chosen, err = lookUp(ctx, v.Client, id); err != nil {
 			return api.Result{}, err
 		}
-		_, err = v.Source(ctx, id)
-		chosen.Owned = err == nil
 		r.Adoption = new(weighSearch(r.settings, 0, 0).weighSkill(chosen))
 		switch {
-		case chosen.Health.State == api.Unverified && !chosen.Owned && !r.intent.Confirm:
+		case boughtOnTrust(chosen) && !r.intent.Confirm:
 			r.Result = replay.Result{
 				Status: replay.InputRequired, Code: replay.CodeConfirmRequired, Next: "Call again with --confirm to buy it.",
-				Reason: fmt.Sprintf("the market cannot vouch for this skill, which costs %s", chosen.Price),
+				Reason: fmt.Sprintf("%v, which costs %s", ErrUnverified, chosen.Price),
 			}
 		case !r.Adoption.Adopted:
 			r.Result = replay.Result{Status: replay.Failed, Code: CodeCheaperToBrowse, Reason: r.Adoption.Reason, Next: "Use the browser, or raise --rediscovery-cost."}
@@ -136,25 +139,10 @@ func (r *resolver) obtain(ctx context.Context, market api.Client, chosen api.Res
 		}
 		return installed{}, nil
 	}
-	var bought api.Source
-	var receipt wallet.Receipt
-	var err error
-	if chosen.Owned {
-		bought, err = market.Source(ctx, chosen.ID)
-	} else {
-		bought, receipt, err = market.Install(ctx, chosen.ID, r.Adoption.mostForInstall())
-	}
-	if r.Cost.Install = spent(receipt); err != nil {
-		return installed{}, fmt.Errorf("install %s: %w", chosen.ID, err)
-	}
-	entry, err := delivered(market, bought, chosen.ID, chosen.Site)
-	if err == nil {
-		err = r.install(entry.Skill, entry.Source)
-	}
-	if err != nil {
-		return installed{}, err
-	}
-	return entry, nil
+	entry, paid, err := r.acquire(ctx, market, chosen, r.Adoption.mostForInstall())
+	// A confirmation was for the purchase: nobody has seen this skill's requests yet.
+	r.Cost.Install, r.intent.Confirm = paid, false
+	return entry, err
 }
 
 func delivered(market api.Client, bought api.Source, id, site string) (installed, error) {

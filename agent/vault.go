@@ -44,6 +44,8 @@ type storedEntry struct {
 	Sealed  []byte    `json:"sealed,omitempty"`
 	SavedAt time.Time `json:"saved_at"`
 	SavedBy string    `json:"saved_by"`
+	// HTTPOnly names the saved Cookie header's cookies that the site keeps from scripts, which a header cannot say.
+	HTTPOnly map[string]bool `json:"http_only,omitempty"`
 }
 
 type entrySecrets struct {

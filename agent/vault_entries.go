@@ -49,7 +49,7 @@ func (v vault) save(rawOrigin string, secret Secret, by string) error {
 		return err
 	}
 	site, _ := skill.SiteOf(origin)
-	return v.update(func(c *vaultContents) (err error) {
+	err = v.update(func(c *vaultContents) (err error) {
 		entry := c.Entries[origin]
 		if entry.Sealed != nil {
 			if secret.Passphrase == "" {
@@ -75,6 +75,10 @@ func (v vault) save(rawOrigin string, secret Secret, by string) error {
 		c.endSessions(site)
 		return err
 	})
+	if err != nil || secret.Passphrase == "" {
+		return err
+	}
+	return v.agent.dropRecordings(origin)
 }
 
 func with(values map[string]string, name, value string) map[string]string {
@@ -124,6 +128,14 @@ func (v vault) changeEntry(rawOrigin string, change func(c *vaultContents, site 
 	})
 }
 
+// withdraw is changeEntry for a change that puts a secret out of reach.
+func (v vault) withdraw(origin string, change func(c *vaultContents, site string, entry *storedEntry) error) error {
+	if err := v.changeEntry(origin, change); err != nil {
+		return err
+	}
+	return v.agent.dropRecordings(origin)
+}
+
 // UseLogin chooses which of an origin's accounts is signed in to.
 func (a *Agent) UseLogin(origin, username string) error {
 	return vault{a}.changeEntry(origin, func(_ *vaultContents, _ string, entry *storedEntry) error {
@@ -138,7 +150,7 @@ func (a *Agent) UseLogin(origin, username string) error {
 
 // RemoveLogin removes one account. No spare takes its place unasked.
 func (a *Agent) RemoveLogin(origin, username string) error {
-	return vault{a}.changeEntry(origin, func(_ *vaultContents, _ string, entry *storedEntry) error {
+	return vault{a}.withdraw(origin, func(_ *vaultContents, _ string, entry *storedEntry) error {
 		if _, ok := entry.passwordOf(username); !ok {
 			return ErrNotSaved
 		}
@@ -152,7 +164,7 @@ func (a *Agent) RemoveLogin(origin, username string) error {
 
 // RemoveSecret removes one named value.
 func (a *Agent) RemoveSecret(origin, name string) error {
-	return vault{a}.changeEntry(origin, func(_ *vaultContents, _ string, entry *storedEntry) error {
+	return vault{a}.withdraw(origin, func(_ *vaultContents, _ string, entry *storedEntry) error {
 		if _, ok := entry.Secrets[name]; !ok {
 			return ErrNotSaved
 		}
@@ -161,7 +173,7 @@ func (a *Agent) RemoveSecret(origin, name string) error {
 	})
 }
 
-// RemoveEntry removes all that an origin has, with its site's sessions and
+// RemoveEntry removes all that an origin has, with its site's sessions, recordings and
 // imported cookies. It needs no passphrase, which may have been forgotten.
 func (a *Agent) RemoveEntry(rawOrigin string) error {
 	origin, err := skill.OriginOf(rawOrigin)
@@ -169,7 +181,7 @@ func (a *Agent) RemoveEntry(rawOrigin string) error {
 		return err
 	}
 	site, _ := skill.SiteOf(origin)
-	return vault{a}.update(func(c *vaultContents) error {
+	err = vault{a}.update(func(c *vaultContents) error {
 		if _, ok := c.Entries[origin]; !ok && c.Cookies[site] == nil {
 			return fmt.Errorf("%s: %w", origin, ErrNotSaved)
 		}
@@ -178,6 +190,10 @@ func (a *Agent) RemoveEntry(rawOrigin string) error {
 		c.endSessions(site)
 		return nil
 	})
+	if err != nil {
+		return err
+	}
+	return a.dropRecordings(origin)
 }
 
 // A VaultEntry says what an origin has. It holds no secret, but names accounts, so it is for the owner.

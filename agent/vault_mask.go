@@ -2,6 +2,7 @@ package agent
 
 import (
 	"maps"
+	"net/url"
 	"slices"
 	"strings"
 	"unicode"
@@ -69,6 +70,12 @@ func randomValues(all []cookies.Cookie) (values []string) {
 	for _, cookie := range all {
 		if value := cookie.HTTP().Value; cookies.LooksRandom(value) {
 			values = append(values, value)
+			// A server shows a value as it decodes it, with or without + as a space.
+			for _, decode := range []func(string) (string, error){url.PathUnescape, url.QueryUnescape} {
+				if decoded, err := decode(value); err == nil && !slices.Contains(values, decoded) {
+					values = append(values, decoded)
+				}
+			}
 		}
 	}
 	return values

@@ -112,9 +112,9 @@ func (e storedEntry) unlock(passphrase string) (secrets entrySecrets, _ error) {
 }
 
 // LockEntry makes an origin's entry owner-only. It also drops the site's
-// sessions and imported cookies, which would get round the passphrase.
+// sessions, recordings and imported cookies, which would get round the passphrase.
 func (a *Agent) LockEntry(origin, passphrase string) error {
-	return vault{a}.changeEntry(origin, func(c *vaultContents, site string, entry *storedEntry) error {
+	return vault{a}.withdraw(origin, func(c *vaultContents, site string, entry *storedEntry) error {
 		if len(entry.Secrets) == 0 {
 			return ErrNotSaved
 		}

@@ -11,8 +11,10 @@ import (
 func TestALoginThatIsLockedOrRemovedStaysInNoRecording(t *testing.T) {
 	t.Parallel()
 	for way, withdraw := range map[string]func(*club) error{
-		"lock":              func(c *club) error { return c.LockEntry(c.origin, "correct horse") },
-		"set --owner-only":  func(c *club) error { return c.Save(c.origin, Secret{Name: "key", Value: "k", Passphrase: "correct horse"}) },
+		"lock": func(c *club) error { return c.LockEntry(c.origin, "correct horse") },
+		"set --owner-only": func(c *club) error {
+			return c.Save(c.origin, Secret{Name: "key", Value: "k", Passphrase: "correct horse"})
+		},
 		"remove":            func(c *club) error { return c.RemoveEntry(c.origin) },
 		"remove --username": func(c *club) error { return c.RemoveLogin(c.origin, "mara") },
 		"remove --secret":   func(c *club) error { return c.RemoveSecret(c.origin, "password") },

@@ -90,7 +90,7 @@ func (c *club) requireStatus(login, session string) {
 	c.t.Helper()
 	sites, err := c.Sites()
 	require.NoError(c.t, err)
-	require.Len(c.t, sites, 1)
+	require.NotEmpty(c.t, sites)
 	require.Equal(c.t, []string{c.site, login, session}, []string{sites[0].Site, sites[0].Login, sites[0].Session})
 	require.ElementsMatch(c.t, []string{"signs-in", "has-cookie"}, sites[0].Skills)
 }

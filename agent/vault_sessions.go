@@ -109,9 +109,11 @@ func (a *Agent) cookiesFor(origin string) ([]cookies.Cookie, error) {
 		return nil, err
 	}
 	saved := cookies.InHeader(header)
-	address, _ := url.Parse(origin) // SiteOf has parsed it.
+	address, _ := url.Parse(origin)    // SiteOf has parsed it.
+	contents, _ := vault{a}.contents() // Secret has read it.
 	for i := range saved {
 		saved[i].Domain, saved[i].Secure = address.Hostname(), address.Scheme == "https"
+		saved[i].HTTPOnly = contents.Entries[origin].HTTPOnly[saved[i].Name]
 	}
 	imported, err := vault{a}.Cookies(site)
 	return append(saved, imported...), err

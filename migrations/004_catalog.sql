@@ -156,6 +156,7 @@ CREATE TABLE sales (
     release_at timestamptz CHECK (release_at IS NOT NULL OR state <> 'released')
 );
 CREATE UNIQUE INDEX ON sales (skill, buyer) WHERE NOT repaid;
+CREATE INDEX ON sales (skill, sold_at);
 CREATE INDEX ON sales (buyer, sold_at, id);
 CREATE INDEX ON sales (release_at) WHERE state = 'held';
 

@@ -51,5 +51,3 @@ END $$;
 -- +goose StatementEnd
 CREATE TRIGGER sold AFTER INSERT ON sales FOR EACH ROW EXECUTE FUNCTION note_unpriced_sale();
 CREATE TRIGGER refunded AFTER UPDATE OF repaid ON sales FOR EACH ROW WHEN (NEW.repaid) EXECUTE FUNCTION note_unpriced_sale();
-
-CREATE INDEX sales_demand ON sales (skill, sold_at) WHERE NOT repaid;

@@ -36,12 +36,16 @@ give --use-profile:
   login [SELECTOR]                   fill the vault's login into the page's form,
                                      or SELECTOR's; submit it with another step
 
-Selectors are CSS, and may hold spaces. FRAME >>> SELECTOR looks inside a frame.
-{NAME} stands for an input, in a step, the URL or --answer; "with" may be left out
-before a lone {NAME}.
+Selectors are CSS, and may hold spaces. FRAME >>> SELECTOR looks inside a frame,
+and a final :nth-match(N) takes the Nth match. {NAME} stands for an input, in a
+step, the URL or --answer; "with" may be left out before a lone {NAME}. Save the
+login for a login step with "wayfare vault set"; it is never printed.
 
-A skill runs via http. If no request explains the answer of a read that was done
-with --do, the skill is rendered instead: each run does the steps in a browser.
+The output is the answer, the skill's id, and "via", which is how the skill runs.
+That is http, or rendered if no request explains the answer of a headless read:
+each run then does the steps in a browser. Notes, such as why a skill is rendered,
+go to standard error, and with --json are also in "notes". If no skill could be
+learned, the answer is still printed, and the exit code is 1.
 
 Do a task twice, with the same intent and other inputs, for a better skill. The
 last three recordings of a task stay in WAYFARE_HOME, and never leave it.`
@@ -56,7 +60,10 @@ func browseCommand(a *app) *cobra.Command {
 		Long:  browseHelp,
 		Example: `  wayfare browse https://example.com --intent "search the catalogue" --input word=anchor
   wayfare browse https://example.com --intent "search the catalogue" --input word=rope \
-    --do 'fill form input[name=q] with {word}' --do 'press Enter' --answer 'table.results'`,
+    --do 'fill form input[name=q] with {word}' --do 'press Enter' --answer 'table.results'
+  wayfare browse https://example.com/login --intent "list my orders" \
+    --do login --do 'click button with Sign in' --answer 'table.orders'
+  wayfare browse https://example.com/login    # sign in yourself, and learn nothing`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ag, err := a.agent()

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -21,13 +20,16 @@ func TestBrowseGivesTheAnswerEvenWhenItLearnsNothing(t *testing.T) {
 	args := []string{"browse", site.URL, "--input", "n=4021", "--do", "fill body input {n}", "--answer", "#out"}
 
 	var report struct{ Status, Error, Answer, Skill string }
-	require.Equal(t, exitFailed, callJSON(t, &report, "", append(args, "--intent", "Multiply")...))
+	// No step takes the second input, so the steps are no skill either.
+	require.Equal(t, exitFailed, callJSON(t, &report, "", append(args, "--intent", "Multiply", "--input", "by=317")...))
 	require.Equal(t, "failed", report.Status)
 	require.Contains(t, report.Error, "no skill was learned")
 	require.Equal(t, "\x1b[2J1274657", report.Answer)
 
-	var terminal strings.Builder
-	require.Zero(t, execute(t.Context(), args, strings.NewReader(""), &terminal, io.Discard))
+	var terminal, notes strings.Builder
+	require.Zero(t, execute(t.Context(), append(args, "--intent", "Multiply"), strings.NewReader(""), &terminal, &notes))
+	require.Contains(t, terminal.String(), "via rendered")
+	require.Contains(t, notes.String(), "needs the browser")
 	require.Contains(t, terminal.String(), "1274657")
 	require.NotContains(t, terminal.String(), "\x1b")
 }

@@ -42,12 +42,14 @@ func commandGroups(a *app) []group {
 		{"Buy and sell:", []*cobra.Command{
 			walletCommand(a),
 			priceCommand(a),
+			installCommand(a),
 			feedbackCommand(a),
 			publishCommand(a),
 			submissionsCommand(a),
 			versionsCommand(a),
 			earningsCommand(a),
 			siteCommand(a),
+			consoleCommand(a),
 		}},
 	}
 }

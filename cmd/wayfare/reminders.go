@@ -12,7 +12,7 @@ import (
 
 // slowCommands can wait long on a site, a market or the chain.
 var slowCommands = []string{
-	"wayfare resolve", "wayfare discover", "wayfare run", "wayfare learn", "wayfare doctor", "wayfare publish",
+	"wayfare resolve", "wayfare discover", "wayfare run", "wayfare learn", "wayfare doctor", "wayfare install", "wayfare publish",
 	"wayfare site verify", "wayfare wallet top-up", "wayfare wallet resume", "wayfare wallet pay-fees",
 }
 

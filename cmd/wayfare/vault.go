@@ -12,7 +12,12 @@ import (
 )
 
 func vaultCommand(a *app) *cobra.Command {
-	cmd := &cobra.Command{Use: "vault", Short: "Keep the logins that skills use"}
+	cmd := &cobra.Command{
+		Use:   "vault",
+		Short: "Keep the logins that skills use",
+		Example: `  wayfare vault set https://wiki.example.com --username mara
+  wayfare vault list`,
+	}
 	cmd.AddCommand(vaultSetCommand(a), vaultListCommand(a), vaultImportCommand(a), vaultUseCommand(a),
 		vaultLockCommand(a), vaultUnlockCommand(a), vaultRemoveCommand(a))
 	return cmd

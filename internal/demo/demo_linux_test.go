@@ -4,10 +4,14 @@ import (
 	"bufio"
 	"encoding/json"
 	"fmt"
+	"io"
 	"io/fs"
+	"net/http"
+	"net/http/cookiejar"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -86,7 +90,7 @@ func TestTheWholeLoop(t *testing.T) {
 		demo := startDemo(t, bin, "-keep")
 		demo.readUntil(t, "Try these")
 		var script strings.Builder
-		for line := range strings.Lines(demo.readUntil(t, "Ctrl-C stops")) {
+		for line := range strings.Lines(demo.readUntil(t, "The console:")) {
 			// Browsing would open a window.
 			if strings.HasPrefix(line, indent) && !strings.Contains(line, "wayfare browse") {
 				script.WriteString(line)
@@ -95,6 +99,12 @@ func TestTheWholeLoop(t *testing.T) {
 		output, err := exec.CommandContext(t.Context(), "sh", "-ec", script.String()).CombinedOutput()
 		require.NoError(t, err, string(output))
 		require.True(t, showsExactly(string(output), suggestedWord), string(output))
+
+		links := regexp.MustCompile(`(\w+) +(http\S+)/sign-in/link\?token=(\w+)`).FindAllStringSubmatch(demo.readUntil(t, "Ctrl-C stops"), -1)
+		require.Len(t, links, 4)
+		for _, link := range links {
+			require.Equal(t, link[1] == "admin", opensAdminPages(t, link[2], link[3]), link[1])
+		}
 		require.NoError(t, demo.cmd.Process.Signal(os.Interrupt))
 		demo.requireCleanEnd(t, 0)
 	})
@@ -109,6 +119,22 @@ func TestTheWholeLoop(t *testing.T) {
 		require.NoError(t, demo.cmd.Process.Signal(os.Interrupt))
 		demo.requireCleanEnd(t, exitInterrupted)
 	})
+}
+
+func opensAdminPages(t *testing.T, market, token string) bool {
+	t.Helper()
+	jar, err := cookiejar.New(nil)
+	require.NoError(t, err)
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, market+"/sign-in/link", strings.NewReader("token="+token))
+	require.NoError(t, err)
+	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	response, err := (&http.Client{Jar: jar}).Do(request)
+	require.NoError(t, err)
+	defer response.Body.Close()
+	page, err := io.ReadAll(response.Body)
+	require.NoError(t, err)
+	require.Contains(t, string(page), "Sign out")
+	return strings.Contains(string(page), `href="/admin"`)
 }
 
 func TestAWrongAnswerFailsTheDemo(t *testing.T) {

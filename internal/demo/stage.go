@@ -96,6 +96,9 @@ func (d *demo) stay(ctx context.Context) error {
 	} {
 		d.say("%s", shellLine(command...))
 	}
+	if err := d.offerConsole(ctx); err != nil {
+		return err
+	}
 	d.heading("Ctrl-C stops both, and removes their data.")
 	select {
 	case <-ctx.Done():

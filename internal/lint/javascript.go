@@ -7,12 +7,16 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/wayfare-market/wayfare/internal/provision"
 )
 
 const lintersDir = "internal/lint/linters"
+
+// pageScripts are the folders of scripts that run in a browser.
+var pageScripts = []string{"learn/capture", "web/internal/ui/static"}
 
 // lintJavaScript runs ESLint on every script, and type-checks every npm package.
 // Packages are checked in copies, because a node_modules in the repository
@@ -39,20 +43,27 @@ func lintJavaScript(ctx context.Context) error {
 	modules := filepath.Join(linters, "node_modules")
 	failures := check(ctx, "eslint", exec.Command(node, filepath.Join(modules, "eslint/bin/eslint.js"),
 		"--config", filepath.Join(linters, "eslint.config.mjs"), "--max-warnings", "0", "."))
+	typeCheck := func(options ...string) *exec.Cmd {
+		strict := []string{filepath.Join(modules, "typescript/bin/tsc"), "--noEmit", "--allowJs", "--checkJs", "--strict", "--skipLibCheck", "--target", "es2024"}
+		return exec.Command(node, append(strict, options...)...)
+	}
 	for _, dir := range packages {
-		sources, err := filepath.Glob(filepath.Join(dir, "*.mjs"))
-		if err != nil {
-			return err
+		// A package without sources only pins a tool.
+		if sources := find(dir, ".mjs"); len(sources) > 0 {
+			tsc := typeCheck(append(sources, "--module", "nodenext", "--types", "node", "--typeRoots", filepath.Join(modules, "@types"))...)
+			tsc.Dir = copies // Findings then carry the paths of the originals.
+			failures = errors.Join(failures, check(ctx, "tsc "+dir, tsc))
 		}
-		tsc := exec.Command(node, append([]string{
-			filepath.Join(modules, "typescript/bin/tsc"),
-			"--noEmit", "--allowJs", "--checkJs", "--strict", "--skipLibCheck", "--module", "nodenext", "--target", "es2024",
-			"--types", "node", "--typeRoots", filepath.Join(modules, "@types"),
-		}, sources...)...)
-		tsc.Dir = copies // Findings then carry the paths of the originals.
-		failures = errors.Join(failures, check(ctx, "tsc "+dir, tsc))
+	}
+	for _, dir := range pageScripts {
+		failures = errors.Join(failures, check(ctx, "tsc "+dir, typeCheck(find(dir, ".js")...)))
 	}
 	return failures
+}
+
+func find(dir, extension string) []string {
+	paths, _ := filepath.Glob(filepath.Join(dir, "*"+extension))
+	return slices.DeleteFunc(paths, func(path string) bool { return strings.HasSuffix(path, ".min.js") })
 }
 
 func findPackages() (dirs []string, err error) {

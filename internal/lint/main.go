@@ -23,7 +23,7 @@ const golangciLint = "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err := errors.Join(lintJavaScript(ctx), lintGo(ctx))
+	err := errors.Join(lintJavaScript(ctx), lintTemplates(ctx), lintGo(ctx))
 	stop()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "lint:", err)

@@ -180,7 +180,12 @@ func use[Out any](h *host, tool string, arguments object) (out Out) {
 	require.NoError(h.t, err)
 	resolved, err := schemaIn(schema).Resolve(&jsonschema.ResolveOptions{})
 	require.NoError(h.t, err)
-	require.NoError(h.t, resolved.Validate(result.StructuredContent))
+	// The client keeps numbers as json.Number, which the validator takes for strings.
+	structured, err := json.Marshal(result.StructuredContent)
+	require.NoError(h.t, err)
+	var output object
+	require.NoError(h.t, json.Unmarshal(structured, &output))
+	require.NoError(h.t, resolved.Validate(output))
 	require.NoError(h.t, json.Unmarshal([]byte(text), &out))
 	return out
 }

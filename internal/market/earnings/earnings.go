@@ -57,17 +57,22 @@ func readTotals(ctx context.Context, tx pgx.Tx, wallet sol.PublicKey, e *api.Ear
 }
 
 // bySkill takes what has not left the market yet to be the newest income.
+// Shares meet their releases by grouping: as a join, the planner may compare every pair.
 func bySkill(ctx context.Context, tx pgx.Tx, wallet sol.PublicKey, totals api.Earnings, after string) ([]api.SkillEarnings, error) {
 	rows, _ := tx.Query(ctx, `
 		WITH income AS (
 			SELECT entry, greatest(0, least(amount, $4 + amount - sum(amount) OVER (ORDER BY id DESC))) AS unpaid
 			FROM ledger_postings WHERE to_account = $2 AND from_account <> $3),
-		parts AS (SELECT sale, sum(amount) AS amount FROM sale_shares WHERE wallet = $1 GROUP BY sale)
-		SELECT skills.id, skills.name, count(*) FILTER (WHERE sales.state <> 'refunded'),
-			coalesce(sum(amount) FILTER (WHERE sales.state = 'held'), 0), coalesce(sum(unpaid), 0), coalesce(sum(amount - unpaid), 0),
-			coalesce(sum(amount) FILTER (WHERE sales.state = 'refunded'), 0)
-		FROM parts JOIN sales ON sales.id = sale JOIN skills ON skills.id = skill LEFT JOIN income ON entry = 'release:' || sale
-		WHERE skills.id > $5 GROUP BY skills.id ORDER BY skills.id LIMIT $6`,
+		parts AS (
+			SELECT sale, sum(amount) AS amount, sum(unpaid) AS unpaid FROM (
+				SELECT sale, amount, NULL AS unpaid FROM sale_shares WHERE wallet = $1
+				UNION ALL SELECT substr(entry, length('release:') + 1) COLLATE "default", NULL, unpaid FROM income WHERE starts_with(entry, 'release:')
+			) sides GROUP BY sale)
+		SELECT skill, (SELECT name FROM skills WHERE id = skill), count(*) FILTER (WHERE state <> 'refunded'),
+			coalesce(sum(amount) FILTER (WHERE state = 'held'), 0), coalesce(sum(unpaid), 0), coalesce(sum(amount - unpaid), 0),
+			coalesce(sum(amount) FILTER (WHERE state = 'refunded'), 0)
+		FROM parts, LATERAL (SELECT skill, state FROM sales WHERE id = sale LIMIT 1) sold
+		WHERE skill > $5 GROUP BY skill ORDER BY skill LIMIT $6`,
 		wallet.String(), accounts.Earnings.Of(wallet), accounts.PayoutsInFlight, int64(totals.Due+totals.Sending), after, paging.Limit)
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[api.SkillEarnings])
 }

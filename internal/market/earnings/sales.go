@@ -26,8 +26,8 @@ func (s Service) Sales(ctx context.Context, wallet sol.PublicKey, skill, cursor 
 	}
 	rows, _ := s.DB.Query(ctx, `
 		SELECT `+saleColumns+` FROM `+sharedIn+`
-		WHERE $2 IN ('', skill) AND ($3 = '' OR (sold_at, sales.id) < (SELECT sold_at, sales.id FROM `+sharedIn+` WHERE sales.id = $3 LIMIT 1))
-		GROUP BY sales.id ORDER BY sold_at DESC, sales.id DESC LIMIT $4`, wallet.String(), skill, cursor, paging.Limit)
+		WHERE ($2 = '' OR skill = $2) AND ($3 = '' OR (sold_at, sales.id) < (SELECT sold_at, sales.id FROM `+sharedIn+` WHERE sales.id = $3 LIMIT 1))
+		GROUP BY sales.id ORDER BY sold_at DESC, sales.id DESC LIMIT $4`, pgx.QueryExecModeDescribeExec, wallet.String(), skill, cursor, paging.Limit)
 	sales, err := pgx.CollectRows(rows, pgx.RowToStructByPos[api.Sale])
 	if err != nil {
 		return api.Sales{}, fmt.Errorf("list the sales of %s: %w", wallet, err)

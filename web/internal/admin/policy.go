@@ -51,7 +51,7 @@ type group struct {
 
 // groups puts the settings that have no group first.
 func groups(p policy.Policy) []group {
-	all := []group{{name: "fees and payouts"}}
+	all := []group{{name: "general"}}
 	for _, setting := range keyvalue.List(p) {
 		at := 0
 		if name, _, nested := strings.Cut(setting.Key, "."); nested {

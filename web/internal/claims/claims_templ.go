@@ -731,7 +731,7 @@ func fees(c claimView) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = ui.Field(ui.Input{Name: "fee", Label: "Dollars for each call", Value: c.Fee.Decimal(), Hint: span, Required: true, Decimal: true}).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Field(ui.Input{Name: "fee", Label: "Dollars for each call", Value: c.Fee.String(), Hint: span, Required: true, Decimal: true}).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

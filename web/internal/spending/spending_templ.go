@@ -92,7 +92,7 @@ func accountPage(a accountView) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = ui.Sum("Browsing once for each of "+ui.Several(a.skills, "skill"), a.browsing).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Sum("Browsing instead of "+ui.Several(a.skills, "skill"), a.browsing).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

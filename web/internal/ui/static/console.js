@@ -1,4 +1,4 @@
-// Copying, charts' readings, and forms that cannot reach the market.
+// Copying, charts' readings, tables on a phone, and forms that cannot reach the market.
 'use strict';
 
 document.addEventListener('click', async ({ target }) => {
@@ -23,6 +23,17 @@ document.addEventListener('pointerover', ({ target }) => {
   const left = column.left - frame.left - 8 - reading.offsetWidth;
   reading.style.left = `${right + reading.offsetWidth <= frame.width ? right : Math.max(left, 0)}px`;
 });
+
+function labelWideTables() {
+  for (const table of document.querySelectorAll('table')) {
+    const headings = table.tHead?.rows[0].cells;
+    if (!headings || headings.length < 4 && !table.querySelector('td:nth-child(2) a')) continue;
+    table.classList.add('stacked');
+    for (const cell of table.querySelectorAll('td')) cell.dataset.label = headings[cell.cellIndex].textContent ?? '';
+  }
+}
+labelWideTables();
+document.addEventListener('htmx:afterSwap', labelWideTables);
 
 document.addEventListener('htmx:sendError', ({ target }) => {
   const alert = Object.assign(document.createElement('p'), {

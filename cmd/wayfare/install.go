@@ -1,0 +1,52 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/replay"
+)
+
+func installCommand(a *app) *cobra.Command {
+	var want agent.Purchase
+	var maxPrice usdc.Amount
+	cmd := &cobra.Command{
+		Use:   "install SKILL",
+		Short: "Buy and install a skill from the market, by its id",
+		Long: `Buy and install a skill from the market, by its id.
+
+There is no search fee, and nothing is run. The wallet's caps apply. A skill that
+the wallet owns costs nothing, and one that is installed is left as it is.`,
+		Example: `  wayfare install example-com-5f0c2d7e91ab3c44
+  wayfare install example-com-5f0c2d7e91ab3c44 --max-price 0.02`,
+		Args: cobra.ExactArgs(1),
+	}
+	cmd.RunE = a.atMarket(func(ctx context.Context, v visit, args []string) error {
+		if want.Skill = args[0]; cmd.Flags().Changed("max-price") {
+			want.MaxPrice = &maxPrice
+		}
+		done, err := v.agent.Install(ctx, v.market, want)
+		switch {
+		case errors.Is(err, agent.ErrUnverified):
+			result := replay.Result{Status: replay.InputRequired, Code: replay.CodeConfirmRequired, Reason: err.Error(), Next: "Add --confirm to buy it."}
+			return a.printRun(result, result)
+		case errors.Is(err, agent.ErrInvalid):
+			return usageError{err}
+		case err != nil:
+			return err
+		}
+		outcome := fmt.Sprintf("Installed %s for %s.", want.Skill, done.Paid)
+		if done.AlreadyInstalled {
+			outcome = want.Skill + " is already installed."
+		}
+		return a.print(done, outcome+"\nRun it with: "+nextCommand(done.Candidate))
+	})
+	cmd.Flags().Var(dollars{&maxPrice}, "max-price", "buy nothing if the skill costs more than this")
+	cmd.Flags().BoolVar(&want.Confirm, "confirm", false, "buy also a skill that the market could not verify")
+	return cmd
+}

@@ -1,0 +1,56 @@
+package main
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/internal/testenv/testmarket"
+	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/x402/wallet"
+)
+
+func TestInstallPaysOnceAndTheSkillRuns(t *testing.T) {
+	m := testmarket.New(t)
+	listing, buyer := m.List(m.Buyer(0), "Find stock in the shop"), m.Buyer(usdc.Dollar)
+	settleIn(t, m, buyer)
+	bought := jsonOf[agent.Installation](t, 0, "install", listing.ID, "--max-price", listing.Price.String())
+	require.Equal(t, listing.Price, bought.Paid)
+	require.Equal(t, listing.Price, jsonOf[agent.Savings](t, 0, "savings").InstallFees)
+	require.Equal(t, m.URL, jsonOf[agent.Inspection](t, 0, "inspect", bought.Candidate.ID).Market)
+	require.JSONEq(t, `[{"name":"lamp"}]`, string(jsonOf[replay.Result](t, 0, "run", listing.ID, "--input", "word=lamp").Result))
+	require.True(t, jsonOf[agent.Installation](t, 0, "install", listing.ID).AlreadyInstalled)
+
+	// On another machine, the same wallet owns it.
+	settleIn(t, m, buyer)
+	again := jsonOf[agent.Installation](t, 0, "install", listing.ID, "--max-price", "0")
+	require.False(t, again.AlreadyInstalled)
+	require.True(t, again.Candidate.Installed)
+	require.Empty(t, jsonOf[[]wallet.Receipt](t, 0, "wallet", "receipts"))
+}
+
+func TestARefusedInstallPaysNothing(t *testing.T) {
+	m := testmarket.New(t)
+	seller := m.Buyer(0)
+	listing := m.List(seller, "Find stock in the shop")
+	unverified := m.Review(seller, m.Submit(seller, m.ShopSkill("Find stock elsewhere"), api.PublishRequest{Unverified: true})).Skill
+	settleIn(t, m, m.Buyer(usdc.Dollar))
+
+	for _, most := range []usdc.Amount{0, listing.Price - 1} {
+		require.Contains(t, jsonOf[failure](t, exitFailed, "install", listing.ID, "--max-price", most.String()).Error, "over your maximum")
+	}
+	require.Contains(t, jsonOf[failure](t, exitUsage, "install", listing.ID, "--max-price", "-1").Error, "not an amount")
+	require.Contains(t, jsonOf[failure](t, exitUsage, "install", "Not an id").Error, "not a skill's id")
+	require.Contains(t, jsonOf[failure](t, exitFailed, "install", "no-such-skill").Error, "no-such-skill")
+	require.Equal(t, replay.CodeConfirmRequired, jsonOf[replay.Result](t, exitInputRequired, "install", unverified).Code)
+	jsonOf[walletLimits](t, 0, "wallet", "set", "--per-call-cap", (listing.Price - 1).String())
+	require.Contains(t, jsonOf[failure](t, exitFailed, "install", listing.ID, "--max-price", "1").Error, "how to change the caps")
+	require.Empty(t, jsonOf[[]wallet.Receipt](t, 0, "wallet", "receipts"))
+	jsonOf[failure](t, exitFailed, "inspect", listing.ID)
+
+	jsonOf[walletLimits](t, 0, "wallet", "set", "--per-call-cap", "1")
+	require.Positive(t, jsonOf[agent.Installation](t, 0, "install", unverified, "--confirm").Paid)
+}
