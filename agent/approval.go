@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
 )
@@ -40,6 +41,8 @@ type Approval struct {
 	Inputs map[string]string `json:"inputs,omitempty"`
 	Pages  int               `json:"pages,omitempty"`
 	DryRun bool              `json:"dry_run,omitempty"`
+	// Price is the most that a purchase may then cost.
+	Price usdc.Amount `json:"price,omitempty"`
 	// Question is safe to print on a terminal.
 	Question string    `json:"question"`
 	Granted  bool      `json:"granted"`
@@ -170,6 +173,7 @@ func (a *Agent) RunApproved(ctx context.Context, id string) (Resolution, error) 
 		return Resolution{}, err
 	}
 	if p.Digest == "" {
+		r.approvedPrice = &p.Price
 		err = r.buyApproved(ctx)
 	} else {
 		err = r.useApproved(ctx, p.Digest)

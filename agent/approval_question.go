@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/replay"
 )
 
@@ -22,12 +23,12 @@ func (a *Agent) pose(ctx context.Context, p *Approval, stopped Resolution) error
 		q.line("Buy the skill %s for %s? The market cannot vouch for it.", p.Skill, offered.Price)
 		q.line("It is for %s, and its seller describes it as %q.", offered.Site, offered.Description)
 		q.line("You will be asked again before it writes or uses a login.")
-		p.Site, p.Question = offered.Site, q.String()
+		p.Site, p.Price, p.Question = offered.Site, offered.Price, q.String()
 		return nil
 	} else if err != nil {
 		return err
 	}
-	plan, err := a.run(ctx, entry, replay.Call{Inputs: p.Inputs, Pages: p.Pages, DryRun: true})
+	plan, err := a.run(ctx, entry, replay.Call{Inputs: p.Inputs, Pages: p.Pages, DryRun: true}, new(usdc.Amount))
 	if err != nil {
 		return err
 	}

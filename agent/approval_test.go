@@ -95,3 +95,21 @@ func TestApprovingAPurchaseDoesNotApproveItsWrite(t *testing.T) {
 	require.Equal(t, replay.CodeConfirmRequired, bought.Code)
 	require.Zero(t, c.calls.Load())
 }
+
+func TestAnApprovedPurchaseCostsNoMoreThanItsQuestionSaid(t *testing.T) {
+	t.Parallel()
+	m, c := testmarket.New(t), newChandlery(t)
+	join(t, c.Agent, m)
+	seller := m.Buyer(0)
+	verdict := m.Review(seller, m.Submit(seller, c.ordering("", "Order goods"), api.PublishRequest{Unverified: true}))
+	asked := c.parked(callOf(verdict.Skill, "rope"))
+	require.Contains(t, asked.Question, asked.Price.String())
+
+	// As if the market had asked less when the question was put.
+	asked.Price--
+	require.NoError(t, c.saveApproval(asked))
+	refused := c.runGranted()
+	require.Equal(t, replay.CodeConfirmRequired, refused.Code)
+	require.Contains(t, refused.Reason, "now costs")
+	require.Zero(t, refused.Cost.Total)
+}

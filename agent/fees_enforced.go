@@ -64,8 +64,10 @@ type sitePayer struct {
 	// asked is set once the site has charged for itself, after which the market is paid nothing.
 	asked bool
 	// signed counts refused payments too, since a site can refuse one and still send it to the chain.
-	signed       int
-	risked, paid usdc.Amount
+	signed int
+	paid   usdc.Amount
+	// risked is shared by all the tries of one call, so that a retry does not get the cap anew.
+	risked *usdc.Amount
 }
 
 // maxPayments leaves each request room for one redirect, or for a second try on a new session.
@@ -113,7 +115,7 @@ func (p *sitePayer) pay(ctx context.Context, origin string, bill replay.Bill) er
 		},
 	})
 	if receipt.Amount > 0 {
-		p.signed, p.risked = p.signed+1, p.risked+receipt.Amount
+		p.signed, *p.risked = p.signed+1, *p.risked+receipt.Amount
 	}
 	if receipt.State != wallet.Refused {
 		p.paid += receipt.Amount
@@ -132,8 +134,8 @@ func (p *sitePayer) approve(ctx context.Context, origin, payee string, price usd
 			Next:   "Learn the skill again: the site may have moved its pages.",
 		}
 	}
-	if p.risked+price > settings.Caps.PerCall {
-		return fmt.Errorf("%w: the run would cost %s, and one call may cost %s", wallet.ErrOverCap, p.risked+price, settings.Caps.PerCall)
+	if *p.risked+price > settings.Caps.PerCall {
+		return fmt.Errorf("%w: the run would cost %s, and one call may cost %s", wallet.ErrOverCap, *p.risked+price, settings.Caps.PerCall)
 	}
 	allowed, err := p.agent.AllowedOrigins()
 	if err != nil || price <= allowed[origin] {

@@ -106,3 +106,20 @@ func TestASiteCannotMilkARunWithRedirects(t *testing.T) {
 	require.Contains(t, s.run("hours").Reason, "more than the 2 payments")
 	s.requireIncome(0, 2*siteFee)
 }
+
+func TestTheTriesOfOneCallShareItsCap(t *testing.T) {
+	t.Parallel()
+	s := newOwnedSite(t, usdc.Dollar)
+	s.enforce(s.owner, siteFee)
+	s.changeWallet(func(w *WalletSettings) { w.Caps.PerCall = 2*siteFee - 1 })
+	entry, err := s.agent.installed("hours")
+	require.NoError(t, err)
+	r, err := s.agent.newResolver(Intent{Skill: "hours"})
+	require.NoError(t, err)
+	for _, want := range []replay.Status{replay.Succeeded, replay.Failed} {
+		require.NoError(t, r.use(t.Context(), entry, PathInstalled))
+		require.Equal(t, want, r.Status, r.Reason)
+	}
+	require.Contains(t, r.Reason, "one call may cost")
+	s.requireIncome(0, siteFee)
+}

@@ -24,7 +24,7 @@ const (
 
 // runOnTerms runs a skill on the terms of its site's owner (§5.3). It pays the
 // site's own 402s or, if there are none, the listed fee after a success.
-func (a *Agent) runOnTerms(ctx context.Context, runner replay.Runner, entry installed, prepared *replay.Prepared, call replay.Call) replay.Result {
+func (a *Agent) runOnTerms(ctx context.Context, runner replay.Runner, entry installed, prepared *replay.Prepared, call replay.Call, risked *usdc.Amount) replay.Result {
 	market, origin := cmp.Or(entry.Source.Market, a.market), api.TermsOrigin(entry.Skill)
 	terms := a.terms(ctx, market, origin, termsLifetime)
 	if terms.Delisted && entry.Source.bought() {
@@ -44,7 +44,7 @@ func (a *Agent) runOnTerms(ctx context.Context, runner replay.Runner, entry inst
 		}
 	}
 
-	payer := &sitePayer{agent: a, market: market, skill: entry.Skill, pages: call.Pages}
+	payer := &sitePayer{agent: a, market: market, skill: entry.Skill, pages: call.Pages, risked: risked}
 	runner.Payer = payer
 	result := runner.RunPrepared(ctx, prepared, call)
 	result.SiteFee.Paid = payer.paid

@@ -8,7 +8,6 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/wayfare-market/wayfare/learn"
 	"github.com/wayfare-market/wayfare/learn/capture"
 )
 
@@ -20,8 +19,6 @@ func (p *pageSession) stepFor(ctx context.Context, action Action) (capture.Step,
 	target, err := p.browser.Locate(ctx, action.Ref, step.Action)
 	if step.Selector = target.Selector; step.Action == capture.Click || step.Action == capture.DoubleClick {
 		step.Value = target.Text
-		// A write over a WebSocket shows in no request. Search forms are submitted too.
-		p.mayHaveWritten = p.mayHaveWritten || learn.AsksToWrite(target.Label) && !strings.EqualFold(target.Label, "submit")
 	}
 	return step, err
 }
@@ -30,7 +27,7 @@ func (p *pageSession) stepFor(ctx context.Context, action Action) (capture.Step,
 const byRef = "ref"
 
 // paste could move a shown password into a field that is read out.
-var paste = regexp.MustCompile(`(?i)^(.*\+)?(control|ctrl|meta)\+(.*\+)?v(\+.*)?$`)
+var paste = regexp.MustCompile(`(?i)^(.*\+)?((control|ctrl|meta)\+(.*\+)?v|shift\+(.*\+)?insert)(\+.*)?$`)
 
 func stepOf(action Action, inputs map[string]string) (capture.Step, error) {
 	step := capture.Step{Action: capture.Action(strings.ToLower(action.Kind)), Value: capture.Literal(action.Value)}

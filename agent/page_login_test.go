@@ -173,3 +173,26 @@ func TestASignInInTheWindowServesLaterWindowsAndPages(t *testing.T) {
 	require.Equal(t, "visit 2"+passes, window())
 	require.Equal(t, 1, site.count("/login"))
 }
+
+func TestALoginIsNotFilledIntoAFormThatWouldPassItOn(t *testing.T) {
+	t.Parallel()
+	a, site := browsingAgent(t), newPageSite(t)
+	require.NoError(t, a.SetLogin(site.url, "mara", clubPassword))
+	const login = `<input name=user><input type=password name=pass>`
+	page := readPage(t, a, PageRequest{URL: membersShop(t).url})
+	for name, want := range map[string]struct {
+		body  string
+		fills bool
+	}{
+		"mail":     {`<form><input name=relay>` + login + `</form>`, false},
+		"import":   {`<div>` + login + `<input type=url name=from></div>`, false},
+		"no-user":  {`<form><input name=smtp_host><input type=password name=pass></form>`, false},
+		"captcha":  {`<form>` + login + `<input name=captcha><input type=checkbox name=remember></form>`, true},
+		"formless": {`<input name=search><div>` + login + `</div>`, true},
+	} {
+		site.page("/"+name, want.body)
+		page.act("goto", "", site.url+"/"+name)
+		err := page.try("login", "", "")
+		require.Equal(t, want.fills, err == nil, "%s: %v", name, err)
+	}
+}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -32,8 +31,7 @@ type tab struct {
 	// seeded names the vault's cookies that the browser has been given.
 	seeded []string
 	// actedAt is when it first did more than open a page.
-	actedAt        time.Time
-	mayHaveWritten bool
+	actedAt time.Time
 }
 
 func (a *Agent) profilePath() string { return filepath.Join(a.home, "browser") }
@@ -44,17 +42,19 @@ func (a *Agent) openTab(ctx context.Context, inputs map[string]string, from sour
 	if err != nil {
 		return nil, err
 	}
-	browser, err := capture.Open(ctx, capture.Options{
-		Inputs: inputs, StepTimeout: pageStepTimeout, LoginsFrom: a.profilePath(), Proxy: proxy, Login: a.loginFor,
+	t := &tab{agent: a, inputs: inputs, from: from}
+	t.browser, err = capture.Open(ctx, capture.Options{
+		Inputs: inputs, StepTimeout: pageStepTimeout, LoginsFrom: a.profilePath(), Proxy: proxy, Login: a.loginFor, HoldsSecret: t.holdsSecret,
 	})
 	if err != nil {
 		stopProxy()
 		return nil, err
 	}
-	return &tab{agent: a, browser: browser, inputs: inputs, from: from, close: func() {
-		browser.Close()
+	t.close = func() {
+		t.browser.Close()
 		stopProxy()
-	}}, nil
+	}
+	return t, nil
 }
 
 func (t *tab) do(ctx context.Context, step capture.Step) error {
@@ -118,38 +118,6 @@ func (a *Agent) loginFor(origin string) (username, password string, err error) {
 		username, _, err = vault{a}.Secret(origin, "username")
 	}
 	return username, password, err
-}
-
-func (t *tab) mask(text string) string {
-	// A shorter one would be found all over any page, which would give it away.
-	const minBytes = 4
-	var pairs []string
-	for _, secret := range t.browser.Secrets() {
-		if len(secret) >= minBytes {
-			for _, spelling := range []string{secret, url.QueryEscape(secret), url.PathEscape(secret), strings.Join(strings.Fields(secret), " ")} {
-				if spelling != "" {
-					pairs = append(pairs, spelling, "[secret]")
-				}
-			}
-		}
-	}
-	return strings.NewReplacer(pairs...).Replace(t.agent.mask(text))
-}
-
-// A maskedError can still be told by its kind.
-type maskedError struct {
-	text  string
-	cause error
-}
-
-func (e maskedError) Error() string { return e.text }
-func (e maskedError) Unwrap() error { return e.cause }
-
-func (t *tab) maskError(err error) error {
-	if err == nil {
-		return nil
-	}
-	return maskedError{t.mask(err.Error()), err}
 }
 
 var errChallenge = errors.New("the site shows a challenge, which is for a person to answer: have them open the page with `wayfare browse`")

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"time"
 
@@ -68,17 +69,25 @@ func (t *tab) taskDone(recording learn.Recording, intent, answer string) task {
 	for _, step := range t.browser.Steps() {
 		done.Steps = append(done.Steps, step.Generalized(recording.Inputs))
 	}
-	isSecret := func(text string) bool { return t.mask(text) != text }
-	if len(done.Steps) > 0 && !isSecret(done.Steps[0].Value) {
+	if len(done.Steps) > 0 && !t.holdsSecret(done.Steps[0].Value) {
 		done.Start = done.Steps[0].Value
 	}
+	if t.mayHaveWritten(recording, intent) || t.holdsSecret(done.Answer) ||
+		slices.ContainsFunc(done.Steps, func(s capture.Step) bool { return t.holdsSecret(s.String()) }) {
+		return task{Start: done.Start}
+	}
+	return done
+}
+
+// plainLookup is how an intent starts that can only be a read.
+var plainLookup = regexp.MustCompile(`(?i)^(please )?(find|search|get|list|show|look|lookup|fetch|read|see|view|query|retrieve|what|which|who|when|where)\b`)
+
+func (t *tab) mayHaveWritten(recording learn.Recording, intent string) bool {
 	since := t.actedAt
 	if since.IsZero() {
 		since = time.Now()
 	}
-	if t.mayHaveWritten || learn.AsksToWrite(intent) || learn.MayWrite(recording, since) || isSecret(done.Answer) ||
-		slices.ContainsFunc(done.Steps, func(s capture.Step) bool { return isSecret(s.String()) }) {
-		return task{Start: done.Start}
-	}
-	return done
+	// Nothing in a WebSocket message tells a search from a line of chat.
+	sentMessage := t.browser.LastSocketSend().After(since) && !plainLookup.MatchString(intent)
+	return sentMessage || t.browser.ChoseToWrite() || learn.AsksToWrite(intent) || learn.MayWrite(recording, since)
 }

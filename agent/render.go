@@ -131,6 +131,7 @@ func notRendered(code replay.Code, reason string) replay.Result {
 
 // redo does a task's steps, and reports a wall that stands in their way.
 func (t *tab) redo(ctx context.Context, steps task, site string) (result replay.Result, recording learn.Recording, err error) {
+	t.browser.OnlyRead()
 	var view capture.View
 	for i, step := range steps.Steps {
 		failed := t.doUnlessChallenged(ctx, step)

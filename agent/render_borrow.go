@@ -13,6 +13,7 @@ import (
 	"github.com/wayfare-market/wayfare/internal/template"
 	"github.com/wayfare-market/wayfare/learn"
 	"github.com/wayfare-market/wayfare/learn/capture"
+	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
 )
@@ -55,6 +56,22 @@ func (l loan) Secret(origin, name string) (string, bool, error) {
 	return l.credentials.Secret(origin, name)
 }
 
+// lentVault keeps a run on a loan masking what it would without one, and the loan too.
+type lentVault struct {
+	loan
+	replay.Vault
+}
+
+func (v lentVault) Cookies(site string) ([]cookies.Cookie, error) { return v.Vault.Cookies(site) }
+
+func (v lentVault) Hidden(site string) []string {
+	hidden := v.Vault.Hidden(site)
+	for _, header := range v.loan.Cookies {
+		hidden = append(hidden, randomValues(cookies.InHeader(header))...)
+	}
+	return hidden
+}
+
 // RoundTrip sends the page's cookies in place of the run's own, since its header may hold only with those.
 func (l loan) RoundTrip(r *http.Request) (*http.Response, error) {
 	if origin, _ := skill.OriginOf(r.URL.String()); l.Cookies[origin] != "" {
@@ -67,6 +84,9 @@ func (l loan) RoundTrip(r *http.Request) (*http.Response, error) {
 func (l loan) lendTo(runner replay.Runner) replay.Runner {
 	l.credentials, l.transport = runner.Credentials, cmp.Or(runner.Transport, http.DefaultTransport)
 	runner.Credentials, runner.Transport = l, l
+	if saved, ok := l.credentials.(replay.Vault); ok {
+		runner.Credentials = lentVault{l, saved}
+	}
 	return runner
 }
 
@@ -94,11 +114,18 @@ func withoutClearances(header string) string {
 }
 
 // runWithBrowser is run, with what only a page can give: the whole answer, or a header.
-func (a *Agent) runWithBrowser(ctx context.Context, runner replay.Runner, entry installed, prepared *replay.Prepared, call replay.Call) replay.Result {
+func (a *Agent) runWithBrowser(ctx context.Context, runner replay.Runner, entry installed, prepared *replay.Prepared, call replay.Call, risked *usdc.Amount) (result replay.Result) {
 	if entry.Skill.Rendered {
 		return a.runRendered(ctx, entry, prepared, call)
 	}
-	run := func(runner replay.Runner) replay.Result { return a.runOnTerms(ctx, runner, entry, prepared, call) }
+	// A try that is turned down may have been paid for.
+	var paid usdc.Amount
+	defer func() { result.SiteFee.Paid = paid }()
+	run := func(runner replay.Runner) replay.Result {
+		tried := a.runOnTerms(ctx, runner, entry, prepared, call, risked)
+		paid += tried.SiteFee.Paid
+		return tried
+	}
 	headers := a.computedHeaders(entry)
 	if len(headers) == 0 {
 		return run(runner)
@@ -131,7 +158,7 @@ func (a *Agent) runWithBrowser(ctx context.Context, runner replay.Runner, entry 
 	if !complete {
 		return run(runner)
 	}
-	result := runOn(lent)
+	result = runOn(lent)
 	if turnedDown(result) && !entry.Skill.Writes() {
 		// The header holds for one request only.
 		if shown.Status == "" {

@@ -1,15 +1,21 @@
 package agent
 
 import (
+	"crypto/rand"
 	"crypto/sha256"
 	"fmt"
+	"io"
 	"net/http"
+	"slices"
 	"strconv"
 	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"golang.org/x/net/websocket"
 
+	"github.com/wayfare-market/wayfare/internal/mask"
+	"github.com/wayfare-market/wayfare/learn/capture"
 	"github.com/wayfare-market/wayfare/replay"
 )
 
@@ -139,4 +145,69 @@ func TestABrokenSkillIsLearnedAgainByItsStepsOrElseByTheCaller(t *testing.T) {
 	require.Equal(t, CodePageOpen, r.Code)
 	(&reader{t, a, *r.Page}).search("leek")
 	requireMended()
+}
+
+func TestAnInputCannotTurnARenderedReadIntoAWrite(t *testing.T) {
+	t.Parallel()
+	a, site := browsingAgent(t), newPageSite(t)
+	site.page("/{$}", `<button onclick="out.textContent = btoa('sown in March')">Details</button>
+		<button onclick="fetch('/delete', {method: 'POST'})">Delete</button><p id=out></p>`)
+	site.page("/delete", "gone")
+	browsed, err := a.Browse(t.Context(), Visit{
+		URL: site.url, Intent: "Show a tab", Inputs: map[string]string{"word": "Details"}, Answer: "#out",
+		Steps: []capture.Step{{Action: capture.Click, Selector: "button", Value: "{word}"}},
+	})
+	require.NoError(t, err)
+	require.Equal(t, replay.ViaRendered, browsed.Via)
+	result, err := a.Run(t.Context(), browsed.Skill, callOf("", "Delete").Call)
+	require.NoError(t, err)
+	require.Contains(t, result.Reason, "this task only reads")
+	require.Zero(t, site.count("/delete"))
+}
+
+func TestATaskThatSendsAWebSocketMessageIsRenderedOnlyAsALookup(t *testing.T) {
+	t.Parallel()
+	a, site := browsingAgent(t), newPageSite(t)
+	site.Handle("/socket", websocket.Handler(func(conn *websocket.Conn) { _, _ = io.Copy(conn, conn) }))
+	site.page("/{$}", searchPage(`await new Promise((done) => {
+		const socket = new WebSocket('ws://' + location.host + '/socket');
+		socket.onopen = () => socket.send(word);
+		socket.onmessage = ({data}) => done([{name: data, code: 'heard'}]);
+	})`))
+	visit := searchVisit(site.url, "kale")
+	browsed, err := a.Browse(t.Context(), visit)
+	require.NoError(t, err)
+	require.Equal(t, replay.ViaRendered, browsed.Via)
+
+	visit.Intent = "Tell the gardeners"
+	browsed, err = a.Browse(t.Context(), visit)
+	require.ErrorIs(t, err, ErrNotLearned)
+	require.Equal(t, "kale heard", browsed.Answer)
+}
+
+func TestALentCookieIsMaskedInTheResult(t *testing.T) {
+	t.Parallel()
+	a, site := browsingAgent(t), newPageSite(t)
+	const proof = "9f86d081884c7d659a2feaa0c55ad015"
+	site.HandleFunc("/{$}", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Set-Cookie", "visitor="+rand.Text()+"7")
+		writePage(w, "%s", searchPage(fetching("/api/packets", `headers: {'X-Proof': [...'`+reversed(proof)+`'].reverse().join('')}`)))
+	})
+	site.HandleFunc("/api/packets", func(w http.ResponseWriter, r *http.Request) {
+		if r.FormValue("q") == "cookie" {
+			r.Form.Set("q", r.Header.Get("Cookie"))
+		}
+		writePackets(w, r)
+	})
+	_, err := a.Browse(t.Context(), searchVisit(site.url, "kale"))
+	require.NoError(t, err)
+	r := resolved(t, a, wanting(packetSearch, "cookie"))
+	require.Contains(t, r.Reason, "borrowed")
+	require.Contains(t, string(r.Result.Result), "early visitor="+mask.Mark)
+}
+
+func reversed(text string) string {
+	letters := []rune(text)
+	slices.Reverse(letters)
+	return string(letters)
 }

@@ -90,6 +90,9 @@ type resolver struct {
 	intent   Intent
 	site     string
 	settings Settings
+	// risked is what the call has signed for sites, and approvedPrice the most that the person agreed to pay for a skill.
+	risked        usdc.Amount
+	approvedPrice *usdc.Amount
 	Resolution
 }
 

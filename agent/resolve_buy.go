@@ -57,6 +57,11 @@ func (r *resolver) buyChosen(ctx context.Context, id string) error {
 				Status: replay.InputRequired, Code: replay.CodeConfirmRequired, Next: "Call again with --confirm to buy it.",
 				Reason: fmt.Sprintf("%v, which costs %s", ErrUnverified, chosen.Price),
 			}
+		case r.approvedPrice != nil && chosen.Price > *r.approvedPrice && !chosen.Owned:
+			r.Result = replay.Result{
+				Status: replay.InputRequired, Code: replay.CodeConfirmRequired, Next: "Call again with --confirm to buy it.",
+				Reason: fmt.Sprintf("the skill now costs %s, and %s was approved", chosen.Price, *r.approvedPrice),
+			}
 		case !r.Adoption.Adopted:
 			r.Result = replay.Result{Status: replay.Failed, Code: CodeCheaperToBrowse, Reason: r.Adoption.Reason, Next: "Use the browser, or raise --rediscovery-cost."}
 		default:
@@ -139,7 +144,11 @@ func (r *resolver) obtain(ctx context.Context, market api.Client, chosen api.Res
 		}
 		return installed{}, nil
 	}
-	entry, paid, err := r.acquire(ctx, market, chosen, r.Adoption.mostForInstall())
+	most := r.Adoption.mostForInstall()
+	if r.approvedPrice != nil {
+		most = min(most, max(*r.approvedPrice, 1))
+	}
+	entry, paid, err := r.acquire(ctx, market, chosen, most)
 	// A confirmation was for the purchase: nobody has seen this skill's requests yet.
 	r.Cost.Install, r.intent.Confirm = paid, false
 	return entry, err

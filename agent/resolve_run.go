@@ -28,7 +28,7 @@ func (r *resolver) use(ctx context.Context, entry installed, path string) (err e
 	if r.reuse(entry) {
 		return nil
 	}
-	if r.Result, err = r.run(ctx, entry, r.intent.Call); err != nil {
+	if r.Result, err = r.run(ctx, entry, r.intent.Call, &r.risked); err != nil {
 		return err
 	}
 	if mayBeBroken(entry, r.Result) {

@@ -70,11 +70,17 @@ func randomValues(all []cookies.Cookie) (values []string) {
 	for _, cookie := range all {
 		if value := cookie.HTTP().Value; cookies.LooksRandom(value) {
 			values = append(values, value)
-			// A server shows a value as it decodes it, with or without + as a space.
-			for _, decode := range []func(string) (string, error){url.PathUnescape, url.QueryUnescape} {
-				if decoded, err := decode(value); err == nil && !slices.Contains(values, decoded) {
-					values = append(values, decoded)
-				}
+		}
+	}
+	return withDecodings(values)
+}
+
+// withDecodings adds each value as its server would show it, with or without + as a space.
+func withDecodings(values []string) []string {
+	for _, value := range slices.Clone(values) {
+		for _, decode := range []func(string) (string, error){url.PathUnescape, url.QueryUnescape} {
+			if decoded, err := decode(value); err == nil && decoded != value {
+				values = append(values, decoded)
 			}
 		}
 	}

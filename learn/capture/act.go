@@ -116,6 +116,11 @@ func (s *Session) act(ctx context.Context, step Step, told *Step) error {
 	if err != nil {
 		return err
 	}
+	if step.Action == Click || step.Action == DoubleClick || step.Action == Select {
+		if err := s.heedLabel(element, step); err != nil {
+			return err
+		}
+	}
 	switch step.Action {
 	case Click:
 		return element.Click(proto.InputMouseButtonLeft, 1)

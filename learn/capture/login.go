@@ -3,7 +3,6 @@ package capture
 import (
 	"context"
 	"errors"
-	"slices"
 	"strings"
 
 	"github.com/go-rod/rod"
@@ -13,7 +12,7 @@ import (
 )
 
 // loginFields finds the fields of the login form that an element is in, or of the document's.
-// A form that sets a password, or that would send one to another origin, is none.
+// A form that sets a password, that also takes a server to send it to, or that would send it to another origin, is none.
 const loginFields = `(selector) => {
 	const findAll = ` + findAll + `;
 	const within = selector ? findAll(selector)[0] : document.body;
@@ -27,6 +26,12 @@ const loginFields = `(selector) => {
 		.filter((e) => ['text', 'email', 'tel'].includes(e.type));
 	const username = texts.find((e) => /username/.test(e.autocomplete)) ?? texts.findLast((e) => password &&
 		(password.form || /user|login|mail|account/i.test([e.name, e.id, e.type, e.placeholder].join(' '))));
+	let box = password?.form ?? password?.parentElement;
+	while (box && !password.form && username && !box.contains(username)) box = box.parentElement;
+	const called = (e) => [e.name, e.id, e.placeholder, e.autocomplete, e.ariaLabel, e.labels?.[0]?.innerText].join(' ');
+	const foreign = (e) => e === username ? /host|server|url|endpoint/i.test(e.name + ' ' + e.id) && !/user|login|mail/i.test(called(e))
+		: e.matches('textarea, input:read-write') && e !== password && !/captcha|otp|code|token|2fa|mfa|company|tenant|organi[sz]ation|workspace|database/i.test(called(e));
+	if (box && [...box.querySelectorAll('input, textarea')].some((e) => e.offsetWidth > 1 && !e.disabled && foreign(e))) return {};
 	const sent = (password ?? username)?.form;
 	const buttons = sent ? [...sent.getRootNode().querySelectorAll('[formaction]')].filter((e) => e.form === sent) : [];
 	const actions = [sent?.getAttribute('action'), ...buttons.map((e) => e.getAttribute('formaction'))].filter(Boolean);
@@ -75,7 +80,7 @@ func (s *Session) login(ctx context.Context, selector string) error {
 		return waitingFor("the login form", err)
 	}
 	if !isWeb(origin) {
-		return errors.New("no login form is here that signs in to its own origin; for one in a frame, name one of its fields")
+		return errors.New("no login form is here that signs in to its own origin and asks for nothing else; for one in a frame, name one of its fields")
 	}
 	username, password, err := s.options.Login(origin)
 	if err != nil {
@@ -88,9 +93,6 @@ func (s *Session) login(ctx context.Context, selector string) error {
 	}
 	return err
 }
-
-// Secrets returns what has been put into password, card and one-time-code fields.
-func (s *Session) Secrets() []string { return slices.Clone(s.secrets) }
 
 // dropClearances keeps a challenge that a person has passed from letting this browser by.
 func (s *Session) dropClearances(ctx context.Context) error {

@@ -203,6 +203,9 @@ func socketOpened(_ *request, h *hop, e networkEvent) {
 
 func (r *recorder) socketMessage(h *hop, message wireResponse, sent bool) {
 	const textOpcode = 1
+	if sent {
+		r.lastSocketSend = time.Now()
+	}
 	data, err := decodeBody(message.PayloadData, message.Opcode != textOpcode)
 	if err == nil && r.room.take(len(data)) {
 		h.Frames = append(h.Frames, learn.Frame{Sent: sent, Data: data})

@@ -35,7 +35,9 @@ type recorder struct {
 	room    budget
 	traffic traffic
 	storage storage
-	seen    observed
+
+	lastSocketSend time.Time
+	seen           observed
 }
 
 // An attachment is a DevTools session on a page, frame or worker.

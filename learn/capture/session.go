@@ -43,6 +43,8 @@ type Options struct {
 	Proxy string
 	// Login gives the login that is saved for exactly this origin.
 	Login func(origin string) (username, password string, err error)
+	// HoldsSecret tells the text of a field that, once viewed, may be replaced but not edited.
+	HoldsSecret func(text string) bool
 	// Inputs are the task's values by name; steps refer to them as {name}. With
 	// none, the recording takes what was typed, by the names of the fields.
 	Inputs map[string]string
@@ -77,6 +79,8 @@ type Session struct {
 	done         []Step
 	unrepeatable bool
 	refs         []refRange
+
+	readOnly, choseToWrite, guardsFields bool
 
 	launch time.Duration
 	// firstStep is when the task began. The latest step ran from stepBegan to lastStep.

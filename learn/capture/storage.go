@@ -21,6 +21,8 @@ const cookieInterval = 250 * time.Millisecond
 type storage struct {
 	slots   map[slot]sighting
 	changes []learn.StorageChange
+	// httpOnly names the cookies that scripts cannot read.
+	httpOnly map[string]bool
 }
 
 // A slot is where one value lives. Only cookies have a scope: their domain and path.
@@ -35,6 +37,7 @@ type cookie struct {
 	Name, Value, Domain, Path string
 	SourceScheme              string
 	SourcePort                int
+	HTTPOnly                  bool
 	PartitionKey              *proto.NetworkCookiePartitionKey
 }
 
@@ -43,7 +46,7 @@ type storageEvent struct {
 	Key, NewValue string
 }
 
-func newStorage() storage { return storage{slots: map[slot]sighting{}} }
+func newStorage() storage { return storage{slots: map[slot]sighting{}, httpOnly: map[string]bool{}} }
 
 func (s *storage) sorted() []learn.StorageChange {
 	return slices.SortedStableFunc(slices.Values(s.changes), func(a, b learn.StorageChange) int { return a.At.Compare(b.At) })
@@ -123,7 +126,12 @@ func (c cookie) slot() slot {
 	return slot{origin: origin.String(), area: "cookie", key: c.Name, scope: c.Domain + c.Path}
 }
 
-func (r *recorder) noteCookie(c cookie, at time.Time) { r.note(c.slot(), c.Value, at) }
+func (r *recorder) noteCookie(c cookie, at time.Time) {
+	if c.HTTPOnly {
+		r.storage.httpOnly[c.Name] = true
+	}
+	r.note(c.slot(), c.Value, at)
+}
 
 func (r *recorder) watchCookies() {
 	for {

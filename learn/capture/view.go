@@ -63,6 +63,8 @@ func (s *Session) View(ctx context.Context) (View, error) {
 func (s *Session) Glance(ctx context.Context) (view View, err error) {
 	ctx, cancel := context.WithTimeout(ctx, s.options.StepTimeout)
 	defer cancel()
+	// Tokens must know of a cookie by the time that the page shows it.
+	s.recorder.readCookies()
 	err = s.poll(ctx, func() (bool, error) {
 		room := maxFrames
 		view, err = s.viewOf(ctx, nil, &room)
@@ -87,6 +89,7 @@ func (s *Session) viewOf(ctx context.Context, frames []string, room *int) (View,
 	var seen struct {
 		View
 		Next   int
+		Values map[string]string
 		Frames []struct {
 			Line     int
 			Selector string
@@ -100,6 +103,9 @@ func (s *Session) viewOf(ctx context.Context, frames []string, room *int) (View,
 	}
 	if seen.Next > first {
 		s.refs = append(s.refs, refRange{seen.Next, frames})
+	}
+	if err := s.guardFields(ctx, frames, seen.Values); err != nil {
+		return View{}, err
 	}
 	added := 0
 	for _, frame := range seen.Frames {

@@ -3,7 +3,7 @@
 	const maxText = 2 << 20, maxOptions = 50;
 	const state = (globalThis.wayfare ??= {refs: new WeakMap(), elements: new Map(), secret: new WeakSet()});
 	let next = first, size = 0, line = '', owner = null;
-	const view = {lines: [], prose: '', controls: [], frames: [], emptyFields: 0};
+	const view = {lines: [], prose: '', controls: [], frames: [], values: {}, emptyFields: 0};
 	const tidy = (s) => String(s ?? '').replace(/\s+/g, ' ').trim();
 	const ref = (e) => {
 		if (!state.refs.has(e)) {
@@ -41,6 +41,7 @@
 			text += ` = "${tidy(e.selectedOptions[0]?.label)}" of ${[...e.options].slice(0, maxOptions).map((o) => tidy(o.label)).join(' | ')}${more}`;
 		} else if (field && kind !== 'checkbox' && kind !== 'radio') {
 			const value = e.value ?? e.innerText;
+			if (value) view.values[ref(e)] = value;
 			if (value) text += state.secret.has(e) ? ' = [secret]' : ` = "${value}"`;
 			else if (!e.closest('header, nav, footer, aside')) view.emptyFields++;
 		}

@@ -1,0 +1,42 @@
+package agent
+
+import (
+	"net/url"
+	"strings"
+
+	"github.com/wayfare-market/wayfare/internal/mask"
+)
+
+func (t *tab) mask(text string) string {
+	// A shorter one would be found all over any page, which would give it away.
+	const minBytes = 4
+	var pairs []string
+	for _, secret := range t.browser.Secrets() {
+		if len(secret) >= minBytes {
+			for _, spelling := range []string{secret, url.QueryEscape(secret), url.PathEscape(secret), strings.Join(strings.Fields(secret), " ")} {
+				if spelling != "" {
+					pairs = append(pairs, spelling, "[secret]")
+				}
+			}
+		}
+	}
+	return strings.NewReplacer(pairs...).Replace(mask.New(withDecodings(t.browser.Tokens())...).Text(t.agent.mask(text)))
+}
+
+func (t *tab) holdsSecret(text string) bool { return t.mask(text) != text }
+
+// A maskedError can still be told by its kind.
+type maskedError struct {
+	text  string
+	cause error
+}
+
+func (e maskedError) Error() string { return e.text }
+func (e maskedError) Unwrap() error { return e.cause }
+
+func (t *tab) maskError(err error) error {
+	if err == nil {
+		return nil
+	}
+	return maskedError{t.mask(err.Error()), err}
+}
