@@ -121,5 +121,10 @@ func TestTheTriesOfOneCallShareItsCap(t *testing.T) {
 		require.Equal(t, want, r.Status, r.Reason)
 	}
 	require.Contains(t, r.Reason, "one call may cost")
+
+	// Nor is the listed fee due on top, if a later try is not charged.
+	s.answerWith(s)
+	require.NoError(t, r.use(t.Context(), entry, PathInstalled))
+	require.Equal(t, replay.Succeeded, r.Status, r.Reason)
 	s.requireIncome(0, siteFee)
 }

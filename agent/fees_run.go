@@ -49,7 +49,7 @@ func (a *Agent) runOnTerms(ctx context.Context, runner replay.Runner, entry inst
 	result := runner.RunPrepared(ctx, prepared, call)
 	result.SiteFee.Paid = payer.paid
 	switch {
-	case fee > 0 && result.Status == replay.Succeeded && !payer.asked:
+	case fee > 0 && result.Status == replay.Succeeded && !payer.asked && *risked == 0:
 		var err error
 		if result.SiteFee, err = a.oweFee(ctx, market, api.FeeRequest{Skill: entry.Skill.ID, Origin: origin, Payee: terms.Wallet, Fee: fee}); err != nil {
 			result.SiteFee.Note = fmt.Sprintf("The site's fee of %s is not paid yet: %v.", fee, err)

@@ -33,6 +33,7 @@ type Installation struct {
 }
 
 // Install buys and installs a skill, and does not run it. The person has chosen it, so it is not weighed against a browser.
+// With ErrUnverified, the Candidate has the price.
 func (a *Agent) Install(ctx context.Context, market api.Client, want Purchase) (Installation, error) {
 	if !skill.ValidID(want.Skill) {
 		return Installation{}, fmt.Errorf("%w: %.100q is not a skill's id", ErrInvalid, want.Skill)
@@ -50,12 +51,15 @@ func (a *Agent) Install(ctx context.Context, market api.Client, want Purchase) (
 	}
 	most, err := want.mostFor(chosen)
 	if err != nil {
-		return Installation{}, err
+		return Installation{Candidate: Candidate{Price: chosen.Price}}, err
 	}
 	entry, paid, err := a.acquire(ctx, market, chosen, most)
 	a.noteShopping(Cost{Install: paid}, err == nil, time.Since(began))
+	if err != nil && paid > 0 {
+		err = fmt.Errorf("%s was paid, and installing again costs nothing more, but: %w", paid, err)
+	}
 	if err != nil {
-		return Installation{}, err
+		return Installation{Paid: paid}, err
 	}
 	return Installation{Candidate: a.candidateOf(entry), Paid: paid}, nil
 }

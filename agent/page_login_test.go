@@ -188,6 +188,7 @@ func TestALoginIsNotFilledIntoAFormThatWouldPassItOn(t *testing.T) {
 		"import":   {`<div>` + login + `<input type=url name=from></div>`, false},
 		"no-user":  {`<form><input name=smtp_host><input type=password name=pass></form>`, false},
 		"captcha":  {`<form>` + login + `<input name=captcha><input type=checkbox name=remember></form>`, true},
+		"honeypot": {`<form><input name=q><input name=website style="position: absolute; left: -9999px">` + login + `</form>`, true},
 		"formless": {`<input name=search><div>` + login + `</div>`, true},
 	} {
 		site.page("/"+name, want.body)

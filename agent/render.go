@@ -141,7 +141,7 @@ func (t *tab) redo(ctx context.Context, steps task, site string) (result replay.
 		view, err = t.browser.View(ctx)
 		_, noLogin := errors.AsType[*MissingLoginError](failed)
 		if wall := wallOf(view); wall == replay.CodeChallenge || wall != "" && !noLogin && (failed != nil || i == len(steps.Steps)-1) {
-			return notRendered(wall, "the site showed a wall in place of the page"), recording, nil
+			return notRendered(wall, "the site showed a wall in place of the page"), recording, nil //nolint:nilerr // The wall is why the step failed.
 		}
 		if failed != nil {
 			return result, recording, failed

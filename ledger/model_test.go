@@ -207,7 +207,7 @@ func TestTheBookAgreesWithAModel(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		m := &machine{book: book{t, b.ctx, b.db}, walks: map[ledger.Account]walk{}}
 		m.tamper(`DELETE FROM ledger_entries; DELETE FROM ledger_postings; DELETE FROM ledger_balances;
-			DELETE FROM ledger_days; UPDATE ledger_checkpoint SET through = 0`)
+			DELETE FROM ledger_days; DELETE FROM ledger_flows; UPDATE ledger_checkpoint SET through = 0`)
 		t.Repeat(map[string]func(*rapid.T){
 			"post": m.postTogether, "write": m.write, "page": m.readPage,
 			"checkpoint": func(*rapid.T) { m.checkpoint() },

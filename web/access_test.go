@@ -166,7 +166,7 @@ func TestEveryPageAndActionAnswersOnlyThoseItIsFor(t *testing.T) {
 		for _, c := range order[refused:] {
 			reply := u.as(c)
 			assert.Equal(t, want, reply.Status, "%s as %s: %s", u.pattern, names[c], reply.Main())
-			assert.True(t, strings.Contains(reply.Body, u.shows), "%s as %s lacks %q: %s", u.pattern, names[c], u.shows, reply.Main())
+			assert.Contains(t, reply.Body, u.shows, "%s as %s", u.pattern, names[c])
 			assert.Zero(t, reply.Find("main img").Length(), "%s made a seller's text into markup", u.pattern)
 		}
 		if changed := before != w.contents(); u.isPage() {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -33,7 +34,8 @@ the wallet owns costs nothing, and one that is installed is left as it is.`,
 		done, err := v.agent.Install(ctx, v.market, want)
 		switch {
 		case errors.Is(err, agent.ErrUnverified):
-			result := replay.Result{Status: replay.InputRequired, Code: replay.CodeConfirmRequired, Reason: err.Error(), Next: "Add --confirm to buy it."}
+			next := fmt.Sprintf("Add --confirm --max-price %s to buy it.", strings.TrimPrefix(done.Candidate.Price.String(), "$"))
+			result := replay.Result{Status: replay.InputRequired, Code: replay.CodeConfirmRequired, Reason: err.Error(), Next: next}
 			return a.printRun(result, result)
 		case errors.Is(err, agent.ErrInvalid):
 			return usageError{err}

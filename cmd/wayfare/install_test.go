@@ -36,7 +36,7 @@ func TestARefusedInstallPaysNothing(t *testing.T) {
 	m := testmarket.New(t)
 	seller := m.Buyer(0)
 	listing := m.List(seller, "Find stock in the shop")
-	unverified := m.Review(seller, m.Submit(seller, m.ShopSkill("Find stock elsewhere"), api.PublishRequest{Unverified: true})).Skill
+	unverified := m.Review(seller, m.Submit(seller, m.ShopSkill("Find stock elsewhere"), api.PublishRequest{Unverified: true, Probe: map[string]string{"word": "rope"}})).Skill
 	settleIn(t, m, m.Buyer(usdc.Dollar))
 
 	for _, most := range []usdc.Amount{0, listing.Price - 1} {
@@ -45,7 +45,9 @@ func TestARefusedInstallPaysNothing(t *testing.T) {
 	require.Contains(t, jsonOf[failure](t, exitUsage, "install", listing.ID, "--max-price", "-1").Error, "not an amount")
 	require.Contains(t, jsonOf[failure](t, exitUsage, "install", "Not an id").Error, "not a skill's id")
 	require.Contains(t, jsonOf[failure](t, exitFailed, "install", "no-such-skill").Error, "no-such-skill")
-	require.Equal(t, replay.CodeConfirmRequired, jsonOf[replay.Result](t, exitInputRequired, "install", unverified).Code)
+	asked := jsonOf[replay.Result](t, exitInputRequired, "install", unverified)
+	require.Equal(t, replay.CodeConfirmRequired, asked.Code)
+	require.Regexp(t, `--confirm --max-price 0\.0*[1-9]`, asked.Next)
 	jsonOf[walletLimits](t, 0, "wallet", "set", "--per-call-cap", (listing.Price - 1).String())
 	require.Contains(t, jsonOf[failure](t, exitFailed, "install", listing.ID, "--max-price", "1").Error, "how to change the caps")
 	require.Empty(t, jsonOf[[]wallet.Receipt](t, 0, "wallet", "receipts"))

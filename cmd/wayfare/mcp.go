@@ -41,7 +41,7 @@ func (a *app) serveMCP(ctx context.Context, site string) error {
 	}
 	err = server.Run(ctx, &mcp.IOTransport{Reader: io.NopCloser(a.stdin), Writer: unclosed{a.stdout}})
 	if ctx.Err() != nil {
-		return nil //nolint:nilerr // A signal is how a host stops its server.
+		return nil // A signal is how a host stops its server.
 	}
 	return err
 }

@@ -72,7 +72,7 @@ func TestSetupRegistersSharesAndUndoes(t *testing.T) {
 
 func TestOnlyYesAgreesToShare(t *testing.T) {
 	t.Parallel()
-	for typed, want := range map[string]bool{"y\n": true, " Yes\r\n": true, "\n": false, "": false, "yikes\n": false} {
+	for typed, want := range map[string]bool{"y\n": true, " Yes\r\n": true, "\n": false, "": false, "yikes\n": false} { //nolint:gocritic // The space is typed.
 		share, err := (&app{stdin: strings.NewReader(typed), stderr: io.Discard}).askToShare(t.Context())
 		require.NoError(t, err)
 		require.Equal(t, want, *share, typed)

@@ -21,7 +21,11 @@ func TestAnOperatorModeratesASkillAndTheLogSaysWhy(t *testing.T) {
 	require.NoError(t, err)
 	run := func(want int, args ...string) string {
 		t.Helper()
-		code, stdout, stderr := wayfared(t, slices.Concat([]string{"skills", "--database-url", m.DB.Config().ConnString()}, args)...)
+		group := "skills"
+		if args[0] == "log" {
+			group = "admin"
+		}
+		code, stdout, stderr := wayfared(t, slices.Concat([]string{group, "--database-url", m.DB.Config().ConnString()}, args)...)
 		require.Equal(t, want, code, stderr)
 		return stdout + stderr
 	}

@@ -120,6 +120,7 @@ func TestTheEntryIsWrittenInTheFilesOwnStyle(t *testing.T) {
 	t.Parallel()
 	u := newUser(t, "vscode", "{\n\t\"servers\": {\n\t\t\"b\": {} // mine\n\t},\n\t\"inputs\": []\n}")
 	u.register(hosts.Server{Command: "/bin/wayfare", Args: []string{"mcp"}})
+	//nolint:testifylint // The layout and the comment are what is tested.
 	require.Equal(t, `{
 	"servers": {
 		"b": {}, // mine

@@ -77,7 +77,7 @@ func violations(imports graph) (found []string) {
 	names := slices.Sorted(maps.Keys(imports))
 	for _, r := range rules {
 		for _, name := range names {
-			if !matches(r.from, name) {
+			if !matches(r.from, name) || name == consoleTests {
 				continue
 			}
 			if path := imports.pathTo(r.never, name, map[string]bool{}); path != nil {

@@ -21,6 +21,9 @@ var (
 	public   = slices.Concat(skills, money, agent, []string{"./ledger/...", "./marketplace/...", "./web/...", "./migrations"})
 )
 
+// consoleTests is test support, which lives under web only to import the console's own packages.
+const consoleTests = "./web/internal/webtest"
+
 var rules = []rule{
 	{"the agent's program needs no C compiler and no database", []string{"./cmd/wayfare"}, slices.Concat(cgo, database, market)},
 	{"the market drives no browser", slices.Concat([]string{"./cmd/wayfared"}, market), slices.Concat(browser, agent)},
@@ -61,7 +64,7 @@ var rules = []rule{
 	{
 		"test support and the demo are never shipped",
 		slices.Concat(public, []string{"./cmd/..."}),
-		[]string{"./internal/testenv/...", "./internal/demo/...", "./loadtest/..."},
+		[]string{consoleTests, "./internal/testenv/...", "./internal/demo/...", "./loadtest/..."},
 	},
 }
 

@@ -56,7 +56,7 @@ func lintJavaScript(ctx context.Context) error {
 		}
 	}
 	for _, dir := range pageScripts {
-		failures = errors.Join(failures, check(ctx, "tsc "+dir, typeCheck(find(dir, ".js")...)))
+		failures = errors.Join(failures, check(ctx, "tsc "+dir, typeCheck(append(find(dir, ".js"), find(dir, ".d.ts")...)...)))
 	}
 	return failures
 }

@@ -28,10 +28,11 @@ const loginFields = `(selector) => {
 		(password.form || /user|login|mail|account/i.test([e.name, e.id, e.type, e.placeholder].join(' '))));
 	let box = password?.form ?? password?.parentElement;
 	while (box && !password.form && username && !box.contains(username)) box = box.parentElement;
-	const called = (e) => [e.name, e.id, e.placeholder, e.autocomplete, e.ariaLabel, e.labels?.[0]?.innerText].join(' ');
+	const called = (e) => [e.name, e.id, e.placeholder, e.autocomplete, e.ariaLabel, e.type === 'search' || e.name === 'q' ? 'search' : '', e.labels?.[0]?.innerText].join(' ');
 	const foreign = (e) => e === username ? /host|server|url|endpoint/i.test(e.name + ' ' + e.id) && !/user|login|mail/i.test(called(e))
-		: e.matches('textarea, input:read-write') && e !== password && !/captcha|otp|code|token|2fa|mfa|company|tenant|organi[sz]ation|workspace|database/i.test(called(e));
-	if (box && [...box.querySelectorAll('input, textarea')].some((e) => e.offsetWidth > 1 && !e.disabled && foreign(e))) return {};
+		: e.matches('textarea, input:read-write') && e !== password && !/captcha|otp|code|token|2fa|mfa|company|tenant|organi[sz]ation|workspace|database|search|query/i.test(called(e));
+	const offered = (e) => e.offsetWidth > 1 && !e.disabled && e.checkVisibility({visibilityProperty: true}) && e.getBoundingClientRect().right + scrollX > 0 && e.getBoundingClientRect().bottom + scrollY > 0;
+	if (box && [...box.querySelectorAll('input, textarea')].some((e) => offered(e) && foreign(e))) return {};
 	const sent = (password ?? username)?.form;
 	const buttons = sent ? [...sent.getRootNode().querySelectorAll('[formaction]')].filter((e) => e.form === sent) : [];
 	const actions = [sent?.getAttribute('action'), ...buttons.map((e) => e.getAttribute('formaction'))].filter(Boolean);

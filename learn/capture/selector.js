@@ -1,17 +1,26 @@
 // Returns a selector, with the text that it needs, that finds the element again on a later visit.
 // What the site calls the element comes before where it stands, which is the first thing to change.
-(findAll) => (element, purpose, values) => {
+/** @type {(findAll: (selector: string, text?: string) => Element[]) => SelectorOf} */
+((findAll) => (element, purpose, values) => {
+	/** @type {(s: string | undefined) => string} */
 	const tidy = (s) => String(s ?? '').replace(/\s+/g, ' ').trim();
-	const lasting = (name) => name && !/\d{2}|^(css|sc|jsx)-|[:«_]r|^(active|selected|focus|hover|open)/.test(name);
+	/** @type {(name: string | null) => boolean} */
+	const lasting = (name) => !!name && !/\d{2}|^(css|sc|jsx)-|[:«_]r|^(active|selected|focus|hover|open)/.test(name);
+	/** @type {(s: string) => string} */
 	const quoted = (s) => `"${s.replace(/["\\>\n]/g, (c) => `\\${c.charCodeAt(0).toString(16)} `)}"`;
+	/** @type {(e: Element) => string[]} */
 	const names = (e) => [
-		...lasting(e.getAttribute('id')) ? ['#' + CSS.escape(e.getAttribute('id'))] : [],
+		...lasting(e.getAttribute('id')) ? ['#' + CSS.escape(e.getAttribute('id') ?? '')] : [],
 		...['data-testid', 'name', 'aria-label', 'placeholder', 'title'].filter((a) => e.getAttribute(a)).map((a) =>
-			`${CSS.escape(e.localName)}[${a}=${quoted(e.getAttribute(a))}]` + (e.matches('[type=radio][value], [type=checkbox][value]') ? `[value=${quoted(e.value)}]` : '')),
+			`${CSS.escape(e.localName)}[${a}=${quoted(e.getAttribute(a) ?? '')}]` + (e.matches('[type=radio][value], [type=checkbox][value]') ? `[value=${quoted(e.getAttribute('value') ?? '')}]` : '')),
 	];
+	/** @type {(e: Element) => string} */
 	const tag = (e) => CSS.escape(e.localName);
+	/** @type {(e: Element) => string} */
 	const kind = (e) => tag(e) + [...e.classList].filter(lasting).slice(0, 2).map((c) => '.' + CSS.escape(c)).join('');
-	const place = (e) => `${tag(e)}:nth-of-type(${[...e.parentNode.children].filter((s) => s.localName === e.localName).indexOf(e) + 1})`;
+	/** @type {(e: Element) => string} */
+	const place = (e) => `${tag(e)}:nth-of-type(${[...e.parentNode?.children ?? []].filter((s) => s.localName === e.localName).indexOf(e) + 1})`;
+	/** @type {(e: Element, part: (e: Element) => string) => string} */
 	const path = (e, part) => {
 		const parent = e.parentElement;
 		if (!parent || e === document.body) return tag(e);
@@ -20,7 +29,9 @@
 
 	const label = tidy(element.innerText || (element.matches('[type=submit], [type=button]') ? element.value : ''));
 	const input = values.find((value) => label.toLowerCase().includes(value.toLowerCase()));
+	/** @type {(selectors: string[]) => Find[]} */
 	const bare = (selectors) => selectors.map((selector) => ({selector, text: ''}));
+	/** @type {(text: string | undefined | false) => Find[]} */
 	const showing = (text) => text ? [kind(element), path(element, kind)].map((selector) => ({selector, text})) : [];
 	const named = bare(names(element)), alike = bare([kind(element), path(element, kind)]);
 	const tries = {
@@ -29,7 +40,8 @@
 		answer: [...named.filter(({selector}) => !values.some((value) => selector.includes(value))), ...alike, ...showing(input)],
 	}[purpose] ?? [...named, ...alike];
 	const placed = path(element, place);
+	/** @type {(find: Find) => boolean} */
 	const only = ({selector, text}) => ((found) => found.length === 1 && found[0] === element)(findAll(selector, text));
 	const found = [...tries, ...bare([placed])].find(only) ?? {selector: `${placed}:nth-match(${findAll(placed).indexOf(element) + 1})`, text: ''};
-	return {...found, label, href: element.closest('a[href]')?.href ?? ''};
-}
+	return {...found, label, href: /** @type {HTMLAnchorElement?} */ (element.closest('a[href]'))?.href ?? ''};
+})

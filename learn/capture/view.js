@@ -1,36 +1,43 @@
 // Writes a document as lines of text, with a ref on each thing to act on or to name as the answer.
-(first, secretField, selectorOf) => {
+/** @type {(first: number, secretField: string, selectorOf: SelectorOf) => PageView} */
+((first, secretField, selectorOf) => {
 	const maxText = 2 << 20, maxOptions = 50;
 	const state = (globalThis.wayfare ??= {refs: new WeakMap(), elements: new Map(), secret: new WeakSet()});
-	let next = first, size = 0, line = '', owner = null;
+	let next = first, size = 0, line = '';
+	/** @type {Element} */
+	let owner = document.body;
+	/** @type {PageView} */
 	const view = {lines: [], prose: '', controls: [], frames: [], values: {}, emptyFields: 0};
+	/** @type {(s: string | undefined) => string} */
 	const tidy = (s) => String(s ?? '').replace(/\s+/g, ' ').trim();
+	/** @type {(e: Element) => string} */
 	const ref = (e) => {
-		if (!state.refs.has(e)) {
-			state.refs.set(e, 'e' + next++);
-			state.elements.set(state.refs.get(e), new WeakRef(e));
-		}
-		return state.refs.get(e);
+		const name = state.refs.get(e) ?? 'e' + next++;
+		if (!state.refs.has(e)) state.elements.set(name, new WeakRef(e));
+		state.refs.set(e, name);
+		return name;
 	};
 	const flush = () => {
 		const text = tidy(line).replace(/ ?\|$/, '');
-		const mark = /^H\d$/.test(owner?.tagName) ? '#'.repeat(owner.tagName[1]) + ' ' : '';
+		const mark = /^H\d$/.test(owner?.tagName) ? '#'.repeat(Number(owner.tagName[1])) + ' ' : '';
 		if (text) view.lines.push(/^(\[e\d+ [^\]]*\] ?)+$/.test(text) ? text : `${ref(owner)} ${mark}${text}`);
 		line = '';
 	};
 
 	const roles = 'button link tab menuitem menuitemcheckbox menuitemradio option checkbox radio switch combobox textbox searchbox treeitem'.split(' ');
+	/** @type {(e: PageElement) => string} */
 	const kindOf = (e) => {
 		if (e.matches('input')) return e.matches('[type=submit], [type=button], [type=reset], [type=image]') ? 'button' : e.type;
 		if (e.matches('select, textarea')) return e.localName;
 		if (e.matches('button, summary')) return 'button';
 		if (e.matches('a[href]')) return 'link';
 		if (e.isContentEditable) return 'text';
-		return roles.includes(e.role) && !e.querySelector('input, a[href], button') ? e.role : '';
+		return e.role && roles.includes(e.role) && !e.querySelector('input, a[href], button') ? e.role : '';
 	};
+	/** @type {(e: PageElement, kind: string) => string} */
 	const control = (e, kind) => {
 		const field = e.isContentEditable || e.matches('input, select, textarea') && kind !== 'button';
-		const labelled = e.ariaLabel || e.ariaLabelledByElements?.[0]?.innerText;
+		const labelled = e.ariaLabel || /** @type {HTMLElement | undefined} */ (e.ariaLabelledByElements?.[0])?.innerText;
 		const name = tidy(field ? labelled || e.labels?.[0]?.innerText.split('\n')[0] || e.placeholder || e.title || e.name || e.id
 			: e.innerText?.trim() || labelled || e.value || e.title || e.alt || e.querySelector('img')?.alt);
 		let text = `${ref(e)} ${kind} "${name}"`;
@@ -51,8 +58,11 @@
 	};
 
 	const groups = 'main, article, section, form, table, ul, ol, dl, dialog, nav, [role=main], [role=list], [role=table], [role=grid], [role=dialog]';
+	/** @type {(e: PageElement) => Iterable<Node>} */
 	const childrenOf = (e) => e.shadowRoot?.childNodes ?? (e.assignedNodes?.().length ? e.assignedNodes() : e.childNodes);
-	const walk = (e, inRow, inPointer) => {
+	/** @type {(node: Node, inRow: boolean, inPointer: boolean) => void} */
+	const walk = (node, inRow, inPointer) => {
+		const e = /** @type {PageElement} */ (node);
 		if (size > maxText) return;
 		if (e.nodeType === Node.TEXT_NODE) {
 			line += e.data;
@@ -88,13 +98,14 @@
 			owner = outer;
 		}
 	};
-	if ((owner = document.body)) walk(owner, false, false);
+	if (owner) walk(owner, false, false);
 	flush();
 	if (size > maxText) view.lines.push('(the rest of the page is too long to show)');
-	const status = performance.getEntriesByType('navigation')[0]?.responseStatus;
+	const status = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType('navigation'))[0]?.responseStatus;
+	/** @type {(selector: string) => boolean} */
 	const shown = (selector) => [...document.querySelectorAll(selector)].some((e) => e.checkVisibility({visibilityProperty: true}));
 	return {
 		...view, next, status, url: location.href, title: document.title, password: shown('input[type=password]'),
 		captcha: shown('[class*=captcha]:not(.grecaptcha-badge, .grecaptcha-badge *), [id*=captcha], .cf-turnstile'),
 	};
-}
+})

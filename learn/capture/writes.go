@@ -2,6 +2,7 @@ package capture
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 
@@ -10,20 +11,36 @@ import (
 	"github.com/wayfare-market/wayfare/learn"
 )
 
-const elementLabel = `() => String(this.innerText?.trim() || this.value || this.ariaLabel || this.title || '').slice(0, 200)`
+const describeControl = `() => ({
+	label: String(this.innerText?.trim() || this.value || this.ariaLabel || this.title || '').slice(0, 200),
+	link: /^[^#]/.test(this.closest('a[href]')?.getAttribute('href') ?? '') && /^http/.test(this.closest('a').href),
+})`
+
+// startsName is true of "New York" and "Order by price", which options and links show, and not of "Mark as read".
+var (
+	startsName  = regexp.MustCompile(`(?i)^(new|mark|post|book|order|set|clear|close|like|change|reserve|transfer)\W+\w`)
+	staysAction = regexp.MustCompile(`(?i)^\w+\s+(as|all|now|this)\b`)
+)
+
+func asksToWrite(label string, mayBeName bool) bool {
+	if mayBeName && startsName.MatchString(label) && !staysAction.MatchString(label) {
+		return false
+	}
+	// Search forms are submitted too.
+	return learn.AsksToWrite(label) && !strings.EqualFold(label, "submit")
+}
 
 // heedLabel goes by what is on the page now, since an input can choose the button.
 func (s *Session) heedLabel(element *rod.Element, step Step) error {
-	label := step.Value
+	label, mayBeName := step.Value, true
 	if step.Action != Select {
-		shown, err := element.Eval(elementLabel)
+		shown, err := element.Eval(describeControl)
 		if err != nil {
 			return err
 		}
-		label = shown.Value.Str()
+		label, mayBeName = shown.Value.Get("label").Str(), shown.Value.Get("link").Bool()
 	}
-	// Search forms are submitted too.
-	if !learn.AsksToWrite(label) || strings.EqualFold(label, "submit") {
+	if !asksToWrite(label, mayBeName) {
 		return nil
 	}
 	if s.readOnly {

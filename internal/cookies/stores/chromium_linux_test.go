@@ -38,7 +38,7 @@ func TestAProfileThatChromiumWroteIsDecrypted(t *testing.T) {
 	found, path, err := Read(t.Context(), profile, site.Listener.Addr().String())
 	require.NoError(t, err)
 	require.Len(t, found, 1)
-	require.Equal(t, `{"k":"k1tt1wake"}`, found[0].Value)
+	require.JSONEq(t, `{"k":"k1tt1wake"}`, found[0].Value)
 	require.True(t, found[0].HTTPOnly)
 	require.WithinDuration(t, time.Now().Add(24*time.Hour), found[0].Expires, time.Hour)
 

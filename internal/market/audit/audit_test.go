@@ -24,6 +24,7 @@ const coverUp = `;
 	DELETE FROM ledger_balances;
 	INSERT INTO ledger_balances SELECT account, sum(credit) FROM ledger_sides WHERE account LIKE 'liabilities:%' GROUP BY 1;
 	DELETE FROM ledger_days;
+	DELETE FROM ledger_flows;
 	UPDATE ledger_checkpoint SET through = 0`
 
 // toppedUp returns a sound, checkpointed market in which one wallet has topped up a dollar.
@@ -59,7 +60,7 @@ func TestTheAuditNamesATamperedPosting(t *testing.T) {
 	var payment string
 	require.NoError(t, m.DB.QueryRow(t.Context(), `SELECT key FROM ledger_entries WHERE kind = 'payment'`).Scan(&payment))
 	var restore string
-	for _, table := range []string{"entries", "postings", "balances", "days", "checkpoint"} {
+	for _, table := range []string{"entries", "postings", "balances", "days", "flows", "checkpoint"} {
 		tamper(t, m, "CREATE TABLE sound_"+table+" AS TABLE ledger_"+table)
 		restore += "DELETE FROM ledger_" + table + "; INSERT INTO ledger_" + table + " OVERRIDING SYSTEM VALUE TABLE sound_" + table + ";"
 	}

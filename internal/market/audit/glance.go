@@ -70,7 +70,8 @@ func (p *Position) readOwners(ctx context.Context, tx pgx.Tx) error {
 	for _, amount := range own[2:] {
 		revenue.Amount += amount
 	}
-	p.Treasury, p.Owners = own[0], append(owed, revenue, ledger.AccountBalance{Account: accounts.Reserve, Amount: own[1]})
+	owed = append(owed, revenue, ledger.AccountBalance{Account: accounts.Reserve, Amount: own[1]})
+	p.Treasury, p.Owners = own[0], owed
 	return nil
 }
 

@@ -82,4 +82,3 @@ func (s *Service) Pay(ctx context.Context) error {
 	}
 	return errors.Join(s.followBatches(ctx, final), s.sendDue(ctx, final))
 }
-

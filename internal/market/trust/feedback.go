@@ -82,7 +82,7 @@ func (s *Service) count(ctx context.Context, wallet sol.PublicKey, id string, us
 		tag, err := e.tx.Exec(ctx, `
 			INSERT INTO feedback (wallet, route, day, skill, version, worked, given_at)
 			VALUES ($1, (SELECT id FROM routes WHERE hash = $2), ($6::timestamptz AT TIME ZONE 'UTC')::date, $3, $4, $5, $6)
-			ON CONFLICT DO NOTHING`, wallet.String(), used.route[:], id, used.version, worked, e.now)
+			ON CONFLICT DO NOTHING`, wallet.String(), used.route, id, used.version, worked, e.now)
 		switch {
 		case err != nil:
 			return fmt.Errorf("save feedback on %s: %w", id, err)

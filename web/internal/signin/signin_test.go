@@ -14,8 +14,8 @@ import (
 	sol "github.com/gagliardetto/solana-go"
 	"github.com/stretchr/testify/require"
 
-	"github.com/wayfare-market/wayfare/web/internal/ui"
 	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/web/internal/ui"
 	"github.com/wayfare-market/wayfare/web/internal/webtest"
 )
 
