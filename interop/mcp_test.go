@@ -146,8 +146,14 @@ func searchInPage(host mcpHost, page openPage, word string) {
 		require.NotNil(host.t, match, page.Snapshot)
 		return match[1]
 	}
-	page = host.call("browse_act", arguments{"session": page.Session, "kind": "fill", "ref": ref(`\w+ "Search`), "value": word}).openPage
-	page = host.call("browse_act", arguments{"session": page.Session, "kind": "click", "ref": ref(`button "Apply"`)}).openPage
+	act := func(action arguments) {
+		action["session"] = page.Session
+		got := host.call("browse_act", action)
+		require.NotEmpty(host.t, got.Snapshot, got.Text)
+		page = got.openPage
+	}
+	act(arguments{"kind": "fill", "ref": ref(`\w+ "Search`), "value": word})
+	act(arguments{"kind": "click", "ref": ref(`button "Apply"`)})
 	requirePlantsShown(host.t, host.call("browse_finish", arguments{"session": page.Session, "description": plantSearch, "answer": ref(`<table>`)}), word)
 }
 
@@ -214,6 +220,10 @@ func startChangingSite(t *testing.T) *changingSite {
 			body = []byte(strings.NewReplacer(`"_search"`, `"term"`, `type="search"`, `type="text"`, "Search:", "Search for").Replace(string(body)))
 		}
 		w.Header().Set("Content-Type", answer.Header().Get("Content-Type"))
+		// Datasette tidies a form's query with a redirect.
+		if to := answer.Header().Get("Location"); to != "" {
+			w.Header().Set("Location", strings.Replace(to, datasette.TablePath, current.searchPath, 1))
+		}
 		w.WriteHeader(answer.Code)
 		_, _ = w.Write(body)
 	}))

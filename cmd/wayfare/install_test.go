@@ -36,7 +36,10 @@ func TestARefusedInstallPaysNothing(t *testing.T) {
 	m := testmarket.New(t)
 	seller := m.Buyer(0)
 	listing := m.List(seller, "Find stock in the shop")
-	unverified := m.Review(seller, m.Submit(seller, m.ShopSkill("Find stock elsewhere"), api.PublishRequest{Unverified: true, Probe: map[string]string{"word": "rope"}})).Skill
+	write := m.ShopSkill("Order stock")
+	write.Write = true
+	write.ID = write.DerivedID()
+	unverified := m.Review(seller, m.Submit(seller, write, api.PublishRequest{Unverified: true})).Skill
 	settleIn(t, m, m.Buyer(usdc.Dollar))
 
 	for _, most := range []usdc.Amount{0, listing.Price - 1} {
