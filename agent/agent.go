@@ -29,6 +29,8 @@ type Agent struct {
 	termsTimeout, feeTimeout time.Duration
 	collector                collector
 	pages                    pageSessions
+	// workshop is nil in a user's own agent.
+	workshop *workshop
 
 	skills     decodedFiles[installed]
 	vaults     decodedFiles[vaultContents]

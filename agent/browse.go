@@ -101,6 +101,8 @@ func (a *Agent) Browse(ctx context.Context, visit Visit) (Browsed, error) {
 	if visit.Person != nil {
 		// What a person does is not kept as steps.
 		done.task = task{Start: done.task.Start}
+	}
+	if visit.Person != nil && !t.guest {
 		unkept = a.keepSignIn(site, done.Recording)
 	}
 	browsed, err := a.learnPerformed(ctx, done, lesson{})
@@ -111,17 +113,13 @@ func (a *Agent) Browse(ctx context.Context, visit Visit) (Browsed, error) {
 }
 
 func (a *Agent) tabFor(ctx context.Context, visit Visit) (*tab, error) {
-	options := capture.Options{Visible: visit.Person != nil, Inputs: visit.Inputs, StepTimeout: visit.StepTimeout, Login: a.loginFor}
+	options := capture.Options{Visible: visit.Person != nil, Inputs: visit.Inputs, StepTimeout: visit.StepTimeout}
 	if options.Visible {
 		options.Profile = a.profilePath()
 	} else if visit.UseProfile {
 		options.LoginsFrom = a.profilePath()
 	}
-	browser, err := capture.Open(ctx, options)
-	if err != nil {
-		return nil, err
-	}
-	return &tab{agent: a, browser: browser, inputs: visit.Inputs, guest: !options.Visible && !visit.UseProfile, close: browser.Close}, nil
+	return a.launch(ctx, options, source{})
 }
 
 func (t *tab) perform(ctx context.Context, visit Visit, steps []capture.Step) (capture.Result, error) {

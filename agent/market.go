@@ -3,6 +3,7 @@ package agent
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 
 	"github.com/wayfare-market/wayfare/marketplace/api"
@@ -38,6 +39,14 @@ func (a *Agent) atMarket(ctx context.Context, url string, visit func(marketVisit
 		return errMarketDown
 	}
 	return visit(marketVisit{client, fees})
+}
+
+// WithMarket calls visit with a client of the market that UseMarket named.
+func (a *Agent) WithMarket(ctx context.Context, visit func(api.Client) error) error {
+	if a.market == "" {
+		return fmt.Errorf("%w: no market is set", ErrInvalid)
+	}
+	return a.atMarket(ctx, a.market, func(v marketVisit) error { return visit(v.Client) })
 }
 
 func marketAdvice(err error) string {

@@ -62,6 +62,10 @@ func (a *Agent) OpenPage(ctx context.Context, request PageRequest) (Page, error)
 }
 
 func (a *Agent) openPage(ctx context.Context, request PageRequest, from source) (*pageSession, error) {
+	return a.openPageIn(ctx, &a.pages, request, from)
+}
+
+func (a *Agent) openPageIn(ctx context.Context, sessions *pageSessions, request PageRequest, from source) (*pageSession, error) {
 	request.Intent, request.Inputs = strings.TrimSpace(request.Intent), maps.Clone(request.Inputs)
 	first, err := stepOf(Action{Kind: string(capture.Goto), Value: request.URL}, request.Inputs)
 	if err == nil && len(request.Intent) > maxIntentBytes {
@@ -71,7 +75,7 @@ func (a *Agent) openPage(ctx context.Context, request PageRequest, from source) 
 		return nil, fmt.Errorf("%w: %w", ErrInvalid, err)
 	}
 	p := &pageSession{request: request}
-	err = a.pages.start(p, func() (err error) {
+	err = sessions.start(p, func() (err error) {
 		if p.tab, err = a.openTab(ctx, request.Inputs, from); err != nil {
 			return err
 		}

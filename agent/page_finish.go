@@ -39,10 +39,12 @@ func (a *Agent) FinishPage(ctx context.Context, session string, finish Finish) (
 	}
 	_ = a.pages.end(session) // Another call may have closed it just now.
 
-	browsed, err = a.learnPerformed(ctx, done, lesson{from: p.from, mends: p.mends, proves: true})
+	// A workshop proves its skill when it delivers, within robots.txt.
+	forBounty := p.agent.workshop != nil
+	browsed, err = p.agent.learnPerformed(ctx, done, lesson{from: p.from, mends: p.mends, proves: !forBounty})
 	browsed = p.masked(browsed)
 	entry, absent := a.installed(browsed.Skill)
-	if err != nil || absent != nil {
+	if err != nil || absent != nil || forBounty {
 		return browsed, p.maskError(err)
 	}
 	if p.request.Intent != "" {
@@ -59,6 +61,10 @@ func (a *Agent) FinishPage(ctx context.Context, session string, finish Finish) (
 }
 
 func (p *pageSession) finish(ctx context.Context, finish Finish) (done performance, err error) {
+	if p.agent.workshop != nil {
+		// The bounty says what the task and its inputs are.
+		finish = Finish{Answer: finish.Answer}
+	}
 	done.intent = cmp.Or(strings.TrimSpace(finish.Description), p.request.Intent)
 	inputs := map[string]string{}
 	maps.Copy(inputs, p.request.Inputs)

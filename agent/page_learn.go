@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/wayfare-market/wayfare/learn"
@@ -108,6 +109,12 @@ func (a *Agent) try(ctx context.Context, s *skill.Skill, from source, inputs map
 }
 
 func (a *Agent) installLearned(s *skill.Skill, done performance, how lesson) error {
+	// A workshop keeps one skill, which is the one to deliver.
+	if a.workshop != nil {
+		if err := os.RemoveAll(filepath.Dir(a.skillPath(s.ID))); err != nil {
+			return err
+		}
+	}
 	if old := how.mends; old != nil && old.Skill.Site == s.Site && !s.Writes() {
 		s.ID = old.Skill.ID
 	}

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"fmt"
 	"net/url"
 	"strings"
 
@@ -37,6 +38,9 @@ func (e maskedError) Unwrap() error { return e.cause }
 func (t *tab) maskError(err error) error {
 	if err == nil {
 		return nil
+	}
+	if withheld := t.browser.Withheld(); withheld != nil {
+		err = fmt.Errorf("%w; a request was held back: %w", err, withheld)
 	}
 	return maskedError{t.mask(err.Error()), err}
 }

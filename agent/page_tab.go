@@ -36,17 +36,22 @@ type tab struct {
 
 func (a *Agent) profilePath() string { return filepath.Join(a.home, "browser") }
 
-// openTab keeps the browser to the addresses that a skill from that source may reach.
 func (a *Agent) openTab(ctx context.Context, inputs map[string]string, from source) (*tab, error) {
+	return a.launch(ctx, capture.Options{Inputs: inputs, StepTimeout: pageStepTimeout, LoginsFrom: a.profilePath()}, from)
+}
+
+// launch keeps the browser to the addresses that a skill from that source may reach.
+func (a *Agent) launch(ctx context.Context, options capture.Options, from source) (*tab, error) {
+	if options.Login = a.loginFor; a.workshop != nil {
+		from = a.workshop.confine(&options)
+	}
+	t := &tab{agent: a, inputs: options.Inputs, from: from, guest: options.Profile == "" && options.LoginsFrom == ""}
 	proxy, stopProxy, err := a.guardProxy(from)
 	if err != nil {
 		return nil, err
 	}
-	t := &tab{agent: a, inputs: inputs, from: from}
-	t.browser, err = capture.Open(ctx, capture.Options{
-		Inputs: inputs, StepTimeout: pageStepTimeout, LoginsFrom: a.profilePath(), Proxy: proxy, Login: a.loginFor, HoldsSecret: t.holdsSecret,
-	})
-	if err != nil {
+	options.Proxy, options.HoldsSecret = proxy, t.holdsSecret
+	if t.browser, err = capture.Open(ctx, options); err != nil {
 		stopProxy()
 		return nil, err
 	}

@@ -16,13 +16,15 @@ import (
 
 const maxIntentBytes = 1000
 
-// An Intent is something to get done. Only Text and the site of URL go to a market.
+// An Intent is something to get done. Only Text and the site of URL go to a market, unless it has Dummies.
 type Intent struct {
 	Text string
 	// URL, if set, keeps to the skills of its site, and is where the browser starts.
 	URL string
 	// Skill chooses a candidate, which is bought if need be. Text may then be empty.
 	Skill string
+	// Dummies are made-up inputs. If the user has opted in, they become a public bounty with Text and URL when no skill fits.
+	Dummies []map[string]string
 	// MaxAge, if set, allows a result this old, from an earlier call that set it too.
 	MaxAge time.Duration
 	// ExpectedUses and RediscoveryCost, if set, take the place of the settings.
@@ -36,6 +38,7 @@ const (
 	PathCache     = "cache"
 	PathInstalled = "installed"
 	PathMarket    = "market"
+	PathBounty    = "bounty"
 	PathBrowser   = "browser"
 )
 
@@ -63,6 +66,8 @@ type Resolution struct {
 	// Adoption is set whenever the market's fees were weighed.
 	Adoption   *Adoption   `json:"adoption,omitempty"`
 	Candidates []Candidate `json:"candidates,omitempty"`
+	// Bounty is the id of the one that the call posted, if any.
+	Bounty string `json:"bounty,omitempty"`
 	// Page is set if the task is left to the caller, in a session that stays open.
 	Page *Page `json:"page,omitempty"`
 	// FetchedAt is set if the result is an earlier call's.
@@ -77,6 +82,8 @@ type Resolution struct {
 type Cost struct {
 	Search  usdc.Amount `json:"search"`
 	Install usdc.Amount `json:"install"`
+	// Bounty is the fee of one that was delivered.
+	Bounty usdc.Amount `json:"bounty,omitempty"`
 	// Site is the site owner's fee for this run, paid or owed.
 	Site  usdc.Amount `json:"site"`
 	Total usdc.Amount `json:"total"`
@@ -96,7 +103,7 @@ type resolver struct {
 	Resolution
 }
 
-// Resolve gets an intent done: by an installed skill, else by one from the market, else in the browser (§3.3).
+// Resolve gets an intent done: by an installed skill, else by one from the market or a bounty, else in the browser (§3.3).
 func (a *Agent) Resolve(ctx context.Context, intent Intent) (Resolution, error) {
 	began := time.Now()
 	r, err := a.newResolver(intent)
@@ -105,7 +112,7 @@ func (a *Agent) Resolve(ctx context.Context, intent Intent) (Resolution, error) 
 	}
 	err = r.resolve(ctx)
 	r.Cost.Site += r.SiteFee.Total()
-	r.Cost.Total, r.TookMS = r.Cost.Search+r.Cost.Install+r.Cost.Site, inMS(time.Since(began))
+	r.Cost.Total, r.TookMS = r.Cost.Search+r.Cost.Install+r.Cost.Bounty+r.Cost.Site, inMS(time.Since(began))
 	return r.Resolution, err
 }
 
@@ -164,7 +171,7 @@ func (r *resolver) resolve(ctx context.Context) error {
 	return r.withoutSkill(ctx, fits)
 }
 
-// withoutSkill opens the browser if it knows where, and otherwise offers the near misses.
+// withoutSkill offers the near misses, or else has the task learned if it knows where.
 func (r *resolver) withoutSkill(ctx context.Context, near []fit) error {
 	near = slices.DeleteFunc(near, func(f fit) bool { return !takes(f.Skill.Inputs, r.intent.Inputs) })
 	if len(near) > 0 {
@@ -173,6 +180,9 @@ func (r *resolver) withoutSkill(ctx context.Context, near []fit) error {
 		return nil
 	}
 	if !r.intent.DryRun {
+		if err := r.useBounty(ctx); err != nil || r.Status != "" {
+			return err
+		}
 		if err := r.browse(ctx); err != nil || r.Status != "" {
 			return err
 		}

@@ -24,7 +24,18 @@ type Settings struct {
 	// SiteRate is the most runs a second on one site. Nil means four, and no limit on this machine's own sites.
 	SiteRate *float64 `json:"site_rate"`
 	// PrivateOrigins may be reached by bought skills, though their addresses are private.
-	PrivateOrigins []string `json:"private_origins"`
+	PrivateOrigins []string       `json:"private_origins"`
+	Bounty         BountySettings `json:"bounty"`
+}
+
+// BountySettings let Resolve post a bounty before it opens the browser.
+type BountySettings struct {
+	// Fee is what each offers. With zero, none is posted.
+	Fee usdc.Amount `json:"fee"`
+	// DailyCap bounds the fees of any 24 hours that did not come back.
+	DailyCap usdc.Amount `json:"daily_cap"`
+	// WaitSeconds is how long one stays open.
+	WaitSeconds int64 `json:"wait_seconds"`
 }
 
 const (
@@ -49,6 +60,12 @@ func (s Settings) validate() error {
 	if rate := s.SiteRate; rate != nil && (*rate < 0.01 || *rate > 10_000) {
 		return fmt.Errorf("site_rate must be from 0.01 to 10000, not %g", *rate)
 	}
+	if b := s.Bounty; b.Fee < 0 || b.Fee > b.DailyCap {
+		return fmt.Errorf("bounty.fee must be from $0.00 to bounty.daily_cap, which is %s", b.DailyCap)
+	}
+	if wait := s.Bounty.WaitSeconds; wait < 1 || wait > 3600 {
+		return fmt.Errorf("bounty.wait_seconds must be from 1 to 3600, not %d", wait)
+	}
 	for _, given := range s.PrivateOrigins {
 		if origin, _ := skill.OriginOf(given); origin != given {
 			return fmt.Errorf("private_origins takes origins such as http://wiki.internal:8080, not %q", given)
@@ -61,7 +78,7 @@ func (a *Agent) settingsPath() string { return filepath.Join(a.home, "settings.j
 
 // Settings returns the saved settings, with defaults for the rest.
 func (a *Agent) Settings() (Settings, error) {
-	file := settingsFile{Settings: Settings{ExpectedUses: 1}}
+	file := settingsFile{Settings: Settings{ExpectedUses: 1, Bounty: BountySettings{WaitSeconds: 120}}}
 	data, err := os.ReadFile(a.settingsPath())
 	if err == nil {
 		err = file.decode(bytes.TrimPrefix(data, []byte("\ufeff")))

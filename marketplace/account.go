@@ -49,6 +49,16 @@ func (s server) withdraw(c echo.Context) error {
 	return answer(c, payout, err)
 }
 
+// refuseKeys guards a route whose price can end up with a wallet of the caller's choice, which would turn a stolen key into cash.
+func refuseKeys(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		if c.Request().Header.Get("Authorization") != "" {
+			return fault.Forbidden.Errorf("an API key cannot pay for this: sign the request, or pay by transfer")
+		}
+		return next(c)
+	}
+}
+
 func (s server) createKey(c echo.Context) error {
 	ctx := c.Request().Context()
 	request, err := decode[api.KeyRequest](c.Request())

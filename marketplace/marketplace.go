@@ -52,6 +52,7 @@ func New(m *market.Market) http.Handler {
 	e.DELETE("/v1/keys/:id", s.revokeKey, signed)
 	e.POST("/v1/console-links", s.consoleLink, signed)
 	s.routeSites(e, signed)
+	s.routeBounties(e, signed)
 	return e
 }
 

@@ -29,16 +29,6 @@ func (s server) routeSites(e *echo.Echo, signed echo.MiddlewareFunc) {
 	e.POST("/v1/claim/delisting", changeClaim(s.Sites.SetDelisted), signed)
 }
 
-// refuseKeys guards a route that pays a wallet of the caller's choice, which would turn a stolen key into cash.
-func refuseKeys(next echo.HandlerFunc) echo.HandlerFunc {
-	return func(c echo.Context) error {
-		if c.Request().Header.Get("Authorization") != "" {
-			return fault.Forbidden.Errorf("an API key cannot pay a site's fee: sign the request, or pay by transfer")
-		}
-		return next(c)
-	}
-}
-
 func (s server) siteTerms(c echo.Context) error {
 	terms, err := s.Sites.Terms(c.Request().Context(), c.QueryParam("origin"))
 	return answer(c, terms, err)

@@ -93,6 +93,8 @@ type Prober struct {
 	Now func() time.Time
 }
 
+const defaultTimeout = 30 * time.Second
+
 var errSlow = errors.New("the site did not answer in time")
 
 // Probe runs s once, with inputs that should have an answer.
@@ -105,7 +107,7 @@ func (p *Prober) Probe(ctx context.Context, s *skill.Skill, inputs map[string]st
 	}
 	runCtx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	limit := cmp.Or(p.Runner.Timeout, 30*time.Second)
+	limit := cmp.Or(p.Runner.Timeout, defaultTimeout)
 	t := &transport{Prober: p, clock: startClock(limit, func() { cancel(errSlow) })}
 	defer t.clock.stop()
 	runner := p.Runner

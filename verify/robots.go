@@ -2,6 +2,8 @@ package verify
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -85,6 +87,27 @@ func (t *transport) obeyRobots(request *http.Request) error {
 		return &refusal{Inconclusive, CodeRobots, fmt.Sprintf("the robots.txt of %.100s forbids a request of the skill", origin)}
 	}
 	return nil
+}
+
+// Allows passes if robots.txt lets this prober ask for address. It sends nothing else.
+func (p *Prober) Allows(ctx context.Context, address string) Verdict {
+	limit := cmp.Or(p.Runner.Timeout, defaultTimeout)
+	ctx, cancel := context.WithTimeout(ctx, 3*limit)
+	defer cancel()
+	t := &transport{Prober: p, clock: startClock(limit, cancel)}
+	defer t.clock.stop()
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err == nil {
+		request.Header.Set("User-Agent", cmp.Or(p.Runner.UserAgent, replay.DefaultUserAgent))
+		err = t.obeyRobots(request)
+	}
+	if r, refused := errors.AsType[*refusal](err); refused {
+		return Verdict{Outcome: r.outcome, Code: r.code, Reason: r.reason}
+	}
+	if err != nil {
+		return Verdict{Outcome: Failed, Code: replay.CodeUnreachable, Reason: "the site's robots.txt could not be fetched"}
+	}
+	return Verdict{Outcome: Passed}
 }
 
 // fetchRobots returns no text if the origin has no such file. If the file

@@ -9,6 +9,7 @@ import (
 	"github.com/wayfare-market/wayfare/internal/market"
 	"github.com/wayfare-market/wayfare/internal/market/fault"
 	"github.com/wayfare-market/wayfare/web/internal/admin"
+	"github.com/wayfare-market/wayfare/web/internal/board"
 	"github.com/wayfare-market/wayfare/web/internal/browse"
 	"github.com/wayfare-market/wayfare/web/internal/claims"
 	"github.com/wayfare-market/wayfare/web/internal/contribute"
@@ -25,7 +26,7 @@ const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; 
 
 // routes are in the order of the navigation.
 func routes() []page.Route {
-	return slices.Concat(browse.Routes(), spending.Routes(), contribute.Routes(), claims.Routes(), admin.Routes(), signin.Routes())
+	return slices.Concat(browse.Routes(), spending.Routes(), contribute.Routes(), board.Routes(), claims.Routes(), admin.Routes(), signin.Routes())
 }
 
 // New returns the console of m. It hands the paths under /v1/ to api.

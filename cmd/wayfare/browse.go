@@ -51,9 +51,10 @@ Do a task twice, with the same intent and other inputs, for a better skill. The
 last three recordings of a task stay in WAYFARE_HOME, and never leave it.`
 
 func browseCommand(a *app) *cobra.Command {
-	var visit agent.Visit
-	var inputs, steps []string
-	var visible bool
+	var driving drivingFlags
+	var intent string
+	var inputs []string
+	var useProfile bool
 	cmd := &cobra.Command{
 		Use:   "browse URL",
 		Short: "Do a task in a browser, and learn a skill from it",
@@ -70,19 +71,13 @@ func browseCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			visit.URL = args[0]
-			if visit.Inputs, err = parseInputs(inputs); err != nil {
+			visit, err := driving.visit(a)
+			if err != nil {
 				return err
 			}
-			for _, text := range steps {
-				step, err := capture.ParseStep(text)
-				if err != nil {
-					return err
-				}
-				visit.Steps = append(visit.Steps, step)
-			}
-			if visible || len(steps) == 0 && visit.Answer == "" {
-				visit.Person = a.awaitEnter
+			visit.URL, visit.Intent, visit.UseProfile = args[0], intent, useProfile
+			if visit.Inputs, err = parseInputs(inputs); err != nil {
+				return err
 			}
 			browsed, err := ag.Browse(cmd.Context(), visit)
 			if err != nil && !errors.Is(err, agent.ErrNotLearned) {
@@ -92,14 +87,42 @@ func browseCommand(a *app) *cobra.Command {
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&visit.Intent, "intent", "", "what the task is for, in your own words")
+	flags.StringVar(&intent, "intent", "", "what the task is for, in your own words")
 	flags.StringArrayVar(&inputs, "input", nil, "a value that the task types or chooses, as `NAME=VALUE`; repeat for each")
-	flags.StringArrayVar(&steps, "do", nil, "a `STEP` to perform; repeat for each, in order")
-	flags.StringVar(&visit.Answer, "answer", "", "where the result is, as `SELECTOR [with TEXT]` (default: the selected text, else the page's)")
-	flags.DurationVar(&visit.StepTimeout, "timeout", 30*time.Second, "how long each step may take")
-	flags.BoolVar(&visible, "visible", false, "open the window also with --do or --answer, and hand it to you after the steps")
-	flags.BoolVar(&visit.UseProfile, "use-profile", false, "give a headless browser the logins of the window's profile, and the vault's cookies")
+	flags.BoolVar(&useProfile, "use-profile", false, "give a headless browser the logins of the window's profile, and the vault's cookies")
+	driving.declare(cmd)
 	return cmd
+}
+
+// drivingFlags say who does a task in the browser, and how.
+type drivingFlags struct {
+	steps   []string
+	answer  string
+	timeout time.Duration
+	visible bool
+}
+
+func (f *drivingFlags) declare(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringArrayVar(&f.steps, "do", nil, "a `STEP` to perform; repeat for each, in order")
+	flags.StringVar(&f.answer, "answer", "", "where the result is, as `SELECTOR [with TEXT]` (default: the selected text, else the page's)")
+	flags.DurationVar(&f.timeout, "timeout", 30*time.Second, "how long each step may take")
+	flags.BoolVar(&f.visible, "visible", false, "open the window also with --do or --answer, and hand it to you after the steps")
+}
+
+func (f *drivingFlags) visit(a *app) (agent.Visit, error) {
+	visit := agent.Visit{Answer: f.answer, StepTimeout: f.timeout}
+	for _, text := range f.steps {
+		step, err := capture.ParseStep(text)
+		if err != nil {
+			return visit, err
+		}
+		visit.Steps = append(visit.Steps, step)
+	}
+	if f.visible || len(f.steps) == 0 && f.answer == "" {
+		visit.Person = a.awaitEnter
+	}
+	return visit, nil
 }
 
 // awaitEnter ignores the end of the input, which leaves closing the window as the way to finish.

@@ -51,5 +51,9 @@ func commandGroups(a *app) []group {
 			siteCommand(a),
 			consoleCommand(a),
 		}},
+		{"Delegate learning:", []*cobra.Command{
+			bountyCommand(a),
+			validatorCommand(a),
+		}},
 	}
 }

@@ -14,6 +14,7 @@ import (
 var slowCommands = []string{
 	"wayfare resolve", "wayfare discover", "wayfare run", "wayfare learn", "wayfare doctor", "wayfare install", "wayfare publish",
 	"wayfare site verify", "wayfare wallet top-up", "wayfare wallet resume", "wayfare wallet pay-fees",
+	"wayfare bounty post", "wayfare bounty accept", "wayfare bounty reject", "wayfare bounty deliver", "wayfare validator stake",
 }
 
 const firstReminder, laterReminders = 3 * time.Second, 10 * time.Second

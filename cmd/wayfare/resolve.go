@@ -9,7 +9,7 @@ import (
 
 func resolveCommand(a *app) *cobra.Command {
 	var intent agent.Intent
-	var inputs []string
+	var inputs, dummies []string
 	var rediscovery usdc.Amount
 	cmd := &cobra.Command{
 		Use:   "resolve INTENT",
@@ -19,6 +19,9 @@ func resolveCommand(a *app) *cobra.Command {
 The intent is sent to the market in WAYFARE_MARKET; inputs never are. Values
 are not read out of the intent, so give each with --input. If several skills
 fit, they are listed, and --skill chooses one. A broken skill is mended.
+
+With bounty.fee in your settings, and --dummy inputs, a task that no skill fits
+is first posted as a bounty, which makes its URL and intent public.
 
 If the task needs clicking or typing in a page, this prints the wayfare browse
 command that teaches it.`,
@@ -38,6 +41,9 @@ command that teaches it.`,
 			a.askOwner(ag)
 			defer ag.Close()
 			if intent.Inputs, err = parseInputs(inputs); err != nil {
+				return err
+			}
+			if intent.Dummies, err = parseDummies(dummies); err != nil {
 				return err
 			}
 			intent.Text = append(args, "")[0]
@@ -61,6 +67,7 @@ command that teaches it.`,
 	flags.DurationVar(&intent.MaxAge, "max-age", 0, "take a result up to this old, such as 10m, from an earlier call with --max-age")
 	flags.IntVar(&intent.ExpectedUses, "expected-uses", 0, "weigh a site's fee for `N` runs, in place of the setting")
 	flags.Var(dollars{&rediscovery}, "rediscovery-cost", "what this task would cost in a browser, in place of the setting")
+	dummyFlag(cmd, &dummies)
 	callFlags(cmd, &intent.Call, &inputs)
 	return cmd
 }
@@ -83,7 +90,11 @@ func (a *app) narrate(r agent.Resolution) {
 		a.progress("Path: %s, in %.0f ms.", r.Path, r.TookMS)
 	}
 	if r.Cost.Total > 0 {
-		a.progress("This cost %s: search %s, install %s, site fee %s.", r.Cost.Total, r.Cost.Search, r.Cost.Install, r.Cost.Site)
+		bounty := ""
+		if r.Cost.Bounty > 0 {
+			bounty = ", bounty " + r.Cost.Bounty.String()
+		}
+		a.progress("This cost %s: search %s, install %s, site fee %s%s.", r.Cost.Total, r.Cost.Search, r.Cost.Install, r.Cost.Site, bounty)
 	}
 	if len(r.Candidates) > 0 {
 		a.progress("%s", candidateTable(r.Candidates))

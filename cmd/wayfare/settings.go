@@ -22,6 +22,10 @@ func settingsCommand(a *app) *cobra.Command {
   site_rate         the most runs a second on one site; auto is 4, and no limit
                     on this machine's own sites
   private_origins   private origins that bought skills may reach, between commas
+  bounty.fee        dollars that resolve offers a stranger to learn a task, before
+                    it opens the browser; 0 posts no bounty
+  bounty.daily_cap  the most that those fees come to in 24 hours
+  bounty.wait_seconds  how long resolve waits for a worker
 
 The wallet's caps are set with ` + "`wayfare wallet set`.",
 		Example: "  wayfare settings rediscovery_cost=0.25 expected_uses=20",

@@ -92,6 +92,9 @@ func (a *app) showWallet(ctx context.Context, v visit, _ []string) error {
 		}
 		status.Account = &account
 		rows = append(rows, "Balance\t"+account.Balance.String(), fmt.Sprintf("Earnings\t%s, and %s still held", account.Earnings, account.Held))
+		if account.Escrow+account.Stake > 0 {
+			rows = append(rows, fmt.Sprintf("Set aside\t%s for bounties, and %s staked", account.Escrow, account.Stake))
+		}
 		if account.Undelivered > 0 {
 			rows = append(rows, fmt.Sprintf("Not collected\t%s; see `wayfare wallet receipts`", account.Undelivered))
 		}

@@ -38,7 +38,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	a := &app{stdout: stdout, stderr: stderr}
 	root := &cobra.Command{Use: "wayfared", Short: "Run a Wayfare market", SilenceErrors: true, SilenceUsage: true, PersistentPreRunE: readEnvironment}
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON value on standard output")
-	root.AddCommand(sandboxCommand(a), serveCommand(a), auditCommand(a), ledgerCommand(a), payoutsCommand(a), skillsCommand(a), policyCommand(a), adminCommand(a), reembedCommand(a))
+	root.AddCommand(sandboxCommand(a), serveCommand(a), auditCommand(a), ledgerCommand(a), payoutsCommand(a), skillsCommand(a), disputesCommand(a), policyCommand(a), adminCommand(a), reembedCommand(a))
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)

@@ -17,6 +17,7 @@ import (
 	"github.com/wayfare-market/wayfare/agent"
 	"github.com/wayfare-market/wayfare/internal/netguard"
 	"github.com/wayfare-market/wayfare/learn"
+	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
 )
 
@@ -167,7 +168,10 @@ func fail(w http.ResponseWriter, err error) {
 	_, unlearnable := errors.AsType[*learn.RefusalError](err)
 	_, tooLarge := errors.AsType[*http.MaxBytesError](err)
 	status := http.StatusInternalServerError
+	problem, fromMarket := errors.AsType[*api.Problem](err)
 	switch {
+	case fromMarket && problem.Status < status:
+		status = problem.Status
 	case tooLarge:
 		status = http.StatusRequestEntityTooLarge
 	case is(agent.ErrNotInstalled, agent.ErrNoPage, agent.ErrNoApproval, errNoCall, errNoResult, errNoSite):

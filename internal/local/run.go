@@ -18,9 +18,10 @@ const longestWait = 50 * time.Second
 const running replay.Status = "running"
 
 type runInput struct {
-	Intent string `json:"intent,omitempty" jsonschema:"The task in a few words, without its values, such as: search plants by word. It may be sent to the market."`
-	Skill  string `json:"skill,omitempty" jsonschema:"A skill's id, from discover or from candidates."`
-	URL    string `json:"url,omitempty" jsonschema:"A page of the site. Give it if you know it."`
+	Intent  string        `json:"intent,omitempty" jsonschema:"The task in a few words, without its values, such as: search plants by word. It may be sent to the market."`
+	Skill   string        `json:"skill,omitempty" jsonschema:"A skill's id, from discover or from candidates."`
+	URL     string        `json:"url,omitempty" jsonschema:"A page of the site. Give it if you know it."`
+	Dummies []inputValues `json:"dummy_inputs,omitempty" jsonschema:"Five made-up sets of inputs that have an answer. If the person allows bounties and no skill fits, these, the intent and the url are published for a stranger to learn."`
 	runOptions
 }
 
@@ -66,6 +67,9 @@ func stoppedAs(status replay.Status, reason string) (o outcome) {
 func (s *Service) run(ctx context.Context, in runInput) (outcome, error) {
 	t := in.task()
 	t.intent.Text, t.intent.Skill, t.intent.URL = in.Intent, in.Skill, in.URL
+	for _, dummy := range in.Dummies {
+		t.intent.Dummies = append(t.intent.Dummies, dummy.text())
+	}
 	return s.perform(ctx, t, in.limit())
 }
 

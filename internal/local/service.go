@@ -94,6 +94,22 @@ func (s *Service) operations() []operation {
 			name: "browse_close", route: "DELETE /v1/pages/{session}", effect: changes,
 			description: "Close an open page, and learn nothing.",
 		}),
+		define(s.listBounties, operation{
+			name: "bounty_list", route: "GET /v1/bounties", effect: reads, reachesOut: true,
+			description: "List the open bounties: tasks that others pay to have learned. Fees are millionths of a dollar.",
+		}),
+		define(s.openBounty, operation{
+			name: "bounty_open", route: "POST /v1/bounties/{bounty}/pages", effect: changes, reachesOut: true,
+			description: "Take a bounty's lease, and open its page in a browser with no logins, for one of its examples.",
+		}),
+		define(s.deliverBounty, operation{
+			name: "bounty_deliver", route: "POST /v1/bounties/{bounty}/delivery", effect: changes, reachesOut: true,
+			description: "Deliver what browse_finish learned for a bounty. The fee follows when the requester's own call works.",
+		}),
+		define(s.releaseBounty, operation{
+			name: "bounty_release", route: "DELETE /v1/bounties/{bounty}/lease", effect: changes, reachesOut: true,
+			description: "Give up a bounty's lease. The sooner, the less it counts against you.",
+		}),
 		define(s.credentialStatus, operation{
 			name: "credential_status", route: "GET /v1/credentials", effect: reads,
 			description: "Say whether an origin has a saved login, or list each site's login and session. It never shows a username or a secret.",

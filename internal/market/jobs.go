@@ -12,6 +12,7 @@ import (
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 
 	"github.com/wayfare-market/wayfare/internal/market/audit"
+	"github.com/wayfare-market/wayfare/internal/market/bounty"
 	"github.com/wayfare-market/wayfare/internal/market/catalog"
 	"github.com/wayfare-market/wayfare/internal/market/checkout"
 	"github.com/wayfare-market/wayfare/ledger"
@@ -29,7 +30,9 @@ const resolvePayments = "resolve_payments"
 
 // queues gives every chore a worker, so that a slow one holds up no other.
 func (m *Market) queues() map[string]river.QueueConfig {
-	return map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: len(m.chores()) + 1}, catalog.ReviewQueue: {MaxWorkers: 8}}
+	return map[string]river.QueueConfig{
+		river.QueueDefault: {MaxWorkers: len(m.chores()) + 1}, catalog.ReviewQueue: {MaxWorkers: 8}, bounty.CheckQueue: {MaxWorkers: 16},
+	}
 }
 
 func (m *Market) chores() []chore {
@@ -38,6 +41,7 @@ func (m *Market) chores() []chore {
 		{"pay_out", m.Tick, func(ctx context.Context) error {
 			return errors.Join(checkout.Refund(ctx, m.DB), m.Checkout.ReleaseEarnings(ctx), m.Payouts.RequestEarnings(ctx), m.Payouts.Pay(ctx))
 		}},
+		{"advance_bounties", m.Tick, m.Bounties.Advance},
 		{"checkpoint_ledger", time.Minute, func(ctx context.Context) error { return ledger.Checkpoint(ctx, m.DB) }},
 		{"watch_fee_payer", 10 * m.Tick, func(ctx context.Context) error {
 			warning, err := audit.FeePayerWarning(ctx, m.Chain, m.FeePayer.PublicKey())
@@ -86,6 +90,7 @@ func (m *Market) newJobs() (*river.Client[pgx.Tx], error) {
 	}
 	workers := river.NewWorkers()
 	river.AddWorker(workers, river.WorkFunc(m.Catalog.Review))
+	river.AddWorker(workers, river.WorkFunc(m.Bounties.Check))
 	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, job *river.Job[choreArgs]) error {
 		run, ok := byName[job.Args.Name]
 		if !ok {

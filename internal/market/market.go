@@ -17,6 +17,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/internal/market/access"
 	"github.com/wayfare-market/wayfare/internal/market/accounts"
+	"github.com/wayfare-market/wayfare/internal/market/bounty"
 	"github.com/wayfare-market/wayfare/internal/market/catalog"
 	"github.com/wayfare-market/wayfare/internal/market/checkout"
 	"github.com/wayfare-market/wayfare/internal/market/earnings"
@@ -70,6 +71,7 @@ type Market struct {
 	Access   access.Service
 	Trust    *trust.Service
 	Sites    *sites.Service
+	Bounties *bounty.Service
 	jobs     *river.Client[pgx.Tx]
 }
 
@@ -101,10 +103,12 @@ func New(ctx context.Context, config Config) (*Market, error) {
 	m.Prober = newProber(m.Sites)
 	m.Catalog = &catalog.Catalog{DB: config.DB, Policy: config.Policy, Prober: m.Prober, Index: m.Search, Embedder: config.Embedder, Now: config.Now}
 	m.Trust = &trust.Service{DB: config.DB, Policy: config.Policy, Checker: m.Prober, Now: config.Now, Logger: config.Logger}
+	m.Bounties = &bounty.Service{DB: config.DB, Policy: config.Policy, Now: config.Now, Catalog: m.Catalog, Prober: m.Prober}
+	m.Catalog.Reservations = m.Bounties
 	if m.jobs, err = m.newJobs(); err != nil {
 		return nil, fmt.Errorf("set up jobs: %w", err)
 	}
-	m.Catalog.Jobs = m.jobs
+	m.Catalog.Jobs, m.Bounties.Jobs = m.jobs, m.jobs
 	return m, nil
 }
 
@@ -122,10 +126,14 @@ func (m *Market) Stop(ctx context.Context) error {
 // Account returns what the market holds for wallet.
 func (m *Market) Account(ctx context.Context, wallet sol.PublicKey) (api.Account, error) {
 	balances, err := ledger.Balances(ctx, m.DB,
-		accounts.Balance.Of(wallet), accounts.Earnings.Of(wallet), accounts.Held.Of(wallet), accounts.Undelivered.Of(wallet))
+		accounts.Balance.Of(wallet), accounts.Earnings.Of(wallet), accounts.Held.Of(wallet), accounts.Undelivered.Of(wallet),
+		accounts.Escrow.Of(wallet), accounts.Stake.Of(wallet))
 	if err != nil {
 		return api.Account{}, err
 	}
 	payouts, err := m.Payouts.Recent(ctx, wallet)
-	return api.Account{Wallet: wallet.String(), Balance: balances[0], Earnings: balances[1], Held: balances[2], Undelivered: balances[3], Payouts: payouts}, err
+	return api.Account{
+		Wallet: wallet.String(), Balance: balances[0], Earnings: balances[1], Held: balances[2], Undelivered: balances[3],
+		Escrow: balances[4], Stake: balances[5], Payouts: payouts,
+	}, err
 }

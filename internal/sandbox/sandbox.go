@@ -44,6 +44,7 @@ const readyFile = "sandbox.json"
 func firstPolicy() policy.Policy {
 	p := policy.Default()
 	p.HoldSeconds, p.Payouts = 2, policy.Payouts{}
+	p.Bounties.UnstakeSeconds = 60
 	return p
 }
 

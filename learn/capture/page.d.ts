@@ -14,6 +14,7 @@ type SelectorOf = (element: PageElement, purpose: string, values: string[]) => F
 type PageView = {
 	lines: string[], prose: string, controls: string[], frames: {line: number, selector: string}[],
 	values: Record<string, string>, emptyFields: number,
+	fields: {ref: string, kind: string, name: string, label: string, aside: boolean}[],
 };
 
 /** What the scripts keep between calls, in their own world. */

@@ -36,6 +36,9 @@ type recorder struct {
 	traffic traffic
 	storage storage
 
+	admit    func(context.Context, Request) error
+	withheld error
+
 	lastSocketSend time.Time
 	seen           observed
 }
@@ -90,6 +93,8 @@ func (r *recorder) handle(event *cdp.Event) {
 		on(event, r.detached)
 	case "Page.javascriptDialogOpening":
 		on(event, r.dialogOpened)
+	case "Fetch.requestPaused":
+		on(event, r.requestHeld)
 	case "Runtime.bindingCalled":
 		on(event, r.pageReported)
 	default:

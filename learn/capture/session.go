@@ -1,6 +1,6 @@
 // Package capture records a task in a real Chromium.
 //
-// It only watches: no request is paused or changed, and the browser says what it
+// It changes no request, holds one back only for [Options.Admit], and the browser says what it
 // is. It keeps no body of an image, font, audio or video. A recording holds at most
 // 20,000 exchanges, 16 MiB of one body or message, and 256 MiB in all; what is
 // past a limit is left out whole and counted in [Result.Omitted].
@@ -41,6 +41,8 @@ type Options struct {
 	LoginsFrom string
 	// Proxy, if set, is the URL through which every connection goes.
 	Proxy string
+	// Admit, if set, is asked before each request, and stops it with an error.
+	Admit func(context.Context, Request) error
 	// Login gives the login that is saved for exactly this origin.
 	Login func(origin string) (username, password string, err error)
 	// HoldsSecret tells the text of a field that, once viewed, may be replaced but not edited.
@@ -135,6 +137,11 @@ func (s *Session) connect(ctx context.Context) error {
 		// Nobody is there to want the file.
 		deny := proto.BrowserSetDownloadBehavior{Behavior: proto.BrowserSetDownloadBehaviorBehaviorDeny}
 		if err := deny.Call(s.browser); err != nil {
+			return err
+		}
+	}
+	if s.options.Admit != nil {
+		if err := s.recorder.holdRequests(s.options.Admit); err != nil {
 			return err
 		}
 	}

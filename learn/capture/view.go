@@ -39,10 +39,20 @@ type View struct {
 	// Prose is the text outside controls and menus, and Controls are the labels of the links and buttons.
 	Prose    string
 	Controls []string
+	// Fields are the top frame's that can be typed in or chosen from.
+	Fields []Field
 	// EmptyFields counts those outside the page's header, footer and menus.
 	EmptyFields int
 	// Password and Captcha say that the tab shows such a field.
 	Password, Captcha bool
+}
+
+// A Field is a control that holds a value.
+type Field struct {
+	// Kind is an input's type, select, textarea or an ARIA role. Name is its name in its form.
+	Ref, Kind, Name, Label string
+	// Aside is set in the page's header, footer and menus.
+	Aside bool
 }
 
 // A refRange is the refs that one look at a frame gave out. None is given twice, so an old one finds nothing.

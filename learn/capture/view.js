@@ -7,7 +7,7 @@
 	/** @type {Element} */
 	let owner = document.body;
 	/** @type {PageView} */
-	const view = {lines: [], prose: '', controls: [], frames: [], values: {}, emptyFields: 0};
+	const view = {lines: [], prose: '', controls: [], frames: [], values: {}, fields: [], emptyFields: 0};
 	/** @type {(s: string | undefined) => string} */
 	const tidy = (s) => String(s ?? '').replace(/\s+/g, ' ').trim();
 	/** @type {(e: Element) => string} */
@@ -41,6 +41,8 @@
 		const name = tidy(field ? labelled || e.labels?.[0]?.innerText.split('\n')[0] || e.placeholder || e.title || e.name || e.id
 			: e.innerText?.trim() || labelled || e.value || e.title || e.alt || e.querySelector('img')?.alt);
 		let text = `${ref(e)} ${kind} "${name}"`;
+		const aside = !!e.closest('header, nav, footer, aside');
+		if (field && !e.disabled) view.fields.push({ref: ref(e), kind, name: e.name ?? '', label: name, aside});
 		// A page may turn a password field into a text field, to show it.
 		if (e.matches(secretField)) state.secret.add(e);
 		if (e.matches('select')) {
@@ -50,7 +52,7 @@
 			const value = e.value ?? e.innerText;
 			if (value) view.values[ref(e)] = value;
 			if (value) text += state.secret.has(e) ? ' = [secret]' : ` = "${value}"`;
-			else if (!e.closest('header, nav, footer, aside')) view.emptyFields++;
+			else if (!aside) view.emptyFields++;
 		}
 		if (!field && e.href !== location.href) view.controls.push(name);
 		if (e.checked || e.ariaChecked === 'true' || e.ariaSelected === 'true') text += ' checked';

@@ -15,6 +15,9 @@ type Account struct {
 	Held     usdc.Amount `json:"held"`
 	// Undelivered is paid for and not yet collected.
 	Undelivered usdc.Amount `json:"undelivered"`
+	// Escrow is the fees of the wallet's bounties that have not closed, and Stake its stake as a validator.
+	Escrow usdc.Amount `json:"escrow"`
+	Stake  usdc.Amount `json:"stake"`
 	// Payouts are the latest hundred, newest first.
 	Payouts []Payout `json:"payouts"`
 }

@@ -47,6 +47,10 @@ const (
 	Earnings Family = "liabilities:earnings"
 	// Undelivered is payments whose requests are still owed.
 	Undelivered Family = "liabilities:escrow:payments"
+	// Escrow is the fees of a requester's bounties and rejections that have not closed.
+	Escrow Family = "liabilities:escrow:bounties"
+	// Stake is what a validator's false verdict can cost it.
+	Stake Family = "liabilities:stakes"
 )
 
 // Of is wallet's account in the family.
@@ -55,7 +59,7 @@ func (f Family) Of(wallet sol.PublicKey) ledger.Account {
 }
 
 // Families are all of them.
-var Families = []Family{Balance, Held, Earnings, Undelivered}
+var Families = []Family{Balance, Held, Earnings, Undelivered, Escrow, Stake}
 
 func familyOf(account ledger.Account) (_ Family, address string, ok bool) {
 	for _, family := range Families {

@@ -30,6 +30,10 @@ var backings = []backing{
 		SELECT ':' || payer, sum(amount) FROM payments WHERE state = 'settled' GROUP BY payer`},
 	{ledger.Account(accounts.Held), "held sales", `
 		SELECT ':' || wallet, sum(amount) FROM sale_shares JOIN sales ON sales.id = sale WHERE state = 'held' GROUP BY wallet`},
+	{ledger.Account(accounts.Escrow), "open bounties", `
+		SELECT ':' || requester, sum(fee + CASE WHEN rejected THEN rejection_fee ELSE 0 END) FROM bounties WHERE closed_at IS NULL GROUP BY requester`},
+	{ledger.Account(accounts.Stake), "validators' stakes", `
+		SELECT ':' || wallet, stake FROM validators`},
 	{accounts.PayoutsInFlight, "open payouts", `
 		SELECT '', coalesce(sum(amount), 0) FROM payouts WHERE state IN ('due', 'sending')`},
 	{accounts.PayoutCharges, "paid payouts", `

@@ -84,7 +84,7 @@ type Backlog struct {
 
 // Backlogs are all that can fall behind.
 type Backlogs struct {
-	UnknownPayments, OpenPayouts, Deposits, Losses, Reviews, Checks Backlog
+	UnknownPayments, OpenPayouts, Deposits, Losses, Reviews, Checks, Referrals Backlog
 }
 
 // ReadBacklogs takes one round trip.
@@ -100,6 +100,7 @@ func ReadBacklogs(ctx context.Context, db *pgxpool.Pool, now time.Time) (b Backl
 		{&b.Losses, "-amount", "found_at", `stray_transfers WHERE NOT resolved AND amount < 0`},
 		{&b.Reviews, "0", "submitted_at", `submissions WHERE state = 'pending'`},
 		{&b.Checks, "0", "due_at", `skills WHERE due_at <= $1`},
+		{&b.Referrals, "fee", "delivered_at", `bounties WHERE state = 'referred'`},
 	} {
 		batch.Queue(fmt.Sprintf(`SELECT count(*), coalesce(sum(%s), 0), coalesce(min(%s), $1) FROM %s`, of.amount, of.since, of.rows), now).QueryRow(func(row pgx.Row) error {
 			var since time.Time

@@ -25,14 +25,20 @@ type Index interface {
 	Prepare(ctx context.Context, skills ...*skill.Skill) (write func(context.Context, pgx.Tx) error, err error)
 }
 
+// Reservations keep a route for the wallet that first brought it, while that wallet's skill is on its way here.
+type Reservations interface {
+	Reserved(ctx context.Context, offered *skill.Skill, submission string) (bool, error)
+}
+
 // A Catalog is the market's skills and the submissions that lead to them.
 type Catalog struct {
 	DB     *pgxpool.Pool
 	Jobs   *river.Client[pgx.Tx]
 	Policy policy.Source
 	// Prober has no credentials, and a transport that refuses private addresses.
-	Prober *verify.Prober
-	Index  Index
+	Prober       *verify.Prober
+	Index        Index
+	Reservations Reservations
 	// Embedder is nil when there is no model.
 	Embedder Embedder
 	Now      func() time.Time

@@ -48,6 +48,12 @@ func (c *Catalog) Publish(ctx context.Context, wallet sol.PublicKey, request api
 	return c.Submission(ctx, wallet, s.id)
 }
 
+// Vet refuses what Publish would before it calls the site, and stores nothing.
+func (c *Catalog) Vet(ctx context.Context, wallet sol.PublicKey, request api.PublishRequest) error {
+	_, err := c.readSubmission(ctx, wallet, request)
+	return err
+}
+
 // readSubmission refuses whatever can be refused without calling the site. Nothing of it is then stored.
 func (c *Catalog) readSubmission(ctx context.Context, wallet sol.PublicKey, request api.PublishRequest) (s submission, err error) {
 	s.Wallet, s.Probe, s.Unverified = wallet.String(), map[string]string{}, request.Unverified

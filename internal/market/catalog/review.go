@@ -111,6 +111,13 @@ func (c *Catalog) planReview(ctx context.Context, s submission) (commit, error) 
 	if limited.Err() != nil {
 		decision = review.Decision{Skill: s.target, Rejected: true, Reason: fmt.Sprintf("the site was too slow to review the skill within %s", reviewTime)}
 	}
+	if decision.Founding && !decision.Rejected {
+		if reserved, err := c.Reservations.Reserved(ctx, s.Skill, s.id); err != nil {
+			return nil, err
+		} else if reserved {
+			decision = review.Decision{Skill: s.target, Rejected: true, Reason: "another wallet has delivered this route for a bounty; publish again when that has closed"}
+		}
+	}
 	s.caveats = slices.Concat(s.caveats, decision.Caveats)
 	accept, err := c.planAcceptance(ctx, s, decision)
 	return func(ctx context.Context, tx pgx.Tx) error {

@@ -11,11 +11,12 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/api"
 )
 
-// Goods are what an install delivers. Their publisher owns them already.
+// Goods are what an install delivers. Their publisher and their commissioner, if any, own them already.
 type Goods struct {
 	api.Source
-	Publisher sol.PublicKey
-	delisted  bool
+	Publisher    sol.PublicKey
+	Commissioner string
+	delisted     bool
 }
 
 // Goods returns a skill that is for sale, for the checkout to sell.
@@ -45,8 +46,8 @@ func (c *Catalog) current(ctx context.Context, id, wallet string) (g Goods, stat
 	var yaml []byte
 	var publisher string
 	if err := c.DB.QueryRow(ctx, `
-		SELECT skills.digest, source, publisher, state, `+sites.SkillDelisted+`, `+OwnedBy("$2")+`
-		FROM skills JOIN versions ON (skill, number) = (id, version) WHERE id = $1`, id, wallet).Scan(&g.Digest, &yaml, &publisher, &state, &g.delisted, &owned); err != nil {
+		SELECT skills.digest, source, publisher, `+commissioner+`, state, `+sites.SkillDelisted+`, `+OwnedBy("$2")+`
+		FROM skills JOIN versions ON (skill, number) = (id, version) WHERE id = $1`, id, wallet).Scan(&g.Digest, &yaml, &publisher, &g.Commissioner, &state, &g.delisted, &owned); err != nil {
 		return g, state, false, notFound(err, "listed skill with this id")
 	}
 	g.ID, g.YAML = id, string(yaml)
@@ -54,8 +55,13 @@ func (c *Catalog) current(ctx context.Context, id, wallet string) (g Goods, stat
 	return g, state, owned, err
 }
 
-// OwnedBy is SQL for whether the wallet in a placeholder, such as $1, bought or first published a row of skills.
+// commissioner is SQL for the wallet whose bounty founded a row of skills, or else the empty string.
+const commissioner = `coalesce((
+	SELECT requester FROM versions founding JOIN bounties USING (submission)
+	WHERE founding.skill = skills.id AND founding.number = skills.founded ORDER BY closed_at LIMIT 1), '')`
+
+// OwnedBy is SQL for whether the wallet in a placeholder, such as $1, first published, commissioned or bought a row of skills.
 func OwnedBy(placeholder string) string {
-	return fmt.Sprintf(`(skills.publisher = %s OR EXISTS (
-		SELECT FROM sales WHERE sales.skill = skills.id AND sales.buyer = %[1]s AND NOT repaid))`, placeholder)
+	return fmt.Sprintf(`(%s <> '' AND %[1]s IN (skills.publisher, %s) OR EXISTS (
+		SELECT FROM sales WHERE sales.skill = skills.id AND sales.buyer = %[1]s AND NOT repaid))`, placeholder, commissioner)
 }

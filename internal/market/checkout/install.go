@@ -64,7 +64,7 @@ func (c *Checkout) Install(purchase gate.Purchase, goods catalog.Goods, earners 
 		if err != nil {
 			return err
 		}
-		if tag.RowsAffected() == 0 || purchase.Payer == goods.Publisher {
+		if tag.RowsAffected() == 0 || purchase.Payer == goods.Publisher || purchase.Payer.String() == goods.Commissioner {
 			return ErrAlreadyOwned
 		}
 		batch := &pgx.Batch{}

@@ -24,10 +24,11 @@ type Policy struct {
 	Split        attribution.Rates `json:"split"`
 	Attribution  attribution.Rules `json:"attribution"`
 	// HoldSeconds is how long a sale's earnings can still be refunded.
-	HoldSeconds int64   `json:"hold_seconds"`
-	Payouts     Payouts `json:"payouts"`
-	Rank        Rank    `json:"rank"`
-	Trust       Trust   `json:"trust"`
+	HoldSeconds int64    `json:"hold_seconds"`
+	Payouts     Payouts  `json:"payouts"`
+	Rank        Rank     `json:"rank"`
+	Trust       Trust    `json:"trust"`
+	Bounties    Bounties `json:"bounties"`
 	// SubmissionsPerHour is how often one wallet may publish.
 	SubmissionsPerHour int `json:"submissions_per_hour"`
 }
@@ -53,6 +54,7 @@ func Default() Policy {
 		Payouts:      Payouts{Minimum: usdc.Dollar, SmallCharge: 2_000, OpeningCharge: 25 * usdc.Cent},
 		Rank:         defaultRank,
 		Trust:        defaultTrust,
+		Bounties:     defaultBounties,
 
 		SubmissionsPerHour: 120,
 	}
@@ -76,6 +78,7 @@ func (p Policy) Validate() error {
 		within("payouts.opening_charge", p.Payouts.OpeningCharge, 0, 10*usdc.Dollar),
 		p.Rank.Validate(),
 		p.Trust.Validate(),
+		p.Bounties.Validate(),
 		within("submissions_per_hour", p.SubmissionsPerHour, 1, 1_000_000),
 	)
 }

@@ -14,6 +14,7 @@ const (
 	payoutsPath  = "/admin/payouts"
 	suspensePath = "/admin/suspense"
 	skillsPath   = "/admin/skills"
+	disputesPath = "/admin/disputes"
 	policyPath   = "/admin/policy"
 	jobsPath     = "/admin/jobs"
 	logPath      = "/admin/log"
@@ -44,6 +45,11 @@ func Routes() []page.Route {
 		{Pattern: "GET " + skillsPath, Menu: menu, Label: "Moderation", Serve: skills},
 		{Pattern: "GET " + skillsPath + "/{id}", Serve: showSkill},
 		{Pattern: "POST " + skillsPath + "/{id}", Serve: moderate},
+		{Pattern: "GET " + disputesPath, Menu: menu, Label: "Disputes", Serve: disputes},
+		{Pattern: "GET " + disputesPath + "/{id}", Serve: showDispute},
+		{Pattern: "POST " + disputesPath + "/{id}/replay", Serve: replayDispute},
+		{Pattern: "POST " + disputesPath + "/{id}/decide", Serve: decideDispute},
+		{Pattern: "POST " + disputesPath + "/{id}/slash", Serve: slash},
 		{Pattern: "GET " + policyPath, Menu: menu, Label: "Policy", Serve: showPolicy},
 		{Pattern: "POST " + policyPath, Serve: editPolicy},
 		{Pattern: "GET " + jobsPath, Menu: menu, Label: "Jobs", Serve: jobs},

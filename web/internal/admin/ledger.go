@@ -22,6 +22,8 @@ var accountNames = map[ledger.Account]string{
 	ledger.Account(accounts.Held):        "Held earnings",
 	ledger.Account(accounts.Earnings):    "Earnings",
 	ledger.Account(accounts.Undelivered): "Undelivered payments",
+	ledger.Account(accounts.Escrow):      "Bounties in escrow",
+	ledger.Account(accounts.Stake):       "Stakes",
 	accounts.PayoutsInFlight:             "Payouts on their way",
 	accounts.Suspense:                    "Suspense",
 	accounts.Revenue:                     "Revenue",

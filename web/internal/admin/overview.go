@@ -75,6 +75,8 @@ func concerns(s market.Standing) (found []concern) {
 	note(s.OpenPayouts.Oldest > workPatience, ui.Warn, payoutsPath, "%s in %s has not arrived, the oldest for %s.",
 		s.OpenPayouts.Amount, ui.Several(s.OpenPayouts.Count, "payout"), age(s.OpenPayouts))
 	note(s.Deposits.Count > 0, ui.Warn, suspensePath, "%s in %s has no owner.", s.Deposits.Amount, ui.Several(s.Deposits.Count, "deposit"))
+	note(s.Referrals.Count > 0, ui.Warn, ui.Query(disputesPath, "state", string(api.BountyReferred)), "%s in %s waits for your decision.",
+		s.Referrals.Amount, ui.Several(s.Referrals.Count, "dispute"))
 	note(s.Gap > 0, ui.Warn, ledgerPath, "The chain holds %s more than the book says. A deposit is booked once it is final.", s.Gap)
 	note(s.Reviews.Oldest > workPatience, ui.Warn, jobsPath, "Reviews are %s behind, with %s waiting.", age(s.Reviews), ui.Count(s.Reviews.Count))
 	note(s.Checks.Oldest > workPatience, ui.Warn, jobsPath, "Checks of skills are %s behind, with %s waiting.", age(s.Checks), ui.Count(s.Checks.Count))

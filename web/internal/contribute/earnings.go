@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/wayfare-market/wayfare/internal/market/accounts"
+	"github.com/wayfare-market/wayfare/internal/market/bounty"
 	"github.com/wayfare-market/wayfare/internal/market/checkout"
 	"github.com/wayfare-market/wayfare/ledger"
 	"github.com/wayfare-market/wayfare/marketplace/api"
@@ -15,7 +16,7 @@ func earnings(v *page.Visit) (page.Answer, error) {
 	summary, err := v.Earnings.Summary(v.Context(), v.Wallet(), v.After())
 	held := accounts.Held.Of(v.Wallet())
 	flows, failure := ledger.Flows(v.Context(), v.DB, ui.FirstDay(v.Now()), held, accounts.Earnings.Of(v.Wallet()))
-	chart := ui.Daily("Earnings in the last 30 days", "You have earned nothing in this time.", ui.USDC, v.Now(), "Installs", "Site fees", "Refunded")
+	chart := ui.Daily("Earnings in the last 30 days", "You have earned nothing in this time.", ui.USDC, v.Now(), "Installs", "Site fees", "Refunded", "Bounties")
 	for _, flow := range flows {
 		switch {
 		case flow.Kind == checkout.Installs && flow.Account == held:
@@ -24,6 +25,9 @@ func earnings(v *page.Visit) (page.Answer, error) {
 			chart.Add(1, flow.Day, int64(flow.Credited))
 		case flow.Kind == checkout.Refunds:
 			chart.Add(2, flow.Day, -int64(flow.Debited))
+		case flow.Kind == bounty.Payments || flow.Kind == bounty.Refunds:
+			// A validator earns whichever way a bounty closes.
+			chart.Add(3, flow.Day, int64(flow.Credited))
 		}
 	}
 	return page.Show("Earnings", earningsPage(summary, chart), errors.Join(err, failure))

@@ -16,6 +16,7 @@ import (
 	"github.com/wayfare-market/wayfare/internal/market/access"
 	"github.com/wayfare-market/wayfare/internal/market/fault"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/web/internal/ui"
 )
 
@@ -77,6 +78,11 @@ func (v *Visit) Before() (int64, error) {
 
 // After returns a list's cursor, which is empty on its first page.
 func (v *Visit) After() string { return v.Query(ui.After) }
+
+// BountyQuery returns the filter and the cursor of a list of bounties.
+func (v *Visit) BountyQuery() api.BountyQuery {
+	return api.BountyQuery{State: api.BountyState(v.Query("state")), Site: v.Query("site"), Cursor: v.After()}
+}
 
 // Field returns a value of the posted form, trimmed.
 func (v *Visit) Field(name string) string { return strings.TrimSpace(v.Request.PostFormValue(name)) }

@@ -1,0 +1,48 @@
+package agent
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/verify"
+)
+
+// A Finding is what a validator made of a case.
+type Finding struct {
+	Bounty string `json:"bounty"`
+	// Works is absent if the replay showed nothing either way, and no verdict was signed.
+	Works  *bool  `json:"works,omitempty"`
+	Reason string `json:"reason,omitempty"`
+}
+
+// Attest replays a disputed delivery as a guest, and signs what it saw.
+func (a *Agent) Attest(ctx context.Context, market api.Client, c api.Case) (Finding, error) {
+	finding := Finding{Bounty: c.Bounty}
+	s, err := skill.Parse([]byte(c.Skill.YAML))
+	if err != nil {
+		return finding, fmt.Errorf("read the skill of bounty %s: %w", c.Bounty, err)
+	}
+	v := guestProber(market.URL).Probe(ctx, s, c.Inputs)
+	// The fault may be this machine's or the moment's, and a false verdict costs the stake.
+	inDoubt := v.Code == replay.CodeUnreachable || v.Code == replay.CodeTimeout || v.Code == replay.CodeServerError || v.Code == verify.CodePrivateAddress
+	if finding.Reason = v.Reason; v.Outcome == verify.Inconclusive || inDoubt {
+		return finding, ctx.Err()
+	}
+	works := v.Outcome == verify.Passed
+	key, err := a.walletKey()
+	if err != nil {
+		return finding, err
+	}
+	signature, err := key.Sign([]byte(api.VerdictMessage(c.Bounty, s.Digest(), works)))
+	if err == nil {
+		_, err = market.Attest(ctx, c.Bounty, api.Attestation{Works: works, Signature: signature.String()})
+	}
+	if err != nil {
+		return finding, fmt.Errorf("attest to bounty %s: %w", c.Bounty, err)
+	}
+	finding.Works = &works
+	return finding, nil
+}

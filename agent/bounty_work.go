@@ -1,0 +1,138 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/wayfare-market/wayfare/internal/pause"
+	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/verify"
+)
+
+// TakeBounty reads the site's robots.txt, and then takes the lease, unless the wallet has it.
+func (a *Agent) TakeBounty(ctx context.Context, market api.Client, id string) (api.Lease, error) {
+	history, err := market.Bounty(ctx, id)
+	if err != nil {
+		return api.Lease{}, err
+	}
+	if len(history.Examples) == 0 {
+		return api.Lease{}, errors.New("the market gave a bounty with no examples")
+	}
+	if err := robotsAllow(ctx, guestProber(market.URL), api.StartURL(history.URL, history.Examples[0])); err != nil {
+		return api.Lease{}, err
+	}
+	return market.TakeLease(ctx, id)
+}
+
+func (a *Agent) enterWorkshop(ctx context.Context, market api.Client, id string) (*Agent, error) {
+	lease, err := a.TakeBounty(ctx, market, id)
+	if err != nil {
+		return nil, err
+	}
+	return a.openWorkshop(market.URL, lease)
+}
+
+// BrowseBounty takes a bounty and does its task with one of its examples, counted
+// from 1. The bounty gives the visit its URL, intent and inputs.
+func (a *Agent) BrowseBounty(ctx context.Context, market api.Client, id string, example int, visit Visit) (Browsed, error) {
+	shop, err := a.enterWorkshop(ctx, market, id)
+	if err != nil {
+		return Browsed{}, err
+	}
+	if visit.Inputs, err = shop.workshop.example(example); err != nil {
+		return Browsed{}, err
+	}
+	visit.URL, visit.Intent = shop.workshop.Bounty.URL, shop.workshop.Bounty.Intent
+	return shop.Browse(ctx, visit)
+}
+
+// OpenBounty is BrowseBounty for a calling agent, which goes on with Act and FinishPage.
+func (a *Agent) OpenBounty(ctx context.Context, market api.Client, id string, example int) (api.Lease, Page, error) {
+	shop, err := a.enterWorkshop(ctx, market, id)
+	if err != nil {
+		return api.Lease{}, Page{}, err
+	}
+	p, err := a.openExample(ctx, shop, example)
+	if err != nil {
+		return api.Lease{}, Page{}, err
+	}
+	return shop.workshop.Lease, p.part(0), nil
+}
+
+func (a *Agent) openExample(ctx context.Context, shop *Agent, number int) (*pageSession, error) {
+	w := shop.workshop
+	inputs, err := w.example(number)
+	if err != nil {
+		return nil, err
+	}
+	return shop.openPageIn(ctx, &a.pages, PageRequest{URL: w.Bounty.URL, Intent: w.Bounty.Intent, Inputs: inputs}, source{})
+}
+
+// DeliverBounty hands in the skill that was last learned for a bounty, and waits for the market's
+// check. A skill that fails the publish gate here is kept back, and the lease then stands.
+func (a *Agent) DeliverBounty(ctx context.Context, market api.Client, id string) (api.Lease, error) {
+	lease, err := market.Lease(ctx, id)
+	if err == nil && lease.State == api.LeaseExpired {
+		err = errors.New("the lease has run out")
+	}
+	if err == nil && lease.State == api.LeaseHeld {
+		var delivery api.Delivery
+		if delivery, err = a.deliveryFor(ctx, market.URL, lease); err == nil {
+			lease, err = market.Deliver(ctx, id, delivery)
+		}
+	}
+	for wait := 50 * time.Millisecond; err == nil && lease.State == api.LeaseChecking; wait = min(wait*3/2, 2*time.Second) {
+		if err = pause.For(ctx, wait); err == nil {
+			lease, err = market.Lease(ctx, id)
+		}
+	}
+	if err != nil {
+		return lease, fmt.Errorf("deliver: %w", err)
+	}
+	return lease, os.RemoveAll(a.workshopPath(id))
+}
+
+func (a *Agent) deliveryFor(ctx context.Context, market string, lease api.Lease) (api.Delivery, error) {
+	shop, err := a.openWorkshop(market, lease)
+	if err != nil {
+		return api.Delivery{}, err
+	}
+	learned, err := shop.Skills()
+	switch {
+	case err != nil:
+		return api.Delivery{}, err
+	case len(learned) == 0:
+		return api.Delivery{}, errors.New("nothing has been learned for this bounty yet")
+	case learned[0].Rendered:
+		return api.Delivery{}, skill.ErrRendered
+	}
+	source, err := learned[0].Marshal()
+	if err != nil {
+		return api.Delivery{}, err
+	}
+	var v verify.Verdict
+	for i, example := range lease.Bounty.Examples {
+		if v = shop.workshop.prober.Gate(ctx, learned[0], example); v.Outcome == verify.Passed {
+			return api.Delivery{YAML: string(source), Example: i}, nil
+		}
+		// Only an example with no answer is worth another.
+		if v.Code != verify.CodeEmpty && v.Code != replay.CodeNotFound {
+			break
+		}
+	}
+	return api.Delivery{}, fmt.Errorf("what was learned does not work: %s", v.Reason)
+}
+
+// ReleaseBounty leaves a bounty to other workers, and forgets what was recorded for it.
+func (a *Agent) ReleaseBounty(ctx context.Context, market api.Client, id string) (api.Lease, error) {
+	lease, err := market.ReleaseLease(ctx, id)
+	if err != nil {
+		return lease, err
+	}
+	return lease, os.RemoveAll(a.workshopPath(id))
+}

@@ -1,0 +1,171 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/x402/wallet"
+)
+
+const exampleBounty = "9b1c0e5d7a3f42c8b6d1e0f2a4c6e8b0"
+
+func bountyCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "bounty",
+		Short: "Pay somebody to learn a site, or be paid to",
+		Long: `Pay somebody to learn a site, or be paid to.
+
+A requester posts, and then accepts, rejects or cancels. A worker takes a lease,
+browses and delivers, or has "work" do all three.`,
+		Example: "  wayfare bounty list\n  wayfare bounty work",
+	}
+	cmd.AddCommand(
+		bountyPostCommand(a), bountyListCommand(a), bountyShowCommand(a), bountyAcceptCommand(a), bountyRejectCommand(a), bountyCancelCommand(a),
+		bountyTakeCommand(a), bountyBrowseCommand(a), bountyDeliverCommand(a), bountyReleaseCommand(a), bountyWorkCommand(a),
+	)
+	return cmd
+}
+
+// onBounty is a command whose one argument is a bounty's id.
+func (a *app) onBounty(name, short string, run func(ctx context.Context, v visit, id string) error) *cobra.Command {
+	return &cobra.Command{
+		Use: name + " BOUNTY", Short: short, Args: cobra.ExactArgs(1), Example: "  wayfare bounty " + name + " " + exampleBounty,
+		RunE: a.atMarket(func(ctx context.Context, v visit, args []string) error { return run(ctx, v, args[0]) }),
+	}
+}
+
+func dummyFlag(cmd *cobra.Command, dummies *[]string) {
+	cmd.Flags().StringArrayVar(dummies, "dummy", nil, "a made-up, public input for a bounty, as `NAME=VALUE`; give five for each name")
+}
+
+// parseDummies makes the nth value of each name the nth dummy.
+func parseDummies(flags []string) (dummies []map[string]string, _ error) {
+	counts := map[string]int{}
+	for _, flag := range flags {
+		name, value, ok := strings.Cut(flag, "=")
+		if !ok || name == "" {
+			return nil, usageError{fmt.Errorf("--dummy takes NAME=VALUE, not %q", flag)}
+		}
+		if counts[name] == len(dummies) {
+			dummies = append(dummies, map[string]string{})
+		}
+		dummies[counts[name]][name] = value
+		counts[name]++
+	}
+	for _, name := range slices.Sorted(maps.Keys(counts)) {
+		if counts[name] != len(dummies) {
+			return nil, usageError{fmt.Errorf("--dummy has %d values for %s, and %d for another input", counts[name], name, len(dummies))}
+		}
+	}
+	return dummies, nil
+}
+
+func bountyPostCommand(a *app) *cobra.Command {
+	var request api.BountyRequest
+	var inputs, dummies []string
+	var open time.Duration
+	cmd := &cobra.Command{
+		Use:   "post URL",
+		Short: "Put a fee in escrow for whoever learns a task",
+		Long: `Put a fee in escrow for whoever learns a task.
+
+The URL, the intent and the dummies become public. Each dummy must have an answer
+on the site. Your real inputs stay here: they are only used to check that none of
+them is in what is sent. The URL may hold inputs, as {name}.`,
+		Example: `  wayfare bounty post https://example.com --intent "search the catalogue" --fee 0.10 --input word=anchor \
+    --dummy word=rope --dummy word=lamp --dummy word=sail --dummy word=oar --dummy word=chart`,
+		Args: cobra.ExactArgs(1),
+		RunE: a.atMarket(func(ctx context.Context, v visit, args []string) error {
+			own, err := parseInputs(inputs)
+			if err == nil {
+				request.Dummies, err = parseDummies(dummies)
+			}
+			if err != nil {
+				return err
+			}
+			if open < time.Second {
+				return usageError{errors.New("--open takes a time of at least a second, such as 2h")}
+			}
+			request.URL, request.OpenSeconds = args[0], int64(open/time.Second)
+			posted, err := v.agent.PostBounty(ctx, v.market, request, own)
+			if err != nil {
+				return err
+			}
+			return a.print(posted, describeBounty(posted)+plain("Once it is delivered: wayfare bounty accept "+posted.ID+" --input NAME=VALUE"))
+		}),
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&request.Intent, "intent", "", "what the task is for, without your values")
+	flags.Var(dollars{&request.Fee}, "fee", "what the worker gets")
+	flags.StringArrayVar(&inputs, "input", nil, "a real input, as `NAME=VALUE`, which is never sent; repeat for each")
+	flags.DurationVar(&open, "open", 24*time.Hour, "how long until the fee comes back, if nothing is delivered")
+	dummyFlag(cmd, &dummies)
+	for _, name := range []string{"intent", "fee", "input", "dummy"} {
+		_ = cmd.MarkFlagRequired(name) // It has just been declared.
+	}
+	return cmd
+}
+
+func bountyAcceptCommand(a *app) *cobra.Command {
+	var inputs []string
+	var call replay.Call
+	cmd := a.onBounty("accept", "Run a delivery with your real inputs, and release the fee if they have an answer", func(ctx context.Context, v visit, id string) (err error) {
+		if call.Inputs, err = parseInputs(inputs); err != nil {
+			return err
+		}
+		c, err := v.agent.CollectBounty(ctx, v.market, id, call)
+		if err != nil {
+			return err
+		}
+		if err := a.printRun(c, c.Result); err != nil || call.DryRun {
+			return err
+		}
+		if c.Skill == "" {
+			a.progress("wayfare: the answer is empty. %s", c.Next)
+			return exitCode(exitFailed)
+		}
+		a.progress("%s is installed, and the bounty is %s.", c.Skill, c.Bounty.State)
+		return nil
+	})
+	cmd.Example += " --input word=anchor"
+	cmd.Flags().StringArrayVar(&inputs, "input", nil, "a real input, as `NAME=VALUE`, which goes only to the site; repeat for each")
+	cmd.Flags().BoolVar(&call.DryRun, "dry-run", false, "show the requests, and send none")
+	return cmd
+}
+
+func bountyRejectCommand(a *app) *cobra.Command {
+	return a.onBounty("reject", "Pay the rejection fee, and have validators decide who gets the bounty's", func(ctx context.Context, v visit, id string) error {
+		before, err := v.market.Bounty(ctx, id)
+		if err != nil {
+			return err
+		}
+		// Whatever the market asks, a rejection never costs more than the bounty.
+		receipt, err := v.market.RejectBounty(ctx, id, max(min(before.RejectionFee, before.Fee), 1))
+		if err != nil {
+			return err
+		}
+		if receipt.State == wallet.Credited {
+			return errors.New("the rejection came too late, and its fee is in your balance")
+		}
+		a.progress("The rejection cost %s.", receipt.Amount)
+		return a.showBounty(ctx, v, id)
+	})
+}
+
+func bountyCancelCommand(a *app) *cobra.Command {
+	return a.onBounty("cancel", "Take the fee back; a worker that has the lease may still deliver", func(ctx context.Context, v visit, id string) error {
+		if _, err := v.market.CancelBounty(ctx, id); err != nil {
+			return err
+		}
+		return a.showBounty(ctx, v, id)
+	})
+}

@@ -1,0 +1,83 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wayfare-market/wayfare/internal/market/accounts"
+	"github.com/wayfare-market/wayfare/internal/market/adminlog"
+	"github.com/wayfare-market/wayfare/internal/market/bounty"
+	"github.com/wayfare-market/wayfare/internal/sandbox"
+	"github.com/wayfare-market/wayfare/marketplace/api"
+)
+
+func bounties(book sandbox.Backends) *bounty.Service {
+	return &bounty.Service{DB: book.DB, Policy: policies(book), Now: time.Now}
+}
+
+func disputesCommand(a *app) *cobra.Command {
+	const public = "; anybody may read the reason"
+	cmd := &cobra.Command{Use: "disputes", Short: "Decide the bounties that validators could not, and slash false verdicts"}
+	cmd.AddCommand(
+		listDisputesCommand(a),
+		a.withBook(&cobra.Command{Use: "show BOUNTY", Short: "Print a dispute as JSON, with its skill, hidden input and verdicts", Args: cobra.ExactArgs(1)},
+			func(ctx context.Context, book sandbox.Backends, args []string) error {
+				dispute, err := bounties(book).Dispute(ctx, args[0])
+				if err != nil {
+					return err
+				}
+				return a.printJSON(dispute)
+			}),
+		a.onRecord("pay BOUNTY", "Give a referred bounty's fee to its worker"+public, a.decide(api.BountyPaid)),
+		a.onRecord("refund BOUNTY", "Give a referred bounty's fee back to its requester"+public, a.decide(api.BountyRefunded)),
+		a.onRecord("slash BOUNTY VALIDATOR", "Move a validator's whole stake into the reserve"+public, a.slash),
+	)
+	return cmd
+}
+
+func listDisputesCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{Use: "list", Short: "List the bounties whose delivery was rejected, newest first", Args: cobra.NoArgs}
+	var q api.BountyQuery
+	cmd.Flags().StringVar((*string)(&q.State), "state", "", "only those in this `state`; referred ones wait for you")
+	cmd.Flags().StringVar(&q.Cursor, "after", "", "start after this `id`")
+	return a.withBook(cmd, func(ctx context.Context, book sandbox.Backends, _ []string) error {
+		page, err := bounties(book).Disputes(ctx, q)
+		if err != nil {
+			return err
+		}
+		rows := []string{"BOUNTY\tSTATE\tFEE\tSITE\tINTENT"}
+		for _, b := range page.Bounties {
+			rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%s\t%q", b.ID, b.State, b.Fee, b.Site, b.Intent))
+		}
+		text := aligned(rows)
+		if page.Next != "" {
+			text += "\nThere are more: add --after " + page.Next
+		}
+		return a.print(page, text)
+	})
+}
+
+func (a *app) decide(outcome api.BountyState) loggedAction {
+	return func(ctx context.Context, book sandbox.Backends, args []string, by adminlog.By) error {
+		b, err := bounties(book).Decide(ctx, args[0], outcome, by)
+		if err != nil {
+			return err
+		}
+		return a.print(b, fmt.Sprintf("The fee of %s is %s.", b.Fee, b.State))
+	}
+}
+
+func (a *app) slash(ctx context.Context, book sandbox.Backends, args []string, by adminlog.By) error {
+	validator, err := accounts.ParseWallet(args[1])
+	if err != nil {
+		return err
+	}
+	b, err := bounties(book).Slash(ctx, args[0], validator, by)
+	if err != nil {
+		return err
+	}
+	return a.print(b, "The stake is in the reserve.")
+}

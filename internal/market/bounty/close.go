@@ -1,0 +1,62 @@
+package bounty
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	sol "github.com/gagliardetto/solana-go"
+
+	"github.com/wayfare-market/wayfare/internal/market/accounts"
+	"github.com/wayfare-market/wayfare/ledger"
+	"github.com/wayfare-market/wayfare/marketplace/api"
+)
+
+// ClosingKey names the entry that empties a bounty's escrow, whichever way it goes.
+func ClosingKey(id string) string { return "bounty:" + id }
+
+// close gives the fee to the worker or back to the requester.
+func (c *change) close(ctx context.Context, state api.BountyState, note string) error {
+	escrow := accounts.Escrow.Of(c.requester)
+	entry := ledger.Entry{Key: ClosingKey(c.ID), Kind: Refunds, Postings: []ledger.Posting{{From: escrow, To: accounts.Balance.Of(c.requester), Amount: c.Fee}}}
+	var listAt *time.Time
+	if state == api.BountyPaid {
+		worker, err := sol.PublicKeyFromBase58(c.Worker)
+		if err != nil {
+			return fmt.Errorf("pay the worker of bounty %s: %w", c.ID, err)
+		}
+		entry.Kind, entry.Postings[0].To, listAt = Payments, accounts.Earnings.Of(worker), &c.now
+	}
+	if c.rejected {
+		wages, err := c.wages(ctx, escrow)
+		if err != nil {
+			return err
+		}
+		entry.Postings = append(entry.Postings, wages...)
+	}
+	c.closedAt = &c.now
+	if err := c.become(ctx, state, listAt, note); err != nil {
+		return err
+	}
+	return ledger.Post(ctx, c.tx, entry)
+}
+
+// wages give each validator that spoke a third of the rejection fee, whatever it said. The reserve takes the rest.
+func (c *change) wages(ctx context.Context, escrow ledger.Account) (postings []ledger.Posting, _ error) {
+	verdicts, err := verdictsOn(ctx, c.tx, c.ID)
+	if err != nil {
+		return nil, err
+	}
+	rest, wage := c.RejectionFee, c.RejectionFee/seats
+	for _, v := range verdicts {
+		if v.Works == nil {
+			continue
+		}
+		validator, err := sol.PublicKeyFromBase58(v.Validator)
+		if err != nil {
+			return nil, fmt.Errorf("pay a validator of bounty %s: %w", c.ID, err)
+		}
+		postings, rest = append(postings, ledger.Posting{From: escrow, To: accounts.Earnings.Of(validator), Amount: wage}), rest-wage
+	}
+	return accounts.Postings(append(postings, ledger.Posting{From: escrow, To: accounts.Reserve, Amount: rest})...), nil
+}

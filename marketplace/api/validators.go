@@ -1,0 +1,77 @@
+package api
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/x402/wallet"
+)
+
+// A Stake is the request to add to a wallet's stake, and its answer.
+type Stake struct {
+	Amount usdc.Amount `json:"amount"`
+}
+
+// A Validator is a wallet's stake, and the disputes that wait for its verdict.
+type Validator struct {
+	Wallet string      `json:"wallet"`
+	Stake  usdc.Amount `json:"stake"`
+	// ReturnsAt is the earliest that a stake which was asked back goes to the wallet's balance.
+	ReturnsAt *time.Time `json:"returns_at,omitempty"`
+	// Cases are the twenty that are due first.
+	Cases []Case `json:"cases"`
+}
+
+// A Case is a rejected delivery, and the hidden input to replay it with.
+type Case struct {
+	Bounty string            `json:"bounty"`
+	Skill  Source            `json:"skill"`
+	Inputs map[string]string `json:"inputs"`
+	DueAt  time.Time         `json:"due_at"`
+}
+
+// An Attestation is a validator's word on a case.
+type Attestation struct {
+	Works bool `json:"works"`
+	// Signature is the wallet's, in base58, of the VerdictMessage.
+	Signature string `json:"signature"`
+}
+
+// A Verdict is what a validator that was drawn has signed. Works is absent if it stayed silent.
+type Verdict struct {
+	Validator string      `json:"validator"`
+	Works     *bool       `json:"works,omitempty"`
+	Message   string      `json:"message,omitempty"`
+	Signature string      `json:"signature,omitempty"`
+	Slashed   usdc.Amount `json:"slashed,omitempty"`
+}
+
+// VerdictMessage is the text that a validator signs, and that anybody can check its signature against.
+func VerdictMessage(bounty, digest string, works bool) string {
+	return strings.Join([]string{"Wayfare verdict", fmt.Sprintf("bounty: %q", bounty), fmt.Sprintf("skill: %q", digest), fmt.Sprintf("works: %t", works)}, "\n")
+}
+
+// Validator returns the wallet's own standing.
+func (c Client) Validator(ctx context.Context) (Validator, error) {
+	return signed[Validator](ctx, c, http.MethodGet, "/v1/validator", nil)
+}
+
+// Stake adds to the wallet's stake, and calls off an Unstake.
+func (c Client) Stake(ctx context.Context, amount usdc.Amount) (wallet.Receipt, error) {
+	_, receipt, err := buy[Stake](ctx, c, "/v1/validator/stake", Stake{amount}, amount)
+	return receipt, err
+}
+
+// Unstake asks for the whole stake back.
+func (c Client) Unstake(ctx context.Context) (Validator, error) {
+	return signed[Validator](ctx, c, http.MethodDelete, "/v1/validator/stake", nil)
+}
+
+// Attest gives the wallet's verdict on a case, for good.
+func (c Client) Attest(ctx context.Context, bounty string, attestation Attestation) (Bounty, error) {
+	return signed[Bounty](ctx, c, http.MethodPost, bountyPath(bounty)+"/verdicts", attestation)
+}
