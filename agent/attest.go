@@ -3,7 +3,9 @@ package agent
 import (
 	"context"
 	"fmt"
+	"slices"
 
+	"github.com/wayfare-market/wayfare/internal/template"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
@@ -26,9 +28,7 @@ func (a *Agent) Attest(ctx context.Context, market api.Client, c api.Case) (Find
 		return finding, fmt.Errorf("read the skill of bounty %s: %w", c.Bounty, err)
 	}
 	v := guestProber(market.URL).Probe(ctx, s, c.Inputs)
-	// The fault may be this machine's or the moment's, and a false verdict costs the stake.
-	inDoubt := v.Code == replay.CodeUnreachable || v.Code == replay.CodeTimeout || v.Code == replay.CodeServerError || v.Code == verify.CodePrivateAddress
-	if finding.Reason = v.Reason; v.Outcome == verify.Inconclusive || inDoubt {
+	if finding.Reason = v.Reason; v.Outcome != verify.Passed && !blamesSkill(s, v) {
 		return finding, ctx.Err()
 	}
 	works := v.Outcome == verify.Passed
@@ -45,4 +45,11 @@ func (a *Agent) Attest(ctx context.Context, market api.Client, c api.Case) (Find
 	}
 	finding.Works = &works
 	return finding, nil
+}
+
+// blamesSkill is false of whatever this machine, the moment or the input could explain. The
+// input had an answer when the market ran it, and a requester can choose inputs that expire.
+func blamesSkill(s *skill.Skill, v verify.Verdict) bool {
+	inputInPath := slices.ContainsFunc(s.Steps, func(step skill.Step) bool { return len(template.Refs(step.Path)) > 0 })
+	return v.Outcome == verify.Failed && (v.Code == replay.CodeChanged || v.Code == replay.CodeRedirect || v.Code == replay.CodeNotFound && !inputInPath)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
@@ -43,6 +44,13 @@ func (a *Agent) collect(ctx context.Context, market api.Client, b api.Bounty, ca
 	if entry.Skill.Writes() || entry.Skill.NeedsLogin() || entry.Skill.Rendered {
 		return c, errors.New("the delivery is not a read for a guest, so it was not run")
 	}
+	if other := unexpectedOrigin(entry.Skill, b.URL); other != "" && !call.Confirm && !call.DryRun {
+		c.Result = replay.Result{
+			Status: replay.InputRequired, Code: replay.CodeConfirmRequired, Reason: "the delivery also calls " + other + ", which may be somebody else's",
+			Next: fmt.Sprintf("If it is the site's own, run `wayfare bounty accept %s --confirm` with your inputs.", b.ID),
+		}
+		return c, nil
+	}
 	if c.Result, err = a.run(ctx, entry, call, risked); err != nil || call.DryRun {
 		return c, err
 	}
@@ -71,4 +79,15 @@ func (a *Agent) collect(ctx context.Context, market api.Client, b api.Bounty, ca
 	}
 	c.Bounty = paid
 	return c, nil
+}
+
+// unexpectedOrigin finds one that is neither the page's nor the site's main or API host. On a shared host, a subdomain may be the worker's.
+func unexpectedOrigin(s *skill.Skill, page string) string {
+	own, _ := skill.OriginOf(page)
+	for _, origin := range s.Origins() {
+		if !slices.Contains([]string{own, "https://" + s.Site, "https://www." + s.Site, "https://api." + s.Site}, origin) {
+			return origin
+		}
+	}
+	return ""
 }

@@ -3,19 +3,16 @@ package agent
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/wayfare-market/wayfare/internal/pause"
+	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/learn"
-	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
@@ -61,31 +58,21 @@ func (r *resolver) commission(ctx context.Context, market api.Client, request ap
 	if err := r.mayPost(ctx, market.URL, request, r.intent.Inputs); err != nil {
 		return err
 	}
-	pledge := pledge{At: r.now(), Fee: request.Fee}
-	if err := r.makePledge(pledge, r.settings.Bounty.DailyCap); err != nil {
+	began := r.now()
+	b, err := earlierBounty(ctx, market, request, began)
+	if err == nil && b.ID == "" {
+		b, err = r.postAndAwait(ctx, market, request)
+	}
+	if r.Bounty = b.ID; err != nil {
 		return err
 	}
-	b, _, err := market.PostBounty(ctx, request)
-	if problem, refused := errors.AsType[*api.Problem](err); refused && problem.Status < 500 || errors.Is(err, wallet.ErrOverCap) || errors.Is(err, wallet.ErrNoFunds) {
-		return errors.Join(err, r.dropPledge(pledge))
-	} else if err != nil {
-		return fmt.Errorf("%w; `wayfare bounty list --mine` shows whether it was posted", err)
-	}
-	r.Bounty = b.ID
-	switch b, err = awaitDelivery(ctx, market, b, time.Duration(request.OpenSeconds)*time.Second+checkPatience); {
-	case b.State == api.BountyRefunded:
-		return errors.Join(errors.New("nobody delivered in time, and its fee is back in your balance"), r.dropPledge(pledge))
-	case err != nil:
-		return fmt.Errorf("%w; see `wayfare bounty show %s`", err, b.ID)
-	}
-	r.Cost.Bounty = b.Fee
 	// The market's copy of the URL must not choose where the real inputs go.
 	b.URL = request.URL
-	collected, err := r.collect(ctx, market, b, r.intent.Call, &r.risked)
-	r.noteShopping(Cost{Install: b.Fee}, collected.Skill != "", r.now().Sub(pledge.At))
+	collected, err := r.collect(ctx, market, b, replay.Call{Inputs: r.intent.Inputs, Pages: r.intent.Pages}, &r.risked)
+	r.noteShopping(Cost{Install: r.Cost.Bounty}, collected.Skill != "", r.now().Sub(began))
 	if collected.Status != replay.Succeeded {
 		r.Cost.Site += collected.SiteFee.Total()
-		return cmp.Or(err, fmt.Errorf("its skill failed your call (%s). %s", collected.Reason, strings.TrimSuffix(collected.Next, ".")))
+		return cmp.Or(err, fmt.Errorf("its skill gave your call no answer (%s). %s", collected.Reason, strings.TrimSuffix(collected.Next, ".")))
 	}
 	r.Result, r.Resolution.Skill, r.Path = collected.Result, collected.Skill, PathBounty
 	if err != nil {
@@ -94,14 +81,59 @@ func (r *resolver) commission(ctx context.Context, market api.Client, request ap
 	return nil
 }
 
+// earlierBounty returns the wallet's recent one for the same task, if any, so that a call which is repeated pays once.
+func earlierBounty(ctx context.Context, market api.Client, request api.BountyRequest, now time.Time) (api.Bounty, error) {
+	site, _ := skill.SiteOf(request.URL)
+	own, err := market.OwnBounties(ctx, api.BountyQuery{Site: site})
+	at := slices.IndexFunc(own.Bounties, func(b api.Bounty) bool {
+		over := b.State == api.BountyRefunded || b.State == api.BountyPaid && now.Sub(b.PostedAt) > 48*time.Hour
+		return !over && b.Worker != market.Wallet.Address() && b.URL == request.URL && words.Fold(b.Intent) == words.Fold(request.Intent)
+	})
+	if at < 0 {
+		return api.Bounty{}, err
+	}
+	b := own.Bounties[at]
+	if b.State != api.BountyDelivered && b.State != api.BountyPaid {
+		err = fmt.Errorf("%s, which is for this task, is still %s", b.ID, b.State)
+	}
+	return b, err
+}
+
+// postAndAwait returns a bounty that has a delivery, or an error.
+func (r *resolver) postAndAwait(ctx context.Context, market api.Client, request api.BountyRequest) (api.Bounty, error) {
+	pledge := pledge{At: r.now(), Fee: request.Fee}
+	if err := r.makePledge(pledge, r.settings.Bounty.DailyCap); err != nil {
+		return api.Bounty{}, err
+	}
+	b, _, err := market.PostBounty(ctx, request)
+	problem, answered := errors.AsType[*api.Problem](err)
+	if answered && problem.Status < http.StatusInternalServerError || errors.Is(err, wallet.ErrOverCap) || errors.Is(err, wallet.ErrNoFunds) {
+		return b, errors.Join(err, r.dropPledge(pledge))
+	} else if err != nil {
+		return b, fmt.Errorf("%w; `wayfare bounty list --mine` shows whether it was posted", err)
+	}
+	switch b, err = awaitDelivery(ctx, market, b, time.Duration(request.OpenSeconds)*time.Second); {
+	case b.State == api.BountyRefunded:
+		return b, errors.Join(errors.New("nobody delivered in time, and its fee is back in your balance"), r.dropPledge(pledge))
+	case err != nil:
+		return b, fmt.Errorf("%w; see `wayfare bounty show %s`", err, b.ID)
+	}
+	r.Cost.Bounty = b.Fee
+	return b, nil
+}
+
 // awaitDelivery cancels the bounty if it stops waiting first.
-func awaitDelivery(ctx context.Context, market api.Client, b api.Bounty, patience time.Duration) (api.Bounty, error) {
-	waiting, stop := context.WithTimeout(ctx, patience)
+func awaitDelivery(ctx context.Context, market api.Client, b api.Bounty, open time.Duration) (api.Bounty, error) {
+	deadline := time.Now().Add(open)
+	waiting, stop := context.WithDeadline(ctx, deadline.Add(checkPatience))
 	defer stop()
 	for wait := 100 * time.Millisecond; pause.For(waiting, wait) == nil; wait = min(wait*3/2, 2*time.Second) {
 		history, err := market.Bounty(waiting, b.ID)
 		if err == nil && (history.State == api.BountyDelivered || history.State == api.BountyPaid || history.State == api.BountyRefunded) {
 			return history.Bounty, nil
+		}
+		if history.State != api.BountyChecking && time.Now().After(deadline) {
+			break
 		}
 	}
 	cancelling, stop := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
@@ -111,54 +143,4 @@ func awaitDelivery(ctx context.Context, market api.Client, b api.Bounty, patienc
 		return b, fmt.Errorf("it could not be cancelled: %w", err)
 	}
 	return cancelled, errors.New("it was cancelled, but its worker may still deliver")
-}
-
-// A pledge is a fee that Resolve has posted, and not got back.
-type pledge struct {
-	At  time.Time   `json:"at"`
-	Fee usdc.Amount `json:"fee"`
-}
-
-func (a *Agent) makePledge(p pledge, dailyCap usdc.Amount) error {
-	return a.changePledges(func(pledges []pledge) ([]pledge, error) {
-		total := p.Fee
-		for _, earlier := range pledges {
-			total += earlier.Fee
-		}
-		if total > dailyCap {
-			return nil, fmt.Errorf("its fee would make %s in 24 hours, and bounty.daily_cap is %s", total, dailyCap)
-		}
-		return append(pledges, p), nil
-	})
-}
-
-func (a *Agent) dropPledge(p pledge) error {
-	return a.changePledges(func(pledges []pledge) ([]pledge, error) {
-		if at := slices.IndexFunc(pledges, func(other pledge) bool { return other.At.Equal(p.At) }); at >= 0 {
-			pledges = slices.Delete(pledges, at, at+1)
-		}
-		return pledges, nil
-	})
-}
-
-// changePledges sees those of the last 24 hours.
-func (a *Agent) changePledges(change func([]pledge) ([]pledge, error)) error {
-	path := filepath.Join(a.home, "pledges.json")
-	return a.locked("pledges", func() error {
-		var pledges []pledge
-		data, err := os.ReadFile(path)
-		if err == nil {
-			err = json.Unmarshal(data, &pledges)
-		}
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return fmt.Errorf("read %s: %w", path, err)
-		}
-		if pledges, err = change(slices.DeleteFunc(pledges, func(p pledge) bool { return a.now().Sub(p.At) > 24*time.Hour })); err != nil {
-			return err
-		}
-		if data, err = json.Marshal(pledges); err != nil {
-			return err
-		}
-		return writePrivate(path, data)
-	})
 }

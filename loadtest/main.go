@@ -17,6 +17,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/wayfare-market/wayfare/loadtest/internal/bounties"
 	"github.com/wayfare-market/wayfare/loadtest/internal/coldstart"
 	"github.com/wayfare-market/wayfare/loadtest/internal/faults"
 	"github.com/wayfare-market/wayfare/loadtest/internal/gatebench"
@@ -27,6 +28,7 @@ import (
 )
 
 var scenarios = map[string]func(context.Context, []string, io.Writer) error{
+	"bounties":   withLastLine(bounties.Run),
 	"coldstart":  withLastLine(coldstart.Run),
 	"faults":     withLastLine(faults.Run),
 	"gate":       withLastLine(gatebench.Run),

@@ -31,6 +31,8 @@ type world struct {
 	admin      *testmarket.Buyer
 	// payment bought self's skill on the chain, and deposit is the signature of a transfer in suspense.
 	payment, deposit, job string
+	// dispute is a bounty of self's that waits for an admin, and judge gave its one verdict.
+	dispute, judge string
 }
 
 var probe = map[string]string{"word": "rope"}
@@ -72,6 +74,7 @@ func newWorld(t testing.TB, options ...func(*market.Config)) *world {
 		m.payout = must(m.Withdraw(ctx, 50*usdc.Cent))(t).ID
 		m.pending = w.Submit(m.Buyer, w.ShopSkill("Find ladders"), api.PublishRequest{Probe: probe}).ID
 	}
+	w.quarrel()
 	var job int64
 	require.NoError(t, w.DB.QueryRow(ctx, `
 		INSERT INTO river_job (kind, args, state, attempt, max_attempts, attempted_at, finalized_at, errors)
@@ -79,6 +82,19 @@ func newWorld(t testing.TB, options ...func(*market.Config)) *world {
 		"the node said "+webtest.Hostile).Scan(&job))
 	w.job = strconv.FormatInt(job, 10)
 	return w
+}
+
+func (w *world) quarrel() {
+	t, ctx := w.t, w.t.Context()
+	judge, shop := w.Validator(usdc.Dollar), w.ShopSkill("Find a bargain "+webtest.Hostile)
+	w.Validator(usdc.Dollar)
+	w.Validator(usdc.Dollar)
+	w.dispute, w.judge = w.PostBounty(w.self.Buyer, testmarket.ShopBounty(shop, 10*usdc.Cent)).ID, judge.Address.String()
+	w.Deliver(w.Buyer(0), w.dispute, shop)
+	must(w.self.RejectBounty(ctx, w.dispute, usdc.Cent))(t)
+	must(judge.Attest(ctx, w.dispute, judge.Attestation(w.dispute, shop, false)))(t)
+	must(w.DB.Exec(ctx, `UPDATE bounties SET due_at = posted_at`))(t)
+	require.NoError(t, w.Bounties.Advance(ctx))
 }
 
 func (w *world) join(site, description string) *member {

@@ -138,6 +138,7 @@ func bountyAcceptCommand(a *app) *cobra.Command {
 	})
 	cmd.Example += " --input word=anchor"
 	cmd.Flags().StringArrayVar(&inputs, "input", nil, "a real input, as `NAME=VALUE`, which goes only to the site; repeat for each")
+	cmd.Flags().BoolVar(&call.Confirm, "confirm", false, "let it call another of the site's hosts than the bounty's, www and api")
 	cmd.Flags().BoolVar(&call.DryRun, "dry-run", false, "show the requests, and send none")
 	return cmd
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"io"
 	"log/slog"
@@ -9,11 +10,13 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"os"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/stretchr/testify/require"
 
 	"github.com/wayfare-market/wayfare/agent"
@@ -169,6 +172,53 @@ func TestAPersonDrivesABountyAndValidatorsSettleItsDispute(t *testing.T) {
 	asWorker()
 	require.Equal(t, api.BountyPaid, jsonOf[api.Bounties](t, 0, "bounty", "list", "--mine").Bounties[0].State)
 	m.RequireReconciled()
+}
+
+func TestAnAgentWorksOnABountyOverMCP(t *testing.T) {
+	m, ctx := testmarket.New(t), t.Context()
+	require.NoError(t, m.StartJobs(ctx))
+	site, err := datasette.Start(ctx, t.TempDir(), t.Output())
+	require.NoError(t, err)
+	t.Cleanup(site.Stop)
+	id := m.PostBounty(m.Buyer(usdc.Dollar), api.BountyRequest{
+		URL: site.URL + datasette.TablePath, Intent: "search the plants", Fee: usdc.Cent, Dummies: testmarket.Dummies("fern", "lupin", "clover", "poppy", "sedge"),
+	}).ID
+	settleIn(t, m, m.Buyer(0))
+	session := startMCP(t)
+	type arguments struct {
+		Bounty  string `json:"bounty,omitempty"`
+		Example int    `json:"example,omitempty"`
+		Session string `json:"session,omitempty"`
+		Kind    string `json:"kind,omitempty"`
+		Ref     string `json:"ref,omitempty"`
+		Value   string `json:"value,omitempty"`
+	}
+	use := func(tool string, in arguments) (out struct {
+		api.Bounties
+		Lease  api.Lease
+		Page   agent.Page
+		Inputs map[string]string
+	},
+	) {
+		t.Helper()
+		result, err := session.CallTool(ctx, &mcp.CallToolParams{Name: tool, Arguments: in})
+		require.NoError(t, err)
+		text := result.Content[0].(*mcp.TextContent).Text
+		require.False(t, result.IsError, text)
+		require.NoError(t, json.Unmarshal([]byte(text), &out))
+		return out
+	}
+	require.Equal(t, id, use("bounty_list", arguments{}).Bounties.Bounties[0].ID)
+	use("browse_close", arguments{Session: use("bounty_open", arguments{Bounty: id}).Page.Session})
+	require.Equal(t, api.LeaseReleased, use("bounty_release", arguments{Bounty: id}).Lease.State)
+	for example := 1; example <= 2; example++ {
+		opened := use("bounty_open", arguments{Bounty: id, Example: example})
+		field := regexp.MustCompile(`\[(e\d+) search `).FindStringSubmatch(opened.Page.Snapshot)[1]
+		use("browse_act", arguments{Session: opened.Page.Session, Kind: "fill", Ref: field, Value: opened.Inputs["word"]})
+		use("browse_act", arguments{Session: opened.Page.Session, Kind: "press", Value: "Enter"})
+		use("browse_finish", arguments{Session: opened.Page.Session})
+	}
+	require.Equal(t, api.BountyDelivered, use("bounty_deliver", arguments{Bounty: id}).Lease.Bounty.State)
 }
 
 func TestDummiesPairUpByTheirOrder(t *testing.T) {

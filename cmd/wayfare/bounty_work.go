@@ -95,7 +95,12 @@ type shift struct {
 	Delivered []string `json:"delivered"`
 	// Left says why each other bounty that was tried is left to others.
 	Left map[string]string `json:"left"`
+	// misses counts, by site, the leases in a row that came to nothing.
+	misses map[string]int
 }
+
+// siteMisses keeps one site's impossible bounties from having the market make this worker wait.
+const siteMisses = 2
 
 func bountyWorkCommand(a *app) *cobra.Command {
 	var lowest usdc.Amount
@@ -111,7 +116,7 @@ a plain form. It sends nothing that could change a site, and gives up the rest.`
 		Example: "  wayfare bounty work --min-fee 0.05\n  wayfare bounty work " + exampleBounty,
 		Args:    cobra.MaximumNArgs(1),
 		RunE: a.atMarket(func(ctx context.Context, v visit, args []string) error {
-			done := shift{Delivered: []string{}, Left: map[string]string{}}
+			done := shift{Delivered: []string{}, Left: map[string]string{}, misses: map[string]int{}}
 			var err error
 			if len(args) == 1 {
 				var history api.BountyHistory
@@ -142,7 +147,7 @@ func (a *app) workBoard(ctx context.Context, v visit, site string, lowest usdc.A
 		}
 		slices.SortStableFunc(page.Bounties, func(a, b api.Bounty) int { return cmp.Compare(b.Fee, a.Fee) })
 		for _, b := range page.Bounties {
-			if b.Fee < lowest || b.SiteLeased || done.Left[b.ID] != "" {
+			if b.Fee < lowest || b.SiteLeased || done.Left[b.ID] != "" || done.misses[b.Site] >= siteMisses {
 				continue
 			}
 			err := a.workOn(ctx, v, b, done)
@@ -167,10 +172,13 @@ func (a *app) workOn(ctx context.Context, v visit, b api.Bounty, done *shift) er
 	problem, refused := errors.AsType[*api.Problem](err)
 	switch {
 	case err == nil:
-		done.Delivered = append(done.Delivered, b.ID)
+		done.Delivered, done.misses[b.Site] = append(done.Delivered, b.ID), 0
 		a.progress("%s", describeLease(lease))
+	case lease.State != "":
+		done.Left[b.ID] = err.Error()
+		done.misses[b.Site]++
 	// One that the market would not lease just now is worth another try.
-	case lease.State != "" || !refused || problem.Status == http.StatusForbidden:
+	case !refused || problem.Status == http.StatusForbidden:
 		done.Left[b.ID] = err.Error()
 	}
 	return err

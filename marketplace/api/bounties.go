@@ -118,7 +118,7 @@ const (
 	LeaseChecking LeaseState = "checking"
 	LeasePassed   LeaseState = "passed"
 	LeaseFailed   LeaseState = "failed"
-	// LeaseUnchecked had a delivery that the market could not run in time, which is not held against the worker.
+	// LeaseUnchecked had a delivery that the market could not run in time, which does not make the worker wait.
 	LeaseUnchecked LeaseState = "unchecked"
 	LeaseReleased  LeaseState = "released"
 	LeaseExpired   LeaseState = "expired"

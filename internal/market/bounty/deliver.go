@@ -3,18 +3,15 @@ package bounty
 import (
 	"bytes"
 	"context"
-	"fmt"
 	"slices"
-	"time"
 
 	sol "github.com/gagliardetto/solana-go"
-	"github.com/riverqueue/river"
 
 	"github.com/wayfare-market/wayfare/internal/market/fault"
+	"github.com/wayfare-market/wayfare/internal/market/scan"
+	"github.com/wayfare-market/wayfare/internal/template"
 	"github.com/wayfare-market/wayfare/marketplace/api"
-	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
-	"github.com/wayfare-market/wayfare/verify"
 )
 
 // Deliver takes a skill from the holder of the lease, and has it checked. A refusal leaves the lease standing.
@@ -69,93 +66,27 @@ func (s *Service) vetDelivery(ctx context.Context, wallet sol.PublicKey, b bount
 		return nil, fault.Invalid.Errorf("the skill's id must be %s", offered.DerivedID())
 	}
 	names := inputNames(b.Examples[0])
-	for _, name := range names {
-		if !slices.ContainsFunc(offered.Inputs, func(in skill.Input) bool { return in.Name == name }) {
-			return nil, fault.Invalid.Errorf("the skill must take the bounty's inputs, %q", names)
-		}
+	if slices.ContainsFunc(names, func(name string) bool { return !dependsOn(offered, name) }) {
+		return nil, fault.Invalid.Errorf("the skill must require and use the bounty's inputs, %q", names)
+	}
+	// That site could be the worker's, which would then see the hidden inputs and the real ones.
+	if scan.InvolvesOtherSite(offered) {
+		return nil, fault.Invalid.Errorf("a delivery neither calls another site, nor gives its own an address on one")
 	}
 	return offered, s.Catalog.Vet(ctx, wallet, api.PublishRequest{YAML: delivery.YAML, Probe: b.Examples[delivery.Example]})
 }
 
-// CheckQueue keeps deliveries from waiting behind the catalogue's reviews.
-const CheckQueue = "bounties"
-
-const (
-	// checkTime ends before River would give the job up.
-	checkTime = 4 * time.Minute
-	busyDelay = 5 * time.Second
-)
-
-// CheckArgs is the job that runs a delivery. If it is lost, the bounty's due time starts another.
-type CheckArgs struct {
-	Bounty string `json:"bounty"`
-	Lease  int    `json:"lease"`
-}
-
-// Kind implements river.JobArgs.
-func (CheckArgs) Kind() string { return "check_delivery" }
-
-// InsertOpts implements river.JobArgsWithInsertOpts.
-func (CheckArgs) InsertOpts() river.InsertOpts {
-	return river.InsertOpts{Queue: CheckQueue, MaxAttempts: 3}
-}
-
-func (s *Service) startCheck(ctx context.Context, c *change, note string) error {
-	if _, err := s.Jobs.InsertTx(ctx, c.tx, CheckArgs{c.ID, c.lease}, nil); err != nil {
-		return fmt.Errorf("queue the check of bounty %s: %w", c.ID, err)
-	}
-	return c.become(ctx, api.BountyChecking, c.after(c.rules.Lease()), note)
-}
-
-func (b bounty) awaits(check CheckArgs) bool {
-	return b.State == api.BountyChecking && b.lease == check.Lease
-}
-
-// Check passes a delivery on to the requester, or opens the bounty again.
-func (s *Service) Check(ctx context.Context, job *river.Job[CheckArgs]) error {
-	b, err := read(ctx, s.DB, job.Args.Bounty, "")
-	if err != nil || !b.awaits(job.Args) {
-		return err
-	}
-	offered, err := skill.Parse(b.source)
-	if err != nil {
-		return fmt.Errorf("read the delivery of bounty %s: %w", b.ID, err)
-	}
-	v := s.try(ctx, b, offered)
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	if v.Code == verify.CodeBusy || v.Code == replay.CodeRateLimited {
-		return river.JobSnooze(busyDelay)
-	}
-	_, err = s.change(ctx, b.ID, func(c *change) error {
-		if !c.awaits(job.Args) {
-			return nil
+// dependsOn is stricter than the publish gate, which does not try an input that has a default.
+func dependsOn(s *skill.Skill, name string) bool {
+	filters, sent := s.Outcome.From.Where, false
+	for _, step := range s.Steps {
+		sent = sent || slices.Contains(step.Uses(template.Input), name)
+		for _, binding := range step.Bind {
+			filters = slices.Concat(filters, binding.From.Where)
 		}
-		if v.Outcome != verify.Passed {
-			return c.reopen(ctx, api.LeaseFailed, v.Reason, "The delivery failed the market's check.")
-		}
-		if err := c.setLease(ctx, api.LeasePassed, ""); err != nil {
-			return err
-		}
-		return c.become(ctx, api.BountyDelivered, c.after(c.rules.Silence()), "The delivery passed the publish gate and the hidden inputs.")
+	}
+	picks := slices.ContainsFunc(filters, func(m skill.Match) bool {
+		return slices.ContainsFunc(template.Refs(m.Value), func(ref template.Ref) bool { return ref.Scope == template.Input && ref.Name == name })
 	})
-	return err
-}
-
-// try runs the validators' input too. Otherwise a requester could plant dummies
-// with no answer, win the dispute, and have the skill for the rejection fee.
-func (s *Service) try(ctx context.Context, b bounty, offered *skill.Skill) verify.Verdict {
-	ctx, cancel := context.WithTimeout(ctx, checkTime)
-	defer cancel()
-	v := s.Prober.Gate(ctx, offered, b.Examples[b.example])
-	for _, inputs := range b.hidden {
-		if v.Outcome != verify.Passed {
-			break
-		}
-		// The verdict's own reason may quote the input.
-		v = s.Prober.Probe(ctx, offered, inputs)
-		v.Reason = "the skill works for the example, and not for an input that is hidden"
-	}
-	return v
+	return (sent || picks) && slices.ContainsFunc(s.Inputs, func(in skill.Input) bool { return in.Name == name && in.Required })
 }

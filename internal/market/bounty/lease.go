@@ -100,7 +100,7 @@ func (c *change) requireGoodStanding(ctx context.Context, wallet sol.PublicKey) 
 	var held time.Duration
 	var last time.Time
 	if err := c.tx.QueryRow(ctx, `
-		SELECT (SELECT count(*) FROM bounty_leases WHERE bounty = $2 AND worker = $1 AND state <> 'unchecked'),
+		SELECT (SELECT count(*) FROM bounty_leases WHERE bounty = $2 AND worker = $1),
 			count(*), coalesce(sum(ended_at - started_at), '0'), coalesce(max(ended_at), $3)
 		FROM bounty_leases WHERE worker = $1 AND state IN ('failed', 'released', 'expired')
 			AND started_at > coalesce((SELECT max(started_at) FROM bounty_leases WHERE worker = $1 AND state = 'passed' AND started_at > $3), $3)`,

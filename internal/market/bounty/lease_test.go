@@ -2,6 +2,8 @@ package bounty_test
 
 import (
 	"fmt"
+	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -81,16 +83,47 @@ func TestAWorkerWhoHardCodesTheVisibleInputsGetsNothing(t *testing.T) {
 	w.requireClosed(b.ID, api.BountyRefunded, fee, 0)
 }
 
+func TestASkillThatOnlyChecksItsInputGetsNothing(t *testing.T) {
+	w := newWorld(t)
+	w.override.Store(new(func(out http.ResponseWriter, r *http.Request) bool {
+		unknown := r.URL.Path == "/exists" && !slices.Contains(stock, r.URL.Query().Get("q"))
+		if unknown {
+			http.NotFound(out, r)
+		}
+		return unknown
+	}))
+	cheat := w.skillWith(`query: [{name: q, value: fender}]`, "")
+	cheat.Steps = append([]skill.Step{{Method: "GET", Origin: w.site.URL, Path: "/exists", Query: w.skill.Steps[0].Query}}, cheat.Steps...)
+	cheat.ID = cheat.DerivedID()
+	require.Equal(t, "the hidden inputs get the same answer as the example", w.Deliver(w.worker, w.post().ID, cheat).Reason)
+}
+
+func TestASiteThatLimitsTheCheckIsNotKeptLeased(t *testing.T) {
+	w := newWorld(t)
+	w.answer("/stock", http.StatusTooManyRequests, "")
+	failed := w.Deliver(w.worker, w.post().ID, w.skill)
+	require.Equal(t, api.LeaseFailed, failed.State)
+	require.False(t, failed.Bounty.SiteLeased)
+}
+
 func TestADeliveryThatCouldHarmTheRequesterIsRefusedAndTheLeaseStands(t *testing.T) {
 	w, ctx := newWorld(t), t.Context()
 	id, elsewhere := w.post().ID, w.ShopSkill("Find rope")
 	must(w.worker.TakeLease(ctx, id))(t)
 	for want, spoil := range map[string]func(*skill.Skill){
-		"only a read":         func(s *skill.Skill) { s.Steps[0].Method = "DELETE" },
-		"that needs no login": func(s *skill.Skill) { s.Login = true },
-		"the bounty is for":   func(s *skill.Skill) { *s = *elsewhere },
-		"to another site":     func(s *skill.Skill) { s.Steps = append([]skill.Step{elsewhere.Steps[0]}, s.Steps...) },
-		"the bounty's inputs": func(s *skill.Skill) { s.Inputs, s.Steps[0].Query = nil, nil },
+		"only a read":          func(s *skill.Skill) { s.Steps[0].Method = "DELETE" },
+		"that needs no login":  func(s *skill.Skill) { s.Login = true },
+		"the bounty is for":    func(s *skill.Skill) { *s = *elsewhere },
+		"to another site":      func(s *skill.Skill) { s.Steps = append([]skill.Step{elsewhere.Steps[0]}, s.Steps...) },
+		"the bounty's inputs":  func(s *skill.Skill) { s.Inputs, s.Steps[0].Query = nil, nil },
+		"must require and use": func(s *skill.Skill) { s.Inputs[0].Required, s.Inputs[0].Default = false, "anchor" },
+		"and use the bounty's": func(s *skill.Skill) { s.Steps[0].Query[0].Value = "anchor" },
+		"neither calls another": func(s *skill.Skill) {
+			s.Steps = append([]skill.Step{{Method: "GET", Origin: elsewhere.Steps[0].Origin, Path: "/"}}, s.Steps...)
+		},
+		"an address on one": func(s *skill.Skill) {
+			s.Steps[0].Query = append(s.Steps[0].Query, skill.Pair{Name: "url", Value: "https://worker.example/${input.word}"})
+		},
 		"example of the input": func(s *skill.Skill) {
 			s.Inputs = append(s.Inputs, skill.Input{Name: "more", Type: "string", Required: true})
 		},

@@ -54,6 +54,12 @@ func Skill(s *skill.Skill, probe map[string]string) (errs, warnings []string) {
 	return r.errs, r.warnings
 }
 
+// InvolvesOtherSite reports whether s calls another site, or gives its own an address on one, in a way that is allowed with a warning.
+func InvolvesOtherSite(s *skill.Skill) bool {
+	_, warnings := Skill(s, nil)
+	return slices.Contains(warnings, callsOtherSite) || slices.Contains(warnings, namesOtherSite)
+}
+
 // A text is one string of a submission.
 type text struct {
 	// place is safe to show, since it is made of the format's own keys.
