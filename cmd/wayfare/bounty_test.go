@@ -129,9 +129,9 @@ func TestABountyRunsFromPostToPayoutAndTheMarketNeverSeesTheRealInput(t *testing
 	for place, text := range map[string]string{"database": database, "logs": logs.String(), "traffic": traffic.String()} {
 		// A bytea column is written in hex.
 		for _, secret := range []string{own, fmt.Sprintf("%x", own), "mandrake", fmt.Sprintf("%x", "mandrake")} {
-			require.False(t, strings.Contains(text, secret), "the market's %s holds %s", place, secret)
+			require.Zero(t, strings.Count(text, secret), "the market's %s holds %s", place, secret)
 		}
-		require.True(t, strings.Contains(text, map[bool]string{true: "river", false: "lupin"}[place == "logs"]), "nothing of the %s was read", place)
+		require.Positive(t, strings.Count(text, map[bool]string{true: "river", false: "lupin"}[place == "logs"]), "nothing of the %s was read", place)
 	}
 }
 

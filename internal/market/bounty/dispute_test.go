@@ -22,7 +22,7 @@ const wage = rejectionFee / 3
 
 func TestALyingRequesterPaysTheWorkerAndTheValidators(t *testing.T) {
 	w, ctx := newWorld(t), t.Context()
-	validators := w.validators(3)
+	validators := w.panel()
 	id := w.rejected()
 	require.ErrorContains(t, errorOf(w.requester.RejectBounty(ctx, id, rejectionFee)), "this bounty is disputed")
 	w.RequireReconciled()
@@ -63,7 +63,7 @@ func TestARequesterWhoPlantsADummyWithNoAnswerGetsNoSkillToReject(t *testing.T) 
 
 func TestALyingValidatorIsOutvotedAndSlashed(t *testing.T) {
 	w, ctx := newWorld(t), t.Context()
-	validators := w.validators(3)
+	validators := w.panel()
 	liar, id := validators[0], w.rejected()
 	require.NoError(t, w.attest(liar, id, false))
 	require.ErrorContains(t, w.attest(liar, id, true), "signed the other verdict")
@@ -86,7 +86,7 @@ func TestALyingValidatorIsOutvotedAndSlashed(t *testing.T) {
 
 func TestAMajorityRefundsASkillThatFailsThoughOneValidatorIsSilent(t *testing.T) {
 	w := newWorld(t)
-	validators := w.validators(3)
+	validators := w.panel()
 	id := w.rejected()
 	require.NoError(t, w.attest(validators[0], id, false))
 	require.NoError(t, w.attest(validators[1], id, false))
@@ -100,7 +100,7 @@ func TestAMajorityRefundsASkillThatFailsThoughOneValidatorIsSilent(t *testing.T)
 
 func TestSilentValidatorsLeaveItToAnAdminAndKeepTheirStakesAtRisk(t *testing.T) {
 	w, ctx := newWorld(t), t.Context()
-	validators := w.validators(3)
+	validators := w.panel()
 	id, leaver := w.rejected(), validators[0]
 	require.NoError(t, w.attest(leaver, id, true))
 	must(leaver.Unstake(ctx))(t)
@@ -122,7 +122,7 @@ func TestNoPartyJudgesAndWithTooFewValidatorsAnAdminDoesOnTheRecord(t *testing.T
 	w, ctx := newWorld(t), t.Context()
 	w.worker = w.Validator(usdc.Dollar)
 	must(w.requester.Stake(ctx, usdc.Dollar))(t)
-	must(w.validators(3)[0].Unstake(ctx))(t)
+	must(w.panel()[0].Unstake(ctx))(t)
 	id := w.rejected()
 	require.Equal(t, api.BountyReferred, w.history(id).State)
 	require.ErrorContains(t, w.attest(w.worker, id, true), "not drawn")
@@ -140,7 +140,7 @@ func TestNoPartyJudgesAndWithTooFewValidatorsAnAdminDoesOnTheRecord(t *testing.T
 
 func TestAValidatorJudgesNoFeeAboveItsStakeAndSignsItsOwnVerdict(t *testing.T) {
 	w, ctx := newWorld(t), t.Context()
-	small, large := w.validators(3), []*testmarket.Buyer{w.Validator(2 * usdc.Dollar), w.Validator(2 * usdc.Dollar), w.Validator(2 * usdc.Dollar)}
+	small, large := w.panel(), []*testmarket.Buyer{w.Validator(2 * usdc.Dollar), w.Validator(2 * usdc.Dollar), w.Validator(2 * usdc.Dollar)}
 	request := w.request()
 	request.Fee = 2 * usdc.Dollar
 	id := w.PostBounty(w.requester, request).ID

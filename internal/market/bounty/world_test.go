@@ -116,8 +116,9 @@ func (w *world) rejected() string {
 	return id
 }
 
-func (w *world) validators(n int) (all []*testmarket.Buyer) {
-	for range n {
+// panel stakes just enough validators for a dispute.
+func (w *world) panel() (all []*testmarket.Buyer) {
+	for range 3 {
 		all = append(all, w.Validator(usdc.Dollar))
 	}
 	return all
