@@ -19,7 +19,7 @@ func TestASettingsFileIsReadWholeOrRefused(t *testing.T) {
 	}
 	s, err := read("\ufeff{\"Rediscovery_Cost\": 250000}\r\n")
 	require.NoError(t, err)
-	require.Equal(t, Settings{RediscoveryCost: new(25 * usdc.Cent), ExpectedUses: 1}, s)
+	require.Equal(t, Settings{RediscoveryCost: new(25 * usdc.Cent), ExpectedUses: 1, Bounty: BountySettings{WaitSeconds: 120}}, s)
 	for text, want := range map[string]string{
 		`{"rediscovery_cots": 1}`:     "rediscovery_cots",
 		`{"rediscovery_cost": 0.25}`:  "0.25",

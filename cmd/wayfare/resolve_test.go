@@ -93,8 +93,9 @@ func TestSettingsChangeTogetherOrNotAtAll(t *testing.T) {
 	require.Contains(t, jsonOf[failure](t, 1, "settings", "expected_uses=5", "rediscovery_cost=250000").Error, "must be from")
 	require.Contains(t, jsonOf[failure](t, 1, "settings", "uses=5").Error, "choose from rediscovery_cost, expected_uses")
 	require.Contains(t, jsonOf[failure](t, 1, "resolve", "shop stock", "--expected-uses", "-1").Error, "must be from")
-	require.Equal(t, agent.Settings{RediscoveryCost: new(25 * usdc.Cent), ExpectedUses: 20}, jsonOf[agent.Settings](t, 0, "settings"))
-	require.Equal(t, agent.Settings{ExpectedUses: 20}, jsonOf[agent.Settings](t, 0, "settings", "rediscovery_cost=auto"))
+	bounty := agent.BountySettings{WaitSeconds: 120}
+	require.Equal(t, agent.Settings{RediscoveryCost: new(25 * usdc.Cent), ExpectedUses: 20, Bounty: bounty}, jsonOf[agent.Settings](t, 0, "settings"))
+	require.Equal(t, agent.Settings{ExpectedUses: 20, Bounty: bounty}, jsonOf[agent.Settings](t, 0, "settings", "rediscovery_cost=auto"))
 }
 
 func TestPriceExplainsAListingWithNoWallet(t *testing.T) {

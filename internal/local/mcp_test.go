@@ -31,7 +31,7 @@ func TestToolsHaveSchemasAndHints(t *testing.T) {
 			destroying = append(destroying, name)
 		}
 	}
-	require.ElementsMatch(t, []string{"discover", "read_result", "inspect", "browse_snapshot", "credential_status", "usage"}, reading)
+	require.ElementsMatch(t, []string{"discover", "read_result", "inspect", "browse_snapshot", "credential_status", "usage", "bounty_list"}, reading)
 	require.ElementsMatch(t, []string{"run", "resume", "forget", "browse_act"}, destroying)
 }
 
