@@ -25,17 +25,20 @@ import (
 	"github.com/wayfare-market/wayfare/loadtest/internal/ledgerbench"
 	"github.com/wayfare-market/wayfare/loadtest/internal/retrieval"
 	"github.com/wayfare-market/wayfare/loadtest/internal/searchbench"
+	"github.com/wayfare-market/wayfare/loadtest/internal/soak"
 )
 
 var scenarios = map[string]func(context.Context, []string, io.Writer) error{
 	"bounties":   withLastLine(bounties.Run),
 	"coldstart":  withLastLine(coldstart.Run),
+	"failover":   withLastLine(faults.Failover),
 	"faults":     withLastLine(faults.Run),
 	"gate":       withLastLine(gatebench.Run),
 	"incentives": withLastLine(incentives.Run),
 	"ledger":     withLastLine(ledgerbench.Run),
 	"retrieval":  withLastLine(retrieval.Run),
 	"search":     withLastLine(searchbench.Run),
+	"soak":       withLastLine(soak.Run),
 }
 
 // withLastLine prints a scenario's figures, also when they are why it failed.

@@ -1,9 +1,7 @@
 package marketplace
 
 import (
-	"net/http"
-
-	"github.com/labstack/echo/v4"
+	"context"
 
 	"github.com/wayfare-market/wayfare/internal/market/checkout"
 	"github.com/wayfare-market/wayfare/internal/market/fault"
@@ -18,74 +16,47 @@ const (
 	maxTopUp = 1000 * usdc.Dollar
 )
 
-func (s server) account(c echo.Context) error {
-	ctx := c.Request().Context()
-	account, err := s.Account(ctx, checkout.SignerOf(ctx).Wallet)
-	return answer(c, account, err)
-}
-
-func topUpPrice(r *http.Request) (gate.Price, error) {
-	request, err := decode[api.TopUp](r)
-	if err == nil && (request.Amount < minTopUp || request.Amount > maxTopUp) {
-		err = fault.Invalid.Errorf("a top-up is from %s to %s, given in micro-USDC", minTopUp, maxTopUp)
-	}
-	return gate.Price{Amount: request.Amount, Description: "Add to this wallet's balance"}, err
-}
-
-func (s server) topUp(c echo.Context) error {
-	ctx := c.Request().Context()
-	purchase := checkout.Purchase(ctx)
-	checkout.Book(ctx, checkout.TopUp(purchase))
-	return c.JSON(http.StatusOK, api.TopUp{Amount: purchase.Amount})
-}
-
-func (s server) withdraw(c echo.Context) error {
-	ctx := c.Request().Context()
-	request, err := decode[api.Withdrawal](c.Request())
-	if err != nil {
-		return err
-	}
-	payout, err := s.Payouts.Withdraw(ctx, checkout.SignerOf(ctx), request.Amount)
-	return answer(c, payout, err)
-}
-
-// refuseKeys guards a route whose price can end up with a wallet of the caller's choice, which would turn a stolen key into cash.
-func refuseKeys(next echo.HandlerFunc) echo.HandlerFunc {
-	return func(c echo.Context) error {
-		if c.Request().Header.Get("Authorization") != "" {
-			return fault.Forbidden.Errorf("an API key cannot pay for this: sign the request, or pay by transfer")
-		}
-		return next(c)
+func (s server) accountRoutes() []route {
+	return []route{
+		signed("GET /v1/account", "getAccount", "What the market holds for the wallet.",
+			func(ctx context.Context, by checkout.Signer, _ nothing) (api.Account, error) {
+				return s.Account(ctx, by.Wallet)
+			}),
+		sold("POST /v1/top-ups", "topUp", "Add to the wallet's balance.", topUpPrice,
+			func(_ context.Context, purchase gate.Purchase, _ with[api.TopUp]) (api.TopUp, checkout.Sale, error) {
+				return api.TopUp{Amount: purchase.Amount}, checkout.TopUp(purchase), nil
+			}).taking(byTransfer),
+		signed("POST /v1/withdrawals", "withdraw", "Have earnings and balance paid out to the wallet.",
+			func(ctx context.Context, by checkout.Signer, in with[api.Withdrawal]) (api.Payout, error) {
+				return s.Payouts.Withdraw(ctx, by, in.Body.Amount)
+			}).taking(oldSignature),
+		signed("POST /v1/keys", "createKey", "Make an API key. Its secret is given once.",
+			func(ctx context.Context, by checkout.Signer, in with[api.KeyRequest]) (api.Key, error) {
+				return s.Checkout.CreateKey(ctx, by, in.Body)
+			}),
+		signed("GET /v1/keys", "listKeys", "The wallet's API keys, of which it has at most 100.", s.keys),
+		signed("DELETE /v1/keys/{id}", "revokeKey", "End an API key, and list those that are left.",
+			func(ctx context.Context, by checkout.Signer, in byID) (api.Keys, error) {
+				if err := s.Checkout.RevokeKey(ctx, by.Wallet, in.ID); err != nil {
+					return api.Keys{}, err
+				}
+				return s.keys(ctx, by, nothing{})
+			}),
+		signed("POST /v1/console-links", "createConsoleLink", "A link that signs the wallet in to the console, once.",
+			func(ctx context.Context, by checkout.Signer, _ nothing) (api.ConsoleLink, error) {
+				return s.Access.Link(ctx, by.Wallet, by.RequestID)
+			}),
 	}
 }
 
-func (s server) createKey(c echo.Context) error {
-	ctx := c.Request().Context()
-	request, err := decode[api.KeyRequest](c.Request())
-	if err != nil {
-		return err
+func topUpPrice(_ context.Context, in with[api.TopUp]) (gate.Price, error) {
+	if in.Body.Amount < minTopUp || in.Body.Amount > maxTopUp {
+		return gate.Price{}, fault.Invalid.Errorf("a top-up is from %s to %s, given in micro-USDC", minTopUp, maxTopUp)
 	}
-	key, err := s.Checkout.CreateKey(ctx, checkout.SignerOf(ctx), request)
-	return answer(c, key, err)
+	return gate.Price{Amount: in.Body.Amount, Description: "Add to this wallet's balance"}, nil
 }
 
-func (s server) keys(c echo.Context) error {
-	ctx := c.Request().Context()
-	keys, err := s.Checkout.Keys(ctx, checkout.SignerOf(ctx).Wallet)
-	return answer(c, api.Keys{Keys: keys}, err)
-}
-
-func (s server) revokeKey(c echo.Context) error {
-	ctx := c.Request().Context()
-	if err := s.Checkout.RevokeKey(ctx, checkout.SignerOf(ctx).Wallet, c.Param("id")); err != nil {
-		return err
-	}
-	return s.keys(c)
-}
-
-func (s server) consoleLink(c echo.Context) error {
-	ctx := c.Request().Context()
-	signer := checkout.SignerOf(ctx)
-	link, err := s.Access.Link(ctx, signer.Wallet, signer.RequestID)
-	return answer(c, link, err)
+func (s server) keys(ctx context.Context, by checkout.Signer, _ nothing) (api.Keys, error) {
+	keys, err := s.Checkout.Keys(ctx, by.Wallet)
+	return api.Keys{Keys: keys}, err
 }

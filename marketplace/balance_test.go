@@ -76,7 +76,7 @@ func TestOneSignatureSpendsOnceOnItsOwnRequest(t *testing.T) {
 	require.Equal(t, http.StatusOK, m.Post("/v1/search", query, signature).Status)
 	require.Contains(t, m.Post("/v1/search", query, unused).Body, `"expired"`)
 	m.Wait(24 * time.Hour)
-	require.NoError(t, m.Checkout.PruneAnswers(t.Context()))
+	require.NoError(t, m.Checkout.Prune(t.Context()))
 	require.Equal(t, http.StatusGone, m.Post("/v1/search", query, signature).Status)
 	require.Equal(t, 9*searchFee, m.InBook(accounts.Balance.Of(buyer.Address)))
 }
@@ -157,7 +157,7 @@ func TestAnIdempotencyKeyChargesOnce(t *testing.T) {
 	require.Equal(t, http.StatusUnprocessableEntity, m.Post("/v1/search", `{"query":"ferries"}`, header).Status)
 
 	m.Wait(25 * time.Hour)
-	require.NoError(t, m.Checkout.PruneAnswers(t.Context()))
+	require.NoError(t, m.Checkout.Prune(t.Context()))
 	require.Equal(t, http.StatusGone, m.Post("/v1/search", `{"query":"ferries"}`, header).Status)
 	require.Equal(t, 9*searchFee, m.InBook(accounts.Balance.Of(buyer.Address)))
 }

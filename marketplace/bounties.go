@@ -2,137 +2,80 @@ package marketplace
 
 import (
 	"context"
-	"net/http"
-
-	sol "github.com/gagliardetto/solana-go"
-	"github.com/labstack/echo/v4"
 
 	"github.com/wayfare-market/wayfare/internal/market/bounty"
 	"github.com/wayfare-market/wayfare/internal/market/checkout"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/x402/gate"
-	"github.com/wayfare-market/wayfare/x402/gate/echogate"
 )
 
-func (s server) routeBounties(e *echo.Echo, signed echo.MiddlewareFunc) {
-	e.POST("/v1/bounties", s.postBounty, refuseKeys, echogate.Wrap(s.Checkout.Sell(priced(s.bountyPrice))))
-	e.GET("/v1/bounties", s.board)
-	e.GET("/v1/account/bounties", s.ownBounties, signed)
-	e.GET("/v1/bounties/:id", s.bounty)
-	e.POST("/v1/bounties/:id/cancellation", onBounty(s.Bounties.Cancel), signed)
-	e.POST("/v1/bounties/:id/lease", onBounty(s.Bounties.TakeLease), signed)
-	e.GET("/v1/bounties/:id/lease", onBounty(s.Bounties.Lease), signed)
-	e.DELETE("/v1/bounties/:id/lease", onBounty(s.Bounties.ReleaseLease), signed)
-	e.POST("/v1/bounties/:id/delivery", toBounty(s.Bounties.Deliver), signed)
-	e.GET("/v1/bounties/:id/delivery", onBounty(s.Bounties.Delivered), signed)
-	e.POST("/v1/bounties/:id/acceptance", onBounty(s.Bounties.Accept), signed)
-	e.POST("/v1/bounties/:id/rejection", s.reject, refuseKeys, s.sellRejection)
-	e.POST("/v1/bounties/:id/verdicts", toBounty(s.Bounties.Attest), signed)
-	e.GET("/v1/validator", s.validator, signed)
-	e.POST("/v1/validator/stake", s.stake, refuseKeys, echogate.Wrap(s.Checkout.Sell(priced(s.stakePrice))))
-	e.DELETE("/v1/validator/stake", s.unstake, signed)
+type bountyQuery struct {
+	State  api.BountyState `query:"state"`
+	Site   string          `query:"site"`
+	Cursor string          `query:"cursor"`
 }
 
-func onBounty[T any](act func(context.Context, sol.PublicKey, string) (T, error)) echo.HandlerFunc {
-	return func(c echo.Context) error {
-		ctx := c.Request().Context()
-		result, err := act(ctx, checkout.SignerOf(ctx).Wallet, c.Param("id"))
-		return answer(c, result, err)
+func (s server) bountyRoutes() []route {
+	return []route{
+		sold("POST /v1/bounties", "postBounty", "Post a bounty. Its fee waits in escrow.",
+			func(ctx context.Context, in with[api.BountyRequest]) (gate.Price, error) {
+				return gate.Price{Amount: in.Body.Fee, Description: "A bounty's fee, held in escrow"}, s.Bounties.Vet(ctx, in.Body)
+			},
+			func(ctx context.Context, purchase gate.Purchase, in with[api.BountyRequest]) (api.Bounty, checkout.Sale, error) {
+				return s.Bounties.Post(ctx, purchase, in.Body)
+			}).taking(byWallet).large(),
+		free("GET /v1/bounties", "listBounties", "The board.",
+			func(ctx context.Context, in bountyQuery) (api.Bounties, error) {
+				return s.Bounties.Board(ctx, api.BountyQuery(in))
+			}),
+		signed("GET /v1/account/bounties", "listOwnBounties", "The bounties that the wallet posted or worked on.",
+			func(ctx context.Context, by checkout.Signer, in bountyQuery) (api.Bounties, error) {
+				return s.Bounties.Own(ctx, by.Wallet, api.BountyQuery(in))
+			}),
+		free("GET /v1/bounties/{id}", "getBounty", "A bounty with its history.",
+			func(ctx context.Context, in byID) (api.BountyHistory, error) { return s.Bounties.History(ctx, in.ID) }),
+		signed("POST /v1/bounties/{id}/cancellation", "cancelBounty", "Cancel a bounty that has no delivery.", onID(s.Bounties.Cancel)),
+		signed("POST /v1/bounties/{id}/lease", "takeLease", "Take a bounty's lease.", onID(s.Bounties.TakeLease)),
+		signed("GET /v1/bounties/{id}/lease", "getLease", "The wallet's latest lease of a bounty.", onID(s.Bounties.Lease)),
+		signed("DELETE /v1/bounties/{id}/lease", "releaseLease", "Give a lease up.", onID(s.Bounties.ReleaseLease)),
+		signed("POST /v1/bounties/{id}/delivery", "deliver", "Deliver a skill under the wallet's lease.",
+			func(ctx context.Context, by checkout.Signer, in idWith[api.Delivery]) (api.Lease, error) {
+				return s.Bounties.Deliver(ctx, by.Wallet, in.ID, in.Body)
+			}).large(),
+		signed("GET /v1/bounties/{id}/delivery", "getDelivery", "The delivered skill, for the requester.", onID(s.Bounties.Delivered)),
+		signed("POST /v1/bounties/{id}/acceptance", "acceptDelivery", "Release the fee to the worker.", onID(s.Bounties.Accept)),
+		sold("POST /v1/bounties/{id}/rejection", "rejectDelivery", "Pay for validators to judge a delivery.",
+			func(ctx context.Context, in byID) (gate.Price, error) {
+				fee, err := s.Bounties.RejectionFee(ctx, in.ID)
+				return gate.Price{Amount: fee, Description: "Have validators judge a delivery"}, err
+			},
+			func(ctx context.Context, purchase gate.Purchase, in byID) (api.Rejection, checkout.Sale, error) {
+				sale, err := s.Bounties.Reject(ctx, purchase, in.ID)
+				return api.Rejection{Bounty: in.ID, Paid: purchase.Amount}, sale, err
+			}).taking(byWallet),
 	}
 }
 
-// toBounty is onBounty with a body.
-func toBounty[Body, T any](act func(context.Context, sol.PublicKey, string, Body) (T, error)) echo.HandlerFunc {
-	return func(c echo.Context) error {
-		body, err := decode[Body](c.Request())
-		if err != nil {
-			return err
-		}
-		return onBounty(func(ctx context.Context, wallet sol.PublicKey, id string) (T, error) {
-			return act(ctx, wallet, id, body)
-		})(c)
+func (s server) validatorRoutes() []route {
+	return []route{
+		signed("GET /v1/validator", "getValidator", "The wallet's stake, and the cases that wait for its verdict.",
+			func(ctx context.Context, by checkout.Signer, _ nothing) (api.Validator, error) {
+				return s.Bounties.Validator(ctx, by.Wallet)
+			}),
+		sold("POST /v1/validator/stake", "stake", "Add to the wallet's stake.",
+			func(ctx context.Context, in with[api.Stake]) (gate.Price, error) {
+				return gate.Price{Amount: in.Body.Amount, Description: "Add to this wallet's stake as a validator"}, s.Bounties.VetStake(ctx, in.Body.Amount)
+			},
+			func(_ context.Context, purchase gate.Purchase, _ with[api.Stake]) (api.Stake, checkout.Sale, error) {
+				return api.Stake{Amount: purchase.Amount}, bounty.Stake(purchase), nil
+			}).taking(byWallet),
+		signed("DELETE /v1/validator/stake", "unstake", "Ask for the stake back, which comes after a delay.",
+			func(ctx context.Context, by checkout.Signer, _ nothing) (api.Validator, error) {
+				return s.Bounties.Unstake(ctx, by.Wallet)
+			}),
+		signed("POST /v1/bounties/{id}/verdicts", "attest", "Give a signed verdict on a dispute.",
+			func(ctx context.Context, by checkout.Signer, in idWith[api.Attestation]) (api.Bounty, error) {
+				return s.Bounties.Attest(ctx, by.Wallet, in.ID, in.Body)
+			}),
 	}
-}
-
-func (s server) bountyPrice(r *http.Request) (gate.Price, error) {
-	request, err := decode[api.BountyRequest](r)
-	if err == nil {
-		err = s.Bounties.Vet(r.Context(), request)
-	}
-	return gate.Price{Amount: request.Fee, Description: "A bounty's fee, held in escrow"}, err
-}
-
-func (s server) postBounty(c echo.Context) error {
-	ctx := c.Request().Context()
-	request, err := decode[api.BountyRequest](c.Request())
-	if err != nil {
-		return err
-	}
-	posted, sale, err := s.Bounties.Post(ctx, checkout.Purchase(ctx), request)
-	checkout.Book(ctx, sale)
-	return answer(c, posted, err)
-}
-
-func bountyQuery(c echo.Context) api.BountyQuery {
-	return api.BountyQuery{State: api.BountyState(c.QueryParam("state")), Site: c.QueryParam("site"), Cursor: c.QueryParam("cursor")}
-}
-
-func (s server) board(c echo.Context) error {
-	page, err := s.Bounties.Board(c.Request().Context(), bountyQuery(c))
-	return answer(c, page, err)
-}
-
-func (s server) ownBounties(c echo.Context) error {
-	ctx := c.Request().Context()
-	page, err := s.Bounties.Own(ctx, checkout.SignerOf(ctx).Wallet, bountyQuery(c))
-	return answer(c, page, err)
-}
-
-func (s server) bounty(c echo.Context) error {
-	history, err := s.Bounties.History(c.Request().Context(), c.Param("id"))
-	return answer(c, history, err)
-}
-
-func (s server) sellRejection(next echo.HandlerFunc) echo.HandlerFunc {
-	return func(c echo.Context) error {
-		return echogate.Wrap(s.Checkout.Sell(priced(func(r *http.Request) (gate.Price, error) {
-			fee, err := s.Bounties.RejectionFee(r.Context(), c.Param("id"))
-			return gate.Price{Amount: fee, Description: "Have validators judge a delivery"}, err
-		})))(next)(c)
-	}
-}
-
-func (s server) reject(c echo.Context) error {
-	ctx := c.Request().Context()
-	purchase := checkout.Purchase(ctx)
-	sale, err := s.Bounties.Reject(ctx, purchase, c.Param("id"))
-	checkout.Book(ctx, sale)
-	return answer(c, api.Rejection{Bounty: c.Param("id"), Paid: purchase.Amount}, err)
-}
-
-func (s server) validator(c echo.Context) error {
-	ctx := c.Request().Context()
-	validator, err := s.Bounties.Validator(ctx, checkout.SignerOf(ctx).Wallet)
-	return answer(c, validator, err)
-}
-
-func (s server) stakePrice(r *http.Request) (gate.Price, error) {
-	request, err := decode[api.Stake](r)
-	if err == nil {
-		err = s.Bounties.VetStake(r.Context(), request.Amount)
-	}
-	return gate.Price{Amount: request.Amount, Description: "Add to this wallet's stake as a validator"}, err
-}
-
-func (s server) stake(c echo.Context) error {
-	ctx := c.Request().Context()
-	purchase := checkout.Purchase(ctx)
-	checkout.Book(ctx, bounty.Stake(purchase))
-	return c.JSON(http.StatusOK, api.Stake{Amount: purchase.Amount})
-}
-
-func (s server) unstake(c echo.Context) error {
-	ctx := c.Request().Context()
-	validator, err := s.Bounties.Unstake(ctx, checkout.SignerOf(ctx).Wallet)
-	return answer(c, validator, err)
 }

@@ -1,55 +1,86 @@
 package marketplace
 
 import (
-	"net/http"
-
-	"github.com/labstack/echo/v4"
+	"context"
 
 	"github.com/wayfare-market/wayfare/internal/market/checkout"
+	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/x402/gate"
-	"github.com/wayfare-market/wayfare/x402/gate/echogate"
 )
 
-func (s server) listing(c echo.Context) error {
-	listing, err := s.Catalog.Listing(c.Request().Context(), c.Param("id"))
-	return answer(c, listing, err)
+type skillPage struct {
+	ID     string `param:"id"`
+	Cursor string `query:"cursor"`
 }
 
-func (s server) sellInstall(next echo.HandlerFunc) echo.HandlerFunc {
-	return func(c echo.Context) error {
-		return echogate.Wrap(s.Checkout.Sell(priced(func(r *http.Request) (gate.Price, error) {
-			listing, err := s.Catalog.Offer(r.Context(), c.Param("id"))
-			return gate.Price{Amount: listing.Price, Description: "Install " + listing.ID}, err
-		})))(next)(c)
+type sizedSkillPage struct {
+	ID     string `param:"id"`
+	Cursor string `query:"cursor"`
+	Limit  int    `query:"limit"`
+}
+
+func (p sizedSkillPage) cursor() api.Cursor { return api.Cursor{After: p.Cursor, Limit: p.Limit} }
+
+type repairsPage struct {
+	Site   string `query:"site"`
+	Cursor string `query:"cursor"`
+	Limit  int    `query:"limit"`
+}
+
+func (s server) catalogRoutes() []route {
+	return []route{
+		free("GET /v1/fees", "getFees", "The search fee, and the range of install prices.",
+			func(ctx context.Context, _ nothing) (api.Fees, error) {
+				current, err := s.Policy.Current(ctx)
+				return api.Fees{Policy: current.Version, Search: current.SearchFee, Install: current.InstallPrice}, err
+			}),
+		free("GET /v1/skills/{id}", "getListing", "What anybody may know of a skill.",
+			func(ctx context.Context, in byID) (api.Listing, error) { return s.Catalog.Listing(ctx, in.ID) }),
+		free("GET /v1/skills/{id}/price", "getPrice", "A skill's price, its factors, and a page of its history.",
+			func(ctx context.Context, in sizedSkillPage) (api.PricePage, error) {
+				return s.Catalog.Price(ctx, in.ID, in.cursor())
+			}),
+		sold("POST /v1/skills/{id}/install", "install", "Buy a skill, with all its later versions.", s.installPrice, s.install),
+		signed("GET /v1/skills/{id}/source", "getSource", "The current version of a skill that the wallet owns.",
+			func(ctx context.Context, by checkout.Signer, in byID) (api.Source, error) {
+				return s.Catalog.Source(ctx, by.Wallet, in.ID)
+			}),
+		signed("GET /v1/skills/{id}/versions", "listVersions", "A skill's versions, with the changes that the wallet may see.",
+			func(ctx context.Context, by checkout.Signer, in skillPage) (api.Versions, error) {
+				return s.Catalog.Versions(ctx, by.Wallet, in.ID, in.Cursor)
+			}),
+		free("GET /v1/skills/{id}/checks", "listChecks", "The market's latest checks of a skill.",
+			func(ctx context.Context, in sizedSkillPage) (api.Checks, error) {
+				return s.Trust.Checks(ctx, in.ID, in.cursor())
+			}),
+		signed("POST /v1/skills/{id}/feedback", "giveFeedback", "Say whether a bought skill worked.",
+			func(ctx context.Context, by checkout.Signer, in idWith[api.Feedback]) (api.FeedbackReceipt, error) {
+				return s.Trust.Feedback(ctx, by.Wallet, in.ID, in.Body)
+			}),
+		free("GET /v1/repairs", "listRepairs", "The skills that are failing or have drifted.",
+			func(ctx context.Context, in repairsPage) (api.HealthPage, error) {
+				return s.Trust.Repairs(ctx, in.Site, api.Cursor{After: in.Cursor, Limit: in.Limit})
+			}),
 	}
 }
 
-func (s server) install(c echo.Context) error {
-	ctx := c.Request().Context()
-	goods, err := s.Catalog.Goods(ctx, c.Param("id"))
+func (s server) installPrice(ctx context.Context, in byID) (gate.Price, error) {
+	listing, err := s.Catalog.Offer(ctx, in.ID)
+	return gate.Price{Amount: listing.Price, Description: "Install " + listing.ID}, err
+}
+
+func (s server) install(ctx context.Context, purchase gate.Purchase, in byID) (source api.Source, sale checkout.Sale, _ error) {
+	goods, err := s.Catalog.Goods(ctx, in.ID)
 	if err != nil {
-		return err
+		return source, sale, err
 	}
 	current, err := s.Policy.Current(ctx)
 	if err != nil {
-		return err
+		return source, sale, err
 	}
 	earners, err := s.Catalog.Earners(ctx, goods.ID, current.Attribution)
 	if err != nil {
-		return err
+		return source, sale, err
 	}
-	checkout.Book(ctx, s.Checkout.Install(checkout.Purchase(ctx), goods, earners, current))
-	return c.JSON(http.StatusOK, goods.Source)
-}
-
-func (s server) source(c echo.Context) error {
-	ctx := c.Request().Context()
-	source, err := s.Catalog.Source(ctx, checkout.SignerOf(ctx).Wallet, c.Param("id"))
-	return answer(c, source, err)
-}
-
-func (s server) versions(c echo.Context) error {
-	ctx := c.Request().Context()
-	page, err := s.Catalog.Versions(ctx, checkout.SignerOf(ctx).Wallet, c.Param("id"), c.QueryParam("cursor"))
-	return answer(c, page, err)
+	return goods.Source, s.Checkout.Install(purchase, goods, earners, current), nil
 }

@@ -1,31 +1,34 @@
 package marketplace
 
 import (
-	"github.com/labstack/echo/v4"
+	"context"
 
 	"github.com/wayfare-market/wayfare/internal/market/checkout"
+	"github.com/wayfare-market/wayfare/marketplace/api"
 )
 
-func (s server) earnings(c echo.Context) error {
-	ctx := c.Request().Context()
-	summary, err := s.Earnings.Summary(ctx, checkout.SignerOf(ctx).Wallet, c.QueryParam("cursor"))
-	return answer(c, summary, err)
+type salesPage struct {
+	Skill  string `query:"skill"`
+	Cursor string `query:"cursor"`
 }
 
-func (s server) earningsPayouts(c echo.Context) error {
-	ctx := c.Request().Context()
-	page, err := s.Earnings.Payouts(ctx, checkout.SignerOf(ctx).Wallet, c.QueryParam("cursor"))
-	return answer(c, page, err)
-}
-
-func (s server) sales(c echo.Context) error {
-	ctx := c.Request().Context()
-	page, err := s.Earnings.Sales(ctx, checkout.SignerOf(ctx).Wallet, c.QueryParam("skill"), c.QueryParam("cursor"))
-	return answer(c, page, err)
-}
-
-func (s server) explainSale(c echo.Context) error {
-	ctx := c.Request().Context()
-	explanation, err := s.Earnings.Explain(ctx, checkout.SignerOf(ctx).Wallet, c.Param("id"))
-	return answer(c, explanation, err)
+func (s server) earningsRoutes() []route {
+	return []route{
+		signed("GET /v1/earnings", "getEarnings", "The wallet's earnings, in all and by skill.",
+			func(ctx context.Context, by checkout.Signer, in paged) (api.Earnings, error) {
+				return s.Earnings.Summary(ctx, by.Wallet, in.Cursor)
+			}),
+		signed("GET /v1/earnings/sales", "listSales", "The sales that the wallet earned from.",
+			func(ctx context.Context, by checkout.Signer, in salesPage) (api.Sales, error) {
+				return s.Earnings.Sales(ctx, by.Wallet, in.Skill, in.Cursor)
+			}),
+		signed("GET /v1/earnings/sales/{id}", "explainSale", "How the wallet's part of one sale was worked out.",
+			func(ctx context.Context, by checkout.Signer, in byID) (api.SaleExplanation, error) {
+				return s.Earnings.Explain(ctx, by.Wallet, in.ID)
+			}),
+		signed("GET /v1/earnings/payouts", "listPayouts", "The payouts that carried the wallet's earnings.",
+			func(ctx context.Context, by checkout.Signer, in paged) (api.EarningsPayouts, error) {
+				return s.Earnings.Payouts(ctx, by.Wallet, in.Cursor)
+			}),
+	}
 }

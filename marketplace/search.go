@@ -11,61 +11,47 @@ import (
 	"github.com/wayfare-market/wayfare/internal/market/search"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/x402/gate"
-	"github.com/wayfare-market/wayfare/x402/gate/echogate"
 )
 
-// A searchReader takes a search out of a route's body.
-type searchReader func(*http.Request) (api.SearchRequest, error)
-
-var searchRequest searchReader = decode[api.SearchRequest]
-
-func resolveRequest(r *http.Request) (api.SearchRequest, error) {
-	asked, err := decode[api.ResolveRequest](r)
-	return api.SearchRequest{Query: asked.Intent, Site: asked.Site, Writes: asked.Writes, NeedsLogin: asked.NeedsLogin, MaxPrice: asked.MaxPrice}, err
+func (s server) searchRoutes() []route {
+	return []route{
+		sold("POST /v1/search", "search", "Rank skills by an intent.",
+			func(ctx context.Context, in with[api.SearchRequest]) (gate.Price, error) {
+				return s.searchPrice(ctx, in.Body)
+			},
+			func(ctx context.Context, purchase gate.Purchase, in with[api.SearchRequest]) (api.SearchResults, checkout.Sale, error) {
+				found, err := s.Search.Find(ctx, purchase.Payer, in.Body)
+				return found, checkout.Search(purchase), err
+			}),
+		sold("POST /v1/intent/resolve", "resolveIntent", "Choose one skill for an intent, if one clearly fits.",
+			func(ctx context.Context, in with[api.ResolveRequest]) (gate.Price, error) {
+				return s.searchPrice(ctx, searchFor(in.Body))
+			},
+			func(ctx context.Context, purchase gate.Purchase, in with[api.ResolveRequest]) (api.Resolution, checkout.Sale, error) {
+				found, err := s.Search.Resolve(ctx, purchase.Payer, searchFor(in.Body))
+				return found, checkout.Search(purchase), err
+			}),
+	}
 }
 
-// sellSearch charges the search fee, but only for a request that can be answered.
-func (s server) sellSearch(read searchReader) echo.MiddlewareFunc {
-	return echogate.Wrap(s.Checkout.Sell(priced(func(r *http.Request) (gate.Price, error) {
-		request, err := read(r)
-		if err == nil {
-			err = search.Check(request)
-		}
-		if err != nil {
-			return gate.Price{}, err
-		}
-		current, err := s.Policy.Current(r.Context())
-		return gate.Price{Amount: current.SearchFee, Description: "One search of the catalogue"}, err
-	})))
+func searchFor(asked api.ResolveRequest) api.SearchRequest {
+	return api.SearchRequest{Query: asked.Intent, Site: asked.Site, Writes: asked.Writes, NeedsLogin: asked.NeedsLogin, MaxPrice: asked.MaxPrice}
 }
 
-func (s server) search(c echo.Context) error {
-	return answerSearch(c, searchRequest, bookSearch(c), s.Search.Find)
-}
-
-func (s server) resolve(c echo.Context) error {
-	return answerSearch(c, resolveRequest, bookSearch(c), s.Search.Resolve)
+func (s server) searchPrice(ctx context.Context, request api.SearchRequest) (gate.Price, error) {
+	if err := search.Check(request); err != nil {
+		return gate.Price{}, err
+	}
+	current, err := s.Policy.Current(ctx)
+	return gate.Price{Amount: current.SearchFee, Description: "One search of the catalogue"}, err
 }
 
 // UnpaidSearch is the handler of POST /v1/search with no gate before it, for measuring what the gate costs.
 func UnpaidSearch(service *search.Service) http.Handler {
+	r := free("POST /v1/search", "", "", func(ctx context.Context, in with[api.SearchRequest]) (api.SearchResults, error) {
+		return service.Find(ctx, sol.PublicKey{}, in.Body)
+	})
 	e := echo.New()
-	e.POST("/v1/search", func(c echo.Context) error { return answerSearch(c, searchRequest, sol.PublicKey{}, service.Find) })
+	e.POST("/v1/search", r.serve, r.limit)
 	return e
-}
-
-func bookSearch(c echo.Context) (buyer sol.PublicKey) {
-	ctx := c.Request().Context()
-	purchase := checkout.Purchase(ctx)
-	checkout.Book(ctx, checkout.Search(purchase))
-	return purchase.Payer
-}
-
-func answerSearch[T any](c echo.Context, read searchReader, buyer sol.PublicKey, find func(context.Context, sol.PublicKey, api.SearchRequest) (T, error)) error {
-	request, err := read(c.Request())
-	if err != nil {
-		return err
-	}
-	found, err := find(c.Request().Context(), buyer, request)
-	return answer(c, found, err)
 }

@@ -3,105 +3,75 @@ package marketplace
 import (
 	"cmp"
 	"context"
-	"net/http"
-	"strconv"
-
-	sol "github.com/gagliardetto/solana-go"
-	"github.com/labstack/echo/v4"
 
 	"github.com/wayfare-market/wayfare/internal/market/checkout"
-	"github.com/wayfare-market/wayfare/internal/market/fault"
-	"github.com/wayfare-market/wayfare/internal/market/sites"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/x402/gate"
-	"github.com/wayfare-market/wayfare/x402/gate/echogate"
 )
 
-func (s server) routeSites(e *echo.Echo, signed echo.MiddlewareFunc) {
-	e.GET("/v1/site-terms", s.siteTerms)
-	e.POST("/v1/site-fees", s.paySiteFee, refuseKeys, echogate.Wrap(s.Checkout.Sell(priced(s.siteFeePrice))))
-	e.GET("/v1/site-fees/:run", s.paidSiteFee, signed)
-	e.GET("/v1/claims", s.claims, signed)
-	e.GET("/v1/claim", s.claim, signed)
-	e.GET("/v1/claim/income", s.siteIncome, signed)
-	e.POST("/v1/claim/verify", changeClaim(s.verifyClaim), signed)
-	e.POST("/v1/claim/fee", changeClaim(s.Sites.SetFee), signed)
-	e.POST("/v1/claim/delisting", changeClaim(s.Sites.SetDelisted), signed)
-}
-
-func (s server) siteTerms(c echo.Context) error {
-	terms, err := s.Sites.Terms(c.Request().Context(), c.QueryParam("origin"))
-	return answer(c, terms, err)
-}
-
-func (s server) debt(r *http.Request) (sites.Debt, error) {
-	request, err := decode[api.FeeRequest](r)
-	if err != nil {
-		return sites.Debt{}, err
+type (
+	byOrigin struct {
+		Origin string `query:"origin"`
 	}
-	return s.Sites.Debt(r.Context(), request)
+	byRun struct {
+		Run string `param:"run"`
+	}
+	byScope struct {
+		Scope string `query:"scope"`
+	}
+	incomeQuery struct {
+		Scope string `query:"scope"`
+		Days  *int   `query:"days"`
+	}
+)
+
+func (s server) siteRoutes() []route {
+	return []route{
+		free("GET /v1/site-terms", "getSiteTerms", "What an origin's owner charges for a run.",
+			func(ctx context.Context, in byOrigin) (api.SiteTerms, error) { return s.Sites.Terms(ctx, in.Origin) }),
+		sold("POST /v1/site-fees", "paySiteFee", "Pay a site's owner for one run.", s.siteFeePrice, s.paySiteFee).taking(byWallet),
+		signed("GET /v1/site-fees/{run}", "getSiteFee", "The fee that the wallet paid for a run.",
+			func(ctx context.Context, by checkout.Signer, in byRun) (api.PaidFee, error) {
+				return s.Sites.PaidFee(ctx, by.Wallet, in.Run)
+			}),
+		signed("GET /v1/claims", "listClaims", "The wallet's claims on sites, of which it has at most 500.",
+			func(ctx context.Context, by checkout.Signer, _ nothing) (api.Claims, error) {
+				return s.Sites.Claims(ctx, by.Wallet)
+			}),
+		signed("GET /v1/claim", "getClaim", "One claim, with the proof that it needs.",
+			func(ctx context.Context, by checkout.Signer, in byScope) (api.Claim, error) {
+				return s.Sites.Claim(ctx, by.Wallet, in.Scope)
+			}),
+		signed("GET /v1/claim/income", "getSiteIncome", "A claim's fees by day and by skill, for 30 days by default.",
+			func(ctx context.Context, by checkout.Signer, in incomeQuery) (api.SiteIncome, error) {
+				return s.Sites.Income(ctx, by.Wallet, in.Scope, *cmp.Or(in.Days, new(30)))
+			}),
+		signed("POST /v1/claim/verify", "verifyClaim", "Have the market look for a claim's proof.",
+			func(ctx context.Context, by checkout.Signer, in with[api.ClaimRequest]) (api.Claim, error) {
+				return s.Sites.Verify(ctx, by.Wallet, in.Body.Scope)
+			}),
+		signed("POST /v1/claim/fee", "setSiteFee", "Set the fee for a site, or for one of its skills.",
+			func(ctx context.Context, by checkout.Signer, in with[api.FeeChange]) (api.Claim, error) {
+				return s.Sites.SetFee(ctx, by.Wallet, in.Body)
+			}),
+		signed("POST /v1/claim/delisting", "setDelisted", "Take a site's skills off the market, or put them back.",
+			func(ctx context.Context, by checkout.Signer, in with[api.Delisting]) (api.Claim, error) {
+				return s.Sites.SetDelisted(ctx, by.Wallet, in.Body)
+			}),
+	}
 }
 
-func (s server) siteFeePrice(r *http.Request) (gate.Price, error) {
-	debt, err := s.debt(r)
+func (s server) siteFeePrice(ctx context.Context, in with[api.FeeRequest]) (gate.Price, error) {
+	debt, err := s.Sites.Debt(ctx, in.Body)
 	return gate.Price{Amount: debt.Amount, Description: "One run on " + debt.Scope}, err
 }
 
 // paySiteFee asks again what is due, since the proof may have lapsed after the quote.
-func (s server) paySiteFee(c echo.Context) error {
-	debt, err := s.debt(c.Request())
+func (s server) paySiteFee(ctx context.Context, purchase gate.Purchase, in with[api.FeeRequest]) (api.PaidFee, checkout.Sale, error) {
+	debt, err := s.Sites.Debt(ctx, in.Body)
 	if err != nil {
-		return err
+		return api.PaidFee{}, checkout.Sale{}, err
 	}
-	ctx := c.Request().Context()
-	sale, paid, err := s.Checkout.SiteFee(checkout.Purchase(ctx), debt)
-	if err != nil {
-		return err
-	}
-	checkout.Book(ctx, sale)
-	return c.JSON(http.StatusOK, paid)
-}
-
-func (s server) paidSiteFee(c echo.Context) error {
-	ctx := c.Request().Context()
-	paid, err := s.Sites.PaidFee(ctx, checkout.SignerOf(ctx).Wallet, c.Param("run"))
-	return answer(c, paid, err)
-}
-
-func (s server) claims(c echo.Context) error {
-	ctx := c.Request().Context()
-	claims, err := s.Sites.Claims(ctx, checkout.SignerOf(ctx).Wallet)
-	return answer(c, claims, err)
-}
-
-func (s server) claim(c echo.Context) error {
-	ctx := c.Request().Context()
-	claim, err := s.Sites.Claim(ctx, checkout.SignerOf(ctx).Wallet, c.QueryParam("scope"))
-	return answer(c, claim, err)
-}
-
-func (s server) siteIncome(c echo.Context) error {
-	days, err := strconv.Atoi(cmp.Or(c.QueryParam("days"), "30"))
-	if err != nil {
-		return fault.Invalid.Errorf("days must be a whole number")
-	}
-	ctx := c.Request().Context()
-	income, err := s.Sites.Income(ctx, checkout.SignerOf(ctx).Wallet, c.QueryParam("scope"), days)
-	return answer(c, income, err)
-}
-
-func (s server) verifyClaim(ctx context.Context, wallet sol.PublicKey, request api.ClaimRequest) (api.Claim, error) {
-	return s.Sites.Verify(ctx, wallet, request.Scope)
-}
-
-func changeClaim[T any](change func(context.Context, sol.PublicKey, T) (api.Claim, error)) echo.HandlerFunc {
-	return func(c echo.Context) error {
-		request, err := decode[T](c.Request())
-		if err != nil {
-			return err
-		}
-		ctx := c.Request().Context()
-		claim, err := change(ctx, checkout.SignerOf(ctx).Wallet, request)
-		return answer(c, claim, err)
-	}
+	sale, paid, err := s.Checkout.SiteFee(purchase, debt)
+	return paid, sale, err
 }

@@ -169,7 +169,7 @@ func TestFourContributorsArePaidForWhatEachAdded(t *testing.T) {
 		require.Equal(t, api.PayoutPaid, page.Payouts[0].State)
 		require.NotEmpty(t, page.Payouts[0].Signature)
 	}
-	require.Equal(t, usdc.Amount(3002), m.OnChain(m.Treasury.PublicKey()))
+	require.Equal(t, usdc.Amount(3002), m.OnChain(m.Treasury))
 	m.RequireReconciled()
 }
 

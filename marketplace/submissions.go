@@ -1,36 +1,23 @@
 package marketplace
 
 import (
-	"github.com/labstack/echo/v4"
+	"context"
 
 	"github.com/wayfare-market/wayfare/internal/market/checkout"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 )
 
-func (s server) publish(c echo.Context) error {
-	ctx := c.Request().Context()
-	request, err := decode[api.PublishRequest](c.Request())
-	if err != nil {
-		return err
+func (s server) submissionRoutes() []route {
+	return []route{
+		signed("POST /v1/submissions", "publish", "Submit a skill, which the market then verifies.",
+			func(ctx context.Context, by checkout.Signer, in with[api.PublishRequest]) (api.Submission, error) {
+				return s.Catalog.Publish(ctx, by.Wallet, in.Body)
+			}).large(),
+		signed("GET /v1/submissions", "listSubmissions", "The wallet's submissions.",
+			func(ctx context.Context, by checkout.Signer, in paged) (api.Submissions, error) {
+				return s.Catalog.Submissions(ctx, by.Wallet, in.Cursor)
+			}),
+		signed("GET /v1/submissions/{id}", "getSubmission", "The state of one of the wallet's submissions.", onID(s.Catalog.Submission)),
+		signed("DELETE /v1/submissions/{id}", "withdrawSubmission", "Take back a submission, pending or listed.", onID(s.Catalog.Withdraw)),
 	}
-	submission, err := s.Catalog.Publish(ctx, checkout.SignerOf(ctx).Wallet, request)
-	return answer(c, submission, err)
-}
-
-func (s server) submission(c echo.Context) error {
-	ctx := c.Request().Context()
-	submission, err := s.Catalog.Submission(ctx, checkout.SignerOf(ctx).Wallet, c.Param("id"))
-	return answer(c, submission, err)
-}
-
-func (s server) submissions(c echo.Context) error {
-	ctx := c.Request().Context()
-	page, err := s.Catalog.Submissions(ctx, checkout.SignerOf(ctx).Wallet, c.QueryParam("cursor"))
-	return answer(c, page, err)
-}
-
-func (s server) withdrawSubmission(c echo.Context) error {
-	ctx := c.Request().Context()
-	submission, err := s.Catalog.Withdraw(ctx, checkout.SignerOf(ctx).Wallet, c.Param("id"))
-	return answer(c, submission, err)
 }

@@ -25,6 +25,7 @@ CREATE TABLE payments (
 CREATE UNIQUE INDEX ON payments (payer, turn) WHERE state = 'claimed';
 CREATE INDEX ON payments (settled_at) WHERE state = 'settled';
 CREATE INDEX ON payments (claimed_at, id);
+CREATE INDEX ON payments (claimed_at) WHERE state = 'failed';
 CREATE INDEX ON payments (slot) WHERE slot IS NOT NULL;
 
 -- What a purchase bought, for a buyer whose answer was lost.

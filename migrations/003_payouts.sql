@@ -57,7 +57,10 @@ CREATE TABLE treasury (
     only_row        boolean PRIMARY KEY DEFAULT true CHECK (only_row),
     network         text NOT NULL,
     address         text NOT NULL,
+    -- The wallet that pays the network fees of payouts.
     fee_payer       text NOT NULL,
+    -- What the market's requests to sites are signed with, by every replica alike.
+    probe_secret    bytea NOT NULL DEFAULT uuid_send(gen_random_uuid()) || uuid_send(gen_random_uuid()),
     -- Transfers before this slot are older than the book.
     opened_slot     bigint NOT NULL,
     reconciled_slot bigint NOT NULL,

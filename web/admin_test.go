@@ -79,7 +79,7 @@ func TestARefundAfterTheHoldLeavesEarningsAndNeedsRevenue(t *testing.T) {
 	refund := func() webtest.Reply { return admin.Post("/admin/payments/"+sale+"/refund", "reason", "Goodwill.") }
 	require.Contains(t, refund().Main(), "of revenue left")
 
-	require.NoError(t, c.Cluster.Fund(ctx, c.Treasury.PublicKey(), int64(usdc.Dollar)))
+	require.NoError(t, c.Cluster.Fund(ctx, c.Treasury, int64(usdc.Dollar)))
 	c.Finalize()
 	require.NoError(t, c.Payouts.Reconcile(ctx))
 	require.NoError(t, c.Payouts.AssignDeposit(ctx, must(c.Payouts.Strays(ctx))(t)[0].Signature, accounts.Drawings, operator))

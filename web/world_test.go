@@ -59,7 +59,7 @@ func newWorld(t testing.TB, options ...func(*market.Config)) *world {
 	w.Sweep()
 
 	must(w.self.Withdraw(ctx, usdc.Dollar))(t)
-	require.NoError(t, w.Cluster.Fund(ctx, w.Treasury.PublicKey(), 777))
+	require.NoError(t, w.Cluster.Fund(ctx, w.Treasury, 777))
 	for range 2 {
 		require.NoError(t, w.Payouts.Pay(ctx))
 		w.Finalize()

@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"log/slog"
 	"os"
 	"os/signal"
 	"slices"
@@ -38,7 +37,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	a := &app{stdout: stdout, stderr: stderr}
 	root := &cobra.Command{Use: "wayfared", Short: "Run a Wayfare market", SilenceErrors: true, SilenceUsage: true, PersistentPreRunE: readEnvironment}
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON value on standard output")
-	root.AddCommand(sandboxCommand(a), serveCommand(a), auditCommand(a), ledgerCommand(a), payoutsCommand(a), skillsCommand(a), disputesCommand(a), policyCommand(a), adminCommand(a), reembedCommand(a))
+	root.AddCommand(sandboxCommand(a), serveCommand(a), migrateCommand(a), auditCommand(a), ledgerCommand(a), payoutsCommand(a), skillsCommand(a), disputesCommand(a), policyCommand(a), adminCommand(a), reembedCommand(a))
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
@@ -71,8 +70,4 @@ func (a *app) printJSON(value any) error {
 	encoder := json.NewEncoder(a.stdout)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(value)
-}
-
-func (a *app) logger(level slog.Level) *slog.Logger {
-	return slog.New(slog.NewTextHandler(a.stderr, &slog.HandlerOptions{Level: level}))
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"strconv"
 	"time"
 
 	sol "github.com/gagliardetto/solana-go"
@@ -14,6 +15,7 @@ import (
 	"github.com/wayfare-market/wayfare/internal/market/payout"
 	"github.com/wayfare-market/wayfare/internal/sandbox"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/x402/solana"
 )
 
 type payoutsState struct {
@@ -31,8 +33,9 @@ func payoutsCommand(a *app) *cobra.Command {
 		a.onRecord("resume", "Let payouts go out again", a.resumePayouts),
 		a.onRecord("retry ID", "Send now a payout that is waiting after a failure", a.retryPayout),
 		a.onRecord("take-revenue NAME DOLLARS WALLET", "Pay revenue to the operator; the same NAME pays only once", a.takeRevenue),
-		a.onRecord("assign SIGNATURE WALLET|revenue", "Move a deposit from suspense to a wallet's balance, or to revenue", a.assignDeposit),
+		a.onRecord("assign SIGNATURE WALLET|sender|revenue", "Move a deposit from suspense to a wallet's balance, or to revenue", a.assignDeposit),
 		a.onRecord("book-loss SIGNATURE", "Charge a loss to the wallets that received it, and the rest to revenue", a.bookLoss),
+		a.onRecord("rescan SLOT", "Have reconciliation read the treasury's history again from a slot", a.rescan),
 	)
 	return cmd
 }
@@ -92,6 +95,12 @@ func (a *app) listStrays(ctx context.Context, book sandbox.Backends, _ []string)
 
 func (a *app) assignDeposit(ctx context.Context, book sandbox.Backends, args []string, by adminlog.By) error {
 	to, err := payout.DepositAccount(args[1])
+	if args[1] == "sender" {
+		var landed solana.Transaction
+		if landed, err = finalTransaction(ctx, book, args[0]); err == nil {
+			to, err = payout.SenderAccount(landed)
+		}
+	}
 	if err != nil {
 		return err
 	}
@@ -102,11 +111,7 @@ func (a *app) assignDeposit(ctx context.Context, book sandbox.Backends, args []s
 }
 
 func (a *app) bookLoss(ctx context.Context, book sandbox.Backends, args []string, by adminlog.By) error {
-	signature, err := sol.SignatureFromBase58(args[0])
-	if err != nil {
-		return fmt.Errorf("%q is not a transaction's signature", args[0])
-	}
-	chain, err := audit.ChainOf(ctx, book.DB, book.RPCURL)
+	signature, chain, err := locate(ctx, book, args[0])
 	if err != nil {
 		return err
 	}
@@ -114,4 +119,34 @@ func (a *app) bookLoss(ctx context.Context, book sandbox.Backends, args []string
 		return err
 	}
 	return a.listStrays(ctx, book, nil)
+}
+
+func (a *app) rescan(ctx context.Context, book sandbox.Backends, args []string, by adminlog.By) error {
+	slot, err := strconv.ParseInt(args[0], 10, 64)
+	if err != nil || slot < 0 {
+		return fmt.Errorf("%q is not a slot", args[0])
+	}
+	if err := desk(book).Rescan(ctx, slot, by); err != nil {
+		return err
+	}
+	return a.print(struct {
+		FromSlot int64 `json:"from_slot"`
+	}{slot}, fmt.Sprintf("The next reconciliation starts no later than slot %d.", slot))
+}
+
+func locate(ctx context.Context, book sandbox.Backends, text string) (sol.Signature, *solana.Chain, error) {
+	signature, err := sol.SignatureFromBase58(text)
+	if err != nil {
+		return signature, nil, fmt.Errorf("%q is not a transaction's signature", text)
+	}
+	chain, err := audit.ChainOf(ctx, book.DB, book.RPCURL)
+	return signature, chain, err
+}
+
+func finalTransaction(ctx context.Context, book sandbox.Backends, text string) (solana.Transaction, error) {
+	signature, chain, err := locate(ctx, book, text)
+	if err != nil {
+		return solana.Transaction{}, err
+	}
+	return chain.Transaction(ctx, signature, solana.Finalized)
 }

@@ -37,7 +37,7 @@ one, restart the replicas with it, then run this with --missing --drop-others.`,
 			return errors.New("reembed needs a model, and --model is none")
 		}
 		defer model.Close()
-		index := &search.Service{DB: book.DB, Embedder: model, Now: time.Now, Logger: a.logger(slog.LevelWarn)}
+		index := &search.Service{DB: book.DB, Embedder: model, Now: time.Now, Logger: slog.New(slog.NewTextHandler(a.stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))}
 		reported := time.Now()
 		done, err := index.Reembed(ctx, *missing, func(done int) {
 			if time.Since(reported) >= reembedReportEvery {

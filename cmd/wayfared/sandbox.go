@@ -7,13 +7,15 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/wayfare-market/wayfare/internal/ingress"
 	"github.com/wayfare-market/wayfare/internal/sandbox"
 )
 
 const defaultSandboxDir = "wayfare-sandbox"
 
 func sandboxCommand(a *app) *cobra.Command {
-	config := sandbox.Config{Progress: a.stderr, Logger: a.logger(slog.LevelWarn)}
+	logs := slog.NewTextHandler(a.stderr, &slog.HandlerOptions{Level: slog.LevelWarn})
+	config := sandbox.Config{Progress: a.stderr, Logger: slog.New(ingress.WithRequestIDs(logs))}
 	var model *modelFlags
 	cmd := &cobra.Command{
 		Use:   "sandbox",

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/wayfare-market/wayfare/internal/market/accounts"
+	"github.com/wayfare-market/wayfare/internal/testenv/testdb"
 	"github.com/wayfare-market/wayfare/internal/testenv/testmarket"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 )
@@ -47,7 +48,7 @@ func TestTheOperatorFreezesPayoutsAndEmptiesSuspense(t *testing.T) {
 	expect(1, "OFF: payouts are frozen: moving house", "audit")
 	expect(0, "again", "payouts", "resume", "--reason", "Month end.")
 
-	require.NoError(t, m.Cluster.Fund(t.Context(), m.Treasury.PublicKey(), int64(usdc.Dollar)))
+	require.NoError(t, m.Cluster.Fund(t.Context(), m.Treasury, int64(usdc.Dollar)))
 	m.Finalize()
 	require.NoError(t, m.Payouts.Reconcile(t.Context()))
 	expect(0, "$1.00 waits in suspense", "audit")
@@ -60,4 +61,34 @@ func TestTheOperatorFreezesPayoutsAndEmptiesSuspense(t *testing.T) {
 	expect(1, "belongs to another payout", "payouts", "take-revenue", "--reason", "Month end.", "may", "0.5", operator.String())
 	require.Equal(t, usdc.Dollar, m.InBook(accounts.PayoutsInFlight))
 	expect(0, "agree", "audit")
+}
+
+func TestServeNamesEveryWrongSetting(t *testing.T) {
+	key := sol.NewWallet().PrivateKey.String()
+	wrong := [][2]string{
+		{"--role", "both"}, {"--public-url", "https://market.example/shop"}, {"--treasury", key}, {"--quote-key-file", secretFile(t, []byte("short"))}, {"--rate", "NaN"},
+		{"--max-requests", "0"}, {"--trusted-proxies", "10.0.0.1, nginx"}, {"--drain-delay", "-1s"}, {"--log-level", "loud"}, {"--tick", "1ms"},
+	}
+	args := []string{"serve"}
+	for _, setting := range wrong {
+		args = append(args, setting[:]...)
+	}
+	code, _, stderr := wayfared(t, args...)
+	require.Equal(t, 1, code)
+	for _, setting := range wrong {
+		require.Contains(t, stderr, setting[0]+" ")
+	}
+	require.NotContains(t, stderr, key)
+	require.NotContains(t, stderr, "10.0.0.1")
+}
+
+func TestTheOperatorsToolsNeedThisProgramsSchema(t *testing.T) {
+	t.Setenv("WAYFARED_DATABASE_URL", testdb.EmptyURL(t))
+	code, _, stderr := wayfared(t, "payouts", "strays")
+	require.Equal(t, 1, code)
+	require.Contains(t, stderr, "run `wayfared migrate`")
+	for _, args := range [][]string{{"migrate"}, {"payouts", "strays"}} {
+		code, _, stderr = wayfared(t, args...)
+		require.Zero(t, code, stderr)
+	}
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/internal/market"
 	"github.com/wayfare-market/wayfare/internal/sandbox"
+	"github.com/wayfare-market/wayfare/migrations"
 	"github.com/wayfare-market/wayfare/x402/solana"
 )
 
@@ -97,6 +98,12 @@ func (a *app) withBook(cmd *cobra.Command, run func(context.Context, sandbox.Bac
 	database := addSecretURL(cmd, "database-url", "the `URL` of a market's PostgreSQL")
 	rpc := addSecretURL(cmd, "rpc-url", "the `URL` of a Solana RPC, for a command that reads the chain")
 	cmd.MarkFlagsMutuallyExclusive("dir", "database-url", "database-url-file")
+	runChecked := func(ctx context.Context, book sandbox.Backends, args []string) error {
+		if err := migrations.Check(ctx, book.DB); err != nil {
+			return err
+		}
+		return run(ctx, book, args)
+	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		ctx := cmd.Context()
 		if !database.given() {
@@ -105,7 +112,7 @@ func (a *app) withBook(cmd *cobra.Command, run func(context.Context, sandbox.Bac
 				return err
 			}
 			defer detach()
-			return run(ctx, book, args)
+			return runChecked(ctx, book, args)
 		}
 		var book sandbox.Backends
 		if rpc.given() {
@@ -121,7 +128,7 @@ func (a *app) withBook(cmd *cobra.Command, run func(context.Context, sandbox.Bac
 			return err
 		}
 		defer book.DB.Close()
-		return run(ctx, book, args)
+		return runChecked(ctx, book, args)
 	}
 	return cmd
 }

@@ -5,57 +5,16 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/jsonschema-go/jsonschema"
+	"github.com/wayfare-market/wayfare/internal/openapi"
 )
 
-// A document is OpenAPI 3.1. It holds only operations, since a model is often given one as its tools.
-type document struct {
-	Version string `json:"openapi"`
-	Info    struct {
-		Title   string `json:"title"`
-		Version string `json:"version"`
-	} `json:"info"`
-	Servers    []map[string]string            `json:"servers"`
-	Security   []map[string][]string          `json:"security"`
-	Paths      map[string]map[string]endpoint `json:"paths"`
-	Components struct {
-		SecuritySchemes map[string]map[string]string `json:"securitySchemes"`
-	} `json:"components"`
-}
-
-type endpoint struct {
-	ID          string              `json:"operationId"`
-	Description string              `json:"description"`
-	Parameters  []parameter         `json:"parameters,omitempty"`
-	RequestBody *message            `json:"requestBody,omitempty"`
-	Responses   map[string]*message `json:"responses"`
-}
-
-type parameter struct {
-	Name     string             `json:"name"`
-	In       string             `json:"in"`
-	Required bool               `json:"required"`
-	Schema   *jsonschema.Schema `json:"schema"`
-}
-
-type message struct {
-	Description string                                   `json:"description"`
-	Content     map[string]map[string]*jsonschema.Schema `json:"content"`
-}
-
-func newMessage(description string, schema *jsonschema.Schema) *message {
-	return &message{description, map[string]map[string]*jsonschema.Schema{"application/json": {"schema": schema}}}
-}
-
-func newDocument(title, host string, operations []operation) *document {
-	doc := &document{
-		Version: "3.1.0", Servers: []map[string]string{{"url": "http://" + host}},
-		Security: []map[string][]string{{"token": {}}}, Paths: map[string]map[string]endpoint{},
-	}
-	doc.Info.Title, doc.Info.Version = title, version()
-	doc.Components.SecuritySchemes = map[string]map[string]string{"token": {"type": "http", "scheme": "bearer"}}
+// newDocument holds only operations, since a model is often given one as its tools.
+func newDocument(title, host string, operations []operation) *openapi.Document {
+	doc := openapi.New(openapi.Info{Title: title, Version: version()}, "http://"+host)
+	doc.Security = []openapi.Requirement{{"token": {}}}
+	doc.Components.SecuritySchemes = map[string]openapi.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
 	for _, op := range operations {
-		doc.add(op)
+		doc.Add(op.route, op.describe())
 	}
 	return doc
 }
@@ -69,11 +28,11 @@ func wildcardsOf(route string) (names []string) {
 	return names
 }
 
-func (doc *document) add(op operation) {
+func (op operation) describe() *openapi.Operation {
 	method, path, _ := strings.Cut(op.route, " ")
 	input := op.input()
-	e := endpoint{ID: op.name, Description: op.description, Responses: map[string]*message{
-		"200": newMessage("The output.", op.output()), "default": newMessage("A refusal.", schemaFor[refusal]()),
+	e := &openapi.Operation{ID: op.name, Description: op.description, Responses: map[string]*openapi.Message{
+		"200": openapi.JSON("The output.", op.output()), "default": openapi.JSON("A refusal.", schemaFor[refusal]()),
 	}}
 	body := input.CloneSchemas()
 	for _, name := range input.PropertyOrder {
@@ -83,17 +42,14 @@ func (doc *document) add(op operation) {
 		} else if method == http.MethodPost {
 			continue
 		}
-		e.Parameters = append(e.Parameters, parameter{name, in, in == "path", input.Properties[name]})
+		e.Parameters = append(e.Parameters, openapi.Parameter{Name: name, In: in, Required: in == "path", Schema: input.Properties[name]})
 		delete(body.Properties, name)
 		body.Required = slices.DeleteFunc(slices.Clone(body.Required), func(other string) bool { return other == name })
 	}
 	if len(body.Properties) > 0 {
-		e.RequestBody = newMessage("The input.", body)
+		e.RequestBody = openapi.JSON("The input.", body)
 	}
-	if doc.Paths[path] == nil {
-		doc.Paths[path] = map[string]endpoint{}
-	}
-	doc.Paths[path][strings.ToLower(method)] = e
+	return e
 }
 
 func (s *Service) serveOpenAPI(w http.ResponseWriter, r *http.Request) {
@@ -113,7 +69,8 @@ func (s *Service) serveSiteOpenAPI(w http.ResponseWriter, r *http.Request) {
 	}
 	doc := newDocument(site, r.Host, s.sharedOperations())
 	for name, sk := range toolNames(skills) {
-		doc.add(s.skillOperation(name, sk))
+		op := s.skillOperation(name, sk)
+		doc.Add(op.route, op.describe())
 	}
 	reply(w, http.StatusOK, doc)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/internal/openapi"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
 )
@@ -112,11 +113,11 @@ func TestASitesOpenAPIDescribesCallsThatWorkAndCannotConfirm(t *testing.T) {
 	t.Parallel()
 	s := newShop(t)
 	route, find := "GET /v1/sites/"+s.siteName()+"/openapi.json", "/v1/skills/"+s.find+"/call"
-	doc := fetch[document](s, route, "")
+	doc := fetch[openapi.Document](s, route, "")
 	require.Subset(t, slices.Collect(maps.Keys(doc.Paths)), []string{find, "/v1/skills/" + s.order + "/call", "/v1/calls/{call}/resume"})
 	described := doc.Paths[find]["post"]
-	require.Equal(t, []string{"item"}, described.RequestBody.Content["application/json"]["schema"].Properties["inputs"].Required)
-	output, err := described.Responses["200"].Content["application/json"]["schema"].Resolve(nil)
+	require.Equal(t, []string{"item"}, described.RequestBody.Content["application/json"].Schema.Properties["inputs"].Required)
+	output, err := described.Responses["200"].Content["application/json"].Schema.Resolve(nil)
 	require.NoError(t, err)
 	require.NoError(t, output.Validate(fetch[object](s, "POST "+find, tarBody)))
 	s.requireSeen(1)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/prometheus/client_golang/prometheus"
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 
@@ -15,6 +16,7 @@ import (
 	"github.com/wayfare-market/wayfare/internal/market/bounty"
 	"github.com/wayfare-market/wayfare/internal/market/catalog"
 	"github.com/wayfare-market/wayfare/internal/market/checkout"
+	"github.com/wayfare-market/wayfare/internal/market/pace"
 	"github.com/wayfare-market/wayfare/ledger"
 )
 
@@ -44,7 +46,7 @@ func (m *Market) chores() []chore {
 		{"advance_bounties", m.Tick, m.Bounties.Advance},
 		{"checkpoint_ledger", time.Minute, func(ctx context.Context) error { return ledger.Checkpoint(ctx, m.DB) }},
 		{"watch_fee_payer", 10 * m.Tick, func(ctx context.Context) error {
-			warning, err := audit.FeePayerWarning(ctx, m.Chain, m.FeePayer.PublicKey())
+			warning, err := audit.FeePayerWarning(ctx, m.Chain, m.book.FeePayer)
 			if warning != "" {
 				m.Logger.WarnContext(ctx, warning)
 			}
@@ -52,16 +54,18 @@ func (m *Market) chores() []chore {
 		}},
 		{"embed_skills", min(time.Minute, 10*m.Tick), m.Search.EmbedMissing},
 		{"reprice", m.Tick, m.Catalog.RepriceDue},
-		{"prune_search_misses", time.Hour, m.Search.PruneMisses},
-		{"prune_sessions", time.Hour, m.Access.Prune},
+		{"prune", time.Hour, m.Prune},
 		{"sweep", min(time.Minute, 10*m.Tick), m.Trust.Sweep},
 		{"recheck_proofs", min(time.Minute, 10*m.Tick), m.Sites.Recheck},
 		{"expire_trust", min(time.Hour, 120*m.Tick), m.Trust.Expire},
 		{"reconcile", min(time.Hour, 120*m.Tick), m.Payouts.Reconcile},
-		{"expire_purchases", min(time.Hour, 120*m.Tick), func(ctx context.Context) error {
-			return errors.Join(m.Checkout.Payments.CreditUncollected(ctx), m.Checkout.PruneAnswers(ctx))
-		}},
+		{"expire_purchases", min(time.Hour, 120*m.Tick), m.Checkout.Payments.CreditUncollected},
 	}
+}
+
+// Prune bounds the tables that grow with traffic and are no part of the book or the catalogue.
+func (m *Market) Prune(ctx context.Context) error {
+	return errors.Join(m.Checkout.Prune(ctx), m.Catalog.Prune(ctx), m.Search.PruneMisses(ctx), m.Access.Prune(ctx), pace.Prune(ctx, m.DB))
 }
 
 type choreArgs struct {
@@ -71,17 +75,26 @@ type choreArgs struct {
 func (choreArgs) Kind() string { return "chore" }
 
 func (m *Market) newJobs() (*river.Client[pgx.Tx], error) {
+	m.choreRuns = prometheus.NewCounterVec(prometheus.CounterOpts{Name: "wayfare_chore_runs_total", Help: "Periodic work that this replica ran."}, []string{"chore", "outcome"})
 	byName := map[string]func(context.Context) error{}
 	var schedule []*river.PeriodicJob
 	for _, c := range m.chores() {
 		// One that is slow takes one worker, and leaves the others to the rest.
 		var running sync.Mutex
+		passed, failed := m.choreRuns.WithLabelValues(c.name, "passed"), m.choreRuns.WithLabelValues(c.name, "failed")
 		byName[c.name] = func(ctx context.Context) error {
 			if !running.TryLock() {
 				return nil
 			}
 			defer running.Unlock()
-			return c.run(ctx)
+			err := c.run(ctx)
+			if err == nil {
+				passed.Inc()
+			} else if ctx.Err() == nil || errors.Is(ctx.Err(), context.DeadlineExceeded) {
+				failed.Inc()
+				m.Logger.ErrorContext(ctx, "a chore failed", "chore", c.name, "error", err)
+			}
+			return err
 		}
 		schedule = append(schedule, river.NewPeriodicJob(river.PeriodicInterval(c.every), func() (river.JobArgs, *river.InsertOpts) {
 			// The next tick is the retry.
@@ -99,11 +112,13 @@ func (m *Market) newJobs() (*river.Client[pgx.Tx], error) {
 		return run(ctx)
 	}))
 	return river.NewClient(riverpgxv5.New(m.DB), &river.Config{
-		Logger:               m.Logger,
-		Workers:              workers,
-		PeriodicJobs:         schedule,
-		Queues:               m.queues(),
-		JobTimeout:           5 * time.Minute,
-		RescueStuckJobsAfter: 6 * time.Minute,
+		Logger:       m.Logger,
+		Workers:      workers,
+		PeriodicJobs: schedule,
+		Queues:       m.queues(),
+		// A chore leaves a row at each tick.
+		CompletedJobRetentionPeriod: time.Hour,
+		JobTimeout:                  5 * time.Minute,
+		RescueStuckJobsAfter:        6 * time.Minute,
 	})
 }

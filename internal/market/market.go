@@ -12,6 +12,7 @@ import (
 	sol "github.com/gagliardetto/solana-go"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/prometheus/client_golang/prometheus"
 	"github.com/riverqueue/river"
 	x402 "github.com/x402-foundation/x402/go/v2"
 
@@ -40,11 +41,11 @@ type Config struct {
 	PublicURL   string
 	Chain       *solana.Chain
 	Facilitator x402.FacilitatorClient
-	Treasury    sol.PrivateKey
-	// FeePayer pays the network fees of payouts.
-	FeePayer  sol.PrivateKey
-	QuoteKeys [][]byte
-	Policy    policy.Source
+	Treasury    sol.PublicKey
+	// TreasuryKey signs payouts, and FeePayer pays their network fees. A replica that runs no jobs needs neither.
+	TreasuryKey, FeePayer sol.PrivateKey
+	QuoteKeys             [][]byte
+	Policy                policy.Source
 	// Embedder is nil when there is no model.
 	Embedder search.Embedder
 	// LookupTXT defaults to the system's resolver.
@@ -62,17 +63,19 @@ type Config struct {
 // A Market is one replica's use cases.
 type Market struct {
 	Config
-	Checkout *checkout.Checkout
-	Payouts  *payout.Service
-	Prober   *verify.Prober
-	Catalog  *catalog.Catalog
-	Search   *search.Service
-	Earnings earnings.Service
-	Access   access.Service
-	Trust    *trust.Service
-	Sites    *sites.Service
-	Bounties *bounty.Service
-	jobs     *river.Client[pgx.Tx]
+	Checkout  *checkout.Checkout
+	Payouts   *payout.Service
+	Prober    *verify.Prober
+	Catalog   *catalog.Catalog
+	Search    *search.Service
+	Earnings  earnings.Service
+	Access    access.Service
+	Trust     *trust.Service
+	Sites     *sites.Service
+	Bounties  *bounty.Service
+	book      payout.Book
+	choreRuns *prometheus.CounterVec
+	jobs      *river.Client[pgx.Tx]
 }
 
 // New checks that database, chain and treasury belong together. Jobs run only after StartJobs.
@@ -83,7 +86,7 @@ func New(ctx context.Context, config Config) (*Market, error) {
 	m := &Market{Config: config}
 	var err error
 	m.Checkout, err = checkout.New(ctx, config.DB, gate.Config{
-		PublicURL: config.PublicURL, PayTo: config.Treasury.PublicKey(), Chain: config.Chain, Facilitator: config.Facilitator,
+		PublicURL: config.PublicURL, PayTo: config.Treasury, Chain: config.Chain, Facilitator: config.Facilitator,
 		QuoteKeys: config.QuoteKeys, Patience: config.Patience, Now: config.Now, Logger: config.Logger,
 	})
 	if err != nil {
@@ -91,15 +94,15 @@ func New(ctx context.Context, config Config) (*Market, error) {
 	}
 	m.Payouts = &payout.Service{
 		Desk: payout.Desk{DB: config.DB, Now: config.Now}, Chain: config.Chain, Payments: m.Checkout.Payments,
-		Policy: config.Policy, Treasury: config.Treasury, FeePayer: config.FeePayer,
+		Policy: config.Policy, Treasury: config.Treasury, TreasuryKey: config.TreasuryKey, FeePayer: config.FeePayer,
 	}
-	if err := m.Payouts.Open(ctx); err != nil {
+	if m.book, err = m.Payouts.Open(ctx); err != nil {
 		return nil, err
 	}
 	m.Search = &search.Service{DB: config.DB, Policy: config.Policy, Embedder: config.Embedder, Now: config.Now, Logger: config.Logger}
 	m.Access = access.Service{DB: config.DB, PublicURL: config.PublicURL, Keys: config.QuoteKeys, Now: config.Now}
 	m.Earnings = earnings.Service{DB: config.DB}
-	m.Sites = newSites(config)
+	m.Sites = newSites(config, m.book.ProbeSecret)
 	m.Prober = newProber(m.Sites)
 	m.Catalog = &catalog.Catalog{DB: config.DB, Policy: config.Policy, Prober: m.Prober, Index: m.Search, Embedder: config.Embedder, Now: config.Now}
 	m.Trust = &trust.Service{DB: config.DB, Policy: config.Policy, Checker: m.Prober, Now: config.Now, Logger: config.Logger}
@@ -114,6 +117,9 @@ func New(ctx context.Context, config Config) (*Market, error) {
 
 // StartJobs works the queues until Stop.
 func (m *Market) StartJobs(ctx context.Context) error {
+	if m.TreasuryKey == nil || m.FeePayer == nil {
+		return errors.New("jobs need the keys of the treasury and the fee payer")
+	}
 	return m.jobs.Start(context.WithoutCancel(ctx))
 }
 

@@ -23,9 +23,8 @@ const (
 )
 
 // newSites sets up the market's one way to sites: guarded, paced and signed.
-func newSites(config Config) *sites.Service {
-	// Quote keys are rotated one replica at a time, and this key must be the same on all.
-	signer := probesig.NewSigner(config.Treasury)
+func newSites(config Config, probeSecret []byte) *sites.Service {
+	signer := probesig.NewSigner(probeSecret)
 	s := &sites.Service{
 		DB: config.DB, Policy: config.Policy, MarketURL: config.PublicURL, ProbeKey: signer.PublicKey(), LookupTXT: config.LookupTXT, Now: config.Now,
 		Transport: signer.Transport(netguard.Transport(netguard.IsLoopbackURL(config.PublicURL)), config.Now),

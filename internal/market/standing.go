@@ -45,11 +45,11 @@ func (m *Market) askChain(ctx context.Context) (holding *solana.Holding, lamport
 	defer cancel()
 	var asking sync.WaitGroup
 	asking.Go(func() {
-		if found, err := m.Chain.Lamports(ctx, m.FeePayer.PublicKey()); err == nil {
+		if found, err := m.Chain.Lamports(ctx, m.book.FeePayer); err == nil {
 			lamports = &found
 		}
 	})
-	if found, err := m.Chain.Holding(ctx, m.Treasury.PublicKey()); err == nil {
+	if found, err := m.Chain.Holding(ctx, m.Treasury); err == nil {
 		holding = &found
 	}
 	asking.Wait()

@@ -9,6 +9,7 @@ import (
 	sol "github.com/gagliardetto/solana-go"
 	x402 "github.com/x402-foundation/x402/go/v2"
 
+	"github.com/wayfare-market/wayfare/internal/problem"
 	"github.com/wayfare-market/wayfare/internal/sandbox/chain"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
@@ -20,21 +21,23 @@ const (
 	maxBodyBytes    = 64 << 10
 )
 
-func mountSandbox(mux *http.ServeMux, urls api.Sandbox, c *chain.Chain) {
-	mux.HandleFunc("GET /sandbox", func(w http.ResponseWriter, _ *http.Request) { reply(w, http.StatusOK, urls) })
-	mux.HandleFunc("POST /sandbox/faucet", func(w http.ResponseWriter, r *http.Request) {
-		var request api.FaucetRequest
-		var owner sol.PublicKey
-		if read(w, r, &request) != nil || owner.Set(request.Address) != nil {
-			refuse(w, http.StatusBadRequest, "invalid", `The body must be {"address": ADDRESS}, with a Solana address.`)
-			return
-		}
-		if err := c.Fund(r.Context(), owner, int64(faucetAmount)); err != nil {
-			refuse(w, http.StatusUnprocessableEntity, "not_funded", err.Error())
-			return
-		}
-		reply(w, http.StatusOK, api.TopUp{Amount: faucetAmount})
-	})
+func sandboxRoutes(urls api.Sandbox, c *chain.Chain) map[string]http.Handler {
+	return map[string]http.Handler{
+		"GET /sandbox": http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { reply(w, urls) }),
+		"POST /sandbox/faucet": http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			var request api.FaucetRequest
+			var owner sol.PublicKey
+			if read(w, r, &request) != nil || owner.Set(request.Address) != nil {
+				refuse(w, http.StatusBadRequest, "invalid", `The body must be {"address": ADDRESS}, with a Solana address.`)
+				return
+			}
+			if err := c.Fund(r.Context(), owner, int64(faucetAmount)); err != nil {
+				refuse(w, http.StatusUnprocessableEntity, "not_funded", err.Error())
+				return
+			}
+			reply(w, api.TopUp{Amount: faucetAmount})
+		}),
+	}
 }
 
 // FacilitatorHandler serves a facilitator over x402's HTTP interface, for sellers other than the market.
@@ -46,7 +49,7 @@ func FacilitatorHandler(f x402.FacilitatorClient) http.Handler {
 			refuse(w, http.StatusBadGateway, "unavailable", err.Error())
 			return
 		}
-		reply(w, http.StatusOK, supported)
+		reply(w, supported)
 	})
 	mux.Handle("POST /verify", facilitate(func(ctx context.Context, payload, terms []byte) (*x402.VerifyResponse, error) {
 		verdict, err := f.Verify(ctx, payload, terms)
@@ -82,7 +85,7 @@ func facilitate[T any](call func(ctx context.Context, payload, terms []byte) (T,
 			refuse(w, http.StatusBadRequest, "invalid", err.Error())
 			return
 		}
-		reply(w, http.StatusOK, answer)
+		reply(w, answer)
 	}
 }
 
@@ -91,11 +94,10 @@ func read(w http.ResponseWriter, r *http.Request, value any) error {
 }
 
 func refuse(w http.ResponseWriter, status int, code, detail string) {
-	reply(w, status, api.Problem{Title: http.StatusText(status), Status: status, Code: code, Detail: detail})
+	problem.New(status, code, detail).ServeHTTP(w, nil)
 }
 
-func reply(w http.ResponseWriter, status int, value any) {
+func reply(w http.ResponseWriter, value any) {
 	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(status)
 	_ = json.NewEncoder(w).Encode(value)
 }

@@ -17,13 +17,13 @@ import (
 	"time"
 
 	"github.com/wayfare-market/wayfare/internal/embedding"
+	"github.com/wayfare-market/wayfare/internal/ingress"
 	"github.com/wayfare-market/wayfare/internal/market"
 	"github.com/wayfare-market/wayfare/internal/market/policy"
 	"github.com/wayfare-market/wayfare/internal/netguard"
-	"github.com/wayfare-market/wayfare/marketplace"
+	"github.com/wayfare-market/wayfare/internal/replica"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/migrations"
-	"github.com/wayfare-market/wayfare/web"
 	"github.com/wayfare-market/wayfare/x402/solana"
 )
 
@@ -36,6 +36,9 @@ type Config struct {
 	Progress io.Writer
 	Logger   *slog.Logger
 }
+
+// limits are wide, since all of a sandbox's callers have one address.
+var limits = ingress.Limits{Rate: 5000, MaxRequests: 2048}
 
 // readyFile appears once the sandbox answers, and goes when it stops.
 const readyFile = "sandbox.json"
@@ -92,10 +95,8 @@ func Run(ctx context.Context, config Config) error {
 		return err
 	}
 	urls := api.Sandbox{MarketURL: marketConfig.PublicURL, RPCURL: b.chain.URL, FacilitatorURL: marketConfig.PublicURL + facilitatorPath}
-	mux := http.NewServeMux()
-	mux.Handle("/", web.New(m, marketplace.New(m)))
-	mountSandbox(mux, urls, b.chain)
-	mux.Handle(facilitatorPath+"/", http.StripPrefix(facilitatorPath, FacilitatorHandler(marketConfig.Facilitator)))
+	routes := sandboxRoutes(urls, b.chain)
+	routes[facilitatorPath+"/"] = http.StripPrefix(facilitatorPath, FacilitatorHandler(marketConfig.Facilitator))
 
 	// The listener already queues connections, so callers may come at once.
 	defer func() { _ = os.Remove(ready) }()
@@ -105,7 +106,7 @@ func Run(ctx context.Context, config Config) error {
 	_, _ = fmt.Fprintf(config.Progress, "The sandbox is ready at %s\n", urls.MarketURL)
 	ctx, cancel := b.watch(ctx)
 	defer cancel()
-	if err := m.Serve(ctx, listener, mux); !errors.Is(context.Cause(ctx), errBackendEnded) {
+	if err := replica.Run(ctx, m, replica.Config{Public: listener, Jobs: true, Limits: limits, Extra: routes}); !errors.Is(context.Cause(ctx), errBackendEnded) {
 		return err
 	}
 	return context.Cause(ctx)
@@ -147,7 +148,7 @@ func prepare(ctx context.Context, config Config, b *backends) (market.Config, er
 	}
 	return market.Config{
 		DB: b.DB, Chain: chain, Facilitator: solana.NewFacilitator(chain, k.FeePayer),
-		Treasury: k.Treasury, FeePayer: k.FeePayer, QuoteKeys: [][]byte{k.Quote},
+		Treasury: k.Treasury.PublicKey(), TreasuryKey: k.Treasury, FeePayer: k.FeePayer, QuoteKeys: [][]byte{k.Quote},
 		Policy: stored, Tick: time.Second, SiteInterval: 10 * time.Millisecond, Now: time.Now, Logger: config.Logger,
 	}, nil
 }

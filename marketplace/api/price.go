@@ -53,7 +53,7 @@ func (c Client) Listing(ctx context.Context, id string) (Listing, error) {
 
 // Price explains a skill's price. It needs no wallet. The first page's cursor is empty.
 func (c Client) Price(ctx context.Context, id, cursor string) (PricePage, error) {
-	return browse[PricePage](ctx, c, "/v1/skills/"+url.PathEscape(id)+"/price?after="+url.QueryEscape(cursor))
+	return browse[PricePage](ctx, c, "/v1/skills/"+url.PathEscape(id)+"/price?cursor="+url.QueryEscape(cursor))
 }
 
 // SearchFor is Search for at most fee.

@@ -73,7 +73,7 @@ type Cursor struct {
 }
 
 func (c Cursor) query() url.Values {
-	return url.Values{"after": {c.After}, "limit": {strconv.Itoa(c.Limit)}}
+	return url.Values{"cursor": {c.After}, "limit": {strconv.Itoa(c.Limit)}}
 }
 
 // Feedback reports on a skill that the wallet bought.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 	"sync"
 	"time"
 
@@ -19,6 +20,9 @@ import (
 // 503 and not 402. It covers a claim that another request is still committing,
 // and the difference between two replicas' clocks.
 const ExpiryGrace = 5 * time.Second
+
+// nodeLag is how long after a quote its payment's blockhash may be too new for our node, and not too old.
+const nodeLag = 3 * time.Second
 
 // claim verifies a payment that the store does not know, and saves it.
 // ErrBusy and ErrAlreadyClaimed mean that the caller should look again.
@@ -82,10 +86,17 @@ func (g *Gate) explain(ctx context.Context, s shown, reason string, witnessed er
 		return askToPay(InsufficientFunds, "The wallet cannot spend "+s.payment.Amount.String()+" of USDC.")
 	}
 	if errors.Is(witnessed, solana.ErrUnknownBlockhash) {
+		if s.quote.expires().Sub(g.config.Now()) > QuoteLifetime-nodeLag {
+			return ErrBusy
+		}
 		return askToPay(Expired, "The transaction's blockhash has expired, and nothing was charged.")
 	}
-	if reason == facilitator.ErrTransactionSimulationFailed || reason == facilitator.ErrRecipientATAMissing {
+	// The Go and TypeScript facilitators give these reasons different prefixes.
+	switch {
+	case strings.Contains(reason, "simulation_failed"), strings.Contains(reason, "unexpected_verify_error"), reason == facilitator.ErrRecipientATAMissing:
 		return fmt.Errorf("verify payment %s: %s, although the payer has the funds: check the fee payer's SOL and the payee's USDC account", s.payment.ID, reason)
+	case strings.Contains(reason, "fee_payer_not_managed") && s.tx.Message.AccountKeys[0].String() == g.support.Load().feePayer:
+		return cmp.Or(g.askSupport(ctx), error(askToPay(Expired, "The facilitator no longer has that fee payer, and nothing was charged.")))
 	}
 	return &RefusalError{http.StatusBadRequest, Malformed, "The facilitator refused the payment: " + reason + "."}
 }

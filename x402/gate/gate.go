@@ -16,6 +16,7 @@ import (
 	"net/url"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	sol "github.com/gagliardetto/solana-go"
@@ -60,16 +61,15 @@ type Config struct {
 type Gate struct {
 	config    Config
 	publicURL *url.URL
-	// feePayer and versions are what the facilitator announced.
-	feePayer string
-	versions any
+	support   atomic.Pointer[support]
 
 	attempts singleflight.Group
 	// detached is held for reading by work that outlives its request.
 	detached sync.RWMutex
 }
 
-const minQuoteKeyBytes = 32
+// MinQuoteKeyBytes is the length of the shortest quote key.
+const MinQuoteKeyBytes = 32
 
 // New checks config and asks the facilitator what it supports.
 func New(ctx context.Context, config Config) (*Gate, error) {
@@ -82,8 +82,8 @@ func New(ctx context.Context, config Config) (*Gate, error) {
 		return nil, errors.New("a gate needs a payee, a chain, a facilitator, a store and a quote key")
 	}
 	for _, key := range config.QuoteKeys {
-		if len(key) < minQuoteKeyBytes {
-			return nil, fmt.Errorf("a quote key needs at least %d bytes", minQuoteKeyBytes)
+		if len(key) < MinQuoteKeyBytes {
+			return nil, fmt.Errorf("a quote key needs at least %d bytes", MinQuoteKeyBytes)
 		}
 	}
 	if config.Patience == 0 {
@@ -95,18 +95,33 @@ func New(ctx context.Context, config Config) (*Gate, error) {
 	if config.Logger == nil {
 		config.Logger = slog.Default()
 	}
-	supported, err := config.Facilitator.GetSupported(ctx)
-	if err != nil {
-		return nil, fmt.Errorf("ask the facilitator what it supports: %w", err)
+	g := &Gate{config: config, publicURL: publicURL}
+	if err := g.askSupport(ctx); err != nil {
+		return nil, err
 	}
-	network := config.Chain.Network()
+	return g, nil
+}
+
+// support is what the facilitator announced.
+type support struct {
+	feePayer string
+	versions any
+}
+
+func (g *Gate) askSupport(ctx context.Context) error {
+	supported, err := g.config.Facilitator.GetSupported(ctx)
+	if err != nil {
+		return fmt.Errorf("ask the facilitator what it supports: %w", err)
+	}
+	network := g.config.Chain.Network()
 	for _, kind := range supported.Kinds {
 		feePayer, _ := kind.Extra["feePayer"].(string)
 		if kind.X402Version == x402wire.Version && kind.Scheme == svm.SchemeExact && kind.Network == network.ID && feePayer != "" {
-			return &Gate{config: config, publicURL: publicURL, feePayer: feePayer, versions: kind.Extra[svm.ExtraTransactionVersions]}, nil
+			g.support.Store(&support{feePayer, kind.Extra[svm.ExtraTransactionVersions]})
+			return nil
 		}
 	}
-	return nil, fmt.Errorf("the facilitator does not settle exact payments of x402 version 2 on %s", network.Name)
+	return fmt.Errorf("the facilitator does not settle exact payments of x402 version 2 on %s", network.Name)
 }
 
 // A Price is what one request costs.

@@ -232,13 +232,13 @@ func TestACallerThatHangsUpCollectsLaterOrIsCredited(t *testing.T) {
 	require.Equal(t, "run 1", s.Post("/", "a", payments[0]).Body)
 	s.Wait(2 * time.Hour)
 	require.NoError(t, s.Checkout.Payments.CreditUncollected(t.Context()))
-	require.NoError(t, s.Checkout.PruneAnswers(t.Context()))
+	require.NoError(t, s.Checkout.Prune(t.Context()))
 	require.Equal(t, "run 1", s.Post("/", "a", payments[0]).Body)
 	requireRefusal(t, s.Post("/", "a", payments[1]), 410, gate.PaymentClosed)
 	require.Equal(t, price, s.InBook(accounts.Balance.Of(s.buyer.Address)))
 
 	s.Wait(24 * time.Hour)
-	require.NoError(t, s.Checkout.PruneAnswers(t.Context()))
+	require.NoError(t, s.Checkout.Prune(t.Context()))
 	requireRefusal(t, s.Post("/", "a", payments[0]), 410, gate.PaymentClosed)
 	s.RequireReconciled()
 }

@@ -51,8 +51,7 @@ func Record(handler http.Handler, r *http.Request) (answer Answer) {
 }
 
 func badGateway(reason Reason, message string) Answer {
-	body := fmt.Appendf(nil, `{"x402Version":%d,"error":%q,"message":%q}`, x402wire.Version, reason, message)
-	return Answer{Status: http.StatusBadGateway, Header: http.Header{"Content-Type": {"application/json"}}, Body: body}
+	return Record(&RefusalError{http.StatusBadGateway, reason, message}, nil)
 }
 
 type boundedRecorder struct {

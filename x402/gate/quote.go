@@ -77,8 +77,8 @@ func (q quote) expires() time.Time { return time.Unix(q.ExpiresUnix, 0) }
 func (g *Gate) terms(q quote, feePayer string) x402.PaymentRequirements {
 	network := g.config.Chain.Network()
 	extra := map[string]any{"feePayer": feePayer, "memo": q.id(), "quote": q.token}
-	if g.versions != nil {
-		extra[svm.ExtraTransactionVersions] = g.versions
+	if versions := g.support.Load().versions; versions != nil {
+		extra[svm.ExtraTransactionVersions] = versions
 	}
 	return x402.PaymentRequirements{
 		Scheme:            svm.SchemeExact,

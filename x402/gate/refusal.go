@@ -8,10 +8,12 @@ import (
 
 	x402 "github.com/x402-foundation/x402/go/v2"
 
+	"github.com/wayfare-market/wayfare/internal/problem"
 	"github.com/wayfare-market/wayfare/internal/x402wire"
 )
 
-// A Reason tells a program why its request was refused. It is the "error" of the JSON body.
+// A Reason tells a program why its request was refused. It is the
+// "error" of a 402's body, and the "code" of any other, which is a problem of RFC 9457.
 type Reason string
 
 // Reasons that come with a 402 and new terms. What was shown moved no money for this request.
@@ -49,6 +51,13 @@ type RefusalError struct {
 
 func (r *RefusalError) Error() string { return string(r.Reason) + ": " + r.Message }
 
+// ServeHTTP sends it as a problem. A 402 needs terms, and so Gate.Refuse.
+func (r *RefusalError) ServeHTTP(w http.ResponseWriter, request *http.Request) {
+	p := problem.New(r.Status, string(r.Reason), r.Message)
+	p.X402Version = x402wire.Version
+	p.ServeHTTP(w, request)
+}
+
 func askToPay(reason Reason, message string) *RefusalError {
 	return &RefusalError{http.StatusPaymentRequired, reason, message}
 }
@@ -79,19 +88,19 @@ func (g *Gate) Refuse(w http.ResponseWriter, r *http.Request, price PriceFunc, e
 		}
 		refusal = &RefusalError{http.StatusServiceUnavailable, Unavailable, "The seller cannot answer now. Send the same request again; do not pay anew."}
 	}
+	if refusal.Status != http.StatusPaymentRequired {
+		allowBrowsers(w.Header())
+		refusal.ServeHTTP(w, r)
+		return
+	}
 	body := refusalBody{X402Version: x402wire.Version, Error: refusal.Reason, Message: refusal.Message}
-	switch refusal.Status {
-	case http.StatusPaymentRequired:
-		terms, err := g.offer(r, price, &body)
-		if err != nil {
-			g.Refuse(w, r, nil, err)
-			return
-		}
-		w.Header().Set(x402wire.TermsHeader, terms)
-	case http.StatusServiceUnavailable:
-		w.Header().Set("Retry-After", "1")
+	terms, err := g.offer(r, price, &body)
+	if err != nil {
+		g.Refuse(w, r, nil, err)
+		return
 	}
 	allowBrowsers(w.Header())
+	w.Header().Set(x402wire.TermsHeader, terms)
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(refusal.Status)
 	_ = json.NewEncoder(w).Encode(body)
@@ -116,7 +125,7 @@ func (g *Gate) offer(r *http.Request, price PriceFunc, body *refusalBody) (strin
 	body.Resource = &x402.ResourceInfo{URL: g.resourceURL(r), Description: asked.Description}
 	body.Accepts = []x402.PaymentRequirements{}
 	if price != nil {
-		body.Accepts = append(body.Accepts, g.terms(q, g.feePayer))
+		body.Accepts = append(body.Accepts, g.terms(q, g.support.Load().feePayer))
 	}
 	if price == nil || g.config.OfferSignIn {
 		body.Extensions = map[string]x402wire.SignInOffer{

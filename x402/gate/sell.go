@@ -17,7 +17,7 @@ const HandlerTimeout = 30 * time.Second
 
 const (
 	firstWait   = 20 * time.Millisecond
-	longestWait = 500 * time.Millisecond
+	longestWait = 2 * time.Second
 )
 
 // sell takes the payment that r carries as far as it will go within the gate's patience.

@@ -60,9 +60,13 @@ func (s *seller) spent() usdc.Amount { return funds - s.OnChain(s.buyer.Address)
 
 func requireRefusal(t *testing.T, reply testmarket.Reply, status int, reason gate.Reason) {
 	t.Helper()
-	var body struct{ Error gate.Reason }
+	var body struct{ Error, Code gate.Reason }
 	require.NoError(t, json.Unmarshal([]byte(reply.Body), &body), reply.Body)
-	require.Equal(t, fmt.Sprint(status, " ", reason), fmt.Sprint(reply.Status, " ", body.Error), reply.Body)
+	given := body.Code
+	if reply.Status == http.StatusPaymentRequired {
+		given = body.Error
+	}
+	require.Equal(t, fmt.Sprint(status, " ", reason), fmt.Sprint(reply.Status, " ", given), reply.Body)
 }
 
 func atOnce(n int, send func(i int) testmarket.Reply) []testmarket.Reply {

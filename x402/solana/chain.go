@@ -149,8 +149,9 @@ func (c *Chain) Lamports(ctx context.Context, address sol.PublicKey) (int64, err
 }
 
 // Blockhash returns a recent blockhash, and the last height at which a transaction that names it can land.
+// It is a finalized one, which every node knows. A node that does not know a blockhash drops the transaction.
 func (c *Chain) Blockhash(ctx context.Context) (hash sol.Hash, lastValidHeight int64, err error) {
-	latest, err := c.rpc.GetLatestBlockhash(ctx, Confirmed)
+	latest, err := c.rpc.GetLatestBlockhash(ctx, Finalized)
 	if err != nil {
 		return hash, 0, err
 	}

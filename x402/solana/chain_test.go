@@ -2,9 +2,12 @@ package solana_test
 
 import (
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	sol "github.com/gagliardetto/solana-go"
 	"github.com/stretchr/testify/require"
@@ -95,4 +98,52 @@ func TestErrorsDoNotRepeatTheKeyInAURL(t *testing.T) {
 		require.Error(t, err)
 		require.NotRegexp(t, "plum|otter", err.Error())
 	}
+}
+
+// scripted is a node that gives each call the next answer, and keeps what it was asked.
+func scripted(t *testing.T, answers ...http.HandlerFunc) (*solana.Chain, <-chan string) {
+	asked, left := make(chan string, len(answers)), make(chan http.HandlerFunc, len(answers))
+	for _, answer := range answers {
+		left <- answer
+	}
+	node := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		asked <- string(body)
+		(<-left)(w, r)
+	}))
+	t.Cleanup(node.Close)
+	chain, err := solana.NewChain(node.URL, solana.Devnet)
+	require.NoError(t, err)
+	return chain, asked
+}
+
+func says(member string) http.HandlerFunc {
+	return func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintf(w, `{"jsonrpc":"2.0","id":1,%s}`, member) }
+}
+
+func TestALaterPageNeedsANodeThatHasItsCursorAndNullIsNoEnd(t *testing.T) {
+	t.Parallel()
+	chain, asked := scripted(t, says(fmt.Sprintf(`"result":[{"signature":%q,"slot":900}]`, sol.Signature{1})), says(`"result":null`))
+	var last error
+	for _, last = range chain.History(t.Context(), sol.PublicKey{1}, 0, 800) {
+		continue
+	}
+	require.ErrorContains(t, last, "null")
+	require.Contains(t, <-asked, `"minContextSlot":800`)
+	require.Contains(t, <-asked, `"minContextSlot":900`)
+}
+
+func TestARateLimitIsWaitedOutAndStorageFaultsAreRetried(t *testing.T) {
+	t.Parallel()
+	var refusedAt atomic.Pointer[time.Time]
+	limited := func(w http.ResponseWriter, _ *http.Request) {
+		refusedAt.Store(new(time.Now()))
+		w.Header().Set("Retry-After", "2")
+		w.WriteHeader(http.StatusTooManyRequests)
+	}
+	chain, _ := scripted(t, limited, says(`"error":{"code":-32019,"message":"storage"}`), says(`"result":7`))
+	slot, err := chain.FirstSlot(t.Context())
+	require.NoError(t, err)
+	require.Equal(t, int64(7), slot)
+	require.GreaterOrEqual(t, time.Since(*refusedAt.Load()), 2*time.Second)
 }

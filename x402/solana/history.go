@@ -130,6 +130,9 @@ func (c *Chain) History(ctx context.Context, account sol.PublicKey, first, last 
 		options := &rpc.GetSignaturesForAddressOpts{Limit: new(50), Commitment: Confirmed, MinContextSlot: new(uint64(max(last, 0)))}
 		for {
 			page, err := c.rpc.GetSignaturesForAddressWithOpts(ctx, account, options)
+			if err == nil && page == nil {
+				err = errors.New("getSignaturesForAddress: the answer is null")
+			}
 			if err == nil && len(page) == 0 {
 				if err = c.requireHistoryFrom(ctx, first); err == nil {
 					return
@@ -148,7 +151,9 @@ func (c *Chain) History(ctx context.Context, account sol.PublicKey, first, last 
 					return
 				}
 			}
-			options.Before, options.Limit = page[len(page)-1].Signature, new(historyPage)
+			// A node of the same pool that has not reached the cursor would answer with an empty page.
+			cursor := page[len(page)-1]
+			options.Before, options.Limit, options.MinContextSlot = cursor.Signature, new(historyPage), new(max(*options.MinContextSlot, cursor.Slot))
 		}
 	}
 }

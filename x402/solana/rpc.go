@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -17,14 +19,13 @@ const (
 	callTimeout  = 15 * time.Second
 	callAttempts = 4
 	firstBackoff = 50 * time.Millisecond
+	// The public endpoints count calls in windows this long.
+	longestRetryAfterSeconds = 10
 )
 
-// Solana's JSON-RPC codes for a node that lags, and the one that providers use for a rate limit.
-const (
-	codeNodeUnhealthy  = -32005
-	codeSlotNotReached = -32016
-	codeRateLimited    = http.StatusTooManyRequests
-)
+// passingCodes are Solana's for a node that is unhealthy (-32005), short of a slot (-32016), without its long-term
+// storage (-32019) or without a page's cursor (-32020), and the one that providers use for a rate limit.
+var passingCodes = []int{-32005, -32016, -32019, -32020, http.StatusTooManyRequests}
 
 // patientClient retries passing faults. Every call that we make may be
 // repeated: a transaction that is sent twice still lands once.
@@ -37,7 +38,7 @@ func newRPC(url string) *rpc.Client {
 	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 64, IdleConnTimeout: time.Minute}
 	// The errors after a redirect would name a URL that we do not know to hide.
 	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	client := jsonrpc.NewClientWithOpts(url, &jsonrpc.RPCClientOpts{HTTPClient: &http.Client{Timeout: callTimeout, Transport: transport, CheckRedirect: stay}})
+	client := jsonrpc.NewClientWithOpts(url, &jsonrpc.RPCClientOpts{HTTPClient: &http.Client{Timeout: callTimeout, Transport: obedient{transport}, CheckRedirect: stay}})
 	return rpc.NewWithCustomRPCClient(patientClient{client, url})
 }
 
@@ -48,7 +49,7 @@ func (c patientClient) CallForInto(ctx context.Context, out any, method string, 
 			return nil
 		}
 		refusal, refused := errors.AsType[*jsonrpc.RPCError](err)
-		passing := !refused || refusal.Code == codeNodeUnhealthy || refusal.Code == codeSlotNotReached || refusal.Code == codeRateLimited
+		passing := !refused || slices.Contains(passingCodes, refusal.Code)
 		if passing && attempt < callAttempts && pause.For(ctx, firstBackoff<<attempt) == nil {
 			continue
 		}
@@ -58,6 +59,18 @@ func (c patientClient) CallForInto(ctx context.Context, out any, method string, 
 		// Providers put their API key in the URL, and errors end up in logs.
 		return &rpcError{strings.ReplaceAll(err.Error(), c.url, "the Solana RPC"), err}
 	}
+}
+
+// obedient holds a 429 back for its Retry-After, so that the next attempt comes no sooner.
+type obedient struct{ *http.Transport }
+
+func (t obedient) RoundTrip(r *http.Request) (*http.Response, error) {
+	response, err := t.Transport.RoundTrip(r)
+	if err == nil && response.StatusCode == http.StatusTooManyRequests {
+		seconds, _ := strconv.Atoi(response.Header.Get("Retry-After"))
+		_ = pause.For(r.Context(), time.Duration(min(seconds, longestRetryAfterSeconds))*time.Second)
+	}
+	return response, err
 }
 
 type rpcError struct {

@@ -1,6 +1,7 @@
 package wallet
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
@@ -99,13 +100,13 @@ func (w *Wallet) present(ctx context.Context, p *payment, b Bill) (Response, err
 func gateRefusal(answer Response, statuses ...int) string {
 	var body struct {
 		X402Version int
-		Error       string
+		Error, Code string
 	}
 	if !slices.Contains(statuses, answer.Status) || answer.Header.Get(x402wire.ReceiptHeader) != "" ||
 		json.Unmarshal(answer.Body, &body) != nil || body.X402Version == 0 {
 		return ""
 	}
-	return body.Error
+	return cmp.Or(body.Error, body.Code)
 }
 
 // Allows returns ErrOverCap if the caps would now refuse one purchase at price, on top of owed.

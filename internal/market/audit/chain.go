@@ -18,12 +18,18 @@ const bookedTransfers = `(
 	UNION ALL SELECT signature, slot, -amount FROM payout_batches WHERE state = 'paid'
 	UNION ALL SELECT signature, slot, amount FROM stray_transfers WHERE amount > 0 OR resolved) booked`
 
+const pruningMargin = 1000
+
 // checkChain compares the book with the treasury's history up to slot.
 func (r *Report) checkChain(ctx context.Context, tx pgx.Tx, t treasury, slot int64) error {
 	// A node that keeps only recent history still lets the totals be compared.
 	first, err := t.chain.FirstSlot(ctx)
 	if err != nil {
 		return err
+	}
+	if first > t.openedSlot {
+		// The node goes on forgetting while the audit reads.
+		first = min(first+pruningMargin, slot)
 	}
 	unbooked, err := r.matchHistory(ctx, tx, t, max(first, t.openedSlot), slot)
 	if err != nil {
@@ -95,7 +101,7 @@ func (r *Report) explain(ctx context.Context, tx pgx.Tx, landed solana.Transacti
 	case underWay:
 		r.InFlight += change
 	case change > 0:
-		r.find("transaction %s brought %s that the book does not have; reconciliation will put it in suspense", landed.Signature, change)
+		r.find("transaction %s, in slot %d, brought %s that the book does not have; reconciling that slot puts it in suspense", landed.Signature, landed.Slot, change)
 	case change < 0:
 		r.find("transaction %s took %s from the treasury, and is no payout of this book", landed.Signature, -change)
 	}

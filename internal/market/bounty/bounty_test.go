@@ -126,7 +126,7 @@ func TestABadBountyIsRefusedBeforeItIsPaidFor(t *testing.T) {
 		"5 to 20 dummy inputs":   func(r *api.BountyRequest) { r.Dummies = r.Dummies[:4] },
 		"are the same":           func(r *api.BountyRequest) { r.Dummies[4]["word"] = " Anchor" },
 		"names other inputs":     func(r *api.BountyRequest) { r.Dummies[2]["more"] = "x" },
-		"must be a line":         func(r *api.BountyRequest) { r.Dummies[2]["word"] = "a\x00b" },
+		"must be a line":         func(r *api.BountyRequest) { r.Dummies[2]["word"] = "a\x01b" },
 		"fee is from $0.01":      func(r *api.BountyRequest) { r.Fee = 5 },
 		"up to 30 days":          func(r *api.BountyRequest) { r.OpenSeconds = 1 << 62 },
 		"a URL and an intent":    func(r *api.BountyRequest) { r.Intent = " " },

@@ -26,7 +26,7 @@ func (c *Catalog) Price(ctx context.Context, id string, at api.Cursor) (page api
 	}
 	after, err := strconv.ParseUint(cmp.Or(at.After, "0"), 10, 31)
 	if err != nil {
-		return page, fault.Invalid.Errorf("after must be the next of the page before")
+		return page, fault.Invalid.Errorf("the cursor must be the next of the page before")
 	}
 	if at.Limit < 0 || at.Limit > maxPricePage {
 		return page, fault.Invalid.Errorf("limit must be from 1 to %d", maxPricePage)

@@ -27,6 +27,7 @@ const (
 	busyDelay = 30 * time.Second
 	// reviewAttempts end within about ten minutes.
 	reviewAttempts = 5
+	reviewFailed   = "the market failed to review it; publish again"
 )
 
 // ReviewArgs is the job that lists or rejects a submission.
@@ -74,7 +75,7 @@ func (c *Catalog) Review(ctx context.Context, job *river.Job[ReviewArgs]) error 
 	}
 	if _, snoozed := errors.AsType[*river.JobSnoozeError](err); err != nil && !snoozed && job.Attempt >= reviewAttempts {
 		_, failure := c.DB.Exec(context.WithoutCancel(ctx), `
-			UPDATE submissions SET state = 'rejected', reason = 'the market failed to review it; publish again' WHERE id = $1 AND state = 'pending'`, s.id)
+			UPDATE submissions SET state = 'rejected', reason = $2 WHERE id = $1 AND state = 'pending'`, s.id, reviewFailed)
 		err = errors.Join(err, failure)
 	}
 	if err != nil {

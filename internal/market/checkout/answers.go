@@ -36,11 +36,3 @@ func storedAnswer(ctx context.Context, db ledger.Querier, purchaseID string) (s 
 	}
 	return s, nil
 }
-
-// PruneAnswers forgets the answers that can no longer be collected.
-func (c *Checkout) PruneAnswers(ctx context.Context) error {
-	if _, err := c.db.Exec(ctx, `DELETE FROM answers WHERE stored_at < $1`, c.now().Add(-answerLifetime)); err != nil {
-		return fmt.Errorf("prune answers: %w", err)
-	}
-	return nil
-}

@@ -103,8 +103,7 @@ func (s *Store) close(ctx context.Context, p gate.Payment, state string, sale Sa
 func (s *Store) CreditUncollected(ctx context.Context) error {
 	uncollected, err := s.all(ctx, `state = 'settled' AND settled_at < $1`, s.now().Add(-answerLifetime))
 	for _, p := range uncollected {
-		gone := gate.Answer{Status: http.StatusGone, Header: http.Header{"Content-Type": {"application/json"}}, Body: fmt.Appendf(nil,
-			`{"x402Version":2,"error":%q,"message":"Nobody collected this purchase, so its price went to the wallet's balance."}`, gate.PaymentClosed)}
+		gone := gate.Record(&gate.RefusalError{Status: http.StatusGone, Reason: gate.PaymentClosed, Message: "Nobody collected this purchase, so its price went to the wallet's balance."}, nil)
 		if _, failure := s.credit(ctx, p, gone); !errors.Is(failure, gate.ErrBusy) {
 			err = errors.Join(err, failure)
 		}

@@ -20,6 +20,8 @@ const (
 	RateLimited       Kind = "rate_limited"
 	AlreadyPaid       Kind = "already_paid"
 	NotOwed           Kind = "not_owed"
+	TooLarge          Kind = "too_large"
+	TimedOut          Kind = "timed_out"
 )
 
 var statuses = map[Kind]int{
@@ -31,6 +33,8 @@ var statuses = map[Kind]int{
 	RateLimited:       http.StatusTooManyRequests,
 	AlreadyPaid:       http.StatusConflict,
 	NotOwed:           http.StatusConflict,
+	TooLarge:          http.StatusRequestEntityTooLarge,
+	TimedOut:          http.StatusRequestTimeout,
 }
 
 // Status is how the API and the console answer it.

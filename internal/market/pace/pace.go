@@ -43,3 +43,11 @@ func (p *Pacer) Wait(ctx context.Context, site string) error {
 	}
 	return pause.For(ctx, wait)
 }
+
+// Prune forgets the sites whose next turn is free anyway.
+func Prune(ctx context.Context, db *pgxpool.Pool) error {
+	if _, err := db.Exec(ctx, `DELETE FROM site_turns WHERE next_at < clock_timestamp()`); err != nil {
+		return fmt.Errorf("prune the turns at sites: %w", err)
+	}
+	return nil
+}

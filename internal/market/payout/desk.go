@@ -45,6 +45,16 @@ func (s Desk) Resume(ctx context.Context, seen string, by adminlog.By) error {
 	})
 }
 
+// Rescan makes reconciliation go back to slot, for a deposit that a node with a gap in its history left out.
+func (s Desk) Rescan(ctx context.Context, slot int64, by adminlog.By) error {
+	return by.Act(ctx, s.DB, s.Now(), "rescan from", fmt.Sprint("slot ", slot), func(tx pgx.Tx) error {
+		if _, err := tx.Exec(ctx, `UPDATE treasury SET reconciled_slot = least(reconciled_slot, greatest($1, opened_slot) - 1)`, slot); err != nil {
+			return fmt.Errorf("rescan: %w", err)
+		}
+		return nil
+	})
+}
+
 // FrozenBecause is empty while payouts go out.
 func (s Desk) FrozenBecause(ctx context.Context) (reason string, err error) {
 	if err := s.DB.QueryRow(ctx, `SELECT frozen_because FROM treasury`).Scan(&reason); err != nil {

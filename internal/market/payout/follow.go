@@ -14,6 +14,9 @@ import (
 	"github.com/wayfare-market/wayfare/x402/solana"
 )
 
+// expiryMargin is in blocks. A cluster takes a transaction one block past the height that its RPC calls the last.
+const expiryMargin = 10
+
 // A batch is a signed transaction whose outcome is not final yet.
 type batch struct {
 	Signature   string
@@ -58,7 +61,7 @@ func (s *Service) follow(ctx context.Context, b batch, final solana.Position) er
 	if err != nil || !absent {
 		return err
 	}
-	if final.Height > b.LastValidHeight {
+	if final.Height > b.LastValidHeight+expiryMargin {
 		// A node with a gap in its ledger also answers null, so the treasury's
 		// history is asked too. If it has the batch, this books it as paid.
 		if err := s.reconcileThrough(ctx, final.Slot); err != nil {

@@ -92,7 +92,7 @@ func TestReconciliationGainsGroundWhenItIsCutShort(t *testing.T) {
 	m := testmarket.New(t)
 	const deposits = 50
 	for range deposits {
-		require.NoError(t, m.Cluster.Fund(t.Context(), m.Treasury.PublicKey(), 1))
+		require.NoError(t, m.Cluster.Fund(t.Context(), m.Treasury, 1))
 	}
 	m.Finalize()
 	var budget atomic.Int64

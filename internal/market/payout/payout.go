@@ -34,25 +34,36 @@ type Service struct {
 	Chain    *solana.Chain
 	Payments *checkout.Store
 	Policy   policy.Source
-	Treasury sol.PrivateKey
-	// FeePayer pays the network fees and rent of payouts. It may be the treasury's key.
-	FeePayer sol.PrivateKey
+	Treasury sol.PublicKey
+	// FeePayer pays the network fees and rent of payouts, and may be TreasuryKey. Only Pay needs them.
+	TreasuryKey, FeePayer sol.PrivateKey
+}
+
+// A Book is what a replica learns on opening it.
+type Book struct {
+	// FeePayer is the replica's own, or that of payouts if it has none.
+	FeePayer    sol.PublicKey
+	ProbeSecret []byte
 }
 
 // Open ties a new book to the treasury, and refuses any other treasury later.
 // What the treasury holds before the book begins goes to suspense.
-func (s *Service) Open(ctx context.Context) error {
-	network, owner := s.Chain.Network(), s.Treasury.PublicKey()
+func (s *Service) Open(ctx context.Context) (book Book, _ error) {
+	network, owner := s.Chain.Network(), s.Treasury
 	holding, err := s.Chain.Holding(ctx, owner)
 	if err != nil {
-		return err
+		return book, err
 	}
 	if !holding.Exists {
-		return fmt.Errorf("the treasury has no USDC account to be paid into: open it with `spl-token create-account %s --owner %s`", network.USDC, owner)
+		return book, fmt.Errorf("the treasury has no USDC account to be paid into: open it with `spl-token create-account %s --owner %s`", network.USDC, owner)
+	}
+	var paysOut *string
+	if s.TreasuryKey != nil {
+		paysOut = new(s.FeePayer.PublicKey().String())
 	}
 	err = pgx.BeginFunc(ctx, s.DB, func(tx pgx.Tx) error {
 		tag, err := tx.Exec(ctx, `
-			INSERT INTO treasury (network, address, fee_payer, opened_slot, reconciled_slot, sound_slot) VALUES ($1, $2, '', $3::bigint + 1, $3, $3)
+			INSERT INTO treasury (network, address, fee_payer, opened_slot, reconciled_slot, sound_slot) VALUES ($1, $2, $2, $3::bigint + 1, $3, $3)
 			ON CONFLICT DO NOTHING`, network.ID, owner.String(), holding.Slot)
 		if err == nil && tag.RowsAffected() == 1 && holding.Amount > 0 {
 			err = s.bookStray(ctx, tx, Stray{Signature: "opening-balance", Slot: holding.Slot, Amount: holding.Amount}, accounts.Suspense)
@@ -60,17 +71,23 @@ func (s *Service) Open(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		var bookNetwork, bookAddress string
-		err = tx.QueryRow(ctx, `UPDATE treasury SET fee_payer = $1 RETURNING network, address`, s.FeePayer.PublicKey().String()).Scan(&bookNetwork, &bookAddress)
-		if err == nil && (bookNetwork != network.ID || bookAddress != owner.String()) {
-			err = fmt.Errorf("this database is the book of treasury %s on %s, not of %s on %s", bookAddress, bookNetwork, owner, network.ID)
+		var bookNetwork, bookAddress, feePayer string
+		if err := tx.QueryRow(ctx, `UPDATE treasury SET fee_payer = coalesce($1, fee_payer) RETURNING network, address, fee_payer, probe_secret`, paysOut).
+			Scan(&bookNetwork, &bookAddress, &feePayer, &book.ProbeSecret); err != nil {
+			return err
 		}
-		return err
+		if bookNetwork != network.ID || bookAddress != owner.String() {
+			return fmt.Errorf("this database is the book of treasury %s on %s, not of %s on %s", bookAddress, bookNetwork, owner, network.ID)
+		}
+		return book.FeePayer.Set(feePayer)
 	})
 	if err != nil {
-		return fmt.Errorf("open the book: %w", err)
+		return book, fmt.Errorf("open the book: %w", err)
 	}
-	return nil
+	if s.FeePayer != nil {
+		book.FeePayer = s.FeePayer.PublicKey()
+	}
+	return book, nil
 }
 
 // Pay takes every payout one step further: it settles the batches that were

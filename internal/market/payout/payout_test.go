@@ -214,7 +214,7 @@ func TestAPayoutThatLandedUnheardIsNotSentAgain(t *testing.T) {
 func TestAStrayDepositGoesToSuspenseOnce(t *testing.T) {
 	t.Parallel()
 	m := testmarket.New(t)
-	require.NoError(t, m.Cluster.Fund(t.Context(), m.Treasury.PublicKey(), 777))
+	require.NoError(t, m.Cluster.Fund(t.Context(), m.Treasury, 777))
 	require.Contains(t, m.Audit().Findings[0], "brought $0.000777")
 	m.Finalize()
 	for range 2 {
@@ -293,7 +293,7 @@ func TestABookBelongsToOneTreasury(t *testing.T) {
 	t.Parallel()
 	m := testmarket.New(t)
 	config := m.Config
-	config.Treasury = m.Buyer(1).Key
+	config.Treasury = m.Buyer(1).Address
 	_, err := market.New(t.Context(), config)
-	require.ErrorContains(t, err, "is the book of treasury "+m.Treasury.PublicKey().String())
+	require.ErrorContains(t, err, "is the book of treasury "+m.Treasury.String())
 }

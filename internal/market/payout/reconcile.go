@@ -65,7 +65,7 @@ func (s *Service) eachUnbooked(ctx context.Context, last int64, visit func(solan
 	if err != nil {
 		return err
 	}
-	account := s.Chain.Network().TokenAccount(s.Treasury.PublicKey())
+	account := s.Chain.Network().TokenAccount(s.Treasury)
 	slices.Reverse(unbooked)
 	for chunk := range slices.Chunk(unbooked, fetchers) {
 		landed := make([]solana.Transaction, len(chunk))
@@ -104,7 +104,7 @@ func (s *Service) unbooked(ctx context.Context, last int64) (unbooked []solana.M
 		page, signatures = nil, nil
 		return err
 	}
-	for mention, err := range s.Chain.History(ctx, s.Chain.Network().TokenAccount(s.Treasury.PublicKey()), reconciled+1, last) {
+	for mention, err := range s.Chain.History(ctx, s.Chain.Network().TokenAccount(s.Treasury), reconciled+1, last) {
 		if err == nil && !mention.Failed {
 			page, signatures = append(page, mention), append(signatures, mention.Signature.String())
 		}

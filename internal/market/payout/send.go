@@ -152,7 +152,7 @@ func (s *Service) sendBatch(ctx context.Context, payouts []duePayout, final sola
 }
 
 func (s *Service) sign(payouts []duePayout, blockhash sol.Hash) (*sol.Transaction, error) {
-	network, treasury, feePayer := s.Chain.Network(), s.Treasury.PublicKey(), s.FeePayer.PublicKey()
+	network, treasury, feePayer := s.Chain.Network(), s.Treasury, s.FeePayer.PublicKey()
 	instructions := []sol.Instruction{
 		computebudget.NewSetComputeUnitPriceInstruction(priorityMicroLamports).Build(),
 		// Two batches with the same transfers and blockhash would otherwise be one transaction.
@@ -169,7 +169,7 @@ func (s *Service) sign(payouts []duePayout, blockhash sol.Hash) (*sol.Transactio
 	if err != nil {
 		return nil, err
 	}
-	keys := map[sol.PublicKey]*sol.PrivateKey{treasury: &s.Treasury, feePayer: &s.FeePayer}
+	keys := map[sol.PublicKey]*sol.PrivateKey{treasury: &s.TreasuryKey, feePayer: &s.FeePayer}
 	_, err = tx.Sign(func(address sol.PublicKey) *sol.PrivateKey { return keys[address] })
 	return tx, err
 }

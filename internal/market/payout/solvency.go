@@ -19,7 +19,7 @@ func (s *Service) requireNoUnknownLoss(ctx context.Context, final solana.Positio
 	if err := s.reconcileThrough(ctx, final.Slot); err != nil {
 		return err
 	}
-	holding, err := s.Chain.Holding(ctx, s.Treasury.PublicKey())
+	holding, err := s.Chain.Holding(ctx, s.Treasury)
 	if err != nil {
 		return err
 	}

@@ -66,6 +66,20 @@ func DepositAccount(owner string) (ledger.Account, error) {
 	return accounts.Balance.Of(wallet), err
 }
 
+// SenderAccount is the balance of the one wallet that a deposit came from.
+func SenderAccount(deposit solana.Transaction) (ledger.Account, error) {
+	var senders []sol.PublicKey
+	for account, change := range deposit.Changes {
+		if change < 0 {
+			senders = append(senders, deposit.Owners[account])
+		}
+	}
+	if len(senders) != 1 || !senders[0].IsOnCurve() || senders[0].IsZero() {
+		return "", fault.Conflict.Errorf("transaction %s is not from one wallet: name the wallet to credit", deposit.Signature)
+	}
+	return accounts.Balance.Of(senders[0]), nil
+}
+
 // AssignDeposit moves a deposit out of suspense.
 func (s Desk) AssignDeposit(ctx context.Context, signature string, to ledger.Account, by adminlog.By) error {
 	return s.resolve(ctx, by, signature, 1, func(_ pgx.Tx, amount usdc.Amount) ([]ledger.Posting, error) {

@@ -42,7 +42,7 @@ func (s *Service) Checks(ctx context.Context, id string, at api.Cursor) (page ap
 	}
 	before, err := strconv.ParseInt(cmp.Or(at.After, strconv.Itoa(math.MaxInt32)), 10, 32)
 	if err != nil {
-		return page, fault.Invalid.Errorf("after must be the next of the page before")
+		return page, fault.Invalid.Errorf("the cursor must be the next of the page before")
 	}
 	var listed bool
 	if err := s.DB.QueryRow(ctx, `SELECT EXISTS (SELECT FROM skills WHERE id = $1)`, id).Scan(&listed); err != nil {
@@ -102,7 +102,7 @@ func (s *Service) skills(ctx context.Context, condition, value, site string, at 
 	case err != nil:
 		return page, err
 	case at.After != "" && !skill.ValidID(at.After):
-		return page, fault.Invalid.Errorf("after must be the next of the page before")
+		return page, fault.Invalid.Errorf("the cursor must be the next of the page before")
 	case !utf8.ValidString(site) || strings.ContainsFunc(site, unicode.IsControl):
 		return page, fault.Invalid.Errorf("the site is not text")
 	}

@@ -84,7 +84,7 @@ func (s *Service) run(ctx context.Context, c claim) (r result) {
 			r = result{claim: c, verdict: verify.Verdict{Outcome: verify.Inconclusive}}
 		}
 	}()
-	verdict := s.check(ctx, c)
+	verdict := s.cutOff.weigh(c.site, s.check(ctx, c))
 	return result{c, verdict, review.FingerprintOf(verdict.Answer)}
 }
 

@@ -34,6 +34,8 @@ type Service struct {
 	Checker Checker
 	Now     func() time.Time
 	Logger  *slog.Logger
+
+	cutOff cutOff
 }
 
 // An edit is a skill whose row is locked.

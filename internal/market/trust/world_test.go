@@ -109,9 +109,7 @@ func (f checkFunc) Check(ctx context.Context, s *skill.Skill, _ []map[string]str
 
 // replica is another process on the same database.
 func (w *world) replica(check checkFunc) *Service {
-	replica := *w.Service
-	replica.Checker = check
-	return &replica
+	return &Service{DB: w.DB, Policy: w.Policy, Checker: check, Now: w.Now, Logger: w.Logger}
 }
 
 // sweep gives every skill each of the verdicts, six hours apart.

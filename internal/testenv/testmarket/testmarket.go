@@ -53,16 +53,16 @@ func New(t testing.TB, options ...func(*market.Config)) *Market {
 	t.Cleanup(cluster.Stop)
 	m := &Market{Cluster: cluster, t: t}
 	config := market.Config{
-		DB: testdb.New(t), Treasury: sol.NewWallet().PrivateKey, FeePayer: sol.NewWallet().PrivateKey,
+		DB: testdb.New(t), TreasuryKey: sol.NewWallet().PrivateKey, FeePayer: sol.NewWallet().PrivateKey,
 		QuoteKeys: [][]byte{[]byte(rand.Text() + rand.Text())}, Policy: policy.Default(), Tick: time.Hour, SiteInterval: time.Millisecond,
 		Now:    func() time.Time { return time.Now().Add(time.Duration(m.ahead.Load())) },
 		Logger: slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn})),
 	}
-	config.LookupTXT = m.DNS.lookupTXT
+	config.Treasury, config.LookupTXT = config.TreasuryKey.PublicKey(), m.DNS.lookupTXT
 	config.Chain, err = solana.NewChain(cluster.URL, solana.Devnet)
 	require.NoError(t, err)
 	config.Facilitator = solana.NewFacilitator(config.Chain, config.FeePayer)
-	require.NoError(t, cluster.Fund(ctx, config.Treasury.PublicKey(), 0))
+	require.NoError(t, cluster.Fund(ctx, config.Treasury, 0))
 	require.NoError(t, cluster.Airdrop(ctx, config.FeePayer.PublicKey(), 10*sol.LAMPORTS_PER_SOL))
 
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { (*m.handler.Load()).ServeHTTP(w, r) }))

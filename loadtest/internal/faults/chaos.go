@@ -28,27 +28,34 @@ const (
 	poll          = 100 * time.Millisecond
 )
 
-// chaos breaks what the market stands on. It reads the market's tables only to
+// chaos is the saboteur of the faults scenario. It reads the market's tables only to
 // time its blows and to count those that hit; the model never does.
 type chaos struct {
+	seed          uint64
 	market        *rig.Rig
 	db            *pgxpool.Pool
 	random        *rand.Rand
 	kills, stalls int
 }
 
-func startChaos(ctx context.Context, market *rig.Rig, seed uint64) (*chaos, error) {
-	market.Database.SetFaults(rig.DatabaseFaults{Seed: seed, LostCommit: 0.04, LostCommitAnswer: 0.04, LostAnswer: 0.002})
+func (c *chaos) begin(ctx context.Context, market *rig.Rig) (err error) {
+	c.market, c.random = market, rand.New(rand.NewPCG(c.seed, 0))
+	market.Database.SetFaults(rig.DatabaseFaults{Seed: c.seed, LostCommit: 0.04, LostCommitAnswer: 0.04, LostAnswer: 0.002})
 	if err := market.Chain.SetFaults(ctx, chain.Faults{
-		Seed: seed, LostAnswer: 0.08, DroppedSend: 0.08, LateLanding: 0.08, MaxLateBlocks: 100, FailedRead: 0.02,
+		Seed: c.seed, LostAnswer: 0.08, DroppedSend: 0.08, LateLanding: 0.08, MaxLateBlocks: 100, FailedRead: 0.02,
 	}); err != nil {
-		return nil, err
+		return err
 	}
-	db, err := pgxpool.New(ctx, market.DatabaseURL)
-	return &chaos{market: market, db: db, random: rand.New(rand.NewPCG(seed, 0))}, err
+	c.db, err = pgxpool.New(ctx, market.DatabaseURL)
+	return err
 }
 
-// blows returns what to do to the market, to be spread evenly over that many operations.
+func (c *chaos) close() {
+	if c.db != nil {
+		c.db.Close()
+	}
+}
+
 func (c *chaos) blows(operations int) (all []func(context.Context) error) {
 	for range max(operations/operationsPerRound, 1) {
 		all = append(all, c.stall, c.expire, c.kill, c.dropConnections, c.kill)
@@ -58,7 +65,7 @@ func (c *chaos) blows(operations int) (all []func(context.Context) error) {
 
 func (c *chaos) kill(ctx context.Context) (err error) {
 	replica := c.market.Replicas[c.kills%len(c.market.Replicas)]
-	if err := c.requireReplicas(); err != nil {
+	if err := requireRunning(c.market.Replicas); err != nil {
 		return err
 	}
 	replica.Kill()
@@ -107,13 +114,13 @@ func (c *chaos) catch(ctx context.Context) error {
 
 func (c *chaos) calm(ctx context.Context) error {
 	c.market.Database.SetFaults(rig.DatabaseFaults{})
-	return errors.Join(c.market.Chain.SetFaults(ctx, chain.Faults{}), c.requireReplicas())
+	return errors.Join(c.market.Chain.SetFaults(ctx, chain.Faults{}), requireRunning(c.market.Replicas))
 }
 
-func (c *chaos) requireReplicas() error {
-	for i, replica := range c.market.Replicas {
+func requireRunning(replicas []*rig.Replica) error {
+	for _, replica := range replicas {
 		if !replica.Running() {
-			return fmt.Errorf("replica %d ended by itself: run again with -keep for its log", i)
+			return errors.New("a replica ended by itself: run again with -keep for its log")
 		}
 	}
 	return nil

@@ -1,7 +1,7 @@
-// Package faults is the scenario that trades on a market of two replicas while
-// they, their database, their chain and their callers fail.
+// Package faults holds the two scenarios that trade on a market while it fails.
+// In one, replicas, database, chain and callers all have faults. In the other, the primary database is lost.
 //
-// Its verdict rests on the chain and on the market's HTTP answers alone. It
+// The verdict rests on the chain and on the market's HTTP answers alone. A run
 // passes only if every kind of fault happened and no money was lost or doubled.
 // The seed fixes the operations and the draws of faults, but not their timing.
 package faults
@@ -13,6 +13,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/wayfare-market/wayfare/internal/scratch"
@@ -41,23 +43,23 @@ type settings struct {
 	broken, keep        string
 }
 
-func parse(args []string, out io.Writer) (s settings, _ error) {
-	flags := flag.NewFlagSet("faults", flag.ContinueOnError)
+// parse takes the scenario's default number of operations, and its defects as "a or b".
+func parse(flags *flag.FlagSet, operations int, defects string, args []string, out io.Writer) (s settings, _ error) {
 	flags.SetOutput(out)
 	flags.Uint64Var(&s.seed, "seed", 1, "the seed of operations and faults")
-	flags.IntVar(&s.operations, "operations", 6000, "how many purchases, top-ups and withdrawals to attempt")
-	flags.StringVar(&s.broken, "break", "", "build wayfared with a `defect`, claim or resign, which must fail the run")
+	flags.IntVar(&s.operations, "operations", operations, "how many purchases, top-ups and withdrawals to attempt")
+	flags.StringVar(&s.broken, "break", "", "a `defect`, "+defects+", which must fail the run")
 	flags.StringVar(&s.keep, "keep", "", "a new `folder` in which to leave the logs, database and chain")
 	if err := flags.Parse(args); err != nil {
 		return s, err
 	}
 	switch {
 	case flags.NArg() > 0:
-		return s, fmt.Errorf("faults takes only flags, not %q", flags.Arg(0))
+		return s, fmt.Errorf("%s takes only flags, not %q", flags.Name(), flags.Arg(0))
 	case s.operations < minOperations || s.operations > maxOperations:
 		return s, fmt.Errorf("-operations must be from %d to %d", minOperations, maxOperations)
-	case s.broken != "" && breaks[s.broken] == nil:
-		return s, fmt.Errorf("-break takes claim or resign, not %q", s.broken)
+	case s.broken != "" && !slices.Contains(strings.Split(defects, " or "), s.broken):
+		return s, fmt.Errorf("-break takes %s, not %q", defects, s.broken)
 	}
 	s.wallets = s.operations / operationsPerWallet
 	return s, nil
@@ -65,48 +67,61 @@ func parse(args []string, out io.Writer) (s settings, _ error) {
 
 // Run prints a table to out. If the market fails the scenario, it returns both the Result and an error.
 func Run(ctx context.Context, args []string, out io.Writer) (Result, error) {
-	s, err := parse(args, out)
+	s, err := parse(flag.NewFlagSet("faults", flag.ContinueOnError), 6000, "claim or resign", args, out)
 	if err != nil {
 		return Result{}, err
 	}
-	folder, err := scratch.New("wayfare-faults")
-	if err != nil {
-		return Result{}, err
-	}
-	defer folder.Remove()
-	config := rig.Config{Dir: folder.Dir, SlotTime: slotTime}
-	if s.keep != "" {
-		config.Dir = s.keep
-		if err := os.Mkdir(s.keep, 0o755); err != nil {
-			return Result{}, fmt.Errorf("-keep: %w", err)
-		}
-	}
-	if config.Program, err = rig.Build(ctx, folder.Dir, breaks[s.broken]...); err != nil {
-		return Result{}, err
-	}
-	market, err := rig.Start(ctx, config)
-	if err != nil {
-		return Result{}, err
-	}
-	defer market.Stop()
-	r, err := play(ctx, s, market, config.Dir)
+	c := &chaos{seed: s.seed}
+	defer c.close()
+	r, err := run(ctx, s, rig.Config{}, c)
 	if err != nil {
 		return Result{}, err
 	}
 	return r.result(), errors.Join(r.print(out), r.failure())
 }
 
-func play(ctx context.Context, s settings, market *rig.Rig, dir string) (r report, err error) {
+// A saboteur breaks what the market stands on.
+type saboteur interface {
+	begin(context.Context, *rig.Rig) error
+	// blows are spread evenly over that many operations.
+	blows(operations int) []func(context.Context) error
+	calm(context.Context) error
+	count(context.Context) ([]tally, error)
+}
+
+func run(ctx context.Context, s settings, config rig.Config, c saboteur) (report, error) {
+	folder, err := scratch.New("wayfare-faults")
+	if err != nil {
+		return report{}, err
+	}
+	defer folder.Remove()
+	config.Dir, config.SlotTime = folder.Dir, slotTime
+	if s.keep != "" {
+		config.Dir = s.keep
+		if err := os.Mkdir(s.keep, 0o755); err != nil {
+			return report{}, fmt.Errorf("-keep: %w", err)
+		}
+	}
+	if config.Program, err = rig.Build(ctx, folder.Dir, breaks[s.broken]...); err != nil {
+		return report{}, err
+	}
+	market, err := rig.Start(ctx, config)
+	if err != nil {
+		return report{}, err
+	}
+	defer market.Stop()
+	return play(ctx, s, market, config.Dir, c)
+}
+
+func play(ctx context.Context, s settings, market *rig.Rig, dir string, c saboteur) (r report, err error) {
 	t, err := openTrade(ctx, market, dir, s.wallets)
 	if err != nil {
 		return r, err
 	}
 	defer t.close()
-	c, err := startChaos(ctx, market, s.seed)
-	if err != nil {
+	if err := c.begin(ctx, market); err != nil {
 		return r, err
 	}
-	defer c.db.Close()
 
 	r = report{settings: s, operations: t.plan(s.seed, s.operations)}
 	began := time.Now()

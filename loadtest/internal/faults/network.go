@@ -138,6 +138,6 @@ func (n *network) count() []tally {
 		{"caller hung up and retried", int(n.hangUps.Load())},
 		{"caller hung up and stayed away", int(n.walkAways.Load())},
 		{"answer lost on its way back", int(n.lostAnswers.Load())},
-		{"duplicate sent to both replicas", int(n.duplicates.Load())},
+		{"duplicate sent to two replicas", int(n.duplicates.Load())},
 	}
 }

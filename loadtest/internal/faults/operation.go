@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"strconv"
+	"time"
 
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
@@ -61,6 +62,8 @@ type operation struct {
 	// proofs are the payments, signatures or idempotency keys that were sent, by their text.
 	proofs  map[string]*proof
 	outcome outcome
+	// attempted is when its latest attempt began.
+	attempted, ended time.Time
 	// trouble is why the last attempt did not end it.
 	trouble error
 }

@@ -20,7 +20,7 @@ const (
 )
 
 // perform runs the operations under chaos, ends the faults, and lets every buyer finish.
-func (t *trade) perform(ctx context.Context, operations []*operation, c *chaos) error {
+func (t *trade) perform(ctx context.Context, operations []*operation, c saboteur) error {
 	var buyers sync.WaitGroup
 	defer buyers.Wait()
 	ctx, giveUp := context.WithCancel(ctx)
@@ -72,9 +72,10 @@ func (o *operation) pursue(ctx context.Context) {
 		defer o.buyer.installing.Unlock()
 	}
 	for {
+		o.attempted = time.Now()
 		switch o.trouble = o.attempt(ctx); {
 		case o.trouble == nil:
-			o.outcome = succeeded
+			o.outcome, o.ended = succeeded, time.Now()
 		case lacksFunds(o.trouble):
 			o.outcome = refusedForFunds
 		case pause.For(ctx, 2*poll) == nil:

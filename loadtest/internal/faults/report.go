@@ -67,7 +67,7 @@ func (r report) print(out io.Writer) error {
 	row := func(format string, args ...any) { _, _ = fmt.Fprintf(table, format+"\n", args...) }
 	row("Seed %d: %d operations from %d wallets in %s.", r.settings.seed, len(r.operations), r.settings.wallets, r.elapsed.Round(time.Second))
 	if r.settings.broken != "" {
-		row("wayfared was built with the defect %q.", r.settings.broken)
+		row("The market had the defect %q.", r.settings.broken)
 	}
 	row("\noperation\tdone\trefused for funds")
 	for _, share := range mix {

@@ -108,7 +108,7 @@ func (w *world) startSellers(ctx context.Context) error {
 	})(goods))
 
 	m, err := market.New(ctx, market.Config{
-		DB: w.db, PublicURL: server.URL, Chain: w.chain, Facilitator: solana.NewFacilitator(w.chain, feePayer), Treasury: treasury, FeePayer: feePayer,
+		DB: w.db, PublicURL: server.URL, Chain: w.chain, Facilitator: solana.NewFacilitator(w.chain, feePayer), Treasury: treasury.PublicKey(), TreasuryKey: treasury, FeePayer: feePayer,
 		QuoteKeys: [][]byte{[]byte(rand.Text() + rand.Text())}, Policy: policy.Default(), Tick: time.Minute, Now: time.Now, Logger: slog.Default(),
 	})
 	if err != nil {

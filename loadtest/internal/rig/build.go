@@ -18,13 +18,10 @@ type Patch struct{ File, Old, New string }
 // Build compiles wayfared into dir and returns its path. Patches go through
 // the compiler's overlay, so the source is left as it is.
 func Build(ctx context.Context, dir string, patches ...Patch) (string, error) {
-	var found strings.Builder
-	locate := exec.Command("go", "env", "GOMOD")
-	locate.Stdout = &found
-	if err := child.Run(ctx, locate); err != nil {
-		return "", fmt.Errorf("find Wayfare's source: %w", err)
+	root, err := sourceRoot(ctx)
+	if err != nil {
+		return "", err
 	}
-	root := filepath.Dir(strings.TrimSpace(found.String()))
 	overlay, err := writeOverlay(root, dir, patches)
 	if err != nil {
 		return "", err
@@ -36,6 +33,16 @@ func Build(ctx context.Context, dir string, patches ...Patch) (string, error) {
 		return "", fmt.Errorf("build wayfared, from within its checkout: %w", err)
 	}
 	return program, nil
+}
+
+func sourceRoot(ctx context.Context) (string, error) {
+	var found strings.Builder
+	locate := exec.Command("go", "env", "GOMOD")
+	locate.Stdout = &found
+	if err := child.Run(ctx, locate); err != nil {
+		return "", fmt.Errorf("find Wayfare's source: %w", err)
+	}
+	return filepath.Dir(strings.TrimSpace(found.String())), nil
 }
 
 // Apply returns the patched text of each file under root, by its path.

@@ -3,7 +3,6 @@ package rig
 import (
 	"context"
 	"fmt"
-	"net/http"
 	"os"
 	"os/exec"
 	"regexp"
@@ -22,10 +21,12 @@ const (
 	startPoll    = 20 * time.Millisecond
 )
 
-var servingLine = regexp.MustCompile(`serving.*address\W+(127\.0\.0\.1:\d+)\D`)
+var servingLine = regexp.MustCompile(`"serving","address":"(.+?)","metrics":"(.+?)"`)
 
 // A Replica is one `wayfared serve`. One goroutine at a time may start and kill it.
 type Replica struct {
+	MetricsAddress string
+
 	program, logPath string
 	args             []string
 	process          *child.Process
@@ -61,7 +62,8 @@ func (r *Replica) Start(ctx context.Context) error {
 		if ended {
 			return fmt.Errorf("wayfared ended as it started: %s", output)
 		}
-		if match := servingLine.FindSubmatch(output); match != nil && answers(ctx, string(match[1])) {
+		if match := servingLine.FindSubmatch(output); match != nil {
+			r.MetricsAddress = string(match[2])
 			r.address.Store(new(string(match[1])))
 			return nil
 		}
@@ -70,20 +72,6 @@ func (r *Replica) Start(ctx context.Context) error {
 			return fmt.Errorf("wait for wayfared: %w: %s", err, output)
 		}
 	}
-}
-
-// answers is needed because wayfared logs its address before it starts its jobs, which can fail.
-func answers(ctx context.Context, address string) bool {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+address+"/v1/market", nil)
-	if err != nil {
-		return false
-	}
-	response, err := (&http.Transport{DisableKeepAlives: true}).RoundTrip(request)
-	if err != nil {
-		return false
-	}
-	defer response.Body.Close()
-	return response.StatusCode == http.StatusOK
 }
 
 // Running reports whether the replica's process is alive.

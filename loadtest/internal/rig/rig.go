@@ -4,6 +4,7 @@
 package rig
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -32,25 +33,32 @@ type Config struct {
 	// Program is the path of wayfared.
 	Program  string
 	SlotTime time.Duration
+	// Replicas is 2 by default. Flags are added to theirs.
+	Replicas int
+	Flags    []string
+	// Production puts nginx before the replicas, and gives them the database itself, with fsync on.
+	Production bool
+	// Standby adds a synchronous one to a production rig.
+	Standby bool
 }
 
-// A Rig is a market of two replicas. The first settles payments itself, and
-// the second through a remote facilitator.
+// A Rig is a market. Its second replica settles through a remote facilitator, and any other by itself.
 type Rig struct {
 	// URL is the market's public one.
 	URL      string
 	Replicas []*Replica
 	Chain    *chain.Chain
 	Treasury sol.PublicKey
-	// Database carries the replicas' connections. DatabaseURL goes around it.
-	Database    *DatabaseProxy
-	DatabaseURL string
+	// Database carries the replicas' connections, except in production. DatabaseURL goes around it.
+	Database         *DatabaseProxy
+	DatabaseURL      string
+	Primary, Standby *postgres.Server
 
 	config Config
 	stops  []func()
 }
 
-// Start returns once both replicas answer.
+// Start returns once every replica answers.
 func Start(ctx context.Context, config Config) (*Rig, error) {
 	r := &Rig{config: config}
 	if err := r.start(ctx); err != nil {
@@ -61,7 +69,7 @@ func Start(ctx context.Context, config Config) (*Rig, error) {
 }
 
 func (r *Rig) start(ctx context.Context) error {
-	proxiedURL, err := r.startDatabase(ctx)
+	replicasURL, err := r.startDatabase(ctx)
 	if err != nil {
 		return err
 	}
@@ -78,7 +86,7 @@ func (r *Rig) start(ctx context.Context) error {
 		os.WriteFile(r.path("treasury.json"), solana.FormatKey(treasury), 0o600),
 		os.WriteFile(r.path("fee-payer.json"), solana.FormatKey(feePayer), 0o600),
 		os.WriteFile(r.path("quote-keys"), []byte(rand.Text()+rand.Text()), 0o600),
-		os.WriteFile(r.path("database-url"), []byte(proxiedURL), 0o600),
+		os.WriteFile(r.path("database-url"), []byte(replicasURL), 0o600),
 	); err != nil {
 		return err
 	}
@@ -88,39 +96,56 @@ func (r *Rig) start(ctx context.Context) error {
 	r.stops = append(r.stops, facilitator.Close, front.Close)
 	r.URL = "http://" + front.Listener.Addr().String()
 	args := []string{
-		"serve", "--model", "none", "--tick", "1s", "--site-interval", "10ms", "--network", "devnet", "--listen", "127.0.0.1:0",
+		"serve", "--model", "none", "--rate", "100000", "--tick", "1s", "--site-interval", "10ms", "--network", "devnet", "--listen", "127.0.0.1:0", "--metrics-listen", "127.0.0.1:0",
 		"--public-url", r.URL, "--rpc-url", r.Chain.URL, "--database-url-file", r.path("database-url"),
 		"--treasury-key-file", r.path("treasury.json"), "--fee-payer-key-file", r.path("fee-payer.json"), "--quote-key-file", r.path("quote-keys"),
 	}
-	r.Replicas = []*Replica{
-		{program: r.config.Program, logPath: r.path("replica-0.log"), args: args},
-		{program: r.config.Program, logPath: r.path("replica-1.log"), args: slices.Concat(args, []string{"--facilitator-url", facilitator.URL})},
-	}
-	front.Config.Handler = newFront(r.Replicas)
-	front.Start()
-	for _, replica := range r.Replicas {
-		r.stops = append(r.stops, replica.Kill)
+	for i := range cmp.Or(r.config.Replicas, 2) {
+		replica := &Replica{program: r.config.Program, logPath: r.path(fmt.Sprintf("replica-%d.log", i)), args: slices.Concat(args, r.config.Flags)}
+		if i == 1 {
+			replica.args = append(replica.args, "--facilitator-url", facilitator.URL)
+		}
+		r.Replicas, r.stops = append(r.Replicas, replica), append(r.stops, replica.Kill)
 		if err := replica.Start(ctx); err != nil {
 			return err
 		}
 	}
+	if r.config.Production {
+		// The front has only kept the port.
+		front.Close()
+		return r.startNginx(ctx, front.Listener.Addr().String())
+	}
+	front.Config.Handler = newFront(r.Replicas)
+	front.Start()
 	return nil
 }
 
-func (r *Rig) startDatabase(ctx context.Context) (proxiedURL string, _ error) {
-	server, err := postgres.Start(ctx, postgres.Config{Dir: r.path("postgres")})
-	if err != nil {
+func (r *Rig) startDatabase(ctx context.Context) (replicasURL string, err error) {
+	if r.Primary, err = postgres.Start(ctx, postgres.Config{Dir: r.path("postgres"), Durable: r.config.Production}); err != nil {
 		return "", err
 	}
-	r.stops, r.DatabaseURL = append(r.stops, server.Stop), server.URL
-	location, err := url.Parse(server.URL)
-	if err != nil {
+	r.stops, r.DatabaseURL = append(r.stops, r.Primary.Stop), r.Primary.URL
+	location, err := url.Parse(r.Primary.URL)
+	switch {
+	case err != nil:
 		return "", err
+	case r.config.Standby:
+		if r.Standby, err = r.Primary.StartStandby(ctx, r.path("standby")); err != nil {
+			return "", err
+		}
+		r.stops = append(r.stops, r.Standby.Stop)
+		standby, err := url.Parse(r.Standby.URL)
+		if err != nil {
+			return "", err
+		}
+		location.Host += "," + standby.Host
+		location.RawQuery += "&target_session_attrs=read-write"
+	case !r.config.Production:
+		if r.Database, err = NewDatabaseProxy(ctx, location.Host); err != nil {
+			return "", err
+		}
+		r.stops, location.Host = append(r.stops, r.Database.Close), r.Database.Address()
 	}
-	if r.Database, err = NewDatabaseProxy(ctx, location.Host); err != nil {
-		return "", err
-	}
-	r.stops, location.Host = append(r.stops, r.Database.Close), r.Database.Address()
 	return location.String(), nil
 }
 

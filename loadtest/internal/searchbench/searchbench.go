@@ -23,6 +23,7 @@ import (
 	"github.com/wayfare-market/wayfare/internal/market/search"
 	"github.com/wayfare-market/wayfare/ledger"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/loadtest/internal/stock"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 )
 
@@ -57,11 +58,11 @@ func Run(ctx context.Context, args []string, out io.Writer) (Result, error) {
 	if err := w.start(ctx); err != nil {
 		return Result{}, err
 	}
-	text := writer{rand.New(rand.NewPCG(1, 0))}
+	text := stock.Writer{Rand: rand.New(rand.NewPCG(1, 0))}
 	model := &copier{Embedder: w.Model, random: rand.New(rand.NewPCG(2, 0))}
 	queries := make([]string, samples+warmUp)
 	for i := range queries {
-		queries[i] = text.query()
+		queries[i] = text.Query()
 	}
 
 	result, loaded := Result{PrepaidOverUnpaid: math.Inf(1)}, 0
@@ -69,7 +70,7 @@ func Run(ctx context.Context, args []string, out io.Writer) (Result, error) {
 	fmt.Fprintln(table, "routes\tfloor p50\tsearch p50\tp95\tover floor\tone site p50\tnothing passes p50\tunpaid/s\tprepaid/s\tover unpaid")
 	for _, size := range []int{*routes / 10, *routes} {
 		fmt.Fprintf(os.Stderr, "Indexing %d routes ...\n", size)
-		skills, err := text.skills(loaded, size)
+		skills, err := text.Skills(loaded, size)
 		if err == nil {
 			err = w.load(ctx, model, skills)
 		}

@@ -49,7 +49,7 @@ func (s *Shop) Start(ctx context.Context, rules policy.Policy) (err error) {
 	s.URL = "http://" + server.Listener.Addr().String()
 	if s.Market, err = market.New(ctx, market.Config{
 		DB: s.DB, PublicURL: s.URL, Chain: rpc, Facilitator: solana.NewFacilitator(rpc, feePayer),
-		Treasury: treasury, FeePayer: feePayer, QuoteKeys: [][]byte{[]byte(rand.Text() + rand.Text())},
+		Treasury: treasury.PublicKey(), TreasuryKey: treasury, FeePayer: feePayer, QuoteKeys: [][]byte{[]byte(rand.Text() + rand.Text())},
 		Policy: rules, Embedder: s.Model, Tick: time.Minute, SiteInterval: time.Millisecond, Now: time.Now,
 		Logger: slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn})),
 	}); err != nil {

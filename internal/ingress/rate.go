@@ -1,0 +1,54 @@
+package ingress
+
+import (
+	"net/netip"
+	"sync"
+	"time"
+
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+	"golang.org/x/time/rate"
+)
+
+const (
+	// maxBuckets bounds memory. An address that is forgotten starts with a full bucket.
+	maxBuckets = 50_000
+	// One IPv6 subscriber has a whole network of this size.
+	subscriberBits = 64
+)
+
+// A bucket's paid requests are counted apart, so that browsing cannot use up a buyer's allowance.
+type bucket struct {
+	network netip.Prefix
+	paid    bool
+}
+
+type rates struct {
+	perSecond float64
+	mu        sync.Mutex
+	buckets   *simplelru.LRU[bucket, *rate.Limiter]
+}
+
+func newRates(perSecond float64) *rates {
+	// Only a size under 1 is an error.
+	buckets, _ := simplelru.NewLRU[bucket, *rate.Limiter](maxBuckets, nil)
+	return &rates{perSecond: perSecond, buckets: buckets}
+}
+
+// take counts a request, or returns how long its caller must wait.
+func (r *rates) take(address netip.Addr, work work, now time.Time) time.Duration {
+	network, _ := address.Prefix(min(address.BitLen(), subscriberBits))
+	key := bucket{network, work == paid}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	limiter, known := r.buckets.Get(key)
+	if !known {
+		limiter = rate.NewLimiter(rate.Limit(r.perSecond), max(int(2*r.perSecond), 1))
+		r.buckets.Add(key, limiter)
+	}
+	turn := limiter.ReserveN(now, 1)
+	wait := turn.DelayFrom(now)
+	if wait > 0 {
+		turn.CancelAt(now)
+	}
+	return wait
+}

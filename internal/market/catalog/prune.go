@@ -1,0 +1,29 @@
+package catalog
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// deadSubmissionLasts is how long a contributor can read why a submission was not listed.
+const deadSubmissionLasts = 30 * 24 * time.Hour
+
+// Prune forgets the old submissions that never became a version. It also ends
+// those whose review River gave up without running it, after a crash in its last attempt.
+func (c *Catalog) Prune(ctx context.Context) error {
+	batch := &pgx.Batch{}
+	batch.Queue(`
+		UPDATE submissions SET state = 'rejected', reason = $1 WHERE state = 'pending' AND submitted_at < $3 AND id NOT IN (
+			SELECT args ->> 'submission' FROM river_job WHERE kind = $2 AND finalized_at IS NULL)`, reviewFailed, ReviewArgs{}.Kind(), c.Now().Add(-time.Hour))
+	batch.Queue(`
+		DELETE FROM submissions s WHERE state IN ('rejected', 'withdrawn') AND submitted_at < $1
+			AND NOT EXISTS (SELECT FROM versions WHERE submission = s.id) AND NOT EXISTS (SELECT FROM bounties WHERE submission = s.id)`,
+		c.Now().Add(-deadSubmissionLasts))
+	if err := c.DB.SendBatch(ctx, batch).Close(); err != nil {
+		return fmt.Errorf("prune submissions: %w", err)
+	}
+	return nil
+}

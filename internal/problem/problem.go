@@ -1,0 +1,41 @@
+// Package problem writes refusals as RFC 9457 has them. Only a 402, whose shape is x402's, differs.
+package problem
+
+import (
+	"encoding/json"
+	"net/http"
+)
+
+// MediaType is that of a Problem.
+const MediaType = "application/problem+json"
+
+// A Problem is a refusal. It has no type, so its title is its status's.
+type Problem struct {
+	Title  string `json:"title"`
+	Status int    `json:"status"`
+	Detail string `json:"detail"`
+	// Code is the reason for a program.
+	Code string `json:"code"`
+	// X402Version marks the gate's own refusals, as against those of a site behind it.
+	X402Version int `json:"x402Version,omitempty"`
+}
+
+// New returns a problem.
+func New(status int, code, detail string) Problem {
+	return Problem{Title: http.StatusText(status), Status: status, Code: code, Detail: detail}
+}
+
+// Internal is the answer to a fault of the market's own, whose cause goes to the log alone.
+func Internal() Problem {
+	return New(http.StatusInternalServerError, "internal", "The market failed. Send the same request again.")
+}
+
+// ServeHTTP sends it.
+func (p Problem) ServeHTTP(w http.ResponseWriter, _ *http.Request) {
+	w.Header().Set("Content-Type", MediaType)
+	if p.Status == http.StatusServiceUnavailable {
+		w.Header().Set("Retry-After", "1")
+	}
+	w.WriteHeader(p.Status)
+	_ = json.NewEncoder(w).Encode(p)
+}
