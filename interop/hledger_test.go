@@ -11,14 +11,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/stretchr/testify/require"
 
 	"github.com/wayfare-market/wayfare/internal/child"
-	"github.com/wayfare-market/wayfare/internal/provision"
 	"github.com/wayfare-market/wayfare/internal/testenv/testdb"
 	"github.com/wayfare-market/wayfare/ledger"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
@@ -85,27 +83,10 @@ func outputOf(t *testing.T, program string, args ...string) []byte {
 	return out.Bytes()
 }
 
-// findHledger takes the one on PATH, or else Debian's, since conda-forge has none.
+// findHledger takes the one on PATH, or else Debian's. As root it also gets the libraries that it needs.
 func findHledger(t *testing.T) string {
-	if path, err := exec.LookPath("hledger"); err == nil {
-		return path
+	if _, err := exec.LookPath("hledger"); err != nil && os.Geteuid() == 0 {
+		outputOf(t, "sh", "-c", "apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends hledger")
 	}
-	const advice = "hledger is missing. On Debian or Ubuntu, run: sudo apt-get update && sudo apt-get install hledger"
-	shell := func(dir string, commands ...string) error {
-		cmd := exec.Command("sh", "-c", strings.Join(commands, " && "))
-		cmd.Dir = dir
-		return child.Run(t.Context(), cmd)
-	}
-	if os.Geteuid() == 0 {
-		require.NoError(t, shell("", "apt-get update", "DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends hledger"), advice)
-		return "hledger"
-	}
-	dir, err := provision.Once(t.Context(), "hledger", "debian", func(dir string) error {
-		// Package lists of its own, since the system's may be absent and only root can update them.
-		const apt = `apt-get -o Dir::State::Lists="$PWD/apt/lists" -o Dir::Cache="$PWD/apt" `
-		return shell(dir, "mkdir -p apt/lists/partial", apt+"update", apt+"download hledger",
-			"dpkg-deb -x hledger_*.deb .", "rm -r apt hledger_*.deb", "usr/bin/hledger --version")
-	})
-	require.NoError(t, err, advice)
-	return filepath.Join(dir, "usr", "bin", "hledger")
+	return fromDebian(t, "hledger", "hledger")
 }

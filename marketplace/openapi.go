@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/google/jsonschema-go/jsonschema"
+	"github.com/shopspring/decimal"
 
 	"github.com/wayfare-market/wayfare/internal/openapi"
 	"github.com/wayfare-market/wayfare/internal/problem"
@@ -94,26 +95,29 @@ func named(doc document, t reflect.Type) *jsonschema.Schema {
 
 func schemaOf(t reflect.Type) *jsonschema.Schema {
 	schema, err := jsonschema.ForType(t, &jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
-		reflect.TypeFor[usdc.Amount](): {Type: "integer", Format: "int64", Description: "micro-USDC"},
-		reflect.TypeFor[time.Time]():   {Type: "string", Format: "date-time"},
+		reflect.TypeFor[usdc.Amount]():     {Type: "integer", Format: "int64", Description: "micro-USDC"},
+		reflect.TypeFor[decimal.Decimal](): {Type: "string", Format: "decimal"},
+		reflect.TypeFor[time.Time]():       {Type: "string", Format: "date-time"},
 	}})
 	if err != nil {
 		panic(fmt.Sprintf("%s has no JSON schema: %v", t, err))
 	}
-	allowNewFields(schema)
+	loosen(schema)
 	return schema
 }
 
-// allowNewFields leaves later releases room to add to an answer. A request's unknown fields are ignored.
-func allowNewFields(schema *jsonschema.Schema) {
+// loosen leaves later releases room to add to an answer, and lets a map be null, as an empty list may be.
+func loosen(schema *jsonschema.Schema) {
 	if schema == nil {
 		return
 	}
 	if schema.Properties != nil {
 		schema.AdditionalProperties = nil
+	} else if schema.Type == "object" {
+		schema.Type, schema.Types = "", []string{"null", "object"}
 	}
 	for _, property := range schema.Properties {
-		allowNewFields(property)
+		loosen(property)
 	}
-	allowNewFields(schema.Items)
+	loosen(schema.Items)
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/http"
 	"time"
 
 	sol "github.com/gagliardetto/solana-go"
@@ -48,6 +49,8 @@ type Config struct {
 	Policy                policy.Source
 	// Embedder is nil when there is no model.
 	Embedder search.Embedder
+	// SiteTransport defaults to one that reaches no private address.
+	SiteTransport http.RoundTripper
 	// LookupTXT defaults to the system's resolver.
 	LookupTXT func(ctx context.Context, name string) ([]string, error)
 	// Tick is how often due money is moved.

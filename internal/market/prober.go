@@ -24,10 +24,13 @@ const (
 
 // newSites sets up the market's one way to sites: guarded, paced and signed.
 func newSites(config Config, probeSecret []byte) *sites.Service {
+	if config.SiteTransport == nil {
+		config.SiteTransport = netguard.Transport(netguard.IsLoopbackURL(config.PublicURL))
+	}
 	signer := probesig.NewSigner(probeSecret)
 	s := &sites.Service{
 		DB: config.DB, Policy: config.Policy, MarketURL: config.PublicURL, ProbeKey: signer.PublicKey(), LookupTXT: config.LookupTXT, Now: config.Now,
-		Transport: signer.Transport(netguard.Transport(netguard.IsLoopbackURL(config.PublicURL)), config.Now),
+		Transport: signer.Transport(config.SiteTransport, config.Now),
 		Pacer:     &pace.Pacer{DB: config.DB, Interval: cmp.Or(config.SiteInterval, DefaultSiteInterval), MaxWait: probeTimeout},
 	}
 	if s.LookupTXT == nil {

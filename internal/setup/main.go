@@ -4,6 +4,7 @@ package main
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"io"
 	"os"
@@ -19,8 +20,10 @@ import (
 )
 
 func main() {
+	modelOnly := flag.Bool("model-only", false, "install only the embedding model, which is all that `wayfared serve` needs")
+	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err := install(ctx, os.Stderr)
+	err := install(ctx, os.Stderr, *modelOnly)
 	stop()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "setup:", err)
@@ -28,12 +31,9 @@ func main() {
 	}
 }
 
-func install(ctx context.Context, progress io.Writer) error {
+func install(ctx context.Context, progress io.Writer, modelOnly bool) error {
 	cache, err := provision.Cache()
 	if err != nil {
-		return err
-	}
-	if _, err := postgres.Install(ctx, progress); err != nil {
 		return err
 	}
 	model, err := embedding.Open(ctx, embedding.Config{Progress: progress})
@@ -41,6 +41,12 @@ func install(ctx context.Context, progress io.Writer) error {
 		return err
 	}
 	model.Close()
+	if modelOnly {
+		return nil
+	}
+	if _, err := postgres.Install(ctx, progress); err != nil {
+		return err
+	}
 	if err := chain.Install(ctx, progress); err != nil {
 		return err
 	}

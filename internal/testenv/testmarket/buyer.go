@@ -100,10 +100,16 @@ func (m *Market) Payment(b *Buyer, terms x402.PaymentRequirements) http.Header {
 // Signature returns the sign-in-with-x header for a request, and sends nothing.
 func (m *Market) Signature(b *Buyer, path, body string) http.Header {
 	m.t.Helper()
+	return m.SignatureOf(b, m.Post(path, body, nil).Header)
+}
+
+// SignatureOf answers the challenge in a 402's header.
+func (m *Market) SignatureOf(b *Buyer, asked http.Header) http.Header {
+	m.t.Helper()
 	var required struct {
 		Extensions map[string]x402wire.SignInOffer `json:"extensions"`
 	}
-	require.NoError(m.t, x402wire.Decode(m.Post(path, body, nil).Header.Get(x402wire.TermsHeader), &required))
+	require.NoError(m.t, x402wire.Decode(asked.Get(x402wire.TermsHeader), &required))
 	offer := required.Extensions[x402wire.SignInExtension]
 	in := x402wire.SignIn{Challenge: offer.Info, SignInChain: offer.SupportedChains[0], Address: b.Address}
 	var err error

@@ -17,8 +17,8 @@ import (
 
 const shippedNginx = "deploy/nginx.conf"
 
-// As one process, it keeps its user, and ends with one signal.
-const nginxMain = `daemon off; master_process off; pid nginx.pid; error_log stderr crit;
+// As one process, it keeps its user, and ends with one signal. Root must still name a user that exists.
+const nginxMain = `daemon off; master_process off; user root root; pid nginx.pid; error_log stderr crit;
 events { worker_connections 4096; }
 http { client_body_temp_path body; proxy_temp_path proxy; fastcgi_temp_path other; uwsgi_temp_path other; scgi_temp_path other;
 %s}`
@@ -58,6 +58,11 @@ func (r *Rig) startNginx(ctx context.Context, address string) error {
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
 	for !ready(ctx, address) {
+		select {
+		case <-process.Done():
+			return fmt.Errorf("nginx ended as it started: %w", process.Wait())
+		default:
+		}
 		if err := pause.For(ctx, startPoll); err != nil {
 			return fmt.Errorf("wait for nginx: %w", err)
 		}

@@ -1,0 +1,75 @@
+# A market on one machine. docs/operations.md says what goes in .env and secrets/.
+name: wayfare
+
+x-settings: &settings
+  WAYFARED_PUBLIC_URL: ${PUBLIC_URL:?set PUBLIC_URL in .env}
+  WAYFARED_NETWORK: ${NETWORK:?set NETWORK in .env}
+  WAYFARED_TREASURY: ${TREASURY:?set TREASURY in .env}
+  WAYFARED_DATABASE_URL_FILE: /run/secrets/database-url
+  WAYFARED_RPC_URL_FILE: /run/secrets/rpc-url
+  WAYFARED_FEE_PAYER_KEY_FILE: /run/secrets/fee-payer.json
+  WAYFARED_QUOTE_KEY_FILE: /run/secrets/quote-keys
+
+x-replica: &replica
+  build: ..
+  restart: unless-stopped
+  read_only: true
+  # A replica drains for at most 65 seconds.
+  stop_grace_period: 70s
+  depends_on:
+    database: {condition: service_healthy}
+
+services:
+  proxy:
+    image: nginx:1.28
+    restart: unless-stopped
+    ports: ["127.0.0.1:8402:8402"]
+    volumes: ["./nginx.conf:/etc/nginx/conf.d/default.conf:ro"]
+    depends_on: [api]
+
+  api:
+    <<: *replica
+    deploy: {replicas: 2}
+    environment:
+      <<: *settings
+      WAYFARED_ROLE: api
+      WAYFARED_TRUSTED_PROXIES: 172.28.84.0/24
+    secrets: [database-url, rpc-url, fee-payer.json, quote-keys]
+
+  worker:
+    <<: *replica
+    environment:
+      <<: *settings
+      WAYFARED_ROLE: worker
+      WAYFARED_TREASURY_KEY_FILE: /run/secrets/treasury.json
+    secrets: [database-url, rpc-url, fee-payer.json, quote-keys, treasury.json]
+
+  database:
+    image: pgvector/pgvector:pg18
+    restart: unless-stopped
+    command: [postgres, -c, shared_buffers=1GB]
+    shm_size: 1gb
+    environment:
+      POSTGRES_USER: wayfare
+      POSTGRES_PASSWORD_FILE: /run/secrets/database-password
+    secrets: [database-password]
+    volumes: ["database:/var/lib/postgresql"]
+    healthcheck:
+      test: [CMD, pg_isready, --host, 127.0.0.1]
+      interval: 5s
+
+networks:
+  default:
+    ipam:
+      config: [{subnet: 172.28.84.0/24}]
+
+volumes:
+  database:
+
+secrets:
+  database-password: {file: secrets/database-password}
+  database-url: {file: secrets/database-url}
+  rpc-url: {file: secrets/rpc-url}
+  treasury.json: {file: secrets/treasury.json}
+  fee-payer.json: {file: secrets/fee-payer.json}
+  quote-keys: {file: secrets/quote-keys}
