@@ -70,7 +70,9 @@ func TestAVectorDoesNotDependOnItsCompany(t *testing.T) {
 	}
 	require.NoError(t, callers.Wait())
 	for _, vectors := range together {
-		require.Equal(t, alone, vectors)
+		for i := range alone {
+			require.InDeltaSlice(t, alone[i], vectors[i], 1e-6)
+		}
 	}
 	require.Empty(t, embed(t, m))
 }

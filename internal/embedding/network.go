@@ -51,11 +51,18 @@ func loadNetwork(library, weights string) (*network, error) {
 
 func (n *network) free() { destroy(n.session) }
 
-func (n *network) embed(tokens []int64) ([]float32, error) {
-	length := int64(len(tokens))
+// sums returns, for each text, the sum of its tokens' states. Shorter texts are padded, and the padding is masked.
+func (n *network) sums(texts [][]int64) ([][]float32, error) {
+	length := len(slices.MaxFunc(texts, func(a, b []int64) int { return len(a) - len(b) }))
+	size := len(texts) * length
+	tokens, mask := make([]int64, size), make([]int64, size)
+	for i, text := range texts {
+		copy(tokens[i*length:], text)
+		copy(mask[i*length:], slices.Repeat([]int64{1}, len(text)))
+	}
 	var inputs []ort.Value
-	for _, values := range [][]int64{tokens, slices.Repeat([]int64{1}, len(tokens)), make([]int64, length)} {
-		input, err := ort.NewTensor(ort.NewShape(1, length), values)
+	for _, values := range [][]int64{tokens, mask, make([]int64, size)} {
+		input, err := ort.NewTensor(ort.NewShape(int64(len(texts)), int64(length)), values)
 		if err != nil {
 			return nil, err
 		}
@@ -71,7 +78,12 @@ func (n *network) embed(tokens []int64) ([]float32, error) {
 	if !ok || len(states.GetData()) < len(tokens) {
 		return nil, errors.New("the model does not give a state of 32-bit floats for each token")
 	}
-	return unit(sum(states.GetData(), len(states.GetData())/len(tokens)))
+	width := len(states.GetData()) / size
+	sums := make([][]float32, len(texts))
+	for i, text := range texts {
+		sums[i] = sum(states.GetData()[i*length*width:][:len(text)*width], width)
+	}
+	return sums, nil
 }
 
 // sum adds the tokens' states, which gives the direction of their mean.

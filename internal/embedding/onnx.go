@@ -1,14 +1,11 @@
 package embedding
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"runtime"
 	"sync"
-
-	"golang.org/x/sync/errgroup"
 )
 
 var errClosed = errors.New("the embedding model is closed")
@@ -18,11 +15,20 @@ type onnxModel struct {
 	name      string
 	tokenizer *tokenizer
 	network   *network
-	// slots admits one run per core, in order of arrival. Each run is on one
-	// thread, so a query waits for one text of a bulk load, not for all of it.
-	slots     chan struct{}
+	// tasks go to one worker per core, in order of arrival. Each run is on one thread
+	// and no larger than the longest text, so a query waits for little of a bulk load.
+	tasks     chan *task
+	workers   sync.WaitGroup
 	closed    chan struct{}
 	closeOnce sync.Once
+}
+
+// A task is one text on its way through the model.
+type task struct {
+	tokens []int64
+	vector []float32
+	err    error
+	done   chan struct{}
 }
 
 // openONNX loads the model, first fetching it and ONNX Runtime if they are missing.
@@ -35,12 +41,15 @@ func openONNX(ctx context.Context, config Config) (*onnxModel, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &onnxModel{name: files.name, slots: make(chan struct{}, runtime.GOMAXPROCS(0)), closed: make(chan struct{})}
+	m := &onnxModel{name: files.name, tasks: make(chan *task), closed: make(chan struct{})}
 	if m.tokenizer, err = loadTokenizer(files.tokenizer); err != nil {
 		return nil, fmt.Errorf("load %s: %w", files.tokenizer, err)
 	}
 	if m.network, err = loadNetwork(library, files.weights); err != nil {
 		return nil, fmt.Errorf("load %s: %w", files.weights, err)
+	}
+	for range runtime.GOMAXPROCS(0) {
+		m.workers.Go(m.work)
 	}
 	// A model of another shape fails here rather than in somebody's search.
 	if _, err := m.Embed(ctx, "ready"); err != nil {
@@ -55,35 +64,73 @@ func (m *onnxModel) Name() string { return m.name }
 
 // Embed returns one vector for each text, made from its first 256 tokens.
 func (m *onnxModel) Embed(ctx context.Context, texts ...string) ([][]float32, error) {
-	vectors := make([][]float32, len(texts))
-	runs, ctx := errgroup.WithContext(ctx)
+	tasks := make([]*task, len(texts))
 	for i, text := range texts {
-		if err := m.takeSlot(ctx); err != nil {
-			return nil, fmt.Errorf("embed: %w", cmp.Or(runs.Wait(), err))
+		if err := ctx.Err(); err != nil {
+			return nil, fmt.Errorf("embed: %w", err)
 		}
-		runs.Go(func() (err error) {
-			defer func() { <-m.slots }()
-			vectors[i], err = m.network.embed(m.tokenizer.encode(text))
-			return err
-		})
+		tasks[i] = &task{tokens: m.tokenizer.encode(text), done: make(chan struct{})}
+		select {
+		case m.tasks <- tasks[i]:
+		case <-m.closed:
+			return nil, fmt.Errorf("embed: %w", errClosed)
+		case <-ctx.Done():
+			return nil, fmt.Errorf("embed: %w", ctx.Err())
+		}
 	}
-	if err := runs.Wait(); err != nil {
-		return nil, fmt.Errorf("embed: %w", err)
+	vectors := make([][]float32, len(texts))
+	for i, t := range tasks {
+		if <-t.done; t.err != nil {
+			return nil, fmt.Errorf("embed: %w", t.err)
+		}
+		vectors[i] = t.vector
 	}
 	return vectors, nil
 }
 
-func (m *onnxModel) takeSlot(ctx context.Context) error {
-	if err := ctx.Err(); err != nil {
-		return err
+func (m *onnxModel) work() {
+	for {
+		select {
+		case first := <-m.tasks:
+			for first != nil {
+				var batch []*task
+				batch, first = m.gather(first)
+				m.run(batch)
+			}
+		case <-m.closed:
+			return
+		}
 	}
-	select {
-	case m.slots <- struct{}{}:
-		return nil
-	case <-m.closed:
-		return errClosed
-	case <-ctx.Done():
-		return ctx.Err()
+}
+
+// gather adds the tasks that are already waiting, and returns one that it took and had no room for.
+// A short text spends half its time reading the weights, which a batch does once.
+func (m *onnxModel) gather(first *task) (batch []*task, left *task) {
+	batch = []*task{first}
+	for longest := len(first.tokens); ; {
+		select {
+		case next := <-m.tasks:
+			if longest = max(longest, len(next.tokens)); longest*(len(batch)+1) > maxTokens {
+				return batch, next
+			}
+			batch = append(batch, next)
+		default:
+			return batch, nil
+		}
+	}
+}
+
+func (m *onnxModel) run(batch []*task) {
+	texts := make([][]int64, len(batch))
+	for i, t := range batch {
+		texts[i] = t.tokens
+	}
+	sums, err := m.network.sums(texts)
+	for i, t := range batch {
+		if t.err = err; err == nil {
+			t.vector, t.err = unit(sums[i])
+		}
+		close(t.done)
 	}
 }
 
@@ -91,10 +138,7 @@ func (m *onnxModel) takeSlot(ctx context.Context) error {
 func (m *onnxModel) Close() {
 	m.closeOnce.Do(func() {
 		close(m.closed)
-		// The slots are never given back, so nothing can reach the freed network.
-		for range cap(m.slots) {
-			m.slots <- struct{}{}
-		}
+		m.workers.Wait()
 		m.network.free()
 	})
 }
