@@ -126,7 +126,11 @@ func (a *app) rescan(ctx context.Context, book sandbox.Backends, args []string, 
 	if err != nil || slot < 0 {
 		return fmt.Errorf("%q is not a slot", args[0])
 	}
-	if err := desk(book).Rescan(ctx, slot, by); err != nil {
+	chain, err := audit.ChainOf(ctx, book.DB, book.RPCURL)
+	if err != nil {
+		return err
+	}
+	if err := desk(book).Rescan(ctx, chain, slot, by); err != nil {
 		return err
 	}
 	return a.print(struct {

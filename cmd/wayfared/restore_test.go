@@ -109,6 +109,7 @@ func TestRestoringAnOlderBackupFreezesPayoutsAndPaysNobodyTwice(t *testing.T) {
 func TestARescanFindsADepositThatReconciliationPassedOver(t *testing.T) {
 	m, ctx := testmarket.New(t), t.Context()
 	t.Setenv("WAYFARED_DATABASE_URL", m.DB.Config().ConnString())
+	t.Setenv("WAYFARED_RPC_URL", m.Cluster.URL)
 	require.NoError(t, m.Cluster.Fund(ctx, m.Treasury, int64(usdc.Dollar)))
 	m.Finalize()
 	require.NoError(t, m.Payouts.Reconcile(ctx))

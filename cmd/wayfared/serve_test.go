@@ -3,9 +3,11 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	sol "github.com/gagliardetto/solana-go"
+	"github.com/spf13/pflag"
 	"github.com/stretchr/testify/require"
 
 	"github.com/wayfare-market/wayfare/internal/market/accounts"
@@ -91,4 +93,12 @@ func TestTheOperatorsToolsNeedThisProgramsSchema(t *testing.T) {
 		code, _, stderr = wayfared(t, args...)
 		require.Zero(t, code, stderr)
 	}
+}
+
+func TestTheManualNamesEveryFlagOfServe(t *testing.T) {
+	manual, err := os.ReadFile("../../docs/operations.md")
+	require.NoError(t, err)
+	serveCommand(&app{}).Flags().VisitAll(func(flag *pflag.Flag) {
+		require.Contains(t, string(manual), "`--"+strings.Replace(flag.Name, "-url-file", "-url", 1)+"`")
+	})
 }

@@ -36,6 +36,12 @@ func (c callers) address(r *http.Request) netip.Addr {
 	return address
 }
 
+// subscriber is what limits count by. With IPv6, one has a whole /64.
+func subscriber(address netip.Addr) netip.Prefix {
+	network, _ := address.Prefix(min(address.BitLen(), 64))
+	return network
+}
+
 // parseAddress takes one with a port or without, as proxies differ.
 func parseAddress(text string) netip.Addr {
 	address, _ := netip.ParseAddr(text)

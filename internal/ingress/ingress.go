@@ -73,18 +73,19 @@ func (in *ingress) ServeHTTP(sink http.ResponseWriter, r *http.Request) {
 	began, id, address := time.Now(), in.callers.requestID(r), in.callers.address(r)
 	sink.Header().Set(RequestIDHeader, id)
 	w := echo.NewResponse(sink, nil)
-	work := in.admission.classify(r)
-	if wait := in.rates.take(address, work, began); wait > 0 {
+	work, from := in.admission.classify(r), subscriber(address)
+	if wait := in.rates.take(from, work, began); wait > 0 {
 		w.Header().Set("Retry-After", strconv.Itoa(int(wait/time.Second)+1))
 		in.refuse(w, r, work, problem.New(http.StatusTooManyRequests, "rate_limited",
 			fmt.Sprintf("One address may send %g requests a second. Send the same request again after Retry-After.", in.rates.perSecond)))
 		return
 	}
-	if !in.admission.enter(work) {
-		in.refuse(w, r, work, problem.New(http.StatusServiceUnavailable, "overloaded", "The market is too busy. Send the same request again; do not pay anew."))
+	if refusal := in.admission.enter(work, from); refusal != nil {
+		w.Header().Set("Retry-After", "1")
+		in.refuse(w, r, work, *refusal)
 		return
 	}
-	defer in.admission.leave(work)
+	defer in.admission.leave(work, from)
 
 	ctx, cancel := context.WithTimeout(context.WithValue(r.Context(), requestIDKey{}, id), RequestTimeout)
 	defer cancel()

@@ -3,6 +3,7 @@ package ingress
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
@@ -96,12 +97,15 @@ func TestOverloadShedsUnpaidWorkThenQuotesThenPaidWork(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		h := newIngress(Limits{Rate: 1000, MaxRequests: 16}, new(bytes.Buffer), func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
 		var stuck sync.WaitGroup
+		callers := 0
 		// fill sends more than can fit, and returns how many got in.
 		fill := func(w work) int {
 			var shed atomic.Int64
 			for range 20 {
+				callers++
+				from := fmt.Sprintf("192.0.2.%d:1", callers)
 				stuck.Go(func() {
-					if send(h, request(w, "192.0.2.1:1")).Code == http.StatusServiceUnavailable {
+					if send(h, request(w, from)).Code == http.StatusServiceUnavailable {
 						shed.Add(1)
 					}
 				})
@@ -110,12 +114,20 @@ func TestOverloadShedsUnpaidWorkThenQuotesThenPaidWork(t *testing.T) {
 			return 20 - int(shed.Load())
 		}
 		require.Equal(t, []int{4, 8, 4}, []int{fill(unpaid), fill(quote), fill(paid)})
-		requireProblem(t, send(h, request(paid, "192.0.2.1:1")), http.StatusServiceUnavailable, "overloaded")
+		requireProblem(t, send(h, request(paid, "198.51.100.1:1")), http.StatusServiceUnavailable, "overloaded")
 		began := time.Now()
 		stuck.Wait()
 		require.Equal(t, RequestTimeout, time.Since(began))
 
 		require.Equal(t, []int{12, 0, 4}, []int{fill(quote), fill(unpaid), fill(paid)})
+		stuck.Wait()
+
+		for range 2 {
+			stuck.Go(func() { send(h, request(paid, "198.51.100.1:1")) })
+		}
+		synctest.Wait()
+		requireProblem(t, send(h, request(paid, "198.51.100.1:1")), http.StatusTooManyRequests, "rate_limited")
+		require.Equal(t, 4, fill(unpaid), "one address takes no more than its part")
 		stuck.Wait()
 	})
 }

@@ -9,12 +9,8 @@ import (
 	"golang.org/x/time/rate"
 )
 
-const (
-	// maxBuckets bounds memory. An address that is forgotten starts with a full bucket.
-	maxBuckets = 50_000
-	// One IPv6 subscriber has a whole network of this size.
-	subscriberBits = 64
-)
+// maxBuckets bounds memory. An address that is forgotten starts with a full bucket.
+const maxBuckets = 50_000
 
 // A bucket's paid requests are counted apart, so that browsing cannot use up a buyer's allowance.
 type bucket struct {
@@ -35,8 +31,7 @@ func newRates(perSecond float64) *rates {
 }
 
 // take counts a request, or returns how long its caller must wait.
-func (r *rates) take(address netip.Addr, work work, now time.Time) time.Duration {
-	network, _ := address.Prefix(min(address.BitLen(), subscriberBits))
+func (r *rates) take(network netip.Prefix, work work, now time.Time) time.Duration {
 	key := bucket{network, work == paid}
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -38,7 +38,7 @@ type Config struct {
 }
 
 // limits are wide, since all of a sandbox's callers have one address.
-var limits = ingress.Limits{Rate: 5000, MaxRequests: 2048}
+var limits = ingress.Limits{Rate: 5000, MaxRequests: 8192}
 
 // readyFile appears once the sandbox answers, and goes when it stops.
 const readyFile = "sandbox.json"

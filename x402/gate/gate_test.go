@@ -95,9 +95,9 @@ func TestEveryRefusalNamesItsReasonAndTakesNothing(t *testing.T) {
 		"another payer of fees": {
 			altered(func(t *x402.PaymentRequirements) { t.Extra["feePayer"] = t.PayTo }), 400, gate.Malformed,
 		},
-		"no quote, as read from the chain": {altered(func(t *x402.PaymentRequirements) { delete(t.Extra, "quote") }), 400, gate.Malformed},
+		"no quote, as read from the chain": {altered(func(t *x402.PaymentRequirements) { delete(t.Extra, "quote") }), 400, gate.UnknownQuote},
 		"a forged price": {
-			altered(func(t *x402.PaymentRequirements) { t.Extra["quote"] = "B" + t.Extra["quote"].(string)[1:] }), 400, gate.Malformed,
+			altered(func(t *x402.PaymentRequirements) { t.Extra["quote"] = "B" + t.Extra["quote"].(string)[1:] }), 400, gate.UnknownQuote,
 		},
 		"too poor":   {s.Payment(s.Buyer(price-1), s.Terms("/", "a")), 402, gate.InsufficientFunds},
 		"no account": {s.Payment(s.Buyer(0), s.Terms("/", "a")), 402, gate.InsufficientFunds},

@@ -93,7 +93,7 @@ func hashRequest(r *http.Request) ([sha256.Size]byte, error) {
 	if !buffered && r.Body != nil {
 		var err error
 		if body.content, err = io.ReadAll(io.LimitReader(r.Body, MaxRequestBytes+1)); err != nil {
-			return [sha256.Size]byte{}, malformed("The request's body broke off: %v.", err)
+			return [sha256.Size]byte{}, &RefusalError{http.StatusRequestTimeout, TimedOut, "The request's body broke off. Send the same request again; do not pay anew."}
 		}
 	}
 	r.Body = bufferedBody{bytes.NewReader(body.content), body.content}

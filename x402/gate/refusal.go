@@ -31,6 +31,7 @@ const (
 const (
 	Malformed          Reason = "malformed"           // 400
 	UnsupportedVersion Reason = "unsupported_version" // 400
+	UnknownQuote       Reason = "unknown_quote"       // 400, which does not say whether it was paid under a key that is gone
 	QuoteUsed          Reason = "quote_used"          // 409: another transaction claimed the quote
 	PaymentClosed      Reason = "payment_closed"      // 410: the answer is no longer stored
 	TooLarge           Reason = "too_large"           // 413, or 502 for the answer
@@ -41,6 +42,9 @@ const (
 	Pending     Reason = "settlement_pending"
 	Unavailable Reason = "unavailable"
 )
+
+// TimedOut comes with a 408, for a body that broke off. Show the same payment again.
+const TimedOut Reason = "timed_out"
 
 // A RefusalError is an answer other than the one that was asked for.
 type RefusalError struct {

@@ -73,7 +73,7 @@ func (g *Gate) quoteFor(r *http.Request, token string) (quote, error) {
 	}
 	q, ok := g.openQuote(token)
 	if !ok {
-		return quote{}, malformed("The quote is not one of this seller's. Send back the terms of the 402 unchanged.")
+		return quote{}, &RefusalError{http.StatusBadRequest, UnknownQuote, "The quote is not one of this seller's, or its key was dropped. Send back the terms of the 402 unchanged."}
 	}
 	if q.Request != request {
 		return quote{}, askToPay(WrongRequest, "That was quoted for another request, and is still good for it.")

@@ -24,6 +24,8 @@ type Transaction struct {
 	// Failed transactions cost their fee and move nothing.
 	Failed      bool
 	FeeLamports int64
+	// Memo is its last one.
+	Memo string
 	// Changes is what each USDC account gained or lost.
 	Changes map[sol.PublicKey]usdc.Amount
 	// Owners has the wallet of each of those accounts.
@@ -67,6 +69,11 @@ func (c *Chain) readTransaction(found *rpc.GetTransactionResult) (Transaction, e
 	}
 	if landed.MessageHash, err = svm.MessageHash(decoded); err != nil {
 		return Transaction{}, err
+	}
+	for _, instruction := range decoded.Message.Instructions {
+		if program, _ := decoded.Message.Program(instruction.ProgramIDIndex); program == sol.MemoProgramID {
+			landed.Memo = string(instruction.Data)
+		}
 	}
 	accounts := slices.Concat(decoded.Message.AccountKeys, meta.LoadedAddresses.Writable, meta.LoadedAddresses.ReadOnly)
 	for sign, balances := range map[usdc.Amount][]rpc.TokenBalance{-1: meta.PreTokenBalances, 1: meta.PostTokenBalances} {

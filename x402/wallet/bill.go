@@ -58,7 +58,8 @@ func (w *Wallet) Pay(ctx context.Context, b Bill) (Receipt, error) {
 		earlier.maybeTaken = w.config.Now().Sub(earlier.At) < 24*time.Hour
 		answer, err := w.present(ctx, earlier, b)
 		age, _ := strconv.Atoi(answer.Header.Get(x402wire.StoredHeader))
-		if useless := gateRefusal(answer, finalRefusals...) != "" || b.Fresh && age > maxStoredSeconds; !useless {
+		reason := gateRefusal(answer, finalRefusals...)
+		if useless := reason != "" && (reason != unknownQuote || !earlier.maybeTaken) || b.Fresh && age > maxStoredSeconds; !useless {
 			return Receipt{}, err
 		}
 	}

@@ -26,6 +26,9 @@ const (
 	slowestRetry     = 5 * time.Second
 )
 
+// unknownQuote is the refusal of a seller that has dropped a key, and cannot say whether it was paid.
+const unknownQuote = "unknown_quote"
+
 // A Request is one that may have a price.
 type Request struct {
 	Method string
@@ -173,7 +176,8 @@ func (p *payment) conclude(answer Response) bool {
 	case status == http.StatusTooManyRequests && p.Means == Signature && fromSeller && !p.maybeTaken:
 		// Nothing is at stake, and the caller should hear of the limit now.
 		p.State = Refused
-	case status >= http.StatusInternalServerError, status == http.StatusTooManyRequests, status == http.StatusRequestTimeout, p.maybeTaken && !fromSeller:
+	case status >= http.StatusInternalServerError, status == http.StatusTooManyRequests, status == http.StatusRequestTimeout,
+		p.maybeTaken && (!fromSeller || body.Code == unknownQuote):
 		return false
 	default:
 		p.State = Refused

@@ -101,6 +101,25 @@ func TestAProxysAnswerDoesNotEndAPaymentThatMayHaveBeenTaken(t *testing.T) {
 	require.Equal(t, usdc.Dollar-fee, m.OnChain(buyer.Address))
 }
 
+func TestASellerThatDropsItsQuoteKeyIsNotPaidAgain(t *testing.T) {
+	t.Parallel()
+	m := testmarket.New(t)
+	buyer := m.Buyer(usdc.Dollar)
+	ctx, stop := crashAfterPaying(t, m)
+	_, err := buyer.Wallet.Do(ctx, search(m))
+	require.ErrorIs(t, err, wallet.ErrPending)
+	stop()
+
+	rekeyed, impatient := m.Config, buyer.Config
+	rekeyed.QuoteKeys, impatient.Patience = [][]byte{make([]byte, gate.MinQuoteKeyBytes)}, 500*time.Millisecond
+	m.Handle(marketplace.New(m.Replica(rekeyed)))
+	for range 2 {
+		_, err = m.Client(impatient).Wallet.Do(t.Context(), search(m))
+		require.ErrorIs(t, err, wallet.ErrPending)
+	}
+	require.Equal(t, usdc.Dollar-fee, m.OnChain(buyer.Address))
+}
+
 func TestAWithdrawalWhoseAnswerWasLostIsNotMadeTwice(t *testing.T) {
 	t.Parallel()
 	m := testmarket.New(t)

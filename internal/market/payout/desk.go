@@ -8,6 +8,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/internal/market/adminlog"
 	"github.com/wayfare-market/wayfare/internal/market/fault"
+	"github.com/wayfare-market/wayfare/x402/solana"
 )
 
 // logSubject is what the admin log calls payouts as a whole.
@@ -45,8 +46,19 @@ func (s Desk) Resume(ctx context.Context, seen string, by adminlog.By) error {
 	})
 }
 
+// rescanMargin is some hours of slots, which a node may forget before the next reconciliation has ended.
+const rescanMargin = 50_000
+
 // Rescan makes reconciliation go back to slot, for a deposit that a node with a gap in its history left out.
-func (s Desk) Rescan(ctx context.Context, slot int64, by adminlog.By) error {
+func (s Desk) Rescan(ctx context.Context, chain *solana.Chain, slot int64, by adminlog.By) error {
+	first, err := chain.FirstSlot(ctx)
+	if err != nil {
+		return err
+	}
+	// From a slot that the node has forgotten, reconciliation would never end, and payouts would wait for it.
+	if first > 0 && slot < first+rescanMargin {
+		return fault.Invalid.Errorf("the node's history begins at slot %d: rescan from %d or later, or use a node with more", first, first+rescanMargin)
+	}
 	return by.Act(ctx, s.DB, s.Now(), "rescan from", fmt.Sprint("slot ", slot), func(tx pgx.Tx) error {
 		if _, err := tx.Exec(ctx, `UPDATE treasury SET reconciled_slot = least(reconciled_slot, greatest($1, opened_slot) - 1)`, slot); err != nil {
 			return fmt.Errorf("rescan: %w", err)

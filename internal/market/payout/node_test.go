@@ -15,7 +15,10 @@ import (
 	"time"
 
 	sol "github.com/gagliardetto/solana-go"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/wayfare-market/wayfare/internal/market/payout"
 
 	"github.com/wayfare-market/wayfare/internal/market"
 	"github.com/wayfare-market/wayfare/internal/market/accounts"
@@ -49,6 +52,36 @@ func throughNode(t *testing.T, m *testmarket.Market, lie func(method string) str
 	config.Chain, err = solana.NewChain(node.URL, solana.Devnet)
 	require.NoError(t, err)
 	return m.Replica(config)
+}
+
+func TestARescanNeedsTheHistoryAndOutlastsAReconciliationUnderWay(t *testing.T) {
+	t.Parallel()
+	m, ctx := testmarket.New(t), t.Context()
+	forgetful := throughNode(t, m, func(method string) string { return map[string]string{"getFirstAvailableBlock": "5"}[method] })
+	require.ErrorContains(t, m.Payouts.Rescan(ctx, forgetful.Chain, 0, testmarket.Operator), "history begins at slot 5")
+
+	m.Finalize()
+	require.NoError(t, m.Payouts.Reconcile(ctx))
+	m.Finalize()
+	interrupted := throughNode(t, m, func(method string) string {
+		if method == "getSignaturesForAddress" {
+			assert.NoError(t, m.Payouts.Rescan(ctx, m.Chain, 0, testmarket.Operator))
+		}
+		return ""
+	})
+	require.ErrorContains(t, interrupted.Payouts.Reconcile(ctx), "sent back")
+}
+
+func TestOnlyAPaymentHasASenderToCredit(t *testing.T) {
+	t.Parallel()
+	sender := sol.NewWallet().PublicKey()
+	deposit := solana.Transaction{Changes: map[sol.PublicKey]usdc.Amount{{1}: -5, {2}: 5}, Owners: map[sol.PublicKey]sol.PublicKey{{1}: sender}}
+	_, err := payout.SenderAccount(deposit)
+	require.ErrorContains(t, err, "name the wallet")
+	deposit.Memo = "0123456789abcdef0123456789abcdef"
+	account, err := payout.SenderAccount(deposit)
+	require.NoError(t, err)
+	require.Equal(t, accounts.Balance.Of(sender), account)
 }
 
 func TestANodeWithAGapInItsLedgerGetsNobodyPaidTwice(t *testing.T) {

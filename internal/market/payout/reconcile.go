@@ -39,11 +39,19 @@ func (s *Service) Reconcile(ctx context.Context) error {
 
 // reconcileThrough saves its progress as it goes, so a run that is cut short still gains ground.
 func (s *Service) reconcileThrough(ctx context.Context, finalSlot int64) error {
+	reached, err := s.reconciledSlot(ctx)
+	if err != nil {
+		return fmt.Errorf("reconcile: %w", err)
+	}
 	advance := func(slot int64) error {
-		_, err := s.DB.Exec(ctx, `UPDATE treasury SET reconciled_slot = $1 WHERE reconciled_slot < $1`, slot)
+		tag, err := s.DB.Exec(ctx, `UPDATE treasury SET reconciled_slot = greatest(reconciled_slot, $1) WHERE reconciled_slot >= $2`, slot, reached)
+		if err == nil && tag.RowsAffected() == 0 {
+			err = errors.New("it was sent back to an earlier slot meanwhile, and starts again from there")
+		}
+		reached = max(reached, slot)
 		return err
 	}
-	err := s.eachUnbooked(ctx, finalSlot, func(landed solana.Transaction, change usdc.Amount) error {
+	err = s.eachUnbooked(ctx, reached, finalSlot, func(landed solana.Transaction, change usdc.Amount) error {
 		if err := advance(landed.Slot - 1); err != nil || change == 0 {
 			return err
 		}
@@ -58,10 +66,15 @@ func (s *Service) reconcileThrough(ctx context.Context, finalSlot int64) error {
 	return nil
 }
 
-// eachUnbooked visits, oldest first, the treasury's transactions since the last
-// reconciliation and up to slot last that the book has not counted.
-func (s *Service) eachUnbooked(ctx context.Context, last int64, visit func(solana.Transaction, usdc.Amount) error) error {
-	unbooked, err := s.unbooked(ctx, last)
+func (s *Service) reconciledSlot(ctx context.Context) (slot int64, err error) {
+	err = s.DB.QueryRow(ctx, `SELECT reconciled_slot FROM treasury`).Scan(&slot)
+	return slot, err
+}
+
+// eachUnbooked visits, oldest first, the treasury's transactions after slot
+// reconciled and up to slot last that the book has not counted.
+func (s *Service) eachUnbooked(ctx context.Context, reconciled, last int64, visit func(solana.Transaction, usdc.Amount) error) error {
+	unbooked, err := s.unbooked(ctx, reconciled, last)
 	if err != nil {
 		return err
 	}
@@ -88,11 +101,7 @@ func (s *Service) eachUnbooked(ctx context.Context, last int64, visit func(solan
 	return nil
 }
 
-func (s *Service) unbooked(ctx context.Context, last int64) (unbooked []solana.Mention, err error) {
-	var reconciled int64
-	if err := s.DB.QueryRow(ctx, `SELECT reconciled_slot FROM treasury`).Scan(&reconciled); err != nil {
-		return nil, err
-	}
+func (s *Service) unbooked(ctx context.Context, reconciled, last int64) (unbooked []solana.Mention, err error) {
 	var page []solana.Mention
 	var signatures []string
 	sift := func() error {

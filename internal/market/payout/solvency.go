@@ -24,8 +24,8 @@ func (s *Service) requireNoUnknownLoss(ctx context.Context, final solana.Positio
 		return err
 	}
 	// A payout is reopened only once reconciliation has passed its expiry, so the balance must be at least that new.
-	var reopenedThrough int64
-	if err := s.DB.QueryRow(ctx, `SELECT reconciled_slot FROM treasury`).Scan(&reopenedThrough); err != nil {
+	reopenedThrough, err := s.reconciledSlot(ctx)
+	if err != nil {
 		return err
 	}
 	if holding.Slot < reopenedThrough {
@@ -33,7 +33,7 @@ func (s *Service) requireNoUnknownLoss(ctx context.Context, final solana.Positio
 	}
 	var signatures []string
 	var changes []usdc.Amount
-	if err := s.eachUnbooked(ctx, holding.Slot, func(landed solana.Transaction, change usdc.Amount) error {
+	if err := s.eachUnbooked(ctx, reopenedThrough, holding.Slot, func(landed solana.Transaction, change usdc.Amount) error {
 		signatures, changes = append(signatures, landed.Signature.String()), append(changes, change)
 		if change >= 0 {
 			return nil

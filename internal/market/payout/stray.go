@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 
 	sol "github.com/gagliardetto/solana-go"
@@ -66,7 +67,10 @@ func DepositAccount(owner string) (ledger.Account, error) {
 	return accounts.Balance.Of(wallet), err
 }
 
-// SenderAccount is the balance of the one wallet that a deposit came from.
+var quoteID = regexp.MustCompile(`^[0-9a-f]{32}$`)
+
+// SenderAccount is the balance of the wallet that made a payment which the book has forgotten.
+// Any other deposit may come from an exchange's wallet, which is not its owner's.
 func SenderAccount(deposit solana.Transaction) (ledger.Account, error) {
 	var senders []sol.PublicKey
 	for account, change := range deposit.Changes {
@@ -74,8 +78,8 @@ func SenderAccount(deposit solana.Transaction) (ledger.Account, error) {
 			senders = append(senders, deposit.Owners[account])
 		}
 	}
-	if len(senders) != 1 || !senders[0].IsOnCurve() || senders[0].IsZero() {
-		return "", fault.Conflict.Errorf("transaction %s is not from one wallet: name the wallet to credit", deposit.Signature)
+	if len(senders) != 1 || senders[0].IsZero() || !quoteID.MatchString(deposit.Memo) {
+		return "", fault.Conflict.Errorf("transaction %s is no payment of a quote: name the wallet to credit", deposit.Signature)
 	}
 	return accounts.Balance.Of(senders[0]), nil
 }

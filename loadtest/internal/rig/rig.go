@@ -96,7 +96,7 @@ func (r *Rig) start(ctx context.Context) error {
 	r.stops = append(r.stops, facilitator.Close, front.Close)
 	r.URL = "http://" + front.Listener.Addr().String()
 	args := []string{
-		"serve", "--model", "none", "--rate", "100000", "--tick", "1s", "--site-interval", "10ms", "--network", "devnet", "--listen", "127.0.0.1:0", "--metrics-listen", "127.0.0.1:0",
+		"serve", "--model", "none", "--rate", "100000", "--max-requests", "8192", "--tick", "1s", "--site-interval", "10ms", "--network", "devnet", "--listen", "127.0.0.1:0", "--metrics-listen", "127.0.0.1:0",
 		"--public-url", r.URL, "--rpc-url", r.Chain.URL, "--database-url-file", r.path("database-url"),
 		"--treasury-key-file", r.path("treasury.json"), "--fee-payer-key-file", r.path("fee-payer.json"), "--quote-key-file", r.path("quote-keys"),
 	}
