@@ -55,11 +55,15 @@ func (s Desk) Rescan(ctx context.Context, chain *solana.Chain, slot int64, by ad
 	if err != nil {
 		return err
 	}
-	// From a slot that the node has forgotten, reconciliation would never end, and payouts would wait for it.
-	if first > 0 && slot < first+rescanMargin {
-		return fault.Invalid.Errorf("the node's history begins at slot %d: rescan from %d or later, or use a node with more", first, first+rescanMargin)
-	}
 	return by.Act(ctx, s.DB, s.Now(), "rescan from", fmt.Sprint("slot ", slot), func(tx pgx.Tx) error {
+		var opened int64
+		if err := tx.QueryRow(ctx, `SELECT opened_slot FROM treasury`).Scan(&opened); err != nil {
+			return fmt.Errorf("rescan: %w", err)
+		}
+		// From a slot that the node has forgotten, reconciliation would never end, and payouts would wait for it.
+		if first > opened && slot < first+rescanMargin {
+			return fault.Invalid.Errorf("the node's history begins at slot %d: rescan from %d or later, or use a node with more", first, first+rescanMargin)
+		}
 		if _, err := tx.Exec(ctx, `UPDATE treasury SET reconciled_slot = least(reconciled_slot, greatest($1, opened_slot) - 1)`, slot); err != nil {
 			return fmt.Errorf("rescan: %w", err)
 		}

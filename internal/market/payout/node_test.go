@@ -57,8 +57,8 @@ func throughNode(t *testing.T, m *testmarket.Market, lie func(method string) str
 func TestARescanNeedsTheHistoryAndOutlastsAReconciliationUnderWay(t *testing.T) {
 	t.Parallel()
 	m, ctx := testmarket.New(t), t.Context()
-	forgetful := throughNode(t, m, func(method string) string { return map[string]string{"getFirstAvailableBlock": "5"}[method] })
-	require.ErrorContains(t, m.Payouts.Rescan(ctx, forgetful.Chain, 0, testmarket.Operator), "history begins at slot 5")
+	forgetful := throughNode(t, m, func(method string) string { return map[string]string{"getFirstAvailableBlock": "5000000"}[method] })
+	require.ErrorContains(t, m.Payouts.Rescan(ctx, forgetful.Chain, 0, testmarket.Operator), "history begins at slot 5000000")
 
 	m.Finalize()
 	require.NoError(t, m.Payouts.Reconcile(ctx))
