@@ -16,7 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sys/unix"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/internal/agent"
 )
 
 // terminalWith returns a terminal at which a line has been typed.

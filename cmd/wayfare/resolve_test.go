@@ -11,7 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/internal/agent"
 	"github.com/wayfare-market/wayfare/internal/market/accounts"
 	"github.com/wayfare-market/wayfare/internal/testenv/testmarket"
 	"github.com/wayfare-market/wayfare/ledger/usdc"

@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/internal/agent"
 	"github.com/wayfare-market/wayfare/internal/demo/datasette"
 	"github.com/wayfare-market/wayfare/internal/market/accounts"
 	"github.com/wayfare-market/wayfare/internal/testenv/testmarket"

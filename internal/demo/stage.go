@@ -9,7 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/internal/agent"
 	"github.com/wayfare-market/wayfare/internal/child"
 	"github.com/wayfare-market/wayfare/internal/chromium"
 	"github.com/wayfare-market/wayfare/internal/demo/datasette"

@@ -30,12 +30,12 @@ func TestImportsFollowTheRules(t *testing.T) {
 
 func TestABrokenRuleIsReportedWithItsPath(t *testing.T) {
 	require.Equal(t, []string{
-		"./cmd/wayfare → ./agent → example.com/store → C: the agent's program needs no C compiler and no database",
+		"./cmd/wayfare → ./internal/agent → example.com/store → C: the agent's program needs no C compiler and no database",
 		"./ledger → ./skill: the book knows nothing of skills or the chain",
 		"./learn → os/exec: it must do no I/O",
 	}, violations(graph{
-		"./cmd/wayfare":     {"./agent", "./ledger/usdc", "./marketplace/api"},
-		"./agent":           {"example.com/store"},
+		"./cmd/wayfare":     {"./internal/agent", "./ledger/usdc", "./marketplace/api"},
+		"./internal/agent":  {"example.com/store"},
 		"example.com/store": {"C"},
 		"./ledger":          {"./skill", "./skillet"},
 		"./learn":           {"os/exec"},

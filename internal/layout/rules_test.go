@@ -15,7 +15,7 @@ var (
 	database = []string{"github.com/jackc/pgx/...", "github.com/riverqueue/..."}
 	browser  = []string{"github.com/go-rod/..."}
 	market   = []string{"./marketplace", "./internal/market/...", "./web/...", "./verify/jobs/...", "./migrations"}
-	agent    = []string{"./agent/..."}
+	agent    = []string{"./internal/agent/..."}
 	money    = []string{"./ledger", "./x402/...", "./attribution/...", "./pricing/..."}
 	skills   = []string{"./skill/...", "./learn/...", "./replay/...", "./verify/..."}
 	public   = slices.Concat(skills, money, agent, []string{"./ledger/...", "./marketplace/...", "./web/...", "./migrations"})

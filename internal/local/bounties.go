@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/internal/agent"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 )
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/internal/agent"
 )
 
 type openInput struct {

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/internal/agent"
 )
 
 const (

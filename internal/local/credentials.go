@@ -3,7 +3,7 @@ package local
 import (
 	"context"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/internal/agent"
 )
 
 const listedSites = 50

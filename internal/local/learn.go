@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/internal/agent"
 	"github.com/wayfare-market/wayfare/learn"
 	"github.com/wayfare-market/wayfare/learn/har"
 )

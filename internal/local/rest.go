@@ -14,7 +14,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/internal/agent"
 	"github.com/wayfare-market/wayfare/internal/netguard"
 	"github.com/wayfare-market/wayfare/learn"
 	"github.com/wayfare-market/wayfare/marketplace/api"

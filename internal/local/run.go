@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/internal/agent"
 	"github.com/wayfare-market/wayfare/replay"
 )
 

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/internal/agent"
 )
 
 const listedSkills = 15

@@ -13,7 +13,7 @@ import (
 
 	sol "github.com/gagliardetto/solana-go"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/internal/agent"
 	"github.com/wayfare-market/wayfare/internal/chromium"
 	"github.com/wayfare-market/wayfare/internal/demo/datasette"
 	"github.com/wayfare-market/wayfare/internal/pause"

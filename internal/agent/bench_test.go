@@ -22,7 +22,7 @@ import (
 func crowdedHome(b *testing.B) (*chandlery, func(args ...string) *exec.Cmd) {
 	b.Helper()
 	program := filepath.Join(b.TempDir(), "wayfare")
-	output, err := exec.CommandContext(b.Context(), "go", "build", "-o", program, "../cmd/wayfare").CombinedOutput()
+	output, err := exec.CommandContext(b.Context(), "go", "build", "-o", program, "../../cmd/wayfare").CombinedOutput()
 	require.NoError(b, err, string(output))
 	c := newChandlery(b)
 	for i := range 1000 {
