@@ -6,11 +6,23 @@ export GOTOOLCHAIN
 # More flags for go test, as in: make test TESTFLAGS='-race -run Payout'
 TESTFLAGS ?=
 
-.PHONY: build demo run setup test interop lint bin/demo
+.PHONY: build dist demo run setup test interop lint bin/demo
 
 # Both programs, in ./bin.
 build:
 	go build -o bin/ ./cmd/...
+
+# Archives in ./dist. wayfared needs cgo, so only this machine's archive has it.
+PLATFORMS := linux_amd64 linux_arm64 darwin_amd64 darwin_arm64 windows_amd64 windows_arm64
+dist:
+	rm -rf dist
+	go build -trimpath -o dist/wayfare_$$(go env GOOS)_$$(go env GOARCH)/ ./cmd/wayfared
+	for p in $(PLATFORMS); do \
+		CGO_ENABLED=0 GOOS=$${p%_*} GOARCH=$${p#*_} go build -trimpath -o dist/wayfare_$$p/ ./cmd/wayfare && \
+		cp -R README.md docs dist/wayfare_$$p/ && \
+		tar -czf dist/wayfare_$$p.tar.gz -C dist wayfare_$$p && rm -r dist/wayfare_$$p || exit; \
+	done
+	cd dist && shasum -a 256 *.tar.gz > SHA256SUMS
 
 # The whole loop, narrated. The demo is run directly, so that signals reach it.
 demo: build bin/demo

@@ -1,9 +1,9 @@
 package main
 
 import (
-	"runtime/debug"
-
 	"github.com/spf13/cobra"
+
+	"github.com/wayfare-market/wayfare/internal/version"
 )
 
 // Help lists commands in the order in which they are added.
@@ -27,8 +27,8 @@ needed, 4 a write was sent and its outcome is unknown, 130 interrupted.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if build, ok := debug.ReadBuildInfo(); ok && showVersion {
-				return a.print(map[string]string{"version": build.Main.Version}, "wayfare "+build.Main.Version)
+			if showVersion {
+				return a.print(map[string]string{"version": version.Current()}, "wayfare "+version.Current())
 			}
 			return cmd.Help()
 		},

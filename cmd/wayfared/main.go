@@ -15,6 +15,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/wayfare-market/wayfare/internal/version"
 )
 
 // errReported is the error of a command that has already printed why it failed.
@@ -36,6 +38,13 @@ func main() {
 func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	a := &app{stdout: stdout, stderr: stderr}
 	root := &cobra.Command{Use: "wayfared", Short: "Run a Wayfare market", SilenceErrors: true, SilenceUsage: true, PersistentPreRunE: readEnvironment}
+	showVersion := root.Flags().Bool("version", false, "print the program's version")
+	root.RunE = func(cmd *cobra.Command, _ []string) error {
+		if *showVersion {
+			return a.print(map[string]string{"version": version.Current()}, "wayfared "+version.Current())
+		}
+		return cmd.Help()
+	}
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON value on standard output")
 	root.AddCommand(sandboxCommand(a), serveCommand(a), migrateCommand(a), auditCommand(a), ledgerCommand(a), payoutsCommand(a), skillsCommand(a), disputesCommand(a), policyCommand(a), adminCommand(a), reembedCommand(a))
 	root.SetArgs(args)

@@ -4,12 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"runtime/debug"
 
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/wayfare-market/wayfare/internal/agent"
+	"github.com/wayfare-market/wayfare/internal/version"
 	"github.com/wayfare-market/wayfare/replay"
 )
 
@@ -35,16 +35,9 @@ func (s *Service) MCPFor(site string) (*mcp.Server, error) {
 }
 
 func newServer(name, instructions string) *mcp.Server {
-	return mcp.NewServer(&mcp.Implementation{Name: name, Version: version()}, &mcp.ServerOptions{
+	return mcp.NewServer(&mcp.Implementation{Name: name, Version: version.Current()}, &mcp.ServerOptions{
 		Instructions: instructions, Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{ListChanged: true}},
 	})
-}
-
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
 }
 
 // addTool does not use the SDK's typed tools, which would round a long number by way of a float.

@@ -6,11 +6,12 @@ import (
 	"strings"
 
 	"github.com/wayfare-market/wayfare/internal/openapi"
+	"github.com/wayfare-market/wayfare/internal/version"
 )
 
 // newDocument holds only operations, since a model is often given one as its tools.
 func newDocument(title, host string, operations []operation) *openapi.Document {
-	doc := openapi.New(openapi.Info{Title: title, Version: version()}, "http://"+host)
+	doc := openapi.New(openapi.Info{Title: title, Version: version.Current()}, "http://"+host)
 	doc.Security = []openapi.Requirement{{"token": {}}}
 	doc.Components.SecuritySchemes = map[string]openapi.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
 	for _, op := range operations {

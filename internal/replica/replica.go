@@ -18,6 +18,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/internal/ingress"
 	"github.com/wayfare-market/wayfare/internal/market"
+	"github.com/wayfare-market/wayfare/internal/version"
 	"github.com/wayfare-market/wayfare/marketplace"
 	"github.com/wayfare-market/wayfare/web"
 )
@@ -61,7 +62,7 @@ func Run(ctx context.Context, m *market.Market, config Config) error {
 		return address
 	}
 	m.Logger.LogAttrs(ctx, slog.LevelInfo, "serving", serve("address", public, config.Public), serve("metrics", private, config.Private),
-		slog.Bool("jobs", config.Jobs), slog.String("treasury", m.Treasury.String()))
+		slog.Bool("jobs", config.Jobs), slog.String("version", version.Current()), slog.String("treasury", m.Treasury.String()))
 	var err error
 	select {
 	case err = <-failed:

@@ -1,7 +1,6 @@
 -- +goose Up
--- The origin that gives the current version's outcome, whose terms apply to it.
-ALTER TABLE skills ADD origin text NOT NULL DEFAULT '';
 
+-- +goose Up
 -- A row exists only for a wallet whose proof was found.
 CREATE TABLE site_claims (
     -- A registrable domain, which is then the site, or an origin.
@@ -58,3 +57,10 @@ CREATE TABLE site_fees (
 CREATE INDEX ON site_fees (payee, scope, paid_at) INCLUDE (skill, amount);
 CREATE INDEX ON site_fees (paid_at) INCLUDE (amount);
 CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON site_fees FOR EACH STATEMENT EXECUTE FUNCTION refuse_change();
+
+-- Unlogged, since a crash that forgets the turns costs a site one early request.
+CREATE UNLOGGED TABLE site_turns (
+    site    text PRIMARY KEY,
+    -- The earliest time that has not been given out.
+    next_at timestamptz NOT NULL
+);

@@ -36,6 +36,8 @@ CREATE INDEX ON submissions (site) WHERE state = 'pending';
 CREATE TABLE skills (
     id             text PRIMARY KEY,
     site           text NOT NULL REFERENCES sites,
+    -- The origin that gives the current version's outcome, whose terms apply to it.
+    origin         text NOT NULL DEFAULT '',
     publisher      text NOT NULL,
     listed_at      timestamptz NOT NULL,
     -- The publisher's first version. Any before it were another's, under an id that was given up.
@@ -116,7 +118,9 @@ CREATE TABLE routes (
     -- Of the key, which may be too long for an index.
     hash  bytea NOT NULL UNIQUE,
     key   text NOT NULL,
-    facts text[] NOT NULL
+    facts text[] NOT NULL,
+    -- The routes that this one took the place of. Their lines count as its own.
+    succeeds bigint[] NOT NULL DEFAULT '{}'
 );
 CREATE INDEX ON routes (site);
 
@@ -136,38 +140,85 @@ CREATE TABLE contributors (
     drifts   integer NOT NULL DEFAULT 0
 );
 
--- A wallet buys a skill once. A sale keeps what it was split by, so that no later change rewrites it.
-CREATE TABLE sales (
-    id         text PRIMARY KEY,
-    skill      text NOT NULL REFERENCES skills,
-    buyer      text NOT NULL,
-    digest     text NOT NULL,
-    price      bigint NOT NULL CHECK (price > 0),
-    policy     integer NOT NULL,
-    rates      jsonb NOT NULL,
-    credits    bigint[] NOT NULL,
-    -- The versions that shared as repairs.
-    repairs    integer[] NOT NULL,
-    state      text NOT NULL DEFAULT 'held' CHECK (state IN ('held', 'released', 'refunded')),
-    -- The buyer has the price back, and no longer owns the skill. After the hold, the shares stay released.
-    repaid     boolean NOT NULL DEFAULT false CHECK (repaid OR state <> 'refunded'),
-    sold_at    timestamptz NOT NULL,
-    -- A held sale with no time of release is waiting for its refund.
-    release_at timestamptz CHECK (release_at IS NOT NULL OR state <> 'released')
-);
-CREATE UNIQUE INDEX ON sales (skill, buyer) WHERE NOT repaid;
-CREATE INDEX ON sales (skill, sold_at);
-CREATE INDEX ON sales (buyer, sold_at, id);
-CREATE INDEX ON sales (release_at) WHERE state = 'held';
+CREATE EXTENSION IF NOT EXISTS vector;
 
-CREATE TABLE sale_shares (
-    sale   text NOT NULL REFERENCES sales,
-    wallet text NOT NULL,
-    role   text NOT NULL CHECK (role IN ('contributor', 'maintainer')),
-    -- The wallet's deltas, or its number of repairs, and the sum of everybody's.
-    weight bigint NOT NULL,
-    out_of bigint NOT NULL,
-    amount bigint NOT NULL CHECK (amount > 0),
-    PRIMARY KEY (sale, wallet, role)
+-- What is indexed of a skill's current version. A new version is a new row, so
+-- that the old one's postings and vectors go with it.
+CREATE TABLE search_entries (
+    id      bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    skill   text NOT NULL UNIQUE REFERENCES skills DEFERRABLE INITIALLY DEFERRED,
+    -- Its stems, and BM25's term-frequency factor for each.
+    terms   text[] NOT NULL,
+    weights real[] NOT NULL,
+    -- What the model reads.
+    passage text NOT NULL
 );
-CREATE INDEX ON sale_shares (wallet);
+
+-- A term's entries, heaviest first, so that a common word costs no more than a rare one.
+CREATE TABLE search_postings (
+    term   text COLLATE "C" NOT NULL,
+    weight real NOT NULL,
+    entry  bigint NOT NULL,
+    PRIMARY KEY (term, weight, entry)
+);
+
+-- How many entries hold each term. The empty term counts them all.
+CREATE TABLE search_terms (
+    term    text COLLATE "C" PRIMARY KEY,
+    entries integer NOT NULL
+) WITH (fillfactor = 70);
+
+-- Each model's vectors have a table of their own, made at its first use.
+CREATE TABLE search_models (
+    vectors    text PRIMARY KEY,
+    model      text NOT NULL,
+    dimensions integer NOT NULL
+);
+
+-- Searches of a named site that found nothing. Their words are not kept.
+CREATE TABLE search_misses (
+    day      date NOT NULL,
+    site     text NOT NULL,
+    searches bigint NOT NULL,
+    PRIMARY KEY (day, site)
+);
+
+-- The sites that have a check due. They take turns, with one check at a time each.
+CREATE TABLE sweep_turns (
+    site          text PRIMARY KEY REFERENCES sites,
+    waiting_since timestamptz NOT NULL,
+    leased_until  timestamptz
+);
+CREATE INDEX ON sweep_turns (waiting_since);
+
+CREATE INDEX ON skills (site, due_at) WHERE due_at IS NOT NULL;
+CREATE INDEX ON skills (verified_at) WHERE state = 'active';
+CREATE INDEX ON skills (id) WHERE failing > 0 OR drift <> '{}';
+CREATE INDEX ON skills (id) WHERE NOT for_sale;
+
+-- The latest checks of each skill. All of it is public, so it holds no path or field.
+CREATE TABLE checks (
+    skill      text NOT NULL REFERENCES skills,
+    number     integer NOT NULL,
+    version    integer NOT NULL,
+    outcome    text NOT NULL CHECK (outcome IN ('passed', 'failed', 'inconclusive')),
+    code       text NOT NULL,
+    drifted    boolean NOT NULL,
+    took_ms    double precision NOT NULL,
+    checked_at timestamptz NOT NULL,
+    PRIMARY KEY (skill, number)
+);
+
+CREATE TABLE feedback (
+    wallet   text NOT NULL,
+    -- The route that gives the skill's outcome.
+    route    bigint NOT NULL REFERENCES routes,
+    day      date NOT NULL,
+    skill    text NOT NULL REFERENCES skills,
+    version  integer NOT NULL,
+    worked   boolean NOT NULL,
+    given_at timestamptz NOT NULL,
+    PRIMARY KEY (wallet, route, day)
+);
+CREATE INDEX ON feedback (skill, version, given_at);
+CREATE INDEX ON feedback (given_at);

@@ -1,4 +1,30 @@
 -- +goose Up
+
+CREATE TABLE admin_log (
+    id       bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    actor    text NOT NULL CHECK (actor <> ''),
+    action   text NOT NULL,
+    subject  text NOT NULL,
+    reason   text NOT NULL CHECK (reason <> ''),
+    acted_at timestamptz NOT NULL
+);
+CREATE INDEX ON admin_log (subject, id);
+CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON admin_log
+    FOR EACH STATEMENT EXECUTE FUNCTION refuse_change();
+
+-- The highest version is in force.
+CREATE TABLE policies (
+    version    integer PRIMARY KEY CHECK (version > 0),
+    body       jsonb NOT NULL,
+    changes    jsonb NOT NULL,
+    actor      text NOT NULL,
+    reason     text NOT NULL,
+    created_at timestamptz NOT NULL
+);
+CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON policies
+    FOR EACH STATEMENT EXECUTE FUNCTION refuse_change();
+
+-- +goose Up
 CREATE TABLE admins (
     wallet     text PRIMARY KEY,
     granted_at timestamptz NOT NULL
