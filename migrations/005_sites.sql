@@ -1,6 +1,5 @@
 -- +goose Up
 
--- +goose Up
 -- A row exists only for a wallet whose proof was found.
 CREATE TABLE site_claims (
     -- A registrable domain, which is then the site, or an origin.

@@ -24,7 +24,6 @@ CREATE TABLE policies (
 CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON policies
     FOR EACH STATEMENT EXECUTE FUNCTION refuse_change();
 
--- +goose Up
 CREATE TABLE admins (
     wallet     text PRIMARY KEY,
     granted_at timestamptz NOT NULL

@@ -23,7 +23,8 @@ const (
 
 func sandboxRoutes(urls api.Sandbox, c *chain.Chain) map[string]http.Handler {
 	return map[string]http.Handler{
-		"GET /sandbox": http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { reply(w, urls) }),
+		"GET " + shopPath: http.HandlerFunc(serveShop),
+		"GET /sandbox":    http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { reply(w, urls) }),
 		"POST /sandbox/faucet": http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			var request api.FaucetRequest
 			var owner sol.PublicKey
