@@ -64,7 +64,7 @@ var rules = []rule{
 	{
 		"test support and the demo are never shipped",
 		slices.Concat(public, []string{"./cmd/..."}),
-		[]string{consoleTests, "./internal/testenv/...", "./internal/demo/...", "./loadtest/..."},
+		[]string{consoleTests, "./internal/testenv/...", "./internal/released", "./internal/demo/...", "./loadtest/..."},
 	},
 }
 

@@ -1,0 +1,11 @@
+package main
+
+import (
+	"testing"
+
+	"github.com/wayfare-market/wayfare/internal/released"
+)
+
+func TestReleasedCommands(t *testing.T) {
+	released.Keep(t, "../../internal/released/testdata/wayfared.txt", released.Commands(rootCommand(&app{})))
+}

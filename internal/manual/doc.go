@@ -1,0 +1,2 @@
+// Package manual holds the tests of README.md and docs.
+package manual
