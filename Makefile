@@ -16,9 +16,9 @@ build:
 PLATFORMS := linux_amd64 linux_arm64 darwin_amd64 darwin_arm64 windows_amd64 windows_arm64
 dist:
 	rm -rf dist
-	go build -trimpath -o dist/wayfare_$$(go env GOOS)_$$(go env GOARCH)/ ./cmd/wayfared
+	go build -trimpath -buildvcs=auto -o dist/wayfare_$$(go env GOOS)_$$(go env GOARCH)/ ./cmd/wayfared
 	for p in $(PLATFORMS); do \
-		CGO_ENABLED=0 GOOS=$${p%_*} GOARCH=$${p#*_} go build -trimpath -o dist/wayfare_$$p/ ./cmd/wayfare && \
+		CGO_ENABLED=0 GOOS=$${p%_*} GOARCH=$${p#*_} go build -trimpath -buildvcs=auto -o dist/wayfare_$$p/ ./cmd/wayfare && \
 		cp -R README.md docs dist/wayfare_$$p/ && \
 		tar -czf dist/wayfare_$$p.tar.gz -C dist wayfare_$$p && rm -r dist/wayfare_$$p || exit; \
 	done

@@ -116,7 +116,7 @@ func TestAReleasedHomeOpensWhole(t *testing.T) {
 		require.Len(t, skills, 2)
 		settings, err := a.Settings()
 		require.NoError(t, err)
-		require.EqualValues(t, expectedUses, settings.ExpectedUses)
+		require.Equal(t, expectedUses, settings.ExpectedUses)
 		savings, err := a.Savings()
 		require.NoError(t, err)
 		require.EqualValues(t, 1, savings.Runs)
