@@ -79,7 +79,7 @@ func TestAFilterThatThePageAppliedIsReproducedOrRefused(t *testing.T) {
 	require.JSONEq(t, `[{"name": "Grey Heron", "berth": "pier72"}]`, string(run(t, s, "name", "grey").Result))
 
 	_, err := learn.Learn([]learn.Recording{look("sunny", "Red Kite pier70").recording, look("rainy", "Old Wren pier73").recording}, "Show a boat")
-	require.ErrorContains(t, err, learn.CodeInputUnused)
+	require.ErrorContains(t, err, string(learn.CodeInputUnused))
 }
 
 func TestAWriteSignsInAndSendsTheFormsToken(t *testing.T) {
@@ -172,7 +172,7 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 	t.Parallel()
 	page := exchange(http.MethodGet, "https://shop.example/api/me", "", `{"theme":"dark"}`)
 	socket := learn.Exchange{URL: "wss://shop.example/live", Status: http.StatusSwitchingProtocols}
-	for code, recordings := range map[string][]learn.Recording{
+	for code, recordings := range map[learn.Code][]learn.Recording{
 		learn.CodeNoRequests:      {{}},
 		learn.CodeNoData:          {{Exchanges: []learn.Exchange{socket}}},
 		learn.CodeAnswerNotFound:  {{Exchanges: []learn.Exchange{page}, Answer: "42"}},

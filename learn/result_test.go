@@ -33,7 +33,7 @@ func TestAPagesOwnFilterIsReproducedInEachFormat(t *testing.T) {
 			require.True(t, run(t, s, "name", "oakum").Empty)
 
 			_, err := learn.Learn([]learn.Recording{site.visit(t, "sunny", wares[0].shelf).get("/list").recording}, "Show a shelf")
-			require.ErrorContains(t, err, learn.CodeInputUnused)
+			require.ErrorContains(t, err, string(learn.CodeInputUnused))
 		})
 	}
 }
@@ -144,7 +144,7 @@ func TestAnAnswerThatCameOverAWebSocketIsRefused(t *testing.T) {
 		recordings = append(recordings, r)
 	}
 	_, err := learn.Learn(recordings, "Show a shelf")
-	require.ErrorContains(t, err, learn.CodeWebSocketAnswer)
+	require.ErrorContains(t, err, string(learn.CodeWebSocketAnswer))
 }
 
 // FuzzLearnAChain varies a list, and the request that follows from it, across two recordings.

@@ -19,7 +19,9 @@ type sizedSkillPage struct {
 	Limit  int    `query:"limit"`
 }
 
-func (p sizedSkillPage) cursor() api.Cursor { return api.Cursor{After: p.Cursor, Limit: p.Limit} }
+func (p sizedSkillPage) cursor() api.PageQuery {
+	return api.PageQuery{Cursor: p.Cursor, Limit: p.Limit}
+}
 
 type repairsPage struct {
 	Site   string `query:"site"`
@@ -59,7 +61,7 @@ func (s server) catalogRoutes() []route {
 			}),
 		free("GET /v1/repairs", "listRepairs", "The skills that are failing or have drifted.",
 			func(ctx context.Context, in repairsPage) (api.HealthPage, error) {
-				return s.Trust.Repairs(ctx, in.Site, api.Cursor{After: in.Cursor, Limit: in.Limit})
+				return s.Trust.Repairs(ctx, in.Site, api.PageQuery{Cursor: in.Cursor, Limit: in.Limit})
 			}),
 	}
 }

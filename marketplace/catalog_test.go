@@ -91,7 +91,7 @@ func TestAnInstallIsSplitAndBoughtOncePerWallet(t *testing.T) {
 	m.RequireReconciled()
 
 	// Released earnings pay for the publisher's own searches.
-	_, receipt, err := publisher.Search(t.Context(), api.SearchRequest{Query: "stock"})
+	_, receipt, err := publisher.Search(t.Context(), api.SearchRequest{Query: "stock"}, 0)
 	require.NoError(t, err)
 	require.Empty(t, receipt.Transaction)
 	require.Equal(t, usdc.Amount(4374), m.InBook(accounts.Earnings.Of(publisher.Address)))

@@ -65,7 +65,7 @@ func TestEarningsFollowTheMoneyAndTheOldestLeaveFirst(t *testing.T) {
 	m.Wait(policy.Default().Hold() + time.Minute)
 	require.NoError(t, m.Checkout.ReleaseEarnings(ctx))
 
-	_, search, err := seller.Search(ctx, api.SearchRequest{Query: "stock"})
+	_, search, err := seller.Search(ctx, api.SearchRequest{Query: "stock"}, 0)
 	require.NoError(t, err)
 	withdrawn := first.Amount - search.Amount + 500
 	_, err = seller.Withdraw(ctx, withdrawn)

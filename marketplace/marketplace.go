@@ -1,6 +1,7 @@
 // Package marketplace is the market's HTTP API. One table of typed routes gives
-// both its handlers and its OpenAPI description. Each route calls one use case,
-// and this is the only place where their errors become statuses.
+// both its handlers and its OpenAPI description. Each route calls one use case.
+//
+// Only wayfared can call it, and it promises nothing to Go programs: theirs is marketplace/api.
 package marketplace
 
 import (
@@ -44,8 +45,8 @@ func New(m *market.Market) http.Handler {
 }
 
 // Sold returns the patterns, as http.ServeMux reads them, of the routes that have a price.
-func Sold() (patterns []string) {
-	for _, r := range (server{new(market.Market)}).routes() {
+func Sold(m *market.Market) (patterns []string) {
+	for _, r := range (server{m}).routes() {
 		if r.access >= byTransfer {
 			patterns = append(patterns, r.pattern)
 		}

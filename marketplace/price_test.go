@@ -78,13 +78,13 @@ func TestAPriceFollowsItsInputsAndKeepsItsHistory(t *testing.T) {
 	require.Equal(t, pricing.DefaultRange.Lowest, amounts[0], "an unverified skill has the lowest price")
 
 	var history []usdc.Amount
-	for at := (api.Cursor{Limit: 3}); at.After != "" || history == nil; {
+	for at := (api.PageQuery{Limit: 3}); at.Cursor != "" || history == nil; {
 		page, err := c.Catalog.Price(ctx, c.id, at)
 		require.NoError(t, err)
 		for _, old := range page.History {
 			history = append(history, old.Amount)
 		}
-		at.After = page.Next
+		at.Cursor = page.Next
 	}
 	require.Equal(t, amounts, history)
 	for id, status := range map[string]int{"nothing": http.StatusNotFound, "No Such": http.StatusNotFound, c.id: http.StatusBadRequest} {

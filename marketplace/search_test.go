@@ -25,13 +25,13 @@ func TestSearchFindsAnIntentInOtherWordsAndNothingIrrelevant(t *testing.T) {
 	trains := m.List(publisher, "Look up train departures from a station")
 	m.List(publisher, "Find recipes that use an ingredient")
 
-	found, _, err := buyer.Search(t.Context(), api.SearchRequest{Query: "railway timetable"})
+	found, _, err := buyer.Search(t.Context(), api.SearchRequest{Query: "railway timetable"}, 0)
 	require.NoError(t, err)
 	require.Len(t, found.Results, 1)
 	require.Equal(t, trains.ID, found.Results[0].ID)
 	require.False(t, found.Lexical)
 
-	found, receipt, err := buyer.Search(t.Context(), api.SearchRequest{Query: "convert dollars to yen"})
+	found, receipt, err := buyer.Search(t.Context(), api.SearchRequest{Query: "convert dollars to yen"}, 0)
 	require.NoError(t, err)
 	require.Empty(t, found.Results)
 	require.Equal(t, usdc.Amount(1000), receipt.Amount)
@@ -43,7 +43,7 @@ func TestWithoutAModelSearchMatchesWordsAndSaysSo(t *testing.T) {
 	listing := m.List(m.Buyer(0), "Look up train departures from a station")
 	buyer := m.Buyer(usdc.Dollar)
 	for query, want := range map[string]int{"departing trains & 'fares' | !": 1, "the": 0, "recipes": 0} {
-		found, _, err := buyer.Search(t.Context(), api.SearchRequest{Query: query, Site: listing.Site})
+		found, _, err := buyer.Search(t.Context(), api.SearchRequest{Query: query, Site: listing.Site}, 0)
 		require.NoError(t, err)
 		require.True(t, found.Lexical)
 		require.Len(t, found.Results, want, query)
@@ -56,7 +56,7 @@ func TestResolveIsPaidLikeASearchAndShowsNothingThatAnInstallSells(t *testing.T)
 	listing := m.List(m.Buyer(0), "Look up train departures from a station")
 	buyer := m.Buyer(usdc.Dollar)
 
-	chosen, receipt, err := buyer.Resolve(t.Context(), api.ResolveRequest{Intent: "train departures", Writes: new(false)})
+	chosen, receipt, err := buyer.Resolve(t.Context(), api.ResolveRequest{Intent: "train departures", Writes: new(false)}, 0)
 	require.NoError(t, err)
 	require.Equal(t, usdc.Amount(1000), receipt.Amount)
 	require.Equal(t, api.Resolved, chosen.Status)
@@ -68,7 +68,7 @@ func TestResolveIsPaidLikeASearchAndShowsNothingThatAnInstallSells(t *testing.T)
 		require.NotContains(t, string(shown), sold)
 	}
 
-	chosen, _, err = buyer.Resolve(t.Context(), api.ResolveRequest{Intent: "train departures", Writes: new(true)})
+	chosen, _, err = buyer.Resolve(t.Context(), api.ResolveRequest{Intent: "train departures", Writes: new(true)}, 0)
 	require.NoError(t, err)
 	require.Equal(t, api.NoFit, chosen.Status)
 	require.Contains(t, chosen.Message, "filters")

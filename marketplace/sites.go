@@ -31,7 +31,7 @@ func (s server) siteRoutes() []route {
 			func(ctx context.Context, in byOrigin) (api.SiteTerms, error) { return s.Sites.Terms(ctx, in.Origin) }),
 		sold("POST /v1/site-fees", "paySiteFee", "Pay a site's owner for one run.", s.siteFeePrice, s.paySiteFee).taking(byWallet),
 		signed("GET /v1/site-fees/{run}", "getSiteFee", "The fee that the wallet paid for a run.",
-			func(ctx context.Context, by checkout.Signer, in byRun) (api.PaidFee, error) {
+			func(ctx context.Context, by checkout.Signer, in byRun) (api.PaidSiteFee, error) {
 				return s.Sites.PaidFee(ctx, by.Wallet, in.Run)
 			}),
 		signed("GET /v1/claims", "listClaims", "The wallet's claims on sites, of which it has at most 500.",
@@ -51,7 +51,7 @@ func (s server) siteRoutes() []route {
 				return s.Sites.Verify(ctx, by.Wallet, in.Body.Scope)
 			}),
 		signed("POST /v1/claim/fee", "setSiteFee", "Set the fee for a site, or for one of its skills.",
-			func(ctx context.Context, by checkout.Signer, in with[api.FeeChange]) (api.Claim, error) {
+			func(ctx context.Context, by checkout.Signer, in with[api.SiteFeeChange]) (api.Claim, error) {
 				return s.Sites.SetFee(ctx, by.Wallet, in.Body)
 			}),
 		signed("POST /v1/claim/delisting", "setDelisted", "Take a site's skills off the market, or put them back.",
@@ -61,16 +61,16 @@ func (s server) siteRoutes() []route {
 	}
 }
 
-func (s server) siteFeePrice(ctx context.Context, in with[api.FeeRequest]) (gate.Price, error) {
+func (s server) siteFeePrice(ctx context.Context, in with[api.SiteFeeRequest]) (gate.Price, error) {
 	debt, err := s.Sites.Debt(ctx, in.Body)
 	return gate.Price{Amount: debt.Amount, Description: "One run on " + debt.Scope}, err
 }
 
 // paySiteFee asks again what is due, since the proof may have lapsed after the quote.
-func (s server) paySiteFee(ctx context.Context, purchase gate.Purchase, in with[api.FeeRequest]) (api.PaidFee, checkout.Sale, error) {
+func (s server) paySiteFee(ctx context.Context, purchase gate.Purchase, in with[api.SiteFeeRequest]) (api.PaidSiteFee, checkout.Sale, error) {
 	debt, err := s.Sites.Debt(ctx, in.Body)
 	if err != nil {
-		return api.PaidFee{}, checkout.Sale{}, err
+		return api.PaidSiteFee{}, checkout.Sale{}, err
 	}
 	sale, paid, err := s.Checkout.SiteFee(purchase, debt)
 	return paid, sale, err

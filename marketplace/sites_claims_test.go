@@ -17,7 +17,7 @@ import (
 )
 
 func (e estate) terms(origin string) api.SiteTerms {
-	terms, err := api.FetchSiteTerms(e.t.Context(), http.DefaultClient, e.URL, origin)
+	terms, err := api.Client{URL: e.URL}.SiteTerms(e.t.Context(), origin)
 	require.NoError(e.t, err)
 	return terms
 }
@@ -89,7 +89,7 @@ func TestClaimThatFailsSaysWhatItsProofLacks(t *testing.T) {
 	} {
 		e.DNS.Set("example.org", c.records...)
 		claim := e.verify(e.owner, "example.org")
-		require.Equal(t, api.Unproven, claim.State)
+		require.Equal(t, api.ClaimUnproven, claim.State)
 		require.Equal(t, c.code, claim.Problem.Code, c.records)
 		require.Contains(t, claim.Problem.Detail, c.detail)
 	}
@@ -98,7 +98,7 @@ func TestClaimThatFailsSaysWhatItsProofLacks(t *testing.T) {
 	require.Empty(t, e.terms("https://example.org").Scope)
 
 	e.DNS.Set("example.org", "v=spf1 -all", fmt.Sprintf(`"Wayfare-Site  Wallet=%s Market=%s/"`, wallet, e.URL))
-	require.Equal(t, api.Proven, e.verify(e.owner, "example.org").State)
+	require.Equal(t, api.ClaimProven, e.verify(e.owner, "example.org").State)
 }
 
 func TestClaimByFileCoversItsOwnOriginOnly(t *testing.T) {
@@ -129,7 +129,7 @@ func TestClaimByFileCoversItsOwnOriginOnly(t *testing.T) {
 		"larger than":                 file(line + strings.Repeat("\n", 1<<20)),
 	} {
 		claim := e.verify(e.owner, serveForTest(t, handle))
-		require.Equal(t, api.Unproven, claim.State)
+		require.Equal(t, api.ClaimUnproven, claim.State)
 		require.Contains(t, claim.Problem.Detail, detail)
 	}
 
@@ -167,13 +167,13 @@ func TestClaimChangesWalletOnlyAfterItsProofHasStoodFor48Hours(t *testing.T) {
 	next := e.Buyer(0)
 	publishBoth := func() {
 		e.DNS.Set(ownedSite, e.ProofLine(e.owner), e.ProofLine(next))
-		require.Equal(t, api.Waiting, e.verify(next, ownedSite).State)
+		require.Equal(t, api.ClaimWaiting, e.verify(next, ownedSite).State)
 	}
 	require.Equal(t, api.OtherWallet, e.verify(next, ownedSite).Problem.Code)
 	_, err := next.SetDelisted(ctx, ownedSite, true)
 	requireSiteRefusal(t, err, "forbidden", "unproven")
 	publishBoth()
-	_, err = next.SetSiteFee(ctx, api.FeeChange{Scope: ownedSite, Fee: new(usdc.Cent)})
+	_, err = next.SetSiteFee(ctx, api.SiteFeeChange{Scope: ownedSite, Fee: new(usdc.Cent)})
 	requireSiteRefusal(t, err, "forbidden", "wait")
 	held, err := e.owner.Claims(ctx)
 	require.NoError(t, err)
@@ -190,7 +190,7 @@ func TestClaimChangesWalletOnlyAfterItsProofHasStoodFor48Hours(t *testing.T) {
 	terms := e.after(1)
 	require.Equal(t, next.Address.String(), terms.Wallet)
 	require.Equal(t, usdc.Amount(2000), terms.Fee)
-	require.Equal(t, api.Waiting, e.verify(e.owner, ownedSite).State, "the old wallet is now the one that waits")
+	require.Equal(t, api.ClaimWaiting, e.verify(e.owner, ownedSite).State, "the old wallet is now the one that waits")
 }
 
 // A cannedFile is a transport that answers every request itself, with its text.
@@ -212,7 +212,7 @@ func TestClaimOfADomainOutranksAnOriginsAfterTheWait(t *testing.T) {
 	require.Zero(t, e.terms("https://example.com").Fee)
 
 	m.DNS.Set(ownedSite, m.ProofLine(e.owner))
-	require.Equal(t, api.Waiting, e.verify(e.owner, ownedSite).State)
+	require.Equal(t, api.ClaimWaiting, e.verify(e.owner, ownedSite).State)
 	require.Equal(t, e.owner.Address.String(), e.verify(tenant, ownedOrigin).Change.Wallet)
 	require.Equal(t, tenant.Address.String(), e.after(47).Wallet)
 	require.Equal(t, e.owner.Address.String(), e.after(1).Wallet)
@@ -221,12 +221,12 @@ func TestClaimOfADomainOutranksAnOriginsAfterTheWait(t *testing.T) {
 	m.DNS.Set(ownedSite)
 	require.Equal(t, tenant.Address.String(), e.after(24).Wallet)
 	m.DNS.Set(ownedSite, m.ProofLine(e.owner))
-	require.Equal(t, api.Waiting, e.verify(e.owner, ownedSite).State, "a proof that returns waits too")
+	require.Equal(t, api.ClaimWaiting, e.verify(e.owner, ownedSite).State, "a proof that returns waits too")
 	require.Equal(t, e.owner.Address.String(), e.after(48).Wallet)
 
 	stranger := m.Buyer(0)
 	m.Sites.Transport = cannedFile(m.ProofLine(stranger))
-	require.Equal(t, api.Waiting, e.verify(stranger, "https://blog.example.com").State)
+	require.Equal(t, api.ClaimWaiting, e.verify(stranger, "https://blog.example.com").State)
 	require.Equal(t, stranger.Address.String(), e.verify(e.owner, ownedSite).Change.Wallet)
 }
 
@@ -237,7 +237,7 @@ func TestClaimIsCheckedHoweverBusyItsSiteIsKeptAndForgottenLongAfterItLapses(t *
 	require.NoError(t, err)
 	e.DNS.Set(ownedSite)
 	require.Empty(t, e.after(24).Wallet)
-	require.Equal(t, api.Lapsed, e.verify(e.owner, ownedSite).State)
+	require.Equal(t, api.ClaimLapsed, e.verify(e.owner, ownedSite).State)
 	e.after(90 * 24)
-	require.Equal(t, api.Unproven, e.verify(e.owner, ownedSite).State)
+	require.Equal(t, api.ClaimUnproven, e.verify(e.owner, ownedSite).State)
 }

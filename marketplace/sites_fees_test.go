@@ -38,11 +38,11 @@ func newEstate(t *testing.T) estate {
 	return e
 }
 
-func (e estate) run(payer *testmarket.Buyer, fee usdc.Amount) api.FeeRequest {
-	return api.FeeRequest{Payer: payer.Address.String(), Run: rand.Text(), Skill: ownedSkill, Origin: ownedOrigin, Payee: e.owner.Address.String(), Fee: fee}
+func (e estate) run(payer *testmarket.Buyer, fee usdc.Amount) api.SiteFeeRequest {
+	return api.SiteFeeRequest{Payer: payer.Address.String(), Run: rand.Text(), Skill: ownedSkill, Origin: ownedOrigin, Payee: e.owner.Address.String(), Fee: fee}
 }
 
-func (e estate) body(request api.FeeRequest) string {
+func (e estate) body(request api.SiteFeeRequest) string {
 	body, err := json.Marshal(request)
 	require.NoError(e.t, err)
 	return string(body)
@@ -76,9 +76,9 @@ func TestSiteFeeGoesWholeToTheOwnerOnceAndIsPaidOut(t *testing.T) {
 	for _, payer := range []*testmarket.Buyer{e.prepaid(), e.Buyer(usdc.Dollar)} {
 		request := e.run(payer, 2000)
 		for range 3 {
-			paid, _, err := payer.PayFee(ctx, request)
+			paid, _, err := payer.PaySiteFee(ctx, request)
 			require.NoError(t, err)
-			require.Equal(t, api.PaidFee{Run: request.Run, Skill: ownedSkill, Payee: request.Payee, Amount: 2000, PaidAt: paid.PaidAt}, paid)
+			require.Equal(t, api.PaidSiteFee{Run: request.Run, Skill: ownedSkill, Payee: request.Payee, Amount: 2000, PaidAt: paid.PaidAt}, paid)
 		}
 		require.Equal(t, usdc.Dollar-2000, e.worth(payer))
 	}
@@ -136,18 +136,18 @@ func TestSiteFeeOwedFromBeforeTheTermsChanged(t *testing.T) {
 	e, ctx := newEstate(t), t.Context()
 	payer := e.prepaid()
 	setFee := func(fee usdc.Amount) {
-		_, err := e.owner.SetSiteFee(ctx, api.FeeChange{Scope: ownedSite, Fee: &fee})
+		_, err := e.owner.SetSiteFee(ctx, api.SiteFeeChange{Scope: ownedSite, Fee: &fee})
 		require.NoError(t, err)
 	}
-	requirePays := func(request api.FeeRequest, amount usdc.Amount) {
+	requirePays := func(request api.SiteFeeRequest, amount usdc.Amount) {
 		t.Helper()
-		paid, _, err := payer.PayFee(ctx, request)
+		paid, _, err := payer.PaySiteFee(ctx, request)
 		require.NoError(t, err)
 		require.Equal(t, amount, paid.Amount)
 	}
-	requireNotOwed := func(request api.FeeRequest, why string) {
+	requireNotOwed := func(request api.SiteFeeRequest, why string) {
 		t.Helper()
-		_, _, err := payer.PayFee(ctx, request)
+		_, _, err := payer.PaySiteFee(ctx, request)
 		requireSiteRefusal(t, err, api.NotOwed, why)
 	}
 
@@ -204,13 +204,13 @@ func TestSiteFeeTransferThatCannotBeBookedGoesToItsPayersBalance(t *testing.T) {
 func TestSiteFeeRequestsThatAreMalformedGetNoQuote(t *testing.T) {
 	t.Parallel()
 	e := newEstate(t)
-	for name, spoil := range map[string]func(*api.FeeRequest){
-		"payer":  func(r *api.FeeRequest) { r.Payer = "me" },
-		"payee":  func(r *api.FeeRequest) { r.Payee = "" },
-		"run":    func(r *api.FeeRequest) { r.Run += "\x00" },
-		"skill":  func(r *api.FeeRequest) { r.Skill = "a\x00" },
-		"origin": func(r *api.FeeRequest) { r.Origin = "https://%ff.example.com" },
-		"fee":    func(r *api.FeeRequest) { r.Fee = -2000 },
+	for name, spoil := range map[string]func(*api.SiteFeeRequest){
+		"payer":  func(r *api.SiteFeeRequest) { r.Payer = "me" },
+		"payee":  func(r *api.SiteFeeRequest) { r.Payee = "" },
+		"run":    func(r *api.SiteFeeRequest) { r.Run += "\x00" },
+		"skill":  func(r *api.SiteFeeRequest) { r.Skill = "a\x00" },
+		"origin": func(r *api.SiteFeeRequest) { r.Origin = "https://%ff.example.com" },
+		"fee":    func(r *api.SiteFeeRequest) { r.Fee = -2000 },
 	} {
 		request := e.run(e.owner, 2000)
 		spoil(&request)
@@ -226,7 +226,7 @@ func TestSiteFeeOfAnOriginIsStillTakenOnceItsOwnerProvesTheDomain(t *testing.T) 
 	m.ClaimSite(e.owner, ownedOrigin, 2000)
 	m.ClaimSite(e.owner, ownedSite, 5000)
 	payer := e.prepaid()
-	paid, _, err := payer.PayFee(t.Context(), e.run(payer, 2000))
+	paid, _, err := payer.PaySiteFee(t.Context(), e.run(payer, 2000))
 	require.NoError(t, err)
 	require.Equal(t, usdc.Amount(2000), paid.Amount)
 }

@@ -72,13 +72,13 @@ func TestSiteFeeShowsInTermsListingsAndSearches(t *testing.T) {
 	c := newClaimedStore(t)
 	id := c.skill.ID
 	for _, step := range []struct {
-		change api.FeeChange
+		change api.SiteFeeChange
 		shown  usdc.Amount
 	}{
-		{api.FeeChange{Fee: new(usdc.Amount(1000))}, 1000},
-		{api.FeeChange{Skill: id, Fee: new(usdc.Cent)}, usdc.Cent},
-		{api.FeeChange{Skill: id, Fee: new(usdc.Amount(0))}, 0},
-		{api.FeeChange{Skill: id}, 1000},
+		{api.SiteFeeChange{Fee: new(usdc.Amount(1000))}, 1000},
+		{api.SiteFeeChange{Skill: id, Fee: new(usdc.Cent)}, usdc.Cent},
+		{api.SiteFeeChange{Skill: id, Fee: new(usdc.Amount(0))}, 0},
+		{api.SiteFeeChange{Skill: id}, 1000},
 	} {
 		step.change.Scope = c.origin
 		_, err := c.owner.SetSiteFee(t.Context(), step.change)
@@ -86,14 +86,14 @@ func TestSiteFeeShowsInTermsListingsAndSearches(t *testing.T) {
 		require.Equal(t, []usdc.Amount{step.shown, step.shown, step.shown}, []usdc.Amount{c.terms(c.origin).FeeOf(id), c.listing().SiteFee, c.found()[0].SiteFee})
 	}
 	for _, fee := range []usdc.Amount{-1000, 999, usdc.Cent + 1} {
-		_, err := c.owner.SetSiteFee(t.Context(), api.FeeChange{Scope: c.origin, Fee: &fee})
+		_, err := c.owner.SetSiteFee(t.Context(), api.SiteFeeChange{Scope: c.origin, Fee: &fee})
 		requireSiteRefusal(t, err, "invalid", "a fee is from $0.001 to $0.01")
 	}
-	_, err := c.owner.SetSiteFee(t.Context(), api.FeeChange{Scope: c.origin, Skill: c.List(c.owner, "Another site's").ID, Fee: new(usdc.Cent)})
+	_, err := c.owner.SetSiteFee(t.Context(), api.SiteFeeChange{Scope: c.origin, Skill: c.List(c.owner, "Another site's").ID, Fee: new(usdc.Cent)})
 	requireSiteRefusal(t, err, "not_found", "no skill")
 
 	c.Sites.Transport = cannedFile("")
-	require.Equal(t, api.Lapsed, c.verify(c.owner, c.origin).State)
+	require.Equal(t, api.ClaimLapsed, c.verify(c.owner, c.origin).State)
 	require.Zero(t, c.listing().SiteFee)
 }
 
@@ -143,7 +143,7 @@ func TestSiteThatChargesAProbeIsNotPaid(t *testing.T) {
 	c.charging.Store(true)
 	c.Wait(7 * time.Hour)
 	c.Sweep()
-	page, err := c.Trust.Checks(t.Context(), c.skill.ID, api.Cursor{})
+	page, err := c.Trust.Checks(t.Context(), c.skill.ID, api.PageQuery{})
 	require.NoError(t, err)
 	require.EqualValues(t, verify.Inconclusive, page.Checks[0].Outcome)
 	require.Zero(t, c.earned())

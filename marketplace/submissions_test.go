@@ -55,7 +55,7 @@ func TestWhatTheMarketCannotRunIsListedOnRequestAndKeptByItsPublisher(t *testing
 	asked := api.PublishRequest{Unverified: true}
 	login := func(s *skill.Skill) { s.Login = true }
 	publisher, listed := offer(m, site.skill("/goods", login), asked)
-	require.Equal(t, api.Unverified, listed.Listing.Health.State)
+	require.Equal(t, api.SkillUnverified, listed.Listing.Health.State)
 	require.Equal(t, policy.Default().InstallPrice.Lowest, listed.Listing.Price)
 	better := site.skill("/goods", login, withOption("maker", "by"))
 	_, stranger := offer(m, better, asked)
@@ -69,7 +69,7 @@ func TestWhatTheMarketCannotRunIsListedOnRequestAndKeptByItsPublisher(t *testing
 	requireListed(t, squatter, forbidden.ID, 1)
 	honest, runnable := offer(m, site.skill("/goods"))
 	requireListed(t, runnable, forbidden.ID, 2)
-	require.Equal(t, api.Active, runnable.Listing.Health.State)
+	require.Equal(t, api.SkillActive, runnable.Listing.Health.State)
 	require.Len(t, sourceOf(t, honest, forbidden.ID).Steps, 1)
 }
 

@@ -77,7 +77,7 @@ func (c *chandler) complain(wallets []sol.PublicKey) {
 
 func (c *chandler) checksSoFar() int {
 	c.t.Helper()
-	page, err := c.Trust.Checks(c.t.Context(), c.id, api.Cursor{})
+	page, err := c.Trust.Checks(c.t.Context(), c.id, api.PageQuery{})
 	require.NoError(c.t, err)
 	return len(page.Checks)
 }
@@ -88,7 +88,7 @@ func TestAThousandWalletsBadFeedbackDisablesNothing(t *testing.T) {
 	before, wallets := c.listing().Health.Reliability, c.crowd(1000)
 	c.complain(wallets[:900])
 	health := c.listing().Health
-	require.Equal(t, api.Active, health.State)
+	require.Equal(t, api.SkillActive, health.State)
 	require.GreaterOrEqual(t, health.Reliability, 0.7*before)
 	require.Less(t, health.Reliability, 0.71*before)
 
@@ -99,7 +99,7 @@ func TestAThousandWalletsBadFeedbackDisablesNothing(t *testing.T) {
 		c.Sweep()
 	}
 	require.Equal(t, 5, c.checksSoFar())
-	require.Equal(t, api.Active, c.listing().Health.State)
+	require.Equal(t, api.SkillActive, c.listing().Health.State)
 	require.Greater(t, c.listing().Health.Reliability, health.Reliability)
 }
 
@@ -113,5 +113,5 @@ func TestFeedbackCannotTurnAnOutageIntoFiveFailures(t *testing.T) {
 		c.Sweep()
 	}
 	require.Equal(t, 1, c.checksSoFar())
-	require.Equal(t, api.Active, c.listing().Health.State)
+	require.Equal(t, api.SkillActive, c.listing().Health.State)
 }

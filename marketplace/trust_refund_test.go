@@ -33,7 +33,7 @@ func TestARefundThatIsOwedSurvivesACrashAPassAndTheEndOfTheHold(t *testing.T) {
 	c.field.Store("caption")
 	c.Wait(8 * 24 * time.Hour)
 	require.NoError(t, c.Trust.Sweep(ctx))
-	require.Equal(t, api.Active, c.listing().Health.State)
+	require.Equal(t, api.SkillActive, c.listing().Health.State)
 	require.NoError(t, c.Checkout.ReleaseEarnings(ctx))
 	require.Zero(t, c.InBook(accounts.Earnings.Of(c.publisher.Address)))
 

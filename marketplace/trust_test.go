@@ -122,25 +122,25 @@ func TestASkillGoesFromListedThroughDisabledToRepaired(t *testing.T) {
 	c, ctx := listChandler(t), t.Context()
 	searcher := c.customer(usdc.Dollar)
 	found := func() int {
-		results, _, err := searcher.Search(ctx, api.SearchRequest{Query: "find stock at the chandler"})
+		results, _, err := searcher.Search(ctx, api.SearchRequest{Query: "find stock at the chandler"}, 0)
 		require.NoError(t, err)
 		return len(results.Results)
 	}
 	served, servedPaid := c.sell()
-	require.Equal(t, api.Active, c.sweeps(1).State)
+	require.Equal(t, api.SkillActive, c.sweeps(1).State)
 	healthy := c.listing()
 
 	c.field.Store("heading")
 	wronged, wrongedPaid := c.sell()
 	health := c.sweeps(1)
 	require.True(t, health.Drifted)
-	require.Equal(t, api.Active, health.State)
-	require.Equal(t, api.Deprecated, c.sweeps(2).State)
+	require.Equal(t, api.SkillActive, health.State)
+	require.Equal(t, api.SkillDeprecated, c.sweeps(2).State)
 	require.Less(t, c.listing().Price, healthy.Price)
 	require.Equal(t, 1, found())
 	require.Zero(t, c.balance(wronged))
 
-	require.Equal(t, api.Disabled, c.sweeps(2).State)
+	require.Equal(t, api.SkillDisabled, c.sweeps(2).State)
 	require.Zero(t, found())
 	_, _, err := searcher.Install(ctx, c.id, usdc.Dollar)
 	requireProblem(t, err, http.StatusConflict)
@@ -149,12 +149,12 @@ func TestASkillGoesFromListedThroughDisabledToRepaired(t *testing.T) {
 	require.Zero(t, c.balance(served))
 	require.Equal(t, servedPaid, c.InBook(accounts.Held.Of(c.publisher.Address))+c.InBook(accounts.InstallRevenue)+c.InBook(accounts.Reserve))
 
-	repairs, err := searcher.Repairs(ctx, healthy.Site, api.Cursor{})
+	repairs, err := searcher.Repairs(ctx, healthy.Site, api.PageQuery{})
 	require.NoError(t, err)
 	require.Len(t, repairs.Skills, 1)
 	require.Equal(t, 6, repairs.Skills[0].Failing)
 	require.Contains(t, repairs.Skills[0].Problem, "lost a field")
-	checks, err := searcher.Checks(ctx, c.id, api.Cursor{})
+	checks, err := searcher.Checks(ctx, c.id, api.PageQuery{})
 	require.NoError(t, err)
 	require.Len(t, checks.Checks, 7)
 	public, err := json.Marshal([]any{repairs, checks, c.listing()})
@@ -165,10 +165,10 @@ func TestASkillGoesFromListedThroughDisabledToRepaired(t *testing.T) {
 	require.Equal(t, api.SubmissionListed, repair.State, repair.Reason)
 	require.Equal(t, 2, c.listing().Version)
 	health = c.sweeps(1)
-	require.Equal(t, api.Active, health.State)
+	require.Equal(t, api.SkillActive, health.State)
 	require.False(t, health.Drifted)
 	require.Equal(t, 1, found())
-	repairs, err = searcher.Repairs(ctx, "", api.Cursor{})
+	repairs, err = searcher.Repairs(ctx, "", api.PageQuery{})
 	require.NoError(t, err)
 	require.Empty(t, repairs.Skills)
 
@@ -188,24 +188,24 @@ func TestTheJobsSweepAndRefundByThemselves(t *testing.T) {
 	c := listChandler(t, func(config *market.Config) { config.Tick = 100 * time.Millisecond })
 	buyer, paid := c.sell()
 	c.site.Close()
-	require.Equal(t, api.Deprecated, c.sweeps(4).State)
+	require.Equal(t, api.SkillDeprecated, c.sweeps(4).State)
 	c.Wait(6 * time.Hour)
 	require.NoError(t, c.StartJobs(t.Context()))
 	require.Eventually(t, func() bool { return c.balance(buyer) == paid }, time.Minute, 10*time.Millisecond)
-	require.Equal(t, api.Disabled, c.listing().Health.State)
+	require.Equal(t, api.SkillDisabled, c.listing().Health.State)
 }
 
 func TestPagesOfChecksAndRepairsRefuseBadCursors(t *testing.T) {
 	t.Parallel()
 	c := listChandler(t)
-	for _, at := range []api.Cursor{{Limit: -1}, {Limit: 201}, {After: "\x00"}, {After: "99999999999 "}} {
+	for _, at := range []api.PageQuery{{Limit: -1}, {Limit: 201}, {Cursor: "\x00"}, {Cursor: "99999999999 "}} {
 		_, err := c.publisher.Checks(t.Context(), c.id, at)
 		requireProblem(t, err, http.StatusBadRequest)
 		_, err = c.publisher.Repairs(t.Context(), "", at)
 		requireProblem(t, err, http.StatusBadRequest)
 	}
-	_, err := c.publisher.Repairs(t.Context(), "\xff", api.Cursor{})
+	_, err := c.publisher.Repairs(t.Context(), "\xff", api.PageQuery{})
 	requireProblem(t, err, http.StatusBadRequest)
-	_, err = c.publisher.Checks(t.Context(), "nothing", api.Cursor{})
+	_, err = c.publisher.Checks(t.Context(), "nothing", api.PageQuery{})
 	requireProblem(t, err, http.StatusNotFound)
 }

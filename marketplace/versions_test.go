@@ -152,7 +152,7 @@ func TestARepairPassesWhereTheCurrentVersionFails(t *testing.T) {
 	m.Sweep()
 	listing, err := m.Catalog.Listing(t.Context(), listed.Skill)
 	require.NoError(t, err)
-	require.Equal(t, api.Disabled, listing.Health.State)
+	require.Equal(t, api.SkillDisabled, listing.Health.State)
 }
 
 func TestAStrangerCannotRewireAnInputThatNoProbeSets(t *testing.T) {
@@ -194,7 +194,7 @@ func TestWithdrawingFallsBackToWhatStillStands(t *testing.T) {
 
 	newcomer, again := offer(m, site.skill("/goods"))
 	requireListed(t, again, first.Skill, 3)
-	require.Equal(t, api.Active, again.Listing.Health.State)
+	require.Equal(t, api.SkillActive, again.Listing.Health.State)
 	history, err := newcomer.Versions(ctx, first.Skill, "")
 	require.NoError(t, err)
 	require.Len(t, history.Versions, 1, "what others withdrew is not the newcomer's")

@@ -94,10 +94,4 @@ func (p *Prepared) prepare(steps []skill.Step, opens bool, inHeaders []string) [
 	return prepared
 }
 
-// Writes is that of the skill.
-func (p *Prepared) Writes() bool { return p.writes }
-
-// NeedsLogin is that of the skill.
-func (p *Prepared) NeedsLogin() bool { return p.needsLogin }
-
 func (p *Prepared) last() preparedStep { return p.main[len(p.main)-1] }

@@ -34,7 +34,7 @@ type Sessions interface {
 type Runner struct {
 	// Transport defaults to http.DefaultTransport.
 	Transport http.RoundTripper
-	// Credentials and Sessions may be nil.
+	// Credentials and Sessions may be nil. Credentials may also be a Vault.
 	Credentials Credentials
 	Sessions    Sessions
 	// Payer may be nil, and then a 402 ends the run.

@@ -73,10 +73,13 @@ func (x *run) trusts(origin string) bool {
 	})
 }
 
+// A Cookie is one that was imported from a browser.
+type Cookie = cookies.Cookie
+
 // A Vault is Credentials that also know what is saved for a whole site.
 type Vault interface {
 	// Cookies returns those imported from a browser.
-	Cookies(site string) ([]cookies.Cookie, error)
+	Cookies(site string) ([]Cookie, error)
 	// Hidden returns the secrets to mask, even in a run that does not use them.
 	Hidden(site string) []string
 }

@@ -48,7 +48,8 @@ func (s *Skill) Secrets() []string {
 	return sortedSet(names)
 }
 
-// Uses returns the names that the request takes from a scope, such as input or bind, sorted.
+// Uses returns the names that the request takes from a scope, sorted.
+// The scopes are "input", "bind", "cookie", "vault", "now" and "new".
 func (s Step) Uses(scope string) []string {
 	var names []string
 	for _, text := range s.templates() {

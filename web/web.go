@@ -1,5 +1,7 @@
 // Package web is the market's console. It calls the same use cases as the API,
 // has no money logic of its own, and loads nothing from another origin.
+//
+// Only wayfared can call it, and it promises nothing to Go programs.
 package web
 
 import (

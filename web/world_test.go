@@ -118,13 +118,13 @@ func (w *world) join(site, description string) *member {
 func (w *world) buy(buyer *testmarket.Buyer, seller *member) {
 	t, ctx := w.t, w.t.Context()
 	for _, request := range []api.SearchRequest{{Query: "find stock"}, {Query: "a private wish", Site: "wanted.example"}} {
-		_, _, err := buyer.Search(ctx, request)
+		_, _, err := buyer.Search(ctx, request, 0)
 		require.NoError(t, err)
 	}
 	_, _, err := buyer.Install(ctx, seller.skill.ID, must(buyer.Listing(ctx, seller.skill.ID))(t).Price)
 	require.NoError(t, err)
 	seller.sale = must(seller.Sales(ctx, "", ""))(t).Sales[0].ID
-	_, _, err = buyer.PayFee(ctx, api.FeeRequest{Run: rand.Text(), Skill: seller.skill.ID, Origin: "https://" + seller.site, Payee: seller.Address.String(), Fee: 1000})
+	_, _, err = buyer.PaySiteFee(ctx, api.SiteFeeRequest{Run: rand.Text(), Skill: seller.skill.ID, Origin: "https://" + seller.site, Payee: seller.Address.String(), Fee: 1000})
 	require.NoError(t, err)
 }
 

@@ -25,7 +25,7 @@ type learnReport struct {
 	Skipped    map[string]int `json:"skipped,omitempty"`
 	Incomplete map[string]int `json:"incomplete,omitempty"`
 	Status     replay.Status  `json:"status"`
-	Code       string         `json:"code,omitempty"`
+	Code       learn.Code     `json:"code,omitempty"`
 	Error      string         `json:"error,omitempty"`
 }
 

@@ -11,7 +11,7 @@ func runCommand(a *app) *cobra.Command {
 	var inputs []string
 	cmd := &cobra.Command{
 		Use:     "run SKILL",
-		Short:   "Run an installed skill over HTTP",
+		Short:   "Run an installed skill",
 		Example: "  wayfare run example-com-5f0c2d7e91ab3c44 --input word=anchor",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {

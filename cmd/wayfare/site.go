@@ -83,7 +83,7 @@ put "wayfare site proxy" before the site, which charges the same fee.`,
 		if cmd.Flags().Changed("skill") && skill == "" {
 			return errors.New("--skill is empty: give a skill's id, or leave it out to set the whole site's fee")
 		}
-		change := api.FeeChange{Scope: args[0], Skill: skill}
+		change := api.SiteFeeChange{Scope: args[0], Skill: skill}
 		if skill == "" || !strings.EqualFold(args[1], "site") {
 			fee, err := usdc.Parse(args[1])
 			if err != nil {

@@ -70,11 +70,11 @@ func describeClaim(c api.Claim) (lines []string) {
 	say := func(format string, args ...any) { lines = append(lines, fmt.Sprintf(format, args...)) }
 	when := func(at time.Time) string { return at.UTC().Format(time.RFC3339) }
 	switch {
-	case c.State == api.Proven && c.NextCheck != nil:
+	case c.State == api.ClaimProven && c.NextCheck != nil:
 		say("%s is proven. Leave the proof in place: the next check is at %s.", c.Scope, when(*c.NextCheck))
-	case c.State == api.Waiting && c.Change != nil:
+	case c.State == api.ClaimWaiting && c.Change != nil:
 		say("The proof of %s was found, but another wallet has a claim. Leave the proof in place, and this one takes over at %s.", c.Scope, when(c.Change.At))
-	case c.State == api.Lapsed:
+	case c.State == api.ClaimLapsed:
 		say("The claim of %s has lapsed, and its fees are stopped.", c.Scope)
 	default:
 		say("%s is not proven for this wallet.", c.Scope)
@@ -82,11 +82,11 @@ func describeClaim(c api.Claim) (lines []string) {
 	if c.Problem != nil {
 		say("At the last check, %s.", c.Problem.Detail)
 	}
-	if c.State == api.Unproven || c.State == api.Lapsed {
+	if c.State == api.ClaimUnproven || c.State == api.ClaimLapsed {
 		say("Publish this line as %s, then run `wayfare site verify %s`:", proofPlace(c.Proof), c.Scope)
 		lines = append(lines, "", "  "+c.Proof.Line)
 	}
-	if c.State == api.Unproven || c.State == api.Waiting {
+	if c.State == api.ClaimUnproven || c.State == api.ClaimWaiting {
 		return lines
 	}
 	if c.Change != nil {

@@ -20,11 +20,11 @@ func TestAnOwnerClaimsASiteIsPaidAndDelists(t *testing.T) {
 	require.Contains(t, jsonOf[failure](t, 1, "site", "verify", site).Error, "has no TXT record")
 	require.Contains(t, jsonOf[failure](t, 1, "site", "fee", site, "0.002").Error, "unproven")
 	m.DNS.Set(proof.At, proof.Line)
-	require.Equal(t, api.Proven, jsonOf[api.Claim](t, 0, "site", "verify", site).State)
+	require.Equal(t, api.ClaimProven, jsonOf[api.Claim](t, 0, "site", "verify", site).State)
 	require.Equal(t, usdc.Amount(2000), jsonOf[api.Claim](t, 0, "site", "fee", site, "$0.002").Fee)
 	require.Contains(t, jsonOf[failure](t, 1, "site", "fee", site, "0", "--skill", "").Error, "--skill is empty")
 
-	_, _, err := m.Buyer(usdc.Dollar).PayFee(t.Context(), api.FeeRequest{
+	_, _, err := m.Buyer(usdc.Dollar).PaySiteFee(t.Context(), api.SiteFeeRequest{
 		Run: rand.Text(), Skill: "example-com-0123456789abcdef", Origin: "https://" + site, Payee: owner.Address.String(), Fee: 2000,
 	})
 	require.NoError(t, err)

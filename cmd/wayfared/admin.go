@@ -85,7 +85,7 @@ func (a *app) listAdmins(ctx context.Context, book sandbox.Backends, _ []string)
 
 func adminLogCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{Use: "log [SUBJECT]", Short: "Show what operators did, newest first", Args: cobra.MaximumNArgs(1)}
-	before := cmd.Flags().Int64("before", 0, "start before the entry with this `number`")
+	before := cmd.Flags().Int64("cursor", 0, "start before the entry with this `number`")
 	limit := cmd.Flags().Uint16("limit", 200, "the most entries to show")
 	return a.withBook(cmd, func(ctx context.Context, book sandbox.Backends, args []string) error {
 		entries, err := adminlog.List(ctx, book.DB, adminlog.Query{Subject: strings.Join(args, ""), Before: *before, Limit: int(*limit)})

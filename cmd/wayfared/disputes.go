@@ -42,7 +42,7 @@ func listDisputesCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{Use: "list", Short: "List the bounties whose delivery was rejected, newest first", Args: cobra.NoArgs}
 	var q api.BountyQuery
 	cmd.Flags().StringVar((*string)(&q.State), "state", "", "only those in this `state`; referred ones wait for you")
-	cmd.Flags().StringVar(&q.Cursor, "after", "", "start after this `id`")
+	cmd.Flags().StringVar(&q.Cursor, "cursor", "", "the `cursor` that the page before gave")
 	return a.withBook(cmd, func(ctx context.Context, book sandbox.Backends, _ []string) error {
 		page, err := bounties(book).Disputes(ctx, q)
 		if err != nil {
@@ -54,7 +54,7 @@ func listDisputesCommand(a *app) *cobra.Command {
 		}
 		text := aligned(rows)
 		if page.Next != "" {
-			text += "\nThere are more: add --after " + page.Next
+			text += "\nThere are more: add --cursor " + page.Next
 		}
 		return a.print(page, text)
 	})

@@ -22,7 +22,7 @@ type payoutsState struct {
 	Frozen bool `json:"frozen"`
 }
 
-// desk only writes rows, which the running market acts on, so these commands need no key.
+// desk sends nothing, and leaves that to the running market, so these commands need no key.
 func desk(book sandbox.Backends) payout.Desk { return payout.Desk{DB: book.DB, Now: time.Now} }
 
 func payoutsCommand(a *app) *cobra.Command {

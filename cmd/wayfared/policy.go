@@ -94,7 +94,7 @@ func editPolicyCommand(a *app, cmd *cobra.Command, read func(args []string) (pol
 
 func policyHistoryCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{Use: "history", Short: "Show who changed what and why, newest first", Args: cobra.NoArgs}
-	before := cmd.Flags().Int("before", 0, "start before this `version`")
+	before := cmd.Flags().Int("cursor", 0, "start before this `version`")
 	limit := cmd.Flags().Uint16("limit", 20, "the most versions to show")
 	return a.withBook(cmd, func(ctx context.Context, book sandbox.Backends, _ []string) error {
 		revisions, err := policies(book).History(ctx, *before, int(*limit))
@@ -105,7 +105,7 @@ func policyHistoryCommand(a *app) *cobra.Command {
 		for i, r := range revisions {
 			texts = append(texts, describeRevision(r))
 			if i == len(revisions)-1 && r.Version > 1 {
-				texts = append(texts, fmt.Sprintf("There are more: add --before %d", r.Version))
+				texts = append(texts, fmt.Sprintf("There are more: add --cursor %d", r.Version))
 			}
 		}
 		return a.print(revisions, cmp.Or(strings.Join(texts, "\n"), "There is no such version."))

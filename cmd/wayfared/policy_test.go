@@ -40,7 +40,7 @@ func TestAnOperatorChangesThePolicyOfARunningMarket(t *testing.T) {
 	run(0, "policy", "set", "search_fee=0.002", "install_price.lowest=0.02", "--reason", "Costs rose.", "--operator", "night shift")
 	require.Equal(t, "2000", searchFee())
 	require.Regexp(t, `Version 2, by night shift at .*: Costs rose\.\n  search_fee: \$0\.001 -> \$0\.002\n`, run(0, "policy", "history"))
-	require.Contains(t, run(0, "policy", "history", "--limit", "1"), "--before 2")
+	require.Contains(t, run(0, "policy", "history", "--limit", "1"), "--cursor 2")
 	require.Equal(t, first, run(0, "policy", "show", "1"))
 	require.Contains(t, run(1, "policy", "show", "9"), "no version 9")
 

@@ -37,8 +37,8 @@ func listSkillsCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{Use: "list", Short: "List skills with their health, by id", Args: cobra.NoArgs}
 	state := cmd.Flags().String("state", "", "only skills in this `state`, such as disabled")
 	site := cmd.Flags().String("site", "", "only this `site`'s skills")
-	var at api.Cursor
-	cmd.Flags().StringVar(&at.After, "after", "", "start after this `id`")
+	var at api.PageQuery
+	cmd.Flags().StringVar(&at.Cursor, "cursor", "", "the `cursor` that the page before gave")
 	cmd.Flags().IntVar(&at.Limit, "limit", trust.MaxPage, "the most skills to list")
 	return a.withBook(cmd, func(ctx context.Context, book sandbox.Backends, _ []string) error {
 		page, err := moderator(book).Skills(ctx, api.SkillState(strings.ReplaceAll(strings.ToLower(*state), "-", "_")), *site, at)
@@ -55,7 +55,7 @@ func listSkillsCommand(a *app) *cobra.Command {
 		}
 		text := aligned(rows)
 		if page.Next != "" {
-			text += "\nThere are more: add --after " + page.Next
+			text += "\nThere are more: add --cursor " + page.Next
 		}
 		return a.print(page, text)
 	})

@@ -40,13 +40,13 @@ func TestAnOperatorModeratesASkillAndTheLogSaysWhy(t *testing.T) {
 	removed := run(0, "list", "--state", "Taken-down")
 	require.Regexp(t, listing.ID+` +taken_down +operator .* The owner asked\.`, removed)
 	require.NotContains(t, removed, other.ID)
-	require.Contains(t, run(0, "list", "--limit", "1"), "--after "+min(listing.ID, other.ID))
+	require.Contains(t, run(0, "list", "--limit", "1"), "--cursor "+min(listing.ID, other.ID))
 	require.Contains(t, run(0, "restore", listing.ID, "--reason", "The owner relented."), "is active")
 
 	require.Regexp(t, `night shift +take-down `+listing.ID+` +The owner asked\.`, run(0, "log"))
 	require.JSONEq(t, `[]`, run(0, "log", other.ID, "--json"))
 	var entries []adminlog.Entry
-	require.NoError(t, json.Unmarshal([]byte(run(0, "log", listing.ID, "--before", "3", "--limit", "1", "--json")), &entries))
+	require.NoError(t, json.Unmarshal([]byte(run(0, "log", listing.ID, "--cursor", "3", "--limit", "1", "--json")), &entries))
 	require.Len(t, entries, 1)
 	require.Equal(t, "disable", entries[0].Action)
 	m.RequireReconciled()

@@ -16,7 +16,7 @@ import (
 
 func resultAt(id string, price, siteFee usdc.Amount) (found api.Result) {
 	found.ID, found.Price, found.SiteFee, found.Rediscovery = id, price, siteFee, 144_000
-	found.Health.State, found.Inputs = api.Active, []skill.Input{{Name: "word"}}
+	found.Health.State, found.Inputs = api.SkillActive, []skill.Input{{Name: "word"}}
 	return found
 }
 
@@ -48,7 +48,7 @@ func TestASkillIsAdoptedOnlyWhileItsFeesStayUnderRediscovery(t *testing.T) {
 func TestTheBestSkillThatIsWorthHavingIsChosen(t *testing.T) {
 	t.Parallel()
 	unverified, otherInputs := resultAt("unverified", 5000, 0), resultAt("other-inputs", 5000, 0)
-	unverified.Health.State, otherInputs.Inputs = api.Unverified, nil
+	unverified.Health.State, otherInputs.Inputs = api.SkillUnverified, nil
 	results := []api.Result{unverified, otherInputs, resultAt("dear", 5000, 10_000), resultAt("dearer", 6000, 10_000), resultAt("fair", 9000, 0)}
 	search, inputs := weighSearch(Settings{ExpectedUses: 20}, 0, 1000), map[string]string{"word": "rope"}
 

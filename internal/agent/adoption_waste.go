@@ -9,11 +9,11 @@ import (
 	"io/fs"
 	"maps"
 	"math"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
 
+	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 )
 
@@ -44,9 +44,9 @@ func wasteKeys(market, text, site string) []string {
 		return hex.EncodeToString(hash[:12])
 	}
 	if site == "" {
-		return []string{key(normalized(text))}
+		return []string{key(words.Fold(text))}
 	}
-	return []string{key(normalized(text)), key("")}
+	return []string{key(words.Fold(text)), key("")}
 }
 
 func (all wastes) most(keys []string, now time.Time) (most usdc.Amount) {
@@ -77,10 +77,7 @@ func (a *Agent) wastesPath() string { return filepath.Join(a.home, "searches.jso
 
 func (a *Agent) wastes() (wastes, error) {
 	var saved wastes
-	data, err := os.ReadFile(a.wastesPath())
-	if err == nil {
-		err = json.Unmarshal(data, &saved)
-	}
+	err := readJSON(a.wastesPath(), &saved)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("read %s, which can be removed to count afresh: %w", a.wastesPath(), err)
 	}

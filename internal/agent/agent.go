@@ -14,9 +14,6 @@ import (
 	"path/filepath"
 	"strconv"
 	"time"
-
-	"github.com/gofrs/flock"
-	"github.com/natefinch/atomic"
 )
 
 // An Agent is one home folder. It is safe for concurrent use.
@@ -64,21 +61,4 @@ func checkVersion(path string) error {
 		return fmt.Errorf("its files are of version %.20q, and this program reads version %d: upgrade Wayfare", found, homeVersion)
 	}
 	return err
-}
-
-// writePrivate replaces a file whole. A new file can be read by its owner alone.
-func writePrivate(path string, data []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	return atomic.WriteFile(path, bytes.NewReader(data))
-}
-
-// locked runs change while no other process or goroutine holds the lock of that name.
-func (a *Agent) locked(name string, change func() error) error {
-	lock := flock.New(filepath.Join(a.home, name+".lock"))
-	if err := lock.Lock(); err != nil {
-		return fmt.Errorf("lock %s: %w", name, err)
-	}
-	return errors.Join(change(), lock.Unlock())
 }

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/replay"
 )
 
@@ -50,7 +51,7 @@ func (a *Agent) pruneCache() {
 }
 
 func (a *Agent) intentPath(text, site string) string {
-	return a.cachePath("intent", site, normalized(text))
+	return a.cachePath("intent", site, words.Fold(text))
 }
 
 // resultPath is empty for a run whose result is never reused: it writes, or may differ by who is signed in.

@@ -98,7 +98,7 @@ func (a *Agent) candidatesFound(results []api.Result) (candidates []Candidate) {
 			continue
 		}
 		c := newCandidate(found.ID, found.Site, found.Name, found.Description, found.Inputs)
-		c.Writes, c.NeedsLogin, c.SiteFee, c.Unverified = found.Writes, found.NeedsLogin, found.SiteFee, found.Health.State == api.Unverified
+		c.Writes, c.NeedsLogin, c.SiteFee, c.Unverified = found.Writes, found.NeedsLogin, found.SiteFee, found.Health.State == api.SkillUnverified
 		if !found.Owned {
 			c.Price = found.Price
 		}
@@ -142,7 +142,7 @@ func (a *Agent) Discover(ctx context.Context, text, url string) (Discovery, erro
 func (r *resolver) searchOnly(ctx context.Context) []Candidate {
 	began := time.Now()
 	var found []api.Result
-	err := r.atMarket(ctx, r.market, func(v marketVisit) (err error) {
+	err := r.atMarket(ctx, r.market, func(v liveMarket) (err error) {
 		found, err = r.search(ctx, v)
 		return err
 	})

@@ -32,7 +32,7 @@ var errTooMuchOwed = errors.New("too much is owed for earlier runs")
 // An OwedFee is the fee of a successful run that is not known to be paid. It
 // is a file from before its first payment is tried, and the market takes it once.
 type OwedFee struct {
-	api.FeeRequest
+	api.SiteFeeRequest
 	Market string    `json:"market"`
 	At     time.Time `json:"at"`
 }
@@ -144,7 +144,7 @@ func (a *Agent) payFee(ctx context.Context, fee OwedFee, timeout time.Duration) 
 	defer func() { _ = market.Wallet.Close() }()
 	paying, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	paid, _, err := market.PayFee(paying, fee.FeeRequest)
+	paid, _, err := market.PaySiteFee(paying, fee.SiteFeeRequest)
 	problem, _ := errors.AsType[*api.Problem](err)
 	dropped := problem != nil && problem.Code == api.NotOwed
 	if err != nil && !dropped {

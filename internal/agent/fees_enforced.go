@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"strings"
 
 	"github.com/wayfare-market/wayfare/internal/x402wire"
@@ -19,10 +18,7 @@ import (
 // AllowedOrigins returns, for each origin that the user has allowed, the most that one request may cost.
 func (a *Agent) AllowedOrigins() (map[string]usdc.Amount, error) {
 	allowed := map[string]usdc.Amount{}
-	data, err := os.ReadFile(a.walletPath("origins.json"))
-	if err == nil {
-		err = json.Unmarshal(data, &allowed)
-	}
+	err := readJSON(a.walletPath("origins.json"), &allowed)
 	if err == nil && allowed == nil {
 		err = errors.New("it holds no origins")
 	}

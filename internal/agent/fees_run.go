@@ -51,7 +51,7 @@ func (a *Agent) runOnTerms(ctx context.Context, runner replay.Runner, entry inst
 	switch {
 	case fee > 0 && result.Status == replay.Succeeded && !payer.asked && *risked == 0:
 		var err error
-		if result.SiteFee, err = a.oweFee(ctx, market, api.FeeRequest{Skill: entry.Skill.ID, Origin: origin, Payee: terms.Wallet, Fee: fee}); err != nil {
+		if result.SiteFee, err = a.oweFee(ctx, market, api.SiteFeeRequest{Skill: entry.Skill.ID, Origin: origin, Payee: terms.Wallet, Fee: fee}); err != nil {
 			result.SiteFee.Note = fmt.Sprintf("The site's fee of %s is not paid yet: %v.", fee, err)
 		}
 	case fee == 0 && terms.fetched && !a.collector.running.Load():
@@ -95,9 +95,9 @@ func (a *Agent) affordFee(ctx context.Context, market string, fee usdc.Amount) e
 }
 
 // oweFee records the fee of a run that has succeeded, and has it paid if that can be done.
-func (a *Agent) oweFee(ctx context.Context, market string, request api.FeeRequest) (cost replay.SiteFee, err error) {
+func (a *Agent) oweFee(ctx context.Context, market string, request api.SiteFeeRequest) (cost replay.SiteFee, err error) {
 	request.Run = rand.Text()
-	fee := OwedFee{FeeRequest: request, Market: market, At: a.now()}
+	fee := OwedFee{SiteFeeRequest: request, Market: market, At: a.now()}
 	data, err := json.Marshal(fee)
 	if err != nil {
 		return cost, err

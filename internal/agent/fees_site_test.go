@@ -96,7 +96,7 @@ func (s *ownedSite) install(id, method string, from source) {
 }
 
 func (s *ownedSite) setFee(fee usdc.Amount) {
-	_, err := s.owner.SetSiteFee(s.t.Context(), api.FeeChange{Scope: s.origin, Fee: &fee})
+	_, err := s.owner.SetSiteFee(s.t.Context(), api.SiteFeeChange{Scope: s.origin, Fee: &fee})
 	require.NoError(s.t, err)
 }
 

@@ -64,7 +64,7 @@ func (a *Agent) newerVersion(ctx context.Context, entry installed) (newer instal
 	if url == "" {
 		return newer, false
 	}
-	err := a.atMarket(ctx, url, func(v marketVisit) error {
+	err := a.atMarket(ctx, url, func(v liveMarket) error {
 		current, err := v.Source(ctx, entry.Skill.ID)
 		if err == nil {
 			newer, err = delivered(v.Client, current, entry.Skill.ID, entry.Skill.Site)

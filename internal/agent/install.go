@@ -93,7 +93,7 @@ func lookUp(ctx context.Context, market api.Client, id string) (api.Result, erro
 }
 
 func boughtOnTrust(found api.Result) bool {
-	return found.Health.State == api.Unverified && !found.Owned
+	return found.Health.State == api.SkillUnverified && !found.Owned
 }
 
 // acquire installs a skill, and pays up to most unless the wallet owns it. It reports what was paid also with an error.

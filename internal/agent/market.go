@@ -10,8 +10,8 @@ import (
 	"github.com/wayfare-market/wayfare/x402/wallet"
 )
 
-// A marketVisit is a client of a market that has just answered.
-type marketVisit struct {
+// A liveMarket is a client of a market that has just answered.
+type liveMarket struct {
 	api.Client
 	fees api.Fees
 }
@@ -19,7 +19,7 @@ type marketVisit struct {
 var errMarketDown = errors.New("the market did not answer, and is left alone for 15 minutes")
 
 // atMarket first asks a free question, so that a market that is down costs one short timeout.
-func (a *Agent) atMarket(ctx context.Context, url string, visit func(marketVisit) error) error {
+func (a *Agent) atMarket(ctx context.Context, url string, visit func(liveMarket) error) error {
 	if a.resting(url) {
 		return errMarketDown
 	}
@@ -38,7 +38,7 @@ func (a *Agent) atMarket(ctx context.Context, url string, visit func(marketVisit
 		a.rest(ctx, url)
 		return errMarketDown
 	}
-	return visit(marketVisit{client, fees})
+	return visit(liveMarket{client, fees})
 }
 
 // WithMarket calls visit with a client of the market that UseMarket named.
@@ -46,7 +46,7 @@ func (a *Agent) WithMarket(ctx context.Context, visit func(api.Client) error) er
 	if a.market == "" {
 		return fmt.Errorf("%w: no market is set", ErrInvalid)
 	}
-	return a.atMarket(ctx, a.market, func(v marketVisit) error { return visit(v.Client) })
+	return a.atMarket(ctx, a.market, func(v liveMarket) error { return visit(v.Client) })
 }
 
 func marketAdvice(err error) string {

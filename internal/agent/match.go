@@ -76,7 +76,7 @@ func fitOf(entry installed, served []string, text string, inputs map[string]stri
 	asked := slices.DeleteFunc(stemsOf(text, writes), func(stem string) bool { return slices.Contains(values, stem) && !slices.Contains(known, stem) })
 	f.known = shareIn(asked, known)
 	for _, phrase := range phrases {
-		f.exact = f.exact || normalized(phrase) == normalized(text)
+		f.exact = f.exact || words.Fold(phrase) == words.Fold(text)
 		f.covered = max(f.covered, shareIn(stemsOf(phrase, writes), asked))
 	}
 	return f
@@ -118,5 +118,3 @@ func missing(inputs []skill.Input, given map[string]string) []skill.Input {
 		return ok || !in.Required
 	})
 }
-
-func normalized(text string) string { return words.Fold(text) }

@@ -75,8 +75,8 @@ func (p *pageSession) finish(ctx context.Context, finish Finish) (done performan
 	if err != nil {
 		return done, fmt.Errorf("%w: %w", ErrInvalid, err)
 	}
-	p.browser.Name(inputs)
-	defer p.browser.Name(p.request.Inputs)
+	p.browser.SetInputs(inputs)
+	defer p.browser.SetInputs(p.request.Inputs)
 	if err := p.look(ctx); err != nil {
 		return done, err
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/wayfare-market/wayfare/internal/mask"
+	"github.com/wayfare-market/wayfare/internal/words"
 )
 
 func (t *tab) mask(text string) string {
@@ -14,7 +15,7 @@ func (t *tab) mask(text string) string {
 	var pairs []string
 	for _, secret := range t.browser.Secrets() {
 		if len(secret) >= minBytes {
-			for _, spelling := range []string{secret, url.QueryEscape(secret), url.PathEscape(secret), strings.Join(strings.Fields(secret), " ")} {
+			for _, spelling := range []string{secret, url.QueryEscape(secret), url.PathEscape(secret), words.Squeeze(secret)} {
 				if spelling != "" {
 					pairs = append(pairs, spelling, "[secret]")
 				}

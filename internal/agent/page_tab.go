@@ -7,10 +7,10 @@ import (
 	"net/http"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/wayfare-market/wayfare/internal/cookies"
+	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/learn/capture"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
@@ -19,7 +19,7 @@ import (
 // pageStepTimeout leaves a render time to say which step failed.
 const pageStepTimeout = 15 * time.Second
 
-// A tab is a headless browser with the user's logins. Whatever it shows must pass through mask.
+// A tab is a recorded browser, which may have the user's logins. Whatever it shows must pass through mask.
 type tab struct {
 	agent   *Agent
 	browser *capture.Session
@@ -129,7 +129,7 @@ var errChallenge = errors.New("the site shows a challenge, which is for a person
 
 // wallOf says what a page shows in place of its content, if anything.
 func wallOf(view capture.View) replay.Code {
-	code := replay.Obstacle(view.Title+" "+strings.Join(strings.Fields(view.Prose), " "), view.Captcha, view.Password)
+	code := replay.Obstacle(view.Title+" "+words.Squeeze(view.Prose), view.Captcha, view.Password)
 	if code == "" && view.Status == http.StatusUnauthorized {
 		return replay.CodeLoginRequired
 	}

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -28,7 +27,7 @@ func (a *Agent) taskPath(id string) string { return filepath.Join(a.home, "tasks
 
 // taskOf gives an empty task if none can be read.
 func (a *Agent) taskOf(id string) (t task) {
-	if data, err := os.ReadFile(a.taskPath(id)); err != nil || json.Unmarshal(data, &t) != nil {
+	if readJSON(a.taskPath(id), &t) != nil {
 		return task{}
 	}
 	return t

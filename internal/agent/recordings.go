@@ -96,9 +96,6 @@ func (a *Agent) dropRecordings(origin string) error {
 }
 
 func readRecording(path string) (recording learn.Recording, err error) {
-	data, err := os.ReadFile(path)
-	if err == nil {
-		err = json.Unmarshal(data, &recording)
-	}
+	err = readJSON(path, &recording)
 	return recording, err
 }

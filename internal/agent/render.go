@@ -30,7 +30,7 @@ type rendering struct {
 }
 
 func renderedID(site, intent string) string {
-	return fmt.Sprintf("%.60s-rendered-%.6x", slug(site), sha256.Sum256([]byte(site+"\n"+normalized(intent))))
+	return fmt.Sprintf("%.60s-rendered-%.6x", slug(site), sha256.Sum256([]byte(site+"\n"+words.Fold(intent))))
 }
 
 func slug(text string) string {
@@ -131,7 +131,7 @@ func notRendered(code replay.Code, reason string) replay.Result {
 
 // redo does a task's steps, and reports a wall that stands in their way.
 func (t *tab) redo(ctx context.Context, steps task, site string) (result replay.Result, recording learn.Recording, err error) {
-	t.browser.OnlyRead()
+	t.browser.RefuseWrites()
 	var view capture.View
 	for i, step := range steps.Steps {
 		failed := t.doUnlessChallenged(ctx, step)

@@ -113,8 +113,8 @@ func withoutClearances(header string) string {
 	return strings.Join(pairs, "; ")
 }
 
-// runWithBrowser is run, with what only a page can give: the whole answer, or a header.
-func (a *Agent) runWithBrowser(ctx context.Context, runner replay.Runner, entry installed, prepared *replay.Prepared, call replay.Call, risked *usdc.Amount) (result replay.Result) {
+// runByItsMeans runs a skill over HTTP, unless only a page can give its answer or one of its headers.
+func (a *Agent) runByItsMeans(ctx context.Context, runner replay.Runner, entry installed, prepared *replay.Prepared, call replay.Call, risked *usdc.Amount) (result replay.Result) {
 	if entry.Skill.Rendered {
 		return a.runRendered(ctx, entry, prepared, call)
 	}

@@ -38,7 +38,7 @@ func (r *resolver) useBounty(ctx context.Context) error {
 	case r.signsInAt(request.URL):
 		r.note("No bounty was posted, since you have a login for this site.")
 	default:
-		if err := r.atMarket(ctx, r.market, func(v marketVisit) error { return r.commission(ctx, v.Client, request) }); err != nil {
+		if err := r.atMarket(ctx, r.market, func(v liveMarket) error { return r.commission(ctx, v.Client, request) }); err != nil {
 			r.note("The bounty did not serve: %v.", err)
 		}
 	}

@@ -67,9 +67,6 @@ func (r *resolver) handOver(p *pageSession, reason string) {
 
 // learnAgain does a broken read's task in the browser. It sets Healed and Skill if it installed a version that works.
 func (r *resolver) learnAgain(ctx context.Context, entry installed) error {
-	if entry.Skill.Writes() {
-		return nil
-	}
 	steps, reason := r.taskOf(entry.Skill.ID), "the skill is broken: "+r.Reason
 	// A rendered result has just come from these very steps.
 	if r.Via != replay.ViaRendered && r.intent.Pages <= 1 && steps.takes(r.intent.Inputs) {

@@ -17,7 +17,7 @@ import (
 
 // useMarket buys and runs the skill that a search finds. Whatever goes wrong at the market is only a note.
 func (r *resolver) useMarket(ctx context.Context) error {
-	return r.buying(ctx, func(v marketVisit) (api.Result, error) {
+	return r.buying(ctx, func(v liveMarket) (api.Result, error) {
 		found, err := r.search(ctx, v)
 		if err != nil || len(found) == 0 {
 			return api.Result{}, err
@@ -46,7 +46,7 @@ func (r *resolver) buyChosen(ctx context.Context, id string) error {
 	if !skill.ValidID(id) {
 		return nil
 	}
-	err := r.buying(ctx, func(v marketVisit) (chosen api.Result, err error) {
+	err := r.buying(ctx, func(v liveMarket) (chosen api.Result, err error) {
 		if chosen, err = lookUp(ctx, v.Client, id); err != nil {
 			return api.Result{}, err
 		}
@@ -77,13 +77,13 @@ func (r *resolver) buyChosen(ctx context.Context, id string) error {
 }
 
 // buying installs and runs what choose returns, if anything.
-func (r *resolver) buying(ctx context.Context, choose func(marketVisit) (api.Result, error)) error {
+func (r *resolver) buying(ctx context.Context, choose func(liveMarket) (api.Result, error)) error {
 	if r.market == "" {
 		return nil
 	}
 	began := time.Now()
 	var entry installed
-	err := r.atMarket(ctx, r.market, func(v marketVisit) error {
+	err := r.atMarket(ctx, r.market, func(v liveMarket) error {
 		chosen, err := choose(v)
 		if err == nil && chosen.ID != "" {
 			entry, err = r.obtain(ctx, v.Client, chosen)
@@ -103,7 +103,7 @@ func (r *resolver) buying(ctx context.Context, choose func(marketVisit) (api.Res
 }
 
 // search pays for a search, if that is worth its fee.
-func (r *resolver) search(ctx context.Context, v marketVisit) ([]api.Result, error) {
+func (r *resolver) search(ctx context.Context, v liveMarket) ([]api.Result, error) {
 	wasted, err := r.wastes()
 	if err != nil {
 		return nil, err
@@ -113,7 +113,7 @@ func (r *resolver) search(ctx context.Context, v marketVisit) ([]api.Result, err
 	if !r.Adoption.Adopted {
 		return nil, nil
 	}
-	found, receipt, err := v.SearchFor(ctx, api.SearchRequest{Query: r.intent.Text, Site: r.site}, r.Adoption.Search)
+	found, receipt, err := v.Search(ctx, api.SearchRequest{Query: r.intent.Text, Site: r.site}, r.Adoption.Search)
 	if r.Cost.Search = spent(receipt); err != nil {
 		return nil, fmt.Errorf("search the market: %w", err)
 	}

@@ -57,7 +57,7 @@ func (a *Agent) run(ctx context.Context, entry installed, call replay.Call, risk
 			Next: "Wait, or raise site_rate with `wayfare settings`.",
 		}, nil
 	}
-	result := a.runWithBrowser(ctx, runner, entry, prepared, call, risked)
+	result := a.runByItsMeans(ctx, runner, entry, prepared, call, risked)
 	a.noteRun(entry.Skill, result, settings)
 	a.noteUse(entry, call, result)
 	return result, nil

@@ -44,7 +44,7 @@ func (a *Agent) share(ctx context.Context, id string, o offer) string {
 		return ""
 	}
 	var submission api.Submission
-	err = a.atMarket(ctx, a.market, func(v marketVisit) error {
+	err = a.atMarket(ctx, a.market, func(v liveMarket) error {
 		request, err := a.publicRequest(ctx, entry.Skill, settings, o)
 		if err != nil {
 			return err
@@ -111,7 +111,7 @@ func neutralDescription(s *skill.Skill) string {
 	for _, in := range missing(s.Inputs, nil) {
 		inputs = append(inputs, in.Name)
 	}
-	text := strings.Join(strings.Fields("Read "+strings.Join(fields, ", ")+" from "+s.Site), " ")
+	text := words.Squeeze("Read " + strings.Join(fields, ", ") + " from " + s.Site)
 	if len(inputs) > 0 {
 		text += " by " + strings.Join(inputs, " and ")
 	}

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"net"
-	"net/http"
 	"net/netip"
 	"net/url"
 	"os"
@@ -72,7 +71,7 @@ func (a *Agent) terms(ctx context.Context, market, origin string, lifetime time.
 		}
 	}
 	if public {
-		if fresh.SiteTerms, err = api.FetchSiteTerms(asking, http.DefaultClient, market, origin); err != nil && !refusedAlone(err) {
+		if fresh.SiteTerms, err = (api.Client{URL: market}).SiteTerms(asking, origin); err != nil && !refusedAlone(err) {
 			a.rest(ctx, market)
 			return known
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/replay"
 )
 
@@ -44,7 +45,7 @@ func (a *Agent) usagePath(id string) string { return filepath.Join(a.home, "usag
 
 // usageOf gives whichever version was used last.
 func (a *Agent) usageOf(id string) (u usage) {
-	if data, err := os.ReadFile(a.usagePath(id)); err != nil || json.Unmarshal(data, &u) != nil {
+	if readJSON(a.usagePath(id), &u) != nil {
 		return usage{}
 	}
 	return u
@@ -103,7 +104,7 @@ func (a *Agent) noteUse(entry installed, call replay.Call, result replay.Result)
 }
 
 func (a *Agent) noteServed(entry installed, intent string) {
-	intent = normalized(intent)
+	intent = words.Fold(intent)
 	if !slices.Contains(a.usageOf(entry.Skill.ID).Intents, intent) {
 		a.changeUsage(entry, func(u *usage) { u.Intents = latest(append(u.Intents, intent), keptIntents) })
 	}

@@ -35,10 +35,7 @@ func (a *Agent) walletPath(name string) string { return filepath.Join(a.home, "w
 // WalletSettings returns the saved settings, or the defaults.
 func (a *Agent) WalletSettings() (WalletSettings, error) {
 	settings := WalletSettings{Network: solana.Mainnet.Name, Caps: wallet.Caps{PerCall: usdc.Dollar, Daily: 5 * usdc.Dollar}, AutoTopUp: 10 * usdc.Cent}
-	text, err := os.ReadFile(a.walletPath("settings.json"))
-	if err == nil {
-		err = json.Unmarshal(text, &settings)
-	}
+	err := readJSON(a.walletPath("settings.json"), &settings)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return WalletSettings{}, fmt.Errorf("read %s: %w", a.walletPath("settings.json"), err)
 	}

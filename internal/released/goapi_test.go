@@ -16,6 +16,9 @@ import (
 
 const module = "github.com/wayfare-market/wayfare/"
 
+// Each function of these takes an internal type.
+var uncallable = []string{module + "marketplace", module + "web"}
+
 func TestReleasedGoAPI(t *testing.T) {
 	t.Parallel()
 	listed, err := exec.CommandContext(t.Context(), "go", "list", "-export", "-f", "{{.ImportPath}} {{.Name}} {{.Export}}", module+"...").Output()
@@ -23,7 +26,7 @@ func TestReleasedGoAPI(t *testing.T) {
 	var lines []string
 	for row := range strings.Lines(string(listed)) {
 		fields := strings.SplitN(strings.TrimSpace(row), " ", 3)
-		if len(fields) < 3 || fields[1] == "main" || strings.Contains(fields[0], "/internal/") {
+		if len(fields) < 3 || fields[1] == "main" || strings.Contains(fields[0], "/internal/") || slices.Contains(uncallable, fields[0]) {
 			continue
 		}
 		pkg, err := importer.ForCompiler(token.NewFileSet(), "gc", func(string) (io.ReadCloser, error) { return os.Open(fields[2]) }).Import(fields[0])

@@ -91,7 +91,7 @@ func publicRoutes(m *market.Market, config Config, metrics prometheus.Registerer
 	for pattern, handler := range config.Extra {
 		mux.Handle(pattern, handler)
 	}
-	return ingress.New(ingress.Config{Limits: config.Limits, Sold: marketplace.Sold(), Logger: m.Logger, Metrics: metrics}, mux)
+	return ingress.New(ingress.Config{Limits: config.Limits, Sold: marketplace.Sold(m), Logger: m.Logger, Metrics: metrics}, mux)
 }
 
 func privateRoutes(logger *slog.Logger, metrics prometheus.Gatherer) http.Handler {

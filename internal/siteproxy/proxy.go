@@ -130,7 +130,7 @@ func (p *Proxy) readTerms(ctx context.Context) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, marketTimeout)
 	defer cancel()
-	terms, err := api.FetchSiteTerms(ctx, http.DefaultClient, p.config.Market, p.public.String())
+	terms, err := api.Client{URL: p.config.Market}.SiteTerms(ctx, p.public.String())
 	if err != nil {
 		return fmt.Errorf("ask the market for the site's terms: %w", err)
 	}

@@ -36,8 +36,8 @@ func Squeeze(text string) string { return strings.Join(strings.Fields(text), " "
 // Fold returns text in a form that ignores letter case and spacing.
 func Fold(text string) string { return strings.ToLower(Squeeze(text)) }
 
-// Holds reports whether text has the words of part in a row. Punctuation is
-// left out because sites restyle it.
+// Holds reports whether part is in text, even inside a longer word. Punctuation is
+// left out because sites restyle it, so a part of nothing else is always held.
 func Holds(text, part string) bool {
 	return strings.Contains(strings.Join(InText(text), " "), strings.Join(InText(part), " "))
 }

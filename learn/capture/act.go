@@ -60,7 +60,7 @@ const chooseOption = `(wanted) => {
 // Do performs a step, and waits for the page that it leads to. A step waits for
 // its element to be visible, and acts once at most.
 func (s *Session) Do(ctx context.Context, step Step) error {
-	concrete, err := step.with(s.options.Inputs)
+	concrete, err := step.Filled(s.options.Inputs)
 	if err == nil {
 		s.stepBegan = time.Now()
 		if s.firstStep.IsZero() {

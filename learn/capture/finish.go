@@ -109,7 +109,7 @@ func answerScript(where string, inputs map[string]string) (*rod.EvalOptions, err
 	}
 	step := Step{Action: Wait}
 	step.Selector, step.Value, _ = splitSelector(where)
-	step, err := step.with(inputs)
+	step, err := step.Filled(inputs)
 	return rod.Eval(selectedText, step.Selector, step.Value), err
 }
 

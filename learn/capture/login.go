@@ -115,9 +115,12 @@ func (s *Session) heldCookies(ctx context.Context) (*rod.Page, []cookie, error) 
 	return page, held.Cookies, err
 }
 
+// A Cookie is one to give to the browser.
+type Cookie = cookies.Cookie
+
 // SetCookies gives the browser cookies, each for its own domain and path. One that it
 // already sends to that host under the same name is replaced, and keeps its domain.
-func (s *Session) SetCookies(ctx context.Context, given []cookies.Cookie) error {
+func (s *Session) SetCookies(ctx context.Context, given []Cookie) error {
 	page, held, err := s.heldCookies(ctx)
 	if err != nil {
 		return err

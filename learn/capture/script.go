@@ -17,9 +17,6 @@ var inputPlace = regexp.MustCompile(`\{[A-Za-z_][\w-]*\}`)
 // Literal writes text so that a step takes none of it for an input.
 func Literal(text string) string { return inputPlace.ReplaceAllString(text, "{$0}") }
 
-// Filled returns the step with the inputs in their places.
-func (s Step) Filled(inputs map[string]string) (Step, error) { return s.with(inputs) }
-
 // Uses reports whether the step has a place for the input.
 func (s Step) Uses(name string) bool {
 	return slices.Contains(placeholder.FindAllString(s.Selector+" "+s.Value, -1), "{"+name+"}")
@@ -74,8 +71,8 @@ func (s *Session) Steps() []Step {
 	return slices.Clone(s.done)
 }
 
-// Name gives inputs to a session that has begun, in place of those that it had.
-func (s *Session) Name(inputs map[string]string) { s.options.Inputs = inputs }
+// SetInputs gives inputs to a session that has begun, in place of those that it had.
+func (s *Session) SetInputs(inputs map[string]string) { s.options.Inputs = inputs }
 
 // inputs are the task's named values, or else what was typed.
 func (s *Session) inputs() (inputs map[string]string) {

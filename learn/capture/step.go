@@ -82,7 +82,7 @@ func (s Step) String() string {
 
 // Check finds the mistakes that need no browser, so that a script can be refused before its first step acts.
 func (s Step) Check(inputs map[string]string) error {
-	if _, err := s.with(inputs); err != nil {
+	if _, err := s.Filled(inputs); err != nil {
 		return fmt.Errorf("step %q: %w", s, err)
 	}
 	return nil
@@ -108,8 +108,8 @@ func (s Step) checkForm() error {
 	return nil
 }
 
-// with returns the step with the inputs in their places.
-func (s Step) with(inputs map[string]string) (_ Step, err error) {
+// Filled returns the step with the inputs in their places.
+func (s Step) Filled(inputs map[string]string) (_ Step, err error) {
 	if err := s.checkForm(); err != nil {
 		return Step{}, err
 	}

@@ -46,7 +46,7 @@ func TestMistakenStepsAreRefusedWithoutABrowser(t *testing.T) {
 }
 
 func TestInputsAreNotReadAsTemplates(t *testing.T) {
-	step, err := Step{Fill, "#q", `in {depot: {a}} or {{a}}`}.with(map[string]string{"a": "{b}"})
+	step, err := Step{Fill, "#q", `in {depot: {a}} or {{a}}`}.Filled(map[string]string{"a": "{b}"})
 	require.NoError(t, err)
 	require.Equal(t, `in {depot: {b}} or {a}`, step.Value)
 }

@@ -50,8 +50,8 @@ func (s *Session) heedLabel(element *rod.Element, step Step) error {
 	return nil
 }
 
-// OnlyRead makes later steps refuse a control or an option whose label asks to change something.
-func (s *Session) OnlyRead() { s.readOnly = true }
+// RefuseWrites makes later steps refuse a control or an option whose label asks to change something.
+func (s *Session) RefuseWrites() { s.readOnly = true }
 
 // ChoseToWrite reports whether a step has used such a control or option.
 func (s *Session) ChoseToWrite() bool { return s.choseToWrite }

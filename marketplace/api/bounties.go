@@ -159,7 +159,7 @@ func (c Client) PostBounty(ctx context.Context, request BountyRequest) (Bounty, 
 
 // Bounties returns a page of the board.
 func (c Client) Bounties(ctx context.Context, q BountyQuery) (Bounties, error) {
-	return signed[Bounties](ctx, c, http.MethodGet, "/v1/bounties?"+q.encode(), nil)
+	return browse[Bounties](ctx, c, "/v1/bounties?"+q.encode())
 }
 
 // OwnBounties returns a page of those that the wallet posted, or is the worker of.
@@ -169,7 +169,7 @@ func (c Client) OwnBounties(ctx context.Context, q BountyQuery) (Bounties, error
 
 // Bounty returns one, with its history.
 func (c Client) Bounty(ctx context.Context, id string) (BountyHistory, error) {
-	return signed[BountyHistory](ctx, c, http.MethodGet, bountyPath(id), nil)
+	return browse[BountyHistory](ctx, c, bountyPath(id))
 }
 
 // CancelBounty refunds one that is open. A worker that has its lease may still deliver.

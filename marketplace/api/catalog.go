@@ -36,22 +36,24 @@ type SkillState string
 
 // The states of a skill.
 const (
-	// Active has passed within seven days.
-	Active SkillState = "active"
-	// Unverified cannot be run by the market, or has not passed for seven days.
-	Unverified SkillState = "unverified"
-	// Deprecated is failing. It is still sold, and ranks lower.
-	Deprecated SkillState = "deprecated"
-	// Disabled is neither found nor sold. Its owners can still fetch it.
-	Disabled SkillState = "disabled"
-	// TakenDown was removed by the operator, and goes to nobody.
-	TakenDown SkillState = "taken_down"
-	// Withdrawn was taken back by its contributors, and goes to nobody.
-	Withdrawn SkillState = "withdrawn"
+	// SkillActive has passed within seven days.
+	SkillActive SkillState = "active"
+	// SkillUnverified cannot be run by the market, or has not passed for seven days.
+	SkillUnverified SkillState = "unverified"
+	// SkillDeprecated is failing. It is still sold, and ranks lower.
+	SkillDeprecated SkillState = "deprecated"
+	// SkillDisabled is neither found nor sold. Its owners can still fetch it.
+	SkillDisabled SkillState = "disabled"
+	// SkillTakenDown was removed by the operator, and goes to nobody.
+	SkillTakenDown SkillState = "taken_down"
+	// SkillWithdrawn was taken back by its contributors, and goes to nobody.
+	SkillWithdrawn SkillState = "withdrawn"
 )
 
 // ForSale reports whether a skill in this state is found and sold.
-func (s SkillState) ForSale() bool { return s == Active || s == Unverified || s == Deprecated }
+func (s SkillState) ForSale() bool {
+	return s == SkillActive || s == SkillUnverified || s == SkillDeprecated
+}
 
 // Health is what the market's checks and the buyers' feedback say of a skill.
 type Health struct {

@@ -6,9 +6,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
 	"strings"
+	"time"
 
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/x402/wallet"
@@ -143,4 +145,35 @@ func problemIn(response wallet.Response) *Problem {
 		Title: title, Status: response.Status, Code: cmp.Or(body.Code, body.Error),
 		Detail: cmp.Or(body.Detail, body.Message, fmt.Sprintf("the market answered %d %s", response.Status, title)),
 	}
+}
+
+const (
+	browseTimeout  = 30 * time.Second
+	maxBrowseBytes = 4 << 20
+)
+
+// browse gets what is free to anybody.
+func browse[T any](ctx context.Context, c Client, path string) (answer T, err error) {
+	ctx, cancel := context.WithTimeout(ctx, browseTimeout)
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, strings.TrimRight(c.URL, "/")+path, nil)
+	if err != nil {
+		return answer, err
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return answer, err
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(io.LimitReader(response.Body, maxBrowseBytes))
+	if err == nil && response.StatusCode != http.StatusOK {
+		return answer, problemIn(wallet.Response{Status: response.StatusCode, Body: body})
+	}
+	if err == nil {
+		err = json.Unmarshal(body, &answer)
+	}
+	if err != nil {
+		return answer, fmt.Errorf("read the answer of %s: %w", request.URL, err)
+	}
+	return answer, nil
 }

@@ -2,17 +2,11 @@ package api
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
-	"io"
-	"net/http"
 	"net/url"
-	"strings"
 	"time"
 
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/pricing"
-	"github.com/wayfare-market/wayfare/x402/wallet"
 )
 
 // Fees are what the market charges under the policy in force.
@@ -54,40 +48,4 @@ func (c Client) Listing(ctx context.Context, id string) (Listing, error) {
 // Price explains a skill's price. It needs no wallet. The first page's cursor is empty.
 func (c Client) Price(ctx context.Context, id, cursor string) (PricePage, error) {
 	return browse[PricePage](ctx, c, "/v1/skills/"+url.PathEscape(id)+"/price?cursor="+url.QueryEscape(cursor))
-}
-
-// SearchFor is Search for at most fee.
-func (c Client) SearchFor(ctx context.Context, request SearchRequest, fee usdc.Amount) (SearchResults, wallet.Receipt, error) {
-	return buy[SearchResults](ctx, c, "/v1/search", request, fee)
-}
-
-const (
-	browseTimeout  = 30 * time.Second
-	maxBrowseBytes = 4 << 20
-)
-
-// browse gets what is free to anybody.
-func browse[T any](ctx context.Context, c Client, path string) (answer T, err error) {
-	ctx, cancel := context.WithTimeout(ctx, browseTimeout)
-	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, strings.TrimRight(c.URL, "/")+path, nil)
-	if err != nil {
-		return answer, err
-	}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return answer, err
-	}
-	defer response.Body.Close()
-	body, err := io.ReadAll(io.LimitReader(response.Body, maxBrowseBytes))
-	if err == nil && response.StatusCode != http.StatusOK {
-		return answer, problemIn(wallet.Response{Status: response.StatusCode, Body: body})
-	}
-	if err == nil {
-		err = json.Unmarshal(body, &answer)
-	}
-	if err != nil {
-		return answer, fmt.Errorf("read the answer of %s: %w", request.URL, err)
-	}
-	return answer, nil
 }

@@ -7,14 +7,14 @@ import (
 	"github.com/wayfare-market/wayfare/x402/wallet"
 )
 
-// Search pays for one query.
-func (c Client) Search(ctx context.Context, request SearchRequest) (SearchResults, wallet.Receipt, error) {
-	return buy[SearchResults](ctx, c, "/v1/search", request, 0)
+// Search pays at most fee for one query. With 0, only the wallet's caps bound it.
+func (c Client) Search(ctx context.Context, request SearchRequest, fee usdc.Amount) (SearchResults, wallet.Receipt, error) {
+	return buy[SearchResults](ctx, c, "/v1/search", request, fee)
 }
 
-// Resolve pays for one query, and has the market choose among its results.
-func (c Client) Resolve(ctx context.Context, request ResolveRequest) (Resolution, wallet.Receipt, error) {
-	return buy[Resolution](ctx, c, "/v1/intent/resolve", request, 0)
+// Resolve is Search, with the market choosing among the results.
+func (c Client) Resolve(ctx context.Context, request ResolveRequest, fee usdc.Amount) (Resolution, wallet.Receipt, error) {
+	return buy[Resolution](ctx, c, "/v1/intent/resolve", request, fee)
 }
 
 // A SearchRequest says what the caller wants done. It never carries inputs.

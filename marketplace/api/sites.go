@@ -2,13 +2,9 @@ package api
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
-	"io"
 	"net/http"
 	"net/url"
-	"strings"
 	"time"
 
 	"github.com/wayfare-market/wayfare/ledger/usdc"
@@ -43,31 +39,9 @@ func (t SiteTerms) FeeOf(skillID string) usdc.Amount {
 // TermsOrigin returns the origin whose terms apply to s: the one that gives its outcome.
 func TermsOrigin(s *skill.Skill) string { return s.Steps[len(s.Steps)-1].Origin }
 
-const maxTermsBytes = 1 << 20
-
-// FetchSiteTerms asks the market at marketURL for an origin's terms. It is free, and needs no wallet.
-func FetchSiteTerms(ctx context.Context, client *http.Client, marketURL, origin string) (terms SiteTerms, err error) {
-	address := strings.TrimRight(marketURL, "/") + "/v1/site-terms?origin=" + url.QueryEscape(origin)
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
-	if err != nil {
-		return terms, err
-	}
-	response, err := client.Do(request)
-	if err != nil {
-		return terms, err
-	}
-	defer func() { _ = response.Body.Close() }()
-	body, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, maxTermsBytes))
-	if err == nil && response.StatusCode != http.StatusOK {
-		return terms, problemIn(wallet.Response{Status: response.StatusCode, Body: body})
-	}
-	if err == nil {
-		err = json.Unmarshal(body, &terms)
-	}
-	if err != nil {
-		return terms, fmt.Errorf("read the terms of %s: %w", origin, err)
-	}
-	return terms, nil
+// SiteTerms returns an origin's terms. It is free, and needs no wallet.
+func (c Client) SiteTerms(ctx context.Context, origin string) (SiteTerms, error) {
+	return browse[SiteTerms](ctx, c, "/v1/site-terms?origin="+url.QueryEscape(origin))
 }
 
 // The codes by which the market refuses a site fee for good.
@@ -78,9 +52,9 @@ const (
 	NotOwed = "not_owed"
 )
 
-// A FeeRequest pays a site's owner for one successful run.
-type FeeRequest struct {
-	// Payer is the wallet that pays. PayFee fills it in.
+// A SiteFeeRequest pays a site's owner for one successful run.
+type SiteFeeRequest struct {
+	// Payer is the wallet that pays. PaySiteFee fills it in.
 	Payer string `json:"payer"`
 	// Run is the payer's name for the run: 16 to 64 letters, digits, hyphens or underscores. It is paid once, ever.
 	Run string `json:"run"`
@@ -92,8 +66,8 @@ type FeeRequest struct {
 	Fee   usdc.Amount `json:"fee"`
 }
 
-// A PaidFee is the market's record of a run's fee.
-type PaidFee struct {
+// A PaidSiteFee is the market's record of a run's fee.
+type PaidSiteFee struct {
 	Run    string      `json:"run"`
 	Skill  string      `json:"skill"`
 	Payee  string      `json:"payee"`
@@ -101,13 +75,13 @@ type PaidFee struct {
 	PaidAt time.Time   `json:"paid_at"`
 }
 
-// PayFee pays for a run, or returns what was paid for it before. A *Problem whose
+// PaySiteFee pays for a run, or returns what was paid for it before. A *Problem whose
 // code is NotOwed means that nothing was paid for the run, and that nothing is due.
-func (c Client) PayFee(ctx context.Context, request FeeRequest) (PaidFee, wallet.Receipt, error) {
+func (c Client) PaySiteFee(ctx context.Context, request SiteFeeRequest) (PaidSiteFee, wallet.Receipt, error) {
 	request.Payer = c.Wallet.Address()
-	paid, receipt, err := buy[PaidFee](ctx, c, "/v1/site-fees", request, request.Fee)
+	paid, receipt, err := buy[PaidSiteFee](ctx, c, "/v1/site-fees", request, request.Fee)
 	if problem, ok := errors.AsType[*Problem](err); ok && problem.Code == AlreadyPaid || err == nil && receipt.State == wallet.Credited {
-		paid, err = signed[PaidFee](ctx, c, http.MethodGet, "/v1/site-fees/"+url.PathEscape(request.Run), nil)
+		paid, err = signed[PaidSiteFee](ctx, c, http.MethodGet, "/v1/site-fees/"+url.PathEscape(request.Run), nil)
 	}
 	return paid, receipt, err
 }

@@ -16,14 +16,14 @@ type ClaimState string
 
 // The states of a claim.
 const (
-	// Unproven gives the wallet no say.
-	Unproven ClaimState = "unproven"
-	// Waiting has a proof, and takes over from another wallet when its wait is over.
-	Waiting ClaimState = "waiting"
-	// Proven sets the terms, and is paid.
-	Proven ClaimState = "proven"
-	// Lapsed has lost its proof. Its fees are stopped, and a delisting stays.
-	Lapsed ClaimState = "lapsed"
+	// ClaimUnproven gives the wallet no say.
+	ClaimUnproven ClaimState = "unproven"
+	// ClaimWaiting has a proof, and takes over from another wallet when its wait is over.
+	ClaimWaiting ClaimState = "waiting"
+	// ClaimProven sets the terms, and is paid.
+	ClaimProven ClaimState = "proven"
+	// ClaimLapsed has lost its proof. Its fees are stopped, and a delisting stays.
+	ClaimLapsed ClaimState = "lapsed"
 )
 
 // A ProofLack is what a check found wanting.
@@ -87,8 +87,8 @@ type ClaimRequest struct {
 	Scope string `json:"scope"`
 }
 
-// A FeeChange sets the fee of a scope, or of one skill in it.
-type FeeChange struct {
+// A SiteFeeChange sets the fee of a scope, or of one skill in it.
+type SiteFeeChange struct {
 	Scope string `json:"scope"`
 	Skill string `json:"skill,omitempty"`
 	// Fee is zero for none. Null gives a skill the scope's fee again.
@@ -144,7 +144,7 @@ func (c Client) VerifyClaim(ctx context.Context, scope string) (Claim, error) {
 }
 
 // SetSiteFee changes a fee of a proven claim.
-func (c Client) SetSiteFee(ctx context.Context, change FeeChange) (Claim, error) {
+func (c Client) SetSiteFee(ctx context.Context, change SiteFeeChange) (Claim, error) {
 	return signed[Claim](ctx, c, http.MethodPost, "/v1/claim/fee", change)
 }
 

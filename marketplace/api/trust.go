@@ -43,7 +43,7 @@ type Check struct {
 // Checks is a page of a skill's history, newest first.
 type Checks struct {
 	Checks []Check `json:"checks"`
-	// Next is the After of the following page, and empty on the last.
+	// Next is the cursor of the following page, and empty on the last.
 	Next string `json:"next,omitempty"`
 }
 
@@ -61,19 +61,20 @@ type SkillHealth struct {
 // A HealthPage is a page of skills, ordered by id.
 type HealthPage struct {
 	Skills []SkillHealth `json:"skills"`
-	// Next is the After of the following page, and empty on the last.
+	// Next is the cursor of the following page, and empty on the last.
 	Next string `json:"next,omitempty"`
 }
 
-// A Cursor asks for one page of checks or repairs. The zero value asks for the first 50.
-type Cursor struct {
-	After string
+// A PageQuery asks for one page of checks, repairs or prices. The zero value asks for the first.
+type PageQuery struct {
+	// Cursor is the Next of the page before.
+	Cursor string
 	// Limit is at most 200.
 	Limit int
 }
 
-func (c Cursor) query() url.Values {
-	return url.Values{"cursor": {c.After}, "limit": {strconv.Itoa(c.Limit)}}
+func (q PageQuery) query() url.Values {
+	return url.Values{"cursor": {q.Cursor}, "limit": {strconv.Itoa(q.Limit)}}
 }
 
 // Feedback reports on a skill that the wallet bought.
@@ -82,13 +83,13 @@ func (c Client) Feedback(ctx context.Context, id string, feedback Feedback) (Fee
 }
 
 // Checks returns the market's latest checks of a skill, for nothing.
-func (c Client) Checks(ctx context.Context, id string, at Cursor) (Checks, error) {
-	return signed[Checks](ctx, c, http.MethodGet, "/v1/skills/"+url.PathEscape(id)+"/checks?"+at.query().Encode(), nil)
+func (c Client) Checks(ctx context.Context, id string, at PageQuery) (Checks, error) {
+	return browse[Checks](ctx, c, "/v1/skills/"+url.PathEscape(id)+"/checks?"+at.query().Encode())
 }
 
 // Repairs returns the skills that are failing or have drifted, for nothing. An empty site means every site.
-func (c Client) Repairs(ctx context.Context, site string, at Cursor) (HealthPage, error) {
+func (c Client) Repairs(ctx context.Context, site string, at PageQuery) (HealthPage, error) {
 	query := at.query()
 	query.Set("site", site)
-	return signed[HealthPage](ctx, c, http.MethodGet, "/v1/repairs?"+query.Encode(), nil)
+	return browse[HealthPage](ctx, c, "/v1/repairs?"+query.Encode())
 }

@@ -173,10 +173,10 @@ func TestATopUpAndWhatItBuysAreNotCountedTwice(t *testing.T) {
 	_, err := client.TopUp(t.Context(), 10*fee)
 	require.NoError(t, err)
 	for range 10 {
-		_, _, err := client.Search(t.Context(), api.SearchRequest{Query: "tides"})
+		_, _, err := client.Search(t.Context(), api.SearchRequest{Query: "tides"}, 0)
 		require.NoError(t, err)
 	}
-	_, _, err = client.Search(t.Context(), api.SearchRequest{Query: "tides"})
+	_, _, err = client.Search(t.Context(), api.SearchRequest{Query: "tides"}, 0)
 	require.ErrorIs(t, err, wallet.ErrOverCap)
 }
 
@@ -247,7 +247,7 @@ func TestAnotherServersChallengeIsNotSigned(t *testing.T) {
 func TestAnEmptyWalletSaysSo(t *testing.T) {
 	t.Parallel()
 	m := testmarket.New(t)
-	_, _, err := m.Buyer(0).Search(t.Context(), api.SearchRequest{Query: "tides"})
+	_, _, err := m.Buyer(0).Search(t.Context(), api.SearchRequest{Query: "tides"}, 0)
 	require.ErrorIs(t, err, wallet.ErrNoFunds)
 	require.ErrorContains(t, err, "holds $0.00, and the price is $0.001")
 }

@@ -92,7 +92,7 @@ func (c *Catalog) sight(ctx context.Context, wallet sol.PublicKey, id string) (f
 	if err != nil {
 		return nil, err
 	}
-	if owned && state != api.TakenDown && state != api.Withdrawn {
+	if owned && state != api.SkillTakenDown && state != api.SkillWithdrawn {
 		return func(string, string) bool { return true }, nil
 	}
 	// Only accepted ones, or a rejected guess would tell whether it was right.

@@ -101,7 +101,7 @@ func (b priceBasis) queuePrice(batch *pgx.Batch, id string, current policy.Polic
 		current.Version, current.InstallPrice = b.policy, b.last.Range
 	}
 	b.DaysSincePass = max(int(DaysSince(b.verifiedAt, now)), 0)
-	if b.state == api.Unverified {
+	if b.state == api.SkillUnverified {
 		// Passes of long ago give no confidence, which leaves the lowest price.
 		b.Passes = 0
 	}

@@ -20,11 +20,11 @@ const (
 )
 
 // Price explains a skill's price with the terms that were saved with it, and gives a page of its history.
-func (c *Catalog) Price(ctx context.Context, id string, at api.Cursor) (page api.PricePage, err error) {
+func (c *Catalog) Price(ctx context.Context, id string, at api.PageQuery) (page api.PricePage, err error) {
 	if !skill.ValidID(id) {
 		return page, fault.NotFound.Errorf("%q is not a skill's id", id)
 	}
-	after, err := strconv.ParseUint(cmp.Or(at.After, "0"), 10, 31)
+	after, err := strconv.ParseUint(cmp.Or(at.Cursor, "0"), 10, 31)
 	if err != nil {
 		return page, fault.Invalid.Errorf("the cursor must be the next of the page before")
 	}

@@ -36,7 +36,7 @@ func (c *Catalog) Source(ctx context.Context, wallet sol.PublicKey, id string) (
 		return api.Source{}, err
 	case !owned:
 		return api.Source{}, fault.Forbidden.Errorf("this wallet has not bought %s", id)
-	case state == api.TakenDown || state == api.Withdrawn:
+	case state == api.SkillTakenDown || state == api.SkillWithdrawn:
 		return api.Source{}, notForSale(id, state)
 	}
 	return goods.Source, nil

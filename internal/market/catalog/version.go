@@ -121,7 +121,7 @@ func queuePass(batch *pgx.Batch, id string, passed *review.Pass, current policy.
 		UPDATE skills SET passes = greatest(passes, 1), failing = 0, drift = '{}', verified_at = $2, due_at = $3, probes = $6, answer = $7,
 			p50_ms = coalesce(p50_ms, $4), p95_ms = coalesce(p95_ms, $4),
 			state = CASE WHEN moderated THEN state ELSE $5 END, reason = CASE WHEN moderated THEN reason ELSE '' END
-		WHERE id = $1`, id, now, now.Add(current.Trust.SweepEvery()), float64(passed.Took.Microseconds())/1000, api.Active,
+		WHERE id = $1`, id, now, now.Add(current.Trust.SweepEvery()), float64(passed.Took.Microseconds())/1000, api.SkillActive,
 		[]map[string]string{passed.Probe}, passed.Answer)
 }
 

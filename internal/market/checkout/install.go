@@ -2,8 +2,6 @@ package checkout
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 
 	sol "github.com/gagliardetto/solana-go"
@@ -13,7 +11,6 @@ import (
 	"github.com/wayfare-market/wayfare/internal/market/accounts"
 	"github.com/wayfare-market/wayfare/internal/market/catalog"
 	"github.com/wayfare-market/wayfare/internal/market/policy"
-	"github.com/wayfare-market/wayfare/ledger"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/x402/gate"
 )
@@ -75,41 +72,4 @@ func (c *Checkout) Install(purchase gate.Purchase, goods catalog.Goods, earners 
 		return tx.SendBatch(ctx, batch).Close()
 	}
 	return sale
-}
-
-// ReleaseEarnings ends the hold on every sale whose time has come.
-func (c *Checkout) ReleaseEarnings(ctx context.Context) error {
-	for {
-		err := pgx.BeginFunc(ctx, c.db, func(tx pgx.Tx) error { return c.releaseOne(ctx, tx) })
-		if errors.Is(err, pgx.ErrNoRows) {
-			return nil
-		}
-		if err != nil {
-			return fmt.Errorf("release earnings: %w", err)
-		}
-	}
-}
-
-func (c *Checkout) releaseOne(ctx context.Context, tx pgx.Tx) error {
-	var id string
-	if err := tx.QueryRow(ctx, `
-		UPDATE sales SET state = 'released'
-		WHERE id = (SELECT id FROM sales WHERE state = 'held' AND release_at <= $1 ORDER BY release_at LIMIT 1 FOR UPDATE SKIP LOCKED)
-		RETURNING id`, c.now()).Scan(&id); err != nil {
-		return err
-	}
-	rows, _ := tx.Query(ctx, `SELECT wallet, sum(amount)::bigint FROM sale_shares WHERE sale = $1 GROUP BY wallet ORDER BY wallet`, id)
-	postings, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (p ledger.Posting, err error) {
-		var address string
-		if err := row.Scan(&address, &p.Amount); err != nil {
-			return p, err
-		}
-		wallet, err := sol.PublicKeyFromBase58(address)
-		p.From, p.To = accounts.Held.Of(wallet), accounts.Earnings.Of(wallet)
-		return p, err
-	})
-	if err != nil || len(postings) == 0 {
-		return err
-	}
-	return ledger.Post(ctx, tx, ledger.Entry{Key: "release:" + id, Kind: "release", Postings: postings})
 }

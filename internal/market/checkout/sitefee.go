@@ -13,12 +13,12 @@ import (
 )
 
 // SiteFee is the sale that gives a run's fee, as quoted, to the site's owner, with its receipt.
-// It is not held, since the run has succeeded and nothing can refund it.
-func (c *Checkout) SiteFee(purchase gate.Purchase, debt sites.Debt) (Sale, api.PaidFee, error) {
+// It is not held, since the run has succeeded. An admin's refund comes out of revenue.
+func (c *Checkout) SiteFee(purchase gate.Purchase, debt sites.Debt) (Sale, api.PaidSiteFee, error) {
 	if purchase.Payer != debt.Payer {
-		return Sale{}, api.PaidFee{}, fault.Forbidden.Errorf("the payer must be the wallet that pays, %s", purchase.Payer)
+		return Sale{}, api.PaidSiteFee{}, fault.Forbidden.Errorf("the payer must be the wallet that pays, %s", purchase.Payer)
 	}
-	paid := api.PaidFee{Run: debt.Run, Skill: debt.Skill, Payee: debt.Payee.String(), Amount: purchase.Amount, PaidAt: c.now()}
+	paid := api.PaidSiteFee{Run: debt.Run, Skill: debt.Skill, Payee: debt.Payee.String(), Amount: purchase.Amount, PaidAt: c.now()}
 	return Sale{
 		Kind: SiteFees, Shares: []Share{{accounts.Earnings.Of(debt.Payee), paid.Amount}},
 		Record: func(ctx context.Context, tx pgx.Tx) error {

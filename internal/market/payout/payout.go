@@ -22,7 +22,7 @@ import (
 	"github.com/wayfare-market/wayfare/x402/solana"
 )
 
-// A Desk takes requests for payouts. It holds no key, and never touches the chain.
+// A Desk takes requests for payouts. It holds no key, and sends nothing.
 type Desk struct {
 	DB  *pgxpool.Pool
 	Now func() time.Time

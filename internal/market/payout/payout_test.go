@@ -275,7 +275,7 @@ func TestTheOperatorTakesRevenueAndNoMore(t *testing.T) {
 	})
 	earning(t, m, 1, 5*usdc.Dollar)
 	operator := m.Buyer(usdc.Dollar)
-	_, _, err := operator.Search(t.Context(), api.SearchRequest{Query: "tides"})
+	_, _, err := operator.Search(t.Context(), api.SearchRequest{Query: "tides"}, 0)
 	require.NoError(t, err)
 	for range 2 {
 		_, err = m.Payouts.TakeRevenue(t.Context(), "march", operator.Address, 60*usdc.Cent, testmarket.Operator)

@@ -144,3 +144,25 @@ func (s Desk) request(ctx context.Context, r request) (api.Payout, error) {
 	made, err := s.Payout(ctx, r.id)
 	return made.Payout, err
 }
+
+func (s *Service) giveBack(ctx context.Context, id, reason string) error {
+	return pgx.BeginFunc(ctx, s.DB, func(tx pgx.Tx) error { return s.reverse(ctx, tx, id, reason) })
+}
+
+// reverse undoes a payout's request, charges included, if it is still due.
+func (s Desk) reverse(ctx context.Context, tx pgx.Tx, id, reason string) error {
+	var postings []ledger.Posting
+	err := tx.QueryRow(ctx, `
+		UPDATE payouts SET state = 'returned', reason = $2, due_at = $3 WHERE id = $1 AND state = 'due' RETURNING postings`,
+		id, reason, s.Now()).Scan(&postings)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return nil
+	}
+	if err != nil {
+		return fmt.Errorf("return payout %s: %w", id, err)
+	}
+	for i, p := range postings {
+		postings[i].From, postings[i].To = p.To, p.From
+	}
+	return ledger.Post(ctx, tx, ledger.Entry{Key: "payout-return:" + id, Kind: "payout-return", Postings: postings})
+}

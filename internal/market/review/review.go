@@ -110,7 +110,9 @@ func Decide(ctx context.Context, prober *verify.Prober, s Submission, target *Li
 }
 
 func (r *reviewer) decide(ctx context.Context, others []Listed) Decision {
-	barred := func(l Listed) bool { return l.State == api.TakenDown || l.State == api.Withdrawn && l.Moderated }
+	barred := func(l Listed) bool {
+		return l.State == api.SkillTakenDown || l.State == api.SkillWithdrawn && l.Moderated
+	}
 	revives := func(l Listed) bool { return barred(l) && l.Runnable && sameOutcomeRoute(l.Skill, r.Skill) }
 	if r.target != nil && barred(*r.target) || r.target == nil && slices.ContainsFunc(others, revives) {
 		return reject("the operator has removed this skill from the market")
@@ -132,7 +134,7 @@ func (r *reviewer) decide(ctx context.Context, others []Listed) Decision {
 	switch {
 	case r.target == nil:
 		return r.found(ctx, r.Skill, gate)
-	case r.target.Runnable && r.target.State != api.Withdrawn:
+	case r.target.Runnable && r.target.State != api.SkillWithdrawn:
 		return r.succeed(ctx, gate)
 	case !r.mayTakeID():
 		return reject(onlyPublisher, r.target.Skill.ID)
@@ -157,7 +159,7 @@ func (r *reviewer) listUnverified() Decision {
 	switch {
 	case t == nil:
 		return Decision{Version: r.Skill}
-	case t.State == api.Withdrawn && r.mayTakeID():
+	case t.State == api.SkillWithdrawn && r.mayTakeID():
 	case t.Runnable:
 		return reject("a version that the market cannot run does not replace %s, which it can; publish it as a skill of its own", t.Skill.ID)
 	case t.Publisher != r.Wallet:

@@ -14,7 +14,7 @@ import (
 func (r *reviewer) findTwin(ctx context.Context, others []Listed) *Listed {
 	for _, l := range others {
 		next := adopt(l.Skill, r.Submission)
-		if !l.Runnable || l.State == api.TakenDown || !takesRequired(next.Skill, l.Skill) {
+		if !l.Runnable || l.State == api.SkillTakenDown || !takesRequired(next.Skill, l.Skill) {
 			continue
 		}
 		own := requiredOf(next.Skill, next.Probe)

@@ -38,14 +38,14 @@ func (c candidate) scored(weights policy.Rank, now time.Time) api.Score {
 	if c.verifiedAt != nil {
 		s.Freshness = 1 / (1 + max(catalog.DaysSince(c.verifiedAt, now), 0)/30)
 	}
-	if c.state == api.Active {
+	if c.state == api.SkillActive {
 		s.Verification = 1
 		if c.drifted {
 			s.Verification = 0.5
 		}
 	}
 	total := weights.Similarity*s.Similarity + weights.Reliability*s.Reliability + weights.Freshness*s.Freshness + weights.Verification*s.Verification
-	if c.state == api.Deprecated {
+	if c.state == api.SkillDeprecated {
 		s.Penalty = total * deprecationPenalty
 	}
 	s.Total = math.Round((total-s.Penalty)*1000) / 1000

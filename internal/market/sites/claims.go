@@ -21,7 +21,7 @@ func (s *Service) Claim(ctx context.Context, wallet sol.PublicKey, name string) 
 	if err == nil && len(claims) == 1 {
 		return claims[0], nil
 	}
-	return api.Claim{Scope: of.name, Site: of.site, State: api.Unproven, Proof: s.proofOf(of, wallet.String()), SkillFees: map[string]usdc.Amount{}}, err
+	return api.Claim{Scope: of.name, Site: of.site, State: api.ClaimUnproven, Proof: s.proofOf(of, wallet.String()), SkillFees: map[string]usdc.Amount{}}, err
 }
 
 // Claims lists what wallet holds or waits for.

@@ -31,7 +31,7 @@ type Debt struct {
 // Debt returns what is due for a run: the fee that it was made under or today's,
 // whichever is lower. Nothing is due to a wallet whose proof no longer stands.
 // A delisting changes nothing, since the run has been made.
-func (s *Service) Debt(ctx context.Context, request api.FeeRequest) (Debt, error) {
+func (s *Service) Debt(ctx context.Context, request api.SiteFeeRequest) (Debt, error) {
 	d := Debt{Run: request.Run, Skill: request.Skill}
 	switch {
 	case d.Payer.Set(request.Payer) != nil || d.Payee.Set(request.Payee) != nil:
@@ -81,9 +81,9 @@ func (s *Service) retireFee(ctx context.Context, tx pgx.Tx, of scope, skillID st
 }
 
 // PaidFee returns what payer paid for a run.
-func (s *Service) PaidFee(ctx context.Context, payer sol.PublicKey, run string) (api.PaidFee, error) {
+func (s *Service) PaidFee(ctx context.Context, payer sol.PublicKey, run string) (api.PaidSiteFee, error) {
 	rows, _ := s.DB.Query(ctx, `SELECT run, skill, payee, amount, paid_at FROM site_fees WHERE payer = $1 AND run = $2`, payer.String(), run)
-	paid, err := pgx.CollectOneRow(rows, pgx.RowToStructByPos[api.PaidFee])
+	paid, err := pgx.CollectOneRow(rows, pgx.RowToStructByPos[api.PaidSiteFee])
 	if errors.Is(err, pgx.ErrNoRows) {
 		return paid, fault.NotFound.Errorf("this wallet has not paid for a run %.64q", run)
 	}

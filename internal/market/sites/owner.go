@@ -17,7 +17,7 @@ import (
 const maxSkillFees = 1000
 
 // SetFee changes the fee of a scope that wallet has proven, or of one skill in it.
-func (s *Service) SetFee(ctx context.Context, wallet sol.PublicKey, change api.FeeChange) (api.Claim, error) {
+func (s *Service) SetFee(ctx context.Context, wallet sol.PublicKey, change api.SiteFeeChange) (api.Claim, error) {
 	current, err := s.Policy.Current(ctx)
 	if err != nil {
 		return api.Claim{}, err
@@ -76,15 +76,15 @@ func (s *Service) editTerms(ctx context.Context, wallet sol.PublicKey, name stri
 	}
 	err = s.changing(ctx, of, func(tx pgx.Tx) error {
 		var terms api.SiteTerms
-		state := api.Unproven
+		state := api.ClaimUnproven
 		err := tx.QueryRow(ctx, `SELECT state, fee, skill_fees, delisted FROM site_claims WHERE scope = $1 AND wallet = $2`, of.name, wallet.String()).
 			Scan(&state, &terms.Fee, &terms.SkillFees, &terms.Delisted)
 		switch {
 		case err != nil && !errors.Is(err, pgx.ErrNoRows):
 			return err
-		case state == api.Waiting:
+		case state == api.ClaimWaiting:
 			return fault.Forbidden.Errorf("this wallet has no say over %s until its wait is over", of.name)
-		case state != api.Proven:
+		case state != api.ClaimProven:
 			return fault.Forbidden.Errorf("this wallet's claim of %s is %s: publish its proof, and verify it", of.name, state)
 		}
 		if err := edit(tx, of, &terms); err != nil {

@@ -23,19 +23,19 @@ type standing struct {
 func (s standing) after(c check) standing {
 	s.checkedAt, s.dueAt = c.at, c.at.Add(checkEvery)
 	switch {
-	case c.problem == nil && s.state == api.Waiting && c.at.Before(*s.takesOverAt):
+	case c.problem == nil && s.state == api.ClaimWaiting && c.at.Before(*s.takesOverAt):
 		s.foundAt = c.at
 		if s.takesOverAt.Before(s.dueAt) {
 			s.dueAt = *s.takesOverAt
 		}
 	case c.problem == nil:
-		s.state, s.takesOverAt, s.foundAt = api.Proven, nil, c.at
-	case c.problem.Code == api.Unreachable && s.state != api.Lapsed && c.at.Sub(s.foundAt) < outageGrace:
+		s.state, s.takesOverAt, s.foundAt = api.ClaimProven, nil, c.at
+	case c.problem.Code == api.Unreachable && s.state != api.ClaimLapsed && c.at.Sub(s.foundAt) < outageGrace:
 		s.dueAt = c.at.Add(retryAfter)
-	case s.state == api.Waiting:
-		s.state = api.Unproven
+	case s.state == api.ClaimWaiting:
+		s.state = api.ClaimUnproven
 	default:
-		s.state = api.Lapsed
+		s.state = api.ClaimLapsed
 	}
 	return s
 }
@@ -58,16 +58,16 @@ func (c check) record(ctx context.Context, tx pgx.Tx) error {
 		return err
 	}
 	// To come back over another wallet is a change of wallet too.
-	if was.state == api.Lapsed && c.problem == nil && displaced {
-		was.state, was.takesOverAt = api.Waiting, new(c.at.Add(walletWait))
+	if was.state == api.ClaimLapsed && c.problem == nil && displaced {
+		was.state, was.takesOverAt = api.ClaimWaiting, new(c.at.Add(walletWait))
 	}
 	now := was.after(c)
 	batch := &pgx.Batch{}
-	if now.state == api.Unproven || now.state == api.Lapsed && !delisted && c.at.Sub(now.foundAt) > forgetAfter {
+	if now.state == api.ClaimUnproven || now.state == api.ClaimLapsed && !delisted && c.at.Sub(now.foundAt) > forgetAfter {
 		batch.Queue(`DELETE FROM site_claims WHERE scope = $1 AND wallet = $2`, c.name, c.wallet)
 		return tx.SendBatch(ctx, batch).Close()
 	}
-	if was.state == api.Waiting && now.state == api.Proven {
+	if was.state == api.ClaimWaiting && now.state == api.ClaimProven {
 		// The terms are the site's, and pass to its new wallet.
 		batch.Queue(`
 			WITH old AS (DELETE FROM site_claims WHERE scope = $1 AND state <> 'waiting' RETURNING fee, skill_fees, delisted)
@@ -101,5 +101,5 @@ func (c check) open(ctx context.Context, tx pgx.Tx) (standing, error) {
 	_, err := tx.Exec(ctx, `
 		INSERT INTO site_claims (scope, site, wallet, state, takes_over_at, found_at, checked_at, due_at) VALUES ($1, $2, $3, 'waiting', $4, $5, $5, $5)`,
 		c.name, c.site, c.wallet, until, c.at)
-	return standing{state: api.Waiting, takesOverAt: &until}, err
+	return standing{state: api.ClaimWaiting, takesOverAt: &until}, err
 }

@@ -28,7 +28,7 @@ func (s *Service) Terms(ctx context.Context, origin string) (api.SiteTerms, erro
 	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
 		return api.SiteTerms{}, fmt.Errorf("read the terms of %s: %w", of.name, err)
 	}
-	if state != api.Proven {
+	if state != api.ClaimProven {
 		terms.Wallet, terms.Fee, terms.SkillFees = "", 0, map[string]usdc.Amount{}
 	}
 	return terms, nil

@@ -36,11 +36,11 @@ func TestAMarketThatLosesItsNetworkKeepsItsCatalogue(t *testing.T) {
 	sweep(8)
 	require.True(t, replica.CutOff())
 	for _, id := range ids {
-		require.Equal(t, api.Active, w.health(id).State)
+		require.Equal(t, api.SkillActive, w.health(id).State)
 	}
 
 	online = true
 	sweep(8)
 	require.False(t, replica.CutOff())
-	require.Equal(t, api.Disabled, w.health(ids[0]).State, "one site that is gone still counts")
+	require.Equal(t, api.SkillDisabled, w.health(ids[0]).State, "one site that is gone still counts")
 }

@@ -25,7 +25,9 @@ type health struct {
 }
 
 // removed skills go to nobody, and are not checked.
-func (h *health) removed() bool { return h.state == api.TakenDown || h.state == api.Withdrawn }
+func (h *health) removed() bool {
+	return h.state == api.SkillTakenDown || h.state == api.SkillWithdrawn
+}
 
 // observe counts a verdict, and moves to the state that follows.
 func (h *health) observe(v verify.Verdict, rules policy.Trust, now time.Time) {
@@ -57,18 +59,18 @@ func (h *health) settle(rules policy.Trust, now time.Time) {
 	switch {
 	case h.removed():
 	case h.moderated && broken:
-		h.state = api.Disabled
+		h.state = api.SkillDisabled
 	case h.moderated:
 	case broken:
-		h.state, h.reason = api.Disabled, failing
+		h.state, h.reason = api.SkillDisabled, failing
 	case h.failing >= rules.DeprecateAfter:
-		h.state, h.reason = api.Deprecated, failing
+		h.state, h.reason = api.SkillDeprecated, failing
 	case !h.runnable || h.verifiedAt == nil:
-		h.state, h.reason = api.Unverified, "the market cannot run it"
+		h.state, h.reason = api.SkillUnverified, "the market cannot run it"
 	case now.Sub(*h.verifiedAt) >= rules.StaleAfter():
-		h.state, h.reason = api.Unverified, "it has not passed a check since "+h.verifiedAt.UTC().Format(time.DateOnly)
+		h.state, h.reason = api.SkillUnverified, "it has not passed a check since "+h.verifiedAt.UTC().Format(time.DateOnly)
 	default:
-		h.state, h.reason = api.Active, ""
+		h.state, h.reason = api.SkillActive, ""
 	}
 }
 

@@ -22,10 +22,10 @@ func TestFailuresInARowDeprecateThenDisableAndAPassRestores(t *testing.T) {
 		verdict verify.Verdict
 		want    api.SkillState
 	}{
-		{failed, api.Active}, {failed, api.Active}, {passed, api.Active},
-		{failed, api.Active}, {turnedAway, api.Active}, {failed, api.Active}, {failed, api.Deprecated},
-		{turnedAway, api.Deprecated}, {failed, api.Deprecated}, {failed, api.Disabled},
-		{turnedAway, api.Disabled}, {passed, api.Active},
+		{failed, api.SkillActive}, {failed, api.SkillActive}, {passed, api.SkillActive},
+		{failed, api.SkillActive}, {turnedAway, api.SkillActive}, {failed, api.SkillActive}, {failed, api.SkillDeprecated},
+		{turnedAway, api.SkillDeprecated}, {failed, api.SkillDeprecated}, {failed, api.SkillDisabled},
+		{turnedAway, api.SkillDisabled}, {passed, api.SkillActive},
 	} {
 		w.sweep(step.verdict)
 		require.Equal(t, step.want, w.health(id).State, "after check %d", i+1)
@@ -47,7 +47,7 @@ func TestSevenDaysOfInconclusiveChecksMakeASkillUnverifiedAndChangeNoCount(t *te
 	require.Equal(t, before, w.health(id))
 
 	w.sweep(turnedAway)
-	before.State, before.Reason = api.Unverified, "it has not passed a check since 2030-01-01"
+	before.State, before.Reason = api.SkillUnverified, "it has not passed a check since 2030-01-01"
 	require.Equal(t, before, w.health(id))
 	listing, err := w.catalog.Listing(t.Context(), id)
 	require.NoError(t, err)
@@ -67,9 +67,9 @@ func TestHistoryIsPrunedPagedAndGivesThePercentiles(t *testing.T) {
 	require.InDelta(t, 25, *w.health(id).P50MS, 1e-9)
 	require.InDelta(t, 29.5, *w.health(id).P95MS, 1e-9)
 
-	first, err := w.Checks(t.Context(), id, api.Cursor{Limit: 3})
+	first, err := w.Checks(t.Context(), id, api.PageQuery{Limit: 3})
 	require.NoError(t, err)
-	last, err := w.Checks(t.Context(), id, api.Cursor{Limit: 3, After: first.Next})
+	last, err := w.Checks(t.Context(), id, api.PageQuery{Limit: 3, Cursor: first.Next})
 	require.NoError(t, err)
 	require.Empty(t, last.Next)
 	var numbers []int
@@ -119,16 +119,16 @@ func TestRepairsArePagedAndLeaveOutWhatNoRepairWouldHelp(t *testing.T) {
 	w.exec(`UPDATE skills SET state = 'withdrawn' WHERE id = $1`, broken[1])
 
 	var found []string
-	for at, more := (api.Cursor{Limit: 2}), true; more; more = at.After != "" {
+	for at, more := (api.PageQuery{Limit: 2}), true; more; more = at.Cursor != "" {
 		page, err := w.Repairs(t.Context(), "", at)
 		require.NoError(t, err)
 		for _, s := range page.Skills {
 			found = append(found, s.ID)
 		}
-		at.After = page.Next
+		at.Cursor = page.Next
 	}
 	require.ElementsMatch(t, broken[2:], found)
-	page, err := w.Repairs(t.Context(), "Other.example", api.Cursor{})
+	page, err := w.Repairs(t.Context(), "Other.example", api.PageQuery{})
 	require.NoError(t, err)
 	require.Len(t, page.Skills, 1)
 
@@ -149,21 +149,21 @@ func TestNoPassUndoesTheOperatorAndEachActionIsLoggedForGood(t *testing.T) {
 	for _, reason := range []string{"", " ", "two\nlines", "\xff"} {
 		require.ErrorContains(t, order(Disable, reason), "give a reason")
 	}
-	require.Equal(t, api.Active, w.health(id).State)
+	require.Equal(t, api.SkillActive, w.health(id).State)
 
 	require.NoError(t, order(Deprecate, "A better one exists."))
 	w.sweep(passed)
-	require.Equal(t, api.Deprecated, w.health(id).State)
+	require.Equal(t, api.SkillDeprecated, w.health(id).State)
 	require.Equal(t, "A better one exists.", w.health(id).Reason)
 	w.sweep(failed, failed, failed, failed, failed)
-	require.Equal(t, api.Disabled, w.health(id).State)
+	require.Equal(t, api.SkillDisabled, w.health(id).State)
 	require.ErrorContains(t, order(Deprecate, "It would be sold again."), "stricter")
 
 	require.NoError(t, order(TakeDown, "The owner asked."))
 	require.NoError(t, order(Restore, "The owner relented."))
-	require.Equal(t, api.Disabled, w.health(id).State, "its checks still say so")
+	require.Equal(t, api.SkillDisabled, w.health(id).State, "its checks still say so")
 	w.sweep(passed)
-	require.Equal(t, api.Active, w.health(id).State)
+	require.Equal(t, api.SkillActive, w.health(id).State)
 
 	entries, err := adminlog.List(t.Context(), w.DB, adminlog.Query{Subject: id, Limit: 10})
 	require.NoError(t, err)

@@ -22,7 +22,7 @@ const (
 	Restore Action = "restore"
 )
 
-var stateAfter = map[Action]api.SkillState{Deprecate: api.Deprecated, Disable: api.Disabled, TakeDown: api.TakenDown}
+var stateAfter = map[Action]api.SkillState{Deprecate: api.SkillDeprecated, Disable: api.SkillDisabled, TakeDown: api.SkillTakenDown}
 
 // An Order is an operator's action on a skill. Its reason is public, and its actor is not.
 type Order struct {
@@ -49,18 +49,18 @@ func (e *edit) obey(order Order) error {
 	switch {
 	case !restricts && order.Action != Restore:
 		return fault.Invalid.Errorf("%q is not an action", order.Action)
-	case e.state == api.Withdrawn:
+	case e.state == api.SkillWithdrawn:
 		return fault.Conflict.Errorf("%s was withdrawn by its contributors", e.id)
 	case order.Action == Restore && !e.moderated:
 		return fault.Conflict.Errorf("%s is not moderated: its checks made it %s", e.id, e.state)
 	case order.Action == Restore:
-		e.state, e.moderated = api.Unverified, false
+		e.state, e.moderated = api.SkillUnverified, false
 		e.settle(e.policy.Trust, e.now)
 		if e.runnable {
 			e.dueAt = &e.now
 		}
 		return nil
-	case e.state == api.TakenDown && state != api.TakenDown, e.state == api.Disabled && state == api.Deprecated:
+	case e.state == api.SkillTakenDown && state != api.SkillTakenDown, e.state == api.SkillDisabled && state == api.SkillDeprecated:
 		return fault.Conflict.Errorf("the state of %s is %s, which is stricter than %s", e.id, e.state, state)
 	}
 	e.state, e.reason, e.moderated = state, order.Reason, true

@@ -27,7 +27,7 @@ const (
 	MaxPage = 200
 )
 
-func pageSize(at api.Cursor) (int, error) {
+func pageSize(at api.PageQuery) (int, error) {
 	if at.Limit < 0 || at.Limit > MaxPage {
 		return 0, fault.Invalid.Errorf("limit must be from 1 to %d", MaxPage)
 	}
@@ -35,12 +35,12 @@ func pageSize(at api.Cursor) (int, error) {
 }
 
 // Checks returns a page of a skill's history.
-func (s *Service) Checks(ctx context.Context, id string, at api.Cursor) (page api.Checks, err error) {
+func (s *Service) Checks(ctx context.Context, id string, at api.PageQuery) (page api.Checks, err error) {
 	size, err := pageSize(at)
 	if err != nil {
 		return page, err
 	}
-	before, err := strconv.ParseInt(cmp.Or(at.After, strconv.Itoa(math.MaxInt32)), 10, 32)
+	before, err := strconv.ParseInt(cmp.Or(at.Cursor, strconv.Itoa(math.MaxInt32)), 10, 32)
 	if err != nil {
 		return page, fault.Invalid.Errorf("the cursor must be the next of the page before")
 	}
@@ -69,26 +69,26 @@ func (s *Service) Checks(ctx context.Context, id string, at api.Cursor) (page ap
 }
 
 // Repairs returns a page of the skills that a repair would help. An empty site means every site.
-func (s *Service) Repairs(ctx context.Context, site string, at api.Cursor) (api.HealthPage, error) {
-	return s.skills(ctx, `(failing > 0 OR drift <> '{}') AND NOT moderated AND state <> $4 AND NOT `+sites.SkillDelisted, string(api.Withdrawn), site, at)
+func (s *Service) Repairs(ctx context.Context, site string, at api.PageQuery) (api.HealthPage, error) {
+	return s.skills(ctx, `(failing > 0 OR drift <> '{}') AND NOT moderated AND state <> $4 AND NOT `+sites.SkillDelisted, string(api.SkillWithdrawn), site, at)
 }
 
 // Skills returns a page of skills for the operator, removed ones too. An empty state or site means every one.
-func (s *Service) Skills(ctx context.Context, state api.SkillState, site string, at api.Cursor) (api.HealthPage, error) {
-	if h := (health{state: state}); state != "" && state != api.Disabled && !state.ForSale() && !h.removed() {
+func (s *Service) Skills(ctx context.Context, state api.SkillState, site string, at api.PageQuery) (api.HealthPage, error) {
+	if h := (health{state: state}); state != "" && state != api.SkillDisabled && !state.ForSale() && !h.removed() {
 		return api.HealthPage{}, fault.Invalid.Errorf("%q is not a state: give active, unverified, deprecated, disabled, taken_down or withdrawn", state)
 	}
 	return s.skills(ctx, `$4 IN ('', state)`, string(state), site, at)
 }
 
 // Listed is Skills for anybody, which leaves out what was removed or delisted.
-func (s *Service) Listed(ctx context.Context, state api.SkillState, site string, at api.Cursor) (api.HealthPage, error) {
+func (s *Service) Listed(ctx context.Context, state api.SkillState, site string, at api.PageQuery) (api.HealthPage, error) {
 	return s.skills(ctx, `$4 IN ('', state) AND `+catalog.Public, string(state), site, at)
 }
 
 // Skill returns one skill for the operator, whatever its state.
 func (s *Service) Skill(ctx context.Context, id string) (api.SkillHealth, error) {
-	page, err := s.skills(ctx, `id = $4`, id, "", api.Cursor{})
+	page, err := s.skills(ctx, `id = $4`, id, "", api.PageQuery{})
 	if err != nil || len(page.Skills) == 0 {
 		return api.SkillHealth{}, cmp.Or(err, unknownSkill(id))
 	}
@@ -96,12 +96,12 @@ func (s *Service) Skill(ctx context.Context, id string) (api.SkillHealth, error)
 }
 
 // skills gives condition its value as $4.
-func (s *Service) skills(ctx context.Context, condition, value, site string, at api.Cursor) (page api.HealthPage, err error) {
+func (s *Service) skills(ctx context.Context, condition, value, site string, at api.PageQuery) (page api.HealthPage, err error) {
 	size, err := pageSize(at)
 	switch {
 	case err != nil:
 		return page, err
-	case at.After != "" && !skill.ValidID(at.After):
+	case at.Cursor != "" && !skill.ValidID(at.Cursor):
 		return page, fault.Invalid.Errorf("the cursor must be the next of the page before")
 	case !utf8.ValidString(site) || strings.ContainsFunc(site, unicode.IsControl):
 		return page, fault.Invalid.Errorf("the site is not text")
@@ -112,7 +112,7 @@ func (s *Service) skills(ctx context.Context, condition, value, site string, at 
 			SELECT outcome, code, drifted FROM checks WHERE skill = skills.id AND checks.version = skills.version ORDER BY number DESC LIMIT 1) latest ON true
 		WHERE id > $1 AND ($2 = '' OR site = $2) AND `+condition+` ORDER BY id LIMIT $3`,
 		// A plan made without these values could not use the index on sites.
-		pgx.QueryExecModeDescribeExec, at.After, strings.ToLower(strings.TrimSpace(site)), size+1, value)
+		pgx.QueryExecModeDescribeExec, at.Cursor, strings.ToLower(strings.TrimSpace(site)), size+1, value)
 	page.Skills, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (h api.SkillHealth, err error) {
 		var outcome verify.Outcome
 		var code replay.Code

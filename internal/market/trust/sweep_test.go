@@ -88,7 +88,7 @@ func TestAfterDowntimeEachSkillIsCheckedOnceAndThenOnSchedule(t *testing.T) {
 	id := w.list("https://shop.example", 2)[0]
 	w.wait(30 * day)
 	require.NoError(t, w.Expire(t.Context()))
-	require.Equal(t, api.Unverified, w.health(id).State)
+	require.Equal(t, api.SkillUnverified, w.health(id).State)
 
 	replica := w.replica(func(context.Context, *skill.Skill) verify.Verdict { return passed })
 	for _, step := range []struct {
@@ -99,7 +99,7 @@ func TestAfterDowntimeEachSkillIsCheckedOnceAndThenOnSchedule(t *testing.T) {
 		require.NoError(t, replica.Sweep(t.Context()))
 		require.Len(t, w.history(id), step.checks)
 	}
-	require.Equal(t, api.Active, w.health(id).State)
+	require.Equal(t, api.SkillActive, w.health(id).State)
 }
 
 func TestAHangingSiteHoldsOneCheckAndNoOtherSiteWaits(t *testing.T) {

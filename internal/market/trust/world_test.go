@@ -95,7 +95,7 @@ func (w *world) health(id string) api.Health {
 
 func (w *world) history(id string) []api.Check {
 	w.t.Helper()
-	page, err := w.Checks(w.t.Context(), id, api.Cursor{Limit: MaxPage})
+	page, err := w.Checks(w.t.Context(), id, api.PageQuery{Limit: MaxPage})
 	require.NoError(w.t, err)
 	return page.Checks
 }

@@ -47,7 +47,7 @@ func (m *Market) ClaimSite(owner *Buyer, scope string, fee usdc.Amount) {
 	m.DNS.Set(scope, m.ProofLine(owner))
 	claim, err := owner.VerifyClaim(m.t.Context(), scope)
 	require.NoError(m.t, err)
-	require.Equal(m.t, api.Proven, claim.State, claim.Problem)
-	_, err = owner.SetSiteFee(m.t.Context(), api.FeeChange{Scope: scope, Fee: &fee})
+	require.Equal(m.t, api.ClaimProven, claim.State, claim.Problem)
+	_, err = owner.SetSiteFee(m.t.Context(), api.SiteFeeChange{Scope: scope, Fee: &fee})
 	require.NoError(m.t, err)
 }

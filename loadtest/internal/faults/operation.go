@@ -121,7 +121,7 @@ func (o *operation) attempt(ctx context.Context) (err error) {
 	case searchByTransfer:
 		err = b.payByTransfer(ctx, "/v1/search", search)
 	case searchBySignature:
-		_, _, err = b.Search(ctx, search)
+		_, _, err = b.Search(ctx, search, 0)
 	case searchByKey:
 		err = b.searchByKey(ctx, search, strconv.Itoa(o.index))
 	case installByTransfer:

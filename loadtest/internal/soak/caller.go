@@ -123,7 +123,7 @@ func (c *caller) searchByKey(ctx context.Context) error {
 }
 
 func (c *caller) searchBySignature(ctx context.Context) error {
-	_, _, err := c.Search(ctx, api.SearchRequest{Query: c.writer.Query()})
+	_, _, err := c.Search(ctx, api.SearchRequest{Query: c.writer.Query()}, 0)
 	return err
 }
 

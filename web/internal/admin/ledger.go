@@ -59,7 +59,7 @@ func account(v *page.Visit) (page.Answer, error) {
 	if name == accounts.Revenue {
 		return balances(v, accountName(name), accounts.RevenueAccounts)
 	}
-	lines, err := statement(v, paging.Limit-1)
+	lines, err := statement(v, paging.Size)
 	return page.Show(accountName(name), statementPage(name, lines, v.After()), err)
 }
 

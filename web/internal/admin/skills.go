@@ -11,13 +11,13 @@ import (
 )
 
 var (
-	skillStates = []string{string(api.Active), string(api.Unverified), string(api.Deprecated), string(api.Disabled), string(api.TakenDown), string(api.Withdrawn)}
+	skillStates = []string{string(api.SkillActive), string(api.SkillUnverified), string(api.SkillDeprecated), string(api.SkillDisabled), string(api.SkillTakenDown), string(api.SkillWithdrawn)}
 	moderations = []string{string(trust.Deprecate), string(trust.Disable), string(trust.TakeDown), string(trust.Restore)}
 )
 
 func skills(v *page.Visit) (page.Answer, error) {
 	site, state := v.Query("site"), v.Query("state")
-	found, err := v.Trust.Skills(v.Context(), api.SkillState(state), site, api.Cursor{After: v.After()})
+	found, err := v.Trust.Skills(v.Context(), api.SkillState(state), site, api.PageQuery{Cursor: v.After()})
 	return page.Show("Moderation", skillsPage(site, state, found), err)
 }
 

@@ -21,7 +21,7 @@ func Routes() []page.Route {
 	}
 }
 
-var publicStates = []string{string(api.Active), string(api.Unverified), string(api.Deprecated), string(api.Disabled)}
+var publicStates = []string{string(api.SkillActive), string(api.SkillUnverified), string(api.SkillDeprecated), string(api.SkillDisabled)}
 
 func front(v *page.Visit) (page.Answer, error) {
 	tally, siteCount, err := v.Catalog.Tally(v.Context())
@@ -37,6 +37,6 @@ func sites(v *page.Visit) (page.Answer, error) {
 
 func skills(v *page.Visit) (page.Answer, error) {
 	site, state := v.Query("site"), v.Query("state")
-	found, err := v.Trust.Listed(v.Context(), api.SkillState(state), site, api.Cursor{After: v.After()})
+	found, err := v.Trust.Listed(v.Context(), api.SkillState(state), site, api.PageQuery{Cursor: v.After()})
 	return page.Show("Skills", skillsPage(site, state, found), err)
 }

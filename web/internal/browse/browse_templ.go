@@ -315,7 +315,7 @@ func sitesPage(part, state string, found paging.Page[catalog.Site]) templ.Compon
 						return templ_7745c5c3_Err
 					}
 					if site.Claimed {
-						templ_7745c5c3_Err = ui.Badge(api.Proven).Render(ctx, templ_7745c5c3_Buffer)
+						templ_7745c5c3_Err = ui.Badge(api.ClaimProven).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}

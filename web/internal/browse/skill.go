@@ -27,15 +27,15 @@ type skillView struct {
 func showSkill(v *page.Visit) (page.Answer, error) {
 	ctx, id := v.Context(), v.Path("id")
 	listing, err := v.Catalog.Listing(ctx, id)
-	if state := listing.Health.State; err != nil || state == api.TakenDown || state == api.Withdrawn {
+	if state := listing.Health.State; err != nil || state == api.SkillTakenDown || state == api.SkillWithdrawn {
 		return page.Show(id, removedPage(listing), err)
 	}
 	current, err := v.Policy.Current(ctx)
 	if err != nil {
 		return page.Answer{}, err
 	}
-	checks, noChecks := v.Trust.Checks(ctx, id, api.Cursor{After: v.After(), Limit: checksPerPage})
-	price, noPrice := v.Catalog.Price(ctx, id, api.Cursor{})
+	checks, noChecks := v.Trust.Checks(ctx, id, api.PageQuery{Cursor: v.After(), Limit: checksPerPage})
+	price, noPrice := v.Catalog.Price(ctx, id, api.PageQuery{})
 	earners, noEarners := v.Catalog.Earners(ctx, id, current.Attribution)
 	view := skillView{listing, v.PublicURL, checks, price, current.Split, earners}
 	return page.Show(cmp.Or(listing.Name, id), skillPage(view), errors.Join(noChecks, noPrice, noEarners))

@@ -72,7 +72,7 @@ func verify(v *page.Visit) (page.Answer, error) {
 }
 
 func setFee(v *page.Visit) (page.Answer, error) {
-	change := api.FeeChange{Scope: v.Field("scope"), Skill: v.Field("skill")}
+	change := api.SiteFeeChange{Scope: v.Field("scope"), Skill: v.Field("skill")}
 	if v.Field("fee") != "" {
 		fee, err := v.Dollars("fee")
 		if err != nil {

@@ -34,7 +34,7 @@ func withdraw(v *page.Visit) (page.Answer, error) {
 }
 
 func repairs(v *page.Visit) (page.Answer, error) {
-	found, err := v.Trust.Repairs(v.Context(), v.Query("site"), api.Cursor{After: v.After()})
+	found, err := v.Trust.Repairs(v.Context(), v.Query("site"), api.PageQuery{Cursor: v.After()})
 	return page.Show("Skills that need repair", repairsPage(v.Query("site"), found), err)
 }
 
