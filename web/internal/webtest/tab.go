@@ -196,3 +196,8 @@ func (t *Tab) Audit(name string) {
 		}
 	}
 }
+
+// SeeElement waits for a match of selector, also across a navigation.
+func (t *Tab) SeeElement(selector string) {
+	t.until(selector, `selector => document.querySelector(selector) !== null`, selector)
+}
