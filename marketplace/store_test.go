@@ -39,6 +39,8 @@ type storeWays struct {
 	echoes bool
 	// failNext is how many more searches get a 404.
 	failNext int
+	// ahead moves the clock that stamps its answers.
+	ahead time.Duration
 }
 
 type good struct {
@@ -81,7 +83,7 @@ func (s *store) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		found = found[:min(max(most, 0), len(found))]
 	}
 	for i := range found {
-		found[i].Asked = time.Now().Format(time.RFC3339Nano)
+		found[i].Asked = time.Now().Add(ways.ahead).Format(time.RFC3339Nano)
 		if r.URL.Path == "/detailed" {
 			found[i].Aisle = "deck"
 		}

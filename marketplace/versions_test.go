@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -122,7 +123,9 @@ func TestARepairPassesWhereTheCurrentVersionFails(t *testing.T) {
 		return n
 	}
 
-	site.change(func(w *storeWays) { w.status = http.StatusInternalServerError })
+	site.change(func(w *storeWays) {
+		w.status, w.ahead = http.StatusInternalServerError, 1001*time.Hour+17*time.Minute+23*time.Second
+	})
 	_, outage := offer(m, site.skill("/alias"))
 	requireRejected(t, outage, "publish again later")
 

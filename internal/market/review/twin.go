@@ -3,12 +3,16 @@ package review
 import (
 	"context"
 	"maps"
+	"regexp"
 	"slices"
 
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/verify"
 )
+
+// clockTime is a time of day, with any ISO date before it. In JSON, it can stand only inside a string.
+var clockTime = regexp.MustCompile(`\b(\d{4}-\d\d-\d\d[T ])?\d\d?:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d)?`)
 
 // findTwin returns a listed skill that answers as the submission does, for the probe of either.
 func (r *reviewer) findTwin(ctx context.Context, others []Listed) *Listed {
@@ -52,7 +56,9 @@ func (r *reviewer) isTwin(ctx context.Context, l Listed, next *skill.Skill, inpu
 		return false
 	}
 	if theirs.Outcome != verify.Passed {
-		return ours.shareIn(l.Answer) >= sameShare && l.Answer.shareIn(FingerprintOf(mine.Answer)) >= resemblance
+		// The listed answer may be hours old, so what a clock says is no difference.
+		timeless := verify.Verdict{Answer: clockTime.ReplaceAll(mine.Answer, nil)}
+		return steadyWords(timeless, mineAgain).shareIn(l.Answer) >= sameShare && l.Answer.shareIn(FingerprintOf(mine.Answer)) >= resemblance
 	}
 	runs := twinRuns{mine, mineAgain, theirs, r.run(ctx, l.Skill, inputs)}
 	// To narrow an answer by an input of one's own is another outcome, and so is to pick rows from a response.
