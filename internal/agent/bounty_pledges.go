@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -46,17 +45,15 @@ func (a *Agent) changePledges(change func([]pledge) ([]pledge, error)) error {
 	path := filepath.Join(a.home, "pledges.json")
 	return a.locked("pledges", func() error {
 		var pledges []pledge
-		data, err := os.ReadFile(path)
-		if err == nil {
-			err = json.Unmarshal(data, &pledges)
-		}
+		err := readJSON(path, &pledges)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return fmt.Errorf("read %s: %w", path, err)
 		}
 		if pledges, err = change(slices.DeleteFunc(pledges, func(p pledge) bool { return a.now().Sub(p.At) > 24*time.Hour })); err != nil {
 			return err
 		}
-		if data, err = json.Marshal(pledges); err != nil {
+		data, err := json.Marshal(pledges)
+		if err != nil {
 			return err
 		}
 		return writePrivate(path, data)

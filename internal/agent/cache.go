@@ -23,8 +23,8 @@ func (a *Agent) cachePath(key ...string) string {
 }
 
 func readCache[T any](a *Agent, path string, maxAge time.Duration) (c cached[T], ok bool) {
-	data, err := os.ReadFile(path)
-	return c, err == nil && json.Unmarshal(data, &c) == nil && a.within(c.At, min(maxAge, cacheLifetime))
+	err := readJSON(path, &c)
+	return c, err == nil && a.within(c.At, min(maxAge, cacheLifetime))
 }
 
 // writeCache reports no failure, since the next call can do without.

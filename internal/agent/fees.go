@@ -2,7 +2,6 @@ package agent
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -63,12 +62,9 @@ func (a *Agent) OwedFees() (OwedFees, error) {
 			continue
 		}
 		var fee OwedFee
-		data, err := os.ReadFile(a.feePath(file.Name()))
+		err := readJSON(a.feePath(file.Name()), &fee)
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
-		}
-		if err == nil {
-			err = json.Unmarshal(data, &fee)
 		}
 		if err == nil && (fee.Run != run || fee.Fee <= 0) {
 			err = errors.New("it holds no fee")
