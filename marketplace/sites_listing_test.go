@@ -145,6 +145,6 @@ func TestSiteThatChargesAProbeIsNotPaid(t *testing.T) {
 	c.Sweep()
 	page, err := c.Trust.Checks(t.Context(), c.skill.ID, api.PageQuery{})
 	require.NoError(t, err)
-	require.EqualValues(t, verify.Inconclusive, page.Checks[0].Outcome)
+	require.EqualValues(t, verify.Inconclusive, page.Checks[0].Status)
 	require.Zero(t, c.earned())
 }

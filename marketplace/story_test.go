@@ -167,7 +167,7 @@ func TestFourContributorsArePaidForWhatEachAdded(t *testing.T) {
 		require.NoError(t, err)
 		require.Len(t, page.Payouts, 1)
 		require.Equal(t, api.PayoutPaid, page.Payouts[0].State)
-		require.NotEmpty(t, page.Payouts[0].Signature)
+		require.NotEmpty(t, page.Payouts[0].Transaction)
 	}
 	require.Equal(t, usdc.Amount(3002), m.OnChain(m.Treasury))
 	m.RequireReconciled()

@@ -201,7 +201,7 @@ CREATE TABLE checks (
     skill      text NOT NULL REFERENCES skills,
     number     integer NOT NULL,
     version    integer NOT NULL,
-    outcome    text NOT NULL CHECK (outcome IN ('passed', 'failed', 'inconclusive')),
+    status     text NOT NULL CHECK (status IN ('passed', 'failed', 'inconclusive')),
     code       text NOT NULL,
     drifted    boolean NOT NULL,
     took_ms    double precision NOT NULL,

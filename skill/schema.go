@@ -9,7 +9,8 @@ import (
 	"github.com/wayfare-market/wayfare/internal/template"
 )
 
-// A schema is the part of JSON Schema that a skill can fill in.
+// A schema is the part of JSON Schema that a skill can fill in. The jsonschema
+// package writes an unknown value as true, and many tools read only {}.
 type schema struct {
 	Type        types              `json:"type,omitempty"`
 	Description string             `json:"description,omitempty"`

@@ -24,13 +24,13 @@ func (p *Prober) Check(ctx context.Context, s *skill.Skill, probes []map[string]
 	for _, inputs := range probes[:min(len(probes), maxProbes)] {
 		v := p.Probe(ctx, s, inputs)
 		switch {
-		case v.Outcome == Passed:
+		case v.Status == Passed:
 			answers = append(answers, v.Answer)
 			if len(passed) == 0 {
 				answers = append(answers, p.checkHarvested(ctx, s, inputs, &v)...)
 			}
 			passed = append(passed, v)
-		case v.Outcome == Inconclusive || v.Code == CodeEmpty:
+		case v.Status == Inconclusive || v.Code == CodeEmpty:
 			unknown = append(unknown, v.as(Inconclusive, v.Code, v.Reason))
 		default:
 			if failed = append(failed, v); len(failed) == 1 {
@@ -49,7 +49,7 @@ func (p *Prober) Check(ctx context.Context, s *skill.Skill, probes []map[string]
 		// Replay gives no answer that has lost most of its fields, so ask again to name them.
 		lenient := *s
 		lenient.Outcome.Fields = nil
-		if v := p.Probe(ctx, &lenient, changedProbe); v.Outcome == Passed {
+		if v := p.Probe(ctx, &lenient, changedProbe); v.Status == Passed {
 			return failed[0].drifted(Drift(s.Outcome, v.Answer))
 		}
 	}
@@ -64,10 +64,10 @@ func (p *Prober) checkHarvested(ctx context.Context, s *skill.Skill, inputs map[
 		return nil
 	}
 	v := p.Probe(ctx, s, with(inputs, candidates[0].input.Name, candidates[0].value))
-	if v.Outcome == Passed {
+	if v.Status == Passed {
 		return []json.RawMessage{v.Answer}
 	}
-	if v.Outcome == Failed {
+	if v.Status == Failed {
 		probe.Caveats = append(probe.Caveats, offersFailed)
 	}
 	return nil

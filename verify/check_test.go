@@ -37,7 +37,7 @@ func TestCheckTellsABrokenSkillFromAnUnluckyProbe(t *testing.T) {
 	}
 	for name, c := range map[string]struct {
 		site            http.HandlerFunc
-		want            verify.Outcome
+		want            verify.Status
 		drift, requests int
 	}{
 		"healthy":           {answering(stock), verify.Passed, 0, 2},
@@ -59,7 +59,7 @@ func TestCheckTellsABrokenSkillFromAnUnluckyProbe(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := newSite(t, c.site)
 			v := new(verify.Prober).Check(t.Context(), s.skill("string", asRows), []map[string]string{q("rope"), q("lamp")})
-			require.Equal(t, c.want, v.Outcome, v.Reason)
+			require.Equal(t, c.want, v.Status, v.Reason)
 			require.Len(t, v.Drift, c.drift)
 			require.Len(t, s.requests(), c.requests)
 		})

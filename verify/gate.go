@@ -38,7 +38,7 @@ type trial struct {
 // the two the answer must follow the inputs. Drift does not fail it.
 func (p *Prober) Gate(ctx context.Context, s *skill.Skill, inputs map[string]string) Verdict {
 	v := p.Probe(ctx, s, inputs)
-	if v.Outcome != Passed {
+	if v.Status != Passed {
 		return v
 	}
 	v.Drift = Drift(s.Outcome, v.Answer)
@@ -56,24 +56,24 @@ func (p *Prober) Gate(ctx context.Context, s *skill.Skill, inputs map[string]str
 	}
 	harvested := p.tryHarvested(ctx, s, tested, inputs, v)
 	again := p.Probe(ctx, s, inputs)
-	if again.Outcome != Passed {
-		return v.as(again.Outcome, again.Code, "the probe passed once, and then not: "+again.Reason)
+	if again.Status != Passed {
+		return v.as(again.Status, again.Code, "the probe passed once, and then not: "+again.Reason)
 	}
 
 	answers := []json.RawMessage{v.Answer, again.Answer}
 	differs := func(t trial) bool { return t.differs(inputs, v.Answer, again.Answer) }
 	followed := map[string]bool{}
 	for i, t := range slices.Concat(nonsense, harvested) {
-		if t.Outcome == Passed {
+		if t.Status == Passed {
 			answers = append(answers, t.Answer)
 		}
 		// A site may answer a word outside an enumeration with its default, so a real value counts too.
-		if (i < len(nonsense) || t.Outcome == Passed) && differs(t) {
+		if (i < len(nonsense) || t.Status == Passed) && differs(t) {
 			followed[t.input.Name] = true
 		}
 	}
 	v.Drift = Drift(s.Outcome, answers...)
-	if len(followed) == 0 && slices.ContainsFunc(nonsense, func(t trial) bool { return t.Outcome == Passed && t.input.Type != skill.TypeBoolean }) {
+	if len(followed) == 0 && slices.ContainsFunc(nonsense, func(t trial) bool { return t.Status == Passed && t.input.Type != skill.TypeBoolean }) {
 		return v.as(Failed, CodeInputIgnored, "a nonsense input gives the same answer as the probe, apart from repeating the input; "+
 			"if the site fell back on a default, choose a probe that is not the default")
 	}
@@ -85,7 +85,7 @@ func (p *Prober) Gate(ctx context.Context, s *skill.Skill, inputs map[string]str
 	}
 	if len(harvested) == 0 {
 		v.Caveats = append(v.Caveats, nothingOffered)
-	} else if !slices.ContainsFunc(harvested, func(t trial) bool { return t.Outcome == Passed && differs(t) }) {
+	} else if !slices.ContainsFunc(harvested, func(t trial) bool { return t.Status == Passed && differs(t) }) {
 		v.Caveats = append(v.Caveats, offersFailed)
 	}
 	return v
@@ -104,7 +104,7 @@ func (p *Prober) tryNonsense(ctx context.Context, s *skill.Skill, tested []skill
 	for _, in := range tested {
 		t := try(in, Nonsense(in, inputs[in.Name]))
 		// Noise is not known yet, so any answer with rows may turn out to be the same.
-		if value, ok := opposite(t.value); ok && t.Outcome == Passed {
+		if value, ok := opposite(t.value); ok && t.Status == Passed {
 			t = try(in, value)
 		}
 		if t.stalled() {
@@ -120,7 +120,7 @@ func (p *Prober) tryHarvested(ctx context.Context, s *skill.Skill, tested []skil
 	candidates := probe.candidates(tested, inputs)
 	for _, t := range candidates[:min(len(candidates), maxHarvested)] {
 		t.Verdict = p.Probe(ctx, s, with(inputs, t.input.Name, t.value))
-		if trials = append(trials, t); t.stalled() || t.Outcome == Passed && t.differs(inputs, probe.Answer, probe.Answer) {
+		if trials = append(trials, t); t.stalled() || t.Status == Passed && t.differs(inputs, probe.Answer, probe.Answer) {
 			break
 		}
 	}
@@ -147,7 +147,7 @@ func (v Verdict) candidates(tested []skill.Input, inputs map[string]string) []tr
 
 // differs reports whether the site treated the trial otherwise than the probe. To repeat the input is not enough.
 func (t trial) differs(inputs map[string]string, first, again json.RawMessage) bool {
-	if t.Outcome != Passed {
+	if t.Status != Passed {
 		// Nothing was sent for these.
 		return t.Code != replay.CodeInvalidInput && t.Code != CodeRobots
 	}

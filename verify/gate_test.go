@@ -64,7 +64,7 @@ func TestTheGateNeedsTheAnswerToFollowTheInput(t *testing.T) {
 			s := newSite(t, answering(c.answer))
 			v := new(verify.Prober).Gate(t.Context(), s.skill(c.kind, c.outcome), q(c.probe))
 			require.Equal(t, c.want, v.Code, v.Reason)
-			require.Equal(t, c.want == "", v.Outcome == verify.Passed)
+			require.Equal(t, c.want == "", v.Status == verify.Passed)
 			require.Len(t, v.Caveats, c.caveats)
 			require.LessOrEqual(t, len(s.requests()), 6)
 		})
@@ -77,7 +77,7 @@ func TestASkillThatKnowsOnlyItsProbeIsRefused(t *testing.T) {
 	filtered.Steps[0].Query[0].Value = "rope"
 	require.Equal(t, verify.CodeInputIgnored, new(verify.Prober).Gate(t.Context(), filtered, q("rope")).Code)
 	filtered.Steps[0].Query = nil
-	require.Equal(t, verify.Passed, new(verify.Prober).Gate(t.Context(), filtered, q("rope")).Outcome, "a page may filter the whole list itself")
+	require.Equal(t, verify.Passed, new(verify.Prober).Gate(t.Context(), filtered, q("rope")).Status, "a page may filter the whole list itself")
 
 	guarded := newSite(t, answering(func(q string) string {
 		return fmt.Sprintf(`{"name":%q,"rows":%s,"all":["rope","lamp","ladder"]}`, q, stock(q))
@@ -93,13 +93,13 @@ func TestTheGateReportsDoubtsWithoutFailing(t *testing.T) {
 	s.Inputs = append(s.Inputs, skill.Input{Name: "colour", Type: skill.TypeString, Required: true})
 	s.Outcome.Fields = append(s.Outcome.Fields, skill.Field{Path: "/*/invented", Type: skill.TypeString})
 	v := new(verify.Prober).Gate(t.Context(), s, map[string]string{"q": "rope", "colour": "red"})
-	require.Equal(t, verify.Passed, v.Outcome, v.Reason)
+	require.Equal(t, verify.Passed, v.Status, v.Reason)
 	require.Equal(t, []string{"One of its inputs was not seen to change the answer."}, v.Caveats)
 	require.Equal(t, []verify.Change{{Path: "/*/invented", Was: "string"}}, v.Drift)
 	require.Contains(t, site.requests(), "/stock?q=rope+ladder")
 
 	s.Inputs, s.Steps[0].Query = nil, nil
-	require.Equal(t, verify.Passed, new(verify.Prober).Gate(t.Context(), s, nil).Outcome, "with no inputs the probe is enough")
+	require.Equal(t, verify.Passed, new(verify.Prober).Gate(t.Context(), s, nil).Status, "with no inputs the probe is enough")
 }
 
 func TestBeingTurnedAwayDoesNotCountAsADifferentAnswer(t *testing.T) {
@@ -111,6 +111,6 @@ func TestBeingTurnedAwayDoesNotCountAsADifferentAnswer(t *testing.T) {
 		answering(stock)(w, r)
 	})
 	v := new(verify.Prober).Gate(t.Context(), site.skill("string", asRows), q("rope"))
-	require.Equal(t, verify.Inconclusive, v.Outcome)
+	require.Equal(t, verify.Inconclusive, v.Status)
 	require.Len(t, site.requests(), 2)
 }

@@ -13,14 +13,14 @@ import (
 	"github.com/wayfare-market/wayfare/skill"
 )
 
-// An Outcome is what a probe showed.
-type Outcome string
+// A Status is what a probe showed.
+type Status string
 
-// The outcomes.
+// The statuses.
 const (
-	Passed       Outcome = "passed"
-	Failed       Outcome = "failed"
-	Inconclusive Outcome = "inconclusive"
+	Passed       Status = "passed"
+	Failed       Status = "failed"
+	Inconclusive Status = "inconclusive"
 )
 
 // The codes that only verification gives.
@@ -39,10 +39,10 @@ const (
 	CodeInputIgnored replay.Code = "input_ignored"
 )
 
-// A Verdict is an outcome and, unless it passed, the reason.
+// A Verdict is a status and, unless it passed, the reason.
 type Verdict struct {
-	Outcome Outcome     `json:"outcome"`
-	Code    replay.Code `json:"code,omitempty"`
+	Status Status      `json:"status"`
+	Code   replay.Code `json:"code,omitempty"`
 	// Reason may name paths and fields, so it is for those who hold the skill.
 	Reason string `json:"reason,omitempty"`
 	// Caveats are doubts that did not fail it. They name no path, field or value.
@@ -62,8 +62,8 @@ type Verdict struct {
 	responses []json.RawMessage
 }
 
-func (v Verdict) as(outcome Outcome, code replay.Code, reason string) Verdict {
-	v.Outcome, v.Code, v.Reason = outcome, code, reason
+func (v Verdict) as(status Status, code replay.Code, reason string) Verdict {
+	v.Status, v.Code, v.Reason = status, code, reason
 	return v
 }
 
@@ -101,9 +101,9 @@ var errSlow = errors.New("the site did not answer in time")
 func (p *Prober) Probe(ctx context.Context, s *skill.Skill, inputs map[string]string) Verdict {
 	switch {
 	case s.Writes():
-		return Verdict{Outcome: Inconclusive, Code: replay.CodeConfirmRequired, Reason: "a skill that writes is never probed"}
+		return Verdict{Status: Inconclusive, Code: replay.CodeConfirmRequired, Reason: "a skill that writes is never probed"}
 	case s.NeedsLogin() && p.Runner.Credentials == nil:
-		return Verdict{Outcome: Inconclusive, Code: replay.CodeLoginRequired, Reason: "the skill needs a login, and there is none to probe it with"}
+		return Verdict{Status: Inconclusive, Code: replay.CodeLoginRequired, Reason: "the skill needs a login, and there is none to probe it with"}
 	}
 	runCtx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
@@ -114,7 +114,7 @@ func (p *Prober) Probe(ctx context.Context, s *skill.Skill, inputs map[string]st
 	runner.Transport, runner.Timeout = t, 3*limit
 	result := runner.Run(runCtx, s, replay.Call{Inputs: inputs})
 
-	v := Verdict{Outcome: Failed, Code: result.Code, Reason: result.Reason, Answer: result.Result, HTTPStatus: result.HTTPStatus, responses: t.responses()}
+	v := Verdict{Status: Failed, Code: result.Code, Reason: result.Reason, Answer: result.Result, HTTPStatus: result.HTTPStatus, responses: t.responses()}
 	if v.LastPath = t.lastPath; t.lastKept {
 		v.LastBody = v.responses[len(v.responses)-1]
 	}
@@ -129,11 +129,11 @@ func (p *Prober) Probe(ctx context.Context, s *skill.Skill, inputs map[string]st
 	case errors.Is(context.Cause(runCtx), errSlow):
 		return v.as(Failed, replay.CodeTimeout, errSlow.Error())
 	case t.refusal != nil:
-		return v.as(t.refusal.outcome, t.refusal.code, t.refusal.reason)
+		return v.as(t.refusal.status, t.refusal.code, t.refusal.reason)
 	case result.Code == replay.CodeTimeout && t.clock.paused > limit:
 		return v.as(Inconclusive, CodeBusy, "the probe spent its time waiting for the site's rate")
 	case result.Code.Inconclusive():
-		v.Outcome = Inconclusive
+		v.Status = Inconclusive
 	}
 	return v
 }

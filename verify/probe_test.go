@@ -47,12 +47,12 @@ func TestEveryRequestTakesATurnAndObeysRobots(t *testing.T) {
 		turns++
 		return nil
 	})}
-	require.Equal(t, verify.Passed, p.Probe(t.Context(), s, q("rope")).Outcome)
+	require.Equal(t, verify.Passed, p.Probe(t.Context(), s, q("rope")).Status)
 	forbidden.Store(true)
-	require.Equal(t, verify.Passed, p.Probe(t.Context(), s, q("lamp")).Outcome)
+	require.Equal(t, verify.Passed, p.Probe(t.Context(), s, q("lamp")).Status)
 	now = now.Add(2 * time.Hour)
 	v := p.Probe(t.Context(), s, q("rope"))
-	require.Equal(t, verify.Inconclusive, v.Outcome)
+	require.Equal(t, verify.Inconclusive, v.Status)
 	require.Equal(t, verify.CodeRobots, v.Code)
 	require.Equal(t, []string{
 		"/robots.txt", "/rules", "/stock?q=rope", "/v2?q=rope", "/stock?q=lamp", "/v2?q=lamp", "/robots.txt", "/rules", "/stock?q=rope",
@@ -75,7 +75,7 @@ func TestWaitingForATurnIsNotTheSitesTime(t *testing.T) {
 	const limit = 500 * time.Millisecond
 	p := &verify.Prober{Runner: replay.Runner{Timeout: limit}, Pacer: pacerFunc(func(ctx context.Context, _ string) error { return pause.For(ctx, limit) })}
 	v := p.Probe(t.Context(), newSite(t, answering(stock)).skill("string", asRows), q("rope"))
-	require.Equal(t, verify.Passed, v.Outcome, v.Reason)
+	require.Equal(t, verify.Passed, v.Status, v.Reason)
 	require.Less(t, v.Took, limit)
 }
 
@@ -84,7 +84,7 @@ func TestASlowOrEndlessSiteCostsOneBoundedRun(t *testing.T) {
 	silent := newSite(t, func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
 	p := &verify.Prober{Runner: replay.Runner{Timeout: 200 * time.Millisecond}}
 	v := p.Check(t.Context(), silent.skill("string", asRows), []map[string]string{q("rope"), q("lamp")})
-	require.Equal(t, verify.Failed, v.Outcome)
+	require.Equal(t, verify.Failed, v.Status)
 	require.Equal(t, replay.CodeTimeout, v.Code)
 	require.NotContains(t, silent.requests(), "/stock?q=lamp")
 
@@ -100,12 +100,12 @@ func TestASlowOrEndlessSiteCostsOneBoundedRun(t *testing.T) {
 func TestWhatMustNotBeSentIsNot(t *testing.T) {
 	t.Parallel()
 	site := newSite(t, answering(stock))
-	expect := func(p *verify.Prober, change func(*skill.Skill), outcome verify.Outcome, code replay.Code) {
+	expect := func(p *verify.Prober, change func(*skill.Skill), outcome verify.Status, code replay.Code) {
 		t.Helper()
 		s := site.skill("string", asRows)
 		change(s)
 		for _, v := range []verify.Verdict{p.Gate(t.Context(), s, q("rope")), p.Check(t.Context(), s, []map[string]string{q("rope")})} {
-			require.Equal(t, outcome, v.Outcome)
+			require.Equal(t, outcome, v.Status)
 			require.Equal(t, code, v.Code)
 		}
 		require.Empty(t, site.requests())

@@ -102,12 +102,12 @@ func (p *Prober) Allows(ctx context.Context, address string) Verdict {
 		err = t.obeyRobots(request)
 	}
 	if r, refused := errors.AsType[*refusal](err); refused {
-		return Verdict{Outcome: r.outcome, Code: r.code, Reason: r.reason}
+		return Verdict{Status: r.status, Code: r.code, Reason: r.reason}
 	}
 	if err != nil {
-		return Verdict{Outcome: Failed, Code: replay.CodeUnreachable, Reason: "the site's robots.txt could not be fetched"}
+		return Verdict{Status: Failed, Code: replay.CodeUnreachable, Reason: "the site's robots.txt could not be fetched"}
 	}
-	return Verdict{Outcome: Passed}
+	return Verdict{Status: Passed}
 }
 
 // fetchRobots returns no text if the origin has no such file. If the file

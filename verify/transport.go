@@ -25,9 +25,9 @@ const (
 
 // A refusal is why a request was not sent.
 type refusal struct {
-	outcome Outcome
-	code    replay.Code
-	reason  string
+	status Status
+	code   replay.Code
+	reason string
 }
 
 func (r *refusal) Error() string { return r.reason }

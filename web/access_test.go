@@ -133,7 +133,7 @@ func (w *world) uses() []use {
 }
 
 func (w *world) paidSignature() string {
-	return must(w.self.Account(w.t.Context()))(w.t).Payouts[1].Signature
+	return must(w.self.Account(w.t.Context()))(w.t).Payouts[1].Transaction
 }
 
 func TestEveryPageAndActionAnswersOnlyThoseItIsFor(t *testing.T) {

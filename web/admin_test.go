@@ -82,7 +82,7 @@ func TestARefundAfterTheHoldLeavesEarningsAndNeedsRevenue(t *testing.T) {
 	require.NoError(t, c.Cluster.Fund(ctx, c.Treasury, int64(usdc.Dollar)))
 	c.Finalize()
 	require.NoError(t, c.Payouts.Reconcile(ctx))
-	require.NoError(t, c.Payouts.AssignDeposit(ctx, must(c.Payouts.Strays(ctx))(t)[0].Signature, accounts.Drawings, operator))
+	require.NoError(t, c.Payouts.AssignDeposit(ctx, must(c.Payouts.Strays(ctx))(t)[0].Transaction, accounts.Drawings, operator))
 	require.Equal(t, http.StatusSeeOther, refund().Status)
 	require.Equal(t, price, c.InBook(accounts.Balance.Of(buyer.Address)))
 	require.Equal(t, earned, c.InBook(accounts.Earnings.Of(seller.Address)))
@@ -157,7 +157,7 @@ func TestAnyNameOfAPaymentFindsIt(t *testing.T) {
 	c := webtest.New(t)
 	_, _, sale, _ := sell(t, c)
 	admin := c.As(c.Admin())
-	for _, name := range []string{sale, "purchase:" + sale, must(c.Checkout.Payments.Record(t.Context(), sale))(t).Signature} {
+	for _, name := range []string{sale, "purchase:" + sale, must(c.Checkout.Payments.Record(t.Context(), sale))(t).Transaction} {
 		require.Equal(t, "/admin/payments/"+sale, admin.Get(ui.Query("/admin/find", "q", name)).Header.Get("Location"))
 	}
 }

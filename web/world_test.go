@@ -65,7 +65,7 @@ func newWorld(t testing.TB, options ...func(*market.Config)) *world {
 		w.Finalize()
 	}
 	require.NoError(t, w.Payouts.Reconcile(ctx))
-	w.deposit = must(w.Payouts.Strays(ctx))(t)[0].Signature
+	w.deposit = must(w.Payouts.Strays(ctx))(t)[0].Transaction
 
 	customer := w.Buyer(usdc.Dollar)
 	w.buy(customer, w.self)

@@ -101,7 +101,7 @@ func earningsPayoutsCommand(a *app) *cobra.Command {
 			}
 			rows := []string{"BEGUN\tAMOUNT\tOF IT EARNINGS\tCHARGES\tSTATE\tTRANSACTION OR REASON"}
 			for _, p := range page.Payouts {
-				detail := p.Signature
+				detail := p.Transaction
 				if p.State == api.PayoutReturned {
 					detail = p.Reason
 				}

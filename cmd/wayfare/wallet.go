@@ -91,7 +91,7 @@ func (a *app) showWallet(ctx context.Context, v visit, _ []string) error {
 			return fmt.Errorf("ask the market about %s: %w", status.Address, err)
 		}
 		status.Account = &account
-		rows = append(rows, "Balance\t"+account.Balance.String(), fmt.Sprintf("Earnings\t%s, and %s still held", account.Earnings, account.Held))
+		rows = append(rows, "Balance\t"+account.Balance.String(), fmt.Sprintf("Earnings\t%s, and %s still held", account.EarningsDue, account.EarningsHeld))
 		if account.Escrow+account.Stake > 0 {
 			rows = append(rows, fmt.Sprintf("Set aside\t%s for bounties, and %s staked", account.Escrow, account.Stake))
 		}
@@ -99,7 +99,7 @@ func (a *app) showWallet(ctx context.Context, v visit, _ []string) error {
 			rows = append(rows, fmt.Sprintf("Not collected\t%s; see `wayfare wallet receipts`", account.Undelivered))
 		}
 		for _, p := range account.Payouts[:min(len(account.Payouts), 5)] {
-			rows = append(rows, fmt.Sprintf("Payout\t%s %s %s%s", p.Amount-p.Charges, p.State, p.Signature, p.Reason))
+			rows = append(rows, fmt.Sprintf("Payout\t%s %s %s%s", p.Amount-p.Charges, p.State, p.Transaction, p.Reason))
 		}
 	}
 	return a.print(status, table(rows))
@@ -134,7 +134,7 @@ func (a *app) withdraw(ctx context.Context, v visit, args []string) error {
 	if args[0] == "all" {
 		var account api.Account
 		account, err = v.market.Account(ctx)
-		if amount = account.Balance + account.Earnings; err == nil && amount == 0 {
+		if amount = account.Balance + account.EarningsDue; err == nil && amount == 0 {
 			err = errors.New("there is nothing to withdraw")
 		}
 	}

@@ -88,7 +88,7 @@ func (a *app) listStrays(ctx context.Context, book sandbox.Backends, _ []string)
 	}
 	text := fmt.Sprintf("Stray transfers waiting: %d", len(strays))
 	for _, stray := range strays {
-		text += fmt.Sprintf("\n%s  %s", stray.Signature, stray.Amount)
+		text += fmt.Sprintf("\n%s  %s", stray.Transaction, stray.Amount)
 	}
 	return a.print(strays, text)
 }

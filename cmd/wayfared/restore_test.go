@@ -93,8 +93,8 @@ func TestRestoringAnOlderBackupFreezesPayoutsAndPaysNobodyTwice(t *testing.T) {
 	var strays []payout.Stray
 	require.NoError(t, json.Unmarshal([]byte(run("payouts", "strays", "--json")), &strays))
 	require.Len(t, strays, 2)
-	run("payouts", "assign", strays[1].Signature, "sender", "--reason", "Restored.")
-	run("payouts", "book-loss", strays[0].Signature, "--reason", "Restored.")
+	run("payouts", "assign", strays[1].Transaction, "sender", "--reason", "Restored.")
+	run("payouts", "book-loss", strays[0].Transaction, "--reason", "Restored.")
 	run("payouts", "resume", "--reason", "Restored.")
 	pay(restored)
 	requirePaidOnce()

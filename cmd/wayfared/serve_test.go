@@ -56,7 +56,7 @@ func TestTheOperatorFreezesPayoutsAndEmptiesSuspense(t *testing.T) {
 	expect(0, "$1.00 waits in suspense", "audit")
 	strays, err := m.Payouts.Strays(t.Context())
 	require.NoError(t, err)
-	expect(0, "waiting: 0", "payouts", "assign", "--reason", "Month end.", strays[0].Signature, "revenue")
+	expect(0, "waiting: 0", "payouts", "assign", "--reason", "Month end.", strays[0].Transaction, "revenue")
 	operator := sol.NewWallet().PublicKey()
 	expect(1, "not a wallet's address", "payouts", "take-revenue", "--reason", "Month end.", "may", "1", m.Chain.Network().TokenAccount(operator).String())
 	expect(0, "is due", "payouts", "take-revenue", "--reason", "Month end.", "may", "1", operator.String())

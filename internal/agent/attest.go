@@ -28,10 +28,10 @@ func (a *Agent) Attest(ctx context.Context, market api.Client, c api.Case) (Find
 		return finding, fmt.Errorf("read the skill of bounty %s: %w", c.Bounty, err)
 	}
 	v := guestProber(market.URL).Probe(ctx, s, c.Inputs)
-	if finding.Reason = v.Reason; v.Outcome != verify.Passed && !blamesSkill(s, v) {
+	if finding.Reason = v.Reason; v.Status != verify.Passed && !blamesSkill(s, v) {
 		return finding, ctx.Err()
 	}
-	works := v.Outcome == verify.Passed
+	works := v.Status == verify.Passed
 	key, err := a.walletKey()
 	if err != nil {
 		return finding, err
@@ -51,5 +51,5 @@ func (a *Agent) Attest(ctx context.Context, market api.Client, c api.Case) (Find
 // input had an answer when the market ran it, and a requester can choose inputs that expire.
 func blamesSkill(s *skill.Skill, v verify.Verdict) bool {
 	inputInPath := slices.ContainsFunc(s.Steps, func(step skill.Step) bool { return len(template.Refs(step.Path)) > 0 })
-	return v.Outcome == verify.Failed && (v.Code == replay.CodeChanged || v.Code == replay.CodeRedirect || v.Code == replay.CodeNotFound && !inputInPath)
+	return v.Status == verify.Failed && (v.Code == replay.CodeChanged || v.Code == replay.CodeRedirect || v.Code == replay.CodeNotFound && !inputInPath)
 }

@@ -117,7 +117,7 @@ func (a *Agent) deliveryFor(ctx context.Context, market string, lease api.Lease)
 	}
 	var v verify.Verdict
 	for i, example := range lease.Bounty.Examples {
-		if v = shop.workshop.prober.Gate(ctx, learned[0], example); v.Outcome == verify.Passed {
+		if v = shop.workshop.prober.Gate(ctx, learned[0], example); v.Status == verify.Passed {
 			return api.Delivery{YAML: string(source), Example: i}, nil
 		}
 		// Only an example with no answer is worth another.

@@ -102,7 +102,7 @@ func robotsAllow(ctx context.Context, prober *verify.Prober, url string) error {
 	switch v := prober.Allows(ctx, url); {
 	case v.Code == verify.CodeRobots:
 		return fmt.Errorf("robots.txt forbids %.200s", url)
-	case v.Outcome != verify.Passed:
+	case v.Status != verify.Passed:
 		return errors.New(v.Reason)
 	}
 	return nil

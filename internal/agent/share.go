@@ -135,7 +135,7 @@ func (a *Agent) neutralProbe(ctx context.Context, s *skill.Skill, settings Setti
 			return nil, err
 		}
 		v := prober.Probe(ctx, s, probe)
-		if tried++; v.Outcome == verify.Passed {
+		if tried++; v.Status == verify.Passed {
 			return probe, nil
 		}
 		if len(required) == 0 {

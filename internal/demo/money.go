@@ -78,7 +78,7 @@ func (d *demo) awaitPayout(ctx context.Context, earned usdc.Amount) error {
 		return fmt.Errorf("wait for the contributor's payout: %w", err)
 	}
 	return d.claim(payout.Amount == earned && now.USDC == d.contributor.opening.USDC+earned,
-		"A payout of %s reached the contributor on the chain, who now holds %s, in transaction %.16s…", payout.Amount, now.USDC, payout.Signature)
+		"A payout of %s reached the contributor on the chain, who now holds %s, in transaction %.16s…", payout.Amount, now.USDC, payout.Transaction)
 }
 
 func percent(part, whole usdc.Amount) float64 { return 100 * float64(part) / float64(whole) }

@@ -142,7 +142,7 @@ func (m *Market) Account(ctx context.Context, wallet sol.PublicKey) (api.Account
 	}
 	payouts, err := m.Payouts.Recent(ctx, wallet)
 	return api.Account{
-		Wallet: wallet.String(), Balance: balances[0], Earnings: balances[1], Held: balances[2], Undelivered: balances[3],
+		Wallet: wallet.String(), Balance: balances[0], EarningsDue: balances[1], EarningsHeld: balances[2], Undelivered: balances[3],
 		Escrow: balances[4], Stake: balances[5], Payouts: payouts,
 	}, err
 }

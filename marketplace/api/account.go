@@ -10,9 +10,9 @@ import (
 type Account struct {
 	Wallet  string      `json:"wallet"`
 	Balance usdc.Amount `json:"balance"`
-	// Earnings can be spent or withdrawn. Held earnings cannot yet.
-	Earnings usdc.Amount `json:"earnings"`
-	Held     usdc.Amount `json:"held"`
+	// EarningsDue can be spent or withdrawn. EarningsHeld cannot yet.
+	EarningsDue  usdc.Amount `json:"earnings_due"`
+	EarningsHeld usdc.Amount `json:"earnings_held"`
 	// Undelivered is paid for and not yet collected.
 	Undelivered usdc.Amount `json:"undelivered"`
 	// Escrow is the fees of the wallet's bounties that have not closed, and Stake its stake as a validator.
@@ -50,10 +50,10 @@ type Payout struct {
 	State   PayoutState `json:"state"`
 	Amount  usdc.Amount `json:"amount"`
 	Charges usdc.Amount `json:"charges"`
-	// Signature is the transaction's, once one is signed.
-	Signature string    `json:"signature,omitempty"`
-	Reason    string    `json:"reason,omitempty"`
-	CreatedAt time.Time `json:"created_at"`
+	// Transaction is its signature on the chain, once one is signed.
+	Transaction string    `json:"transaction,omitempty"`
+	Reason      string    `json:"reason,omitempty"`
+	CreatedAt   time.Time `json:"created_at"`
 }
 
 // A KeyRequest describes a new API key. Days are UTC.

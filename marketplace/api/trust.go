@@ -30,8 +30,8 @@ type FeedbackReceipt struct {
 type Check struct {
 	Number  int `json:"number"`
 	Version int `json:"version"`
-	// Outcome is passed, failed or inconclusive.
-	Outcome string `json:"outcome"`
+	// Status is passed, failed or inconclusive.
+	Status string `json:"status"`
 	// Code and Reason say why it did not pass, and name no path or field.
 	Code    string    `json:"code,omitempty"`
 	Reason  string    `json:"reason,omitempty"`

@@ -102,7 +102,7 @@ func (s *Service) Slash(ctx context.Context, id string, validator sol.PublicKey,
 			return err
 		}
 		return ledger.Post(ctx, c.tx, ledger.Entry{
-			Key: fmt.Sprintf("slash:%s:%s", id, validator), Kind: Slashes,
+			Key: accounts.Slash.Key(id + ":" + validator.String()), Kind: Slashes,
 			Postings: []ledger.Posting{{From: accounts.Stake.Of(validator), To: accounts.Reserve, Amount: stake}},
 		})
 	})

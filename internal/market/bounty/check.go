@@ -67,7 +67,7 @@ func (s *Service) Check(ctx context.Context, job *river.Job[CheckArgs]) error {
 		if !c.awaits(job.Args) {
 			return nil
 		}
-		if v.Outcome != verify.Passed {
+		if v.Status != verify.Passed {
 			return c.reopen(ctx, api.LeaseFailed, v.Reason, "The delivery failed the market's check.")
 		}
 		if err := c.setLease(ctx, api.LeasePassed, ""); err != nil {
@@ -86,15 +86,15 @@ func (s *Service) try(ctx context.Context, b bounty, offered *skill.Skill) verif
 	v := s.Prober.Gate(ctx, offered, b.Examples[b.example])
 	example, follows := verify.NewBaseline(v.Answer, v.Answer), false
 	for _, inputs := range b.hidden {
-		if v.Outcome != verify.Passed {
+		if v.Status != verify.Passed {
 			return v
 		}
 		// The verdict's own reason may quote the input.
 		v = s.Prober.Probe(ctx, offered, inputs)
 		v.Reason, follows = "the skill works for the example, and not for an input that is hidden", follows || !example.Same(v.Answer)
 	}
-	if v.Outcome == verify.Passed && !follows {
-		return verify.Verdict{Outcome: verify.Failed, Code: verify.CodeInputIgnored, Reason: "the hidden inputs get the same answer as the example"}
+	if v.Status == verify.Passed && !follows {
+		return verify.Verdict{Status: verify.Failed, Code: verify.CodeInputIgnored, Reason: "the hidden inputs get the same answer as the example"}
 	}
 	return v
 }

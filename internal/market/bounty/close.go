@@ -12,13 +12,10 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/api"
 )
 
-// ClosingKey names the entry that empties a bounty's escrow, whichever way it goes.
-func ClosingKey(id string) string { return "bounty:" + id }
-
 // close gives the fee to the worker or back to the requester.
 func (c *change) close(ctx context.Context, state api.BountyState, note string) error {
 	escrow := accounts.Escrow.Of(c.requester)
-	entry := ledger.Entry{Key: ClosingKey(c.ID), Kind: Refunds, Postings: []ledger.Posting{{From: escrow, To: accounts.Balance.Of(c.requester), Amount: c.Fee}}}
+	entry := ledger.Entry{Key: accounts.BountyClose.Key(c.ID), Kind: Refunds, Postings: []ledger.Posting{{From: escrow, To: accounts.Balance.Of(c.requester), Amount: c.Fee}}}
 	var listAt *time.Time
 	if state == api.BountyPaid {
 		worker, err := sol.PublicKeyFromBase58(c.Worker)

@@ -114,7 +114,7 @@ func (s *Service) returnStakes(ctx context.Context) error {
 			}
 			wallet, err := sol.PublicKeyFromBase58(address)
 			return ledger.Entry{
-				Key: fmt.Sprintf("unstake:%s:%d", address, asked.UnixMicro()), Kind: Unstakes,
+				Key: accounts.Unstake.Key(fmt.Sprintf("%s:%d", address, asked.UnixMicro())), Kind: Unstakes,
 				Postings: []ledger.Posting{{From: accounts.Stake.Of(wallet), To: accounts.Balance.Of(wallet), Amount: stake}},
 			}, err
 		})

@@ -21,7 +21,7 @@ func (c *Catalog) neighbours(ctx context.Context, s submission) (target *review.
 	rows, _ := c.DB.Query(ctx, `
 		SELECT source, (SELECT source FROM versions WHERE skill = k.id AND number < k.version AND number >= founded AND `+standing+` ORDER BY number DESC LIMIT 1),
 			publisher, state, moderated, k.runnable, coalesce(k.probes -> 0, '{}'), failing, answer,
-			coalesce((SELECT outcome <> 'passed' AND checked_at >= verified_at FROM checks WHERE skill = k.id ORDER BY number DESC LIMIT 1), false)
+			coalesce((SELECT status <> 'passed' AND checked_at >= verified_at FROM checks WHERE skill = k.id ORDER BY number DESC LIMIT 1), false)
 		FROM (
 			SELECT *, (
 				SELECT coalesce(sum(CASE WHEN line LIKE 'route %' THEN 100 ELSE 1 END), 0)

@@ -114,17 +114,12 @@ func ring(ctx context.Context, purchase gate.Purchase, handle func(context.Conte
 	return answer, *t.sale, nil
 }
 
-// purchaseKey is the same whether a purchase ends in a sale or a credit, so it can end only once.
-func purchaseKey(id string) string { return "purchase:" + id }
-
-func refundKey(id string) string { return "refund:" + id }
-
 func (s Sale) entry(purchaseID string, from ledger.Account) ledger.Entry {
 	postings := make([]ledger.Posting, len(s.Shares))
 	for i, share := range s.Shares {
 		postings[i] = ledger.Posting{From: from, To: share.To, Amount: share.Amount}
 	}
-	return ledger.Entry{Key: purchaseKey(purchaseID), Kind: s.Kind, Postings: accounts.Postings(postings...)}
+	return ledger.Entry{Key: accounts.Purchase.Key(purchaseID), Kind: s.Kind, Postings: accounts.Postings(postings...)}
 }
 
 func (s Sale) record(ctx context.Context, tx pgx.Tx) error {

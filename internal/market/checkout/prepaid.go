@@ -156,7 +156,7 @@ var errNotBought = errors.New("the purchase is not in the book")
 
 // repeat returns the answer that s bought before, or errNotBought.
 func (c *Checkout) repeat(ctx context.Context, s spend) (gate.Answer, error) {
-	if booked, err := ledger.Booked(ctx, c.db, purchaseKey(s.ID)); err != nil || !booked {
+	if booked, err := ledger.Booked(ctx, c.db, accounts.Purchase.Key(s.ID)); err != nil || !booked {
 		return gate.Answer{}, cmp.Or(err, errNotBought)
 	}
 	before, err := storedAnswer(ctx, c.db, s.ID)

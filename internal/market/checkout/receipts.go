@@ -23,9 +23,9 @@ type Receipt struct {
 	ID, Kind string
 	At       time.Time
 	Amount   usdc.Amount
-	// Skill is empty unless it is for an install or a site's fee, and Signature unless a transfer paid.
-	Skill, Signature string
-	Refunded         bool
+	// Skill is empty unless it is for an install or a site's fee, and Transaction unless a transfer paid.
+	Skill, Transaction string
+	Refunded           bool
 }
 
 // Receipts returns up to limit of a wallet's purchases, newest first. The first page's cursor is empty.
@@ -48,7 +48,7 @@ func (c *Checkout) Receipts(ctx context.Context, wallet sol.PublicKey, cursor st
 			coalesce((SELECT skill FROM sales WHERE id = purchase COLLATE "default"), (SELECT skill FROM site_fees f WHERE f.purchase = last.purchase COLLATE "default"), ''),
 			coalesce((SELECT signature FROM payments WHERE id = purchase COLLATE "default"), ''),
 			(SELECT true FROM ledger_entries WHERE key = $5 || purchase) IS NOT NULL
-		FROM last ORDER BY last.id DESC`, accounts.Paying(wallet), before, limit, purchaseKey(""), refundKey(""))
+		FROM last ORDER BY last.id DESC`, accounts.Paying(wallet), before, limit, accounts.Purchase.Prefix(), accounts.Refund.Prefix())
 	receipts, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Receipt])
 	if err != nil {
 		return nil, fmt.Errorf("list the receipts of %s: %w", wallet, err)

@@ -16,14 +16,9 @@ type PaymentRecord struct {
 	ID, Payer string
 	Amount    usdc.Amount
 	// State is claimed while the outcome is unknown, and then failed, settled, delivered or credited.
-	State, Failure, Signature string
-	FeeLamports               int64
-	ClaimedAt                 time.Time
-}
-
-// EntryKeys name the entries that a purchase may have in the book, from its payment to its end.
-func EntryKeys(id string) []string {
-	return []string{"payment:" + id, purchaseKey(id), "release:" + id, refundKey(id)}
+	State, Failure, Transaction string
+	FeeLamports                 int64
+	ClaimedAt                   time.Time
 }
 
 // Record returns the payment with this id or signature. A purchase from a balance has none, and gives nil.

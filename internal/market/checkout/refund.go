@@ -69,7 +69,7 @@ func Refundable(kind string) bool { return kind == Searches || kind == Installs 
 func (c *Checkout) RefundPurchase(ctx context.Context, id string, by adminlog.By) error {
 	return by.Act(ctx, c.db, c.now(), "refund", id, func(tx pgx.Tx) error {
 		// The purchase must be in the book first: a sale that commits after the next statement would be refunded twice.
-		if booked, err := ledger.Booked(ctx, tx, purchaseKey(id)); err != nil || !booked {
+		if booked, err := ledger.Booked(ctx, tx, accounts.Purchase.Key(id)); err != nil || !booked {
 			return cmp.Or(err, fault.NotFound.Errorf("there is no purchase %.80q", id))
 		}
 		var held bool
@@ -94,7 +94,7 @@ func reverse(ctx context.Context, tx pgx.Tx, id string, held bool) error {
 	if _, err := tx.Exec(ctx, `SELECT `+lock+`(`+drawingsLock+`)`); err != nil {
 		return err
 	}
-	entries, err := ledger.Find(ctx, tx, purchaseKey(id), refundKey(id))
+	entries, err := ledger.Find(ctx, tx, accounts.Purchase.Key(id), accounts.Refund.Key(id))
 	switch {
 	case err != nil:
 		return err
@@ -110,7 +110,7 @@ func reverse(ctx context.Context, tx pgx.Tx, id string, held bool) error {
 	if err != nil {
 		return err
 	}
-	return ledger.Post(ctx, tx, ledger.Entry{Key: refundKey(id), Kind: Refunds, Postings: postings})
+	return ledger.Post(ctx, tx, ledger.Entry{Key: accounts.Refund.Key(id), Kind: Refunds, Postings: postings})
 }
 
 func reversal(purchase []ledger.Posting, held bool) (postings []ledger.Posting, fromRevenue usdc.Amount, _ error) {

@@ -46,5 +46,5 @@ func (c *Checkout) releaseOne(ctx context.Context, tx pgx.Tx) error {
 	if err != nil || len(postings) == 0 {
 		return err
 	}
-	return ledger.Post(ctx, tx, ledger.Entry{Key: "release:" + id, Kind: "release", Postings: postings})
+	return ledger.Post(ctx, tx, ledger.Entry{Key: accounts.Release.Key(id), Kind: "release", Postings: postings})
 }

@@ -29,7 +29,7 @@ func RequireRevenue(ctx context.Context, tx pgx.Tx, amount usdc.Amount) error {
 	var refundable usdc.Amount
 	if err := tx.QueryRow(ctx, `
 		SELECT coalesce(sum(amount), 0) FROM sales JOIN ledger_postings ON entry = $1 || sales.id
-		WHERE state = 'held' AND to_account = $2`, purchaseKey(""), accounts.InstallRevenue).Scan(&refundable); err != nil {
+		WHERE state = 'held' AND to_account = $2`, accounts.Purchase.Prefix(), accounts.InstallRevenue).Scan(&refundable); err != nil {
 		return fmt.Errorf("add up refundable revenue: %w", err)
 	}
 	revenue := -refundable

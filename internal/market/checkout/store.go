@@ -110,7 +110,7 @@ func (s *Store) all(ctx context.Context, condition string, args ...any) ([]gate.
 
 // Settle implements gate.Store. The money waits in escrow until its request is delivered.
 func (s *Store) Settle(ctx context.Context, p gate.Payment, landed solana.Transaction) error {
-	entry := ledger.Entry{Key: "payment:" + p.ID, Kind: "payment", Postings: []ledger.Posting{
+	entry := ledger.Entry{Key: accounts.Payment.Key(p.ID), Kind: "payment", Postings: []ledger.Posting{
 		{From: accounts.Treasury, To: accounts.Undelivered.Of(p.Payer), Amount: p.Amount},
 	}}
 	_, err := s.writer.Post(ctx, entry, func(ctx context.Context, tx pgx.Tx) error {

@@ -50,9 +50,9 @@ func readTotals(ctx context.Context, tx pgx.Tx, wallet sol.PublicKey, e *api.Ear
 				FROM ledger_balances WHERE account IN ($2, $3)) balances,
 			(SELECT coalesce(sum(p.amount) FILTER (WHERE state IN ('due', 'sending')), 0) AS sending, coalesce(sum(p.amount) FILTER (WHERE state = 'paid'), 0) AS paid
 				FROM `+payoutsOfEarnings+` WHERE wallet = $1 AND from_account = $3) sent,
-			(SELECT coalesce(sum(amount), 0) AS income, coalesce(sum(amount) FILTER (WHERE NOT starts_with(entry, 'release:')), 0) AS other
+			(SELECT coalesce(sum(amount), 0) AS income, coalesce(sum(amount) FILTER (WHERE NOT starts_with(entry, $5)), 0) AS other
 				FROM ledger_postings WHERE to_account = $3 AND from_account <> $4) received`,
-		wallet.String(), accounts.Held.Of(wallet), accounts.Earnings.Of(wallet), accounts.PayoutsInFlight).
+		wallet.String(), accounts.Held.Of(wallet), accounts.Earnings.Of(wallet), accounts.PayoutsInFlight, accounts.Release.Prefix()).
 		Scan(&e.Held, &e.Due, &e.Sending, &e.Paid, &e.Spent, &e.NotFromSales)
 }
 
@@ -66,18 +66,18 @@ func bySkill(ctx context.Context, tx pgx.Tx, wallet sol.PublicKey, totals api.Ea
 		parts AS (
 			SELECT sale, sum(amount) AS amount, sum(unpaid) AS unpaid FROM (
 				SELECT sale, amount, NULL AS unpaid FROM sale_shares WHERE wallet = $1
-				UNION ALL SELECT substr(entry, length('release:') + 1) COLLATE "default", NULL, unpaid FROM income WHERE starts_with(entry, 'release:')
+				UNION ALL SELECT substr(entry, length($7) + 1) COLLATE "default", NULL, unpaid FROM income WHERE starts_with(entry, $7)
 			) sides GROUP BY sale)
 		SELECT skill, (SELECT name FROM skills WHERE id = skill), count(*) FILTER (WHERE state <> 'refunded'),
 			coalesce(sum(amount) FILTER (WHERE state = 'held'), 0), coalesce(sum(unpaid), 0), coalesce(sum(amount - unpaid), 0),
 			coalesce(sum(amount) FILTER (WHERE state = 'refunded'), 0)
 		FROM parts, LATERAL (SELECT skill, state FROM sales WHERE id = sale LIMIT 1) sold
 		WHERE skill > $5 GROUP BY skill ORDER BY skill LIMIT $6`,
-		wallet.String(), accounts.Earnings.Of(wallet), accounts.PayoutsInFlight, int64(totals.Due+totals.Sending), after, paging.Limit)
+		wallet.String(), accounts.Earnings.Of(wallet), accounts.PayoutsInFlight, int64(totals.Due+totals.Sending), after, paging.Limit, accounts.Release.Prefix())
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[api.SkillEarnings])
 }
 
-const payoutsOfEarnings = `payouts JOIN ledger_postings p ON p.entry = 'payout:' || payouts.id`
+const payoutsOfEarnings = `payouts JOIN ledger_postings p ON p.entry = '` + string(accounts.Payout) + `:' || payouts.id`
 
 // Payouts returns a page of the payouts that drew on a wallet's earnings.
 func (s Service) Payouts(ctx context.Context, wallet sol.PublicKey, cursor string) (api.EarningsPayouts, error) {

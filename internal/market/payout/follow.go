@@ -106,7 +106,7 @@ func (s *Service) bookPaid(ctx context.Context, landed solana.Transaction) error
 		if err != nil {
 			return err
 		}
-		return ledger.Post(ctx, tx, ledger.Entry{Key: "batch:" + signature, Kind: "payout", Postings: accounts.Postings(
+		return ledger.Post(ctx, tx, ledger.Entry{Key: accounts.Batch.Key(signature), Kind: "payout", Postings: accounts.Postings(
 			ledger.Posting{From: accounts.PayoutsInFlight, To: accounts.Treasury, Amount: sent},
 			ledger.Posting{From: accounts.PayoutsInFlight, To: accounts.PayoutCharges, Amount: charges},
 		)})

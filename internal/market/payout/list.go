@@ -9,6 +9,7 @@ import (
 	sol "github.com/gagliardetto/solana-go"
 	"github.com/jackc/pgx/v5"
 
+	"github.com/wayfare-market/wayfare/internal/market/accounts"
 	"github.com/wayfare-market/wayfare/internal/market/fault"
 	"github.com/wayfare-market/wayfare/internal/market/paging"
 	"github.com/wayfare-market/wayfare/marketplace/api"
@@ -24,7 +25,7 @@ type Record struct {
 
 // EntryKeys name the entries that the payout may have in the book.
 func (r Record) EntryKeys() []string {
-	return []string{"payout:" + r.ID, "payout-return:" + r.ID, "batch:" + r.Signature}
+	return append(accounts.OfPayout.Keys(r.ID), accounts.Batch.Key(r.Transaction))
 }
 
 // Recent lists a wallet's latest payouts, newest first.

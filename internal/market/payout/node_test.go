@@ -110,7 +110,7 @@ func TestANodeWithAGapInItsLedgerGetsNobodyPaidTwice(t *testing.T) {
 			strays, err := m.Payouts.Strays(t.Context())
 			require.NoError(t, err)
 			for _, loss := range strays {
-				require.NoError(t, m.Payouts.BookLoss(t.Context(), m.Chain, sol.MustSignatureFromBase58(loss.Signature), testmarket.Operator))
+				require.NoError(t, m.Payouts.BookLoss(t.Context(), m.Chain, sol.MustSignatureFromBase58(loss.Transaction), testmarket.Operator))
 			}
 			require.NoError(t, m.Payouts.Resume(t.Context(), "", testmarket.Operator))
 			pay(t, m)

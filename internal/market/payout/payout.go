@@ -66,7 +66,7 @@ func (s *Service) Open(ctx context.Context) (book Book, _ error) {
 			INSERT INTO treasury (network, address, fee_payer, opened_slot, reconciled_slot, sound_slot) VALUES ($1, $2, $2, $3::bigint + 1, $3, $3)
 			ON CONFLICT DO NOTHING`, network.ID, owner.String(), holding.Slot)
 		if err == nil && tag.RowsAffected() == 1 && holding.Amount > 0 {
-			err = s.bookStray(ctx, tx, Stray{Signature: "opening-balance", Slot: holding.Slot, Amount: holding.Amount}, accounts.Suspense)
+			err = s.bookStray(ctx, tx, Stray{Transaction: "opening-balance", Slot: holding.Slot, Amount: holding.Amount}, accounts.Suspense)
 		}
 		if err != nil {
 			return err

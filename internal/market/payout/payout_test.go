@@ -178,18 +178,18 @@ func TestAPayoutIsSignedAgainOnlyOnceItsTransactionCannotLand(t *testing.T) {
 	buyer := withdrawing(t, m, usdc.Dollar)
 	require.NoError(t, m.Cluster.SetFaults(t.Context(), chain.Faults{DroppedSend: 1}))
 	pay(t, m)
-	first := latest(t, buyer).Signature
+	first := latest(t, buyer).Transaction
 
 	// The confirmed tip is past the blockhash's life; the finalized one is not.
 	m.Wait(24 * time.Hour)
 	m.Blocks(chain.BlockhashLifetimeBlocks + 2)
 	require.NoError(t, m.Payouts.Pay(t.Context()))
-	require.Equal(t, first, latest(t, buyer).Signature)
+	require.Equal(t, first, latest(t, buyer).Transaction)
 
 	require.NoError(t, m.Cluster.SetFaults(t.Context(), chain.Faults{}))
 	pay(t, m)
 	pay(t, m)
-	require.NotEqual(t, first, latest(t, buyer).Signature)
+	require.NotEqual(t, first, latest(t, buyer).Transaction)
 	require.Equal(t, usdc.Dollar, m.OnChain(buyer.Address))
 	m.RequireReconciled()
 }
@@ -227,8 +227,8 @@ func TestAStrayDepositGoesToSuspenseOnce(t *testing.T) {
 	strays, err := m.Payouts.Strays(t.Context())
 	require.NoError(t, err)
 	sender := accounts.Balance.Of(m.Buyer(0).Address)
-	require.NoError(t, m.Payouts.AssignDeposit(t.Context(), strays[0].Signature, sender, testmarket.Operator))
-	require.Error(t, m.Payouts.AssignDeposit(t.Context(), strays[0].Signature, sender, testmarket.Operator))
+	require.NoError(t, m.Payouts.AssignDeposit(t.Context(), strays[0].Transaction, sender, testmarket.Operator))
+	require.Error(t, m.Payouts.AssignDeposit(t.Context(), strays[0].Transaction, sender, testmarket.Operator))
 	require.Equal(t, usdc.Amount(777), m.InBook(sender))
 	m.RequireReconciled()
 }
@@ -255,7 +255,7 @@ func TestABookThatForgotAPayoutFreezesInsteadOfPayingAgain(t *testing.T) {
 	require.ErrorContains(t, m.Payouts.Resume(t.Context(), "", testmarket.Operator), "stay frozen")
 	strays, err := m.Payouts.Strays(t.Context())
 	require.NoError(t, err)
-	loss := sol.MustSignatureFromBase58(strays[0].Signature)
+	loss := sol.MustSignatureFromBase58(strays[0].Transaction)
 	require.NoError(t, m.Payouts.BookLoss(t.Context(), m.Chain, loss, testmarket.Operator))
 	require.ErrorContains(t, m.Payouts.BookLoss(t.Context(), m.Chain, loss, testmarket.Operator), "no loss is waiting")
 	require.NoError(t, m.Payouts.Resume(t.Context(), "", testmarket.Operator))

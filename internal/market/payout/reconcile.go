@@ -146,7 +146,7 @@ func (s *Service) book(ctx context.Context, landed solana.Transaction, change us
 		return s.Payments.Settle(ctx, p, landed)
 	}
 	return pgx.BeginFunc(ctx, s.DB, func(tx pgx.Tx) error {
-		return s.bookStray(ctx, tx, Stray{Signature: landed.Signature.String(), Slot: landed.Slot, Amount: change}, owner)
+		return s.bookStray(ctx, tx, Stray{Transaction: landed.Signature.String(), Slot: landed.Slot, Amount: change}, owner)
 	})
 }
 

@@ -128,7 +128,7 @@ func (s Desk) request(ctx context.Context, r request) (api.Payout, error) {
 		if err != nil {
 			return err
 		}
-		if err := ledger.Post(ctx, tx, ledger.Entry{Key: "payout:" + r.id, Kind: "payout-request", Postings: postings}); err != nil {
+		if err := ledger.Post(ctx, tx, ledger.Entry{Key: accounts.Payout.Key(r.id), Kind: "payout-request", Postings: postings}); err != nil {
 			return err
 		}
 		_, err = tx.Exec(ctx, `
@@ -164,5 +164,5 @@ func (s Desk) reverse(ctx context.Context, tx pgx.Tx, id, reason string) error {
 	for i, p := range postings {
 		postings[i].From, postings[i].To = p.To, p.From
 	}
-	return ledger.Post(ctx, tx, ledger.Entry{Key: "payout-return:" + id, Kind: "payout-return", Postings: postings})
+	return ledger.Post(ctx, tx, ledger.Entry{Key: accounts.PayoutReturn.Key(id), Kind: "payout-return", Postings: postings})
 }

@@ -20,9 +20,9 @@ import (
 
 // A Stray is a transfer that was neither a payment nor a payout. A loss is negative.
 type Stray struct {
-	Signature string      `json:"signature"`
-	Slot      int64       `json:"slot"`
-	Amount    usdc.Amount `json:"amount"`
+	Transaction string      `json:"transaction"`
+	Slot        int64       `json:"slot"`
+	Amount      usdc.Amount `json:"amount"`
 }
 
 func describeLoss(signature string, change usdc.Amount) string {
@@ -32,15 +32,15 @@ func describeLoss(signature string, change usdc.Amount) string {
 // bookStray gives a deposit to owner, and freezes payouts on a loss.
 func (s Desk) bookStray(ctx context.Context, tx pgx.Tx, stray Stray, owner ledger.Account) error {
 	tag, err := tx.Exec(ctx, `INSERT INTO stray_transfers VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING`,
-		stray.Signature, stray.Slot, stray.Amount, s.Now(), stray.Amount > 0 && owner != accounts.Suspense)
+		stray.Transaction, stray.Slot, stray.Amount, s.Now(), stray.Amount > 0 && owner != accounts.Suspense)
 	if err != nil || tag.RowsAffected() == 0 {
 		return err
 	}
 	if stray.Amount < 0 {
-		_, err := tx.Exec(ctx, `UPDATE treasury SET frozen_because = $1`, describeLoss(stray.Signature, stray.Amount))
+		_, err := tx.Exec(ctx, `UPDATE treasury SET frozen_because = $1`, describeLoss(stray.Transaction, stray.Amount))
 		return err
 	}
-	return ledger.Post(ctx, tx, ledger.Entry{Key: "deposit:" + stray.Signature, Kind: "deposit", Postings: []ledger.Posting{
+	return ledger.Post(ctx, tx, ledger.Entry{Key: accounts.Deposit.Key(stray.Transaction), Kind: "deposit", Postings: []ledger.Posting{
 		{From: accounts.Treasury, To: owner, Amount: stray.Amount},
 	}})
 }
@@ -165,6 +165,6 @@ func (s Desk) resolve(ctx context.Context, by adminlog.By, signature string, sig
 		if err != nil {
 			return err
 		}
-		return ledger.Post(ctx, tx, ledger.Entry{Key: "stray:" + signature, Kind: "stray-" + kind, Postings: postings})
+		return ledger.Post(ctx, tx, ledger.Entry{Key: accounts.Stray.Key(signature), Kind: "stray-" + kind, Postings: postings})
 	})
 }

@@ -108,7 +108,7 @@ func (c confirmation) routeIsNeeded(ctx context.Context, i int, replaces string)
 		old := c.current.Steps[slices.Index(routeKeys(c.current), replaces)]
 		before := clone(c.version)
 		before.Steps[i].Method, before.Steps[i].Origin, before.Steps[i].Path = old.Method, old.Origin, old.Path
-		return c.mending && c.run(ctx, before, c.probe).Outcome != verify.Passed && ctx.Err() == nil
+		return c.mending && c.run(ctx, before, c.probe).Status != verify.Passed && ctx.Err() == nil
 	}
 	return i == len(c.version.Steps)-1 || !c.stepIsNeedless(ctx, c.version, i, c.probe) && ctx.Err() == nil
 }

@@ -80,7 +80,7 @@ func (c confirmation) errors(ctx context.Context, i int, isNew func(string) bool
 		body := skill.Outcome{From: skill.Selector{In: skill.JSON}}
 		at := slices.IndexFunc(wanted, func(shape skill.ErrorShape) bool {
 			body.Fields = shape.Fields
-			return v.Outcome != verify.Passed && v.HTTPStatus >= 400 && v.HTTPStatus == shape.Status && onRoute.MatchString(v.LastPath) &&
+			return v.Status != verify.Passed && v.HTTPStatus >= 400 && v.HTTPStatus == shape.Status && onRoute.MatchString(v.LastPath) &&
 				(len(shape.Fields) == 0 || decode(v.LastBody) != nil && len(verify.Drift(body, v.LastBody)) == 0)
 		})
 		if at >= 0 {

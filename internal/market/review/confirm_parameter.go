@@ -76,14 +76,14 @@ func (c confirmation) matters(ctx context.Context, s slot, inputs map[string]str
 		}
 		// A search gives nothing for a filter's value too, which shows no kinship.
 		isSubject := slices.ContainsFunc(required(c.version), func(in skill.Input) bool { return slices.Contains(other.inputs, in.Name) })
-		if (with.Outcome == verify.Passed || !isSubject) && alike(with, run(c.version), run(s.named(other.name))) {
+		if (with.Status == verify.Passed || !isSubject) && alike(with, run(c.version), run(s.named(other.name))) {
 			return false
 		}
 	}
 	return ctx.Err() == nil
 }
 
-func answered(v verify.Verdict) bool { return v.Outcome == verify.Passed || v.Code == verify.CodeEmpty }
+func answered(v verify.Verdict) bool { return v.Status == verify.Passed || v.Code == verify.CodeEmpty }
 
 // alike reports whether v is no further from two runs than they are from each other. In doubt, it is.
 func alike(first, again, v verify.Verdict) bool {
@@ -93,7 +93,7 @@ func alike(first, again, v verify.Verdict) bool {
 	case first.Code != v.Code:
 		return false
 	default:
-		return v.Outcome != verify.Passed || verify.NewBaseline(first.Answer, again.Answer).Same(v.Answer)
+		return v.Status != verify.Passed || verify.NewBaseline(first.Answer, again.Answer).Same(v.Answer)
 	}
 }
 

@@ -61,7 +61,7 @@ func (r *reviewer) measureUp(ctx context.Context, version *skill.Skill, probe ma
 	v, richer, noWorse := r.compare(ctx, version, probe, now)
 	// Its author may know the probe, but not which other value the site will offer.
 	if other, offered := otherProbe(current, probe, now); offered && noWorse {
-		if theirs := r.run(ctx, current, other); theirs.Outcome == verify.Passed {
+		if theirs := r.run(ctx, current, other); theirs.Status == verify.Passed {
 			_, _, noWorse = r.compare(ctx, version, other, theirs)
 		}
 	}

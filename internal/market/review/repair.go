@@ -28,7 +28,7 @@ func (r *reviewer) succeed(ctx context.Context, gate verify.Verdict) Decision {
 		next.Name, next.Description = current.Skill.Name, current.Skill.Description
 	}
 	now := r.check(ctx, current.Skill, current.Probe)
-	if now.Outcome == verify.Passed {
+	if now.Status == verify.Passed {
 		return r.improve(ctx, next, current.Probe, now)
 	}
 	r.rerouted = !sameOutcomeRoute(current.Skill, next)
@@ -37,7 +37,7 @@ func (r *reviewer) succeed(ctx context.Context, gate verify.Verdict) Decision {
 	}
 	// The probe's subject may have left the site, which is no fault of the skill.
 	if probe := takenBy(current.Skill, r.Probe); len(now.Drift) == 0 && !maps.Equal(probe, current.Probe) {
-		if now = r.check(ctx, current.Skill, probe); now.Outcome == verify.Passed {
+		if now = r.check(ctx, current.Skill, probe); now.Status == verify.Passed {
 			if d := r.improve(ctx, next, probe, now); !d.Rejected {
 				return d
 			}
@@ -56,14 +56,14 @@ func (r *reviewer) broken(v verify.Verdict) bool {
 		return false
 	default:
 		// To be turned away shows little, unless the same route lets another version in, or it has lasted.
-		return v.Outcome == verify.Failed || v.Outcome == verify.Inconclusive && (!r.rerouted || r.target.Unanswered)
+		return v.Status == verify.Failed || v.Status == verify.Inconclusive && (!r.rerouted || r.target.Unanswered)
 	}
 }
 
 // repair accepts next if it passes between two failures of the current version, which has just had the first.
 func (r *reviewer) repair(ctx context.Context, next *skill.Skill, gate verify.Verdict) Decision {
 	current, probe := r.target.Skill, r.target.Probe
-	if r.run(ctx, next, probe).Outcome != verify.Passed {
+	if r.run(ctx, next, probe).Status != verify.Passed {
 		if probe = r.Probe; !r.broken(r.check(ctx, current, probe)) {
 			return reject(notBroken, current.ID)
 		}
@@ -71,11 +71,11 @@ func (r *reviewer) repair(ctx context.Context, next *skill.Skill, gate verify.Ve
 	// What the current version knew of the routes that remain is kept, if the site still takes it.
 	version := merge(current, next)
 	v := r.run(ctx, version, probe)
-	if v.Outcome != verify.Passed {
+	if v.Status != verify.Passed {
 		version, v = next, r.run(ctx, next, probe)
 	}
 	switch {
-	case v.Outcome != verify.Passed:
+	case v.Status != verify.Passed:
 		return reject("the probe passed once, and then did not: %s", v.Reason)
 	case version.Digest() == current.Digest(), !r.outlasts(ctx, version, probe):
 		return reject(notBroken, current.ID)
@@ -93,9 +93,9 @@ func (r *reviewer) repair(ctx context.Context, next *skill.Skill, gate verify.Ve
 		return reject("it calls another site, which %s does without", current.ID)
 	}
 	// If the version before still works, the site broke nothing, and the current one may have been built to fail.
-	r.mending = r.target.Previous == nil || r.check(ctx, r.target.Previous, probe).Outcome != verify.Passed
+	r.mending = r.target.Previous == nil || r.check(ctx, r.target.Previous, probe).Status != verify.Passed
 	additions := r.additions(ctx, current, version, takenBy(version, probe))
-	if lean := withoutUnconfirmed(version, version, additions); lean.Digest() != version.Digest() && r.run(ctx, lean, probe).Outcome == verify.Passed {
+	if lean := withoutUnconfirmed(version, version, additions); lean.Digest() != version.Digest() && r.run(ctx, lean, probe).Status == verify.Passed {
 		version = lean
 	}
 	return Decision{Version: version, Pass: passOf(v, takenBy(version, probe)), Repair: r.mending, Additions: heldBy(version, additions)}
@@ -109,7 +109,7 @@ func (r *reviewer) outlasts(ctx context.Context, version *skill.Skill, probe map
 		if !r.broken(r.check(ctx, r.target.Skill, probe)) {
 			return false
 		}
-		if r.run(ctx, version, probe).Outcome != verify.Passed {
+		if r.run(ctx, version, probe).Status != verify.Passed {
 			stumbles++
 		}
 	}

@@ -124,7 +124,7 @@ func (r *reviewer) decide(ctx context.Context, others []Listed) Decision {
 		return r.listUnverified()
 	case cannotRun:
 		return reject("%s; the market lists a skill that it cannot run only if you ask for an unverified listing", gate.Reason)
-	case gate.Outcome != verify.Passed:
+	case gate.Status != verify.Passed:
 		return reject("the probe did not pass: %s", gate.Reason)
 	}
 	r.caveats, r.Skill = gate.Caveats, withoutFields(r.Skill, gate.Drift)

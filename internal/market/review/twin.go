@@ -45,7 +45,7 @@ func requiredOf(s *skill.Skill, inputs map[string]string) map[string]string {
 
 func (r *reviewer) isTwin(ctx context.Context, l Listed, next *skill.Skill, inputs map[string]string) bool {
 	mine := r.run(ctx, next, inputs)
-	if mine.Outcome != verify.Passed {
+	if mine.Status != verify.Passed {
 		return false
 	}
 	theirs := r.run(ctx, l.Skill, inputs)
@@ -55,7 +55,7 @@ func (r *reviewer) isTwin(ctx context.Context, l Listed, next *skill.Skill, inpu
 	if !sameOutcomeRoute(l.Skill, next) && (!ours.telling() || !l.Answer.telling()) {
 		return false
 	}
-	if theirs.Outcome != verify.Passed {
+	if theirs.Status != verify.Passed {
 		// The listed answer may be hours old, so what a clock says is no difference.
 		timeless := verify.Verdict{Answer: clockTime.ReplaceAll(mine.Answer, nil)}
 		return steadyWords(timeless, mineAgain).shareIn(l.Answer) >= sameShare && l.Answer.shareIn(FingerprintOf(mine.Answer)) >= resemblance
@@ -95,6 +95,6 @@ func steadyWords(first, again verify.Verdict) Fingerprint {
 
 // holds reports whether an answer has everything that two runs of another skill agree on.
 func holds(answer, first, again verify.Verdict) bool {
-	return answer.Outcome == verify.Passed && first.Outcome == verify.Passed && again.Outcome == verify.Passed &&
+	return answer.Status == verify.Passed && first.Status == verify.Passed && again.Status == verify.Passed &&
 		verify.NewBaseline(first.Answer, again.Answer).Within(answer.Answer)
 }

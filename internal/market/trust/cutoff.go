@@ -22,11 +22,11 @@ func (c *cutOff) weigh(site string, v verify.Verdict) verify.Verdict {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	switch {
-	case v.Outcome == verify.Inconclusive:
+	case v.Status == verify.Inconclusive:
 	case v.Code != replay.CodeUnreachable && v.Code != replay.CodeTimeout:
 		c.silent = nil
 	case len(c.silent) >= silentSites:
-		v.Outcome = verify.Inconclusive
+		v.Status = verify.Inconclusive
 	case c.silent == nil:
 		c.silent = map[string]bool{site: true}
 	default:

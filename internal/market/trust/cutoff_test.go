@@ -25,7 +25,7 @@ func TestAMarketThatLosesItsNetworkKeepsItsCatalogue(t *testing.T) {
 		if online && s.ID != ids[0] {
 			return passed
 		}
-		return verify.Verdict{Outcome: verify.Failed, Code: replay.CodeUnreachable}
+		return verify.Verdict{Status: verify.Failed, Code: replay.CodeUnreachable}
 	})
 	sweep := func(times int) {
 		for range times {

@@ -32,7 +32,7 @@ func (h *health) removed() bool {
 // observe counts a verdict, and moves to the state that follows.
 func (h *health) observe(v verify.Verdict, rules policy.Trust, now time.Time) {
 	h.dueAt = new(now.Add(rules.SweepEvery()))
-	switch v.Outcome {
+	switch v.Status {
 	case verify.Passed:
 		h.passes, h.failing, h.verifiedAt, h.drift = h.passes+1, 0, &now, []string{}
 		h.measured += rules.Smoothing * (1 - h.measured)
@@ -49,7 +49,7 @@ func (h *health) observe(v verify.Verdict, rules policy.Trust, now time.Time) {
 	h.settle(rules, now)
 }
 
-func drifted(v verify.Verdict) bool { return v.Outcome != verify.Inconclusive && len(v.Drift) > 0 }
+func drifted(v verify.Verdict) bool { return v.Status != verify.Inconclusive && len(v.Drift) > 0 }
 
 // settle moves to the state that the checks so far call for. The operator's choice stands,
 // except that it cannot keep a broken skill on sale.
@@ -114,15 +114,15 @@ var explanations = map[replay.Code]string{
 }
 
 // explain gives the public reason for a check. It never sees the verdict's own, which may name paths and fields.
-func explain(outcome verify.Outcome, code replay.Code, drifted bool) string {
+func explain(status verify.Status, code replay.Code, drifted bool) string {
 	switch {
 	case drifted:
 		return "the answer has lost a field, or holds one of another type"
-	case outcome == verify.Passed:
+	case status == verify.Passed:
 		return ""
 	case explanations[code] != "":
 		return explanations[code]
-	case outcome == verify.Failed:
+	case status == verify.Failed:
 		return "the probe did not give the answer that it should"
 	default:
 		return "the market could not tell whether it works"

@@ -62,7 +62,7 @@ func TestHistoryIsPrunedPagedAndGivesThePercentiles(t *testing.T) {
 	w.Policy = short
 	id := w.list("https://shop.example", 1)[0]
 	for _, ms := range []int{900, 10, 20, 30} {
-		w.sweep(verify.Verdict{Outcome: verify.Failed, Took: time.Minute}, verify.Verdict{Outcome: verify.Passed, Took: time.Duration(ms) * time.Millisecond})
+		w.sweep(verify.Verdict{Status: verify.Failed, Took: time.Minute}, verify.Verdict{Status: verify.Passed, Took: time.Duration(ms) * time.Millisecond})
 	}
 	require.InDelta(t, 25, *w.health(id).P50MS, 1e-9)
 	require.InDelta(t, 29.5, *w.health(id).P95MS, 1e-9)
@@ -84,7 +84,7 @@ func TestASkillIsKnownByTheAnswerOfItsLatestPass(t *testing.T) {
 	w := newWorld(t)
 	w.list("https://shop.example", 1)
 	stock := []byte(`[{"name":"rope ladder"}]`)
-	w.sweep(verify.Verdict{Outcome: verify.Passed, Answer: stock}, verify.Verdict{Outcome: verify.Failed, Answer: []byte(`["closed today"]`)})
+	w.sweep(verify.Verdict{Status: verify.Passed, Answer: stock}, verify.Verdict{Status: verify.Failed, Answer: []byte(`["closed today"]`)})
 	var answer review.Fingerprint
 	require.NoError(t, w.DB.QueryRow(t.Context(), `SELECT answer FROM skills`).Scan(&answer))
 	require.NotEmpty(t, answer)
@@ -97,7 +97,7 @@ func TestADriftFlagsItsContributorsOnceAndLastsUntilAPass(t *testing.T) {
 	id := w.list("https://shop.example", 1)[0]
 	w.exec(`INSERT INTO contributors (wallet) VALUES ('earlier'), ('stranger')`)
 	w.exec(`INSERT INTO versions SELECT (jsonb_populate_record(versions, '{"number": 0, "wallet": "earlier"}')).* FROM versions`)
-	drift := verify.Verdict{Outcome: verify.Failed, Drift: []verify.Change{{Path: "/*/na\x00me", Was: "string"}}}
+	drift := verify.Verdict{Status: verify.Failed, Drift: []verify.Change{{Path: "/*/na\x00me", Was: "string"}}}
 	w.sweep(drift, turnedAway, failed, drift)
 	require.True(t, w.health(id).Drifted)
 	w.sweep(passed)

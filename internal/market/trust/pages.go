@@ -52,11 +52,11 @@ func (s *Service) Checks(ctx context.Context, id string, at api.PageQuery) (page
 		return page, unknownSkill(id)
 	}
 	rows, _ := s.DB.Query(ctx, `
-		SELECT number, version, outcome, code, drifted, took_ms, checked_at FROM checks
+		SELECT number, version, status, code, drifted, took_ms, checked_at FROM checks
 		WHERE skill = $1 AND number < $2 ORDER BY number DESC LIMIT $3`, id, before, size+1)
 	page.Checks, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (c api.Check, err error) {
-		err = row.Scan(&c.Number, &c.Version, &c.Outcome, &c.Code, &c.Drifted, &c.TookMS, &c.At)
-		c.Reason = explain(verify.Outcome(c.Outcome), replay.Code(c.Code), c.Drifted)
+		err = row.Scan(&c.Number, &c.Version, &c.Status, &c.Code, &c.Drifted, &c.TookMS, &c.At)
+		c.Reason = explain(verify.Status(c.Status), replay.Code(c.Code), c.Drifted)
 		return c, err
 	})
 	if err != nil {
@@ -107,18 +107,18 @@ func (s *Service) skills(ctx context.Context, condition, value, site string, at 
 		return page, fault.Invalid.Errorf("the site is not text")
 	}
 	rows, _ := s.DB.Query(ctx, `
-		SELECT `+catalog.ListingColumns+`, failing, moderated, coalesce(outcome, 'passed'), coalesce(code, ''), coalesce(drifted, false)
+		SELECT `+catalog.ListingColumns+`, failing, moderated, coalesce(status, 'passed'), coalesce(code, ''), coalesce(drifted, false)
 		FROM skills LEFT JOIN LATERAL (
-			SELECT outcome, code, drifted FROM checks WHERE skill = skills.id AND checks.version = skills.version ORDER BY number DESC LIMIT 1) latest ON true
+			SELECT status, code, drifted FROM checks WHERE skill = skills.id AND checks.version = skills.version ORDER BY number DESC LIMIT 1) latest ON true
 		WHERE id > $1 AND ($2 = '' OR site = $2) AND `+condition+` ORDER BY id LIMIT $3`,
 		// A plan made without these values could not use the index on sites.
 		pgx.QueryExecModeDescribeExec, at.Cursor, strings.ToLower(strings.TrimSpace(site)), size+1, value)
 	page.Skills, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (h api.SkillHealth, err error) {
-		var outcome verify.Outcome
+		var status verify.Status
 		var code replay.Code
 		var drifted bool
-		err = row.Scan(append(catalog.ListingFields(&h.Listing), &h.Failing, &h.Moderated, &outcome, &code, &drifted)...)
-		h.Problem = explain(outcome, code, drifted)
+		err = row.Scan(append(catalog.ListingFields(&h.Listing), &h.Failing, &h.Moderated, &status, &code, &drifted)...)
+		h.Problem = explain(status, code, drifted)
 		return h, err
 	})
 	if err != nil {

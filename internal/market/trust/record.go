@@ -39,15 +39,15 @@ func (e *edit) queueHistory(batch *pgx.Batch, r result) {
 	v := r.verdict
 	batch.Queue(`
 		WITH added AS (
-			INSERT INTO checks (skill, number, version, outcome, code, drifted, took_ms, checked_at)
+			INSERT INTO checks (skill, number, version, status, code, drifted, took_ms, checked_at)
 			SELECT $1, coalesce(max(number), 0) + 1, $2, $3, $4, $5, $6, $7 FROM checks WHERE skill = $1 RETURNING number)
 		DELETE FROM checks WHERE skill = $1 AND number <= (SELECT number - $8 FROM added)`,
-		e.id, e.version, v.Outcome, v.Code, drifted(v), float64(v.Took)/float64(time.Millisecond), e.now, e.policy.Trust.ChecksKept)
-	if v.Outcome == verify.Passed {
+		e.id, e.version, v.Status, v.Code, drifted(v), float64(v.Took)/float64(time.Millisecond), e.now, e.policy.Trust.ChecksKept)
+	if v.Status == verify.Passed {
 		batch.Queue(`
 			UPDATE skills SET answer = $2, (p50_ms, p95_ms) = (
 				SELECT percentile_cont(0.5) WITHIN GROUP (ORDER BY took_ms), percentile_cont(0.95) WITHIN GROUP (ORDER BY took_ms)
-				FROM checks WHERE skill = $1 AND outcome = 'passed')
+				FROM checks WHERE skill = $1 AND status = 'passed')
 			WHERE id = $1`, e.id, r.answer)
 	}
 }
@@ -59,9 +59,9 @@ func (e *edit) queueContributors(batch *pgx.Batch, v verify.Verdict) {
 			UPDATE contributors SET drifts = drifts + 1 WHERE wallet IN (
 				SELECT wallet FROM contributors WHERE wallet IN (SELECT wallet FROM versions WHERE skill = $1) ORDER BY wallet FOR NO KEY UPDATE)`, e.id)
 	}
-	if v.Outcome != verify.Inconclusive {
+	if v.Status != verify.Inconclusive {
 		batch.Queue(`
 			UPDATE contributors SET passes = passes + ($2::boolean)::integer, failures = failures + (NOT $2)::integer
-			WHERE wallet = (SELECT author FROM skills WHERE id = $1)`, e.id, v.Outcome == verify.Passed)
+			WHERE wallet = (SELECT author FROM skills WHERE id = $1)`, e.id, v.Status == verify.Passed)
 	}
 }

@@ -81,7 +81,7 @@ func (s *Service) run(ctx context.Context, c claim) (r result) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			s.Logger.ErrorContext(ctx, "a check panicked", "skill", c.skill, "cause", cause, "stack", string(debug.Stack()))
-			r = result{claim: c, verdict: verify.Verdict{Outcome: verify.Inconclusive}}
+			r = result{claim: c, verdict: verify.Verdict{Status: verify.Inconclusive}}
 		}
 	}()
 	verdict := s.cutOff.weigh(c.site, s.check(ctx, c))
@@ -92,14 +92,14 @@ func (s *Service) check(ctx context.Context, c claim) verify.Verdict {
 	parsed, err := skill.Parse(c.source)
 	if err != nil {
 		s.Logger.ErrorContext(ctx, "a listed skill cannot be read", "skill", c.skill, "error", err)
-		return verify.Verdict{Outcome: verify.Inconclusive, Code: replay.CodeInvalidSkill}
+		return verify.Verdict{Status: verify.Inconclusive, Code: replay.CodeInvalidSkill}
 	}
 	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
 	verdict := s.Checker.Check(ctx, parsed, c.probes)
-	if ctx.Err() != nil && verdict.Outcome != verify.Passed {
+	if ctx.Err() != nil && verdict.Status != verify.Passed {
 		// The time may have gone on the market's own pacing.
-		return verify.Verdict{Outcome: verify.Inconclusive, Code: replay.CodeCancelled}
+		return verify.Verdict{Status: verify.Inconclusive, Code: replay.CodeCancelled}
 	}
 	return verdict
 }

@@ -44,7 +44,7 @@ func BenchmarkSweep(b *testing.B) {
 			var peak, passes atomic.Int64
 			replica := w.replica(func(ctx context.Context, s *skill.Skill) verify.Verdict {
 				verdict := prober.Check(ctx, s, []map[string]string{{}})
-				if verdict.Outcome == verify.Passed {
+				if verdict.Status == verify.Passed {
 					passes.Add(1)
 				}
 				live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}

@@ -134,7 +134,7 @@ func TestAHangingSiteHoldsOneCheckAndNoOtherSiteWaits(t *testing.T) {
 	shutDown()
 	require.ErrorIs(t, sweep.Wait(), context.Canceled)
 	for _, id := range others {
-		require.Equal(t, "passed", w.history(id)[0].Outcome)
+		require.Equal(t, "passed", w.history(id)[0].Status)
 	}
 	require.Empty(t, w.history(stuck[0]), "a shutdown is no evidence")
 }
@@ -172,7 +172,7 @@ func TestAnotherReplicaTakesOverWhenALeaseEndsAndTheLateVerdictIsDropped(t *test
 	}).Sweep(t.Context()))
 	history := w.history(id)
 	require.Len(t, history, 1)
-	require.Equal(t, "passed", history[0].Outcome)
+	require.Equal(t, "passed", history[0].Status)
 }
 
 func TestAVerdictIsDroppedIfItsVersionWasReplacedOrTakenDown(t *testing.T) {
@@ -212,7 +212,7 @@ func TestACheckThatPanicsIsInconclusive(t *testing.T) {
 	ids := w.list("https://shop.example", 2)
 	require.NoError(t, w.replica(func(context.Context, *skill.Skill) verify.Verdict { panic("a parser's bug") }).Sweep(t.Context()))
 	for _, id := range ids {
-		require.Equal(t, "inconclusive", w.history(id)[0].Outcome)
+		require.Equal(t, "inconclusive", w.history(id)[0].Status)
 	}
 }
 
@@ -220,7 +220,7 @@ func TestACheckThatFindsTheSiteBusyIsTriedAgainSoon(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	id := w.list("https://shop.example", 1)[0]
-	for _, verdict := range []verify.Verdict{{Outcome: verify.Inconclusive, Code: verify.CodeBusy}, passed} {
+	for _, verdict := range []verify.Verdict{{Status: verify.Inconclusive, Code: verify.CodeBusy}, passed} {
 		require.Empty(t, w.history(id))
 		require.NoError(t, w.replica(func(context.Context, *skill.Skill) verify.Verdict { return verdict }).Sweep(t.Context()))
 		w.wait(lease)

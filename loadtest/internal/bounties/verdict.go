@@ -57,7 +57,7 @@ func (w *world) judge(ctx context.Context) (r report, err error) {
 		if err := errors.Join(noAccount, noFunds); err != nil {
 			return r, err
 		}
-		gain := onChain + account.Balance + account.Earnings - startingFunds
+		gain := onChain + account.Balance + account.EarningsDue - startingFunds
 		if gain != due[a.address()] {
 			w.fault("wallet %s has gained %s, and not %s", a.address(), gain, due[a.address()])
 		}

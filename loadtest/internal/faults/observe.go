@@ -121,7 +121,7 @@ func (t *trade) standingOf(ctx context.Context, node jsonrpc.RPCClient, b *buyer
 	if err := node.CallForInto(ctx, &holding, "getTokenAccountBalance", []any{chain.TokenAccount(b.address)}); err != nil {
 		return nil, err
 	}
-	s := &standing{onChain: usdc.Amount(holding.Value.Amount), balance: account.Balance + account.Earnings, owns: map[string]bool{}}
+	s := &standing{onChain: usdc.Amount(holding.Value.Amount), balance: account.Balance + account.EarningsDue, owns: map[string]bool{}}
 	for _, id := range t.skills {
 		_, err := b.Source(ctx, id)
 		if problem, refused := errors.AsType[*api.Problem](err); err != nil && (!refused || problem.Status >= http.StatusInternalServerError) {

@@ -114,7 +114,7 @@ func (t *trial) publish(ctx context.Context, wallet api.Client, d *draft) (s api
 	if err != nil {
 		return s, 0, err
 	}
-	if t.shop.Market.Prober.Probe(ctx, &d.Skill, d.terms.Probe).Outcome == verify.Passed {
+	if t.shop.Market.Prober.Probe(ctx, &d.Skill, d.terms.Probe).Status == verify.Passed {
 		text := strings.Split(string(source), "\n")
 		lines, t.latest = len(attribution.Diff(t.latest, text)), text
 		t.allLines += lines

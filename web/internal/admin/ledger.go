@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/wayfare-market/wayfare/internal/market/accounts"
-	"github.com/wayfare-market/wayfare/internal/market/checkout"
 	"github.com/wayfare-market/wayfare/internal/market/fault"
 	"github.com/wayfare-market/wayfare/internal/market/paging"
 	"github.com/wayfare-market/wayfare/ledger"
@@ -95,11 +93,10 @@ func downloadStatement(v *page.Visit) (page.Answer, error) {
 
 // causePath leads from an entry's key to the payment or payout behind it, if there is one.
 func causePath(key string) string {
-	prefix, id, _ := strings.Cut(key, ":")
-	switch {
-	case slices.Contains(checkout.EntryKeys(id), key):
+	switch cause, id := accounts.CauseOf(key); {
+	case slices.Contains(accounts.OfPurchase, cause):
 		return ui.Path(paymentsPath, id)
-	case prefix == "payout", prefix == "payout-return":
+	case slices.Contains(accounts.OfPayout, cause):
 		return ui.Path(payoutsPath, id)
 	}
 	return ui.Path(entriesPath, key)
@@ -107,16 +104,16 @@ func causePath(key string) string {
 
 func entry(v *page.Visit) (page.Answer, error) {
 	key := v.Path("key")
-	prefix, signature, _ := strings.Cut(key, ":")
+	cause, signature := accounts.CauseOf(key)
 	keys := []string{key}
-	if prefix == "deposit" || prefix == "stray" {
-		keys = []string{"deposit:" + signature, "stray:" + signature}
+	if slices.Contains(accounts.OfTransaction, cause) {
+		keys = accounts.OfTransaction.Keys(signature)
 	}
 	entries, err := ledger.Find(v.Context(), v.DB, keys...)
 	if err == nil && len(entries) == 0 {
 		err = fault.NotFound.Errorf("the book has no entry %.100q", key)
 	}
-	return page.Show("Entry", entryPage(entries, prefix == "batch", signature), err)
+	return page.Show("Entry", entryPage(entries, cause == accounts.Batch, signature), err)
 }
 
 // find takes a wallet, a transaction's signature, an entry's key, or the id of a receipt or a payout.
@@ -136,7 +133,7 @@ func find(v *page.Visit) (page.Answer, error) {
 	if record != nil {
 		return page.Done(ui.Path(paymentsPath, record.ID), "", nil)
 	}
-	keys := append(checkout.EntryKeys(name), name, "payout:"+name, "batch:"+name, "deposit:"+name, "stray:"+name)
+	keys := append(slices.Concat(accounts.OfPurchase, accounts.OfPayout, accounts.OfTransaction).Keys(name), name)
 	entries, err := ledger.Find(v.Context(), v.DB, keys...)
 	if err != nil || len(entries) == 0 {
 		return page.Answer{}, cmp.Or(err, fault.NotFound.Errorf("no wallet, transaction, receipt, payout or entry is called %.100q", name))

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/wayfare-market/wayfare/internal/market/accounts"
 	"github.com/wayfare-market/wayfare/internal/market/adminlog"
 	"github.com/wayfare-market/wayfare/internal/market/checkout"
 	"github.com/wayfare-market/wayfare/internal/market/fault"
@@ -60,7 +61,7 @@ func payment(v *page.Visit) (page.Answer, error) {
 	if record != nil {
 		id = record.ID
 	}
-	entries, noEntries := ledger.Find(v.Context(), v.DB, checkout.EntryKeys(id)...)
+	entries, noEntries := ledger.Find(v.Context(), v.DB, accounts.OfPurchase.Keys(id)...)
 	log, noLog := logOf(v, id)
 	err := errors.Join(noRecord, noEntries, noLog)
 	if err == nil && record == nil && len(entries) == 0 {

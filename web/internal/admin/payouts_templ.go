@@ -227,7 +227,7 @@ func payoutsPage(state, frozenBecause string, found paging.Page[payout.Record]) 
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = ui.Short(p.Signature).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = ui.Short(p.Transaction).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -412,7 +412,7 @@ func payoutPage(p payout.Record, booked []ledger.BookedEntry, log []adminlog.Ent
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if p.Signature != "" {
+			if p.Transaction != "" {
 				templ_7745c5c3_Var19 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 					templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 					templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -425,7 +425,7 @@ func payoutPage(p payout.Record, booked []ledger.BookedEntry, log []adminlog.Ent
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					templ_7745c5c3_Err = ui.Short(p.Signature).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = ui.Short(p.Transaction).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

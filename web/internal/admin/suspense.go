@@ -3,6 +3,7 @@ package admin
 import (
 	sol "github.com/gagliardetto/solana-go"
 
+	"github.com/wayfare-market/wayfare/internal/market/accounts"
 	"github.com/wayfare-market/wayfare/internal/market/fault"
 	"github.com/wayfare-market/wayfare/internal/market/payout"
 	"github.com/wayfare-market/wayfare/web/internal/page"
@@ -20,7 +21,7 @@ func assignDeposit(v *page.Visit) (page.Answer, error) {
 	if err == nil {
 		err = v.Payouts.AssignDeposit(v.Context(), signature, owner, by(v))
 	}
-	return page.Done(ui.Path(entriesPath, "stray:"+signature), "The deposit has its owner.", err)
+	return page.Done(ui.Path(entriesPath, accounts.Stray.Key(signature)), "The deposit has its owner.", err)
 }
 
 func bookLoss(v *page.Visit) (page.Answer, error) {
@@ -29,5 +30,5 @@ func bookLoss(v *page.Visit) (page.Answer, error) {
 		return page.Answer{}, fault.NotFound.Errorf("%.100q is not a transaction's signature", v.Path("signature"))
 	}
 	err = v.Payouts.BookLoss(v.Context(), v.Chain, signature, by(v))
-	return page.Done(ui.Path(entriesPath, "stray:"+signature.String()), "The loss is booked. Payouts stay frozen until you resume them.", err)
+	return page.Done(ui.Path(entriesPath, accounts.Stray.Key(signature.String())), "The loss is booked. Payouts stay frozen until you resume them.", err)
 }

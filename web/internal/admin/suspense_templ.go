@@ -87,7 +87,7 @@ func suspensePage(strays []payout.Stray) templ.Component {
 							}
 							return nil
 						})
-						templ_7745c5c3_Err = action(ui.Path(suspensePath, stray.Signature, "assign"), "Assign the deposit").Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
+						templ_7745c5c3_Err = action(ui.Path(suspensePath, stray.Transaction, "assign"), "Assign the deposit").Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
@@ -140,7 +140,7 @@ func suspensePage(strays []payout.Stray) templ.Component {
 							}()
 						}
 						ctx = templ.InitializeContext(ctx)
-						templ_7745c5c3_Err = action(ui.Path(suspensePath, stray.Signature, "book"), "Book the loss").Render(ctx, templ_7745c5c3_Buffer)
+						templ_7745c5c3_Err = action(ui.Path(suspensePath, stray.Transaction, "book"), "Book the loss").Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
@@ -202,7 +202,7 @@ func transaction(stray payout.Stray) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = ui.Short(stray.Signature).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Short(stray.Transaction).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -18,7 +18,7 @@ func downloadReceipts(v *page.Visit) (page.Answer, error) {
 	found, err := v.Checkout.Receipts(v.Context(), v.Wallet(), v.After(), page.MaxRows)
 	rows := [][]string{{"time", "receipt", "kind", "skill", "usdc", "transaction", "refunded"}}
 	for _, r := range found {
-		rows = append(rows, []string{r.At.UTC().Format(time.RFC3339), r.ID, r.Kind, r.Skill, r.Amount.Decimal(), r.Signature, strconv.FormatBool(r.Refunded)})
+		rows = append(rows, []string{r.At.UTC().Format(time.RFC3339), r.ID, r.Kind, r.Skill, r.Amount.Decimal(), r.Transaction, strconv.FormatBool(r.Refunded)})
 	}
 	return page.Download("receipts.csv", rows, err)
 }

@@ -135,13 +135,13 @@ func receiptsPage(found paging.Page[checkout.Receipt], after string) templ.Compo
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					if r.Signature == "" {
+					if r.Transaction == "" {
 						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 5, "balance")
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
 					}
-					templ_7745c5c3_Err = ui.Short(r.Signature).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = ui.Short(r.Transaction).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

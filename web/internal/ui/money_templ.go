@@ -206,7 +206,7 @@ func Payouts(payouts []api.Payout) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = Short(payout.Signature).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = Short(payout.Transaction).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
