@@ -25,6 +25,7 @@ import (
 	"github.com/wayfare-market/wayfare/internal/testenv/testmarket"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace"
+	"github.com/wayfare-market/wayfare/marketplace/api"
 )
 
 // ownSites lets the market reach the test's sites alone, whatever address is made up for it.
@@ -82,7 +83,7 @@ func newCustomer(t *testing.T, m *testmarket.Market, sites *ownSites) *customer 
 	sites.hosts.Store(sold.Site, true)
 	sites.hosts.Store(wanted.Site, true)
 	submission := m.Publish(buyer, sold, map[string]string{"word": "rope"})
-	_, _, err = other.Install(ctx, sold.ID, 0)
+	_, _, err = other.Install(ctx, sold.ID, api.AnyPrice)
 	require.NoError(t, err)
 	sales, err := buyer.Sales(ctx, "", "")
 	require.NoError(t, err)

@@ -96,7 +96,7 @@ func TestTheClientTopsUpOnceAndThenSigns(t *testing.T) {
 	buyer := m.Buyer(usdc.Dollar)
 	buyer.AutoTopUp = 10 * usdc.Cent
 	for range 3 {
-		_, receipt, err := buyer.Search(t.Context(), api.SearchRequest{Query: "tides"}, 0)
+		_, receipt, err := buyer.Search(t.Context(), api.SearchRequest{Query: "tides"}, api.AnyPrice)
 		require.NoError(t, err)
 		require.Equal(t, wallet.Balance, receipt.Means)
 	}

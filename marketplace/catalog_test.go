@@ -61,7 +61,7 @@ func TestAnInstallIsSplitAndBoughtOncePerWallet(t *testing.T) {
 	var installs sync.WaitGroup
 	for range 3 {
 		installs.Go(func() {
-			source, _, err := buyer.Install(t.Context(), listing.ID, 0)
+			source, _, err := buyer.Install(t.Context(), listing.ID, api.AnyPrice)
 			assert.Contains(t, source.YAML, "/stock", err)
 		})
 	}
@@ -77,7 +77,7 @@ func TestAnInstallIsSplitAndBoughtOncePerWallet(t *testing.T) {
 	// From a balance, what is already owned is not charged at all.
 	_, err = buyer.TopUp(t.Context(), 10*usdc.Cent)
 	require.NoError(t, err)
-	_, _, err = buyer.Install(t.Context(), listing.ID, 0)
+	_, _, err = buyer.Install(t.Context(), listing.ID, api.AnyPrice)
 	require.NoError(t, err)
 	require.Equal(t, kept, m.OnChain(buyer.Address)+m.InBook(accounts.Balance.Of(buyer.Address)))
 	m.RequireReconciled()
@@ -91,7 +91,7 @@ func TestAnInstallIsSplitAndBoughtOncePerWallet(t *testing.T) {
 	m.RequireReconciled()
 
 	// Released earnings pay for the publisher's own searches.
-	_, receipt, err := publisher.Search(t.Context(), api.SearchRequest{Query: "stock"}, 0)
+	_, receipt, err := publisher.Search(t.Context(), api.SearchRequest{Query: "stock"}, api.AnyPrice)
 	require.NoError(t, err)
 	require.Empty(t, receipt.Transaction)
 	require.Equal(t, usdc.Amount(4374), m.InBook(accounts.Earnings.Of(publisher.Address)))

@@ -57,7 +57,7 @@ func TestEarningsFollowTheMoneyAndTheOldestLeaveFirst(t *testing.T) {
 	sellOnce(t, m, older)
 	first := explainLatest(t, seller)
 	require.Equal(t, api.SaleHeld, first.State)
-	require.Equal(t, policy.Default().Hold(), first.HoldEnds.Sub(first.SoldAt))
+	require.Equal(t, policy.Default().Hold(), first.HoldEndsAt.Sub(first.SoldAt))
 	require.Equal(t, int64(8500), first.Contributor.BPS)
 	require.Equal(t, first.Amount, first.Contributor.Pool)
 	sellOnce(t, m, newer)
@@ -65,7 +65,7 @@ func TestEarningsFollowTheMoneyAndTheOldestLeaveFirst(t *testing.T) {
 	m.Wait(policy.Default().Hold() + time.Minute)
 	require.NoError(t, m.Checkout.ReleaseEarnings(ctx))
 
-	_, search, err := seller.Search(ctx, api.SearchRequest{Query: "stock"}, 0)
+	_, search, err := seller.Search(ctx, api.SearchRequest{Query: "stock"}, api.AnyPrice)
 	require.NoError(t, err)
 	withdrawn := first.Amount - search.Amount + 500
 	_, err = seller.Withdraw(ctx, withdrawn)
@@ -73,7 +73,7 @@ func TestEarningsFollowTheMoneyAndTheOldestLeaveFirst(t *testing.T) {
 	payOut(t, m)
 	earnings := earningsOf(t, seller)
 	require.ElementsMatch(t, []api.SkillEarnings{
-		{Skill: older, Name: "find-stock", Sales: 1, Paid: first.Amount}, {Skill: newer, Name: "find-stock", Sales: 1, Due: second - 500, Paid: 500},
+		{Skill: older, Name: "find-stock", Sales: 1, PaidOrSpent: first.Amount}, {Skill: newer, Name: "find-stock", Sales: 1, DueOrSending: second - 500, PaidOrSpent: 500},
 	}, earnings.Skills)
 	earnings.Skills = nil
 	require.Equal(t, api.Earnings{Wallet: seller.Address.String(), Due: second - 500, Paid: withdrawn, Spent: search.Amount}, earnings)
@@ -98,7 +98,7 @@ func TestARefundedSaleIsListedAndEarnsNothing(t *testing.T) {
 	}
 	sale := explainLatest(t, seller)
 	require.Equal(t, api.SaleRefunded, sale.State)
-	require.Nil(t, sale.HoldEnds)
+	require.Nil(t, sale.HoldEndsAt)
 	require.Equal(t, api.Earnings{
 		Wallet: seller.Address.String(), Skills: []api.SkillEarnings{{Skill: listed.Skill, Name: "find-goods", Refunded: sale.Amount}},
 	}, earningsOf(t, seller))

@@ -2,8 +2,9 @@ package marketplace
 
 import (
 	"bytes"
-	"encoding/json"
+	jsonv1 "encoding/json"
 	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"errors"
 	"io"
 	"net/http"
@@ -50,11 +51,8 @@ func read[In any](c echo.Context, r *http.Request) (in In, _ error) {
 	if !field.IsValid() {
 		return in, nil
 	}
-	body, err := io.ReadAll(r.Body)
-	if err == nil {
-		err = json.Unmarshal(body, field.Addr().Interface())
-	}
-	if err != nil {
+	// Otherwise a misspelt field would be dropped, and a skill's fee set for its whole site.
+	if err := json.UnmarshalRead(r.Body, field.Addr().Interface(), jsonv1.DefaultOptionsV1(), json.RejectUnknownMembers(true)); err != nil {
 		return in, fault.Invalid.Errorf("the body is not the JSON that this route takes: %v", err)
 	}
 	return in, nil

@@ -12,7 +12,9 @@ import (
 	"github.com/wayfare-market/wayfare/internal/openapi"
 	"github.com/wayfare-market/wayfare/internal/problem"
 	"github.com/wayfare-market/wayfare/internal/testenv/testmarket"
+	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/x402/gate"
+	"github.com/wayfare-market/wayfare/x402/wallet"
 )
 
 func TestEveryDescribedRouteBoundsItsBody(t *testing.T) {
@@ -33,7 +35,7 @@ func TestEveryDescribedRouteBoundsItsBody(t *testing.T) {
 	for path, operations := range description.Paths {
 		for method, operation := range operations {
 			limit := 64 << 10
-			if body := operation.RequestBody; body != nil && body.Description != "At most 64 KiB." {
+			if body := operation.RequestBody; body != nil && !strings.HasPrefix(body.Description, "At most 64 KiB") {
 				limit = gate.MaxRequestBytes
 			}
 			for body, want := range map[string]string{strings.Repeat(" ", limit+1): "at most", strings.Repeat("[", 17): "nested", `{"a": "\u0000"}`: "NUL"} {
@@ -46,4 +48,20 @@ func TestEveryDescribedRouteBoundsItsBody(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestAMisspeltFieldIsRefusedBeforeAnyPayment(t *testing.T) {
+	t.Parallel()
+	reply := testmarket.New(t).Post("/v1/search", `{"query": "tides", "max_prize": 5}`, nil)
+	require.Equal(t, http.StatusBadRequest, reply.Status)
+	require.Contains(t, reply.Body, "max_prize")
+}
+
+func TestAClientThatMayPayNothingPaysNothing(t *testing.T) {
+	t.Parallel()
+	m := testmarket.New(t)
+	buyer := m.Buyer(usdc.Dollar)
+	_, _, err := buyer.Install(t.Context(), m.List(m.Buyer(0), "Find stock").ID, 0)
+	require.ErrorIs(t, err, wallet.ErrOverCap)
+	require.Equal(t, usdc.Dollar, m.OnChain(buyer.Address))
 }

@@ -66,7 +66,9 @@ func (r route) describe(doc document) *openapi.Operation {
 	for field := range r.input.Fields() {
 		path, query := field.Tag.Get("param"), field.Tag.Get("query")
 		if path+query == "" {
-			op.RequestBody = openapi.JSON(fmt.Sprintf("At most %d KiB.", r.maxBodyBytes>>10), named(doc, field.Type))
+			body := named(doc, field.Type)
+			body.UnevaluatedProperties = &jsonschema.Schema{Not: &jsonschema.Schema{}}
+			op.RequestBody = openapi.JSON(fmt.Sprintf("At most %d KiB, and no other field.", r.maxBodyBytes>>10), body)
 			op.RequestBody.Required = true
 			continue
 		}

@@ -25,13 +25,13 @@ func TestSearchFindsAnIntentInOtherWordsAndNothingIrrelevant(t *testing.T) {
 	trains := m.List(publisher, "Look up train departures from a station")
 	m.List(publisher, "Find recipes that use an ingredient")
 
-	found, _, err := buyer.Search(t.Context(), api.SearchRequest{Query: "railway timetable"}, 0)
+	found, _, err := buyer.Search(t.Context(), api.SearchRequest{Query: "railway timetable"}, api.AnyPrice)
 	require.NoError(t, err)
 	require.Len(t, found.Results, 1)
 	require.Equal(t, trains.ID, found.Results[0].ID)
 	require.False(t, found.Lexical)
 
-	found, receipt, err := buyer.Search(t.Context(), api.SearchRequest{Query: "convert dollars to yen"}, 0)
+	found, receipt, err := buyer.Search(t.Context(), api.SearchRequest{Query: "convert dollars to yen"}, api.AnyPrice)
 	require.NoError(t, err)
 	require.Empty(t, found.Results)
 	require.Equal(t, usdc.Amount(1000), receipt.Amount)
@@ -43,7 +43,7 @@ func TestWithoutAModelSearchMatchesWordsAndSaysSo(t *testing.T) {
 	listing := m.List(m.Buyer(0), "Look up train departures from a station")
 	buyer := m.Buyer(usdc.Dollar)
 	for query, want := range map[string]int{"departing trains & 'fares' | !": 1, "the": 0, "recipes": 0} {
-		found, _, err := buyer.Search(t.Context(), api.SearchRequest{Query: query, Site: listing.Site}, 0)
+		found, _, err := buyer.Search(t.Context(), api.SearchRequest{Query: query, Site: listing.Site}, api.AnyPrice)
 		require.NoError(t, err)
 		require.True(t, found.Lexical)
 		require.Len(t, found.Results, want, query)
@@ -56,19 +56,19 @@ func TestResolveIsPaidLikeASearchAndShowsNothingThatAnInstallSells(t *testing.T)
 	listing := m.List(m.Buyer(0), "Look up train departures from a station")
 	buyer := m.Buyer(usdc.Dollar)
 
-	chosen, receipt, err := buyer.Resolve(t.Context(), api.ResolveRequest{Intent: "train departures", Writes: new(false)}, 0)
+	chosen, receipt, err := buyer.Resolve(t.Context(), api.ResolveRequest{Intent: "train departures", Writes: new(false)}, api.AnyPrice)
 	require.NoError(t, err)
 	require.Equal(t, usdc.Amount(1000), receipt.Amount)
 	require.Equal(t, api.Resolved, chosen.Status)
-	require.Equal(t, listing, chosen.Skill.Listing)
-	require.False(t, chosen.Skill.Owned)
+	require.Equal(t, listing, chosen.Best.Listing)
+	require.False(t, chosen.Best.Owned)
 	shown, err := json.Marshal(chosen)
 	require.NoError(t, err)
 	for _, sold := range []string{"/stock", `"q"`, "${input"} {
 		require.NotContains(t, string(shown), sold)
 	}
 
-	chosen, _, err = buyer.Resolve(t.Context(), api.ResolveRequest{Intent: "train departures", Writes: new(true)}, 0)
+	chosen, _, err = buyer.Resolve(t.Context(), api.ResolveRequest{Intent: "train departures", Writes: new(true)}, api.AnyPrice)
 	require.NoError(t, err)
 	require.Equal(t, api.NoFit, chosen.Status)
 	require.Contains(t, chosen.Message, "filters")
@@ -85,7 +85,7 @@ func TestASearchThatCannotBeAnsweredIsRefusedBeforePayment(t *testing.T) {
 		{"/v1/search", `{"query":"a","max_price":0.01}`, "max_price"},
 		{"/v1/search", `{"query":"a","site":"two words"}`, "site"},
 		{"/v1/search", `{"query":"a","site":"a%ff.example"}`, "site"},
-		{"/v1/intent/resolve", `{"query":"a"}`, "intent"},
+		{"/v1/intent/resolve", `{}`, "intent"},
 		{"/v1/intent/resolve", `{"intent":"a\u0000"}`, "NUL"},
 	} {
 		reply := m.Post(c.path, c.body, nil)

@@ -46,7 +46,7 @@ func (s server) siteRoutes() []route {
 			func(ctx context.Context, by checkout.Signer, in incomeQuery) (api.SiteIncome, error) {
 				return s.Sites.Income(ctx, by.Wallet, in.Scope, *cmp.Or(in.Days, new(30)))
 			}),
-		signed("POST /v1/claim/verify", "verifyClaim", "Have the market look for a claim's proof.",
+		signed("POST /v1/claim/verification", "verifyClaim", "Have the market look for a claim's proof.",
 			func(ctx context.Context, by checkout.Signer, in with[api.ClaimRequest]) (api.Claim, error) {
 				return s.Sites.Verify(ctx, by.Wallet, in.Body.Scope)
 			}),

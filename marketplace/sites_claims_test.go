@@ -233,7 +233,7 @@ func TestClaimOfADomainOutranksAnOriginsAfterTheWait(t *testing.T) {
 func TestClaimIsCheckedHoweverBusyItsSiteIsKeptAndForgottenLongAfterItLapses(t *testing.T) {
 	t.Parallel()
 	e := newEstate(t)
-	_, err := e.DB.Exec(t.Context(), `INSERT INTO site_turns SELECT unnest($1::text[]), now() + interval '1 hour'`, []string{ownedSite, "verify " + ownedSite})
+	_, err := e.DB.Exec(t.Context(), `INSERT INTO paces SELECT unnest($1::text[]), now() + interval '1 hour'`, []string{ownedSite, "verify " + ownedSite})
 	require.NoError(t, err)
 	e.DNS.Set(ownedSite)
 	require.Empty(t, e.after(24).Wallet)

@@ -87,7 +87,7 @@ func TestSiteFeeGoesWholeToTheOwnerOnceAndIsPaidOut(t *testing.T) {
 	e.Wait(48 * time.Hour)
 	income, err := e.owner.SiteIncome(ctx, ownedSite, 7)
 	require.NoError(t, err)
-	both := api.Takings{Calls: 2, Income: 4000}
+	both := api.Takings{Runs: 2, Income: 4000}
 	require.Equal(t, both, income.Takings)
 	require.Equal(t, []api.SkillTakings{{Skill: ownedSkill, Takings: both}}, income.Skills)
 	income, err = e.owner.SiteIncome(ctx, ownedSite, 2)

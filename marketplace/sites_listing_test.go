@@ -121,6 +121,9 @@ func TestSiteThatIsDelistedIsNotFoundSoldPublishedOrProbed(t *testing.T) {
 
 	c.Wait(7 * time.Hour)
 	c.Sweep()
+	standing, err := c.Standing(ctx)
+	require.NoError(t, err)
+	require.Zero(t, standing.Checks.Count, "a check that is never made is not late")
 	detour := newStore(t).skill("/goods", func(s *skill.Skill) {
 		s.Steps[0].Origin = serveForTest(t, http.RedirectHandler(c.origin+"/robots.txt", http.StatusFound).ServeHTTP)
 		s.Site = strings.TrimPrefix(s.Steps[0].Origin, "http://")

@@ -161,7 +161,7 @@ func TestFourContributorsArePaidForWhatEachAdded(t *testing.T) {
 	for wallet, amount := range owed {
 		require.Equal(t, amount, m.OnChain(wallet.Address))
 		require.Equal(t, api.Earnings{
-			Wallet: wallet.Address.String(), Paid: amount, Skills: []api.SkillEarnings{{Skill: id, Name: "find-goods", Sales: 1, Paid: amount}},
+			Wallet: wallet.Address.String(), Paid: amount, Skills: []api.SkillEarnings{{Skill: id, Name: "find-goods", Sales: 1, PaidOrSpent: amount}},
 		}, earningsOf(t, wallet))
 		page, err := wallet.EarningsPayouts(ctx, "")
 		require.NoError(t, err)

@@ -122,7 +122,7 @@ func TestASkillGoesFromListedThroughDisabledToRepaired(t *testing.T) {
 	c, ctx := listChandler(t), t.Context()
 	searcher := c.customer(usdc.Dollar)
 	found := func() int {
-		results, _, err := searcher.Search(ctx, api.SearchRequest{Query: "find stock at the chandler"}, 0)
+		results, _, err := searcher.Search(ctx, api.SearchRequest{Query: "find stock at the chandler"}, api.AnyPrice)
 		require.NoError(t, err)
 		return len(results.Results)
 	}
@@ -153,7 +153,7 @@ func TestASkillGoesFromListedThroughDisabledToRepaired(t *testing.T) {
 	require.NoError(t, err)
 	require.Len(t, repairs.Skills, 1)
 	require.Equal(t, 6, repairs.Skills[0].Failing)
-	require.Contains(t, repairs.Skills[0].Problem, "lost a field")
+	require.Contains(t, repairs.Skills[0].LastFailure, "lost a field")
 	checks, err := searcher.Checks(ctx, c.id, api.PageQuery{})
 	require.NoError(t, err)
 	require.Len(t, checks.Checks, 7)

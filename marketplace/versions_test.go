@@ -66,7 +66,7 @@ func TestADiffShowsOthersOnlyTheLinesThatTheySubmitted(t *testing.T) {
 		require.Empty(t, version.Changes)
 	}
 	_, err = m.DB.Exec(t.Context(), `UPDATE versions SET source = ''`)
-	require.ErrorContains(t, err, "never changes")
+	require.ErrorContains(t, err, "append-only")
 }
 
 func TestAWorkingVersionGivesWayOnlyToABetterOne(t *testing.T) {

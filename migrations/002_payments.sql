@@ -9,7 +9,7 @@ CREATE TABLE payments (
     state            text NOT NULL DEFAULT 'claimed'
                      CHECK (state IN ('claimed', 'failed', 'settled', 'delivered', 'credited')),
     -- One of the payer's few places among the unsettled.
-    turn             smallint NOT NULL,
+    place            smallint NOT NULL,
     claimed_at       timestamptz NOT NULL,
     claimed_slot     bigint NOT NULL,
     claimed_height   bigint NOT NULL,
@@ -22,7 +22,7 @@ CREATE TABLE payments (
     CHECK ((state IN ('claimed', 'failed')) = (signature IS NULL)),
     CHECK (num_nulls(signature, slot, settled_at) IN (0, 3))
 );
-CREATE UNIQUE INDEX ON payments (payer, turn) WHERE state = 'claimed';
+CREATE UNIQUE INDEX ON payments (payer, place) WHERE state = 'claimed';
 CREATE INDEX ON payments (settled_at) WHERE state = 'settled';
 CREATE INDEX ON payments (claimed_at, id);
 CREATE INDEX ON payments (claimed_at) WHERE state = 'failed';
@@ -86,10 +86,13 @@ CREATE TABLE payouts (
     batch          text REFERENCES payout_batches,
     created_at     timestamptz NOT NULL,
     due_at         timestamptz NOT NULL,
+    returned_at    timestamptz CHECK ((returned_at IS NOT NULL) = (state = 'returned')),
     CHECK (amount > small_charge + opening_charge),
     CHECK ((state IN ('sending', 'paid')) = (batch IS NOT NULL))
 );
 CREATE INDEX ON payouts (due_at) WHERE state = 'due';
+CREATE INDEX ON payouts (wallet) WHERE state = 'sending';
+CREATE INDEX ON payouts (returned_at) WHERE returned_at IS NOT NULL;
 CREATE INDEX ON payouts (batch);
 CREATE INDEX ON payouts (created_at, id);
 CREATE INDEX ON payouts (wallet, created_at);

@@ -102,19 +102,11 @@ CREATE TABLE versions (
 );
 CREATE INDEX ON versions (wallet);
 CREATE INDEX ON versions (submission);
-
--- +goose StatementBegin
-CREATE FUNCTION refuse_version_change() RETURNS trigger LANGUAGE plpgsql AS $$
-BEGIN
-    RAISE EXCEPTION 'a version never changes';
-END $$;
--- +goose StatementEnd
-CREATE TRIGGER immutable BEFORE UPDATE OR DELETE ON versions FOR EACH STATEMENT EXECUTE FUNCTION refuse_version_change();
+CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON versions FOR EACH STATEMENT EXECUTE FUNCTION refuse_change();
 
 -- What every accepted version together says of a route.
 CREATE TABLE routes (
     id    bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
-    site  text NOT NULL REFERENCES sites,
     -- Of the key, which may be too long for an index.
     hash  bytea NOT NULL UNIQUE,
     key   text NOT NULL,
@@ -122,7 +114,6 @@ CREATE TABLE routes (
     -- The routes that this one took the place of. Their lines count as its own.
     succeeds bigint[] NOT NULL DEFAULT '{}'
 );
-CREATE INDEX ON routes (site);
 
 -- The routes of each skill's current version.
 CREATE TABLE skill_routes (

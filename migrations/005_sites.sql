@@ -58,8 +58,9 @@ CREATE INDEX ON site_fees (paid_at) INCLUDE (amount);
 CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON site_fees FOR EACH STATEMENT EXECUTE FUNCTION refuse_change();
 
 -- Unlogged, since a crash that forgets the turns costs a site one early request.
-CREATE UNLOGGED TABLE site_turns (
-    site    text PRIMARY KEY,
+CREATE UNLOGGED TABLE paces (
+    -- A site, or whatever else is paced, such as a wallet's checks of proofs.
+    queue   text PRIMARY KEY,
     -- The earliest time that has not been given out.
     next_at timestamptz NOT NULL
 );

@@ -118,7 +118,7 @@ func (w *world) join(site, description string) *member {
 func (w *world) buy(buyer *testmarket.Buyer, seller *member) {
 	t, ctx := w.t, w.t.Context()
 	for _, request := range []api.SearchRequest{{Query: "find stock"}, {Query: "a private wish", Site: "wanted.example"}} {
-		_, _, err := buyer.Search(ctx, request, 0)
+		_, _, err := buyer.Search(ctx, request, api.AnyPrice)
 		require.NoError(t, err)
 	}
 	_, _, err := buyer.Install(ctx, seller.skill.ID, must(buyer.Listing(ctx, seller.skill.ID))(t).Price)

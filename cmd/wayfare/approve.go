@@ -13,6 +13,10 @@ import (
 	"github.com/wayfare-market/wayfare/internal/agent"
 )
 
+type approvalList struct {
+	Approvals []agent.Approval `json:"approvals"`
+}
+
 func approveCommand(a *app) *cobra.Command {
 	var deny bool
 	cmd := &cobra.Command{
@@ -51,17 +55,17 @@ func (a *app) listApprovals(ag *agent.Agent) error {
 		return err
 	}
 	if len(approvals) == 0 {
-		return a.print(approvals, "No call is waiting.")
+		return a.print(approvalList{approvals}, "No call is waiting.")
 	}
 	var lines []string
 	for _, p := range approvals {
 		state := "waiting"
-		if p.Granted {
+		if p.Approved {
 			state = "approved"
 		}
-		lines = append(lines, fmt.Sprintf("%s  %s until %s  %s  %s", p.ID, state, p.Expires.Local().Format(time.TimeOnly), p.Site, p.Skill))
+		lines = append(lines, fmt.Sprintf("%s  %s until %s  %s  %s", p.ID, state, p.ExpiresAt.Local().Format(time.TimeOnly), p.Site, p.Skill))
 	}
-	return a.print(approvals, plainLines(lines))
+	return a.print(approvalList{approvals}, plainLines(lines))
 }
 
 type approvalAnswer struct {

@@ -15,8 +15,6 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sys/unix"
-
-	"github.com/wayfare-market/wayfare/internal/agent"
 )
 
 // terminalWith returns a terminal at which a line has been typed.
@@ -70,16 +68,16 @@ func TestAWriteIsApprovedOnlyAtATerminal(t *testing.T) {
 	require.Equal(t, "input_required", use("resume", "call", piped).Status)
 	answer(refused, "")
 	require.Empty(t, use("resume", "call", refused).Status)
-	var waiting []agent.Approval
+	var waiting approvalList
 	require.Zero(t, callJSON(t, &waiting, "", "approve"))
-	require.Len(t, waiting, 1)
+	require.Len(t, waiting.Approvals, 1)
 	require.Zero(t, orders.Load())
 
-	answer(waiting[0].ID, "Yes")
+	answer(waiting.Approvals[0].ID, "Yes")
 	require.Equal(t, "succeeded", use("resume", "call", piped).Status)
 	require.EqualValues(t, 1, orders.Load())
 
 	require.Zero(t, callJSON(t, new(approvalAnswer), "", "approve", use("run", "skill", learned.Skills[0]).Call, "--deny"))
 	require.Zero(t, callJSON(t, &waiting, "", "approve"))
-	require.Empty(t, waiting)
+	require.Empty(t, waiting.Approvals)
 }

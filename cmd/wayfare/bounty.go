@@ -150,7 +150,7 @@ func bountyRejectCommand(a *app) *cobra.Command {
 			return err
 		}
 		// Whatever the market asks, a rejection never costs more than the bounty.
-		receipt, err := v.market.RejectBounty(ctx, id, max(min(before.RejectionFee, before.Fee), 1))
+		receipt, err := v.market.RejectBounty(ctx, id, min(before.RejectionFee, before.Fee))
 		if err != nil {
 			return err
 		}

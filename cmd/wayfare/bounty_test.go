@@ -94,7 +94,7 @@ func TestABountyRunsFromPostToPayoutAndTheMarketNeverSeesTheRealInput(t *testing
 	asWorker, asRequester := homeOf(t, m, worker), homeOf(t, m, requester)
 
 	page := site.URL + datasette.TablePath
-	refused := jsonOf[failure](t, exitFailed, postArgs(page, own, "fern", "lupin", "Silver FOXGLOVE", "poppy", "sedge")...)
+	refused := jsonOf[failure](t, exitUsage, postArgs(page, own, "fern", "lupin", "Silver FOXGLOVE", "poppy", "sedge")...)
 	require.Contains(t, refused.Error, "the word of dummy 3 holds your real word")
 	id := jsonOf[api.Bounty](t, 0, postArgs(page, own, "fern", "lupin", "clover", "poppy", "sedge")...).ID
 	require.Contains(t, jsonOf[failure](t, exitFailed, "bounty", "accept", id, "--input", "word="+own).Error, "no delivery")

@@ -115,7 +115,7 @@ func (f *drivingFlags) visit(a *app) (agent.Visit, error) {
 	for _, text := range f.steps {
 		step, err := capture.ParseStep(text)
 		if err != nil {
-			return visit, err
+			return visit, usageError{err}
 		}
 		visit.Steps = append(visit.Steps, step)
 	}

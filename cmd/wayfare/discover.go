@@ -48,7 +48,7 @@ func candidateTable(candidates []agent.Candidate) string {
 		if c.Installed {
 			price = "installed"
 		}
-		needs := strings.Join(slices.Sorted(maps.Keys(c.Next.Inputs)), ",")
+		needs := strings.Join(slices.Sorted(maps.Keys(c.Arguments.Inputs)), ",")
 		rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%s\t%q", c.ID, standing(c), price, plain(needs), c.Description))
 	}
 	return table(rows)
@@ -69,8 +69,8 @@ func standing(c agent.Candidate) string {
 
 func nextCommand(c agent.Candidate) string {
 	command := "wayfare resolve --skill " + c.ID
-	for _, name := range slices.Sorted(maps.Keys(c.Next.Inputs)) {
-		command += fmt.Sprintf(" --input %s=%s", name, c.Next.Inputs[name])
+	for _, name := range slices.Sorted(maps.Keys(c.Arguments.Inputs)) {
+		command += fmt.Sprintf(" --input %s=%s", name, c.Arguments.Inputs[name])
 	}
 	return plain(command)
 }

@@ -46,7 +46,7 @@ func describeEarnings(e api.Earnings) string {
 	}
 	rows := []string{"SKILL\tNAME\tSALES\tHELD\tDUE OR SENDING\tPAID OR SPENT\tREFUNDED"}
 	for _, s := range e.Skills {
-		rows = append(rows, fmt.Sprintf("%s\t%s\t%d\t%s\t%s\t%s\t%s", plain(s.Skill), plain(s.Name), s.Sales, s.Held, s.Due, s.Paid, s.Refunded))
+		rows = append(rows, fmt.Sprintf("%s\t%s\t%d\t%s\t%s\t%s\t%s", plain(s.Skill), plain(s.Name), s.Sales, s.Held, s.DueOrSending, s.PaidOrSpent, s.Refunded))
 	}
 	return text + "\n" + table(rows) + nextPage(e.Next)
 }
@@ -78,10 +78,10 @@ func saleState(s api.Sale) string {
 	switch {
 	case s.State != api.SaleHeld:
 		return plain(string(s.State))
-	case s.HoldEnds == nil:
+	case s.HoldEndsAt == nil:
 		return "held, to be refunded"
 	default:
-		return "held until " + toTheMinute(*s.HoldEnds)
+		return "held until " + toTheMinute(*s.HoldEndsAt)
 	}
 }
 

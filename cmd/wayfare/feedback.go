@@ -21,7 +21,7 @@ id and digest, and none of your inputs. A failure makes the market check sooner.
 		RunE: a.atMarket(func(ctx context.Context, v visit, args []string) error {
 			worked := strings.EqualFold(args[1], "worked")
 			if !worked && !strings.EqualFold(args[1], "failed") {
-				return fmt.Errorf("say worked or failed, not %q", args[1])
+				return usageError{fmt.Errorf("say worked or failed, not %q", args[1])}
 			}
 			receipt, err := v.agent.Feedback(ctx, v.market, args[0], worked)
 			if err != nil {

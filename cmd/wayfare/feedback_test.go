@@ -17,7 +17,7 @@ func TestFeedbackOnABoughtSkillIsCounted(t *testing.T) {
 	settleIn(t, m, m.Buyer(usdc.Dollar))
 	require.Contains(t, jsonOf[failure](t, 1, "feedback", listing.ID, "failed").Error, "no such skill is installed")
 	jsonOf[agent.Resolution](t, 0, "resolve", "shop stock", "--input", "word=lamp")
-	require.Contains(t, jsonOf[failure](t, 1, "feedback", listing.ID, "meh").Error, "worked or failed")
+	require.Contains(t, jsonOf[failure](t, exitUsage, "feedback", listing.ID, "meh").Error, "worked or failed")
 
 	receipt := jsonOf[api.FeedbackReceipt](t, 0, "feedback", listing.ID, "Failed")
 	require.True(t, receipt.Counted, receipt.Reason)

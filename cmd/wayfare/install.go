@@ -37,8 +37,6 @@ the wallet owns costs nothing, and one that is installed is left as it is.`,
 			next := fmt.Sprintf("Add --confirm --max-price %s to buy it.", strings.TrimPrefix(done.Candidate.Price.String(), "$"))
 			result := replay.Result{Status: replay.InputRequired, Code: replay.CodeConfirmRequired, Reason: err.Error(), Next: next}
 			return a.printRun(result, result)
-		case errors.Is(err, agent.ErrInvalid):
-			return usageError{err}
 		case err != nil:
 			return err
 		}

@@ -10,7 +10,6 @@ import (
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
-	"github.com/wayfare-market/wayfare/x402/wallet"
 )
 
 func TestInstallPaysOnceAndTheSkillRuns(t *testing.T) {
@@ -29,7 +28,7 @@ func TestInstallPaysOnceAndTheSkillRuns(t *testing.T) {
 	again := jsonOf[agent.Installation](t, 0, "install", listing.ID, "--max-price", "0")
 	require.False(t, again.AlreadyInstalled)
 	require.True(t, again.Candidate.Installed)
-	require.Empty(t, jsonOf[[]wallet.Receipt](t, 0, "wallet", "receipts"))
+	require.Empty(t, jsonOf[receiptList](t, 0, "wallet", "receipts").Receipts)
 }
 
 func TestARefusedInstallPaysNothing(t *testing.T) {
@@ -53,7 +52,7 @@ func TestARefusedInstallPaysNothing(t *testing.T) {
 	require.Regexp(t, `--confirm --max-price 0\.0*[1-9]`, asked.Next)
 	jsonOf[walletLimits](t, 0, "wallet", "set", "--per-call-cap", (listing.Price - 1).String())
 	require.Contains(t, jsonOf[failure](t, exitFailed, "install", listing.ID, "--max-price", "1").Error, "how to change the caps")
-	require.Empty(t, jsonOf[[]wallet.Receipt](t, 0, "wallet", "receipts"))
+	require.Empty(t, jsonOf[receiptList](t, 0, "wallet", "receipts").Receipts)
 	jsonOf[failure](t, exitFailed, "inspect", listing.ID)
 
 	jsonOf[walletLimits](t, 0, "wallet", "set", "--per-call-cap", "1")

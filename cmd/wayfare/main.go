@@ -16,6 +16,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/wayfare-market/wayfare/internal/agent"
 	"github.com/wayfare-market/wayfare/replay"
 )
 
@@ -66,7 +67,7 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 	}
 	code, status := exitFailed, replay.Failed
 	switch _, misused := errors.AsType[usageError](err); {
-	case misused || !started:
+	case misused || !started || errors.Is(err, agent.ErrInvalid):
 		// The flags may not have been read.
 		a.json = a.json || slices.Contains(args, "--json")
 		code, err = exitUsage, fmt.Errorf("%s\nSee `%s --help`", strings.TrimSpace(err.Error()), cmd.CommandPath())

@@ -40,6 +40,14 @@ func (a *app) withWallet(run func(context.Context, visit, []string) error) func(
 	}
 }
 
+func amountArgument(text string) (usdc.Amount, error) {
+	amount, err := usdc.Parse(text)
+	if err != nil {
+		return 0, usageError{err}
+	}
+	return amount, nil
+}
+
 // advise adds to a wallet's error the command that mends it.
 func advise(err error) error {
 	if errors.Is(err, wallet.ErrOverCap) {

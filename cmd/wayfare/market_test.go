@@ -47,7 +47,7 @@ func TestAWalletTopsUpListsReceiptsAndWithdraws(t *testing.T) {
 	require.Contains(t, jsonOf[failure](t, 1, "wallet", "withdraw", "all").Error, "nothing to withdraw")
 
 	paid := jsonOf[wallet.Receipt](t, 0, "wallet", "top-up", "$0.50")
-	require.Equal(t, []wallet.Receipt{paid}, jsonOf[[]wallet.Receipt](t, 0, "wallet", "receipts"))
+	require.Equal(t, []wallet.Receipt{paid}, jsonOf[receiptList](t, 0, "wallet", "receipts").Receipts)
 	status := jsonOf[walletStatus](t, 0, "wallet")
 	require.Equal(t, 250*usdc.Cent, status.USDC)
 	require.Equal(t, 50*usdc.Cent, status.Account.Balance)

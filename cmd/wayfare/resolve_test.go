@@ -30,7 +30,7 @@ func TestSearchesThatLeadToNoSkillStopAtTheRediscoveryCost(t *testing.T) {
 	require.Equal(t, "search $0.001 + $0.002 for earlier searches that led to no skill comes to $0.003, which is not under your rediscovery cost of $0.0025", stopped.Reason)
 	require.Zero(t, stopped.Cost.Total)
 	require.Equal(t, usdc.Amount(2000), m.InBook(accounts.SearchRevenue))
-	require.Equal(t, usdc.Amount(-2000), jsonOf[savingsReport](t, 0, "savings").EstimatedMoneySaved)
+	require.Equal(t, usdc.Amount(-2000), jsonOf[agent.SavingsReport](t, 0, "savings").MoneySaved)
 
 	// A skill that is found but cannot be bought yet is no better.
 	m.List(m.Buyer(0), "Find stock in the shop")
@@ -55,12 +55,12 @@ func TestResolveWeighsTheFeesAndSavingsAddThemUp(t *testing.T) {
 	}, bought.Adoption)
 	jsonOf[agent.Resolution](t, 0, "run", listing.ID, "--input", "word=rope")
 
-	saved := jsonOf[savingsReport](t, 0, "savings")
+	saved := jsonOf[agent.SavingsReport](t, 0, "savings")
 	require.Equal(t, []int64{2, 2, 1}, []int64{saved.Runs, saved.Searches, saved.WastedSearches})
-	require.Equal(t, usdc.Amount(2*144_000-2000-6323), saved.EstimatedMoneySaved)
+	require.Equal(t, usdc.Amount(2*144_000-2000-6323), saved.MoneySaved)
 	require.Positive(t, saved.SpentMS)
-	require.InDelta(t, 32_000-saved.SpentMS, saved.EstimatedMSSaved, 1e-6)
-	require.Zero(t, jsonOf[savingsReport](t, 0, "savings", "--reset"))
+	require.InDelta(t, 32_000-saved.SpentMS, saved.MSSaved, 1e-6)
+	require.Zero(t, jsonOf[agent.SavingsReport](t, 0, "savings", "--reset"))
 }
 
 func TestASitesFeeIsWeighedForEachExpectedUse(t *testing.T) {
@@ -84,15 +84,15 @@ func TestASitesFeeIsWeighedForEachExpectedUse(t *testing.T) {
 	require.Contains(t, jsonOf[agent.Resolution](t, 1, resolve...).Reason, "69 × site fee $0.002 comes to $0.145323, which is not under")
 	bought := jsonOf[agent.Resolution](t, 0, append(resolve, "--expected-uses", "68")...)
 	require.Equal(t, agent.Cost{Search: 1000, Install: 6323, Site: 2000, Total: 9323, Rediscovery: 144_000}, bought.Cost)
-	require.Equal(t, usdc.Amount(2000), jsonOf[savingsReport](t, 0, "savings").SiteFees)
+	require.Equal(t, usdc.Amount(2000), jsonOf[agent.SavingsReport](t, 0, "savings").SiteFees)
 }
 
 func TestSettingsChangeTogetherOrNotAtAll(t *testing.T) {
 	t.Setenv("WAYFARE_HOME", t.TempDir())
 	jsonOf[agent.Settings](t, 0, "settings", "rediscovery_cost=0.25", "expected_uses=20")
-	require.Contains(t, jsonOf[failure](t, 1, "settings", "expected_uses=5", "rediscovery_cost=250000").Error, "must be from")
-	require.Contains(t, jsonOf[failure](t, 1, "settings", "uses=5").Error, "choose from rediscovery_cost, expected_uses")
-	require.Contains(t, jsonOf[failure](t, 1, "resolve", "shop stock", "--expected-uses", "-1").Error, "must be from")
+	require.Contains(t, jsonOf[failure](t, exitUsage, "settings", "expected_uses=5", "rediscovery_cost=250000").Error, "must be from")
+	require.Contains(t, jsonOf[failure](t, exitUsage, "settings", "uses=5").Error, "choose from rediscovery_cost, expected_uses")
+	require.Contains(t, jsonOf[failure](t, exitUsage, "resolve", "shop stock", "--expected-uses", "-1").Error, "must be from")
 	bounty := agent.BountySettings{WaitSeconds: 120}
 	require.Equal(t, agent.Settings{RediscoveryCost: new(25 * usdc.Cent), ExpectedUses: 20, Bounty: bounty}, jsonOf[agent.Settings](t, 0, "settings"))
 	require.Equal(t, agent.Settings{ExpectedUses: 20, Bounty: bounty}, jsonOf[agent.Settings](t, 0, "settings", "rediscovery_cost=auto"))

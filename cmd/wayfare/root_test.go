@@ -48,7 +48,10 @@ func TestEveryCommandHasHelpWithExamplesThatParse(t *testing.T) {
 
 func TestWrongUsageAlwaysExitsWithTwo(t *testing.T) {
 	t.Setenv("WAYFARE_HOME", t.TempDir())
-	for _, line := range []string{"nope", "help nope", "help vault nope", "vault nope", "run a --input b", "completion nope", "site proxy"} {
+	for _, line := range []string{
+		"nope", "help nope", "help vault nope", "vault nope", "run a --input b", "completion nope", "site proxy",
+		"resolve x --max-age 48h", "settings nope", "settings nope=1", "wallet allow https://example.com abc", "browse http://127.0.0.1 --do nope",
+	} {
 		require.Equal(t, exitUsage, callJSON(t, new(failure), "", strings.Fields(line)...), line)
 	}
 }

@@ -7,15 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wayfare-market/wayfare/internal/agent"
-	"github.com/wayfare-market/wayfare/ledger/usdc"
 )
-
-type savingsReport struct {
-	agent.Savings
-	Fees                usdc.Amount `json:"fees"`
-	EstimatedMoneySaved usdc.Amount `json:"estimated_money_saved"`
-	EstimatedMSSaved    float64     `json:"estimated_ms_saved"`
-}
 
 func savingsCommand(a *app) *cobra.Command {
 	var reset bool
@@ -36,7 +28,7 @@ func savingsCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.print(savingsReport{s, s.Fees(), s.MoneySaved(), s.MSSaved()}, describeSavings(s))
+			return a.print(s.Report(), describeSavings(s))
 		},
 	}
 	cmd.Flags().BoolVar(&reset, "reset", false, "start the total again from nothing")

@@ -15,8 +15,8 @@ import (
 	"github.com/wayfare-market/wayfare/internal/netguard"
 )
 
-// drainTimeout outlasts a run, so that stopping never leaves a write's outcome unknown.
-const drainTimeout = 35 * time.Second
+// drainTimeout outlasts a wait for a turn, a page load and a run, so that stopping leaves no write's outcome unknown.
+const drainTimeout = 100 * time.Second
 
 func serveCommand(a *app) *cobra.Command {
 	var listen string

@@ -32,7 +32,7 @@ The wallet's caps are set with ` + "`wayfare wallet set`.",
 		RunE: func(_ *cobra.Command, args []string) error {
 			pairs, err := keyvalue.Parse(args...)
 			if err != nil {
-				return err
+				return usageError{err}
 			}
 			ag, err := a.agent()
 			if err != nil {

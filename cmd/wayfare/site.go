@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 )
 
@@ -21,8 +20,6 @@ func siteCommand(a *app) *cobra.Command {
 
 SITE is a domain, such as example.com, which a DNS record proves, or one origin,
 such as https://shop.example.com, which a file proves.`,
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(
 		a.claimCommand("claim", "Show the proof to publish for a site", api.Client.Claim),
@@ -85,7 +82,7 @@ put "wayfare site proxy" before the site, which charges the same fee.`,
 		}
 		change := api.SiteFeeChange{Scope: args[0], Skill: skill}
 		if skill == "" || !strings.EqualFold(args[1], "site") {
-			fee, err := usdc.Parse(args[1])
+			fee, err := amountArgument(args[1])
 			if err != nil {
 				return err
 			}

@@ -23,7 +23,7 @@ func siteShowCommand(a *app) *cobra.Command {
 	var days int
 	cmd := &cobra.Command{
 		Use:     "show [SITE]",
-		Short:   "Show a site's claim, fees, calls and income, or all of your claims",
+		Short:   "Show a site's claim, fees, runs and income, or all of your claims",
 		Example: "  wayfare site show\n  wayfare site show example.com",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: a.atMarket(func(ctx context.Context, v visit, args []string) (err error) {
@@ -61,17 +61,17 @@ func (a *app) showClaims(ctx context.Context, market api.Client) error {
 
 func proofPlace(proof api.Proof) string {
 	if proof.Method == "dns" {
-		return "a TXT record on " + proof.At
+		return "a TXT record on " + proof.Location
 	}
-	return "a text file at " + proof.At
+	return "a text file at " + proof.Location
 }
 
 func describeClaim(c api.Claim) (lines []string) {
 	say := func(format string, args ...any) { lines = append(lines, fmt.Sprintf(format, args...)) }
 	when := func(at time.Time) string { return at.UTC().Format(time.RFC3339) }
 	switch {
-	case c.State == api.ClaimProven && c.NextCheck != nil:
-		say("%s is proven. Leave the proof in place: the next check is at %s.", c.Scope, when(*c.NextCheck))
+	case c.State == api.ClaimProven && c.NextCheckAt != nil:
+		say("%s is proven. Leave the proof in place: the next check is at %s.", c.Scope, when(*c.NextCheckAt))
 	case c.State == api.ClaimWaiting && c.Change != nil:
 		say("The proof of %s was found, but another wallet has a claim. Leave the proof in place, and this one takes over at %s.", c.Scope, when(c.Change.At))
 	case c.State == api.ClaimLapsed:
@@ -114,17 +114,17 @@ func perRun(fee usdc.Amount) string {
 
 func describeTakings(income api.SiteIncome, days int) []string {
 	const row = "%-8v  %-12v  %v"
-	lines := []string{"", fmt.Sprintf("Days: %d. Paid calls: %d. Income: %s, apart from what your proxy took.", days, income.Calls, income.Income)}
-	if income.Calls == 0 {
+	lines := []string{"", fmt.Sprintf("Days: %d. Paid runs: %d. Income: %s, apart from what your proxy took.", days, income.Runs, income.Income)}
+	if income.Runs == 0 {
 		return lines
 	}
-	lines = append(lines, "", fmt.Sprintf(row, "CALLS", "INCOME", "DAY"))
+	lines = append(lines, "", fmt.Sprintf(row, "RUNS", "INCOME", "DAY"))
 	for _, day := range income.Days {
-		lines = append(lines, fmt.Sprintf(row, day.Calls, day.Income, day.Day))
+		lines = append(lines, fmt.Sprintf(row, day.Runs, day.Income, day.Day))
 	}
-	lines = append(lines, "", fmt.Sprintf(row, "CALLS", "INCOME", "SKILL"))
+	lines = append(lines, "", fmt.Sprintf(row, "RUNS", "INCOME", "SKILL"))
 	for _, s := range income.Skills {
-		lines = append(lines, fmt.Sprintf(row, s.Calls, s.Income, s.Skill+"  "+s.Name))
+		lines = append(lines, fmt.Sprintf(row, s.Runs, s.Income, s.Skill+"  "+s.Name))
 	}
 	return lines
 }

@@ -19,7 +19,7 @@ func TestAnOwnerClaimsASiteIsPaidAndDelists(t *testing.T) {
 	proof := jsonOf[api.Claim](t, 0, "site", "claim", site).Proof
 	require.Contains(t, jsonOf[failure](t, 1, "site", "verify", site).Error, "has no TXT record")
 	require.Contains(t, jsonOf[failure](t, 1, "site", "fee", site, "0.002").Error, "unproven")
-	m.DNS.Set(proof.At, proof.Line)
+	m.DNS.Set(proof.Location, proof.Line)
 	require.Equal(t, api.ClaimProven, jsonOf[api.Claim](t, 0, "site", "verify", site).State)
 	require.Equal(t, usdc.Amount(2000), jsonOf[api.Claim](t, 0, "site", "fee", site, "$0.002").Fee)
 	require.Contains(t, jsonOf[failure](t, 1, "site", "fee", site, "0", "--skill", "").Error, "--skill is empty")
@@ -28,7 +28,7 @@ func TestAnOwnerClaimsASiteIsPaidAndDelists(t *testing.T) {
 		Run: rand.Text(), Skill: "example-com-0123456789abcdef", Origin: "https://" + site, Payee: owner.Address.String(), Fee: 2000,
 	})
 	require.NoError(t, err)
-	require.Equal(t, api.Takings{Calls: 1, Income: 2000}, jsonOf[siteReport](t, 0, "site", "show", site).Takings.Takings)
+	require.Equal(t, api.Takings{Runs: 1, Income: 2000}, jsonOf[siteReport](t, 0, "site", "show", site).Takings.Takings)
 	require.Equal(t, usdc.Amount(2000), jsonOf[api.Earnings](t, 0, "earnings").Due)
 
 	jsonOf[api.Claim](t, 0, "site", "delist", site)

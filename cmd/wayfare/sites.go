@@ -8,6 +8,10 @@ import (
 	"github.com/wayfare-market/wayfare/internal/agent"
 )
 
+type siteList struct {
+	Sites []agent.SiteStatus `json:"sites"`
+}
+
 func sitesCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:     "sites",
@@ -24,7 +28,7 @@ func sitesCommand(a *app) *cobra.Command {
 				return err
 			}
 			if len(sites) == 0 {
-				return a.print(sites, "No site has a skill or a login yet.")
+				return a.print(siteList{sites}, "No site has a skill or a login yet.")
 			}
 			rows := []string{"SITE\tLOGIN\tSESSION\tSKILLS"}
 			for _, s := range sites {
@@ -34,7 +38,7 @@ func sitesCommand(a *app) *cobra.Command {
 				}
 				rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%s", plain(s.Site), login, s.Session, listOf(s.Skills)))
 			}
-			return a.print(sites, table(rows))
+			return a.print(siteList{sites}, table(rows))
 		},
 	}
 }

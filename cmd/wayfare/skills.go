@@ -9,6 +9,10 @@ import (
 	"github.com/wayfare-market/wayfare/skill"
 )
 
+type skillList struct {
+	Skills []skillSummary `json:"skills"`
+}
+
 type skillSummary struct {
 	ID          string        `json:"id"`
 	Site        string        `json:"site"`
@@ -36,7 +40,7 @@ func skillsCommand(a *app) *cobra.Command {
 				return err
 			}
 			if len(skills) == 0 {
-				return a.print([]skillSummary{}, "No skill is installed. Get one with `wayfare resolve` or `wayfare browse`.")
+				return a.print(skillList{[]skillSummary{}}, "No skill is installed. Get one with `wayfare resolve` or `wayfare browse`.")
 			}
 			summaries, rows := []skillSummary{}, []string{"ID\tSTATE\tINPUTS\tDESCRIPTION"}
 			for _, s := range skills {
@@ -51,7 +55,7 @@ func skillsCommand(a *app) *cobra.Command {
 				}
 				rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%q", s.ID, state, strings.Join(names, ","), s.Description))
 			}
-			return a.print(summaries, table(rows))
+			return a.print(skillList{summaries}, table(rows))
 		},
 	}
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wayfare-market/wayfare/internal/agent"
-	"github.com/wayfare-market/wayfare/ledger/usdc"
 )
 
 func validatorCommand(a *app) *cobra.Command {
@@ -27,7 +26,7 @@ your stake and your cases.`,
 	cmd.AddCommand(&cobra.Command{
 		Use: "stake DOLLARS", Short: "Add to your stake; you judge no bounty whose fee is above it", Example: "  wayfare validator stake 1", Args: cobra.ExactArgs(1),
 		RunE: a.atMarket(func(ctx context.Context, v visit, args []string) error {
-			amount, err := usdc.Parse(args[0])
+			amount, err := amountArgument(args[0])
 			if err == nil {
 				_, err = v.market.Stake(ctx, amount)
 			}

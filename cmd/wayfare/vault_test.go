@@ -36,7 +36,7 @@ func TestLoginsAreSetImportedListedAndRemovedWithoutBeingShown(t *testing.T) {
 	call(exitFailed, "", "vault import --cookies other.example --from", cookies)
 	call(0, "", "vault import --cookies www.shop.example --from", cookies)
 	require.Regexp(t, `example.com\s+saved\s+none\s+-\nshop.example\s+none\s+imported`, call(0, "", "sites"))
-	require.Len(t, jsonOf[[]agent.SiteStatus](t, 0, "sites"), 2)
+	require.Len(t, jsonOf[siteList](t, 0, "sites").Sites, 2)
 
 	call(0, "", "vault use wiki.example.com ines")
 	call(0, "", "vault remove wiki.example.com --username mara")
@@ -46,5 +46,5 @@ func TestLoginsAreSetImportedListedAndRemovedWithoutBeingShown(t *testing.T) {
 	call(0, "", "vault remove wiki.example.com")
 	call(0, "", "vault remove shop.example")
 	call(exitFailed, "", "vault remove shop.example")
-	require.Empty(t, jsonOf[[]agent.SiteStatus](t, 0, "sites"))
+	require.Empty(t, jsonOf[siteList](t, 0, "sites").Sites)
 }

@@ -14,6 +14,10 @@ import (
 	"github.com/wayfare-market/wayfare/x402/wallet"
 )
 
+type receiptList struct {
+	Receipts []wallet.Receipt `json:"receipts"`
+}
+
 func walletCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "wallet",
@@ -55,7 +59,7 @@ type walletStatus struct {
 	USDC usdc.Amount `json:"usdc"`
 	Caps wallet.Caps `json:"caps"`
 	// Owed is the site fees that are still to be paid.
-	Owed agent.OwedFees `json:"owed"`
+	Owed agent.OwedFees `json:"owed_fees"`
 	// Account is absent when there is no market, or it does not answer while a fee is owed.
 	Account *api.Account `json:"account,omitempty"`
 }
@@ -114,11 +118,11 @@ func (a *app) listReceipts(ctx context.Context, v visit, limit int) error {
 	for _, r := range receipts {
 		rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%s\t%s\t%s\t%s", r.ID, r.At.Local().Format(time.DateTime), r.Amount, r.Means, r.State, r.URL, r.Transaction))
 	}
-	return a.print(receipts, table(rows))
+	return a.print(receiptList{receipts}, table(rows))
 }
 
 func (a *app) topUp(ctx context.Context, v visit, args []string) error {
-	amount, err := usdc.Parse(args[0])
+	amount, err := amountArgument(args[0])
 	if err != nil {
 		return err
 	}
@@ -130,7 +134,7 @@ func (a *app) topUp(ctx context.Context, v visit, args []string) error {
 }
 
 func (a *app) withdraw(ctx context.Context, v visit, args []string) error {
-	amount, err := usdc.Parse(args[0])
+	amount, err := amountArgument(args[0])
 	if args[0] == "all" {
 		var account api.Account
 		account, err = v.market.Account(ctx)

@@ -12,6 +12,10 @@ import (
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 )
 
+type allowedList struct {
+	Origins map[string]usdc.Amount `json:"origins"`
+}
+
 type feesPaid struct {
 	Paid usdc.Amount `json:"paid"`
 	Owed usdc.Amount `json:"owed"`
@@ -60,7 +64,7 @@ func (a *app) allowOrigin(args []string) error {
 		return err
 	}
 	if len(args) > 0 {
-		most, err := usdc.Parse(args[1])
+		most, err := amountArgument(args[1])
 		if err != nil {
 			return err
 		}
@@ -76,5 +80,5 @@ func (a *app) allowOrigin(args []string) error {
 	for _, origin := range slices.Sorted(maps.Keys(allowed)) {
 		rows = append(rows, origin+"\t"+allowed[origin].String())
 	}
-	return a.print(allowed, table(rows))
+	return a.print(allowedList{allowed}, table(rows))
 }

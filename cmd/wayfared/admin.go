@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os/user"
+	"strconv"
 	"strings"
 	"time"
 
@@ -83,19 +84,28 @@ func (a *app) listAdmins(ctx context.Context, book sandbox.Backends, _ []string)
 	return a.print(admins, aligned(rows))
 }
 
+type logPage struct {
+	Entries []adminlog.Entry `json:"entries"`
+	Next    string           `json:"next,omitempty"`
+}
+
 func adminLogCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{Use: "log [SUBJECT]", Short: "Show what operators did, newest first", Args: cobra.MaximumNArgs(1)}
 	before := cmd.Flags().Int64("cursor", 0, "start before the entry with this `number`")
 	limit := cmd.Flags().Uint16("limit", 200, "the most entries to show")
 	return a.withBook(cmd, func(ctx context.Context, book sandbox.Backends, args []string) error {
-		entries, err := adminlog.List(ctx, book.DB, adminlog.Query{Subject: strings.Join(args, ""), Before: *before, Limit: int(*limit)})
+		entries, err := adminlog.List(ctx, book.DB, adminlog.Query{Subject: strings.Join(args, ""), Before: *before, Limit: int(*limit) + 1})
 		if err != nil {
 			return err
 		}
+		page := logPage{Entries: entries}
+		if n := int(*limit); n > 0 && len(entries) > n {
+			page = logPage{entries[:n], strconv.FormatInt(entries[n-1].ID, 10)}
+		}
 		rows := []string{"ENTRY\tWHEN\tWHO\tWHAT\tWHY"}
-		for _, e := range entries {
+		for _, e := range page.Entries {
 			rows = append(rows, fmt.Sprintf("%d\t%s\t%s\t%s %s\t%s", e.ID, e.At.UTC().Format(time.RFC3339), e.Actor, e.Action, e.Subject, e.Reason))
 		}
-		return a.print(entries, aligned(rows))
+		return a.print(page, aligned(rows)+more(page.Next))
 	})
 }

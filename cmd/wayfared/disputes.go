@@ -52,11 +52,7 @@ func listDisputesCommand(a *app) *cobra.Command {
 		for _, b := range page.Bounties {
 			rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%s\t%q", b.ID, b.State, b.Fee, b.Site, b.Intent))
 		}
-		text := aligned(rows)
-		if page.Next != "" {
-			text += "\nThere are more: add --cursor " + page.Next
-		}
-		return a.print(page, text)
+		return a.print(page, aligned(rows)+more(page.Next))
 	})
 }
 

@@ -47,14 +47,11 @@ func balancesCommand(a *app) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if a.json {
-			return a.printJSON(balances)
-		}
-		table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
+		var rows []string
 		for _, b := range balances {
-			_, _ = fmt.Fprintf(table, "%s\t%s\n", b.Account, b.Amount)
+			rows = append(rows, fmt.Sprintf("%s\t%s", b.Account, b.Amount))
 		}
-		return table.Flush()
+		return a.print(balances, aligned(rows))
 	})
 }
 
@@ -67,18 +64,14 @@ func statementCommand(a *app) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if a.json || len(page.Lines) == 0 {
+		if len(page.Lines) == 0 {
 			return a.print(page, "Nothing has been posted to "+args[0]+".")
 		}
-		table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
-		_, _ = fmt.Fprintln(table, "BOOKED (UTC)\tAMOUNT\tBALANCE\tKIND\tOTHER ACCOUNT\tENTRY")
+		rows := []string{"BOOKED (UTC)\tAMOUNT\tBALANCE\tKIND\tOTHER ACCOUNT\tENTRY"}
 		for _, l := range page.Lines {
-			_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", l.BookedAt.UTC().Format(time.DateTime), l.Amount, l.Balance, l.Kind, l.Other, l.Key)
+			rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%s\t%s\t%s", l.BookedAt.UTC().Format(time.DateTime), l.Amount, l.Balance, l.Kind, l.Other, l.Key))
 		}
-		if page.Next != "" {
-			_, _ = fmt.Fprintf(table, "\nFor older lines, add --cursor %s\n", page.Next)
-		}
-		return table.Flush()
+		return a.print(page, aligned(rows)+more(page.Next))
 	})
 }
 

@@ -5,7 +5,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -46,6 +45,12 @@ func rootCommand(a *app) *cobra.Command {
 	}
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON value on standard output")
 	root.AddCommand(sandboxCommand(a), serveCommand(a), migrateCommand(a), auditCommand(a), ledgerCommand(a), payoutsCommand(a), skillsCommand(a), disputesCommand(a), policyCommand(a), adminCommand(a), reembedCommand(a))
+	for _, group := range root.Commands() {
+		// Otherwise a mistyped subcommand would print help and succeed.
+		if !group.Runnable() {
+			group.Args, group.RunE = cobra.NoArgs, func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+		}
+	}
 	return root
 }
 
@@ -69,19 +74,4 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		_, _ = fmt.Fprintln(stderr, "wayfared:", err)
 	}
 	return 1
-}
-
-// print writes value under --json, and otherwise the text for a person.
-func (a *app) print(value any, text string) error {
-	if a.json {
-		return a.printJSON(value)
-	}
-	_, err := fmt.Fprintln(a.stdout, text)
-	return err
-}
-
-func (a *app) printJSON(value any) error {
-	encoder := json.NewEncoder(a.stdout)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
 }

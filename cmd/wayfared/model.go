@@ -26,6 +26,9 @@ func addModelFlags(cmd *cobra.Command) *modelFlags {
 	flags.StringVar(&m.name, "model-name", "", "the `name` of the model to ask that API for")
 	flags.StringVar(&m.keyFile, "model-key-file", "", "a `file` that holds that API's key")
 	flags.DurationVar(&m.timeout, "model-timeout", 10*time.Second, "how long that API may take to answer")
+	// The environment's key is for the environment's API, and must not go to one that was typed.
+	markSetting(flags.Lookup("model-name"), "model")
+	markSetting(flags.Lookup("model-key-file"), "model")
 	return m
 }
 

@@ -81,16 +81,26 @@ func (a *app) takeRevenue(ctx context.Context, book sandbox.Backends, args []str
 	return a.print(taken, fmt.Sprintf("Payout %s of %s is %s.", taken.ID, taken.Amount, taken.State))
 }
 
+type strayList struct {
+	Strays []payout.Stray `json:"strays"`
+	// Full means that others may be waiting behind these.
+	Full bool `json:"full"`
+}
+
 func (a *app) listStrays(ctx context.Context, book sandbox.Backends, _ []string) error {
 	strays, err := desk(book).Strays(ctx)
 	if err != nil {
 		return err
 	}
+	list := strayList{strays, len(strays) == payout.MaxStrays}
 	text := fmt.Sprintf("Stray transfers waiting: %d", len(strays))
+	if list.Full {
+		text += " or more"
+	}
 	for _, stray := range strays {
 		text += fmt.Sprintf("\n%s  %s", stray.Transaction, stray.Amount)
 	}
-	return a.print(strays, text)
+	return a.print(list, text)
 }
 
 func (a *app) assignDeposit(ctx context.Context, book sandbox.Backends, args []string, by adminlog.By) error {

@@ -92,6 +92,11 @@ func editPolicyCommand(a *app, cmd *cobra.Command, read func(args []string) (pol
 	})
 }
 
+type historyPage struct {
+	Revisions []policy.Revision `json:"revisions"`
+	Next      string            `json:"next,omitempty"`
+}
+
 func policyHistoryCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{Use: "history", Short: "Show who changed what and why, newest first", Args: cobra.NoArgs}
 	before := cmd.Flags().Int("cursor", 0, "start before this `version`")
@@ -101,14 +106,15 @@ func policyHistoryCommand(a *app) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		var texts []string
-		for i, r := range revisions {
-			texts = append(texts, describeRevision(r))
-			if i == len(revisions)-1 && r.Version > 1 {
-				texts = append(texts, fmt.Sprintf("There are more: add --cursor %d", r.Version))
-			}
+		page := historyPage{Revisions: revisions}
+		if n := len(revisions); n > 0 && revisions[n-1].Version > 1 {
+			page.Next = strconv.Itoa(revisions[n-1].Version)
 		}
-		return a.print(revisions, cmp.Or(strings.Join(texts, "\n"), "There is no such version."))
+		var texts []string
+		for _, r := range revisions {
+			texts = append(texts, describeRevision(r))
+		}
+		return a.print(page, cmp.Or(strings.Join(texts, "\n"), "There is no such version.")+more(page.Next))
 	})
 }
 

@@ -26,6 +26,7 @@ one, restart the replicas with it, then run this with --missing --drop-others.`,
 		Args: cobra.NoArgs,
 	}
 	flags := addModelFlags(cmd)
+	markSettings(cmd)
 	missing := cmd.Flags().Bool("missing", false, "embed only the skills that have no vector of this model, as after an interrupted run")
 	dropOthers := cmd.Flags().Bool("drop-others", false, "afterwards, drop the vectors of every other model")
 	return a.withBook(cmd, func(ctx context.Context, book sandbox.Backends, _ []string) error {

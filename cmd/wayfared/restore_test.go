@@ -13,7 +13,6 @@ import (
 	"github.com/wayfare-market/wayfare/internal/market"
 	"github.com/wayfare-market/wayfare/internal/market/accounts"
 	"github.com/wayfare-market/wayfare/internal/market/audit"
-	"github.com/wayfare-market/wayfare/internal/market/payout"
 	"github.com/wayfare-market/wayfare/internal/sandbox/postgres"
 	"github.com/wayfare-market/wayfare/internal/testenv/testdb"
 	"github.com/wayfare-market/wayfare/internal/testenv/testmarket"
@@ -90,8 +89,9 @@ func TestRestoringAnOlderBackupFreezesPayoutsAndPaysNobodyTwice(t *testing.T) {
 		require.Zero(t, code, stdout+stderr)
 		return stdout
 	}
-	var strays []payout.Stray
-	require.NoError(t, json.Unmarshal([]byte(run("payouts", "strays", "--json")), &strays))
+	var waiting strayList
+	require.NoError(t, json.Unmarshal([]byte(run("payouts", "strays", "--json")), &waiting))
+	strays := waiting.Strays
 	require.Len(t, strays, 2)
 	run("payouts", "assign", strays[1].Transaction, "sender", "--reason", "Restored.")
 	run("payouts", "book-loss", strays[0].Transaction, "--reason", "Restored.")

@@ -22,6 +22,7 @@ Each flag can also be set in the environment: --public-url is WAYFARED_PUBLIC_UR
 		Args: cobra.NoArgs,
 	}
 	flags := addServeFlags(cmd)
+	markSettings(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		s, err := flags.read(a.stderr)
 		if err != nil {

@@ -18,21 +18,6 @@ import (
 	"github.com/wayfare-market/wayfare/x402/solana"
 )
 
-func environmentName(flag string) string {
-	return "WAYFARED_" + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
-}
-
-// readEnvironment gives each flag that was not set the value of its variable.
-func readEnvironment(cmd *cobra.Command, _ []string) (err error) {
-	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
-		value := os.Getenv(environmentName(flag.Name))
-		if !flag.Changed && value != "" && cmd.Flags().Set(flag.Name, value) != nil {
-			err = errors.Join(err, fmt.Errorf("%s is not a valid %s", environmentName(flag.Name), flag.Value.Type()))
-		}
-	})
-	return err
-}
-
 // A secretURL is a setting that may hold a password, and so can come from a file.
 type secretURL struct {
 	flags             *pflag.FlagSet
@@ -43,7 +28,7 @@ func addSecretURL(cmd *cobra.Command, flag, usage string) *secretURL {
 	s := &secretURL{flags: cmd.Flags(), flag: flag}
 	cmd.Flags().StringVar(&s.value, flag, "", usage)
 	cmd.Flags().StringVar(&s.file, flag+"-file", "", "a `file` that holds --"+flag)
-	cmd.MarkFlagsMutuallyExclusive(flag, flag+"-file")
+	markAlternatives(cmd, flag, flag+"-file")
 	return s
 }
 
@@ -97,7 +82,8 @@ func (a *app) withBook(cmd *cobra.Command, run func(context.Context, sandbox.Bac
 	dir := cmd.Flags().String("dir", "", "a sandbox's `folder`; "+defaultSandboxDir+" if no database is given")
 	database := addSecretURL(cmd, "database-url", "the `URL` of a market's PostgreSQL")
 	rpc := addSecretURL(cmd, "rpc-url", "the `URL` of a Solana RPC, for a command that reads the chain")
-	cmd.MarkFlagsMutuallyExclusive("dir", "database-url", "database-url-file")
+	markAlternatives(cmd, "dir", "database-url", "database-url-file")
+	markAlternatives(cmd, "dir", "rpc-url", "rpc-url-file")
 	runChecked := func(ctx context.Context, book sandbox.Backends, args []string) error {
 		if err := migrations.Check(ctx, book.DB); err != nil {
 			return err
@@ -106,7 +92,7 @@ func (a *app) withBook(cmd *cobra.Command, run func(context.Context, sandbox.Bac
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		ctx := cmd.Context()
-		if !database.given() {
+		if !database.given() && !rpc.given() {
 			book, detach, err := sandbox.Attach(ctx, cmp.Or(*dir, defaultSandboxDir), a.stderr)
 			if err != nil {
 				return err

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -51,13 +50,9 @@ func listSkillsCommand(a *app) *cobra.Command {
 			if s.Moderated {
 				by = "operator"
 			}
-			rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%.2f\t%d\t%s\t%s", s.ID, s.Health.State, by, s.Health.Reliability, s.Failing, s.Health.Reason, s.Problem))
+			rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%.2f\t%d\t%s\t%s", s.ID, s.Health.State, by, s.Health.Reliability, s.Failing, s.Health.Reason, s.LastFailure))
 		}
-		text := aligned(rows)
-		if page.Next != "" {
-			text += "\nThere are more: add --cursor " + page.Next
-		}
-		return a.print(page, text)
+		return a.print(page, aligned(rows)+more(page.Next))
 	})
 }
 
@@ -72,13 +67,4 @@ func moderateCommand(a *app, action trust.Action, short string) *cobra.Command {
 		}
 		return a.print(listing, fmt.Sprintf("The state of %s is %s.", listing.ID, listing.Health.State))
 	})
-}
-
-// aligned lines up tab-separated rows.
-func aligned(rows []string) string {
-	var text strings.Builder
-	columns := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	_, _ = fmt.Fprint(columns, strings.Join(rows, "\n"))
-	_ = columns.Flush()
-	return text.String()
 }

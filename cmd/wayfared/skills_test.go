@@ -8,7 +8,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/wayfare-market/wayfare/internal/market/accounts"
-	"github.com/wayfare-market/wayfare/internal/market/adminlog"
 	"github.com/wayfare-market/wayfare/internal/testenv/testmarket"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 )
@@ -44,10 +43,12 @@ func TestAnOperatorModeratesASkillAndTheLogSaysWhy(t *testing.T) {
 	require.Contains(t, run(0, "restore", listing.ID, "--reason", "The owner relented."), "is active")
 
 	require.Regexp(t, `night shift +take-down `+listing.ID+` +The owner asked\.`, run(0, "log"))
-	require.JSONEq(t, `[]`, run(0, "log", other.ID, "--json"))
-	var entries []adminlog.Entry
-	require.NoError(t, json.Unmarshal([]byte(run(0, "log", listing.ID, "--cursor", "3", "--limit", "1", "--json")), &entries))
-	require.Len(t, entries, 1)
-	require.Equal(t, "disable", entries[0].Action)
+	require.JSONEq(t, `{"entries": []}`, run(0, "log", other.ID, "--json"))
+	var page logPage
+	require.NoError(t, json.Unmarshal([]byte(run(0, "log", listing.ID, "--cursor", "3", "--limit", "1", "--json")), &page))
+	require.Len(t, page.Entries, 1)
+	require.Equal(t, "disable", page.Entries[0].Action)
+	require.NotContains(t, run(0, "log", listing.ID, "--cursor", page.Next), "There are more")
+	require.Equal(t, "2", page.Next)
 	m.RequireReconciled()
 }

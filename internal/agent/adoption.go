@@ -102,7 +102,7 @@ func (d Adoption) choose(results []api.Result, inputs map[string]string) (worthw
 
 // mostForInstall lets other buyers raise the price a little after the search, but never so far that the condition fails.
 func (d Adoption) mostForInstall() usdc.Amount {
-	return max(d.Install+min(d.Install/10, d.Rediscovery-d.Fees-1), 1)
+	return d.Install + min(d.Install/10, d.Rediscovery-d.Fees-1)
 }
 
 func takes(inputs []skill.Input, given map[string]string) bool {

@@ -1,8 +1,8 @@
 // Package agent is what an agent's machine does: it keeps installed skills and
 // logins, learns, runs and resolves.
 //
-// Everything in its home folder is private to the user, is written atomically,
-// and is safe with several processes at once.
+// Everything in its home folder is private to the user and safe with several processes
+// at once. All but the running total of savings is written atomically.
 package agent
 
 import (

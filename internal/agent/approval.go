@@ -29,10 +29,10 @@ const (
 // ErrNoApproval means that no call of that id is waiting, or has been granted.
 var ErrNoApproval = errors.New("no such call is waiting for approval: it may have run, expired or been refused")
 
-// An Approval is one call that waits for the person's yes. Only Granted and Expires
+// An Approval is one call that waits for the person's yes. Only Approved and ExpiresAt
 // ever change, so an id always stands for the question that was shown.
 type Approval struct {
-	ID    string `json:"id"`
+	ID    string `json:"call"`
 	Skill string `json:"skill"`
 	Site  string `json:"site"`
 	// Digest is empty if the question is whether to buy the skill. Running it is then another question.
@@ -44,9 +44,9 @@ type Approval struct {
 	// Price is the most that a purchase may then cost.
 	Price usdc.Amount `json:"price,omitempty"`
 	// Question is safe to print on a terminal.
-	Question string    `json:"question"`
-	Granted  bool      `json:"granted"`
-	Expires  time.Time `json:"expires"`
+	Question  string    `json:"question"`
+	Approved  bool      `json:"approved"`
+	ExpiresAt time.Time `json:"expires_at"`
 }
 
 func (a *Agent) approvalPath(id string) string { return filepath.Join(a.home, "approvals", id+".json") }
@@ -58,7 +58,7 @@ func (a *Agent) Park(ctx context.Context, id string, intent Intent, stopped Reso
 	}
 	p := Approval{
 		ID: id, Skill: stopped.Skill, Intent: intent.Text, Inputs: intent.Inputs, Pages: intent.Pages, DryRun: intent.DryRun,
-		Expires: a.now().Add(approvalWait),
+		ExpiresAt: a.now().Add(approvalWait),
 	}
 	if err := a.pose(ctx, &p, stopped); err != nil {
 		return Approval{}, err
@@ -99,7 +99,7 @@ func (a *Agent) Approval(id string) (p Approval, _ error) {
 	} else if err != nil {
 		return p, fmt.Errorf("read approval: %w", err)
 	}
-	if json.Unmarshal(data, &p) != nil || p.ID != id || !a.now().Before(p.Expires) {
+	if json.Unmarshal(data, &p) != nil || p.ID != id || !a.now().Before(p.ExpiresAt) {
 		// It holds the call's inputs, which need not outlive it.
 		return Approval{}, errors.Join(ErrNoApproval, os.RemoveAll(a.approvalPath(id)))
 	}
@@ -120,7 +120,7 @@ func (a *Agent) Approvals() ([]Approval, error) {
 			return nil, err
 		}
 	}
-	slices.SortFunc(all, func(p, q Approval) int { return p.Expires.Compare(q.Expires) })
+	slices.SortFunc(all, func(p, q Approval) int { return p.ExpiresAt.Compare(q.ExpiresAt) })
 	return all, nil
 }
 
@@ -128,10 +128,10 @@ func (a *Agent) Approvals() ([]Approval, error) {
 func (a *Agent) Grant(id string) error {
 	return a.locked("approvals", func() error {
 		p, err := a.Approval(id)
-		if err != nil || p.Granted {
+		if err != nil || p.Approved {
 			return err
 		}
-		p.Granted, p.Expires = true, a.now().Add(approvalLifetime)
+		p.Approved, p.ExpiresAt = true, a.now().Add(approvalLifetime)
 		return a.saveApproval(p)
 	})
 }
@@ -147,7 +147,7 @@ func (a *Agent) takeApproval(id string, mustBeGranted bool) (p Approval, err err
 		if p, err = a.Approval(id); err != nil {
 			return err
 		}
-		if mustBeGranted && !p.Granted {
+		if mustBeGranted && !p.Approved {
 			return fmt.Errorf("%w: the call %s has not been approved", ErrInvalid, id)
 		}
 		return os.Remove(a.approvalPath(id))

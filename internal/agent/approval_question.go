@@ -10,7 +10,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/replay"
 )
 
@@ -28,7 +27,7 @@ func (a *Agent) pose(ctx context.Context, p *Approval, stopped Resolution) error
 	} else if err != nil {
 		return err
 	}
-	plan, err := a.run(ctx, entry, replay.Call{Inputs: p.Inputs, Pages: p.Pages, DryRun: true}, new(usdc.Amount))
+	plan, err := a.run(ctx, entry, replay.Call{Inputs: p.Inputs, Pages: p.Pages, DryRun: true}, new(siteBills))
 	if err != nil {
 		return err
 	}

@@ -23,7 +23,7 @@ type Finding struct {
 // Attest replays a disputed delivery as a guest, and signs what it saw.
 func (a *Agent) Attest(ctx context.Context, market api.Client, c api.Case) (Finding, error) {
 	finding := Finding{Bounty: c.Bounty}
-	s, err := skill.Parse([]byte(c.Skill.YAML))
+	s, err := skill.Parse([]byte(c.Source.YAML))
 	if err != nil {
 		return finding, fmt.Errorf("read the skill of bounty %s: %w", c.Bounty, err)
 	}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
@@ -27,10 +26,10 @@ func (a *Agent) CollectBounty(ctx context.Context, market api.Client, id string,
 	if err != nil {
 		return Collection{}, err
 	}
-	return a.collect(ctx, market, history.Bounty, call, new(usdc.Amount))
+	return a.collect(ctx, market, history.Bounty, call, new(siteBills))
 }
 
-func (a *Agent) collect(ctx context.Context, market api.Client, b api.Bounty, call replay.Call, risked *usdc.Amount) (c Collection, _ error) {
+func (a *Agent) collect(ctx context.Context, market api.Client, b api.Bounty, call replay.Call, signed *siteBills) (c Collection, _ error) {
 	c.Bounty = b
 	sent, err := market.Delivered(ctx, b.ID)
 	if err != nil {
@@ -51,7 +50,7 @@ func (a *Agent) collect(ctx context.Context, market api.Client, b api.Bounty, ca
 		}
 		return c, nil
 	}
-	if c.Result, err = a.run(ctx, entry, call, risked); err != nil || call.DryRun {
+	if c.Result, err = a.run(ctx, entry, call, signed); err != nil || call.DryRun {
 		return c, err
 	}
 	if c.Status != replay.Succeeded || c.Empty {

@@ -148,7 +148,7 @@ func TestAWorkshopHasNoVaultAndReachesLoopbackOnlyInASandbox(t *testing.T) {
 		return nil
 	})
 	require.NoError(t, err)
-	lease := api.Lease{Until: time.Now().Add(time.Hour), Bounty: api.Bounty{ID: "one", Site: site.Listener.Addr().String()}}
+	lease := api.Lease{EndsAt: time.Now().Add(time.Hour), Bounty: api.Bounty{ID: "one", Site: site.Listener.Addr().String()}}
 	visit := Visit{URL: site.URL, UseProfile: true, Steps: []capture.Step{{Action: capture.Login}}}
 
 	shop, err := worker.openWorkshop("https://market.example", lease)
@@ -165,7 +165,7 @@ func TestAWorkshopHasNoVaultAndReachesLoopbackOnlyInASandbox(t *testing.T) {
 	require.NoError(t, err)
 	_, err = shop.Browse(t.Context(), visit)
 	require.ErrorIs(t, err, errNoLogins)
-	shop.workshop.Until = time.Now()
+	shop.workshop.EndsAt = time.Now()
 	_, err = shop.Browse(t.Context(), visit)
 	require.ErrorContains(t, err, "lease has run out")
 }

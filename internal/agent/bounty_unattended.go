@@ -43,7 +43,7 @@ func (a *Agent) WorkBounty(ctx context.Context, market api.Client, b api.Bounty)
 }
 
 func (a *Agent) learnUnattended(ctx context.Context, shop *Agent) error {
-	ctx, cancel := context.WithDeadline(ctx, shop.workshop.Until)
+	ctx, cancel := context.WithDeadline(ctx, shop.workshop.EndsAt)
 	defer cancel()
 	for example := 1; example <= 2; example++ {
 		p, err := a.openExample(ctx, shop, example)

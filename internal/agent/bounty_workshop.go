@@ -67,7 +67,7 @@ func (w *workshop) Wait(ctx context.Context, _ string) error {
 	if err := w.pace.Wait(ctx); err != nil {
 		return err
 	}
-	if time.Now().After(w.Until) {
+	if time.Now().After(w.EndsAt) {
 		return errors.New("the lease has run out")
 	}
 	return nil

@@ -49,22 +49,22 @@ type Candidate struct {
 	P95MS     float64 `json:"p95_ms,omitempty"`
 	// Broken is why its latest check failed.
 	Broken string `json:"broken,omitempty"`
-	// Next is the call that runs it, with each required input's name in capitals for a value.
-	Next NextCall `json:"next"`
+	// Arguments run it, with each required input's name in capitals for a value.
+	Arguments Arguments `json:"arguments"`
 }
 
-// A NextCall is the arguments of a run.
-type NextCall struct {
+// Arguments are those of a run.
+type Arguments struct {
 	Skill  string            `json:"skill"`
 	Inputs map[string]string `json:"inputs"`
 }
 
 func newCandidate(id, site, name, description string, inputs []skill.Input) Candidate {
-	next := NextCall{Skill: id, Inputs: map[string]string{}}
+	next := Arguments{Skill: id, Inputs: map[string]string{}}
 	for _, in := range missing(inputs, nil) {
 		next.Inputs[in.Name] = strings.ToUpper(in.Name)
 	}
-	return Candidate{ID: id, Site: site, Name: name, Description: description, InputSchema: skill.InputSchema(inputs), Warmth: Cold, Next: next}
+	return Candidate{ID: id, Site: site, Name: name, Description: description, InputSchema: skill.InputSchema(inputs), Warmth: Cold, Arguments: next}
 }
 
 func (a *Agent) candidateOf(entry installed) Candidate {

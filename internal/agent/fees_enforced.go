@@ -10,6 +10,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/internal/x402wire"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/x402/wallet"
@@ -51,19 +52,25 @@ func (a *Agent) AllowOrigin(rawURL string, most usdc.Amount) error {
 	})
 }
 
+// siteBills are the 402s that one call has signed payments for. All its tries share them, so that a retry does not get the cap anew.
+type siteBills struct {
+	total usdc.Amount
+	// settled are the origins whose listed fee one of them has taken the place of.
+	settled []string
+}
+
 // A sitePayer pays the 402s of one run.
 type sitePayer struct {
 	agent  *Agent
 	market string
 	skill  *skill.Skill
 	pages  int
-	// asked is set once the site has charged for itself, after which the market is paid nothing.
-	asked bool
-	// signed counts refused payments too, since a site can refuse one and still send it to the chain.
-	signed int
-	paid   usdc.Amount
-	// risked is shared by all the tries of one call, so that a retry does not get the cap anew.
-	risked *usdc.Amount
+	// listedFee is what a success owes through the market. It is 0 once the site has charged for itself.
+	listedFee usdc.Amount
+	// payments counts refused ones too, since a site can refuse one and still send it to the chain.
+	payments int
+	paid     usdc.Amount
+	signed   *siteBills
 }
 
 // maxPayments leaves each request room for one redirect, or for a second try on a new session.
@@ -79,16 +86,29 @@ func (p *sitePayer) Pay(ctx context.Context, bill replay.Bill) *replay.Unpaid {
 	if err != nil || bill.Header.Get(x402wire.TermsHeader) == "" {
 		return &replay.Unpaid{Reason: origin + " answered 402 with no x402 terms", Next: "Open the site in a browser: it asks for a payment that Wayfare cannot make."}
 	}
-	// Another owner's 402 does not settle what this site is owed.
-	site, _ := skill.SiteOf(origin)
-	p.asked = p.asked || site == p.skill.Site
-	if err = p.pay(ctx, origin, bill); err == nil {
+	settles := p.isOwners(ctx, origin)
+	if settles {
+		p.listedFee = 0
+	}
+	before := p.payments
+	err = p.pay(ctx, origin, bill)
+	if settles && p.payments > before {
+		p.signed.settled = append(p.signed.settled, api.TermsOrigin(p.skill))
+	}
+	if err == nil {
 		return nil
 	}
 	if refusal, ok := errors.AsType[*unpaidError](err); ok {
 		return (*replay.Unpaid)(refusal)
 	}
 	return &replay.Unpaid{Reason: fmt.Sprintf("%s charges for this request: %v", origin, err), Next: feeAdvice(err)}
+}
+
+// isOwners reports whether origin belongs to whoever the listed fee is owed to. Another's 402 does not settle that fee.
+func (p *sitePayer) isOwners(ctx context.Context, origin string) bool {
+	ownerOf := func(origin string) string { return p.agent.terms(ctx, p.market, origin, termsLifetime).Wallet }
+	own := api.TermsOrigin(p.skill)
+	return origin == own || p.listedFee > 0 && ownerOf(origin) == ownerOf(own)
 }
 
 func (p *sitePayer) pay(ctx context.Context, origin string, bill replay.Bill) error {
@@ -111,7 +131,7 @@ func (p *sitePayer) pay(ctx context.Context, origin string, bill replay.Bill) er
 		},
 	})
 	if receipt.Amount > 0 {
-		p.signed, *p.risked = p.signed+1, *p.risked+receipt.Amount
+		p.payments, p.signed.total = p.payments+1, p.signed.total+receipt.Amount
 	}
 	if receipt.State != wallet.Refused {
 		p.paid += receipt.Amount
@@ -124,14 +144,14 @@ func (p *sitePayer) approve(ctx context.Context, origin, payee string, price usd
 	if err != nil {
 		return err
 	}
-	if p.signed >= p.maxPayments() {
+	if p.payments >= p.maxPayments() {
 		return &unpaidError{
 			Reason: fmt.Sprintf("%s asks for more than the %d payments that this run may make", origin, p.maxPayments()),
 			Next:   "Learn the skill again: the site may have moved its pages.",
 		}
 	}
-	if *p.risked+price > settings.Caps.PerCall {
-		return fmt.Errorf("%w: the run would cost %s, and one call may cost %s", wallet.ErrOverCap, *p.risked+price, settings.Caps.PerCall)
+	if cost := p.signed.total + p.listedFee + price; cost > settings.Caps.PerCall {
+		return fmt.Errorf("%w: the run would cost %s, and one call may cost %s", wallet.ErrOverCap, cost, settings.Caps.PerCall)
 	}
 	allowed, err := p.agent.AllowedOrigins()
 	if err != nil || price <= allowed[origin] {

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/wayfare-market/wayfare/ledger/usdc"
@@ -24,7 +25,7 @@ const (
 
 // runOnTerms runs a skill on the terms of its site's owner (§5.3). It pays the
 // site's own 402s or, if there are none, the listed fee after a success.
-func (a *Agent) runOnTerms(ctx context.Context, runner replay.Runner, entry installed, prepared *replay.Prepared, call replay.Call, risked *usdc.Amount) replay.Result {
+func (a *Agent) runOnTerms(ctx context.Context, runner replay.Runner, entry installed, prepared *replay.Prepared, call replay.Call, signed *siteBills) replay.Result {
 	market, origin := cmp.Or(entry.Source.Market, a.market), api.TermsOrigin(entry.Skill)
 	terms := a.terms(ctx, market, origin, termsLifetime)
 	if terms.Delisted && entry.Source.bought() {
@@ -44,12 +45,14 @@ func (a *Agent) runOnTerms(ctx context.Context, runner replay.Runner, entry inst
 		}
 	}
 
-	payer := &sitePayer{agent: a, market: market, skill: entry.Skill, pages: call.Pages, risked: risked}
+	payer := &sitePayer{agent: a, market: market, skill: entry.Skill, pages: call.Pages, signed: signed}
+	if !slices.Contains(signed.settled, origin) {
+		payer.listedFee = fee
+	}
 	runner.Payer = payer
 	result := runner.RunPrepared(ctx, prepared, call)
-	result.SiteFee.Paid = payer.paid
 	switch {
-	case fee > 0 && result.Status == replay.Succeeded && !payer.asked && *risked == 0:
+	case payer.listedFee > 0 && result.Status == replay.Succeeded:
 		var err error
 		if result.SiteFee, err = a.oweFee(ctx, market, api.SiteFeeRequest{Skill: entry.Skill.ID, Origin: origin, Payee: terms.Wallet, Fee: fee}); err != nil {
 			result.SiteFee.Note = fmt.Sprintf("The site's fee of %s is not paid yet: %v.", fee, err)
@@ -58,6 +61,7 @@ func (a *Agent) runOnTerms(ctx context.Context, runner replay.Runner, entry inst
 		// A debt must not wait for a run of the skill that made it. What fails here stays owed.
 		_, _ = a.payOwed(ctx, a.resting, a.feeTimeout)
 	}
+	result.SiteFee.Paid += payer.paid
 	if terms.Delisted {
 		result.SiteFee.Note = strings.TrimSpace(result.SiteFee.Note + " The site's owner has withdrawn it from the market.")
 	}

@@ -3,6 +3,7 @@ package agent
 import (
 	"bytes"
 	"encoding/json"
+	jsonv2 "encoding/json/v2"
 	"errors"
 	"fmt"
 	"os"
@@ -29,10 +30,10 @@ func (a *Agent) locked(name string, change func() error) error {
 	return errors.Join(change(), lock.Unlock())
 }
 
-func readJSON(path string, into any) error {
+func readJSON(path string, into any, options ...json.Options) error {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return err
 	}
-	return json.Unmarshal(data, into)
+	return jsonv2.Unmarshal(data, into, append([]json.Options{json.DefaultOptionsV1()}, options...)...)
 }

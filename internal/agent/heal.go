@@ -31,7 +31,7 @@ func (r *resolver) heal(ctx context.Context, entry installed) (installed, error)
 		call := r.intent.Call
 		// A confirmation was for the version before.
 		call.Confirm = false
-		result, err := r.run(ctx, newer, call, &r.risked)
+		result, err := r.run(ctx, newer, call, &r.signed)
 		if err != nil {
 			return entry, err
 		}

@@ -26,7 +26,7 @@ type Purchase struct {
 
 // An Installation is what came of a Purchase.
 type Installation struct {
-	Candidate Candidate   `json:"skill"`
+	Candidate Candidate   `json:"candidate"`
 	Paid      usdc.Amount `json:"paid"`
 	// AlreadyInstalled says that the skill was here, and has been left as it is.
 	AlreadyInstalled bool `json:"already_installed"`
@@ -55,9 +55,6 @@ func (a *Agent) Install(ctx context.Context, market api.Client, want Purchase) (
 	}
 	entry, paid, err := a.acquire(ctx, market, chosen, most)
 	a.noteShopping(Cost{Install: paid}, err == nil, time.Since(began))
-	if err != nil && paid > 0 {
-		err = fmt.Errorf("%s was paid, and installing again costs nothing more, but: %w", paid, err)
-	}
 	if err != nil {
 		return Installation{Paid: paid}, err
 	}
@@ -75,8 +72,7 @@ func (p Purchase) mostFor(chosen api.Result) (usdc.Amount, error) {
 	if boughtOnTrust(chosen) && !p.Confirm {
 		return 0, fmt.Errorf("%w, which costs %s", ErrUnverified, chosen.Price)
 	}
-	// To a wallet, a limit of zero is no limit.
-	return max(most, 1), nil
+	return most, nil
 }
 
 // lookUp finds a skill by its id, for nothing.
@@ -98,6 +94,11 @@ func boughtOnTrust(found api.Result) bool {
 
 // acquire installs a skill, and pays up to most unless the wallet owns it. It reports what was paid also with an error.
 func (a *Agent) acquire(ctx context.Context, market api.Client, chosen api.Result, most usdc.Amount) (entry installed, paid usdc.Amount, err error) {
+	defer func() {
+		if err != nil && paid > 0 {
+			err = fmt.Errorf("%s was paid, and installing again costs nothing more, but: %w", paid, err)
+		}
+	}()
 	var bought api.Source
 	var receipt wallet.Receipt
 	if chosen.Owned {

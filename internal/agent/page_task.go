@@ -21,6 +21,8 @@ type task struct {
 	Steps []capture.Step `json:"steps,omitempty"`
 	// Answer finds the result, as in a Visit.
 	Answer string `json:"answer,omitempty"`
+	// Recordings name the folders that the skill was learned from, one for each wording of its intent.
+	Recordings []string `json:"recordings,omitempty"`
 }
 
 func (a *Agent) taskPath(id string) string { return filepath.Join(a.home, "tasks", id+".json") }

@@ -27,6 +27,16 @@ func (a *Agent) recordingsDir(site, intent string) string {
 	return filepath.Join(a.home, "recordings", hex.EncodeToString(task[:12]))
 }
 
+// removeRecordingsOf removes those that a skill was learned from.
+func (a *Agent) removeRecordingsOf(id string) (err error) {
+	for _, name := range a.taskOf(id).Recordings {
+		if filepath.IsLocal(name) {
+			err = errors.Join(err, os.RemoveAll(filepath.Join(a.home, "recordings", name)))
+		}
+	}
+	return err
+}
+
 // keepRecording saves a recording, in place of an earlier one with the same
 // inputs. It returns its file, and the kept recordings whose inputs have the
 // same names, oldest first and ending with this one.

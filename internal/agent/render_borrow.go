@@ -114,7 +114,7 @@ func withoutClearances(header string) string {
 }
 
 // runByItsMeans runs a skill over HTTP, unless only a page can give its answer or one of its headers.
-func (a *Agent) runByItsMeans(ctx context.Context, runner replay.Runner, entry installed, prepared *replay.Prepared, call replay.Call, risked *usdc.Amount) (result replay.Result) {
+func (a *Agent) runByItsMeans(ctx context.Context, runner replay.Runner, entry installed, prepared *replay.Prepared, call replay.Call, signed *siteBills) (result replay.Result) {
 	if entry.Skill.Rendered {
 		return a.runRendered(ctx, entry, prepared, call)
 	}
@@ -122,7 +122,7 @@ func (a *Agent) runByItsMeans(ctx context.Context, runner replay.Runner, entry i
 	var paid usdc.Amount
 	defer func() { result.SiteFee.Paid = paid }()
 	run := func(runner replay.Runner) replay.Result {
-		tried := a.runOnTerms(ctx, runner, entry, prepared, call, risked)
+		tried := a.runOnTerms(ctx, runner, entry, prepared, call, signed)
 		paid += tried.SiteFee.Paid
 		return tried
 	}
@@ -149,9 +149,10 @@ func (a *Agent) runByItsMeans(ctx context.Context, runner replay.Runner, entry i
 			return result
 		}
 	}
-	ctx, cancel := context.WithTimeout(ctx, renderTimeout)
+	// Only the browser is bound by this: a write that it cut short would have no known outcome.
+	browsing, cancel := context.WithTimeout(ctx, renderTimeout)
 	defer cancel()
-	lent, complete, shown := a.borrow(ctx, entry, headers, inputs)
+	lent, complete, shown := a.borrow(browsing, entry, headers, inputs)
 	if !complete && shown.Status != "" {
 		return shown
 	}
@@ -162,7 +163,7 @@ func (a *Agent) runByItsMeans(ctx context.Context, runner replay.Runner, entry i
 	if turnedDown(result) && !entry.Skill.Writes() {
 		// The header holds for one request only.
 		if shown.Status == "" {
-			shown, _ = a.render(ctx, entry, inputs)
+			shown, _ = a.render(browsing, entry, inputs)
 		}
 		if shown.Status == replay.Succeeded {
 			result = shown

@@ -48,6 +48,8 @@ const (
 	CodeNoSkill replay.Code = "no_skill"
 	// CodeCheaperToBrowse means that the market's fees would reach the rediscovery cost.
 	CodeCheaperToBrowse replay.Code = "cheaper_to_browse"
+	// CodeNotBought means that the chosen skill is for sale, and buying it failed.
+	CodeNotBought replay.Code = "not_bought"
 	// CodeSkillChoice means that the caller must choose among the candidates.
 	CodeSkillChoice replay.Code = "skill_choice"
 )
@@ -97,9 +99,11 @@ type resolver struct {
 	intent   Intent
 	site     string
 	settings Settings
-	// risked is what the call has signed for sites, and approvedPrice the most that the person agreed to pay for a skill.
-	risked        usdc.Amount
+	signed   siteBills
+	// approvedPrice is the most that the person agreed to pay for a skill.
 	approvedPrice *usdc.Amount
+	// marketErr is what went wrong at the market, if anything.
+	marketErr error
 	Resolution
 }
 

@@ -68,7 +68,7 @@ func (r *resolver) commission(ctx context.Context, market api.Client, request ap
 	}
 	// The market's copy of the URL must not choose where the real inputs go.
 	b.URL = request.URL
-	collected, err := r.collect(ctx, market, b, replay.Call{Inputs: r.intent.Inputs, Pages: r.intent.Pages}, &r.risked)
+	collected, err := r.collect(ctx, market, b, replay.Call{Inputs: r.intent.Inputs, Pages: r.intent.Pages}, &r.signed)
 	r.noteShopping(Cost{Install: r.Cost.Bounty}, collected.Skill != "", r.now().Sub(began))
 	if collected.Status != replay.Succeeded {
 		r.Cost.Site += collected.SiteFee.Total()

@@ -71,7 +71,7 @@ func (r *resolver) buyChosen(ctx context.Context, id string) error {
 		return api.Result{}, nil
 	})
 	if err == nil && r.Status == "" && r.Adoption != nil {
-		r.Result = replay.Result{Status: replay.Failed, Code: CodeNoSkill, Reason: r.Notes[len(r.Notes)-1]}
+		r.Result = replay.Result{Status: replay.Failed, Code: CodeNotBought, Reason: r.marketErr.Error(), Next: marketAdvice(r.marketErr)}
 	}
 	return err
 }
@@ -83,7 +83,7 @@ func (r *resolver) buying(ctx context.Context, choose func(liveMarket) (api.Resu
 	}
 	began := time.Now()
 	var entry installed
-	err := r.atMarket(ctx, r.market, func(v liveMarket) error {
+	r.marketErr = r.atMarket(ctx, r.market, func(v liveMarket) error {
 		chosen, err := choose(v)
 		if err == nil && chosen.ID != "" {
 			entry, err = r.obtain(ctx, v.Client, chosen)
@@ -93,8 +93,16 @@ func (r *resolver) buying(ctx context.Context, choose func(liveMarket) (api.Resu
 	// However it ended: a caller that repeats a call which cannot buy must not pay for ever.
 	gotSkill := entry.Skill != nil
 	r.noteShopping(r.Cost, gotSkill, time.Since(began))
-	if err = errors.Join(err, r.noteSearch(wasteKeys(r.market, r.intent.Text, r.site), r.Cost.Search, gotSkill)); err != nil {
-		r.note("Nothing was bought: %v. %s", err, marketAdvice(err))
+	if r.marketErr != nil {
+		r.note("The market gave no skill: %v. %s", r.marketErr, marketAdvice(r.marketErr))
+	}
+	keys := wasteKeys(r.market, r.intent.Text, r.site)
+	if gotSkill {
+		// A skill that is chosen by its id comes with no URL, though the search that offered it had one.
+		keys = append(keys, wasteKeys(r.market, r.intent.Text, entry.Skill.Site)...)
+	}
+	if err := r.noteSearch(keys, r.Cost.Search, gotSkill); err != nil {
+		r.note("The search was not counted: %v.", err)
 	}
 	if !gotSkill {
 		return ctx.Err()
@@ -108,8 +116,7 @@ func (r *resolver) search(ctx context.Context, v liveMarket) ([]api.Result, erro
 	if err != nil {
 		return nil, err
 	}
-	// To a wallet, a limit of zero is no limit.
-	r.Adoption = new(weighSearch(r.settings, wasted.most(wasteKeys(r.market, r.intent.Text, r.site), r.now()), max(v.fees.Search, 1)))
+	r.Adoption = new(weighSearch(r.settings, wasted.most(wasteKeys(r.market, r.intent.Text, r.site), r.now()), v.fees.Search))
 	if !r.Adoption.Adopted {
 		return nil, nil
 	}
@@ -146,7 +153,7 @@ func (r *resolver) obtain(ctx context.Context, market api.Client, chosen api.Res
 	}
 	most := r.Adoption.mostForInstall()
 	if r.approvedPrice != nil {
-		most = min(most, max(*r.approvedPrice, 1))
+		most = min(most, *r.approvedPrice)
 	}
 	entry, paid, err := r.acquire(ctx, market, chosen, most)
 	// A confirmation was for the purchase: nobody has seen this skill's requests yet.

@@ -156,3 +156,44 @@ func TestSharingNeedsConsentAndSendsNoneOfTheUsersWords(t *testing.T) {
 	require.NoError(t, c.install(own, source{}))
 	require.Empty(t, c.share(t.Context(), own.ID, offer{}))
 }
+
+func TestAChosenSkillThatCannotBeBoughtSaysWhy(t *testing.T) {
+	t.Parallel()
+	m, c := testmarket.New(t), newChandlery(t)
+	join(t, c.Agent, m)
+	intent := wanting("", "lamp")
+	intent.Skill = c.list(m, "")
+	_, err := c.ChangeWalletSettings(func(w *WalletSettings) { w.Caps.PerCall, w.AutoTopUp = 1, 0 })
+	require.NoError(t, err)
+	refused := resolved(t, c.Agent, intent)
+	require.Equal(t, CodeNotBought, refused.Code)
+	require.Contains(t, refused.Reason, "one call may cost")
+	require.Contains(t, refused.Next, "wallet set")
+
+	require.NoError(t, writePrivate(c.walletPath("settings.json"), []byte(`{"caps": {"dayly": 1}}`)))
+	_, err = c.Resolve(t.Context(), intent)
+	require.ErrorIs(t, err, ErrNotInstalled)
+	require.ErrorContains(t, err, `"dayly"`)
+}
+
+func TestBuyingASkillByItsIDClearsTheSearchesOfItsSite(t *testing.T) {
+	t.Parallel()
+	m, c := testmarket.New(t), newChandlery(t)
+	join(t, c.Agent, m)
+	id := c.list(m, "")
+	site := c.search("", "").Steps[0].Origin
+	found, err := c.Discover(t.Context(), "chandlery goods", site)
+	require.NoError(t, err)
+	require.Equal(t, []string{id}, idsOf(found.Candidates))
+	wastedOnSite := func() usdc.Amount {
+		all, err := c.wastes()
+		require.NoError(t, err)
+		return all.most(wasteKeys(m.URL, "another task", found.Candidates[0].Site), c.now())
+	}
+	require.Positive(t, wastedOnSite())
+
+	chosen := wanting("", "lamp")
+	chosen.Skill = id
+	require.Equal(t, replay.Succeeded, resolved(t, c.Agent, chosen).Status)
+	require.Zero(t, wastedOnSite())
+}

@@ -3,7 +3,10 @@ package agent
 import (
 	"context"
 	"errors"
+	"fmt"
+	"net/http"
 
+	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
 )
 
@@ -19,7 +22,11 @@ func (r *resolver) useChosen(ctx context.Context, id string) error {
 	if err := r.buyChosen(ctx, id); err != nil || r.Status != "" {
 		return err
 	}
-	return r.withNearIDs(id, err)
+	err = r.withNearIDs(id, err)
+	if problem, answered := errors.AsType[*api.Problem](r.marketErr); r.marketErr != nil && (!answered || problem.Status != http.StatusNotFound) {
+		return fmt.Errorf("%w\nNor could it be looked up at the market: %s", err, r.marketErr.Error())
+	}
+	return err
 }
 
 // use runs a skill, and heals it if it is broken.
@@ -28,7 +35,7 @@ func (r *resolver) use(ctx context.Context, entry installed, path string) (err e
 	if r.reuse(entry) {
 		return nil
 	}
-	if r.Result, err = r.run(ctx, entry, r.intent.Call, &r.risked); err != nil {
+	if r.Result, err = r.run(ctx, entry, r.intent.Call, &r.signed); err != nil {
 		return err
 	}
 	if mayBeBroken(entry, r.Result) {

@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	"github.com/wayfare-market/wayfare/internal/netguard"
-	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
 )
@@ -19,11 +18,11 @@ func (a *Agent) Run(ctx context.Context, id string, call replay.Call) (replay.Re
 	if err != nil {
 		return replay.Result{}, a.withNearIDs(id, err)
 	}
-	return a.run(ctx, entry, call, new(usdc.Amount))
+	return a.run(ctx, entry, call, new(siteBills))
 }
 
-// run adds to risked what it signs for the site.
-func (a *Agent) run(ctx context.Context, entry installed, call replay.Call, risked *usdc.Amount) (replay.Result, error) {
+// run adds to signed what it signs for the site.
+func (a *Agent) run(ctx context.Context, entry installed, call replay.Call, signed *siteBills) (replay.Result, error) {
 	prepared, err := entry.prepared()
 	if err != nil {
 		return replay.Result{}, err
@@ -57,7 +56,7 @@ func (a *Agent) run(ctx context.Context, entry installed, call replay.Call, risk
 			Next: "Wait, or raise site_rate with `wayfare settings`.",
 		}, nil
 	}
-	result := a.runByItsMeans(ctx, runner, entry, prepared, call, risked)
+	result := a.runByItsMeans(ctx, runner, entry, prepared, call, signed)
 	a.noteRun(entry.Skill, result, settings)
 	a.noteUse(entry, call, result)
 	return result, nil

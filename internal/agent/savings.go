@@ -77,6 +77,19 @@ func (a *Agent) readSavings() (s Savings, err error) {
 	return s, nil
 }
 
+// A SavingsReport is Savings with its totals.
+type SavingsReport struct {
+	Savings
+	Fees       usdc.Amount `json:"fees"`
+	MoneySaved usdc.Amount `json:"estimated_money_saved"`
+	MSSaved    float64     `json:"estimated_ms_saved"`
+}
+
+// Report works out the totals.
+func (s Savings) Report() SavingsReport {
+	return SavingsReport{s, s.Fees(), s.MoneySaved(), s.MSSaved()}
+}
+
 // addSavings overwrites the total in place, since waiting for the disk would take longer than a
 // warm run. It reports no failure: the total is a statistic, and the caller's result matters more.
 func (a *Agent) addSavings(add func(*Savings)) {

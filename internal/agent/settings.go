@@ -109,11 +109,11 @@ func (a *Agent) ChangeSettings(change func(*Settings) error) (settings Settings,
 		if settings, err = a.Settings(); err != nil {
 			return err
 		}
-		if err := change(&settings); err != nil {
-			return err
+		if err = change(&settings); err == nil {
+			err = settings.validate()
 		}
-		if err := settings.validate(); err != nil {
-			return err
+		if err != nil {
+			return fmt.Errorf("%w: %w", ErrInvalid, err)
 		}
 		data, err := json.MarshalIndent(settingsFile{settingsVersion, settings}, "", "  ")
 		if err != nil {

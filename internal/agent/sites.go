@@ -87,7 +87,8 @@ func (e storedEntry) state() string {
 	switch {
 	case e.Sealed != nil:
 		return LoginOwnerOnly
-	case len(e.Secrets) > 0:
+	// A sign-out leaves an empty cookie header.
+	case slices.ContainsFunc(slices.Collect(maps.Values(e.Secrets)), func(secret string) bool { return secret != "" }):
 		return LoginSaved
 	default:
 		return LoginNone

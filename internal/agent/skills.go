@@ -92,20 +92,16 @@ func (a *Agent) save(entry installed) error {
 
 // Forget removes a skill, with its recordings and what is known of its use. A bought one can be fetched again for nothing.
 func (a *Agent) Forget(id string) error {
-	paths := []string{a.skillPath(id), a.usagePath(id), a.taskPath(id)}
-	entry, err := a.installed(id)
-	if errors.Is(err, ErrNotInstalled) {
+	// A file that cannot be read must be removable too.
+	if _, err := a.installed(id); errors.Is(err, ErrNotInstalled) {
 		return a.withNearIDs(id, err)
 	}
-	// A file that cannot be read must be removable too.
-	if err == nil {
-		paths = append(paths, a.recordingsDir(entry.Skill.Site, entry.Skill.Description))
-	}
-	return a.locked("skills", func() (err error) {
-		for _, path := range paths {
-			err = errors.Join(err, os.RemoveAll(path))
+	return a.locked("skills", func() error {
+		// First, since only the task says where they are.
+		if err := a.removeRecordingsOf(id); err != nil {
+			return err
 		}
-		return err
+		return errors.Join(os.RemoveAll(a.skillPath(id)), os.RemoveAll(a.usagePath(id)), os.RemoveAll(a.taskPath(id)))
 	})
 }
 

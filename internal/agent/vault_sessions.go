@@ -1,8 +1,6 @@
 package agent
 
 import (
-	"crypto/sha256"
-	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -69,7 +67,7 @@ func (c *vaultContents) endSessions(site string) {
 type visits struct{ agent *Agent }
 
 func (v visits) path(site, key string) string {
-	return filepath.Join(v.agent.home, "visits", fmt.Sprintf("%.16x.json", sha256.Sum256([]byte(site+" "+key))))
+	return filepath.Join(v.agent.home, "visits", fileName(site, key)+".json")
 }
 
 // LoadSession implements replay.Sessions.

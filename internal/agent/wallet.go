@@ -3,6 +3,7 @@ package agent
 import (
 	"context"
 	"encoding/json"
+	jsonv2 "encoding/json/v2"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -35,7 +36,8 @@ func (a *Agent) walletPath(name string) string { return filepath.Join(a.home, "w
 // WalletSettings returns the saved settings, or the defaults.
 func (a *Agent) WalletSettings() (WalletSettings, error) {
 	settings := WalletSettings{Network: solana.Mainnet.Name, Caps: wallet.Caps{PerCall: usdc.Dollar, Daily: 5 * usdc.Dollar}, AutoTopUp: 10 * usdc.Cent}
-	err := readJSON(a.walletPath("settings.json"), &settings)
+	// A misspelt cap must not pass for its default.
+	err := readJSON(a.walletPath("settings.json"), &settings, jsonv2.RejectUnknownMembers(true))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return WalletSettings{}, fmt.Errorf("read %s: %w", a.walletPath("settings.json"), err)
 	}

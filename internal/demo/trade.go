@@ -112,8 +112,8 @@ func (d *demo) buy(ctx context.Context) (err error) {
 		return err
 	}
 
-	var receipts []wallet.Receipt
-	if err := d.buyer.show(ctx, &receipts, "wallet", "receipts"); err != nil {
+	var journal struct{ Receipts []wallet.Receipt }
+	if err := d.buyer.show(ctx, &journal, "wallet", "receipts"); err != nil {
 		return err
 	}
 	cost := d.bought.Cost
@@ -122,10 +122,10 @@ func (d *demo) buy(ctx context.Context) (err error) {
 		amount usdc.Amount
 	}{{"search", cost.Search}, {"install", cost.Install}} {
 		var paid wallet.Receipt
-		if i := slices.IndexFunc(receipts, func(r wallet.Receipt) bool {
+		if i := slices.IndexFunc(journal.Receipts, func(r wallet.Receipt) bool {
 			return strings.HasSuffix(r.URL, "/"+fee.what) && r.Means == wallet.Transfer
 		}); i >= 0 {
-			paid = receipts[i]
+			paid = journal.Receipts[i]
 		}
 		if err := d.claim(paid.State == wallet.Paid && paid.Amount == fee.amount && paid.Transaction != "",
 			"The 402 for the %s was paid with %s, in transaction %.16s…", fee.what, fee.amount, paid.Transaction); err != nil {

@@ -34,7 +34,7 @@ type actInput struct {
 
 type finishInput struct {
 	sessionInput
-	Description string      `json:"description,omitempty" jsonschema:"What the task does, without its values. Later intents are matched with it."`
+	Description string      `json:"description,omitempty" jsonschema:"What the task does, without its values. Later intents are matched with it. It may be published, so keep private words out."`
 	Answer      string      `json:"answer,omitempty" jsonschema:"The ref of the element that holds the answer."`
 	Inputs      inputValues `json:"inputs,omitempty" jsonschema:"The values that you typed or picked, by name, if you have not given them."`
 }
@@ -42,7 +42,7 @@ type finishInput struct {
 type finishOutput struct {
 	Answer json.RawMessage `json:"result" jsonschema:"The text that the page showed."`
 	position
-	Skill     *agent.Candidate `json:"skill,omitempty" jsonschema:"What was learned, if anything."`
+	Learned   *agent.Candidate `json:"learned,omitempty" jsonschema:"What was learned, if anything."`
 	Notes     []string         `json:"notes,omitempty"`
 	Next      string           `json:"next,omitempty"`
 	Untrusted string           `json:"untrusted"`
@@ -78,7 +78,7 @@ func (s *Service) finishPage(ctx context.Context, in finishInput) (finishOutput,
 	notes = slices.DeleteFunc(append(notes, browsed.Conflict, note), func(note string) bool { return note == "" })
 	out := finishOutput{Answer: first.Value, position: first.position, Notes: adviseAll(notes), Untrusted: untrusted}
 	if learned, err := s.candidate(browsed.Skill); err == nil {
-		out.Skill, out.Next = &learned, "For other values, call run with the skill's `next`."
+		out.Learned, out.Next = &learned, "For other values, call run with the skill's `arguments`."
 	}
 	if out.Cursor != "" {
 		out.Next = strings.TrimSpace(readOn + " " + out.Next)

@@ -13,9 +13,9 @@ type credentialInput struct {
 }
 
 type credentialOutput struct {
-	Login *agent.LoginRequest `json:"login,omitempty"`
-	Sites []siteLogin         `json:"sites"`
-	More  int                 `json:"more,omitempty" jsonschema:"How many sites are left out. Ask for one by its origin."`
+	Login   *agent.LoginRequest `json:"login,omitempty"`
+	Sites   []siteLogin         `json:"sites"`
+	Omitted int                 `json:"omitted,omitempty" jsonschema:"How many sites are left out. Ask for one by its origin."`
 }
 
 type siteLogin struct {
@@ -46,7 +46,7 @@ func (s *Service) credentialStatus(_ context.Context, in credentialInput) (crede
 		}
 	}
 	if len(out.Sites) > listedSites {
-		out.Sites, out.More = out.Sites[:listedSites], len(out.Sites)-listedSites
+		out.Sites, out.Omitted = out.Sites[:listedSites], len(out.Sites)-listedSites
 	}
 	return out, err
 }

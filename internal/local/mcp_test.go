@@ -45,7 +45,7 @@ func TestDiscoveryGivesACallThatWarmsTheSkill(t *testing.T) {
 	found := discover()[0]
 	require.Equal(t, agent.Cold, found.Warmth)
 
-	ran := use[outcome](h, "run", object{"skill": found.Next.Skill, "inputs": found.Next.Inputs})
+	ran := use[outcome](h, "run", object{"skill": found.Arguments.Skill, "inputs": found.Arguments.Inputs})
 	require.JSONEq(t, `[{"name": "long ITEM", "shelf": "top"}]`, string(ran.Answer))
 	require.Equal(t, untrusted, ran.Untrusted)
 	require.Equal(t, agent.Warm, discover()[0].Warmth)

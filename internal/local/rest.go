@@ -159,6 +159,8 @@ func (s *Service) serveFile(w http.ResponseWriter, r *http.Request) {
 type refusal struct {
 	Status replay.Status `json:"status"`
 	Error  string        `json:"error"`
+	// Code is the market's, if the refusal is.
+	Code string `json:"code,omitempty"`
 }
 
 func fail(w http.ResponseWriter, err error) {
@@ -170,6 +172,9 @@ func fail(w http.ResponseWriter, err error) {
 	status := http.StatusInternalServerError
 	problem, fromMarket := errors.AsType[*api.Problem](err)
 	switch {
+	case fromMarket && (problem.Status == http.StatusUnauthorized || problem.Status == http.StatusForbidden):
+		// Here, those two are about the caller's token.
+		status = http.StatusUnprocessableEntity
 	case fromMarket && problem.Status < status:
 		status = problem.Status
 	case tooLarge:
@@ -187,7 +192,11 @@ func fail(w http.ResponseWriter, err error) {
 }
 
 func refuse(w http.ResponseWriter, status int, err error) {
-	reply(w, status, refusal{replay.Failed, err.Error()})
+	answer := refusal{Status: replay.Failed, Error: err.Error()}
+	if problem, fromMarket := errors.AsType[*api.Problem](err); fromMarket {
+		answer.Code = problem.Code
+	}
+	reply(w, status, answer)
 }
 
 func reply[T any](w http.ResponseWriter, status int, value T) {

@@ -58,7 +58,7 @@ func (s *Service) advance(id string, inputs map[string]string) (*call, error) {
 		return next, s.resolve(next, c)
 	}
 	approval, err := s.agent.Approval(c.id)
-	if err != nil || !approval.Granted {
+	if err != nil || !approval.Approved {
 		return c, err
 	}
 	next.approved = true

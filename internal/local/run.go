@@ -30,7 +30,7 @@ type runOptions struct {
 	Fields []string    `json:"fields,omitempty" jsonschema:"Return only these fields, such as name or rows.price."`
 	Pages  int         `json:"pages,omitempty" jsonschema:"Join up to this many of the site's pages."`
 	MaxAge uint32      `json:"max_age_seconds,omitempty" jsonschema:"Accept a result this old, from a call that set this too."`
-	DryRun bool        `json:"dry_run,omitempty" jsonschema:"List the requests, and send none."`
+	DryRun bool        `json:"dry_run,omitempty" jsonschema:"List the requests, and send none to the site. A skill may still be searched for and bought."`
 	waiting
 }
 
@@ -172,7 +172,7 @@ func (s *Service) conclude(ctx context.Context, c *call, r agent.Resolution) (ou
 	case r.Code == replay.CodeChoiceRequired:
 		o.Call, o.Next = c.id, "Call resume with this call, and one option's value as the input that the choice names."
 	case r.Code == agent.CodeSkillChoice:
-		o.Next = "Call run with one candidate's `next`, and your values for its inputs. If none fits, use browse_open."
+		o.Next = "Call run with one candidate's `arguments`, and your values for its inputs. If none fits, use browse_open."
 	}
 	return o, nil
 }

@@ -8,7 +8,6 @@ import (
 	"context"
 
 	"github.com/wayfare-market/wayfare/internal/agent"
-	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/x402/wallet"
 )
 
@@ -43,7 +42,7 @@ func (s *Service) operations() []operation {
 		define(s.discover, operation{
 			name: "discover", route: "POST /v1/intent/discover", effect: reads, reachesOut: true,
 			description: "List skills for an intent or a site, without running any. Each has its inputs, its warmth " +
-				"(warm: has answered over HTTP; rendered: needs a browser; cold: untried) and `next`, the arguments for run. " +
+				"(warm: has answered over HTTP; rendered: needs a browser; cold: untried) and the `arguments` for run. " +
 				"If no installed skill fits, searching the market costs about $0.001.",
 		}),
 		define(s.resume, operation{
@@ -126,10 +125,8 @@ func (s *Service) operations() []operation {
 }
 
 type usageOutput struct {
-	agent.Savings
-	Fees       usdc.Amount `json:"fees"`
-	MoneySaved usdc.Amount `json:"estimated_money_saved"`
-	Caps       wallet.Caps `json:"caps"`
+	agent.SavingsReport
+	Caps wallet.Caps `json:"caps"`
 }
 
 func (s *Service) usage(context.Context, struct{}) (usageOutput, error) {
@@ -138,5 +135,5 @@ func (s *Service) usage(context.Context, struct{}) (usageOutput, error) {
 		return usageOutput{}, err
 	}
 	settings, err := s.agent.WalletSettings()
-	return usageOutput{savings, savings.Fees(), savings.MoneySaved(), settings.Caps}, err
+	return usageOutput{savings.Report(), settings.Caps}, err
 }

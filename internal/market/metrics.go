@@ -52,7 +52,7 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 	gauge("payouts_frozen", "1 while no payout is signed.", oneIf(s.FrozenBecause != ""), nil)
 	for name, b := range map[string]audit.Backlog{
 		"unknown_payments": s.UnknownPayments, "payouts": s.OpenPayouts, "deposits": s.Deposits, "losses": s.Losses,
-		"reviews": s.Reviews, "checks": s.Checks, "disputes": s.Referrals,
+		"reviews": s.Reviews, "checks": s.Checks, "referrals": s.Referrals,
 	} {
 		of := prometheus.Labels{"backlog": name}
 		gauge("backlog_items", "How many wait.", float64(b.Count), of)

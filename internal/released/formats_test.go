@@ -181,7 +181,7 @@ func TestAReleasedDatabaseOpensWhole(t *testing.T) {
 
 func requireServed(t *testing.T, client api.Client) {
 	ctx := t.Context()
-	found, _, err := client.Search(ctx, api.SearchRequest{Query: "which goods does the store have"}, 0)
+	found, _, err := client.Search(ctx, api.SearchRequest{Query: "which goods does the store have"}, api.AnyPrice)
 	require.NoError(t, err)
 	require.NotEmpty(t, found.Results, "only the stored vectors can find it")
 	listing := found.Results[0]

@@ -79,7 +79,7 @@ func trade(t *testing.T, m *testmarket.Market, owner *testmarket.Buyer) api.List
 	must(owner.CreateKey(ctx, api.KeyRequest{Name: "nightly", PerCallCap: usdc.Cent, DailyCap: usdc.Dollar}))
 	must(owner.ConsoleLink(ctx))
 	must(owner.Withdraw(ctx, usdc.Dollar))
-	_, _, err := other.Install(ctx, listing.ID, 0)
+	_, _, err := other.Install(ctx, listing.ID, api.AnyPrice)
 	require.NoError(t, err)
 	must(other.Feedback(ctx, listing.ID, api.Feedback{Worked: new(true)}))
 	m.ClaimSite(contributor, "shop.example", 2000)

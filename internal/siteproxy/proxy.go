@@ -163,8 +163,9 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case r.URL.Opaque != "":
 		// The rules would see no path, and the site a whole URL.
 		http.Error(w, "Ask for a path.", http.StatusBadRequest)
-	case r.URL.Path == api.ProofPath:
-		p.serveProof(w, r)
+	case r.URL.Path == api.ProofPath && p.config.Market != "":
+		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+		_, _ = fmt.Fprintln(w, api.ProofLine(p.config.Market, p.config.PayTo.String()))
 	case fee == 0 && r.Header.Get(x402wire.PaymentHeader) != "":
 		// It may be the repeat of a write that was paid for before the fee ended.
 		p.sell(w, r, noPrice)
@@ -183,16 +184,6 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 func noPrice(*http.Request) (gate.Price, error) {
 	return gate.Price{}, &gate.RefusalError{Status: http.StatusConflict, Reason: gate.Malformed, Message: "This request has no price now. Send it without a payment."}
-}
-
-// serveProof leaves the file to the site if there is no market to prove anything to.
-func (p *Proxy) serveProof(w http.ResponseWriter, r *http.Request) {
-	if p.config.Market == "" {
-		p.free.ServeHTTP(w, r)
-		return
-	}
-	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
-	_, _ = fmt.Fprintln(w, api.ProofLine(p.config.Market, p.config.PayTo.String()))
 }
 
 func (p *Proxy) forwarder(transport http.RoundTripper) *httputil.ReverseProxy {

@@ -255,3 +255,14 @@ func TestStallingAStreamUntilTheSiteGivesUpSpendsItsPayment(t *testing.T) {
 	require.NotEqual(t, http.StatusOK, s.send("/big", payment).status)
 	require.EqualValues(t, 1, s.calls.Load())
 }
+
+func TestWithNoMarketOnlyAPlainReadOfTheProofFileIsFree(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, func(c *Config) { c.Market, c.Fee, c.Rules.Paid = "", 1000, []string{"/"} })
+	require.Equal(t, http.StatusPaymentRequired, s.send(api.ProofPath, nil).status, "a POST")
+	for query, status := range map[string]int{"": http.StatusOK, "?page=report": http.StatusPaymentRequired} {
+		answer := httptest.NewRecorder()
+		s.proxy.Load().ServeHTTP(answer, httptest.NewRequestWithContext(t.Context(), http.MethodGet, api.ProofPath+query, nil))
+		require.Equal(t, status, answer.Code, query)
+	}
+}

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wayfare-market/wayfare/marketplace/api"
+
 	"github.com/wayfare-market/wayfare/internal/x402wire"
 )
 
@@ -39,7 +41,7 @@ func (r Rules) validate() error {
 
 func (r Rules) charges(request *http.Request) bool {
 	asked := request.URL.Path
-	if asked == "/robots.txt" && request.URL.RawQuery == "" && (request.Method == http.MethodGet || request.Method == http.MethodHead) {
+	if (asked == "/robots.txt" || asked == api.ProofPath) && request.URL.RawQuery == "" && (request.Method == http.MethodGet || request.Method == http.MethodHead) {
 		return false
 	}
 	read := respelled(asked)

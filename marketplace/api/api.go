@@ -2,6 +2,8 @@
 // Every amount is a whole number of micro-USDC.
 package api
 
+import "context"
+
 // IdempotencyHeader makes a purchase by API key safe to send again.
 const IdempotencyHeader = "Idempotency-Key"
 
@@ -27,6 +29,11 @@ type Market struct {
 	Network  string `json:"network"`
 	Asset    string `json:"asset"`
 	Treasury string `json:"treasury"`
+}
+
+// Market says where the market is paid. It needs no wallet.
+func (c Client) Market(ctx context.Context) (Market, error) {
+	return browse[Market](ctx, c, "/v1/market")
 }
 
 // Sandbox is the contents of sandbox.json, and the answer to GET /sandbox.

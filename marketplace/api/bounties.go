@@ -128,7 +128,7 @@ const (
 type Lease struct {
 	Bounty Bounty     `json:"bounty"`
 	State  LeaseState `json:"state"`
-	Until  time.Time  `json:"until"`
+	EndsAt time.Time  `json:"ends_at"`
 	// Reason is why its delivery did not pass.
 	Reason string `json:"reason,omitempty"`
 }

@@ -50,6 +50,9 @@ const (
 	SkillWithdrawn SkillState = "withdrawn"
 )
 
+// Removed reports whether the skill goes to nobody, not even to those who own it.
+func (s SkillState) Removed() bool { return s == SkillTakenDown || s == SkillWithdrawn }
+
 // ForSale reports whether a skill in this state is found and sold.
 func (s SkillState) ForSale() bool {
 	return s == SkillActive || s == SkillUnverified || s == SkillDeprecated

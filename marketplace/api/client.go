@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"net/http"
 	"net/url"
 	"strings"
@@ -24,6 +25,9 @@ type Client struct {
 	// AutoTopUp, if set, is added to a balance that runs short, which spares the market a network fee per call.
 	AutoTopUp usdc.Amount
 }
+
+// AnyPrice, as the most to pay, leaves only the wallet's caps to bound a purchase.
+const AnyPrice usdc.Amount = math.MaxInt64
 
 // Install buys a skill for at most price.
 func (c Client) Install(ctx context.Context, id string, price usdc.Amount) (Source, wallet.Receipt, error) {
@@ -67,7 +71,7 @@ func (c Client) Account(ctx context.Context) (Account, error) {
 
 // TopUp moves USDC from the wallet to its balance.
 func (c Client) TopUp(ctx context.Context, amount usdc.Amount) (wallet.Receipt, error) {
-	_, receipt, err := call[TopUp](ctx, c, wallet.Request{Method: http.MethodPost, URL: "/v1/top-ups", Means: wallet.TopUp, Max: amount}, TopUp{amount})
+	_, receipt, err := call[TopUp](ctx, c, wallet.Request{Method: http.MethodPost, URL: "/v1/top-ups", Means: wallet.TopUp, Max: &amount}, TopUp{amount})
 	return receipt, err
 }
 
@@ -92,9 +96,9 @@ func (c Client) RevokeKey(ctx context.Context, id string) (Keys, error) {
 }
 
 func buy[T any](ctx context.Context, c Client, path string, body any, price usdc.Amount) (T, wallet.Receipt, error) {
-	request := wallet.Request{Method: http.MethodPost, URL: path, Means: wallet.Balance, Max: price}
+	request := wallet.Request{Method: http.MethodPost, URL: path, Means: wallet.Balance, Max: &price}
 	answer, receipt, err := call[T](ctx, c, request, body)
-	if errors.Is(err, wallet.ErrNoFunds) && c.AutoTopUp > 0 && c.AutoTopUp >= price {
+	if errors.Is(err, wallet.ErrNoFunds) && c.AutoTopUp > 0 && (c.AutoTopUp >= price || price == AnyPrice) {
 		// A wallet that cannot afford a whole top-up may still afford this call.
 		if _, failure := c.TopUp(ctx, c.AutoTopUp); failure == nil {
 			answer, receipt, err = call[T](ctx, c, request, body)
@@ -160,7 +164,11 @@ func browse[T any](ctx context.Context, c Client, path string) (answer T, err er
 	if err != nil {
 		return answer, err
 	}
-	response, err := http.DefaultClient.Do(request)
+	client := &http.Client{}
+	if c.Wallet != nil {
+		client.Transport = c.Wallet.Transport()
+	}
+	response, err := client.Do(request)
 	if err != nil {
 		return answer, err
 	}

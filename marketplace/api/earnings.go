@@ -55,12 +55,11 @@ type SkillEarnings struct {
 	Skill string `json:"skill"`
 	Name  string `json:"name"`
 	// Sales leaves out those that were refunded.
-	Sales int         `json:"sales"`
-	Held  usdc.Amount `json:"held"`
-	// Due includes what is being sent, and Paid what was spent.
-	Due      usdc.Amount `json:"due"`
-	Paid     usdc.Amount `json:"paid"`
-	Refunded usdc.Amount `json:"refunded"`
+	Sales        int         `json:"sales"`
+	Held         usdc.Amount `json:"held"`
+	DueOrSending usdc.Amount `json:"due_or_sending"`
+	PaidOrSpent  usdc.Amount `json:"paid_or_spent"`
+	Refunded     usdc.Amount `json:"refunded"`
 }
 
 // A SaleState is where a sale's money stands.
@@ -82,8 +81,8 @@ type Sale struct {
 	// Amount is the wallet's part.
 	Amount usdc.Amount `json:"amount"`
 	SoldAt time.Time   `json:"sold_at"`
-	// HoldEnds is absent once the sale is to be refunded.
-	HoldEnds *time.Time `json:"hold_ends,omitempty"`
+	// HoldEndsAt is absent once the sale is to be refunded.
+	HoldEndsAt *time.Time `json:"hold_ends_at,omitempty"`
 }
 
 // Sales are a page of sales, newest first.
@@ -116,7 +115,7 @@ type Share struct {
 	// BPS is the role's part of the price. With no maintainers, the contributors' includes theirs.
 	BPS    int64       `json:"bps"`
 	Pool   usdc.Amount `json:"pool"`
-	Weight int64       `json:"weight"`
+	Weight int64       `json:"weight" jsonschema:"a contributor's deltas, or a maintainer's number of repairs"`
 	OutOf  int64       `json:"out_of"`
 	Amount usdc.Amount `json:"amount"`
 }
@@ -131,7 +130,7 @@ type EarnedLine struct {
 	Version       int               `json:"version"`
 	Points        int64             `json:"points"`
 	Dissimilarity float64           `json:"dissimilarity"`
-	Delta         attribution.Delta `json:"delta"`
+	Delta         attribution.Delta `json:"delta" jsonschema:"thousandths of a point"`
 }
 
 // An EarnedRepair is a version that mended the skill.

@@ -21,7 +21,7 @@ func Example() {
 
 	ctx := context.Background()
 	client := api.Client{URL: market.URL, Wallet: funded, AutoTopUp: 10 * usdc.Cent}
-	found, receipt, err := client.Search(ctx, api.SearchRequest{Query: "find stock"}, 0)
+	found, receipt, err := client.Search(ctx, api.SearchRequest{Query: "find stock"}, api.AnyPrice)
 	if err != nil {
 		fmt.Println(err)
 		return

@@ -7,7 +7,7 @@ import (
 	"github.com/wayfare-market/wayfare/x402/wallet"
 )
 
-// Search pays at most fee for one query. With 0, only the wallet's caps bound it.
+// Search pays at most fee for one query.
 func (c Client) Search(ctx context.Context, request SearchRequest, fee usdc.Amount) (SearchResults, wallet.Receipt, error) {
 	return buy[SearchResults](ctx, c, "/v1/search", request, fee)
 }
@@ -66,7 +66,7 @@ const (
 // A Resolution is the market's choice for an intent.
 type Resolution struct {
 	Status     Fit      `json:"status"`
-	Skill      *Result  `json:"skill,omitempty"`
+	Best       *Result  `json:"best,omitempty"`
 	Candidates []Result `json:"candidates,omitempty"`
 	// Lexical and Message are as in SearchResults.
 	Lexical bool   `json:"lexical,omitempty"`

@@ -49,9 +49,9 @@ type ProofProblem struct {
 type Proof struct {
 	// Method is "dns" or "file".
 	Method string `json:"method"`
-	// At is the name of the TXT record, or the URL of the file.
-	At   string `json:"at"`
-	Line string `json:"line"`
+	// Location is the name of the TXT record, or the URL of the file.
+	Location string `json:"location"`
+	Line     string `json:"line"`
 }
 
 // A WalletChange is a wallet that will take over, unless its proof is removed first.
@@ -69,12 +69,12 @@ type Claim struct {
 	Problem *ProofProblem `json:"problem,omitempty"`
 	Change  *WalletChange `json:"change,omitempty"`
 	// Outranked means that a claim of the whole site sets this origin's terms.
-	Outranked bool                   `json:"outranked"`
-	Fee       usdc.Amount            `json:"fee"`
-	SkillFees map[string]usdc.Amount `json:"skill_fees"`
-	Delisted  bool                   `json:"delisted"`
-	CheckedAt *time.Time             `json:"checked_at,omitempty"`
-	NextCheck *time.Time             `json:"next_check,omitempty"`
+	Outranked   bool                   `json:"outranked"`
+	Fee         usdc.Amount            `json:"fee"`
+	SkillFees   map[string]usdc.Amount `json:"skill_fees"`
+	Delisted    bool                   `json:"delisted"`
+	CheckedAt   *time.Time             `json:"checked_at,omitempty"`
+	NextCheckAt *time.Time             `json:"next_check_at,omitempty"`
 }
 
 // Claims are those that a wallet holds or waits for, by scope.
@@ -103,7 +103,7 @@ type Delisting struct {
 
 // Takings are the runs that were paid for through the market, and what they paid.
 type Takings struct {
-	Calls  int64       `json:"calls"`
+	Runs   int64       `json:"runs"`
 	Income usdc.Amount `json:"income"`
 }
 
@@ -140,7 +140,7 @@ func (c Client) Claims(ctx context.Context) (Claims, error) {
 
 // VerifyClaim has the market look for the wallet's proof now. A proof that fails is a Claim with a Problem, and no error.
 func (c Client) VerifyClaim(ctx context.Context, scope string) (Claim, error) {
-	return signed[Claim](ctx, c, http.MethodPost, "/v1/claim/verify", ClaimRequest{scope})
+	return signed[Claim](ctx, c, http.MethodPost, "/v1/claim/verification", ClaimRequest{scope})
 }
 
 // SetSiteFee changes a fee of a proven claim.

@@ -22,8 +22,8 @@ type FeedbackReceipt struct {
 	// Reason says why it was not counted.
 	Reason      string  `json:"reason,omitempty"`
 	Reliability float64 `json:"reliability"`
-	// NextCheck is absent for a skill that the market cannot run.
-	NextCheck *time.Time `json:"next_check,omitempty"`
+	// NextCheckAt is absent for a skill that the market cannot run.
+	NextCheckAt *time.Time `json:"next_check_at,omitempty"`
 }
 
 // A Check is one run of a skill by the market.
@@ -54,8 +54,8 @@ type SkillHealth struct {
 	Failing int `json:"failing"`
 	// Moderated means that the operator chose its state.
 	Moderated bool `json:"moderated"`
-	// Problem is why its latest check did not pass.
-	Problem string `json:"problem,omitempty"`
+	// LastFailure is why its latest check did not pass.
+	LastFailure string `json:"last_failure,omitempty"`
 }
 
 // A HealthPage is a page of skills, ordered by id.

@@ -29,7 +29,7 @@ type Validator struct {
 // A Case is a rejected delivery, and the hidden input to replay it with.
 type Case struct {
 	Bounty string            `json:"bounty"`
-	Skill  Source            `json:"skill"`
+	Source Source            `json:"source"`
 	Inputs map[string]string `json:"inputs"`
 	DueAt  time.Time         `json:"due_at"`
 }

@@ -30,7 +30,7 @@ SELECT copied.* FROM versions, made, jsonb_populate_record(versions, jsonb_build
 WHERE versions.skill = ':original' AND versions.number = 1;
 
 WITH added AS (
-    INSERT INTO routes (site, hash, key, facts) SELECT site, sha256((id || '/' || k)::bytea), id || ' ' || k, '{}' FROM made, generate_series(1, 4) k RETURNING id, key
+    INSERT INTO routes (hash, key, facts) SELECT sha256((id || '/' || k)::bytea), id || ' ' || k, '{}' FROM made, generate_series(1, 4) k RETURNING id, key
 ), linked AS (
     INSERT INTO skill_routes SELECT split_part(key, ' ', 1), id FROM added RETURNING skill, route
 ), credited AS (

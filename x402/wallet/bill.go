@@ -59,6 +59,9 @@ func (w *Wallet) Pay(ctx context.Context, b Bill) (Receipt, error) {
 		answer, err := w.present(ctx, earlier, b)
 		age, _ := strconv.Atoi(answer.Header.Get(x402wire.StoredHeader))
 		reason := gateRefusal(answer, finalRefusals...)
+		if reason == paymentClosed && earlier.maybeTaken && !b.Fresh {
+			return Receipt{}, errors.New("an earlier call has paid for this and it was done, but its answer is gone; another call would pay and do it again")
+		}
 		if useless := reason != "" && (reason != unknownQuote || !earlier.maybeTaken) || b.Fresh && age > maxStoredSeconds; !useless {
 			return Receipt{}, err
 		}

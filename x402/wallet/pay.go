@@ -2,6 +2,7 @@ package wallet
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -9,6 +10,7 @@ import (
 	"io"
 	"maps"
 	"net/http"
+	"slices"
 	"strconv"
 	"time"
 
@@ -26,8 +28,12 @@ const (
 	slowestRetry     = 5 * time.Second
 )
 
-// unknownQuote is the refusal of a seller that has dropped a key, and cannot say whether it was paid.
-const unknownQuote = "unknown_quote"
+const (
+	// unknownQuote is the refusal of a seller that has dropped a key, and cannot say whether it was paid.
+	unknownQuote = "unknown_quote"
+	// paymentClosed is that of one that has delivered, and has no copy of its answer.
+	paymentClosed = "payment_closed"
+)
 
 // A Request is one that may have a price.
 type Request struct {
@@ -36,9 +42,10 @@ type Request struct {
 	// Header is sent but never saved.
 	Header http.Header
 	Body   []byte
-	Means  Means
+	// Means is Transfer if it is not set.
+	Means Means
 	// Max, if set, is the most that the caller expects to pay.
-	Max usdc.Amount
+	Max *usdc.Amount
 
 	approve func(payee string, amount usdc.Amount) error
 }
@@ -55,6 +62,10 @@ type Response struct {
 // Do sends r, and pays if it is answered with 402. It signs at most one payment.
 // A refusal is a Response, not an error, except that a lack of funds is ErrNoFunds.
 func (w *Wallet) Do(ctx context.Context, r Request) (Response, error) {
+	// The daily cap counts by means, and would miss any other.
+	if r.Means = cmp.Or(r.Means, Transfer); !slices.Contains([]Means{Transfer, TopUp, Balance, Signature}, r.Means) {
+		return Response{}, fmt.Errorf("%q is no means of paying", r.Means)
+	}
 	request := x402wire.RequestHash(r.Method, w.Address()+" "+r.URL, r.Body)
 	earlier, err := w.journal.adopt(ctx, `request = ?`, request[:])
 	if err != nil {

@@ -62,8 +62,8 @@ func (w *Wallet) accept(ctx context.Context, r Request, answer Response) (deal, 
 		return deal{}, err
 	case amount > w.config.Caps.PerCall:
 		return deal{}, fmt.Errorf("%w: %s, and one call may cost %s", ErrOverCap, amount, w.config.Caps.PerCall)
-	case r.Max > 0 && amount > r.Max:
-		return deal{}, fmt.Errorf("%w: %s, and at most %s was expected", ErrOverCap, amount, r.Max)
+	case r.Max != nil && amount > *r.Max:
+		return deal{}, fmt.Errorf("%w: %s, and at most %s was expected", ErrOverCap, amount, *r.Max)
 	case r.Means == Balance:
 		return w.signInDeal(r, o, amount)
 	}

@@ -80,6 +80,9 @@ func Open(ctx context.Context, config Config) (*Wallet, error) {
 	if config.Patience == 0 {
 		config.Patience = 3 * time.Minute
 	}
+	if config.Transport == nil {
+		config.Transport = http.DefaultTransport
+	}
 	if config.Now == nil {
 		config.Now = time.Now
 	}
@@ -94,6 +97,9 @@ func Open(ctx context.Context, config Config) (*Wallet, error) {
 
 // Close closes the journal.
 func (w *Wallet) Close() error { return w.journal.db.Close() }
+
+// Transport is the one that the wallet was configured with, for requests that pay nothing.
+func (w *Wallet) Transport() http.RoundTripper { return w.config.Transport }
 
 // Address is the wallet's own.
 func (w *Wallet) Address() string { return w.config.Signer.Address() }

@@ -173,10 +173,10 @@ func TestATopUpAndWhatItBuysAreNotCountedTwice(t *testing.T) {
 	_, err := client.TopUp(t.Context(), 10*fee)
 	require.NoError(t, err)
 	for range 10 {
-		_, _, err := client.Search(t.Context(), api.SearchRequest{Query: "tides"}, 0)
+		_, _, err := client.Search(t.Context(), api.SearchRequest{Query: "tides"}, api.AnyPrice)
 		require.NoError(t, err)
 	}
-	_, _, err = client.Search(t.Context(), api.SearchRequest{Query: "tides"}, 0)
+	_, _, err = client.Search(t.Context(), api.SearchRequest{Query: "tides"}, api.AnyPrice)
 	require.ErrorIs(t, err, wallet.ErrOverCap)
 }
 
@@ -206,7 +206,7 @@ func TestNothingIsSignedForTermsOutsideTheSettings(t *testing.T) {
 			w.WriteHeader(http.StatusPaymentRequired)
 		}))
 		request := search(m)
-		request.Max = 2 * fee
+		request.Max = new(2 * fee)
 		_, err = w.Do(t.Context(), request)
 		require.ErrorContains(t, err, want)
 	}
@@ -247,7 +247,23 @@ func TestAnotherServersChallengeIsNotSigned(t *testing.T) {
 func TestAnEmptyWalletSaysSo(t *testing.T) {
 	t.Parallel()
 	m := testmarket.New(t)
-	_, _, err := m.Buyer(0).Search(t.Context(), api.SearchRequest{Query: "tides"}, 0)
+	_, _, err := m.Buyer(0).Search(t.Context(), api.SearchRequest{Query: "tides"}, api.AnyPrice)
 	require.ErrorIs(t, err, wallet.ErrNoFunds)
 	require.ErrorContains(t, err, "holds $0.00, and the price is $0.001")
+}
+
+func TestARequestThatNamesNoMeansCountsTowardsTheDailyCap(t *testing.T) {
+	t.Parallel()
+	m := testmarket.New(t)
+	config := m.Buyer(usdc.Dollar).Config
+	config.Caps.Daily = fee
+	w, request := m.Client(config).Wallet, search(m)
+	request.Means = "card"
+	_, err := w.Do(t.Context(), request)
+	require.ErrorContains(t, err, "no means of paying")
+	request.Means = ""
+	_, err = w.Do(t.Context(), request)
+	require.NoError(t, err)
+	_, err = w.Do(t.Context(), request)
+	require.ErrorIs(t, err, wallet.ErrOverCap)
 }

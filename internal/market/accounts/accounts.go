@@ -24,7 +24,7 @@ const (
 	InstallRevenue ledger.Account = "revenue:install"
 	PayoutCharges  ledger.Account = "revenue:payout-charges"
 	Reserve        ledger.Account = "equity:reserve"
-	// Drawings is what the operator has taken out of revenue or lost, as a negative balance.
+	// Drawings is what the operator has put into revenue, less what it has taken out or lost.
 	Drawings ledger.Account = "revenue:drawn"
 )
 

@@ -105,8 +105,8 @@ func TestTheAuditNamesABookedPaymentThatTheChainLacks(t *testing.T) {
 	m, buyer := toppedUp(t)
 	signature := sol.Signature{1}.String()
 	tamper(t, m, `
-		INSERT INTO payments (id, message_hash, payer, source, amount, state, turn, claimed_at, claimed_slot, claimed_height, signature, slot, settled_at)
-		SELECT 'invented', 'invented', payer, source, 250000, 'settled', turn, claimed_at, claimed_slot, claimed_height, $1, slot, settled_at FROM payments`, signature)
+		INSERT INTO payments (id, message_hash, payer, source, amount, state, place, claimed_at, claimed_slot, claimed_height, signature, slot, settled_at)
+		SELECT 'invented', 'invented', payer, source, 250000, 'settled', place, claimed_at, claimed_slot, claimed_height, $1, slot, settled_at FROM payments`, signature)
 	_, err := ledger.NewWriter(m.DB).Post(t.Context(), ledger.Entry{Key: "payment:invented", Kind: "payment", Postings: []ledger.Posting{
 		{From: accounts.Treasury, To: accounts.Undelivered.Of(buyer.Address), Amount: 25 * usdc.Cent},
 	}}, nil)

@@ -139,7 +139,7 @@ func (s *Service) Lease(ctx context.Context, wallet sol.PublicKey, id string) (l
 	err = s.DB.QueryRow(ctx, `
 		SELECT `+publicColumns+`, lease_state, until, reason FROM bounties, LATERAL (
 			SELECT state AS lease_state, until, reason FROM bounty_leases l WHERE bounty = id AND l.worker = $2 ORDER BY number DESC LIMIT 1) latest
-		WHERE id = $1`, id, wallet.String()).Scan(append(publicFields(&lease.Bounty), &lease.State, &lease.Until, &lease.Reason)...)
+		WHERE id = $1`, id, wallet.String()).Scan(append(publicFields(&lease.Bounty), &lease.State, &lease.EndsAt, &lease.Reason)...)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return lease, fault.NotFound.Errorf("this wallet has had no lease on such a bounty")
 	}

@@ -43,7 +43,7 @@ func TestASiteHasOneLeaseHoweverManyBountiesAndWorkers(t *testing.T) {
 
 	w.Wait(lease)
 	first := must(w.worker.TakeLease(t.Context(), ids[2]))(t)
-	require.Equal(t, first.Until, must(w.worker.TakeLease(t.Context(), ids[2]))(t).Until, "asking again does not extend it")
+	require.Equal(t, first.EndsAt, must(w.worker.TakeLease(t.Context(), ids[2]))(t).EndsAt, "asking again does not extend it")
 	elsewhere := w.PostBounty(w.requester, testmarket.ShopBounty(w.ShopSkill("Find rope"), fee))
 	require.ErrorContains(t, errorOf(w.worker.TakeLease(t.Context(), elsewhere.ID)), "lease of another bounty")
 }

@@ -83,7 +83,7 @@ func (s *Service) Validator(ctx context.Context, wallet sol.PublicKey) (api.Vali
 			return c, err
 		}
 		c.Bounty = b.ID
-		c.Skill, err = b.deliveredSource()
+		c.Source, err = b.deliveredSource()
 		return c, err
 	})
 	if err != nil {

@@ -46,11 +46,18 @@ func (c *Catalog) planCredits(ctx context.Context, v *version, d review.Decision
 			return nil, fmt.Errorf("read the credits of a route: %w", err)
 		}
 		after := slices.Compact(slices.Sorted(slices.Values(slices.Concat(before, addition.Confirmed))))
-		dissimilarity := c.dissimilarity(ctx, before, after)
+		dissimilarity, err := c.dissimilarity(ctx, before, after)
+		if err != nil {
+			return nil, err
+		}
 		routes[i] = routeCredit{addition, rules.Credit(before, after, dissimilarity), dissimilarity}
 	}
 	return func(ctx context.Context, tx pgx.Tx) error {
 		batch := &pgx.Batch{}
+		if d.Founding {
+			// Or a publisher could pile up credit by listing one route after another under the id.
+			batch.Queue(`DELETE FROM skill_credits USING credits WHERE skill_credits.skill = $1 AND credits.id = credit AND route IS NOT NULL`, v.ID)
+		}
 		if d.Founding && rules.Founding > 0 {
 			batch.Queue(`
 				WITH founding AS (
@@ -83,17 +90,18 @@ func (r routeCredit) queue(batch *pgx.Batch, v *version) {
 		ON CONFLICT DO NOTHING`, v.ID, [][]byte{hash}, r.Lines)
 }
 
-// dissimilarity is 1 for a new route. With no model it is 0, which costs a contributor the bonus alone.
-func (c *Catalog) dissimilarity(ctx context.Context, before, after []string) float64 {
+// dissimilarity is 1 for a new route, and 0 in a market with no model. A model that
+// fails gives an error, since a credit is written once and would be short for good.
+func (c *Catalog) dissimilarity(ctx context.Context, before, after []string) (float64, error) {
 	if len(before) == 0 {
-		return 1
+		return 1, nil
 	}
 	if c.Embedder == nil || len(after) == len(before) {
-		return 0
+		return 0, nil
 	}
 	vectors, err := c.Embedder.Embed(ctx, strings.Join(before, "\n"), strings.Join(after, "\n"))
 	if err != nil {
-		return 0
+		return 0, fmt.Errorf("embed a route's lines: %w", err)
 	}
-	return attribution.Dissimilarity(vectors[0], vectors[1])
+	return attribution.Dissimilarity(vectors[0], vectors[1]), nil
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/wayfare-market/wayfare/attribution"
-	"github.com/wayfare-market/wayfare/internal/market/fault"
+	"github.com/wayfare-market/wayfare/internal/market/paging"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/skill"
 )
@@ -51,7 +51,7 @@ func (f facts) changesTo(after facts) []api.Change {
 func (c *Catalog) Versions(ctx context.Context, wallet sol.PublicKey, id, cursor string) (api.Versions, error) {
 	before, err := strconv.ParseInt(cmp.Or(cursor, "0"), 10, 64)
 	if err != nil {
-		return api.Versions{}, fault.Invalid.Errorf("the cursor is not one that this market gave")
+		return api.Versions{}, paging.ErrCursor
 	}
 	sees, err := c.sight(ctx, wallet, id)
 	if err != nil {
@@ -92,13 +92,13 @@ func (c *Catalog) sight(ctx context.Context, wallet sol.PublicKey, id string) (f
 	if err != nil {
 		return nil, err
 	}
-	if owned && state != api.SkillTakenDown && state != api.SkillWithdrawn {
+	if owned && !state.Removed() {
 		return func(string, string) bool { return true }, nil
 	}
 	// Only accepted ones, or a rejected guess would tell whether it was right.
 	rows, _ := c.DB.Query(ctx, `
 		SELECT source FROM submissions WHERE wallet = $1 AND skill = $2 AND id IN (SELECT submission FROM versions WHERE skill = $2)
-		ORDER BY submitted_at DESC LIMIT $3`, wallet.String(), id, submissionsPerPage)
+		ORDER BY submitted_at DESC LIMIT $3`, wallet.String(), id, paging.Size)
 	own, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (facts, error) {
 		var source []byte
 		if err := row.Scan(&source); err != nil {

@@ -81,7 +81,7 @@ func (c *Catalog) listings(ctx context.Context, ids []string) ([]api.Listing, er
 
 // hideRemoved drops the words of a skill that was removed, since they may be why it was.
 func hideRemoved(l *api.Listing) {
-	if l.Health.State == api.SkillTakenDown || l.Health.State == api.SkillWithdrawn {
+	if l.Health.State.Removed() {
 		l.Name, l.Description, l.Inputs = "", "", []skill.Input{}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/wayfare-market/wayfare/internal/market/fault"
+	"github.com/wayfare-market/wayfare/internal/market/paging"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/pricing"
 	"github.com/wayfare-market/wayfare/skill"
@@ -26,7 +27,7 @@ func (c *Catalog) Price(ctx context.Context, id string, at api.PageQuery) (page 
 	}
 	after, err := strconv.ParseUint(cmp.Or(at.Cursor, "0"), 10, 31)
 	if err != nil {
-		return page, fault.Invalid.Errorf("the cursor must be the next of the page before")
+		return page, paging.ErrCursor
 	}
 	if at.Limit < 0 || at.Limit > maxPricePage {
 		return page, fault.Invalid.Errorf("limit must be from 1 to %d", maxPricePage)

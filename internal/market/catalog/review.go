@@ -16,7 +16,7 @@ import (
 )
 
 // ReviewQueue keeps slow sites from holding up the jobs that move money.
-const ReviewQueue = "verify"
+const ReviewQueue = "reviews"
 
 const (
 	// reviewTime bounds a review's calls to the site. The lease outlasts it, and ends by itself after a crash.

@@ -36,7 +36,7 @@ func (c *Catalog) Source(ctx context.Context, wallet sol.PublicKey, id string) (
 		return api.Source{}, err
 	case !owned:
 		return api.Source{}, fault.Forbidden.Errorf("this wallet has not bought %s", id)
-	case state == api.SkillTakenDown || state == api.SkillWithdrawn:
+	case state.Removed():
 		return api.Source{}, notForSale(id, state)
 	}
 	return goods.Source, nil

@@ -9,10 +9,9 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/wayfare-market/wayfare/internal/market/fault"
+	"github.com/wayfare-market/wayfare/internal/market/paging"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 )
-
-const submissionsPerPage = 50
 
 // Submission returns one of a wallet's own submissions.
 func (c *Catalog) Submission(ctx context.Context, wallet sol.PublicKey, id string) (api.Submission, error) {
@@ -31,11 +30,8 @@ var errNoSubmission = fault.NotFound.Errorf("this wallet has no such submission"
 // Submissions returns a page of a wallet's submissions. The first page's cursor is empty.
 func (c *Catalog) Submissions(ctx context.Context, wallet sol.PublicKey, cursor string) (api.Submissions, error) {
 	found, err := c.submissions(ctx, wallet, `($2 = '' OR (s.submitted_at, s.id) < (SELECT submitted_at, id FROM submissions WHERE id = $2 AND wallet = $1))`, cursor)
-	page := api.Submissions{Submissions: found}
-	if len(found) > submissionsPerPage {
-		page = api.Submissions{Submissions: found[:submissionsPerPage], Next: found[submissionsPerPage-1].ID}
-	}
-	return page, err
+	page := paging.Of(found, func(last api.Submission) string { return last.ID })
+	return api.Submissions{Submissions: page.Items, Next: page.Next}, err
 }
 
 func (c *Catalog) submissions(ctx context.Context, wallet sol.PublicKey, condition, id string) ([]api.Submission, error) {
@@ -43,7 +39,7 @@ func (c *Catalog) submissions(ctx context.Context, wallet sol.PublicKey, conditi
 		SELECT s.id, s.skill, s.state, s.reason, s.caveats, s.submitted_at, coalesce(s.version, 0), s.source,
 			(SELECT drift FROM skills WHERE id = s.skill AND s.state = 'listed')
 		FROM submissions s WHERE s.wallet = $1 AND `+condition+` ORDER BY s.submitted_at DESC, s.id DESC LIMIT $3`,
-		wallet.String(), id, submissionsPerPage+1)
+		wallet.String(), id, paging.Limit)
 	var listed []string
 	found, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (s api.Submission, err error) {
 		var source []byte

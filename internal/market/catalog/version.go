@@ -107,10 +107,10 @@ func (v version) queueCurrent(batch *pgx.Batch, current policy.Policy, now time.
 	for _, route := range v.Routes() {
 		batch.Queue(`
 			WITH route AS (
-				INSERT INTO routes (site, hash, key, facts) VALUES ($2, $3, $4, $5)
+				INSERT INTO routes (hash, key, facts) VALUES ($2, $3, $4)
 				ON CONFLICT (hash) DO UPDATE SET facts = ARRAY(SELECT DISTINCT line COLLATE "C" FROM unnest(routes.facts || excluded.facts) line ORDER BY 1)
 				RETURNING id)
-			INSERT INTO skill_routes SELECT $1, id FROM route`, v.ID, v.Site, RouteHash(route.Key()), route.Key(), linesOf(route))
+			INSERT INTO skill_routes SELECT $1, id FROM route`, v.ID, RouteHash(route.Key()), route.Key(), linesOf(route))
 	}
 }
 

@@ -47,7 +47,7 @@ const (
 	SiteFees = "site-fee"
 	TopUps   = "top-up"
 	// Credits are payments that bought nothing, and went to their payers' balances.
-	Credits = "credit"
+	Credits = "credited-payment"
 	Refunds = "refund"
 )
 

@@ -12,7 +12,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/wayfare-market/wayfare/internal/market/accounts"
-	"github.com/wayfare-market/wayfare/internal/market/fault"
+	"github.com/wayfare-market/wayfare/internal/market/paging"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 )
 
@@ -32,7 +32,7 @@ type Receipt struct {
 func (c *Checkout) Receipts(ctx context.Context, wallet sol.PublicKey, cursor string, limit int) ([]Receipt, error) {
 	before, err := strconv.ParseInt(cmp.Or(cursor, strconv.Itoa(math.MaxInt64)), 10, 64)
 	if err != nil {
-		return nil, fault.Invalid.Errorf("the cursor is not one that this market gave")
+		return nil, paging.ErrCursor
 	}
 	// A purchase is found by its last posting. Comparing rows leaves the planner only the account's own index.
 	rows, _ := c.db.Query(ctx, `

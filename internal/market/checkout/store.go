@@ -25,14 +25,14 @@ type Store struct {
 	now    func() time.Time
 }
 
-// Claim implements gate.Store. A unique index on the payer's turn enforces the
+// Claim implements gate.Store. A unique index on the payer's place enforces the
 // limit on unsettled payments without a lock.
 func (s *Store) Claim(ctx context.Context, p gate.Payment) error {
-	for _, turn := range rand.Perm(gate.MaxUnsettled) {
+	for _, place := range rand.Perm(gate.MaxUnsettled) {
 		tag, err := s.db.Exec(ctx, `
-			INSERT INTO payments (id, message_hash, payer, source, amount, claimed_at, claimed_slot, claimed_height, turn)
+			INSERT INTO payments (id, message_hash, payer, source, amount, claimed_at, claimed_slot, claimed_height, place)
 			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT DO NOTHING`,
-			p.ID, p.MessageHash, p.Payer.String(), p.Source.String(), p.Amount, s.now(), p.ClaimedAt.Slot, p.ClaimedAt.Height, turn)
+			p.ID, p.MessageHash, p.Payer.String(), p.Source.String(), p.Amount, s.now(), p.ClaimedAt.Slot, p.ClaimedAt.Height, place)
 		if err != nil {
 			return fmt.Errorf("claim payment %s: %w", p.ID, err)
 		}

@@ -5,15 +5,12 @@ package earnings
 import (
 	"context"
 	"fmt"
-	"strings"
-	"unicode/utf8"
 
 	sol "github.com/gagliardetto/solana-go"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/wayfare-market/wayfare/internal/market/accounts"
-	"github.com/wayfare-market/wayfare/internal/market/fault"
 	"github.com/wayfare-market/wayfare/internal/market/paging"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 )
@@ -24,9 +21,6 @@ type Service struct{ DB *pgxpool.Pool }
 // Summary returns a wallet's totals, with a page of its skills. The first page's cursor is empty.
 func (s Service) Summary(ctx context.Context, wallet sol.PublicKey, cursor string) (api.Earnings, error) {
 	e := api.Earnings{Wallet: wallet.String()}
-	if err := requireText(cursor); err != nil {
-		return e, err
-	}
 	// One snapshot, or money on the move would be counted twice or not at all.
 	err := pgx.BeginTxFunc(ctx, s.DB, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) (err error) {
 		if err = readTotals(ctx, tx, wallet, &e); err == nil {
@@ -81,9 +75,6 @@ const payoutsOfEarnings = `payouts JOIN ledger_postings p ON p.entry = '` + stri
 
 // Payouts returns a page of the payouts that drew on a wallet's earnings.
 func (s Service) Payouts(ctx context.Context, wallet sol.PublicKey, cursor string) (api.EarningsPayouts, error) {
-	if err := requireText(cursor); err != nil {
-		return api.EarningsPayouts{}, err
-	}
 	rows, _ := s.DB.Query(ctx, `
 		SELECT payouts.id, state, payouts.amount, CASE WHEN state = 'returned' THEN 0 ELSE small_charge + opening_charge END,
 			coalesce(batch, ''), reason, created_at, p.amount
@@ -96,12 +87,4 @@ func (s Service) Payouts(ctx context.Context, wallet sol.PublicKey, cursor strin
 	}
 	page := paging.Of(payouts, func(last api.EarningsPayout) string { return last.ID })
 	return api.EarningsPayouts{Payouts: page.Items, Next: page.Next}, nil
-}
-
-// requireText refuses what PostgreSQL would.
-func requireText(given ...string) error {
-	if all := strings.Join(given, " "); !utf8.ValidString(all) || strings.ContainsRune(all, 0) {
-		return fault.Invalid.Errorf("an id or a cursor must be text")
-	}
-	return nil
 }

@@ -21,9 +21,6 @@ const (
 
 // Sales returns a page of the sales that a wallet shared in, of one skill unless that is empty.
 func (s Service) Sales(ctx context.Context, wallet sol.PublicKey, skill, cursor string) (api.Sales, error) {
-	if err := requireText(skill, cursor); err != nil {
-		return api.Sales{}, err
-	}
 	rows, _ := s.DB.Query(ctx, `
 		SELECT `+saleColumns+` FROM `+sharedIn+`
 		WHERE ($2 = '' OR skill = $2) AND ($3 = '' OR (sold_at, sales.id) < (SELECT sold_at, sales.id FROM `+sharedIn+` WHERE sales.id = $3 LIMIT 1))
@@ -39,16 +36,13 @@ func (s Service) Sales(ctx context.Context, wallet sol.PublicKey, skill, cursor 
 // Explain returns how a wallet's part of a sale came about.
 func (s Service) Explain(ctx context.Context, wallet sol.PublicKey, id string) (api.SaleExplanation, error) {
 	var e api.SaleExplanation
-	if err := requireText(id); err != nil {
-		return e, err
-	}
 	var maintained bool
 	batch := &pgx.Batch{}
 	batch.Queue(`
 		SELECT `+saleColumns+`, digest, policy, rates, cardinality(repairs) > 0,
 			json_agg(sale_shares) FILTER (WHERE role = 'contributor') -> 0, json_agg(sale_shares) FILTER (WHERE role = 'maintainer') -> 0
 		FROM `+sharedIn+` WHERE sales.id = $2 GROUP BY sales.id`, wallet.String(), id).QueryRow(func(row pgx.Row) error {
-		return row.Scan(&e.ID, &e.Skill, &e.State, &e.Price, &e.Amount, &e.SoldAt, &e.HoldEnds, &e.Digest, &e.Policy, &e.Rates, &maintained, &e.Contributor, &e.Maintainer)
+		return row.Scan(&e.ID, &e.Skill, &e.State, &e.Price, &e.Amount, &e.SoldAt, &e.HoldEndsAt, &e.Digest, &e.Policy, &e.Rates, &maintained, &e.Contributor, &e.Maintainer)
 	})
 	// A credit keeps the route that its wallet submitted, also after another's repair has replaced that.
 	batch.Queue(`

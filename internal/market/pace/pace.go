@@ -31,8 +31,8 @@ func (p *Pacer) Wait(ctx context.Context, site string) error {
 	// The database's clock is the only one that all replicas share.
 	var wait time.Duration
 	err := p.DB.QueryRow(ctx, `
-		INSERT INTO site_turns AS turn (site, next_at) VALUES ($1, clock_timestamp() + $2::interval)
-		ON CONFLICT (site) DO UPDATE SET next_at = greatest(turn.next_at, clock_timestamp()) + $2::interval
+		INSERT INTO paces AS turn (queue, next_at) VALUES ($1, clock_timestamp() + $2::interval)
+		ON CONFLICT (queue) DO UPDATE SET next_at = greatest(turn.next_at, clock_timestamp()) + $2::interval
 		WHERE turn.next_at <= clock_timestamp() + $3::interval
 		RETURNING next_at - $2::interval - clock_timestamp()`, site, p.Interval, p.MaxWait).Scan(&wait)
 	if errors.Is(err, pgx.ErrNoRows) {
@@ -46,7 +46,7 @@ func (p *Pacer) Wait(ctx context.Context, site string) error {
 
 // Prune forgets the sites whose next turn is free anyway.
 func Prune(ctx context.Context, db *pgxpool.Pool) error {
-	if _, err := db.Exec(ctx, `DELETE FROM site_turns WHERE next_at < clock_timestamp()`); err != nil {
+	if _, err := db.Exec(ctx, `DELETE FROM paces WHERE next_at < clock_timestamp()`); err != nil {
 		return fmt.Errorf("prune the turns at sites: %w", err)
 	}
 	return nil

@@ -1,6 +1,11 @@
 // Package paging cuts lists into pages. A cursor names the last item of the page before.
 package paging
 
+import "github.com/wayfare-market/wayfare/internal/market/fault"
+
+// ErrCursor refuses a cursor that cannot be read.
+var ErrCursor = fault.Invalid.Errorf("the cursor is not one that this market gave")
+
 // Size is the length of a page. A query asks for Limit items, and the extra one shows that another page follows.
 const (
 	Size  = 50

@@ -275,7 +275,7 @@ func TestTheOperatorTakesRevenueAndNoMore(t *testing.T) {
 	})
 	earning(t, m, 1, 5*usdc.Dollar)
 	operator := m.Buyer(usdc.Dollar)
-	_, _, err := operator.Search(t.Context(), api.SearchRequest{Query: "tides"}, 0)
+	_, _, err := operator.Search(t.Context(), api.SearchRequest{Query: "tides"}, api.AnyPrice)
 	require.NoError(t, err)
 	for range 2 {
 		_, err = m.Payouts.TakeRevenue(t.Context(), "march", operator.Address, 60*usdc.Cent, testmarket.Operator)
@@ -296,4 +296,22 @@ func TestABookBelongsToOneTreasury(t *testing.T) {
 	config.Treasury = m.Buyer(1).Address
 	_, err := market.New(t.Context(), config)
 	require.ErrorContains(t, err, "is the book of treasury "+m.Treasury.String())
+}
+
+func TestAWalletPaysOnceForOpeningItsAccount(t *testing.T) {
+	t.Parallel()
+	m := testmarket.New(t)
+	payee := earning(t, m, 1, 2*usdc.Dollar)[0]
+	require.NoError(t, m.Cluster.Hold(t.Context()))
+	for range 2 {
+		_, err := payee.Withdraw(t.Context(), usdc.Dollar)
+		require.NoError(t, err)
+		pay(t, m)
+	}
+	require.NoError(t, m.Cluster.Release(t.Context()))
+	for range 3 {
+		pay(t, m)
+	}
+	require.Equal(t, 2*usdc.Dollar-25*usdc.Cent, m.OnChain(payee.Address))
+	m.RequireReconciled()
 }

@@ -77,7 +77,7 @@ func (s *Service) RequestEarnings(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	rows, _ := s.DB.Query(ctx, `SELECT DISTINCT wallet FROM payouts WHERE state = 'returned' AND due_at > $1`, s.Now().Add(-restAfterReturn))
+	rows, _ := s.DB.Query(ctx, `SELECT DISTINCT wallet FROM payouts WHERE returned_at > $1`, s.Now().Add(-restAfterReturn))
 	resting, err := pgx.CollectRows(rows, pgx.RowTo[string])
 	if err != nil {
 		return fmt.Errorf("list returned payouts: %w", err)
@@ -153,7 +153,7 @@ func (s *Service) giveBack(ctx context.Context, id, reason string) error {
 func (s Desk) reverse(ctx context.Context, tx pgx.Tx, id, reason string) error {
 	var postings []ledger.Posting
 	err := tx.QueryRow(ctx, `
-		UPDATE payouts SET state = 'returned', reason = $2, due_at = $3 WHERE id = $1 AND state = 'due' RETURNING postings`,
+		UPDATE payouts SET state = 'returned', reason = $2, returned_at = $3 WHERE id = $1 AND state = 'due' RETURNING postings`,
 		id, reason, s.Now()).Scan(&postings)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return nil

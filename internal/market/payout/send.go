@@ -43,10 +43,12 @@ func (p duePayout) received() usdc.Amount { return p.Amount - p.SmallCharge - p.
 var errOvertaken = errors.New("the batch was overtaken")
 
 func (s *Service) sendDue(ctx context.Context, final solana.Position) error {
+	// A wallet whose account is still being opened waits, or it would be charged for that again.
 	rows, _ := s.DB.Query(ctx, `
 		SELECT id, wallet, amount, small_charge, attempts FROM payouts
 		WHERE state = 'due' AND due_at <= $1 AND after_slot <= $2 AND (SELECT frozen_because = '' FROM treasury)
-		ORDER BY due_at LIMIT $3`, s.Now(), final.Slot, maxPayoutsPerRun)
+			AND wallet NOT IN (SELECT wallet FROM payouts WHERE state = 'sending' AND opening_charge > 0)
+		ORDER BY due_at, id LIMIT $3`, s.Now(), final.Slot, maxPayoutsPerRun)
 	due, err := pgx.CollectRows(rows, pgx.RowToStructByPos[duePayout])
 	if err != nil {
 		return fmt.Errorf("list due payouts: %w", err)

@@ -64,7 +64,7 @@ func (s *Service) Resolve(ctx context.Context, buyer sol.PublicKey, request api.
 	results, err := s.results(ctx, buyer, contenders(ranked))
 	r := api.Resolution{Status: api.NoFit, Lexical: q.vector == nil, Message: q.message(len(results))}
 	if len(results) == 1 {
-		r.Status, r.Skill = api.Resolved, &results[0]
+		r.Status, r.Best = api.Resolved, &results[0]
 	} else if len(results) > 1 {
 		r.Status, r.Candidates = api.Ambiguous, results
 		r.Message = strings.TrimSpace("Several skills fit about equally. Choose one, or name a site. " + r.Message)

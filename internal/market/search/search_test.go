@@ -113,14 +113,14 @@ func TestResolveChoosesOrGivesCandidatesOrSaysThatNothingFits(t *testing.T) {
 	}
 	r := resolve("train departures")
 	require.Equal(t, api.Resolved, r.Status)
-	require.Equal(t, "exact", r.Skill.ID)
+	require.Equal(t, "exact", r.Best.ID)
 
 	r = resolve("soup recipes")
 	require.Equal(t, api.Ambiguous, r.Status)
-	require.Nil(t, r.Skill)
+	require.Nil(t, r.Best)
 	require.Equal(t, []string{"soup1", "soup2"}, idsOf(r.Candidates))
 	f.exec(`UPDATE skills SET reliability = 0.9 WHERE id = 'soup2'`)
-	require.Equal(t, "soup2", resolve("soup recipes").Skill.ID)
+	require.Equal(t, "soup2", resolve("soup recipes").Best.ID)
 
 	r = resolve("convert currencies")
 	require.Equal(t, api.NoFit, r.Status)

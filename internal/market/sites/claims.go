@@ -41,7 +41,7 @@ func (s *Service) claims(ctx context.Context, wallet sol.PublicKey, name string)
 				ORDER BY takes_over_at LIMIT 1)
 		FROM site_claims own WHERE wallet = $1 AND $2 IN ('', scope) ORDER BY scope`, wallet.String(), name)
 	claims, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (c api.Claim, err error) {
-		err = row.Scan(&c.Scope, &c.Site, &c.State, &c.Problem, &c.Fee, &c.SkillFees, &c.Delisted, &c.CheckedAt, &c.NextCheck, &c.Outranked, &c.Change)
+		err = row.Scan(&c.Scope, &c.Site, &c.State, &c.Problem, &c.Fee, &c.SkillFees, &c.Delisted, &c.CheckedAt, &c.NextCheckAt, &c.Outranked, &c.Change)
 		c.Proof = s.proofOf(scope{c.Scope, c.Site}, wallet.String())
 		return c, err
 	})

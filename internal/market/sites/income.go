@@ -45,14 +45,14 @@ func (s *Service) Income(ctx context.Context, wallet sol.PublicKey, name string,
 		return income, fmt.Errorf("read the income of %s: %w", of.name, err)
 	}
 	for _, day := range income.Days {
-		income.Calls, income.Income = income.Calls+day.Calls, income.Income+day.Income
+		income.Runs, income.Income = income.Runs+day.Runs, income.Income+day.Income
 	}
 	return income, nil
 }
 
 // Takings returns what all owners were paid from since on.
 func (s *Service) Takings(ctx context.Context, since time.Time) (t api.Takings, _ error) {
-	if err := s.DB.QueryRow(ctx, `SELECT count(*), coalesce(sum(amount), 0) FROM site_fees WHERE paid_at >= $1`, since).Scan(&t.Calls, &t.Income); err != nil {
+	if err := s.DB.QueryRow(ctx, `SELECT count(*), coalesce(sum(amount), 0) FROM site_fees WHERE paid_at >= $1`, since).Scan(&t.Runs, &t.Income); err != nil {
 		return t, fmt.Errorf("add up the sites' fees: %w", err)
 	}
 	return t, nil

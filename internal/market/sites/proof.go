@@ -26,9 +26,9 @@ const (
 )
 
 func (s *Service) proofOf(of scope, wallet string) api.Proof {
-	proof := api.Proof{Method: "file", At: of.name + api.ProofPath, Line: api.ProofLine(s.MarketURL, wallet)}
+	proof := api.Proof{Method: "file", Location: of.name + api.ProofPath, Line: api.ProofLine(s.MarketURL, wallet)}
 	if of.whole() {
-		proof.Method, proof.At = "dns", of.name
+		proof.Method, proof.Location = "dns", of.name
 	}
 	return proof
 }

@@ -35,7 +35,7 @@ func (s *Service) Feedback(ctx context.Context, wallet sol.PublicKey, id string,
 	} else if !receipt.Counted {
 		receipt.Reason = "this wallet has already reported on the skill's route today (UTC)"
 	}
-	if err := s.DB.QueryRow(ctx, `SELECT reliability, due_at FROM skills WHERE id = $1`, id).Scan(&receipt.Reliability, &receipt.NextCheck); err != nil {
+	if err := s.DB.QueryRow(ctx, `SELECT reliability, due_at FROM skills WHERE id = $1`, id).Scan(&receipt.Reliability, &receipt.NextCheckAt); err != nil {
 		return receipt, fmt.Errorf("read the health of %s: %w", id, err)
 	}
 	return receipt, nil

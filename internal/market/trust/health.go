@@ -26,7 +26,7 @@ type health struct {
 
 // removed skills go to nobody, and are not checked.
 func (h *health) removed() bool {
-	return h.state == api.SkillTakenDown || h.state == api.SkillWithdrawn
+	return h.state.Removed()
 }
 
 // observe counts a verdict, and moves to the state that follows.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/internal/market/catalog"
 	"github.com/wayfare-market/wayfare/internal/market/fault"
+	"github.com/wayfare-market/wayfare/internal/market/paging"
 	"github.com/wayfare-market/wayfare/internal/market/sites"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
@@ -42,7 +43,7 @@ func (s *Service) Checks(ctx context.Context, id string, at api.PageQuery) (page
 	}
 	before, err := strconv.ParseInt(cmp.Or(at.Cursor, strconv.Itoa(math.MaxInt32)), 10, 32)
 	if err != nil {
-		return page, fault.Invalid.Errorf("the cursor must be the next of the page before")
+		return page, paging.ErrCursor
 	}
 	var listed bool
 	if err := s.DB.QueryRow(ctx, `SELECT EXISTS (SELECT FROM skills WHERE id = $1)`, id).Scan(&listed); err != nil {
@@ -102,7 +103,7 @@ func (s *Service) skills(ctx context.Context, condition, value, site string, at 
 	case err != nil:
 		return page, err
 	case at.Cursor != "" && !skill.ValidID(at.Cursor):
-		return page, fault.Invalid.Errorf("the cursor must be the next of the page before")
+		return page, paging.ErrCursor
 	case !utf8.ValidString(site) || strings.ContainsFunc(site, unicode.IsControl):
 		return page, fault.Invalid.Errorf("the site is not text")
 	}
@@ -118,7 +119,7 @@ func (s *Service) skills(ctx context.Context, condition, value, site string, at 
 		var code replay.Code
 		var drifted bool
 		err = row.Scan(append(catalog.ListingFields(&h.Listing), &h.Failing, &h.Moderated, &status, &code, &drifted)...)
-		h.Problem = explain(status, code, drifted)
+		h.LastFailure = explain(status, code, drifted)
 		return h, err
 	})
 	if err != nil {

@@ -11,8 +11,8 @@ import (
 	"github.com/wayfare-market/wayfare/internal/market/sites"
 )
 
-// dueSkill is SQL for a row of skills that should be checked at the time in $1.
-const dueSkill = `due_at <= $1 AND runnable AND state NOT IN ('taken_down', 'withdrawn') AND NOT ` + sites.SkillDelisted
+// DueSkill is SQL for a row of skills that should be checked at the time in $1.
+const DueSkill = `due_at <= $1 AND runnable AND state NOT IN ('taken_down', 'withdrawn') AND NOT ` + sites.SkillDelisted
 
 // A claim is the right to check one skill, and with it the site's turn.
 type claim struct {
@@ -29,7 +29,7 @@ type claim struct {
 func (s *Service) queueSites(ctx context.Context) error {
 	if _, err := s.DB.Exec(ctx, `
 		INSERT INTO sweep_turns (site, waiting_since)
-		SELECT site, min(due_at) FROM skills WHERE `+dueSkill+` AND site NOT IN (SELECT site FROM sweep_turns)
+		SELECT site, min(due_at) FROM skills WHERE `+DueSkill+` AND site NOT IN (SELECT site FROM sweep_turns)
 		GROUP BY site ORDER BY site ON CONFLICT DO NOTHING`, s.Now()); err != nil {
 		return fmt.Errorf("queue the sites that are due: %w", err)
 	}
@@ -69,7 +69,7 @@ func (c *claim) takeSkill(ctx context.Context, tx pgx.Tx, now time.Time) error {
 	err := tx.QueryRow(ctx, `
 		WITH taken AS (
 			UPDATE skills SET due_at = $3 WHERE id = (
-				SELECT id FROM skills WHERE site = $2 AND `+dueSkill+` ORDER BY due_at LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED)
+				SELECT id FROM skills WHERE site = $2 AND `+DueSkill+` ORDER BY due_at LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED)
 			RETURNING id, version, probes)
 		SELECT id, version, taken.probes, source FROM taken JOIN versions ON (skill, number) = (id, version)`, now, c.site, c.until).
 		Scan(&c.skill, &c.version, &c.probes, &c.source)

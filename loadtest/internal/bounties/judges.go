@@ -20,7 +20,7 @@ func (w *world) validate(ctx context.Context, validator actor, place int) {
 		own, _ := validator.Validator(ctx)
 		for _, c := range own.Cases {
 			works := place != liar
-			signature, _ := validator.key.Sign([]byte(api.VerdictMessage(c.Bounty, c.Skill.Digest, works))) // The key is well formed.
+			signature, _ := validator.key.Sign([]byte(api.VerdictMessage(c.Bounty, c.Source.Digest, works))) // The key is well formed.
 			_, _ = persist(ctx, func() (api.Bounty, error) {
 				return validator.Attest(ctx, c.Bounty, api.Attestation{Works: works, Signature: signature.String()})
 			})

@@ -67,10 +67,10 @@ func (w *world) useLease(ctx context.Context, worker actor, lease api.Lease, dra
 	late, releases, cheats := draw < h.oversleeps, draw >= 100-h.releases, draw >= h.oversleeps && draw < h.oversleeps+h.hardCodes
 	browsing := 300 * time.Millisecond
 	if late {
-		browsing += time.Until(lease.Until)
+		browsing += time.Until(lease.EndsAt)
 	}
 	_ = pause.For(ctx, browsing)
-	held.to = slices.MinFunc([]time.Time{time.Now(), lease.Until}, time.Time.Compare)
+	held.to = slices.MinFunc([]time.Time{time.Now(), lease.EndsAt}, time.Time.Compare)
 	w.note(func() { w.holds = append(w.holds, held) })
 	if releases {
 		_, _ = persist(ctx, func() (api.Lease, error) { return worker.ReleaseLease(ctx, id) })

@@ -121,13 +121,13 @@ func (o *operation) attempt(ctx context.Context) (err error) {
 	case searchByTransfer:
 		err = b.payByTransfer(ctx, "/v1/search", search)
 	case searchBySignature:
-		_, _, err = b.Search(ctx, search, 0)
+		_, _, err = b.Search(ctx, search, api.AnyPrice)
 	case searchByKey:
 		err = b.searchByKey(ctx, search, strconv.Itoa(o.index))
 	case installByTransfer:
 		err = b.payByTransfer(ctx, "/v1/skills/"+o.skill+"/install", struct{}{})
 	case installByBalance:
-		_, _, err = b.Install(ctx, o.skill, 0)
+		_, _, err = b.Install(ctx, o.skill, api.AnyPrice)
 	case topUp:
 		_, err = b.TopUp(ctx, o.amount)
 	case withdrawal:

@@ -132,7 +132,7 @@ func (t *trial) publish(ctx context.Context, wallet api.Client, d *draft) (s api
 
 // buy takes the verified results of a search in turn, whatever their rank, so that any rival listing gets its share.
 func (t *trial) buy(ctx context.Context, buyer api.Client, turn int) (usdc.Amount, error) {
-	found, _, err := buyer.Search(ctx, api.SearchRequest{Query: intent, Site: t.site.URL}, 0)
+	found, _, err := buyer.Search(ctx, api.SearchRequest{Query: intent, Site: t.site.URL}, api.AnyPrice)
 	results := slices.DeleteFunc(found.Results, func(r api.Result) bool { return r.Health.State != api.SkillActive })
 	if err != nil || len(results) == 0 {
 		return 0, errors.Join(errors.New("a buyer found nothing"), err)

@@ -123,12 +123,12 @@ func (c *caller) searchByKey(ctx context.Context) error {
 }
 
 func (c *caller) searchBySignature(ctx context.Context) error {
-	_, _, err := c.Search(ctx, api.SearchRequest{Query: c.writer.Query()}, 0)
+	_, _, err := c.Search(ctx, api.SearchRequest{Query: c.writer.Query()}, api.AnyPrice)
 	return err
 }
 
 func (c *caller) install(ctx context.Context) error {
-	_, _, err := c.Install(ctx, c.skill(), 0)
+	_, _, err := c.Install(ctx, c.skill(), api.AnyPrice)
 	return err
 }
 

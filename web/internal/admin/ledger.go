@@ -84,7 +84,7 @@ func statement(v *page.Visit, limit int) (ledger.Page, error) {
 
 func downloadStatement(v *page.Visit) (page.Answer, error) {
 	found, err := statement(v, ledger.MaxPageLines)
-	rows := [][]string{{"time", "entry", "kind", "other_account", "usdc", "balance"}}
+	rows := [][]string{{"booked_at", "entry", "kind", "other_account", "amount_usdc", "balance_usdc"}}
 	for _, l := range found.Lines {
 		rows = append(rows, []string{l.BookedAt.UTC().Format(time.RFC3339), l.Key, l.Kind, string(l.Other), l.Amount.Decimal(), l.Balance.Decimal()})
 	}

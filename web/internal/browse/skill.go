@@ -27,7 +27,7 @@ type skillView struct {
 func showSkill(v *page.Visit) (page.Answer, error) {
 	ctx, id := v.Context(), v.Path("id")
 	listing, err := v.Catalog.Listing(ctx, id)
-	if state := listing.Health.State; err != nil || state == api.SkillTakenDown || state == api.SkillWithdrawn {
+	if err != nil || listing.Health.State.Removed() {
 		return page.Show(id, removedPage(listing), err)
 	}
 	current, err := v.Policy.Current(ctx)

@@ -34,9 +34,9 @@ func list(v *page.Visit) (page.Answer, error) {
 
 type claimView struct {
 	api.Claim
-	allowed       policy.SiteFee
-	income        api.SiteIncome
-	calls, earned ui.Chart
+	allowed      policy.SiteFee
+	income       api.SiteIncome
+	runs, earned ui.Chart
 }
 
 func show(v *page.Visit) (page.Answer, error) {
@@ -49,7 +49,7 @@ func show(v *page.Visit) (page.Answer, error) {
 	const none = "No call has been paid for in this time."
 	view := claimView{
 		Claim: claim, allowed: current.SiteFee, income: income,
-		calls:  ui.Daily("Paid calls", none, ui.Counted("Calls"), v.Now(), "Calls"),
+		runs:   ui.Daily("Paid runs", none, ui.Counted("Runs"), v.Now(), "Runs"),
 		earned: ui.Daily("Income", none, ui.USDC, v.Now(), "Fees"),
 	}
 	for _, takings := range income.Days {
@@ -57,7 +57,7 @@ func show(v *page.Visit) (page.Answer, error) {
 		if err != nil {
 			return page.Answer{}, err
 		}
-		view.calls.Add(0, day, takings.Calls)
+		view.runs.Add(0, day, takings.Runs)
 		view.earned.Add(0, day, int64(takings.Income))
 	}
 	return page.Show(claim.Scope, claimPage(view), errors.Join(noPolicy, noIncome))

@@ -168,7 +168,7 @@ func earningsPage(e api.Earnings, chart ui.Chart) templ.Component {
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
-						for _, amount := range []usdc.Amount{s.Held, s.Due, s.Paid, s.Refunded} {
+						for _, amount := range []usdc.Amount{s.Held, s.DueOrSending, s.PaidOrSpent, s.Refunded} {
 							templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 9, "<td class=\"number\">")
 							if templ_7745c5c3_Err != nil {
 								return templ_7745c5c3_Err
@@ -194,7 +194,7 @@ func earningsPage(e api.Earnings, chart ui.Chart) templ.Component {
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = ui.Table("Earnings by skill", "Skill", "#Sales", "#Held", "#Due", "#Paid or spent", "#Refunded").Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Table("Earnings by skill", "Skill", "#Sales", "#Held", "#Due or sending", "#Paid or spent", "#Refunded").Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -638,7 +638,7 @@ func salePage(s api.SaleExplanation) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if s.HoldEnds != nil {
+			if s.HoldEndsAt != nil {
 				templ_7745c5c3_Var30 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 					templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 					templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -651,7 +651,7 @@ func salePage(s api.SaleExplanation) templ.Component {
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					templ_7745c5c3_Err = ui.When(*s.HoldEnds).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = ui.When(*s.HoldEndsAt).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

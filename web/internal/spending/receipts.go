@@ -16,7 +16,7 @@ func receipts(v *page.Visit) (page.Answer, error) {
 
 func downloadReceipts(v *page.Visit) (page.Answer, error) {
 	found, err := v.Checkout.Receipts(v.Context(), v.Wallet(), v.After(), page.MaxRows)
-	rows := [][]string{{"time", "receipt", "kind", "skill", "usdc", "transaction", "refunded"}}
+	rows := [][]string{{"booked_at", "receipt", "kind", "skill", "amount_usdc", "transaction", "refunded"}}
 	for _, r := range found {
 		rows = append(rows, []string{r.At.UTC().Format(time.RFC3339), r.ID, r.Kind, r.Skill, r.Amount.Decimal(), r.Transaction, strconv.FormatBool(r.Refunded)})
 	}

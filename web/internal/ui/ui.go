@@ -48,7 +48,7 @@ var tones = map[string]Tone{
 	"works": Good, "disputed": Warn, "referred": Warn, "fails": Bad,
 	"deprecated": Warn, "drifted": Warn, "inconclusive": Warn, "pending": Warn, "held": Warn, "due": Warn, "sending": Warn,
 	"waiting": Warn, "unknown": Warn, "settled": Warn, "retryable": Warn, "delisted": Warn,
-	"disabled": Bad, "taken_down": Bad, "failed": Bad, "rejected": Bad, "returned": Bad, "lapsed": Bad, "discarded": Bad, "loss": Bad,
+	"disabled": Bad, "taken_down": Bad, "failed": Bad, "rejected": Bad, "returned": Bad, "lapsed": Bad, "discarded": Bad,
 }
 
 // A Frame is what surrounds a page.

@@ -1,0 +1,56 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+)
+
+// settingMark is on the flags that a variable can give. Its values name the flags that exclude this one.
+// What a command does just once, such as --drop-others, is never a setting.
+const settingMark = "setting"
+
+func environmentName(flag string) string {
+	return "WAYFARED_" + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
+}
+
+func markSetting(flag *pflag.Flag, excludedBy ...string) {
+	if flag.Annotations == nil {
+		flag.Annotations = map[string][]string{}
+	}
+	flag.Annotations[settingMark] = append(flag.Annotations[settingMark], excludedBy...)
+}
+
+// markSettings marks every flag that cmd has so far.
+func markSettings(cmd *cobra.Command) {
+	cmd.Flags().VisitAll(func(flag *pflag.Flag) { markSetting(flag) })
+}
+
+// markAlternatives marks settings of which only one may be given.
+func markAlternatives(cmd *cobra.Command, names ...string) {
+	cmd.MarkFlagsMutuallyExclusive(names...)
+	for _, name := range names {
+		markSetting(cmd.Flag(name), names...)
+	}
+}
+
+// readEnvironment gives a setting the value of its variable, unless it or an alternative was typed.
+func readEnvironment(cmd *cobra.Command, _ []string) (err error) {
+	var untyped []*pflag.Flag
+	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+		if excludedBy, isSetting := flag.Annotations[settingMark]; isSetting && !flag.Changed && !slices.ContainsFunc(excludedBy, cmd.Flags().Changed) {
+			untyped = append(untyped, flag)
+		}
+	})
+	for _, flag := range untyped {
+		if value := os.Getenv(environmentName(flag.Name)); value != "" && cmd.Flags().Set(flag.Name, value) != nil {
+			err = errors.Join(err, fmt.Errorf("%s is not a valid %s", environmentName(flag.Name), flag.Value.Type()))
+		}
+	}
+	return err
+}
