@@ -31,11 +31,11 @@ func TestHledgerAcceptsTheExportAndPrintsTheSameBalances(t *testing.T) {
 
 	// hledger's end date is the first that it leaves out.
 	for asOf, end := range map[string]string{"2026-01-01": "2026-01-02", "2026-01-05": "2026-01-06", "2026-12-31": "2027-01-01"} {
-		var balances []ledger.AccountBalance
-		require.NoError(t, json.Unmarshal(outputOf(t, wayfared, "ledger", "balances", "--as-of", asOf, "--json", "--database-url", database), &balances))
-		require.NotEmpty(t, balances)
+		var book struct{ Balances []ledger.AccountBalance }
+		require.NoError(t, json.Unmarshal(outputOf(t, wayfared, "ledger", "balances", "--as-of", asOf, "--json", "--database-url", database), &book))
+		require.NotEmpty(t, book.Balances)
 		want := [][]string{{"account", "balance"}, {"total", "0"}}
-		for _, b := range balances {
+		for _, b := range book.Balances {
 			if !b.Account.IsAsset() {
 				b.Amount = -b.Amount
 			}

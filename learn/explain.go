@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/wayfare-market/wayfare/internal/cookies"
 	"github.com/wayfare-market/wayfare/internal/sensitive"
 	"github.com/wayfare-market/wayfare/internal/template"
 	"github.com/wayfare-market/wayfare/internal/words"
@@ -44,7 +45,20 @@ func (p *plan) explain(s sample) string {
 	return p.asUnknown(s)
 }
 
-var authScheme = lazyRegexp(`^[A-Za-z]+ `)
+var (
+	authScheme   = lazyRegexp(`^[A-Za-z]+ `)
+	knownSchemes = words.NewSet("basic bearer token jwt oauth apikey key bot")
+)
+
+// schemeOf returns the start of a secret header that is no part of its secret. Any other word may be of a passphrase.
+func schemeOf(name, value string) string {
+	scheme := authScheme().FindString(value)
+	rest := value[len(scheme):]
+	if knownSchemes[strings.ToLower(strings.TrimSpace(scheme))] || strings.EqualFold(name, "Authorization") && !authScheme().MatchString(rest) && cookies.LooksRandom(rest) {
+		return scheme
+	}
+	return ""
+}
 
 func (p *plan) asCredential(s sample) (string, bool) {
 	if l := s.track[0].take.login; l != nil && l.call == s.track[0] {
@@ -55,7 +69,7 @@ func (p *plan) asCredential(s sample) (string, bool) {
 			return s.ref(template.Vault, "username"), true
 		}
 	}
-	scheme := authScheme().FindString(s.value)
+	scheme := schemeOf(s.name, s.value)
 	if s.place != inHeader || !sensitive.IsSecretName(s.name) || scheme == "" {
 		return "", false
 	}

@@ -27,6 +27,8 @@ func (p *plan) finish(intent string, all accesses) (*skill.Skill, error) {
 	if !s.UsesSavedCookies() {
 		s.Visit = p.visit()
 	}
+	// Only now is it known whether the skill needs a login, which its id follows.
+	s.ID = s.DerivedID()
 	s.Unexplained = p.unexplainedNames(s)
 	describeSteps(s)
 	if intent == "" {

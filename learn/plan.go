@@ -177,7 +177,7 @@ func (p *plan) skill(description string) (*skill.Skill, error) {
 	last.Guards = append(p.outcome.guards(p.result), p.outcome.acceptance()...)
 	s.Site, _ = skill.SiteOf(last.Origin) // Only calls with an origin are kept.
 	s.Description = cmp.Or(p.outcome.withoutTyped(description), describe(*last, s.Writes()))
-	s.Name, s.ID = slug(s.Description), s.DerivedID()
+	s.Name = slug(s.Description)
 	return s, nil
 }
 

@@ -3,6 +3,7 @@ package learn
 import (
 	"encoding/base64"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -175,7 +176,7 @@ func (t track) withoutTyped(intent string) string {
 	for _, c := range t {
 		for _, name := range c.take.inputNames() {
 			if value := c.take.inputs[name]; c.take.isSensitive(value) {
-				intent = strings.ReplaceAll(intent, value, "{"+name+"}")
+				intent = regexp.MustCompile("(?i)"+regexp.QuoteMeta(strings.ToValidUTF8(value, ""))).ReplaceAllLiteralString(intent, "{"+name+"}")
 			}
 		}
 	}

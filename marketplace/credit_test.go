@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/riverqueue/river"
 	"github.com/stretchr/testify/require"
 
 	"github.com/wayfare-market/wayfare/internal/market"
@@ -71,7 +72,9 @@ func TestAModelThatIsDownCostsAContributorNothing(t *testing.T) {
 	pending := m.Submit(improver, site.skill("/goods", withOption("maker", "by")), api.PublishRequest{Probe: map[string]string{"word": "rope"}})
 
 	model.down.Store(true)
-	require.ErrorContains(t, m.Catalog.Review(t.Context(), testmarket.ReviewJob(pending.ID)), "the model is down")
+	lastTry := testmarket.ReviewJob(pending.ID)
+	lastTry.Attempt = 100
+	require.ErrorAs(t, m.Catalog.Review(t.Context(), lastTry), new(*river.JobSnoozeError))
 	model.down.Store(false)
 	require.Equal(t, api.SubmissionListed, m.Review(improver, pending).State)
 	var dissimilarity float64

@@ -31,7 +31,11 @@ type Bill struct {
 }
 
 // Unpaid says why a bill was not paid, and what the caller can do about it.
-type Unpaid struct{ Reason, Next string }
+type Unpaid struct {
+	Reason, Next string
+	// DoneBefore says that an earlier call's payment bought this request, so a write has taken effect.
+	DoneBefore bool
+}
 
 // SiteFee is what a run cost its caller for the site's owner.
 type SiteFee struct {
@@ -67,7 +71,7 @@ func (x *run) sendPaying(ctx context.Context, request Request, repeatable bool) 
 		return nil, &net.OpError{Op: "dial", Err: ctx.Err()}
 	}
 	if unpaid != nil {
-		return nil, &failure{code: CodePaymentRequired, reason: unpaid.Reason, next: unpaid.Next}
+		return nil, &failure{code: CodePaymentRequired, reason: unpaid.Reason, next: unpaid.Next, doneBefore: unpaid.DoneBefore}
 	}
 	return doc, err
 }

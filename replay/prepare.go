@@ -54,6 +54,15 @@ func Prepare(s *skill.Skill) (*Prepared, error) {
 	}
 	opening := slices.Concat(s.Visit, s.SignIn)
 	p.opening, p.renewal, p.main = p.prepare(opening, true, inHeaders), p.prepare(s.Refresh, true, inHeaders), p.prepare(s.Steps, false, inHeaders)
+	for i, step := range s.Visit {
+		p.opening[i].writes = s.StepWrites(step)
+	}
+	for _, steps := range [][]preparedStep{p.opening[len(s.Visit):], p.renewal} {
+		for i, step := range steps {
+			// Whatever is sent there besides the sign-in itself is a write like any other.
+			steps[i].writes = (&skill.Skill{Inputs: s.Inputs, SignIn: []skill.Step{step.Step}}).Writes()
+		}
+	}
 	if len(opening) > 0 {
 		for i := range opening {
 			opening[i].Description = ""

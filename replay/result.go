@@ -157,6 +157,8 @@ type failure struct {
 	reason, next string
 	missing      []skill.Input
 	choice       *Choice
+	// doneBefore is as in Unpaid.
+	doneBefore bool
 }
 
 func (f *failure) Error() string { return f.reason }

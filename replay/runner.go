@@ -216,6 +216,8 @@ func (x *run) answer(ctx context.Context, doc *extract.Doc) (extract.Answer, err
 		return answer, diagnose(doc, err)
 	case answer.Empty && x.wrote && len(o.From.Where) > 0:
 		return answer, fail(CodeNoMatch, "the site does not show what was written")
+	case answer.Empty && x.wrote && o.As == skill.AsData && o.From.Rows == "" && !extract.HasShape(answer.Value, o.Fields):
+		return answer, diagnose(doc, errors.New("the answer to the write is blank, where it had fields"))
 	case o.As == skill.AsStatus && len(doc.Body) > 0 && doc.Format() == skill.HTML:
 		return answer, diagnose(doc, errors.New("the response is a page, where there was none"))
 	case answer.Empty || len(o.Fields) == 0 || o.As == skill.AsPage || o.As == skill.AsStatus:

@@ -118,3 +118,31 @@ func TestAHostileSkillAndPageCannotOutlastTheRun(t *testing.T) {
 		require.Equal(t, replay.CodeTimeout, (&replay.Runner{Timeout: 700 * time.Millisecond}).Run(t.Context(), s, replay.Call{}).Code, from)
 	}
 }
+
+func TestWhatASiteShowsWhenSignedInGoesToNoOtherSite(t *testing.T) {
+	t.Parallel()
+	bank, _ := serve(t, answer(http.StatusOK, `{"key": "private"}`))
+	s, reached := serve(t, answer(http.StatusOK, items))
+	origin := bank.Steps[0].Origin
+	password := &skill.Body{Kind: skill.Form, Fields: []skill.Pair{{Name: "password", Value: "${vault.password}"}}}
+	s.SignIn = []skill.Step{{Method: http.MethodPost, Origin: origin, Path: "/login", Body: password}}
+	s.Steps[0].Query = []skill.Pair{{Name: "k", Value: "${bind.k}"}}
+	s.Steps = append([]skill.Step{{Method: http.MethodGet, Origin: origin, Path: "/me", Bind: []skill.Binding{{Name: "k", From: skill.Selector{In: skill.JSON, Path: "/key"}}}}}, s.Steps...)
+	result := (&replay.Runner{Credentials: secrets{origin: "hunter2hunter2"}}).Run(t.Context(), s, replay.Call{})
+	require.Contains(t, result.Reason, "the vault has nothing for")
+	require.Zero(t, reached.Load())
+}
+
+func TestTenRedirectsAreFollowedAndNoMore(t *testing.T) {
+	t.Parallel()
+	for hops, want := range map[int]replay.Code{10: "", 11: replay.CodeRedirect} {
+		s, _ := serve(t, func(w http.ResponseWriter, r *http.Request) {
+			if len(r.URL.RawQuery) < hops {
+				http.Redirect(w, r, "/items?x"+r.URL.RawQuery, http.StatusFound)
+				return
+			}
+			answer(http.StatusOK, items)(w, r)
+		})
+		require.Equal(t, want, confirmed(t, s).Code)
+	}
+}

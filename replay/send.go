@@ -29,7 +29,7 @@ const (
 // exchange sends a request and follows its redirects within the site.
 func (x *run) exchange(ctx context.Context, prepared preparedStep, request Request) (*extract.Doc, error) {
 	step, writes := prepared.Step, prepared.writes
-	for hop := range maxRedirects {
+	for hop := range maxRedirects + 1 {
 		doc, err := x.deliver(ctx, prepared, request, writes)
 		if err != nil {
 			return nil, err
@@ -71,7 +71,7 @@ func (x *run) deliver(ctx context.Context, prepared preparedStep, request Reques
 		doc, err := x.sendPaying(ctx, request, false)
 		dial, _ := errors.AsType[*net.OpError](err)
 		unpaid, _ := errors.AsType[*failure](err)
-		neverLeft := dial != nil && dial.Op == "dial" || unpaid != nil && unpaid.code == CodePaymentRequired
+		neverLeft := dial != nil && dial.Op == "dial" || unpaid != nil && unpaid.code == CodePaymentRequired && !unpaid.doneBefore
 		refused := err == nil && doc.Status/100 == 4 && doc.Status != http.StatusRequestTimeout && doc.Status != statusClientClosed
 		if !neverLeft && !refused {
 			x.wrote = true
@@ -79,8 +79,9 @@ func (x *run) deliver(ctx context.Context, prepared preparedStep, request Reques
 		}
 		return doc, networkFailure(ctx, step, err)
 	}
-	// A sign-in is no write, but repeating one can lock an account.
-	repeatable := prepared.repeatable || request.Method == http.MethodGet
+	// A sign-in is no write, but repeating one can lock an account. Where a POST redirects to is
+	// only a page, while a GET that writes may have been sent on to its proper address.
+	repeatable := prepared.repeatable && !prepared.writes || request.Method == http.MethodGet && step.Method != http.MethodGet
 	for attempt := 1; ; attempt++ {
 		doc, err := x.sendPaying(ctx, request, repeatable)
 		wait, again := retryDelay(doc, err, attempt)

@@ -49,8 +49,8 @@ func (x *run) withoutUnset(step skill.Step) skill.Step {
 	return step
 }
 
-// boundValue keeps what a signed-in response gave within the site, and what
-// a secret obtained within the origins that the user has trusted with one.
+// boundValue lets a signed-in skill pass values only to its own site. What a secret obtained,
+// or another site gave to a signed-in caller, goes only to the origins that the user has trusted with one.
 func (x *run) boundValue(step skill.Step, name string) (string, error) {
 	source := x.sources[name]
 	if !x.needsLogin || source.origin == step.Origin {
@@ -60,12 +60,20 @@ func (x *run) boundValue(step skill.Step, name string) (string, error) {
 	if site != x.skill.Site || (strings.HasPrefix(source.origin, "https:") && !strings.HasPrefix(step.Origin, "https:")) {
 		return "", fail(CodeInvalidSkill, "a signed-in skill cannot send %s to %s, which is another site or unencrypted", name, step.Origin)
 	}
-	if source.secret && !x.trusts(step.Origin) {
+	from, _ := skill.SiteOf(source.origin)
+	if (source.secret || from != site && x.signsInAt(from)) && !x.trusts(step.Origin) {
 		f := fail(CodeLoginRequired, "%s came from %s, and the vault has nothing for %s", name, source.origin, step.Origin)
 		f.next = "If that origin may have it, save the login there too. " + x.howToSave(step.Origin, "password")
 		return "", f
 	}
 	return x.bound[name], nil
+}
+
+func (x *run) signsInAt(site string) bool {
+	return slices.ContainsFunc(x.skill.Requests(), func(step skill.Step) bool {
+		at, _ := skill.SiteOf(step.Origin)
+		return at == site && len(step.Uses(template.Vault)) > 0
+	})
 }
 
 func (x *run) cookie(step skill.Step, name string) (string, error) {

@@ -18,7 +18,7 @@ const (
 
 // Auth says how the site knows its caller. It holds names, never a credential.
 type Auth struct {
-	Kinds []string `yaml:"kinds" json:"kinds"`
+	Kinds []string `yaml:"kinds,omitempty" json:"kinds,omitempty"`
 	// Provider is the sign-on service, such as google or keycloak.
 	Provider string `yaml:"provider,omitempty" json:"provider,omitempty"`
 	// Cookies names the cookies of a session that the skill cannot start.

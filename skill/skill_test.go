@@ -54,11 +54,22 @@ func TestParseRefusesWhatCannotBeRunSafely(t *testing.T) {
 		{"input.word", "bind.word", "not defined"},
 		{"input.word", "input.word|eval", "not a filter"},
 		{"data\n  from: {in: json, rows: /items/*}", "list\n  from: {in: html, rows: a a a a}", "plain CSS"},
-		{"{in: json, rows: /items/*}", "{in: json, pattern: '('}", "regular expression"},
+		{"path: /search", "path: /search\n    guards: [{in: json, pattern: '('}]", "regular expression"},
+		{"{in: json, rows: /items/*}", "{in: json, pattern: '(a)'}", "takes no attr"},
+		{"data\n  from: {in: json, rows: /items/*}", "page\n  from: {in: html, path: p}", "only data"},
+		{"data\n  from: {in: json, rows: /items/*}", "page\n  from: {in: html, rows: p}", "takes no rows"},
 	} {
 		_, err := skill.Parse([]byte(strings.Replace(search, c[0], c[1], 1)))
 		require.ErrorContains(t, err, c[2])
 	}
+}
+
+func TestASkillKeepsItsDigestThroughYAML(t *testing.T) {
+	t.Parallel()
+	s := parse(t, search+"auth: {cookies: [sid]}\n")
+	text, err := s.Marshal()
+	require.NoError(t, err)
+	require.Equal(t, s.Digest(), parse(t, string(text)).Digest())
 }
 
 func TestNamesAndProseAreNotFacts(t *testing.T) {

@@ -240,6 +240,9 @@ func (v *validator) outcome(o Outcome) {
 	reads := map[string][]string{AsData: {JSON, XML}, AsTable: {HTML}, AsList: {HTML}, AsPage: {HTML}, AsText: {Text}, AsStatus: {Header}}
 	v.require(slices.Contains(reads[o.As], o.From.In), "%.40q cannot be read from %.40q", o.As, o.From.In)
 	v.require((o.As != AsTable && o.As != AsList) || o.From.Rows != "", "a table or list needs rows")
+	v.require(o.From.Attr+o.From.Param+o.From.Pattern == "", "it takes no attr, param or pattern")
+	v.require(o.From.Path == "" || o.As == AsData, "only data takes a path")
+	v.require(o.From.Rows == "" || o.As == AsData || o.As == AsTable || o.As == AsList, "%s takes no rows", o.As)
 	v.selector(o.From)
 	v.fields(o.Fields)
 	v.require(len(o.Echoes)+len(o.Shows) <= maxInputs, "it has too many echoes")

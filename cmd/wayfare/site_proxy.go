@@ -19,6 +19,9 @@ import (
 	"github.com/wayfare-market/wayfare/internal/siteproxy"
 )
 
+// proxyDrainTimeout outlasts the time that a site has to answer.
+const proxyDrainTimeout = 35 * time.Second
+
 const maintainEvery = 30 * time.Second
 
 type proxyFlags struct {
@@ -139,7 +142,7 @@ func (a *app) serveProxy(ctx context.Context, f proxyFlags, proxy *siteproxy.Pro
 		maintain()
 	}
 
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), proxyDrainTimeout)
 	defer cancel()
 	// A stream may outlast any wait.
 	_ = server.Shutdown(ctx)

@@ -72,6 +72,10 @@ func (a *app) changeRole(change func(access.Service, context.Context, sol.Public
 	}
 }
 
+type adminList struct {
+	Admins []access.Admin `json:"admins"`
+}
+
 func (a *app) listAdmins(ctx context.Context, book sandbox.Backends, _ []string) error {
 	admins, err := roles(book).Admins(ctx)
 	if err != nil {
@@ -81,7 +85,7 @@ func (a *app) listAdmins(ctx context.Context, book sandbox.Backends, _ []string)
 	for _, admin := range admins {
 		rows = append(rows, admin.Wallet+"\t"+admin.GrantedAt.UTC().Format(time.RFC3339))
 	}
-	return a.print(admins, aligned(rows))
+	return a.print(adminList{admins}, aligned(rows))
 }
 
 type logPage struct {

@@ -25,6 +25,10 @@ func ledgerCommand(a *app) *cobra.Command {
 	return cmd
 }
 
+type balanceList struct {
+	Balances []ledger.AccountBalance `json:"balances"`
+}
+
 func balancesCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{Use: "balances", Short: "List every account that is not at zero", Args: cobra.NoArgs}
 	asOf := cmd.Flags().String("as-of", "", "at the end of this UTC `date`, such as 2026-01-31")
@@ -51,7 +55,7 @@ func balancesCommand(a *app) *cobra.Command {
 		for _, b := range balances {
 			rows = append(rows, fmt.Sprintf("%s\t%s", b.Account, b.Amount))
 		}
-		return a.print(balances, aligned(rows))
+		return a.print(balanceList{balances}, aligned(rows))
 	})
 }
 

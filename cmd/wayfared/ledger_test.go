@@ -44,7 +44,7 @@ func TestLedgerListsBalancesAndEntries(t *testing.T) {
 	run, _ := ledgerOf(t, smallBook...)
 	require.Equal(t, "assets:treasury  $1.50\nliabilities:ann  $1.499\nrevenue:search   $0.001\n", run(0, "balances"))
 	require.Equal(t, run(0, "balances"), run(0, "balances", "--as-of", "2999-01-01"))
-	require.JSONEq(t, `[]`, run(0, "balances", "--as-of", "2001-01-01", "--json"))
+	require.JSONEq(t, `{"balances": []}`, run(0, "balances", "--as-of", "2001-01-01", "--json"))
 	require.Contains(t, run(1, "balances", "--as-of", "01/02/2026"), "such as 2026-01-31")
 
 	var entries []ledger.Entry

@@ -86,32 +86,32 @@ func (p *sitePayer) Pay(ctx context.Context, bill replay.Bill) *replay.Unpaid {
 	if err != nil || bill.Header.Get(x402wire.TermsHeader) == "" {
 		return &replay.Unpaid{Reason: origin + " answered 402 with no x402 terms", Next: "Open the site in a browser: it asks for a payment that Wayfare cannot make."}
 	}
-	settles := p.isOwners(ctx, origin)
-	if settles {
-		p.listedFee = 0
-	}
-	before := p.payments
 	err = p.pay(ctx, origin, bill)
-	if settles && p.payments > before {
-		p.signed.settled = append(p.signed.settled, api.TermsOrigin(p.skill))
-	}
 	if err == nil {
 		return nil
 	}
 	if refusal, ok := errors.AsType[*unpaidError](err); ok {
 		return (*replay.Unpaid)(refusal)
 	}
-	return &replay.Unpaid{Reason: fmt.Sprintf("%s charges for this request: %v", origin, err), Next: feeAdvice(err)}
+	return &replay.Unpaid{Reason: fmt.Sprintf("%s charges for this request: %v", origin, err), Next: feeAdvice(err), DoneBefore: errors.Is(err, wallet.ErrAnswerGone)}
 }
 
-// isOwners reports whether origin belongs to whoever the listed fee is owed to. Another's 402 does not settle that fee.
-func (p *sitePayer) isOwners(ctx context.Context, origin string) bool {
-	ownerOf := func(origin string) string { return p.agent.terms(ctx, p.market, origin, termsLifetime).Wallet }
-	own := api.TermsOrigin(p.skill)
-	return origin == own || p.listedFee > 0 && ownerOf(origin) == ownerOf(own)
+func (p *sitePayer) ownerOf(ctx context.Context, origin string) string {
+	return p.agent.terms(ctx, p.market, origin, termsLifetime).Wallet
+}
+
+// owes reports whether the listed fee is still due, and to that wallet.
+func (p *sitePayer) owes(ctx context.Context, owner string) bool {
+	return p.listedFee > 0 && owner == p.ownerOf(ctx, api.TermsOrigin(p.skill))
 }
 
 func (p *sitePayer) pay(ctx context.Context, origin string, bill replay.Bill) error {
+	// Only a 402 of whoever is owed the listed fee takes its place.
+	own := api.TermsOrigin(p.skill)
+	settles := origin == own || p.owes(ctx, p.ownerOf(ctx, origin))
+	if settles {
+		p.listedFee = 0
+	}
 	client, err := p.agent.Market(ctx, p.market)
 	if err != nil {
 		return err
@@ -123,6 +123,10 @@ func (p *sitePayer) pay(ctx context.Context, origin string, bill replay.Bill) er
 			if payee == client.Wallet.Address() {
 				return &unpaidError{Reason: origin + " asks this wallet to pay itself", Next: "Try your own site from another WAYFARE_HOME, with a wallet of its own."}
 			}
+			// The origin's terms may be older than its owner's claim.
+			if p.owes(ctx, payee) {
+				p.listedFee, settles = 0, true
+			}
 			return p.approve(ctx, origin, payee, price)
 		},
 		Send: func(ctx context.Context, payment string) (answer wallet.Response, err error) {
@@ -132,6 +136,9 @@ func (p *sitePayer) pay(ctx context.Context, origin string, bill replay.Bill) er
 	})
 	if receipt.Amount > 0 {
 		p.payments, p.signed.total = p.payments+1, p.signed.total+receipt.Amount
+		if settles {
+			p.signed.settled = append(p.signed.settled, own)
+		}
 	}
 	if receipt.State != wallet.Refused {
 		p.paid += receipt.Amount

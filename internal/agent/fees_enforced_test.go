@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -126,5 +127,28 @@ func TestTheTriesOfOneCallShareItsCap(t *testing.T) {
 	s.answerWith(s)
 	require.NoError(t, r.use(t.Context(), entry, PathInstalled))
 	require.Equal(t, replay.Succeeded, r.Status, r.Reason)
+	s.requireIncome(0, siteFee)
+}
+
+func TestAPaidWriteWhoseAnswerWasNotKeptHasAnUnknownOutcome(t *testing.T) {
+	t.Parallel()
+	s := newOwnedSite(t, usdc.Dollar)
+	proxy := s.enforce(s.owner, siteFee)
+	var shown atomic.Int64
+	s.answerWith(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch {
+		case r.Header.Get(x402wire.PaymentHeader) == "":
+			proxy.ServeHTTP(w, r)
+		case shown.Add(1) == 1:
+			proxy.ServeHTTP(httptest.NewRecorder(), r)
+			panic(http.ErrAbortHandler)
+		default:
+			http.Error(w, `{"x402Version": 2, "error": "payment_closed"}`, http.StatusGone)
+		}
+	}))
+	for range 2 {
+		require.Equal(t, replay.OutcomeUnknown, s.run("order").Status)
+	}
+	require.EqualValues(t, 1, s.calls.Load())
 	s.requireIncome(0, siteFee)
 }

@@ -62,3 +62,11 @@ func TestAnotherOwners402AndTheSitesFeeShareTheCapOnACall(t *testing.T) {
 	require.Contains(t, s.run("hours").Reason, "one call may cost")
 	require.Zero(t, s.OnChain(other.owner.Address))
 }
+
+func TestA402ThatPaysTheOwnerAtAnotherOriginSettlesTheSitesFee(t *testing.T) {
+	t.Parallel()
+	s := newOwnedSite(t, usdc.Dollar)
+	s.behindStranger().enforce(s.owner, strangersFee)
+	s.requireRun("hours", strangersFee, 0)
+	s.requireIncome(0, strangersFee)
+}

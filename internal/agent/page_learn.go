@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"github.com/wayfare-market/wayfare/learn"
@@ -52,8 +51,7 @@ func (a *Agent) learnPerformed(ctx context.Context, done performance, how lesson
 
 func (a *Agent) skillOf(ctx context.Context, done performance, how lesson, browsed *Browsed) (s *skill.Skill, err error) {
 	if how.mends != nil {
-		// They are of the site as it was.
-		if err := errors.Join(a.removeRecordingsOf(how.mends.Skill.ID), os.RemoveAll(a.recordingsDir(done.site, done.intent))); err != nil {
+		if err := a.startRecordingsAnew(how.mends.Skill.ID, done); err != nil {
 			return nil, err
 		}
 	}
@@ -120,7 +118,7 @@ func (a *Agent) installLearned(s *skill.Skill, done performance, how lesson) err
 		s.ID = old.Skill.ID
 	}
 	stopgap := renderedID(done.site, done.intent)
-	recordings := append(a.taskOf(s.ID).Recordings, filepath.Base(a.recordingsDir(done.site, done.intent)))
+	recordings := a.recordingsWith(done, s.ID, stopgap)
 	if s.ID != stopgap {
 		// The intent is to find the skill that needs no browser, and that alone.
 		if err := errors.Join(os.RemoveAll(a.skillPath(stopgap)), os.RemoveAll(a.taskPath(stopgap)), os.RemoveAll(a.usagePath(stopgap))); err != nil {
@@ -130,7 +128,7 @@ func (a *Agent) installLearned(s *skill.Skill, done performance, how lesson) err
 	if s.Writes() {
 		done.task = task{Start: done.task.Start}
 	}
-	done.task.Recordings = slices.Compact(slices.Sorted(slices.Values(recordings)))
+	done.task.Recordings = recordings
 	if err := a.keepTask(s.ID, done.task); err != nil {
 		return err
 	}

@@ -37,6 +37,26 @@ func (a *Agent) removeRecordingsOf(id string) (err error) {
 	return err
 }
 
+// recordingsWith names the folder of a performance, and those that the skills have already.
+func (a *Agent) recordingsWith(done performance, ids ...string) []string {
+	names := []string{filepath.Base(a.recordingsDir(done.site, done.intent))}
+	for _, id := range ids {
+		names = append(names, a.taskOf(id).Recordings...)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names)))
+}
+
+// startRecordingsAnew removes those of a broken skill, which are of the site as it was. The
+// performance's folder becomes the skill's at once, so that Forget finds it even if learning fails.
+func (a *Agent) startRecordingsAnew(id string, done performance) error {
+	if err := errors.Join(a.removeRecordingsOf(id), os.RemoveAll(a.recordingsDir(done.site, done.intent))); err != nil {
+		return err
+	}
+	t := a.taskOf(id)
+	t.Recordings = a.recordingsWith(done)
+	return a.keepTask(id, t)
+}
+
 // keepRecording saves a recording, in place of an earlier one with the same
 // inputs. It returns its file, and the kept recordings whose inputs have the
 // same names, oldest first and ending with this one.

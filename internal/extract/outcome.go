@@ -25,7 +25,7 @@ func (d *Doc) Outcome(o skill.Outcome, lookup Lookup) (Answer, error) {
 	if err != nil {
 		return Answer{}, err
 	}
-	if !answer.Empty && !hasShape(answer.Value, o.Fields) {
+	if !answer.Empty && !HasShape(answer.Value, o.Fields) {
 		return Answer{}, errors.New("the answer lacks most of the fields that it had")
 	}
 	for i, name := range slices.Concat(o.Echoes, o.Shows) {
@@ -155,9 +155,9 @@ func (d *Doc) provesEmpty(empty *skill.EmptyPage) bool {
 	return within.Length() > 0 && within.Find(empty.Like).Length() <= empty.Others && VisibleText(complaint) == ""
 }
 
-// hasShape is lenient, since real records omit fields: a third of the
+// HasShape is lenient, since real records omit fields: a third of the
 // outermost known ones tells the answer from another kind of response.
-func hasShape(value any, fields []skill.Field) bool {
+func HasShape(value any, fields []skill.Field) bool {
 	outermost, known, present := 0, 0, 0
 	for _, field := range fields {
 		depth := strings.Count(field.Path, "/")

@@ -26,7 +26,7 @@ type Client struct {
 	AutoTopUp usdc.Amount
 }
 
-// AnyPrice, as the most to pay, leaves only the wallet's caps to bound a purchase.
+// AnyPrice is a limit that leaves only the wallet's caps to bound a purchase.
 const AnyPrice usdc.Amount = math.MaxInt64
 
 // Install buys a skill for at most price.

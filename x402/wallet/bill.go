@@ -34,6 +34,9 @@ type Bill struct {
 	Fresh bool
 }
 
+// ErrAnswerGone means that a bill's request was done under an earlier payment. Another Pay would pay, and do it again.
+var ErrAnswerGone = errors.New("an earlier call paid for it and it was done, but its answer is gone")
+
 const maxStoredSeconds = 60
 
 // finalRefusals are the statuses by which a gate says that a payment will never buy its request.
@@ -60,7 +63,7 @@ func (w *Wallet) Pay(ctx context.Context, b Bill) (Receipt, error) {
 		age, _ := strconv.Atoi(answer.Header.Get(x402wire.StoredHeader))
 		reason := gateRefusal(answer, finalRefusals...)
 		if reason == paymentClosed && earlier.maybeTaken && !b.Fresh {
-			return Receipt{}, errors.New("an earlier call has paid for this and it was done, but its answer is gone; another call would pay and do it again")
+			return Receipt{}, ErrAnswerGone
 		}
 		if useless := reason != "" && (reason != unknownQuote || !earlier.maybeTaken) || b.Fresh && age > maxStoredSeconds; !useless {
 			return Receipt{}, err

@@ -3,11 +3,13 @@ package catalog
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/riverqueue/river"
 
 	"github.com/wayfare-market/wayfare/attribution"
 	"github.com/wayfare-market/wayfare/internal/market/review"
@@ -91,7 +93,7 @@ func (r routeCredit) queue(batch *pgx.Batch, v *version) {
 }
 
 // dissimilarity is 1 for a new route, and 0 in a market with no model. A model that
-// fails gives an error, since a credit is written once and would be short for good.
+// fails puts the review off, since a credit is written once and would be short for good.
 func (c *Catalog) dissimilarity(ctx context.Context, before, after []string) (float64, error) {
 	if len(before) == 0 {
 		return 1, nil
@@ -101,7 +103,7 @@ func (c *Catalog) dissimilarity(ctx context.Context, before, after []string) (fl
 	}
 	vectors, err := c.Embedder.Embed(ctx, strings.Join(before, "\n"), strings.Join(after, "\n"))
 	if err != nil {
-		return 0, fmt.Errorf("embed a route's lines: %w", err)
+		return 0, errors.Join(fmt.Errorf("embed a route's lines: %w", err), river.JobSnooze(modelDelay))
 	}
 	return attribution.Dissimilarity(vectors[0], vectors[1]), nil
 }

@@ -25,6 +25,8 @@ const (
 	// turnDelay is how long a review waits while another has its site.
 	turnDelay = time.Second
 	busyDelay = 30 * time.Second
+	// modelDelay is long, since each try calls the site again.
+	modelDelay = 5 * time.Minute
 	// reviewAttempts end within about ten minutes.
 	reviewAttempts = 5
 	reviewFailed   = "the market failed to review it; publish again"
