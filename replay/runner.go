@@ -101,6 +101,9 @@ func asFailure(err error) *failure {
 	if bad, ok := errors.AsType[*template.ValueError](err); ok && bad.Ref.Scope == template.Input {
 		return fail(CodeInvalidInput, "%v", bad)
 	}
+	if errors.Is(err, extract.ErrTooLarge) {
+		return fail(CodeTooLarge, "%v", err)
+	}
 	return fail(CodeChanged, "%v", err)
 }
 

@@ -36,6 +36,32 @@ func TestOnlyAnObjectOfRecordsIsReadAsEntries(t *testing.T) {
 	}
 }
 
+func TestEntriesThatAreNoPairsAreNoRecords(t *testing.T) {
+	t.Parallel()
+	for rows, body := range map[string]string{"/~entries": `{}`, "/a~entries/*": `{"a~entries":[1]}`} {
+		_, err := doc("application/json", body).Outcome(skill.Outcome{As: skill.AsData, From: skill.Selector{In: skill.JSON, Rows: rows}}, rope)
+		require.Error(t, err, rows)
+	}
+}
+
+func TestASmallPageCannotGiveAHugeResult(t *testing.T) {
+	t.Parallel()
+	long := strings.Repeat("x", 1<<20)
+	nested := strings.Repeat("<div>y", 100) + long
+	for _, c := range []struct{ as, rows, body string }{
+		{skill.AsTable, "tr", "<table><tr><th>" + long + strings.Repeat("<tr><td>", 100)},
+		{skill.AsPage, "", strings.Repeat("<a href=#></a>", 100)},
+		{skill.AsList, "div", nested},
+	} {
+		page := doc("text/html", c.body)
+		page.URL.RawQuery = long
+		_, err := page.Outcome(skill.Outcome{As: c.as, From: skill.Selector{In: skill.HTML, Rows: c.rows}}, rope)
+		require.ErrorIs(t, err, extract.ErrTooLarge, c.as)
+	}
+	_, err := doc("text/html", nested).Values(skill.Selector{In: skill.HTML, Rows: "div"}, rope)
+	require.ErrorIs(t, err, extract.ErrTooLarge)
+}
+
 func TestAPagesJSONIsReadOnlyWhenAskedFor(t *testing.T) {
 	t.Parallel()
 	page := doc("text/html", `<script id=state type="application/json">{"a":"b"}</script>`)

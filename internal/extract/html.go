@@ -50,12 +50,12 @@ func VisibleText(elements *goquery.Selection) string {
 }
 
 // tableRows keys each row's cells by its own table's headers, and leaves out the header rows.
-func tableRows(rows []Node) []any {
+func tableRows(rows []Node, size *tally) []any {
 	headers := map[*html.Node][]string{}
 	records := []any{}
 	for _, row := range rows {
 		table := row.Element.Closest("table")
-		if table.Length() == 0 || isHeaderRow(row.Element) {
+		if size.full() || table.Length() == 0 || isHeaderRow(row.Element) {
 			continue
 		}
 		names, known := headers[table.Get(0)]
@@ -69,8 +69,8 @@ func tableRows(rows []Node) []any {
 			if column < len(names) && names[column] != "" {
 				name = names[column]
 			}
-			if cell != nil {
-				record[name] = VisibleText(cell)
+			if cell != nil && !size.full() {
+				record[size.add(name)] = size.text(cell)
 			}
 		}
 		records = append(records, record)
@@ -129,22 +129,25 @@ func columnNames(table *goquery.Selection) []string {
 }
 
 // textAndLinks is the result for one element of a list, or a page's content.
-func (d *Doc) textAndLinks(element *goquery.Selection) map[string]any {
+func (d *Doc) textAndLinks(element *goquery.Selection, size *tally) map[string]any {
 	links := []any{}
 	for _, a := range element.Filter("a[href]").AddSelection(element.Find("a[href]")).EachIter() {
+		if size.full() {
+			break
+		}
 		if target, err := d.URL.Parse(a.AttrOr("href", "")); err == nil && strings.HasPrefix(target.Scheme, "http") {
-			links = append(links, map[string]any{"text": VisibleText(a), "url": target.String()})
+			links = append(links, map[string]any{"text": size.text(a), "url": size.add(target.String())})
 		}
 	}
-	return map[string]any{"text": VisibleText(element), "links": links}
+	return map[string]any{"text": size.text(element), "links": links}
 }
 
-func (d *Doc) page() map[string]any {
+func (d *Doc) page(size *tally) map[string]any {
 	content := d.HTML().Find("main, [role=main]").First()
 	if content.Length() == 0 {
 		content = d.HTML().Find("body")
 	}
-	page := d.textAndLinks(content)
+	page := d.textAndLinks(content, size)
 	page["title"] = words.Squeeze(d.HTML().Find("title").First().Text())
 	return page
 }

@@ -100,8 +100,9 @@ func (d *Doc) dataAnswer(from skill.Selector, lookup Lookup) (Answer, error) {
 }
 
 func holdsRecord(entry Node) bool {
-	kind := TypeOf(At(entry.Value, "/value")[0])
-	return kind == skill.TypeObject || kind == skill.TypeArray
+	return slices.ContainsFunc(At(entry.Value, "/value"), func(value any) bool {
+		return TypeOf(value) == skill.TypeObject || TypeOf(value) == skill.TypeArray
+	})
 }
 
 // omitsEmptyList reports whether the list at path is null, or is missing from
@@ -127,8 +128,10 @@ func (d *Doc) pageAnswer(o skill.Outcome, lookup Lookup) (Answer, error) {
 	if d.Format() != skill.HTML {
 		return Answer{}, errors.New("the response is not a page")
 	}
+	var size tally
 	if o.As == skill.AsPage {
-		return Answer{Value: d.page()}, nil
+		page := d.page(&size)
+		return Answer{Value: page}, size.err()
 	}
 	all := d.Rows(o.From)
 	if len(all) == 0 && !d.provesEmpty(o.Empty) {
@@ -137,13 +140,13 @@ func (d *Doc) pageAnswer(o skill.Outcome, lookup Lookup) (Answer, error) {
 	rows, err := Filter(all, o.From.Where, lookup, false)
 	values := []any{}
 	if o.As == skill.AsTable {
-		values = tableRows(rows)
+		values = tableRows(rows, &size)
 	} else {
 		for _, row := range rows {
-			values = append(values, d.textAndLinks(row.Element))
+			values = append(values, d.textAndLinks(row.Element, &size))
 		}
 	}
-	return Answer{Value: values, Empty: len(values) == 0}, err
+	return Answer{Value: values, Empty: len(values) == 0}, errors.Join(err, size.err())
 }
 
 func (d *Doc) provesEmpty(empty *skill.EmptyPage) bool {

@@ -136,12 +136,16 @@ func (d *Doc) Values(sel skill.Selector, lookup Lookup) ([]Found, error) {
 		sel.Path = Child("", strings.ToLower(sel.Path))
 	}
 	var found []Found
+	var size tally
 	seen := map[string]bool{}
 	for _, row := range rows {
 		for _, node := range row.Find(sel.Path) {
 			if value, ok := refine(node, sel, pattern); ok && !seen[value] {
 				seen[value] = true
-				found = append(found, Found{Value: value, Row: row})
+				found = append(found, Found{Value: size.add(value), Row: row})
+			}
+			if size.full() {
+				return nil, ErrTooLarge
 			}
 		}
 	}
