@@ -38,12 +38,17 @@ func (g *Gate) claim(ctx context.Context, s shown) (Payment, error) {
 	defer cancel()
 
 	p := s.payment
+	var shared bool
 	var witnessed error
 	var witness sync.WaitGroup
-	witness.Go(func() { p.ClaimedAt, witnessed = g.config.Chain.Witness(ctx, s.tx.Message.RecentBlockhash) })
+	witness.Go(func() { p.ClaimedAt, shared, witnessed = g.witness(ctx, s.tx.Message.RecentBlockhash) })
 	reason, err := g.verify(ctx, s)
 	witness.Wait()
 	if reason != "" {
+		if shared {
+			// A shared sighting cannot say whether the blockhash has expired since.
+			_, witnessed = g.config.Chain.Witness(ctx, s.tx.Message.RecentBlockhash)
+		}
 		err = g.explain(ctx, s, reason, witnessed)
 	}
 	if errors.Is(witnessed, solana.ErrUnknownBlockhash) {

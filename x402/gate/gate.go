@@ -20,6 +20,7 @@ import (
 	"time"
 
 	sol "github.com/gagliardetto/solana-go"
+	lru "github.com/hashicorp/golang-lru/v2"
 	x402 "github.com/x402-foundation/x402/go/v2"
 	"github.com/x402-foundation/x402/go/v2/mechanisms/svm"
 	"golang.org/x/sync/singleflight"
@@ -65,7 +66,8 @@ type Gate struct {
 
 	attempts singleflight.Group
 	// detached is held for reading by work that outlives its request.
-	detached sync.RWMutex
+	detached  sync.RWMutex
+	sightings *lru.Cache[sol.Hash, sighting]
 }
 
 // MinQuoteKeyBytes is the length of the shortest quote key.
@@ -96,6 +98,7 @@ func New(ctx context.Context, config Config) (*Gate, error) {
 		config.Logger = slog.Default()
 	}
 	g := &Gate{config: config, publicURL: publicURL}
+	g.sightings, _ = lru.New[sol.Hash, sighting](maxSightings) // The size is positive.
 	if err := g.askSupport(ctx); err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package gate_test
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
@@ -19,29 +20,42 @@ import (
 	"github.com/wayfare-market/wayfare/x402/solana"
 )
 
-// laggingNode knows no blockhash the first time that each method asks about one.
-func laggingNode(t *testing.T, m *testmarket.Market) *solana.Chain {
+// nodeThat answers a call with the value that answer gives, or as the cluster does if that is empty.
+func nodeThat(t *testing.T, m *testmarket.Market, answer func(method string) (value string)) *solana.Chain {
 	t.Helper()
 	target, err := url.Parse(m.Cluster.URL)
 	require.NoError(t, err)
 	cluster := httputil.NewSingleHostReverseProxy(target)
-	var witnessed, simulated atomic.Bool
 	node := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		const answer = `{"jsonrpc":"2.0","id":1,"result":{"context":{"slot":1},"value":%s}}`
-		switch body, _ := io.ReadAll(r.Body); {
-		case bytes.Contains(body, []byte(`"isBlockhashValid"`)) && !witnessed.Swap(true):
-			fmt.Fprintf(w, answer, `false`)
-		case bytes.Contains(body, []byte(`"simulateTransaction"`)) && !simulated.Swap(true):
-			fmt.Fprintf(w, answer, `{"err":"BlockhashNotFound"}`)
-		default:
-			r.Body = io.NopCloser(bytes.NewReader(body))
-			cluster.ServeHTTP(w, r)
+		body, _ := io.ReadAll(r.Body)
+		var call struct{ Method string }
+		_ = json.Unmarshal(body, &call)
+		if value := answer(call.Method); value != "" {
+			fmt.Fprintf(w, `{"jsonrpc":"2.0","id":1,"result":{"context":{"slot":1},"value":%s}}`, value)
+			return
 		}
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		cluster.ServeHTTP(w, r)
 	}))
 	t.Cleanup(node.Close)
 	chain, err := solana.NewChain(node.URL, solana.Devnet)
 	require.NoError(t, err)
 	return chain
+}
+
+// laggingNode knows no blockhash the first time that each method asks about one.
+func laggingNode(t *testing.T, m *testmarket.Market) *solana.Chain {
+	t.Helper()
+	var witnessed, simulated atomic.Bool
+	return nodeThat(t, m, func(method string) (value string) {
+		switch {
+		case method == "isBlockhashValid" && !witnessed.Swap(true):
+			return `false`
+		case method == "simulateTransaction" && !simulated.Swap(true):
+			return `{"err":"BlockhashNotFound"}`
+		}
+		return ""
+	})
 }
 
 func TestABlockhashThatIsTooNewForTheNodeIsWaitedFor(t *testing.T) {
