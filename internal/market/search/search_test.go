@@ -87,12 +87,17 @@ func TestFiltersLoseNothingAmongManyCloserSkills(t *testing.T) {
 			for _, searcher := range []*fixture{f, f.replica(nil)} {
 				require.ElementsMatch(t, []string{"wanted0", "wanted1", "wanted2"}, idsOf(searcher.find(c.request).Results), "%s, %s", c.change, passing)
 			}
+			// No word matches, so the vectors alone must get past the closer skills.
+			byMeaning, noFloor := c.request, f.replica(f.model)
+			byMeaning.Query, noFloor.Policy = "railway", policy.Policy{Rank: policy.Rank{Similarity: 1, Floor: 0.01}}
+			found := idsOf(noFloor.find(byMeaning).Results)
+			if passing == "wanted" {
+				require.ElementsMatch(t, []string{"wanted0", "wanted1", "wanted2"}, found, c.change)
+			} else {
+				// The index is a random graph, which promises a full page but not the nearest.
+				require.Len(t, found, defaultLimit, c.change)
+			}
 		}
-		// No word matches, so the vectors alone must reach them.
-		c.request.Query = "railway"
-		f.Policy = policy.Policy{Rank: policy.Rank{Similarity: 1, Floor: 0.01}}
-		require.Subset(t, idsOf(f.find(c.request).Results), []string{"wanted0", "wanted1", "wanted2"}, c.change)
-		f.Policy = policy.Default()
 	}
 	require.Len(t, f.find(api.SearchRequest{Query: "train departures", Writes: new(false), Limit: maxLimit}).Results, maxLimit)
 
