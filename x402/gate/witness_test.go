@@ -21,10 +21,10 @@ func TestPaymentsWithOneBlockhashShareTheChainsWordUntilOneIsRefused(t *testing.
 	hash, lastValid, err := m.Chain.Blockhash(t.Context())
 	require.NoError(t, err)
 	var asked atomic.Int64
-	node := nodeThat(t, m, func(method string) (value string) {
+	node, _ := m.LyingNode(func(method string) string {
 		switch method {
 		case "getLatestBlockhash":
-			return fmt.Sprintf(`{"blockhash":%q,"lastValidBlockHeight":%d}`, hash, lastValid)
+			return inContext(fmt.Sprintf(`{"blockhash":%q,"lastValidBlockHeight":%d}`, hash, lastValid))
 		case "isBlockhashValid":
 			asked.Add(1)
 		}

@@ -1,13 +1,7 @@
 package audit_test
 
 import (
-	"bytes"
 	"fmt"
-	"io"
-	"net/http"
-	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
 	"sync/atomic"
 	"testing"
 
@@ -28,24 +22,17 @@ func TestTheAuditComparesTotalsOnANodeThatForgetsWhileItIsRead(t *testing.T) {
 
 	// The node has lost all the treasury's transfers, and loses more slots whenever it is asked.
 	var lostSince atomic.Int64
-	target, err := url.Parse(m.Cluster.URL)
-	require.NoError(t, err)
-	cluster := httputil.NewSingleHostReverseProxy(target)
-	node := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		const answer = `{"jsonrpc":"2.0","id":1,"result":%v}`
-		switch body, _ := io.ReadAll(r.Body); {
-		case bytes.Contains(body, []byte(`"getFirstAvailableBlock"`)):
-			fmt.Fprintf(w, answer, forgotten.Slot+lostSince.Add(50))
-		case bytes.Contains(body, []byte(`"getSignaturesForAddress"`)):
-			fmt.Fprintf(w, answer, "[]")
-		default:
-			r.Body = io.NopCloser(bytes.NewReader(body))
-			cluster.ServeHTTP(w, r)
+	_, node := m.LyingNode(func(method string) string {
+		switch method {
+		case "getFirstAvailableBlock":
+			return fmt.Sprint(forgotten.Slot + lostSince.Add(50))
+		case "getSignaturesForAddress":
+			return "[]"
 		}
-	}))
-	defer node.Close()
+		return ""
+	})
 
-	report, err := audit.Run(t.Context(), m.DB, node.URL)
+	report, err := audit.Run(t.Context(), m.DB, node)
 	require.NoError(t, err)
 	require.Equal(t, usdc.Cent, report.Gap)
 	require.Len(t, report.Findings, 1, "the top-up is not called missing")

@@ -1,15 +1,7 @@
 package payout_test
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
-	"fmt"
-	"io"
-	"net/http"
-	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -33,24 +25,8 @@ import (
 // throughNode returns a replica whose RPC answers with what lie gives for a method, unless that is empty.
 func throughNode(t *testing.T, m *testmarket.Market, lie func(method string) string) *market.Market {
 	t.Helper()
-	target, err := url.Parse(m.Cluster.URL)
-	require.NoError(t, err)
-	honest := httputil.NewSingleHostReverseProxy(target)
-	node := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		body, _ := io.ReadAll(r.Body)
-		var call struct{ Method string }
-		_ = json.Unmarshal(body, &call)
-		if result := lie(call.Method); result != "" {
-			fmt.Fprintf(w, `{"jsonrpc":"2.0","id":1,"result":%s}`, result)
-			return
-		}
-		r.Body = io.NopCloser(bytes.NewReader(body))
-		honest.ServeHTTP(w, r)
-	}))
-	t.Cleanup(node.Close)
 	config := m.Config
-	config.Chain, err = solana.NewChain(node.URL, solana.Devnet)
-	require.NoError(t, err)
+	config.Chain, _ = m.LyingNode(lie)
 	return m.Replica(config)
 }
 
