@@ -46,6 +46,8 @@ type Skill struct {
 	Paging  *Paging `yaml:"paging,omitempty" json:"paging,omitempty"`
 	// Graph describes how routes relate. It changes nothing that is sent.
 	Graph []Edge `yaml:"graph,omitempty" json:"graph,omitempty"`
+	// Local stays on this machine.
+	Local Local `yaml:"-" json:"-"`
 }
 
 // Requests returns every step that a run can send. The outcome's is last.

@@ -79,8 +79,14 @@ func (a *Agent) approve(entry installed) error {
 	})
 }
 
+// A skillFile is an installed skill as the home stores it.
+type skillFile struct {
+	installed
+	Local skill.Local `json:"local,omitzero"`
+}
+
 func (a *Agent) save(entry installed) error {
-	data, err := json.MarshalIndent(entry, "", "  ")
+	data, err := json.MarshalIndent(skillFile{entry, entry.Skill.Local}, "", "  ")
 	if err == nil {
 		err = writePrivate(a.skillPath(entry.Skill.ID), data)
 	}
@@ -120,16 +126,18 @@ func (a *Agent) installed(id string) (installed, error) {
 	return entry, nil
 }
 
-func decodeInstalled(data []byte) (entry installed, err error) {
-	if err := json.Unmarshal(data, &entry); err != nil {
-		return entry, err
+func decodeInstalled(data []byte) (installed, error) {
+	var file skillFile
+	if err := json.Unmarshal(data, &file); err != nil {
+		return installed{}, err
 	}
-	if entry.Skill == nil {
-		return entry, errors.New("it holds no skill")
+	if file.Skill == nil {
+		return installed{}, errors.New("it holds no skill")
 	}
-	decoded := newInstalled(entry.Skill, entry.Source)
-	decoded.Approved = entry.Approved
-	return decoded, entry.Skill.Validate()
+	file.Skill.Local = file.Local
+	decoded := newInstalled(file.Skill, file.Source)
+	decoded.Approved = file.Approved
+	return decoded, file.Skill.Validate()
 }
 
 // Skill returns an installed skill. The caller must not change it.
