@@ -17,7 +17,7 @@ func (p *plan) finish(intent string, all accesses) (*skill.Skill, error) {
 		return nil, err
 	}
 	s.Auth, s.Refresh = auth, refresh
-	if !s.Writes() {
+	if p.noteEffects(s); !p.writes() {
 		s.Paging = paging
 	}
 	if s.UsesSavedCookies() || len(s.SignIn) > 0 {
@@ -99,7 +99,7 @@ func describeSteps(s *skill.Skill) {
 		}
 	}
 	for i, step := range s.Steps {
-		text := describe(step, step.Writes())
+		text := describe(step, s.StepWrites(step))
 		if inputs := (skill.Step{Query: step.Query, Body: step.Body}).Uses(template.Input); len(inputs) > 0 {
 			text += ", given " + someOf(inputs)
 		}

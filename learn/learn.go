@@ -31,6 +31,7 @@ func Learn(recordings []Recording, intent string) ([]*skill.Skill, error) {
 	for _, t := range takes {
 		t.findPrivate(takes)
 	}
+	judgeCalls(takes, recordings, intent)
 	all := findAccess(takes, recordings)
 	if !slices.ContainsFunc(takes, func(t *take) bool { return len(t.inputs) > 0 || t.answer != "" }) {
 		return survey(takes, intent, all)

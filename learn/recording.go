@@ -3,6 +3,8 @@ package learn
 import (
 	"net/http"
 	"time"
+
+	"github.com/wayfare-market/wayfare/skill"
 )
 
 // A Recording is one performance of a task in a browser. It holds credentials
@@ -16,6 +18,18 @@ type Recording struct {
 	Inputs map[string]string `json:"inputs,omitempty"`
 	// Answer is the text that the page showed as the result.
 	Answer string `json:"answer,omitempty"`
+	// Clicks are the controls that were clicked, in order. A HAR has none.
+	Clicks []Click `json:"clicks,omitempty"`
+	// Statement is what the teacher says that the task does, if anything.
+	Statement skill.Statement `json:"statement,omitzero"`
+}
+
+// A Click is one use of a button, a link or a menu's option.
+type Click struct {
+	At    time.Time `json:"at"`
+	Label string    `json:"label"`
+	// MayBeName marks a link or an option, whose label is often the name of a thing and not an action.
+	MayBeName bool `json:"may_be_name,omitempty"`
 }
 
 // An Exchange is one request and its response. Each hop of a redirect is its own exchange.

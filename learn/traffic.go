@@ -30,6 +30,7 @@ type take struct {
 	usernames, secrets []string
 	private            private
 	hasSocket          bool
+	teaching           teaching
 }
 
 // A call is a first-party request for a page or for data.
@@ -46,6 +47,7 @@ type call struct {
 	doc        *extract.Doc
 	redirected bool
 	writes     bool
+	effect     callEffect
 	operation  string
 	// vocabulary is the words of the response.
 	vocabulary func() words.Set
@@ -117,7 +119,7 @@ func (t *take) newCall(x Exchange, u *url.URL) *call {
 	literal := c.step(func(s slot) (skill.Pair, bool) {
 		return skill.Pair{Name: template.Literal(s.name), Value: s.literal(s.value)}, true
 	})
-	c.writes, c.operation = literal.Writes(), literal.Operation()
+	c.writes, c.operation, c.effect.referer = literal.Writes(), literal.Operation(), header.Get("Referer")
 	c.vocabulary = sync.OnceValue(func() words.Set { return words.NewSet(c.doc.Readable() + " " + extract.Flatten(c.doc.Embedded())) })
 	return c
 }

@@ -29,7 +29,7 @@ func (p *plan) visit() []skill.Step {
 	}
 	var steps []skill.Step
 	for _, c := range first.take.calls[:first.index] {
-		if len(steps) == maxVisits || c.writes || !slices.ContainsFunc(c.sets, func(name string) bool { return wanted[name] }) || c.before(p.outcome) == nil {
+		if len(steps) == maxVisits || !c.readsByItself() || !slices.ContainsFunc(c.sets, func(name string) bool { return wanted[name] }) || c.before(p.outcome) == nil {
 			continue
 		}
 		apart := newPlan(track{c})
