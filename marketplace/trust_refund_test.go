@@ -91,6 +91,25 @@ func TestWithdrawingAFailingSkillIsNoWayAroundTheRefund(t *testing.T) {
 	require.Equal(t, paid, c.balance(buyer))
 }
 
+func TestAWithdrawnSkillCanBeTakenDownWithItsRefundsAndIsNotSoldOnceRestored(t *testing.T) {
+	t.Parallel()
+	c := listChandler(t)
+	buyer, paid := c.sell()
+	_, err := c.Catalog.Withdraw(t.Context(), c.publisher.Address, c.submission)
+	require.NoError(t, err)
+	require.NoError(t, checkout.Refund(t.Context(), c.DB))
+	require.Zero(t, c.balance(buyer), "the skill worked")
+	require.ErrorContains(t, c.moderate(trust.Disable), "can only be taken down")
+
+	require.NoError(t, c.moderate(trust.TakeDown))
+	require.Equal(t, paid, c.balance(buyer))
+	require.Contains(t, c.Publish(c.publisher, c.skill("caption"), ropeProbe).Reason, "operator has removed")
+	require.NoError(t, c.moderate(trust.Restore))
+	require.Equal(t, api.SkillWithdrawn, c.sweeps(1).State)
+	require.Equal(t, api.SubmissionListed, c.Publish(c.publisher, c.skill("caption"), ropeProbe).State)
+	c.RequireReconciled()
+}
+
 func TestEachSaleEndsOnceThoughSalesReleasesAndRefundsRace(t *testing.T) {
 	t.Parallel()
 	c, ctx := listChandler(t), t.Context()

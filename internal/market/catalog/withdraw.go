@@ -36,6 +36,17 @@ func (c *Catalog) Withdraw(ctx context.Context, wallet sol.PublicKey, id string)
 // standing is SQL for whether a row of versions has not been withdrawn.
 const standing = `EXISTS (SELECT FROM submissions WHERE id = versions.submission AND version = versions.number AND state = 'listed')`
 
+// Stands reports whether a skill's current version has not been withdrawn. The state of one that was taken down does not say.
+func Stands(ctx context.Context, tx pgx.Tx, id string) (stands bool, _ error) {
+	// An imported version has no submission to withdraw.
+	if err := tx.QueryRow(ctx, `
+		SELECT submission = '' OR `+standing+` FROM skills JOIN versions ON (skill, number) = (skills.id, skills.version)
+		WHERE skills.id = $1`, id).Scan(&stands); err != nil {
+		return false, notFound(err, "listed skill with this id")
+	}
+	return stands, nil
+}
+
 func (c *Catalog) planWithdrawal(ctx context.Context, id string) (commit, error) {
 	withdraw := func(ctx context.Context, tx pgx.Tx) error {
 		_, err := tx.Exec(ctx, `UPDATE submissions SET state = 'withdrawn', reason = '', version = NULL WHERE id = $1 AND state = 'listed'`, id)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/wayfare-market/wayfare/internal/market/adminlog"
+	"github.com/wayfare-market/wayfare/internal/market/catalog"
 	"github.com/wayfare-market/wayfare/internal/market/checkout"
 	"github.com/wayfare-market/wayfare/internal/market/fault"
 	"github.com/wayfare-market/wayfare/marketplace/api"
@@ -34,7 +35,11 @@ type Order struct {
 func (s *Service) Moderate(ctx context.Context, order Order) error {
 	order.Reason = strings.TrimSpace(order.Reason)
 	if err := s.edit(ctx, order.Skill, func(e *edit) error {
-		if err := e.obey(order); err != nil {
+		stands, err := catalog.Stands(ctx, e.tx, e.id)
+		if err != nil {
+			return err
+		}
+		if err := e.obey(order, stands && e.state != api.SkillWithdrawn); err != nil {
 			return err
 		}
 		return adminlog.Append(ctx, e.tx, adminlog.Entry{Actor: order.Actor, Action: string(order.Action), Subject: e.id, Reason: order.Reason, At: e.now})
@@ -44,15 +49,19 @@ func (s *Service) Moderate(ctx context.Context, order Order) error {
 	return checkout.Refund(ctx, s.DB)
 }
 
-func (e *edit) obey(order Order) error {
+// obey is told whether the skill's current version stands, since no order may put a withdrawn one back on sale.
+func (e *edit) obey(order Order, stands bool) error {
 	state, restricts := stateAfter[order.Action]
 	switch {
 	case !restricts && order.Action != Restore:
 		return fault.Invalid.Errorf("%q is not an action", order.Action)
-	case e.state == api.SkillWithdrawn:
-		return fault.Conflict.Errorf("%s was withdrawn by its contributors", e.id)
+	case e.state == api.SkillWithdrawn && (order.Action == Deprecate || order.Action == Disable):
+		return fault.Conflict.Errorf("%s was withdrawn by its contributors, and can only be taken down", e.id)
 	case order.Action == Restore && !e.moderated:
 		return fault.Conflict.Errorf("%s is not moderated: its checks made it %s", e.id, e.state)
+	case order.Action == Restore && !stands:
+		e.state, e.reason, e.moderated = api.SkillWithdrawn, "", false
+		return nil
 	case order.Action == Restore:
 		e.state, e.moderated = api.SkillUnverified, false
 		e.settle(e.policy.Trust, e.now)
