@@ -13,6 +13,9 @@ type (
 	byOrigin struct {
 		Origin string `query:"origin"`
 	}
+	byTag struct {
+		Tag string `query:"tag"`
+	}
 	byRun struct {
 		Run string `param:"run"`
 	}
@@ -29,6 +32,8 @@ func (s server) siteRoutes() []route {
 	return []route{
 		free("GET /v1/site-terms", "getSiteTerms", "What an origin's owner charges for a run.",
 			func(ctx context.Context, in byOrigin) (api.SiteTerms, error) { return s.Sites.Terms(ctx, in.Origin) }),
+		free("GET /v1/site-terms/all", "listSiteTerms", "The terms of every claimed site, for a caller that does not want to name one.",
+			func(ctx context.Context, in byTag) (api.TermsList, error) { return s.Sites.TermsList(ctx, in.Tag) }),
 		sold("POST /v1/site-fees", "paySiteFee", "Pay a site's owner for one run.", s.siteFeePrice, s.paySiteFee).taking(byWallet),
 		signed("GET /v1/site-fees/{run}", "getSiteFee", "The fee that the wallet paid for a run.",
 			func(ctx context.Context, by checkout.Signer, in byRun) (api.PaidSiteFee, error) {

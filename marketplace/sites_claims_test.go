@@ -16,9 +16,17 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/api"
 )
 
+// terms also checks that the list of all sites says the same of the origin.
 func (e estate) terms(origin string) api.SiteTerms {
 	terms, err := api.Client{URL: e.URL}.SiteTerms(e.t.Context(), origin)
 	require.NoError(e.t, err)
+	list, err := api.Client{URL: e.URL}.TermsList(e.t.Context(), api.TermsList{})
+	require.NoError(e.t, err)
+	listed := list.Of(origin)
+	asked := func(t api.SiteTerms) string {
+		return fmt.Sprint(t.Origin, t.Site, t.Wallet, t.Fee, t.SkillFees, t.Delisted)
+	}
+	require.Equal(e.t, asked(terms), asked(listed))
 	return terms
 }
 
@@ -40,6 +48,27 @@ func serveForTest(t *testing.T, handle http.HandlerFunc) string {
 	server := httptest.NewServer(handle)
 	t.Cleanup(server.Close)
 	return server.URL
+}
+
+func TestTheListOfTermsIsSentAgainOnlyOnceItHasChanged(t *testing.T) {
+	t.Parallel()
+	e, ctx := newEstate(t), t.Context()
+	first, err := e.Sites.TermsList(ctx, "")
+	require.NoError(t, err)
+	e.after(25)
+	again, err := e.Sites.TermsList(ctx, first.Tag)
+	require.NoError(t, err)
+	require.True(t, again.Unchanged, "a check that finds the proof changes no terms")
+	require.Empty(t, again.Claims)
+	kept, err := e.owner.TermsList(ctx, first)
+	require.NoError(t, err)
+	require.Equal(t, first, kept)
+
+	_, err = e.owner.SetDelisted(ctx, ownedSite, true)
+	require.NoError(t, err)
+	changed, err := e.owner.TermsList(ctx, first)
+	require.NoError(t, err)
+	require.True(t, changed.Of(ownedOrigin).Delisted)
 }
 
 func TestClaimByDNSCoversTheSiteAndNoOther(t *testing.T) {

@@ -34,6 +34,17 @@ type OwedFee struct {
 	api.SiteFeeRequest
 	Market string    `json:"market"`
 	At     time.Time `json:"at"`
+	// Alias is set if the skill was learned here.
+	Alias *feeAlias `json:"alias,omitempty"`
+}
+
+// request is what the market is sent.
+func (f OwedFee) request() api.SiteFeeRequest {
+	request := f.SiteFeeRequest
+	if f.Alias != nil {
+		request.Skill, request.Origin = f.Alias.Skill, f.Alias.Origin
+	}
+	return request
 }
 
 // OwedFees is a list of them, oldest first.
@@ -140,7 +151,7 @@ func (a *Agent) payFee(ctx context.Context, fee OwedFee, timeout time.Duration) 
 	defer func() { _ = market.Wallet.Close() }()
 	paying, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	paid, _, err := market.PaySiteFee(paying, fee.SiteFeeRequest)
+	paid, _, err := market.PaySiteFee(paying, fee.request())
 	problem, _ := errors.AsType[*api.Problem](err)
 	dropped := problem != nil && problem.Code == api.NotOwed
 	if err != nil && !dropped {

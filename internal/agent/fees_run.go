@@ -53,8 +53,12 @@ func (a *Agent) runOnTerms(ctx context.Context, runner replay.Runner, entry inst
 	result := runner.RunPrepared(ctx, prepared, call)
 	switch {
 	case payer.listedFee > 0 && result.Status == replay.Succeeded:
+		owed := OwedFee{SiteFeeRequest: api.SiteFeeRequest{Skill: entry.Skill.ID, Origin: origin, Payee: terms.Wallet, Fee: fee}, Market: market}
+		if !entry.Source.bought() {
+			owed.Alias = aliasFor(terms.SiteTerms, entry.Skill.ID)
+		}
 		var err error
-		if result.SiteFee, err = a.oweFee(ctx, market, api.SiteFeeRequest{Skill: entry.Skill.ID, Origin: origin, Payee: terms.Wallet, Fee: fee}); err != nil {
+		if result.SiteFee, err = a.oweFee(ctx, owed); err != nil {
 			result.SiteFee.Note = fmt.Sprintf("The site's fee of %s is not paid yet: %v.", fee, err)
 		}
 	case fee == 0 && terms.fetched && !a.collector.running.Load():
@@ -99,9 +103,8 @@ func (a *Agent) affordFee(ctx context.Context, market string, fee usdc.Amount) e
 }
 
 // oweFee records the fee of a run that has succeeded, and has it paid if that can be done.
-func (a *Agent) oweFee(ctx context.Context, market string, request api.SiteFeeRequest) (cost replay.SiteFee, err error) {
-	request.Run = rand.Text()
-	fee := OwedFee{SiteFeeRequest: request, Market: market, At: a.now()}
+func (a *Agent) oweFee(ctx context.Context, fee OwedFee) (cost replay.SiteFee, err error) {
+	fee.Run, fee.At = rand.Text(), a.now()
 	data, err := json.Marshal(fee)
 	if err != nil {
 		return cost, err
@@ -112,7 +115,7 @@ func (a *Agent) oweFee(ctx context.Context, market string, request api.SiteFeeRe
 			return err
 		}
 		cost.Owed = fee.Fee
-		if a.resting(market) {
+		if a.resting(fee.Market) {
 			return errors.New("the market did not answer lately")
 		}
 		if a.collector.running.Load() {

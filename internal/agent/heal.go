@@ -48,14 +48,19 @@ func (r *resolver) heal(ctx context.Context, entry installed) (installed, error)
 	if err := r.learnAgain(ctx, entry); err != nil || r.Healed == "" {
 		return entry, err
 	}
-	if note := r.share(ctx, r.Resolution.Skill, offer{replaces: entry.Skill.ID, avoid: r.intent.Inputs}); note != "" {
+	repair := offer{avoid: r.intent.Inputs}
+	// The market is not told the id of a skill that it has never had.
+	if entry.Source.bought() || r.usageOf(entry.Skill.ID).Published {
+		repair.replaces = entry.Skill.ID
+	}
+	if note := r.share(ctx, r.Resolution.Skill, repair); note != "" {
 		r.note("%s", note)
 	}
 	return r.installed(r.Resolution.Skill)
 }
 
 // newerVersion returns the market's version of a failing skill, if it differs and the wallet owns it.
-// If it is the same, the market hears that it failed, which has it checked.
+// If a bought one is the same, the market hears that it failed, which has it checked.
 func (a *Agent) newerVersion(ctx context.Context, entry installed) (newer installed, ok bool) {
 	url := entry.Source.Market
 	if url == "" && a.usageOf(entry.Skill.ID).Published {
@@ -65,14 +70,40 @@ func (a *Agent) newerVersion(ctx context.Context, entry installed) (newer instal
 		return newer, false
 	}
 	err := a.atMarket(ctx, url, func(v liveMarket) error {
+		if !entry.Source.bought() {
+			if changed, err := listedOtherwise(ctx, v.Client, entry.Skill.ID, entry.digest()); err != nil || !changed {
+				return err
+			}
+		}
 		current, err := v.Source(ctx, entry.Skill.ID)
 		if err == nil {
 			newer, err = delivered(v.Client, current, entry.Skill.ID, entry.Skill.Site)
 		}
-		if err == nil && newer.digest() == entry.digest() {
+		if err == nil && entry.Source.bought() && newer.digest() == entry.digest() {
 			_, err = v.Feedback(ctx, entry.Skill.ID, api.Feedback{Worked: new(false), Digest: entry.digest()})
 		}
 		return err
 	})
-	return newer, err == nil && newer.digest() != entry.digest()
+	return newer, err == nil && newer.Skill != nil && newer.digest() != entry.digest()
+}
+
+// listedOtherwise reports whether the market lists another version than digest of a skill that the wallet
+// published. It looks through the wallet's submissions, so the market does not hear which skill has failed.
+func listedOtherwise(ctx context.Context, market api.Client, id, digest string) (changed bool, _ error) {
+	const maxPages = 20
+	cursor := ""
+	// It reads on after a match, since the page that it stopped at would narrow the skill down.
+	for range maxPages {
+		page, err := market.Submissions(ctx, cursor)
+		if err != nil {
+			return false, err
+		}
+		changed = changed || slices.ContainsFunc(page.Submissions, func(s api.Submission) bool {
+			return s.Skill == id && s.Listing != nil && s.Listing.Digest != digest
+		})
+		if cursor = page.Next; cursor == "" {
+			break
+		}
+	}
+	return changed, nil
 }

@@ -28,8 +28,8 @@ const (
 	marketRest = 15 * time.Minute
 )
 
-// UseMarket names the market that is searched, and asked about the sites of skills that
-// were learned here. A bought skill asks its seller. Call it before any run.
+// UseMarket names the market that is searched, and whose site terms bind the skills that
+// were learned here. A bought skill follows its seller's. Call it before any run.
 func (a *Agent) UseMarket(url string) { a.market = url }
 
 // knownTerms is what a market last said of an origin. The zero value asks nothing.
@@ -46,6 +46,9 @@ func fileName(parts ...string) string {
 
 // terms returns an origin's terms, from disk if they are younger than lifetime
 // or if the market does not answer. It never fails: a run does not need a market.
+//
+// The market is asked for its list of all sites, so it does not hear of the origin.
+// Each origin's terms are kept in a small file too, which spares a run from reading the list.
 func (a *Agent) terms(ctx context.Context, market, origin string, lifetime time.Duration) knownTerms {
 	if market == "" {
 		return knownTerms{}
@@ -55,33 +58,49 @@ func (a *Agent) terms(ctx context.Context, market, origin string, lifetime time.
 		err = json.Unmarshal(data, &t)
 		return t, err
 	})
-	if a.within(known.At, lifetime) || a.resting(market) || a.resting(origin) {
+	if a.within(known.At, lifetime) || a.resting(origin) {
 		return known
 	}
-	asking, cancel := context.WithTimeout(ctx, a.termsTimeout)
-	defer cancel()
-	fresh := knownTerms{At: a.now()}
-	// Once a market has heard of an origin, no answer from DNS may wipe out its terms.
-	public := known.Origin != ""
-	var err error
-	if !public {
-		if public, err = mayName(asking, market, origin); err != nil {
+	// A private origin has no terms. Once one has had terms, no answer from DNS may wipe them out.
+	if known.Origin == "" {
+		asking, cancel := context.WithTimeout(ctx, a.termsTimeout)
+		defer cancel()
+		public, err := mayName(asking, market, origin)
+		if err != nil {
 			a.rest(ctx, origin)
 			return known
 		}
-	}
-	if public {
-		if fresh.SiteTerms, err = (api.Client{URL: market}).SiteTerms(asking, origin); err != nil && !refusedAlone(err) {
-			a.rest(ctx, market)
-			return known
+		if !public {
+			none := knownTerms{At: a.now()}
+			saveTerms(path, &none)
+			return none
 		}
-		fresh.fetched = true
 	}
-	if data, err := json.Marshal(fresh); err == nil {
-		// Without this file, the next run only asks again.
-		_ = writePrivate(path, data)
+	list, fetched := a.termsList(ctx, market, lifetime)
+	if list.Tag == "" || !fetched && list.At.Before(known.At) {
+		return known
 	}
-	return fresh
+	terms := knownTerms{SiteTerms: list.Of(origin), At: list.At, fetched: fetched}
+	if fetched || !terms.At.Equal(known.At) {
+		saveTerms(path, &terms)
+	}
+	return terms
+}
+
+// termsList returns the stored list if it is younger than lifetime, or if the market does not answer.
+func (a *Agent) termsList(ctx context.Context, market string, lifetime time.Duration) (list storedTermsList, fetched bool) {
+	path := filepath.Join(a.home, "terms", fileName(market)+".all.json")
+	if readJSON(path, &list) != nil {
+		list = storedTermsList{}
+	}
+	if a.within(list.At, lifetime) || a.resting(market) {
+		return list, false
+	}
+	err := list.refresh(ctx, market, path, a.now(), a.termsTimeout)
+	if err != nil {
+		a.rest(ctx, market)
+	}
+	return list, err == nil
 }
 
 // within is false of a time in the future too, which a clock that was set back leaves behind.
@@ -109,7 +128,7 @@ func (a *Agent) resting(market string) bool {
 
 var publicAddresses = ssrf.New(ssrf.WithAnyPort())
 
-// mayName reports whether a market may hear of origin: it is public, or both are on this machine.
+// mayName reports whether a market may hear of origin, as in a fee's payment: it is public, or both are on this machine.
 func mayName(ctx context.Context, market, origin string) (bool, error) {
 	if netguard.IsLoopbackURL(origin) {
 		return netguard.IsLoopbackURL(market), nil

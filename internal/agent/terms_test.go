@@ -1,7 +1,12 @@
 package agent
 
 import (
+	"bytes"
+	"fmt"
+	"io"
 	"net/http"
+	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -9,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/marketplace/api"
 )
 
 func TestInstalledSkillsFollowTheOwnersTermsWithinADay(t *testing.T) {
@@ -72,6 +78,92 @@ func TestFreshTermsCostNoRequestAndASilentMarketCostsOneTimeout(t *testing.T) {
 	s.wait(marketRest)
 	runInNewProcesses()
 	require.Len(t, asked, 2)
+}
+
+// overhearMarket returns a function that gives all the requests which the market has had since.
+func (s *ownedSite) overhearMarket() (heard func() string) {
+	var mu sync.Mutex
+	var all strings.Builder
+	s.interceptMarket(func(w http.ResponseWriter, r *http.Request, market http.Handler) {
+		body, _ := io.ReadAll(r.Body)
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		mu.Lock()
+		fmt.Fprintf(&all, "%s %s %s\n", r.Method, r.URL, body)
+		mu.Unlock()
+		market.ServeHTTP(w, r)
+	})
+	return func() string {
+		mu.Lock()
+		defer mu.Unlock()
+		return all.String()
+	}
+}
+
+func TestTheMarketHearsTheSameWhicheverSiteAnOwnSkillRunsOn(t *testing.T) {
+	t.Parallel()
+	s := newOwnedSite(t, usdc.Dollar)
+	s.setFee(0)
+	claimed, unclaimed := s.origin, s.serve(s)
+	for _, s.origin = range []string{claimed, unclaimed} {
+		s.agent = s.process(t.TempDir())
+		s.install("learned", http.MethodGet, source{})
+		heard := s.overhearMarket()
+		s.requireRun("learned", 0, 0)
+		require.Equal(t, "GET /v1/site-terms/all?tag= \n", heard())
+	}
+
+	heard := s.overhearMarket()
+	s.origin = claimed
+	s.install("another", http.MethodGet, source{})
+	s.requireRun("another", 0, 0)
+	require.Empty(t, heard(), "the stored list serves every site")
+}
+
+func TestAnOwnSkillsFeeNamesOnlyTheClaimThatIsPaid(t *testing.T) {
+	t.Parallel()
+	s := newOwnedSite(t, usdc.Dollar)
+	s.install("learned", http.MethodGet, source{})
+	heard := s.overhearMarket()
+	s.requireRun("learned", siteFee, 0)
+	s.requireIncome(siteFee, 0)
+	require.Contains(t, heard(), ownSkillAlias)
+	require.NotContains(t, heard(), "learned")
+
+	s.ClaimSite(s.owner, "example.com", siteFee)
+	list, err := s.owner.TermsList(t.Context(), api.TermsList{})
+	require.NoError(t, err)
+	terms := list.Of("https://payroll.example.com")
+	owed := OwedFee{Market: s.URL, Alias: aliasFor(terms, "learned")}
+	owed.Skill, owed.Origin, owed.Payee, owed.Fee = "learned", terms.Origin, terms.Wallet, terms.Fee
+	cost, err := s.agent.oweFee(t.Context(), owed)
+	require.NoError(t, err)
+	require.Equal(t, siteFee, cost.Paid)
+	require.NotContains(t, heard(), "payroll")
+
+	terms.SkillFees = map[string]usdc.Amount{"learned": 5000}
+	require.Equal(t, "learned", aliasFor(terms, "learned").Skill, "the market must know which fee is due")
+}
+
+func TestTheMarketIsNotToldThatAnOwnSkillHasBroken(t *testing.T) {
+	t.Parallel()
+	s := newOwnedSite(t, usdc.Dollar)
+	shop := s.ShopSkill("Find stock")
+	require.Equal(t, api.SubmissionListed, s.Publish(s.user, shop, map[string]string{"word": "rope"}).State)
+	entry := newInstalled(shop, source{})
+	heard := s.overhearMarket()
+	_, found := s.agent.newerVersion(t.Context(), entry)
+	require.False(t, found)
+	require.Empty(t, heard())
+
+	s.agent.notePublished(entry)
+	_, found = s.agent.newerVersion(t.Context(), entry)
+	require.False(t, found)
+	require.NotContains(t, heard(), shop.ID)
+
+	older := *shop
+	older.Description = "An earlier version"
+	_, found = s.agent.newerVersion(t.Context(), newInstalled(&older, source{}))
+	require.True(t, found)
 }
 
 func TestAMarketHearsOfNoPrivateOrigin(t *testing.T) {

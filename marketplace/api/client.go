@@ -157,7 +157,11 @@ const (
 )
 
 // browse gets what is free to anybody.
-func browse[T any](ctx context.Context, c Client, path string) (answer T, err error) {
+func browse[T any](ctx context.Context, c Client, path string) (T, error) {
+	return browseUpTo[T](ctx, c, path, maxBrowseBytes)
+}
+
+func browseUpTo[T any](ctx context.Context, c Client, path string, maxBytes int64) (answer T, err error) {
 	ctx, cancel := context.WithTimeout(ctx, browseTimeout)
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, strings.TrimRight(c.URL, "/")+path, nil)
@@ -173,7 +177,7 @@ func browse[T any](ctx context.Context, c Client, path string) (answer T, err er
 		return answer, err
 	}
 	defer response.Body.Close()
-	body, err := io.ReadAll(io.LimitReader(response.Body, maxBrowseBytes))
+	body, err := io.ReadAll(io.LimitReader(response.Body, maxBytes))
 	if err == nil && response.StatusCode != http.StatusOK {
 		return answer, problemIn(wallet.Response{Status: response.StatusCode, Body: body})
 	}

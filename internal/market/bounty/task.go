@@ -10,7 +10,6 @@ import (
 
 	"github.com/wayfare-market/wayfare/internal/market/fault"
 	"github.com/wayfare-market/wayfare/internal/market/scan"
-	"github.com/wayfare-market/wayfare/internal/market/sites"
 	"github.com/wayfare-market/wayfare/internal/template"
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/marketplace/api"
@@ -100,7 +99,7 @@ func firstStep(pattern string, inputs map[string]string) (skill.Step, error) {
 		return skill.Step{}, fault.Invalid.Errorf("the URL must start with http:// or https:// and a host, which holds no login and no input")
 	}
 	// Another spelling of a host would get a second lease.
-	if plain := sites.Origin(origin); plain != origin {
+	if plain := api.CanonicalOrigin(origin); plain != origin {
 		return skill.Step{}, fault.Invalid.Errorf("write the URL's start as %s", plain)
 	}
 	if strings.ContainsAny(api.StartURL(pattern, blanked(inputs)), "{}") {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/wayfare-market/wayfare/internal/market/policy"
 	"github.com/wayfare-market/wayfare/internal/market/review"
-	"github.com/wayfare-market/wayfare/internal/market/sites"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/pricing"
 	"github.com/wayfare-market/wayfare/skill"
@@ -97,7 +96,7 @@ func (v version) queueCurrent(batch *pgx.Batch, current policy.Policy, now time.
 			publisher = CASE WHEN skills.state = 'withdrawn' OR skills.runnable <> excluded.runnable THEN excluded.publisher ELSE skills.publisher END`,
 		v.ID, v.Site, v.wallet, now, v.number, v.Digest(), v.Name, v.Description, append([]skill.Input{}, v.Inputs...), v.caveats,
 		v.Writes(), v.NeedsLogin(), v.runnable, q.completeness, q.schema, rediscovery.Total, v.probes,
-		q.startingReliability(v.runnable, len(v.caveats)), current.InstallPrice.Lowest, sites.Origin(api.TermsOrigin(v.Skill)))
+		q.startingReliability(v.runnable, len(v.caveats)), current.InstallPrice.Lowest, api.CanonicalOrigin(api.TermsOrigin(v.Skill)))
 	if v.repair {
 		// The failures were the old version's.
 		batch.Queue(`UPDATE skills SET measured = greatest(measured, $2), reliability = greatest(reliability, $2) WHERE id = $1`,

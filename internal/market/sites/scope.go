@@ -9,6 +9,7 @@ import (
 	"golang.org/x/net/publicsuffix"
 
 	"github.com/wayfare-market/wayfare/internal/market/fault"
+	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/skill"
 )
 
@@ -19,30 +20,13 @@ type scope struct{ name, site string }
 
 func (s scope) whole() bool { return s.name == s.site }
 
-// Origin spells an origin as claims do, so that another spelling of it does not escape its terms.
-func Origin(origin string) string {
-	u, err := url.Parse(origin)
-	if err != nil {
-		return origin
-	}
-	host := strings.TrimSuffix(u.Hostname(), ".")
-	if ascii, err := idna.Lookup.ToASCII(host); err == nil {
-		host = ascii
-	}
-	spelled, err := skill.OriginOf(u.Scheme + "://" + net.JoinHostPort(host, strings.TrimLeft(u.Port(), "0")))
-	if err != nil {
-		return origin
-	}
-	return spelled
-}
-
 // originScope returns the origin of a URL.
 func originScope(rawURL string) (scope, error) {
 	origin, err := skill.OriginOf(rawURL)
 	if err != nil || len(origin) > maxScopeBytes {
 		return scope{}, fault.Invalid.Errorf("an origin is http:// or https:// and a host, in at most %d bytes", maxScopeBytes)
 	}
-	origin = Origin(origin)
+	origin = api.CanonicalOrigin(origin)
 	site, err := skill.SiteOf(origin)
 	if err != nil || strings.ContainsFunc(origin, func(r rune) bool { return r <= ' ' || r > '~' }) {
 		return scope{}, fault.Invalid.Errorf("%q does not name a host", origin)
