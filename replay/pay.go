@@ -3,7 +3,7 @@ package replay
 import (
 	"context"
 	"errors"
-	"net"
+	"fmt"
 	"net/http"
 	"slices"
 
@@ -15,8 +15,8 @@ import (
 // A Payer answers the 402s of one run.
 type Payer interface {
 	// Pay sends the bill's request with a payment, and returns nil to have the
-	// run go on with what Send last got. It sends again only what the site's
-	// gate has turned away, and returns Unpaid only if that is all it sent.
+	// run go on with what Send last got. It sends a write again only if the site's gate has
+	// turned it away. If it returns Unpaid for a write that may have taken effect, it sets DoneBefore.
 	Pay(ctx context.Context, bill Bill) *Unpaid
 }
 
@@ -24,16 +24,18 @@ type Payer interface {
 type Bill struct {
 	Request Request
 	Writes  bool
+	// Task names the skill, the step and the inputs. A second try has the same, though its tokens may differ.
+	Task string
 	// Header is that of the 402.
 	Header http.Header
-	// Send makes the request once more, with one more header.
+	// Send makes the request once more, with one more header. Its error may wrap ErrNotSent.
 	Send func(ctx context.Context, payment skill.Pair) (status int, header http.Header, body []byte, err error)
 }
 
 // Unpaid says why a bill was not paid, and what the caller can do about it.
 type Unpaid struct {
 	Reason, Next string
-	// DoneBefore says that an earlier call's payment bought this request, so a write has taken effect.
+	// DoneBefore says that the request went out with a payment, in this call or an earlier one, so a write may have taken effect.
 	DoneBefore bool
 }
 
@@ -50,28 +52,33 @@ type SiteFee struct {
 func (f SiteFee) Total() usdc.Amount { return f.Paid + f.Owed }
 
 // sendPaying is send, with the price paid if the site asks one.
-func (x *run) sendPaying(ctx context.Context, request Request, repeatable bool) (*extract.Doc, error) {
+func (x *run) sendPaying(ctx context.Context, step skill.Step, request Request, repeatable bool) (*extract.Doc, error) {
 	doc, err := x.send(ctx, request, repeatable)
 	if err != nil || doc.Status != http.StatusPaymentRequired || x.Payer == nil {
 		return doc, err
 	}
+	sentPayment := false
 	unpaid := x.Payer.Pay(ctx, Bill{
 		Request: request, Writes: !repeatable, Header: doc.Header,
+		Task: fmt.Sprintf("%s %s %s %q", x.skill.ID, step.Origin, label(step), x.call.Inputs),
 		Send: func(ctx context.Context, payment skill.Pair) (int, http.Header, []byte, error) {
 			paid := request
-			paid.Headers = append(slices.Clip(request.Headers), payment)
+			paid.Headers, sentPayment = append(slices.Clip(request.Headers), payment), true
 			if doc, err = x.send(ctx, paid, repeatable); err != nil {
 				return 0, nil, nil, err
 			}
 			return doc.Status, doc.Header, doc.Body, nil
 		},
 	})
-	if unpaid != nil && errors.Is(ctx.Err(), context.Canceled) {
-		// As in send, this says that the request had no effect.
-		return nil, &net.OpError{Op: "dial", Err: ctx.Err()}
-	}
-	if unpaid != nil {
+	switch {
+	case unpaid != nil && !unpaid.DoneBefore && errors.Is(ctx.Err(), context.Canceled):
+		return nil, unsentError{ctx.Err()}
+	case unpaid != nil:
 		return nil, &failure{code: CodePaymentRequired, reason: unpaid.Reason, next: unpaid.Next, doneBefore: unpaid.DoneBefore}
+	case sentPayment && err == nil && doc.Status == http.StatusPaymentRequired:
+		// x402's own middleware runs a request before it settles, and answers 402 if settling then fails.
+		return nil, &failure{code: CodePaymentRequired, reason: label(step) + " answered 402 to its payment", doneBefore: true}
+	default:
+		return doc, err
 	}
-	return doc, err
 }

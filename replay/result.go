@@ -3,6 +3,7 @@ package replay
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/wayfare-market/wayfare/skill"
 )
@@ -200,4 +201,22 @@ var nextSteps = map[Code]string{
 	CodeRedirect:        "Open the address in a browser. If it asks for a login, save one; otherwise learn the skill again.",
 	CodeCancelled:       "Call again if it is still wanted: nothing was written.",
 	CodeChanged:         "Learn the skill again: the site may have changed.",
+}
+
+// maxResultDepth leaves every JSON encoder and parser on the way to the caller room for its envelope.
+// One that gave up would lose the result, and with it the news of a write.
+const maxResultDepth = 500
+
+func nestsDeeper(value any, levels int) bool {
+	switch value := value.(type) {
+	case []any:
+		return levels == 0 || slices.ContainsFunc(value, func(item any) bool { return nestsDeeper(item, levels-1) })
+	case map[string]any:
+		for _, member := range value {
+			if levels == 0 || nestsDeeper(member, levels-1) {
+				return true
+			}
+		}
+	}
+	return false
 }

@@ -64,8 +64,10 @@ type run struct {
 	secrets []string
 	// given is what the caller has said so far, without defaults.
 	given map[string]string
-	// wrote is set once a write may have taken effect.
-	wrote  bool
+	// wrote is set once a write may have taken effect, and stepWrote if the current step's may have.
+	wrote, stepWrote bool
+	// doubt is the worst that a redirect has cast on a write.
+	doubt  doubt
 	result Result
 }
 
@@ -186,12 +188,18 @@ func (x *run) steps(ctx context.Context) error {
 			return err
 		}
 	}
+	if err := x.checkWriteArrived(); err != nil {
+		return err
+	}
 	answer, err := x.answer(ctx, doc)
 	if err != nil {
 		return err
 	}
 	if answer, err = x.followPages(ctx, doc, answer); err != nil {
 		return err
+	}
+	if nestsDeeper(answer.Value, maxResultDepth) {
+		return fail(CodeTooLarge, "the answer is nested more than %d levels deep", maxResultDepth)
 	}
 	r := &x.result
 	if r.Result, err = x.encode(answer.Value); err != nil {

@@ -29,53 +29,47 @@ const (
 // exchange sends a request and follows its redirects within the site.
 func (x *run) exchange(ctx context.Context, prepared preparedStep, request Request) (*extract.Doc, error) {
 	step, writes := prepared.Step, prepared.writes
+	x.stepWrote = false
 	for hop := range maxRedirects + 1 {
 		doc, err := x.deliver(ctx, prepared, request, writes)
 		if err != nil {
 			return nil, err
 		}
-		location := doc.Header.Get("Location")
-		if doc.Status/100 != 3 || location == "" {
+		if !isRedirect(doc) {
 			if hop > 0 && !prepared.opens && isLoginPage(doc) {
 				return nil, fail(CodeLoginRequired, "%s redirects to a login page", label(step))
 			}
 			return doc, nil
 		}
-		target, err := doc.URL.Parse(location)
-		if err != nil {
-			return nil, fail(CodeRedirect, "%s redirects to a malformed address", label(step))
+		if writes && becomesGet(doc.Status, request.Method) {
+			writes, x.doubt = false, max(x.doubt, doubtOf(doc))
 		}
-		target.User = nil
-		origin, _ := skill.OriginOf(target.String())
-		if doc.Status != http.StatusTemporaryRedirect && doc.Status != http.StatusPermanentRedirect {
-			request.Method, request.Body, writes = http.MethodGet, "", false
+		if request, err = redirected(doc, step, request); err != nil {
+			return nil, err
 		}
-		if doc.URL.Scheme == "https" && target.Scheme != "https" {
-			return nil, fail(CodeRedirect, "%s redirects from https to an unencrypted address", label(step))
-		}
-		if origin != step.Origin {
-			site, _ := skill.SiteOf(step.Origin)
-			if targetSite, _ := skill.SiteOf(origin); targetSite != site || request.Body != "" {
-				return nil, fail(CodeRedirect, "%s redirects to another site or origin, %.100q", label(step), origin)
-			}
-			request.Headers = nil
-		}
-		request.URL = target.String()
 	}
 	return nil, fail(CodeRedirect, "%s redirects more than %d times", label(step), maxRedirects)
+}
+
+// mayHaveWritten is false only if the write never left, or the site has said that it did not handle it.
+func mayHaveWritten(request Request, doc *extract.Doc, err error) bool {
+	if unpaid, ok := errors.AsType[*failure](err); ok && unpaid.code == CodePaymentRequired {
+		return unpaid.doneBefore
+	}
+	if err != nil {
+		return !errors.Is(err, ErrNotSent)
+	}
+	refused := doc.Status/100 == 4 && doc.Status != http.StatusRequestTimeout && doc.Status != statusClientClosed
+	sentOn := respells(doc) && !becomesGet(doc.Status, request.Method)
+	return !refused && !sentOn
 }
 
 func (x *run) deliver(ctx context.Context, prepared preparedStep, request Request, writes bool) (*extract.Doc, error) {
 	step := prepared.Step
 	if writes {
-		doc, err := x.sendPaying(ctx, request, false)
-		dial, _ := errors.AsType[*net.OpError](err)
-		unpaid, _ := errors.AsType[*failure](err)
-		neverLeft := dial != nil && dial.Op == "dial" || unpaid != nil && unpaid.code == CodePaymentRequired && !unpaid.doneBefore
-		refused := err == nil && doc.Status/100 == 4 && doc.Status != http.StatusRequestTimeout && doc.Status != statusClientClosed
-		if !neverLeft && !refused {
-			x.wrote = true
-			x.result.Effects = append(x.result.Effects, label(step))
+		doc, err := x.sendPaying(ctx, step, request, false)
+		if mayHaveWritten(request, doc, err) {
+			x.noteWrite(step)
 		}
 		return doc, networkFailure(ctx, step, err)
 	}
@@ -83,7 +77,7 @@ func (x *run) deliver(ctx context.Context, prepared preparedStep, request Reques
 	// only a page, while a GET that writes may have been sent on to its proper address.
 	repeatable := prepared.repeatable && !prepared.writes || request.Method == http.MethodGet && step.Method != http.MethodGet
 	for attempt := 1; ; attempt++ {
-		doc, err := x.sendPaying(ctx, request, repeatable)
+		doc, err := x.sendPaying(ctx, step, request, repeatable)
 		wait, again := retryDelay(doc, err, attempt)
 		if !again || !repeatable || attempt == readAttempts {
 			return doc, networkFailure(ctx, step, err)
@@ -94,6 +88,14 @@ func (x *run) deliver(ctx context.Context, prepared preparedStep, request Reques
 			return nil, networkFailure(ctx, step, ctx.Err())
 		}
 	}
+}
+
+// noteWrite lists a step's write once, however often it was redirected.
+func (x *run) noteWrite(step skill.Step) {
+	if !x.stepWrote {
+		x.result.Effects = append(x.result.Effects, label(step))
+	}
+	x.wrote, x.stepWrote = true, true
 }
 
 func retryDelay(doc *extract.Doc, err error, attempt int) (time.Duration, bool) {
@@ -164,11 +166,12 @@ func forbidResend(req *http.Request) {
 // send makes one round trip. It uses the transport directly, whose errors do not quote the URL.
 func (x *run) send(ctx context.Context, request Request, repeatable bool) (*extract.Doc, error) {
 	if err := ctx.Err(); err != nil {
-		return nil, &net.OpError{Op: "dial", Err: err}
+		return nil, unsentError{err}
 	}
-	req, err := http.NewRequestWithContext(ctx, request.Method, request.URL, strings.NewReader(request.Body))
+	var connecting connectionTrace
+	req, err := http.NewRequestWithContext(connecting.watch(ctx), request.Method, request.URL, strings.NewReader(request.Body))
 	if err != nil {
-		return nil, fail(CodeInvalidSkill, "a step does not make a valid URL")
+		return nil, unsentError{fail(CodeInvalidSkill, "a step does not make a valid URL")}
 	}
 	for _, header := range request.Headers {
 		req.Header.Add(header.Name, header.Value)
@@ -186,7 +189,7 @@ func (x *run) send(ctx context.Context, request Request, repeatable bool) (*extr
 	}()
 	response, err := cmp.Or(x.Transport, http.DefaultTransport).RoundTrip(req)
 	if err != nil {
-		return nil, err
+		return nil, connecting.explain(req, err)
 	}
 	defer func() { _ = response.Body.Close() }()
 	x.result.HTTPStatus = response.StatusCode

@@ -93,7 +93,10 @@ func (p *sitePayer) Pay(ctx context.Context, bill replay.Bill) *replay.Unpaid {
 	if refusal, ok := errors.AsType[*unpaidError](err); ok {
 		return (*replay.Unpaid)(refusal)
 	}
-	return &replay.Unpaid{Reason: fmt.Sprintf("%s charges for this request: %v", origin, err), Next: feeAdvice(err), DoneBefore: errors.Is(err, wallet.ErrAnswerGone)}
+	return &replay.Unpaid{
+		Reason: fmt.Sprintf("%s charges for this request: %v", origin, err), Next: feeAdvice(err),
+		DoneBefore: errors.Is(err, wallet.ErrAnswerGone) || errors.Is(err, wallet.ErrMayBeDone),
+	}
 }
 
 func (p *sitePayer) ownerOf(ctx context.Context, origin string) string {
@@ -118,7 +121,8 @@ func (p *sitePayer) pay(ctx context.Context, origin string, bill replay.Bill) er
 	}
 	defer func() { _ = client.Wallet.Close() }()
 	receipt, err := client.Wallet.Pay(ctx, wallet.Bill{
-		Method: bill.Request.Method, URL: bill.Request.URL, Body: []byte(bill.Request.Body), Header: bill.Header, Fresh: !bill.Writes,
+		Method: bill.Request.Method, URL: bill.Request.URL, Body: []byte(bill.Request.Body), Header: bill.Header,
+		Fresh: !bill.Writes, Task: bill.Task,
 		Approve: func(payee string, price usdc.Amount) error {
 			if payee == client.Wallet.Address() {
 				return &unpaidError{Reason: origin + " asks this wallet to pay itself", Next: "Try your own site from another WAYFARE_HOME, with a wallet of its own."}
@@ -131,6 +135,9 @@ func (p *sitePayer) pay(ctx context.Context, origin string, bill replay.Bill) er
 		},
 		Send: func(ctx context.Context, payment string) (answer wallet.Response, err error) {
 			answer.Status, answer.Header, answer.Body, err = bill.Send(ctx, skill.Pair{Name: x402wire.PaymentHeader, Value: payment})
+			if errors.Is(err, replay.ErrNotSent) {
+				err = wallet.ErrNotSent
+			}
 			return answer, err
 		},
 	})

@@ -11,7 +11,6 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
-	"time"
 
 	"github.com/wayfare-market/wayfare/internal/pause"
 	"github.com/wayfare-market/wayfare/internal/sqlite"
@@ -28,10 +27,12 @@ type Bill struct {
 	Header http.Header
 	// Approve may refuse a new payment. One that is still good is shown without asking.
 	Approve func(payee string, amount usdc.Amount) error
-	// Send makes the request with payment as its PAYMENT-SIGNATURE.
+	// Send makes the request with payment as its PAYMENT-SIGNATURE. Its error may wrap ErrNotSent.
 	Send func(ctx context.Context, payment string) (Response, error)
-	// Fresh pays anew if an earlier payment only fetches an answer that was stored over a minute ago.
+	// Fresh marks a read. It pays anew if an earlier payment only fetches an answer that was stored over a minute ago.
 	Fresh bool
+	// Task, if set, is equal for two tries of the same write, even if a token in their URL or body differs.
+	Task string
 }
 
 // ErrAnswerGone means that a bill's request was done under an earlier payment. Another Pay would pay, and do it again.
@@ -44,38 +45,27 @@ var finalRefusals = []int{http.StatusBadRequest, http.StatusPaymentRequired, htt
 
 // Pay answers a bill by transfer, or with an earlier payment that is still good for it.
 //
-// It sends the request again only after the gate has said that it did not pass
-// it on. So an error means that the request had no effect, and with none the
-// outcome is that of the last Send. The receipt is zero unless a new payment was signed.
+// It sends a write again only after Wayfare's gate has said that it did not pass it on. ErrMayBeDone and
+// ErrAnswerGone mean that it has or may have taken effect, and any other error that it had none. With no
+// error the outcome is that of the last Send. The receipt is zero unless a new payment was signed.
 func (w *Wallet) Pay(ctx context.Context, b Bill) (Receipt, error) {
-	target, err := url.Parse(b.URL)
-	if err != nil {
-		return Receipt{}, errors.New("the bill's URL is malformed")
-	}
+	r := Request{URL: b.URL, Means: Transfer, approve: b.Approve}
 	request := x402wire.RequestHash(b.Method, "bill "+w.Address()+" "+b.URL, b.Body)
+	if !b.Fresh && !keepsAnswers(b.Header) {
+		return w.payWriteBill(ctx, request[:], r, b)
+	}
 	earlier, err := w.journal.adopt(ctx, `request = ?`, request[:])
 	if err != nil {
 		return Receipt{}, err
 	}
 	if earlier != nil {
-		earlier.maybeTaken = w.config.Now().Sub(earlier.At) < 24*time.Hour
-		answer, err := w.present(ctx, earlier, b)
-		age, _ := strconv.Atoi(answer.Header.Get(x402wire.StoredHeader))
-		reason := gateRefusal(answer, finalRefusals...)
-		if reason == paymentClosed && earlier.maybeTaken && !b.Fresh {
-			return Receipt{}, ErrAnswerGone
-		}
-		if useless := reason != "" && (reason != unknownQuote || !earlier.maybeTaken) || b.Fresh && age > maxStoredSeconds; !useless {
+		if payAnew, err := w.presentEarlier(ctx, earlier, b); !payAnew {
 			return Receipt{}, err
 		}
 	}
 
-	d, err := w.accept(ctx, Request{Means: Transfer, approve: b.Approve}, Response{Header: b.Header})
+	p, err := w.signUnsaved(ctx, request[:], r, b.Header)
 	if err != nil {
-		return Receipt{}, err
-	}
-	p := &payment{Receipt: Receipt{ID: newID(), At: w.config.Now().UTC(), URL: target.Scheme + "://" + target.Host, Means: Transfer, Amount: d.amount, State: Unfinished}}
-	if err := w.commit(ctx, p, request[:], d); err != nil {
 		return Receipt{}, err
 	}
 	answer, err := w.present(ctx, p, b)
@@ -85,15 +75,68 @@ func (w *Wallet) Pay(ctx context.Context, b Bill) (Receipt, error) {
 	return p.Receipt, err
 }
 
+func (w *Wallet) payWriteBill(ctx context.Context, request []byte, r Request, b Bill) (Receipt, error) {
+	if b.Task != "" {
+		// A payment that was made with no Task is known by its request.
+		if err := w.holdWrite(ctx, request); err != nil {
+			return Receipt{}, err
+		}
+		task := x402wire.RequestHash(b.Method, "task "+w.Address(), []byte(b.Task))
+		request = task[:]
+	}
+	answer, err := w.payWrite(ctx, request, r, b.Header, b.Send)
+	switch {
+	case errors.Is(err, errAnswerLost), errors.Is(err, ErrNotSent):
+		// Send's caller knows what its error means.
+		err = nil
+	case asksAnew(answer):
+		err = errors.New("the site refused the payment")
+	}
+	return answer.Receipt, err
+}
+
+// presentEarlier shows a payment that an earlier call left unfinished, and reports whether it is of no more use.
+func (w *Wallet) presentEarlier(ctx context.Context, p *payment, b Bill) (payAnew bool, err error) {
+	p.maybeTaken = w.config.Now().Sub(p.At) < answerLifetime
+	p.expired = !p.maybeTaken
+	answer, err := w.present(ctx, p, b)
+	reason := gateRefusal(answer, finalRefusals...)
+	if reason == paymentClosed && p.maybeTaken && !b.Fresh {
+		return false, ErrAnswerGone
+	}
+	age, _ := strconv.Atoi(answer.Header.Get(x402wire.StoredHeader))
+	refusedByGate := reason != "" && (reason != unknownQuote || !p.maybeTaken)
+	refusedByOther := b.Fresh && answer.Status == http.StatusPaymentRequired && p.State != Unfinished && !w.justTaken(p)
+	return refusedByGate || refusedByOther || b.Fresh && age > maxStoredSeconds, err
+}
+
+// signUnsaved signs a payment for a request of which the journal keeps only the hash and the origin.
+func (w *Wallet) signUnsaved(ctx context.Context, request []byte, r Request, asked http.Header) (*payment, error) {
+	target, err := url.Parse(r.URL)
+	if err != nil {
+		return nil, errors.New("the bill's URL is malformed")
+	}
+	d, err := w.accept(ctx, r, Response{Header: asked})
+	if err != nil {
+		return nil, err
+	}
+	p := &payment{Receipt: Receipt{
+		ID: newID(), At: w.config.Now().UTC(), URL: target.Scheme + "://" + target.Host, Means: r.Means, Amount: d.amount, State: Unfinished,
+	}}
+	return p, w.commit(ctx, p, request, d)
+}
+
 // present sends p for as long as the gate says that it is settling.
 func (w *Wallet) present(ctx context.Context, p *payment, b Bill) (Response, error) {
 	// If this fails the payment stays unfinished, and is shown again. The request's outcome matters more.
 	defer func() { _ = w.journal.finish(ctx, p) }()
 	for wait := firstRetry; ; wait = min(2*wait, slowestRetry) {
 		answer, err := b.Send(ctx, p.proof)
-		if err != nil || p.conclude(answer) || gateRefusal(answer, http.StatusServiceUnavailable) != "settlement_pending" {
-			// Send's caller knows what its error means.
-			return answer, nil
+		if err != nil {
+			return answer, nil //nolint:nilerr // Send's caller knows what its error means.
+		}
+		if p.conclude(answer) || gateRefusal(answer, http.StatusServiceUnavailable) != settlementPending {
+			return answer, p.stillSettling(answer)
 		}
 		p.maybeTaken = true
 		if pause.For(ctx, wait) != nil {

@@ -49,6 +49,8 @@ type payment struct {
 	lock   *flock.Flock
 	// maybeTaken means that the seller may have it already, so that only the seller's own word ends it.
 	maybeTaken bool
+	// expired means that it was signed so long ago that no seller is still settling it.
+	expired bool
 }
 
 func newID() string { return rand.Text() }

@@ -14,8 +14,6 @@ import (
 	"strconv"
 	"time"
 
-	x402 "github.com/x402-foundation/x402/go/v2"
-
 	"github.com/wayfare-market/wayfare/internal/pause"
 	"github.com/wayfare-market/wayfare/internal/x402wire"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
@@ -26,6 +24,8 @@ const (
 	attemptTimeout   = time.Minute
 	firstRetry       = 100 * time.Millisecond
 	slowestRetry     = 5 * time.Second
+	// answerLifetime is how long a gate keeps the answer to a payment.
+	answerLifetime = 24 * time.Hour
 )
 
 const (
@@ -33,6 +33,8 @@ const (
 	unknownQuote = "unknown_quote"
 	// paymentClosed is that of one that has delivered, and has no copy of its answer.
 	paymentClosed = "payment_closed"
+	// settlementPending means that the transaction was sent and may yet land.
+	settlementPending = "settlement_pending"
 )
 
 // A Request is one that may have a price.
@@ -61,6 +63,7 @@ type Response struct {
 
 // Do sends r, and pays if it is answered with 402. It signs at most one payment.
 // A refusal is a Response, not an error, except that a lack of funds is ErrNoFunds.
+// Any method but GET and HEAD counts as a write, which may end in ErrMayBeDone.
 func (w *Wallet) Do(ctx context.Context, r Request) (Response, error) {
 	// The daily cap counts by means, and would miss any other.
 	if r.Means = cmp.Or(r.Means, Transfer); !slices.Contains([]Means{Transfer, TopUp, Balance, Signature}, r.Means) {
@@ -73,7 +76,7 @@ func (w *Wallet) Do(ctx context.Context, r Request) (Response, error) {
 	}
 	if earlier != nil {
 		answer, err := w.show(ctx, earlier, r.Header, true)
-		if err != nil || answer.Status != http.StatusPaymentRequired && answer.Status != http.StatusGone {
+		if err != nil || answer.Status != http.StatusPaymentRequired && answer.Status != http.StatusGone || w.justTaken(earlier) {
 			return answer, err
 		}
 	}
@@ -81,6 +84,13 @@ func (w *Wallet) Do(ctx context.Context, r Request) (Response, error) {
 	answer, err := w.send(ctx, r.Method, r.URL, r.Header, r.Body)
 	if err != nil || answer.Status != http.StatusPaymentRequired {
 		return answer, err
+	}
+	isWrite := r.Method != http.MethodGet && r.Method != http.MethodHead
+	if isWrite && !r.Means.signsIn() && !keepsAnswers(answer.Header) {
+		write := x402wire.RequestHash(r.Method, "write "+w.Address()+" "+r.URL, r.Body)
+		return w.payWrite(ctx, write[:], r, answer.Header, func(ctx context.Context, payment string) (Response, error) {
+			return w.send(ctx, r.Method, r.URL, withProof(r.Header, r.Means, payment), r.Body)
+		})
 	}
 	d, err := w.accept(ctx, r, answer)
 	if err != nil {
@@ -142,14 +152,15 @@ func (w *Wallet) readSigned(ctx context.Context, r Request, d deal) (Response, e
 // show sends p until the seller says how it ended, or patience runs out.
 func (w *Wallet) show(ctx context.Context, p *payment, header http.Header, adopted bool) (Response, error) {
 	// A seller keeps an answer for a day, so after that any refusal ends the payment.
-	p.maybeTaken = adopted && w.config.Now().Sub(p.At) < 24*time.Hour
+	p.maybeTaken = adopted && w.config.Now().Sub(p.At) < answerLifetime
+	p.expired = adopted && !p.maybeTaken
 	patience, cancel := context.WithTimeout(ctx, w.config.Patience)
 	defer cancel()
 	for wait := firstRetry; ; wait = min(2*wait, slowestRetry) {
 		answer, err := w.send(patience, p.method, p.URL, withProof(header, p.Means, p.proof), p.body)
 		if err == nil && p.conclude(answer) {
 			answer.Receipt = p.Receipt
-			return answer, w.journal.finish(ctx, p)
+			return answer, errors.Join(p.stillSettling(answer), w.journal.finish(ctx, p))
 		}
 		p.maybeTaken = true
 		if err == nil {
@@ -164,11 +175,9 @@ func (w *Wallet) show(ctx context.Context, p *payment, header http.Header, adopt
 
 // conclude notes what an answer says of p, and reports whether to stop showing it.
 func (p *payment) conclude(answer Response) bool {
-	var receipt x402.SettleResponse
-	settled := x402wire.Decode(answer.Header.Get(x402wire.ReceiptHeader), &receipt) == nil && receipt.Success
-	if settled {
-		p.Transaction = receipt.Transaction
-	}
+	receipt, hasReceipt := receiptOf(answer)
+	settled := receipt.Success
+	p.Transaction = cmp.Or(receipt.Transaction, p.Transaction)
 	// The gate's refusals have a version, and the market's a code. A proxy's have neither.
 	var body struct {
 		X402Version int
@@ -184,6 +193,11 @@ func (p *payment) conclude(answer Response) bool {
 		p.State = Paid
 	case settled, status < http.StatusMultipleChoices:
 		// The money moved and the request failed, or nothing says that it moved. The payment stays good.
+	case receipt.ErrorReason == settlementPending && !p.expired:
+		// The transaction may yet land. The seller looks for it if it is shown the same payment.
+	case hasReceipt, status == http.StatusPaymentRequired && body.X402Version == 0 && p.maybeTaken:
+		// The SDK's middleware says no more of a payment that has landed than of one that never will.
+		p.State = Unconfirmed
 	case status == http.StatusTooManyRequests && p.Means == Signature && fromSeller && !p.maybeTaken:
 		// Nothing is at stake, and the caller should hear of the limit now.
 		p.State = Refused
@@ -194,6 +208,20 @@ func (p *payment) conclude(answer Response) bool {
 		p.State = Refused
 	}
 	return true
+}
+
+// stillSettling returns ErrPending if the answer that p was concluded with leaves its settlement open.
+func (p *payment) stillSettling(answer Response) error {
+	if receipt, _ := receiptOf(answer); p.State == Unfinished && receipt.ErrorReason == settlementPending {
+		return fmt.Errorf("%w: the same request will show it again", ErrPending)
+	}
+	return nil
+}
+
+// justTaken reports whether p, which was shown again and refused, probably paid for this very call.
+// That call then fails, and does not pay a second time.
+func (w *Wallet) justTaken(p *payment) bool {
+	return p.State == Unconfirmed && w.config.Now().Sub(p.At) < time.Minute
 }
 
 func (m Means) signsIn() bool { return m == Balance || m == Signature }

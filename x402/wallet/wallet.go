@@ -135,6 +135,8 @@ const (
 	// Credited was taken and put into the wallet's balance at the seller.
 	Credited State = "credited"
 	Refused  State = "refused"
+	// Unconfirmed is closed, though its seller never said whether it was taken. The chain can tell.
+	Unconfirmed State = "unconfirmed"
 )
 
 // A Receipt is the journal's record of one payment.

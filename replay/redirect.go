@@ -1,0 +1,112 @@
+package replay
+
+import (
+	"net/http"
+	"net/url"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/wayfare-market/wayfare/internal/extract"
+	"github.com/wayfare-market/wayfare/skill"
+)
+
+// The rules for statuses, methods and headers are those of the Fetch standard's "HTTP-redirect fetch".
+var (
+	redirectStatuses = []int{
+		http.StatusMovedPermanently, http.StatusFound, http.StatusSeeOther,
+		http.StatusTemporaryRedirect, http.StatusPermanentRedirect,
+	}
+	bodyHeaders = []string{"Content-Encoding", "Content-Language", "Content-Location", "Content-Type"}
+)
+
+func isRedirect(doc *extract.Doc) bool {
+	return slices.Contains(redirectStatuses, doc.Status) && doc.Header.Get("Location") != ""
+}
+
+func becomesGet(status int, method string) bool {
+	if status == http.StatusSeeOther {
+		return method != http.MethodGet && method != http.MethodHead
+	}
+	return method == http.MethodPost && (status == http.StatusMovedPermanently || status == http.StatusFound)
+}
+
+// redirected returns the request that a browser makes next, if it stays within the step's site.
+func redirected(doc *extract.Doc, step skill.Step, request Request) (Request, error) {
+	target, err := doc.URL.Parse(doc.Header.Get("Location"))
+	if err != nil {
+		return request, fail(CodeRedirect, "%s redirects to a malformed address", label(step))
+	}
+	target.User = nil
+	request.URL = target.String()
+	if becomesGet(doc.Status, request.Method) {
+		request.Method, request.Body = http.MethodGet, ""
+		request.Headers = slices.DeleteFunc(slices.Clone(request.Headers), func(header skill.Pair) bool {
+			return slices.Contains(bodyHeaders, http.CanonicalHeaderKey(header.Name))
+		})
+	}
+	if doc.URL.Scheme == "https" && target.Scheme != "https" {
+		return request, fail(CodeRedirect, "%s redirects from https to an unencrypted address", label(step))
+	}
+	if origin, _ := skill.OriginOf(request.URL); origin != step.Origin {
+		site, _ := skill.SiteOf(step.Origin)
+		if targetSite, _ := skill.SiteOf(origin); targetSite != site || request.Body != "" {
+			return request, fail(CodeRedirect, "%s redirects to another site or origin, %.100q", label(step), origin)
+		}
+		request.Headers = nil
+	}
+	return request, nil
+}
+
+// languageOrVersion is a first segment such as /en, /pt-br or /v2.
+var languageOrVersion = regexp.MustCompile(`^/([a-z]{2}([-_][a-z]{2})?|v\d+)/`)
+
+// respells reports whether a redirect only corrects the address, as to https, to www or to a trailing slash.
+// A router does that before any handler runs. Any other redirect may be a handler's answer.
+func respells(doc *extract.Doc) bool {
+	to, err := doc.URL.Parse(doc.Header.Get("Location"))
+	if err != nil || !isRedirect(doc) || doc.Status == http.StatusSeeOther {
+		return false
+	}
+	from := doc.URL
+	plain := func(u *url.URL) string { return strings.ToLower(path.Clean("/" + u.Path)) }
+	samePlace := plain(to) == plain(from) || languageOrVersion.ReplaceAllString(plain(to), "/") == plain(from)
+	// A redirect to the very same address is how a form's handler sends the browser back to its page.
+	identical := to.Scheme == from.Scheme && to.Host == from.Host && to.Path == from.Path
+	return samePlace && !identical && to.Query().Encode() == from.Query().Encode()
+}
+
+// A doubt is how likely it is that a redirect turned a write into a GET before the site had handled it.
+type doubt int
+
+const (
+	noDoubt doubt = iota
+	// mayBeDropped is lifted by an outcome that shows what was written.
+	mayBeDropped
+	// dropped is as sure as a client can be.
+	dropped
+)
+
+// doubtOf judges a redirect that turns a write into a GET. A handler answers a form with 302 or 303,
+// while 301 says that the address has moved.
+func doubtOf(doc *extract.Doc) doubt {
+	switch moved, respelt := doc.Status == http.StatusMovedPermanently, respells(doc); {
+	case moved && respelt:
+		return dropped
+	case moved || respelt:
+		return mayBeDropped
+	default:
+		return noDoubt
+	}
+}
+
+// checkWriteArrived keeps the page that a dropped write was sent on to from passing for its result.
+func (x *run) checkWriteArrived() error {
+	o := x.skill.Outcome
+	showsWrite := len(o.Shows) > 0 || len(o.From.Where) > 0
+	if x.doubt == dropped || x.doubt == mayBeDropped && !showsWrite {
+		return fail(CodeRedirect, "the write's address has moved, and the redirect turned it into a GET, so it was probably not made")
+	}
+	return nil
+}
