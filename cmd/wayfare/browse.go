@@ -162,10 +162,14 @@ func (a *app) printBrowsed(browsed agent.Browsed, notLearned error) error {
 	if browsed.Skill != "" {
 		text += fmt.Sprintf("skill    %s (via %s; recordings used: %d)\n", browsed.Skill, browsed.Via, browsed.LearnedFrom)
 	}
-	if err := a.print(report, text); err != nil || notLearned == nil {
-		return err
+	if err := a.print(report, text); err != nil {
+		a.progress("wayfare: the task was done in the browser, with any write in it, but its result could not be printed: %v", err)
+		return exitCode(exitOutcomeUnknown)
 	}
-	a.progress("wayfare: %v", notLearned)
+	if notLearned == nil {
+		return nil
+	}
+	a.progress("wayfare: the task was done in the browser, but %v", notLearned)
 	return exitCode(exitFailed)
 }
 

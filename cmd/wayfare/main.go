@@ -51,6 +51,9 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
 		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
 		started = err == nil
+		if confirmed, _ := cmd.Flags().GetBool("confirm"); confirmed || cmd.Name() == "browse" {
+			outliveClosedPipes()
+		}
 		return err
 	}
 	root.SetArgs(args)

@@ -1,6 +1,10 @@
 package main
 
 import (
+	"os"
+	"os/signal"
+	"syscall"
+
 	"github.com/spf13/cobra"
 
 	"github.com/wayfare-market/wayfare/replay"
@@ -63,6 +67,9 @@ func (a *app) printRun(value any, result replay.Result) error {
 	if result.More {
 		a.progress("%s", result.Next)
 	}
+	if err != nil && len(result.Effects) > 0 {
+		return a.reportUnprinted(result, err)
+	}
 	if err != nil || result.Status == replay.Succeeded || result.Status == replay.Planned {
 		return err
 	}
@@ -89,3 +96,18 @@ func (a *app) printRun(value any, result replay.Result) error {
 		return exitCode(exitFailed)
 	}
 }
+
+// reportUnprinted tells of a write whose result was lost on the way out. The exit code of a failure would
+// say that nothing was written, and a script would then write again.
+func (a *app) reportUnprinted(result replay.Result, err error) error {
+	a.progress("wayfare: the write was sent, and its status is %s, but its result could not be printed: %v", result.Status, err)
+	for _, effect := range result.Effects {
+		a.progress("  sent: %s", effect)
+	}
+	a.progress("Look on the site before calling again.")
+	return exitCode(exitOutcomeUnknown)
+}
+
+// outliveClosedPipes makes printing to a pipe that nobody reads an error. By default it kills the
+// process in silence, which must not happen between a write and its report.
+func outliveClosedPipes() { signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) }

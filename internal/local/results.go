@@ -17,7 +17,7 @@ const (
 	resultLifetime = 15 * time.Minute
 )
 
-var errNoResult = errors.New("no result has that cursor any more: run the call again")
+var errNoResult = errors.New("no result has that cursor any more: run the call again, unless it was a write, which is done")
 
 // A position places a part in its result. It is zero for a result that is whole.
 type position struct {
@@ -65,7 +65,7 @@ func (rs *results) open(whole json.RawMessage, fields []string) (first part, not
 	first = long.parts[0]
 	if long.bytes > maxKeptBytes {
 		first.Cursor = ""
-		return first, strings.TrimSpace(note + " The rest is too long to keep: ask for fewer pages or fields.")
+		return first, strings.TrimSpace(note + " The rest is too long to keep. If the call only reads, ask for fewer pages or fields.")
 	}
 	rs.Lock()
 	defer rs.Unlock()

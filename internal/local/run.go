@@ -104,6 +104,9 @@ func (s *Service) begin(c, earlier *call, perform func(context.Context) (agent.R
 	return s.calls.start(c, earlier, func(ctx context.Context) (outcome, error) {
 		r, err := perform(ctx)
 		switch {
+		case len(r.Effects) > 0 && err != nil:
+			// An error alone would be shown as a call that did nothing.
+			r.Notes = append(r.Notes, "After the write was sent: "+err.Error())
 		case ctx.Err() != nil && (errors.Is(err, context.Canceled) || r.Status == replay.InputRequired):
 			if r.Page != nil {
 				_ = s.agent.ClosePage(r.Page.Session)
@@ -125,18 +128,22 @@ func await(ctx context.Context, c *call, limit time.Duration) (outcome, error) {
 	case <-c.ended:
 	case <-ctx.Done():
 		if c.approved {
-			return outcome{}, ctx.Err()
+			return stillRunning(c), nil
 		}
 		c.stop()
 		<-c.ended
 	case <-time.After(limit):
 		if c.running() {
-			o := stoppedAs(running, "the call has not ended yet")
-			o.Call, o.Next = c.id, "Call resume with this call to wait for it, or cancel to stop it."
-			return o, nil
+			return stillRunning(c), nil
 		}
 	}
 	return c.outcome, c.err
+}
+
+func stillRunning(c *call) outcome {
+	o := stoppedAs(running, "the call has not ended yet")
+	o.Call, o.Next = c.id, "Call resume with this call to wait for it, or cancel to stop it."
+	return o
 }
 
 // conclude puts a resolution in a tool's terms.
