@@ -41,7 +41,7 @@ func TestAWriteIsReportedThoughItsResultCannotBePrinted(t *testing.T) {
 		var stderr strings.Builder
 		args := append(strings.Fields(fmt.Sprintf(c.line, learned.Skill)), "--input", "text=tar", "--confirm")
 		require.Equal(t, exitOutcomeUnknown, execute(t.Context(), args, strings.NewReader(""), unread, &stderr), c.line)
-		require.Contains(t, stderr.String(), "sent: PUT /notes")
+		require.Contains(t, stderr.String(), "sent: PUT "+site.URL+"/notes")
 		require.EqualValues(t, 1, writes.Swap(0))
 	}
 }
