@@ -54,6 +54,7 @@ func (m *Market) chores() []chore {
 		}},
 		{"embed_skills", min(time.Minute, 10*m.Tick), m.Search.EmbedMissing},
 		{"reprice", m.Tick, m.Catalog.RepriceDue},
+		{"fill_result_fields", time.Hour, func(ctx context.Context) error { return catalog.FillResultFields(ctx, m.DB) }},
 		{"prune", time.Hour, m.Prune},
 		{"sweep", min(time.Minute, 10*m.Tick), m.Trust.Sweep},
 		{"recheck_proofs", min(time.Minute, 10*m.Tick), m.Sites.Recheck},

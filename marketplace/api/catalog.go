@@ -10,21 +10,27 @@ import (
 // A Listing is what anybody may know of a skill. It leaves out what an install
 // sells: paths, wire names and bindings.
 type Listing struct {
-	ID          string        `json:"id"`
-	Site        string        `json:"site"`
+	ID   string `json:"id"`
+	Site string `json:"site"`
+	// Origin is the one that gives its answer.
+	Origin      string        `json:"origin"`
 	Name        string        `json:"name"`
 	Description string        `json:"description"`
 	Inputs      []skill.Input `json:"inputs"`
-	Version     int           `json:"version"`
-	Digest      string        `json:"digest"`
-	Writes      bool          `json:"writes"`
-	NeedsLogin  bool          `json:"needs_login"`
+	// ResultFields names the first values of its result.
+	ResultFields []string `json:"result_fields"`
+	Version      int      `json:"version"`
+	Digest       string   `json:"digest"`
+	Writes       bool     `json:"writes"`
+	NeedsLogin   bool     `json:"needs_login"`
 	// Caveats are the warnings that it was published with.
 	Caveats []string    `json:"caveats"`
 	Health  Health      `json:"health"`
 	Price   usdc.Amount `json:"price"`
 	// SiteFee is what the site's owner charges for each successful run.
 	SiteFee usdc.Amount `json:"site_fee"`
+	// Misfits counts the buyers who said that this version was not what they had asked for. It moves no rank.
+	Misfits int `json:"misfits"`
 	// Delisted means that the site's owner has taken it out of the market, whatever its state.
 	Delisted bool `json:"delisted"`
 	// Rediscovery is the market's estimate of what doing without the skill costs.

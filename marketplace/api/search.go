@@ -55,9 +55,9 @@ type Fit string
 
 // The fits.
 const (
-	// Resolved has one skill that is clearly best.
+	// Resolved has the one skill that surely does what was asked.
 	Resolved Fit = "resolved"
-	// Ambiguous has candidates that fit about equally.
+	// Ambiguous has candidates, of which none or several surely fit.
 	Ambiguous Fit = "ambiguous"
 	// NoFit has nothing above the relevance floor.
 	NoFit Fit = "no_fit"

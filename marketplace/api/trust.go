@@ -26,6 +26,11 @@ type FeedbackReceipt struct {
 	NextCheckAt *time.Time `json:"next_check_at,omitempty"`
 }
 
+// A MisfitReceipt says whether a misfit was counted, which it is once for each wallet and version.
+type MisfitReceipt struct {
+	Counted bool `json:"counted"`
+}
+
 // A Check is one run of a skill by the market.
 type Check struct {
 	Number  int `json:"number"`
@@ -80,6 +85,11 @@ func (q PageQuery) query() url.Values {
 // Feedback reports on a skill that the wallet bought.
 func (c Client) Feedback(ctx context.Context, id string, feedback Feedback) (FeedbackReceipt, error) {
 	return signed[FeedbackReceipt](ctx, c, http.MethodPost, "/v1/skills/"+url.PathEscape(id)+"/feedback", feedback)
+}
+
+// Misfit says that a skill which the wallet bought was not what it asked for. It sends nothing but the id.
+func (c Client) Misfit(ctx context.Context, id string) (MisfitReceipt, error) {
+	return signed[MisfitReceipt](ctx, c, http.MethodPost, "/v1/skills/"+url.PathEscape(id)+"/misfit", nil)
 }
 
 // Checks returns the market's latest checks of a skill, for nothing.

@@ -15,6 +15,8 @@ import (
 // ListingColumns are what ListingFields scans, from the table skills.
 const ListingColumns = `skills.id, skills.site, skills.name, skills.description, skills.inputs, skills.version, skills.digest,
 	skills.writes, skills.needs_login, skills.caveats, skills.price, skills.rediscovery,
+	skills.origin, coalesce(skills.result_fields, '{}'),
+	(SELECT count(*) FROM misfits WHERE (misfits.skill, misfits.version) = (skills.id, skills.version)),
 	skills.state, skills.reason, skills.drift <> '{}', skills.reliability, skills.passes::float8 / nullif(skills.passes + skills.failures, 0),
 	skills.p50_ms, skills.p95_ms, skills.verified_at, ` + sites.SkillFee + `, ` + sites.SkillDelisted
 
@@ -24,6 +26,7 @@ func ListingFields(l *api.Listing) []any {
 	return []any{
 		&l.ID, &l.Site, &l.Name, &l.Description, &l.Inputs, &l.Version, &l.Digest,
 		&l.Writes, &l.NeedsLogin, &l.Caveats, &l.Price, &l.Rediscovery,
+		&l.Origin, &l.ResultFields, &l.Misfits,
 		&h.State, &h.Reason, &h.Drifted, &h.Reliability, &h.SuccessRate, &h.P50MS, &h.P95MS, &h.VerifiedAt, &l.SiteFee, &l.Delisted,
 	}
 }
@@ -82,6 +85,6 @@ func (c *Catalog) listings(ctx context.Context, ids []string) ([]api.Listing, er
 // hideRemoved drops the words of a skill that was removed, since they may be why it was.
 func hideRemoved(l *api.Listing) {
 	if l.Health.State.Removed() {
-		l.Name, l.Description, l.Inputs = "", "", []skill.Input{}
+		l.Name, l.Description, l.Inputs, l.ResultFields = "", "", []skill.Input{}, []string{}
 	}
 }

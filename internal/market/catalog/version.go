@@ -85,18 +85,20 @@ func (v version) queueCurrent(batch *pgx.Batch, current policy.Policy, now time.
 	rediscovery := pricing.Estimate(pricing.Shape{Steps: len(v.Steps), Inputs: len(v.Inputs), Login: v.NeedsLogin()})
 	batch.Queue(`
 		INSERT INTO skills (id, site, publisher, listed_at, version, author, digest, name, description, inputs, caveats, writes, needs_login,
-			runnable, completeness, schema_quality, rediscovery, probes, state, measured, reliability, price, origin)
-		VALUES ($1, $2, $3, $4, $5, $3, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, 'unverified', $18, $18, $19, $20)
+			runnable, completeness, schema_quality, rediscovery, probes, state, measured, reliability, price, origin, result_fields)
+		VALUES ($1, $2, $3, $4, $5, $3, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, 'unverified', $18, $18, $19, $20, $21)
 		ON CONFLICT (id) DO UPDATE SET (version, author, digest, name, description, inputs, caveats, writes, needs_login,
 			runnable, completeness, schema_quality, rediscovery, probes, drift) = (excluded.version, excluded.author, excluded.digest, excluded.name,
 			excluded.description, excluded.inputs, excluded.caveats, excluded.writes, excluded.needs_login,
 			excluded.runnable, excluded.completeness, excluded.schema_quality, excluded.rediscovery, excluded.probes, '{}'), origin = excluded.origin,
+			result_fields = excluded.result_fields,
 			state = CASE WHEN skills.state = 'withdrawn' THEN 'unverified' ELSE skills.state END,
 			founded = CASE WHEN skills.state = 'withdrawn' OR skills.runnable <> excluded.runnable THEN excluded.version ELSE skills.founded END,
 			publisher = CASE WHEN skills.state = 'withdrawn' OR skills.runnable <> excluded.runnable THEN excluded.publisher ELSE skills.publisher END`,
 		v.ID, v.Site, v.wallet, now, v.number, v.Digest(), v.Name, v.Description, append([]skill.Input{}, v.Inputs...), v.caveats,
 		v.Writes(), v.NeedsLogin(), v.runnable, q.completeness, q.schema, rediscovery.Total, v.probes,
-		q.startingReliability(v.runnable, len(v.caveats)), current.InstallPrice.Lowest, api.CanonicalOrigin(api.TermsOrigin(v.Skill)))
+		q.startingReliability(v.runnable, len(v.caveats)), current.InstallPrice.Lowest, api.CanonicalOrigin(api.TermsOrigin(v.Skill)),
+		v.ResultFields())
 	if v.repair {
 		// The failures were the old version's.
 		batch.Queue(`UPDATE skills SET measured = greatest(measured, $2), reliability = greatest(reliability, $2) WHERE id = $1`,

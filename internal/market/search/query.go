@@ -29,6 +29,8 @@ type query struct {
 	site          string
 	writes, login *bool
 	maxPrice      *usdc.Amount
+	// verifiedOnly is for the second search, when unverified listings crowd the first.
+	verifiedOnly bool
 
 	// few lists the skills that pass a selective filter, and is nil for any other.
 	few   []string
@@ -78,7 +80,16 @@ func (q query) filterArgs(more ...any) []any {
 }
 
 func (q query) filtered() bool {
-	return q.site != "" || q.writes != nil || q.login != nil || q.maxPrice != nil
+	return q.site != "" || q.writes != nil || q.login != nil || q.maxPrice != nil || q.verifiedOnly
+}
+
+// narrowed makes each filter in sql keep to verified skills, if q does. As text and not an argument, it lets the
+// planner use the index of active skills.
+func (q query) narrowed(sql string) string {
+	if !q.verifiedOnly {
+		return sql
+	}
+	return strings.ReplaceAll(sql, filter, filter+` AND skills.state = 'active'`)
 }
 
 // mostCompared is how many skills are compared one by one, rather than through an index.
@@ -91,7 +102,8 @@ func (s *Service) narrow(ctx context.Context, q query) (few []string, err error)
 	}
 	// This mode plans for the filter's values, so a site's index is used.
 	args := append([]any{pgx.QueryExecModeCacheDescribe}, q.filterArgs(mostCompared+1)...)
-	if err := s.DB.QueryRow(ctx, `SELECT ARRAY(SELECT id FROM skills WHERE `+filter+` LIMIT $5)`, args...).Scan(&few); err != nil || len(few) > mostCompared {
+	sql := q.narrowed(`SELECT ARRAY(SELECT id FROM skills WHERE ` + filter + ` LIMIT $5)`)
+	if err := s.DB.QueryRow(ctx, sql, args...).Scan(&few); err != nil || len(few) > mostCompared {
 		return nil, err
 	}
 	return few, nil

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/wayfare-market/wayfare/internal/contend"
 	"github.com/wayfare-market/wayfare/internal/market/catalog"
 	"github.com/wayfare-market/wayfare/internal/market/policy"
 	"github.com/wayfare-market/wayfare/marketplace/api"
@@ -18,19 +17,31 @@ const (
 	deprecationPenalty = 0.5
 )
 
-// rank drops the candidates under the floor, and sorts the rest by score (§3.3).
+// rank drops the candidates under the floor, and sorts the rest by tier and then by score (§3.3).
 // Totals have three decimals, so that a difference that means nothing is a tie.
-func rank(candidates []candidate, weights policy.Rank, now time.Time) []candidate {
+func rank(q query, candidates []candidate, weights policy.Rank, now time.Time) []candidate {
 	candidates = slices.DeleteFunc(candidates, func(c candidate) bool { return c.relevance < weights.Floor || c.relevance == 0 })
+	judge(q, candidates)
 	for i := range candidates {
 		candidates[i].score = candidates[i].scored(weights, now)
 	}
 	slices.SortFunc(candidates, func(a, b candidate) int {
-		return cmp.Or(cmp.Compare(b.score.Total, a.score.Total),
+		return cmp.Or(cmp.Compare(a.tier(), b.tier()), cmp.Compare(b.score.Total, a.score.Total),
 			cmp.Compare(b.completeness, a.completeness), cmp.Compare(b.schemaQuality, a.schemaQuality), cmp.Compare(b.record, a.record),
 			cmp.Compare(b.score.Similarity, a.score.Similarity), cmp.Compare(a.skill, b.skill))
 	})
 	return candidates
+}
+
+// tier puts verified skills before all others, whatever the weights, and then those that surely fit before the rest.
+func (c candidate) tier() (tier int) {
+	if !c.verified() {
+		tier += 2
+	}
+	if !c.sure() {
+		tier++
+	}
+	return tier
 }
 
 func (c candidate) scored(weights policy.Rank, now time.Time) api.Score {
@@ -50,8 +61,4 @@ func (c candidate) scored(weights policy.Rank, now time.Time) api.Score {
 	}
 	s.Total = math.Round((total-s.Penalty)*1000) / 1000
 	return s
-}
-
-func contenders(ranked []candidate) []candidate {
-	return contend.Best(ranked, func(c candidate) api.Score { return c.score })
 }

@@ -1,6 +1,7 @@
 // Package search finds skills by intent. Only skills above the relevance floor
-// are ranked, so a healthy skill for something else never wins, and a query's
-// vector meets only vectors of the same model.
+// are ranked, so a healthy skill for something else never wins. No number of
+// unverified listings can hide or outrank a verified one. A query's vector meets
+// only vectors of the same model.
 package search
 
 import (
@@ -51,23 +52,24 @@ func (s *Service) Find(ctx context.Context, buyer sol.PublicKey, request api.Sea
 	if err != nil {
 		return api.SearchResults{}, err
 	}
-	results, err := s.results(ctx, buyer, ranked[:min(len(ranked), q.limit)])
+	results, err := s.results(ctx, buyer, page(ranked, q.limit))
 	return api.SearchResults{Results: results, Lexical: q.vector == nil, Message: q.message(len(results))}, err
 }
 
-// Resolve chooses the skill to install, or gives those that fit about equally.
+// Resolve chooses the skill to install if one surely fits, and otherwise gives candidates.
 func (s *Service) Resolve(ctx context.Context, buyer sol.PublicKey, request api.SearchRequest) (api.Resolution, error) {
 	q, ranked, err := s.ranked(ctx, request)
 	if err != nil {
 		return api.Resolution{}, err
 	}
-	results, err := s.results(ctx, buyer, contenders(ranked))
+	contenders, sure := choose(ranked)
+	results, err := s.results(ctx, buyer, contenders)
 	r := api.Resolution{Status: api.NoFit, Lexical: q.vector == nil, Message: q.message(len(results))}
-	if len(results) == 1 {
+	if sure && len(results) == 1 {
 		r.Status, r.Best = api.Resolved, &results[0]
-	} else if len(results) > 1 {
+	} else if len(results) > 0 {
 		r.Status, r.Candidates = api.Ambiguous, results
-		r.Message = strings.TrimSpace("Several skills fit about equally. Choose one, or name a site. " + r.Message)
+		r.Message = strings.TrimSpace("No one skill surely fits. Choose among these, or name a site. " + r.Message)
 	}
 	return r, err
 }
@@ -97,8 +99,13 @@ func (s *Service) ranked(ctx context.Context, request api.SearchRequest) (query,
 	if err != nil {
 		return q, nil, fmt.Errorf("find candidates: %w", err)
 	}
+	if crowded(candidates) {
+		if candidates, err = s.withVerified(ctx, q, candidates); err != nil {
+			return q, nil, fmt.Errorf("find verified candidates: %w", err)
+		}
+	}
 	fuse(q.terms, candidates)
-	ranked := rank(candidates, current.Rank, s.Now())
+	ranked := rank(q, candidates, current.Rank, s.Now())
 	if len(ranked) == 0 && q.site != "" {
 		s.countMiss(ctx, q.site)
 	}

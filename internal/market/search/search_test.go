@@ -107,29 +107,66 @@ func TestFiltersLoseNothingAmongManyCloserSkills(t *testing.T) {
 	}
 }
 
-func TestResolveChoosesOrGivesCandidatesOrSaysThatNothingFits(t *testing.T) {
+func TestResolveChoosesOnlyASureFit(t *testing.T) {
 	f := newFixture(t)
-	f.list(newSkill("exact", "train departures"), newSkill("healthy", "train fares refunds"), newSkill("soup1", "soup recipes"), newSkill("soup2", "soup recipes"))
-	f.exec(`UPDATE skills SET state = 'active', reliability = 1, verified_at = $1 WHERE id = 'healthy'`, f.now)
+	f.list(newSkill("exact", "train departures"), newSkill("healthy", "train departures refunds"), newSkill("soup1", "soup recipes"), newSkill("soup2", "soup recipes"))
+	f.exec(`UPDATE skills SET state = 'active', reliability = CASE id WHEN 'healthy' THEN 1 ELSE 0.1 END, verified_at = $1`, f.now)
 	resolve := func(intent string) api.Resolution {
 		r, err := f.Resolve(t.Context(), sol.PublicKey{}, api.SearchRequest{Query: intent})
 		require.NoError(t, err)
 		return r
 	}
-	r := resolve("train departures")
-	require.Equal(t, api.Resolved, r.Status)
-	require.Equal(t, "exact", r.Best.ID)
+	require.Equal(t, "exact", resolve("show the train departures").Best.ID)
+	require.Equal(t, []string{"exact", "healthy"}, f.ids("show the train departures"))
 
-	r = resolve("soup recipes")
-	require.Equal(t, api.Ambiguous, r.Status)
-	require.Nil(t, r.Best)
-	require.Equal(t, []string{"soup1", "soup2"}, idsOf(r.Candidates))
-	f.exec(`UPDATE skills SET reliability = 0.9 WHERE id = 'soup2'`)
-	require.Equal(t, "soup2", resolve("soup recipes").Best.ID)
+	for intent, want := range map[string][]string{"soup recipes": {"soup1", "soup2"}, "cancelled train departures": {"healthy", "exact"}} {
+		r := resolve(intent)
+		require.Equal(t, api.Ambiguous, r.Status)
+		require.Nil(t, r.Best)
+		require.Equal(t, want, idsOf(r.Candidates))
+	}
+	f.list(newSkill("free", "cancelled train departures"))
+	require.Equal(t, []string{"healthy", "exact", "free"}, idsOf(resolve("cancelled train departures").Candidates))
 
-	r = resolve("convert currencies")
+	r := resolve("convert currencies")
 	require.Equal(t, api.NoFit, r.Status)
 	require.Contains(t, r.Message, "No skill")
+}
+
+func TestNoNumberOfUnverifiedListingsHidesOrOutranksAVerifiedSkill(t *testing.T) {
+	f := newFixture(t)
+	f.list(newSkill("working", "train departures with platform"))
+	f.exec(`UPDATE skills SET state = 'active', reliability = 0.1, drift = '{/a}', verified_at = $1`, f.now.AddDate(0, 0, -6))
+	requireFirst := func() {
+		t.Helper()
+		for _, searcher := range []*fixture{f, f.replica(nil)} {
+			for _, request := range []api.SearchRequest{{Limit: 1}, {Site: "127.0.0.1:1"}, {Writes: new(false)}, {}} {
+				request.Query = "train departures"
+				require.Equal(t, "working", searcher.find(request).Results[0].ID, "%+v", request)
+			}
+		}
+	}
+	// Each round is from a wallet of its own, in the query's very words.
+	for round, size := range []int{Neighbours, 3 * postingsPerTerm} {
+		flood := many(fmt.Sprint("free", round, "n"), size, "")
+		for _, s := range flood {
+			s.Description = "train departures"
+		}
+		f.list(flood...)
+		requireFirst()
+	}
+	// The verified skills are now too many to compare one by one.
+	f.list(many("other", mostCompared, "soup")...)
+	f.exec(`UPDATE skills SET state = 'active' WHERE starts_with(id, 'other')`)
+	requireFirst()
+}
+
+func TestAWriteThatSurelyFitsIsNotLostBehindVerifiedReads(t *testing.T) {
+	f := newFixture(t)
+	f.list(many("read", 2*defaultLimit, "train ticket")...)
+	f.exec(`UPDATE skills SET state = 'active'`)
+	f.list(newSkill("write", "refund a train ticket"))
+	require.Equal(t, defaultLimit-1, slices.Index(f.ids("refund a train ticket"), "write"))
 }
 
 func TestSearchesThatFindNothingAreCountedBySiteAndDay(t *testing.T) {
@@ -180,7 +217,7 @@ func TestASkillDoesNotReachTheFloorThroughItsNeighbours(t *testing.T) {
 		{skill: "soup", site: "a", cosine: new(0.25)},
 	}
 	fuse([]term{{"train", 1}}, candidates)
-	ranked := rank(candidates, policy.Default().Rank, time.Time{})
+	ranked := rank(query{}, candidates, policy.Default().Rank, time.Time{})
 	require.Len(t, ranked, 1)
 	require.InDelta(t, 0.88, ranked[0].score.Similarity, 1e-9)
 }

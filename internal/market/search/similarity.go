@@ -14,18 +14,23 @@ const (
 // fuse sets each candidate's similarity, and its relevance, which owes nothing
 // to its site's other skills. Scores are fused, not ranks: the floor needs a scale.
 func fuse(terms []term, candidates []candidate) {
-	// held says, for each site, which terms its candidates have.
-	held := map[string][]bool{}
+	// held says, for each site, which terms its candidates have. Unverified listings lift only one another.
+	type group struct {
+		site     string
+		verified bool
+	}
+	groupOf := func(c candidate) group { return group{c.site, c.verified()} }
+	held := map[group][]bool{}
 	bm25 := make([]float64, len(candidates))
 	var all, rarestHeld float64
 	for i, c := range candidates {
-		if held[c.site] == nil {
-			held[c.site] = make([]bool, len(terms))
+		if held[groupOf(c)] == nil {
+			held[groupOf(c)] = make([]bool, len(terms))
 		}
 		for j, t := range terms {
 			if at := slices.Index(c.terms, t.stem); at >= 0 {
 				bm25[i] += t.weight * float64(c.weights[at])
-				held[c.site][j], rarestHeld = true, max(rarestHeld, t.weight)
+				held[groupOf(c)][j], rarestHeld = true, max(rarestHeld, t.weight)
 			}
 		}
 	}
@@ -46,7 +51,7 @@ func fuse(terms []term, candidates []candidate) {
 		}
 		var onSite float64
 		for j, t := range terms {
-			if held[c.site][j] {
+			if held[groupOf(*c)][j] {
 				onSite += t.weight
 			}
 		}

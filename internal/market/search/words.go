@@ -90,7 +90,7 @@ func (s *Service) matchWords(ctx context.Context, q query) (terms []term, entrie
 		var stems []string
 		var idfs []float64
 		scan := func(row pgx.CollectableRow) (struct{}, error) { return struct{}{}, row.Scan(&stems, &idfs, &entries) }
-		_, err = collect(ctx, s.DB, scan, sql, q.filterArgs(spaced(q.text), maxTerms, wanted, among, spaced(likelyValues(q.text)))...)
+		_, err = collect(ctx, s.DB, scan, q.narrowed(sql), q.filterArgs(spaced(q.text), maxTerms, wanted, among, spaced(likelyValues(q.text)))...)
 		terms = make([]term, len(idfs))
 		for i, idf := range idfs {
 			terms[i] = term{stems[i], idf}

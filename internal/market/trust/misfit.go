@@ -1,0 +1,25 @@
+package trust
+
+import (
+	"context"
+	"fmt"
+
+	sol "github.com/gagliardetto/solana-go"
+
+	"github.com/wayfare-market/wayfare/marketplace/api"
+)
+
+// Misfit notes that a skill was not what a buyer asked for. The market cannot check that, so it is only shown in the
+// listing: it moves no rank, price or state, and a rival gains nothing by saying it.
+func (s *Service) Misfit(ctx context.Context, wallet sol.PublicKey, id string) (receipt api.MisfitReceipt, _ error) {
+	used, err := s.bought(ctx, wallet, id)
+	if err != nil {
+		return receipt, err
+	}
+	tag, err := s.DB.Exec(ctx, `INSERT INTO misfits (skill, version, wallet) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`,
+		id, used.version, wallet.String())
+	if err != nil {
+		return receipt, fmt.Errorf("save a misfit of %s: %w", id, err)
+	}
+	return api.MisfitReceipt{Counted: tag.RowsAffected() > 0}, nil
+}

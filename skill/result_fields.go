@@ -1,0 +1,26 @@
+package skill
+
+import (
+	"slices"
+	"strings"
+)
+
+const (
+	maxResultFields     = 20
+	maxResultFieldBytes = 60
+)
+
+// ResultFields names the first values of a result, such as "rows.price", for a caller who must choose among skills.
+func (s *Skill) ResultFields() []string {
+	names := []string{}
+	for _, field := range s.Outcome.Fields {
+		steps := slices.DeleteFunc(strings.Split(field.Path, "/"), func(step string) bool { return step == "" || step == "*" })
+		name := unescapeKey.Replace(strings.Join(steps, "."))
+		isValue := field.Type != TypeObject && field.Type != TypeArray
+		isShown := name != "" && len(name) <= maxResultFieldBytes && !strings.ContainsRune(name, 0)
+		if isValue && isShown && len(names) < maxResultFields && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
