@@ -1,57 +1,167 @@
 package learn
 
 import (
+	"cmp"
+	"net/http"
 	"slices"
-	"strings"
 	"time"
 
+	"github.com/wayfare-market/wayfare/internal/template"
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
 )
 
-// MayWrite reports whether a recording holds a write besides its sign-in. What
-// a page sends by itself before since is left out, as any visit would send it.
-func MayWrite(recording Recording, since time.Time) bool {
+// MayWrite reports whether a recording of a task holds a request, besides its sign-in, that is not shown to read.
+// What a page sends by itself before since is left out, as any visit would send it.
+func MayWrite(recording Recording, intent string, since time.Time) bool {
 	recording.Exchanges = slices.DeleteFunc(slices.Clone(recording.Exchanges), func(e Exchange) bool {
 		return e.Kind != "document" && e.Started.Before(since) || e.Kind == "ping"
 	})
 	t := newTake(recording)
 	t.findPrivate([]*take{t})
-	return slices.ContainsFunc(t.calls, func(c *call) bool { return c.writes && (t.login == nil || t.login.call != c) })
+	judgeCalls([]*take{t}, []Recording{recording}, intent)
+	return t.teaching.asksToWrite() != 0 ||
+		slices.ContainsFunc(t.calls, func(c *call) bool { return c.writes && (t.login == nil || t.login.call != c) })
 }
 
-var commitments = words.NewSet("buy pay order book reserve transfer checkout purchase confirm approve accept like follow vote clear reset")
-
-// AsksToWrite reports whether an intent, or a button's label, starts with a verb that changes something.
-func AsksToWrite(text string) bool {
-	said := words.InText(strings.TrimPrefix(words.Fold(text), "please "))
-	return len(said) > 0 && (writeVerbs[said[0]] || commitments[said[0]])
-}
+// AsksToWrite reports whether the wording of a task may ask for a change.
+func AsksToWrite(intent string) bool { return skill.IntentEffect(intent) == skill.Writes }
 
 // A teaching is what the teacher said about a recording.
 type teaching struct {
 	intent    string
+	judged    skill.Intent
 	statement skill.Statement
+}
+
+// asksToWrite says how surely the teacher means the task to change something. It is zero if nothing says so.
+func (t teaching) asksToWrite() skill.Weight {
+	switch weight := t.judged.Against.Weight; {
+	case t.statement.Says == skill.SaysWrite:
+		return skill.Proof
+	case t.statement.Says == skill.SaysRead && (t.statement.ByPerson || weight < skill.Proof):
+		return 0
+	default:
+		return weight
+	}
+}
+
+// saysItReads reports whether the teacher's word settles a request with this effect.
+func (t teaching) saysItReads(effect skill.Effect) bool {
+	return t.statement.Says == skill.SaysRead && (t.statement.ByPerson || effect == skill.Unproven && t.asksToWrite() == 0)
 }
 
 // A callEffect is what a recording shows of whether a call changed something.
 type callEffect struct {
 	// referer is the address of the page that made the call.
 	referer string
+	// own is the verdict without the teacher's word, and recorded the part of its evidence that the request lacks.
+	own      skill.Effect
+	recorded []skill.Finding
+	// chosen says that the user sent the call with a control whose label asks for a write.
+	chosen bool
 }
 
 // judgeCalls decides which calls are treated as writes.
 func judgeCalls(takes []*take, recordings []Recording, intent string) {
+	// The latest statement holds for all the recordings of a task.
+	taught := teaching{intent: intent, judged: skill.JudgeIntent(intent)}
+	for _, r := range recordings {
+		taught.statement = cmp.Or(r.Statement, taught.statement)
+	}
+	intentReads := taught.judged.Reads && taught.asksToWrite() == 0
+	answered := responseFindings(takes)
 	for i, t := range takes {
-		t.teaching = teaching{intent: intent, statement: recordings[i].Statement}
+		t.teaching = taught
+		clicked := t.controlFindings(recordings[i].Clicks)
+		for _, c := range t.calls {
+			step := c.withInputsMasked()
+			if c.effect.recorded = slices.Concat(clicked[c], answered[c]); len(c.effect.recorded) > 0 && c.onlyChoosesView(step) {
+				c.effect.recorded = nil
+			}
+			c.effect.chosen = len(c.effect.recorded) > 0 && slices.ContainsFunc(clicked[c], func(f skill.Finding) bool { return f.Weight > skill.Hint })
+			c.effect.own = step.VerdictGiven(c.effect.recorded, false).Effect
+			effect := c.effect.own
+			if effect == skill.Unproven && intentReads {
+				effect = step.VerdictGiven(c.effect.recorded, true).Effect
+			}
+			c.writes = effect != skill.Reads && !taught.saysItReads(effect)
+		}
 	}
 }
 
+// withInputsMasked returns the call as a step with a placeholder for each value that is the task's data.
+// A search for "delete" and a page called Delete_key are no evidence of a write.
+func (c *call) withInputsMasked() skill.Step {
+	return c.step(func(s slot) (skill.Pair, bool) {
+		pair := skill.Pair{Name: template.Literal(s.name), Value: s.literal(s.value)}
+		if s.place != inText && c.take.isInput(s.value) || s.place == inPath && c.isTitle(s.value) {
+			pair.Value = sample{slot: s}.ref(template.Input, "value")
+		}
+		return pair, true
+	})
+}
+
+// isInput reports whether text is an input's value, however it is punctuated.
+func (t *take) isInput(text string) bool {
+	const longestInput = 2000
+	if len(t.inputs) == 0 || len(text) > longestInput {
+		return false
+	}
+	said := words.InText(text)
+	for _, value := range t.inputs {
+		if len(said) > 0 && slices.Equal(said, words.InText(value)) {
+			return true
+		}
+	}
+	return false
+}
+
+// isTitle reports whether text is the name that the call's page gives itself. A single word may be a command's page.
+func (c *call) isTitle(text string) bool {
+	said := words.InText(text)
+	return len(said) > 1 && c.method == http.MethodGet && !c.redirected && c.doc.Format() == skill.HTML &&
+		slices.Equal(said, words.InText(c.doc.HTML().Find("h1").First().Text()))
+}
+
+// onlyChoosesView reports whether a call only put a choice such as a currency in a cookie. Its button may well say "Save".
+func (c *call) onlyChoosesView(step skill.Step) bool { return len(c.sets) > 0 && step.NamesView() }
+
 // readsByItself reports whether the call is a read without the teacher's word for it.
-func (c *call) readsByItself() bool { return !c.writes }
+func (c *call) readsByItself() bool { return !c.writes && c.effect.own == skill.Reads }
 
 // noteEffects gives the skill what its teacher said, and what its recordings showed, about its effect.
 func (p *plan) noteEffects(s *skill.Skill) {
 	taught := p.outcome[0].take.teaching
-	s.Local.Effects = skill.LocalEffects{Taught: true, Intent: taught.intent, Statement: taught.statement}
+	effects := skill.LocalEffects{Taught: true, Statement: taught.statement}
+	// Without examples, only the first of several skills is for the intent.
+	if !p.surveying || s.Description == p.outcome.withoutTyped(taught.intent) {
+		effects.Intent = taught.intent
+	} else if taught.intent != "" {
+		effects.Statement = skill.Statement{}
+	}
+	for i, c := range slices.DeleteFunc(p.calls(), p.signsIn) {
+		for _, finding := range c.effect.recorded {
+			effects.Recorded = append(effects.Recorded, skill.StepFinding{Step: i, Finding: finding})
+		}
+	}
+	s.Local.Effects = effects
+	s.LabelForOthers()
+}
+
+// stepWrites returns, for each of the skill's Steps, whether it is treated as a write.
+func stepWrites(s *skill.Skill) []bool {
+	verdicts := s.StepVerdicts()
+	var writes []bool
+	for _, verdict := range verdicts[len(verdicts)-len(s.Steps):] {
+		writes = append(writes, verdict.Effect != skill.Reads)
+	}
+	return writes
+}
+
+// suspect has the track's calls treated as writes, for a reason that only the task as a whole shows.
+func (t track) suspect(finding skill.Finding) {
+	for _, c := range t {
+		c.writes, c.effect.recorded = true, append(c.effect.recorded, finding)
+	}
 }

@@ -98,8 +98,9 @@ func describeSteps(s *skill.Skill) {
 			s.SignIn[i].Description = "Sign in" + giving(step)
 		}
 	}
+	writes := stepWrites(s)
 	for i, step := range s.Steps {
-		text := describe(step, s.StepWrites(step))
+		text := describe(step, writes[i])
 		if inputs := (skill.Step{Query: step.Query, Body: step.Body}).Uses(template.Input); len(inputs) > 0 {
 			text += ", given " + someOf(inputs)
 		}

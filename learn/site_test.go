@@ -222,6 +222,7 @@ func teach(t *testing.T, intent string, browsers ...*browser) *skill.Skill {
 	require.NoError(t, err)
 	s, err := skill.Parse(text)
 	require.NoError(t, err)
+	s.Local.Effects = skills[0].Local.Effects
 	return s
 }
 

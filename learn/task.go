@@ -3,7 +3,6 @@ package learn
 import (
 	"cmp"
 	"maps"
-	"net/http"
 	"slices"
 	"strings"
 
@@ -17,7 +16,6 @@ const (
 	// nearlyAll is how close to the best a share must be to count as the same.
 	nearlyAll     = 0.9
 	maxCandidates = 12
-	maxWrites     = 50
 )
 
 // A task is several performances of one intent.
@@ -25,6 +23,8 @@ type task struct {
 	takes []*take
 	// telling is, for each take, the words of its answer that the other answers lack.
 	telling map[*take]words.Set
+	// before are requests that a plan must send before its write.
+	before []track
 }
 
 func newTask(takes []*take) *task {
@@ -92,67 +92,6 @@ func (t *task) coverage(c *call) float64 {
 	return share(t.telling[c.take], c.vocabulary())
 }
 
-var writeVerbs = words.NewSet(`create add make new write edit update change rename save delete remove post send submit publish
-	upload mark close assign move archive subscribe unsubscribe invite comment reply set cancel`)
-
-func learnTask(takes []*take, intent string) (*plan, error) {
-	t := newTask(takes)
-	first, _, _ := strings.Cut(strings.TrimPrefix(strings.ToLower(intent), "please "), " ")
-	write, proven := t.findWrite()
-	var best *plan
-	var err error
-	if writeVerbs[first] {
-		if write == nil {
-			return nil, refuse(CodeAnswerNotFound, "the intent is to %s something, but the recordings share no request that writes%s", first, t.socketHint())
-		}
-		best, err = t.bestPlan(write)
-	} else if best, err = t.bestPlan(nil); proven && (err != nil || best.unsent() > 0) {
-		// Finding what was typed in a list is no read if the task put it there.
-		best, err = t.bestPlan(write)
-	}
-	return best, err
-}
-
-// findWrite returns the write that carries most of the inputs. It is proven to
-// be the task if it told the site something new that the answer then showed.
-func (t *task) findWrite() (write track, proven bool) {
-	writes := slices.DeleteFunc(slices.Clone(t.takes[0].calls), func(c *call) bool {
-		return !c.writes || (c.take.login != nil && c.index <= c.take.login.call.index)
-	})
-	if len(writes) > maxWrites {
-		// Comparing each with every other recording would be quadratic.
-		typed := slices.DeleteFunc(slices.Clone(writes), func(c *call) bool { return len(track{c}.carried()) == 0 })
-		if len(typed) > 0 {
-			writes = typed
-		}
-		writes = writes[max(0, len(writes)-maxWrites):]
-	}
-	best := -1
-	for _, c := range writes {
-		candidate := c.across(t.takes, nil)
-		if candidate == nil {
-			continue
-		}
-		carried := candidate.carried()
-		score := 4 * len(carried)
-		if slices.ContainsFunc(candidate.samples(), sample.varies) {
-			score += 2
-		}
-		// Pages save drafts and their own layout as they go. The task's write is a navigation or names its effect.
-		if c.kind == "document" || c.doc.Status == http.StatusCreated || c.method == http.MethodDelete || writeVerbs.In(c.operation+" "+c.segments()[len(c.segments())-1].value) {
-			score++
-		}
-		if score >= best {
-			best, write = score, candidate
-			proven = slices.ContainsFunc(carried, func(name string) bool {
-				value := c.take.inputs[name]
-				return words.Holds(c.take.answer, value) && !slices.ContainsFunc(c.take.calls[:c.index], func(earlier *call) bool { return earlier.mentions(value) })
-			})
-		}
-	}
-	return write, proven
-}
-
 // candidates returns the tracks that hold the answer about as well as any does, latest first.
 func (t *task) candidates(write track) []track {
 	calls := slices.DeleteFunc(slices.Clone(t.takes[0].calls), func(c *call) bool {
@@ -213,7 +152,7 @@ func (t *task) plan(write, outcome track) (*plan, error) {
 	attempt := func(seeking []string) (*plan, error) {
 		p := newPlan(outcome)
 		if p.seeking = seeking; write != nil {
-			p.build(write, outcome)
+			p.build(append(slices.Clone(t.before), write, outcome)...)
 		} else {
 			p.build(outcome)
 		}
@@ -244,13 +183,15 @@ func (t *task) socketHint() string {
 }
 
 func (p *plan) cost() []int {
-	writes := 0
+	writes, vouchedFor := 0, 0
 	for c := range p.steps {
 		if c.writes {
 			writes++
+		} else if !c.readsByItself() {
+			vouchedFor++
 		}
 	}
-	return []int{p.unexplained, writes, p.unsent(), len(p.steps)}
+	return []int{p.unexplained, writes, p.unsent(), vouchedFor, len(p.steps)}
 }
 
 // unsent counts the inputs that the site never sees. Filtering here finds only the rows that one response holds.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"net/http"
 	"reflect"
 	"regexp"
 	"slices"
@@ -36,8 +37,12 @@ type pager struct {
 func (x *run) followPages(ctx context.Context, doc *extract.Doc, answer extract.Answer) (extract.Answer, error) {
 	x.result.Pages, x.result.More = 0, false
 	p := &pager{run: x, paging: cmp.Or(x.skill.Paging, byLinkHeader)}
-	if x.skill.Paging == nil && (x.writes || x.skill.Outcome.From.Rows == "" || doc.Header.Get("Link") == "") {
+	if x.skill.Paging == nil && (x.mayWrite() || x.skill.Outcome.From.Rows == "" || doc.Header.Get("Link") == "") {
 		return answer, nil
+	}
+	if x.mayWrite() {
+		// One confirmation is for one request.
+		x.call.Pages = 1
 	}
 	// A second try on a new session starts from the caller's page again.
 	defer func(inputs map[string]string) { x.call.Inputs = inputs }(x.call.Inputs)
@@ -200,13 +205,20 @@ func checkedLink(doc *extract.Doc, step skill.Step, link string) (string, error)
 		return "", fail(CodeChanged, "%s links to a malformed next page", label(step))
 	}
 	target.User = nil
-	asStep := skill.Step{Method: step.Method, Path: target.EscapedPath(), Body: step.Body}
+	// What the link shares with the page before has been judged already.
+	added, samePath := skill.Step{Method: step.Method, Path: target.EscapedPath(), Body: step.Body}, target.Path == doc.URL.Path
+	if samePath {
+		added = skill.Step{Method: http.MethodGet, Path: "/"}
+	}
+	before := doc.URL.Query()
 	for name, values := range target.Query() {
 		for _, value := range values {
-			asStep.Query = append(asStep.Query, skill.Pair{Name: template.Literal(name), Value: template.Literal(value)})
+			if !samePath || !slices.Contains(before[name], value) {
+				added.Query = append(added.Query, skill.Pair{Name: template.Literal(name), Value: template.Literal(value)})
+			}
 		}
 	}
-	if origin, _ := skill.OriginOf(target.String()); origin != step.Origin || asStep.Writes() {
+	if origin, _ := skill.OriginOf(target.String()); origin != step.Origin || added.Writes() {
 		return "", fail(CodeRedirect, "the next page of %s is on another origin, or is no read", label(step))
 	}
 	return target.String(), nil

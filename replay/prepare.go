@@ -16,6 +16,8 @@ import (
 type Prepared struct {
 	skill              *skill.Skill
 	writes, needsLogin bool
+	// unproven marks a skill that is treated as a write only for want of evidence that it reads.
+	unproven bool
 	// opening is the visit, then the sign-in.
 	opening, renewal, main []preparedStep
 	// sources are by the name of the binding.
@@ -28,6 +30,8 @@ type preparedStep struct {
 	skill.Step
 	// opens marks a step of a session. It has no effect to report, but may not be repeatable.
 	writes, opens, repeatable bool
+	// steerable marks a read that a run's values could turn into a write.
+	steerable bool
 }
 
 // A source is what is known of a binding before it has a value.
@@ -47,22 +51,17 @@ func Prepare(s *skill.Skill) (*Prepared, error) {
 	if err := s.Validate(); err != nil {
 		return nil, err
 	}
-	p := &Prepared{skill: s, writes: s.Writes(), needsLogin: s.NeedsLogin(), sources: map[string]source{}}
+	effect := s.Verdict().Effect
+	p := &Prepared{skill: s, writes: effect != skill.Reads, unproven: effect == skill.Unproven, needsLogin: s.NeedsLogin(), sources: map[string]source{}}
 	var inHeaders []string
 	for _, step := range s.Requests() {
 		inHeaders = append(inHeaders, skill.Step{Headers: step.Headers}.Uses(template.Bind)...)
 	}
 	opening := slices.Concat(s.Visit, s.SignIn)
-	p.opening, p.renewal, p.main = p.prepare(opening, true, inHeaders), p.prepare(s.Refresh, true, inHeaders), p.prepare(s.Steps, false, inHeaders)
-	for i, step := range s.Visit {
-		p.opening[i].writes = s.StepWrites(step)
-	}
-	for _, steps := range [][]preparedStep{p.opening[len(s.Visit):], p.renewal} {
-		for i, step := range steps {
-			// Whatever is sent there besides the sign-in itself is a write like any other.
-			steps[i].writes = (&skill.Skill{Inputs: s.Inputs, SignIn: []skill.Step{step.Step}}).Writes()
-		}
-	}
+	verdicts := s.StepVerdicts()
+	p.opening = p.prepare(opening, verdicts, true, inHeaders)
+	p.renewal = p.prepare(s.Refresh, verdicts[len(opening):], true, inHeaders)
+	p.main = p.prepare(s.Steps, verdicts[len(opening)+len(s.Refresh):], false, inHeaders)
 	if len(opening) > 0 {
 		for i := range opening {
 			opening[i].Description = ""
@@ -73,12 +72,18 @@ func Prepare(s *skill.Skill) (*Prepared, error) {
 	return p, nil
 }
 
-func (p *Prepared) prepare(steps []skill.Step, opens bool, inHeaders []string) []preparedStep {
+func (p *Prepared) prepare(steps []skill.Step, verdicts []skill.Verdict, opens bool, inHeaders []string) []preparedStep {
 	var prepared []preparedStep
-	for _, step := range steps {
-		writes := (opens || p.writes) && p.skill.StepWrites(step)
-		// A label does not say which step writes, so then any may.
-		prepared = append(prepared, preparedStep{Step: step, writes: !opens && (writes || p.skill.Write), opens: opens, repeatable: !writes})
+	for i, step := range steps {
+		writes := verdicts[i].Effect != skill.Reads
+		// A sign-in is no write, but repeating one can lock an account.
+		isSignIn := opens && step.Writes()
+		// In a write, a step that takes the task's values and gives none back could be the one that acts.
+		mayAct := p.writes && !opens && len(step.Bind) == 0 && len(step.Uses(template.Input))+len(step.Uses(template.Bind)) > 0
+		prepared = append(prepared, preparedStep{
+			Step: step, writes: writes, opens: opens, repeatable: !writes && !isSignIn && !mayAct,
+			steerable: !writes && !isSignIn && step.Steerable(),
+		})
 		if len(step.Bind) == 0 {
 			continue
 		}

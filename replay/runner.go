@@ -64,6 +64,8 @@ type run struct {
 	secrets []string
 	// given is what the caller has said so far, without defaults.
 	given map[string]string
+	// steered is set once this run's values are known to turn a read into a write.
+	steered bool
 	// wrote is set once a write may have taken effect, and stepWrote if the current step's may have.
 	wrote, stepWrote bool
 	// doubt is the worst that a redirect has cast on a write.
@@ -135,20 +137,20 @@ func (x *run) perform(ctx context.Context) error {
 	if x.skill.Rendered {
 		return fail(CodeInvalidSkill, "%v", skill.ErrRendered)
 	}
-	if x.writes && !x.call.Confirm {
-		return fail(CodeConfirmRequired, "this skill changes something on %s", x.skill.Site)
+	if err := x.checkConfirmed(); err != nil {
+		return err
 	}
 	if err := x.loadSavedCookies(); err != nil {
 		return err
 	}
 	// A write cannot be repeated if the session turns out to have ended, so it starts a new one.
-	if x.sessionKey != "" && !x.writes {
+	if x.sessionKey != "" && !x.mayWrite() {
 		if done, err := x.withoutSigningIn(ctx); done {
 			return err
 		}
 	}
 	// A token that the site has just renewed is as good as a new one.
-	if x.writes && len(x.renewal) > 0 && x.resumeSession() && x.refresh(ctx) {
+	if x.mayWrite() && len(x.renewal) > 0 && x.resumeSession() && x.refresh(ctx) {
 		return x.steps(ctx)
 	}
 	if err := x.openSession(ctx); err != nil {
@@ -165,14 +167,14 @@ func (x *run) withoutSigningIn(ctx context.Context) (done bool, err error) {
 	}
 	err = x.steps(ctx)
 	// Many sites show a signed-out caller an empty list, so that proves nothing yet.
-	if (err == nil && !x.result.Empty) || (err != nil && !mayBeSignedOut(asFailure(err).code)) {
+	if x.steered || (err == nil && !x.result.Empty) || (err != nil && !mayBeSignedOut(asFailure(err).code)) {
 		return true, err
 	}
 	if !x.refresh(ctx) {
 		return false, nil
 	}
 	err = x.steps(ctx)
-	return err == nil || !slices.Contains([]Code{CodeLoginRequired, CodeUnauthorized, CodeForbidden}, asFailure(err).code), err
+	return x.steered || err == nil || !slices.Contains([]Code{CodeLoginRequired, CodeUnauthorized, CodeForbidden}, asFailure(err).code), err
 }
 
 // Sites show a signed-out caller many things besides a 401.
@@ -218,6 +220,10 @@ func (x *run) steps(ctx context.Context) error {
 // answer reads the outcome from the last step's response.
 func (x *run) answer(ctx context.Context, doc *extract.Doc) (extract.Answer, error) {
 	o := x.skill.Outcome
+	if !x.writes {
+		// A search that was learned as a write need not find what it was asked for.
+		o.Shows = nil
+	}
 	if err := affordOutcome(ctx, doc, o); err != nil {
 		return extract.Answer{}, err
 	}
@@ -241,6 +247,10 @@ func (x *run) answer(ctx context.Context, doc *extract.Doc) (extract.Answer, err
 
 // step sends one request, judges its response and takes its bindings.
 func (x *run) step(ctx context.Context, step preparedStep) (*extract.Doc, error) {
+	step, err := x.judged(step)
+	if err != nil {
+		return nil, err
+	}
 	request, err := render(x.withoutUnset(step.Step), x.lookup(step.Step))
 	if err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package skill
 
 import (
+	"fmt"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -8,52 +9,236 @@ import (
 	"strings"
 
 	"github.com/vektah/gqlparser/v2/ast"
-	"github.com/vektah/gqlparser/v2/parser"
 
 	"github.com/wayfare-market/wayfare/internal/template"
 	"github.com/wayfare-market/wayfare/internal/words"
 )
 
+// These are the names that protocols use. Words of human languages are in the lexicon.
 var (
-	safeMethods = words.NewSet("get head options propfind report search query")
-	readVerbs   = words.NewSet("get list search query find lookup filter fetch read view show browse suggest autocomplete count describe")
-	// destructiveVerbs mark a write even in a GET. The other writeVerbs also name pages that only show a form.
-	destructiveVerbs = words.NewSet("delete remove destroy purge drop revoke logout signout unsubscribe")
-	writeVerbs       = words.NewSet(`create add insert update edit set save put post send submit upload import
-		cancel pay buy checkout transfer reset move rename mark clear execute exec`)
-	// commitVerbs name no form, so as an action they mark a write even in a GET.
-	commitVerbs  = words.NewSet("save insert pay buy transfer")
-	signInVerbs  = words.NewSet("create post put send submit")
-	sessionWords = words.NewSet("login signin auth authenticate session sessions token tokens refresh renew")
-	dispatchers  = words.NewSet("api rpc jsonrpc xmlrpc ajax index gateway endpoint service services handler batch query json")
-	graphQLPaths = words.NewSet("graphql gql graph")
-	// actionNames are the parameters by which one URL serves many operations.
-	actionNames    = words.NewSet("action do op cmd method call")
+	safeMethods    = words.NewSet("get head options propfind report search query")
 	graphQLMembers = words.NewSet("query variables operationname extensions")
+	graphQLPaths   = words.NewSet("graphql gql graph")
+	// sharedPaths end the addresses that serve many operations.
+	sharedPaths = words.NewSet("api rpc jsonrpc xmlrpc ajax index gateway endpoint service services handler batch query json")
+	// forgeryGuards name the tokens with which frameworks protect a request that changes something.
+	forgeryGuards = words.NewSet("csrf xsrf csrftoken csrfmiddlewaretoken authenticity wpnonce sesskey sectok")
+	sqlNames      = words.NewSet("sql statement stmt")
+	falseValues   = words.NewSet("false 0 no off null none")
 
 	sqlWrite      = newPattern(`(?i)\b(insert\s+into|delete\s+from|update\s+\S+\s+set|(drop|alter|create|truncate)\s+table)\b`, anyLength)
+	mutationStart = regexp.MustCompile(`\bmutation\b[^{]*\{`)
 	version       = regexp.MustCompile(`^v\d+$`)
-	operationName = newPattern(`^[A-Za-z_][\w./-]*$`, 100)
 )
 
-// Writes reports whether running the skill may change something on the site.
-// Signing in and renewing a token do not count, but any other write among those steps does.
-func (s *Skill) Writes() bool {
-	return s.Write || slices.ContainsFunc(slices.Concat(s.Visit, s.Steps), s.StepWrites) ||
-		slices.ContainsFunc(slices.Concat(s.SignIn, s.Refresh), func(step Step) bool { return s.StepWrites(step) && !step.opensSession() })
+// A request is a step, taken apart for judging.
+type request struct {
+	method string
+	// segments are decoded, and have 0 for each placeholder.
+	segments []segment
+	// fields are the parameters of the query and the body, by their innermost names, and the headers.
+	fields []parameter
+	// graphQL holds the operations of a request that consists of nothing else.
+	graphQL   ast.OperationList
+	malformed bool
 }
 
-// StepWrites is Step.Writes, and also sees a verb that an input's default puts in the path.
-func (s *Skill) StepWrites(step Step) bool {
-	filled := step
-	filled.Path = template.Rewrite(step.Path, func(ref template.Ref) string {
-		if in, ok := s.input(ref.Name); ok && ref.Scope == template.Input && in.Default != "" {
-			return url.PathEscape(in.Default)
-		}
-		return ref.String()
-	})
-	return step.Writes() || (filled.Path != step.Path && filled.Writes())
+type segment struct {
+	text     string
+	variable bool
 }
+
+func (s Step) request() request {
+	r := request{method: s.Method}
+	var documents []string
+	onlyGraphQL := true
+	for _, p := range append(s.parameters(), s.textAsForm()...) {
+		if p.place == "path" {
+			text, err := url.PathUnescape(blanked(p.value))
+			r.malformed = r.malformed || err != nil
+			for piece := range strings.SplitSeq(text, "/") {
+				r.segments = append(r.segments, segment{text: piece, variable: isVariable(p.value)})
+			}
+			continue
+		}
+		outer := strings.ToLower(strings.TrimPrefix(strings.TrimPrefix(p.name, "/*"), "/"))
+		if member, _, _ := strings.Cut(outer, "/"); p.place == "body" && member != "" && !graphQLMembers[member] {
+			onlyGraphQL = false
+		}
+		if outer == "query" || outer == "" {
+			documents = append(documents, p.value)
+		}
+		r.fields = append(r.fields, parameter{p.place, innermost(p.name), p.value})
+	}
+	if onlyGraphQL {
+		r.graphQL = graphQLOperations(documents)
+	}
+	return r
+}
+
+// textAsForm reads a text body as a form, which a header can declare it to be.
+func (s Step) textAsForm() []parameter {
+	if s.Body == nil || s.Body.Kind != Text || !strings.Contains(s.Body.Text, "=") {
+		return nil
+	}
+	var fields []parameter
+	for pair := range strings.SplitSeq(s.Body.Text, "&") {
+		name, value, _ := strings.Cut(pair, "=")
+		fields = append(fields, parameter{"query", unescaped(name), unescaped(value)})
+	}
+	return fields
+}
+
+func unescaped(text string) string {
+	if plain, err := url.QueryUnescape(text); err == nil {
+		return plain
+	}
+	return text
+}
+
+// innermost returns the last key of a JSON Pointer, and any other name as it is.
+func innermost(name string) string {
+	for strings.HasSuffix(name, "/*") {
+		name = strings.TrimSuffix(name, "/*")
+	}
+	return name[strings.LastIndex(name, "/")+1:]
+}
+
+func blanked(text string) string {
+	return template.Rewrite(text, func(template.Ref) string { return "0" })
+}
+
+// isVariable reports whether the caller or the site, and not the skill, decides some of a template's text.
+func isVariable(text string) bool {
+	return usesScope(text, template.Input) || usesScope(text, template.Bind)
+}
+
+func (r request) isSafe() bool { return safeMethods[strings.ToLower(r.method)] }
+
+// readsBecause says how the method or the protocol shows that the request reads. It is empty if neither does.
+func (r request) readsBecause() string {
+	switch {
+	case r.isSafe():
+		return "its method reads"
+	case r.method == http.MethodPost && r.isGraphQLQuery():
+		return "it is a GraphQL query"
+	}
+	return ""
+}
+
+// isGraphQLQuery is false on the address of a single operation, such as /orders, where a query could be a decoy.
+func (r request) isGraphQLQuery() bool {
+	last := ""
+	for _, s := range r.segments {
+		// Servers ignore what follows a semicolon.
+		if text, _, _ := strings.Cut(s.text, ";"); strings.Trim(text, "0123456789") != "" && !version.MatchString(text) {
+			last = text
+		}
+	}
+	isShared := r.isSafe() || last == "" || sharedPaths.In(last) || r.pathHas(graphQLPaths.In)
+	return isShared && len(r.graphQL) > 0 &&
+		!slices.ContainsFunc(r.graphQL, func(op *ast.OperationDefinition) bool { return op.Operation != ast.Query })
+}
+
+func (r request) pathHas(test func(segment string) bool) bool {
+	return slices.ContainsFunc(r.segments, func(s segment) bool { return test(s.text) })
+}
+
+// findings returns all that the request itself says against being a read.
+func (r request) findings() []Finding {
+	return slices.Concat(r.protocolFindings(), r.pathFindings(), r.fieldFindings())
+}
+
+func (r request) protocolFindings() (found []Finding) {
+	add := func(weight Weight, format string, args ...any) {
+		found = append(found, Finding{Weight: weight, Text: fmt.Sprintf(format, args...)})
+	}
+	if !r.isSafe() && r.method != http.MethodPost {
+		add(Proof, "its method changes things")
+	}
+	if r.malformed {
+		add(Proof, "its path cannot be decoded")
+	}
+	if r.method == http.MethodPost && r.pathHas(func(segment string) bool { return segment == "trpc" }) {
+		add(Proof, "in tRPC a POST is a mutation")
+	}
+	if slices.ContainsFunc(r.graphQL, func(op *ast.OperationDefinition) bool { return op.Operation == ast.Mutation }) {
+		add(Proof, "it is a GraphQL mutation")
+	}
+	for _, p := range r.fields {
+		switch name := strings.ToLower(p.name); {
+		case sqlWrite.MatchString(p.value):
+			add(Proof, "it holds SQL that writes")
+		case (name == "query" || name == "") && len(r.graphQL) == 0 && mutationStart.MatchString(p.value):
+			add(Proof, "it is a GraphQL mutation")
+		case name == "_method" || name == "x-http-method" || strings.HasSuffix(name, "method-override"):
+			if !safeMethods[strings.ToLower(p.value)] {
+				add(Proof, "it asks to be taken for another method")
+			}
+		case p.place == "header" && strings.HasSuffix(name, "idempotency-key") && !r.isSafe():
+			add(Doubt, "it has an idempotency key, which only a write needs")
+		case p.place == "query" && r.isSafe() && forgeryGuards.In(p.name):
+			add(Hint, "its address has a token against forgery, which usually guards a write")
+		}
+	}
+	return found
+}
+
+// Steerable reports whether an input, or a value from a response, has a say in which operation the request is.
+func (s Step) Steerable() bool {
+	return isVariable(s.Path) || slices.ContainsFunc(s.request().fields, func(p parameter) bool {
+		return isVariable(p.name) || isVariable(p.value) && (selectors.Is(p.name) || holdsSQL(p))
+	})
+}
+
+func holdsSQL(p parameter) bool {
+	return sqlNames.In(p.name) || strings.HasPrefix(strings.ToLower(p.value), "select ")
+}
+
+// SteeredToWrite says how one run's values turn the request into a write. It is empty if they do not.
+// Such a value is usually data, as the title in /wiki/Delete_key is, so only one that looks like a command counts.
+func (s Step) SteeredToWrite(value func(scope, name string) string) string {
+	fill := func(text string) string {
+		return template.Rewrite(text, func(ref template.Ref) string {
+			if ref.Scope != template.Input && ref.Scope != template.Bind {
+				return "0"
+			}
+			filtered, _ := ref.Apply(value(ref.Scope, ref.Name)) // The run fails on such a value before it sends anything.
+			return filtered
+		})
+	}
+	r, templates := s.request(), strings.Split(s.Path, "/")[1:]
+	for i, text := range templates {
+		if !isVariable(text) {
+			continue
+		}
+		pieces := strings.Split(unescaped(fill(text)), "/")
+		afterRecord := i > 0 && (isVariable(templates[i-1]) || isNumber(templates[i-1]))
+		hasSubject := afterRecord || len(pieces) > 1 || len(s.Query) > 0 || i < len(templates)-1 && templates[i+1] != ""
+		for _, piece := range pieces {
+			if verb, ok := commandIn(piece, hasSubject); ok {
+				return fmt.Sprintf("a value puts %q in its path", verb)
+			}
+		}
+	}
+	for _, p := range r.fields {
+		if verb, ok := commandIn(fill(p.name), false); ok && isVariable(p.name) {
+			return fmt.Sprintf("a value names a parameter %q", verb)
+		}
+		switch {
+		case !isVariable(p.value):
+		case holdsSQL(p) && sqlWrite.MatchString(fill(p.value)):
+			return "a value holds SQL that writes"
+		case selectors.Is(p.name):
+			if found := r.actionFinding(p.name, fill(p.value)); found.Weight >= Doubt {
+				return found.Text
+			}
+		}
+	}
+	return ""
+}
+
+func isNumber(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
 
 func (s *Skill) input(name string) (Input, bool) {
 	at := slices.IndexFunc(s.Inputs, func(in Input) bool { return in.Name == name })
@@ -70,159 +255,6 @@ func (s *Skill) NeedsLogin() bool {
 
 func (s Step) usesVault() bool {
 	return slices.ContainsFunc(s.templates(), func(text string) bool { return usesScope(text, template.Vault) })
-}
-
-// opensSession reports whether a write is a sign-in or a token's renewal, and names no other effect.
-// A secret in a header is not enough, since any signed-in write has one.
-func (s Step) opensSession() bool {
-	n := s.names()
-	said := n.path + " " + strings.Join(n.actions, " ")
-	sendsSecret := slices.ContainsFunc(s.parameters(), func(p parameter) bool { return p.place != "header" && usesScope(p.value, template.Vault) })
-	otherEffect := slices.ContainsFunc(words.Of(said), func(word string) bool {
-		return destructiveVerbs[word] || writeVerbs[word] && !signInVerbs[word]
-	})
-	return (s.Method == http.MethodPost || s.Method == http.MethodPut) && !n.forced && !otherEffect &&
-		(sendsSecret || sessionWords.In(n.last+" "+strings.Join(n.actions, " ")))
-}
-
-// naming is all that a request says about its own effect.
-type naming struct {
-	path, last string
-	// actions are the values of the parameters that name an operation.
-	actions, documents []string
-	onlyGraphQL        bool
-	// forced marks a request that writes, or could be made to, whatever else it says.
-	forced bool
-}
-
-func (s Step) names() naming {
-	path, err := url.PathUnescape(template.Rewrite(s.Path, func(template.Ref) string { return "0" }))
-	n := naming{path: path, last: lastNamedSegment(path), onlyGraphQL: true, forced: err != nil}
-	parameters := s.parameters()
-	if s.Body != nil && s.Body.Kind == Text {
-		// A header can declare this text to be a form.
-		form, _ := url.ParseQuery(s.Body.Text)
-		for name, values := range form {
-			for _, value := range values {
-				parameters = append(parameters, parameter{"query", name, value})
-			}
-		}
-	}
-	for _, p := range parameters {
-		name := strings.ToLower(strings.TrimPrefix(strings.TrimPrefix(p.name, "/*"), "/"))
-		if member, _, _ := strings.Cut(name, "/"); p.place == "body" && member != "" && !graphQLMembers[member] {
-			n.onlyGraphQL = false
-		}
-		switch {
-		case sqlWrite.MatchString(p.value), name == "_method", strings.HasSuffix(name, "method-override"), name == "x-http-method":
-			n.forced = true
-		case p.place != "header" && (actionNames[name] || name == "operationname"):
-			n.forced = n.forced || len(template.Refs(p.value)) > 0
-			n.actions = append(n.actions, p.value)
-		case name == "query" || name == "":
-			n.documents = append(n.documents, p.value)
-		}
-	}
-	return n
-}
-
-// Writes reports whether the request may change something. A request that is
-// not plainly a read counts as a write.
-func (s Step) Writes() bool {
-	n := s.names()
-	if n.forced || destructiveVerbs.In(n.path) {
-		return true
-	}
-	// Only a URL that serves many operations lets a parameter say that it reads. Elsewhere that could be a decoy.
-	dispatches := n.last == "" || dispatchers.In(n.last) || graphQLPaths.In(n.path)
-	isGet, isPost := s.Method == http.MethodGet, s.Method == http.MethodPost
-	if operations := graphQLOperations(n.documents); len(operations) > 0 && n.onlyGraphQL && (isGet || isPost && dispatches) {
-		stray := slices.DeleteFunc(n.actions, func(action string) bool { return operations.ForName(action) != nil })
-		said := n.last + " " + strings.Join(stray, " ")
-		return destructiveVerbs.In(said) || writeVerbs.In(said) ||
-			slices.ContainsFunc(operations, func(op *ast.OperationDefinition) bool { return op.Operation != ast.Query })
-	}
-	actions := strings.Join(n.actions, " ")
-	if destructiveVerbs.In(actions) || slices.ContainsFunc(n.documents, isMutation) {
-		return true
-	}
-	if safeMethods[strings.ToLower(s.Method)] {
-		return slices.ContainsFunc(n.actions, func(action string) bool { return commitVerbs.In(action) && !readVerbs.In(action) })
-	}
-	// A post is also a thing, and so may lie on the way to a search.
-	pathWrites := slices.ContainsFunc(words.Of(n.path), func(word string) bool { return writeVerbs[word] && word != "post" })
-	if !isPost || pathWrites || writeVerbs.In(n.last+" "+actions) {
-		return true
-	}
-	allRead := len(n.actions) > 0 && !slices.ContainsFunc(n.actions, func(action string) bool { return !readVerbs.In(action) })
-	return !readVerbs.In(n.last) && (!dispatches || !allRead)
-}
-
-var mutationStart = regexp.MustCompile(`\bmutation\b[^{]*\{`)
-
-func isMutation(document string) bool { return mutationStart.MatchString(document) }
-
-func lastNamedSegment(path string) string {
-	for _, segment := range slices.Backward(strings.Split(path, "/")) {
-		// Servers ignore what follows a semicolon.
-		segment, _, _ = strings.Cut(segment, ";")
-		if strings.Trim(segment, "0123456789") != "" && !version.MatchString(segment) {
-			return segment
-		}
-	}
-	return ""
-}
-
-// graphQLOperations returns the operations of the documents. A value that is
-// not escaped could add one of its own, so it makes a document unreadable.
-func graphQLOperations(documents []string) ast.OperationList {
-	var operations ast.OperationList
-	for _, text := range documents {
-		text = template.Rewrite(text, func(ref template.Ref) string {
-			if ref.Has("json") || ref.Has("word") {
-				return "x"
-			}
-			return "\"\x00"
-		})
-		document, err := parser.ParseQueryWithTokenLimit(&ast.Source{Input: text}, 20_000)
-		if err != nil {
-			return nil
-		}
-		operations = append(operations, document.Operations...)
-	}
-	return operations
-}
-
-// Operation returns the request's GraphQL or RPC name, if it has one.
-func (s Step) Operation() string {
-	named := map[string]string{}
-	for _, p := range s.parameters() {
-		if p.place == "query" || p.place == "body" {
-			named[strings.TrimPrefix(strings.TrimPrefix(p.name, "/*"), "/")] = p.value
-		}
-	}
-	candidates := []string{named["operationName"]}
-	if operations := graphQLOperations([]string{named["query"]}); len(operations) > 0 {
-		candidates = append(candidates, operations[0].Name)
-		if field, ok := firstField(operations[0]); ok {
-			candidates = append(candidates, field.Name)
-		}
-	}
-	if _, isRPC := named["jsonrpc"]; isRPC {
-		candidates = append(candidates, named["method"])
-	}
-	if at := slices.IndexFunc(candidates, operationName.MatchString); at >= 0 {
-		return candidates[at]
-	}
-	return ""
-}
-
-func firstField(operation *ast.OperationDefinition) (*ast.Field, bool) {
-	if len(operation.SelectionSet) == 0 {
-		return nil, false
-	}
-	field, ok := operation.SelectionSet[0].(*ast.Field)
-	return field, ok
 }
 
 // templates returns every template that goes into the request.

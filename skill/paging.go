@@ -43,7 +43,6 @@ func (v *validator) paging(s *Skill) {
 	v.require(!counts || p.Input != "", "paging by %s needs an input", p.By)
 	v.require(counts == (p.Next == nil), "paging has next if, and only if, it is by cursor or link")
 	v.require((s.Outcome.From.Rows == "") != (p.List == "") && !strings.Contains(p.List, "/*"), "paging needs either rows in the outcome or a list")
-	v.require(!s.Writes(), "a write has no pages")
 	sent := s.Steps[len(s.Steps)-1].Uses(template.Input)
 	for _, name := range []string{p.Input, p.Size} {
 		v.require(name == "" || slices.Contains(sent, name), "paging uses %.70q, which is no input of the last step", name)

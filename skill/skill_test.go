@@ -86,55 +86,6 @@ func TestNamesAndProseAreNotFacts(t *testing.T) {
 	require.NotEqual(t, s.DerivedID(), parse(t, strings.Replace(search, `"q"`, `"owner"`, 1)).DerivedID())
 }
 
-func TestAWriteIsToldFromItsRequest(t *testing.T) {
-	t.Parallel()
-	for request, writes := range map[string]bool{
-		`POST /orders {"action":"get","item":"b"}`:                                         true,
-		`POST /orders {"operationName":"GetA"}`:                                            true,
-		`POST /orders {"query":"{ a }"}`:                                                   true,
-		`POST /api {"action":"get","do":"order"}`:                                          true,
-		`POST /api.php {"action":"query"}`:                                                 false,
-		`POST /rpc [{"jsonrpc":"2.0","method":"order"},{"jsonrpc":"2.0","method":"getA"}]`: true,
-		"POST /orders;get":                                                                 true,
-		"POST /orders/create/list":                                                         true,
-		"GET /delete/all":                                                                  true,
-		"GET /items":                                                                       false,
-		"PROPFIND /me/":                                                                    false,
-		"POST /runs/search":                                                                false,
-		"POST /search/save":                                                                true,
-		"POST /orders":                                                                     true,
-		"PUT /search":                                                                      true,
-		"GET /items/%64elete/${input.id}":                                                  true,
-		`POST /graphql {"query":"query A { a }"}`:                                          false,
-		`POST /graphql {"query":"{ a(b: \"${input.x|json}\") }"}`:                          false,
-		`POST /graphql {"query":"{ a(b: \"${input.x}\") }"}`:                               true,
-		`POST /search {"query":"mutation GetA { a }"}`:                                     true,
-		`POST /graphql [{"query":"{ a }"},{"query":"mutation { b }"}]`:                     true,
-		`POST /rpc {"jsonrpc":"2.0","method":"getBlock"}`:                                  false,
-		`POST /rpc {"jsonrpc":"2.0","method":"${input.x}"}`:                                true,
-		`POST /query {"sql":"select 1; delete from t"}`:                                    true,
-		`POST /orders {"query":"{ a }","operationName":"GetA","item":"b"}`:                 true,
-	} {
-		parts := strings.SplitN(request, " ", 3)
-		step := skill.Step{Method: parts[0], Path: parts[1]}
-		if len(parts) == 3 {
-			step.Body = &skill.Body{Kind: skill.JSON, Text: parts[2]}
-		}
-		require.Equal(t, writes, step.Writes(), request)
-	}
-	require.True(t, parse(t, search+"write: true").Writes())
-	require.True(t, parse(t, search+"sign_in: [{method: POST, origin: 'https://shop.example', path: /orders}]").Writes())
-	require.True(t, parse(t, strings.Replace(search, "application/json", `"${vault.key}"`, 1)).NeedsLogin())
-}
-
-func TestSigningInCannotHideAWrite(t *testing.T) {
-	t.Parallel()
-	const step = `sign_in: [{method: POST, origin: 'https://shop.example', path: %s, %s: [{name: a, value: '${vault.password}'}]}]`
-	require.False(t, parse(t, search+fmt.Sprintf(step, "/enter", "query")).Writes())
-	require.True(t, parse(t, search+fmt.Sprintf(step, "/orders", "headers")).Writes())
-	require.True(t, parse(t, search+fmt.Sprintf(step, "/transfer", "query")).Writes())
-}
-
 func TestOpenAPIDescribesTheSitesRoute(t *testing.T) {
 	t.Parallel()
 	s := parse(t, search)

@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"time"
 
 	"github.com/wayfare-market/wayfare/learn"
 	"github.com/wayfare-market/wayfare/learn/capture"
+	"github.com/wayfare-market/wayfare/skill"
 )
 
 // A task is how a skill's answer was got in the browser. It holds no input's value and no secret, and is never published.
@@ -80,15 +80,13 @@ func (t *tab) taskDone(recording learn.Recording, intent, answer string) task {
 	return done
 }
 
-// plainLookup is how an intent starts that can only be a read.
-var plainLookup = regexp.MustCompile(`(?i)^(please )?(find|search|get|list|show|look|lookup|fetch|read|see|view|query|retrieve|what|which|who|when|where)\b`)
-
 func (t *tab) mayHaveWritten(recording learn.Recording, intent string) bool {
 	since := t.actedAt
 	if since.IsZero() {
 		since = time.Now()
 	}
+	saidToRead := recording.Statement.Says == skill.SaysRead || skill.IntentEffect(intent) == skill.Reads
 	// Nothing in a WebSocket message tells a search from a line of chat.
-	sentMessage := t.browser.LastSocketSend().After(since) && !plainLookup.MatchString(intent)
-	return sentMessage || t.browser.ChoseToWrite() || learn.AsksToWrite(intent) || learn.MayWrite(recording, since)
+	sentMessage := t.browser.LastSocketSend().After(since) && !saidToRead
+	return sentMessage || t.browser.ChoseToWrite() || learn.MayWrite(recording, intent, since)
 }

@@ -1,0 +1,74 @@
+package replay
+
+import (
+	"github.com/wayfare-market/wayfare/internal/template"
+)
+
+// WritesWith reports whether a call with these inputs must be treated as a write. That is so for a skill that
+// is not shown to read, and for a read whose operation the inputs change, as "delete" does in /items/7/${input.tab}.
+func (p *Prepared) WritesWith(inputs map[string]string) bool {
+	return p.writes || p.steeredBy(inputs, nil) != ""
+}
+
+// steeredBy says how the values turn one of a read's steps into a write. It is empty if they do not.
+func (p *Prepared) steeredBy(inputs, bound map[string]string) string {
+	for _, steps := range [][]preparedStep{p.opening, p.main} {
+		for _, step := range steps {
+			if how := step.steeredBy(inputs, bound); how != "" {
+				return how
+			}
+		}
+	}
+	return ""
+}
+
+func (s preparedStep) steeredBy(inputs, bound map[string]string) string {
+	if !s.steerable {
+		return ""
+	}
+	how := s.SteeredToWrite(func(scope, name string) string {
+		if scope == template.Input {
+			return inputs[name]
+		}
+		return bound[name]
+	})
+	if how == "" {
+		return ""
+	}
+	return label(s.Step) + " would change something, since " + how
+}
+
+// checkConfirmed stops, before anything is sent, a call that may write and is not confirmed.
+func (x *run) checkConfirmed() error {
+	how := x.steeredBy(x.call.Inputs, nil)
+	x.steered = how != ""
+	switch {
+	case x.call.Confirm:
+		return nil
+	case x.unproven:
+		f := fail(CodeConfirmRequired, "this skill is not shown to only read, so it may change something on %s", x.skill.Site)
+		f.next = "If it only reads, say so once with `wayfare effect " + x.skill.ID + " read`. Otherwise call again with --confirm."
+		return f
+	case x.writes:
+		return fail(CodeConfirmRequired, "this skill changes something on %s", x.skill.Site)
+	case x.steered:
+		return fail(CodeConfirmRequired, "%s", how)
+	}
+	return nil
+}
+
+// judged returns the step as this run's values make it. A value from a response is known only now.
+func (x *run) judged(step preparedStep) (preparedStep, error) {
+	how := step.steeredBy(x.call.Inputs, x.bound)
+	if how == "" {
+		return step, nil
+	}
+	if !x.call.Confirm {
+		return step, fail(CodeConfirmRequired, "%s", how)
+	}
+	x.steered, step.writes, step.repeatable = true, true, false
+	return step, nil
+}
+
+// mayWrite is true of a skill that is not shown to read, and of a read that this run's values have made a write.
+func (x *run) mayWrite() bool { return x.writes || x.steered }

@@ -1,0 +1,275 @@
+package skill
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/wayfare-market/wayfare/internal/words"
+	"github.com/wayfare-market/wayfare/skill/lexicon"
+)
+
+var (
+	readVerbs   = lexicon.Named("effects/reads")
+	visitVerbs  = lexicon.Named("effects/visits")
+	unsure      = lexicon.Named("effects/unsure")
+	openers     = lexicon.Named("effects/openers")
+	joins       = lexicon.Named("effects/joins")
+	determiners = lexicon.Named("effects/determiners")
+
+	// proseVerbs are in the order in which they win a tie, so a word of two lists is taken for the stricter.
+	proseVerbs = []*lexicon.List{acts, submits, adds, forms, nounsToo, readVerbs, visitVerbs}
+
+	// verbLast are the languages in which a task's verb may end its clause, and verbAnywhere those in which it follows
+	// no rule that can be used without knowing where words end.
+	verbLast     = words.NewSet("de nl tr hu hi fa ja ko")
+	verbAnywhere = words.NewSet("zh th")
+	// toMarkers make the verb after them a purpose, as in "Suche Wohnungen zum Kaufen".
+	toMarkers = words.NewSet("zu zum te")
+
+	clauseEnd = regexp.MustCompile(`[,;:!?，、。；]|\.\s`)
+	// In Japanese, して ends one clause before the next, unless it goes on as している or してください.
+	teForm = regexp.MustCompile(`して([^いあくほ])`)
+)
+
+// longestProse is past any intent. It bounds the work on a hostile description.
+const longestProse = 4000
+
+// An Intent is what the wording of a task says about its effect.
+type Intent struct {
+	// Reads says that it plainly asks only to read.
+	Reads bool
+	// Against is the evidence of a write. Its weight is zero if there is none.
+	Against Finding
+	// Verb is the word that decided, as it was written.
+	Verb string
+}
+
+// JudgeIntent reads a task's wording. It goes by the verb of each clause, so "Show deleted orders" reads.
+func JudgeIntent(text string) Intent {
+	var judged Intent
+	isPlain, onTheWay := !unsure.Has(lexicon.Prose(text[:min(len(text), longestProse)])), true
+	for i, clause := range clauses(text) {
+		verb, ok := mainVerb(clause)
+		weight := verb.weight(clause, i == 0)
+		switch {
+		case choosesView(clause), verb.list == visitVerbs:
+			continue
+		case verb.list == readVerbs && (onTheWay || verb.Start > 0):
+			judged.Reads = true
+			if judged.Against.Weight == 0 && judged.Verb == "" {
+				judged.Verb = verb.in(clause)
+			}
+		case !ok && !judged.Reads:
+			if verb, ok = strayVerb(clause); ok {
+				weight = Doubt
+			}
+			fallthrough
+		case !ok:
+			// In "find a seat and grab it", an unknown word is used as a verb.
+			isPlain = isPlain && (len(clause) < 2 || !determiners.HasWord(clause[1].Folded))
+		}
+		if weight > judged.Against.Weight {
+			judged.Verb = verb.in(clause)
+			judged.Against = Finding{Weight: weight, Text: fmt.Sprintf("says %q", judged.Verb)}
+		}
+		onTheWay = false
+	}
+	judged.Reads = judged.Reads && isPlain && judged.Against.Weight == 0
+	return judged
+}
+
+// IntentEffect is Reads if a task's wording plainly reads, Writes if it may well write, and otherwise Unproven.
+func IntentEffect(text string) Effect {
+	switch judged := JudgeIntent(text); {
+	case judged.Reads:
+		return Reads
+	case judged.Against.Weight != 0:
+		return Writes
+	}
+	return Unproven
+}
+
+// clauses returns the parts of a text that may each have a verb, without what politeness puts before it.
+func clauses(text string) []lexicon.Text {
+	var all []lexicon.Text
+	add := func(clause lexicon.Text) {
+		for {
+			skip := 0
+			for _, m := range openers.Find(clause) {
+				if m.Start == 0 {
+					skip = max(skip, m.End)
+				}
+			}
+			if skip == 0 {
+				break
+			}
+			clause = clause[skip:]
+		}
+		if len(clause) > 0 {
+			all = append(all, clause)
+		}
+	}
+	text = teForm.ReplaceAllString(strings.ToValidUTF8(text[:min(len(text), longestProse)], ""), "して、$1")
+	for _, part := range clauseEnd.Split(text, -1) {
+		rest, done := lexicon.Prose(part), 0
+		for _, join := range joins.Find(rest) {
+			if join.Start >= done {
+				add(rest[done:join.Start])
+				done = join.End
+			}
+		}
+		add(rest[done:])
+	}
+	return all
+}
+
+// A proseVerb is a verb where it stands in a clause.
+type proseVerb struct {
+	lexicon.Match
+	list *lexicon.List
+}
+
+func (v proseVerb) in(clause lexicon.Text) string { return clause[v.Start:v.End].String() }
+
+// verbsOf returns the verbs in the order of their starts. Of those that start together, the longest comes first.
+func verbsOf(clause lexicon.Text) []proseVerb {
+	var verbs []proseVerb
+	for _, list := range proseVerbs {
+		for _, m := range list.Find(clause) {
+			verbs = append(verbs, proseVerb{m, list})
+		}
+	}
+	slices.SortStableFunc(verbs, func(a, b proseVerb) int {
+		if a.Start != b.Start {
+			return a.Start - b.Start
+		}
+		return b.End - a.End
+	})
+	return verbs
+}
+
+// mainVerb finds the verb that a clause asks for, in the place where the verb's own language puts it.
+func mainVerb(clause lexicon.Text) (proseVerb, bool) {
+	verbs := verbsOf(clause)
+	var lead, final, anywhere proseVerb
+	for _, v := range verbs {
+		isCharacter := clause[v.Start].IsCharacter()
+		// One more word may follow, such as an auxiliary.
+		if endsClause := isCharacter || v.End >= len(clause)-1; verbLast[v.Language] && endsClause && v.End > final.End {
+			final = v
+		}
+		if v.Start == 0 && lead.list == nil && !isCharacter {
+			lead = v
+		}
+		if verbAnywhere[v.Language] && anywhere.list == nil && !describes(clause, v) {
+			anywhere = v
+		}
+	}
+	leadMayBeNoun := slices.ContainsFunc(verbs, func(v proseVerb) bool { return v.Start == 0 && v.Language == final.Language })
+	isPurpose := final.Start > 0 && toMarkers[clause[final.Start-1].Folded]
+	switch {
+	case anywhere.list != nil && (final.list == nil || !hasKanaOrHangul(clause) && final.Start <= anywhere.Start):
+		return anywhere, true
+	case final.list != nil && lead.list == nil:
+		return final, true
+	case final.list != nil && leadMayBeNoun && !isPurpose && (lead.list == readVerbs || lead.list == nounsToo):
+		// "Suche speichern" saves a search, and "Folge anzeigen" shows an episode.
+		return final, true
+	}
+	return lead, lead.list != nil
+}
+
+// describes is true of a Chinese verb that only describes a noun, as in 已删除的文章, "deleted articles".
+func describes(clause lexicon.Text, v proseVerb) bool {
+	return v.Start > 0 && clause[v.Start-1].Folded == "已" || v.End < len(clause) && clause[v.End].Folded == "的"
+}
+
+var kanaOrHangul = regexp.MustCompile(`[\p{Hiragana}\p{Katakana}\p{Hangul}]`)
+
+func hasKanaOrHangul(clause lexicon.Text) bool { return kanaOrHangul.MatchString(clause.String()) }
+
+// strayVerb finds the verb of a write in the middle of a clause that has no main verb.
+// English is left out, except for its surest verbs, since so many of its verbs are nouns too.
+func strayVerb(clause lexicon.Text) (proseVerb, bool) {
+	for _, v := range verbsOf(clause) {
+		const shortestSure = 5 // A shorter word is too likely to be one of another language.
+		isSure := len(v.in(clause)) >= shortestSure && v.Language != "en" && (v.list == submits || v.list == adds)
+		if (v.list == acts || isSure) && !describes(clause, v) {
+			return v, true
+		}
+	}
+	return proseVerb{}, false
+}
+
+// weight says how surely a clause's main verb asks for a write.
+func (v proseVerb) weight(clause lexicon.Text, isFirstClause bool) Weight {
+	if v.list == nil || v.list == readVerbs || v.list == visitVerbs {
+		return 0
+	}
+	rest := clause[v.End:]
+	isPhrase := v.End-v.Start > 1 && !clause[v.Start].IsCharacter()
+	hasObject := len(rest) > 0 && determiners.HasWord(rest[0].Folded)
+	switch mayBeNoun := v.list == nounsToo || v.Language == "en" && v.list != acts; {
+	case !mayBeNoun, hasObject, isPhrase:
+		return Proof
+	case !isFirstClause && (v.list == nounsToo || len(rest) == 0):
+		// The last of several fields, as in "Show the title and comment".
+		return 0
+	case v.list == adds || v.list == forms:
+		return Proof
+	case len(rest) > 0 && (reports.HasWord(rest[0].Folded) || readVerbs.Has(rest[len(rest)-1:])):
+		// "Order history", "Book title search".
+		return 0
+	case v.list == submits:
+		return Proof
+	case len(rest) > 0 && isCapitalised(rest[0]) && v.Language == "en":
+		// "Mark Twain's books".
+		return 0
+	}
+	return Doubt
+}
+
+// A Control is a button, a link or an option that was used.
+type Control struct {
+	Label string
+	// MayBeName marks a link or an option, whose label is often the name of a thing.
+	MayBeName bool
+	// Posts says that it sent a request whose method does not read.
+	Posts bool
+	// LedToForm says that it only opened a page with a form to fill in.
+	LedToForm bool
+}
+
+// Finding judges the control's label. Its weight is zero if the label says nothing of a write.
+func (c Control) Finding() Finding {
+	const longestLinkLabel = 40 // Anything longer is a headline.
+	all := clauses(c.Label)
+	if len(all) == 0 || sends.Is(c.Label) || c.MayBeName && len([]rune(c.Label)) > longestLinkLabel {
+		return Finding{}
+	}
+	finding := Finding{Text: fmt.Sprintf("the control that sent it says %.60q", words.Squeeze(c.Label))}
+	for i, clause := range all {
+		verb, _ := mainVerb(clause)
+		weight := verb.weight(clause, i == 0)
+		switch {
+		case weight == 0 || choosesView(clause):
+			continue
+		case verb.list == acts || c.Posts:
+		case c.LedToForm || verb.list == forms:
+			continue
+		case verb.list == nounsToo && weight < Proof:
+			weight = Hint
+		default:
+			weight = Doubt
+		}
+		finding.Weight = max(finding.Weight, weight)
+	}
+	return finding
+}
+
+// LabelWrites reports whether a button's label, or with mayBeName a link's or an option's, may ask for a write.
+func LabelWrites(label string, mayBeName bool) bool {
+	return Control{Label: label, MayBeName: mayBeName, Posts: !mayBeName}.Finding().Weight != 0
+}
