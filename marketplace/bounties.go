@@ -43,7 +43,8 @@ func (s server) bountyRoutes() []route {
 				return s.Bounties.Deliver(ctx, by.Wallet, in.ID, in.Body)
 			}).large(),
 		signed("GET /v1/bounties/{id}/delivery", "getDelivery", "The delivered skill, for the requester.", onID(s.Bounties.Delivered)),
-		signed("POST /v1/bounties/{id}/acceptance", "acceptDelivery", "Release the fee to the worker.", onID(s.Bounties.Accept)),
+		signed("GET /v1/bounties/{id}/trials", "getTrials", "What the delivery answered in the market's check, for the requester.", onID(s.Bounties.Trials)),
+		signed("POST /v1/bounties/{id}/acceptance", "acceptDelivery", "Say that the delivery does the task, and release the fee to the worker.", onID(s.Bounties.Accept)),
 		sold("POST /v1/bounties/{id}/rejection", "rejectDelivery", "Pay for validators to judge a delivery.",
 			func(ctx context.Context, in byID) (gate.Price, error) {
 				fee, err := s.Bounties.RejectionFee(ctx, in.ID)

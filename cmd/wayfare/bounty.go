@@ -11,9 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/wayfare-market/wayfare/internal/agent"
 	"github.com/wayfare-market/wayfare/marketplace/api"
-	"github.com/wayfare-market/wayfare/replay"
-	"github.com/wayfare-market/wayfare/x402/wallet"
 )
 
 const exampleBounty = "9b1c0e5d7a3f42c8b6d1e0f2a4c6e8b0"
@@ -43,7 +42,8 @@ func (a *app) onBounty(name, short string, run func(ctx context.Context, v visit
 	}
 }
 
-func dummyFlag(cmd *cobra.Command, dummies *[]string) {
+func dummyFlags(cmd *cobra.Command, dummies, expected *[]string) {
+	cmd.Flags().StringArrayVar(expected, "expect", nil, "public `text` that the right answer to a dummy holds; give one for each dummy, in their order")
 	cmd.Flags().StringArrayVar(dummies, "dummy", nil, "a made-up, public input for a bounty, as `NAME=VALUE`; give five for each name")
 }
 
@@ -80,9 +80,13 @@ func bountyPostCommand(a *app) *cobra.Command {
 
 The URL, the intent and the dummies become public. Each dummy must have an answer
 on the site. Your real inputs stay here: they are only used to check that none of
-them is in what is sent. The URL may hold inputs, as {name}.`,
-		Example: `  wayfare bounty post https://example.com --intent "search the catalogue" --fee 0.10 --input word=anchor \
-    --dummy word=rope --dummy word=lamp --dummy word=sail --dummy word=oar --dummy word=chart`,
+them is in what is sent. The URL may hold inputs, as {name}.
+
+--expect states what the answer to each dummy must hold, such as its price, and is
+public too. Without it, nobody is paid until you or the validators have looked.`,
+		Example: `  wayfare bounty post https://example.com --intent "the price of a product" --fee 0.10 --input word=anchor \
+    --dummy word=rope --dummy word=lamp --dummy word=sail --dummy word=oar --dummy word=chart \
+    --expect 12.50 --expect 48.00 --expect 310.00 --expect 27.90 --expect 19.99`,
 		Args: cobra.ExactArgs(1),
 		RunE: a.atMarket(func(ctx context.Context, v visit, args []string) error {
 			own, err := parseInputs(inputs)
@@ -108,7 +112,7 @@ them is in what is sent. The URL may hold inputs, as {name}.`,
 	flags.Var(dollars{&request.Fee}, "fee", "what the worker gets")
 	flags.StringArrayVar(&inputs, "input", nil, "a real input, as `NAME=VALUE`, which is never sent; repeat for each")
 	flags.DurationVar(&open, "open", 24*time.Hour, "how long until the fee comes back, if nothing is delivered")
-	dummyFlag(cmd, &dummies)
+	dummyFlags(cmd, &dummies, &request.Expected)
 	for _, name := range []string{"intent", "fee", "input", "dummy"} {
 		_ = cmd.MarkFlagRequired(name) // It has just been declared.
 	}
@@ -117,14 +121,17 @@ them is in what is sent. The URL may hold inputs, as {name}.`,
 
 func bountyAcceptCommand(a *app) *cobra.Command {
 	var inputs []string
-	var call replay.Call
-	cmd := a.onBounty("accept", "Run a delivery with your real inputs, and release the fee if they have an answer", func(ctx context.Context, v visit, id string) (err error) {
+	var call agent.Collect
+	cmd := a.onBounty("accept", "Run a delivery with your real inputs, and release the fee if it fits", func(ctx context.Context, v visit, id string) (err error) {
 		if call.Inputs, err = parseInputs(inputs); err != nil {
 			return err
 		}
 		c, err := v.agent.CollectBounty(ctx, v.market, id, call)
 		if err != nil {
 			return err
+		}
+		for _, trial := range c.Trials {
+			a.progress("%s", plain(trial.String()))
 		}
 		if err := a.printRun(c, c.Result); err != nil || call.DryRun {
 			return err
@@ -136,7 +143,13 @@ func bountyAcceptCommand(a *app) *cobra.Command {
 		a.progress("%s is installed, and the bounty is %s.", c.Skill, c.Bounty.State)
 		return nil
 	})
+	cmd.Long = cmd.Short + `.
+
+A delivery that met the bounty's expected answers is paid once your inputs have an
+answer too. Any other only shows its answer: if that is what you asked for, call
+again with --fits.`
 	cmd.Example += " --input word=anchor"
+	cmd.Flags().BoolVar(&call.Fits, "fits", false, "say that you have seen the delivery's answer, and that it is what you asked for")
 	cmd.Flags().StringArrayVar(&inputs, "input", nil, "a real input, as `NAME=VALUE`, which goes only to the site; repeat for each")
 	cmd.Flags().BoolVar(&call.Confirm, "confirm", false, "let it call another of the site's hosts than the bounty's, www and api")
 	cmd.Flags().BoolVar(&call.DryRun, "dry-run", false, "show the requests, and send none")
@@ -149,15 +162,11 @@ func bountyRejectCommand(a *app) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		// Whatever the market asks, a rejection never costs more than the bounty.
-		receipt, err := v.market.RejectBounty(ctx, id, min(before.RejectionFee, before.Fee))
+		cost, err := agent.RejectBounty(ctx, v.market, before.Bounty)
 		if err != nil {
 			return err
 		}
-		if receipt.State == wallet.Credited {
-			return errors.New("the rejection came too late, and its fee is in your balance")
-		}
-		a.progress("The rejection cost %s.", receipt.Amount)
+		a.progress("The rejection cost %s.", cost)
 		return a.showBounty(ctx, v, id)
 	})
 }

@@ -90,7 +90,13 @@ func describeBounty(b api.Bounty) string {
 		for _, name := range slices.Sorted(maps.Keys(example)) {
 			pairs = append(pairs, fmt.Sprintf("%s=%q", plain(name), example[name]))
 		}
+		if i < len(b.Expected) {
+			pairs = append(pairs, fmt.Sprintf("must give %q", b.Expected[i]))
+		}
 		rows = append(rows, fmt.Sprintf("Example %d\t%s", i+1, strings.Join(pairs, " ")))
+	}
+	if b.Fit != "" && b.State != api.BountyPaid && b.State != api.BountyRefunded {
+		rows = append(rows, "Fit\t"+b.Fit.Meaning())
 	}
 	if b.Skill != "" {
 		rows = append(rows, "Listed as\t"+plain(b.Skill))

@@ -106,7 +106,8 @@ func TestABountyRunsFromPostToPayoutAndTheMarketNeverSeesTheRealInput(t *testing
 	asRequester()
 	empty := jsonOf[agent.Collection](t, exitFailed, "bounty", "accept", id, "--input", "word=mandrake")
 	require.Equal(t, api.BountyDelivered, empty.Bounty.State, "a call with no answer releases nothing")
-	collected := jsonOf[agent.Collection](t, 0, "bounty", "accept", id, "--input", "word="+own)
+	require.Equal(t, agent.CodeFitUnconfirmed, jsonOf[agent.Collection](t, exitInputRequired, "bounty", "accept", id, "--input", "word="+own).Code)
+	collected := jsonOf[agent.Collection](t, 0, "bounty", "accept", id, "--fits", "--input", "word="+own)
 	require.Equal(t, api.BountyPaid, collected.Bounty.State)
 	require.Equal(t, len(datasette.Matching(own)), bytes.Count(collected.Result.Result, []byte(" "+own)))
 	for _, plant := range datasette.Matching(own) {
@@ -148,6 +149,9 @@ func TestAPersonDrivesABountyAndValidatorsSettleItsDispute(t *testing.T) {
 	}
 	asWorker, asRequester := homeOf(t, m, m.Buyer(0)), homeOf(t, m, m.Buyer(usdc.Dollar))
 	post := postArgs(site.URL+datasette.TablePath, "teasel", "fern", "lupin", "clover", "poppy", "sedge")
+	for _, word := range []string{"fern", "lupin", "clover", "poppy", "sedge"} {
+		post = append(post, "--expect", datasette.Matching(word)[0].Code)
+	}
 	require.Equal(t, api.BountyRefunded, jsonOf[api.BountyHistory](t, 0, "bounty", "cancel", jsonOf[api.Bounty](t, 0, post...).ID).State)
 	id := jsonOf[api.Bounty](t, 0, post...).ID
 

@@ -81,6 +81,8 @@ func bountyReleaseCommand(a *app) *cobra.Command {
 
 func describeLease(lease api.Lease) string {
 	switch {
+	case lease.State == api.LeasePassed && lease.Bounty.Fit != api.FitMet:
+		return fmt.Sprintf("The delivery passed. Its fee of %s is paid if the requester, or else the validators, find that it does the task.", lease.Bounty.Fee)
 	case lease.State == api.LeasePassed:
 		return fmt.Sprintf("The delivery passed. %s goes to your earnings when the requester's call works, or the requester stays silent.", lease.Bounty.Fee)
 	case lease.Reason != "":
@@ -112,7 +114,8 @@ func bountyWorkCommand(a *app) *cobra.Command {
 		Long: `Learn and deliver bounties unattended, until stopped.
 
 It does the tasks that need no driver: a page whose address holds the inputs, or
-a plain form. It sends nothing that could change a site, and gives up the rest.`,
+a plain form. It sends nothing that could change a site, and gives up the rest.
+It does not deliver a skill whose answers lack the text that the bounty expects.`,
 		Example: "  wayfare bounty work --min-fee 0.05\n  wayfare bounty work " + exampleBounty,
 		Args:    cobra.MaximumNArgs(1),
 		RunE: a.atMarket(func(ctx context.Context, v visit, args []string) error {

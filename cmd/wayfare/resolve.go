@@ -21,7 +21,8 @@ are not read out of the intent, so give each with --input. If several skills
 fit, they are listed, and --skill chooses one. A broken skill is mended.
 
 With bounty.fee in your settings, and --dummy inputs, a task that no skill fits
-is first posted as a bounty, which makes its URL and intent public.
+is first posted as a bounty, which makes its URL and intent public. Unless
+--expect says what each dummy's answer holds, you are asked to judge the delivery.
 
 If the task needs clicking or typing in a page, this prints the wayfare browse
 command that teaches it.`,
@@ -67,7 +68,7 @@ command that teaches it.`,
 	flags.DurationVar(&intent.MaxAge, "max-age", 0, "take a result up to this old, such as 10m, from an earlier call with --max-age")
 	flags.IntVar(&intent.ExpectedUses, "expected-uses", 0, "weigh a site's fee for `N` runs, in place of the setting")
 	flags.Var(dollars{&rediscovery}, "rediscovery-cost", "what this task would cost in a browser, in place of the setting")
-	dummyFlag(cmd, &dummies)
+	dummyFlags(cmd, &dummies, &intent.Expected)
 	callFlags(cmd, &intent.Call, &inputs)
 	return cmd
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/wayfare-market/wayfare/internal/agent"
 	"github.com/wayfare-market/wayfare/replay"
 )
 
@@ -56,7 +57,7 @@ func (a *app) printRun(value any, result replay.Result) error {
 	switch {
 	case a.json:
 		err = writeJSON(a.stdout, value)
-	case result.Status == replay.Succeeded:
+	case result.Status == replay.Succeeded, result.Code == agent.CodeFitUnconfirmed && len(result.Result) > 0:
 		err = writeJSON(a.stdout, result.Result)
 	case result.Status == replay.Planned:
 		err = writeJSON(a.stdout, result.Requests)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -16,7 +17,8 @@ func validatorCommand(a *app) *cobra.Command {
 		Short: "Stake, and be paid to judge disputed bounties",
 		Long: `Stake, and be paid to judge disputed bounties.
 
-A validator replays a rejected delivery with a hidden input, and signs what it saw.
+A validator replays a disputed delivery with a hidden input, and signs what it saw.
+Where no expected answer settles a case, the validator reads the answer and judges.
 An admin can take the whole stake for a false verdict. With no command, this shows
 your stake and your cases.`,
 		Example: "  wayfare validator stake 1\n  wayfare validator attest",
@@ -35,7 +37,7 @@ your stake and your cases.`,
 			}
 			return a.showValidator(ctx, v, nil)
 		}),
-	}, attestCommand(a), &cobra.Command{
+	}, attestCommand(a), judgeCommand(a), &cobra.Command{
 		Use: "unstake", Short: "Stop being drawn, and have the stake back after a delay", Example: "  wayfare validator unstake", Args: cobra.NoArgs,
 		RunE: a.atMarket(func(ctx context.Context, v visit, _ []string) error {
 			if _, err := v.market.Unstake(ctx); err != nil {
@@ -68,15 +70,22 @@ func attestCommand(a *app) *cobra.Command {
 		Use: "attest", Short: "Replay the cases that you were drawn for and sign verdicts, until stopped", Args: cobra.NoArgs,
 		Example: "  wayfare validator attest\n  wayfare validator attest --once",
 		RunE: a.atMarket(func(ctx context.Context, v visit, _ []string) error {
-			signed := []agent.Finding{}
+			signed, toJudge := []agent.Finding{}, []string{}
 			if err := rounds.repeat(ctx, a, func() error {
 				own, err := v.market.Validator(ctx)
 				for _, c := range own.Cases {
+					if slices.Contains(toJudge, c.Bounty) {
+						continue
+					}
 					finding, failure := v.agent.Attest(ctx, v.market, c)
 					if err = errors.Join(err, failure); finding.Works != nil {
 						signed = append(signed, finding)
 					}
 					a.progress("%s", plain(fmt.Sprintf("Verdict on %s: %s. %s", c.Bounty, verdictWord(finding.Works), finding.Reason)))
+					if finding.NeedsLook {
+						toJudge = append(toJudge, c.Bounty)
+						a.progress("%s", plain("Look at it with: wayfare validator judge "+c.Bounty))
+					}
 				}
 				return err
 			}); err != nil {
@@ -84,7 +93,8 @@ func attestCommand(a *app) *cobra.Command {
 			}
 			return a.print(struct {
 				Verdicts []agent.Finding `json:"verdicts"`
-			}{signed}, fmt.Sprintf("Verdicts signed: %d.", len(signed)))
+				ToJudge  []string        `json:"to_judge,omitempty"`
+			}{signed, toJudge}, fmt.Sprintf("Verdicts signed: %d.", len(signed)))
 		}),
 	}
 	rounds.declare(cmd)

@@ -2,9 +2,11 @@ package agent
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
 
+	"github.com/wayfare-market/wayfare/internal/expect"
 	"github.com/wayfare-market/wayfare/internal/template"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
@@ -18,33 +20,72 @@ type Finding struct {
 	// Works is absent if the replay showed nothing either way, and no verdict was signed.
 	Works  *bool  `json:"works,omitempty"`
 	Reason string `json:"reason,omitempty"`
+	// NeedsLook is set if the skill has an answer, and no expected text shows that it is the right one.
+	NeedsLook bool `json:"needs_look,omitempty"`
+	// Answer is the replay's, if it had one.
+	Answer json.RawMessage `json:"answer,omitempty"`
 }
 
-// Attest replays a disputed delivery as a guest, and signs what it saw.
-func (a *Agent) Attest(ctx context.Context, market api.Client, c api.Case) (Finding, error) {
-	finding := Finding{Bounty: c.Bounty}
+// ReplayCase runs a disputed delivery as a guest, and says what that shows. It signs nothing.
+func ReplayCase(ctx context.Context, market string, c api.Case) (Finding, error) {
+	s, err := caseSkill(c)
+	if err != nil {
+		return Finding{Bounty: c.Bounty}, err
+	}
+	v := guestProber(market).Probe(ctx, s, c.Inputs)
+	finding := Finding{Bounty: c.Bounty, Reason: v.Reason, Answer: v.Answer}
+	switch {
+	case blamesSkill(s, v):
+		finding.Works = new(false)
+	case v.Status != verify.Passed:
+	case c.Fit == api.FitMet && expect.Holds(v.Answer, c.Expected):
+		finding.Works = new(true)
+	default:
+		// A missing text does not fail the skill: the requester chose it, and it may be wrong or out of date.
+		finding.NeedsLook, finding.Reason = true, "it has an answer, but no expected text shows that it is the right one"
+	}
+	return finding, ctx.Err()
+}
+
+func caseSkill(c api.Case) (*skill.Skill, error) {
 	s, err := skill.Parse([]byte(c.Source.YAML))
 	if err != nil {
-		return finding, fmt.Errorf("read the skill of bounty %s: %w", c.Bounty, err)
+		return nil, fmt.Errorf("read the skill of bounty %s: %w", c.Bounty, err)
 	}
-	v := guestProber(market.URL).Probe(ctx, s, c.Inputs)
-	if finding.Reason = v.Reason; v.Status != verify.Passed && !blamesSkill(s, v) {
-		return finding, ctx.Err()
+	return s, nil
+}
+
+// Attest replays a disputed delivery, and signs a verdict if the replay alone gives one.
+func (a *Agent) Attest(ctx context.Context, market api.Client, c api.Case) (Finding, error) {
+	finding, err := ReplayCase(ctx, market.URL, c)
+	if err == nil && finding.Works != nil {
+		err = a.SignVerdict(ctx, market, c, api.Attestation{Works: *finding.Works})
 	}
-	works := v.Status == verify.Passed
+	if finding.Answer = nil; err != nil {
+		finding.Works = nil
+	}
+	return finding, err
+}
+
+// SignVerdict signs a verdict on a case with the wallet's key, and gives it to the market.
+func (a *Agent) SignVerdict(ctx context.Context, market api.Client, c api.Case, verdict api.Attestation) error {
+	s, err := caseSkill(c)
+	if err != nil {
+		return err
+	}
 	key, err := a.walletKey()
 	if err != nil {
-		return finding, err
+		return err
 	}
-	signature, err := key.Sign([]byte(api.VerdictMessage(c.Bounty, s.Digest(), works)))
+	signature, err := key.Sign([]byte(api.VerdictMessage(c.Bounty, s.Digest(), verdict.Works)))
 	if err == nil {
-		_, err = market.Attest(ctx, c.Bounty, api.Attestation{Works: works, Signature: signature.String()})
+		verdict.Signature = signature.String()
+		_, err = market.Attest(ctx, c.Bounty, verdict)
 	}
 	if err != nil {
-		return finding, fmt.Errorf("attest to bounty %s: %w", c.Bounty, err)
+		return fmt.Errorf("attest to bounty %s: %w", c.Bounty, err)
 	}
-	finding.Works = &works
-	return finding, nil
+	return nil
 }
 
 // blamesSkill is false of whatever this machine, the moment or the input could explain. The

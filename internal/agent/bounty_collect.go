@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/x402/wallet"
 )
 
 // A Collection is the requester's own call through a delivery.
@@ -17,11 +19,23 @@ type Collection struct {
 	// Skill is set if the call had an answer, and the skill was installed.
 	Skill  string     `json:"skill,omitempty"`
 	Bounty api.Bounty `json:"bounty"`
+	// Trials are the market's own runs, in place of a result, while the market keeps the skill back.
+	Trials []api.Trial `json:"trials,omitempty"`
 }
 
-// CollectBounty runs a delivery with the real inputs, which go only to the site. If they have an
-// answer, it installs the skill and releases the fee. With an error, the result may still be good.
-func (a *Agent) CollectBounty(ctx context.Context, market api.Client, id string, call replay.Call) (Collection, error) {
+// CodeFitUnconfirmed means that the caller must look at a delivery's answer, and say whether it is what was asked for.
+const CodeFitUnconfirmed replay.Code = "fit_unconfirmed"
+
+// A Collect is the requester's call through a delivery.
+type Collect struct {
+	replay.Call
+	// Fits is the requester's word that it has seen the delivery's answer, and that it is what the bounty asked for.
+	Fits bool
+}
+
+// CollectBounty runs a delivery with the real inputs, which go only to the site. If they have an answer and the
+// delivery is known to fit, it installs the skill and releases the fee. With an error, the result may still be good.
+func (a *Agent) CollectBounty(ctx context.Context, market api.Client, id string, call Collect) (Collection, error) {
 	history, err := market.Bounty(ctx, id)
 	if err != nil {
 		return Collection{}, err
@@ -29,8 +43,19 @@ func (a *Agent) CollectBounty(ctx context.Context, market api.Client, id string,
 	return a.collect(ctx, market, history.Bounty, call, new(siteBills))
 }
 
-func (a *Agent) collect(ctx context.Context, market api.Client, b api.Bounty, call replay.Call, signed *siteBills) (c Collection, _ error) {
-	c.Bounty = b
+func (a *Agent) collect(ctx context.Context, market api.Client, b api.Bounty, call Collect, signed *siteBills) (c Collection, err error) {
+	if c.Bounty = b; b.Fit == api.FitMissed && b.State != api.BountyPaid {
+		// The market hands this skill over only once it is paid for, so the requester judges it by the market's runs.
+		if !call.Fits || call.DryRun {
+			trials, err := market.Trials(ctx, b.ID)
+			c.Trials, c.Result = trials.Trials, askToLook(b, replay.Result{}, "the delivery's answer to a hidden dummy lacks the text that you expected")
+			return c, err
+		}
+		if b, err = market.AcceptBounty(ctx, b.ID); err != nil {
+			return c, err
+		}
+		c.Bounty = b
+	}
 	sent, err := market.Delivered(ctx, b.ID)
 	if err != nil {
 		return c, err
@@ -50,14 +75,18 @@ func (a *Agent) collect(ctx context.Context, market api.Client, b api.Bounty, ca
 		}
 		return c, nil
 	}
-	if c.Result, err = a.run(ctx, entry, call, signed); err != nil || call.DryRun {
+	if c.Result, err = a.run(ctx, entry, call.Call, signed); err != nil || call.DryRun {
 		return c, err
 	}
 	if c.Status != replay.Succeeded || c.Empty {
 		if b.State == api.BountyDelivered {
 			c.Next = fmt.Sprintf("Without an answer the fee is not released. Try other inputs, or dispute the delivery for %s with `wayfare bounty reject %s`. "+
-				"Otherwise the worker is paid at %s.", b.RejectionFee, b.ID, b.DueAt.UTC().Format("2006-01-02 15:04 MST"))
+				"%s", b.RejectionFee, b.ID, afterSilence(b))
 		}
+		return c, nil
+	}
+	if known := b.Fit == api.FitMet || b.State == api.BountyPaid; !known && !call.Fits {
+		c.Result = askToLook(b, c.Result, "the delivery has an answer, but nothing shows that it is the one you asked for")
 		return c, nil
 	}
 	// A stranger's skill never replaces one that is here.
@@ -78,6 +107,34 @@ func (a *Agent) collect(ctx context.Context, market api.Client, b api.Bounty, ca
 	}
 	c.Bounty = paid
 	return c, nil
+}
+
+// askToLook turns a run into the question whether its answer fits. The answer stays in it.
+func askToLook(b api.Bounty, run replay.Result, reason string) replay.Result {
+	run.Status, run.Code, run.Reason = replay.InputRequired, CodeFitUnconfirmed, reason
+	run.Next = fmt.Sprintf("Nothing was paid or installed. If this answers %q, run `wayfare bounty accept %s --fits` with your inputs.", b.Intent, b.ID)
+	if b.State == api.BountyDelivered {
+		run.Next += fmt.Sprintf(" If not, dispute it for %s with `wayfare bounty reject %s`. %s", b.RejectionFee, b.ID, afterSilence(b))
+	}
+	return run
+}
+
+func afterSilence(b api.Bounty) string {
+	when := b.DueAt.UTC().Format("2006-01-02 15:04 MST")
+	if b.Fit == api.FitMet {
+		return "If you say nothing, the worker is paid at " + when + "."
+	}
+	return "If you say nothing, it goes to the validators at " + when + "."
+}
+
+// RejectBounty pays the rejection fee to have validators judge a delivery, and returns what that cost.
+func RejectBounty(ctx context.Context, market api.Client, b api.Bounty) (usdc.Amount, error) {
+	// Whatever the market asks, a rejection never costs more than the bounty.
+	receipt, err := market.RejectBounty(ctx, b.ID, min(b.RejectionFee, b.Fee))
+	if err == nil && receipt.State == wallet.Credited {
+		return 0, errors.New("the rejection came too late, and its fee is in your balance")
+	}
+	return receipt.Amount, err
 }
 
 // unexpectedOrigin finds one that is neither the page's nor the site's main or API host. On a shared host, a subdomain may be the worker's.

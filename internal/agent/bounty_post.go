@@ -48,7 +48,7 @@ func (a *Agent) mayPost(ctx context.Context, market string, request api.BountyRe
 	if err := requireNoneOf(inputs, request, site); err != nil {
 		return err
 	}
-	if published := request.URL + " " + request.Intent + fmt.Sprint(request.Dummies); a.mask(published) != published {
+	if published := request.URL + " " + request.Intent + fmt.Sprint(request.Dummies, request.Expected); a.mask(published) != published {
 		return errors.New("the bounty holds a secret from the vault")
 	}
 	if public, _ := mayName(ctx, market, origin); !public {
@@ -68,6 +68,9 @@ func requireNoneOf(inputs map[string]string, request api.BountyRequest, site str
 		for _, name := range slices.Sorted(maps.Keys(dummy)) {
 			places = append(places, [2]string{fmt.Sprintf("the %s of dummy %d", name, i+1), dummy[name]}, [2]string{"an input's name", name})
 		}
+	}
+	for i, text := range request.Expected {
+		places = append(places, [2]string{fmt.Sprintf("expected text %d", i+1), text})
 	}
 	for _, name := range slices.Sorted(maps.Keys(inputs)) {
 		for _, place := range places {

@@ -68,7 +68,11 @@ func (s *tideSite) saw(part string) bool {
 }
 
 func tideBounty(url string) api.BountyRequest {
-	return api.BountyRequest{URL: url, Intent: "find high water", Fee: 5 * usdc.Cent, Dummies: testmarket.Dummies("oban", "wick", "leith", "troon", "lerwick")}
+	request := api.BountyRequest{URL: url, Intent: "find high water", Fee: 5 * usdc.Cent, Dummies: testmarket.Dummies("oban", "wick", "leith", "troon", "lerwick")}
+	for _, dummy := range request.Dummies {
+		request.Expected = append(request.Expected, harbours[dummy["word"]])
+	}
+	return request
 }
 
 func busyMarket(t *testing.T) *testmarket.Market {
@@ -203,7 +207,7 @@ func TestResolvePostsABountyOnlyByOptInOnceAndWithinItsCap(t *testing.T) {
 	site := newTideSite(t, "", "")
 	user, client := member(t, m)
 	request := tideBounty(site.URL + "/harbours/{word}")
-	intent := Intent{Text: request.Intent, URL: request.URL, Dummies: request.Dummies, Call: replay.Call{Inputs: map[string]string{"word": "atlantis"}}}
+	intent := Intent{Text: request.Intent, URL: request.URL, Dummies: request.Dummies, Expected: request.Expected, Call: replay.Call{Inputs: map[string]string{"word": "atlantis"}}}
 	resolve := func(wantNote string) Resolution {
 		t.Helper()
 		r := resolved(t, user, intent)
@@ -223,6 +227,12 @@ func TestResolvePostsABountyOnlyByOptInOnceAndWithinItsCap(t *testing.T) {
 	require.Empty(t, resolve("has not set bounty.fee").Bounty)
 
 	setBounty(BountySettings{Fee: request.Fee, DailyCap: request.Fee, WaitSeconds: 1})
+	intent.DryRun = true
+	require.Empty(t, resolve("").Bounty)
+	posted, err := client.OwnBounties(ctx, api.BountyQuery{})
+	require.NoError(t, err)
+	require.Empty(t, posted.Bounties, "a dry run posts nothing")
+	intent.DryRun = false
 	require.Equal(t, PathBrowser, resolve("nobody delivered in time").Path)
 
 	setBounty(BountySettings{Fee: request.Fee, DailyCap: request.Fee, WaitSeconds: 300})
@@ -291,6 +301,10 @@ func TestAValidatorSignsThatASkillFailsOnlyIfTheInputCannotBeTheCause(t *testing
 	require.NoError(t, err)
 	own, err := client.Validator(ctx)
 	require.NoError(t, err)
+
+	unproven, err := validator.Attest(ctx, client, own.Cases[0])
+	require.NoError(t, err)
+	require.True(t, unproven.NeedsLook && unproven.Works == nil, "an answer alone is no verdict")
 
 	expired := own.Cases[0]
 	expired.Inputs = map[string]string{"word": "yesterday's catch"}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/wayfare-market/wayfare/internal/expect"
 	"github.com/wayfare-market/wayfare/internal/pause"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
@@ -74,7 +75,7 @@ func (a *Agent) openExample(ctx context.Context, shop *Agent, number int) (*page
 }
 
 // DeliverBounty hands in the skill that was last learned for a bounty, and waits for the market's
-// check. A skill that fails the publish gate here is kept back, and the lease then stands.
+// check. A skill that fails the publish gate here, or lacks an expected answer, is kept back, and the lease then stands.
 func (a *Agent) DeliverBounty(ctx context.Context, market api.Client, id string) (api.Lease, error) {
 	lease, err := market.Lease(ctx, id)
 	if err == nil && lease.State == api.LeaseExpired {
@@ -118,7 +119,7 @@ func (a *Agent) deliveryFor(ctx context.Context, market string, lease api.Lease)
 	var v verify.Verdict
 	for i, example := range lease.Bounty.Examples {
 		if v = shop.workshop.prober.Gate(ctx, learned[0], example); v.Status == verify.Passed {
-			return api.Delivery{YAML: string(source), Example: i}, nil
+			return api.Delivery{YAML: string(source), Example: i}, meetsExamples(ctx, shop.workshop.prober, learned[0], lease.Bounty)
 		}
 		// Only an example with no answer is worth another.
 		if v.Code != verify.CodeEmpty && v.Code != replay.CodeNotFound {
@@ -126,6 +127,19 @@ func (a *Agent) deliveryFor(ctx context.Context, market string, lease api.Lease)
 		}
 	}
 	return api.Delivery{}, fmt.Errorf("what was learned does not work: %s", v.Reason)
+}
+
+// meetsExamples fails unless the answer to each of a bounty's public examples holds the text that is expected of it.
+func meetsExamples(ctx context.Context, prober *verify.Prober, s *skill.Skill, b api.Bounty) error {
+	for i, text := range b.Expected[:min(len(b.Expected), len(b.Examples))] {
+		switch v := prober.Probe(ctx, s, b.Examples[i]); {
+		case v.Status != verify.Passed:
+			return fmt.Errorf("what was learned has no answer for example %d: %s", i+1, v.Reason)
+		case !expect.Holds(v.Answer, text):
+			return fmt.Errorf("what was learned is not this task: its answer to example %d does not hold the expected %q", i+1, text)
+		}
+	}
+	return nil
 }
 
 // ReleaseBounty leaves a bounty to other workers, and forgets what was recorded for it.

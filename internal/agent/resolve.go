@@ -25,6 +25,8 @@ type Intent struct {
 	Skill string
 	// Dummies are made-up inputs. If the user has opted in, they become a public bounty with Text and URL when no skill fits.
 	Dummies []map[string]string
+	// Expected is, for each dummy, text that its answer must hold. Without it, a bounty's delivery comes back for the caller to judge.
+	Expected []string
 	// MaxAge, if set, allows a result this old, from an earlier call that set it too.
 	MaxAge time.Duration
 	// ExpectedUses and RediscoveryCost, if set, take the place of the settings.

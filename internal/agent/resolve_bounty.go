@@ -26,7 +26,7 @@ const checkPatience = 2 * time.Minute
 func (r *resolver) useBounty(ctx context.Context) error {
 	named, _ := addressIn(r.intent.Text)
 	request := api.BountyRequest{
-		URL: cmp.Or(r.intent.URL, named), Intent: r.intent.Text, Dummies: r.intent.Dummies,
+		URL: cmp.Or(r.intent.URL, named), Intent: r.intent.Text, Dummies: r.intent.Dummies, Expected: r.intent.Expected,
 		Fee: r.settings.Bounty.Fee, OpenSeconds: r.settings.Bounty.WaitSeconds,
 	}
 	switch {
@@ -68,8 +68,15 @@ func (r *resolver) commission(ctx context.Context, market api.Client, request ap
 	}
 	// The market's copy of the URL must not choose where the real inputs go.
 	b.URL = request.URL
-	collected, err := r.collect(ctx, market, b, replay.Call{Inputs: r.intent.Inputs, Pages: r.intent.Pages}, &r.signed)
+	collected, err := r.collect(ctx, market, b, Collect{Call: replay.Call{Inputs: r.intent.Inputs, Pages: r.intent.Pages}}, &r.signed)
 	r.noteShopping(Cost{Install: r.Cost.Bounty}, collected.Skill != "", r.now().Sub(began))
+	if collected.Code == CodeFitUnconfirmed {
+		r.Result, r.Path = collected.Result, PathBounty
+		for _, trial := range collected.Trials {
+			r.note("%s", trial)
+		}
+		return err
+	}
 	if collected.Status != replay.Succeeded {
 		r.Cost.Site += collected.SiteFee.Total()
 		return cmp.Or(err, fmt.Errorf("its skill gave your call no answer (%s). %s", collected.Reason, strings.TrimSuffix(collected.Next, ".")))

@@ -21,7 +21,7 @@ const (
 var (
 	errNoCall = errors.New("no such call is known: it is old, was dropped, or was made in another process. " +
 		"If it was approved, its write may have been sent: look on the site before asking again")
-	errBusy   = fmt.Errorf("%d calls are running already: wait for one, or cancel it", maxRunning)
+	errBusy = fmt.Errorf("%d calls are running already: wait for one, or cancel it", maxRunning)
 )
 
 // A task is what a caller has asked for so far.

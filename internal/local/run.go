@@ -18,10 +18,11 @@ const longestWait = 50 * time.Second
 const running replay.Status = "running"
 
 type runInput struct {
-	Intent  string        `json:"intent,omitempty" jsonschema:"The task in a few words, without its values, such as: search plants by word. It may be sent to the market."`
-	Skill   string        `json:"skill,omitempty" jsonschema:"A skill's id, from discover or from candidates."`
-	URL     string        `json:"url,omitempty" jsonschema:"A page of the site. Give it if you know it."`
-	Dummies []inputValues `json:"dummy_inputs,omitempty" jsonschema:"Five made-up sets of inputs that have an answer. If the person allows bounties and no skill fits, these, the intent and the url are published for a stranger to learn."`
+	Intent   string        `json:"intent,omitempty" jsonschema:"The task in a few words, without its values, such as: search plants by word. It may be sent to the market."`
+	Skill    string        `json:"skill,omitempty" jsonschema:"A skill's id, from discover or from candidates."`
+	URL      string        `json:"url,omitempty" jsonschema:"A page of the site. Give it if you know it."`
+	Dummies  []inputValues `json:"dummy_inputs,omitempty" jsonschema:"Five made-up sets of inputs that have an answer. If the person allows bounties and no skill fits, these, the intent and the url are published for a stranger to learn."`
+	Expected []string      `json:"dummy_answers,omitempty" jsonschema:"For each dummy, short public text that only its right answer holds, such as its price. Without these, you judge the delivery."`
 	runOptions
 }
 
@@ -67,6 +68,7 @@ func stoppedAs(status replay.Status, reason string) (o outcome) {
 func (s *Service) run(ctx context.Context, in runInput) (outcome, error) {
 	t := in.task()
 	t.intent.Text, t.intent.Skill, t.intent.URL = in.Intent, in.Skill, in.URL
+	t.intent.Expected = in.Expected
 	for _, dummy := range in.Dummies {
 		t.intent.Dummies = append(t.intent.Dummies, dummy.text())
 	}
@@ -162,6 +164,9 @@ func (s *Service) conclude(ctx context.Context, c *call, r agent.Resolution) (ou
 			o.Next = strings.TrimSpace(readOn + " " + o.Next)
 		}
 	case r.Status != replay.InputRequired:
+	case r.Code == agent.CodeFitUnconfirmed:
+		first, _ := s.results.open(r.Result.Result, nil)
+		o.Answer, o.position, o.Next = first.Value, first.position, lookAtTheDelivery
 	case r.Page != nil && c.cannotBrowse:
 		_ = s.agent.ClosePage(r.Page.Session) // It may have been left idle.
 		o.Status, o.Code, o.Page = replay.Failed, replay.CodeChanged, nil

@@ -103,11 +103,19 @@ func (s *Service) operations() []operation {
 		}),
 		define(s.deliverBounty, operation{
 			name: "bounty_deliver", route: "POST /v1/bounties/{bounty}/delivery", effect: changes, reachesOut: true,
-			description: "Deliver what browse_finish learned for a bounty. The fee follows when the requester's own call works.",
+			description: "Deliver what browse_finish learned for a bounty. The fee follows if it does the task.",
 		}),
 		define(s.releaseBounty, operation{
 			name: "bounty_release", route: "DELETE /v1/bounties/{bounty}/lease", effect: changes, reachesOut: true,
 			description: "Give up a bounty's lease. The sooner, the less it counts against you.",
+		}),
+		define(s.acceptBounty, operation{
+			name: "bounty_accept", route: "POST /v1/bounties/{bounty}/acceptance", effect: changes, reachesOut: true,
+			description: "Run the delivery of a bounty that run posted. If it fits, its worker is paid and its skill installed.",
+		}),
+		define(s.rejectBounty, operation{
+			name: "bounty_reject", route: "POST /v1/bounties/{bounty}/rejection", effect: changes, reachesOut: true,
+			description: "Say that a delivery is not what was asked for. Validators then decide, for about a tenth of the fee.",
 		}),
 		define(s.credentialStatus, operation{
 			name: "credential_status", route: "GET /v1/credentials", effect: reads,

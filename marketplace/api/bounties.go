@@ -18,7 +18,10 @@ type BountyRequest struct {
 	Intent string `json:"intent"`
 	// Dummies are five to twenty sets of made-up inputs that have an answer on the site. The market hides two.
 	Dummies []map[string]string `json:"dummies"`
-	Fee     usdc.Amount         `json:"fee"`
+	// Expected is, for each dummy, text that its answer must hold, such as a product's price.
+	// Without it, a delivery is paid only once the requester or the validators have looked at it.
+	Expected []string    `json:"expected,omitempty"`
+	Fee      usdc.Amount `json:"fee"`
 	// OpenSeconds is the time until the deadline. It defaults to a day.
 	OpenSeconds int64 `json:"open_seconds,omitempty"`
 }
@@ -55,7 +58,7 @@ func BountyStates() []BountyState {
 	return []BountyState{BountyOpen, BountyLeased, BountyChecking, BountyDelivered, BountyDisputed, BountyReferred, BountyPaid, BountyRefunded}
 }
 
-// A Bounty is what anybody may know of one. Its URL, intent and examples are a stranger's words.
+// A Bounty is what anybody may know of one. Its URL, intent, examples and expected texts are a stranger's words.
 type Bounty struct {
 	ID     string `json:"id"`
 	Site   string `json:"site"`
@@ -63,13 +66,17 @@ type Bounty struct {
 	Intent string `json:"intent"`
 	// Examples are the dummy inputs that are not hidden.
 	Examples []map[string]string `json:"examples"`
-	Fee      usdc.Amount         `json:"fee"`
+	// Expected is the text that the answer to each example must hold, if the requester stated any.
+	Expected []string `json:"expected,omitempty"`
+	// Fit is set once a delivery has passed the market's check.
+	Fit BountyFit   `json:"fit,omitempty"`
+	Fee usdc.Amount `json:"fee"`
 	// RejectionFee is what a rejection costs the requester besides.
 	RejectionFee usdc.Amount `json:"rejection_fee"`
 	State        BountyState `json:"state"`
 	PostedAt     time.Time   `json:"posted_at"`
 	Deadline     time.Time   `json:"deadline"`
-	// DueAt is when the state ends by itself: a lease runs out, silence pays the worker, or the validators' turn is over.
+	// DueAt is when the state ends by itself: a lease runs out, the requester's time is up, or the validators' turn is over.
 	DueAt *time.Time `json:"due_at,omitempty"`
 	// SiteLeased is set while any bounty of the site has the site's one lease.
 	SiteLeased bool   `json:"site_leased"`
@@ -182,7 +189,7 @@ func (c Client) Delivered(ctx context.Context, id string) (Source, error) {
 	return signed[Source](ctx, c, http.MethodGet, bountyPath(id)+"/delivery", nil)
 }
 
-// AcceptBounty pays the worker.
+// AcceptBounty pays the worker. It is the requester's word that the delivery does the task, whatever its Fit.
 func (c Client) AcceptBounty(ctx context.Context, id string) (Bounty, error) {
 	return signed[Bounty](ctx, c, http.MethodPost, bountyPath(id)+"/acceptance", nil)
 }

@@ -26,17 +26,24 @@ type Validator struct {
 	Cases []Case `json:"cases"`
 }
 
-// A Case is a rejected delivery, and the hidden input to replay it with.
+// A Case is a disputed delivery, and the hidden input to replay it with.
 type Case struct {
 	Bounty string            `json:"bounty"`
 	Source Source            `json:"source"`
 	Inputs map[string]string `json:"inputs"`
 	DueAt  time.Time         `json:"due_at"`
+	// Intent is the task that the delivery must do, and Expected the text that the answer to Inputs must hold, if any.
+	Intent   string    `json:"intent"`
+	Expected string    `json:"expected,omitempty"`
+	Fit      BountyFit `json:"fit"`
+	Trials   []Trial   `json:"trials"`
 }
 
 // An Attestation is a validator's word on a case.
 type Attestation struct {
 	Works bool `json:"works"`
+	// Looked says that somebody read the answer and compared it with the intent. Unless the case's fit is met, Works needs it.
+	Looked bool `json:"looked,omitempty"`
 	// Signature is the wallet's, in base58, of the VerdictMessage.
 	Signature string `json:"signature"`
 }
@@ -45,6 +52,7 @@ type Attestation struct {
 type Verdict struct {
 	Validator string      `json:"validator"`
 	Works     *bool       `json:"works,omitempty"`
+	Looked    bool        `json:"looked,omitempty"`
 	Message   string      `json:"message,omitempty"`
 	Signature string      `json:"signature,omitempty"`
 	Slashed   usdc.Amount `json:"slashed,omitempty"`

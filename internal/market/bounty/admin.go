@@ -18,27 +18,28 @@ import (
 	"github.com/wayfare-market/wayfare/verify"
 )
 
-// A Dispute is all that an admin needs to judge a rejection.
+// A Dispute is all that an admin needs to judge a delivery.
 type Dispute struct {
 	api.BountyHistory
 	Requester string     `json:"requester"`
 	Delivery  api.Source `json:"delivery"`
 	// Inputs are the hidden ones that validators replay.
 	Inputs map[string]string `json:"inputs"`
+	Trials []api.Trial       `json:"trials"`
 }
 
-// Dispute returns that of a bounty whose delivery was rejected.
+// Dispute returns that of a bounty that has had one.
 func (s *Service) Dispute(ctx context.Context, id string) (Dispute, error) {
 	b, err := read(ctx, s.DB, id, "")
 	if err != nil {
 		return Dispute{}, err
 	}
-	if !b.rejected {
+	if !b.wasDisputed() {
 		return Dispute{}, fault.NotFound.Errorf("this bounty has had no dispute")
 	}
 	history, noHistory := s.history(ctx, b)
 	delivery, noDelivery := b.deliveredSource()
-	return Dispute{history, b.requester.String(), delivery, b.hidden[1]}, errors.Join(noHistory, noDelivery)
+	return Dispute{history, b.requester.String(), delivery, b.hidden[1], b.trials}, errors.Join(noHistory, noDelivery)
 }
 
 // Replay runs a disputed delivery as a validator would.

@@ -26,9 +26,9 @@ func (s *Service) Own(ctx context.Context, wallet sol.PublicKey, q api.BountyQue
 	return s.page(ctx, q, `$5 IN (requester, worker)`, wallet.String())
 }
 
-// Disputes returns a page of those whose delivery was rejected.
+// Disputes returns a page of those whose delivery went to the validators or an admin.
 func (s *Service) Disputes(ctx context.Context, q api.BountyQuery) (api.Bounties, error) {
-	return s.page(ctx, q, `rejected`)
+	return s.page(ctx, q, `(rejected OR unanswered)`)
 }
 
 func (s *Service) page(ctx context.Context, q api.BountyQuery, condition string, args ...any) (api.Bounties, error) {
@@ -70,7 +70,7 @@ func (s *Service) history(ctx context.Context, b bounty) (h api.BountyHistory, e
 	}
 	slices.Reverse(h.Events)
 	// While validators are at work, nobody knows whom to bribe or to copy.
-	if !b.rejected || b.State == api.BountyDisputed {
+	if !b.wasDisputed() || b.State == api.BountyDisputed {
 		return h, nil
 	}
 	source, err := b.deliveredSource()

@@ -50,23 +50,34 @@ type Service struct {
 // A bounty is a whole row. Of what it embeds, SiteLeased and Skill are only read.
 type bounty struct {
 	api.Bounty
-	requester   sol.PublicKey
-	hidden      []map[string]string
-	lease       int
-	source      []byte
-	route       string
-	example     int
-	deliveredAt *time.Time
-	rejected    bool
-	closedAt    *time.Time
+	requester      sol.PublicKey
+	hidden         []map[string]string
+	hiddenExpected []string
+	trials         []api.Trial
+	lease          int
+	source         []byte
+	route          string
+	example        int
+	deliveredAt    *time.Time
+	rejected       bool
+	// unanswered is set if it went to the validators because the requester stayed silent.
+	unanswered bool
+	closedAt   *time.Time
 }
 
-const publicColumns = `id, site, url, intent, examples, fee, rejection_fee, state, posted_at, deadline, due_at, worker,
+// fitColumn counts a delivery that an earlier release checked as unproven.
+const fitColumn = `CASE WHEN fit = '' AND state IN ('delivered', 'disputed', 'referred') THEN 'unproven' ELSE fit END`
+
+const publicColumns = `id, site, url, intent, examples, expected, ` + fitColumn + `,
+	fee, rejection_fee, state, posted_at, deadline, due_at, worker,
 	EXISTS (SELECT FROM bounties other WHERE other.site = bounties.site AND other.state IN ('leased', 'checking')),
 	coalesce((SELECT skill FROM submissions WHERE submissions.id = submission AND submissions.state = 'listed'), '')`
 
 func publicFields(b *api.Bounty) []any {
-	return []any{&b.ID, &b.Site, &b.URL, &b.Intent, &b.Examples, &b.Fee, &b.RejectionFee, &b.State, &b.PostedAt, &b.Deadline, &b.DueAt, &b.Worker, &b.SiteLeased, &b.Skill}
+	return []any{
+		&b.ID, &b.Site, &b.URL, &b.Intent, &b.Examples, &b.Expected, &b.Fit,
+		&b.Fee, &b.RejectionFee, &b.State, &b.PostedAt, &b.Deadline, &b.DueAt, &b.Worker, &b.SiteLeased, &b.Skill,
+	}
 }
 
 var errNoBounty = fault.NotFound.Errorf("there is no bounty with this id")
@@ -75,9 +86,11 @@ var errNoBounty = fault.NotFound.Errorf("there is no bounty with this id")
 func read(ctx context.Context, db ledger.Querier, id, locking string) (b bounty, err error) {
 	var requester string
 	err = db.QueryRow(ctx, `
-		SELECT `+publicColumns+`, requester, hidden, lease, source, route, example, delivered_at, rejected, closed_at
+		SELECT `+publicColumns+`, requester, hidden, hidden_expected, lease, source, route, example, trials,
+			delivered_at, rejected, unanswered, closed_at
 		FROM bounties WHERE id = $1 `+locking, id).
-		Scan(append(publicFields(&b.Bounty), &requester, &b.hidden, &b.lease, &b.source, &b.route, &b.example, &b.deliveredAt, &b.rejected, &b.closedAt)...)
+		Scan(append(publicFields(&b.Bounty), &requester, &b.hidden, &b.hiddenExpected, &b.lease, &b.source, &b.route, &b.example, &b.trials,
+			&b.deliveredAt, &b.rejected, &b.unanswered, &b.closedAt)...)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return b, errNoBounty
 	}
@@ -93,6 +106,8 @@ func (b bounty) requireRequester(wallet sol.PublicKey) error {
 	}
 	return nil
 }
+
+func (b bounty) wasDisputed() bool { return b.rejected || b.unanswered }
 
 func (b bounty) notIn(what string) error {
 	return fault.Conflict.Errorf("%s, and this bounty is %s", what, b.State)

@@ -67,6 +67,7 @@ func TestNoAnswerShowsAHiddenInputOrTheRequester(t *testing.T) {
 	history := w.history(id)
 	public := string(must(json.Marshal([]any{history, must(w.worker.Lease(t.Context(), id))(t), must(w.worker.Bounties(t.Context(), api.BountyQuery{}))(t)}))(t))
 	require.Len(t, slices.DeleteFunc(slices.Clone(stock[:5]), func(word string) bool { return strings.Contains(public, word) }), 2)
+	require.Len(t, slices.DeleteFunc(w.request().Expected, func(text string) bool { return strings.Contains(public, text) }), 2)
 	require.NotContains(t, public, w.requester.Address.String())
 
 	must(w.requester.TopUp(t.Context(), 4*usdc.Dollar))(t)
@@ -78,7 +79,7 @@ func TestNoAnswerShowsAHiddenInputOrTheRequester(t *testing.T) {
 	require.Len(t, seen, 5, "the hidden ones are chosen at random")
 }
 
-func TestSilencePaysTheWorker(t *testing.T) {
+func TestSilencePaysADeliveryThatMetTheExpectedAnswers(t *testing.T) {
 	w := newWorld(t)
 	id := w.delivered()
 	w.pass(day - time.Minute)
@@ -127,6 +128,11 @@ func TestABadBountyIsRefusedBeforeItIsPaidFor(t *testing.T) {
 		"are the same":           func(r *api.BountyRequest) { r.Dummies[4]["word"] = " Anchor" },
 		"names other inputs":     func(r *api.BountyRequest) { r.Dummies[2]["more"] = "x" },
 		"must be a line":         func(r *api.BountyRequest) { r.Dummies[2]["word"] = "a\x01b" },
+		"for each of the 5":      func(r *api.BountyRequest) { r.Expected = r.Expected[:4] },
+		"a word or a number":     func(r *api.BountyRequest) { r.Expected[1] = "$" },
+		"repeats its dummy":      func(r *api.BountyRequest) { r.Expected[1] = "Barrel!" },
+		"are all the same":       func(r *api.BountyRequest) { r.Expected = slices.Repeat([]string{"price"}, 5) },
+		"with expected text 2":   func(r *api.BountyRequest) { r.Expected[1] = "4111 1111 1111 1111" },
 		"fee is from $0.01":      func(r *api.BountyRequest) { r.Fee = 5 },
 		"up to 30 days":          func(r *api.BountyRequest) { r.OpenSeconds = 1 << 62 },
 		"a URL and an intent":    func(r *api.BountyRequest) { r.Intent = " " },

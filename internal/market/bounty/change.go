@@ -64,8 +64,11 @@ func (c *change) lapse(ctx context.Context) error {
 	case c.State == api.BountyChecking && c.now.Sub(*c.deliveredAt) >= checkLeases*c.rules.Lease():
 		const note = "The market could not check the delivery in time."
 		return c.reopen(ctx, api.LeaseUnchecked, note, note)
+	case c.State == api.BountyDelivered && c.Fit == api.FitMet:
+		return c.close(ctx, api.BountyPaid, "The requester stayed silent, and the delivery had met the expected answers.")
 	case c.State == api.BountyDelivered:
-		return c.close(ctx, api.BountyPaid, "The requester stayed silent.")
+		c.unanswered = true
+		return c.dispute(ctx, "The requester stayed silent, and nothing has shown that the delivery fits.")
 	case c.State == api.BountyDisputed:
 		return c.count(ctx)
 	default:
@@ -83,8 +86,9 @@ func (c *change) become(ctx context.Context, state api.BountyState, due *time.Ti
 	}
 	if _, err := c.tx.Exec(ctx, `
 		UPDATE bounties SET state = $2, deadline = $3, due_at = $4, lease = $5, worker = $6, source = $7, route = $8, example = $9,
-			delivered_at = $10, rejected = $11, closed_at = $12
-		WHERE id = $1`, c.ID, c.State, c.Deadline, c.DueAt, c.lease, c.Worker, c.source, c.route, c.example, c.deliveredAt, c.rejected, c.closedAt); err != nil {
+			delivered_at = $10, rejected = $11, closed_at = $12, fit = $13, trials = $14, unanswered = $15
+		WHERE id = $1`, c.ID, c.State, c.Deadline, c.DueAt, c.lease, c.Worker, c.source, c.route, c.example,
+		c.deliveredAt, c.rejected, c.closedAt, c.Fit, c.trials, c.unanswered); err != nil {
 		return fmt.Errorf("save bounty %s: %w", c.ID, err)
 	}
 	return nil

@@ -2,6 +2,7 @@ package bounty
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"time"
 
@@ -73,28 +74,35 @@ func (s *Service) Check(ctx context.Context, job *river.Job[CheckArgs]) error {
 		if err := c.setLease(ctx, api.LeasePassed, ""); err != nil {
 			return err
 		}
-		return c.become(ctx, api.BountyDelivered, c.after(c.rules.Silence()), "The delivery passed the publish gate and the hidden inputs.")
+		c.Fit, c.trials = v.fit, v.trials
+		return c.become(ctx, api.BountyDelivered, c.after(c.rules.Silence()), "The delivery passed the publish gate and the hidden inputs. "+v.fit.Meaning())
 	})
 	return err
 }
 
 // try runs the validators' input too. Otherwise a requester could plant dummies
 // with no answer, win the dispute, and have the skill for the rejection fee.
-func (s *Service) try(ctx context.Context, b bounty, offered *skill.Skill) verify.Verdict {
+func (s *Service) try(ctx context.Context, b bounty, offered *skill.Skill) finding {
 	ctx, cancel := context.WithTimeout(ctx, checkTime)
 	defer cancel()
-	v := s.Prober.Gate(ctx, offered, b.Examples[b.example])
-	example, follows := verify.NewBaseline(v.Answer, v.Answer), false
+	gate := s.Prober.Gate(ctx, offered, b.Examples[b.example])
+	if gate.Status != verify.Passed {
+		return finding{Verdict: gate}
+	}
+	example, follows := verify.NewBaseline(gate.Answer, gate.Answer), false
+	var hidden []json.RawMessage
 	for _, inputs := range b.hidden {
+		v := s.Prober.Probe(ctx, offered, inputs)
 		if v.Status != verify.Passed {
-			return v
+			// The verdict's own reason may quote the input.
+			v.Reason = "the skill works for the example, and not for an input that is hidden"
+			return finding{Verdict: v}
 		}
-		// The verdict's own reason may quote the input.
-		v = s.Prober.Probe(ctx, offered, inputs)
-		v.Reason, follows = "the skill works for the example, and not for an input that is hidden", follows || !example.Same(v.Answer)
+		hidden, follows = append(hidden, v.Answer), follows || !example.Same(v.Answer)
 	}
-	if v.Status == verify.Passed && !follows {
-		return verify.Verdict{Status: verify.Failed, Code: verify.CodeInputIgnored, Reason: "the hidden inputs get the same answer as the example"}
+	if !follows {
+		const reason = "the hidden inputs get the same answer as the example"
+		return finding{Verdict: verify.Verdict{Status: verify.Failed, Code: verify.CodeInputIgnored, Reason: reason}}
 	}
-	return v
+	return judgeFit(ctx, s.Prober, b, offered, gate.Answer, hidden)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/internal/market/accounts"
 	"github.com/wayfare-market/wayfare/ledger"
+	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 )
 
@@ -24,12 +25,18 @@ func (c *change) close(ctx context.Context, state api.BountyState, note string) 
 		}
 		entry.Kind, entry.Postings[0].To, listAt = Payments, accounts.Earnings.Of(worker), &c.now
 	}
-	if c.rejected {
-		wages, err := c.wages(ctx, escrow)
+	if c.wasDisputed() {
+		wages, total, err := c.wages(ctx, escrow)
 		if err != nil {
 			return err
 		}
-		entry.Postings = append(entry.Postings, wages...)
+		if c.rejected {
+			wages = append(wages, ledger.Posting{From: escrow, To: accounts.Reserve, Amount: c.RejectionFee - total})
+		} else {
+			// Nobody paid for this dispute. Its wages come out of the fee whoever wins, so they favour neither verdict.
+			entry.Postings[0].Amount -= total
+		}
+		entry.Postings = accounts.Postings(append(entry.Postings, wages...)...)
 	}
 	c.closedAt = &c.now
 	if err := c.become(ctx, state, listAt, note); err != nil {
@@ -38,22 +45,22 @@ func (c *change) close(ctx context.Context, state api.BountyState, note string) 
 	return ledger.Post(ctx, c.tx, entry)
 }
 
-// wages give each validator that spoke a third of the rejection fee, whatever it said. The reserve takes the rest.
-func (c *change) wages(ctx context.Context, escrow ledger.Account) (postings []ledger.Posting, _ error) {
+// wages give each validator that spoke a third of the rejection fee, whatever it said.
+func (c *change) wages(ctx context.Context, escrow ledger.Account) (postings []ledger.Posting, total usdc.Amount, _ error) {
 	verdicts, err := verdictsOn(ctx, c.tx, c.ID)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
-	rest, wage := c.RejectionFee, c.RejectionFee/seats
+	wage := c.RejectionFee / seats
 	for _, v := range verdicts {
 		if v.Works == nil {
 			continue
 		}
 		validator, err := sol.PublicKeyFromBase58(v.Validator)
 		if err != nil {
-			return nil, fmt.Errorf("pay a validator of bounty %s: %w", c.ID, err)
+			return nil, 0, fmt.Errorf("pay a validator of bounty %s: %w", c.ID, err)
 		}
-		postings, rest = append(postings, ledger.Posting{From: escrow, To: accounts.Earnings.Of(validator), Amount: wage}), rest-wage
+		postings, total = append(postings, ledger.Posting{From: escrow, To: accounts.Earnings.Of(validator), Amount: wage}), total+wage
 	}
-	return accounts.Postings(append(postings, ledger.Posting{From: escrow, To: accounts.Reserve, Amount: rest})...), nil
+	return postings, total, nil
 }

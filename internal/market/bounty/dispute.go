@@ -60,13 +60,14 @@ func (s *Service) Reject(ctx context.Context, purchase gate.Purchase, id string)
 			if c.State != api.BountyDelivered {
 				return checkout.ErrAlreadyOwned
 			}
-			return c.dispute(ctx)
+			c.rejected = true
+			return c.dispute(ctx, "The requester rejected the delivery.")
 		},
 	}, err
 }
 
 // dispute draws among the validators that are no party, and have at least the fee to lose.
-func (c *change) dispute(ctx context.Context) error {
+func (c *change) dispute(ctx context.Context, why string) error {
 	drawn, err := c.tx.Exec(ctx, `
 		WITH drawn AS MATERIALIZED (
 			SELECT wallet FROM validators WHERE leaving_at IS NULL AND stake >= $2 AND wallet NOT IN ($3, $4) ORDER BY gen_random_uuid() LIMIT $5)
@@ -75,10 +76,10 @@ func (c *change) dispute(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("draw validators for bounty %s: %w", c.ID, err)
 	}
-	if c.rejected = true; drawn.RowsAffected() == 0 {
-		return c.become(ctx, api.BountyReferred, nil, "The requester rejected the delivery. There are too few validators, so an admin decides.")
+	if drawn.RowsAffected() == 0 {
+		return c.become(ctx, api.BountyReferred, nil, why+" There are too few validators, so an admin decides.")
 	}
-	return c.become(ctx, api.BountyDisputed, c.after(c.rules.VerdictTime()), "The requester rejected the delivery, and three validators were drawn.")
+	return c.become(ctx, api.BountyDisputed, c.after(c.rules.VerdictTime()), why+" Three validators were drawn.")
 }
 
 // Attest records a validator's verdict. The last of the three ends the dispute.
@@ -105,6 +106,8 @@ func (s *Service) Attest(ctx context.Context, wallet sol.PublicKey, id string, a
 			return fault.Conflict.Errorf("this wallet has signed the other verdict")
 		case c.State != api.BountyDisputed:
 			return c.notIn("the time for verdicts is over")
+		case !c.counts(a.Works, a.Looked):
+			return fault.Invalid.Errorf("no expected answer shows that this delivery does the task, so a replay alone cannot pass it: look at it with `wayfare validator judge %s`", c.ID)
 		}
 		if err := c.record(ctx, wallet, a); err != nil || silent > 0 {
 			return err
@@ -112,6 +115,9 @@ func (s *Service) Attest(ctx context.Context, wallet sol.PublicKey, id string, a
 		return c.count(ctx)
 	})
 }
+
+// counts reports whether a verdict has the evidence that it needs. That a skill has an answer does not show that it is the right one.
+func (b bounty) counts(works, looked bool) bool { return !works || looked || b.Fit == api.FitMet }
 
 func (c *change) record(ctx context.Context, wallet sol.PublicKey, a api.Attestation) error {
 	source, err := c.deliveredSource()
@@ -123,8 +129,8 @@ func (c *change) record(ctx context.Context, wallet sol.PublicKey, a api.Attesta
 		return fault.Invalid.Errorf("the signature must be this wallet's, of the text %q", message)
 	}
 	tag, err := c.tx.Exec(ctx, `
-		UPDATE verdicts SET works = $3, signature = $4
-		WHERE bounty = $1 AND validator = $2 AND (SELECT stake FROM validators WHERE wallet = $2) >= $5`, c.ID, wallet.String(), a.Works, a.Signature, c.Fee)
+		UPDATE verdicts SET works = $3, signature = $4, looked = $6
+		WHERE bounty = $1 AND validator = $2 AND (SELECT stake FROM validators WHERE wallet = $2) >= $5`, c.ID, wallet.String(), a.Works, a.Signature, c.Fee, a.Looked)
 	if err == nil && tag.RowsAffected() == 0 {
 		return fault.Forbidden.Errorf("this wallet's stake is now below the bounty's fee")
 	}
@@ -136,7 +142,7 @@ func (c *change) count(ctx context.Context) error {
 	verdicts, err := verdictsOn(ctx, c.tx, c.ID)
 	votes := map[bool]int{}
 	for _, v := range verdicts {
-		if v.Works != nil {
+		if v.Works != nil && c.counts(*v.Works, v.Looked) {
 			votes[*v.Works]++
 		}
 	}
@@ -153,7 +159,7 @@ func (c *change) count(ctx context.Context) error {
 }
 
 func verdictsOn(ctx context.Context, db ledger.Querier, id string) ([]api.Verdict, error) {
-	rows, _ := db.Query(ctx, `SELECT validator, works, '', coalesce(signature, ''), slashed FROM verdicts WHERE bounty = $1 ORDER BY validator`, id)
+	rows, _ := db.Query(ctx, `SELECT validator, works, looked, '', coalesce(signature, ''), slashed FROM verdicts WHERE bounty = $1 ORDER BY validator`, id)
 	verdicts, err := pgx.CollectRows(rows, pgx.RowToStructByPos[api.Verdict])
 	if err != nil {
 		return nil, fmt.Errorf("read the verdicts on bounty %s: %w", id, err)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
-	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -63,12 +62,13 @@ func (s *Service) Post(ctx context.Context, purchase gate.Purchase, request api.
 	if err != nil {
 		return api.Bounty{}, checkout.Sale{}, err
 	}
-	dummies := slices.Clone(request.Dummies)
-	rand.Shuffle(len(dummies), func(i, j int) { dummies[i], dummies[j] = dummies[j], dummies[i] })
+	dummies, expected := shuffled(request)
+	hiddenExpected := expected[:min(len(expected), hiddenInputs)]
 	now := s.Now()
 	deadline := now.Add(time.Duration(cmp.Or(request.OpenSeconds, day)) * time.Second)
 	b := api.Bounty{
-		ID: purchase.ID, Site: t.Site, URL: request.URL, Intent: t.Description, Examples: dummies[hiddenInputs:],
+		ID: purchase.ID, Site: t.Site, URL: request.URL, Intent: t.Description,
+		Examples: dummies[hiddenInputs:], Expected: expected[len(hiddenExpected):],
 		Fee: purchase.Amount, RejectionFee: max(purchase.Amount.Portion(rules.RejectionBPS, 10_000), 1),
 		State: api.BountyOpen, PostedAt: now, Deadline: deadline, DueAt: &deadline,
 	}
@@ -77,13 +77,26 @@ func (s *Service) Post(ctx context.Context, purchase gate.Purchase, request api.
 		Record: func(ctx context.Context, tx pgx.Tx) error {
 			_, err := tx.Exec(ctx, `
 				WITH posted AS (
-					INSERT INTO bounties (id, requester, site, url, intent, examples, hidden, fee, rejection_fee, posted_at, state, deadline, due_at)
-					VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, 'open', $11, $11))
+					INSERT INTO bounties (id, requester, site, url, intent, examples, hidden, fee, rejection_fee, posted_at, state, deadline, due_at,
+						expected, hidden_expected)
+					VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, 'open', $11, $11, $12, $13))
 				INSERT INTO bounty_events (bounty, at, state, worker, note) VALUES ($1, $10, 'open', '', 'The fee is in escrow.')`,
-				b.ID, purchase.Payer.String(), b.Site, b.URL, b.Intent, b.Examples, dummies[:hiddenInputs], b.Fee, b.RejectionFee, now, deadline)
+				b.ID, purchase.Payer.String(), b.Site, b.URL, b.Intent, b.Examples, dummies[:hiddenInputs], b.Fee, b.RejectionFee, now, deadline,
+				b.Expected, hiddenExpected)
 			return err
 		},
 	}, nil
+}
+
+// shuffled returns the dummies in a random order, and any expected texts in the same one.
+func shuffled(request api.BountyRequest) (dummies []map[string]string, expected []string) {
+	expected = []string{}
+	for _, i := range rand.Perm(len(request.Dummies)) {
+		if dummies = append(dummies, request.Dummies[i]); len(request.Expected) > 0 {
+			expected = append(expected, request.Expected[i])
+		}
+	}
+	return dummies, expected
 }
 
 func (s *Service) requireRoom(ctx context.Context, purchase gate.Purchase) error {

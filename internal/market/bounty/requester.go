@@ -5,6 +5,7 @@ import (
 
 	sol "github.com/gagliardetto/solana-go"
 
+	"github.com/wayfare-market/wayfare/ledger"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 )
 
@@ -28,22 +29,41 @@ func (s *Service) Cancel(ctx context.Context, wallet sol.PublicKey, id string) (
 	})
 }
 
-// Delivered gives the requester the skill that passed the market's check.
+// Delivered gives the requester the skill that passed the market's check. One that missed an expected answer is
+// kept back until it is paid for: otherwise a requester could expect the impossible, and keep both the skill and the fee.
 func (s *Service) Delivered(ctx context.Context, wallet sol.PublicKey, id string) (api.Source, error) {
-	b, err := read(ctx, s.DB, id, "")
-	if err == nil {
-		err = b.requireRequester(wallet)
-	}
-	switch {
-	case err != nil:
+	b, err := deliveryFor(ctx, s.DB, wallet, id)
+	if err != nil {
 		return api.Source{}, err
-	case b.source == nil || b.State == api.BountyChecking || b.State == api.BountyRefunded:
-		return api.Source{}, b.notIn("there is no delivery to fetch")
+	}
+	if b.Fit == api.FitMissed && b.State != api.BountyPaid {
+		return api.Source{}, b.notIn("a delivery that missed an expected answer is handed over only once its worker is paid")
 	}
 	return b.deliveredSource()
 }
 
-// Accept pays the worker. It also ends a dispute, once the validators' turn is over.
+// Trials shows the requester what the delivery answered in the market's check.
+func (s *Service) Trials(ctx context.Context, wallet sol.PublicKey, id string) (api.Trials, error) {
+	b, err := deliveryFor(ctx, s.DB, wallet, id)
+	if err != nil {
+		return api.Trials{}, err
+	}
+	return api.Trials{Trials: b.trials}, nil
+}
+
+// deliveryFor returns a bounty of requester's whose delivery has passed, and was not refunded.
+func deliveryFor(ctx context.Context, db ledger.Querier, requester sol.PublicKey, id string) (bounty, error) {
+	b, err := read(ctx, db, id, "")
+	if err == nil {
+		err = b.requireRequester(requester)
+	}
+	if err == nil && (b.source == nil || b.State == api.BountyChecking || b.State == api.BountyRefunded) {
+		err = b.notIn("there is no delivery to fetch")
+	}
+	return b, err
+}
+
+// Accept pays the worker, on the requester's word that the delivery fits. It also ends a dispute, once the validators' turn is over.
 func (s *Service) Accept(ctx context.Context, wallet sol.PublicKey, id string) (api.Bounty, error) {
 	return s.change(ctx, id, func(c *change) error {
 		switch err := c.requireRequester(wallet); {

@@ -56,7 +56,7 @@ func firstPage(request api.BountyRequest) (t *skill.Skill, err error) {
 			return t, fault.Invalid.Errorf("a bounty is public, and with dummy %d it would not be safe to publish: %s", i+1, strings.Join(errs, "; "))
 		}
 	}
-	return t, nil
+	return t, checkExpected(t, request)
 }
 
 func isLine(text string) bool {

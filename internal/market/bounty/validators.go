@@ -75,11 +75,12 @@ func (s *Service) Validator(ctx context.Context, wallet sol.PublicKey) (api.Vali
 		return v, fmt.Errorf("read the stake of %s: %w", wallet, err)
 	}
 	rows, _ := s.DB.Query(ctx, `
-		SELECT id, source, hidden -> 1, due_at FROM verdicts JOIN bounties ON id = bounty
+		SELECT id, source, hidden -> 1, due_at, intent, coalesce(hidden_expected ->> 1, ''), `+fitColumn+`, trials
+		FROM verdicts JOIN bounties ON id = bounty
 		WHERE validator = $1 AND works IS NULL AND state = 'disputed' AND due_at > $2 AND fee <= $3 ORDER BY due_at LIMIT $4`, v.Wallet, now, v.Stake, maxCases)
 	v.Cases, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (c api.Case, err error) {
 		var b bounty
-		if err := row.Scan(&b.ID, &b.source, &c.Inputs, &c.DueAt); err != nil {
+		if err := row.Scan(&b.ID, &b.source, &c.Inputs, &c.DueAt, &c.Intent, &c.Expected, &c.Fit, &c.Trials); err != nil {
 			return c, err
 		}
 		c.Bounty = b.ID

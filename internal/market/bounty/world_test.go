@@ -28,6 +28,8 @@ const (
 
 var stock = strings.Fields("anchor barrel compass dinghy ensign fender")
 
+func priceOf(name string) string { return fmt.Sprintf("$%d.50", 10+slices.Index(stock, name)) }
+
 // A world is a market, a chandler's site, and the two parties to its bounties.
 type world struct {
 	*testmarket.Market
@@ -55,12 +57,17 @@ func (w *world) ServeHTTP(out http.ResponseWriter, r *http.Request) {
 		return
 	}
 	type item struct {
-		Name string `json:"name"`
+		Name  string `json:"name"`
+		Price string `json:"price,omitempty"`
 	}
 	found := []item{}
 	for _, name := range stock {
 		if slices.Contains(strings.Split(r.URL.Query().Get("q"), ","), name) {
-			found = append(found, item{name})
+			found = append(found, item{Name: name})
+			// Any other path is a search of the blog, which names the goods and not their prices.
+			if r.URL.Path == "/stock" {
+				found[len(found)-1].Price = priceOf(name)
+			}
 		}
 	}
 	out.Header().Set("Content-Type", "application/json")
@@ -95,7 +102,11 @@ outcome: {as: data, from: {in: json, rows: /*%s}, fields: [{path: /*/name, type:
 }
 
 func (w *world) request() api.BountyRequest {
-	return api.BountyRequest{URL: w.site.URL + "/", Intent: "Find stock by name", Fee: fee, Dummies: testmarket.Dummies(stock[:5]...)}
+	request := api.BountyRequest{URL: w.site.URL + "/", Intent: "Find stock by name", Fee: fee, Dummies: testmarket.Dummies(stock[:5]...)}
+	for _, name := range stock[:5] {
+		request.Expected = append(request.Expected, priceOf(name))
+	}
+	return request
 }
 
 func (w *world) post() api.Bounty { return w.PostBounty(w.requester, w.request()) }

@@ -64,8 +64,8 @@ func (m *Market) Validator(stake usdc.Amount) *Buyer {
 	return validator
 }
 
-// Attestation is b's signed word on a bounty's delivery.
+// Attestation is b's signed word on a bounty's delivery, which it has looked at.
 func (b *Buyer) Attestation(id string, delivered *skill.Skill, works bool) api.Attestation {
 	signature, _ := b.Key.Sign([]byte(api.VerdictMessage(id, delivered.Digest(), works))) // The key is well formed.
-	return api.Attestation{Works: works, Signature: signature.String()}
+	return api.Attestation{Works: works, Looked: true, Signature: signature.String()}
 }

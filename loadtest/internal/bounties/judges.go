@@ -22,7 +22,7 @@ func (w *world) validate(ctx context.Context, validator actor, place int) {
 			works := place != liar
 			signature, _ := validator.key.Sign([]byte(api.VerdictMessage(c.Bounty, c.Source.Digest, works))) // The key is well formed.
 			_, _ = persist(ctx, func() (api.Bounty, error) {
-				return validator.Attest(ctx, c.Bounty, api.Attestation{Works: works, Signature: signature.String()})
+				return validator.Attest(ctx, c.Bounty, api.Attestation{Works: works, Looked: true, Signature: signature.String()})
 			})
 		}
 	}

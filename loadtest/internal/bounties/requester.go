@@ -17,13 +17,15 @@ type fate int
 const (
 	accepts fate = iota
 	staysSilent
+	// leavesItOpen states no expected answers, and then stays silent.
+	leavesItOpen
 	lies
 	cancels
 	// hurries gives a deadline that few workers meet.
 	hurries
 )
 
-var fates = []fate{accepts, accepts, accepts, accepts, accepts, staysSilent, lies, lies, cancels, hurries}
+var fates = []fate{accepts, accepts, accepts, accepts, staysSilent, leavesItOpen, lies, lies, cancels, hurries}
 
 // A story is one bounty, as its requester lived it.
 type story struct {
@@ -44,6 +46,9 @@ func (w *world) plan() []*story {
 		}}
 		for _, at := range random.Perm(len(stock))[:5] {
 			s.request.Dummies = append(s.request.Dummies, map[string]string{"word": stock[at]})
+			if s.fate != leavesItOpen {
+				s.request.Expected = append(s.request.Expected, shelfOf(stock[at]))
+			}
 		}
 		if s.fate == hurries {
 			s.request.OpenSeconds = 2
@@ -85,7 +90,7 @@ func (w *world) tell(parent context.Context, s *story) error {
 		switch s.last = history; {
 		case s.fate == cancels && history.Deadline.Equal(posted.Deadline) && !s.saw(api.BountyDelivered) && !s.closed():
 			_, _ = persist(ctx, func() (api.Bounty, error) { return s.requester.CancelBounty(ctx, id) })
-		case history.State != api.BountyDelivered || s.fate == staysSilent:
+		case history.State != api.BountyDelivered || s.fate == staysSilent || s.fate == leavesItOpen:
 		case s.fate == lies:
 			receipt, err := persist(ctx, func() (wallet.Receipt, error) { return s.requester.RejectBounty(ctx, id, history.RejectionFee) })
 			s.rejected = s.rejected || err == nil && receipt.State == wallet.Paid

@@ -24,12 +24,13 @@ const (
 	onAcceptance   = "paid on acceptance"
 	onSilence      = "paid after silence"
 	byValidators   = "paid by validators' majority"
+	afterALook     = "paid after silence, once judged"
 	byAdmin        = "paid by an admin's decision"
 	refunded       = "refunded"
 	toOwnNode      = "paid to the requester's own node"
 )
 
-var required = []string{crashes, waits, lateDeliveries, cheatsCaught, slashes, onAcceptance, onSilence, byValidators, byAdmin, refunded, toOwnNode}
+var required = []string{crashes, waits, lateDeliveries, cheatsCaught, slashes, onAcceptance, onSilence, afterALook, byValidators, byAdmin, refunded, toOwnNode}
 
 type report struct {
 	Result
@@ -117,12 +118,21 @@ func (w *world) settle(s *story, due map[string]usdc.Amount) {
 	}
 	for _, v := range b.Verdicts {
 		if v.Works != nil {
-			due[v.Validator] += s.request.Fee / 10 / 3
+			wage := s.request.Fee / 10 / 3
+			if due[v.Validator] += wage; !s.rejected {
+				due[earners[0]] -= wage
+			}
 		}
+	}
+	judged := s.saw(api.BountyDisputed) || s.saw(api.BountyReferred)
+	if s.fate == leavesItOpen && !judged {
+		w.fault("bounty %s was paid, though nothing showed that its delivery fits", b.ID)
 	}
 	switch {
 	case requester == w.ring[0].address():
 		w.count(toOwnNode)
+	case s.fate == leavesItOpen:
+		w.count(afterALook)
 	case s.saw(api.BountyReferred):
 		w.count(byAdmin)
 	case s.rejected:

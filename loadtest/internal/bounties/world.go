@@ -156,14 +156,18 @@ func (w *world) close() {
 	}
 }
 
+// shelfOf is what a requester expects of an answer.
+func shelfOf(name string) string { return fmt.Sprint("shelf ", slices.Index(stock, name)) }
+
 func serveStock(out http.ResponseWriter, r *http.Request) {
 	type item struct {
-		Name string `json:"name"`
+		Name  string `json:"name"`
+		Shelf string `json:"shelf"`
 	}
 	found := []item{}
 	for name := range strings.SplitSeq(r.URL.Query().Get("q"), ",") {
 		if slices.Contains(stock, name) {
-			found = append(found, item{name})
+			found = append(found, item{name, shelfOf(name)})
 		}
 	}
 	out.Header().Set("Content-Type", "application/json")

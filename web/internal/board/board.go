@@ -1,9 +1,11 @@
 // Package board is the bounties, as anybody may see them: with no requester, no hidden input and no delivery.
+// A requester also sees what its own bounty's delivery answered.
 package board
 
 import (
 	"errors"
 
+	"github.com/wayfare-market/wayfare/internal/market/fault"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/web/internal/page"
 	"github.com/wayfare-market/wayfare/web/internal/ui"
@@ -29,7 +31,14 @@ func board(v *page.Visit) (page.Answer, error) {
 
 func history(v *page.Visit) (page.Answer, error) {
 	found, err := v.Bounties.History(v.Context(), v.Path("id"))
-	return page.Show("Bounty", historyPage(found), err)
+	if err != nil {
+		return page.Answer{}, err
+	}
+	trials, err := v.Bounties.Trials(v.Context(), v.Wallet(), found.ID)
+	if _, notTheirs := errors.AsType[*fault.Error](err); notTheirs {
+		return page.Show("Bounty", historyPage(found, nil), nil)
+	}
+	return page.Show("Bounty", historyPage(found, &trials), err)
 }
 
 type ownView struct {
