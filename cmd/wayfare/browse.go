@@ -55,6 +55,7 @@ func browseCommand(a *app) *cobra.Command {
 	var intent string
 	var inputs []string
 	var useProfile bool
+	var effect statementFlag
 	cmd := &cobra.Command{
 		Use:   "browse URL",
 		Short: "Do a task in a browser, and learn a skill from it",
@@ -75,13 +76,16 @@ func browseCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			visit.URL, visit.Intent, visit.UseProfile = args[0], intent, useProfile
+			visit.URL, visit.Intent, visit.UseProfile, visit.Statement = args[0], intent, useProfile, effect.Statement
 			if visit.Inputs, err = parseInputs(inputs); err != nil {
 				return err
 			}
 			browsed, err := ag.Browse(cmd.Context(), visit)
 			if err != nil && !errors.Is(err, agent.ErrNotLearned) {
 				return err
+			}
+			if learned, absent := ag.Skill(browsed.Skill); absent == nil {
+				a.noteEffect(learned)
 			}
 			return a.printBrowsed(browsed, err)
 		},
@@ -90,6 +94,7 @@ func browseCommand(a *app) *cobra.Command {
 	flags.StringVar(&intent, "intent", "", "what the task is for, in your own words")
 	flags.StringArrayVar(&inputs, "input", nil, "a value that the task types or chooses, as `NAME=VALUE`; repeat for each")
 	flags.BoolVar(&useProfile, "use-profile", false, "give a headless browser the logins of the window's profile, and the vault's cookies")
+	effect.declare(cmd)
 	driving.declare(cmd)
 	return cmd
 }

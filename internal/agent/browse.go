@@ -19,8 +19,10 @@ type Visit struct {
 	URL string
 	// Intent says what the task is for. Without one, as when signing in, nothing is saved or learned.
 	Intent string
-	Inputs map[string]string
-	Steps  []capture.Step
+	// Statement is the teacher's word on whether the task reads or writes.
+	Statement skill.Statement
+	Inputs    map[string]string
+	Steps     []capture.Step
 	// Answer finds the result, as "SELECTOR [with TEXT]". When empty, the result is the selected text or the page's.
 	Answer string
 	// StepTimeout bounds each step. It defaults to 30 seconds.
@@ -96,6 +98,7 @@ func (a *Agent) Browse(ctx context.Context, visit Visit) (Browsed, error) {
 	if t.close(); err != nil {
 		return Browsed{}, t.maskError(err)
 	}
+	done.Recording.Statement = visit.Statement
 	done.task = t.taskDone(done.Recording, done.intent, visit.Answer)
 	var unkept error
 	if visit.Person != nil {

@@ -46,6 +46,7 @@ func renderedSkill(done performance) (*skill.Skill, error) {
 		// A page may show each person something else, so a result of one that had cookies is never reused.
 		Login: slices.ContainsFunc(done.Recording.Exchanges, func(e learn.Exchange) bool { return e.RequestHeader.Get("Cookie") != "" }),
 	}
+	s.Local.Effects = skill.LocalEffects{Taught: true, Intent: done.intent, Statement: done.Recording.Statement}
 	if s.Name == "" {
 		s.Name = "read"
 	}
@@ -77,6 +78,9 @@ func (a *Agent) render(ctx context.Context, entry installed, inputs map[string]s
 	steps := a.taskOf(entry.Skill.ID)
 	if entry.Skill.Writes() || !steps.takes(inputs) {
 		return notRendered(replay.CodeChanged, "no steps are kept that do this task with these inputs"), recording
+	}
+	if how := steps.opensWrite(inputs); how != "" {
+		return notRendered(replay.CodeInvalidInput, "this task only reads, and its page may change something: "+how), recording
 	}
 	began := time.Now()
 	bounded, cancel := context.WithTimeout(ctx, renderTimeout)

@@ -131,7 +131,8 @@ func (a *Agent) runByItsMeans(ctx context.Context, runner replay.Runner, entry i
 		return run(runner)
 	}
 	inputs, refused := prepared.Inputs(call)
-	if refused != nil || entry.Skill.Writes() && !call.Confirm {
+	writes := entry.writesWith(inputs)
+	if refused != nil || writes && !call.Confirm {
 		return run(runner)
 	}
 	runOn := func(l loan) replay.Result {
@@ -144,7 +145,7 @@ func (a *Agent) runByItsMeans(ctx context.Context, runner replay.Runner, entry i
 	began, key := time.Now(), "loan "+entry.digest()
 	var kept loan
 	// A write cannot be sent again if the loan has run out, so it takes a new one.
-	if data, _ := runner.Sessions.LoadSession(entry.Skill.Site, key); !entry.Skill.Writes() && json.Unmarshal(data, &kept) == nil {
+	if data, _ := runner.Sessions.LoadSession(entry.Skill.Site, key); !writes && json.Unmarshal(data, &kept) == nil {
 		if result := runOn(kept); !turnedDown(result) {
 			return result
 		}
@@ -160,7 +161,7 @@ func (a *Agent) runByItsMeans(ctx context.Context, runner replay.Runner, entry i
 		return run(runner)
 	}
 	result = runOn(lent)
-	if turnedDown(result) && !entry.Skill.Writes() {
+	if turnedDown(result) && !writes {
 		// The header holds for one request only.
 		if shown.Status == "" {
 			shown, _ = a.render(browsing, entry, inputs)
@@ -182,7 +183,7 @@ func turnedDown(result replay.Result) bool {
 // borrow loads the task's first page. If that sends no such header, it does a read's other steps there too, and gives their result.
 func (a *Agent) borrow(ctx context.Context, entry installed, headers []computedHeader, inputs map[string]string) (lent loan, complete bool, shown replay.Result) {
 	steps := a.taskOf(entry.Skill.ID)
-	if steps.Start == "" {
+	if steps.Start == "" || steps.opensWrite(inputs) != "" {
 		return lent, false, shown
 	}
 	err := a.inTab(ctx, inputs, entry.Source, func(t *tab) error {
@@ -197,7 +198,7 @@ func (a *Agent) borrow(ctx context.Context, entry installed, headers []computedH
 			return err
 		}
 		loaded, err := t.browser.Finish(ctx, "")
-		if lent, complete = loanIn(loaded.Recording, headers); err != nil || complete || !steps.takes(inputs) || len(steps.Steps) == 1 {
+		if lent, complete = loanIn(loaded.Recording, headers); err != nil || complete || entry.writesWith(inputs) || !steps.takes(inputs) || len(steps.Steps) == 1 {
 			return err
 		}
 		steps.Steps = steps.Steps[1:]

@@ -60,7 +60,12 @@ func (s *Service) operations() []operation {
 		}),
 		define(s.inspect, operation{
 			name: "inspect", route: "GET /v1/skills/{skill}", effect: reads,
-			description: "Describe an installed skill: its inputs, its result's schema, the routes it calls and its health.",
+			description: "Describe an installed skill: its inputs, its result's schema, the routes it calls, why it counts as a read or a write, and its health.",
+		}),
+		define(s.stateEffect, operation{
+			name: "set_effect", route: "POST /v1/skills/{skill}/effect", effect: changes,
+			description: "Say that a skill writes, or that one you taught only reads, so that it needs no approval. " +
+				"Only the person can overrule evidence of a write.",
 		}),
 		define(s.forget, operation{
 			name: "forget", route: "DELETE /v1/skills/{skill}", effect: destroys,

@@ -90,7 +90,7 @@ func (t *siteTools) refresh() error {
 		}
 	}
 	for name, sk := range current {
-		if before := t.skills[name]; before != sk && (before == nil || before.Digest() != sk.Digest()) {
+		if before := t.skills[name]; before != sk && (before == nil || before.Digest() != sk.Digest() || before.Writes() != sk.Writes()) {
 			t.addTool(t.server, t.skillOperation(name, sk))
 		}
 	}

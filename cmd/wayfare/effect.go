@@ -1,0 +1,132 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wayfare-market/wayfare/internal/agent"
+	"github.com/wayfare-market/wayfare/skill"
+)
+
+type effectReport struct {
+	Skill string `json:"skill"`
+	skill.Verdict
+}
+
+func effectCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:   "effect SKILL [read|write]",
+		Short: "Show whether a skill reads or writes, or say which it does",
+		Long: `Show whether a skill reads or writes, and the evidence, or say which it does.
+
+A skill that is not shown to read, such as a search by POST that you bought, needs
+--confirm for every run. Say "read" once, and it runs as any read does: unasked,
+tried again after a failure, and checked in the background. That holds on this
+machine, until the skill's requests change.
+
+"write" is always believed. To overrule evidence of a write you must answer a
+question, so that needs a terminal.`,
+		Example: `  wayfare effect example-com-5f0c2d7e91ab3c44
+  wayfare effect example-com-5f0c2d7e91ab3c44 read`,
+		Args: cobra.RangeArgs(1, 2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			ag, err := a.agent()
+			if err != nil {
+				return err
+			}
+			s, err := ag.Skill(args[0])
+			if err != nil {
+				return err
+			}
+			verdict := s.Verdict()
+			if len(args) == 2 {
+				if verdict, err = a.stateEffect(cmd.Context(), ag, s, args[1]); err != nil {
+					return err
+				}
+			}
+			return a.print(effectReport{s.ID, verdict}, plainLines(verdictLines(verdict)))
+		},
+	}
+}
+
+// stateEffect has no flag that overrules, and reads no pipe, since an agent's shell could give either.
+func (a *app) stateEffect(ctx context.Context, ag *agent.Agent, s *skill.Skill, says string) (skill.Verdict, error) {
+	if says != skill.SaysRead && says != skill.SaysWrite {
+		return skill.Verdict{}, usageError{errors.New(`say "read" or "write"`)}
+	}
+	verdict, err := ag.StateEffect(s.ID, s.Digest(), says, agent.ByCommand)
+	if !errors.Is(err, agent.ErrOnlyPerson) || !isTerminal(a.stdin) {
+		return verdict, err
+	}
+	a.progress("%s", plainLines(verdictLines(verdict)))
+	a.progress("As a read it would be sent unasked, again after a failure, and in background checks.")
+	a.progress("Type yes if you know that it changes nothing. Anything else leaves it a write.")
+	answer, err := a.readAnswer(ctx)
+	if err != nil || !isYes(answer) {
+		return verdict, err
+	}
+	return ag.StateEffect(s.ID, s.Digest(), says, agent.ByPerson)
+}
+
+var effectWords = map[skill.Effect]string{
+	skill.Reads:    "reads",
+	skill.Unproven: "not shown to read, so held for a write",
+	skill.Writes:   "writes",
+}
+
+// verdictLines may quote a site or a seller.
+func verdictLines(verdict skill.Verdict) []string {
+	lines := []string{effectWords[verdict.Effect]}
+	for _, evidence := range verdict.Evidence {
+		lines = append(lines, "  "+evidence)
+	}
+	return lines
+}
+
+// A statementFlag is the teacher's word on a task, which the flag's parser checks.
+type statementFlag struct{ skill.Statement }
+
+func (f *statementFlag) String() string { return f.Says }
+func (f *statementFlag) Type() string   { return "string" }
+
+func (f *statementFlag) Set(says string) error {
+	f.Says = says
+	return f.Check()
+}
+
+func (f *statementFlag) declare(cmd *cobra.Command) {
+	cmd.Flags().Var(f, "effect", "say what the task does, as `read|write` (default: judged from the intent and the recording)")
+}
+
+// noteEffect tells the teacher of a skill that will need confirming, unless that is plainly what they taught.
+func (a *app) noteEffect(s *skill.Skill) {
+	verdict, taught := s.Verdict(), s.Local.Effects
+	meantToWrite := taught.Statement.Says == skill.SaysWrite || taught.Statement.Says == "" && skill.IntentEffect(taught.Intent) == skill.Writes
+	if verdict.Effect == skill.Reads || verdict.Effect == skill.Writes && meantToWrite {
+		return
+	}
+	a.progress("%s", plain(fmt.Sprintf("Each run of %s needs --confirm: %s. If it only reads, say so with `wayfare effect %[1]s read`.",
+		s.ID, strings.Join(verdict.Evidence, "; "))))
+}
+
+// readAnswer returns the line that the person types, in lower case.
+func (a *app) readAnswer(ctx context.Context) (string, error) {
+	typed := make(chan string, 1)
+	go func() {
+		line, _ := bufio.NewReader(a.stdin).ReadString('\n') // No answer is a no.
+		typed <- strings.ToLower(strings.TrimSpace(line))
+	}()
+	select {
+	case <-ctx.Done():
+		return "", ctx.Err()
+	case answer := <-typed:
+		return answer, nil
+	}
+}
+
+func isYes(answer string) bool { return answer == "yes" || answer == "y" }

@@ -1,0 +1,117 @@
+package agent
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/wayfare-market/wayfare/skill"
+)
+
+// A Speaker is who says what a skill does.
+type Speaker int
+
+// The speakers, from the least trusted.
+const (
+	// ByModel is a caller of MCP or the local API. It can settle a skill that was taught here. Of a bought
+	// one it knows only what the seller says, and a seller's words may not make a skill a read.
+	ByModel Speaker = iota
+	// ByCommand is the command line, which can confirm any write, and so can settle a bought skill too.
+	ByCommand
+	// ByPerson has seen the evidence and answered a question, and so can overrule it.
+	ByPerson
+)
+
+// ErrOnlyPerson means that a statement was not kept, because only the person can make it.
+var ErrOnlyPerson = fmt.Errorf("%w: only the person can say that this skill reads", ErrInvalid)
+
+// StateEffect keeps a statement that an installed skill reads or writes, and returns the verdict that follows.
+// If digest is set, the statement is about that version only. It lasts for as long as the skill's requests stay the same.
+func (a *Agent) StateEffect(id, digest, says string, by Speaker) (verdict skill.Verdict, err error) {
+	statement := skill.Statement{Says: says, ByPerson: by == ByPerson}
+	if says == "" || statement.Check() != nil {
+		return verdict, fmt.Errorf(`%w: the effect must be "read" or "write"`, ErrInvalid)
+	}
+	err = a.locked("skills", func() error {
+		entry, err := a.installed(id)
+		if err != nil {
+			return err
+		}
+		if digest != "" && digest != entry.digest() {
+			return fmt.Errorf("%w: the skill has changed since it was shown", ErrInvalid)
+		}
+		if verdict = entry.Skill.Verdict(); says == skill.SaysRead {
+			if err := mayCallItARead(entry, verdict, by); err != nil || verdict.Effect == skill.Reads {
+				return err
+			}
+		}
+		entry.Skill = entry.Skill.Stating(statement)
+		verdict = entry.Skill.Verdict()
+		return a.save(entry)
+	})
+	return verdict, a.withNearIDs(id, err)
+}
+
+func mayCallItARead(entry installed, verdict skill.Verdict, by Speaker) error {
+	var why string
+	switch {
+	case verdict.Effect == skill.Writes && by != ByPerson:
+		why = "there is evidence of a write (" + strings.Join(verdict.Evidence, "; ") + ")"
+	case verdict.Effect == skill.Unproven && by == ByModel && entry.Source.guardedBy() != "":
+		why = "it was bought"
+	default:
+		return nil
+	}
+	return fmt.Errorf("%w, since %s. They can run `wayfare effect %s read` in a terminal of their own", ErrOnlyPerson, why, entry.Skill.ID)
+}
+
+// withStatementOf returns a new version of a skill, with what was said of the old one if that still holds.
+// "Write" always does. "Read" was about certain requests and certain evidence, and goes when either changes.
+func withStatementOf(old, s *skill.Skill) *skill.Skill {
+	said, now := old.Local.Effects.Statement, s.Local.Effects.Statement
+	switch {
+	case said.Says == skill.SaysWrite && !now.ByPerson:
+	case said.Says == skill.SaysRead && now.Says != skill.SaysWrite && sameRequests(old, s) && sameEvidence(old, s):
+	default:
+		return s
+	}
+	return s.Stating(said)
+}
+
+func sameRequests(a, b *skill.Skill) bool {
+	return slices.EqualFunc(a.Requests(), b.Requests(), func(x, y skill.Step) bool {
+		sameBody := x.Body == nil && y.Body == nil || x.Body != nil && y.Body != nil && reflect.DeepEqual(*x.Body, *y.Body)
+		return x.Method == y.Method && x.Origin == y.Origin && x.Path == y.Path &&
+			slices.Equal(x.Query, y.Query) && slices.Equal(x.Headers, y.Headers) && sameBody
+	}) && slices.EqualFunc(a.Inputs, b.Inputs, func(x, y skill.Input) bool { return x.Name == y.Name && x.Default == y.Default })
+}
+
+func sameEvidence(a, b *skill.Skill) bool {
+	return slices.Equal(a.Stating(skill.Statement{}).Verdict().Evidence, b.Stating(skill.Statement{}).Verdict().Evidence)
+}
+
+// asMendOf returns a skill that was learned to take a broken one's place. If it was learned under the old
+// one's description, which may be a seller's, that is no teacher's intent and must not make a POST a read.
+func asMendOf(old, s *skill.Skill) *skill.Skill {
+	if strings.HasPrefix(strings.Join(strings.Fields(old.Description), " "), s.Local.Effects.Intent) {
+		s.Local.Effects.Intent = old.Local.Effects.Intent
+	}
+	return withStatementOf(old, s)
+}
+
+// judgeStoredEarlier gives a skill that an earlier release learned here what is still known of its teaching.
+func judgeStoredEarlier(s *skill.Skill, from source) {
+	if s.Local.Effects.Taught || from.bought() {
+		return
+	}
+	if s.AsTaughtEarlier(); from.MendedFrom != "" {
+		s.Local.Effects.Intent = ""
+	}
+}
+
+// writesWith reports whether a call with these inputs must be treated as a write.
+func (e installed) writesWith(inputs map[string]string) bool {
+	prepared, err := e.prepared()
+	return err != nil || prepared.WritesWith(inputs)
+}
