@@ -49,32 +49,35 @@ type Intent struct {
 // JudgeIntent reads a task's wording. It goes by the verb of each clause, so "Show deleted orders" reads.
 func JudgeIntent(text string) Intent {
 	var judged Intent
-	isPlain, onTheWay := !unsure.Has(lexicon.Prose(text[:min(len(text), longestProse)])), true
-	for i, clause := range clauses(text) {
-		verb, ok := mainVerb(clause)
-		weight := verb.weight(clause, i == 0)
-		switch {
-		case choosesView(clause), verb.list == visitVerbs:
+	isPlain := !unsure.Has(lexicon.Prose(text[:min(len(text), longestProse)]))
+	all := clauses(text)
+	if len(all) > 1 {
+		all = slices.DeleteFunc(all, func(clause lexicon.Text) bool { return sessionNames.Is(clause.String()) })
+	}
+	isFirst := true
+	for _, clause := range all {
+		verb, found := mainVerb(clause)
+		if choosesView(clause) || verb.list == visitVerbs {
+			// Such a clause is only on the way to the task, as signing in is.
 			continue
-		case verb.list == readVerbs && (onTheWay || verb.Start > 0):
-			judged.Reads = true
-			if judged.Against.Weight == 0 && judged.Verb == "" {
-				judged.Verb = verb.in(clause)
-			}
-		case !ok && !judged.Reads:
-			if verb, ok = strayVerb(clause); ok {
-				weight = Doubt
-			}
-			fallthrough
-		case !ok:
+		}
+		weight := verb.weight(clause, isFirst)
+		if !found {
 			// In "find a seat and grab it", an unknown word is used as a verb.
 			isPlain = isPlain && (len(clause) < 2 || !determiners.HasWord(clause[1].Folded))
+			if stray, ok := strayVerb(clause); ok && !judged.Reads {
+				verb, weight = stray, Doubt
+			}
+		}
+		// A later clause that starts with "list" or "count" may only name a field.
+		if verb.list == readVerbs && (isFirst || verb.Start > 0) && judged.Verb == "" {
+			judged.Reads, judged.Verb = true, verb.in(clause)
 		}
 		if weight > judged.Against.Weight {
 			judged.Verb = verb.in(clause)
 			judged.Against = Finding{Weight: weight, Text: fmt.Sprintf("says %q", judged.Verb)}
 		}
-		onTheWay = false
+		isFirst = false
 	}
 	judged.Reads = judged.Reads && isPlain && judged.Against.Weight == 0
 	return judged
@@ -217,7 +220,10 @@ func (v proseVerb) weight(clause lexicon.Text, isFirstClause bool) Weight {
 	case !isFirstClause && (v.list == nounsToo || len(rest) == 0):
 		// The last of several fields, as in "Show the title and comment".
 		return 0
-	case v.list == adds || v.list == forms:
+	case !isFirstClause && !reports.HasWord(rest[0].Folded):
+		// "Find a page and replace text", but also "List drag and drop plugins".
+		return Doubt
+	case isFirstClause && (v.list == adds || v.list == forms) && (len(rest) == 0 || rest[0].Folded != "of"):
 		return Proof
 	case len(rest) > 0 && (reports.HasWord(rest[0].Folded) || readVerbs.Has(rest[len(rest)-1:])):
 		// "Order history", "Book title search".

@@ -50,3 +50,15 @@ func TestEveryListIsWellFormed(t *testing.T) {
 		return err
 	}))
 }
+
+// BenchmarkReadingTheLists measures what a short-lived command pays for the words that judge a skill.
+func BenchmarkReadingTheLists(b *testing.B) {
+	paths, err := fs.Glob(files, "words/effects/*.txt")
+	require.NoError(b, err)
+	for b.Loop() {
+		for _, path := range paths {
+			data, _ := files.ReadFile(path)
+			newIndex(string(data))
+		}
+	}
+}
