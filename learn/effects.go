@@ -21,7 +21,7 @@ func MayWrite(recording Recording, intent string, since time.Time) bool {
 	t.findPrivate([]*take{t})
 	judgeCalls([]*take{t}, []Recording{recording}, intent)
 	return t.teaching.asksToWrite() != 0 ||
-		slices.ContainsFunc(t.calls, func(c *call) bool { return c.writes && (t.login == nil || t.login.call != c) })
+		slices.ContainsFunc(t.calls, func(c *call) bool { return c.effect.held && (t.login == nil || t.login.call != c) })
 }
 
 // AsksToWrite reports whether the wording of a task may ask for a change.
@@ -58,6 +58,8 @@ type callEffect struct {
 	// own is the verdict without the teacher's word, and recorded the part of its evidence that the request lacks.
 	own      skill.Effect
 	recorded []skill.Finding
+	// held says that the call is not shown to read, even with the teacher's word.
+	held bool
 	// chosen says that the user sent the call with a control whose label asks for a write.
 	chosen bool
 }
@@ -85,7 +87,11 @@ func judgeCalls(takes []*take, recordings []Recording, intent string) {
 			if effect == skill.Unproven && intentReads {
 				effect = step.VerdictGiven(c.effect.recorded, true).Effect
 			}
-			c.writes = effect != skill.Reads && !taught.saysItReads(effect)
+			c.effect.held = effect != skill.Reads && !taught.saysItReads(effect)
+			// With no example there is no proof of a write to look for. A POST that gives rows is then planned as
+			// a search, with its pages and options, which serve once its user has said that it reads.
+			isSurvey := len(t.inputs) == 0 && t.answer == ""
+			c.writes = c.effect.held && !(isSurvey && effect == skill.Unproven && len(c.effect.recorded) == 0 && c.givesRows())
 		}
 	}
 }

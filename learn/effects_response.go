@@ -207,3 +207,13 @@ func (c *call) onlyAcknowledges() bool {
 		return !envelopeKeys[strings.ToLower(leaf.key)] || !successWords[strings.ToLower(said)]
 	})
 }
+
+// givesRows reports whether the response is JSON with a list of several records.
+func (c *call) givesRows() (found bool) {
+	root, _ := c.doc.Data(skill.JSON)
+	extract.Walk(root, "", func(_ string, value any) {
+		rows, _ := value.([]any)
+		found = found || len(rows) > 1 && extract.TypeOf(rows[0]) == skill.TypeObject
+	})
+	return found
+}

@@ -147,3 +147,14 @@ func TestChoosingHowTheSiteLooksIsNoWrite(t *testing.T) {
 	require.False(t, learn.MayWrite(recording("/set-currency"), "Show a price in euros", taskBegan))
 	require.True(t, learn.MayWrite(recording("/account/set-currency"), "Show a price in euros", taskBegan))
 }
+
+func TestASearchByPostThatNobodyVouchesForKeepsItsPages(t *testing.T) {
+	t.Parallel()
+	recording := performance("", "", `POST /z q=rope&page=1 => {"rows":[{"n":"a"},{"n":"b"}],"total":9}`)
+	recording.Inputs = nil
+	skills, err := learn.Learn([]learn.Recording{recording}, "")
+	require.NoError(t, err)
+	require.Equal(t, skill.Unproven, skills[0].Verdict().Effect)
+	require.NotNil(t, skills[0].Paging)
+	require.True(t, learn.MayWrite(recording, "", taskBegan))
+}

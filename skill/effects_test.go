@@ -81,14 +81,14 @@ func TestAnIntentIsJudgedByItsVerbs(t *testing.T) {
 	t.Parallel()
 	for want, intents := range map[skill.Effect][]string{
 		skill.Reads: {
-			"Show my orders", "Please list the deleted items", "Show the top issues in an order", "Find a product and show its price, stock and comment",
+			"Show my orders", "Please list the deleted items", "Show the top issues in an order", "Find a product and show its price, comment count and stock",
 			"Show the price of a pack", "How do I cancel a booking", "Switch the currency to euros and show the price", "Open the shop and search it",
 			"Log in and list my orders", "Anmelden und Bestellungen anzeigen", "Show the title, author and update date",
 			"Im Laden nach einem Artikel suchen", "Gelöschte Artikel anzeigen", "Suche Wohnungen zum Kaufen", "Folge anzeigen", "Chercher une recette",
 			"Buscar vuelos", "Покажи мои заказы", "削除された記事を表示", "商品を検索してください", "查看已删除的文章", "按名称搜索商品", "주문 내역 조회", "Siparişleri listele",
 		},
 		skill.Unproven: {
-			"", "Weather in a town", "Order history", "Set of cards", "Book title search", "Mark Twain's novels", "Open the edit form of a page",
+			"", "Weather in a town", "Order history", "Set of cards", "Find a cabin and book", "Book title search", "Mark Twain's novels", "Open the edit form of a page",
 			"Find a seat and grab it", "List a bike for sale", "Ongeza bidhaa", "Change the language", "Return the forecast for a town",
 		},
 		skill.Writes: {

@@ -69,6 +69,10 @@ func JudgeIntent(text string) Intent {
 				verb, weight = stray, Doubt
 			}
 		}
+		if found && !isFirst && len(clause) == 1 && verb.list != readVerbs {
+			// "Find a cabin and book" cannot be told from "Show the title and comment".
+			isPlain = false
+		}
 		// A later clause that starts with "list" or "count" may only name a field.
 		if verb.list == readVerbs && (isFirst || verb.Start > 0) && judged.Verb == "" {
 			judged.Reads, judged.Verb = true, verb.in(clause)
