@@ -35,6 +35,8 @@ type storeWays struct {
 	needsToken     bool
 	soldOut        string
 	status         int
+	// hasNoPages leaves out the home page, whose forms offer guests the searches.
+	hasNoPages bool
 	// echoes wraps the answer with its query.
 	echoes bool
 	// failNext is how many more searches get a 404.
@@ -72,6 +74,12 @@ func (s *store) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		s.ways.failNext--
 	}
 	s.mu.Unlock()
+	if r.URL.Path == "/" && !ways.hasNoPages {
+		for _, path := range []string{ways.search, "/alias", "/detailed", "/stories"} {
+			testmarket.ServeSearchForm(w, path, "q", "by", "n", "pass")
+		}
+		return
+	}
 	query := r.URL.Query()
 	found := slices.DeleteFunc([]good{
 		{Name: "hemp rope", Maker: "Tarwick Cordage", Price: 12}, {Name: "rope ladder", Maker: "Upmast Rigging", Price: 40},

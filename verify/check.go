@@ -12,9 +12,14 @@ import (
 
 const maxProbes = 3
 
-// Check decides whether a listed skill still works. A probe's subject may
-// leave the site, so one that passes is enough. Drift fails it.
+// Check is Session.Check in a new session.
 func (p *Prober) Check(ctx context.Context, s *skill.Skill, probes []map[string]string) Verdict {
+	return p.NewSession().Check(ctx, s, probes)
+}
+
+// Check decides whether a listed skill still works with probes, for which the caller vouches.
+// A probe's subject may leave the site, so one that passes is enough. Drift fails it.
+func (session *Session) Check(ctx context.Context, s *skill.Skill, probes []map[string]string) Verdict {
 	if len(probes) == 0 {
 		probes = []map[string]string{nil}
 	}
@@ -22,12 +27,15 @@ func (p *Prober) Check(ctx context.Context, s *skill.Skill, probes []map[string]
 	var answers []json.RawMessage
 	var changedProbe map[string]string
 	for _, inputs := range probes[:min(len(probes), maxProbes)] {
-		v := p.Probe(ctx, s, inputs)
+		session.Vouch(s, inputs)
+		v := session.Run(ctx, s, inputs)
 		switch {
+		case v.NoRead():
+			return v
 		case v.Status == Passed:
 			answers = append(answers, v.Answer)
 			if len(passed) == 0 {
-				answers = append(answers, p.checkHarvested(ctx, s, inputs, &v)...)
+				answers = append(answers, session.checkHarvested(ctx, s, inputs, &v)...)
 			}
 			passed = append(passed, v)
 		case v.Status == Inconclusive || v.Code == CodeEmpty:
@@ -49,21 +57,21 @@ func (p *Prober) Check(ctx context.Context, s *skill.Skill, probes []map[string]
 		// Replay gives no answer that has lost most of its fields, so ask again to name them.
 		lenient := *s
 		lenient.Outcome.Fields = nil
-		if v := p.Probe(ctx, &lenient, changedProbe); v.Status == Passed {
+		if v := session.Run(ctx, &lenient, changedProbe); v.Status == Passed {
 			return failed[0].drifted(Drift(s.Outcome, v.Answer))
 		}
 	}
 	return slices.Concat(failed, unknown)[0]
 }
 
-// checkHarvested tries one value that the probe's run offered, and returns its answer if it has one.
-func (p *Prober) checkHarvested(ctx context.Context, s *skill.Skill, inputs map[string]string, probe *Verdict) []json.RawMessage {
+// checkHarvested tries one value that the probe's run offered, if the site offers its place. It returns any answer.
+func (session *Session) checkHarvested(ctx context.Context, s *skill.Skill, inputs map[string]string, probe *Verdict) []json.RawMessage {
 	tested := subjects(s, inputs)
 	candidates := probe.candidates(tested[:min(len(tested), maxSubjects)], inputs)
 	if len(candidates) == 0 {
 		return nil
 	}
-	v := p.Probe(ctx, s, with(inputs, candidates[0].input.Name, candidates[0].value))
+	v := session.Run(ctx, s, with(inputs, candidates[0].input.Name, candidates[0].value))
 	if v.Status == Passed {
 		return []json.RawMessage{v.Answer}
 	}

@@ -23,8 +23,15 @@ const (
 // The caveats.
 const (
 	inputUnproven  = "One of its inputs was not seen to change the answer."
-	nothingOffered = "It was tried only with its contributor's example, since the site's answers offered no other value."
-	offersFailed   = "Values taken from the site's own answers gave no new answer."
+	notOffered     = "Checked with one example only: no page for guests offers this request as a search, a filter or a link, so no other value was sent."
+	nothingOffered = "Checked with one example only: the site's answers offered no second value."
+	offersFailed   = "Checked with one example only: the market found no second input that works."
+)
+
+// The reasons that are given in two places.
+const (
+	holdsProbe = "a request holds the probe's value for %s as a constant; if that is chance, choose another probe"
+	passedOnce = "the probe passed once, and then not: "
 )
 
 // A trial is a run with one input changed.
@@ -34,10 +41,16 @@ type trial struct {
 	offer
 }
 
-// Gate decides whether s may be listed. Its probe must pass twice, and between
-// the two the answer must follow the inputs. Drift does not fail it.
+// Gate is Session.Gate in a new session.
 func (p *Prober) Gate(ctx context.Context, s *skill.Skill, inputs map[string]string) Verdict {
-	v := p.Probe(ctx, s, inputs)
+	return p.NewSession().Gate(ctx, s, inputs)
+}
+
+// Gate decides whether s may be listed. Its probe, for which the caller vouches, must pass twice. Between
+// the two, the answer must follow those inputs for which the site offers other values. Drift does not fail it.
+func (session *Session) Gate(ctx context.Context, s *skill.Skill, inputs map[string]string) Verdict {
+	session.Vouch(s, inputs)
+	v := session.Run(ctx, s, inputs)
 	if v.Status != Passed {
 		return v
 	}
@@ -47,17 +60,26 @@ func (p *Prober) Gate(ctx context.Context, s *skill.Skill, inputs map[string]str
 		return v
 	}
 	if in, found := hardCoded(s, all, inputs); found {
-		return v.as(Failed, CodeInputIgnored, fmt.Sprintf("a request holds the probe's value for %s as a constant; if that is chance, choose another probe", in.Name))
+		return v.as(Failed, CodeInputIgnored, fmt.Sprintf(holdsProbe, in.Name))
 	}
-	tested := all[:min(len(all), maxSubjects)]
-	nonsense := p.tryNonsense(ctx, s, tested, inputs)
+	tested, refused := session.variable(ctx, s, all, inputs)
+	switch {
+	case refused != nil:
+		return v.as(refused.status, refused.code, refused.reason)
+	case len(tested) == 0:
+		return session.gateOneExample(ctx, s, all, inputs, v)
+	}
+	nonsense := session.tryNonsense(ctx, s, tested, inputs)
 	if last := nonsense[len(nonsense)-1]; last.stalled() {
 		return v.as(Inconclusive, last.Code, "the probe passed, but a nonsense input could not be tried: "+last.Reason)
 	}
-	harvested := p.tryHarvested(ctx, s, tested, inputs, v)
-	again := p.Probe(ctx, s, inputs)
+	harvested := session.tryHarvested(ctx, s, tested, inputs, v)
+	if len(harvested) > 0 && harvested[len(harvested)-1].Code == CodeWrote {
+		return harvested[len(harvested)-1].Verdict
+	}
+	again := session.Run(ctx, s, inputs)
 	if again.Status != Passed {
-		return v.as(again.Status, again.Code, "the probe passed once, and then not: "+again.Reason)
+		return v.as(again.Status, again.Code, passedOnce+again.Reason)
 	}
 
 	answers := []json.RawMessage{v.Answer, again.Answer}
@@ -73,7 +95,8 @@ func (p *Prober) Gate(ctx context.Context, s *skill.Skill, inputs map[string]str
 		}
 	}
 	v.Drift = Drift(s.Outcome, answers...)
-	if len(followed) == 0 && slices.ContainsFunc(nonsense, func(t trial) bool { return t.Status == Passed && t.input.Type != skill.TypeBoolean }) {
+	triedAll := len(tested) == min(len(all), maxSubjects)
+	if triedAll && len(followed) == 0 && slices.ContainsFunc(nonsense, func(t trial) bool { return t.Status == Passed && t.input.Type != skill.TypeBoolean }) {
 		return v.as(Failed, CodeInputIgnored, "a nonsense input gives the same answer as the probe, apart from repeating the input; "+
 			"if the site fell back on a default, choose a probe that is not the default")
 	}
@@ -91,14 +114,49 @@ func (p *Prober) Gate(ctx context.Context, s *skill.Skill, inputs map[string]str
 	return v
 }
 
+// variable returns the inputs that may be given other values than the probe's.
+func (session *Session) variable(ctx context.Context, s *skill.Skill, all []skill.Input, inputs map[string]string) (tested []skill.Input, _ *refusal) {
+	for _, in := range all[:min(len(all), maxSubjects)] {
+		switch refused := session.place(ctx, outlines(s, with(inputs, in.Name, Nonsense(in, inputs[in.Name])))); {
+		case refused == nil:
+			tested = append(tested, in)
+		case refused.code != CodeNotOffered:
+			return nil, refused
+		}
+	}
+	return tested, nil
+}
+
+// gateOneExample has only the probe to go by, which has passed once. A read gives the like again.
+func (session *Session) gateOneExample(ctx context.Context, s *skill.Skill, all []skill.Input, inputs map[string]string, v Verdict) Verdict {
+	requests := outlines(s, inputs)
+	for _, in := range all {
+		isConstant := func(p param) bool {
+			return !p.varies && len(p.value) > 2 && words.Fold(p.value) == words.Fold(inputs[in.Name])
+		}
+		if slices.ContainsFunc(requests, func(o outline) bool { return slices.ContainsFunc(o.params, isConstant) }) {
+			return v.as(Failed, CodeInputIgnored, fmt.Sprintf(holdsProbe, in.Name))
+		}
+	}
+	again := session.Run(ctx, s, inputs)
+	if reason := changedBetween(s, v, again, inputs); reason != "" && !session.proven[runKey(requests)] {
+		return session.noteChange(ctx, requests, v, reason)
+	}
+	if again.Status != Passed {
+		return v.as(again.Status, again.Code, passedOnce+again.Reason)
+	}
+	v.Drift, v.Caveats = Drift(s.Outcome, v.Answer, again.Answer), append(v.Caveats, notOffered)
+	return v
+}
+
 // tryNonsense changes one input at a time, and stops if the site stalls.
-func (p *Prober) tryNonsense(ctx context.Context, s *skill.Skill, tested []skill.Input, inputs map[string]string) []trial {
+func (session *Session) tryNonsense(ctx context.Context, s *skill.Skill, tested []skill.Input, inputs map[string]string) []trial {
 	// The skill's own check for an echo would refuse nonsense that the site ignored.
 	lenient := *s
 	lenient.Outcome.Echoes, lenient.Outcome.Shows = nil, nil
 	var trials []trial
 	try := func(in skill.Input, value string) trial {
-		trials = append(trials, trial{p.Probe(ctx, &lenient, with(inputs, in.Name, value)), in, offer{value: value}})
+		trials = append(trials, trial{session.Run(ctx, &lenient, with(inputs, in.Name, value)), in, offer{value: value}})
 		return trials[len(trials)-1]
 	}
 	for _, in := range tested {
@@ -115,11 +173,11 @@ func (p *Prober) tryNonsense(ctx context.Context, s *skill.Skill, tested []skill
 }
 
 // tryHarvested tries the likeliest values that the probe's run offered, until one gives another answer.
-func (p *Prober) tryHarvested(ctx context.Context, s *skill.Skill, tested []skill.Input, inputs map[string]string, probe Verdict) []trial {
+func (session *Session) tryHarvested(ctx context.Context, s *skill.Skill, tested []skill.Input, inputs map[string]string, probe Verdict) []trial {
 	var trials []trial
 	candidates := probe.candidates(tested, inputs)
 	for _, t := range candidates[:min(len(candidates), maxHarvested)] {
-		t.Verdict = p.Probe(ctx, s, with(inputs, t.input.Name, t.value))
+		t.Verdict = session.Run(ctx, s, with(inputs, t.input.Name, t.value))
 		if trials = append(trials, t); t.stalled() || t.Status == Passed && t.differs(inputs, probe.Answer, probe.Answer) {
 			break
 		}
@@ -149,7 +207,7 @@ func (v Verdict) candidates(tested []skill.Input, inputs map[string]string) []tr
 func (t trial) differs(inputs map[string]string, first, again json.RawMessage) bool {
 	if t.Status != Passed {
 		// Nothing was sent for these.
-		return t.Code != replay.CodeInvalidInput && t.Code != CodeRobots
+		return t.Code != replay.CodeInvalidInput && t.Code != CodeRobots && t.Code != CodeNotOffered
 	}
 	if t.input.Type == skill.TypeBoolean {
 		return !NewBaseline(first, again).Same(t.Answer)

@@ -1,5 +1,6 @@
 // Package verify runs a skill against its site and says whether it still works.
-// It sends only reads, and takes a site that turns the caller away for no evidence either way.
+// It sends only reads, and values of its own only where the site offers them to a guest: see Session.
+// It takes a site that turns the caller away for no evidence either way.
 package verify
 
 import (
@@ -9,6 +10,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/wayfare-market/wayfare/internal/extract"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
 )
@@ -37,6 +39,12 @@ const (
 	CodeDelisted replay.Code = "delisted"
 	// CodeInputIgnored means that the answer does not follow the inputs.
 	CodeInputIgnored replay.Code = "input_ignored"
+	// CodeNotOffered means that nothing was sent, since nobody vouched for the values and no page offers their place.
+	CodeNotOffered replay.Code = "not_offered"
+	// CodeNoSearch means that a POST was not sent, since the site's pages for guests do not show it to be a search.
+	CodeNoSearch replay.Code = "no_search"
+	// CodeWrote means that an answer, now or earlier, showed that this probe changes something. It is never sent again.
+	CodeWrote replay.Code = "wrote"
 )
 
 // A Verdict is a status and, unless it passed, the reason.
@@ -60,6 +68,13 @@ type Verdict struct {
 
 	// responses are the run's JSON bodies, which may offer more values than its answer.
 	responses []json.RawMessage
+	// docs are all its responses, as far as they were kept.
+	docs []*extract.Doc
+}
+
+// NoRead reports whether the skill was refused as one that writes, or is not shown to read.
+func (v Verdict) NoRead() bool {
+	return v.Code == replay.CodeConfirmRequired || v.Code == CodeNoSearch || v.Code == CodeWrote
 }
 
 func (v Verdict) as(status Status, code replay.Code, reason string) Verdict {
@@ -89,6 +104,8 @@ type Prober struct {
 	Pacer Pacer
 	// Robots is nil if robots.txt does not apply, as when a user checks its own skills.
 	Robots *Robots
+	// Writes may be nil, and then a probe that was seen to write is remembered only by its Session.
+	Writes WriteLog
 	// Now defaults to time.Now.
 	Now func() time.Time
 }
@@ -97,14 +114,15 @@ const defaultTimeout = 30 * time.Second
 
 var errSlow = errors.New("the site did not answer in time")
 
-// Probe runs s once, with inputs that should have an answer.
+// Probe runs s once, with inputs that should have an answer. The caller vouches for them, as in Session.Vouch.
 func (p *Prober) Probe(ctx context.Context, s *skill.Skill, inputs map[string]string) Verdict {
-	switch {
-	case s.Writes():
-		return Verdict{Status: Inconclusive, Code: replay.CodeConfirmRequired, Reason: "a skill that writes is never probed"}
-	case s.NeedsLogin() && p.Runner.Credentials == nil:
-		return Verdict{Status: Inconclusive, Code: replay.CodeLoginRequired, Reason: "the skill needs a login, and there is none to probe it with"}
-	}
+	session := p.NewSession()
+	session.Vouch(s, inputs)
+	return session.Run(ctx, s, inputs)
+}
+
+// run is only for a Session, which has judged the run.
+func (p *Prober) run(ctx context.Context, s *skill.Skill, inputs map[string]string) Verdict {
 	runCtx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	limit := cmp.Or(p.Runner.Timeout, defaultTimeout)
@@ -114,10 +132,8 @@ func (p *Prober) Probe(ctx context.Context, s *skill.Skill, inputs map[string]st
 	runner.Transport, runner.Timeout = t, 3*limit
 	result := runner.Run(runCtx, s, replay.Call{Inputs: inputs})
 
-	v := Verdict{Status: Failed, Code: result.Code, Reason: result.Reason, Answer: result.Result, HTTPStatus: result.HTTPStatus, responses: t.responses()}
-	if v.LastPath = t.lastPath; t.lastKept {
-		v.LastBody = v.responses[len(v.responses)-1]
-	}
+	v := Verdict{Status: Failed, Code: result.Code, Reason: result.Reason, Answer: result.Result, HTTPStatus: result.HTTPStatus}
+	t.describe(&v)
 	v.Took = t.clock.elapsed() - t.readingRobots
 	switch {
 	case result.Status == replay.Succeeded && result.Empty:
@@ -132,6 +148,8 @@ func (p *Prober) Probe(ctx context.Context, s *skill.Skill, inputs map[string]st
 		return v.as(t.refusal.status, t.refusal.code, t.refusal.reason)
 	case result.Code == replay.CodeTimeout && t.clock.paused > limit:
 		return v.as(Inconclusive, CodeBusy, "the probe spent its time waiting for the site's rate")
+	case result.Code == replay.CodeConfirmRequired:
+		return v.as(Inconclusive, CodeNotOffered, "with these values the request may write, so it was not sent")
 	case result.Code.Inconclusive():
 		v.Status = Inconclusive
 	}
@@ -141,7 +159,7 @@ func (p *Prober) Probe(ctx context.Context, s *skill.Skill, inputs map[string]st
 // stalled reports whether another run now would be wasted, or unwelcome.
 func (v Verdict) stalled() bool {
 	switch v.Code {
-	case replay.CodeTimeout, replay.CodeUnreachable, replay.CodeRateLimited, replay.CodeChallenge, replay.CodeCancelled, CodeBusy, CodePrivateAddress, CodeDelisted:
+	case replay.CodeTimeout, replay.CodeUnreachable, replay.CodeRateLimited, replay.CodeChallenge, replay.CodeCancelled, CodeBusy, CodePrivateAddress, CodeDelisted, CodeWrote:
 		return true
 	default:
 		return false

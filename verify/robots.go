@@ -102,7 +102,7 @@ func (p *Prober) Allows(ctx context.Context, address string) Verdict {
 		err = t.obeyRobots(request)
 	}
 	if r, refused := errors.AsType[*refusal](err); refused {
-		return Verdict{Status: r.status, Code: r.code, Reason: r.reason}
+		return r.verdict()
 	}
 	if err != nil {
 		return Verdict{Status: Failed, Code: replay.CodeUnreachable, Reason: "the site's robots.txt could not be fetched"}

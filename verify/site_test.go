@@ -16,7 +16,7 @@ import (
 	"github.com/wayfare-market/wayfare/skill"
 )
 
-// A site is a server that remembers what it was asked.
+// A site is a server that remembers what it was asked, apart from its home page.
 type site struct {
 	*httptest.Server
 	t     *testing.T
@@ -24,10 +24,21 @@ type site struct {
 	asked []string
 }
 
+// newSite returns a site whose home page offers its stock's search.
 func newSite(t *testing.T, handler http.HandlerFunc) *site {
+	t.Helper()
+	return siteWithHome(t, `<form action="/stock"><input type="search" name="q"></form>`, handler)
+}
+
+func siteWithHome(t *testing.T, home string, handler http.HandlerFunc) *site {
 	t.Helper()
 	s := &site{t: t}
 	s.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.RequestURI() == "/" {
+			w.Header().Set("Content-Type", "text/html")
+			_, _ = io.WriteString(w, "<html>"+home)
+			return
+		}
 		s.mu.Lock()
 		s.asked = append(s.asked, r.URL.RequestURI())
 		s.mu.Unlock()

@@ -3,14 +3,15 @@ package verify
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 	"strings"
 	"time"
 
+	"github.com/wayfare-market/wayfare/internal/extract"
 	"github.com/wayfare-market/wayfare/internal/netguard"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
@@ -19,7 +20,7 @@ import (
 const (
 	// maxRequests is twice the steps that a skill may have. Redirects and retries could make it hundreds.
 	maxRequests = 40
-	// maxKeptBytes bounds the responses that one run keeps for harvesting.
+	// maxKeptBytes bounds the JSON that one run keeps for harvesting, and also its other bodies.
 	maxKeptBytes = 1 << 20
 )
 
@@ -31,6 +32,8 @@ type refusal struct {
 }
 
 func (r *refusal) Error() string { return r.reason }
+
+func (r *refusal) verdict() Verdict { return Verdict{Status: r.status, Code: r.code, Reason: r.reason} }
 
 // A WithheldError is how a Runner's Transport declines to send a request. The probe is then inconclusive.
 type WithheldError struct {
@@ -48,11 +51,10 @@ type transport struct {
 	readingRobots time.Duration
 	requests      int
 	// refusal is that of the last request. Replay sees it only as a failed connection.
-	refusal  *refusal
-	kept     []*bytes.Buffer
-	keptLen  int
-	lastPath string
-	lastKept bool
+	refusal *refusal
+	kept    []*keptBody
+	// jsonBytes and otherBytes count what has been read.
+	jsonBytes, otherBytes int
 }
 
 // RoundTrip implements http.RoundTripper.
@@ -65,11 +67,11 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	if t.refusal, _ = errors.AsType[*refusal](err); err != nil {
 		return nil, err
 	}
-	t.lastPath, t.lastKept = request.URL.EscapedPath(), strings.Contains(response.Header.Get("Content-Type"), "json")
-	if t.lastKept {
-		t.kept = append(t.kept, &bytes.Buffer{})
-		response.Body = keptBody{response.Body, t}
+	body := &keptBody{ReadCloser: response.Body, url: request.URL, response: response, read: &t.otherBytes}
+	if body.isJSON() {
+		body.read = &t.jsonBytes
 	}
+	t.kept, response.Body = append(t.kept, body), body
 	return response, nil
 }
 
@@ -102,23 +104,35 @@ func (t *transport) send(request *http.Request) (*http.Response, error) {
 // A keptBody copies what is read from it, until its run has kept enough.
 type keptBody struct {
 	io.ReadCloser
-	run *transport
+	url      *url.URL
+	response *http.Response
+	content  bytes.Buffer
+	// read counts the run's bytes of this kind.
+	read *int
 }
 
-func (b keptBody) Read(p []byte) (int, error) {
+func (b *keptBody) isJSON() bool {
+	return strings.Contains(b.response.Header.Get("Content-Type"), "json")
+}
+
+func (b *keptBody) Read(p []byte) (int, error) {
 	n, err := b.ReadCloser.Read(p)
-	if b.run.keptLen += n; b.run.keptLen <= maxKeptBytes {
-		b.run.kept[len(b.run.kept)-1].Write(p[:n])
+	if *b.read += n; *b.read <= maxKeptBytes {
+		b.content.Write(p[:n])
 	}
 	return n, err
 }
 
-func (t *transport) responses() []json.RawMessage {
-	var bodies []json.RawMessage
+// describe tells v of the run's responses.
+func (t *transport) describe(v *Verdict) {
 	for _, body := range t.kept {
-		bodies = append(bodies, body.Bytes())
+		v.docs = append(v.docs, extract.NewDoc(body.url, body.response.StatusCode, body.response.Header, body.content.Bytes()))
+		v.LastPath, v.LastBody = body.url.EscapedPath(), nil
+		if body.isJSON() {
+			v.LastBody = body.content.Bytes()
+			v.responses = append(v.responses, v.LastBody)
+		}
 	}
-	return bodies
 }
 
 // A clock counts a run's time. It is paused for the pace, which is not the site's doing.

@@ -18,6 +18,7 @@ import (
 
 var (
 	numeral = regexp.MustCompile(`^-?\d+(\.\d+)?$`)
+	madeUp  = regexp.MustCompile(`^(?i:zq[bcdfghjklmnpqvwxz]{9})$`)
 	date    = regexp.MustCompile(`^\d{4}-\d\d-\d\d`)
 )
 
@@ -45,6 +46,9 @@ func Nonsense(in skill.Input, given string) string {
 		return string(letters)
 	}
 }
+
+// isMadeUp reports whether a text is a word of Nonsense.
+func isMadeUp(text string) bool { return madeUp.MatchString(text) }
 
 // opposite returns nonsense from the other end, since a bound far above all rows may change nothing.
 func opposite(nonsense string) (string, bool) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/internal/market/pace"
 	"github.com/wayfare-market/wayfare/internal/market/sites"
+	"github.com/wayfare-market/wayfare/internal/market/trust"
 	"github.com/wayfare-market/wayfare/internal/netguard"
 	"github.com/wayfare-market/wayfare/internal/probesig"
 	"github.com/wayfare-market/wayfare/replay"
@@ -45,6 +46,7 @@ func newProber(s *sites.Service) *verify.Prober {
 		Runner: replay.Runner{Transport: sites.Guard{DB: s.DB, Next: s.Transport}, Timeout: probeTimeout, MaxResponseBytes: probeResponseBytes},
 		Pacer:  s.Pacer,
 		Robots: verify.NewRobots(),
+		Writes: trust.WriteLog{DB: s.DB},
 		Now:    s.Now,
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	sol "github.com/gagliardetto/solana-go"
+	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/stretchr/testify/require"
 
 	"github.com/wayfare-market/wayfare/internal/agent"
@@ -140,13 +141,29 @@ func TestAReleasedHomeOpensWhole(t *testing.T) {
 
 var copiedTable = regexp.MustCompile(`(?ms)^COPY public\.(\w+) .*?\n(.*?)^\\\.$`)
 
+// loadDatabase returns a release's database, not yet migrated.
+func loadDatabase(t *testing.T, dir string) *pgxpool.Pool {
+	url, path := testdb.EmptyURL(t), filepath.Join(dir, "database.sql")
+	require.NoError(t, child.Run(t.Context(), exec.Command(postgresProgram(t, "psql"), "--no-psqlrc", "--set", "ON_ERROR_STOP=1", "--file", path, url)))
+	db, err := market.Connect(t.Context(), url)
+	require.NoError(t, err)
+	t.Cleanup(db.Close)
+	return db
+}
+
+// replicaOn serves a migrated database again, on m's new chain.
+func replicaOn(t *testing.T, m *testmarket.Market, db *pgxpool.Pool) *market.Market {
+	config := m.Config
+	var treasury string
+	require.NoError(t, db.QueryRow(t.Context(), `SELECT address FROM treasury`).Scan(&treasury))
+	config.DB, config.Policy, config.Treasury, config.TreasuryKey = db, policy.NewStore(db, m.Now), sol.MustPublicKeyFromBase58(treasury), nil
+	require.NoError(t, m.Cluster.Fund(t.Context(), config.Treasury, 0))
+	return m.Replica(config)
+}
+
 func TestAReleasedDatabaseOpensWhole(t *testing.T) {
 	eachRelease(t, func(t *testing.T, dir string) {
-		ctx, url, path := t.Context(), testdb.EmptyURL(t), filepath.Join(dir, "database.sql")
-		require.NoError(t, child.Run(ctx, exec.Command(postgresProgram(t, "psql"), "--no-psqlrc", "--set", "ON_ERROR_STOP=1", "--file", path, url)))
-		db, err := market.Connect(ctx, url)
-		require.NoError(t, err)
-		t.Cleanup(db.Close)
+		ctx, db, path := t.Context(), loadDatabase(t, dir), filepath.Join(dir, "database.sql")
 		require.NoError(t, migrations.Up(ctx, db))
 		dump, err := os.ReadFile(path)
 		require.NoError(t, err)
@@ -166,12 +183,7 @@ func TestAReleasedDatabaseOpensWhole(t *testing.T) {
 
 		// The market serves it again, on a new chain, to the wallet in the released home.
 		m := testmarket.New(t, withModel(t))
-		config := m.Config
-		var treasury string
-		require.NoError(t, db.QueryRow(ctx, `SELECT address FROM treasury`).Scan(&treasury))
-		config.DB, config.Policy, config.Treasury, config.TreasuryKey = db, policy.NewStore(db, m.Now), sol.MustPublicKeyFromBase58(treasury), nil
-		require.NoError(t, m.Cluster.Fund(ctx, config.Treasury, 0))
-		m.Handle(marketplace.New(m.Replica(config)))
+		m.Handle(marketplace.New(replicaOn(t, m, db)))
 		client, err := openHome(t, dir).Market(ctx, m.URL)
 		require.NoError(t, err)
 		defer client.Wallet.Close()

@@ -20,6 +20,7 @@ import (
 	"github.com/wayfare-market/wayfare/internal/market/sites"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/verify"
 )
 
 const (
@@ -63,8 +64,10 @@ func (c *Catalog) readSubmission(ctx context.Context, wallet sol.PublicKey, requ
 	if err := sites.RequireListed(ctx, c.DB, s.Skill.Origins()...); err != nil {
 		return s, err
 	}
+	// Only the review can see whether the site's page shows a POST to be a search. An unverified listing needs no probe.
+	triesAsSearch := verify.MayBeSearch(s.Skill) && (!request.Unverified || len(request.Probe) > 0)
 	switch {
-	case !s.Skill.Writes() && !s.Skill.NeedsLogin():
+	case (!s.Skill.Writes() || triesAsSearch) && !s.Skill.NeedsLogin():
 		maps.Copy(s.Probe, request.Probe)
 		s.ErrorProbes = request.ErrorProbes
 		err = checkProbes(s.Skill, s.Probe, s.ErrorProbes)

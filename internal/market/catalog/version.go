@@ -12,6 +12,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/pricing"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/verify"
 )
 
 // A version is a skill as it enters the catalogue.
@@ -82,6 +83,9 @@ func sendAndReprice(ctx context.Context, tx pgx.Tx, batch *pgx.Batch, id string,
 // queueCurrent makes v the version that is listed and sold.
 func (v version) queueCurrent(batch *pgx.Batch, current policy.Policy, now time.Time) {
 	q := qualityOf(v.Skill)
+	// The market runs a POST only if the site's page shows it to be a search.
+	shownToSearch := v.runnable && verify.MayBeSearch(v.Skill)
+	writes := v.Writes() && !shownToSearch
 	rediscovery := pricing.Estimate(pricing.Shape{Steps: len(v.Steps), Inputs: len(v.Inputs), Login: v.NeedsLogin()})
 	batch.Queue(`
 		INSERT INTO skills (id, site, publisher, listed_at, version, author, digest, name, description, inputs, caveats, writes, needs_login,
@@ -96,7 +100,7 @@ func (v version) queueCurrent(batch *pgx.Batch, current policy.Policy, now time.
 			founded = CASE WHEN skills.state = 'withdrawn' OR skills.runnable <> excluded.runnable THEN excluded.version ELSE skills.founded END,
 			publisher = CASE WHEN skills.state = 'withdrawn' OR skills.runnable <> excluded.runnable THEN excluded.publisher ELSE skills.publisher END`,
 		v.ID, v.Site, v.wallet, now, v.number, v.Digest(), v.Name, v.Description, append([]skill.Input{}, v.Inputs...), v.caveats,
-		v.Writes(), v.NeedsLogin(), v.runnable, q.completeness, q.schema, rediscovery.Total, v.probes,
+		writes, v.NeedsLogin(), v.runnable, q.completeness, q.schema, rediscovery.Total, v.probes,
 		q.startingReliability(v.runnable, len(v.caveats)), current.InstallPrice.Lowest, api.CanonicalOrigin(api.TermsOrigin(v.Skill)),
 		v.ResultFields())
 	if v.repair {

@@ -108,7 +108,13 @@ func (c confirmation) routeIsNeeded(ctx context.Context, i int, replaces string)
 		old := c.current.Steps[slices.Index(routeKeys(c.current), replaces)]
 		before := clone(c.version)
 		before.Steps[i].Method, before.Steps[i].Origin, before.Steps[i].Path = old.Method, old.Origin, old.Path
+		// Its publisher has said that the new route does what the old one did.
+		c.site.Vouch(before, c.probe)
 		return c.mending && c.run(ctx, before, c.probe).Status != verify.Passed && ctx.Err() == nil
 	}
-	return i == len(c.version.Steps)-1 || !c.stepIsNeedless(ctx, c.version, i, c.probe) && ctx.Err() == nil
+	if i == len(c.version.Steps)-1 {
+		return true
+	}
+	needless, tried := c.stepIsNeedless(ctx, c.version, i, c.probe)
+	return tried && !needless && ctx.Err() == nil
 }

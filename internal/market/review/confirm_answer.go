@@ -71,12 +71,15 @@ func (c confirmation) errors(ctx context.Context, i int, isNew func(string) bool
 		return slices.ContainsFunc(step.Errors, func(other skill.ErrorShape) bool { return other.Status == shape.Status && !isNew(errorLine(other)) })
 	})
 	onRoute := regexp.MustCompile("^" + strings.ReplaceAll(regexp.QuoteMeta(step.Route().Path), `\{\}`, ".*") + "$")
+	for _, changes := range c.ErrorProbes {
+		c.site.Vouch(c.version, overlay(c.probe, changes))
+	}
 	for _, inputs := range c.errorProbes() {
 		if len(wanted) == 0 {
 			break
 		}
 		// A refusal is what is sought here, so none puts the review in doubt.
-		v := c.prober.Probe(ctx, c.version, takenBy(c.version, inputs))
+		v := c.site.Run(ctx, c.version, takenBy(c.version, inputs))
 		body := skill.Outcome{From: skill.Selector{In: skill.JSON}}
 		at := slices.IndexFunc(wanted, func(shape skill.ErrorShape) bool {
 			body.Fields = shape.Fields

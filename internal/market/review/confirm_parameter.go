@@ -40,6 +40,7 @@ func (c confirmation) examples(s slot) []map[string]string {
 		guesses := []string{verify.Nonsense(in, in.Default)}
 		if value, given := c.Probe[in.Name]; given {
 			guesses = []string{value}
+			c.site.Vouch(c.version, overlay(c.probe, map[string]string{in.Name: value}))
 		} else if in.Type != skill.TypeBoolean {
 			offered := slices.Concat(verify.Harvest(in.Name, in.Default, c.answer), verify.Harvest(s.name, in.Default, c.answer))
 			guesses = slices.Concat(offered[:min(len(offered), 1)], []string{"1", "2"}, guesses)
@@ -59,7 +60,11 @@ func (c confirmation) matters(ctx context.Context, s slot, inputs map[string]str
 	echo := echoesOf(c.version)
 	run := func(variant *skill.Skill) verify.Verdict { return echo.removed(c.run(ctx, variant, inputs)) }
 	madeUp := func() string { return verify.Nonsense(skill.Input{Type: skill.TypeString}, "") }
-	first, with := run(s.without()), run(c.version)
+	first := run(s.without())
+	if first.Code == verify.CodeNotOffered {
+		return c.isSearchedFor(s)
+	}
+	with := run(c.version)
 	if !answered(with) || alike(first, run(s.without()), with) {
 		return false
 	}
@@ -74,6 +79,7 @@ func (c confirmation) matters(ctx context.Context, s slot, inputs map[string]str
 		if strings.EqualFold(other.name, s.name) {
 			return false
 		}
+		c.vouchForAlias(s, other, inputs)
 		// A search gives nothing for a filter's value too, which shows no kinship.
 		isSubject := slices.ContainsFunc(required(c.version), func(in skill.Input) bool { return slices.Contains(other.inputs, in.Name) })
 		if (with.Status == verify.Passed || !isSubject) && alike(with, run(c.version), run(s.named(other.name))) {
@@ -81,6 +87,23 @@ func (c confirmation) matters(ctx context.Context, s slot, inputs map[string]str
 		}
 	}
 	return ctx.Err() == nil
+}
+
+// isSearchedFor confirms, with no request, the one place of a new skill's one subject: every record of the answer holds it.
+func (c confirmation) isSearchedFor(s slot) bool {
+	subjects, uses := required(c.version), 0
+	if c.current != nil || len(subjects) != 1 || !slices.Equal(s.inputs, []string{subjects[0].Name}) {
+		return false
+	}
+	for i := range c.version.Steps {
+		for _, other := range slotsOf(c.version, i) {
+			if slices.Contains(other.inputs, subjects[0].Name) {
+				uses++
+			}
+		}
+	}
+	answered := verify.Verdict{Status: verify.Passed, Answer: c.answer}
+	return uses == 1 && verify.AnswersAsSearch(answered, requiredOf(c.version, c.probe))
 }
 
 func answered(v verify.Verdict) bool { return v.Status == verify.Passed || v.Code == verify.CodeEmpty }
@@ -98,5 +121,7 @@ func alike(first, again, v verify.Verdict) bool {
 }
 
 func unsteady(v verify.Verdict) bool {
-	return slices.Contains([]replay.Code{replay.CodeTimeout, replay.CodeUnreachable, replay.CodeCancelled, replay.CodeInvalidSkill}, v.Code)
+	return v.NoRead() || slices.Contains([]replay.Code{
+		replay.CodeTimeout, replay.CodeUnreachable, replay.CodeCancelled, replay.CodeInvalidSkill, verify.CodeNotOffered,
+	}, v.Code)
 }

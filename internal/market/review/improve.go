@@ -58,20 +58,33 @@ func (r *reviewer) measureUp(ctx context.Context, version *skill.Skill, probe ma
 	case current.Paging != nil && version.Paging == nil:
 		return v, false, new(reject("it reads only the first of the pages that %s reads", current.ID))
 	}
+	r.vouchForVersion(version)
 	v, richer, noWorse := r.compare(ctx, version, probe, now)
-	// Its author may know the probe, but not which other value the site will offer.
-	if other, offered := otherProbe(current, probe, now); offered && noWorse {
-		if theirs := r.run(ctx, current, other); theirs.Status == verify.Passed {
-			_, _, noWorse = r.compare(ctx, version, other, theirs)
-		}
-	}
+	noWorse = noWorse && r.servesOtherValues(ctx, version, probe, now)
 	switch {
 	case !noWorse || len(verify.Drift(current.Outcome, v.Answer)) > len(verify.Drift(current.Outcome, now.Answer)):
 		refusal = new(reject("it does not return everything that %s does", current.ID))
 	case len(version.Requests()) > len(current.Requests()) && (!richer || r.hasNeedlessStep(ctx, version, probe)):
-		refusal = new(reject("it takes a step that %s shows to be needless", current.ID))
+		refusal = new(reject("it takes a step that %s does without, and that may be needless", current.ID))
 	}
 	return v, richer, refusal
+}
+
+// servesOtherValues keeps out a version that knows only the probe.
+func (r *reviewer) servesOtherValues(ctx context.Context, version *skill.Skill, probe map[string]string, now verify.Verdict) bool {
+	current := r.target.Skill
+	// Its author may know the probe, but not which other value the site will offer.
+	if other, found := otherProbe(current, probe, now); found {
+		if theirs := r.run(ctx, current, other); theirs.Status == verify.Passed {
+			if v, _, noWorse := r.compare(ctx, version, other, theirs); v.Code != verify.CodeNotOffered {
+				return noWorse
+			}
+		}
+	}
+	// With no second value to try, a stranger must leave the inputs where they are known to work.
+	return r.Wallet == r.target.Publisher || !slices.ContainsFunc(required(current), func(in skill.Input) bool {
+		return wiring(version, in.Name) != wiring(current, in.Name)
+	})
 }
 
 // compare runs version between two runs of the current one, of which first has been made.
@@ -102,22 +115,24 @@ func otherProbe(s *skill.Skill, probe map[string]string, v verify.Verdict) (map[
 	return nil, false
 }
 
+// hasNeedlessStep is true in doubt, which leaves the listed version in place.
 func (r *reviewer) hasNeedlessStep(ctx context.Context, s *skill.Skill, probe map[string]string) bool {
 	for i := range len(s.Steps) - 1 {
-		if r.stepIsNeedless(ctx, s, i, probe) {
+		if needless, tried := r.stepIsNeedless(ctx, s, i, probe); needless || !tried {
 			return true
 		}
 	}
 	return false
 }
 
-func (r *reviewer) stepIsNeedless(ctx context.Context, s *skill.Skill, i int, probe map[string]string) bool {
+// stepIsNeedless has not tried if the skill without the step makes a request that the market may not send.
+func (r *reviewer) stepIsNeedless(ctx context.Context, s *skill.Skill, i int, probe map[string]string) (needless, tried bool) {
 	shorter := withoutStep(s, i)
 	if shorter.Validate() != nil {
-		return false
+		return false, true
 	}
 	first, without, again := r.run(ctx, s, probe), r.run(ctx, shorter, probe), r.run(ctx, s, probe)
-	return holds(without, first, again)
+	return holds(without, first, again), without.Code != verify.CodeNotOffered
 }
 
 // withoutStep also drops the parameters that carry what the step bound.

@@ -27,6 +27,8 @@ func (r *reviewer) succeed(ctx context.Context, gate verify.Verdict) Decision {
 	if r.Wallet != current.Publisher {
 		next.Name, next.Description = current.Skill.Name, current.Skill.Description
 	}
+	r.vouchForVersion(current.Skill)
+	r.vouchForVersion(next)
 	now := r.check(ctx, current.Skill, current.Probe)
 	if now.Status == verify.Passed {
 		return r.improve(ctx, next, current.Probe, now)
@@ -70,6 +72,7 @@ func (r *reviewer) repair(ctx context.Context, next *skill.Skill, gate verify.Ve
 	}
 	// What the current version knew of the routes that remain is kept, if the site still takes it.
 	version := merge(current, next)
+	r.vouchForVersion(version)
 	v := r.run(ctx, version, probe)
 	if v.Status != verify.Passed {
 		version, v = next, r.run(ctx, next, probe)
@@ -95,7 +98,8 @@ func (r *reviewer) repair(ctx context.Context, next *skill.Skill, gate verify.Ve
 	// If the version before still works, the site broke nothing, and the current one may have been built to fail.
 	r.mending = r.target.Previous == nil || r.check(ctx, r.target.Previous, probe).Status != verify.Passed
 	additions := r.additions(ctx, current, version, takenBy(version, probe))
-	if lean := withoutUnconfirmed(version, version, additions); lean.Digest() != version.Digest() && r.run(ctx, lean, probe).Status == verify.Passed {
+	lean := withoutUnconfirmed(version, version, additions)
+	if r.vouchForVersion(lean); lean.Digest() != version.Digest() && r.run(ctx, lean, probe).Status == verify.Passed {
 		version = lean
 	}
 	return Decision{Version: version, Pass: passOf(v, takenBy(version, probe)), Repair: r.mending, Additions: heldBy(version, additions)}

@@ -82,7 +82,8 @@ func reject(format string, args ...any) Decision {
 
 type reviewer struct {
 	Submission
-	prober *verify.Prober
+	// site is the only way to the site. It sends what nobody has vouched for only where the site offers it.
+	site *verify.Session
 	// turnedAway is set once a run could not be made, which leaves every comparison in doubt.
 	turnedAway replay.Code
 	target     *Listed
@@ -96,7 +97,8 @@ type reviewer struct {
 // Decide reviews s. target is the skill whose id it asks for, if there is one,
 // and others are the site's skills that it may turn out to be a version of.
 func Decide(ctx context.Context, prober *verify.Prober, s Submission, target *Listed, others []Listed) Decision {
-	r := &reviewer{Submission: s, prober: prober, target: target}
+	r := &reviewer{Submission: s, site: prober.NewSession(), target: target}
+	r.vouchForListed(others)
 	d := r.decide(ctx, others)
 	if r.turnedAway != "" {
 		d = reject("the site limited the market's requests before the review was over; publish again later")
@@ -117,8 +119,13 @@ func (r *reviewer) decide(ctx context.Context, others []Listed) Decision {
 	if r.target != nil && barred(*r.target) || r.target == nil && slices.ContainsFunc(others, revives) {
 		return reject("the operator has removed this skill from the market")
 	}
-	gate := r.note(r.prober.Gate(ctx, r.Skill, r.Probe))
-	cannotRun := r.Skill.Writes() || r.Skill.NeedsLogin() || gate.Code == verify.CodeRobots
+	gate := r.gate(ctx)
+	if gate.Code == verify.CodeWrote {
+		// Buyers would otherwise take it for a read.
+		r.Skill = clone(r.Skill)
+		r.Skill.Write = true
+	}
+	cannotRun := gate.NoRead() || r.Skill.NeedsLogin() || gate.Code == verify.CodeRobots
 	switch {
 	case cannotRun && r.Unverified:
 		return r.listUnverified()
@@ -129,7 +136,7 @@ func (r *reviewer) decide(ctx context.Context, others []Listed) Decision {
 	}
 	r.caveats, r.Skill = gate.Caveats, withoutFields(r.Skill, gate.Drift)
 	if r.target == nil {
-		r.target = r.findTwin(ctx, others)
+		r.target = r.findTwin(ctx, others, gate)
 	}
 	switch {
 	case r.target == nil:
@@ -177,12 +184,20 @@ func (r *reviewer) note(v verify.Verdict) verify.Verdict {
 	return v
 }
 
-// run gives s those of inputs that it takes.
-func (r *reviewer) run(ctx context.Context, s *skill.Skill, inputs map[string]string) verify.Verdict {
-	return r.note(r.prober.Probe(ctx, s, takenBy(s, inputs)))
+func (r *reviewer) gate(ctx context.Context) verify.Verdict {
+	lacksExample := slices.ContainsFunc(required(r.Skill), func(in skill.Input) bool { _, given := r.Probe[in.Name]; return !given })
+	if lacksExample && r.Skill.Writes() {
+		return verify.Verdict{Status: verify.Inconclusive, Code: replay.CodeConfirmRequired, Reason: "the skill is not shown to read"}
+	}
+	return r.note(r.site.Gate(ctx, r.Skill, r.Probe))
 }
 
-// check is run as the sweep does it, so that drift fails.
+// run gives s those of inputs that it takes. Its code is CodeNotOffered if that would be a value of the market's own.
+func (r *reviewer) run(ctx context.Context, s *skill.Skill, inputs map[string]string) verify.Verdict {
+	return r.note(r.site.Run(ctx, s, takenBy(s, inputs)))
+}
+
+// check is run as the sweep does it, so that drift fails. It is only for a version of the target, with a publisher's probe.
 func (r *reviewer) check(ctx context.Context, s *skill.Skill, inputs map[string]string) verify.Verdict {
-	return r.note(r.prober.Check(ctx, s, []map[string]string{takenBy(s, inputs)}))
+	return r.note(r.site.Check(ctx, s, []map[string]string{takenBy(s, inputs)}))
 }

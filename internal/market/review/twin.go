@@ -15,7 +15,7 @@ import (
 var clockTime = regexp.MustCompile(`\b(\d{4}-\d\d-\d\d[T ])?\d\d?:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d)?`)
 
 // findTwin returns a listed skill that answers as the submission does, for the probe of either.
-func (r *reviewer) findTwin(ctx context.Context, others []Listed) *Listed {
+func (r *reviewer) findTwin(ctx context.Context, others []Listed, gate verify.Verdict) *Listed {
 	for _, l := range others {
 		next := adopt(l.Skill, r.Submission)
 		if !l.Runnable || l.State == api.SkillTakenDown || !takesRequired(next.Skill, l.Skill) {
@@ -23,7 +23,9 @@ func (r *reviewer) findTwin(ctx context.Context, others []Listed) *Listed {
 		}
 		own := requiredOf(next.Skill, next.Probe)
 		listed := overlay(own, l.Probe)
-		if r.isTwin(ctx, l, next.Skill, listed) || !maps.Equal(own, listed) && r.isTwin(ctx, l, next.Skill, overlay(l.Probe, own)) {
+		mine := overlay(l.Probe, own)
+		r.vouchForComparison(ctx, l, next, mine, gate)
+		if r.isTwin(ctx, l, next.Skill, listed) || !maps.Equal(mine, listed) && r.isTwin(ctx, l, next.Skill, mine) {
 			return &l
 		}
 	}

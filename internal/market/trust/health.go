@@ -14,6 +14,7 @@ import (
 type health struct {
 	version   int
 	runnable  bool
+	writes    bool
 	state     api.SkillState
 	reason    string
 	moderated bool
@@ -40,6 +41,9 @@ func (h *health) observe(v verify.Verdict, rules policy.Trust, now time.Time) {
 		h.failures, h.failing = h.failures+1, h.failing+1
 		h.measured -= rules.Smoothing * h.measured
 	}
+	if v.NoRead() {
+		h.holdForWrite()
+	}
 	if drifted(v) {
 		h.drift = make([]string, len(v.Drift))
 		for i, change := range v.Drift {
@@ -47,6 +51,15 @@ func (h *health) observe(v verify.Verdict, rules policy.Trust, now time.Time) {
 		}
 	}
 	h.settle(rules, now)
+}
+
+// mostUnverified is the highest reliability with which a skill that was never run can start.
+const mostUnverified = 0.5
+
+// holdForWrite takes a skill out of the sweep until it is published again. Its passes no longer count.
+func (h *health) holdForWrite() {
+	h.writes, h.runnable, h.verifiedAt, h.dueAt = true, false, nil, nil
+	h.passes, h.measured = 0, min(h.measured, mostUnverified)
 }
 
 func drifted(v verify.Verdict) bool { return v.Status != verify.Inconclusive && len(v.Drift) > 0 }
@@ -65,6 +78,8 @@ func (h *health) settle(rules policy.Trust, now time.Time) {
 		h.state, h.reason = api.SkillDisabled, failing
 	case h.failing >= rules.DeprecateAfter:
 		h.state, h.reason = api.SkillDeprecated, failing
+	case h.writes:
+		h.state, h.reason = api.SkillUnverified, "it is not shown to read, so the market does not run it"
 	case !h.runnable || h.verifiedAt == nil:
 		h.state, h.reason = api.SkillUnverified, "the market cannot run it"
 	case now.Sub(*h.verifiedAt) >= rules.StaleAfter():
@@ -101,6 +116,9 @@ var explanations = map[replay.Code]string{
 	replay.CodeRedirect:        "the site redirected the request",
 	replay.CodeNoMatch:         "the site found nothing for the probe",
 	verify.CodeEmpty:           "the site found nothing for the probe",
+	replay.CodeConfirmRequired: "the skill is not shown to read, so nothing was sent",
+	verify.CodeNoSearch:        "the site's pages do not show the request to be a search, so it was not sent",
+	verify.CodeWrote:           "an answer showed that the probe changes something",
 	verify.CodeRobots:          "the site's robots.txt does not allow the check",
 	verify.CodePrivateAddress:  "the site is at a private address",
 	verify.CodeInputIgnored:    "the answer no longer depends on the inputs",

@@ -37,6 +37,9 @@ type result struct {
 // Any number of sweeps may run at once. Each does its own database work in one
 // goroutine, so it never takes the connections that requests and payments need.
 func (s *Service) Sweep(ctx context.Context) error {
+	if err := s.rejudge(ctx); err != nil {
+		return err
+	}
 	if err := s.queueSites(ctx); err != nil {
 		return err
 	}

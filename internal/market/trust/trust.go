@@ -35,7 +35,8 @@ type Service struct {
 	Now     func() time.Time
 	Logger  *slog.Logger
 
-	cutOff cutOff
+	cutOff    cutOff
+	rejudging rejudging
 }
 
 // An edit is a skill whose row is locked.
@@ -71,9 +72,9 @@ func (e *edit) lock(ctx context.Context) error {
 		return unknownSkill(e.id)
 	}
 	err := e.tx.QueryRow(ctx, `
-		SELECT version, runnable, state, reason, moderated, measured, passes, failures, failing, drift, verified_at, due_at
+		SELECT version, runnable, writes, state, reason, moderated, measured, passes, failures, failing, drift, verified_at, due_at
 		FROM skills WHERE id = $1 FOR NO KEY UPDATE`, e.id).
-		Scan(&e.version, &e.runnable, &e.state, &e.reason, &e.moderated, &e.measured, &e.passes, &e.failures, &e.failing, &e.drift, &e.verifiedAt, &e.dueAt)
+		Scan(&e.version, &e.runnable, &e.writes, &e.state, &e.reason, &e.moderated, &e.measured, &e.passes, &e.failures, &e.failing, &e.drift, &e.verifiedAt, &e.dueAt)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return unknownSkill(e.id)
 	}
@@ -89,10 +90,10 @@ func (e *edit) save(ctx context.Context) error {
 		return err
 	}
 	if _, err := e.tx.Exec(ctx, `
-		UPDATE skills SET (state, reason, moderated, measured, reliability, passes, failures, failing, drift, verified_at, due_at)
-			= ($2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12) WHERE id = $1`,
+		UPDATE skills SET (state, reason, moderated, measured, reliability, passes, failures, failing, drift, verified_at, due_at, runnable, writes)
+			= ($2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14) WHERE id = $1`,
 		e.id, e.state, e.reason, e.moderated, e.measured, heard.blend(e.measured, e.policy.Trust),
-		e.passes, e.failures, e.failing, e.drift, e.verifiedAt, e.dueAt); err != nil {
+		e.passes, e.failures, e.failing, e.drift, e.verifiedAt, e.dueAt, e.runnable, e.writes); err != nil {
 		return fmt.Errorf("save the health of %s: %w", e.id, err)
 	}
 	if !e.state.ForSale() {

@@ -20,6 +20,10 @@ import (
 func (m *Market) ShopSkill(description string) *skill.Skill {
 	m.t.Helper()
 	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.RequestURI() == "/" {
+			ServeSearchForm(w, "/stock", "q")
+			return
+		}
 		type item struct {
 			Name string `json:"name"`
 		}
@@ -47,6 +51,16 @@ outcome: {as: data, from: {in: json, rows: /*}, fields: [{path: /*/name, type: s
 	require.NoError(m.t, err)
 	s.ID = s.DerivedID()
 	return s
+}
+
+// ServeSearchForm answers with a page that offers guests a search at action, with a box for each name.
+func ServeSearchForm(w http.ResponseWriter, action string, names ...string) {
+	w.Header().Set("Content-Type", "text/html")
+	fmt.Fprintf(w, `<form role="search" action="%s">`, action)
+	for _, name := range names {
+		fmt.Fprintf(w, `<input name="%s">`, name)
+	}
+	fmt.Fprint(w, `</form>`)
 }
 
 // Publish submits s as publisher, runs its review, and returns the verdict.

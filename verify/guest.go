@@ -1,0 +1,164 @@
+package verify
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/wayfare-market/wayfare/internal/extract"
+	"github.com/wayfare-market/wayfare/internal/template"
+	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/skill"
+)
+
+// These bound what one session's look at a site costs it.
+const (
+	maxVisits        = 8
+	maxPages         = 16
+	maxFollowed      = 2
+	maxPageBytes     = 1 << 20
+	maxPageRedirects = 5
+)
+
+// A guest holds what a site's pages show somebody who is not signed in.
+type guest struct {
+	prober  *Prober
+	pages   []*page
+	visited []string
+	// trouble is why a page that may exist could not be read.
+	trouble *refusal
+}
+
+// add keeps the pages among a run's responses. One page for each path is enough to know its forms.
+func (g *guest) add(docs ...*extract.Doc) {
+	for _, doc := range docs {
+		known := slices.ContainsFunc(g.pages, func(p *page) bool {
+			return p.url.Host == doc.URL.Host && p.url.Path == doc.URL.Path && (p.url.RawQuery == "") == (doc.URL.RawQuery == "")
+		})
+		if doc.Status == http.StatusOK && !known && len(g.pages) < maxPages && doc.Format() == skill.HTML {
+			g.pages = append(g.pages, readPage(doc))
+		}
+	}
+}
+
+func (g *guest) shows(request outline) bool {
+	return !request.opaque && slices.ContainsFunc(g.pages, func(p *page) bool { return p.offers(request) })
+}
+
+// find looks for a page that offers the request: at the site's home, where that links to a search, and in
+// their scripts. It never guesses an address, since a request's path without its query may be a write too.
+func (g *guest) find(ctx context.Context, request outline) bool {
+	if found := g.shows(request); found || request.opaque {
+		return found
+	}
+	for _, home := range homesOf(request.Origin) {
+		if g.visit(ctx, home); g.shows(request) {
+			return true
+		}
+	}
+	var leads []string
+	for _, p := range g.pages {
+		leads = append(leads, p.leadsTo(request)...)
+	}
+	for _, address := range leads[:min(len(leads), maxFollowed)] {
+		if g.visit(ctx, address); g.shows(request) {
+			return true
+		}
+	}
+	for _, p := range g.pages {
+		for _, address := range p.scriptFiles {
+			if doc := g.fetch(ctx, address); doc != nil {
+				p.readScript(doc.Text())
+			}
+		}
+	}
+	return g.shows(request)
+}
+
+// homesOf adds the site's own home to that of a host such as api.example.com.
+func homesOf(origin string) []string {
+	homes := []string{origin + "/"}
+	scheme, host, _ := strings.Cut(origin, "://")
+	if site, err := skill.SiteOf(origin); err == nil && strings.HasSuffix(host, "."+site) && host != "www."+site {
+		homes = append(homes, scheme+"://"+site+"/")
+	}
+	return homes
+}
+
+// fixedAddress returns the address of a GET that is the same in every run.
+func (o outline) fixedAddress() (string, bool) {
+	query := url.Values{}
+	for _, p := range o.params {
+		query.Add(p.name, p.value)
+	}
+	varies := len(template.Refs(o.Path)) > 0 || slices.ContainsFunc(o.params, func(p param) bool { return p.varies })
+	return strings.TrimSuffix(o.Origin+o.Path+"?"+query.Encode(), "?"), o.Method == http.MethodGet && !varies
+}
+
+func (g *guest) visit(ctx context.Context, address string) {
+	if doc := g.fetch(ctx, address); doc != nil {
+		g.add(doc)
+	}
+}
+
+// fetch asks for an address once in a session, within robots.txt and the site's pace. It returns nil if there is nothing to read.
+func (g *guest) fetch(ctx context.Context, address string) *extract.Doc {
+	if slices.Contains(g.visited, address) || len(g.visited) >= maxVisits {
+		return nil
+	}
+	g.visited = append(g.visited, address)
+	doc, err := g.get(ctx, address)
+	refused, _ := errors.AsType[*refusal](err)
+	switch {
+	case ctx.Err() != nil:
+		g.trouble = &refusal{Inconclusive, replay.CodeCancelled, "the probe was cancelled"}
+	case refused != nil && refused.code == CodeRobots:
+	case refused != nil:
+		g.trouble = refused
+	case err != nil:
+		g.trouble = &refusal{Failed, replay.CodeUnreachable, "the site's page for guests could not be fetched"}
+	case doc.Status == http.StatusOK:
+		return doc
+	case doc.Status >= http.StatusInternalServerError || replay.CodeOf(doc.Status).Inconclusive():
+		g.trouble = &refusal{Inconclusive, replay.CodeOf(doc.Status), "the site did not show its page for guests"}
+	}
+	return nil
+}
+
+func (g *guest) get(ctx context.Context, address string) (*extract.Doc, error) {
+	limit := cmp.Or(g.prober.Runner.Timeout, defaultTimeout)
+	ctx, cancel := context.WithTimeout(ctx, 3*limit)
+	defer cancel()
+	t := &transport{Prober: g.prober, clock: startClock(limit, cancel)}
+	defer t.clock.stop()
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("User-Agent", cmp.Or(g.prober.Runner.UserAgent, replay.DefaultUserAgent))
+	client := http.Client{Transport: t, CheckRedirect: func(next *http.Request, before []*http.Request) error {
+		if len(before) > maxPageRedirects || !sameSite(next.URL, request.URL) {
+			return http.ErrUseLastResponse
+		}
+		request = next
+		return nil
+	}}
+	response, err := client.Do(request)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = response.Body.Close() }()
+	body, err := io.ReadAll(io.LimitReader(response.Body, maxPageBytes))
+	return extract.NewDoc(request.URL, response.StatusCode, response.Header, body), err
+}
+
+func sameSite(a, b *url.URL) bool {
+	ours, err := skill.SiteOf(a.String())
+	theirs, _ := skill.SiteOf(b.String())
+	return err == nil && ours == theirs
+}

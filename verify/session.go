@@ -1,0 +1,144 @@
+package verify
+
+import (
+	"context"
+	"net/http"
+	"slices"
+
+	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/skill"
+)
+
+// A Session is a series of runs that belong together, such as those of one review. Every run of this
+// package goes through one, and it judges each anew before anything is sent.
+//
+// It sends a request only if somebody has vouched for exactly that request, or the site's own pages offer
+// it to a guest as a search, a filter or a link to a record. A GET is no proof by itself: /api/x7?n=rope
+// may delete the rope. A Session is not safe for concurrent use.
+type Session struct {
+	prober *Prober
+	guest  guest
+	// vouched holds the keys of requests.
+	vouched map[string]bool
+	// proven holds the keys of runs that have passed earlier checks, and changed those that were seen to write.
+	proven, changed map[string]bool
+}
+
+// NewSession returns a session in which nobody has vouched for anything.
+func (p *Prober) NewSession() *Session {
+	return &Session{prober: p, guest: guest{prober: p}, vouched: map[string]bool{}, proven: map[string]bool{}, changed: map[string]bool{}}
+}
+
+// Vouch allows the requests that s makes for inputs. Call it only for an example that the skill's
+// publisher, or the user, gave for it: never for a value that a program chose.
+func (session *Session) Vouch(s *skill.Skill, inputs map[string]string) {
+	for _, request := range outlines(s, inputs) {
+		session.vouched[request.key] = true
+	}
+}
+
+// VouchListed is Vouch for a probe that has passed again and again. If its answer then comes and goes,
+// the site is unsteady, and the probe is not taken for a write.
+func (session *Session) VouchListed(s *skill.Skill, probe map[string]string) {
+	session.Vouch(s, probe)
+	session.proven[runKey(outlines(s, probe))] = true
+}
+
+// Look reads a page as a guest, to learn what it offers. A session finds a site's home page by itself, and
+// the pages that its runs return. Give it only an address that a person or a site gave as a page.
+func (session *Session) Look(ctx context.Context, address string) { session.guest.visit(ctx, address) }
+
+// Run runs s once if it may, and otherwise sends none of its requests.
+func (session *Session) Run(ctx context.Context, s *skill.Skill, inputs map[string]string) Verdict {
+	requests := outlines(s, inputs)
+	read, refused := session.judge(ctx, s, requests)
+	if refused != nil {
+		return refused.verdict()
+	}
+	v := session.prober.run(ctx, read, inputs)
+	session.guest.add(v.docs...)
+	if reason := reportsChange(v.docs, inputs); reason != "" {
+		return session.noteChange(ctx, requests, v, reason)
+	}
+	return v
+}
+
+// judge returns s as a skill that reads, or the reason why its requests may not be sent.
+func (session *Session) judge(ctx context.Context, s *skill.Skill, requests []outline) (*skill.Skill, *refusal) {
+	switch {
+	case s.Writes() && !MayBeSearch(s):
+		return nil, &refusal{Inconclusive, replay.CodeConfirmRequired, "a skill that is not shown to read is never probed"}
+	case s.NeedsLogin() && session.prober.Runner.Credentials == nil:
+		return nil, &refusal{Inconclusive, replay.CodeLoginRequired, "the skill needs a login, and there is none to probe it with"}
+	}
+	if refused := session.wroteBefore(ctx, requests); refused != nil {
+		return nil, refused
+	}
+	if s.Writes() {
+		if refused := session.showSearches(ctx, s, requests); refused != nil {
+			return nil, refused
+		}
+		s = s.Stating(skill.Statement{Says: skill.SaysRead})
+	}
+	return s, session.place(ctx, requests)
+}
+
+// MayBeSearch reports whether all that keeps s from being a read is that it sends a POST. It is run
+// if the site's page for guests shows each such request to be a search.
+func MayBeSearch(s *skill.Skill) bool {
+	if s.Verdict().Effect != skill.Unproven {
+		return false
+	}
+	asGets := *s
+	asGets.Steps = slices.Clone(s.Steps)
+	for i, step := range s.Steps {
+		if step.Method == http.MethodPost && step.Writes() {
+			asGets.Steps[i].Method = http.MethodGet
+		}
+	}
+	return !asGets.Writes()
+}
+
+// showSearches refuses a POST that no page shows to be a search. It may be on a page that the skill opens first.
+func (session *Session) showSearches(ctx context.Context, s *skill.Skill, requests []outline) *refusal {
+	for i, verdict := range s.StepVerdicts() {
+		request := requests[i]
+		if verdict.Effect == skill.Reads || session.guest.shows(request) {
+			continue
+		}
+		for _, earlier := range requests[:i] {
+			if address, fixed := earlier.fixedAddress(); fixed && session.vouched[earlier.key] {
+				session.guest.visit(ctx, address)
+			}
+		}
+		if session.guest.find(ctx, request) {
+			continue
+		}
+		if session.guest.trouble != nil {
+			return session.guest.trouble
+		}
+		return &refusal{Inconclusive, CodeNoSearch, "the skill sends a POST that the site's pages for guests do not show to be a search"}
+	}
+	return nil
+}
+
+// place refuses a request that nobody has vouched for and no page offers.
+func (session *Session) place(ctx context.Context, requests []outline) *refusal {
+	for _, request := range requests {
+		// Once a site has taken a read for a write, what its pages offer is no longer believed.
+		if session.vouched[request.key] || len(session.changed) == 0 && session.guest.find(ctx, request) {
+			continue
+		}
+		if trouble := session.guest.trouble; trouble != nil && isPassing(trouble.code) {
+			return trouble
+		}
+		return &refusal{Inconclusive, CodeNotOffered,
+			"the site's pages for guests do not offer this request as a search, a filter or a link to a record, so no other value is sent"}
+	}
+	return nil
+}
+
+// isPassing is true of a reason why a page was not read that a short wait may remove.
+func isPassing(code replay.Code) bool {
+	return code == CodeBusy || code == replay.CodeRateLimited || code == replay.CodeCancelled
+}
