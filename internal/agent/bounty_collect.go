@@ -10,6 +10,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/verify"
 	"github.com/wayfare-market/wayfare/x402/wallet"
 )
 
@@ -65,7 +66,8 @@ func (a *Agent) collect(ctx context.Context, market api.Client, b api.Bounty, ca
 	if err != nil {
 		return c, err
 	}
-	if entry.Skill.Writes() || entry.Skill.NeedsLogin() || entry.Skill.Rendered {
+	// A search by POST asks for a confirmation when it is run, as any bought one does.
+	if entry.Skill.Writes() && !verify.MayBeSearch(entry.Skill) || entry.Skill.NeedsLogin() || entry.Skill.Rendered {
 		return c, errors.New("the delivery is not a read for a guest, so it was not run")
 	}
 	if other := unexpectedOrigin(entry.Skill, b.URL); other != "" && !call.Confirm && !call.DryRun {

@@ -12,6 +12,7 @@ import (
 	"github.com/wayfare-market/wayfare/internal/template"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/verify"
 )
 
 // Deliver takes a skill from the holder of the lease, and has it checked. A refusal leaves the lease standing.
@@ -60,7 +61,7 @@ func (s *Service) vetDelivery(ctx context.Context, wallet sol.PublicKey, b bount
 		return nil, fault.Invalid.Errorf("the example is an index from 0 to %d", len(b.Examples)-1)
 	case offered.Site != b.Site:
 		return nil, fault.Invalid.Errorf("the bounty is for %s, and the skill for %s", b.Site, offered.Site)
-	case offered.Writes() || offered.NeedsLogin():
+	case offered.Writes() && !verify.MayBeSearch(offered) || offered.NeedsLogin():
 		return nil, fault.Invalid.Errorf("a bounty takes only a read that needs no login")
 	case offered.ID != offered.DerivedID():
 		return nil, fault.Invalid.Errorf("the skill's id must be %s", offered.DerivedID())
