@@ -62,9 +62,9 @@ func (g *grammar) playsOneRole(p pair, asked, offered task) bool {
 	case p.asked.isNoun() && p.offered.isNoun():
 		return g.linksAgree(p, asked) || g.linksAgree(pair{p.offered, p.asked}, asked)
 	case p.asked.isNoun():
-		return restates(p.asked, asked, p.offered)
+		return g.restates(p.asked, asked, p.offered)
 	case p.offered.isNoun():
-		return restates(p.offered, offered, p.asked)
+		return g.restates(p.offered, offered, p.asked)
 	default:
 		// "Open issues of closed projects" is not "closed issues of open projects".
 		return slices.ContainsFunc(p.asked.qualifies, func(word string) bool { return slices.Contains(p.offered.qualifies, word) })
@@ -72,8 +72,9 @@ func (g *grammar) playsOneRole(p pair, asked, offered task) bool {
 }
 
 // restates reports whether a noun says what a qualifier does, as "the status of an order" and "the order status" do.
-func restates(noun spot, t task, qualifier spot) bool {
-	if !noun.link.neutral() && noun.link != are && noun.link != with {
+func (g *grammar) restates(noun spot, t task, qualifier spot) bool {
+	isSearchWord := g.is(noun.word, query) && noun.link.takesQuery()
+	if !noun.link.neutral() && noun.link != are && noun.link != with && !isSearchWord {
 		return false
 	}
 	before := task{parts: t.parts[:noun.index]}.words()
@@ -87,7 +88,7 @@ func (g *grammar) linksAgree(p pair, t task) bool {
 	case a == b, a.neutral() && b.neutral():
 		return true
 	case g.is(p.asked.word, query):
-		return a.searchesOn() && b.searchesOn()
+		return a.takesQuery() && b.takesQuery()
 	case (a == by || a == key) && (b == of || b == owner || b == from):
 		return g.is(p.asked.word, maker)
 	case a == key:
@@ -104,6 +105,9 @@ func (g *grammar) linksAgree(p pair, t task) bool {
 func (l link) searchesOn() bool {
 	return l == key || l == with || l == in || l == forLink || l == matching
 }
+
+// takesQuery reports whether a link can introduce a search word, of which "by" cannot mean that it acted.
+func (l link) takesQuery() bool { return l == by || l.searchesOn() }
 
 // swapped reports whether two words, which the intent has in this order, are turned round in a way that matters:
 // "users follow" and "follow users", or "the owner of a fork of a project" and "the owner of a project of a fork".

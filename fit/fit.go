@@ -7,6 +7,7 @@ package fit
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/wayfare-market/wayfare/skill"
 )
@@ -68,6 +69,7 @@ func Judge(request Request, skills []Skill) []Verdict {
 	g := grammarOf(tokens)
 	j := judge{grammar: g, Request: request, said: texts(tokens), asked: g.parse(tokens)}
 	j.supply = g.supplyOf(request.Inputs, j.asked)
+	j.asksForChange = !j.asked.lookup && skill.JudgeIntent(request.Intent).Against.Weight == skill.Proof
 
 	descriptions, names, bySite := make([][]token, len(skills)), make([][]properName, len(skills)), map[string][][]properName{}
 	for i, s := range skills {
@@ -109,8 +111,8 @@ func Choose(skills []Skill, verdicts []Verdict) (int, bool) {
 	}
 }
 
-// SameWords reports whether two intents differ only in letter case, spacing and punctuation.
-func SameWords(a, b string) bool { return slices.Equal(texts(tokenize(a)), texts(tokenize(b))) }
+// Wording is the same for intents that differ only in letter case, spacing and punctuation.
+func Wording(intent string) string { return strings.Join(texts(tokenize(intent)), " ") }
 
 // SameTask reports whether two intents surely ask for the same thing.
 func SameTask(a, b string) bool {
@@ -124,6 +126,8 @@ type judge struct {
 	said   []string
 	asked  task
 	supply supply
+	// asksForChange is set if the intent surely asks for a write.
+	asksForChange bool
 }
 
 func (j judge) verdict(s Skill, description []token, site func() siteName) (v Verdict) {
@@ -141,6 +145,9 @@ func (j judge) verdict(s Skill, description []token, site func() siteName) (v Ve
 	}
 	switch {
 	case v.Exact:
+	case j.asksForChange && !s.Writes && offered.lookup:
+		v.Doubt = "it only reads"
+		return v
 	case j.mayCommand(offered, description):
 		v.Doubt = "the intent starts with another word, which may be a verb"
 	default:
@@ -213,7 +220,7 @@ func (j judge) lessImplied(t task, other []string, given supply, isDescription b
 			// With an order's number given, "my order" is that order.
 			return !isDescription && word != p.noun() && slices.Contains(given.named, p.noun())
 		case j.is(word, query):
-			return len(p.words) == 1 && p.link.searchesOn() && (isDescription || len(given.named) > 0)
+			return len(p.words) == 1 && p.link.takesQuery() && (isDescription || len(given.named) > 0)
 		case !isDescription:
 			return false
 		case j.is(word, name, number):

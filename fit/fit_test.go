@@ -217,6 +217,7 @@ func TestAWriteIsSureOnlyIfAllOfItWasAskedFor(t *testing.T) {
 	for _, r := range []Request{request("delete a route", "rider"), request("find delete route of a rider", "rider"), request(write.Description, "rider_name")} {
 		require.False(t, verdict(r, write).Runs(), r)
 	}
+	require.Equal(t, None, verdict(request("delete a route of a rider"), read("List the routes of a rider")).Level)
 }
 
 func TestOneSureFitIsChosenAndRivalsAreLeftToTheCaller(t *testing.T) {

@@ -159,7 +159,7 @@ func TestASkillGoesFromListedThroughDisabledToRepaired(t *testing.T) {
 	require.Len(t, checks.Checks, 7)
 	public, err := json.Marshal([]any{repairs, checks, c.listing()})
 	require.NoError(t, err)
-	require.NotRegexp(t, "lookup|needle|caption|heading|aisle", string(public))
+	require.NotRegexp(t, "lookup|needle|heading", string(public), "a listing names its result's fields, and nothing that an install sells")
 
 	repair := c.Publish(c.customer(0), c.skill("heading"), ropeProbe)
 	require.Equal(t, api.SubmissionListed, repair.State, repair.Reason)

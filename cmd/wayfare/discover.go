@@ -42,16 +42,32 @@ If no installed skill surely fits, this pays for a search of the market.`,
 }
 
 func candidateTable(candidates []agent.Candidate) string {
-	rows := []string{"SKILL\tSTATE\tPRICE\tNEEDS\tDESCRIPTION"}
+	rows := []string{"SKILL\tSITE\tSTATE\tPRICE\tNEEDS\tDESCRIPTION\tRETURNS"}
 	for _, c := range candidates {
 		price := c.Price.String()
 		if c.Installed {
 			price = "installed"
 		}
 		needs := strings.Join(slices.Sorted(maps.Keys(c.Arguments.Inputs)), ",")
-		rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%s\t%q", c.ID, standing(c), price, plain(needs), c.Description))
+		returns := strings.Join(c.ResultFields[:min(len(c.ResultFields), shownFields)], ",")
+		rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%s\t%s\t%q\t%s",
+			c.ID, plain(c.Site), standing(c), price, plain(needs), c.Description, plain(returns)))
 	}
 	return table(rows)
+}
+
+const shownFields = 6
+
+// nameSkill says on standard error which skill a call used.
+func (a *app) nameSkill(id string, used *agent.Used) {
+	if used == nil {
+		return
+	}
+	line := fmt.Sprintf("Skill: %q on %s (%s)", used.Description, used.Site, id)
+	for _, name := range slices.Sorted(maps.Keys(used.Inputs)) {
+		line += fmt.Sprintf(", %s=%.80q", name, used.Inputs[name])
+	}
+	a.progress("%s.", plain(line))
 }
 
 func standing(c agent.Candidate) string {
@@ -68,7 +84,14 @@ func standing(c agent.Candidate) string {
 }
 
 func nextCommand(c agent.Candidate) string {
-	command := "wayfare resolve --skill " + c.ID
+	command := "wayfare resolve"
+	if c.Arguments.Intent != "" {
+		command += " " + shellQuoted(c.Arguments.Intent)
+	}
+	if c.Arguments.URL != "" {
+		command += " --url " + shellQuoted(c.Arguments.URL)
+	}
+	command += " --skill " + c.ID
 	for _, name := range slices.Sorted(maps.Keys(c.Arguments.Inputs)) {
 		command += fmt.Sprintf(" --input %s=%s", name, c.Arguments.Inputs[name])
 	}

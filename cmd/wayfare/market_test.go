@@ -67,7 +67,7 @@ func TestResolveBuysASkillOnlyOnceAndOnlyIfItCanRunIt(t *testing.T) {
 	listing := m.List(m.Buyer(0), "Find stock in the shop")
 	buyer := m.Buyer(usdc.Dollar)
 	settleIn(t, m, buyer)
-	require.Equal(t, agent.CodeNoSkill, jsonOf[agent.Resolution](t, 1, "resolve", "shop stock", "--input", "colour=red").Code)
+	require.Equal(t, agent.CodeSkillChoice, jsonOf[agent.Resolution](t, 3, "resolve", "shop stock", "--input", "colour=red").Code)
 	unready := jsonOf[agent.Resolution](t, 3, "resolve", "shop stock")
 	require.Equal(t, replay.CodeMissingInput, unready.Code)
 	require.Zero(t, unready.Cost.Install)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/internal/agent"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/replay"
 )
 
 func resolveCommand(a *app) *cobra.Command {
@@ -17,8 +18,9 @@ func resolveCommand(a *app) *cobra.Command {
 		Long: `Get something done: by an installed skill, one from the market, or the browser.
 
 The intent is sent to the market in WAYFARE_MARKET; inputs never are. Values
-are not read out of the intent, so give each with --input. If several skills
-fit, they are listed, and --skill chooses one. A broken skill is mended.
+are not read out of the intent, so give each with --input. Only a skill that
+surely fits is bought or run. Any others are listed, and --skill chooses one.
+That choice is remembered, and so is --not. A broken skill is mended.
 
 With bounty.fee in your settings, and --dummy inputs, a task that no skill fits
 is first posted as a bounty, which makes its URL and intent public. Unless
@@ -59,12 +61,17 @@ command that teaches it.`,
 				leaveToBrowse(ag, intent, &r)
 			}
 			a.narrate(r)
+			if r.Used != nil && intent.Skill == "" && r.Status == replay.Succeeded {
+				a.progress("If that is not what you meant, call again with --not %s.", r.Skill)
+			}
 			return a.printRun(r, r.Result)
 		},
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&intent.URL, "url", "", "keep to the site of this `URL`, and start the browser there")
 	flags.StringVar(&intent.Skill, "skill", "", "use the skill with this `ID`, and buy it if need be")
+	flags.StringArrayVar(&intent.Not, "not", nil, "the skill with this `ID` does not serve the intent; repeat for each")
+	flags.BoolVar(&intent.NoneFits, "none-fits", false, "use no skill and no search, and go on to a bounty or the browser")
 	flags.DurationVar(&intent.MaxAge, "max-age", 0, "take a result up to this old, such as 10m, from an earlier call with --max-age")
 	flags.IntVar(&intent.ExpectedUses, "expected-uses", 0, "weigh a site's fee for `N` runs, in place of the setting")
 	flags.Var(dollars{&rediscovery}, "rediscovery-cost", "what this task would cost in a browser, in place of the setting")
@@ -87,6 +94,7 @@ func (a *app) narrate(r agent.Resolution) {
 	if !r.FetchedAt.IsZero() {
 		a.progress("This result is from %s.", toTheMinute(r.FetchedAt))
 	}
+	a.nameSkill(r.Skill, r.Used)
 	if r.Path != "" {
 		a.progress("Path: %s, in %.0f ms.", r.Path, r.TookMS)
 	}

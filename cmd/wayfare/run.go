@@ -35,7 +35,9 @@ func runCommand(a *app) *cobra.Command {
 			if result.SiteFee.Paid > 0 {
 				a.progress("Paid %s to the site's owner.", result.SiteFee.Paid)
 			}
-			return a.printRun(result, result)
+			answer := ag.Answer(args[0], call, result)
+			a.narrate(agent.Resolution{Skill: answer.Skill, Used: answer.Used, Notes: answer.Notes})
+			return a.printRun(answer, result)
 		},
 	}
 	callFlags(cmd, &call, &inputs)
@@ -45,7 +47,7 @@ func runCommand(a *app) *cobra.Command {
 func callFlags(cmd *cobra.Command, call *replay.Call, inputs *[]string) {
 	cmd.Flags().StringArrayVar(inputs, "input", nil, "an input, as `NAME=VALUE`; repeat for each")
 	cmd.Flags().BoolVar(&call.Confirm, "confirm", false, "allow a write, or a bought skill's use of your login")
-	cmd.Flags().BoolVar(&call.DryRun, "dry-run", false, "show the requests, with secrets masked, and send none to the site")
+	cmd.Flags().BoolVar(&call.DryRun, "dry-run", false, "show the requests, with secrets masked; send none to the site, and buy nothing")
 	cmd.Flags().IntVar(&call.Pages, "pages", 1, "read up to `N` pages and join their rows")
 	cmd.Flags().StringVar(&call.Resume, "resume", "", "go on from a run that needed input; give only new or changed inputs with its `TOKEN`")
 }

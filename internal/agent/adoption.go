@@ -2,14 +2,12 @@ package agent
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/shopspring/decimal"
 
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/pricing"
-	"github.com/wayfare-market/wayfare/skill"
 )
 
 // An Adoption is the adoption condition (§4.2) for one intent: its terms, and which way it went.
@@ -77,17 +75,14 @@ func total(a, b usdc.Amount, uses int, each usdc.Amount) usdc.Amount {
 	return usdc.Amount(decimal.Min(sum, n(1e18)).IntPart())
 }
 
-const nothingFound = "the search found no verified skill that fits this intent and these inputs"
+const nothingFound = "the search found no skill for this intent"
 
-// choose returns the results that take the inputs and are worth having. With
-// none, the Adoption says why the best that takes them is not.
-func (d Adoption) choose(results []api.Result, inputs map[string]string) (worthwhile []api.Result, _ Adoption) {
+// worthHaving returns the results whose fees stay under the rediscovery cost. With none, the Adoption says why the
+// best is not.
+func (d Adoption) worthHaving(results []api.Result) (worthwhile []api.Result, _ Adoption) {
 	refusal := d
 	refusal.Adopted, refusal.Reason = false, nothingFound
 	for _, found := range results {
-		if !takes(found.Inputs, inputs) || boughtOnTrust(found) {
-			continue
-		}
 		if weighed := d.weighSkill(found); weighed.Adopted {
 			worthwhile = append(worthwhile, found)
 		} else if refusal.Skill == "" {
@@ -103,13 +98,4 @@ func (d Adoption) choose(results []api.Result, inputs map[string]string) (worthw
 // mostForInstall lets other buyers raise the price a little after the search, but never so far that the condition fails.
 func (d Adoption) mostForInstall() usdc.Amount {
 	return d.Install + min(d.Install/10, d.Rediscovery-d.Fees-1)
-}
-
-func takes(inputs []skill.Input, given map[string]string) bool {
-	for name := range given {
-		if !slices.ContainsFunc(inputs, func(in skill.Input) bool { return in.Name == name }) {
-			return false
-		}
-	}
-	return true
 }

@@ -47,20 +47,18 @@ func TestASkillIsAdoptedOnlyWhileItsFeesStayUnderRediscovery(t *testing.T) {
 
 func TestTheBestSkillThatIsWorthHavingIsChosen(t *testing.T) {
 	t.Parallel()
-	unverified, otherInputs := resultAt("unverified", 5000, 0), resultAt("other-inputs", 5000, 0)
-	unverified.Health.State, otherInputs.Inputs = api.SkillUnverified, nil
-	results := []api.Result{unverified, otherInputs, resultAt("dear", 5000, 10_000), resultAt("dearer", 6000, 10_000), resultAt("fair", 9000, 0)}
-	search, inputs := weighSearch(Settings{ExpectedUses: 20}, 0, 1000), map[string]string{"word": "rope"}
+	results := []api.Result{resultAt("dear", 5000, 10_000), resultAt("dearer", 6000, 10_000), resultAt("fair", 9000, 0)}
+	search := weighSearch(Settings{ExpectedUses: 20}, 0, 1000)
 
-	best, d := search.choose(results, inputs)
-	require.Equal(t, results[4:], best)
+	best, d := search.worthHaving(results)
+	require.Equal(t, results[2:], best)
 	require.True(t, d.Adopted)
-	_, d = search.choose(results[:4], inputs)
+	_, d = search.worthHaving(results[:2])
 	require.False(t, d.Adopted)
 	require.Equal(t, "dear", d.Skill)
-	_, d = search.choose(results[:2], inputs)
+	_, d = search.worthHaving(nil)
 	require.False(t, d.Adopted)
-	require.Contains(t, d.Reason, "found no verified skill")
+	require.Equal(t, nothingFound, d.Reason)
 }
 
 func TestAPriceThatRisesAfterTheSearchNeverBreaksTheCondition(t *testing.T) {

@@ -38,6 +38,7 @@ type Approval struct {
 	// Digest is empty if the question is whether to buy the skill. Running it is then another question.
 	Digest string            `json:"digest,omitempty"`
 	Intent string            `json:"intent,omitempty"`
+	URL    string            `json:"url,omitempty"`
 	Inputs map[string]string `json:"inputs,omitempty"`
 	Pages  int               `json:"pages,omitempty"`
 	DryRun bool              `json:"dry_run,omitempty"`
@@ -57,8 +58,12 @@ func (a *Agent) Park(ctx context.Context, id string, intent Intent, stopped Reso
 		return Approval{}, fmt.Errorf("%w: a call to approve needs a plain id, and all its inputs", ErrInvalid)
 	}
 	p := Approval{
-		ID: id, Skill: stopped.Skill, Intent: intent.Text, Inputs: intent.Inputs, Pages: intent.Pages, DryRun: intent.DryRun,
-		ExpiresAt: a.now().Add(approvalWait),
+		ID: id, Skill: stopped.Skill, Intent: intent.Text, URL: intent.URL, Inputs: intent.Inputs, Pages: intent.Pages,
+		DryRun: intent.DryRun, ExpiresAt: a.now().Add(approvalWait),
+	}
+	if stopped.Used != nil {
+		// The question shows them under the skill's own names.
+		p.Inputs = stopped.Used.Inputs
 	}
 	if err := a.pose(ctx, &p, stopped); err != nil {
 		return Approval{}, err
@@ -157,7 +162,7 @@ func (a *Agent) takeApproval(id string, mustBeGranted bool) (p Approval, err err
 
 // Call is the intent that the approval is for, without a confirmation.
 func (p Approval) Call() Intent {
-	return Intent{Text: p.Intent, Skill: p.Skill, Call: replay.Call{Inputs: p.Inputs, Pages: p.Pages, DryRun: p.DryRun}}
+	return Intent{Text: p.Intent, URL: p.URL, Skill: p.Skill, Call: replay.Call{Inputs: p.Inputs, Pages: p.Pages, DryRun: p.DryRun}}
 }
 
 // RunApproved uses up a granted approval before anything is sent. If the skill
@@ -178,9 +183,7 @@ func (a *Agent) RunApproved(ctx context.Context, id string) (Resolution, error) 
 	} else {
 		err = r.useApproved(ctx, p.Digest)
 	}
-	r.Cost.Site += r.SiteFee.Total()
-	r.Cost.Total, r.TookMS = r.Cost.Install+r.Cost.Site, inMS(time.Since(began))
-	return r.Resolution, err
+	return r.conclude(began), err
 }
 
 // useApproved compares the very entry that it runs, so no other version can slip in between.
@@ -195,17 +198,10 @@ func (r *resolver) useApproved(ctx context.Context, digest string) error {
 	return r.use(ctx, entry, PathInstalled)
 }
 
-// buyApproved confirms only a dry run, since the person has not seen the requests yet.
+// buyApproved confirms only the purchase, since the person has not seen the skill's requests yet.
 func (r *resolver) buyApproved(ctx context.Context) error {
-	onlyPlanning := r.intent.DryRun
-	r.intent.Confirm, r.intent.DryRun = true, true
-	if err := r.useChosen(ctx, r.intent.Skill); err != nil || r.Status != replay.Planned || onlyPlanning {
-		return err
-	}
-	entry, err := r.installed(r.intent.Skill)
-	if err != nil {
-		return err
-	}
-	r.intent.Confirm, r.intent.DryRun = false, false
-	return r.use(ctx, entry, PathMarket)
+	// Buying a skill uses the confirmation up. One that has been installed meanwhile gets none.
+	_, err := r.installed(r.intent.Skill)
+	r.intent.Confirm = errors.Is(err, ErrNotInstalled)
+	return r.useChosen(ctx, r.intent.Skill)
 }

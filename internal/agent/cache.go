@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/wayfare-market/wayfare/internal/words"
+	"github.com/wayfare-market/wayfare/fit"
 	"github.com/wayfare-market/wayfare/replay"
 )
 
@@ -50,8 +50,8 @@ func (a *Agent) pruneCache() {
 	_ = replaceUnsynced(marker, cached[bool]{At: a.now()})
 }
 
-func (a *Agent) intentPath(text, site string) string {
-	return a.cachePath("intent", site, words.Fold(text))
+func (a *Agent) intentPath(text, url string) string {
+	return a.cachePath("intent", fit.Host(url), fit.Wording(text))
 }
 
 // resultPath is empty for a run whose result is never reused: it writes, or may differ by who is signed in.

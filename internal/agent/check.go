@@ -30,7 +30,7 @@ func (a *Agent) check(ctx context.Context, entry installed, inputs map[string]st
 	a.changeUsage(entry, func(u *usage) {
 		if mayBeBroken(entry, result) {
 			u.Broken = result.Reason
-		} else if result.Status == replay.Succeeded {
+		} else if answered(result) {
 			u.Broken = ""
 		}
 	})
@@ -74,7 +74,7 @@ func (a *Agent) update(ctx context.Context, entry installed, inputs map[string]s
 	}
 	before := a.usage(entry)
 	result := a.check(ctx, newer, inputs)
-	if result.Status != replay.Succeeded {
+	if !answered(result) {
 		a.changeUsage(entry, func(u *usage) { *u = before })
 		return nil
 	}

@@ -33,15 +33,21 @@ type Candidate struct {
 	Description string `json:"description"`
 	// InputSchema is the JSON Schema of its inputs.
 	InputSchema json.RawMessage `json:"input_schema"`
-	Writes      bool            `json:"writes"`
-	NeedsLogin  bool            `json:"needs_login"`
-	Installed   bool            `json:"installed"`
+	// ResultFields names the first values of its result.
+	ResultFields []string `json:"result_fields"`
+	// Doubt says why it is no sure fit for the intent.
+	Doubt      string `json:"doubt,omitempty"`
+	Writes     bool   `json:"writes"`
+	NeedsLogin bool   `json:"needs_login"`
+	Installed  bool   `json:"installed"`
 	// Warmth is Warm, Rendered or Cold.
 	Warmth string `json:"warmth"`
 	// Price and SiteFee are the market's, for a skill that is not installed. Unverified is set if it cannot vouch for it.
 	Price      usdc.Amount `json:"price,omitempty"`
 	SiteFee    usdc.Amount `json:"site_fee,omitempty"`
 	Unverified bool        `json:"unverified,omitempty"`
+	// Misfits counts the buyers who said that it was not what they had asked for.
+	Misfits int `json:"misfits,omitempty"`
 	// The rest are of this version on this machine. The times are of its latest 20 successes.
 	Runs      int     `json:"runs"`
 	Successes int     `json:"successes"`
@@ -53,8 +59,10 @@ type Candidate struct {
 	Arguments Arguments `json:"arguments"`
 }
 
-// Arguments are those of a run.
+// Arguments are those of a run. With the intent among them, the choice is remembered.
 type Arguments struct {
+	Intent string            `json:"intent,omitempty"`
+	URL    string            `json:"url,omitempty"`
 	Skill  string            `json:"skill"`
 	Inputs map[string]string `json:"inputs"`
 }
@@ -71,6 +79,7 @@ func (a *Agent) candidateOf(entry installed) Candidate {
 	s, u := entry.Skill, a.usage(entry)
 	c := newCandidate(s.ID, s.Site, s.Name, s.Description, s.Inputs)
 	c.Writes, c.NeedsLogin, c.Installed = s.Writes(), s.NeedsLogin(), true
+	c.ResultFields = s.ResultFields()
 	c.Runs, c.Successes, c.Broken = u.Runs, u.Successes, u.Broken
 	if u.Via == replay.ViaHTTP {
 		c.Warmth = Warm
@@ -83,26 +92,32 @@ func (a *Agent) candidateOf(entry installed) Candidate {
 	return c
 }
 
-func (a *Agent) candidatesOf(fits []fit) []Candidate {
-	candidates := make([]Candidate, len(fits))
-	for i, f := range fits {
-		candidates[i] = a.candidateOf(f.installed)
+func candidateForSale(found api.Result) Candidate {
+	c := newCandidate(found.ID, found.Site, found.Name, found.Description, found.Inputs)
+	c.ResultFields, c.Writes, c.NeedsLogin = append([]string{}, found.ResultFields...), found.Writes, found.NeedsLogin
+	c.SiteFee, c.Unverified, c.Misfits = found.SiteFee, found.Health.State == api.SkillUnverified, found.Misfits
+	if !found.Owned {
+		c.Price = found.Price
 	}
-	return candidates
+	return c
 }
 
-func (a *Agent) candidatesFound(results []api.Result) (candidates []Candidate) {
-	for _, found := range results {
-		if entry, err := a.installed(found.ID); err == nil {
-			candidates = append(candidates, a.candidateOf(entry))
-			continue
-		}
-		c := newCandidate(found.ID, found.Site, found.Name, found.Description, found.Inputs)
-		c.Writes, c.NeedsLogin, c.SiteFee, c.Unverified = found.Writes, found.NeedsLogin, found.SiteFee, found.Health.State == api.SkillUnverified
-		if !found.Owned {
-			c.Price = found.Price
-		}
-		candidates = append(candidates, c)
+// offered describes a skill for the caller to choose.
+func (r *resolver) offered(m match) Candidate {
+	c := candidateForSale(m.listing)
+	if entry, err := r.installed(m.id); err == nil {
+		c = r.candidateOf(entry)
+	}
+	if c.Doubt = m.Doubt; r.intent.Text != "" {
+		c.Arguments.Intent, c.Arguments.URL = r.intent.Text, r.intent.URL
+	}
+	return c
+}
+
+func (r *resolver) allOffered(matches []match) []Candidate {
+	candidates := make([]Candidate, len(matches))
+	for i, m := range matches {
+		candidates[i] = r.offered(m)
 	}
 	return candidates
 }
@@ -122,24 +137,24 @@ func (a *Agent) Discover(ctx context.Context, text, url string) (Discovery, erro
 	if err != nil {
 		return Discovery{}, err
 	}
-	fits, err := a.fits(r.intent.Text, r.site, nil)
+	entries, err := a.allInstalled()
 	if err != nil {
 		return Discovery{}, err
 	}
-	candidates := a.candidatesOf(fits)
-	if r.intent.Text != "" && a.market != "" && !slices.ContainsFunc(fits, fit.sure) {
-		for _, c := range r.searchOnly(ctx) {
-			if !slices.ContainsFunc(candidates, func(local Candidate) bool { return local.ID == c.ID }) {
-				candidates = append(candidates, c)
-			}
-		}
+	matches, err := r.judgeInstalled(entries)
+	if err != nil {
+		return Discovery{}, err
 	}
+	if r.intent.Text != "" && a.market != "" && !slices.ContainsFunc(matches, match.sure) {
+		matches = withoutRepeats(append(matches, r.judgeListings(r.searchOnly(ctx))...))
+	}
+	candidates := r.allOffered(matches)
 	r.Cost.Total = r.Cost.Search
 	return Discovery{candidates, r.Cost, r.Notes}, nil
 }
 
 // searchOnly counts its fee as wasted, until a skill is bought for the intent.
-func (r *resolver) searchOnly(ctx context.Context) []Candidate {
+func (r *resolver) searchOnly(ctx context.Context) []api.Result {
 	began := time.Now()
 	var found []api.Result
 	err := r.atMarket(ctx, r.market, func(v liveMarket) (err error) {
@@ -155,7 +170,7 @@ func (r *resolver) searchOnly(ctx context.Context) []Candidate {
 	} else if !r.Adoption.Adopted {
 		r.note("At the market, %s.", r.Adoption.Reason)
 	}
-	return r.candidatesFound(found)
+	return found
 }
 
 // An Inspection is all that this machine knows of an installed skill.

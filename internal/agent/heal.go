@@ -19,9 +19,15 @@ func mayBeBroken(entry installed, result replay.Result) bool {
 	return result.Status == replay.Failed && len(result.Effects) == 0 && slices.Contains(changes, result.Code)
 }
 
+func answered(result replay.Result) bool { return result.Status == replay.Succeeded && !result.Empty }
+
 // heal replaces a broken skill from the market, or else learns it again. It returns the version that is then installed.
 func (r *resolver) heal(ctx context.Context, entry installed) (installed, error) {
-	if good := r.usage(entry).Inputs; good != nil && !maps.Equal(good, r.intent.Inputs) && r.check(ctx, entry, good).Status == replay.Succeeded {
+	good := r.usage(entry).Inputs
+	if maps.Equal(good, r.intent.Inputs) {
+		good = nil
+	}
+	if good != nil && answered(r.check(ctx, entry, good)) {
 		r.Next = "Check the inputs: the skill still works with earlier ones."
 		return entry, nil
 	}
@@ -36,7 +42,12 @@ func (r *resolver) heal(ctx context.Context, entry installed) (installed, error)
 			return entry, err
 		}
 		// One's own skill gives way only to a version that has proved itself.
-		if result.Status == replay.Succeeded || entry.Source.bought() && !mayBeBroken(newer, result) {
+		adopt := result.Status == replay.Succeeded || entry.Source.bought() && !mayBeBroken(newer, result)
+		if result.Empty && !newer.Skill.Writes() {
+			// A wrong request is empty too, so the version must show that it can find something.
+			adopt = good != nil && answered(r.try(ctx, newer.Skill, newer.Source, good))
+		}
+		if adopt {
 			r.Result, r.Healed = result, PathMarket
 			return newer, r.install(newer.Skill, newer.Source)
 		}
@@ -45,7 +56,7 @@ func (r *resolver) heal(ctx context.Context, entry installed) (installed, error)
 	if entry.Skill.Writes() {
 		return entry, nil
 	}
-	if err := r.learnAgain(ctx, entry); err != nil || r.Healed == "" {
+	if err := r.learnAgain(ctx, entry, good); err != nil || r.Healed == "" {
 		return entry, err
 	}
 	repair := offer{avoid: r.intent.Inputs}

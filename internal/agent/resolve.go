@@ -23,6 +23,10 @@ type Intent struct {
 	URL string
 	// Skill chooses a candidate, which is bought if need be. Text may then be empty.
 	Skill string
+	// Not names skills that do not serve Text. That is remembered, and the call goes on without them.
+	Not []string
+	// NoneFits passes over every skill, for a caller who has seen the candidates.
+	NoneFits bool
 	// Dummies are made-up inputs. If the user has opted in, they become a public bounty with Text and URL when no skill fits.
 	Dummies []map[string]string
 	// Expected is, for each dummy, text that its answer must hold. Without it, a bounty's delivery comes back for the caller to judge.
@@ -50,7 +54,7 @@ const (
 	CodeNoSkill replay.Code = "no_skill"
 	// CodeCheaperToBrowse means that the market's fees would reach the rediscovery cost.
 	CodeCheaperToBrowse replay.Code = "cheaper_to_browse"
-	// CodeNotBought means that the chosen skill is for sale, and buying it failed.
+	// CodeNotBought means that the chosen skill is for sale, and buying it failed. It also ends a dry run that would have to pay.
 	CodeNotBought replay.Code = "not_bought"
 	// CodeSkillChoice means that the caller must choose among the candidates.
 	CodeSkillChoice replay.Code = "skill_choice"
@@ -63,7 +67,9 @@ var ErrInvalid = errors.New("invalid request")
 type Resolution struct {
 	replay.Result
 	Skill string `json:"skill,omitempty"`
-	Path  string `json:"path,omitempty"`
+	// Used is set if that skill is installed.
+	Used *Used  `json:"used,omitempty"`
+	Path string `json:"path,omitempty"`
 	// TookMS is the whole call's time.
 	TookMS float64 `json:"took_ms"`
 	Cost   Cost    `json:"cost"`
@@ -104,6 +110,8 @@ type resolver struct {
 	signed   siteBills
 	// approvedPrice is the most that the person agreed to pay for a skill.
 	approvedPrice *usdc.Amount
+	// near holds the skills that may fit, the installed ones first.
+	near []match
 	// marketErr is what went wrong at the market, if anything.
 	marketErr error
 	Resolution
@@ -117,9 +125,18 @@ func (a *Agent) Resolve(ctx context.Context, intent Intent) (Resolution, error) 
 		return Resolution{}, err
 	}
 	err = r.resolve(ctx)
+	return r.conclude(began), err
+}
+
+// conclude adds up what the call cost, and names what it ran.
+func (r *resolver) conclude(began time.Time) Resolution {
+	if r.Code != CodeOtherSite {
+		answer := r.Answer(r.Resolution.Skill, r.intent.Call, r.Result)
+		r.Used, r.Notes = answer.Used, append(r.Notes, answer.Notes...)
+	}
 	r.Cost.Site += r.SiteFee.Total()
 	r.Cost.Total, r.TookMS = r.Cost.Search+r.Cost.Install+r.Cost.Bounty+r.Cost.Site, inMS(time.Since(began))
-	return r.Resolution, err
+	return r.Resolution
 }
 
 func (a *Agent) newResolver(intent Intent) (r *resolver, err error) {
@@ -140,51 +157,61 @@ func (a *Agent) newResolver(intent Intent) (r *resolver, err error) {
 	case intent.URL != "":
 		r.site, err = skill.SiteOf(intent.URL)
 	}
-	if err = errors.Join(err, r.settings.validate()); err != nil {
+	if err = errors.Join(err, intent.checkChoice(), r.settings.validate()); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrInvalid, err)
 	}
 	return r, nil
 }
 
 func (r *resolver) resolve(ctx context.Context) error {
+	for _, id := range r.intent.Not {
+		if err := r.refuse(ctx, id); err != nil {
+			return err
+		}
+	}
 	if r.intent.Skill != "" {
 		return r.useChosen(ctx, r.intent.Skill)
 	}
-	if hit, ok := readCache[string](r.Agent, r.intentPath(r.intent.Text, r.site), cacheLifetime); ok {
-		if entry, err := r.installed(hit.Value); err == nil && takes(entry.Skill.Inputs, r.intent.Inputs) {
-			return r.use(ctx, entry, PathCache)
+	if !r.intent.NoneFits {
+		if err := r.useInstalled(ctx); err != nil || r.Status != "" {
+			return err
 		}
 	}
-	fits, err := r.fits(r.intent.Text, r.site, r.intent.Inputs)
-	if err != nil {
-		return err
-	}
-	switch sure := surest(fits, r.intent.Inputs); len(sure) {
-	case 0:
-	case 1:
-		return r.use(ctx, sure[0].installed, PathInstalled)
+	switch {
+	case r.intent.Resume != "":
+		return fmt.Errorf("%w: no installed skill fits the intent, so name the one that the resume token is from", ErrInvalid)
+	case r.intent.NoneFits || r.market == "":
+	case r.intent.DryRun:
+		r.Result = r.unpaidPlan("no installed skill surely fits, and the market charges for a search")
 	default:
-		r.offer(PathInstalled, r.candidatesOf(sure), "several installed skills fit")
+		if err := r.useMarket(ctx); err != nil || r.Status != "" {
+			return err
+		}
+	}
+	if len(r.near) > 0 {
+		r.offer(r.near, whyAsk(r.near))
+	}
+	if r.Status != "" {
 		return nil
 	}
-	// The skill for this intent is here, and it is the inputs that are wrong.
-	if at := slices.IndexFunc(fits, func(f fit) bool { return f.exact }); at >= 0 {
-		return r.use(ctx, fits[at].installed, PathInstalled)
-	}
-	if err := r.useMarket(ctx); err != nil || r.Status != "" {
-		return err
-	}
-	return r.withoutSkill(ctx, fits)
+	return r.withoutSkill(ctx)
 }
 
-// withoutSkill offers the near misses, or else has the task learned if it knows where.
-func (r *resolver) withoutSkill(ctx context.Context, near []fit) error {
-	near = slices.DeleteFunc(near, func(f fit) bool { return !takes(f.Skill.Inputs, r.intent.Inputs) })
-	if len(near) > 0 {
-		r.offer(PathInstalled, r.candidatesOf(near), "no skill surely fits, but these may")
-		r.Next += " If none does, do the task in the browser."
-		return nil
+func whyAsk(near []match) string {
+	switch sure := slices.DeleteFunc(slices.Clone(near), func(m match) bool { return !m.sure() }); {
+	case len(sure) == 0:
+		return "no skill surely fits, but these may"
+	case len(sure) > 1:
+		return "several skills fit"
+	case !sure[0].Takes:
+		return "the skill that fits has other inputs"
+	default:
+		return "the skill that fits writes or is unverified, so it runs only if you choose it"
 	}
+}
+
+// withoutSkill has the task learned, if it knows where.
+func (r *resolver) withoutSkill(ctx context.Context) error {
 	if !r.intent.DryRun {
 		if err := r.useBounty(ctx); err != nil || r.Status != "" {
 			return err
@@ -202,11 +229,6 @@ func (r *resolver) withoutSkill(ctx context.Context, near []fit) error {
 		r.Next += " To pay the fees anyway, raise --rediscovery-cost."
 	}
 	return nil
-}
-
-func (r *resolver) offer(path string, candidates []Candidate, reason string) {
-	r.Path, r.Candidates = path, candidates[:min(len(candidates), maxCandidates)]
-	r.Result = replay.Result{Status: replay.InputRequired, Code: CodeSkillChoice, Reason: reason, Next: "Call again with one candidate's id as the skill."}
 }
 
 func (r *resolver) note(format string, args ...any) {

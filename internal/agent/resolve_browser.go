@@ -3,13 +3,19 @@ package agent
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
+	"maps"
+	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/learn"
 	"github.com/wayfare-market/wayfare/learn/capture"
 	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/skill"
 )
 
 // CodePageOpen means that the task is the caller's to do, in the Page of the resolution.
@@ -66,17 +72,25 @@ func (r *resolver) handOver(p *pageSession, reason string) {
 }
 
 // learnAgain does a broken read's task in the browser. It sets Healed and Skill if it installed a version that works.
-func (r *resolver) learnAgain(ctx context.Context, entry installed) error {
+// control, if not nil, is other inputs that have had an answer.
+func (r *resolver) learnAgain(ctx context.Context, entry installed, control map[string]string) error {
 	steps, reason := r.taskOf(entry.Skill.ID), "the skill is broken: "+r.Reason
 	// A rendered result has just come from these very steps.
 	if r.Via != replay.ViaRendered && r.intent.Pages <= 1 && steps.takes(r.intent.Inputs) {
 		result, recording := r.render(ctx, entry, r.intent.Inputs)
-		if result.Status == replay.Succeeded {
-			r.Result = result
-			return r.relearn(ctx, entry, recording)
+		if answered(result) {
+			if err := r.relearn(ctx, entry, recording, control); err != nil {
+				return err
+			}
+			if r.Healed != "" || r.pageFollowsInputs(ctx, entry, result, control) {
+				r.Result = result
+				return nil
+			}
 		}
-		// The browser was turned away just as the skill was, or never got there.
-		if result.Code != replay.CodeChanged && result.Code != replay.CodeNotFound {
+		if result.Status == replay.Succeeded {
+			reason += ", and nothing shows that what its page now holds is the answer"
+		} else if result.Code != replay.CodeChanged && result.Code != replay.CodeNotFound {
+			// The browser was turned away just as the skill was, or never got there.
 			r.note("The browser could not do the task either: %s.", result.Reason)
 			return nil
 		}
@@ -101,11 +115,53 @@ func (r *resolver) learnAgain(ctx context.Context, entry installed) error {
 	return nil
 }
 
-// relearn leaves the skill as it is unless the new one answers over HTTP.
-func (r *resolver) relearn(ctx context.Context, entry installed, recording learn.Recording) error {
-	if r.Empty {
-		return nil
+// pageFollowsInputs tells an answer from a page's frame or a notice, which stay the same whatever is asked.
+func (r *resolver) pageFollowsInputs(ctx context.Context, entry installed, shown replay.Result, control map[string]string) bool {
+	if control == nil {
+		return false
 	}
+	other, _ := r.render(ctx, entry, control)
+	return answered(other) && differBeyond(shown.Result, other.Result, r.intent.Inputs, control)
+}
+
+var jsonEscape = regexp.MustCompile(`\\(u[0-9a-f]{4}|.)`)
+
+// differBeyond reports whether two answers differ in more than their inputs, which "nothing found for X" repeats.
+func differBeyond(a, b json.RawMessage, inputs ...map[string]string) bool {
+	repeated := words.Set{}
+	for _, given := range inputs {
+		for _, value := range given {
+			maps.Copy(repeated, words.NewSet(value+" "+url.QueryEscape(value)+" "+url.PathEscape(value)))
+		}
+	}
+	rest := func(answer json.RawMessage) []string {
+		text := jsonEscape.ReplaceAllString(string(answer), " ")
+		return slices.DeleteFunc(words.InText(text), func(word string) bool { return repeated[word] })
+	}
+	return !slices.Equal(rest(a), rest(b))
+}
+
+// provesRepair runs a read that was learned again. Its answer must be of the kind that the old one gave, and must
+// follow the inputs. A page or a notice is never empty, so without other inputs to compare, most fields must remain.
+func (r *resolver) provesRepair(ctx context.Context, old *skill.Skill, repair installed, control map[string]string) (replay.Result, bool) {
+	hasFields := func(s *skill.Skill) bool {
+		return s.Outcome.As == skill.AsData || s.Outcome.As == skill.AsTable || s.Outcome.As == skill.AsList
+	}
+	lostFields := hasFields(old) && !hasFields(repair.Skill)
+	looksLikeNotice := !hasFields(repair.Skill) || 2*len(repair.Skill.ResultFields()) <= len(old.ResultFields())
+	if lostFields || control == nil && looksLikeNotice {
+		return replay.Result{}, false
+	}
+	result := r.try(ctx, repair.Skill, repair.Source, r.intent.Inputs)
+	if !answered(result) || control == nil {
+		return result, answered(result)
+	}
+	other := r.try(ctx, repair.Skill, repair.Source, control)
+	return result, answered(other) && differBeyond(result.Result, other.Result, r.intent.Inputs, control)
+}
+
+// relearn leaves the skill as it is unless the new one answers over HTTP.
+func (r *resolver) relearn(ctx context.Context, entry installed, recording learn.Recording, control map[string]string) error {
 	skills, err := learn.Learn([]learn.Recording{recording}, entry.Skill.Description)
 	if err != nil {
 		r.note("The skill is broken, and could not be learned again: %v.", err)
@@ -114,10 +170,11 @@ func (r *resolver) relearn(ctx context.Context, entry installed, recording learn
 	s, from := skills[0], entry.Source.mended()
 	s.ID, s.Name = entry.Skill.ID, entry.Skill.Name
 	var result replay.Result
+	var proved bool
 	if !s.Writes() && s.Site == entry.Skill.Site {
-		result = r.try(ctx, s, from, r.intent.Inputs)
+		result, proved = r.provesRepair(ctx, entry.Skill, newInstalled(s, from), control)
 	}
-	if result.Status != replay.Succeeded || result.Empty {
+	if !proved {
 		r.note("The skill is broken, and what was learned again does not work over HTTP.")
 		return nil
 	}

@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
-	"github.com/wayfare-market/wayfare/internal/contend"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
@@ -15,29 +15,27 @@ import (
 	"github.com/wayfare-market/wayfare/x402/wallet"
 )
 
-// useMarket buys and runs the skill that a search finds. Whatever goes wrong at the market is only a note.
+// useMarket buys and runs the skill that a search finds, if it surely fits. It keeps the others as candidates.
+// Whatever goes wrong at the market is only a note.
 func (r *resolver) useMarket(ctx context.Context) error {
 	return r.buying(ctx, func(v liveMarket) (api.Result, error) {
 		found, err := r.search(ctx, v)
 		if err != nil || len(found) == 0 {
 			return api.Result{}, err
 		}
-		found, *r.Adoption = r.Adoption.choose(found, r.intent.Inputs)
-		switch found = contend.Best(found, func(r api.Result) api.Score { return r.Score }); len(found) {
-		case 0:
-			return api.Result{}, nil
-		case 1:
-			if found[0].Writes {
-				// A search goes by meaning, to which "cancel an order" is close to "order".
-				r.offer(PathMarket, r.candidatesFound(found), "the skill that the market found writes, so it runs only if you choose it")
-				return api.Result{}, nil
-			}
-			*r.Adoption = r.Adoption.weighSkill(found[0])
-			return found[0], nil
-		default:
-			r.offer(PathMarket, r.candidatesFound(found), "several skills at the market fit about equally, and none was bought")
+		judged := r.judgeListings(found)
+		found, *r.Adoption = r.Adoption.worthHaving(listingsOf(judged))
+		judged = slices.DeleteFunc(judged, func(m match) bool {
+			return !slices.ContainsFunc(found, func(worthwhile api.Result) bool { return worthwhile.ID == m.id })
+		})
+		sure, ok := surest(judged)
+		if !ok || sure.listing.Writes || boughtOnTrust(sure.listing) {
+			r.near = append(r.near, judged...)
 			return api.Result{}, nil
 		}
+		r.rename(sure.Verdict)
+		*r.Adoption = r.Adoption.weighSkill(sure.listing)
+		return sure.listing, nil
 	})
 }
 
@@ -52,6 +50,9 @@ func (r *resolver) buyChosen(ctx context.Context, id string) error {
 		}
 		r.Adoption = new(weighSearch(r.settings, 0, 0).weighSkill(chosen))
 		switch {
+		case !r.admits(listed(chosen)):
+		case r.intent.DryRun && !chosen.Owned:
+			r.Result = r.unpaidPlan(fmt.Sprintf("the skill costs %s, and its requests can be shown only once it is bought", chosen.Price))
 		case boughtOnTrust(chosen) && !r.intent.Confirm:
 			r.Result = replay.Result{
 				Status: replay.InputRequired, Code: replay.CodeConfirmRequired, Next: "Call again with --confirm to buy it.",
@@ -67,7 +68,7 @@ func (r *resolver) buyChosen(ctx context.Context, id string) error {
 		default:
 			return chosen, nil
 		}
-		r.Resolution.Skill, r.Path, r.Candidates = id, PathMarket, r.candidatesFound([]api.Result{chosen})
+		r.Resolution.Skill, r.Path, r.Candidates = id, PathMarket, []Candidate{r.offered(match{id: id, listing: chosen})}
 		return api.Result{}, nil
 	})
 	if err == nil && r.Status == "" && r.Adoption != nil {
@@ -107,6 +108,7 @@ func (r *resolver) buying(ctx context.Context, choose func(liveMarket) (api.Resu
 	if !gotSkill {
 		return ctx.Err()
 	}
+	r.keepChoice(entry)
 	return r.use(ctx, entry, PathMarket)
 }
 
@@ -142,13 +144,9 @@ func (r *resolver) obtain(ctx context.Context, market api.Client, chosen api.Res
 	if entry, err := r.installed(chosen.ID); !errors.Is(err, ErrNotInstalled) {
 		return entry, err
 	}
-	if absent := missing(chosen.Inputs, r.intent.Inputs); len(absent) > 0 && r.intent.Resume == "" {
-		r.Resolution.Skill, r.Path, r.Candidates = chosen.ID, PathMarket, r.candidatesFound([]api.Result{chosen})
-		r.Result = replay.Result{
-			Status: replay.InputRequired, Code: replay.CodeMissingInput, Missing: absent,
-			Reason: fmt.Sprintf("the skill that fits needs the input %q, and was not bought", absent[0].Name),
-			Next:   "Call again with the missing inputs, and with this skill's id, which spares a search.",
-		}
+	if refusal, refused := refuseInputs(chosen.Inputs, r.intent.Inputs); refused && r.intent.Resume == "" {
+		r.Resolution.Skill, r.Path, r.Result = chosen.ID, PathMarket, refusal
+		r.Candidates = []Candidate{r.offered(match{id: chosen.ID, listing: chosen})}
 		return installed{}, nil
 	}
 	most := r.Adoption.mostForInstall()
@@ -159,6 +157,47 @@ func (r *resolver) obtain(ctx context.Context, market api.Client, chosen api.Res
 	// A confirmation was for the purchase: nobody has seen this skill's requests yet.
 	r.Cost.Install, r.intent.Confirm = paid, false
 	return entry, err
+}
+
+// refuseInputs says why a skill could not run with the given inputs, so that it is not bought in vain.
+func refuseInputs(inputs []skill.Input, given map[string]string) (refusal replay.Result, refused bool) {
+	const spares = ", and with this skill's id, which spares a search."
+	if absent := missing(inputs, given); len(absent) > 0 {
+		return replay.Result{
+			Status: replay.InputRequired, Code: replay.CodeMissingInput, Missing: absent,
+			Reason: fmt.Sprintf("the skill needs the input %q, and was not bought", absent[0].Name),
+			Next:   "Call again with the missing inputs" + spares,
+		}, true
+	}
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		err := fmt.Errorf("it has no input %q", name)
+		if at := slices.IndexFunc(inputs, func(in skill.Input) bool { return in.Name == name }); at >= 0 {
+			err = inputs[at].Check(given[name])
+		}
+		if err != nil {
+			return replay.Result{
+				Status: replay.Failed, Code: replay.CodeInvalidInput, Reason: "the skill was not bought: " + err.Error(),
+				Next: "Call again with the inputs that its schema names" + spares,
+			}, true
+		}
+	}
+	return refusal, false
+}
+
+func missing(inputs []skill.Input, given map[string]string) []skill.Input {
+	return slices.DeleteFunc(slices.Clone(inputs), func(in skill.Input) bool {
+		_, ok := given[in.Name]
+		return ok || !in.Required
+	})
+}
+
+// unpaidPlan ends a dry run that could go on only by paying.
+func (r *resolver) unpaidPlan(reason string) replay.Result {
+	r.note("A dry run pays for nothing: %s.", reason)
+	return replay.Result{
+		Status: replay.Planned, Code: CodeNotBought, Reason: reason, Requests: []replay.Request{},
+		Next: "Call again without --dry-run to pay.",
+	}
 }
 
 func delivered(market api.Client, bought api.Source, id, site string) (installed, error) {

@@ -14,6 +14,10 @@ import (
 func (r *resolver) useChosen(ctx context.Context, id string) error {
 	entry, err := r.installed(id)
 	if err == nil {
+		if r.Resolution.Skill = id; !r.admits(r.describe(entry)) {
+			return nil
+		}
+		r.keepChoice(entry)
 		return r.use(ctx, entry, PathInstalled)
 	}
 	if !errors.Is(err, ErrNotInstalled) {
@@ -32,6 +36,10 @@ func (r *resolver) useChosen(ctx context.Context, id string) error {
 // use runs a skill, and heals it if it is broken.
 func (r *resolver) use(ctx context.Context, entry installed, path string) (err error) {
 	r.Resolution.Skill, r.Path = entry.Skill.ID, path
+	// A hit is not renewed, so that a day later the intent is matched afresh.
+	if r.intent.Text != "" && path != PathCache && !r.intent.DryRun {
+		writeCache(r.Agent, r.intentPath(r.intent.Text, r.intent.URL), entry.Skill.ID)
+	}
 	if r.reuse(entry) {
 		return nil
 	}
@@ -44,7 +52,7 @@ func (r *resolver) use(ctx context.Context, entry installed, path string) (err e
 		}
 	}
 	if r.Code == replay.CodeMissingInput || r.Code == replay.CodeInvalidInput {
-		r.Candidates = []Candidate{r.candidateOf(entry)}
+		r.Candidates = []Candidate{r.offered(match{id: entry.Skill.ID})}
 	}
 	if r.Status == replay.Succeeded {
 		r.remember(entry)
@@ -64,11 +72,9 @@ func (r *resolver) reuse(entry installed) bool {
 	return ok
 }
 
-// remember does not renew a hit, so that a day later the intent is matched afresh.
 func (r *resolver) remember(entry installed) {
 	if r.intent.Text != "" && r.Path != PathCache {
-		writeCache(r.Agent, r.intentPath(r.intent.Text, r.site), entry.Skill.ID)
-		r.noteServed(entry, r.intent.Text)
+		r.noteIntent(entry, r.intent.Text)
 	}
 	if r.intent.MaxAge == 0 {
 		return

@@ -7,7 +7,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/wayfare-market/wayfare/fit"
 	"github.com/wayfare-market/wayfare/internal/words"
+	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
 )
 
@@ -18,7 +20,7 @@ const (
 
 // A usage is what this machine has seen of one skill. Losing it costs only statistics.
 type usage struct {
-	// Intents are the latest that the skill has served, in any version.
+	// Intents are the latest that the skill has served, in any version. They are shown, and prove no fit.
 	Intents []string `json:"intents,omitempty"`
 	// Inputs are the latest with which a read gave an answer. Checks use them, and they never leave for a market.
 	Inputs map[string]string `json:"inputs,omitempty"`
@@ -103,7 +105,14 @@ func (a *Agent) noteUse(entry installed, call replay.Call, result replay.Result)
 	})
 }
 
+// noteServed is for a skill that was taught or delivered for an intent, which is as good as choosing it.
 func (a *Agent) noteServed(entry installed, intent string) {
+	a.noteIntent(entry, intent)
+	// Without it, the caller is asked once.
+	_ = a.choices().choose(intent, choice{Skill: entry.Skill.ID, Host: fit.Host(api.TermsOrigin(entry.Skill))})
+}
+
+func (a *Agent) noteIntent(entry installed, intent string) {
 	intent = words.Fold(intent)
 	if !slices.Contains(a.usageOf(entry.Skill.ID).Intents, intent) {
 		a.changeUsage(entry, func(u *usage) { u.Intents = latest(append(u.Intents, intent), keptIntents) })

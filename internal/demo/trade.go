@@ -17,7 +17,7 @@ import (
 
 const (
 	contributorIntent = "Search the plants of the nursery for a word"
-	buyerIntent       = "look up which flowers and shrubs the garden centre stocks, by keyword"
+	buyerIntent       = "look up the nursery's plants by keyword"
 	buyerWord         = "juniper"
 	suggestedWord     = "willow"
 )

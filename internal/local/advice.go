@@ -13,7 +13,8 @@ const (
 // inToolTerms turns a command's options into a tool's, where a tool has them.
 var inToolTerms = sync.OnceValue(func() *strings.Replacer {
 	return strings.NewReplacer(
-		"--dry-run", "dry_run", "--pages", "`pages`", "--input", "`inputs`", "--url", "`url`",
+		"--dry-run", "dry_run", "--pages", "`pages`", "--input", "`inputs`", "--url", "`url`", "--skill", "`skill`",
+		"--none-fits", "none_fits",
 		"--rediscovery-cost", "rediscovery_cost with `wayfare settings`",
 		"`wayfare browse`", "browse_open", "`wayfare vault set`", "credential_request", "`wayfare sites`", "credential_status",
 	)

@@ -19,7 +19,9 @@ const running replay.Status = "running"
 
 type runInput struct {
 	Intent   string        `json:"intent,omitempty" jsonschema:"The task in a few words, without its values, such as: search plants by word. It may be sent to the market."`
-	Skill    string        `json:"skill,omitempty" jsonschema:"A skill's id, from discover or from candidates."`
+	Skill    string        `json:"skill,omitempty" jsonschema:"A skill's id, from discover or from candidates. With the intent, the choice is remembered."`
+	Not      []string      `json:"not,omitempty" jsonschema:"Ids of skills that do not serve this intent, such as one that just gave the wrong thing. It is remembered."`
+	NoneFits bool          `json:"none_fits,omitempty" jsonschema:"No candidate fits: go on to a bounty or the browser."`
 	URL      string        `json:"url,omitempty" jsonschema:"A page of the site. Give it if you know it."`
 	Dummies  []inputValues `json:"dummy_inputs,omitempty" jsonschema:"Five made-up sets of inputs that have an answer. If the person allows bounties and no skill fits, these, the intent and the url are published for a stranger to learn."`
 	Expected []string      `json:"dummy_answers,omitempty" jsonschema:"For each dummy, short public text that only its right answer holds, such as its price. Without these, you judge the delivery."`
@@ -31,7 +33,7 @@ type runOptions struct {
 	Fields []string    `json:"fields,omitempty" jsonschema:"Return only these fields, such as name or rows.price."`
 	Pages  int         `json:"pages,omitempty" jsonschema:"Join up to this many of the site's pages."`
 	MaxAge uint32      `json:"max_age_seconds,omitempty" jsonschema:"Accept a result this old, from a call that set this too."`
-	DryRun bool        `json:"dry_run,omitempty" jsonschema:"List the requests, and send none to the site. A skill may still be searched for and bought."`
+	DryRun bool        `json:"dry_run,omitempty" jsonschema:"List the requests, send none to the site, and buy nothing."`
 	waiting
 }
 
@@ -68,6 +70,7 @@ func stoppedAs(status replay.Status, reason string) (o outcome) {
 func (s *Service) run(ctx context.Context, in runInput) (outcome, error) {
 	t := in.task()
 	t.intent.Text, t.intent.Skill, t.intent.URL = in.Intent, in.Skill, in.URL
+	t.intent.Not, t.intent.NoneFits = in.Not, in.NoneFits
 	t.intent.Expected = in.Expected
 	for _, dummy := range in.Dummies {
 		t.intent.Dummies = append(t.intent.Dummies, dummy.text())
@@ -184,7 +187,7 @@ func (s *Service) conclude(ctx context.Context, c *call, r agent.Resolution) (ou
 	case r.Code == replay.CodeChoiceRequired:
 		o.Call, o.Next = c.id, "Call resume with this call, and one option's value as the input that the choice names."
 	case r.Code == agent.CodeSkillChoice:
-		o.Next = "Call run with one candidate's `arguments`, and your values for its inputs. If none fits, use browse_open."
+		o.Next = "Call run with one candidate's `arguments`, and your values for its inputs. If none fits, call run with none_fits and the url."
 	}
 	return o, nil
 }
