@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wayfare-market/wayfare/internal/agent"
+	"github.com/wayfare-market/wayfare/skill"
 )
 
 type approvalList struct {
@@ -90,6 +91,27 @@ func (a *app) askApproval(ctx context.Context, ag *agent.Agent, id string) error
 		return errors.New("only a person can approve a call, in a terminal of their own")
 	}
 	a.progress("%s\nType yes to approve. Anything else refuses.", approval.Question)
+	grant, said := ag.Grant, "Approved, once."
+	if approval.MayBeRead {
+		a.progress("Or type read if it only reads, as a search does, and you will not be asked about it again.")
+	}
+	answer, err := a.readAnswer(ctx)
+	switch {
+	case err != nil:
+		return err
+	case answer == skill.SaysRead && approval.MayBeRead:
+		grant, said = ag.GrantAsRead, "Approved, and remembered as a read."
+	case !isYes(answer):
+		return a.deny(ag, id)
+	}
+	if err := grant(id); err != nil {
+		return err
+	}
+	return a.print(approvalAnswer{id, true}, said+" Tell the agent to go on.")
+}
+
+// readAnswer returns the line that the person types, in lower case.
+func (a *app) readAnswer(ctx context.Context) (string, error) {
 	typed := make(chan string, 1)
 	go func() {
 		line, _ := bufio.NewReader(a.stdin).ReadString('\n') // No answer is a no.
@@ -97,14 +119,10 @@ func (a *app) askApproval(ctx context.Context, ag *agent.Agent, id string) error
 	}()
 	select {
 	case <-ctx.Done():
-		return ctx.Err()
+		return "", ctx.Err()
 	case answer := <-typed:
-		if answer != "yes" && answer != "y" {
-			return a.deny(ag, id)
-		}
+		return answer, nil
 	}
-	if err := ag.Grant(id); err != nil {
-		return err
-	}
-	return a.print(approvalAnswer{id, true}, "Approved, once. Tell the agent to go on.")
 }
+
+func isYes(answer string) bool { return answer == "yes" || answer == "y" }

@@ -124,6 +124,7 @@ func inspectCommand(a *app) *cobra.Command {
 			row("Description", i.Description)
 			row("Site", i.Site)
 			row("State", fmt.Sprintf("%s, %s", i.State, standing(i.Candidate)))
+			row("Effect", verdictLines(i.Verdict)...)
 			row("Broken", i.Broken)
 			row("Bought at", i.Market)
 			row("Runs", fmt.Sprintf("%d of %d succeeded; p50 %.0f ms, p95 %.0f ms", i.Successes, i.Runs, i.P50MS, i.P95MS))

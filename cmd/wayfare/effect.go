@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -113,20 +112,3 @@ func (a *app) noteEffect(s *skill.Skill) {
 	a.progress("%s", plain(fmt.Sprintf("Each run of %s needs --confirm: %s. If it only reads, say so with `wayfare effect %[1]s read`.",
 		s.ID, strings.Join(verdict.Evidence, "; "))))
 }
-
-// readAnswer returns the line that the person types, in lower case.
-func (a *app) readAnswer(ctx context.Context) (string, error) {
-	typed := make(chan string, 1)
-	go func() {
-		line, _ := bufio.NewReader(a.stdin).ReadString('\n') // No answer is a no.
-		typed <- strings.ToLower(strings.TrimSpace(line))
-	}()
-	select {
-	case <-ctx.Done():
-		return "", ctx.Err()
-	case answer := <-typed:
-		return answer, nil
-	}
-}
-
-func isYes(answer string) bool { return answer == "yes" || answer == "y" }

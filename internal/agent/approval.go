@@ -44,6 +44,10 @@ type Approval struct {
 	DryRun bool              `json:"dry_run,omitempty"`
 	// Price is the most that a purchase may then cost.
 	Price usdc.Amount `json:"price,omitempty"`
+	// MayBeRead says that the skill is held for a write only because nothing shows that it reads. The person may say that it does.
+	MayBeRead bool `json:"may_be_read,omitempty"`
+	// OnlyLogin says that the question was whether a read may use the person's login. A yes then allows no write.
+	OnlyLogin bool `json:"only_login,omitempty"`
 	// Question is safe to print on a terminal.
 	Question  string    `json:"question"`
 	Approved  bool      `json:"approved"`
@@ -181,19 +185,24 @@ func (a *Agent) RunApproved(ctx context.Context, id string) (Resolution, error) 
 		r.approvedPrice = &p.Price
 		err = r.buyApproved(ctx)
 	} else {
-		err = r.useApproved(ctx, p.Digest)
+		err = r.useApproved(ctx, p)
 	}
 	return r.conclude(began), err
 }
 
 // useApproved compares the very entry that it runs, so no other version can slip in between.
-func (r *resolver) useApproved(ctx context.Context, digest string) error {
+func (r *resolver) useApproved(ctx context.Context, p Approval) error {
 	entry, err := r.installed(r.intent.Skill)
 	if err != nil {
 		return err
 	}
-	if r.intent.Confirm = entry.digest() == digest; !r.intent.Confirm {
+	if r.intent.Confirm = entry.digest() == p.Digest; !r.intent.Confirm {
 		r.note("The skill has changed since the call was approved.")
+	} else if p.OnlyLogin {
+		if err := r.approve(entry); err != nil {
+			return err
+		}
+		entry.Approved, r.intent.Confirm = true, false
 	}
 	return r.use(ctx, entry, PathInstalled)
 }

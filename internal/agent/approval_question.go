@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/skill"
 )
 
 // pose fills in what the person is asked. A model's words and a seller's are left out, or quoted.
@@ -35,10 +36,15 @@ func (a *Agent) pose(ctx context.Context, p *Approval, stopped Resolution) error
 		return fmt.Errorf("%w: %s", ErrInvalid, plan.Reason)
 	}
 	s := entry.Skill
-	if s.Writes() {
-		q.line("Let an agent change something on %s, once?", s.Site)
-	} else {
+	p.MayBeRead, p.OnlyLogin = s.Verdict().Effect == skill.Unproven, entry.needsApproval() && !entry.writesWith(p.Inputs)
+	switch {
+	case p.MayBeRead:
+		q.line("Let an agent send requests that may change something on %s, once?", s.Site)
+		q.line("They are not shown to only read: %s.", strings.Join(s.Verdict().Evidence, "; "))
+	case p.OnlyLogin:
 		q.line("Let an agent read from %s as you?", s.Site)
+	default:
+		q.line("Let an agent change something on %s, once?", s.Site)
 	}
 	q.line("The skill is %s, which its author describes as %q.", s.ID, s.Description)
 	if entry.needsApproval() {

@@ -56,7 +56,7 @@ func (a *Agent) intentPath(text, url string) string {
 
 // resultPath is empty for a run whose result is never reused: it writes, or may differ by who is signed in.
 func (a *Agent) resultPath(entry installed, call replay.Call) string {
-	if entry.Skill.Writes() || entry.Skill.NeedsLogin() || call.DryRun {
+	if entry.writesWith(call.Inputs) || entry.Skill.NeedsLogin() || call.DryRun {
 		return ""
 	}
 	call.Confirm = false

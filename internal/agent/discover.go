@@ -178,6 +178,8 @@ type Inspection struct {
 	Candidate
 	Digest string      `json:"digest"`
 	State  skill.State `json:"state"`
+	// Verdict says whether it reads or writes, and why.
+	skill.Verdict
 	// Market is the one that sold it, if it was bought.
 	Market string `json:"market,omitempty"`
 	// ResultSchema is the JSON Schema of its result.
@@ -197,7 +199,7 @@ func (a *Agent) Inspect(id string) (Inspection, error) {
 	u := a.usage(entry)
 	i := Inspection{
 		Candidate: a.candidateOf(entry), Digest: entry.digest(), State: a.state(entry), Market: entry.Source.Market,
-		ResultSchema: entry.Skill.ResultSchema(), Intents: u.Intents, CheckedAt: u.CheckedAt,
+		Verdict: entry.Skill.Verdict(), ResultSchema: entry.Skill.ResultSchema(), Intents: u.Intents, CheckedAt: u.CheckedAt,
 	}
 	for _, route := range entry.Skill.Routes() {
 		i.Routes = append(i.Routes, route.Key())

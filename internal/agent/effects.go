@@ -66,6 +66,23 @@ func mayCallItARead(entry installed, verdict skill.Verdict, by Speaker) error {
 	return fmt.Errorf("%w, since %s. They can run `wayfare effect %s read` in a terminal of their own", ErrOnlyPerson, why, entry.Skill.ID)
 }
 
+// GrantAsRead is Grant, and also keeps the person's word that the skill only reads, so that they are not asked again.
+// Nothing that a model can call may lead here.
+func (a *Agent) GrantAsRead(id string) error {
+	p, err := a.Approval(id)
+	if err != nil {
+		return err
+	}
+	if !p.MayBeRead {
+		return fmt.Errorf("%w: the question was not whether the skill reads", ErrInvalid)
+	}
+	// The question showed no evidence of a write, so the answer overrules none.
+	if _, err := a.StateEffect(p.Skill, p.Digest, skill.SaysRead, ByCommand); err != nil {
+		return err
+	}
+	return a.Grant(id)
+}
+
 // withStatementOf returns a new version of a skill, with what was said of the old one if that still holds.
 // "Write" always does. "Read" was about certain requests and certain evidence, and goes when either changes.
 func withStatementOf(old, s *skill.Skill) *skill.Skill {

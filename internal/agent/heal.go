@@ -53,7 +53,7 @@ func (r *resolver) heal(ctx context.Context, entry installed) (installed, error)
 		}
 		r.Cost.Site += result.SiteFee.Total()
 	}
-	if entry.Skill.Writes() {
+	if entry.writesWith(r.intent.Inputs) {
 		return entry, nil
 	}
 	if err := r.learnAgain(ctx, entry, good); err != nil || r.Healed == "" {

@@ -167,7 +167,7 @@ func (r *resolver) relearn(ctx context.Context, entry installed, recording learn
 		r.note("The skill is broken, and could not be learned again: %v.", err)
 		return nil
 	}
-	s, from := skills[0], entry.Source.mended()
+	s, from := asMendOf(entry.Skill, skills[0]), entry.Source.mended()
 	s.ID, s.Name = entry.Skill.ID, entry.Skill.Name
 	var result replay.Result
 	var proved bool

@@ -79,7 +79,7 @@ func (r *resolver) remember(entry installed) {
 	if r.intent.MaxAge == 0 {
 		return
 	}
-	if path := r.resultPath(entry, r.intent.Call); path != "" {
+	if path := r.resultPath(entry, r.intent.Call); path != "" && len(r.Effects) == 0 {
 		writeCache(r.Agent, path, r.Result)
 	}
 }

@@ -99,7 +99,7 @@ func (a *Agent) noteUse(entry installed, call replay.Call, result replay.Result)
 			return
 		}
 		u.Via, u.Broken, u.CheckedAt = result.Via, "", a.now()
-		if !entry.Skill.Writes() && call.Resume == "" {
+		if len(result.Effects) == 0 && !entry.writesWith(call.Inputs) && call.Resume == "" {
 			u.Inputs = call.Inputs
 		}
 	})

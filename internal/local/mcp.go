@@ -15,7 +15,7 @@ import (
 
 const instructions = "Wayfare does tasks on websites by calling their own requests, which is far quicker than a browser. " +
 	"Call run first, and follow `next` in each answer. If there is no skill, do the task once with the browse tools, and it is learned. " +
-	"Never ask for a password: use credential_request. Never run `wayfare approve` or pass --confirm yourself. " + untrusted
+	"Never ask for a password: use credential_request. Never run `wayfare approve` or `wayfare effect`, or pass --confirm yourself. " + untrusted
 
 // MCP returns a server with a tool for each operation.
 func (s *Service) MCP() *mcp.Server {
@@ -74,7 +74,7 @@ func (s *Service) callTool(ctx context.Context, op operation, params *mcp.CallTo
 	return op.call(ctx, params.Arguments)
 }
 
-const approveField = "approve"
+const approveField, readsField = "approve", "reads"
 
 func canAsk(client *mcp.ClientCapabilities) bool {
 	return client != nil && client.Elicitation != nil && (client.Elicitation.Form != nil || client.Elicitation.URL == nil)
@@ -82,11 +82,12 @@ func canAsk(client *mcp.ClientCapabilities) bool {
 
 // ask needs a box to be ticked, so that a host which accepts empty forms by itself approves nothing.
 func ask(o outcome) *mcp.CallToolResult {
+	boxes := map[string]*jsonschema.Schema{approveField: {Type: "boolean", Title: "Approve", Default: json.RawMessage("false")}}
+	if o.mayBeRead {
+		boxes[readsField] = &jsonschema.Schema{Type: "boolean", Title: "It only reads: run it, and do not ask again", Default: json.RawMessage("false")}
+	}
 	return &mcp.CallToolResult{RequestState: o.Call, InputRequests: mcp.InputRequestMap{approveField: &mcp.ElicitParams{
-		Message: o.question,
-		RequestedSchema: &jsonschema.Schema{Type: "object", Properties: map[string]*jsonschema.Schema{
-			approveField: {Type: "boolean", Title: "Approve", Default: json.RawMessage("false")},
-		}},
+		Message: o.question, RequestedSchema: &jsonschema.Schema{Type: "object", Properties: boxes},
 	}}}
 }
 
@@ -95,9 +96,13 @@ func (s *Service) hear(ctx context.Context, id string, response mcp.InputRespons
 	answer, _ := response.(*mcp.ElicitResult)
 	switch {
 	case answer == nil || answer.Action == "cancel":
-	case answer.Action == "accept" && answer.Content[approveField] == true:
+	case answer.Action == "accept" && (answer.Content[approveField] == true || answer.Content[readsField] == true):
+		grant := s.agent.Grant
+		if answer.Content[readsField] == true {
+			grant = s.agent.GrantAsRead
+		}
 		// If the approval is gone, resume says what became of its call.
-		if err := s.agent.Grant(id); err != nil && !errors.Is(err, agent.ErrNoApproval) {
+		if err := grant(id); err != nil && !errors.Is(err, agent.ErrNoApproval) {
 			return outcome{}, err
 		}
 	default:

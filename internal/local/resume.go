@@ -86,8 +86,11 @@ func (s *Service) find(id string) (*call, error) {
 }
 
 func (o *outcome) awaitApproval(approval agent.Approval) {
-	o.Call, o.question = approval.ID, approval.Question
+	o.Call, o.question, o.mayBeRead = approval.ID, approval.Question, approval.MayBeRead
 	o.Next = "Only the person can approve this. Ask them to run `wayfare approve " + approval.ID + "` in a terminal of their own, then call resume."
+	if approval.MayBeRead {
+		o.Next += " They can say there that the skill only reads. So can you, with set_effect, if you taught it."
+	}
 }
 
 // with returns a paused call's task, with more inputs. Changing an input drops the choices that were made under it.

@@ -56,7 +56,9 @@ type outcome struct {
 	position
 	Call string `json:"call,omitempty" jsonschema:"The id for resume and cancel."`
 	// question is for the person, if the call waits for an approval.
-	question  string
+	question string
+	// mayBeRead says that the person may also answer that the skill only reads.
+	mayBeRead bool
 	Untrusted string `json:"untrusted,omitempty"`
 }
 
