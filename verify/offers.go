@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"github.com/PuerkitoBio/goquery"
+	"golang.org/x/net/html"
 
 	"github.com/wayfare-market/wayfare/internal/extract"
 	"github.com/wayfare-market/wayfare/internal/template"
@@ -48,21 +49,21 @@ type link struct {
 const actionLinks = `[data-method], [data-turbo-method], [data-confirm], [data-turbo-confirm], [onclick], [role=button], [rel~=nofollow]`
 
 func readPage(doc *extract.Doc) *page {
-	p, html := &page{url: doc.URL, base: doc.URL}, doc.HTML()
-	if base := p.resolve(html.Find("base[href]").AttrOr("href", "")); base != nil {
+	p, root := &page{url: doc.URL, base: doc.URL}, doc.HTML()
+	if base := p.resolve(root.Find("base[href]").AttrOr("href", "")); base != nil {
 		p.base = base
 	}
-	for _, a := range firstOf(html.Find("a[href]"), maxLinks) {
+	for _, a := range firstOf(root.Find("a[href]"), maxLinks) {
 		if target := p.resolve(a.AttrOr("href", "")); target != nil {
 			p.links = append(p.links, link{target, labelOf(a), a.Is(actionLinks)})
 		}
 	}
-	for _, form := range firstOf(html.Find("form"), maxForms) {
+	for _, form := range firstOf(root.Find("form"), maxForms) {
 		if s, found := p.searchOf(form); found {
 			p.searches = append(p.searches, s)
 		}
 	}
-	p.readBoxes(html)
+	p.readBoxes(root)
 	return p
 }
 
@@ -84,12 +85,27 @@ func (p *page) resolve(address string) *url.URL {
 
 // labelOf returns the words by which a person knows a link or a button.
 func labelOf(control *goquery.Selection) string {
-	label := cmp.Or(words.Squeeze(control.Text()), control.AttrOr("aria-label", ""), control.AttrOr("title", ""),
-		control.Find("img").AddSelection(control).AttrOr("alt", ""))
+	label := cmp.Or(leadingText(control), control.AttrOr("aria-label", ""), control.AttrOr("title", ""),
+		control.ChildrenFiltered("img").AddSelection(control).AttrOr("alt", ""))
 	if control.Is("input") {
 		label = cmp.Or(control.AttrOr("value", ""), label)
 	}
 	return label[:min(len(label), maxLabelBytes)]
+}
+
+// leadingText stops early, since nested labels may each hold the whole of a hostile page.
+func leadingText(control *goquery.Selection) string {
+	var text strings.Builder
+	nodes := 0
+	for node := range control.Get(0).Descendants() {
+		if nodes++; nodes > maxFields || text.Len() > 4*maxLabelBytes {
+			break
+		}
+		if node.Type == html.TextNode {
+			text.WriteString(node.Data[:min(len(node.Data), 4*maxLabelBytes)])
+		}
+	}
+	return words.Squeeze(text.String())
 }
 
 func hasLetters(text string) bool { return strings.ContainsFunc(text, unicode.IsLetter) }

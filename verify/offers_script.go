@@ -36,13 +36,13 @@ var (
 
 // readBoxes finds the search boxes that have no form to say where they are sent, and reads the page's scripts for that.
 func (p *page) readBoxes(html *goquery.Selection) {
-	for _, box := range firstOf(html.Find("input"), maxFields) {
+	for _, box := range firstOf(html.Find("input:not([type=hidden])"), maxForms) {
 		form := box.Closest("form")
 		isBox := box.Closest(markedAsSearch).Length() > 0 || isLabelledAsSearch(box)
 		if form.Length() > 0 {
 			isBox = !form.Is("[action]") && isSearch(form)
 		}
-		if !isBox || box.Is("[type=hidden], "+submitButtons) || len(p.boxes) >= maxBoxes {
+		if !isBox || box.Is(submitButtons) || len(p.boxes) >= maxBoxes {
 			continue
 		}
 		for _, name := range []string{box.AttrOr("id", ""), box.AttrOr("name", "")} {

@@ -58,7 +58,11 @@ const mostUnverified = 0.5
 
 // holdForWrite takes a skill out of the sweep until it is published again. Its passes no longer count.
 func (h *health) holdForWrite() {
-	h.writes, h.runnable, h.verifiedAt, h.dueAt = true, false, nil, nil
+	h.writes, h.runnable, h.dueAt = true, false, nil
+	// For a skill that is off sale, the last pass decides which sales are refunded.
+	if h.state.ForSale() {
+		h.verifiedAt = nil
+	}
 	h.passes, h.measured = 0, min(h.measured, mostUnverified)
 }
 
