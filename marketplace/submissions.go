@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/wayfare-market/wayfare/internal/market/checkout"
+	"github.com/wayfare-market/wayfare/internal/market/purge"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 )
 
@@ -19,5 +20,9 @@ func (s server) submissionRoutes() []route {
 			}),
 		signed("GET /v1/submissions/{id}", "getSubmission", "The state of one of the wallet's submissions.", onID(s.Catalog.Submission)),
 		signed("DELETE /v1/submissions/{id}", "withdrawSubmission", "Take back a submission, pending or listed.", onID(s.Catalog.Withdraw)),
+		signed("POST /v1/purges", "purge", "Erase the wallet's versions or submissions for good. Buyers keep their copies, so change any secret that was in them.",
+			func(ctx context.Context, by checkout.Signer, in with[api.PurgeRequest]) (api.Purge, error) {
+				return purge.ByContributor(ctx, s.Catalog, by.Wallet, in.Body)
+			}),
 	}
 }

@@ -112,6 +112,7 @@ func (w *world) uses() []use {
 		{pattern: "POST /account/keys", audience: wallets, more: "per_call_cap=1&daily_cap=1&form-once=1", status: http.StatusOK},
 		{pattern: "POST /account/keys/{id}/revoke", audience: owner, wildcard: self.key},
 		{pattern: "POST /submissions/{id}/withdraw", audience: owner, wildcard: self.pending},
+		{pattern: "POST /submissions/{id}/purge", audience: owner, wildcard: self.pending, status: http.StatusOK, shows: "change that secret"},
 		{pattern: "POST /claims/fee", audience: owner, more: "fee=0.007&scope=" + self.site},
 		{pattern: "POST /claims/delisting", audience: owner, more: "delisted=true&scope=" + self.site},
 		{pattern: "POST /claims/verify", audience: wallets, more: "scope=unclaimed.example", status: http.StatusOK},
@@ -126,6 +127,10 @@ func (w *world) uses() []use {
 		{pattern: "POST /admin/disputes/{id}/replay", wildcard: w.dispute, status: http.StatusOK, shows: "passed"},
 		{pattern: "POST /admin/disputes/{id}/slash", wildcard: w.dispute, more: "validator=" + w.judge},
 		{pattern: "POST /admin/disputes/{id}/decide", wildcard: w.dispute, more: "outcome=paid"},
+		{
+			pattern: "POST /admin/skills/{id}/purge", wildcard: skill, more: "versions=1&step=purge",
+			status: http.StatusOK, shows: "Version 1 of " + skill + " is purged",
+		},
 		{pattern: "POST /admin/policy", more: "version=1&search_fee=0.002"},
 		{pattern: "POST /admin/jobs/{id}/retry", wildcard: w.job},
 		{pattern: "POST /sign-out", audience: wallets},

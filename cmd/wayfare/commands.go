@@ -47,6 +47,7 @@ func commandGroups(a *app) []group {
 			publishCommand(a),
 			submissionsCommand(a),
 			versionsCommand(a),
+			purgeCommand(a),
 			earningsCommand(a),
 			siteCommand(a),
 			consoleCommand(a),

@@ -28,7 +28,7 @@ func submissionsCommand(a *app) *cobra.Command {
 			}
 			rows := []string{"ID\tSENT\tSKILL\tSTATE\tREASON"}
 			for _, s := range page.Submissions {
-				rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%s\t%s", plain(s.ID), s.SubmittedAt.Local().Format(time.DateOnly), plain(s.Skill), plain(string(s.State)), plain(s.Reason)))
+				rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%s\t%s", plain(s.ID), s.SubmittedAt.Local().Format(time.DateOnly), plain(s.Skill), plain(submissionState(s)), plain(s.Reason)))
 			}
 			return a.print(page, table(rows)+nextPage(page.Next))
 		}),
@@ -41,7 +41,8 @@ func submissionsCommand(a *app) *cobra.Command {
 		Long: `Take a submission back.
 
 It stops earning. If it is a skill's current version, the newest one that still
-stands takes its place, and with none the skill leaves the catalogue.`,
+stands takes its place, and with none the skill leaves the catalogue. The market
+keeps its content: "wayfare purge" erases that.`,
 		Args: cobra.ExactArgs(1),
 		RunE: a.atMarket(func(ctx context.Context, v visit, args []string) error {
 			return a.printSubmission(v.market.WithdrawSubmission(ctx, args[0]))
@@ -57,8 +58,15 @@ func (a *app) printSubmission(s api.Submission, err error) error {
 	return a.print(s, describeSubmission(s))
 }
 
+func submissionState(s api.Submission) string {
+	if s.Purged {
+		return "purged"
+	}
+	return string(s.State)
+}
+
 func describeSubmission(s api.Submission) string {
-	lines := []string{fmt.Sprintf("Submission %s of %s is %s.", s.ID, s.Skill, s.State)}
+	lines := []string{fmt.Sprintf("Submission %s of %s is %s.", s.ID, s.Skill, submissionState(s))}
 	if s.Reason != "" {
 		lines = append(lines, "Reason: "+s.Reason)
 	}
@@ -104,6 +112,12 @@ func describeVersion(v api.Version) []string {
 	}
 	if v.Withdrawn {
 		title += ", withdrawn"
+	}
+	if v.Purged {
+		title += ", purged"
+	}
+	if len(v.HeldBy) > 0 {
+		title += fmt.Sprintf("; versions %v still hold some of its content", v.HeldBy)
 	}
 	lines, route := []string{title}, ""
 	for _, change := range v.Changes {

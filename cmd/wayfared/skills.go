@@ -28,6 +28,7 @@ func skillsCommand(a *app) *cobra.Command {
 		moderateCommand(a, trust.Disable, "Stop selling a skill, and refund its held sales since the last pass"),
 		moderateCommand(a, trust.TakeDown, "Give a skill to nobody, and refund all its held sales"),
 		moderateCommand(a, trust.Restore, "Let the market's checks decide a skill's state again"),
+		purgeCommand(a),
 	)
 	return cmd
 }

@@ -37,6 +37,8 @@ type Submission struct {
 	SubmittedAt time.Time       `json:"submitted_at"`
 	// Version is the one that it became, if any.
 	Version int `json:"version,omitempty"`
+	// Purged is set once its content has been erased.
+	Purged bool `json:"purged,omitempty"`
 	// Listing is set once it is listed.
 	Listing *Listing `json:"listing,omitempty"`
 	// Drift names the fields of the submission that the site's answer has since lost or changed.
@@ -50,7 +52,7 @@ type Submissions struct {
 	Next string `json:"next,omitempty"`
 }
 
-// A Version is one accepted state of a skill. It never changes.
+// A Version is one accepted state of a skill. It changes only by being purged.
 type Version struct {
 	Number      int       `json:"number"`
 	Digest      string    `json:"digest"`
@@ -58,6 +60,10 @@ type Version struct {
 	Repair      bool      `json:"repair"`
 	Withdrawn   bool      `json:"withdrawn"`
 	CreatedAt   time.Time `json:"created_at"`
+	// Purged is set once its content has been erased. It then has no digest and no changes.
+	Purged bool `json:"purged,omitempty"`
+	// HeldBy are the versions that still hold some of a purged one's content.
+	HeldBy []int `json:"held_by,omitempty"`
 	// Changes are from the version before.
 	Changes []Change `json:"changes"`
 	// Hidden counts the changes that the caller may not see, having neither bought nor submitted them.

@@ -1,5 +1,5 @@
 // Package adminlog records what operators do. An entry commits with its action,
-// and the database refuses to change or remove it.
+// and the database refuses to remove it, or to change it but for a purged value in its reason.
 package adminlog
 
 import (

@@ -56,6 +56,7 @@ type bounty struct {
 	trials         []api.Trial
 	lease          int
 	source         []byte
+	purgedDigest   string
 	route          string
 	example        int
 	deliveredAt    *time.Time
@@ -86,10 +87,10 @@ var errNoBounty = fault.NotFound.Errorf("there is no bounty with this id")
 func read(ctx context.Context, db ledger.Querier, id, locking string) (b bounty, err error) {
 	var requester string
 	err = db.QueryRow(ctx, `
-		SELECT `+publicColumns+`, requester, hidden, hidden_expected, lease, source, route, example, trials,
+		SELECT `+publicColumns+`, requester, hidden, hidden_expected, lease, source, purged_digest, route, example, trials,
 			delivered_at, rejected, unanswered, closed_at
 		FROM bounties WHERE id = $1 `+locking, id).
-		Scan(append(publicFields(&b.Bounty), &requester, &b.hidden, &b.hiddenExpected, &b.lease, &b.source, &b.route, &b.example, &b.trials,
+		Scan(append(publicFields(&b.Bounty), &requester, &b.hidden, &b.hiddenExpected, &b.lease, &b.source, &b.purgedDigest, &b.route, &b.example, &b.trials,
 			&b.deliveredAt, &b.rejected, &b.unanswered, &b.closedAt)...)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return b, errNoBounty
@@ -118,6 +119,9 @@ func (b bounty) delivery() api.PublishRequest {
 }
 
 func (b bounty) deliveredSource() (api.Source, error) {
+	if b.purgedDigest != "" {
+		return api.Source{Digest: b.purgedDigest}, nil
+	}
 	s, err := skill.Parse(b.source)
 	if err != nil {
 		return api.Source{}, fmt.Errorf("read the delivery of bounty %s: %w", b.ID, err)

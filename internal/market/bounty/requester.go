@@ -2,6 +2,7 @@ package bounty
 
 import (
 	"context"
+	"fmt"
 
 	sol "github.com/gagliardetto/solana-go"
 
@@ -38,6 +39,9 @@ func (s *Service) Delivered(ctx context.Context, wallet sol.PublicKey, id string
 	}
 	if b.Fit == api.FitMissed && b.State != api.BountyPaid {
 		return api.Source{}, b.notIn("a delivery that missed an expected answer is handed over only once its worker is paid")
+	}
+	if _, err := s.DB.Exec(ctx, `UPDATE bounties SET fetched = true WHERE id = $1 AND NOT fetched`, id); err != nil {
+		return api.Source{}, fmt.Errorf("note that the delivery of bounty %s was fetched: %w", id, err)
 	}
 	return b.deliveredSource()
 }

@@ -1,4 +1,4 @@
-// Package catalog keeps the skills that are for sale. A version never changes,
+// Package catalog keeps the skills that are for sale. A version changes only by being purged,
 // replaces a working one only if it is no worse, and goes only to those who own it.
 package catalog
 

@@ -47,6 +47,13 @@ func (c *Catalog) planCredits(ctx context.Context, v *version, d review.Decision
 		if err != nil {
 			return nil, fmt.Errorf("read the credits of a route: %w", err)
 		}
+		// A purged line has earned already, and is known again by its hash.
+		for _, line := range slices.Concat(addition.Lines, addition.Confirmed) {
+			if at := slices.Index(before, sealedLine(line)); at >= 0 {
+				before[at] = line
+			}
+		}
+		before = slices.Compact(slices.Sorted(slices.Values(before)))
 		after := slices.Compact(slices.Sorted(slices.Values(slices.Concat(before, addition.Confirmed))))
 		dissimilarity, err := c.dissimilarity(ctx, before, after)
 		if err != nil {
@@ -80,6 +87,9 @@ func (r routeCredit) queue(batch *pgx.Batch, v *version) {
 	if r.Replaces != "" {
 		batch.Queue(`UPDATE routes SET succeeds = ARRAY(SELECT unnest(succeeds) UNION `+lineage("$2")+`) WHERE hash = $1`, hash, [][]byte{RouteHash(r.Replaces)})
 	}
+	batch.Queue(`
+		UPDATE credits SET line = published FROM unnest($2::text[]) published
+		WHERE route IN `+lineage("$1")+` AND line = sealed_line(published)`, [][]byte{hash}, r.Lines)
 	for _, credit := range r.credits {
 		batch.Queue(`
 			INSERT INTO credits (route, line, wallet, submission, skill, version, points, dissimilarity, delta)

@@ -58,13 +58,19 @@ func (c *Catalog) Versions(ctx context.Context, wallet sol.PublicKey, id, cursor
 		return api.Versions{}, err
 	}
 	rows, _ := c.DB.Query(ctx, `
-		SELECT number, digest, wallet, repair, submission <> '' AND NOT `+standing+`, created_at, source
+		SELECT number, digest, wallet, repair, submission <> '' AND NOT `+standing+`, created_at, source, purged_at IS NOT NULL,
+			ARRAY(SELECT number FROM versions other WHERE skill = $1 AND number = ANY(versions.held_by) AND purged_at IS NULL ORDER BY 1)
 		FROM versions WHERE skill = $1 AND number >= (SELECT founded FROM skills WHERE id = $1) AND ($2::bigint = 0 OR number < $2) ORDER BY number DESC LIMIT $3`, id, before, versionsPerPage+1)
 	var lines []facts
 	versions, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (v api.Version, err error) {
 		var source []byte
-		if err := row.Scan(&v.Number, &v.Digest, &v.Contributor, &v.Repair, &v.Withdrawn, &v.CreatedAt, &source); err != nil {
+		if err := row.Scan(&v.Number, &v.Digest, &v.Contributor, &v.Repair, &v.Withdrawn, &v.CreatedAt, &source, &v.Purged, &v.HeldBy); err != nil {
 			return v, err
+		}
+		if v.Purged {
+			// With the rest of the skill known, a digest would confirm a guess at what was purged.
+			v.Digest, lines = "", append(lines, facts{})
+			return v, nil
 		}
 		f, err := factsOf(source)
 		lines = append(lines, f)
@@ -80,6 +86,9 @@ func (c *Catalog) Versions(ctx context.Context, wallet sol.PublicKey, id, cursor
 	lines = append(lines, facts{})
 	for i := range page.Versions {
 		v, all := &page.Versions[i], lines[i+1].changesTo(lines[i])
+		if v.Purged {
+			all = []api.Change{}
+		}
 		v.Changes = slices.DeleteFunc(all, func(change api.Change) bool { return !sees(change.Route, change.Line) })
 		v.Hidden = len(all) - len(v.Changes)
 	}
@@ -97,7 +106,7 @@ func (c *Catalog) sight(ctx context.Context, wallet sol.PublicKey, id string) (f
 	}
 	// Only accepted ones, or a rejected guess would tell whether it was right.
 	rows, _ := c.DB.Query(ctx, `
-		SELECT source FROM submissions WHERE wallet = $1 AND skill = $2 AND id IN (SELECT submission FROM versions WHERE skill = $2)
+		SELECT source FROM submissions WHERE wallet = $1 AND skill = $2 AND NOT purged AND id IN (SELECT submission FROM versions WHERE skill = $2)
 		ORDER BY submitted_at DESC LIMIT $3`, wallet.String(), id, paging.Size)
 	own, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (facts, error) {
 		var source []byte

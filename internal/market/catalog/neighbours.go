@@ -19,7 +19,8 @@ func (c *Catalog) neighbours(ctx context.Context, s submission) (target *review.
 		lines = append(lines, linesOf(route)...)
 	}
 	rows, _ := c.DB.Query(ctx, `
-		SELECT source, (SELECT source FROM versions WHERE skill = k.id AND number < k.version AND number >= founded AND `+standing+` ORDER BY number DESC LIMIT 1),
+		SELECT source, (SELECT source FROM versions WHERE skill = k.id AND number < k.version AND number >= founded
+				AND purged_at IS NULL AND `+standing+` ORDER BY number DESC LIMIT 1),
 			publisher, state, moderated, k.runnable, coalesce(k.probes -> 0, '{}'), failing, answer,
 			coalesce((SELECT status <> 'passed' AND checked_at >= verified_at FROM checks WHERE skill = k.id ORDER BY number DESC LIMIT 1), false)
 		FROM (
@@ -27,7 +28,7 @@ func (c *Catalog) neighbours(ctx context.Context, s submission) (target *review.
 				SELECT coalesce(sum(CASE WHEN line LIKE 'route %' THEN 100 ELSE 1 END), 0)
 				FROM skill_routes JOIN routes ON routes.id = route, unnest(facts) line WHERE skill = skills.id AND line = ANY($3)) AS likeness
 			FROM skills WHERE site = $1 AND (id = $2 OR state = 'taken_down' OR runnable AND state <> 'withdrawn')) k
-		JOIN versions ON (skill, number) = (id, version)
+		JOIN versions ON (skill, number) = (id, version) WHERE id = $2 OR purged_at IS NULL
 		ORDER BY id = $2 DESC, likeness DESC, listed_at, id LIMIT $4`, s.Skill.Site, s.target, lines, maxNeighbours)
 	others, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (l review.Listed, err error) {
 		var source, previous []byte

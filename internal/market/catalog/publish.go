@@ -157,6 +157,13 @@ func (c *Catalog) enqueue(ctx context.Context, tx pgx.Tx, s submission, perHour 
 	if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock(hashtextextended('publish ' || $1, 0))`, s.Wallet); err != nil {
 		return err
 	}
+	var purged bool
+	if err := tx.QueryRow(ctx, `SELECT EXISTS (SELECT FROM submissions WHERE id = $1 AND purged)`, s.id).Scan(&purged); err != nil {
+		return err
+	}
+	if purged {
+		return fault.Conflict.Errorf("this very submission was purged; take out what should not be public, and publish again")
+	}
 	source, err := s.Skill.Marshal()
 	if err != nil {
 		return err

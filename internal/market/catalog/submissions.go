@@ -36,14 +36,14 @@ func (c *Catalog) Submissions(ctx context.Context, wallet sol.PublicKey, cursor 
 
 func (c *Catalog) submissions(ctx context.Context, wallet sol.PublicKey, condition, id string) ([]api.Submission, error) {
 	rows, _ := c.DB.Query(ctx, `
-		SELECT s.id, s.skill, s.state, s.reason, s.caveats, s.submitted_at, coalesce(s.version, 0), s.source,
+		SELECT s.id, s.skill, s.state, s.reason, s.caveats, s.submitted_at, coalesce(s.version, 0), s.purged, s.source,
 			(SELECT drift FROM skills WHERE id = s.skill AND s.state = 'listed')
 		FROM submissions s WHERE s.wallet = $1 AND `+condition+` ORDER BY s.submitted_at DESC, s.id DESC LIMIT $3`,
 		wallet.String(), id, paging.Limit)
 	var listed []string
 	found, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (s api.Submission, err error) {
 		var source []byte
-		if err := row.Scan(&s.ID, &s.Skill, &s.State, &s.Reason, &s.Caveats, &s.SubmittedAt, &s.Version, &source, &s.Drift); err != nil {
+		if err := row.Scan(&s.ID, &s.Skill, &s.State, &s.Reason, &s.Caveats, &s.SubmittedAt, &s.Version, &s.Purged, &source, &s.Drift); err != nil {
 			return s, err
 		}
 		if s.State == api.SubmissionListed {

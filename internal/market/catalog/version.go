@@ -113,7 +113,8 @@ func (v version) queueCurrent(batch *pgx.Batch, current policy.Policy, now time.
 		batch.Queue(`
 			WITH route AS (
 				INSERT INTO routes (hash, key, facts) VALUES ($2, $3, $4)
-				ON CONFLICT (hash) DO UPDATE SET facts = ARRAY(SELECT DISTINCT line COLLATE "C" FROM unnest(routes.facts || excluded.facts) line ORDER BY 1)
+				ON CONFLICT (hash) DO UPDATE SET key = excluded.key,
+					facts = ARRAY(SELECT DISTINCT line COLLATE "C" FROM unnest(routes.facts || excluded.facts) line ORDER BY 1)
 				RETURNING id)
 			INSERT INTO skill_routes SELECT $1, id FROM route`, v.ID, RouteHash(route.Key()), route.Key(), linesOf(route))
 	}

@@ -27,6 +27,19 @@ func storeAnswer(ctx context.Context, tx pgx.Tx, purchaseID string, s stored, no
 	return err
 }
 
+// purgedAnswers deletes the answers that hold a version which was purged since $1. Both a skill and its listing have its digest.
+const purgedAnswers = `
+	DELETE FROM answers USING versions WHERE purged_at >= $1 AND position(convert_to(digest, 'UTF8') IN body) > 0`
+
+// ForgetPurgedAnswers deletes the stored installs and searches that hold a version which was just purged.
+// Prune deletes any whose purchase was still under way.
+func ForgetPurgedAnswers(ctx context.Context, tx pgx.Tx, now time.Time) error {
+	if _, err := tx.Exec(ctx, purgedAnswers, now.Add(-time.Minute)); err != nil {
+		return fmt.Errorf("delete the stored answers of purged versions: %w", err)
+	}
+	return nil
+}
+
 // storedAnswer returns pgx.ErrNoRows if there is none.
 func storedAnswer(ctx context.Context, db ledger.Querier, purchaseID string) (s stored, err error) {
 	err = db.QueryRow(ctx, `SELECT request_hash, status, header, body FROM answers WHERE purchase = $1`, purchaseID).

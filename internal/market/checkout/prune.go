@@ -15,6 +15,7 @@ const deadRowLasts = 90 * 24 * time.Hour
 func (c *Checkout) Prune(ctx context.Context) error {
 	batch := &pgx.Batch{}
 	batch.Queue(`DELETE FROM answers WHERE stored_at < $1`, c.now().Add(-answerLifetime))
+	batch.Queue(purgedAnswers, c.now().Add(-answerLifetime))
 	batch.Queue(`DELETE FROM payments WHERE state = 'failed' AND claimed_at < $1`, c.now().Add(-deadRowLasts))
 	batch.Queue(`DELETE FROM api_keys WHERE revoked_at < $1`, c.now().Add(-deadRowLasts))
 	if err := c.db.SendBatch(ctx, batch).Close(); err != nil {

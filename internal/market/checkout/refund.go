@@ -23,7 +23,8 @@ const oweRefunds = `
 		SELECT sales.id FROM skills JOIN sales ON sales.skill = skills.id
 		WHERE NOT skills.for_sale AND sales.state = 'held' AND sales.release_at IS NOT NULL
 			AND (skills.state = 'taken_down' OR
-				(skills.state = 'disabled' OR skills.failing > 0) AND sales.sold_at >= coalesce(skills.verified_at, '-infinity'))
+				(skills.state = 'disabled' OR skills.failing > 0) AND sales.sold_at >= coalesce(skills.verified_at, '-infinity') OR
+				skills.state = 'withdrawn' AND sales.digest IN (SELECT digest FROM versions WHERE skill = skills.id AND purged_at IS NOT NULL))
 			AND %s
 		FOR NO KEY UPDATE OF sales SKIP LOCKED)`
 
@@ -37,7 +38,8 @@ func OweRefunds(ctx context.Context, tx pgx.Tx, skill string) error {
 }
 
 // Refund returns to their buyers' balances the held sales of skills that were taken down, and
-// those since the last pass of skills that were disabled, or withdrawn while failing.
+// those since the last pass of skills that were disabled, or withdrawn while failing. It also returns
+// those of a withdrawn skill's purged versions, which nobody can fetch or inspect any more.
 func Refund(ctx context.Context, db *pgxpool.Pool) error {
 	// This finds a sale that committed while its skill was going off sale.
 	_, err := db.Exec(ctx, fmt.Sprintf(oweRefunds, `true`))

@@ -45,6 +45,7 @@ func Routes() []page.Route {
 		{Pattern: "GET " + skillsPath, Menu: menu, Label: "Moderation", Serve: skills},
 		{Pattern: "GET " + skillsPath + "/{id}", Serve: showSkill},
 		{Pattern: "POST " + skillsPath + "/{id}", Serve: moderate},
+		{Pattern: "POST " + skillsPath + "/{id}/purge", Serve: purgeVersions},
 		{Pattern: "GET " + disputesPath, Menu: menu, Label: "Disputes", Serve: disputes},
 		{Pattern: "GET " + disputesPath + "/{id}", Serve: showDispute},
 		{Pattern: "POST " + disputesPath + "/{id}/replay", Serve: replayDispute},

@@ -100,7 +100,7 @@ func logPage(subject string, found paging.Page[adminlog.Entry]) templ.Component 
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "<p class=\"lead\">Every admin action, from the console or the command line. Nothing here can be changed.</p>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "<p class=\"lead\">Every admin action, from the console or the command line. It also has the purges of contributors. Nothing here can be changed, except that a purge takes its values out of reasons.</p>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

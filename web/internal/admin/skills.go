@@ -3,7 +3,11 @@ package admin
 import (
 	"cmp"
 	"errors"
+	"strconv"
+	"strings"
 
+	"github.com/wayfare-market/wayfare/internal/market/fault"
+	"github.com/wayfare-market/wayfare/internal/market/purge"
 	"github.com/wayfare-market/wayfare/internal/market/trust"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/web/internal/page"
@@ -26,6 +30,26 @@ func showSkill(v *page.Visit) (page.Answer, error) {
 	found, noSkill := v.Trust.Skill(v.Context(), id)
 	log, noLog := logOf(v, id)
 	return page.Show(cmp.Or(found.Name, id), skillPage(found, log), errors.Join(noSkill, noLog))
+}
+
+func purgeVersions(v *page.Visit) (page.Answer, error) {
+	request := api.PurgeRequest{Skill: v.Path("id"), DryRun: v.Field("step") != "purge"}
+	if text := v.Field("versions"); text != "all" {
+		for part := range strings.SplitSeq(text, ",") {
+			number, err := strconv.Atoi(strings.TrimSpace(part))
+			if err != nil {
+				return page.Answer{}, fault.Invalid.Errorf("give the versions as numbers with commas between them, or as all")
+			}
+			request.Versions = append(request.Versions, number)
+		}
+	}
+	done, err := purge.ByAdmin(v.Context(), v.Catalog, by(v), request)
+	return page.Show("Purge", ui.PurgeReport(done, func(kept api.Copy) string {
+		if kept.Version == 0 {
+			return "Purging all of that skill takes it too."
+		}
+		return "It can be purged too, on that skill's page."
+	}), err)
 }
 
 func moderate(v *page.Visit) (page.Answer, error) {

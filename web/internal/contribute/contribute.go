@@ -2,6 +2,7 @@
 package contribute
 
 import (
+	"github.com/wayfare-market/wayfare/internal/market/purge"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/web/internal/page"
 	"github.com/wayfare-market/wayfare/web/internal/ui"
@@ -17,6 +18,7 @@ func Routes() []page.Route {
 		{Pattern: "GET /earnings/payouts", Role: page.SignedIn, Menu: menu, Label: "Paid out", Serve: payouts},
 		{Pattern: "GET /submissions", Role: page.SignedIn, Menu: menu, Label: "Submissions", Serve: submissions},
 		{Pattern: "POST /submissions/{id}/withdraw", Role: page.SignedIn, Serve: withdraw},
+		{Pattern: "POST /submissions/{id}/purge", Role: page.SignedIn, Serve: purgeSubmission},
 		{Pattern: "GET /skills/{id}/versions", Role: page.SignedIn, Serve: versions},
 		{Pattern: "GET /repairs", Role: page.Anyone, Menu: menu, Label: "Repairs", Serve: repairs},
 		{Pattern: "GET /wanted", Role: page.SignedIn, Menu: menu, Label: "Wanted sites", Serve: wanted},
@@ -31,6 +33,16 @@ func submissions(v *page.Visit) (page.Answer, error) {
 func withdraw(v *page.Visit) (page.Answer, error) {
 	submission, err := v.Catalog.Withdraw(v.Context(), v.Wallet(), v.Path("id"))
 	return page.Done("/submissions", "The submission is "+string(submission.State)+".", err)
+}
+
+func purgeSubmission(v *page.Visit) (page.Answer, error) {
+	done, err := purge.ByContributor(v.Context(), v.Catalog, v.Wallet(), api.PurgeRequest{Submission: v.Path("id")})
+	return page.Show("Purge", ui.PurgeReport(done, func(kept api.Copy) string {
+		if kept.Contributor != v.Wallet().String() {
+			return "It is another wallet's: ask the market's operator to purge it."
+		}
+		return "It is among your submissions, and can be purged too."
+	}), err)
 }
 
 func repairs(v *page.Visit) (page.Answer, error) {

@@ -1,0 +1,56 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wayfare-market/wayfare/internal/market/adminlog"
+	"github.com/wayfare-market/wayfare/internal/market/catalog"
+	"github.com/wayfare-market/wayfare/internal/market/purge"
+	"github.com/wayfare-market/wayfare/internal/market/search"
+	"github.com/wayfare-market/wayfare/internal/sandbox"
+	"github.com/wayfare-market/wayfare/marketplace/api"
+)
+
+func purgeCommand(a *app) *cobra.Command {
+	var request api.PurgeRequest
+	var all, isSubmission bool
+	cmd := a.onRecord("purge ID", "Erase versions of a skill from the market, for good",
+		func(ctx context.Context, book sandbox.Backends, args []string, by adminlog.By) error {
+			if request.Skill = args[0]; isSubmission {
+				request.Skill, request.Submission = "", args[0]
+			} else if !all && len(request.Versions) == 0 {
+				return errors.New("say what to purge, with --version, --all or --submission")
+			}
+			// A version that takes a purged one's place gets its vector from a replica, which has the model.
+			listed := &catalog.Catalog{DB: book.DB, Policy: policies(book), Index: &search.Service{DB: book.DB}, Now: time.Now}
+			done, err := purge.ByAdmin(ctx, listed, by, request)
+			if err != nil {
+				return err
+			}
+			lines := done.Report(func(kept api.Copy) string {
+				if kept.Version > 0 {
+					return fmt.Sprintf("To purge it too: wayfared skills purge %s --version %d", kept.Skill, kept.Version)
+				}
+				return "To purge it too: wayfared skills purge " + kept.Submission + " --submission"
+			})
+			for i, line := range lines {
+				// A contributor chose the names in it, and could have put a terminal's controls there.
+				lines[i] = strings.Trim(strconv.QuoteToGraphic(line), `"`)
+			}
+			return a.print(done, strings.Join(lines, "\n"))
+		})
+	cmd.Long = cmd.Short + ".\n\n" + api.PurgeWarning
+	cmd.Flags().IntSliceVar(&request.Versions, "version", nil, "version `N`; repeat for more")
+	cmd.Flags().BoolVar(&all, "all", false, "every version and submission of the skill, whoever sent it")
+	cmd.Flags().BoolVar(&isSubmission, "submission", false, "ID is that of a submission")
+	cmd.Flags().BoolVar(&request.DryRun, "dry-run", false, "say what would be erased and kept, and erase nothing")
+	cmd.MarkFlagsMutuallyExclusive("version", "all", "submission")
+	return cmd
+}
