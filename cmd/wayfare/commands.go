@@ -22,6 +22,7 @@ func commandGroups(a *app) []group {
 			runCommand(a),
 			skillsCommand(a),
 			inspectCommand(a),
+			effectCommand(a),
 			exportCommand(a),
 			forgetCommand(a),
 			savingsCommand(a),
