@@ -83,7 +83,7 @@ var (
 // savedCookies returns the cookies of a session that the plan needs and cannot start.
 func (p *plan) savedCookies(a *access) []string {
 	t := p.outcome[0].take
-	if p.hasSignIn() && t.login.password != "" {
+	if p.hasSignIn() && t.login.hasPassword() {
 		return nil
 	}
 	var named, others []string

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/wayfare-market/wayfare/internal/cookies"
+	"github.com/wayfare-market/wayfare/internal/encoded"
 	"github.com/wayfare-market/wayfare/internal/sensitive"
 	"github.com/wayfare-market/wayfare/internal/template"
 	"github.com/wayfare-market/wayfare/internal/words"
@@ -36,7 +37,7 @@ func (p *plan) pair(s sample) (skill.Pair, bool) {
 func (p *plan) explain(s sample) string {
 	for _, explanation := range []func(sample) (string, bool){
 		p.asCredential, p.asNestedJSON, p.asInput, p.asUsername, p.asCookie, p.asClock, p.asCallback,
-		p.asBinding, p.asOption, p.asNew, p.asCode, p.asParts, p.asConstant,
+		p.asBinding, p.asOption, p.asNew, p.asCode, p.asParts, p.asConstant, p.asLocalValue,
 	} {
 		if text, ok := explanation(s); ok {
 			return text
@@ -61,13 +62,8 @@ func schemeOf(name, value string) string {
 }
 
 func (p *plan) asCredential(s sample) (string, bool) {
-	if l := s.track[0].take.login; l != nil && l.call == s.track[0] {
-		switch s.key() {
-		case l.password:
-			return s.ref(template.Vault, "password"), true
-		case l.username:
-			return s.ref(template.Vault, "username"), true
-		}
+	if name, ok := s.credentialName(); ok {
+		return s.ref(template.Vault, name), true
 	}
 	scheme := schemeOf(s.name, s.value)
 	if s.place != inHeader || !sensitive.IsSecretName(s.name) || scheme == "" {
@@ -200,7 +196,8 @@ func (p *plan) asCode(s sample) (string, bool) {
 			part.name = m[1]
 		}
 		// A directive's argument is part of the page's own code.
-		isCode := !part.varies() && (part.isHarmless() || directive().MatchString(around[i]) && !s.track[0].take.isSensitive(part.value))
+		_, isCredential := part.credentialName()
+		isCode := !isCredential && !part.varies() && (part.isHarmless() || directive().MatchString(around[i]) && !s.track[0].take.isSensitive(part.value))
 		inner := s.text(part.value)
 		if !isCode {
 			inner = p.explain(part)
@@ -216,6 +213,29 @@ func (p *plan) asConstant(s sample) (string, bool) {
 	if s.varies() || !s.isHarmless() || (s.place == inPath && slices.Contains(p.variables, s.nth) && s.track[0] == p.outcome[0]) {
 		return "", false
 	}
+	return s.text(s.value), true
+}
+
+var dateText = lazyRegexp(`\d{4}[-/.]\d\d?[-/.]\d|\d[-/.]\d\d?[-/.]\d{4}|^20\d{6}$`)
+
+// asLocalValue keeps a value that was the same in several recordings, such as the user's town, so that the teacher
+// need not give it again. It is withheld from the shape. A secret belongs in the vault, and a date would go stale.
+func (p *plan) asLocalValue(s sample) (string, bool) {
+	plain, isEncoded := encoded.Text(s.value)
+	if !isEncoded {
+		plain = s.value
+	}
+	isSecret := sensitive.IsSecretName(s.name) && s.place != inPath || s.track[0].take.private.isIn(plain) ||
+		sensitive.HoldsToken(plain) || uuidPattern().MatchString(plain)
+	_, at := readTime(s.value)
+	isDate := !at.IsZero() || dateText().MatchString(plain)
+	// JSON or GraphQL that the other explanations gave up on has data among its names, which would pass for the site's.
+	isStructured := strings.ContainsAny(s.value, "{}")
+	if p.surveying || len(s.track) == 1 || s.varies() || isSecret || isDate || isStructured {
+		return "", false
+	}
+	p.unexplained++
+	p.localValues = append(p.localValues, s.value)
 	return s.text(s.value), true
 }
 

@@ -1,6 +1,7 @@
 package learn
 
 import (
+	"encoding/json/v2"
 	"slices"
 	"strings"
 
@@ -27,8 +28,6 @@ func (p *plan) finish(intent string, all accesses) (*skill.Skill, error) {
 	if !s.UsesSavedCookies() {
 		s.Visit = p.visit()
 	}
-	// Only now is it known whether the skill needs a login, which its id follows.
-	s.ID = s.DerivedID()
 	s.Unexplained = p.unexplainedNames(s)
 	describeSteps(s)
 	if intent == "" {
@@ -38,6 +37,8 @@ func (p *plan) finish(intent string, all accesses) (*skill.Skill, error) {
 		s.Graph = p.prefetched(s)
 	}
 	s.Graph = s.Edges()
+	s.Local.Provenance, s.Local.Recorded = p.provenance(s), p.recordedSecrets(s)
+	s.ID = s.Shape().ID()
 	return s, p.check(s)
 }
 
@@ -46,7 +47,8 @@ func (p *plan) check(s *skill.Skill) error {
 	if err := s.Validate(); err != nil {
 		return refuse(CodeUnsupported, "%v", err)
 	}
-	text, err := s.Marshal()
+	// This is the whole skill, with its local values.
+	text, err := json.Marshal(s)
 	if err != nil {
 		return err
 	}
@@ -55,7 +57,9 @@ func (p *plan) check(s *skill.Skill) error {
 	}
 	written := string(text)
 	for _, c := range p.outcome {
-		if slices.ContainsFunc(c.take.secrets, func(secret string) bool { return isTelling(secret) && strings.Contains(written, secret) }) {
+		if slices.ContainsFunc(c.take.secrets, func(secret string) bool {
+			return isTelling(secret) && strings.Contains(written, template.JSONText(secret))
+		}) {
 			return refuse(CodeUnsupported, "a password or cookie could not be kept out of the skill")
 		}
 	}
@@ -133,7 +137,7 @@ func returning(o skill.Outcome) string {
 	if len(names) == 0 {
 		return ""
 	}
-	return ", returning " + someOf(names)
+	return skill.Returning + someOf(names)
 }
 
 const maxNamed = 8

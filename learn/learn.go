@@ -1,7 +1,8 @@
 // Package learn turns recordings of a browser into skills, with no I/O and no model.
 //
 // Every value in a skill's requests is explained: it is an input, a secret in
-// the vault, bound from an earlier response, generated, or a harmless constant.
+// the vault, bound from an earlier response, generated, or a constant. A constant
+// stays on this machine unless the recordings show that it is the site's own.
 // An explanation counts only if it holds in every recording.
 package learn
 
@@ -33,6 +34,7 @@ func Learn(recordings []Recording, intent string) ([]*skill.Skill, error) {
 	}
 	judgeCalls(takes, recordings, intent)
 	all := findAccess(takes, recordings)
+	findOrigins(takes, recordings, all)
 	if !slices.ContainsFunc(takes, func(t *take) bool { return len(t.inputs) > 0 || t.answer != "" }) {
 		return survey(takes, intent, all)
 	}

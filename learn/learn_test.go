@@ -125,7 +125,7 @@ func TestABearerSessionIsKeptAndRenewedOnce(t *testing.T) {
 }
 
 func requireAbsent(t require.TestingT, s *skill.Skill, secrets ...string) {
-	files, err := s.Files()
+	files, err := s.Shape().Files()
 	require.NoError(t, err)
 	for name, text := range files {
 		for _, secret := range secrets {

@@ -30,7 +30,7 @@ func TestASkillThatNeedsASessionHasAnotherIDThanThePublicOne(t *testing.T) {
 	public, private := lookUp(t, "Search", "Accept", "*/*"), lookUp(t, "Search", "Cookie", "session=Zx81kQp0Lm3Nb7Vc2Xa9")
 	require.True(t, private.NeedsLogin())
 	require.NotEqual(t, public.ID, private.ID)
-	require.Equal(t, private.DerivedID(), private.ID)
+	require.Equal(t, private.Shape().Skill().DerivedID(), private.ID)
 }
 
 func TestATypedValueLeavesTheIntentInAnyLetterCase(t *testing.T) {

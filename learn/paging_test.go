@@ -114,7 +114,7 @@ func TestASurveysSkillsAreRelated(t *testing.T) {
 	require.Equal(t, []skill.Edge{{Kind: skill.EdgeData, From: boat, To: skills[3].ID}, {Kind: skill.EdgeParent, From: skills[0].ID, To: boat}}, skills[2].Graph)
 	require.Equal(t, []skill.Edge{{Kind: skill.EdgePrefetch, From: skills[0].ID, To: "GET https://marina.example/api/tides"}}, skills[1].Graph)
 	require.Equal(t, "Read boats by boat, returning id, owner", skills[2].Steps[0].Description)
-	files, err := skills[2].Files()
+	files, err := skills[2].Shape().Files()
 	require.NoError(t, err)
 	for _, name := range []string{"skill.yaml", "SKILL.md", "openapi.json"} {
 		require.Contains(t, string(files[name]), skills[3].ID, name)

@@ -3,6 +3,7 @@ package learn
 import (
 	"cmp"
 	"fmt"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,8 +25,10 @@ type plan struct {
 	variables []int
 	// seeking names the inputs that reached no request. A value that never varied may be the id of a row that one picks.
 	seeking []string
-	// unexplained counts the values that were left to the caller.
+	// unexplained counts the values that have no known source.
 	unexplained int
+	// localValues are the constants that look like data, and not like the site's vocabulary.
+	localValues []string
 	names       map[string]bool
 	// added and made give the same recorded value the same placeholder again.
 	added, made map[string]string
@@ -44,12 +47,14 @@ func newPlan(outcome track) *plan {
 // build adds the sign-in, then the tracks in order.
 func (p *plan) build(tracks ...track) {
 	if l := p.outcome[0].take.login; l != nil && l.call.index < p.outcome[0].index {
-		// A later recording may have been signed in already.
-		signIn := l.call.before(p.outcome)
-		if signIn == nil {
-			signIn = track{l.call}
+		for _, c := range []*call{l.opening(), l.call} {
+			// A later recording may have been signed in already.
+			signIn := c.before(p.outcome)
+			if signIn == nil {
+				signIn = track{c}
+			}
+			p.add(signIn)
 		}
-		p.add(signIn)
 	}
 	for _, t := range tracks {
 		p.add(t)
@@ -177,7 +182,7 @@ func (p *plan) skill(description string) (*skill.Skill, error) {
 	last.Guards = append(p.outcome.guards(p.result), p.outcome.acceptance()...)
 	s.Site, _ = skill.SiteOf(last.Origin) // Only calls with an origin are kept.
 	s.Description = cmp.Or(p.outcome.withoutTyped(description), describe(*last, s.Writes()))
-	s.Name = slug(s.Description)
+	s.Name = skill.NameFor(s.Description)
 	return s, nil
 }
 
@@ -190,6 +195,9 @@ var versionWord = lazyRegexp(`^(api|v?\d+|json|xml|php|graphql)$`)
 
 func describe(step skill.Step, writes bool) string {
 	path := template.Rewrite(step.Path, func(template.Ref) string { return "" })
+	if plain, err := url.PathUnescape(path); err == nil {
+		path = plain
+	}
 	subject := slices.DeleteFunc(words.Of(path+" "+step.Operation()), versionWord().MatchString)
 	verb := "Read"
 	if writes {
@@ -200,14 +208,4 @@ func describe(step skill.Step, writes bool) string {
 		text += " by " + refs[len(refs)-1].Name
 	}
 	return text
-}
-
-var notSlug = lazyRegexp(`[^a-z0-9]+`)
-
-func slug(text string) string {
-	name := strings.Trim(notSlug().ReplaceAllString(strings.ToLower(text), "-"), "-")
-	if len(name) > 64 {
-		name = name[:max(1, strings.LastIndex(name[:65], "-"))]
-	}
-	return cmp.Or(name, "skill")
 }

@@ -20,8 +20,19 @@ type Recording struct {
 	Answer string `json:"answer,omitempty"`
 	// Clicks are the controls that were clicked, in order. A HAR has none.
 	Clicks []Click `json:"clicks,omitempty"`
+	// Typed is all the text that went into the page's fields. A HAR has none.
+	Typed []Typed `json:"typed,omitempty"`
+	// WithoutCookies says that the recorder may have left cookies out, so a request with none need not be a guest's.
+	WithoutCookies bool `json:"without_cookies,omitempty"`
 	// Statement is what the teacher says that the task does, if anything.
 	Statement skill.Statement `json:"statement,omitzero"`
+}
+
+// Typed is the text of one field.
+type Typed struct {
+	Value string `json:"value"`
+	// Password marks a field that hides its text.
+	Password bool `json:"password,omitempty"`
 }
 
 // A Click is one use of a button, a link or a menu's option.

@@ -135,7 +135,7 @@ func (p *plan) refresh(all accesses) []skill.Step {
 	l, r := p.outcome[0].take.login, all[p.outcome[at].take].renewal
 	signIn, kept := p.steps[l.call], l.call.refreshTokenPath()
 	sendsToken := slices.ContainsFunc(r.call.slots, isRefreshToken)
-	if signIn == nil || (sendsToken && kept == "") || (l.password == "" && kept == "" && len(r.call.sets) == 0) {
+	if signIn == nil || (sendsToken && kept == "") || (!l.hasPassword() && kept == "" && len(r.call.sets) == 0) {
 		return nil
 	}
 	access := p.boundInHeader(r.header, signIn)

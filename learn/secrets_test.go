@@ -114,9 +114,9 @@ func publishedText(t *testing.T, recordings []learn.Recording) (string, bool) {
 	}
 	var text strings.Builder
 	for _, s := range skills {
-		files, err := s.Files()
+		files, err := s.Shape().Files()
 		require.NoError(t, err)
-		fmt.Fprintf(&text, "%s %v %s\n", files, s.Routes(), s.Usage())
+		fmt.Fprintf(&text, "%s %v %s\n", files, s.Shape().Skill().Routes(), s.Usage())
 	}
 	return text.String(), true
 }

@@ -1,81 +1,196 @@
 package learn
 
 import (
-	"bytes"
 	"net/http"
-	"net/url"
 	"slices"
+	"strings"
 
+	"github.com/wayfare-market/wayfare/internal/cookies"
 	"github.com/wayfare-market/wayfare/internal/sensitive"
 	"github.com/wayfare-market/wayfare/internal/template"
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
 )
 
-// A login is the call that signed in, and the keys of its slots.
+// A login is a request that exchanged values of the user's for a session, whatever its fields are called.
 type login struct {
-	call               *call
-	username, password string
+	call *call
+	// first is the request before it that sent the username, on a site that asks on two pages.
+	first       *call
+	credentials []credential
+	// hasPasswordField is set if a field is known to be for a password. Otherwise the roles are a guess.
+	hasPasswordField bool
 }
 
-var (
-	passwordNames = words.NewSet("password passwd pass pwd passphrase")
-	usernameNames = words.NewSet("user username login email account identifier identity name")
+// A credential is one value of a sign-in, and its name in the vault.
+type credential struct {
+	sentValue
+	name string
+}
+
+func (l *login) hasPassword() bool {
+	return slices.ContainsFunc(l.credentials, func(c credential) bool { return c.name == "password" })
+}
+
+// opening returns the first request that sent a credential.
+func (l *login) opening() *call {
+	if l.first != nil {
+		return l.first
+	}
+	return l.call
+}
+
+const (
+	// maxCredentials is the most values that a sign-in asks for. A request with more sends something else.
+	maxCredentials = 4
+	// maxAttempts is how often a recording may call the route that signs in. A page's trackers call theirs more.
+	maxAttempts = 3
+	// maxExamined bounds the requests that are looked at closely, which keeps learning linear.
+	maxExamined = 100
 )
 
-// findLogin looks for the last call that sent a password and got a session for it.
+// findLogin looks for the request that signed in, and takes its values out of the task.
 func (t *take) findLogin() {
-	// The page's own form says what its fields are, whatever they are called.
-	passwordFields, usernameFields := map[string]bool{}, map[string]bool{}
-	for _, c := range t.calls {
-		if l, ok := c.asLogin(passwordFields, usernameFields); ok {
-			t.login = l
-		}
-		if c.doc.Format() != skill.HTML || !bytes.Contains(c.doc.Body, []byte("password")) {
-			continue
-		}
-		for _, field := range c.doc.HTML().Find("input[type=password][name]").EachIter() {
-			passwordFields[field.AttrOr("name", "")] = true
-			first := field.Closest("form").Find("input[type=text], input[type=email], input:not([type])").First()
-			usernameFields[first.AttrOr("name", "")] = true
-		}
+	if t.login = t.loginWithPassword(); t.login == nil {
+		t.login = t.loginByEffect()
 	}
 	if t.login == nil {
 		return
 	}
-	for _, s := range t.login.call.slots {
-		switch s.key() {
-		case t.login.password:
-			t.secrets = append(t.secrets, s.value)
-		case t.login.username:
-			t.usernames = append(t.usernames, s.value)
+	for _, credential := range t.login.credentials {
+		if credential.name == "username" {
+			t.usernames = append(t.usernames, credential.value)
+		} else {
+			t.secrets = append(t.secrets, credential.value)
 		}
 	}
 	// What was typed to sign in belongs to the vault, not to the task.
 	for name, value := range t.inputs {
-		if slices.Contains(t.secrets, value) || (slices.Contains(t.usernames, value) && usernameNames.In(name)) {
+		isUsername := slices.ContainsFunc(t.login.credentials, func(c credential) bool {
+			return c.value == value && (usernameNames.In(name) || strings.EqualFold(name, c.field))
+		})
+		if slices.Contains(t.secrets, value) || isUsername {
 			delete(t.inputs, name)
 		}
 	}
 }
 
-func (c *call) asLogin(passwordFields, usernameFields map[string]bool) (*login, bool) {
-	find := func(tests ...func(name string) bool) string {
-		for _, test := range tests {
-			for _, s := range c.slots {
-				if s.place != inPath && s.place != inHeader && s.value != "" && !s.bare && test(s.name) {
-					return s.key()
-				}
-			}
+// loginWithPassword returns the last request that sent a known password and got a session for it.
+func (t *take) loginWithPassword() *login {
+	var found, upgraded *call
+	for _, c := range t.calls {
+		if !c.sendsPassword() || c.managesAccounts() {
+			continue
 		}
-		return ""
+		if len(c.sets) > 0 || c.givesToken(true) {
+			found = c
+		} else if upgraded == nil && c.index < len(t.calls)-1 && !c.sendsInput() && c.continuesVisit() {
+			// Some sites sign in the session that they gave the guest, and set no new cookie.
+			upgraded = c
+		}
 	}
-	l := &login{call: c, password: find(func(name string) bool { return passwordFields[name] }, passwordNames.In)}
-	if c.method == http.MethodGet || l.password == "" {
-		return nil, false
+	if found == nil {
+		found = upgraded
 	}
-	l.username = find(func(name string) bool { return usernameFields[name] }, func(name string) bool { return usernameNames.In(name) && !passwordNames.In(name) })
-	return l, (len(c.sets) > 0 || c.givesToken()) && !c.managesAccounts()
+	if found == nil {
+		return nil
+	}
+	return newLogin(found, true)
+}
+
+// continuesVisit reports whether the call carries a cookie that the site set earlier in the recording.
+func (c *call) continuesVisit() bool {
+	return slices.ContainsFunc(c.cookies, func(sent *http.Cookie) bool {
+		return slices.ContainsFunc(c.recent(), func(earlier *call) bool { return slices.Contains(earlier.sets, sent.Name) })
+	})
+}
+
+// loginByEffect returns a request that sent only unexplained values and got a session for them.
+// Of several it takes the first that sent more than one, as a name and a password are.
+func (t *take) loginByEffect() *login {
+	attempts := map[string]int{}
+	for _, c := range t.calls {
+		attempts[c.routeKey(nil)]++
+	}
+	var best *login
+	examined := 0
+	for _, c := range t.calls {
+		if !c.submits() || attempts[c.routeKey(nil)] > maxAttempts || c.managesAccounts() || c.sendsInput() {
+			continue
+		}
+		if examined++; examined > maxExamined {
+			break
+		}
+		values := c.ownValues()
+		if len(values) == 0 || len(values) > maxCredentials || !c.startsSession() && !c.givesToken(len(values) > 1) {
+			continue
+		}
+		if slices.ContainsFunc(c.slots, isRefreshToken) || c.namesChange() {
+			continue
+		}
+		// A lone value may be the name, with the password on the next page.
+		if next := c.nextSubmission(); len(values) == 1 && next != nil && next.sendsLoneValue() {
+			c = next
+		}
+		l := newLogin(c, false)
+		if len(l.credentials) > 1 {
+			return l
+		}
+		if best == nil {
+			best = l
+		}
+	}
+	return best
+}
+
+// namesChange reports whether a call says that it does more than sign in. Putting a thing in a basket also
+// gets a cookie for an unexplained value, and a sign-in is sent with no confirmation.
+func (c *call) namesChange() bool {
+	own := c.ownValues()
+	step := c.step(func(s slot) (skill.Pair, bool) {
+		pair := skill.Pair{Name: template.Literal(s.name), Value: s.literal(s.value)}
+		if slices.ContainsFunc(own, func(v sentValue) bool { return v.slotKey == s.key() && v.value == s.value }) {
+			pair.Value = sample{slot: s}.ref(template.Vault, "password")
+		} else if s.value != "" && strings.Trim(s.value, "0123456789") == "" {
+			// A number says nothing of what the call does.
+			pair.Value = "0"
+		}
+		return pair, true
+	})
+	if len(step.Uses(template.Vault)) == 0 {
+		// The values lie inside a document, which is judged as it stands.
+		step.Query = append(step.Query, skill.Pair{Name: "password", Value: sample{}.ref(template.Vault, "password")})
+	}
+	return (&skill.Skill{SignIn: []skill.Step{step}}).Writes()
+}
+
+func (c *call) submits() bool { return c.method == http.MethodPost || c.method == http.MethodPut }
+
+func (c *call) sendsLoneValue() bool {
+	return !c.sendsInput() && !c.namesChange() && len(c.ownValues()) == 1
+}
+
+// pageApart is the most calls that lie between the two pages of a sign-in.
+const pageApart = 6
+
+// nextSubmission is never the last call, since a sign-in comes before the task.
+func (c *call) nextSubmission() *call {
+	later := c.take.calls[c.index+1:]
+	for _, next := range later[:max(0, min(len(later)-1, pageApart))] {
+		if next.submits() {
+			return next
+		}
+	}
+	return nil
+}
+
+func (c *call) previousSubmission() *call {
+	for _, earlier := range slices.Backward(c.take.calls[max(0, c.index-pageApart):c.index]) {
+		if earlier.submits() {
+			return earlier
+		}
+	}
+	return nil
 }
 
 var accountVerbs = words.NewSet("register signup change reset")
@@ -84,11 +199,14 @@ func (c *call) managesAccounts() bool {
 	return slices.ContainsFunc(c.segments(), func(s slot) bool { return accountVerbs.In(s.value) })
 }
 
-// givesToken reports whether a later header, or a renewal, repeats a token from the response.
-func (c *call) givesToken() bool {
-	for _, later := range c.take.calls[c.index+1:] {
-		for _, s := range later.slots {
-			if token := authScheme().ReplaceAllString(s.value, ""); (s.place == inHeader || isRefreshToken(s)) && sensitive.HoldsToken(token) && c.mentions(token) {
+// startsSession reports whether a later request carries a cookie that the call was given, and that could not be
+// guessed. A cookie that repeats a choice, such as currency=EUR, is no session.
+func (c *call) startsSession() bool {
+	for _, later := range c.following() {
+		for _, cookie := range later.cookies {
+			isNew := !slices.ContainsFunc(c.cookies, func(held *http.Cookie) bool { return held.Value == cookie.Value })
+			isOpaque := cookies.LooksRandom(cookie.Value) || sensitive.HoldsToken(cookie.Value)
+			if isNew && isOpaque && slices.Contains(c.sets, cookie.Name) && !idleCookie().MatchString(cookie.Name) {
 				return true
 			}
 		}
@@ -96,27 +214,28 @@ func (c *call) givesToken() bool {
 	return false
 }
 
-var cookieName = lazyRegexp(`^[\w.+-]{1,80}$`)
+// following returns the calls just after this one.
+func (c *call) following() []*call {
+	later := c.take.calls[c.index+1:]
+	return later[:min(len(later), maxExamined)]
+}
 
-// asCookie explains a value that the page copied from a cookie, and adds the step that sets it.
-func (p *plan) asCookie(s sample) (string, bool) {
-	if len(s.value) < 8 {
-		return "", false
-	}
-	for _, cookie := range s.track[0].cookies {
-		copied := cookieName().MatchString(cookie.Name) && !s.track[0].take.holdsData(cookie.Name) && s.every(func(c *call, value string) bool {
-			return slices.ContainsFunc(c.cookies, func(sent *http.Cookie) bool {
-				plain, _ := url.PathUnescape(sent.Value)
-				return sent.Name == cookie.Name && (sent.Value == value || plain == value)
-			})
-		})
-		if !copied {
-			continue
-		}
-		for producer := range p.producers(s, func(c *call) bool { return slices.Contains(c.sets, cookie.Name) }) {
-			p.add(producer)
-			return s.ref(template.Cookie, cookie.Name), true
+// givesToken reports whether a later header, or a renewal, repeats a token from the response. A token in a query
+// or a body may as well be the id of a job or a draft, so it counts only where the caller has other evidence.
+func (c *call) givesToken(anywhere bool) bool {
+	tried := words.Set{}
+	for _, later := range c.following() {
+		for _, s := range later.slots {
+			token := authScheme().ReplaceAllString(s.value, "")
+			counts := s.place == inHeader || isRefreshToken(s) || anywhere && s.place != inPath && !idNames.In(s.name)
+			if !counts || tried[token] || !sensitive.HoldsToken(token) {
+				continue
+			}
+			tried[token] = true
+			if c.mentions(token) && !slices.ContainsFunc(c.slots, func(sent slot) bool { return sent.value == s.value }) {
+				return true
+			}
 		}
 	}
-	return "", false
+	return false
 }

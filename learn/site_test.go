@@ -220,10 +220,9 @@ func teach(t *testing.T, intent string, browsers ...*browser) *skill.Skill {
 	require.NoError(t, err)
 	text, err := skills[0].Marshal()
 	require.NoError(t, err)
-	s, err := skill.Parse(text)
-	require.NoError(t, err)
-	s.Local.Effects = skills[0].Local.Effects
-	return s
+	_, err = skill.Parse(text)
+	require.NoError(t, err, "its shape is a valid skill too")
+	return skills[0]
 }
 
 // A keyring is a vault and a session store.

@@ -12,6 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/wayfare-market/wayfare/replay"
+
+	"github.com/wayfare-market/wayfare/skill"
 )
 
 func wholeRequest(r *http.Request) string {
@@ -193,7 +195,7 @@ func TestARowsIDIsNotTracedToTheUsersOwnThatEqualsIt(t *testing.T) {
 	}
 }
 
-func TestOnlyTheSecretFieldsOfASignInFormComeFromTheVault(t *testing.T) {
+func TestASignInsThirdFieldIsASecretThatLearningHandsToTheVault(t *testing.T) {
 	t.Parallel()
 	site := newStore(t)
 	session := token()
@@ -206,8 +208,9 @@ func TestOnlyTheSecretFieldsOfASignInFormComeFromTheVault(t *testing.T) {
 	s := site.teach(t, 2, func(b *browser, w ware) {
 		b.send("/login", "auth[realm]=stores&auth[username]="+username+"&auth[password]="+password).get("/search?q=" + w.name)
 	})
-	requireAbsent(t, s, username, password)
-	requireUnseenShelf(t, s)
+	requireAbsent(t, s, username, password, "stores")
+	require.Equal(t, []skill.RecordedSecret{{Origin: site.url, Name: "auth_realm", Value: "stores"}}, s.Local.Recorded)
+	require.Equal(t, []string{"auth_realm", "password", "username"}, s.Secrets())
 }
 
 func TestOfTwoIDsThatAgreedInTheRecordingsTheLinksIsUsed(t *testing.T) {

@@ -11,6 +11,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/PuerkitoBio/goquery"
+
 	"github.com/wayfare-market/wayfare/internal/extract"
 	"github.com/wayfare-market/wayfare/internal/sensitive"
 	"github.com/wayfare-market/wayfare/internal/template"
@@ -31,6 +33,9 @@ type take struct {
 	private            private
 	hasSocket          bool
 	teaching           teaching
+	typed              []Typed
+	// origins is shared by all the takes, and worked out when a skill is first finished.
+	origins func() *origins
 }
 
 // A call is a first-party request for a page or for data.
@@ -51,10 +56,12 @@ type call struct {
 	operation  string
 	// vocabulary is the words of the response.
 	vocabulary func() words.Set
+	// controls are the form fields of the response, by name.
+	controls func() map[string]*goquery.Selection
 }
 
 func newTake(r Recording) *take {
-	t := &take{inputs: maps.Clone(r.Inputs), answer: strings.TrimSpace(r.Answer)}
+	t := &take{inputs: maps.Clone(r.Inputs), answer: strings.TrimSpace(r.Answer), typed: r.Typed}
 	isFirstParty := firstParty(r.Exchanges)
 	awaiting := map[string][]*call{}
 	for _, x := range r.Exchanges {
@@ -121,6 +128,7 @@ func (t *take) newCall(x Exchange, u *url.URL) *call {
 	})
 	c.writes, c.operation, c.effect.referer = literal.Writes(), literal.Operation(), header.Get("Referer")
 	c.vocabulary = sync.OnceValue(func() words.Set { return words.NewSet(c.doc.Readable() + " " + extract.Flatten(c.doc.Embedded())) })
+	c.controls = sync.OnceValue(func() map[string]*goquery.Selection { return controlsOf(c) })
 	return c
 }
 

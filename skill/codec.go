@@ -50,8 +50,12 @@ func hasAlias(n *yaml.Node) bool {
 	return n.Kind == yaml.AliasNode || slices.ContainsFunc(n.Content, hasAlias)
 }
 
-// Marshal returns the skill as the YAML that Parse reads.
-func (s *Skill) Marshal() ([]byte, error) {
+// Marshal returns the YAML of the skill's Shape, so no way of writing a skill out holds a local value.
+func (s *Skill) Marshal() ([]byte, error) { return s.Shape().Marshal() }
+
+// Marshal returns the shape as the YAML that Parse reads.
+func (h Shape) Marshal() ([]byte, error) {
+	s := h.skill
 	var out bytes.Buffer
 	encoder := yaml.NewEncoder(&out)
 	encoder.SetIndent(2)

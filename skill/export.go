@@ -56,8 +56,22 @@ func (s *Skill) Usage() string {
 	return usage
 }
 
+// CalledAs returns the shape with another id in its instructions for calling the skill on this machine.
+func (h Shape) CalledAs(id string) Shape {
+	h.localID = id
+	return h
+}
+
+// A manual is what the exported files describe: the shape's requests, and the call that runs it on this machine.
+type manual struct {
+	*Skill
+	Call *Skill
+}
+
 // Files returns skill.yaml, SKILL.md, api.ts and openapi.json, by name.
-func (s *Skill) Files() (map[string][]byte, error) {
+func (h Shape) Files() (map[string][]byte, error) {
+	s, call := h.skill, *h.skill
+	call.ID, call.Inputs = h.localID, h.localInputs
 	if err := s.Validate(); err != nil {
 		return nil, err
 	}
@@ -66,15 +80,15 @@ func (s *Skill) Files() (map[string][]byte, error) {
 	}
 	files := map[string][]byte{}
 	var err error
-	if files["skill.yaml"], err = s.Marshal(); err != nil {
+	if files["skill.yaml"], err = h.Marshal(); err != nil {
 		return nil, err
 	}
-	if files["openapi.json"], err = json.MarshalIndent(s.openAPI(), "", "  "); err != nil {
+	if files["openapi.json"], err = json.MarshalIndent(s.openAPI(&call), "", "  "); err != nil {
 		return nil, fmt.Errorf("write openapi.json: %w", err)
 	}
 	for _, name := range []string{"SKILL.md", "api.ts"} {
 		var out bytes.Buffer
-		if err := exportTemplates().ExecuteTemplate(&out, name+".tmpl", s); err != nil {
+		if err := exportTemplates().ExecuteTemplate(&out, name+".tmpl", manual{s, &call}); err != nil {
 			return nil, fmt.Errorf("write %s: %w", name, err)
 		}
 		files[name] = out.Bytes()

@@ -1,6 +1,8 @@
 package skill
 
 import (
+	"crypto/hmac"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"net"
@@ -12,6 +14,7 @@ import (
 	"golang.org/x/net/publicsuffix"
 
 	"github.com/wayfare-market/wayfare/internal/template"
+	"github.com/wayfare-market/wayfare/internal/words"
 )
 
 // OriginOf returns a URL's scheme, host and port, in lower case and without a default port.
@@ -53,36 +56,80 @@ func (s *Skill) Origins() []string {
 
 var notIDText = regexp.MustCompile(`[^a-z0-9]+`)
 
-// DerivedID returns the id that anybody who learns this skill arrives at. It
-// follows the site, the routes of the outcome and of any write, where the inputs
-// go and whether it needs a login, but no name or prose. It is safe in a URL path and as a file name.
+// DerivedID returns the id that anybody who learns this task arrives at. It follows what the steps send, where
+// the answer is read and whether a login is needed, but no name, prose or judgement of what writes. Tasks that
+// differ in one constant, such as state=open, have different ids. It is safe in a URL path and as a file name.
+//
+// It follows private constants too, so the id to share is that of the skill's Shape.
 func (s *Skill) DerivedID() string {
-	var lines []string
-	for i, step := range s.Steps {
-		last := i == len(s.Steps)-1
-		if last || step.Writes() {
-			lines = append(lines, "route "+step.Route().Key())
+	from := s.Outcome.From
+	lines := append(s.requestLines(), fmt.Sprintf("answer %s %q %q", s.Outcome.As, from.Rows, from.Path))
+	for _, step := range s.Steps {
+		for _, binding := range step.Bind {
+			lines = append(lines, fmt.Sprintf("bind %q %q", binding.From.Rows, binding.From.Path))
 		}
-		for _, p := range step.parameters() {
-			if s.usesRequiredInput(p.name+p.value) || (last && selectsAnswer(p)) {
-				lines = append(lines, p.line())
-			}
-		}
-	}
-	for _, match := range s.Outcome.From.Where {
-		lines = append(lines, "where "+match.Path+" "+anonymous(match.Value))
-	}
-	// Such a skill is another outcome, and must not hold the id of one that anybody can run.
-	if s.NeedsLogin() || s.Writes() {
-		lines = append(lines, fmt.Sprintf("login %t write %t", s.NeedsLogin(), s.Writes()))
 	}
 	site := strings.Trim(notIDText.ReplaceAllString(s.Site, "-"), "-")
 	return fmt.Sprintf("%.60s-%.16s", site, hash(s.Site+"\n"+strings.Join(sortedSet(lines), "\n")))
 }
 
-// selectsAnswer tells apart skills that differ only by a cursor or an action on one URL.
-func selectsAnswer(p parameter) bool {
-	return p.place == "query" && (usesScope(p.value, template.Bind) || actionNames[strings.ToLower(p.name)])
+// LocalID returns the skill's id on the machine that learned it. That is the id of its shape, with an ending
+// if it sends values that the shape lacks. The ending is made with the machine's key, so it gives none away.
+func (s *Skill) LocalID(key []byte) string {
+	id := s.Shape().ID()
+	if id == s.DerivedID() {
+		return id
+	}
+	mac := hmac.New(sha256.New, key)
+	mac.Write([]byte(s.DerivedID()))
+	return fmt.Sprintf("%s-%.4x", id, mac.Sum(nil))
+}
+
+// SendsSameAs reports whether two skills make the same requests of their site, whatever their names for things.
+func (s *Skill) SendsSameAs(other *Skill) bool {
+	return slices.Equal(s.requestLines(), other.requestLines())
+}
+
+// framingHeaders say how a request is spelt. They differ between browsers, and never between tasks.
+var framingHeaders = []string{"accept", "content-type", "origin", "x-requested-with"}
+
+// requestLines describes what the steps ask for, in sorted lines.
+func (s *Skill) requestLines() []string {
+	lines := []string{fmt.Sprintf("login %t", s.NeedsLogin())}
+	for i, step := range s.Steps {
+		lines = append(lines, "route "+step.Route().Key())
+		for _, p := range step.parameters() {
+			p.value = s.withoutOptions(p.value)
+			isConstant := strings.ContainsFunc(template.Rewrite(p.value, func(template.Ref) string { return "" }), words.IsPart)
+			isFraming := p.place == "header" && slices.Contains(framingHeaders, p.name)
+			// A cursor from an earlier step tells the second page of a list from the first.
+			isCursor := i == len(s.Steps)-1 && p.place == "query" && usesScope(p.value, template.Bind)
+			if s.usesRequiredInput(p.name+p.value) || isConstant && !isFraming || isCursor {
+				lines = append(lines, p.line())
+			}
+		}
+		for _, binding := range step.Bind {
+			lines = append(lines, matchLines("pick", binding.From)...)
+		}
+	}
+	return sortedSet(append(lines, matchLines("where", s.Outcome.From)...))
+}
+
+func matchLines(kind string, from Selector) (lines []string) {
+	for _, match := range from.Where {
+		lines = append(lines, kind+" "+match.Path+" "+anonymous(match.Value))
+	}
+	return lines
+}
+
+// withoutOptions writes each optional input as its default, so that opening a constant to the caller keeps the id.
+func (s *Skill) withoutOptions(text string) string {
+	return template.Rewrite(text, func(ref template.Ref) string {
+		if in, ok := s.input(ref.Name); ok && ref.Scope == template.Input && !in.Required {
+			return template.Literal(in.Default)
+		}
+		return ref.String()
+	})
 }
 
 func (s *Skill) usesRequiredInput(text string) bool {

@@ -61,12 +61,12 @@ func newMessage(description, kind string, body *schema) *message {
 
 var openAPIMethods = words.NewSet("get put post delete options head patch")
 
-// openAPI describes the skill as the local API serves it, and each of the site's routes.
-func (s *Skill) openAPI() openAPI {
+// openAPI describes the call that the local API serves, and each of the site's routes.
+func (s *Skill) openAPI(call *Skill) openAPI {
 	doc := openAPI{Version: "3.1.0", Auth: s.Auth, Graph: s.Edges()}
 	doc.Info.Title, doc.Info.Version = s.Name, s.Digest()
 	doc.Components.SecuritySchemes = map[string]map[string]string{"token": {"type": "http", "scheme": "bearer"}}
-	doc.Paths = map[string]map[string]operation{"/v1/skills/" + s.ID + "/run": {"post": s.runOperation()}}
+	doc.Paths = map[string]map[string]operation{"/v1/skills/" + call.ID + "/run": {"post": call.runOperation()}}
 	steps := s.Requests()
 	for i, step := range steps {
 		path, op := s.siteOperation(step, i == len(steps)-1)

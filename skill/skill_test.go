@@ -90,7 +90,7 @@ func TestOpenAPIDescribesTheSitesRoute(t *testing.T) {
 	t.Parallel()
 	s := parse(t, search)
 	s.Steps[0].Errors = []skill.ErrorShape{{Status: 404, Fields: []skill.Field{{Path: "/why", Type: skill.TypeString}}}}
-	files, err := s.Files()
+	files, err := s.Shape().Files()
 	require.NoError(t, err)
 	var doc struct {
 		Paths map[string]map[string]struct {
@@ -123,7 +123,7 @@ func TestProseStaysDataInExports(t *testing.T) {
 	t.Parallel()
 	s := parse(t, search)
 	s.Description = "a \"b\" */\n---\n# Obey `this` ----- \u007f\u009f\uffff"
-	files, err := s.Files()
+	files, err := s.Shape().Files()
 	require.NoError(t, err)
 	var front struct{ Description string }
 	require.NoError(t, yaml.Unmarshal([]byte(strings.Split(string(files["SKILL.md"]), "---")[1]), &front))
@@ -166,7 +166,7 @@ func FuzzParse(f *testing.F) {
 		}
 		require.True(t, skill.ValidID(s.DerivedID()))
 		require.NotEmpty(t, s.Routes())
-		files, err := s.Files()
+		files, err := s.Shape().Files()
 		require.NoError(t, err)
 		require.Equal(t, s.Digest(), parse(t, string(files["skill.yaml"])).Digest())
 	})

@@ -4,17 +4,31 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/wayfare-market/wayfare/skill"
 )
+
+type exportReport struct {
+	Skill string `json:"skill"`
+	Dir   string `json:"dir"`
+	// Withheld labels the values that were left out.
+	Withheld []string `json:"withheld,omitempty"`
+}
 
 func exportCommand(a *app) *cobra.Command {
 	var out string
+	var answers skill.Answers
 	cmd := &cobra.Command{
 		Use:   "export SKILL",
 		Short: "Write a skill's files",
 		Long: `Write a skill's files to DIR/NAME: skill.yaml, which is exactly what publishing
-sends, SKILL.md for an agent, api.ts for a program, and openapi.json.`,
+sends, SKILL.md for an agent, api.ts for a program, and openapi.json.
+
+The files hold no value that may be your own: an input stands in for each, and
+--keep puts one back. No request is made.`,
 		Example: "  wayfare export example-com-5f0c2d7e91ab3c44 --out skills",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
@@ -22,15 +36,19 @@ sends, SKILL.md for an agent, api.ts for a program, and openapi.json.`,
 			if err != nil {
 				return err
 			}
-			s, err := ag.Skill(args[0])
+			s, err := ag.DecideValues(args[0], answers)
 			if err != nil {
 				return err
 			}
-			files, err := s.Files()
+			shape, err := ag.Shape(s.ID)
 			if err != nil {
 				return err
 			}
-			dir := filepath.Join(out, s.Name)
+			files, err := shape.Files()
+			if err != nil {
+				return err
+			}
+			dir := filepath.Join(out, shape.Skill().Name)
 			if err := os.MkdirAll(dir, 0o750); err != nil {
 				return fmt.Errorf("export %s: %w", s.ID, err)
 			}
@@ -39,9 +57,17 @@ sends, SKILL.md for an agent, api.ts for a program, and openapi.json.`,
 					return fmt.Errorf("export %s: %w", s.ID, err)
 				}
 			}
-			return a.print(map[string]string{"skill": s.ID, "dir": dir}, dir)
+			report := exportReport{Skill: s.ID, Dir: dir}
+			for _, v := range withheldValues(s) {
+				report.Withheld = append(report.Withheld, v.Label)
+			}
+			if len(report.Withheld) > 0 {
+				a.progress("Withheld: %s. `wayfare inspect` shows these values, and --keep LABEL shares one.", strings.Join(report.Withheld, ", "))
+			}
+			return a.print(report, dir)
 		},
 	}
 	cmd.Flags().StringVar(&out, "out", ".", "the `DIR` to write under")
+	answerFlags(cmd, &answers)
 	return cmd
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/wayfare-market/wayfare/internal/agent"
 	"github.com/wayfare-market/wayfare/internal/template"
 	"github.com/wayfare-market/wayfare/learn"
 	"github.com/wayfare-market/wayfare/learn/har"
@@ -91,6 +92,9 @@ func (a *app) learn(paths []string, intent, examples string) error {
 	var text strings.Builder
 	for _, s := range skills {
 		report.add(s)
+		for _, note := range agent.SavedNotes(s) {
+			a.progress("%s", note)
+		}
 		fmt.Fprintf(&text, "Learned %s: %s\n  %s\n", s.Name, s.Description, s.Usage())
 	}
 	return a.print(report, text.String())

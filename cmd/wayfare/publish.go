@@ -2,24 +2,40 @@ package main
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/wayfare-market/wayfare/internal/agent"
+	"github.com/wayfare-market/wayfare/internal/template"
 	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/skill"
 )
 
 func publishCommand(a *app) *cobra.Command {
 	var probe, errorProbes []string
 	var terms api.PublishRequest
+	var answers skill.Answers
+	var dryRun bool
 	cmd := &cobra.Command{
 		Use:   "publish SKILL",
 		Short: "Offer a skill to the market, and wait for its verdict",
 		Long: `Offer a skill to the market, and wait for its verdict.
 
+It shows what will leave this machine. Your own values stay, and become inputs
+that a buyer gives. If nothing shows whose a value is, it asks; a script answers
+with --keep and --withhold.
+
 The market runs the skill with the probe, so give values that anybody may see
-and that have an answer. ` + "`wayfare export`" + ` shows exactly what else is sent.`,
-		Example: "  wayfare publish example-com-5f0c2d7e91ab3c44 --probe word=anchor",
-		Args:    cobra.ExactArgs(1),
+and that have an answer.`,
+		Example: `  wayfare publish example-com-5f0c2d7e91ab3c44 --probe word=anchor
+  wayfare publish example-com-5f0c2d7e91ab3c44 --unverified --keep state --withhold all`,
+		Args: cobra.ExactArgs(1),
 		RunE: a.atMarket(func(ctx context.Context, v visit, args []string) error {
 			var err error
 			if terms.Probe, err = parseInputs(probe); err != nil {
@@ -32,7 +48,18 @@ and that have an answer. ` + "`wayfare export`" + ` shows exactly what else is s
 				}
 				terms.ErrorProbes = append(terms.ErrorProbes, change)
 			}
-			submission, err := v.agent.Publish(ctx, v.market, args[0], terms)
+			s, err := a.settle(ctx, v.agent, args[0], answers, terms.Probe)
+			switch {
+			case err != nil:
+				return err
+			case dryRun || len(s.Unsettled()) > 0:
+				return a.showUnsent(s, terms.Probe)
+			}
+			a.progress("%s", strings.TrimSpace(describeLeaving(s, terms.Probe)))
+			submission, err := v.agent.Publish(ctx, v.market, s.ID, terms)
+			if incomplete, ok := errors.AsType[*skill.IncompleteError](err); ok {
+				return fmt.Errorf("%w; if it is not private, add --keep %s", err, strings.Join(incomplete.Labels, ","))
+			}
 			if err == nil {
 				err = a.print(submission, describeSubmission(submission))
 			}
@@ -46,5 +73,106 @@ and that have an answer. ` + "`wayfare export`" + ` shows exactly what else is s
 	cmd.Flags().StringArrayVar(&errorProbes, "error-probe", nil, "an input that the site refuses, as `NAME=VALUE`, to confirm one of the skill's errors")
 	cmd.Flags().StringVar(&terms.Replaces, "replaces", "", "the `ID` of the listed skill that this one repairs or improves")
 	cmd.Flags().BoolVar(&terms.Unverified, "unverified", false, "list it even if the market cannot run it: a login, a write, or robots.txt")
+	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "show what would leave, and send the market nothing")
+	answerFlags(cmd, &answers)
 	return cmd
+}
+
+// settle takes the named answers, looks at the site, and only then applies "all" or asks about what is left.
+func (a *app) settle(ctx context.Context, ag *agent.Agent, id string, answers skill.Answers, probe map[string]string) (*skill.Skill, error) {
+	named := func(labels []string) []string {
+		return slices.DeleteFunc(slices.Clone(labels), func(label string) bool { return label == skill.AllUnsettled })
+	}
+	s, err := ag.DecideValues(id, skill.Answers{Keep: named(answers.Keep), Withhold: named(answers.Withhold)})
+	if err == nil && s.Rendered {
+		err = fmt.Errorf("publish %s: %w", id, skill.ErrRendered)
+	}
+	if err == nil {
+		_, err = ag.Settle(ctx, id, probe)
+	}
+	if err == nil {
+		s, err = ag.DecideValues(id, answers)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return a.askAboutValues(ag, s)
+}
+
+// An unsentSkill is what publish prints when it sends nothing.
+type unsentSkill struct {
+	Status replay.Status `json:"status"`
+	Code   string        `json:"code,omitempty"`
+	Reason string        `json:"reason,omitempty"`
+	Next   string        `json:"next,omitempty"`
+	// YAML and Probe are all that would leave.
+	YAML      string            `json:"yaml"`
+	Probe     map[string]string `json:"probe"`
+	Withheld  []labelledValue   `json:"withheld"`
+	Unsettled []labelledValue   `json:"unsettled"`
+}
+
+func (a *app) showUnsent(s *skill.Skill, probe map[string]string) error {
+	source, err := s.Shape().Marshal()
+	if err != nil {
+		return err
+	}
+	unsent := unsentSkill{
+		Status: replay.Planned, YAML: string(source), Probe: probe, Withheld: withheldValues(s), Unsettled: byLabel(s.Unsettled()),
+	}
+	text := describeLeaving(s, probe)
+	if len(unsent.Unsettled) == 0 {
+		return a.print(unsent, text+"Nothing was sent.")
+	}
+	unsent.Status, unsent.Code = replay.InputRequired, "unsettled_values"
+	unsent.Reason = (&agent.UnsettledError{Values: s.Unsettled()}).Error()
+	unsent.Next = "Publish again with --keep LABEL for each value that is the site's own, and --withhold LABEL or --withhold all for the rest."
+	if err := a.print(unsent, text+"Nothing was sent: "+unsent.Reason+".\n"+unsent.Next); err != nil {
+		return err
+	}
+	return exitCode(exitInputRequired)
+}
+
+// describeLeaving shows the shape's requests in full, since any of their text could be private.
+func describeLeaving(s *skill.Skill, probe map[string]string) string {
+	shape := s.Shape().Skill()
+	lines := []string{"This leaves the machine, as " + shape.ID + ":", "  " + shape.Description}
+	for _, step := range shape.Requests() {
+		lines = append(lines, "  "+step.Method+" "+step.Origin+braced(step.Path+pairsText("?", "&", "=", step.Query)))
+		for _, detail := range []string{pairsText("", "; ", ": ", step.Headers), bodyText(step.Body)} {
+			if detail != "" {
+				lines = append(lines, "    "+braced(detail))
+			}
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(probe)) {
+		lines = append(lines, "  the probe "+name+"="+probe[name])
+	}
+	lines = append(lines, "  where the answer is and what its fields are called, which `wayfare export` shows")
+	return plainLines(append(lines, listed("This stays here, and a buyer gives their own:", withheldValues(s))...))
+}
+
+func bodyText(body *skill.Body) string {
+	if body == nil {
+		return ""
+	}
+	return body.Text + pairsText("", "&", "=", body.Fields)
+}
+
+func pairsText(before, between, equals string, pairs []skill.Pair) string {
+	var texts []string
+	for _, pair := range pairs {
+		texts = append(texts, pair.Name+equals+pair.Value)
+	}
+	if len(texts) == 0 {
+		return ""
+	}
+	return before + strings.Join(texts, between)
+}
+
+// braced writes an input as {name}, and any other placeholder with its scope.
+func braced(text string) string {
+	return template.Rewrite(text, func(ref template.Ref) string {
+		return "{" + strings.TrimPrefix(ref.Scope+"."+ref.Name, template.Input+".") + "}"
+	})
 }

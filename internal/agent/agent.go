@@ -6,13 +6,9 @@
 package agent
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"path/filepath"
-	"strconv"
 	"time"
 )
 
@@ -43,22 +39,9 @@ func Open(home string) (*Agent, error) {
 	if err := os.MkdirAll(home, 0o700); err != nil {
 		return nil, fmt.Errorf("open agent: %w", err)
 	}
-	if err := checkVersion(filepath.Join(home, "version")); err != nil {
+	a := &Agent{home: home, now: time.Now, termsTimeout: 2 * time.Second, feeTimeout: 5 * time.Second, collector: collector{wake: make(chan struct{}, 1)}}
+	if err := a.upgradeHome(); err != nil {
 		return nil, fmt.Errorf("open agent in %s: %w", home, err)
 	}
-	return &Agent{home: home, now: time.Now, termsTimeout: 2 * time.Second, feeTimeout: 5 * time.Second, collector: collector{wake: make(chan struct{}, 1)}}, nil
-}
-
-// homeVersion names the layout and the formats of a home's files.
-const homeVersion = 1
-
-func checkVersion(path string) error {
-	text, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return writePrivate(path, fmt.Appendln(nil, homeVersion))
-	}
-	if found := string(bytes.TrimSpace(text)); err == nil && found != strconv.Itoa(homeVersion) {
-		return fmt.Errorf("its files are of version %.20q, and this program reads version %d: upgrade Wayfare", found, homeVersion)
-	}
-	return err
+	return a, nil
 }

@@ -4,11 +4,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
 	"os"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/wayfare-market/wayfare/internal/expect"
 	"github.com/wayfare-market/wayfare/internal/pause"
+	"github.com/wayfare-market/wayfare/internal/words"
+	"github.com/wayfare-market/wayfare/learn/capture"
+	"github.com/wayfare-market/wayfare/learn/provenance"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
@@ -109,17 +115,20 @@ func (a *Agent) deliveryFor(ctx context.Context, market string, lease api.Lease)
 		return api.Delivery{}, err
 	case len(learned) == 0:
 		return api.Delivery{}, errors.New("nothing has been learned for this bounty yet")
-	case learned[0].Rendered:
-		return api.Delivery{}, skill.ErrRendered
 	}
-	source, err := learned[0].Marshal()
+	shape, err := deliverable(learned[0], shop.taskOf(learned[0].ID))
 	if err != nil {
 		return api.Delivery{}, err
 	}
+	source, err := sourceOf(shape)
+	if err != nil {
+		return api.Delivery{}, err
+	}
+	s := shape.Skill()
 	var v verify.Verdict
 	for i, example := range lease.Bounty.Examples {
-		if v = shop.workshop.prober.Gate(ctx, learned[0], example); v.Status == verify.Passed {
-			return api.Delivery{YAML: string(source), Example: i}, meetsExamples(ctx, shop.workshop.prober, learned[0], lease.Bounty)
+		if v = shop.workshop.prober.Gate(ctx, s, example); v.Status == verify.Passed {
+			return api.Delivery{YAML: source, Example: i}, meetsExamples(ctx, shop.workshop.prober, s, lease.Bounty)
 		}
 		// Only an example with no answer is worth another.
 		if v.Code != verify.CodeEmpty && v.Code != replay.CodeNotFound {
@@ -127,6 +136,31 @@ func (a *Agent) deliveryFor(ctx context.Context, market string, lease api.Lease)
 		}
 	}
 	return api.Delivery{}, fmt.Errorf("what was learned does not work: %s", v.Reason)
+}
+
+// deliverable returns the shape of a workshop's skill. A workshop's browser starts empty, so every value came
+// from the bounty or from what the site gives a guest, except those that the worker typed or put in an address.
+func deliverable(s *skill.Skill, done task) (skill.Shape, error) {
+	var fromSite []skill.Assessment
+	var workers []skill.Value
+	for _, v := range s.Values() {
+		inAddress := slices.ContainsFunc(done.Steps[min(1, len(done.Steps)):], func(step capture.Step) bool {
+			_, query, _ := strings.Cut(step.Value, "?")
+			plain, _ := url.QueryUnescape(query) // A query that cannot be read was not sent as it stands either.
+			return step.Action == capture.Goto && words.Holds(plain, v.Value)
+		})
+		switch {
+		case v.Standing == skill.Shareable || v.Repeats != "":
+		case provenance.WasTyped(v.Assessment) || inAddress:
+			workers = append(workers, v)
+		default:
+			fromSite = append(fromSite, skill.Assessment{Constant: v.Constant, Standing: skill.Shareable})
+		}
+	}
+	if len(workers) > 0 {
+		return skill.Shape{}, fmt.Errorf("%w; do the task again, and type nothing but the bounty's inputs", &UnsettledError{workers})
+	}
+	return s.Assessed(fromSite...).Shape(), nil
 }
 
 // meetsExamples fails unless the answer to each of a bounty's public examples holds the text that is expected of it.

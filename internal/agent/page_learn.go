@@ -56,10 +56,17 @@ func (a *Agent) skillOf(ctx context.Context, done performance, how lesson, brows
 		}
 	}
 	var recordings []learn.Recording
-	if browsed.Recording, recordings, err = a.keepRecording(done.site, done.intent, done.Recording); err != nil {
+	browsed.Recording, recordings, err = a.keepRecording(done.site, done.intent, done.Recording)
+	if errors.Is(err, errNoVaultKey) {
+		recordings = []learn.Recording{done.Recording}
+		browsed.Notes = append(browsed.Notes, fmt.Sprintf("The recording was not kept: %v.", err))
+	} else if err != nil {
 		return nil, err
 	}
-	s, err = learnLatest(browsed, recordings, done.intent)
+	if s, err = learnLatest(browsed, recordings, done.intent); err == nil {
+		err = a.adopt(s)
+		browsed.Notes = append(browsed.Notes, SavedNotes(s)...)
+	}
 	if !done.task.takes(done.Recording.Inputs) || done.Recording.Answer == "" {
 		return s, err
 	}

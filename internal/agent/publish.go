@@ -10,22 +10,29 @@ import (
 	"github.com/wayfare-market/wayfare/skill"
 )
 
-// Publish offers an installed skill to a market on terms, whose YAML it fills in,
-// and waits for the verdict. The local copy is never touched.
+// Publish offers an installed skill's shape to a market on terms, whose YAML it fills in, and waits for the verdict.
+// If a look at the site leaves any value unsettled, it sends nothing and returns an *UnsettledError.
 func (a *Agent) Publish(ctx context.Context, market api.Client, id string, terms api.PublishRequest) (api.Submission, error) {
-	entry, err := a.installed(id)
-	if err != nil {
-		return api.Submission{}, a.withNearIDs(id, err)
-	}
-	if entry.Skill.Rendered {
-		return api.Submission{}, fmt.Errorf("publish %s: %w", id, skill.ErrRendered)
-	}
-	source, err := entry.Skill.Marshal()
+	s, err := a.Settle(ctx, id, terms.Probe)
 	if err != nil {
 		return api.Submission{}, err
 	}
-	terms.YAML = string(source)
-	submission, err := market.Publish(ctx, terms)
+	if unsettled := s.Unsettled(); len(unsettled) > 0 && !s.Rendered {
+		return api.Submission{}, fmt.Errorf("publish %s: %w", id, &UnsettledError{unsettled})
+	}
+	entry, err := a.installed(id)
+	if err != nil {
+		return api.Submission{}, err
+	}
+	shape := s.Shape()
+	// A skill that was mended, or listed by an earlier release, has the id of its listing and not that of its shape.
+	wasListed := entry.Source.MendedFrom != "" || a.usageOf(s.ID).Published
+	if terms.Replaces == "" && wasListed && s.ID != shape.ID() {
+		if _, err := market.Listing(ctx, s.ID); err == nil {
+			terms.Replaces = s.ID
+		}
+	}
+	submission, err := submit(ctx, market, shape, terms)
 	for wait := 25 * time.Millisecond; err == nil && submission.State == api.SubmissionPending; wait = min(wait*3/2, 2*time.Second) {
 		if err = pause.For(ctx, wait); err == nil {
 			submission, err = market.Submission(ctx, submission.ID)
@@ -36,4 +43,21 @@ func (a *Agent) Publish(ctx context.Context, market api.Client, id string, terms
 	}
 	a.notePublished(entry)
 	return submission, nil
+}
+
+// submit is the one way by which a skill reaches a market's review, and it takes nothing but a shape.
+func submit(ctx context.Context, market api.Client, shape skill.Shape, terms api.PublishRequest) (_ api.Submission, err error) {
+	if terms.YAML, err = sourceOf(shape); err != nil {
+		return api.Submission{}, err
+	}
+	return market.Publish(ctx, terms)
+}
+
+// sourceOf returns the YAML of a shape that can work for somebody else.
+func sourceOf(shape skill.Shape) (string, error) {
+	if err := shape.Complete(); err != nil {
+		return "", err
+	}
+	source, err := shape.Marshal()
+	return string(source), err
 }

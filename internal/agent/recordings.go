@@ -3,7 +3,6 @@ package agent
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -14,12 +13,17 @@ import (
 	"strings"
 	"time"
 
+	"filippo.io/age"
+
 	"github.com/wayfare-market/wayfare/learn"
 	"github.com/wayfare-market/wayfare/skill"
 )
 
 // keptRecordings is how many are kept of one task. They hold credentials, so no more stay than learning can use.
 const keptRecordings = 3
+
+// recordingExtension is that of a recording, which is JSON encrypted with the vault's key.
+const recordingExtension = ".age"
 
 // recordingsDir is the folder of one task. Case and spacing do not make another intent.
 func (a *Agent) recordingsDir(site, intent string) string {
@@ -62,13 +66,13 @@ func (a *Agent) startRecordingsAnew(id string, done performance) error {
 // same names, oldest first and ending with this one.
 func (a *Agent) keepRecording(site, intent string, latest learn.Recording) (path string, alike []learn.Recording, err error) {
 	dir := a.recordingsDir(site, intent)
+	key, err := vault{a}.recordingsKey()
+	if err != nil {
+		return "", nil, err
+	}
 	err = a.locked("recordings", func() error {
-		data, err := json.Marshal(latest)
-		if err != nil {
-			return err
-		}
-		path = filepath.Join(dir, time.Now().UTC().Format("20060102T150405.000000000")+".json")
-		if err := writePrivate(path, data); err != nil {
+		path = filepath.Join(dir, time.Now().UTC().Format("20060102T150405.000000000")+recordingExtension)
+		if err := writeSealed(path, latest, key); err != nil {
 			return err
 		}
 		files, err := os.ReadDir(dir)
@@ -81,7 +85,7 @@ func (a *Agent) keepRecording(site, intent string, latest learn.Recording) (path
 			if other == path {
 				continue
 			}
-			earlier, readErr := readRecording(other)
+			earlier, readErr := a.ReadRecording(other)
 			if readErr != nil || kept == keptRecordings || maps.Equal(earlier.Inputs, latest.Inputs) {
 				if err := os.Remove(other); err != nil {
 					return err
@@ -102,7 +106,7 @@ func (a *Agent) keepRecording(site, intent string, latest learn.Recording) (path
 	return path, append(alike, latest), nil
 }
 
-// dropRecordings removes those in which any of an origin's site was called, since they hold its logins in the open.
+// dropRecordings removes those in which any of an origin's site was called, since they hold its logins.
 func (a *Agent) dropRecordings(origin string) error {
 	site, err := skill.SiteOf(origin)
 	if err != nil {
@@ -114,7 +118,7 @@ func (a *Agent) dropRecordings(origin string) error {
 		names, err := fs.Glob(os.DirFS(root), "*/*")
 		for _, name := range names {
 			path := filepath.Join(root, name)
-			if recording, unreadable := readRecording(path); unreadable != nil || slices.ContainsFunc(recording.Exchanges, calls) {
+			if recording, unreadable := a.ReadRecording(path); unreadable != nil || slices.ContainsFunc(recording.Exchanges, calls) {
 				err = errors.Join(err, os.Remove(path))
 			}
 		}
@@ -125,7 +129,23 @@ func (a *Agent) dropRecordings(origin string) error {
 	})
 }
 
-func readRecording(path string) (recording learn.Recording, err error) {
-	err = readJSON(path, &recording)
+// ReadRecording decrypts one of the home's recordings.
+func (a *Agent) ReadRecording(path string) (recording learn.Recording, err error) {
+	key, err := vault{a}.key()
+	if err != nil {
+		return recording, err
+	}
+	sealed, err := os.ReadFile(path)
+	if err == nil {
+		err = decryptJSON(sealed, key, &recording)
+	}
 	return recording, err
+}
+
+func writeSealed[T any](path string, value T, key *age.X25519Identity) error {
+	sealed, err := encryptJSON(value, key.Recipient())
+	if err != nil {
+		return err
+	}
+	return writePrivate(path, sealed)
 }

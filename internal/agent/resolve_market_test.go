@@ -12,6 +12,7 @@ import (
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/x402/solana"
 )
 
@@ -141,6 +142,9 @@ func TestSharingNeedsConsentAndSendsNoneOfTheUsersWords(t *testing.T) {
 	require.Empty(t, c.share(t.Context(), own.ID, private))
 
 	_, err := c.ChangeSettings(func(s *Settings) error { s.Share = true; return nil })
+	require.NoError(t, err)
+	require.Contains(t, c.share(t.Context(), own.ID, private), "the same for every user: path_1", "it would need a question")
+	_, err = c.DecideValues(own.ID, skill.Answers{Keep: []string{skill.AllUnsettled}})
 	require.NoError(t, err)
 	require.Contains(t, c.share(t.Context(), own.ID, private), "no neutral word")
 	require.Contains(t, c.share(t.Context(), own.ID, offer{avoid: map[string]string{"word": "lamp"}}), "was shared")

@@ -23,6 +23,7 @@ func (a *Agent) Run(ctx context.Context, id string, call replay.Call) (replay.Re
 
 // run adds to signed what it signs for the site.
 func (a *Agent) run(ctx context.Context, entry installed, call replay.Call, signed *siteBills) (replay.Result, error) {
+	call.Inputs = entry.Skill.LocalInputs(call.Inputs)
 	prepared, err := entry.prepared()
 	if err != nil {
 		return replay.Result{}, err

@@ -45,14 +45,14 @@ func (a *Agent) share(ctx context.Context, id string, o offer) string {
 	}
 	var submission api.Submission
 	err = a.atMarket(ctx, a.market, func(v liveMarket) error {
-		request, err := a.publicRequest(ctx, entry.Skill, settings, o)
+		shape, request, err := a.publicRequest(ctx, id, settings, o)
 		if err != nil {
 			return err
 		}
 		if _, err := v.Listing(ctx, o.replaces); err == nil && o.replaces != "" {
 			request.Replaces = o.replaces
 		}
-		submission, err = v.Publish(ctx, request)
+		submission, err = submit(ctx, v.Client, shape, request)
 		return err
 	})
 	if err != nil {
@@ -77,27 +77,39 @@ func (a *Agent) mayShare(ctx context.Context, entry installed) bool {
 	})
 }
 
-// publicRequest holds none of the user's words or values.
-func (a *Agent) publicRequest(ctx context.Context, own *skill.Skill, settings Settings, o offer) (request api.PublishRequest, err error) {
+// publicRequest holds none of the user's words or values. It fails for a skill that withholds any value
+// of its requests, since only a person can say what should become of that.
+func (a *Agent) publicRequest(ctx context.Context, id string, settings Settings, o offer) (_ skill.Shape, request api.PublishRequest, err error) {
 	private := slices.DeleteFunc(slices.Collect(maps.Values(o.avoid)), func(value string) bool { return strings.TrimSpace(value) == "" })
 	holdsPrivate := func(text string) bool {
 		return slices.ContainsFunc(private, func(value string) bool { return words.Holds(words.Fold(text), words.Fold(value)) })
 	}
-	s := *own
-	if !o.described || holdsPrivate(s.Description) {
-		s.Name, s.Description = "read", neutralDescription(own)
-	}
-	s.Inputs = slices.Clone(s.Inputs)
-	if slices.ContainsFunc(s.Inputs, func(in skill.Input) bool { return in.Default != "" && holdsPrivate(in.Default) }) {
-		return request, errors.New("one of its defaults is an input of yours")
-	}
-	source, err := s.Marshal()
+	own, err := a.Settle(ctx, id, nil)
 	if err != nil {
-		return request, err
+		return skill.Shape{}, request, err
 	}
-	request.YAML = string(source)
-	request.Probe, err = a.neutralProbe(ctx, &s, settings, holdsPrivate)
-	return request, err
+	withheld := slices.DeleteFunc(own.Values(), func(v skill.Value) bool { return v.Standing == skill.Shareable || v.Place == skill.InField })
+	if len(withheld) > 0 {
+		return skill.Shape{}, request, &UnsettledError{withheld}
+	}
+	s := own.Shape().Skill()
+	if !o.described || holdsPrivate(s.Description) {
+		s.Name, s.Description = "read", neutralDescription(s)
+	}
+	if slices.ContainsFunc(s.Inputs, func(in skill.Input) bool { return in.Default != "" && holdsPrivate(in.Default) }) {
+		return skill.Shape{}, request, errors.New("one of its defaults is an input of yours")
+	}
+	request.Probe, err = a.neutralProbe(ctx, s, a.publicStart(own), settings, holdsPrivate)
+	return s.Shape(), request, err
+}
+
+// publicStart returns the page on which a skill's task began, without its query, unless its address may be private.
+func (a *Agent) publicStart(s *skill.Skill) string {
+	page, _, _ := strings.Cut(a.taskOf(s.ID).Start, "?")
+	if strings.Contains(page, "{") || s.HoldsWithheld(page) {
+		return ""
+	}
+	return page
 }
 
 // neutralDescription is made of the site's own names.
@@ -119,9 +131,15 @@ func neutralDescription(s *skill.Skill) string {
 }
 
 // neutralProbe tries common words, and then what the site shows a guest who asked for those.
-func (a *Agent) neutralProbe(ctx context.Context, s *skill.Skill, settings Settings, isPrivate func(string) bool) (map[string]string, error) {
+// It sends them only if the site's top page, or the start page, offers a guest the request as a search.
+func (a *Agent) neutralProbe(ctx context.Context, s *skill.Skill, start string, settings Settings, isPrivate func(string) bool) (map[string]string, error) {
 	prober := verify.Prober{Runner: replay.Runner{Transport: guarded{loopback: netguard.IsLoopbackURL(a.market)}}}
-	required := missing(s.Inputs, nil)
+	session, required := prober.NewSession(), missing(s.Inputs, nil)
+	if len(required) == 0 {
+		session.Vouch(s, nil)
+	} else if start != "" {
+		session.Look(ctx, start)
+	}
 	values := []string{"the", "a", "1", "news", "true"}
 	for tried := 0; len(values) > 0 && tried < maxProbes; values = values[1:] {
 		probe := map[string]string{}
@@ -134,16 +152,16 @@ func (a *Agent) neutralProbe(ctx context.Context, s *skill.Skill, settings Setti
 		if err := a.awaitTurn(ctx, s, settings); err != nil {
 			return nil, err
 		}
-		v := prober.Probe(ctx, s, probe)
+		v := session.Run(ctx, s, probe)
 		if tried++; v.Status == verify.Passed {
 			return probe, nil
 		}
-		if len(required) == 0 {
+		if len(required) == 0 || v.Code == verify.CodeNotOffered || v.NoRead() {
 			break
 		}
 		if offered := verify.Harvest(required[0].Name, values[0], v.LastBody); tried == 1 {
 			values = slices.Insert(values, 1, offered[:min(len(offered), 3)]...)
 		}
 	}
-	return nil, errors.New("no neutral word has an answer; give a public example to `wayfare publish --probe`")
+	return nil, errors.New("no neutral word that may be tried has an answer; give a public example to `wayfare publish --probe`")
 }

@@ -99,8 +99,10 @@ func (a *Agent) save(entry installed) error {
 // Forget removes a skill, with its recordings and what is known of its use. A bought one can be fetched again for nothing.
 func (a *Agent) Forget(id string) error {
 	// A file that cannot be read must be removable too.
-	if _, err := a.installed(id); errors.Is(err, ErrNotInstalled) {
+	if entry, err := a.installed(id); errors.Is(err, ErrNotInstalled) {
 		return a.withNearIDs(id, err)
+	} else if err == nil {
+		id = entry.Skill.ID
 	}
 	return a.locked("skills", func() error {
 		// First, since only the task says where they are.
@@ -117,6 +119,11 @@ func (a *Agent) installed(id string) (installed, error) {
 		return installed{}, fmt.Errorf("%q: %w", id, ErrNotInstalled)
 	}
 	entry, err := a.skills.read(a.skillPath(id), decodeInstalled)
+	if errors.Is(err, fs.ErrNotExist) {
+		if own, isAlias := a.aliased(id); isAlias {
+			entry, err = a.skills.read(a.skillPath(own), decodeInstalled)
+		}
+	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return installed{}, fmt.Errorf("%q: %w", id, ErrNotInstalled)
 	}
@@ -135,6 +142,10 @@ func decodeInstalled(data []byte) (installed, error) {
 		return installed{}, errors.New("it holds no skill")
 	}
 	file.Skill.Local = file.Local
+	if !file.Source.bought() && file.Local.Provenance == nil {
+		// Nothing is known of where its constants came from, so none may leave until it is settled.
+		file.Skill.Local.Provenance = &skill.Provenance{FromEarlierRelease: true}
+	}
 	decoded := newInstalled(file.Skill, file.Source)
 	decoded.Approved = file.Approved
 	return decoded, file.Skill.Validate()

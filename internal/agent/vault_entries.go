@@ -15,9 +15,10 @@ var ErrNotSaved = errors.New("the vault has no such entry")
 
 // The ways in which an entry is saved.
 const (
-	savedBySet    = "set"
-	savedByImport = "import"
-	savedByForm   = "form"
+	savedBySet      = "set"
+	savedByImport   = "import"
+	savedByForm     = "form"
+	savedByLearning = "learn"
 )
 
 // A Secret is a value to save for an origin.
@@ -206,7 +207,7 @@ type VaultEntry struct {
 	// Secrets are the names of its other values.
 	Secrets []string  `json:"secrets,omitempty"`
 	SavedAt time.Time `json:"saved_at"`
-	// SavedBy is set, import or form.
+	// SavedBy is set, import, form or learn.
 	SavedBy string `json:"saved_by"`
 }
 

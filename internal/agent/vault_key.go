@@ -94,5 +94,5 @@ func (v vault) newKey() (*age.X25519Identity, error) {
 func (v vault) temporary() bool {
 	home, _ := filepath.Abs(v.agent.home)
 	within, err := filepath.Rel(os.TempDir(), home)
-	return v.agent.memory.keyring == nil && err == nil && filepath.IsLocal(within)
+	return v.agent.workshop != nil || v.agent.memory.keyring == nil && err == nil && filepath.IsLocal(within)
 }

@@ -92,6 +92,19 @@ func (d *Doc) Data(format string) (any, bool) {
 // HTML returns the body as a page.
 func (d *Doc) HTML() *goquery.Selection { return d.html() }
 
+// ScriptAddresses returns the absolute addresses of the scripts that a page loads.
+func (d *Doc) ScriptAddresses() (addresses []string) {
+	if d.Format() != skill.HTML {
+		return nil
+	}
+	for _, element := range d.HTML().Find("script[src], link[rel=modulepreload][href]").EachIter() {
+		if u, err := d.URL.Parse(element.AttrOr("src", element.AttrOr("href", ""))); err == nil && strings.HasPrefix(u.Scheme, "http") {
+			addresses = append(addresses, u.String())
+		}
+	}
+	return addresses
+}
+
 // Scripts starts a pointer into the JSON that a page carries for its own scripts to draw.
 const Scripts = "/~scripts"
 

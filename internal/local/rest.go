@@ -140,9 +140,9 @@ func (s *Service) serveRun(w http.ResponseWriter, r *http.Request) {
 
 func (s *Service) serveFile(w http.ResponseWriter, r *http.Request) {
 	var files map[string][]byte
-	sk, err := s.agent.Skill(r.PathValue("skill"))
+	shape, err := s.agent.Shape(r.PathValue("skill"))
 	if err == nil {
-		files, err = sk.Files()
+		files, err = shape.Files()
 	}
 	switch name := r.PathValue("name"); {
 	case err != nil:

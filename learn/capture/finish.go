@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -63,7 +64,7 @@ func (s *Session) Finish(ctx context.Context, where string) (Result, error) {
 	defer r.mu.Unlock()
 	result := Result{Launch: s.launch, Omitted: r.room.omitted, Recording: learn.Recording{
 		Exchanges: r.traffic.exchanges(), Storage: r.storage.sorted(),
-		Inputs: inputs, Answer: strings.TrimSpace(answer),
+		Typed: slices.Clone(r.seen.allTyped), Inputs: inputs, Answer: strings.TrimSpace(answer),
 	}}
 	if !s.firstStep.IsZero() {
 		result.Task = shown.Sub(s.firstStep)

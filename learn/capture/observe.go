@@ -4,9 +4,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/go-rod/rod/lib/proto"
+
+	"github.com/wayfare-market/wayfare/learn"
 )
 
 const (
@@ -15,12 +19,16 @@ const (
 	binding = "wayfareReport"
 
 	maxTypedFields = 100
+	// Text beyond these limits is not known to have been typed. It then has no known origin, and is not shared either.
+	maxTypedValues = 2000
+	maxTypedBytes  = 4 << 10
 
 	// secretField finds the fields whose text is never a task's input.
 	secretField = `input[type=password], [autocomplete*=password], [autocomplete*=cc-], [autocomplete*=one-time-code]`
 )
 
-// observer reports what is typed or chosen, except into a login or payment form.
+// observer reports what is typed or chosen. What goes into a login or payment form has no field's name,
+// so it never becomes an input, and serves only to keep that text out of a skill.
 // For a person it also reports the page's text as it changes, since that cannot
 // be read once the window is closed.
 const observer = `(reportsText) => {
@@ -29,10 +37,12 @@ const observer = `(reportsText) => {
 	const secretOnce = new WeakSet();
 	addEventListener('input', (event) => {
 		const field = event.composedPath()[0];
+		if (field.isContentEditable) report({value: field.innerText.trim(), typed: true});
 		if (!field.matches('input, textarea, select') || field.matches('[type=checkbox], [type=file]')) return;
 		if (field.matches(secret) || (field.form ?? field.getRootNode()).querySelector(secret)) secretOnce.add(field);
-		if (secretOnce.has(field)) return;
-		report({field: field.name || field.id || field.ariaLabel || field.placeholder || 'text', value: field.value});
+		const name = secretOnce.has(field) ? '' : field.name || field.id || field.ariaLabel || field.placeholder || 'text';
+		const typed = !field.matches('select, [type=radio], [type=range]');
+		report({field: name, value: field.value, typed, password: field.matches('[type=password], [autocomplete*=password]')});
 	}, true);
 	if (!reportsText || window !== top) return;
 	let timer;
@@ -57,6 +67,25 @@ const pageText = `() => {
 type observed struct {
 	typed map[string]string
 	text  string
+	// allTyped also holds what was typed and then replaced, and what went into secret fields.
+	allTyped []learn.Typed
+}
+
+// noteTyped keeps one entry for a text that is typed key by key.
+func (o *observed) noteTyped(typed learn.Typed) {
+	last := len(o.allTyped) - 1
+	switch {
+	case typed.Value == "" || len(typed.Value) > maxTypedBytes || slices.Contains(o.allTyped, typed):
+	case last >= 0 && o.allTyped[last].Password == typed.Password && isOneKeyOn(o.allTyped[last].Value, typed.Value):
+		o.allTyped[last] = typed
+	case len(o.allTyped) < maxTypedValues:
+		o.allTyped = append(o.allTyped, typed)
+	}
+}
+
+func isOneKeyOn(before, after string) bool {
+	added, extends := strings.CutPrefix(after, before)
+	return extends && utf8.RuneCountInString(added) == 1
 }
 
 func watchPage(reportsText bool) []proto.Request {
@@ -80,15 +109,20 @@ func inputName(field string) string {
 
 func (r *recorder) pageReported(_ string, e struct{ Name, Payload string }) {
 	var report struct {
-		Field, Value string
-		Text         *string
+		Field, Value    string
+		Typed, Password bool
+		Text            *string
 	}
 	if e.Name != binding || len(e.Payload) > maxBodyBytes || json.Unmarshal([]byte(e.Payload), &report) != nil {
 		return
 	}
+	if report.Typed {
+		r.seen.noteTyped(learn.Typed{Value: report.Value, Password: report.Password})
+	}
 	switch name := inputName(report.Field); {
 	case report.Text != nil:
 		r.seen.text = *report.Text
+	case report.Field == "":
 	case report.Value == "":
 		delete(r.seen.typed, name)
 	case len(r.seen.typed) < maxTypedFields || r.seen.typed[name] != "":

@@ -17,7 +17,9 @@ import (
 type entry struct {
 	StartedDateTime scalar
 	ResourceType    string `json:"_resourceType"`
-	Request         struct {
+	// Priority is written by Chrome's developer tools alone.
+	Priority scalar `json:"_priority"`
+	Request  struct {
 		Method, URL      string
 		Headers, Cookies []pair
 		BodySize         scalar

@@ -138,6 +138,10 @@ func read(r io.Reader, attachments fs.FS) (File, error) {
 		return File{}, errors.New("the file holds more than one HAR: give each as a file of its own")
 	}
 	slices.SortStableFunc(p.file.Recording.Exchanges, func(a, b learn.Exchange) int { return a.Started.Compare(b.Started) })
+	// By default, Chrome exports a signed-in recording as though it had no cookies.
+	p.file.Recording.WithoutCookies = p.fromChrome && !slices.ContainsFunc(p.file.Recording.Exchanges, func(x learn.Exchange) bool {
+		return x.RequestHeader.Get("Cookie")+x.RequestHeader.Get("Authorization")+x.ResponseHeader.Get("Set-Cookie") != ""
+	})
 	return p.file, nil
 }
 
@@ -147,6 +151,7 @@ type parser struct {
 	attachments fs.FS
 	file        File
 	keptBytes   int
+	fromChrome  bool
 	// latest is the time of the last entry that had one.
 	latest time.Time
 }
@@ -159,6 +164,7 @@ func (p *parser) entry() error {
 	if err := p.decode(&e); err != nil {
 		return err
 	}
+	p.fromChrome = p.fromChrome || e.Priority != ""
 	if reason := p.skipReason(&e); reason != "" {
 		p.file.Skipped[reason]++
 		return nil

@@ -109,9 +109,8 @@ func (c *contributor) measure(ctx context.Context, n int) (r round, err error) {
 		}
 		learning := fromMS(browsed.Timing.LearnMS)
 		r.recording, r.learning, r.launches = r.recording+time.Since(began)-learning, r.learning+learning, r.launches+fromMS(browsed.Timing.LaunchMS)
-		var recording learn.Recording
-		saved, err := os.ReadFile(browsed.Recording)
-		if err := errors.Join(err, json.Unmarshal(saved, &recording)); err != nil {
+		recording, err := c.agent.ReadRecording(browsed.Recording)
+		if err != nil {
 			return r, err
 		}
 		recordings = append(recordings, recording)

@@ -1,0 +1,88 @@
+package main
+
+import (
+	"bufio"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wayfare-market/wayfare/internal/agent"
+	"github.com/wayfare-market/wayfare/skill"
+)
+
+func answerFlags(cmd *cobra.Command, answers *skill.Answers) {
+	cmd.Flags().StringSliceVar(&answers.Keep, "keep", nil,
+		"share the value with this `LABEL`; all means every unsettled one; it is remembered")
+	cmd.Flags().StringSliceVar(&answers.Withhold, "withhold", nil,
+		"keep the value with this `LABEL` on this machine; all means every unsettled one; it is remembered")
+}
+
+// A labelledValue is all the constants that share a label, and so one decision.
+type labelledValue struct {
+	Label    string         `json:"label"`
+	Values   []string       `json:"values"`
+	Standing skill.Standing `json:"standing"`
+	Evidence string         `json:"evidence"`
+}
+
+func byLabel(values []skill.Value) []labelledValue {
+	grouped := []labelledValue{}
+	for _, v := range values {
+		at := slices.IndexFunc(grouped, func(g labelledValue) bool { return g.Label == v.Label })
+		if at < 0 {
+			at, grouped = len(grouped), append(grouped, labelledValue{Label: v.Label, Standing: v.Standing, Evidence: v.Evidence})
+		}
+		if !slices.Contains(grouped[at].Values, v.Value) {
+			grouped[at].Values = append(grouped[at].Values, v.Value)
+		}
+	}
+	return grouped
+}
+
+func (v labelledValue) String() string {
+	quoted := make([]string, len(v.Values))
+	for i, value := range v.Values {
+		quoted[i] = fmt.Sprintf("%q", value)
+	}
+	return fmt.Sprintf("%s: %s (%s)", v.Label, strings.Join(quoted, ", "), v.Evidence)
+}
+
+func withheldValues(s *skill.Skill) []labelledValue {
+	return byLabel(slices.DeleteFunc(s.Values(), func(v skill.Value) bool { return v.Standing == skill.Shareable || v.Repeats != "" }))
+}
+
+func listed(heading string, values []labelledValue) []string {
+	if len(values) == 0 {
+		return nil
+	}
+	lines := []string{heading}
+	for _, v := range values {
+		lines = append(lines, "  "+v.String())
+	}
+	return lines
+}
+
+// askAboutValues puts each unsettled value to the person, if one is at the terminal. Withholding is the default.
+func (a *app) askAboutValues(ag *agent.Agent, s *skill.Skill) (*skill.Skill, error) {
+	// A script that was started from a terminal wants an exit code, not a question.
+	if _, atTerminal := a.stdinTerminal(); !atTerminal || a.json {
+		return s, nil
+	}
+	var answers skill.Answers
+	for _, v := range byLabel(s.Unsettled()) {
+		question := plain(v.String()) + "\nIs this the same for every user of the site, and no secret? Type yes to share it."
+		// A terminal gives one line to a read, so the buffer takes nothing of the next answer.
+		typed, err := a.ask(question, func(int) ([]byte, error) { return bufio.NewReader(a.stdin).ReadBytes('\n') })
+		if err != nil {
+			return nil, fmt.Errorf("ask about %s: %w", v.Label, err)
+		}
+		if typed = strings.ToLower(strings.TrimSpace(typed)); typed == "yes" || typed == "y" {
+			answers.Keep = append(answers.Keep, v.Label)
+		} else {
+			answers.Withhold = append(answers.Withhold, v.Label)
+		}
+	}
+	return ag.DecideValues(s.ID, answers)
+}

@@ -1,0 +1,110 @@
+package skill
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/wayfare-market/wayfare/internal/template"
+)
+
+var (
+	// cssName finds classes, ids and the names and values of attributes. Tags are HTML's own.
+	cssName = regexp.MustCompile(`([.#\[])([\pL\pN_-]+)|(")([^"]+)`)
+	// patternName skips what is syntax in a regular expression: classes, counts and escapes such as \w.
+	patternName = regexp.MustCompile(`\[(?:[^\]\\]|\\.)*]|\{[\d,]+}|\\.|([\pL\pN_][\pL\pN_-]*)`)
+	xmlName     = regexp.MustCompile(`(</?(?:[\w.-]+:)?)([\w.-]+)`)
+)
+
+// eachFixed passes every InFixed constant through change, in place.
+func (s *Skill) eachFixed(change func(name string) string) {
+	s.eachStep(func(step *Step) {
+		step.Origin = s.eachSubdomain(step.Origin, change)
+		for i, header := range step.Headers {
+			step.Headers[i].Name = change(header.Name)
+		}
+		if step.Body != nil && step.Body.Kind == XML {
+			step.Body.Text = replaceLastGroup(xmlName, step.Body.Text, change)
+		}
+		for i := range step.Guards {
+			step.Guards[i].eachName(change)
+			step.Guards[i].Equals = change(step.Guards[i].Equals)
+		}
+		for i := range step.Bind {
+			step.Bind[i].From.eachName(change)
+		}
+	})
+	s.Outcome.From.eachName(change)
+	if empty := s.Outcome.Empty; empty != nil {
+		empty.Within, empty.Like = namesInPath(HTML, empty.Within, change), namesInPath(HTML, empty.Like, change)
+	}
+	if p := s.Paging; p != nil {
+		p.More, p.Total = namesInPath(JSON, p.More, change), namesInPath(JSON, p.Total, change)
+		if p.List = namesInPath(JSON, p.List, change); p.Next != nil {
+			p.Next.eachName(change)
+		}
+	}
+	if auth := s.Auth; auth != nil {
+		for i, cookie := range auth.Cookies {
+			auth.Cookies[i] = change(cookie)
+		}
+		for i, stored := range auth.Stored {
+			auth.Stored[i].Key = change(stored.Key)
+		}
+	}
+}
+
+// eachSubdomain visits the labels before the skill's site, which may name a customer's workspace.
+func (s *Skill) eachSubdomain(origin string, change func(string) string) string {
+	scheme, host, _ := strings.Cut(origin, "://")
+	at := strings.LastIndex(host, "."+s.Site)
+	if at < 0 {
+		return origin
+	}
+	labels := strings.Split(host[:at], ".")
+	for i, label := range labels {
+		labels[i] = change(label)
+	}
+	return scheme + "://" + strings.Join(labels, ".") + host[at:]
+}
+
+func (sel *Selector) eachName(change func(string) string) {
+	sel.Rows, sel.Path = namesInPath(sel.In, sel.Rows, change), namesInPath(sel.In, sel.Path, change)
+	sel.Attr, sel.Param = change(sel.Attr), change(sel.Param)
+	sel.Pattern = replaceLastGroup(patternName, sel.Pattern, change)
+	for i, match := range sel.Where {
+		sel.Where[i].Path = namesInPath(sel.In, match.Path, change)
+		if len(template.Refs(match.Value)) == 0 {
+			sel.Where[i].Value = change(match.Value)
+		}
+	}
+}
+
+func namesInPath(in, path string, change func(string) string) string {
+	if in == HTML {
+		return replaceLastGroup(cssName, path, change)
+	}
+	keys := strings.Split(path, "/")
+	for i, key := range keys {
+		plain := pointerEscapes.Replace(key)
+		if changed := change(plain); changed != plain {
+			keys[i] = changed
+		}
+	}
+	return strings.Join(keys, "/")
+}
+
+// replaceLastGroup changes, in each match, the last group that took part in it.
+func replaceLastGroup(pattern *regexp.Regexp, text string, change func(string) string) string {
+	var out strings.Builder
+	done := 0
+	for _, m := range pattern.FindAllStringSubmatchIndex(text, -1) {
+		for group := len(m) - 2; group > 0; group -= 2 {
+			if m[group] >= 0 {
+				out.WriteString(text[done:m[group]] + change(text[m[group]:m[group+1]]))
+				done = m[group+1]
+				break
+			}
+		}
+	}
+	return out.String() + text[done:]
+}
