@@ -66,6 +66,9 @@ func (a *Agent) collect(ctx context.Context, market api.Client, b api.Bounty, ca
 	if err != nil {
 		return c, err
 	}
+	if refused, err := a.choices().refused(b.Intent, entry.Skill.ID); refused && !call.Fits {
+		return c, errors.Join(errors.New("you have said that the delivered skill is not what you meant, so it was not run"), err)
+	}
 	// A search by POST asks for a confirmation when it is run, as any bought one does.
 	if entry.Skill.Writes() && !verify.MayBeSearch(entry.Skill) || entry.Skill.NeedsLogin() || entry.Skill.Rendered {
 		return c, errors.New("the delivery is not a read for a guest, so it was not run")

@@ -253,6 +253,9 @@ func TestResolvePostsABountyOnlyByOptInOnceAndWithinItsCap(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, api.BountyPaid, history.State)
 	require.Equal(t, PathInstalled, resolve("").Path)
+	intent.Not, intent.NoneFits = []string{second.Skill}, true
+	require.NotEqual(t, PathBounty, resolve("is not what you meant").Path, "the paid bounty does not bring it back")
+	intent.Not = nil
 
 	intent.URL, intent.Inputs["word"] = newTideSite(t, "", "").URL+"/harbours/{word}", "atlantis"
 	require.Empty(t, resolve("bounty.daily_cap is $0.05").Bounty)
