@@ -133,7 +133,8 @@ func (w *Wallet) present(ctx context.Context, p *payment, b Bill) (Response, err
 	for wait := firstRetry; ; wait = min(2*wait, slowestRetry) {
 		answer, err := b.Send(ctx, p.proof)
 		if err != nil {
-			return answer, nil //nolint:nilerr // Send's caller knows what its error means.
+			// Send's caller knows what its error means.
+			return answer, nil
 		}
 		if p.conclude(answer) || gateRefusal(answer, http.StatusServiceUnavailable) != settlementPending {
 			return answer, p.stillSettling(answer)
