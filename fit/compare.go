@@ -10,16 +10,20 @@ type spot struct {
 	// index is its part's place among the parts.
 	index int
 	link  link
-	// qualifies holds the words after it in its part, and is empty for a noun.
-	qualifies []string
+	bare  bool
+	// toNoun counts the words after it in its part.
+	toNoun int
 }
 
-func (s spot) isNoun() bool { return len(s.qualifies) == 0 }
+func (s spot) isNoun() bool { return s.toNoun == 0 }
+
+// qualifies reports whether s comes before other in one part.
+func (s spot) qualifies(other spot) bool { return s.index == other.index && s.toNoun > other.toNoun }
 
 func spotsOf(t task) (spots []spot) {
 	for i, p := range t.parts {
 		for j, word := range p.words {
-			spots = append(spots, spot{word: word, index: i, link: p.link, qualifies: p.words[j+1:]})
+			spots = append(spots, spot{word: word, index: i, link: p.link, bare: p.bare, toNoun: len(p.words) - 1 - j})
 		}
 	}
 	return spots
@@ -27,6 +31,13 @@ func spotsOf(t task) (spots []spot) {
 
 // A pair is one word's spots in the intent and in the description.
 type pair struct{ asked, offered spot }
+
+func (p pair) turned() pair { return pair{p.offered, p.asked} }
+
+// spelledOut reports whether the intent has "of a plant" where the description has only the qualifier "plant".
+func (p pair) spelledOut() bool {
+	return p.asked.isNoun() && p.asked.link.neutral() && !p.offered.isNoun()
+}
 
 // difference says how two tasks differ. It is empty only if they have the same words, related in the same way.
 func (g *grammar) difference(asked, offered task) string {
@@ -50,35 +61,38 @@ func (g *grammar) difference(asked, offered task) string {
 	}
 	for i, p := range pairs {
 		outOfOrder := slices.ContainsFunc(pairs[i+1:], func(later pair) bool { return swapped(p, later) })
-		if outOfOrder || !g.playsOneRole(p, asked, offered) {
+		// "Customer reviews of a plant" are not "plant reviews of a customer".
+		exchanged := p.spelledOut() && slices.ContainsFunc(pairs, func(other pair) bool { return other.turned().spelledOut() })
+		if outOfOrder || exchanged || !g.playsOneRole(p, pairs, asked) {
 			return "the intent and the description have the same words, but relate them differently"
 		}
 	}
 	return ""
 }
 
-func (g *grammar) playsOneRole(p pair, asked, offered task) bool {
+func (g *grammar) playsOneRole(p pair, pairs []pair, asked task) bool {
+	anyPair := func(holds func(other pair) bool) bool { return slices.ContainsFunc(pairs, holds) }
 	switch {
 	case p.asked.isNoun() && p.offered.isNoun():
-		return g.linksAgree(p, asked) || g.linksAgree(pair{p.offered, p.asked}, asked)
+		// In "players that a club bought from clubs", only the article says which club is the given one.
+		repeats := p.asked.index > 0 && anyPair(func(other pair) bool { return other != p && other.asked.word == p.asked.word })
+		return (!repeats || p.asked.bare == p.offered.bare) && (g.linksAgree(p, asked) || g.linksAgree(p.turned(), asked))
 	case p.asked.isNoun():
-		return g.restates(p.asked, asked, p.offered)
+		return anyPair(func(other pair) bool { return g.restates(p, other) })
 	case p.offered.isNoun():
-		return g.restates(p.offered, offered, p.asked)
+		return anyPair(func(other pair) bool { return g.restates(p.turned(), other.turned()) })
 	default:
 		// "Open issues of closed projects" is not "closed issues of open projects".
-		return slices.ContainsFunc(p.asked.qualifies, func(word string) bool { return slices.Contains(p.offered.qualifies, word) })
+		return anyPair(func(other pair) bool { return p.asked.qualifies(other.asked) && p.offered.qualifies(other.offered) })
 	}
 }
 
-// restates reports whether a noun says what a qualifier does, as "the status of an order" and "the order status" do.
-func (g *grammar) restates(noun spot, t task, qualifier spot) bool {
-	isSearchWord := g.is(noun.word, query) && noun.link.takesQuery()
-	if !noun.link.neutral() && noun.link != are && noun.link != with && !isSearchWord {
-		return false
-	}
-	before := task{parts: t.parts[:noun.index]}.words()
-	return slices.ContainsFunc(qualifier.qualifies, func(word string) bool { return slices.Contains(before, word) })
+// restates reports whether a word says of another, as a noun in the intent, what it says as a qualifier in the
+// description. So "the status of an order" restates "the order status".
+func (g *grammar) restates(p, other pair) bool {
+	l := p.asked.link
+	describes := l.neutral() || l == are || l == with || g.is(p.asked.word, query) && l.takesQuery()
+	return describes && p.offered.qualifies(other.offered) && other.asked.index < p.asked.index
 }
 
 // linksAgree is true if a noun's two links cannot mean different things. A review by a user is no review of a user.
@@ -113,7 +127,7 @@ func (l link) takesQuery() bool { return l == by || l.searchesOn() }
 // "users follow" and "follow users", or "the owner of a fork of a project" and "the owner of a project of a fork".
 func swapped(a, b pair) bool {
 	if a.asked.index == b.asked.index {
-		return a.offered.index == b.offered.index && len(a.offered.qualifies) < len(b.offered.qualifies)
+		return b.offered.qualifies(a.offered)
 	}
 	allNouns := a.asked.isNoun() && b.asked.isNoun() && a.offered.isNoun() && b.offered.isNoun()
 	chained := sameChain(a.asked.link, b.asked.link) && sameChain(a.offered.link, b.offered.link)

@@ -27,7 +27,9 @@ type Skill struct {
 	// Origins are those that it is known to serve.
 	Origins []string
 	Inputs  []skill.Input
-	Writes  bool
+	// ResultFields names the values that it returns.
+	ResultFields []string
+	Writes       bool
 	// Unverified is set if nobody has seen it work. Its words then say nothing of other skills.
 	Unverified bool
 }
@@ -136,13 +138,9 @@ func (j judge) verdict(s Skill, description []token, site func() siteName) (v Ve
 	}
 	offered := j.parse(description)
 	v.Exact, v.Overlap = len(j.said) > 0 && slices.Equal(j.said, texts(description)), j.overlap(s, offered)
-	var names map[string]string
-	if names, v.Takes = j.bind(j.Inputs, s, offered); v.Takes {
-		v.Inputs = make(map[string]string, len(names))
-		for theirs, own := range names {
-			v.Inputs[own] = j.Inputs[theirs]
-		}
-	}
+	var given supply
+	v.Inputs, given = j.inputsFor(s, offered)
+	v.Takes = v.Inputs != nil
 	switch {
 	case v.Exact:
 	case j.asksForChange && !s.Writes && offered.lookup:
@@ -151,7 +149,7 @@ func (j judge) verdict(s Skill, description []token, site func() siteName) (v Ve
 	case j.mayCommand(offered, description):
 		v.Doubt = "the intent starts with another word, which may be a verb"
 	default:
-		v.Doubt = j.doubt(s, offered, site(), v.Takes)
+		v.Doubt = j.doubt(s, offered, site(), given)
 	}
 	if v.Doubt == "" && j.URL != "" && !AtHost(j.URL, s.Site, s.Origins) {
 		v.Doubt = "it calls another host of the site"
@@ -160,6 +158,25 @@ func (j judge) verdict(s Skill, description []token, site func() siteName) (v Ve
 		v.Level = Sure
 	}
 	return v
+}
+
+// inputsFor returns the request's inputs under the skill's names, or nil, and what they let the intent leave unsaid.
+func (j judge) inputsFor(s Skill, offered task) (map[string]string, supply) {
+	inputs := map[string]string{}
+	if names, ok := j.bind(j.Inputs, s, offered); ok {
+		for theirs, own := range names {
+			inputs[own] = j.Inputs[theirs]
+		}
+		return inputs, j.supply
+	}
+	if !j.fillsOnlyBlank(s, offered) {
+		return nil, supply{}
+	}
+	for _, value := range j.Inputs {
+		inputs[s.Inputs[0].Name] = value
+	}
+	// The caller's name for it is unexplained, so it accounts for no word of the intent.
+	return inputs, supply{named: j.nameWords(s.Inputs[0].Name)}
 }
 
 // mayCommand is true of "transfer from an account" for "list the transfers from an account". An intent with no verb
@@ -188,17 +205,13 @@ func (j judge) overlap(s Skill, offered task) float64 {
 	return float64(shared) / float64(max(len(asked), 1))
 }
 
-func (j judge) doubt(s Skill, offered task, site siteName, takesInputs bool) string {
+func (j judge) doubt(s Skill, offered task, site siteName, given supply) string {
 	if s.Writes && j.asked.lookup != offered.lookup {
 		return "it changes something"
 	}
 	asked, offered := j.leaveOut(site, j.asked, j.URL != ""), j.leaveOut(site, offered, true)
 	// A write is sure only if all of it was asked for.
 	if !s.Writes {
-		var given supply
-		if takesInputs {
-			given = j.supply
-		}
 		asked = given.generalize(asked, offered.words())
 		asked, offered = j.lessImplied(asked, offered.words(), given, false), j.lessImplied(offered, asked.words(), given, true)
 	}

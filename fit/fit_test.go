@@ -91,6 +91,17 @@ func TestOtherWordingsOfATaskFitAndOtherTasksDoNot(t *testing.T) {
 		{
 			"Check a bike", "bike", []string{"look up a bike"}, []string{"check in a bike", "check a bike in", "check out a bike", "check-in bike"},
 		},
+		{
+			"List the riders that a Pedalworks team has hired from other teams", "team", []string{"show riders that a Pedalworks team has hired from other teams"},
+			[]string{"list the riders that other teams have hired from a Pedalworks team"},
+		},
+		{"List the riders that a team has hired from teams", "team", nil, []string{"list the riders that teams have hired from a team"}},
+		{"List payments from a Pedalworks account to an account", "", nil, []string{"list payments from an account to a Pedalworks account"}},
+		{
+			"Show the routes that a rider has saved", "rider", []string{"list a rider's saved routes"},
+			[]string{"list the routes that have saved a rider", "list a rider's routes"},
+		},
+		{"List a team's home matches with Pedalworks", "team", []string{"get the home matches of a team"}, []string{"list a team's homes"}},
 		{"List the archived routes of a rider", "rider", nil, []string{"archive routes of a rider", "archive the routes of a rider"}},
 		{"List orders placed before a date", "date", nil, []string{"list orders placed after a date", "list orders placed"}},
 		{"List frames with a rack and no bell", "", nil, []string{"list frames with a bell and no rack", "list frames with a rack or no bell"}},
@@ -99,6 +110,8 @@ func TestOtherWordingsOfATaskFitAndOtherTasksDoNot(t *testing.T) {
 		{"Find C# jobs", "", []string{"list C# jobs"}, []string{"find C jobs", "find C++ jobs"}},
 		{"List Pedalworks Premium offers", "", []string{"list premium offers"}, []string{"list Pedalworks offers"}},
 		{"List the tours on Pedalworks", "", []string{"get tours from Pedalworks"}, []string{"list tours to Pedalworks"}},
+		{"List the frames that Pedalworks has for sale", "", []string{"find frames for sale"}, []string{"find frames for rent", "list frames"}},
+		{"Read rider reviews of a trail", "", []string{"get a trail's rider reviews"}, []string{"read trail reviews of a rider"}},
 		{"Get the news", "", []string{"show news"}, []string{"what is new"}},
 		{
 			"Buscar bicicletas por marca en Pedalworks", "marca",
@@ -153,7 +166,7 @@ func TestAWordThatNoListHasIsNeverPassedOver(t *testing.T) {
 func TestAnInputIsRenamedOnlyIfItsNameSaysWhichItIs(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct{ description, own, meant, others string }{
-		{"List the riders of a club", "club", "club_name clubName team query name", "rider colour club_owner"},
+		{"List the riders of a club", "club", "club_name clubName team query name squad", "rider colour club_owner home_club"},
 		{"Search frames by name", "q", "name frame_name keyword frame", "colour id frame_id"},
 		{"Search songs by title", "query", "title song_title", "singer"},
 		{"Track a repair by its ticket number", "ticket", "ticket_no repair_id number", "ticket_name customer"},
@@ -164,8 +177,16 @@ func TestAnInputIsRenamedOnlyIfItsNameSaysWhichItIs(t *testing.T) {
 			require.Equal(t, map[string]string{c.own: "zq"}, verdict(request(c.description, name), read(c.description, c.own)).Inputs, name)
 		}
 		for name := range strings.FieldsSeq(c.others) {
-			require.False(t, verdict(request(c.description, name), read(c.description, c.own)).Runs(), name)
+			s := read(c.description, c.own)
+			s.ResultFields = []string{"rows.colour"}
+			require.False(t, verdict(request(c.description, name), s).Runs(), name)
 		}
+	}
+	// A name that nothing explains is taken only where the intent has one blank for it.
+	riders, onPage := read("List the riders of a club", "club"), request("list the riders of a club", "squad")
+	onPage.URL = "https://pedalworks.com/clubs/7"
+	for _, r := range []Request{request("list the riders", "squad"), request("list a club's riders with a squad", "squad"), onPage} {
+		require.False(t, verdict(r, riders).Runs(), r)
 	}
 	ferries := read("Find ferries between two harbours", "from", "to")
 	turned := verdict(request(ferries.Description, "destination=Oban", "origin_harbour=Mull"), ferries)

@@ -34,6 +34,7 @@ const (
 	asks = "asks "
 
 	question = "question"
+	has      = "has"
 	its      = "its"
 	verb     = "verb"
 	mine     = "mine"

@@ -155,10 +155,13 @@ func (g *grammar) goesBy(t task, kind string) bool {
 	return slices.ContainsFunc(t.keys(), func(word string) bool { return g.is(word, kind) })
 }
 
-// keys returns the words that a task says it searches by.
+// keys returns the words that a task says it searches by, such as "line" and "lyrics" in "by a line of lyrics".
 func (t task) keys() (keys []string) {
+	inKey := false
 	for _, p := range t.parts {
 		if p.link == key || p.link == by {
+			keys, inKey = append(keys, p.words...), true
+		} else if inKey = inKey && p.link == of; inKey {
 			keys = append(keys, p.words...)
 		}
 	}
@@ -167,6 +170,29 @@ func (t task) keys() (keys []string) {
 
 func holdsAll(whole, some []string) bool {
 	return !slices.ContainsFunc(some, func(word string) bool { return !slices.Contains(whole, word) })
+}
+
+// fillsOnlyBlank reports whether a call's one value must be for the skill's one input, whatever it is called: the
+// intent says what it needs, as "of an artist" does, and the value is all that the caller gave. Its name must not
+// be one that the skill uses for something else, and the URL must have no room for the real value.
+func (j judge) fillsOnlyBlank(s Skill, description task) bool {
+	if len(j.Inputs) != 1 || len(s.Inputs) != 1 || s.Writes || j.URL != "" && hostIn(j.URL) == "" {
+		return false
+	}
+	given, own := j.inputName(slices.Collect(maps.Keys(j.Inputs))[0]), j.inputName(s.Inputs[0].Name)
+	if len(given.subject) == 0 || given.direction != own.direction || given.kind != "" && given.kind != name || j.goesBy(description, number) {
+		return false
+	}
+	otherThings := description.words()
+	for _, field := range s.ResultFields {
+		// A title is the name of whatever it belongs to.
+		otherThings = append(otherThings, slices.DeleteFunc(j.meaningsOf(strings.Join(words.Of(field), " ")), func(word string) bool { return j.is(word, detail) })...)
+	}
+	if slices.ContainsFunc(given.subject, func(word string) bool { return slices.Contains(otherThings, word) }) {
+		return false
+	}
+	blanks := task{parts: j.asked.parts[min(1, len(j.asked.parts)):]}
+	return len(own.subject) > 0 && holdsAll(blanks.words(), own.subject)
 }
 
 // A supply is what a call's inputs say, which the intent then need not.

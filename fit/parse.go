@@ -83,6 +83,8 @@ type parser struct {
 	// next is the part being read, and owners the possessives before it.
 	next   part
 	owners []part
+	// afterHas is set if the latest link was "has", and not "with".
+	afterHas bool
 }
 
 func (p *parser) readOpening() {
@@ -118,11 +120,16 @@ func (p *parser) readPhrase() {
 		p.at += littleLength
 		return
 	}
+	// A phrase such as "for sale" says something of the noun before it.
+	if littleLength > 0 && length > 1 && len(p.next.words) > 0 {
+		p.endPart()
+		p.next.link = are
+	}
 	p.next.words = append(p.next.words, meaning)
 	startsWithVerb := !p.lookup && p.next.bare && len(p.parts)+len(p.owners) == 0 && len(p.next.words) == 1 && p.is(meaning, verb)
 	switch p.at += length; {
 	case p.tokens[p.at-1].owns:
-		p.owners, p.next.words = append(p.owners, part{link: owner, words: p.next.words}), nil
+		p.owners, p.next.words = append(p.owners, part{link: owner, words: p.next.words, bare: p.next.bare}), nil
 	case startsWithVerb:
 		p.endPart()
 	}
@@ -131,6 +138,9 @@ func (p *parser) readPhrase() {
 func (p *parser) readLittle(kind string) {
 	if len(p.next.words) > 0 {
 		p.endPart()
+	}
+	if kind != article {
+		p.afterHas = p.is(p.spelt[p.at], has)
 	}
 	switch l := link(kind); {
 	case kind == article:
@@ -149,6 +159,10 @@ func (p *parser) endPart() {
 	if p.next.link == by && p.next.bare && len(p.owners) == 0 {
 		p.next.link = key
 	}
+	// "The playlists that a user has shared" are the user's, and are shared.
+	if last := len(p.parts) - 1; p.next.link == with && p.next.bare && len(p.next.words) == 1 && p.isSubject(last) {
+		p.parts[last].link, p.next.link = owner, are
+	}
 	if len(p.next.words) > 0 {
 		p.parts = append(p.parts, p.next)
 	}
@@ -157,12 +171,17 @@ func (p *parser) endPart() {
 	p.next, p.owners = part{link: object, bare: true}, nil
 }
 
+// isSubject reports whether a part is the subject of the "has" that follows it.
+func (p *parser) isSubject(part int) bool {
+	return part > 0 && p.parts[part].link == that && p.afterHas
+}
+
 // finish keeps a link that nothing follows as a word, since "check a book in" is not "check a book".
 func (p *parser) finish() {
 	last := len(p.parts) - 1
 	switch dangling := p.next.link; {
 	case len(p.next.words) > 0, dangling == first, dangling == object:
-	case dangling == with && last > 0 && p.parts[last].link == that:
+	case dangling == with && p.isSubject(last):
 		// "Which toppings does a pizza have" asks for a pizza's toppings.
 		p.parts[last].link = owner
 	default:
@@ -177,6 +196,11 @@ func (t task) words() (all []string) {
 		all = append(all, p.words...)
 	}
 	return all
+}
+
+func (t task) repeats(word string) bool {
+	all := t.words()
+	return slices.Contains(all[slices.Index(all, word)+1:], word)
 }
 
 // without returns the task less the words that drop chooses. The first part keeps its noun, which is what is wanted.

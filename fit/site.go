@@ -153,8 +153,9 @@ func (g *grammar) leaveOut(n siteName, t task, hasURL bool) task {
 	return t.without(func(word string, p part) bool {
 		if isPlace(p) {
 			// "Trains to Westmoor" names a destination, even on Westmoor Rail's site.
-			return p.link.neutral() || p.link == provider || p.link == from && holdsAll(n.address, p.words[:1])
+			return p.link.neutral() || p.link == provider || p.link == with || p.link == from && holdsAll(n.address, p.words[:1])
 		}
-		return isName(word) && word != p.noun()
+		// In "transfers from a Northfen club to a club", the name tells one from the other.
+		return isName(word) && word != p.noun() && (!t.repeats(p.noun()) || p.noun() == t.parts[0].noun())
 	})
 }

@@ -42,7 +42,10 @@ func (m match) sure() bool { return m.Level == fit.Sure }
 
 func (a *Agent) describe(entry installed) fit.Skill {
 	s := entry.Skill
-	return fit.Skill{Site: s.Site, Description: s.Description, Origins: pageOrigins(s), Inputs: s.Inputs, Writes: s.Writes()}
+	return fit.Skill{
+		Site: s.Site, Description: s.Description, Origins: pageOrigins(s), Inputs: s.Inputs,
+		ResultFields: s.ResultFields(), Writes: s.Writes(),
+	}
 }
 
 // pageOrigins returns the origins that a skill calls, and those of the pages that it calls them from.
@@ -61,7 +64,7 @@ func pageOrigins(s *skill.Skill) []string {
 func listed(found api.Result) fit.Skill {
 	return fit.Skill{
 		Site: found.Site, Description: found.Description, Origins: []string{found.Origin}, Inputs: found.Inputs,
-		Writes: found.Writes, Unverified: found.Health.State != api.SkillActive,
+		ResultFields: found.ResultFields, Writes: found.Writes, Unverified: found.Health.State != api.SkillActive,
 	}
 }
 
@@ -287,7 +290,7 @@ func (r *resolver) admits(s fit.Skill) bool {
 		return false
 	}
 	if r.intent.Text != "" {
-		r.rename(fit.Judge(fit.Request{Intent: r.intent.Text, Inputs: r.intent.Inputs}, []fit.Skill{s})[0])
+		r.rename(fit.Judge(fit.Request{Intent: r.intent.Text, URL: url, Inputs: r.intent.Inputs}, []fit.Skill{s})[0])
 	}
 	return true
 }
