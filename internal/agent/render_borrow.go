@@ -166,7 +166,7 @@ func (a *Agent) runByItsMeans(ctx context.Context, runner replay.Runner, entry i
 		if shown.Status == "" {
 			shown, _ = a.render(browsing, entry, inputs)
 		}
-		if shown.Status == replay.Succeeded {
+		if answered(shown) {
 			result = shown
 		}
 	} else if data, err := json.Marshal(lent); err == nil && result.Status == replay.Succeeded {

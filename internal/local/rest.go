@@ -94,10 +94,15 @@ func (op operation) argumentsIn(w http.ResponseWriter, r *http.Request) ([]byte,
 	}
 	texts := r.URL.Query()
 	for _, name := range wildcardsOf(op.route) {
-		texts.Set(name, r.PathValue(name))
+		texts.Add(name, r.PathValue(name))
 	}
-	for name := range texts {
-		members[name], _ = encode(texts.Get(name)) // A string always encodes.
+	for name, values := range texts {
+		var inBody string
+		contradicted := members[name] != nil && (json.Unmarshal(members[name], &inBody) != nil || inBody != values[0])
+		if contradicted || len(slices.Compact(values)) > 1 {
+			return nil, invalid("%.40q is given twice, with different values", name)
+		}
+		members[name], _ = encode(values[0]) // A string always encodes.
 	}
 	return encode(members)
 }
@@ -121,21 +126,31 @@ type plainRun struct {
 
 // serveRun answers 200 however the run ends, since the result says how.
 func (s *Service) serveRun(w http.ResponseWriter, r *http.Request) {
-	var in plainRun
-	var result replay.Result
-	body, err := readBody(w, r)
-	if err == nil {
-		err = decode(body, &in)
-	}
-	if err == nil {
-		call := replay.Call{Inputs: in.Inputs.text(), Confirm: in.Confirm, DryRun: in.DryRun, Pages: in.Pages, Resume: in.Resume}
-		result, err = s.agent.Run(r.Context(), r.PathValue("skill"), call)
-	}
+	answer, err := s.runPlainly(w, r)
 	if err != nil {
 		fail(w, err)
 		return
 	}
-	reply(w, http.StatusOK, result)
+	reply(w, http.StatusOK, answer)
+}
+
+func (s *Service) runPlainly(w http.ResponseWriter, r *http.Request) (agent.Answer, error) {
+	// A dry_run there would otherwise be passed over, and the request sent.
+	if r.URL.RawQuery != "" {
+		return agent.Answer{}, invalid("a run's arguments go in its body, and none in the query")
+	}
+	var in plainRun
+	body, err := readBody(w, r)
+	if err == nil {
+		err = decode(body, &in)
+	}
+	if err != nil {
+		return agent.Answer{}, err
+	}
+	id := r.PathValue("skill")
+	call := replay.Call{Inputs: in.Inputs.text(), Confirm: in.Confirm, DryRun: in.DryRun, Pages: in.Pages, Resume: in.Resume}
+	result, err := s.agent.Run(r.Context(), id, call)
+	return s.agent.Answer(id, call, result), err
 }
 
 func (s *Service) serveFile(w http.ResponseWriter, r *http.Request) {

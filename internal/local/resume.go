@@ -96,6 +96,10 @@ func (o *outcome) awaitApproval(approval agent.Approval) {
 // with returns a paused call's task, with more inputs. Changing an input drops the choices that were made under it.
 func (c *call) with(inputs map[string]string) task {
 	t, all := c.task, map[string]string{}
+	if used := c.outcome.Used; used != nil {
+		// What the call asks for next is under the skill's own names.
+		t.intent.Inputs = used.Inputs
+	}
 	maps.Copy(all, t.intent.Inputs)
 	for name, value := range inputs {
 		if before, was := t.intent.Inputs[name]; was && before != value {
@@ -107,6 +111,7 @@ func (c *call) with(inputs map[string]string) task {
 		t.choices = append(slices.Clone(t.choices), choice.Name)
 	}
 	t.intent.Inputs, t.intent.Skill = all, cmp.Or(c.outcome.Skill, t.intent.Skill)
+	t.intent.Not, t.intent.NoneFits = nil, false
 	return t
 }
 
