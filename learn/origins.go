@@ -163,7 +163,7 @@ func (t *take) beginsInput(value string) bool {
 func (p *plan) provenance(s *skill.Skill) *skill.Provenance {
 	o := p.outcome[0].take.origins()
 	evidence := provenance.Evidence{Guest: &o.guest, SignedIn: s.NeedsLogin(), RecordKeys: p.recordKeys(s.Outcome), PageControls: map[string]bool{}}
-	evidence.Data = p.localValues
+	evidence.Data, evidence.TaskWords = p.localValues, taskWords(s, p.outcome[0].take.teaching.intent)
 	for _, c := range p.outcome {
 		evidence.Own = append(evidence.Own, provenance.Own{Personal: o.personal[c.take], Before: c.index})
 		evidence.SignedIn = evidence.SignedIn || c.index >= o.signedInFrom[c.take]
@@ -180,6 +180,23 @@ func (p *plan) provenance(s *skill.Skill) *skill.Provenance {
 		if u, err := url.Parse(address); err == nil && !p.outcome[0].take.private.isIn(address) {
 			u.User, u.RawQuery, u.Fragment = nil, "", ""
 			found.Scripts = append(found.Scripts, u.String())
+		}
+	}
+	return found
+}
+
+// taskWords returns the names of routes such as /api/stock, where the intent is "Find stock". A route needs a
+// name, so a path with only one has no room for the user's data.
+func taskWords(s *skill.Skill, intent string) (found []string) {
+	for _, step := range s.Steps {
+		var names []string
+		for _, c := range (&skill.Skill{Steps: []skill.Step{{Path: step.Path}}}).Constants() {
+			if s.ByForm(c).Standing != skill.Shareable {
+				names = append(names, c.Value)
+			}
+		}
+		if len(names) == 1 && slices.Contains(strings.Fields(intent), names[0]) {
+			found = append(found, names[0])
 		}
 	}
 	return found

@@ -34,6 +34,11 @@ func newChandlery(t testing.TB) *chandlery {
 	c := &chandlery{t: t}
 	c.path.Store(new("/goods"))
 	c.server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/" {
+			w.Header().Set("Content-Type", "text/html")
+			fmt.Fprintf(w, `<form role="search" action="%s"><input type="search" name="q"></form>`, *c.path.Load())
+			return
+		}
 		c.calls.Add(1)
 		word, found := r.URL.Query().Get("q"), []map[string]string{}
 		if r.URL.Path != *c.path.Load() || word == "nonesuch" {

@@ -45,8 +45,8 @@ func decodings(value string) (inner []string) {
 	if text, ok := Text(value); ok {
 		return []string{text}
 	}
-	// Signed cookies and JWTs join their parts with dots or bars.
-	for part := range strings.FieldsFuncSeq(value, func(r rune) bool { return r == '.' || r == '|' }) {
+	// An encoded part may stand among other text, as in a JWT, a signed cookie or an expression.
+	for part := range strings.FieldsFuncSeq(value, func(r rune) bool { return strings.ContainsRune(`.|'"[](){}&,:; `, r) }) {
 		if text, ok := Text(part); ok {
 			inner = append(inner, text)
 		}

@@ -25,6 +25,8 @@ type Evidence struct {
 	RecordKeys map[string]bool
 	// SignInName is the last segment of the path that a guest sent the sign-in to, if there is one.
 	SignInName string
+	// TaskWords are the path segments that are both a route's only name and a word of the teacher's intent.
+	TaskWords []string
 	// Data are the constants that look like ids or personal data, wherever in a request they stand.
 	Data []string
 	// PageControls names the inputs that set the page or its size.
@@ -81,6 +83,8 @@ func (e Evidence) judgeValue(c skill.Constant) skill.Assessment {
 		f = found(skill.Doubtful, "it, or a part of it, "+seen.source.String())
 	case guestsPath:
 		return found(skill.Shareable, "it is in a path that a guest asked for")
+	case c.Place == skill.InPath && slices.Contains(e.TaskWords, c.Value):
+		return found(skill.Shareable, "it is the route's only name, and the teacher's own word for the task")
 	}
 	return e.Guest.Settle(f)
 }
@@ -144,10 +148,8 @@ func WasTyped(a skill.Assessment) bool { return strings.HasSuffix(a.Evidence, ty
 func (e Evidence) Mentions(description string, sent []string) (assessments []skill.Assessment) {
 	var carried strings.Builder
 	for _, value := range sent {
-		for _, part := range append(strings.FieldsFunc(value, isSyntax), value) {
-			for _, reading := range encoded.Readings(part) {
-				carried.WriteString(keyOf(reading) + " ")
-			}
+		for _, reading := range encoded.Readings(value) {
+			carried.WriteString(keyOf(reading) + " ")
 		}
 	}
 	text := lexicon.Prose(description)
@@ -165,5 +167,3 @@ func (e Evidence) Mentions(description string, sent []string) (assessments []ski
 	}
 	return assessments
 }
-
-func isSyntax(r rune) bool { return strings.ContainsRune(`'"[](){}=&,: `, r) }
