@@ -39,7 +39,7 @@ func (s *Skill) Shape() Shape {
 	o.dropFields(shared)
 	o.rewriteProse(shared, s)
 	// What made the skill a write may have been withheld, or known only from its recordings.
-	shared.Write = s.Write || s.Verdict().Effect == Writes && shared.Verdict().Effect != Writes
+	shared.Write = s.Write || s.Verdict().Effect.strictness() > shared.Verdict().Effect.strictness()
 	if len(o.withheld) > 0 {
 		// The other edges name routes that are no steps of the skill, with their paths.
 		shared.Graph = nil

@@ -40,6 +40,7 @@ type learnedRoute struct {
 
 func learnCommand(a *app) *cobra.Command {
 	var intent, examples string
+	var effect statementFlag
 	cmd := &cobra.Command{
 		Use:   "learn HAR...",
 		Short: "Learn skills from recordings of a browser",
@@ -53,14 +54,17 @@ A HAR may also be Playwright's .zip or mitmproxy's .zhar.`,
          {"inputs": {"word": "tar"}, "answer": "the same for the second file"}]' > examples.json
   wayfare learn rope.har tar.har --intent "Search the stock" --examples examples.json`,
 		Args: cobra.MinimumNArgs(1),
-		RunE: func(_ *cobra.Command, paths []string) error { return a.learn(paths, intent, examples) },
+		RunE: func(_ *cobra.Command, paths []string) error {
+			return a.learn(paths, intent, examples, effect.Statement)
+		},
 	}
 	cmd.Flags().StringVar(&intent, "intent", "", "what the recordings do, in a sentence")
 	cmd.Flags().StringVar(&examples, "examples", "", "a JSON `FILE` with one {inputs, answer} for each HAR")
+	effect.declare(cmd)
 	return cmd
 }
 
-func (a *app) learn(paths []string, intent, examples string) error {
+func (a *app) learn(paths []string, intent, examples string, statement skill.Statement) error {
 	ag, err := a.agent()
 	if err != nil {
 		return err
@@ -72,6 +76,7 @@ func (a *app) learn(paths []string, intent, examples string) error {
 		if err != nil {
 			return err
 		}
+		file.Recording.Statement = statement
 		recordings, report.Entries = append(recordings, file.Recording), report.Entries+file.Entries
 		a.tally(report.Skipped, file.Skipped, "skipped", path, file.Entries)
 		a.tally(report.Incomplete, file.Incomplete, "incomplete", path, file.Entries)
@@ -88,6 +93,7 @@ func (a *app) learn(paths []string, intent, examples string) error {
 	}
 	if intent != "" || examples != "" || len(skills) == 1 {
 		report.Skill = skills[0].ID
+		a.noteEffect(skills[0])
 	}
 	var text strings.Builder
 	for _, s := range skills {

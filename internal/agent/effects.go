@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -24,7 +25,7 @@ const (
 )
 
 // ErrOnlyPerson means that a statement was not kept, because only the person can make it.
-var ErrOnlyPerson = fmt.Errorf("%w: only the person can say that this skill reads", ErrInvalid)
+var ErrOnlyPerson = errors.New("only the person can say that this skill reads")
 
 // StateEffect keeps a statement that an installed skill reads or writes, and returns the verdict that follows.
 // If digest is set, the statement is about that version only. It lasts for as long as the skill's requests stay the same.

@@ -21,6 +21,8 @@ type Finish struct {
 	Answer string `json:"answer,omitempty"`
 	// Inputs name the values that were typed or chosen, besides those that the session was opened with.
 	Inputs map[string]string `json:"inputs,omitempty"`
+	// Statement is the teacher's word on whether the task reads or writes.
+	Statement skill.Statement `json:"-"`
 }
 
 // FinishPage returns the answer, learns the skill and ends the session. With
@@ -94,6 +96,7 @@ func (p *pageSession) finish(ctx context.Context, finish Finish) (done performan
 	var unreadable error
 	done.Result, err = p.browser.Finish(ctx, answerAt(answer))
 	done.site, unreadable = skill.SiteOf(p.view.URL)
+	done.Recording.Statement = finish.Statement
 	done.task = p.taskDone(done.Recording, done.intent, answerAt(answer.Generalized(done.Recording.Inputs)))
 	return done, errors.Join(err, unreadable)
 }

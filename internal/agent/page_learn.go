@@ -65,6 +65,12 @@ func (a *Agent) skillOf(ctx context.Context, done performance, how lesson, brows
 	}
 	if s, err = learnLatest(browsed, recordings, done.intent); err == nil {
 		err = a.adopt(s)
+		// What was said of the skill before decides whether it may be tried below.
+		if how.mends != nil {
+			s = asMendOf(how.mends.Skill, s)
+		} else if old, absent := a.installed(s.ID); absent == nil {
+			s = withStatementOf(old.Skill, s)
+		}
 		browsed.Notes = append(browsed.Notes, SavedNotes(s)...)
 	}
 	if !done.task.takes(done.Recording.Inputs) || done.Recording.Answer == "" {

@@ -64,7 +64,12 @@ func (a *Agent) install(s *skill.Skill, from source) error {
 	if err := s.Validate(); err != nil {
 		return fmt.Errorf("install skill: %w", err)
 	}
-	return a.locked("skills", func() error { return a.save(installed{Source: from, Skill: s}) })
+	return a.locked("skills", func() error {
+		if old, err := a.installed(s.ID); err == nil {
+			s = withStatementOf(old.Skill, s)
+		}
+		return a.save(installed{Source: from, Skill: s})
+	})
 }
 
 // approve does nothing if another version has been installed meanwhile.
@@ -142,6 +147,7 @@ func decodeInstalled(data []byte) (installed, error) {
 		return installed{}, errors.New("it holds no skill")
 	}
 	file.Skill.Local = file.Local
+	judgeStoredEarlier(file.Skill, file.Source)
 	if !file.Source.bought() && file.Local.Provenance == nil {
 		// Nothing is known of where its constants came from, so none may leave until it is settled.
 		file.Skill.Local.Provenance = &skill.Provenance{FromEarlierRelease: true}

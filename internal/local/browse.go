@@ -37,6 +37,7 @@ type finishInput struct {
 	Description string      `json:"description,omitempty" jsonschema:"What the task does, without its values. Later intents are matched with it. It may be published, so keep private words out."`
 	Answer      string      `json:"answer,omitempty" jsonschema:"The ref of the element that holds the answer."`
 	Inputs      inputValues `json:"inputs,omitempty" jsonschema:"The values that you typed or picked, by name, if you have not given them."`
+	stating
 }
 
 type finishOutput struct {
@@ -66,7 +67,12 @@ func (s *Service) act(ctx context.Context, in actInput) (agent.Page, error) {
 
 // finishPage gives the answer also when nothing could be learned.
 func (s *Service) finishPage(ctx context.Context, in finishInput) (finishOutput, error) {
-	browsed, err := s.agent.FinishPage(ctx, in.Session, agent.Finish{Description: in.Description, Answer: in.Answer, Inputs: in.Inputs.text()})
+	statement, err := in.statement()
+	if err != nil {
+		return finishOutput{}, err
+	}
+	finish := agent.Finish{Description: in.Description, Answer: in.Answer, Inputs: in.Inputs.text(), Statement: statement}
+	browsed, err := s.agent.FinishPage(ctx, in.Session, finish)
 	notes := browsed.Notes
 	if errors.Is(err, agent.ErrNotLearned) {
 		notes = append(notes, err.Error())

@@ -2,6 +2,7 @@ package local
 
 import (
 	"context"
+	"errors"
 
 	"github.com/wayfare-market/wayfare/internal/agent"
 	"github.com/wayfare-market/wayfare/skill"
@@ -32,5 +33,8 @@ type effectOutput struct {
 
 func (s *Service) stateEffect(_ context.Context, in effectInput) (effectOutput, error) {
 	verdict, err := s.agent.StateEffect(in.Skill, "", in.Effect, agent.ByModel)
+	if errors.Is(err, agent.ErrOnlyPerson) {
+		err = invalid("%v", err)
+	}
 	return effectOutput{verdict, untrusted}, err
 }

@@ -18,6 +18,7 @@ const maxRecordings = 10
 type learnInput struct {
 	Recordings []recordingInput `json:"recordings"`
 	Intent     string           `json:"intent,omitempty" jsonschema:"What the recordings do. Without it, every data route becomes a skill."`
+	stating
 }
 
 type recordingInput struct {
@@ -37,13 +38,17 @@ func (s *Service) learn(ctx context.Context, in learnInput) (out learnOutput, _ 
 	if n := len(in.Recordings); n == 0 || n > maxRecordings {
 		return out, invalid("give from 1 to %d recordings", maxRecordings)
 	}
+	statement, err := in.statement()
+	if err != nil {
+		return out, err
+	}
 	var recordings []learn.Recording
 	for _, given := range in.Recordings {
 		file, err := s.readHAR(given.HAR)
 		if err = errors.Join(err, ctx.Err()); err != nil {
 			return out, err
 		}
-		file.Recording.Inputs, file.Recording.Answer = given.Inputs.text(), given.Answer
+		file.Recording.Inputs, file.Recording.Answer, file.Recording.Statement = given.Inputs.text(), given.Answer, statement
 		recordings, out.Entries = append(recordings, file.Recording), out.Entries+file.Entries
 	}
 	skills, err := s.agent.Learn(recordings, in.Intent)

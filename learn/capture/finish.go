@@ -63,7 +63,7 @@ func (s *Session) Finish(ctx context.Context, where string) (Result, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	result := Result{Launch: s.launch, Omitted: r.room.omitted, Recording: learn.Recording{
-		Exchanges: r.traffic.exchanges(), Storage: r.storage.sorted(),
+		Exchanges: r.traffic.exchanges(), Storage: r.storage.sorted(), Clicks: slices.Clone(r.seen.clicks),
 		Typed: slices.Clone(r.seen.allTyped), Inputs: inputs, Answer: strings.TrimSpace(answer),
 	}}
 	if !s.firstStep.IsZero() {

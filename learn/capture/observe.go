@@ -44,6 +44,10 @@ const observer = `(reportsText) => {
 		const typed = !field.matches('select, [type=radio], [type=range]');
 		report({field: name, value: field.value, typed, password: field.matches('[type=password], [autocomplete*=password]')});
 	}, true);
+	addEventListener('click', (event) => {
+		const control = event.composedPath().find((e) => e.matches?.('` + clickable + `'));
+		if (control) report({click: (function () { return (` + describeControl + `)(); }).call(control), at: Date.now()});
+	}, true);
 	if (!reportsText || window !== top) return;
 	let timer;
 	const show = () => {
@@ -65,8 +69,9 @@ const pageText = `() => {
 
 // observed is what the observer has reported.
 type observed struct {
-	typed map[string]string
-	text  string
+	typed  map[string]string
+	text   string
+	clicks []learn.Click
 	// allTyped also holds what was typed and then replaced, and what went into secret fields.
 	allTyped []learn.Typed
 }
@@ -112,6 +117,8 @@ func (r *recorder) pageReported(_ string, e struct{ Name, Payload string }) {
 		Field, Value    string
 		Typed, Password bool
 		Text            *string
+		Click           *shownControl
+		At              int64
 	}
 	if e.Name != binding || len(e.Payload) > maxBodyBytes || json.Unmarshal([]byte(e.Payload), &report) != nil {
 		return
@@ -120,6 +127,8 @@ func (r *recorder) pageReported(_ string, e struct{ Name, Payload string }) {
 		r.seen.noteTyped(learn.Typed{Value: report.Value, Password: report.Password})
 	}
 	switch name := inputName(report.Field); {
+	case report.Click != nil:
+		r.seen.noteClick(*report.Click, report.At)
 	case report.Text != nil:
 		r.seen.text = *report.Text
 	case report.Field == "":

@@ -6,6 +6,7 @@ import (
 
 	"github.com/go-rod/rod"
 
+	"github.com/wayfare-market/wayfare/learn"
 	"github.com/wayfare-market/wayfare/skill"
 )
 
@@ -13,6 +14,25 @@ const describeControl = `() => ({
 	label: String(this.innerText?.trim() || this.value || this.ariaLabel || this.title || '').slice(0, 200),
 	link: /^[^#]/.test(this.closest('a[href]')?.getAttribute('href') ?? '') && /^http/.test(this.closest('a').href),
 })`
+
+const (
+	clickable = `a, button, input[type=submit], input[type=button], [role=button], [role=link], [role=menuitem], ` +
+		`[onclick]:not(input, textarea, :has(a, button, [onclick]))`
+	maxClicks = 1000
+)
+
+// A shownControl is what describeControl returns.
+type shownControl struct {
+	Label string
+	Link  bool
+}
+
+// noteClick keeps a click of the person's or of a step's, so that learning can tell what a request was for.
+func (o *observed) noteClick(control shownControl, unixMS int64) {
+	if len(o.clicks) < maxClicks {
+		o.clicks = append(o.clicks, learn.Click{At: time.UnixMilli(unixMS), Label: control.Label, MayBeName: control.Link})
+	}
+}
 
 // heedLabel goes by what is on the page now, since an input can choose the button.
 func (s *Session) heedLabel(element *rod.Element, step Step) error {
