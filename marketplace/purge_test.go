@@ -180,7 +180,8 @@ func TestAPublisherWhoListsAPurgedSkillAgainWithoutTheSecretHasItsCreditsBackOnc
 	founded := contributorsOf(t, m, first.Skill)
 	purged(t, publisher, api.PurgeRequest{Submission: first.ID})
 	require.Empty(t, m.ColumnsHolding("/goods"))
-	requireListed(t, m.Publish(publisher, site.skill("/goods"), ropeProbe), first.Skill, 2)
+	again := m.Submit(publisher, site.skill("/goods"), api.PublishRequest{Probe: ropeProbe, Replaces: first.Skill})
+	requireListed(t, m.Review(publisher, again), first.Skill, 2)
 	require.Equal(t, founded, contributorsOf(t, m, first.Skill))
 	require.Empty(t, m.ColumnsHolding("(purged"), "what is published again has its name back")
 	require.Empty(t, m.ColumnsHolding(planted))
@@ -209,6 +210,7 @@ func TestAWorkerCannotPurgeADeliveryFromARequesterWhoHasYetToFetchIt(t *testing.
 	m, ctx := testmarket.New(t), t.Context()
 	requester, worker, shop := m.Buyer(usdc.Dollar), m.Buyer(0), m.ShopSkill("Find stock")
 	withPlantedConstant(shop)
+	shop.ID = shop.DerivedID()
 	id := m.PostBounty(requester, testmarket.ShopBounty(shop, 10*usdc.Cent)).ID
 	m.Deliver(worker, id, shop)
 	_, err := requester.RejectBounty(ctx, id, usdc.Cent)

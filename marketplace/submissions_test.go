@@ -19,14 +19,11 @@ func TestAHardErrorIsRefusedAndNothingIsStored(t *testing.T) {
 	t.Parallel()
 	m, site := testmarket.New(t), newStore(t)
 	publisher, rope := m.Buyer(0), map[string]string{"word": "rope"}
-	borrowed := site.skill("/goods")
-	borrowed.ID = "bank-example-0000000000000000"
 	for reason, c := range map[string]struct {
 		skill *skill.Skill
 		terms api.PublishRequest
 	}{
 		"unverified listing": {site.skill("/goods", func(s *skill.Skill) { s.Steps[0].Method = http.MethodDelete }), api.PublishRequest{Probe: rope}},
-		"id must be":         {borrowed, api.PublishRequest{Probe: rope}},
 		"to replace":         {site.skill("/goods"), api.PublishRequest{Probe: rope, Replaces: "nothing"}},
 		"public example":     {site.skill("/goods"), api.PublishRequest{}},
 		"not all of them":    {site.skill("/goods"), api.PublishRequest{Probe: map[string]string{"word": "rope", "wrod": "rope"}}},
@@ -68,9 +65,9 @@ func TestWhatTheMarketCannotRunIsListedOnRequestAndKeptByItsPublisher(t *testing
 	_, squatter := offer(m, forbidden, asked)
 	requireListed(t, squatter, forbidden.ID, 1)
 	honest, runnable := offer(m, site.skill("/goods"))
-	requireListed(t, runnable, forbidden.ID, 2)
+	requireListed(t, runnable, site.skill("/goods").ID, 1)
 	require.Equal(t, api.SkillActive, runnable.Listing.Health.State)
-	require.Len(t, sourceOf(t, honest, forbidden.ID).Steps, 1)
+	require.Len(t, sourceOf(t, honest, runnable.Skill).Steps, 1)
 }
 
 func TestStartingReliabilityFollowsTheCapture(t *testing.T) {

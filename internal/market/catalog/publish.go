@@ -146,8 +146,13 @@ func (c *Catalog) targetOf(ctx context.Context, s *skill.Skill, replaces string)
 			return "", fmt.Errorf("look for %s: %w", replaces, err)
 		}
 	}
+	if !listed && replaces == s.ID {
+		// Whoever wrote the skill need not know how ids are derived, and an earlier release did it another way.
+		s.ID = s.DerivedID()
+		return s.ID, nil
+	}
 	if !listed {
-		return "", fault.Invalid.Errorf("%s has no skill %.120q to replace; as a new skill, this one's id must be %s", s.Site, replaces, s.DerivedID())
+		return "", fault.Invalid.Errorf("%s has no skill %.120q to replace", s.Site, replaces)
 	}
 	return replaces, nil
 }

@@ -15,6 +15,10 @@ const addsNothing = "%s is listed already, and this adds nothing to it"
 // improve accepts next if it does all that the current version does, which has just answered probe, and more.
 func (r *reviewer) improve(ctx context.Context, next *skill.Skill, probe map[string]string, now verify.Verdict) Decision {
 	current, stranger := r.target.Skill, r.Wallet != r.target.Publisher
+	if !stranger && areTwoTasks(current, next) {
+		// Two tasks may well give one answer to a probe. A stranger's constants are never taken.
+		return reject(anotherTask+", and a probe that they answer differently", current.ID)
+	}
 	combine := merge
 	if stranger && slices.Equal(routeKeys(current), routeKeys(next)) {
 		combine = graft

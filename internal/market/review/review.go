@@ -37,7 +37,9 @@ type Listed struct {
 	State     api.SkillState
 	Moderated bool
 	Runnable  bool
-	Probe     map[string]string
+	// Purged says that Skill is only a stand-in for what was erased.
+	Purged bool
+	Probe  map[string]string
 	// Failing counts its latest checks that failed in a row.
 	Failing int
 	// Unanswered is set if its latest check did not pass, for whatever reason.
@@ -97,6 +99,9 @@ type reviewer struct {
 // Decide reviews s. target is the skill whose id it asks for, if there is one,
 // and others are the site's skills that it may turn out to be a version of.
 func Decide(ctx context.Context, prober *verify.Prober, s Submission, target *Listed, others []Listed) Decision {
+	if target == nil {
+		target = listedAlready(s.Skill, others)
+	}
 	r := &reviewer{Submission: s, site: prober.NewSession(), target: target}
 	r.vouchForListed(others)
 	d := r.decide(ctx, others)
@@ -115,7 +120,11 @@ func (r *reviewer) decide(ctx context.Context, others []Listed) Decision {
 	barred := func(l Listed) bool {
 		return l.State == api.SkillTakenDown || l.State == api.SkillWithdrawn && l.Moderated
 	}
-	revives := func(l Listed) bool { return barred(l) && l.Runnable && sameOutcomeRoute(l.Skill, r.Skill) }
+	revives := func(l Listed) bool {
+		// A listing that the market could not run was free to make, so it must not keep a working skill off its route.
+		isItsKind := l.Runnable || r.Unverified && l.Skill.NeedsLogin() == r.Skill.NeedsLogin()
+		return barred(l) && isItsKind && sameOutcomeRoute(l.Skill, r.Skill)
+	}
 	if r.target != nil && barred(*r.target) || r.target == nil && slices.ContainsFunc(others, revives) {
 		return reject("the operator has removed this skill from the market")
 	}
@@ -128,7 +137,7 @@ func (r *reviewer) decide(ctx context.Context, others []Listed) Decision {
 	cannotRun := gate.NoRead() || r.Skill.NeedsLogin() || gate.Code == verify.CodeRobots
 	switch {
 	case cannotRun && r.Unverified:
-		return r.listUnverified()
+		return r.listUnverified(others)
 	case cannotRun:
 		return reject("%s; the market lists a skill that it cannot run only if you ask for an unverified listing", gate.Reason)
 	case gate.Status != verify.Passed:
@@ -145,6 +154,8 @@ func (r *reviewer) decide(ctx context.Context, others []Listed) Decision {
 		return r.succeed(ctx, gate)
 	case !r.mayTakeID():
 		return reject(onlyPublisher, r.target.Skill.ID)
+	case !keepsMeaning(*r.target, r.Skill):
+		return reject(anotherTask, r.target.Skill.ID)
 	}
 	// Otherwise a skill that nobody can check would keep a working one out.
 	return r.found(ctx, withID(r.Skill, r.target.Skill.ID), gate)
@@ -158,10 +169,14 @@ const onlyPublisher = "the market does not run %s, so only its publisher can upd
 
 // mayTakeID keeps a stranger from putting something else under an id that people have bought.
 func (r *reviewer) mayTakeID() bool {
-	return r.Wallet == r.target.Publisher || r.Skill.DerivedID() == r.target.Skill.ID
+	id := r.Skill.DerivedID()
+	return r.Wallet == r.target.Publisher || id == r.target.Skill.ID || id == r.target.Skill.DerivedID()
 }
 
-func (r *reviewer) listUnverified() Decision {
+func (r *reviewer) listUnverified(others []Listed) Decision {
+	if r.target == nil {
+		r.target = copiedBy(r.Skill, others)
+	}
 	t := r.target
 	switch {
 	case t == nil:
@@ -173,6 +188,9 @@ func (r *reviewer) listUnverified() Decision {
 		return reject(onlyPublisher, t.Skill.ID)
 	case withID(r.Skill, t.Skill.ID).Digest() == t.Skill.Digest():
 		return reject(addsNothing, t.Skill.ID)
+	}
+	if !keepsMeaning(*t, r.Skill) {
+		return reject(anotherTask, t.Skill.ID)
 	}
 	return Decision{Version: withID(r.Skill, t.Skill.ID)}
 }

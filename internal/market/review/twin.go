@@ -18,7 +18,7 @@ var clockTime = regexp.MustCompile(`\b(\d{4}-\d\d-\d\d[T ])?\d\d?:\d\d(:\d\d(\.\
 func (r *reviewer) findTwin(ctx context.Context, others []Listed, gate verify.Verdict) *Listed {
 	for _, l := range others {
 		next := adopt(l.Skill, r.Submission)
-		if !l.Runnable || l.State == api.SkillTakenDown || !takesRequired(next.Skill, l.Skill) {
+		if !l.Runnable || l.State == api.SkillTakenDown || l.State == api.SkillWithdrawn || !takesRequired(next.Skill, l.Skill) {
 			continue
 		}
 		own := requiredOf(next.Skill, next.Probe)
@@ -63,10 +63,13 @@ func (r *reviewer) isTwin(ctx context.Context, l Listed, next *skill.Skill, inpu
 		return steadyWords(timeless, mineAgain).shareIn(l.Answer) >= sameShare && l.Answer.shareIn(FingerprintOf(mine.Answer)) >= resemblance
 	}
 	runs := twinRuns{mine, mineAgain, theirs, r.run(ctx, l.Skill, inputs)}
+	echo := echoesOf(next, l.Skill)
+	if areTwoTasks(l.Skill, next) {
+		return runs.sameWords() || runs.each(echo.removed).sameWords()
+	}
 	// To narrow an answer by an input of one's own is another outcome, and so is to pick rows from a response.
 	mayNarrow := takesRequired(l.Skill, next)
 	picksRows := len(l.Skill.Outcome.From.Where)+len(next.Outcome.From.Where) > 0
-	echo := echoesOf(next, l.Skill)
 	return runs.agree(mayNarrow) || runs.each(echo.removed).agree(mayNarrow) || !picksRows && runs.sameResponse(echo)
 }
 
@@ -86,8 +89,13 @@ func (t twinRuns) sameResponse(echo echoes) bool {
 // agree reports whether the answers have the same words, or one holds the other.
 func (t twinRuns) agree(mayNarrow bool) bool {
 	ours, listed := steadyWords(t.mine, t.mineAgain), steadyWords(t.theirs, t.theirsAgain)
-	return min(ours.shareIn(FingerprintOf(t.theirs.Answer)), listed.shareIn(FingerprintOf(t.mineAgain.Answer))) >= sameShare ||
+	return t.sameWords() ||
 		ours.shareIn(listed) > 0 && (mayNarrow && holds(t.theirs, t.mine, t.mineAgain) || holds(t.mineAgain, t.theirs, t.theirsAgain))
+}
+
+func (t twinRuns) sameWords() bool {
+	ours, listed := steadyWords(t.mine, t.mineAgain), steadyWords(t.theirs, t.theirsAgain)
+	return min(ours.shareIn(FingerprintOf(t.theirs.Answer)), listed.shareIn(FingerprintOf(t.mineAgain.Answer))) >= sameShare
 }
 
 func steadyWords(first, again verify.Verdict) Fingerprint {
