@@ -130,6 +130,9 @@ func inspectCommand(a *app) *cobra.Command {
 			row("Runs", fmt.Sprintf("%d of %d succeeded; p50 %.0f ms, p95 %.0f ms", i.Successes, i.Runs, i.P50MS, i.P95MS))
 			row("Inputs", string(i.InputSchema))
 			row("Routes", i.Routes...)
+			if s, err := ag.Skill(i.ID); err == nil {
+				row("Stays here", listed(withheldValues(s))...)
+			}
 			row("Has served", i.Intents...)
 			row("Next", nextCommand(i.Candidate))
 			return a.print(i, table(rows))

@@ -149,7 +149,13 @@ func describeLeaving(s *skill.Skill, probe map[string]string) string {
 		lines = append(lines, "  the probe "+name+"="+probe[name])
 	}
 	lines = append(lines, "  where the answer is and what its fields are called, which `wayfare export` shows")
-	return plainLines(append(lines, listed("This stays here, and a buyer gives their own:", withheldValues(s))...))
+	for i, line := range listed(withheldValues(s)) {
+		if i == 0 {
+			lines = append(lines, "This stays here. Where a request needs it, a buyer gives their own:")
+		}
+		lines = append(lines, "  "+line)
+	}
+	return plainLines(lines)
 }
 
 func bodyText(body *skill.Body) string {

@@ -53,13 +53,9 @@ func withheldValues(s *skill.Skill) []labelledValue {
 	return byLabel(slices.DeleteFunc(s.Values(), func(v skill.Value) bool { return v.Standing == skill.Shareable || v.Repeats != "" }))
 }
 
-func listed(heading string, values []labelledValue) []string {
-	if len(values) == 0 {
-		return nil
-	}
-	lines := []string{heading}
+func listed(values []labelledValue) (lines []string) {
 	for _, v := range values {
-		lines = append(lines, "  "+v.String())
+		lines = append(lines, v.String())
 	}
 	return lines
 }

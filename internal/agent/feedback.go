@@ -13,7 +13,9 @@ func (a *Agent) Feedback(ctx context.Context, market api.Client, id string, work
 	if err != nil {
 		return api.FeedbackReceipt{}, err
 	}
-	receipt, err := market.Feedback(ctx, id, api.Feedback{Worked: &worked, Digest: entry.digest()})
+	// The digest of a skill that was learned here follows its local values too.
+	digest := entry.Skill.Shape().Skill().Digest()
+	receipt, err := market.Feedback(ctx, id, api.Feedback{Worked: &worked, Digest: digest})
 	if err != nil {
 		return receipt, fmt.Errorf("give feedback: %w", err)
 	}

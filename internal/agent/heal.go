@@ -59,11 +59,7 @@ func (r *resolver) heal(ctx context.Context, entry installed) (installed, error)
 	if err := r.learnAgain(ctx, entry, good); err != nil || r.Healed == "" {
 		return entry, err
 	}
-	repair := offer{avoid: r.intent.Inputs}
-	// The market is not told the id of a skill that it has never had.
-	if entry.Source.bought() || r.usageOf(entry.Skill.ID).Published {
-		repair.replaces = entry.Skill.ID
-	}
+	repair := offer{avoid: r.intent.Inputs, replaces: r.listedID(entry)}
 	if note := r.share(ctx, r.Resolution.Skill, repair); note != "" {
 		r.note("%s", note)
 	}

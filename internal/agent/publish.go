@@ -25,11 +25,10 @@ func (a *Agent) Publish(ctx context.Context, market api.Client, id string, terms
 		return api.Submission{}, err
 	}
 	shape := s.Shape()
-	// A skill that was mended, or listed by an earlier release, has the id of its listing and not that of its shape.
-	wasListed := entry.Source.MendedFrom != "" || a.usageOf(s.ID).Published
-	if terms.Replaces == "" && wasListed && s.ID != shape.ID() {
-		if _, err := market.Listing(ctx, s.ID); err == nil {
-			terms.Replaces = s.ID
+	// A repair has other requests than its listing, and so would derive another id.
+	if listed := a.listedID(entry); terms.Replaces == "" && listed != "" && listed != shape.ID() {
+		if l, err := market.Listing(ctx, listed); err == nil && l.Health.State != api.SkillWithdrawn {
+			terms.Replaces = listed
 		}
 	}
 	submission, err := submit(ctx, market, shape, terms)
@@ -41,7 +40,7 @@ func (a *Agent) Publish(ctx context.Context, market api.Client, id string, terms
 	if err != nil {
 		return submission, fmt.Errorf("publish %s: %w", id, err)
 	}
-	a.notePublished(entry)
+	a.notePublished(entry, submission)
 	return submission, nil
 }
 
@@ -60,4 +59,21 @@ func sourceOf(shape skill.Shape) (string, error) {
 	}
 	source, err := shape.Marshal()
 	return string(source), err
+}
+
+func (a *Agent) notePublished(entry installed, submission api.Submission) {
+	a.changeUsage(entry, func(u *usage) {
+		if u.Published = true; submission.State != api.SubmissionRejected {
+			u.ListedAs = submission.Skill
+		}
+	})
+}
+
+// listedID returns the id by which a market knows a skill. It is empty if none has ever had it.
+func (a *Agent) listedID(entry installed) string {
+	u := a.usageOf(entry.Skill.ID)
+	if u.ListedAs == "" && (u.Published || entry.Source.guardedBy() != "") {
+		return entry.Skill.ID
+	}
+	return u.ListedAs
 }

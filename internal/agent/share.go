@@ -49,8 +49,10 @@ func (a *Agent) share(ctx context.Context, id string, o offer) string {
 		if err != nil {
 			return err
 		}
-		if _, err := v.Listing(ctx, o.replaces); err == nil && o.replaces != "" {
-			request.Replaces = o.replaces
+		if o.replaces != "" {
+			if _, err := v.Listing(ctx, o.replaces); err == nil {
+				request.Replaces = o.replaces
+			}
 		}
 		submission, err = submit(ctx, v.Client, shape, request)
 		return err
@@ -58,12 +60,8 @@ func (a *Agent) share(ctx context.Context, id string, o offer) string {
 	if err != nil {
 		return fmt.Sprintf("The skill was not shared: %v.", err)
 	}
-	a.notePublished(entry)
+	a.notePublished(entry, submission)
 	return fmt.Sprintf("The skill was shared, as submission %s.", submission.ID)
-}
-
-func (a *Agent) notePublished(entry installed) {
-	a.changeUsage(entry, func(u *usage) { u.Published = true })
 }
 
 func (a *Agent) mayShare(ctx context.Context, entry installed) bool {

@@ -155,7 +155,7 @@ func TestTheMarketIsNotToldThatAnOwnSkillHasBroken(t *testing.T) {
 	require.False(t, found)
 	require.Empty(t, heard())
 
-	s.agent.notePublished(entry)
+	s.agent.notePublished(entry, api.Submission{})
 	_, found = s.agent.newerVersion(t.Context(), entry)
 	require.False(t, found)
 	require.NotContains(t, heard(), shop.ID)

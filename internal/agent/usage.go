@@ -28,6 +28,8 @@ type usage struct {
 	CheckedAt time.Time `json:"checked_at,omitzero"`
 	// Published is set once it has gone to the market, which may then be asked about it.
 	Published bool `json:"published,omitempty"`
+	// ListedAs is the id that the market gave it, which is that of its shape or of the skill that it is a version of.
+	ListedAs string `json:"listed_as,omitempty"`
 	versionUsage
 }
 
