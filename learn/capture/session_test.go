@@ -179,6 +179,7 @@ func TestClosingTheWindowKeepsWhatWasTypedAndShown(t *testing.T) {
 
 	recording := finish(t, session, "").Recording
 	require.Equal(t, map[string]string{"search_q": "moss"}, recording.Inputs)
+	require.Equal(t, []learn.Typed{{Value: "u1"}, {Value: "p1", Password: true}, {Value: "moss"}}, recording.Typed)
 	require.Equal(t, "three rows", recording.Answer)
 	s.requireLogged(t, recording)
 }
