@@ -80,9 +80,13 @@ func Judge(request Request, skills []Skill) []Verdict {
 			bySite[s.Site] = append(bySite[s.Site], names[i])
 		}
 	}
+	usages := map[string]usage{}
+	for site, descriptions := range bySite {
+		usages[site] = usageOf(descriptions)
+	}
 	verdicts := make([]Verdict, len(skills))
 	for i, s := range skills {
-		verdicts[i] = j.verdict(s, descriptions[i], func() siteName { return g.nameOfSite(s, names[i], bySite[s.Site]) })
+		verdicts[i] = j.verdict(s, descriptions[i], g.nameOfSite(s, names[i], usages[s.Site]))
 	}
 	return verdicts
 }
@@ -132,7 +136,7 @@ type judge struct {
 	asksForChange bool
 }
 
-func (j judge) verdict(s Skill, description []token, site func() siteName) (v Verdict) {
+func (j judge) verdict(s Skill, description []token, site siteName) (v Verdict) {
 	if j.URL != "" && !OnSite(j.URL, s.Site) {
 		return Verdict{Doubt: "it is for another site"}
 	}
@@ -149,7 +153,7 @@ func (j judge) verdict(s Skill, description []token, site func() siteName) (v Ve
 	case j.mayCommand(offered, description):
 		v.Doubt = "the intent starts with another word, which may be a verb"
 	default:
-		v.Doubt = j.doubt(s, offered, site(), given)
+		v.Doubt = j.doubt(s, offered, site, given)
 	}
 	if v.Doubt == "" && j.URL != "" && !AtHost(j.URL, s.Site, s.Origins) {
 		v.Doubt = "it calls another host of the site"

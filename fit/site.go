@@ -67,9 +67,20 @@ type siteName struct {
 	usage []string
 }
 
+// A usage is the names in a site's verified descriptions.
+type usage struct {
+	names []properName
+	// leader is the word that most of the descriptions start a name with, if any.
+	leader string
+}
+
+func usageOf(descriptions [][]properName) usage {
+	return usage{names: slices.Concat(descriptions...), leader: commonLeader(descriptions)}
+}
+
 // nameOfSite finds the site's name in a skill's own description. A capital is not enough: "Python" in "find books on
 // Python" is a subject. The address must spell the name, or most of the site's descriptions must use it.
-func (g *grammar) nameOfSite(s Skill, own []properName, siblings [][]properName) (n siteName) {
+func (g *grammar) nameOfSite(s Skill, own []properName, site usage) (n siteName) {
 	n.address = []string{singular(s.Site)}
 	for _, origin := range s.Origins {
 		n.address = append(n.address, singular(Host(origin)))
@@ -78,7 +89,6 @@ func (g *grammar) nameOfSite(s Skill, own []properName, siblings [][]properName)
 	if label = strings.ReplaceAll(label, "-", ""); strings.ContainsFunc(label, unicode.IsLetter) {
 		n.address = append(n.address, singular(label))
 	}
-	leader := commonLeader(siblings)
 	for _, candidate := range own {
 		spelt := 0
 		for count := range len(candidate.words) {
@@ -87,8 +97,8 @@ func (g *grammar) nameOfSite(s Skill, own []properName, siblings [][]properName)
 			}
 		}
 		n.address = append(n.address, candidate.words[:spelt]...)
-		if spelt > 0 || candidate.words[0] == leader {
-			n.usage = append(n.usage, agreedWords(candidate, siblings)...)
+		if spelt > 0 || candidate.words[0] == site.leader {
+			n.usage = append(n.usage, agreedWords(candidate, site.names)...)
 		}
 	}
 	return n
@@ -123,10 +133,10 @@ func commonLeader(descriptions [][]properName) (leader string) {
 
 // agreedWords returns a name's first word, and the next ones if they are used as a place or by several descriptions.
 // That keeps "Rail" in "on Westmoor Rail", and leaves out "Prime" in "list Amazon Prime deals".
-func agreedWords(name properName, descriptions [][]properName) []string {
+func agreedWords(name properName, used []properName) []string {
 	for length := len(name.words); length > 1; length-- {
 		uses := 0
-		for _, other := range slices.Concat(descriptions...) {
+		for _, other := range used {
 			if len(other.words) >= length && slices.Equal(other.words[:length], name.words[:length]) {
 				if uses++; uses > 1 || other.located && len(other.words) == length {
 					return name.words[:length]

@@ -41,6 +41,9 @@ func (a *Agent) FinishPage(ctx context.Context, session string, finish Finish) (
 	}
 	_ = a.pages.end(session) // Another call may have closed it just now.
 
+	if p.mends != nil && strings.TrimSpace(done.Recording.Answer) == "" {
+		return Browsed{}, fmt.Errorf("%w: an empty answer cannot mend a skill, so do the task with inputs that find something", ErrNotLearned)
+	}
 	// A workshop proves its skill when it delivers, within robots.txt.
 	forBounty := p.agent.workshop != nil
 	browsed, err = p.agent.learnPerformed(ctx, done, lesson{from: p.from, mends: p.mends, proves: !forBounty})

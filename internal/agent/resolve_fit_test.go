@@ -217,6 +217,7 @@ func TestHealingTakesNeitherAnEmptyPageNorANoticeForTheAnswer(t *testing.T) {
 		w.Header().Set("Content-Type", "application/json")
 		_, _ = io.WriteString(w, `{"packets":[{"name":"Nothing was found in the catalogue"}]}`)
 	})
+	site.page("/blank", "<body></body>")
 	shown.Store(new(fetching("/packets", "")))
 	learned, err := a.Browse(t.Context(), searchVisit(site.url, "kale"))
 	require.NoError(t, err)
@@ -237,5 +238,9 @@ func TestHealingTakesNeitherAnEmptyPageNorANoticeForTheAnswer(t *testing.T) {
 			require.NoError(t, a.ClosePage(r.Page.Session))
 		}
 	}
+	page := &reader{t, a, *resolved(t, a, wanting(packetSearch, "leek")).Page}
+	page.act("goto", "", site.url+"/blank?q=leek")
+	_, err = a.FinishPage(t.Context(), page.Session, Finish{})
+	require.ErrorContains(t, err, "an empty answer cannot mend")
 	require.Equal(t, before, current().Digest())
 }

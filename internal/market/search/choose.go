@@ -1,22 +1,39 @@
 package search
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/wayfare-market/wayfare/fit"
 )
 
-// maxContenders is how many candidates a resolution gives.
-const maxContenders = 5
+const (
+	// maxContenders is how many candidates a resolution gives.
+	maxContenders = 5
+	// mostJudged is how many verified candidates are tested for fit, and how many others. A sure fit has the query's
+	// own words, so it is among the most relevant.
+	mostJudged = 8
+)
 
-// judge puts the test of fit to each candidate. It has no inputs to go by, so it is sure less often than an agent.
+// judge puts the test of fit to the most relevant candidates. It has no inputs to go by, so it is sure less often than an agent.
 func judge(q query, candidates []candidate) {
 	request := fit.Request{Intent: q.text}
 	if q.site != "" {
 		request.URL = "https://" + q.site
 	}
-	for i, verdict := range fit.Judge(request, asSkills(candidates)) {
-		candidates[i].verdict = verdict
+	slices.SortFunc(candidates, func(a, b candidate) int {
+		return cmp.Or(cmp.Compare(b.relevance, a.relevance), cmp.Compare(a.skill, b.skill))
+	})
+	var judged []candidate
+	var places []int
+	taken := map[bool]int{}
+	for i, c := range candidates {
+		if taken[c.verified()]++; taken[c.verified()] <= mostJudged {
+			judged, places = append(judged, c), append(places, i)
+		}
+	}
+	for i, verdict := range fit.Judge(request, asSkills(judged)) {
+		candidates[places[i]].verdict = verdict
 	}
 }
 
