@@ -68,7 +68,7 @@ func TestASitesFeeIsWeighedForEachExpectedUse(t *testing.T) {
 	owner, s := m.Buyer(0), m.ShopSkill("Find stock in the shop")
 	shop, mux := s.Steps[0].Origin, http.NewServeMux()
 	mux.HandleFunc(api.ProofPath, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, m.ProofLine(owner)) })
-	mux.Handle("/stock", &httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
+	mux.Handle("/", &httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
 		r.Out.URL.Scheme, r.Out.URL.Host, _ = strings.Cut(shop, "://")
 	}})
 	site := httptest.NewServer(mux)

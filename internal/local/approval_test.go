@@ -100,8 +100,9 @@ func TestAnApprovedWriteFinishesThoughItsCallerLeaves(t *testing.T) {
 		<-s.arrived
 		leave()
 	}()
-	_, err := s.service.resume(ctx, resumeInput{callInput: callInput{id}})
-	require.ErrorIs(t, err, context.Canceled)
+	left, err := s.service.resume(ctx, resumeInput{callInput: callInput{id}})
+	require.NoError(t, err, "an error would be shown as a call that did nothing")
+	require.Equal(t, running, left.Status)
 	close(s.letGo)
 	require.Equal(t, replay.Succeeded, use[outcome](h, "resume", object{"call": id}).Status)
 	s.requireSeen(0, "slow")
