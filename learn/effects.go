@@ -78,10 +78,10 @@ func judgeCalls(takes []*take, recordings []Recording, intent string) {
 		clicked := t.controlFindings(recordings[i].Clicks)
 		for _, c := range t.calls {
 			step := c.withInputsMasked()
-			if c.effect.recorded = slices.Concat(clicked[c], answered[c]); len(c.effect.recorded) > 0 && c.onlyChoosesView(step) {
-				c.effect.recorded = nil
+			if recorded := slices.Concat(clicked[c], answered[c]); len(recorded) > 0 && !c.onlyChoosesView(step) {
+				c.effect.recorded = recorded
+				c.effect.chosen = slices.ContainsFunc(clicked[c], func(f skill.Finding) bool { return f.Weight > skill.Hint })
 			}
-			c.effect.chosen = len(c.effect.recorded) > 0 && slices.ContainsFunc(clicked[c], func(f skill.Finding) bool { return f.Weight > skill.Hint })
 			c.effect.own = step.VerdictGiven(c.effect.recorded, false).Effect
 			effect := c.effect.own
 			if effect == skill.Unproven && intentReads {
@@ -91,7 +91,8 @@ func judgeCalls(takes []*take, recordings []Recording, intent string) {
 			// With no example there is no proof of a write to look for. A POST that gives rows is then planned as
 			// a search, with its pages and options, which serve once its user has said that it reads.
 			isSurvey := len(t.inputs) == 0 && t.answer == ""
-			c.writes = c.effect.held && !(isSurvey && effect == skill.Unproven && len(c.effect.recorded) == 0 && c.givesRows())
+			mayBeSearch := isSurvey && effect == skill.Unproven && len(c.effect.recorded) == 0 && c.givesRows()
+			c.writes = c.effect.held && !mayBeSearch
 		}
 	}
 }

@@ -167,10 +167,12 @@ func (c *call) address() *url.URL {
 	u, query := &url.URL{}, url.Values{}
 	_, u.Host, _ = strings.Cut(c.origin, "://")
 	for _, s := range c.slots {
-		if s.place == inPath {
+		switch s.place {
+		case inPath:
 			u.Path += "/" + s.value
-		} else if s.place == inQuery {
+		case inQuery:
 			query.Add(s.name, s.value)
+		default:
 		}
 	}
 	u.RawQuery = query.Encode()
@@ -217,7 +219,8 @@ func (p *shownPage) buttonsFor(c *call) (buttons []*goquery.Selection) {
 
 // couldSend reports whether every field that a form always sends is among those that were sent.
 func couldSend(form *goquery.Selection, sent url.Values) bool {
-	always := form.Find("textarea[name], input[name]").Not("[disabled], [type=checkbox], [type=radio], [type=submit], [type=image], [type=button], [type=reset]")
+	const optional = "[disabled], [type=checkbox], [type=radio], [type=submit], [type=image], [type=button], [type=reset]"
+	always := form.Find("textarea[name], input[name]").Not(optional)
 	for _, field := range always.EachIter() {
 		if !sent.Has(field.AttrOr("name", "")) {
 			return false
@@ -235,7 +238,8 @@ func labelOf(control *goquery.Selection) string {
 	if goquery.NodeName(control) == "input" {
 		text = control.AttrOr("value", "")
 	}
-	return cmp.Or(text, control.AttrOr("aria-label", ""), control.AttrOr("title", ""), control.AttrOr("alt", ""), control.Find("img").AttrOr("alt", ""))
+	return cmp.Or(text, control.AttrOr("aria-label", ""), control.AttrOr("title", ""),
+		control.AttrOr("alt", ""), control.Find("img").AttrOr("alt", ""))
 }
 
 // judgeVanishedLink notices a link that is gone from its page once it has been followed, in whatever language.

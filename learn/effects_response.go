@@ -43,7 +43,8 @@ func responseFindings(takes []*take) map[*call][]skill.Finding {
 				continue
 			}
 			// The page after a script's POST reports on that POST.
-			reportsOnPrevious := previous != nil && previous.method != http.MethodGet && c.method == http.MethodGet && previous.kind != "document" &&
+			followsScriptsPost := previous != nil && previous.method != http.MethodGet && previous.kind != "document"
+			reportsOnPrevious := followsScriptsPost && c.method == http.MethodGet &&
 				len(track{c}.carried()) <= len(track{previous}.carried())
 			if finding := c.judgeResponse(previous); finding.Weight != 0 && !reportsOnPrevious {
 				own[c] = finding

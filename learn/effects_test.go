@@ -49,8 +49,9 @@ func performance(name, answer string, lines ...string) learn.Recording {
 	return recording
 }
 
-func learnTwice(t *testing.T, intent string, change func(*learn.Recording), answer string, lines ...string) *skill.Skill {
+func learnTwice(t *testing.T, intent string, change func(*learn.Recording), lines ...string) *skill.Skill {
 	t.Helper()
+	const answer = "NAME bay"
 	recordings := []learn.Recording{performance("anchor", answer, lines...), performance("bucket", answer, lines...)}
 	for i := range recordings {
 		if change != nil {
@@ -64,7 +65,7 @@ func learnTwice(t *testing.T, intent string, change func(*learn.Recording), answ
 
 func TestEachKindOfEvidenceCountsAndPlainReadsStayReads(t *testing.T) {
 	t.Parallel()
-	const shelf, page, data = "NAME bay", `<p class="at">NAME bay</p>`, `{"at":"NAME bay"}`
+	const page, data = `<p class="at">NAME bay</p>`, `{"at":"NAME bay"}`
 	for name, c := range map[string]struct {
 		intent string
 		want   skill.Effect
@@ -87,7 +88,7 @@ func TestEachKindOfEvidenceCountsAndPlainReadsStayReads(t *testing.T) {
 		"any form's button":       {"Show a bay", skill.Reads, []string{`GET / => <form method="post" action="/z"><input name="q"><input type="submit" value="Submit"></form>`, "POST /z q=NAME => " + page}},
 		"a script's own write":    {"Show a bay", skill.Reads, []string{"GET /z?q=NAME => " + page, `POST /seen/save q=NAME => {"ok":true}`}},
 	} {
-		verdict := learnTwice(t, c.intent, nil, shelf, c.lines...).Verdict()
+		verdict := learnTwice(t, c.intent, nil, c.lines...).Verdict()
 		assert.Equal(t, c.want, verdict.Effect, "%s: %v", name, verdict.Evidence)
 	}
 }
@@ -96,7 +97,7 @@ func TestAClickInTheBrowserLabelsTheRequestThatItSent(t *testing.T) {
 	t.Parallel()
 	for after, want := range map[time.Duration]skill.Effect{10 * time.Second: skill.Writes, time.Second: skill.Reads} {
 		s := learnTwice(t, "Show a bay", func(r *learn.Recording) { r.Clicks = []learn.Click{{At: taskBegan.Add(after), Label: "Kaydet"}} },
-			"NAME bay", "GET / => <p>", `POST /z q=NAME => {"at":"NAME bay"}`)
+			"GET / => <p>", `POST /z q=NAME => {"at":"NAME bay"}`)
 		require.Equal(t, want, s.Verdict().Effect)
 	}
 }
@@ -107,10 +108,10 @@ func TestATeachersStatementSettlesButDoesNotOverrule(t *testing.T) {
 		return func(r *learn.Recording) { r.Statement.Says = says }
 	}
 	const data = ` => {"at":"NAME bay"}`
-	read := learnTwice(t, "Zork", stating(skill.SaysRead), "NAME bay", "POST /z q=NAME"+data)
+	read := learnTwice(t, "Zork", stating(skill.SaysRead), "POST /z q=NAME"+data)
 	require.False(t, read.Writes() || read.Write)
-	require.True(t, learnTwice(t, "Zork", stating(skill.SaysRead), "NAME bay", "GET /erase?q=NAME"+data).Writes())
-	write := learnTwice(t, "Show a bay", stating(skill.SaysWrite), "NAME bay", "GET /z?q=NAME"+data)
+	require.True(t, learnTwice(t, "Zork", stating(skill.SaysRead), "GET /erase?q=NAME"+data).Writes())
+	write := learnTwice(t, "Show a bay", stating(skill.SaysWrite), "GET /z?q=NAME"+data)
 	require.True(t, write.Writes() && write.Write)
 }
 
@@ -132,7 +133,7 @@ func TestAWriteByGetIsKeptAmongTheRequestsAroundIt(t *testing.T) {
 		{"Reserve a bay", []string{"GET /z?q=NAME => " + shown, `POST /count q=NAME => {"n":1}`}, []string{"GET /z"}},
 		{"Zork", []string{"GET /erase?q=NAME => <p>", "GET /look?q=NAME => " + shown}, []string{"GET /erase", "GET /look"}},
 	} {
-		s := learnTwice(t, c.intent, nil, "NAME bay", c.lines...)
+		s := learnTwice(t, c.intent, nil, c.lines...)
 		assert.Equal(t, c.want, paths(s), c.lines)
 		assert.NotEqual(t, skill.Reads, s.StepVerdicts()[len(s.Visit)].Effect, c.lines)
 	}

@@ -41,7 +41,7 @@ func Learn(recordings []Recording, intent string) ([]*skill.Skill, error) {
 	if err := checkExamples(takes); err != nil {
 		return nil, err
 	}
-	p, err := learnTask(takes, intent)
+	p, err := learnTask(takes)
 	if err != nil {
 		return nil, err
 	}

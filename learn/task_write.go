@@ -15,7 +15,7 @@ const (
 )
 
 // learnTask plans the task as a write if its teacher or its recordings say that it is one, and otherwise as a read.
-func learnTask(takes []*take, _ string) (*plan, error) {
+func learnTask(takes []*take) (*plan, error) {
 	t, taught := newTask(takes), takes[0].teaching
 	write := t.findWrite()
 	switch asked := taught.asksToWrite(); {
@@ -40,7 +40,9 @@ func learnTask(takes []*take, _ string) (*plan, error) {
 
 // isDeliberateWrite reports whether the user, and not only a script, sent a request that has evidence of a write.
 func (c *call) isDeliberateWrite() bool {
-	return c.writes && (c.effect.chosen || c.effect.own == skill.Writes && (c.kind == "document" || c.method == http.MethodGet || c.method == http.MethodDelete))
+	// Scripts save drafts and counters by POST, PUT and PATCH.
+	unlikeAScript := c.kind == "document" || c.method == http.MethodGet || c.method == http.MethodDelete
+	return c.writes && (c.effect.chosen || c.effect.own == skill.Writes && unlikeAScript)
 }
 
 // afterSignIn returns the first recording's calls that may be the task's own.
@@ -74,7 +76,8 @@ func (t *task) findWrite() (write track) {
 			score += 2
 		}
 		// Pages save drafts and their own layout as they go. The task's write is a navigation or shows its effect.
-		if c.kind == "document" || c.effect.own == skill.Writes && c.method != http.MethodPut && c.method != http.MethodPatch || len(c.effect.recorded) > 0 {
+		mayBeDraft := c.method == http.MethodPut || c.method == http.MethodPatch
+		if c.kind == "document" || c.effect.own == skill.Writes && !mayBeDraft || len(c.effect.recorded) > 0 {
 			score++
 		}
 		if c.effect.chosen {
@@ -124,25 +127,21 @@ func (t *task) isBackground(write track) bool {
 
 // suspects returns the reads that could be the task's write: those that carry an input, or else all but the first page.
 func (t *task) suspects() []track {
-	var all, carrying []track
+	var all []track
 	for _, c := range t.afterSignIn() {
 		if !c.readsByItself() || c.take.isLaterHop(c.index) || c.method != http.MethodGet || len(all) > maxWrites {
 			continue
 		}
-		candidate := c.across(t.takes, nil)
-		if candidate != nil && len(candidate.carried()) > 0 {
-			carrying = append(carrying, candidate)
-		}
-		if candidate != nil && (c.index > 0 || len(c.take.calls) == 1) {
+		if candidate := c.across(t.takes, nil); candidate != nil {
 			all = append(all, candidate)
 		}
 	}
-	if len(carrying) > 0 {
+	carriesInput := func(s track) bool { return len(s.carried()) > 0 }
+	if first := slices.IndexFunc(all, carriesInput); first >= 0 {
 		// What follows the first may act on an id that it gave.
-		return slices.DeleteFunc(slices.Concat(carrying[:1], slices.DeleteFunc(all, func(s track) bool { return s[0].index <= carrying[0][0].index })),
-			func(s track) bool { return len(s.carried()) == 0 && !s[0].namesRecord() })
+		return slices.DeleteFunc(all[first:], func(s track) bool { return !carriesInput(s) && !s[0].namesRecord() })
 	}
-	return all
+	return slices.DeleteFunc(all, func(s track) bool { return s[0].index == 0 && len(s[0].take.calls) > 1 })
 }
 
 // namesRecord reports whether the call's path or query has an id.

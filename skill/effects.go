@@ -150,9 +150,7 @@ func (r request) findings() []Finding {
 }
 
 func (r request) protocolFindings() (found []Finding) {
-	add := func(weight Weight, format string, args ...any) {
-		found = append(found, Finding{Weight: weight, Text: fmt.Sprintf(format, args...)})
-	}
+	add := func(weight Weight, text string) { found = append(found, Finding{weight, text}) }
 	if !r.isSafe() && r.method != http.MethodPost {
 		add(Proof, "its method changes things")
 	}

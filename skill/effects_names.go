@@ -58,7 +58,7 @@ func verbIn(name string) (namedVerb, bool) {
 			first, last := onlyThings(text[:m.Start]), onlyThings(text[m.End:])
 			return namedVerb{
 				list: list, word: text[m.Start:m.End].String(), first: first, last: last, isCommand: first && last,
-				isProse: !(first && last) && isProse(name, text), text: text,
+				isProse: (!first || !last) && isProse(name, text), text: text,
 			}, true
 		}
 	}

@@ -33,9 +33,10 @@ func (s *Skill) judgeSession() []Verdict {
 		for _, name := range step.secretsSent() {
 			sendsNewSecret, sent[name] = sendsNewSecret || !sent[name], true
 		}
+		mayOpenSession := r.method == http.MethodPost || r.method == http.MethodPut || r.isSafe() && sendsNewSecret
 		var role string
 		switch {
-		case r.method != http.MethodPost && r.method != http.MethodPut && !(r.isSafe() && sendsNewSecret):
+		case !mayOpenSession:
 		case sendsNewSecret:
 			role = "it signs in"
 		case s.Local.Effects.Taught:

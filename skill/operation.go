@@ -8,11 +8,7 @@ import (
 	"github.com/vektah/gqlparser/v2/parser"
 
 	"github.com/wayfare-market/wayfare/internal/template"
-	"github.com/wayfare-market/wayfare/internal/words"
 )
-
-// actionNames are the parameters that tell two skills on one URL apart. Ids follow them, so they are not in the lexicon.
-var actionNames = words.NewSet("action do op cmd method call")
 
 var operationName = newPattern(`^[A-Za-z_][\w./-]*$`, 100)
 

@@ -64,7 +64,7 @@ func mayCallItARead(entry installed, verdict skill.Verdict, by Speaker) error {
 	default:
 		return nil
 	}
-	return fmt.Errorf("%w, since %s. They can run `wayfare effect %s read` in a terminal of their own", ErrOnlyPerson, why, entry.Skill.ID)
+	return fmt.Errorf("%w, since %s. That takes `wayfare effect %s read`, at a terminal", ErrOnlyPerson, why, entry.Skill.ID)
 }
 
 // GrantAsRead is Grant, and also keeps the person's word that the skill only reads, so that they are not asked again.

@@ -17,9 +17,9 @@ func (c *chandlery) searchByPost(description string) *skill.Skill {
 	return s
 }
 
-func (c *chandlery) effectOf(id string) skill.Effect {
+func (c *chandlery) effectOfGoods() skill.Effect {
 	c.t.Helper()
-	inspection, err := c.Inspect(id)
+	inspection, err := c.Inspect("goods")
 	require.NoError(c.t, err)
 	require.NotEmpty(c.t, inspection.Evidence)
 	return inspection.Effect
@@ -41,11 +41,11 @@ func TestABoughtSearchByPostCostsOneAnswerForItsRequests(t *testing.T) {
 	require.Empty(t, result.Effects)
 
 	require.NoError(t, c.install(c.searchByPost("Search the goods by word"), bought))
-	require.Equal(t, skill.Reads, c.effectOf("goods"), "the requests are the same")
+	require.Equal(t, skill.Reads, c.effectOfGoods(), "the requests are the same")
 	moved := c.searchByPost("Search the goods")
 	moved.Steps[0].Path += "2"
 	require.NoError(t, c.install(moved, bought))
-	require.Equal(t, skill.Unproven, c.effectOf("goods"))
+	require.Equal(t, skill.Unproven, c.effectOfGoods())
 }
 
 func TestOnlyThePersonOverrulesEvidenceAndOnlyWhatTheyWereShown(t *testing.T) {
@@ -61,10 +61,10 @@ func TestOnlyThePersonOverrulesEvidenceAndOnlyWhatTheyWereShown(t *testing.T) {
 	require.ErrorIs(t, c.GrantAsRead("call"), ErrInvalid)
 	_, err := c.StateEffect("goods", "", skill.SaysRead, ByPerson)
 	require.NoError(t, err)
-	require.Equal(t, skill.Reads, c.effectOf("goods"))
+	require.Equal(t, skill.Reads, c.effectOfGoods())
 
 	require.NoError(t, c.install(c.ordering("goods", "Remove goods"), bought))
-	require.Equal(t, skill.Writes, c.effectOf("goods"), "the seller's label is new evidence")
+	require.Equal(t, skill.Writes, c.effectOfGoods(), "the seller's label is new evidence")
 }
 
 func TestAStatedWriteOutlastsLearningTheSkillAgain(t *testing.T) {
@@ -74,7 +74,7 @@ func TestAStatedWriteOutlastsLearningTheSkillAgain(t *testing.T) {
 	_, err := c.StateEffect("goods", "", skill.SaysWrite, ByModel)
 	require.NoError(t, err)
 	require.NoError(t, c.install(c.search("goods", "Search the goods").Stating(skill.Statement{Says: skill.SaysRead}), source{}))
-	require.Equal(t, skill.Writes, c.effectOf("goods"))
+	require.Equal(t, skill.Writes, c.effectOfGoods())
 }
 
 func TestASkillOfAnEarlierReleaseKeepsItsTeachersIntentAndNoSellers(t *testing.T) {
@@ -82,7 +82,7 @@ func TestASkillOfAnEarlierReleaseKeepsItsTeachersIntentAndNoSellers(t *testing.T
 	c := newChandlery(t)
 	for from, want := range map[source]skill.Effect{{}: skill.Reads, {Market: "m"}: skill.Unproven, {MendedFrom: "m"}: skill.Unproven} {
 		require.NoError(t, c.install(c.searchByPost("Search the goods"), from))
-		require.Equal(t, want, c.effectOf("goods"), from)
+		require.Equal(t, want, c.effectOfGoods(), from)
 	}
 }
 
