@@ -213,7 +213,7 @@ func TestHealingTakesNeitherAnEmptyPageNorANoticeForTheAnswer(t *testing.T) {
 		}
 		writePackets(w, r)
 	})
-	site.HandleFunc("/notice", func(w http.ResponseWriter, r *http.Request) {
+	site.HandleFunc("/notice", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
 		_, _ = io.WriteString(w, `{"packets":[{"name":"Nothing was found in the catalogue"}]}`)
 	})
