@@ -37,7 +37,7 @@ func (p *plan) pair(s sample) (skill.Pair, bool) {
 func (p *plan) explain(s sample) string {
 	for _, explanation := range []func(sample) (string, bool){
 		p.asCredential, p.asNestedJSON, p.asInput, p.asUsername, p.asCookie, p.asClock, p.asCallback,
-		p.asBinding, p.asOption, p.asNew, p.asCode, p.asParts, p.asConstant, p.asLocalValue,
+		p.asBinding, p.asPassword, p.asOption, p.asNew, p.asCode, p.asParts, p.asConstant, p.asLocalValue,
 	} {
 		if text, ok := explanation(s); ok {
 			return text

@@ -1,6 +1,7 @@
 package learn
 
 import (
+	"net/http"
 	"net/url"
 	"path"
 	"slices"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/internal/extract"
 	"github.com/wayfare-market/wayfare/internal/sensitive"
+	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/learn/provenance"
 	"github.com/wayfare-market/wayfare/skill"
 )
@@ -41,31 +43,51 @@ func findOrigins(takes []*take, recordings []Recording, all accesses) {
 	}
 }
 
-// firstSignedIn takes a request for a guest's only if it carries no credential, and no cookie that could be one.
+// firstSignedIn returns the position of the first request that is not shown to be a guest's. A guest's carries no
+// credential, and no cookie that could be a session unless the site gave it for a plain look at a page.
 func (t *take) firstSignedIn(a *access, r Recording) int {
 	a.readPages(t)
-	end := len(t.calls)
-	if t.login != nil {
-		end = t.login.opening().index
-	} else if a.offersSignOut || a.oauth || a.provider != "" {
+	if a.oauth && t.login == nil || a.provider != "" || r.WithoutCookies && !a.offersSignIn && t.login == nil {
 		return 0
 	}
-	// A page that offers to sign in shows that the cookies so far were a guest's.
-	shownGuest := a.offersSignIn || t.login != nil
-	if r.WithoutCookies && !shownGuest {
-		return 0
-	}
-	for _, c := range t.calls[:end] {
-		for _, cookie := range c.cookies {
-			if !shownGuest && a.unobtainable[cookie.Name] && len(cookie.Value) >= minSecret && !idleCookie().MatchString(cookie.Name) {
-				return c.index
-			}
-		}
-		if slices.ContainsFunc(c.slots, func(s slot) bool { return c.sendsCredential(s) }) {
+	forGuests := words.Set{}
+	for _, c := range t.calls {
+		if t.login != nil && c == t.login.calls()[0] || slices.ContainsFunc(c.slots, c.sendsCredential) {
 			return c.index
 		}
+		if !c.redirected && c.offersSignOut() {
+			// Nothing says since when.
+			return 0
+		}
+		if slices.ContainsFunc(c.cookies, func(held *http.Cookie) bool { return mayBeSession(held) && !forGuests[held.Name] }) {
+			return c.index
+		}
+		// A redirect's cookies count for its first request, which may be the link in a sign-in's email.
+		if len(c.sets) == 0 || t.isLaterHop(c.index) {
+			continue
+		}
+		isPlain := c.sendsOnlyInputs()
+		if !isPlain && c.startsSession() {
+			return c.index
+		}
+		for _, name := range c.sets {
+			forGuests[name] = isPlain
+		}
 	}
-	return end
+	return len(t.calls)
+}
+
+func mayBeSession(cookie *http.Cookie) bool {
+	const shortestID = 8
+	isOpaque := len(cookie.Value) >= shortestID && strings.ContainsAny(cookie.Value, "0123456789") || sensitive.HoldsToken(cookie.Value)
+	return (isOpaque || sessionCookie().MatchString(cookie.Name)) && !idleCookie().MatchString(cookie.Name)
+}
+
+// sendsOnlyInputs reports whether a call holds nothing for which a site could have signed its sender in.
+func (c *call) sendsOnlyInputs() bool {
+	isTasks := func(value string) bool { return c.take.mask(value) != strings.ToLower(value) }
+	return !slices.ContainsFunc(c.segments(), func(s slot) bool { return isID(s.value) && !isTasks(s.value) }) &&
+		!slices.ContainsFunc(c.ownValues(), func(v sentValue) bool { return !isTasks(v.value) || v.isPassword() })
 }
 
 // sendsCredential is true of a secret that the site had not just handed out, as it does a form's token or a public key.
@@ -104,7 +126,7 @@ func (o *origins) addCalls(t *take) {
 		if c.index >= o.signedInFrom[t] {
 			personal.AddResponse(c.doc, c.index)
 		} else {
-			o.guest.AddResponse(c.doc, func(value string) bool { return personal.WasSent(value, c.index) })
+			o.guest.AddResponse(c.doc, func(value string) bool { return personal.Knew(value, c.index) })
 		}
 		o.noteScripts(c.doc)
 	}

@@ -47,7 +47,7 @@ func newPlan(outcome track) *plan {
 // build adds the sign-in, then the tracks in order.
 func (p *plan) build(tracks ...track) {
 	if l := p.outcome[0].take.login; l != nil && l.call.index < p.outcome[0].index {
-		for _, c := range []*call{l.opening(), l.call} {
+		for _, c := range l.calls() {
 			// A later recording may have been signed in already.
 			signIn := c.before(p.outcome)
 			if signIn == nil {

@@ -1,22 +1,26 @@
 package learn
 
 import (
+	"cmp"
 	"net/http"
+	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/wayfare-market/wayfare/internal/cookies"
 	"github.com/wayfare-market/wayfare/internal/sensitive"
 	"github.com/wayfare-market/wayfare/internal/template"
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/lexicon"
 )
 
 // A login is a request that exchanged values of the user's for a session, whatever its fields are called.
 type login struct {
 	call *call
-	// first is the request before it that sent the username, on a site that asks on two pages.
-	first       *call
+	// earlier are the requests before it that sent credentials too, on a site that asks on several pages.
+	earlier     []*call
 	credentials []credential
 	// hasPasswordField is set if a field is known to be for a password. Otherwise the roles are a guess.
 	hasPasswordField bool
@@ -32,17 +36,12 @@ func (l *login) hasPassword() bool {
 	return slices.ContainsFunc(l.credentials, func(c credential) bool { return c.name == "password" })
 }
 
-// opening returns the first request that sent a credential.
-func (l *login) opening() *call {
-	if l.first != nil {
-		return l.first
-	}
-	return l.call
-}
+// calls returns the requests that sent credentials, in order.
+func (l *login) calls() []*call { return append(slices.Clone(l.earlier), l.call) }
 
 const (
 	// maxCredentials is the most values that a sign-in asks for. A request with more sends something else.
-	maxCredentials = 4
+	maxCredentials = 8
 	// maxAttempts is how often a recording may call the route that signs in. A page's trackers call theirs more.
 	maxAttempts = 3
 	// maxExamined bounds the requests that are looked at closely, which keeps learning linear.
@@ -75,27 +74,30 @@ func (t *take) findLogin() {
 	}
 }
 
-// loginWithPassword returns the last request that sent a known password and got a session for it.
+// loginWithPassword returns the first route that took a known password and gave a session for it.
+// Of several tries there, the last is the one that worked.
 func (t *take) loginWithPassword() *login {
 	var found, upgraded *call
 	for _, c := range t.calls {
 		if !c.sendsPassword() || c.managesAccounts() {
 			continue
 		}
-		if len(c.sets) > 0 || c.givesToken(true) {
+		switch givesSession := len(c.sets) > 0 || c.givesToken(true); {
+		case givesSession && (found == nil || found.routeKey(nil) == c.routeKey(nil)):
 			found = c
-		} else if upgraded == nil && c.index < len(t.calls)-1 && !c.sendsInput() && c.continuesVisit() {
+		case !givesSession && upgraded == nil && c.index < len(t.calls)-1 && !c.sendsInput() && c.continuesVisit():
 			// Some sites sign in the session that they gave the guest, and set no new cookie.
 			upgraded = c
 		}
 	}
-	if found == nil {
-		found = upgraded
-	}
-	if found == nil {
+	if found = cmp.Or(found, upgraded); found == nil {
 		return nil
 	}
-	return newLogin(found, true)
+	l := newLogin(found, true)
+	if next := found.nextSubmission(); next != nil && next.sendsPassword() && len(next.ownValues()) == 1 && !next.managesAccounts() {
+		l.addPage(next)
+	}
+	return l
 }
 
 // continuesVisit reports whether the call carries a cookie that the site set earlier in the recording.
@@ -133,6 +135,9 @@ func (t *take) loginByEffect() *login {
 			c = next
 		}
 		l := newLogin(c, false)
+		if !l.isPlausible() {
+			continue
+		}
 		if len(l.credentials) > 1 {
 			return l
 		}
@@ -141,6 +146,22 @@ func (t *take) loginByEffect() *login {
 		}
 	}
 	return best
+}
+
+// isPlausible tests a sign-in whose roles are a guess. A run puts the user's real password in that role and asks
+// for no confirmation, so the value must behave as a password does.
+func (l *login) isPlausible() bool {
+	password := l.credentials[0].sentValue
+	if password.isRepeated() || mailAddress().MatchString(password.value) || dateText().MatchString(password.value) {
+		return false
+	}
+	if l.call.givesToken(false) {
+		return true
+	}
+	// A short word, or a lone one, could be any choice.
+	const shortestPIN, shortestWord = 4, 6
+	isWord := !strings.ContainsFunc(password.value, func(r rune) bool { return !unicode.IsLetter(r) && r != ' ' })
+	return !isWord && len(password.value) >= shortestPIN || len(l.credentials) > 1 && len(password.value) >= shortestWord
 }
 
 // namesChange reports whether a call says that it does more than sign in. Putting a thing in a basket also
@@ -193,10 +214,30 @@ func (c *call) previousSubmission() *call {
 	return nil
 }
 
-var accountVerbs = words.NewSet("register signup change reset")
+var accountRoutes = lexicon.Named("signin/accounts")
 
+// managesAccounts recognises a request that makes an account or changes a password, which gives a session too.
 func (c *call) managesAccounts() bool {
-	return slices.ContainsFunc(c.segments(), func(s slot) bool { return accountVerbs.In(s.value) })
+	passwords := slices.DeleteFunc(c.sentValues(), func(v sentValue) bool { return !v.isPassword() })
+	isNew := slices.ContainsFunc(passwords, func(v sentValue) bool {
+		field := c.control(v.field)
+		return field != nil && field.AttrOr("autocomplete", "") == "new-password" && c.isSignedIn()
+	})
+	// Such a form asks for the new password twice, or for the old one and the new.
+	repeats := len(passwords) > 1 && (len(passwords) > 2 || passwords[0].value == passwords[1].value || c.isSignedIn())
+	route := cmp.Or(c.operation, path.Base(strings.TrimSuffix(c.address().Path, "/")))
+	// Sign-ins are called after the password or the users too, as in /signin/password, but only a guest makes one.
+	namesAccount := accountRoutes.In(route) && !sessionNames.In(c.address().Path+" "+c.operation)
+	return isNew || repeats || namesAccount && (!passwordNames.In(route) || c.isSignedIn() || slices.ContainsFunc(passwords, sentValue.isCalledNew))
+}
+
+var sessionNames = lexicon.Named("effects/sessions")
+
+// isSignedIn reports whether a page before the call offered to sign out.
+func (c *call) isSignedIn() bool { return slices.ContainsFunc(c.recent(), (*call).offersSignOut) }
+
+func (c *call) offersSignOut() bool {
+	return strings.Contains(c.doc.MediaType(), "html") && signOutLink().Match(c.doc.Body)
 }
 
 // startsSession reports whether a later request carries a cookie that the call was given, and that could not be

@@ -14,9 +14,11 @@ import (
 
 // An opening is what a recording did before its task. Each POST is answered with the session, as a cookie or a token.
 type opening struct {
-	page    string
-	posts   []string
-	cookie  string
+	page   string
+	posts  []string
+	cookie string
+	// shown is more members of each POST's answer.
+	shown   string
 	byToken bool
 	typed   []learn.Typed
 }
@@ -40,7 +42,7 @@ func (o opening) learn(t *testing.T) *skill.Skill {
 		}
 		add("document", "GET", "/", "", "text/html", o.page)
 		for i, body := range o.posts {
-			answered := add("fetch", "POST", "/x"+strings.Repeat("x", i), body, "application/json", `{"t":"`+session+`"}`)
+			answered := add("fetch", "POST", "/x"+strings.Repeat("x", i), strings.ReplaceAll(body, "MONTH", word), "application/json", `{"t":"`+session+`"`+o.shown+`}`)
 			if cookie := "k=" + session; o.byToken {
 				header.Set("X-Q", session)
 			} else if i == 0 {
@@ -68,7 +70,7 @@ func sentBy(steps []skill.Step) (sent []string) {
 		for _, field := range step.Body.Fields {
 			text += field.Name + "=" + field.Value + "&"
 		}
-		sent = append(sent, strings.NewReplacer("${vault.", "<", "|json}", ">", "|bare}", ">", "name}", "name>", "word}", "word>").Replace(text))
+		sent = append(sent, strings.NewReplacer("${vault.", "<", "|json}", ">", "|bare}", ">", "|word}", "}", "name}", "name>", "word}", "word>").Replace(text))
 	}
 	return sent
 }
@@ -97,6 +99,14 @@ func TestASignInIsKnownByWhatItDoes(t *testing.T) {
 			opening{posts: []string{`{"query":"mutation { go(a: \"marak\", b: \"moss\") { t } }"}`}, byToken: true},
 			[]string{`{"query":"mutation { go(a: \"<username>\", b: \"<password>\") { t } }"}`}, 2,
 		},
+		"told where to return": {
+			opening{posts: []string{`{"a":"marak","b":"heather","to":"/bills?m=MONTH"}`}},
+			[]string{`{"a":"<username>","b":"<password>","to":"/bills?m=${input.month}"}`}, 2,
+		},
+		"a second password on the next page": {
+			opening{page: `<input name=a><input type=password name=b><input type=password name=c>`, posts: []string{"a=marak&b=heather", "c=tulips"}},
+			[]string{"a=<username>&b=<password>&", "c=<c}&"}, 1,
+		},
 		"with a third value": {
 			opening{posts: []string{"firma=nordwerk&benutzer=marak&kennwort=heather"}},
 			[]string{"firma=<firma}&benutzer=<username>&kennwort=<password>&"}, 1,
@@ -111,13 +121,58 @@ func TestASignInIsKnownByWhatItDoes(t *testing.T) {
 	}
 }
 
-func TestAChoiceThatSetsACookieIsNoSignIn(t *testing.T) {
+func TestAChoiceOrAWriteThatSetsACookieIsNoSignIn(t *testing.T) {
 	for name, o := range map[string]opening{
-		"the cookie repeats it": {posts: []string{`{"c":"EUR"}`}, cookie: "c=EUR"},
-		"the page offered it":   {page: `<select name=b><option>North</option></select>`, posts: []string{"b=North"}},
-		"a script read it":      {page: `<button data-branch="north">Go</button>`, posts: []string{`{"b":"north"}`}},
-		"nothing was typed":     {posts: []string{`{"b":"north"}`}, typed: []learn.Typed{{Value: "march"}, {Value: "april"}}},
+		"the cookie repeats it":     {posts: []string{`{"c":"EUR"}`}, cookie: "c=EUR"},
+		"the page offered it":       {page: `<select name=b><option>North</option></select>`, posts: []string{"b=North"}},
+		"a script read it":          {page: `<button data-branch="north">Go</button>`, posts: []string{`{"b":"north"}`}},
+		"the site shows the values": {posts: []string{`{"a":"oatmilk","b":"2 litres"}`}, shown: `,"list":["oatmilk, 2 litres"]`},
+		"a lone word":               {posts: []string{`{"a":"oatmilk"}`}},
+		"a lone address":            {posts: []string{`{"a":"mara@post.example"}`}},
+		"a new password, twice":     {page: `<input type=password name=b><input type=password name=c>`, posts: []string{"a=marak&b=heather&c=heather"}},
+		"nothing was typed":         {posts: []string{`{"b":"north"}`}, typed: []learn.Typed{{Value: "march"}, {Value: "april"}}},
 	} {
 		t.Run(name, func(t *testing.T) { require.False(t, o.learn(t).NeedsLogin()) })
 	}
+}
+
+func TestOnlyARequestWithNoPossibleSessionShowsWhatIsPublic(t *testing.T) {
+	const session, link = "k=8f3a61c07be94d2511aa", `<a href="/login">Sign in</a><a href="/p/payroll/notes">payroll</a>`
+	for name, c := range map[string]struct {
+		first, held string
+		shareable   bool
+	}{
+		"a cookie that a plain page gave": {"/", "", true},
+		"a cookie that was there":         {"/", session, false},
+		"a cookie for a link with a code": {"/m/5c1e7f90ab34d2e8", "", false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			page := exchange("GET", "https://notes.example"+c.first, "", link)
+			page.Kind, page.ResponseHeader = "document", http.Header{"Content-Type": {"text/html"}, "Set-Cookie": {session}}
+			page.RequestHeader.Set("Cookie", c.held)
+			search := exchange("GET", "https://notes.example/p/payroll/notes?q=bonus", "", `{"text":"Bonus rules"}`)
+			neighbour := exchange("GET", "https://notes.example/p/payroll/unread", "", `{"count":2}`)
+			search.RequestHeader.Set("Cookie", session)
+			skills, err := learn.Learn([]learn.Recording{{
+				Inputs: map[string]string{"word": "bonus"}, Answer: "Bonus rules", Exchanges: []learn.Exchange{page, neighbour, search},
+			}}, "Search")
+			require.NoError(t, err)
+			source, err := skills[0].Marshal()
+			require.NoError(t, err)
+			require.Equal(t, c.shareable, strings.Contains(string(source), "payroll"))
+			require.NotContains(t, string(source), "unread", "a route that is no step has not been assessed")
+		})
+	}
+}
+
+func TestAPasswordThatSignsNothingInStillBelongsInTheVault(t *testing.T) {
+	page := exchange("GET", "https://bills.example/", "", `<form method=post><input type=password name=geheim><input name=m></form>`)
+	page.Kind, page.ResponseHeader = "document", http.Header{"Content-Type": {"text/html"}}
+	sent := exchange("POST", "https://bills.example/", "geheim=heather&m=march", `{"text":"Bill of march"}`)
+	sent.RequestHeader.Set("Content-Type", "application/x-www-form-urlencoded")
+	skills, err := learn.Learn([]learn.Recording{{
+		Inputs: map[string]string{"month": "march"}, Answer: "Bill of march", Exchanges: []learn.Exchange{page, sent},
+	}}, "Show my bill")
+	require.NoError(t, err)
+	require.Equal(t, []string{"geheim"}, skills[0].Secrets())
 }

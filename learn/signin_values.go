@@ -118,6 +118,15 @@ func (v sentValue) inPasswordField() bool {
 
 func (v sentValue) isPassword() bool { return v.inPasswordField() || passwordNames.In(v.field) }
 
+func (v sentValue) isCalledNew() bool { return slices.Contains(words.Of(v.field), "new") }
+
+// isRepeated reports whether the site shows the value afterwards, as it does a name and never a password.
+func (v sentValue) isRepeated() bool {
+	return len(v.value) >= minUsername && slices.ContainsFunc(append([]*call{v.call}, v.call.following()...), func(c *call) bool {
+		return c.mentions(v.value) && strings.Contains(asPhrase(c.doc.Readable()), asPhrase(v.value))
+	})
+}
+
 // sendsPassword goes by a name only outside a GET, where "pass" may be a mountain's.
 func (c *call) sendsPassword() bool {
 	if c.method == http.MethodGet {
@@ -126,15 +135,20 @@ func (c *call) sendsPassword() bool {
 	return slices.ContainsFunc(c.sentValues(), sentValue.isPassword)
 }
 
+// sendsInput leaves out an address, since a sign-in is told which page to return to.
 func (c *call) sendsInput() bool {
 	for _, input := range c.take.inputs {
 		if slices.ContainsFunc(c.slots, func(s slot) bool {
-			return strings.EqualFold(s.value, input) || s.place != inHeader && len(input) > shortInput && words.Holds(s.value, input)
+			return strings.EqualFold(s.value, input) || s.place != inHeader && !c.isAddress(s.value) && len(input) > shortInput && words.Holds(s.value, input)
 		}) {
 			return true
 		}
 	}
 	return false
+}
+
+func (c *call) isAddress(value string) bool {
+	return strings.HasPrefix(value, "/") || strings.HasPrefix(value, c.origin)
 }
 
 // ownValues returns what the user, and not the site, gave a call: the values that were typed or have no source.
@@ -145,8 +159,7 @@ func (c *call) ownValues() []sentValue {
 func (v sentValue) hasSource() bool {
 	c := v.call
 	_, at := readTime(v.value)
-	isAddress := strings.HasPrefix(v.value, "/") || strings.HasPrefix(v.value, c.origin)
-	if c.control(v.field) != nil || isAddress || !at.IsZero() || uuidPattern().MatchString(v.value) {
+	if c.control(v.field) != nil || c.isAddress(v.value) || !at.IsZero() || uuidPattern().MatchString(v.value) {
 		return true
 	}
 	// A browser shows all that was typed, so anything else came from the page.
@@ -177,7 +190,7 @@ func newLogin(c *call, hasPasswordField bool) *login {
 	if earlier := c.previousSubmission(); earlier != nil && earlier.sendsLoneValue() && !earlier.sendsPassword() {
 		name := earlier.ownValues()[0]
 		if !slices.ContainsFunc(candidates, func(v sentValue) bool { return v.value != name.value }) {
-			l.first, l.credentials = earlier, append(l.credentials, credential{name, "username"})
+			l.earlier, l.credentials = []*call{earlier}, append(l.credentials, credential{name, "username"})
 		}
 	}
 	if len(candidates) == 0 {
@@ -193,16 +206,38 @@ func newLogin(c *call, hasPasswordField bool) *login {
 		return score
 	})
 	l.credentials = append(l.credentials, credential{username, "username"})
-	taken := words.NewSet("username password basic cookie")
 	for _, v := range values {
-		if name := identifier(v.field, "secret"); v != username {
-			for taken[name] {
-				name += "_2"
-			}
-			taken[name], l.credentials = true, append(l.credentials, credential{v, name})
+		if v != username {
+			l.addSecret(v)
 		}
 	}
 	return l
+}
+
+// addSecret names a value that is neither the username nor the password after its field.
+func (l *login) addSecret(v sentValue) {
+	name := identifier(v.field, "secret")
+	for slices.Contains([]string{"username", "basic", "cookie"}, name) || slices.ContainsFunc(l.credentials, func(c credential) bool { return c.name == name }) {
+		name += "_2"
+	}
+	l.credentials = append(l.credentials, credential{v, name})
+}
+
+// addPage goes on to a page that asks for one more secret, such as a PIN.
+func (l *login) addPage(next *call) {
+	l.earlier, l.call = l.calls(), next
+	l.addSecret(next.ownValues()[0])
+}
+
+// asPassword keeps a password out of the skill, also where it signs nothing in.
+func (p *plan) asPassword(s sample) (string, bool) {
+	v := sentValue{call: s.track[0], field: s.name, value: s.value}
+	isPassword := v.inPasswordField() || passwordNames.In(s.name) && s.track[0].method != http.MethodGet
+	if s.place == inPath || flagValue().MatchString(s.value) || !isPassword {
+		return "", false
+	}
+	p.unexplained++
+	return s.ref(template.Vault, identifier(s.name, "secret")), true
 }
 
 // highest returns the last of the values with the highest score.
@@ -229,14 +264,10 @@ func (v sentValue) passwordScore() int {
 
 var mailAddress = lazyRegexp(`^[^@\s]+@[^@\s]+\.\pL{2,}$`)
 
-// usernameScore also counts that a site greets its user by name, and never repeats a password.
 func (v sentValue) usernameScore() int {
 	field := v.call.control(v.field)
-	isRepeated := len(v.value) >= minUsername && slices.ContainsFunc(append([]*call{v.call}, v.call.following()...), func(c *call) bool {
-		return c.mentions(v.value)
-	})
 	return points(field != nil && field.Is("[autocomplete*=username], [type=email]"), 16) + points(mailAddress().MatchString(v.value), 8) +
-		points(usernameNames.In(v.field), 4) + points(isRepeated, 1)
+		points(usernameNames.In(v.field), 4) + points(v.isRepeated(), 1)
 }
 
 // credentialName returns the vault's name for a sample, if it is one of the sign-in's values.

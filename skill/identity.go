@@ -14,7 +14,6 @@ import (
 	"golang.org/x/net/publicsuffix"
 
 	"github.com/wayfare-market/wayfare/internal/template"
-	"github.com/wayfare-market/wayfare/internal/words"
 )
 
 // OriginOf returns a URL's scheme, host and port, in lower case and without a default port.
@@ -99,8 +98,10 @@ func (s *Skill) requestLines() []string {
 	for i, step := range s.Steps {
 		lines = append(lines, "route "+step.Route().Key())
 		for _, p := range step.parameters() {
+			// Even an empty constant may choose the task, as ?archived does.
+			isFixed := len(template.Refs(p.value)) == 0
 			p.value = s.withoutOptions(p.value)
-			isConstant := strings.ContainsFunc(template.Rewrite(p.value, func(template.Ref) string { return "" }), words.IsPart)
+			isConstant := isFixed || template.Rewrite(p.value, func(template.Ref) string { return "" }) != ""
 			isFraming := p.place == "header" && slices.Contains(framingHeaders, p.name)
 			// A cursor from an earlier step tells the second page of a list from the first.
 			isCursor := i == len(s.Steps)-1 && p.place == "query" && usesScope(p.value, template.Bind)

@@ -9,6 +9,12 @@ import (
 // AllUnsettled stands, in Answers, for every value that is unsettled and not named otherwise.
 const AllUnsettled = "all"
 
+// The evidence of a value that the person has decided on.
+const (
+	keptByPerson     = "you chose to keep it"
+	withheldByPerson = "you chose to withhold it"
+)
+
 // Answers are the person's decisions about a skill's values, by their labels.
 type Answers struct {
 	// Keep may name any withheld value, and Withhold any value at all.
@@ -64,12 +70,33 @@ func (s *Skill) Answered(answers Answers) (*Skill, error) {
 		}
 		switch {
 		case slices.Contains(answers.Keep, label):
-			decided = append(decided, Assessment{v.Constant, Shareable, "you chose to keep it"})
+			decided = append(decided, Assessment{v.Constant, Shareable, keptByPerson})
 		case slices.Contains(answers.Withhold, label):
-			decided = append(decided, Assessment{v.Constant, Private, "you chose to withhold it"})
+			decided = append(decided, Assessment{v.Constant, Private, withheldByPerson})
 		}
 	}
 	return s.Assessed(decided...), nil
+}
+
+// WithDecisionsOn returns a skill that was learned again, with what the person decided about its earlier version.
+// A value that they withheld stays withheld wherever it now stands.
+func (s *Skill) WithDecisionsOn(earlier *Skill) *Skill {
+	if s.Local.Provenance == nil || earlier.Local.Provenance == nil {
+		return s
+	}
+	kept, withheld := map[Constant]bool{}, map[string]bool{}
+	for _, a := range earlier.Local.Provenance.Assessments {
+		kept[a.Constant], withheld[a.Value] = a.Evidence == keptByPerson, withheld[a.Value] || a.Evidence == withheldByPerson
+	}
+	var decided []Assessment
+	for _, c := range s.Constants() {
+		if withheld[c.Value] {
+			decided = append(decided, Assessment{c, Private, withheldByPerson})
+		} else if kept[c] {
+			decided = append(decided, Assessment{c, Shareable, keptByPerson})
+		}
+	}
+	return s.Assessed(decided...)
 }
 
 func withheldLabels(values []Value) string {

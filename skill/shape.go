@@ -40,12 +40,15 @@ func (s *Skill) Shape() Shape {
 	o.rewriteProse(shared, s)
 	// What made the skill a write may have been withheld, or known only from its recordings.
 	shared.Write = s.Write || s.Verdict().Effect.strictness() > shared.Verdict().Effect.strictness()
-	if len(o.withheld) > 0 {
-		// The other edges name routes that are no steps of the skill, with their paths.
-		shared.Graph = nil
-	}
+	// An edge may name a route that is no step of the skill, and whose path nothing has assessed.
+	shared.Graph = slices.DeleteFunc(shared.Graph, func(e Edge) bool { return !shared.isEnd(e.From) || !shared.isEnd(e.To) })
 	shared.Graph, shared.ID = shared.Edges(), shared.DerivedID()
 	return shape
+}
+
+// isEnd reports whether an edge's end is one of the skill's own routes, or another skill's id.
+func (s *Skill) isEnd(end string) bool {
+	return ValidID(end) || slices.ContainsFunc(s.Requests(), func(step Step) bool { return step.Route().Key() == end })
 }
 
 // ID is the id that the shape has in a market.
@@ -243,17 +246,11 @@ const Returning = ", returning "
 // rewriteProse writes a withheld value's label wherever a description or the name repeats the value.
 func (o sorting) rewriteProse(s, own *Skill) {
 	hidesFields := len(s.allFields()) < len(own.allFields())
-	// A longer value may hold a shorter one, and would not be recognised once that is replaced.
-	traces := slices.SortedStableFunc(slices.Values(o.traces), func(a, b trace) int {
-		return len(b.joined) - len(a.joined)
-	})
 	rewrite := func(text *string) {
 		if hidesFields {
 			*text, _, _ = strings.Cut(*text, Returning)
 		}
-		for _, t := range traces {
-			*text = t.replace(*text, "{"+o.values[t.source].Label+"}")
-		}
+		*text = o.traces.replace(*text, func(source int) string { return "{" + o.values[source].Label + "}" })
 	}
 	rewrite(&s.Description)
 	if s.Description != own.Description || o.repeats(s.Name) {

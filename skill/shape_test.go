@@ -95,6 +95,25 @@ func TestAWithheldValueLeavesByNoOtherWay(t *testing.T) {
 	require.Equal(t, &skill.IncompleteError{Labels: []string{"path_2"}}, s.Shape().Complete())
 }
 
+func TestADescriptionLosesAWithheldValueHoweverItIsSpelt(t *testing.T) {
+	for value, description := range map[string]string{
+		"bad-tolz": "Find events in Bad Tölz", "BAD_TOELZ": "Find events in bad Tölz", "payroll-secret-2026": "Find events in payroll secret",
+		"S2xlaW5hdQ": "Find events in Kleinau", "札幌": "Find events in 札幌", "Orb": "Find events in ORB",
+	} {
+		s := taught(t, `method: GET, path: /search, query: [{name: near, value: `+value+`}]`)
+		s.Description = description
+		require.Equal(t, "Find events in {near}", s.Shape().Skill().Description, value)
+	}
+}
+
+func TestWhatThePersonDecidedOutlastsLearningAgain(t *testing.T) {
+	const step = `method: GET, path: /search, query: [{name: state, value: open}]`
+	earlier, err := taught(t, step).Answered(skill.Answers{Keep: []string{"state"}, Withhold: []string{"path_1"}})
+	require.NoError(t, err)
+	require.Equal(t, earlier.Shape().Skill(), taught(t, step).WithDecisionsOn(earlier).Shape().Skill())
+	require.NotEqual(t, earlier.Shape().Skill(), taught(t, step).Shape().Skill())
+}
+
 func TestKeepingEverythingUnsettledLeavesWhatIsPrivate(t *testing.T) {
 	s := taught(t, `method: GET, path: /search, query: [{name: near, value: Kleinau}, {name: state, value: open}]`)
 	s = s.Assessed(skill.Assessment{Constant: skill.Constant{Place: skill.InQuery, Name: "near", Value: "Kleinau"}, Standing: skill.Private})
@@ -115,10 +134,10 @@ func TestDifferentTasksHaveDifferentIDsAndNoIDTellsALocalValue(t *testing.T) {
 	}
 	home, otherHome := []byte("one key"), []byte("another key")
 	local := map[string]bool{}
-	for _, field := range []string{``, `,"private":true`, `,"private":false`, `,"org":"acme"`, `,"org":"zenith"`} {
+	for _, field := range []string{``, `,"private":true`, `,"private":false`, `,"org":"acme"`, `,"org":"zenith"`, `,"op":"<"`, `,"op":">"`, `,"op":""`} {
 		local[create(field).LocalID(home)] = true
 	}
-	require.Len(t, local, 5)
+	require.Len(t, local, 8)
 	require.NotEqual(t, create(`,"private":true`).Shape().ID(), create(`,"private":false`).Shape().ID())
 	require.Equal(t, create(`,"private":true`).Shape().ID(), create(`,"private":true`).LocalID(home))
 

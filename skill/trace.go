@@ -2,19 +2,21 @@ package skill
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/wayfare-market/wayfare/internal/encoded"
-	"github.com/wayfare-market/wayfare/internal/words"
+	"github.com/wayfare-market/wayfare/skill/lexicon"
 )
 
-// A trace recognises one withheld value in other text, whatever its letter case, separators or encoding.
-type trace struct {
-	// source is the value's index in the sorting.
-	source int
-	words  []string
-	// joined is the words without separators.
-	joined string
+// traces recognise withheld values in other text, whatever their letter case, accents, separators or encoding.
+// Each value is known by its folded letters and digits, and by its source: its index in the sorting.
+type traces struct {
+	whole map[string]int
+	// parts are the runs of a value's words that are long enough to tell, which prose may name alone.
+	parts map[string]int
+	// lengths are those of the keys of whole, so that a search takes no longer for more values.
+	lengths []int
 }
 
 const (
@@ -22,64 +24,100 @@ const (
 	minTraced = 3
 	minInWord = 7
 	// maxTraced is longer than any name or description that learning derives from a value.
-	maxTraced = 200
+	maxTraced    = 200
+	maxPartWords = 4
 )
 
 // operand finds the data inside an expression, as in town eq 'Orb', filter[Orb] or town:Orb.
 var operand = regexp.MustCompile(`['"]([^'"]+)(?:['"]|$)|\[([^\]]+)|[:=]([^\s:=&'"/]+)`)
 
-func tracesOf(value string, source int) (traces []trace) {
+func (t *traces) add(value string, source int) {
+	if t.whole == nil {
+		t.whole, t.parts = map[string]int{}, map[string]int{}
+	}
 	readings := encoded.Readings(value)
 	for _, m := range operand.FindAllStringSubmatch(value, -1) {
 		readings = append(readings, encoded.Readings(m[1]+m[2]+m[3])...)
 	}
 	for _, reading := range readings {
-		t := trace{source: source, words: words.InText(reading)}
-		if t.joined = strings.Join(t.words, ""); len(t.joined) >= minTraced && len(reading) <= maxTraced && !flagValue.MatchString(reading) {
-			traces = append(traces, t)
+		said := foldedWords(lexicon.Name(reading))
+		key := strings.Join(said, "")
+		if _, known := t.whole[key]; known || len(key) < minTraced || len(reading) > maxTraced || flagValue.MatchString(reading) {
+			continue
+		}
+		if t.whole[key] = source; !slices.Contains(t.lengths, len(key)) {
+			t.lengths = append(t.lengths, len(key))
+		}
+		for start := range said {
+			for end := start + 1; end <= min(len(said), start+maxPartWords); end++ {
+				if part := strings.Join(said[start:end], ""); len(part) >= minInWord {
+					t.parts[part] = source
+				}
+			}
 		}
 	}
-	return traces
 }
 
-// spellings is a text in the two forms that traces are looked for in.
-type spellings struct{ spaced, joined string }
+// An address spells ö as o or as oe.
+var withoutUmlauts = strings.NewReplacer("ae", "a", "oe", "o", "ue", "u")
 
-func spellingsOf(text string) (s spellings) {
+func foldedWords(text lexicon.Text) []string {
+	folded := make([]string, len(text))
+	for i, word := range text {
+		folded[i] = withoutUmlauts.Replace(word.Folded)
+	}
+	return folded
+}
+
+// find returns the source of a withheld value that the text holds.
+func (t traces) find(text string) (source int, found bool) {
+	if len(t.whole) == 0 {
+		return 0, false
+	}
 	for _, reading := range encoded.Readings(text) {
-		plain := words.InText(reading)
-		s.spaced += " " + strings.Join(plain, " ") + " / " + strings.Join(words.Of(reading), " ") + " /"
-		s.joined += strings.Join(plain, "") + "/"
+		said, isEdge, end := foldedWords(lexicon.Name(reading)), map[int]bool{0: true}, 0
+		for _, word := range said {
+			end += len(word)
+			isEdge[end] = true
+		}
+		joined := strings.Join(said, "")
+		for _, length := range t.lengths {
+			for at := 0; at+length <= len(joined); at++ {
+				if source, found = t.whole[joined[at:at+length]]; found && (length >= minInWord || isEdge[at] && isEdge[at+length]) {
+					return source, true
+				}
+			}
+		}
 	}
-	return s
+	return 0, false
 }
 
-func (t trace) isIn(text spellings) bool {
-	if len(t.joined) >= minInWord || isUnspaced(t.joined) {
-		return strings.Contains(text.joined, t.joined)
-	}
-	return strings.Contains(text.spaced, " "+strings.Join(t.words, " ")+" ") || strings.Contains(text.spaced, " "+t.joined+" ")
-}
+// proseWord is a word, or one character of a script that is written without spaces.
+var proseWord = regexp.MustCompile(`[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}ー]|[^\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}ー\P{L}]+|[\pN\pM]+`)
 
-// isUnspaced is true of the scripts from Thai on, in most of which nothing marks where a word ends.
-func isUnspaced(text string) bool {
-	return strings.ContainsFunc(text, func(r rune) bool { return r >= 0x0E00 })
-}
-
-// replace puts stand in place of the value, and keeps the text around it.
-func (t trace) replace(text, stand string) string {
-	if !t.isIn(spellingsOf(text)) {
-		return text
+// replace puts a stand-in wherever prose names a withheld value or a telling part of one. The longest match wins.
+func (t traces) replace(prose string, standIn func(source int) string) string {
+	spans := proseWord.FindAllStringIndex(prose, -1)
+	var out strings.Builder
+	done := 0
+	for start := 0; start < len(spans) && len(t.whole) > 0; start++ {
+		last, source := -1, 0
+		if inWord, found := t.find(prose[spans[start][0]:spans[start][1]]); found {
+			last, source = start, inWord
+		}
+		key := ""
+		for end := start; end < len(spans) && len(key) < maxTraced; end++ {
+			key += strings.Join(foldedWords(lexicon.Prose(prose[spans[end][0]:spans[end][1]])), "")
+			for _, known := range []map[string]int{t.parts, t.whole} {
+				if at, found := known[key]; found {
+					last, source = end, at
+				}
+			}
+		}
+		if last >= 0 {
+			out.WriteString(prose[done:spans[start][0]] + standIn(source))
+			done, start = spans[last][1], last
+		}
 	}
-	const separator = `[^\pL\pN]`
-	before, after := "(^|"+separator+")", "($|"+separator+")"
-	if len(t.joined) >= minInWord || isUnspaced(t.joined) {
-		before, after = "()", "()"
-	}
-	pattern := regexp.MustCompile("(?i)" + before + strings.Join(strings.Split(t.joined, ""), separator+"*") + after)
-	// Twice, since two mentions may share the separator between them.
-	for range 2 {
-		text = pattern.ReplaceAllString(text, "${1}"+stand+"${2}")
-	}
-	return text
+	return out.String() + prose[done:]
 }

@@ -35,7 +35,7 @@ type sorting struct {
 	// withheld holds the label of each constant that does not leave.
 	withheld map[Constant]string
 	// traces find a withheld value wherever else the skill repeats it.
-	traces []trace
+	traces traces
 }
 
 func (s *Skill) sorted() sorting {
@@ -52,7 +52,7 @@ func (s *Skill) sorted() sorting {
 		}
 		o.values[i].Assessment = f
 		if f.Standing != Shareable && f.Place != InField {
-			o.traces = append(o.traces, tracesOf(f.Value, i)...)
+			o.traces.add(f.Value, i)
 		}
 	}
 	o.label(s, all)
@@ -69,16 +69,11 @@ func (s *Skill) sorted() sorting {
 
 // repeatedIn finds a withheld value in other text, which then may not leave either.
 func (o sorting) repeatedIn(text string) (Value, bool) {
-	if len(o.traces) == 0 {
+	source, found := o.traces.find(text)
+	if !found {
 		return Value{}, false
 	}
-	read := spellingsOf(text)
-	for _, t := range o.traces {
-		if t.isIn(read) {
-			return o.values[t.source], true
-		}
-	}
-	return Value{}, false
+	return o.values[source], true
 }
 
 func (o sorting) repeats(text string) bool {

@@ -13,7 +13,10 @@ func (a *Agent) Feedback(ctx context.Context, market api.Client, id string, work
 	if err != nil {
 		return api.FeedbackReceipt{}, err
 	}
-	// The digest of a skill that was learned here follows its local values too.
+	// The id and the digest of a skill that was learned here may follow its local values.
+	if id = a.listedID(entry); id == "" {
+		return api.FeedbackReceipt{}, fmt.Errorf("give feedback: %s was learned here, and no market has it", entry.Skill.ID)
+	}
 	digest := entry.Skill.Shape().Skill().Digest()
 	receipt, err := market.Feedback(ctx, id, api.Feedback{Worked: &worked, Digest: digest})
 	if err != nil {

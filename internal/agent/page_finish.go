@@ -57,7 +57,7 @@ func (a *Agent) FinishPage(ctx context.Context, session string, finish Finish) (
 	}
 	shared := offer{described: strings.TrimSpace(finish.Description) != "", avoid: done.Recording.Inputs}
 	if p.mends != nil && p.mends.Skill.ID == browsed.Skill {
-		shared.replaces = browsed.Skill
+		shared.replaces = a.listedID(*p.mends)
 	}
 	if note := a.share(ctx, browsed.Skill, shared); note != "" {
 		browsed.Notes = append(browsed.Notes, note)

@@ -66,7 +66,7 @@ func (a *Agent) install(s *skill.Skill, from source) error {
 	}
 	return a.locked("skills", func() error {
 		if old, err := a.installed(s.ID); err == nil {
-			s = withStatementOf(old.Skill, s)
+			s = withStatementOf(old.Skill, s).WithDecisionsOn(old.Skill)
 		}
 		return a.save(installed{Source: from, Skill: s})
 	})

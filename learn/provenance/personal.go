@@ -67,10 +67,11 @@ func (p *Personal) AddStored(value string, position int) { p.add(inBrowser, valu
 // AddSent notes that the request at a position sent a value.
 func (p *Personal) AddSent(value string, position int) { keepFirst(p.firstUse, keyOf(value), position) }
 
-// WasSent reports whether a request up to and including a position sent the value.
-func (p *Personal) WasSent(value string, position int) bool {
+// Knew reports whether the site could have had a value from the user, in a request up to and including a position.
+func (p *Personal) Knew(value string, position int) bool {
 	first, sent := p.firstUse[keyOf(value)]
-	return sent && first <= position
+	since, stored := p.data[sourced{inBrowser, keyOf(value)}]
+	return sent && first <= position || stored && since <= position
 }
 
 // AddResponse notes the response to a signed-in request.

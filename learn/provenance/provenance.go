@@ -76,8 +76,8 @@ func (e Evidence) judgeValue(c skill.Constant) skill.Assessment {
 	seen := e.sighting(c, guestsPath)
 	f := found(skill.Unknown, "nothing shows where it came from")
 	switch {
-	// A guest's cookies and storage also note the pages that were visited, and a small number may be any count.
-	case seen.whole && seen.source != inPage && (seen.source == typed || !guestsPath && len(c.Value) > 1):
+	// A guest's cookies and storage also note the site's own defaults and pages, and one digit may be any count.
+	case seen.whole && seen.source != inPage && (seen.source == typed || e.SignedIn && !guestsPath && len(c.Value) > 1):
 		return found(skill.Private, "it "+seen.source.String())
 	case seen.source != nowhere:
 		f = found(skill.Doubtful, "it, or a part of it, "+seen.source.String())

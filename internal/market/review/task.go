@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/wayfare-market/wayfare/fit"
+	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/skill"
 )
@@ -19,7 +20,18 @@ func differingConstants(a, b *skill.Skill) []skill.Constant {
 		shared := slices.DeleteFunc(slices.Clone(s.Steps), func(step skill.Step) bool {
 			return !slices.Contains(routeKeys(other), step.Route().Key())
 		})
-		return slices.DeleteFunc((&skill.Skill{Steps: shared}).Constants(), func(c skill.Constant) bool {
+		constants := (&skill.Skill{Steps: shared}).Constants()
+		for i := range shared {
+			// Constants leaves out what has no letter or digit, such as op=> and a bare ?archived.
+			for _, pairs := range pairsOf(&shared[i]) {
+				for _, pair := range *pairs {
+					if !strings.ContainsFunc(pair.Value, words.IsPart) {
+						constants = append(constants, skill.Constant{Place: skill.InQuery, Name: pair.Name, Value: "=" + pair.Value})
+					}
+				}
+			}
+		}
+		return slices.DeleteFunc(constants, func(c skill.Constant) bool {
 			isDefault := slices.ContainsFunc(other.Inputs, func(in skill.Input) bool { return in.Default == c.Value })
 			return isDefault || c.Place != skill.InQuery && c.Place != skill.InBody
 		})
