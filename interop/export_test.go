@@ -110,7 +110,7 @@ func newExportTools(t *testing.T) exportTools {
 }
 
 func (tools exportTools) write(t *testing.T, s *skill.Skill) (dir string) {
-	files, err := s.Files()
+	files, err := s.Shape().Files()
 	require.NoError(t, err)
 	dir = filepath.Join(tools.project, s.Name)
 	require.NoError(t, os.MkdirAll(dir, 0o700))
