@@ -47,7 +47,7 @@ func (s *Skill) Assessed(assessments ...Assessment) *Skill {
 	}
 	copied, provenance := *s, *s.Local.Provenance
 	earlier := slices.DeleteFunc(slices.Clone(provenance.Assessments), func(a Assessment) bool { return replaced[a.Constant] })
-	provenance.Assessments, copied.Local.Provenance = append(earlier, assessments...), &provenance
+	provenance.Assessments, copied.Local.Provenance = slices.Concat(earlier, assessments), &provenance
 	return &copied
 }
 

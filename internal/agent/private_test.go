@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -104,7 +105,7 @@ func newPlanting(r *rand.Rand, origin string) planting {
 		p.names[i] = randomWord(r, 3) + pick("", "7", "_x")
 	}
 	// Only the user's own fields, cookies and storage can give a guest a private value.
-	p.signedIn = r.IntN(2) == 0 || !strings.Contains("typed form cookie storage", p.source)
+	p.signedIn = r.IntN(2) == 0 || !slices.Contains([]string{"typed", "form", "cookie", "storage"}, p.source)
 	if p.source == "nowhere" && (p.place == "key" || p.place == "name") {
 		// A parameter's name that comes from nowhere is the site's vocabulary.
 		p.source = "json"
