@@ -3,7 +3,6 @@ package search
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -17,8 +16,8 @@ import (
 type candidate struct {
 	skill, site, description string
 	writes                   bool
-	// near is set if the vectors brought it up, and matched if the words did.
-	near, matched bool
+	// near is set if the vectors brought it up.
+	near bool
 	// cosine is nil unless both it and the query have a vector.
 	cosine  *float64
 	terms   []string
@@ -43,7 +42,7 @@ func (c candidate) sure() bool { return c.verdict.Level == fit.Sure }
 
 // candidatesSQL reads the entries that %s gives, as entry, near and cosine.
 const candidatesSQL = `
-	SELECT skills.id, site, description, writes, near, entry = ANY($5), cosine,
+	SELECT skills.id, site, description, writes, near, cosine,
 		terms, weights, state, drift <> '{}', reliability, verified_at, completeness, schema_quality,
 		coalesce((SELECT (passes + 1.0::float8) / (passes + failures + drifts + 2) FROM contributors WHERE wallet = author), 0.5)
 	FROM (%s) found,
@@ -109,45 +108,8 @@ func (s *Service) candidates(ctx context.Context, q query, matches []int64) (fou
 	return found, nil
 }
 
-// crowded reports whether unverified listings, which cost nothing to make, took over three quarters of the places
-// that the vectors or the words had to give. Otherwise the best of the verified skills are among the candidates.
-func crowded(candidates []candidate) bool {
-	tookOver := func(brought func(candidate) bool) bool {
-		var all, verified int
-		for _, c := range candidates {
-			if !brought(c) {
-				continue
-			}
-			if all++; c.verified() {
-				verified++
-			}
-		}
-		return all > spareMatches && verified*4 < all
-	}
-	return tookOver(func(c candidate) bool { return c.near }) || tookOver(func(c candidate) bool { return c.matched })
-}
-
-// withVerified adds what the same search finds among the verified skills alone.
-func (s *Service) withVerified(ctx context.Context, q query, found []candidate) (_ []candidate, err error) {
-	q.verifiedOnly = true
-	if q.few, err = s.narrow(ctx, q); err != nil || q.few != nil && len(q.few) == 0 {
-		return found, err
-	}
-	_, matches, err := s.matchWords(ctx, q)
-	if err != nil {
-		return nil, err
-	}
-	verified, err := s.candidates(ctx, q, matches)
-	for _, c := range verified {
-		if !slices.ContainsFunc(found, func(known candidate) bool { return known.skill == c.skill }) {
-			found = append(found, c)
-		}
-	}
-	return found, err
-}
-
 func scanCandidate(row pgx.CollectableRow) (c candidate, err error) {
-	err = row.Scan(&c.skill, &c.site, &c.description, &c.writes, &c.near, &c.matched, &c.cosine, &c.terms, &c.weights,
+	err = row.Scan(&c.skill, &c.site, &c.description, &c.writes, &c.near, &c.cosine, &c.terms, &c.weights,
 		&c.state, &c.drifted, &c.reliability, &c.verifiedAt, &c.completeness, &c.schemaQuality, &c.record)
 	return c, err
 }

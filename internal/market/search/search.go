@@ -90,6 +90,11 @@ func (s *Service) ranked(ctx context.Context, request api.SearchRequest) (query,
 	var vector []float32
 	embedding.Go(func() { vector = s.embedQuery(ctx, request.Query) })
 	terms, matches, err := s.matchWords(ctx, q)
+	var verified verifiedSearch
+	if err == nil {
+		// This takes no time from the search, since the model is still at work.
+		verified, err = s.beginIfCrowded(ctx, q, matches)
+	}
 	embedding.Wait()
 	if err != nil {
 		return q, nil, fmt.Errorf("match words: %w", err)
@@ -99,10 +104,8 @@ func (s *Service) ranked(ctx context.Context, request api.SearchRequest) (query,
 	if err != nil {
 		return q, nil, fmt.Errorf("find candidates: %w", err)
 	}
-	if crowded(candidates) {
-		if candidates, err = s.withVerified(ctx, q, candidates); err != nil {
-			return q, nil, fmt.Errorf("find verified candidates: %w", err)
-		}
+	if candidates, err = s.withVerified(ctx, q, candidates, verified); err != nil {
+		return q, nil, fmt.Errorf("find verified candidates: %w", err)
 	}
 	fuse(q.terms, candidates)
 	ranked := rank(q, candidates, current.Rank, s.Now())

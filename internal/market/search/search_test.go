@@ -155,6 +155,12 @@ func TestNoNumberOfUnverifiedListingsHidesOrOutranksAVerifiedSkill(t *testing.T)
 		f.list(flood...)
 		requireFirst()
 	}
+	// No word matches, so only the vectors are crowded.
+	f.list(newSkill("by-meaning", "train platform"))
+	f.exec(`UPDATE skills SET state = 'active' WHERE id = 'by-meaning'`)
+	f.list(many("closer", 2*Neighbours, "train train train")...)
+	require.Equal(t, "by-meaning", f.ids("railway")[0])
+	f.exec(`UPDATE skills SET state = 'disabled' WHERE id = 'by-meaning'`)
 	// The verified skills are now too many to compare one by one.
 	f.list(many("other", mostCompared, "soup")...)
 	f.exec(`UPDATE skills SET state = 'active' WHERE starts_with(id, 'other')`)
