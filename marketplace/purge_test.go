@@ -255,3 +255,31 @@ func TestAnAnswerThatIsStoredDuringAPurgeIsPruned(t *testing.T) {
 		require.ErrorContains(t, err, "append-only", change)
 	}
 }
+
+func TestWhatTheOperatorRemovedStaysBarredWhetherOrNotItIsPurged(t *testing.T) {
+	t.Parallel()
+	m, site, unverified := testmarket.New(t), newStore(t), api.PublishRequest{Unverified: true}
+	writer, write := offer(m, site.skill("/lists", asPut), unverified)
+	moderated(t, m, trust.TakeDown, write.Skill, "It does harm.")
+	reader, read := offer(m, site.skill("/goods"))
+	moderated(t, m, trust.Disable, read.Skill, "It does harm.")
+	_, err := reader.WithdrawSubmission(t.Context(), read.ID)
+	require.NoError(t, err)
+	mover, decoy := offer(m, site.skill("/decoy", asPut), unverified)
+
+	requireBarred := func() {
+		t.Helper()
+		for _, again := range []*skill.Skill{site.skill("/lists", asPut), site.skill("/lists", asPut, asking("Keep goods", "x", "a"))} {
+			_, refused := offer(m, again, unverified)
+			requireRejected(t, refused, "operator has removed")
+		}
+		_, refused := offer(m, site.skill("/goods", asking("Find goods", "x", "a")))
+		requireRejected(t, refused, "operator has removed")
+		moved := m.Submit(mover, site.skill("/lists", asPut), api.PublishRequest{Unverified: true, Replaces: decoy.Skill})
+		requireRejected(t, m.Review(mover, moved), "operator has removed")
+	}
+	requireBarred()
+	purged(t, writer, api.PurgeRequest{Skill: write.Skill})
+	purged(t, reader, api.PurgeRequest{Skill: read.Skill})
+	requireBarred()
+}

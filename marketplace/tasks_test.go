@@ -62,3 +62,5 @@ func TestASkillIsListedUnderItsDerivedIDWhateverItCallsItself(t *testing.T) {
 	_, listed := offer(m, borrowed)
 	requireListed(t, listed, borrowed.DerivedID(), 1)
 }
+
+func asPut(s *skill.Skill) { s.Steps[0].Method = http.MethodPut }

@@ -4,7 +4,7 @@
 -- becomes a skill that says nothing, so whatever reads a source can still parse it.
 ALTER TABLE versions
     ADD COLUMN purged_at     timestamptz,
-    -- The hash of its outcome's route, by which a skill that was taken down stays barred.
+    -- The hash of its outcome's route, by which a skill that the operator removed stays barred.
     ADD COLUMN outcome_route bytea,
     -- The skill's other versions that held some of its content when it was purged.
     ADD COLUMN held_by       integer[] NOT NULL DEFAULT '{}';

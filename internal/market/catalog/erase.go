@@ -9,6 +9,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/wayfare-market/wayfare/internal/market/review"
 	"github.com/wayfare-market/wayfare/skill"
 )
 
@@ -72,7 +73,7 @@ func (e Erasure) queueSources(batch *pgx.Batch, c *Catalog, site string) {
 	for _, v := range e.Versions {
 		batch.Queue(`
 			UPDATE versions SET source = $3, probes = '[]', caveats = '{}', purged_at = $4, outcome_route = $5, held_by = coalesce($6::integer[], '{}')
-			WHERE skill = $1 AND number = $2`, v.ID, v.Number, tombstone(v.ID, site), c.Now(), outcomeRouteHash(v.Skill), v.HeldBy)
+			WHERE skill = $1 AND number = $2`, v.ID, v.Number, tombstone(v.ID, site), c.Now(), review.OutcomeRouteHash(v.Skill), v.HeldBy)
 	}
 	// A submission that only renewed a skill's probe left it in the skill's row.
 	batch.Queue(`
@@ -126,8 +127,6 @@ func sealedLine(line string) string {
 	return fmt.Sprintf("%s (purged %.16x)", kind, sha256.Sum256([]byte(line)))
 }
 
-func outcomeRouteHash(s *skill.Skill) []byte { return RouteHash(s.Steps[len(s.Steps)-1].Route().Key()) }
-
 // tombstone is the source of what was purged: a valid skill that names only its site. It is never sold or run.
 func tombstone(id, site string) []byte {
 	origin := "https://" + site
@@ -144,11 +143,12 @@ outcome: {as: text, from: {in: text}}
 `, id, site, origin)
 }
 
-// barredThoughPurged reports whether s has the route of a skill that was taken down and purged, which its review cannot see.
-func (c *Catalog) barredThoughPurged(ctx context.Context, s *skill.Skill) (barred bool, _ error) {
-	err := c.DB.QueryRow(ctx, `
-		SELECT EXISTS (
-			SELECT FROM skills JOIN versions ON (skill, number) = (id, version)
-			WHERE site = $1 AND state = 'taken_down' AND versions.runnable AND outcome_route = $2)`, s.Site, outcomeRouteHash(s)).Scan(&barred)
-	return barred, err
+// purgedTraces returns what is left of the purged versions that had the id or the outcome's route of s.
+func (c *Catalog) purgedTraces(ctx context.Context, s *skill.Skill) ([]review.Trace, error) {
+	rows, _ := c.DB.Query(ctx, `
+		SELECT DISTINCT id, state, moderated, versions.runnable, needs_login, outcome_route
+		FROM skills JOIN versions ON skill = id
+		WHERE site = $1 AND purged_at IS NOT NULL AND (id = $2 OR outcome_route = $3)`,
+		s.Site, s.ID, review.OutcomeRouteHash(s))
+	return pgx.CollectRows(rows, pgx.RowToStructByPos[review.Trace])
 }

@@ -102,9 +102,13 @@ func (c *Catalog) planReview(ctx context.Context, s submission) (commit, error) 
 	if err != nil {
 		return nil, err
 	}
+	purged, err := c.purgedTraces(ctx, s.Skill)
+	if err != nil {
+		return nil, err
+	}
 	limited, cancel := context.WithTimeout(ctx, reviewTime)
 	defer cancel()
-	decision := review.Decide(limited, c.Prober, s.Submission, target, others)
+	decision := review.Decide(limited, c.Prober, s.Submission, target, others, purged)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -113,13 +117,6 @@ func (c *Catalog) planReview(ctx context.Context, s submission) (commit, error) 
 	}
 	if limited.Err() != nil {
 		decision = review.Decision{Skill: s.target, Rejected: true, Reason: fmt.Sprintf("the site was too slow to review the skill within %s", reviewTime)}
-	}
-	if target == nil && decision.Version != nil && decision.Skill == s.Skill.ID {
-		if barred, err := c.barredThoughPurged(ctx, s.Skill); err != nil {
-			return nil, err
-		} else if barred {
-			decision = review.Decision{Skill: s.target, Rejected: true, Reason: "the operator has removed this skill from the market"}
-		}
 	}
 	if decision.Founding && !decision.Rejected {
 		if reserved, err := c.Reservations.Reserved(ctx, s.Skill, s.id); err != nil {

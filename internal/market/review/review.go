@@ -98,13 +98,16 @@ type reviewer struct {
 
 // Decide reviews s. target is the skill whose id it asks for, if there is one,
 // and others are the site's skills that it may turn out to be a version of.
-func Decide(ctx context.Context, prober *verify.Prober, s Submission, target *Listed, others []Listed) Decision {
+// purged are the erased versions that had its id or its outcome's route.
+func Decide(
+	ctx context.Context, prober *verify.Prober, s Submission, target *Listed, others []Listed, purged []Trace,
+) Decision {
 	if target == nil {
 		target = listedAlready(s.Skill, others)
 	}
 	r := &reviewer{Submission: s, site: prober.NewSession(), target: target}
 	r.vouchForListed(others)
-	d := r.decide(ctx, others)
+	d := r.decide(ctx, others, purged)
 	if r.turnedAway != "" {
 		d = reject("the site limited the market's requests before the review was over; publish again later")
 		d.Postponed = r.turnedAway == verify.CodeBusy
@@ -116,16 +119,8 @@ func Decide(ctx context.Context, prober *verify.Prober, s Submission, target *Li
 	return d
 }
 
-func (r *reviewer) decide(ctx context.Context, others []Listed) Decision {
-	barred := func(l Listed) bool {
-		return l.State == api.SkillTakenDown || l.State == api.SkillWithdrawn && l.Moderated
-	}
-	revives := func(l Listed) bool {
-		// A listing that the market could not run was free to make, so it must not keep a working skill off its route.
-		isItsKind := l.Runnable || r.Unverified && l.Skill.NeedsLogin() == r.Skill.NeedsLogin()
-		return barred(l) && isItsKind && sameOutcomeRoute(l.Skill, r.Skill)
-	}
-	if r.target != nil && barred(*r.target) || r.target == nil && slices.ContainsFunc(others, revives) {
+func (r *reviewer) decide(ctx context.Context, others []Listed, purged []Trace) Decision {
+	if isBarred(r.Submission, r.target, others, purged) {
 		return reject("the operator has removed this skill from the market")
 	}
 	gate := r.gate(ctx)
