@@ -181,8 +181,9 @@ func TestAPublisherWhoListsAPurgedSkillAgainWithoutTheSecretHasItsCreditsBackOnc
 	purged(t, publisher, api.PurgeRequest{Submission: first.ID})
 	require.Empty(t, m.ColumnsHolding("/goods"))
 	again := m.Submit(publisher, site.skill("/goods"), api.PublishRequest{Probe: ropeProbe, Replaces: first.Skill})
-	requireListed(t, m.Review(publisher, again), first.Skill, 2)
-	require.Equal(t, founded, contributorsOf(t, m, first.Skill))
+	mended := site.skill("/goods").ID
+	requireListed(t, m.Review(publisher, again), mended, 1)
+	require.Equal(t, founded, contributorsOf(t, m, mended))
 	require.Empty(t, m.ColumnsHolding("(purged"), "what is published again has its name back")
 	require.Empty(t, m.ColumnsHolding(planted))
 }
@@ -282,4 +283,25 @@ func TestWhatTheOperatorRemovedStaysBarredWhetherOrNotItIsPurged(t *testing.T) {
 	purged(t, writer, api.PurgeRequest{Skill: write.Skill})
 	purged(t, reader, api.PurgeRequest{Skill: read.Skill})
 	requireBarred()
+}
+
+func TestAPurgedIDGoesOnlyToASkillThatDerivesIt(t *testing.T) {
+	t.Parallel()
+	m, site := testmarket.New(t), newStore(t)
+	private := site.skill("/lists", asPut, asking("Create a private list", "private", "true"))
+	publisher, first := offer(m, private, api.PublishRequest{Unverified: true})
+	purged(t, publisher, api.PurgeRequest{Skill: first.Skill})
+	replacing := api.PublishRequest{Unverified: true, Replaces: first.Skill}
+
+	likeTheTombstone := site.skill("/", func(s *skill.Skill) {
+		s.Write, s.Inputs, s.Outcome = true, nil, skill.Outcome{As: "text", From: skill.Selector{In: "text"}}
+		s.Steps[0].Origin, s.Steps[0].Query = "https://"+s.Site, nil
+	})
+	stranger := m.Buyer(0)
+	requireListed(t, m.Review(stranger, m.Submit(stranger, likeTheTombstone, replacing)), likeTheTombstone.ID, 1)
+	public := site.skill("/lists", asPut, asking("Create a public list", "private", "false"))
+	requireListed(t, m.Review(publisher, m.Submit(publisher, public, replacing)), public.ID, 1)
+
+	private.Name, private.ID = "mended", "any-id"
+	requireListed(t, m.Review(publisher, m.Submit(publisher, private, replacing)), first.Skill, 2)
 }

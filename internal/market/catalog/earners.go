@@ -37,10 +37,12 @@ func (c *Catalog) Earners(ctx context.Context, id string, rules attribution.Rule
 	batch := &pgx.Batch{}
 	batch.Queue(`SELECT author FROM skills WHERE id = $1`, id).QueryRow(func(row pgx.Row) error { return row.Scan(&author) })
 	// A line earns once, so a publisher who withdrew a skill and lists it again has its old credits back.
+	// After a purge it has them under another id, since taking a secret out of a skill changes its id.
 	batch.Queue(`
 		SELECT credits.wallet, sum(delta)::bigint, array_agg(credits.id)
 		FROM skills JOIN skill_credits ON skill_credits.skill = skills.id JOIN credits ON credits.id = credit JOIN submissions ON submissions.id = submission
-		WHERE skills.id = $1 AND runnable AND (submissions.version IS NOT NULL OR credits.skill = skills.id AND credits.version < founded
+		WHERE skills.id = $1 AND runnable AND (submissions.version IS NOT NULL
+			OR CASE WHEN credits.skill = skills.id THEN credits.version < founded ELSE submissions.purged END
 			AND credits.wallet = (SELECT wallet FROM versions WHERE skill = skills.id AND number = founded AND `+standing+`))
 		GROUP BY 1 ORDER BY 2 DESC, 1`, id).Query(func(rows pgx.Rows) error {
 		var delta attribution.Delta

@@ -143,6 +143,21 @@ outcome: {as: text, from: {in: text}}
 `, id, site, origin)
 }
 
+// awayFromPurgedID makes a submission that asks for a wholly purged id ask for its own derived id instead. Nothing
+// is left to show what the purged id meant to its buyers, so only a skill that derives that very id may have it.
+func (c *Catalog) awayFromPurgedID(ctx context.Context, s submission) (submission, error) {
+	var purged bool
+	err := c.DB.QueryRow(ctx, `
+		SELECT EXISTS (SELECT FROM skills JOIN versions ON (skill, number) = (id, version) WHERE id = $1 AND purged_at IS NOT NULL)`,
+		s.target).Scan(&purged)
+	if purged {
+		own := *s.Skill
+		own.ID = own.DerivedID()
+		s.Skill, s.target = &own, own.ID
+	}
+	return s, err
+}
+
 // purgedTraces returns what is left of the purged versions that had the id or the outcome's route of s.
 func (c *Catalog) purgedTraces(ctx context.Context, s *skill.Skill) ([]review.Trace, error) {
 	rows, _ := c.DB.Query(ctx, `

@@ -14,6 +14,7 @@ import (
 const maxNeighbours = 8
 
 // neighbours returns the skill that s names, if it exists, and the site's others that it is most like.
+// It leaves out what is purged, so that a review never takes a tombstone for a skill.
 func (c *Catalog) neighbours(ctx context.Context, s submission) (target *review.Listed, others []review.Listed, err error) {
 	var lines []string
 	for _, route := range s.Skill.Routes() {
@@ -22,7 +23,7 @@ func (c *Catalog) neighbours(ctx context.Context, s submission) (target *review.
 	rows, _ := c.DB.Query(ctx, `
 		SELECT source, (SELECT source FROM versions WHERE skill = k.id AND number < k.version AND number >= founded
 				AND purged_at IS NULL AND `+standing+` ORDER BY number DESC LIMIT 1),
-			publisher, state, moderated, k.runnable, purged_at IS NOT NULL, coalesce(k.probes -> 0, '{}'), failing, answer,
+			publisher, state, moderated, k.runnable, coalesce(k.probes -> 0, '{}'), failing, answer,
 			coalesce((SELECT status <> 'passed' AND checked_at >= verified_at FROM checks WHERE skill = k.id ORDER BY number DESC LIMIT 1), false)
 		FROM (
 			SELECT *, row_number() OVER (PARTITION BY state = 'taken_down' OR moderated AND state = 'withdrawn', runnable AND state <> 'withdrawn'
@@ -32,12 +33,12 @@ func (c *Catalog) neighbours(ctx context.Context, s submission) (target *review.
 					SELECT coalesce(sum(CASE WHEN line LIKE 'route %' THEN 100 ELSE 1 END), 0)
 					FROM skill_routes JOIN routes ON routes.id = route, unnest(facts) line WHERE skill = skills.id AND line = ANY($3)) AS likeness
 				FROM skills WHERE site = $1
-					AND (id = $2 OR EXISTS (SELECT FROM versions v WHERE (v.skill, v.number) = (skills.id, skills.version) AND v.purged_at IS NULL))) alike) k
+					AND EXISTS (SELECT FROM versions v WHERE (v.skill, v.number) = (skills.id, skills.version) AND v.purged_at IS NULL)) alike) k
 		JOIN versions ON (skill, number) = (id, version) WHERE place <= $4
 		ORDER BY id = $2 DESC, likeness DESC, listed_at, id`, s.Skill.Site, s.target, lines, maxNeighbours)
 	others, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (l review.Listed, err error) {
 		var source, previous []byte
-		if err := row.Scan(&source, &previous, &l.Publisher, &l.State, &l.Moderated, &l.Runnable, &l.Purged, &l.Probe, &l.Failing, &l.Answer, &l.Unanswered); err != nil {
+		if err := row.Scan(&source, &previous, &l.Publisher, &l.State, &l.Moderated, &l.Runnable, &l.Probe, &l.Failing, &l.Answer, &l.Unanswered); err != nil {
 			return l, err
 		}
 		if l.Skill, err = skill.Parse(source); err == nil && previous != nil {

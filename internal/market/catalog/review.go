@@ -98,6 +98,10 @@ func (c *Catalog) pending(ctx context.Context, id string) (submission, error) {
 }
 
 func (c *Catalog) planReview(ctx context.Context, s submission) (commit, error) {
+	s, err := c.awayFromPurgedID(ctx, s)
+	if err != nil {
+		return nil, err
+	}
 	target, others, err := c.neighbours(ctx, s)
 	if err != nil {
 		return nil, err

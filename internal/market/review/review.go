@@ -37,9 +37,7 @@ type Listed struct {
 	State     api.SkillState
 	Moderated bool
 	Runnable  bool
-	// Purged says that Skill is only a stand-in for what was erased.
-	Purged bool
-	Probe  map[string]string
+	Probe     map[string]string
 	// Failing counts its latest checks that failed in a row.
 	Failing int
 	// Unanswered is set if its latest check did not pass, for whatever reason.

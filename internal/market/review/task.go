@@ -55,7 +55,7 @@ func areTwoTasks(a, b *skill.Skill) bool {
 // constants must stay, since private=true may be all that tells two writes apart, and only a repair changes a route.
 func keepsMeaning(listed Listed, next *skill.Skill) bool {
 	current := listed.Skill
-	return listed.Purged || len(differingConstants(current, next)) == 0 &&
+	return len(differingConstants(current, next)) == 0 &&
 		(sameOutcomeRoute(current, next) || fit.SameTask(current.Description, next.Description))
 }
 
