@@ -209,25 +209,23 @@ func TestAPurgeIsNoWayAroundATakeDown(t *testing.T) {
 func TestAWorkerCannotPurgeADeliveryFromARequesterWhoHasYetToFetchIt(t *testing.T) {
 	t.Parallel()
 	m, ctx := testmarket.New(t), t.Context()
-	requester, worker, shop := m.Buyer(usdc.Dollar), m.Buyer(0), m.ShopSkill("Find stock")
-	withPlantedConstant(shop)
-	shop.ID = shop.DerivedID()
-	id := m.PostBounty(requester, testmarket.ShopBounty(shop, 10*usdc.Cent)).ID
-	m.Deliver(worker, id, shop)
-	_, err := requester.RejectBounty(ctx, id, usdc.Cent)
+	requester, worker, id, skillID := delivered(m)
+	_, err := requester.Delivered(ctx, id)
+	require.NoError(t, err, "a look before payment installs nothing")
+	_, err = requester.RejectBounty(ctx, id, usdc.Cent)
 	require.NoError(t, err)
 	_, err = m.Bounties.Decide(ctx, id, api.BountyPaid, testmarket.Operator)
 	require.NoError(t, err)
 	require.NoError(t, m.Bounties.Advance(ctx))
 	submitted, err := worker.Submissions(ctx, "")
 	require.NoError(t, err)
-	requireListed(t, m.Review(worker, submitted.Submissions[0]), shop.ID, 1)
+	requireListed(t, m.Review(worker, submitted.Submissions[0]), skillID, 1)
 
-	require.Equal(t, id, purged(t, worker, api.PurgeRequest{Skill: shop.ID}).Kept[0].Bounty)
+	require.Equal(t, id, purged(t, worker, api.PurgeRequest{Skill: skillID}).Kept[0].Bounty)
 	require.Equal(t, []string{"bounties.source"}, m.ColumnsHolding(planted))
 	_, err = requester.Delivered(ctx, id)
 	require.NoError(t, err)
-	require.Empty(t, purged(t, worker, api.PurgeRequest{Skill: shop.ID}).Kept)
+	require.Empty(t, purged(t, worker, api.PurgeRequest{Skill: skillID}).Kept)
 	require.Empty(t, m.ColumnsHolding(planted))
 	_, err = m.Bounties.Dispute(ctx, id)
 	require.NoError(t, err, "its history still opens")
@@ -304,4 +302,32 @@ func TestAPurgedIDGoesOnlyToASkillThatDerivesIt(t *testing.T) {
 
 	private.Name, private.ID = "mended", "any-id"
 	requireListed(t, m.Review(publisher, m.Submit(publisher, private, replacing)), first.Skill, 2)
+}
+
+// delivered has a worker deliver a skill with the planted constant for a new bounty.
+func delivered(m *testmarket.Market) (requester, worker *testmarket.Buyer, bounty, skillID string) {
+	requester, worker = m.Buyer(usdc.Dollar), m.Buyer(0)
+	shop := m.ShopSkill("Find stock")
+	withPlantedConstant(shop)
+	shop.ID = shop.DerivedID()
+	bounty = m.PostBounty(requester, testmarket.ShopBounty(shop, 10*usdc.Cent)).ID
+	m.Deliver(worker, bounty, shop)
+	return requester, worker, bounty, shop.ID
+}
+
+func TestAcceptingADeliveryLetsItsWorkerPurgeItOnlyIfItWasFetched(t *testing.T) {
+	t.Parallel()
+	for fetches, kept := range []int{1, 0} {
+		m, ctx := testmarket.New(t), t.Context()
+		requester, worker, id, skillID := delivered(m)
+		for range fetches {
+			_, err := requester.Delivered(ctx, id)
+			require.NoError(t, err)
+		}
+		_, err := requester.AcceptBounty(ctx, id)
+		require.NoError(t, err)
+		require.NoError(t, m.Bounties.Advance(ctx))
+		require.Len(t, purged(t, worker, api.PurgeRequest{Skill: skillID}).Kept, kept)
+		require.Len(t, m.ColumnsHolding(planted), kept)
+	}
 }

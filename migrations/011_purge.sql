@@ -15,11 +15,14 @@ ALTER TABLE submissions
     ADD CONSTRAINT purged_stays_purged CHECK (NOT purged OR state <> 'pending');
 
 ALTER TABLE bounties
-    -- The requester has had the delivered skill.
+    -- The requester has fetched the delivered skill, perhaps only to look at its answer.
     ADD COLUMN fetched       boolean NOT NULL DEFAULT false,
+    -- The requester has fetched it after payment, or has accepted what it had fetched.
+    ADD COLUMN collected     boolean NOT NULL DEFAULT false,
     -- The digest of a delivery that was purged, which its verdicts were signed over.
     ADD COLUMN purged_digest text NOT NULL DEFAULT '';
-UPDATE bounties SET fetched = true WHERE id IN (SELECT bounty FROM bounty_events WHERE note = 'The requester accepted the delivery.');
+UPDATE bounties SET fetched = true, collected = true
+WHERE id IN (SELECT bounty FROM bounty_events WHERE note = 'The requester accepted the delivery.');
 
 -- A purged line keeps its kind and a hash, so that it cannot earn a second time.
 -- +goose StatementBegin

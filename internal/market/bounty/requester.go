@@ -40,7 +40,9 @@ func (s *Service) Delivered(ctx context.Context, wallet sol.PublicKey, id string
 	if b.Fit == api.FitMissed && b.State != api.BountyPaid {
 		return api.Source{}, b.notIn("a delivery that missed an expected answer is handed over only once its worker is paid")
 	}
-	if _, err := s.DB.Exec(ctx, `UPDATE bounties SET fetched = true WHERE id = $1 AND NOT fetched`, id); err != nil {
+	// Before payment a requester may only be looking, and keep nothing.
+	if _, err := s.DB.Exec(ctx, `UPDATE bounties SET fetched = true, collected = collected OR $2 WHERE id = $1`,
+		id, b.State == api.BountyPaid); err != nil {
 		return api.Source{}, fmt.Errorf("note that the delivery of bounty %s was fetched: %w", id, err)
 	}
 	return b.deliveredSource()
@@ -70,13 +72,18 @@ func deliveryFor(ctx context.Context, db ledger.Querier, requester sol.PublicKey
 // Accept pays the worker, on the requester's word that the delivery fits. It also ends a dispute, once the validators' turn is over.
 func (s *Service) Accept(ctx context.Context, wallet sol.PublicKey, id string) (api.Bounty, error) {
 	return s.change(ctx, id, func(c *change) error {
-		switch err := c.requireRequester(wallet); {
-		case err != nil || c.State == api.BountyPaid:
+		if err := c.requireRequester(wallet); err != nil {
 			return err
-		case c.State == api.BountyDelivered, c.State == api.BountyReferred:
-			return c.close(ctx, api.BountyPaid, "The requester accepted the delivery.")
-		default:
+		}
+		if c.State != api.BountyDelivered && c.State != api.BountyReferred && c.State != api.BountyPaid {
 			return c.notIn("only a delivery can be accepted")
 		}
+		if _, err := c.tx.Exec(ctx, `UPDATE bounties SET collected = true WHERE id = $1 AND fetched`, id); err != nil {
+			return fmt.Errorf("note that the delivery of bounty %s was collected: %w", id, err)
+		}
+		if c.State == api.BountyPaid {
+			return nil
+		}
+		return c.close(ctx, api.BountyPaid, "The requester accepted the delivery.")
 	})
 }

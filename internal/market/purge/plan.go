@@ -181,14 +181,14 @@ func (o order) mayCompare(chosen, other content) bool {
 	return o.wallet == "" || other.Contributor == o.wallet || chosen.Version > 0 && other.Skill == chosen.Skill
 }
 
-// findDeliveries finds the closed bounties that have the chosen content. A worker cannot take back one that its requester has yet to fetch.
+// findDeliveries finds the closed bounties that have the chosen content. A worker cannot take back one that its requester has yet to collect.
 func (o order) findDeliveries(ctx context.Context, db *pgxpool.Pool, p *plan) error {
 	var submissions []string
 	for _, c := range p.chosen {
 		submissions = append(submissions, c.Submission)
 	}
 	rows, _ := db.Query(ctx, `
-		SELECT b.id, s.skill, b.worker, b.state = 'paid' AND NOT b.fetched FROM submissions s JOIN bounties b ON b.worker = s.wallet
+		SELECT b.id, s.skill, b.worker, b.state = 'paid' AND NOT b.collected FROM submissions s JOIN bounties b ON b.worker = s.wallet
 		WHERE s.id = ANY($1) AND (b.submission = s.id OR b.source = s.source) AND b.source IS NOT NULL AND b.closed_at IS NOT NULL
 		ORDER BY b.id`, submissions)
 	var delivery api.Copy
