@@ -331,3 +331,37 @@ func TestAcceptingADeliveryLetsItsWorkerPurgeItOnlyIfItWasFetched(t *testing.T) 
 		require.Len(t, m.ColumnsHolding(planted), kept)
 	}
 }
+
+func TestARefundedDeliveryIsPurgedByItsWorkerOrAnAdminAndNobodyElse(t *testing.T) {
+	t.Parallel()
+	for _, byAdmin := range []bool{false, true} {
+		m, ctx := testmarket.New(t), t.Context()
+		requester, worker, id, skillID := delivered(m)
+		request := api.PurgeRequest{Skill: skillID}
+		_, err := requester.RejectBounty(ctx, id, usdc.Cent)
+		require.NoError(t, err)
+		_, err = worker.Purge(ctx, request)
+		requireProblem(t, err, http.StatusNotFound) // The dispute still needs it.
+		_, err = m.Bounties.Decide(ctx, id, api.BountyRefunded, testmarket.Operator)
+		require.NoError(t, err)
+		_, err = requester.Purge(ctx, request)
+		requireProblem(t, err, http.StatusNotFound)
+		_, err = worker.Purge(ctx, api.PurgeRequest{Skill: skillID[:len(skillID)-1]})
+		requireProblem(t, err, http.StatusNotFound)
+		require.Contains(t, m.ColumnsHolding(planted), "bounties.source")
+
+		if byAdmin {
+			_, err = purge.ByAdmin(ctx, m.Catalog, testmarket.Operator, request)
+			require.NoError(t, err)
+			log, err := adminlog.List(ctx, m.DB, adminlog.Query{Subject: skillID, Limit: 9})
+			require.NoError(t, err)
+			require.Equal(t, "purge delivery", log[0].Action)
+		} else {
+			require.Equal(t, id, purged(t, worker, request).Purged[0].Bounty)
+		}
+		require.Empty(t, m.ColumnsHolding(planted))
+		_, err = m.Bounties.Dispute(ctx, id)
+		require.NoError(t, err, "its history still opens")
+		m.RequireReconciled()
+	}
+}

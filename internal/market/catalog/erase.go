@@ -38,6 +38,10 @@ type ErasedVersion struct {
 // A skill whose current version is erased falls back as after a withdrawal. An erased version that
 // a later one builds on keeps its credit, so that mending a leak gives nobody else its earnings.
 func Erase(ctx context.Context, c *Catalog, site string, plan func(context.Context) (Erasure, error)) error {
+	// A site that has had only a bounty's delivery has no row yet.
+	if _, err := c.DB.Exec(ctx, `INSERT INTO sites (site) VALUES ($1) ON CONFLICT DO NOTHING`, site); err != nil {
+		return err
+	}
 	return c.changeSite(ctx, site, func(ctx context.Context) (commit, error) {
 		e, err := plan(ctx)
 		if err != nil {

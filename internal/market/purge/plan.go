@@ -1,6 +1,7 @@
 package purge
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -48,16 +49,27 @@ func (o order) site(ctx context.Context, db *pgxpool.Pool) (site string, _ error
 	err := db.QueryRow(ctx, `
 		SELECT site FROM skills WHERE id = $1
 		UNION ALL SELECT site FROM submissions WHERE (id = $2 OR skill = $1) AND $3 IN ('', wallet) LIMIT 1`, o.Skill, o.Submission, o.wallet).Scan(&site)
-	if errors.Is(err, pgx.ErrNoRows) {
-		return "", o.nothingFound()
+	if !errors.Is(err, pgx.ErrNoRows) {
+		return site, err
 	}
-	return site, err
+	deliveries, err := o.deliveries(ctx, db, nil)
+	if len(deliveries) == 0 {
+		return "", cmp.Or(err, o.nothingFound())
+	}
+	return deliveries[0].site, nil
 }
 
 func (o order) plan(ctx context.Context, db *pgxpool.Pool, site string) (p *plan, err error) {
 	p = &plan{report: api.Purge{DryRun: o.DryRun, Purged: []api.Copy{}, Kept: []api.Copy{}, Warning: api.PurgeWarning}}
 	if p.chosen, err = o.choose(ctx, db, site); err != nil {
 		return nil, err
+	}
+	deliveries, err := o.deliveries(ctx, db, p.chosen)
+	if err != nil {
+		return nil, err
+	}
+	if len(p.chosen)+len(deliveries) == 0 {
+		return nil, o.nothingFound()
 	}
 	lines, routes := map[string]bool{}, map[string]bool{}
 	for _, c := range p.chosen {
@@ -90,7 +102,8 @@ func (o order) plan(ctx context.Context, db *pgxpool.Pool, site string) (p *plan
 			p.erasure.Versions = append(p.erasure.Versions, catalog.ErasedVersion{Skill: c.source, Number: c.Version, HeldBy: heldBy[i]})
 		}
 	}
-	return p, errors.Join(o.findDeliveries(ctx, db, p), p.countBuyers(ctx, db))
+	o.planDeliveries(p, deliveries)
+	return p, p.countBuyers(ctx, db)
 }
 
 // choose returns what the order names. A version and the submission that it came from always go together.
@@ -103,9 +116,6 @@ func (o order) choose(ctx context.Context, db *pgxpool.Pool, site string) (chose
 		[]any{site, o.wallet, o.Skill, numbers, o.Submission}, func(c content) { chosen = append(chosen, c) })
 	if err != nil {
 		return nil, err
-	}
-	if len(chosen) == 0 {
-		return nil, o.nothingFound()
 	}
 	for _, number := range numbers {
 		if !slices.ContainsFunc(chosen, func(c content) bool { return c.Skill == o.Skill && c.Version == number && number > 0 }) {
@@ -179,31 +189,6 @@ func (o order) compareWithOthers(ctx context.Context, db *pgxpool.Pool, site str
 // a contributor hears of another wallet's version only if its own was accepted into the same skill.
 func (o order) mayCompare(chosen, other content) bool {
 	return o.wallet == "" || other.Contributor == o.wallet || chosen.Version > 0 && other.Skill == chosen.Skill
-}
-
-// findDeliveries finds the closed bounties that have the chosen content. A worker cannot take back one that its requester has yet to collect.
-func (o order) findDeliveries(ctx context.Context, db *pgxpool.Pool, p *plan) error {
-	var submissions []string
-	for _, c := range p.chosen {
-		submissions = append(submissions, c.Submission)
-	}
-	rows, _ := db.Query(ctx, `
-		SELECT b.id, s.skill, b.worker, b.state = 'paid' AND NOT b.collected FROM submissions s JOIN bounties b ON b.worker = s.wallet
-		WHERE s.id = ANY($1) AND (b.submission = s.id OR b.source = s.source) AND b.source IS NOT NULL AND b.closed_at IS NOT NULL
-		ORDER BY b.id`, submissions)
-	var delivery api.Copy
-	var owed bool
-	if _, err := pgx.ForEachRow(rows, []any{&delivery.Bounty, &delivery.Skill, &delivery.Contributor, &owed}, func() error {
-		if owed && o.wallet != "" {
-			p.report.Kept = append(p.report.Kept, delivery)
-		} else {
-			p.bounties, p.report.Purged = append(p.bounties, delivery.Bounty), append(p.report.Purged, delivery)
-		}
-		return nil
-	}); err != nil {
-		return fmt.Errorf("find the bounties that it was delivered for: %w", err)
-	}
-	return nil
 }
 
 // countBuyers counts the buyers of earlier versions too, since each could fetch a later one for nothing.

@@ -112,6 +112,9 @@ func (p *plan) action(id string) string {
 			numbers = append(numbers, v.Number)
 		}
 	}
+	if len(p.chosen) == 0 {
+		return "purge delivery"
+	}
 	if len(numbers) == 0 {
 		return "purge submission"
 	}
