@@ -64,3 +64,35 @@ func TestASkillIsListedUnderItsDerivedIDWhateverItCallsItself(t *testing.T) {
 }
 
 func asPut(s *skill.Skill) { s.Steps[0].Method = http.MethodPut }
+
+func TestAnUnverifiedIDKeepsItsDefaultsHeadersAndFiltersAndMayGainAnOption(t *testing.T) {
+	t.Parallel()
+	m, site := testmarket.New(t), newStore(t)
+	create := func(change func(*skill.Skill)) *skill.Skill {
+		return site.skill("/lists", asPut, withOption("private", "private"), func(s *skill.Skill) {
+			s.Inputs[1].Default = "true"
+			s.Inputs = append(s.Inputs, skill.Input{Name: "maker", Type: skill.TypeString, Default: "Upmast"})
+			s.Steps[0].Headers = []skill.Pair{{Name: "X-Audience", Value: "owner"}}
+			s.Outcome.From.Where = []skill.Match{
+				{Path: "/state", Is: skill.Equals, Value: "active"}, {Path: "/maker", Is: skill.Equals, Value: "${input.maker}"},
+			}
+		}, change)
+	}
+	publisher, first := offer(m, create(func(*skill.Skill) {}), api.PublishRequest{Unverified: true})
+	update := func(change func(*skill.Skill)) api.Submission {
+		return m.Review(publisher, m.Submit(publisher, create(change), api.PublishRequest{Unverified: true, Replaces: first.Skill}))
+	}
+	for name, change := range map[string]func(*skill.Skill){
+		"another default":    func(s *skill.Skill) { s.Inputs[1].Default = "false" },
+		"no default":         func(s *skill.Skill) { s.Inputs[1].Default = "" },
+		"a new default":      func(s *skill.Skill) { withOption("shared", "shared")(s); s.Inputs[3].Default = "true" },
+		"a header":           func(s *skill.Skill) { s.Steps[0].Headers[0].Value = "everybody" },
+		"a filter":           func(s *skill.Skill) { s.Outcome.From.Where[0].Value = "closed" },
+		"a looser filter":    func(s *skill.Skill) { s.Outcome.From.Where[0].Is = skill.Contains },
+		"a filter's default": func(s *skill.Skill) { s.Inputs[2].Default = "Tarwick" },
+	} {
+		require.NotEqual(t, first.Skill, create(change).ID, name)
+		require.Contains(t, update(change).Reason, "an id keeps its meaning", name)
+	}
+	requireListed(t, update(withOption("colour", "colour")), first.Skill, 2)
+}

@@ -92,35 +92,79 @@ func (s *Skill) SendsSameAs(other *Skill) bool {
 // framingHeaders say how a request is spelt. They differ between browsers, and never between tasks.
 var framingHeaders = []string{"accept", "content-type", "origin", "x-requested-with"}
 
+// A Term is one of the things that a skill asks of its site, and that its id follows.
+type Term struct {
+	// Line says all of it.
+	Line string
+	// Place is path, query, header or body if the term is a parameter with a constant in it, and otherwise empty.
+	Place, Name string
+	// Constant is the parameter's value without its variables. An optional input counts as its default.
+	Constant string
+}
+
+// TermsNotIn returns the terms of s that other lacks. Of the steps, only those on routes that both use are compared.
+func (s *Skill) TermsNotIn(other *Skill) []Term {
+	theirs := other.onRoutesOf(s).requestLines()
+	return slices.DeleteFunc(s.onRoutesOf(other).terms(), func(t Term) bool { return slices.Contains(theirs, t.Line) })
+}
+
+func (s *Skill) onRoutesOf(other *Skill) *Skill {
+	shared := *s
+	shared.Steps = slices.DeleteFunc(slices.Clone(s.Steps), func(step Step) bool {
+		return !slices.ContainsFunc(other.Steps, func(theirs Step) bool { return theirs.Route().Key() == step.Route().Key() })
+	})
+	return &shared
+}
+
 // requestLines describes what the steps ask for, in sorted lines.
-func (s *Skill) requestLines() []string {
-	lines := []string{fmt.Sprintf("login %t", s.NeedsLogin())}
+func (s *Skill) requestLines() (lines []string) {
+	for _, term := range s.terms() {
+		lines = append(lines, term.Line)
+	}
+	return sortedSet(lines)
+}
+
+func (s *Skill) terms() []Term {
+	terms := []Term{{Line: fmt.Sprintf("login %t", s.NeedsLogin())}}
 	for i, step := range s.Steps {
-		lines = append(lines, "route "+step.Route().Key())
+		terms = append(terms, Term{Line: "route " + step.Route().Key()})
 		for _, p := range step.parameters() {
 			// Even an empty constant may choose the task, as ?archived does.
 			isFixed := len(template.Refs(p.value)) == 0
 			p.value = s.withoutOptions(p.value)
-			isConstant := isFixed || template.Rewrite(p.value, func(template.Ref) string { return "" }) != ""
+			constant := template.Rewrite(p.value, func(template.Ref) string { return "" })
 			isFraming := p.place == "header" && slices.Contains(framingHeaders, p.name)
 			// A cursor from an earlier step tells the second page of a list from the first.
 			isCursor := i == len(s.Steps)-1 && p.place == "query" && usesScope(p.value, template.Bind)
-			if s.usesRequiredInput(p.name+p.value) || isConstant && !isFraming || isCursor {
-				lines = append(lines, p.line())
+			switch {
+			case (isFixed || constant != "") && !isFraming:
+				terms = append(terms, Term{Line: p.line(), Place: p.place, Name: p.name, Constant: constant})
+			case s.usesRequiredInput(p.name+p.value) || isCursor:
+				terms = append(terms, Term{Line: p.line()})
 			}
 		}
 		for _, binding := range step.Bind {
-			lines = append(lines, matchLines("pick", binding.From)...)
+			terms = append(terms, s.matchTerms("pick", binding.From)...)
 		}
 	}
-	return sortedSet(append(lines, matchLines("where", s.Outcome.From)...))
+	return append(terms, s.matchTerms("where", s.Outcome.From)...)
 }
 
-func matchLines(kind string, from Selector) (lines []string) {
+func (s *Skill) matchTerms(kind string, from Selector) (terms []Term) {
 	for _, match := range from.Where {
-		lines = append(lines, kind+" "+match.Path+" "+anonymous(match.Value))
+		value := s.withoutOptions(match.Value)
+		if value == "" && match.Value != "" {
+			// It is an optional input with no default.
+			continue
+		}
+		line := kind + " " + match.Path + " " + anonymous(value)
+		// "active" is in "inactive". With a variable, two recordings of one task may well differ in how they compare.
+		if match.Is == Contains && len(template.Refs(value)) == 0 {
+			line = Contains + " " + line
+		}
+		terms = append(terms, Term{Line: line})
 	}
-	return lines
+	return terms
 }
 
 // withoutOptions writes each optional input as its default, so that opening a constant to the caller keeps the id.

@@ -147,7 +147,7 @@ func (r *reviewer) decide(ctx context.Context, others []Listed, purged []Trace) 
 		return r.succeed(ctx, gate)
 	case !r.mayTakeID():
 		return reject(onlyPublisher, r.target.Skill.ID)
-	case !keepsMeaning(*r.target, r.Skill):
+	case !keepsMeaning(r.target.Skill, r.Skill):
 		return reject(anotherTask, r.target.Skill.ID)
 	}
 	// Otherwise a skill that nobody can check would keep a working one out.
@@ -182,7 +182,7 @@ func (r *reviewer) listUnverified(others []Listed) Decision {
 	case withID(r.Skill, t.Skill.ID).Digest() == t.Skill.Digest():
 		return reject(addsNothing, t.Skill.ID)
 	}
-	if !keepsMeaning(*t, r.Skill) {
+	if !keepsMeaning(t.Skill, r.Skill) {
 		return reject(anotherTask, t.Skill.ID)
 	}
 	return Decision{Version: withID(r.Skill, t.Skill.ID)}

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/wayfare-market/wayfare/fit"
-	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/skill"
 )
@@ -13,50 +12,30 @@ import (
 const anotherTask = "it asks the site something else than %s does, and an id keeps its meaning; " +
 	"publish it as a skill of its own, with a description that tells the two apart"
 
-// differingConstants returns the values that only one of two skills sends on the routes that both use.
-// A constant that the other skill has as an input's default is no difference.
-func differingConstants(a, b *skill.Skill) []skill.Constant {
-	sentBy := func(s, other *skill.Skill) []skill.Constant {
-		shared := slices.DeleteFunc(slices.Clone(s.Steps), func(step skill.Step) bool {
-			return !slices.Contains(routeKeys(other), step.Route().Key())
-		})
-		constants := (&skill.Skill{Steps: shared}).Constants()
-		for i := range shared {
-			// Constants leaves out what has no letter or digit, such as op=> and a bare ?archived.
-			for _, pairs := range pairsOf(&shared[i]) {
-				for _, pair := range *pairs {
-					if !strings.ContainsFunc(pair.Value, words.IsPart) {
-						constants = append(constants, skill.Constant{Place: skill.InQuery, Name: pair.Name, Value: "=" + pair.Value})
-					}
-				}
-			}
-		}
-		return slices.DeleteFunc(constants, func(c skill.Constant) bool {
-			isDefault := slices.ContainsFunc(other.Inputs, func(in skill.Input) bool { return in.Default == c.Value })
-			return isDefault || c.Place != skill.InQuery && c.Place != skill.InBody
-		})
-	}
-	ours, theirs := sentBy(a, b), sentBy(b, a)
-	return slices.DeleteFunc(slices.Concat(ours, theirs), func(c skill.Constant) bool {
-		return slices.Contains(ours, c) && slices.Contains(theirs, c)
-	})
+// constantsNotIn returns the constants that s sends and other does not, on the routes that both use.
+func constantsNotIn(s, other *skill.Skill) []skill.Term {
+	return slices.DeleteFunc(s.TermsNotIn(other), func(t skill.Term) bool { return t.Place == "" })
 }
 
 // areTwoTasks reports whether two skills both ask and say something different, as "open issues" and "all issues"
-// do, so that one answer may hold the other by right. Another number, such as a page's size, only trims a copy.
+// do, so that one answer may hold the other by right.
 func areTwoTasks(a, b *skill.Skill) bool {
-	selects := func(c skill.Constant) bool {
-		return c.Value == "0" || c.Value == "1" || strings.Trim(c.Value, "0123456789") != ""
-	}
-	return slices.ContainsFunc(differingConstants(a, b), selects) && !fit.SameTask(a.Description, b.Description)
+	differing := slices.Concat(constantsNotIn(a, b), constantsNotIn(b, a))
+	return slices.ContainsFunc(differing, maySelect) && !fit.SameTask(a.Description, b.Description)
 }
 
-// keepsMeaning reports whether next may take the id of a skill that the market cannot run beside it. Its
-// constants must stay, since private=true may be all that tells two writes apart, and only a repair changes a route.
-func keepsMeaning(listed Listed, next *skill.Skill) bool {
-	current := listed.Skill
-	return len(differingConstants(current, next)) == 0 &&
-		(sameOutcomeRoute(current, next) || fit.SameTask(current.Description, next.Description))
+// maySelect is false of a number that is no flag. Such a number, as a page's size is, only trims a copy.
+func maySelect(t skill.Term) bool { return !isNumber(t) || t.Constant == "0" || t.Constant == "1" }
+
+func isNumber(t skill.Term) bool {
+	return t.Constant != "" && strings.Trim(t.Constant, "0123456789") == ""
+}
+
+// keepsMeaning reports whether next may take the id of a skill that the market cannot run beside it. All that the
+// id follows must stay, since private=true may be all that tells two writes apart, and only a repair changes a route.
+func keepsMeaning(current, next *skill.Skill) bool {
+	asksTheSame := len(current.TermsNotIn(next)) == 0 && len(next.TermsNotIn(current)) == 0
+	return asksTheSame && (sameOutcomeRoute(current, next) || fit.SameTask(current.Description, next.Description))
 }
 
 // listedAlready returns the skill that s is again under another id: one whose id an earlier release derived
