@@ -96,3 +96,35 @@ func TestAnUnverifiedIDKeepsItsDefaultsHeadersAndFiltersAndMayGainAnOption(t *te
 	}
 	requireListed(t, update(withOption("colour", "colour")), first.Skill, 2)
 }
+
+func TestATrimmedCopyIsNotListedWhateverItsConstantsAndDescriptionSay(t *testing.T) {
+	t.Parallel()
+	const reworded = "Look up wares cheaply"
+	trim := asking(reworded, "n", "1")
+	for name, ways := range map[string]func(*storeWays){
+		"plain": func(*storeWays) {}, "no trial is offered": func(w *storeWays) { w.hasNoPages = true },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			m, site := testmarket.New(t), newStore(t)
+			site.change(ways)
+			_, whole := offer(m, site.skill("/goods"))
+			// The one row that is left is a hemp rope.
+			for _, junk := range []func(*skill.Skill){func(*skill.Skill) {}, asking(reworded, "x", "a"), asking(reworded, "x", "hemp")} {
+				_, copied := offer(m, site.skill("/goods", trim, junk))
+				requireRejected(t, copied, whole.Skill)
+			}
+			filtered := site.skill("/goods", asking("Find Tarwick goods", "by", "Tarwick"))
+			_, first := offer(m, filtered)
+			requireListed(t, first, filtered.ID, 1)
+		})
+	}
+
+	m, site := testmarket.New(t), newStore(t)
+	_, trimmed := offer(m, site.skill("/goods", trim))
+	_, whole := offer(m, site.skill("/goods"))
+	requireRejected(t, whole, trimmed.Skill)
+	filtered := site.skill("/goods", asking("Find Upmast goods", "by", "Upmast"), asking("Find Upmast goods", "n", "30"))
+	_, other := offer(m, filtered)
+	requireListed(t, other, filtered.ID, 1)
+}

@@ -64,13 +64,19 @@ func (r *reviewer) isTwin(ctx context.Context, l Listed, next *skill.Skill, inpu
 	}
 	runs := twinRuns{mine, mineAgain, theirs, r.run(ctx, l.Skill, inputs)}
 	echo := echoesOf(next, l.Skill)
-	if areTwoTasks(l.Skill, next) {
-		return runs.sameWords() || runs.each(echo.removed).sameWords()
-	}
+	plain := runs.each(echo.removed)
 	// To narrow an answer by an input of one's own is another outcome, and so is to pick rows from a response.
 	mayNarrow := takesRequired(l.Skill, next)
 	picksRows := len(l.Skill.Outcome.From.Where)+len(next.Outcome.From.Where) > 0
-	return runs.agree(mayNarrow) || runs.each(echo.removed).agree(mayNarrow) || !picksRows && runs.sameResponse(echo)
+	isSlice := plain.isSlice(mayNarrow) || !picksRows && runs.responses(echo).isSlice(mayNarrow)
+	if !isSlice && !runs.agree(mayNarrow) && !plain.agree(mayNarrow) && (picksRows || !runs.responses(echo).same()) {
+		return false
+	}
+	if runs.sameWords() || plain.sameWords() || !areTwoTasks(l.Skill, next) {
+		return true
+	}
+	submitted, listed := side{next, mine, mineAgain}, side{l.Skill, theirs, runs.theirsAgain}
+	return !r.choosesRows(ctx, submitted, listed, inputs, isSlice) && !r.choosesRows(ctx, listed, submitted, inputs, isSlice)
 }
 
 // twinRuns are two runs each of a submission and a listed skill.
@@ -80,10 +86,19 @@ func (t twinRuns) each(change func(verify.Verdict) verify.Verdict) twinRuns {
 	return twinRuns{change(t.mine), change(t.mineAgain), change(t.theirs), change(t.theirsAgain)}
 }
 
-// sameResponse compares the JSON that the answers were taken from.
-func (t twinRuns) sameResponse(echo echoes) bool {
-	whole := t.each(func(v verify.Verdict) verify.Verdict { return echo.removed(verify.Verdict{Answer: v.LastBody}) })
-	return FingerprintOf(whole.mine.Answer).telling() && verify.NewBaseline(whole.theirs.Answer, whole.theirsAgain.Answer).Same(whole.mine.Answer)
+// responses has, in place of each answer, the JSON that it was taken from.
+func (t twinRuns) responses(echo echoes) twinRuns {
+	return t.each(func(v verify.Verdict) verify.Verdict { return echo.removed(verify.Verdict{Answer: v.LastBody}) })
+}
+
+func (t twinRuns) same() bool {
+	return FingerprintOf(t.mine.Answer).telling() && verify.NewBaseline(t.theirs.Answer, t.theirsAgain.Answer).Same(t.mine.Answer)
+}
+
+// isSlice reports whether one answer is only the first rows of the other.
+func (t twinRuns) isSlice(mayNarrow bool) bool {
+	return mayNarrow && verify.NewBaseline(t.mine.Answer, t.mineAgain.Answer).Leads(t.theirs.Answer) ||
+		verify.NewBaseline(t.theirs.Answer, t.theirsAgain.Answer).Leads(t.mineAgain.Answer)
 }
 
 // agree reports whether the answers have the same words, or one holds the other.
