@@ -168,7 +168,9 @@ func TestAnAdminGoesFromANumberToItsPaymentAndRunsTheMarket(t *testing.T) {
 	tab.Press("Moderation")
 	tab.Press("find-stock")
 	tab.Fill("Order", "take-down")
-	act("", "Carry it out", "taken down")
+	// The form's own help says "taken down" too, so only the log shows that the next page has come.
+	act("", "Carry it out", "Walking: Carry it out")
+	tab.See("taken down")
 
 	tab.Press("Jobs")
 	act("Retry", "Run it now", "No job has failed.")
