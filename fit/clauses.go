@@ -9,7 +9,7 @@ import (
 // It returns a verb that needs a part of its own.
 func (p *parser) readVerb() (state string) {
 	words := p.next.words
-	if len(words) < 2 || !p.asksToSee() {
+	if len(words) < 2 || p.literal || !p.asksToSee() {
 		return ""
 	}
 	last, rest := words[len(words)-1], words[:len(words)-1]
@@ -30,9 +30,9 @@ func (p *parser) readVerb() (state string) {
 	case p.next.link != first:
 	case p.states[last] != "" && (afterPlural || p.isPlural(said)):
 		// "Policy cancellations" are cancelled policies, but a "cancellation policy" is not.
-		p.next.words = slices.Concat([]string{p.states[last]}, rest)
+		p.next.words, p.recast = slices.Concat([]string{p.states[last]}, rest), true
 	case afterPlural && p.isParticiple(said):
-		p.next.words = rest
+		p.next.words, p.recast = rest, true
 		return last
 	}
 	return ""
@@ -75,6 +75,7 @@ func (g *grammar) withTimeFirst(t task) task {
 	if !moves {
 		return t
 	}
+	t.recast = true
 	t.parts[s.index].words = slices.DeleteFunc(words, func(word string) bool { return word == s.word })
 	if state := g.states[s.word]; state != "" {
 		s.word = state

@@ -25,11 +25,12 @@ func (g *grammar) conversionOf(t task) (c conversion, ok bool) {
 	}
 	c.verb = convert
 	parts, toLink := t.parts, in
-	if !t.lookup && g.is(parts[0].noun(), converts) && len(parts[0].words) == 1 {
+	switch {
+	case !t.lookup && g.is(parts[0].noun(), converts) && len(parts[0].words) == 1:
 		c.verb, parts, toLink = parts[0].noun(), parts[1:], to
-	} else if !t.lookup || !g.isMeasure(parts[0].noun()) {
+	case !t.lookup || !g.isMeasure(parts[0].noun()):
 		return c, false
-	} else if len(parts) > 2 && g.is(parts[0].noun(), number) && parts[1].link == of && parts[1].bare && parts[2].link == are {
+	case len(parts) > 2 && g.is(parts[0].noun(), number) && parts[1].link == of && parts[1].bare && parts[2].link == are:
 		// "How many cups is a weight in grams" was reworded as "the number of cups is ...", and has its target first.
 		parts, toLink = slices.Concat(parts[2:], []part{{link: to, words: parts[1].words}}), to
 		parts[0].link = object

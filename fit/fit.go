@@ -70,7 +70,7 @@ func Judge(request Request, skills []Skill) []Verdict {
 	tokens := tokenize(request.Intent)
 	g := grammarOf(tokens)
 	j := judge{grammar: g, Request: request, said: texts(tokens), asked: g.parse(tokens)}
-	j.readings = g.otherReadings(tokens)
+	j.literal, j.readings = g.parseLiterally(tokens), g.otherReadings(tokens)
 	j.supply = g.supplyOf(request.Inputs, j.asked)
 	j.asksForChange = !j.asked.lookup && skill.JudgeIntent(request.Intent).Against.Weight == skill.Proof
 
@@ -132,7 +132,8 @@ type judge struct {
 	Request
 	said  []string
 	asked task
-	// readings are what else the intent can be read as.
+	// literal and readings are what else the intent can be read as.
+	literal  task
 	readings []task
 	supply   supply
 	// asksForChange is set if the intent surely asks for a write.
@@ -145,6 +146,12 @@ func (j judge) verdict(s Skill, description []token, site siteName) (v Verdict) 
 	}
 	offered := j.parse(description)
 	v.Exact, v.Overlap = len(j.said) > 0 && slices.Equal(j.said, texts(description)), j.overlap(s, offered)
+	var literal task
+	if j.asked.recast || offered.recast {
+		literally := j
+		literally.asked, literal = j.literal, j.parseLiterally(description)
+		v.Overlap = max(v.Overlap, literally.overlap(s, literal))
+	}
 	var given supply
 	v.Inputs, given = j.inputsFor(s, offered)
 	v.Takes = v.Inputs != nil
@@ -153,7 +160,7 @@ func (j judge) verdict(s Skill, description []token, site siteName) (v Verdict) 
 	case j.asksForChange && !s.Writes && offered.lookup:
 		v.Doubt = "it only reads"
 		return v
-	case !s.Writes && v.Overlap > 0 && j.fitsReworded(s, description, offered, site, given):
+	case !s.Writes && v.Overlap > 0 && j.fitsReworded(s, description, offered, literal, site, given):
 	case j.mayCommand(offered, description):
 		v.Doubt = "the intent starts with another word, which may be a verb"
 	default:
@@ -169,7 +176,8 @@ func (j judge) verdict(s Skill, description []token, site siteName) (v Verdict) 
 }
 
 // fitsReworded reports whether another reading of the intent, or of the description, makes a sure fit.
-func (j judge) fitsReworded(s Skill, description []token, offered task, site siteName, given supply) bool {
+// The literal reading of the description is empty if neither text was recast.
+func (j judge) fitsReworded(s Skill, description []token, offered, literal task, site siteName, given supply) bool {
 	fits := func(asked, offered task) bool {
 		if asked.has(that) != offered.has(that) {
 			return false
@@ -177,6 +185,9 @@ func (j judge) fitsReworded(s Skill, description []token, offered task, site sit
 		reading := j
 		reading.asked = j.withWanted(asked, offered)
 		return !reading.mayCommand(offered, description) && reading.doubt(s, offered, site, given) == ""
+	}
+	if len(literal.parts) > 0 && fits(j.literal, literal) {
+		return true
 	}
 	// Two questions that can each be put in one way need not be the same question, so only one text is reworded.
 	return slices.ContainsFunc(j.readings, func(asked task) bool { return fits(asked, offered) }) ||

@@ -168,6 +168,8 @@ func TestARuleOfPhrasingStopsWhereTheTaskChanges(t *testing.T) {
 			"List the cancelled policies of a rider", "rider", "list a rider's policy cancellations; which policies of a rider were cancelled",
 			"get a rider's cancellation policy; list a rider's cancellation policies; cancel a rider's policies; list a rider's policies",
 		},
+		{"ferry departures", "", "show the ferry departures; list the departures of ferries", "list ferry arrivals"},
+		{"Get the delivery fee", "", "get the fee for delivery; get the shipping cost", "get the delivery of a fee; get the fee"},
 		{"List staff departures", "", "", "list staff leave; list staff arrivals"},
 		{
 			"Show today's ferry departures from a harbour", "harbour",

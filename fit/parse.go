@@ -12,6 +12,8 @@ type task struct {
 	lookup bool
 	// parts start with the one that says what is wanted, or with the verb if it is not a lookup.
 	parts []part
+	// recast is set if several words were read as one, or a verb or a time was put in another way.
+	recast bool
 }
 
 // A part is a run of words, of which the last is the noun and the others qualify it.
@@ -69,14 +71,19 @@ const (
 func (l link) neutral() bool { return l == of || l == in || l == on || l == forLink || l == owner }
 
 // parse cuts a text into parts. A word that the lexicon lacks is a word of a part, so it always has to be matched.
-func (g *grammar) parse(tokens []token) task {
-	p := parser{grammar: g, tokens: tokens, words: texts(tokens), spelt: g.spellings(tokens), next: part{bare: true}}
+func (g *grammar) parse(tokens []token) task { return g.read(tokens, false) }
+
+// parseLiterally recasts nothing. "The delivery fee" is one word to parse, which would hide that it is "the fee for delivery".
+func (g *grammar) parseLiterally(tokens []token) task { return g.read(tokens, true) }
+
+func (g *grammar) read(tokens []token, literal bool) task {
+	p := parser{grammar: g, literal: literal, tokens: tokens, words: texts(tokens), spelt: g.spellings(tokens), next: part{bare: true}}
 	p.readOpening()
 	for p.at < len(tokens) {
 		p.readPhrase()
 	}
 	p.finish()
-	if !p.asksToSee() {
+	if literal || !p.asksToSee() {
 		return p.task
 	}
 	return g.withTimeFirst(p.task)
@@ -84,6 +91,7 @@ func (g *grammar) parse(tokens []token) task {
 
 type parser struct {
 	*grammar
+	literal      bool
 	tokens       []token
 	words, spelt []string
 	at           int
@@ -103,7 +111,9 @@ type parser struct {
 }
 
 // asksToSee is true of a lookup, and of "today's delays", which cannot start with a verb.
-func (p *parser) asksToSee() bool { return p.lookup || len(p.tokens) > 0 && p.tokens[0].owns }
+func (p *parser) asksToSee() bool {
+	return p.lookup || len(p.tokens) > 0 && p.tokens[0].owns
+}
 
 func (p *parser) readOpening() {
 	for p.at < len(p.words) {
@@ -145,6 +155,11 @@ func (p *parser) readPhrase() {
 		}
 		p.at += littleLength
 		return
+	}
+	if littleLength == 0 && length > 1 {
+		if p.recast = true; p.literal {
+			meaning, length = p.meaningAt(p.spelt[p.at : p.at+1])
+		}
 	}
 	// A phrase such as "for sale" says something of the noun before it.
 	if littleLength > 0 && length > 1 && len(p.next.words) > 0 {
