@@ -11,8 +11,6 @@ type spot struct {
 	index int
 	link  link
 	bare  bool
-	// atEnd is set in the task's last part.
-	atEnd bool
 	// toNoun counts the words after it in its part.
 	toNoun int
 }
@@ -25,7 +23,7 @@ func (s spot) qualifies(other spot) bool { return s.index == other.index && s.to
 func spotsOf(t task) (spots []spot) {
 	for i, p := range t.parts {
 		for j, word := range p.words {
-			spots = append(spots, spot{word: word, index: i, link: p.link, bare: p.bare, atEnd: i == len(t.parts)-1, toNoun: len(p.words) - 1 - j})
+			spots = append(spots, spot{word: word, index: i, link: p.link, bare: p.bare, toNoun: len(p.words) - 1 - j})
 		}
 	}
 	return spots
@@ -94,8 +92,7 @@ func (g *grammar) playsOneRole(p pair, pairs []pair, asked task) bool {
 func (g *grammar) restates(p, other pair) bool {
 	l := p.asked.link
 	describes := l.neutral() || l == are || l == with || g.is(p.asked.word, query) && l.takesQuery()
-	// A time that could go to the front already has.
-	return describes && !g.is(p.asked.word, when) && p.offered.qualifies(other.offered) && other.asked.index < p.asked.index
+	return describes && p.offered.qualifies(other.offered) && other.asked.index < p.asked.index
 }
 
 // linksAgree is true if a noun's two links cannot mean different things. A review by a user is no review of a user.
@@ -105,39 +102,17 @@ func (g *grammar) linksAgree(p pair, t task) bool {
 	case a == b, a.neutral() && b.neutral():
 		return true
 	case g.is(p.asked.word, query):
-		return (a.takesQuery() || a == about) && b.takesQuery()
-	case a == key && (b == with || b == matching) && g.is(p.asked.word, maker, person):
-		// Songs with an artist need not be by that artist.
-		return false
-	case a == to && b.neutral():
-		return p.asked.index == 1 && g.is(t.parts[0].noun(), response) && !g.is(p.asked.word, maker, person)
-	case a == key && (b == of || b == owner) && g.is(p.asked.word, facet, whole),
-		a == from && (b.neutral() || b == key) && g.is(p.asked.word, whole) && !t.has(to):
-		return true
+		return a.takesQuery() && b.takesQuery()
 	case (a == by || a == key) && (b == of || b == owner || b == from):
 		return g.is(p.asked.word, maker)
-	case a == with && b == matching, a == with && b == are && g.is(p.asked.word, feature):
-		return true
-	case a == provider && b.neutral():
-		return g.is(p.asked.word, seller)
-	case a == about && b.neutral():
-		return g.is(t.parts[0].noun(), facts)
-	case a == from && b != forLink && (b.neutral() || b == object) && g.leaves(t):
-		// Departures at a station are from it, but those for a station may be to it.
-		return true
 	case a == key:
 		return b == by || b.searchesOn()
 	case a == from && b == object:
 		// "Convert euros to dollars" needs no "from", since its "to" gives the direction.
-		return t.has(to)
+		return slices.ContainsFunc(t.parts, func(p part) bool { return p.link == to })
 	default:
 		return false
 	}
-}
-
-// leaves reports whether a task is about departures.
-func (g *grammar) leaves(t task) bool {
-	return g.anyIs(t.parts[0].words, leaving)
 }
 
 // searchesOn reports whether a link can introduce what a search is narrowed by.
@@ -156,18 +131,8 @@ func swapped(a, b pair) bool {
 	}
 	allNouns := a.asked.isNoun() && b.asked.isNoun() && a.offered.isNoun() && b.offered.isNoun()
 	chained := sameChain(a.asked.link, b.asked.link) && sameChain(a.offered.link, b.offered.link)
-	// "Vets in a town that treat horses" are "vets that treat horses in a town".
-	if allNouns && (endsAfterPlace(a.asked, b.asked) && b.offered.index == 1 || endsAfterPlace(b.offered, a.offered) && a.asked.index == 1) {
-		return false
-	}
 	// What "not" or "without" applies to depends on where it stands.
 	return allNouns && a.offered.index > b.offered.index && (chained || !a.asked.link.movable() || !b.asked.link.movable())
-}
-
-// endsAfterPlace reports whether a task is what is wanted, one given place, and then a clause.
-func endsAfterPlace(place, clause spot) bool {
-	isClause := clause.link == that && clause.bare || clause.link == are
-	return place.index == 1 && !place.bare && (place.link.neutral() || place.link == near) && clause.index == 2 && clause.atEnd && isClause
 }
 
 func sameChain(a, b link) bool { return a == b || (a == of || a == owner) && (b == of || b == owner) }

@@ -70,7 +70,6 @@ func Judge(request Request, skills []Skill) []Verdict {
 	tokens := tokenize(request.Intent)
 	g := grammarOf(tokens)
 	j := judge{grammar: g, Request: request, said: texts(tokens), asked: g.parse(tokens)}
-	j.literal, j.readings = g.parseLiterally(tokens), g.otherReadings(tokens)
 	j.supply = g.supplyOf(request.Inputs, j.asked)
 	j.asksForChange = !j.asked.lookup && skill.JudgeIntent(request.Intent).Against.Weight == skill.Proof
 
@@ -130,12 +129,9 @@ func SameTask(a, b string) bool {
 type judge struct {
 	*grammar
 	Request
-	said  []string
-	asked task
-	// literal and readings are what else the intent can be read as.
-	literal  task
-	readings []task
-	supply   supply
+	said   []string
+	asked  task
+	supply supply
 	// asksForChange is set if the intent surely asks for a write.
 	asksForChange bool
 }
@@ -146,12 +142,6 @@ func (j judge) verdict(s Skill, description []token, site siteName) (v Verdict) 
 	}
 	offered := j.parse(description)
 	v.Exact, v.Overlap = len(j.said) > 0 && slices.Equal(j.said, texts(description)), j.overlap(s, offered)
-	var literal task
-	if j.asked.recast || offered.recast {
-		literally := j
-		literally.asked, literal = j.literal, j.parseLiterally(description)
-		v.Overlap = max(v.Overlap, literally.overlap(s, literal))
-	}
 	var given supply
 	v.Inputs, given = j.inputsFor(s, offered)
 	v.Takes = v.Inputs != nil
@@ -160,7 +150,6 @@ func (j judge) verdict(s Skill, description []token, site siteName) (v Verdict) 
 	case j.asksForChange && !s.Writes && offered.lookup:
 		v.Doubt = "it only reads"
 		return v
-	case !s.Writes && v.Overlap > 0 && j.fitsReworded(s, description, offered, literal, site, given):
 	case j.mayCommand(offered, description):
 		v.Doubt = "the intent starts with another word, which may be a verb"
 	default:
@@ -175,37 +164,14 @@ func (j judge) verdict(s Skill, description []token, site siteName) (v Verdict) 
 	return v
 }
 
-// fitsReworded reports whether another reading of the intent, or of the description, makes a sure fit.
-// The literal reading of the description is empty if neither text was recast.
-func (j judge) fitsReworded(s Skill, description []token, offered, literal task, site siteName, given supply) bool {
-	fits := func(asked, offered task) bool {
-		if asked.has(that) != offered.has(that) {
-			return false
-		}
-		reading := j
-		reading.asked = j.withWanted(asked, offered)
-		return !reading.mayCommand(offered, description) && reading.doubt(s, offered, site, given) == ""
-	}
-	if len(literal.parts) > 0 && fits(j.literal, literal) {
-		return true
-	}
-	// Two questions that can each be put in one way need not be the same question, so only one text is reworded.
-	return slices.ContainsFunc(j.readings, func(asked task) bool { return fits(asked, offered) }) ||
-		slices.ContainsFunc(j.otherReadings(description), func(offered task) bool { return fits(j.asked, offered) })
-}
-
 // inputsFor returns the request's inputs under the skill's names, or nil, and what they let the intent leave unsaid.
 func (j judge) inputsFor(s Skill, offered task) (map[string]string, supply) {
 	inputs := map[string]string{}
 	if names, ok := j.bind(j.Inputs, s, offered); ok {
-		given := j.supply
 		for theirs, own := range names {
 			inputs[own] = j.Inputs[theirs]
-			if theirs != own {
-				given.renamed = append(given.renamed, j.nameWords(own)...)
-			}
 		}
-		return inputs, given
+		return inputs, j.supply
 	}
 	if !j.fillsOnlyBlank(s, offered) {
 		return nil, supply{}
@@ -247,11 +213,10 @@ func (j judge) doubt(s Skill, offered task, site siteName, given supply) string 
 	if s.Writes && j.asked.lookup != offered.lookup {
 		return "it changes something"
 	}
-	asked, offered := j.leaveOut(site.forIntent(offered), j.asked, j.URL != ""), j.leaveOut(site, offered, true)
+	asked, offered := j.leaveOut(site, j.asked, j.URL != ""), j.leaveOut(site, offered, true)
 	// A write is sure only if all of it was asked for.
 	if !s.Writes {
-		asked, offered = asked.withPlainKeys(), offered.withPlainKeys()
-		asked, offered = j.alignConversions(given.generalize(asked, offered.words()), offered)
+		asked = given.generalize(asked, offered.words())
 		asked, offered = j.lessImplied(asked, offered.words(), given, false), j.lessImplied(offered, asked.words(), given, true)
 	}
 	return j.difference(asked, offered)
@@ -270,16 +235,11 @@ func (j judge) lessImplied(t task, other []string, given supply, isDescription b
 			return undirected || word != p.noun() || given.bothEnds && (p.link == from && j.is(word, source) || p.link == to && j.is(word, target))
 		case j.is(word, mine):
 			// With an order's number given, "my order" is that order.
-			numbered := len(given.named) > 0 && !slices.Contains(j.said, p.noun()+"s") && j.anyIs(other, number)
-			return !isDescription && word != p.noun() && (slices.Contains(given.named, p.noun()) || numbered && !j.anyIs(t.words(), number) && p.link == object)
-		case isDescription && p.link == key && j.is(p.noun(), number, identifier) && slices.Contains(given.renamed, word):
-			// The "tracking" of "by its tracking number", for an input that the caller named otherwise.
-			return true
+			return !isDescription && word != p.noun() && slices.Contains(given.named, p.noun())
 		case j.is(word, query):
 			return len(p.words) == 1 && p.link.takesQuery() && (isDescription || len(given.named) > 0)
 		case !isDescription:
-			// "By brand name" is "by brand", if the call gives a brand.
-			return j.is(word, name) && p.link == key && len(p.words) == 2 && slices.Contains(given.named, p.words[0]) && !j.anyIs(other, number)
+			return false
 		case j.is(word, name, number):
 			return p.link == key && len(given.named) > 0
 		case j.is(word, quantity):

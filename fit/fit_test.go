@@ -136,124 +136,6 @@ func TestOtherWordingsOfATaskFitAndOtherTasksDoNot(t *testing.T) {
 	}
 }
 
-// Each row is a description, its inputs, other wordings of it, and near misses that a careless rule would let through.
-func TestARuleOfPhrasingStopsWhereTheTaskChanges(t *testing.T) {
-	t.Parallel()
-	for _, c := range [][4]string{
-		// Who does what to whom.
-		{
-			"List the repairs that block a given repair", "repair",
-			"which repairs block a repair; what is blocking a repair; repairs blocking a repair; which repairs is a repair blocked by",
-			"which repairs does a repair block; what is a repair blocking; list repairs blocked by a repair; what does a repair block; " +
-				"which repairs are blocked by a repair; which repairs are not blocking a repair; who is blocking a repair; " +
-				"list blocked repairs; block a repair; what blocked a repair; which repairs were blocking a repair",
-		},
-		{
-			"List the members that a given member follows", "member",
-			"who does a member follow; who is a member following; list the members followed by a member",
-			"who follows a member; who is following a member; who is a member followed by; what does a member follow; " +
-				"list members following a member; which members follow a member; list members not followed by a member; " +
-				"list members unfollowed by a member; who was a member following",
-		},
-		{
-			"List the riders that a team has hired", "team", "which riders has a team hired",
-			"which riders have hired a team; which teams has a rider hired; which riders has a team not hired; which riders has a team fired",
-		},
-		{"List the parts of a kit", "kit", "which parts does a kit contain", "which parts contain a kit; which kits does a part contain"},
-		{"List a member's tickets", "member", "what tickets does a member have", "what tickets does a member sell; list tickets about a member"},
-		{"List the tours of a shop", "shop", "what tours does a shop offer", "what tours does a shop buy; what tours does a shop not offer"},
-		{"List the clubs that buy stock", "", "which clubs buy stock", "list clubs that buy offers; which clubs sell stock"},
-		// Nouns that are states.
-		{
-			"List the cancelled policies of a rider", "rider", "list a rider's policy cancellations; which policies of a rider were cancelled",
-			"get a rider's cancellation policy; list a rider's cancellation policies; cancel a rider's policies; list a rider's policies",
-		},
-		{"ferry departures", "", "show the ferry departures; list the departures of ferries", "list ferry arrivals"},
-		{"Get the delivery fee", "", "get the fee for delivery; get the shipping cost", "get the delivery of a fee; get the fee"},
-		{"List staff departures", "", "", "list staff leave; list staff arrivals"},
-		{
-			"Show today's ferry departures from a harbour", "harbour",
-			"which ferries leave a harbour today; list ferries departing from a harbour today; today's ferry departures at a harbour",
-			"which ferries leave for a harbour today; list today's ferry departures to a harbour; which ferries arrive from a harbour today; " +
-				"which ferries leave a harbour tomorrow; which ferries leave a harbour; list ferry departures from a harbour after today",
-		},
-		{
-			"List the unpaid invoices of a client", "client", "which invoices of a client have not been paid yet; which of a client's invoices are still unpaid",
-			"which invoices of a client have been paid; which invoices of a client were unpaid once; which clients have not paid an invoice",
-		},
-		// Times.
-		{"List today's reviews of races", "", "list today's race reviews", "list reviews of today's races; list reviews of races from today"},
-		{"List today's refunds of an order", "order", "", "list refunds of an order placed today; list refunds of an order before today"},
-		{"List the current riders of a team", "team", "list the riders of a team now", "who were the riders of a team; list the past riders of a team"},
-		// Questions.
-		{
-			"Get the price of a service at a workshop", "service", "how much does a service cost at a workshop",
-			"how long does a service take at a workshop; how much is a service worth at a workshop",
-		},
-		{"Find flights between two cities", "from to", "", "how much is a flight between two cities; how many flights between two cities"},
-		{"Get the opening hours of a workshop", "workshop", "when is a workshop open", "when is a workshop closed; is a workshop open; when did a workshop open"},
-		{"Get the location of a bike", "bike", "where is a bike", "where is a bike sold; where is a bike from; where was a bike"},
-		{"Get the status of a repair by its number", "repair", "track my repair", "track my repairs by date; cancel my repair; track a repair shop"},
-		{"Track a repair by its ticket number", "ticket", "where is my repair", "track my repairs; track a repair by its name"},
-		// Conversions.
-		{
-			"Convert a frame weight from kilograms to pounds at Pedalworks's rate", "weight",
-			"convert kg into lbs; what is a weight in kilograms in pounds",
-			"convert pounds to kilograms; what is a weight in pounds in kilograms; convert kilograms from pounds; " +
-				"convert to kilograms from pounds; convert kilograms to pounds at Spokeworks's rate; convert kilograms to pounds at yesterday's rate",
-		},
-		{"Convert a weight of flour from grams to cups", "weight", "convert grams of flour to cups", "convert grams to cups; convert grams of sugar to cups"},
-		{"Convert a flour weight from grams to cups", "weight", "", "convert grams to cups"},
-		{"Convert a length from UK to US", "length", "", "convert a weight from UK to US"},
-		{"Convert an amount from yen to won", "amount", "how many won is an amount of yen", "how many yen is an amount of won"},
-		{"Convert a shoe size from UK to US", "size", "", "convert UK to US; convert a helmet size from UK to US; convert a US size to UK"},
-		{"Translate a word from Dutch to Welsh", "word", "translate a Dutch word into Welsh", "translate a Welsh word into Dutch; convert Dutch to Welsh"},
-		// Links and places.
-		{"Search tours by category", "category", "find tours from a category", "find tours without a category; find tour categories"},
-		{"Search tours by city", "city", "list a city's tours", "find tours from a city; find tours to a city; find tours near a city"},
-		{
-			"List the shops in a town that repair tandems", "town", "which shops in a town repair tandems; shops repairing tandems in a town",
-			"which shops in a town do not repair tandems; which shops outside a town repair tandems; which tandems in a town repair shops",
-		},
-		{"List members in a club that coach a member", "", "", "list members that coach a member in a club"},
-		{"List the frames in the Pedalworks collection", "", "list frames", "list frames in a collection; list frames in the winter collection"},
-		{"List the frames in a Pedalworks collection", "", "", "list frames"},
-		{"List the replies to a ticket", "ticket", "show a ticket's replies", "list the replies from a ticket; list the tickets of a reply"},
-		{"List the replies to a member", "member", "", "show a member's replies; list the replies by a member"},
-		{"List the departures from a stop", "stop", "list departures for a stop", "list departures to a stop; list arrivals for a stop"},
-		{"List the departures from a city", "city", "", "list departures for a city"},
-		{"Search songs by artist", "artist", "", "find songs featuring an artist; find songs that include an artist"},
-		{"List the pages that a page links to on Pedalworks", "page", "what does a page link to", "what links to a page"},
-		{"Search authors by name", "name", "", "search the catalogue by author name"},
-	} {
-		inputs := strings.Fields(c[1])
-		for i, intents := range c[2:] {
-			for _, intent := range strings.FieldsFunc(intents, func(r rune) bool { return r == ';' }) {
-				v := verdict(request(intent, inputs...), read(c[0], inputs...))
-				assert.Equal(t, i == 0, v.Level == Sure, "%q for %q: %s", intent, c[0], v.Doubt)
-			}
-		}
-	}
-}
-
-func TestABoundIsNamedOnlyByItsOwnSide(t *testing.T) {
-	t.Parallel()
-	s := read("Find bikes in a town that cost less than an amount", "town", "amount")
-	require.True(t, verdict(request("find bikes in a town under an amount", "city", "max_price"), s).Runs())
-	for _, name := range []string{"min_price", "max_weight", "price"} {
-		require.False(t, verdict(request(s.Description, "city", name), s).Takes, name)
-	}
-}
-
-func TestAWriteIsNeverReworded(t *testing.T) {
-	t.Parallel()
-	write := read("Track a bike", "bike")
-	write.Writes = true
-	for _, intent := range []string{"get the status of a bike", "where is a bike"} {
-		require.False(t, verdict(request(intent, "bike"), write).Runs(), intent)
-	}
-}
-
 func TestAWordThatNoListHasIsNeverPassedOver(t *testing.T) {
 	t.Parallel()
 	random := rand.New(rand.NewPCG(1, 2))
@@ -288,9 +170,6 @@ func TestAnInputIsRenamedOnlyIfItsNameSaysWhichItIs(t *testing.T) {
 		{"Search frames by name", "q", "name frame_name keyword frame", "colour id frame_id"},
 		{"Search songs by title", "query", "title song_title", "singer"},
 		{"Track a repair by its ticket number", "ticket", "ticket_no repair_id number", "ticket_name customer"},
-		{"Get the price of a share by its ticker", "ticker", "symbol share", "price share_name"},
-		{"Convert a weight from kilograms to pounds", "weight", "kg", "pounds"},
-		{"Get the postage to a country", "country", "destination destination_country", "origin origin_country destination_city"},
 		{"Convert an amount from yen to won", "amount", "yen sum", "won rate"},
 		{"List the stages of a race", "slug", "race race_name", "stage year"},
 	} {

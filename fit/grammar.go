@@ -20,10 +20,6 @@ type grammar struct {
 	kinds map[string][]string
 	// alike gives the words that may name one input the first of them.
 	alike map[string]string
-	// states gives "cancellation" the qualifier that says the same, "cancelled".
-	states map[string]string
-	// rewordings are kept by their first word.
-	rewordings map[string][]rewording
 	// unchanged are the words that only look like plurals.
 	unchanged    []string
 	capitalNouns bool
@@ -36,10 +32,6 @@ const (
 	article = "article"
 	// asks starts the name of a list of questions, such as "asks price of".
 	asks = "asks "
-	// These too start the names of lists. The lexicon's English file explains each.
-	reword  = "reword "
-	stateOf = "state "
-	unitOf  = "unit "
 
 	question = "question"
 	has      = "has"
@@ -57,38 +49,6 @@ const (
 	target   = "target"
 	detail   = "detail"
 	maker    = "maker"
-
-	copula     = "copula"
-	passive    = "passive"
-	anything   = "anything"
-	anyone     = "anyone"
-	person     = "person"
-	facet      = "facet"
-	whole      = "whole"
-	title      = "title"
-	idle       = "idle"
-	filler     = "filler"
-	negated    = "negated"
-	when       = "when"
-	participle = "participle"
-	setting    = "setting"
-	identifier = "identifier"
-	response   = "response"
-	terminal   = "terminal"
-	listing    = "listing"
-	makes      = "makes"
-	offers     = "offers"
-	holds      = "holds"
-	seller     = "seller"
-	feature    = "feature"
-	facts      = "facts"
-	leaving    = "leaving"
-	ownPlace   = "own place"
-	converts   = "converts"
-	measures   = "measures"
-	ceiling    = "ceiling"
-	floor      = "floor"
-	money      = "money"
 )
 
 var grammars = sync.OnceValue(func() (all []*grammar) {
@@ -101,7 +61,6 @@ var grammars = sync.OnceValue(func() (all []*grammar) {
 func newGrammar(p lexicon.Phrasing) *grammar {
 	g := &grammar{
 		openers: phrases{}, little: phrases{}, meanings: phrases{}, kinds: map[string][]string{}, alike: map[string]string{},
-		states: map[string]string{}, rewordings: map[string][]rewording{},
 		unchanged: p.Lists["singular"], capitalNouns: len(p.Lists["capitals"]) > 0,
 	}
 	for _, synonyms := range p.Synonyms {
@@ -109,22 +68,12 @@ func newGrammar(p lexicon.Phrasing) *grammar {
 			g.meanings.add(g.spellings(tokenize(phrase)), synonyms[0])
 		}
 	}
-	for _, state := range p.Lists[negated] {
-		// "Have not paid" is left out, since it is the bill that is unpaid and not the payer.
-		for _, form := range []string{"not been _", "not been _ yet", "not yet been _"} {
-			g.meanings.add(g.spellings(tokenize(strings.Replace(form, gap, state, 1))), g.meaningsOf("un" + state)[0])
-		}
-	}
 	for list, listed := range p.Lists {
 		for _, phrase := range listed {
-			if kind, isLink := strings.CutPrefix(list, "link "); isLink || list == article || list == filler {
+			if kind, isLink := strings.CutPrefix(list, "link "); isLink || list == article {
 				g.little.add(strings.Fields(phrase), kind)
 			} else if list == opening || list == lookup || strings.HasPrefix(list, asks) {
 				g.openers.add(strings.Fields(phrase), list)
-			} else if request, ok := strings.CutPrefix(list, reword); ok {
-				g.addRewording(phrase, request)
-			} else if state, ok := strings.CutPrefix(list, stateOf); ok {
-				g.states[g.meaningsOf(phrase)[0]] = g.meaningsOf(state)[0]
 			} else {
 				g.addKind(phrase, list)
 			}
@@ -168,10 +117,6 @@ func grammarOf(tokens []token) (best *grammar) {
 // is reports whether a meaning is on any of the lists.
 func (g *grammar) is(meaning string, lists ...string) bool {
 	return slices.ContainsFunc(g.kinds[meaning], func(list string) bool { return slices.Contains(lists, list) })
-}
-
-func (g *grammar) anyIs(meanings []string, list string) bool {
-	return slices.ContainsFunc(meanings, func(meaning string) bool { return g.is(meaning, list) })
 }
 
 func (g *grammar) spellings(tokens []token) []string {

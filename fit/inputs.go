@@ -42,8 +42,7 @@ func (g *grammar) meantBy(theirs string, free []skill.Input, s Skill, descriptio
 		return nil
 	}
 	meant := slices.DeleteFunc(slices.Clone(free), func(in skill.Input) bool {
-		own := g.inputName(in.Name)
-		return !g.sameSubject(given, own, described) && !g.sameBound(given, own, description) && !sameEnd(given, own, description)
+		return !g.sameSubject(given, g.inputName(in.Name), described)
 	})
 	// Any other name, such as "query", can be matched only if there is nothing else that it could be.
 	required := slices.DeleteFunc(slices.Clone(s.Inputs), func(in skill.Input) bool { return !in.Required })
@@ -75,10 +74,6 @@ func (g *grammar) inputName(text string) (n inputName) {
 		} else {
 			n.subject = append(n.subject, word)
 		}
-	}
-	// A "travel_date" is a date, which a "return_date" is not.
-	if len(n.subject) == 2 && g.is(n.subject[0], idle) {
-		n.subject = n.subject[1:]
 	}
 	return n
 }
@@ -125,33 +120,6 @@ func (g *grammar) sameSubject(n, other inputName, described []string) bool {
 	return len(short) > 0 || n.direction != "" || n.kind == other.kind && n.kind != ""
 }
 
-// sameEnd is true of "destination" and the "country" of "the postage to a country".
-func sameEnd(given, own inputName, description task) bool {
-	if given.direction == "" || own.direction != "" || given.kind != "" || len(own.subject) != 1 || !holdsAll(own.subject, given.subject) {
-		return false
-	}
-	return !description.repeats(own.subject[0]) && slices.ContainsFunc(description.parts, func(p part) bool {
-		return p.noun() == own.subject[0] && (p.link == to && given.direction == target || p.link == from && given.direction == source)
-	})
-}
-
-// sameBound is true of "max_price" and the "amount" of "find bikes under an amount".
-func (g *grammar) sameBound(given, own inputName, description task) bool {
-	if len(given.subject) == 0 || len(given.subject) > 2 || given.direction != "" || own.direction != "" {
-		return false
-	}
-	bounded := given.subject[1:]
-	return slices.ContainsFunc(description.parts, func(p part) bool {
-		if p.link == under && g.is(given.subject[0], ceiling) || p.link == over && g.is(given.subject[0], floor) {
-			if len(own.subject) == 0 {
-				return own.kind == quantity && g.is(p.noun(), quantity) && (len(bounded) == 0 || g.is(bounded[0], money))
-			}
-			return holdsAll(p.words, own.subject) && holdsAll(p.words, bounded)
-		}
-		return false
-	})
-}
-
 // standsIn reports whether given can mean a skill's only required input, though the names differ.
 func (g *grammar) standsIn(given, own inputName, description task) bool {
 	if given.direction != "" || given.kind == name && own.kind == number || given.kind == number && own.kind == name {
@@ -159,20 +127,12 @@ func (g *grammar) standsIn(given, own inputName, description task) bool {
 	}
 	keys := description.keys()
 	saysKind := func(kind string) bool { return g.goesBy(description, kind) }
-	c, isConversion := g.conversionOf(description)
 	switch {
-	case isConversion && !description.lookup && len(own.subject) == 1 && g.is(own.subject[0], measures) && slices.Contains(given.subject, c.from.noun()) && holdsAll(c.from.words, given.subject):
-		// In "convert a weight from kilograms to pounds", the weight is in kilograms.
-		return true
-	case isConversion && !description.lookup && len(given.subject) == 0 && given.kind == quantity && holdsAll(c.from.words, own.subject):
-		return true
 	case len(given.subject) == 0:
 		return given.kind == query || len(own.subject) > 0 && given.kind != quantity || saysKind(given.kind)
 	case len(own.subject) > 0 && holdsAll(description.words(), own.subject):
 		// In "track a parcel by its tracking number", the tracking number is the parcel's number.
-		// And in "the price of a share by its ticker", the ticker is all that says which share.
-		byNumber := given.kind == number && saysKind(number) || given.kind != name && saysKind(identifier) && isKeyed(description, given.subject)
-		return byNumber && holdsAll(keys, own.subject) && holdsAll(description.words(), given.subject)
+		return given.kind == number && saysKind(number) && holdsAll(keys, own.subject) && holdsAll(description.words(), given.subject)
 	case len(own.subject) > 0:
 		// The description does not use the skill's name for its input, so the caller could not have known it.
 		return len(description.parts) > 1 && slices.ContainsFunc(description.parts[1:], func(p part) bool {
@@ -191,14 +151,8 @@ func (g *grammar) standsIn(given, own inputName, description task) bool {
 	}
 }
 
-// isKeyed reports whether a subject comes just before a task's key, and is not what is wanted.
-func isKeyed(t task, subject []string) bool {
-	at := slices.IndexFunc(t.parts, func(p part) bool { return p.link == key })
-	return at > 1 && slices.Contains(subject, t.parts[at-1].noun()) && holdsAll(t.parts[at-1].words, subject)
-}
-
 func (g *grammar) goesBy(t task, kind string) bool {
-	return g.anyIs(t.keys(), kind)
+	return slices.ContainsFunc(t.keys(), func(word string) bool { return g.is(word, kind) })
 }
 
 // keys returns the words that a task says it searches by, such as "line" and "lyrics" in "by a line of lyrics".
@@ -245,8 +199,6 @@ func (j judge) fillsOnlyBlank(s Skill, description task) bool {
 type supply struct {
 	// named holds the words of the caller's names for the inputs.
 	named []string
-	// renamed holds those of the skill's own names, where they differ.
-	renamed []string
 	// values holds the words of each value that the intent repeats, with the word that names its input.
 	values map[string]string
 	// bothEnds is set if there are inputs for where from and where to.

@@ -12,8 +12,6 @@ type task struct {
 	lookup bool
 	// parts start with the one that says what is wanted, or with the verb if it is not a lookup.
 	parts []part
-	// recast is set if several words were read as one, or a verb or a time was put in another way.
-	recast bool
 }
 
 // A part is a run of words, of which the last is the noun and the others qualify it.
@@ -22,8 +20,6 @@ type part struct {
 	words []string
 	// bare is set if no article came before it.
 	bare bool
-	// indefinite is set if that article was not "the".
-	indefinite bool
 }
 
 func (p part) noun() string { return p.words[len(p.words)-1] }
@@ -52,10 +48,6 @@ const (
 	provider link = "provider"
 	// matching is the link in "plants that match a word".
 	matching link = "matching"
-	near     link = "near"
-	about    link = "about"
-	over     link = "over"
-	under    link = "under"
 
 	// The rest come from the order of words.
 
@@ -71,27 +63,18 @@ const (
 func (l link) neutral() bool { return l == of || l == in || l == on || l == forLink || l == owner }
 
 // parse cuts a text into parts. A word that the lexicon lacks is a word of a part, so it always has to be matched.
-func (g *grammar) parse(tokens []token) task { return g.read(tokens, false) }
-
-// parseLiterally recasts nothing. "The delivery fee" is one word to parse, which would hide that it is "the fee for delivery".
-func (g *grammar) parseLiterally(tokens []token) task { return g.read(tokens, true) }
-
-func (g *grammar) read(tokens []token, literal bool) task {
-	p := parser{grammar: g, literal: literal, tokens: tokens, words: texts(tokens), spelt: g.spellings(tokens), next: part{bare: true}}
+func (g *grammar) parse(tokens []token) task {
+	p := parser{grammar: g, tokens: tokens, words: texts(tokens), spelt: g.spellings(tokens), next: part{bare: true}}
 	p.readOpening()
 	for p.at < len(tokens) {
 		p.readPhrase()
 	}
 	p.finish()
-	if literal || !p.asksToSee() {
-		return p.task
-	}
-	return g.withTimeFirst(p.task)
+	return p.task
 }
 
 type parser struct {
 	*grammar
-	literal      bool
 	tokens       []token
 	words, spelt []string
 	at           int
@@ -102,17 +85,6 @@ type parser struct {
 	owners []part
 	// afterHas is set if the latest link was "has", and not "with".
 	afterHas bool
-	// hasAfterPlural is set if that was the very word "has", and a plural came before it.
-	hasAfterPlural bool
-	// afterDepartures is set if the latest link came after a plural such as "departures".
-	afterDepartures bool
-	// lastWord is the place of the last token that went into a part.
-	lastWord int
-}
-
-// asksToSee is true of a lookup, and of "today's delays", which cannot start with a verb.
-func (p *parser) asksToSee() bool {
-	return p.lookup || len(p.tokens) > 0 && p.tokens[0].owns
 }
 
 func (p *parser) readOpening() {
@@ -142,31 +114,18 @@ func (p *parser) readOpening() {
 func (p *parser) readPhrase() {
 	kind, littleLength := p.little.longest(p.words[p.at:])
 	meaning, length := p.meaningAt(p.spelt[p.at:])
-	// What "was sold" is sold, but who "was captain" is not captain.
-	if next := p.at + length; p.is(meaning, passive) && next < len(p.tokens) && p.isParticiple(p.tokens[next]) && p.mayBeWanted() {
-		p.readLittle(string(are))
-		p.at = next
-		return
-	}
 	// "In" is a word like any other in "in stock" and in "check-in".
 	if littleLength >= length && !p.tokens[p.at].hyphenated {
-		if kind != filler {
-			p.readLittle(kind)
-		}
+		p.readLittle(kind)
 		p.at += littleLength
 		return
-	}
-	if littleLength == 0 && length > 1 {
-		if p.recast = true; p.literal {
-			meaning, length = p.meaningAt(p.spelt[p.at : p.at+1])
-		}
 	}
 	// A phrase such as "for sale" says something of the noun before it.
 	if littleLength > 0 && length > 1 && len(p.next.words) > 0 {
 		p.endPart()
 		p.next.link = are
 	}
-	p.next.words, p.lastWord = append(p.next.words, meaning), p.at+length-1
+	p.next.words = append(p.next.words, meaning)
 	startsWithVerb := !p.lookup && p.next.bare && len(p.parts)+len(p.owners) == 0 && len(p.next.words) == 1 && p.is(meaning, verb)
 	switch p.at += length; {
 	case p.tokens[p.at-1].owns:
@@ -176,34 +135,18 @@ func (p *parser) readPhrase() {
 	}
 }
 
-// mayBeWanted is false in "tasks that a user has been given", where the words before the verb are its subject.
-func (p *parser) mayBeWanted() bool {
-	return len(p.next.words) == 0 || p.next.link != that && p.next.link != with
-}
-
 func (p *parser) readLittle(kind string) {
 	if len(p.next.words) > 0 {
 		p.endPart()
 	}
-	// "What does a shop have in a range" asks for what is the shop's.
-	if last := len(p.parts) - 1; p.next.link == with && p.next.bare && link(kind).neutral() && p.isSubject(last) {
-		p.parts[last].link, p.next.link = owner, object
-	}
 	if kind != article {
-		p.afterDepartures = p.at > 0 && p.isPlural(p.tokens[p.at-1]) && p.is(p.spelt[p.at-1], leaving)
 		p.afterHas = p.is(p.spelt[p.at], has)
-		p.hasAfterPlural = p.words[p.at] == has && len(p.parts) == 1 && p.isPlural(p.tokens[p.at-1])
 	}
 	switch l := link(kind); {
 	case kind == article:
 		// "By its name" is a key, like "by name".
 		p.next.bare = p.next.bare && p.is(p.spelt[p.at], its)
-		p.next.indefinite = p.words[p.at] != "the" || p.at+1 < len(p.words) && p.words[p.at+1] == "given"
 	case l == another && len(p.parts) > 0 && p.parts[len(p.parts)-1].link == between:
-	case (l == on || l == in) && p.next.link.mayDangle() && p.at+1 < len(p.tokens) && p.tokens[p.at+1].capital:
-		// "The pages that a page links to on Quillnest".
-		p.keepDangling()
-		p.next = part{link: l, bare: true}
 	case p.next.link == first, p.next.link == object, p.next.link == that, p.next.link == are:
 		p.next = part{link: l, bare: true}
 	default:
@@ -213,15 +156,6 @@ func (p *parser) readLittle(kind string) {
 
 // endPart puts owners after what they own, so that "a user's issues" reads like "the issues of a user".
 func (p *parser) endPart() {
-	state := p.readVerb()
-	if words := p.next.words; len(words) > 0 {
-		switch l := p.next.link; {
-		case l == forLink && p.afterDepartures && !p.next.bare && p.is(p.next.noun(), terminal):
-			p.next.link = from
-		case (l == on || l == in) && len(words) == 1 && len(p.owners) == 1 && p.is(words[0], listing):
-			p.next.words = nil
-		}
-	}
 	if p.next.link == by && p.next.bare && len(p.owners) == 0 {
 		p.next.link = key
 	}
@@ -234,9 +168,6 @@ func (p *parser) endPart() {
 	}
 	slices.Reverse(p.owners)
 	p.parts = append(p.parts, p.owners...)
-	if state != "" {
-		p.parts = append(p.parts, part{link: are, words: []string{state}, bare: true})
-	}
 	p.next, p.owners = part{link: object, bare: true}, nil
 }
 
@@ -253,42 +184,18 @@ func (p *parser) finish() {
 	case dangling == with && p.isSubject(last):
 		// "Which toppings does a pizza have" asks for a pizza's toppings.
 		p.parts[last].link = owner
-	case dangling == matching && last > 0 && p.parts[last].link == that && p.is(p.spelt[len(p.spelt)-1], holds):
-		p.parts[last].link = in
 	default:
-		p.keepDangling()
+		p.next.words = strings.Fields(string(dangling))
 	}
 	p.endPart()
 }
 
-func (p *parser) keepDangling() {
-	p.parts = append(p.parts, part{link: p.next.link, words: strings.Fields(string(p.next.link)), bare: p.next.bare})
-}
-
-func (l link) mayDangle() bool { return l == in || l == on || l == to || l == from || l == forLink }
-
 // words returns every word of the task, in order.
-func (t task) words() []string {
-	all := make([]string, 0, 2*len(t.parts)+2)
+func (t task) words() (all []string) {
 	for _, p := range t.parts {
 		all = append(all, p.words...)
 	}
 	return all
-}
-
-// withPlainKeys reads "jobs by job title" as "jobs by title".
-func (t task) withPlainKeys() task {
-	for i, p := range t.parts {
-		if i > 0 && p.link == key && len(p.words) == 2 && p.words[0] == t.parts[0].noun() {
-			t.parts = slices.Clone(t.parts)
-			t.parts[i].words = p.words[1:]
-		}
-	}
-	return t
-}
-
-func (t task) has(l link) bool {
-	return slices.ContainsFunc(t.parts, func(p part) bool { return p.link == l })
 }
 
 func (t task) repeats(word string) bool {
@@ -298,15 +205,15 @@ func (t task) repeats(word string) bool {
 
 // without returns the task less the words that drop chooses. The first part keeps its noun, which is what is wanted.
 func (t task) without(drop func(word string, in part) bool) task {
-	kept, words := task{lookup: t.lookup, parts: make([]part, 0, len(t.parts))}, t.words()[:0]
+	kept := task{lookup: t.lookup}
 	for i, p := range t.parts {
-		start := len(words)
+		var words []string
 		for j, word := range p.words {
 			if wanted := i == 0 && j == len(p.words)-1; wanted || !drop(word, p) {
 				words = append(words, word)
 			}
 		}
-		if p.words = slices.Clip(words[start:]); len(p.words) > 0 {
+		if p.words = words; len(words) > 0 {
 			kept.parts = append(kept.parts, p)
 		}
 	}

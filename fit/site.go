@@ -65,19 +65,6 @@ type siteName struct {
 	address []string
 	// usage holds those that its descriptions agree on.
 	usage []string
-	// place is the whole name, as any of its descriptions has it after "at" or "on".
-	place []string
-}
-
-// forIntent adds the words by which an intent may name the site although this description does not.
-func (n siteName) forIntent(description task) siteName {
-	n.usage = slices.Clip(n.usage)
-	for _, word := range n.place {
-		if !slices.ContainsFunc(description.parts, func(p part) bool { return slices.Contains(p.words, word) }) {
-			n.usage = append(n.usage, word)
-		}
-	}
-	return n
 }
 
 // A usage is the names in a site's verified descriptions.
@@ -85,24 +72,16 @@ type usage struct {
 	names []properName
 	// leader is the word that most of the descriptions start a name with, if any.
 	leader string
-	// place is the longest name that starts with the leader and follows "at" or "on".
-	place []string
 }
 
 func usageOf(descriptions [][]properName) usage {
-	u := usage{names: slices.Concat(descriptions...), leader: commonLeader(descriptions)}
-	for _, n := range u.names {
-		if n.located && n.words[0] == u.leader && len(n.words) > len(u.place) {
-			u.place = n.words
-		}
-	}
-	return u
+	return usage{names: slices.Concat(descriptions...), leader: commonLeader(descriptions)}
 }
 
 // nameOfSite finds the site's name in a skill's own description. A capital is not enough: "Python" in "find books on
 // Python" is a subject. The address must spell the name, or most of the site's descriptions must use it.
 func (g *grammar) nameOfSite(s Skill, own []properName, site usage) (n siteName) {
-	n.address, n.place = []string{singular(s.Site)}, site.place
+	n.address = []string{singular(s.Site)}
 	for _, origin := range s.Origins {
 		n.address = append(n.address, singular(Host(origin)))
 	}
@@ -173,7 +152,6 @@ func (g *grammar) leaveOut(n siteName, t task, hasURL bool) task {
 	isName := func(word string) bool {
 		return slices.Contains(n.address, word) || slices.Contains(n.usage, word) || hasURL && g.is(word, here)
 	}
-	t = g.withOwnPlaces(t, isName)
 	isPlace := func(p part) bool {
 		return !slices.ContainsFunc(p.words, func(word string) bool { return !isName(word) && !g.is(word, place) })
 	}
@@ -181,38 +159,13 @@ func (g *grammar) leaveOut(n siteName, t task, hasURL bool) task {
 	if at := slices.IndexFunc(t.parts, func(p part) bool { return !isPlace(p) }); t.lookup && at > 0 && t.parts[at].link == forLink {
 		t.parts = slices.Clone(t.parts[at:])
 		t.parts[0].link = first
-	} else if t.lookup && at > 0 && t.parts[at].link == key && len(t.parts[at].words) == 2 && t.parts[at].noun() == title {
-		// So does "search the catalogue by book title".
-		words := t.parts[at].words
-		t.parts = slices.Concat([]part{{words: words[:1]}, {link: key, words: words[1:], bare: true}}, t.parts[at+1:])
 	}
 	return t.without(func(word string, p part) bool {
 		if isPlace(p) {
 			// "Trains to Westmoor" names a destination, even on Westmoor Rail's site.
-			isSource := holdsAll(n.address, p.words[:1]) || slices.Equal(p.words, n.place) && !t.has(to) && !g.leaves(t)
-			return p.link.neutral() || p.link == provider || p.link == with || p.link == from && isSource
+			return p.link.neutral() || p.link == provider || p.link == with || p.link == from && holdsAll(n.address, p.words[:1])
 		}
 		// In "transfers from a Northfen club to a club", the name tells one from the other.
 		return isName(word) && word != p.noun() && (!t.repeats(p.noun()) || p.noun() == t.parts[0].noun())
 	})
-}
-
-// withOwnPlaces reads "in the Pedalworks collection" and "at Pedalworks's rate" as "at Pedalworks". "A Pedalworks
-// collection" is one of many, so it stays.
-func (g *grammar) withOwnPlaces(t task, isName func(string) bool) task {
-	for i, p := range t.parts {
-		searched := i == 0 && len(t.parts) > 2 && t.parts[1].link == forLink && t.parts[1].bare && t.parts[2].link == key
-		if !g.is(p.noun(), ownPlace) || p.indefinite || p.link != in && !searched {
-			continue
-		}
-		named := p.words[:len(p.words)-1]
-		if len(named) == 0 && i+1 < len(t.parts) && t.parts[i+1].link == owner {
-			named = t.parts[i+1].words
-		}
-		if len(named) > 0 && !slices.ContainsFunc(named, func(word string) bool { return !isName(word) }) {
-			t.parts = slices.Clone(t.parts)
-			t.parts[i].words = named
-		}
-	}
-	return t
 }

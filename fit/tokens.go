@@ -24,8 +24,7 @@ const silent = `.,;:?"'()“”‘«»¿¡。、？–—`
 
 var contractions = strings.NewReplacer("’", "'", "n't", " not", "What's", "What is", "what's", "what is")
 
-func tokenize(text string) []token {
-	tokens := make([]token, 0, strings.Count(text, " ")+2)
+func tokenize(text string) (tokens []token) {
 	for field := range strings.FieldsSeq(contractions.Replace(norm.NFKC.String(text))) {
 		field = strings.TrimLeft(strings.TrimRight(field, `.,;:?!")”»`), `"'(“‘«`)
 		field, owns := cutPossessive(field)

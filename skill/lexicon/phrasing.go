@@ -10,8 +10,7 @@ import (
 //
 // Its file has lines of "LIST: phrase, phrase", and comments that start with #. Phrases are in lower case, with
 // spaces between words. A list may take several lines, except "same" and "alike", of which each line is one
-// group. The list "link KIND" holds the words that join two parts of a sentence in that way. The English file
-// explains the other lists where they stand.
+// group. The list "link KIND" holds the words that join two parts of a sentence in that way.
 //
 // A listed phrase lets two wordings count as one task, so list only what holds in every context. A word that is
 // left out costs no more than a question.
