@@ -23,7 +23,7 @@ func graphQLOperations(documents []string) ast.OperationList {
 			}
 			return "\"\x00"
 		})
-		document, err := parser.ParseQueryWithTokenLimit(&ast.Source{Input: text}, 20_000)
+		document, err := parser.ParseQueryWithTokenLimit(&ast.Source{Input: text}, maxGraphQLTokens)
 		if err != nil {
 			return nil
 		}

@@ -35,10 +35,14 @@ type visitor struct {
 // hosts are public. A page that cannot be fetched settles nothing, and is no error.
 func AsGuest(ctx context.Context, transport http.RoundTripper, s *skill.Skill) *skill.Skill {
 	v := &visitor{client: &http.Client{Transport: transport}, seen: map[string]bool{}}
+	var queuedFor *skill.Skill
 	for sent := 0; sent < maxRequests && len(s.Unsettled()) > 0; sent++ {
-		// What one page settles may make a longer path safe to ask for.
-		v.enqueue(pagesOf(s.Shape().Skill())...)
-		v.enqueue(slices.DeleteFunc(slices.Clone(s.Local.Provenance.Scripts), s.HoldsWithheld)...)
+		// What one page settles may make a longer path safe to ask for. A page that settles nothing adds none.
+		if s != queuedFor {
+			v.enqueue(pagesOf(s.Shape().Skill())...)
+			v.enqueue(slices.DeleteFunc(slices.Clone(s.Local.Provenance.Scripts), s.HoldsWithheld)...)
+			queuedFor = s
+		}
 		if len(v.queue) == 0 {
 			break
 		}
