@@ -7,7 +7,7 @@ COPY . .
 RUN go build -trimpath -o /out/wayfared ./cmd/wayfared
 # The image holds the model and its runtime, so that a replica fetches nothing as it starts.
 ENV WAYFARE_CACHE=/opt/wayfare
-RUN go run ./internal/setup -model-only && chmod -R a+rX /opt/wayfare
+RUN go run ./dev/setup -model-only && chmod -R a+rX /opt/wayfare
 
 FROM debian:bookworm-slim
 COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/

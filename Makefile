@@ -33,11 +33,11 @@ run: build bin/demo
 	@exec bin/demo -bin "$(CURDIR)/bin" -keep
 
 bin/demo:
-	go build -o $@ ./internal/demo
+	go build -o $@ ./dev/demo
 
 # Installs whatever the tests lack into the user's cache folder.
 setup:
-	go run ./internal/setup
+	go run ./dev/setup
 
 test: setup
 	go test -timeout 20m $(TESTFLAGS) ./...
@@ -47,4 +47,4 @@ interop: setup
 	go test -tags interop -count 1 $(TESTFLAGS) ./interop/...
 
 lint:
-	go run ./internal/lint
+	go run ./dev/lint

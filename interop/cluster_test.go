@@ -14,13 +14,13 @@ import (
 	"github.com/gagliardetto/solana-go/programs/system"
 	"github.com/stretchr/testify/require"
 
-	"github.com/wayfare-market/wayfare/internal/market"
-	"github.com/wayfare-market/wayfare/internal/market/audit"
+	"github.com/wayfare-market/wayfare/dev/testmarket"
 	"github.com/wayfare-market/wayfare/internal/pause"
-	"github.com/wayfare-market/wayfare/internal/sandbox/chain"
-	"github.com/wayfare-market/wayfare/internal/testenv/testmarket"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/marketplace"
 	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/marketplace/audit"
+	"github.com/wayfare-market/wayfare/sandbox/chain"
 	"github.com/wayfare-market/wayfare/x402/solana"
 	"github.com/wayfare-market/wayfare/x402/wallet"
 )
@@ -150,7 +150,7 @@ func TestClusterTakesAPaymentAndPaysItOut(t *testing.T) {
 	require.False(t, c.land(t, blockhash,
 		associated.NewCreateIdempotentInstruction(c.key.PublicKey(), treasury.PublicKey(), solana.Devnet.USDC).Build(),
 		system.NewTransferInstruction(2_000_000, c.key.PublicKey(), feePayer.PublicKey()).Build()).Failed)
-	m := testmarket.New(t, func(config *market.Config) {
+	m := testmarket.New(t, func(config *marketplace.Config) {
 		config.Chain, config.Treasury, config.TreasuryKey, config.FeePayer = c.Chain, treasury.PublicKey(), treasury, feePayer
 		config.Facilitator = solana.NewFacilitator(c.Chain, feePayer)
 		if url := os.Getenv("WAYFARE_DEVNET_FACILITATOR_URL"); url != "" {

@@ -100,7 +100,7 @@ func newExportTools(t *testing.T) exportTools {
 	tools, bin := exportTools{project: t.TempDir()}, t.TempDir()
 	tools.validators, err = provision.Python(t.Context(), t.Output(), "validators", strings.Fields(string(pinned))...)
 	require.NoError(t, err)
-	tools.node, err = provision.NodePackage(t.Context(), t.Output(), "linters", os.DirFS("../internal/lint/linters"), tools.project)
+	tools.node, err = provision.NodePackage(t.Context(), t.Output(), "linters", os.DirFS("../dev/lint/linters"), tools.project)
 	require.NoError(t, err)
 	outputOf(t, "go", "build", "-o", bin, "../cmd/wayfare")
 	t.Setenv("PATH", bin+string(os.PathListSeparator)+os.Getenv("PATH"))

@@ -16,8 +16,8 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/stretchr/testify/require"
 
+	"github.com/wayfare-market/wayfare/dev/testdb"
 	"github.com/wayfare-market/wayfare/internal/child"
-	"github.com/wayfare-market/wayfare/internal/testenv/testdb"
 	"github.com/wayfare-market/wayfare/ledger"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 )

@@ -22,7 +22,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/wayfare-market/wayfare/internal/demo/datasette"
+	"github.com/wayfare-market/wayfare/dev/demo/datasette"
 )
 
 const plantSearch = "search plants by word"

@@ -14,9 +14,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/wayfare-market/wayfare/internal/ingress"
-	"github.com/wayfare-market/wayfare/internal/replica"
-	"github.com/wayfare-market/wayfare/internal/testenv/testmarket"
+	"github.com/wayfare-market/wayfare/dev/testmarket"
+	"github.com/wayfare-market/wayfare/marketplace/replica"
+	"github.com/wayfare-market/wayfare/marketplace/server/ingress"
 )
 
 const alertRules = "../deploy/alerts.yml"

@@ -19,13 +19,13 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/wayfare-market/wayfare/internal/market"
+	"github.com/wayfare-market/wayfare/dev/testmarket"
 	"github.com/wayfare-market/wayfare/internal/netguard"
 	"github.com/wayfare-market/wayfare/internal/provision"
-	"github.com/wayfare-market/wayfare/internal/testenv/testmarket"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace"
 	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/marketplace/server"
 )
 
 // ownSites lets the market reach the test's sites alone, whatever address is made up for it.
@@ -42,7 +42,7 @@ func TestSchemathesisFindsNoAnswerOutsideTheDescription(t *testing.T) {
 	bin, err := provision.Python(t.Context(), t.Output(), "schemathesis", strings.Fields(fileText(t, "testdata/schemathesis.txt"))...)
 	require.NoError(t, err)
 	var sites ownSites
-	m := testmarket.New(t, func(config *market.Config) { config.SiteTransport = &sites })
+	m := testmarket.New(t, func(config *marketplace.Config) { config.SiteTransport = &sites })
 	c := newCustomer(t, m, &sites)
 	front := httptest.NewServer(c)
 	defer front.Close()
@@ -91,7 +91,7 @@ func newCustomer(t *testing.T, m *testmarket.Market, sites *ownSites) *customer 
 	m.Deliver(other, bounty.ID, wanted)
 	m.ClaimSite(buyer, "shop.example", usdc.Cent)
 	return &customer{
-		market: m, buyer: buyer, api: marketplace.New(m.Market), succeeded: map[string]bool{}, query: "scope=shop.example&origin=https://shop.example",
+		market: m, buyer: buyer, api: server.New(m.Market), succeeded: map[string]bool{}, query: "scope=shop.example&origin=https://shop.example",
 		ids: map[string]string{"/v1/skills/": sold.ID, "/v1/submissions/": submission.ID, "/v1/earnings/sales/": sales.Sales[0].ID, "/v1/bounties/": bounty.ID},
 	}
 }

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wayfare-market/wayfare/internal/sensitive"
-	"github.com/wayfare-market/wayfare/internal/template"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/sensitive"
+	"github.com/wayfare-market/wayfare/skill/template"
 )
 
 // An access is what one recording shows of how the site knew its user.

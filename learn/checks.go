@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wayfare-market/wayfare/internal/extract"
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/extract"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 	"net/url"
 	"slices"
 
-	"github.com/wayfare-market/wayfare/internal/template"
+	"github.com/wayfare-market/wayfare/skill/template"
 )
 
 var cookieName = lazyRegexp(`^[\w.+-]{1,80}$`)

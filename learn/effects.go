@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/wayfare-market/wayfare/internal/template"
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/template"
 )
 
 // MayWrite reports whether a recording of a task holds a request, besides its sign-in, that is not shown to read.

@@ -9,10 +9,10 @@ import (
 
 	"github.com/wayfare-market/wayfare/internal/cookies"
 	"github.com/wayfare-market/wayfare/internal/encoded"
-	"github.com/wayfare-market/wayfare/internal/sensitive"
-	"github.com/wayfare-market/wayfare/internal/template"
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/sensitive"
+	"github.com/wayfare-market/wayfare/skill/template"
 )
 
 // pair explains one slot's name and value, or leaves the slot out.

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/wayfare-market/wayfare/internal/template"
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/template"
 )
 
 // These bound the search for related calls, which keeps it linear in the recording.

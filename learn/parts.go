@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wayfare-market/wayfare/internal/sensitive"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/sensitive"
 )
 
 // Each way of cutting a value is finer than the last: an id may have dashes, follow one, or follow letters.

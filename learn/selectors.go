@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wayfare-market/wayfare/internal/extract"
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/extract"
 )
 
 // selectors proposes ways to find the sample's value in the track's first response, best first.

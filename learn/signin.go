@@ -9,11 +9,11 @@ import (
 	"unicode"
 
 	"github.com/wayfare-market/wayfare/internal/cookies"
-	"github.com/wayfare-market/wayfare/internal/sensitive"
-	"github.com/wayfare-market/wayfare/internal/template"
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/lexicon"
+	"github.com/wayfare-market/wayfare/skill/sensitive"
+	"github.com/wayfare-market/wayfare/skill/template"
 )
 
 // A login is a request that exchanged values of the user's for a session, whatever its fields are called.

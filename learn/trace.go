@@ -10,10 +10,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wayfare-market/wayfare/internal/sensitive"
-	"github.com/wayfare-market/wayfare/internal/template"
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/sensitive"
+	"github.com/wayfare-market/wayfare/skill/template"
 )
 
 // These bound the search for one value's source, which keeps learning linear in the recording.

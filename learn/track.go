@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wayfare-market/wayfare/internal/extract"
-	"github.com/wayfare-market/wayfare/internal/template"
+	"github.com/wayfare-market/wayfare/skill/extract"
+	"github.com/wayfare-market/wayfare/skill/template"
 )
 
 // A track is the same request in each recording. Its first call is the model for the step.

@@ -13,11 +13,11 @@ import (
 
 	"github.com/PuerkitoBio/goquery"
 
-	"github.com/wayfare-market/wayfare/internal/extract"
-	"github.com/wayfare-market/wayfare/internal/sensitive"
-	"github.com/wayfare-market/wayfare/internal/template"
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/extract"
+	"github.com/wayfare-market/wayfare/skill/sensitive"
+	"github.com/wayfare-market/wayfare/skill/template"
 )
 
 // A take is a recording without its noise.

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/wayfare-market/wayfare/internal/sensitive"
 	"github.com/wayfare-market/wayfare/internal/words"
+	"github.com/wayfare-market/wayfare/skill/sensitive"
 )
 
 var (

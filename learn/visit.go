@@ -4,8 +4,8 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/wayfare-market/wayfare/internal/template"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/template"
 )
 
 const maxVisits = 2

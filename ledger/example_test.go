@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/wayfare-market/wayfare/internal/testenv/example"
-	"github.com/wayfare-market/wayfare/internal/testenv/testdb"
+	"github.com/wayfare-market/wayfare/dev/example"
+	"github.com/wayfare-market/wayfare/dev/testdb"
 	"github.com/wayfare-market/wayfare/ledger"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 )

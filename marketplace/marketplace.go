@@ -1,60 +1,148 @@
-// Package marketplace is the market's HTTP API. One table of typed routes gives
-// both its handlers and its OpenAPI description. Each route calls one use case.
-//
-// Only wayfared can call it, and it promises nothing to Go programs: theirs is marketplace/api.
+// Package marketplace wires the use cases behind the API and the console. It keeps
+// no state outside PostgreSQL, so any number of replicas can share a database.
 package marketplace
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"log/slog"
 	"net/http"
-	"slices"
-	"strings"
-	"sync"
+	"time"
 
-	"github.com/labstack/echo/v4"
-	"github.com/labstack/echo/v4/middleware"
+	sol "github.com/gagliardetto/solana-go"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/riverqueue/river"
+	x402 "github.com/x402-foundation/x402/go/v2"
 
-	"github.com/wayfare-market/wayfare/internal/market"
+	"github.com/wayfare-market/wayfare/ledger"
+	"github.com/wayfare-market/wayfare/marketplace/access"
+	"github.com/wayfare-market/wayfare/marketplace/accounts"
 	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/marketplace/bounty"
+	"github.com/wayfare-market/wayfare/marketplace/catalog"
+	"github.com/wayfare-market/wayfare/marketplace/checkout"
+	"github.com/wayfare-market/wayfare/marketplace/earnings"
+	"github.com/wayfare-market/wayfare/marketplace/payout"
+	"github.com/wayfare-market/wayfare/marketplace/policy"
+	"github.com/wayfare-market/wayfare/marketplace/search"
+	"github.com/wayfare-market/wayfare/marketplace/sites"
+	"github.com/wayfare-market/wayfare/marketplace/trust"
+	"github.com/wayfare-market/wayfare/verify"
+	"github.com/wayfare-market/wayfare/x402/gate"
+	"github.com/wayfare-market/wayfare/x402/solana"
 )
 
-type server struct{ *market.Market }
-
-func (s server) routes() []route {
-	return slices.Concat(
-		[]route{free("GET /v1/market", "getMarket", "The market's network, asset and treasury.", s.describe)},
-		s.searchRoutes(), s.catalogRoutes(), s.submissionRoutes(), s.accountRoutes(), s.earningsRoutes(), s.siteRoutes(), s.bountyRoutes(), s.validatorRoutes(),
-	)
+// Config is everything that a market depends on.
+type Config struct {
+	// DB must be migrated.
+	DB          *pgxpool.Pool
+	PublicURL   string
+	Chain       *solana.Chain
+	Facilitator x402.FacilitatorClient
+	Treasury    sol.PublicKey
+	// TreasuryKey signs payouts, and FeePayer pays their network fees. A replica that runs no jobs needs neither.
+	TreasuryKey, FeePayer sol.PrivateKey
+	QuoteKeys             [][]byte
+	Policy                policy.Source
+	// Embedder is nil when there is no model.
+	Embedder search.Embedder
+	// SiteTransport defaults to one that reaches no private address.
+	SiteTransport http.RoundTripper
+	// LookupTXT defaults to the system's resolver.
+	LookupTXT func(ctx context.Context, name string) ([]string, error)
+	// Tick is how often due money is moved.
+	Tick time.Duration
+	// SiteInterval is the time between two requests to one site. It defaults to DefaultSiteInterval.
+	SiteInterval time.Duration
+	// Patience is the gate's.
+	Patience time.Duration
+	Now      func() time.Time
+	Logger   *slog.Logger
 }
 
-// New returns the API of m.
-func New(m *market.Market) http.Handler {
-	s := server{m}
-	e := echo.New()
-	e.HTTPErrorHandler = s.answerError
-	// Nothing here rests on cookies, so any page may call it.
-	e.Use(middleware.CORS(), requireText)
-	echoPath := strings.NewReplacer("{", ":", "}", "")
-	for _, r := range s.routes() {
-		method, path, _ := strings.Cut(r.pattern, " ")
-		e.Add(method, echoPath.Replace(path), r.handler(m.Checkout), r.limit)
+// A Market is one replica's use cases.
+type Market struct {
+	Config
+	Checkout  *checkout.Checkout
+	Payouts   *payout.Service
+	Prober    *verify.Prober
+	Catalog   *catalog.Catalog
+	Search    *search.Service
+	Earnings  earnings.Service
+	Access    access.Service
+	Trust     *trust.Service
+	Sites     *sites.Service
+	Bounties  *bounty.Service
+	book      payout.Book
+	choreRuns *prometheus.CounterVec
+	jobs      *river.Client[pgx.Tx]
+}
+
+// New checks that database, chain and treasury belong together. Jobs run only after StartJobs.
+func New(ctx context.Context, config Config) (*Market, error) {
+	if err := config.Chain.CheckNetwork(ctx); err != nil {
+		return nil, err
 	}
-	description := sync.OnceValue(func() document { return describeRoutes(m.PublicURL, s.routes()) })
-	e.GET("/v1/openapi.json", func(c echo.Context) error { return c.JSON(http.StatusOK, description()) })
-	return e
-}
-
-// Sold returns the patterns, as http.ServeMux reads them, of the routes that have a price.
-func Sold(m *market.Market) (patterns []string) {
-	for _, r := range (server{m}).routes() {
-		if r.access >= byTransfer {
-			patterns = append(patterns, r.pattern)
-		}
+	m := &Market{Config: config}
+	var err error
+	m.Checkout, err = checkout.New(ctx, config.DB, gate.Config{
+		PublicURL: config.PublicURL, PayTo: config.Treasury, Chain: config.Chain, Facilitator: config.Facilitator,
+		QuoteKeys: config.QuoteKeys, Patience: config.Patience, Now: config.Now, Logger: config.Logger,
+	})
+	if err != nil {
+		return nil, err
 	}
-	return patterns
+	m.Payouts = &payout.Service{
+		Desk: payout.Desk{DB: config.DB, Now: config.Now}, Chain: config.Chain, Payments: m.Checkout.Payments,
+		Policy: config.Policy, Treasury: config.Treasury, TreasuryKey: config.TreasuryKey, FeePayer: config.FeePayer,
+	}
+	if m.book, err = m.Payouts.Open(ctx); err != nil {
+		return nil, err
+	}
+	m.Search = &search.Service{DB: config.DB, Policy: config.Policy, Embedder: config.Embedder, Now: config.Now, Logger: config.Logger}
+	m.Access = access.Service{DB: config.DB, PublicURL: config.PublicURL, Keys: config.QuoteKeys, Now: config.Now}
+	m.Earnings = earnings.Service{DB: config.DB}
+	m.Sites = newSites(config, m.book.ProbeSecret)
+	m.Prober = newProber(m.Sites)
+	m.Catalog = &catalog.Catalog{DB: config.DB, Policy: config.Policy, Prober: m.Prober, Index: m.Search, Embedder: config.Embedder, Now: config.Now}
+	m.Trust = &trust.Service{DB: config.DB, Policy: config.Policy, Checker: m.Prober, Now: config.Now, Logger: config.Logger}
+	m.Bounties = &bounty.Service{DB: config.DB, Policy: config.Policy, Now: config.Now, Catalog: m.Catalog, Prober: m.Prober}
+	m.Catalog.Reservations = m.Bounties
+	if m.jobs, err = m.newJobs(); err != nil {
+		return nil, fmt.Errorf("set up jobs: %w", err)
+	}
+	m.Catalog.Jobs, m.Bounties.Jobs = m.jobs, m.jobs
+	return m, nil
 }
 
-func (s server) describe(context.Context, nothing) (api.Market, error) {
-	network := s.Chain.Network()
-	return api.Market{Network: network.ID, Asset: network.USDC.String(), Treasury: s.Treasury.String()}, nil
+// StartJobs works the queues until Stop.
+func (m *Market) StartJobs(ctx context.Context) error {
+	if m.TreasuryKey == nil || m.FeePayer == nil {
+		return errors.New("jobs need the keys of the treasury and the fee payer")
+	}
+	return m.jobs.Start(context.WithoutCancel(ctx))
+}
+
+// Stop lets settlements finish until ctx ends, and cancels jobs. Whatever it
+// cuts short is taken up again from the database.
+func (m *Market) Stop(ctx context.Context) error {
+	return errors.Join(m.Checkout.Gate.Drain(ctx), m.jobs.StopAndCancel(ctx))
+}
+
+// Account returns what the market holds for wallet.
+func (m *Market) Account(ctx context.Context, wallet sol.PublicKey) (api.Account, error) {
+	balances, err := ledger.Balances(ctx, m.DB,
+		accounts.Balance.Of(wallet), accounts.Earnings.Of(wallet), accounts.Held.Of(wallet), accounts.Undelivered.Of(wallet),
+		accounts.Escrow.Of(wallet), accounts.Stake.Of(wallet))
+	if err != nil {
+		return api.Account{}, err
+	}
+	payouts, err := m.Payouts.Recent(ctx, wallet)
+	return api.Account{
+		Wallet: wallet.String(), Balance: balances[0], EarningsDue: balances[1], EarningsHeld: balances[2], Undelivered: balances[3],
+		Escrow: balances[4], Stake: balances[5], Payouts: payouts,
+	}, err
 }

@@ -2,56 +2,37 @@ package marketplace
 
 import (
 	"context"
-	"net/http"
+	"encoding/json"
 
 	sol "github.com/gagliardetto/solana-go"
-	"github.com/labstack/echo/v4"
 
-	"github.com/wayfare-market/wayfare/internal/market/checkout"
-	"github.com/wayfare-market/wayfare/internal/market/search"
+	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/marketplace/checkout"
+	"github.com/wayfare-market/wayfare/marketplace/fault"
+	"github.com/wayfare-market/wayfare/marketplace/search"
 	"github.com/wayfare-market/wayfare/x402/gate"
 )
 
-func (s server) searchRoutes() []route {
-	return []route{
-		sold("POST /v1/search", "search", "Rank skills by an intent.",
-			func(ctx context.Context, in with[api.SearchRequest]) (gate.Price, error) {
-				return s.searchPrice(ctx, in.Body)
-			},
-			func(ctx context.Context, purchase gate.Purchase, in with[api.SearchRequest]) (api.SearchResults, checkout.Sale, error) {
-				found, err := s.Search.Find(ctx, purchase.Payer, in.Body)
-				return found, checkout.Search(purchase), err
-			}),
-		sold("POST /v1/intent/resolve", "resolveIntent", "Choose one skill for an intent, if one clearly fits.",
-			func(ctx context.Context, in with[api.ResolveRequest]) (gate.Price, error) {
-				return s.searchPrice(ctx, searchFor(in.Body))
-			},
-			func(ctx context.Context, purchase gate.Purchase, in with[api.ResolveRequest]) (api.Resolution, checkout.Sale, error) {
-				found, err := s.Search.Resolve(ctx, purchase.Payer, searchFor(in.Body))
-				return found, checkout.Search(purchase), err
-			}),
-	}
-}
-
-func searchFor(asked api.ResolveRequest) api.SearchRequest {
-	return api.SearchRequest{Query: asked.Intent, Site: asked.Site, Writes: asked.Writes, NeedsLogin: asked.NeedsLogin, MaxPrice: asked.MaxPrice}
-}
-
-func (s server) searchPrice(ctx context.Context, request api.SearchRequest) (gate.Price, error) {
+// BuySearch pays for a search from wallet's funds, if its fee is at most agreed. The same name and request pay once.
+func (m *Market) BuySearch(ctx context.Context, wallet sol.PublicKey, name string, request api.SearchRequest, agreed usdc.Amount) (none api.SearchResults, _ error) {
 	if err := search.Check(request); err != nil {
-		return gate.Price{}, err
+		return none, err
 	}
-	current, err := s.Policy.Current(ctx)
-	return gate.Price{Amount: current.SearchFee, Description: "One search of the catalogue"}, err
-}
-
-// UnpaidSearch is the handler of POST /v1/search with no gate before it, for measuring what the gate costs.
-func UnpaidSearch(service *search.Service) http.Handler {
-	r := free("POST /v1/search", "", "", func(ctx context.Context, in with[api.SearchRequest]) (api.SearchResults, error) {
-		return service.Find(ctx, sol.PublicKey{}, in.Body)
+	current, err := m.Policy.Current(ctx)
+	if err != nil {
+		return none, err
+	}
+	if current.SearchFee > agreed {
+		return none, fault.Conflict.Errorf("a search now costs %s; load the page again", current.SearchFee)
+	}
+	asked, err := json.Marshal(request)
+	if err != nil {
+		return none, err
+	}
+	purchase := gate.Purchase{ID: name + string(asked), Payer: wallet, Amount: current.SearchFee}
+	return checkout.Buy(ctx, m.Checkout, purchase, func(ctx context.Context, purchase gate.Purchase) (api.SearchResults, checkout.Sale, error) {
+		results, err := m.Search.Find(ctx, wallet, request)
+		return results, checkout.Search(purchase), err
 	})
-	e := echo.New()
-	e.POST("/v1/search", r.serve, r.limit)
-	return e
 }

@@ -8,8 +8,8 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/wayfare-market/wayfare/internal/extract"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/extract"
 )
 
 var statusCodes = map[int]Code{

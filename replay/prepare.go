@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/wayfare-market/wayfare/internal/template"
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/template"
 )
 
 // Prepared is a valid skill with all that can be worked out before a call.

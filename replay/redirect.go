@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wayfare-market/wayfare/internal/extract"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/extract"
 )
 
 // The rules for statuses, methods and headers are those of the Fetch standard's "HTTP-redirect fetch".

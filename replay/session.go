@@ -15,9 +15,9 @@ import (
 	"golang.org/x/net/http/httpguts"
 	"golang.org/x/net/publicsuffix"
 
-	"github.com/wayfare-market/wayfare/internal/extract"
-	"github.com/wayfare-market/wayfare/internal/template"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/extract"
+	"github.com/wayfare-market/wayfare/skill/template"
 )
 
 // A session is what signing in leaves behind.

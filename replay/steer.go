@@ -1,7 +1,7 @@
 package replay
 
 import (
-	"github.com/wayfare-market/wayfare/internal/template"
+	"github.com/wayfare-market/wayfare/skill/template"
 )
 
 // WritesWith reports whether a call with these inputs must be treated as a write. That is so for a skill that

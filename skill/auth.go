@@ -3,7 +3,7 @@ package skill
 import (
 	"slices"
 
-	"github.com/wayfare-market/wayfare/internal/template"
+	"github.com/wayfare-market/wayfare/skill/template"
 )
 
 // The kinds of authentication.

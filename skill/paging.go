@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wayfare-market/wayfare/internal/template"
+	"github.com/wayfare-market/wayfare/skill/template"
 )
 
 // The ways in which a site gives the next page.

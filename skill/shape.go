@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wayfare-market/wayfare/internal/template"
+	"github.com/wayfare-market/wayfare/skill/template"
 )
 
 // A Shape is the part of a skill that may leave the machine. Only Skill.Shape makes one, and it holds no

@@ -14,7 +14,7 @@ import (
 	"github.com/andybalholm/cascadia"
 	"golang.org/x/net/http/httpguts"
 
-	"github.com/wayfare-market/wayfare/internal/template"
+	"github.com/wayfare-market/wayfare/skill/template"
 )
 
 const (

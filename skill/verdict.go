@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wayfare-market/wayfare/internal/template"
 	"github.com/wayfare-market/wayfare/internal/words"
+	"github.com/wayfare-market/wayfare/skill/template"
 )
 
 // An Effect is what a request, or a whole skill, does to a site.

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wayfare-market/wayfare/internal/extract"
+	"github.com/wayfare-market/wayfare/skill/extract"
 )
 
 // maxDepth is far below any field of a skill. Without it, paths cost the square of a hostile answer's depth.

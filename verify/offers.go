@@ -12,11 +12,11 @@ import (
 	"github.com/PuerkitoBio/goquery"
 	"golang.org/x/net/html"
 
-	"github.com/wayfare-market/wayfare/internal/extract"
-	"github.com/wayfare-market/wayfare/internal/template"
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/extract"
 	"github.com/wayfare-market/wayfare/skill/lexicon"
+	"github.com/wayfare-market/wayfare/skill/template"
 )
 
 var searchWords = lexicon.Named("offers/search")

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wayfare-market/wayfare/internal/template"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/template"
 )
 
 // An outline is what is known of a request before its run starts.

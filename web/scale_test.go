@@ -16,9 +16,9 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/stretchr/testify/require"
 
-	"github.com/wayfare-market/wayfare/internal/market"
-	"github.com/wayfare-market/wayfare/internal/market/accounts"
 	"github.com/wayfare-market/wayfare/ledger"
+	"github.com/wayfare-market/wayfare/marketplace"
+	"github.com/wayfare-market/wayfare/marketplace/accounts"
 	"github.com/wayfare-market/wayfare/web/internal/webtest"
 )
 
@@ -58,7 +58,7 @@ func (*queryCounter) TraceQueryEnd(context.Context, *pgx.Conn, pgx.TraceQueryEnd
 func TestAPageTakesAsManyQueriesWhateverItLists(t *testing.T) {
 	t.Parallel()
 	var queries queryCounter
-	w := newWorld(t, func(c *market.Config) {
+	w := newWorld(t, func(c *marketplace.Config) {
 		traced := c.DB.Config()
 		traced.ConnConfig.Tracer = &queries
 		c.DB = must(pgxpool.NewWithConfig(t.Context(), traced))(t)

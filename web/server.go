@@ -9,9 +9,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/wayfare-market/wayfare/internal/market"
-	"github.com/wayfare-market/wayfare/internal/market/fault"
 	"github.com/wayfare-market/wayfare/internal/netguard"
+	"github.com/wayfare-market/wayfare/marketplace"
+	"github.com/wayfare-market/wayfare/marketplace/fault"
 	"github.com/wayfare-market/wayfare/web/internal/page"
 	"github.com/wayfare-market/wayfare/web/internal/signin"
 	"github.com/wayfare-market/wayfare/web/internal/ui"
@@ -20,13 +20,13 @@ import (
 const maxFormBytes = 64 << 10
 
 type server struct {
-	market  *market.Market
+	market  *marketplace.Market
 	routes  []page.Route
 	origins *http.CrossOriginProtection
 	cookies cookies
 }
 
-func newServer(m *market.Market, routes []page.Route) *server {
+func newServer(m *marketplace.Market, routes []page.Route) *server {
 	local := strings.HasPrefix(m.PublicURL, "http:") && netguard.IsLoopbackURL(m.PublicURL)
 	return &server{market: m, routes: routes, origins: http.NewCrossOriginProtection(), cookies: cookies{secure: !local}}
 }

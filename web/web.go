@@ -8,8 +8,8 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/wayfare-market/wayfare/internal/market"
-	"github.com/wayfare-market/wayfare/internal/market/fault"
+	"github.com/wayfare-market/wayfare/marketplace"
+	"github.com/wayfare-market/wayfare/marketplace/fault"
 	"github.com/wayfare-market/wayfare/web/internal/admin"
 	"github.com/wayfare-market/wayfare/web/internal/board"
 	"github.com/wayfare-market/wayfare/web/internal/browse"
@@ -32,7 +32,7 @@ func routes() []page.Route {
 }
 
 // New returns the console of m. It hands the paths under /v1/ to api.
-func New(m *market.Market, api http.Handler) http.Handler {
+func New(m *marketplace.Market, api http.Handler) http.Handler {
 	s := newServer(m, routes())
 	pages := http.NewServeMux()
 	for _, route := range s.routes {

@@ -8,9 +8,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/wayfare-market/wayfare/internal/market"
-	"github.com/wayfare-market/wayfare/internal/testenv/testmarket"
+	"github.com/wayfare-market/wayfare/dev/testmarket"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/marketplace"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/web/internal/webtest"
@@ -45,7 +45,7 @@ func must[T any](value T, err error) func(testing.TB) T {
 	}
 }
 
-func newWorld(t testing.TB, options ...func(*market.Config)) *world {
+func newWorld(t testing.TB, options ...func(*marketplace.Config)) *world {
 	t.Helper()
 	ctx := t.Context()
 	w := &world{Console: webtest.New(t, options...), t: t}

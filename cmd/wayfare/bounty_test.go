@@ -19,14 +19,14 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/stretchr/testify/require"
 
-	"github.com/wayfare-market/wayfare/internal/agent"
-	"github.com/wayfare-market/wayfare/internal/demo/datasette"
-	"github.com/wayfare-market/wayfare/internal/market"
-	"github.com/wayfare-market/wayfare/internal/market/policy"
-	"github.com/wayfare-market/wayfare/internal/testenv/testmarket"
+	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/dev/demo/datasette"
+	"github.com/wayfare-market/wayfare/dev/testmarket"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace"
 	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/marketplace/policy"
+	"github.com/wayfare-market/wayfare/marketplace/server"
 )
 
 // A tap keeps all that is written to it.
@@ -80,12 +80,12 @@ func postArgs(url, own string, dummies ...string) []string {
 func TestABountyRunsFromPostToPayoutAndTheMarketNeverSeesTheRealInput(t *testing.T) {
 	const own = "foxglove"
 	var logs, traffic tap
-	m, ctx := testmarket.New(t, func(c *market.Config) {
+	m, ctx := testmarket.New(t, func(c *marketplace.Config) {
 		rules := policy.Default()
 		rules.Payouts = policy.Payouts{}
 		c.Policy, c.Tick, c.Logger = rules, time.Second, slog.New(slog.NewTextHandler(&logs, &slog.HandlerOptions{Level: slog.LevelDebug}))
 	}), t.Context()
-	m.Handle(traffic.around(marketplace.New(m.Market)))
+	m.Handle(traffic.around(server.New(m.Market)))
 	require.NoError(t, m.StartJobs(ctx))
 	site, err := datasette.Start(ctx, t.TempDir(), t.Output())
 	require.NoError(t, err)

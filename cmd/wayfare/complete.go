@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wayfare-market/wayfare/internal/agent"
-	"github.com/wayfare-market/wayfare/internal/hosts"
+	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/hosts"
 	"github.com/wayfare-market/wayfare/internal/keyvalue"
 	"github.com/wayfare-market/wayfare/skill"
 )

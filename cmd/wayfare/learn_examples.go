@@ -15,8 +15,8 @@ import (
 	"golang.org/x/text/transform"
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/wayfare-market/wayfare/internal/extract"
 	"github.com/wayfare-market/wayfare/learn"
+	"github.com/wayfare-market/wayfare/skill/extract"
 )
 
 const maxExamplesBytes = 16 << 20

@@ -10,7 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/wayfare-market/wayfare/internal/agent"
+	"github.com/wayfare-market/wayfare/agent"
 )
 
 func TestResolveGivesTheBrowseCommandWhenOnlyTheBrowserIsLeft(t *testing.T) {

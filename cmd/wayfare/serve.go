@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wayfare-market/wayfare/internal/agent"
-	"github.com/wayfare-market/wayfare/internal/local"
+	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/server"
 	"github.com/wayfare-market/wayfare/internal/netguard"
 )
 
@@ -73,8 +73,8 @@ func (a *app) serve(ctx context.Context, listen string) error {
 }
 
 // startService also starts the agent's background work. Calls are stopped as soon as ctx is done, so that no request holds up the exit.
-func (a *app) startService(ctx context.Context, ag *agent.Agent) (_ *local.Service, stop func()) {
-	service := local.New(ag)
+func (a *app) startService(ctx context.Context, ag *agent.Agent) (_ *server.Service, stop func()) {
+	service := server.New(ag)
 	stopWork := ag.WorkInBackground(ctx, func(err error) { a.progress("wayfare: %v", err) })
 	unwatch := context.AfterFunc(ctx, service.Close)
 	return service, func() {

@@ -13,7 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wayfare-market/wayfare/internal/hosts"
+	"github.com/wayfare-market/wayfare/agent/hosts"
 )
 
 type setupOptions struct {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wayfare-market/wayfare/internal/hosts"
+	"github.com/wayfare-market/wayfare/agent/hosts"
 )
 
 // actionWords holds what is said of an action once done, and in a plan.

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/wayfare-market/wayfare/internal/agent"
-	"github.com/wayfare-market/wayfare/internal/hosts"
+	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/hosts"
 )
 
 const shareQuestion = `With a market and a wallet, Wayfare can publish the skills that it learns, and you earn when they sell.

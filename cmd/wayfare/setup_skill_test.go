@@ -12,8 +12,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/stretchr/testify/require"
 
-	"github.com/wayfare-market/wayfare/internal/agent"
-	"github.com/wayfare-market/wayfare/internal/local"
+	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/server"
 	"github.com/wayfare-market/wayfare/replay"
 )
 
@@ -44,7 +44,7 @@ func serverTools(t *testing.T) []*mcp.Tool {
 	ag, err := agent.Open(t.TempDir())
 	require.NoError(t, err)
 	near, far := mcp.NewInMemoryTransports()
-	_, err = local.New(ag).MCP().Connect(t.Context(), far, nil)
+	_, err = server.New(ag).MCP().Connect(t.Context(), far, nil)
 	require.NoError(t, err)
 	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), near, nil)
 	require.NoError(t, err)

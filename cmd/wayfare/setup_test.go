@@ -9,8 +9,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/wayfare-market/wayfare/internal/agent"
-	"github.com/wayfare-market/wayfare/internal/hosts"
+	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/hosts"
 )
 
 // emptyAccount keeps setup from the settings of whoever runs the tests.

@@ -16,7 +16,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/internal/netguard"
 	"github.com/wayfare-market/wayfare/internal/pause"
-	"github.com/wayfare-market/wayfare/internal/siteproxy"
+	"github.com/wayfare-market/wayfare/siteproxy"
 )
 
 // proxyDrainTimeout outlasts the time that a site has to answer.

@@ -14,11 +14,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/wayfare-market/wayfare/internal/agent"
-	"github.com/wayfare-market/wayfare/internal/demo/datasette"
-	"github.com/wayfare-market/wayfare/internal/market/accounts"
-	"github.com/wayfare-market/wayfare/internal/testenv/testmarket"
+	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/dev/demo/datasette"
+	"github.com/wayfare-market/wayfare/dev/testmarket"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/marketplace/accounts"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/x402/solana"
 )

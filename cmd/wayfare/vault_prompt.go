@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/wayfare-market/wayfare/internal/agent"
+	"github.com/wayfare-market/wayfare/agent"
 )
 
 const maxSecretBytes = 64 << 10

@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/wayfare-market/wayfare/internal/agent"
+	"github.com/wayfare-market/wayfare/agent"
 )
 
 func TestLoginsAreSetImportedListedAndRemovedWithoutBeingShown(t *testing.T) {

@@ -11,10 +11,10 @@ import (
 	sol "github.com/gagliardetto/solana-go"
 	"github.com/spf13/cobra"
 
-	"github.com/wayfare-market/wayfare/internal/market/access"
-	"github.com/wayfare-market/wayfare/internal/market/accounts"
-	"github.com/wayfare-market/wayfare/internal/market/adminlog"
-	"github.com/wayfare-market/wayfare/internal/sandbox"
+	"github.com/wayfare-market/wayfare/marketplace/access"
+	"github.com/wayfare-market/wayfare/marketplace/accounts"
+	"github.com/wayfare-market/wayfare/marketplace/adminlog"
+	"github.com/wayfare-market/wayfare/sandbox"
 )
 
 func roles(book sandbox.Backends) access.Service { return access.Service{DB: book.DB, Now: time.Now} }

@@ -7,11 +7,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wayfare-market/wayfare/internal/market/accounts"
-	"github.com/wayfare-market/wayfare/internal/market/adminlog"
-	"github.com/wayfare-market/wayfare/internal/market/bounty"
-	"github.com/wayfare-market/wayfare/internal/sandbox"
+	"github.com/wayfare-market/wayfare/marketplace/accounts"
+	"github.com/wayfare-market/wayfare/marketplace/adminlog"
 	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/marketplace/bounty"
+	"github.com/wayfare-market/wayfare/sandbox"
 )
 
 func bounties(book sandbox.Backends) *bounty.Service {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/wayfare-market/wayfare/internal/testenv/testdb"
+	"github.com/wayfare-market/wayfare/dev/testdb"
 )
 
 func TestAFlagWinsOverTheVariableOfAnyAlternative(t *testing.T) {

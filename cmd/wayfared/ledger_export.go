@@ -13,8 +13,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wayfare-market/wayfare/internal/sandbox"
 	"github.com/wayfare-market/wayfare/ledger"
+	"github.com/wayfare-market/wayfare/sandbox"
 )
 
 func exportBookCommand(a *app) *cobra.Command {

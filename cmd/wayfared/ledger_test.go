@@ -13,7 +13,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/stretchr/testify/require"
 
-	"github.com/wayfare-market/wayfare/internal/testenv/testdb"
+	"github.com/wayfare-market/wayfare/dev/testdb"
 	"github.com/wayfare-market/wayfare/ledger"
 )
 

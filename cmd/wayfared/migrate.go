@@ -7,8 +7,8 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/spf13/cobra"
 
-	"github.com/wayfare-market/wayfare/internal/market"
-	"github.com/wayfare-market/wayfare/internal/market/policy"
+	"github.com/wayfare-market/wayfare/marketplace"
+	"github.com/wayfare-market/wayfare/marketplace/policy"
 	"github.com/wayfare-market/wayfare/migrations"
 )
 
@@ -34,7 +34,7 @@ func migrateCommand(a *app) *cobra.Command {
 
 // openMigrated also gives a new database the default policy.
 func openMigrated(ctx context.Context, url string) (*pgxpool.Pool, error) {
-	db, err := market.Connect(ctx, url)
+	db, err := marketplace.Connect(ctx, url)
 	if err != nil {
 		return nil, err
 	}

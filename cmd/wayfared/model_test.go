@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/stretchr/testify/require"
 
-	"github.com/wayfare-market/wayfare/internal/embedding"
+	"github.com/wayfare-market/wayfare/marketplace/search/embedding"
 )
 
 func TestTheModelIsAFolderAHubNameOrAnEndpoint(t *testing.T) {

@@ -9,12 +9,12 @@ import (
 	sol "github.com/gagliardetto/solana-go"
 	"github.com/spf13/cobra"
 
-	"github.com/wayfare-market/wayfare/internal/market/accounts"
-	"github.com/wayfare-market/wayfare/internal/market/adminlog"
-	"github.com/wayfare-market/wayfare/internal/market/audit"
-	"github.com/wayfare-market/wayfare/internal/market/payout"
-	"github.com/wayfare-market/wayfare/internal/sandbox"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/marketplace/accounts"
+	"github.com/wayfare-market/wayfare/marketplace/adminlog"
+	"github.com/wayfare-market/wayfare/marketplace/audit"
+	"github.com/wayfare-market/wayfare/marketplace/payout"
+	"github.com/wayfare-market/wayfare/sandbox"
 	"github.com/wayfare-market/wayfare/x402/solana"
 )
 

@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wayfare-market/wayfare/internal/keyvalue"
-	"github.com/wayfare-market/wayfare/internal/market/policy"
-	"github.com/wayfare-market/wayfare/internal/sandbox"
+	"github.com/wayfare-market/wayfare/marketplace/policy"
+	"github.com/wayfare-market/wayfare/sandbox"
 )
 
 func policies(book sandbox.Backends) *policy.Store { return policy.NewStore(book.DB, time.Now) }

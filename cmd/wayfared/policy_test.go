@@ -10,14 +10,14 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/wayfare-market/wayfare/internal/market"
-	"github.com/wayfare-market/wayfare/internal/market/policy"
-	"github.com/wayfare-market/wayfare/internal/testenv/testmarket"
+	"github.com/wayfare-market/wayfare/dev/testmarket"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/marketplace"
+	"github.com/wayfare-market/wayfare/marketplace/policy"
 )
 
 func TestAnOperatorChangesThePolicyOfARunningMarket(t *testing.T) {
-	m := testmarket.New(t, func(c *market.Config) {
+	m := testmarket.New(t, func(c *marketplace.Config) {
 		stored := policy.NewStore(c.DB, c.Now)
 		require.NoError(t, stored.Seed(t.Context(), policy.Default()))
 		c.Policy = stored

@@ -9,10 +9,10 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/stretchr/testify/require"
 
-	"github.com/wayfare-market/wayfare/internal/market/catalog"
-	"github.com/wayfare-market/wayfare/internal/market/policy"
-	"github.com/wayfare-market/wayfare/internal/market/search"
-	"github.com/wayfare-market/wayfare/internal/testenv/testdb"
+	"github.com/wayfare-market/wayfare/dev/testdb"
+	"github.com/wayfare-market/wayfare/marketplace/catalog"
+	"github.com/wayfare-market/wayfare/marketplace/policy"
+	"github.com/wayfare-market/wayfare/marketplace/search"
 	"github.com/wayfare-market/wayfare/skill"
 )
 

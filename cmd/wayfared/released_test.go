@@ -3,9 +3,9 @@ package main
 import (
 	"testing"
 
-	"github.com/wayfare-market/wayfare/internal/released"
+	"github.com/wayfare-market/wayfare/dev/released"
 )
 
 func TestReleasedCommands(t *testing.T) {
-	released.Keep(t, "../../internal/released/testdata/wayfared.txt", released.Commands(rootCommand(&app{})))
+	released.Keep(t, "../../dev/released/testdata/wayfared.txt", released.Commands(rootCommand(&app{})))
 }

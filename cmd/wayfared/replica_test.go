@@ -16,11 +16,11 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/wayfare-market/wayfare/internal/testenv/testmarket"
-	"github.com/wayfare-market/wayfare/internal/x402wire"
+	"github.com/wayfare-market/wayfare/dev/testmarket"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/x402/solana"
+	"github.com/wayfare-market/wayfare/x402/wire"
 )
 
 const (
@@ -165,7 +165,7 @@ func TestShutdownFinishesAPaymentInFlight(t *testing.T) {
 	require.NoError(t, m.Cluster.Release(ctx))
 	reply := <-answered
 	require.Equal(t, http.StatusOK, reply.Status, reply.Body)
-	require.NotEmpty(t, reply.Header.Get(x402wire.ReceiptHeader))
+	require.NotEmpty(t, reply.Header.Get(wire.ReceiptHeader))
 	require.Zero(t, <-replica.ended)
 	m.RequireReconciled()
 }

@@ -9,14 +9,14 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/wayfare-market/wayfare/dev/testdb"
+	"github.com/wayfare-market/wayfare/dev/testmarket"
 	"github.com/wayfare-market/wayfare/internal/child"
-	"github.com/wayfare-market/wayfare/internal/market"
-	"github.com/wayfare-market/wayfare/internal/market/accounts"
-	"github.com/wayfare-market/wayfare/internal/market/audit"
-	"github.com/wayfare-market/wayfare/internal/sandbox/postgres"
-	"github.com/wayfare-market/wayfare/internal/testenv/testdb"
-	"github.com/wayfare-market/wayfare/internal/testenv/testmarket"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/marketplace"
+	"github.com/wayfare-market/wayfare/marketplace/accounts"
+	"github.com/wayfare-market/wayfare/marketplace/audit"
+	"github.com/wayfare-market/wayfare/sandbox/postgres"
 )
 
 func TestRestoringAnOlderBackupFreezesPayoutsAndPaysNobodyTwice(t *testing.T) {
@@ -31,7 +31,7 @@ func TestRestoringAnOlderBackupFreezesPayoutsAndPaysNobodyTwice(t *testing.T) {
 		_, err := b.Withdraw(ctx, amount)
 		require.NoError(t, err)
 	}
-	pay := func(on *market.Market) {
+	pay := func(on *marketplace.Market) {
 		for range 3 {
 			m.Finalize()
 			require.NoError(t, on.Payouts.Pay(ctx))
@@ -68,7 +68,7 @@ func TestRestoringAnOlderBackupFreezesPayoutsAndPaysNobodyTwice(t *testing.T) {
 	require.Contains(t, stdout, "took $6.00 from the treasury")
 
 	config := m.Config
-	config.DB, err = market.Connect(ctx, url)
+	config.DB, err = marketplace.Connect(ctx, url)
 	require.NoError(t, err)
 	t.Cleanup(config.DB.Close)
 	restored := m.Replica(config)

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wayfare-market/wayfare/internal/ingress"
-	"github.com/wayfare-market/wayfare/internal/sandbox"
+	"github.com/wayfare-market/wayfare/marketplace/server/ingress"
+	"github.com/wayfare-market/wayfare/sandbox"
 )
 
 const defaultSandboxDir = "wayfare-sandbox"

@@ -17,9 +17,9 @@ import (
 	sol "github.com/gagliardetto/solana-go"
 	"github.com/stretchr/testify/require"
 
-	"github.com/wayfare-market/wayfare/internal/market/audit"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/marketplace/audit"
 	"github.com/wayfare-market/wayfare/x402/solana"
 	"github.com/wayfare-market/wayfare/x402/wallet"
 )

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wayfare-market/wayfare/internal/market"
-	"github.com/wayfare-market/wayfare/internal/market/policy"
-	"github.com/wayfare-market/wayfare/internal/replica"
+	"github.com/wayfare-market/wayfare/marketplace"
+	"github.com/wayfare-market/wayfare/marketplace/policy"
+	"github.com/wayfare-market/wayfare/marketplace/replica"
 )
 
 func serveCommand(a *app) *cobra.Command {
@@ -59,7 +59,7 @@ func (a *app) serve(ctx context.Context, s serveSettings) (err error) {
 		defer model.Close()
 		s.market.Embedder = model
 	}
-	m, err := market.New(ctx, s.market)
+	m, err := marketplace.New(ctx, s.market)
 	if err != nil {
 		return err
 	}

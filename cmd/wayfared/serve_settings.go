@@ -13,9 +13,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wayfare-market/wayfare/internal/ingress"
-	"github.com/wayfare-market/wayfare/internal/market"
-	"github.com/wayfare-market/wayfare/internal/replica"
+	"github.com/wayfare-market/wayfare/marketplace"
+	"github.com/wayfare-market/wayfare/marketplace/replica"
+	"github.com/wayfare-market/wayfare/marketplace/server/ingress"
 	"github.com/wayfare-market/wayfare/x402/gate"
 	"github.com/wayfare-market/wayfare/x402/solana"
 )
@@ -28,7 +28,7 @@ const (
 
 // serveSettings are what a replica starts from.
 type serveSettings struct {
-	market                             market.Config
+	market                             marketplace.Config
 	replica                            replica.Config
 	listen, metricsListen, databaseURL string
 	model                              *modelFlags
@@ -59,7 +59,7 @@ func addServeFlags(cmd *cobra.Command) *serveFlags {
 	flags.StringVar(&f.quoteKeyFile, "quote-key-file", "", "a `file` of secrets, one a line and 32 bytes or more; the first signs quotes")
 	f.model = addModelFlags(cmd)
 	flags.DurationVar(&f.market.Tick, "tick", 10*time.Second, "how often open payments are resolved and due payouts sent")
-	flags.DurationVar(&f.market.SiteInterval, "site-interval", market.DefaultSiteInterval, "the time between two requests to one site, across all replicas")
+	flags.DurationVar(&f.market.SiteInterval, "site-interval", marketplace.DefaultSiteInterval, "the time between two requests to one site, across all replicas")
 	flags.StringSliceVar(&f.proxies, "trusted-proxies", nil, "the `addresses` or networks whose X-Forwarded-For is believed")
 	flags.Float64Var(&f.replica.Limits.Rate, "rate", 50, "the requests a second that this replica takes from one address")
 	flags.IntVar(&f.replica.Limits.MaxRequests, "max-requests", 256, "the requests that this replica has under way before it refuses more")

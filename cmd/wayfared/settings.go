@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/wayfare-market/wayfare/internal/market"
-	"github.com/wayfare-market/wayfare/internal/sandbox"
+	"github.com/wayfare-market/wayfare/marketplace"
 	"github.com/wayfare-market/wayfare/migrations"
+	"github.com/wayfare-market/wayfare/sandbox"
 	"github.com/wayfare-market/wayfare/x402/solana"
 )
 
@@ -110,7 +110,7 @@ func (a *app) withBook(cmd *cobra.Command, run func(context.Context, sandbox.Bac
 		if err != nil {
 			return err
 		}
-		if book.DB, err = market.Connect(ctx, url); err != nil {
+		if book.DB, err = marketplace.Connect(ctx, url); err != nil {
 			return err
 		}
 		defer book.DB.Close()

@@ -12,7 +12,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/wayfare-market/wayfare/internal/testenv/testproc"
+	"github.com/wayfare-market/wayfare/dev/testproc"
 )
 
 const ownerSetting = "WAYFARE_TEST_BROWSER_OWNER"

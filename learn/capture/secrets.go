@@ -8,7 +8,7 @@ import (
 	"github.com/go-rod/rod"
 
 	"github.com/wayfare-market/wayfare/internal/cookies"
-	"github.com/wayfare-market/wayfare/internal/sensitive"
+	"github.com/wayfare-market/wayfare/skill/sensitive"
 )
 
 // Secrets returns what has been put into password, card and one-time-code fields.

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/wayfare-market/wayfare/internal/encoded"
-	"github.com/wayfare-market/wayfare/internal/extract"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/extract"
 	"github.com/wayfare-market/wayfare/skill/lexicon"
 )
 

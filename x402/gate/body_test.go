@@ -11,9 +11,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/wayfare-market/wayfare/internal/testenv/testmarket"
-	"github.com/wayfare-market/wayfare/internal/x402wire"
+	"github.com/wayfare-market/wayfare/dev/testmarket"
 	"github.com/wayfare-market/wayfare/x402/gate"
+	"github.com/wayfare-market/wayfare/x402/wire"
 )
 
 // postHalf announces the whole of body, sends half of it, and reads the answer.
@@ -24,7 +24,7 @@ func (s *seller) postHalf(t *testing.T, body string, payment http.Header) testma
 	require.NoError(t, err)
 	defer conn.Close()
 	fmt.Fprintf(conn, "POST / HTTP/1.1\r\nHost: %s\r\nContent-Length: %d\r\n%s: %s\r\n\r\n%s",
-		host, len(body), x402wire.PaymentHeader, payment[x402wire.PaymentHeader][0], body[:len(body)/2])
+		host, len(body), wire.PaymentHeader, payment[wire.PaymentHeader][0], body[:len(body)/2])
 	require.NoError(t, conn.(*net.TCPConn).CloseWrite())
 	response, err := http.ReadResponse(bufio.NewReader(conn), nil)
 	require.NoError(t, err)

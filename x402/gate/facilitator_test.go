@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 	x402 "github.com/x402-foundation/x402/go/v2"
 
-	"github.com/wayfare-market/wayfare/internal/market"
+	"github.com/wayfare-market/wayfare/marketplace"
 	"github.com/wayfare-market/wayfare/x402/gate"
 	"github.com/wayfare-market/wayfare/x402/solana"
 )
@@ -37,7 +37,7 @@ func (f *changing) Verify(ctx context.Context, payload, terms []byte) (*x402.Ver
 }
 
 func sellerWith(t *testing.T, f *changing) *seller {
-	return newSeller(t, func(config *market.Config) {
+	return newSeller(t, func(config *marketplace.Config) {
 		f.Store(solana.NewFacilitator(config.Chain, config.FeePayer))
 		config.Facilitator = f
 	})

@@ -25,9 +25,9 @@ import (
 	"github.com/x402-foundation/x402/go/v2/mechanisms/svm"
 	"golang.org/x/sync/singleflight"
 
-	"github.com/wayfare-market/wayfare/internal/x402wire"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/x402/solana"
+	"github.com/wayfare-market/wayfare/x402/wire"
 )
 
 // Limits on what the gate holds in memory for one request.
@@ -119,7 +119,7 @@ func (g *Gate) askSupport(ctx context.Context) error {
 	network := g.config.Chain.Network()
 	for _, kind := range supported.Kinds {
 		feePayer, _ := kind.Extra["feePayer"].(string)
-		if kind.X402Version == x402wire.Version && kind.Scheme == svm.SchemeExact && kind.Network == network.ID && feePayer != "" {
+		if kind.X402Version == wire.Version && kind.Scheme == svm.SchemeExact && kind.Network == network.ID && feePayer != "" {
 			g.support.Store(&support{feePayer, kind.Extra[svm.ExtraTransactionVersions]})
 			return nil
 		}

@@ -14,20 +14,20 @@ import (
 	"github.com/stretchr/testify/require"
 	x402 "github.com/x402-foundation/x402/go/v2"
 
-	"github.com/wayfare-market/wayfare/internal/market"
-	"github.com/wayfare-market/wayfare/internal/market/accounts"
-	"github.com/wayfare-market/wayfare/internal/sandbox"
-	"github.com/wayfare-market/wayfare/internal/testenv/testmarket"
-	"github.com/wayfare-market/wayfare/internal/x402wire"
+	"github.com/wayfare-market/wayfare/dev/testmarket"
+	"github.com/wayfare-market/wayfare/marketplace"
+	"github.com/wayfare-market/wayfare/marketplace/accounts"
+	"github.com/wayfare-market/wayfare/sandbox"
 	"github.com/wayfare-market/wayfare/x402/gate"
 	"github.com/wayfare-market/wayfare/x402/solana"
+	"github.com/wayfare-market/wayfare/x402/wire"
 )
 
 func TestOnePaymentSentFiftyTimesRunsTheHandlerOnce(t *testing.T) {
 	t.Parallel()
-	for name, option := range map[string]func(*market.Config){
-		"in-process facilitator": func(*market.Config) {},
-		"remote facilitator": func(config *market.Config) {
+	for name, option := range map[string]func(*marketplace.Config){
+		"in-process facilitator": func(*marketplace.Config) {},
+		"remote facilitator": func(config *marketplace.Config) {
 			remote := httptest.NewServer(http.StripPrefix("/secret", sandbox.FacilitatorHandler(config.Facilitator)))
 			t.Cleanup(remote.Close)
 			var err error
@@ -40,7 +40,7 @@ func TestOnePaymentSentFiftyTimesRunsTheHandlerOnce(t *testing.T) {
 			payment := s.paymentFor("a")
 			for _, reply := range atOnce(50, func(int) testmarket.Reply { return s.Post("/", "a", payment) }) {
 				require.Equal(t, "run 1", reply.Body)
-				require.NotEmpty(t, reply.Header.Get(x402wire.ReceiptHeader))
+				require.NotEmpty(t, reply.Header.Get(wire.ReceiptHeader))
 			}
 			require.Equal(t, price, s.spent())
 			require.Equal(t, price, s.InBook(accounts.SearchRevenue))
@@ -51,18 +51,18 @@ func TestOnePaymentSentFiftyTimesRunsTheHandlerOnce(t *testing.T) {
 
 func TestTermsAreInHeaderAndBodyAndReadableByPages(t *testing.T) {
 	t.Parallel()
-	s := newSeller(t, func(config *market.Config) { config.PublicURL = "https://market.example/" })
+	s := newSeller(t, func(config *marketplace.Config) { config.PublicURL = "https://market.example/" })
 	reply := s.Post("/goods", "a", http.Header{"X-Forwarded-Host": {"elsewhere.example"}})
 	requireRefusal(t, reply, http.StatusPaymentRequired, gate.PaymentRequired)
 	var inHeader, inBody x402.PaymentRequired
-	require.NoError(t, x402wire.Decode(reply.Header.Get(x402wire.TermsHeader), &inHeader))
+	require.NoError(t, wire.Decode(reply.Header.Get(wire.TermsHeader), &inHeader))
 	require.NoError(t, json.Unmarshal([]byte(reply.Body), &inBody))
 	require.Equal(t, inHeader, inBody)
 	require.Equal(t, "https://market.example/goods", inBody.Resource.URL)
 	require.Equal(t, "1000", inBody.Accepts[0].Amount)
 	require.Regexp(t, "^[0-9a-f]{32}$", inBody.Accepts[0].Extra["memo"])
 	require.Equal(t, "*", reply.Header.Get("Access-Control-Allow-Origin"))
-	require.Contains(t, reply.Header.Get("Access-Control-Expose-Headers"), x402wire.TermsHeader)
+	require.Contains(t, reply.Header.Get("Access-Control-Expose-Headers"), wire.TermsHeader)
 
 	preflight := httptest.NewRequest(http.MethodOptions, "/goods", nil)
 	preflight.Header.Set("Access-Control-Request-Method", http.MethodPost)
@@ -85,8 +85,8 @@ func TestEveryRefusalNamesItsReasonAndTakesNothing(t *testing.T) {
 		status int
 		reason gate.Reason
 	}{
-		"not base64":      {http.Header{x402wire.PaymentHeader: {"not base64!"}}, 400, gate.Malformed},
-		"version 1":       {http.Header{x402wire.Version1Header: {"e30="}}, 400, gate.UnsupportedVersion},
+		"not base64":      {http.Header{wire.PaymentHeader: {"not base64!"}}, 400, gate.Malformed},
+		"version 1":       {http.Header{wire.Version1Header: {"e30="}}, 400, gate.UnsupportedVersion},
 		"another request": {s.paymentFor("b"), 402, gate.WrongRequest},
 		"another memo":    {altered(func(t *x402.PaymentRequirements) { t.Extra["memo"] = "mine" }), 402, gate.WrongRequest},
 		"underpaid":       {altered(func(t *x402.PaymentRequirements) { t.Amount = "999" }), 402, gate.Underpaid},
@@ -269,7 +269,7 @@ func TestWhatCannotBeDeliveredGoesToTheBalance(t *testing.T) {
 	for range 2 {
 		reply := s.Post("/", "a", payment)
 		require.Equal(t, http.StatusNotFound, reply.Status)
-		require.Equal(t, "1000", reply.Header.Get(x402wire.CreditedHeader))
+		require.Equal(t, "1000", reply.Header.Get(wire.CreditedHeader))
 	}
 	require.Equal(t, price, s.InBook(accounts.Balance.Of(s.buyer.Address)))
 	s.RequireReconciled()

@@ -9,7 +9,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 
-	"github.com/wayfare-market/wayfare/internal/x402wire"
+	"github.com/wayfare-market/wayfare/x402/wire"
 )
 
 // An Answer is a handler's whole response.
@@ -100,7 +100,7 @@ func hashRequest(r *http.Request) ([sha256.Size]byte, error) {
 	if len(body.content) > MaxRequestBytes {
 		return [sha256.Size]byte{}, &RefusalError{http.StatusRequestEntityTooLarge, TooLarge, fmt.Sprintf("The request is larger than %d bytes.", MaxRequestBytes)}
 	}
-	return x402wire.RequestHash(r.Method, r.URL.RequestURI(), body.content), nil
+	return wire.RequestHash(r.Method, r.URL.RequestURI(), body.content), nil
 }
 
 // allowBrowsers lets pages read terms and receipts, unless the seller has a
@@ -109,7 +109,7 @@ func allowBrowsers(header http.Header) {
 	if header.Get("Access-Control-Allow-Origin") == "" {
 		header.Set("Access-Control-Allow-Origin", "*")
 	}
-	header.Add("Access-Control-Expose-Headers", x402wire.TermsHeader+", "+x402wire.ReceiptHeader+", "+x402wire.CreditedHeader+", Retry-After")
+	header.Add("Access-Control-Expose-Headers", wire.TermsHeader+", "+wire.ReceiptHeader+", "+wire.CreditedHeader+", Retry-After")
 	header.Set("Cache-Control", "no-store")
 }
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/wayfare-market/wayfare/internal/testenv/testmarket"
-	"github.com/wayfare-market/wayfare/marketplace"
+	"github.com/wayfare-market/wayfare/dev/testmarket"
+	"github.com/wayfare-market/wayfare/marketplace/server"
 	"github.com/wayfare-market/wayfare/x402/solana"
 )
 
@@ -43,7 +43,7 @@ func TestABlockhashThatIsTooNewForTheNodeIsWaitedFor(t *testing.T) {
 			if shared {
 				config.Facilitator = solana.NewFacilitator(config.Chain, config.FeePayer)
 			}
-			m.Handle(marketplace.New(m.Replica(config)))
+			m.Handle(server.New(m.Replica(config)))
 
 			const path, body = "/v1/search", `{"query":"tides"}`
 			reply := m.Post(path, body, m.Payment(buyer, m.Terms(path, body)))

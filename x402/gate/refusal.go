@@ -9,7 +9,7 @@ import (
 	x402 "github.com/x402-foundation/x402/go/v2"
 
 	"github.com/wayfare-market/wayfare/internal/problem"
-	"github.com/wayfare-market/wayfare/internal/x402wire"
+	"github.com/wayfare-market/wayfare/x402/wire"
 )
 
 // A Reason tells a program why its request was refused. It is the
@@ -58,7 +58,7 @@ func (r *RefusalError) Error() string { return string(r.Reason) + ": " + r.Messa
 // ServeHTTP sends it as a problem. A 402 needs terms, and so Gate.Refuse.
 func (r *RefusalError) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	p := problem.New(r.Status, string(r.Reason), r.Message)
-	p.X402Version = x402wire.Version
+	p.X402Version = wire.Version
 	p.ServeHTTP(w, request)
 }
 
@@ -74,12 +74,12 @@ var errPending = &RefusalError{http.StatusServiceUnavailable, Pending, "The paym
 
 // refusalBody is x402's PaymentRequired with a message for people.
 type refusalBody struct {
-	X402Version int                             `json:"x402Version"`
-	Error       Reason                          `json:"error"`
-	Message     string                          `json:"message"`
-	Resource    *x402.ResourceInfo              `json:"resource,omitempty"`
-	Accepts     []x402.PaymentRequirements      `json:"accepts,omitzero"`
-	Extensions  map[string]x402wire.SignInOffer `json:"extensions,omitempty"`
+	X402Version int                         `json:"x402Version"`
+	Error       Reason                      `json:"error"`
+	Message     string                      `json:"message"`
+	Resource    *x402.ResourceInfo          `json:"resource,omitempty"`
+	Accepts     []x402.PaymentRequirements  `json:"accepts,omitzero"`
+	Extensions  map[string]wire.SignInOffer `json:"extensions,omitempty"`
 }
 
 // Refuse answers r with err. A 402 carries a new quote at price; if price is nil
@@ -97,14 +97,14 @@ func (g *Gate) Refuse(w http.ResponseWriter, r *http.Request, price PriceFunc, e
 		refusal.ServeHTTP(w, r)
 		return
 	}
-	body := refusalBody{X402Version: x402wire.Version, Error: refusal.Reason, Message: refusal.Message}
+	body := refusalBody{X402Version: wire.Version, Error: refusal.Reason, Message: refusal.Message}
 	terms, err := g.offer(r, price, &body)
 	if err != nil {
 		g.Refuse(w, r, nil, err)
 		return
 	}
 	allowBrowsers(w.Header())
-	w.Header().Set(x402wire.TermsHeader, terms)
+	w.Header().Set(wire.TermsHeader, terms)
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(refusal.Status)
 	_ = json.NewEncoder(w).Encode(body)
@@ -132,11 +132,11 @@ func (g *Gate) offer(r *http.Request, price PriceFunc, body *refusalBody) (strin
 		body.Accepts = append(body.Accepts, g.terms(q, g.support.Load().feePayer))
 	}
 	if price == nil || g.config.OfferSignIn {
-		body.Extensions = map[string]x402wire.SignInOffer{
-			x402wire.SignInExtension: x402wire.OfferSignIn(g.challenge(r, q), g.config.Chain.Network().ID),
+		body.Extensions = map[string]wire.SignInOffer{
+			wire.SignInExtension: wire.OfferSignIn(g.challenge(r, q), g.config.Chain.Network().ID),
 		}
 	}
-	return x402wire.Encode(body)
+	return wire.Encode(body)
 }
 
 // resourceURL leaves out the query, which can be long enough to overflow a header.

@@ -9,7 +9,7 @@ import (
 	x402 "github.com/x402-foundation/x402/go/v2"
 
 	"github.com/wayfare-market/wayfare/internal/pause"
-	"github.com/wayfare-market/wayfare/internal/x402wire"
+	"github.com/wayfare-market/wayfare/x402/wire"
 )
 
 // HandlerTimeout ends the context of a paid request's handler.
@@ -94,12 +94,12 @@ func (g *Gate) deliver(p Payment, r *http.Request, next http.Handler) (Answer, e
 }
 
 func (g *Gate) withReceipt(answer Answer, p Payment) (Answer, error) {
-	receipt, err := x402wire.Encode(x402.SettleResponse{
+	receipt, err := wire.Encode(x402.SettleResponse{
 		Success: true, Payer: p.Payer.String(), Transaction: p.Signature.String(), Network: x402.Network(g.config.Chain.Network().ID),
 	})
 	if answer.Header == nil {
 		answer.Header = http.Header{}
 	}
-	answer.Header.Set(x402wire.ReceiptHeader, receipt)
+	answer.Header.Set(wire.ReceiptHeader, receipt)
 	return answer, err
 }

@@ -13,11 +13,11 @@ import (
 	"github.com/stretchr/testify/require"
 	x402 "github.com/x402-foundation/x402/go/v2"
 
-	"github.com/wayfare-market/wayfare/internal/market"
-	"github.com/wayfare-market/wayfare/internal/market/accounts"
-	"github.com/wayfare-market/wayfare/internal/market/checkout"
-	"github.com/wayfare-market/wayfare/internal/testenv/testmarket"
+	"github.com/wayfare-market/wayfare/dev/testmarket"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/marketplace"
+	"github.com/wayfare-market/wayfare/marketplace/accounts"
+	"github.com/wayfare-market/wayfare/marketplace/checkout"
 	"github.com/wayfare-market/wayfare/x402/gate"
 )
 
@@ -35,7 +35,7 @@ type seller struct {
 	status, price atomic.Int64
 }
 
-func newSeller(t *testing.T, options ...func(*market.Config)) *seller {
+func newSeller(t *testing.T, options ...func(*marketplace.Config)) *seller {
 	t.Helper()
 	s := &seller{Market: testmarket.New(t, options...)}
 	s.buyer = s.Buyer(funds)
@@ -79,11 +79,11 @@ func atOnce(n int, send func(i int) testmarket.Reply) []testmarket.Reply {
 	return replies
 }
 
-func impatient(config *market.Config) { config.Patience = 2 * time.Second }
+func impatient(config *marketplace.Config) { config.Patience = 2 * time.Second }
 
 // settleWith replaces the facilitator's Settle with one that is handed the real one.
-func settleWith(settle func(send func() (*x402.SettleResponse, error)) (*x402.SettleResponse, error)) func(*market.Config) {
-	return func(config *market.Config) { config.Facilitator = unreliable{config.Facilitator, settle} }
+func settleWith(settle func(send func() (*x402.SettleResponse, error)) (*x402.SettleResponse, error)) func(*marketplace.Config) {
+	return func(config *marketplace.Config) { config.Facilitator = unreliable{config.Facilitator, settle} }
 }
 
 type unreliable struct {

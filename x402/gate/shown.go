@@ -10,7 +10,7 @@ import (
 	x402 "github.com/x402-foundation/x402/go/v2"
 	"github.com/x402-foundation/x402/go/v2/mechanisms/svm"
 
-	"github.com/wayfare-market/wayfare/internal/x402wire"
+	"github.com/wayfare-market/wayfare/x402/wire"
 )
 
 // shown is a payment as a request carries it: well-formed and quoted for that
@@ -26,18 +26,18 @@ type shown struct {
 var errVersion1 = &RefusalError{http.StatusBadRequest, UnsupportedVersion, "This server speaks x402 version 2: send the payment in PAYMENT-SIGNATURE."}
 
 func (g *Gate) readPayment(r *http.Request) (shown, error) {
-	header := r.Header.Get(x402wire.PaymentHeader)
+	header := r.Header.Get(wire.PaymentHeader)
 	if header == "" {
-		if r.Header.Get(x402wire.Version1Header) != "" {
+		if r.Header.Get(wire.Version1Header) != "" {
 			return shown{}, errVersion1
 		}
 		return shown{}, askToPay(PaymentRequired, "This request has a price.")
 	}
 	var payload x402.PaymentPayload
-	if err := x402wire.Decode(header, &payload); err != nil {
+	if err := wire.Decode(header, &payload); err != nil {
 		return shown{}, malformed("Cannot read PAYMENT-SIGNATURE: %v.", err)
 	}
-	if payload.X402Version != x402wire.Version {
+	if payload.X402Version != wire.Version {
 		return shown{}, errVersion1
 	}
 	quoteToken, _ := payload.Accepted.Extra["quote"].(string)
@@ -60,7 +60,7 @@ func (g *Gate) readPayment(r *http.Request) (shown, error) {
 		return shown{}, err
 	}
 	s.payload, err = json.Marshal(x402.PaymentPayload{
-		X402Version: x402wire.Version, Accepted: terms, Payload: (&svm.ExactSvmPayload{Transaction: encoded}).ToMap(),
+		X402Version: wire.Version, Accepted: terms, Payload: (&svm.ExactSvmPayload{Transaction: encoded}).ToMap(),
 	})
 	return s, err
 }

@@ -4,7 +4,7 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/wayfare-market/wayfare/internal/x402wire"
+	"github.com/wayfare-market/wayfare/x402/wire"
 )
 
 // A Signed is a request that a wallet signed with sign-in-with-x, agreeing to
@@ -20,12 +20,12 @@ type Signed struct {
 // alone. It remembers nothing: to act once, key the action by ID and Payer.
 // Pass its error to Refuse.
 func (g *Gate) SignIn(r *http.Request) (Signed, error) {
-	header := r.Header.Get(x402wire.SignInHeader)
+	header := r.Header.Get(wire.SignInHeader)
 	if header == "" {
 		return Signed{}, askToPay(SignInRequired, "Sign this request with your wallet.")
 	}
-	var given x402wire.SignIn
-	if err := x402wire.Decode(header, &given); err != nil {
+	var given wire.SignIn
+	if err := wire.Decode(header, &given); err != nil {
 		return Signed{}, malformed("Cannot read SIGN-IN-WITH-X: %v.", err)
 	}
 	q, err := g.quoteFor(r, given.RequestID)
@@ -33,19 +33,19 @@ func (g *Gate) SignIn(r *http.Request) (Signed, error) {
 		return Signed{}, err
 	}
 	// The message is built from our own challenge, so no field of the caller's needs checking.
-	expected := x402wire.SignIn{Challenge: g.challenge(r, q), SignInChain: x402wire.ChainOf(g.config.Chain.Network().ID), Address: given.Address}
+	expected := wire.SignIn{Challenge: g.challenge(r, q), SignInChain: wire.ChainOf(g.config.Chain.Network().ID), Address: given.Address}
 	if !given.Signature.Verify(given.Address, expected.Message()) {
 		return Signed{}, malformed("The signature is not %s's signature of the challenge.", given.Address)
 	}
 	return Signed{Purchase{ID: q.id(), Payer: given.Address, Amount: q.Amount}, q.expires()}, nil
 }
 
-func (g *Gate) challenge(r *http.Request, q quote) x402wire.Challenge {
+func (g *Gate) challenge(r *http.Request, q quote) wire.Challenge {
 	statement := "Send one " + r.Method + " request as this wallet."
 	if q.Amount > 0 {
 		statement = "Pay " + q.Amount.String() + " from this wallet's balance for one request."
 	}
-	return x402wire.Challenge{
+	return wire.Challenge{
 		Domain:         g.publicURL.Host,
 		URI:            g.resourceURL(r),
 		Statement:      statement,

@@ -9,8 +9,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/wayfare-market/wayfare/internal/testenv/testmarket"
-	"github.com/wayfare-market/wayfare/marketplace"
+	"github.com/wayfare-market/wayfare/dev/testmarket"
+	"github.com/wayfare-market/wayfare/marketplace/server"
 	"github.com/wayfare-market/wayfare/x402/gate"
 	"github.com/wayfare-market/wayfare/x402/wallet"
 )
@@ -34,7 +34,7 @@ func TestPaymentsWithOneBlockhashShareTheChainsWordUntilOneIsRefused(t *testing.
 	var elapsed atomic.Int64
 	buyer.Config.Network = wallet.Solana(node)
 	config.Chain, config.Now = node, func() time.Time { return start.Add(time.Duration(elapsed.Load())) }
-	m.Handle(marketplace.New(m.Replica(config)))
+	m.Handle(server.New(m.Replica(config)))
 
 	const path, body = "/v1/search", `{"query":"tides"}`
 	var payments [4]http.Header

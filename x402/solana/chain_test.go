@@ -12,7 +12,7 @@ import (
 	sol "github.com/gagliardetto/solana-go"
 	"github.com/stretchr/testify/require"
 
-	"github.com/wayfare-market/wayfare/internal/testenv/testchain"
+	"github.com/wayfare-market/wayfare/dev/testchain"
 	"github.com/wayfare-market/wayfare/x402/solana"
 )
 

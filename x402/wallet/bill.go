@@ -14,8 +14,8 @@ import (
 
 	"github.com/wayfare-market/wayfare/internal/pause"
 	"github.com/wayfare-market/wayfare/internal/sqlite"
-	"github.com/wayfare-market/wayfare/internal/x402wire"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/x402/wire"
 )
 
 // A Bill is a 402 that the caller got for a request that only it can send.
@@ -50,7 +50,7 @@ var finalRefusals = []int{http.StatusBadRequest, http.StatusPaymentRequired, htt
 // error the outcome is that of the last Send. The receipt is zero unless a new payment was signed.
 func (w *Wallet) Pay(ctx context.Context, b Bill) (Receipt, error) {
 	r := Request{URL: b.URL, Means: Transfer, approve: b.Approve}
-	request := x402wire.RequestHash(b.Method, "bill "+w.Address()+" "+b.URL, b.Body)
+	request := wire.RequestHash(b.Method, "bill "+w.Address()+" "+b.URL, b.Body)
 	if !b.Fresh && !keepsAnswers(b.Header) {
 		return w.payWriteBill(ctx, request[:], r, b)
 	}
@@ -81,7 +81,7 @@ func (w *Wallet) payWriteBill(ctx context.Context, request []byte, r Request, b 
 		if err := w.holdWrite(ctx, request); err != nil {
 			return Receipt{}, err
 		}
-		task := x402wire.RequestHash(b.Method, "task "+w.Address(), []byte(b.Task))
+		task := wire.RequestHash(b.Method, "task "+w.Address(), []byte(b.Task))
 		request = task[:]
 	}
 	answer, err := w.payWrite(ctx, request, r, b.Header, b.Send)
@@ -104,7 +104,7 @@ func (w *Wallet) presentEarlier(ctx context.Context, p *payment, b Bill) (payAne
 	if reason == paymentClosed && p.maybeTaken && !b.Fresh {
 		return false, ErrAnswerGone
 	}
-	age, _ := strconv.Atoi(answer.Header.Get(x402wire.StoredHeader))
+	age, _ := strconv.Atoi(answer.Header.Get(wire.StoredHeader))
 	refusedByGate := reason != "" && (reason != unknownQuote || !p.maybeTaken)
 	refusedByOther := b.Fresh && answer.Status == http.StatusPaymentRequired && p.State != Unfinished && !w.justTaken(p)
 	return refusedByGate || refusedByOther || b.Fresh && age > maxStoredSeconds, err
@@ -153,7 +153,7 @@ func gateRefusal(answer Response, statuses ...int) string {
 		X402Version int
 		Error, Code string
 	}
-	if !slices.Contains(statuses, answer.Status) || answer.Header.Get(x402wire.ReceiptHeader) != "" ||
+	if !slices.Contains(statuses, answer.Status) || answer.Header.Get(wire.ReceiptHeader) != "" ||
 		json.Unmarshal(answer.Body, &body) != nil || body.X402Version == 0 {
 		return ""
 	}

@@ -9,12 +9,12 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/wayfare-market/wayfare/internal/testenv/testmarket"
-	"github.com/wayfare-market/wayfare/internal/x402wire"
+	"github.com/wayfare-market/wayfare/dev/testmarket"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
-	"github.com/wayfare-market/wayfare/marketplace"
+	"github.com/wayfare-market/wayfare/marketplace/server"
 	"github.com/wayfare-market/wayfare/x402/gate"
 	"github.com/wayfare-market/wayfare/x402/wallet"
+	"github.com/wayfare-market/wayfare/x402/wire"
 )
 
 func TestASiteThatDropsItsQuoteKeyIsNotPaidAgainForADay(t *testing.T) {
@@ -29,7 +29,7 @@ func TestASiteThatDropsItsQuoteKeyIsNotPaidAgainForADay(t *testing.T) {
 		_, err := w.Pay(t.Context(), wallet.Bill{
 			Method: http.MethodPost, URL: m.URL + path, Body: []byte(body), Header: m.Post(path, body, nil).Header,
 			Send: func(_ context.Context, payment string) (wallet.Response, error) {
-				if last = m.Post(path, body, http.Header{x402wire.PaymentHeader: {payment}}); lost != nil {
+				if last = m.Post(path, body, http.Header{wire.PaymentHeader: {payment}}); lost != nil {
 					return wallet.Response{}, lost
 				}
 				return wallet.Response{Status: last.Status, Header: last.Header, Body: []byte(last.Body)}, nil
@@ -42,7 +42,7 @@ func TestASiteThatDropsItsQuoteKeyIsNotPaidAgainForADay(t *testing.T) {
 
 	rekeyed := m.Config
 	rekeyed.QuoteKeys = [][]byte{make([]byte, gate.MinQuoteKeyBytes)}
-	m.Handle(marketplace.New(m.Replica(rekeyed)))
+	m.Handle(server.New(m.Replica(rekeyed)))
 	for _, wait := range []time.Duration{0, 23 * time.Hour} {
 		m.Wait(wait)
 		require.Contains(t, pay(nil).Body, gate.UnknownQuote)
@@ -62,7 +62,7 @@ func TestAWriteWhoseAnswerIsGoneIsNotPaidForAgainUnasked(t *testing.T) {
 	bill := wallet.Bill{
 		Method: http.MethodPost, URL: m.URL + path, Body: []byte(body), Header: m.Post(path, body, nil).Header,
 		Send: func(_ context.Context, payment string) (wallet.Response, error) {
-			reply := m.Post(path, body, http.Header{x402wire.PaymentHeader: {payment}})
+			reply := m.Post(path, body, http.Header{wire.PaymentHeader: {payment}})
 			if reply.Status == http.StatusOK {
 				return wallet.Response{}, io.ErrUnexpectedEOF
 			}

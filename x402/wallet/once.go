@@ -9,7 +9,7 @@ import (
 
 	x402 "github.com/x402-foundation/x402/go/v2"
 
-	"github.com/wayfare-market/wayfare/internal/x402wire"
+	"github.com/wayfare-market/wayfare/x402/wire"
 )
 
 // The x402 SDK's middleware verifies a payment, runs the request, and only then settles. It keeps no
@@ -31,7 +31,7 @@ const writeHold = 5 * time.Minute
 // on, and answers a payment that it has seen before with what it stored.
 func keepsAnswers(asked http.Header) bool {
 	var terms struct{ Error, Message string }
-	err := x402wire.Decode(asked.Get(x402wire.TermsHeader), &terms)
+	err := wire.Decode(asked.Get(wire.TermsHeader), &terms)
 	return err == nil && terms.Error == "payment_required" && terms.Message != ""
 }
 
@@ -86,8 +86,8 @@ func (p *payment) concludeWrite(answer Response) error {
 const statusClientClosed = 499
 
 func receiptOf(answer Response) (receipt x402.SettleResponse, found bool) {
-	header := answer.Header.Get(x402wire.ReceiptHeader)
-	if x402wire.Decode(header, &receipt) != nil {
+	header := answer.Header.Get(wire.ReceiptHeader)
+	if wire.Decode(header, &receipt) != nil {
 		receipt = x402.SettleResponse{}
 	}
 	return receipt, header != ""
@@ -96,7 +96,7 @@ func receiptOf(answer Response) (receipt x402.SettleResponse, found bool) {
 // asksAnew reports whether a payment failed verification, which comes before the request runs. Such a
 // 402 has new terms, while that of a failed settlement has a receipt.
 func asksAnew(answer Response) bool {
-	hasTerms, hasReceipt := answer.Header.Get(x402wire.TermsHeader) != "", answer.Header.Get(x402wire.ReceiptHeader) != ""
+	hasTerms, hasReceipt := answer.Header.Get(wire.TermsHeader) != "", answer.Header.Get(wire.ReceiptHeader) != ""
 	return answer.Status == http.StatusPaymentRequired && hasTerms && !hasReceipt
 }
 

@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"github.com/wayfare-market/wayfare/internal/pause"
-	"github.com/wayfare-market/wayfare/internal/x402wire"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/x402/wire"
 )
 
 const (
@@ -69,7 +69,7 @@ func (w *Wallet) Do(ctx context.Context, r Request) (Response, error) {
 	if r.Means = cmp.Or(r.Means, Transfer); !slices.Contains([]Means{Transfer, TopUp, Balance, Signature}, r.Means) {
 		return Response{}, fmt.Errorf("%q is no means of paying", r.Means)
 	}
-	request := x402wire.RequestHash(r.Method, w.Address()+" "+r.URL, r.Body)
+	request := wire.RequestHash(r.Method, w.Address()+" "+r.URL, r.Body)
 	earlier, err := w.journal.adopt(ctx, `request = ?`, request[:])
 	if err != nil {
 		return Response{}, err
@@ -87,7 +87,7 @@ func (w *Wallet) Do(ctx context.Context, r Request) (Response, error) {
 	}
 	isWrite := r.Method != http.MethodGet && r.Method != http.MethodHead
 	if isWrite && !r.Means.signsIn() && !keepsAnswers(answer.Header) {
-		write := x402wire.RequestHash(r.Method, "write "+w.Address()+" "+r.URL, r.Body)
+		write := wire.RequestHash(r.Method, "write "+w.Address()+" "+r.URL, r.Body)
 		return w.payWrite(ctx, write[:], r, answer.Header, func(ctx context.Context, payment string) (Response, error) {
 			return w.send(ctx, r.Method, r.URL, withProof(r.Header, r.Means, payment), r.Body)
 		})
@@ -187,7 +187,7 @@ func (p *payment) conclude(answer Response) bool {
 	status := answer.Status
 	fromSeller := body.X402Version != 0 || body.Code != "" || status == http.StatusPaymentRequired
 	switch {
-	case answer.Header.Get(x402wire.CreditedHeader) != "":
+	case answer.Header.Get(wire.CreditedHeader) != "":
 		p.State = Credited
 	case settled && status < http.StatusBadRequest, status < http.StatusMultipleChoices && p.Means.signsIn(), status == http.StatusGone && fromSeller && !settled:
 		p.State = Paid
@@ -227,9 +227,9 @@ func (w *Wallet) justTaken(p *payment) bool {
 func (m Means) signsIn() bool { return m == Balance || m == Signature }
 
 func withProof(header http.Header, means Means, proof string) http.Header {
-	name := x402wire.PaymentHeader
+	name := wire.PaymentHeader
 	if means.signsIn() {
-		name = x402wire.SignInHeader
+		name = wire.SignInHeader
 	}
 	proven := http.Header{}
 	maps.Copy(proven, header)

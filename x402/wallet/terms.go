@@ -12,8 +12,8 @@ import (
 	x402 "github.com/x402-foundation/x402/go/v2"
 	"github.com/x402-foundation/x402/go/v2/mechanisms/svm"
 
-	"github.com/wayfare-market/wayfare/internal/x402wire"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/x402/wire"
 )
 
 // offer is the part of a 402 that the wallet reads.
@@ -22,7 +22,7 @@ type offer struct {
 	Resource    *x402.ResourceInfo         `json:"resource"`
 	Accepts     []x402.PaymentRequirements `json:"accepts"`
 	Extensions  struct {
-		SignIn *x402wire.SignInOffer `json:"sign-in-with-x"`
+		SignIn *wire.SignInOffer `json:"sign-in-with-x"`
 	} `json:"extensions"`
 }
 
@@ -35,7 +35,7 @@ type deal struct {
 // accept checks a 402 against everything but the daily cap, which the journal holds.
 func (w *Wallet) accept(ctx context.Context, r Request, answer Response) (deal, error) {
 	var o offer
-	if err := x402wire.Decode(answer.Header.Get(x402wire.TermsHeader), &o); err != nil || o.X402Version != x402wire.Version {
+	if err := wire.Decode(answer.Header.Get(wire.TermsHeader), &o); err != nil || o.X402Version != wire.Version {
 		return deal{}, errors.New("the server answered 402 without terms of x402 version 2")
 	}
 	if r.Means == Signature {
@@ -79,13 +79,13 @@ func (w *Wallet) accept(ctx context.Context, r Request, answer Response) (deal, 
 		if err != nil {
 			return "", err
 		}
-		payload.X402Version, payload.Accepted, payload.Resource = x402wire.Version, terms, o.Resource
-		return x402wire.Encode(payload)
+		payload.X402Version, payload.Accepted, payload.Resource = wire.Version, terms, o.Resource
+		return wire.Encode(payload)
 	}}, nil
 }
 
 func (w *Wallet) signInDeal(r Request, o offer, amount usdc.Amount) (deal, error) {
-	in := x402wire.SignIn{SignInChain: x402wire.ChainOf(w.config.Network.ID())}
+	in := wire.SignIn{SignInChain: wire.ChainOf(w.config.Network.ID())}
 	if o.Extensions.SignIn == nil || !slices.Contains(o.Extensions.SignIn.SupportedChains, in.SignInChain) {
 		return deal{}, fmt.Errorf("the server takes no signatures of wallets on %s", in.ChainID)
 	}
@@ -103,7 +103,7 @@ func (w *Wallet) signInDeal(r Request, o offer, amount usdc.Amount) (deal, error
 			return "", err
 		}
 		in.Signature = sol.SignatureFromBytes(signature)
-		return x402wire.Encode(in)
+		return wire.Encode(in)
 	}}, nil
 }
 

@@ -12,16 +12,16 @@ import (
 	"github.com/stretchr/testify/require"
 	x402 "github.com/x402-foundation/x402/go/v2"
 
-	"github.com/wayfare-market/wayfare/internal/market"
-	"github.com/wayfare-market/wayfare/internal/market/accounts"
-	"github.com/wayfare-market/wayfare/internal/testenv/testmarket"
-	"github.com/wayfare-market/wayfare/internal/x402wire"
+	"github.com/wayfare-market/wayfare/dev/testmarket"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace"
+	"github.com/wayfare-market/wayfare/marketplace/accounts"
 	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/marketplace/server"
 	"github.com/wayfare-market/wayfare/x402/gate"
 	"github.com/wayfare-market/wayfare/x402/solana"
 	"github.com/wayfare-market/wayfare/x402/wallet"
+	"github.com/wayfare-market/wayfare/x402/wire"
 )
 
 const fee = usdc.Amount(1000)
@@ -34,9 +34,9 @@ func search(m *testmarket.Market) wallet.Request {
 func crashAfterPaying(t *testing.T, m *testmarket.Market) (_ context.Context, restore func()) {
 	t.Helper()
 	ctx, crash := context.WithCancel(t.Context())
-	handler := marketplace.New(m.Market)
+	handler := server.New(m.Market)
 	m.Handle(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.Header.Get(x402wire.PaymentHeader)+r.Header.Get(x402wire.SignInHeader) == "" {
+		if r.Header.Get(wire.PaymentHeader)+r.Header.Get(wire.SignInHeader) == "" {
 			handler.ServeHTTP(w, r)
 			return
 		}
@@ -83,7 +83,7 @@ func TestAPaymentWhoseAnswerWasLostIsShownAgainByTheNextProcess(t *testing.T) {
 func TestAProxysAnswerDoesNotEndAPaymentThatMayHaveBeenTaken(t *testing.T) {
 	t.Parallel()
 	m := testmarket.New(t)
-	buyer, honest := m.Buyer(usdc.Dollar), marketplace.New(m.Market)
+	buyer, honest := m.Buyer(usdc.Dollar), server.New(m.Market)
 	statuses := make(chan int, 4)
 	for _, status := range []int{http.StatusBadGateway, http.StatusNotFound, http.StatusFound, http.StatusGone} {
 		statuses <- status
@@ -112,7 +112,7 @@ func TestASellerThatDropsItsQuoteKeyIsNotPaidAgain(t *testing.T) {
 
 	rekeyed, impatient := m.Config, buyer.Config
 	rekeyed.QuoteKeys, impatient.Patience = [][]byte{make([]byte, gate.MinQuoteKeyBytes)}, 500*time.Millisecond
-	m.Handle(marketplace.New(m.Replica(rekeyed)))
+	m.Handle(server.New(m.Replica(rekeyed)))
 	for range 2 {
 		_, err = m.Client(impatient).Wallet.Do(t.Context(), search(m))
 		require.ErrorIs(t, err, wallet.ErrPending)
@@ -186,7 +186,7 @@ func TestNothingIsSignedForTermsOutsideTheSettings(t *testing.T) {
 	buyer := m.Buyer(usdc.Dollar)
 	config := buyer.Config
 	config.Caps.PerCall = 5 * fee
-	w, honest := m.Client(config).Wallet, marketplace.New(m.Market)
+	w, honest := m.Client(config).Wallet, server.New(m.Market)
 	for want, change := range map[string]func(*x402.PaymentRequirements){
 		"one call may cost":        func(t *x402.PaymentRequirements) { t.Amount = "5001" },
 		"was expected":             func(t *x402.PaymentRequirements) { t.Amount = "2001" },
@@ -198,11 +198,11 @@ func TestNothingIsSignedForTermsOutsideTheSettings(t *testing.T) {
 		m.Handle(honest)
 		terms := m.Terms("/v1/search", `{"query":"tides"}`)
 		change(&terms)
-		header, err := x402wire.Encode(x402.PaymentRequired{X402Version: 2, Accepts: []x402.PaymentRequirements{terms}})
+		header, err := wire.Encode(x402.PaymentRequired{X402Version: 2, Accepts: []x402.PaymentRequirements{terms}})
 		require.NoError(t, err)
 		m.Handle(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			assert.Empty(t, r.Header.Get(x402wire.PaymentHeader))
-			w.Header().Set(x402wire.TermsHeader, header)
+			assert.Empty(t, r.Header.Get(wire.PaymentHeader))
+			w.Header().Set(wire.TermsHeader, header)
 			w.WriteHeader(http.StatusPaymentRequired)
 		}))
 		request := search(m)
@@ -220,12 +220,12 @@ func TestASellerThatKeepsRefusingCannotCollectPastTheCap(t *testing.T) {
 	m := testmarket.New(t)
 	config := m.Buyer(usdc.Dollar).Config
 	config.Caps.Daily = 2 * fee
-	w, honest := m.Client(config).Wallet, marketplace.New(m.Market)
+	w, honest := m.Client(config).Wallet, server.New(m.Market)
 	var collected atomic.Int64
 	m.Handle(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.Header.Get(x402wire.PaymentHeader) != "" {
+		if r.Header.Get(wire.PaymentHeader) != "" {
 			collected.Add(1)
-			r.Header.Del(x402wire.PaymentHeader)
+			r.Header.Del(wire.PaymentHeader)
 		}
 		honest.ServeHTTP(w, r)
 	}))
@@ -239,7 +239,7 @@ func TestASellerThatKeepsRefusingCannotCollectPastTheCap(t *testing.T) {
 
 func TestAnotherServersChallengeIsNotSigned(t *testing.T) {
 	t.Parallel()
-	m := testmarket.New(t, func(config *market.Config) { config.PublicURL = "https://market.example" })
+	m := testmarket.New(t, func(config *marketplace.Config) { config.PublicURL = "https://market.example" })
 	_, err := m.Buyer(0).Withdraw(t.Context(), usdc.Dollar)
 	require.ErrorContains(t, err, `in the name of "market.example"`)
 }

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/wayfare-market/wayfare/internal/market/adminlog"
-	"github.com/wayfare-market/wayfare/internal/market/bounty"
 	"github.com/wayfare-market/wayfare/internal/pause"
+	"github.com/wayfare-market/wayfare/marketplace/adminlog"
 	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/marketplace/bounty"
 )
 
 // The places, among the validators, of the two that are not honest.

@@ -11,8 +11,8 @@ import (
 	"github.com/go-rod/rod/lib/input"
 	"github.com/go-rod/rod/lib/utils"
 
+	"github.com/wayfare-market/wayfare/dev/demo/datasette"
 	"github.com/wayfare-market/wayfare/internal/chromium"
-	"github.com/wayfare-market/wayfare/internal/demo/datasette"
 	"github.com/wayfare-market/wayfare/internal/pause"
 )
 

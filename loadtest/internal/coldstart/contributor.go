@@ -13,16 +13,16 @@ import (
 
 	sol "github.com/gagliardetto/solana-go"
 
-	"github.com/wayfare-market/wayfare/internal/agent"
+	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/dev/demo/datasette"
 	"github.com/wayfare-market/wayfare/internal/chromium"
-	"github.com/wayfare-market/wayfare/internal/demo/datasette"
 	"github.com/wayfare-market/wayfare/internal/pause"
-	"github.com/wayfare-market/wayfare/internal/sandbox"
 	"github.com/wayfare-market/wayfare/internal/scratch"
 	"github.com/wayfare-market/wayfare/learn"
 	"github.com/wayfare-market/wayfare/learn/capture"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/sandbox"
 	"github.com/wayfare-market/wayfare/x402/solana"
 )
 

@@ -10,8 +10,8 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/wayfare-market/wayfare/internal/pause"
-	"github.com/wayfare-market/wayfare/internal/sandbox/chain"
 	"github.com/wayfare-market/wayfare/loadtest/internal/rig"
+	"github.com/wayfare-market/wayfare/sandbox/chain"
 )
 
 const (

@@ -14,10 +14,10 @@ import (
 
 	x402 "github.com/x402-foundation/x402/go/v2"
 
-	"github.com/wayfare-market/wayfare/internal/x402wire"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/loadtest/internal/rig"
 	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/x402/wire"
 )
 
 // The chances that a request which can move money meets each fault.
@@ -61,11 +61,11 @@ func (n *network) RoundTrip(r *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	var e exchange
-	if text := cmp.Or(r.Header.Get(x402wire.PaymentHeader), r.Header.Get(x402wire.SignInHeader), r.Header.Get(api.IdempotencyHeader)); text != "" {
+	if text := cmp.Or(r.Header.Get(wire.PaymentHeader), r.Header.Get(wire.SignInHeader), r.Header.Get(api.IdempotencyHeader)); text != "" {
 		e = n.spoil(r, body, o, o.proofOf(text, r.Header))
 	} else if e = n.send(r.Context(), r, body, ""); e.status == http.StatusPaymentRequired {
 		var terms x402.PaymentRequired
-		if x402wire.Decode(e.header.Get(x402wire.TermsHeader), &terms) == nil && len(terms.Accepts) > 0 {
+		if wire.Decode(e.header.Get(wire.TermsHeader), &terms) == nil && len(terms.Accepts) > 0 {
 			price, _ := strconv.ParseInt(terms.Accepts[0].Amount, 10, 64)
 			o.quoted = usdc.Amount(price)
 		}

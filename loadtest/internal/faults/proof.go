@@ -6,9 +6,9 @@ import (
 
 	x402 "github.com/x402-foundation/x402/go/v2"
 
-	"github.com/wayfare-market/wayfare/internal/x402wire"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/x402/wire"
 )
 
 // A proof is one payment, signature or idempotency key, with what the market gave for it.
@@ -27,7 +27,7 @@ func (o *operation) proofOf(text string, header http.Header) *proof {
 	if o.proofs[text] == nil {
 		p := &proof{price: o.quoted, answers: map[string]bool{}}
 		var payment x402.PaymentPayload
-		if x402wire.Decode(header.Get(x402wire.PaymentHeader), &payment) == nil {
+		if wire.Decode(header.Get(wire.PaymentHeader), &payment) == nil {
 			p.memo, _ = payment.Accepted.Extra["memo"].(string)
 		}
 		o.proofs[text] = p
@@ -37,7 +37,7 @@ func (o *operation) proofOf(text string, header http.Header) *proof {
 
 func (p *proof) note(k kind, e exchange) {
 	switch {
-	case e.header.Get(x402wire.CreditedHeader) != "":
+	case e.header.Get(wire.CreditedHeader) != "":
 		p.credited = true
 	case e.status == http.StatusOK:
 		p.charged = true

@@ -20,20 +20,20 @@ import (
 	"github.com/x402-foundation/x402/go/v2/http/nethttp"
 	exact "github.com/x402-foundation/x402/go/v2/mechanisms/svm/exact/server"
 
-	"github.com/wayfare-market/wayfare/internal/market"
-	"github.com/wayfare-market/wayfare/internal/market/accounts"
-	"github.com/wayfare-market/wayfare/internal/market/audit"
-	"github.com/wayfare-market/wayfare/internal/market/checkout"
-	"github.com/wayfare-market/wayfare/internal/market/policy"
-	"github.com/wayfare-market/wayfare/internal/sandbox/chain"
-	"github.com/wayfare-market/wayfare/internal/sandbox/postgres"
 	"github.com/wayfare-market/wayfare/internal/scratch"
-	"github.com/wayfare-market/wayfare/internal/x402wire"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/marketplace"
+	"github.com/wayfare-market/wayfare/marketplace/accounts"
+	"github.com/wayfare-market/wayfare/marketplace/audit"
+	"github.com/wayfare-market/wayfare/marketplace/checkout"
+	"github.com/wayfare-market/wayfare/marketplace/policy"
 	"github.com/wayfare-market/wayfare/migrations"
+	"github.com/wayfare-market/wayfare/sandbox/chain"
+	"github.com/wayfare-market/wayfare/sandbox/postgres"
 	"github.com/wayfare-market/wayfare/x402/gate"
 	"github.com/wayfare-market/wayfare/x402/solana"
 	"github.com/wayfare-market/wayfare/x402/wallet"
+	"github.com/wayfare-market/wayfare/x402/wire"
 )
 
 const price usdc.Amount = 1000
@@ -66,7 +66,7 @@ func (w *world) start(ctx context.Context, buyers int) error {
 		return err
 	}
 	w.stops = append(w.stops, server.Stop)
-	if w.db, err = market.Connect(ctx, server.URL); err != nil {
+	if w.db, err = marketplace.Connect(ctx, server.URL); err != nil {
 		return err
 	}
 	w.stops = append(w.stops, w.db.Close)
@@ -107,7 +107,7 @@ func (w *world) startSellers(ctx context.Context) error {
 		Schemes:     []nethttp.SchemeConfig{{Network: network, Server: exact.NewExactSvmScheme()}},
 	})(goods))
 
-	m, err := market.New(ctx, market.Config{
+	m, err := marketplace.New(ctx, marketplace.Config{
 		DB: w.db, PublicURL: server.URL, Chain: w.chain, Facilitator: solana.NewFacilitator(w.chain, feePayer), Treasury: treasury.PublicKey(), TreasuryKey: treasury, FeePayer: feePayer,
 		QuoteKeys: [][]byte{[]byte(rand.Text() + rand.Text())}, Policy: policy.Default(), Tick: time.Minute, Now: time.Now, Logger: slog.Default(),
 	})
@@ -128,15 +128,15 @@ func (w *world) buy(ctx context.Context, buyer wallet.Signer, url string) error 
 		return err
 	}
 	var required x402.PaymentRequired
-	if err := x402wire.Decode(asked.Get(x402wire.TermsHeader), &required); err != nil {
+	if err := wire.Decode(asked.Get(wire.TermsHeader), &required); err != nil {
 		return err
 	}
 	payload, err := wallet.Solana(w.chain).Transfer(ctx, buyer, required.Accepts[0])
 	if err != nil {
 		return err
 	}
-	payload.X402Version, payload.Accepted, payload.Resource = x402wire.Version, required.Accepts[0], required.Resource
-	payment, err := x402wire.Encode(payload)
+	payload.X402Version, payload.Accepted, payload.Resource = wire.Version, required.Accepts[0], required.Resource
+	payment, err := wire.Encode(payload)
 	if err == nil {
 		_, err = w.get(ctx, url, payment, http.StatusOK)
 	}
@@ -149,7 +149,7 @@ func (w *world) get(ctx context.Context, url, payment string, want int) (http.He
 		return nil, err
 	}
 	if payment != "" {
-		request.Header.Set(x402wire.PaymentHeader, payment)
+		request.Header.Set(wire.PaymentHeader, payment)
 	}
 	response, err := w.client.Do(request)
 	if err != nil {

@@ -19,9 +19,9 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/wayfare-market/wayfare/internal/sandbox/postgres"
 	"github.com/wayfare-market/wayfare/internal/scratch"
 	"github.com/wayfare-market/wayfare/migrations"
+	"github.com/wayfare-market/wayfare/sandbox/postgres"
 )
 
 // maxClients leaves the server some of its connections.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/wayfare-market/wayfare/internal/testenv/testdb"
+	"github.com/wayfare-market/wayfare/dev/testdb"
 )
 
 func TestAShortRunGivesBothRatios(t *testing.T) {

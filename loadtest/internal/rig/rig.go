@@ -18,9 +18,9 @@ import (
 
 	sol "github.com/gagliardetto/solana-go"
 
-	"github.com/wayfare-market/wayfare/internal/sandbox"
-	"github.com/wayfare-market/wayfare/internal/sandbox/chain"
-	"github.com/wayfare-market/wayfare/internal/sandbox/postgres"
+	"github.com/wayfare-market/wayfare/sandbox"
+	"github.com/wayfare-market/wayfare/sandbox/chain"
+	"github.com/wayfare-market/wayfare/sandbox/postgres"
 	"github.com/wayfare-market/wayfare/x402/solana"
 )
 

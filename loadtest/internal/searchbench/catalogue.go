@@ -5,7 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 
-	"github.com/wayfare-market/wayfare/internal/market/search"
+	"github.com/wayfare-market/wayfare/marketplace/search"
 )
 
 // A copier embeds its first texts with the model, and gives later ones perturbed copies of those vectors.

@@ -9,11 +9,11 @@ import (
 	"net/http"
 	"net/http/httptest"
 
-	"github.com/wayfare-market/wayfare/internal/market/policy"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/loadtest/internal/stock"
-	"github.com/wayfare-market/wayfare/marketplace"
 	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/marketplace/policy"
+	"github.com/wayfare-market/wayfare/marketplace/server"
 	"github.com/wayfare-market/wayfare/skill"
 )
 
@@ -35,7 +35,7 @@ func (w *world) start(ctx context.Context) error {
 	if err := w.Start(ctx, policy.Default()); err != nil {
 		return err
 	}
-	open := httptest.NewServer(marketplace.UnpaidSearch(w.Market.Search))
+	open := httptest.NewServer(server.UnpaidSearch(w.Market.Search))
 	w.Defer(open.Close)
 	customer, err := w.Customer(ctx, funds)
 	if err != nil {

@@ -14,11 +14,11 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/wayfare-market/wayfare/internal/embedding"
-	"github.com/wayfare-market/wayfare/internal/market"
 	"github.com/wayfare-market/wayfare/internal/scratch"
 	"github.com/wayfare-market/wayfare/loadtest/internal/rig"
 	"github.com/wayfare-market/wayfare/loadtest/internal/stock"
+	"github.com/wayfare-market/wayfare/marketplace"
+	"github.com/wayfare-market/wayfare/marketplace/search/embedding"
 )
 
 // slotTime is about a real cluster's.
@@ -80,7 +80,7 @@ func Run(ctx context.Context, args []string, out io.Writer) (Result, error) {
 }
 
 func fill(ctx context.Context, running *rig.Rig, routes int) error {
-	db, err := market.Connect(ctx, running.DatabaseURL)
+	db, err := marketplace.Connect(ctx, running.DatabaseURL)
 	if err != nil {
 		return err
 	}

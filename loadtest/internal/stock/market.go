@@ -12,12 +12,12 @@ import (
 
 	sol "github.com/gagliardetto/solana-go"
 
-	"github.com/wayfare-market/wayfare/internal/market"
-	"github.com/wayfare-market/wayfare/internal/market/policy"
-	"github.com/wayfare-market/wayfare/internal/sandbox/chain"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace"
 	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/marketplace/policy"
+	"github.com/wayfare-market/wayfare/marketplace/server"
+	"github.com/wayfare-market/wayfare/sandbox/chain"
 	"github.com/wayfare-market/wayfare/x402/solana"
 	"github.com/wayfare-market/wayfare/x402/wallet"
 )
@@ -25,7 +25,7 @@ import (
 // A Shop is a Stock with a chain, and the market's API served in this process. No job runs unasked.
 type Shop struct {
 	Stock
-	Market  *market.Market
+	Market  *marketplace.Market
 	URL     string
 	cluster *chain.Chain
 }
@@ -44,10 +44,10 @@ func (s *Shop) Start(ctx context.Context, rules policy.Policy) (err error) {
 	if err := errors.Join(err, s.cluster.Fund(ctx, treasury.PublicKey(), 0), s.cluster.Airdrop(ctx, feePayer.PublicKey(), sol.LAMPORTS_PER_SOL)); err != nil {
 		return err
 	}
-	server := httptest.NewUnstartedServer(nil)
-	s.Defer(server.Close)
-	s.URL = "http://" + server.Listener.Addr().String()
-	if s.Market, err = market.New(ctx, market.Config{
+	listener := httptest.NewUnstartedServer(nil)
+	s.Defer(listener.Close)
+	s.URL = "http://" + listener.Listener.Addr().String()
+	if s.Market, err = marketplace.New(ctx, marketplace.Config{
 		DB: s.DB, PublicURL: s.URL, Chain: rpc, Facilitator: solana.NewFacilitator(rpc, feePayer),
 		Treasury: treasury.PublicKey(), TreasuryKey: treasury, FeePayer: feePayer, QuoteKeys: [][]byte{[]byte(rand.Text() + rand.Text())},
 		Policy: rules, Embedder: s.Model, Tick: time.Minute, SiteInterval: time.Millisecond, Now: time.Now,
@@ -55,8 +55,8 @@ func (s *Shop) Start(ctx context.Context, rules policy.Policy) (err error) {
 	}); err != nil {
 		return err
 	}
-	server.Config.Handler = marketplace.New(s.Market)
-	server.Start()
+	listener.Config.Handler = server.New(s.Market)
+	listener.Start()
 	return nil
 }
 

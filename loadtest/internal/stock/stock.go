@@ -15,14 +15,14 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/wayfare-market/wayfare/internal/embedding"
-	"github.com/wayfare-market/wayfare/internal/market"
-	"github.com/wayfare-market/wayfare/internal/market/catalog"
-	"github.com/wayfare-market/wayfare/internal/market/policy"
-	"github.com/wayfare-market/wayfare/internal/market/search"
-	"github.com/wayfare-market/wayfare/internal/sandbox/postgres"
 	"github.com/wayfare-market/wayfare/internal/scratch"
+	"github.com/wayfare-market/wayfare/marketplace"
+	"github.com/wayfare-market/wayfare/marketplace/catalog"
+	"github.com/wayfare-market/wayfare/marketplace/policy"
+	"github.com/wayfare-market/wayfare/marketplace/search"
+	"github.com/wayfare-market/wayfare/marketplace/search/embedding"
 	"github.com/wayfare-market/wayfare/migrations"
+	"github.com/wayfare-market/wayfare/sandbox/postgres"
 	"github.com/wayfare-market/wayfare/skill"
 )
 
@@ -48,7 +48,7 @@ func (s *Stock) Start(ctx context.Context) error {
 		return err
 	}
 	s.stops = append(s.stops, server.Stop)
-	if s.DB, err = market.Connect(ctx, server.URL); err != nil {
+	if s.DB, err = marketplace.Connect(ctx, server.URL); err != nil {
 		return err
 	}
 	s.stops = append(s.stops, s.DB.Close)

@@ -2,7 +2,7 @@
 package admin
 
 import (
-	"github.com/wayfare-market/wayfare/internal/market/adminlog"
+	"github.com/wayfare-market/wayfare/marketplace/adminlog"
 	"github.com/wayfare-market/wayfare/web/internal/page"
 )
 

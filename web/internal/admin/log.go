@@ -4,8 +4,8 @@ import (
 	"errors"
 	"strconv"
 
-	"github.com/wayfare-market/wayfare/internal/market/adminlog"
-	"github.com/wayfare-market/wayfare/internal/market/paging"
+	"github.com/wayfare-market/wayfare/marketplace/adminlog"
+	"github.com/wayfare-market/wayfare/marketplace/paging"
 	"github.com/wayfare-market/wayfare/web/internal/page"
 )
 

@@ -6,13 +6,13 @@ import (
 	"slices"
 	"time"
 
-	"github.com/wayfare-market/wayfare/internal/market"
-	"github.com/wayfare-market/wayfare/internal/market/accounts"
-	"github.com/wayfare-market/wayfare/internal/market/audit"
-	"github.com/wayfare-market/wayfare/internal/market/checkout"
 	"github.com/wayfare-market/wayfare/ledger"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/marketplace"
+	"github.com/wayfare-market/wayfare/marketplace/accounts"
 	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/marketplace/audit"
+	"github.com/wayfare-market/wayfare/marketplace/checkout"
 	"github.com/wayfare-market/wayfare/web/internal/page"
 	"github.com/wayfare-market/wayfare/web/internal/ui"
 )
@@ -21,7 +21,7 @@ import (
 var incomes = []ledger.Account{accounts.InstallRevenue, accounts.SearchRevenue, accounts.PayoutCharges, accounts.Drawings}
 
 type overviewView struct {
-	market.Standing
+	marketplace.Standing
 	chart    ui.Chart
 	siteFees api.Takings
 }
@@ -55,7 +55,7 @@ const (
 )
 
 // concerns are the gravest first.
-func concerns(s market.Standing) (found []concern) {
+func concerns(s marketplace.Standing) (found []concern) {
 	note := func(when bool, tone ui.Tone, path, format string, args ...any) {
 		if when {
 			found = append(found, concern{tone, fmt.Sprintf(format, args...), path})

@@ -4,11 +4,11 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/wayfare-market/wayfare/internal/market/accounts"
-	"github.com/wayfare-market/wayfare/internal/market/adminlog"
-	"github.com/wayfare-market/wayfare/internal/market/checkout"
-	"github.com/wayfare-market/wayfare/internal/market/fault"
 	"github.com/wayfare-market/wayfare/ledger"
+	"github.com/wayfare-market/wayfare/marketplace/accounts"
+	"github.com/wayfare-market/wayfare/marketplace/adminlog"
+	"github.com/wayfare-market/wayfare/marketplace/checkout"
+	"github.com/wayfare-market/wayfare/marketplace/fault"
 	"github.com/wayfare-market/wayfare/web/internal/page"
 	"github.com/wayfare-market/wayfare/web/internal/ui"
 )

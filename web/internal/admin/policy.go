@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/wayfare-market/wayfare/internal/keyvalue"
-	"github.com/wayfare-market/wayfare/internal/market/fault"
-	"github.com/wayfare-market/wayfare/internal/market/paging"
-	"github.com/wayfare-market/wayfare/internal/market/policy"
+	"github.com/wayfare-market/wayfare/marketplace/fault"
+	"github.com/wayfare-market/wayfare/marketplace/paging"
+	"github.com/wayfare-market/wayfare/marketplace/policy"
 	"github.com/wayfare-market/wayfare/web/internal/page"
 )
 

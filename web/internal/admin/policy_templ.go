@@ -10,8 +10,8 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"strconv"
 
-	"github.com/wayfare-market/wayfare/internal/market/paging"
-	"github.com/wayfare-market/wayfare/internal/market/policy"
+	"github.com/wayfare-market/wayfare/marketplace/paging"
+	"github.com/wayfare-market/wayfare/marketplace/policy"
 	"github.com/wayfare-market/wayfare/web/internal/ui"
 )
 

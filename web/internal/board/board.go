@@ -5,8 +5,8 @@ package board
 import (
 	"errors"
 
-	"github.com/wayfare-market/wayfare/internal/market/fault"
 	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/marketplace/fault"
 	"github.com/wayfare-market/wayfare/web/internal/page"
 	"github.com/wayfare-market/wayfare/web/internal/ui"
 )

@@ -3,7 +3,7 @@ package browse
 import (
 	"errors"
 
-	"github.com/wayfare-market/wayfare/internal/market/accounts"
+	"github.com/wayfare-market/wayfare/marketplace/accounts"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/web/internal/page"
 )

@@ -2,8 +2,8 @@
 package contribute
 
 import (
-	"github.com/wayfare-market/wayfare/internal/market/purge"
 	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/marketplace/purge"
 	"github.com/wayfare-market/wayfare/web/internal/page"
 	"github.com/wayfare-market/wayfare/web/internal/ui"
 )

@@ -12,9 +12,9 @@ import (
 	"fmt"
 
 	"github.com/wayfare-market/wayfare/attribution"
-	earned "github.com/wayfare-market/wayfare/internal/market/earnings"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
+	earned "github.com/wayfare-market/wayfare/marketplace/earnings"
 	"github.com/wayfare-market/wayfare/web/internal/ui"
 )
 

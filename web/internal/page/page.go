@@ -12,11 +12,11 @@ import (
 	"github.com/a-h/templ"
 	sol "github.com/gagliardetto/solana-go"
 
-	"github.com/wayfare-market/wayfare/internal/market"
-	"github.com/wayfare-market/wayfare/internal/market/access"
-	"github.com/wayfare-market/wayfare/internal/market/fault"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/marketplace"
+	"github.com/wayfare-market/wayfare/marketplace/access"
 	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/marketplace/fault"
 	"github.com/wayfare-market/wayfare/web/internal/ui"
 )
 
@@ -42,7 +42,7 @@ type Route struct {
 
 // A Visit is one request.
 type Visit struct {
-	*market.Market
+	*marketplace.Market
 	Request *http.Request
 	// Person is nil only on a route for Anyone.
 	Person *access.Person

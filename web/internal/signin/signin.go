@@ -8,8 +8,8 @@ import (
 
 	sol "github.com/gagliardetto/solana-go"
 
-	"github.com/wayfare-market/wayfare/internal/market/access"
-	"github.com/wayfare-market/wayfare/internal/market/fault"
+	"github.com/wayfare-market/wayfare/marketplace/access"
+	"github.com/wayfare-market/wayfare/marketplace/fault"
 	"github.com/wayfare-market/wayfare/web/internal/page"
 	"github.com/wayfare-market/wayfare/web/internal/ui"
 )

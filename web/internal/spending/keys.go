@@ -3,8 +3,8 @@ package spending
 import (
 	"errors"
 
-	"github.com/wayfare-market/wayfare/internal/market/checkout"
 	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/marketplace/checkout"
 	"github.com/wayfare-market/wayfare/web/internal/page"
 )
 

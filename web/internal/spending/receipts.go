@@ -4,8 +4,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/wayfare-market/wayfare/internal/market/checkout"
-	"github.com/wayfare-market/wayfare/internal/market/paging"
+	"github.com/wayfare-market/wayfare/marketplace/checkout"
+	"github.com/wayfare-market/wayfare/marketplace/paging"
 	"github.com/wayfare-market/wayfare/web/internal/page"
 )
 

@@ -12,13 +12,13 @@ import (
 	"github.com/PuerkitoBio/goquery"
 	"github.com/stretchr/testify/require"
 
-	"github.com/wayfare-market/wayfare/internal/market"
-	"github.com/wayfare-market/wayfare/internal/market/access"
-	"github.com/wayfare-market/wayfare/internal/market/policy"
-	"github.com/wayfare-market/wayfare/internal/testenv/testmarket"
+	"github.com/wayfare-market/wayfare/dev/testmarket"
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace"
+	"github.com/wayfare-market/wayfare/marketplace/access"
+	"github.com/wayfare-market/wayfare/marketplace/policy"
+	"github.com/wayfare-market/wayfare/marketplace/server"
 	"github.com/wayfare-market/wayfare/web"
 	"github.com/wayfare-market/wayfare/web/internal/ui"
 )
@@ -33,15 +33,15 @@ type Console struct {
 }
 
 // New starts one with nothing in it.
-func New(t testing.TB, options ...func(*market.Config)) *Console {
+func New(t testing.TB, options ...func(*marketplace.Config)) *Console {
 	t.Helper()
-	stored := func(c *market.Config) {
+	stored := func(c *marketplace.Config) {
 		store := policy.NewStore(c.DB, c.Now)
 		require.NoError(t, store.Seed(t.Context(), policy.Default()))
 		c.Policy = store
 	}
-	m := testmarket.New(t, append([]func(*market.Config){stored}, options...)...)
-	m.Handle(web.New(m.Market, marketplace.New(m.Market)))
+	m := testmarket.New(t, append([]func(*marketplace.Config){stored}, options...)...)
+	m.Handle(web.New(m.Market, server.New(m.Market)))
 	return &Console{m, t}
 }
 

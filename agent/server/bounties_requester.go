@@ -1,0 +1,89 @@
+package server
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/replay"
+)
+
+const lookAtTheDelivery = "Nothing was paid. If this is what the intent asked for, call bounty_accept with this bounty, your inputs and fits. " +
+	"If not, call bounty_reject, and do the task with browse_open."
+
+type acceptInput struct {
+	bountyInput
+	Inputs inputValues `json:"inputs" jsonschema:"The real values. They go only to the site."`
+	Fits   bool        `json:"fits,omitempty" jsonschema:"You have seen the delivery's answer, and it is what was asked for."`
+}
+
+type acceptOutput struct {
+	Status replay.Status   `json:"status"`
+	Code   replay.Code     `json:"code,omitempty"`
+	Reason string          `json:"reason,omitempty"`
+	Answer json.RawMessage `json:"result,omitempty"`
+	position
+	Trials    []api.Trial     `json:"trials,omitempty"`
+	Skill     string          `json:"skill,omitempty"`
+	State     api.BountyState `json:"bounty_state"`
+	Next      string          `json:"next,omitempty"`
+	Untrusted string          `json:"untrusted"`
+}
+
+type rejectOutput struct {
+	Paid  usdc.Amount     `json:"paid"`
+	State api.BountyState `json:"bounty_state"`
+}
+
+func (s *Service) acceptBounty(ctx context.Context, in acceptInput) (out acceptOutput, err error) {
+	var c agent.Collection
+	err = s.onOwnBounty(ctx, in.bountyInput, func(market api.Client, b api.Bounty) (err error) {
+		c, err = s.agent.CollectBounty(ctx, market, b.ID, agent.Collect{Call: replay.Call{Inputs: in.Inputs.text()}, Fits: in.Fits})
+		return err
+	})
+	if err != nil {
+		return out, err
+	}
+	first, _ := s.results.open(c.Result.Result, nil)
+	out = acceptOutput{
+		Status: c.Status, Code: c.Code, Reason: c.Reason, Answer: first.Value, position: first.position,
+		Trials: c.Trials, Skill: c.Skill, State: c.Bounty.State, Next: advise(c.Next), Untrusted: untrusted,
+	}
+	if c.Code == agent.CodeFitUnconfirmed {
+		out.Next = lookAtTheDelivery
+	}
+	return out, nil
+}
+
+func (s *Service) rejectBounty(ctx context.Context, in bountyInput) (out rejectOutput, err error) {
+	err = s.onOwnBounty(ctx, in, func(market api.Client, b api.Bounty) (err error) {
+		if out.Paid, err = agent.RejectBounty(ctx, market, b); err != nil {
+			return err
+		}
+		after, err := market.Bounty(ctx, b.ID)
+		out.State = after.State
+		return err
+	})
+	return out, err
+}
+
+// onOwnBounty lets a caller, which may be a model, decide on no larger fee than the person has allowed it to post.
+func (s *Service) onOwnBounty(ctx context.Context, in bountyInput, decide func(api.Client, api.Bounty) error) error {
+	settings, err := s.agent.Settings()
+	if err != nil {
+		return err
+	}
+	return s.agent.WithMarket(ctx, func(market api.Client) error {
+		history, err := market.Bounty(ctx, in.Bounty)
+		if err != nil {
+			return err
+		}
+		if history.Fee > settings.Bounty.Fee {
+			return fmt.Errorf("%w: its fee of %s is above the setting bounty.fee, so the person decides on it, with `wayfare bounty`", agent.ErrInvalid, history.Fee)
+		}
+		return decide(market, history.Bounty)
+	})
+}

@@ -1,0 +1,97 @@
+package server
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/wayfare-market/wayfare/agent"
+)
+
+type openInput struct {
+	URL    string      `json:"url"`
+	Intent string      `json:"intent,omitempty" jsonschema:"The task in a few words, without its values."`
+	Inputs inputValues `json:"inputs,omitempty" jsonschema:"The values that you will type or pick, under names of your choice. They become the skill's inputs."`
+}
+
+type sessionInput struct {
+	Session string `json:"session"`
+}
+
+type snapshotInput struct {
+	sessionInput
+	Offset uint32 `json:"offset,omitempty" jsonschema:"An earlier next_offset."`
+}
+
+type actInput struct {
+	sessionInput
+	Kind  string `json:"kind" jsonschema:"One of click, doubleclick, fill, select, press, goto, wait and login."`
+	Ref   string `json:"ref,omitempty" jsonschema:"The element's ref in the latest snapshot."`
+	Value string `json:"value,omitempty" jsonschema:"The text to fill in, the option, the key (such as Enter) or the URL."`
+}
+
+type finishInput struct {
+	sessionInput
+	Description string      `json:"description,omitempty" jsonschema:"What the task does, without its values. Later intents are matched with it. It may be published, so keep private words out."`
+	Answer      string      `json:"answer,omitempty" jsonschema:"The ref of the element that holds the answer."`
+	Inputs      inputValues `json:"inputs,omitempty" jsonschema:"The values that you typed or picked, by name, if you have not given them."`
+	stating
+}
+
+type finishOutput struct {
+	Answer json.RawMessage `json:"result" jsonschema:"The text that the page showed."`
+	position
+	Learned   *agent.Candidate `json:"learned,omitempty" jsonschema:"What was learned, if anything."`
+	Notes     []string         `json:"notes,omitempty"`
+	Next      string           `json:"next,omitempty"`
+	Untrusted string           `json:"untrusted"`
+}
+
+func (s *Service) openPage(ctx context.Context, in openInput) (agent.Page, error) {
+	return s.agent.OpenPage(ctx, agent.PageRequest{URL: in.URL, Intent: in.Intent, Inputs: in.Inputs.text()})
+}
+
+func (s *Service) snapshot(ctx context.Context, in snapshotInput) (agent.Page, error) {
+	return s.agent.Snapshot(ctx, in.Session, int(in.Offset))
+}
+
+func (s *Service) act(ctx context.Context, in actInput) (agent.Page, error) {
+	page, err := s.agent.Act(ctx, in.Session, agent.Action{Kind: in.Kind, Ref: in.Ref, Value: in.Value})
+	if missing, ok := errors.AsType[*agent.MissingLoginError](err); ok {
+		err = invalid("no login is saved for %s: ask the person for one with credential_request", missing.Origin)
+	}
+	return page, err
+}
+
+// finishPage gives the answer also when nothing could be learned.
+func (s *Service) finishPage(ctx context.Context, in finishInput) (finishOutput, error) {
+	statement, err := in.statement()
+	if err != nil {
+		return finishOutput{}, err
+	}
+	finish := agent.Finish{Description: in.Description, Answer: in.Answer, Inputs: in.Inputs.text(), Statement: statement}
+	browsed, err := s.agent.FinishPage(ctx, in.Session, finish)
+	notes := browsed.Notes
+	if errors.Is(err, agent.ErrNotLearned) {
+		notes = append(notes, err.Error())
+	} else if err != nil {
+		return finishOutput{}, err
+	}
+	answer, _ := encode(browsed.Answer) // A string always encodes.
+	first, note := s.results.open(answer, nil)
+	notes = slices.DeleteFunc(append(notes, browsed.Conflict, note), func(note string) bool { return note == "" })
+	out := finishOutput{Answer: first.Value, position: first.position, Notes: adviseAll(notes), Untrusted: untrusted}
+	if learned, err := s.candidate(browsed.Skill); err == nil {
+		out.Learned, out.Next = &learned, "For other values, call run with the skill's `arguments`."
+	}
+	if out.Cursor != "" {
+		out.Next = strings.TrimSpace(readOn + " " + out.Next)
+	}
+	return out, nil
+}
+
+func (s *Service) closePage(_ context.Context, in sessionInput) (done, error) {
+	return done{"closed"}, s.agent.ClosePage(in.Session)
+}

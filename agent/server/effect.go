@@ -1,0 +1,40 @@
+package server
+
+import (
+	"context"
+	"errors"
+
+	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/skill"
+)
+
+// stating is the teacher's word on a task.
+type stating struct {
+	Effect string `json:"effect,omitempty" jsonschema:"read if the task changes nothing on the site, write if it does. Give it if you know."`
+}
+
+func (in stating) statement() (skill.Statement, error) {
+	statement := skill.Statement{Says: in.Effect}
+	if err := statement.Check(); err != nil {
+		return skill.Statement{}, invalid("%v", err)
+	}
+	return statement, nil
+}
+
+type effectInput struct {
+	skillInput
+	Effect string `json:"effect" jsonschema:"read or write."`
+}
+
+type effectOutput struct {
+	skill.Verdict
+	Untrusted string `json:"untrusted"`
+}
+
+func (s *Service) stateEffect(_ context.Context, in effectInput) (effectOutput, error) {
+	verdict, err := s.agent.StateEffect(in.Skill, "", in.Effect, agent.ByModel)
+	if errors.Is(err, agent.ErrOnlyPerson) {
+		err = invalid("%v", err)
+	}
+	return effectOutput{verdict, untrusted}, err
+}

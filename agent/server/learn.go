@@ -1,0 +1,102 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/learn"
+	"github.com/wayfare-market/wayfare/learn/har"
+)
+
+const maxRecordings = 10
+
+type learnInput struct {
+	Recordings []recordingInput `json:"recordings"`
+	Intent     string           `json:"intent,omitempty" jsonschema:"What the recordings do. Without it, every data route becomes a skill."`
+	stating
+}
+
+type recordingInput struct {
+	HAR    string      `json:"har" jsonschema:"The absolute path of a .har, .zhar or .zip file."`
+	Inputs inputValues `json:"inputs,omitempty" jsonschema:"What was typed, by name."`
+	Answer string      `json:"answer,omitempty" jsonschema:"Text that the page showed."`
+}
+
+type learnOutput struct {
+	Skills    []agent.Candidate `json:"skills" jsonschema:"The first is the one for the intent. discover lists any that are left out."`
+	Learned   int               `json:"learned"`
+	Entries   int               `json:"entries"`
+	Untrusted string            `json:"untrusted"`
+}
+
+func (s *Service) learn(ctx context.Context, in learnInput) (out learnOutput, _ error) {
+	if n := len(in.Recordings); n == 0 || n > maxRecordings {
+		return out, invalid("give from 1 to %d recordings", maxRecordings)
+	}
+	statement, err := in.statement()
+	if err != nil {
+		return out, err
+	}
+	var recordings []learn.Recording
+	for _, given := range in.Recordings {
+		file, err := s.readHAR(given.HAR)
+		if err = errors.Join(err, ctx.Err()); err != nil {
+			return out, err
+		}
+		file.Recording.Inputs, file.Recording.Answer, file.Recording.Statement = given.Inputs.text(), given.Answer, statement
+		recordings, out.Entries = append(recordings, file.Recording), out.Entries+file.Entries
+	}
+	skills, err := s.agent.Learn(recordings, in.Intent)
+	if err != nil {
+		return out, err
+	}
+	out.Learned, out.Untrusted = len(skills), untrusted
+	for _, learned := range skills[:min(len(skills), listedSkills)] {
+		c, err := s.candidate(learned.ID)
+		if err != nil {
+			return out, err
+		}
+		out.Skills = append(out.Skills, c)
+	}
+	return out, nil
+}
+
+// readHAR has one error for every cause, which tells nothing of a file, not even whether it is there.
+func (s *Service) readHAR(path string) (har.File, error) {
+	if target, err := filepath.EvalSymlinks(path); err == nil && s.mayRead(target) {
+		if file, err := readAlone(target); err == nil {
+			return file, nil
+		}
+	}
+	return har.File{}, invalid("%.300q is not the absolute path of a readable .har, .zhar or .zip recording outside Wayfare's own folder; `wayfare learn` tells why", path)
+}
+
+// readAlone opens no other file, though a HAR can name any in or below its folder as a body.
+func readAlone(path string) (har.File, error) {
+	if !strings.EqualFold(filepath.Ext(path), ".har") {
+		return har.ReadFile(path)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return har.File{}, err
+	}
+	defer func() { _ = file.Close() }()
+	return har.Read(file)
+}
+
+// mayRead keeps out of the home, whose recordings are of the person's own sessions.
+func (s *Service) mayRead(path string) bool {
+	home, err := filepath.EvalSymlinks(filepath.Dir(s.agent.TokenPath()))
+	if err != nil || !filepath.IsAbs(path) || !slices.Contains([]string{".har", ".zhar", ".zip"}, strings.ToLower(filepath.Ext(path))) {
+		return false
+	}
+	home, _ = filepath.Abs(home)
+	fromHome, _ := filepath.Rel(home, path)
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular() && !filepath.IsLocal(fromHome)
+}

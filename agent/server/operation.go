@@ -1,0 +1,126 @@
+package server
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"reflect"
+	"sync"
+
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/wayfare-market/wayfare/agent"
+)
+
+// An effect is the most that an operation can do to its caller's world.
+type effect int
+
+const (
+	reads effect = iota
+	changes
+	destroys
+)
+
+// An operation is both an MCP tool and a REST route.
+type operation struct {
+	name, description string
+	// route is a pattern of http.ServeMux, whose wildcards are members of the input.
+	route      string
+	effect     effect
+	reachesOut bool
+	// The schemas are made on first use, which a REST call may never be.
+	input, output func() *jsonschema.Schema
+	call          func(ctx context.Context, arguments []byte) (any, error)
+}
+
+func define[In, Out any](handle func(context.Context, In) (Out, error), op operation) operation {
+	op.input, op.output = sync.OnceValue(schemaFor[In]), sync.OnceValue(schemaFor[Out])
+	op.call = func(ctx context.Context, arguments []byte) (any, error) {
+		var in In
+		if err := errors.Join(decode(arguments, &in), checkRequired(arguments, op.input())); err != nil {
+			return nil, err
+		}
+		return handle(ctx, in)
+	}
+	return op
+}
+
+func schemaFor[T any]() *jsonschema.Schema {
+	schema, err := jsonschema.For[T](&jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
+		reflect.TypeFor[json.RawMessage](): {Description: "Any JSON."},
+		reflect.TypeFor[inputValue]():      {AnyOf: []*jsonschema.Schema{{Type: "string"}, {Type: "number"}, {Type: "boolean"}}},
+	}})
+	if err != nil {
+		panic(err) // The types are fixed, and a test makes every schema.
+	}
+	return schema
+}
+
+// decode refuses unknown members, since a misspelt dry_run must not send the request.
+func decode[T any](data []byte, into *T) error {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(into); err != nil {
+		return invalid("the arguments must be a JSON object that fits the schema: %v", err)
+	}
+	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
+		return invalid("the arguments go on after their object")
+	}
+	return nil
+}
+
+func checkRequired(arguments []byte, schema *jsonschema.Schema) error {
+	var given map[string]json.RawMessage
+	_ = json.Unmarshal(arguments, &given) // decode reports what is not an object.
+	for _, name := range schema.Required {
+		if given[name] == nil {
+			return invalid("%s is missing", name)
+		}
+	}
+	return nil
+}
+
+func invalid(format string, args ...any) error {
+	return fmt.Errorf("%w: %s", agent.ErrInvalid, fmt.Sprintf(format, args...))
+}
+
+// encode leaves < and & alone, which a model would pay for as escapes.
+func encode[T any](value T) ([]byte, error) {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(value)
+	return bytes.TrimSuffix(text.Bytes(), []byte("\n")), err
+}
+
+// An inputValue is a string, or a number or boolean as it was written.
+type inputValue string
+
+func (v *inputValue) UnmarshalJSON(data []byte) error {
+	switch data[0] {
+	case '"':
+		return json.Unmarshal(data, (*string)(v))
+	case '{', '[', 'n':
+		return errors.New("an input is a string, a number or a boolean")
+	}
+	*v = inputValue(data)
+	return nil
+}
+
+type inputValues map[string]inputValue
+
+func (values inputValues) text() map[string]string {
+	text := make(map[string]string, len(values))
+	for name, value := range values {
+		text[name] = string(value)
+	}
+	return text
+}
+
+// done is the output of an operation that has nothing to tell.
+type done struct {
+	Status string `json:"status"`
+}

@@ -1,0 +1,131 @@
+package server
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+)
+
+const (
+	maxKeptBytes   = 64 << 20
+	resultLifetime = 15 * time.Minute
+)
+
+var errNoResult = errors.New("no result has that cursor any more: run the call again, unless it was a write, which is done")
+
+// A position places a part in its result. It is zero for a result that is whole.
+type position struct {
+	Part   int    `json:"part,omitempty"`
+	Parts  int    `json:"parts,omitempty"`
+	At     string `json:"at,omitempty" jsonschema:"The JSON Pointer of the list, object or text that this part continues."`
+	Cursor string `json:"cursor,omitempty" jsonschema:"Gives the next part, to read_result."`
+}
+
+type part struct {
+	Value json.RawMessage `json:"result"`
+	position
+}
+
+// results holds long ones in memory while they are read, the oldest first.
+type results struct {
+	sync.Mutex
+	kept  []*longResult
+	bytes int
+}
+
+type longResult struct {
+	id string
+	// whole has every field, so that it can be narrowed in another way.
+	whole  json.RawMessage
+	fields []string
+	parts  []part
+	bytes  int
+}
+
+// open returns the first part of a result, narrowed to fields, and keeps the others.
+func (rs *results) open(whole json.RawMessage, fields []string) (first part, note string) {
+	value, note := narrowTo(whole, fields)
+	if len(value) <= partBytes {
+		return part{Value: value}, note
+	}
+	long := &longResult{id: newID(), whole: whole, fields: fields, parts: split(value, "", 0), bytes: len(whole) + len(value)}
+	for i := range long.parts {
+		p := &long.parts[i]
+		if p.Part, p.Parts = i+1, len(long.parts); p.Part < p.Parts {
+			p.Cursor = long.id + "." + strconv.Itoa(p.Part+1)
+		}
+		long.bytes += len(p.At)
+	}
+	first = long.parts[0]
+	if long.bytes > maxKeptBytes {
+		first.Cursor = ""
+		return first, strings.TrimSpace(note + " The rest is too long to keep. If the call only reads, ask for fewer pages or fields.")
+	}
+	rs.Lock()
+	defer rs.Unlock()
+	rs.kept, rs.bytes = append(rs.kept, long), rs.bytes+long.bytes
+	for rs.bytes > maxKeptBytes {
+		rs.drop(rs.kept[0].id)
+	}
+	// The timer holds only the id, or it would keep a dropped result in memory.
+	id := long.id
+	time.AfterFunc(resultLifetime, func() {
+		rs.Lock()
+		defer rs.Unlock()
+		rs.drop(id)
+	})
+	return first, note
+}
+
+// index and drop need the lock.
+func (rs *results) index(id string) int {
+	return slices.IndexFunc(rs.kept, func(long *longResult) bool { return long.id == id })
+}
+
+func (rs *results) drop(id string) {
+	if i := rs.index(id); i >= 0 {
+		rs.bytes -= rs.kept[i].bytes
+		rs.kept = slices.Delete(rs.kept, i, i+1)
+	}
+}
+
+func (rs *results) find(cursor string) (*longResult, part, error) {
+	id, number, _ := strings.Cut(cursor, ".")
+	n, _ := strconv.Atoi(number)
+	rs.Lock()
+	defer rs.Unlock()
+	if i := rs.index(id); i >= 0 && n >= 1 && n <= len(rs.kept[i].parts) {
+		return rs.kept[i], rs.kept[i].parts[n-1], nil
+	}
+	return nil, part{}, fmt.Errorf("%.40q: %w", cursor, errNoResult)
+}
+
+type readInput struct {
+	Cursor string   `json:"cursor"`
+	Fields []string `json:"fields,omitempty" jsonschema:"Other fields than before start the result again, with only those."`
+}
+
+type readOutput struct {
+	part
+	Note      string `json:"note,omitempty"`
+	Untrusted string `json:"untrusted"`
+}
+
+func (s *Service) readResult(_ context.Context, in readInput) (out readOutput, err error) {
+	long, next, err := s.results.find(in.Cursor)
+	if err != nil {
+		return out, err
+	}
+	out.part, out.Untrusted = next, untrusted
+	// A caller that repeats its fields with each cursor means to read on.
+	if len(in.Fields) > 0 && !slices.Equal(in.Fields, long.fields) {
+		out.part, out.Note = s.results.open(long.whole, in.Fields)
+	}
+	return out, nil
+}

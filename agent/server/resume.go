@@ -1,0 +1,158 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/replay"
+)
+
+type callInput struct {
+	Call string `json:"call"`
+}
+
+type resumeInput struct {
+	callInput
+	Inputs inputValues `json:"inputs,omitempty" jsonschema:"Only what is new or changed."`
+	waiting
+}
+
+// resume gives the same outcome again for a call that is over, so a write whose answer was lost is not repeated.
+func (s *Service) resume(ctx context.Context, in resumeInput) (outcome, error) {
+	c, err := s.advance(in.Call, in.Inputs.text())
+	if err != nil {
+		return outcome{}, err
+	}
+	return await(ctx, c, in.limit())
+}
+
+// advance returns the call to wait for, which is a new one if the named one can go on.
+func (s *Service) advance(id string, inputs map[string]string) (*call, error) {
+	s.calls.Lock()
+	defer s.calls.Unlock()
+	c, err := s.find(id)
+	if err != nil {
+		return nil, err
+	}
+	next := &call{}
+	changed := !isPartOf(inputs, c.intent.Inputs)
+	if c.running() || !c.outcome.paused() {
+		if changed {
+			return nil, invalid("the call is not waiting for inputs; for other ones, call run")
+		}
+		return c, nil
+	}
+	next.task = c.with(inputs)
+	if c.outcome.question == "" {
+		return next, s.resolve(next, c)
+	}
+	if changed {
+		// Other inputs are another question. If this one is gone, the write may have been sent from elsewhere.
+		if err := s.agent.Deny(c.id); err != nil {
+			return nil, err
+		}
+		return next, s.resolve(next, c)
+	}
+	approval, err := s.agent.Approval(c.id)
+	if err != nil || !approval.Approved {
+		return c, err
+	}
+	next.approved = true
+	return next, s.begin(next, c, func(ctx context.Context) (agent.Resolution, error) { return s.agent.RunApproved(ctx, c.id) })
+}
+
+// find also knows a call that another process has parked. It needs the lock.
+func (s *Service) find(id string) (*call, error) {
+	if c := s.calls.byID[id]; c != nil {
+		return c, nil
+	}
+	approval, err := s.agent.Approval(id)
+	if errors.Is(err, agent.ErrNoApproval) {
+		return nil, errNoCall
+	} else if err != nil {
+		return nil, err
+	}
+	c := &call{task: task{intent: approval.Call()}, id: id, stop: func() {}, ended: make(chan struct{})}
+	c.outcome = stoppedAs(replay.InputRequired, "the person has not answered yet")
+	c.outcome.Skill, c.outcome.Code = approval.Skill, replay.CodeConfirmRequired
+	c.outcome.awaitApproval(approval)
+	close(c.ended)
+	s.calls.keep(id, c)
+	return c, nil
+}
+
+func (o *outcome) awaitApproval(approval agent.Approval) {
+	o.Call, o.question, o.mayBeRead = approval.ID, approval.Question, approval.MayBeRead
+	o.Next = "Only the person can approve this. Ask them to run `wayfare approve " + approval.ID + "` in a terminal of their own, then call resume."
+	if approval.MayBeRead {
+		o.Next += " They can say there that the skill only reads. So can you, with set_effect, if you taught it."
+	}
+}
+
+// with returns a paused call's task, with more inputs. Changing an input drops the choices that were made under it.
+func (c *call) with(inputs map[string]string) task {
+	t, all := c.task, map[string]string{}
+	if used := c.outcome.Used; used != nil {
+		// What the call asks for next is under the skill's own names.
+		t.intent.Inputs = used.Inputs
+	}
+	maps.Copy(all, t.intent.Inputs)
+	for name, value := range inputs {
+		if before, was := t.intent.Inputs[name]; was && before != value {
+			maps.DeleteFunc(all, func(name, _ string) bool { return slices.Contains(t.choices, name) })
+		}
+	}
+	maps.Copy(all, inputs)
+	if choice := c.outcome.Choice; choice != nil {
+		t.choices = append(slices.Clone(t.choices), choice.Name)
+	}
+	t.intent.Inputs, t.intent.Skill = all, cmp.Or(c.outcome.Skill, t.intent.Skill)
+	t.intent.Not, t.intent.NoneFits = nil, false
+	return t
+}
+
+func isPartOf(part, whole map[string]string) bool {
+	for name, value := range part {
+		if other, ok := whole[name]; !ok || other != value {
+			return false
+		}
+	}
+	return true
+}
+
+func (s *Service) cancel(_ context.Context, in callInput) (outcome, error) {
+	for {
+		s.calls.Lock()
+		c, err := s.find(in.Call)
+		if err != nil || !c.running() {
+			defer s.calls.Unlock()
+			if err != nil {
+				return outcome{}, err
+			}
+			return s.abandon(c)
+		}
+		s.calls.Unlock()
+		c.stop()
+		// It may have paused just now, and even have been resumed.
+		<-c.ended
+	}
+}
+
+// abandon drops a call that has ended, if it is paused. It needs the lock.
+func (s *Service) abandon(c *call) (outcome, error) {
+	if !c.outcome.paused() {
+		return c.outcome, c.err
+	}
+	if c.outcome.question != "" {
+		if err := s.agent.Deny(c.id); err != nil {
+			return outcome{}, err
+		}
+	}
+	dropped := &call{task: c.task, id: c.id, stop: c.stop, ended: c.ended, outcome: stoppedAs(replay.Cancelled, "the call was dropped")}
+	s.calls.replace(c, dropped)
+	return dropped.outcome, nil
+}

@@ -1,0 +1,195 @@
+package server
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/replay"
+)
+
+// longestWait is under the minute after which many hosts give up on a tool.
+const longestWait = 50 * time.Second
+
+// running is the status of a call that has outlasted its caller's wait.
+const running replay.Status = "running"
+
+type runInput struct {
+	Intent   string        `json:"intent,omitempty" jsonschema:"The task in a few words, without its values, such as: search plants by word. It may be sent to the market."`
+	Skill    string        `json:"skill,omitempty" jsonschema:"A skill's id, from discover or from candidates. With the intent, the choice is remembered."`
+	Not      []string      `json:"not,omitempty" jsonschema:"Ids of skills that do not serve this intent, such as one that just gave the wrong thing. It is remembered."`
+	NoneFits bool          `json:"none_fits,omitempty" jsonschema:"No candidate fits: go on to a bounty or the browser."`
+	URL      string        `json:"url,omitempty" jsonschema:"A page of the site. Give it if you know it."`
+	Dummies  []inputValues `json:"dummy_inputs,omitempty" jsonschema:"Five made-up sets of inputs that have an answer. If the person allows bounties and no skill fits, these, the intent and the url are published for a stranger to learn."`
+	Expected []string      `json:"dummy_answers,omitempty" jsonschema:"For each dummy, short public text that only its right answer holds, such as its price. Without these, you judge the delivery."`
+	runOptions
+}
+
+type runOptions struct {
+	Inputs inputValues `json:"inputs,omitempty" jsonschema:"The task's values, by name. They go only to the site."`
+	Fields []string    `json:"fields,omitempty" jsonschema:"Return only these fields, such as name or rows.price."`
+	Pages  int         `json:"pages,omitempty" jsonschema:"Join up to this many of the site's pages."`
+	MaxAge uint32      `json:"max_age_seconds,omitempty" jsonschema:"Accept a result this old, from a call that set this too."`
+	DryRun bool        `json:"dry_run,omitempty" jsonschema:"List the requests, send none to the site, and buy nothing."`
+	waiting
+}
+
+type waiting struct {
+	Wait *uint32 `json:"wait_seconds,omitempty" jsonschema:"After this long, at most 50, return the status running."`
+}
+
+func (w waiting) limit() time.Duration {
+	if w.Wait == nil {
+		return longestWait
+	}
+	return min(time.Duration(*w.Wait)*time.Second, longestWait)
+}
+
+// An outcome is how a call stands.
+type outcome struct {
+	agent.Resolution
+	// Answer takes the place of the resolution's whole result.
+	Answer json.RawMessage `json:"result,omitempty"`
+	position
+	Call string `json:"call,omitempty" jsonschema:"The id for resume and cancel."`
+	// question is for the person, if the call waits for an approval.
+	question string
+	// mayBeRead says that the person may also answer that the skill only reads.
+	mayBeRead bool
+	Untrusted string `json:"untrusted,omitempty"`
+}
+
+func (o outcome) paused() bool { return o.Status == replay.InputRequired && o.Call != "" }
+
+func stoppedAs(status replay.Status, reason string) (o outcome) {
+	o.Status, o.Reason = status, reason
+	return o
+}
+
+func (s *Service) run(ctx context.Context, in runInput) (outcome, error) {
+	t := in.task()
+	t.intent.Text, t.intent.Skill, t.intent.URL = in.Intent, in.Skill, in.URL
+	t.intent.Not, t.intent.NoneFits = in.Not, in.NoneFits
+	t.intent.Expected = in.Expected
+	for _, dummy := range in.Dummies {
+		t.intent.Dummies = append(t.intent.Dummies, dummy.text())
+	}
+	return s.perform(ctx, t, in.limit())
+}
+
+func (in runOptions) task() task {
+	return task{fields: in.Fields, intent: agent.Intent{
+		MaxAge: time.Duration(in.MaxAge) * time.Second,
+		Call:   replay.Call{Inputs: in.Inputs.text(), Pages: in.Pages, DryRun: in.DryRun},
+	}}
+}
+
+func (s *Service) perform(ctx context.Context, t task, wait time.Duration) (outcome, error) {
+	c := &call{task: t}
+	s.calls.Lock()
+	err := s.resolve(c, nil)
+	s.calls.Unlock()
+	if err != nil {
+		return outcome{}, err
+	}
+	o, err := await(ctx, c, wait)
+	if o.Call == "" {
+		s.calls.release(c)
+	}
+	return o, err
+}
+
+// resolve starts a call, with no confirmation. It needs the lock.
+func (s *Service) resolve(c, earlier *call) error {
+	return s.begin(c, earlier, func(ctx context.Context) (agent.Resolution, error) { return s.agent.Resolve(ctx, c.intent) })
+}
+
+func (s *Service) begin(c, earlier *call, perform func(context.Context) (agent.Resolution, error)) error {
+	return s.calls.start(c, earlier, func(ctx context.Context) (outcome, error) {
+		r, err := perform(ctx)
+		switch {
+		case len(r.Effects) > 0 && err != nil:
+			// An error alone would be shown as a call that did nothing.
+			r.Notes = append(r.Notes, "After the write was sent: "+err.Error())
+		case ctx.Err() != nil && (errors.Is(err, context.Canceled) || r.Status == replay.InputRequired):
+			if r.Page != nil {
+				_ = s.agent.ClosePage(r.Page.Session)
+			}
+			o := stoppedAs(replay.Cancelled, "the call was cancelled")
+			o.Cost = r.Cost
+			return o, nil
+		case err != nil:
+			return outcome{}, err
+		}
+		return s.conclude(ctx, c, r)
+	})
+}
+
+// await stops the call if its caller goes away, unless it was approved: the person
+// may take most of a host's patience to answer, and a write cut short has no known outcome.
+func await(ctx context.Context, c *call, limit time.Duration) (outcome, error) {
+	select {
+	case <-c.ended:
+	case <-ctx.Done():
+		if c.approved {
+			return stillRunning(c), nil
+		}
+		c.stop()
+		<-c.ended
+	case <-time.After(limit):
+		if c.running() {
+			return stillRunning(c), nil
+		}
+	}
+	return c.outcome, c.err
+}
+
+func stillRunning(c *call) outcome {
+	o := stoppedAs(running, "the call has not ended yet")
+	o.Call, o.Next = c.id, "Call resume with this call to wait for it, or cancel to stop it."
+	return o
+}
+
+// conclude puts a resolution in a tool's terms.
+func (s *Service) conclude(ctx context.Context, c *call, r agent.Resolution) (outcome, error) {
+	o := outcome{Resolution: r, Untrusted: untrusted}
+	o.Resume, o.Result.Result = "", nil
+	o.Next, o.Notes = advise(r.Next), adviseAll(r.Notes)
+	switch {
+	case r.Status == replay.Succeeded:
+		first, note := s.results.open(r.Result.Result, c.fields)
+		o.Answer, o.position = first.Value, first.position
+		if note != "" {
+			o.Notes = append(o.Notes, note)
+		}
+		if o.Cursor != "" {
+			o.Next = strings.TrimSpace(readOn + " " + o.Next)
+		}
+	case r.Status != replay.InputRequired:
+	case r.Code == agent.CodeFitUnconfirmed:
+		first, _ := s.results.open(r.Result.Result, nil)
+		o.Answer, o.position, o.Next = first.Value, first.position, lookAtTheDelivery
+	case r.Page != nil && c.cannotBrowse:
+		_ = s.agent.ClosePage(r.Page.Session) // It may have been left idle.
+		o.Status, o.Code, o.Page = replay.Failed, replay.CodeChanged, nil
+		o.Next = "Call run with this skill on Wayfare's main server, whose browse tools can mend it."
+	case r.Page != nil:
+		o.Next = onThePage
+	case r.Code == replay.CodeConfirmRequired:
+		approval, err := s.agent.Park(ctx, c.id, c.intent, r)
+		if err != nil {
+			return outcome{}, err
+		}
+		o.awaitApproval(approval)
+	case r.Code == replay.CodeMissingInput:
+		o.Call, o.Next = c.id, "Call resume with this call, and the missing inputs."
+	case r.Code == replay.CodeChoiceRequired:
+		o.Call, o.Next = c.id, "Call resume with this call, and one option's value as the input that the choice names."
+	case r.Code == agent.CodeSkillChoice:
+		o.Next = "Call run with one candidate's `arguments`, and your values for its inputs. If none fits, call run with none_fits and the url."
+	}
+	return o, nil
+}

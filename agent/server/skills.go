@@ -1,0 +1,66 @@
+package server
+
+import (
+	"context"
+	"slices"
+
+	"github.com/wayfare-market/wayfare/agent"
+)
+
+const listedSkills = 15
+
+type discoverInput struct {
+	Intent string `json:"intent,omitempty" jsonschema:"The task in a few words, without its values. Leave it out to list what is installed."`
+	URL    string `json:"url,omitempty" jsonschema:"Keep to the site of this URL."`
+	Offset uint32 `json:"offset,omitempty" jsonschema:"An earlier next_offset."`
+}
+
+type discoverOutput struct {
+	agent.Discovery
+	NextOffset int    `json:"next_offset,omitempty" jsonschema:"Set if more installed skills fit."`
+	Next       string `json:"next"`
+	Untrusted  string `json:"untrusted"`
+}
+
+// discover pages only the installed skills: what a search found has been paid for, and is always shown.
+func (s *Service) discover(ctx context.Context, in discoverInput) (discoverOutput, error) {
+	found, err := s.agent.Discover(ctx, in.Intent, in.URL)
+	if err != nil {
+		return discoverOutput{}, err
+	}
+	here := slices.DeleteFunc(slices.Clone(found.Candidates), func(c agent.Candidate) bool { return !c.Installed })
+	forSale := slices.DeleteFunc(found.Candidates, func(c agent.Candidate) bool { return c.Installed })
+	out := discoverOutput{Discovery: found, Untrusted: untrusted, Next: "Call run with one candidate's `arguments`, and your values for its inputs."}
+	if here = here[min(int(in.Offset), len(here)):]; len(here) > listedSkills {
+		here, out.NextOffset = here[:listedSkills], int(in.Offset)+listedSkills
+	}
+	out.Candidates, out.Notes = append(append([]agent.Candidate{}, here...), forSale...), adviseAll(found.Notes)
+	if len(out.Candidates) == 0 {
+		out.Next = "No skill fits. Do the task once with browse_open, which learns it."
+	}
+	return out, nil
+}
+
+type skillInput struct {
+	Skill string `json:"skill" jsonschema:"A skill's id."`
+}
+
+type inspectOutput struct {
+	agent.Inspection
+	Untrusted string `json:"untrusted"`
+}
+
+func (s *Service) inspect(_ context.Context, in skillInput) (inspectOutput, error) {
+	inspection, err := s.agent.Inspect(in.Skill)
+	return inspectOutput{inspection, untrusted}, err
+}
+
+func (s *Service) forget(_ context.Context, in skillInput) (done, error) {
+	return done{"forgotten"}, s.agent.Forget(in.Skill)
+}
+
+// candidate describes a skill that has just been learned.
+func (s *Service) candidate(id string) (agent.Candidate, error) {
+	inspection, err := s.agent.Inspect(id)
+	return inspection.Candidate, err
+}

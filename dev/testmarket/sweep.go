@@ -1,0 +1,17 @@
+package testmarket
+
+import (
+	"github.com/stretchr/testify/require"
+
+	"github.com/wayfare-market/wayfare/marketplace/checkout"
+)
+
+// Sweep does, before it returns, what the jobs would do by the market's clock:
+// it checks the skills that are due, expires what is old, and pays the refunds that follow.
+func (m *Market) Sweep() {
+	m.t.Helper()
+	ctx := m.t.Context()
+	require.NoError(m.t, m.Trust.Sweep(ctx))
+	require.NoError(m.t, m.Trust.Expire(ctx))
+	require.NoError(m.t, checkout.Refund(ctx, m.DB))
+}

@@ -1,0 +1,134 @@
+// Package testmarket runs a market for one test, on a real database and chain.
+// No job runs unless the test starts them, so a test decides what happens when.
+package testmarket
+
+import (
+	"context"
+	"crypto/rand"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	sol "github.com/gagliardetto/solana-go"
+	"github.com/stretchr/testify/require"
+
+	"github.com/wayfare-market/wayfare/dev/testdb"
+	"github.com/wayfare-market/wayfare/ledger"
+	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/marketplace"
+	"github.com/wayfare-market/wayfare/marketplace/adminlog"
+	"github.com/wayfare-market/wayfare/marketplace/audit"
+	"github.com/wayfare-market/wayfare/marketplace/policy"
+	"github.com/wayfare-market/wayfare/marketplace/server"
+	"github.com/wayfare-market/wayfare/sandbox/chain"
+	"github.com/wayfare-market/wayfare/x402/solana"
+)
+
+// A Market is a running market with the controls of its world.
+type Market struct {
+	*marketplace.Market
+	URL string
+	// Cluster is the chain behind Market.Chain.
+	Cluster *chain.Chain
+	DNS     DNS
+
+	t       testing.TB
+	ahead   atomic.Int64
+	handler atomic.Pointer[http.Handler]
+}
+
+// Operator takes the actions that are logged.
+var Operator = adminlog.By{Actor: "operator", Reason: "A test asks for it."}
+
+// New starts a market under the default policy. Options may change its configuration first.
+func New(t testing.TB, options ...func(*marketplace.Config)) *Market {
+	t.Helper()
+	ctx := t.Context()
+	// Blocks come slowly enough that no blockhash expires by itself on a busy machine.
+	cluster, err := chain.Start(ctx, chain.Config{Dir: t.TempDir(), SlotTime: 150 * time.Millisecond, LandingDelay: time.Millisecond})
+	require.NoError(t, err)
+	t.Cleanup(cluster.Stop)
+	m := &Market{Cluster: cluster, t: t}
+	config := marketplace.Config{
+		DB: testdb.New(t), TreasuryKey: sol.NewWallet().PrivateKey, FeePayer: sol.NewWallet().PrivateKey,
+		QuoteKeys: [][]byte{[]byte(rand.Text() + rand.Text())}, Policy: policy.Default(), Tick: time.Hour, SiteInterval: time.Millisecond,
+		Now:    func() time.Time { return time.Now().Add(time.Duration(m.ahead.Load())) },
+		Logger: slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn})),
+	}
+	config.Treasury, config.LookupTXT = config.TreasuryKey.PublicKey(), m.DNS.lookupTXT
+	config.Chain, err = solana.NewChain(cluster.URL, solana.Devnet)
+	require.NoError(t, err)
+	config.Facilitator = solana.NewFacilitator(config.Chain, config.FeePayer)
+	require.NoError(t, cluster.Fund(ctx, config.Treasury, 0))
+	require.NoError(t, cluster.Airdrop(ctx, config.FeePayer.PublicKey(), 10*sol.LAMPORTS_PER_SOL))
+
+	listener := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { (*m.handler.Load()).ServeHTTP(w, r) }))
+	m.URL, config.PublicURL = listener.URL, listener.URL
+	for _, option := range options {
+		option(&config)
+	}
+	m.Market = m.Replica(config)
+	m.Handle(server.New(m.Market))
+	t.Cleanup(listener.Close)
+	return m
+}
+
+// Replica returns another process's view of the market, as after a restart.
+func (m *Market) Replica(config marketplace.Config) *marketplace.Market {
+	m.t.Helper()
+	replica, err := marketplace.New(m.t.Context(), config)
+	require.NoError(m.t, err)
+	m.t.Cleanup(func() { require.NoError(m.t, replica.Stop(context.WithoutCancel(m.t.Context()))) })
+	return replica
+}
+
+// Handle replaces what answers at URL.
+func (m *Market) Handle(handler http.Handler) { m.handler.Store(&handler) }
+
+// Wait moves the market's clock forward.
+func (m *Market) Wait(d time.Duration) { m.ahead.Add(int64(d)) }
+
+// Blocks moves the chain forward.
+func (m *Market) Blocks(n int) {
+	m.t.Helper()
+	require.NoError(m.t, m.Cluster.Advance(m.t.Context(), n))
+}
+
+// Finalize lands what was sent, and makes it final.
+func (m *Market) Finalize() {
+	m.t.Helper()
+	m.Blocks(chain.FinalityBlocks + 2)
+}
+
+// OnChain is the USDC that owner holds.
+func (m *Market) OnChain(owner sol.PublicKey) usdc.Amount {
+	m.t.Helper()
+	holding, err := m.Chain.Holding(m.t.Context(), owner)
+	require.NoError(m.t, err)
+	return holding.Amount
+}
+
+// InBook is an account's balance.
+func (m *Market) InBook(account ledger.Account) usdc.Amount {
+	m.t.Helper()
+	balances, err := ledger.Balances(m.t.Context(), m.DB, account)
+	require.NoError(m.t, err)
+	return balances[0]
+}
+
+// Audit audits the market.
+func (m *Market) Audit() audit.Report {
+	m.t.Helper()
+	report, err := audit.Run(m.t.Context(), m.DB, m.Cluster.URL)
+	require.NoError(m.t, err)
+	return report
+}
+
+// RequireReconciled fails the test if the audit finds anything.
+func (m *Market) RequireReconciled() {
+	m.t.Helper()
+	require.Empty(m.t, m.Audit().Findings)
+}

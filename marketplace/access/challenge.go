@@ -1,0 +1,55 @@
+package access
+
+import (
+	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"fmt"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	sol "github.com/gagliardetto/solana-go"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/wayfare-market/wayfare/marketplace/fault"
+)
+
+const challengeLifetime = 10 * time.Minute
+
+// Challenge returns a nonce for a browser's wallet to sign. It stores nothing.
+func (s Service) Challenge() string { return nonceAt(s.Keys[0], s.Now().UnixNano()) }
+
+func nonceAt(key []byte, nanos int64) string {
+	mac := hmac.New(sha256.New, key)
+	_, _ = fmt.Fprint(mac, "wayfare console ", nanos)
+	return fmt.Sprintf("%dx%.16x", nanos, mac.Sum(nil))
+}
+
+// Message is what wallet signs, in the layout of Sign In With Solana. A wallet
+// refuses it on another domain, and no request to the API has its statement.
+func (s Service) Message(wallet, nonce string) string {
+	public, _ := url.Parse(s.PublicURL) // The gate has checked it.
+	return fmt.Sprintf("%s wants you to sign in with your Solana account:\n%s\n\nSign in to the Wayfare console. This moves no money.\n\nURI: %s\nVersion: 1\nNonce: %s",
+		public.Host, wallet, s.PublicURL, nonce)
+}
+
+// SignInBySignature checks a signature of Message, and returns a session's secret.
+func (s Service) SignInBySignature(ctx context.Context, wallet sol.PublicKey, nonce string, signature sol.Signature) (secret string, err error) {
+	issued, _, _ := strings.Cut(nonce, "x")
+	nanos, _ := strconv.ParseInt(issued, 10, 64)
+	ours := slices.ContainsFunc(s.Keys, func(key []byte) bool { return hmac.Equal([]byte(nonce), []byte(nonceAt(key, nanos))) })
+	if !ours || s.Now().Sub(time.Unix(0, nanos)) > challengeLifetime {
+		return "", fault.Invalid.Errorf("this page is over ten minutes old; load it again")
+	}
+	if !signature.Verify(wallet, []byte(s.Message(wallet.String(), nonce))) {
+		return "", fault.Forbidden.Errorf("the signature is not this wallet's")
+	}
+	err = pgx.BeginFunc(ctx, s.DB, func(tx pgx.Tx) (err error) {
+		secret, err = s.open(ctx, tx, wallet.String(), wallet.String()+nonce)
+		return err
+	})
+	return secret, err
+}

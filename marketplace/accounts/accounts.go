@@ -1,0 +1,141 @@
+// Package accounts is the market's chart of accounts. The treasury is its only
+// asset, so at every commit it equals the sum of all the others.
+package accounts
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	sol "github.com/gagliardetto/solana-go"
+
+	"github.com/wayfare-market/wayfare/ledger"
+	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/marketplace/fault"
+)
+
+// The market's own accounts.
+const (
+	Treasury        ledger.Account = "assets:treasury"
+	PayoutsInFlight ledger.Account = "liabilities:payouts"
+	// Suspense holds deposits that no payment explains.
+	Suspense       ledger.Account = "liabilities:suspense"
+	SearchRevenue  ledger.Account = "revenue:search"
+	InstallRevenue ledger.Account = "revenue:install"
+	PayoutCharges  ledger.Account = "revenue:payout-charges"
+	Reserve        ledger.Account = "equity:reserve"
+	// Drawings is what the operator has put into revenue, less what it has taken out or lost.
+	Drawings ledger.Account = "revenue:drawn"
+)
+
+// Revenue is the line of the book's equation that the market's income and drawings add up to.
+const Revenue ledger.Account = "revenue"
+
+// RevenueAccounts are its accounts.
+var RevenueAccounts = []ledger.Account{SearchRevenue, InstallRevenue, PayoutCharges, Drawings}
+
+// A Family is a kind of account that each wallet has one of.
+type Family ledger.Account
+
+// The accounts of a wallet.
+const (
+	// Balance is top-ups and refunds.
+	Balance Family = "liabilities:balance"
+	// Held is earnings that a refund could still take back.
+	Held Family = "liabilities:held"
+	// Earnings can be spent or withdrawn.
+	Earnings Family = "liabilities:earnings"
+	// Undelivered is payments whose requests are still owed.
+	Undelivered Family = "liabilities:escrow:payments"
+	// Escrow is the fees of a requester's bounties and rejections that have not closed.
+	Escrow Family = "liabilities:escrow:bounties"
+	// Stake is what a validator's false verdict can cost it.
+	Stake Family = "liabilities:stakes"
+)
+
+// Of is wallet's account in the family.
+func (f Family) Of(wallet sol.PublicKey) ledger.Account {
+	return ledger.Account(string(f) + ":" + wallet.String())
+}
+
+// Families are all of them.
+var Families = []Family{Balance, Held, Earnings, Undelivered, Escrow, Stake}
+
+func familyOf(account ledger.Account) (_ Family, address string, ok bool) {
+	for _, family := range Families {
+		if address, ok := strings.CutPrefix(string(account), string(family)+":"); ok {
+			return family, address, true
+		}
+	}
+	return "", "", false
+}
+
+// WalletOf is the inverse of Of, for any family.
+func WalletOf(account ledger.Account) (wallet sol.PublicKey, ok bool) {
+	_, address, _ := familyOf(account)
+	wallet, err := sol.PublicKeyFromBase58(address)
+	return wallet, err == nil
+}
+
+// ParseWallet refuses an address that has no key, such as a token account's: money sent there is lost.
+func ParseWallet(address string) (sol.PublicKey, error) {
+	wallet, err := sol.PublicKeyFromBase58(address)
+	if err != nil || !wallet.IsOnCurve() {
+		return wallet, fault.Invalid.Errorf("%.100q is not a wallet's address", address)
+	}
+	return wallet, nil
+}
+
+// Owner returns the line of the book's equation that account counts towards.
+func Owner(account ledger.Account) (owner ledger.Account, known bool) {
+	switch {
+	case account == PayoutsInFlight, account == Suspense, account == Reserve:
+		return account, true
+	case slices.Contains(RevenueAccounts, account):
+		return Revenue, true
+	}
+	family, _, known := familyOf(account)
+	return ledger.Account(family), known
+}
+
+// Funds is what a wallet may spend or withdraw.
+type Funds struct {
+	Balance, Earnings usdc.Amount
+}
+
+// Total is both together.
+func (f Funds) Total() usdc.Amount { return f.Balance + f.Earnings }
+
+// Draw returns the postings that move amount out of wallet's funds, earnings first.
+func (f Funds) Draw(wallet sol.PublicKey, amount usdc.Amount, to ledger.Account) []ledger.Posting {
+	earnings := min(f.Earnings, amount)
+	return Postings(
+		ledger.Posting{From: Earnings.Of(wallet), To: to, Amount: earnings},
+		ledger.Posting{From: Balance.Of(wallet), To: to, Amount: amount - earnings},
+	)
+}
+
+// FundsOf reads wallet's funds without locking them. The ledger has the last word.
+func FundsOf(ctx context.Context, db ledger.Querier, wallet sol.PublicKey) (Funds, error) {
+	balances, err := ledger.Balances(ctx, db, Balance.Of(wallet), Earnings.Of(wallet))
+	if err != nil {
+		return Funds{}, err
+	}
+	return Funds{Balance: balances[0], Earnings: balances[1]}, nil
+}
+
+// Postings drops the postings that move nothing, which the ledger refuses.
+func Postings(postings ...ledger.Posting) []ledger.Posting {
+	kept := make([]ledger.Posting, 0, len(postings))
+	for _, p := range postings {
+		if p.Amount != 0 {
+			kept = append(kept, p)
+		}
+	}
+	return kept
+}
+
+// Paying are the accounts that a wallet's purchases are debited from.
+func Paying(wallet sol.PublicKey) []ledger.Account {
+	return []ledger.Account{Balance.Of(wallet), Undelivered.Of(wallet)}
+}

@@ -1,0 +1,110 @@
+package bounty
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	sol "github.com/gagliardetto/solana-go"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/wayfare-market/wayfare/ledger"
+	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/marketplace/accounts"
+	"github.com/wayfare-market/wayfare/marketplace/adminlog"
+	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/marketplace/fault"
+	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/verify"
+)
+
+// A Dispute is all that an admin needs to judge a delivery.
+type Dispute struct {
+	api.BountyHistory
+	Requester string     `json:"requester"`
+	Delivery  api.Source `json:"delivery"`
+	// Inputs are the hidden ones that validators replay.
+	Inputs map[string]string `json:"inputs"`
+	Trials []api.Trial       `json:"trials"`
+}
+
+// Dispute returns that of a bounty that has had one.
+func (s *Service) Dispute(ctx context.Context, id string) (Dispute, error) {
+	b, err := read(ctx, s.DB, id, "")
+	if err != nil {
+		return Dispute{}, err
+	}
+	if !b.wasDisputed() {
+		return Dispute{}, fault.NotFound.Errorf("this bounty has had no dispute")
+	}
+	history, noHistory := s.history(ctx, b)
+	delivery, noDelivery := b.deliveredSource()
+	return Dispute{history, b.requester.String(), delivery, b.hidden[1], b.trials}, errors.Join(noHistory, noDelivery)
+}
+
+// Replay runs a disputed delivery as a validator would.
+func (s *Service) Replay(ctx context.Context, d Dispute) (verify.Verdict, error) {
+	offered, err := skill.Parse([]byte(d.Delivery.YAML))
+	if err != nil {
+		return verify.Verdict{}, err
+	}
+	return s.Prober.Probe(ctx, offered, d.Inputs), nil
+}
+
+// judge runs an admin's action on the record. The reason becomes public.
+func (s *Service) judge(ctx context.Context, id, action string, by adminlog.By, act func(*change) error) (api.Bounty, error) {
+	return s.change(ctx, id, func(c *change) error {
+		if by.Actor == c.requester.String() || by.Actor == c.Worker {
+			return fault.Forbidden.Errorf("a party cannot judge its own bounty")
+		}
+		if err := adminlog.Append(ctx, c.tx, adminlog.Entry{Actor: by.Actor, Action: action, Subject: id, Reason: by.Reason, At: c.now}); err != nil {
+			return err
+		}
+		return act(c)
+	})
+}
+
+// Decide ends a dispute that validators could not, as BountyPaid or BountyRefunded.
+func (s *Service) Decide(ctx context.Context, id string, outcome api.BountyState, by adminlog.By) (api.Bounty, error) {
+	action, known := map[api.BountyState]string{api.BountyPaid: "pay bounty", api.BountyRefunded: "refund bounty"}[outcome]
+	if !known {
+		return api.Bounty{}, fault.Invalid.Errorf("a dispute ends as paid or refunded")
+	}
+	return s.judge(ctx, id, action, by, func(c *change) error {
+		if c.State != api.BountyReferred {
+			return c.notIn("an admin decides only a dispute that was referred")
+		}
+		return c.close(ctx, outcome, "An admin decided: "+by.Reason)
+	})
+}
+
+// Slash moves a validator's whole stake into the reserve, for a false verdict. The fee stays where it went.
+func (s *Service) Slash(ctx context.Context, id string, validator sol.PublicKey, by adminlog.By) (api.Bounty, error) {
+	return s.judge(ctx, id, "slash "+validator.String(), by, func(c *change) error {
+		if c.State == api.BountyDisputed {
+			return c.notIn("nobody is slashed before the validators' turn is over")
+		}
+		var stake usdc.Amount
+		err := c.tx.QueryRow(ctx, `
+			SELECT stake FROM validators JOIN verdicts ON validator = wallet
+			WHERE wallet = $1 AND bounty = $2 AND works IS NOT NULL AND slashed = 0 AND stake > 0 FOR NO KEY UPDATE`, validator.String(), id).Scan(&stake)
+		if errors.Is(err, pgx.ErrNoRows) {
+			return fault.Conflict.Errorf("this wallet gave no verdict on this bounty, was slashed for it already, or has no stake left")
+		}
+		if err == nil {
+			_, err = c.tx.Exec(ctx, `
+				WITH emptied AS (UPDATE validators SET stake = 0, leaving_at = NULL WHERE wallet = $1)
+				UPDATE verdicts SET slashed = $3 WHERE validator = $1 AND bounty = $2`, validator.String(), id, stake)
+		}
+		if err != nil {
+			return fmt.Errorf("slash %s: %w", validator, err)
+		}
+		if err := c.become(ctx, c.State, c.DueAt, fmt.Sprintf("An admin slashed the %s stake of %s: %s", stake, validator, by.Reason)); err != nil {
+			return err
+		}
+		return ledger.Post(ctx, c.tx, ledger.Entry{
+			Key: accounts.Slash.Key(id + ":" + validator.String()), Kind: Slashes,
+			Postings: []ledger.Posting{{From: accounts.Stake.Of(validator), To: accounts.Reserve, Amount: stake}},
+		})
+	})
+}

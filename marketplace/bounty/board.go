@@ -1,0 +1,87 @@
+package bounty
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	sol "github.com/gagliardetto/solana-go"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/marketplace/fault"
+	"github.com/wayfare-market/wayfare/marketplace/paging"
+)
+
+const maxEvents = 200
+
+// Board returns a page of bounties.
+func (s *Service) Board(ctx context.Context, q api.BountyQuery) (api.Bounties, error) {
+	return s.page(ctx, q, `true`)
+}
+
+// Own returns a page of those that wallet posted, or is the worker of.
+func (s *Service) Own(ctx context.Context, wallet sol.PublicKey, q api.BountyQuery) (api.Bounties, error) {
+	return s.page(ctx, q, `$5 IN (requester, worker)`, wallet.String())
+}
+
+// Disputes returns a page of those whose delivery went to the validators or an admin.
+func (s *Service) Disputes(ctx context.Context, q api.BountyQuery) (api.Bounties, error) {
+	return s.page(ctx, q, `(rejected OR unanswered)`)
+}
+
+func (s *Service) page(ctx context.Context, q api.BountyQuery, condition string, args ...any) (api.Bounties, error) {
+	state := api.BountyState(strings.ToLower(string(q.State)))
+	if state != "" && !slices.Contains(api.BountyStates(), state) {
+		return api.Bounties{}, fault.Invalid.Errorf("a bounty's state is one of %v", api.BountyStates())
+	}
+	rows, _ := s.DB.Query(ctx, `
+		SELECT `+publicColumns+` FROM bounties
+		WHERE ($1 = '' OR state = $1) AND ($2 = '' OR site = $2) AND `+condition+`
+			AND ($3 = '' OR (posted_at, id) < (SELECT posted_at, id FROM bounties WHERE id = $3))
+		ORDER BY posted_at DESC, id DESC LIMIT $4`,
+		append([]any{pgx.QueryExecModeDescribeExec, state, strings.ToLower(q.Site), q.Cursor, paging.Limit}, args...)...)
+	found, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (b api.Bounty, err error) {
+		err = row.Scan(publicFields(&b)...)
+		return b, err
+	})
+	if err != nil {
+		return api.Bounties{}, fmt.Errorf("list bounties: %w", err)
+	}
+	page := paging.Of(found, func(last api.Bounty) string { return last.ID })
+	return api.Bounties{Bounties: page.Items, Next: page.Next}, nil
+}
+
+// History returns a bounty with what has happened to it.
+func (s *Service) History(ctx context.Context, id string) (api.BountyHistory, error) {
+	b, err := read(ctx, s.DB, id, "")
+	if err != nil {
+		return api.BountyHistory{}, err
+	}
+	return s.history(ctx, b)
+}
+
+func (s *Service) history(ctx context.Context, b bounty) (h api.BountyHistory, err error) {
+	h.Bounty = b.Bounty
+	rows, _ := s.DB.Query(ctx, `SELECT at, state, worker, note FROM bounty_events WHERE bounty = $1 ORDER BY id DESC LIMIT $2`, b.ID, maxEvents)
+	if h.Events, err = pgx.CollectRows(rows, pgx.RowToStructByPos[api.BountyEvent]); err != nil {
+		return h, fmt.Errorf("read the history of bounty %s: %w", b.ID, err)
+	}
+	slices.Reverse(h.Events)
+	// While validators are at work, nobody knows whom to bribe or to copy.
+	if !b.wasDisputed() || b.State == api.BountyDisputed {
+		return h, nil
+	}
+	source, err := b.deliveredSource()
+	if err != nil {
+		return h, err
+	}
+	h.Verdicts, err = verdictsOn(ctx, s.DB, b.ID)
+	for i, v := range h.Verdicts {
+		if v.Works != nil {
+			h.Verdicts[i].Message = api.VerdictMessage(b.ID, source.Digest, *v.Works)
+		}
+	}
+	return h, err
+}

@@ -1,0 +1,130 @@
+// Package bounty pays one wallet to learn a skill for another.
+//
+// A bounty's fee leaves escrow in one entry, when the bounty closes. A site has one
+// lease at a time. Every change is made under the bounty's row lock, after whatever
+// its clock has already decided, so a late job never changes an outcome.
+package bounty
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	sol "github.com/gagliardetto/solana-go"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/riverqueue/river"
+
+	"github.com/wayfare-market/wayfare/ledger"
+	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/marketplace/catalog"
+	"github.com/wayfare-market/wayfare/marketplace/fault"
+	"github.com/wayfare-market/wayfare/marketplace/policy"
+	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/verify"
+)
+
+// The kinds of its entries in the book.
+const (
+	Posts      = "bounty"
+	Rejections = "rejection"
+	Payments   = "bounty-payment"
+	Refunds    = "bounty-refund"
+	Stakes     = "stake"
+	Unstakes   = "unstake"
+	Slashes    = "slash"
+)
+
+// A Service is the market's bounties and validators. What admins do needs only DB, Policy and Now.
+type Service struct {
+	DB      *pgxpool.Pool
+	Policy  policy.Source
+	Now     func() time.Time
+	Jobs    *river.Client[pgx.Tx]
+	Catalog *catalog.Catalog
+	// Prober has no credentials, and a transport that refuses private addresses.
+	Prober *verify.Prober
+}
+
+// A bounty is a whole row. Of what it embeds, SiteLeased and Skill are only read.
+type bounty struct {
+	api.Bounty
+	requester      sol.PublicKey
+	hidden         []map[string]string
+	hiddenExpected []string
+	trials         []api.Trial
+	lease          int
+	source         []byte
+	purgedDigest   string
+	route          string
+	example        int
+	deliveredAt    *time.Time
+	rejected       bool
+	// unanswered is set if it went to the validators because the requester stayed silent.
+	unanswered bool
+	closedAt   *time.Time
+}
+
+// fitColumn counts a delivery that an earlier release checked as unproven.
+const fitColumn = `CASE WHEN fit = '' AND state IN ('delivered', 'disputed', 'referred') THEN 'unproven' ELSE fit END`
+
+const publicColumns = `id, site, url, intent, examples, expected, ` + fitColumn + `,
+	fee, rejection_fee, state, posted_at, deadline, due_at, worker,
+	EXISTS (SELECT FROM bounties other WHERE other.site = bounties.site AND other.state IN ('leased', 'checking')),
+	coalesce((SELECT skill FROM submissions WHERE submissions.id = submission AND submissions.state = 'listed'), '')`
+
+func publicFields(b *api.Bounty) []any {
+	return []any{
+		&b.ID, &b.Site, &b.URL, &b.Intent, &b.Examples, &b.Expected, &b.Fit,
+		&b.Fee, &b.RejectionFee, &b.State, &b.PostedAt, &b.Deadline, &b.DueAt, &b.Worker, &b.SiteLeased, &b.Skill,
+	}
+}
+
+var errNoBounty = fault.NotFound.Errorf("there is no bounty with this id")
+
+// read takes a locking clause, or none.
+func read(ctx context.Context, db ledger.Querier, id, locking string) (b bounty, err error) {
+	var requester string
+	err = db.QueryRow(ctx, `
+		SELECT `+publicColumns+`, requester, hidden, hidden_expected, lease, source, purged_digest, route, example, trials,
+			delivered_at, rejected, unanswered, closed_at
+		FROM bounties WHERE id = $1 `+locking, id).
+		Scan(append(publicFields(&b.Bounty), &requester, &b.hidden, &b.hiddenExpected, &b.lease, &b.source, &b.purgedDigest, &b.route, &b.example, &b.trials,
+			&b.deliveredAt, &b.rejected, &b.unanswered, &b.closedAt)...)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return b, errNoBounty
+	}
+	if err != nil {
+		return b, fmt.Errorf("read bounty %s: %w", id, err)
+	}
+	return b, b.requester.Set(requester)
+}
+
+func (b bounty) requireRequester(wallet sol.PublicKey) error {
+	if wallet != b.requester {
+		return fault.Forbidden.Errorf("only the wallet that posted the bounty can do this")
+	}
+	return nil
+}
+
+func (b bounty) wasDisputed() bool { return b.rejected || b.unanswered }
+
+func (b bounty) notIn(what string) error {
+	return fault.Conflict.Errorf("%s, and this bounty is %s", what, b.State)
+}
+
+func (b bounty) delivery() api.PublishRequest {
+	return api.PublishRequest{YAML: string(b.source), Probe: b.Examples[b.example]}
+}
+
+func (b bounty) deliveredSource() (api.Source, error) {
+	if b.purgedDigest != "" {
+		return api.Source{Digest: b.purgedDigest}, nil
+	}
+	s, err := skill.Parse(b.source)
+	if err != nil {
+		return api.Source{}, fmt.Errorf("read the delivery of bounty %s: %w", b.ID, err)
+	}
+	return api.Source{ID: s.ID, Digest: s.Digest(), YAML: string(b.source)}, nil
+}

@@ -1,0 +1,66 @@
+package bounty
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	sol "github.com/gagliardetto/solana-go"
+
+	"github.com/wayfare-market/wayfare/ledger"
+	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/marketplace/accounts"
+	"github.com/wayfare-market/wayfare/marketplace/api"
+)
+
+// close gives the fee to the worker or back to the requester.
+func (c *change) close(ctx context.Context, state api.BountyState, note string) error {
+	escrow := accounts.Escrow.Of(c.requester)
+	entry := ledger.Entry{Key: accounts.BountyClose.Key(c.ID), Kind: Refunds, Postings: []ledger.Posting{{From: escrow, To: accounts.Balance.Of(c.requester), Amount: c.Fee}}}
+	var listAt *time.Time
+	if state == api.BountyPaid {
+		worker, err := sol.PublicKeyFromBase58(c.Worker)
+		if err != nil {
+			return fmt.Errorf("pay the worker of bounty %s: %w", c.ID, err)
+		}
+		entry.Kind, entry.Postings[0].To, listAt = Payments, accounts.Earnings.Of(worker), &c.now
+	}
+	if c.wasDisputed() {
+		wages, total, err := c.wages(ctx, escrow)
+		if err != nil {
+			return err
+		}
+		if c.rejected {
+			wages = append(wages, ledger.Posting{From: escrow, To: accounts.Reserve, Amount: c.RejectionFee - total})
+		} else {
+			// Nobody paid for this dispute. Its wages come out of the fee whoever wins, so they favour neither verdict.
+			entry.Postings[0].Amount -= total
+		}
+		entry.Postings = accounts.Postings(append(entry.Postings, wages...)...)
+	}
+	c.closedAt = &c.now
+	if err := c.become(ctx, state, listAt, note); err != nil {
+		return err
+	}
+	return ledger.Post(ctx, c.tx, entry)
+}
+
+// wages give each validator that spoke a third of the rejection fee, whatever it said.
+func (c *change) wages(ctx context.Context, escrow ledger.Account) (postings []ledger.Posting, total usdc.Amount, _ error) {
+	verdicts, err := verdictsOn(ctx, c.tx, c.ID)
+	if err != nil {
+		return nil, 0, err
+	}
+	wage := c.RejectionFee / seats
+	for _, v := range verdicts {
+		if v.Works == nil {
+			continue
+		}
+		validator, err := sol.PublicKeyFromBase58(v.Validator)
+		if err != nil {
+			return nil, 0, fmt.Errorf("pay a validator of bounty %s: %w", c.ID, err)
+		}
+		postings, total = append(postings, ledger.Posting{From: escrow, To: accounts.Earnings.Of(validator), Amount: wage}), total+wage
+	}
+	return postings, total, nil
+}

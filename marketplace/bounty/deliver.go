@@ -1,0 +1,93 @@
+package bounty
+
+import (
+	"bytes"
+	"context"
+	"slices"
+
+	sol "github.com/gagliardetto/solana-go"
+
+	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/marketplace/fault"
+	"github.com/wayfare-market/wayfare/marketplace/scan"
+	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/template"
+	"github.com/wayfare-market/wayfare/verify"
+)
+
+// Deliver takes a skill from the holder of the lease, and has it checked. A refusal leaves the lease standing.
+func (s *Service) Deliver(ctx context.Context, wallet sol.PublicKey, id string, delivery api.Delivery) (api.Lease, error) {
+	b, err := read(ctx, s.DB, id, "")
+	if err != nil {
+		return api.Lease{}, err
+	}
+	if b.Worker != wallet.String() {
+		return api.Lease{}, errNoLease
+	}
+	offered, err := s.vetDelivery(ctx, wallet, b, delivery)
+	if err != nil {
+		return api.Lease{}, err
+	}
+	source, err := offered.Marshal()
+	if err != nil {
+		return api.Lease{}, err
+	}
+	if _, err := s.change(ctx, id, func(c *change) error {
+		if c.Worker == wallet.String() && bytes.Equal(c.source, source) {
+			return nil
+		}
+		if !c.heldBy(wallet) {
+			return errNoLease
+		}
+		c.source, c.route, c.example, c.deliveredAt = source, outcomeRoute(offered), delivery.Example, &c.now
+		if err := c.setLease(ctx, api.LeaseChecking, ""); err != nil {
+			return err
+		}
+		return s.startCheck(ctx, c, "The worker delivered a skill.")
+	}); err != nil {
+		return api.Lease{}, err
+	}
+	return s.Lease(ctx, wallet, id)
+}
+
+func outcomeRoute(s *skill.Skill) string { return s.Steps[len(s.Steps)-1].Route().Key() }
+
+func (s *Service) vetDelivery(ctx context.Context, wallet sol.PublicKey, b bounty, delivery api.Delivery) (*skill.Skill, error) {
+	offered, err := skill.Parse([]byte(delivery.YAML))
+	switch {
+	case err != nil:
+		return nil, fault.Invalid.Errorf("%v", err)
+	case delivery.Example < 0 || delivery.Example >= len(b.Examples):
+		return nil, fault.Invalid.Errorf("the example is an index from 0 to %d", len(b.Examples)-1)
+	case offered.Site != b.Site:
+		return nil, fault.Invalid.Errorf("the bounty is for %s, and the skill for %s", b.Site, offered.Site)
+	case offered.Writes() && !verify.MayBeSearch(offered) || offered.NeedsLogin():
+		return nil, fault.Invalid.Errorf("a bounty takes only a read that needs no login")
+	case offered.ID != offered.DerivedID():
+		return nil, fault.Invalid.Errorf("the skill's id must be %s", offered.DerivedID())
+	}
+	names := inputNames(b.Examples[0])
+	if slices.ContainsFunc(names, func(name string) bool { return !dependsOn(offered, name) }) {
+		return nil, fault.Invalid.Errorf("the skill must require and use the bounty's inputs, %q", names)
+	}
+	// That site could be the worker's, which would then see the hidden inputs and the real ones.
+	if scan.InvolvesOtherSite(offered) {
+		return nil, fault.Invalid.Errorf("a delivery neither calls another site, nor gives its own an address on one")
+	}
+	return offered, s.Catalog.Vet(ctx, wallet, api.PublishRequest{YAML: delivery.YAML, Probe: b.Examples[delivery.Example]})
+}
+
+// dependsOn is stricter than the publish gate, which does not try an input that has a default.
+func dependsOn(s *skill.Skill, name string) bool {
+	filters, sent := s.Outcome.From.Where, false
+	for _, step := range s.Steps {
+		sent = sent || slices.Contains(step.Uses(template.Input), name)
+		for _, binding := range step.Bind {
+			filters = slices.Concat(filters, binding.From.Where)
+		}
+	}
+	picks := slices.ContainsFunc(filters, func(m skill.Match) bool {
+		return slices.ContainsFunc(template.Refs(m.Value), func(ref template.Ref) bool { return ref.Scope == template.Input && ref.Name == name })
+	})
+	return (sent || picks) && slices.ContainsFunc(s.Inputs, func(in skill.Input) bool { return in.Name == name && in.Required })
+}

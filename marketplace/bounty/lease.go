@@ -1,0 +1,150 @@
+package bounty
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	sol "github.com/gagliardetto/solana-go"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/marketplace/fault"
+	"github.com/wayfare-market/wayfare/marketplace/sites"
+)
+
+const (
+	// maxTries bounds what one worker can find out about the hidden inputs.
+	maxTries = 2
+	// freeMisses leases in a row may come to nothing before a worker waits.
+	freeMisses = 2
+	memory     = 24 * time.Hour
+)
+
+var (
+	errSiteLeased = fault.Conflict.Errorf("another worker has this site's lease")
+	errOneLease   = fault.Conflict.Errorf("this wallet has the lease of another bounty: deliver or release that first")
+	errNoLease    = fault.Conflict.Errorf("this wallet does not have the bounty's lease: it ran out, or was never taken")
+)
+
+// TakeLease gives wallet the bounty's site, or returns the lease that it has. Either way the site must still admit agents.
+func (s *Service) TakeLease(ctx context.Context, wallet sol.PublicKey, id string) (api.Lease, error) {
+	b, err := read(ctx, s.DB, id, "")
+	if err == nil {
+		err = s.requireWelcome(ctx, b)
+	}
+	if err == nil {
+		// Either may stand in the way until the next tick.
+		err = s.advance(ctx, `state IN ('leased', 'checking') AND (site = $2 OR worker = $3)`, b.Site, wallet.String())
+	}
+	if err == nil {
+		_, err = s.change(ctx, id, func(c *change) error { return c.takeLease(ctx, wallet) })
+	}
+	if violation, ok := errors.AsType[*pgconn.PgError](err); ok {
+		switch violation.ConstraintName {
+		case "one_lease_per_site":
+			err = errSiteLeased
+		case "one_lease_per_worker":
+			err = errOneLease
+		}
+	}
+	if err != nil {
+		return api.Lease{}, err
+	}
+	return s.Lease(ctx, wallet, id)
+}
+
+func (s *Service) requireWelcome(ctx context.Context, b bounty) error {
+	if b.State != api.BountyOpen && b.State != api.BountyLeased && b.State != api.BountyChecking {
+		return b.notIn("only an open bounty can be leased")
+	}
+	start := api.StartURL(b.URL, b.Examples[0])
+	if err := sites.RequireListed(ctx, s.DB, start); err != nil {
+		return err
+	}
+	return turnedAway(s.Prober.Allows(ctx, start))
+}
+
+func (c *change) takeLease(ctx context.Context, wallet sol.PublicKey) error {
+	switch {
+	case c.heldBy(wallet):
+		return nil
+	case wallet == c.requester:
+		return fault.Forbidden.Errorf("a wallet cannot work on its own bounty")
+	case c.State == api.BountyLeased || c.State == api.BountyChecking:
+		return errSiteLeased
+	case c.State != api.BountyOpen:
+		return c.notIn("only an open bounty can be leased")
+	}
+	if err := c.requireGoodStanding(ctx, wallet); err != nil {
+		return err
+	}
+	until := c.after(min(c.rules.Lease(), c.Deadline.Sub(c.now)))
+	c.lease, c.Worker = c.lease+1, wallet.String()
+	if err := c.become(ctx, api.BountyLeased, until, "A worker took the lease."); err != nil {
+		return err
+	}
+	// The clock is read again, since the statement above may have waited for the site's last lease to end.
+	_, err := c.tx.Exec(ctx, `INSERT INTO bounty_leases (bounty, number, worker, started_at, until) VALUES ($1, $2, $3, $4, $5)`, c.ID, c.lease, c.Worker, c.clock(), until)
+	return err
+}
+
+func (b bounty) heldBy(wallet sol.PublicKey) bool {
+	return b.State == api.BountyLeased && b.Worker == wallet.String()
+}
+
+func (c *change) requireGoodStanding(ctx context.Context, wallet sol.PublicKey) error {
+	var tries, misses int
+	var held time.Duration
+	var last time.Time
+	if err := c.tx.QueryRow(ctx, `
+		SELECT (SELECT count(*) FROM bounty_leases WHERE bounty = $2 AND worker = $1),
+			count(*), coalesce(sum(ended_at - started_at), '0'), coalesce(max(ended_at), $3)
+		FROM bounty_leases WHERE worker = $1 AND state IN ('failed', 'released', 'expired')
+			AND started_at > coalesce((SELECT max(started_at) FROM bounty_leases WHERE worker = $1 AND state = 'passed' AND started_at > $3), $3)`,
+		wallet.String(), c.ID, c.now.Add(-memory)).Scan(&tries, &misses, &held, &last); err != nil {
+		return fmt.Errorf("read a worker's leases: %w", err)
+	}
+	if tries >= maxTries {
+		return fault.Forbidden.Errorf("this wallet has tried this bounty %d times, which is the most", tries)
+	}
+	if left := last.Add(waitAfter(misses, held)).Sub(c.now); misses > freeMisses && left > 0 {
+		return fault.RateLimited.Errorf("this wallet's last %d leases came to nothing, so it must wait %s for another", misses, left.Round(time.Second))
+	}
+	return nil
+}
+
+// waitAfter grows with the time for which others were kept out, so giving up early costs little.
+func waitAfter(misses int, held time.Duration) time.Duration {
+	return min(max(time.Duration(misses)*held, time.Minute), memory)
+}
+
+// ReleaseLease leaves the bounty to other workers.
+func (s *Service) ReleaseLease(ctx context.Context, wallet sol.PublicKey, id string) (api.Lease, error) {
+	if _, err := s.change(ctx, id, func(c *change) error {
+		if !c.heldBy(wallet) {
+			return nil
+		}
+		return c.reopen(ctx, api.LeaseReleased, "", "The worker gave up the lease.")
+	}); err != nil {
+		return api.Lease{}, err
+	}
+	return s.Lease(ctx, wallet, id)
+}
+
+// Lease returns wallet's latest on a bounty.
+func (s *Service) Lease(ctx context.Context, wallet sol.PublicKey, id string) (lease api.Lease, err error) {
+	err = s.DB.QueryRow(ctx, `
+		SELECT `+publicColumns+`, lease_state, until, reason FROM bounties, LATERAL (
+			SELECT state AS lease_state, until, reason FROM bounty_leases l WHERE bounty = id AND l.worker = $2 ORDER BY number DESC LIMIT 1) latest
+		WHERE id = $1`, id, wallet.String()).Scan(append(publicFields(&lease.Bounty), &lease.State, &lease.EndsAt, &lease.Reason)...)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return lease, fault.NotFound.Errorf("this wallet has had no lease on such a bounty")
+	}
+	if err != nil {
+		return lease, fmt.Errorf("read a lease of bounty %s: %w", id, err)
+	}
+	return lease, nil
+}

@@ -1,0 +1,65 @@
+package bounty
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	sol "github.com/gagliardetto/solana-go"
+
+	"github.com/wayfare-market/wayfare/marketplace/fault"
+	"github.com/wayfare-market/wayfare/skill"
+)
+
+// publishAgain is the wait after the catalogue's rate limit.
+const publishAgain = 5 * time.Minute
+
+// list publishes a paid delivery as its worker. Publishing twice gives one submission.
+func (s *Service) list(ctx context.Context, id string) error {
+	b, err := read(ctx, s.DB, id, "")
+	if err != nil {
+		return err
+	}
+	worker, err := sol.PublicKeyFromBase58(b.Worker)
+	if err != nil {
+		return err
+	}
+	submission, err := s.Catalog.Publish(ctx, worker, b.delivery())
+	refusal, refused := errors.AsType[*fault.Error](err)
+	if err != nil && !refused {
+		return fmt.Errorf("publish the delivery of bounty %s: %w", id, err)
+	}
+	_, err = s.change(ctx, id, func(c *change) error {
+		switch {
+		case !c.due():
+			return nil
+		case refused && refusal.Kind == fault.RateLimited:
+			_, err := c.tx.Exec(ctx, `UPDATE bounties SET due_at = $2 WHERE id = $1`, id, c.after(publishAgain))
+			return err
+		case refused:
+			return c.become(ctx, c.State, nil, "The catalogue no longer takes the skill.")
+		}
+		if _, err := c.tx.Exec(ctx, `UPDATE bounties SET submission = $2 WHERE id = $1`, id, submission.ID); err != nil {
+			return err
+		}
+		return c.become(ctx, c.State, nil, "The skill was submitted to the catalogue, as the worker's.")
+	})
+	return err
+}
+
+// Reserved implements catalog.Reservations. Requester and validators see a delivery before it is listed, and must not found it as theirs.
+func (s *Service) Reserved(ctx context.Context, offered *skill.Skill, submission string) (reserved bool, _ error) {
+	err := s.DB.QueryRow(ctx, `
+		SELECT EXISTS (
+			SELECT FROM bounties b, submissions offer
+			WHERE offer.id = $3 AND b.site = $1 AND b.route = $2 AND b.worker <> offer.wallet AND b.delivered_at < offer.submitted_at
+				AND NOT EXISTS (SELECT FROM bounties own WHERE own.submission = offer.id)
+				AND (b.state IN ('delivered', 'disputed', 'referred') OR b.state = 'paid' AND (
+					b.due_at IS NOT NULL OR EXISTS (SELECT FROM submissions WHERE id = b.submission AND state = 'pending'))))`,
+		offered.Site, outcomeRoute(offered), submission).Scan(&reserved)
+	if err != nil {
+		return false, fmt.Errorf("look for a bounty's delivery: %w", err)
+	}
+	return reserved, nil
+}

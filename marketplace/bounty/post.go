@@ -1,0 +1,130 @@
+package bounty
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/wayfare-market/wayfare/marketplace/accounts"
+	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/marketplace/checkout"
+	"github.com/wayfare-market/wayfare/marketplace/fault"
+	"github.com/wayfare-market/wayfare/marketplace/policy"
+	"github.com/wayfare-market/wayfare/marketplace/sites"
+	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/verify"
+	"github.com/wayfare-market/wayfare/x402/gate"
+)
+
+const (
+	hiddenInputs = 2
+	// A fee comes back, so only this keeps a wallet from filling the board.
+	maxOpenPerWallet = 100
+	day              = 24 * 60 * 60
+)
+
+// Vet refuses what can be refused before it is paid for. It calls no site.
+func (s *Service) Vet(ctx context.Context, request api.BountyRequest) error {
+	_, _, err := s.vet(ctx, request)
+	return err
+}
+
+func (s *Service) vet(ctx context.Context, request api.BountyRequest) (t *skill.Skill, rules policy.Bounties, err error) {
+	current, err := s.Policy.Current(ctx)
+	switch rules = current.Bounties; {
+	case err != nil:
+		return t, rules, err
+	case request.Fee < rules.LowestFee || request.Fee > rules.HighestFee:
+		return t, rules, fault.Invalid.Errorf("a bounty's fee is from %s to %s, not %s", rules.LowestFee, rules.HighestFee, request.Fee)
+	case request.OpenSeconds < 0 || request.OpenSeconds > 30*day:
+		return t, rules, fault.Invalid.Errorf("a bounty is open for up to 30 days")
+	}
+	if t, err = firstPage(request); err != nil {
+		return t, rules, err
+	}
+	return t, rules, sites.RequireListed(ctx, s.DB, t.Origins()...)
+}
+
+// Post is the sale that opens a bounty. It first visits the site as a guest.
+func (s *Service) Post(ctx context.Context, purchase gate.Purchase, request api.BountyRequest) (api.Bounty, checkout.Sale, error) {
+	t, rules, err := s.vet(ctx, request)
+	if err == nil {
+		err = s.requireRoom(ctx, purchase)
+	}
+	if err == nil {
+		err = turnedAway(s.Prober.Probe(ctx, t, nil))
+	}
+	if err != nil {
+		return api.Bounty{}, checkout.Sale{}, err
+	}
+	dummies, expected := shuffled(request)
+	hiddenExpected := expected[:min(len(expected), hiddenInputs)]
+	now := s.Now()
+	deadline := now.Add(time.Duration(cmp.Or(request.OpenSeconds, day)) * time.Second)
+	b := api.Bounty{
+		ID: purchase.ID, Site: t.Site, URL: request.URL, Intent: t.Description,
+		Examples: dummies[hiddenInputs:], Expected: expected[len(hiddenExpected):],
+		Fee: purchase.Amount, RejectionFee: max(purchase.Amount.Portion(rules.RejectionBPS, 10_000), 1),
+		State: api.BountyOpen, PostedAt: now, Deadline: deadline, DueAt: &deadline,
+	}
+	return b, checkout.Sale{
+		Kind: Posts, Shares: []checkout.Share{{To: accounts.Escrow.Of(purchase.Payer), Amount: b.Fee}},
+		Record: func(ctx context.Context, tx pgx.Tx) error {
+			_, err := tx.Exec(ctx, `
+				WITH posted AS (
+					INSERT INTO bounties (id, requester, site, url, intent, examples, hidden, fee, rejection_fee, posted_at, state, deadline, due_at,
+						expected, hidden_expected)
+					VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, 'open', $11, $11, $12, $13))
+				INSERT INTO bounty_events (bounty, at, state, worker, note) VALUES ($1, $10, 'open', '', 'The fee is in escrow.')`,
+				b.ID, purchase.Payer.String(), b.Site, b.URL, b.Intent, b.Examples, dummies[:hiddenInputs], b.Fee, b.RejectionFee, now, deadline,
+				b.Expected, hiddenExpected)
+			return err
+		},
+	}, nil
+}
+
+// shuffled returns the dummies in a random order, and any expected texts in the same one.
+func shuffled(request api.BountyRequest) (dummies []map[string]string, expected []string) {
+	expected = []string{}
+	for _, i := range rand.Perm(len(request.Dummies)) {
+		if dummies = append(dummies, request.Dummies[i]); len(request.Expected) > 0 {
+			expected = append(expected, request.Expected[i])
+		}
+	}
+	return dummies, expected
+}
+
+func (s *Service) requireRoom(ctx context.Context, purchase gate.Purchase) error {
+	var open int
+	if err := s.DB.QueryRow(ctx, `SELECT count(*) FROM bounties WHERE requester = $1 AND state = 'open'`, purchase.Payer.String()).Scan(&open); err != nil {
+		return fmt.Errorf("count a wallet's bounties: %w", err)
+	}
+	if open >= maxOpenPerWallet {
+		return fault.RateLimited.Errorf("this wallet has %d open bounties; cancel one, or wait for a worker", open)
+	}
+	return nil
+}
+
+// turnedAway refuses a site that does not want agents, or shows a guest nothing.
+// Any other failure may be that of a page which only a browser can draw.
+func turnedAway(v verify.Verdict) error {
+	switch v.Code {
+	case replay.CodeLoginRequired, replay.CodeUnauthorized:
+		return fault.Forbidden.Errorf("the page asks for a login, and no stranger learns a site behind one")
+	case verify.CodeRobots:
+		return fault.Forbidden.Errorf("the site's robots.txt forbids this page to agents")
+	case verify.CodeDelisted, verify.CodePrivateAddress, replay.CodeChallenge, replay.CodeForbidden, replay.CodePaymentRequired:
+		return fault.Forbidden.Errorf("a bounty is no way around a site that turns agents away: %s", v.Reason)
+	case verify.CodeBusy, replay.CodeRateLimited:
+		return fault.RateLimited.Errorf("the site cannot be asked just now; try again later")
+	case replay.CodeUnreachable, replay.CodeTimeout, replay.CodeServerError, replay.CodeCancelled:
+		return fault.Conflict.Errorf("the site did not answer: %s", v.Reason)
+	default:
+		return nil
+	}
+}

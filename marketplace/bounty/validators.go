@@ -1,0 +1,130 @@
+package bounty
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	sol "github.com/gagliardetto/solana-go"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/wayfare-market/wayfare/ledger"
+	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/marketplace/accounts"
+	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/marketplace/checkout"
+	"github.com/wayfare-market/wayfare/marketplace/fault"
+	"github.com/wayfare-market/wayfare/x402/gate"
+)
+
+const (
+	// maxStake catches micro-USDC typed as dollars.
+	maxStake = 1000 * usdc.Dollar
+	maxCases = 20
+)
+
+// VetStake refuses an amount that cannot be staked.
+func (s *Service) VetStake(ctx context.Context, amount usdc.Amount) error {
+	current, err := s.Policy.Current(ctx)
+	if lowest := current.Bounties.LowestStake; err == nil && (amount < lowest || amount > maxStake) {
+		return fault.Invalid.Errorf("stake from %s to %s at a time, not %s", lowest, maxStake, amount)
+	}
+	return err
+}
+
+// Stake is the sale that adds a whole payment to its payer's stake, and calls off its leaving.
+func Stake(purchase gate.Purchase) checkout.Sale {
+	return checkout.Sale{
+		Kind: Stakes, Shares: []checkout.Share{{To: accounts.Stake.Of(purchase.Payer), Amount: purchase.Amount}},
+		Record: func(ctx context.Context, tx pgx.Tx) error {
+			_, err := tx.Exec(ctx, `
+				INSERT INTO validators (wallet, stake) VALUES ($1, $2)
+				ON CONFLICT (wallet) DO UPDATE SET stake = validators.stake + excluded.stake, leaving_at = NULL`, purchase.Payer.String(), purchase.Amount)
+			return err
+		},
+	}
+}
+
+// Unstake stops a validator from being drawn, and starts the delay before its stake returns.
+func (s *Service) Unstake(ctx context.Context, wallet sol.PublicKey) (api.Validator, error) {
+	tag, err := s.DB.Exec(ctx, `UPDATE validators SET leaving_at = coalesce(leaving_at, $2) WHERE wallet = $1 AND stake > 0`, wallet.String(), s.Now())
+	if err != nil {
+		return api.Validator{}, fmt.Errorf("unstake %s: %w", wallet, err)
+	}
+	if tag.RowsAffected() == 0 {
+		return api.Validator{}, fault.Conflict.Errorf("this wallet has no stake")
+	}
+	return s.Validator(ctx, wallet)
+}
+
+// delayStart is SQL for when a leaving validator's delay begins, given the time now: once it has asked, and its last dispute has closed.
+const delayStart = `CASE WHEN leaving_at IS NOT NULL THEN greatest(leaving_at, (
+	SELECT max(coalesce(closed_at, $1)) FROM verdicts JOIN bounties ON id = bounty WHERE validator = wallet)) END`
+
+// Validator returns a wallet's stake and its open cases.
+func (s *Service) Validator(ctx context.Context, wallet sol.PublicKey) (api.Validator, error) {
+	v, now := api.Validator{Wallet: wallet.String()}, s.Now()
+	current, err := s.Policy.Current(ctx)
+	if err != nil {
+		return v, err
+	}
+	err = s.DB.QueryRow(ctx, `SELECT stake, `+delayStart+` + $3::interval FROM validators WHERE wallet = $2 AND stake > 0`,
+		now, v.Wallet, current.Bounties.UnstakeDelay()).Scan(&v.Stake, &v.ReturnsAt)
+	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
+		return v, fmt.Errorf("read the stake of %s: %w", wallet, err)
+	}
+	rows, _ := s.DB.Query(ctx, `
+		SELECT id, source, hidden -> 1, due_at, intent, coalesce(hidden_expected ->> 1, ''), `+fitColumn+`, trials
+		FROM verdicts JOIN bounties ON id = bounty
+		WHERE validator = $1 AND works IS NULL AND state = 'disputed' AND due_at > $2 AND fee <= $3 ORDER BY due_at LIMIT $4`, v.Wallet, now, v.Stake, maxCases)
+	v.Cases, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (c api.Case, err error) {
+		var b bounty
+		if err := row.Scan(&b.ID, &b.source, &c.Inputs, &c.DueAt, &c.Intent, &c.Expected, &c.Fit, &c.Trials); err != nil {
+			return c, err
+		}
+		c.Bounty = b.ID
+		c.Source, err = b.deliveredSource()
+		return c, err
+	})
+	if err != nil {
+		return v, fmt.Errorf("read the cases of %s: %w", wallet, err)
+	}
+	return v, nil
+}
+
+// returnStakes gives to their wallets' balances the stakes whose delay is over.
+func (s *Service) returnStakes(ctx context.Context) error {
+	current, err := s.Policy.Current(ctx)
+	if err != nil {
+		return err
+	}
+	now := s.Now()
+	return pgx.BeginFunc(ctx, s.DB, func(tx pgx.Tx) error {
+		rows, _ := tx.Query(ctx, `
+			WITH leaving AS (
+				SELECT wallet, stake, leaving_at FROM validators WHERE stake > 0 AND `+delayStart+` <= $2 LIMIT 1000 FOR NO KEY UPDATE SKIP LOCKED)
+			UPDATE validators SET stake = 0, leaving_at = NULL FROM leaving WHERE validators.wallet = leaving.wallet
+			RETURNING leaving.wallet, leaving.stake, leaving.leaving_at`, now, now.Add(-current.Bounties.UnstakeDelay()))
+		entries, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (ledger.Entry, error) {
+			var address string
+			var stake usdc.Amount
+			var asked time.Time
+			if err := row.Scan(&address, &stake, &asked); err != nil {
+				return ledger.Entry{}, err
+			}
+			wallet, err := sol.PublicKeyFromBase58(address)
+			return ledger.Entry{
+				Key: accounts.Unstake.Key(fmt.Sprintf("%s:%d", address, asked.UnixMicro())), Kind: Unstakes,
+				Postings: []ledger.Posting{{From: accounts.Stake.Of(wallet), To: accounts.Balance.Of(wallet), Amount: stake}},
+			}, err
+		})
+		if err != nil {
+			return fmt.Errorf("return stakes: %w", err)
+		}
+		if len(entries) == 0 {
+			return nil
+		}
+		return ledger.Post(ctx, tx, entries...)
+	})
+}

@@ -1,0 +1,138 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	sol "github.com/gagliardetto/solana-go"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/wayfare-market/wayfare/attribution"
+	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/marketplace/paging"
+	"github.com/wayfare-market/wayfare/skill"
+)
+
+const versionsPerPage = 20
+
+// facts are a skill's lines, by route key.
+type facts map[string][]string
+
+func factsOf(source []byte) (facts, error) {
+	s, err := skill.Parse(source)
+	if err != nil {
+		return nil, err
+	}
+	f := facts{}
+	for _, route := range s.Routes() {
+		f[route.Key()] = linesOf(route)
+	}
+	return f, nil
+}
+
+func (f facts) changesTo(after facts) []api.Change {
+	both := maps.Clone(after)
+	maps.Copy(both, f)
+	changes := []api.Change{}
+	for _, route := range slices.Sorted(maps.Keys(both)) {
+		for _, change := range attribution.Diff(f[route], after[route]) {
+			changes = append(changes, api.Change{Route: route, Added: change.Added, Line: change.Line})
+		}
+	}
+	return changes
+}
+
+// Versions returns a page of a skill's history, whose first page's cursor is empty.
+// A wallet that does not own the skill sees only lines that it submitted.
+func (c *Catalog) Versions(ctx context.Context, wallet sol.PublicKey, id, cursor string) (api.Versions, error) {
+	before, err := strconv.ParseInt(cmp.Or(cursor, "0"), 10, 64)
+	if err != nil {
+		return api.Versions{}, paging.ErrCursor
+	}
+	sees, err := c.sight(ctx, wallet, id)
+	if err != nil {
+		return api.Versions{}, err
+	}
+	rows, _ := c.DB.Query(ctx, `
+		SELECT number, digest, wallet, repair, submission <> '' AND NOT `+standing+`, created_at, source, purged_at IS NOT NULL,
+			ARRAY(SELECT number FROM versions other WHERE skill = $1 AND number = ANY(versions.held_by) AND purged_at IS NULL ORDER BY 1)
+		FROM versions WHERE skill = $1 AND number >= (SELECT founded FROM skills WHERE id = $1) AND ($2::bigint = 0 OR number < $2) ORDER BY number DESC LIMIT $3`, id, before, versionsPerPage+1)
+	var lines []facts
+	versions, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (v api.Version, err error) {
+		var source []byte
+		if err := row.Scan(&v.Number, &v.Digest, &v.Contributor, &v.Repair, &v.Withdrawn, &v.CreatedAt, &source, &v.Purged, &v.HeldBy); err != nil {
+			return v, err
+		}
+		if v.Purged {
+			// With the rest of the skill known, a digest would confirm a guess at what was purged.
+			v.Digest, lines = "", append(lines, facts{})
+			return v, nil
+		}
+		f, err := factsOf(source)
+		lines = append(lines, f)
+		return v, err
+	})
+	if err != nil {
+		return api.Versions{}, fmt.Errorf("read the versions of %s: %w", id, err)
+	}
+	page := api.Versions{Versions: versions}
+	if len(versions) > versionsPerPage {
+		page = api.Versions{Versions: versions[:versionsPerPage], Next: strconv.Itoa(versions[versionsPerPage-1].Number)}
+	}
+	lines = append(lines, facts{})
+	for i := range page.Versions {
+		v, all := &page.Versions[i], lines[i+1].changesTo(lines[i])
+		if v.Purged {
+			all = []api.Change{}
+		}
+		v.Changes = slices.DeleteFunc(all, func(change api.Change) bool { return !sees(change.Route, change.Line) })
+		v.Hidden = len(all) - len(v.Changes)
+	}
+	return page, nil
+}
+
+// sight returns which of a skill's lines wallet may see.
+func (c *Catalog) sight(ctx context.Context, wallet sol.PublicKey, id string) (func(route, line string) bool, error) {
+	_, state, owned, err := c.current(ctx, id, wallet.String())
+	if err != nil {
+		return nil, err
+	}
+	if owned && !state.Removed() {
+		return func(string, string) bool { return true }, nil
+	}
+	// Only accepted ones, or a rejected guess would tell whether it was right.
+	rows, _ := c.DB.Query(ctx, `
+		SELECT source FROM submissions WHERE wallet = $1 AND skill = $2 AND NOT purged AND id IN (SELECT submission FROM versions WHERE skill = $2)
+		ORDER BY submitted_at DESC LIMIT $3`, wallet.String(), id, paging.Size)
+	own, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (facts, error) {
+		var source []byte
+		if err := row.Scan(&source); err != nil {
+			return nil, err
+		}
+		return factsOf(source)
+	})
+	if err != nil {
+		return nil, fmt.Errorf("read submissions for %s: %w", id, err)
+	}
+	return func(route, line string) bool {
+		return slices.ContainsFunc(own, func(f facts) bool { return slices.Contains(f[route], line) })
+	}, nil
+}
+
+// ownDrift keeps the drift of the fields that source declares. Others' fields are for sale.
+func ownDrift(source []byte, drift []string) ([]string, error) {
+	if len(drift) == 0 {
+		return nil, nil
+	}
+	s, err := skill.Parse(source)
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(drift, func(path string) bool {
+		return !slices.ContainsFunc(s.Outcome.Fields, func(f skill.Field) bool { return f.Path == path })
+	}), nil
+}

@@ -1,0 +1,90 @@
+package catalog
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/marketplace/fault"
+	"github.com/wayfare-market/wayfare/marketplace/sites"
+	"github.com/wayfare-market/wayfare/skill"
+)
+
+// ListingColumns are what ListingFields scans, from the table skills.
+const ListingColumns = `skills.id, skills.site, skills.name, skills.description, skills.inputs, skills.version, skills.digest,
+	skills.writes, skills.needs_login, skills.caveats, skills.price, skills.rediscovery,
+	skills.origin, coalesce(skills.result_fields, '{}'),
+	(SELECT count(*) FROM misfits WHERE (misfits.skill, misfits.version) = (skills.id, skills.version)),
+	skills.state, skills.reason, skills.drift <> '{}', skills.reliability, skills.passes::float8 / nullif(skills.passes + skills.failures, 0),
+	skills.p50_ms, skills.p95_ms, skills.verified_at, ` + sites.SkillFee + `, ` + sites.SkillDelisted
+
+// ListingFields returns where each of ListingColumns goes.
+func ListingFields(l *api.Listing) []any {
+	h := &l.Health
+	return []any{
+		&l.ID, &l.Site, &l.Name, &l.Description, &l.Inputs, &l.Version, &l.Digest,
+		&l.Writes, &l.NeedsLogin, &l.Caveats, &l.Price, &l.Rediscovery,
+		&l.Origin, &l.ResultFields, &l.Misfits,
+		&h.State, &h.Reason, &h.Drifted, &h.Reliability, &h.SuccessRate, &h.P50MS, &h.P95MS, &h.VerifiedAt, &l.SiteFee, &l.Delisted,
+	}
+}
+
+// Listing returns one skill, in whatever state it is.
+func (c *Catalog) Listing(ctx context.Context, id string) (api.Listing, error) {
+	if !skill.ValidID(id) {
+		return api.Listing{}, fault.NotFound.Errorf("%q is not a skill's id", id)
+	}
+	listings, err := c.listings(ctx, []string{id})
+	if err != nil {
+		return api.Listing{}, err
+	}
+	if len(listings) == 0 {
+		return api.Listing{}, fault.NotFound.Errorf("no skill %q is listed", id)
+	}
+	return listings[0], nil
+}
+
+// Offer returns a skill that is for sale.
+func (c *Catalog) Offer(ctx context.Context, id string) (api.Listing, error) {
+	listing, err := c.Listing(ctx, id)
+	if err == nil {
+		err = requireForSale(id, listing.Health.State, listing.Delisted)
+	}
+	return listing, err
+}
+
+func requireForSale(id string, state api.SkillState, delisted bool) error {
+	switch {
+	case delisted:
+		return fault.Conflict.Errorf("%s is not for sale: its site's owner has delisted it", id)
+	case !state.ForSale():
+		return notForSale(id, state)
+	}
+	return nil
+}
+
+func notForSale(id string, state api.SkillState) error {
+	return fault.Conflict.Errorf("%s is not for sale: its state is %s", id, state)
+}
+
+func (c *Catalog) listings(ctx context.Context, ids []string) ([]api.Listing, error) {
+	rows, _ := c.DB.Query(ctx, `SELECT `+ListingColumns+` FROM skills WHERE id = ANY($1)`, ids)
+	listings, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (l api.Listing, err error) {
+		err = row.Scan(ListingFields(&l)...)
+		hideRemoved(&l)
+		return l, err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("read listings: %w", err)
+	}
+	return listings, nil
+}
+
+// hideRemoved drops the words of a skill that was removed, since they may be why it was.
+func hideRemoved(l *api.Listing) {
+	if l.Health.State.Removed() {
+		l.Name, l.Description, l.Inputs, l.ResultFields = "", "", []skill.Input{}, []string{}
+	}
+}

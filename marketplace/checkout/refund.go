@@ -1,0 +1,138 @@
+package checkout
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/wayfare-market/wayfare/ledger"
+	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/marketplace/accounts"
+	"github.com/wayfare-market/wayfare/marketplace/adminlog"
+	"github.com/wayfare-market/wayfare/marketplace/fault"
+)
+
+// oweRefunds takes the time of release from the held sales that go back, of the skills that a
+// further condition picks. A sale that is locked is being released, so its hold was over.
+const oweRefunds = `
+	UPDATE sales SET release_at = NULL WHERE id IN (
+		SELECT sales.id FROM skills JOIN sales ON sales.skill = skills.id
+		WHERE NOT skills.for_sale AND sales.state = 'held' AND sales.release_at IS NOT NULL
+			AND (skills.state = 'taken_down' OR
+				(skills.state = 'disabled' OR skills.failing > 0) AND sales.sold_at >= coalesce(skills.verified_at, '-infinity') OR
+				skills.state = 'withdrawn' AND sales.digest IN (SELECT digest FROM versions WHERE skill = skills.id AND purged_at IS NOT NULL))
+			AND %s
+		FOR NO KEY UPDATE OF sales SKIP LOCKED)`
+
+// OweRefunds decides, in the transaction that takes a skill off sale, which of its sales go back.
+// It touches no balance: a sale locks those first, so that could deadlock. Refund moves the money.
+func OweRefunds(ctx context.Context, tx pgx.Tx, skill string) error {
+	if _, err := tx.Exec(ctx, fmt.Sprintf(oweRefunds, `skills.id = $1`), skill); err != nil {
+		return fmt.Errorf("find the refunds of %s: %w", skill, err)
+	}
+	return nil
+}
+
+// Refund returns to their buyers' balances the held sales of skills that were taken down, and
+// those since the last pass of skills that were disabled, or withdrawn while failing. It also returns
+// those of a withdrawn skill's purged versions, which nobody can fetch or inspect any more.
+func Refund(ctx context.Context, db *pgxpool.Pool) error {
+	// This finds a sale that committed while its skill was going off sale.
+	_, err := db.Exec(ctx, fmt.Sprintf(oweRefunds, `true`))
+	for err == nil {
+		err = pgx.BeginFunc(ctx, db, func(tx pgx.Tx) error { return refundOne(ctx, tx) })
+	}
+	if errors.Is(err, pgx.ErrNoRows) {
+		return nil
+	}
+	return fmt.Errorf("refund sales: %w", err)
+}
+
+func refundOne(ctx context.Context, tx pgx.Tx) error {
+	var id string
+	if err := tx.QueryRow(ctx, `
+		UPDATE sales SET state = 'refunded', repaid = true
+		WHERE id = (SELECT id FROM sales WHERE state = 'held' AND release_at IS NULL LIMIT 1 FOR UPDATE SKIP LOCKED)
+		RETURNING id`).Scan(&id); err != nil {
+		return err
+	}
+	return reverse(ctx, tx, id, true)
+}
+
+// Refundable reports whether entries of this kind are purchases that RefundPurchase takes.
+func Refundable(kind string) bool { return kind == Searches || kind == Installs || kind == SiteFees }
+
+// RefundPurchase returns a purchase's price to its buyer's balance, once, by a reversing entry.
+// Earnings that are no longer held stay with their owners, and the market's revenue bears them.
+func (c *Checkout) RefundPurchase(ctx context.Context, id string, by adminlog.By) error {
+	return by.Act(ctx, c.db, c.now(), "refund", id, func(tx pgx.Tx) error {
+		// The purchase must be in the book first: a sale that commits after the next statement would be refunded twice.
+		if booked, err := ledger.Booked(ctx, tx, accounts.Purchase.Key(id)); err != nil || !booked {
+			return cmp.Or(err, fault.NotFound.Errorf("there is no purchase %.80q", id))
+		}
+		var held bool
+		err := tx.QueryRow(ctx, `
+			UPDATE sales SET repaid = true, state = CASE state WHEN 'held' THEN 'refunded' ELSE state END,
+				release_at = CASE state WHEN 'released' THEN release_at END
+			WHERE id = $1 AND NOT repaid RETURNING state = 'refunded'`, id).Scan(&held)
+		if err != nil && !errors.Is(err, pgx.ErrNoRows) {
+			return fmt.Errorf("refund %s: %w", id, err)
+		}
+		return reverse(ctx, tx, id, held)
+	})
+}
+
+// reverse undoes what a purchase's entry gave to others, whatever the split was then.
+func reverse(ctx context.Context, tx pgx.Tx, id string, held bool) error {
+	// A drawing must not see a sale's revenue without seeing that it is held.
+	lock := `pg_advisory_xact_lock`
+	if held {
+		lock += `_shared`
+	}
+	if _, err := tx.Exec(ctx, `SELECT `+lock+`(`+drawingsLock+`)`); err != nil {
+		return err
+	}
+	entries, err := ledger.Find(ctx, tx, accounts.Purchase.Key(id), accounts.Refund.Key(id))
+	switch {
+	case err != nil:
+		return err
+	case len(entries) != 1:
+		return fault.Conflict.Errorf("purchase %s has been refunded", id)
+	case !Refundable(entries[0].Kind):
+		return fault.Conflict.Errorf("only a search, an install or a site's fee is refunded, not a %s", entries[0].Kind)
+	}
+	postings, fromRevenue, err := reversal(entries[0].Postings, held)
+	if err == nil && !held {
+		err = RequireRevenue(ctx, tx, fromRevenue)
+	}
+	if err != nil {
+		return err
+	}
+	return ledger.Post(ctx, tx, ledger.Entry{Key: accounts.Refund.Key(id), Kind: Refunds, Postings: postings})
+}
+
+func reversal(purchase []ledger.Posting, held bool) (postings []ledger.Posting, fromRevenue usdc.Amount, _ error) {
+	buyer, ok := accounts.WalletOf(purchase[len(purchase)-1].From)
+	if !ok {
+		return nil, 0, errors.New("the purchase has no buyer")
+	}
+	balance := accounts.Balance.Of(buyer)
+	for _, p := range purchase {
+		// This one brought the buyer's earnings in to pay.
+		if p.To == balance {
+			continue
+		}
+		if _, earned := accounts.WalletOf(p.To); earned && !held {
+			p.To = accounts.Drawings
+		}
+		if owner, _ := accounts.Owner(p.To); owner == accounts.Revenue {
+			fromRevenue += p.Amount
+		}
+		postings = append(postings, ledger.Posting{From: p.To, To: balance, Amount: p.Amount})
+	}
+	return postings, fromRevenue, nil
+}

@@ -1,0 +1,137 @@
+package checkout
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"time"
+
+	sol "github.com/gagliardetto/solana-go"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/wayfare-market/wayfare/ledger"
+	"github.com/wayfare-market/wayfare/marketplace/accounts"
+	"github.com/wayfare-market/wayfare/x402/gate"
+	"github.com/wayfare-market/wayfare/x402/solana"
+)
+
+// A Store keeps the gate's payments in PostgreSQL. Each change of state that
+// moves money commits with its entry.
+type Store struct {
+	db     *pgxpool.Pool
+	writer *ledger.Writer
+	now    func() time.Time
+}
+
+// Claim implements gate.Store. A unique index on the payer's place enforces the
+// limit on unsettled payments without a lock.
+func (s *Store) Claim(ctx context.Context, p gate.Payment) error {
+	for _, place := range rand.Perm(gate.MaxUnsettled) {
+		tag, err := s.db.Exec(ctx, `
+			INSERT INTO payments (id, message_hash, payer, source, amount, claimed_at, claimed_slot, claimed_height, place)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT DO NOTHING`,
+			p.ID, p.MessageHash, p.Payer.String(), p.Source.String(), p.Amount, s.now(), p.ClaimedAt.Slot, p.ClaimedAt.Height, place)
+		if err != nil {
+			return fmt.Errorf("claim payment %s: %w", p.ID, err)
+		}
+		if tag.RowsAffected() == 1 {
+			return nil
+		}
+	}
+	var known bool
+	if err := s.db.QueryRow(ctx, `SELECT EXISTS (SELECT FROM payments WHERE id = $1 OR message_hash = $2)`, p.ID, p.MessageHash).Scan(&known); err != nil {
+		return fmt.Errorf("claim payment %s: %w", p.ID, err)
+	}
+	if known {
+		return gate.ErrAlreadyClaimed
+	}
+	return gate.ErrBusy
+}
+
+// Payment implements gate.Store.
+func (s *Store) Payment(ctx context.Context, id string) (gate.Payment, error) {
+	p, err := s.one(ctx, `id = $1`, id)
+	if err != nil || p.State != gate.Closed {
+		return p, err
+	}
+	stored, err := storedAnswer(ctx, s.db, id)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return p, nil
+	}
+	p.Answer = &stored.Answer
+	return p, err
+}
+
+// WithMessageHash returns the payment that claimed a transaction, or gate.ErrNotFound.
+func (s *Store) WithMessageHash(ctx context.Context, hash string) (gate.Payment, error) {
+	return s.one(ctx, `message_hash = $1`, hash)
+}
+
+// Unsettled implements gate.Store.
+func (s *Store) Unsettled(ctx context.Context) ([]gate.Payment, error) {
+	return s.all(ctx, `state = 'claimed' ORDER BY claimed_at`)
+}
+
+func (s *Store) one(ctx context.Context, condition, value string) (gate.Payment, error) {
+	found, err := s.all(ctx, condition, value)
+	if err != nil {
+		return gate.Payment{}, err
+	}
+	if len(found) == 0 {
+		return gate.Payment{}, gate.ErrNotFound
+	}
+	return found[0], nil
+}
+
+func (s *Store) all(ctx context.Context, condition string, args ...any) ([]gate.Payment, error) {
+	rows, _ := s.db.Query(ctx, `
+		SELECT id, message_hash, payer, source, amount, claimed_slot, claimed_height, failure, signature,
+			CASE WHEN state IN ('delivered', 'credited') THEN 'closed' ELSE state END
+		FROM payments WHERE `+condition, args...)
+	payments, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (p gate.Payment, err error) {
+		var payer, source string
+		var signature *string
+		if err := row.Scan(&p.ID, &p.MessageHash, &payer, &source, &p.Amount, &p.ClaimedAt.Slot, &p.ClaimedAt.Height, &p.Failure, &signature, &p.State); err != nil {
+			return p, err
+		}
+		if signature != nil {
+			p.Signature, err = sol.SignatureFromBase58(*signature)
+		}
+		err = errors.Join(err, p.Payer.Set(payer), p.Source.Set(source))
+		return p, err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("read payments: %w", err)
+	}
+	return payments, nil
+}
+
+// Settle implements gate.Store. The money waits in escrow until its request is delivered.
+func (s *Store) Settle(ctx context.Context, p gate.Payment, landed solana.Transaction) error {
+	entry := ledger.Entry{Key: accounts.Payment.Key(p.ID), Kind: "payment", Postings: []ledger.Posting{
+		{From: accounts.Treasury, To: accounts.Undelivered.Of(p.Payer), Amount: p.Amount},
+	}}
+	_, err := s.writer.Post(ctx, entry, func(ctx context.Context, tx pgx.Tx) error {
+		tag, err := tx.Exec(ctx, `
+			UPDATE payments SET state = 'settled', signature = $2, slot = $3, fee_lamports = $4, settled_at = $5
+			WHERE id = $1 AND state = 'claimed'`, p.ID, landed.Signature.String(), landed.Slot, landed.FeeLamports, s.now())
+		if err == nil && tag.RowsAffected() == 0 {
+			return errors.New("it was given up as failed")
+		}
+		return err
+	})
+	if err != nil {
+		return fmt.Errorf("settle payment %s: %w", p.ID, err)
+	}
+	return nil
+}
+
+// Fail implements gate.Store.
+func (s *Store) Fail(ctx context.Context, p gate.Payment, reason gate.Reason) error {
+	if _, err := s.db.Exec(ctx, `UPDATE payments SET state = 'failed', failure = $2 WHERE id = $1 AND state = 'claimed'`, p.ID, reason); err != nil {
+		return fmt.Errorf("fail payment %s: %w", p.ID, err)
+	}
+	return nil
+}

@@ -1,0 +1,68 @@
+package payout
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	sol "github.com/gagliardetto/solana-go"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/wayfare-market/wayfare/marketplace/accounts"
+	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/marketplace/fault"
+	"github.com/wayfare-market/wayfare/marketplace/paging"
+)
+
+// A Record is a payout as the operator sees it.
+type Record struct {
+	api.Payout
+	Wallet   string
+	Attempts int
+	DueAt    time.Time
+}
+
+// EntryKeys name the entries that the payout may have in the book.
+func (r Record) EntryKeys() []string {
+	return append(accounts.OfPayout.Keys(r.ID), accounts.Batch.Key(r.Transaction))
+}
+
+// Recent lists a wallet's latest payouts, newest first.
+func (s Desk) Recent(ctx context.Context, wallet sol.PublicKey) ([]api.Payout, error) {
+	records, err := s.records(ctx, `wallet = $1 ORDER BY created_at DESC, id LIMIT 100`, wallet.String())
+	payouts := make([]api.Payout, len(records))
+	for i, r := range records {
+		payouts[i] = r.Payout
+	}
+	return payouts, err
+}
+
+// Payout returns one by its id.
+func (s Desk) Payout(ctx context.Context, id string) (Record, error) {
+	records, err := s.records(ctx, `id = $1`, id)
+	if err != nil || len(records) == 0 {
+		return Record{}, cmp.Or(err, fault.NotFound.Errorf("there is no payout %.80q", id))
+	}
+	return records[0], nil
+}
+
+// Payouts returns a page, newest first. If they are set, state and batch keep it to that state and transaction.
+func (s Desk) Payouts(ctx context.Context, state api.PayoutState, batch, after string) (paging.Page[Record], error) {
+	records, err := s.records(ctx, `$1 IN ('', state) AND ($2 = '' OR batch = $2)
+		AND ($3 = '' OR (created_at, id) < (SELECT created_at, id FROM payouts WHERE id = $3))
+		ORDER BY created_at DESC, id DESC LIMIT $4`, pgx.QueryExecModeDescribeExec, state, batch, after, paging.Limit)
+	return paging.Of(records, func(last Record) string { return last.ID }), err
+}
+
+func (s Desk) records(ctx context.Context, condition string, args ...any) ([]Record, error) {
+	rows, _ := s.DB.Query(ctx, `
+		SELECT id, state, amount, CASE WHEN state = 'returned' THEN 0 ELSE small_charge + opening_charge END,
+			coalesce(batch, ''), reason, created_at, wallet, attempts, due_at
+		FROM payouts WHERE `+condition, args...)
+	records, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Record])
+	if err != nil {
+		return nil, fmt.Errorf("list payouts: %w", err)
+	}
+	return records, nil
+}

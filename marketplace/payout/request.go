@@ -1,0 +1,168 @@
+package payout
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	sol "github.com/gagliardetto/solana-go"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/wayfare-market/wayfare/ledger"
+	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/marketplace/accounts"
+	"github.com/wayfare-market/wayfare/marketplace/adminlog"
+	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/marketplace/checkout"
+	"github.com/wayfare-market/wayfare/marketplace/fault"
+)
+
+// restAfterReturn keeps automatic payouts from a wallet that could not receive the last one.
+const restAfterReturn = 24 * time.Hour
+
+type request struct {
+	id     string
+	wallet sol.PublicKey
+	amount usdc.Amount
+	charge usdc.Amount
+	// draw returns the postings that put amount in flight.
+	draw func(pgx.Tx) ([]ledger.Posting, error)
+}
+
+// Withdraw sends funds to the wallet that signed for them, earnings first. The
+// same signature always gives the same payout.
+func (s *Service) Withdraw(ctx context.Context, signer checkout.Signer, amount usdc.Amount) (api.Payout, error) {
+	current, err := s.Policy.Current(ctx)
+	if err != nil {
+		return api.Payout{}, err
+	}
+	r := request{id: signer.RequestID, wallet: signer.Wallet, amount: amount}
+	if amount < current.Payouts.Minimum {
+		r.charge = current.Payouts.SmallCharge
+	}
+	r.draw = func(tx pgx.Tx) ([]ledger.Posting, error) {
+		if err := signer.CheckExpiry(s.Now()); err != nil {
+			return nil, err
+		}
+		funds, err := accounts.FundsOf(ctx, tx, r.wallet)
+		if err == nil && funds.Total() < amount {
+			err = fault.InsufficientFunds.Errorf("the wallet has %s to withdraw, not %s", funds.Total(), amount)
+		}
+		return funds.Draw(r.wallet, amount, accounts.PayoutsInFlight), err
+	}
+	return s.request(ctx, r)
+}
+
+// TakeRevenue pays the operator. The same name always gives the same payout.
+func (s Desk) TakeRevenue(ctx context.Context, name string, to sol.PublicKey, amount usdc.Amount, by adminlog.By) (api.Payout, error) {
+	id := "revenue-" + name
+	return s.request(ctx, request{id: id, wallet: to, amount: amount, draw: func(tx pgx.Tx) ([]ledger.Posting, error) {
+		if err := adminlog.Append(ctx, tx, adminlog.Entry{Actor: by.Actor, Action: "take revenue", Subject: id, Reason: by.Reason, At: s.Now()}); err != nil {
+			return nil, err
+		}
+		return []ledger.Posting{{From: accounts.Drawings, To: accounts.PayoutsInFlight, Amount: amount}}, checkout.RequireRevenue(ctx, tx, amount)
+	}})
+}
+
+// RequestEarnings starts a payout for each wallet whose earnings have reached the minimum.
+func (s *Service) RequestEarnings(ctx context.Context) error {
+	current, err := s.Policy.Current(ctx)
+	if err != nil {
+		return err
+	}
+	due, err := ledger.Liabilities(ctx, s.DB, ledger.Account(accounts.Earnings), max(current.Payouts.Minimum, 1))
+	if err != nil {
+		return err
+	}
+	rows, _ := s.DB.Query(ctx, `SELECT DISTINCT wallet FROM payouts WHERE returned_at > $1`, s.Now().Add(-restAfterReturn))
+	resting, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	if err != nil {
+		return fmt.Errorf("list returned payouts: %w", err)
+	}
+	for _, earnings := range due {
+		wallet, ok := accounts.WalletOf(earnings.Account)
+		if !ok {
+			err = errors.Join(err, fmt.Errorf("%s is no wallet's account", earnings.Account))
+		}
+		if !ok || slices.Contains(resting, wallet.String()) {
+			continue
+		}
+		_, failure := s.request(ctx, request{id: rand.Text(), wallet: wallet, amount: earnings.Amount, draw: func(pgx.Tx) ([]ledger.Posting, error) {
+			return []ledger.Posting{{From: earnings.Account, To: accounts.PayoutsInFlight, Amount: earnings.Amount}}, nil
+		}})
+		// A refusal means that the wallet or another replica got there first.
+		if _, refused := errors.AsType[*fault.Error](failure); !refused {
+			err = errors.Join(err, failure)
+		}
+	}
+	return err
+}
+
+func (s Desk) request(ctx context.Context, r request) (api.Payout, error) {
+	if r.amount <= r.charge {
+		return api.Payout{}, fault.Invalid.Errorf("the amount must be more than its charge of %s", r.charge)
+	}
+	err := pgx.BeginFunc(ctx, s.DB, func(tx pgx.Tx) error {
+		var refusal string
+		if err := tx.QueryRow(ctx, `
+			SELECT CASE WHEN address = $2 THEN 'the treasury cannot pay itself'
+				WHEN EXISTS (SELECT FROM payouts WHERE id = $1 AND (wallet, amount) <> ($2, $3)) THEN 'that name belongs to another payout'
+				ELSE '' END
+			FROM treasury`, r.id, r.wallet.String(), r.amount).Scan(&refusal); err != nil {
+			return err
+		}
+		if refusal != "" {
+			return fault.Invalid.Errorf("%s", refusal)
+		}
+		// The row comes first, so that a repeat waits here and then draws nothing.
+		tag, err := tx.Exec(ctx, `
+			INSERT INTO payouts (id, wallet, amount, small_charge, postings, after_slot, created_at, due_at)
+			VALUES ($1, $2, $3, $4, '[]', 0, $5, $5) ON CONFLICT DO NOTHING`, r.id, r.wallet.String(), r.amount, r.charge, s.Now())
+		if err != nil || tag.RowsAffected() == 0 {
+			return err
+		}
+		postings, err := r.draw(tx)
+		if err != nil {
+			return err
+		}
+		if err := ledger.Post(ctx, tx, ledger.Entry{Key: accounts.Payout.Key(r.id), Kind: "payout-request", Postings: postings}); err != nil {
+			return err
+		}
+		_, err = tx.Exec(ctx, `
+			UPDATE payouts SET postings = $2, after_slot = (SELECT coalesce(max(slot), 0) FROM payments) WHERE id = $1`, r.id, postings)
+		return err
+	})
+	if errors.Is(err, ledger.ErrInsufficientFunds) {
+		return api.Payout{}, fault.InsufficientFunds.Errorf("the funds were spent meanwhile")
+	}
+	if err != nil {
+		return api.Payout{}, fmt.Errorf("request payout %s: %w", r.id, err)
+	}
+	made, err := s.Payout(ctx, r.id)
+	return made.Payout, err
+}
+
+func (s *Service) giveBack(ctx context.Context, id, reason string) error {
+	return pgx.BeginFunc(ctx, s.DB, func(tx pgx.Tx) error { return s.reverse(ctx, tx, id, reason) })
+}
+
+// reverse undoes a payout's request, charges included, if it is still due.
+func (s Desk) reverse(ctx context.Context, tx pgx.Tx, id, reason string) error {
+	var postings []ledger.Posting
+	err := tx.QueryRow(ctx, `
+		UPDATE payouts SET state = 'returned', reason = $2, returned_at = $3 WHERE id = $1 AND state = 'due' RETURNING postings`,
+		id, reason, s.Now()).Scan(&postings)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return nil
+	}
+	if err != nil {
+		return fmt.Errorf("return payout %s: %w", id, err)
+	}
+	for i, p := range postings {
+		postings[i].From, postings[i].To = p.To, p.From
+	}
+	return ledger.Post(ctx, tx, ledger.Entry{Key: accounts.PayoutReturn.Key(id), Kind: "payout-return", Postings: postings})
+}

@@ -1,0 +1,170 @@
+package payout
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	sol "github.com/gagliardetto/solana-go"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/wayfare-market/wayfare/ledger"
+	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/marketplace/accounts"
+	"github.com/wayfare-market/wayfare/marketplace/adminlog"
+	"github.com/wayfare-market/wayfare/marketplace/fault"
+	"github.com/wayfare-market/wayfare/x402/solana"
+)
+
+// A Stray is a transfer that was neither a payment nor a payout. A loss is negative.
+type Stray struct {
+	Transaction string      `json:"transaction"`
+	Slot        int64       `json:"slot"`
+	Amount      usdc.Amount `json:"amount"`
+}
+
+func describeLoss(signature string, change usdc.Amount) string {
+	return fmt.Sprintf("transaction %s took %s from the treasury, and is no batch of this book", signature, -change)
+}
+
+// bookStray gives a deposit to owner, and freezes payouts on a loss.
+func (s Desk) bookStray(ctx context.Context, tx pgx.Tx, stray Stray, owner ledger.Account) error {
+	tag, err := tx.Exec(ctx, `INSERT INTO stray_transfers VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING`,
+		stray.Transaction, stray.Slot, stray.Amount, s.Now(), stray.Amount > 0 && owner != accounts.Suspense)
+	if err != nil || tag.RowsAffected() == 0 {
+		return err
+	}
+	if stray.Amount < 0 {
+		_, err := tx.Exec(ctx, `UPDATE treasury SET frozen_because = $1`, describeLoss(stray.Transaction, stray.Amount))
+		return err
+	}
+	return ledger.Post(ctx, tx, ledger.Entry{Key: accounts.Deposit.Key(stray.Transaction), Kind: "deposit", Postings: []ledger.Posting{
+		{From: accounts.Treasury, To: owner, Amount: stray.Amount},
+	}})
+}
+
+// MaxStrays bounds a list of strays, since anybody can send the treasury dust.
+const MaxStrays = 200
+
+// Strays lists the losses that are not booked and then the deposits in suspense, each oldest first.
+func (s Desk) Strays(ctx context.Context) ([]Stray, error) {
+	rows, _ := s.DB.Query(ctx, `SELECT signature, slot, amount FROM stray_transfers WHERE NOT resolved ORDER BY amount > 0, slot, signature LIMIT $1`, MaxStrays)
+	strays, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Stray])
+	if err != nil {
+		return nil, fmt.Errorf("list stray transfers: %w", err)
+	}
+	return strays, nil
+}
+
+// DepositAccount is where a deposit goes for an owner that an operator typed: a wallet's address, or "revenue".
+func DepositAccount(owner string) (ledger.Account, error) {
+	if strings.EqualFold(owner, string(accounts.Revenue)) {
+		return accounts.Drawings, nil
+	}
+	wallet, err := accounts.ParseWallet(owner)
+	return accounts.Balance.Of(wallet), err
+}
+
+var quoteID = regexp.MustCompile(`^[0-9a-f]{32}$`)
+
+// SenderAccount is the balance of the wallet that made a payment which the book has forgotten.
+// Any other deposit may come from an exchange's wallet, which is not its owner's.
+func SenderAccount(deposit solana.Transaction) (ledger.Account, error) {
+	var senders []sol.PublicKey
+	for account, change := range deposit.Changes {
+		if change < 0 {
+			senders = append(senders, deposit.Owners[account])
+		}
+	}
+	if len(senders) != 1 || senders[0].IsZero() || !quoteID.MatchString(deposit.Memo) {
+		return "", fault.Conflict.Errorf("transaction %s is no payment of a quote: name the wallet to credit", deposit.Signature)
+	}
+	return accounts.Balance.Of(senders[0]), nil
+}
+
+// AssignDeposit moves a deposit out of suspense.
+func (s Desk) AssignDeposit(ctx context.Context, signature string, to ledger.Account, by adminlog.By) error {
+	return s.resolve(ctx, by, signature, 1, func(_ pgx.Tx, amount usdc.Amount) ([]ledger.Posting, error) {
+		return []ledger.Posting{{From: accounts.Suspense, To: to, Amount: amount}}, nil
+	})
+}
+
+// BookLoss takes a loss to be a payout that the book has forgotten. Each wallet
+// that received some of it has its due payouts called back, and is charged as
+// far as its funds go. The operator's revenue bears the rest.
+func (s Desk) BookLoss(ctx context.Context, chain *solana.Chain, signature sol.Signature, by adminlog.By) error {
+	landed, err := chain.Transaction(ctx, signature, solana.Finalized)
+	if err != nil {
+		return err
+	}
+	received := map[sol.PublicKey]usdc.Amount{}
+	var wallets []string
+	for account, change := range landed.Changes {
+		if change > 0 {
+			received[landed.Owners[account]] += change
+			wallets = append(wallets, landed.Owners[account].String())
+		}
+	}
+	return s.resolve(ctx, by, signature.String(), -1, func(tx pgx.Tx, left usdc.Amount) (postings []ledger.Posting, _ error) {
+		if err := s.callBack(ctx, tx, landed, wallets); err != nil {
+			return nil, err
+		}
+		for wallet, owed := range received {
+			funds, err := accounts.FundsOf(ctx, tx, wallet)
+			if err != nil {
+				return nil, err
+			}
+			charged := min(owed, left, funds.Total())
+			postings, left = append(postings, funds.Draw(wallet, charged, accounts.Treasury)...), left-charged
+		}
+		return append(postings, accounts.Postings(ledger.Posting{From: accounts.Drawings, To: accounts.Treasury, Amount: left})...), nil
+	})
+}
+
+// callBack brings into the wallets' funds everything that the loss may have been paid from.
+func (s Desk) callBack(ctx context.Context, tx pgx.Tx, loss solana.Transaction, wallets []string) error {
+	var sending, unassigned bool
+	if err := tx.QueryRow(ctx, `
+		SELECT EXISTS (SELECT FROM payouts WHERE state = 'sending' AND wallet = ANY($1)),
+			EXISTS (SELECT FROM stray_transfers WHERE amount > 0 AND NOT resolved AND slot <= $2)`, wallets, loss.Slot).Scan(&sending, &unassigned); err != nil {
+		return err
+	}
+	if sending {
+		return fault.Conflict.Errorf("a payout to one of its recipients is still being sent: wait until it is paid or has expired")
+	}
+	if unassigned {
+		return fault.Conflict.Errorf("assign the earlier deposits first, since the loss may be a withdrawal of one")
+	}
+	rows, _ := tx.Query(ctx, `SELECT id FROM payouts WHERE state = 'due' AND wallet = ANY($1)`, wallets)
+	due, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	for _, id := range due {
+		if err := s.reverse(ctx, tx, id, "the wallet was paid in transaction "+loss.Signature.String()); err != nil {
+			return err
+		}
+	}
+	return err
+}
+
+// resolve books, once, the postings that draw gives for the size of a stray with that sign.
+func (s Desk) resolve(ctx context.Context, by adminlog.By, signature string, sign int, draw func(pgx.Tx, usdc.Amount) ([]ledger.Posting, error)) error {
+	kind := map[int]string{1: "deposit", -1: "loss"}[sign]
+	return by.Act(ctx, s.DB, s.Now(), "book "+kind, signature, func(tx pgx.Tx) error {
+		var amount usdc.Amount
+		err := tx.QueryRow(ctx, `
+			UPDATE stray_transfers SET resolved = true WHERE signature = $1 AND sign(amount) = $2 AND NOT resolved RETURNING abs(amount)`,
+			signature, sign).Scan(&amount)
+		if errors.Is(err, pgx.ErrNoRows) {
+			return fault.NotFound.Errorf("no %s is waiting under %q", kind, signature)
+		}
+		if err != nil {
+			return err
+		}
+		postings, err := draw(tx, amount)
+		if err != nil {
+			return err
+		}
+		return ledger.Post(ctx, tx, ledger.Entry{Key: accounts.Stray.Key(signature), Kind: "stray-" + kind, Postings: postings})
+	})
+}

@@ -1,0 +1,152 @@
+package scan
+
+import (
+	"encoding/base64"
+	"html"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/wayfare-market/wayfare/internal/words"
+	"github.com/wayfare-market/wayfare/skill/sensitive"
+	"github.com/wayfare-market/wayfare/skill/template"
+)
+
+// placeholder stands where a template takes a value. No valid skill holds it.
+const placeholder = "\x00"
+
+// contents looks for secrets and personal data in one text, however it is encoded.
+func (r *report) contents(t text) {
+	plain := decoded(template.Rewrite(t.value, func(template.Ref) string { return placeholder }))
+	if sensitive.IsProtocolName(t.name) && documentHash.MatchString(plain) {
+		return
+	}
+	plain = assignment.ReplaceAllStringFunc(plain, withoutDocumentHash)
+	r.named(t.place, t.name, authScheme.ReplaceAllString(plain, ""), true)
+	for _, form := range append(inBase64(plain), plain) {
+		r.secrets(t.place, form)
+		r.personal(t, form)
+	}
+	if (t.sent || t.free) && sensitive.HoldsToken(plain) && sensitive.HoldsToken(sensitive.WithoutNameHabits(plain)) {
+		r.warn(maybeSecret)
+	}
+}
+
+var documentHash = regexp.MustCompile(`^[\w-]{1,64}$`)
+
+func withoutDocumentHash(text string) string {
+	if m := assignment.FindStringSubmatch(text); m != nil && sensitive.IsProtocolName(m[1]) && documentHash.MatchString(m[3]) {
+		return " "
+	}
+	return text
+}
+
+var escape = regexp.MustCompile(`%(?:25)*[0-9A-Fa-f]{2}|\\+u[0-9A-Fa-f]{4}|\\+[nrt]|\\+`)
+
+// decoded undoes the escapes of URLs, JSON, XML and patterns, and drops invisible characters.
+func decoded(text string) string {
+	text = escape.ReplaceAllStringFunc(html.UnescapeString(text), func(escaped string) string {
+		digits := strings.TrimLeft(escaped, `\u`)
+		if escaped[0] == '%' {
+			digits = escaped[len(escaped)-2:]
+		}
+		if digits == "" {
+			return ""
+		}
+		code, err := strconv.ParseUint(digits, 16, 16)
+		if err != nil || code < ' ' {
+			return " "
+		}
+		return string(rune(code))
+	})
+	return strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.Cf, r) {
+			return -1
+		}
+		return r
+	}, norm.NFKC.String(text))
+}
+
+var base64Run = regexp.MustCompile(`[A-Za-z0-9+_-]{16,}`)
+
+// inBase64 returns the texts that runs of base64 stand for.
+func inBase64(text string) []string {
+	var texts []string
+	for _, run := range base64Run.FindAllString(text, -1) {
+		data, err := base64.RawURLEncoding.DecodeString(strings.ReplaceAll(run, "+", "-"))
+		if err == nil && utf8.Valid(data) {
+			texts = append(texts, string(data))
+		}
+	}
+	return texts
+}
+
+// knownSecrets are told by their form alone.
+var knownSecrets = []struct {
+	kind    string
+	pattern *regexp.Regexp
+}{
+	{"a JSON Web Token", regexp.MustCompile(`eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.`)},
+	{"a private key", regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY|AGE-SECRET-KEY-1[A-Z0-9]{50}`)},
+	{"a password in an address", regexp.MustCompile(`://[^\s/:@"\x00]*:[^\s/@"\x00]+@`)},
+	{"an API key", regexp.MustCompile(`\b((AKIA|ASIA)[A-Z0-9]{16}\b|AIza[\w-]{35}|ya29\.[\w-]{20}|gh[pousr]_[A-Za-z0-9]{30}|github_pat_\w{30}|glpat-[\w-]{20}|` +
+		`xox[abprs]-\d[\w-]{10}|[sr]k_(live|test)_[A-Za-z0-9]{16}|sk-(proj-[\w-]{30}|ant-[\w-]{30}|[A-Za-z0-9]{32})|(npm|hf)_[A-Za-z0-9]{34}|SG\.[\w-]{22}\.[\w-]{20})`)},
+}
+
+var (
+	authScheme = regexp.MustCompile(`(?i)^(bearer|basic|token) +`)
+	bearer     = regexp.MustCompile(`(?i)\bbearer +([\w.~+/=-]{12,})`)
+	// assignment finds a name, any quote and a value in JSON, XML, a cookie, a query or a sentence.
+	assignment = regexp.MustCompile(`([A-Za-z_][\w-]{0,63})["']?(?:\s*[:=>]\s*| is )(["']?)((?i:bearer |basic )?[^\s"'<>&;,:=(){}\[\]]+)`)
+
+	passwordNames = words.NewSet("password passwd pwd passphrase passcode cvv cvc")
+	cookieNames   = words.NewSet("cookie cookies phpsessid jsessionid")
+	// Sites call a place in a list a token.
+	pagingNames = words.NewSet("page next cursor continuation")
+	flag        = regexp.MustCompile(`(?i)^(|true|false|null|undefined|none|on|off|yes|no|0|1)$`)
+)
+
+func (r *report) secrets(place, text string) {
+	for _, known := range knownSecrets {
+		if known.pattern.MatchString(text) {
+			r.refuse("%s holds %s", place, known.kind)
+		}
+	}
+	for _, m := range bearer.FindAllStringSubmatch(text, -1) {
+		r.named(place, "token", m[1], false)
+	}
+	// The matches may overlap, since one's value can be the next one's name, as in "Cookie: sid=1".
+	for {
+		at := assignment.FindStringSubmatchIndex(text)
+		if at == nil {
+			return
+		}
+		name, isQuoted, value := text[at[2]:at[3]], at[5] > at[4], text[at[6]:at[7]]
+		r.named(place, name, authScheme.ReplaceAllString(value, ""), isQuoted)
+		text = text[at[6]:]
+	}
+}
+
+// named judges a value by its name. Unless it is surely a literal, it may be a word of prose or of GraphQL.
+func (r *report) named(place, name, value string, isLiteral bool) {
+	isPassword := passwordNames.In(name)
+	if !isPassword && !sensitive.IsSecretName(name) && !cookieNames.In(name) || flag.MatchString(value) || strings.Contains(value, placeholder) {
+		return
+	}
+	hasDigit := strings.ContainsAny(value, "0123456789")
+	isRandom := sensitive.HoldsToken(sensitive.WithoutNameHabits(value)) && (isLiteral || hasDigit) ||
+		isLiteral && len(value) >= 8 && hasDigit && strings.ContainsFunc(value, unicode.IsLetter)
+	switch {
+	case !isLiteral && value[0] == '$':
+	case isPassword && (isLiteral || hasDigit):
+		r.refuse("%s holds a password", place)
+	case isRandom && !pagingNames.In(name):
+		r.refuse("%s holds a token, a key or a cookie", place)
+	case isLiteral:
+		r.warn(maybeSecret)
+	}
+}

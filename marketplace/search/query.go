@@ -1,0 +1,125 @@
+package search
+
+import (
+	"cmp"
+	"context"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/marketplace/fault"
+	"github.com/wayfare-market/wayfare/marketplace/sites"
+	"github.com/wayfare-market/wayfare/skill"
+)
+
+const (
+	maxQueryBytes = 2000
+	maxSiteBytes  = 300
+	defaultLimit  = 10
+	maxLimit      = 50
+)
+
+// A query is a checked request, and what is then learned of its text.
+type query struct {
+	text          string
+	limit         int
+	site          string
+	writes, login *bool
+	maxPrice      *usdc.Amount
+	// verifiedOnly is for the second search, when unverified listings crowd the first.
+	verifiedOnly bool
+
+	// few lists the skills that pass a selective filter, and is nil for any other.
+	few   []string
+	terms []term
+	// vector is nil if the model gave none.
+	vector []float32
+}
+
+// Check refuses a request that could not be answered, before it is paid for.
+func Check(request api.SearchRequest) error {
+	_, err := parse(request)
+	return err
+}
+
+func parse(r api.SearchRequest) (q query, err error) {
+	q = query{text: r.Query, limit: cmp.Or(r.Limit, defaultLimit), writes: r.Writes, login: r.NeedsLogin, maxPrice: r.MaxPrice}
+	switch {
+	case strings.TrimSpace(r.Query) == "" || len(r.Query) > maxQueryBytes:
+		return q, fault.Invalid.Errorf("the query or intent must be 1 to %d bytes of text", maxQueryBytes)
+	case strings.ContainsRune(r.Query, 0):
+		return q, fault.Invalid.Errorf("the request holds a NUL character")
+	case r.Limit < 0 || r.Limit > maxLimit:
+		return q, fault.Invalid.Errorf("the limit must be 1 to %d", maxLimit)
+	case r.MaxPrice != nil && *r.MaxPrice <= 0:
+		return q, fault.Invalid.Errorf("max_price must be above 0, in micro-USDC")
+	}
+	if site := strings.TrimSpace(r.Site); site != "" {
+		if !strings.Contains(site, "://") {
+			site = "https://" + site
+		}
+		if q.site, err = skill.SiteOf(site); err != nil || len(q.site) > maxSiteBytes || strings.ContainsRune(q.site, utf8.RuneError) {
+			return q, fault.Invalid.Errorf("the site must be a domain such as example.com, a host and port, or a URL")
+		}
+	}
+	return q, nil
+}
+
+// onSale is SQL for a row of skills that can be bought.
+const onSale = `skills.for_sale AND NOT ` + sites.SkillDelisted
+
+// filter is SQL for the rows of skills that a query may find. It takes filterArgs as $1 to $4.
+const filter = onSale + ` AND $1 IN ('', skills.site) AND coalesce(skills.writes = $2, true)
+	AND coalesce(skills.needs_login = $3, true) AND coalesce(skills.price <= $4, true)`
+
+func (q query) filterArgs(more ...any) []any {
+	return append([]any{q.site, q.writes, q.login, (*int64)(q.maxPrice)}, more...)
+}
+
+func (q query) filtered() bool {
+	return q.site != "" || q.writes != nil || q.login != nil || q.maxPrice != nil || q.verifiedOnly
+}
+
+// narrowed makes each filter in sql keep to verified skills, if q does. As text and not an argument, it lets the
+// planner use the index of active skills.
+func (q query) narrowed(sql string) string {
+	if !q.verifiedOnly {
+		return sql
+	}
+	return strings.ReplaceAll(sql, filter, filter+` AND skills.state = 'active'`)
+}
+
+// mostCompared is how many skills are compared one by one, rather than through an index.
+const mostCompared = 2000
+
+// narrow returns the skills that pass q's filter, or nil if they are many.
+func (s *Service) narrow(ctx context.Context, q query) (few []string, err error) {
+	if !q.filtered() {
+		return nil, nil
+	}
+	// This mode plans for the filter's values, so a site's index is used.
+	args := append([]any{pgx.QueryExecModeCacheDescribe}, q.filterArgs(mostCompared+1)...)
+	sql := q.narrowed(`SELECT ARRAY(SELECT id FROM skills WHERE ` + filter + ` LIMIT $5)`)
+	if err := s.DB.QueryRow(ctx, sql, args...).Scan(&few); err != nil || len(few) > mostCompared {
+		return nil, err
+	}
+	return few, nil
+}
+
+func (q query) message(found int) string {
+	var sentences []string
+	switch {
+	case found > 0:
+	case q.filtered():
+		sentences = append(sentences, "No skill for sale fits this intent within these filters. Drop a filter, or learn the task in a browser.")
+	default:
+		sentences = append(sentences, "No skill for sale fits this intent. Say it in other words, or learn the task in a browser.")
+	}
+	if q.vector == nil {
+		sentences = append(sentences, "The embedding model is unavailable, so only words were matched.")
+	}
+	return strings.Join(sentences, " ")
+}

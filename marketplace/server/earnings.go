@@ -1,0 +1,34 @@
+package server
+
+import (
+	"context"
+
+	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/marketplace/checkout"
+)
+
+type salesPage struct {
+	Skill  string `query:"skill"`
+	Cursor string `query:"cursor"`
+}
+
+func (s server) earningsRoutes() []route {
+	return []route{
+		signed("GET /v1/earnings", "getEarnings", "The wallet's earnings, in all and by skill.",
+			func(ctx context.Context, by checkout.Signer, in paged) (api.Earnings, error) {
+				return s.Earnings.Summary(ctx, by.Wallet, in.Cursor)
+			}),
+		signed("GET /v1/earnings/sales", "listSales", "The sales that the wallet earned from.",
+			func(ctx context.Context, by checkout.Signer, in salesPage) (api.Sales, error) {
+				return s.Earnings.Sales(ctx, by.Wallet, in.Skill, in.Cursor)
+			}),
+		signed("GET /v1/earnings/sales/{id}", "explainSale", "How the wallet's part of one sale was worked out.",
+			func(ctx context.Context, by checkout.Signer, in byID) (api.SaleExplanation, error) {
+				return s.Earnings.Explain(ctx, by.Wallet, in.ID)
+			}),
+		signed("GET /v1/earnings/payouts", "listPayouts", "The payouts that carried the wallet's earnings.",
+			func(ctx context.Context, by checkout.Signer, in paged) (api.EarningsPayouts, error) {
+				return s.Earnings.Payouts(ctx, by.Wallet, in.Cursor)
+			}),
+	}
+}

@@ -1,0 +1,128 @@
+package trust
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	sol "github.com/gagliardetto/solana-go"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/marketplace/catalog"
+	"github.com/wayfare-market/wayfare/marketplace/fault"
+	"github.com/wayfare-market/wayfare/skill"
+)
+
+// reportsHeard is how many of the latest reports make an opinion, which bounds the cost of the next.
+const reportsHeard = 500
+
+// Feedback takes a buyer's report. It moves reliability and may hasten a check, and never changes a state.
+func (s *Service) Feedback(ctx context.Context, wallet sol.PublicKey, id string, report api.Feedback) (api.FeedbackReceipt, error) {
+	var receipt api.FeedbackReceipt
+	if report.Worked == nil {
+		return receipt, fault.Invalid.Errorf(`say whether the skill worked, as {"worked": true} or {"worked": false}`)
+	}
+	used, err := s.bought(ctx, wallet, id)
+	if err != nil {
+		return receipt, err
+	}
+	if report.Digest != "" && report.Digest != used.digest {
+		receipt.Reason = "it is about another version than the current one, which this wallet can fetch for nothing"
+	} else if receipt.Counted, err = s.count(ctx, wallet, id, used, *report.Worked); err != nil {
+		return receipt, err
+	} else if !receipt.Counted {
+		receipt.Reason = "this wallet has already reported on the skill's route today (UTC)"
+	}
+	if err := s.DB.QueryRow(ctx, `SELECT reliability, due_at FROM skills WHERE id = $1`, id).Scan(&receipt.Reliability, &receipt.NextCheckAt); err != nil {
+		return receipt, fmt.Errorf("read the health of %s: %w", id, err)
+	}
+	return receipt, nil
+}
+
+// A purchase is the current version of a skill that a wallet bought.
+type purchase struct {
+	version int
+	digest  string
+	// route is the hash of the route that gives its outcome.
+	route []byte
+}
+
+func (s *Service) bought(ctx context.Context, wallet sol.PublicKey, id string) (p purchase, err error) {
+	var source []byte
+	var h health
+	var bought bool
+	err = s.DB.QueryRow(ctx, `
+		SELECT version, skills.digest, source, skills.state, EXISTS (SELECT FROM sales WHERE sales.skill = $1 AND buyer = $2 AND NOT repaid)
+		FROM skills JOIN versions ON (skill, number) = (id, version) WHERE id = $1`, id, wallet.String()).Scan(&p.version, &p.digest, &source, &h.state, &bought)
+	switch {
+	case errors.Is(err, pgx.ErrNoRows):
+		return p, unknownSkill(id)
+	case err != nil:
+		return p, fmt.Errorf("read %s: %w", id, err)
+	case !bought:
+		return p, fault.Forbidden.Errorf("only a wallet that bought %s can give feedback on it", id)
+	case h.removed():
+		return p, fault.Conflict.Errorf("%s takes no feedback: its state is %s", id, h.state)
+	}
+	parsed, err := skill.Parse(source)
+	if err != nil {
+		return p, fmt.Errorf("read %s: %w", id, err)
+	}
+	p.route = catalog.RouteHash(parsed.Steps[len(parsed.Steps)-1].Route().Key())
+	return p, nil
+}
+
+var errRepeated = errors.New("the feedback is a repeat")
+
+// count reports whether this was the wallet's first report on the route today.
+func (s *Service) count(ctx context.Context, wallet sol.PublicKey, id string, used purchase, worked bool) (bool, error) {
+	err := s.edit(ctx, id, func(e *edit) error {
+		tag, err := e.tx.Exec(ctx, `
+			INSERT INTO feedback (wallet, route, day, skill, version, worked, given_at)
+			VALUES ($1, (SELECT id FROM routes WHERE hash = $2), ($6::timestamptz AT TIME ZONE 'UTC')::date, $3, $4, $5, $6)
+			ON CONFLICT DO NOTHING`, wallet.String(), used.route, id, used.version, worked, e.now)
+		switch {
+		case err != nil:
+			return fmt.Errorf("save feedback on %s: %w", id, err)
+		case tag.RowsAffected() == 0:
+			return errRepeated
+		case worked:
+			return nil
+		}
+		return e.hasten(ctx)
+	})
+	if errors.Is(err, errRepeated) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// hasten brings the next check forward. A skill that is known to fail keeps its
+// pace, or buyers could turn an afternoon's outage into five failures.
+func (e *edit) hasten(ctx context.Context) error {
+	if e.dueAt == nil || e.failing > 0 {
+		return nil
+	}
+	var soonest time.Time
+	if err := e.tx.QueryRow(ctx, `SELECT greatest(greatest(max(checked_at), $2) + $3, $4) FROM checks WHERE skill = $1`,
+		e.id, e.verifiedAt, e.policy.Trust.RecheckAfter(), e.now).Scan(&soonest); err != nil {
+		return fmt.Errorf("read the last check of %s: %w", e.id, err)
+	}
+	if soonest.Before(*e.dueAt) {
+		e.dueAt = &soonest
+	}
+	return nil
+}
+
+// opinion gives each wallet one voice, however many days it has reported on.
+func (e *edit) opinion(ctx context.Context) (o opinion, err error) {
+	if err := e.tx.QueryRow(ctx, `
+		WITH latest AS (SELECT wallet, worked FROM feedback WHERE skill = $1 AND version = $2 ORDER BY given_at DESC LIMIT $3)
+		SELECT count(*), coalesce(avg(share), 0) FROM (SELECT avg(worked::integer::float8) AS share FROM latest GROUP BY wallet) voices`,
+		e.id, e.version, reportsHeard).Scan(&o.wallets, &o.worked); err != nil {
+		return o, fmt.Errorf("read the feedback on %s: %w", e.id, err)
+	}
+	return o, nil
+}

@@ -1,0 +1,209 @@
+package extract
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/wayfare-market/wayfare/internal/words"
+	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/template"
+)
+
+// An Answer is a result that passed its check.
+type Answer struct {
+	Value any
+	Empty bool
+}
+
+// Outcome extracts the result and checks it. An error says why the response is not the answer.
+func (d *Doc) Outcome(o skill.Outcome, lookup Lookup) (Answer, error) {
+	answer, err := d.answer(o, lookup)
+	if err != nil {
+		return Answer{}, err
+	}
+	if !answer.Empty && !HasShape(answer.Value, o.Fields) {
+		return Answer{}, errors.New("the answer lacks most of the fields that it had")
+	}
+	for i, name := range slices.Concat(o.Echoes, o.Shows) {
+		value, err := lookup(template.Ref{Scope: template.Input, Name: name})
+		if err != nil {
+			return Answer{}, err
+		}
+		if i < len(o.Echoes) && !d.Repeats(value) {
+			return Answer{}, fmt.Errorf("the response does not repeat the input %s", name)
+		}
+		if i >= len(o.Echoes) && !words.Holds(Flatten(answer.Value), value) {
+			return Answer{}, fmt.Errorf("the result does not show the input %s", name)
+		}
+	}
+	return answer, nil
+}
+
+func (d *Doc) answer(o skill.Outcome, lookup Lookup) (Answer, error) {
+	switch o.As {
+	case skill.AsStatus:
+		return Answer{Value: map[string]any{"status": json.Number(strconv.Itoa(d.Status))}}, nil
+	case skill.AsText:
+		if d.Format() == skill.HTML {
+			return Answer{}, errors.New("the response is a page, not text")
+		}
+		return Answer{Value: d.Text(), Empty: len(d.Body) == 0}, nil
+	case skill.AsData:
+		return d.dataAnswer(o.From, lookup)
+	default:
+		return d.pageAnswer(o, lookup)
+	}
+}
+
+func (d *Doc) dataAnswer(from skill.Selector, lookup Lookup) (Answer, error) {
+	root, ok := d.rootFor(from)
+	if !ok {
+		return Answer{}, fmt.Errorf("the response is not %s", strings.ToUpper(from.In))
+	}
+	path := from.Path
+	if from.Rows != "" {
+		path = strings.TrimSuffix(from.Rows, "/*")
+	}
+	found := At(root.Value, path)
+	if len(found) == 0 || found[0] == nil {
+		if from.Rows != "" && !strings.HasSuffix(path, Entries) && omitsEmptyList(root.Value, path) {
+			return Answer{Value: []any{}, Empty: true}, nil
+		}
+		return Answer{}, fmt.Errorf("the response has nothing at %s", path)
+	}
+	if from.Rows == "" {
+		return Answer{Value: found[0], Empty: Flatten(found[0]) == ""}, nil
+	}
+	if from.In == skill.JSON && TypeOf(found[0]) != skill.TypeArray {
+		return Answer{}, fmt.Errorf("the response has no list at %s", path)
+	}
+	all := root.Find(from.Rows)
+	// Any object has entries, an error message too.
+	if strings.HasSuffix(path, Entries) && len(all) > 0 && !slices.ContainsFunc(all, holdsRecord) {
+		return Answer{}, fmt.Errorf("the response has no records at %s", path)
+	}
+	for _, match := range from.Where {
+		if len(all) > 0 && !slices.ContainsFunc(all, func(row Node) bool { return len(row.Find(match.Path)) > 0 }) {
+			return Answer{}, fmt.Errorf("no row has the field %s", match.Path)
+		}
+	}
+	rows, err := Filter(all, from.Where, lookup, false)
+	values := []any{}
+	for _, row := range rows {
+		values = append(values, At(row.Value, from.Path)...)
+	}
+	return Answer{Value: values, Empty: len(values) == 0}, err
+}
+
+func holdsRecord(entry Node) bool {
+	return slices.ContainsFunc(At(entry.Value, "/value"), func(value any) bool {
+		return TypeOf(value) == skill.TypeObject || TypeOf(value) == skill.TypeArray
+	})
+}
+
+// omitsEmptyList reports whether the list at path is null, or is missing from
+// an object that holds nothing else, as encoders that skip empty lists leave it.
+func omitsEmptyList(root any, path string) bool {
+	if len(At(root, path)) > 0 {
+		return true
+	}
+	parents := At(root, path[:max(0, strings.LastIndex(path, "/"))])
+	if len(parents) != 1 {
+		return false
+	}
+	members, _ := parents[0].(map[string]any)
+	for _, member := range members {
+		if !IsBlank(member) {
+			return false
+		}
+	}
+	return members != nil || parents[0] == ""
+}
+
+func (d *Doc) pageAnswer(o skill.Outcome, lookup Lookup) (Answer, error) {
+	if d.Format() != skill.HTML {
+		return Answer{}, errors.New("the response is not a page")
+	}
+	var size tally
+	if o.As == skill.AsPage {
+		page := d.page(&size)
+		return Answer{Value: page}, size.err()
+	}
+	all := d.Rows(o.From)
+	if len(all) == 0 && !d.provesEmpty(o.Empty) {
+		return Answer{}, fmt.Errorf("the page has nothing at %q", o.From.Rows)
+	}
+	rows, err := Filter(all, o.From.Where, lookup, false)
+	values := []any{}
+	if o.As == skill.AsTable {
+		values = tableRows(rows, &size)
+	} else {
+		for _, row := range rows {
+			values = append(values, d.textAndLinks(row.Element, &size))
+		}
+	}
+	return Answer{Value: values, Empty: len(values) == 0}, errors.Join(err, size.err())
+}
+
+func (d *Doc) provesEmpty(empty *skill.EmptyPage) bool {
+	if empty == nil {
+		return false
+	}
+	within := d.HTML().Find(empty.Within)
+	complaint := within.Find(`[role=alert], [class*="error"], [class*="danger"]`)
+	return within.Length() > 0 && within.Find(empty.Like).Length() <= empty.Others && VisibleText(complaint) == ""
+}
+
+// HasShape is lenient, since real records omit fields: a third of the
+// outermost known ones tells the answer from another kind of response.
+func HasShape(value any, fields []skill.Field) bool {
+	outermost, known, present := 0, 0, 0
+	for _, field := range fields {
+		depth := strings.Count(field.Path, "/")
+		if known == 0 || depth < outermost {
+			outermost, known, present = depth, 0, 0
+		}
+		if depth == outermost {
+			known++
+			present += min(1, len(At(value, field.Path)))
+		}
+	}
+	return 3*present >= known
+}
+
+// Readable returns all that a reader of the response would see.
+func (d *Doc) Readable() string {
+	if root, ok := d.Root(d.Format()); ok {
+		return root.Text()
+	}
+	return ""
+}
+
+// Repeats reports whether the response holds value, in its text or in a form field.
+func (d *Doc) Repeats(value string) bool {
+	return words.Holds(d.FormText(), value) || words.Holds(d.Readable(), value)
+}
+
+// FormText returns what a page's fields hold.
+func (d *Doc) FormText() string {
+	if d.Format() != skill.HTML {
+		return ""
+	}
+	var out strings.Builder
+	for _, field := range d.HTML().Find("input[value], textarea").EachIter() {
+		out.WriteString(field.AttrOr("value", field.Text()) + "\n")
+	}
+	return out.String()
+}
+
+// Complains reports whether a JSON body carries an error where APIs put one.
+func (d *Doc) Complains() bool {
+	value, _ := d.json()
+	members, _ := value.(map[string]any)
+	return !IsBlank(members["error"]) || !IsBlank(members["errors"]) ||
+		members["success"] == false || members["ok"] == false || members["status"] == "error"
+}

@@ -1,0 +1,55 @@
+// Package wire holds what seller and buyer must agree on byte for byte:
+// x402's headers, the hash of a request, and the sign-in-with-x message.
+package wire
+
+import (
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+)
+
+// Version is the version of x402 that Wayfare speaks.
+const Version = 2
+
+// The headers of x402.
+const (
+	TermsHeader    = "Payment-Required"
+	PaymentHeader  = "Payment-Signature"
+	ReceiptHeader  = "Payment-Response"
+	SignInHeader   = "Sign-In-With-X"
+	Version1Header = "X-Payment"
+)
+
+// CreditedHeader is Wayfare's own. It holds the amount that a purchase left in
+// the buyer's balance, because it could not be delivered or was already owned.
+const CreditedHeader = "Wayfare-Credited"
+
+// StoredHeader is Wayfare's own. It marks an answer that a site's proxy has sent before, with its age in seconds.
+const StoredHeader = "Wayfare-Stored"
+
+// maxHeaderBytes is several times the largest transaction with its terms.
+const maxHeaderBytes = 32 << 10
+
+// Encode writes one of x402's messages as a header value.
+func Encode(message any) (string, error) {
+	text, err := json.Marshal(message)
+	return base64.StdEncoding.EncodeToString(text), err
+}
+
+// Decode reads a header value into message.
+func Decode(value string, message any) error {
+	if len(value) > maxHeaderBytes {
+		return fmt.Errorf("it is longer than %d bytes", maxHeaderBytes)
+	}
+	text, err := base64.StdEncoding.DecodeString(value)
+	if err != nil {
+		return fmt.Errorf("it is not base64: %w", err)
+	}
+	return json.Unmarshal(text, message)
+}
+
+// RequestHash names what a payment is for. Headers are left out: a retry adds some, and proxies change others.
+func RequestHash(method, target string, body []byte) [sha256.Size]byte {
+	return sha256.Sum256(append(fmt.Appendf(nil, "%s %s\n", method, target), body...))
+}

@@ -1,0 +1,66 @@
+package wire
+
+import (
+	"fmt"
+	"strings"
+
+	sol "github.com/gagliardetto/solana-go"
+)
+
+// SignInExtension is the key of a SignInOffer among the extensions of a 402.
+const SignInExtension = "sign-in-with-x"
+
+// A Challenge is what a seller asks a wallet to sign.
+type Challenge struct {
+	Domain         string `json:"domain"`
+	URI            string `json:"uri"`
+	Statement      string `json:"statement"`
+	Version        string `json:"version"`
+	Nonce          string `json:"nonce"`
+	IssuedAt       string `json:"issuedAt"`
+	ExpirationTime string `json:"expirationTime"`
+	RequestID      string `json:"requestId"`
+}
+
+// A SignInChain is a network whose keys may sign.
+type SignInChain struct {
+	ChainID string `json:"chainId"`
+	Type    string `json:"type"`
+}
+
+// A SignInOffer is the extension in a 402.
+type SignInOffer struct {
+	Info            Challenge     `json:"info"`
+	SupportedChains []SignInChain `json:"supportedChains"`
+	Schema          struct {
+		Type     string   `json:"type"`
+		Required []string `json:"required"`
+	} `json:"schema"`
+}
+
+// OfferSignIn invites the wallets of one network to sign challenge.
+func OfferSignIn(challenge Challenge, network string) SignInOffer {
+	offer := SignInOffer{Info: challenge, SupportedChains: []SignInChain{ChainOf(network)}}
+	offer.Schema.Type = "object"
+	offer.Schema.Required = []string{"domain", "address", "uri", "version", "chainId", "type", "nonce", "issuedAt", "signature"}
+	return offer
+}
+
+// ChainOf describes a Solana network's signatures.
+func ChainOf(network string) SignInChain { return SignInChain{ChainID: network, Type: "ed25519"} }
+
+// A SignIn is the wallet's answer.
+type SignIn struct {
+	Challenge
+	SignInChain
+	Address   sol.PublicKey `json:"address"`
+	Signature sol.Signature `json:"signature"`
+}
+
+// Message is the text that is signed, in the layout of Sign In With Solana.
+func (s SignIn) Message() []byte {
+	return fmt.Appendf(nil, "%s wants you to sign in with your Solana account:\n%s\n\n%s\n\n"+
+		"URI: %s\nVersion: %s\nChain ID: %s\nNonce: %s\nIssued At: %s\nExpiration Time: %s\nRequest ID: %s",
+		s.Domain, s.Address, s.Statement,
+		s.URI, s.Version, strings.TrimPrefix(s.ChainID, "solana:"), s.Nonce, s.IssuedAt, s.ExpirationTime, s.RequestID)
+}
