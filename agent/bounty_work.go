@@ -93,8 +93,9 @@ func (a *Agent) DeliverBounty(ctx context.Context, market api.Client, id string)
 			lease, err = market.Deliver(ctx, id, delivery)
 		}
 	}
-	for wait := 50 * time.Millisecond; err == nil && lease.State == api.LeaseChecking; wait = min(wait*3/2, 2*time.Second) {
-		if err = pause.For(ctx, wait); err == nil {
+	polls := pause.Polls(50*time.Millisecond, 2*time.Second)
+	for err == nil && lease.State == api.LeaseChecking {
+		if err = polls.Wait(ctx); err == nil {
 			lease, err = market.Lease(ctx, id)
 		}
 	}

@@ -32,8 +32,9 @@ func (a *Agent) Publish(ctx context.Context, market api.Client, id string, terms
 		}
 	}
 	submission, err := submit(ctx, market, shape, terms)
-	for wait := 25 * time.Millisecond; err == nil && submission.State == api.SubmissionPending; wait = min(wait*3/2, 2*time.Second) {
-		if err = pause.For(ctx, wait); err == nil {
+	polls := pause.Polls(25*time.Millisecond, 2*time.Second)
+	for err == nil && submission.State == api.SubmissionPending {
+		if err = polls.Wait(ctx); err == nil {
 			submission, err = market.Submission(ctx, submission.ID)
 		}
 	}

@@ -134,7 +134,8 @@ func awaitDelivery(ctx context.Context, market api.Client, b api.Bounty, open ti
 	deadline := time.Now().Add(open)
 	waiting, stop := context.WithDeadline(ctx, deadline.Add(checkPatience))
 	defer stop()
-	for wait := 100 * time.Millisecond; pause.For(waiting, wait) == nil; wait = min(wait*3/2, 2*time.Second) {
+	polls := pause.Polls(100*time.Millisecond, 2*time.Second)
+	for polls.Wait(waiting) == nil {
 		history, err := market.Bounty(waiting, b.ID)
 		if err == nil && (history.State == api.BountyDelivered || history.State == api.BountyPaid || history.State == api.BountyRefunded) {
 			return history.Bounty, nil

@@ -66,8 +66,8 @@ func (x *run) inputNames() string {
 	return cmp.Or(strings.Join(names, ", "), "none")
 }
 
-// A pause is what a resume token holds. It needs no signature: a caller could send the same as inputs.
-type pause struct {
+// A pausedRun is what a resume token holds. It needs no signature: a caller could send the same as inputs.
+type pausedRun struct {
 	Version string            `json:"version"`
 	Given   map[string]string `json:"given"`
 }
@@ -75,7 +75,7 @@ type pause struct {
 func (x *run) version() string { return x.skill.Digest()[:16] }
 
 func (x *run) resumeToken() string {
-	data, _ := json.Marshal(pause{Version: x.version(), Given: x.given}) // Strings always encode.
+	data, _ := json.Marshal(pausedRun{Version: x.version(), Given: x.given}) // Strings always encode.
 	return base64.RawURLEncoding.EncodeToString(data)
 }
 
@@ -85,7 +85,7 @@ func (x *run) resume() error {
 	if x.call.Resume == "" {
 		return nil
 	}
-	var earlier pause
+	var earlier pausedRun
 	data, err := base64.RawURLEncoding.DecodeString(x.call.Resume)
 	if err != nil || json.Unmarshal(data, &earlier) != nil || earlier.Version != x.version() {
 		return &failure{code: CodeInvalidInput, reason: "the resume token is not from this version of the skill", next: "Call again with all the inputs, and no resume token."}

@@ -8,10 +8,10 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"strconv"
 	"strings"
 	"time"
 
+	"github.com/wayfare-market/wayfare/internal/pause"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/extract"
 )
@@ -76,16 +76,15 @@ func (x *run) deliver(ctx context.Context, prepared preparedStep, request Reques
 	// A sign-in is no write, but repeating one can lock an account. Where a POST redirects to is
 	// only a page, while a GET that writes may have been sent on to its proper address.
 	repeatable := prepared.repeatable && !prepared.writes || request.Method == http.MethodGet && step.Method != http.MethodGet
+	retries := pause.Retries(firstBackoff, maxRetryAfter)
 	for attempt := 1; ; attempt++ {
 		doc, err := x.sendPaying(ctx, step, request, repeatable)
-		wait, again := retryDelay(doc, err, attempt)
+		wait, again := retryDelay(doc, err, retries.Next())
 		if !again || !repeatable || attempt == readAttempts {
 			return doc, networkFailure(ctx, step, err)
 		}
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
-			return nil, networkFailure(ctx, step, ctx.Err())
+		if err := pause.For(ctx, wait); err != nil {
+			return nil, networkFailure(ctx, step, err)
 		}
 	}
 }
@@ -98,8 +97,8 @@ func (x *run) noteWrite(step skill.Step) {
 	x.wrote, x.stepWrote = true, true
 }
 
-func retryDelay(doc *extract.Doc, err error, attempt int) (time.Duration, bool) {
-	wait := firstBackoff << (attempt - 1)
+// retryDelay says whether a read is worth sending again, and after how long: wait, unless the site names a time.
+func retryDelay(doc *extract.Doc, err error, wait time.Duration) (time.Duration, bool) {
 	if err != nil {
 		broken, _ := errors.AsType[*net.OpError](err)
 		return wait, (broken != nil && broken.Op != "dial") || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
@@ -107,11 +106,8 @@ func retryDelay(doc *extract.Doc, err error, attempt int) (time.Duration, bool) 
 	if doc.Status != http.StatusTooManyRequests && (doc.Status < http.StatusBadGateway || doc.Status > http.StatusGatewayTimeout) {
 		return 0, false
 	}
-	asked := doc.Header.Get("Retry-After")
-	if seconds, err := strconv.ParseUint(asked, 10, 32); err == nil {
-		wait = time.Duration(seconds) * time.Second
-	} else if at, err := http.ParseTime(asked); err == nil {
-		wait = time.Until(at)
+	if named, asked := pause.RetryAfter(doc.Header, time.Now()); asked {
+		wait = named
 	} else if doc.Status == http.StatusTooManyRequests {
 		return 0, false
 	}

@@ -1,4 +1,4 @@
-// Package pause waits in a way that a context can cut short.
+// Package pause says how long to wait before trying again, and waits in a way that a context can cut short.
 package pause
 
 import (

@@ -28,12 +28,13 @@ func (g *Gate) sell(r *http.Request, next http.Handler) (Answer, error) {
 	}
 	ctx, cancel := context.WithTimeout(r.Context(), g.config.Patience)
 	defer cancel()
-	for wait := firstWait; ; wait = min(2*wait, longestWait) {
+	retries := pause.Retries(firstWait, longestWait)
+	for {
 		answer, err := g.advance(ctx, s, r, next)
 		if !errors.Is(err, ErrBusy) && !errors.Is(err, ErrAlreadyClaimed) && !errors.Is(err, context.DeadlineExceeded) {
 			return answer, err
 		}
-		if pause.For(ctx, wait) != nil {
+		if retries.Wait(ctx) != nil {
 			return Answer{}, errPending
 		}
 	}

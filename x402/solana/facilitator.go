@@ -149,7 +149,9 @@ func (s *feePayerSigner) await(ctx context.Context, signature sol.Signature, loo
 	ctx, cancel := context.WithTimeout(ctx, confirmTimeout)
 	defer cancel()
 	sent, _ := s.unconfirmed.LoadAndDelete(signature)
-	for wait := firstPoll; ; wait = min(wait*3/2, slowestPoll) {
+	polls := pause.Polls(firstPoll, slowestPoll)
+	for {
+		wait := polls.Next()
 		if err := pause.For(ctx, wait); err != nil {
 			return fmt.Errorf("wait for %s: %w", signature, err)
 		}

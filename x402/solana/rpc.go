@@ -5,7 +5,6 @@ import (
 	"errors"
 	"net/http"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -18,9 +17,9 @@ import (
 const (
 	callTimeout  = 15 * time.Second
 	callAttempts = 4
-	firstBackoff = 50 * time.Millisecond
+	firstBackoff = 100 * time.Millisecond
 	// The public endpoints count calls in windows this long.
-	longestRetryAfterSeconds = 10
+	longestWait = 10 * time.Second
 )
 
 // passingCodes are Solana's for a node that is unhealthy (-32005), short of a slot (-32016), without its long-term
@@ -43,6 +42,7 @@ func newRPC(url string) *rpc.Client {
 }
 
 func (c patientClient) CallForInto(ctx context.Context, out any, method string, params []any) error {
+	retries := pause.Retries(firstBackoff, longestWait)
 	for attempt := 1; ; attempt++ {
 		err := c.RPCClient.CallForInto(ctx, out, method, params)
 		if err == nil {
@@ -50,7 +50,7 @@ func (c patientClient) CallForInto(ctx context.Context, out any, method string, 
 		}
 		refusal, refused := errors.AsType[*jsonrpc.RPCError](err)
 		passing := !refused || slices.Contains(passingCodes, refusal.Code)
-		if passing && attempt < callAttempts && pause.For(ctx, firstBackoff<<attempt) == nil {
+		if passing && attempt < callAttempts && retries.Wait(ctx) == nil {
 			continue
 		}
 		if refused {
@@ -67,8 +67,8 @@ type obedient struct{ *http.Transport }
 func (t obedient) RoundTrip(r *http.Request) (*http.Response, error) {
 	response, err := t.Transport.RoundTrip(r)
 	if err == nil && response.StatusCode == http.StatusTooManyRequests {
-		seconds, _ := strconv.Atoi(response.Header.Get("Retry-After"))
-		_ = pause.For(r.Context(), time.Duration(min(seconds, longestRetryAfterSeconds))*time.Second)
+		wait, _ := pause.RetryAfter(response.Header, time.Now())
+		_ = pause.For(r.Context(), min(wait, longestWait))
 	}
 	return response, err
 }

@@ -130,7 +130,8 @@ func (w *Wallet) signUnsaved(ctx context.Context, request []byte, r Request, ask
 func (w *Wallet) present(ctx context.Context, p *payment, b Bill) (Response, error) {
 	// If this fails the payment stays unfinished, and is shown again. The request's outcome matters more.
 	defer func() { _ = w.journal.finish(ctx, p) }()
-	for wait := firstRetry; ; wait = min(2*wait, slowestRetry) {
+	retries := pause.Retries(firstRetry, slowestRetry)
+	for {
 		answer, err := b.Send(ctx, p.proof)
 		if err != nil {
 			// Send's caller knows what its error means.
@@ -140,7 +141,7 @@ func (w *Wallet) present(ctx context.Context, p *payment, b Bill) (Response, err
 			return answer, p.stillSettling(answer)
 		}
 		p.maybeTaken = true
-		if pause.For(ctx, wait) != nil {
+		if retries.Wait(ctx) != nil {
 			return answer, fmt.Errorf("%w: the same request will show it again", ErrPending)
 		}
 	}

@@ -11,7 +11,6 @@ import (
 	"maps"
 	"net/http"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/wayfare-market/wayfare/internal/pause"
@@ -20,10 +19,11 @@ import (
 )
 
 const (
-	maxResponseBytes = 32 << 20
-	attemptTimeout   = time.Minute
-	firstRetry       = 100 * time.Millisecond
-	slowestRetry     = 5 * time.Second
+	maxResponseBytes  = 32 << 20
+	attemptTimeout    = time.Minute
+	firstRetry        = 100 * time.Millisecond
+	slowestRetry      = 5 * time.Second
+	longestRetryAfter = time.Minute
 	// answerLifetime is how long a gate keeps the answer to a payment.
 	answerLifetime = 24 * time.Hour
 )
@@ -156,7 +156,8 @@ func (w *Wallet) show(ctx context.Context, p *payment, header http.Header, adopt
 	p.expired = adopted && !p.maybeTaken
 	patience, cancel := context.WithTimeout(ctx, w.config.Patience)
 	defer cancel()
-	for wait := firstRetry; ; wait = min(2*wait, slowestRetry) {
+	retries := pause.Retries(firstRetry, slowestRetry)
+	for {
 		answer, err := w.send(patience, p.method, p.URL, withProof(header, p.Means, p.proof), p.body)
 		if err == nil && p.conclude(answer) {
 			answer.Receipt = p.Receipt
@@ -166,8 +167,8 @@ func (w *Wallet) show(ctx context.Context, p *payment, header http.Header, adopt
 		if err == nil {
 			err = fmt.Errorf("the server answered %d", answer.Status)
 		}
-		seconds, _ := strconv.Atoi(answer.Header.Get("Retry-After"))
-		if pause.For(patience, max(wait, time.Duration(min(seconds, 60))*time.Second)) != nil {
+		asked, _ := pause.RetryAfter(answer.Header, time.Now())
+		if pause.For(patience, max(retries.Next(), min(asked, longestRetryAfter))) != nil {
 			return Response{}, errors.Join(fmt.Errorf("%w (%w): the same request will show it again", ErrPending, err), w.journal.finish(ctx, p))
 		}
 	}
