@@ -65,11 +65,11 @@ func findAccess(takes []*take, recordings []Recording) accesses {
 }
 
 // calls returns the plan's calls in order.
-func (p *plan) calls() []*call {
-	return slices.SortedFunc(maps.Keys(p.steps), func(a, b *call) int { return a.index - b.index })
+func (steps stepsByCall) calls() []*call {
+	return slices.SortedFunc(maps.Keys(steps), func(a, b *call) int { return a.index - b.index })
 }
 
-func (p *plan) hasSignIn() bool { return slices.ContainsFunc(p.calls(), p.signsIn) }
+func (p *plan) hasSignIn() bool { return slices.ContainsFunc(p.steps.calls(), p.outcome.signsIn) }
 
 var (
 	sessionCookie = lazyRegexp(`(?i)sess|sid\b|auth|token|login|logged|jwt|remember|identity`)
@@ -87,7 +87,7 @@ func (p *plan) savedCookies(a *access) []string {
 		return nil
 	}
 	var named, others []string
-	for _, c := range p.calls() {
+	for _, c := range p.steps.calls() {
 		if slices.ContainsFunc(p.steps[c].Headers, func(h skill.Pair) bool { return h.Name == "Authorization" && strings.Contains(h.Value, "${vault.") }) {
 			return nil
 		}
@@ -141,14 +141,14 @@ func (p *plan) authentication(all accesses) *skill.Auth {
 	a := all[t]
 	auth := &skill.Auth{Cookies: p.savedCookies(a)}
 	p.vaultStoredInputs(a)
-	for _, c := range p.calls() {
+	for _, c := range p.steps.calls() {
 		for _, s := range c.slots {
 			if s.place == inPath || s.value == "" {
 				continue
 			}
-			auth.Kinds = append(auth.Kinds, p.authKind(c, s))
+			auth.Kinds = append(auth.Kinds, p.steps.authKind(c, s))
 			if name := identifier(s.name, "secret"); slices.Contains(p.steps[c].Uses(template.Vault), name) {
-				p.traceSecret(c, s, name, a, auth)
+				p.steps.traceSecret(c, s, name, a, auth)
 			}
 		}
 	}
@@ -170,8 +170,8 @@ func (p *plan) authentication(all accesses) *skill.Auth {
 	return auth
 }
 
-func (p *plan) authKind(c *call, s slot) string {
-	step, name := p.steps[c], identifier(s.name, "secret")
+func (steps stepsByCall) authKind(c *call, s slot) string {
+	step, name := steps[c], identifier(s.name, "secret")
 	fromVault := slices.Contains(step.Uses(template.Vault), name)
 	isBound := slices.Contains(step.Uses(template.Bind), name)
 	switch {
@@ -193,11 +193,11 @@ func (p *plan) authKind(c *call, s slot) string {
 var tokenName = lazyRegexp(`(?i)token|jwt|auth`)
 
 // traceSecret finds where the page got a value that was left to the vault.
-func (p *plan) traceSecret(c *call, s slot, name string, a *access, auth *skill.Auth) {
+func (steps stepsByCall) traceSecret(c *call, s slot, name string, a *access, auth *skill.Auth) {
 	for _, cookie := range c.cookies {
 		plain, _ := url.PathUnescape(cookie.Value)
 		if len(auth.Cookies) > 0 && (cookie.Value == s.value || plain == s.value) && cookieName().MatchString(cookie.Name) && !c.take.holdsData(cookie.Name) {
-			p.repoint(template.Ref{Scope: template.Vault, Name: name}, template.Ref{Scope: template.Cookie, Name: cookie.Name})
+			steps.repoint(template.Ref{Scope: template.Vault, Name: name}, template.Ref{Scope: template.Cookie, Name: cookie.Name})
 			if !slices.Contains(auth.Cookies, cookie.Name) {
 				auth.Cookies = append(auth.Cookies, cookie.Name)
 			}
@@ -211,7 +211,7 @@ func (p *plan) traceSecret(c *call, s slot, name string, a *access, auth *skill.
 	if !plainName().MatchString(change.Key) || c.take.holdsData(change.Key) {
 		change.Key = ""
 	}
-	auth.Stored, auth.Kinds = append(auth.Stored, skill.Stored{Secret: name, Area: change.Area, Key: change.Key}), append(auth.Kinds, cmp.Or(p.authKind(c, s), skill.AuthBearer))
+	auth.Stored, auth.Kinds = append(auth.Stored, skill.Stored{Secret: name, Area: change.Area, Key: change.Key}), append(auth.Kinds, cmp.Or(steps.authKind(c, s), skill.AuthBearer))
 }
 
 func (a *access) stored(value string) (StorageChange, bool) {
@@ -228,17 +228,17 @@ func (p *plan) vaultStoredInputs(a *access) {
 	for key, name := range p.added {
 		parts := strings.Split(key, "\x00")
 		if change, found := a.stored(parts[1]); found && sensitive.IsSecretName(change.Key) && (sensitive.HoldsToken(parts[1]) || strings.Trim(change.Value, `"`) == parts[1]) && !idNames.In(name) {
-			p.repoint(template.Ref{Scope: template.Input, Name: name}, template.Ref{Scope: template.Vault, Name: name})
+			p.steps.repoint(template.Ref{Scope: template.Input, Name: name}, template.Ref{Scope: template.Vault, Name: name})
 			p.inputs = slices.DeleteFunc(p.inputs, func(in skill.Input) bool { return in.Name == name })
 		}
 	}
 }
 
 // repoint makes every use of one placeholder a use of another, with the same filters.
-func (p *plan) repoint(from, to template.Ref) {
+func (steps stepsByCall) repoint(from, to template.Ref) {
 	old, fresh := strings.TrimSuffix(from.String(), "}"), strings.TrimSuffix(to.String(), "}")
 	replace := strings.NewReplacer(old+"}", fresh+"}", old+"|", fresh+"|").Replace
-	for _, step := range p.steps {
+	for _, step := range steps {
 		step.Path = replace(step.Path)
 		lists := [][]skill.Pair{step.Query, step.Headers}
 		if step.Body != nil {

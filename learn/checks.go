@@ -29,7 +29,7 @@ func (t track) withChecks(o skill.Outcome, writes bool) skill.Outcome {
 		for _, c := range t {
 			text, _ := c.answerText(o)
 			shown = shown && words.Holds(text, c.take.inputs[name])
-			echoed = echoed && c.repeatsOutside(o, c.take.inputs[name])
+			echoed = echoed && repeatsOutside(c.doc, o, c.take.inputs[name])
 		}
 		if shown {
 			shows = append(shows, name)
@@ -46,13 +46,13 @@ func (t track) withChecks(o skill.Outcome, writes bool) skill.Outcome {
 }
 
 // repeatsOutside reports whether the page repeats value even without its rows, as it would with none.
-func (c *call) repeatsOutside(o skill.Outcome, value string) bool {
-	rest := c.doc.HTML().Clone()
+func repeatsOutside(doc *extract.Doc, o skill.Outcome, value string) bool {
+	rest := doc.HTML().Clone()
 	if o.From.Rows != "" {
 		rest.Find(o.From.Rows).Remove()
 	}
 	rest.Find("select, nav").Remove()
-	return words.Holds(c.doc.FormText(), value) || (o.From.Rows != "" && words.Holds(extract.VisibleText(rest), value))
+	return words.Holds(doc.FormText(), value) || (o.From.Rows != "" && words.Holds(extract.VisibleText(rest), value))
 }
 
 // fields returns the places that all the values have. A key that only some have may be data.

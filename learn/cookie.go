@@ -25,7 +25,7 @@ func (p *plan) asCookie(s sample) (string, bool) {
 		if !copied {
 			continue
 		}
-		for producer := range p.producers(s, func(c *call) bool { return slices.Contains(c.sets, cookie.Name) }) {
+		for producer := range p.steps.producers(s, func(c *call) bool { return slices.Contains(c.sets, cookie.Name) }) {
 			p.add(producer)
 			return s.ref(template.Cookie, cookie.Name), true
 		}

@@ -91,7 +91,7 @@ func judgeCalls(takes []*take, recordings []Recording, intent string) {
 			// With no example there is no proof of a write to look for. A POST that gives rows is then planned as
 			// a search, with its pages and options, which serve once its user has said that it reads.
 			isSurvey := len(t.inputs) == 0 && t.answer == ""
-			mayBeSearch := isSurvey && effect == skill.Unproven && len(c.effect.recorded) == 0 && c.givesRows()
+			mayBeSearch := isSurvey && effect == skill.Unproven && len(c.effect.recorded) == 0 && c.response().givesRows()
 			c.writes = c.effect.held && !mayBeSearch
 		}
 	}
@@ -147,7 +147,7 @@ func (p *plan) noteEffects(s *skill.Skill) {
 	} else if taught.intent != "" {
 		effects.Statement = skill.Statement{}
 	}
-	for i, c := range slices.DeleteFunc(p.calls(), p.signsIn) {
+	for i, c := range slices.DeleteFunc(p.steps.calls(), p.outcome.signsIn) {
 		for _, finding := range c.effect.recorded {
 			effects.Recorded = append(effects.Recorded, skill.StepFinding{Step: i, Finding: finding})
 		}

@@ -72,11 +72,11 @@ func (c *call) judgeResponse(previous *call) skill.Finding {
 	var finding skill.Finding
 	switch format := c.doc.Format(); {
 	case format == skill.HTML:
-		finding = c.judgeNotices(previous)
+		finding = c.response().judgeNotices(previous)
 	case format == skill.JSON && len(c.doc.Body) <= longestReceipt:
-		finding = c.judgeReceipt()
+		finding = c.response().judgeReceipt()
 	case format == skill.Text && len(c.doc.Body) <= longestMessage:
-		finding = c.judgeMessage(c.doc.Text(), skill.Doubt)
+		finding = c.response().judgeMessage(c.doc.Text(), skill.Doubt)
 	}
 	if finding.Weight != 0 || c.method != http.MethodGet {
 		return finding
@@ -85,21 +85,29 @@ func (c *call) judgeResponse(previous *call) skill.Finding {
 	switch {
 	case c.redirected && err == nil && withoutFragment(from) == withoutFragment(c.doc.URL) && c.address().Path != c.doc.URL.Path:
 		return skill.Finding{Weight: skill.Hint, Text: "it only sent the browser back to the page that it came from"}
-	case (c.doc.Status == http.StatusNoContent || c.onlyAcknowledges()) && len(track{c}.carried()) > 0:
+	case (c.doc.Status == http.StatusNoContent || c.response().onlyAcknowledges()) && len(track{c}.carried()) > 0:
 		return skill.Finding{Weight: skill.Hint, Text: "the site took the input and answered with no data"}
 	}
 	return skill.Finding{}
 }
 
+// A response is what the site answered, with the recording whose inputs and answer it may repeat.
+type response struct {
+	doc  *extract.Doc
+	take *take
+}
+
+func (c *call) response() response { return response{c.doc, c.take} }
+
 // judgeMessage weighs a text in which the site may say what it has just done.
-func (c *call) judgeMessage(message string, weight skill.Weight) skill.Finding {
+func (r response) judgeMessage(message string, weight skill.Weight) skill.Finding {
 	if len(message) > 3*longestMessage || len([]rune(message)) > longestMessage {
 		return skill.Finding{}
 	}
 	text := lexicon.Prose(message)
 	for _, m := range donePhrases.Find(text) {
 		said, isTyped := text[m.Start:m.End].String(), false
-		for _, value := range c.take.inputs {
+		for _, value := range r.take.inputs {
 			isTyped = isTyped || words.Holds(value, said)
 		}
 		if !isTyped {
@@ -111,16 +119,16 @@ func (c *call) judgeMessage(message string, weight skill.Weight) skill.Finding {
 
 // judgeSentence is judgeMessage for a text that may be a record's data. A sentence such as "The lamp
 // was removed" raises doubt, while a word such as a status of "cancelled" is only a hint.
-func (c *call) judgeSentence(message string) skill.Finding {
+func (r response) judgeSentence(message string) skill.Finding {
 	const shortestSentence = 3
-	finding := c.judgeMessage(message, skill.Hint)
+	finding := r.judgeMessage(message, skill.Hint)
 	if text := lexicon.Prose(message); finding.Weight != 0 && len(text) >= shortestSentence && !donePhrases.Has(text[:1]) {
 		finding.Weight = skill.Doubt
 	}
 	return finding
 }
 
-func (c *call) judgeNotices(previous *call) skill.Finding {
+func (r response) judgeNotices(previous *call) skill.Finding {
 	isNew := func(text string) bool {
 		return previous == nil || previous.doc.Format() != skill.HTML || !words.Holds(previous.doc.Readable(), text)
 	}
@@ -128,43 +136,43 @@ func (c *call) judgeNotices(previous *call) skill.Finding {
 		selector string
 		weight   skill.Weight
 	}{{successNotices, skill.Proof}, {otherNotices, skill.Doubt}} {
-		notices := c.doc.HTML().Find(kind.selector).Not("td, td *, tr, template *, [hidden]")
+		notices := r.doc.HTML().Find(kind.selector).Not("td, td *, tr, template *, [hidden]")
 		if notices = notices.NotSelection(notices.Find(kind.selector)); notices.Length() > mostNotices {
 			continue
 		}
 		for _, notice := range notices.EachIter() {
 			text := extract.VisibleText(notice)
-			if finding := c.judgeMessage(text, kind.weight); finding.Weight != 0 && isNew(text) {
+			if finding := r.judgeMessage(text, kind.weight); finding.Weight != 0 && isNew(text) {
 				return finding
 			}
 		}
 	}
 	// A page may say it anywhere, but then the teacher gave it as the answer. In a list it is a row's data.
-	finding := c.judgeSentence(c.take.answer)
-	if finding.Weight == 0 || !words.Holds(c.doc.Readable(), c.take.answer) || !isNew(c.take.answer) ||
-		words.Holds(extract.VisibleText(c.doc.HTML().Find("li, tr, dl, article, h1")), c.take.answer) {
+	finding := r.judgeSentence(r.take.answer)
+	if finding.Weight == 0 || !words.Holds(r.doc.Readable(), r.take.answer) || !isNew(r.take.answer) ||
+		words.Holds(extract.VisibleText(r.doc.HTML().Find("li, tr, dl, article, h1")), r.take.answer) {
 		return skill.Finding{}
 	}
 	return finding
 }
 
 // judgeReceipt reads a small JSON object, such as {"deleted": true}. One with rows is data.
-func (c *call) judgeReceipt() (heaviest skill.Finding) {
-	leaves := c.leaves()
+func (r response) judgeReceipt() (heaviest skill.Finding) {
+	leaves := r.leaves()
 	for _, leaf := range leaves {
 		var finding skill.Finding
 		text, isText := leaf.value.(string)
 		switch {
 		case isText && messageKeys.In(leaf.key):
-			finding = c.judgeMessage(text, skill.Proof)
+			finding = r.judgeMessage(text, skill.Proof)
 		case isText:
-			finding = c.judgeSentence(text)
+			finding = r.judgeSentence(text)
 		}
 		// A record may have a field such as "deleted" too, but it has more fields than a receipt.
 		const mostReceiptLeaves = 3
 		if said, _ := extract.Scalar(leaf.value); donePhrases.Is(leaf.key) && len(leaves) <= mostReceiptLeaves &&
-			(said == "true" || c.take.isInput(said) || said != "0" && !isText && isID(said)) {
-			finding = c.judgeMessage(leaf.key, skill.Doubt)
+			(said == "true" || r.take.isInput(said) || said != "0" && !isText && isID(said)) {
+			finding = r.judgeMessage(leaf.key, skill.Doubt)
 		}
 		if finding.Weight > heaviest.Weight || finding.Weight == heaviest.Weight && finding.Text < heaviest.Text {
 			heaviest = finding
@@ -179,11 +187,11 @@ type jsonLeaf struct {
 }
 
 // leaves returns the scalars of a small JSON object that holds no list, and nothing for any other response.
-func (c *call) leaves() (leaves []jsonLeaf) {
-	if c.doc.Format() != skill.JSON || len(c.doc.Body) > longestReceipt {
+func (r response) leaves() (leaves []jsonLeaf) {
+	if r.doc.Format() != skill.JSON || len(r.doc.Body) > longestReceipt {
 		return nil
 	}
-	root, _ := c.doc.Data(skill.JSON)
+	root, _ := r.doc.Data(skill.JSON)
 	hasList := false
 	extract.Walk(root, "", func(path string, value any) {
 		switch extract.TypeOf(value) {
@@ -201,8 +209,8 @@ func (c *call) leaves() (leaves []jsonLeaf) {
 }
 
 // onlyAcknowledges is true of a response such as {"ok": true}.
-func (c *call) onlyAcknowledges() bool {
-	leaves := c.leaves()
+func (r response) onlyAcknowledges() bool {
+	leaves := r.leaves()
 	return len(leaves) > 0 && !slices.ContainsFunc(leaves, func(leaf jsonLeaf) bool {
 		said, _ := extract.Scalar(leaf.value)
 		return !envelopeKeys[strings.ToLower(leaf.key)] || !successWords[strings.ToLower(said)]
@@ -210,8 +218,8 @@ func (c *call) onlyAcknowledges() bool {
 }
 
 // givesRows reports whether the response is JSON with a list of several records.
-func (c *call) givesRows() (found bool) {
-	root, _ := c.doc.Data(skill.JSON)
+func (r response) givesRows() (found bool) {
+	root, _ := r.doc.Data(skill.JSON)
 	extract.Walk(root, "", func(_ string, value any) {
 		rows, _ := value.([]any)
 		found = found || len(rows) > 1 && extract.TypeOf(rows[0]) == skill.TypeObject

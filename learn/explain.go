@@ -36,7 +36,7 @@ func (p *plan) pair(s sample) (skill.Pair, bool) {
 // explain returns the template that gives the sample's values. The surest explanations come first.
 func (p *plan) explain(s sample) string {
 	for _, explanation := range []func(sample) (string, bool){
-		p.asCredential, p.asNestedJSON, p.asInput, p.asUsername, p.asCookie, p.asClock, p.asCallback,
+		p.asCredential, p.asNestedJSON, asInput, asUsername, p.asCookie, p.asClock, asCallback,
 		p.asBinding, p.asPassword, p.asOption, p.asNew, p.asCode, p.asParts, p.asConstant, p.asLocalValue,
 	} {
 		if text, ok := explanation(s); ok {
@@ -110,7 +110,7 @@ func (p *plan) asNestedJSON(s sample) (string, bool) {
 	return out.String() + s.text(end), true
 }
 
-func (p *plan) asInput(s sample) (string, bool) {
+func asInput(s sample) (string, bool) {
 	pieces, ok := s.findInputs()
 	if !ok || slices.ContainsFunc(pieces, func(part piece) bool { return s.track[0].take.isSensitive(part.text) }) {
 		return "", false
@@ -118,7 +118,7 @@ func (p *plan) asInput(s sample) (string, bool) {
 	return s.join(pieces), true
 }
 
-func (p *plan) asUsername(s sample) (string, bool) {
+func asUsername(s sample) (string, bool) {
 	ok := s.every(func(c *call, value string) bool { return value != "" && slices.Contains(c.take.usernames, value) })
 	// A user called admin does not make /admin a variable, unless the site's answers say so.
 	if ok && s.place == inPath && commonAccounts[s.value] && !sensitive.IsPersonalName(strings.TrimSuffix(s.name, "s")) {
@@ -138,7 +138,7 @@ func (p *plan) asClock(s sample) (string, bool) {
 }
 
 // asCallback fixes the name of a JSONP function, which the page numbers as it goes.
-func (p *plan) asCallback(s sample) (string, bool) {
+func asCallback(s sample) (string, bool) {
 	return "callback", s.place == inQuery && s.value != "" && s.every(func(c *call, value string) bool {
 		return bytes.Contains(c.doc.Body[:min(len(c.doc.Body), 300)], []byte(value+"(")) && c.doc.Format() == skill.JSON && c.doc.Body[0] != '{' && c.doc.Body[0] != '['
 	})

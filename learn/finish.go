@@ -37,13 +37,13 @@ func (p *plan) finish(intent string, all accesses) (*skill.Skill, error) {
 		s.Graph = p.prefetched(s)
 	}
 	s.Graph = s.Edges()
-	s.Local.Provenance, s.Local.Recorded = p.provenance(s), p.recordedSecrets(s)
+	s.Local.Provenance, s.Local.Recorded = p.provenance(s), p.outcome.recordedSecrets(s)
 	s.ID = s.Shape().ID()
-	return s, p.check(s)
+	return s, p.outcome.check(s)
 }
 
 // check refuses a skill that cannot be run, or that holds a secret.
-func (p *plan) check(s *skill.Skill) error {
+func (t track) check(s *skill.Skill) error {
 	if err := s.Validate(); err != nil {
 		return refuse(CodeUnsupported, "%v", err)
 	}
@@ -56,7 +56,7 @@ func (p *plan) check(s *skill.Skill) error {
 		return refuse(CodeUnsupported, "the skill would be larger than %d KiB", skill.MaxBytes>>10)
 	}
 	written := string(text)
-	for _, c := range p.outcome {
+	for _, c := range t {
 		if slices.ContainsFunc(c.take.secrets, func(secret string) bool {
 			return isTelling(secret) && strings.Contains(written, template.JSONText(secret))
 		}) {

@@ -23,7 +23,7 @@ func (p *plan) formField(s sample) (track, skill.Selector, bool) {
 		return c.doc.Format() == skill.HTML && c.mentions(s.name) && len(c.doc.Rows(controls(s.name))) > 0
 	}
 	// The form that was submitted is on the latest page that has it.
-	for _, producer := range slices.SortedFunc(p.producers(s, hasField), func(a, b track) int { return b[0].index - a[0].index }) {
+	for _, producer := range slices.SortedFunc(p.steps.producers(s, hasField), func(a, b track) int { return b[0].index - a[0].index }) {
 		if from, ok := p.firstThatGives(s, producer, selectors); ok {
 			return producer, from, true
 		}
@@ -102,7 +102,7 @@ func (t track) acceptance() []skill.Guard {
 	if !c.writes || c.doc.Format() != skill.HTML {
 		return nil
 	}
-	form, answer := c.formPage(), words.NewSet(c.take.answer)
+	form, answer := c.take.formPage(c), words.NewSet(c.take.answer)
 	if form == nil {
 		return nil
 	}
@@ -141,10 +141,10 @@ func prefixed(prefix, names string) []string {
 }
 
 // formPage returns the latest page before the call that has one of its fields.
-func (c *call) formPage() *call {
-	for _, earlier := range slices.Backward(c.take.calls[:c.index]) {
+func (t *take) formPage(c *call) *call {
+	for _, earlier := range slices.Backward(t.calls[:c.index]) {
 		if earlier.doc.Format() == skill.HTML && slices.ContainsFunc(c.slots, func(s slot) bool {
-			return s.place == inField && c.take.isFieldName(s.name) && earlier.mentions(s.name) && len(earlier.doc.Rows(controls(s.name))) > 0
+			return s.place == inField && t.isFieldName(s.name) && earlier.mentions(s.name) && len(earlier.doc.Rows(controls(s.name))) > 0
 		}) {
 			return earlier
 		}

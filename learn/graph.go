@@ -36,7 +36,7 @@ func (p *plan) prefetched(s *skill.Skill) []skill.Edge {
 	from := s.Steps[len(s.Steps)-1].Route().Key()
 	for _, other := range p.outcome[0].neighbours() {
 		always := !slices.ContainsFunc(p.outcome, func(c *call) bool { return !slices.ContainsFunc(c.neighbours(), other.sameRoute) })
-		t := other.across(p.takes(), nil)
+		t := other.across(p.outcome.takes(), nil)
 		if !always || t == nil || p.steps[other] != nil || other.take.holdsData(other.operation) {
 			continue
 		}
@@ -55,9 +55,9 @@ func (p *plan) prefetched(s *skill.Skill) []skill.Edge {
 	return edges
 }
 
-func (p *plan) takes() []*take {
+func (t track) takes() []*take {
 	var takes []*take
-	for _, c := range p.outcome {
+	for _, c := range t {
 		takes = append(takes, c.take)
 	}
 	return takes
@@ -98,7 +98,7 @@ func relate(routes []*route, skills map[*route]*skill.Skill) {
 			if !names || len(slot.value) < minID {
 				continue
 			}
-			if producer := owner[c.sourceOf(slot.value)]; producer != parent {
+			if producer := owner[c.take.sourceOf(c, slot.value)]; producer != parent {
 				join(skill.EdgeData, producer, s)
 			}
 		}
@@ -114,8 +114,8 @@ func relate(routes []*route, skills map[*route]*skill.Skill) {
 }
 
 // sourceOf returns the latest earlier call whose response gave a value that it was not asked about.
-func (c *call) sourceOf(value string) *call {
-	for _, earlier := range slices.Backward(c.take.calls[max(0, c.index-maxLookBack):c.index]) {
+func (t *take) sourceOf(c *call, value string) *call {
+	for _, earlier := range slices.Backward(t.calls[max(0, c.index-maxLookBack):c.index]) {
 		if earlier.mentions(value) && earlier.vocabulary()[strings.ToLower(value)] == (len(words.InText(value)) == 1) &&
 			!slices.ContainsFunc(earlier.slots, func(s slot) bool { return s.value == value }) {
 			return earlier

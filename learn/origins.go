@@ -55,7 +55,7 @@ func (t *take) firstSignedIn(a *access, r Recording) int {
 		if t.login != nil && c == t.login.calls()[0] || slices.ContainsFunc(c.slots, c.sendsCredential) {
 			return c.index
 		}
-		if !c.redirected && c.offersSignOut() {
+		if !c.redirected && offersSignOut(c.doc) {
 			// Nothing says since when.
 			return 0
 		}
@@ -96,11 +96,11 @@ func (c *call) sendsCredential(s slot) bool {
 	looksSecret := s.place == inHeader && sensitive.HoldsToken(token) && !idNames.In(s.name) && !plainMedia.In(s.name) ||
 		s.place != inPath && len(token) >= minSecret && (sensitive.IsSecretName(s.name) || passwordNames.In(s.name))
 	return looksSecret && !csrfName().MatchString(s.name) &&
-		!slices.ContainsFunc(c.recent(), func(earlier *call) bool { return earlier.method == "GET" && earlier.mentions(token) })
+		!slices.ContainsFunc(c.take.recent(c), func(earlier *call) bool { return earlier.method == "GET" && earlier.mentions(token) })
 }
 
 // recent returns the calls just before this one. Looking no further back keeps learning linear.
-func (c *call) recent() []*call { return c.take.calls[max(0, c.index-maxLookBack):c.index] }
+func (t *take) recent(c *call) []*call { return t.calls[max(0, c.index-maxLookBack):c.index] }
 
 func (o *origins) addCalls(t *take) {
 	personal := o.personal[t]
@@ -184,7 +184,7 @@ func (t *take) beginsInput(value string) bool {
 // provenance says where each of the skill's constants came from.
 func (p *plan) provenance(s *skill.Skill) *skill.Provenance {
 	o := p.outcome[0].take.origins()
-	evidence := provenance.Evidence{Guest: &o.guest, SignedIn: s.NeedsLogin(), RecordKeys: p.recordKeys(s.Outcome), PageControls: map[string]bool{}}
+	evidence := provenance.Evidence{Guest: &o.guest, SignedIn: s.NeedsLogin(), RecordKeys: p.outcome.recordKeys(s.Outcome), PageControls: map[string]bool{}}
 	evidence.Data, evidence.TaskWords = p.localValues, taskWords(s, p.outcome[0].take.teaching.intent)
 	for _, c := range p.outcome {
 		evidence.Own = append(evidence.Own, provenance.Own{Personal: o.personal[c.take], Before: c.index})
@@ -197,7 +197,7 @@ func (p *plan) provenance(s *skill.Skill) *skill.Provenance {
 		evidence.PageControls[in.Name] = optionName().MatchString(in.Name) || s.Paging != nil && (in.Name == s.Paging.Input || in.Name == s.Paging.Size)
 	}
 	found := &skill.Provenance{Assessments: evidence.Assessments(s), Taught: p.outcome[0].take.inputNames()}
-	found.Assessments = append(found.Assessments, evidence.Mentions(s.Description, p.variableValues(s))...)
+	found.Assessments = append(found.Assessments, evidence.Mentions(s.Description, p.steps.variableValues(s))...)
 	for _, address := range o.scripts {
 		if u, err := url.Parse(address); err == nil && !p.outcome[0].take.private.isIn(address) {
 			u.User, u.RawQuery, u.Fragment = nil, "", ""
@@ -225,7 +225,7 @@ func taskWords(s *skill.Skill, intent string) (found []string) {
 }
 
 // variableValues returns what the plan's requests sent, and the skill leaves to an input, the vault or a binding.
-func (p *plan) variableValues(s *skill.Skill) (values []string) {
+func (steps stepsByCall) variableValues(s *skill.Skill) (values []string) {
 	var blanks []string
 	for _, c := range slices.SortedFunc(slices.Values(s.Constants()), func(a, b skill.Constant) int { return len(b.Value) - len(a.Value) }) {
 		if len(c.Value) > shortInput {
@@ -233,7 +233,7 @@ func (p *plan) variableValues(s *skill.Skill) (values []string) {
 		}
 	}
 	withoutConstants := strings.NewReplacer(blanks...)
-	for _, c := range p.calls() {
+	for _, c := range steps.calls() {
 		for _, sent := range c.slots {
 			values = append(values, withoutConstants.Replace(sent.value))
 		}
@@ -242,7 +242,7 @@ func (p *plan) variableValues(s *skill.Skill) (values []string) {
 }
 
 // recordKeys returns the keys that all the rows of a list share, in an answer with at least two of them.
-func (p *plan) recordKeys(o skill.Outcome) map[string]bool {
+func (t track) recordKeys(o skill.Outcome) map[string]bool {
 	keys := map[string]bool{}
 	if o.As == skill.AsList || o.As == skill.AsPage || o.As == skill.AsStatus {
 		// These have Wayfare's own field names, whatever the site.
@@ -257,7 +257,7 @@ func (p *plan) recordKeys(o skill.Outcome) map[string]bool {
 		return keys
 	}
 	rows, having := map[string]int{}, map[string]int{}
-	for _, c := range p.outcome {
+	for _, c := range t {
 		answer, _ := c.doc.Outcome(o, c.take.lookup()) // An answer that cannot be read has no keys.
 		extract.Walk(answer.Value, "", func(pointer string, _ any) {
 			if having[pointer]++; strings.HasSuffix(pointer, "/*") {

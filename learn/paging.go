@@ -32,10 +32,10 @@ func joined(name string) string { return strings.Join(words.Of(name), "") }
 const maxRouteCalls = 50
 
 // siblings returns the calls of the outcome's route, the outcome's own first.
-func (p *plan) siblings() []*call {
-	found := slices.Clone(p.outcome)
+func (t track) siblings() []*call {
+	found := slices.Clone(t)
 	var takes []*take
-	for _, c := range p.outcome {
+	for _, c := range t {
 		if slices.Contains(takes, c.take) {
 			continue
 		}
@@ -52,11 +52,11 @@ func (p *plan) siblings() []*call {
 
 // paging opens a read's sorting and paging to the caller, and says how its pages follow each other.
 func (p *plan) paging() *skill.Paging {
-	list, ok := p.list()
+	list, ok := listIn(p.result)
 	if !ok || p.writes() {
 		return nil
 	}
-	siblings := p.siblings()
+	siblings := p.outcome.siblings()
 	options := p.options(siblings)
 	paging := &skill.Paging{List: list}
 	var next []string
@@ -74,7 +74,7 @@ func (p *plan) paging() *skill.Paging {
 			}
 		})
 	}
-	if !p.byLink(paging, siblings, next) && !p.byCursor(paging, siblings, next) && !byNumber(paging, options, siblings) {
+	if !byLink(paging, siblings, next) && !p.byCursor(paging, siblings, next) && !byNumber(paging, options, siblings) {
 		return nil
 	}
 	for _, o := range options {
@@ -98,13 +98,13 @@ func walkEnvelope(node any, path string, visit func(path string, node any)) {
 	}
 }
 
-// list returns where the result's rows are, if it has any. A whole response has them in its one outermost list.
-func (p *plan) list() (string, bool) {
-	if from := p.result.From; from.Rows != "" || from.In != skill.JSON || from.Path != "" {
+// listIn returns where the result's rows are, if it has any. A whole response has them in its one outermost list.
+func listIn(result skill.Outcome) (string, bool) {
+	if from := result.From; from.Rows != "" || from.In != skill.JSON || from.Path != "" {
 		return "", from.Rows != ""
 	}
 	var lists []string
-	for _, field := range p.result.Fields {
+	for _, field := range result.Fields {
 		if field.Type == skill.TypeArray && !strings.Contains(field.Path, "/*") && !strings.Contains(field.Path, "/~") {
 			lists = append(lists, field.Path)
 		}
@@ -201,7 +201,7 @@ func openMember(body, key string, in *skill.Input, declare func() template.Ref) 
 	return body[:from] + ref.String() + body[to:]
 }
 
-func (p *plan) byLink(paging *skill.Paging, siblings []*call, next []string) bool {
+func byLink(paging *skill.Paging, siblings []*call, next []string) bool {
 	var proposed []skill.Selector
 	for _, path := range next {
 		proposed = append(proposed, skill.Selector{In: skill.JSON, Path: path})
@@ -211,9 +211,9 @@ func (p *plan) byLink(paging *skill.Paging, siblings []*call, next []string) boo
 			paging.By, paging.Next = skill.ByLink, &skill.Selector{In: skill.Header, Path: "Link"}
 			return true
 		}
-		for _, from := range slices.Concat(proposed, c.nextAnchors()) {
+		for _, from := range slices.Concat(proposed, nextAnchors(c.doc)) {
 			found, _ := c.doc.Values(from, nil) // No selector here has a placeholder.
-			if len(found) > 0 && c.isNextPage(found[0].Value) {
+			if len(found) > 0 && isNextPage(c.doc, found[0].Value) {
 				paging.By, paging.Next = skill.ByLink, &from
 				return true
 			}
@@ -222,12 +222,12 @@ func (p *plan) byLink(paging *skill.Paging, siblings []*call, next []string) boo
 	return false
 }
 
-func (c *call) nextAnchors() []skill.Selector {
-	if c.doc.Format() != skill.HTML {
+func nextAnchors(doc *extract.Doc) []skill.Selector {
+	if doc.Format() != skill.HTML {
 		return nil
 	}
 	proposed := []skill.Selector{{In: skill.HTML, Path: `[rel="next"][href]`, Attr: "href"}}
-	for _, a := range c.doc.HTML().Find("a[href]").EachIter() {
+	for _, a := range doc.HTML().Find("a[href]").EachIter() {
 		if text := words.Squeeze(a.Text()); nextText().MatchString(text) {
 			return append(proposed, skill.Selector{In: skill.HTML, Rows: "a[href]", Where: []skill.Match{{Is: skill.Equals, Value: template.Literal(text)}}, Attr: "href"})
 		}
@@ -236,9 +236,9 @@ func (c *call) nextAnchors() []skill.Selector {
 }
 
 // isNextPage tells a link to more of this list from a cursor, and from a link to the next article.
-func (c *call) isNextPage(link string) bool {
-	target, err := c.doc.URL.Parse(link)
-	return err == nil && target.Host == c.doc.URL.Host && (target.Path == c.doc.URL.Path && strings.Contains(link, "?") || strings.Contains(link, "/page/"))
+func isNextPage(doc *extract.Doc, link string) bool {
+	target, err := doc.URL.Parse(link)
+	return err == nil && target.Host == doc.URL.Host && (target.Path == doc.URL.Path && strings.Contains(link, "?") || strings.Contains(link, "/page/"))
 }
 
 func (p *plan) byCursor(paging *skill.Paging, siblings []*call, next []string) bool {

@@ -17,9 +17,8 @@ import (
 // a step's values adds the steps that produce them.
 type plan struct {
 	outcome track
-	// steps are by the first call of their track.
-	steps  map[*call]*skill.Step
-	inputs []skill.Input
+	steps   stepsByCall
+	inputs  []skill.Input
 	// surveying means that no task was given. variables are then the outcome's variable path segments.
 	surveying bool
 	variables []int
@@ -35,8 +34,11 @@ type plan struct {
 	result      skill.Outcome
 }
 
+// stepsByCall holds the steps of a plan, each under the first call of its track.
+type stepsByCall map[*call]*skill.Step
+
 func newPlan(outcome track) *plan {
-	p := &plan{outcome: outcome, steps: map[*call]*skill.Step{}, names: map[string]bool{}, added: map[string]string{}, made: map[string]string{}}
+	p := &plan{outcome: outcome, steps: stepsByCall{}, names: map[string]bool{}, added: map[string]string{}, made: map[string]string{}}
 	for _, name := range outcome[0].take.inputNames() {
 		p.names[name] = true
 		p.inputs = append(p.inputs, skill.Input{Name: name, Type: skill.TypeString, Required: true})
@@ -124,8 +126,8 @@ func (p *plan) addInput(s sample, in skill.Input) string {
 }
 
 // uses reports whether an input reaches a request or, with picks, chooses a row for one.
-func (p *plan) uses(name string, picks bool) bool {
-	for _, step := range p.steps {
+func (steps stepsByCall) uses(name string, picks bool) bool {
+	for _, step := range steps {
 		texts := []string{step.Path}
 		pairs := slices.Concat(step.Query, step.Headers)
 		if step.Body != nil {
@@ -150,29 +152,29 @@ func (p *plan) uses(name string, picks bool) bool {
 
 func (p *plan) writes() bool {
 	for c := range p.steps {
-		if c.writes && !p.signsIn(c) {
+		if c.writes && !p.outcome.signsIn(c) {
 			return true
 		}
 	}
 	return false
 }
 
-func (p *plan) signsIn(c *call) bool {
+func (t track) signsIn(c *call) bool {
 	l := c.take.login
-	return l != nil && c.index <= l.call.index && l.call.index < p.outcome[0].index
+	return l != nil && c.index <= l.call.index && l.call.index < t[0].index
 }
 
 // skill puts the plan together.
 func (p *plan) skill(description string) (*skill.Skill, error) {
 	s := &skill.Skill{Format: skill.Format, Inputs: p.inputs, Outcome: p.result}
-	for _, c := range p.calls() {
+	for _, c := range p.steps.calls() {
 		if c.opaque {
 			return nil, refuse(CodeUnsupported, "the task uploads a file or sends bytes that are not text, which a skill cannot hold")
 		}
 		if c.namesHoldData(p.steps[c]) {
 			return nil, refuse(CodeUnsupported, "a request has an id, an input or a personal value in a name, a JSON key or XML markup, which a skill cannot hold")
 		}
-		if p.signsIn(c) {
+		if p.outcome.signsIn(c) {
 			s.SignIn = append(s.SignIn, *p.steps[c])
 		} else {
 			s.Steps = append(s.Steps, *p.steps[c])

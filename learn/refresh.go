@@ -138,7 +138,7 @@ func (p *plan) refresh(all accesses) []skill.Step {
 	if signIn == nil || (sendsToken && kept == "") || (!l.hasPassword() && kept == "" && len(r.call.sets) == 0) {
 		return nil
 	}
-	access := p.boundInHeader(r.header, signIn)
+	access := p.steps.boundInHeader(r.header, signIn)
 	if r.header != "" && access == "" {
 		return nil
 	}
@@ -179,9 +179,9 @@ func (p *plan) refresh(all accesses) []skill.Step {
 }
 
 // boundInHeader returns the binding of a step that the plan sends in a header.
-func (p *plan) boundInHeader(header string, producer *skill.Step) string {
-	for _, c := range p.calls() {
-		for _, h := range p.steps[c].Headers {
+func (steps stepsByCall) boundInHeader(header string, producer *skill.Step) string {
+	for _, c := range steps.calls() {
+		for _, h := range steps[c].Headers {
 			for _, ref := range template.Refs(h.Value) {
 				if h.Name == header && ref.Scope == template.Bind && slices.ContainsFunc(producer.Bind, func(b skill.Binding) bool { return b.Name == ref.Name }) {
 					return ref.Name

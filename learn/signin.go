@@ -11,6 +11,7 @@ import (
 	"github.com/wayfare-market/wayfare/internal/cookies"
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/extract"
 	"github.com/wayfare-market/wayfare/skill/lexicon"
 	"github.com/wayfare-market/wayfare/skill/sensitive"
 	"github.com/wayfare-market/wayfare/skill/template"
@@ -94,7 +95,7 @@ func (t *take) loginWithPassword() *login {
 		return nil
 	}
 	l := newLogin(found, true)
-	if next := found.nextSubmission(); next != nil && next.sendsPassword() && len(next.ownValues()) == 1 && !next.managesAccounts() {
+	if next := found.take.nextSubmission(found); next != nil && next.sendsPassword() && len(next.ownValues()) == 1 && !next.managesAccounts() {
 		l.addPage(next)
 	}
 	return l
@@ -103,7 +104,7 @@ func (t *take) loginWithPassword() *login {
 // continuesVisit reports whether the call carries a cookie that the site set earlier in the recording.
 func (c *call) continuesVisit() bool {
 	return slices.ContainsFunc(c.cookies, func(sent *http.Cookie) bool {
-		return slices.ContainsFunc(c.recent(), func(earlier *call) bool { return slices.Contains(earlier.sets, sent.Name) })
+		return slices.ContainsFunc(c.take.recent(c), func(earlier *call) bool { return slices.Contains(earlier.sets, sent.Name) })
 	})
 }
 
@@ -131,7 +132,7 @@ func (t *take) loginByEffect() *login {
 			continue
 		}
 		// A lone value may be the name, with the password on the next page.
-		if next := c.nextSubmission(); len(values) == 1 && next != nil && next.sendsLoneValue() {
+		if next := c.take.nextSubmission(c); len(values) == 1 && next != nil && next.sendsLoneValue() {
 			c = next
 		}
 		l := newLogin(c, false)
@@ -195,8 +196,8 @@ func (c *call) sendsLoneValue() bool {
 const pageApart = 6
 
 // nextSubmission is never the last call, since a sign-in comes before the task.
-func (c *call) nextSubmission() *call {
-	later := c.take.calls[c.index+1:]
+func (t *take) nextSubmission(c *call) *call {
+	later := t.calls[c.index+1:]
 	for _, next := range later[:max(0, min(len(later)-1, pageApart))] {
 		if next.submits() {
 			return next
@@ -205,8 +206,8 @@ func (c *call) nextSubmission() *call {
 	return nil
 }
 
-func (c *call) previousSubmission() *call {
-	for _, earlier := range slices.Backward(c.take.calls[max(0, c.index-pageApart):c.index]) {
+func (t *take) previousSubmission(c *call) *call {
+	for _, earlier := range slices.Backward(t.calls[max(0, c.index-pageApart):c.index]) {
 		if earlier.submits() {
 			return earlier
 		}
@@ -234,16 +235,18 @@ func (c *call) managesAccounts() bool {
 var sessionNames = lexicon.Named("effects/sessions")
 
 // isSignedIn reports whether a page before the call offered to sign out.
-func (c *call) isSignedIn() bool { return slices.ContainsFunc(c.recent(), (*call).offersSignOut) }
+func (c *call) isSignedIn() bool {
+	return slices.ContainsFunc(c.take.recent(c), func(earlier *call) bool { return offersSignOut(earlier.doc) })
+}
 
-func (c *call) offersSignOut() bool {
-	return strings.Contains(c.doc.MediaType(), "html") && signOutLink().Match(c.doc.Body)
+func offersSignOut(doc *extract.Doc) bool {
+	return strings.Contains(doc.MediaType(), "html") && signOutLink().Match(doc.Body)
 }
 
 // startsSession reports whether a later request carries a cookie that the call was given, and that could not be
 // guessed. A cookie that repeats a choice, such as currency=EUR, is no session.
 func (c *call) startsSession() bool {
-	for _, later := range c.following() {
+	for _, later := range c.take.following(c) {
 		for _, cookie := range later.cookies {
 			isNew := !slices.ContainsFunc(c.cookies, func(held *http.Cookie) bool { return held.Value == cookie.Value })
 			isOpaque := cookies.LooksRandom(cookie.Value) || sensitive.HoldsToken(cookie.Value)
@@ -256,8 +259,8 @@ func (c *call) startsSession() bool {
 }
 
 // following returns the calls just after this one.
-func (c *call) following() []*call {
-	later := c.take.calls[c.index+1:]
+func (t *take) following(c *call) []*call {
+	later := t.calls[c.index+1:]
 	return later[:min(len(later), maxExamined)]
 }
 
@@ -265,7 +268,7 @@ func (c *call) following() []*call {
 // or a body may as well be the id of a job or a draft, so it counts only where the caller has other evidence.
 func (c *call) givesToken(anywhere bool) bool {
 	tried := words.Set{}
-	for _, later := range c.following() {
+	for _, later := range c.take.following(c) {
 		for _, s := range later.slots {
 			token := authScheme().ReplaceAllString(s.value, "")
 			counts := s.place == inHeader || isRefreshToken(s) || anywhere && s.place != inPath && !idNames.In(s.name)

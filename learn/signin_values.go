@@ -58,7 +58,7 @@ func (c *call) sentValues() (all []sentValue) {
 
 // control returns the form field of that name in the latest page before the call that has one, or nil.
 func (c *call) control(name string) *goquery.Selection {
-	for _, earlier := range slices.Backward(c.recent()) {
+	for _, earlier := range slices.Backward(c.take.recent(c)) {
 		if earlier.controls()[name] != nil {
 			return earlier.controls()[name]
 		}
@@ -122,7 +122,7 @@ func (v sentValue) isCalledNew() bool { return slices.Contains(words.Of(v.field)
 
 // isRepeated reports whether the site shows the value afterwards, as it does a name and never a password.
 func (v sentValue) isRepeated() bool {
-	return len(v.value) >= minUsername && slices.ContainsFunc(append([]*call{v.call}, v.call.following()...), func(c *call) bool {
+	return len(v.value) >= minUsername && slices.ContainsFunc(append([]*call{v.call}, v.call.take.following(v.call)...), func(c *call) bool {
 		return c.mentions(v.value) && strings.Contains(asPhrase(c.doc.Readable()), asPhrase(v.value))
 	})
 }
@@ -166,7 +166,7 @@ func (v sentValue) hasSource() bool {
 	if len(c.take.typed) > 0 || slices.ContainsFunc(c.cookies, func(held *http.Cookie) bool { return held.Value == v.value }) {
 		return true
 	}
-	return slices.ContainsFunc(c.recent(), func(earlier *call) bool {
+	return slices.ContainsFunc(c.take.recent(c), func(earlier *call) bool {
 		isWhole := sensitive.HoldsToken(v.value) || strings.Contains(asPhrase(earlier.doc.Text()), asPhrase(v.value))
 		return earlier.mentions(v.value) && isWhole
 	})
@@ -187,7 +187,7 @@ func newLogin(c *call, hasPasswordField bool) *login {
 			field == nil && !usernameNames.In(v.field)
 	})
 	candidates := slices.Concat(values, named)
-	if earlier := c.previousSubmission(); earlier != nil && earlier.sendsLoneValue() && !earlier.sendsPassword() {
+	if earlier := c.take.previousSubmission(c); earlier != nil && earlier.sendsLoneValue() && !earlier.sendsPassword() {
 		name := earlier.ownValues()[0]
 		if !slices.ContainsFunc(candidates, func(v sentValue) bool { return v.value != name.value }) {
 			l.earlier, l.credentials = []*call{earlier}, append(l.credentials, credential{name, "username"})
@@ -287,8 +287,8 @@ func (s sample) credentialName() (string, bool) {
 
 // recordedSecrets returns the sign-in's values that the vault needs and the user would not think to save. A known
 // password is the user's to save. Where the roles are a guess, the values may be nothing that the user ever saw.
-func (p *plan) recordedSecrets(s *skill.Skill) (secrets []skill.RecordedSecret) {
-	l := p.outcome[0].take.login
+func (t track) recordedSecrets(s *skill.Skill) (secrets []skill.RecordedSecret) {
+	l := t[0].take.login
 	if l == nil {
 		return nil
 	}

@@ -98,7 +98,7 @@ func dataRoutes(takes []*take) []*route {
 	echoed := map[string]words.Set{}
 	for _, c := range calls {
 		for _, s := range c.segments() {
-			if key := c.routeKey(append(c.idSegments(), s.nth)); c.echoes(s) != "" {
+			if key := c.routeKey(append(c.idSegments(), s.nth)); echoes(c.doc, s) != "" {
 				if echoed[key] == nil {
 					echoed[key] = words.Set{}
 				}
@@ -111,7 +111,7 @@ func dataRoutes(takes []*take) []*route {
 	for _, c := range calls {
 		variables := c.idSegments()
 		for _, s := range c.segments() {
-			field := c.echoes(s)
+			field := echoes(c.doc, s)
 			names := idNames.In(field) || field == "slug" || field+"s" == s.name
 			if field != "" && (names || len(echoed[c.routeKey(append(c.idSegments(), s.nth))]) > 1) {
 				variables = append(variables, s.nth)
@@ -149,8 +149,8 @@ func (c *call) routeKey(variables []int) string {
 }
 
 // echoes returns the first top-level field of the response whose value is the segment.
-func (c *call) echoes(segment slot) string {
-	root, _ := c.doc.Data(skill.JSON)
+func echoes(doc *extract.Doc, segment slot) string {
+	root, _ := doc.Data(skill.JSON)
 	members, _ := root.(map[string]any)
 	first := ""
 	for key, member := range members {

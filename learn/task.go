@@ -167,7 +167,7 @@ func (t *task) plan(write, outcome track) (*plan, error) {
 
 // unused returns the inputs that neither reach a request nor pick a row for one.
 func (p *plan) unused() []string {
-	return slices.DeleteFunc(p.outcome[0].take.inputNames(), func(name string) bool { return p.uses(name, true) })
+	return slices.DeleteFunc(p.outcome[0].take.inputNames(), func(name string) bool { return p.steps.uses(name, true) })
 }
 
 // filtersLoneRecord reports whether the result's filter had only one row to judge, as when the request had already chosen it.
@@ -196,5 +196,5 @@ func (p *plan) cost() []int {
 
 // unsent counts the inputs that the site never sees. Filtering here finds only the rows that one response holds.
 func (p *plan) unsent() int {
-	return len(slices.DeleteFunc(p.outcome[0].take.inputNames(), func(name string) bool { return p.uses(name, false) }))
+	return len(slices.DeleteFunc(p.outcome[0].take.inputNames(), func(name string) bool { return p.steps.uses(name, false) }))
 }

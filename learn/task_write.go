@@ -100,7 +100,7 @@ func (t *task) isShownByAnswer(write track, read *plan) bool {
 	return slices.ContainsFunc(write.carried(), func(name string) bool {
 		value := c.take.inputs[name]
 		// A search sends what its answer shows too, and so the teacher's word stands if the read has that search.
-		isSearch := !c.writes && (read == nil || read.uses(name, false))
+		isSearch := !c.writes && (read == nil || read.steps.uses(name, false))
 		isNew := !slices.ContainsFunc(c.take.calls[:c.index], func(earlier *call) bool { return earlier.mentions(value) })
 		return !isSearch && isNew && words.Holds(c.take.answer, value)
 	})

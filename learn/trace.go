@@ -12,6 +12,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/extract"
 	"github.com/wayfare-market/wayfare/skill/sensitive"
 	"github.com/wayfare-market/wayfare/skill/template"
 )
@@ -52,10 +53,10 @@ func (p *plan) source(s sample) (track, skill.Selector, bool) {
 	}
 	var fallback track
 	var doubtful skill.Selector
-	for producer := range p.producers(s, gives) {
+	for producer := range p.steps.producers(s, gives) {
 		selectors := s.linksFirst(producer.selectors(s))
 		if !traceable {
-			selectors = slices.DeleteFunc(selectors, func(from skill.Selector) bool { return !producer[0].namesRow(from, p.seeking) })
+			selectors = slices.DeleteFunc(selectors, func(from skill.Selector) bool { return !namesRow(producer[0].doc, from, p.seeking) })
 		}
 		if from, ok := p.firstThatGives(s, producer, slices.DeleteFunc(slices.Clone(selectors), s.couldBeChance)); ok {
 			// A small id that no input led to, such as the user's own, gives way to one that an input did.
@@ -87,7 +88,9 @@ func (p *plan) lostSource(s sample) (track, skill.Selector, bool) {
 		return nil, skill.Selector{}, false
 	}
 	isLost := func(c *call) bool { return len(c.doc.Body) == 0 && strings.Contains(c.doc.MediaType(), "json") }
-	for write := range p.producers(s, func(earlier *call) bool { return earlier.writes && p.steps[earlier] != nil && !p.signsIn(earlier) }) {
+	for write := range p.steps.producers(s, func(earlier *call) bool {
+		return earlier.writes && p.steps[earlier] != nil && !p.outcome.signsIn(earlier)
+	}) {
 		proven := slices.ContainsFunc(write.carried(), func(name string) bool {
 			return !slices.Contains(s.track.carried(), name) && words.Holds(c.take.answer, c.take.inputs[name])
 		})
@@ -110,15 +113,15 @@ func (s sample) couldBeChance(from skill.Selector) bool {
 }
 
 // namesRow reports whether a selector picks, by one of the inputs, a value that tells rows apart, as a flag does not.
-func (c *call) namesRow(from skill.Selector, inputs []string) bool {
+func namesRow(doc *extract.Doc, from skill.Selector, inputs []string) bool {
 	if !slices.ContainsFunc(inputs, func(name string) bool {
 		return slices.ContainsFunc(from.Where, func(m skill.Match) bool { return m.Value == inputRef(name) })
 	}) {
 		return false
 	}
 	from.Where = nil
-	found, _ := c.doc.Values(from, nil) // Only a match can fail.
-	return len(found) > 2 || (len(found) == 2 && len(c.doc.Rows(from)) == 2)
+	found, _ := doc.Values(from, nil) // Only a match can fail.
+	return len(found) > 2 || (len(found) == 2 && len(doc.Rows(from)) == 2)
 }
 
 func picksByInput(from skill.Selector) bool {
@@ -129,7 +132,7 @@ func picksByInput(from skill.Selector) bool {
 func (p *plan) firstThatGives(s sample, producer track, selectors []skill.Selector) (skill.Selector, bool) {
 	for _, from := range selectors[:min(len(selectors), maxSelectors)] {
 		// A kept session skips the sign-in, so a row picked there would be an earlier caller's.
-		gives := (!picksByInput(from) || !p.signsIn(producer[0])) && !producer[0].take.selectsByData(from)
+		gives := (!picksByInput(from) || !p.outcome.signsIn(producer[0])) && !producer[0].take.selectsByData(from)
 		for i := 0; gives && i < len(producer); i++ {
 			found, err := producer[i].doc.Values(from, producer[i].take.lookup())
 			gives = err == nil && len(found) == 1 && found[0].Value == s.values[i]
@@ -142,17 +145,17 @@ func (p *plan) firstThatGives(s sample, producer track, selectors []skill.Select
 }
 
 // producers yields the earlier tracks that pass a test: those in the plan, then reads, latest first.
-func (p *plan) producers(s sample, test func(*call) bool) iter.Seq[track] {
+func (steps stepsByCall) producers(s sample, test func(*call) bool) iter.Seq[track] {
 	first := s.track[0]
 	var found []*call
 	for _, c := range slices.Backward(first.take.calls[:first.index]) {
-		if (p.steps[c] != nil || len(found) < maxProducers) && !c.opaque && test(c) {
+		if (steps[c] != nil || len(found) < maxProducers) && !c.opaque && test(c) {
 			found = append(found, c)
 		}
 	}
 	rank := func(c *call) int {
 		switch {
-		case p.steps[c] != nil:
+		case steps[c] != nil:
 			return 0
 		case !c.writes:
 			return 1

@@ -12,7 +12,7 @@ const maxVisits = 2
 
 // visit returns the plain page that gave the guest cookies which the plan's requests carry, but do not get themselves.
 func (p *plan) visit() []skill.Step {
-	calls := p.calls()
+	calls := p.steps.calls()
 	first := calls[0]
 	// A write or a sign-in would always pay for the visit, and a page that opens one gives the cookies itself.
 	if (p.writes() || p.hasSignIn()) && first.method == http.MethodGet && first.doc.Format() == skill.HTML {
