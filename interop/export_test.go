@@ -15,6 +15,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/wayfare-market/wayfare/dev/testbin"
 	"github.com/wayfare-market/wayfare/internal/provision"
 	"github.com/wayfare-market/wayfare/skill"
 )
@@ -97,12 +98,11 @@ type exportTools struct {
 func newExportTools(t *testing.T) exportTools {
 	pinned, err := os.ReadFile("testdata/validators.txt")
 	require.NoError(t, err)
-	tools, bin := exportTools{project: t.TempDir()}, t.TempDir()
+	tools, bin := exportTools{project: t.TempDir()}, testbin.Dir(t, "cmd/wayfare")
 	tools.validators, err = provision.Python(t.Context(), t.Output(), "validators", strings.Fields(string(pinned))...)
 	require.NoError(t, err)
 	tools.node, err = provision.NodePackage(t.Context(), t.Output(), "linters", os.DirFS("../dev/lint/linters"), tools.project)
 	require.NoError(t, err)
-	outputOf(t, "go", "build", "-o", bin, "../cmd/wayfare")
 	t.Setenv("PATH", bin+string(os.PathListSeparator)+os.Getenv("PATH"))
 	t.Setenv("WAYFARE_HOME", t.TempDir())
 	t.Setenv("WAYFARE_MARKET", "")

@@ -16,6 +16,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/stretchr/testify/require"
 
+	"github.com/wayfare-market/wayfare/dev/testbin"
 	"github.com/wayfare-market/wayfare/dev/testdb"
 	"github.com/wayfare-market/wayfare/internal/child"
 	"github.com/wayfare-market/wayfare/ledger"
@@ -24,8 +25,7 @@ import (
 
 func TestHledgerAcceptsTheExportAndPrintsTheSameBalances(t *testing.T) {
 	hledger, database := findHledger(t), variedBook(t)
-	wayfared, journal := filepath.Join(t.TempDir(), "wayfared"), filepath.Join(t.TempDir(), "book.journal")
-	outputOf(t, "go", "build", "-o", wayfared, "../cmd/wayfared")
+	wayfared, journal := testbin.Program(t, "cmd/wayfared"), filepath.Join(t.TempDir(), "book.journal")
 	require.NoError(t, os.WriteFile(journal, outputOf(t, wayfared, "ledger", "export", "--format", "hledger", "--database-url", database), 0o600))
 	outputOf(t, hledger, "-f", journal, "check", "--strict")
 

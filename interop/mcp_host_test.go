@@ -15,6 +15,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/wayfare-market/wayfare/dev/testbin"
 	"github.com/wayfare-market/wayfare/internal/child"
 	"github.com/wayfare-market/wayfare/internal/chromium"
 	"github.com/wayfare-market/wayfare/internal/provision"
@@ -25,7 +26,7 @@ const localToken = "interop-token"
 // installWayfare puts the program on PATH with a new home. It returns a count of the browsers that it has started.
 func installWayfare(t *testing.T) (browsersStarted func() int) {
 	bin := t.TempDir()
-	outputOf(t, "go", "build", "-o", bin, "../cmd/wayfare")
+	require.NoError(t, os.Symlink(testbin.Program(t, "cmd/wayfare"), filepath.Join(bin, "wayfare")))
 	browser, err := chromium.Find()
 	require.NoError(t, err)
 	counted, marks := filepath.Join(bin, "counted-browser"), filepath.Join(bin, "marks")

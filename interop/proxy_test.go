@@ -9,12 +9,12 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/wayfare-market/wayfare/dev/testbin"
 	"github.com/wayfare-market/wayfare/internal/child"
 )
 
@@ -46,8 +46,7 @@ func TestTheOfficialClientPaysASitesOwnerThroughTheProxy(t *testing.T) {
 // startProxy runs "wayfare site proxy" with the sandbox's facilitator, and returns its URL.
 func (s sandbox) startProxy(t *testing.T, flags ...string) string {
 	t.Helper()
-	wayfare := filepath.Join(t.TempDir(), "wayfare")
-	require.NoError(t, child.Run(t.Context(), exec.Command("go", "build", "-o", wayfare, "../cmd/wayfare")))
+	wayfare := testbin.Program(t, "cmd/wayfare")
 	printed, stdout, err := os.Pipe()
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, printed.Close()) })

@@ -20,6 +20,7 @@ import (
 	"github.com/gagliardetto/solana-go/rpc"
 	"github.com/stretchr/testify/require"
 
+	"github.com/wayfare-market/wayfare/dev/testbin"
 	"github.com/wayfare-market/wayfare/internal/child"
 )
 
@@ -31,8 +32,7 @@ type sandbox struct {
 
 func startSandbox(t *testing.T) (s sandbox) {
 	t.Helper()
-	wayfared := filepath.Join(t.TempDir(), "wayfared")
-	require.NoError(t, child.Run(t.Context(), exec.Command("go", "build", "-o", wayfared, "../cmd/wayfared")))
+	wayfared := testbin.Program(t, "cmd/wayfared")
 
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"io/fs"
 	"net/http"
 	"net/http/cookiejar"
 	"os"
@@ -20,6 +19,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/wayfare-market/wayfare/dev/demo/datasette"
+	"github.com/wayfare-market/wayfare/dev/testbin"
 	"github.com/wayfare-market/wayfare/dev/testproc"
 )
 
@@ -64,16 +64,7 @@ func (r running) requireCleanEnd(t *testing.T, code int) {
 }
 
 func TestTheWholeLoop(t *testing.T) {
-	// Go caches a test's result by what the test itself read, which would leave out the programs' source.
-	require.NoError(t, filepath.WalkDir("../..", func(_ string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Name() == ".git" && entry.IsDir() {
-			return fs.SkipDir
-		}
-		return err
-	}))
-	bin := t.TempDir()
-	output, err := exec.CommandContext(t.Context(), "go", "build", "-o", bin, "../../cmd/wayfare", "../../cmd/wayfared", ".").CombinedOutput()
-	require.NoError(t, err, string(output))
+	bin := testbin.Dir(t, "cmd/wayfare", "cmd/wayfared", "dev/demo")
 
 	t.Run("runs to its end and cleans up", func(t *testing.T) {
 		t.Parallel()

@@ -14,6 +14,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/wayfare-market/wayfare/dev/testbin"
 	"github.com/wayfare-market/wayfare/internal/child"
 	"github.com/wayfare-market/wayfare/internal/provision"
 )
@@ -62,8 +63,7 @@ func TestTheGuidesWorkAsWritten(t *testing.T) {
 }
 
 func newReader(t *testing.T) *reader {
-	bin := t.TempDir()
-	require.NoError(t, child.Run(t.Context(), exec.Command("go", "build", "-o", bin, root+"/cmd/...")))
+	bin := testbin.Dir(t, "cmd/wayfare", "cmd/wayfared")
 	cache, err := provision.Cache()
 	require.NoError(t, err)
 	r := &reader{t: t, dir: t.TempDir(), words: map[string]string{}}
