@@ -2,7 +2,6 @@ package agent
 
 import (
 	"maps"
-	"net/url"
 	"slices"
 	"strings"
 	"unicode"
@@ -13,13 +12,15 @@ import (
 )
 
 // mask hides every secret of the vault in text. Call it before the text is cut short.
-func (a *Agent) mask(text string) string {
+func (a *Agent) mask(text string) string { return a.masker().Text(text) }
+
+func (a *Agent) masker() *mask.Masker {
 	// A vault that cannot be read gives a site nothing beyond what was handed out.
 	contents, _ := vault{a}.contents()
 	a.memory.mu.Lock()
 	used := slices.Collect(maps.Keys(a.memory.handedOut))
 	a.memory.mu.Unlock()
-	return mask.New(used...).Text(contents.masker().Text(text))
+	return mask.Join(contents.masker(), mask.New(used...))
 }
 
 // Hidden implements replay.Vault.
@@ -70,18 +71,6 @@ func randomValues(all []cookies.Cookie) (values []string) {
 	for _, cookie := range all {
 		if value := cookie.HTTP().Value; cookies.LooksRandom(value) {
 			values = append(values, value)
-		}
-	}
-	return withDecodings(values)
-}
-
-// withDecodings adds each value as its server would show it, with or without + as a space.
-func withDecodings(values []string) []string {
-	for _, value := range slices.Clone(values) {
-		for _, decode := range []func(string) (string, error){url.PathUnescape, url.QueryUnescape} {
-			if decoded, err := decode(value); err == nil && decoded != value {
-				values = append(values, decoded)
-			}
 		}
 	}
 	return values

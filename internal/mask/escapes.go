@@ -18,11 +18,13 @@ type escaping struct {
 	plain  func(escape string) string
 }
 
+const surrogatePair = `u[dD][89abAB][[:xdigit:]]{2}\\u[[:xdigit:]]{4}`
+
 var escapings = []escaping{
 	{"%", regexp.MustCompile(`^%[[:xdigit:]]{2}`), fromURL},
 	{"%+", regexp.MustCompile(`^(%[[:xdigit:]]{2}|\+)`), fromURL},
 	{"&", regexp.MustCompile(`^&#?[[:alnum:]]{1,31};`), html.UnescapeString},
-	{`\`, regexp.MustCompile(`^\\(u[dD][89abAB][[:xdigit:]]{2}\\u[[:xdigit:]]{4}|u[[:xdigit:]]{4}|x[[:xdigit:]]{2}|[[:punct:]bfnrt])`), fromScript},
+	{`\`, regexp.MustCompile(`^\\(` + surrogatePair + `|u[[:xdigit:]]{4}|x[[:xdigit:]]{2}|[[:punct:]bfnrt])`), fromScript},
 }
 
 func fromURL(escape string) string {
@@ -40,22 +42,23 @@ func fromScript(escape string) (plain string) {
 	return plain
 }
 
-// shifts give the end of each escape, in the plain text and in the original.
-type shifts []shift
+// escapeEnds holds where each escape ends, in the plain text and in the original, so that a place in one can be
+// turned into a place in the other.
+type escapeEnds []escapeEnd
 
-type shift struct{ plain, original int }
+type escapeEnd struct{ plain, original int }
 
-func (s shifts) original(at int) int {
-	after, _ := slices.BinarySearchFunc(s, at+1, func(s shift, at int) int { return cmp.Compare(s.plain, at) })
+func (s escapeEnds) original(at int) int {
+	after, _ := slices.BinarySearchFunc(s, at+1, func(s escapeEnd, at int) int { return cmp.Compare(s.plain, at) })
 	if after == 0 {
 		return at
 	}
 	return s[after-1].original + at - s[after-1].plain
 }
 
-func (e escaping) undo(text string) (string, shifts) {
+func (e escaping) undo(text string) (string, escapeEnds) {
 	var plain strings.Builder
-	var moved shifts
+	var ends escapeEnds
 	copied := 0
 	for at := 0; ; {
 		next := strings.IndexAny(text[at:], e.starts)
@@ -68,12 +71,12 @@ func (e escaping) undo(text string) (string, shifts) {
 			plain.WriteString(text[copied:at])
 			plain.WriteString(e.plain(escape))
 			copied = at + len(escape)
-			moved = append(moved, shift{plain.Len(), copied})
+			ends = append(ends, escapeEnd{plain.Len(), copied})
 		}
 		at += max(1, len(escape))
 	}
-	if moved == nil {
+	if ends == nil {
 		return text, nil
 	}
-	return plain.String() + text[copied:], moved
+	return plain.String() + text[copied:], ends
 }

@@ -1,4 +1,4 @@
-// Package mask hides known secrets in text, in the spellings that sites give them back in.
+// Package mask hides known secrets in text, in each spelling that a site may repeat them in.
 //
 // It guards against a site that repeats a secret, not one that sets out to
 // disguise it: a secret that is split, reversed or hashed is not found.
@@ -6,123 +6,127 @@ package mask
 
 import (
 	"cmp"
-	"encoding/base64"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 )
 
-// Mark stands where a secret was.
-const Mark = "[from vault]"
-
-// A secret of under Distinct bytes may be part of a word by chance, so it is
-// hidden only where it stands alone. One of under shortest bytes is not hidden.
 const (
+	// Mark replaces a secret that was given to [New].
+	Mark = "[from vault]"
+	// TypedMark replaces a secret that was given to [Typed].
+	TypedMark = "[secret]"
+)
+
+const (
+	// Distinct is the length in bytes from which a secret is unlikely to be part of a word by chance.
+	// [New] hides a shorter secret only where it stands alone.
 	Distinct = 8
+	// shortest is the length in bytes below which a secret is not hidden. It would be
+	// found all over any page, and the places of the marks would then give it away.
 	shortest = 4
+	// maxEscapeLayers allows for a URL inside JSON, for example.
+	maxEscapeLayers = 2
 )
 
 // A Masker is safe for concurrent use. The nil Masker hides nothing.
-type Masker struct {
-	// byStart keeps a search as quick for a thousand secrets as for one.
-	byStart    map[string][]string
-	firstBytes [256]bool
-}
+type Masker struct{ sets []*spellingSet }
 
-// New returns nil if there is nothing to hide.
-func New(secrets ...string) *Masker {
+// New returns a Masker for saved secrets and session tokens, or nil if there is nothing to hide.
+func New(secrets ...string) *Masker { return newMasker(Mark, false, secrets) }
+
+// Typed returns a Masker for what was typed into password, card and one-time-code fields.
+// Unlike [New], it hides a short secret even inside a longer word, such as 4821 in "PIN4821".
+func Typed(secrets ...string) *Masker { return newMasker(TypedMark, true, secrets) }
+
+func newMasker(mark string, insideWords bool, secrets []string) *Masker {
 	if len(secrets) == 0 {
 		return nil
 	}
-	m := &Masker{byStart: map[string][]string{}}
+	set := &spellingSet{mark: mark, byStart: map[string][]spelling{}}
 	for _, secret := range secrets {
-		// A page's text has its spaces squeezed.
-		for _, spelling := range append(inBase64(secret), secret, strings.Join(strings.Fields(secret), " ")) {
-			if len(spelling) >= shortest && !slices.Contains(m.byStart[spelling[:shortest]], spelling) {
-				m.byStart[spelling[:shortest]] = append(m.byStart[spelling[:shortest]], spelling)
-				m.firstBytes[spelling[0]] = true
-			}
-		}
+		set.addSecret(secret, insideWords)
 	}
-	return m
+	return &Masker{sets: []*spellingSet{set}}
 }
 
-// inBase64 spells a secret alone, and at each of the three offsets that it can have in longer data.
-func inBase64(secret string) (spellings []string) {
-	if len(secret) < shortest {
+// Join returns a Masker that hides what any of maskers hides. It searches the text once, so that replacing
+// one secret cannot break up another that overlaps it. Where two start together, the first masker's mark is used.
+func Join(maskers ...*Masker) *Masker {
+	var sets []*spellingSet
+	for _, m := range maskers {
+		if m != nil {
+			sets = append(sets, m.sets...)
+		}
+	}
+	if sets == nil {
 		return nil
 	}
-	for _, alphabet := range []*base64.Encoding{base64.StdEncoding, base64.URLEncoding} {
-		whole := alphabet.EncodeToString([]byte(secret))
-		spellings = append(spellings, whole, strings.TrimRight(whole, "="))
-		for offset := range 3 {
-			encoded := alphabet.EncodeToString(append(make([]byte, offset), secret...))
-			if own := encoded[(offset*8+5)/6 : (offset+len(secret))*8/6]; len(own) >= Distinct {
-				spellings = append(spellings, own)
-			}
-		}
-	}
-	return spellings
+	return &Masker{sets: sets}
 }
 
-type span struct{ from, to int }
+// A match is the place of a secret in a text.
+type match struct {
+	from, to int
+	mark     string
+}
 
-// Text returns text with Mark in place of each secret: plain, in base64, or
-// under up to two layers of URL, JSON or HTML escapes.
+// Text returns text with a mark in place of each secret: plain, URL-decoded, in base64, or under up to two
+// layers of URL, JSON or HTML escapes. Mask a text before cutting it short, since half a secret is not recognised.
 func (m *Masker) Text(text string) string {
 	if m == nil {
 		return text
 	}
-	found := m.find(text, 2)
+	var found []match
+	for _, set := range m.sets {
+		found = append(found, set.find(text, maxEscapeLayers)...)
+	}
 	if len(found) == 0 {
 		return text
 	}
-	slices.SortFunc(found, func(a, b span) int { return cmp.Compare(a.from, b.from) })
+	slices.SortStableFunc(found, func(a, b match) int { return cmp.Compare(a.from, b.from) })
 	var masked strings.Builder
 	done := 0
-	for _, s := range found {
-		if s.from >= done {
-			masked.WriteString(text[done:s.from] + Mark)
+	for _, secret := range found {
+		if secret.from >= done {
+			masked.WriteString(text[done:secret.from] + secret.mark)
 		}
-		done = max(done, s.to)
+		done = max(done, secret.to)
 	}
 	return masked.String() + text[done:]
 }
 
-func (m *Masker) find(text string, layers int) (found []span) {
-	for i := 0; i+shortest <= len(text); i++ {
-		if !m.firstBytes[text[i]] {
-			continue
-		}
-		for _, secret := range m.byStart[text[i:i+shortest]] {
-			// A secret that is a word of the mark must not be found in text that is masked twice.
-			if s := (span{i, i + len(secret)}); strings.HasPrefix(text[i:], secret) && (len(secret) >= Distinct || standsAlone(text, s)) && !inMark(text, s) {
-				found = append(found, s)
-			}
-		}
+// Finds reports whether text holds a secret.
+func (m *Masker) Finds(text string) bool { return m.Text(text) != text }
+
+// Error returns an error whose message is masked. [errors.Is] and [errors.As] still find err in it.
+func (m *Masker) Error(err error) error {
+	if err == nil {
+		return nil
 	}
-	if layers == 0 {
-		return found
-	}
-	for _, e := range escapings {
-		if plain, shifts := e.undo(text); len(shifts) > 0 {
-			for _, s := range m.find(plain, layers-1) {
-				found = append(found, span{shifts.original(s.from), shifts.original(s.to)})
-			}
-		}
-	}
-	return found
+	return maskedError{m.Text(err.Error()), err}
 }
 
-func standsAlone(text string, s span) bool {
-	before, _ := utf8.DecodeLastRuneInString(text[:s.from])
-	after, _ := utf8.DecodeRuneInString(text[s.to:])
+type maskedError struct {
+	text  string
+	cause error
+}
+
+func (e maskedError) Error() string { return e.text }
+func (e maskedError) Unwrap() error { return e.cause }
+
+func (m match) standsAlone(text string) bool {
+	before, _ := utf8.DecodeLastRuneInString(text[:m.from])
+	after, _ := utf8.DecodeRuneInString(text[m.to:])
 	inWord := func(r rune) bool { return unicode.In(r, unicode.Latin, unicode.Digit) }
 	return !inWord(before) && !inWord(after)
 }
 
-func inMark(text string, s span) bool {
-	from, to := max(0, s.to-len(Mark)), min(len(text), s.from+len(Mark))
-	return from < to && strings.Contains(text[from:to], Mark)
+// isInsideMark keeps a secret such as "vault" from being found in the marks of a text that is masked twice.
+func (m match) isInsideMark(text string) bool {
+	return slices.ContainsFunc([]string{Mark, TypedMark}, func(mark string) bool {
+		from, to := max(0, m.to-len(mark)), min(len(text), m.from+len(mark))
+		return from < to && strings.Contains(text[from:to], mark)
+	})
 }
