@@ -2,6 +2,7 @@ package agent
 
 import (
 	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/replay/advice"
 )
 
 // Used says in words what a call ran, so that its caller can tell a wrong skill from a wrong answer.
@@ -20,14 +21,14 @@ type Answer struct {
 	// Used is set if the skill is installed.
 	Used *Used `json:"used,omitempty"`
 	// Notes say what else happened, such as why the market was passed over.
-	Notes []string `json:"notes,omitempty"`
+	Notes []advice.Text `json:"notes,omitempty"`
 }
 
 // Answer names the skill behind a result of Run.
 func (a *Agent) Answer(id string, call replay.Call, result replay.Result) Answer {
 	answer := Answer{Result: result, Skill: id}
 	if call.Pages > 1 && result.Status == replay.Succeeded && result.Pages == 0 {
-		answer.Notes = []string{"Only one page was read, since the skill knows no way to another."}
+		answer.Notes = []advice.Text{advice.Plain("Only one page was read, since the skill knows no way to another.")}
 	}
 	entry, err := a.installed(id)
 	if err != nil {

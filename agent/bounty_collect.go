@@ -9,6 +9,7 @@ import (
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/verify"
 	"github.com/wayfare-market/wayfare/x402/wallet"
@@ -76,7 +77,7 @@ func (a *Agent) collect(ctx context.Context, market api.Client, b api.Bounty, ca
 	if other := unexpectedOrigin(entry.Skill, b.URL); other != "" && !call.Confirm && !call.DryRun {
 		c.Result = replay.Result{
 			Status: replay.InputRequired, Code: replay.CodeConfirmRequired, Reason: "the delivery also calls " + other + ", which may be somebody else's",
-			Next: fmt.Sprintf("If it is the site's own, run `wayfare bounty accept %s --confirm` with your inputs.", b.ID),
+			Next: advice.Textf("If it is the site's own, %s with your inputs.", advice.Remedy{Kind: advice.ConfirmDelivery, Bounty: b.ID}),
 		}
 		return c, nil
 	}
@@ -85,8 +86,8 @@ func (a *Agent) collect(ctx context.Context, market api.Client, b api.Bounty, ca
 	}
 	if c.Status != replay.Succeeded || c.Empty {
 		if b.State == api.BountyDelivered {
-			c.Next = fmt.Sprintf("Without an answer the fee is not released. Try other inputs, or dispute the delivery for %s with `wayfare bounty reject %s`. "+
-				"%s", b.RejectionFee, b.ID, afterSilence(b))
+			c.Next = advice.Textf("Without an answer the fee is not released. Try other inputs, or dispute the delivery for %s with %s. %s",
+				b.RejectionFee, advice.Remedy{Kind: advice.RejectDelivery, Bounty: b.ID}, afterSilence(b))
 		}
 		return c, nil
 	}
@@ -117,9 +118,11 @@ func (a *Agent) collect(ctx context.Context, market api.Client, b api.Bounty, ca
 // askToLook turns a run into the question whether its answer fits. The answer stays in it.
 func askToLook(b api.Bounty, run replay.Result, reason string) replay.Result {
 	run.Status, run.Code, run.Reason = replay.InputRequired, CodeFitUnconfirmed, reason
-	run.Next = fmt.Sprintf("Nothing was paid or installed. If this answers %q, run `wayfare bounty accept %s --fits` with your inputs.", b.Intent, b.ID)
+	run.Next = advice.Textf("Nothing was paid or installed. If this answers %q, %s with your inputs.",
+		b.Intent, advice.Remedy{Kind: advice.AcceptDelivery, Bounty: b.ID})
 	if b.State == api.BountyDelivered {
-		run.Next += fmt.Sprintf(" If not, dispute it for %s with `wayfare bounty reject %s`. %s", b.RejectionFee, b.ID, afterSilence(b))
+		run.Next = run.Next.Then(advice.Textf("If not, dispute it for %s with %s. %s",
+			b.RejectionFee, advice.Remedy{Kind: advice.RejectDelivery, Bounty: b.ID}, afterSilence(b)))
 	}
 	return run
 }

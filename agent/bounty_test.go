@@ -214,7 +214,7 @@ func TestResolvePostsABountyOnlyByOptInOnceAndWithinItsCap(t *testing.T) {
 		if r.Page != nil {
 			require.NoError(t, user.ClosePage(r.Page.Session))
 		}
-		require.Contains(t, strings.Join(r.Notes, " "), wantNote)
+		require.Contains(t, fmt.Sprint(r.Notes), wantNote)
 		return r
 	}
 	setBounty := func(b BountySettings) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/learn/capture"
 	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill"
 )
 
@@ -45,7 +46,7 @@ type Browsed struct {
 	// Via is how the skill's runs get their answer: http, or rendered.
 	Via string `json:"via,omitempty"`
 	// Notes say what else happened, such as that the skill was shared.
-	Notes []string `json:"notes,omitempty"`
+	Notes []advice.Text `json:"notes,omitempty"`
 	// Conflict says why earlier recordings could not be used with this one.
 	Conflict string `json:"conflict,omitempty"`
 	// Recording is the private file that holds this visit.
@@ -110,7 +111,7 @@ func (a *Agent) Browse(ctx context.Context, visit Visit) (Browsed, error) {
 	}
 	browsed, err := a.learnPerformed(ctx, done, lesson{})
 	if unkept != nil {
-		browsed.Notes = append(browsed.Notes, fmt.Sprintf("The site's cookies were not saved in the vault: %v.", unkept))
+		browsed.Notes = append(browsed.Notes, advice.Textf("The site's cookies were not saved in the vault: %v.", unkept))
 	}
 	return t.masked(browsed), t.maskError(err)
 }

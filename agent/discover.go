@@ -10,6 +10,7 @@ import (
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill"
 )
 
@@ -124,9 +125,9 @@ func (r *resolver) allOffered(matches []match) []Candidate {
 
 // A Discovery is the skills that may serve an intent, installed ones first.
 type Discovery struct {
-	Candidates []Candidate `json:"candidates"`
-	Cost       Cost        `json:"cost"`
-	Notes      []string    `json:"notes,omitempty"`
+	Candidates []Candidate   `json:"candidates"`
+	Cost       Cost          `json:"cost"`
+	Notes      []advice.Text `json:"notes,omitempty"`
 }
 
 // Discover lists the installed skills that may serve text, which are all of them if it is empty.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill"
 )
 
@@ -64,7 +65,7 @@ func mayCallItARead(entry installed, verdict skill.Verdict, by Speaker) error {
 	default:
 		return nil
 	}
-	return fmt.Errorf("%w, since %s. That takes `wayfare effect %s read`, at a terminal", ErrOnlyPerson, why, entry.Skill.ID)
+	return advice.With(fmt.Errorf("%w, since %s", ErrOnlyPerson, why), advice.Remedy{Kind: advice.OverruleEvidence, Skill: entry.Skill.ID})
 }
 
 // GrantAsRead is Grant, and also keeps the person's word that the skill only reads, so that they are not asked again.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,6 +15,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/x402/wallet"
 )
 
@@ -118,7 +118,7 @@ func (a *Agent) payOwed(ctx context.Context, skip func(market string) bool, time
 			continue
 		}
 		failures = append(failures, fmt.Errorf("pay the fee for %s: %w", fee.Origin, err))
-		if !refusedAlone(err) {
+		if !api.IsInvalid(err) {
 			failed = append(failed, fee.Market)
 		}
 	}
@@ -152,10 +152,9 @@ func (a *Agent) payFee(ctx context.Context, fee OwedFee, timeout time.Duration) 
 	paying, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	paid, _, err := market.PaySiteFee(paying, fee.request())
-	problem, _ := errors.AsType[*api.Problem](err)
-	dropped := problem != nil && problem.Code == api.NotOwed
+	dropped := api.CodeOf(err) == api.NotOwed
 	if err != nil && !dropped {
-		if !cannotAfford(err) && !refusedAlone(err) {
+		if !cannotAfford(err) && !api.IsInvalid(err) {
 			a.rest(ctx, fee.Market)
 		}
 		return 0, err
@@ -168,30 +167,24 @@ func (a *Agent) payFee(ctx context.Context, fee OwedFee, timeout time.Duration) 
 	return paid.Amount, os.Remove(a.feePath(fee.Run + ".json"))
 }
 
-// refusedAlone reports whether err is about one request, and says nothing of the market's health.
-func refusedAlone(err error) bool {
-	problem, refused := errors.AsType[*api.Problem](err)
-	return refused && problem.Status == http.StatusBadRequest
-}
-
 func cannotAfford(err error) bool {
 	return errors.Is(err, wallet.ErrNoFunds) || errors.Is(err, wallet.ErrOverCap)
 }
 
 // feeAdvice is the next step for a fee that could not be paid.
-func feeAdvice(err error) string {
+func feeAdvice(err error) advice.Text {
 	switch {
 	case errors.Is(err, ErrNoWallet):
-		return "Make a wallet with `wayfare wallet create`, and send it some USDC."
+		return advice.Of(advice.FundNewWallet)
 	case errors.Is(err, wallet.ErrOverCap):
-		return "Wait, or raise the caps with `wayfare wallet set`."
+		return advice.Of(advice.WaitOrRaiseCaps)
 	case errors.Is(err, wallet.ErrNoFunds):
-		return "Send USDC to the address that `wayfare wallet` shows."
+		return advice.Of(advice.FundWallet)
 	case errors.Is(err, wallet.ErrPending):
-		return "Call again with the same inputs, which shows the same payment."
+		return advice.Plain("Call again with the same inputs, which shows the same payment.")
 	case errors.Is(err, errTooMuchOwed):
-		return "Pay it with `wayfare wallet pay-fees` once the market answers."
+		return advice.Of(advice.PayOwedFees)
 	default:
-		return "Check `wayfare wallet`, then call again."
+		return advice.Of(advice.CheckWallet)
 	}
 }

@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"strings"
 
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/x402/wallet"
 	"github.com/wayfare-market/wayfare/x402/wire"
@@ -84,7 +84,7 @@ func (e *unpaidError) Error() string { return e.Reason }
 func (p *sitePayer) Pay(ctx context.Context, bill replay.Bill) *replay.Unpaid {
 	origin, err := skill.OriginOf(bill.Request.URL)
 	if err != nil || bill.Header.Get(wire.TermsHeader) == "" {
-		return &replay.Unpaid{Reason: origin + " answered 402 with no x402 terms", Next: "Open the site in a browser: it asks for a payment that Wayfare cannot make."}
+		return &replay.Unpaid{Reason: origin + " answered 402 with no x402 terms", Next: advice.Plain("Open the site in a browser: it asks for a payment that Wayfare cannot make.")}
 	}
 	err = p.pay(ctx, origin, bill)
 	if err == nil {
@@ -125,7 +125,7 @@ func (p *sitePayer) pay(ctx context.Context, origin string, bill replay.Bill) er
 		Fresh: !bill.Writes, Task: bill.Task,
 		Approve: func(payee string, price usdc.Amount) error {
 			if payee == client.Wallet.Address() {
-				return &unpaidError{Reason: origin + " asks this wallet to pay itself", Next: "Try your own site from another WAYFARE_HOME, with a wallet of its own."}
+				return &unpaidError{Reason: origin + " asks this wallet to pay itself", Next: advice.Plain("Try your own site from another WAYFARE_HOME, with a wallet of its own.")}
 			}
 			// The origin's terms may be older than its owner's claim.
 			if p.owes(ctx, payee) {
@@ -161,7 +161,7 @@ func (p *sitePayer) approve(ctx context.Context, origin, payee string, price usd
 	if p.payments >= p.maxPayments() {
 		return &unpaidError{
 			Reason: fmt.Sprintf("%s asks for more than the %d payments that this run may make", origin, p.maxPayments()),
-			Next:   "Learn the skill again: the site may have moved its pages.",
+			Next:   advice.Plain("Learn the skill again: the site may have moved its pages."),
 		}
 	}
 	if cost := p.signed.total + p.listedFee + price; cost > settings.Caps.PerCall {
@@ -191,6 +191,6 @@ func (p *sitePayer) approve(ctx context.Context, origin, payee string, price usd
 	}
 	return &unpaidError{
 		Reason: fmt.Sprintf("%s asks %s for a request, but %s", origin, price, why),
-		Next:   fmt.Sprintf("To pay it anyway, run `wayfare wallet allow %s %s`.", origin, strings.TrimPrefix(price.String(), "$")),
+		Next:   advice.Textf("%s", advice.Remedy{Kind: advice.AllowPrice, Origin: origin, Price: price}),
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/replay/advice"
 )
 
 // The codes of a run that the site's terms stop before anything is sent.
@@ -32,7 +33,7 @@ func (a *Agent) runOnTerms(ctx context.Context, runner replay.Runner, entry inst
 		return replay.Result{
 			Status: replay.Failed, Via: replay.ViaHTTP, Code: CodeDelisted,
 			Reason: "the owner of " + origin + " has withdrawn it from the market, so nothing was sent",
-			Next:   "Use the site as its owner offers it, or ask them. The market is asked again within 12 hours.",
+			Next:   advice.Plain("Use the site as its owner offers it, or ask them. The market is asked again within 12 hours."),
 		}
 	}
 	fee := terms.FeeOf(entry.Skill.ID)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/replay/advice"
 )
 
 // mayBeBroken is true of a failure that a change to the site could explain, if nothing was written.
@@ -28,7 +29,7 @@ func (r *resolver) heal(ctx context.Context, entry installed) (installed, error)
 		good = nil
 	}
 	if good != nil && answered(r.check(ctx, entry, good)) {
-		r.Next = "Check the inputs: the skill still works with earlier ones."
+		r.Next = advice.Plain("Check the inputs: the skill still works with earlier ones.")
 		return entry, nil
 	}
 	r.Cost.Site += r.SiteFee.Total()
@@ -60,8 +61,8 @@ func (r *resolver) heal(ctx context.Context, entry installed) (installed, error)
 		return entry, err
 	}
 	repair := offer{avoid: r.intent.Inputs, replaces: r.listedID(entry)}
-	if note := r.share(ctx, r.Resolution.Skill, repair); note != "" {
-		r.note("%s", note)
+	if note := r.share(ctx, r.Resolution.Skill, repair); !note.IsZero() {
+		r.Notes = append(r.Notes, note)
 	}
 	return r.installed(r.Resolution.Skill)
 }

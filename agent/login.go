@@ -2,12 +2,12 @@ package agent
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"regexp"
 	"time"
 
+	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill"
 )
 
@@ -68,7 +68,7 @@ func (a *Agent) noteRequest(form *loginForm) (first bool, _ error) {
 		return false, nil
 	}
 	if len(a.memory.requests) >= maxLoginRequests {
-		return false, errors.New("too many logins have been asked for: wait ten minutes, or have the person run `wayfare vault set`")
+		return false, advice.NewError("too many logins have been asked for", advice.WaitToAskForLogin)
 	}
 	a.memory.requests[form.origin] = form
 	return true, nil

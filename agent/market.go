@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 
 	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/x402/wallet"
 )
 
@@ -31,7 +31,7 @@ func (a *Agent) atMarket(ctx context.Context, url string, visit func(liveMarket)
 	asking, cancel := context.WithTimeout(ctx, a.termsTimeout)
 	defer cancel()
 	fees, err := client.Fees(asking)
-	if problem, answered := errors.AsType[*api.Problem](err); answered && problem.Status < http.StatusInternalServerError {
+	if api.IsRefusal(err) {
 		return err
 	}
 	if err != nil {
@@ -49,9 +49,9 @@ func (a *Agent) WithMarket(ctx context.Context, visit func(api.Client) error) er
 	return a.atMarket(ctx, a.market, func(v liveMarket) error { return visit(v.Client) })
 }
 
-func marketAdvice(err error) string {
+func marketAdvice(err error) advice.Text {
 	if errors.Is(err, wallet.ErrOverCap) {
-		return "`wayfare wallet set --help` shows how to change the caps."
+		return advice.Of(advice.ChangeCaps)
 	}
-	return "`wayfare doctor` checks the wallet and the market."
+	return advice.Of(advice.CheckMarket)
 }

@@ -59,7 +59,7 @@ func (a *Agent) FinishPage(ctx context.Context, session string, finish Finish) (
 	if p.mends != nil && p.mends.Skill.ID == browsed.Skill {
 		shared.replaces = a.listedID(*p.mends)
 	}
-	if note := a.share(ctx, browsed.Skill, shared); note != "" {
+	if note := a.share(ctx, browsed.Skill, shared); !note.IsZero() {
 		browsed.Notes = append(browsed.Notes, note)
 	}
 	return browsed, nil

@@ -10,6 +10,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/learn"
 	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill"
 )
 
@@ -59,7 +60,7 @@ func (a *Agent) skillOf(ctx context.Context, done performance, how lesson, brows
 	browsed.Recording, recordings, err = a.keepRecording(done.site, done.intent, done.Recording)
 	if errors.Is(err, errNoVaultKey) {
 		recordings = []learn.Recording{done.Recording}
-		browsed.Notes = append(browsed.Notes, fmt.Sprintf("The recording was not kept: %v.", err))
+		browsed.Notes = append(browsed.Notes, advice.Textf("The recording was not kept: %v.", err))
 	} else if err != nil {
 		return nil, err
 	}
@@ -86,7 +87,7 @@ func (a *Agent) skillOf(ctx context.Context, done performance, how lesson, brows
 		return s, nil
 	}
 	browsed.LearnedFrom = 1
-	browsed.Notes = append(browsed.Notes, fmt.Sprintf("Each run of this skill needs the browser: %v.", err))
+	browsed.Notes = append(browsed.Notes, advice.Textf("Each run of this skill needs the browser: %v.", err))
 	return renderedSkill(done)
 }
 

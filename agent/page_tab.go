@@ -2,8 +2,6 @@ package agent
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"net/http"
 	"path/filepath"
 	"slices"
@@ -13,6 +11,7 @@ import (
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/learn/capture"
 	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill"
 )
 
@@ -110,14 +109,13 @@ func (t *tab) seed(ctx context.Context, address string) error {
 type MissingLoginError struct{ Origin string }
 
 func (e *MissingLoginError) Error() string {
-	return fmt.Sprintf("the vault has no login for %[1]s: ask the person to save one with `wayfare vault set %[1]s --username NAME`, "+
-		"or to sign in with `wayfare browse %[1]s`, and never ask them for the password itself", e.Origin)
+	return "the vault has no login for " + e.Origin
 }
 
 func (a *Agent) loginFor(origin string) (username, password string, err error) {
 	password, saved, err := vault{a}.Secret(origin, "password")
 	if err == nil && !saved {
-		err = &MissingLoginError{origin}
+		err = advice.With(&MissingLoginError{origin}, advice.Remedy{Kind: advice.AskForLogin, Origin: origin})
 	}
 	if err == nil {
 		username, _, err = vault{a}.Secret(origin, "username")
@@ -125,7 +123,7 @@ func (a *Agent) loginFor(origin string) (username, password string, err error) {
 	return username, password, err
 }
 
-var errChallenge = errors.New("the site shows a challenge, which is for a person to answer: have them open the page with `wayfare browse`")
+var errChallenge = advice.NewError("the site shows a challenge, which is for a person to answer", advice.OpenForPerson)
 
 // wallOf says what a page shows in place of its content, if anything.
 func wallOf(view capture.View) replay.Code {

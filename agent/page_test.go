@@ -12,6 +12,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/learn/capture"
 	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/replay/advice"
 )
 
 func TestResolveAnswersFromAPageThatIsEnoughAndThenNeedsNoBrowser(t *testing.T) {
@@ -143,7 +144,7 @@ func TestSessionsAreLimitedAndOneThatEndsMakesRoom(t *testing.T) {
 	_, err := a.OpenPage(t.Context(), PageRequest{URL: site.url})
 	require.ErrorIs(t, err, ErrTooManyPages)
 	require.ErrorContains(t, err, sessions[0].id)
-	require.Contains(t, resolved(t, a, Intent{Text: "read the page", URL: site.url}).Next, "close one of the open pages")
+	require.Contains(t, resolved(t, a, Intent{Text: "read the page", URL: site.url}).Next.String(), "close one of the open pages")
 
 	require.NoError(t, a.ClosePage(sessions[0].id))
 	require.ErrorIs(t, a.pages.start(new(pageSession), func() error { return ErrInvalid }), ErrInvalid)
@@ -171,7 +172,7 @@ func TestAChallengeIsReportedAndNotActedOn(t *testing.T) {
 	site.page("/open", "An open page")
 	r := resolved(t, a, Intent{Text: "read the page", URL: site.url})
 	require.Equal(t, replay.CodeChallenge, r.Page.Wall)
-	require.Contains(t, r.Next, "wayfare browse")
+	require.True(t, r.Next.Holds(advice.LeaveToPerson))
 
 	page := &reader{t, a, *r.Page}
 	require.ErrorIs(t, page.try("click", page.ref(`button "Go on"`), ""), errChallenge)

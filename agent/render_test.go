@@ -32,7 +32,7 @@ func TestAReadThatOnlyThePageCanDoIsRenderedAndSaysSo(t *testing.T) {
 	})
 	browsed := readPage(t, a, PageRequest{URL: site.url}).search("kale")
 	require.Equal(t, replay.ViaRendered, browsed.Via)
-	require.Contains(t, browsed.Notes[0], "needs the browser")
+	require.Contains(t, browsed.Notes[0].String(), "needs the browser")
 
 	r := resolved(t, a, wanting(packetSearch, "leek"))
 	requirePackets(t, r, replay.ViaRendered, "leek")

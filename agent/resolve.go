@@ -11,6 +11,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill"
 )
 
@@ -85,7 +86,7 @@ type Resolution struct {
 	// Healed is PathMarket or PathBrowser if the skill was broken, and has been replaced from there.
 	Healed string `json:"healed,omitempty"`
 	// Notes say what else happened, such as why the market was passed over.
-	Notes []string `json:"notes,omitempty"`
+	Notes []advice.Text `json:"notes,omitempty"`
 }
 
 // Cost is the fees of one call.
@@ -222,15 +223,15 @@ func (r *resolver) withoutSkill(ctx context.Context) error {
 	}
 	r.Path, r.Result = "", replay.Result{
 		Status: replay.Failed, Code: CodeNoSkill, Reason: "no skill fits this intent and these inputs",
-		Next: "Give the site's URL, or do the task once with `wayfare browse`, which learns it.",
+		Next: advice.Of(advice.TeachTask),
 	}
 	if d := r.Adoption; d != nil && d.Fees >= d.Rediscovery {
 		r.Code, r.Reason = CodeCheaperToBrowse, d.Reason
-		r.Next += " To pay the fees anyway, raise --rediscovery-cost."
+		r.Next = r.Next.Then(advice.Of(advice.PayFeesAnyway))
 	}
 	return nil
 }
 
 func (r *resolver) note(format string, args ...any) {
-	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
+	r.Notes = append(r.Notes, advice.Textf(format, args...))
 }

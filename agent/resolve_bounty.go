@@ -5,9 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/wayfare-market/wayfare/internal/pause"
@@ -15,6 +13,7 @@ import (
 	"github.com/wayfare-market/wayfare/learn"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/x402/wallet"
 )
@@ -31,7 +30,7 @@ func (r *resolver) useBounty(ctx context.Context) error {
 	}
 	switch {
 	case request.Fee == 0 && len(request.Dummies) > 0:
-		r.note("No bounty was posted: the person has not set bounty.fee with `wayfare settings`.")
+		r.note("No bounty was posted: %s.", advice.SetBountyFee)
 	case request.Fee == 0 || r.market == "" || request.URL == "" || len(r.intent.Inputs) == 0 || learn.AsksToWrite(request.Intent):
 	case len(request.Dummies) == 0:
 		r.note("No bounty was posted, since that needs five dummy inputs.")
@@ -79,7 +78,10 @@ func (r *resolver) commission(ctx context.Context, market api.Client, request ap
 	}
 	if collected.Status != replay.Succeeded {
 		r.Cost.Site += collected.SiteFee.Total()
-		return cmp.Or(err, fmt.Errorf("its skill gave your call no answer (%s). %s", collected.Reason, strings.TrimSuffix(collected.Next, ".")))
+		if err == nil {
+			r.note("The bounty did not serve: its skill gave your call no answer (%s). %s", collected.Reason, collected.Next)
+		}
+		return err
 	}
 	r.Result, r.Resolution.Skill, r.Path = collected.Result, collected.Skill, PathBounty
 	if err != nil {
@@ -113,17 +115,16 @@ func (r *resolver) postAndAwait(ctx context.Context, market api.Client, request 
 		return api.Bounty{}, err
 	}
 	b, _, err := market.PostBounty(ctx, request)
-	problem, answered := errors.AsType[*api.Problem](err)
-	if answered && problem.Status < http.StatusInternalServerError || errors.Is(err, wallet.ErrOverCap) || errors.Is(err, wallet.ErrNoFunds) {
+	if api.IsRefusal(err) || errors.Is(err, wallet.ErrOverCap) || errors.Is(err, wallet.ErrNoFunds) {
 		return b, errors.Join(err, r.dropPledge(pledge))
 	} else if err != nil {
-		return b, fmt.Errorf("%w; `wayfare bounty list --mine` shows whether it was posted", err)
+		return b, advice.With(err, advice.Remedy{Kind: advice.ListOwnBounties})
 	}
 	switch b, err = awaitDelivery(ctx, market, b, time.Duration(request.OpenSeconds)*time.Second); {
 	case b.State == api.BountyRefunded:
 		return b, errors.Join(errors.New("nobody delivered in time, and its fee is back in your balance"), r.dropPledge(pledge))
 	case err != nil:
-		return b, fmt.Errorf("%w; see `wayfare bounty show %s`", err, b.ID)
+		return b, advice.With(err, advice.Remedy{Kind: advice.ShowBounty, Bounty: b.ID})
 	}
 	r.Cost.Bounty = b.Fee
 	return b, nil

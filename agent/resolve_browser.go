@@ -15,6 +15,7 @@ import (
 	"github.com/wayfare-market/wayfare/learn"
 	"github.com/wayfare-market/wayfare/learn/capture"
 	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill"
 )
 
@@ -34,9 +35,9 @@ func (r *resolver) browse(ctx context.Context) error {
 	}
 	if r.Path = PathBrowser; err != nil {
 		r.Result = notRendered(replay.CodeUnreachable, err.Error())
-		r.Next = "Check the URL, and the browser with `wayfare doctor`."
+		r.Next = advice.Of(advice.CheckBrowser)
 		if errors.Is(err, ErrTooManyPages) {
-			r.Code, r.Next = replay.CodeRateLimited, "Finish or close one of the open pages, and call again."
+			r.Code, r.Next = replay.CodeRateLimited, advice.Plain("Finish or close one of the open pages, and call again.")
 		}
 		return nil
 	}
@@ -60,13 +61,13 @@ func (r *resolver) handOver(p *pageSession, reason string) {
 	r.Path, r.Page = PathBrowser, new(p.part(0))
 	r.Result = replay.Result{
 		Status: replay.InputRequired, Via: replay.ViaRendered, Code: CodePageOpen, Reason: reason,
-		Next: "Do the task in the open page, acting on its refs. Then finish it with a description and the answer's ref, which learns the skill.",
+		Next: advice.Plain("Do the task in the open page, acting on its refs. Then finish it with a description and the answer's ref, which learns the skill."),
 	}
 	switch r.Page.Wall {
 	case replay.CodeLoginRequired:
-		r.Next = "The page asks for a login, which the login action fills from the vault. " + r.Next
+		r.Next = advice.Plain("The page asks for a login, which the login action fills from the vault.").Then(r.Next)
 	case replay.CodeChallenge:
-		r.Next = "The site asks for a person. Close the page, and ask them to open it with `wayfare browse`."
+		r.Next = advice.Of(advice.LeaveToPerson)
 	default:
 	}
 }

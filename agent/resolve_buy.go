@@ -11,6 +11,7 @@ import (
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/x402/wallet"
 )
@@ -55,16 +56,16 @@ func (r *resolver) buyChosen(ctx context.Context, id string) error {
 			r.Result = r.unpaidPlan(fmt.Sprintf("the skill costs %s, and its requests can be shown only once it is bought", chosen.Price))
 		case boughtOnTrust(chosen) && !r.intent.Confirm:
 			r.Result = replay.Result{
-				Status: replay.InputRequired, Code: replay.CodeConfirmRequired, Next: "Call again with --confirm to buy it.",
+				Status: replay.InputRequired, Code: replay.CodeConfirmRequired, Next: advice.Of(advice.ConfirmPurchase),
 				Reason: fmt.Sprintf("%v, which costs %s", ErrUnverified, chosen.Price),
 			}
 		case r.approvedPrice != nil && chosen.Price > *r.approvedPrice && !chosen.Owned:
 			r.Result = replay.Result{
-				Status: replay.InputRequired, Code: replay.CodeConfirmRequired, Next: "Call again with --confirm to buy it.",
+				Status: replay.InputRequired, Code: replay.CodeConfirmRequired, Next: advice.Of(advice.ConfirmPurchase),
 				Reason: fmt.Sprintf("the skill now costs %s, and %s was approved", chosen.Price, *r.approvedPrice),
 			}
 		case !r.Adoption.Adopted:
-			r.Result = replay.Result{Status: replay.Failed, Code: CodeCheaperToBrowse, Reason: r.Adoption.Reason, Next: "Use the browser, or raise --rediscovery-cost."}
+			r.Result = replay.Result{Status: replay.Failed, Code: CodeCheaperToBrowse, Reason: r.Adoption.Reason, Next: advice.Of(advice.BrowseOrPayFees)}
 		default:
 			return chosen, nil
 		}
@@ -166,7 +167,7 @@ func refuseInputs(inputs []skill.Input, given map[string]string) (refusal replay
 		return replay.Result{
 			Status: replay.InputRequired, Code: replay.CodeMissingInput, Missing: absent,
 			Reason: fmt.Sprintf("the skill needs the input %q, and was not bought", absent[0].Name),
-			Next:   "Call again with the missing inputs" + spares,
+			Next:   advice.Plain("Call again with the missing inputs" + spares),
 		}, true
 	}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
@@ -177,7 +178,7 @@ func refuseInputs(inputs []skill.Input, given map[string]string) (refusal replay
 		if err != nil {
 			return replay.Result{
 				Status: replay.Failed, Code: replay.CodeInvalidInput, Reason: "the skill was not bought: " + err.Error(),
-				Next: "Call again with the inputs that its schema names" + spares,
+				Next: advice.Plain("Call again with the inputs that its schema names" + spares),
 			}, true
 		}
 	}
@@ -196,7 +197,7 @@ func (r *resolver) unpaidPlan(reason string) replay.Result {
 	r.note("A dry run pays for nothing: %s.", reason)
 	return replay.Result{
 		Status: replay.Planned, Code: CodeNotBought, Reason: reason, Requests: []replay.Request{},
-		Next: "Call again without --dry-run to pay.",
+		Next: advice.Of(advice.PayForPlan),
 	}
 }
 

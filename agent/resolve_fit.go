@@ -12,6 +12,7 @@ import (
 	"github.com/wayfare-market/wayfare/fit"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill"
 )
 
@@ -252,7 +253,7 @@ func (r *resolver) offer(matches []match, reason string) {
 	r.Candidates = r.allOffered(matches[:min(len(matches), maxCandidates)])
 	r.Result = replay.Result{
 		Status: replay.InputRequired, Code: CodeSkillChoice, Reason: reason,
-		Next: "Call again with one candidate's id as --skill, which is remembered, or with --none-fits.",
+		Next: advice.Of(advice.ChooseSkill),
 	}
 }
 
@@ -285,7 +286,7 @@ func (r *resolver) admits(s fit.Skill) bool {
 	if reason != "" {
 		r.Result = replay.Result{
 			Status: replay.Failed, Code: CodeOtherSite, Reason: reason,
-			Next: "Leave out --url to use this skill, or give an intent and no skill to find one for that URL.",
+			Next: advice.Of(advice.DropURLOrSkill),
 		}
 		return false
 	}

@@ -141,7 +141,7 @@ func TestNoArgumentIsIgnoredAndNoSkillIsBoughtInVain(t *testing.T) {
 
 	paged := callOf("own", "rope")
 	paged.Pages = 3
-	require.Contains(t, resolved(t, c.Agent, paged).Notes[0], "Only one page")
+	require.Contains(t, resolved(t, c.Agent, paged).Notes[0].String(), "Only one page")
 	for _, intent := range []Intent{
 		{Text: "tides", Call: replay.Call{Resume: "abc"}}, {Skill: "own", Not: []string{id}}, {Text: "a", Skill: "own", NoneFits: true},
 		{Text: "a", Not: []string{"../own"}},

@@ -12,6 +12,7 @@ import (
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/x402/solana"
 )
@@ -69,7 +70,7 @@ func TestAMarketThatHangsCostsOneTimeout(t *testing.T) {
 	for range 3 {
 		r := resolved(t, c.Agent, wanting("chandlery goods", "lamp"))
 		require.Equal(t, CodeNoSkill, r.Code)
-		require.Contains(t, r.Notes[0], "the market did not answer")
+		require.Contains(t, r.Notes[0].String(), "the market did not answer")
 	}
 	c.learned("goods", "chandlery goods")
 	require.Equal(t, replay.Succeeded, resolved(t, c.Agent, wanting("chandlery goods", "lamp")).Status)
@@ -84,7 +85,7 @@ func TestABrokenSkillIsUpdatedFromTheMarketButABadInputBreaksNothing(t *testing.
 	require.Equal(t, id, resolved(t, c.Agent, wanting("chandlery goods", "rope")).Skill)
 	mistaken := resolved(t, c.Agent, wanting("chandlery goods", "nonesuch"))
 	require.Equal(t, replay.CodeNotFound, mistaken.Code)
-	require.Contains(t, mistaken.Next, "still works")
+	require.Contains(t, mistaken.Next.String(), "still works")
 
 	c.path.Store(new("/v2/goods"))
 	c.list(m, id)
@@ -147,9 +148,9 @@ func TestSharingNeedsConsentAndSendsNoneOfTheUsersWords(t *testing.T) {
 	nearby.Steps[0].Query = append(nearby.Steps[0].Query, skill.Pair{Name: "near", Value: "Kleinau"})
 	nearby.ID = nearby.DerivedID()
 	require.NoError(t, c.install(nearby, source{}))
-	require.Contains(t, c.share(t.Context(), nearby.ID, offer{}), "the same for every user: near.", "it would need a question")
-	require.Contains(t, c.share(t.Context(), own.ID, private), "no neutral word")
-	require.Contains(t, c.share(t.Context(), own.ID, offer{avoid: map[string]string{"word": "lamp"}}), "was shared")
+	require.Contains(t, c.share(t.Context(), nearby.ID, offer{}).String(), "the same for every user: near.", "it would need a question")
+	require.Contains(t, c.share(t.Context(), own.ID, private).String(), "no neutral word")
+	require.Contains(t, c.share(t.Context(), own.ID, offer{avoid: map[string]string{"word": "lamp"}}).String(), "was shared")
 	page, err := user.Submissions(t.Context(), "")
 	require.NoError(t, err)
 	require.Len(t, page.Submissions, 1)
@@ -174,7 +175,7 @@ func TestAChosenSkillThatCannotBeBoughtSaysWhy(t *testing.T) {
 	refused := resolved(t, c.Agent, intent)
 	require.Equal(t, CodeNotBought, refused.Code)
 	require.Contains(t, refused.Reason, "one call may cost")
-	require.Contains(t, refused.Next, "wallet set")
+	require.True(t, refused.Next.Holds(advice.ChangeCaps))
 
 	require.NoError(t, writePrivate(c.walletPath("settings.json"), []byte(`{"caps": {"dayly": 1}}`)))
 	_, err = c.Resolve(t.Context(), intent)

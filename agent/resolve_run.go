@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/replay/advice"
 )
 
 // useChosen runs the skill that the caller named, and buys it if it is not here.
@@ -27,8 +27,10 @@ func (r *resolver) useChosen(ctx context.Context, id string) error {
 		return err
 	}
 	err = r.withNearIDs(id, err)
-	if problem, answered := errors.AsType[*api.Problem](r.marketErr); r.marketErr != nil && (!answered || problem.Status != http.StatusNotFound) {
-		return fmt.Errorf("%w\nNor could it be looked up at the market: %s", err, r.marketErr.Error())
+	if r.marketErr != nil && api.CodeOf(r.marketErr) != api.NotFound {
+		// The market's error is quoted and not wrapped, so that callers still see a skill that is not installed.
+		err = fmt.Errorf("%w\nNor could it be looked up at the market: %s", err, r.marketErr.Error())
+		return advice.With(err, advice.RemediesOf(r.marketErr)...)
 	}
 	return err
 }
@@ -68,6 +70,10 @@ func (r *resolver) reuse(entry installed) bool {
 	if ok {
 		r.Result, r.FetchedAt = earlier.Value, earlier.At
 		r.Timing, r.SiteFee = replay.Timing{}, replay.SiteFee{}
+		if r.More {
+			// The stored result has only the neutral words of this remedy.
+			r.Next = advice.Of(advice.ReadMorePages)
+		}
 	}
 	return ok
 }

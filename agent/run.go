@@ -8,6 +8,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/internal/netguard"
 	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill"
 )
 
@@ -41,7 +42,7 @@ func (a *Agent) run(ctx context.Context, entry installed, call replay.Call, sign
 			return replay.Result{
 				Status: replay.InputRequired, Via: replay.ViaHTTP, Code: replay.CodeConfirmRequired,
 				Reason: "this version of the skill was bought, and would use your login for " + entry.Skill.Site,
-				Next:   "See its requests with --dry-run, then call again with --confirm.",
+				Next:   advice.Of(advice.ConfirmLoginUse),
 			}, nil
 		}
 		if err := a.approve(entry); err != nil {
@@ -54,7 +55,7 @@ func (a *Agent) run(ctx context.Context, entry installed, call replay.Call, sign
 	if err := a.awaitTurn(ctx, entry.Skill, settings); err != nil && ctx.Err() == nil {
 		return replay.Result{
 			Status: replay.Failed, Via: replay.ViaHTTP, Code: replay.CodeRateLimited, Reason: err.Error(),
-			Next: "Wait, or raise site_rate with `wayfare settings`.",
+			Next: advice.Of(advice.RaiseSiteRate),
 		}, nil
 	}
 	result := a.runByItsMeans(ctx, runner, entry, prepared, call, signed)

@@ -13,6 +13,7 @@ import (
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/pricing"
 	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill"
 )
 
@@ -72,7 +73,7 @@ func (a *Agent) readSavings() (s Savings, err error) {
 		err = json.Unmarshal(data, &s)
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return s, fmt.Errorf("read %s, which `wayfare savings --reset` starts again: %w", a.savingsPath(), err)
+		return s, advice.With(fmt.Errorf("read %s: %w", a.savingsPath(), err), advice.Remedy{Kind: advice.ResetSavings})
 	}
 	return s, nil
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill"
 )
 
@@ -47,7 +48,7 @@ func TestDamagedSavingsAreKeptUntilTheyAreReset(t *testing.T) {
 	require.NoError(t, os.WriteFile(a.savingsPath(), []byte(`{"runs": 4`), 0o600))
 	a.noteShopping(Cost{Search: 1000, Total: 1000}, false, 0)
 	_, err = a.Savings()
-	require.ErrorContains(t, err, "--reset")
+	require.Equal(t, []advice.Remedy{{Kind: advice.ResetSavings}}, advice.RemediesOf(err))
 	require.NoError(t, a.ResetSavings())
 	a.noteShopping(Cost{Search: 1000, Total: 1000}, false, 0)
 	s, err := a.Savings()

@@ -3,7 +3,6 @@ package agent
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -14,6 +13,7 @@ import (
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/verify"
 )
@@ -35,13 +35,13 @@ type offer struct {
 
 // share submits a secretless read on a public host, if the user has agreed to share.
 // It returns a note for the caller, which is empty if the skill is not one to share.
-func (a *Agent) share(ctx context.Context, id string, o offer) string {
+func (a *Agent) share(ctx context.Context, id string, o offer) advice.Text {
 	ctx, cancel := context.WithTimeout(ctx, shareTimeout)
 	defer cancel()
 	settings, unreadable := a.Settings()
 	entry, err := a.installed(id)
 	if err != nil || unreadable != nil || !settings.Share || a.market == "" || !a.mayShare(ctx, entry) {
-		return ""
+		return advice.Text{}
 	}
 	var submission api.Submission
 	err = a.atMarket(ctx, a.market, func(v liveMarket) error {
@@ -58,10 +58,10 @@ func (a *Agent) share(ctx context.Context, id string, o offer) string {
 		return err
 	})
 	if err != nil {
-		return fmt.Sprintf("The skill was not shared: %v.", err)
+		return advice.Textf("The skill was not shared: %v.", err)
 	}
 	a.notePublished(entry, submission)
-	return fmt.Sprintf("The skill was shared, as submission %s.", submission.ID)
+	return advice.Textf("The skill was shared, as submission %s.", submission.ID)
 }
 
 func (a *Agent) mayShare(ctx context.Context, entry installed) bool {
@@ -161,5 +161,5 @@ func (a *Agent) neutralProbe(ctx context.Context, s *skill.Skill, start string, 
 			values = slices.Insert(values, 1, offered[:min(len(offered), 3)]...)
 		}
 	}
-	return nil, errors.New("no neutral word that may be tried has an answer; give a public example to `wayfare publish --probe`")
+	return nil, advice.NewError("no neutral word that may be tried has an answer", advice.GiveProbe)
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill"
 )
 
@@ -133,7 +134,7 @@ func (a *Agent) installed(id string) (installed, error) {
 		return installed{}, fmt.Errorf("%q: %w", id, ErrNotInstalled)
 	}
 	if err != nil {
-		return installed{}, fmt.Errorf("read %s, which `wayfare forget %s` removes: %w", a.skillPath(id), id, err)
+		return installed{}, advice.With(fmt.Errorf("read %s: %w", a.skillPath(id), err), advice.Remedy{Kind: advice.ForgetSkill, Skill: id})
 	}
 	return entry, nil
 }

@@ -38,6 +38,7 @@ func (a *Agent) ImportLogins(file io.Reader, replace bool) (ImportedLogins, erro
 			entry := c.Entries[login.Origin]
 			saved, known := entry.passwordOf(login.Username)
 			var conflict string
+			var replaceable bool
 			switch first := firstRows[account]; {
 			case entry.Sealed != nil:
 				conflict = "the origin's entry is owner-only"
@@ -46,14 +47,16 @@ func (a *Agent) ImportLogins(file io.Reader, replace bool) (ImportedLogins, erro
 			case known && saved == login.Password:
 				report.Unchanged++
 			case known && !replace:
-				conflict = "the vault has another password for the account: import with --replace to take this one"
+				conflict, replaceable = "the vault has another password for the account", true
 			default:
 				if report.Saved++; !a.importLogin(c, login) {
 					report.Spare = append(report.Spare, login.Origin)
 				}
 			}
 			if conflict != "" {
-				report.Skipped = append(report.Skipped, logincsv.Skipped{Row: login.Row, Origin: login.Origin, Reason: conflict, NeedsAttention: true})
+				report.Skipped = append(report.Skipped, logincsv.Skipped{
+					Row: login.Row, Origin: login.Origin, Reason: conflict, NeedsAttention: true, Replaceable: replaceable,
+				})
 			}
 		}
 		return nil

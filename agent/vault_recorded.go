@@ -8,6 +8,7 @@ import (
 
 	"filippo.io/age"
 
+	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill"
 )
 
@@ -57,9 +58,9 @@ func (v vault) recordingsKey() (key *age.X25519Identity, err error) {
 }
 
 // SavedNotes tells the user which of a sign-in's values learning has just put in the vault.
-func SavedNotes(s *skill.Skill) (notes []string) {
+func SavedNotes(s *skill.Skill) (notes []advice.Text) {
 	for _, secret := range s.Local.Recorded {
-		notes = append(notes, fmt.Sprintf("The sign-in's %s was saved in the vault, for %s.", secret.Name, secret.Origin))
+		notes = append(notes, advice.Textf("The sign-in's %s was saved in the vault, for %s.", secret.Name, secret.Origin))
 	}
 	return notes
 }

@@ -14,12 +14,13 @@ import (
 
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/x402/solana"
 	"github.com/wayfare-market/wayfare/x402/wallet"
 )
 
 // ErrNoWallet means that the agent has no key to pay or sign with.
-var ErrNoWallet = errors.New("there is no wallet: make one with `wayfare wallet create`")
+var ErrNoWallet = advice.NewError("there is no wallet", advice.CreateWallet)
 
 // WalletSettings say what the wallet may sign.
 type WalletSettings struct {
@@ -63,7 +64,7 @@ func (a *Agent) ChangeWalletSettings(change func(*WalletSettings)) (settings Wal
 	return settings, err
 }
 
-var errNoRPC = errors.New("no Solana RPC is set: give one with `wayfare wallet set --rpc-url URL`, or run `wayfare wallet use-sandbox`")
+var errNoRPC = advice.NewError("no Solana RPC is set", advice.SetRPC)
 
 func (s WalletSettings) chain() (*solana.Chain, error) {
 	network, err := solana.NetworkNamed(s.Network)

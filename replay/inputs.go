@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill"
 )
 
@@ -88,7 +89,7 @@ func (x *run) resume() error {
 	var earlier pausedRun
 	data, err := base64.RawURLEncoding.DecodeString(x.call.Resume)
 	if err != nil || json.Unmarshal(data, &earlier) != nil || earlier.Version != x.version() {
-		return &failure{code: CodeInvalidInput, reason: "the resume token is not from this version of the skill", next: "Call again with all the inputs, and no resume token."}
+		return &failure{code: CodeInvalidInput, reason: "the resume token is not from this version of the skill", next: advice.Plain("Call again with all the inputs, and no resume token.")}
 	}
 	x.given = map[string]string{}
 	maps.Copy(x.given, earlier.Given)

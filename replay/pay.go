@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/extract"
 )
@@ -34,7 +35,8 @@ type Bill struct {
 
 // Unpaid says why a bill was not paid, and what the caller can do about it.
 type Unpaid struct {
-	Reason, Next string
+	Reason string
+	Next   advice.Text
 	// DoneBefore says that the request went out with a payment, in this call or an earlier one, so a write may have taken effect.
 	DoneBefore bool
 }

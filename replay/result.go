@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill"
 )
 
@@ -83,7 +84,12 @@ func (c Code) Inconclusive() bool {
 }
 
 // Next is what a caller can usually do about it.
-func (c Code) Next() string { return nextSteps[c] }
+func (c Code) Next() advice.Text {
+	if remedy, ok := remedies[c]; ok {
+		return advice.Of(remedy)
+	}
+	return advice.Plain(nextSteps[c])
+}
 
 // The ways in which an answer is got.
 const (
@@ -110,7 +116,7 @@ type Result struct {
 	Code    Code    `json:"code,omitempty"`
 	Reason  string  `json:"reason,omitempty"`
 	// Next is what the caller can do about it.
-	Next string `json:"next,omitempty"`
+	Next advice.Text `json:"next,omitzero"`
 	// HTTPStatus is that of the last response, if any came.
 	HTTPStatus int `json:"http_status,omitempty"`
 	// Effects lists the writes that were sent.
@@ -154,10 +160,11 @@ type Request struct {
 
 // A failure ends a run.
 type failure struct {
-	code         Code
-	reason, next string
-	missing      []skill.Input
-	choice       *Choice
+	code    Code
+	reason  string
+	next    advice.Text
+	missing []skill.Input
+	choice  *Choice
 	// doneBefore is as in Unpaid.
 	doneBefore bool
 }
@@ -179,14 +186,19 @@ func (f *failure) status() Status {
 	}
 }
 
+// remedies are the next steps that each kind of caller takes in its own way.
+var remedies = map[Code]advice.Kind{
+	CodeConfirmRequired: advice.Confirm,
+	CodeLoginRequired:   advice.SaveSiteLogin,
+	CodeUnauthorized:    advice.CheckLogin,
+	CodeForbidden:       advice.CheckAccount,
+}
+
+// nextSteps are the same for every caller.
 var nextSteps = map[Code]string{
 	CodeMissingInput:    "Call again with the missing inputs.",
 	CodeInvalidInput:    "Correct the input and call again.",
 	CodeChoiceRequired:  "Call again with one option's value as the input that the choice names.",
-	CodeConfirmRequired: "Call again with --confirm, or see the requests with --dry-run.",
-	CodeLoginRequired:   "Save the site's login with `wayfare vault set`, or record the task again, signing in.",
-	CodeUnauthorized:    "Check the login saved with `wayfare vault set`.",
-	CodeForbidden:       "Check that this account may do this, and the login saved with `wayfare vault set`.",
 	CodeRateLimited:     "Wait, then call again.",
 	CodeChallenge:       "Open the site in a browser: it asks for a person.",
 	CodeNotFound:        "Check the inputs. If they are right, learn the skill again.",

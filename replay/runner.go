@@ -12,6 +12,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/extract"
 	"github.com/wayfare-market/wayfare/skill/template"
@@ -77,7 +78,7 @@ type run struct {
 func (r *Runner) Run(ctx context.Context, s *skill.Skill, call Call) Result {
 	p, err := Prepare(s)
 	if err != nil {
-		return Result{Status: Failed, Via: ViaHTTP, Code: CodeInvalidSkill, Reason: err.Error(), Next: nextSteps[CodeInvalidSkill]}
+		return Result{Status: Failed, Via: ViaHTTP, Code: CodeInvalidSkill, Reason: err.Error(), Next: CodeInvalidSkill.Next()}
 	}
 	return r.RunPrepared(ctx, p, call)
 }
@@ -114,16 +115,19 @@ func asFailure(err error) *failure {
 func (x *run) end(f *failure) {
 	r := &x.result
 	r.Result, r.Empty, r.More, r.Pages = nil, false, false, 0
-	r.Status, r.Code, r.Reason, r.Next = f.status(), f.code, x.mask(f.reason), cmp.Or(f.next, nextSteps[f.code])
+	r.Status, r.Code, r.Reason, r.Next = f.status(), f.code, x.mask(f.reason), f.next
+	if f.next.IsZero() {
+		r.Next = f.code.Next()
+	}
 	r.Missing, r.Choice = f.missing, f.choice
 	switch {
 	case x.wrote:
 		r.Status, r.Choice = OutcomeUnknown, nil
-		r.Next = "Look on the site before calling again: the write was sent and may have taken effect."
+		r.Next = advice.Plain("Look on the site before calling again: the write was sent and may have taken effect.")
 	case r.Status == InputRequired:
 		r.Resume = x.resumeToken()
-	case f.next == "" && x.skill.UsesSavedCookies() && mayBeSignedOut(f.code):
-		r.Next += " The saved session may have ended. " + x.howToSave(x.last().Origin, savedCookies)
+	case f.next.IsZero() && x.skill.UsesSavedCookies() && mayBeSignedOut(f.code):
+		r.Next = r.Next.Then(advice.Textf("The saved session may have ended. %s", x.howToSave(x.last().Origin, savedCookies)))
 	}
 }
 
@@ -207,12 +211,12 @@ func (x *run) steps(ctx context.Context) error {
 	if r.Result, err = x.encode(answer.Value); err != nil {
 		return err
 	}
-	r.Empty, r.Reason, r.Next = answer.Empty, "the outcome check passed", "Use the result."
+	r.Empty, r.Reason, r.Next = answer.Empty, "the outcome check passed", advice.Plain("Use the result.")
 	switch {
 	case r.More:
-		r.Next = "There may be more: call again with a larger --pages, or with narrower inputs."
+		r.Next = advice.Of(advice.ReadMorePages)
 	case r.Empty && x.skill.UsesSavedCookies():
-		r.Next = "If you expected rows, check that the saved session has not ended."
+		r.Next = advice.Plain("If you expected rows, check that the saved session has not ended.")
 	}
 	return nil
 }
@@ -297,6 +301,6 @@ func (x *run) plan() error {
 		}
 		x.result.Requests = append(x.result.Requests, request)
 	}
-	x.result.Status, x.result.Reason, x.result.Next = Planned, "nothing was sent", "Call again without --dry-run to send these requests."
+	x.result.Status, x.result.Reason, x.result.Next = Planned, "nothing was sent", advice.Of(advice.SendPlanned)
 	return nil
 }

@@ -4,13 +4,13 @@ import (
 	"bytes"
 	"encoding/base64"
 	"encoding/json"
-	"fmt"
 	"net/http"
 	"slices"
 	"strings"
 
 	"github.com/wayfare-market/wayfare/internal/cookies"
 	"github.com/wayfare-market/wayfare/internal/mask"
+	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill/template"
 )
 
@@ -47,22 +47,23 @@ func (x *run) secret(origin, name string) (string, error) {
 	return "", f
 }
 
-func (x *run) howToSave(origin, name string) string {
+func (x *run) howToSave(origin, name string) advice.Text {
 	if name == "username" || name == "password" {
-		return fmt.Sprintf("Save it with `wayfare vault set %s --username NAME`.", origin)
+		return advice.Textf("%s", advice.Remedy{Kind: advice.SaveLogin, Origin: origin})
 	}
-	where := ""
+	var where advice.Text
 	if auth := x.skill.Auth; auth != nil {
 		if name == savedCookies {
-			where = " It is the Cookie header of a signed-in browser, with " + strings.Join(auth.Cookies, ", ") + ". Or import it with `wayfare vault import --cookies " + origin + " --from firefox`."
+			where = advice.Textf("It is the Cookie header of a signed-in browser, with %s. %s",
+				strings.Join(auth.Cookies, ", "), advice.Remedy{Kind: advice.ImportCookies, Origin: origin})
 		}
 		for _, stored := range auth.Stored {
 			if stored.Secret == name {
-				where = " A signed-in browser keeps it in " + strings.TrimSpace(stored.Area+"Storage "+stored.Key) + "."
+				where = advice.Textf("A signed-in browser keeps it in %s.", strings.TrimSpace(stored.Area+"Storage "+stored.Key))
 			}
 		}
 	}
-	return fmt.Sprintf("Save it with `wayfare vault set %s --secret %s`.%s", origin, name, where)
+	return advice.Textf("%s", advice.Remedy{Kind: advice.SaveSecret, Origin: origin, Secret: name}).Then(where)
 }
 
 // trusts reports whether the user saved, for an origin, a secret of a kind that this skill uses.

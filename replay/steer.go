@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill/template"
 )
 
@@ -47,7 +48,7 @@ func (x *run) checkConfirmed() error {
 		return nil
 	case x.unproven:
 		f := fail(CodeConfirmRequired, "this skill is not shown to only read, so it may change something on %s", x.skill.Site)
-		f.next = "If it only reads, say so once with `wayfare effect " + x.skill.ID + " read`. Otherwise call again with --confirm."
+		f.next = advice.Textf("%s", advice.Remedy{Kind: advice.StateRead, Skill: x.skill.ID})
 		return f
 	case x.writes:
 		return fail(CodeConfirmRequired, "this skill changes something on %s", x.skill.Site)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/wayfare-market/wayfare/internal/words"
+	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/extract"
 	"github.com/wayfare-market/wayfare/skill/template"
@@ -63,7 +64,7 @@ func (x *run) boundValue(step skill.Step, name string) (string, error) {
 	from, _ := skill.SiteOf(source.origin)
 	if (source.secret || from != site && x.signsInAt(from)) && !x.trusts(step.Origin) {
 		f := fail(CodeLoginRequired, "%s came from %s, and the vault has nothing for %s", name, source.origin, step.Origin)
-		f.next = "If that origin may have it, save the login there too. " + x.howToSave(step.Origin, "password")
+		f.next = advice.Textf("If that origin may have it, save the login there too. %s", x.howToSave(step.Origin, "password"))
 		return "", f
 	}
 	return x.bound[name], nil

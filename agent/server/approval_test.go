@@ -30,7 +30,7 @@ func TestOnlyThePersonsTickSendsAWrite(t *testing.T) {
 			}
 			require.Equal(t, replay.Cancelled, order("declined", mcp.ElicitResult{Action: "decline"}).Status)
 			require.Equal(t, replay.Cancelled, order("unticked", mcp.ElicitResult{Action: "accept", Content: object{}}).Status)
-			require.Contains(t, order("dismissed", mcp.ElicitResult{Action: "cancel"}).Next, "wayfare approve")
+			require.Contains(t, order("dismissed", mcp.ElicitResult{Action: "cancel"}).Next.String(), "wayfare approve")
 			require.Equal(t, replay.Succeeded, order("tar", mcp.ElicitResult{Action: "accept", Content: object{approveField: true}}).Status)
 			s.requireSeen(0, "tar")
 		})

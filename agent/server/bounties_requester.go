@@ -50,7 +50,7 @@ func (s *Service) acceptBounty(ctx context.Context, in acceptInput) (out acceptO
 	first, _ := s.results.open(c.Result.Result, nil)
 	out = acceptOutput{
 		Status: c.Status, Code: c.Code, Reason: c.Reason, Answer: first.Value, position: first.position,
-		Trials: c.Trials, Skill: c.Skill, State: c.Bounty.State, Next: advise(c.Next), Untrusted: untrusted,
+		Trials: c.Trials, Skill: c.Skill, State: c.Bounty.State, Next: wording.Text(c.Next), Untrusted: untrusted,
 	}
 	if c.Code == agent.CodeFitUnconfirmed {
 		out.Next = lookAtTheDelivery

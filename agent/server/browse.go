@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/replay/advice"
 )
 
 type openInput struct {
@@ -44,7 +45,7 @@ type finishOutput struct {
 	Answer json.RawMessage `json:"result" jsonschema:"The text that the page showed."`
 	position
 	Learned   *agent.Candidate `json:"learned,omitempty" jsonschema:"What was learned, if anything."`
-	Notes     []string         `json:"notes,omitempty"`
+	Notes     []advice.Text    `json:"notes,omitempty"`
 	Next      string           `json:"next,omitempty"`
 	Untrusted string           `json:"untrusted"`
 }
@@ -75,14 +76,14 @@ func (s *Service) finishPage(ctx context.Context, in finishInput) (finishOutput,
 	browsed, err := s.agent.FinishPage(ctx, in.Session, finish)
 	notes := browsed.Notes
 	if errors.Is(err, agent.ErrNotLearned) {
-		notes = append(notes, err.Error())
+		notes = append(notes, advice.Textf("%v", err))
 	} else if err != nil {
 		return finishOutput{}, err
 	}
 	answer, _ := encode(browsed.Answer) // A string always encodes.
 	first, note := s.results.open(answer, nil)
-	notes = slices.DeleteFunc(append(notes, browsed.Conflict, note), func(note string) bool { return note == "" })
-	out := finishOutput{Answer: first.Value, position: first.position, Notes: adviseAll(notes), Untrusted: untrusted}
+	notes = slices.DeleteFunc(append(notes, advice.Plain(browsed.Conflict), advice.Plain(note)), advice.Text.IsZero)
+	out := finishOutput{Answer: first.Value, position: first.position, Notes: notes, Untrusted: untrusted}
 	if learned, err := s.candidate(browsed.Skill); err == nil {
 		out.Learned, out.Next = &learned, "For other values, call run with the skill's `arguments`."
 	}

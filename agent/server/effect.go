@@ -34,7 +34,7 @@ type effectOutput struct {
 func (s *Service) stateEffect(_ context.Context, in effectInput) (effectOutput, error) {
 	verdict, err := s.agent.StateEffect(in.Skill, "", in.Effect, agent.ByModel)
 	if errors.Is(err, agent.ErrOnlyPerson) {
-		err = invalid("%v", err)
+		err = invalid("%s", wording.Explain(err))
 	}
 	return effectOutput{verdict, untrusted}, err
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/wayfare-market/wayfare/agent"
 	"github.com/wayfare-market/wayfare/internal/version"
 	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/replay/advice"
 )
 
 const instructions = "Wayfare does tasks on websites by calling their own requests, which is far quicker than a browser. " +
@@ -49,7 +50,7 @@ func (s *Service) addTool(server *mcp.Server, op operation) {
 	server.AddTool(tool, func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 		out, err := s.callTool(ctx, op, request.Params)
 		if err != nil {
-			return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: advise(err.Error())}}}, nil
+			return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: wording.Explain(err)}}}, nil
 		}
 		o, _ := out.(outcome)
 		// A person who has just dismissed the question is not asked it again.
@@ -108,7 +109,7 @@ func (s *Service) hear(ctx context.Context, id string, response mcp.InputRespons
 	default:
 		o, err := s.cancel(ctx, callInput{id})
 		if o.Status == replay.Cancelled {
-			o.Reason, o.Next = "the person said no", "Do not try to do it in another way."
+			o.Reason, o.Next = "the person said no", advice.Plain("Do not try to do it in another way.")
 		}
 		return o, err
 	}

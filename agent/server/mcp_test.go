@@ -55,7 +55,7 @@ func TestDiscoveryGivesACallThatWarmsTheSkill(t *testing.T) {
 	use[done](h, "forget", object{"skill": s.find})
 	require.Empty(t, discover())
 	require.Contains(t, h.refusal("run", item(s.order+"x", "tar")), s.order)
-	require.Contains(t, use[outcome](h, "run", object{"intent": "find stock"}).Next, "browse_open")
+	require.Contains(t, use[outcome](h, "run", object{"intent": "find stock"}).Next.String(), "browse_open")
 }
 
 func TestAPausedCallGoesOnWithItsMissingInput(t *testing.T) {

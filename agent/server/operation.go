@@ -13,6 +13,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/replay/advice"
 )
 
 // An effect is the most that an operation can do to its caller's world.
@@ -51,6 +52,7 @@ func define[In, Out any](handle func(context.Context, In) (Out, error), op opera
 func schemaFor[T any]() *jsonschema.Schema {
 	schema, err := jsonschema.For[T](&jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
 		reflect.TypeFor[json.RawMessage](): {Description: "Any JSON."},
+		reflect.TypeFor[advice.Text]():     {Type: "string"},
 		reflect.TypeFor[inputValue]():      {AnyOf: []*jsonschema.Schema{{Type: "string"}, {Type: "number"}, {Type: "boolean"}}},
 	}})
 	if err != nil {
@@ -87,14 +89,8 @@ func invalid(format string, args ...any) error {
 	return fmt.Errorf("%w: %s", agent.ErrInvalid, fmt.Sprintf(format, args...))
 }
 
-// encode leaves < and & alone, which a model would pay for as escapes.
-func encode[T any](value T) ([]byte, error) {
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
-	return bytes.TrimSuffix(text.Bytes(), []byte("\n")), err
-}
+// encode puts advice in a tool's words. It leaves < and & unescaped, since a model pays for every character.
+func encode[T any](value T) ([]byte, error) { return wording.JSON(value) }
 
 // An inputValue is a string, or a number or boolean as it was written.
 type inputValue string

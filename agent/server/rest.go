@@ -207,7 +207,7 @@ func fail(w http.ResponseWriter, err error) {
 }
 
 func refuse(w http.ResponseWriter, status int, err error) {
-	answer := refusal{Status: replay.Failed, Error: err.Error()}
+	answer := refusal{Status: replay.Failed, Error: wording.Explain(err)}
 	if problem, fromMarket := errors.AsType[*api.Problem](err); fromMarket {
 		answer.Code = problem.Code
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/agent"
 	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/replay/advice"
 )
 
 type callInput struct {
@@ -87,9 +88,10 @@ func (s *Service) find(id string) (*call, error) {
 
 func (o *outcome) awaitApproval(approval agent.Approval) {
 	o.Call, o.question, o.mayBeRead = approval.ID, approval.Question, approval.MayBeRead
-	o.Next = "Only the person can approve this. Ask them to run `wayfare approve " + approval.ID + "` in a terminal of their own, then call resume."
+	o.Next = advice.Textf("Only the person can approve this. "+
+		"Ask them to run `wayfare approve %s` in a terminal of their own, then call resume.", approval.ID)
 	if approval.MayBeRead {
-		o.Next += " They can say there that the skill only reads. So can you, with set_effect, if you taught it."
+		o.Next = o.Next.Then(advice.Plain("They can say there that the skill only reads. So can you, with set_effect, if you taught it."))
 	}
 }
 

@@ -4,11 +4,11 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"strings"
 	"time"
 
 	"github.com/wayfare-market/wayfare/agent"
 	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/replay/advice"
 )
 
 // longestWait is under the minute after which many hosts give up on a tool.
@@ -113,7 +113,7 @@ func (s *Service) begin(c, earlier *call, perform func(context.Context) (agent.R
 		switch {
 		case len(r.Effects) > 0 && err != nil:
 			// An error alone would be shown as a call that did nothing.
-			r.Notes = append(r.Notes, "After the write was sent: "+err.Error())
+			r.Notes = append(r.Notes, advice.Textf("After the write was sent: %v", err))
 		case ctx.Err() != nil && (errors.Is(err, context.Canceled) || r.Status == replay.InputRequired):
 			if r.Page != nil {
 				_ = s.agent.ClosePage(r.Page.Session)
@@ -149,7 +149,7 @@ func await(ctx context.Context, c *call, limit time.Duration) (outcome, error) {
 
 func stillRunning(c *call) outcome {
 	o := stoppedAs(running, "the call has not ended yet")
-	o.Call, o.Next = c.id, "Call resume with this call to wait for it, or cancel to stop it."
+	o.Call, o.Next = c.id, advice.Plain("Call resume with this call to wait for it, or cancel to stop it.")
 	return o
 }
 
@@ -157,27 +157,27 @@ func stillRunning(c *call) outcome {
 func (s *Service) conclude(ctx context.Context, c *call, r agent.Resolution) (outcome, error) {
 	o := outcome{Resolution: r, Untrusted: untrusted}
 	o.Resume, o.Result.Result = "", nil
-	o.Next, o.Notes = advise(r.Next), adviseAll(r.Notes)
+
 	switch {
 	case r.Status == replay.Succeeded:
 		first, note := s.results.open(r.Result.Result, c.fields)
 		o.Answer, o.position = first.Value, first.position
 		if note != "" {
-			o.Notes = append(o.Notes, note)
+			o.Notes = append(o.Notes, advice.Plain(note))
 		}
 		if o.Cursor != "" {
-			o.Next = strings.TrimSpace(readOn + " " + o.Next)
+			o.Next = advice.Plain(readOn).Then(o.Next)
 		}
 	case r.Status != replay.InputRequired:
 	case r.Code == agent.CodeFitUnconfirmed:
 		first, _ := s.results.open(r.Result.Result, nil)
-		o.Answer, o.position, o.Next = first.Value, first.position, lookAtTheDelivery
+		o.Answer, o.position, o.Next = first.Value, first.position, advice.Plain(lookAtTheDelivery)
 	case r.Page != nil && c.cannotBrowse:
 		_ = s.agent.ClosePage(r.Page.Session) // It may have been left idle.
 		o.Status, o.Code, o.Page = replay.Failed, replay.CodeChanged, nil
-		o.Next = "Call run with this skill on Wayfare's main server, whose browse tools can mend it."
+		o.Next = advice.Plain("Call run with this skill on Wayfare's main server, whose browse tools can mend it.")
 	case r.Page != nil:
-		o.Next = onThePage
+		o.Next = advice.Plain(onThePage)
 	case r.Code == replay.CodeConfirmRequired:
 		approval, err := s.agent.Park(ctx, c.id, c.intent, r)
 		if err != nil {
@@ -185,11 +185,10 @@ func (s *Service) conclude(ctx context.Context, c *call, r agent.Resolution) (ou
 		}
 		o.awaitApproval(approval)
 	case r.Code == replay.CodeMissingInput:
-		o.Call, o.Next = c.id, "Call resume with this call, and the missing inputs."
+		o.Call, o.Next = c.id, advice.Plain("Call resume with this call, and the missing inputs.")
 	case r.Code == replay.CodeChoiceRequired:
-		o.Call, o.Next = c.id, "Call resume with this call, and one option's value as the input that the choice names."
-	case r.Code == agent.CodeSkillChoice:
-		o.Next = "Call run with one candidate's `arguments`, and your values for its inputs. If none fits, call run with none_fits and the url."
+		o.Call, o.Next = c.id, advice.Plain("Call resume with this call, and one option's value as the input that the choice names.")
+
 	}
 	return o, nil
 }

@@ -34,7 +34,7 @@ func (s *Service) discover(ctx context.Context, in discoverInput) (discoverOutpu
 	if here = here[min(int(in.Offset), len(here)):]; len(here) > listedSkills {
 		here, out.NextOffset = here[:listedSkills], int(in.Offset)+listedSkills
 	}
-	out.Candidates, out.Notes = append(append([]agent.Candidate{}, here...), forSale...), adviseAll(found.Notes)
+	out.Candidates = append(append([]agent.Candidate{}, here...), forSale...)
 	if len(out.Candidates) == 0 {
 		out.Next = "No skill fits. Do the task once with browse_open, which learns it."
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -57,7 +58,7 @@ func (a *app) print(value any, text string) error {
 
 // progress writes a message on standard error. It may quote a site, so it cannot steer the terminal.
 func (a *app) progress(format string, args ...any) {
-	_, _ = fmt.Fprintln(a.stderr, withoutControls(fmt.Sprintf(format, args...)))
+	_, _ = fmt.Fprintln(a.stderr, withoutControls(inWords(format, args...)))
 }
 
 // A failure is what a failed command prints under --json.
@@ -68,16 +69,22 @@ type failure struct {
 
 func (a *app) printError(status replay.Status, err error) {
 	if a.json {
-		_ = writeJSON(a.stdout, failure{Status: status, Error: err.Error()})
+		_ = writeJSON(a.stdout, failure{Status: status, Error: wording.Explain(err)})
 	}
 	a.progress("wayfare: %v", err)
 }
 
 func writeJSON(w io.Writer, value any) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
+	compact, err := wording.JSON(value)
+	if err != nil {
+		return err
+	}
+	var indented bytes.Buffer
+	if err := json.Indent(&indented, compact, "", "  "); err != nil {
+		return err
+	}
+	_, err = w.Write(append(indented.Bytes(), '\n'))
+	return err
 }
 
 // parseInputs reads repeated --input flags. Declare the flag with StringArrayVar, which keeps commas.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 	"time"
 
@@ -154,10 +153,10 @@ func (a *app) workBoard(ctx context.Context, v visit, site string, lowest usdc.A
 				continue
 			}
 			err := a.workOn(ctx, v, b, done)
-			if problem, ok := errors.AsType[*api.Problem](err); ok && problem.Status == http.StatusTooManyRequests || ctx.Err() != nil {
+			if api.CodeOf(err) == api.RateLimited || ctx.Err() != nil {
 				return err
 			} else if err != nil {
-				a.progress("%s", plain(fmt.Sprintf("Left %s: %v", b.ID, err)))
+				a.progress("%s", plain(inWords("Left %s: %v", b.ID, err)))
 			}
 		}
 		if q.Cursor = page.Next; q.Cursor == "" {
@@ -178,11 +177,11 @@ func (a *app) workOn(ctx context.Context, v visit, b api.Bounty, done *shift) er
 		done.Delivered, done.misses[b.Site] = append(done.Delivered, b.ID), 0
 		a.progress("%s", describeLease(lease))
 	case lease.State != "":
-		done.Left[b.ID] = err.Error()
+		done.Left[b.ID] = wording.Explain(err)
 		done.misses[b.Site]++
 	// One that the market would not lease just now is worth another try.
-	case !refused || problem.Status == http.StatusForbidden:
-		done.Left[b.ID] = err.Error()
+	case !refused || problem.Code == api.Forbidden:
+		done.Left[b.ID] = wording.Explain(err)
 	}
 	return err
 }
@@ -206,7 +205,7 @@ func (f *roundFlags) repeat(ctx context.Context, a *app, round func() error) err
 			return err
 		}
 		if err != nil && ctx.Err() == nil {
-			a.progress("%s", plain(err.Error()))
+			a.progress("%s", plain(wording.Explain(err)))
 		}
 		if pause.For(ctx, max(f.every, time.Second)) != nil {
 			return nil //nolint:nilerr // See above.

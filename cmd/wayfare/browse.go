@@ -150,7 +150,7 @@ func (a *app) printBrowsed(browsed agent.Browsed, notLearned error) error {
 		agent.Browsed
 	}{Status: replay.Succeeded, Browsed: browsed}
 	if notLearned != nil {
-		report.Status, report.Error = replay.Failed, notLearned.Error()
+		report.Status, report.Error = replay.Failed, wording.Explain(notLearned)
 	}
 	if browsed.Omitted > 0 {
 		a.progress("%d requests, bodies or messages were past the recorder's limits, and were left out.", browsed.Omitted)
@@ -159,7 +159,7 @@ func (a *app) printBrowsed(browsed agent.Browsed, notLearned error) error {
 		a.progress("Earlier recordings of this task were not used: %s", browsed.Conflict)
 	}
 	for _, note := range browsed.Notes {
-		a.progress("%s", withoutControls(note))
+		a.progress("%s", note)
 	}
 
 	text := fmt.Sprintf("%s\n\nbrowser  %.0f ms for the task, after %.0f ms to launch; %d requests\n",

@@ -20,7 +20,7 @@ var doctorChecks = []struct {
 }{{"home", checkHome}, {"browser", checkBrowser}, {"vault", checkVault}, {"wallet", checkWallet}, {"market", checkMarket}}
 
 func brokenBy(err error, fix string) finding {
-	return finding{State: broken, Detail: err.Error(), Fix: fix}
+	return finding{State: broken, Detail: wording.Explain(err), Fix: fix}
 }
 
 func checkHome(_ context.Context, ag *agent.Agent) finding {

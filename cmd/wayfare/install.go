@@ -11,6 +11,7 @@ import (
 	"github.com/wayfare-market/wayfare/agent"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/replay/advice"
 )
 
 func installCommand(a *app) *cobra.Command {
@@ -34,7 +35,7 @@ the wallet owns costs nothing, and one that is installed is left as it is.`,
 		done, err := v.agent.Install(ctx, v.market, want)
 		switch {
 		case errors.Is(err, agent.ErrUnverified):
-			next := fmt.Sprintf("Add --confirm --max-price %s to buy it.", strings.TrimPrefix(done.Candidate.Price.String(), "$"))
+			next := advice.Textf("Add --confirm --max-price %s to buy it.", strings.TrimPrefix(done.Candidate.Price.String(), "$"))
 			result := replay.Result{Status: replay.InputRequired, Code: replay.CodeConfirmRequired, Reason: err.Error(), Next: next}
 			return a.printRun(result, result)
 		case err != nil:

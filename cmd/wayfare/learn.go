@@ -110,7 +110,7 @@ func (a *app) refuseToLearn(report learnReport, err error) error {
 	if !a.json {
 		return err
 	}
-	report.Status, report.Error = replay.Failed, err.Error()
+	report.Status, report.Error = replay.Failed, wording.Explain(err)
 	if refusal, ok := errors.AsType[*learn.RefusalError](err); ok {
 		report.Code = refusal.Code
 	}

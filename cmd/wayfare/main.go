@@ -73,7 +73,7 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 	case misused || !started || errors.Is(err, agent.ErrInvalid):
 		// The flags may not have been read.
 		a.json = a.json || slices.Contains(args, "--json")
-		code, err = exitUsage, fmt.Errorf("%s\nSee `%s --help`", strings.TrimSpace(err.Error()), cmd.CommandPath())
+		code, err = exitUsage, fmt.Errorf("%s\nSee `%s --help`", strings.TrimSpace(wording.Explain(err)), cmd.CommandPath())
 	case ctx.Err() != nil:
 		code, status = exitCancelled, replay.Cancelled
 	}

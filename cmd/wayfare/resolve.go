@@ -86,7 +86,7 @@ func (a *app) narrate(r agent.Resolution) {
 		a.progress("The market is worth it: %s.", r.Adoption.Reason)
 	}
 	for _, note := range r.Notes {
-		a.progress("%s", plain(note))
+		a.progress("%s", plain(wording.Text(note)))
 	}
 	if r.Healed != "" {
 		a.progress("The skill was broken, and has been mended from the %s.", r.Healed)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/agent"
 	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/replay/advice"
 )
 
 // codeBrowserNeeded takes the place of agent.CodePageOpen, since the page closes with this process.
@@ -33,8 +34,8 @@ func leaveToBrowse(ag *agent.Agent, intent agent.Intent, r *agent.Resolution) {
 	default:
 	}
 	r.Code, r.Page = codeBrowserNeeded, nil
-	r.Next = task + ", which learns it:\n  " + strings.Join(command, " ") +
-		"\nAdd --do steps to need no window. An agent can do the task itself through `wayfare mcp`."
+	r.Next = advice.Textf("%s, which learns it:\n  %s\nAdd --do steps to need no window. "+
+		"An agent can do the task itself through `wayfare mcp`.", task, strings.Join(command, " "))
 }
 
 // shellQuoted makes text one word of a POSIX shell, which expands none of it.

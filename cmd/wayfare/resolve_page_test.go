@@ -25,7 +25,7 @@ func TestResolveGivesTheBrowseCommandWhenOnlyTheBrowserIsLeft(t *testing.T) {
 	require.Equal(t, codeBrowserNeeded, r.Code)
 	require.Nil(t, r.Page, "its session ends with the command")
 
-	words, err := exec.CommandContext(t.Context(), "sh", "-c", `printf '%s\n' `+strings.Split(r.Next, "\n")[1]).Output()
+	words, err := exec.CommandContext(t.Context(), "sh", "-c", `printf '%s\n' `+strings.Split(r.Next.String(), "\n")[1]).Output()
 	require.NoError(t, err)
 	require.Equal(t, []string{"wayfare", "browse", site.URL, "--intent", intent, "--input", input, ""}, strings.Split(string(words), "\n"))
 }

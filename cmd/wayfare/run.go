@@ -85,7 +85,7 @@ func (a *app) printRun(value any, result replay.Result) error {
 			a.progress("  --input %s=%q  %q", result.Choice.Name, option.Value, option.Label)
 		}
 	}
-	if result.Next != "" {
+	if !result.Next.IsZero() {
 		a.progress("%s", result.Next)
 	}
 	switch result.Status {

@@ -18,7 +18,7 @@ import (
 func (f *proxyFlags) findPayments(ctx context.Context, ag *agent.Agent) (err error) {
 	if f.payTo == "" {
 		if f.payTo, err = ag.WalletAddress(); err != nil {
-			return fmt.Errorf("%w, or give --pay-to", err)
+			return fmt.Errorf("%s, or give --pay-to", wording.Explain(err))
 		}
 	}
 	if err := f.PayTo.Set(f.payTo); err != nil {

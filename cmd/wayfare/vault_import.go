@@ -67,6 +67,11 @@ func (a *app) importLogins(ag *agent.Agent, path string, replace bool) error {
 	if err != nil {
 		return fmt.Errorf("import %s: %w", path, err)
 	}
+	for i, row := range report.Skipped {
+		if row.Replaceable {
+			report.Skipped[i].Reason += ": import with --replace to take this one"
+		}
+	}
 	lines := []string{fmt.Sprintf("Logins: %d saved, %d unchanged, %d left out.", report.Saved, report.Unchanged, len(report.Skipped))}
 	needsAttention := false
 	for _, s := range report.Skipped {

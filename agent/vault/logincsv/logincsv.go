@@ -37,6 +37,8 @@ type Skipped struct {
 	Reason string `json:"reason"`
 	// NeedsAttention marks a login that was lost, as opposed to a row that holds none for a website.
 	NeedsAttention bool `json:"needs_attention"`
+	// Replaceable says that the row would be imported if saved passwords could be replaced.
+	Replaceable bool `json:"-"`
 }
 
 // Read accounts for every row that is not empty.

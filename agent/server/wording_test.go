@@ -1,0 +1,9 @@
+package server
+
+import (
+	"testing"
+
+	"github.com/wayfare-market/wayfare/dev/remedies"
+)
+
+func TestEveryRemedyHasWords(t *testing.T) { remedies.RequireWorded(t, "../..", wording) }

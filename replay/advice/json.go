@@ -1,0 +1,16 @@
+package advice
+
+import (
+	"encoding/json"
+	"encoding/json/jsontext"
+	jsonv2 "encoding/json/v2"
+)
+
+// JSON encodes a value as encoding/json does, but with every Text in this wording. It leaves < and &
+// unescaped, since the output is for a terminal or a model and never for a web page.
+func (w Wording) JSON(value any) ([]byte, error) {
+	inWords := jsonv2.MarshalToFunc(func(out *jsontext.Encoder, t Text) error {
+		return out.WriteToken(jsontext.String(w.Text(t)))
+	})
+	return jsonv2.Marshal(value, json.DefaultOptionsV1(), jsontext.EscapeForHTML(false), jsonv2.WithMarshalers(inWords))
+}
