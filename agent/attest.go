@@ -12,6 +12,7 @@ import (
 	"github.com/wayfare-market/wayfare/skill/template"
 	"github.com/wayfare-market/wayfare/verify"
 	"github.com/wayfare-market/wayfare/verify/expect"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 // A Finding is what a validator made of a case.
@@ -77,9 +78,9 @@ func (a *Agent) SignVerdict(ctx context.Context, market api.Client, c api.Case, 
 	if err != nil {
 		return err
 	}
-	signature, err := key.Sign([]byte(api.VerdictMessage(c.Bounty, s.Digest(), verdict.Works)))
+	signature, err := chain.SignText(ctx, key, []byte(api.VerdictMessage(c.Bounty, s.Digest(), verdict.Works)))
 	if err == nil {
-		verdict.Signature = signature.String()
+		verdict.Signature = signature
 		_, err = market.Attest(ctx, c.Bounty, verdict)
 	}
 	if err != nil {

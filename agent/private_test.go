@@ -16,13 +16,13 @@ import (
 	"testing"
 	"time"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/stretchr/testify/require"
 
 	"github.com/wayfare-market/wayfare/learn"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/x402/solana"
 )
 
 // A listener is a server that keeps everything that it is sent.
@@ -57,7 +57,7 @@ func newListeningMarket(t *testing.T, a *Agent) (*listener, api.Client) {
 		_ = json.NewEncoder(w).Encode(api.Submission{State: api.SubmissionListed})
 	})
 	a.UseMarket(market.URL)
-	require.NoError(t, a.SaveWalletKey(sol.NewWallet().PrivateKey))
+	require.NoError(t, a.SaveWalletKey(solana.NewKey()))
 	_, err := a.ChangeWalletSettings(func(s *WalletSettings) { s.RPCURL = market.URL })
 	require.NoError(t, err)
 	client, err := a.Market(t.Context(), market.URL)

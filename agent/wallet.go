@@ -10,8 +10,6 @@ import (
 	"os"
 	"path/filepath"
 
-	sol "github.com/gagliardetto/solana-go"
-
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay/advice"
@@ -78,13 +76,13 @@ func (s WalletSettings) chain() (*solana.Chain, error) {
 }
 
 // SaveWalletKey makes key the wallet's. It never replaces another key, which may hold money.
-func (a *Agent) SaveWalletKey(key sol.PrivateKey) error {
+func (a *Agent) SaveWalletKey(key solana.Key) error {
 	return a.locked("wallet", func() error {
 		switch old, err := a.walletKey(); {
 		case errors.Is(err, ErrNoWallet):
 			return writePrivate(a.walletPath("key.json"), solana.FormatKey(key))
-		case err == nil && old.PublicKey() != key.PublicKey():
-			return fmt.Errorf("this home already has wallet %s: use another WAYFARE_HOME, or move %s somewhere safe first", old.PublicKey(), a.walletPath("key.json"))
+		case err == nil && old.Address() != key.Address():
+			return fmt.Errorf("this home already has wallet %s: use another WAYFARE_HOME, or move %s somewhere safe first", old.Address(), a.walletPath("key.json"))
 		default:
 			return err
 		}
@@ -97,10 +95,10 @@ func (a *Agent) WalletAddress() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return key.PublicKey().String(), nil
+	return key.Address().String(), nil
 }
 
-func (a *Agent) walletKey() (sol.PrivateKey, error) {
+func (a *Agent) walletKey() (solana.Key, error) {
 	text, err := os.ReadFile(a.walletPath("key.json"))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, ErrNoWallet
@@ -127,7 +125,7 @@ func (a *Agent) Market(ctx context.Context, url string) (api.Client, error) {
 	}
 	chain, err := settings.chain()
 	if err != nil {
-		return api.Client{}, fmt.Errorf("wallet %s: %w", key.PublicKey(), err)
+		return api.Client{}, fmt.Errorf("wallet %s: %w", key.Address(), err)
 	}
 	w, err := wallet.Open(ctx, wallet.Config{Dir: a.walletPath(""), Signer: wallet.Key(key), Network: wallet.Solana(chain), Caps: settings.Caps})
 	return api.Client{URL: url, Wallet: w, AutoTopUp: settings.AutoTopUp}, err

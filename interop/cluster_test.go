@@ -20,7 +20,8 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/audit"
-	"github.com/wayfare-market/wayfare/sandbox/chain"
+	sandboxchain "github.com/wayfare-market/wayfare/sandbox/chain"
+	"github.com/wayfare-market/wayfare/x402/chain"
 	"github.com/wayfare-market/wayfare/x402/solana"
 	"github.com/wayfare-market/wayfare/x402/wallet"
 )
@@ -29,7 +30,7 @@ import (
 type cluster struct {
 	*solana.Chain
 	url string
-	key sol.PrivateKey
+	key solana.Key
 	// poll is slow enough for a public endpoint's rate limit.
 	poll time.Duration
 }
@@ -42,11 +43,11 @@ func openCluster(t *testing.T) cluster {
 		c.key, err = solana.ParseKey([]byte(fileText(t, os.Getenv("WAYFARE_DEVNET_KEY_FILE"))))
 		require.NoError(t, err)
 	} else {
-		own, err := chain.Start(t.Context(), chain.Config{Dir: t.TempDir(), SlotTime: 50 * time.Millisecond})
+		own, err := sandboxchain.Start(t.Context(), sandboxchain.Config{Dir: t.TempDir(), SlotTime: 50 * time.Millisecond})
 		require.NoError(t, err)
 		t.Cleanup(own.Stop)
-		c.url, c.key, c.poll = own.URL, sol.NewWallet().PrivateKey, 100*time.Millisecond
-		require.NoError(t, errors.Join(own.Airdrop(t.Context(), c.key.PublicKey(), sol.LAMPORTS_PER_SOL), own.Fund(t.Context(), c.key.PublicKey(), int64(usdc.Dollar))))
+		c.url, c.key, c.poll = own.URL, solana.NewKey(), 100*time.Millisecond
+		require.NoError(t, errors.Join(own.Airdrop(t.Context(), c.key.Address(), sol.LAMPORTS_PER_SOL), own.Fund(t.Context(), c.key.Address(), int64(usdc.Dollar))))
 	}
 	c.Chain, err = solana.NewChain(c.url, solana.Devnet)
 	require.NoError(t, err)
@@ -54,6 +55,8 @@ func openCluster(t *testing.T) cluster {
 	require.NoError(t, c.CheckNetwork(t.Context()))
 	return c
 }
+
+func (c cluster) payer() sol.PublicKey { return solana.PublicKey(c.key.Address()) }
 
 func (c cluster) await(t *testing.T, what string, done func() bool) {
 	t.Helper()
@@ -64,7 +67,7 @@ func (c cluster) await(t *testing.T, what string, done func() bool) {
 	}
 }
 
-func (c cluster) tip(t *testing.T, commitment solana.Commitment) solana.Position {
+func (c cluster) tip(t *testing.T, commitment chain.Commitment) chain.Position {
 	t.Helper()
 	tip, err := c.Tip(t.Context(), commitment)
 	require.NoError(t, err)
@@ -74,17 +77,17 @@ func (c cluster) tip(t *testing.T, commitment solana.Commitment) solana.Position
 // land returns once the transaction is final.
 func (c cluster) land(t *testing.T, blockhash sol.Hash, instructions ...sol.Instruction) (landed solana.Transaction) {
 	t.Helper()
-	tx, err := sol.NewTransaction(instructions, blockhash, sol.TransactionPayer(c.key.PublicKey()))
+	tx, err := sol.NewTransaction(instructions, blockhash, sol.TransactionPayer(c.payer()))
 	require.NoError(t, err)
-	_, err = tx.Sign(func(sol.PublicKey) *sol.PrivateKey { return &c.key })
+	_, err = tx.Sign(func(sol.PublicKey) *sol.PrivateKey { return (*sol.PrivateKey)(&c.key) })
 	require.NoError(t, err)
 	raw, err := tx.MarshalBinary()
 	require.NoError(t, err)
 	c.await(t, "a transaction to be final", func() bool {
 		// Sending the same bytes again must be harmless.
 		_ = c.Send(t.Context(), raw)
-		landed, err = c.Transaction(t.Context(), tx.Signatures[0], solana.Finalized)
-		return !errors.Is(err, solana.ErrNotSeen)
+		landed, err = c.Transaction(t.Context(), chain.TxID(tx.Signatures[0].String()), chain.Finalized)
+		return !errors.Is(err, chain.ErrNotSeen)
 	})
 	require.NoError(t, err)
 	return landed
@@ -92,8 +95,8 @@ func (c cluster) land(t *testing.T, blockhash sol.Hash, instructions ...sol.Inst
 
 func TestClusterAnswersAsTheMarketAssumes(t *testing.T) {
 	c, ctx := openCluster(t), t.Context()
-	began := c.tip(t, solana.Finalized)
-	require.LessOrEqual(t, began.Slot, c.tip(t, solana.Confirmed).Slot)
+	began := c.tip(t, chain.Finalized)
+	require.LessOrEqual(t, began.Slot, c.tip(t, chain.Confirmed).Slot)
 	blockhash, lastValidHeight, err := c.Blockhash(ctx)
 	require.NoError(t, err)
 	witnessed, err := c.Witness(ctx, blockhash)
@@ -102,9 +105,9 @@ func TestClusterAnswersAsTheMarketAssumes(t *testing.T) {
 	_, err = c.Witness(ctx, sol.Hash{1})
 	require.ErrorIs(t, err, solana.ErrUnknownBlockhash)
 
-	owners := []sol.PublicKey{c.key.PublicKey()}
+	owners := []chain.Address{c.key.Address()}
 	for range 150 {
-		owners = append(owners, sol.NewWallet().PublicKey())
+		owners = append(owners, solana.NewKey().Address())
 	}
 	holdings, err := c.Holdings(ctx, owners...)
 	require.NoError(t, err)
@@ -112,10 +115,10 @@ func TestClusterAnswersAsTheMarketAssumes(t *testing.T) {
 	require.False(t, holdings[150].Exists)
 
 	named := owners[1]
-	landed := c.land(t, blockhash, system.NewTransferInstruction(1_000_000, c.key.PublicKey(), named).Build(), sol.NewInstruction(sol.MemoProgramID, nil, []byte("a-memo")))
+	landed := c.land(t, blockhash, system.NewTransferInstruction(1_000_000, c.payer(), solana.PublicKey(named)).Build(), sol.NewInstruction(sol.MemoProgramID, nil, []byte("a-memo")))
 	require.False(t, landed.Failed)
 	require.Positive(t, landed.FeeLamports)
-	var mentions []solana.Mention
+	var mentions []chain.Mention
 	for mention, err := range c.History(ctx, named, began.Slot, landed.Slot) {
 		require.NoError(t, err)
 		mentions = append(mentions, mention)
@@ -124,10 +127,10 @@ func TestClusterAnswersAsTheMarketAssumes(t *testing.T) {
 	require.Equal(t, landed.Signature, mentions[0].Signature)
 	require.Contains(t, mentions[0].Memo, "a-memo")
 
-	unsent := sol.SignatureFromBytes(sol.NewWallet().PrivateKey)
-	_, err = c.Transaction(ctx, unsent, solana.Confirmed)
-	require.ErrorIs(t, err, solana.ErrNotSeen)
-	for signature, want := range map[sol.Signature]bool{unsent: true, landed.Signature: false} {
+	unsent := chain.TxID(chain.Solana.Encode(solana.NewKey()))
+	_, err = c.Transaction(ctx, unsent, chain.Confirmed)
+	require.ErrorIs(t, err, chain.ErrNotSeen)
+	for signature, want := range map[chain.TxID]bool{unsent: true, landed.Signature: false} {
 		absent, err := c.Absent(ctx, signature, began.Slot, landed.Slot)
 		require.NoError(t, err)
 		require.Equal(t, want, absent)
@@ -137,21 +140,21 @@ func TestClusterAnswersAsTheMarketAssumes(t *testing.T) {
 	}
 	require.Error(t, err, "a node must refuse a slot that it has not reached")
 
-	c.await(t, "a blockhash to expire", func() bool { return c.tip(t, solana.Finalized).Height > lastValidHeight+10 })
+	c.await(t, "a blockhash to expire", func() bool { return c.tip(t, chain.Finalized).Height > lastValidHeight+10 })
 	_, err = c.Witness(ctx, blockhash)
 	require.ErrorIs(t, err, solana.ErrUnknownBlockhash)
 }
 
 func TestClusterTakesAPaymentAndPaysItOut(t *testing.T) {
 	c, ctx := openCluster(t), t.Context()
-	treasury, feePayer := sol.NewWallet().PrivateKey, sol.NewWallet().PrivateKey
+	treasury, feePayer := solana.NewKey(), solana.NewKey()
 	blockhash, _, err := c.Blockhash(ctx)
 	require.NoError(t, err)
 	require.False(t, c.land(t, blockhash,
-		associated.NewCreateIdempotentInstruction(c.key.PublicKey(), treasury.PublicKey(), solana.Devnet.USDC).Build(),
-		system.NewTransferInstruction(2_000_000, c.key.PublicKey(), feePayer.PublicKey()).Build()).Failed)
+		associated.NewCreateIdempotentInstruction(c.payer(), solana.PublicKey(treasury.Address()), solana.Devnet.USDC).Build(),
+		system.NewTransferInstruction(2_000_000, c.payer(), solana.PublicKey(feePayer.Address())).Build()).Failed)
 	m := testmarket.New(t, func(config *marketplace.Config) {
-		config.Chain, config.Treasury, config.TreasuryKey, config.FeePayer = c.Chain, treasury.PublicKey(), treasury, feePayer
+		config.Chain, config.Treasury, config.TreasuryKey, config.FeePayer = c.Chain, treasury.Address(), treasury, feePayer
 		config.Facilitator = solana.NewFacilitator(c.Chain, feePayer)
 		if url := os.Getenv("WAYFARE_DEVNET_FACILITATOR_URL"); url != "" {
 			config.Facilitator, err = solana.RemoteFacilitator(url)
@@ -160,7 +163,7 @@ func TestClusterTakesAPaymentAndPaysItOut(t *testing.T) {
 	})
 	config := m.Buyer(0).Config
 	config.Dir, config.Signer = t.TempDir(), wallet.Key(c.key)
-	buyer, before := m.Client(config), m.OnChain(c.key.PublicKey())
+	buyer, before := m.Client(config), m.OnChain(c.key.Address())
 
 	_, err = buyer.TopUp(ctx, 5*usdc.Cent)
 	require.NoError(t, err)
@@ -174,7 +177,7 @@ func TestClusterTakesAPaymentAndPaysItOut(t *testing.T) {
 		require.NoError(t, err)
 		return account.Payouts[0].State == api.PayoutPaid
 	})
-	require.Equal(t, before-withdrawn.Charges, m.OnChain(c.key.PublicKey()))
+	require.Equal(t, before-withdrawn.Charges, m.OnChain(c.key.Address()))
 	require.NoError(t, m.Payouts.Reconcile(ctx))
 	report, err := audit.Run(ctx, m.DB, c.url)
 	require.NoError(t, err)

@@ -10,7 +10,6 @@ import (
 	"net/http"
 	"time"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/prometheus/client_golang/prometheus"
@@ -31,6 +30,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/sites"
 	"github.com/wayfare-market/wayfare/marketplace/trust"
 	"github.com/wayfare-market/wayfare/verify"
+	"github.com/wayfare-market/wayfare/x402/chain"
 	"github.com/wayfare-market/wayfare/x402/gate"
 	"github.com/wayfare-market/wayfare/x402/solana"
 )
@@ -42,9 +42,9 @@ type Config struct {
 	PublicURL   string
 	Chain       *solana.Chain
 	Facilitator x402.FacilitatorClient
-	Treasury    sol.PublicKey
+	Treasury    chain.Address
 	// TreasuryKey signs payouts, and FeePayer pays their network fees. A replica that runs no jobs needs neither.
-	TreasuryKey, FeePayer sol.PrivateKey
+	TreasuryKey, FeePayer solana.Key
 	QuoteKeys             [][]byte
 	Policy                policy.Source
 	// Embedder is nil when there is no model.
@@ -103,13 +103,13 @@ func New(ctx context.Context, config Config) (*Market, error) {
 		return nil, err
 	}
 	m.Search = &search.Service{DB: config.DB, Policy: config.Policy, Embedder: config.Embedder, Now: config.Now, Logger: config.Logger}
-	m.Access = access.Service{DB: config.DB, PublicURL: config.PublicURL, Keys: config.QuoteKeys, Now: config.Now}
+	m.Access = access.Service{DB: config.DB, PublicURL: config.PublicURL, Keys: config.QuoteKeys, Now: config.Now, Signatures: config.Chain}
 	m.Earnings = earnings.Service{DB: config.DB}
 	m.Sites = newSites(config, m.book.ProbeSecret)
 	m.Prober = newProber(m.Sites)
 	m.Catalog = &catalog.Catalog{DB: config.DB, Policy: config.Policy, Prober: m.Prober, Index: m.Search, Embedder: config.Embedder, Now: config.Now}
 	m.Trust = &trust.Service{DB: config.DB, Policy: config.Policy, Checker: m.Prober, Now: config.Now, Logger: config.Logger}
-	m.Bounties = &bounty.Service{DB: config.DB, Policy: config.Policy, Now: config.Now, Catalog: m.Catalog, Prober: m.Prober}
+	m.Bounties = &bounty.Service{DB: config.DB, Policy: config.Policy, Now: config.Now, Catalog: m.Catalog, Prober: m.Prober, Signatures: config.Chain}
 	m.Catalog.Reservations = m.Bounties
 	if m.jobs, err = m.newJobs(); err != nil {
 		return nil, fmt.Errorf("set up jobs: %w", err)
@@ -133,7 +133,7 @@ func (m *Market) Stop(ctx context.Context) error {
 }
 
 // Account returns what the market holds for wallet.
-func (m *Market) Account(ctx context.Context, wallet sol.PublicKey) (api.Account, error) {
+func (m *Market) Account(ctx context.Context, wallet chain.Address) (api.Account, error) {
 	balances, err := ledger.Balances(ctx, m.DB,
 		accounts.Balance.Of(wallet), accounts.Earnings.Of(wallet), accounts.Held.Of(wallet), accounts.Undelivered.Of(wallet),
 		accounts.Escrow.Of(wallet), accounts.Stake.Of(wallet))

@@ -4,11 +4,11 @@ import (
 	"context"
 	"time"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/audit"
+	"github.com/wayfare-market/wayfare/x402/solana"
 )
 
 // standingTimeout is within Prometheus's default of ten seconds.
@@ -39,7 +39,7 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 	gauge("backend_up", upHelp, oneIf(err == nil), prometheus.Labels{"backend": "database"})
 	gauge("backend_up", upHelp, oneIf(s.Holding != nil), prometheus.Labels{"backend": "chain"})
 	if s.FeePayerLamports != nil {
-		gauge("fee_payer_sol", "What is left for network fees.", float64(*s.FeePayerLamports)/float64(sol.LAMPORTS_PER_SOL), prometheus.Labels{"address": c.book.FeePayer.String()})
+		gauge("fee_payer_sol", "What is left for network fees.", float64(*s.FeePayerLamports)/float64(solana.LamportsPerSOL), prometheus.Labels{"address": c.book.FeePayer.String()})
 	}
 	if err != nil {
 		return

@@ -9,8 +9,8 @@ import (
 	"github.com/wayfare-market/wayfare/dev/testmarket"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
-	"github.com/wayfare-market/wayfare/sandbox/chain"
 	"github.com/wayfare-market/wayfare/x402/gate"
+	"github.com/wayfare-market/wayfare/x402/solana"
 )
 
 func TestPruningForgetsWhatTrafficLeftAndKeepsTheBook(t *testing.T) {
@@ -30,7 +30,7 @@ func TestPruningForgetsWhatTrafficLeftAndKeepsTheBook(t *testing.T) {
 	}
 	_, err = buyer.ConsoleLink(ctx)
 	require.NoError(t, err)
-	neverSent := gate.Payment{Purchase: gate.Purchase{ID: "never-sent", Payer: buyer.Address, Amount: 1}, Source: chain.TokenAccount(buyer.Address)}
+	neverSent := gate.Payment{Purchase: gate.Purchase{ID: "never-sent", Payer: buyer.Address, Amount: 1}, Source: solana.Devnet.TokenAccount(buyer.Address)}
 	require.NoError(t, m.Checkout.Payments.Claim(ctx, neverSent))
 	require.NoError(t, m.Checkout.Payments.Fail(ctx, neverSent, gate.Expired))
 

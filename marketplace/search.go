@@ -4,18 +4,17 @@ import (
 	"context"
 	"encoding/json"
 
-	sol "github.com/gagliardetto/solana-go"
-
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/checkout"
 	"github.com/wayfare-market/wayfare/marketplace/fault"
 	"github.com/wayfare-market/wayfare/marketplace/search"
+	"github.com/wayfare-market/wayfare/x402/chain"
 	"github.com/wayfare-market/wayfare/x402/gate"
 )
 
 // BuySearch pays for a search from wallet's funds, if its fee is at most agreed. The same name and request pay once.
-func (m *Market) BuySearch(ctx context.Context, wallet sol.PublicKey, name string, request api.SearchRequest, agreed usdc.Amount) (none api.SearchResults, _ error) {
+func (m *Market) BuySearch(ctx context.Context, wallet chain.Address, name string, request api.SearchRequest, agreed usdc.Amount) (none api.SearchResults, _ error) {
 	if err := search.Check(request); err != nil {
 		return none, err
 	}

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/wayfare-market/wayfare/marketplace/audit"
-	"github.com/wayfare-market/wayfare/x402/solana"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 // chainPatience keeps a slow node from hiding the rest of a Standing.
@@ -17,7 +17,7 @@ type Standing struct {
 	audit.Position
 	audit.Backlogs
 	// Holding is the treasury on the chain, and nil if the node did not answer. FeePayerLamports likewise.
-	Holding          *solana.Holding
+	Holding          *chain.Holding
 	FeePayerLamports *int64
 	// FrozenBecause is empty while payouts go out.
 	FrozenBecause string
@@ -40,7 +40,7 @@ func (m *Market) Standing(ctx context.Context) (s Standing, err error) {
 	return s, err
 }
 
-func (m *Market) askChain(ctx context.Context) (holding *solana.Holding, lamports *int64) {
+func (m *Market) askChain(ctx context.Context) (holding *chain.Holding, lamports *int64) {
 	ctx, cancel := context.WithTimeout(ctx, chainPatience)
 	defer cancel()
 	var asking sync.WaitGroup

@@ -10,9 +10,10 @@ import (
 	"os"
 	"path/filepath"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/gofrs/flock"
 	"github.com/natefinch/atomic"
+
+	"github.com/wayfare-market/wayfare/x402/solana"
 )
 
 var errRunning = errors.New("a sandbox is already running")
@@ -37,9 +38,9 @@ func lock(dir string) (unlock func(), err error) {
 const keysFile = "keys.json"
 
 type keys struct {
-	Treasury sol.PrivateKey `json:"treasury"`
-	FeePayer sol.PrivateKey `json:"fee_payer"`
-	Quote    []byte         `json:"quote"`
+	Treasury solana.Key `json:"treasury"`
+	FeePayer solana.Key `json:"fee_payer"`
+	Quote    []byte     `json:"quote"`
 }
 
 func loadKeys(dir string) (keys, error) {
@@ -48,7 +49,7 @@ func loadKeys(dir string) (keys, error) {
 	if !errors.Is(err, fs.ErrNotExist) {
 		return k, err
 	}
-	k = keys{Treasury: sol.NewWallet().PrivateKey, FeePayer: sol.NewWallet().PrivateKey, Quote: []byte(rand.Text() + rand.Text())}
+	k = keys{Treasury: solana.NewKey(), FeePayer: solana.NewKey(), Quote: []byte(rand.Text() + rand.Text())}
 	return k, writeJSON(path, k)
 }
 

@@ -6,13 +6,13 @@ import (
 	"errors"
 	"net/http"
 
-	sol "github.com/gagliardetto/solana-go"
 	x402 "github.com/x402-foundation/x402/go/v2"
 
 	"github.com/wayfare-market/wayfare/internal/problem"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
-	"github.com/wayfare-market/wayfare/sandbox/chain"
+	sandboxchain "github.com/wayfare-market/wayfare/sandbox/chain"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 const (
@@ -21,14 +21,14 @@ const (
 	maxBodyBytes    = 64 << 10
 )
 
-func sandboxRoutes(urls api.Sandbox, c *chain.Chain) map[string]http.Handler {
+func sandboxRoutes(urls api.Sandbox, c *sandboxchain.Chain) map[string]http.Handler {
 	return map[string]http.Handler{
 		"GET " + shopPath: http.HandlerFunc(serveShop),
 		"GET /sandbox":    http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { reply(w, urls) }),
 		"POST /sandbox/faucet": http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			var request api.FaucetRequest
-			var owner sol.PublicKey
-			if read(w, r, &request) != nil || owner.Set(request.Address) != nil {
+			var owner chain.Address
+			if read(w, r, &request) != nil || owner.UnmarshalText([]byte(request.Address)) != nil {
 				refuse(w, http.StatusBadRequest, "invalid", `The body must be {"address": ADDRESS}, with a Solana address.`)
 				return
 			}

@@ -143,12 +143,12 @@ func prepare(ctx context.Context, config Config, b *backends) (marketplace.Confi
 		return marketplace.Config{}, err
 	}
 	const feePayerLamports = 1000e9
-	if err := errors.Join(b.chain.Fund(ctx, k.Treasury.PublicKey(), 0), b.chain.Airdrop(ctx, k.FeePayer.PublicKey(), feePayerLamports)); err != nil {
+	if err := errors.Join(b.chain.Fund(ctx, k.Treasury.Address(), 0), b.chain.Airdrop(ctx, k.FeePayer.Address(), feePayerLamports)); err != nil {
 		return marketplace.Config{}, fmt.Errorf("fund the market's keys: %w", err)
 	}
 	return marketplace.Config{
 		DB: b.DB, Chain: chain, Facilitator: solana.NewFacilitator(chain, k.FeePayer),
-		Treasury: k.Treasury.PublicKey(), TreasuryKey: k.Treasury, FeePayer: k.FeePayer, QuoteKeys: [][]byte{k.Quote},
+		Treasury: k.Treasury.Address(), TreasuryKey: k.Treasury, FeePayer: k.FeePayer, QuoteKeys: [][]byte{k.Quote},
 		Policy: stored, Tick: time.Second, SiteInterval: 10 * time.Millisecond, Now: time.Now, Logger: config.Logger,
 	}, nil
 }

@@ -16,13 +16,13 @@ import (
 	"sync/atomic"
 	"time"
 
-	sol "github.com/gagliardetto/solana-go"
 	x402 "github.com/x402-foundation/x402/go/v2"
 
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/probesig"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/x402/chain"
 	"github.com/wayfare-market/wayfare/x402/gate"
 	"github.com/wayfare-market/wayfare/x402/solana"
 	"github.com/wayfare-market/wayfare/x402/wire"
@@ -36,7 +36,7 @@ type Config struct {
 	UpstreamHost bool
 	// Dir holds the claims.
 	Dir         string
-	PayTo       sol.PublicKey
+	PayTo       chain.Address
 	Chain       *solana.Chain
 	Facilitator x402.FacilitatorClient
 	Rules       Rules

@@ -11,12 +11,12 @@ import (
 	"testing"
 	"time"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/stretchr/testify/require"
 
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/probesig"
 	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/x402/solana"
 	"github.com/wayfare-market/wayfare/x402/wire"
 )
 
@@ -195,7 +195,7 @@ func TestTheFeeFollowsTheListingForTheOwnersWallet(t *testing.T) {
 	s := newSite(t)
 	owner := s.config.PayTo.String()
 	require.Equal(t, "200 "+api.ProofLine(s.config.Market, owner)+"\n", s.send(api.ProofPath, nil).String())
-	s.list(api.SiteTerms{Wallet: sol.NewWallet().PublicKey().String(), Fee: fee})
+	s.list(api.SiteTerms{Wallet: solana.NewKey().Address().String(), Fee: fee})
 	require.Equal(t, http.StatusOK, s.send("/", nil).status)
 	s.list(api.SiteTerms{Wallet: owner, Fee: 7000})
 	require.Equal(t, "7000", s.quote("/").Amount)

@@ -14,7 +14,6 @@ import (
 	"testing"
 	"time"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/stretchr/testify/require"
 	x402 "github.com/x402-foundation/x402/go/v2"
 
@@ -35,7 +34,7 @@ type site struct {
 	t       *testing.T
 	config  Config
 	cluster *chain.Chain
-	payer   sol.PrivateKey
+	payer   solana.Key
 	proxy   atomic.Pointer[Proxy]
 	// terms are the market's, which is down while they are nil.
 	terms   atomic.Pointer[api.SiteTerms]
@@ -53,12 +52,12 @@ func serve(t *testing.T, handler http.HandlerFunc) string {
 
 func newSite(t *testing.T, options ...func(*Config)) *site {
 	t.Helper()
-	s := &site{t: t, cluster: testchain.New(t), payer: sol.NewWallet().PrivateKey}
+	s := &site{t: t, cluster: testchain.New(t), payer: solana.NewKey()}
 	network, err := solana.NewChain(s.cluster.URL, solana.Devnet)
 	require.NoError(t, err)
-	feePayer := sol.NewWallet().PrivateKey
+	feePayer := solana.NewKey()
 	s.config = Config{
-		Dir: t.TempDir(), PayTo: sol.NewWallet().PublicKey(), Chain: network, Facilitator: solana.NewFacilitator(network, feePayer),
+		Dir: t.TempDir(), PayTo: solana.NewKey().Address(), Chain: network, Facilitator: solana.NewFacilitator(network, feePayer),
 		Rules:  Rules{Agents: true},
 		Now:    func() time.Time { return time.Now().Add(time.Duration(s.ahead.Load())) },
 		Logger: slog.New(slog.NewTextHandler(t.Output(), nil)),
@@ -79,8 +78,8 @@ func newSite(t *testing.T, options ...func(*Config)) *site {
 		option(&s.config)
 	}
 	require.NoError(t, s.cluster.Fund(t.Context(), s.config.PayTo, 0))
-	require.NoError(t, s.cluster.Fund(t.Context(), s.payer.PublicKey(), int64(usdc.Dollar)))
-	require.NoError(t, s.cluster.Airdrop(t.Context(), feePayer.PublicKey(), sol.LAMPORTS_PER_SOL))
+	require.NoError(t, s.cluster.Fund(t.Context(), s.payer.Address(), int64(usdc.Dollar)))
+	require.NoError(t, s.cluster.Airdrop(t.Context(), feePayer.Address(), solana.LamportsPerSOL))
 	s.answerWith(s.count)
 	s.open()
 	t.Cleanup(s.close)

@@ -16,8 +16,8 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/wayfare-market/wayfare/internal/sqlite"
+	"github.com/wayfare-market/wayfare/x402/chain"
 	"github.com/wayfare-market/wayfare/x402/gate"
-	"github.com/wayfare-market/wayfare/x402/solana"
 	"github.com/wayfare-market/wayfare/x402/wire"
 )
 
@@ -130,21 +130,15 @@ func (s *store) payments(ctx context.Context, condition string, args ...any) (fo
 	defer func() { err = errors.Join(err, rows.Close()) }()
 	for rows.Next() {
 		var p gate.Payment
-		var payer, source, signature string
 		var changed int64
 		var answer []byte
-		if err := rows.Scan(&p.ID, &p.MessageHash, &payer, &source, &p.Amount, &p.ClaimedAt.Slot, &p.ClaimedAt.Height, &p.State, &changed, &signature, &p.Failure, &answer); err != nil {
+		if err := rows.Scan(&p.ID, &p.MessageHash, &p.Payer, &p.Source, &p.Amount, &p.ClaimedAt.Slot, &p.ClaimedAt.Height, &p.State, &changed, &p.Signature, &p.Failure, &answer); err != nil {
 			return nil, err
 		}
-		err := errors.Join(p.Payer.Set(payer), p.Source.Set(source))
-		if signature != "" {
-			err = errors.Join(err, p.Signature.UnmarshalText([]byte(signature)))
-		}
 		if answer != nil {
-			err = errors.Join(err, json.Unmarshal(answer, &p.Answer))
-		}
-		if err != nil {
-			return nil, fmt.Errorf("read payment %s: %w", p.ID, err)
+			if err := json.Unmarshal(answer, &p.Answer); err != nil {
+				return nil, fmt.Errorf("read payment %s: %w", p.ID, err)
+			}
 		}
 		if p.Answer != nil {
 			// A caller that wants today's answer can tell that this is not it.
@@ -155,7 +149,7 @@ func (s *store) payments(ctx context.Context, condition string, args ...any) (fo
 	return found, rows.Err()
 }
 
-func (s *store) Settle(ctx context.Context, p gate.Payment, landed solana.Transaction) error {
+func (s *store) Settle(ctx context.Context, p gate.Payment, landed chain.Transaction) error {
 	err := s.db.QueryRowContext(ctx, `
 		UPDATE payments SET state = 'settled', signature = ?, changed_unix = ? WHERE id = ? AND state = 'claimed' RETURNING state`,
 		landed.Signature.String(), s.now().Unix(), p.ID).Scan(&p.State)

@@ -11,6 +11,7 @@ import (
 	"github.com/wayfare-market/wayfare/agent"
 	"github.com/wayfare-market/wayfare/internal/netguard"
 	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/x402/chain"
 	"github.com/wayfare-market/wayfare/x402/solana"
 )
 
@@ -21,7 +22,7 @@ func (f *proxyFlags) findPayments(ctx context.Context, ag *agent.Agent) (err err
 			return fmt.Errorf("%s, or give --pay-to", wording.Explain(err))
 		}
 	}
-	if err := f.PayTo.Set(f.payTo); err != nil {
+	if f.PayTo, err = chain.ParseAddress(f.payTo); err != nil {
 		return errors.New("--pay-to is not a Solana address")
 	}
 	if f.facilitatorURL == "" && f.feePayer == "" {
@@ -47,11 +48,11 @@ func (f *proxyFlags) findPayments(ctx context.Context, ag *agent.Agent) (err err
 	if err != nil {
 		return fmt.Errorf("--fee-payer: %w", err)
 	}
-	if key.PublicKey() == f.PayTo {
+	if key.Address() == f.PayTo {
 		return errors.New("--fee-payer must be another key than the wallet that is paid")
 	}
-	if lamports, err := f.Chain.Lamports(ctx, key.PublicKey()); err != nil || lamports == 0 {
-		return cmp.Or(err, fmt.Errorf("the fee payer %s has no SOL for the network's fees", key.PublicKey()))
+	if lamports, err := f.Chain.Lamports(ctx, key.Address()); err != nil || lamports == 0 {
+		return cmp.Or(err, fmt.Errorf("the fee payer %s has no SOL for the network's fees", key.Address()))
 	}
 	f.Facilitator = solana.NewFacilitator(f.Chain, key)
 	return nil

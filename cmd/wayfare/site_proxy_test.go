@@ -10,7 +10,6 @@ import (
 	"sync"
 	"testing"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -20,6 +19,7 @@ import (
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
 	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/x402/chain"
 	"github.com/wayfare-market/wayfare/x402/solana"
 )
 
@@ -43,7 +43,7 @@ func startProxy(t *testing.T, args ...string) (ready proxyReady, stop func()) {
 	return ready, stop
 }
 
-func keyFile(t *testing.T, key sol.PrivateKey) string {
+func keyFile(t *testing.T, key solana.Key) string {
 	t.Helper()
 	file := filepath.Join(t.TempDir(), "key.json")
 	require.NoError(t, os.WriteFile(file, solana.FormatKey(key), 0o600))
@@ -58,9 +58,9 @@ func TestOneIntentPaysAllThreeTiersAndItsRepeatOnlyTheSite(t *testing.T) {
 	require.NoError(t, err)
 	t.Cleanup(site.Stop)
 
-	owner, feePayer := m.Buyer(0), sol.NewWallet().PrivateKey
+	owner, feePayer := m.Buyer(0), solana.NewKey()
 	require.NoError(t, m.Cluster.Fund(ctx, owner.Address, 0))
-	require.NoError(t, m.Cluster.Airdrop(ctx, feePayer.PublicKey(), sol.LAMPORTS_PER_SOL))
+	require.NoError(t, m.Cluster.Airdrop(ctx, feePayer.Address(), solana.LamportsPerSOL))
 	settleIn(t, m, owner)
 	flags := []string{"--upstream", site.URL, "--fee-payer", keyFile(t, feePayer), "--listen"}
 	proxy, stop := startProxy(t, append(flags, "127.0.0.1:0")...)
@@ -117,18 +117,18 @@ func TestTheProxyDoesNotStartIfNoPaymentCouldArrive(t *testing.T) {
 	m := testmarket.New(t)
 	owner := m.Buyer(usdc.Cent)
 	settleIn(t, m, owner)
-	funded, broke := keyFile(t, m.FeePayer), sol.NewWallet().PrivateKey
+	funded, broke := keyFile(t, m.FeePayer), solana.NewKey()
 	for cause, flags := range map[string][]string{
 		"give --facilitator-url or --fee-payer": nil,
 		"has no SOL":                            {"--fee-payer", keyFile(t, broke)},
 		"another key":                           {"--fee-payer", keyFile(t, owner.Key)},
-		"give the path of a keypair":            {"--fee-payer", broke.String()},
-		"no USDC account":                       {"--fee-payer", funded, "--pay-to", broke.PublicKey().String()},
+		"give the path of a keypair":            {"--fee-payer", chain.Solana.Encode(broke)},
+		"no USDC account":                       {"--fee-payer", funded, "--pay-to", broke.Address().String()},
 		"must be an origin":                     {"--fee-payer", funded, "--public-url", "https://example.com/shop"},
 		"read --tls-cert":                       {"--fee-payer", funded, "--tls-cert", funded, "--tls-key", funded},
 	} {
 		refusal := jsonOf[failure](t, 1, append([]string{"site", "proxy", "--upstream", m.URL, "--listen", "127.0.0.1:0"}, flags...)...)
 		assert.Contains(t, refusal.Error, cause)
-		assert.NotContains(t, refusal.Error, broke.String())
+		assert.NotContains(t, refusal.Error, chain.Solana.Encode(broke))
 	}
 }

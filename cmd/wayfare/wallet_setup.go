@@ -10,7 +10,6 @@ import (
 	"net/http"
 	"os"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/spf13/cobra"
 
 	"github.com/wayfare-market/wayfare/agent"
@@ -29,7 +28,7 @@ func walletSetupCommands(a *app) []*cobra.Command {
 		{
 			Use: "create", Short: "Make a new key", Args: cobra.NoArgs,
 			Example: "  wayfare wallet create",
-			RunE:    func(*cobra.Command, []string) error { return a.saveKey(sol.NewWallet().PrivateKey) },
+			RunE:    func(*cobra.Command, []string) error { return a.saveKey(solana.NewKey()) },
 		},
 		{
 			Use: "import FILE", Short: "Use a Solana CLI keypair file, or a base58 private key; - reads standard input",
@@ -49,7 +48,7 @@ type walletAddress struct {
 	Address string `json:"address"`
 }
 
-func (a *app) saveKey(key sol.PrivateKey) error {
+func (a *app) saveKey(key solana.Key) error {
 	ag, err := a.agent()
 	if err != nil {
 		return err
@@ -57,7 +56,7 @@ func (a *app) saveKey(key sol.PrivateKey) error {
 	if err := ag.SaveWalletKey(key); err != nil {
 		return err
 	}
-	address := key.PublicKey().String()
+	address := key.Address().String()
 	return a.print(walletAddress{address}, "The wallet is "+address+". Its key is wallet/key.json in the agent's home: back it up.")
 }
 

@@ -8,13 +8,13 @@ import (
 	"strings"
 	"time"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/spf13/cobra"
 
 	"github.com/wayfare-market/wayfare/marketplace/access"
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
 	"github.com/wayfare-market/wayfare/marketplace/adminlog"
 	"github.com/wayfare-market/wayfare/sandbox"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 func roles(book sandbox.Backends) access.Service { return access.Service{DB: book.DB, Now: time.Now} }
@@ -59,7 +59,7 @@ func operatorName(given string) (string, error) {
 	return login.Username, nil
 }
 
-func (a *app) changeRole(change func(access.Service, context.Context, sol.PublicKey, adminlog.By) error) loggedAction {
+func (a *app) changeRole(change func(access.Service, context.Context, chain.Address, adminlog.By) error) loggedAction {
 	return func(ctx context.Context, book sandbox.Backends, args []string, by adminlog.By) error {
 		wallet, err := accounts.ParseWallet(args[0])
 		if err != nil {

@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"time"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/spf13/cobra"
 
 	"github.com/wayfare-market/wayfare/ledger/usdc"
@@ -15,6 +14,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/audit"
 	"github.com/wayfare-market/wayfare/marketplace/payout"
 	"github.com/wayfare-market/wayfare/sandbox"
+	"github.com/wayfare-market/wayfare/x402/chain"
 	"github.com/wayfare-market/wayfare/x402/solana"
 )
 
@@ -106,7 +106,7 @@ func (a *app) listStrays(ctx context.Context, book sandbox.Backends, _ []string)
 func (a *app) assignDeposit(ctx context.Context, book sandbox.Backends, args []string, by adminlog.By) error {
 	to, err := payout.DepositAccount(args[1])
 	if args[1] == "sender" {
-		var landed solana.Transaction
+		var landed chain.Transaction
 		if landed, err = finalTransaction(ctx, book, args[0]); err == nil {
 			to, err = payout.SenderAccount(landed)
 		}
@@ -121,11 +121,11 @@ func (a *app) assignDeposit(ctx context.Context, book sandbox.Backends, args []s
 }
 
 func (a *app) bookLoss(ctx context.Context, book sandbox.Backends, args []string, by adminlog.By) error {
-	signature, chain, err := locate(ctx, book, args[0])
+	signature, node, err := locate(ctx, book, args[0])
 	if err != nil {
 		return err
 	}
-	if err := desk(book).BookLoss(ctx, chain, signature, by); err != nil {
+	if err := desk(book).BookLoss(ctx, node, signature, by); err != nil {
 		return err
 	}
 	return a.listStrays(ctx, book, nil)
@@ -136,11 +136,11 @@ func (a *app) rescan(ctx context.Context, book sandbox.Backends, args []string, 
 	if err != nil || slot < 0 {
 		return fmt.Errorf("%q is not a slot", args[0])
 	}
-	chain, err := audit.ChainOf(ctx, book.DB, book.RPCURL)
+	node, err := audit.ChainOf(ctx, book.DB, book.RPCURL)
 	if err != nil {
 		return err
 	}
-	if err := desk(book).Rescan(ctx, chain, slot, by); err != nil {
+	if err := desk(book).Rescan(ctx, node, slot, by); err != nil {
 		return err
 	}
 	return a.print(struct {
@@ -148,19 +148,19 @@ func (a *app) rescan(ctx context.Context, book sandbox.Backends, args []string, 
 	}{slot}, fmt.Sprintf("The next reconciliation starts no later than slot %d.", slot))
 }
 
-func locate(ctx context.Context, book sandbox.Backends, text string) (sol.Signature, *solana.Chain, error) {
-	signature, err := sol.SignatureFromBase58(text)
+func locate(ctx context.Context, book sandbox.Backends, text string) (chain.TxID, *solana.Chain, error) {
+	signature, err := chain.ParseTxID(text)
 	if err != nil {
 		return signature, nil, fmt.Errorf("%q is not a transaction's signature", text)
 	}
-	chain, err := audit.ChainOf(ctx, book.DB, book.RPCURL)
-	return signature, chain, err
+	node, err := audit.ChainOf(ctx, book.DB, book.RPCURL)
+	return signature, node, err
 }
 
-func finalTransaction(ctx context.Context, book sandbox.Backends, text string) (solana.Transaction, error) {
-	signature, chain, err := locate(ctx, book, text)
+func finalTransaction(ctx context.Context, book sandbox.Backends, text string) (chain.Transaction, error) {
+	signature, node, err := locate(ctx, book, text)
 	if err != nil {
-		return solana.Transaction{}, err
+		return chain.Transaction{}, err
 	}
-	return chain.Transaction(ctx, signature, solana.Finalized)
+	return node.Transaction(ctx, signature, chain.Finalized)
 }

@@ -5,7 +5,6 @@ import (
 	"testing"
 	"time"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/stretchr/testify/require"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/policy"
 	"github.com/wayfare-market/wayfare/marketplace/search"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 func TestReembedEmbedsTheCatalogueOrWhatIsMissing(t *testing.T) {
@@ -22,7 +22,7 @@ func TestReembedEmbedsTheCatalogueOrWhatIsMissing(t *testing.T) {
 	require.NoError(t, err)
 	t.Cleanup(db.Close)
 	listed := &catalog.Catalog{DB: db, Policy: policy.Default(), Index: &search.Service{DB: db}, Now: time.Now}
-	require.NoError(t, listed.Import(t.Context(), sol.PublicKey{}, &skill.Skill{
+	require.NoError(t, listed.Import(t.Context(), chain.Address{}, &skill.Skill{
 		Format: skill.Format, ID: "trains", Name: "trains", Site: "rail.example",
 		Steps:   []skill.Step{{Method: "GET", Origin: "https://rail.example", Path: "/"}},
 		Outcome: skill.Outcome{As: skill.AsData, From: skill.Selector{In: skill.JSON}},

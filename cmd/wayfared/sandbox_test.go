@@ -14,7 +14,6 @@ import (
 	"testing"
 	"time"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/stretchr/testify/require"
 
 	"github.com/wayfare-market/wayfare/ledger/usdc"
@@ -61,8 +60,8 @@ func startSandbox(t *testing.T, dir string) (*exec.Cmd, api.Sandbox) {
 // topUp pays a dollar into the sandbox from a new wallet.
 func topUp(t *testing.T, urls api.Sandbox) {
 	t.Helper()
-	key := sol.NewWallet().PrivateKey
-	funded, err := http.Post(urls.MarketURL+"/sandbox/faucet", "application/json", strings.NewReader(fmt.Sprintf(`{"address":%q}`, key.PublicKey())))
+	key := solana.NewKey()
+	funded, err := http.Post(urls.MarketURL+"/sandbox/faucet", "application/json", strings.NewReader(fmt.Sprintf(`{"address":%q}`, key.Address())))
 	require.NoError(t, err)
 	require.NoError(t, funded.Body.Close())
 	chain, err := solana.NewChain(urls.RPCURL, solana.Devnet)

@@ -128,7 +128,7 @@ func (f *serveFlags) readChain() error {
 func (f *serveFlags) readWallets() error {
 	m := &f.market
 	var noTreasury, noFeePayer error
-	if f.treasury != "" && m.Treasury.Set(f.treasury) != nil {
+	if f.treasury != "" && m.Treasury.UnmarshalText([]byte(f.treasury)) != nil {
 		// It may be the key, given by mistake.
 		noTreasury = errors.New("--treasury is not a wallet's address")
 	} else if f.treasury == "" || f.role != roleAPI {
@@ -140,7 +140,7 @@ func (f *serveFlags) readWallets() error {
 		m.FeePayer, noFeePayer = readKey("fee-payer-key-file", f.feePayerKeyFile)
 	}
 	// The fee payer signs transactions that strangers wrote.
-	if noFeePayer == nil && !f.facilitator.given() && m.FeePayer.PublicKey() == m.Treasury {
+	if noFeePayer == nil && !f.facilitator.given() && m.FeePayer.Address() == m.Treasury {
 		noFeePayer = errors.New("the fee payer's key must not be the treasury's")
 	}
 	return errors.Join(noTreasury, noFeePayer)
@@ -151,10 +151,10 @@ func (f *serveFlags) readTreasuryKey() error {
 	if err != nil {
 		return err
 	}
-	if f.treasury != "" && key.PublicKey() != f.market.Treasury {
-		return fmt.Errorf("--treasury-key-file holds the key of %s, which is not --treasury", key.PublicKey())
+	if f.treasury != "" && key.Address() != f.market.Treasury {
+		return fmt.Errorf("--treasury-key-file holds the key of %s, which is not --treasury", key.Address())
 	}
-	f.market.Treasury = key.PublicKey()
+	f.market.Treasury = key.Address()
 	if f.replica.Jobs {
 		f.market.TreasuryKey = key
 	}

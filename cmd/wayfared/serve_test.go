@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/spf13/pflag"
 	"github.com/stretchr/testify/require"
 
@@ -14,10 +13,12 @@ import (
 	"github.com/wayfare-market/wayfare/dev/testmarket"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
+	"github.com/wayfare-market/wayfare/x402/chain"
+	"github.com/wayfare-market/wayfare/x402/solana"
 )
 
 func TestServeNamesEveryMissingSettingAndRepeatsNoSecret(t *testing.T) {
-	key := sol.NewWallet().PrivateKey.String()
+	key := chain.Solana.Encode(solana.NewKey())
 	t.Setenv("WAYFARED_TREASURY_KEY_FILE", key)
 	code, _, stderr := wayfared(t, "serve", "--network", "testnet")
 	require.Equal(t, 1, code)
@@ -29,7 +30,7 @@ func TestServeNamesEveryMissingSettingAndRepeatsNoSecret(t *testing.T) {
 
 func TestTheTreasuryDoesNotSignStrangersTransactions(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "key")
-	require.NoError(t, os.WriteFile(file, []byte(sol.NewWallet().PrivateKey.String()), 0o600))
+	require.NoError(t, os.WriteFile(file, []byte(chain.Solana.Encode(solana.NewKey())), 0o600))
 	code, _, stderr := wayfared(t, "serve", "--network", "devnet", "--public-url", "http://127.0.0.1", "--database-url", "unused", "--rpc-url", "http://127.0.0.1",
 		"--treasury-key-file", file, "--fee-payer-key-file", file, "--quote-key-file", file)
 	require.Equal(t, 1, code)
@@ -57,7 +58,7 @@ func TestTheOperatorFreezesPayoutsAndEmptiesSuspense(t *testing.T) {
 	strays, err := m.Payouts.Strays(t.Context())
 	require.NoError(t, err)
 	expect(0, "waiting: 0", "payouts", "assign", "--reason", "Month end.", strays[0].Transaction, "revenue")
-	operator := sol.NewWallet().PublicKey()
+	operator := solana.NewKey().Address()
 	expect(1, "not a wallet's address", "payouts", "take-revenue", "--reason", "Month end.", "may", "1", m.Chain.Network().TokenAccount(operator).String())
 	expect(0, "is due", "payouts", "take-revenue", "--reason", "Month end.", "may", "1", operator.String())
 	expect(1, "belongs to another payout", "payouts", "take-revenue", "--reason", "Month end.", "may", "0.5", operator.String())
@@ -66,7 +67,7 @@ func TestTheOperatorFreezesPayoutsAndEmptiesSuspense(t *testing.T) {
 }
 
 func TestServeNamesEveryWrongSetting(t *testing.T) {
-	key := sol.NewWallet().PrivateKey.String()
+	key := chain.Solana.Encode(solana.NewKey())
 	wrong := [][2]string{
 		{"--role", "both"}, {"--public-url", "https://market.example/shop"}, {"--treasury", key}, {"--quote-key-file", secretFile(t, []byte("short"))}, {"--rate", "NaN"},
 		{"--max-requests", "0"}, {"--trusted-proxies", "10.0.0.1, nginx"}, {"--drain-delay", "-1s"}, {"--log-level", "loud"}, {"--tick", "1ms"},

@@ -8,7 +8,6 @@ import (
 	"os"
 	"strings"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
@@ -65,7 +64,7 @@ func readSetting(flag, path string) (string, error) {
 	return strings.TrimPrefix(string(text), "\ufeff"), nil
 }
 
-func readKey(flag, path string) (sol.PrivateKey, error) {
+func readKey(flag, path string) (solana.Key, error) {
 	text, err := readSetting(flag, path)
 	if err != nil {
 		return nil, err

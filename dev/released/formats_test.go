@@ -12,7 +12,6 @@ import (
 	"strings"
 	"testing"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/stretchr/testify/require"
 
@@ -155,7 +154,8 @@ func replicaOn(t *testing.T, m *testmarket.Market, db *pgxpool.Pool) *marketplac
 	config := m.Config
 	var treasury string
 	require.NoError(t, db.QueryRow(t.Context(), `SELECT address FROM treasury`).Scan(&treasury))
-	config.DB, config.Policy, config.Treasury, config.TreasuryKey = db, policy.NewStore(db, m.Now), sol.MustPublicKeyFromBase58(treasury), nil
+	require.NoError(t, config.Treasury.UnmarshalText([]byte(treasury)))
+	config.DB, config.Policy, config.TreasuryKey = db, policy.NewStore(db, m.Now), nil
 	require.NoError(t, m.Cluster.Fund(t.Context(), config.Treasury, 0))
 	return m.Replica(config)
 }

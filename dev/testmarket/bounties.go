@@ -1,6 +1,8 @@
 package testmarket
 
 import (
+	"context"
+
 	"github.com/riverqueue/river"
 	"github.com/stretchr/testify/require"
 
@@ -8,6 +10,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/bounty"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 // Dummies gives each value to the input "word".
@@ -66,6 +69,6 @@ func (m *Market) Validator(stake usdc.Amount) *Buyer {
 
 // Attestation is b's signed word on a bounty's delivery, which it has looked at.
 func (b *Buyer) Attestation(id string, delivered *skill.Skill, works bool) api.Attestation {
-	signature, _ := b.Key.Sign([]byte(api.VerdictMessage(id, delivered.Digest(), works))) // The key is well formed.
-	return api.Attestation{Works: works, Looked: true, Signature: signature.String()}
+	signature, _ := chain.SignText(context.Background(), b.Key, []byte(api.VerdictMessage(id, delivered.Digest(), works))) // The key is well formed.
+	return api.Attestation{Works: works, Looked: true, Signature: signature}
 }

@@ -6,12 +6,13 @@ import (
 	"net/http"
 	"strings"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/stretchr/testify/require"
 	x402 "github.com/x402-foundation/x402/go/v2"
 
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/x402/chain"
+	"github.com/wayfare-market/wayfare/x402/solana"
 	"github.com/wayfare-market/wayfare/x402/wallet"
 	"github.com/wayfare-market/wayfare/x402/wire"
 )
@@ -19,8 +20,8 @@ import (
 // A Buyer is a wallet, with its client of the market.
 type Buyer struct {
 	api.Client
-	Key     sol.PrivateKey
-	Address sol.PublicKey
+	Key     solana.Key
+	Address chain.Address
 	// Config is what its wallet was opened with.
 	Config wallet.Config
 }
@@ -28,8 +29,8 @@ type Buyer struct {
 // Buyer returns a new wallet with funds on the chain. With none, it has no token account either.
 func (m *Market) Buyer(funds usdc.Amount) *Buyer {
 	m.t.Helper()
-	b := &Buyer{Key: sol.NewWallet().PrivateKey}
-	b.Address = b.Key.PublicKey()
+	b := &Buyer{Key: solana.NewKey()}
+	b.Address = b.Key.Address()
 	if funds > 0 {
 		require.NoError(m.t, m.Cluster.Fund(m.t.Context(), b.Address, int64(funds)))
 	}
@@ -113,7 +114,7 @@ func (m *Market) SignatureOf(b *Buyer, asked http.Header) http.Header {
 	offer := required.Extensions[wire.SignInExtension]
 	in := wire.SignIn{Challenge: offer.Info, SignInChain: offer.SupportedChains[0], Address: b.Address}
 	var err error
-	in.Signature, err = b.Key.Sign(in.Message())
+	in.Signature, err = chain.SignText(m.t.Context(), b.Key, in.Message())
 	require.NoError(m.t, err)
 	value, err := wire.Encode(in)
 	require.NoError(m.t, err)

@@ -12,7 +12,6 @@ import (
 	"testing"
 	"time"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/stretchr/testify/require"
 
 	"github.com/wayfare-market/wayfare/dev/testdb"
@@ -23,7 +22,8 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/audit"
 	"github.com/wayfare-market/wayfare/marketplace/policy"
 	"github.com/wayfare-market/wayfare/marketplace/server"
-	"github.com/wayfare-market/wayfare/sandbox/chain"
+	sandboxchain "github.com/wayfare-market/wayfare/sandbox/chain"
+	"github.com/wayfare-market/wayfare/x402/chain"
 	"github.com/wayfare-market/wayfare/x402/solana"
 )
 
@@ -32,7 +32,7 @@ type Market struct {
 	*marketplace.Market
 	URL string
 	// Cluster is the chain behind Market.Chain.
-	Cluster *chain.Chain
+	Cluster *sandboxchain.Chain
 	DNS     DNS
 
 	t       testing.TB
@@ -48,22 +48,22 @@ func New(t testing.TB, options ...func(*marketplace.Config)) *Market {
 	t.Helper()
 	ctx := t.Context()
 	// Blocks come slowly enough that no blockhash expires by itself on a busy machine.
-	cluster, err := chain.Start(ctx, chain.Config{Dir: t.TempDir(), SlotTime: 150 * time.Millisecond, LandingDelay: time.Millisecond})
+	cluster, err := sandboxchain.Start(ctx, sandboxchain.Config{Dir: t.TempDir(), SlotTime: 150 * time.Millisecond, LandingDelay: time.Millisecond})
 	require.NoError(t, err)
 	t.Cleanup(cluster.Stop)
 	m := &Market{Cluster: cluster, t: t}
 	config := marketplace.Config{
-		DB: testdb.New(t), TreasuryKey: sol.NewWallet().PrivateKey, FeePayer: sol.NewWallet().PrivateKey,
+		DB: testdb.New(t), TreasuryKey: solana.NewKey(), FeePayer: solana.NewKey(),
 		QuoteKeys: [][]byte{[]byte(rand.Text() + rand.Text())}, Policy: policy.Default(), Tick: time.Hour, SiteInterval: time.Millisecond,
 		Now:    func() time.Time { return time.Now().Add(time.Duration(m.ahead.Load())) },
 		Logger: slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn})),
 	}
-	config.Treasury, config.LookupTXT = config.TreasuryKey.PublicKey(), m.DNS.lookupTXT
+	config.Treasury, config.LookupTXT = config.TreasuryKey.Address(), m.DNS.lookupTXT
 	config.Chain, err = solana.NewChain(cluster.URL, solana.Devnet)
 	require.NoError(t, err)
 	config.Facilitator = solana.NewFacilitator(config.Chain, config.FeePayer)
 	require.NoError(t, cluster.Fund(ctx, config.Treasury, 0))
-	require.NoError(t, cluster.Airdrop(ctx, config.FeePayer.PublicKey(), 10*sol.LAMPORTS_PER_SOL))
+	require.NoError(t, cluster.Airdrop(ctx, config.FeePayer.Address(), 10*solana.LamportsPerSOL))
 
 	listener := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { (*m.handler.Load()).ServeHTTP(w, r) }))
 	m.URL, config.PublicURL = listener.URL, listener.URL
@@ -100,11 +100,11 @@ func (m *Market) Blocks(n int) {
 // Finalize lands what was sent, and makes it final.
 func (m *Market) Finalize() {
 	m.t.Helper()
-	m.Blocks(chain.FinalityBlocks + 2)
+	m.Blocks(sandboxchain.FinalityBlocks + 2)
 }
 
 // OnChain is the USDC that owner holds.
-func (m *Market) OnChain(owner sol.PublicKey) usdc.Amount {
+func (m *Market) OnChain(owner chain.Address) usdc.Amount {
 	m.t.Helper()
 	holding, err := m.Chain.Holding(m.t.Context(), owner)
 	require.NoError(m.t, err)

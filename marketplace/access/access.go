@@ -10,11 +10,11 @@ import (
 	"fmt"
 	"time"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/wayfare-market/wayfare/marketplace/fault"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 const (
@@ -31,11 +31,13 @@ type Service struct {
 	// Keys sign challenges. The first signs, and any verifies.
 	Keys [][]byte
 	Now  func() time.Time
+	// Signatures is needed only to sign in by signature.
+	Signatures chain.Verifier
 }
 
 // A Person is a signed-in wallet.
 type Person struct {
-	Wallet sol.PublicKey
+	Wallet chain.Address
 	Admin  bool
 }
 
@@ -47,15 +49,11 @@ func hash(secret string) []byte {
 // Person returns whose session secret is, or nil. The role is read each time, so a revocation counts at once.
 func (s Service) Person(ctx context.Context, secret string) (*Person, error) {
 	var p Person
-	var wallet string
 	err := s.DB.QueryRow(ctx, `
 		SELECT wallet, wallet IN (SELECT wallet FROM admins) FROM console_sessions
-		WHERE secret_hash = $1 AND NOT ended AND expires_at > $2`, hash(secret), s.Now()).Scan(&wallet, &p.Admin)
+		WHERE secret_hash = $1 AND NOT ended AND expires_at > $2`, hash(secret), s.Now()).Scan(&p.Wallet, &p.Admin)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return nil, nil
-	}
-	if err == nil {
-		err = p.Wallet.Set(wallet)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("read a session: %w", err)

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"time"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/wayfare-market/wayfare/marketplace/adminlog"
 	"github.com/wayfare-market/wayfare/marketplace/fault"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 // An Admin is a wallet that may run the market from the console.
@@ -19,16 +19,16 @@ type Admin struct {
 }
 
 // Grant makes wallet an admin, on the record.
-func (s Service) Grant(ctx context.Context, wallet sol.PublicKey, by adminlog.By) error {
+func (s Service) Grant(ctx context.Context, wallet chain.Address, by adminlog.By) error {
 	return s.changeRole(ctx, wallet, by, "grant admin", "is an admin already", `INSERT INTO admins VALUES ($1, now()) ON CONFLICT DO NOTHING`)
 }
 
 // Revoke takes the role away, on the record.
-func (s Service) Revoke(ctx context.Context, wallet sol.PublicKey, by adminlog.By) error {
+func (s Service) Revoke(ctx context.Context, wallet chain.Address, by adminlog.By) error {
 	return s.changeRole(ctx, wallet, by, "revoke admin", "is not an admin", `DELETE FROM admins WHERE wallet = $1`)
 }
 
-func (s Service) changeRole(ctx context.Context, wallet sol.PublicKey, by adminlog.By, action, unchanged, change string) error {
+func (s Service) changeRole(ctx context.Context, wallet chain.Address, by adminlog.By, action, unchanged, change string) error {
 	return by.Act(ctx, s.DB, s.Now(), action, wallet.String(), func(tx pgx.Tx) error {
 		tag, err := tx.Exec(ctx, change, wallet.String())
 		if err != nil {

@@ -11,10 +11,10 @@ import (
 	"strings"
 	"time"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/wayfare-market/wayfare/marketplace/fault"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 const challengeLifetime = 10 * time.Minute
@@ -37,14 +37,18 @@ func (s Service) Message(wallet, nonce string) string {
 }
 
 // SignInBySignature checks a signature of Message, and returns a session's secret.
-func (s Service) SignInBySignature(ctx context.Context, wallet sol.PublicKey, nonce string, signature sol.Signature) (secret string, err error) {
+func (s Service) SignInBySignature(ctx context.Context, wallet chain.Address, nonce string, signature []byte) (secret string, err error) {
 	issued, _, _ := strings.Cut(nonce, "x")
 	nanos, _ := strconv.ParseInt(issued, 10, 64)
 	ours := slices.ContainsFunc(s.Keys, func(key []byte) bool { return hmac.Equal([]byte(nonce), []byte(nonceAt(key, nanos))) })
 	if !ours || s.Now().Sub(time.Unix(0, nanos)) > challengeLifetime {
 		return "", fault.Invalid.Errorf("this page is over ten minutes old; load it again")
 	}
-	if !signature.Verify(wallet, []byte(s.Message(wallet.String(), nonce))) {
+	valid, err := s.Signatures.Verify(ctx, wallet, []byte(s.Message(wallet.String(), nonce)), signature)
+	if err != nil {
+		return "", err
+	}
+	if !valid {
 		return "", fault.Forbidden.Errorf("the signature is not this wallet's")
 	}
 	err = pgx.BeginFunc(ctx, s.DB, func(tx pgx.Tx) (err error) {

@@ -8,12 +8,12 @@ import (
 	"strings"
 	"time"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/fault"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 const (
@@ -25,7 +25,7 @@ const (
 var errNoLink = fault.NotFound.Errorf("this link has been used, or is over ten minutes old; get another with `wayfare console`")
 
 // Link returns an address that signs wallet in, once. The signed request that asks for it gets no second one.
-func (s Service) Link(ctx context.Context, wallet sol.PublicKey, requestID string) (api.ConsoleLink, error) {
+func (s Service) Link(ctx context.Context, wallet chain.Address, requestID string) (api.ConsoleLink, error) {
 	token, now := rand.Text(), s.Now()
 	link := api.ConsoleLink{URL: strings.TrimRight(s.PublicURL, "/") + LinkPath + "?token=" + token, ExpiresAt: now.Add(linkLifetime)}
 	tag, err := s.DB.Exec(ctx, `

@@ -7,11 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	sol "github.com/gagliardetto/solana-go"
-
 	"github.com/wayfare-market/wayfare/ledger"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/fault"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 // The market's own accounts.
@@ -54,7 +53,7 @@ const (
 )
 
 // Of is wallet's account in the family.
-func (f Family) Of(wallet sol.PublicKey) ledger.Account {
+func (f Family) Of(wallet chain.Address) ledger.Account {
 	return ledger.Account(string(f) + ":" + wallet.String())
 }
 
@@ -71,16 +70,16 @@ func familyOf(account ledger.Account) (_ Family, address string, ok bool) {
 }
 
 // WalletOf is the inverse of Of, for any family.
-func WalletOf(account ledger.Account) (wallet sol.PublicKey, ok bool) {
+func WalletOf(account ledger.Account) (wallet chain.Address, ok bool) {
 	_, address, _ := familyOf(account)
-	wallet, err := sol.PublicKeyFromBase58(address)
+	wallet, err := chain.ParseAddress(address)
 	return wallet, err == nil
 }
 
 // ParseWallet refuses an address that has no key, such as a token account's: money sent there is lost.
-func ParseWallet(address string) (sol.PublicKey, error) {
-	wallet, err := sol.PublicKeyFromBase58(address)
-	if err != nil || !wallet.IsOnCurve() {
+func ParseWallet(address string) (chain.Address, error) {
+	wallet, err := chain.ParseAddress(address)
+	if err != nil || !wallet.CanSign() {
 		return wallet, fault.Invalid.Errorf("%.100q is not a wallet's address", address)
 	}
 	return wallet, nil
@@ -107,7 +106,7 @@ type Funds struct {
 func (f Funds) Total() usdc.Amount { return f.Balance + f.Earnings }
 
 // Draw returns the postings that move amount out of wallet's funds, earnings first.
-func (f Funds) Draw(wallet sol.PublicKey, amount usdc.Amount, to ledger.Account) []ledger.Posting {
+func (f Funds) Draw(wallet chain.Address, amount usdc.Amount, to ledger.Account) []ledger.Posting {
 	earnings := min(f.Earnings, amount)
 	return Postings(
 		ledger.Posting{From: Earnings.Of(wallet), To: to, Amount: earnings},
@@ -116,7 +115,7 @@ func (f Funds) Draw(wallet sol.PublicKey, amount usdc.Amount, to ledger.Account)
 }
 
 // FundsOf reads wallet's funds without locking them. The ledger has the last word.
-func FundsOf(ctx context.Context, db ledger.Querier, wallet sol.PublicKey) (Funds, error) {
+func FundsOf(ctx context.Context, db ledger.Querier, wallet chain.Address) (Funds, error) {
 	balances, err := ledger.Balances(ctx, db, Balance.Of(wallet), Earnings.Of(wallet))
 	if err != nil {
 		return Funds{}, err
@@ -136,6 +135,6 @@ func Postings(postings ...ledger.Posting) []ledger.Posting {
 }
 
 // Paying are the accounts that a wallet's purchases are debited from.
-func Paying(wallet sol.PublicKey) []ledger.Account {
+func Paying(wallet chain.Address) []ledger.Account {
 	return []ledger.Account{Balance.Of(wallet), Undelivered.Of(wallet)}
 }

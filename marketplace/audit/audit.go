@@ -4,15 +4,14 @@ package audit
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/wayfare-market/wayfare/ledger"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/x402/chain"
 	"github.com/wayfare-market/wayfare/x402/solana"
 )
 
@@ -79,7 +78,7 @@ func Run(ctx context.Context, db *pgxpool.Pool, rpcURL string) (Report, error) {
 const LowLamports = 100_000_000
 
 // FeePayerWarning is empty while the fee payer has SOL to spare.
-func FeePayerWarning(ctx context.Context, chain *solana.Chain, feePayer sol.PublicKey) (string, error) {
+func FeePayerWarning(ctx context.Context, chain *solana.Chain, feePayer chain.Address) (string, error) {
 	lamports, err := chain.Lamports(ctx, feePayer)
 	if err != nil || lamports >= LowLamports {
 		return "", err
@@ -88,9 +87,9 @@ func FeePayerWarning(ctx context.Context, chain *solana.Chain, feePayer sol.Publ
 }
 
 type treasury struct {
-	feePayer   sol.PublicKey
+	feePayer   chain.Address
 	chain      *solana.Chain
-	owner      sol.PublicKey
+	owner      chain.Address
 	openedSlot int64
 }
 
@@ -101,15 +100,12 @@ func ChainOf(ctx context.Context, db *pgxpool.Pool, rpcURL string) (*solana.Chai
 }
 
 func openTreasury(ctx context.Context, db *pgxpool.Pool, rpcURL string) (t treasury, err error) {
-	var networkID, address, feePayer string
-	if err := db.QueryRow(ctx, `SELECT network, address, fee_payer, opened_slot FROM treasury`).Scan(&networkID, &address, &feePayer, &t.openedSlot); err != nil {
+	var networkID string
+	if err := db.QueryRow(ctx, `SELECT network, address, fee_payer, opened_slot FROM treasury`).Scan(&networkID, &t.owner, &t.feePayer, &t.openedSlot); err != nil {
 		return t, fmt.Errorf("read which treasury the book is for: %w", err)
 	}
 	network, err := solana.NetworkNamed(networkID)
 	if err != nil {
-		return t, err
-	}
-	if err := errors.Join(t.owner.Set(address), t.feePayer.Set(feePayer)); err != nil {
 		return t, err
 	}
 	if t.chain, err = solana.NewChain(rpcURL, network); err != nil {

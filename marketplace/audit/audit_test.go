@@ -1,11 +1,11 @@
 package audit_test
 
 import (
+	"bytes"
 	"strings"
 	"testing"
 	"time"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
 
@@ -13,6 +13,8 @@ import (
 	"github.com/wayfare-market/wayfare/ledger"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
+	"github.com/wayfare-market/wayfare/x402/chain"
+	"github.com/wayfare-market/wayfare/x402/solana"
 )
 
 // coverUp makes all that the ledger derives from its postings match them again.
@@ -103,7 +105,7 @@ func TestTheAuditNamesWrongTotalsAndDoesNotUseThem(t *testing.T) {
 func TestTheAuditNamesABookedPaymentThatTheChainLacks(t *testing.T) {
 	t.Parallel()
 	m, buyer := toppedUp(t)
-	signature := sol.Signature{1}.String()
+	signature := chain.TxID(chain.Solana.Encode(bytes.Repeat([]byte{1}, 64))).String()
 	tamper(t, m, `
 		INSERT INTO payments (id, message_hash, payer, source, amount, state, place, claimed_at, claimed_slot, claimed_height, signature, slot, settled_at)
 		SELECT 'invented', 'invented', payer, source, 250000, 'settled', place, claimed_at, claimed_slot, claimed_height, $1, slot, settled_at FROM payments`, signature)
@@ -119,8 +121,8 @@ func TestTheAuditWarnsOfALowFeePayer(t *testing.T) {
 	t.Parallel()
 	m := testmarket.New(t)
 	require.Empty(t, m.Audit().Warnings)
-	poor := sol.NewWallet().PublicKey()
-	require.NoError(t, m.Cluster.Airdrop(t.Context(), poor, sol.LAMPORTS_PER_SOL/100))
+	poor := solana.NewKey().Address()
+	require.NoError(t, m.Cluster.Airdrop(t.Context(), poor, solana.LamportsPerSOL/100))
 	tamper(t, m, `UPDATE treasury SET fee_payer = $1`, poor.String())
 	report := m.Audit()
 	require.True(t, report.OK)

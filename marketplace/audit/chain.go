@@ -5,11 +5,10 @@ import (
 	"maps"
 	"slices"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/wayfare-market/wayfare/ledger/usdc"
-	"github.com/wayfare-market/wayfare/x402/solana"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 // bookedTransfers is every transfer that the book has counted.
@@ -39,7 +38,7 @@ func (r *Report) checkChain(ctx context.Context, tx pgx.Tx, t treasury, slot int
 		return err
 	}
 	for _, signature := range unbooked {
-		landed, err := t.chain.Transaction(ctx, signature, solana.Confirmed)
+		landed, err := t.chain.Transaction(ctx, signature, chain.Confirmed)
 		if err != nil {
 			return err
 		}
@@ -55,7 +54,7 @@ func (r *Report) checkChain(ctx context.Context, tx pgx.Tx, t treasury, slot int
 
 // matchHistory walks book and chain together, newest first, so that it holds
 // only what does not match. It returns the transactions that the book lacks.
-func (r *Report) matchHistory(ctx context.Context, tx pgx.Tx, t treasury, first, last int64) (unbooked []sol.Signature, err error) {
+func (r *Report) matchHistory(ctx context.Context, tx pgx.Tx, t treasury, first, last int64) (unbooked []chain.TxID, err error) {
 	rows, _ := tx.Query(ctx, `SELECT signature, slot, amount FROM `+bookedTransfers+` WHERE slot BETWEEN $1 AND $2 ORDER BY slot DESC`, first, last)
 	defer rows.Close()
 	unmatched := map[string]usdc.Amount{}
@@ -89,7 +88,7 @@ func (r *Report) matchHistory(ctx context.Context, tx pgx.Tx, t treasury, first,
 	return unbooked, rows.Err()
 }
 
-func (r *Report) explain(ctx context.Context, tx pgx.Tx, landed solana.Transaction, change usdc.Amount) error {
+func (r *Report) explain(ctx context.Context, tx pgx.Tx, landed chain.Transaction, change usdc.Amount) error {
 	var underWay bool
 	if err := tx.QueryRow(ctx, `
 		SELECT EXISTS (SELECT FROM payments WHERE message_hash = $1 AND state = 'claimed' AND amount = $3)

@@ -13,7 +13,7 @@ import (
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
 	"github.com/wayfare-market/wayfare/marketplace/trust"
-	"github.com/wayfare-market/wayfare/x402/solana"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 // A Position is the book's equation from its stored totals. Unlike a Report it is quick, and trusts them.
@@ -27,7 +27,7 @@ type Position struct {
 }
 
 // Glance compares the book with a holding of the treasury that was read before the call. With none, Gap is zero.
-func Glance(ctx context.Context, db *pgxpool.Pool, holding *solana.Holding) (p Position, err error) {
+func Glance(ctx context.Context, db *pgxpool.Pool, holding *chain.Holding) (p Position, err error) {
 	var onChain usdc.Amount
 	slot := int64(math.MaxInt64)
 	if holding != nil {

@@ -9,14 +9,14 @@ import (
 
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/audit"
-	"github.com/wayfare-market/wayfare/x402/solana"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 func TestTheAuditComparesTotalsOnANodeThatForgetsWhileItIsRead(t *testing.T) {
 	t.Parallel()
 	m, _ := toppedUp(t)
 	require.NoError(t, m.Cluster.Fund(t.Context(), m.Treasury, int64(usdc.Cent)))
-	forgotten, err := m.Chain.Tip(t.Context(), solana.Confirmed)
+	forgotten, err := m.Chain.Tip(t.Context(), chain.Confirmed)
 	require.NoError(t, err)
 	m.Blocks(200)
 

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/wayfare-market/wayfare/ledger"
@@ -16,6 +15,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/fault"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/verify"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 // A Dispute is all that an admin needs to judge a delivery.
@@ -79,7 +79,7 @@ func (s *Service) Decide(ctx context.Context, id string, outcome api.BountyState
 }
 
 // Slash moves a validator's whole stake into the reserve, for a false verdict. The fee stays where it went.
-func (s *Service) Slash(ctx context.Context, id string, validator sol.PublicKey, by adminlog.By) (api.Bounty, error) {
+func (s *Service) Slash(ctx context.Context, id string, validator chain.Address, by adminlog.By) (api.Bounty, error) {
 	return s.judge(ctx, id, "slash "+validator.String(), by, func(c *change) error {
 		if c.State == api.BountyDisputed {
 			return c.notIn("nobody is slashed before the validators' turn is over")

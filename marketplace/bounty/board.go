@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/fault"
 	"github.com/wayfare-market/wayfare/marketplace/paging"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 const maxEvents = 200
@@ -22,7 +22,7 @@ func (s *Service) Board(ctx context.Context, q api.BountyQuery) (api.Bounties, e
 }
 
 // Own returns a page of those that wallet posted, or is the worker of.
-func (s *Service) Own(ctx context.Context, wallet sol.PublicKey, q api.BountyQuery) (api.Bounties, error) {
+func (s *Service) Own(ctx context.Context, wallet chain.Address, q api.BountyQuery) (api.Bounties, error) {
 	return s.page(ctx, q, `$5 IN (requester, worker)`, wallet.String())
 }
 

@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"time"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/riverqueue/river"
@@ -23,6 +22,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/policy"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/verify"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 // The kinds of its entries in the book.
@@ -45,12 +45,14 @@ type Service struct {
 	Catalog *catalog.Catalog
 	// Prober has no credentials, and a transport that refuses private addresses.
 	Prober *verify.Prober
+	// Signatures checks validators' verdicts.
+	Signatures chain.Verifier
 }
 
 // A bounty is a whole row. Of what it embeds, SiteLeased and Skill are only read.
 type bounty struct {
 	api.Bounty
-	requester      sol.PublicKey
+	requester      chain.Address
 	hidden         []map[string]string
 	hiddenExpected []string
 	trials         []api.Trial
@@ -98,10 +100,11 @@ func read(ctx context.Context, db ledger.Querier, id, locking string) (b bounty,
 	if err != nil {
 		return b, fmt.Errorf("read bounty %s: %w", id, err)
 	}
-	return b, b.requester.Set(requester)
+	b.requester, err = chain.ParseAddress(requester)
+	return b, err
 }
 
-func (b bounty) requireRequester(wallet sol.PublicKey) error {
+func (b bounty) requireRequester(wallet chain.Address) error {
 	if wallet != b.requester {
 		return fault.Forbidden.Errorf("only the wallet that posted the bounty can do this")
 	}

@@ -5,12 +5,11 @@ import (
 	"fmt"
 	"time"
 
-	sol "github.com/gagliardetto/solana-go"
-
 	"github.com/wayfare-market/wayfare/ledger"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
 	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 // close gives the fee to the worker or back to the requester.
@@ -19,7 +18,7 @@ func (c *change) close(ctx context.Context, state api.BountyState, note string) 
 	entry := ledger.Entry{Key: accounts.BountyClose.Key(c.ID), Kind: Refunds, Postings: []ledger.Posting{{From: escrow, To: accounts.Balance.Of(c.requester), Amount: c.Fee}}}
 	var listAt *time.Time
 	if state == api.BountyPaid {
-		worker, err := sol.PublicKeyFromBase58(c.Worker)
+		worker, err := chain.ParseAddress(c.Worker)
 		if err != nil {
 			return fmt.Errorf("pay the worker of bounty %s: %w", c.ID, err)
 		}
@@ -56,7 +55,7 @@ func (c *change) wages(ctx context.Context, escrow ledger.Account) (postings []l
 		if v.Works == nil {
 			continue
 		}
-		validator, err := sol.PublicKeyFromBase58(v.Validator)
+		validator, err := chain.ParseAddress(v.Validator)
 		if err != nil {
 			return nil, 0, fmt.Errorf("pay a validator of bounty %s: %w", c.ID, err)
 		}

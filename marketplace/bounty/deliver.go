@@ -5,18 +5,17 @@ import (
 	"context"
 	"slices"
 
-	sol "github.com/gagliardetto/solana-go"
-
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/fault"
 	"github.com/wayfare-market/wayfare/marketplace/scan"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/template"
 	"github.com/wayfare-market/wayfare/verify"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 // Deliver takes a skill from the holder of the lease, and has it checked. A refusal leaves the lease standing.
-func (s *Service) Deliver(ctx context.Context, wallet sol.PublicKey, id string, delivery api.Delivery) (api.Lease, error) {
+func (s *Service) Deliver(ctx context.Context, wallet chain.Address, id string, delivery api.Delivery) (api.Lease, error) {
 	b, err := read(ctx, s.DB, id, "")
 	if err != nil {
 		return api.Lease{}, err
@@ -52,7 +51,7 @@ func (s *Service) Deliver(ctx context.Context, wallet sol.PublicKey, id string, 
 
 func outcomeRoute(s *skill.Skill) string { return s.Steps[len(s.Steps)-1].Route().Key() }
 
-func (s *Service) vetDelivery(ctx context.Context, wallet sol.PublicKey, b bounty, delivery api.Delivery) (*skill.Skill, error) {
+func (s *Service) vetDelivery(ctx context.Context, wallet chain.Address, b bounty, delivery api.Delivery) (*skill.Skill, error) {
 	offered, err := skill.Parse([]byte(delivery.YAML))
 	switch {
 	case err != nil:

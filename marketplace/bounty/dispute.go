@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/wayfare-market/wayfare/ledger"
@@ -13,6 +12,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/checkout"
 	"github.com/wayfare-market/wayfare/marketplace/fault"
+	"github.com/wayfare-market/wayfare/x402/chain"
 	"github.com/wayfare-market/wayfare/x402/gate"
 )
 
@@ -83,7 +83,7 @@ func (c *change) dispute(ctx context.Context, why string) error {
 }
 
 // Attest records a validator's verdict. The last of the three ends the dispute.
-func (s *Service) Attest(ctx context.Context, wallet sol.PublicKey, id string, a api.Attestation) (api.Bounty, error) {
+func (s *Service) Attest(ctx context.Context, wallet chain.Address, id string, a api.Attestation) (api.Bounty, error) {
 	return s.change(ctx, id, func(c *change) error {
 		verdicts, err := verdictsOn(ctx, c.tx, id)
 		if err != nil {
@@ -109,7 +109,7 @@ func (s *Service) Attest(ctx context.Context, wallet sol.PublicKey, id string, a
 		case !c.counts(a.Works, a.Looked):
 			return fault.Invalid.Errorf("no expected answer shows that this delivery does the task, so a replay alone cannot pass it: look at it with `wayfare validator judge %s`", c.ID)
 		}
-		if err := c.record(ctx, wallet, a); err != nil || silent > 0 {
+		if err := c.record(ctx, s.Signatures, wallet, a); err != nil || silent > 0 {
 			return err
 		}
 		return c.count(ctx)
@@ -119,13 +119,17 @@ func (s *Service) Attest(ctx context.Context, wallet sol.PublicKey, id string, a
 // counts reports whether a verdict has the evidence that it needs. That a skill has an answer does not show that it is the right one.
 func (b bounty) counts(works, looked bool) bool { return !works || looked || b.Fit == api.FitMet }
 
-func (c *change) record(ctx context.Context, wallet sol.PublicKey, a api.Attestation) error {
+func (c *change) record(ctx context.Context, signatures chain.Verifier, wallet chain.Address, a api.Attestation) error {
 	source, err := c.deliveredSource()
 	if err != nil {
 		return err
 	}
 	message := api.VerdictMessage(c.ID, source.Digest, a.Works)
-	if signature, err := sol.SignatureFromBase58(a.Signature); err != nil || !signature.Verify(wallet, []byte(message)) {
+	valid, err := chain.VerifyText(ctx, signatures, wallet, []byte(message), a.Signature)
+	if err != nil {
+		return err
+	}
+	if !valid {
 		return fault.Invalid.Errorf("the signature must be this wallet's, of the text %q", message)
 	}
 	tag, err := c.tx.Exec(ctx, `

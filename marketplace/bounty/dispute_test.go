@@ -1,13 +1,13 @@
 package bounty_test
 
 import (
+	"crypto/ed25519"
 	"net/http"
 	"slices"
 	"sync"
 	"testing"
 	"time"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -16,6 +16,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
 	"github.com/wayfare-market/wayfare/marketplace/adminlog"
 	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 const wage = rejectionFee / 3
@@ -38,9 +39,12 @@ func TestALyingRequesterPaysTheWorkerAndTheValidators(t *testing.T) {
 	require.Equal(t, 5*usdc.Dollar-fee-rejectionFee, w.OnChain(w.requester.Address))
 	require.Equal(t, rejectionFee-3*wage, w.InBook(accounts.Reserve))
 	for _, verdict := range w.history(id).Verdicts {
-		validator := sol.MustPublicKeyFromBase58(verdict.Validator)
+		validator, err := chain.ParseAddress(verdict.Validator)
+		require.NoError(t, err)
+		signature, err := chain.Solana.ParseSignature(verdict.Signature)
+		require.NoError(t, err)
 		require.Equal(t, wage, w.InBook(accounts.Earnings.Of(validator)))
-		require.True(t, sol.MustSignatureFromBase58(verdict.Signature).Verify(validator, []byte(verdict.Message)))
+		require.True(t, ed25519.Verify(validator.Bytes(), []byte(verdict.Message), signature))
 	}
 }
 

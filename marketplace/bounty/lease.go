@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"time"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/fault"
 	"github.com/wayfare-market/wayfare/marketplace/sites"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 const (
@@ -30,7 +30,7 @@ var (
 )
 
 // TakeLease gives wallet the bounty's site, or returns the lease that it has. Either way the site must still admit agents.
-func (s *Service) TakeLease(ctx context.Context, wallet sol.PublicKey, id string) (api.Lease, error) {
+func (s *Service) TakeLease(ctx context.Context, wallet chain.Address, id string) (api.Lease, error) {
 	b, err := read(ctx, s.DB, id, "")
 	if err == nil {
 		err = s.requireWelcome(ctx, b)
@@ -67,7 +67,7 @@ func (s *Service) requireWelcome(ctx context.Context, b bounty) error {
 	return turnedAway(s.Prober.Allows(ctx, start))
 }
 
-func (c *change) takeLease(ctx context.Context, wallet sol.PublicKey) error {
+func (c *change) takeLease(ctx context.Context, wallet chain.Address) error {
 	switch {
 	case c.heldBy(wallet):
 		return nil
@@ -91,11 +91,11 @@ func (c *change) takeLease(ctx context.Context, wallet sol.PublicKey) error {
 	return err
 }
 
-func (b bounty) heldBy(wallet sol.PublicKey) bool {
+func (b bounty) heldBy(wallet chain.Address) bool {
 	return b.State == api.BountyLeased && b.Worker == wallet.String()
 }
 
-func (c *change) requireGoodStanding(ctx context.Context, wallet sol.PublicKey) error {
+func (c *change) requireGoodStanding(ctx context.Context, wallet chain.Address) error {
 	var tries, misses int
 	var held time.Duration
 	var last time.Time
@@ -122,7 +122,7 @@ func waitAfter(misses int, held time.Duration) time.Duration {
 }
 
 // ReleaseLease leaves the bounty to other workers.
-func (s *Service) ReleaseLease(ctx context.Context, wallet sol.PublicKey, id string) (api.Lease, error) {
+func (s *Service) ReleaseLease(ctx context.Context, wallet chain.Address, id string) (api.Lease, error) {
 	if _, err := s.change(ctx, id, func(c *change) error {
 		if !c.heldBy(wallet) {
 			return nil
@@ -135,7 +135,7 @@ func (s *Service) ReleaseLease(ctx context.Context, wallet sol.PublicKey, id str
 }
 
 // Lease returns wallet's latest on a bounty.
-func (s *Service) Lease(ctx context.Context, wallet sol.PublicKey, id string) (lease api.Lease, err error) {
+func (s *Service) Lease(ctx context.Context, wallet chain.Address, id string) (lease api.Lease, err error) {
 	err = s.DB.QueryRow(ctx, `
 		SELECT `+publicColumns+`, lease_state, until, reason FROM bounties, LATERAL (
 			SELECT state AS lease_state, until, reason FROM bounty_leases l WHERE bounty = id AND l.worker = $2 ORDER BY number DESC LIMIT 1) latest

@@ -6,10 +6,9 @@ import (
 	"fmt"
 	"time"
 
-	sol "github.com/gagliardetto/solana-go"
-
 	"github.com/wayfare-market/wayfare/marketplace/fault"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 // publishAgain is the wait after the catalogue's rate limit.
@@ -21,7 +20,7 @@ func (s *Service) list(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	worker, err := sol.PublicKeyFromBase58(b.Worker)
+	worker, err := chain.ParseAddress(b.Worker)
 	if err != nil {
 		return err
 	}

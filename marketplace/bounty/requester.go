@@ -4,14 +4,13 @@ import (
 	"context"
 	"fmt"
 
-	sol "github.com/gagliardetto/solana-go"
-
 	"github.com/wayfare-market/wayfare/ledger"
 	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 // Cancel refunds a bounty that is open. During a lease it brings the deadline forward, so that no other lease follows.
-func (s *Service) Cancel(ctx context.Context, wallet sol.PublicKey, id string) (api.Bounty, error) {
+func (s *Service) Cancel(ctx context.Context, wallet chain.Address, id string) (api.Bounty, error) {
 	return s.change(ctx, id, func(c *change) error {
 		underWay := c.State == api.BountyLeased || c.State == api.BountyChecking
 		switch err := c.requireRequester(wallet); {
@@ -32,7 +31,7 @@ func (s *Service) Cancel(ctx context.Context, wallet sol.PublicKey, id string) (
 
 // Delivered gives the requester the skill that passed the market's check. One that missed an expected answer is
 // kept back until it is paid for: otherwise a requester could expect the impossible, and keep both the skill and the fee.
-func (s *Service) Delivered(ctx context.Context, wallet sol.PublicKey, id string) (api.Source, error) {
+func (s *Service) Delivered(ctx context.Context, wallet chain.Address, id string) (api.Source, error) {
 	b, err := deliveryFor(ctx, s.DB, wallet, id)
 	if err != nil {
 		return api.Source{}, err
@@ -49,7 +48,7 @@ func (s *Service) Delivered(ctx context.Context, wallet sol.PublicKey, id string
 }
 
 // Trials shows the requester what the delivery answered in the market's check.
-func (s *Service) Trials(ctx context.Context, wallet sol.PublicKey, id string) (api.Trials, error) {
+func (s *Service) Trials(ctx context.Context, wallet chain.Address, id string) (api.Trials, error) {
 	b, err := deliveryFor(ctx, s.DB, wallet, id)
 	if err != nil {
 		return api.Trials{}, err
@@ -58,7 +57,7 @@ func (s *Service) Trials(ctx context.Context, wallet sol.PublicKey, id string) (
 }
 
 // deliveryFor returns a bounty of requester's whose delivery has passed, and was not refunded.
-func deliveryFor(ctx context.Context, db ledger.Querier, requester sol.PublicKey, id string) (bounty, error) {
+func deliveryFor(ctx context.Context, db ledger.Querier, requester chain.Address, id string) (bounty, error) {
 	b, err := read(ctx, db, id, "")
 	if err == nil {
 		err = b.requireRequester(requester)
@@ -70,7 +69,7 @@ func deliveryFor(ctx context.Context, db ledger.Querier, requester sol.PublicKey
 }
 
 // Accept pays the worker, on the requester's word that the delivery fits. It also ends a dispute, once the validators' turn is over.
-func (s *Service) Accept(ctx context.Context, wallet sol.PublicKey, id string) (api.Bounty, error) {
+func (s *Service) Accept(ctx context.Context, wallet chain.Address, id string) (api.Bounty, error) {
 	return s.change(ctx, id, func(c *change) error {
 		if err := c.requireRequester(wallet); err != nil {
 			return err

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"time"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/wayfare-market/wayfare/ledger"
@@ -15,6 +14,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/checkout"
 	"github.com/wayfare-market/wayfare/marketplace/fault"
+	"github.com/wayfare-market/wayfare/x402/chain"
 	"github.com/wayfare-market/wayfare/x402/gate"
 )
 
@@ -47,7 +47,7 @@ func Stake(purchase gate.Purchase) checkout.Sale {
 }
 
 // Unstake stops a validator from being drawn, and starts the delay before its stake returns.
-func (s *Service) Unstake(ctx context.Context, wallet sol.PublicKey) (api.Validator, error) {
+func (s *Service) Unstake(ctx context.Context, wallet chain.Address) (api.Validator, error) {
 	tag, err := s.DB.Exec(ctx, `UPDATE validators SET leaving_at = coalesce(leaving_at, $2) WHERE wallet = $1 AND stake > 0`, wallet.String(), s.Now())
 	if err != nil {
 		return api.Validator{}, fmt.Errorf("unstake %s: %w", wallet, err)
@@ -63,7 +63,7 @@ const delayStart = `CASE WHEN leaving_at IS NOT NULL THEN greatest(leaving_at, (
 	SELECT max(coalesce(closed_at, $1)) FROM verdicts JOIN bounties ON id = bounty WHERE validator = wallet)) END`
 
 // Validator returns a wallet's stake and its open cases.
-func (s *Service) Validator(ctx context.Context, wallet sol.PublicKey) (api.Validator, error) {
+func (s *Service) Validator(ctx context.Context, wallet chain.Address) (api.Validator, error) {
 	v, now := api.Validator{Wallet: wallet.String()}, s.Now()
 	current, err := s.Policy.Current(ctx)
 	if err != nil {
@@ -113,7 +113,7 @@ func (s *Service) returnStakes(ctx context.Context) error {
 			if err := row.Scan(&address, &stake, &asked); err != nil {
 				return ledger.Entry{}, err
 			}
-			wallet, err := sol.PublicKeyFromBase58(address)
+			wallet, err := chain.ParseAddress(address)
 			return ledger.Entry{
 				Key: accounts.Unstake.Key(fmt.Sprintf("%s:%d", address, asked.UnixMicro())), Kind: Unstakes,
 				Postings: []ledger.Posting{{From: accounts.Stake.Of(wallet), To: accounts.Balance.Of(wallet), Amount: stake}},

@@ -6,13 +6,13 @@ import (
 	"strings"
 	"time"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/paging"
 	"github.com/wayfare-market/wayfare/marketplace/sites"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 // Public is SQL for whether a row of skills is shown in lists that anybody may read.
@@ -72,7 +72,7 @@ type Install struct {
 const boughtBy = `sales JOIN skills ON skills.id = sales.skill WHERE buyer = $1 AND NOT repaid`
 
 // Installs returns a page of what a wallet bought, newest first.
-func (c *Catalog) Installs(ctx context.Context, wallet sol.PublicKey, after string) (paging.Page[Install], error) {
+func (c *Catalog) Installs(ctx context.Context, wallet chain.Address, after string) (paging.Page[Install], error) {
 	rows, _ := c.DB.Query(ctx, `
 		SELECT `+ListingColumns+`, sales.id, sales.price, sold_at, sales.digest <> skills.digest FROM `+boughtBy+`
 			AND ($2 = '' OR (sold_at, sales.id) < (SELECT sold_at, id FROM sales WHERE id = $2 AND buyer = $1))
@@ -89,7 +89,7 @@ func (c *Catalog) Installs(ctx context.Context, wallet sol.PublicKey, after stri
 }
 
 // Rediscovery counts a wallet's skills, and estimates the cost of doing each one's task once in a browser.
-func (c *Catalog) Rediscovery(ctx context.Context, wallet sol.PublicKey) (skills int, cost usdc.Amount, _ error) {
+func (c *Catalog) Rediscovery(ctx context.Context, wallet chain.Address) (skills int, cost usdc.Amount, _ error) {
 	if err := c.DB.QueryRow(ctx, `SELECT count(*), coalesce(sum(rediscovery), 0) FROM `+boughtBy, wallet.String()).Scan(&skills, &cost); err != nil {
 		return 0, 0, fmt.Errorf("add up the installs of %s: %w", wallet, err)
 	}

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"slices"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/wayfare-market/wayfare/attribution"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 // Earners are those who share in a skill's next sale.
@@ -20,12 +20,12 @@ type Earners struct {
 	Credits []int64
 	// Repairs are the versions that share as maintainers, and Maintainers their authors.
 	Repairs     []int
-	Maintainers []sol.PublicKey
+	Maintainers []chain.Address
 }
 
 // A Contributor is a wallet with its cumulative delta on a skill.
 type Contributor struct {
-	Wallet sol.PublicKey
+	Wallet chain.Address
 	Delta  attribution.Delta
 }
 
@@ -56,7 +56,7 @@ func (c *Catalog) Earners(ctx context.Context, id string, rules attribution.Rule
 	batch.Queue(`SELECT number, wallet, created_at FROM versions WHERE skill = $1 AND repair AND `+standing+` ORDER BY number`, id).Query(func(rows pgx.Rows) error {
 		repairs, err := pgx.CollectRows(rows, pgx.RowToStructByPos[attribution.Repair])
 		for _, repair := range rules.Maintainers(repairs, c.Now()) {
-			maintainer, failure := sol.PublicKeyFromBase58(repair.Wallet)
+			maintainer, failure := chain.ParseAddress(repair.Wallet)
 			e.Repairs, e.Maintainers, err = append(e.Repairs, repair.Version), append(e.Maintainers, maintainer), errors.Join(err, failure)
 		}
 		return err
@@ -73,7 +73,7 @@ func (c *Catalog) Earners(ctx context.Context, id string, rules attribution.Rule
 }
 
 func (e *Earners) addContributor(address string, delta attribution.Delta) error {
-	wallet, err := sol.PublicKeyFromBase58(address)
+	wallet, err := chain.ParseAddress(address)
 	e.Contributors = append(e.Contributors, Contributor{wallet, delta})
 	return err
 }

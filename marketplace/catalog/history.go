@@ -8,13 +8,13 @@ import (
 	"slices"
 	"strconv"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/wayfare-market/wayfare/attribution"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/paging"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 const versionsPerPage = 20
@@ -48,7 +48,7 @@ func (f facts) changesTo(after facts) []api.Change {
 
 // Versions returns a page of a skill's history, whose first page's cursor is empty.
 // A wallet that does not own the skill sees only lines that it submitted.
-func (c *Catalog) Versions(ctx context.Context, wallet sol.PublicKey, id, cursor string) (api.Versions, error) {
+func (c *Catalog) Versions(ctx context.Context, wallet chain.Address, id, cursor string) (api.Versions, error) {
 	before, err := strconv.ParseInt(cmp.Or(cursor, "0"), 10, 64)
 	if err != nil {
 		return api.Versions{}, paging.ErrCursor
@@ -96,7 +96,7 @@ func (c *Catalog) Versions(ctx context.Context, wallet sol.PublicKey, id, cursor
 }
 
 // sight returns which of a skill's lines wallet may see.
-func (c *Catalog) sight(ctx context.Context, wallet sol.PublicKey, id string) (func(route, line string) bool, error) {
+func (c *Catalog) sight(ctx context.Context, wallet chain.Address, id string) (func(route, line string) bool, error) {
 	_, state, owned, err := c.current(ctx, id, wallet.String())
 	if err != nil {
 		return nil, err

@@ -4,14 +4,14 @@ import (
 	"context"
 	"fmt"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 // Import lists new skills as unverified, all or none. Their sites are never called.
-func (c *Catalog) Import(ctx context.Context, publisher sol.PublicKey, skills ...*skill.Skill) error {
+func (c *Catalog) Import(ctx context.Context, publisher chain.Address, skills ...*skill.Skill) error {
 	for _, s := range skills {
 		if err := s.Validate(); err != nil {
 			return fmt.Errorf("import %s: %w", s.ID, err)

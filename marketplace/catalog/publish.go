@@ -12,7 +12,6 @@ import (
 	"strings"
 	"time"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/wayfare-market/wayfare/marketplace/api"
@@ -21,6 +20,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/sites"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/verify"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 const (
@@ -33,7 +33,7 @@ const (
 
 // Publish accepts a skill for review. The same request again gives the same
 // submission, and retries one that was rejected, withdrawn or left waiting for an hour.
-func (c *Catalog) Publish(ctx context.Context, wallet sol.PublicKey, request api.PublishRequest) (api.Submission, error) {
+func (c *Catalog) Publish(ctx context.Context, wallet chain.Address, request api.PublishRequest) (api.Submission, error) {
 	s, err := c.readSubmission(ctx, wallet, request)
 	if err != nil {
 		return api.Submission{}, err
@@ -50,13 +50,13 @@ func (c *Catalog) Publish(ctx context.Context, wallet sol.PublicKey, request api
 }
 
 // Vet refuses what Publish would before it calls the site, and stores nothing.
-func (c *Catalog) Vet(ctx context.Context, wallet sol.PublicKey, request api.PublishRequest) error {
+func (c *Catalog) Vet(ctx context.Context, wallet chain.Address, request api.PublishRequest) error {
 	_, err := c.readSubmission(ctx, wallet, request)
 	return err
 }
 
 // readSubmission refuses whatever can be refused without calling the site. Nothing of it is then stored.
-func (c *Catalog) readSubmission(ctx context.Context, wallet sol.PublicKey, request api.PublishRequest) (s submission, err error) {
+func (c *Catalog) readSubmission(ctx context.Context, wallet chain.Address, request api.PublishRequest) (s submission, err error) {
 	s.Wallet, s.Probe, s.Unverified = wallet.String(), map[string]string{}, request.Unverified
 	if s.Skill, err = skill.Parse([]byte(request.YAML)); err != nil {
 		return s, fault.Invalid.Errorf("%v", err)

@@ -4,17 +4,16 @@ import (
 	"context"
 	"fmt"
 
-	sol "github.com/gagliardetto/solana-go"
-
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/fault"
 	"github.com/wayfare-market/wayfare/marketplace/sites"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 // Goods are what an install delivers. Their publisher and their commissioner, if any, own them already.
 type Goods struct {
 	api.Source
-	Publisher    sol.PublicKey
+	Publisher    chain.Address
 	Commissioner string
 	delisted     bool
 }
@@ -29,7 +28,7 @@ func (c *Catalog) Goods(ctx context.Context, id string) (Goods, error) {
 }
 
 // Source returns a skill's current version to a wallet that owns it.
-func (c *Catalog) Source(ctx context.Context, wallet sol.PublicKey, id string) (api.Source, error) {
+func (c *Catalog) Source(ctx context.Context, wallet chain.Address, id string) (api.Source, error) {
 	goods, state, owned, err := c.current(ctx, id, wallet.String())
 	switch {
 	case err != nil:
@@ -51,7 +50,7 @@ func (c *Catalog) current(ctx context.Context, id, wallet string) (g Goods, stat
 		return g, state, false, notFound(err, "listed skill with this id")
 	}
 	g.ID, g.YAML = id, string(yaml)
-	err = g.Publisher.Set(publisher)
+	g.Publisher, err = chain.ParseAddress(publisher)
 	return g, state, owned, err
 }
 

@@ -5,16 +5,16 @@ import (
 	"fmt"
 	"slices"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/fault"
 	"github.com/wayfare-market/wayfare/marketplace/paging"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 // Submission returns one of a wallet's own submissions.
-func (c *Catalog) Submission(ctx context.Context, wallet sol.PublicKey, id string) (api.Submission, error) {
+func (c *Catalog) Submission(ctx context.Context, wallet chain.Address, id string) (api.Submission, error) {
 	found, err := c.submissions(ctx, wallet, `s.id = $2`, id)
 	if err != nil {
 		return api.Submission{}, err
@@ -28,13 +28,13 @@ func (c *Catalog) Submission(ctx context.Context, wallet sol.PublicKey, id strin
 var errNoSubmission = fault.NotFound.Errorf("this wallet has no such submission")
 
 // Submissions returns a page of a wallet's submissions. The first page's cursor is empty.
-func (c *Catalog) Submissions(ctx context.Context, wallet sol.PublicKey, cursor string) (api.Submissions, error) {
+func (c *Catalog) Submissions(ctx context.Context, wallet chain.Address, cursor string) (api.Submissions, error) {
 	found, err := c.submissions(ctx, wallet, `($2 = '' OR (s.submitted_at, s.id) < (SELECT submitted_at, id FROM submissions WHERE id = $2 AND wallet = $1))`, cursor)
 	page := paging.Of(found, func(last api.Submission) string { return last.ID })
 	return api.Submissions{Submissions: page.Items, Next: page.Next}, err
 }
 
-func (c *Catalog) submissions(ctx context.Context, wallet sol.PublicKey, condition, id string) ([]api.Submission, error) {
+func (c *Catalog) submissions(ctx context.Context, wallet chain.Address, condition, id string) ([]api.Submission, error) {
 	rows, _ := c.DB.Query(ctx, `
 		SELECT s.id, s.skill, s.state, s.reason, s.caveats, s.submitted_at, coalesce(s.version, 0), s.purged, s.source,
 			(SELECT drift FROM skills WHERE id = s.skill AND s.state = 'listed')

@@ -5,16 +5,16 @@ import (
 	"errors"
 	"fmt"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 // Withdraw takes a submission back. If it is its skill's current version, the newest
 // one that still stands takes its place; with none, the skill leaves the catalogue.
-func (c *Catalog) Withdraw(ctx context.Context, wallet sol.PublicKey, id string) (api.Submission, error) {
+func (c *Catalog) Withdraw(ctx context.Context, wallet chain.Address, id string) (api.Submission, error) {
 	var site string
 	var isVersion bool
 	err := c.DB.QueryRow(ctx, `

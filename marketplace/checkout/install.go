@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/wayfare-market/wayfare/attribution"
@@ -12,12 +11,13 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
 	"github.com/wayfare-market/wayfare/marketplace/catalog"
 	"github.com/wayfare-market/wayfare/marketplace/policy"
+	"github.com/wayfare-market/wayfare/x402/chain"
 	"github.com/wayfare-market/wayfare/x402/gate"
 )
 
 // An earning is one wallet's part of a sale, in one role.
 type earning struct {
-	wallet        sol.PublicKey
+	wallet        chain.Address
 	role          string
 	weight, outOf int64
 	amount        usdc.Amount

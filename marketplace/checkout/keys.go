@@ -11,12 +11,12 @@ import (
 	"time"
 	"unicode"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/fault"
+	"github.com/wayfare-market/wayfare/x402/chain"
 	"github.com/wayfare-market/wayfare/x402/gate"
 	"github.com/wayfare-market/wayfare/x402/wire"
 )
@@ -66,7 +66,7 @@ func (c *Checkout) CreateKey(ctx context.Context, signer Signer, request api.Key
 }
 
 // Keys lists a wallet's keys that still work, oldest first.
-func (c *Checkout) Keys(ctx context.Context, wallet sol.PublicKey) ([]api.Key, error) {
+func (c *Checkout) Keys(ctx context.Context, wallet chain.Address) ([]api.Key, error) {
 	rows, _ := c.db.Query(ctx, `
 		SELECT id, name, per_call_cap, daily_cap, CASE WHEN spent_on >= $2 THEN spent ELSE 0 END, created_at
 		FROM api_keys WHERE wallet = $1 AND revoked_at IS NULL ORDER BY created_at, id`, wallet.String(), c.today())
@@ -81,7 +81,7 @@ func (c *Checkout) Keys(ctx context.Context, wallet sol.PublicKey) ([]api.Key, e
 }
 
 // RevokeKey ends a key. No spend of it commits afterwards.
-func (c *Checkout) RevokeKey(ctx context.Context, wallet sol.PublicKey, id string) error {
+func (c *Checkout) RevokeKey(ctx context.Context, wallet chain.Address, id string) error {
 	tag, err := c.db.Exec(ctx, `UPDATE api_keys SET revoked_at = coalesce(revoked_at, $3) WHERE id = $1 AND wallet = $2`, id, wallet.String(), c.now())
 	if err != nil {
 		return fmt.Errorf("revoke API key: %w", err)
@@ -104,7 +104,7 @@ func (c *Checkout) keySpend(r *http.Request, body []byte, price gate.PriceFunc) 
 		return s, errBadKey
 	}
 	if err == nil {
-		err = s.Payer.Set(wallet)
+		s.Payer, err = chain.ParseAddress(wallet)
 	}
 	if err != nil {
 		return s, fmt.Errorf("read an API key: %w", err)

@@ -8,12 +8,12 @@ import (
 	"strconv"
 	"time"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
 	"github.com/wayfare-market/wayfare/marketplace/paging"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 // A Receipt is one purchase, as its buyer sees it.
@@ -29,7 +29,7 @@ type Receipt struct {
 }
 
 // Receipts returns up to limit of a wallet's purchases, newest first. The first page's cursor is empty.
-func (c *Checkout) Receipts(ctx context.Context, wallet sol.PublicKey, cursor string, limit int) ([]Receipt, error) {
+func (c *Checkout) Receipts(ctx context.Context, wallet chain.Address, cursor string, limit int) ([]Receipt, error) {
 	before, err := strconv.ParseInt(cmp.Or(cursor, strconv.Itoa(math.MaxInt64)), 10, 64)
 	if err != nil {
 		return nil, paging.ErrCursor

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/wayfare-market/wayfare/ledger"
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 // ReleaseEarnings ends the hold on every sale whose time has come.
@@ -39,7 +39,7 @@ func (c *Checkout) releaseOne(ctx context.Context, tx pgx.Tx) error {
 		if err := row.Scan(&address, &p.Amount); err != nil {
 			return p, err
 		}
-		wallet, err := sol.PublicKeyFromBase58(address)
+		wallet, err := chain.ParseAddress(address)
 		p.From, p.To = accounts.Held.Of(wallet), accounts.Earnings.Of(wallet)
 		return p, err
 	})

@@ -7,14 +7,13 @@ import (
 	"net/http"
 	"time"
 
-	sol "github.com/gagliardetto/solana-go"
-
+	"github.com/wayfare-market/wayfare/x402/chain"
 	"github.com/wayfare-market/wayfare/x402/gate"
 )
 
 // A Signer is the wallet that signed a request.
 type Signer struct {
-	Wallet sol.PublicKey
+	Wallet chain.Address
 	// RequestID is the same whenever this signature is shown. An action that must not repeat uses it as its key.
 	RequestID string
 	expires   time.Time

@@ -7,14 +7,13 @@ import (
 	"math/rand/v2"
 	"time"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/wayfare-market/wayfare/ledger"
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
+	"github.com/wayfare-market/wayfare/x402/chain"
 	"github.com/wayfare-market/wayfare/x402/gate"
-	"github.com/wayfare-market/wayfare/x402/solana"
 )
 
 // A Store keeps the gate's payments in PostgreSQL. Each change of state that
@@ -87,19 +86,12 @@ func (s *Store) one(ctx context.Context, condition, value string) (gate.Payment,
 
 func (s *Store) all(ctx context.Context, condition string, args ...any) ([]gate.Payment, error) {
 	rows, _ := s.db.Query(ctx, `
-		SELECT id, message_hash, payer, source, amount, claimed_slot, claimed_height, failure, signature,
+		SELECT id, message_hash, payer, source, amount, claimed_slot, claimed_height, failure, coalesce(signature, ''),
 			CASE WHEN state IN ('delivered', 'credited') THEN 'closed' ELSE state END
 		FROM payments WHERE `+condition, args...)
 	payments, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (p gate.Payment, err error) {
-		var payer, source string
-		var signature *string
-		if err := row.Scan(&p.ID, &p.MessageHash, &payer, &source, &p.Amount, &p.ClaimedAt.Slot, &p.ClaimedAt.Height, &p.Failure, &signature, &p.State); err != nil {
-			return p, err
-		}
-		if signature != nil {
-			p.Signature, err = sol.SignatureFromBase58(*signature)
-		}
-		err = errors.Join(err, p.Payer.Set(payer), p.Source.Set(source))
+		err = row.Scan(&p.ID, &p.MessageHash, &p.Payer, &p.Source, &p.Amount, &p.ClaimedAt.Slot, &p.ClaimedAt.Height,
+			&p.Failure, &p.Signature, &p.State)
 		return p, err
 	})
 	if err != nil {
@@ -109,7 +101,7 @@ func (s *Store) all(ctx context.Context, condition string, args ...any) ([]gate.
 }
 
 // Settle implements gate.Store. The money waits in escrow until its request is delivered.
-func (s *Store) Settle(ctx context.Context, p gate.Payment, landed solana.Transaction) error {
+func (s *Store) Settle(ctx context.Context, p gate.Payment, landed chain.Transaction) error {
 	entry := ledger.Entry{Key: accounts.Payment.Key(p.ID), Kind: "payment", Postings: []ledger.Posting{
 		{From: accounts.Treasury, To: accounts.Undelivered.Of(p.Payer), Amount: p.Amount},
 	}}

@@ -6,20 +6,20 @@ import (
 	"context"
 	"fmt"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/paging"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 // A Service reads earnings. Each of its answers takes a fixed number of queries.
 type Service struct{ DB *pgxpool.Pool }
 
 // Summary returns a wallet's totals, with a page of its skills. The first page's cursor is empty.
-func (s Service) Summary(ctx context.Context, wallet sol.PublicKey, cursor string) (api.Earnings, error) {
+func (s Service) Summary(ctx context.Context, wallet chain.Address, cursor string) (api.Earnings, error) {
 	e := api.Earnings{Wallet: wallet.String()}
 	// One snapshot, or money on the move would be counted twice or not at all.
 	err := pgx.BeginTxFunc(ctx, s.DB, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) (err error) {
@@ -37,7 +37,7 @@ func (s Service) Summary(ctx context.Context, wallet sol.PublicKey, cursor strin
 }
 
 // A payout that comes back is no income, so both queries leave out what is credited from payouts in flight.
-func readTotals(ctx context.Context, tx pgx.Tx, wallet sol.PublicKey, e *api.Earnings) error {
+func readTotals(ctx context.Context, tx pgx.Tx, wallet chain.Address, e *api.Earnings) error {
 	return tx.QueryRow(ctx, `
 		SELECT held, due, sending, paid, income - due - sending - paid, other
 		FROM (SELECT coalesce(sum(amount) FILTER (WHERE account = $2), 0) AS held, coalesce(sum(amount) FILTER (WHERE account = $3), 0) AS due
@@ -52,7 +52,7 @@ func readTotals(ctx context.Context, tx pgx.Tx, wallet sol.PublicKey, e *api.Ear
 
 // bySkill takes what has not left the market yet to be the newest income.
 // Shares meet their releases by grouping: as a join, the planner may compare every pair.
-func bySkill(ctx context.Context, tx pgx.Tx, wallet sol.PublicKey, totals api.Earnings, after string) ([]api.SkillEarnings, error) {
+func bySkill(ctx context.Context, tx pgx.Tx, wallet chain.Address, totals api.Earnings, after string) ([]api.SkillEarnings, error) {
 	rows, _ := tx.Query(ctx, `
 		WITH income AS (
 			SELECT entry, greatest(0, least(amount, $4 + amount - sum(amount) OVER (ORDER BY id DESC))) AS unpaid
@@ -74,7 +74,7 @@ func bySkill(ctx context.Context, tx pgx.Tx, wallet sol.PublicKey, totals api.Ea
 const payoutsOfEarnings = `payouts JOIN ledger_postings p ON p.entry = '` + string(accounts.Payout) + `:' || payouts.id`
 
 // Payouts returns a page of the payouts that drew on a wallet's earnings.
-func (s Service) Payouts(ctx context.Context, wallet sol.PublicKey, cursor string) (api.EarningsPayouts, error) {
+func (s Service) Payouts(ctx context.Context, wallet chain.Address, cursor string) (api.EarningsPayouts, error) {
 	rows, _ := s.DB.Query(ctx, `
 		SELECT payouts.id, state, payouts.amount, CASE WHEN state = 'returned' THEN 0 ELSE small_charge + opening_charge END,
 			coalesce(batch, ''), reason, created_at, p.amount

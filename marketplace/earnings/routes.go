@@ -4,11 +4,11 @@ import (
 	"context"
 	"fmt"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 // A Source is what a part of a wallet's earnings was for.
@@ -21,7 +21,7 @@ type Source struct {
 
 // ByRoute divides a wallet's part of a skill's sales among the routes that it was credited for,
 // in proportion to their deltas at each sale. The amounts add up exactly, and leave out refunds.
-func (s Service) ByRoute(ctx context.Context, wallet sol.PublicKey, skill string) ([]Source, error) {
+func (s Service) ByRoute(ctx context.Context, wallet chain.Address, skill string) ([]Source, error) {
 	rows, _ := s.DB.Query(ctx, `
 		WITH shares AS (
 			SELECT role = 'maintainer' AS repairs, CASE role WHEN 'contributor' THEN sales.credits END AS among, sum(amount) AS amount
@@ -42,7 +42,7 @@ func (s Service) ByRoute(ctx context.Context, wallet sol.PublicKey, skill string
 }
 
 // Lines returns the lines that a wallet's own versions of a skill were credited for.
-func (s Service) Lines(ctx context.Context, wallet sol.PublicKey, skill string) ([]api.EarnedLine, error) {
+func (s Service) Lines(ctx context.Context, wallet chain.Address, skill string) ([]api.EarnedLine, error) {
 	rows, _ := s.DB.Query(ctx, `
 		SELECT coalesce(key, ''), line, skill, version, points, dissimilarity, delta FROM credits LEFT JOIN routes ON routes.id = route
 		WHERE wallet = $1 AND skill = $2 ORDER BY credits.id`, wallet.String(), skill)

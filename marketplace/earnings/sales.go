@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/fault"
 	"github.com/wayfare-market/wayfare/marketplace/paging"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 // The columns of an api.Sale, and the rows of the wallet in $1 that they are grouped from.
@@ -20,7 +20,7 @@ const (
 )
 
 // Sales returns a page of the sales that a wallet shared in, of one skill unless that is empty.
-func (s Service) Sales(ctx context.Context, wallet sol.PublicKey, skill, cursor string) (api.Sales, error) {
+func (s Service) Sales(ctx context.Context, wallet chain.Address, skill, cursor string) (api.Sales, error) {
 	rows, _ := s.DB.Query(ctx, `
 		SELECT `+saleColumns+` FROM `+sharedIn+`
 		WHERE ($2 = '' OR skill = $2) AND ($3 = '' OR (sold_at, sales.id) < (SELECT sold_at, sales.id FROM `+sharedIn+` WHERE sales.id = $3 LIMIT 1))
@@ -34,7 +34,7 @@ func (s Service) Sales(ctx context.Context, wallet sol.PublicKey, skill, cursor 
 }
 
 // Explain returns how a wallet's part of a sale came about.
-func (s Service) Explain(ctx context.Context, wallet sol.PublicKey, id string) (api.SaleExplanation, error) {
+func (s Service) Explain(ctx context.Context, wallet chain.Address, id string) (api.SaleExplanation, error) {
 	var e api.SaleExplanation
 	var maintained bool
 	batch := &pgx.Batch{}

@@ -5,13 +5,12 @@ import (
 	"errors"
 	"fmt"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/wayfare-market/wayfare/ledger"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
-	"github.com/wayfare-market/wayfare/x402/solana"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 // expiryMargin is in blocks. A cluster takes a transaction one block past the height that its RPC calls the last.
@@ -26,7 +25,7 @@ type batch struct {
 	LastValidHeight int64
 }
 
-func (s *Service) followBatches(ctx context.Context, final solana.Position) error {
+func (s *Service) followBatches(ctx context.Context, final chain.Position) error {
 	rows, _ := s.DB.Query(ctx, `
 		SELECT signature, transaction, signed_slot, last_valid_height FROM payout_batches WHERE state = 'sending' ORDER BY signed_at`)
 	sending, err := pgx.CollectRows(rows, pgx.RowToStructByPos[batch])
@@ -43,18 +42,18 @@ func (s *Service) followBatches(ctx context.Context, final solana.Position) erro
 
 // follow needs final to have been read before it is called: only absence that
 // is seen after the blockhash expired proves that a batch will never land.
-func (s *Service) follow(ctx context.Context, b batch, final solana.Position) error {
-	signature, err := sol.SignatureFromBase58(b.Signature)
+func (s *Service) follow(ctx context.Context, b batch, final chain.Position) error {
+	signature, err := chain.ParseTxID(b.Signature)
 	if err != nil {
 		return err
 	}
-	landed, err := s.Chain.Transaction(ctx, signature, solana.Finalized)
+	landed, err := s.Chain.Transaction(ctx, signature, chain.Finalized)
 	switch {
 	case err == nil && landed.Failed:
 		return s.reopen(ctx, b, "failed", &landed.Slot, landed.FeeLamports)
 	case err == nil:
 		return s.bookPaid(ctx, landed)
-	case !errors.Is(err, solana.ErrNotSeen):
+	case !errors.Is(err, chain.ErrNotSeen):
 		return err
 	}
 	absent, err := s.Chain.Absent(ctx, signature, b.SignedSlot, final.Slot)
@@ -86,7 +85,7 @@ func (s *Service) reopen(ctx context.Context, b batch, state string, slot *int64
 	return err
 }
 
-func (s *Service) bookPaid(ctx context.Context, landed solana.Transaction) error {
+func (s *Service) bookPaid(ctx context.Context, landed chain.Transaction) error {
 	signature := landed.Signature.String()
 	return pgx.BeginFunc(ctx, s.DB, func(tx pgx.Tx) error {
 		var sent, charges usdc.Amount

@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"time"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/fault"
 	"github.com/wayfare-market/wayfare/marketplace/paging"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 // A Record is a payout as the operator sees it.
@@ -29,7 +29,7 @@ func (r Record) EntryKeys() []string {
 }
 
 // Recent lists a wallet's latest payouts, newest first.
-func (s Desk) Recent(ctx context.Context, wallet sol.PublicKey) ([]api.Payout, error) {
+func (s Desk) Recent(ctx context.Context, wallet chain.Address) ([]api.Payout, error) {
 	records, err := s.records(ctx, `wallet = $1 ORDER BY created_at DESC, id LIMIT 100`, wallet.String())
 	payouts := make([]api.Payout, len(records))
 	for i, r := range records {

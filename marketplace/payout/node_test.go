@@ -6,18 +6,17 @@ import (
 	"testing"
 	"time"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/wayfare-market/wayfare/marketplace/payout"
 
 	"github.com/wayfare-market/wayfare/dev/testdb"
 	"github.com/wayfare-market/wayfare/dev/testmarket"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace"
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
+	"github.com/wayfare-market/wayfare/marketplace/payout"
 	"github.com/wayfare-market/wayfare/marketplace/server"
+	"github.com/wayfare-market/wayfare/x402/chain"
 	"github.com/wayfare-market/wayfare/x402/gate"
 	"github.com/wayfare-market/wayfare/x402/solana"
 )
@@ -50,8 +49,9 @@ func TestARescanNeedsTheHistoryAndOutlastsAReconciliationUnderWay(t *testing.T) 
 
 func TestOnlyAPaymentHasASenderToCredit(t *testing.T) {
 	t.Parallel()
-	sender := sol.NewWallet().PublicKey()
-	deposit := solana.Transaction{Changes: map[sol.PublicKey]usdc.Amount{{1}: -5, {2}: 5}, Owners: map[sol.PublicKey]sol.PublicKey{{1}: sender}}
+	sender := solana.NewKey().Address()
+	from, to := solana.NewKey().Address(), solana.NewKey().Address()
+	deposit := chain.Transaction{Changes: map[chain.Address]usdc.Amount{from: -5, to: 5}, Owners: map[chain.Address]chain.Address{from: sender}}
 	_, err := payout.SenderAccount(deposit)
 	require.ErrorContains(t, err, "name the wallet")
 	deposit.Memo = "0123456789abcdef0123456789abcdef"
@@ -86,7 +86,7 @@ func TestANodeWithAGapInItsLedgerGetsNobodyPaidTwice(t *testing.T) {
 			strays, err := m.Payouts.Strays(t.Context())
 			require.NoError(t, err)
 			for _, loss := range strays {
-				require.NoError(t, m.Payouts.BookLoss(t.Context(), m.Chain, sol.MustSignatureFromBase58(loss.Transaction), testmarket.Operator))
+				require.NoError(t, m.Payouts.BookLoss(t.Context(), m.Chain, chain.TxID(loss.Transaction), testmarket.Operator))
 			}
 			require.NoError(t, m.Payouts.Resume(t.Context(), "", testmarket.Operator))
 			pay(t, m)

@@ -12,13 +12,13 @@ import (
 	"fmt"
 	"time"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
 	"github.com/wayfare-market/wayfare/marketplace/checkout"
 	"github.com/wayfare-market/wayfare/marketplace/policy"
+	"github.com/wayfare-market/wayfare/x402/chain"
 	"github.com/wayfare-market/wayfare/x402/solana"
 )
 
@@ -34,15 +34,15 @@ type Service struct {
 	Chain    *solana.Chain
 	Payments *checkout.Store
 	Policy   policy.Source
-	Treasury sol.PublicKey
+	Treasury chain.Address
 	// FeePayer pays the network fees and rent of payouts, and may be TreasuryKey. Only Pay needs them.
-	TreasuryKey, FeePayer sol.PrivateKey
+	TreasuryKey, FeePayer solana.Key
 }
 
 // A Book is what a replica learns on opening it.
 type Book struct {
 	// FeePayer is the replica's own, or that of payouts if it has none.
-	FeePayer    sol.PublicKey
+	FeePayer    chain.Address
 	ProbeSecret []byte
 }
 
@@ -59,7 +59,7 @@ func (s *Service) Open(ctx context.Context) (book Book, _ error) {
 	}
 	var paysOut *string
 	if s.TreasuryKey != nil {
-		paysOut = new(s.FeePayer.PublicKey().String())
+		paysOut = new(s.FeePayer.Address().String())
 	}
 	err = pgx.BeginFunc(ctx, s.DB, func(tx pgx.Tx) error {
 		tag, err := tx.Exec(ctx, `
@@ -71,21 +71,21 @@ func (s *Service) Open(ctx context.Context) (book Book, _ error) {
 		if err != nil {
 			return err
 		}
-		var bookNetwork, bookAddress, feePayer string
+		var bookNetwork, bookAddress string
 		if err := tx.QueryRow(ctx, `UPDATE treasury SET fee_payer = coalesce($1, fee_payer) RETURNING network, address, fee_payer, probe_secret`, paysOut).
-			Scan(&bookNetwork, &bookAddress, &feePayer, &book.ProbeSecret); err != nil {
+			Scan(&bookNetwork, &bookAddress, &book.FeePayer, &book.ProbeSecret); err != nil {
 			return err
 		}
 		if bookNetwork != network.ID || bookAddress != owner.String() {
 			return fmt.Errorf("this database is the book of treasury %s on %s, not of %s on %s", bookAddress, bookNetwork, owner, network.ID)
 		}
-		return book.FeePayer.Set(feePayer)
+		return nil
 	})
 	if err != nil {
 		return book, fmt.Errorf("open the book: %w", err)
 	}
 	if s.FeePayer != nil {
-		book.FeePayer = s.FeePayer.PublicKey()
+		book.FeePayer = s.FeePayer.Address()
 	}
 	return book, nil
 }
@@ -93,7 +93,7 @@ func (s *Service) Open(ctx context.Context) (book Book, _ error) {
 // Pay takes every payout one step further: it settles the batches that were
 // sent, then signs and sends what is due.
 func (s *Service) Pay(ctx context.Context) error {
-	final, err := s.Chain.Tip(ctx, solana.Finalized)
+	final, err := s.Chain.Tip(ctx, chain.Finalized)
 	if err != nil {
 		return err
 	}

@@ -6,7 +6,6 @@ import (
 	"testing"
 	"time"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -17,7 +16,8 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/policy"
-	"github.com/wayfare-market/wayfare/sandbox/chain"
+	sandboxchain "github.com/wayfare-market/wayfare/sandbox/chain"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 // withdrawing returns a wallet that topped up all it had, and asked for it back.
@@ -176,17 +176,17 @@ func TestAPayoutIsSignedAgainOnlyOnceItsTransactionCannotLand(t *testing.T) {
 	t.Parallel()
 	m := testmarket.New(t)
 	buyer := withdrawing(t, m, usdc.Dollar)
-	require.NoError(t, m.Cluster.SetFaults(t.Context(), chain.Faults{DroppedSend: 1}))
+	require.NoError(t, m.Cluster.SetFaults(t.Context(), sandboxchain.Faults{DroppedSend: 1}))
 	pay(t, m)
 	first := latest(t, buyer).Transaction
 
 	// The confirmed tip is past the blockhash's life; the finalized one is not.
 	m.Wait(24 * time.Hour)
-	m.Blocks(chain.BlockhashLifetimeBlocks + 2)
+	m.Blocks(sandboxchain.BlockhashLifetimeBlocks + 2)
 	require.NoError(t, m.Payouts.Pay(t.Context()))
 	require.Equal(t, first, latest(t, buyer).Transaction)
 
-	require.NoError(t, m.Cluster.SetFaults(t.Context(), chain.Faults{}))
+	require.NoError(t, m.Cluster.SetFaults(t.Context(), sandboxchain.Faults{}))
 	pay(t, m)
 	pay(t, m)
 	require.NotEqual(t, first, latest(t, buyer).Transaction)
@@ -200,9 +200,9 @@ func TestAPayoutThatLandedUnheardIsNotSentAgain(t *testing.T) {
 	buyer := withdrawing(t, m, usdc.Dollar)
 	earning(t, m, 1, 5*usdc.Dollar)
 	m.Finalize()
-	require.NoError(t, m.Cluster.SetFaults(t.Context(), chain.Faults{LostAnswer: 1}))
+	require.NoError(t, m.Cluster.SetFaults(t.Context(), sandboxchain.Faults{LostAnswer: 1}))
 	require.Error(t, m.Payouts.Pay(t.Context()))
-	require.NoError(t, m.Cluster.SetFaults(t.Context(), chain.Faults{}))
+	require.NoError(t, m.Cluster.SetFaults(t.Context(), sandboxchain.Faults{}))
 	m.Blocks(1000)
 	pay(t, m)
 	pay(t, m)
@@ -255,7 +255,7 @@ func TestABookThatForgotAPayoutFreezesInsteadOfPayingAgain(t *testing.T) {
 	require.ErrorContains(t, m.Payouts.Resume(t.Context(), "", testmarket.Operator), "stay frozen")
 	strays, err := m.Payouts.Strays(t.Context())
 	require.NoError(t, err)
-	loss := sol.MustSignatureFromBase58(strays[0].Transaction)
+	loss := chain.TxID(strays[0].Transaction)
 	require.NoError(t, m.Payouts.BookLoss(t.Context(), m.Chain, loss, testmarket.Operator))
 	require.ErrorContains(t, m.Payouts.BookLoss(t.Context(), m.Chain, loss, testmarket.Operator), "no loss is waiting")
 	require.NoError(t, m.Payouts.Resume(t.Context(), "", testmarket.Operator))

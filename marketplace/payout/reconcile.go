@@ -11,8 +11,8 @@ import (
 
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
+	"github.com/wayfare-market/wayfare/x402/chain"
 	"github.com/wayfare-market/wayfare/x402/gate"
-	"github.com/wayfare-market/wayfare/x402/solana"
 )
 
 const (
@@ -30,7 +30,7 @@ const seenIsUnbooked = `NOT EXISTS (SELECT FROM payments WHERE signature = seen.
 // It matches each to a payment or a batch. Any other deposit goes to suspense,
 // and any other loss freezes payouts.
 func (s *Service) Reconcile(ctx context.Context) error {
-	final, err := s.Chain.Tip(ctx, solana.Finalized)
+	final, err := s.Chain.Tip(ctx, chain.Finalized)
 	if err != nil {
 		return err
 	}
@@ -51,7 +51,7 @@ func (s *Service) reconcileThrough(ctx context.Context, finalSlot int64) error {
 		reached = max(reached, slot)
 		return err
 	}
-	err = s.eachUnbooked(ctx, reached, finalSlot, func(landed solana.Transaction, change usdc.Amount) error {
+	err = s.eachUnbooked(ctx, reached, finalSlot, func(landed chain.Transaction, change usdc.Amount) error {
 		if err := advance(landed.Slot - 1); err != nil || change == 0 {
 			return err
 		}
@@ -73,7 +73,7 @@ func (s *Service) reconciledSlot(ctx context.Context) (slot int64, err error) {
 
 // eachUnbooked visits, oldest first, the treasury's transactions after slot
 // reconciled and up to slot last that the book has not counted.
-func (s *Service) eachUnbooked(ctx context.Context, reconciled, last int64, visit func(solana.Transaction, usdc.Amount) error) error {
+func (s *Service) eachUnbooked(ctx context.Context, reconciled, last int64, visit func(chain.Transaction, usdc.Amount) error) error {
 	unbooked, err := s.unbooked(ctx, reconciled, last)
 	if err != nil {
 		return err
@@ -81,11 +81,11 @@ func (s *Service) eachUnbooked(ctx context.Context, reconciled, last int64, visi
 	account := s.Chain.Network().TokenAccount(s.Treasury)
 	slices.Reverse(unbooked)
 	for chunk := range slices.Chunk(unbooked, fetchers) {
-		landed := make([]solana.Transaction, len(chunk))
+		landed := make([]chain.Transaction, len(chunk))
 		var group errgroup.Group
 		for i, mention := range chunk {
 			group.Go(func() (err error) {
-				landed[i], err = s.Chain.Transaction(ctx, mention.Signature, solana.Confirmed)
+				landed[i], err = s.Chain.Transaction(ctx, mention.Signature, chain.Confirmed)
 				return err
 			})
 		}
@@ -101,8 +101,8 @@ func (s *Service) eachUnbooked(ctx context.Context, reconciled, last int64, visi
 	return nil
 }
 
-func (s *Service) unbooked(ctx context.Context, reconciled, last int64) (unbooked []solana.Mention, err error) {
-	var page []solana.Mention
+func (s *Service) unbooked(ctx context.Context, reconciled, last int64) (unbooked []chain.Mention, err error) {
+	var page []chain.Mention
 	var signatures []string
 	sift := func() error {
 		var position int
@@ -128,7 +128,7 @@ func (s *Service) unbooked(ctx context.Context, reconciled, last int64) (unbooke
 	return unbooked, err
 }
 
-func (s *Service) book(ctx context.Context, landed solana.Transaction, change usdc.Amount) error {
+func (s *Service) book(ctx context.Context, landed chain.Transaction, change usdc.Amount) error {
 	if ours, err := s.isLiveBatch(ctx, landed); err != nil {
 		return err
 	} else if ours {
@@ -150,7 +150,7 @@ func (s *Service) book(ctx context.Context, landed solana.Transaction, change us
 	})
 }
 
-func (s *Service) isLiveBatch(ctx context.Context, landed solana.Transaction) (ours bool, err error) {
+func (s *Service) isLiveBatch(ctx context.Context, landed chain.Transaction) (ours bool, err error) {
 	err = s.DB.QueryRow(ctx, `SELECT EXISTS (SELECT FROM payout_batches WHERE signature = $1 AND state IN ('sending', 'paid'))`, landed.Signature.String()).Scan(&ours)
 	return ours, err
 }

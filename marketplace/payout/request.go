@@ -8,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/wayfare-market/wayfare/ledger"
@@ -18,6 +17,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/checkout"
 	"github.com/wayfare-market/wayfare/marketplace/fault"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 // restAfterReturn keeps automatic payouts from a wallet that could not receive the last one.
@@ -25,7 +25,7 @@ const restAfterReturn = 24 * time.Hour
 
 type request struct {
 	id     string
-	wallet sol.PublicKey
+	wallet chain.Address
 	amount usdc.Amount
 	charge usdc.Amount
 	// draw returns the postings that put amount in flight.
@@ -57,7 +57,7 @@ func (s *Service) Withdraw(ctx context.Context, signer checkout.Signer, amount u
 }
 
 // TakeRevenue pays the operator. The same name always gives the same payout.
-func (s Desk) TakeRevenue(ctx context.Context, name string, to sol.PublicKey, amount usdc.Amount, by adminlog.By) (api.Payout, error) {
+func (s Desk) TakeRevenue(ctx context.Context, name string, to chain.Address, amount usdc.Amount, by adminlog.By) (api.Payout, error) {
 	id := "revenue-" + name
 	return s.request(ctx, request{id: id, wallet: to, amount: amount, draw: func(tx pgx.Tx) ([]ledger.Posting, error) {
 		if err := adminlog.Append(ctx, tx, adminlog.Entry{Actor: by.Actor, Action: "take revenue", Subject: id, Reason: by.Reason, At: s.Now()}); err != nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/x402/chain"
 	"github.com/wayfare-market/wayfare/x402/solana"
 )
 
@@ -32,7 +33,7 @@ type duePayout struct {
 	Amount        usdc.Amount
 	SmallCharge   usdc.Amount
 	Attempts      int
-	payee         sol.PublicKey
+	payee         chain.Address
 	opensAccount  bool
 	openingCharge usdc.Amount
 }
@@ -42,7 +43,7 @@ func (p duePayout) received() usdc.Amount { return p.Amount - p.SmallCharge - p.
 // errOvertaken means that another replica took a payout, or that payouts were frozen.
 var errOvertaken = errors.New("the batch was overtaken")
 
-func (s *Service) sendDue(ctx context.Context, final solana.Position) error {
+func (s *Service) sendDue(ctx context.Context, final chain.Position) error {
 	// A wallet whose account is still being opened waits, or it would be charged for that again.
 	rows, _ := s.DB.Query(ctx, `
 		SELECT id, wallet, amount, small_charge, attempts FROM payouts
@@ -75,9 +76,9 @@ func (s *Service) checkPayees(ctx context.Context, due []duePayout) (payable []d
 	if err != nil {
 		return nil, err
 	}
-	payees := make([]sol.PublicKey, len(due))
+	payees := make([]chain.Address, len(due))
 	for i, p := range due {
-		if payees[i], err = sol.PublicKeyFromBase58(p.Wallet); err != nil {
+		if payees[i], err = chain.ParseAddress(p.Wallet); err != nil {
 			return nil, fmt.Errorf("read payout %s: %w", p.ID, err)
 		}
 	}
@@ -85,7 +86,7 @@ func (s *Service) checkPayees(ctx context.Context, due []duePayout) (payable []d
 	if err != nil {
 		return nil, err
 	}
-	opening := map[sol.PublicKey]bool{}
+	opening := map[chain.Address]bool{}
 	for i, p := range due {
 		p.payee, p.opensAccount = payees[i], !holdings[i].Exists
 		if p.opensAccount {
@@ -131,7 +132,7 @@ func batches(payouts []duePayout) (all [][]duePayout) {
 	return all
 }
 
-func (s *Service) sendBatch(ctx context.Context, payouts []duePayout, final solana.Position) error {
+func (s *Service) sendBatch(ctx context.Context, payouts []duePayout, final chain.Position) error {
 	blockhash, lastValidHeight, err := s.Chain.Blockhash(ctx)
 	if err != nil {
 		return err
@@ -153,7 +154,7 @@ func (s *Service) sendBatch(ctx context.Context, payouts []duePayout, final sola
 }
 
 func (s *Service) sign(payouts []duePayout, blockhash sol.Hash) (*sol.Transaction, error) {
-	network, treasury, feePayer := s.Chain.Network(), s.Treasury, s.FeePayer.PublicKey()
+	network, treasury, feePayer := s.Chain.Network(), solana.PublicKey(s.Treasury), solana.PublicKey(s.FeePayer.Address())
 	instructions := []sol.Instruction{
 		computebudget.NewSetComputeUnitPriceInstruction(priorityMicroLamports).Build(),
 		// Two batches with the same transfers and blockhash would otherwise be one transaction.
@@ -161,16 +162,16 @@ func (s *Service) sign(payouts []duePayout, blockhash sol.Hash) (*sol.Transactio
 	}
 	for _, p := range payouts {
 		if p.opensAccount {
-			instructions = append(instructions, associated.NewCreateIdempotentInstruction(feePayer, p.payee, network.USDC).Build())
+			instructions = append(instructions, associated.NewCreateIdempotentInstruction(feePayer, solana.PublicKey(p.payee), network.USDC).Build())
 		}
 		instructions = append(instructions, token.NewTransferCheckedInstruction(
-			uint64(max(p.received(), 0)), usdc.Decimals, network.TokenAccount(treasury), network.USDC, network.TokenAccount(p.payee), treasury, nil).Build())
+			uint64(max(p.received(), 0)), usdc.Decimals, solana.PublicKey(network.TokenAccount(s.Treasury)), network.USDC, solana.PublicKey(network.TokenAccount(p.payee)), treasury, nil).Build())
 	}
 	tx, err := sol.NewTransaction(instructions, blockhash, sol.TransactionPayer(feePayer))
 	if err != nil {
 		return nil, err
 	}
-	keys := map[sol.PublicKey]*sol.PrivateKey{treasury: &s.TreasuryKey, feePayer: &s.FeePayer}
+	keys := map[sol.PublicKey]*sol.PrivateKey{treasury: (*sol.PrivateKey)(&s.TreasuryKey), feePayer: (*sol.PrivateKey)(&s.FeePayer)}
 	_, err = tx.Sign(func(address sol.PublicKey) *sol.PrivateKey { return keys[address] })
 	return tx, err
 }

@@ -9,13 +9,13 @@ import (
 	"github.com/wayfare-market/wayfare/ledger"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
-	"github.com/wayfare-market/wayfare/x402/solana"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 // requireNoUnknownLoss is the last check before anything is signed. It looks at
 // the blocks that are not final yet too, and at the treasury's balance, which a
 // gap in a node's history cannot hide.
-func (s *Service) requireNoUnknownLoss(ctx context.Context, final solana.Position) error {
+func (s *Service) requireNoUnknownLoss(ctx context.Context, final chain.Position) error {
 	if err := s.reconcileThrough(ctx, final.Slot); err != nil {
 		return err
 	}
@@ -33,7 +33,7 @@ func (s *Service) requireNoUnknownLoss(ctx context.Context, final solana.Positio
 	}
 	var signatures []string
 	var changes []usdc.Amount
-	if err := s.eachUnbooked(ctx, reopenedThrough, holding.Slot, func(landed solana.Transaction, change usdc.Amount) error {
+	if err := s.eachUnbooked(ctx, reopenedThrough, holding.Slot, func(landed chain.Transaction, change usdc.Amount) error {
 		signatures, changes = append(signatures, landed.Signature.String()), append(changes, change)
 		if change >= 0 {
 			return nil

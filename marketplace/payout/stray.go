@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"strings"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/wayfare-market/wayfare/ledger"
@@ -15,6 +14,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
 	"github.com/wayfare-market/wayfare/marketplace/adminlog"
 	"github.com/wayfare-market/wayfare/marketplace/fault"
+	"github.com/wayfare-market/wayfare/x402/chain"
 	"github.com/wayfare-market/wayfare/x402/solana"
 )
 
@@ -71,8 +71,8 @@ var quoteID = regexp.MustCompile(`^[0-9a-f]{32}$`)
 
 // SenderAccount is the balance of the wallet that made a payment which the book has forgotten.
 // Any other deposit may come from an exchange's wallet, which is not its owner's.
-func SenderAccount(deposit solana.Transaction) (ledger.Account, error) {
-	var senders []sol.PublicKey
+func SenderAccount(deposit chain.Transaction) (ledger.Account, error) {
+	var senders []chain.Address
 	for account, change := range deposit.Changes {
 		if change < 0 {
 			senders = append(senders, deposit.Owners[account])
@@ -94,12 +94,12 @@ func (s Desk) AssignDeposit(ctx context.Context, signature string, to ledger.Acc
 // BookLoss takes a loss to be a payout that the book has forgotten. Each wallet
 // that received some of it has its due payouts called back, and is charged as
 // far as its funds go. The operator's revenue bears the rest.
-func (s Desk) BookLoss(ctx context.Context, chain *solana.Chain, signature sol.Signature, by adminlog.By) error {
-	landed, err := chain.Transaction(ctx, signature, solana.Finalized)
+func (s Desk) BookLoss(ctx context.Context, node *solana.Chain, signature chain.TxID, by adminlog.By) error {
+	landed, err := node.Transaction(ctx, signature, chain.Finalized)
 	if err != nil {
 		return err
 	}
-	received := map[sol.PublicKey]usdc.Amount{}
+	received := map[chain.Address]usdc.Amount{}
 	var wallets []string
 	for account, change := range landed.Changes {
 		if change > 0 {
@@ -124,7 +124,7 @@ func (s Desk) BookLoss(ctx context.Context, chain *solana.Chain, signature sol.S
 }
 
 // callBack brings into the wallets' funds everything that the loss may have been paid from.
-func (s Desk) callBack(ctx context.Context, tx pgx.Tx, loss solana.Transaction, wallets []string) error {
+func (s Desk) callBack(ctx context.Context, tx pgx.Tx, loss chain.Transaction, wallets []string) error {
 	var sending, unassigned bool
 	if err := tx.QueryRow(ctx, `
 		SELECT EXISTS (SELECT FROM payouts WHERE state = 'sending' AND wallet = ANY($1)),

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	sol "github.com/gagliardetto/solana-go"
+	"github.com/mr-tron/base58"
 )
 
 // Header holds the time of signing in Unix seconds, a dot, and the signature in base64url.
@@ -33,7 +33,7 @@ func NewSigner(secret []byte) Signer {
 }
 
 // PublicKey is what Verify takes, in base58.
-func (s Signer) PublicKey() string { return sol.PrivateKey(s.key).PublicKey().String() }
+func (s Signer) PublicKey() string { return base58.Encode(s.key[ed25519.SeedSize:]) }
 
 // Transport signs each request that it passes to next.
 func (s Signer) Transport(next http.RoundTripper, now func() time.Time) http.RoundTripper {
@@ -62,12 +62,12 @@ func Verify(r *http.Request, publicKey, host string, now time.Time) bool {
 	if err != nil || now.Sub(time.Unix(at, 0)).Abs() > tolerance {
 		return false
 	}
-	key, err := sol.PublicKeyFromBase58(publicKey)
-	if err != nil {
+	key, err := base58.Decode(publicKey)
+	if err != nil || len(key) != ed25519.PublicKeySize {
 		return false
 	}
 	signature, err := base64.RawURLEncoding.DecodeString(encoded)
-	return err == nil && ed25519.Verify(key[:], message(r, host, at), signature)
+	return err == nil && ed25519.Verify(key, message(r, host, at), signature)
 }
 
 func message(r *http.Request, host string, at int64) []byte {

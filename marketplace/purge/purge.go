@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"slices"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/wayfare-market/wayfare/marketplace/adminlog"
@@ -19,6 +18,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/catalog"
 	"github.com/wayfare-market/wayfare/marketplace/checkout"
 	"github.com/wayfare-market/wayfare/marketplace/search"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 // An order is a request, and who made it.
@@ -30,7 +30,7 @@ type order struct {
 }
 
 // ByContributor purges what wallet submitted.
-func ByContributor(ctx context.Context, c *catalog.Catalog, wallet sol.PublicKey, request api.PurgeRequest) (api.Purge, error) {
+func ByContributor(ctx context.Context, c *catalog.Catalog, wallet chain.Address, request api.PurgeRequest) (api.Purge, error) {
 	by := adminlog.By{Actor: wallet.String(), Reason: "Its contributor purged it."}
 	return order{PurgeRequest: request, By: by, wallet: wallet.String()}.carryOut(ctx, c)
 }

@@ -12,7 +12,6 @@ import (
 	"testing"
 	"time"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
 
@@ -22,6 +21,8 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/catalog"
 	"github.com/wayfare-market/wayfare/marketplace/policy"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/x402/chain"
+	"github.com/wayfare-market/wayfare/x402/solana"
 )
 
 // A model gives each word a direction of its own. It reads "railway" as "train", which no stemmer does.
@@ -106,7 +107,7 @@ func many(prefix string, n int, description string) (skills []*skill.Skill) {
 func (f *fixture) list(skills ...*skill.Skill) {
 	f.t.Helper()
 	listed := &catalog.Catalog{DB: f.DB, Policy: f.Policy, Index: f.Service, Now: f.Now}
-	require.NoError(f.t, listed.Import(f.t.Context(), sol.NewWallet().PublicKey(), skills...))
+	require.NoError(f.t, listed.Import(f.t.Context(), solana.NewKey().Address(), skills...))
 }
 
 // reindex is the index's part in a new version.
@@ -126,7 +127,7 @@ func (f *fixture) exec(sql string, args ...any) {
 
 func (f *fixture) find(request api.SearchRequest) api.SearchResults {
 	f.t.Helper()
-	found, err := f.Find(f.t.Context(), sol.PublicKey{}, request)
+	found, err := f.Find(f.t.Context(), chain.Address{}, request)
 	require.NoError(f.t, err)
 	return found
 }

@@ -15,13 +15,13 @@ import (
 	"sync/atomic"
 	"time"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/catalog"
 	"github.com/wayfare-market/wayfare/marketplace/policy"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 // An Embedder turns texts into unit vectors.
@@ -47,7 +47,7 @@ type Service struct {
 }
 
 // Find ranks the catalogue's skills for buyer.
-func (s *Service) Find(ctx context.Context, buyer sol.PublicKey, request api.SearchRequest) (api.SearchResults, error) {
+func (s *Service) Find(ctx context.Context, buyer chain.Address, request api.SearchRequest) (api.SearchResults, error) {
 	q, ranked, err := s.ranked(ctx, request)
 	if err != nil {
 		return api.SearchResults{}, err
@@ -57,7 +57,7 @@ func (s *Service) Find(ctx context.Context, buyer sol.PublicKey, request api.Sea
 }
 
 // Resolve chooses the skill to install if one surely fits, and otherwise gives candidates.
-func (s *Service) Resolve(ctx context.Context, buyer sol.PublicKey, request api.SearchRequest) (api.Resolution, error) {
+func (s *Service) Resolve(ctx context.Context, buyer chain.Address, request api.SearchRequest) (api.Resolution, error) {
 	q, ranked, err := s.ranked(ctx, request)
 	if err != nil {
 		return api.Resolution{}, err
@@ -116,7 +116,7 @@ func (s *Service) ranked(ctx context.Context, request api.SearchRequest) (query,
 }
 
 // results leaves out a skill that has left the sale since it was ranked.
-func (s *Service) results(ctx context.Context, buyer sol.PublicKey, ranked []candidate) ([]api.Result, error) {
+func (s *Service) results(ctx context.Context, buyer chain.Address, ranked []candidate) ([]api.Result, error) {
 	if len(ranked) == 0 {
 		return []api.Result{}, nil
 	}

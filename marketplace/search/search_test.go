@@ -7,12 +7,12 @@ import (
 	"testing"
 	"time"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/stretchr/testify/require"
 
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/policy"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 func TestTheScoreIsItsWeightedPartsAndHealthCannotLiftAnIrrelevantSkill(t *testing.T) {
@@ -112,7 +112,7 @@ func TestResolveChoosesOnlyASureFit(t *testing.T) {
 	f.list(newSkill("exact", "train departures"), newSkill("healthy", "train departures refunds"), newSkill("soup1", "soup recipes"), newSkill("soup2", "soup recipes"))
 	f.exec(`UPDATE skills SET state = 'active', reliability = CASE id WHEN 'healthy' THEN 1 ELSE 0.1 END, verified_at = $1`, f.now)
 	resolve := func(intent string) api.Resolution {
-		r, err := f.Resolve(t.Context(), sol.PublicKey{}, api.SearchRequest{Query: intent})
+		r, err := f.Resolve(t.Context(), chain.Address{}, api.SearchRequest{Query: intent})
 		require.NoError(t, err)
 		return r
 	}

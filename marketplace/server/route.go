@@ -5,10 +5,10 @@ import (
 	"net/http"
 	"reflect"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/labstack/echo/v4"
 
 	"github.com/wayfare-market/wayfare/marketplace/checkout"
+	"github.com/wayfare-market/wayfare/x402/chain"
 	"github.com/wayfare-market/wayfare/x402/gate"
 	"github.com/wayfare-market/wayfare/x402/gate/echogate"
 )
@@ -117,6 +117,6 @@ func (r route) handler(till *checkout.Checkout) echo.HandlerFunc {
 }
 
 // onID adapts a use case that takes only a wallet and an id.
-func onID[Out any](act func(context.Context, sol.PublicKey, string) (Out, error)) func(context.Context, checkout.Signer, byID) (Out, error) {
+func onID[Out any](act func(context.Context, chain.Address, string) (Out, error)) func(context.Context, checkout.Signer, byID) (Out, error) {
 	return func(ctx context.Context, by checkout.Signer, in byID) (Out, error) { return act(ctx, by.Wallet, in.ID) }
 }

@@ -4,12 +4,12 @@ import (
 	"context"
 	"net/http"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/labstack/echo/v4"
 
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/checkout"
 	"github.com/wayfare-market/wayfare/marketplace/search"
+	"github.com/wayfare-market/wayfare/x402/chain"
 	"github.com/wayfare-market/wayfare/x402/gate"
 )
 
@@ -49,7 +49,7 @@ func (s server) searchPrice(ctx context.Context, request api.SearchRequest) (gat
 // UnpaidSearch is the handler of POST /v1/search with no gate before it, for measuring what the gate costs.
 func UnpaidSearch(service *search.Service) http.Handler {
 	r := free("POST /v1/search", "", "", func(ctx context.Context, in with[api.SearchRequest]) (api.SearchResults, error) {
-		return service.Find(ctx, sol.PublicKey{}, in.Body)
+		return service.Find(ctx, chain.Address{}, in.Body)
 	})
 	e := echo.New()
 	e.POST("/v1/search", r.serve, r.limit)

@@ -5,10 +5,11 @@ import (
 	"testing"
 	"time"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/stretchr/testify/require"
 
 	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/x402/chain"
+	"github.com/wayfare-market/wayfare/x402/solana"
 )
 
 var itFailed = api.Feedback{Worked: new(false)}
@@ -52,11 +53,11 @@ func TestOnlyABuyersSignedFeedbackCountsAndOnlyOnceADay(t *testing.T) {
 }
 
 // crowd makes n wallets owners of the skill, sparing each its payment.
-func (c *chandler) crowd(n int) []sol.PublicKey {
+func (c *chandler) crowd(n int) []chain.Address {
 	c.t.Helper()
-	wallets, addresses := make([]sol.PublicKey, n), make([]string, n)
+	wallets, addresses := make([]chain.Address, n), make([]string, n)
 	for i := range wallets {
-		wallets[i] = sol.NewWallet().PublicKey()
+		wallets[i] = solana.NewKey().Address()
 		addresses[i] = wallets[i].String()
 	}
 	_, err := c.DB.Exec(c.t.Context(), `
@@ -66,7 +67,7 @@ func (c *chandler) crowd(n int) []sol.PublicKey {
 	return wallets
 }
 
-func (c *chandler) complain(wallets []sol.PublicKey) {
+func (c *chandler) complain(wallets []chain.Address) {
 	c.t.Helper()
 	for _, wallet := range wallets {
 		receipt, err := c.Trust.Feedback(c.t.Context(), wallet, c.id, itFailed)
@@ -108,7 +109,7 @@ func TestFeedbackCannotTurnAnOutageIntoFiveFailures(t *testing.T) {
 	c := listChandler(t)
 	c.site.Close()
 	for _, wallet := range c.crowd(6) {
-		c.complain([]sol.PublicKey{wallet})
+		c.complain([]chain.Address{wallet})
 		c.Wait(time.Hour)
 		c.Sweep()
 	}

@@ -7,12 +7,12 @@ import (
 	"sync"
 	"time"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/fault"
 	"github.com/wayfare-market/wayfare/marketplace/pace"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 const (
@@ -40,7 +40,7 @@ type check struct {
 }
 
 // Verify looks for wallet's proof now. One that fails is a Claim with a Problem, and no error.
-func (s *Service) Verify(ctx context.Context, wallet sol.PublicKey, name string) (api.Claim, error) {
+func (s *Service) Verify(ctx context.Context, wallet chain.Address, name string) (api.Claim, error) {
 	of, err := parseScope(name)
 	if err != nil {
 		return api.Claim{}, err

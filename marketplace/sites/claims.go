@@ -4,15 +4,15 @@ import (
 	"context"
 	"fmt"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 // Claim says where wallet stands with a scope, and which proof to publish. It checks and stores nothing.
-func (s *Service) Claim(ctx context.Context, wallet sol.PublicKey, name string) (api.Claim, error) {
+func (s *Service) Claim(ctx context.Context, wallet chain.Address, name string) (api.Claim, error) {
 	of, err := parseScope(name)
 	if err != nil {
 		return api.Claim{}, err
@@ -25,13 +25,13 @@ func (s *Service) Claim(ctx context.Context, wallet sol.PublicKey, name string) 
 }
 
 // Claims lists what wallet holds or waits for.
-func (s *Service) Claims(ctx context.Context, wallet sol.PublicKey) (api.Claims, error) {
+func (s *Service) Claims(ctx context.Context, wallet chain.Address) (api.Claims, error) {
 	claims, err := s.claims(ctx, wallet, "")
 	return api.Claims{Claims: claims}, err
 }
 
 // claims shows a waiting wallet its own change, and a holder the next one that would displace it.
-func (s *Service) claims(ctx context.Context, wallet sol.PublicKey, name string) ([]api.Claim, error) {
+func (s *Service) claims(ctx context.Context, wallet chain.Address, name string) ([]api.Claim, error) {
 	rows, _ := s.DB.Query(ctx, `
 		SELECT scope, site, state, problem, fee, skill_fees, delisted, checked_at, due_at,
 			scope <> site AND EXISTS (SELECT FROM site_claims WHERE scope = own.site AND state = 'proven'),

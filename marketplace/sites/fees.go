@@ -7,13 +7,13 @@ import (
 	"regexp"
 	"time"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/fault"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 // formerFeeLasts is how long after a fee was raised a run made under it can still be paid.
@@ -23,7 +23,7 @@ var runName = regexp.MustCompile(`^[A-Za-z0-9_-]{16,64}$`)
 
 // A Debt is what one run owes, for the checkout to take.
 type Debt struct {
-	Payer, Payee      sol.PublicKey
+	Payer, Payee      chain.Address
 	Run, Skill, Scope string
 	Amount            usdc.Amount
 }
@@ -32,9 +32,11 @@ type Debt struct {
 // whichever is lower. Nothing is due to a wallet whose proof no longer stands.
 // A delisting changes nothing, since the run has been made.
 func (s *Service) Debt(ctx context.Context, request api.SiteFeeRequest) (Debt, error) {
-	d := Debt{Run: request.Run, Skill: request.Skill}
+	payer, badPayer := chain.ParseAddress(request.Payer)
+	payee, badPayee := chain.ParseAddress(request.Payee)
+	d := Debt{Payer: payer, Payee: payee, Run: request.Run, Skill: request.Skill}
 	switch {
-	case d.Payer.Set(request.Payer) != nil || d.Payee.Set(request.Payee) != nil:
+	case badPayer != nil || badPayee != nil:
 		return d, fault.Invalid.Errorf("payer and payee must be the addresses of wallets")
 	case !runName.MatchString(request.Run):
 		return d, fault.Invalid.Errorf("run must be 16 to 64 letters, digits, hyphens or underscores")
@@ -81,7 +83,7 @@ func (s *Service) retireFee(ctx context.Context, tx pgx.Tx, of scope, skillID st
 }
 
 // PaidFee returns what payer paid for a run.
-func (s *Service) PaidFee(ctx context.Context, payer sol.PublicKey, run string) (api.PaidSiteFee, error) {
+func (s *Service) PaidFee(ctx context.Context, payer chain.Address, run string) (api.PaidSiteFee, error) {
 	rows, _ := s.DB.Query(ctx, `SELECT run, skill, payee, amount, paid_at FROM site_fees WHERE payer = $1 AND run = $2`, payer.String(), run)
 	paid, err := pgx.CollectOneRow(rows, pgx.RowToStructByPos[api.PaidSiteFee])
 	if errors.Is(err, pgx.ErrNoRows) {

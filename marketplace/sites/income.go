@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"time"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/fault"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 const (
@@ -18,7 +18,7 @@ const (
 )
 
 // Income returns what wallet was paid for a scope over the latest UTC days, whether or not it still holds it.
-func (s *Service) Income(ctx context.Context, wallet sol.PublicKey, name string, days int) (income api.SiteIncome, err error) {
+func (s *Service) Income(ctx context.Context, wallet chain.Address, name string, days int) (income api.SiteIncome, err error) {
 	of, err := parseScope(name)
 	if err != nil {
 		return income, err

@@ -5,19 +5,19 @@ import (
 	"errors"
 	"fmt"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/fault"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 // maxSkillFees keeps a site's terms small enough for every agent to fetch.
 const maxSkillFees = 1000
 
 // SetFee changes the fee of a scope that wallet has proven, or of one skill in it.
-func (s *Service) SetFee(ctx context.Context, wallet sol.PublicKey, change api.SiteFeeChange) (api.Claim, error) {
+func (s *Service) SetFee(ctx context.Context, wallet chain.Address, change api.SiteFeeChange) (api.Claim, error) {
 	current, err := s.Policy.Current(ctx)
 	if err != nil {
 		return api.Claim{}, err
@@ -59,7 +59,7 @@ func requireSkill(ctx context.Context, tx pgx.Tx, of scope, id string) error {
 }
 
 // SetDelisted takes the skills of a scope that wallet has proven out of the market, or puts them back.
-func (s *Service) SetDelisted(ctx context.Context, wallet sol.PublicKey, change api.Delisting) (api.Claim, error) {
+func (s *Service) SetDelisted(ctx context.Context, wallet chain.Address, change api.Delisting) (api.Claim, error) {
 	if change.Delisted == nil {
 		return api.Claim{}, fault.Invalid.Errorf("give delisted as true or false")
 	}
@@ -69,7 +69,7 @@ func (s *Service) SetDelisted(ctx context.Context, wallet sol.PublicKey, change 
 	})
 }
 
-func (s *Service) editTerms(ctx context.Context, wallet sol.PublicKey, name string, edit func(pgx.Tx, scope, *api.SiteTerms) error) (api.Claim, error) {
+func (s *Service) editTerms(ctx context.Context, wallet chain.Address, name string, edit func(pgx.Tx, scope, *api.SiteTerms) error) (api.Claim, error) {
 	of, err := parseScope(name)
 	if err != nil {
 		return api.Claim{}, err

@@ -6,20 +6,20 @@ import (
 	"fmt"
 	"time"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/catalog"
 	"github.com/wayfare-market/wayfare/marketplace/fault"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 // reportsHeard is how many of the latest reports make an opinion, which bounds the cost of the next.
 const reportsHeard = 500
 
 // Feedback takes a buyer's report. It moves reliability and may hasten a check, and never changes a state.
-func (s *Service) Feedback(ctx context.Context, wallet sol.PublicKey, id string, report api.Feedback) (api.FeedbackReceipt, error) {
+func (s *Service) Feedback(ctx context.Context, wallet chain.Address, id string, report api.Feedback) (api.FeedbackReceipt, error) {
 	var receipt api.FeedbackReceipt
 	if report.Worked == nil {
 		return receipt, fault.Invalid.Errorf(`say whether the skill worked, as {"worked": true} or {"worked": false}`)
@@ -49,7 +49,7 @@ type purchase struct {
 	route []byte
 }
 
-func (s *Service) bought(ctx context.Context, wallet sol.PublicKey, id string) (p purchase, err error) {
+func (s *Service) bought(ctx context.Context, wallet chain.Address, id string) (p purchase, err error) {
 	var source []byte
 	var h health
 	var bought bool
@@ -77,7 +77,7 @@ func (s *Service) bought(ctx context.Context, wallet sol.PublicKey, id string) (
 var errRepeated = errors.New("the feedback is a repeat")
 
 // count reports whether this was the wallet's first report on the route today.
-func (s *Service) count(ctx context.Context, wallet sol.PublicKey, id string, used purchase, worked bool) (bool, error) {
+func (s *Service) count(ctx context.Context, wallet chain.Address, id string, used purchase, worked bool) (bool, error) {
 	err := s.edit(ctx, id, func(e *edit) error {
 		tag, err := e.tx.Exec(ctx, `
 			INSERT INTO feedback (wallet, route, day, skill, version, worked, given_at)

@@ -4,14 +4,13 @@ import (
 	"context"
 	"fmt"
 
-	sol "github.com/gagliardetto/solana-go"
-
 	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 // Misfit notes that a skill was not what a buyer asked for. The market cannot check that, so it is only shown in the
 // listing: it moves no rank, price or state, and a rival gains nothing by saying it.
-func (s *Service) Misfit(ctx context.Context, wallet sol.PublicKey, id string) (receipt api.MisfitReceipt, _ error) {
+func (s *Service) Misfit(ctx context.Context, wallet chain.Address, id string) (receipt api.MisfitReceipt, _ error) {
 	used, err := s.bought(ctx, wallet, id)
 	if err != nil {
 		return receipt, err

@@ -8,7 +8,6 @@ import (
 	"testing"
 	"time"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
 
@@ -18,6 +17,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/policy"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/verify"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 const day = 24 * time.Hour
@@ -72,7 +72,7 @@ outcome: {as: data, from: {in: json, rows: /*}, fields: [{path: /*/name, type: s
 		skills[i].ID = skills[i].DerivedID()
 		ids = append(ids, skills[i].ID)
 	}
-	require.NoError(w.t, w.catalog.Import(w.t.Context(), sol.PublicKey{1}, skills...))
+	require.NoError(w.t, w.catalog.Import(w.t.Context(), chain.SolanaAddress([32]byte{1}), skills...))
 	w.exec(`
 		UPDATE skills SET runnable = true, probes = '[{}]', state = 'active', reason = '', passes = 1, measured = 0.5, verified_at = $2,
 			due_at = $2::timestamptz + array_position($1, id) * interval '1 microsecond' WHERE id = ANY($1)`, ids, w.Now())

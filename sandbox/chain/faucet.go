@@ -9,6 +9,8 @@ import (
 	computebudget "github.com/gagliardetto/solana-go/programs/compute-budget"
 	"github.com/gagliardetto/solana-go/programs/system"
 	"github.com/gagliardetto/solana-go/programs/token"
+
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 const (
@@ -16,10 +18,11 @@ const (
 	faucetSerials      = 1_000_000
 )
 
-// Fund mints microUSDC to owner's associated token account, which it creates
+// Fund mints microUSDC to wallet's associated token account, which it creates
 // if need be; 0 only creates it. Like Airdrop, Freeze and Thaw, it returns once
 // its transaction is confirmed, whatever Hold and SetFaults have been told.
-func (c *Chain) Fund(ctx context.Context, owner solana.PublicKey, microUSDC int64) error {
+func (c *Chain) Fund(ctx context.Context, wallet chain.Address, microUSDC int64) error {
+	owner := publicKey(wallet)
 	what := fmt.Sprintf("mint %d micro-USDC to %s", microUSDC, owner)
 	if microUSDC < 0 {
 		return fmt.Errorf("%s: the amount is negative", what)
@@ -33,22 +36,29 @@ func (c *Chain) Fund(ctx context.Context, owner solana.PublicKey, microUSDC int6
 	return c.land(ctx, what, instructions...)
 }
 
-// Airdrop gives owner lamports. A new account needs at least enough for its rent.
-func (c *Chain) Airdrop(ctx context.Context, owner solana.PublicKey, lamports uint64) error {
+// Airdrop gives wallet lamports. A new account needs at least enough for its rent.
+func (c *Chain) Airdrop(ctx context.Context, wallet chain.Address, lamports uint64) error {
+	owner := publicKey(wallet)
 	transfer := system.NewTransferInstruction(lamports, c.faucet.PublicKey(), owner)
 	return c.land(ctx, fmt.Sprintf("airdrop %d lamports to %s", lamports, owner), transfer.Build())
 }
 
-// Freeze stops owner's token account from sending and receiving, as USDC's issuer can.
-func (c *Chain) Freeze(ctx context.Context, owner solana.PublicKey) error {
+// Freeze stops wallet's token account from sending and receiving, as USDC's issuer can.
+func (c *Chain) Freeze(ctx context.Context, wallet chain.Address) error {
+	owner := publicKey(wallet)
 	freeze := token.NewFreezeAccountInstruction(TokenAccount(owner), Mint, c.faucet.PublicKey(), nil)
 	return c.land(ctx, "freeze the token account of "+owner.String(), freeze.Build())
 }
 
 // Thaw undoes Freeze.
-func (c *Chain) Thaw(ctx context.Context, owner solana.PublicKey) error {
+func (c *Chain) Thaw(ctx context.Context, wallet chain.Address) error {
+	owner := publicKey(wallet)
 	thaw := token.NewThawAccountInstruction(TokenAccount(owner), Mint, c.faucet.PublicKey(), nil)
 	return c.land(ctx, "thaw the token account of "+owner.String(), thaw.Build())
+}
+
+func publicKey(address chain.Address) solana.PublicKey {
+	return solana.PublicKeyFromBytes(address.Bytes())
 }
 
 // TokenAccount returns the address of owner's associated token account for Mint.

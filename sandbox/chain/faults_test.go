@@ -94,5 +94,5 @@ func TestReadsFailInThreeWaysAndAsTheSeedSays(t *testing.T) {
 	require.NotEqual(t, first, statuses(1<<63+1))
 
 	f.setFaults(chain.Faults{FailedRead: 1, DroppedSend: 1, LostAnswer: 1})
-	require.NoError(t, f.Fund(t.Context(), solana.NewWallet().PublicKey(), 1), "faults spare the faucet")
+	require.NoError(t, f.Fund(t.Context(), address(solana.NewWallet().PublicKey()), 1), "faults spare the faucet")
 }

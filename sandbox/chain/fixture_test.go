@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/wayfare-market/wayfare/sandbox/chain"
+	x402chain "github.com/wayfare-market/wayfare/x402/chain"
 )
 
 const (
@@ -43,9 +44,9 @@ func newFixture(t testing.TB) *fixture {
 		payee: solana.NewWallet().PublicKey(),
 	}
 	f.start()
-	require.NoError(t, f.Airdrop(t.Context(), f.payer.PublicKey(), 10*solana.LAMPORTS_PER_SOL))
-	require.NoError(t, f.Fund(t.Context(), f.payer.PublicKey(), funds))
-	require.NoError(t, f.Fund(t.Context(), f.payee, 0))
+	require.NoError(t, f.Airdrop(t.Context(), address(f.payer.PublicKey()), 10*solana.LAMPORTS_PER_SOL))
+	require.NoError(t, f.Fund(t.Context(), address(f.payer.PublicKey()), funds))
+	require.NoError(t, f.Fund(t.Context(), address(f.payee), 0))
 	f.advance(chain.FinalityBlocks)
 	return f
 }
@@ -182,3 +183,5 @@ func jsonOf(t testing.TB, value any) string {
 	require.NoError(t, err)
 	return string(encoded)
 }
+
+func address(key solana.PublicKey) x402chain.Address { return x402chain.SolanaAddress(key) }

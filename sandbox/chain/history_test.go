@@ -159,7 +159,7 @@ func TestEqualFundingsAtOnceAreEachAMintInHistory(t *testing.T) {
 	f.payee = solana.NewWallet().PublicKey()
 	var fundings errgroup.Group
 	for range 20 {
-		fundings.Go(func() error { return f.Fund(t.Context(), f.payee, 1_500_000) })
+		fundings.Go(func() error { return f.Fund(t.Context(), address(f.payee), 1_500_000) })
 	}
 	require.NoError(t, fundings.Wait())
 	require.Equal(t, 30_000_000, f.received(confirmed))

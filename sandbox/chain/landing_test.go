@@ -52,7 +52,7 @@ func TestPreflightSeesOnlyWhatIsFinalUnlessToldOtherwise(t *testing.T) {
 	ctx, f := t.Context(), newFixture(t)
 	old := f.blockhash()
 	f.advance(chain.FinalityBlocks)
-	require.NoError(t, f.Fund(ctx, f.payer.PublicKey(), funds))
+	require.NoError(t, f.Fund(ctx, address(f.payer.PublicKey()), funds))
 
 	_, err := f.rpc.SendTransaction(ctx, f.payment(1))
 	requireRPCError(t, err, -32002, "Blockhash not found")
@@ -100,7 +100,7 @@ func TestAHeldTransactionExpires(t *testing.T) {
 	f := newFixture(t)
 	require.NoError(t, f.Hold(t.Context()))
 	signature := f.send(f.payment(1))
-	require.NoError(t, f.Fund(t.Context(), f.payee, 7), "the faucet is not held")
+	require.NoError(t, f.Fund(t.Context(), address(f.payee), 7), "the faucet is not held")
 	f.advance(chain.BlockhashLifetimeBlocks - 1)
 	require.NoError(t, f.Release(t.Context()))
 	f.advance(10)
@@ -215,7 +215,7 @@ func TestWhatIsForgedOrCannotPayItsFeeNeverLands(t *testing.T) {
 	requireRPCError(t, err, -32003, "signature verification failure")
 
 	f.payer = solana.NewWallet().PrivateKey
-	require.NoError(t, f.Fund(ctx, f.payer.PublicKey(), funds))
+	require.NoError(t, f.Fund(ctx, address(f.payer.PublicKey()), funds))
 	penniless := f.payment(1)
 	requireRPCError(t, f.trySend(penniless), -32002, "no record of a prior credit")
 
@@ -246,10 +246,10 @@ func TestASimulationShowsAccountsAndChangesNone(t *testing.T) {
 func TestAFrozenAccountReceivesNothingUntilItIsThawed(t *testing.T) {
 	t.Parallel()
 	ctx, f := t.Context(), newFixture(t)
-	require.NoError(t, f.Freeze(ctx, f.payee))
+	require.NoError(t, f.Freeze(ctx, address(f.payee)))
 	requireRPCError(t, f.trySend(f.payment(1)), -32002, "custom program error: 0x11")
-	require.ErrorContains(t, f.Fund(ctx, f.payee, 1), "0x11")
-	require.NoError(t, f.Thaw(ctx, f.payee))
+	require.ErrorContains(t, f.Fund(ctx, address(f.payee), 1), "0x11")
+	require.NoError(t, f.Thaw(ctx, address(f.payee)))
 	f.land(f.payment(1))
 	require.Equal(t, 1, f.received(confirmed))
 }

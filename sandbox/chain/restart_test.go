@@ -44,7 +44,7 @@ func TestEverythingReportedSurvivesAStopOrAKill(t *testing.T) {
 			require.Zero(t, f.received(finalized))
 			requireRPCError(t, f.trySend(landed), -32002, "already been processed")
 
-			require.NoError(t, f.Fund(t.Context(), f.payee, 3000))
+			require.NoError(t, f.Fund(t.Context(), address(f.payee), 3000))
 			f.advance(1)
 			require.NotNil(t, f.status(accepted))
 			require.Equal(t, 3210, f.received(confirmed))
@@ -184,9 +184,9 @@ func TestMisuseIsRefusedWithItsCause(t *testing.T) {
 		require.ErrorContains(t, err, want)
 	}
 	stranger := solana.NewWallet().PublicKey()
-	require.ErrorContains(t, f.Fund(ctx, f.payee, -1), "negative")
-	require.ErrorContains(t, f.Airdrop(ctx, stranger, 1), "InsufficientFundsForRent")
-	require.ErrorContains(t, f.Freeze(ctx, stranger), "invalid account data")
+	require.ErrorContains(t, f.Fund(ctx, address(f.payee), -1), "negative")
+	require.ErrorContains(t, f.Airdrop(ctx, address(stranger), 1), "InsufficientFundsForRent")
+	require.ErrorContains(t, f.Freeze(ctx, address(stranger)), "invalid account data")
 	require.ErrorContains(t, f.Advance(ctx, -1), "-1 is not from 0")
 	require.ErrorContains(t, f.SetFaults(ctx, chain.Faults{FailedRead: 5}), "not from 0 to 1")
 	require.ErrorContains(t, f.SetFaults(ctx, chain.Faults{LateLanding: 1}), "MaxLateBlocks")

@@ -61,7 +61,7 @@ func TestItLooksLikeDevnetWithUSDC(t *testing.T) {
 	require.Equal(t, rent, accounts.Value[0].Lamports)
 
 	const beyondFloats = 1<<53 + 1
-	require.NoError(t, f.Airdrop(ctx, f.payee, beyondFloats))
+	require.NoError(t, f.Airdrop(ctx, address(f.payee), beyondFloats))
 	balance, err := f.rpc.GetBalance(ctx, f.payee, confirmed)
 	require.NoError(t, err)
 	require.Equal(t, uint64(beyondFloats), balance.Value)

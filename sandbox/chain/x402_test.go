@@ -83,9 +83,9 @@ func newSale(t testing.TB, microUSDC int64) sale {
 		buyer:    client.NewExactSvmScheme(signer, &svm.ClientConfig{RPCURL: c.URL}),
 		seller:   solana.NewWallet().PublicKey(),
 	}
-	require.NoError(t, c.Fund(t.Context(), buyer.PublicKey(), microUSDC))
-	require.NoError(t, c.Fund(t.Context(), s.seller, 0))
-	require.NoError(t, c.Airdrop(t.Context(), s.feePayer.key.PublicKey(), 100*solana.LAMPORTS_PER_SOL))
+	require.NoError(t, c.Fund(t.Context(), address(buyer.PublicKey()), microUSDC))
+	require.NoError(t, c.Fund(t.Context(), address(s.seller), 0))
+	require.NoError(t, c.Airdrop(t.Context(), address(s.feePayer.key.PublicKey()), 100*solana.LAMPORTS_PER_SOL))
 	return s
 }
 

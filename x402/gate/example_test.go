@@ -11,6 +11,8 @@ import (
 	"slices"
 	"sync"
 
+	sol "github.com/gagliardetto/solana-go"
+
 	"github.com/wayfare-market/wayfare/dev/example"
 	"github.com/wayfare-market/wayfare/dev/testmarket"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
@@ -29,9 +31,14 @@ func Example() {
 	shop := httptest.NewServer(mux)
 	defer shop.Close()
 
+	// A seller may keep its keys in solana-go's types.
+	payTo := sol.MustPublicKeyFromBase58(owner.Address.String())
+	feePayer := sol.PrivateKey(world.FeePayer)
+
 	seller, err := gate.New(ctx, gate.Config{
-		PublicURL: shop.URL, PayTo: owner.Address, Store: &memory{payments: map[string]gate.Payment{}}, QuoteKeys: [][]byte{[]byte(rand.Text() + rand.Text())},
-		Chain: world.Chain, Facilitator: solana.NewFacilitator(world.Chain, world.FeePayer),
+		PublicURL: shop.URL, PayTo: payTo, Store: &memory{payments: map[string]gate.Payment{}},
+		QuoteKeys: [][]byte{[]byte(rand.Text() + rand.Text())},
+		Chain:     world.Chain, Facilitator: solana.NewFacilitator(world.Chain, feePayer),
 	})
 	if err != nil {
 		fmt.Println(err)

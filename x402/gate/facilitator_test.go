@@ -6,7 +6,6 @@ import (
 	"sync/atomic"
 	"testing"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/stretchr/testify/require"
 	x402 "github.com/x402-foundation/x402/go/v2"
 
@@ -57,9 +56,9 @@ func TestAnotherFacilitatorsPassingFaultLeavesThePaymentGood(t *testing.T) {
 
 func TestTheGateFollowsAFacilitatorToItsNewFeePayer(t *testing.T) {
 	t.Parallel()
-	f, next := new(changing), sol.NewWallet().PrivateKey
+	f, next := new(changing), solana.NewKey()
 	s := sellerWith(t, f)
-	require.NoError(t, s.Cluster.Airdrop(t.Context(), next.PublicKey(), sol.LAMPORTS_PER_SOL))
+	require.NoError(t, s.Cluster.Airdrop(t.Context(), next.Address(), solana.LamportsPerSOL))
 	payment := s.paymentFor("a")
 	f.Store(solana.NewFacilitator(s.Chain, next))
 	// Once for each of the seller's replicas.

@@ -26,6 +26,7 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/x402/chain"
 	"github.com/wayfare-market/wayfare/x402/solana"
 	"github.com/wayfare-market/wayfare/x402/wire"
 )
@@ -40,8 +41,9 @@ const (
 type Config struct {
 	// PublicURL is where callers reach this server. Quotes name it, never the Host header.
 	PublicURL string
-	PayTo     sol.PublicKey
-	Chain     *solana.Chain
+	// PayTo is the seller's wallet: a chain.Address, or the address type of the network's SDK, such as solana-go's.
+	PayTo fmt.Stringer
+	Chain *solana.Chain
 	// Facilitator is solana.NewFacilitator, solana.RemoteFacilitator, or any other client of the x402 SDK.
 	Facilitator x402.FacilitatorClient
 	Store       Store
@@ -62,6 +64,7 @@ type Config struct {
 type Gate struct {
 	config    Config
 	publicURL *url.URL
+	payTo     chain.Address
 	support   atomic.Pointer[support]
 
 	attempts singleflight.Group
@@ -80,7 +83,14 @@ func New(ctx context.Context, config Config) (*Gate, error) {
 	if err != nil || publicURL.Host == "" || publicURL.Scheme != "http" && publicURL.Scheme != "https" {
 		return nil, fmt.Errorf("the public URL must be an http or https URL, not %q", config.PublicURL)
 	}
-	if config.PayTo.IsZero() || config.Chain == nil || config.Facilitator == nil || config.Store == nil || len(config.QuoteKeys) == 0 {
+	var payTo chain.Address
+	if config.PayTo != nil {
+		if payTo, err = chain.ParseAddress(config.PayTo.String()); err != nil {
+			// The text is not repeated: a private key, given by mistake, is a fmt.Stringer too.
+			return nil, errors.New("the gate's payee is not a wallet's address")
+		}
+	}
+	if payTo.IsZero() || config.Chain == nil || config.Facilitator == nil || config.Store == nil || len(config.QuoteKeys) == 0 {
 		return nil, errors.New("a gate needs a payee, a chain, a facilitator, a store and a quote key")
 	}
 	for _, key := range config.QuoteKeys {
@@ -97,7 +107,7 @@ func New(ctx context.Context, config Config) (*Gate, error) {
 	if config.Logger == nil {
 		config.Logger = slog.Default()
 	}
-	g := &Gate{config: config, publicURL: publicURL}
+	g := &Gate{config: config, publicURL: publicURL, payTo: payTo}
 	g.sightings, _ = lru.New[sol.Hash, sighting](maxSightings) // The size is positive.
 	if err := g.askSupport(ctx); err != nil {
 		return nil, err
@@ -185,7 +195,7 @@ func (g *Gate) Drain(ctx context.Context) error {
 type Purchase struct {
 	// ID is the quote's, and the memo of its transaction.
 	ID     string
-	Payer  sol.PublicKey
+	Payer  chain.Address
 	Amount usdc.Amount
 }
 

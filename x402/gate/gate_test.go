@@ -91,7 +91,7 @@ func TestEveryRefusalNamesItsReasonAndTakesNothing(t *testing.T) {
 		"another memo":    {altered(func(t *x402.PaymentRequirements) { t.Extra["memo"] = "mine" }), 402, gate.WrongRequest},
 		"underpaid":       {altered(func(t *x402.PaymentRequirements) { t.Amount = "999" }), 402, gate.Underpaid},
 		"overpaid":        {altered(func(t *x402.PaymentRequirements) { t.Amount = "1001" }), 400, gate.Malformed},
-		"another payee":   {altered(func(t *x402.PaymentRequirements) { t.PayTo = s.FeePayer.PublicKey().String() }), 400, gate.Malformed},
+		"another payee":   {altered(func(t *x402.PaymentRequirements) { t.PayTo = s.FeePayer.Address().String() }), 400, gate.Malformed},
 		"another payer of fees": {
 			altered(func(t *x402.PaymentRequirements) { t.Extra["feePayer"] = t.PayTo }), 400, gate.Malformed,
 		},
@@ -139,7 +139,7 @@ func TestFundsForOnePaymentCostFewFailedFees(t *testing.T) {
 	for range 20 {
 		payments = append(payments, s.Payment(poor, s.Terms("/", "a")))
 	}
-	before, err := s.Chain.Lamports(t.Context(), s.FeePayer.PublicKey())
+	before, err := s.Chain.Lamports(t.Context(), s.FeePayer.Address())
 	require.NoError(t, err)
 	// A claim that was never sent stays unknown until its blockhash has expired.
 	done := make(chan []testmarket.Reply)
@@ -156,7 +156,7 @@ func TestFundsForOnePaymentCostFewFailedFees(t *testing.T) {
 		statuses[reply.Status]++
 	}
 	require.Equal(t, map[int]int{200: 1, 402: 19}, statuses)
-	after, err := s.Chain.Lamports(t.Context(), s.FeePayer.PublicKey())
+	after, err := s.Chain.Lamports(t.Context(), s.FeePayer.Address())
 	require.NoError(t, err)
 	const feeLamports = 10_001
 	require.LessOrEqual(t, before-after, int64(2*gate.MaxUnsettled*feeLamports))

@@ -60,7 +60,7 @@ func (g *Gate) openQuote(token string) (quote, bool) {
 // sign covers the payee, the network and the public URL too, so that a key used in two places opens only its own quotes.
 func (g *Gate) sign(key, fields []byte) []byte {
 	mac := hmac.New(sha256.New, key)
-	mac.Write(slices.Concat(fields, g.config.PayTo[:], []byte(g.config.Chain.Network().ID+" "+g.config.PublicURL)))
+	mac.Write(slices.Concat(fields, g.payTo.Bytes(), []byte(g.config.Chain.Network().ID+" "+g.config.PublicURL)))
 	return mac.Sum(nil)
 }
 
@@ -85,7 +85,7 @@ func (g *Gate) terms(q quote, feePayer string) x402.PaymentRequirements {
 		Network:           network.ID,
 		Asset:             network.USDC.String(),
 		Amount:            strconv.FormatInt(int64(q.Amount), 10),
-		PayTo:             g.config.PayTo.String(),
+		PayTo:             g.payTo.String(),
 		MaxTimeoutSeconds: int(QuoteLifetime.Seconds()),
 		Extra:             extra,
 	}

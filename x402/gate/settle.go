@@ -7,10 +7,10 @@ import (
 	"strings"
 	"time"
 
-	sol "github.com/gagliardetto/solana-go"
 	x402 "github.com/x402-foundation/x402/go/v2"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/wayfare-market/wayfare/x402/chain"
 	"github.com/wayfare-market/wayfare/x402/solana"
 )
 
@@ -70,8 +70,8 @@ func (g *Gate) attempt(ctx context.Context, p Payment, s shown, isNew bool) (Pay
 	} else if err == nil {
 		hint = reply.Transaction
 	}
-	if signature, err := sol.SignatureFromBase58(hint); err == nil {
-		if landed, err := g.config.Chain.Transaction(ctx, signature, solana.Confirmed); err == nil && landed.MessageHash == p.MessageHash {
+	if signature, err := chain.ParseTxID(hint); err == nil {
+		if landed, err := g.config.Chain.Transaction(ctx, signature, chain.Confirmed); err == nil && landed.MessageHash == p.MessageHash {
 			return g.record(ctx, p, landed)
 		}
 	}
@@ -104,24 +104,23 @@ func (g *Gate) Resolve(ctx context.Context) error {
 
 // resolve finds a payment by its memo in the history of the account that pays.
 func (g *Gate) resolve(ctx context.Context, p Payment) (Payment, error) {
-	chain := g.config.Chain
 	// The order matters: only a search made after the expiry proves absence.
-	final, err := chain.Tip(ctx, solana.Finalized)
+	final, err := g.config.Chain.Tip(ctx, chain.Finalized)
 	if err != nil {
 		return p, err
 	}
-	tip, err := chain.Tip(ctx, solana.Confirmed)
+	tip, err := g.config.Chain.Tip(ctx, chain.Confirmed)
 	if err != nil {
 		return p, err
 	}
-	for mention, err := range chain.History(ctx, p.Source, max(p.ClaimedAt.Slot-lookBackSlots, 0), max(tip.Slot, final.Slot)) {
+	for mention, err := range g.config.Chain.History(ctx, p.Source, max(p.ClaimedAt.Slot-lookBackSlots, 0), max(tip.Slot, final.Slot)) {
 		if err != nil {
 			return p, err
 		}
 		if mention.Memo != "" && !strings.Contains(mention.Memo, p.ID) {
 			continue
 		}
-		landed, err := chain.Transaction(ctx, mention.Signature, solana.Confirmed)
+		landed, err := g.config.Chain.Transaction(ctx, mention.Signature, chain.Confirmed)
 		if err != nil {
 			return p, err
 		}
@@ -136,11 +135,11 @@ func (g *Gate) resolve(ctx context.Context, p Payment) (Payment, error) {
 	return p, nil
 }
 
-func (g *Gate) record(ctx context.Context, p Payment, landed solana.Transaction) (Payment, error) {
+func (g *Gate) record(ctx context.Context, p Payment, landed chain.Transaction) (Payment, error) {
 	if landed.Failed {
 		return g.fail(ctx, p, TransactionFailed)
 	}
-	if received := landed.Changes[g.config.Chain.Network().TokenAccount(g.config.PayTo)]; received < p.Amount {
+	if received := landed.Changes[g.config.Chain.Network().TokenAccount(g.payTo)]; received < p.Amount {
 		return p, fmt.Errorf("transaction %s brought %s, not %s", landed.Signature, received, p.Amount)
 	}
 	if err := g.config.Store.Settle(ctx, p, landed); err != nil {

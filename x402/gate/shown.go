@@ -10,6 +10,7 @@ import (
 	x402 "github.com/x402-foundation/x402/go/v2"
 	"github.com/x402-foundation/x402/go/v2/mechanisms/svm"
 
+	"github.com/wayfare-market/wayfare/x402/chain"
 	"github.com/wayfare-market/wayfare/x402/wire"
 )
 
@@ -106,13 +107,13 @@ func (g *Gate) readTransfer(tx *sol.Transaction, q quote) (Payment, error) {
 	if err != nil || len(accounts) < 4 {
 		return Payment{}, malformed("The transfer's accounts must be in the transaction itself.")
 	}
-	source, destination, payer := accounts[0].PublicKey, accounts[2].PublicKey, accounts[3].PublicKey
+	source, destination, payer := chain.SolanaAddress(accounts[0].PublicKey), chain.SolanaAddress(accounts[2].PublicKey), chain.SolanaAddress(accounts[3].PublicKey)
 	amount, price := binary.LittleEndian.Uint64(transfers[0].Data[1:]), uint64(max(q.Amount, 0))
 	switch {
 	case len(memos) != 1 || memos[0] != q.id():
 		return Payment{}, askToPay(WrongRequest, "The transaction's memo is not this quote's.")
-	case destination != g.config.Chain.Network().TokenAccount(g.config.PayTo) || source == destination:
-		return Payment{}, malformed("The transfer does not bring USDC to %s.", g.config.PayTo)
+	case destination != g.config.Chain.Network().TokenAccount(g.payTo) || source == destination:
+		return Payment{}, malformed("The transfer does not bring USDC to %s.", g.payTo)
 	case amount < price:
 		return Payment{}, askToPay(Underpaid, "The transfer is less than the price of "+q.Amount.String()+".")
 	case amount > price || price == 0:

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/wayfare-market/wayfare/x402/chain"
 	"github.com/wayfare-market/wayfare/x402/wire"
 )
 
@@ -34,7 +35,11 @@ func (g *Gate) SignIn(r *http.Request) (Signed, error) {
 	}
 	// The message is built from our own challenge, so no field of the caller's needs checking.
 	expected := wire.SignIn{Challenge: g.challenge(r, q), SignInChain: wire.ChainOf(g.config.Chain.Network().ID), Address: given.Address}
-	if !given.Signature.Verify(given.Address, expected.Message()) {
+	valid, err := chain.VerifyText(r.Context(), g.config.Chain, given.Address, expected.Message(), given.Signature)
+	if err != nil {
+		return Signed{}, err
+	}
+	if !valid {
 		return Signed{}, malformed("The signature is not %s's signature of the challenge.", given.Address)
 	}
 	return Signed{Purchase{ID: q.id(), Payer: given.Address, Amount: q.Amount}, q.expires()}, nil

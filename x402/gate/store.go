@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 
-	sol "github.com/gagliardetto/solana-go"
-
-	"github.com/wayfare-market/wayfare/x402/solana"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 // A State is where a payment stands. It only moves forward: from Claimed to
@@ -30,12 +28,12 @@ type Payment struct {
 	Purchase
 	MessageHash string
 	// Source is the token account that pays.
-	Source sol.PublicKey
+	Source chain.Address
 	// ClaimedAt is a block no earlier than the transaction's blockhash.
-	ClaimedAt solana.Position
+	ClaimedAt chain.Position
 	State     State
 	// Signature is set from Settled on.
-	Signature sol.Signature
+	Signature chain.TxID
 	// Failure is set in Failed.
 	Failure Reason
 	// Answer is set in Closed, for at least 24 hours.
@@ -64,7 +62,7 @@ type Store interface {
 	Unsettled(ctx context.Context) ([]Payment, error)
 	// Settle moves a payment from Claimed to Settled. It succeeds if that was
 	// done before, and returns an error if the payment is Failed.
-	Settle(ctx context.Context, p Payment, landed solana.Transaction) error
+	Settle(ctx context.Context, p Payment, landed chain.Transaction) error
 	// Fail moves a payment from Claimed to Failed, and leaves any other as it is.
 	Fail(ctx context.Context, p Payment, reason Reason) error
 	// Deliver calls handle for a Settled payment and returns its answer. If that

@@ -6,7 +6,7 @@ import (
 
 	sol "github.com/gagliardetto/solana-go"
 
-	"github.com/wayfare-market/wayfare/x402/solana"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 const (
@@ -19,11 +19,11 @@ const (
 // counted from it however old it is, so payments with that blockhash share it.
 type sighting struct {
 	asked time.Time
-	at    solana.Position
+	at    chain.Position
 }
 
 // witness is Chain.Witness, or a yes that it gave a moment ago.
-func (g *Gate) witness(ctx context.Context, hash sol.Hash) (at solana.Position, shared bool, err error) {
+func (g *Gate) witness(ctx context.Context, hash sol.Hash) (at chain.Position, shared bool, err error) {
 	now := g.config.Now()
 	if s, ok := g.sightings.Get(hash); ok && now.Sub(s.asked) <= sightingLifetime {
 		return s.at, true, nil

@@ -15,15 +15,7 @@ import (
 	"github.com/gagliardetto/solana-go/rpc"
 
 	"github.com/wayfare-market/wayfare/ledger/usdc"
-)
-
-// A Commitment says how sure the cluster is of a block.
-type Commitment = rpc.CommitmentType
-
-// A confirmed block is enough to deliver on; only a finalized one to pay out on.
-const (
-	Confirmed = rpc.CommitmentConfirmed
-	Finalized = rpc.CommitmentFinalized
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 // A Chain reads and writes one network through its JSON-RPC.
@@ -31,7 +23,7 @@ type Chain struct {
 	network Network
 	rpc     *rpc.Client
 	// knownTip spares Witness a call.
-	knownTip atomic.Pointer[Position]
+	knownTip atomic.Pointer[chain.Position]
 }
 
 // NewChain makes no request. The URL is required, so that nothing falls back to a public service.
@@ -58,22 +50,16 @@ func (c *Chain) CheckNetwork(ctx context.Context) error {
 	return nil
 }
 
-// A Position is a block. Slots order history; heights, which skip nothing, measure expiry.
-type Position struct {
-	Slot   int64
-	Height int64
-}
-
 // Tip is the newest block with that commitment.
-func (c *Chain) Tip(ctx context.Context, commitment Commitment) (Position, error) {
-	info, err := c.rpc.GetEpochInfo(ctx, commitment)
+func (c *Chain) Tip(ctx context.Context, commitment chain.Commitment) (chain.Position, error) {
+	info, err := c.rpc.GetEpochInfo(ctx, rpc.CommitmentType(commitment))
 	if err != nil {
-		return Position{}, err
+		return chain.Position{}, err
 	}
 	if info == nil {
-		return Position{}, errors.New("getEpochInfo: the answer is empty")
+		return chain.Position{}, errors.New("getEpochInfo: the answer is empty")
 	}
-	return Position{Slot: signed(info.AbsoluteSlot), Height: signed(info.BlockHeight)}, nil
+	return chain.Position{Slot: signed(info.AbsoluteSlot), Height: signed(info.BlockHeight)}, nil
 }
 
 // FirstSlot is where the node's history begins.
@@ -82,28 +68,18 @@ func (c *Chain) FirstSlot(ctx context.Context) (int64, error) {
 	return signed(slot), err
 }
 
-// A Holding is the state of somebody's USDC account.
-type Holding struct {
-	Exists bool
-	// Blocked is set when the account is frozen, or was handed to another owner.
-	Blocked bool
-	Amount  usdc.Amount
-	// Slot is the confirmed slot at which this was so.
-	Slot int64
-}
-
 // maxAccountsPerCall is the limit of getMultipleAccounts.
 const maxAccountsPerCall = 100
 
 // Holdings returns the USDC account of each owner, in order.
-func (c *Chain) Holdings(ctx context.Context, owners ...sol.PublicKey) ([]Holding, error) {
-	holdings := make([]Holding, 0, len(owners))
+func (c *Chain) Holdings(ctx context.Context, owners ...chain.Address) ([]chain.Holding, error) {
+	holdings := make([]chain.Holding, 0, len(owners))
 	for chunk := range slices.Chunk(owners, maxAccountsPerCall) {
 		addresses := make([]sol.PublicKey, len(chunk))
 		for i, owner := range chunk {
-			addresses[i] = c.network.TokenAccount(owner)
+			addresses[i] = c.network.tokenAccount(PublicKey(owner))
 		}
-		found, err := c.rpc.GetMultipleAccountsWithOpts(ctx, addresses, &rpc.GetMultipleAccountsOpts{Encoding: sol.EncodingBase64, Commitment: Confirmed})
+		found, err := c.rpc.GetMultipleAccountsWithOpts(ctx, addresses, &rpc.GetMultipleAccountsOpts{Encoding: sol.EncodingBase64, Commitment: rpc.CommitmentConfirmed})
 		if err != nil {
 			return nil, err
 		}
@@ -111,7 +87,7 @@ func (c *Chain) Holdings(ctx context.Context, owners ...sol.PublicKey) ([]Holdin
 			return nil, fmt.Errorf("getMultipleAccounts: %d answers for %d accounts", len(found.Value), len(chunk))
 		}
 		for i, raw := range found.Value {
-			holding := Holding{Slot: signed(found.Context.Slot)}
+			holding := chain.Holding{Slot: signed(found.Context.Slot)}
 			// Anybody can send SOL to the address, which makes an account but no token account.
 			if raw != nil && raw.Owner == sol.TokenProgramID {
 				var account token.Account
@@ -119,7 +95,7 @@ func (c *Chain) Holdings(ctx context.Context, owners ...sol.PublicKey) ([]Holdin
 					return nil, fmt.Errorf("decode the token account of %s: %w", chunk[i], err)
 				}
 				holding.Exists, holding.Amount = true, usdc.Amount(signed(account.Amount))
-				holding.Blocked = account.State == token.Frozen || account.Owner != chunk[i]
+				holding.Blocked = account.State == token.Frozen || account.Owner != PublicKey(chunk[i])
 			}
 			holdings = append(holdings, holding)
 		}
@@ -128,17 +104,20 @@ func (c *Chain) Holdings(ctx context.Context, owners ...sol.PublicKey) ([]Holdin
 }
 
 // Holding returns the USDC account of owner.
-func (c *Chain) Holding(ctx context.Context, owner sol.PublicKey) (Holding, error) {
+func (c *Chain) Holding(ctx context.Context, owner chain.Address) (chain.Holding, error) {
 	holdings, err := c.Holdings(ctx, owner)
 	if err != nil {
-		return Holding{}, err
+		return chain.Holding{}, err
 	}
 	return holdings[0], nil
 }
 
+// LamportsPerSOL converts SOL to lamports, the unit of network fees.
+const LamportsPerSOL = 1_000_000_000
+
 // Lamports is the SOL that an address has for network fees.
-func (c *Chain) Lamports(ctx context.Context, address sol.PublicKey) (int64, error) {
-	balance, err := c.rpc.GetBalance(ctx, address, Confirmed)
+func (c *Chain) Lamports(ctx context.Context, address chain.Address) (int64, error) {
+	balance, err := c.rpc.GetBalance(ctx, PublicKey(address), rpc.CommitmentConfirmed)
 	if err != nil {
 		return 0, err
 	}
@@ -151,7 +130,7 @@ func (c *Chain) Lamports(ctx context.Context, address sol.PublicKey) (int64, err
 // Blockhash returns a recent blockhash, and the last height at which a transaction that names it can land.
 // It is a finalized one, which every node knows. A node that does not know a blockhash drops the transaction.
 func (c *Chain) Blockhash(ctx context.Context) (hash sol.Hash, lastValidHeight int64, err error) {
-	latest, err := c.rpc.GetLatestBlockhash(ctx, Finalized)
+	latest, err := c.rpc.GetLatestBlockhash(ctx, rpc.CommitmentFinalized)
 	if err != nil {
 		return hash, 0, err
 	}
@@ -170,30 +149,30 @@ const staleTipSlots = 100
 
 // Witness returns a slot at which hash was valid, and a height that is no less
 // than that slot's, however far any node lags. Expiry can safely be counted from it.
-func (c *Chain) Witness(ctx context.Context, hash sol.Hash) (Position, error) {
-	valid, err := c.rpc.IsBlockhashValid(ctx, hash, Confirmed)
+func (c *Chain) Witness(ctx context.Context, hash sol.Hash) (chain.Position, error) {
+	valid, err := c.rpc.IsBlockhashValid(ctx, hash, rpc.CommitmentConfirmed)
 	if err != nil {
-		return Position{}, err
+		return chain.Position{}, err
 	}
 	if valid == nil || !valid.Value {
-		return Position{}, ErrUnknownBlockhash
+		return chain.Position{}, ErrUnknownBlockhash
 	}
 	slot, known := signed(valid.Context.Slot), c.knownTip.Load()
 	if known == nil || slot-known.Slot > staleTipSlots {
-		tip, err := c.Tip(ctx, Confirmed)
+		tip, err := c.Tip(ctx, chain.Confirmed)
 		if err != nil {
-			return Position{}, err
+			return chain.Position{}, err
 		}
 		known = &tip
 		c.knownTip.Store(known)
 	}
 	// Each slot since then made at most one block.
-	return Position{Slot: slot, Height: known.Height + max(slot-known.Slot, 0)}, nil
+	return chain.Position{Slot: slot, Height: known.Height + max(slot-known.Slot, 0)}, nil
 }
 
 // Send broadcasts a signed transaction. An error does not mean that it will not land.
 func (c *Chain) Send(ctx context.Context, transaction []byte) error {
-	_, err := c.rpc.SendRawTransactionWithOpts(ctx, transaction, rpc.TransactionOpts{SkipPreflight: true, PreflightCommitment: Confirmed})
+	_, err := c.rpc.SendRawTransactionWithOpts(ctx, transaction, rpc.TransactionOpts{SkipPreflight: true, PreflightCommitment: rpc.CommitmentConfirmed})
 	return err
 }
 

@@ -1,6 +1,7 @@
 package solana_test
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"net/http"
@@ -9,30 +10,30 @@ import (
 	"testing"
 	"time"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/stretchr/testify/require"
 
 	"github.com/wayfare-market/wayfare/dev/testchain"
+	"github.com/wayfare-market/wayfare/x402/chain"
 	"github.com/wayfare-market/wayfare/x402/solana"
 )
 
 func TestHistoryPagesThroughExactlyTheSlotsAskedFor(t *testing.T) {
 	t.Parallel()
-	cluster, owner := testchain.New(t), sol.NewWallet().PublicKey()
-	chain, err := solana.NewChain(cluster.URL, solana.Devnet)
+	cluster, owner := testchain.New(t), solana.NewKey().Address()
+	client, err := solana.NewChain(cluster.URL, solana.Devnet)
 	require.NoError(t, err)
 	fund := func(times int) int64 {
 		for range times {
 			require.NoError(t, cluster.Fund(t.Context(), owner, 1))
 		}
-		tip, err := chain.Tip(t.Context(), solana.Confirmed)
+		tip, err := client.Tip(t.Context(), chain.Confirmed)
 		require.NoError(t, err)
 		return tip.Slot
 	}
 	before, last := fund(3), fund(60)
 	fund(2)
-	seen := map[sol.Signature]bool{}
-	for mention, err := range chain.History(t.Context(), solana.Devnet.TokenAccount(owner), before+1, last) {
+	seen := map[chain.TxID]bool{}
+	for mention, err := range client.History(t.Context(), solana.Devnet.TokenAccount(owner), before+1, last) {
 		require.NoError(t, err)
 		seen[mention.Signature] = true
 	}
@@ -41,13 +42,13 @@ func TestHistoryPagesThroughExactlyTheSlotsAskedFor(t *testing.T) {
 
 func TestANodeThatLagsProvesNoAbsence(t *testing.T) {
 	t.Parallel()
-	chain, err := solana.NewChain(testchain.New(t).URL, solana.Devnet)
+	client, err := solana.NewChain(testchain.New(t).URL, solana.Devnet)
 	require.NoError(t, err)
 	const future = 1 << 40
-	_, err = chain.Absent(t.Context(), sol.Signature{1}, 0, future)
+	_, err = client.Absent(t.Context(), chain.TxID(chain.Solana.Encode(bytes.Repeat([]byte{1}, 64))), 0, future)
 	require.ErrorContains(t, err, "has not reached")
 	var last error
-	for _, last = range chain.History(t.Context(), sol.PublicKey{1}, 0, future) {
+	for _, last = range client.History(t.Context(), chain.SolanaAddress([32]byte{1}), 0, future) {
 		continue
 	}
 	require.Error(t, last)
@@ -62,17 +63,17 @@ func TestANodeWithoutTheHistoryProvesNoAbsence(t *testing.T) {
 		fmt.Fprintf(w, `{"jsonrpc":"2.0","id":1,"result":%s}`, <-answers)
 	}))
 	defer node.Close()
-	chain, err := solana.NewChain(node.URL, solana.Devnet)
+	client, err := solana.NewChain(node.URL, solana.Devnet)
 	require.NoError(t, err)
-	_, err = chain.Absent(t.Context(), sol.Signature{1}, 100, 800)
+	_, err = client.Absent(t.Context(), chain.TxID(chain.Solana.Encode(bytes.Repeat([]byte{1}, 64))), 100, 800)
 	require.ErrorContains(t, err, "history begins at slot 500")
 }
 
 func TestTheWrongNetworkIsRefused(t *testing.T) {
 	t.Parallel()
-	chain, err := solana.NewChain(testchain.New(t).URL, solana.Mainnet)
+	client, err := solana.NewChain(testchain.New(t).URL, solana.Mainnet)
 	require.NoError(t, err)
-	require.ErrorContains(t, chain.CheckNetwork(t.Context()), "does not serve mainnet")
+	require.ErrorContains(t, client.CheckNetwork(t.Context()), "does not serve mainnet")
 }
 
 func TestErrorsDoNotRepeatTheKeyInAURL(t *testing.T) {
@@ -86,9 +87,9 @@ func TestErrorsDoNotRepeatTheKeyInAURL(t *testing.T) {
 	} {
 		node := httptest.NewServer(handler)
 		t.Cleanup(node.Close)
-		chain, err := solana.NewChain(node.URL+"/v2/plum?api-key=otter", solana.Devnet)
+		client, err := solana.NewChain(node.URL+"/v2/plum?api-key=otter", solana.Devnet)
 		require.NoError(t, err)
-		_, err = chain.Tip(t.Context(), solana.Confirmed)
+		_, err = client.Tip(t.Context(), chain.Confirmed)
 		require.Error(t, err)
 		require.NotRegexp(t, "plum|otter", err.Error())
 
@@ -112,9 +113,9 @@ func scripted(t *testing.T, answers ...http.HandlerFunc) (*solana.Chain, <-chan 
 		(<-left)(w, r)
 	}))
 	t.Cleanup(node.Close)
-	chain, err := solana.NewChain(node.URL, solana.Devnet)
+	client, err := solana.NewChain(node.URL, solana.Devnet)
 	require.NoError(t, err)
-	return chain, asked
+	return client, asked
 }
 
 func says(member string) http.HandlerFunc {
@@ -123,9 +124,9 @@ func says(member string) http.HandlerFunc {
 
 func TestALaterPageNeedsANodeThatHasItsCursorAndNullIsNoEnd(t *testing.T) {
 	t.Parallel()
-	chain, asked := scripted(t, says(fmt.Sprintf(`"result":[{"signature":%q,"slot":900}]`, sol.Signature{1})), says(`"result":null`))
+	client, asked := scripted(t, says(fmt.Sprintf(`"result":[{"signature":%q,"slot":900}]`, chain.TxID(chain.Solana.Encode(bytes.Repeat([]byte{1}, 64))))), says(`"result":null`))
 	var last error
-	for _, last = range chain.History(t.Context(), sol.PublicKey{1}, 0, 800) {
+	for _, last = range client.History(t.Context(), chain.SolanaAddress([32]byte{1}), 0, 800) {
 		continue
 	}
 	require.ErrorContains(t, last, "null")
@@ -141,8 +142,8 @@ func TestARateLimitIsWaitedOutAndStorageFaultsAreRetried(t *testing.T) {
 		w.Header().Set("Retry-After", "2")
 		w.WriteHeader(http.StatusTooManyRequests)
 	}
-	chain, _ := scripted(t, limited, says(`"error":{"code":-32019,"message":"storage"}`), says(`"result":7`))
-	slot, err := chain.FirstSlot(t.Context())
+	client, _ := scripted(t, limited, says(`"error":{"code":-32019,"message":"storage"}`), says(`"result":7`))
+	slot, err := client.FirstSlot(t.Context())
 	require.NoError(t, err)
 	require.Equal(t, int64(7), slot)
 	require.GreaterOrEqual(t, time.Since(*refusedAt.Load()), 2*time.Second)

@@ -14,6 +14,7 @@ import (
 	"github.com/x402-foundation/x402/go/v2/mechanisms/svm/exact/facilitator"
 
 	"github.com/wayfare-market/wayfare/internal/pause"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 // The payer chooses the priority fee and we pay it. These limits keep it to 5,000 lamports.
@@ -36,13 +37,14 @@ type Facilitator struct {
 
 // NewFacilitator returns a facilitator whose feePayer pays the network's fees
 // in SOL. That key must not be a wallet that pays or is paid through it.
-func NewFacilitator(chain *Chain, feePayer sol.PrivateKey) *Facilitator {
-	signer := &feePayerSigner{chain: chain, key: feePayer, address: feePayer.PublicKey()}
+func NewFacilitator[K PrivateKey](c *Chain, feePayer K) *Facilitator {
+	key := sol.PrivateKey(feePayer)
+	signer := &feePayerSigner{chain: c, key: key, address: key.PublicKey()}
 	scheme := facilitator.NewExactSvmScheme(signer, &facilitator.Config{
 		MaxComputeUnits:             new(maxComputeUnits),
 		MaxPriorityFeeMicroLamports: new(maxPriorityFeeMicroLamports),
 	})
-	return &Facilitator{x402.Newx402Facilitator().Register([]x402.Network{x402.Network(chain.network.ID)}, scheme), signer}
+	return &Facilitator{x402.Newx402Facilitator().Register([]x402.Network{x402.Network(c.network.ID)}, scheme), signer}
 }
 
 // GetSupported implements x402.FacilitatorClient.
@@ -71,7 +73,7 @@ func (f *Facilitator) SettleVerified(ctx context.Context, tx *sol.Transaction) (
 		return landed, err
 	}
 	err = f.signer.await(ctx, signature, func(ctx context.Context) (err error) {
-		landed, err = f.signer.chain.Transaction(ctx, signature, Confirmed)
+		landed, err = f.signer.chain.Transaction(ctx, chain.TxID(signature.String()), chain.Confirmed)
 		return err
 	})
 	return landed, err
@@ -133,7 +135,7 @@ func (s *feePayerSigner) ConfirmTransaction(ctx context.Context, signature sol.S
 	err := s.await(ctx, signature, func(ctx context.Context) error {
 		statuses, err := s.chain.rpc.GetSignatureStatuses(ctx, false, signature)
 		if err != nil || len(statuses.Value) != 1 || statuses.Value[0] == nil || statuses.Value[0].ConfirmationStatus == rpc.ConfirmationStatusProcessed {
-			return ErrNotSeen
+			return chain.ErrNotSeen
 		}
 		status = statuses.Value[0]
 		return nil

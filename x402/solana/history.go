@@ -13,35 +13,24 @@ import (
 	"github.com/x402-foundation/x402/go/v2/mechanisms/svm"
 
 	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
-// A Transaction is one that landed.
-type Transaction struct {
-	Signature sol.Signature
-	Slot      int64
-	// MessageHash names what was signed, whoever has signed it so far.
-	MessageHash string
-	// Failed transactions cost their fee and move nothing.
-	Failed      bool
-	FeeLamports int64
-	// Memo is its last one.
-	Memo string
-	// Changes is what each USDC account gained or lost.
-	Changes map[sol.PublicKey]usdc.Amount
-	// Owners has the wallet of each of those accounts.
-	Owners map[sol.PublicKey]sol.PublicKey
-}
-
-// ErrNotSeen means that the node has no such transaction now. It may still land.
-var ErrNotSeen = errors.New("the transaction is not on the chain yet")
+// Transaction is the name by which a gate.Store declares its Settle method, so that a seller on Solana needs no
+// other package for it.
+type Transaction = chain.Transaction
 
 // Transaction returns the transaction if it has that commitment, and otherwise ErrNotSeen.
-func (c *Chain) Transaction(ctx context.Context, signature sol.Signature, commitment Commitment) (Transaction, error) {
+func (c *Chain) Transaction(ctx context.Context, id chain.TxID, commitment chain.Commitment) (Transaction, error) {
+	signature, err := sol.SignatureFromBase58(id.String())
+	if err != nil {
+		return Transaction{}, fmt.Errorf("read transaction %.100q: %w", id, err)
+	}
 	found, err := c.rpc.GetTransaction(ctx, signature, &rpc.GetTransactionOpts{
-		Encoding: sol.EncodingBase64, Commitment: commitment, MaxSupportedTransactionVersion: new(uint64(1)),
+		Encoding: sol.EncodingBase64, Commitment: rpc.CommitmentType(commitment), MaxSupportedTransactionVersion: new(uint64(1)),
 	})
 	if errors.Is(err, rpc.ErrNotFound) {
-		return Transaction{}, fmt.Errorf("%s: %w", signature, ErrNotSeen)
+		return Transaction{}, fmt.Errorf("%s: %w", signature, chain.ErrNotSeen)
 	}
 	if err != nil {
 		return Transaction{}, err
@@ -50,7 +39,7 @@ func (c *Chain) Transaction(ctx context.Context, signature sol.Signature, commit
 	if err != nil {
 		return Transaction{}, fmt.Errorf("read transaction %s: %w", signature, err)
 	}
-	landed.Signature = signature
+	landed.Signature = id
 	return landed, nil
 }
 
@@ -65,7 +54,7 @@ func (c *Chain) readTransaction(found *rpc.GetTransactionResult) (Transaction, e
 	meta := found.Meta
 	landed := Transaction{
 		Slot: signed(found.Slot), Failed: meta.Err != nil, FeeLamports: signed(meta.Fee),
-		Changes: map[sol.PublicKey]usdc.Amount{}, Owners: map[sol.PublicKey]sol.PublicKey{},
+		Changes: map[chain.Address]usdc.Amount{}, Owners: map[chain.Address]chain.Address{},
 	}
 	if landed.MessageHash, err = svm.MessageHash(decoded); err != nil {
 		return Transaction{}, err
@@ -88,9 +77,10 @@ func (c *Chain) readTransaction(found *rpc.GetTransactionResult) (Transaction, e
 			if err != nil {
 				return Transaction{}, err
 			}
-			landed.Changes[accounts[balance.AccountIndex]] += sign * usdc.Amount(signed(amount))
+			account := chain.SolanaAddress(accounts[balance.AccountIndex])
+			landed.Changes[account] += sign * usdc.Amount(signed(amount))
 			if balance.Owner != nil {
-				landed.Owners[accounts[balance.AccountIndex]] = *balance.Owner
+				landed.Owners[account] = chain.SolanaAddress(*balance.Owner)
 			}
 		}
 	}
@@ -99,7 +89,11 @@ func (c *Chain) readTransaction(found *rpc.GetTransactionResult) (Transaction, e
 
 // Absent reports whether signature is in none of the slots from first through
 // last. It fails rather than answer for slots that the node does not have.
-func (c *Chain) Absent(ctx context.Context, signature sol.Signature, first, last int64) (bool, error) {
+func (c *Chain) Absent(ctx context.Context, id chain.TxID, first, last int64) (bool, error) {
+	signature, err := sol.SignatureFromBase58(id.String())
+	if err != nil {
+		return false, fmt.Errorf("look for %.100q: %w", id, err)
+	}
 	statuses, err := c.rpc.GetSignatureStatuses(ctx, true, signature)
 	if err != nil {
 		return false, err
@@ -116,27 +110,18 @@ func (c *Chain) Absent(ctx context.Context, signature sol.Signature, first, last
 	return true, nil
 }
 
-// A Mention is a transaction that names an account.
-type Mention struct {
-	Signature sol.Signature
-	Slot      int64
-	Failed    bool
-	// Memo holds the transaction's memos as the node formats them, if it does.
-	Memo string
-}
-
 // historyPage is the limit of getSignaturesForAddress.
 const historyPage = 1000
 
 // History yields, newest first, every transaction that names account in the
 // slots from first through last, which must be confirmed. It ends with an error
 // if the node does not have all those slots.
-func (c *Chain) History(ctx context.Context, account sol.PublicKey, first, last int64) iter.Seq2[Mention, error] {
-	return func(yield func(Mention, error) bool) {
+func (c *Chain) History(ctx context.Context, account chain.Address, first, last int64) iter.Seq2[chain.Mention, error] {
+	return func(yield func(chain.Mention, error) bool) {
 		// Most searches end within the newest few transactions.
-		options := &rpc.GetSignaturesForAddressOpts{Limit: new(50), Commitment: Confirmed, MinContextSlot: new(uint64(max(last, 0)))}
+		options := &rpc.GetSignaturesForAddressOpts{Limit: new(50), Commitment: rpc.CommitmentConfirmed, MinContextSlot: new(uint64(max(last, 0)))}
 		for {
-			page, err := c.rpc.GetSignaturesForAddressWithOpts(ctx, account, options)
+			page, err := c.rpc.GetSignaturesForAddressWithOpts(ctx, PublicKey(account), options)
 			if err == nil && page == nil {
 				err = errors.New("getSignaturesForAddress: the answer is null")
 			}
@@ -146,11 +131,11 @@ func (c *Chain) History(ctx context.Context, account sol.PublicKey, first, last 
 				}
 			}
 			if err != nil {
-				yield(Mention{}, fmt.Errorf("read the history of %s: %w", account, err))
+				yield(chain.Mention{}, fmt.Errorf("read the history of %s: %w", account, err))
 				return
 			}
 			for _, item := range page {
-				mention := Mention{Signature: item.Signature, Slot: signed(item.Slot), Failed: item.Err != nil}
+				mention := chain.Mention{Signature: chain.TxID(item.Signature.String()), Slot: signed(item.Slot), Failed: item.Err != nil}
 				if item.Memo != nil {
 					mention.Memo = *item.Memo
 				}

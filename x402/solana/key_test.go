@@ -14,20 +14,20 @@ import (
 
 func TestAKeyIsReadHoweverItWasSaved(t *testing.T) {
 	key := sol.NewWallet().PrivateKey
-	file := string(solana.FormatKey(key))
+	file := string(solana.FormatKey(solana.Key(key)))
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(file)
 	require.NoError(t, err)
 	for _, text := range []string{file, "\ufeff" + strings.ReplaceAll(file, ",", ",\r\n  ") + "\r\n", utf16, key.String() + "\n"} {
 		read, err := solana.ParseKey([]byte(text))
 		require.NoError(t, err)
-		require.Equal(t, key, read)
+		require.Equal(t, solana.Key(key), read)
 	}
 }
 
 func TestABadKeyIsRefusedWithoutBeingQuoted(t *testing.T) {
 	key := sol.NewWallet().PrivateKey
 	mismatched := slices.Concat(key[:32], sol.NewWallet().PublicKey().Bytes())
-	for _, text := range []string{"[]", key.PublicKey().String(), key.String()[5:], string(solana.FormatKey(mismatched)), "plum otter quay"} {
+	for _, text := range []string{"[]", key.PublicKey().String(), key.String()[5:], string(solana.FormatKey(solana.Key(mismatched))), "plum otter quay"} {
 		_, err := solana.ParseKey([]byte(text))
 		require.ErrorContains(t, err, "no Solana private key")
 		require.NotContains(t, err.Error(), text)

@@ -10,6 +10,8 @@ import (
 
 	sol "github.com/gagliardetto/solana-go"
 	"github.com/x402-foundation/x402/go/v2/mechanisms/svm"
+
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 // A Network is a Solana cluster and its USDC.
@@ -37,7 +39,11 @@ func NetworkNamed(name string) (Network, error) {
 }
 
 // TokenAccount is the address of the account that holds owner's USDC.
-func (n Network) TokenAccount(owner sol.PublicKey) sol.PublicKey {
+func (n Network) TokenAccount(owner chain.Address) chain.Address {
+	return chain.SolanaAddress(n.tokenAccount(PublicKey(owner)))
+}
+
+func (n Network) tokenAccount(owner sol.PublicKey) sol.PublicKey {
 	// The search fails only if 255 hashes in a row fall on the curve.
 	address, _, _ := sol.FindAssociatedTokenAddress(owner, n.USDC)
 	return address

@@ -13,11 +13,14 @@ import (
 	"github.com/x402-foundation/x402/go/v2/mechanisms/svm"
 
 	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/x402/chain"
 	"github.com/wayfare-market/wayfare/x402/solana"
 )
 
 // Key returns a Signer that holds a Solana key in memory.
-func Key(key sol.PrivateKey) Signer { return keySigner{key, key.PublicKey().String()} }
+func Key[K solana.PrivateKey](key K) Signer {
+	return keySigner{sol.PrivateKey(key), solana.Key(key).Address().String()}
+}
 
 type keySigner struct {
 	key     sol.PrivateKey
@@ -40,7 +43,7 @@ func (n solanaNetwork) ID() string    { return n.chain.Network().ID }
 func (n solanaNetwork) Asset() string { return n.chain.Network().USDC.String() }
 
 func (n solanaNetwork) Funds(ctx context.Context, address string) (usdc.Amount, error) {
-	owner, err := sol.PublicKeyFromBase58(address)
+	owner, err := chain.ParseAddress(address)
 	if err != nil {
 		return 0, err
 	}
@@ -79,7 +82,7 @@ func (n solanaNetwork) Transfer(ctx context.Context, signer Signer, terms x402.P
 	}
 	network := n.chain.Network()
 	tx, err := svm.BuildClientTransaction(version, feePayer, blockhash, []sol.Instruction{
-		token.NewTransferCheckedInstruction(uint64(max(amount, 0)), usdc.Decimals, network.TokenAccount(payer), network.USDC, network.TokenAccount(payee), payer, nil).Build(),
+		token.NewTransferCheckedInstruction(uint64(max(amount, 0)), usdc.Decimals, solana.PublicKey(network.TokenAccount(chain.SolanaAddress(payer))), network.USDC, solana.PublicKey(network.TokenAccount(chain.SolanaAddress(payee))), payer, nil).Build(),
 		sol.NewInstruction(sol.MemoProgramID, nil, []byte(memo)),
 	}, svm.DefaultComputeUnitLimit, svm.DefaultComputeUnitPriceMicrolamports)
 	if err != nil {

@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strconv"
 
-	sol "github.com/gagliardetto/solana-go"
 	x402 "github.com/x402-foundation/x402/go/v2"
 	"github.com/x402-foundation/x402/go/v2/mechanisms/svm"
 
 	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/x402/chain"
 	"github.com/wayfare-market/wayfare/x402/wire"
 )
 
@@ -94,7 +94,8 @@ func (w *Wallet) signInDeal(r Request, o offer, amount usdc.Amount) (deal, error
 	if target, err := url.Parse(r.URL); err != nil || in.Domain != target.Host {
 		return deal{}, fmt.Errorf("the server asks for a signature in the name of %q: reach it at that address, if it is the one you mean", in.Domain)
 	}
-	if err := in.Address.Set(w.Address()); err != nil {
+	var err error
+	if in.Address, err = chain.ParseAddress(w.Address()); err != nil {
 		return deal{}, err
 	}
 	return deal{amount, func(ctx context.Context) (string, error) {
@@ -102,7 +103,7 @@ func (w *Wallet) signInDeal(r Request, o offer, amount usdc.Amount) (deal, error
 		if err != nil {
 			return "", err
 		}
-		in.Signature = sol.SignatureFromBytes(signature)
+		in.Signature = in.Address.Family().Encode(signature)
 		return wire.Encode(in)
 	}}, nil
 }

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	sol "github.com/gagliardetto/solana-go"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 // SignInExtension is the key of a SignInOffer among the extensions of a 402.
@@ -53,8 +53,8 @@ func ChainOf(network string) SignInChain { return SignInChain{ChainID: network, 
 type SignIn struct {
 	Challenge
 	SignInChain
-	Address   sol.PublicKey `json:"address"`
-	Signature sol.Signature `json:"signature"`
+	Address   chain.Address `json:"address"`
+	Signature string        `json:"signature"`
 }
 
 // Message is the text that is signed, in the layout of Sign In With Solana.

@@ -34,7 +34,7 @@ type Result struct {
 // breaks are defects that the scenario must catch.
 var breaks = map[string][]rig.Patch{
 	"lease": {{File: "migrations/006_bounties.sql", Old: "CREATE UNIQUE INDEX one_lease_per_site", New: "CREATE INDEX one_lease_per_site"}},
-	"payee": {{File: "marketplace/bounty/close.go", Old: "accounts.Earnings.Of(worker)", New: "accounts.Earnings.Of(map[bool]sol.PublicKey{true: c.requester, false: worker}[c.rejected])"}},
+	"payee": {{File: "marketplace/bounty/close.go", Old: "accounts.Earnings.Of(worker)", New: "accounts.Earnings.Of(map[bool]chain.Address{true: c.requester, false: worker}[c.rejected])"}},
 }
 
 type settings struct {

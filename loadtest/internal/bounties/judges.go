@@ -9,6 +9,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/adminlog"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/bounty"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 // The places, among the validators, of the two that are not honest.
@@ -20,9 +21,9 @@ func (w *world) validate(ctx context.Context, validator actor, place int) {
 		own, _ := validator.Validator(ctx)
 		for _, c := range own.Cases {
 			works := place != liar
-			signature, _ := validator.key.Sign([]byte(api.VerdictMessage(c.Bounty, c.Source.Digest, works))) // The key is well formed.
+			signature, _ := chain.SignText(ctx, validator.key, []byte(api.VerdictMessage(c.Bounty, c.Source.Digest, works))) // The key is well formed.
 			_, _ = persist(ctx, func() (api.Bounty, error) {
-				return validator.Attest(ctx, c.Bounty, api.Attestation{Works: works, Looked: true, Signature: signature.String()})
+				return validator.Attest(ctx, c.Bounty, api.Attestation{Works: works, Looked: true, Signature: signature})
 			})
 		}
 	}
@@ -47,7 +48,7 @@ func (w *world) slashLiar(ctx context.Context) error {
 	for _, s := range w.stories {
 		if slices.ContainsFunc(s.last.Verdicts, func(v api.Verdict) bool { return v.Validator == validator.address() && v.Works != nil }) {
 			w.count(slashes)
-			_, err := w.admin().Slash(ctx, s.last.ID, validator.key.PublicKey(), adminlog.By{Actor: "loadtest", Reason: "The skill works."})
+			_, err := w.admin().Slash(ctx, s.last.ID, validator.key.Address(), adminlog.By{Actor: "loadtest", Reason: "The skill works."})
 			return err
 		}
 	}

@@ -13,7 +13,6 @@ import (
 	"sync"
 	"time"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/wayfare-market/wayfare/internal/pause"
@@ -40,10 +39,10 @@ var stock = strings.Fields("anchor barrel compass dinghy ensign fender grapnel")
 // An actor is a wallet with its client.
 type actor struct {
 	api.Client
-	key sol.PrivateKey
+	key solana.Key
 }
 
-func (a actor) address() string { return a.key.PublicKey().String() }
+func (a actor) address() string { return a.key.Address().String() }
 
 // A world is the market with everybody who uses it, and what they have seen.
 type world struct {
@@ -132,13 +131,13 @@ func (w *world) shortenPeriods(ctx context.Context) error {
 }
 
 func (w *world) newActor(ctx context.Context) (actor, error) {
-	key := sol.NewWallet().PrivateKey
+	key := solana.NewKey()
 	chain, err := solana.NewChain(w.market.Chain.URL, solana.Devnet)
-	if err := errors.Join(err, w.market.Chain.Fund(ctx, key.PublicKey(), int64(startingFunds))); err != nil {
+	if err := errors.Join(err, w.market.Chain.Fund(ctx, key.Address(), int64(startingFunds))); err != nil {
 		return actor{}, err
 	}
 	opened, err := wallet.Open(ctx, wallet.Config{
-		Dir: filepath.Join(w.dir, "wallets", key.PublicKey().String()), Signer: wallet.Key(key), Network: wallet.Solana(chain),
+		Dir: filepath.Join(w.dir, "wallets", key.Address().String()), Signer: wallet.Key(key), Network: wallet.Solana(chain),
 		Caps: wallet.Caps{PerCall: startingFunds, Daily: 10 * startingFunds}, Transport: &http.Transport{MaxIdleConnsPerHost: 16},
 	})
 	return actor{api.Client{URL: w.market.URL, Wallet: opened}, key}, err

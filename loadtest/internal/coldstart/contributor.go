@@ -11,8 +11,6 @@ import (
 	"slices"
 	"time"
 
-	sol "github.com/gagliardetto/solana-go"
-
 	"github.com/wayfare-market/wayfare/agent"
 	"github.com/wayfare-market/wayfare/dev/demo/datasette"
 	"github.com/wayfare-market/wayfare/internal/chromium"
@@ -76,7 +74,7 @@ func (c *contributor) join(ctx context.Context) (err error) {
 		return err
 	}
 	_, err = c.agent.ChangeWalletSettings(func(s *agent.WalletSettings) { s.Network, s.RPCURL = solana.Devnet.Name, urls.RPCURL })
-	if err := errors.Join(err, c.agent.SaveWalletKey(sol.NewWallet().PrivateKey)); err != nil {
+	if err := errors.Join(err, c.agent.SaveWalletKey(solana.NewKey())); err != nil {
 		return err
 	}
 	c.market, err = c.agent.Market(ctx, urls.MarketURL)

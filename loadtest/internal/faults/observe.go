@@ -18,6 +18,7 @@ import (
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/sandbox/chain"
+	"github.com/wayfare-market/wayfare/x402/solana"
 )
 
 const (
@@ -61,7 +62,7 @@ func (t *trade) observe(ctx context.Context, operations []*operation) (evidence,
 	}
 	node := jsonrpc.NewClient(t.market.Chain.URL)
 	defer node.Close()
-	treasury := chain.TokenAccount(t.market.Treasury)
+	treasury := chain.TokenAccount(solana.PublicKey(t.market.Treasury))
 	transfers, err := readTransfers(ctx, node, treasury)
 	if err != nil {
 		return e, fmt.Errorf("read the chain: %w", err)
@@ -71,7 +72,7 @@ func (t *trade) observe(ctx context.Context, operations []*operation) (evidence,
 		if err != nil {
 			return e, fmt.Errorf("look at wallet %s: %w", b.address, err)
 		}
-		account := chain.TokenAccount(b.address)
+		account := chain.TokenAccount(solana.PublicKey(b.address))
 		for _, moved := range transfers {
 			if moved.from == account && moved.to == treasury {
 				s.paid = append(s.paid, moved)
@@ -118,7 +119,7 @@ func (t *trade) standingOf(ctx context.Context, node jsonrpc.RPCClient, b *buyer
 			Amount int64 `json:"amount,string"`
 		}
 	}
-	if err := node.CallForInto(ctx, &holding, "getTokenAccountBalance", []any{chain.TokenAccount(b.address)}); err != nil {
+	if err := node.CallForInto(ctx, &holding, "getTokenAccountBalance", []any{chain.TokenAccount(solana.PublicKey(b.address))}); err != nil {
 		return nil, err
 	}
 	s := &standing{onChain: usdc.Amount(holding.Value.Amount), balance: account.Balance + account.EarningsDue, owns: map[string]bool{}}

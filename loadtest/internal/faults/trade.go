@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"sync"
 
-	sol "github.com/gagliardetto/solana-go"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/wayfare-market/wayfare/internal/pause"
@@ -18,6 +17,7 @@ import (
 	"github.com/wayfare-market/wayfare/loadtest/internal/rig"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/x402/chain"
 	"github.com/wayfare-market/wayfare/x402/solana"
 	"github.com/wayfare-market/wayfare/x402/wallet"
 )
@@ -41,7 +41,7 @@ type trade struct {
 
 type buyer struct {
 	api.Client
-	address sol.PublicKey
+	address chain.Address
 	apiKey  string
 	network *network
 	// installing is held through an install: the wallet would take a second one of the same skill for a retry.
@@ -81,15 +81,15 @@ func (t *trade) newBuyer(ctx context.Context, dir string) (*buyer, error) {
 	if err != nil {
 		return nil, err
 	}
-	key := sol.NewWallet().PrivateKey
+	key := solana.NewKey()
 	w, err := wallet.Open(ctx, wallet.Config{
-		Dir: filepath.Join(dir, "wallets", key.PublicKey().String()), Signer: wallet.Key(key), Network: wallet.Solana(rpc),
+		Dir: filepath.Join(dir, "wallets", key.Address().String()), Signer: wallet.Key(key), Network: wallet.Solana(rpc),
 		Caps: wallet.Caps{PerCall: usdc.Dollar, Daily: startingFunds}, Transport: t.network,
 	})
 	if err != nil {
 		return nil, err
 	}
-	return &buyer{Client: api.Client{URL: t.market.URL, Wallet: w}, address: key.PublicKey(), network: t.network}, nil
+	return &buyer{Client: api.Client{URL: t.market.URL, Wallet: w}, address: key.Address(), network: t.network}, nil
 }
 
 func (t *trade) close() {

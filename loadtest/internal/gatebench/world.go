@@ -13,7 +13,6 @@ import (
 	"slices"
 	"time"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/jackc/pgx/v5/pgxpool"
 	x402 "github.com/x402-foundation/x402/go/v2"
 	x402http "github.com/x402-foundation/x402/go/v2/http"
@@ -78,8 +77,8 @@ func (w *world) start(ctx context.Context, buyers int) error {
 		return err
 	}
 	for range buyers {
-		key := sol.NewWallet().PrivateKey
-		if err := w.cluster.Fund(ctx, key.PublicKey(), int64(100*usdc.Dollar)); err != nil {
+		key := solana.NewKey()
+		if err := w.cluster.Fund(ctx, key.Address(), int64(100*usdc.Dollar)); err != nil {
 			return err
 		}
 		w.buyers = append(w.buyers, wallet.Key(key))
@@ -89,9 +88,9 @@ func (w *world) start(ctx context.Context, buyers int) error {
 }
 
 func (w *world) startSellers(ctx context.Context) error {
-	treasury, stockPayee, feePayer := sol.NewWallet().PrivateKey, sol.NewWallet().PublicKey(), sol.NewWallet().PrivateKey
-	if err := errors.Join(migrations.Up(ctx, w.db), w.cluster.Fund(ctx, treasury.PublicKey(), 0), w.cluster.Fund(ctx, stockPayee, 0),
-		w.cluster.Airdrop(ctx, feePayer.PublicKey(), 100*sol.LAMPORTS_PER_SOL)); err != nil {
+	treasury, stockPayee, feePayer := solana.NewKey(), solana.NewKey().Address(), solana.NewKey()
+	if err := errors.Join(migrations.Up(ctx, w.db), w.cluster.Fund(ctx, treasury.Address(), 0), w.cluster.Fund(ctx, stockPayee, 0),
+		w.cluster.Airdrop(ctx, feePayer.Address(), 100*solana.LamportsPerSOL)); err != nil {
 		return err
 	}
 	mux := http.NewServeMux()
@@ -108,7 +107,7 @@ func (w *world) startSellers(ctx context.Context) error {
 	})(goods))
 
 	m, err := marketplace.New(ctx, marketplace.Config{
-		DB: w.db, PublicURL: server.URL, Chain: w.chain, Facilitator: solana.NewFacilitator(w.chain, feePayer), Treasury: treasury.PublicKey(), TreasuryKey: treasury, FeePayer: feePayer,
+		DB: w.db, PublicURL: server.URL, Chain: w.chain, Facilitator: solana.NewFacilitator(w.chain, feePayer), Treasury: treasury.Address(), TreasuryKey: treasury, FeePayer: feePayer,
 		QuoteKeys: [][]byte{[]byte(rand.Text() + rand.Text())}, Policy: policy.Default(), Tick: time.Minute, Now: time.Now, Logger: slog.Default(),
 	})
 	if err != nil {

@@ -13,7 +13,6 @@ import (
 	"runtime"
 	"slices"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/jackc/pgx/v5"
 	"golang.org/x/sync/errgroup"
 
@@ -21,6 +20,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/search"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 const depth = 10
@@ -133,7 +133,7 @@ func (b *bench) find(ctx context.Context, service *search.Service, siteOf func(q
 		if !ask {
 			return nil, nil
 		}
-		found, err := service.Find(ctx, sol.PublicKey{}, api.SearchRequest{Query: b.queries[i].Query, Site: site, Limit: depth})
+		found, err := service.Find(ctx, chain.Address{}, api.SearchRequest{Query: b.queries[i].Query, Site: site, Limit: depth})
 		if err == nil && found.Lexical && service.Embedder != nil {
 			err = errors.New("the embedding model did not answer")
 		}

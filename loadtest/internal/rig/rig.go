@@ -16,15 +16,14 @@ import (
 	"slices"
 	"time"
 
-	sol "github.com/gagliardetto/solana-go"
-
 	"github.com/wayfare-market/wayfare/sandbox"
-	"github.com/wayfare-market/wayfare/sandbox/chain"
+	sandboxchain "github.com/wayfare-market/wayfare/sandbox/chain"
 	"github.com/wayfare-market/wayfare/sandbox/postgres"
+	"github.com/wayfare-market/wayfare/x402/chain"
 	"github.com/wayfare-market/wayfare/x402/solana"
 )
 
-const feePayerLamports = 100 * sol.LAMPORTS_PER_SOL
+const feePayerLamports = 100 * solana.LamportsPerSOL
 
 // Config describes a rig.
 type Config struct {
@@ -47,8 +46,8 @@ type Rig struct {
 	// URL is the market's public one.
 	URL      string
 	Replicas []*Replica
-	Chain    *chain.Chain
-	Treasury sol.PublicKey
+	Chain    *sandboxchain.Chain
+	Treasury chain.Address
 	// Database carries the replicas' connections, except in production. DatabaseURL goes around it.
 	Database         *DatabaseProxy
 	DatabaseURL      string
@@ -73,16 +72,16 @@ func (r *Rig) start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if r.Chain, err = chain.Start(ctx, chain.Config{Dir: r.path("chain"), SlotTime: r.config.SlotTime}); err != nil {
+	if r.Chain, err = sandboxchain.Start(ctx, sandboxchain.Config{Dir: r.path("chain"), SlotTime: r.config.SlotTime}); err != nil {
 		return err
 	}
 	r.stops = append(r.stops, r.Chain.Stop)
-	treasury, feePayer := sol.NewWallet().PrivateKey, sol.NewWallet().PrivateKey
-	r.Treasury = treasury.PublicKey()
+	treasury, feePayer := solana.NewKey(), solana.NewKey()
+	r.Treasury = treasury.Address()
 	rpc, err := solana.NewChain(r.Chain.URL, solana.Devnet)
 	if err := errors.Join(err,
 		r.Chain.Fund(ctx, r.Treasury, 0),
-		r.Chain.Airdrop(ctx, feePayer.PublicKey(), feePayerLamports),
+		r.Chain.Airdrop(ctx, feePayer.Address(), feePayerLamports),
 		os.WriteFile(r.path("treasury.json"), solana.FormatKey(treasury), 0o600),
 		os.WriteFile(r.path("fee-payer.json"), solana.FormatKey(feePayer), 0o600),
 		os.WriteFile(r.path("quote-keys"), []byte(rand.Text()+rand.Text()), 0o600),

@@ -12,7 +12,6 @@ import (
 	"path/filepath"
 	"time"
 
-	sol "github.com/gagliardetto/solana-go"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/wayfare-market/wayfare/ledger/usdc"
@@ -69,14 +68,14 @@ func newCallers(ctx context.Context, running *rig.Rig, dir string, s settings) (
 		}
 		callers[i] = c
 		group.Go(func() (err error) {
-			key := sol.NewWallet().PrivateKey
+			key := solana.NewKey()
 			if c.Wallet, err = wallet.Open(ctx, wallet.Config{
-				Dir: filepath.Join(dir, "wallets", key.PublicKey().String()), Signer: wallet.Key(key), Network: wallet.Solana(rpc),
+				Dir: filepath.Join(dir, "wallets", key.Address().String()), Signer: wallet.Key(key), Network: wallet.Solana(rpc),
 				Caps: wallet.Caps{PerCall: balance, Daily: 4 * balance}, Transport: transport,
 			}); err != nil {
 				return err
 			}
-			if err := running.Chain.Fund(ctx, key.PublicKey(), int64(2*balance)); err != nil {
+			if err := running.Chain.Fund(ctx, key.Address(), int64(2*balance)); err != nil {
 				return err
 			}
 			_, noFunds := c.TopUp(ctx, balance)

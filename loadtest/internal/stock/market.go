@@ -10,8 +10,6 @@ import (
 	"os"
 	"time"
 
-	sol "github.com/gagliardetto/solana-go"
-
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace"
 	"github.com/wayfare-market/wayfare/marketplace/api"
@@ -40,8 +38,8 @@ func (s *Shop) Start(ctx context.Context, rules policy.Policy) (err error) {
 	}
 	s.Defer(s.cluster.Stop)
 	rpc, err := solana.NewChain(s.cluster.URL, solana.Devnet)
-	treasury, feePayer := sol.NewWallet().PrivateKey, sol.NewWallet().PrivateKey
-	if err := errors.Join(err, s.cluster.Fund(ctx, treasury.PublicKey(), 0), s.cluster.Airdrop(ctx, feePayer.PublicKey(), sol.LAMPORTS_PER_SOL)); err != nil {
+	treasury, feePayer := solana.NewKey(), solana.NewKey()
+	if err := errors.Join(err, s.cluster.Fund(ctx, treasury.Address(), 0), s.cluster.Airdrop(ctx, feePayer.Address(), solana.LamportsPerSOL)); err != nil {
 		return err
 	}
 	listener := httptest.NewUnstartedServer(nil)
@@ -49,7 +47,7 @@ func (s *Shop) Start(ctx context.Context, rules policy.Policy) (err error) {
 	s.URL = "http://" + listener.Listener.Addr().String()
 	if s.Market, err = marketplace.New(ctx, marketplace.Config{
 		DB: s.DB, PublicURL: s.URL, Chain: rpc, Facilitator: solana.NewFacilitator(rpc, feePayer),
-		Treasury: treasury.PublicKey(), TreasuryKey: treasury, FeePayer: feePayer, QuoteKeys: [][]byte{[]byte(rand.Text() + rand.Text())},
+		Treasury: treasury.Address(), TreasuryKey: treasury, FeePayer: feePayer, QuoteKeys: [][]byte{[]byte(rand.Text() + rand.Text())},
 		Policy: rules, Embedder: s.Model, Tick: time.Minute, SiteInterval: time.Millisecond, Now: time.Now,
 		Logger: slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn})),
 	}); err != nil {
@@ -62,10 +60,10 @@ func (s *Shop) Start(ctx context.Context, rules policy.Policy) (err error) {
 
 // Customer returns a new wallet with balance at the market.
 func (s *Shop) Customer(ctx context.Context, balance usdc.Amount) (client api.Client, err error) {
-	key := sol.NewWallet().PrivateKey
+	key := solana.NewKey()
 	client.URL = s.URL
 	if client.Wallet, err = wallet.Open(ctx, wallet.Config{
-		Dir: s.folder.Path(key.PublicKey().String()), Signer: wallet.Key(key), Network: wallet.Solana(s.Market.Chain),
+		Dir: s.folder.Path(key.Address().String()), Signer: wallet.Key(key), Network: wallet.Solana(s.Market.Chain),
 		Caps: wallet.Caps{PerCall: balance, Daily: 2 * balance},
 	}); err != nil {
 		return client, err
@@ -74,7 +72,7 @@ func (s *Shop) Customer(ctx context.Context, balance usdc.Amount) (client api.Cl
 	if balance == 0 {
 		return client, nil
 	}
-	if err = s.cluster.Fund(ctx, key.PublicKey(), int64(balance)); err == nil {
+	if err = s.cluster.Fund(ctx, key.Address(), int64(balance)); err == nil {
 		_, err = client.TopUp(ctx, balance)
 	}
 	if err != nil {

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"time"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"golang.org/x/sync/errgroup"
@@ -24,6 +23,7 @@ import (
 	"github.com/wayfare-market/wayfare/migrations"
 	"github.com/wayfare-market/wayfare/sandbox/postgres"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/x402/solana"
 )
 
 const importBatch = 250
@@ -97,7 +97,7 @@ func (s *Stock) Load(ctx context.Context, model search.Embedder, skills []*skill
 		return nil
 	})
 	group.Go(func() error {
-		publisher := sol.NewWallet().PublicKey()
+		publisher := solana.NewKey().Address()
 		for batch := range prepared {
 			listed.Index = batch
 			if err := listed.Import(loading, publisher, batch.skills...); err != nil {

@@ -1,13 +1,12 @@
 package admin
 
 import (
-	sol "github.com/gagliardetto/solana-go"
-
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
 	"github.com/wayfare-market/wayfare/marketplace/fault"
 	"github.com/wayfare-market/wayfare/marketplace/payout"
 	"github.com/wayfare-market/wayfare/web/internal/page"
 	"github.com/wayfare-market/wayfare/web/internal/ui"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 func suspense(v *page.Visit) (page.Answer, error) {
@@ -25,7 +24,7 @@ func assignDeposit(v *page.Visit) (page.Answer, error) {
 }
 
 func bookLoss(v *page.Visit) (page.Answer, error) {
-	signature, err := sol.SignatureFromBase58(v.Path("signature"))
+	signature, err := chain.ParseTxID(v.Path("signature"))
 	if err != nil {
 		return page.Answer{}, fault.NotFound.Errorf("%.100q is not a transaction's signature", v.Path("signature"))
 	}

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/a-h/templ"
-	sol "github.com/gagliardetto/solana-go"
 
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace"
@@ -18,6 +17,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/fault"
 	"github.com/wayfare-market/wayfare/web/internal/ui"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 // A Role is who may use a route. The zero value is the strictest.
@@ -54,9 +54,9 @@ type Visit struct {
 func (v *Visit) Context() context.Context { return v.Request.Context() }
 
 // Wallet is the signed-in one, or the zero key, which owns nothing.
-func (v *Visit) Wallet() sol.PublicKey {
+func (v *Visit) Wallet() chain.Address {
 	if v.Person == nil {
-		return sol.PublicKey{}
+		return chain.Address{}
 	}
 	return v.Person.Wallet
 }

@@ -6,12 +6,11 @@ import (
 	"regexp"
 	"slices"
 
-	sol "github.com/gagliardetto/solana-go"
-
 	"github.com/wayfare-market/wayfare/marketplace/access"
 	"github.com/wayfare-market/wayfare/marketplace/fault"
 	"github.com/wayfare-market/wayfare/web/internal/page"
 	"github.com/wayfare-market/wayfare/web/internal/ui"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 // Path is the sign-in page.
@@ -51,12 +50,12 @@ func offer(v *page.Visit) (page.Answer, error) {
 }
 
 func bySignature(v *page.Visit) (page.Answer, error) {
-	wallet, err := sol.PublicKeyFromBase58(v.Field("wallet"))
+	wallet, err := chain.ParseAddress(v.Field("wallet"))
 	signature, undecodable := base64.StdEncoding.DecodeString(v.Field("signature"))
-	if err != nil || undecodable != nil || len(signature) != sol.SignatureLength {
+	if err != nil || undecodable != nil || len(signature) == 0 {
 		return page.Answer{}, fault.Invalid.Errorf("the wallet gave no address or no signature")
 	}
-	secret, err := v.Access.SignInBySignature(v.Context(), wallet, v.Field("nonce"), sol.SignatureFromBytes(signature))
+	secret, err := v.Access.SignInBySignature(v.Context(), wallet, v.Field("nonce"), signature)
 	return signedIn(v, secret, next(v.Field("next"), home), err)
 }
 

@@ -11,12 +11,12 @@ import (
 	"testing"
 	"time"
 
-	sol "github.com/gagliardetto/solana-go"
 	"github.com/stretchr/testify/require"
 
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/web/internal/ui"
 	"github.com/wayfare-market/wayfare/web/internal/webtest"
+	"github.com/wayfare-market/wayfare/x402/solana"
 )
 
 func isSignedIn(c *webtest.Client) bool { return strings.Contains(c.Get("/sign-in").Body, "Sign out") }
@@ -61,14 +61,14 @@ func TestOneSignedRequestGetsOneLinkEvenAfterItIsUsed(t *testing.T) {
 func TestASignatureSignsInOnlyItsWalletOnceAndWhileFresh(t *testing.T) {
 	t.Parallel()
 	c := webtest.New(t)
-	key := sol.NewWallet().PrivateKey
-	status := func(signer sol.PrivateKey, nonce string) int {
-		signature, err := signer.Sign([]byte(c.Access.Message(key.PublicKey().String(), nonce)))
+	key := solana.NewKey()
+	status := func(signer solana.Key, nonce string) int {
+		signature, err := signer.Sign(t.Context(), []byte(c.Access.Message(key.Address().String(), nonce)))
 		require.NoError(t, err)
-		return c.As(nil).Post("/sign-in", "wallet", key.PublicKey().String(), "nonce", nonce, "signature", base64.StdEncoding.EncodeToString(signature[:])).Status
+		return c.As(nil).Post("/sign-in", "wallet", key.Address().String(), "nonce", nonce, "signature", base64.StdEncoding.EncodeToString(signature[:])).Status
 	}
 	nonce, stale := c.Access.Challenge(), c.Access.Challenge()
-	require.Equal(t, http.StatusForbidden, status(sol.NewWallet().PrivateKey, nonce))
+	require.Equal(t, http.StatusForbidden, status(solana.NewKey(), nonce))
 	require.Equal(t, http.StatusBadRequest, status(key, "9"+nonce[1:]))
 	require.Equal(t, http.StatusSeeOther, status(key, nonce))
 	require.Equal(t, http.StatusConflict, status(key, nonce))
@@ -101,16 +101,16 @@ const browserWallet = `addEventListener('wallet-standard:app-ready', ({detail}) 
 
 func TestABrowserWalletSignsInAndTheThemeIsKept(t *testing.T) {
 	t.Parallel()
-	c, key := webtest.New(t), sol.NewWallet().PrivateKey
+	c, key := webtest.New(t), solana.NewKey()
 	encode := base64.RawURLEncoding.EncodeToString
-	jwk, err := json.Marshal(map[string]string{"kty": "OKP", "crv": "Ed25519", "d": encode(ed25519.PrivateKey(key).Seed()), "x": encode(key.PublicKey().Bytes())})
+	jwk, err := json.Marshal(map[string]string{"kty": "OKP", "crv": "Ed25519", "d": encode(ed25519.PrivateKey(key).Seed()), "x": encode(key.Address().Bytes())})
 	require.NoError(t, err)
 	tab := c.Browser(nil)
-	tab.Page.MustEvalOnNewDocument(fmt.Sprintf(browserWallet, key.PublicKey(), jwk))
+	tab.Page.MustEvalOnNewDocument(fmt.Sprintf(browserWallet, key.Address(), jwk))
 	tab.Go("/sign-in?next=/sign-in")
 	tab.Audit("sign-in")
 	tab.Press("Test wallet")
-	tab.SeeElement(`header [title="` + key.PublicKey().String() + `"]`)
+	tab.SeeElement(`header [title="` + key.Address().String() + `"]`)
 	tab.Press("Dark")
 	tab.SeeElement(`html[data-theme=dark]`)
 	tab.Page.MustNavigate(c.URL + "/nowhere")
