@@ -223,6 +223,6 @@ func (p *Proxy) receipt(ctx context.Context) (string, error) {
 		return "", err
 	}
 	return wire.Encode(x402.SettleResponse{
-		Success: true, Payer: payment.Payer.String(), Transaction: payment.Signature.String(), Network: x402.Network(p.config.Chain.Network().ID),
+		Success: true, Payer: payment.Payer.String(), Transaction: payment.Signature.String(), Network: x402.Network(p.config.Chain.ID()),
 	})
 }

@@ -16,19 +16,13 @@ import (
 	"net/url"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
-	sol "github.com/gagliardetto/solana-go"
-	lru "github.com/hashicorp/golang-lru/v2"
 	x402 "github.com/x402-foundation/x402/go/v2"
-	"github.com/x402-foundation/x402/go/v2/mechanisms/svm"
 	"golang.org/x/sync/singleflight"
 
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/x402/chain"
-	"github.com/wayfare-market/wayfare/x402/solana"
-	"github.com/wayfare-market/wayfare/x402/wire"
 )
 
 // Limits on what the gate holds in memory for one request.
@@ -37,13 +31,25 @@ const (
 	MaxAnswerBytes  = 16 << 20
 )
 
+// A Network is the chain on which a gate is paid.
+type Network interface {
+	chain.Verifier
+	// ID is the network's CAIP-2 identifier.
+	ID() string
+	// TokenAccount is the account that holds a wallet's USDC.
+	TokenAccount(wallet chain.Address) chain.Address
+	// Acceptor fails if facilitator does not settle payments on this network.
+	Acceptor(ctx context.Context, facilitator x402.FacilitatorClient, now func() time.Time) (chain.Acceptor, error)
+}
+
 // Config describes a seller. Fields without a stated default are required.
 type Config struct {
 	// PublicURL is where callers reach this server. Quotes name it, never the Host header.
 	PublicURL string
 	// PayTo is the seller's wallet: a chain.Address, or the address type of the network's SDK, such as solana-go's.
 	PayTo fmt.Stringer
-	Chain *solana.Chain
+	// Chain is a *solana.Chain.
+	Chain Network
 	// Facilitator is solana.NewFacilitator, solana.RemoteFacilitator, or any other client of the x402 SDK.
 	Facilitator x402.FacilitatorClient
 	Store       Store
@@ -65,12 +71,11 @@ type Gate struct {
 	config    Config
 	publicURL *url.URL
 	payTo     chain.Address
-	support   atomic.Pointer[support]
+	acceptor  chain.Acceptor
 
 	attempts singleflight.Group
 	// detached is held for reading by work that outlives its request.
-	detached  sync.RWMutex
-	sightings *lru.Cache[sol.Hash, sighting]
+	detached sync.RWMutex
 }
 
 // MinQuoteKeyBytes is the length of the shortest quote key.
@@ -108,33 +113,10 @@ func New(ctx context.Context, config Config) (*Gate, error) {
 		config.Logger = slog.Default()
 	}
 	g := &Gate{config: config, publicURL: publicURL, payTo: payTo}
-	g.sightings, _ = lru.New[sol.Hash, sighting](maxSightings) // The size is positive.
-	if err := g.askSupport(ctx); err != nil {
+	if g.acceptor, err = config.Chain.Acceptor(ctx, config.Facilitator, config.Now); err != nil {
 		return nil, err
 	}
 	return g, nil
-}
-
-// support is what the facilitator announced.
-type support struct {
-	feePayer string
-	versions any
-}
-
-func (g *Gate) askSupport(ctx context.Context) error {
-	supported, err := g.config.Facilitator.GetSupported(ctx)
-	if err != nil {
-		return fmt.Errorf("ask the facilitator what it supports: %w", err)
-	}
-	network := g.config.Chain.Network()
-	for _, kind := range supported.Kinds {
-		feePayer, _ := kind.Extra["feePayer"].(string)
-		if kind.X402Version == wire.Version && kind.Scheme == svm.SchemeExact && kind.Network == network.ID && feePayer != "" {
-			g.support.Store(&support{feePayer, kind.Extra[svm.ExtraTransactionVersions]})
-			return nil
-		}
-	}
-	return fmt.Errorf("the facilitator does not settle exact payments of x402 version 2 on %s", network.Name)
 }
 
 // A Price is what one request costs.

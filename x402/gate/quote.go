@@ -8,19 +8,19 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"slices"
-	"strconv"
 	"time"
 
 	x402 "github.com/x402-foundation/x402/go/v2"
-	"github.com/x402-foundation/x402/go/v2/mechanisms/svm"
 
 	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 // QuoteLifetime is how long a quote may be claimed.
 const QuoteLifetime = 120 * time.Second
 
-// A quote is a price for one request. It travels signed, so an unpaid request writes nothing.
+// A quote is a price for one request. The buyer carries it, under the seller's HMAC, so that an unpaid request
+// needs no write to the store.
 type quote struct {
 	quoteFields
 	token string
@@ -53,19 +53,20 @@ func (g *Gate) openQuote(token string) (quote, bool) {
 	}
 	signed := slices.ContainsFunc(g.config.QuoteKeys, func(key []byte) bool { return hmac.Equal(raw[size:], g.sign(key, raw[:size])) })
 	_, err = binary.Decode(raw, binary.BigEndian, &fields)
-	// The decoder skips line breaks, and one quote must not have two ids.
+	// The decoder skips line breaks, so the token is encoded again. Otherwise one quote could have many ids.
 	return quote{fields, quoteEncoding.EncodeToString(raw)}, signed && err == nil
 }
 
-// sign covers the payee, the network and the public URL too, so that a key used in two places opens only its own quotes.
+// sign covers the payee, the network and the public URL too. If two sellers share a key, neither accepts the
+// other's quotes.
 func (g *Gate) sign(key, fields []byte) []byte {
 	mac := hmac.New(sha256.New, key)
-	mac.Write(slices.Concat(fields, g.payTo.Bytes(), []byte(g.config.Chain.Network().ID+" "+g.config.PublicURL)))
+	mac.Write(slices.Concat(fields, g.payTo.Bytes(), []byte(g.config.Chain.ID()+" "+g.config.PublicURL)))
 	return mac.Sum(nil)
 }
 
-// id is the quote's hash. As a memo it ties a transaction to the quote, and
-// does not let somebody who reads the chain collect the purchase.
+// id is the hash of the quote's token. It can be public, for example as a transaction's memo: collecting the
+// purchase takes the token itself, which somebody who reads the chain does not learn.
 func (q quote) id() string {
 	hash := sha256.Sum256([]byte(q.token))
 	return hex.EncodeToString(hash[:16])
@@ -73,20 +74,13 @@ func (q quote) id() string {
 
 func (q quote) expires() time.Time { return time.Unix(q.ExpiresUnix, 0) }
 
-// terms are what a payment of q must be. The gate builds them anew and never takes a caller's.
-func (g *Gate) terms(q quote, feePayer string) x402.PaymentRequirements {
-	network := g.config.Chain.Network()
-	extra := map[string]any{"feePayer": feePayer, "memo": q.id(), "quote": q.token}
-	if versions := g.support.Load().versions; versions != nil {
-		extra[svm.ExtraTransactionVersions] = versions
-	}
-	return x402.PaymentRequirements{
-		Scheme:            svm.SchemeExact,
-		Network:           network.ID,
-		Asset:             network.USDC.String(),
-		Amount:            strconv.FormatInt(int64(q.Amount), 10),
-		PayTo:             g.payTo.String(),
-		MaxTimeoutSeconds: int(QuoteLifetime.Seconds()),
-		Extra:             extra,
+// terms are what a 402 offers for q.
+func (g *Gate) terms(q quote) x402.PaymentRequirements { return g.acceptor.Terms(g.describe(q)) }
+
+// describe is q as the network is told of it.
+func (g *Gate) describe(q quote) chain.Quote {
+	return chain.Quote{
+		ID: q.id(), Token: q.token, PayTo: g.payTo, Amount: q.Amount,
+		IssuedAt: q.expires().Add(-QuoteLifetime), Lifetime: QuoteLifetime,
 	}
 }

@@ -129,11 +129,11 @@ func (g *Gate) offer(r *http.Request, price PriceFunc, body *refusalBody) (strin
 	body.Resource = &x402.ResourceInfo{URL: g.resourceURL(r), Description: asked.Description}
 	body.Accepts = []x402.PaymentRequirements{}
 	if price != nil {
-		body.Accepts = append(body.Accepts, g.terms(q, g.support.Load().feePayer))
+		body.Accepts = append(body.Accepts, g.terms(q))
 	}
 	if price == nil || g.config.OfferSignIn {
 		body.Extensions = map[string]wire.SignInOffer{
-			wire.SignInExtension: wire.OfferSignIn(g.challenge(r, q), g.config.Chain.Network().ID),
+			wire.SignInExtension: wire.OfferSignIn(g.challenge(r, q), g.config.Chain.ID()),
 		}
 	}
 	return wire.Encode(body)

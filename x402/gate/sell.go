@@ -96,7 +96,7 @@ func (g *Gate) deliver(p Payment, r *http.Request, next http.Handler) (Answer, e
 
 func (g *Gate) withReceipt(answer Answer, p Payment) (Answer, error) {
 	receipt, err := wire.Encode(x402.SettleResponse{
-		Success: true, Payer: p.Payer.String(), Transaction: p.Signature.String(), Network: x402.Network(g.config.Chain.Network().ID),
+		Success: true, Payer: p.Payer.String(), Transaction: p.Signature.String(), Network: x402.Network(g.config.Chain.ID()),
 	})
 	if answer.Header == nil {
 		answer.Header = http.Header{}

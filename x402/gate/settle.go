@@ -4,23 +4,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
-	x402 "github.com/x402-foundation/x402/go/v2"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/wayfare-market/wayfare/x402/chain"
-	"github.com/wayfare-market/wayfare/x402/solana"
 )
 
 const (
 	settleTimeout = time.Minute
-	// expiryBlocks is twice the life of a blockhash.
-	expiryBlocks = 300
-	// lookBackSlots covers a transaction that landed just before its claim.
-	lookBackSlots = 300
-	resolvers     = 8
+	// resolvers is how many payments Resolve asks about at once.
+	resolvers = 8
 )
 
 // settle sends a claimed payment and returns it as it then stands. The work
@@ -47,33 +41,15 @@ func (g *Gate) settle(ctx context.Context, p Payment, s shown, isNew bool) (Paym
 	}
 }
 
-// attempt takes only a hint from the facilitator. Its failure may be a lost
-// answer, and its success is another party's word.
+// attempt sends a payment, unless the chain shows that an earlier attempt has already decided it.
 func (g *Gate) attempt(ctx context.Context, p Payment, s shown, isNew bool) (Payment, error) {
 	if !isNew {
 		if known, err := g.resolve(ctx, p); err != nil || known.State != Claimed {
 			return known, err
 		}
 	}
-	if local, ok := g.config.Facilitator.(*solana.Facilitator); ok && isNew {
-		// The claim has only just verified it, which Settle would do again.
-		if landed, err := local.SettleVerified(ctx, s.tx); err == nil && landed.MessageHash == p.MessageHash {
-			return g.record(ctx, p, landed)
-		}
-		return g.resolve(ctx, p)
-	}
-	// Sending again is safe: these bytes can land only once.
-	var hint string
-	reply, err := g.config.Facilitator.Settle(ctx, s.payload, s.terms)
-	if failure, ok := errors.AsType[*x402.SettleError](err); ok {
-		hint = failure.Transaction
-	} else if err == nil {
-		hint = reply.Transaction
-	}
-	if signature, err := chain.ParseTxID(hint); err == nil {
-		if landed, err := g.config.Chain.Transaction(ctx, signature, chain.Confirmed); err == nil && landed.MessageHash == p.MessageHash {
-			return g.record(ctx, p, landed)
-		}
+	if landed, seen := s.authorization.Submit(ctx, isNew); seen && landed.MessageHash == p.MessageHash {
+		return g.record(ctx, p, landed)
 	}
 	return g.resolve(ctx, p)
 }
@@ -90,7 +66,7 @@ func (g *Gate) Resolve(ctx context.Context) error {
 	group.SetLimit(resolvers)
 	for _, p := range open {
 		group.Go(func() error {
-			// A payer can make its own history long, but holds up nobody else with it.
+			// A payer can make its own history slow to search, so each payment gets its own time limit.
 			ctx, cancel := context.WithTimeout(ctx, settleTimeout)
 			defer cancel()
 			if _, err := g.resolve(ctx, p); err != nil {
@@ -102,44 +78,27 @@ func (g *Gate) Resolve(ctx context.Context) error {
 	return group.Wait()
 }
 
-// resolve finds a payment by its memo in the history of the account that pays.
+// resolve asks the chain what became of a claimed payment. It stays Claimed while that is unknown.
 func (g *Gate) resolve(ctx context.Context, p Payment) (Payment, error) {
-	// The order matters: only a search made after the expiry proves absence.
-	final, err := g.config.Chain.Tip(ctx, chain.Finalized)
-	if err != nil {
-		return p, err
-	}
-	tip, err := g.config.Chain.Tip(ctx, chain.Confirmed)
-	if err != nil {
-		return p, err
-	}
-	for mention, err := range g.config.Chain.History(ctx, p.Source, max(p.ClaimedAt.Slot-lookBackSlots, 0), max(tip.Slot, final.Slot)) {
-		if err != nil {
-			return p, err
-		}
-		if mention.Memo != "" && !strings.Contains(mention.Memo, p.ID) {
-			continue
-		}
-		landed, err := g.config.Chain.Transaction(ctx, mention.Signature, chain.Confirmed)
-		if err != nil {
-			return p, err
-		}
-		// Anybody can copy a memo.
-		if landed.MessageHash == p.MessageHash {
-			return g.record(ctx, p, landed)
-		}
-	}
-	if final.Height > p.ClaimedAt.Height+expiryBlocks {
+	claim := chain.Claim{QuoteID: p.ID, MessageHash: p.MessageHash, Payer: p.Payer, Source: p.Source, At: p.ClaimedAt}
+	switch landed, err := g.acceptor.Outcome(ctx, claim); {
+	case err == nil:
+		return g.record(ctx, p, landed)
+	case errors.Is(err, chain.ErrExpired):
 		return g.fail(ctx, p, Expired)
+	case errors.Is(err, chain.ErrNotSeen):
+		return p, nil
+	default:
+		return p, err
 	}
-	return p, nil
 }
 
+// record stores the outcome of the payment's transaction.
 func (g *Gate) record(ctx context.Context, p Payment, landed chain.Transaction) (Payment, error) {
 	if landed.Failed {
 		return g.fail(ctx, p, TransactionFailed)
 	}
-	if received := landed.Changes[g.config.Chain.Network().TokenAccount(g.payTo)]; received < p.Amount {
+	if received := landed.Changes[g.config.Chain.TokenAccount(g.payTo)]; received < p.Amount {
 		return p, fmt.Errorf("transaction %s brought %s, not %s", landed.Signature, received, p.Amount)
 	}
 	if err := g.config.Store.Settle(ctx, p, landed); err != nil {
@@ -149,7 +108,7 @@ func (g *Gate) record(ctx context.Context, p Payment, landed chain.Transaction) 
 	return p, nil
 }
 
-// fail returns the store's word, since another replica may know better.
+// fail returns the payment as the store then has it, since another replica may have settled it first.
 func (g *Gate) fail(ctx context.Context, p Payment, reason Reason) (Payment, error) {
 	if err := g.config.Store.Fail(ctx, p, reason); err != nil {
 		return p, err

@@ -34,7 +34,7 @@ func (g *Gate) SignIn(r *http.Request) (Signed, error) {
 		return Signed{}, err
 	}
 	// The message is built from our own challenge, so no field of the caller's needs checking.
-	expected := wire.SignIn{Challenge: g.challenge(r, q), SignInChain: wire.ChainOf(g.config.Chain.Network().ID), Address: given.Address}
+	expected := wire.SignIn{Challenge: g.challenge(r, q), SignInChain: wire.ChainOf(g.config.Chain.ID()), Address: given.Address}
 	valid, err := chain.VerifyText(r.Context(), g.config.Chain, given.Address, expected.Message(), given.Signature)
 	if err != nil {
 		return Signed{}, err

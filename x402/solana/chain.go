@@ -38,6 +38,14 @@ func NewChain(rpcURL string, network Network) (*Chain, error) {
 // Network is the network that the chain was made for.
 func (c *Chain) Network() Network { return c.network }
 
+// ID is the network's CAIP-2 identifier.
+func (c *Chain) ID() string { return c.network.ID }
+
+// TokenAccount is the address of the account that holds wallet's USDC.
+func (c *Chain) TokenAccount(wallet chain.Address) chain.Address {
+	return c.network.TokenAccount(wallet)
+}
+
 // CheckNetwork fails if the RPC serves another network than the chain was made for.
 func (c *Chain) CheckNetwork(ctx context.Context) error {
 	genesis, err := c.rpc.GetGenesisHash(ctx)
@@ -77,7 +85,7 @@ func (c *Chain) Holdings(ctx context.Context, owners ...chain.Address) ([]chain.
 	for chunk := range slices.Chunk(owners, maxAccountsPerCall) {
 		addresses := make([]sol.PublicKey, len(chunk))
 		for i, owner := range chunk {
-			addresses[i] = c.network.tokenAccount(PublicKey(owner))
+			addresses[i] = c.network.tokenAccount(owner)
 		}
 		found, err := c.rpc.GetMultipleAccountsWithOpts(ctx, addresses, &rpc.GetMultipleAccountsOpts{Encoding: sol.EncodingBase64, Commitment: rpc.CommitmentConfirmed})
 		if err != nil {

@@ -62,9 +62,9 @@ func (f *Facilitator) Settle(ctx context.Context, payload, terms []byte) (*x402.
 	return f.sdk.Settle(ctx, payload, terms)
 }
 
-// SettleVerified signs and sends a transaction and returns it once it has
+// settleVerified signs and sends a transaction and returns it once it has
 // landed. It checks nothing, so give it only what Verify has just accepted.
-func (f *Facilitator) SettleVerified(ctx context.Context, tx *sol.Transaction) (landed Transaction, err error) {
+func (f *Facilitator) settleVerified(ctx context.Context, tx *sol.Transaction) (landed Transaction, err error) {
 	if err := f.signer.SignTransaction(ctx, tx, f.signer.address, ""); err != nil {
 		return landed, err
 	}

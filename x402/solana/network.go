@@ -40,11 +40,11 @@ func NetworkNamed(name string) (Network, error) {
 
 // TokenAccount is the address of the account that holds owner's USDC.
 func (n Network) TokenAccount(owner chain.Address) chain.Address {
-	return chain.SolanaAddress(n.tokenAccount(PublicKey(owner)))
+	return chain.SolanaAddress(n.tokenAccount(owner))
 }
 
-func (n Network) tokenAccount(owner sol.PublicKey) sol.PublicKey {
+func (n Network) tokenAccount(owner chain.Address) sol.PublicKey {
 	// The search fails only if 255 hashes in a row fall on the curve.
-	address, _, _ := sol.FindAssociatedTokenAddress(owner, n.USDC)
+	address, _, _ := sol.FindAssociatedTokenAddress(PublicKey(owner), n.USDC)
 	return address
 }

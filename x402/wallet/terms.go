@@ -6,10 +6,8 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
-	"strconv"
 
 	x402 "github.com/x402-foundation/x402/go/v2"
-	"github.com/x402-foundation/x402/go/v2/mechanisms/svm"
 
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/x402/chain"
@@ -47,13 +45,13 @@ func (w *Wallet) accept(ctx context.Context, r Request, answer Response) (deal, 
 
 	network := w.config.Network
 	i := slices.IndexFunc(o.Accepts, func(t x402.PaymentRequirements) bool {
-		return t.Scheme == svm.SchemeExact && t.Network == network.ID() && t.Asset == network.Asset()
+		return t.Scheme == wire.SchemeExact && t.Network == network.ID() && t.Asset == network.Asset()
 	})
 	if i < 0 {
 		return deal{}, fmt.Errorf("the server does not take this wallet's asset, %s on %s", network.Asset(), network.ID())
 	}
 	terms := o.Accepts[i]
-	amount, err := amountOf(terms)
+	amount, err := wire.AmountOf(terms)
 	if err == nil && r.approve != nil {
 		err = r.approve(terms.PayTo, amount)
 	}
@@ -106,12 +104,4 @@ func (w *Wallet) signInDeal(r Request, o offer, amount usdc.Amount) (deal, error
 		in.Signature = in.Address.Family().Encode(signature)
 		return wire.Encode(in)
 	}}, nil
-}
-
-func amountOf(terms x402.PaymentRequirements) (usdc.Amount, error) {
-	amount, err := strconv.ParseInt(terms.Amount, 10, 64)
-	if err != nil || amount <= 0 {
-		return 0, fmt.Errorf("the price %q is not a number of micro-USDC", terms.Amount)
-	}
-	return usdc.Amount(amount), nil
 }

@@ -7,10 +7,27 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"strconv"
+
+	x402 "github.com/x402-foundation/x402/go/v2"
+
+	"github.com/wayfare-market/wayfare/ledger/usdc"
 )
 
 // Version is the version of x402 that Wayfare speaks.
 const Version = 2
+
+// SchemeExact is the one payment scheme that Wayfare speaks: a transfer of exactly the price.
+const SchemeExact = "exact"
+
+// AmountOf reads the price in terms, which is positive.
+func AmountOf(terms x402.PaymentRequirements) (usdc.Amount, error) {
+	amount, err := strconv.ParseInt(terms.Amount, 10, 64)
+	if err != nil || amount <= 0 {
+		return 0, fmt.Errorf("the price %q is not a number of micro-USDC", terms.Amount)
+	}
+	return usdc.Amount(amount), nil
+}
 
 // The headers of x402.
 const (

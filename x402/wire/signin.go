@@ -46,8 +46,15 @@ func OfferSignIn(challenge Challenge, network string) SignInOffer {
 	return offer
 }
 
-// ChainOf describes a Solana network's signatures.
-func ChainOf(network string) SignInChain { return SignInChain{ChainID: network, Type: "ed25519"} }
+// ChainOf describes the signatures of the network with that CAIP-2 identifier.
+// For a network of an unknown family the type is empty, and so matches no seller's offer.
+func ChainOf(network string) SignInChain {
+	described := SignInChain{ChainID: network}
+	if family, err := chain.FamilyOf(network); err == nil {
+		described.Type = family.SignatureType()
+	}
+	return described
+}
 
 // A SignIn is the wallet's answer.
 type SignIn struct {
@@ -57,10 +64,11 @@ type SignIn struct {
 	Signature string        `json:"signature"`
 }
 
-// Message is the text that is signed, in the layout of Sign In With Solana.
+// Message is the text that is signed, in the layout of CAIP-122, which Sign In With Solana follows.
 func (s SignIn) Message() []byte {
-	return fmt.Appendf(nil, "%s wants you to sign in with your Solana account:\n%s\n\n%s\n\n"+
+	_, reference, _ := strings.Cut(s.ChainID, ":")
+	return fmt.Appendf(nil, "%s wants you to sign in with your %s account:\n%s\n\n%s\n\n"+
 		"URI: %s\nVersion: %s\nChain ID: %s\nNonce: %s\nIssued At: %s\nExpiration Time: %s\nRequest ID: %s",
-		s.Domain, s.Address, s.Statement,
-		s.URI, s.Version, strings.TrimPrefix(s.ChainID, "solana:"), s.Nonce, s.IssuedAt, s.ExpirationTime, s.RequestID)
+		s.Domain, s.Address.Family(), s.Address, s.Statement,
+		s.URI, s.Version, reference, s.Nonce, s.IssuedAt, s.ExpirationTime, s.RequestID)
 }

@@ -6,8 +6,8 @@ import "github.com/wayfare-market/wayfare/loadtest/internal/rig"
 var breaks = map[string][]rig.Patch{
 	// Each showing of a payment makes a claim of its own.
 	"claim": {
-		{File: "x402/gate/shown.go", Old: "ID: q.id(),", New: "ID: q.id() + sol.NewWallet().PublicKey().String(),"},
-		{File: "x402/gate/settle.go", Old: "mention.Memo, p.ID)", New: "mention.Memo, p.ID[:32])"},
+		{File: "x402/gate/claim.go", Old: "ID: claim.QuoteID,", New: "ID: claim.QuoteID + g.newQuote(0, q.Request).id(),"},
+		{File: "x402/gate/settle.go", Old: "QuoteID: p.ID,", New: "QuoteID: p.ID[:32],"},
 		{File: "migrations/002_payments.sql", Old: "message_hash     text NOT NULL UNIQUE", New: "message_hash text NOT NULL"},
 		{File: "migrations/002_payments.sql", Old: "signature        text UNIQUE", New: "signature text"},
 	},
