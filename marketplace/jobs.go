@@ -16,8 +16,8 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/audit"
 	"github.com/wayfare-market/wayfare/marketplace/bounty"
 	"github.com/wayfare-market/wayfare/marketplace/catalog"
-	"github.com/wayfare-market/wayfare/marketplace/checkout"
 	"github.com/wayfare-market/wayfare/marketplace/pace"
+	"github.com/wayfare-market/wayfare/marketplace/sales"
 )
 
 // A chore is periodic work. What is due lives in rows and every chore may
@@ -41,7 +41,7 @@ func (m *Market) chores() []chore {
 	return []chore{
 		{resolvePayments, m.Tick, m.Checkout.Gate.Resolve},
 		{"pay_out", m.Tick, func(ctx context.Context) error {
-			return errors.Join(checkout.Refund(ctx, m.DB), m.Checkout.ReleaseEarnings(ctx), m.Payouts.RequestEarnings(ctx), m.Payouts.Pay(ctx))
+			return errors.Join(sales.Refund(ctx, m.DB), m.Sales.ReleaseEarnings(ctx), m.Payouts.RequestEarnings(ctx), m.Payouts.Pay(ctx))
 		}},
 		{"advance_bounties", m.Tick, m.Bounties.Advance},
 		{"checkpoint_ledger", time.Minute, func(ctx context.Context) error { return ledger.Checkpoint(ctx, m.DB) }},

@@ -26,6 +26,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/earnings"
 	"github.com/wayfare-market/wayfare/marketplace/payout"
 	"github.com/wayfare-market/wayfare/marketplace/policy"
+	"github.com/wayfare-market/wayfare/marketplace/sales"
 	"github.com/wayfare-market/wayfare/marketplace/search"
 	"github.com/wayfare-market/wayfare/marketplace/sites"
 	"github.com/wayfare-market/wayfare/marketplace/trust"
@@ -67,6 +68,7 @@ type Config struct {
 type Market struct {
 	Config
 	Checkout  *checkout.Checkout
+	Sales     sales.Service
 	Payouts   *payout.Service
 	Prober    *verify.Prober
 	Catalog   *catalog.Catalog
@@ -104,6 +106,7 @@ func New(ctx context.Context, config Config) (*Market, error) {
 	}
 	m.Search = &search.Service{DB: config.DB, Policy: config.Policy, Embedder: config.Embedder, Now: config.Now, Logger: config.Logger}
 	m.Access = access.Service{DB: config.DB, PublicURL: config.PublicURL, Keys: config.QuoteKeys, Now: config.Now, Signatures: config.Chain}
+	m.Sales = sales.Service{DB: config.DB, Now: config.Now}
 	m.Earnings = earnings.Service{DB: config.DB}
 	m.Sites = newSites(config, m.book.ProbeSecret)
 	m.Prober = newProber(m.Sites)

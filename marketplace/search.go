@@ -8,6 +8,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/checkout"
 	"github.com/wayfare-market/wayfare/marketplace/fault"
+	"github.com/wayfare-market/wayfare/marketplace/sales"
 	"github.com/wayfare-market/wayfare/marketplace/search"
 	"github.com/wayfare-market/wayfare/x402/chain"
 	"github.com/wayfare-market/wayfare/x402/gate"
@@ -30,7 +31,7 @@ func (m *Market) BuySearch(ctx context.Context, wallet chain.Address, name strin
 		return none, err
 	}
 	purchase := gate.Purchase{ID: name + string(asked), Payer: wallet, Amount: current.SearchFee}
-	return checkout.Buy(ctx, m.Checkout, purchase, func(ctx context.Context, purchase gate.Purchase) (api.SearchResults, checkout.Sale, error) {
+	return checkout.Buy(ctx, m.Checkout, purchase, func(ctx context.Context, purchase gate.Purchase) (api.SearchResults, sales.Sale, error) {
 		results, err := m.Search.Find(ctx, wallet, request)
 		return results, checkout.Search(purchase), err
 	})

@@ -59,7 +59,7 @@ func (u use) as(c *webtest.Client) webtest.Reply {
 
 func (w *world) uses() []use {
 	self, skill, treasury := w.self, w.self.skill.ID, string(accounts.Treasury)
-	topUp := must(w.Checkout.Receipts(w.t.Context(), self.Address, "", 1))(w.t)[0].ID
+	topUp := must(w.Sales.Receipts(w.t.Context(), self.Address, "", 1))(w.t)[0].ID
 	return []use{
 		{pattern: "GET /{$}", audience: everyone},
 		{pattern: "GET /sites", audience: everyone, shows: self.skill.Site},

@@ -61,7 +61,7 @@ func TestARefundIsBookedOnceHoweverOftenItIsSent(t *testing.T) {
 	require.Equal(t, 1, admin.Get("/admin/log?subject="+sale).Find("tbody tr").Length())
 	require.NotContains(t, admin.Get("/admin/payments/"+sale).Main(), "Refund this purchase")
 	c.Wait(8 * 24 * time.Hour)
-	require.NoError(t, c.Checkout.ReleaseEarnings(t.Context()))
+	require.NoError(t, c.Sales.ReleaseEarnings(t.Context()))
 	require.EqualValues(t, 1, booked.Load())
 	require.Equal(t, price, c.InBook(accounts.Balance.Of(buyer.Address)))
 	require.Zero(t, c.InBook(accounts.Held.Of(seller.Address))+c.InBook(accounts.Earnings.Of(seller.Address)))
@@ -73,7 +73,7 @@ func TestARefundAfterTheHoldLeavesEarningsAndNeedsRevenue(t *testing.T) {
 	c, ctx := webtest.New(t), t.Context()
 	buyer, seller, sale, price := sell(t, c)
 	c.Wait(8 * 24 * time.Hour)
-	require.NoError(t, c.Checkout.ReleaseEarnings(ctx))
+	require.NoError(t, c.Sales.ReleaseEarnings(ctx))
 	earned := c.InBook(accounts.Earnings.Of(seller.Address))
 	admin := c.As(c.Admin())
 	refund := func() webtest.Reply { return admin.Post("/admin/payments/"+sale+"/refund", "reason", "Goodwill.") }

@@ -55,7 +55,7 @@ func newWorld(t testing.TB, options ...func(*marketplace.Config)) *world {
 	w.buy(w.self.Buyer, w.peer)
 	w.buy(w.peer.Buyer, w.self)
 	w.Wait(8 * 24 * time.Hour)
-	require.NoError(t, w.Checkout.ReleaseEarnings(ctx))
+	require.NoError(t, w.Sales.ReleaseEarnings(ctx))
 	w.Sweep()
 
 	must(w.self.Withdraw(ctx, usdc.Dollar))(t)

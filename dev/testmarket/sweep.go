@@ -3,7 +3,7 @@ package testmarket
 import (
 	"github.com/stretchr/testify/require"
 
-	"github.com/wayfare-market/wayfare/marketplace/checkout"
+	"github.com/wayfare-market/wayfare/marketplace/sales"
 )
 
 // Sweep does, before it returns, what the jobs would do by the market's clock:
@@ -13,5 +13,5 @@ func (m *Market) Sweep() {
 	ctx := m.t.Context()
 	require.NoError(m.t, m.Trust.Sweep(ctx))
 	require.NoError(m.t, m.Trust.Expire(ctx))
-	require.NoError(m.t, checkout.Refund(ctx, m.DB))
+	require.NoError(m.t, sales.Refund(ctx, m.DB))
 }

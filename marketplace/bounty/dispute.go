@@ -10,8 +10,8 @@ import (
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
 	"github.com/wayfare-market/wayfare/marketplace/api"
-	"github.com/wayfare-market/wayfare/marketplace/checkout"
 	"github.com/wayfare-market/wayfare/marketplace/fault"
+	"github.com/wayfare-market/wayfare/marketplace/sales"
 	"github.com/wayfare-market/wayfare/x402/chain"
 	"github.com/wayfare-market/wayfare/x402/gate"
 )
@@ -41,24 +41,24 @@ func (s *Service) rejectable(ctx context.Context, id string) (bounty, error) {
 }
 
 // Reject is the sale that opens a dispute.
-func (s *Service) Reject(ctx context.Context, purchase gate.Purchase, id string) (checkout.Sale, error) {
+func (s *Service) Reject(ctx context.Context, purchase gate.Purchase, id string) (sales.Sale, error) {
 	b, err := s.rejectable(ctx, id)
 	if err == nil {
 		err = b.requireRequester(purchase.Payer)
 	}
 	if err != nil {
-		return checkout.Sale{}, err
+		return sales.Sale{}, err
 	}
 	current, err := s.Policy.Current(ctx)
-	return checkout.Sale{
-		Kind: Rejections, Shares: []checkout.Share{{To: accounts.Escrow.Of(b.requester), Amount: b.RejectionFee}},
+	return sales.Sale{
+		Kind: Rejections, Shares: []sales.Share{{To: accounts.Escrow.Of(b.requester), Amount: b.RejectionFee}},
 		Record: func(ctx context.Context, tx pgx.Tx) error {
 			c, err := s.lock(ctx, tx, id, current.Bounties)
 			if err != nil {
 				return err
 			}
 			if c.State != api.BountyDelivered {
-				return checkout.ErrAlreadyOwned
+				return sales.ErrAlreadyOwned
 			}
 			c.rejected = true
 			return c.dispute(ctx, "The requester rejected the delivery.")

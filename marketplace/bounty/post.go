@@ -11,9 +11,9 @@ import (
 
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
 	"github.com/wayfare-market/wayfare/marketplace/api"
-	"github.com/wayfare-market/wayfare/marketplace/checkout"
 	"github.com/wayfare-market/wayfare/marketplace/fault"
 	"github.com/wayfare-market/wayfare/marketplace/policy"
+	"github.com/wayfare-market/wayfare/marketplace/sales"
 	"github.com/wayfare-market/wayfare/marketplace/sites"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
@@ -51,7 +51,7 @@ func (s *Service) vet(ctx context.Context, request api.BountyRequest) (t *skill.
 }
 
 // Post is the sale that opens a bounty. It first visits the site as a guest.
-func (s *Service) Post(ctx context.Context, purchase gate.Purchase, request api.BountyRequest) (api.Bounty, checkout.Sale, error) {
+func (s *Service) Post(ctx context.Context, purchase gate.Purchase, request api.BountyRequest) (api.Bounty, sales.Sale, error) {
 	t, rules, err := s.vet(ctx, request)
 	if err == nil {
 		err = s.requireRoom(ctx, purchase)
@@ -60,7 +60,7 @@ func (s *Service) Post(ctx context.Context, purchase gate.Purchase, request api.
 		err = turnedAway(s.Prober.Probe(ctx, t, nil))
 	}
 	if err != nil {
-		return api.Bounty{}, checkout.Sale{}, err
+		return api.Bounty{}, sales.Sale{}, err
 	}
 	dummies, expected := shuffled(request)
 	hiddenExpected := expected[:min(len(expected), hiddenInputs)]
@@ -72,8 +72,8 @@ func (s *Service) Post(ctx context.Context, purchase gate.Purchase, request api.
 		Fee: purchase.Amount, RejectionFee: max(purchase.Amount.Portion(rules.RejectionBPS, 10_000), 1),
 		State: api.BountyOpen, PostedAt: now, Deadline: deadline, DueAt: &deadline,
 	}
-	return b, checkout.Sale{
-		Kind: Posts, Shares: []checkout.Share{{To: accounts.Escrow.Of(purchase.Payer), Amount: b.Fee}},
+	return b, sales.Sale{
+		Kind: Posts, Shares: []sales.Share{{To: accounts.Escrow.Of(purchase.Payer), Amount: b.Fee}},
 		Record: func(ctx context.Context, tx pgx.Tx) error {
 			_, err := tx.Exec(ctx, `
 				WITH posted AS (

@@ -12,8 +12,8 @@ import (
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
 	"github.com/wayfare-market/wayfare/marketplace/api"
-	"github.com/wayfare-market/wayfare/marketplace/checkout"
 	"github.com/wayfare-market/wayfare/marketplace/fault"
+	"github.com/wayfare-market/wayfare/marketplace/sales"
 	"github.com/wayfare-market/wayfare/x402/chain"
 	"github.com/wayfare-market/wayfare/x402/gate"
 )
@@ -34,9 +34,9 @@ func (s *Service) VetStake(ctx context.Context, amount usdc.Amount) error {
 }
 
 // Stake is the sale that adds a whole payment to its payer's stake, and calls off its leaving.
-func Stake(purchase gate.Purchase) checkout.Sale {
-	return checkout.Sale{
-		Kind: Stakes, Shares: []checkout.Share{{To: accounts.Stake.Of(purchase.Payer), Amount: purchase.Amount}},
+func Stake(purchase gate.Purchase) sales.Sale {
+	return sales.Sale{
+		Kind: Stakes, Shares: []sales.Share{{To: accounts.Stake.Of(purchase.Payer), Amount: purchase.Amount}},
 		Record: func(ctx context.Context, tx pgx.Tx) error {
 			_, err := tx.Exec(ctx, `
 				INSERT INTO validators (wallet, stake) VALUES ($1, $2)

@@ -9,12 +9,13 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/wayfare-market/wayfare/marketplace/fault"
+	"github.com/wayfare-market/wayfare/marketplace/sales"
 	"github.com/wayfare-market/wayfare/x402/gate"
 )
 
 // Buy is Sell for a caller that has proved the payer itself. It spends the payer's
 // funds if deliver succeeds. An ID buys once, and afterwards gives the same answer.
-func Buy[T any](ctx context.Context, c *Checkout, purchase gate.Purchase, deliver func(context.Context, gate.Purchase) (T, Sale, error)) (goods T, _ error) {
+func Buy[T any](ctx context.Context, c *Checkout, purchase gate.Purchase, deliver func(context.Context, gate.Purchase) (T, sales.Sale, error)) (goods T, _ error) {
 	purchase.ID = scopedID(purchase.Payer.String(), "direct "+purchase.ID)
 	s := spend{Purchase: purchase, repeatable: true, authorize: func(context.Context, pgx.Tx) error { return nil }}
 	var failure error

@@ -12,6 +12,7 @@ import (
 	"github.com/wayfare-market/wayfare/internal/pause"
 	"github.com/wayfare-market/wayfare/ledger"
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
+	"github.com/wayfare-market/wayfare/marketplace/sales"
 	"github.com/wayfare-market/wayfare/x402/gate"
 	"github.com/wayfare-market/wayfare/x402/wire"
 )
@@ -56,7 +57,7 @@ func (s *Store) Deliver(ctx context.Context, p gate.Payment, handle func(context
 	if answer.Succeeded() {
 		err = s.close(ctx, p, "delivered", sale, answer)
 	}
-	if !answer.Succeeded() || errors.Is(err, ErrAlreadyOwned) {
+	if !answer.Succeeded() || errors.Is(err, sales.ErrAlreadyOwned) {
 		answer, err = s.credit(ctx, p, answer)
 	}
 	closed = err == nil
@@ -76,16 +77,16 @@ func (s *Store) renewLease(ctx context.Context, id string) (stop func()) {
 // credit gives a payment to its payer's balance, and notes that in its answer.
 func (s *Store) credit(ctx context.Context, p gate.Payment, answer gate.Answer) (gate.Answer, error) {
 	answer.Header.Set(wire.CreditedHeader, fmt.Sprint(int64(p.Amount)))
-	return answer, s.close(ctx, p, "credited", Sale{Kind: Credits, Shares: []Share{{accounts.Balance.Of(p.Payer), p.Amount}}}, answer)
+	return answer, s.close(ctx, p, "credited", sales.Sale{Kind: sales.Credits, Shares: []sales.Share{{To: accounts.Balance.Of(p.Payer), Amount: p.Amount}}}, answer)
 }
 
 // close returns gate.ErrBusy if the payment was closed by somebody else, whose answer then counts.
-func (s *Store) close(ctx context.Context, p gate.Payment, state string, sale Sale, answer gate.Answer) error {
-	added, err := s.writer.Post(ctx, sale.entry(p.ID, accounts.Undelivered.Of(p.Payer)), func(ctx context.Context, tx pgx.Tx) error {
+func (s *Store) close(ctx context.Context, p gate.Payment, state string, sale sales.Sale, answer gate.Answer) error {
+	added, err := s.writer.Post(ctx, entryOf(sale, p.ID, accounts.Undelivered.Of(p.Payer)), func(ctx context.Context, tx pgx.Tx) error {
 		if _, err := tx.Exec(ctx, `UPDATE payments SET state = $2 WHERE id = $1`, p.ID, state); err != nil {
 			return err
 		}
-		if err := sale.record(ctx, tx); err != nil {
+		if err := recordSale(ctx, tx, sale); err != nil {
 			return err
 		}
 		return storeAnswer(ctx, tx, p.ID, stored{Answer: answer}, s.now())

@@ -11,6 +11,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
 	"github.com/wayfare-market/wayfare/marketplace/catalog"
 	"github.com/wayfare-market/wayfare/marketplace/policy"
+	"github.com/wayfare-market/wayfare/marketplace/sales"
 	"github.com/wayfare-market/wayfare/x402/chain"
 	"github.com/wayfare-market/wayfare/x402/gate"
 )
@@ -45,14 +46,14 @@ func split(price usdc.Amount, earners catalog.Earners, rates attribution.Rates) 
 }
 
 // Install is the sale of goods, split among earners under the policy in force.
-func (c *Checkout) Install(purchase gate.Purchase, goods catalog.Goods, earners catalog.Earners, current policy.Policy) Sale {
+func (c *Checkout) Install(purchase gate.Purchase, goods catalog.Goods, earners catalog.Earners, current policy.Policy) sales.Sale {
 	earnings, shares := split(purchase.Amount, earners, current.Split)
 	now := c.now()
-	sale := Sale{Kind: Installs}
+	sale := sales.Sale{Kind: sales.Installs}
 	for _, e := range earnings {
-		sale.Shares = append(sale.Shares, Share{accounts.Held.Of(e.wallet), e.amount})
+		sale.Shares = append(sale.Shares, sales.Share{To: accounts.Held.Of(e.wallet), Amount: e.amount})
 	}
-	sale.Shares = append(sale.Shares, Share{accounts.InstallRevenue, shares.Infrastructure}, Share{accounts.Reserve, shares.Reserve})
+	sale.Shares = append(sale.Shares, sales.Share{To: accounts.InstallRevenue, Amount: shares.Infrastructure}, sales.Share{To: accounts.Reserve, Amount: shares.Reserve})
 	sale.Record = func(ctx context.Context, tx pgx.Tx) error {
 		tag, err := tx.Exec(ctx, `
 			INSERT INTO sales (id, skill, buyer, digest, price, policy, rates, credits, repairs, sold_at, release_at) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
@@ -62,7 +63,7 @@ func (c *Checkout) Install(purchase gate.Purchase, goods catalog.Goods, earners 
 			return err
 		}
 		if tag.RowsAffected() == 0 || purchase.Payer == goods.Publisher || purchase.Payer.String() == goods.Commissioner {
-			return ErrAlreadyOwned
+			return sales.ErrAlreadyOwned
 		}
 		batch := &pgx.Batch{}
 		for _, e := range earnings {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/ledger"
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
+	"github.com/wayfare-market/wayfare/marketplace/sales"
 	"github.com/wayfare-market/wayfare/x402/gate"
 	"github.com/wayfare-market/wayfare/x402/wire"
 )
@@ -111,7 +112,7 @@ func (c *Checkout) spend(ctx context.Context, s spend, handle func(context.Conte
 	}
 	added, err := c.charge(ctx, s, sale, funds, answer)
 	switch {
-	case errors.Is(err, ErrAlreadyOwned):
+	case errors.Is(err, sales.ErrAlreadyOwned):
 		answer.Header.Set(wire.CreditedHeader, fmt.Sprint(int64(s.Amount)))
 		return answer, nil
 	case errors.Is(err, ledger.ErrInsufficientFunds):
@@ -123,10 +124,10 @@ func (c *Checkout) spend(ctx context.Context, s spend, handle func(context.Conte
 }
 
 // charge spends top-ups before earnings.
-func (c *Checkout) charge(ctx context.Context, s spend, sale Sale, funds accounts.Funds, answer gate.Answer) (bool, error) {
+func (c *Checkout) charge(ctx context.Context, s spend, sale sales.Sale, funds accounts.Funds, answer gate.Answer) (bool, error) {
 	balance := accounts.Balance.Of(s.Payer)
 	for attempt := 1; ; attempt++ {
-		entry := sale.entry(s.ID, balance)
+		entry := entryOf(sale, s.ID, balance)
 		shortfall := ledger.Posting{From: accounts.Earnings.Of(s.Payer), To: balance, Amount: max(s.Amount-funds.Balance, 0)}
 		entry.Postings = append(accounts.Postings(shortfall), entry.Postings...)
 		added, err := c.writer.Post(ctx, entry, func(ctx context.Context, tx pgx.Tx) error { return c.recordSpend(ctx, tx, s, sale, answer) })
@@ -142,11 +143,11 @@ func (c *Checkout) charge(ctx context.Context, s spend, sale Sale, funds account
 	}
 }
 
-func (c *Checkout) recordSpend(ctx context.Context, tx pgx.Tx, s spend, sale Sale, answer gate.Answer) error {
+func (c *Checkout) recordSpend(ctx context.Context, tx pgx.Tx, s spend, sale sales.Sale, answer gate.Answer) error {
 	if err := s.authorize(ctx, tx); err != nil {
 		return err
 	}
-	if err := sale.record(ctx, tx); err != nil || !s.repeatable {
+	if err := recordSale(ctx, tx, sale); err != nil || !s.repeatable {
 		return err
 	}
 	return storeAnswer(ctx, tx, s.ID, stored{answer, s.request}, c.now())

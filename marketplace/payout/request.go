@@ -17,6 +17,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/checkout"
 	"github.com/wayfare-market/wayfare/marketplace/fault"
+	"github.com/wayfare-market/wayfare/marketplace/sales"
 	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
@@ -63,7 +64,7 @@ func (s Desk) TakeRevenue(ctx context.Context, name string, to chain.Address, am
 		if err := adminlog.Append(ctx, tx, adminlog.Entry{Actor: by.Actor, Action: "take revenue", Subject: id, Reason: by.Reason, At: s.Now()}); err != nil {
 			return nil, err
 		}
-		return []ledger.Posting{{From: accounts.Drawings, To: accounts.PayoutsInFlight, Amount: amount}}, checkout.RequireRevenue(ctx, tx, amount)
+		return []ledger.Posting{{From: accounts.Drawings, To: accounts.PayoutsInFlight, Amount: amount}}, sales.RequireRevenue(ctx, tx, amount)
 	}})
 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/bounty"
 	"github.com/wayfare-market/wayfare/marketplace/catalog"
 	"github.com/wayfare-market/wayfare/marketplace/checkout"
+	"github.com/wayfare-market/wayfare/marketplace/sales"
 	"github.com/wayfare-market/wayfare/marketplace/search"
 	"github.com/wayfare-market/wayfare/x402/chain"
 )
@@ -65,7 +66,7 @@ func (o order) carryOut(ctx context.Context, c *catalog.Catalog) (api.Purge, err
 	if err != nil && !errors.Is(err, errPurgedBefore) {
 		return api.Purge{}, fmt.Errorf("purge: %w", err)
 	}
-	return p.report, checkout.Refund(ctx, c.DB)
+	return p.report, sales.Refund(ctx, c.DB)
 }
 
 // errPurgedBefore keeps a repeated purge from counting as a change to the site, which would restart its review.
@@ -97,7 +98,7 @@ func (o order) eraseElsewhere(ctx context.Context, tx pgx.Tx, c *catalog.Catalog
 		if err := redactReasons(ctx, tx, id, p.chosen); err != nil {
 			return err
 		}
-		if err := checkout.OweRefunds(ctx, tx, id); err != nil {
+		if err := sales.OweRefunds(ctx, tx, id); err != nil {
 			return err
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/checkout"
 	"github.com/wayfare-market/wayfare/marketplace/fault"
+	"github.com/wayfare-market/wayfare/marketplace/sales"
 	"github.com/wayfare-market/wayfare/x402/gate"
 )
 
@@ -23,7 +24,7 @@ func (s server) accountRoutes() []route {
 				return s.Account(ctx, by.Wallet)
 			}),
 		sold("POST /v1/top-ups", "topUp", "Add to the wallet's balance.", topUpPrice,
-			func(_ context.Context, purchase gate.Purchase, _ with[api.TopUp]) (api.TopUp, checkout.Sale, error) {
+			func(_ context.Context, purchase gate.Purchase, _ with[api.TopUp]) (api.TopUp, sales.Sale, error) {
 				return api.TopUp{Amount: purchase.Amount}, checkout.TopUp(purchase), nil
 			}).taking(byTransfer),
 		signed("POST /v1/withdrawals", "withdraw", "Have earnings and balance paid out to the wallet.",

@@ -6,6 +6,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/bounty"
 	"github.com/wayfare-market/wayfare/marketplace/checkout"
+	"github.com/wayfare-market/wayfare/marketplace/sales"
 	"github.com/wayfare-market/wayfare/x402/gate"
 )
 
@@ -21,7 +22,7 @@ func (s server) bountyRoutes() []route {
 			func(ctx context.Context, in with[api.BountyRequest]) (gate.Price, error) {
 				return gate.Price{Amount: in.Body.Fee, Description: "A bounty's fee, held in escrow"}, s.Bounties.Vet(ctx, in.Body)
 			},
-			func(ctx context.Context, purchase gate.Purchase, in with[api.BountyRequest]) (api.Bounty, checkout.Sale, error) {
+			func(ctx context.Context, purchase gate.Purchase, in with[api.BountyRequest]) (api.Bounty, sales.Sale, error) {
 				return s.Bounties.Post(ctx, purchase, in.Body)
 			}).taking(byWallet).large(),
 		free("GET /v1/bounties", "listBounties", "The board.",
@@ -50,7 +51,7 @@ func (s server) bountyRoutes() []route {
 				fee, err := s.Bounties.RejectionFee(ctx, in.ID)
 				return gate.Price{Amount: fee, Description: "Have validators judge a delivery"}, err
 			},
-			func(ctx context.Context, purchase gate.Purchase, in byID) (api.Rejection, checkout.Sale, error) {
+			func(ctx context.Context, purchase gate.Purchase, in byID) (api.Rejection, sales.Sale, error) {
 				sale, err := s.Bounties.Reject(ctx, purchase, in.ID)
 				return api.Rejection{Bounty: in.ID, Paid: purchase.Amount}, sale, err
 			}).taking(byWallet),
@@ -67,7 +68,7 @@ func (s server) validatorRoutes() []route {
 			func(ctx context.Context, in with[api.Stake]) (gate.Price, error) {
 				return gate.Price{Amount: in.Body.Amount, Description: "Add to this wallet's stake as a validator"}, s.Bounties.VetStake(ctx, in.Body.Amount)
 			},
-			func(_ context.Context, purchase gate.Purchase, _ with[api.Stake]) (api.Stake, checkout.Sale, error) {
+			func(_ context.Context, purchase gate.Purchase, _ with[api.Stake]) (api.Stake, sales.Sale, error) {
 				return api.Stake{Amount: purchase.Amount}, bounty.Stake(purchase), nil
 			}).taking(byWallet),
 		signed("DELETE /v1/validator/stake", "unstake", "Ask for the stake back, which comes after a delay.",

@@ -5,6 +5,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/checkout"
+	"github.com/wayfare-market/wayfare/marketplace/sales"
 	"github.com/wayfare-market/wayfare/x402/gate"
 )
 
@@ -72,7 +73,7 @@ func (s server) installPrice(ctx context.Context, in byID) (gate.Price, error) {
 	return gate.Price{Amount: listing.Price, Description: "Install " + listing.ID}, err
 }
 
-func (s server) install(ctx context.Context, purchase gate.Purchase, in byID) (source api.Source, sale checkout.Sale, _ error) {
+func (s server) install(ctx context.Context, purchase gate.Purchase, in byID) (source api.Source, sale sales.Sale, _ error) {
 	goods, err := s.Catalog.Goods(ctx, in.ID)
 	if err != nil {
 		return source, sale, err

@@ -83,10 +83,10 @@ func TestAnInstallIsSplitAndBoughtOncePerWallet(t *testing.T) {
 	m.RequireReconciled()
 
 	m.Wait(7*24*time.Hour - time.Minute)
-	require.NoError(t, m.Checkout.ReleaseEarnings(t.Context()))
+	require.NoError(t, m.Sales.ReleaseEarnings(t.Context()))
 	require.Zero(t, m.InBook(accounts.Earnings.Of(publisher.Address)))
 	m.Wait(time.Minute)
-	require.NoError(t, m.Checkout.ReleaseEarnings(t.Context()))
+	require.NoError(t, m.Sales.ReleaseEarnings(t.Context()))
 	require.Equal(t, usdc.Amount(5374), m.InBook(accounts.Earnings.Of(publisher.Address)))
 	m.RequireReconciled()
 

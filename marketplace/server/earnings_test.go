@@ -63,7 +63,7 @@ func TestEarningsFollowTheMoneyAndTheOldestLeaveFirst(t *testing.T) {
 	sellOnce(t, m, newer)
 	second := explainLatest(t, seller).Amount
 	m.Wait(policy.Default().Hold() + time.Minute)
-	require.NoError(t, m.Checkout.ReleaseEarnings(ctx))
+	require.NoError(t, m.Sales.ReleaseEarnings(ctx))
 
 	_, search, err := seller.Search(ctx, api.SearchRequest{Query: "stock"}, api.AnyPrice)
 	require.NoError(t, err)

@@ -59,7 +59,7 @@ func TestAPurgeLeavesAPlantedValueInNoColumnAndTheBookWhole(t *testing.T) {
 
 	early, _ := bought(t, m, leaky.ID)
 	m.Wait(8 * 24 * time.Hour)
-	require.NoError(t, m.Checkout.ReleaseEarnings(ctx))
+	require.NoError(t, m.Sales.ReleaseEarnings(ctx))
 	m.Sweep()
 	m.Wait(-8 * 24 * time.Hour)
 	earned := m.InBook(accounts.Earnings.Of(publisher.Address))

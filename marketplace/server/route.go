@@ -8,6 +8,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/wayfare-market/wayfare/marketplace/checkout"
+	"github.com/wayfare-market/wayfare/marketplace/sales"
 	"github.com/wayfare-market/wayfare/x402/chain"
 	"github.com/wayfare-market/wayfare/x402/gate"
 	"github.com/wayfare-market/wayfare/x402/gate/echogate"
@@ -62,7 +63,7 @@ func signed[In, Out any](pattern, id, summary string, serve func(context.Context
 
 // sold asks price first, which may refuse a request before anybody pays for it.
 func sold[In, Out any](pattern, id, summary string, price func(context.Context, In) (gate.Price, error),
-	deliver func(context.Context, gate.Purchase, In) (Out, checkout.Sale, error),
+	deliver func(context.Context, gate.Purchase, In) (Out, sales.Sale, error),
 ) route {
 	r := free(pattern, id, summary, func(ctx context.Context, in In) (Out, error) {
 		out, sale, err := deliver(ctx, checkout.Purchase(ctx), in)

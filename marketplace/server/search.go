@@ -8,6 +8,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/checkout"
+	"github.com/wayfare-market/wayfare/marketplace/sales"
 	"github.com/wayfare-market/wayfare/marketplace/search"
 	"github.com/wayfare-market/wayfare/x402/chain"
 	"github.com/wayfare-market/wayfare/x402/gate"
@@ -19,7 +20,7 @@ func (s server) searchRoutes() []route {
 			func(ctx context.Context, in with[api.SearchRequest]) (gate.Price, error) {
 				return s.searchPrice(ctx, in.Body)
 			},
-			func(ctx context.Context, purchase gate.Purchase, in with[api.SearchRequest]) (api.SearchResults, checkout.Sale, error) {
+			func(ctx context.Context, purchase gate.Purchase, in with[api.SearchRequest]) (api.SearchResults, sales.Sale, error) {
 				found, err := s.Search.Find(ctx, purchase.Payer, in.Body)
 				return found, checkout.Search(purchase), err
 			}),
@@ -27,7 +28,7 @@ func (s server) searchRoutes() []route {
 			func(ctx context.Context, in with[api.ResolveRequest]) (gate.Price, error) {
 				return s.searchPrice(ctx, searchFor(in.Body))
 			},
-			func(ctx context.Context, purchase gate.Purchase, in with[api.ResolveRequest]) (api.Resolution, checkout.Sale, error) {
+			func(ctx context.Context, purchase gate.Purchase, in with[api.ResolveRequest]) (api.Resolution, sales.Sale, error) {
 				found, err := s.Search.Resolve(ctx, purchase.Payer, searchFor(in.Body))
 				return found, checkout.Search(purchase), err
 			}),

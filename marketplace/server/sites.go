@@ -6,6 +6,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/checkout"
+	"github.com/wayfare-market/wayfare/marketplace/sales"
 	"github.com/wayfare-market/wayfare/x402/gate"
 )
 
@@ -72,10 +73,10 @@ func (s server) siteFeePrice(ctx context.Context, in with[api.SiteFeeRequest]) (
 }
 
 // paySiteFee asks again what is due, since the proof may have lapsed after the quote.
-func (s server) paySiteFee(ctx context.Context, purchase gate.Purchase, in with[api.SiteFeeRequest]) (api.PaidSiteFee, checkout.Sale, error) {
+func (s server) paySiteFee(ctx context.Context, purchase gate.Purchase, in with[api.SiteFeeRequest]) (api.PaidSiteFee, sales.Sale, error) {
 	debt, err := s.Sites.Debt(ctx, in.Body)
 	if err != nil {
-		return api.PaidSiteFee{}, checkout.Sale{}, err
+		return api.PaidSiteFee{}, sales.Sale{}, err
 	}
 	sale, paid, err := s.Checkout.SiteFee(purchase, debt)
 	return paid, sale, err

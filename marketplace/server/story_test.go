@@ -153,7 +153,7 @@ func TestFourContributorsArePaidForWhatEachAdded(t *testing.T) {
 	requireProblem(t, err, http.StatusNotFound)
 
 	m.Wait(rules.Hold() + time.Minute)
-	require.NoError(t, m.Checkout.ReleaseEarnings(ctx))
+	require.NoError(t, m.Sales.ReleaseEarnings(ctx))
 	require.Equal(t, owed[d], earningsOf(t, d).Due)
 	require.NoError(t, m.Payouts.RequestEarnings(ctx))
 	require.Equal(t, owed[d], earningsOf(t, d).Sending)

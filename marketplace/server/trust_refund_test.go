@@ -13,7 +13,7 @@ import (
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
 	"github.com/wayfare-market/wayfare/marketplace/api"
-	"github.com/wayfare-market/wayfare/marketplace/checkout"
+	"github.com/wayfare-market/wayfare/marketplace/sales"
 	"github.com/wayfare-market/wayfare/marketplace/trust"
 )
 
@@ -34,10 +34,10 @@ func TestARefundThatIsOwedSurvivesACrashAPassAndTheEndOfTheHold(t *testing.T) {
 	c.Wait(8 * 24 * time.Hour)
 	require.NoError(t, c.Trust.Sweep(ctx))
 	require.Equal(t, api.SkillActive, c.listing().Health.State)
-	require.NoError(t, c.Checkout.ReleaseEarnings(ctx))
+	require.NoError(t, c.Sales.ReleaseEarnings(ctx))
 	require.Zero(t, c.InBook(accounts.Earnings.Of(c.publisher.Address)))
 
-	require.NoError(t, checkout.Refund(ctx, c.DB))
+	require.NoError(t, sales.Refund(ctx, c.DB))
 	require.Equal(t, paid, c.balance(buyer))
 	c.RequireReconciled()
 }
@@ -47,7 +47,7 @@ func TestATakeDownRefundsEveryHeldSaleAndNoReleasedOne(t *testing.T) {
 	c := listChandler(t)
 	old, _ := c.sell()
 	c.Wait(7 * 24 * time.Hour)
-	require.NoError(t, c.Checkout.ReleaseEarnings(t.Context()))
+	require.NoError(t, c.Sales.ReleaseEarnings(t.Context()))
 	recent, paid := c.sell()
 	c.sweeps(1)
 	require.NoError(t, c.moderate(trust.Disable))
@@ -67,7 +67,7 @@ func TestTheOperatorCannotTakeRevenueThatARefundMayNeed(t *testing.T) {
 	operator := c.Buyer(1).Address
 	c.sell()
 	c.Wait(7 * 24 * time.Hour)
-	require.NoError(t, c.Checkout.ReleaseEarnings(ctx))
+	require.NoError(t, c.Sales.ReleaseEarnings(ctx))
 	earned := c.InBook(accounts.InstallRevenue)
 	c.sell()
 	_, err := c.Payouts.TakeRevenue(ctx, "too-much", operator, earned+1, testmarket.Operator)
@@ -87,7 +87,7 @@ func TestWithdrawingAFailingSkillIsNoWayAroundTheRefund(t *testing.T) {
 	c.sweeps(1)
 	_, err := c.Catalog.Withdraw(t.Context(), c.publisher.Address, c.submission)
 	require.NoError(t, err)
-	require.NoError(t, checkout.Refund(t.Context(), c.DB))
+	require.NoError(t, sales.Refund(t.Context(), c.DB))
 	require.Equal(t, paid, c.balance(buyer))
 }
 
@@ -97,7 +97,7 @@ func TestAWithdrawnSkillCanBeTakenDownWithItsRefundsAndIsNotSoldOnceRestored(t *
 	buyer, paid := c.sell()
 	_, err := c.Catalog.Withdraw(t.Context(), c.publisher.Address, c.submission)
 	require.NoError(t, err)
-	require.NoError(t, checkout.Refund(t.Context(), c.DB))
+	require.NoError(t, sales.Refund(t.Context(), c.DB))
 	require.Zero(t, c.balance(buyer), "the skill worked")
 	require.ErrorContains(t, c.moderate(trust.Disable), "can only be taken down")
 
@@ -143,11 +143,11 @@ func TestEachSaleEndsOnceThoughSalesReleasesAndRefundsRace(t *testing.T) {
 	<-sold
 	for range 2 {
 		race.Go(func() error { return c.moderate(trust.Disable) })
-		race.Go(func() error { return c.Checkout.ReleaseEarnings(ctx) })
-		race.Go(func() error { return checkout.Refund(ctx, c.DB) })
+		race.Go(func() error { return c.Sales.ReleaseEarnings(ctx) })
+		race.Go(func() error { return sales.Refund(ctx, c.DB) })
 	}
 	require.NoError(t, race.Wait())
-	require.NoError(t, checkout.Refund(ctx, c.DB))
+	require.NoError(t, sales.Refund(ctx, c.DB))
 
 	for i, buyer := range buyers {
 		var kept usdc.Amount

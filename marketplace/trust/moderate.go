@@ -7,8 +7,8 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/adminlog"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/catalog"
-	"github.com/wayfare-market/wayfare/marketplace/checkout"
 	"github.com/wayfare-market/wayfare/marketplace/fault"
+	"github.com/wayfare-market/wayfare/marketplace/sales"
 )
 
 // An Action is what an operator can do to a skill.
@@ -46,7 +46,7 @@ func (s *Service) Moderate(ctx context.Context, order Order) error {
 	}); err != nil {
 		return err
 	}
-	return checkout.Refund(ctx, s.DB)
+	return sales.Refund(ctx, s.DB)
 }
 
 // obey is told whether the skill's current version stands, since no order may put a withdrawn one back on sale.

@@ -15,9 +15,9 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/wayfare-market/wayfare/marketplace/catalog"
-	"github.com/wayfare-market/wayfare/marketplace/checkout"
 	"github.com/wayfare-market/wayfare/marketplace/fault"
 	"github.com/wayfare-market/wayfare/marketplace/policy"
+	"github.com/wayfare-market/wayfare/marketplace/sales"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/verify"
 )
@@ -97,7 +97,7 @@ func (e *edit) save(ctx context.Context) error {
 		return fmt.Errorf("save the health of %s: %w", e.id, err)
 	}
 	if !e.state.ForSale() {
-		if err := checkout.OweRefunds(ctx, e.tx, e.id); err != nil {
+		if err := sales.OweRefunds(ctx, e.tx, e.id); err != nil {
 			return err
 		}
 	}

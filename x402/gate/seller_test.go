@@ -18,6 +18,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace"
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
 	"github.com/wayfare-market/wayfare/marketplace/checkout"
+	"github.com/wayfare-market/wayfare/marketplace/sales"
 	"github.com/wayfare-market/wayfare/x402/gate"
 )
 
@@ -43,7 +44,7 @@ func newSeller(t *testing.T, options ...func(*marketplace.Config)) *seller {
 	s.price.Store(int64(price))
 	handler := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		purchase, _ := gate.PurchaseFrom(r.Context())
-		checkout.Book(r.Context(), checkout.Sale{Kind: "test", Shares: []checkout.Share{{To: accounts.SearchRevenue, Amount: purchase.Amount}}})
+		checkout.Book(r.Context(), sales.Sale{Kind: "test", Shares: []sales.Share{{To: accounts.SearchRevenue, Amount: purchase.Amount}}})
 		w.WriteHeader(int(s.status.Load()))
 		fmt.Fprintf(w, "run %d", s.runs.Add(1))
 	})

@@ -26,6 +26,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/audit"
 	"github.com/wayfare-market/wayfare/marketplace/checkout"
 	"github.com/wayfare-market/wayfare/marketplace/policy"
+	"github.com/wayfare-market/wayfare/marketplace/sales"
 	"github.com/wayfare-market/wayfare/migrations"
 	"github.com/wayfare-market/wayfare/sandbox/chain"
 	"github.com/wayfare-market/wayfare/sandbox/postgres"
@@ -114,7 +115,7 @@ func (w *world) startSellers(ctx context.Context) error {
 		return err
 	}
 	mux.Handle("/gate", m.Checkout.Sell(gate.Fixed(price, ""))(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		checkout.Book(r.Context(), checkout.Sale{Kind: "search", Shares: []checkout.Share{{To: accounts.SearchRevenue, Amount: price}}})
+		checkout.Book(r.Context(), sales.Sale{Kind: "search", Shares: []sales.Share{{To: accounts.SearchRevenue, Amount: price}}})
 		goods(w, r)
 	})))
 	return nil

@@ -12,7 +12,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/audit"
-	"github.com/wayfare-market/wayfare/marketplace/checkout"
+	"github.com/wayfare-market/wayfare/marketplace/sales"
 	"github.com/wayfare-market/wayfare/web/internal/page"
 	"github.com/wayfare-market/wayfare/web/internal/ui"
 )
@@ -33,7 +33,7 @@ func overview(v *page.Visit) (page.Answer, error) {
 	siteFees, noFees := v.Sites.Takings(ctx, since)
 	chart := ui.Daily("Revenue in the last 30 days, less refunds", "The market has earned nothing in this time.", ui.USDC, v.Now(), "Installs", "Searches", "Payout charges", "Late refunds")
 	for _, flow := range flows {
-		if flow.Account != accounts.Drawings || flow.Kind == checkout.Refunds {
+		if flow.Account != accounts.Drawings || flow.Kind == sales.Refunds {
 			chart.Add(slices.Index(incomes, flow.Account), flow.Day, int64(flow.Credited-flow.Debited))
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/adminlog"
 	"github.com/wayfare-market/wayfare/marketplace/checkout"
 	"github.com/wayfare-market/wayfare/marketplace/fault"
+	"github.com/wayfare-market/wayfare/marketplace/sales"
 	"github.com/wayfare-market/wayfare/web/internal/page"
 	"github.com/wayfare-market/wayfare/web/internal/ui"
 )
@@ -51,8 +52,8 @@ type paymentView struct {
 }
 
 func (p paymentView) refundable() bool {
-	return slices.ContainsFunc(p.entries, func(e ledger.BookedEntry) bool { return checkout.Refundable(e.Kind) }) &&
-		!slices.ContainsFunc(p.entries, func(e ledger.BookedEntry) bool { return e.Kind == checkout.Refunds })
+	return slices.ContainsFunc(p.entries, func(e ledger.BookedEntry) bool { return sales.Refundable(e.Kind) }) &&
+		!slices.ContainsFunc(p.entries, func(e ledger.BookedEntry) bool { return e.Kind == sales.Refunds })
 }
 
 func payment(v *page.Visit) (page.Answer, error) {
@@ -72,5 +73,5 @@ func payment(v *page.Visit) (page.Answer, error) {
 
 func refund(v *page.Visit) (page.Answer, error) {
 	id := v.Path("id")
-	return page.Done(ui.Path(paymentsPath, id), "The price is back in the buyer's balance.", v.Checkout.RefundPurchase(v.Context(), id, by(v)))
+	return page.Done(ui.Path(paymentsPath, id), "The price is back in the buyer's balance.", v.Sales.RefundPurchase(v.Context(), id, by(v)))
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/bounty"
-	"github.com/wayfare-market/wayfare/marketplace/checkout"
+	"github.com/wayfare-market/wayfare/marketplace/sales"
 	"github.com/wayfare-market/wayfare/web/internal/page"
 	"github.com/wayfare-market/wayfare/web/internal/ui"
 )
@@ -19,11 +19,11 @@ func earnings(v *page.Visit) (page.Answer, error) {
 	chart := ui.Daily("Earnings in the last 30 days", "You have earned nothing in this time.", ui.USDC, v.Now(), "Installs", "Site fees", "Refunded", "Bounties")
 	for _, flow := range flows {
 		switch {
-		case flow.Kind == checkout.Installs && flow.Account == held:
+		case flow.Kind == sales.Installs && flow.Account == held:
 			chart.Add(0, flow.Day, int64(flow.Credited))
-		case flow.Kind == checkout.SiteFees:
+		case flow.Kind == sales.SiteFees:
 			chart.Add(1, flow.Day, int64(flow.Credited))
-		case flow.Kind == checkout.Refunds:
+		case flow.Kind == sales.Refunds:
 			chart.Add(2, flow.Day, -int64(flow.Debited))
 		case flow.Kind == bounty.Payments || flow.Kind == bounty.Refunds:
 			// A validator earns whichever way a bounty closes.
@@ -39,8 +39,8 @@ func skillEarnings(v *page.Visit) (page.Answer, error) {
 		return page.Answer{}, err
 	}
 	sources, err := v.Earnings.ByRoute(v.Context(), v.Wallet(), listing.ID)
-	sales, failure := v.Earnings.Sales(v.Context(), v.Wallet(), listing.ID, v.After())
-	return page.Show("Earnings from one skill", skillEarningsPage(listing, sources, sales), errors.Join(err, failure))
+	sold, failure := v.Earnings.Sales(v.Context(), v.Wallet(), listing.ID, v.After())
+	return page.Show("Earnings from one skill", skillEarningsPage(listing, sources, sold), errors.Join(err, failure))
 }
 
 func sale(v *page.Visit) (page.Answer, error) {

@@ -10,7 +10,7 @@ import (
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
 	"github.com/wayfare-market/wayfare/marketplace/api"
-	"github.com/wayfare-market/wayfare/marketplace/checkout"
+	"github.com/wayfare-market/wayfare/marketplace/sales"
 	"github.com/wayfare-market/wayfare/web/internal/page"
 	"github.com/wayfare-market/wayfare/web/internal/ui"
 )
@@ -30,7 +30,7 @@ func Routes() []page.Route {
 }
 
 // tiers are the kinds of purchase, in the order of the chart's series.
-var tiers = []string{checkout.Searches, checkout.Installs, checkout.SiteFees}
+var tiers = []string{sales.Searches, sales.Installs, sales.SiteFees}
 
 type accountView struct {
 	api.Account
@@ -55,7 +55,7 @@ func overview(v *page.Visit) (page.Answer, error) {
 		if tier := slices.Index(tiers, flow.Kind); tier >= 0 {
 			view.spent[tier] += flow.Debited
 			view.chart.Add(tier, flow.Day, int64(flow.Debited))
-		} else if flow.Kind == checkout.Refunds {
+		} else if flow.Kind == sales.Refunds {
 			view.refunded += flow.Credited
 		}
 	}

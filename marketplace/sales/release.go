@@ -1,4 +1,4 @@
-package checkout
+package sales
 
 import (
 	"context"
@@ -13,9 +13,9 @@ import (
 )
 
 // ReleaseEarnings ends the hold on every sale whose time has come.
-func (c *Checkout) ReleaseEarnings(ctx context.Context) error {
+func (s Service) ReleaseEarnings(ctx context.Context) error {
 	for {
-		err := pgx.BeginFunc(ctx, c.db, func(tx pgx.Tx) error { return c.releaseOne(ctx, tx) })
+		err := pgx.BeginFunc(ctx, s.DB, func(tx pgx.Tx) error { return s.releaseOne(ctx, tx) })
 		if errors.Is(err, pgx.ErrNoRows) {
 			return nil
 		}
@@ -25,12 +25,12 @@ func (c *Checkout) ReleaseEarnings(ctx context.Context) error {
 	}
 }
 
-func (c *Checkout) releaseOne(ctx context.Context, tx pgx.Tx) error {
+func (s Service) releaseOne(ctx context.Context, tx pgx.Tx) error {
 	var id string
 	if err := tx.QueryRow(ctx, `
 		UPDATE sales SET state = 'released'
 		WHERE id = (SELECT id FROM sales WHERE state = 'held' AND release_at <= $1 ORDER BY release_at LIMIT 1 FOR UPDATE SKIP LOCKED)
-		RETURNING id`, c.now()).Scan(&id); err != nil {
+		RETURNING id`, s.Now()).Scan(&id); err != nil {
 		return err
 	}
 	rows, _ := tx.Query(ctx, `SELECT wallet, sum(amount)::bigint FROM sale_shares WHERE sale = $1 GROUP BY wallet ORDER BY wallet`, id)

@@ -1,4 +1,4 @@
-package checkout
+package sales
 
 import (
 	"cmp"
@@ -68,8 +68,8 @@ func Refundable(kind string) bool { return kind == Searches || kind == Installs 
 
 // RefundPurchase returns a purchase's price to its buyer's balance, once, by a reversing entry.
 // Earnings that are no longer held stay with their owners, and the market's revenue bears them.
-func (c *Checkout) RefundPurchase(ctx context.Context, id string, by adminlog.By) error {
-	return by.Act(ctx, c.db, c.now(), "refund", id, func(tx pgx.Tx) error {
+func (s Service) RefundPurchase(ctx context.Context, id string, by adminlog.By) error {
+	return by.Act(ctx, s.DB, s.Now(), "refund", id, func(tx pgx.Tx) error {
 		// The purchase must be in the book first: a sale that commits after the next statement would be refunded twice.
 		if booked, err := ledger.Booked(ctx, tx, accounts.Purchase.Key(id)); err != nil || !booked {
 			return cmp.Or(err, fault.NotFound.Errorf("there is no purchase %.80q", id))

@@ -1,4 +1,4 @@
-package checkout
+package sales
 
 import (
 	"context"

@@ -1,4 +1,4 @@
-package checkout
+package sales
 
 import (
 	"cmp"
@@ -29,13 +29,13 @@ type Receipt struct {
 }
 
 // Receipts returns up to limit of a wallet's purchases, newest first. The first page's cursor is empty.
-func (c *Checkout) Receipts(ctx context.Context, wallet chain.Address, cursor string, limit int) ([]Receipt, error) {
+func (s Service) Receipts(ctx context.Context, wallet chain.Address, cursor string, limit int) ([]Receipt, error) {
 	before, err := strconv.ParseInt(cmp.Or(cursor, strconv.Itoa(math.MaxInt64)), 10, 64)
 	if err != nil {
 		return nil, paging.ErrCursor
 	}
 	// A purchase is found by its last posting. Comparing rows leaves the planner only the account's own index.
-	rows, _ := c.db.Query(ctx, `
+	rows, _ := s.DB.Query(ctx, `
 		WITH last AS (
 			SELECT p.*, substr(entry, length($4) + 1) AS purchase FROM unnest($1::text[]) account, LATERAL (
 				SELECT id, entry, from_account, booked_at FROM ledger_postings p
