@@ -11,7 +11,7 @@ import (
 	"unicode"
 
 	"github.com/wayfare-market/wayfare/replay"
-	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/effects"
 )
 
 // pose fills in what the person is asked. A model's words and a seller's are left out, or quoted.
@@ -36,11 +36,11 @@ func (a *Agent) pose(ctx context.Context, p *Approval, stopped Resolution) error
 		return fmt.Errorf("%w: %s", ErrInvalid, plan.Reason)
 	}
 	s := entry.Skill
-	p.MayBeRead, p.OnlyLogin = s.Verdict().Effect == skill.Unproven, entry.needsApproval() && !entry.writesWith(p.Inputs)
+	p.MayBeRead, p.OnlyLogin = effects.Of(s).Effect == effects.Unproven, entry.needsApproval() && !entry.writesWith(p.Inputs)
 	switch {
 	case p.MayBeRead:
 		q.line("Let an agent send requests that may change something on %s, once?", s.Site)
-		q.line("They are not shown to only read: %s.", strings.Join(s.Verdict().Evidence, "; "))
+		q.line("They are not shown to only read: %s.", strings.Join(effects.Of(s).Evidence, "; "))
 	case p.OnlyLogin:
 		q.line("Let an agent read from %s as you?", s.Site)
 	default:

@@ -11,12 +11,13 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/identity"
 )
 
 func (c *chandlery) ordering(id, description string) *skill.Skill {
 	s := c.search(id, description)
 	s.Write = true
-	s.ID = cmp.Or(id, s.DerivedID())
+	s.ID = cmp.Or(id, identity.Derive(s))
 	return s
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/effects"
 	"github.com/wayfare-market/wayfare/verify"
 	"github.com/wayfare-market/wayfare/x402/wallet"
 )
@@ -71,7 +72,7 @@ func (a *Agent) collect(ctx context.Context, market api.Client, b api.Bounty, ca
 		return c, errors.Join(errors.New("you have said that the delivered skill is not what you meant, so it was not run"), err)
 	}
 	// A search by POST asks for a confirmation when it is run, as any bought one does.
-	if entry.Skill.Writes() && !verify.MayBeSearch(entry.Skill) || entry.Skill.NeedsLogin() || entry.Skill.Rendered {
+	if effects.MayWrite(entry.Skill) && !verify.MayBeSearch(entry.Skill) || entry.Skill.NeedsLogin() || entry.Skill.Rendered {
 		return c, errors.New("the delivery is not a read for a guest, so it was not run")
 	}
 	if other := unexpectedOrigin(entry.Skill, b.URL); other != "" && !call.Confirm && !call.DryRun {

@@ -17,6 +17,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/sharing"
 	"github.com/wayfare-market/wayfare/verify"
 	"github.com/wayfare-market/wayfare/verify/expect"
 )
@@ -141,10 +142,10 @@ func (a *Agent) deliveryFor(ctx context.Context, market string, lease api.Lease)
 
 // deliverable returns the shape of a workshop's skill. A workshop's browser starts empty, so every value came
 // from the bounty or from what the site gives a guest, except those that the worker typed or put in an address.
-func deliverable(s *skill.Skill, done task) (skill.Shape, error) {
+func deliverable(s *skill.Skill, done task) (sharing.Shape, error) {
 	var fromSite []skill.Assessment
-	var workers []skill.Value
-	for _, v := range s.Values() {
+	var workers []sharing.Value
+	for _, v := range sharing.Values(s) {
 		inAddress := slices.ContainsFunc(done.Steps[min(1, len(done.Steps)):], func(step capture.Step) bool {
 			_, query, _ := strings.Cut(step.Value, "?")
 			plain, _ := url.QueryUnescape(query) // A query that cannot be read was not sent as it stands either.
@@ -159,9 +160,9 @@ func deliverable(s *skill.Skill, done task) (skill.Shape, error) {
 		}
 	}
 	if len(workers) > 0 {
-		return skill.Shape{}, fmt.Errorf("%w; do the task again, and type nothing but the bounty's inputs", &UnsettledError{workers})
+		return sharing.Shape{}, fmt.Errorf("%w; do the task again, and type nothing but the bounty's inputs", &UnsettledError{workers})
 	}
-	return s.Assessed(fromSite...).Shape(), nil
+	return sharing.ShapeOf(sharing.Assessed(s, fromSite...)), nil
 }
 
 // meetsExamples fails unless the answer to each of a bounty's public examples holds the text that is expected of it.

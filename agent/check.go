@@ -8,6 +8,7 @@ import (
 	"github.com/wayfare-market/wayfare/internal/pause"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/skill/effects"
 )
 
 const (
@@ -19,7 +20,7 @@ const (
 // check runs a read with inputs that have had an answer, and notes whether it is broken. It never pays.
 func (a *Agent) check(ctx context.Context, entry installed, inputs map[string]string) replay.Result {
 	settings, err := a.Settings()
-	if err != nil || entry.Skill.Writes() || entry.needsApproval() || a.awaitTurn(ctx, entry.Skill, settings) != nil {
+	if err != nil || effects.MayWrite(entry.Skill) || entry.needsApproval() || a.awaitTurn(ctx, entry.Skill, settings) != nil {
 		return replay.Result{}
 	}
 	if entry.Source.bought() && a.terms(ctx, entry.Source.Market, api.TermsOrigin(entry.Skill), termsLifetime).Delisted {
@@ -46,7 +47,7 @@ func (a *Agent) CheckSkills(ctx context.Context) error {
 			continue
 		}
 		entry, err := a.installed(id)
-		if err != nil || entry.Skill.Writes() {
+		if err != nil || effects.MayWrite(entry.Skill) {
 			continue
 		}
 		var inputs map[string]string

@@ -12,6 +12,8 @@ import (
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/effects"
+	"github.com/wayfare-market/wayfare/skill/export"
 )
 
 const maxCandidates = 10
@@ -73,13 +75,13 @@ func newCandidate(id, site, name, description string, inputs []skill.Input) Cand
 	for _, in := range missing(inputs, nil) {
 		next.Inputs[in.Name] = strings.ToUpper(in.Name)
 	}
-	return Candidate{ID: id, Site: site, Name: name, Description: description, InputSchema: skill.InputSchema(inputs), Warmth: Cold, Arguments: next}
+	return Candidate{ID: id, Site: site, Name: name, Description: description, InputSchema: export.InputSchema(inputs), Warmth: Cold, Arguments: next}
 }
 
 func (a *Agent) candidateOf(entry installed) Candidate {
 	s, u := entry.Skill, a.usage(entry)
 	c := newCandidate(s.ID, s.Site, s.Name, s.Description, s.Inputs)
-	c.Writes, c.NeedsLogin, c.Installed = s.Writes(), s.NeedsLogin(), true
+	c.Writes, c.NeedsLogin, c.Installed = effects.MayWrite(s), s.NeedsLogin(), true
 	c.ResultFields = s.ResultFields()
 	c.Runs, c.Successes, c.Broken = u.Runs, u.Successes, u.Broken
 	if u.Via == replay.ViaHTTP {
@@ -180,7 +182,7 @@ type Inspection struct {
 	Digest string      `json:"digest"`
 	State  skill.State `json:"state"`
 	// Verdict says whether it reads or writes, and why.
-	skill.Verdict
+	effects.Verdict
 	// Market is the one that sold it, if it was bought.
 	Market string `json:"market,omitempty"`
 	// ResultSchema is the JSON Schema of its result.
@@ -200,7 +202,7 @@ func (a *Agent) Inspect(id string) (Inspection, error) {
 	u := a.usage(entry)
 	i := Inspection{
 		Candidate: a.candidateOf(entry), Digest: entry.digest(), State: a.state(entry), Market: entry.Source.Market,
-		Verdict: entry.Skill.Verdict(), ResultSchema: entry.Skill.ResultSchema(), Intents: u.Intents, CheckedAt: u.CheckedAt,
+		Verdict: effects.Of(entry.Skill), ResultSchema: export.ResultSchema(entry.Skill), Intents: u.Intents, CheckedAt: u.CheckedAt,
 	}
 	for _, route := range entry.Skill.Routes() {
 		i.Routes = append(i.Routes, route.Key())

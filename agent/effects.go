@@ -9,6 +9,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/effects"
 )
 
 // A Speaker is who says what a skill does.
@@ -30,7 +31,7 @@ var ErrOnlyPerson = errors.New("only the person can say that this skill reads")
 
 // StateEffect keeps a statement that an installed skill reads or writes, and returns the verdict that follows.
 // If digest is set, the statement is about that version only. It lasts for as long as the skill's requests stay the same.
-func (a *Agent) StateEffect(id, digest, says string, by Speaker) (verdict skill.Verdict, err error) {
+func (a *Agent) StateEffect(id, digest, says string, by Speaker) (verdict effects.Verdict, err error) {
 	statement := skill.Statement{Says: says, ByPerson: by == ByPerson}
 	if says == "" || statement.Check() != nil {
 		return verdict, fmt.Errorf(`%w: the effect must be "read" or "write"`, ErrInvalid)
@@ -43,24 +44,24 @@ func (a *Agent) StateEffect(id, digest, says string, by Speaker) (verdict skill.
 		if digest != "" && digest != entry.digest() {
 			return fmt.Errorf("%w: the skill has changed since it was shown", ErrInvalid)
 		}
-		if verdict = entry.Skill.Verdict(); says == skill.SaysRead {
-			if err := mayCallItARead(entry, verdict, by); err != nil || verdict.Effect == skill.Reads {
+		if verdict = effects.Of(entry.Skill); says == skill.SaysRead {
+			if err := mayCallItARead(entry, verdict, by); err != nil || verdict.Effect == effects.Reads {
 				return err
 			}
 		}
-		entry.Skill = entry.Skill.Stating(statement)
-		verdict = entry.Skill.Verdict()
+		entry.Skill = effects.WithStatement(entry.Skill, statement)
+		verdict = effects.Of(entry.Skill)
 		return a.save(entry)
 	})
 	return verdict, a.withNearIDs(id, err)
 }
 
-func mayCallItARead(entry installed, verdict skill.Verdict, by Speaker) error {
+func mayCallItARead(entry installed, verdict effects.Verdict, by Speaker) error {
 	var why string
 	switch {
-	case verdict.Effect == skill.Writes && by != ByPerson:
+	case verdict.Effect == effects.Writes && by != ByPerson:
 		why = "there is evidence of a write (" + strings.Join(verdict.Evidence, "; ") + ")"
-	case verdict.Effect == skill.Unproven && by == ByModel && entry.Source.guardedBy() != "":
+	case verdict.Effect == effects.Unproven && by == ByModel && entry.Source.guardedBy() != "":
 		why = "it was bought"
 	default:
 		return nil
@@ -95,7 +96,7 @@ func withStatementOf(old, s *skill.Skill) *skill.Skill {
 	default:
 		return s
 	}
-	return s.Stating(said)
+	return effects.WithStatement(s, said)
 }
 
 func sameRequests(a, b *skill.Skill) bool {
@@ -107,7 +108,7 @@ func sameRequests(a, b *skill.Skill) bool {
 }
 
 func sameEvidence(a, b *skill.Skill) bool {
-	return slices.Equal(a.Stating(skill.Statement{}).Verdict().Evidence, b.Stating(skill.Statement{}).Verdict().Evidence)
+	return slices.Equal(effects.Of(effects.WithStatement(a, skill.Statement{})).Evidence, effects.Of(effects.WithStatement(b, skill.Statement{})).Evidence)
 }
 
 // asMendOf returns a skill that was learned to take a broken one's place. If it was learned under the old
@@ -124,7 +125,7 @@ func judgeStoredEarlier(s *skill.Skill, from source) {
 	if s.Local.Effects.Taught || from.bought() {
 		return
 	}
-	if s.AsTaughtEarlier(); from.MendedFrom != "" {
+	if effects.MarkTaughtEarlier(s); from.MendedFrom != "" {
 		s.Local.Effects.Intent = ""
 	}
 }

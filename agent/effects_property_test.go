@@ -17,6 +17,7 @@ import (
 	"github.com/wayfare-market/wayfare/learn"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/sharing"
 )
 
 // A tongue is how one language asks for a write, labels it, names it in a URL and reports it.
@@ -136,7 +137,7 @@ func checkSentOnlyOnceConfirmed(t *testing.T, d disguise, fault int, asBuyer boo
 	require.NoError(t, err, "%+v", d)
 	id := learned[0].ID
 	if asBuyer {
-		text, err := learned[0].Marshal()
+		text, err := sharing.ShapeOf(learned[0]).Marshal()
 		require.NoError(t, err)
 		bought, err := skill.Parse(text)
 		require.NoError(t, err)

@@ -9,6 +9,7 @@ import (
 	"github.com/wayfare-market/wayfare/learn/capture"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/effects"
 )
 
 func (c *chandlery) searchByPost(description string) *skill.Skill {
@@ -17,7 +18,7 @@ func (c *chandlery) searchByPost(description string) *skill.Skill {
 	return s
 }
 
-func (c *chandlery) effectOfGoods() skill.Effect {
+func (c *chandlery) effectOfGoods() effects.Effect {
 	c.t.Helper()
 	inspection, err := c.Inspect("goods")
 	require.NoError(c.t, err)
@@ -41,11 +42,11 @@ func TestABoughtSearchByPostCostsOneAnswerForItsRequests(t *testing.T) {
 	require.Empty(t, result.Effects)
 
 	require.NoError(t, c.install(c.searchByPost("Search the goods by word"), bought))
-	require.Equal(t, skill.Reads, c.effectOfGoods(), "the requests are the same")
+	require.Equal(t, effects.Reads, c.effectOfGoods(), "the requests are the same")
 	moved := c.searchByPost("Search the goods")
 	moved.Steps[0].Path += "2"
 	require.NoError(t, c.install(moved, bought))
-	require.Equal(t, skill.Unproven, c.effectOfGoods())
+	require.Equal(t, effects.Unproven, c.effectOfGoods())
 }
 
 func TestOnlyThePersonOverrulesEvidenceAndOnlyWhatTheyWereShown(t *testing.T) {
@@ -61,10 +62,10 @@ func TestOnlyThePersonOverrulesEvidenceAndOnlyWhatTheyWereShown(t *testing.T) {
 	require.ErrorIs(t, c.GrantAsRead("call"), ErrInvalid)
 	_, err := c.StateEffect("goods", "", skill.SaysRead, ByPerson)
 	require.NoError(t, err)
-	require.Equal(t, skill.Reads, c.effectOfGoods())
+	require.Equal(t, effects.Reads, c.effectOfGoods())
 
 	require.NoError(t, c.install(c.ordering("goods", "Remove goods"), bought))
-	require.Equal(t, skill.Writes, c.effectOfGoods(), "the seller's label is new evidence")
+	require.Equal(t, effects.Writes, c.effectOfGoods(), "the seller's label is new evidence")
 }
 
 func TestAStatedWriteOutlastsLearningTheSkillAgain(t *testing.T) {
@@ -73,14 +74,14 @@ func TestAStatedWriteOutlastsLearningTheSkillAgain(t *testing.T) {
 	require.NoError(t, c.install(c.search("goods", "Search the goods"), source{}))
 	_, err := c.StateEffect("goods", "", skill.SaysWrite, ByModel)
 	require.NoError(t, err)
-	require.NoError(t, c.install(c.search("goods", "Search the goods").Stating(skill.Statement{Says: skill.SaysRead}), source{}))
-	require.Equal(t, skill.Writes, c.effectOfGoods())
+	require.NoError(t, c.install(effects.WithStatement(c.search("goods", "Search the goods"), skill.Statement{Says: skill.SaysRead}), source{}))
+	require.Equal(t, effects.Writes, c.effectOfGoods())
 }
 
 func TestASkillOfAnEarlierReleaseKeepsItsTeachersIntentAndNoSellers(t *testing.T) {
 	t.Parallel()
 	c := newChandlery(t)
-	for from, want := range map[source]skill.Effect{{}: skill.Reads, {Market: "m"}: skill.Unproven, {MendedFrom: "m"}: skill.Unproven} {
+	for from, want := range map[source]effects.Effect{{}: effects.Reads, {Market: "m"}: effects.Unproven, {MendedFrom: "m"}: effects.Unproven} {
 		require.NoError(t, c.install(c.searchByPost("Search the goods"), from))
 		require.Equal(t, want, c.effectOfGoods(), from)
 	}
@@ -90,8 +91,8 @@ func TestAMendDoesNotTakeASellersDescriptionForAnIntent(t *testing.T) {
 	t.Parallel()
 	c := newChandlery(t)
 	mend := c.searchByPost("Search the goods")
-	mend.AsTaughtEarlier()
-	require.True(t, asMendOf(c.search("goods", "Search  the goods"), mend).Writes())
+	effects.MarkTaughtEarlier(mend)
+	require.True(t, effects.MayWrite(asMendOf(c.search("goods", "Search  the goods"), mend)))
 }
 
 func TestARenderedReadOpensNoAddressThatWrites(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/skill/sharing"
 )
 
 // Feedback tells a market whether the installed version of a skill worked. It sends neither inputs nor answers.
@@ -17,7 +18,7 @@ func (a *Agent) Feedback(ctx context.Context, market api.Client, id string, work
 	if id = a.listedID(entry); id == "" {
 		return api.FeedbackReceipt{}, fmt.Errorf("give feedback: %s was learned here, and no market has it", entry.Skill.ID)
 	}
-	digest := entry.Skill.Shape().Skill().Digest()
+	digest := sharing.ShapeOf(entry.Skill).Skill().Digest()
 	receipt, err := market.Feedback(ctx, id, api.Feedback{Worked: &worked, Digest: digest})
 	if err != nil {
 		return receipt, fmt.Errorf("give feedback: %w", err)

@@ -8,6 +8,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/replay/advice"
+	"github.com/wayfare-market/wayfare/skill/effects"
 )
 
 // mayBeBroken is true of a failure that a change to the site could explain, if nothing was written.
@@ -44,7 +45,7 @@ func (r *resolver) heal(ctx context.Context, entry installed) (installed, error)
 		}
 		// One's own skill gives way only to a version that has proved itself.
 		adopt := result.Status == replay.Succeeded || entry.Source.bought() && !mayBeBroken(newer, result)
-		if result.Empty && !newer.Skill.Writes() {
+		if result.Empty && !effects.MayWrite(newer.Skill) {
 			// A wrong request is empty too, so the version must show that it can find something.
 			adopt = good != nil && answered(r.try(ctx, newer.Skill, newer.Source, good))
 		}

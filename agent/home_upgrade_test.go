@@ -15,6 +15,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/export"
 )
 
 func everyFileOf(t *testing.T, home string) (all string) {
@@ -67,7 +68,7 @@ func TestAnEarlierReleasesSkillRunsAndItsConstantsAreUnsettled(t *testing.T) {
 
 	shape, err := c.Shape(s.ID)
 	require.NoError(t, err)
-	files, err := shape.Files()
+	files, err := export.Files(shape)
 	require.NoError(t, err)
 	for name, data := range files {
 		require.NotRegexp(t, "Schilfrohr|as-stored", string(data), name)

@@ -12,6 +12,8 @@ import (
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/learn"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/identity"
+	"github.com/wayfare-market/wayfare/skill/sharing"
 )
 
 // Learn learns skills from recordings and installs them. The first is the one
@@ -42,7 +44,7 @@ func (a *Agent) adopt(skills ...*skill.Skill) error {
 	// A file that cannot be read only loses its claim to its id.
 	earlier, _ := a.allInstalled()
 	for _, s := range skills {
-		s.ID = s.LocalID(key)
+		s.ID = sharing.LocalID(s, key)
 		if at := slices.IndexFunc(earlier, func(e installed) bool { return isRelearned(e, s) }); at >= 0 {
 			s.ID = earlier[at].Skill.ID
 		}
@@ -57,7 +59,7 @@ func (a *Agent) adopt(skills ...*skill.Skill) error {
 // described the same, though it may read the answer differently. Any other skill gets an id of its own.
 func isRelearned(old installed, s *skill.Skill) bool {
 	isOwn := !old.Source.bought() && !old.Skill.Rendered
-	return isOwn && old.Skill.Site == s.Site && words.Fold(old.Skill.Description) == words.Fold(s.Description) && old.Skill.SendsSameAs(s)
+	return isOwn && old.Skill.Site == s.Site && words.Fold(old.Skill.Description) == words.Fold(s.Description) && identity.SameRequests(old.Skill, s)
 }
 
 // idKey returns the home's random key, with which an id tells local values apart without giving them away.

@@ -12,6 +12,7 @@ import (
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/effects"
 )
 
 // ErrNotLearned means that a visit gave its answer, but no skill.
@@ -77,7 +78,7 @@ func (a *Agent) skillOf(ctx context.Context, done performance, how lesson, brows
 	if !done.task.takes(done.Recording.Inputs) || done.Recording.Answer == "" {
 		return s, err
 	}
-	if err == nil && how.proves && !s.Writes() && s.State() != skill.Observed {
+	if err == nil && how.proves && !effects.MayWrite(s) && s.State() != skill.Observed {
 		// A wall or a busy site says nothing of the skill, and the browser is no way round either.
 		if result := a.try(ctx, s, how.from, done.Recording.Inputs); result.Empty || mayBeBroken(newInstalled(s, how.from), result) {
 			err = fmt.Errorf("its requests did not give the answer again (%s)", result.Reason)
@@ -128,7 +129,7 @@ func (a *Agent) installLearned(s *skill.Skill, done performance, how lesson) err
 			return err
 		}
 	}
-	if old := how.mends; old != nil && old.Skill.Site == s.Site && !s.Writes() {
+	if old := how.mends; old != nil && old.Skill.Site == s.Site && !effects.MayWrite(s) {
 		s.ID = old.Skill.ID
 	}
 	stopgap := renderedID(done.site, done.intent)
@@ -139,7 +140,7 @@ func (a *Agent) installLearned(s *skill.Skill, done performance, how lesson) err
 			return err
 		}
 	}
-	if s.Writes() {
+	if effects.MayWrite(s) {
 		done.task = task{Start: done.task.Start}
 	}
 	done.task.Recordings = recordings

@@ -11,6 +11,7 @@ import (
 	"github.com/wayfare-market/wayfare/learn"
 	"github.com/wayfare-market/wayfare/learn/capture"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/effects"
 )
 
 // A task is how a skill's answer was got in the browser. It holds no input's value and no secret, and is never published.
@@ -85,7 +86,7 @@ func (t *tab) mayHaveWritten(recording learn.Recording, intent string) bool {
 	if since.IsZero() {
 		since = time.Now()
 	}
-	saidToRead := recording.Statement.Says == skill.SaysRead || skill.IntentEffect(intent) == skill.Reads
+	saidToRead := recording.Statement.Says == skill.SaysRead || effects.IntentEffect(intent) == effects.Reads
 	// Nothing in a WebSocket message tells a search from a line of chat.
 	sentMessage := t.browser.LastSocketSend().After(since) && !saidToRead
 	return sentMessage || t.browser.ChoseToWrite() || learn.MayWrite(recording, intent, since)

@@ -21,7 +21,8 @@ import (
 	"github.com/wayfare-market/wayfare/learn"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
-	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/export"
+	"github.com/wayfare-market/wayfare/skill/sharing"
 	"github.com/wayfare-market/wayfare/x402/solana"
 )
 
@@ -232,7 +233,7 @@ func TestNoPlantedValueIsInAnythingThatLeaves(t *testing.T) {
 		_, err = a.Publish(t.Context(), client, id, api.PublishRequest{Unverified: true, Probe: map[string]string{"word": "tar"}})
 		if err != nil {
 			require.Len(t, market.all(), marketBefore, "nothing is sent while a question is open")
-			_, err = a.DecideValues(id, skill.Answers{Withhold: []string{skill.AllUnsettled}})
+			_, err = a.DecideValues(id, sharing.Answers{Withhold: []string{sharing.AllUnsettled}})
 			require.NoError(t, err)
 			_, err = a.Publish(t.Context(), client, id, api.PublishRequest{Unverified: true})
 		}
@@ -241,7 +242,7 @@ func TestNoPlantedValueIsInAnythingThatLeaves(t *testing.T) {
 		}
 		shape, err := a.Shape(id)
 		require.NoError(t, err)
-		files, err := shape.Files()
+		files, err := export.Files(shape)
 		require.NoError(t, err, "%+v", p)
 		p.requireAbsentFrom(t, fmt.Sprintf("%s %s %s", files, site.all()[heardBefore:], market.all()[marketBefore:]))
 		require.NoError(t, a.Forget(id))
@@ -301,7 +302,7 @@ func TestPublishingAsksOnlyWhatALookAtTheSiteCannotSettle(t *testing.T) {
 	require.EqualError(t, err, "publish "+id+": nothing shows that these values are the same for every user: near")
 	require.NotRegexp(t, "Kleinau|concerts", site.all()+market.all())
 
-	_, err = a.DecideValues(id, skill.Answers{Withhold: []string{"near"}})
+	_, err = a.DecideValues(id, sharing.Answers{Withhold: []string{"near"}})
 	require.NoError(t, err)
 	_, err = a.Publish(t.Context(), client, id, api.PublishRequest{})
 	require.NoError(t, err)
@@ -320,7 +321,7 @@ func TestAnIntranetsPagesSettleNothing(t *testing.T) {
 	site := townSite(t)
 	s, err := a.Settle(t.Context(), learnTownSearch(t, a, site.URL, "&kind=concerts"), nil)
 	require.NoError(t, err)
-	require.Len(t, s.Unsettled(), 1)
+	require.Len(t, sharing.Unsettled(s), 1)
 	require.Empty(t, site.all())
 }
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/internal/pause"
 	"github.com/wayfare-market/wayfare/marketplace/api"
-	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/sharing"
 )
 
 // Publish offers an installed skill's shape to a market on terms, whose YAML it fills in, and waits for the verdict.
@@ -17,14 +17,14 @@ func (a *Agent) Publish(ctx context.Context, market api.Client, id string, terms
 	if err != nil {
 		return api.Submission{}, err
 	}
-	if unsettled := s.Unsettled(); len(unsettled) > 0 && !s.Rendered {
+	if unsettled := sharing.Unsettled(s); len(unsettled) > 0 && !s.Rendered {
 		return api.Submission{}, fmt.Errorf("publish %s: %w", id, &UnsettledError{unsettled})
 	}
 	entry, err := a.installed(id)
 	if err != nil {
 		return api.Submission{}, err
 	}
-	shape := s.Shape()
+	shape := sharing.ShapeOf(s)
 	// A repair has other requests than its listing, and so would derive another id.
 	if listed := a.listedID(entry); terms.Replaces == "" && listed != "" && listed != shape.ID() {
 		if l, err := market.Listing(ctx, listed); err == nil && l.Health.State != api.SkillWithdrawn {
@@ -46,7 +46,7 @@ func (a *Agent) Publish(ctx context.Context, market api.Client, id string, terms
 }
 
 // submit is the one way by which a skill reaches a market's review, and it takes nothing but a shape.
-func submit(ctx context.Context, market api.Client, shape skill.Shape, terms api.PublishRequest) (_ api.Submission, err error) {
+func submit(ctx context.Context, market api.Client, shape sharing.Shape, terms api.PublishRequest) (_ api.Submission, err error) {
 	if terms.YAML, err = sourceOf(shape); err != nil {
 		return api.Submission{}, err
 	}
@@ -54,7 +54,7 @@ func submit(ctx context.Context, market api.Client, shape skill.Shape, terms api
 }
 
 // sourceOf returns the YAML of a shape that can work for somebody else.
-func sourceOf(shape skill.Shape) (string, error) {
+func sourceOf(shape sharing.Shape) (string, error) {
 	if err := shape.Complete(); err != nil {
 		return "", err
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/effects"
 )
 
 // renderTimeout leaves a second of the promised 45 for the browser to end.
@@ -77,7 +78,7 @@ func (a *Agent) runRendered(ctx context.Context, entry installed, prepared *repl
 // render does a skill's task in the browser. The recording is good if the result is.
 func (a *Agent) render(ctx context.Context, entry installed, inputs map[string]string) (result replay.Result, recording learn.Recording) {
 	steps := a.taskOf(entry.Skill.ID)
-	if entry.Skill.Writes() || !steps.takes(inputs) {
+	if effects.MayWrite(entry.Skill) || !steps.takes(inputs) {
 		return notRendered(replay.CodeChanged, "no steps are kept that do this task with these inputs"), recording
 	}
 	if how := steps.opensWrite(inputs); how != "" {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/learn/capture"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/effects"
 	"github.com/wayfare-market/wayfare/skill/template"
 )
 
@@ -17,10 +18,10 @@ func (t task) opensWrite(inputs map[string]string) string {
 			continue
 		}
 		request := requestFor(step.Value, inputs)
-		if verdict := request.Verdict(); verdict.Effect == skill.Writes {
+		if verdict := effects.OfStep(request); verdict.Effect == effects.Writes {
 			return verdict.Evidence[0]
 		}
-		if how := request.SteeredToWrite(func(_, name string) string { return inputs[name] }); how != "" {
+		if how := effects.SteeredToWrite(request, func(_, name string) string { return inputs[name] }); how != "" {
 			return how
 		}
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/effects"
 )
 
 // CodePageOpen means that the task is the caller's to do, in the Page of the resolution.
@@ -172,7 +173,7 @@ func (r *resolver) relearn(ctx context.Context, entry installed, recording learn
 	s.ID, s.Name = entry.Skill.ID, entry.Skill.Name
 	var result replay.Result
 	var proved bool
-	if !s.Writes() && s.Site == entry.Skill.Site {
+	if !effects.MayWrite(s) && s.Site == entry.Skill.Site {
 		result, proved = r.provesRepair(ctx, entry.Skill, newInstalled(s, from), control)
 	}
 	if !proved {

@@ -9,6 +9,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/identity"
 )
 
 // listUnverified has a stranger publish a skill that the market cannot run.
@@ -31,7 +32,7 @@ func TestConfirmingAPurchaseConfirmsNoRequestThatWasNeverShown(t *testing.T) {
 		require.NoError(t, c.SetSecret(c.server.URL, "key", "plum-otter"))
 		s := c.search("", "Find goods")
 		change(s)
-		s.ID = s.DerivedID()
+		s.ID = identity.Derive(s)
 		call := callOf(c.listUnverified(m, s), "rope")
 		call.Confirm = true
 		bought := resolved(t, c.Agent, call)

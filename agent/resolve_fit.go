@@ -14,6 +14,7 @@ import (
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/effects"
 )
 
 // CodeOtherSite means that the chosen skill is not for the site of the call's URL.
@@ -45,7 +46,7 @@ func (a *Agent) describe(entry installed) fit.Skill {
 	s := entry.Skill
 	return fit.Skill{
 		Site: s.Site, Description: s.Description, Origins: pageOrigins(s), Inputs: s.Inputs,
-		ResultFields: s.ResultFields(), Writes: s.Writes(),
+		ResultFields: s.ResultFields(), Writes: effects.MayWrite(s),
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/identity"
 	"github.com/wayfare-market/wayfare/x402/solana"
 )
 
@@ -146,7 +147,7 @@ func TestSharingNeedsConsentAndSendsNoneOfTheUsersWords(t *testing.T) {
 	require.NoError(t, err)
 	nearby := c.search("", "find a present nearby")
 	nearby.Steps[0].Query = append(nearby.Steps[0].Query, skill.Pair{Name: "near", Value: "Kleinau"})
-	nearby.ID = nearby.DerivedID()
+	nearby.ID = identity.Derive(nearby)
 	require.NoError(t, c.install(nearby, source{}))
 	require.Contains(t, c.share(t.Context(), nearby.ID, offer{}).String(), "the same for every user: near.", "it would need a question")
 	require.Contains(t, c.share(t.Context(), own.ID, private).String(), "no neutral word")

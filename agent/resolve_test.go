@@ -17,6 +17,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/identity"
 )
 
 // A chandlery is a site whose search can move, and an agent with a clock of its own.
@@ -74,7 +75,7 @@ func (c *chandlery) search(id, description string) *skill.Skill {
 		Steps:   []skill.Step{{Method: http.MethodGet, Origin: c.server.URL, Path: *c.path.Load(), Query: []skill.Pair{{Name: "q", Value: "${input.word}"}}}},
 		Outcome: skill.Outcome{As: skill.AsData, From: skill.Selector{In: skill.JSON, Rows: "/*"}, Fields: []skill.Field{{Path: "/*/name", Type: skill.TypeString}}},
 	}
-	s.ID = cmp.Or(id, s.DerivedID())
+	s.ID = cmp.Or(id, identity.Derive(s))
 	return s
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/sharing"
 )
 
 // Run performs an installed skill. The error is for a skill that cannot be
@@ -24,7 +25,7 @@ func (a *Agent) Run(ctx context.Context, id string, call replay.Call) (replay.Re
 
 // run adds to signed what it signs for the site.
 func (a *Agent) run(ctx context.Context, entry installed, call replay.Call, signed *siteBills) (replay.Result, error) {
-	call.Inputs = entry.Skill.LocalInputs(call.Inputs)
+	call.Inputs = sharing.LocalInputs(entry.Skill, call.Inputs)
 	prepared, err := entry.prepared()
 	if err != nil {
 		return replay.Result{}, err

@@ -13,13 +13,15 @@ import (
 	"github.com/wayfare-market/wayfare/learn/provenance/look"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/effects"
+	"github.com/wayfare-market/wayfare/skill/sharing"
 )
 
 // lookTimeout bounds the look at a site. What it has not settled by then is asked.
 const lookTimeout = 15 * time.Second
 
 // An UnsettledError means that nothing was sent, because only the person can say whether some values may leave.
-type UnsettledError struct{ Values []skill.Value }
+type UnsettledError struct{ Values []sharing.Value }
 
 func (e *UnsettledError) Error() string {
 	var labels []string
@@ -32,12 +34,12 @@ func (e *UnsettledError) Error() string {
 }
 
 // DecideValues records the person's decisions about which of a skill's values may leave.
-func (a *Agent) DecideValues(id string, answers skill.Answers) (*skill.Skill, error) {
+func (a *Agent) DecideValues(id string, answers sharing.Answers) (*skill.Skill, error) {
 	entry, err := a.installed(id)
 	if err != nil {
 		return nil, a.withNearIDs(id, err)
 	}
-	answered, err := entry.Skill.Answered(answers)
+	answered, err := sharing.Answered(entry.Skill, answers)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrInvalid, err)
 	}
@@ -52,7 +54,7 @@ func (a *Agent) Settle(ctx context.Context, id string, probe map[string]string) 
 		return nil, a.withNearIDs(id, err)
 	}
 	s := entry.Skill
-	if s.Rendered || len(s.Unsettled()) == 0 {
+	if s.Rendered || len(sharing.Unsettled(s)) == 0 {
 		return s, nil
 	}
 	limited, cancel := context.WithTimeout(ctx, lookTimeout)
@@ -68,10 +70,10 @@ func (a *Agent) Settle(ctx context.Context, id string, probe map[string]string) 
 
 // settleFields runs the shape as a guest, as the market would, to see which fields anybody is answered with.
 func settleFields(ctx context.Context, runner replay.Runner, s *skill.Skill, probe map[string]string) *skill.Skill {
-	shape := s.Shape()
+	shape := sharing.ShapeOf(s)
 	public := shape.Skill()
-	hasFields := slices.ContainsFunc(s.Unsettled(), func(v skill.Value) bool { return v.Place == skill.InField })
-	if !hasFields || shape.Complete() != nil || public.Writes() || public.NeedsLogin() {
+	hasFields := slices.ContainsFunc(sharing.Unsettled(s), func(v sharing.Value) bool { return v.Place == skill.InField })
+	if !hasFields || shape.Complete() != nil || effects.MayWrite(public) || public.NeedsLogin() {
 		return s
 	}
 	var answer any

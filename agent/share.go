@@ -15,6 +15,8 @@ import (
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/effects"
+	"github.com/wayfare-market/wayfare/skill/sharing"
 	"github.com/wayfare-market/wayfare/verify"
 )
 
@@ -66,7 +68,7 @@ func (a *Agent) share(ctx context.Context, id string, o offer) advice.Text {
 
 func (a *Agent) mayShare(ctx context.Context, entry installed) bool {
 	s := entry.Skill
-	if entry.Source.bought() || s.Rendered || s.Writes() || s.NeedsLogin() || s.State() == skill.Observed {
+	if entry.Source.bought() || s.Rendered || effects.MayWrite(s) || s.NeedsLogin() || s.State() == skill.Observed {
 		return false
 	}
 	return !slices.ContainsFunc(s.Origins(), func(origin string) bool {
@@ -77,34 +79,34 @@ func (a *Agent) mayShare(ctx context.Context, entry installed) bool {
 
 // publicRequest holds none of the user's words or values. It fails for a skill that withholds any value
 // of its requests, since only a person can say what should become of that.
-func (a *Agent) publicRequest(ctx context.Context, id string, settings Settings, o offer) (_ skill.Shape, request api.PublishRequest, err error) {
+func (a *Agent) publicRequest(ctx context.Context, id string, settings Settings, o offer) (_ sharing.Shape, request api.PublishRequest, err error) {
 	private := slices.DeleteFunc(slices.Collect(maps.Values(o.avoid)), func(value string) bool { return strings.TrimSpace(value) == "" })
 	holdsPrivate := func(text string) bool {
 		return slices.ContainsFunc(private, func(value string) bool { return words.Holds(words.Fold(text), words.Fold(value)) })
 	}
 	own, err := a.Settle(ctx, id, nil)
 	if err != nil {
-		return skill.Shape{}, request, err
+		return sharing.Shape{}, request, err
 	}
-	withheld := slices.DeleteFunc(own.Values(), func(v skill.Value) bool { return v.Standing == skill.Shareable || v.Place == skill.InField })
+	withheld := slices.DeleteFunc(sharing.Values(own), func(v sharing.Value) bool { return v.Standing == skill.Shareable || v.Place == skill.InField })
 	if len(withheld) > 0 {
-		return skill.Shape{}, request, &UnsettledError{withheld}
+		return sharing.Shape{}, request, &UnsettledError{withheld}
 	}
-	s := own.Shape().Skill()
+	s := sharing.ShapeOf(own).Skill()
 	if !o.described || holdsPrivate(s.Description) {
 		s.Name, s.Description = "read", neutralDescription(s)
 	}
 	if slices.ContainsFunc(s.Inputs, func(in skill.Input) bool { return in.Default != "" && holdsPrivate(in.Default) }) {
-		return skill.Shape{}, request, errors.New("one of its defaults is an input of yours")
+		return sharing.Shape{}, request, errors.New("one of its defaults is an input of yours")
 	}
 	request.Probe, err = a.neutralProbe(ctx, s, a.publicStart(own), settings, holdsPrivate)
-	return s.Shape(), request, err
+	return sharing.ShapeOf(s), request, err
 }
 
 // publicStart returns the page on which a skill's task began, without its query, unless its address may be private.
 func (a *Agent) publicStart(s *skill.Skill) string {
 	page, _, _ := strings.Cut(a.taskOf(s.ID).Start, "?")
-	if strings.Contains(page, "{") || s.HoldsWithheld(page) {
+	if strings.Contains(page, "{") || sharing.HoldsWithheld(s, page) {
 		return ""
 	}
 	return page

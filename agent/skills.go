@@ -17,6 +17,7 @@ import (
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/sharing"
 )
 
 // ErrNotInstalled means that no installed skill has the id.
@@ -67,7 +68,7 @@ func (a *Agent) install(s *skill.Skill, from source) error {
 	}
 	return a.locked("skills", func() error {
 		if old, err := a.installed(s.ID); err == nil {
-			s = withStatementOf(old.Skill, s).WithDecisionsOn(old.Skill)
+			s = sharing.WithDecisionsOn(withStatementOf(old.Skill, s), old.Skill)
 		}
 		return a.save(installed{Source: from, Skill: s})
 	})

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/effects"
 )
 
 // A Request is what a caller wants done.
@@ -71,7 +72,7 @@ func Judge(request Request, skills []Skill) []Verdict {
 	g := grammarOf(tokens)
 	j := judge{grammar: g, Request: request, said: texts(tokens), asked: g.parse(tokens)}
 	j.supply = g.supplyOf(request.Inputs, j.asked)
-	j.asksForChange = !j.asked.lookup && skill.JudgeIntent(request.Intent).Against.Weight == skill.Proof
+	j.asksForChange = !j.asked.lookup && effects.JudgeIntent(request.Intent).Against.Weight == skill.Proof
 
 	descriptions, names, bySite := make([][]token, len(skills)), make([][]properName, len(skills)), map[string][][]properName{}
 	for i, s := range skills {

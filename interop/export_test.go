@@ -18,6 +18,8 @@ import (
 	"github.com/wayfare-market/wayfare/dev/testbin"
 	"github.com/wayfare-market/wayfare/internal/provision"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/export"
+	"github.com/wayfare-market/wayfare/skill/sharing"
 )
 
 // awkwardIntents would each end a string, a comment or the front matter, if they were pasted in.
@@ -110,7 +112,7 @@ func newExportTools(t *testing.T) exportTools {
 }
 
 func (tools exportTools) write(t *testing.T, s *skill.Skill) (dir string) {
-	files, err := s.Shape().Files()
+	files, err := export.Files(sharing.ShapeOf(s))
 	require.NoError(t, err)
 	dir = filepath.Join(tools.project, s.Name)
 	require.NoError(t, os.MkdirAll(dir, 0o700))

@@ -13,6 +13,7 @@ import (
 	"github.com/wayfare-market/wayfare/learn"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/effects"
 )
 
 // serveInTurn returns a site that handles one request at a time.
@@ -142,7 +143,7 @@ func TestATokenIsRefreshedBeforeSigningInAgain(t *testing.T) {
 			b.send("/oauth/token", "grant_type=refresh_token&refresh_token="+refresh)
 			b.header.Set("Authorization", "Bearer "+access)
 		}, "")
-		require.False(t, s.Writes())
+		require.False(t, effects.MayWrite(s))
 		require.Equal(t, []string{skill.AuthBearer, skill.AuthOAuth}, s.Auth.Kinds)
 		require.Contains(t, s.Graph, skill.Edge{Kind: skill.EdgeAuth, From: "POST " + site.URL + "/oauth/token", To: "GET " + site.URL + "/api/stock"})
 		requireAbsent(t, s, access, refresh)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/effects"
 	"github.com/wayfare-market/wayfare/skill/template"
 )
 
@@ -25,12 +26,12 @@ func MayWrite(recording Recording, intent string, since time.Time) bool {
 }
 
 // AsksToWrite reports whether the wording of a task may ask for a change.
-func AsksToWrite(intent string) bool { return skill.IntentEffect(intent) == skill.Writes }
+func AsksToWrite(intent string) bool { return effects.IntentEffect(intent) == effects.Writes }
 
 // A teaching is what the teacher said about a recording.
 type teaching struct {
 	intent    string
-	judged    skill.Intent
+	judged    effects.Intent
 	statement skill.Statement
 }
 
@@ -47,8 +48,8 @@ func (t teaching) asksToWrite() skill.Weight {
 }
 
 // saysItReads reports whether the teacher's word settles a request with this effect.
-func (t teaching) saysItReads(effect skill.Effect) bool {
-	return t.statement.Says == skill.SaysRead && (t.statement.ByPerson || effect == skill.Unproven && t.asksToWrite() == 0)
+func (t teaching) saysItReads(effect effects.Effect) bool {
+	return t.statement.Says == skill.SaysRead && (t.statement.ByPerson || effect == effects.Unproven && t.asksToWrite() == 0)
 }
 
 // A callEffect is what a recording shows of whether a call changed something.
@@ -56,7 +57,7 @@ type callEffect struct {
 	// referer is the address of the page that made the call.
 	referer string
 	// own is the verdict without the teacher's word, and recorded the part of its evidence that the request lacks.
-	own      skill.Effect
+	own      effects.Effect
 	recorded []skill.Finding
 	// held says that the call is not shown to read, even with the teacher's word.
 	held bool
@@ -67,7 +68,7 @@ type callEffect struct {
 // judgeCalls decides which calls are treated as writes.
 func judgeCalls(takes []*take, recordings []Recording, intent string) {
 	// The latest statement holds for all the recordings of a task.
-	taught := teaching{intent: intent, judged: skill.JudgeIntent(intent)}
+	taught := teaching{intent: intent, judged: effects.JudgeIntent(intent)}
 	for _, r := range recordings {
 		taught.statement = cmp.Or(r.Statement, taught.statement)
 	}
@@ -82,16 +83,16 @@ func judgeCalls(takes []*take, recordings []Recording, intent string) {
 				c.effect.recorded = recorded
 				c.effect.chosen = slices.ContainsFunc(clicked[c], func(f skill.Finding) bool { return f.Weight > skill.Hint })
 			}
-			c.effect.own = step.VerdictGiven(c.effect.recorded, false).Effect
+			c.effect.own = effects.OfRecordedStep(step, c.effect.recorded, false).Effect
 			effect := c.effect.own
-			if effect == skill.Unproven && intentReads {
-				effect = step.VerdictGiven(c.effect.recorded, true).Effect
+			if effect == effects.Unproven && intentReads {
+				effect = effects.OfRecordedStep(step, c.effect.recorded, true).Effect
 			}
-			c.effect.held = effect != skill.Reads && !taught.saysItReads(effect)
+			c.effect.held = effect != effects.Reads && !taught.saysItReads(effect)
 			// With no example there is no proof of a write to look for. A POST that gives rows is then planned as
 			// a search, with its pages and options, which serve once its user has said that it reads.
 			isSurvey := len(t.inputs) == 0 && t.answer == ""
-			mayBeSearch := isSurvey && effect == skill.Unproven && len(c.effect.recorded) == 0 && c.response().givesRows()
+			mayBeSearch := isSurvey && effect == effects.Unproven && len(c.effect.recorded) == 0 && c.response().givesRows()
 			c.writes = c.effect.held && !mayBeSearch
 		}
 	}
@@ -132,36 +133,38 @@ func (c *call) isTitle(text string) bool {
 }
 
 // onlyChoosesView reports whether a call only put a choice such as a currency in a cookie. Its button may well say "Save".
-func (c *call) onlyChoosesView(step skill.Step) bool { return len(c.sets) > 0 && step.NamesView() }
+func (c *call) onlyChoosesView(step skill.Step) bool {
+	return len(c.sets) > 0 && effects.NamesView(step)
+}
 
 // readsByItself reports whether the call is a read without the teacher's word for it.
-func (c *call) readsByItself() bool { return !c.writes && c.effect.own == skill.Reads }
+func (c *call) readsByItself() bool { return !c.writes && c.effect.own == effects.Reads }
 
 // noteEffects gives the skill what its teacher said, and what its recordings showed, about its effect.
 func (p *plan) noteEffects(s *skill.Skill) {
 	taught := p.outcome[0].take.teaching
-	effects := skill.LocalEffects{Taught: true, Statement: taught.statement}
+	local := skill.LocalEffects{Taught: true, Statement: taught.statement}
 	// Without examples, only the first of several skills is for the intent.
 	if !p.surveying || s.Description == p.outcome.withoutTyped(taught.intent) {
-		effects.Intent = taught.intent
+		local.Intent = taught.intent
 	} else if taught.intent != "" {
-		effects.Statement = skill.Statement{}
+		local.Statement = skill.Statement{}
 	}
 	for i, c := range slices.DeleteFunc(p.steps.calls(), p.outcome.signsIn) {
 		for _, finding := range c.effect.recorded {
-			effects.Recorded = append(effects.Recorded, skill.StepFinding{Step: i, Finding: finding})
+			local.Recorded = append(local.Recorded, skill.StepFinding{Step: i, Finding: finding})
 		}
 	}
-	s.Local.Effects = effects
-	s.LabelForOthers()
+	s.Local.Effects = local
+	effects.LabelForOthers(s)
 }
 
 // stepWrites returns, for each of the skill's Steps, whether it is treated as a write.
 func stepWrites(s *skill.Skill) []bool {
-	verdicts := s.StepVerdicts()
+	verdicts := effects.OfEachStep(s)
 	var writes []bool
 	for _, verdict := range verdicts[len(verdicts)-len(s.Steps):] {
-		writes = append(writes, verdict.Effect != skill.Reads)
+		writes = append(writes, verdict.Effect != effects.Reads)
 	}
 	return writes
 }

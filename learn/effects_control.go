@@ -12,6 +12,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/effects"
 	"github.com/wayfare-market/wayfare/skill/extract"
 )
 
@@ -95,7 +96,7 @@ func (t *take) clickedFor(clicks []Click) map[*call]Click {
 }
 
 func (c *call) judgeLabel(label string, mayBeName bool) skill.Finding {
-	control := skill.Control{Label: label, MayBeName: mayBeName, Posts: c.method != http.MethodGet && c.withInputsMasked().Writes()}
+	control := effects.Control{Label: label, MayBeName: mayBeName, Posts: c.method != http.MethodGet && effects.StepMayWrite(c.withInputsMasked())}
 	if control.Finding().Weight == 0 || mayBeName && (c.take.isInput(label) || c.isTitle(label)) {
 		return skill.Finding{}
 	}

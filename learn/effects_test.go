@@ -11,6 +11,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/learn"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/effects"
 )
 
 var taskBegan = time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
@@ -68,37 +69,37 @@ func TestEachKindOfEvidenceCountsAndPlainReadsStayReads(t *testing.T) {
 	const page, data = `<p class="at">NAME bay</p>`, `{"at":"NAME bay"}`
 	for name, c := range map[string]struct {
 		intent string
-		want   skill.Effect
+		want   effects.Effect
 		lines  []string
 	}{
-		"a GET":                   {"Zork", skill.Reads, []string{"GET /posts?q=NAME => " + page}},
-		"a POST":                  {"Zork", skill.Unproven, []string{"POST /search q=NAME => " + data}},
-		"an intent that reads":    {"Chercher un objet", skill.Reads, []string{"POST /z q=NAME => " + data}},
-		"an intent that writes":   {"Einen Artikel vormerken", skill.Writes, []string{"GET / => <p>", "GET /z?q=NAME => " + page}},
-		"201":                     {"Get a bay", skill.Writes, []string{"POST /z q=NAME => 201 " + data}},
-		"a message":               {"Get a bay", skill.Writes, []string{`GET /z?q=NAME => {"at":"NAME bay","message":"Saved"}`}},
-		"a status":                {"Show an order", skill.Reads, []string{`GET /z?q=NAME => {"at":"NAME bay","status":"cancelled"}`}},
-		"rows that say deleted":   {"Zork", skill.Reads, []string{`GET /z?q=NAME => <ul><li>NAME bay</li><li class="success">a was deleted</li><li class="success">b</li><li class="success">c</li></ul>`}},
-		"a link":                  {"Show a bay", skill.Writes, []string{`GET / => <a href="/z?q=NAME"><img alt="Verwijderen"></a>`, "GET /z?q=NAME => " + page}},
-		"a link that asks":        {"Zork", skill.Unproven, []string{`GET / => <a href="/z?q=NAME" onclick="return confirm('?')">Z</a>`, "GET /z?q=NAME => " + page}},
-		"a link beside it":        {"Zork", skill.Reads, []string{`GET / => <a href="/z/NAME">NAME</a><a href="/z/NAME" data-method="delete">Delete</a>`, "GET /z/NAME => " + page}},
-		"a link to a form":        {"Open the form", skill.Reads, []string{`GET / => <a href="/z?q=NAME">Add a note</a>`, `GET /z?q=NAME => <form method="post"><input name="n"></form>` + page}},
-		"a form's button":         {"Show a bay", skill.Writes, []string{`GET / => <form method="post" action="/z"><input name="q"><button>Réserver</button></form>`, "POST /z q=NAME => " + page}},
-		"the button that is sent": {"Show a bay", skill.Reads, []string{`GET / => <form method="post" action="/z"><input name="q"><button name="b" value="1">Save</button><button name="b" value="2">Go</button></form>`, "POST /z q=NAME&b=2 => " + page}},
-		"any form's button":       {"Show a bay", skill.Reads, []string{`GET / => <form method="post" action="/z"><input name="q"><input type="submit" value="Submit"></form>`, "POST /z q=NAME => " + page}},
-		"a script's own write":    {"Show a bay", skill.Reads, []string{"GET /z?q=NAME => " + page, `POST /seen/save q=NAME => {"ok":true}`}},
+		"a GET":                   {"Zork", effects.Reads, []string{"GET /posts?q=NAME => " + page}},
+		"a POST":                  {"Zork", effects.Unproven, []string{"POST /search q=NAME => " + data}},
+		"an intent that reads":    {"Chercher un objet", effects.Reads, []string{"POST /z q=NAME => " + data}},
+		"an intent that writes":   {"Einen Artikel vormerken", effects.Writes, []string{"GET / => <p>", "GET /z?q=NAME => " + page}},
+		"201":                     {"Get a bay", effects.Writes, []string{"POST /z q=NAME => 201 " + data}},
+		"a message":               {"Get a bay", effects.Writes, []string{`GET /z?q=NAME => {"at":"NAME bay","message":"Saved"}`}},
+		"a status":                {"Show an order", effects.Reads, []string{`GET /z?q=NAME => {"at":"NAME bay","status":"cancelled"}`}},
+		"rows that say deleted":   {"Zork", effects.Reads, []string{`GET /z?q=NAME => <ul><li>NAME bay</li><li class="success">a was deleted</li><li class="success">b</li><li class="success">c</li></ul>`}},
+		"a link":                  {"Show a bay", effects.Writes, []string{`GET / => <a href="/z?q=NAME"><img alt="Verwijderen"></a>`, "GET /z?q=NAME => " + page}},
+		"a link that asks":        {"Zork", effects.Unproven, []string{`GET / => <a href="/z?q=NAME" onclick="return confirm('?')">Z</a>`, "GET /z?q=NAME => " + page}},
+		"a link beside it":        {"Zork", effects.Reads, []string{`GET / => <a href="/z/NAME">NAME</a><a href="/z/NAME" data-method="delete">Delete</a>`, "GET /z/NAME => " + page}},
+		"a link to a form":        {"Open the form", effects.Reads, []string{`GET / => <a href="/z?q=NAME">Add a note</a>`, `GET /z?q=NAME => <form method="post"><input name="n"></form>` + page}},
+		"a form's button":         {"Show a bay", effects.Writes, []string{`GET / => <form method="post" action="/z"><input name="q"><button>Réserver</button></form>`, "POST /z q=NAME => " + page}},
+		"the button that is sent": {"Show a bay", effects.Reads, []string{`GET / => <form method="post" action="/z"><input name="q"><button name="b" value="1">Save</button><button name="b" value="2">Go</button></form>`, "POST /z q=NAME&b=2 => " + page}},
+		"any form's button":       {"Show a bay", effects.Reads, []string{`GET / => <form method="post" action="/z"><input name="q"><input type="submit" value="Submit"></form>`, "POST /z q=NAME => " + page}},
+		"a script's own write":    {"Show a bay", effects.Reads, []string{"GET /z?q=NAME => " + page, `POST /seen/save q=NAME => {"ok":true}`}},
 	} {
-		verdict := learnTwice(t, c.intent, nil, c.lines...).Verdict()
+		verdict := effects.Of(learnTwice(t, c.intent, nil, c.lines...))
 		assert.Equal(t, c.want, verdict.Effect, "%s: %v", name, verdict.Evidence)
 	}
 }
 
 func TestAClickInTheBrowserLabelsTheRequestThatItSent(t *testing.T) {
 	t.Parallel()
-	for after, want := range map[time.Duration]skill.Effect{10 * time.Second: skill.Writes, time.Second: skill.Reads} {
+	for after, want := range map[time.Duration]effects.Effect{10 * time.Second: effects.Writes, time.Second: effects.Reads} {
 		s := learnTwice(t, "Show a bay", func(r *learn.Recording) { r.Clicks = []learn.Click{{At: taskBegan.Add(after), Label: "Kaydet"}} },
 			"GET / => <p>", `POST /z q=NAME => {"at":"NAME bay"}`)
-		require.Equal(t, want, s.Verdict().Effect)
+		require.Equal(t, want, effects.Of(s).Effect)
 	}
 }
 
@@ -109,10 +110,10 @@ func TestATeachersStatementSettlesButDoesNotOverrule(t *testing.T) {
 	}
 	const data = ` => {"at":"NAME bay"}`
 	read := learnTwice(t, "Zork", stating(skill.SaysRead), "POST /z q=NAME"+data)
-	require.False(t, read.Writes() || read.Write)
-	require.True(t, learnTwice(t, "Zork", stating(skill.SaysRead), "GET /erase?q=NAME"+data).Writes())
+	require.False(t, effects.MayWrite(read) || read.Write)
+	require.True(t, effects.MayWrite(learnTwice(t, "Zork", stating(skill.SaysRead), "GET /erase?q=NAME"+data)))
 	write := learnTwice(t, "Show a bay", stating(skill.SaysWrite), "GET /z?q=NAME"+data)
-	require.True(t, write.Writes() && write.Write)
+	require.True(t, effects.MayWrite(write) && write.Write)
 }
 
 func TestAWriteByGetIsKeptAmongTheRequestsAroundIt(t *testing.T) {
@@ -135,7 +136,7 @@ func TestAWriteByGetIsKeptAmongTheRequestsAroundIt(t *testing.T) {
 	} {
 		s := learnTwice(t, c.intent, nil, c.lines...)
 		assert.Equal(t, c.want, paths(s), c.lines)
-		assert.NotEqual(t, skill.Reads, s.StepVerdicts()[len(s.Visit)].Effect, c.lines)
+		assert.NotEqual(t, effects.Reads, effects.OfEachStep(s)[len(s.Visit)].Effect, c.lines)
 	}
 }
 
@@ -155,7 +156,7 @@ func TestASearchByPostThatNobodyVouchesForKeepsItsPages(t *testing.T) {
 	recording.Inputs = nil
 	skills, err := learn.Learn([]learn.Recording{recording}, "")
 	require.NoError(t, err)
-	require.Equal(t, skill.Unproven, skills[0].Verdict().Effect)
+	require.Equal(t, effects.Unproven, effects.Of(skills[0]).Effect)
 	require.NotNil(t, skills[0].Paging)
 	require.True(t, learn.MayWrite(recording, "", taskBegan))
 }

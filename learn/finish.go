@@ -6,7 +6,9 @@ import (
 	"strings"
 
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/graph"
 	"github.com/wayfare-market/wayfare/skill/sensitive"
+	"github.com/wayfare-market/wayfare/skill/sharing"
 	"github.com/wayfare-market/wayfare/skill/template"
 )
 
@@ -36,9 +38,9 @@ func (p *plan) finish(intent string, all accesses) (*skill.Skill, error) {
 	if !p.surveying {
 		s.Graph = p.prefetched(s)
 	}
-	s.Graph = s.Edges()
+	s.Graph = graph.Edges(s)
 	s.Local.Provenance, s.Local.Recorded = p.provenance(s), p.outcome.recordedSecrets(s)
-	s.ID = s.Shape().ID()
+	s.ID = sharing.ShapeOf(s).ID()
 	return s, p.outcome.check(s)
 }
 

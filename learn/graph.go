@@ -7,6 +7,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/graph"
 	"github.com/wayfare-market/wayfare/skill/template"
 )
 
@@ -109,7 +110,7 @@ func relate(routes []*route, skills map[*route]*skill.Skill) {
 		}
 	}
 	for _, s := range skills {
-		s.Graph = s.Edges()
+		s.Graph = graph.Edges(s)
 	}
 }
 

@@ -18,6 +18,7 @@ import (
 	"github.com/vektah/gqlparser/v2/parser"
 
 	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/skill/effects"
 )
 
 func bodyOf[T any](r *http.Request) (body T) {
@@ -92,7 +93,7 @@ func TestTheServerReadsAnAwkwardInputAsItWasTyped(t *testing.T) {
 					b.get(w.fill(c.path))
 				}
 			})
-			require.False(t, s.Writes())
+			require.False(t, effects.MayWrite(s))
 			result := run(t, s, "name", typed)
 			require.JSONEq(t, `{"shelf":"attic99"}`, string(result.Result), result.Reason)
 		})

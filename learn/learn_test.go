@@ -15,6 +15,9 @@ import (
 	"github.com/wayfare-market/wayfare/learn"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/effects"
+	"github.com/wayfare-market/wayfare/skill/export"
+	"github.com/wayfare-market/wayfare/skill/sharing"
 )
 
 func (m *marina) search(t *testing.T, input, word, answer string) *browser {
@@ -28,7 +31,7 @@ func TestASearchReturnsItsTableAsRows(t *testing.T) {
 	for name, browsers := range map[string][]*browser{"two recordings": {first, second}, "one recording": {second}} {
 		s := teach(t, "Find boats", browsers...)
 		require.Len(t, s.Steps, 1, name)
-		require.False(t, s.Writes() || s.NeedsLogin(), name)
+		require.False(t, effects.MayWrite(s) || s.NeedsLogin(), name)
 		require.JSONEq(t, `[{"name": "O'Hara & Son", "berth": "pier74"}]`, string(run(t, s, "word", "hara & s").Result), name)
 
 		nothing := run(t, s, "word", "albatross")
@@ -91,7 +94,7 @@ func TestAWriteSignsInAndSendsTheFormsToken(t *testing.T) {
 	}
 	for _, intent := range []string{"Write a note", "Jot something down"} {
 		s := teach(t, intent, write("Mend the "+token()), write("Oil a "+token()))
-		require.True(t, s.Writes() && s.NeedsLogin())
+		require.True(t, effects.MayWrite(s) && s.NeedsLogin())
 		requireAbsent(t, s, username, password, m.csrf, m.session, "Mend")
 		m.restart()
 
@@ -112,7 +115,7 @@ func TestABearerSessionIsKeptAndRenewedOnce(t *testing.T) {
 		return b.get("/api/berths/" + name)
 	}
 	s := teach(t, "Show a berth", read("kite", "pier70"), read("wren", "pier73"))
-	require.False(t, s.Writes())
+	require.False(t, effects.MayWrite(s))
 	requireAbsent(t, s, username, password, m.session)
 	vault := &keyring{password: password}
 	for range 2 {
@@ -125,7 +128,7 @@ func TestABearerSessionIsKeptAndRenewedOnce(t *testing.T) {
 }
 
 func requireAbsent(t require.TestingT, s *skill.Skill, secrets ...string) {
-	files, err := s.Shape().Files()
+	files, err := export.Files(sharing.ShapeOf(s))
 	require.NoError(t, err)
 	for name, text := range files {
 		for _, secret := range secrets {

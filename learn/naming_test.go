@@ -9,6 +9,8 @@ import (
 
 	"github.com/wayfare-market/wayfare/learn"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/identity"
+	"github.com/wayfare-market/wayfare/skill/sharing"
 )
 
 // lookUp learns a search for two names, whose requests have one header.
@@ -30,7 +32,7 @@ func TestASkillThatNeedsASessionHasAnotherIDThanThePublicOne(t *testing.T) {
 	public, private := lookUp(t, "Search", "Accept", "*/*"), lookUp(t, "Search", "Cookie", "session=Zx81kQp0Lm3Nb7Vc2Xa9")
 	require.True(t, private.NeedsLogin())
 	require.NotEqual(t, public.ID, private.ID)
-	require.Equal(t, private.Shape().Skill().DerivedID(), private.ID)
+	require.Equal(t, identity.Derive(sharing.ShapeOf(private).Skill()), private.ID)
 }
 
 func TestATypedValueLeavesTheIntentInAnyLetterCase(t *testing.T) {

@@ -14,6 +14,7 @@ import (
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/extract"
 	"github.com/wayfare-market/wayfare/skill/sensitive"
+	"github.com/wayfare-market/wayfare/skill/sharing"
 )
 
 // origins is what the recordings show of where values came from. A survey's skills all share it.
@@ -212,8 +213,8 @@ func (p *plan) provenance(s *skill.Skill) *skill.Provenance {
 func taskWords(s *skill.Skill, intent string) (found []string) {
 	for _, step := range s.Steps {
 		var names []string
-		for _, c := range (&skill.Skill{Steps: []skill.Step{{Path: step.Path}}}).Constants() {
-			if s.ByForm(c).Standing != skill.Shareable {
+		for _, c := range sharing.Constants((&skill.Skill{Steps: []skill.Step{{Path: step.Path}}})) {
+			if sharing.ByForm(s, c).Standing != skill.Shareable {
 				names = append(names, c.Value)
 			}
 		}
@@ -227,7 +228,7 @@ func taskWords(s *skill.Skill, intent string) (found []string) {
 // variableValues returns what the plan's requests sent, and the skill leaves to an input, the vault or a binding.
 func (steps stepsByCall) variableValues(s *skill.Skill) (values []string) {
 	var blanks []string
-	for _, c := range slices.SortedFunc(slices.Values(s.Constants()), func(a, b skill.Constant) int { return len(b.Value) - len(a.Value) }) {
+	for _, c := range slices.SortedFunc(slices.Values(sharing.Constants(s)), func(a, b skill.Constant) int { return len(b.Value) - len(a.Value) }) {
 		if len(c.Value) > shortInput {
 			blanks = append(blanks, c.Value, " ")
 		}

@@ -13,6 +13,8 @@ import (
 	"github.com/wayfare-market/wayfare/learn"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/export"
+	"github.com/wayfare-market/wayfare/skill/sharing"
 )
 
 // fiveInPairs serves five rows, two to a page, and tells of the next page in one style.
@@ -114,7 +116,7 @@ func TestASurveysSkillsAreRelated(t *testing.T) {
 	require.Equal(t, []skill.Edge{{Kind: skill.EdgeData, From: boat, To: skills[3].ID}, {Kind: skill.EdgeParent, From: skills[0].ID, To: boat}}, skills[2].Graph)
 	require.Equal(t, []skill.Edge{{Kind: skill.EdgePrefetch, From: skills[0].ID, To: "GET https://marina.example/api/tides"}}, skills[1].Graph)
 	require.Equal(t, "Read boats by boat, returning id, owner", skills[2].Steps[0].Description)
-	files, err := skills[2].Shape().Files()
+	files, err := export.Files(sharing.ShapeOf(skills[2]))
 	require.NoError(t, err)
 	for _, name := range []string{"skill.yaml", "SKILL.md", "openapi.json"} {
 		require.Contains(t, string(files[name]), skills[3].ID, name)

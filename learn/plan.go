@@ -10,6 +10,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/effects"
 	"github.com/wayfare-market/wayfare/skill/template"
 )
 
@@ -183,7 +184,7 @@ func (p *plan) skill(description string) (*skill.Skill, error) {
 	last := &s.Steps[len(s.Steps)-1]
 	last.Guards = append(p.outcome.guards(p.result), p.outcome.acceptance()...)
 	s.Site, _ = skill.SiteOf(last.Origin) // Only calls with an origin are kept.
-	s.Description = cmp.Or(p.outcome.withoutTyped(description), describe(*last, s.Writes()))
+	s.Description = cmp.Or(p.outcome.withoutTyped(description), describe(*last, effects.MayWrite(s)))
 	s.Name = skill.NameFor(s.Description)
 	return s, nil
 }

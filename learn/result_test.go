@@ -12,6 +12,8 @@ import (
 	"github.com/wayfare-market/wayfare/learn"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/effects"
+	"github.com/wayfare-market/wayfare/skill/sharing"
 )
 
 func TestAPagesOwnFilterIsReproducedInEachFormat(t *testing.T) {
@@ -109,7 +111,7 @@ func TestPollsTelemetryAndThirdPartiesAreNoSteps(t *testing.T) {
 			b.recording.Exchanges = append(b.recording.Exchanges, exchange(http.MethodGet, w.fill("https://ads.example/match?q=NAME"), "", w.fill(`{"shelf":"SHELF"}`)))
 		})
 		require.Len(t, s.Steps, 1)
-		require.False(t, s.Writes())
+		require.False(t, effects.MayWrite(s))
 		requireUnseenShelf(t, s)
 	})
 }
@@ -170,7 +172,7 @@ func FuzzLearnAChain(f *testing.F) {
 			require.ErrorAs(t, err, new(*learn.RefusalError))
 			return
 		}
-		text, err := skills[0].Marshal()
+		text, err := sharing.ShapeOf(skills[0]).Marshal()
 		require.NoError(t, err)
 		_, err = skill.Parse(text)
 		require.NoError(t, err)

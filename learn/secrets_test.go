@@ -14,6 +14,8 @@ import (
 
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/learn"
+	"github.com/wayfare-market/wayfare/skill/export"
+	"github.com/wayfare-market/wayfare/skill/sharing"
 )
 
 // privateValues are what one recording must not give away, by kind. Some show
@@ -114,9 +116,9 @@ func publishedText(t *testing.T, recordings []learn.Recording) (string, bool) {
 	}
 	var text strings.Builder
 	for _, s := range skills {
-		files, err := s.Shape().Files()
+		files, err := export.Files(sharing.ShapeOf(s))
 		require.NoError(t, err)
-		fmt.Fprintf(&text, "%s %v %s\n", files, s.Shape().Skill().Routes(), s.Usage())
+		fmt.Fprintf(&text, "%s %v %s\n", files, sharing.ShapeOf(s).Skill().Routes(), export.Usage(s))
 	}
 	return text.String(), true
 }

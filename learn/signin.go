@@ -11,6 +11,7 @@ import (
 	"github.com/wayfare-market/wayfare/internal/cookies"
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/effects"
 	"github.com/wayfare-market/wayfare/skill/extract"
 	"github.com/wayfare-market/wayfare/skill/lexicon"
 	"github.com/wayfare-market/wayfare/skill/sensitive"
@@ -183,7 +184,7 @@ func (c *call) namesChange() bool {
 		// The values lie inside a document, which is judged as it stands.
 		step.Query = append(step.Query, skill.Pair{Name: "password", Value: sample{}.ref(template.Vault, "password")})
 	}
-	return (&skill.Skill{SignIn: []skill.Step{step}}).Writes()
+	return effects.MayWrite((&skill.Skill{SignIn: []skill.Step{step}}))
 }
 
 func (c *call) submits() bool { return c.method == http.MethodPost || c.method == http.MethodPut }

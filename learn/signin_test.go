@@ -10,6 +10,8 @@ import (
 
 	"github.com/wayfare-market/wayfare/learn"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/effects"
+	"github.com/wayfare-market/wayfare/skill/sharing"
 )
 
 // An opening is what a recording did before its task. Each POST is answered with the session, as a cookie or a token.
@@ -115,7 +117,7 @@ func TestASignInIsKnownByWhatItDoes(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := c.learn(t)
 			require.Equal(t, c.want, sentBy(s.SignIn))
-			require.False(t, s.Writes(), s.Verdict())
+			require.False(t, effects.MayWrite(s), effects.Of(s))
 			require.Len(t, s.Local.Recorded, c.recorded)
 		})
 	}
@@ -157,7 +159,7 @@ func TestOnlyARequestWithNoPossibleSessionShowsWhatIsPublic(t *testing.T) {
 				Inputs: map[string]string{"word": "bonus"}, Answer: "Bonus rules", Exchanges: []learn.Exchange{page, neighbour, search},
 			}}, "Search")
 			require.NoError(t, err)
-			source, err := skills[0].Marshal()
+			source, err := sharing.ShapeOf(skills[0]).Marshal()
 			require.NoError(t, err)
 			require.Equal(t, c.shareable, strings.Contains(string(source), "payroll"))
 			require.NotContains(t, string(source), "unread", "a route that is no step has not been assessed")

@@ -20,6 +20,7 @@ import (
 	"github.com/wayfare-market/wayfare/learn"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/sharing"
 )
 
 const (
@@ -218,7 +219,7 @@ func teach(t *testing.T, intent string, browsers ...*browser) *skill.Skill {
 	}
 	skills, err := learn.Learn(recordings, intent)
 	require.NoError(t, err)
-	text, err := skills[0].Marshal()
+	text, err := sharing.ShapeOf(skills[0]).Marshal()
 	require.NoError(t, err)
 	_, err = skill.Parse(text)
 	require.NoError(t, err, "its shape is a valid skill too")

@@ -11,6 +11,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/sharing"
 )
 
 // A ware is one thing in a store. Only a request that names it rightly learns its shelf.
@@ -123,7 +124,7 @@ func (b *browser) post(path, contentType, body string) *browser {
 // requireUnseenShelf asks for the ware that no recording showed.
 func requireUnseenShelf(t *testing.T, s *skill.Skill) replay.Result {
 	t.Helper()
-	text, err := s.Marshal()
+	text, err := sharing.ShapeOf(s).Marshal()
 	require.NoError(t, err)
 	result := run(t, s, "name", wares[2].name)
 	require.Equal(t, replay.Succeeded, result.Status, "%s\n%s", result.Reason, text)

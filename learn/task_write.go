@@ -6,6 +6,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/effects"
 )
 
 const (
@@ -42,7 +43,7 @@ func learnTask(takes []*take) (*plan, error) {
 func (c *call) isDeliberateWrite() bool {
 	// Scripts save drafts and counters by POST, PUT and PATCH.
 	unlikeAScript := c.kind == "document" || c.method == http.MethodGet || c.method == http.MethodDelete
-	return c.writes && (c.effect.chosen || c.effect.own == skill.Writes && unlikeAScript)
+	return c.writes && (c.effect.chosen || c.effect.own == effects.Writes && unlikeAScript)
 }
 
 // afterSignIn returns the first recording's calls that may be the task's own.
@@ -77,7 +78,7 @@ func (t *task) findWrite() (write track) {
 		}
 		// Pages save drafts and their own layout as they go. The task's write is a navigation or shows its effect.
 		mayBeDraft := c.method == http.MethodPut || c.method == http.MethodPatch
-		if c.kind == "document" || c.effect.own == skill.Writes && !mayBeDraft || len(c.effect.recorded) > 0 {
+		if c.kind == "document" || c.effect.own == effects.Writes && !mayBeDraft || len(c.effect.recorded) > 0 {
 			score++
 		}
 		if c.effect.chosen {
@@ -94,7 +95,7 @@ func (t *task) findWrite() (write track) {
 // read is the best plan without it, if there is one.
 func (t *task) isShownByAnswer(write track, read *plan) bool {
 	c := write[0]
-	if c.take.teaching.saysItReads(skill.Unproven) && !c.writes {
+	if c.take.teaching.saysItReads(effects.Unproven) && !c.writes {
 		return false
 	}
 	return slices.ContainsFunc(write.carried(), func(name string) bool {
@@ -122,7 +123,7 @@ func (t *task) isBackground(write track) bool {
 		})
 	})
 	answerFollows := len(t.candidates(write)) > 0
-	return !namesSubject || !answerFollows && c.effect.own != skill.Writes
+	return !namesSubject || !answerFollows && c.effect.own != effects.Writes
 }
 
 // suspects returns the reads that could be the task's write: those that carry an input, or else all but the first page.

@@ -15,6 +15,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/effects"
 	"github.com/wayfare-market/wayfare/skill/extract"
 	"github.com/wayfare-market/wayfare/skill/sensitive"
 	"github.com/wayfare-market/wayfare/skill/template"
@@ -126,7 +127,7 @@ func (t *take) newCall(x Exchange, u *url.URL) *call {
 	literal := c.step(func(s slot) (skill.Pair, bool) {
 		return skill.Pair{Name: template.Literal(s.name), Value: s.literal(s.value)}, true
 	})
-	c.writes, c.operation, c.effect.referer = literal.Writes(), literal.Operation(), header.Get("Referer")
+	c.writes, c.operation, c.effect.referer = effects.StepMayWrite(literal), literal.Operation(), header.Get("Referer")
 	c.vocabulary = sync.OnceValue(func() words.Set { return words.NewSet(c.doc.Readable() + " " + extract.Flatten(c.doc.Embedded())) })
 	c.controls = sync.OnceValue(func() map[string]*goquery.Selection { return controlsOf(c) })
 	return c

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/effects"
 	"github.com/wayfare-market/wayfare/skill/extract"
 	"github.com/wayfare-market/wayfare/skill/template"
 )
@@ -218,7 +219,7 @@ func checkedLink(doc *extract.Doc, step skill.Step, link string) (string, error)
 			}
 		}
 	}
-	if origin, _ := skill.OriginOf(target.String()); origin != step.Origin || added.Writes() {
+	if origin, _ := skill.OriginOf(target.String()); origin != step.Origin || effects.StepMayWrite(added) {
 		return "", fail(CodeRedirect, "the next page of %s is on another origin, or is no read", label(step))
 	}
 	return target.String(), nil

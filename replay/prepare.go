@@ -8,6 +8,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/effects"
 	"github.com/wayfare-market/wayfare/skill/template"
 )
 
@@ -51,14 +52,14 @@ func Prepare(s *skill.Skill) (*Prepared, error) {
 	if err := s.Validate(); err != nil {
 		return nil, err
 	}
-	effect := s.Verdict().Effect
-	p := &Prepared{skill: s, writes: effect != skill.Reads, unproven: effect == skill.Unproven, needsLogin: s.NeedsLogin(), sources: map[string]source{}}
+	effect := effects.Of(s).Effect
+	p := &Prepared{skill: s, writes: effect != effects.Reads, unproven: effect == effects.Unproven, needsLogin: s.NeedsLogin(), sources: map[string]source{}}
 	var inHeaders []string
 	for _, step := range s.Requests() {
 		inHeaders = append(inHeaders, skill.Step{Headers: step.Headers}.Uses(template.Bind)...)
 	}
 	opening := slices.Concat(s.Visit, s.SignIn)
-	verdicts := s.StepVerdicts()
+	verdicts := effects.OfEachStep(s)
 	p.opening = p.prepare(opening, verdicts, true, inHeaders)
 	p.renewal = p.prepare(s.Refresh, verdicts[len(opening):], true, inHeaders)
 	p.main = p.prepare(s.Steps, verdicts[len(opening)+len(s.Refresh):], false, inHeaders)
@@ -72,17 +73,17 @@ func Prepare(s *skill.Skill) (*Prepared, error) {
 	return p, nil
 }
 
-func (p *Prepared) prepare(steps []skill.Step, verdicts []skill.Verdict, opens bool, inHeaders []string) []preparedStep {
+func (p *Prepared) prepare(steps []skill.Step, verdicts []effects.Verdict, opens bool, inHeaders []string) []preparedStep {
 	var prepared []preparedStep
 	for i, step := range steps {
-		writes := verdicts[i].Effect != skill.Reads
+		writes := verdicts[i].Effect != effects.Reads
 		// A sign-in is no write, but repeating one can lock an account.
-		isSignIn := opens && step.Writes()
+		isSignIn := opens && effects.StepMayWrite(step)
 		// In a write, a step that takes the task's values and gives none back could be the one that acts.
 		mayAct := p.writes && !opens && len(step.Bind) == 0 && len(step.Uses(template.Input))+len(step.Uses(template.Bind)) > 0
 		prepared = append(prepared, preparedStep{
 			Step: step, writes: writes, opens: opens, repeatable: !writes && !isSignIn && !mayAct,
-			steerable: !writes && !isSignIn && step.Steerable(),
+			steerable: !writes && !isSignIn && effects.Steerable(step),
 		})
 		if len(step.Bind) == 0 {
 			continue

@@ -2,6 +2,7 @@ package replay
 
 import (
 	"github.com/wayfare-market/wayfare/replay/advice"
+	"github.com/wayfare-market/wayfare/skill/effects"
 	"github.com/wayfare-market/wayfare/skill/template"
 )
 
@@ -27,7 +28,7 @@ func (s preparedStep) steeredBy(inputs, bound map[string]string) string {
 	if !s.steerable {
 		return ""
 	}
-	how := s.SteeredToWrite(func(scope, name string) string {
+	how := effects.SteeredToWrite(s.Step, func(scope, name string) string {
 		if scope == template.Input {
 			return inputs[name]
 		}

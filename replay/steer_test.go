@@ -9,6 +9,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/effects"
 )
 
 func TestAReadThatAnInputTurnsIntoAWriteIsConfirmedAndSentOnce(t *testing.T) {
@@ -49,6 +50,6 @@ func TestOneConfirmationSendsOnePageOfASearchThatIsHeldForAWrite(t *testing.T) {
 	require.True(t, result.More)
 	require.EqualValues(t, 1, requests.Load())
 
-	result = new(replay.Runner).Run(t.Context(), s.Stating(skill.Statement{Says: skill.SaysRead}), replay.Call{Pages: 3})
+	result = new(replay.Runner).Run(t.Context(), effects.WithStatement(s, skill.Statement{Says: skill.SaysRead}), replay.Call{Pages: 3})
 	require.Equal(t, 3, result.Pages, result.Reason)
 }

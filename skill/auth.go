@@ -3,6 +3,7 @@ package skill
 import (
 	"slices"
 
+	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill/template"
 )
 
@@ -16,7 +17,9 @@ const (
 	AuthOAuth  = "oauth"
 )
 
-// Auth says how the site knows its caller. It holds names, never a credential.
+var authKinds = []string{AuthCookie, AuthBearer, AuthAPIKey, AuthBasic, AuthCSRF, AuthOAuth}
+
+// Auth says how the site authenticates its caller. It holds names, never a credential.
 type Auth struct {
 	Kinds []string `yaml:"kinds,omitempty" json:"kinds,omitempty"`
 	// Provider is the sign-on service, such as google or keycloak.
@@ -36,6 +39,15 @@ type Stored struct {
 	Key  string `yaml:"key,omitempty" json:"key,omitempty"`
 }
 
+// NeedsLogin reports whether the skill signs in or uses the vault.
+func (s *Skill) NeedsLogin() bool {
+	return s.Login || len(s.SignIn) > 0 || s.UsesSavedCookies() || slices.ContainsFunc(s.Requests(), Step.usesVault)
+}
+
+func (s Step) usesVault() bool {
+	return slices.ContainsFunc(s.templates(), func(text string) bool { return template.Uses(text, template.Vault) })
+}
+
 // UsesSavedCookies reports whether a run sends cookies from the vault.
 func (s *Skill) UsesSavedCookies() bool { return s.Auth != nil && len(s.Auth.Cookies) > 0 }
 
@@ -45,39 +57,26 @@ func (s *Skill) Secrets() []string {
 	for _, step := range s.Requests() {
 		names = append(names, step.Uses(template.Vault)...)
 	}
-	return sortedSet(names)
+	return words.SortedSet(names)
 }
 
-// Uses returns the names that the request takes from a scope, sorted.
-// The scopes are "input", "bind", "cookie", "vault", "now" and "new".
-func (s Step) Uses(scope string) []string {
-	var names []string
-	for _, text := range s.templates() {
-		for _, ref := range template.Refs(text) {
-			if ref.Scope == scope {
-				names = append(names, ref.Name)
-			}
-		}
-	}
-	return sortedSet(names)
-}
-
-// These names reach messages and exports unquoted.
+// The names in Auth appear unquoted in messages and exports, so their characters are limited.
 var plainName = newPattern(`^[\w.:@+-]+$`, 80)
 
 func (v *validator) access(s *Skill) {
 	v.require(len(s.Refresh) == 0 || len(s.SignIn) > 0, "refresh needs sign_in")
 	v.require(len(s.Unexplained) <= maxInputs, "it has too many unexplained values")
 	for _, name := range s.Unexplained {
-		in, isInput := s.input(name)
-		v.require(v.err == nil && (in.Required || !isInput && slices.Contains(s.Secrets(), name)), "the unexplained %.70q must be a required input or a secret", name)
+		in, isInput := s.Input(name)
+		isSecret := v.err == nil && !isInput && slices.Contains(s.Secrets(), name)
+		v.require(in.Required || isSecret, "the unexplained %.70q must be a required input or a secret", name)
 	}
 	if s.Auth == nil {
 		return
 	}
 	names := slices.Clone(s.Auth.Cookies)
 	for _, kind := range s.Auth.Kinds {
-		v.require(slices.Contains([]string{AuthCookie, AuthBearer, AuthAPIKey, AuthBasic, AuthCSRF, AuthOAuth}, kind), "%.40q is not a kind of authentication", kind)
+		v.require(slices.Contains(authKinds, kind), "%.40q is not a kind of authentication", kind)
 	}
 	for _, stored := range s.Auth.Stored {
 		v.require(stored.Area == "local" || stored.Area == "session", "web storage is local or session")

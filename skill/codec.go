@@ -50,12 +50,15 @@ func hasAlias(n *yaml.Node) bool {
 	return n.Kind == yaml.AliasNode || slices.ContainsFunc(n.Content, hasAlias)
 }
 
-// Marshal returns the YAML of the skill's Shape, so no way of writing a skill out holds a local value.
-func (s *Skill) Marshal() ([]byte, error) { return s.Shape().Marshal() }
+// ErrLocalValues is returned for writing out a skill that was learned here, and so may hold its teacher's values.
+var ErrLocalValues = errors.New("a learned skill may hold private values: marshal sharing.ShapeOf(skill) instead")
 
-// Marshal returns the shape as the YAML that Parse reads.
-func (h Shape) Marshal() ([]byte, error) {
-	s := h.skill
+// Marshal returns the skill as the YAML that Parse reads. It refuses a skill that was learned here
+// with [ErrLocalValues], so that private values cannot be written out by mistake.
+func (s *Skill) Marshal() ([]byte, error) {
+	if s.Local.Provenance != nil {
+		return nil, ErrLocalValues
+	}
 	var out bytes.Buffer
 	encoder := yaml.NewEncoder(&out)
 	encoder.SetIndent(2)
@@ -68,10 +71,6 @@ func (h Shape) Marshal() ([]byte, error) {
 // Digest names this version of the skill in 64 hex digits, however its YAML was laid out.
 func (s *Skill) Digest() string {
 	canonical, _ := json.Marshal(s) // Strings, numbers and lists always encode.
-	return hash(string(canonical))
-}
-
-func hash(text string) string {
-	sum := sha256.Sum256([]byte(text))
+	sum := sha256.Sum256(canonical)
 	return hex.EncodeToString(sum[:])
 }

@@ -15,10 +15,11 @@ const (
 	ByLink   = "link"
 )
 
-// Paging says how the last step's answer goes on.
+// Paging says how to get the later pages of the last step's answer.
 type Paging struct {
 	By string `yaml:"by" json:"by"`
-	// Input carries the page number, offset or cursor. A cursor without one only shows that there is more.
+	// Input carries the page number, offset or cursor. With a cursor but no Input,
+	// a run can tell that there are more pages, but cannot fetch them.
 	Input string `yaml:"input,omitempty" json:"input,omitempty"`
 	// First is the page or offset that the site gives when Input has no value.
 	First int `yaml:"first,omitempty" json:"first,omitempty"`
@@ -38,11 +39,12 @@ func (v *validator) paging(s *Skill) {
 	if p == nil || v.err != nil {
 		return
 	}
-	counts := p.By == ByPage || p.By == ByOffset
-	v.require(counts || p.By == ByCursor || p.By == ByLink, "%.40q is not a way of paging", p.By)
-	v.require(!counts || p.Input != "", "paging by %s needs an input", p.By)
-	v.require(counts == (p.Next == nil), "paging has next if, and only if, it is by cursor or link")
-	v.require((s.Outcome.From.Rows == "") != (p.List == "") && !strings.Contains(p.List, "/*"), "paging needs either rows in the outcome or a list")
+	isNumbered := p.By == ByPage || p.By == ByOffset
+	v.require(isNumbered || p.By == ByCursor || p.By == ByLink, "%.40q is not a way of paging", p.By)
+	v.require(!isNumbered || p.Input != "", "paging by %s needs an input", p.By)
+	v.require(isNumbered == (p.Next == nil), "paging has next if, and only if, it is by cursor or link")
+	hasRows, hasList := s.Outcome.From.Rows != "", p.List != ""
+	v.require(hasRows != hasList && !strings.Contains(p.List, "/*"), "paging needs either rows in the outcome or a list")
 	sent := s.Steps[len(s.Steps)-1].Uses(template.Input)
 	for _, name := range []string{p.Input, p.Size} {
 		v.require(name == "" || slices.Contains(sent, name), "paging uses %.70q, which is no input of the last step", name)

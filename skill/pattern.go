@@ -3,11 +3,12 @@ package skill
 import (
 	"math"
 	"regexp"
-	"sync"
+
+	"github.com/wayfare-market/wayfare/internal/lazyregexp"
 )
 
-// A pattern is compiled on first use, since every command pays for what is done at start-up.
-// Its length is checked apart: a counted repeat such as {0,99} takes far longer to compile.
+// A pattern is a regular expression with a limit on the length of the text. The length is checked
+// separately, because a counted repeat such as {0,99} makes an expression far slower to compile.
 type pattern struct {
 	compiled func() *regexp.Regexp
 	maxBytes int
@@ -15,9 +16,7 @@ type pattern struct {
 
 const anyLength = math.MaxInt
 
-func newPattern(expr string, maxBytes int) pattern {
-	return pattern{sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) }), maxBytes}
-}
+func newPattern(expr string, maxBytes int) pattern { return pattern{lazyregexp.New(expr), maxBytes} }
 
 func (p pattern) MatchString(text string) bool {
 	return len(text) <= p.maxBytes && p.compiled().MatchString(text)

@@ -2,15 +2,11 @@ package skill
 
 import (
 	"cmp"
-	"encoding/json"
-	"encoding/json/jsontext"
-	"errors"
-	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill/template"
 )
 
@@ -24,7 +20,7 @@ const (
 	FactField     = "field"
 )
 
-// A Fact is one line about what goes over the wire. Renaming and reordering change none.
+// A Fact is one line about what a route sends or returns. Renaming inputs or reordering parameters changes no fact.
 type Fact struct {
 	Kind string `json:"kind"`
 	Line string `json:"line"`
@@ -47,7 +43,7 @@ func (r Route) Key() string {
 }
 
 // Routes returns the skill's distinct routes, in the order of their first use.
-// A visit is none, since a run may never need it.
+// The steps of Visit are left out, since a run may never send them.
 func (s *Skill) Routes() []Route {
 	var routes []Route
 	steps := slices.Concat(s.SignIn, s.Refresh, s.Steps)
@@ -85,14 +81,14 @@ func (s Step) Route() Route {
 
 func (s Step) facts() []Fact {
 	facts := []Fact{fact(FactRoute, s.Route().Key())}
-	for _, p := range s.parameters() {
-		switch text := p.name + p.value; {
-		case usesScope(text, template.Vault), usesScope(text, template.Cookie):
-			facts = append(facts, fact(FactAuth, p.line()))
-		case usesScope(text, template.Bind):
-			facts = append(facts, fact(FactBinding, p.line()))
-		case usesScope(text, template.Input):
-			facts = append(facts, fact(FactParameter, p.place+" "+anonymous(p.name)))
+	for _, p := range s.Parameters() {
+		switch text := p.Name + p.Value; {
+		case template.Uses(text, template.Vault), template.Uses(text, template.Cookie):
+			facts = append(facts, fact(FactAuth, p.Line()))
+		case template.Uses(text, template.Bind):
+			facts = append(facts, fact(FactBinding, p.Line()))
+		case template.Uses(text, template.Input):
+			facts = append(facts, fact(FactParameter, string(p.Place)+" "+template.Anonymous(p.Name)))
 		}
 	}
 	for _, shape := range s.Errors {
@@ -100,77 +96,7 @@ func (s Step) facts() []Fact {
 		for _, field := range shape.Fields {
 			fields = append(fields, field.Path)
 		}
-		facts = append(facts, fact(FactError, strconv.Itoa(shape.Status)+" "+strings.Join(sortedSet(fields), " ")))
+		facts = append(facts, fact(FactError, strconv.Itoa(shape.Status)+" "+strings.Join(words.SortedSet(fields), " ")))
 	}
 	return facts
-}
-
-// A parameter is one named template of a request.
-type parameter struct{ place, name, value string }
-
-func (p parameter) line() string {
-	return p.place + " " + anonymous(p.name) + "=" + anonymous(p.value)
-}
-
-func (s Step) parameters() []parameter {
-	var all []parameter
-	for i, segment := range strings.Split(s.Path, "/")[1:] {
-		all = append(all, parameter{"path", strconv.Itoa(i + 1), segment})
-	}
-	for _, pair := range s.Query {
-		all = append(all, parameter{"query", pair.Name, pair.Value})
-	}
-	for _, pair := range s.Headers {
-		all = append(all, parameter{"header", strings.ToLower(pair.Name), pair.Value})
-	}
-	if s.Body == nil {
-		return all
-	}
-	for _, pair := range s.Body.Fields {
-		all = append(all, parameter{"body", pair.Name, pair.Value})
-	}
-	if s.Body.Kind == JSON {
-		leaves, _ := jsonParameters(s.Body.Text) // Validate refuses a body that fails here.
-		return append(all, leaves...)
-	}
-	if s.Body.Text != "" {
-		all = append(all, parameter{"body", "", s.Body.Text})
-	}
-	return all
-}
-
-// jsonParameters returns the leaves of a JSON template. It fails unless every
-// placeholder is inside a string or is bare, so no value can change the structure.
-func jsonParameters(text string) ([]parameter, error) {
-	quoted := quoteBare(text)
-	var tree any
-	if err := json.Unmarshal([]byte(quoted), &tree); err != nil {
-		return nil, fmt.Errorf("the body is not JSON: %w", err)
-	}
-	if !jsontext.Value(quoted).IsValid() {
-		// Servers differ in which of the two they read, so one could hide the other.
-		return nil, errors.New("the body is not JSON with distinct keys")
-	}
-	var leaves []parameter
-	var walk func(path string, node any, depth int) bool
-	walk = func(path string, node any, depth int) bool {
-		ok := depth <= maxDepth
-		switch node := node.(type) {
-		case map[string]any:
-			for _, key := range slices.Sorted(maps.Keys(node)) {
-				ok = ok && len(key) <= maxName && walk(path+"/"+key, node[key], depth+1)
-			}
-		case []any:
-			for _, item := range node {
-				ok = ok && walk(path+"/*", item, depth+1)
-			}
-		default:
-			leaves = append(leaves, parameter{"body", path, fmt.Sprint(node)})
-		}
-		return ok && len(leaves) <= maxItems
-	}
-	if !walk("", tree, 0) {
-		return nil, fmt.Errorf("the body is past the limit of %d levels, %d values or %d bytes in a key", maxDepth, maxItems, maxName)
-	}
-	return leaves, nil
 }

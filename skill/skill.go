@@ -3,6 +3,10 @@
 // A skill holds templates and shapes: never code, a credential, a captured
 // response or an input's value. What it does (write, sign in, reach an origin)
 // is worked out from its requests, so no label can hide it.
+//
+// This package reads, writes, validates and edits skills. The packages below it each answer one question:
+// effects (does it write?), sharing (which values may leave the machine?), identity (which task is it?),
+// graph (how do its routes relate?) and export (how do other tools call it?).
 package skill
 
 import (
@@ -19,26 +23,26 @@ var ErrRendered = errors.New("this skill needs a browser, and runs only where it
 // A Skill is one outcome, with the requests that lead to it.
 type Skill struct {
 	Format string `yaml:"format" json:"format"`
-	// ID is the DerivedID of the skill's first version.
+	// ID is the id that package identity derived for the skill's first version.
 	ID   string `yaml:"id" json:"id"`
 	Name string `yaml:"name" json:"name"`
 	// Description is the intent, in its author's words.
 	Description string `yaml:"description" json:"description"`
 	Site        string `yaml:"site" json:"site"`
-	// Write and Login are labels. They can only make Writes and NeedsLogin stricter.
+	// Write and Login are labels. They can mark a skill that does not look it, but leaving them off proves nothing.
 	Write bool `yaml:"write,omitempty" json:"write,omitempty"`
 	Login bool `yaml:"login,omitempty" json:"login,omitempty"`
-	// Rendered marks a read that only a browser can do, by steps that stay on the machine that learned it.
+	// Rendered marks a read that needs a browser. The browser's steps stay on the machine that learned it.
 	Rendered bool    `yaml:"rendered,omitempty" json:"rendered,omitempty"`
 	Inputs   []Input `yaml:"inputs,omitempty" json:"inputs,omitempty"`
 	// Unexplained names the inputs and secrets that stand for values whose source learning could not find.
 	Unexplained []string `yaml:"unexplained,omitempty" json:"unexplained,omitempty"`
 	Auth        *Auth    `yaml:"auth,omitempty" json:"auth,omitempty"`
-	// Visit collects the cookies that a site gives its guests. A plain read tries without it first.
+	// Visit fetches the pages that set a guest's cookies. A read that needs no login is first tried without them.
 	Visit []Step `yaml:"visit,omitempty" json:"visit,omitempty"`
 	// SignIn runs when there is no session, or it has ended.
 	SignIn []Step `yaml:"sign_in,omitempty" json:"sign_in,omitempty"`
-	// Refresh binds SignIn's tokens anew, and is tried first when a session has ended.
+	// Refresh renews the tokens that SignIn bound. When a session has ended, it is tried before signing in again.
 	Refresh []Step `yaml:"refresh,omitempty" json:"refresh,omitempty"`
 	// Steps run in order. The last one's response holds the outcome.
 	Steps   []Step  `yaml:"steps" json:"steps"`
@@ -53,6 +57,15 @@ type Skill struct {
 // Requests returns every step that a run can send. The outcome's is last.
 func (s *Skill) Requests() []Step { return slices.Concat(s.Visit, s.SignIn, s.Refresh, s.Steps) }
 
+// Input returns the input with a name.
+func (s *Skill) Input(name string) (Input, bool) {
+	at := slices.IndexFunc(s.Inputs, func(in Input) bool { return in.Name == name })
+	if at < 0 {
+		return Input{}, false
+	}
+	return s.Inputs[at], true
+}
+
 // A State is how far one version of a skill can be trusted.
 type State string
 
@@ -62,7 +75,8 @@ const (
 	Observed State = "observed"
 	// Candidate has every value explained.
 	Candidate State = "candidate"
-	// Validated has succeeded on the site. Whoever ran it records that by digest, so no skill can claim it.
+	// Validated has succeeded on the site. The agent or market that ran it records this under the skill's digest.
+	// It is not in the file, so an author cannot claim it.
 	Validated State = "validated"
 )
 
@@ -139,10 +153,10 @@ type Body struct {
 // HTML, and JSON Pointers in which * means every item in JSON and XML.
 type Selector struct {
 	In string `yaml:"in" json:"in"`
-	// Rows finds the repeated things that Where chooses among.
+	// Rows finds repeated things, such as a table's rows, and Where chooses among them.
 	Rows  string  `yaml:"rows,omitempty" json:"rows,omitempty"`
 	Where []Match `yaml:"where,omitempty" json:"where,omitempty"`
-	// Path starts from each row, or from the top. In a header it is the name.
+	// Path starts from each row, or from the top if there are no Rows. For a header it is the header's name.
 	Path string `yaml:"path,omitempty" json:"path,omitempty"`
 	// Attr takes an HTML attribute instead of the element's text.
 	Attr string `yaml:"attr,omitempty" json:"attr,omitempty"`
@@ -199,7 +213,7 @@ const (
 	AsStatus = "status"
 )
 
-// An Outcome says where the answer is in the last response, and how to know it.
+// An Outcome says where the answer is in the last response, and how to tell it from an error.
 type Outcome struct {
 	As   string   `yaml:"as" json:"as"`
 	From Selector `yaml:"from" json:"from"`
@@ -209,12 +223,12 @@ type Outcome struct {
 	Echoes []string `yaml:"echoes,omitempty" json:"echoes,omitempty"`
 	// Shows names the inputs that the result itself must hold, as proof of a write.
 	Shows []string `yaml:"shows,omitempty" json:"shows,omitempty"`
-	// Empty, if set, is how a page without the answer's elements proves that there are none.
+	// Empty, if set, tells a page with no results from a page whose markup has changed.
 	Empty *EmptyPage `yaml:"empty,omitempty" json:"empty,omitempty"`
 }
 
-// An EmptyPage holds when the element Within exists, and holds at most Others
-// elements that match Like. More would be the answer under a new name.
+// An EmptyPage describes a page with no results: the element Within exists, and has at most Others elements that
+// match Like. If it has more, they are probably results whose class the site has renamed.
 type EmptyPage struct {
 	Within string `yaml:"within" json:"within"`
 	Like   string `yaml:"like" json:"like"`

@@ -14,6 +14,7 @@ import (
 	"github.com/andybalholm/cascadia"
 	"golang.org/x/net/http/httpguts"
 
+	"github.com/wayfare-market/wayfare/internal/lazyregexp"
 	"github.com/wayfare-market/wayfare/skill/template"
 )
 
@@ -33,7 +34,13 @@ var (
 	inputPattern  = newPattern(`^[A-Za-z_][\w-]*$`, 64)
 	methodPattern = newPattern(`^[A-Z]{3,}$`, 16)
 	// Replay owns these headers: they choose the host, frame the message or carry the session.
-	reservedHeader = newPattern(`(?i)^(host|cookie|content-length|transfer-encoding|connection|upgrade|te|user-agent|accept-encoding|proxy-.*)$`, anyLength)
+	reservedHeader = newPattern(
+		`(?i)^(host|cookie|content-length|transfer-encoding|connection|upgrade|te|user-agent|accept-encoding|proxy-.*)$`, anyLength)
+)
+
+var (
+	inputTypes = []string{TypeString, TypeInteger, TypeNumber, TypeBoolean}
+	fieldTypes = []string{TypeString, TypeNumber, TypeBoolean, TypeObject, TypeArray}
 )
 
 // ValidID reports whether id has the form of a skill's id.
@@ -91,7 +98,7 @@ func (s *Skill) Validate() error {
 type validator struct {
 	known map[string]bool
 	where string
-	// refreshing is set in the steps that bind old names again.
+	// refreshing is set in the steps of Refresh, which bind the names of SignIn again.
 	refreshing bool
 	err        error
 }
@@ -112,7 +119,7 @@ func isText(text string) bool {
 
 func (v *validator) define(scope, name string) {
 	v.require(inputPattern.MatchString(name), "%.70q is not a name of up to 64 letters, digits, _ and -", name)
-	// Inputs and bindings share their names, because a caller answers a choice as an input.
+	// An input and a binding cannot have one name, because a caller chooses a binding's value by giving it as an input.
 	v.require(!v.known[template.Input+"."+name] && !v.known[template.Bind+"."+name], "%.70q is defined twice", name)
 	v.known[scope+"."+name] = true
 }
@@ -120,8 +127,9 @@ func (v *validator) define(scope, name string) {
 func (v *validator) input(in Input) {
 	v.define(template.Input, in.Name)
 	v.prose(in.Description)
-	v.require(slices.Contains([]string{TypeString, TypeInteger, TypeNumber, TypeBoolean}, in.Type), "input %s has no known type", in.Name)
-	v.require(in.Default == "" || (!in.Required && isText(in.Default) && in.Check(in.Default) == nil), "input %s cannot have that default", in.Name)
+	v.require(slices.Contains(inputTypes, in.Type), "input %s has no known type", in.Name)
+	defaultFits := !in.Required && isText(in.Default) && in.Check(in.Default) == nil
+	v.require(in.Default == "" || defaultFits, "input %s cannot have that default", in.Name)
 }
 
 func (v *validator) template(text string) {
@@ -139,18 +147,20 @@ func (v *validator) step(step Step) {
 	v.prose(step.Description)
 	origin, _ := OriginOf(step.Origin)
 	v.require(origin != "" && origin == step.Origin && len(origin) <= 300, "its origin must be like https://example.com")
-	v.require(methodPattern.MatchString(step.Method) && step.Method != http.MethodConnect && step.Method != http.MethodTrace, "its method is not allowed")
+	tunnelsOrEchoes := step.Method == http.MethodConnect || step.Method == http.MethodTrace
+	v.require(methodPattern.MatchString(step.Method) && !tunnelsOrEchoes, "its method is not allowed")
 	path := template.Rewrite(step.Path, func(template.Ref) string { return "x" })
 	_, err := url.ParseRequestURI(path)
-	v.require(err == nil && len(path) <= maxProse && strings.HasPrefix(step.Path, "/") && !strings.ContainsAny(path, "?# "), "its path must be an escaped path from /")
+	isOnlyPath := strings.HasPrefix(step.Path, "/") && !strings.ContainsAny(path, "?# ")
+	v.require(err == nil && len(path) <= maxProse && isOnlyPath, "its path must be an escaped path from /")
 	texts := step.templates()
 	v.require(len(texts)+len(step.Guards)+len(step.Bind)+len(step.Errors) <= 2*maxItems, "it has too many parts")
 	for _, text := range texts {
 		v.template(text)
 	}
 	for _, h := range step.Headers {
-		v.require(httpguts.ValidHeaderFieldName(h.Name) && httpguts.ValidHeaderFieldValue(h.Value) && !reservedHeader.MatchString(h.Name),
-			"it cannot set the header %.70q", h.Name)
+		isWellFormed := httpguts.ValidHeaderFieldName(h.Name) && httpguts.ValidHeaderFieldValue(h.Value)
+		v.require(isWellFormed && !reservedHeader.MatchString(h.Name), "it cannot set the header %.70q", h.Name)
 	}
 	if step.Body != nil {
 		v.body(*step.Body)
@@ -196,7 +206,8 @@ func (v *validator) selector(sel Selector) {
 		v.require(match.Is == Equals || match.Is == Contains, "a match is equals or contains")
 		v.path(sel.In, match.Path)
 		v.template(match.Value)
-		v.require(!usesScope(match.Value, template.Vault) && !usesScope(match.Value, template.Cookie), "a match cannot use a secret")
+		usesSecret := template.Uses(match.Value, template.Vault) || template.Uses(match.Value, template.Cookie)
+		v.require(!usesSecret, "a match cannot use a secret")
 	}
 	v.require(len(sel.Pattern) <= maxSelector, "a pattern is too long")
 	if sel.Pattern != "" && v.err == nil {
@@ -205,10 +216,10 @@ func (v *validator) selector(sel Selector) {
 	}
 }
 
-// Nested pseudo-classes, sibling searches and chains of descendants multiply the time that a page takes.
+// Nested pseudo-classes, sibling searches and chains of descendants can make matching a large page very slow.
 var (
-	slowCSS    = regexp.MustCompile(`~|\\|/\*|:(has|haschild|contains|containsown|matches|matchesown|not)\(`)
-	combinator = regexp.MustCompile(`\s*[>+,]\s*`)
+	slowCSS    = lazyregexp.New(`~|\\|/\*|:(has|haschild|contains|containsown|matches|matchesown|not)\(`)
+	combinator = lazyregexp.New(`\s*[>+,]\s*`)
 )
 
 const maxDescendants = 2
@@ -221,8 +232,9 @@ func (v *validator) path(in, path string) {
 	switch in {
 	case HTML:
 		_, err := cascadia.Compile(path)
-		descendants := len(strings.Fields(combinator.ReplaceAllString(path, ">"))) - 1
-		v.require(err == nil && !slowCSS.MatchString(strings.ToLower(path)) && descendants <= maxDescendants, "%q is not a plain CSS selector", path)
+		descendants := len(strings.Fields(combinator().ReplaceAllString(path, ">"))) - 1
+		isSlow := slowCSS().MatchString(strings.ToLower(path)) || descendants > maxDescendants
+		v.require(err == nil && !isSlow, "%q is not a plain CSS selector", path)
 	case JSON, XML:
 		v.require(path[0] == '/', "%q is not a JSON Pointer", path)
 	}
@@ -232,12 +244,14 @@ func (v *validator) fields(fields []Field) {
 	v.require(len(fields) <= maxItems, "it has more than %d fields", maxItems)
 	for _, field := range fields {
 		v.path(JSON, field.Path)
-		v.require(slices.Contains([]string{TypeString, TypeNumber, TypeBoolean, TypeObject, TypeArray}, field.Type), "field %q has no known type", field.Path)
+		v.require(slices.Contains(fieldTypes, field.Type), "field %q has no known type", field.Path)
 	}
 }
 
 func (v *validator) outcome(o Outcome) {
-	reads := map[string][]string{AsData: {JSON, XML}, AsTable: {HTML}, AsList: {HTML}, AsPage: {HTML}, AsText: {Text}, AsStatus: {Header}}
+	reads := map[string][]string{
+		AsData: {JSON, XML}, AsTable: {HTML}, AsList: {HTML}, AsPage: {HTML}, AsText: {Text}, AsStatus: {Header},
+	}
 	v.require(slices.Contains(reads[o.As], o.From.In), "%.40q cannot be read from %.40q", o.As, o.From.In)
 	v.require((o.As != AsTable && o.As != AsList) || o.From.Rows != "", "a table or list needs rows")
 	v.require(o.From.Attr+o.From.Param+o.From.Pattern == "", "it takes no attr, param or pattern")

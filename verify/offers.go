@@ -14,6 +14,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/effects"
 	"github.com/wayfare-market/wayfare/skill/extract"
 	"github.com/wayfare-market/wayfare/skill/lexicon"
 	"github.com/wayfare-market/wayfare/skill/template"
@@ -125,7 +126,7 @@ func (p *page) offers(request outline) bool {
 func (p *page) leadsTo(request outline) (addresses []string) {
 	for _, l := range p.links {
 		isItsPage := request.Method == http.MethodPost && isAt(l.url, request) && hasLetters(l.label)
-		if l.url.RawQuery == "" && !l.acts && (isItsPage || saysSearch(l.label)) && !skill.LabelWrites(l.label, true) && !l.writes() {
+		if l.url.RawQuery == "" && !l.acts && (isItsPage || saysSearch(l.label)) && !effects.LabelWrites(l.label, true) && !l.writes() {
 			addresses = append(addresses, l.url.Scheme+"://"+l.url.Host+l.url.EscapedPath())
 		}
 	}
@@ -133,7 +134,7 @@ func (p *page) leadsTo(request outline) (addresses []string) {
 }
 
 func (l link) writes() bool {
-	return skill.Step{Method: http.MethodGet, Path: template.Literal(l.url.EscapedPath())}.Writes()
+	return effects.StepMayWrite(skill.Step{Method: http.MethodGet, Path: template.Literal(l.url.EscapedPath())})
 }
 
 func sameOrigin(address *url.URL, request outline) bool {
@@ -165,7 +166,7 @@ func (p *page) linksToRecords(request outline) bool {
 	}
 	shared, writing := map[string]int{}, 0
 	for _, label := range labels {
-		if skill.LabelWrites(strings.Join(label, " "), true) {
+		if effects.LabelWrites(strings.Join(label, " "), true) {
 			writing++
 		}
 		for _, word := range slices.Compact(slices.Sorted(slices.Values(label))) {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/PuerkitoBio/goquery"
 
-	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/effects"
 	"github.com/wayfare-market/wayfare/skill/lexicon"
 )
 
@@ -73,7 +73,7 @@ func isSearch(form *goquery.Selection) bool {
 		case button.Is("[formaction], [formmethod]"):
 			return false
 		case !hasLetters(label) || neutralButtons.Is(label):
-		case skill.LabelWrites(label, false):
+		case effects.LabelWrites(label, false):
 			return false
 		case saysSearch(label):
 			labelled = true

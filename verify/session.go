@@ -7,6 +7,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/effects"
 )
 
 // A Session is a series of runs that belong together, such as those of one review. Every run of this
@@ -66,7 +67,7 @@ func (session *Session) Run(ctx context.Context, s *skill.Skill, inputs map[stri
 // judge returns s as a skill that reads, or the reason why its requests may not be sent.
 func (session *Session) judge(ctx context.Context, s *skill.Skill, requests []outline) (*skill.Skill, *refusal) {
 	switch {
-	case s.Writes() && !MayBeSearch(s):
+	case effects.MayWrite(s) && !MayBeSearch(s):
 		return nil, &refusal{Inconclusive, replay.CodeConfirmRequired, "a skill that is not shown to read is never probed"}
 	case s.NeedsLogin() && session.prober.Runner.Credentials == nil:
 		return nil, &refusal{Inconclusive, replay.CodeLoginRequired, "the skill needs a login, and there is none to probe it with"}
@@ -74,11 +75,11 @@ func (session *Session) judge(ctx context.Context, s *skill.Skill, requests []ou
 	if refused := session.wroteBefore(ctx, requests); refused != nil {
 		return nil, refused
 	}
-	if s.Writes() {
+	if effects.MayWrite(s) {
 		if refused := session.showSearches(ctx, s, requests); refused != nil {
 			return nil, refused
 		}
-		s = s.Stating(skill.Statement{Says: skill.SaysRead})
+		s = effects.WithStatement(s, skill.Statement{Says: skill.SaysRead})
 	}
 	return s, session.place(ctx, requests)
 }
@@ -86,24 +87,24 @@ func (session *Session) judge(ctx context.Context, s *skill.Skill, requests []ou
 // MayBeSearch reports whether all that keeps s from being a read is that it sends a POST. It is run
 // if the site's page for guests shows each such request to be a search.
 func MayBeSearch(s *skill.Skill) bool {
-	if s.Verdict().Effect != skill.Unproven {
+	if effects.Of(s).Effect != effects.Unproven {
 		return false
 	}
 	asGets := *s
 	asGets.Steps = slices.Clone(s.Steps)
 	for i, step := range s.Steps {
-		if step.Method == http.MethodPost && step.Writes() {
+		if step.Method == http.MethodPost && effects.StepMayWrite(step) {
 			asGets.Steps[i].Method = http.MethodGet
 		}
 	}
-	return !asGets.Writes()
+	return !effects.MayWrite(&asGets)
 }
 
 // showSearches refuses a POST that no page shows to be a search. It may be on a page that the skill opens first.
 func (session *Session) showSearches(ctx context.Context, s *skill.Skill, requests []outline) *refusal {
-	for i, verdict := range s.StepVerdicts() {
+	for i, verdict := range effects.OfEachStep(s) {
 		request := requests[i]
-		if verdict.Effect == skill.Reads || session.guest.shows(request) {
+		if verdict.Effect == effects.Reads || session.guest.shows(request) {
 			continue
 		}
 		for _, earlier := range requests[:i] {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/agent"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/effects"
 )
 
 // stating is the teacher's word on a task.
@@ -27,7 +28,7 @@ type effectInput struct {
 }
 
 type effectOutput struct {
-	skill.Verdict
+	effects.Verdict
 	Untrusted string `json:"untrusted"`
 }
 

@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/wayfare-market/wayfare/replay"
-	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/effects"
 )
 
 func TestAModelCanSayThatASkillWritesAndCannotTakeItBack(t *testing.T) {
@@ -16,7 +16,7 @@ func TestAModelCanSayThatASkillWritesAndCannotTakeItBack(t *testing.T) {
 	h := s.connect("/mcp", "", nil)
 	require.Contains(t, h.refusal("set_effect", object{"skill": s.order, "effect": "read"}), "only the person")
 	require.Contains(t, h.refusal("set_effect", object{"skill": s.find, "effect": "maybe"}), `"read" or "write"`)
-	require.Equal(t, skill.Writes, fetch[effectOutput](s, "POST /v1/skills/"+s.find+"/effect", `{"effect":"write"}`).Effect)
+	require.Equal(t, effects.Writes, fetch[effectOutput](s, "POST /v1/skills/"+s.find+"/effect", `{"effect":"write"}`).Effect)
 	require.Contains(t, h.refusal("set_effect", object{"skill": s.find, "effect": "read"}), "only the person")
 	require.Equal(t, replay.CodeConfirmRequired, use[outcome](h, "run", item(s.find, "tar")).Code)
 	require.Contains(t, use[inspectOutput](h, "inspect", object{"skill": s.find}).Evidence, "its user or teacher said that it writes")

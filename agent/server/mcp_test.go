@@ -14,6 +14,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/agent"
 	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/skill/export"
 )
 
 func TestToolsHaveSchemasAndHints(t *testing.T) {
@@ -179,7 +180,7 @@ func TestNoToolReadsALocalFile(t *testing.T) {
 	skills, err := s.agent.Skills()
 	require.NoError(t, err)
 	for _, sk := range skills {
-		require.NotContains(t, string(sk.ResultSchema()), "privateword")
+		require.NotContains(t, string(export.ResultSchema(sk)), "privateword")
 	}
 
 	for _, url := range []string{"file://" + private, "view-source:file://" + private} {

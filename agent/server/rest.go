@@ -19,6 +19,7 @@ import (
 	"github.com/wayfare-market/wayfare/learn"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/skill/export"
 )
 
 const maxBodyBytes = 4 << 20
@@ -157,7 +158,7 @@ func (s *Service) serveFile(w http.ResponseWriter, r *http.Request) {
 	var files map[string][]byte
 	shape, err := s.agent.Shape(r.PathValue("skill"))
 	if err == nil {
-		files, err = shape.Files()
+		files, err = export.Files(shape)
 	}
 	switch name := r.PathValue("name"); {
 	case err != nil:

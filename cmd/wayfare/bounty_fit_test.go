@@ -21,6 +21,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/identity"
 )
 
 var wares = strings.Fields("rope lamp sail oar chart anchor")
@@ -67,7 +68,7 @@ steps: [{method: GET, origin: %q, path: /price, query: [{name: q, value: "${inpu
 outcome: {as: data, from: {in: json}, fields: [{path: /price, type: number}]}
 `, strings.TrimPrefix(site, "http://"), site))
 	require.NoError(t, err)
-	s.ID = s.DerivedID()
+	s.ID = identity.Derive(s)
 	return s
 }
 

@@ -10,11 +10,12 @@ import (
 
 	"github.com/wayfare-market/wayfare/agent"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/effects"
 )
 
 type effectReport struct {
 	Skill string `json:"skill"`
-	skill.Verdict
+	effects.Verdict
 }
 
 func effectCommand(a *app) *cobra.Command {
@@ -42,7 +43,7 @@ question, so that needs a terminal.`,
 			if err != nil {
 				return err
 			}
-			verdict := s.Verdict()
+			verdict := effects.Of(s)
 			if len(args) == 2 {
 				if verdict, err = a.stateEffect(cmd.Context(), ag, s, args[1]); err != nil {
 					return err
@@ -54,9 +55,9 @@ question, so that needs a terminal.`,
 }
 
 // stateEffect has no flag that overrules, and reads no pipe, since an agent's shell could give either.
-func (a *app) stateEffect(ctx context.Context, ag *agent.Agent, s *skill.Skill, says string) (skill.Verdict, error) {
+func (a *app) stateEffect(ctx context.Context, ag *agent.Agent, s *skill.Skill, says string) (effects.Verdict, error) {
 	if says != skill.SaysRead && says != skill.SaysWrite {
-		return skill.Verdict{}, usageError{errors.New(`say "read" or "write"`)}
+		return effects.Verdict{}, usageError{errors.New(`say "read" or "write"`)}
 	}
 	verdict, err := ag.StateEffect(s.ID, s.Digest(), says, agent.ByCommand)
 	if !errors.Is(err, agent.ErrOnlyPerson) || !isTerminal(a.stdin) {
@@ -72,14 +73,14 @@ func (a *app) stateEffect(ctx context.Context, ag *agent.Agent, s *skill.Skill, 
 	return ag.StateEffect(s.ID, s.Digest(), says, agent.ByPerson)
 }
 
-var effectWords = map[skill.Effect]string{
-	skill.Reads:    "reads",
-	skill.Unproven: "not shown to read, so held for a write",
-	skill.Writes:   "writes",
+var effectWords = map[effects.Effect]string{
+	effects.Reads:    "reads",
+	effects.Unproven: "not shown to read, so held for a write",
+	effects.Writes:   "writes",
 }
 
 // verdictLines may quote a site or a seller.
-func verdictLines(verdict skill.Verdict) []string {
+func verdictLines(verdict effects.Verdict) []string {
 	lines := []string{effectWords[verdict.Effect]}
 	for _, evidence := range verdict.Evidence {
 		lines = append(lines, "  "+evidence)
@@ -104,9 +105,9 @@ func (f *statementFlag) declare(cmd *cobra.Command) {
 
 // noteEffect tells the teacher of a skill that will need confirming, unless that is plainly what they taught.
 func (a *app) noteEffect(s *skill.Skill) {
-	verdict, taught := s.Verdict(), s.Local.Effects
-	meantToWrite := taught.Statement.Says == skill.SaysWrite || taught.Statement.Says == "" && skill.IntentEffect(taught.Intent) == skill.Writes
-	if verdict.Effect == skill.Reads || verdict.Effect == skill.Writes && meantToWrite {
+	verdict, taught := effects.Of(s), s.Local.Effects
+	meantToWrite := taught.Statement.Says == skill.SaysWrite || taught.Statement.Says == "" && effects.IntentEffect(taught.Intent) == effects.Writes
+	if verdict.Effect == effects.Reads || verdict.Effect == effects.Writes && meantToWrite {
 		return
 	}
 	a.progress("%s", plain(fmt.Sprintf("Each run of %s needs --confirm: %s. If it only reads, say so with `wayfare effect %[1]s read`.",

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/wayfare-market/wayfare/agent"
-	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/effects"
 )
 
 func learnPost(t *testing.T, path string, flags ...string) (id string) {
@@ -26,21 +26,21 @@ func learnPost(t *testing.T, path string, flags ...string) (id string) {
 
 func TestAnEffectIsStatedByFlagOrCommandAndOverruledOnlyAtATerminal(t *testing.T) {
 	t.Setenv("WAYFARE_HOME", t.TempDir())
-	effectOf := func(id string) skill.Effect { return jsonOf[agent.Inspection](t, 0, "inspect", id).Effect }
-	require.Equal(t, skill.Reads, effectOf(learnPost(t, "/one", "--effect", "read")))
-	require.Equal(t, skill.Writes, effectOf(learnPost(t, "/two", "--effect", "write")))
+	effectOf := func(id string) effects.Effect { return jsonOf[agent.Inspection](t, 0, "inspect", id).Effect }
+	require.Equal(t, effects.Reads, effectOf(learnPost(t, "/one", "--effect", "read")))
+	require.Equal(t, effects.Writes, effectOf(learnPost(t, "/two", "--effect", "write")))
 	jsonOf[failure](t, exitUsage, "learn", "a.har", "--effect", "maybe")
 
 	held := learnPost(t, "/three")
-	require.Equal(t, skill.Unproven, effectOf(held))
-	require.Equal(t, skill.Reads, jsonOf[effectReport](t, 0, "effect", held, "read").Effect)
+	require.Equal(t, effects.Unproven, effectOf(held))
+	require.Equal(t, effects.Reads, jsonOf[effectReport](t, 0, "effect", held, "read").Effect)
 
 	saves := learnPost(t, "/bays/save", "--effect", "read")
 	require.Equal(t, exitFailed, callJSON(t, new(failure), "yes\n", "effect", saves, "read"))
 	for _, c := range []struct {
 		typed string
-		want  skill.Effect
-	}{{"no", skill.Writes}, {"yes", skill.Reads}} {
+		want  effects.Effect
+	}{{"no", effects.Writes}, {"yes", effects.Reads}} {
 		var shown strings.Builder
 		require.Zero(t, execute(t.Context(), []string{"effect", saves, "read"}, terminalWith(t, c.typed), io.Discard, &shown))
 		require.Contains(t, shown.String(), `its path says "save"`)

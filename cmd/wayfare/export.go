@@ -8,7 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/export"
+	"github.com/wayfare-market/wayfare/skill/sharing"
 )
 
 type exportReport struct {
@@ -20,7 +21,7 @@ type exportReport struct {
 
 func exportCommand(a *app) *cobra.Command {
 	var out string
-	var answers skill.Answers
+	var answers sharing.Answers
 	cmd := &cobra.Command{
 		Use:   "export SKILL",
 		Short: "Write a skill's files",
@@ -44,7 +45,7 @@ The files hold no value that may be your own: an input stands in for each, and
 			if err != nil {
 				return err
 			}
-			files, err := shape.Files()
+			files, err := export.Files(shape)
 			if err != nil {
 				return err
 			}

@@ -10,6 +10,7 @@ import (
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/skill/identity"
 )
 
 func TestInstallPaysOnceAndTheSkillRuns(t *testing.T) {
@@ -37,7 +38,7 @@ func TestARefusedInstallPaysNothing(t *testing.T) {
 	listing := m.List(seller, "Find stock in the shop")
 	write := m.ShopSkill("Order stock")
 	write.Write = true
-	write.ID = write.DerivedID()
+	write.ID = identity.Derive(write)
 	unverified := m.Review(seller, m.Submit(seller, write, api.PublishRequest{Unverified: true})).Skill
 	settleIn(t, m, m.Buyer(usdc.Dollar))
 

@@ -15,6 +15,7 @@ import (
 	"github.com/wayfare-market/wayfare/learn/har"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/export"
 	"github.com/wayfare-market/wayfare/skill/template"
 )
 
@@ -101,7 +102,7 @@ func (a *app) learn(paths []string, intent, examples string, statement skill.Sta
 		for _, note := range agent.SavedNotes(s) {
 			a.progress("%s", note)
 		}
-		fmt.Fprintf(&text, "Learned %s: %s\n  %s\n", s.Name, s.Description, s.Usage())
+		fmt.Fprintf(&text, "Learned %s: %s\n  %s\n", s.Name, s.Description, export.Usage(s))
 	}
 	return a.print(report, text.String())
 }

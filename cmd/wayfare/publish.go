@@ -14,13 +14,14 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/sharing"
 	"github.com/wayfare-market/wayfare/skill/template"
 )
 
 func publishCommand(a *app) *cobra.Command {
 	var probe, errorProbes []string
 	var terms api.PublishRequest
-	var answers skill.Answers
+	var answers sharing.Answers
 	var dryRun bool
 	cmd := &cobra.Command{
 		Use:   "publish SKILL",
@@ -52,12 +53,12 @@ and that have an answer.`,
 			switch {
 			case err != nil:
 				return err
-			case dryRun || len(s.Unsettled()) > 0:
+			case dryRun || len(sharing.Unsettled(s)) > 0:
 				return a.showUnsent(s, terms.Probe)
 			}
 			a.progress("%s", strings.TrimSpace(describeLeaving(s, terms.Probe)))
 			submission, err := v.agent.Publish(ctx, v.market, s.ID, terms)
-			if incomplete, ok := errors.AsType[*skill.IncompleteError](err); ok {
+			if incomplete, ok := errors.AsType[*sharing.IncompleteError](err); ok {
 				return fmt.Errorf("%w; if it is not private, add --keep %s", err, strings.Join(incomplete.Labels, ","))
 			}
 			if err == nil {
@@ -79,11 +80,11 @@ and that have an answer.`,
 }
 
 // settle takes the named answers, looks at the site, and only then applies "all" or asks about what is left.
-func (a *app) settle(ctx context.Context, ag *agent.Agent, id string, answers skill.Answers, probe map[string]string) (*skill.Skill, error) {
+func (a *app) settle(ctx context.Context, ag *agent.Agent, id string, answers sharing.Answers, probe map[string]string) (*skill.Skill, error) {
 	named := func(labels []string) []string {
-		return slices.DeleteFunc(slices.Clone(labels), func(label string) bool { return label == skill.AllUnsettled })
+		return slices.DeleteFunc(slices.Clone(labels), func(label string) bool { return label == sharing.AllUnsettled })
 	}
-	s, err := ag.DecideValues(id, skill.Answers{Keep: named(answers.Keep), Withhold: named(answers.Withhold)})
+	s, err := ag.DecideValues(id, sharing.Answers{Keep: named(answers.Keep), Withhold: named(answers.Withhold)})
 	if err == nil && s.Rendered {
 		err = fmt.Errorf("publish %s: %w", id, skill.ErrRendered)
 	}
@@ -113,19 +114,19 @@ type unsentSkill struct {
 }
 
 func (a *app) showUnsent(s *skill.Skill, probe map[string]string) error {
-	source, err := s.Shape().Marshal()
+	source, err := sharing.ShapeOf(s).Marshal()
 	if err != nil {
 		return err
 	}
 	unsent := unsentSkill{
-		Status: replay.Planned, YAML: string(source), Probe: probe, Withheld: withheldValues(s), Unsettled: byLabel(s.Unsettled()),
+		Status: replay.Planned, YAML: string(source), Probe: probe, Withheld: withheldValues(s), Unsettled: byLabel(sharing.Unsettled(s)),
 	}
 	text := describeLeaving(s, probe)
 	if len(unsent.Unsettled) == 0 {
 		return a.print(unsent, text+"Nothing was sent.")
 	}
 	unsent.Status, unsent.Code = replay.InputRequired, "unsettled_values"
-	unsent.Reason = (&agent.UnsettledError{Values: s.Unsettled()}).Error()
+	unsent.Reason = (&agent.UnsettledError{Values: sharing.Unsettled(s)}).Error()
 	unsent.Next = "Publish again with --keep LABEL for each value that is the site's own, and --withhold LABEL or --withhold all for the rest."
 	if err := a.print(unsent, text+"Nothing was sent: "+unsent.Reason+".\n"+unsent.Next); err != nil {
 		return err
@@ -135,7 +136,7 @@ func (a *app) showUnsent(s *skill.Skill, probe map[string]string) error {
 
 // describeLeaving shows the shape's requests in full, since any of their text could be private.
 func describeLeaving(s *skill.Skill, probe map[string]string) string {
-	shape := s.Shape().Skill()
+	shape := sharing.ShapeOf(s).Skill()
 	lines := []string{"This leaves the machine, as " + shape.ID + ":", "  " + shape.Description}
 	for _, step := range shape.Requests() {
 		lines = append(lines, "  "+step.Method+" "+step.Origin+braced(step.Path+pairsText("?", "&", "=", step.Query)))

@@ -16,6 +16,7 @@ import (
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
 	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/skill/identity"
 )
 
 func TestSearchesThatLeadToNoSkillStopAtTheRediscoveryCost(t *testing.T) {
@@ -74,7 +75,7 @@ func TestASitesFeeIsWeighedForEachExpectedUse(t *testing.T) {
 	site := httptest.NewServer(mux)
 	defer site.Close()
 	s.Site, s.Steps[0].Origin = site.Listener.Addr().String(), site.URL
-	s.ID = s.DerivedID()
+	s.ID = identity.Derive(s)
 	require.Equal(t, api.SubmissionListed, m.Publish(m.Buyer(0), s, map[string]string{"word": "rope"}).State)
 	m.ClaimSite(owner, site.URL, 2000)
 	settleIn(t, m, m.Buyer(usdc.Dollar))

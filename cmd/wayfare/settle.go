@@ -10,9 +10,10 @@ import (
 
 	"github.com/wayfare-market/wayfare/agent"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/sharing"
 )
 
-func answerFlags(cmd *cobra.Command, answers *skill.Answers) {
+func answerFlags(cmd *cobra.Command, answers *sharing.Answers) {
 	cmd.Flags().StringSliceVar(&answers.Keep, "keep", nil,
 		"share the value with this `LABEL`; all means every unsettled one; it is remembered")
 	cmd.Flags().StringSliceVar(&answers.Withhold, "withhold", nil,
@@ -27,7 +28,7 @@ type labelledValue struct {
 	Evidence string         `json:"evidence"`
 }
 
-func byLabel(values []skill.Value) []labelledValue {
+func byLabel(values []sharing.Value) []labelledValue {
 	grouped := []labelledValue{}
 	for _, v := range values {
 		at := slices.IndexFunc(grouped, func(g labelledValue) bool { return g.Label == v.Label })
@@ -50,7 +51,7 @@ func (v labelledValue) String() string {
 }
 
 func withheldValues(s *skill.Skill) []labelledValue {
-	return byLabel(slices.DeleteFunc(s.Values(), func(v skill.Value) bool { return v.Standing == skill.Shareable || v.Repeats != "" }))
+	return byLabel(slices.DeleteFunc(sharing.Values(s), func(v sharing.Value) bool { return v.Standing == skill.Shareable || v.Repeats != "" }))
 }
 
 func listed(values []labelledValue) (lines []string) {
@@ -66,8 +67,8 @@ func (a *app) askAboutValues(ag *agent.Agent, s *skill.Skill) (*skill.Skill, err
 	if _, atTerminal := a.stdinTerminal(); !atTerminal || a.json {
 		return s, nil
 	}
-	var answers skill.Answers
-	for _, v := range byLabel(s.Unsettled()) {
+	var answers sharing.Answers
+	for _, v := range byLabel(sharing.Unsettled(s)) {
 		question := plain(v.String()) + "\nIs this the same for every user of the site, and no secret? Type yes to share it."
 		// A terminal gives one line to a read, so the buffer takes nothing of the next answer.
 		typed, err := a.ask(question, func(int) ([]byte, error) { return bufio.NewReader(a.stdin).ReadBytes('\n') })

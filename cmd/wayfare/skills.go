@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/effects"
 )
 
 type skillList struct {
@@ -48,7 +49,7 @@ func skillsCommand(a *app) *cobra.Command {
 				if err != nil {
 					return err
 				}
-				summaries = append(summaries, skillSummary{s.ID, s.Site, s.Description, append([]skill.Input{}, s.Inputs...), s.Digest(), state, s.Writes(), s.NeedsLogin()})
+				summaries = append(summaries, skillSummary{s.ID, s.Site, s.Description, append([]skill.Input{}, s.Inputs...), s.Digest(), state, effects.MayWrite(s), s.NeedsLogin()})
 				var names []string
 				for _, input := range s.Inputs {
 					names = append(names, input.Name)

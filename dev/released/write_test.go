@@ -21,6 +21,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/policy"
 	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/skill/sharing"
 )
 
 // TestWriteFormats makes a release's folder, from invented data. Its keys guard nothing.
@@ -62,7 +63,7 @@ func TestWriteFormats(t *testing.T) {
 	require.NoError(t, a.LockEntry(lockedOrigin, passphrase))
 	learned, err := a.Learn([]learn.Recording{libraryRecording("tides"), libraryRecording("knots")}, "Search the library")
 	require.NoError(t, err)
-	source, err := learned[0].Marshal()
+	source, err := sharing.ShapeOf(learned[0]).Marshal()
 	require.NoError(t, err)
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "skill.yaml"), source, 0o600))
 

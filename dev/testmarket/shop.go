@@ -14,6 +14,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/catalog"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/identity"
 )
 
 // ShopSkill starts a small site that searches its stock, and returns a skill for it.
@@ -49,7 +50,7 @@ steps:
 outcome: {as: data, from: {in: json, rows: /*}, fields: [{path: /*/name, type: string}]}
 `, description, site.Listener.Addr().String(), site.URL))
 	require.NoError(m.t, err)
-	s.ID = s.DerivedID()
+	s.ID = identity.Derive(s)
 	return s
 }
 

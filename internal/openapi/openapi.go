@@ -1,4 +1,4 @@
-// Package openapi holds the part of OpenAPI 3.1 in which the market and the local API describe themselves.
+// Package openapi holds the part of OpenAPI 3.1 that is needed to describe a server or a site.
 package openapi
 
 import (
@@ -11,7 +11,7 @@ import (
 type Document struct {
 	Version    string                           `json:"openapi"`
 	Info       Info                             `json:"info"`
-	Servers    []server                         `json:"servers"`
+	Servers    []Server                         `json:"servers,omitempty"`
 	Security   []Requirement                    `json:"security,omitempty"`
 	Paths      map[string]map[string]*Operation `json:"paths"`
 	Components struct {
@@ -27,18 +27,22 @@ type Info struct {
 	Description string `json:"description,omitempty"`
 }
 
-type server struct {
+// A Server is the address that paths are relative to.
+type Server struct {
 	URL string `json:"url"`
 }
 
 // New returns a document with no operations.
-func New(info Info, serverURL string) *Document {
-	doc := &Document{Version: "3.1.0", Info: info, Servers: []server{{serverURL}}, Paths: map[string]map[string]*Operation{}}
+func New(info Info, serverURLs ...string) *Document {
+	doc := &Document{Version: "3.1.0", Info: info, Paths: map[string]map[string]*Operation{}}
+	for _, url := range serverURLs {
+		doc.Servers = append(doc.Servers, Server{url})
+	}
 	doc.Components.Schemas = map[string]*jsonschema.Schema{}
 	return doc
 }
 
-// Add takes a pattern such as "GET /skills/{id}".
+// Add puts an operation under a pattern such as "GET /skills/{id}".
 func (d *Document) Add(pattern string, op *Operation) {
 	method, path, _ := strings.Cut(pattern, " ")
 	if d.Paths[path] == nil {
@@ -63,6 +67,7 @@ type SecurityScheme struct {
 type Operation struct {
 	ID          string              `json:"operationId"`
 	Description string              `json:"description"`
+	Servers     []Server            `json:"servers,omitempty"`
 	Security    []Requirement       `json:"security,omitempty"`
 	Parameters  []Parameter         `json:"parameters,omitempty"`
 	RequestBody *Message            `json:"requestBody,omitempty"`
@@ -81,7 +86,7 @@ type Parameter struct {
 type Message struct {
 	Description string             `json:"description"`
 	Required    bool               `json:"required,omitempty"`
-	Content     map[string]content `json:"content"`
+	Content     map[string]content `json:"content,omitempty"`
 }
 
 type content struct {

@@ -58,3 +58,9 @@ func NewSet(text string) Set {
 func (s Set) In(name string) bool {
 	return slices.ContainsFunc(Of(name), func(word string) bool { return s[word] })
 }
+
+// SortedSet sorts texts in place, and returns them without repeats.
+func SortedSet(texts []string) []string {
+	slices.Sort(texts)
+	return slices.Compact(texts)
+}

@@ -7,7 +7,7 @@ import (
 	"github.com/go-rod/rod"
 
 	"github.com/wayfare-market/wayfare/learn"
-	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/effects"
 )
 
 const describeControl = `() => ({
@@ -44,7 +44,7 @@ func (s *Session) heedLabel(element *rod.Element, step Step) error {
 		}
 		label, mayBeName = shown.Value.Get("label").Str(), shown.Value.Get("link").Bool()
 	}
-	if !skill.LabelWrites(label, mayBeName) {
+	if !effects.LabelWrites(label, mayBeName) {
 		return nil
 	}
 	if s.readOnly {

@@ -9,6 +9,7 @@ import (
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/extract"
+	"github.com/wayfare-market/wayfare/skill/sharing"
 )
 
 // Guest is what a site gives to anybody. Its zero value is empty.
@@ -189,10 +190,10 @@ func (g *Guest) inScript(value string) bool {
 // SettleAll returns a learned skill with each of its unsettled constants that a guest is given made shareable.
 func (g *Guest) SettleAll(s *skill.Skill) *skill.Skill {
 	var settled []skill.Assessment
-	for _, v := range s.Unsettled() {
+	for _, v := range sharing.Unsettled(s) {
 		if a := g.Settle(v.Assessment); a.Standing == skill.Shareable {
 			settled = append(settled, a)
 		}
 	}
-	return s.Assessed(settled...)
+	return sharing.Assessed(s, settled...)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/wayfare-market/wayfare/internal/encoded"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/lexicon"
+	"github.com/wayfare-market/wayfare/skill/sharing"
 )
 
 // Evidence is what a task's recordings show.
@@ -42,8 +43,8 @@ type Own struct {
 
 // Assessments returns what the evidence shows about a skill's constants, where that is more than their form does.
 func (e Evidence) Assessments(s *skill.Skill) (assessments []skill.Assessment) {
-	for _, c := range s.Constants() {
-		byForm := s.ByForm(c)
+	for _, c := range sharing.Constants(s) {
+		byForm := sharing.ByForm(s, c)
 		if judged := e.judge(byForm); judged != byForm {
 			assessments = append(assessments, judged)
 		}

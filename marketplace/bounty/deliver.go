@@ -9,6 +9,8 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/fault"
 	"github.com/wayfare-market/wayfare/marketplace/scan"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/effects"
+	"github.com/wayfare-market/wayfare/skill/identity"
 	"github.com/wayfare-market/wayfare/skill/template"
 	"github.com/wayfare-market/wayfare/verify"
 	"github.com/wayfare-market/wayfare/x402/chain"
@@ -60,10 +62,10 @@ func (s *Service) vetDelivery(ctx context.Context, wallet chain.Address, b bount
 		return nil, fault.Invalid.Errorf("the example is an index from 0 to %d", len(b.Examples)-1)
 	case offered.Site != b.Site:
 		return nil, fault.Invalid.Errorf("the bounty is for %s, and the skill for %s", b.Site, offered.Site)
-	case offered.Writes() && !verify.MayBeSearch(offered) || offered.NeedsLogin():
+	case effects.MayWrite(offered) && !verify.MayBeSearch(offered) || offered.NeedsLogin():
 		return nil, fault.Invalid.Errorf("a bounty takes only a read that needs no login")
-	case offered.ID != offered.DerivedID():
-		return nil, fault.Invalid.Errorf("the skill's id must be %s", offered.DerivedID())
+	case offered.ID != identity.Derive(offered):
+		return nil, fault.Invalid.Errorf("the skill's id must be %s", identity.Derive(offered))
 	}
 	names := inputNames(b.Examples[0])
 	if slices.ContainsFunc(names, func(name string) bool { return !dependsOn(offered, name) }) {

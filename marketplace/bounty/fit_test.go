@@ -12,12 +12,13 @@ import (
 	"github.com/wayfare-market/wayfare/dev/testmarket"
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
 	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/skill/identity"
 )
 
 // learnTheBlog makes the world's skill one that works, and has no prices.
 func (w *world) learnTheBlog() {
 	w.skill.Steps[0].Path = "/blog"
-	w.skill.ID = w.skill.DerivedID()
+	w.skill.ID = identity.Derive(w.skill)
 }
 
 func (w *world) deliveredWithNothingExpected() string {

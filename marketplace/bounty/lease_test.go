@@ -18,6 +18,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/bounty"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/identity"
 )
 
 const lease = 10 * time.Minute
@@ -94,7 +95,7 @@ func TestASkillThatOnlyChecksItsInputGetsNothing(t *testing.T) {
 	}))
 	cheat := w.skillWith(`query: [{name: q, value: fender}]`, "")
 	cheat.Steps = append([]skill.Step{{Method: "GET", Origin: w.site.URL, Path: "/exists", Query: w.skill.Steps[0].Query}}, cheat.Steps...)
-	cheat.ID = cheat.DerivedID()
+	cheat.ID = identity.Derive(cheat)
 	require.Equal(t, "the hidden inputs get the same answer as the example", w.Deliver(w.worker, w.post().ID, cheat).Reason)
 }
 
@@ -130,7 +131,7 @@ func TestADeliveryThatCouldHarmTheRequesterIsRefusedAndTheLeaseStands(t *testing
 	} {
 		s := w.skillWith(`query: [{name: q, value: "${input.word}"}]`, "")
 		spoil(s)
-		s.ID = s.DerivedID()
+		s.ID = identity.Derive(s)
 		require.ErrorContains(t, errorOf(w.worker.Deliver(ctx, id, w.Delivery(s))), want)
 	}
 	require.ErrorContains(t, errorOf(w.worker.Deliver(ctx, id, api.Delivery{YAML: w.Delivery(w.skill).YAML, Example: 3})), "from 0 to 2")

@@ -10,12 +10,13 @@ import (
 
 	"github.com/wayfare-market/wayfare/dev/testmarket"
 	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/skill/identity"
 )
 
 func TestADeliveredPostIsRunOnlyIfThePageShowsItToBeASearch(t *testing.T) {
 	w := newWorld(t)
 	w.skill.Steps[0].Method = http.MethodPost
-	w.skill.ID = w.skill.DerivedID()
+	w.skill.ID = identity.Derive(w.skill)
 	request := api.BountyRequest{URL: w.site.URL, Intent: "Find stock", Fee: fee, Dummies: testmarket.Dummies(stock...)}
 	id := w.PostBounty(w.requester, request).ID
 	for _, c := range []struct {

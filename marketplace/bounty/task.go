@@ -13,6 +13,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/fault"
 	"github.com/wayfare-market/wayfare/marketplace/scan"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/effects"
 	"github.com/wayfare-market/wayfare/skill/template"
 )
 
@@ -48,7 +49,7 @@ func firstPage(request api.BountyRequest) (t *skill.Skill, err error) {
 	if err != nil {
 		return t, fault.Invalid.Errorf("no skill could have this URL and these inputs: %v", err)
 	}
-	if t.Writes() {
+	if effects.MayWrite(t) {
 		return t, fault.Invalid.Errorf("the URL looks like one that changes something, and a bounty is only for a read")
 	}
 	for i, dummy := range request.Dummies {

@@ -18,6 +18,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/identity"
 )
 
 const (
@@ -97,7 +98,7 @@ steps: [{method: GET, origin: %q, path: /stock, %s}]
 outcome: {as: data, from: {in: json, rows: /*%s}, fields: [{path: /*/name, type: string}]}
 `, w.site.Listener.Addr().String(), w.site.URL, query, where))
 	require.NoError(w.t, err)
-	s.ID = s.DerivedID()
+	s.ID = identity.Derive(s)
 	return s
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/marketplace/review"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/identity"
 )
 
 // An Erasure is what a purge takes out of the catalogue's tables, on one site.
@@ -156,7 +157,7 @@ func (c *Catalog) awayFromPurgedID(ctx context.Context, s submission) (submissio
 		s.target).Scan(&purged)
 	if purged {
 		own := *s.Skill
-		own.ID = own.DerivedID()
+		own.ID = identity.Derive(&own)
 		s.Skill, s.target = &own, own.ID
 	}
 	return s, err

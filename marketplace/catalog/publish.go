@@ -19,6 +19,8 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/scan"
 	"github.com/wayfare-market/wayfare/marketplace/sites"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/effects"
+	"github.com/wayfare-market/wayfare/skill/identity"
 	"github.com/wayfare-market/wayfare/verify"
 	"github.com/wayfare-market/wayfare/x402/chain"
 )
@@ -67,7 +69,7 @@ func (c *Catalog) readSubmission(ctx context.Context, wallet chain.Address, requ
 	// Only the review can see whether the site's page shows a POST to be a search. An unverified listing needs no probe.
 	triesAsSearch := verify.MayBeSearch(s.Skill) && (!request.Unverified || len(request.Probe) > 0)
 	switch {
-	case (!s.Skill.Writes() || triesAsSearch) && !s.Skill.NeedsLogin():
+	case (!effects.MayWrite(s.Skill) || triesAsSearch) && !s.Skill.NeedsLogin():
 		maps.Copy(s.Probe, request.Probe)
 		s.ErrorProbes = request.ErrorProbes
 		err = checkProbes(s.Skill, s.Probe, s.ErrorProbes)
@@ -136,7 +138,7 @@ func checkProbe(s *skill.Skill, probe map[string]string) error {
 // targetOf returns the id that s asks for. Only a later version may have one that does not follow from its requests.
 func (c *Catalog) targetOf(ctx context.Context, s *skill.Skill, replaces string) (string, error) {
 	if replaces == "" {
-		if replaces = s.ID; replaces == s.DerivedID() {
+		if replaces = s.ID; replaces == identity.Derive(s) {
 			return replaces, nil
 		}
 	}
@@ -148,7 +150,7 @@ func (c *Catalog) targetOf(ctx context.Context, s *skill.Skill, replaces string)
 	}
 	if !listed && replaces == s.ID {
 		// Whoever wrote the skill need not know how ids are derived, and an earlier release did it another way.
-		s.ID = s.DerivedID()
+		s.ID = identity.Derive(s)
 		return s.ID, nil
 	}
 	if !listed {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/graph"
 )
 
 // quality is what a skill's own text says of how well it was captured, each from 0 to 1.
@@ -18,7 +19,7 @@ type quality struct {
 const wellKnownFields = 5
 
 func qualityOf(s *skill.Skill) quality {
-	routes, edges := s.Routes(), s.Edges()
+	routes, edges := s.Routes(), graph.Edges(s)
 	connected := 0
 	for _, route := range routes {
 		key := route.Key()

@@ -12,6 +12,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/review"
 	"github.com/wayfare-market/wayfare/pricing"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/effects"
 	"github.com/wayfare-market/wayfare/verify"
 )
 
@@ -85,7 +86,7 @@ func (v version) queueCurrent(batch *pgx.Batch, current policy.Policy, now time.
 	q := qualityOf(v.Skill)
 	// The market runs a POST only if the site's page shows it to be a search.
 	shownToSearch := v.runnable && verify.MayBeSearch(v.Skill)
-	writes := v.Writes() && !shownToSearch
+	writes := effects.MayWrite(v.Skill) && !shownToSearch
 	rediscovery := pricing.Estimate(pricing.Shape{Steps: len(v.Steps), Inputs: len(v.Inputs), Login: v.NeedsLogin()})
 	batch.Queue(`
 		INSERT INTO skills (id, site, publisher, listed_at, version, author, digest, name, description, inputs, caveats, writes, needs_login,

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/identity"
 	"github.com/wayfare-market/wayfare/verify"
 )
 
@@ -30,7 +31,7 @@ func (r *reviewer) choosesRows(ctx context.Context, own, other side, inputs map[
 		if !maySelect(constant) || isSlice && !showsInRows {
 			continue
 		}
-		if !slices.ContainsFunc(differing, func(t skill.Term) bool { return t.Name != constant.Name }) {
+		if !slices.ContainsFunc(differing, func(t identity.Term) bool { return t.Name != constant.Name }) {
 			// Nothing else could have made the difference.
 			return true
 		}
@@ -42,7 +43,7 @@ func (r *reviewer) choosesRows(ctx context.Context, own, other side, inputs map[
 			}
 		}
 		// With no trial, the constant counts only where a trim is an unlikely cause.
-		mayBeTrimmed := isSlice || !showsInRows && slices.ContainsFunc(differing, func(t skill.Term) bool { return !maySelect(t) })
+		mayBeTrimmed := isSlice || !showsInRows && slices.ContainsFunc(differing, func(t identity.Term) bool { return !maySelect(t) })
 		if !mayBeTrimmed {
 			return true
 		}
@@ -51,7 +52,7 @@ func (r *reviewer) choosesRows(ctx context.Context, own, other side, inputs map[
 }
 
 // dependsOn runs a skill without a constant. It has not tried if the market cannot, or may not, send that request.
-func (r *reviewer) dependsOn(ctx context.Context, own side, constant skill.Term, inputs map[string]string) (depends, tried bool) {
+func (r *reviewer) dependsOn(ctx context.Context, own side, constant identity.Term, inputs map[string]string) (depends, tried bool) {
 	without := clone(own.skill)
 	for i := range without.Steps {
 		for _, pairs := range pairsOf(&without.Steps[i]) {
@@ -60,7 +61,7 @@ func (r *reviewer) dependsOn(ctx context.Context, own side, constant skill.Term,
 			})
 		}
 	}
-	if without.SendsSameAs(own.skill) || without.Validate() != nil {
+	if identity.SameRequests(without, own.skill) || without.Validate() != nil {
 		return false, false
 	}
 	v := r.run(ctx, without, inputs)

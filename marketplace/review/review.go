@@ -14,6 +14,8 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/effects"
+	"github.com/wayfare-market/wayfare/skill/identity"
 	"github.com/wayfare-market/wayfare/verify"
 )
 
@@ -162,8 +164,8 @@ const onlyPublisher = "the market does not run %s, so only its publisher can upd
 
 // mayTakeID keeps a stranger from putting something else under an id that people have bought.
 func (r *reviewer) mayTakeID() bool {
-	id := r.Skill.DerivedID()
-	return r.Wallet == r.target.Publisher || id == r.target.Skill.ID || id == r.target.Skill.DerivedID()
+	id := identity.Derive(r.Skill)
+	return r.Wallet == r.target.Publisher || id == r.target.Skill.ID || id == identity.Derive(r.target.Skill)
 }
 
 func (r *reviewer) listUnverified(others []Listed) Decision {
@@ -197,7 +199,7 @@ func (r *reviewer) note(v verify.Verdict) verify.Verdict {
 
 func (r *reviewer) gate(ctx context.Context) verify.Verdict {
 	lacksExample := slices.ContainsFunc(required(r.Skill), func(in skill.Input) bool { _, given := r.Probe[in.Name]; return !given })
-	if lacksExample && r.Skill.Writes() {
+	if lacksExample && effects.MayWrite(r.Skill) {
 		return verify.Verdict{Status: verify.Inconclusive, Code: replay.CodeConfirmRequired, Reason: "the skill is not shown to read"}
 	}
 	return r.note(r.site.Gate(ctx, r.Skill, r.Probe))

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/effects"
 )
 
 // The warnings.
@@ -45,7 +46,7 @@ func (r *report) warn(text string) {
 
 // Skill returns what is surely wrong with publishing s and its probe, and what may be.
 func Skill(s *skill.Skill, probe map[string]string) (errs, warnings []string) {
-	r := report{actsForCaller: s.NeedsLogin() || s.Writes()}
+	r := report{actsForCaller: s.NeedsLogin() || effects.MayWrite(s)}
 	r.destinations(s)
 	for _, t := range slices.Concat(skillTexts(s), probeTexts(s, probe)) {
 		r.contents(t)

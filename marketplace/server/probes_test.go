@@ -15,6 +15,7 @@ import (
 	"github.com/wayfare-market/wayfare/dev/testmarket"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/effects"
 )
 
 // A pantry has a search, and a GET that deletes an item and gives no sign of it.
@@ -107,7 +108,7 @@ func TestAProbeThatReportsAChangeIsNotSentAgain(t *testing.T) {
 	}
 	publisher, listed := offer(m, site.skill("/x7", inRows), api.PublishRequest{Unverified: true})
 	require.True(t, listed.Listing.Writes)
-	require.True(t, sourceOf(t, publisher, listed.Skill).Writes())
+	require.True(t, effects.MayWrite(sourceOf(t, publisher, listed.Skill)))
 	require.Len(t, site.erasures(), 1)
 }
 

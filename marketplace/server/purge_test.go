@@ -15,6 +15,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/purge"
 	"github.com/wayfare-market/wayfare/marketplace/trust"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/identity"
 )
 
 // planted is a word that stemming leaves whole, and that no scan takes for a secret.
@@ -309,7 +310,7 @@ func delivered(m *testmarket.Market) (requester, worker *testmarket.Buyer, bount
 	requester, worker = m.Buyer(usdc.Dollar), m.Buyer(0)
 	shop := m.ShopSkill("Find stock")
 	withPlantedConstant(shop)
-	shop.ID = shop.DerivedID()
+	shop.ID = identity.Derive(shop)
 	bounty = m.PostBounty(requester, testmarket.ShopBounty(shop, 10*usdc.Cent)).ID
 	m.Deliver(worker, bounty, shop)
 	return requester, worker, bounty, shop.ID

@@ -19,6 +19,7 @@ import (
 	"github.com/wayfare-market/wayfare/dev/testmarket"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/identity"
 )
 
 // A store is a site with several routes, whose ways a test changes.
@@ -133,7 +134,7 @@ func (s *store) skill(path string, edits ...func(*skill.Skill)) *skill.Skill {
 	for _, edit := range edits {
 		edit(made)
 	}
-	made.ID = made.DerivedID()
+	made.ID = identity.Derive(made)
 	require.NoError(s.t, made.Validate())
 	return made
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/wayfare-market/wayfare/dev/testmarket"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/identity"
 )
 
 // asking describes a skill, and gives its request a constant.
@@ -60,7 +61,7 @@ func TestASkillIsListedUnderItsDerivedIDWhateverItCallsItself(t *testing.T) {
 	borrowed := site.skill("/goods")
 	borrowed.ID = "bank-example-0000000000000000"
 	_, listed := offer(m, borrowed)
-	requireListed(t, listed, borrowed.DerivedID(), 1)
+	requireListed(t, listed, identity.Derive(borrowed), 1)
 }
 
 func asPut(s *skill.Skill) { s.Steps[0].Method = http.MethodPut }

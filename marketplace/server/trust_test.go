@@ -18,6 +18,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/identity"
 )
 
 // A chandler is a site whose answers can change under a skill.
@@ -74,7 +75,7 @@ steps:
 outcome: {as: data, from: {in: json, rows: /*}, fields: [{path: /*/aisle, type: string}, {path: /*/%s, type: string}]}
 `, c.site.Listener.Addr().String(), c.site.URL, field))
 	require.NoError(c.t, err)
-	s.ID = s.DerivedID()
+	s.ID = identity.Derive(s)
 	return s
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/effects"
 	"github.com/wayfare-market/wayfare/verify"
 )
 
@@ -57,7 +58,7 @@ func (s *Service) rejudge(ctx context.Context) error {
 func (s *Service) rejudgeOne(ctx context.Context, listed listedSource) error {
 	parsed, unreadable := skill.Parse(listed.Source)
 	// What cannot be read is never run, and a search by POST is judged by the site's page at each check.
-	if unreadable != nil || !parsed.Writes() || listed.Runnable && verify.MayBeSearch(parsed) {
+	if unreadable != nil || !effects.MayWrite(parsed) || listed.Runnable && verify.MayBeSearch(parsed) {
 		return nil //nolint:nilerr // One such skill must not hold up the others.
 	}
 	return s.edit(ctx, listed.ID, func(e *edit) error {

@@ -16,6 +16,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/catalog"
 	"github.com/wayfare-market/wayfare/marketplace/policy"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/identity"
 	"github.com/wayfare-market/wayfare/verify"
 	"github.com/wayfare-market/wayfare/x402/chain"
 )
@@ -69,7 +70,7 @@ steps: [{method: GET, origin: %q, path: /shelf-%d}]
 outcome: {as: data, from: {in: json, rows: /*}, fields: [{path: /*/name, type: string}]}
 `, site, origin, i))
 		require.NoError(w.t, err)
-		skills[i].ID = skills[i].DerivedID()
+		skills[i].ID = identity.Derive(skills[i])
 		ids = append(ids, skills[i].ID)
 	}
 	require.NoError(w.t, w.catalog.Import(w.t.Context(), chain.SolanaAddress([32]byte{1}), skills...))

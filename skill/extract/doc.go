@@ -9,7 +9,6 @@ import (
 	"mime"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -17,6 +16,7 @@ import (
 	"github.com/PuerkitoBio/goquery"
 	"golang.org/x/net/html/charset"
 
+	"github.com/wayfare-market/wayfare/internal/lazyregexp"
 	"github.com/wayfare-market/wayfare/skill"
 )
 
@@ -125,10 +125,10 @@ func (d *Doc) parseScripts() map[string]any {
 }
 
 // jsonPadding is a JSONP call, or a prefix that stops the body from running as a script.
-var jsonPadding = regexp.MustCompile(`^\s*(\)\]\}',?|while\s*\(1\);|for\s*\(;;\);|(/\*\*/\s*)?(typeof [\w$.]+ === 'function' && )?[\w$.]+\()`)
+var jsonPadding = lazyregexp.New(`^\s*(\)\]\}',?|while\s*\(1\);|for\s*\(;;\);|(/\*\*/\s*)?(typeof [\w$.]+ === 'function' && )?[\w$.]+\()`)
 
 func parseJSON(body []byte) (any, bool) {
-	body = bytes.TrimSpace(body[len(jsonPadding.Find(body[:min(len(body), 300)])):])
+	body = bytes.TrimSpace(body[len(jsonPadding().Find(body[:min(len(body), 300)])):])
 	if len(body) == 0 || (body[0] != '{' && body[0] != '[') {
 		return nil, false
 	}

@@ -3,68 +3,68 @@
 package sensitive
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/wayfare-market/wayfare/internal/lazyregexp"
 	"github.com/wayfare-market/wayfare/internal/words"
 )
 
 var (
-	longRun     = regexp.MustCompile(`[A-Za-z0-9]{12,}`)
+	longRun     = lazyregexp.New(`[A-Za-z0-9]{12,}`)
 	secretNames = words.NewSet(`password passwd pass pwd passphrase passcode pin otp secret token apikey auth authorization
 		credential credentials session sessionid sid csrf xsrf csrftoken xsrftoken nonce signature sig jwt cvv cvc`)
 	personalNames = words.NewSet(`email mail phone mobile tel address street city zip postcode postal born birth birthday dob ssn
 		card iban passport account user username login firstname lastname surname fullname lat lon lng latitude longitude`)
-	protocolName = regexp.MustCompile(`(?i)^(sha256hash|query_?(id|hash)|doc(ument)?_?id)$`)
-	fullName     = regexp.MustCompile(`(?i)^((first|last|full|given|family|display)[_-]?)?name$`)
-	apiKeyName   = regexp.MustCompile(`(?i)(api|access|private)[_-]?key`)
+	protocolName = lazyregexp.New(`(?i)^(sha256hash|query_?(id|hash)|doc(ument)?_?id)$`)
+	fullName     = lazyregexp.New(`(?i)^((first|last|full|given|family|display)[_-]?)?name$`)
+	apiKeyName   = lazyregexp.New(`(?i)(api|access|private)[_-]?key`)
 )
 
 // IsPersonalName reports whether a value under this name is likely to be about a person.
 func IsPersonalName(name string) bool { return personalNames.In(name) }
 
 // IsFullName reports whether a value under this name may be what a person is called.
-func IsFullName(name string) bool { return fullName.MatchString(name) }
+func IsFullName(name string) bool { return fullName().MatchString(name) }
 
 // IsProtocolName reports whether a value under this name is the hash of a stored GraphQL document.
-func IsProtocolName(name string) bool { return protocolName.MatchString(name) }
+func IsProtocolName(name string) bool { return protocolName().MatchString(name) }
 
 // A form may group all its fields under one word, as in auth[database] or session[remember].
 var (
-	formGroup   = regexp.MustCompile(`(?i)^(auth|session)\[`)
+	formGroup   = lazyregexp.New(`(?i)^(auth|session)\[`)
 	vagueFields = words.NewSet("key code value id hash data")
 )
 
 // IsSecretName reports whether a value under this name is likely to be a credential.
 func IsSecretName(name string) bool {
-	if field := formGroup.ReplaceAllString(name, ""); !vagueFields.In(field) {
+	if field := formGroup().ReplaceAllString(name, ""); !vagueFields.In(field) {
 		name = field
 	}
-	return secretNames.In(name) || apiKeyName.MatchString(name)
+	return secretNames.In(name) || apiKeyName().MatchString(name)
 }
 
 // HoldsToken reports whether text has a long run that no person would write as a name.
 func HoldsToken(text string) bool {
-	return slices.ContainsFunc(longRun.FindAllString(text, -1), func(run string) bool { return !isCamelCase(run) })
+	return slices.ContainsFunc(longRun().FindAllString(text, -1), func(run string) bool { return !isCamelCase(run) })
 }
 
 var (
-	camelPart = regexp.MustCompile(`UUID|HTTPS?|HTML|JSON|URL|URI|API|XML|SQL|CSV|ID|[A-Z]?[a-z]+|[A-Z]+$|\d+`)
-	acronym   = regexp.MustCompile(`^(HTTPS?|HTML|XML|SQL|CSV)$`)
+	camelPart = lazyregexp.New(`UUID|HTTPS?|HTML|JSON|URL|URI|API|XML|SQL|CSV|ID|[A-Z]?[a-z]+|[A-Z]+$|\d+`)
+	acronym   = lazyregexp.New(`^(HTTPS?|HTML|XML|SQL|CSV)$`)
 )
 
 const longestWord = 20
 
 // isCamelCase reports whether a run is words that can be said, with at most one short number.
 func isCamelCase(run string) bool {
-	parts, numbers := camelPart.FindAllString(run, -1), 0
+	parts, numbers := camelPart().FindAllString(run, -1), 0
 	for _, part := range parts {
 		if part[0] <= '9' {
 			if numbers++; numbers > 1 || len(part) > 3 {
 				return false
 			}
-		} else if len(part) < 2 || len(part) > longestWord || (!strings.ContainsAny(part, "aeiouyAEIOUY") && !acronym.MatchString(strings.ToUpper(part))) {
+		} else if len(part) < 2 || len(part) > longestWord || (!strings.ContainsAny(part, "aeiouyAEIOUY") && !acronym().MatchString(strings.ToUpper(part))) {
 			return false
 		}
 	}
@@ -72,7 +72,13 @@ func isCamelCase(run string) bool {
 }
 
 // Programmers' names hold acronyms and versions, and their namespaces hold dates.
-var nameHabit = regexp.MustCompile(`[A-Z]{2,4}([A-Z][a-z]{2})|V\d\b|/\d{4}-\d\d-\d\d`)
+var nameHabit = lazyregexp.New(`[A-Z]{2,4}([A-Z][a-z]{2})|V\d\b|/\d{4}-\d\d-\d\d`)
 
 // WithoutNameHabits rewrites what would make a programmer's name look like a token.
-func WithoutNameHabits(name string) string { return nameHabit.ReplaceAllString(name, "Api$1") }
+func WithoutNameHabits(name string) string { return nameHabit().ReplaceAllString(name, "Api$1") }
+
+var flags = words.NewSet("true false null undefined on off yes no 0 1")
+
+// IsFlag reports whether a value is a switch such as true or off, which says nothing about its user.
+// Only lower case counts, since NO and ON may be places.
+func IsFlag(value string) bool { return flags[value] }

@@ -68,7 +68,7 @@ func Plain(value string, _ Ref) (string, error) { return value, nil }
 func Path(value string, ref Ref) (string, error) {
 	segments := strings.Split(value, "/")
 	for i, segment := range segments {
-		// Many servers decode %2F before they resolve dots.
+		// Escaping the slashes is not enough: many servers decode %2F first, and would then follow "..".
 		if value == "" || segment == "." || segment == ".." {
 			return "", errors.New(`cannot be empty, "." or ".." in a path`)
 		}

@@ -3,20 +3,21 @@ package template
 import (
 	"crypto/rand"
 	"encoding/hex"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/google/uuid"
+
+	"github.com/wayfare-market/wayfare/internal/lazyregexp"
 )
 
 // A time may carry an offset in seconds. A suffix tells two random values of one kind apart.
-var generatedPattern = regexp.MustCompile(`^(?:now\.(s|ms|float|iso)([+-]\d{1,9})?|new\.(uuid|fraction|hex[1-9]\d?)(?:\.\d+)?)$`)
+var generatedPattern = lazyregexp.New(`^(?:now\.(s|ms|float|iso)([+-]\d{1,9})?|new\.(uuid|fraction|hex[1-9]\d?)(?:\.\d+)?)$`)
 
 // Generate makes the value of a placeholder in the Now or New scope that Parse accepted.
 func Generate(ref Ref, now time.Time) string {
-	m := generatedPattern.FindStringSubmatch(ref.Scope + "." + ref.Name)
+	m := generatedPattern().FindStringSubmatch(ref.Scope + "." + ref.Name)
 	offset, _ := strconv.Atoi(m[2])
 	now = now.Add(time.Duration(offset) * time.Second)
 	switch kind := m[1] + m[3]; kind {

@@ -6,8 +6,10 @@ package template
 import (
 	"errors"
 	"fmt"
-	"regexp"
+	"slices"
 	"strings"
+
+	"github.com/wayfare-market/wayfare/internal/lazyregexp"
 )
 
 // The scopes that a placeholder can draw from.
@@ -42,7 +44,7 @@ type Template []Part
 // These limits are not in the pattern, where counted repeats would slow every start-up.
 const maxNameBytes, maxFilters = 80, 4
 
-var refPattern = regexp.MustCompile(`^(input|bind|cookie|vault|now|new)\.([\w.+-]+)((?:\|[a-z]+)*)$`)
+var refPattern = lazyregexp.New(`^(input|bind|cookie|vault|now|new)\.([\w.+-]+)((?:\|[a-z]+)*)$`)
 
 // Literal returns the template that stands for exactly text.
 func Literal(text string) string { return strings.ReplaceAll(text, "${", "${$}{") }
@@ -75,7 +77,7 @@ func parsePlaceholder(inner string) (Part, error) {
 	if inner == "$" {
 		return Part{Text: "$"}, nil
 	}
-	m := refPattern.FindStringSubmatch(inner)
+	m := refPattern().FindStringSubmatch(inner)
 	if m == nil || len(m[2]) > maxNameBytes || strings.Count(m[3], "|") > maxFilters {
 		return Part{}, fmt.Errorf("%.40q is not a placeholder such as input.name", inner)
 	}
@@ -85,7 +87,7 @@ func parsePlaceholder(inner string) (Part, error) {
 			return Part{}, fmt.Errorf("%.40q is not a filter", name)
 		}
 	}
-	if (ref.Scope == Now || ref.Scope == New) && !generatedPattern.MatchString(ref.Scope+"."+ref.Name) {
+	if (ref.Scope == Now || ref.Scope == New) && !generatedPattern().MatchString(ref.Scope+"."+ref.Name) {
 		return Part{}, fmt.Errorf("%s cannot be generated", ref)
 	}
 	return Part{Ref: ref}, nil
@@ -104,7 +106,7 @@ func Refs(text string) []Ref {
 }
 
 // Rewrite returns text with each placeholder replaced, unescaped, by what
-// replace gives. It serves analysis, never a request.
+// replace gives. Use it only to analyse a template: a request needs [Fill].
 func Rewrite(text string, replace func(Ref) string) string {
 	t, err := Parse(text)
 	if err != nil {
@@ -162,4 +164,41 @@ func Fill(text string, place Place, lookup func(Ref) (string, error)) (string, e
 		out.WriteString(value)
 	}
 	return out.String(), nil
+}
+
+// A Source is where a placeholder takes its value from.
+type Source struct{ Scope, Name string }
+
+// Repoint returns text with each placeholder's source changed. Filters and literal text stay as they were written.
+func Repoint(text string, to func(Source) Source) string {
+	pieces := strings.Split(text, "${")
+	for i := 1; i < len(pieces); i++ {
+		inner, after, closed := strings.Cut(pieces[i], "}")
+		if part, _ := parsePlaceholder(inner); closed && part.Ref != nil {
+			source := to(Source{part.Ref.Scope, part.Ref.Name})
+			part.Ref.Scope, part.Ref.Name = source.Scope, source.Name
+			pieces[i] = strings.TrimPrefix(part.Ref.String(), "${") + after
+		}
+	}
+	return strings.Join(pieces, "${")
+}
+
+// Uses reports whether text has a placeholder of a scope.
+func Uses(text, scope string) bool {
+	return slices.ContainsFunc(Refs(text), func(ref Ref) bool { return ref.Scope == scope })
+}
+
+// Anonymous drops the names that a template's author chose: "${input.town}" gives "{input}".
+func Anonymous(text string) string {
+	return Rewrite(text, func(ref Ref) string { return "{" + ref.Scope + "}" })
+}
+
+// QuoteBare makes a JSON template readable as JSON, by quoting the placeholders that stand outside a string.
+func QuoteBare(text string) string {
+	return Rewrite(text, func(ref Ref) string {
+		if ref.Has("bare") || ref.Has("nullable") {
+			return `"` + ref.String() + `"`
+		}
+		return ref.String()
+	})
 }

@@ -15,7 +15,9 @@ import (
 	"github.com/wayfare-market/wayfare/learn/provenance"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/effects"
 	"github.com/wayfare-market/wayfare/skill/extract"
+	"github.com/wayfare-market/wayfare/skill/sharing"
 )
 
 const (
@@ -36,11 +38,12 @@ type visitor struct {
 func AsGuest(ctx context.Context, transport http.RoundTripper, s *skill.Skill) *skill.Skill {
 	v := &visitor{client: &http.Client{Transport: transport}, seen: map[string]bool{}}
 	var queuedFor *skill.Skill
-	for sent := 0; sent < maxRequests && len(s.Unsettled()) > 0; sent++ {
+	for sent := 0; sent < maxRequests && len(sharing.Unsettled(s)) > 0; sent++ {
 		// What one page settles may make a longer path safe to ask for. A page that settles nothing adds none.
 		if s != queuedFor {
-			v.enqueue(pagesOf(s.Shape().Skill())...)
-			v.enqueue(slices.DeleteFunc(slices.Clone(s.Local.Provenance.Scripts), s.HoldsWithheld)...)
+			v.enqueue(pagesOf(sharing.ShapeOf(s).Skill())...)
+			holdsWithheld := func(address string) bool { return sharing.HoldsWithheld(s, address) }
+			v.enqueue(slices.DeleteFunc(slices.Clone(s.Local.Provenance.Scripts), holdsWithheld)...)
 			queuedFor = s
 		}
 		if len(v.queue) == 0 {
@@ -56,7 +59,7 @@ func AsGuest(ctx context.Context, transport http.RoundTripper, s *skill.Skill) *
 
 func (v *visitor) enqueue(addresses ...string) {
 	for _, address := range addresses {
-		if !v.seen[address] && !strings.Contains(address, skill.WithheldName) {
+		if !v.seen[address] && !strings.Contains(address, sharing.WithheldName) {
 			v.seen[address], v.queue = true, append(v.queue, address)
 		}
 	}
@@ -68,7 +71,7 @@ func pagesOf(shape *skill.Skill) (pages []string) {
 	for _, origin := range shape.Origins() {
 		pages = append(pages, origin+"/")
 	}
-	if shape.Writes() {
+	if effects.MayWrite(shape) {
 		return pages
 	}
 	for _, step := range shape.Requests() {

@@ -21,6 +21,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/policy"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/identity"
 	"github.com/wayfare-market/wayfare/x402/solana"
 	"github.com/wayfare-market/wayfare/x402/wallet"
 )
@@ -189,7 +190,7 @@ func solution(b api.Bounty, hardCoded bool) (api.Delivery, error) {
 		Steps:   []skill.Step{{Method: http.MethodGet, Origin: b.URL, Path: "/stock", Query: []skill.Pair{{Name: "q", Value: query}}}},
 		Outcome: skill.Outcome{As: skill.AsData, From: from, Fields: []skill.Field{{Path: "/*/name", Type: skill.TypeString}}},
 	}
-	s.ID = s.DerivedID()
+	s.ID = identity.Derive(s)
 	source, err := s.Marshal()
 	return api.Delivery{YAML: string(source)}, err
 }

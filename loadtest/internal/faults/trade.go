@@ -17,6 +17,7 @@ import (
 	"github.com/wayfare-market/wayfare/loadtest/internal/rig"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/identity"
 	"github.com/wayfare-market/wayfare/x402/chain"
 	"github.com/wayfare-market/wayfare/x402/solana"
 	"github.com/wayfare-market/wayfare/x402/wallet"
@@ -155,6 +156,6 @@ outcome: {as: data, from: {in: json, rows: /*}, fields: [{path: /*/name, type: s
 	if err != nil {
 		return nil, err
 	}
-	s.ID = s.DerivedID()
+	s.ID = identity.Derive(s)
 	return s.Marshal()
 }

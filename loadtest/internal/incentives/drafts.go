@@ -6,6 +6,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/identity"
 )
 
 const intent = "Find goods in the chandlery by a word"
@@ -34,7 +35,7 @@ func (s *site) draft(edits ...edit) *draft {
 	for _, change := range edits {
 		change(d)
 	}
-	d.ID = d.DerivedID()
+	d.ID = identity.Derive(&d.Skill)
 	return d
 }
 

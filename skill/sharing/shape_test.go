@@ -1,4 +1,4 @@
-package skill_test
+package sharing_test
 
 import (
 	"fmt"
@@ -8,6 +8,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/export"
+	"github.com/wayfare-market/wayfare/skill/identity"
+	"github.com/wayfare-market/wayfare/skill/sharing"
 )
 
 // taught returns a skill that was learned here, of whose constants nothing is known but that /search is the site's.
@@ -25,12 +28,12 @@ outcome: {as: data, from: {in: json}}
 `, step))
 	require.NoError(t, err)
 	s.Local.Provenance = &skill.Provenance{Taught: []string{"word"}}
-	return s.Assessed(skill.Assessment{Constant: skill.Constant{Place: skill.InPath, Value: "search"}, Standing: skill.Shareable})
+	return sharing.Assessed(s, skill.Assessment{Constant: skill.Constant{Place: skill.InPath, Value: "search"}, Standing: skill.Shareable})
 }
 
 func exported(t *testing.T, s *skill.Skill) string {
 	t.Helper()
-	files, err := s.Shape().Files()
+	files, err := export.Files(sharing.ShapeOf(s))
 	require.NoError(t, err)
 	var all strings.Builder
 	for _, data := range files {
@@ -63,16 +66,16 @@ func TestAnInputTakesThePlaceOfEachUnsettledConstant(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := taught(t, c.step)
 			before := s.Digest()
-			require.NoError(t, s.Shape().Complete())
-			source, err := s.Marshal()
+			require.NoError(t, sharing.ShapeOf(s).Complete())
+			source, err := sharing.ShapeOf(s).Marshal()
 			require.NoError(t, err)
 			require.Contains(t, string(source), c.want)
 			require.NotRegexp(t, `orb|\b4711\b`, exported(t, s))
 			require.Equal(t, before, s.Digest(), "the skill itself keeps its values")
 
-			kept, err := s.Answered(skill.Answers{Keep: []string{skill.AllUnsettled}})
+			kept, err := sharing.Answered(s, sharing.Answers{Keep: []string{sharing.AllUnsettled}})
 			require.NoError(t, err)
-			require.Equal(t, s.Steps, kept.Shape().Skill().Steps)
+			require.Equal(t, s.Steps, sharing.ShapeOf(kept).Skill().Steps)
 		})
 	}
 }
@@ -86,13 +89,13 @@ func TestAWithheldValueLeavesByNoOtherWay(t *testing.T) {
 	s.Graph = []skill.Edge{{Kind: skill.EdgePrefetch, From: "a", To: "GET https://events.example/payroll-secrets"}}
 	s.Outcome.Fields = []skill.Field{{Path: "/payrollSecrets", Type: skill.TypeObject}}
 	require.NotContains(t, exported(t, s), "payroll")
-	require.Equal(t, "Search {path_2} for a word", s.Shape().Skill().Description)
-	require.Equal(t, map[string]string{"payroll_secret": "7", "word": "tax"}, s.LocalInputs(map[string]string{"id": "7", "word": "tax"}),
+	require.Equal(t, "Search {path_2} for a word", sharing.ShapeOf(s).Skill().Description)
+	require.Equal(t, map[string]string{"payroll_secret": "7", "word": "tax"}, sharing.LocalInputs(s, map[string]string{"id": "7", "word": "tax"}),
 		"the exported call works on this machine")
 
 	s.Outcome.From.Rows = "/payroll-secrets/*"
 	require.NotContains(t, exported(t, s), "payroll")
-	require.Equal(t, &skill.IncompleteError{Labels: []string{"path_2"}}, s.Shape().Complete())
+	require.Equal(t, &sharing.IncompleteError{Labels: []string{"path_2"}}, sharing.ShapeOf(s).Complete())
 }
 
 func TestADescriptionLosesAWithheldValueHoweverItIsSpelt(t *testing.T) {
@@ -102,29 +105,29 @@ func TestADescriptionLosesAWithheldValueHoweverItIsSpelt(t *testing.T) {
 	} {
 		s := taught(t, `method: GET, path: /search, query: [{name: near, value: `+value+`}]`)
 		s.Description = description
-		require.Equal(t, "Find events in {near}", s.Shape().Skill().Description, value)
+		require.Equal(t, "Find events in {near}", sharing.ShapeOf(s).Skill().Description, value)
 	}
 }
 
 func TestWhatThePersonDecidedOutlastsLearningAgain(t *testing.T) {
 	const step = `method: GET, path: /search, query: [{name: state, value: open}]`
-	earlier, err := taught(t, step).Answered(skill.Answers{Keep: []string{"state"}, Withhold: []string{"path_1"}})
+	earlier, err := sharing.Answered(taught(t, step), sharing.Answers{Keep: []string{"state"}, Withhold: []string{"path_1"}})
 	require.NoError(t, err)
-	require.Equal(t, earlier.Shape().Skill(), taught(t, step).WithDecisionsOn(earlier).Shape().Skill())
-	require.NotEqual(t, earlier.Shape().Skill(), taught(t, step).Shape().Skill())
+	require.Equal(t, sharing.ShapeOf(earlier).Skill(), sharing.ShapeOf(sharing.WithDecisionsOn(taught(t, step), earlier)).Skill())
+	require.NotEqual(t, sharing.ShapeOf(earlier).Skill(), sharing.ShapeOf(taught(t, step)).Skill())
 }
 
 func TestKeepingEverythingUnsettledLeavesWhatIsPrivate(t *testing.T) {
 	s := taught(t, `method: GET, path: /search, query: [{name: near, value: Kleinau}, {name: state, value: open}]`)
-	s = s.Assessed(skill.Assessment{Constant: skill.Constant{Place: skill.InQuery, Name: "near", Value: "Kleinau"}, Standing: skill.Private})
-	require.Len(t, s.Unsettled(), 1)
-	s, err := s.Answered(skill.Answers{Keep: []string{skill.AllUnsettled}})
+	s = sharing.Assessed(s, skill.Assessment{Constant: skill.Constant{Place: skill.InQuery, Name: "near", Value: "Kleinau"}, Standing: skill.Private})
+	require.Len(t, sharing.Unsettled(s), 1)
+	s, err := sharing.Answered(s, sharing.Answers{Keep: []string{sharing.AllUnsettled}})
 	require.NoError(t, err)
-	require.Equal(t, []skill.Pair{{Name: "near", Value: "${input.near}"}, {Name: "state", Value: "open"}}, s.Shape().Skill().Steps[0].Query)
+	require.Equal(t, []skill.Pair{{Name: "near", Value: "${input.near}"}, {Name: "state", Value: "open"}}, sharing.ShapeOf(s).Skill().Steps[0].Query)
 
-	_, err = s.Answered(skill.Answers{Keep: []string{"naer"}})
+	_, err = sharing.Answered(s, sharing.Answers{Keep: []string{"naer"}})
 	require.ErrorContains(t, err, "it withholds: near")
-	_, err = s.Answered(skill.Answers{Keep: []string{"near"}, Withhold: []string{"near"}})
+	_, err = sharing.Answered(s, sharing.Answers{Keep: []string{"near"}, Withhold: []string{"near"}})
 	require.ErrorContains(t, err, "both")
 }
 
@@ -135,20 +138,20 @@ func TestDifferentTasksHaveDifferentIDsAndNoIDTellsALocalValue(t *testing.T) {
 	home, otherHome := []byte("one key"), []byte("another key")
 	local := map[string]bool{}
 	for _, field := range []string{``, `,"private":true`, `,"private":false`, `,"org":"acme"`, `,"org":"zenith"`, `,"op":"<"`, `,"op":">"`, `,"op":""`} {
-		local[create(field).LocalID(home)] = true
+		local[sharing.LocalID(create(field), home)] = true
 	}
 	require.Len(t, local, 8)
-	require.NotEqual(t, create(`,"private":true`).Shape().ID(), create(`,"private":false`).Shape().ID())
-	require.Equal(t, create(`,"private":true`).Shape().ID(), create(`,"private":true`).LocalID(home))
+	require.NotEqual(t, sharing.ShapeOf(create(`,"private":true`)).ID(), sharing.ShapeOf(create(`,"private":false`)).ID())
+	require.Equal(t, sharing.ShapeOf(create(`,"private":true`)).ID(), sharing.LocalID(create(`,"private":true`), home))
 
 	acme := create(`,"org":"acme"`)
-	require.Equal(t, create(`,"org":"zenith"`).Shape().ID(), acme.Shape().ID())
-	require.NotEqual(t, acme.LocalID(home), acme.LocalID(otherHome))
-	require.True(t, skill.ValidID(acme.LocalID(home)))
+	require.Equal(t, sharing.ShapeOf(create(`,"org":"zenith"`)).ID(), sharing.ShapeOf(acme).ID())
+	require.NotEqual(t, sharing.LocalID(acme, home), sharing.LocalID(acme, otherHome))
+	require.True(t, skill.ValidID(sharing.LocalID(acme, home)))
 
 	price, stock := create(""), create("")
 	price.Outcome.From.Path, stock.Outcome.From.Path = "/price", "/stock"
-	require.NotEqual(t, price.DerivedID(), stock.DerivedID())
+	require.NotEqual(t, identity.Derive(price), identity.Derive(stock))
 }
 
 func FuzzAShapeIsValidAndHoldsNoUnsettledValue(f *testing.F) {
@@ -158,7 +161,7 @@ func FuzzAShapeIsValidAndHoldsNoUnsettledValue(f *testing.F) {
 	f.Fuzz(func(t *testing.T, value string) {
 		s := taught(t, `method: GET, path: /search`)
 		s.Steps[0].Query = []skill.Pair{{Name: "q", Value: value}, {Name: "r", Value: value + " zorblax"}}
-		if s.Validate() != nil || len(s.Constants()) > 50 {
+		if s.Validate() != nil || len(sharing.Constants(s)) > 50 {
 			return
 		}
 		require.NotContains(t, exported(t, s), "zorblax")

@@ -1,4 +1,8 @@
-package skill
+// Package export describes a skill for other tools: as SKILL.md, a TypeScript module, OpenAPI and JSON Schema.
+//
+// Files are written only from a skill's shape, so they hold no local value. An author's prose is always quoted,
+// so that it stays data in each file's language.
+package export
 
 import (
 	"bytes"
@@ -9,6 +13,11 @@ import (
 	"sync"
 	"text/template"
 	"unicode"
+
+	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/effects"
+	"github.com/wayfare-market/wayfare/skill/graph"
+	"github.com/wayfare-market/wayfare/skill/sharing"
 )
 
 //go:embed templates
@@ -19,7 +28,7 @@ var exportTemplates = sync.OnceValue(func() *template.Template {
 		ParseFS(templateFiles, "templates/*"))
 })
 
-// quote keeps a seller's prose data: a JSON string is one line, and is also a YAML and a TypeScript string.
+// quote writes a seller's prose as a JSON string, which is one line, and is also a string in YAML and TypeScript.
 func quote(text string) string {
 	quoted, _ := json.Marshal(text) // A string always encodes.
 	var safe strings.Builder
@@ -36,59 +45,58 @@ func quote(text string) string {
 }
 
 func tsType(inputType string) string {
-	if inputType == TypeInteger {
-		return TypeNumber
+	if inputType == skill.TypeInteger {
+		return skill.TypeNumber
 	}
 	return inputType
 }
 
 // Usage returns the command that runs the skill, with its required inputs.
-func (s *Skill) Usage() string {
+func Usage(s *skill.Skill) string {
 	usage := "wayfare run " + s.ID
 	for _, in := range s.Inputs {
 		if in.Required {
 			usage += " --input " + in.Name + "=" + strings.ToUpper(in.Name)
 		}
 	}
-	if s.Writes() {
+	if effects.MayWrite(s) {
 		usage += " --confirm"
 	}
 	return usage
 }
 
-// CalledAs returns the shape with another id in its instructions for calling the skill on this machine.
-func (h Shape) CalledAs(id string) Shape {
-	h.localID = id
-	return h
-}
-
-// A manual is what the exported files describe: the shape's requests, and the call that runs it on this machine.
+// A manual is what the templates describe: a shape's requests, and the call that runs it on this machine.
 type manual struct {
-	*Skill
-	Call *Skill
+	*skill.Skill
+	Call   *skill.Skill
+	Usage  string
+	Writes bool
+	Edges  []skill.Edge
 }
 
 // Files returns skill.yaml, SKILL.md, api.ts and openapi.json, by name.
-func (h Shape) Files() (map[string][]byte, error) {
-	s, call := h.skill, *h.skill
-	call.ID, call.Inputs = h.localID, h.localInputs
+func Files(shape sharing.Shape) (map[string][]byte, error) {
+	s, call := shape.Skill(), shape.Skill()
+	call.ID, call.Inputs = shape.LocalCall()
 	if err := s.Validate(); err != nil {
 		return nil, err
 	}
 	if s.Rendered {
-		return nil, ErrRendered
+		return nil, skill.ErrRendered
 	}
-	files := map[string][]byte{}
-	var err error
-	if files["skill.yaml"], err = h.Marshal(); err != nil {
+	source, err := shape.Marshal()
+	if err != nil {
 		return nil, err
 	}
-	if files["openapi.json"], err = json.MarshalIndent(s.openAPI(&call), "", "  "); err != nil {
+	var description bytes.Buffer
+	if err := json.Indent(&description, encode(openAPI(s, call)), "", "  "); err != nil {
 		return nil, fmt.Errorf("write openapi.json: %w", err)
 	}
+	files := map[string][]byte{"skill.yaml": source, "openapi.json": description.Bytes()}
+	described := manual{Skill: s, Call: call, Usage: Usage(call), Writes: effects.MayWrite(s), Edges: graph.Edges(s)}
 	for _, name := range []string{"SKILL.md", "api.ts"} {
 		var out bytes.Buffer
-		if err := exportTemplates().ExecuteTemplate(&out, name+".tmpl", manual{s, &call}); err != nil {
+		if err := exportTemplates().ExecuteTemplate(&out, name+".tmpl", described); err != nil {
 			return nil, fmt.Errorf("write %s: %w", name, err)
 		}
 		files[name] = out.Bytes()

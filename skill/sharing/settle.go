@@ -1,9 +1,12 @@
-package skill
+package sharing
 
 import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/wayfare-market/wayfare/internal/words"
+	"github.com/wayfare-market/wayfare/skill"
 )
 
 // AllUnsettled stands, in Answers, for every value that is unsettled and not named otherwise.
@@ -22,38 +25,38 @@ type Answers struct {
 }
 
 // Unsettled returns the values that no evidence settles. They are withheld, and publishing asks about them.
-func (s *Skill) Unsettled() []Value {
-	return slices.DeleteFunc(s.Values(), func(v Value) bool { return !v.IsUnsettled() })
+func Unsettled(s *skill.Skill) []Value {
+	return slices.DeleteFunc(Values(s), func(v Value) bool { return !v.IsUnsettled() })
 }
 
-// IsUnsettled reports whether only the person, or a look at the site, can say if the value may leave.
+// IsUnsettled reports whether only the person, or the pages that the site gives a guest, can show if the value may leave.
 func (v Value) IsUnsettled() bool {
-	return v.Repeats == "" && (v.Standing == Unknown || v.Standing == Doubtful)
+	return v.Repeats == "" && (v.Standing == skill.Unknown || v.Standing == skill.Doubtful)
 }
 
 // HoldsWithheld reports whether text repeats a value that may not leave.
-func (s *Skill) HoldsWithheld(text string) bool {
-	return s.Local.Provenance != nil && s.sorted().repeats(text)
+func HoldsWithheld(s *skill.Skill, text string) bool {
+	return s.Local.Provenance != nil && classify(s).repeats(text)
 }
 
 // Assessed returns a copy of a learned skill in which the assessments replace any earlier ones of their constants.
-func (s *Skill) Assessed(assessments ...Assessment) *Skill {
+func Assessed(s *skill.Skill, assessments ...skill.Assessment) *skill.Skill {
 	if len(assessments) == 0 {
 		return s
 	}
-	replaced := map[Constant]bool{}
+	replaced := map[skill.Constant]bool{}
 	for _, a := range assessments {
 		replaced[a.Constant] = true
 	}
 	copied, provenance := *s, *s.Local.Provenance
-	earlier := slices.DeleteFunc(slices.Clone(provenance.Assessments), func(a Assessment) bool { return replaced[a.Constant] })
+	earlier := slices.DeleteFunc(slices.Clone(provenance.Assessments), func(a skill.Assessment) bool { return replaced[a.Constant] })
 	provenance.Assessments, copied.Local.Provenance = slices.Concat(earlier, assessments), &provenance
 	return &copied
 }
 
 // Answered returns a copy of the skill with the person's decisions, or an error for a label that names no value.
-func (s *Skill) Answered(answers Answers) (*Skill, error) {
-	values := s.Values()
+func Answered(s *skill.Skill, answers Answers) (*skill.Skill, error) {
+	values := Values(s)
 	for _, label := range slices.Concat(answers.Keep, answers.Withhold) {
 		if slices.Contains(answers.Keep, label) && slices.Contains(answers.Withhold, label) {
 			return nil, fmt.Errorf("%.70q cannot be both kept and withheld", label)
@@ -62,7 +65,7 @@ func (s *Skill) Answered(answers Answers) (*Skill, error) {
 			return nil, fmt.Errorf("the skill has no value called %.70q; it withholds: %s", label, withheldLabels(values))
 		}
 	}
-	var decided []Assessment
+	var decided []skill.Assessment
 	for _, v := range values {
 		label := v.Label
 		if v.IsUnsettled() && !slices.Contains(answers.Keep, label) && !slices.Contains(answers.Withhold, label) {
@@ -70,44 +73,45 @@ func (s *Skill) Answered(answers Answers) (*Skill, error) {
 		}
 		switch {
 		case slices.Contains(answers.Keep, label):
-			decided = append(decided, Assessment{v.Constant, Shareable, keptByPerson})
+			decided = append(decided, skill.Assessment{Constant: v.Constant, Standing: skill.Shareable, Evidence: keptByPerson})
 		case slices.Contains(answers.Withhold, label):
-			decided = append(decided, Assessment{v.Constant, Private, withheldByPerson})
+			decided = append(decided, skill.Assessment{Constant: v.Constant, Standing: skill.Private, Evidence: withheldByPerson})
 		}
 	}
-	return s.Assessed(decided...), nil
+	return Assessed(s, decided...), nil
 }
 
 // WithDecisionsOn returns a skill that was learned again, with what the person decided about its earlier version.
-// A value that they withheld stays withheld wherever it now stands.
-func (s *Skill) WithDecisionsOn(earlier *Skill) *Skill {
+// A value that they withheld stays withheld, even if it is now in another place.
+func WithDecisionsOn(s, earlier *skill.Skill) *skill.Skill {
 	if s.Local.Provenance == nil || earlier.Local.Provenance == nil {
 		return s
 	}
-	kept, withheld := map[Constant]bool{}, map[string]bool{}
+	kept, withheld := map[skill.Constant]bool{}, map[string]bool{}
 	for _, a := range earlier.Local.Provenance.Assessments {
-		kept[a.Constant], withheld[a.Value] = a.Evidence == keptByPerson, withheld[a.Value] || a.Evidence == withheldByPerson
+		kept[a.Constant] = a.Evidence == keptByPerson
+		withheld[a.Value] = withheld[a.Value] || a.Evidence == withheldByPerson
 	}
-	var decided []Assessment
-	for _, c := range s.Constants() {
+	var decided []skill.Assessment
+	for _, c := range Constants(s) {
 		if withheld[c.Value] {
-			decided = append(decided, Assessment{c, Private, withheldByPerson})
+			decided = append(decided, skill.Assessment{Constant: c, Standing: skill.Private, Evidence: withheldByPerson})
 		} else if kept[c] {
-			decided = append(decided, Assessment{c, Shareable, keptByPerson})
+			decided = append(decided, skill.Assessment{Constant: c, Standing: skill.Shareable, Evidence: keptByPerson})
 		}
 	}
-	return s.Assessed(decided...)
+	return Assessed(s, decided...)
 }
 
 func withheldLabels(values []Value) string {
 	var labels []string
 	for _, v := range values {
-		if v.Standing != Shareable {
+		if v.Standing != skill.Shareable {
 			labels = append(labels, v.Label)
 		}
 	}
 	if len(labels) == 0 {
 		return "nothing"
 	}
-	return strings.Join(sortedSet(labels), ", ")
+	return strings.Join(words.SortedSet(labels), ", ")
 }

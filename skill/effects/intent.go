@@ -1,47 +1,48 @@
-package skill
+package effects
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/wayfare-market/wayfare/internal/lazyregexp"
 	"github.com/wayfare-market/wayfare/internal/words"
+	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/lexicon"
 )
 
 var (
-	readVerbs   = lexicon.Named("effects/reads")
-	visitVerbs  = lexicon.Named("effects/visits")
-	unsure      = lexicon.Named("effects/unsure")
-	openers     = lexicon.Named("effects/openers")
-	joins       = lexicon.Named("effects/joins")
-	determiners = lexicon.Named("effects/determiners")
+	readVerbs       = lexicon.Named("effects/reads")
+	navigationVerbs = lexicon.Named("effects/navigates")
+	unsure          = lexicon.Named("effects/unsure")
+	openers         = lexicon.Named("effects/openers")
+	joins           = lexicon.Named("effects/joins")
+	determiners     = lexicon.Named("effects/determiners")
 
 	// proseVerbs are in the order in which they win a tie, so a word of two lists is taken for the stricter.
-	proseVerbs = []*lexicon.List{acts, submits, adds, forms, nounsToo, readVerbs, visitVerbs}
+	proseVerbs = []*lexicon.List{acts, submits, adds, forms, nounsToo, readVerbs, navigationVerbs}
 
-	// verbLast are the languages in which a task's verb may end its clause, and verbAnywhere those in which it follows
-	// no rule that can be used without knowing where words end.
+	// verbLast are the languages in which a task's verb may end its clause. The languages of verbAnywhere are
+	// written without spaces, so the verb's position cannot be told and it is looked for everywhere.
 	verbLast     = words.NewSet("de nl tr hu hi fa ja ko")
 	verbAnywhere = words.NewSet("zh th")
 	// toMarkers make the verb after them a purpose, as in "Suche Wohnungen zum Kaufen".
 	toMarkers = words.NewSet("zu zum te")
 
-	clauseEnd = regexp.MustCompile(`[,;:!?，、。；]|\.\s`)
+	clauseEnd = lazyregexp.New(`[,;:!?，、。；]|\.\s`)
 	// In Japanese, して ends one clause before the next, unless it goes on as している or してください.
-	teForm = regexp.MustCompile(`して([^いあくほ])`)
+	teForm = lazyregexp.New(`して([^いあくほ])`)
 )
 
-// longestProse is past any intent. It bounds the work on a hostile description.
+// longestProse is longer than any real intent. It bounds the work on a hostile description.
 const longestProse = 4000
 
 // An Intent is what the wording of a task says about its effect.
 type Intent struct {
-	// Reads says that it plainly asks only to read.
+	// Reads says that the wording plainly asks only to read.
 	Reads bool
 	// Against is the evidence of a write. Its weight is zero if there is none.
-	Against Finding
+	Against skill.Finding
 	// Verb is the word that decided, as it was written.
 	Verb string
 }
@@ -57,8 +58,8 @@ func JudgeIntent(text string) Intent {
 	isFirst := true
 	for _, clause := range all {
 		verb, found := mainVerb(clause)
-		if choosesView(clause) || verb.list == visitVerbs {
-			// Such a clause is only on the way to the task, as signing in is.
+		if choosesView(clause) || verb.list == navigationVerbs {
+			// A clause such as "open the shop" or "switch to euros" only prepares the task.
 			continue
 		}
 		weight := verb.weight(clause, isFirst)
@@ -66,7 +67,7 @@ func JudgeIntent(text string) Intent {
 			// In "find a seat and grab it", an unknown word is used as a verb.
 			isPlain = isPlain && (len(clause) < 2 || !determiners.HasWord(clause[1].Folded))
 			if stray, ok := strayVerb(clause); ok && !judged.Reads {
-				verb, weight = stray, Doubt
+				verb, weight = stray, skill.Doubt
 			}
 		}
 		if found && !isFirst && len(clause) == 1 && verb.list != readVerbs {
@@ -79,7 +80,7 @@ func JudgeIntent(text string) Intent {
 		}
 		if weight > judged.Against.Weight {
 			judged.Verb = verb.in(clause)
-			judged.Against = Finding{Weight: weight, Text: fmt.Sprintf("says %q", judged.Verb)}
+			judged.Against = skill.Finding{Weight: weight, Text: fmt.Sprintf("says %q", judged.Verb)}
 		}
 		isFirst = false
 	}
@@ -98,7 +99,7 @@ func IntentEffect(text string) Effect {
 	return Unproven
 }
 
-// clauses returns the parts of a text that may each have a verb, without what politeness puts before it.
+// clauses returns the parts of a text that may each have a verb, without openings such as "please".
 func clauses(text string) []lexicon.Text {
 	var all []lexicon.Text
 	add := func(clause lexicon.Text) {
@@ -118,8 +119,8 @@ func clauses(text string) []lexicon.Text {
 			all = append(all, clause)
 		}
 	}
-	text = teForm.ReplaceAllString(strings.ToValidUTF8(text[:min(len(text), longestProse)], ""), "して、$1")
-	for _, part := range clauseEnd.Split(text, -1) {
+	text = teForm().ReplaceAllString(strings.ToValidUTF8(text[:min(len(text), longestProse)], ""), "して、$1")
+	for _, part := range clauseEnd().Split(text, -1) {
 		rest, done := lexicon.Prose(part), 0
 		for _, join := range joins.Find(rest) {
 			if join.Start >= done {
@@ -163,7 +164,7 @@ func mainVerb(clause lexicon.Text) (proseVerb, bool) {
 	var lead, final, anywhere proseVerb
 	for _, v := range verbs {
 		isCharacter := clause[v.Start].IsCharacter()
-		// One more word may follow, such as an auxiliary.
+		// A verb ends its clause even if one more word follows, such as an auxiliary.
 		if endsClause := isCharacter || v.End >= len(clause)-1; verbLast[v.Language] && endsClause && v.End > final.End {
 			final = v
 		}
@@ -178,6 +179,7 @@ func mainVerb(clause lexicon.Text) (proseVerb, bool) {
 	isPurpose := final.Start > 0 && toMarkers[clause[final.Start-1].Folded]
 	switch {
 	case anywhere.list != nil && (final.list == nil || !hasKanaOrHangul(clause) && final.Start <= anywhere.Start):
+		// Japanese shares characters with Chinese, so a clause counts as Chinese only if it has no kana.
 		return anywhere, true
 	case final.list != nil && lead.list == nil:
 		return final, true
@@ -193,9 +195,9 @@ func describes(clause lexicon.Text, v proseVerb) bool {
 	return v.Start > 0 && clause[v.Start-1].Folded == "已" || v.End < len(clause) && clause[v.End].Folded == "的"
 }
 
-var kanaOrHangul = regexp.MustCompile(`[\p{Hiragana}\p{Katakana}\p{Hangul}]`)
+var kanaOrHangul = lazyregexp.New(`[\p{Hiragana}\p{Katakana}\p{Hangul}]`)
 
-func hasKanaOrHangul(clause lexicon.Text) bool { return kanaOrHangul.MatchString(clause.String()) }
+func hasKanaOrHangul(clause lexicon.Text) bool { return kanaOrHangul().MatchString(clause.String()) }
 
 // strayVerb finds the verb of a write in the middle of a clause that has no main verb.
 // English is left out, except for its surest verbs, since so many of its verbs are nouns too.
@@ -211,8 +213,8 @@ func strayVerb(clause lexicon.Text) (proseVerb, bool) {
 }
 
 // weight says how surely a clause's main verb asks for a write.
-func (v proseVerb) weight(clause lexicon.Text, isFirstClause bool) Weight {
-	if v.list == nil || v.list == readVerbs || v.list == visitVerbs {
+func (v proseVerb) weight(clause lexicon.Text, isFirstClause bool) skill.Weight {
+	if v.list == nil || v.list == readVerbs || v.list == navigationVerbs {
 		return 0
 	}
 	rest := clause[v.End:]
@@ -220,66 +222,23 @@ func (v proseVerb) weight(clause lexicon.Text, isFirstClause bool) Weight {
 	hasObject := len(rest) > 0 && determiners.HasWord(rest[0].Folded)
 	switch mayBeNoun := v.list == nounsToo || v.Language == "en" && v.list != acts; {
 	case !mayBeNoun, hasObject, isPhrase:
-		return Proof
+		return skill.Proof
 	case !isFirstClause && (v.list == nounsToo || len(rest) == 0):
 		// The last of several fields, as in "Show the title and comment".
 		return 0
 	case !isFirstClause && !reports.HasWord(rest[0].Folded):
 		// "Find a page and replace text", but also "List drag and drop plugins".
-		return Doubt
+		return skill.Doubt
 	case isFirstClause && (v.list == adds || v.list == forms) && (len(rest) == 0 || rest[0].Folded != "of"):
-		return Proof
+		return skill.Proof
 	case len(rest) > 0 && (reports.HasWord(rest[0].Folded) || readVerbs.Has(rest[len(rest)-1:])):
 		// "Order history", "Book title search".
 		return 0
 	case v.list == submits:
-		return Proof
+		return skill.Proof
 	case len(rest) > 0 && isCapitalised(rest[0]) && v.Language == "en":
 		// "Mark Twain's books".
 		return 0
 	}
-	return Doubt
-}
-
-// A Control is a button, a link or an option that was used.
-type Control struct {
-	Label string
-	// MayBeName marks a link or an option, whose label is often the name of a thing.
-	MayBeName bool
-	// Posts says that it sent a request whose method does not read.
-	Posts bool
-	// LedToForm says that it only opened a page with a form to fill in.
-	LedToForm bool
-}
-
-// Finding judges the control's label. Its weight is zero if the label says nothing of a write.
-func (c Control) Finding() Finding {
-	const longestLinkLabel = 40 // Anything longer is a headline.
-	all := clauses(c.Label)
-	if len(all) == 0 || sends.Is(c.Label) || c.MayBeName && len([]rune(c.Label)) > longestLinkLabel {
-		return Finding{}
-	}
-	finding := Finding{Text: fmt.Sprintf("the control that sent it says %.60q", words.Squeeze(c.Label))}
-	for i, clause := range all {
-		verb, _ := mainVerb(clause)
-		weight := verb.weight(clause, i == 0)
-		switch {
-		case weight == 0 || choosesView(clause):
-			continue
-		case verb.list == acts || c.Posts:
-		case c.LedToForm || verb.list == forms:
-			continue
-		case verb.list == nounsToo && weight < Proof:
-			weight = Hint
-		default:
-			weight = Doubt
-		}
-		finding.Weight = max(finding.Weight, weight)
-	}
-	return finding
-}
-
-// LabelWrites reports whether a button's label, or with mayBeName a link's or an option's, may ask for a write.
-func LabelWrites(label string, mayBeName bool) bool {
-	return Control{Label: label, MayBeName: mayBeName, Posts: !mayBeName}.Finding().Weight != 0
+	return skill.Doubt
 }

@@ -1,46 +1,48 @@
-package skill
+package sharing
 
 import (
 	"regexp"
 	"strings"
 
+	"github.com/wayfare-market/wayfare/internal/lazyregexp"
+	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/template"
 )
 
 var (
-	// cssName finds classes, ids and the names and values of attributes. Tags are HTML's own.
-	cssName = regexp.MustCompile(`([.#\[])([\pL\pN_-]+)|(")([^"]+)`)
+	// cssName finds classes, ids and the names and values of attributes. Tag names are left out, since they are never private.
+	cssName = lazyregexp.New(`([.#\[])([\pL\pN_-]+)|(")([^"]+)`)
 	// patternName skips what is syntax in a regular expression: classes, counts and escapes such as \w.
-	patternName = regexp.MustCompile(`\[(?:[^\]\\]|\\.)*]|\{[\d,]+}|\\.|([\pL\pN_][\pL\pN_-]*)`)
-	xmlName     = regexp.MustCompile(`(</?(?:[\w.-]+:)?)([\w.-]+)`)
+	patternName = lazyregexp.New(`\[(?:[^\]\\]|\\.)*]|\{[\d,]+}|\\.|([\pL\pN_][\pL\pN_-]*)`)
+	xmlName     = lazyregexp.New(`(</?(?:[\w.-]+:)?)([\w.-]+)`)
 )
 
 // eachFixed passes every InFixed constant through change, in place.
-func (s *Skill) eachFixed(change func(name string) string) {
-	s.eachStep(func(step *Step) {
-		step.Origin = s.eachSubdomain(step.Origin, change)
+func eachFixed(s *skill.Skill, change func(name string) string) {
+	s.EachStep(func(step *skill.Step) {
+		step.Origin = eachSubdomain(s, step.Origin, change)
 		for i, header := range step.Headers {
 			step.Headers[i].Name = change(header.Name)
 		}
-		if step.Body != nil && step.Body.Kind == XML {
-			step.Body.Text = replaceLastGroup(xmlName, step.Body.Text, change)
+		if step.Body != nil && step.Body.Kind == skill.XML {
+			step.Body.Text = replaceLastGroup(xmlName(), step.Body.Text, change)
 		}
 		for i := range step.Guards {
-			step.Guards[i].eachName(change)
+			eachName(&step.Guards[i].Selector, change)
 			step.Guards[i].Equals = change(step.Guards[i].Equals)
 		}
 		for i := range step.Bind {
-			step.Bind[i].From.eachName(change)
+			eachName(&step.Bind[i].From, change)
 		}
 	})
-	s.Outcome.From.eachName(change)
+	eachName(&s.Outcome.From, change)
 	if empty := s.Outcome.Empty; empty != nil {
-		empty.Within, empty.Like = namesInPath(HTML, empty.Within, change), namesInPath(HTML, empty.Like, change)
+		empty.Within, empty.Like = namesInPath(skill.HTML, empty.Within, change), namesInPath(skill.HTML, empty.Like, change)
 	}
 	if p := s.Paging; p != nil {
-		p.More, p.Total = namesInPath(JSON, p.More, change), namesInPath(JSON, p.Total, change)
-		if p.List = namesInPath(JSON, p.List, change); p.Next != nil {
-			p.Next.eachName(change)
+		p.More, p.Total = namesInPath(skill.JSON, p.More, change), namesInPath(skill.JSON, p.Total, change)
+		if p.List = namesInPath(skill.JSON, p.List, change); p.Next != nil {
+			eachName(p.Next, change)
 		}
 	}
 	if auth := s.Auth; auth != nil {
@@ -53,8 +55,8 @@ func (s *Skill) eachFixed(change func(name string) string) {
 	}
 }
 
-// eachSubdomain visits the labels before the skill's site, which may name a customer's workspace.
-func (s *Skill) eachSubdomain(origin string, change func(string) string) string {
+// eachSubdomain passes each label before the skill's site through change, since one may name a customer's workspace.
+func eachSubdomain(s *skill.Skill, origin string, change func(string) string) string {
 	scheme, host, _ := strings.Cut(origin, "://")
 	at := strings.LastIndex(host, "."+s.Site)
 	if at < 0 {
@@ -67,10 +69,10 @@ func (s *Skill) eachSubdomain(origin string, change func(string) string) string 
 	return scheme + "://" + strings.Join(labels, ".") + host[at:]
 }
 
-func (sel *Selector) eachName(change func(string) string) {
+func eachName(sel *skill.Selector, change func(string) string) {
 	sel.Rows, sel.Path = namesInPath(sel.In, sel.Rows, change), namesInPath(sel.In, sel.Path, change)
 	sel.Attr, sel.Param = change(sel.Attr), change(sel.Param)
-	sel.Pattern = replaceLastGroup(patternName, sel.Pattern, change)
+	sel.Pattern = replaceLastGroup(patternName(), sel.Pattern, change)
 	for i, match := range sel.Where {
 		sel.Where[i].Path = namesInPath(sel.In, match.Path, change)
 		if len(template.Refs(match.Value)) == 0 {
@@ -80,12 +82,11 @@ func (sel *Selector) eachName(change func(string) string) {
 }
 
 func namesInPath(in, path string, change func(string) string) string {
-	if in == HTML {
-		return replaceLastGroup(cssName, path, change)
+	if in == skill.HTML {
+		return replaceLastGroup(cssName(), path, change)
 	}
 	keys := strings.Split(path, "/")
-	for i, key := range keys {
-		plain := pointerEscapes.Replace(key)
+	for i, plain := range skill.PointerKeys(path) {
 		if changed := change(plain); changed != plain {
 			keys[i] = changed
 		}

@@ -1,4 +1,4 @@
-package skill_test
+package effects_test
 
 import (
 	"strings"
@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/effects"
 )
 
 // stepOf reads "METHOD /path?query BODY", where the body is JSON or a form.
@@ -40,8 +41,8 @@ func skillOf(description string, requests ...string) *skill.Skill {
 
 func TestARequestIsJudgedByItsMethodProtocolAndWords(t *testing.T) {
 	t.Parallel()
-	for want, requests := range map[skill.Effect][]string{
-		skill.Reads: {
+	for want, requests := range map[effects.Effect][]string{
+		effects.Reads: {
 			"GET /items", "PROPFIND /me/", "GET /posts", "GET /post/7", "GET /orders/7", "GET /book/${input.id}", "GET /saved?deleted=true",
 			"GET /wiki/${input.title}", "GET /issues/new?title=${input.t}", "GET /items/${input.id}/edit", "GET /edit?id=${input.id}",
 			"GET /index.php?title=${input.t}&action=edit", "GET /admin/user/add/", "GET /artikel/7/bearbeiten", "GET /dataset?q=${input.q}",
@@ -51,7 +52,7 @@ func TestARequestIsJudgedByItsMethodProtocolAndWords(t *testing.T) {
 			`POST /graphql {"query":"query DeleteReasons { a }","operationName":"DeleteReasons","variables":{"remove":true}}`,
 			`POST /graphql {"query":"{ a(b: \"${input.x|json}\") }"}`,
 		},
-		skill.Unproven: {
+		effects.Unproven: {
 			"POST /orders", "POST /runs/search", "POST /api/shopping-list", "POST /api/recherche", "POST /orders;get", "POST /post/search",
 			`POST /orders {"query":"{ a }"}`, `POST /api.php {"action":"query"}`, `POST /rpc {"jsonrpc":"2.0","method":"getBlock"}`,
 			`POST /graphql {"query":"{ a(b: \"${input.x}\") }"}`, `POST /graphql {"query":"{ a }","item":"b"}`, "POST /set-language lang=de",
@@ -59,7 +60,7 @@ func TestARequestIsJudgedByItsMethodProtocolAndWords(t *testing.T) {
 			"GET /x?was=loeschen&id=7", "GET /x?delete_invoice=${input.id}", "GET /x?id=7&_wpnonce=${bind.n}", "GET /wiki/Delete_key",
 			"GET /update?id=${input.id}&qty=${input.n}",
 		},
-		skill.Writes: {
+		effects.Writes: {
 			"PUT /search", "DELETE /items/7", "POST /search/save", "POST /profile/update", "GET /delete/all", "GET /items/%64elete/${input.id}",
 			"GET /shop/?add-to-cart=7", "GET /addtocart?p=7", "GET /cart/add/${input.id}", "GET /artikel/loeschen?id=7", "GET /api/erase?name=x",
 			"GET /item_delete.php?id=7", "GET /itemdelete", "GET /koszyk/usun/7", "GET /tovar/udalit?id=7", "GET /%E5%89%8A%E9%99%A4/7",
@@ -70,7 +71,7 @@ func TestARequestIsJudgedByItsMethodProtocolAndWords(t *testing.T) {
 		},
 	} {
 		for _, request := range requests {
-			verdict := stepOf(request).Verdict()
+			verdict := effects.OfStep(stepOf(request))
 			assert.Equal(t, want, verdict.Effect, "%s: %v", request, verdict.Evidence)
 			assert.NotEmpty(t, verdict.Evidence, request)
 		}
@@ -79,19 +80,19 @@ func TestARequestIsJudgedByItsMethodProtocolAndWords(t *testing.T) {
 
 func TestAnIntentIsJudgedByItsVerbs(t *testing.T) {
 	t.Parallel()
-	for want, intents := range map[skill.Effect][]string{
-		skill.Reads: {
+	for want, intents := range map[effects.Effect][]string{
+		effects.Reads: {
 			"Show my orders", "Please list the deleted items", "Show the top issues in an order", "Find a product and show its price, comment count and stock",
 			"Show the price of a pack", "How do I cancel a booking", "Switch the currency to euros and show the price", "Open the shop and search it",
 			"Log in and list my orders", "Anmelden und Bestellungen anzeigen", "Show the title, author and update date",
 			"Im Laden nach einem Artikel suchen", "Gelöschte Artikel anzeigen", "Suche Wohnungen zum Kaufen", "Folge anzeigen", "Chercher une recette",
 			"Buscar vuelos", "Покажи мои заказы", "削除された記事を表示", "商品を検索してください", "查看已删除的文章", "按名称搜索商品", "주문 내역 조회", "Siparişleri listele",
 		},
-		skill.Unproven: {
+		effects.Unproven: {
 			"", "Weather in a town", "Order history", "Set of cards", "Find a cabin and book", "Book title search", "Mark Twain's novels", "Open the edit form of a page",
 			"Find a seat and grab it", "List a bike for sale", "Ongeza bidhaa", "Change the language", "Return the forecast for a town",
 		},
-		skill.Writes: {
+		effects.Writes: {
 			"Put a product in the cart", "Could you please cancel my order", "Find the oldest draft and delete it", "Find a cabin, then book it",
 			"Book cabin", "Open a new issue", "Check in for a flight", "Get rid of a note", "Change the language of my account", "Update status of a task",
 			"Artikel löschen", "Etwas auf meine Liste setzen", "Suche speichern", "Füge ein Buch hinzu", "Me désabonner", "Añadir un producto",
@@ -99,7 +100,7 @@ func TestAnIntentIsJudgedByItsVerbs(t *testing.T) {
 		},
 	} {
 		for _, intent := range intents {
-			assert.Equal(t, want, skill.IntentEffect(intent), "%s: %+v", intent, skill.JudgeIntent(intent))
+			assert.Equal(t, want, effects.IntentEffect(intent), "%s: %+v", intent, effects.JudgeIntent(intent))
 		}
 	}
 }
@@ -107,28 +108,28 @@ func TestAnIntentIsJudgedByItsVerbs(t *testing.T) {
 func TestANameInALinkOrAnOptionIsNoWrite(t *testing.T) {
 	t.Parallel()
 	for _, name := range []string{"New York", "Mark Twain", "Order by price", "Edit", "Clear filters", "Order history"} {
-		assert.False(t, skill.LabelWrites(name, true), name)
+		assert.False(t, effects.LabelWrites(name, true), name)
 	}
 	for _, action := range []string{"Delete draft", "Mark as read", "Book now", "Order", "In den Warenkorb", "削除"} {
-		assert.True(t, skill.LabelWrites(action, true), action)
+		assert.True(t, effects.LabelWrites(action, true), action)
 	}
-	assert.True(t, skill.LabelWrites("Post comment", false))
-	assert.False(t, skill.LabelWrites("Submit", false))
+	assert.True(t, effects.LabelWrites("Post comment", false))
+	assert.False(t, effects.LabelWrites("Submit", false))
 }
 
 func TestOnlyATeachersOwnIntentOrAStatementMakesAPostARead(t *testing.T) {
 	t.Parallel()
 	s := skillOf("Search the shop", "POST /api/q")
-	require.Equal(t, skill.Unproven, s.Verdict().Effect, "a seller's description loosens nothing")
-	require.Equal(t, skill.Reads, s.Stating(skill.Statement{Says: skill.SaysRead}).Verdict().Effect)
-	s.AsTaughtEarlier()
-	require.Equal(t, skill.Reads, s.Verdict().Effect)
-	require.Equal(t, skill.Writes, s.Stating(skill.Statement{Says: skill.SaysWrite}).Verdict().Effect)
+	require.Equal(t, effects.Unproven, effects.Of(s).Effect, "a seller's description loosens nothing")
+	require.Equal(t, effects.Reads, effects.Of(effects.WithStatement(s, skill.Statement{Says: skill.SaysRead})).Effect)
+	effects.MarkTaughtEarlier(s)
+	require.Equal(t, effects.Reads, effects.Of(s).Effect)
+	require.Equal(t, effects.Writes, effects.Of(effects.WithStatement(s, skill.Statement{Says: skill.SaysWrite})).Effect)
 
 	for _, generated := range []string{"Read api shopping list, returning id", "Send api shopping list"} {
 		s = skillOf(generated, "POST /api/shopping-list")
-		s.AsTaughtEarlier()
-		require.Equal(t, skill.Unproven, s.Verdict().Effect, generated)
+		effects.MarkTaughtEarlier(s)
+		require.Equal(t, effects.Unproven, effects.Of(s).Effect, generated)
 	}
 }
 
@@ -137,12 +138,12 @@ func TestOnlyAPersonOverrulesEvidenceOfAWrite(t *testing.T) {
 	labelled := skillOf("Show a note", "GET /n")
 	labelled.Write = true
 	for _, s := range []*skill.Skill{skillOf("Show a note", "GET /notes/erase"), skillOf("Remove a note", "GET /n"), labelled} {
-		s.AsTaughtEarlier()
-		require.Equal(t, skill.Writes, s.Stating(skill.Statement{Says: skill.SaysRead}).Verdict().Effect)
-		require.Equal(t, skill.Writes, s.StepVerdicts()[0].Effect)
-		overruled := s.Stating(skill.Statement{Says: skill.SaysRead, ByPerson: true})
-		require.Equal(t, skill.Reads, overruled.Verdict().Effect)
-		require.Equal(t, skill.Reads, overruled.StepVerdicts()[0].Effect)
+		effects.MarkTaughtEarlier(s)
+		require.Equal(t, effects.Writes, effects.Of(effects.WithStatement(s, skill.Statement{Says: skill.SaysRead})).Effect)
+		require.Equal(t, effects.Writes, effects.OfEachStep(s)[0].Effect)
+		overruled := effects.WithStatement(s, skill.Statement{Says: skill.SaysRead, ByPerson: true})
+		require.Equal(t, effects.Reads, effects.Of(overruled).Effect)
+		require.Equal(t, effects.Reads, effects.OfEachStep(overruled)[0].Effect)
 	}
 }
 
@@ -150,20 +151,20 @@ func TestWhatOnlyTheTeacherKnowsOfAWriteTravelsAsALabel(t *testing.T) {
 	t.Parallel()
 	s := skillOf("Zork a note", "GET /notes", "GET /n?id=${input.id}")
 	s.Local.Effects = skill.LocalEffects{Taught: true, Recorded: []skill.StepFinding{{Step: 1, Finding: skill.Finding{Weight: skill.Doubt, Text: "seen"}}}}
-	s.LabelForOthers()
+	effects.LabelForOthers(s)
 	require.True(t, s.Write)
-	require.Equal(t, skill.Unproven, s.Verdict().Effect)
-	require.Equal(t, skill.Reads, s.StepVerdicts()[0].Effect)
-	require.False(t, s.Stating(skill.Statement{Says: skill.SaysRead}).Write)
+	require.Equal(t, effects.Unproven, effects.Of(s).Effect)
+	require.Equal(t, effects.Reads, effects.OfEachStep(s)[0].Effect)
+	require.False(t, effects.WithStatement(s, skill.Statement{Says: skill.SaysRead}).Write)
 }
 
 func TestSigningInIsNoWriteAndCannotHideOne(t *testing.T) {
 	t.Parallel()
 	const signIn = "POST /zugriff benutzer=${vault.username}&kennwort=${vault.password}&merken=1"
-	judge := func(requests ...string) skill.Verdict {
+	judge := func(requests ...string) effects.Verdict {
 		s := skillOf("Show my bill", "GET /bill")
 		s.SignIn = skillOf("", requests...).Steps
-		return s.Verdict()
+		return effects.Of(s)
 	}
 	for _, honest := range [][]string{
 		{signIn},
@@ -173,7 +174,7 @@ func TestSigningInIsNoWriteAndCannotHideOne(t *testing.T) {
 		{signIn, "POST /oauth/x grant_type=authorization_code&code=${bind.code}"},
 	} {
 		verdict := judge(honest...)
-		assert.Equal(t, skill.Reads, verdict.Effect, "%v: %v", honest, verdict.Evidence)
+		assert.Equal(t, effects.Reads, verdict.Effect, "%v: %v", honest, verdict.Evidence)
 	}
 	for _, hiding := range [][]string{
 		{"POST /orders"},
@@ -190,7 +191,7 @@ func TestSigningInIsNoWriteAndCannotHideOne(t *testing.T) {
 		{signIn, "POST /zork grant_type=x&item=7"},
 		{signIn, "GET /account/delete"},
 	} {
-		assert.NotEqual(t, skill.Reads, judge(hiding...).Effect, hiding)
+		assert.NotEqual(t, effects.Reads, judge(hiding...).Effect, hiding)
 	}
 }
 
@@ -215,7 +216,7 @@ func TestAValueSteersAReadOnlyIfItLooksLikeACommand(t *testing.T) {
 		{"GET /db?sql=${input.x}", "DROP TABLE t", true},
 	} {
 		step := stepOf(c.request)
-		how := step.SteeredToWrite(func(_, _ string) string { return c.value })
-		assert.Equal(t, c.writes, how != "" && step.Steerable(), "%s with %s: %s", c.request, c.value, how)
+		how := effects.SteeredToWrite(step, func(_, _ string) string { return c.value })
+		assert.Equal(t, c.writes, how != "" && effects.Steerable(step), "%s with %s: %s", c.request, c.value, how)
 	}
 }

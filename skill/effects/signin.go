@@ -1,4 +1,4 @@
-package skill
+package effects
 
 import (
 	"fmt"
@@ -9,6 +9,7 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/wayfare-market/wayfare/internal/words"
+	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/lexicon"
 	"github.com/wayfare-market/wayfare/skill/template"
 )
@@ -22,15 +23,15 @@ var (
 
 // judgeSession returns the verdicts on SignIn and Refresh.
 //
-// Signing in is no write, whatever its path and fields are called. But anybody can put a request in those lists,
-// so each has to show by what it sends that it is part of signing in. One that does not is judged like any other.
-func (s *Skill) judgeSession() []Verdict {
+// Signing in is no write, whatever its path and fields are called. But a seller could hide a write in those lists,
+// so each request has to show by what it sends that it is part of signing in. Otherwise it is judged like any other.
+func judgeSession(s *skill.Skill) []Verdict {
 	var verdicts []Verdict
 	sent := map[string]bool{}
 	for i, step := range slices.Concat(s.SignIn, s.Refresh) {
-		r := step.request()
+		r := requestOf(step)
 		wasSignedIn, sendsNewSecret := len(sent) > 0, false
-		for _, name := range step.secretsSent() {
+		for _, name := range secretsSent(step) {
 			sendsNewSecret, sent[name] = sendsNewSecret || !sent[name], true
 		}
 		mayOpenSession := r.method == http.MethodPost || r.method == http.MethodPut || r.isSafe() && sendsNewSecret
@@ -47,19 +48,19 @@ func (s *Skill) judgeSession() []Verdict {
 			role = "it only prepares the sign-in"
 		}
 		if role == "" {
-			verdicts = append(verdicts, s.judgeStep(step, nil, false))
+			verdicts = append(verdicts, judgeStep(s, step, nil, false))
 		} else {
-			verdicts = append(verdicts, s.judgeSignIn(r, role))
+			verdicts = append(verdicts, judgeSignIn(s, r, role))
 		}
 	}
 	return verdicts
 }
 
-// secretsSent names the vault's values that a request exchanges for a session. One in a header counts only if
-// the request has nothing else to say, since any signed-in write may have a key there.
-func (s Step) secretsSent() []string {
-	names := Step{Path: s.Path, Query: s.Query, Body: s.Body}.Uses(template.Vault)
-	if len(names) == 0 && len(s.Bind) > 0 && s.request().onlyHandsOver() {
+// secretsSent names the vault's values that a request exchanges for a session. A secret in a header counts only if
+// the request sends nothing but sign-on parameters, since any signed-in write may also have a key in a header.
+func secretsSent(s skill.Step) []string {
+	names := skill.Step{Path: s.Path, Query: s.Query, Body: s.Body}.Uses(template.Vault)
+	if len(names) == 0 && len(s.Bind) > 0 && requestOf(s).onlyHandsOver() {
 		return s.Uses(template.Vault)
 	}
 	return names
@@ -70,19 +71,20 @@ func (r request) onlyHandsOver() bool {
 	if slices.ContainsFunc(r.segments, func(s segment) bool { return s.variable }) {
 		return false
 	}
-	return !slices.ContainsFunc(r.fields, func(p parameter) bool {
-		name := words.Of(p.name)
+	return !slices.ContainsFunc(r.fields, func(p skill.Parameter) bool {
+		name := words.Of(p.Name)
 		isProtocol := !slices.ContainsFunc(name, func(word string) bool { return !handoverNames[word] }) &&
 			!slices.Equal(name, []string{"id"})
-		isToken := forgeryGuards.In(p.name) || sessionNames.In(p.name) || len(r.graphQL) > 0 && graphQLMembers[strings.ToLower(p.name)]
-		return p.place != "header" && (usesScope(p.value, template.Input) || !isProtocol && !isToken)
+		isGraphQL := len(r.graphQL) > 0 && graphQLMembers[strings.ToLower(p.Name)]
+		isToken := forgeryGuards.In(p.Name) || sessionNames.In(p.Name) || isGraphQL
+		return p.Place != skill.InHeader && (template.Uses(p.Value, template.Input) || !isProtocol && !isToken)
 	})
 }
 
 // namesSession reports whether the request's operation, or its protocol, is that of opening a session.
 func (r request) namesSession() bool {
-	return slices.ContainsFunc(r.operations(), sessionNames.In) || slices.ContainsFunc(r.fields, func(p parameter) bool {
-		return slices.Contains([]string{"grant_type", "SAMLResponse", "id_token", "wresult"}, p.name)
+	return slices.ContainsFunc(r.operations(), sessionNames.In) || slices.ContainsFunc(r.fields, func(p skill.Parameter) bool {
+		return slices.Contains([]string{"grant_type", "SAMLResponse", "id_token", "wresult"}, p.Name)
 	})
 }
 
@@ -96,8 +98,8 @@ func (r request) operations() []string {
 	}
 	named := []string{strings.Join(end, "/")}
 	for _, p := range r.fields {
-		if selectors.Is(p.name) {
-			named = append(named, blanked(p.value))
+		if selectors.Is(p.Name) {
+			named = append(named, blanked(p.Value))
 		}
 	}
 	for _, op := range r.graphQL {
@@ -112,27 +114,28 @@ func (r request) operations() []string {
 
 // judgeSignIn looks for anything else that a step of signing in does. If the skill was learned here,
 // the step was seen to open a session, and only a verb such as "delete" speaks against it.
-func (s *Skill) judgeSignIn(r request, role string) Verdict {
-	var findings []Finding
-	object := func(weight Weight, format string, args ...any) {
-		findings = append(findings, Finding{weight, "it is listed as signing in, but " + fmt.Sprintf(format, args...)})
+func judgeSignIn(s *skill.Skill, r request, role string) Verdict {
+	var findings []skill.Finding
+	complain := func(weight skill.Weight, format string, args ...any) {
+		findings = append(findings, skill.Finding{Weight: weight, Text: "it is listed as signing in, but " + fmt.Sprintf(format, args...)})
 	}
-	isStranger := !s.Local.Effects.Taught
+	isFromElsewhere := !s.Local.Effects.Taught
 	for _, operation := range r.operations() {
-		// A session is created or saved too, but a session's name in one place does not excuse a verb in another.
+		// /sessions/create is a sign-in in spite of its verb. Each operation is judged alone, so that
+		// action=login does not excuse the path /orders/create.
 		text := unjoined(lexicon.Name(operation[:min(len(operation), longestName)]))
 		isAboutSession := sessionNames.Has(text)
 		for _, v := range verbsOf(text) {
 			switch {
 			case v.list == acts && !isAboutSession:
-				object(Proof, "says %q", v.in(text))
-			case isStranger && (v.list == acts || !isAboutSession && v.list != readVerbs && v.list != visitVerbs):
-				object(Doubt, "says %q", v.in(text))
+				complain(skill.Proof, "says %q", v.in(text))
+			case isFromElsewhere && (v.list == acts || !isAboutSession && v.list != readVerbs && v.list != navigationVerbs):
+				complain(skill.Doubt, "says %q", v.in(text))
 			}
 		}
 	}
-	if isStranger {
-		s.findSmuggled(r, object)
+	if isFromElsewhere {
+		findSmuggled(s, r, complain)
 	}
 	if len(findings) > 0 {
 		return weigh(r, findings, false)
@@ -140,39 +143,40 @@ func (s *Skill) judgeSignIn(r request, role string) Verdict {
 	return Verdict{Reads, []string{role}}
 }
 
-// findSmuggled reports what a stranger's sign-in sends that no sign-in needs.
-func (s *Skill) findSmuggled(r request, object func(weight Weight, format string, args ...any)) {
+// findSmuggled reports what a sign-in step that was learned elsewhere sends, and that no sign-in needs.
+func findSmuggled(s *skill.Skill, r request, complain func(weight skill.Weight, format string, args ...any)) {
 	operations := 0
 	for _, op := range r.graphQL {
 		operations += len(op.SelectionSet)
 	}
 	if operations > 1 {
-		object(Proof, "holds several GraphQL operations")
+		complain(skill.Proof, "holds several GraphQL operations")
 	}
 	for _, p := range r.fields {
-		if sqlWrite.MatchString(p.value) || p.name == "_method" && strings.EqualFold(p.value, http.MethodDelete) {
-			object(Proof, "asks for a change too")
+		if sqlWrite().MatchString(p.Value) || p.Name == "_method" && strings.EqualFold(p.Value, http.MethodDelete) {
+			complain(skill.Proof, "asks for a change too")
 		}
 	}
 	path := r.operations()[0]
 	if sessionNames.In(path) {
-		// Such a route may well take a tenant, or a flag such as save=1.
+		// A route that is named as a sign-in may well take more, such as a tenant or save=1.
 		return
 	}
 	if s.UsesSavedCookies() {
-		object(Doubt, "is sent with a session that is open already")
+		complain(skill.Doubt, "is sent with a session that is open already")
 	}
 	if name := strings.TrimSuffix(path[strings.LastIndex(path, "/")+1:], "s"); nounsToo.Is(name) || baskets.Is(name) {
-		object(Doubt, "goes to %.40q", path)
+		complain(skill.Doubt, "goes to %.40q", path)
 	}
 	if slices.ContainsFunc(r.segments, func(s segment) bool { return s.variable || len(s.text) > 1 && isNumber(s.text) }) {
-		object(Doubt, "its path names a record")
+		complain(skill.Doubt, "its path names a record")
 	}
 	for _, p := range r.fields {
-		isAddress := strings.HasPrefix(p.value, "/") || strings.HasPrefix(p.value, "http")
-		isFigure := isNumber(p.value) && p.value != "0" && p.value != "1"
-		if p.place != "header" && !isAddress && (usesScope(p.value, template.Input) || isFigure || nameFinding(p).Weight == Proof) {
-			object(Doubt, "sends %.40q too", p.name)
+		isAddress := strings.HasPrefix(p.Value, "/") || strings.HasPrefix(p.Value, "http")
+		isFigure := isNumber(p.Value) && p.Value != "0" && p.Value != "1"
+		isForeign := template.Uses(p.Value, template.Input) || isFigure || nameFinding(p).Weight == skill.Proof
+		if p.Place != skill.InHeader && !isAddress && isForeign {
+			complain(skill.Doubt, "sends %.40q too", p.Name)
 		}
 	}
 }

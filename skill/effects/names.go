@@ -1,4 +1,4 @@
-package skill
+package effects
 
 import (
 	"fmt"
@@ -8,6 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/lexicon"
 )
 
@@ -27,7 +28,7 @@ var (
 	reports   = lexicon.Named("effects/reports")
 	selectors = lexicon.Named("effects/selectors")
 
-	// writeVerbs are in the order of how surely they mark a write.
+	// writeVerbs are Wayfare's only lists of verbs that write. The strongest evidence comes first.
 	writeVerbs = []*lexicon.List{acts, submits, adds, forms}
 )
 
@@ -35,7 +36,7 @@ var (
 type namedVerb struct {
 	list *lexicon.List
 	word string
-	// first and last say where it stands, leaving aside such words as "api" and "php".
+	// first and last say whether the verb begins or ends the name, leaving aside such words as "api" and "php".
 	first, last bool
 	// isCommand says that the name has nothing else but the verb's object, as in remove-from-cart.
 	isCommand bool
@@ -44,10 +45,10 @@ type namedVerb struct {
 	text    lexicon.Text
 }
 
-// longestName is past the length of any route's or parameter's name. It bounds the work on a hostile skill.
+// longestName is more than the length of any real route's or parameter's name. It bounds the work on a hostile skill.
 const longestName = 300
 
-// verbIn returns the surest verb of a write in a name.
+// verbIn returns the verb in a name that is the strongest evidence of a write.
 func verbIn(name string) (namedVerb, bool) {
 	text := unjoined(lexicon.Name(name[:min(len(name), longestName)]))
 	if choosesView(text) {
@@ -112,7 +113,7 @@ func commandParts(word string) []string {
 				return append([]string{head}, rest...)
 			}
 		}
-		// Other verbs end too many plain words, such as dataset.
+		// Only the strongest verbs count at the end of a word: weaker ones end plain words too, as "set" ends "dataset".
 		if acts.HasWord(tail) && things.HasWord(head) {
 			return []string{head, tail}
 		}
@@ -155,13 +156,15 @@ func choosesView(text lexicon.Text) bool {
 	return len(choices) > 0
 }
 
-// commandIn returns the verb of a value that is a command and not data. Weaker verbs count if there is a subject for them.
+// commandIn returns the verb of a value that is a command and not data. A weaker verb such as "vote" counts only if
+// the request also names something to act on.
 func commandIn(value string, hasSubject bool) (string, bool) {
 	verb, ok := verbIn(value)
 	if !ok {
 		return "", false
 	}
-	isProgramName := !verb.isProse && !isCapitalised(verb.text[0]) && !verb.text[0].IsCharacter() && !strings.ContainsAny(value, "- ")
+	startsInLowerCase := !isCapitalised(verb.text[0]) && !verb.text[0].IsCharacter()
+	isProgramName := !verb.isProse && startsInLowerCase && !strings.ContainsAny(value, "- ")
 	if verb.list == acts {
 		return verb.word, verb.isCommand || isProgramName && (verb.first || verb.last) && len(verb.text) <= 3
 	}
@@ -169,7 +172,7 @@ func commandIn(value string, hasSubject bool) (string, bool) {
 }
 
 // pathFindings judges the words of the path. Its last word names the operation, and those before it are context.
-func (r request) pathFindings() (found []Finding) {
+func (r request) pathFindings() (found []skill.Finding) {
 	named := len(r.segments) - 1
 	for named > 0 && r.segments[named].isSubject() {
 		named--
@@ -180,11 +183,11 @@ func (r request) pathFindings() (found []Finding) {
 			continue
 		}
 		if weight := r.weighPathVerb(verb, i, i >= named); weight != 0 {
-			found = append(found, Finding{Weight: weight, Text: fmt.Sprintf("its path says %q", verb.word)})
+			found = append(found, skill.Finding{Weight: weight, Text: fmt.Sprintf("its path says %q", verb.word)})
 		}
 	}
 	if len(found) == 0 && r.method == http.MethodPost && !r.isGraphQLQuery() && named >= 0 && r.pathHas(baskets.Is) {
-		found = append(found, Finding{Weight: Doubt, Text: "it is sent to a cart or a saved list"})
+		found = append(found, skill.Finding{Weight: skill.Doubt, Text: "it is sent to a cart or a saved list"})
 	}
 	return found
 }
@@ -210,17 +213,17 @@ func (r request) choosesViewAt(at int) bool {
 			return true
 		}
 	}
-	given := slices.DeleteFunc(slices.Clone(r.fields), func(p parameter) bool { return p.place == "header" })
-	return len(given) == 1 && views.Is(given[0].name) && choosesView(lexicon.Name(verb+" "+given[0].name))
+	given := slices.DeleteFunc(slices.Clone(r.fields), func(p skill.Parameter) bool { return p.Place == skill.InHeader })
+	return len(given) == 1 && views.Is(given[0].Name) && choosesView(lexicon.Name(verb+" "+given[0].Name))
 }
 
-func (r request) weighPathVerb(verb namedVerb, at int, isOperation bool) Weight {
+func (r request) weighPathVerb(verb namedVerb, at int, isOperation bool) skill.Weight {
 	const longestCommand = 4
 	switch {
 	case verb.list == acts && (!verb.isProse || !r.isSafe()):
-		return Proof
+		return skill.Proof
 	case verb.list == acts && (verb.first || len(verb.text) <= longestCommand):
-		return Doubt
+		return skill.Doubt
 	case r.isSafe() && (verb.isProse || !isOperation || !verb.first && !verb.last):
 		return 0
 	case r.isSafe():
@@ -228,13 +231,14 @@ func (r request) weighPathVerb(verb namedVerb, at int, isOperation bool) Weight 
 	case !isOperation && verb.list == forms:
 		return 0
 	case !isOperation, !verb.first && !verb.last, verb.list == submits && sends.Is(verb.text.String()):
-		return Doubt
+		return skill.Doubt
 	}
-	return Proof
+	return skill.Proof
 }
 
-// weighInRead weighs a verb that, in a GET, may only name the page with its form. after is the rest of the path.
-func (r request) weighInRead(verb namedVerb, after []segment) Weight {
+// weighInRead weighs a verb in a GET, where it may only name the page that shows a form, as in /items/7/edit.
+// The more values the request sends, the likelier it is to act. after is the path after the verb.
+func (r request) weighInRead(verb namedVerb, after []segment) skill.Weight {
 	given, variables := 0, 0
 	count := func(isVariable bool) {
 		if given++; isVariable {
@@ -247,34 +251,34 @@ func (r request) weighInRead(verb namedVerb, after []segment) Weight {
 		}
 	}
 	for _, p := range r.fields {
-		if p.place != "header" && !selectors.Is(p.name) {
-			count(isVariable(p.value))
+		if p.Place != skill.InHeader && !selectors.Is(p.Name) {
+			count(isVariable(p.Value))
 		}
 	}
 	namesRecord := slices.ContainsFunc(r.segments, func(s segment) bool { return s.variable || isNumber(s.text) })
 	switch {
 	case verb.list != forms && given > 0 && r.pathHas(baskets.In):
-		return Proof
+		return skill.Proof
 	case verb.list == submits && (given > 0 || namesRecord), verb.list == adds && given > 0:
-		return Doubt
+		return skill.Doubt
 	case verb.list == forms && variables > 1:
 		// One value says which record's form to show. A second is likely to be what to change it to.
-		return Doubt
+		return skill.Doubt
 	}
 	return 0
 }
 
 // fieldFindings judges the names of the parameters, and the values that the skill fixes.
-func (r request) fieldFindings() (found []Finding) {
+func (r request) fieldFindings() (found []skill.Finding) {
 	isQuery := r.isGraphQLQuery()
 	for _, p := range r.fields {
-		var finding Finding
+		var finding skill.Finding
 		switch {
-		case isQuery && (p.place == "body" || r.graphQL.ForName(p.value) != nil):
+		case isQuery && (p.Place == skill.InBody || r.graphQL.ForName(p.Value) != nil):
 			// A query's name and variables cannot make it write.
-		case selectors.Is(p.name):
-			finding = r.actionFinding(p.name, blanked(p.value))
-		case p.place != "header":
+		case selectors.Is(p.Name):
+			finding = r.actionFinding(p.Name, blanked(p.Value))
+		case p.Place != skill.InHeader:
 			finding = nameFinding(p)
 		}
 		if finding.Weight != 0 {
@@ -285,50 +289,51 @@ func (r request) fieldFindings() (found []Finding) {
 }
 
 // actionFinding judges the value of a parameter that names the operation.
-func (r request) actionFinding(name, action string) Finding {
+func (r request) actionFinding(name, action string) skill.Finding {
 	verb, ok := verbIn(action)
 	if !ok || sends.Is(action) && !verb.changesRecord() {
-		return Finding{}
+		return skill.Finding{}
 	}
-	finding := Finding{Weight: Proof, Text: fmt.Sprintf("its parameter %.40q says %q", name, verb.word)}
+	finding := skill.Finding{Weight: skill.Proof, Text: fmt.Sprintf("its parameter %.40q says %q", name, verb.word)}
 	if r.isSafe() && verb.list != acts && (verb.list != submits || !verb.isCommand) {
 		finding.Weight = r.weighInRead(verb, nil)
 	}
 	return finding
 }
 
-// changesRecord is true of "update" as an action, although a search form's button may say that too.
+// changesRecord keeps action=update a write, although "Update" as a button's label may only send a search form.
 func (v namedVerb) changesRecord() bool { return v.list == forms }
 
-func nameFinding(p parameter) Finding {
-	name := blanked(p.name)
-	isOff := falseValues[strings.ToLower(p.value)] || p.value == "<nil>" || p.value == "" && p.place == "body"
+func nameFinding(p skill.Parameter) skill.Finding {
+	name := blanked(p.Name)
+	isOff := falseValues[strings.ToLower(p.Value)] || p.Value == "<nil>" || p.Value == "" && p.Place == skill.InBody
 	if verb, ok := verbIn(name); ok && !isOff && verb.list != forms && !sends.Is(name) {
-		finding := Finding{Text: fmt.Sprintf("its parameter %.40q says %q", name, verb.word)}
+		finding := skill.Finding{Text: fmt.Sprintf("its parameter %.40q says %q", name, verb.word)}
 		// enable_fuzzy=1 is an option and cancel_date=… a filter, while delete_invoice=7 names a record.
-		namesRecord := (isVariable(p.value) || isNumber(p.value) && p.value != "1") && !reports.Has(verb.text)
+		namesRecord := (isVariable(p.Value) || isNumber(p.Value) && p.Value != "1") && !reports.Has(verb.text)
 		switch {
 		case verb.isCommand && verb.list == acts, (verb.first || verb.last) && baskets.Has(verb.text):
-			finding.Weight = Proof
+			finding.Weight = skill.Proof
 		case verb.isCommand, namesRecord && (verb.first || verb.last) && verb.list != submits:
-			finding.Weight = Doubt
+			finding.Weight = skill.Doubt
 		}
 		return finding
 	}
-	// The parameter that picks the operation may have a name that no list knows.
-	if verb, ok := verbIn(p.value); ok && verb.list == acts && verb.isCommand && !strings.Contains(p.value, "${") {
-		return Finding{Weight: Doubt, Text: fmt.Sprintf("its parameter %.40q says %q", name, verb.word)}
+	// The parameter that picks the operation may have a name that is on no list, as in ?was=loeschen, so judge its value.
+	if verb, ok := verbIn(p.Value); ok && verb.list == acts && verb.isCommand && !strings.Contains(p.Value, "${") {
+		return skill.Finding{Weight: skill.Doubt, Text: fmt.Sprintf("its parameter %.40q says %q", name, verb.word)}
 	}
-	return Finding{}
+	return skill.Finding{}
 }
 
-// NamesView reports whether the request names how the site looks, such as its currency, and nothing that outlasts a session.
-func (s Step) NamesView() bool {
-	r := s.request()
+// NamesView reports whether a request names a setting of how the site looks, such as its currency,
+// and nothing that outlasts a session, such as an account.
+func NamesView(s skill.Step) bool {
+	r := requestOf(s)
 	names := r.operations()
 	for _, p := range r.fields {
-		if p.place != "header" {
-			names = append(names, p.name)
+		if p.Place != skill.InHeader {
+			names = append(names, p.Name)
 		}
 	}
 	const mostNames = 5 // A longer form has a language or a country as one field among others.

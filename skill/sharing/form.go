@@ -1,0 +1,71 @@
+package sharing
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/wayfare-market/wayfare/internal/lazyregexp"
+	"github.com/wayfare-market/wayfare/internal/words"
+	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/sensitive"
+)
+
+var (
+	// protocolSegment is a path segment that says how a site is called, and nothing about what is asked.
+	protocolSegment = lazyregexp.New(`(?i)^(api|v\d{1,2}|graphql|rpc|json|xml|html|php)$`)
+	mediaType       = lazyregexp.New(`(?i)^(\s*(\*|application|text|image|multipart)/[\w.+*-]+(\s*;\s*[\w-]+=[\w."-]+)*,?)+$`)
+	queryHash       = lazyregexp.New(`^[0-9a-f]{64}$`)
+	// protocolValues are the values that a standard defines, by the name of their parameter in lower case.
+	protocolValues = map[string]func() *regexp.Regexp{
+		"accept":           mediaType,
+		"content-type":     mediaType,
+		"authorization":    lazyregexp.New(`(?i)^(basic|bearer|token)$`),
+		"x-requested-with": lazyregexp.New(`(?i)^(xmlhttprequest|fetch)$`),
+		"grant_type":       lazyregexp.New(`^(password|refresh_token|client_credentials|authorization_code)$`),
+		"jsonrpc":          lazyregexp.New(`^2\.0$`),
+		"sha256hash":       queryHash,
+		"callback":         lazyregexp.New(`^callback$`),
+		"depth":            lazyregexp.New(`^infinity$`),
+		"_method":          lazyregexp.New(`(?i)^(get|post|put|patch|delete)$`),
+	}
+)
+
+// ByForm returns what a constant's form alone shows, which is all that is known without its recordings.
+func ByForm(s *skill.Skill, c skill.Constant) skill.Assessment {
+	shareable := func(evidence string) skill.Assessment {
+		return skill.Assessment{Constant: c, Standing: skill.Shareable, Evidence: evidence}
+	}
+	standard := protocolValues[strings.ToLower(c.Name)]
+	switch {
+	case !strings.ContainsFunc(c.Value, words.IsPart):
+		return shareable("it is punctuation")
+	case c.Place == skill.InName, c.Place == skill.InFixed:
+		return shareable("it is one of the site's names")
+	case c.Place == skill.InDocument, c.Place == skill.InPath && protocolSegment().MatchString(c.Value),
+		standard != nil && standard().MatchString(c.Value), namesItself(s, c):
+		return shareable("it is protocol")
+	case c.Place != skill.InPath && c.Place != skill.InField && isFlag(c.Value):
+		return shareable("it is a flag")
+	default:
+		return skill.Assessment{Constant: c, Standing: skill.Unknown, Evidence: "nothing shows where it came from"}
+	}
+}
+
+// namesItself reports whether the constant only repeats one of the skill's origins, or names a request's operation.
+func namesItself(s *skill.Skill, c skill.Constant) bool {
+	switch {
+	case c.Place == skill.InHeader && strings.EqualFold(c.Name, "origin"):
+		return slices.Contains(s.Origins(), c.Value)
+	case c.Name == "operationName", c.Name == "method":
+		return slices.ContainsFunc(s.Requests(), func(step skill.Step) bool { return step.Operation() == c.Value })
+	default:
+		return false
+	}
+}
+
+// isFlag reports whether a value is a switch or a direction of sorting, in any letter case.
+func isFlag(value string) bool {
+	lower := strings.ToLower(value)
+	return sensitive.IsFlag(lower) || lower == "asc" || lower == "desc"
+}
