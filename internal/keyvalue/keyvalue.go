@@ -1,9 +1,10 @@
 // Package keyvalue reads and changes a struct of settings as people type them: KEY=VALUE.
-// A key is the path of JSON names to a field, joined by dots. Amounts are in dollars.
+// A key is the path of JSON names to a field, joined by dots. A field that is a [flag.Value] reads and writes itself.
 package keyvalue
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"math"
 	"reflect"
@@ -11,11 +12,9 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/wayfare-market/wayfare/ledger/usdc"
 )
 
-// auto is how an optional setting, which is a pointer, is left to the program.
+// auto is typed to clear an optional setting, which is a pointer, so that the program chooses its value.
 const auto = "auto"
 
 // A Pair is one setting.
@@ -48,7 +47,7 @@ func List[T any](settings T) []Pair {
 	return pairs
 }
 
-// Set changes settings, and names every pair that it could not take.
+// Set changes settings, and returns an error that names every bad pair.
 func Set[T any](settings *T, pairs []Pair) (err error) {
 	all := fields("", reflect.ValueOf(settings).Elem())
 	seen := map[string]bool{}
@@ -69,7 +68,7 @@ func Set[T any](settings *T, pairs []Pair) (err error) {
 	return err
 }
 
-// unknown offers the keys of the same group or name, or else those at the top.
+// unknown returns an error that suggests the keys of the same group or name, or else the top-level keys.
 func unknown(key string, all []field) error {
 	group, _, _ := strings.Cut(key, ".")
 	var near, top []string
@@ -120,16 +119,15 @@ func (f field) text() string {
 }
 
 func (f field) set(text string) error {
+	own, readsItself := reflect.TypeAssert[flag.Value](f.value.Addr())
 	switch {
 	case f.value.Kind() == reflect.Pointer && strings.EqualFold(text, auto):
 		f.value.SetZero()
 	case f.value.Kind() == reflect.Pointer:
 		f.value.Set(reflect.New(f.value.Type().Elem()))
 		return field{f.key, f.value.Elem()}.set(text)
-	case f.value.Type() == reflect.TypeFor[usdc.Amount]():
-		amount, err := usdc.Parse(text)
-		f.value.SetInt(int64(amount))
-		return err
+	case readsItself:
+		return own.Set(text)
 	case f.value.Type() == reflect.TypeFor[[]string]():
 		f.value.Set(reflect.ValueOf(strings.Fields(strings.ReplaceAll(text, ",", " "))))
 	case f.value.Kind() == reflect.Bool:

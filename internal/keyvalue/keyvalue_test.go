@@ -1,16 +1,32 @@
 package keyvalue
 
 import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
-
-	"github.com/wayfare-market/wayfare/ledger/usdc"
 )
 
+// cents is a setting that reads and writes itself, in dollars.
+type cents int
+
+func (c cents) String() string { return fmt.Sprintf("$%.2f", float64(c)/100) }
+
+func (c *cents) Set(text string) error {
+	dollars, err := strconv.ParseFloat(strings.TrimPrefix(text, "$"), 64)
+	if err != nil {
+		return fmt.Errorf("%q is not dollars", text)
+	}
+	*c = cents(math.Round(dollars * 100))
+	return nil
+}
+
 type sample struct {
-	Hidden int          `json:"-"`
-	Limit  *usdc.Amount `json:"limit"`
+	Hidden int    `json:"-"`
+	Limit  *cents `json:"limit"`
 	Group  struct {
 		WaitSeconds int64   `json:"wait_seconds"`
 		Count       int     `json:"count"`

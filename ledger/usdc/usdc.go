@@ -41,6 +41,12 @@ func Parse(text string) (Amount, error) {
 	return Amount(micro.IntPart()), nil
 }
 
+// Set reads dollars as Parse does, which makes an Amount a [flag.Value].
+func (a *Amount) Set(text string) (err error) {
+	*a, err = Parse(text)
+	return err
+}
+
 // Decimal is the amount in dollars with all six places, such as "0.001000".
 func (a Amount) Decimal() string {
 	return decimal.New(int64(a), -Decimals).StringFixed(Decimals)
