@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
 
 	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/replay/guest"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/extract"
 	"github.com/wayfare-market/wayfare/skill/template"
@@ -26,7 +26,7 @@ const (
 )
 
 // A guest holds what a site's pages show somebody who is not signed in.
-type guest struct {
+type guestPages struct {
 	prober  *Prober
 	pages   []*page
 	visited []string
@@ -35,7 +35,7 @@ type guest struct {
 }
 
 // add keeps the pages among a run's responses. One page for each path is enough to know its forms.
-func (g *guest) add(docs ...*extract.Doc) {
+func (g *guestPages) add(docs ...*extract.Doc) {
 	for _, doc := range docs {
 		known := slices.ContainsFunc(g.pages, func(p *page) bool {
 			return p.url.Host == doc.URL.Host && p.url.Path == doc.URL.Path && (p.url.RawQuery == "") == (doc.URL.RawQuery == "")
@@ -46,13 +46,13 @@ func (g *guest) add(docs ...*extract.Doc) {
 	}
 }
 
-func (g *guest) shows(request outline) bool {
+func (g *guestPages) shows(request outline) bool {
 	return !request.opaque && slices.ContainsFunc(g.pages, func(p *page) bool { return p.offers(request) })
 }
 
 // find looks for a page that offers the request: at the site's home, where that links to a search, and in
 // their scripts. It never guesses an address, since a request's path without its query may be a write too.
-func (g *guest) find(ctx context.Context, request outline) bool {
+func (g *guestPages) find(ctx context.Context, request outline) bool {
 	if found := g.shows(request); found || request.opaque {
 		return found
 	}
@@ -100,14 +100,14 @@ func (o outline) fixedAddress() (string, bool) {
 	return strings.TrimSuffix(o.Origin+o.Path+"?"+query.Encode(), "?"), o.Method == http.MethodGet && !varies
 }
 
-func (g *guest) visit(ctx context.Context, address string) {
+func (g *guestPages) visit(ctx context.Context, address string) {
 	if doc := g.fetch(ctx, address); doc != nil {
 		g.add(doc)
 	}
 }
 
 // fetch asks for an address once in a session, within robots.txt and the site's pace. It returns nil if there is nothing to read.
-func (g *guest) fetch(ctx context.Context, address string) *extract.Doc {
+func (g *guestPages) fetch(ctx context.Context, address string) *extract.Doc {
 	if slices.Contains(g.visited, address) || len(g.visited) >= maxVisits {
 		return nil
 	}
@@ -130,31 +130,17 @@ func (g *guest) fetch(ctx context.Context, address string) *extract.Doc {
 	return nil
 }
 
-func (g *guest) get(ctx context.Context, address string) (*extract.Doc, error) {
+func (g *guestPages) get(ctx context.Context, address string) (*extract.Doc, error) {
 	limit := cmp.Or(g.prober.Runner.Timeout, defaultTimeout)
 	ctx, cancel := context.WithTimeout(ctx, 3*limit)
 	defer cancel()
 	t := &transport{Prober: g.prober, clock: startClock(limit, cancel)}
 	defer t.clock.stop()
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
-	if err != nil {
-		return nil, err
+	fetcher := guest.Fetcher{
+		Transport: t, UserAgent: cmp.Or(g.prober.Runner.UserAgent, replay.DefaultUserAgent),
+		MaxBytes: maxPageBytes, MaxRedirects: maxPageRedirects, Follows: sameSite,
 	}
-	request.Header.Set("User-Agent", cmp.Or(g.prober.Runner.UserAgent, replay.DefaultUserAgent))
-	client := http.Client{Transport: t, CheckRedirect: func(next *http.Request, before []*http.Request) error {
-		if len(before) > maxPageRedirects || !sameSite(next.URL, request.URL) {
-			return http.ErrUseLastResponse
-		}
-		request = next
-		return nil
-	}}
-	response, err := client.Do(request)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = response.Body.Close() }()
-	body, err := io.ReadAll(io.LimitReader(response.Body, maxPageBytes))
-	return extract.NewDoc(request.URL, response.StatusCode, response.Header, body), err
+	return fetcher.Fetch(ctx, address)
 }
 
 func sameSite(a, b *url.URL) bool {

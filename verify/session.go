@@ -18,7 +18,7 @@ import (
 // may delete the rope. A Session is not safe for concurrent use.
 type Session struct {
 	prober *Prober
-	guest  guest
+	guest  guestPages
 	// vouched holds the keys of requests.
 	vouched map[string]bool
 	// proven holds the keys of runs that have passed earlier checks, and changed those that were seen to write.
@@ -27,7 +27,7 @@ type Session struct {
 
 // NewSession returns a session in which nobody has vouched for anything.
 func (p *Prober) NewSession() *Session {
-	return &Session{prober: p, guest: guest{prober: p}, vouched: map[string]bool{}, proven: map[string]bool{}, changed: map[string]bool{}}
+	return &Session{prober: p, guest: guestPages{prober: p}, vouched: map[string]bool{}, proven: map[string]bool{}, changed: map[string]bool{}}
 }
 
 // Vouch allows the requests that s makes for inputs. Call it only for an example that the skill's

@@ -6,7 +6,6 @@ package look
 
 import (
 	"context"
-	"io"
 	"net/http"
 	"net/url"
 	"slices"
@@ -14,20 +13,22 @@ import (
 
 	"github.com/wayfare-market/wayfare/learn/provenance"
 	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/replay/guest"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/effects"
-	"github.com/wayfare-market/wayfare/skill/extract"
 	"github.com/wayfare-market/wayfare/skill/sharing"
 )
 
 const (
 	maxRequests  = 30
+	maxRedirects = 9
 	maxBodyBytes = 16 << 20
 )
 
-type visitor struct {
-	client *http.Client
-	guest  provenance.Guest
+type crawl struct {
+	fetcher guest.Fetcher
+	// found is what the fetched pages hold.
+	found provenance.Guest
 	// queue holds the addresses still to fetch, and seen every address that was ever in it.
 	queue []string
 	seen  map[string]bool
@@ -36,31 +37,32 @@ type visitor struct {
 // AsGuest returns the skill with every constant settled that the site gives to anybody. The transport decides which
 // hosts are public. A page that cannot be fetched settles nothing, and is no error.
 func AsGuest(ctx context.Context, transport http.RoundTripper, s *skill.Skill) *skill.Skill {
-	v := &visitor{client: &http.Client{Transport: transport}, seen: map[string]bool{}}
+	fetcher := guest.Fetcher{Transport: transport, UserAgent: replay.DefaultUserAgent, MaxBytes: maxBodyBytes, MaxRedirects: maxRedirects}
+	c := &crawl{fetcher: fetcher, seen: map[string]bool{}}
 	var queuedFor *skill.Skill
 	for sent := 0; sent < maxRequests && len(sharing.Unsettled(s)) > 0; sent++ {
-		// What one page settles may make a longer path safe to ask for. A page that settles nothing adds none.
+		// A settled constant may make a longer path safe to request, so the queue is filled again when the skill has changed.
 		if s != queuedFor {
-			v.enqueue(pagesOf(sharing.ShapeOf(s).Skill())...)
+			c.enqueue(pagesOf(sharing.ShapeOf(s).Skill())...)
 			holdsWithheld := func(address string) bool { return sharing.HoldsWithheld(s, address) }
-			v.enqueue(slices.DeleteFunc(slices.Clone(s.Local.Provenance.Scripts), holdsWithheld)...)
+			c.enqueue(slices.DeleteFunc(slices.Clone(s.Local.Provenance.Scripts), holdsWithheld)...)
 			queuedFor = s
 		}
-		if len(v.queue) == 0 {
+		if len(c.queue) == 0 {
 			break
 		}
-		address := v.queue[0]
-		v.queue = v.queue[1:]
-		v.read(ctx, address)
-		s = v.guest.SettleAll(s)
+		address := c.queue[0]
+		c.queue = c.queue[1:]
+		c.read(ctx, address)
+		s = c.found.SettleAll(s)
 	}
 	return s
 }
 
-func (v *visitor) enqueue(addresses ...string) {
+func (c *crawl) enqueue(addresses ...string) {
 	for _, address := range addresses {
-		if !v.seen[address] && !strings.Contains(address, sharing.WithheldName) {
-			v.seen[address], v.queue = true, append(v.queue, address)
+		if !c.seen[address] && !strings.Contains(address, sharing.WithheldName) {
+			c.seen[address], c.queue = true, append(c.queue, address)
 		}
 	}
 }
@@ -84,30 +86,19 @@ func pagesOf(shape *skill.Skill) (pages []string) {
 	return pages
 }
 
-func (v *visitor) read(ctx context.Context, address string) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+func (c *crawl) read(ctx context.Context, address string) {
+	doc, err := c.fetcher.Fetch(ctx, address)
 	if err != nil {
 		return
 	}
-	request.Header.Set("User-Agent", replay.DefaultUserAgent)
-	response, err := v.client.Do(request)
-	if err != nil {
-		return
-	}
-	defer func() { _ = response.Body.Close() }()
-	body, err := io.ReadAll(io.LimitReader(response.Body, maxBodyBytes))
-	if err != nil {
-		return
-	}
-	doc := extract.NewDoc(response.Request.URL, response.StatusCode, response.Header, body)
 	// Nothing withheld was sent, so the response cannot be repeating any of it.
 	noEcho := func(string) bool { return false }
 	if isScript(doc.MediaType(), doc.URL) {
-		v.guest.AddScript(doc.Text(), noEcho)
+		c.found.AddScript(doc.Text(), noEcho)
 		return
 	}
-	v.guest.AddResponse(doc, noEcho)
-	v.enqueue(doc.ScriptAddresses()...)
+	c.found.AddResponse(doc, noEcho)
+	c.enqueue(doc.ScriptAddresses()...)
 }
 
 func isScript(mediaType string, address *url.URL) bool {
