@@ -72,13 +72,18 @@ func (steps stepsByCall) calls() []*call {
 func (p *plan) hasSignIn() bool { return slices.ContainsFunc(p.steps.calls(), p.outcome.signsIn) }
 
 var (
-	sessionCookie = lazyRegexp(`(?i)sess|sid\b|auth|token|login|logged|jwt|remember|identity`)
 	// These cookies count visitors, keep preferences or guard forms, whoever is signed in.
 	idleCookie = lazyRegexp(`(?i)[cx]srf|antiforgery|consent|guest|anon|visitor|^(_ga|_gid|_gcl|_fb|_hj|_pk|_dd|_uet|_?_cf|cf_|__stripe|ajs_|amp|mp_|ph_|ai_|intercom)`)
-	csrfName   = lazyRegexp(`(?i)[cx]srf|sectok|authenticity|requestverification|nonce|^_token$|^_?crumb$`)
 	keyName    = lazyRegexp(`(?i)(^|[_-]|api|app|access|subscription)key$`)
 	plainName  = lazyRegexp(`^[\w.:@+-]{1,80}$`)
 )
+
+// In a recording, where the value can be traced to the page, these names mark a form's token too.
+var formTokenName = lazyRegexp(`(?i)nonce|^_token$|^_?crumb$`)
+
+func isForgeryToken(name string) bool {
+	return sensitive.MayBeForgeryToken(name) || formTokenName().MatchString(name)
+}
 
 // savedCookies returns the cookies of a session that the plan needs and cannot start.
 func (p *plan) savedCookies(a *access) []string {
@@ -94,7 +99,7 @@ func (p *plan) savedCookies(a *access) []string {
 		for _, cookie := range c.cookies {
 			switch {
 			case !a.unobtainable[cookie.Name] || idleCookie().MatchString(cookie.Name) || len(cookie.Value) < minSecret:
-			case sessionCookie().MatchString(cookie.Name):
+			case sensitive.MayBeSessionCookie(cookie.Name):
 				named = append(named, t.cookieLabel(cookie.Name))
 			case sensitive.HoldsToken(cookie.Value):
 				others = append(others, t.cookieLabel(cookie.Name))
@@ -179,7 +184,7 @@ func (steps stepsByCall) authKind(c *call, s slot) string {
 		return skill.AuthBasic
 	case s.place == inHeader && s.name == "Authorization":
 		return skill.AuthBearer
-	case csrfName().MatchString(s.name) && (s.name != "nonce" || isBound), s.place == inField && c.writes && isBound && sensitive.HoldsToken(s.value) && !idNames.In(s.name):
+	case isForgeryToken(s.name) && (s.name != "nonce" || isBound), s.place == inField && c.writes && isBound && sensitive.HoldsToken(s.value) && !idNames.In(s.name):
 		return skill.AuthCSRF
 	case keyName().MatchString(s.name) && (fromVault || isBound && sensitive.IsSecretName(s.name)):
 		return skill.AuthAPIKey
@@ -197,7 +202,7 @@ func (steps stepsByCall) traceSecret(c *call, s slot, name string, a *access, au
 	for _, cookie := range c.cookies {
 		plain, _ := url.PathUnescape(cookie.Value)
 		if len(auth.Cookies) > 0 && (cookie.Value == s.value || plain == s.value) && cookieName().MatchString(cookie.Name) && !c.take.holdsData(cookie.Name) {
-			steps.repoint(template.Ref{Scope: template.Vault, Name: name}, template.Ref{Scope: template.Cookie, Name: cookie.Name})
+			steps.repoint(template.Source{Scope: template.Vault, Name: name}, template.Source{Scope: template.Cookie, Name: cookie.Name})
 			if !slices.Contains(auth.Cookies, cookie.Name) {
 				auth.Cookies = append(auth.Cookies, cookie.Name)
 			}
@@ -228,27 +233,21 @@ func (p *plan) vaultStoredInputs(a *access) {
 	for key, name := range p.added {
 		parts := strings.Split(key, "\x00")
 		if change, found := a.stored(parts[1]); found && sensitive.IsSecretName(change.Key) && (sensitive.HoldsToken(parts[1]) || strings.Trim(change.Value, `"`) == parts[1]) && !idNames.In(name) {
-			p.steps.repoint(template.Ref{Scope: template.Input, Name: name}, template.Ref{Scope: template.Vault, Name: name})
+			p.steps.repoint(template.Source{Scope: template.Input, Name: name}, template.Source{Scope: template.Vault, Name: name})
 			p.inputs = slices.DeleteFunc(p.inputs, func(in skill.Input) bool { return in.Name == name })
 		}
 	}
 }
 
 // repoint makes every use of one placeholder a use of another, with the same filters.
-func (steps stepsByCall) repoint(from, to template.Ref) {
-	old, fresh := strings.TrimSuffix(from.String(), "}"), strings.TrimSuffix(to.String(), "}")
-	replace := strings.NewReplacer(old+"}", fresh+"}", old+"|", fresh+"|").Replace
+func (steps stepsByCall) repoint(from, to template.Source) {
 	for _, step := range steps {
-		step.Path = replace(step.Path)
-		lists := [][]skill.Pair{step.Query, step.Headers}
-		if step.Body != nil {
-			step.Body.Text, lists = replace(step.Body.Text), append(lists, step.Body.Fields)
-		}
-		for _, pairs := range lists {
-			for i := range pairs {
-				pairs[i].Value = replace(pairs[i].Value)
+		step.Repoint(func(source template.Source) template.Source {
+			if source == from {
+				return to
 			}
-		}
+			return source
+		})
 	}
 }
 

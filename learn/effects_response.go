@@ -16,7 +16,7 @@ import (
 var (
 	donePhrases = lexicon.Named("effects/done")
 	// messageKeys hold a site's own words to its user, and envelopeKeys its verdict on a request.
-	messageKeys  = words.NewSet("message msg notice flash toast")
+	messageKeys  = lexicon.Named("effects/messages")
 	envelopeKeys = words.NewSet("ok success status result code error")
 )
 

@@ -246,7 +246,7 @@ func (p *plan) asUnknown(s sample) string {
 		!cursorNames.In(s.name) {
 		name := identifier(s.name, "secret")
 		if s.track[0].take.holdsData(s.name) {
-			name = p.unusedName("secret")
+			name = p.names.Claim("secret")
 		}
 		if name == "basic" || name == "username" {
 			name += "_value"

@@ -81,8 +81,8 @@ func (p *plan) unexplainedNames(s *skill.Skill) []string {
 	}
 	for _, name := range s.Secrets() {
 		stored := s.Auth != nil && slices.ContainsFunc(s.Auth.Stored, func(stored skill.Stored) bool { return stored.Secret == name })
-		known := name == "username" || name == "basic" || passwordNames.In(name) || strings.HasPrefix(name, "client_") ||
-			keyName().MatchString(name) || tokenName().MatchString(name) && !csrfName().MatchString(name)
+		known := name == "username" || name == "basic" || sensitive.MayBeSignInPassword(name) || strings.HasPrefix(name, "client_") ||
+			keyName().MatchString(name) || tokenName().MatchString(name) && !isForgeryToken(name)
 		if !stored && !known && !slices.ContainsFunc(s.Inputs, func(in skill.Input) bool { return in.Name == name }) {
 			names = append(names, name)
 		}

@@ -81,7 +81,7 @@ func (t *take) firstSignedIn(a *access, r Recording) int {
 func mayBeSession(cookie *http.Cookie) bool {
 	const shortestID = 8
 	isOpaque := len(cookie.Value) >= shortestID && strings.ContainsAny(cookie.Value, "0123456789") || sensitive.HoldsToken(cookie.Value)
-	return (isOpaque || sessionCookie().MatchString(cookie.Name)) && !idleCookie().MatchString(cookie.Name)
+	return (isOpaque || sensitive.MayBeSessionCookie(cookie.Name)) && !idleCookie().MatchString(cookie.Name)
 }
 
 // sendsOnlyInputs reports whether a call holds nothing for which a site could have signed its sender in.
@@ -95,8 +95,8 @@ func (c *call) sendsOnlyInputs() bool {
 func (c *call) sendsCredential(s slot) bool {
 	token := authScheme().ReplaceAllString(s.value, "")
 	looksSecret := s.place == inHeader && sensitive.HoldsToken(token) && !idNames.In(s.name) && !plainMedia.In(s.name) ||
-		s.place != inPath && len(token) >= minSecret && (sensitive.IsSecretName(s.name) || passwordNames.In(s.name))
-	return looksSecret && !csrfName().MatchString(s.name) &&
+		s.place != inPath && len(token) >= minSecret && (sensitive.IsSecretName(s.name) || sensitive.MayBeSignInPassword(s.name))
+	return looksSecret && !isForgeryToken(s.name) &&
 		!slices.ContainsFunc(c.take.recent(c), func(earlier *call) bool { return earlier.method == "GET" && earlier.mentions(token) })
 }
 

@@ -152,7 +152,7 @@ func (p *plan) open(s slot, in skill.Input) string {
 		return ""
 	}
 	declare := func() template.Ref {
-		in.Name = p.unusedName(label)
+		in.Name = p.names.Claim(label)
 		p.inputs = append(p.inputs, in)
 		return template.Ref{Scope: template.Input, Name: in.Name}
 	}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/wayfare-market/wayfare/internal/words"
@@ -29,7 +28,7 @@ type plan struct {
 	unexplained int
 	// localValues are the constants that look like data, and not like the site's vocabulary.
 	localValues []string
-	names       map[string]bool
+	names       skill.Names
 	// added and made give the same recorded value the same placeholder again.
 	added, made map[string]string
 	result      skill.Outcome
@@ -39,7 +38,7 @@ type plan struct {
 type stepsByCall map[*call]*skill.Step
 
 func newPlan(outcome track) *plan {
-	p := &plan{outcome: outcome, steps: stepsByCall{}, names: map[string]bool{}, added: map[string]string{}, made: map[string]string{}}
+	p := &plan{outcome: outcome, steps: stepsByCall{}, names: skill.Names{}, added: map[string]string{}, made: map[string]string{}}
 	for _, name := range outcome[0].take.inputNames() {
 		p.names[name] = true
 		p.inputs = append(p.inputs, skill.Input{Name: name, Type: skill.TypeString, Required: true})
@@ -94,19 +93,8 @@ func (s sample) label() string {
 	return identifier(strings.TrimSuffix(s.name, "s"), "id")
 }
 
-var notIdentifier = lazyRegexp(`[^a-z0-9_]+|^[^a-z]+`)
-
 func identifier(name, fallback string) string {
-	return fmt.Sprintf("%.50s", cmp.Or(notIdentifier().ReplaceAllString(strings.Join(words.Of(name), "_"), ""), fallback))
-}
-
-func (p *plan) unusedName(base string) string {
-	name := base
-	for n := 2; p.names[name]; n++ {
-		name = base + "_" + strconv.Itoa(n)
-	}
-	p.names[name] = true
-	return name
+	return fmt.Sprintf("%.*s", skill.MaxDerivedInputName, cmp.Or(skill.InputNameFor(name), fallback))
 }
 
 // addInput declares an input for a value that no example named.
@@ -115,7 +103,7 @@ func (p *plan) addInput(s sample, in skill.Input) string {
 	if p.added[key] != "" {
 		return p.added[key]
 	}
-	in.Name, in.Type = p.unusedName(s.label()), skill.TypeString
+	in.Name, in.Type = p.names.Claim(s.label()), skill.TypeString
 	for _, narrower := range []string{skill.TypeBoolean, skill.TypeNumber, skill.TypeInteger} {
 		fits := s.every(func(_ *call, value string) bool { return skill.Input{Type: narrower}.Check(value) == nil })
 		if fits && (s.bare || (optionName().MatchString(s.name) && narrower == skill.TypeInteger)) {

@@ -60,7 +60,7 @@ func (t *take) findPrivate(takes []*take) {
 			}
 		}
 		for _, s := range c.slots {
-			isCredential := s.place == inHeader && sensitive.IsSecretName(s.name) || s.place != inPath && passwordNames.In(s.name)
+			isCredential := s.place == inHeader && sensitive.IsSecretName(s.name) || s.place != inPath && sensitive.MayBeSignInPassword(s.name)
 			if value := authScheme().ReplaceAllString(s.value, ""); isCredential && isTelling(value) && !sensitive.HoldsToken(value) {
 				t.private.addPart(value)
 			}

@@ -142,7 +142,7 @@ func (p *plan) refresh(all accesses) []skill.Step {
 	if r.header != "" && access == "" {
 		return nil
 	}
-	name := p.unusedName("refresh_token")
+	name := p.names.Claim("refresh_token")
 	apart := newPlan(track{r.call})
 	samples, usesKept := track{r.call}.samples(), false
 	step := r.call.step(func(slot) (skill.Pair, bool) {

@@ -16,6 +16,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/span"
 	"github.com/wayfare-market/wayfare/skill/template"
 )
 
@@ -196,8 +197,6 @@ func multipartSlots(body []byte, boundary string) ([]slot, bool) {
 	}
 }
 
-var jsonToken = lazyRegexp(`("(?:[^"\\]|\\.)*")(\s*:)?|-?\d[\d.eE+-]*|true|false|[\[\]{}]`)
-
 // jsonSlots cuts an object or a list at its scalars.
 func jsonSlots(text string) (slots []slot, end string, ok bool) {
 	return keyedSlots(text, func(string) bool { return false })
@@ -208,63 +207,72 @@ func keyedSlots(text string, isDataKey func(string) bool) (slots []slot, end str
 	if trimmed := strings.TrimSpace(text); trimmed == "" || (trimmed[0] != '{' && trimmed[0] != '[') || !json.Valid([]byte(text)) {
 		return nil, "", false
 	}
-	keys, done := []string{""}, 0
-	for _, m := range jsonToken().FindAllStringSubmatchIndex(text, -1) {
-		token, key := text[m[0]:m[1]], keys[len(keys)-1]
-		var decoded string
-		if m[2] >= 0 {
-			_ = json.Unmarshal([]byte(text[m[2]:m[3]]), &decoded) // The whole text is valid.
+	unquote := func(s span.Span) (plain string) {
+		_ = json.Unmarshal([]byte(`"`+s.In(text)+`"`), &plain) // The whole text is valid.
+		return plain
+	}
+	nameUnder := func(key span.Span) string {
+		if name := unquote(key); !isDataKey(name) {
+			return name
 		}
+		return key.Name
+	}
+	done := 0
+	for _, s := range span.InJSON(text, "", nameUnder) {
+		found := slot{place: inJSON, name: s.Name, before: text[done:s.Start]}
 		switch {
-		case token == "{" || token == "[":
-			keys = append(keys, key)
-		case token == "}" || token == "]":
-			keys = keys[:len(keys)-1]
-		case m[4] >= 0 && isDataKey(decoded):
-			keys[len(keys)-1] = keys[len(keys)-2]
-			slots, done = append(slots, slot{place: inJSON, name: keys[len(keys)-1] + "_id", value: decoded, before: text[done : m[0]+1]}), m[3]-1
-		case m[4] >= 0:
-			keys[len(keys)-1] = decoded
-		case m[2] >= 0:
-			slots, done = append(slots, slot{place: inJSON, name: key, value: decoded, before: text[done : m[0]+1]}), m[1]-1
+		case s.Kind == span.String:
+			found.value = unquote(s)
+		case s.Kind == span.Key && isDataKey(unquote(s)):
+			found.name, found.value = s.Name+"_id", unquote(s)
+		case s.Kind == span.Bare && s.In(text) != "null":
+			found.value, found.bare = s.In(text), true
 		default:
-			slots, done = append(slots, slot{place: inJSON, name: key, value: token, before: text[done:m[0]], bare: true}), m[1]
+			continue
+		}
+		slots, done = append(slots, found), s.End
+	}
+	return slots, text[done:], true
+}
+
+// xmlSlots cuts a document at its text and attribute values.
+func xmlSlots(text string) (slots []slot, end string, ok bool) {
+	if _, isXML := xmlText(text); !isXML || !strings.HasPrefix(strings.TrimSpace(text), "<") {
+		return nil, "", false
+	}
+	done := 0
+	for _, s := range span.InXML(text) {
+		name, escaped := s.Name, s.In(text)
+		switch s.Kind {
+		case span.Comment:
+			continue
+		case span.CData:
+			// A template escapes its values as ordinary text, so the slot takes the section's markers too.
+			s.Start, s.End = s.Start-len(span.CDataStart), s.End+len(span.CDataEnd)
+			escaped = s.In(text)
+		case span.Attribute:
+			name += "_" + s.Attribute[strings.IndexByte(s.Attribute, ':')+1:] + "_attr"
+			escaped = strings.ReplaceAll(escaped, ">", "&gt;") // An attribute may hold "]]>", which text may not.
+		}
+		if value, _ := xmlText(escaped); s.Kind == span.Attribute || strings.TrimSpace(value) != "" {
+			slots, done = append(slots, slot{place: inXML, name: name, value: value, before: text[done:s.Start]}), s.End
 		}
 	}
 	return slots, text[done:], true
 }
 
-var xmlAttribute = lazyRegexp(`([\w:.-]+)\s*=\s*(?:"([^"]*)"|'([^']*)')`)
-
-// xmlSlots cuts a document at its text and attribute values.
-func xmlSlots(text string) (slots []slot, end string, ok bool) {
-	if !strings.HasPrefix(strings.TrimSpace(text), "<") {
-		return nil, "", false
-	}
-	decoder := xml.NewDecoder(strings.NewReader(text))
-	name, done := "", 0
-	add := func(name, value string, from, to int) {
-		slots, done = append(slots, slot{place: inXML, name: name, value: value, before: text[done:from]}), to
-	}
+// xmlText returns the decoded text of some XML, and whether the XML could be read to its end.
+func xmlText(source string) (string, bool) {
+	decoder := xml.NewDecoder(strings.NewReader(source))
+	var text strings.Builder
 	for {
 		from := int(decoder.InputOffset())
 		token, err := decoder.Token()
 		if err != nil {
-			return slots, text[done:], from == len(text)
+			return text.String(), from == len(source)
 		}
-		to := int(decoder.InputOffset())
-		switch token := token.(type) {
-		case xml.StartElement:
-			name = token.Name.Local
-			for i, m := range xmlAttribute().FindAllStringSubmatchIndex(text[from:to], len(token.Attr)) {
-				if !strings.HasPrefix(text[from+m[2]:], "xmlns") {
-					add(name+"_"+token.Attr[i].Name.Local+"_attr", token.Attr[i].Value, from+max(m[4], m[6]), from+max(m[5], m[7]))
-				}
-			}
-		case xml.CharData:
-			if len(bytes.TrimSpace(token)) > 0 {
-				add(name, string(token), from, to)
-			}
+		if data, isText := token.(xml.CharData); isText {
+			text.Write(data)
 		}
 	}
 }

@@ -230,7 +230,7 @@ func (c *call) managesAccounts() bool {
 	route := cmp.Or(c.operation, path.Base(strings.TrimSuffix(c.address().Path, "/")))
 	// Sign-ins are called after the password or the users too, as in /signin/password, but only a guest makes one.
 	namesAccount := accountRoutes.In(route) && !sessionNames.In(c.address().Path+" "+c.operation)
-	return isNew || repeats || namesAccount && (!passwordNames.In(route) || c.isSignedIn() || slices.ContainsFunc(passwords, sentValue.isCalledNew))
+	return isNew || repeats || namesAccount && (!sensitive.MayBeSignInPassword(route) || c.isSignedIn() || slices.ContainsFunc(passwords, sentValue.isCalledNew))
 }
 
 var sessionNames = lexicon.Named("effects/sessions")

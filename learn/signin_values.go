@@ -17,7 +17,6 @@ import (
 )
 
 var (
-	passwordNames = lexicon.Named("signin/password")
 	usernameNames = lexicon.Named("signin/username")
 )
 
@@ -48,7 +47,7 @@ func (c *call) sentValues() (all []sentValue) {
 		}
 		for _, v := range inner {
 			isProtocol := v.name == "grant_type" || v.name == "jsonrpc" || v.value == c.operation || sensitive.IsProtocolName(v.name)
-			if !flagValue().MatchString(v.value) && !isProtocol {
+			if !isFlagOrEmpty(v.value) && !isProtocol {
 				all = append(all, sentValue{call: c, slotKey: s.key(), field: v.name, value: v.value})
 			}
 		}
@@ -116,7 +115,9 @@ func (v sentValue) inPasswordField() bool {
 	return typed.Password
 }
 
-func (v sentValue) isPassword() bool { return v.inPasswordField() || passwordNames.In(v.field) }
+func (v sentValue) isPassword() bool {
+	return v.inPasswordField() || sensitive.MayBeSignInPassword(v.field)
+}
 
 func (v sentValue) isCalledNew() bool { return slices.Contains(words.Of(v.field), "new") }
 
@@ -232,8 +233,8 @@ func (l *login) addPage(next *call) {
 // asPassword keeps a password out of the skill, also where it signs nothing in.
 func (p *plan) asPassword(s sample) (string, bool) {
 	v := sentValue{call: s.track[0], field: s.name, value: s.value}
-	isPassword := v.inPasswordField() || passwordNames.In(s.name) && s.track[0].method != http.MethodGet
-	if s.place == inPath || flagValue().MatchString(s.value) || !isPassword {
+	isPassword := v.inPasswordField() || sensitive.MayBeSignInPassword(s.name) && s.track[0].method != http.MethodGet
+	if s.place == inPath || isFlagOrEmpty(s.value) || !isPassword {
 		return "", false
 	}
 	p.unexplained++
@@ -258,7 +259,7 @@ func (v sentValue) passwordScore() int {
 	has := func(test func(rune) bool) int { return points(strings.ContainsFunc(v.value, test), 1) }
 	isSymbol := func(r rune) bool { return !words.IsPart(r) && r != '.' && r != '_' }
 	kinds := has(unicode.IsLower) + has(unicode.IsUpper) + has(unicode.IsDigit) + has(isSymbol)
-	return points(v.inPasswordField(), 1000) + points(passwordNames.In(v.field), 100) + points(sensitive.IsSecretName(v.field), 20) -
+	return points(v.inPasswordField(), 1000) + points(sensitive.MayBeSignInPassword(v.field), 100) + points(sensitive.IsSecretName(v.field), 20) -
 		2*v.usernameScore() + points(kinds >= 3, 1)
 }
 

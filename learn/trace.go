@@ -37,7 +37,7 @@ func (p *plan) asBinding(s sample) (string, bool) {
 
 // source finds the response that gave an id, a token or any value that varied. It leaves the plan as it is.
 func (p *plan) source(s sample) (track, skill.Selector, bool) {
-	isToken := sensitive.HoldsToken(s.value) && !sensitive.IsProtocolName(s.name) || sensitive.IsSecretName(s.name) && !flagValue().MatchString(s.value)
+	isToken := sensitive.HoldsToken(s.value) && !sensitive.IsProtocolName(s.name) || sensitive.IsSecretName(s.name) && !isFlagOrEmpty(s.value)
 	names := s.value != "" && (isID(s.value) && s.place == inPath || idNames.In(s.name) && isID(s.value) || cursorNames.In(s.name) && s.value[0] != '/' || uuidPattern().MatchString(s.value))
 	traceable := s.value != "" && (s.varies() || isToken || names)
 	if p.surveying {
@@ -192,7 +192,7 @@ func (p *plan) binding(s sample, producer track, from skill.Selector) string {
 	step := p.add(producer)
 	at := slices.IndexFunc(step.Bind, func(b skill.Binding) bool { return reflect.DeepEqual(b.From, from) })
 	if at < 0 {
-		at, step.Bind = len(step.Bind), append(step.Bind, skill.Binding{Name: p.unusedName(s.label()), From: from})
+		at, step.Bind = len(step.Bind), append(step.Bind, skill.Binding{Name: p.names.Claim(s.label()), From: from})
 	}
 	return step.Bind[at].Name
 }

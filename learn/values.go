@@ -28,7 +28,6 @@ func isID(segment string) bool {
 }
 
 var (
-	flagValue  = lazyRegexp(`^(|true|false|null|undefined|on|off|yes|no|0|1)$`)
 	shortWord  = lazyRegexp(`(?i)^(\S{1,64}|[\w.]+ (asc|desc)(, ?[\w.]+( asc| desc)?)*)$`)
 	languageOf = words.NewSet("query filter where sql fields select expr")
 	buttonName = words.NewSet("submit commit button btn action op do")
@@ -41,7 +40,7 @@ func (s sample) isHarmless() bool {
 		return !isID(s.value) && !s.track[0].take.isSensitive(s.value) || (len(s.value) <= 2 && (len(s.values) > 1 || s.name == "api"))
 	}
 	switch {
-	case flagValue().MatchString(s.value), s.isProtocol():
+	case isFlagOrEmpty(s.value), s.isProtocol():
 		return true
 	case sensitive.IsSecretName(s.name), sensitive.IsPersonalName(s.name), sensitive.IsFullName(s.name), s.track[0].take.isSensitive(s.value):
 		return false
@@ -126,3 +125,5 @@ func (s sample) asRandom() (before, name, after string) {
 func (s sample) isHarmlessName() bool {
 	return !sensitive.IsSecretName(s.name) && !sensitive.IsPersonalName(s.name)
 }
+
+func isFlagOrEmpty(value string) bool { return value == "" || sensitive.IsFlag(value) }

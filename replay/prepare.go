@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/effects"
+	"github.com/wayfare-market/wayfare/skill/sensitive"
 	"github.com/wayfare-market/wayfare/skill/template"
 )
 
@@ -44,8 +44,6 @@ type source struct {
 	// needs names the inputs and bindings that decide its value.
 	needs []string
 }
-
-var tokenNames = words.NewSet("token csrf xsrf csrftoken csrfmiddlewaretoken sectok nonce authorization secret session signature jwt")
 
 // Prepare validates a skill and analyses it once, for many runs.
 func Prepare(s *skill.Skill) (*Prepared, error) {
@@ -99,7 +97,7 @@ func (p *Prepared) prepare(steps []skill.Step, verdicts []effects.Verdict, opens
 					s.needs = append(s.needs, ref.Name)
 				}
 			}
-			s.token = len(binding.From.Where) == 0 && (tokenNames.In(binding.Name) || slices.Contains(inHeaders, binding.Name))
+			s.token = len(binding.From.Where) == 0 && (sensitive.IsTokenName(binding.Name) || slices.Contains(inHeaders, binding.Name))
 			s.choosable = !opens && !s.token && binding.From.Rows != ""
 			if _, known := p.sources[binding.Name]; !known {
 				p.sources[binding.Name] = s

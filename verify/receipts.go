@@ -3,7 +3,6 @@ package verify
 import (
 	"net/http"
 	"slices"
-	"strings"
 
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
@@ -13,7 +12,7 @@ import (
 
 var (
 	donePhrases = lexicon.Named("effects/done")
-	messageKeys = words.NewSet("message msg notice flash toast")
+	messageKeys = lexicon.Named("effects/messages")
 )
 
 const (
@@ -50,7 +49,8 @@ func isReceipt(doc *extract.Doc, typed []string) bool {
 		for key, member := range members {
 			text, _ := extract.Scalar(member)
 			affirms := len(members) <= maxReceiptMembers && (text == "true" || text == "1")
-			if donePhrases.Is(key) && (affirms || slices.Contains(typed, words.Fold(text))) || messageKeys[strings.ToLower(key)] && saysDone(text, typed) {
+			keySaysDone := donePhrases.Is(key) && (affirms || slices.Contains(typed, words.Fold(text)))
+			if keySaysDone || messageKeys.Is(key) && saysDone(text, typed) {
 				return true
 			}
 		}

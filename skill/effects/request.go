@@ -12,6 +12,7 @@ import (
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/internal/graphql"
+	"github.com/wayfare-market/wayfare/skill/sensitive"
 	"github.com/wayfare-market/wayfare/skill/template"
 )
 
@@ -22,10 +23,8 @@ var (
 	graphQLPaths   = words.NewSet("graphql gql graph")
 	// sharedPaths are the last segments of addresses that serve many operations.
 	sharedPaths = words.NewSet("api rpc jsonrpc xmlrpc ajax index gateway endpoint service services handler batch query json")
-	// forgeryGuards name the tokens with which frameworks protect a request that changes something.
-	forgeryGuards = words.NewSet("csrf xsrf csrftoken csrfmiddlewaretoken authenticity wpnonce sesskey sectok")
-	sqlNames      = words.NewSet("sql statement stmt")
-	falseValues   = words.NewSet("false 0 no off null none")
+	sqlNames    = words.NewSet("sql statement stmt")
+	falseValues = words.NewSet("false 0 no off null none")
 
 	sqlWrite      = lazyregexp.New(`(?i)\b(insert\s+into|delete\s+from|update\s+\S+\s+set|(drop|alter|create|truncate)\s+table)\b`)
 	mutationStart = lazyregexp.New(`\bmutation\b[^{]*\{`)
@@ -181,7 +180,7 @@ func (r request) protocolFindings() (found []skill.Finding) {
 			}
 		case p.Place == skill.InHeader && strings.HasSuffix(name, "idempotency-key") && !r.isSafe():
 			add(skill.Doubt, "it has an idempotency key, which only a write needs")
-		case p.Place == skill.InQuery && r.isSafe() && forgeryGuards.In(p.Name):
+		case p.Place == skill.InQuery && r.isSafe() && sensitive.HasForgeryWord(p.Name):
 			add(skill.Hint, "its address has a token against forgery, which usually guards a write")
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/lexicon"
+	"github.com/wayfare-market/wayfare/skill/sensitive"
 	"github.com/wayfare-market/wayfare/skill/template"
 )
 
@@ -76,7 +77,7 @@ func (r request) onlyHandsOver() bool {
 		isProtocol := !slices.ContainsFunc(name, func(word string) bool { return !handoverNames[word] }) &&
 			!slices.Equal(name, []string{"id"})
 		isGraphQL := len(r.graphQL) > 0 && graphQLMembers[strings.ToLower(p.Name)]
-		isToken := forgeryGuards.In(p.Name) || sessionNames.In(p.Name) || isGraphQL
+		isToken := sensitive.HasForgeryWord(p.Name) || sessionNames.In(p.Name) || isGraphQL
 		return p.Place != skill.InHeader && (template.Uses(p.Value, template.Input) || !isProtocol && !isToken)
 	})
 }

@@ -9,10 +9,9 @@ import (
 
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/sensitive"
 	"github.com/wayfare-market/wayfare/skill/template"
 )
-
-var tokenNames = words.NewSet("token csrf xsrf csrftoken csrfmiddlewaretoken sectok nonce authorization auth session key")
 
 // Edges returns the edges of the skill's Graph together with those that its steps imply, sorted.
 func Edges(s *skill.Skill) []skill.Edge {
@@ -31,7 +30,7 @@ func Edges(s *skill.Skill) []skill.Edge {
 			}
 			for _, binding := range producer.Bind {
 				kind := skill.EdgeData
-				if j < firstMain || tokenNames.In(binding.Name) {
+				if j < firstMain || sensitive.IsTokenName(binding.Name) || slices.Contains(words.Of(binding.Name), "key") {
 					kind = skill.EdgeAuth
 				} else if binding.From.Rows != "" && slices.Contains(inPath, binding.Name) {
 					kind = skill.EdgeParent

@@ -3,6 +3,7 @@ package lexicon
 import (
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 )
 
@@ -11,6 +12,8 @@ type index struct {
 	// byFirstWord has the longest entries first.
 	byFirstWord map[string][]entry
 	affixes     []affix
+	// joined returns each entry as a program's name may spell it, with nothing, _ or - between its words.
+	joined func() []string
 }
 
 type entry struct {
@@ -33,6 +36,7 @@ func (e entry) standsAt(text Text, at int) bool {
 
 func newIndex(file string) *index {
 	x := &index{byFirstWord: map[string][]entry{}}
+	x.joined = sync.OnceValue(x.joinEntries)
 	for line := range strings.Lines(file) {
 		language, entries, found := strings.Cut(line, ":")
 		if !found || strings.HasPrefix(line, "#") {
@@ -51,6 +55,17 @@ func newIndex(file string) *index {
 		slices.SortStableFunc(entries, func(a, b entry) int { return len(b.words) - len(a.words) })
 	}
 	return x
+}
+
+func (x *index) joinEntries() (joined []string) {
+	for _, entries := range x.byFirstWord {
+		for _, e := range entries {
+			for _, separator := range []string{"", "_", "-"} {
+				joined = append(joined, strings.ReplaceAll(Fold(e.words.String()), " ", separator))
+			}
+		}
+	}
+	return slices.Compact(joined)
 }
 
 func (x *index) add(form, language string) {

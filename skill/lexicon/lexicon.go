@@ -72,6 +72,13 @@ func (l *List) Has(text Text) bool { return len(l.Find(text)) > 0 }
 // In reports whether the list has an entry anywhere in a name, such as a path or a parameter.
 func (l *List) In(name string) bool { return l.Has(Name(name)) }
 
+// Within is like In, but also finds an entry inside a longer word of the name, as "sess" in PHPSESSID.
+// The words of a phrase may be joined by nothing, _ or -. An entry with * is found only as In finds it.
+func (l *List) Within(name string) bool {
+	folded := Fold(name)
+	return l.In(name) || slices.ContainsFunc(l.index().joined(), func(entry string) bool { return strings.Contains(folded, entry) })
+}
+
 // Is reports whether the whole of a name is one entry.
 func (l *List) Is(name string) bool {
 	text := Name(name)

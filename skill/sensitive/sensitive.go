@@ -1,5 +1,5 @@
-// Package sensitive knows what secrets and personal data look like. Learning
-// keeps them out of a skill by it, and the market looks for them again.
+// Package sensitive knows what secrets and personal data look like. Learning uses it
+// to keep them out of a skill, and the market to look for them again. A name that it does not know proves nothing.
 package sensitive
 
 import (
@@ -11,14 +11,11 @@ import (
 )
 
 var (
-	longRun     = lazyregexp.New(`[A-Za-z0-9]{12,}`)
-	secretNames = words.NewSet(`password passwd pass pwd passphrase passcode pin otp secret token apikey auth authorization
-		credential credentials session sessionid sid csrf xsrf csrftoken xsrftoken nonce signature sig jwt cvv cvc`)
+	longRun       = lazyregexp.New(`[A-Za-z0-9]{12,}`)
 	personalNames = words.NewSet(`email mail phone mobile tel address street city zip postcode postal born birth birthday dob ssn
 		card iban passport account user username login firstname lastname surname fullname lat lon lng latitude longitude`)
 	protocolName = lazyregexp.New(`(?i)^(sha256hash|query_?(id|hash)|doc(ument)?_?id)$`)
 	fullName     = lazyregexp.New(`(?i)^((first|last|full|given|family|display)[_-]?)?name$`)
-	apiKeyName   = lazyregexp.New(`(?i)(api|access|private)[_-]?key`)
 )
 
 // IsPersonalName reports whether a value under this name is likely to be about a person.
@@ -29,20 +26,6 @@ func IsFullName(name string) bool { return fullName().MatchString(name) }
 
 // IsProtocolName reports whether a value under this name is the hash of a stored GraphQL document.
 func IsProtocolName(name string) bool { return protocolName().MatchString(name) }
-
-// A form may group all its fields under one word, as in auth[database] or session[remember].
-var (
-	formGroup   = lazyregexp.New(`(?i)^(auth|session)\[`)
-	vagueFields = words.NewSet("key code value id hash data")
-)
-
-// IsSecretName reports whether a value under this name is likely to be a credential.
-func IsSecretName(name string) bool {
-	if field := formGroup().ReplaceAllString(name, ""); !vagueFields.In(field) {
-		name = field
-	}
-	return secretNames.In(name) || apiKeyName().MatchString(name)
-}
 
 // HoldsToken reports whether text has a long run that no person would write as a name.
 func HoldsToken(text string) bool {
@@ -64,11 +47,15 @@ func isCamelCase(run string) bool {
 			if numbers++; numbers > 1 || len(part) > 3 {
 				return false
 			}
-		} else if len(part) < 2 || len(part) > longestWord || (!strings.ContainsAny(part, "aeiouyAEIOUY") && !acronym().MatchString(strings.ToUpper(part))) {
+		} else if len(part) < 2 || len(part) > longestWord || !isPronounceable(part) {
 			return false
 		}
 	}
 	return strings.Join(parts, "") == run
+}
+
+func isPronounceable(word string) bool {
+	return strings.ContainsAny(word, "aeiouyAEIOUY") || acronym().MatchString(strings.ToUpper(word))
 }
 
 // Programmers' names hold acronyms and versions, and their namespaces hold dates.
