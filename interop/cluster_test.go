@@ -170,7 +170,7 @@ func TestClusterTakesAPaymentAndPaysItOut(t *testing.T) {
 	withdrawn, err := buyer.Withdraw(ctx, 5*usdc.Cent)
 	require.NoError(t, err)
 	c.await(t, "the payout", func() bool {
-		if err := m.Payouts.Pay(ctx); err != nil {
+		if err := m.Sender.Pay(ctx); err != nil {
 			t.Log(err)
 		}
 		account, err := buyer.Account(ctx)
@@ -178,8 +178,8 @@ func TestClusterTakesAPaymentAndPaysItOut(t *testing.T) {
 		return account.Payouts[0].State == api.PayoutPaid
 	})
 	require.Equal(t, before-withdrawn.Charges, m.OnChain(c.key.Address()))
-	require.NoError(t, m.Payouts.Reconcile(ctx))
-	report, err := audit.Run(ctx, m.DB, c.url)
+	require.NoError(t, m.Reconciler.Reconcile(ctx))
+	report, err := audit.Run(ctx, m.DB, c.Chain)
 	require.NoError(t, err)
 	require.Empty(t, report.Findings)
 }

@@ -41,7 +41,7 @@ func (m *Market) chores() []chore {
 	return []chore{
 		{resolvePayments, m.Tick, m.Checkout.Gate.Resolve},
 		{"pay_out", m.Tick, func(ctx context.Context) error {
-			return errors.Join(sales.Refund(ctx, m.DB), m.Sales.ReleaseEarnings(ctx), m.Payouts.RequestEarnings(ctx), m.Payouts.Pay(ctx))
+			return errors.Join(sales.Refund(ctx, m.DB), m.Sales.ReleaseEarnings(ctx), m.Payouts.RequestEarnings(ctx), m.Sender.Pay(ctx))
 		}},
 		{"advance_bounties", m.Tick, m.Bounties.Advance},
 		{"checkpoint_ledger", time.Minute, func(ctx context.Context) error { return ledger.Checkpoint(ctx, m.DB) }},
@@ -59,7 +59,7 @@ func (m *Market) chores() []chore {
 		{"sweep", min(time.Minute, 10*m.Tick), m.Trust.Sweep},
 		{"recheck_proofs", min(time.Minute, 10*m.Tick), m.Sites.Recheck},
 		{"expire_trust", min(time.Hour, 120*m.Tick), m.Trust.Expire},
-		{"reconcile", min(time.Hour, 120*m.Tick), m.Payouts.Reconcile},
+		{"reconcile", min(time.Hour, 120*m.Tick), m.Reconciler.Reconcile},
 		{"expire_purchases", min(time.Hour, 120*m.Tick), m.Checkout.Payments.CreditUncollected},
 	}
 }

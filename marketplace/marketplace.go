@@ -25,6 +25,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/checkout"
 	"github.com/wayfare-market/wayfare/marketplace/earnings"
 	"github.com/wayfare-market/wayfare/marketplace/payout"
+	"github.com/wayfare-market/wayfare/marketplace/payout/sender"
 	"github.com/wayfare-market/wayfare/marketplace/policy"
 	"github.com/wayfare-market/wayfare/marketplace/sales"
 	"github.com/wayfare-market/wayfare/marketplace/search"
@@ -67,9 +68,12 @@ type Config struct {
 // A Market is one replica's use cases.
 type Market struct {
 	Config
-	Checkout  *checkout.Checkout
-	Sales     sales.Service
-	Payouts   *payout.Service
+	Checkout   *checkout.Checkout
+	Sales      sales.Service
+	Payouts    *payout.Service
+	Reconciler *payout.Reconciler
+	// Sender is nil in a replica without the treasury's key.
+	Sender    *sender.Sender
 	Prober    *verify.Prober
 	Catalog   *catalog.Catalog
 	Search    *search.Service
@@ -97,11 +101,7 @@ func New(ctx context.Context, config Config) (*Market, error) {
 	if err != nil {
 		return nil, err
 	}
-	m.Payouts = &payout.Service{
-		Desk: payout.Desk{DB: config.DB, Now: config.Now}, Chain: config.Chain, Payments: m.Checkout.Payments,
-		Policy: config.Policy, Treasury: config.Treasury, TreasuryKey: config.TreasuryKey, FeePayer: config.FeePayer,
-	}
-	if m.book, err = m.Payouts.Open(ctx); err != nil {
+	if err := m.wirePayouts(ctx, config); err != nil {
 		return nil, err
 	}
 	m.Search = &search.Service{DB: config.DB, Policy: config.Policy, Embedder: config.Embedder, Now: config.Now, Logger: config.Logger}
@@ -123,7 +123,7 @@ func New(ctx context.Context, config Config) (*Market, error) {
 
 // StartJobs works the queues until Stop.
 func (m *Market) StartJobs(ctx context.Context) error {
-	if m.TreasuryKey == nil || m.FeePayer == nil {
+	if m.Sender == nil {
 		return errors.New("jobs need the keys of the treasury and the fee payer")
 	}
 	return m.jobs.Start(context.WithoutCancel(ctx))

@@ -81,7 +81,7 @@ func TestARefundAfterTheHoldLeavesEarningsAndNeedsRevenue(t *testing.T) {
 
 	require.NoError(t, c.Cluster.Fund(ctx, c.Treasury, int64(usdc.Dollar)))
 	c.Finalize()
-	require.NoError(t, c.Payouts.Reconcile(ctx))
+	require.NoError(t, c.Reconciler.Reconcile(ctx))
 	require.NoError(t, c.Payouts.AssignDeposit(ctx, must(c.Payouts.Strays(ctx))(t)[0].Transaction, accounts.Drawings, operator))
 	require.Equal(t, http.StatusSeeOther, refund().Status)
 	require.Equal(t, price, c.InBook(accounts.Balance.Of(buyer.Address)))
@@ -103,12 +103,12 @@ func TestALossIsShownAndKeepsPayoutsFrozenUntilItIsBooked(t *testing.T) {
 	require.Contains(t, admin.Get("/admin").Main(), "The book agrees with the chain")
 	must(buyer.Withdraw(ctx, usdc.Dollar))(t)
 	c.Finalize()
-	require.NoError(t, c.Payouts.Pay(ctx))
+	require.NoError(t, c.Sender.Pay(ctx))
 	c.Finalize()
 	require.Contains(t, admin.Get("/admin").Main(), "The book agrees with the chain", "a batch on its way explains the difference")
 	// As after restoring a backup from before the batch was signed.
 	must(c.DB.Exec(ctx, `UPDATE payouts SET state = 'due', batch = NULL, attempts = 0; DELETE FROM payout_batches`))(t)
-	require.NoError(t, c.Payouts.Reconcile(ctx))
+	require.NoError(t, c.Reconciler.Reconcile(ctx))
 
 	overview := admin.Get("/admin").Main()
 	require.Contains(t, overview, "The chain holds $1.00 less than the book says.")

@@ -61,10 +61,10 @@ func newWorld(t testing.TB, options ...func(*marketplace.Config)) *world {
 	must(w.self.Withdraw(ctx, usdc.Dollar))(t)
 	require.NoError(t, w.Cluster.Fund(ctx, w.Treasury, 777))
 	for range 2 {
-		require.NoError(t, w.Payouts.Pay(ctx))
+		require.NoError(t, w.Sender.Pay(ctx))
 		w.Finalize()
 	}
-	require.NoError(t, w.Payouts.Reconcile(ctx))
+	require.NoError(t, w.Reconciler.Reconcile(ctx))
 	w.deposit = must(w.Payouts.Strays(ctx))(t)[0].Transaction
 
 	customer := w.Buyer(usdc.Dollar)

@@ -20,7 +20,11 @@ func auditCommand(a *app) *cobra.Command {
 		if err := required("rpc-url", book.RPCURL); err != nil {
 			return err
 		}
-		report, err := audit.Run(ctx, book.DB, book.RPCURL)
+		network, err := dialNetwork(ctx, book)
+		if err != nil {
+			return err
+		}
+		report, err := audit.Run(ctx, book.DB, network)
 		if err != nil {
 			return err
 		}

@@ -11,7 +11,6 @@ import (
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
 	"github.com/wayfare-market/wayfare/marketplace/adminlog"
-	"github.com/wayfare-market/wayfare/marketplace/audit"
 	"github.com/wayfare-market/wayfare/marketplace/payout"
 	"github.com/wayfare-market/wayfare/sandbox"
 	"github.com/wayfare-market/wayfare/x402/chain"
@@ -22,8 +21,25 @@ type payoutsState struct {
 	Frozen bool `json:"frozen"`
 }
 
-// desk sends nothing, and leaves that to the running market, so these commands need no key.
-func desk(book sandbox.Backends) payout.Desk { return payout.Desk{DB: book.DB, Now: time.Now} }
+// payouts sends nothing, and leaves that to the running market, so these commands need no key.
+func payouts(book sandbox.Backends) *payout.Service {
+	return &payout.Service{DB: book.DB, Now: time.Now}
+}
+
+// payoutsWithChain is payouts for the commands that read the chain too.
+func payoutsWithChain(ctx context.Context, book sandbox.Backends) (*payout.Service, error) {
+	network, err := dialNetwork(ctx, book)
+	return &payout.Service{DB: book.DB, Chain: network, Now: time.Now}, err
+}
+
+// dialNetwork returns the chain at the book's RPC URL, if that is the network which the book is kept for.
+func dialNetwork(ctx context.Context, book sandbox.Backends) (*solana.Chain, error) {
+	id, err := payout.NetworkID(ctx, book.DB)
+	if err != nil {
+		return nil, err
+	}
+	return solana.Dial(ctx, book.RPCURL, id)
+}
 
 func payoutsCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{Use: "payouts", Short: "Freeze, resume and retry payouts, take revenue, and resolve stray transfers"}
@@ -41,24 +57,24 @@ func payoutsCommand(a *app) *cobra.Command {
 }
 
 func (a *app) freezePayouts(ctx context.Context, book sandbox.Backends, _ []string, by adminlog.By) error {
-	if err := desk(book).Freeze(ctx, by); err != nil {
+	if err := payouts(book).Freeze(ctx, by); err != nil {
 		return err
 	}
 	return a.print(payoutsState{Frozen: true}, "Payouts are frozen. A batch that was already signed may still land.")
 }
 
 func (a *app) resumePayouts(ctx context.Context, book sandbox.Backends, _ []string, by adminlog.By) error {
-	if err := desk(book).Resume(ctx, "", by); err != nil {
+	if err := payouts(book).Resume(ctx, "", by); err != nil {
 		return err
 	}
 	return a.print(payoutsState{}, "Payouts go out again.")
 }
 
 func (a *app) retryPayout(ctx context.Context, book sandbox.Backends, args []string, by adminlog.By) error {
-	if err := desk(book).Retry(ctx, args[0], by); err != nil {
+	if err := payouts(book).Retry(ctx, args[0], by); err != nil {
 		return err
 	}
-	retried, err := desk(book).Payout(ctx, args[0])
+	retried, err := payouts(book).Payout(ctx, args[0])
 	if err != nil {
 		return err
 	}
@@ -74,7 +90,7 @@ func (a *app) takeRevenue(ctx context.Context, book sandbox.Backends, args []str
 	if err != nil {
 		return err
 	}
-	taken, err := desk(book).TakeRevenue(ctx, args[0], wallet, amount, by)
+	taken, err := payouts(book).TakeRevenue(ctx, args[0], wallet, amount, by)
 	if err != nil {
 		return err
 	}
@@ -88,7 +104,7 @@ type strayList struct {
 }
 
 func (a *app) listStrays(ctx context.Context, book sandbox.Backends, _ []string) error {
-	strays, err := desk(book).Strays(ctx)
+	strays, err := payouts(book).Strays(ctx)
 	if err != nil {
 		return err
 	}
@@ -104,28 +120,36 @@ func (a *app) listStrays(ctx context.Context, book sandbox.Backends, _ []string)
 }
 
 func (a *app) assignDeposit(ctx context.Context, book sandbox.Backends, args []string, by adminlog.By) error {
-	to, err := payout.DepositAccount(args[1])
 	if args[1] == "sender" {
-		var landed chain.Transaction
-		if landed, err = finalTransaction(ctx, book, args[0]); err == nil {
-			to, err = payout.SenderAccount(landed)
-		}
+		return a.resolveStray(ctx, book, args[0], by, (*payout.Service).AssignToSender)
 	}
+	to, err := payout.DepositAccount(args[1])
 	if err != nil {
 		return err
 	}
-	if err := desk(book).AssignDeposit(ctx, args[0], to, by); err != nil {
+	if err := payouts(book).AssignDeposit(ctx, args[0], to, by); err != nil {
 		return err
 	}
 	return a.listStrays(ctx, book, nil)
 }
 
 func (a *app) bookLoss(ctx context.Context, book sandbox.Backends, args []string, by adminlog.By) error {
-	signature, node, err := locate(ctx, book, args[0])
+	return a.resolveStray(ctx, book, args[0], by, (*payout.Service).BookLoss)
+}
+
+// A strayAction resolves a stray transfer by what the chain shows of its transaction.
+type strayAction func(*payout.Service, context.Context, chain.TxID, adminlog.By) error
+
+func (a *app) resolveStray(ctx context.Context, book sandbox.Backends, signature string, by adminlog.By, act strayAction) error {
+	id, err := chain.ParseTxID(signature)
 	if err != nil {
 		return err
 	}
-	if err := desk(book).BookLoss(ctx, node, signature, by); err != nil {
+	service, err := payoutsWithChain(ctx, book)
+	if err != nil {
+		return err
+	}
+	if err := act(service, ctx, id, by); err != nil {
 		return err
 	}
 	return a.listStrays(ctx, book, nil)
@@ -136,31 +160,14 @@ func (a *app) rescan(ctx context.Context, book sandbox.Backends, args []string, 
 	if err != nil || slot < 0 {
 		return fmt.Errorf("%q is not a slot", args[0])
 	}
-	node, err := audit.ChainOf(ctx, book.DB, book.RPCURL)
+	service, err := payoutsWithChain(ctx, book)
 	if err != nil {
 		return err
 	}
-	if err := desk(book).Rescan(ctx, node, slot, by); err != nil {
+	if err := service.Rescan(ctx, slot, by); err != nil {
 		return err
 	}
 	return a.print(struct {
 		FromSlot int64 `json:"from_slot"`
 	}{slot}, fmt.Sprintf("The next reconciliation starts no later than slot %d.", slot))
-}
-
-func locate(ctx context.Context, book sandbox.Backends, text string) (chain.TxID, *solana.Chain, error) {
-	signature, err := chain.ParseTxID(text)
-	if err != nil {
-		return signature, nil, fmt.Errorf("%q is not a transaction's signature", text)
-	}
-	node, err := audit.ChainOf(ctx, book.DB, book.RPCURL)
-	return signature, node, err
-}
-
-func finalTransaction(ctx context.Context, book sandbox.Backends, text string) (chain.Transaction, error) {
-	signature, node, err := locate(ctx, book, text)
-	if err != nil {
-		return chain.Transaction{}, err
-	}
-	return node.Transaction(ctx, signature, chain.Finalized)
 }

@@ -34,7 +34,7 @@ func TestRestoringAnOlderBackupFreezesPayoutsAndPaysNobodyTwice(t *testing.T) {
 	pay := func(on *marketplace.Market) {
 		for range 3 {
 			m.Finalize()
-			require.NoError(t, on.Payouts.Pay(ctx))
+			require.NoError(t, on.Sender.Pay(ctx))
 		}
 	}
 	// The backup has one withdrawal as due and another as a balance, and has not heard of a third wallet.
@@ -112,19 +112,19 @@ func TestARescanFindsADepositThatReconciliationPassedOver(t *testing.T) {
 	t.Setenv("WAYFARED_RPC_URL", m.Cluster.URL)
 	require.NoError(t, m.Cluster.Fund(ctx, m.Treasury, int64(usdc.Dollar)))
 	m.Finalize()
-	require.NoError(t, m.Payouts.Reconcile(ctx))
+	require.NoError(t, m.Reconciler.Reconcile(ctx))
 	require.NoError(t, m.Cluster.Fund(ctx, m.Treasury, int64(usdc.Cent)))
 	holding, err := m.Chain.Holding(ctx, m.Treasury)
 	require.NoError(t, err)
 	m.Finalize()
 	_, err = m.DB.Exec(ctx, `UPDATE treasury SET reconciled_slot = $1`, holding.Slot)
 	require.NoError(t, err)
-	require.NoError(t, m.Payouts.Reconcile(ctx))
+	require.NoError(t, m.Reconciler.Reconcile(ctx))
 	require.Equal(t, usdc.Cent, m.Audit().Gap)
 
 	code, _, stderr := wayfared(t, "payouts", "rescan", "0", "--reason", "The node had a gap.")
 	require.Zero(t, code, stderr)
-	require.NoError(t, m.Payouts.Reconcile(ctx))
+	require.NoError(t, m.Reconciler.Reconcile(ctx))
 	require.Equal(t, usdc.Dollar+usdc.Cent, m.InBook(accounts.Suspense))
 	m.RequireReconciled()
 }

@@ -2,12 +2,14 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net"
 
 	"github.com/spf13/cobra"
 
 	"github.com/wayfare-market/wayfare/marketplace"
+	"github.com/wayfare-market/wayfare/marketplace/payout"
 	"github.com/wayfare-market/wayfare/marketplace/policy"
 	"github.com/wayfare-market/wayfare/marketplace/replica"
 )
@@ -60,6 +62,10 @@ func (a *app) serve(ctx context.Context, s serveSettings) (err error) {
 		s.market.Embedder = model
 	}
 	m, err := marketplace.New(ctx, s.market)
+	if errors.Is(err, payout.ErrNoTreasuryAccount) {
+		mint := s.market.Chain.Network().USDC
+		return fmt.Errorf("%w: open it with `spl-token create-account %s --owner %s`", err, mint, s.market.Treasury)
+	}
 	if err != nil {
 		return err
 	}

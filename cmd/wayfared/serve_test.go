@@ -53,7 +53,7 @@ func TestTheOperatorFreezesPayoutsAndEmptiesSuspense(t *testing.T) {
 
 	require.NoError(t, m.Cluster.Fund(t.Context(), m.Treasury, int64(usdc.Dollar)))
 	m.Finalize()
-	require.NoError(t, m.Payouts.Reconcile(t.Context()))
+	require.NoError(t, m.Reconciler.Reconcile(t.Context()))
 	expect(0, "$1.00 waits in suspense", "audit")
 	strays, err := m.Payouts.Strays(t.Context())
 	require.NoError(t, err)

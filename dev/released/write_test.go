@@ -97,7 +97,7 @@ func trade(t *testing.T, m *testmarket.Market, owner *testmarket.Buyer) api.List
 	require.NoError(t, m.Cluster.Fund(ctx, m.Treasury, 777))
 	for range 2 {
 		m.Finalize()
-		require.NoError(t, m.Payouts.Pay(ctx))
+		require.NoError(t, m.Sender.Pay(ctx))
 	}
 	m.Wait(time.Minute)
 	m.Sweep()

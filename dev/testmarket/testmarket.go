@@ -122,7 +122,10 @@ func (m *Market) InBook(account ledger.Account) usdc.Amount {
 // Audit audits the market.
 func (m *Market) Audit() audit.Report {
 	m.t.Helper()
-	report, err := audit.Run(m.t.Context(), m.DB, m.Cluster.URL)
+	// m.Chain may be a node that a test has made to lie.
+	honest, err := solana.NewChain(m.Cluster.URL, solana.Devnet)
+	require.NoError(m.t, err)
+	report, err := audit.Run(m.t.Context(), m.DB, honest)
 	require.NoError(m.t, err)
 	return report
 }

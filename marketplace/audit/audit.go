@@ -5,6 +5,7 @@ package audit
 import (
 	"context"
 	"fmt"
+	"iter"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -12,7 +13,6 @@ import (
 	"github.com/wayfare-market/wayfare/ledger"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/x402/chain"
-	"github.com/wayfare-market/wayfare/x402/solana"
 )
 
 // A Report is the state of the book beside the chain.
@@ -38,9 +38,25 @@ func (r *Report) find(format string, args ...any) {
 	r.Findings = append(r.Findings, fmt.Sprintf(format, args...))
 }
 
-// Run audits the book in db against the chain at rpcURL.
-func Run(ctx context.Context, db *pgxpool.Pool, rpcURL string) (Report, error) {
-	t, err := openTreasury(ctx, db, rpcURL)
+// A Network is what the audit reads of the treasury's chain.
+type Network interface {
+	// ID is the network's CAIP-2 identifier.
+	ID() string
+	Holding(ctx context.Context, wallet chain.Address) (chain.Holding, error)
+	// TokenAccount is the account that holds a wallet's USDC.
+	TokenAccount(wallet chain.Address) chain.Address
+	// FirstSlot is where the node's history begins.
+	FirstSlot(ctx context.Context) (int64, error)
+	// History yields an account's transactions in those slots, newest first, or an error if the node lacks any slot.
+	History(ctx context.Context, account chain.Address, first, last int64) iter.Seq2[chain.Mention, error]
+	Transaction(ctx context.Context, id chain.TxID, commitment chain.Commitment) (chain.Transaction, error)
+	// Lamports is what an address has for network fees.
+	Lamports(ctx context.Context, address chain.Address) (int64, error)
+}
+
+// Run audits the book in db against network, which must be the one that the book is kept for.
+func Run(ctx context.Context, db *pgxpool.Pool, network Network) (Report, error) {
+	t, err := readTreasury(ctx, db, network)
 	if err != nil {
 		return Report{}, err
 	}
@@ -78,8 +94,8 @@ func Run(ctx context.Context, db *pgxpool.Pool, rpcURL string) (Report, error) {
 const LowLamports = 100_000_000
 
 // FeePayerWarning is empty while the fee payer has SOL to spare.
-func FeePayerWarning(ctx context.Context, chain *solana.Chain, feePayer chain.Address) (string, error) {
-	lamports, err := chain.Lamports(ctx, feePayer)
+func FeePayerWarning(ctx context.Context, network Network, feePayer chain.Address) (string, error) {
+	lamports, err := network.Lamports(ctx, feePayer)
 	if err != nil || lamports >= LowLamports {
 		return "", err
 	}
@@ -88,28 +104,20 @@ func FeePayerWarning(ctx context.Context, chain *solana.Chain, feePayer chain.Ad
 
 type treasury struct {
 	feePayer   chain.Address
-	chain      *solana.Chain
+	chain      Network
 	owner      chain.Address
 	openedSlot int64
 }
 
-// ChainOf returns the chain at rpcURL, if it is the one that the book in db is kept for.
-func ChainOf(ctx context.Context, db *pgxpool.Pool, rpcURL string) (*solana.Chain, error) {
-	t, err := openTreasury(ctx, db, rpcURL)
-	return t.chain, err
-}
-
-func openTreasury(ctx context.Context, db *pgxpool.Pool, rpcURL string) (t treasury, err error) {
+func readTreasury(ctx context.Context, db *pgxpool.Pool, network Network) (treasury, error) {
+	t := treasury{chain: network}
 	var networkID string
-	if err := db.QueryRow(ctx, `SELECT network, address, fee_payer, opened_slot FROM treasury`).Scan(&networkID, &t.owner, &t.feePayer, &t.openedSlot); err != nil {
+	row := db.QueryRow(ctx, `SELECT network, address, fee_payer, opened_slot FROM treasury`)
+	if err := row.Scan(&networkID, &t.owner, &t.feePayer, &t.openedSlot); err != nil {
 		return t, fmt.Errorf("read which treasury the book is for: %w", err)
 	}
-	network, err := solana.NetworkNamed(networkID)
-	if err != nil {
-		return t, err
+	if networkID != network.ID() {
+		return t, fmt.Errorf("the book is kept for %s, not for %s", networkID, network.ID())
 	}
-	if t.chain, err = solana.NewChain(rpcURL, network); err != nil {
-		return t, err
-	}
-	return t, t.chain.CheckNetwork(ctx)
+	return t, nil
 }

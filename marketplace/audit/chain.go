@@ -42,7 +42,7 @@ func (r *Report) checkChain(ctx context.Context, tx pgx.Tx, t treasury, slot int
 		if err != nil {
 			return err
 		}
-		if err := r.explain(ctx, tx, landed, landed.Changes[t.chain.Network().TokenAccount(t.owner)]); err != nil {
+		if err := r.explain(ctx, tx, landed, landed.Changes[t.chain.TokenAccount(t.owner)]); err != nil {
 			return err
 		}
 	}
@@ -66,7 +66,7 @@ func (r *Report) matchHistory(ctx context.Context, tx pgx.Tx, t treasury, first,
 			unmatched[signature] = amount
 		}
 	}
-	for mention, err := range t.chain.History(ctx, t.chain.Network().TokenAccount(t.owner), first, last) {
+	for mention, err := range t.chain.History(ctx, t.chain.TokenAccount(t.owner), first, last) {
 		if err != nil {
 			return nil, err
 		}

@@ -22,7 +22,7 @@ func TestTheAuditComparesTotalsOnANodeThatForgetsWhileItIsRead(t *testing.T) {
 
 	// The node has lost all the treasury's transfers, and loses more slots whenever it is asked.
 	var lostSince atomic.Int64
-	_, node := m.LyingNode(func(method string) string {
+	node, _ := m.LyingNode(func(method string) string {
 		switch method {
 		case "getFirstAvailableBlock":
 			return fmt.Sprint(forgotten.Slot + lostSince.Add(50))

@@ -29,7 +29,7 @@ func (r Record) EntryKeys() []string {
 }
 
 // Recent lists a wallet's latest payouts, newest first.
-func (s Desk) Recent(ctx context.Context, wallet chain.Address) ([]api.Payout, error) {
+func (s *Service) Recent(ctx context.Context, wallet chain.Address) ([]api.Payout, error) {
 	records, err := s.records(ctx, `wallet = $1 ORDER BY created_at DESC, id LIMIT 100`, wallet.String())
 	payouts := make([]api.Payout, len(records))
 	for i, r := range records {
@@ -38,8 +38,8 @@ func (s Desk) Recent(ctx context.Context, wallet chain.Address) ([]api.Payout, e
 	return payouts, err
 }
 
-// Payout returns one by its id.
-func (s Desk) Payout(ctx context.Context, id string) (Record, error) {
+// Payout returns the payout with that id.
+func (s *Service) Payout(ctx context.Context, id string) (Record, error) {
 	records, err := s.records(ctx, `id = $1`, id)
 	if err != nil || len(records) == 0 {
 		return Record{}, cmp.Or(err, fault.NotFound.Errorf("there is no payout %.80q", id))
@@ -47,15 +47,15 @@ func (s Desk) Payout(ctx context.Context, id string) (Record, error) {
 	return records[0], nil
 }
 
-// Payouts returns a page, newest first. If they are set, state and batch keep it to that state and transaction.
-func (s Desk) Payouts(ctx context.Context, state api.PayoutState, batch, after string) (paging.Page[Record], error) {
+// Payouts returns a page of payouts, newest first. A state or a batch that is not empty filters them.
+func (s *Service) Payouts(ctx context.Context, state api.PayoutState, batch, after string) (paging.Page[Record], error) {
 	records, err := s.records(ctx, `$1 IN ('', state) AND ($2 = '' OR batch = $2)
 		AND ($3 = '' OR (created_at, id) < (SELECT created_at, id FROM payouts WHERE id = $3))
 		ORDER BY created_at DESC, id DESC LIMIT $4`, pgx.QueryExecModeDescribeExec, state, batch, after, paging.Limit)
 	return paging.Of(records, func(last Record) string { return last.ID }), err
 }
 
-func (s Desk) records(ctx context.Context, condition string, args ...any) ([]Record, error) {
+func (s *Service) records(ctx context.Context, condition string, args ...any) ([]Record, error) {
 	rows, _ := s.DB.Query(ctx, `
 		SELECT id, state, amount, CASE WHEN state = 'returned' THEN 0 ELSE small_charge + opening_charge END,
 			coalesce(batch, ''), reason, created_at, wallet, attempts, due_at

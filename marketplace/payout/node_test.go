@@ -33,18 +33,18 @@ func TestARescanNeedsTheHistoryAndOutlastsAReconciliationUnderWay(t *testing.T) 
 	t.Parallel()
 	m, ctx := testmarket.New(t), t.Context()
 	forgetful := throughNode(t, m, func(method string) string { return map[string]string{"getFirstAvailableBlock": "5000000"}[method] })
-	require.ErrorContains(t, m.Payouts.Rescan(ctx, forgetful.Chain, 0, testmarket.Operator), "history begins at slot 5000000")
+	require.ErrorContains(t, forgetful.Payouts.Rescan(ctx, 0, testmarket.Operator), "history begins at slot 5000000")
 
 	m.Finalize()
-	require.NoError(t, m.Payouts.Reconcile(ctx))
+	require.NoError(t, m.Reconciler.Reconcile(ctx))
 	m.Finalize()
 	interrupted := throughNode(t, m, func(method string) string {
 		if method == "getSignaturesForAddress" {
-			assert.NoError(t, m.Payouts.Rescan(ctx, m.Chain, 0, testmarket.Operator))
+			assert.NoError(t, m.Payouts.Rescan(ctx, 0, testmarket.Operator))
 		}
 		return ""
 	})
-	require.ErrorContains(t, interrupted.Payouts.Reconcile(ctx), "sent back")
+	require.ErrorContains(t, interrupted.Reconciler.Reconcile(ctx), "sent back")
 }
 
 func TestOnlyAPaymentHasASenderToCredit(t *testing.T) {
@@ -76,7 +76,7 @@ func TestANodeWithAGapInItsLedgerGetsNobodyPaidTwice(t *testing.T) {
 				}[method]
 			})
 			for range 2 {
-				require.Error(t, forgetful.Payouts.Pay(t.Context()))
+				require.Error(t, forgetful.Sender.Pay(t.Context()))
 				m.Finalize()
 			}
 			require.Equal(t, usdc.Dollar, m.OnChain(buyer.Address))
@@ -86,7 +86,7 @@ func TestANodeWithAGapInItsLedgerGetsNobodyPaidTwice(t *testing.T) {
 			strays, err := m.Payouts.Strays(t.Context())
 			require.NoError(t, err)
 			for _, loss := range strays {
-				require.NoError(t, m.Payouts.BookLoss(t.Context(), m.Chain, chain.TxID(loss.Transaction), testmarket.Operator))
+				require.NoError(t, m.Payouts.BookLoss(t.Context(), chain.TxID(loss.Transaction), testmarket.Operator))
 			}
 			require.NoError(t, m.Payouts.Resume(t.Context(), "", testmarket.Operator))
 			pay(t, m)
@@ -113,7 +113,7 @@ func TestReconciliationGainsGroundWhenItIsCutShort(t *testing.T) {
 	})
 	for range 4 {
 		budget.Store(20)
-		_ = slow.Payouts.Reconcile(t.Context())
+		_ = slow.Reconciler.Reconcile(t.Context())
 	}
 	require.Equal(t, usdc.Amount(deposits), m.InBook(accounts.Suspense))
 }
@@ -157,7 +157,7 @@ func TestAPaymentThatLandsAfterItWasGivenUpGoesToItsPayersBalance(t *testing.T) 
 	require.NoError(t, m.Cluster.Release(t.Context()))
 	require.NoError(t, m.Checkout.Gate.Drain(t.Context()))
 	m.Finalize()
-	require.NoError(t, m.Payouts.Reconcile(t.Context()))
+	require.NoError(t, m.Reconciler.Reconcile(t.Context()))
 	require.Equal(t, usdc.Dollar, m.InBook(accounts.Balance.Of(buyer.Address)))
 	m.RequireReconciled()
 }
@@ -172,7 +172,7 @@ func TestWhatTheTreasuryHeldBeforeTheBookGoesToSuspense(t *testing.T) {
 	config := used.Config
 	config.DB = testdb.New(t)
 	used.Market = used.Replica(config)
-	require.NoError(t, used.Payouts.Reconcile(t.Context()))
+	require.NoError(t, used.Reconciler.Reconcile(t.Context()))
 	require.Equal(t, 5*usdc.Dollar, used.InBook(accounts.Suspense))
 	used.RequireReconciled()
 }

@@ -50,7 +50,7 @@ func earning(t *testing.T, m *testmarket.Market, n int, each usdc.Amount) (payee
 func pay(t *testing.T, m *testmarket.Market) {
 	t.Helper()
 	m.Finalize()
-	require.NoError(t, m.Payouts.Pay(t.Context()))
+	require.NoError(t, m.Sender.Pay(t.Context()))
 }
 
 func latest(t *testing.T, b *testmarket.Buyer) api.Payout {
@@ -71,12 +71,12 @@ func TestAWithdrawalWaitsForFinalityAndCostsItsCharge(t *testing.T) {
 	m := testmarket.New(t)
 	large := withdrawing(t, m, usdc.Dollar)
 	small := withdrawing(t, m, 50*usdc.Cent)
-	require.NoError(t, m.Payouts.Pay(t.Context()))
+	require.NoError(t, m.Sender.Pay(t.Context()))
 	require.Equal(t, api.PayoutDue, latest(t, small).State)
 
 	pay(t, m)
 	m.Blocks(2)
-	require.NoError(t, m.Payouts.Pay(t.Context()))
+	require.NoError(t, m.Sender.Pay(t.Context()))
 	require.Equal(t, api.PayoutSending, latest(t, small).State)
 	report := m.Audit()
 	require.Empty(t, report.Findings)
@@ -127,7 +127,7 @@ func TestManyPayeesArePaidOnceInBatchesByCompetingReplicas(t *testing.T) {
 		for range 3 {
 			all.Go(func() {
 				assert.NoError(t, m.Payouts.RequestEarnings(t.Context()))
-				assert.NoError(t, m.Payouts.Pay(t.Context()))
+				assert.NoError(t, m.Sender.Pay(t.Context()))
 			})
 		}
 		all.Wait()
@@ -183,7 +183,7 @@ func TestAPayoutIsSignedAgainOnlyOnceItsTransactionCannotLand(t *testing.T) {
 	// The confirmed tip is past the blockhash's life; the finalized one is not.
 	m.Wait(24 * time.Hour)
 	m.Blocks(sandboxchain.BlockhashLifetimeBlocks + 2)
-	require.NoError(t, m.Payouts.Pay(t.Context()))
+	require.NoError(t, m.Sender.Pay(t.Context()))
 	require.Equal(t, first, latest(t, buyer).Transaction)
 
 	require.NoError(t, m.Cluster.SetFaults(t.Context(), sandboxchain.Faults{}))
@@ -201,7 +201,7 @@ func TestAPayoutThatLandedUnheardIsNotSentAgain(t *testing.T) {
 	earning(t, m, 1, 5*usdc.Dollar)
 	m.Finalize()
 	require.NoError(t, m.Cluster.SetFaults(t.Context(), sandboxchain.Faults{LostAnswer: 1}))
-	require.Error(t, m.Payouts.Pay(t.Context()))
+	require.Error(t, m.Sender.Pay(t.Context()))
 	require.NoError(t, m.Cluster.SetFaults(t.Context(), sandboxchain.Faults{}))
 	m.Blocks(1000)
 	pay(t, m)
@@ -218,7 +218,7 @@ func TestAStrayDepositGoesToSuspenseOnce(t *testing.T) {
 	require.Contains(t, m.Audit().Findings[0], "brought $0.000777")
 	m.Finalize()
 	for range 2 {
-		require.NoError(t, m.Payouts.Reconcile(t.Context()))
+		require.NoError(t, m.Reconciler.Reconcile(t.Context()))
 	}
 	require.Equal(t, usdc.Amount(777), m.InBook(accounts.Suspense))
 	require.Contains(t, m.Audit().Warnings[0], "suspense")
@@ -244,7 +244,7 @@ func TestABookThatForgotAPayoutFreezesInsteadOfPayingAgain(t *testing.T) {
 	_, err := m.DB.Exec(t.Context(), `UPDATE payouts SET state = 'due', batch = NULL, attempts = 0; DELETE FROM payout_batches`)
 	require.NoError(t, err)
 
-	require.ErrorContains(t, m.Payouts.Pay(t.Context()), "payouts wait")
+	require.ErrorContains(t, m.Sender.Pay(t.Context()), "payouts wait")
 	pay(t, m)
 	pay(t, m)
 	require.Equal(t, usdc.Dollar, m.OnChain(buyer.Address))
@@ -256,8 +256,8 @@ func TestABookThatForgotAPayoutFreezesInsteadOfPayingAgain(t *testing.T) {
 	strays, err := m.Payouts.Strays(t.Context())
 	require.NoError(t, err)
 	loss := chain.TxID(strays[0].Transaction)
-	require.NoError(t, m.Payouts.BookLoss(t.Context(), m.Chain, loss, testmarket.Operator))
-	require.ErrorContains(t, m.Payouts.BookLoss(t.Context(), m.Chain, loss, testmarket.Operator), "no loss is waiting")
+	require.NoError(t, m.Payouts.BookLoss(t.Context(), loss, testmarket.Operator))
+	require.ErrorContains(t, m.Payouts.BookLoss(t.Context(), loss, testmarket.Operator), "no loss is waiting")
 	require.NoError(t, m.Payouts.Resume(t.Context(), "", testmarket.Operator))
 	pay(t, m)
 	pay(t, m)

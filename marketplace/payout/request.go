@@ -21,15 +21,15 @@ import (
 	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
-// restAfterReturn keeps automatic payouts from a wallet that could not receive the last one.
-const restAfterReturn = 24 * time.Hour
+// pauseAfterReturn is how long a wallet gets no automatic payout after it could not receive one.
+const pauseAfterReturn = 24 * time.Hour
 
 type request struct {
 	id     string
 	wallet chain.Address
 	amount usdc.Amount
 	charge usdc.Amount
-	// draw returns the postings that put amount in flight.
+	// draw returns the postings that move amount from its source into the account of payouts in flight.
 	draw func(pgx.Tx) ([]ledger.Posting, error)
 }
 
@@ -58,13 +58,17 @@ func (s *Service) Withdraw(ctx context.Context, signer checkout.Signer, amount u
 }
 
 // TakeRevenue pays the operator. The same name always gives the same payout.
-func (s Desk) TakeRevenue(ctx context.Context, name string, to chain.Address, amount usdc.Amount, by adminlog.By) (api.Payout, error) {
+func (s *Service) TakeRevenue(
+	ctx context.Context, name string, to chain.Address, amount usdc.Amount, by adminlog.By,
+) (api.Payout, error) {
 	id := "revenue-" + name
 	return s.request(ctx, request{id: id, wallet: to, amount: amount, draw: func(tx pgx.Tx) ([]ledger.Posting, error) {
-		if err := adminlog.Append(ctx, tx, adminlog.Entry{Actor: by.Actor, Action: "take revenue", Subject: id, Reason: by.Reason, At: s.Now()}); err != nil {
+		logged := adminlog.Entry{Actor: by.Actor, Action: "take revenue", Subject: id, Reason: by.Reason, At: s.Now()}
+		if err := adminlog.Append(ctx, tx, logged); err != nil {
 			return nil, err
 		}
-		return []ledger.Posting{{From: accounts.Drawings, To: accounts.PayoutsInFlight, Amount: amount}}, sales.RequireRevenue(ctx, tx, amount)
+		postings := []ledger.Posting{{From: accounts.Drawings, To: accounts.PayoutsInFlight, Amount: amount}}
+		return postings, sales.RequireRevenue(ctx, tx, amount)
 	}})
 }
 
@@ -78,8 +82,8 @@ func (s *Service) RequestEarnings(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	rows, _ := s.DB.Query(ctx, `SELECT DISTINCT wallet FROM payouts WHERE returned_at > $1`, s.Now().Add(-restAfterReturn))
-	resting, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	rows, _ := s.DB.Query(ctx, `SELECT DISTINCT wallet FROM payouts WHERE returned_at > $1`, s.Now().Add(-pauseAfterReturn))
+	paused, err := pgx.CollectRows(rows, pgx.RowTo[string])
 	if err != nil {
 		return fmt.Errorf("list returned payouts: %w", err)
 	}
@@ -88,13 +92,14 @@ func (s *Service) RequestEarnings(ctx context.Context) error {
 		if !ok {
 			err = errors.Join(err, fmt.Errorf("%s is no wallet's account", earnings.Account))
 		}
-		if !ok || slices.Contains(resting, wallet.String()) {
+		if !ok || slices.Contains(paused, wallet.String()) {
 			continue
 		}
-		_, failure := s.request(ctx, request{id: rand.Text(), wallet: wallet, amount: earnings.Amount, draw: func(pgx.Tx) ([]ledger.Posting, error) {
+		draw := func(pgx.Tx) ([]ledger.Posting, error) {
 			return []ledger.Posting{{From: earnings.Account, To: accounts.PayoutsInFlight, Amount: earnings.Amount}}, nil
-		}})
-		// A refusal means that the wallet or another replica got there first.
+		}
+		_, failure := s.request(ctx, request{id: rand.Text(), wallet: wallet, amount: earnings.Amount, draw: draw})
+		// A refusal means that the wallet has spent the earnings meanwhile, or another replica has requested them.
 		if _, refused := errors.AsType[*fault.Error](failure); !refused {
 			err = errors.Join(err, failure)
 		}
@@ -102,7 +107,7 @@ func (s *Service) RequestEarnings(ctx context.Context) error {
 	return err
 }
 
-func (s Desk) request(ctx context.Context, r request) (api.Payout, error) {
+func (s *Service) request(ctx context.Context, r request) (api.Payout, error) {
 	if r.amount <= r.charge {
 		return api.Payout{}, fault.Invalid.Errorf("the amount must be more than its charge of %s", r.charge)
 	}
@@ -118,10 +123,11 @@ func (s Desk) request(ctx context.Context, r request) (api.Payout, error) {
 		if refusal != "" {
 			return fault.Invalid.Errorf("%s", refusal)
 		}
-		// The row comes first, so that a repeat waits here and then draws nothing.
+		// The row is inserted first. A repeat of the request then waits on its key, and draws no funds.
 		tag, err := tx.Exec(ctx, `
 			INSERT INTO payouts (id, wallet, amount, small_charge, postings, after_slot, created_at, due_at)
-			VALUES ($1, $2, $3, $4, '[]', 0, $5, $5) ON CONFLICT DO NOTHING`, r.id, r.wallet.String(), r.amount, r.charge, s.Now())
+			VALUES ($1, $2, $3, $4, '[]', 0, $5, $5) ON CONFLICT DO NOTHING`,
+			r.id, r.wallet.String(), r.amount, r.charge, s.Now())
 		if err != nil || tag.RowsAffected() == 0 {
 			return err
 		}
@@ -129,11 +135,13 @@ func (s Desk) request(ctx context.Context, r request) (api.Payout, error) {
 		if err != nil {
 			return err
 		}
-		if err := ledger.Post(ctx, tx, ledger.Entry{Key: accounts.Payout.Key(r.id), Kind: "payout-request", Postings: postings}); err != nil {
+		entry := ledger.Entry{Key: accounts.Payout.Key(r.id), Kind: "payout-request", Postings: postings}
+		if err := ledger.Post(ctx, tx, entry); err != nil {
 			return err
 		}
 		_, err = tx.Exec(ctx, `
-			UPDATE payouts SET postings = $2, after_slot = (SELECT coalesce(max(slot), 0) FROM payments) WHERE id = $1`, r.id, postings)
+			UPDATE payouts SET postings = $2, after_slot = (SELECT coalesce(max(slot), 0) FROM payments) WHERE id = $1`,
+			r.id, postings)
 		return err
 	})
 	if errors.Is(err, ledger.ErrInsufficientFunds) {
@@ -146,16 +154,12 @@ func (s Desk) request(ctx context.Context, r request) (api.Payout, error) {
 	return made.Payout, err
 }
 
-func (s *Service) giveBack(ctx context.Context, id, reason string) error {
-	return pgx.BeginFunc(ctx, s.DB, func(tx pgx.Tx) error { return s.reverse(ctx, tx, id, reason) })
-}
-
 // reverse undoes a payout's request, charges included, if it is still due.
-func (s Desk) reverse(ctx context.Context, tx pgx.Tx, id, reason string) error {
+func reverse(ctx context.Context, tx pgx.Tx, id, reason string, now time.Time) error {
 	var postings []ledger.Posting
 	err := tx.QueryRow(ctx, `
 		UPDATE payouts SET state = 'returned', reason = $2, returned_at = $3 WHERE id = $1 AND state = 'due' RETURNING postings`,
-		id, reason, s.Now()).Scan(&postings)
+		id, reason, now).Scan(&postings)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return nil
 	}

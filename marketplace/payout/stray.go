@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -15,7 +16,6 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/adminlog"
 	"github.com/wayfare-market/wayfare/marketplace/fault"
 	"github.com/wayfare-market/wayfare/x402/chain"
-	"github.com/wayfare-market/wayfare/x402/solana"
 )
 
 // A Stray is a transfer that was neither a payment nor a payout. A loss is negative.
@@ -30,9 +30,9 @@ func describeLoss(signature string, change usdc.Amount) string {
 }
 
 // bookStray gives a deposit to owner, and freezes payouts on a loss.
-func (s Desk) bookStray(ctx context.Context, tx pgx.Tx, stray Stray, owner ledger.Account) error {
+func bookStray(ctx context.Context, tx pgx.Tx, stray Stray, owner ledger.Account, now time.Time) error {
 	tag, err := tx.Exec(ctx, `INSERT INTO stray_transfers VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING`,
-		stray.Transaction, stray.Slot, stray.Amount, s.Now(), stray.Amount > 0 && owner != accounts.Suspense)
+		stray.Transaction, stray.Slot, stray.Amount, now, stray.Amount > 0 && owner != accounts.Suspense)
 	if err != nil || tag.RowsAffected() == 0 {
 		return err
 	}
@@ -40,17 +40,20 @@ func (s Desk) bookStray(ctx context.Context, tx pgx.Tx, stray Stray, owner ledge
 		_, err := tx.Exec(ctx, `UPDATE treasury SET frozen_because = $1`, describeLoss(stray.Transaction, stray.Amount))
 		return err
 	}
-	return ledger.Post(ctx, tx, ledger.Entry{Key: accounts.Deposit.Key(stray.Transaction), Kind: "deposit", Postings: []ledger.Posting{
-		{From: accounts.Treasury, To: owner, Amount: stray.Amount},
-	}})
+	return ledger.Post(ctx, tx, ledger.Entry{
+		Key: accounts.Deposit.Key(stray.Transaction), Kind: "deposit",
+		Postings: []ledger.Posting{{From: accounts.Treasury, To: owner, Amount: stray.Amount}},
+	})
 }
 
 // MaxStrays bounds a list of strays, since anybody can send the treasury dust.
 const MaxStrays = 200
 
 // Strays lists the losses that are not booked and then the deposits in suspense, each oldest first.
-func (s Desk) Strays(ctx context.Context) ([]Stray, error) {
-	rows, _ := s.DB.Query(ctx, `SELECT signature, slot, amount FROM stray_transfers WHERE NOT resolved ORDER BY amount > 0, slot, signature LIMIT $1`, MaxStrays)
+func (s *Service) Strays(ctx context.Context) ([]Stray, error) {
+	rows, _ := s.DB.Query(ctx, `
+		SELECT signature, slot, amount FROM stray_transfers WHERE NOT resolved
+		ORDER BY amount > 0, slot, signature LIMIT $1`, MaxStrays)
 	strays, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Stray])
 	if err != nil {
 		return nil, fmt.Errorf("list stray transfers: %w", err)
@@ -69,8 +72,8 @@ func DepositAccount(owner string) (ledger.Account, error) {
 
 var quoteID = regexp.MustCompile(`^[0-9a-f]{32}$`)
 
-// SenderAccount is the balance of the wallet that made a payment which the book has forgotten.
-// Any other deposit may come from an exchange's wallet, which is not its owner's.
+// SenderAccount is the balance of the wallet that sent a deposit, if the deposit was the payment of a quote that the
+// book has forgotten. Any other deposit is refused: it may come from an exchange's wallet, and not from its owner's.
 func SenderAccount(deposit chain.Transaction) (ledger.Account, error) {
 	var senders []chain.Address
 	for account, change := range deposit.Changes {
@@ -78,24 +81,38 @@ func SenderAccount(deposit chain.Transaction) (ledger.Account, error) {
 			senders = append(senders, deposit.Owners[account])
 		}
 	}
-	if len(senders) != 1 || senders[0].IsZero() || !quoteID.MatchString(deposit.Memo) {
+	hasOneSender := len(senders) == 1 && !senders[0].IsZero()
+	if !hasOneSender || !quoteID.MatchString(deposit.Memo) {
 		return "", fault.Conflict.Errorf("transaction %s is no payment of a quote: name the wallet to credit", deposit.Signature)
 	}
 	return accounts.Balance.Of(senders[0]), nil
 }
 
 // AssignDeposit moves a deposit out of suspense.
-func (s Desk) AssignDeposit(ctx context.Context, signature string, to ledger.Account, by adminlog.By) error {
+func (s *Service) AssignDeposit(ctx context.Context, signature string, to ledger.Account, by adminlog.By) error {
 	return s.resolve(ctx, by, signature, 1, func(_ pgx.Tx, amount usdc.Amount) ([]ledger.Posting, error) {
 		return []ledger.Posting{{From: accounts.Suspense, To: to, Amount: amount}}, nil
 	})
 }
 
-// BookLoss takes a loss to be a payout that the book has forgotten. Each wallet
-// that received some of it has its due payouts called back, and is charged as
-// far as its funds go. The operator's revenue bears the rest.
-func (s Desk) BookLoss(ctx context.Context, node *solana.Chain, signature chain.TxID, by adminlog.By) error {
-	landed, err := node.Transaction(ctx, signature, chain.Finalized)
+// AssignToSender moves a deposit out of suspense, to the account that SenderAccount finds for it.
+func (s *Service) AssignToSender(ctx context.Context, signature chain.TxID, by adminlog.By) error {
+	deposit, err := s.Chain.Transaction(ctx, signature, chain.Finalized)
+	if err != nil {
+		return err
+	}
+	to, err := SenderAccount(deposit)
+	if err != nil {
+		return err
+	}
+	return s.AssignDeposit(ctx, signature.String(), to, by)
+}
+
+// BookLoss treats a loss as a payout that the book has forgotten, as after restoring a backup. Each wallet that
+// received some of the money has its due payouts returned to its funds, and is then charged as far as those go.
+// The operator's revenue bears the rest.
+func (s *Service) BookLoss(ctx context.Context, signature chain.TxID, by adminlog.By) error {
+	landed, err := s.Chain.Transaction(ctx, signature, chain.Finalized)
 	if err != nil {
 		return err
 	}
@@ -108,7 +125,7 @@ func (s Desk) BookLoss(ctx context.Context, node *solana.Chain, signature chain.
 		}
 	}
 	return s.resolve(ctx, by, signature.String(), -1, func(tx pgx.Tx, left usdc.Amount) (postings []ledger.Posting, _ error) {
-		if err := s.callBack(ctx, tx, landed, wallets); err != nil {
+		if err := s.returnDuePayouts(ctx, tx, landed, wallets); err != nil {
 			return nil, err
 		}
 		for wallet, owed := range received {
@@ -119,16 +136,19 @@ func (s Desk) BookLoss(ctx context.Context, node *solana.Chain, signature chain.
 			charged := min(owed, left, funds.Total())
 			postings, left = append(postings, funds.Draw(wallet, charged, accounts.Treasury)...), left-charged
 		}
-		return append(postings, accounts.Postings(ledger.Posting{From: accounts.Drawings, To: accounts.Treasury, Amount: left})...), nil
+		fromRevenue := ledger.Posting{From: accounts.Drawings, To: accounts.Treasury, Amount: left}
+		return append(postings, accounts.Postings(fromRevenue)...), nil
 	})
 }
 
-// callBack brings into the wallets' funds everything that the loss may have been paid from.
-func (s Desk) callBack(ctx context.Context, tx pgx.Tx, loss chain.Transaction, wallets []string) error {
+// returnDuePayouts puts back into the wallets' funds all the money that the loss may have been paid from, so that
+// the loss can be charged to it. It refuses while some of that money is out of reach.
+func (s *Service) returnDuePayouts(ctx context.Context, tx pgx.Tx, loss chain.Transaction, wallets []string) error {
 	var sending, unassigned bool
 	if err := tx.QueryRow(ctx, `
 		SELECT EXISTS (SELECT FROM payouts WHERE state = 'sending' AND wallet = ANY($1)),
-			EXISTS (SELECT FROM stray_transfers WHERE amount > 0 AND NOT resolved AND slot <= $2)`, wallets, loss.Slot).Scan(&sending, &unassigned); err != nil {
+			EXISTS (SELECT FROM stray_transfers WHERE amount > 0 AND NOT resolved AND slot <= $2)`,
+		wallets, loss.Slot).Scan(&sending, &unassigned); err != nil {
 		return err
 	}
 	if sending {
@@ -140,20 +160,23 @@ func (s Desk) callBack(ctx context.Context, tx pgx.Tx, loss chain.Transaction, w
 	rows, _ := tx.Query(ctx, `SELECT id FROM payouts WHERE state = 'due' AND wallet = ANY($1)`, wallets)
 	due, err := pgx.CollectRows(rows, pgx.RowTo[string])
 	for _, id := range due {
-		if err := s.reverse(ctx, tx, id, "the wallet was paid in transaction "+loss.Signature.String()); err != nil {
+		if err := reverse(ctx, tx, id, "the wallet was paid in transaction "+loss.Signature.String(), s.Now()); err != nil {
 			return err
 		}
 	}
 	return err
 }
 
-// resolve books, once, the postings that draw gives for the size of a stray with that sign.
-func (s Desk) resolve(ctx context.Context, by adminlog.By, signature string, sign int, draw func(pgx.Tx, usdc.Amount) ([]ledger.Posting, error)) error {
+// resolve closes a waiting deposit (sign 1) or loss (sign -1), once. draw gives the postings for its absolute amount.
+func (s *Service) resolve(
+	ctx context.Context, by adminlog.By, signature string, sign int, draw func(pgx.Tx, usdc.Amount) ([]ledger.Posting, error),
+) error {
 	kind := map[int]string{1: "deposit", -1: "loss"}[sign]
 	return by.Act(ctx, s.DB, s.Now(), "book "+kind, signature, func(tx pgx.Tx) error {
 		var amount usdc.Amount
 		err := tx.QueryRow(ctx, `
-			UPDATE stray_transfers SET resolved = true WHERE signature = $1 AND sign(amount) = $2 AND NOT resolved RETURNING abs(amount)`,
+			UPDATE stray_transfers SET resolved = true
+			WHERE signature = $1 AND sign(amount) = $2 AND NOT resolved RETURNING abs(amount)`,
 			signature, sign).Scan(&amount)
 		if errors.Is(err, pgx.ErrNoRows) {
 			return fault.NotFound.Errorf("no %s is waiting under %q", kind, signature)

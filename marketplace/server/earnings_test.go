@@ -38,7 +38,7 @@ func payOut(t *testing.T, m *testmarket.Market) {
 	t.Helper()
 	for range 2 {
 		m.Finalize()
-		require.NoError(t, m.Payouts.Pay(t.Context()))
+		require.NoError(t, m.Sender.Pay(t.Context()))
 	}
 }
 

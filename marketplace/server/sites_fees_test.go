@@ -105,7 +105,7 @@ func TestSiteFeeGoesWholeToTheOwnerOnceAndIsPaidOut(t *testing.T) {
 	require.NoError(t, e.Payouts.RequestEarnings(ctx))
 	for range 2 {
 		e.Finalize()
-		require.NoError(t, e.Payouts.Pay(ctx))
+		require.NoError(t, e.Sender.Pay(ctx))
 	}
 	require.Equal(t, usdc.Amount(4000), e.OnChain(e.owner.Address))
 	e.RequireReconciled()

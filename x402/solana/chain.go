@@ -35,6 +35,19 @@ func NewChain(rpcURL string, network Network) (*Chain, error) {
 	return &Chain{network: network, rpc: newRPC(u.String())}, nil
 }
 
+// Dial returns the chain at rpcURL, after checking that it serves the network with that name or CAIP-2 identifier.
+func Dial(ctx context.Context, rpcURL, networkName string) (*Chain, error) {
+	network, err := NetworkNamed(networkName)
+	if err != nil {
+		return nil, err
+	}
+	c, err := NewChain(rpcURL, network)
+	if err != nil {
+		return nil, err
+	}
+	return c, c.CheckNetwork(ctx)
+}
+
 // Network is the network that the chain was made for.
 func (c *Chain) Network() Network { return c.network }
 

@@ -13,6 +13,6 @@ var breaks = map[string][]rig.Patch{
 	},
 	// A payout is signed again as soon as its transaction is not seen, although that can still land.
 	"resign": {
-		{File: "marketplace/payout/follow.go", Old: "final.Height > b.LastValidHeight", New: "final.Height > 0"},
+		{File: "x402/solana/batch.go", Old: "final.Height > batch.LastValidHeight", New: "final.Height > 0"},
 	},
 }

@@ -164,7 +164,7 @@ func (w *world) get(ctx context.Context, url, payment string, want int) (http.He
 }
 
 func (w *world) audit(ctx context.Context) error {
-	report, err := audit.Run(ctx, w.db, w.cluster.URL)
+	report, err := audit.Run(ctx, w.db, w.chain)
 	if err == nil && !report.OK {
 		err = fmt.Errorf("the audit found: %q", report.Findings)
 	}

@@ -28,6 +28,6 @@ func bookLoss(v *page.Visit) (page.Answer, error) {
 	if err != nil {
 		return page.Answer{}, fault.NotFound.Errorf("%.100q is not a transaction's signature", v.Path("signature"))
 	}
-	err = v.Payouts.BookLoss(v.Context(), v.Chain, signature, by(v))
+	err = v.Payouts.BookLoss(v.Context(), signature, by(v))
 	return page.Done(ui.Path(entriesPath, accounts.Stray.Key(signature.String())), "The loss is booked. Payouts stay frozen until you resume them.", err)
 }

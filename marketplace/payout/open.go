@@ -1,0 +1,78 @@
+package payout
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/wayfare-market/wayfare/marketplace/accounts"
+	"github.com/wayfare-market/wayfare/x402/chain"
+)
+
+// A Book is what a replica learns when it opens the book.
+type Book struct {
+	// FeePayer pays the network fees of payouts.
+	FeePayer    chain.Address
+	ProbeSecret []byte
+}
+
+// ErrNoTreasuryAccount means that the treasury's wallet must open a USDC account before a market can start.
+var ErrNoTreasuryAccount = errors.New("the treasury has no USDC account to be paid into")
+
+// Open ties a new book to the treasury, and refuses any other treasury from then on. Whatever the treasury holds
+// before the book begins goes to suspense.
+//
+// A replica that sends payouts gives their fee payer, which the book then records. Any other gives the zero Address.
+func (r *Reconciler) Open(ctx context.Context, feePayer chain.Address) (book Book, _ error) {
+	network, owner := r.Chain.ID(), r.Treasury
+	holding, err := r.Chain.Holding(ctx, owner)
+	if err != nil {
+		return book, err
+	}
+	if !holding.Exists {
+		return book, ErrNoTreasuryAccount
+	}
+	var newFeePayer *string
+	if !feePayer.IsZero() {
+		newFeePayer = new(feePayer.String())
+	}
+	err = pgx.BeginFunc(ctx, r.DB, func(tx pgx.Tx) error {
+		tag, err := tx.Exec(ctx, `
+			INSERT INTO treasury (network, address, fee_payer, opened_slot, reconciled_slot, sound_slot)
+			VALUES ($1, $2, $2, $3::bigint + 1, $3, $3)
+			ON CONFLICT DO NOTHING`, network, owner.String(), holding.Slot)
+		if err == nil && tag.RowsAffected() == 1 && holding.Amount > 0 {
+			opening := Stray{Transaction: "opening-balance", Slot: holding.Slot, Amount: holding.Amount}
+			err = bookStray(ctx, tx, opening, accounts.Suspense, r.Now())
+		}
+		if err != nil {
+			return err
+		}
+		var bookNetwork, bookAddress string
+		if err := tx.QueryRow(ctx, `
+			UPDATE treasury SET fee_payer = coalesce($1, fee_payer) RETURNING network, address, fee_payer, probe_secret`,
+			newFeePayer).Scan(&bookNetwork, &bookAddress, &book.FeePayer, &book.ProbeSecret); err != nil {
+			return err
+		}
+		if bookNetwork != network || bookAddress != owner.String() {
+			return fmt.Errorf("this database is the book of treasury %s on %s, not of %s on %s",
+				bookAddress, bookNetwork, owner, network)
+		}
+		return nil
+	})
+	if err != nil {
+		return book, fmt.Errorf("open the book: %w", err)
+	}
+	return book, nil
+}
+
+// NetworkID returns the CAIP-2 identifier of the network that the book in db is kept for.
+func NetworkID(ctx context.Context, db *pgxpool.Pool) (id string, err error) {
+	if err := db.QueryRow(ctx, `SELECT network FROM treasury`).Scan(&id); err != nil {
+		return "", fmt.Errorf("read which treasury the book is for: %w", err)
+	}
+	return id, nil
+}

@@ -1,0 +1,117 @@
+package sender
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/wayfare-market/wayfare/marketplace/payout"
+	"github.com/wayfare-market/wayfare/x402/chain"
+)
+
+// A payable is a due payout, and the transfer that would pay it now.
+type payable struct {
+	payout.Due
+	opensAccount bool
+}
+
+func transfersOf(payouts []payable) []chain.Transfer {
+	transfers := make([]chain.Transfer, len(payouts))
+	for i, p := range payouts {
+		transfers[i] = chain.Transfer{To: p.Wallet, Amount: p.Received(), OpensAccount: p.opensAccount}
+	}
+	return transfers
+}
+
+func (s *Sender) sendDue(ctx context.Context, final chain.Position) error {
+	due, err := s.Queue.Due(ctx, final.Slot)
+	if err != nil || len(due) == 0 {
+		return err
+	}
+	// A book that was restored from a backup may list as due a payout that the chain has paid since.
+	if err := s.Reconciler.RequireNoUnknownLoss(ctx, final.Slot); err != nil {
+		return err
+	}
+	payouts, err := s.checkPayees(ctx, due)
+	for _, batch := range s.group(payouts) {
+		if failure := s.sendBatch(ctx, batch, final); !errors.Is(failure, payout.ErrOvertaken) {
+			err = errors.Join(err, failure)
+		}
+	}
+	return err
+}
+
+// checkPayees adds the charge for opening an account where one is needed. A payout that cannot be received goes
+// back to its owner's funds, so that it cannot make a whole batch fail.
+func (s *Sender) checkPayees(ctx context.Context, due []payout.Due) (payouts []payable, err error) {
+	current, err := s.Policy.Current(ctx)
+	if err != nil {
+		return nil, err
+	}
+	payees := make([]chain.Address, len(due))
+	for i, p := range due {
+		payees[i] = p.Wallet
+	}
+	holdings, err := s.Chain.Holdings(ctx, payees...)
+	if err != nil {
+		return nil, err
+	}
+	beingOpened := map[chain.Address]bool{}
+	for i, holding := range holdings {
+		p := payable{Due: due[i], opensAccount: !holding.Exists}
+		if p.opensAccount {
+			p.OpeningCharge = current.Payouts.OpeningCharge
+		}
+		switch {
+		case beingOpened[p.Wallet]:
+			// Another payout is opening this wallet's account. This one waits, so that the wallet is charged once.
+		case holding.Blocked:
+			err = errors.Join(err, s.Queue.Return(ctx, p.ID, "the wallet's USDC account is frozen, or has another owner"))
+		case p.Received() <= 0:
+			reason := "the wallet has no USDC account, and opening one costs " + p.OpeningCharge.String()
+			err = errors.Join(err, s.Queue.Return(ctx, p.ID, reason))
+		default:
+			beingOpened[p.Wallet] = p.opensAccount
+			payouts = append(payouts, p)
+		}
+	}
+	return payouts, err
+}
+
+// group divides payouts into batches. A payout whose earlier batch did not pay is sent alone, so that a payee who
+// makes transactions fail, for example by closing its account just in time, delays nobody else twice.
+func (s *Sender) group(payouts []payable) (batches [][]payable) {
+	var filling []payable
+	for _, p := range payouts {
+		if p.Attempts > 0 {
+			batches = append(batches, []payable{p})
+			continue
+		}
+		if larger := append(filling, p); len(filling) == 0 || s.Chain.Fits(transfersOf(larger)) {
+			filling = larger
+		} else {
+			batches, filling = append(batches, filling), []payable{p}
+		}
+	}
+	if filling != nil {
+		batches = append(batches, filling)
+	}
+	return batches
+}
+
+func (s *Sender) sendBatch(ctx context.Context, payouts []payable, final chain.Position) error {
+	batch, err := s.Signer.SignBatch(ctx, transfersOf(payouts))
+	if err != nil {
+		return err
+	}
+	batch.SignedSlot = final.Slot
+	signedFor := make([]payout.Due, len(payouts))
+	for i, p := range payouts {
+		signedFor[i] = p.Due
+	}
+	// Saved first: after a crash we send these same bytes again, and they can land only once.
+	if err := s.Queue.SaveBatch(ctx, batch, signedFor); err != nil {
+		return fmt.Errorf("save batch %s: %w", batch.Signature, err)
+	}
+	return s.Chain.Send(ctx, batch.Transaction)
+}

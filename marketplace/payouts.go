@@ -1,0 +1,32 @@
+package marketplace
+
+import (
+	"context"
+
+	"github.com/wayfare-market/wayfare/marketplace/payout"
+	"github.com/wayfare-market/wayfare/marketplace/payout/sender"
+	"github.com/wayfare-market/wayfare/marketplace/payout/signer"
+	"github.com/wayfare-market/wayfare/x402/chain"
+)
+
+// wirePayouts opens the book, and puts the treasury's key, if this replica has it, behind its signer.
+func (m *Market) wirePayouts(ctx context.Context, config Config) (err error) {
+	m.Payouts = &payout.Service{DB: config.DB, Policy: config.Policy, Chain: config.Chain, Now: config.Now}
+	m.Reconciler = &payout.Reconciler{
+		DB: config.DB, Chain: config.Chain, Treasury: config.Treasury, Payments: m.Checkout.Payments, Now: config.Now,
+	}
+	var payoutFeePayer chain.Address
+	if config.TreasuryKey != nil && config.FeePayer != nil {
+		payoutFeePayer = config.FeePayer.Address()
+		m.Sender = &sender.Sender{
+			Queue: payout.Queue{DB: config.DB, Now: config.Now}, Reconciler: m.Reconciler, Chain: config.Chain,
+			Signer: signer.New(config.Chain, config.TreasuryKey, config.FeePayer), Policy: config.Policy,
+		}
+	}
+	m.book, err = m.Reconciler.Open(ctx, payoutFeePayer)
+	if config.FeePayer != nil {
+		// A replica watches the funds of its own fee payer, if it has one, and otherwise those of the payouts' one.
+		m.book.FeePayer = config.FeePayer.Address()
+	}
+	return err
+}
