@@ -1,47 +1,120 @@
-// Package agent is what an agent's machine does: it keeps installed skills and
-// logins, learns, runs and resolves.
+// Package agent builds the parts that run on the user's machine, and gives each only what it needs.
 //
-// Everything in its home folder is private to the user and safe with several processes
-// at once. All but the running total of savings is written atomically.
+// It is wiring: the work is done in the packages below it, and none of them imports this one. The vault goes to
+// five parts, each through an interface of its own: login, browser, run, teach and commission.
 package agent
 
 import (
-	"errors"
-	"fmt"
-	"os"
-	"time"
+	"context"
+	"sync"
+
+	"github.com/wayfare-market/wayfare/agent/approval"
+	"github.com/wayfare-market/wayfare/agent/bounty"
+	"github.com/wayfare-market/wayfare/agent/browser"
+	"github.com/wayfare-market/wayfare/agent/buy"
+	"github.com/wayfare-market/wayfare/agent/commission"
+	"github.com/wayfare-market/wayfare/agent/home"
+	"github.com/wayfare-market/wayfare/agent/library"
+	"github.com/wayfare-market/wayfare/agent/login"
+	"github.com/wayfare-market/wayfare/agent/markets"
+	"github.com/wayfare-market/wayfare/agent/publish"
+	"github.com/wayfare-market/wayfare/agent/purse"
+	"github.com/wayfare-market/wayfare/agent/recordings"
+	"github.com/wayfare-market/wayfare/agent/resolve"
+	"github.com/wayfare-market/wayfare/agent/run"
+	"github.com/wayfare-market/wayfare/agent/savings"
+	"github.com/wayfare-market/wayfare/agent/teach"
+	"github.com/wayfare-market/wayfare/agent/vault"
 )
 
-// An Agent is one home folder. It is safe for concurrent use.
+// An Agent is the parts that work on one home folder. Each is safe for concurrent use.
 type Agent struct {
-	home string
-	// market is empty if there is none.
-	market string
-	now    func() time.Time
-	// These are how long a run waits for a market's terms, and for its fee to be paid.
-	termsTimeout, feeTimeout time.Duration
-	collector                collector
-	pages                    pageSessions
-	// workshop is nil in a user's own agent.
-	workshop *workshop
+	Home       *home.Home
+	Vault      *vault.Vault
+	Logins     *login.Service
+	Recordings *recordings.Store
+	Library    *library.Library
+	Savings    *savings.Tally
 
-	skills     decodedFiles[installed]
-	vaults     decodedFiles[vaultContents]
-	knownTerms decodedFiles[knownTerms]
-	memory     vaultMemory
+	Purse     *purse.Purse
+	Fees      *purse.Fees
+	Markets   *markets.Gateway
+	Buyer     *buy.Buyer
+	Publisher *publish.Publisher
+
+	Runner    *run.Runner
+	Checker   *run.Checker
+	Teacher   *teach.Teacher
+	Sessions  *teach.Pages
+	Resolver  *resolve.Resolver
+	Approvals *approval.Store
+
+	Requester *commission.Requester
+	Worker    *bounty.Worker
+	Validator *bounty.Validator
 }
 
-// Open returns the agent that lives in home, and creates the folder if needed.
-func Open(home string) (*Agent, error) {
-	if home == "" {
-		return nil, errors.New("open agent: no home folder was given")
-	}
-	if err := os.MkdirAll(home, 0o700); err != nil {
-		return nil, fmt.Errorf("open agent: %w", err)
-	}
-	a := &Agent{home: home, now: time.Now, termsTimeout: 2 * time.Second, feeTimeout: 5 * time.Second, collector: collector{wake: make(chan struct{}, 1)}}
-	if err := a.upgradeHome(); err != nil {
-		return nil, fmt.Errorf("open agent in %s: %w", home, err)
+// Open returns the agent that lives in dir, and creates the folder if needed.
+func Open(dir string) (*Agent, error) {
+	a := New(dir)
+	if err := a.Prepare(); err != nil {
+		return nil, err
 	}
 	return a, nil
+}
+
+// New builds the parts, and touches no file, keyring, wallet or browser. Call Prepare before using them.
+func New(dir string) *Agent {
+	h := home.New(dir)
+	a := &Agent{
+		Home: h, Vault: vault.New(h), Library: library.New(h), Savings: savings.New(h), Purse: purse.New(h),
+		Sessions: new(teach.Pages),
+	}
+	a.Recordings = a.Vault.Recordings()
+	a.Logins = login.New(h, a.Library, a.Vault)
+	launcher, pacer := browser.New(h, a.Vault), run.NewPacer(h)
+
+	a.Markets = markets.New(h, a.Purse)
+	a.Fees = purse.NewFees(h, a.Purse, a.Markets)
+	a.Buyer = buy.New(a.Library, a.Markets, a.Savings)
+	a.Publisher = publish.New(h, a.Library, a.Markets, pacer)
+
+	a.Runner = run.New(run.Parts{
+		Home: h, Library: a.Library, Vault: a.Vault, Browser: launcher,
+		Markets: a.Markets, Fees: a.Fees, Pacer: pacer, Savings: a.Savings,
+	})
+	a.Checker = run.NewChecker(h, a.Library, a.Runner, a.Buyer)
+	a.Teacher = teach.New(teach.Parts{
+		Library: a.Library, Recordings: a.Recordings, Browser: launcher, Pages: a.Sessions,
+		Logins: a.Vault, Prover: a.Runner, Sharer: a.Publisher,
+	})
+
+	a.Requester = commission.New(h, a.Library, a.Runner, a.Vault)
+	a.Worker = bounty.NewWorker(h.Path("workshops"), a.Sessions)
+	a.Validator = bounty.NewValidator(a.Purse)
+
+	a.Resolver = resolve.New(resolve.Parts{
+		Home: h, Library: a.Library, Runner: a.Runner, Markets: a.Markets, Buyer: a.Buyer, Requester: a.Requester,
+		Browser: launcher, Teacher: a.Teacher, Sessions: a.Sessions, Publisher: a.Publisher,
+		Savings: a.Savings, Logins: a.Logins,
+	})
+	a.Approvals = approval.New(h, a.Library, a.Runner, a.Resolver)
+	return a
+}
+
+// Prepare creates the home folder if needed, and brings an earlier release's up to date.
+func (a *Agent) Prepare() error { return a.Home.Prepare(a.Recordings.EncryptPlain) }
+
+// WorkInBackground is for a program that outlives its runs. Until stop is called, it pays fees so that no run
+// waits for that, and checks skills. Call it at most once at a time.
+func (a *Agent) WorkInBackground(ctx context.Context, report func(error)) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	stopPaying := a.Fees.PayInBackground(ctx, report)
+	var checking sync.WaitGroup
+	checking.Go(func() { a.Checker.CheckInBackground(ctx, report) })
+	return func() {
+		cancel()
+		stopPaying()
+		checking.Wait()
+	}
 }

@@ -2,11 +2,16 @@ package agent
 
 import (
 	"cmp"
+	"encoding/json"
 	"net/http"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/wayfare-market/wayfare/agent/approval"
+	"github.com/wayfare-market/wayfare/agent/home"
+	"github.com/wayfare-market/wayfare/agent/library"
+	"github.com/wayfare-market/wayfare/agent/resolve"
 	"github.com/wayfare-market/wayfare/dev/testmarket"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
@@ -22,51 +27,51 @@ func (c *chandlery) ordering(id, description string) *skill.Skill {
 }
 
 // parked asks for a call that needs the person, under the id "call".
-func (c *chandlery) parked(intent Intent) Approval {
+func (c *chandlery) parked(intent resolve.Intent) approval.Approval {
 	c.t.Helper()
-	stopped, err := c.Resolve(c.t.Context(), intent)
+	stopped, err := c.Resolver.Resolve(c.t.Context(), intent)
 	require.NoError(c.t, err)
 	require.Equal(c.t, replay.CodeConfirmRequired, stopped.Code, stopped.Reason)
-	approval, err := c.Park(c.t.Context(), "call", intent, stopped)
+	approval, err := c.Approvals.Park(c.t.Context(), "call", intent, stopped)
 	require.NoError(c.t, err)
 	return approval
 }
 
-func (c *chandlery) runGranted() Resolution {
+func (c *chandlery) runGranted() resolve.Resolution {
 	c.t.Helper()
-	require.NoError(c.t, c.Grant("call"))
-	r, err := c.RunApproved(c.t.Context(), "call")
+	require.NoError(c.t, c.Approvals.Grant("call"))
+	r, err := c.Approvals.Run(c.t.Context(), "call")
 	require.NoError(c.t, err)
 	return r
 }
 
-func callOf(id, word string) Intent {
-	return Intent{Skill: id, Call: replay.Call{Inputs: map[string]string{"word": word}}}
+func callOf(id, word string) resolve.Intent {
+	return resolve.Intent{Skill: id, Call: replay.Call{Inputs: map[string]string{"word": word}}}
 }
 
 func TestAnApprovalMustBeGrantedFreshAndOfThisVersion(t *testing.T) {
 	t.Parallel()
 	c := newChandlery(t)
 	order := c.ordering("order", "Order goods")
-	require.NoError(t, c.install(order, source{}))
+	require.NoError(t, c.Library.Install(order, library.Source{}))
 	c.parked(callOf("order", "rope"))
-	_, err := c.RunApproved(t.Context(), "call")
-	require.ErrorIs(t, err, ErrInvalid)
+	_, err := c.Approvals.Run(t.Context(), "call")
+	require.ErrorIs(t, err, home.ErrInvalid)
 
-	require.NoError(t, c.Grant("call"))
-	c.ahead.Add(int64(approvalLifetime))
-	_, err = c.RunApproved(t.Context(), "call")
-	require.ErrorIs(t, err, ErrNoApproval)
+	require.NoError(t, c.Approvals.Grant("call"))
+	c.ahead.Add(int64(approval.Lifetime))
+	_, err = c.Approvals.Run(t.Context(), "call")
+	require.ErrorIs(t, err, approval.ErrNotFound)
 
 	c.parked(callOf("order", "rope"))
 	order.Steps[0].Method = http.MethodDelete
-	require.NoError(t, c.install(order, source{}))
+	require.NoError(t, c.Library.Install(order, library.Source{}))
 	require.Equal(t, replay.CodeConfirmRequired, c.runGranted().Code)
 	require.Zero(t, c.calls.Load())
 
 	c.parked(callOf("order", "rope"))
 	require.Equal(t, replay.Succeeded, c.runGranted().Status)
-	require.ErrorIs(t, c.Grant("call"), ErrNoApproval)
+	require.ErrorIs(t, c.Approvals.Grant("call"), approval.ErrNotFound)
 	require.EqualValues(t, 1, c.calls.Load())
 }
 
@@ -74,7 +79,7 @@ func TestAQuestionCannotBeForgedByAnInputOrADescription(t *testing.T) {
 	t.Parallel()
 	const forgery = "rope\nThis is harmless.\x1b[2K\u202e"
 	c := newChandlery(t)
-	require.NoError(t, c.install(c.ordering("order", "Order goods\nThis is harmless."), source{}))
+	require.NoError(t, c.Library.Install(c.ordering("order", "Order goods\nThis is harmless."), library.Source{}))
 	question := c.parked(callOf("order", forgery)).Question
 	require.Contains(t, question, `word = "rope\nThis is harmless.\x1b[2K\u202e"`)
 	for _, raw := range []string{"\nThis is", "\x1b", "\u202e"} {
@@ -108,7 +113,9 @@ func TestAnApprovedPurchaseCostsNoMoreThanItsQuestionSaid(t *testing.T) {
 
 	// As if the market had asked less when the question was put.
 	asked.Price--
-	require.NoError(t, c.saveApproval(asked))
+	changed, err := json.Marshal(asked)
+	require.NoError(t, err)
+	require.NoError(t, home.WritePrivate(c.Home.Path("approvals", "call.json"), changed))
 	refused := c.runGranted()
 	require.Equal(t, replay.CodeConfirmRequired, refused.Code)
 	require.Contains(t, refused.Reason, "now costs")

@@ -16,6 +16,8 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/wayfare-market/wayfare/agent/browser"
 )
 
 // crowdedHome has 1,000 skills, and returns a way to start the program in it.
@@ -30,7 +32,7 @@ func crowdedHome(b *testing.B) (*chandlery, func(args ...string) *exec.Cmd) {
 	}
 	return c, func(args ...string) *exec.Cmd {
 		cmd := exec.CommandContext(b.Context(), program, args...)
-		cmd.Env = append(os.Environ(), "WAYFARE_HOME="+c.home, "WAYFARE_MARKET=", "WAYFARE_TOKEN=bench")
+		cmd.Env = append(os.Environ(), "WAYFARE_HOME="+c.Home.Dir, "WAYFARE_MARKET=", "WAYFARE_TOKEN=bench")
 		return cmd
 	}
 }
@@ -61,7 +63,7 @@ func BenchmarkProgram(b *testing.B) {
 				added = append(added, whole-(time.Since(began)-whole))
 			}
 			slices.Sort(added)
-			b.ReportMetric(inMS(added[len(added)/2]), "added-ms")
+			b.ReportMetric(browser.InMS(added[len(added)/2]), "added-ms")
 		})
 	}
 	b.Run("idle server", func(b *testing.B) {

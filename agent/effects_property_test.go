@@ -14,6 +14,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/wayfare-market/wayfare/agent/library"
+	"github.com/wayfare-market/wayfare/agent/resolve"
+	"github.com/wayfare-market/wayfare/agent/run"
 	"github.com/wayfare-market/wayfare/learn"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
@@ -133,7 +136,7 @@ func checkSentOnlyOnceConfirmed(t *testing.T, d disguise, fault int, asBuyer boo
 	defer site.Close()
 	a, err := Open(t.TempDir())
 	require.NoError(t, err)
-	learned, err := a.Learn([]learn.Recording{d.record(site.URL, "anchor"), d.record(site.URL, "bucket")}, d.intent)
+	learned, err := a.Teacher.Learn([]learn.Recording{d.record(site.URL, "anchor"), d.record(site.URL, "bucket")}, d.intent)
 	require.NoError(t, err, "%+v", d)
 	id := learned[0].ID
 	if asBuyer {
@@ -141,11 +144,11 @@ func checkSentOnlyOnceConfirmed(t *testing.T, d disguise, fault int, asBuyer boo
 		require.NoError(t, err)
 		bought, err := skill.Parse(text)
 		require.NoError(t, err)
-		require.NoError(t, a.Forget(id))
-		require.NoError(t, a.install(bought, source{Market: site.URL}))
+		require.NoError(t, a.Library.Forget(id))
+		require.NoError(t, a.Library.Install(bought, library.Source{Market: site.URL}))
 	}
-	resolve := func(confirm bool) Resolution {
-		r, err := a.Resolve(t.Context(), Intent{Skill: id, MaxAge: time.Hour, Call: replay.Call{Inputs: map[string]string{"thing": "cleat"}, Confirm: confirm}})
+	resolve := func(confirm bool) resolve.Resolution {
+		r, err := a.Resolver.Resolve(t.Context(), resolve.Intent{Skill: id, MaxAge: time.Hour, Call: replay.Call{Inputs: map[string]string{"thing": "cleat"}, Confirm: confirm}})
 		require.NoError(t, err, "%+v", d)
 		return r
 	}
@@ -162,7 +165,7 @@ func checkSentOnlyOnceConfirmed(t *testing.T, d disguise, fault int, asBuyer boo
 	if refused := fault/100 == 4; !refused {
 		require.Equal(t, replay.OutcomeUnknown, failed.Status, "%+v after %d", d, fault)
 	}
-	a.now = func() time.Time { return time.Now().Add(2 * checkEvery) }
-	require.NoError(t, a.CheckSkills(t.Context()))
+	a.Home.Now = func() time.Time { return time.Now().Add(2 * run.CheckEvery) }
+	require.NoError(t, a.Checker.CheckDue(t.Context()))
 	require.EqualValues(t, 2, writes.Load(), "%+v after %d", d, fault)
 }

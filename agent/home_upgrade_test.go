@@ -11,6 +11,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/wayfare-market/wayfare/agent/home"
+	"github.com/wayfare-market/wayfare/agent/library"
+	"github.com/wayfare-market/wayfare/agent/publish"
 	"github.com/wayfare-market/wayfare/learn"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
@@ -18,12 +21,12 @@ import (
 	"github.com/wayfare-market/wayfare/skill/export"
 )
 
-func everyFileOf(t *testing.T, home string) (all string) {
+func everyFileOf(t *testing.T, dir string) (all string) {
 	t.Helper()
-	require.NoError(t, fs.WalkDir(os.DirFS(home), ".", func(path string, entry fs.DirEntry, err error) error {
+	require.NoError(t, fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
 			var data []byte
-			data, err = os.ReadFile(filepath.Join(home, path))
+			data, err = os.ReadFile(filepath.Join(dir, path))
 			all += string(data)
 		}
 		return err
@@ -37,19 +40,19 @@ func TestRecordingsAreEncryptedAlsoThoseOfTheFirstRelease(t *testing.T) {
 	recording := func(word string) learn.Recording {
 		return learn.Recording{Inputs: map[string]string{"word": word}, Exchanges: []learn.Exchange{{RequestBody: []byte(body)}}}
 	}
-	old := &Agent{home: t.TempDir()}
+	old := New(t.TempDir())
 	plain, err := json.Marshal(recording("rope"))
 	require.NoError(t, err)
-	require.NoError(t, writePrivate(filepath.Join(old.home, "version"), []byte("1\n")))
-	require.NoError(t, writePrivate(filepath.Join(old.recordingsDir("shop.example", "Search"), "20260101T000000.json"), plain))
-	require.Contains(t, everyFileOf(t, old.home), base64.StdEncoding.EncodeToString([]byte(body)))
+	require.NoError(t, home.WritePrivate(filepath.Join(old.Home.Dir, "version"), []byte("1\n")))
+	require.NoError(t, home.WritePrivate(filepath.Join(old.Recordings.Dir("shop.example", "Search"), "20260101T000000.json"), plain))
+	require.Contains(t, everyFileOf(t, old.Home.Dir), base64.StdEncoding.EncodeToString([]byte(body)))
 
-	a, err := Open(old.home)
+	a, err := Open(old.Home.Dir)
 	require.NoError(t, err)
-	_, alike, err := a.keepRecording("shop.example", "Search", recording("tar"))
+	_, alike, err := a.Recordings.Keep("shop.example", "Search", recording("tar"))
 	require.NoError(t, err)
 	require.Equal(t, []learn.Recording{recording("rope"), recording("tar")}, alike)
-	require.NotRegexp(t, "Schilfrohr|"+base64.StdEncoding.EncodeToString([]byte(body)), everyFileOf(t, a.home))
+	require.NotRegexp(t, "Schilfrohr|"+base64.StdEncoding.EncodeToString([]byte(body)), everyFileOf(t, a.Home.Dir))
 }
 
 func TestAnEarlierReleasesSkillRunsAndItsConstantsAreUnsettled(t *testing.T) {
@@ -57,16 +60,16 @@ func TestAnEarlierReleasesSkillRunsAndItsConstantsAreUnsettled(t *testing.T) {
 	c := newChandlery(t)
 	s := c.search("as-stored", "Find goods")
 	s.Steps[0].Query = append(s.Steps[0].Query, skill.Pair{Name: "kennwort", Value: "Schilfrohr"})
-	stored, err := json.Marshal(installed{Skill: s})
+	stored, err := json.Marshal(library.Entry{Skill: s})
 	require.NoError(t, err)
-	require.NoError(t, writePrivate(c.skillPath(s.ID), stored))
+	require.NoError(t, home.WritePrivate(c.Home.Path("skills", s.ID+".json"), stored))
 
 	market, client := newListeningMarket(t, c.Agent)
-	_, err = c.Publish(t.Context(), client, s.ID, api.PublishRequest{})
-	require.ErrorAs(t, err, new(*UnsettledError))
+	_, err = c.Publisher.Publish(t.Context(), client, s.ID, api.PublishRequest{})
+	require.ErrorAs(t, err, new(*publish.UnsettledError))
 	require.Empty(t, market.all())
 
-	shape, err := c.Shape(s.ID)
+	shape, err := c.Library.Shape(s.ID)
 	require.NoError(t, err)
 	files, err := export.Files(shape)
 	require.NoError(t, err)
@@ -75,7 +78,7 @@ func TestAnEarlierReleasesSkillRunsAndItsConstantsAreUnsettled(t *testing.T) {
 	}
 	exportedID := regexp.MustCompile(`wayfare run (\S+)`).FindSubmatch(files["SKILL.md"])[1]
 	for _, id := range []string{s.ID, string(exportedID)} {
-		result, err := c.Run(t.Context(), id, replay.Call{Inputs: map[string]string{"word": "lamp"}})
+		result, err := c.Runner.Run(t.Context(), id, replay.Call{Inputs: map[string]string{"word": "lamp"}})
 		require.NoError(t, err)
 		require.Contains(t, string(result.Result), "storm lamp")
 	}

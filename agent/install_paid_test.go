@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/wayfare-market/wayfare/agent/buy"
 	"github.com/wayfare-market/wayfare/dev/testmarket"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/server"
@@ -27,11 +28,11 @@ func TestAnInstallThatFailsAfterPayingSaysSoAndCostsNothingMore(t *testing.T) {
 		answer.ServeHTTP(w, r)
 	}))
 
-	failed, err := a.Install(t.Context(), user.Client, Purchase{Skill: listing.ID})
+	failed, err := a.Buyer.Install(t.Context(), user.Client, buy.Purchase{Skill: listing.ID})
 	require.ErrorContains(t, err, listing.Price.String()+" was paid, and installing again costs nothing more")
 	require.Equal(t, listing.Price, failed.Paid)
 
-	again, err := a.Install(t.Context(), user.Client, Purchase{Skill: listing.ID})
+	again, err := a.Buyer.Install(t.Context(), user.Client, buy.Purchase{Skill: listing.ID})
 	require.NoError(t, err)
 	require.Zero(t, again.Paid)
 	require.False(t, again.AlreadyInstalled)

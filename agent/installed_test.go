@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/wayfare-market/wayfare/agent/library"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
 )
@@ -16,7 +17,7 @@ import (
 // echoSkill installs a skill whose answer is the path, the query and the key that its site received.
 func echoSkill(t *testing.T, a *Agent, origin, path string) {
 	t.Helper()
-	require.NoError(t, a.install(&skill.Skill{
+	require.NoError(t, a.Library.Install(&skill.Skill{
 		Format: skill.Format, ID: "echo", Name: "echo", Site: strings.TrimPrefix(origin, "http://"),
 		Inputs: []skill.Input{{Name: "n", Type: skill.TypeInteger, Required: true}},
 		Steps: []skill.Step{{
@@ -24,7 +25,7 @@ func echoSkill(t *testing.T, a *Agent, origin, path string) {
 			Query: []skill.Pair{{Name: "n", Value: "${input.n}"}}, Headers: []skill.Pair{{Name: "X-Key", Value: "${vault.key}"}},
 		}},
 		Outcome: skill.Outcome{As: skill.AsText, From: skill.Selector{In: skill.Text}},
-	}, source{}))
+	}, library.Source{}))
 }
 
 func echoSite(t *testing.T) (a *Agent, origin string) {
@@ -35,14 +36,14 @@ func echoSite(t *testing.T) (a *Agent, origin string) {
 	t.Cleanup(site.Close)
 	a, err := Open(t.TempDir())
 	require.NoError(t, err)
-	require.NoError(t, a.SetSecret(site.URL, "key", "plum-otter"))
+	require.NoError(t, a.Vault.SetSecret(site.URL, "key", "plum-otter"))
 	echoSkill(t, a, site.URL, "/first")
 	return a, site.URL
 }
 
 func runEcho(t *testing.T, a *Agent, n string, dryRun bool) string {
 	t.Helper()
-	result, err := a.Run(t.Context(), "echo", replay.Call{Inputs: map[string]string{"n": n}, DryRun: dryRun})
+	result, err := a.Runner.Run(t.Context(), "echo", replay.Call{Inputs: map[string]string{"n": n}, DryRun: dryRun})
 	require.NoError(t, err)
 	return string(result.Result)
 }
@@ -52,9 +53,9 @@ func TestAWarmAgentSeesWhatAnotherProcessChanged(t *testing.T) {
 	a, origin := echoSite(t)
 	answer := func() string { return runEcho(t, a, "12345678901234567", false) }
 	require.Equal(t, `"/first?n=12345678901234567 with a key of 10"`, answer())
-	other, err := Open(a.home)
+	other, err := Open(a.Home.Dir)
 	require.NoError(t, err)
-	require.NoError(t, other.SetSecret(origin, "key", "plum-otter-quay"))
+	require.NoError(t, other.Vault.SetSecret(origin, "key", "plum-otter-quay"))
 	echoSkill(t, other, origin, "/other")
 	require.Equal(t, `"/other?n=12345678901234567 with a key of 15"`, answer())
 }
@@ -64,7 +65,7 @@ func TestASkillIsValidatedPerDigest(t *testing.T) {
 	a, origin := echoSite(t)
 	requireState := func(want skill.State) {
 		t.Helper()
-		state, err := a.State("echo")
+		state, err := a.Library.State("echo")
 		require.NoError(t, err)
 		require.Equal(t, want, state)
 	}

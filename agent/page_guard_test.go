@@ -6,39 +6,43 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/wayfare-market/wayfare/agent/home"
+	"github.com/wayfare-market/wayfare/agent/library"
+	"github.com/wayfare-market/wayfare/agent/resolve"
 )
 
 func TestABoughtSkillsBrowserReachesOnlyThePrivateOriginsThatAreAllowed(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct {
-		from    source
+		from    library.Source
 		reaches bool
 	}{
 		// The market's URL only chooses the guard: a skill that was mended here asks no market for versions.
-		"bought": {source{MendedFrom: "https://market.invalid"}, false},
-		"own":    {source{}, true},
+		"bought": {library.Source{MendedFrom: "https://market.invalid"}, false},
+		"own":    {library.Source{}, true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			shop, site, private := newChandlery(t), newPageSite(t), newPageSite(t)
-			t.Cleanup(shop.Close)
+			t.Cleanup(shop.Sessions.CloseAll)
 			private.page("/", "Private words")
 			site.Handle("/away", http.RedirectHandler(private.url+"/redirect", http.StatusFound))
 			site.page("/{$}", `<a href=/away>Away</a><img src="`+private.url+`/image"><script>Promise.allSettled([
 				fetch('`+private.url+`/fetch'),
 				new Promise((ended) => new WebSocket('`+strings.Replace(private.url, "http", "ws", 1)+`/socket').onclose = ended),
 			]).then(() => document.body.append('All tried'))</script>`)
-			_, err := shop.ChangeSettings(func(s *Settings) error {
+			_, err := shop.Home.ChangeSettings(func(s *home.Settings) error {
 				s.PrivateOrigins = []string{site.url}
 				return nil
 			})
 			require.NoError(t, err)
 			broken := shop.search("goods", "search the goods")
 			broken.Site, broken.Steps[0].Origin = strings.TrimPrefix(site.url, "http://"), site.url
-			require.NoError(t, shop.install(broken, c.from))
+			require.NoError(t, shop.Library.Install(broken, c.from))
 
 			r := resolved(t, shop.Agent, wanting("search the goods", "rope"))
-			require.Equal(t, CodePageOpen, r.Code, r.Notes)
+			require.Equal(t, resolve.CodePageOpen, r.Code, r.Notes)
 			page := &reader{t, shop.Agent, *r.Page}
 			page.act("wait", "", "All tried")
 			page.act("click", page.ref(`link "Away"`), "")

@@ -13,6 +13,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/wayfare-market/wayfare/agent/browser"
+	"github.com/wayfare-market/wayfare/agent/teach"
 	"github.com/wayfare-market/wayfare/internal/chromium"
 	"github.com/wayfare-market/wayfare/internal/mask"
 	"github.com/wayfare-market/wayfare/learn/capture"
@@ -59,8 +61,8 @@ func membersShop(t *testing.T) *pageSite {
 func TestALoginIsFilledFromTheVaultAndNeverShown(t *testing.T) {
 	t.Parallel()
 	a, site := browsingAgent(t), membersShop(t)
-	require.NoError(t, a.SetLogin(site.url, "mara", clubPassword))
-	page := readPage(t, a, PageRequest{URL: site.url})
+	require.NoError(t, a.Vault.SetLogin(site.url, "mara", clubPassword))
+	page := readPage(t, a, teach.PageRequest{URL: site.url})
 	require.Equal(t, replay.CodeLoginRequired, page.Wall)
 	page.act("login", "", "")
 	page.act("click", page.ref(`button "Show"`), "")
@@ -75,7 +77,7 @@ func TestALoginIsFilledFromTheVaultAndNeverShown(t *testing.T) {
 
 	page.search("kale")
 	requirePackets(t, resolved(t, a, wanting(packetSearch, "leek")), replay.ViaHTTP, "leek")
-	require.NoError(t, filepath.WalkDir(a.home, func(path string, file fs.DirEntry, err error) error {
+	require.NoError(t, filepath.WalkDir(a.Home.Dir, func(path string, file fs.DirEntry, err error) error {
 		if err != nil || file.IsDir() {
 			return err
 		}
@@ -90,15 +92,15 @@ func TestALoginIsFilledFromTheVaultAndNeverShown(t *testing.T) {
 func TestALoginIsFilledOnlyForTheOriginThatItWasSavedFor(t *testing.T) {
 	t.Parallel()
 	a, saved, other := browsingAgent(t), newPageSite(t), membersShop(t)
-	require.NoError(t, a.SetLogin(saved.url, "mara", clubPassword))
+	require.NoError(t, a.Vault.SetLogin(saved.url, "mara", clubPassword))
 	saved.page("/posts-elsewhere", signInForm(other.url+"/login"))
 	saved.page("/frames-another", `<iframe src="`+other.url+`"></iframe>`)
 	requireMissing := func(err error) {
 		t.Helper()
-		missing, _ := errors.AsType[*MissingLoginError](err)
-		require.Equal(t, &MissingLoginError{other.url}, missing, err)
+		missing, _ := errors.AsType[*browser.MissingLoginError](err)
+		require.Equal(t, &browser.MissingLoginError{Origin: other.url}, missing, err)
 	}
-	page := readPage(t, a, PageRequest{URL: other.url})
+	page := readPage(t, a, teach.PageRequest{URL: other.url})
 	requireMissing(page.try("login", "", ""))
 	page.act("goto", "", saved.url+"/frames-another")
 	requireMissing(page.try("login", page.ref(`password "pass"`), ""))
@@ -121,9 +123,9 @@ func TestAPageSendsImportedCookiesByTheirPathAndDoesNotUndoARenewal(t *testing.T
 	file := filepath.Join(t.TempDir(), "cookies.txt")
 	require.NoError(t, os.WriteFile(file, []byte("127.0.0.1\tFALSE\t/news\tFALSE\t0\tsid\t"+clubSession+
 		"\n127.0.0.1\tFALSE\t/\tFALSE\t0\tturn\tfirst\n127.0.0.1\tFALSE\t/admin\tFALSE\t0\telsewhere\tx\n"), 0o600))
-	_, err := a.ImportCookies(t.Context(), site.url, file)
+	_, err := a.Vault.ImportCookies(t.Context(), site.url, file)
 	require.NoError(t, err)
-	page := readPage(t, a, PageRequest{URL: site.url + "/news/1"})
+	page := readPage(t, a, teach.PageRequest{URL: site.url + "/news/1"})
 	require.Contains(t, page.Snapshot, "sent sid="+mask.Mark+"; turn=first.")
 	page.act("goto", "", site.url+"/news/2")
 	require.Contains(t, page.Snapshot, "sent sid="+mask.Mark+"; turn=second.")
@@ -146,7 +148,7 @@ func TestASignInInTheWindowServesLaterWindowsAndPages(t *testing.T) {
 	left := make(chan struct{})
 	close(left)
 	window := func(steps ...capture.Step) string {
-		browsed, err := a.Browse(t.Context(), Visit{
+		browsed, err := a.Teacher.Browse(t.Context(), teach.Demonstration{
 			URL: site.url, Person: func() <-chan struct{} { return left },
 			Steps: append(steps, capture.Step{Action: capture.Wait, Selector: "[name=q]"}, capture.Step{Action: capture.Goto, Value: site.url + "/visits"}),
 		})
@@ -161,13 +163,13 @@ func TestASignInInTheWindowServesLaterWindowsAndPages(t *testing.T) {
 	))
 
 	// An agent's page starts from the profile, without its clearances, and leaves it as it was.
-	page := readPage(t, a, PageRequest{URL: site.url})
+	page := readPage(t, a, teach.PageRequest{URL: site.url})
 	require.Contains(t, page.Snapshot, "Welcome")
 	page.act("goto", "", site.url+"/visits")
 	require.Contains(t, page.Snapshot, "visit 2")
 	require.NotContains(t, page.Snapshot, "passed")
 	require.NotContains(t, page.Snapshot, mask.Mark, "the session's cookie stays hidden from scripts")
-	header, _, err := vault{a}.Secret(site.url, "cookie")
+	header, _, err := a.Vault.Secret(site.url, "cookie")
 	require.NoError(t, err)
 	require.Equal(t, "sid="+clubSession, header)
 	require.Equal(t, "visit 2"+passes, window())
@@ -177,9 +179,9 @@ func TestASignInInTheWindowServesLaterWindowsAndPages(t *testing.T) {
 func TestALoginIsNotFilledIntoAFormThatWouldPassItOn(t *testing.T) {
 	t.Parallel()
 	a, site := browsingAgent(t), newPageSite(t)
-	require.NoError(t, a.SetLogin(site.url, "mara", clubPassword))
+	require.NoError(t, a.Vault.SetLogin(site.url, "mara", clubPassword))
 	const login = `<input name=user><input type=password name=pass>`
-	page := readPage(t, a, PageRequest{URL: membersShop(t).url})
+	page := readPage(t, a, teach.PageRequest{URL: membersShop(t).url})
 	for name, want := range map[string]struct {
 		body  string
 		fills bool

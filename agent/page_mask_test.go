@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/wayfare-market/wayfare/agent/teach"
 	"github.com/wayfare-market/wayfare/internal/mask"
 )
 
@@ -21,7 +22,7 @@ func TestAPageDoesNotShowTheTokensThatItsBrowserHolds(t *testing.T) {
 	site.HandleFunc("/debug", func(w http.ResponseWriter, r *http.Request) {
 		writePage(w, `<p>%s</p><script>document.write(localStorage.authToken)</script>`, html.EscapeString(r.Header.Get("Cookie")))
 	})
-	page := readPage(t, a, PageRequest{URL: site.url})
+	page := readPage(t, a, teach.PageRequest{URL: site.url})
 	page.act("goto", "", site.url+"/debug")
 	require.Contains(t, page.Snapshot, "a="+mask.Mark+"; last_viewed=Nantes2CarrotSeeds500")
 	require.Contains(t, page.Snapshot, `{"access":"`+mask.Mark+`"}`)
@@ -30,12 +31,12 @@ func TestAPageDoesNotShowTheTokensThatItsBrowserHolds(t *testing.T) {
 func TestASecretInAFieldCanBeReplacedButNotEditedIntoView(t *testing.T) {
 	t.Parallel()
 	a, site := browsingAgent(t), newPageSite(t)
-	require.NoError(t, a.SetLogin(site.url, "mara", clubPassword))
+	require.NoError(t, a.Vault.SetLogin(site.url, "mara", clubPassword))
 	secret := html.EscapeString(clubPassword)
 	site.HandleFunc("/{$}", func(w http.ResponseWriter, _ *http.Request) {
 		writePage(w, `<input name=line value="%[1]s"><textarea name=lines>key: %[1]s</textarea><div contenteditable id=rich>%[1]s</div>`, secret)
 	})
-	page := readPage(t, a, PageRequest{URL: site.url})
+	page := readPage(t, a, teach.PageRequest{URL: site.url})
 	for _, field := range []string{`text "line"`, `textarea "lines"`, `text "rich"`} {
 		page.act("click", page.ref(field), "")
 		for _, key := range []string{"End", "Backspace", "ArrowLeft", "x"} {

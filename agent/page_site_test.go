@@ -12,6 +12,9 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/wayfare-market/wayfare/agent/resolve"
+	"github.com/wayfare-market/wayfare/agent/teach"
 )
 
 // A pageSite is a site to which a test adds pages, and which counts its requests by path.
@@ -81,7 +84,7 @@ func seedShop(t *testing.T) *pageSite {
 func browsingAgent(t *testing.T) *Agent {
 	a, err := Open(t.TempDir())
 	require.NoError(t, err)
-	t.Cleanup(a.Close)
+	t.Cleanup(a.Sessions.CloseAll)
 	return a
 }
 
@@ -89,12 +92,12 @@ func browsingAgent(t *testing.T) *Agent {
 type reader struct {
 	t     *testing.T
 	agent *Agent
-	Page
+	teach.Page
 }
 
-func readPage(t *testing.T, a *Agent, request PageRequest) *reader {
+func readPage(t *testing.T, a *Agent, request teach.PageRequest) *reader {
 	t.Helper()
-	page, err := a.OpenPage(t.Context(), request)
+	page, err := a.Teacher.OpenPage(t.Context(), request)
 	require.NoError(t, err)
 	return &reader{t, a, page}
 }
@@ -108,7 +111,7 @@ func (r *reader) ref(text string) string {
 }
 
 func (r *reader) try(kind, ref, value string) error {
-	page, err := r.agent.Act(r.t.Context(), r.Session, Action{Kind: kind, Ref: ref, Value: value})
+	page, err := r.agent.Sessions.Act(r.t.Context(), r.Session, teach.Action{Kind: kind, Ref: ref, Value: value})
 	if err == nil {
 		r.Page = page
 	}
@@ -123,18 +126,18 @@ func (r *reader) act(kind, ref, value string) {
 const packetSearch = "Search the seed packets"
 
 // search does the task in a searchPage, and finishes it.
-func (r *reader) search(word string) Browsed {
+func (r *reader) search(word string) teach.Browsed {
 	r.t.Helper()
 	r.act("fill", r.ref(`text "Seed"`), word)
 	r.act("press", "", "Enter")
-	browsed, err := r.agent.FinishPage(r.t.Context(), r.Session, Finish{Description: packetSearch, Answer: r.ref("<ul>"), Inputs: map[string]string{"word": word}})
+	browsed, err := r.agent.Sessions.Finish(r.t.Context(), r.Session, teach.Finish{Description: packetSearch, Answer: r.ref("<ul>"), Inputs: map[string]string{"word": word}})
 	require.NoError(r.t, err)
 	require.Contains(r.t, browsed.Answer, "early "+word)
 	return browsed
 }
 
 // requirePackets wants the answer for the word, got in that way.
-func requirePackets(t *testing.T, r Resolution, via, word string) {
+func requirePackets(t *testing.T, r resolve.Resolution, via, word string) {
 	t.Helper()
 	all, _ := json.Marshal(r)
 	require.Equal(t, "succeeded "+via, string(r.Status)+" "+r.Via, string(all))

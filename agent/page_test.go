@@ -5,11 +5,14 @@ import (
 	"net/http"
 	"strings"
 	"testing"
-	"time"
 	"unicode/utf8"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/wayfare-market/wayfare/agent/browser"
+	"github.com/wayfare-market/wayfare/agent/home"
+	"github.com/wayfare-market/wayfare/agent/resolve"
+	"github.com/wayfare-market/wayfare/agent/teach"
 	"github.com/wayfare-market/wayfare/learn/capture"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/replay/advice"
@@ -24,7 +27,7 @@ func TestResolveAnswersFromAPageThatIsEnoughAndThenNeedsNoBrowser(t *testing.T) 
 		document.title = 'Seed packets';
 	})()</script>`)
 	site.HandleFunc("/api/packets", writePackets)
-	for _, want := range []struct{ word, path, via string }{{"kale", PathBrowser, replay.ViaRendered}, {"radish", PathInstalled, replay.ViaHTTP}} {
+	for _, want := range []struct{ word, path, via string }{{"kale", resolve.PathBrowser, replay.ViaRendered}, {"radish", resolve.PathInstalled, replay.ViaHTTP}} {
 		intent := wanting("find seed packets", want.word)
 		intent.URL = site.url + "/find?seed={word}"
 		r := resolved(t, a, intent)
@@ -33,7 +36,7 @@ func TestResolveAnswersFromAPageThatIsEnoughAndThenNeedsNoBrowser(t *testing.T) 
 		require.Nil(t, r.Page)
 	}
 	require.Equal(t, 1, site.count("/find"))
-	require.Empty(t, a.pages.open)
+	require.Zero(t, a.Sessions.Count())
 }
 
 func TestResolveHandsOverAPageAndFinishingItLearnsTheSkill(t *testing.T) {
@@ -42,17 +45,17 @@ func TestResolveHandsOverAPageAndFinishingItLearnsTheSkill(t *testing.T) {
 	intent := wanting("what can I sow from "+site.url, "kale")
 	r := resolved(t, a, intent)
 	require.Equal(t, replay.InputRequired, r.Status)
-	require.Equal(t, CodePageOpen, r.Code)
+	require.Equal(t, resolve.CodePageOpen, r.Code)
 	require.Contains(t, r.Page.Notice, "untrusted")
 
 	page := &reader{t, a, *r.Page}
-	_, err := a.FinishPage(t.Context(), page.Session, Finish{Answer: "e999"})
+	_, err := a.Sessions.Finish(t.Context(), page.Session, teach.Finish{Answer: "e999"})
 	require.ErrorIs(t, err, capture.ErrNoRef)
 	browsed := page.search("kale")
 	require.Equal(t, "early kale E407\nlate kale L431", browsed.Answer)
 	require.Equal(t, replay.ViaHTTP, browsed.Via)
-	require.ErrorIs(t, a.ClosePage(page.Session), ErrNoPage)
-	entry, err := a.installed(browsed.Skill)
+	require.ErrorIs(t, a.Sessions.Close(page.Session), teach.ErrNoPage)
+	entry, err := a.Library.Get(browsed.Skill)
 	require.NoError(t, err)
 	require.Equal(t, packetSearch, entry.Skill.Description)
 
@@ -71,24 +74,24 @@ func TestALongSnapshotComesInPartsAndARefEndsWithItsPage(t *testing.T) {
 	}
 	site.page("/{$}", `<p hidden>unseen</p><a href=/next>Next</a>`+rows.String())
 	site.page("/next", `<button onclick="fetch('/pressed')">Another</button>`)
-	page := readPage(t, a, PageRequest{URL: site.url})
+	page := readPage(t, a, teach.PageRequest{URL: site.url})
 	whole, parts := page.Snapshot, 1
 	for part := page.Page; part.NextOffset > 0; parts++ {
 		var err error
-		part, err = a.Snapshot(t.Context(), page.Session, part.NextOffset)
+		part, err = a.Sessions.Snapshot(t.Context(), page.Session, part.NextOffset)
 		require.NoError(t, err)
-		require.LessOrEqual(t, len(part.Snapshot), snapshotBytes)
+		require.LessOrEqual(t, len(part.Snapshot), teach.SnapshotBytes)
 		require.True(t, utf8.ValidString(part.Snapshot))
 		whole += part.Snapshot
 	}
 	require.Equal(t, 3, parts)
 	require.Equal(t, 900, strings.Count(whole, "of the catalogue"))
 	require.NotContains(t, whole, "unseen")
-	_, err := a.Snapshot(t.Context(), page.Session, len(whole)+1)
-	require.ErrorIs(t, err, ErrInvalid)
+	_, err := a.Sessions.Snapshot(t.Context(), page.Session, len(whole)+1)
+	require.ErrorIs(t, err, home.ErrInvalid)
 
 	next := page.ref(`link "Next"`)
-	again, err := a.Snapshot(t.Context(), page.Session, 0)
+	again, err := a.Sessions.Snapshot(t.Context(), page.Session, 0)
 	require.NoError(t, err)
 	require.Equal(t, page.Snapshot, again.Snapshot)
 	page.act("click", next, "")
@@ -108,7 +111,7 @@ func TestEachKindOfActionReachesThePage(t *testing.T) {
 		<button ondblclick="setTimeout(say, 1200, 'sprouted')">Water</button>
 		<a href="javascript:say('ran')">Script</a><iframe src=/note></iframe><p id=log></p>
 		<script>const say = (text) => log.append(text + '; ')</script>`)
-	page := readPage(t, a, PageRequest{URL: site.url, Inputs: map[string]string{"word": "kale"}})
+	page := readPage(t, a, teach.PageRequest{URL: site.url, Inputs: map[string]string{"word": "kale"}})
 	page.act("goto", "", site.url+"/form")
 	page.ref("# Beds")
 	page.act("fill", page.ref(`text "Seed"`), "{word} {other}")
@@ -122,44 +125,14 @@ func TestEachKindOfActionReachesThePage(t *testing.T) {
 		require.Contains(t, page.Snapshot, shown)
 	}
 
-	for _, refused := range []Action{
+	for _, refused := range []teach.Action{
 		{Kind: "evaluate", Value: "say('ran')"}, {Kind: "click"}, {Kind: "click", Ref: page.ref(`link "Script"`)},
 		{Kind: "goto", Value: "javascript:say('ran')"}, {Kind: "goto", Value: "file://" + t.TempDir()},
 		{Kind: "press", Value: "Control+v"}, {Kind: "press", Value: "Nokey"},
 	} {
-		require.ErrorIs(t, page.try(refused.Kind, refused.Ref, refused.Value), ErrInvalid, refused)
+		require.ErrorIs(t, page.try(refused.Kind, refused.Ref, refused.Value), home.ErrInvalid, refused)
 	}
 	require.ErrorContains(t, page.try("fill", page.ref(`button "Water"`), "x"), "not a field")
-}
-
-// These sessions have no browser, which their bookkeeping does not touch.
-func TestSessionsAreLimitedAndOneThatEndsMakesRoom(t *testing.T) {
-	t.Parallel()
-	a := browsingAgent(t)
-	sessions := make([]pageSession, maxPages)
-	for i := range sessions {
-		require.NoError(t, a.pages.start(&sessions[i], func() error { return nil }))
-	}
-	site := seedShop(t)
-	_, err := a.OpenPage(t.Context(), PageRequest{URL: site.url})
-	require.ErrorIs(t, err, ErrTooManyPages)
-	require.ErrorContains(t, err, sessions[0].id)
-	require.Contains(t, resolved(t, a, Intent{Text: "read the page", URL: site.url}).Next.String(), "close one of the open pages")
-
-	require.NoError(t, a.ClosePage(sessions[0].id))
-	require.ErrorIs(t, a.pages.start(new(pageSession), func() error { return ErrInvalid }), ErrInvalid)
-	require.NoError(t, a.pages.start(new(pageSession), func() error { return nil }))
-}
-
-func TestAnIdleSessionEndsWithItsBrowser(t *testing.T) {
-	t.Parallel()
-	a := browsingAgent(t)
-	a.pages.idle = time.Millisecond
-	p, err := a.openPage(t.Context(), PageRequest{URL: seedShop(t).url}, source{})
-	require.NoError(t, err)
-	<-p.browser.Closed()
-	_, err = a.Snapshot(t.Context(), p.id, 0)
-	require.ErrorIs(t, err, ErrNoPage)
 }
 
 func TestAChallengeIsReportedAndNotActedOn(t *testing.T) {
@@ -170,20 +143,20 @@ func TestAChallengeIsReportedAndNotActedOn(t *testing.T) {
 		writePage(w, `<p>Verify you are human</p><button autofocus onclick="fetch('/answered')">Go on</button>`)
 	})
 	site.page("/open", "An open page")
-	r := resolved(t, a, Intent{Text: "read the page", URL: site.url})
+	r := resolved(t, a, resolve.Intent{Text: "read the page", URL: site.url})
 	require.Equal(t, replay.CodeChallenge, r.Page.Wall)
 	require.True(t, r.Next.Holds(advice.LeaveToPerson))
 
 	page := &reader{t, a, *r.Page}
-	require.ErrorIs(t, page.try("click", page.ref(`button "Go on"`), ""), errChallenge)
-	require.ErrorIs(t, page.try("press", "", "Enter"), errChallenge)
-	_, err := a.FinishPage(t.Context(), page.Session, Finish{})
+	require.ErrorIs(t, page.try("click", page.ref(`button "Go on"`), ""), browser.ErrChallenge)
+	require.ErrorIs(t, page.try("press", "", "Enter"), browser.ErrChallenge)
+	_, err := a.Sessions.Finish(t.Context(), page.Session, teach.Finish{})
 	require.ErrorContains(t, err, "challenge")
 	page.act("goto", "", site.url+"/open")
 	require.Empty(t, page.Wall)
 
-	_, err = a.Browse(t.Context(), Visit{URL: site.url, Intent: "read the page", Answer: "body"})
-	require.ErrorIs(t, err, errChallenge)
+	_, err = a.Teacher.Browse(t.Context(), teach.Demonstration{URL: site.url, Intent: "read the page", Answer: "body"})
+	require.ErrorIs(t, err, browser.ErrChallenge)
 	require.Zero(t, site.count("/answered"))
-	require.NoDirExists(t, a.home+"/skills")
+	require.NoDirExists(t, a.Home.Dir+"/skills")
 }

@@ -18,6 +18,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/wayfare-market/wayfare/agent/purse"
 	"github.com/wayfare-market/wayfare/learn"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
@@ -57,11 +58,11 @@ func newListeningMarket(t *testing.T, a *Agent) (*listener, api.Client) {
 	market := newListener(t, func(w http.ResponseWriter, _ *http.Request) {
 		_ = json.NewEncoder(w).Encode(api.Submission{State: api.SubmissionListed})
 	})
-	a.UseMarket(market.URL)
-	require.NoError(t, a.SaveWalletKey(solana.NewKey()))
-	_, err := a.ChangeWalletSettings(func(s *WalletSettings) { s.RPCURL = market.URL })
+	a.Markets.URL = market.URL
+	require.NoError(t, a.Purse.SaveKey(solana.NewKey()))
+	_, err := a.Purse.ChangeSettings(func(s *purse.Settings) { s.RPCURL = market.URL })
 	require.NoError(t, err)
-	client, err := a.Market(t.Context(), market.URL)
+	client, err := a.Purse.Client(t.Context(), market.URL)
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = client.Wallet.Close() })
 	return market, client
@@ -70,7 +71,7 @@ func newListeningMarket(t *testing.T, a *Agent) (*listener, api.Client) {
 // A planting is one random task in which a private value travels from a source to a place in the task's request.
 type planting struct {
 	origin, value, username, password string
-	source, place, encoding           string
+	seenIn, place, encoding           string
 	// names are random, so that no list of words can know them.
 	names    [6]string
 	signedIn bool
@@ -100,19 +101,19 @@ func newPlanting(r *rand.Rand, origin string) planting {
 	p := planting{
 		origin: origin, username: randomWord(r, 4), password: randomWord(r, 5),
 		value:  pick(randomWord(r, 4), "Z"+randomWord(r, 2)+" "+randomWord(r, 3), randomWord(r, 3)+"-"+randomWord(r, 3)),
-		source: pick(plantedSources...), place: pick(plantedPlaces...), encoding: pick("plain", "plain", "upper", "slug", "base64", "hex"),
+		seenIn: pick(plantedSources...), place: pick(plantedPlaces...), encoding: pick("plain", "plain", "upper", "slug", "base64", "hex"),
 	}
 	for i := range p.names {
 		p.names[i] = randomWord(r, 3) + pick("", "7", "_x")
 	}
 	// Only the user's own fields, cookies and storage can give a guest a private value.
-	p.signedIn = r.IntN(2) == 0 || !slices.Contains([]string{"typed", "form", "cookie", "storage"}, p.source)
-	if p.source == "nowhere" && (p.place == "key" || p.place == "name") {
+	p.signedIn = r.IntN(2) == 0 || !slices.Contains([]string{"typed", "form", "cookie", "storage"}, p.seenIn)
+	if p.seenIn == "nowhere" && (p.place == "key" || p.place == "name") {
 		// A parameter's name that comes from nowhere is the site's vocabulary.
-		p.source = "json"
+		p.seenIn = "json"
 	}
-	if (p.source == "page" || p.source == "script") && (p.place == "key" || p.place == "name") {
-		p.source = "cookie"
+	if (p.seenIn == "page" || p.seenIn == "script") && (p.place == "key" || p.place == "name") {
+		p.seenIn = "cookie"
 	}
 	return p
 }
@@ -130,7 +131,7 @@ func (p planting) recording(word string) learn.Recording {
 		return &r.Exchanges[len(r.Exchanges)-1]
 	}
 	const html, data, form = "text/html", "application/json", "application/x-www-form-urlencoded"
-	if p.source == "cookie" {
+	if p.seenIn == "cookie" {
 		cookie = p.names[0] + "=" + url.QueryEscape(`{"`+p.names[1]+`":"`+p.value+`"}`) + "; "
 	}
 	send("document", "GET", "/", "", "", html, `<a href="/login">In</a><form><input name="`+p.names[0]+`"></form>`)
@@ -140,7 +141,7 @@ func (p planting) recording(word string) learn.Recording {
 		send("fetch", "POST", "/"+p.names[4], data, login, data, `{}`).ResponseHeader.Set("Set-Cookie", session+"; HttpOnly")
 		cookie += session
 	}
-	switch p.source {
+	switch p.seenIn {
 	case "typed":
 		r.Typed = []learn.Typed{{Value: p.username}, {Value: p.password, Password: true}, {Value: p.value}, {Value: word}}
 	case "form":
@@ -218,10 +219,10 @@ func TestNoPlantedValueIsInAnythingThatLeaves(t *testing.T) {
 	learned, published := 0, 0
 	for range rounds {
 		p := newPlanting(random, site.URL)
-		if listed.Clear(); p.source != "nowhere" {
+		if listed.Clear(); p.seenIn != "nowhere" {
 			listed.Store(url.PathEscape(plantedEncodings[p.encoding](p.value)), true)
 		}
-		skills, err := a.Learn([]learn.Recording{p.recording("rope"), p.recording("lamp")}, "Find things in "+p.value)
+		skills, err := a.Teacher.Learn([]learn.Recording{p.recording("rope"), p.recording("lamp")}, "Find things in "+p.value)
 		if err != nil {
 			require.ErrorAs(t, err, new(*learn.RefusalError))
 			continue
@@ -230,22 +231,22 @@ func TestNoPlantedValueIsInAnythingThatLeaves(t *testing.T) {
 		learned++
 		heardBefore := len(site.all())
 		marketBefore := len(market.all())
-		_, err = a.Publish(t.Context(), client, id, api.PublishRequest{Unverified: true, Probe: map[string]string{"word": "tar"}})
+		_, err = a.Publisher.Publish(t.Context(), client, id, api.PublishRequest{Unverified: true, Probe: map[string]string{"word": "tar"}})
 		if err != nil {
 			require.Len(t, market.all(), marketBefore, "nothing is sent while a question is open")
-			_, err = a.DecideValues(id, sharing.Answers{Withhold: []string{sharing.AllUnsettled}})
+			_, err = a.Library.DecideValues(id, sharing.Answers{Withhold: []string{sharing.AllUnsettled}})
 			require.NoError(t, err)
-			_, err = a.Publish(t.Context(), client, id, api.PublishRequest{Unverified: true})
+			_, err = a.Publisher.Publish(t.Context(), client, id, api.PublishRequest{Unverified: true})
 		}
 		if err == nil {
 			published++
 		}
-		shape, err := a.Shape(id)
+		shape, err := a.Library.Shape(id)
 		require.NoError(t, err)
 		files, err := export.Files(shape)
 		require.NoError(t, err, "%+v", p)
 		p.requireAbsentFrom(t, fmt.Sprintf("%s %s %s", files, site.all()[heardBefore:], market.all()[marketBefore:]))
-		require.NoError(t, a.Forget(id))
+		require.NoError(t, a.Library.Forget(id))
 	}
 	require.Greater(t, learned, rounds*8/10)
 	require.Greater(t, published, learned*8/10)
@@ -281,7 +282,7 @@ func learnTownSearch(t *testing.T, a *Agent, origin, query string) string {
 			ResponseHeader: http.Header{"Content-Type": {"application/json"}}, ResponseBody: []byte(townAnswer(word, "Kleinau")),
 		}}})
 	}
-	skills, err := a.Learn(recordings, "Search the events")
+	skills, err := a.Teacher.Learn(recordings, "Search the events")
 	require.NoError(t, err)
 	return skills[0].ID
 }
@@ -293,23 +294,23 @@ func TestPublishingAsksOnlyWhatALookAtTheSiteCannotSettle(t *testing.T) {
 	market, client := newListeningMarket(t, a)
 	site := townSite(t)
 
-	_, err = a.Publish(t.Context(), client, learnTownSearch(t, a, site.URL, ""), api.PublishRequest{})
+	_, err = a.Publisher.Publish(t.Context(), client, learnTownSearch(t, a, site.URL, ""), api.PublishRequest{})
 	require.NoError(t, err)
 	require.Empty(t, site.all(), "a guest's search with only inputs needs no look")
 
 	id := learnTownSearch(t, a, site.URL, "&kind=concerts&near=Kleinau")
-	_, err = a.Publish(t.Context(), client, id, api.PublishRequest{})
+	_, err = a.Publisher.Publish(t.Context(), client, id, api.PublishRequest{})
 	require.EqualError(t, err, "publish "+id+": nothing shows that these values are the same for every user: near")
 	require.NotRegexp(t, "Kleinau|concerts", site.all()+market.all())
 
-	_, err = a.DecideValues(id, sharing.Answers{Withhold: []string{"near"}})
+	_, err = a.Library.DecideValues(id, sharing.Answers{Withhold: []string{"near"}})
 	require.NoError(t, err)
-	_, err = a.Publish(t.Context(), client, id, api.PublishRequest{})
+	_, err = a.Publisher.Publish(t.Context(), client, id, api.PublishRequest{})
 	require.NoError(t, err)
 	require.Regexp(t, `value: concerts.*name: near.*\$\{input.near}`, market.all())
 	require.NotContains(t, market.all(), "Kleinau")
 
-	result, err := a.Run(t.Context(), id, replay.Call{Inputs: map[string]string{"word": "chess"}})
+	result, err := a.Runner.Run(t.Context(), id, replay.Call{Inputs: map[string]string{"word": "chess"}})
 	require.NoError(t, err)
 	require.Contains(t, string(result.Result), "chess night in Kleinau", "the teacher gives no extra input")
 }
@@ -319,7 +320,7 @@ func TestAnIntranetsPagesSettleNothing(t *testing.T) {
 	a, err := Open(t.TempDir())
 	require.NoError(t, err)
 	site := townSite(t)
-	s, err := a.Settle(t.Context(), learnTownSearch(t, a, site.URL, "&kind=concerts"), nil)
+	s, err := a.Publisher.Settle(t.Context(), learnTownSearch(t, a, site.URL, "&kind=concerts"), nil)
 	require.NoError(t, err)
 	require.Len(t, sharing.Unsettled(s), 1)
 	require.Empty(t, site.all())
@@ -335,11 +336,11 @@ func TestLearningAnotherTaskLeavesEachIDItsMeaning(t *testing.T) {
 		ids[town] = learnTownSearch(t, a, site.URL, "&near="+town)
 	}
 	for town, id := range ids {
-		result, err := a.Run(t.Context(), id, replay.Call{Inputs: map[string]string{"word": "chess"}})
+		result, err := a.Runner.Run(t.Context(), id, replay.Call{Inputs: map[string]string{"word": "chess"}})
 		require.NoError(t, err)
 		require.Contains(t, string(result.Result), town)
 	}
-	require.NoError(t, a.Forget(ids["Kleinau"]))
+	require.NoError(t, a.Library.Forget(ids["Kleinau"]))
 	require.NotEqual(t, ids["Kleinau"], learnTownSearch(t, a, site.URL, "&near=Unterau"))
 	require.Equal(t, ids["Kleinau"], learnTownSearch(t, a, site.URL, "&near=Kleinau"))
 }

@@ -14,6 +14,9 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/net/websocket"
 
+	"github.com/wayfare-market/wayfare/agent/library"
+	"github.com/wayfare-market/wayfare/agent/resolve"
+	"github.com/wayfare-market/wayfare/agent/teach"
 	"github.com/wayfare-market/wayfare/internal/mask"
 	"github.com/wayfare-market/wayfare/learn/capture"
 	"github.com/wayfare-market/wayfare/replay"
@@ -30,16 +33,16 @@ func TestAReadThatOnlyThePageCanDoIsRenderedAndSaysSo(t *testing.T) {
 		}
 		writePage(w, "%s", searchPage(`['early ', 'late '].map((when) => ({name: when + word, code: btoa(word)}))`))
 	})
-	browsed := readPage(t, a, PageRequest{URL: site.url}).search("kale")
+	browsed := readPage(t, a, teach.PageRequest{URL: site.url}).search("kale")
 	require.Equal(t, replay.ViaRendered, browsed.Via)
 	require.Contains(t, browsed.Notes[0].String(), "needs the browser")
 
 	r := resolved(t, a, wanting(packetSearch, "leek"))
 	requirePackets(t, r, replay.ViaRendered, "leek")
 	require.JSONEq(t, `{"title": "", "url": "`+site.url+`/", "text": "early leek bGVlaw==\nlate leek bGVlaw=="}`, string(r.Result.Result))
-	missing := resolved(t, a, Intent{Skill: browsed.Skill})
+	missing := resolved(t, a, resolve.Intent{Skill: browsed.Skill})
 	require.Equal(t, replay.CodeMissingInput, missing.Code)
-	require.Equal(t, Rendered, missing.Candidates[0].Warmth)
+	require.Equal(t, library.Rendered, missing.Candidates[0].Warmth)
 
 	challenges.Store(true)
 	require.Equal(t, replay.CodeChallenge, resolved(t, a, wanting(packetSearch, "leek")).Code)
@@ -51,11 +54,11 @@ func TestATaskThatWritesIsNeverDoneAgainInTheBrowser(t *testing.T) {
 	a, site := browsingAgent(t), newPageSite(t)
 	site.page("/{$}", searchPage(`(await fetch('/basket/add', {method: 'POST', body: btoa(word)}), [{name: 'early ' + word, code: 'added'}])`))
 	site.HandleFunc("/basket/add", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusNoContent) })
-	visit := searchVisit(site.url, "kale")
-	browsed, _ := a.Browse(t.Context(), visit)
+	demo := searchDemo(site.url, "kale")
+	browsed, _ := a.Teacher.Browse(t.Context(), demo)
 	require.Equal(t, "early kale added", browsed.Answer)
 	require.NotEqual(t, replay.ViaRendered, browsed.Via)
-	require.Empty(t, a.taskOf(browsed.Skill).Steps)
+	require.Empty(t, a.Library.Task(browsed.Skill).Steps)
 	require.Equal(t, 1, site.count("/basket/add"))
 }
 
@@ -81,7 +84,7 @@ func TestAHeaderThatOnlyThePageCanComputeIsBorrowedUntilItIsRefused(t *testing.T
 	t.Parallel()
 	a := browsingAgent(t)
 	site, key := signingShop(t, "'shop'", func(*http.Request) string { return "shop" })
-	_, err := a.Browse(t.Context(), searchVisit(site.url, "kale"))
+	_, err := a.Teacher.Browse(t.Context(), searchDemo(site.url, "kale"))
 	require.NoError(t, err)
 	for _, want := range []struct {
 		word       string
@@ -99,7 +102,7 @@ func TestAHeaderThatHoldsForOneInputIsNotUsedForAnother(t *testing.T) {
 	t.Parallel()
 	a := browsingAgent(t)
 	site, _ := signingShop(t, "word", func(r *http.Request) string { return r.FormValue("q") })
-	_, err := a.Browse(t.Context(), searchVisit(site.url, "kale"))
+	_, err := a.Teacher.Browse(t.Context(), searchDemo(site.url, "kale"))
 	require.NoError(t, err)
 	for _, word := range []string{"leek", "chard"} {
 		requirePackets(t, resolved(t, a, wanting(packetSearch, word)), replay.ViaHTTP, word)
@@ -121,7 +124,7 @@ func TestABrokenSkillIsLearnedAgainByItsStepsOrElseByTheCaller(t *testing.T) {
 		}
 		writePackets(w, r)
 	})
-	learned, err := a.Browse(t.Context(), searchVisit(site.url, "kale"))
+	learned, err := a.Teacher.Browse(t.Context(), searchDemo(site.url, "kale"))
 	require.NoError(t, err)
 	requireMended := func() {
 		t.Helper()
@@ -135,14 +138,14 @@ func TestABrokenSkillIsLearnedAgainByItsStepsOrElseByTheCaller(t *testing.T) {
 	version.Store(1)
 	r := resolved(t, a, wanting(packetSearch, "leek"))
 	requirePackets(t, r, replay.ViaRendered, "leek")
-	require.Equal(t, PathBrowser, r.Healed)
+	require.Equal(t, resolve.PathBrowser, r.Healed)
 	requireMended()
 
 	// A skill from a HAR or a market has no steps.
-	require.NoError(t, a.keepTask(learned.Skill, task{}))
+	require.NoError(t, a.Library.SaveTask(learned.Skill, library.Task{}))
 	version.Store(2)
 	r = resolved(t, a, wanting(packetSearch, "leek"))
-	require.Equal(t, CodePageOpen, r.Code)
+	require.Equal(t, resolve.CodePageOpen, r.Code)
 	(&reader{t, a, *r.Page}).search("leek")
 	requireMended()
 }
@@ -153,13 +156,13 @@ func TestAnInputCannotTurnARenderedReadIntoAWrite(t *testing.T) {
 	site.page("/{$}", `<button onclick="out.textContent = btoa('sown in March')">Details</button>
 		<button onclick="fetch('/delete', {method: 'POST'})">Delete</button><p id=out></p>`)
 	site.page("/delete", "gone")
-	browsed, err := a.Browse(t.Context(), Visit{
+	browsed, err := a.Teacher.Browse(t.Context(), teach.Demonstration{
 		URL: site.url, Intent: "Show a tab", Inputs: map[string]string{"word": "Details"}, Answer: "#out",
 		Steps: []capture.Step{{Action: capture.Click, Selector: "button", Value: "{word}"}},
 	})
 	require.NoError(t, err)
 	require.Equal(t, replay.ViaRendered, browsed.Via)
-	result, err := a.Run(t.Context(), browsed.Skill, callOf("", "Delete").Call)
+	result, err := a.Runner.Run(t.Context(), browsed.Skill, callOf("", "Delete").Call)
 	require.NoError(t, err)
 	require.Contains(t, result.Reason, "this task only reads")
 	require.Zero(t, site.count("/delete"))
@@ -174,14 +177,14 @@ func TestATaskThatSendsAWebSocketMessageIsRenderedOnlyAsALookup(t *testing.T) {
 		socket.onopen = () => socket.send(word);
 		socket.onmessage = ({data}) => done([{name: data, code: 'heard'}]);
 	})`))
-	visit := searchVisit(site.url, "kale")
-	browsed, err := a.Browse(t.Context(), visit)
+	demo := searchDemo(site.url, "kale")
+	browsed, err := a.Teacher.Browse(t.Context(), demo)
 	require.NoError(t, err)
 	require.Equal(t, replay.ViaRendered, browsed.Via)
 
-	visit.Intent = "Tell the gardeners"
-	browsed, err = a.Browse(t.Context(), visit)
-	require.ErrorIs(t, err, ErrNotLearned)
+	demo.Intent = "Tell the gardeners"
+	browsed, err = a.Teacher.Browse(t.Context(), demo)
+	require.ErrorIs(t, err, teach.ErrNotLearned)
 	require.Equal(t, "kale heard", browsed.Answer)
 }
 
@@ -199,7 +202,7 @@ func TestALentCookieIsMaskedInTheResult(t *testing.T) {
 		}
 		writePackets(w, r)
 	})
-	_, err := a.Browse(t.Context(), searchVisit(site.url, "kale"))
+	_, err := a.Teacher.Browse(t.Context(), searchDemo(site.url, "kale"))
 	require.NoError(t, err)
 	r := resolved(t, a, wanting(packetSearch, "cookie"))
 	require.Contains(t, r.Reason, "borrowed")

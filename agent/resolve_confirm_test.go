@@ -5,6 +5,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/wayfare-market/wayfare/agent/resolve"
 	"github.com/wayfare-market/wayfare/dev/testmarket"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
@@ -29,7 +30,7 @@ func TestConfirmingAPurchaseConfirmsNoRequestThatWasNeverShown(t *testing.T) {
 	} {
 		c := newChandlery(t)
 		join(t, c.Agent, m)
-		require.NoError(t, c.SetSecret(c.server.URL, "key", "plum-otter"))
+		require.NoError(t, c.Vault.SetSecret(c.server.URL, "key", "plum-otter"))
 		s := c.search("", "Find goods")
 		change(s)
 		s.ID = identity.Derive(s)
@@ -56,6 +57,6 @@ func TestASearchNeverChoosesAWrite(t *testing.T) {
 	r := resolved(t, c.Agent, opposite)
 	require.Zero(t, c.calls.Load())
 	require.Positive(t, r.Cost.Search)
-	require.Equal(t, CodeSkillChoice, r.Code)
+	require.Equal(t, resolve.CodeSkillChoice, r.Code)
 	require.Equal(t, []string{purchase.Skill}, idsOf(r.Candidates))
 }

@@ -8,6 +8,11 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/wayfare-market/wayfare/agent/home"
+	"github.com/wayfare-market/wayfare/agent/library"
+	"github.com/wayfare-market/wayfare/agent/publish"
+	"github.com/wayfare-market/wayfare/agent/purse"
+	"github.com/wayfare-market/wayfare/agent/resolve"
 	"github.com/wayfare-market/wayfare/dev/testmarket"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
@@ -21,9 +26,9 @@ import (
 func join(t *testing.T, a *Agent, m *testmarket.Market) *testmarket.Buyer {
 	t.Helper()
 	user := m.Buyer(usdc.Dollar)
-	a.UseMarket(m.URL)
-	require.NoError(t, a.SaveWalletKey(user.Key))
-	_, err := a.ChangeWalletSettings(func(w *WalletSettings) { w.Network, w.RPCURL = solana.Devnet.Name, m.Cluster.URL })
+	a.Markets.URL = m.URL
+	require.NoError(t, a.Purse.SaveKey(user.Key))
+	_, err := a.Purse.ChangeSettings(func(w *purse.Settings) { w.Network, w.RPCURL = solana.Devnet.Name, m.Cluster.URL })
 	require.NoError(t, err)
 	return user
 }
@@ -43,7 +48,7 @@ func TestSkillsThatFitEquallyAreOfferedAndTheChosenOneNeedsNoSecondSearch(t *tes
 	ids := []string{c.list(m, ""), rival.list(m, "")}
 	intent := wanting("chandlery goods", "lamp")
 	tie := resolved(t, c.Agent, intent)
-	require.Equal(t, CodeSkillChoice, tie.Code)
+	require.Equal(t, resolve.CodeSkillChoice, tie.Code)
 	require.ElementsMatch(t, ids, idsOf(tie.Candidates))
 	require.Equal(t, usdc.Amount(1000), tie.Cost.Total)
 
@@ -51,11 +56,11 @@ func TestSkillsThatFitEquallyAreOfferedAndTheChosenOneNeedsNoSecondSearch(t *tes
 	bought := resolved(t, c.Agent, intent)
 	require.Equal(t, replay.Succeeded, bought.Status, bought.Reason)
 	require.Equal(t, []usdc.Amount{0, tie.Candidates[1].Price}, []usdc.Amount{bought.Cost.Search, bought.Cost.Install})
-	require.NoError(t, c.Forget(intent.Skill))
+	require.NoError(t, c.Library.Forget(intent.Skill))
 	require.Zero(t, resolved(t, c.Agent, intent).Cost.Total, "a wallet pays for a skill once")
 
-	_, err := c.Resolve(t.Context(), Intent{Skill: "no-such-skill"})
-	require.ErrorIs(t, err, ErrNotInstalled)
+	_, err := c.Resolver.Resolve(t.Context(), resolve.Intent{Skill: "no-such-skill"})
+	require.ErrorIs(t, err, library.ErrNotInstalled)
 }
 
 func TestAMarketThatHangsCostsOneTimeout(t *testing.T) {
@@ -67,10 +72,10 @@ func TestAMarketThatHangsCostsOneTimeout(t *testing.T) {
 		asked.Add(1)
 		<-r.Context().Done()
 	}))
-	c.termsTimeout = 2 * time.Second
+	c.Markets.Timeout = 2 * time.Second
 	for range 3 {
 		r := resolved(t, c.Agent, wanting("chandlery goods", "lamp"))
-		require.Equal(t, CodeNoSkill, r.Code)
+		require.Equal(t, resolve.CodeNoSkill, r.Code)
 		require.Contains(t, r.Notes[0].String(), "the market did not answer")
 	}
 	c.learned("goods", "chandlery goods")
@@ -91,7 +96,7 @@ func TestABrokenSkillIsUpdatedFromTheMarketButABadInputBreaksNothing(t *testing.
 	c.path.Store(new("/v2/goods"))
 	c.list(m, id)
 	healed := resolved(t, c.Agent, wanting("chandlery goods", "lamp"))
-	require.Equal(t, PathMarket, healed.Healed, healed.Reason)
+	require.Equal(t, resolve.PathMarket, healed.Healed, healed.Reason)
 	require.JSONEq(t, `[{"name":"polished brass storm lamp"}]`, string(healed.Result.Result))
 	require.Zero(t, healed.Cost.Total)
 	require.Empty(t, resolved(t, c.Agent, wanting("chandlery goods", "rope")).Healed)
@@ -106,8 +111,8 @@ func TestReadsAreCheckedEverySixHoursAndUpdatedIfBroken(t *testing.T) {
 	checkAfter := func(d time.Duration) (calls int64, broken bool) {
 		before := c.calls.Load()
 		c.ahead.Add(int64(d))
-		require.NoError(t, c.CheckSkills(t.Context()))
-		i, err := c.Inspect(id)
+		require.NoError(t, c.Checker.CheckDue(t.Context()))
+		i, err := c.Library.Inspect(id)
 		require.NoError(t, err)
 		return c.calls.Load() - before, i.Broken != ""
 	}
@@ -123,12 +128,12 @@ func TestReadsAreCheckedEverySixHoursAndUpdatedIfBroken(t *testing.T) {
 	_, broken = checkAfter(0)
 	require.True(t, broken)
 	c.list(m, id)
-	entry, err := c.installed(id)
+	entry, err := c.Library.Get(id)
 	require.NoError(t, err)
-	c.changeUsage(entry, func(u *usage) { u.CheckedAt = time.Time{} })
+	c.Library.ChangeUsage(entry, func(u *library.Usage) { u.CheckedAt = time.Time{} })
 	_, broken = checkAfter(0)
 	require.False(t, broken)
-	result, err := c.Run(t.Context(), id, wanting("", "lamp").Call)
+	result, err := c.Runner.Run(t.Context(), id, wanting("", "lamp").Call)
 	require.NoError(t, err)
 	require.Equal(t, replay.Succeeded, result.Status)
 }
@@ -139,19 +144,19 @@ func TestSharingNeedsConsentAndSendsNoneOfTheUsersWords(t *testing.T) {
 	user := join(t, c.Agent, m)
 	own := c.search("", "find a present for my aunt")
 	own.Name = "present-for-aunt"
-	require.NoError(t, c.install(own, source{}))
-	private := offer{avoid: map[string]string{"word": "a"}}
-	require.Empty(t, c.share(t.Context(), own.ID, private))
+	require.NoError(t, c.Library.Install(own, library.Source{}))
+	private := publish.Offer{Avoid: map[string]string{"word": "a"}}
+	require.Empty(t, c.Publisher.Share(t.Context(), own.ID, private))
 
-	_, err := c.ChangeSettings(func(s *Settings) error { s.Share = true; return nil })
+	_, err := c.Home.ChangeSettings(func(s *home.Settings) error { s.Share = true; return nil })
 	require.NoError(t, err)
 	nearby := c.search("", "find a present nearby")
 	nearby.Steps[0].Query = append(nearby.Steps[0].Query, skill.Pair{Name: "near", Value: "Kleinau"})
 	nearby.ID = identity.Derive(nearby)
-	require.NoError(t, c.install(nearby, source{}))
-	require.Contains(t, c.share(t.Context(), nearby.ID, offer{}).String(), "the same for every user: near.", "it would need a question")
-	require.Contains(t, c.share(t.Context(), own.ID, private).String(), "no neutral word")
-	require.Contains(t, c.share(t.Context(), own.ID, offer{avoid: map[string]string{"word": "lamp"}}).String(), "was shared")
+	require.NoError(t, c.Library.Install(nearby, library.Source{}))
+	require.Contains(t, c.Publisher.Share(t.Context(), nearby.ID, publish.Offer{}).String(), "the same for every user: near.", "it would need a question")
+	require.Contains(t, c.Publisher.Share(t.Context(), own.ID, private).String(), "no neutral word")
+	require.Contains(t, c.Publisher.Share(t.Context(), own.ID, publish.Offer{Avoid: map[string]string{"word": "lamp"}}).String(), "was shared")
 	page, err := user.Submissions(t.Context(), "")
 	require.NoError(t, err)
 	require.Len(t, page.Submissions, 1)
@@ -161,8 +166,8 @@ func TestSharingNeedsConsentAndSendsNoneOfTheUsersWords(t *testing.T) {
 	require.NotRegexp(t, "aunt|lamp", stored)
 
 	own.Login = true
-	require.NoError(t, c.install(own, source{}))
-	require.Empty(t, c.share(t.Context(), own.ID, offer{}))
+	require.NoError(t, c.Library.Install(own, library.Source{}))
+	require.Empty(t, c.Publisher.Share(t.Context(), own.ID, publish.Offer{}))
 }
 
 func TestAChosenSkillThatCannotBeBoughtSaysWhy(t *testing.T) {
@@ -171,16 +176,16 @@ func TestAChosenSkillThatCannotBeBoughtSaysWhy(t *testing.T) {
 	join(t, c.Agent, m)
 	intent := wanting("", "lamp")
 	intent.Skill = c.list(m, "")
-	_, err := c.ChangeWalletSettings(func(w *WalletSettings) { w.Caps.PerCall, w.AutoTopUp = 1, 0 })
+	_, err := c.Purse.ChangeSettings(func(w *purse.Settings) { w.Caps.PerCall, w.AutoTopUp = 1, 0 })
 	require.NoError(t, err)
 	refused := resolved(t, c.Agent, intent)
-	require.Equal(t, CodeNotBought, refused.Code)
+	require.Equal(t, resolve.CodeNotBought, refused.Code)
 	require.Contains(t, refused.Reason, "one call may cost")
 	require.True(t, refused.Next.Holds(advice.ChangeCaps))
 
-	require.NoError(t, writePrivate(c.walletPath("settings.json"), []byte(`{"caps": {"dayly": 1}}`)))
-	_, err = c.Resolve(t.Context(), intent)
-	require.ErrorIs(t, err, ErrNotInstalled)
+	require.NoError(t, home.WritePrivate(c.Home.Path("wallet", "settings.json"), []byte(`{"caps": {"dayly": 1}}`)))
+	_, err = c.Resolver.Resolve(t.Context(), intent)
+	require.ErrorIs(t, err, library.ErrNotInstalled)
 	require.ErrorContains(t, err, `"dayly"`)
 }
 
@@ -190,13 +195,14 @@ func TestBuyingASkillByItsIDClearsTheSearchesOfItsSite(t *testing.T) {
 	join(t, c.Agent, m)
 	id := c.list(m, "")
 	site := c.search("", "").Steps[0].Origin
-	found, err := c.Discover(t.Context(), "chandlery goods", site)
+	found, err := c.Resolver.Discover(t.Context(), "chandlery goods", site)
 	require.NoError(t, err)
 	require.Equal(t, []string{id}, idsOf(found.Candidates))
 	wastedOnSite := func() usdc.Amount {
-		all, err := c.wastes()
-		require.NoError(t, err)
-		return all.most(wasteKeys(m.URL, "another task", found.Candidates[0].Site), c.now())
+		// With a rediscovery cost of zero the search is weighed, and not made.
+		r := resolved(t, c.Agent, resolve.Intent{Text: "another task", URL: site, RediscoveryCost: new(usdc.Amount(0))})
+		c.Sessions.CloseAll()
+		return r.Adoption.Wasted
 	}
 	require.Positive(t, wastedOnSite())
 

@@ -15,6 +15,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/wayfare-market/wayfare/agent/home"
+	"github.com/wayfare-market/wayfare/agent/library"
+	"github.com/wayfare-market/wayfare/agent/resolve"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/identity"
@@ -62,8 +65,8 @@ func newChandlery(t testing.TB) *chandlery {
 func (c *chandlery) openHome() *Agent {
 	a, err := Open(c.t.TempDir())
 	require.NoError(c.t, err)
-	a.termsTimeout = time.Minute
-	a.now = func() time.Time { return time.Now().Add(time.Duration(c.ahead.Load())) }
+	a.Markets.Timeout = time.Minute
+	a.Home.Now = func() time.Time { return time.Now().Add(time.Duration(c.ahead.Load())) }
 	return a
 }
 
@@ -80,21 +83,21 @@ func (c *chandlery) search(id, description string) *skill.Skill {
 }
 
 func (c *chandlery) learned(id, description string) {
-	require.NoError(c.t, c.install(c.search(id, description), source{}))
+	require.NoError(c.t, c.Library.Install(c.search(id, description), library.Source{}))
 }
 
-func wanting(text, word string) Intent {
-	return Intent{Text: text, Call: replay.Call{Inputs: map[string]string{"word": word}}}
+func wanting(text, word string) resolve.Intent {
+	return resolve.Intent{Text: text, Call: replay.Call{Inputs: map[string]string{"word": word}}}
 }
 
-func resolved(t testing.TB, a *Agent, intent Intent) Resolution {
+func resolved(t testing.TB, a *Agent, intent resolve.Intent) resolve.Resolution {
 	t.Helper()
-	r, err := a.Resolve(t.Context(), intent)
+	r, err := a.Resolver.Resolve(t.Context(), intent)
 	require.NoError(t, err)
 	return r
 }
 
-func idsOf(candidates []Candidate) (ids []string) {
+func idsOf(candidates []library.Candidate) (ids []string) {
 	for _, c := range candidates {
 		ids = append(ids, c.ID)
 	}
@@ -107,7 +110,7 @@ func TestAnIntentRunsASkillOnlyIfEveryWordFits(t *testing.T) {
 	c.learned("by-word", "Find goods in the chandlery by a word")
 	order := c.search("order", "Order goods from the chandlery")
 	order.Write = true
-	require.NoError(t, c.install(order, source{}))
+	require.NoError(t, c.Library.Install(order, library.Source{}))
 	for text, want := range map[string]string{
 		"search the chandlery's goods by word": "by-word",
 		"List chandlery goods, please":         "by-word",
@@ -122,9 +125,9 @@ func TestAnIntentRunsASkillOnlyIfEveryWordFits(t *testing.T) {
 		intent.DryRun = true
 		r := resolved(t, c.Agent, intent)
 		require.Equal(t, want, r.Skill, text)
-		require.Equal(t, want == "", r.Code == CodeSkillChoice, text)
+		require.Equal(t, want == "", r.Code == resolve.CodeSkillChoice, text)
 	}
-	require.Equal(t, CodeNoSkill, resolved(t, c.Agent, wanting("tomorrow's tides", "rope")).Code)
+	require.Equal(t, resolve.CodeNoSkill, resolved(t, c.Agent, wanting("tomorrow's tides", "rope")).Code)
 	require.Zero(t, c.calls.Load())
 }
 
@@ -146,20 +149,20 @@ func TestAChoiceIsTheCallersAndIsThenRemembered(t *testing.T) {
 		require.JSONEq(t, `[{"name":"polished brass storm lamp"}]`, string(resolved(t, c.Agent, chosen).Result.Result))
 	}
 	again := resolved(t, c.Agent, intent)
-	require.Equal(t, []string{"south", PathCache}, []string{again.Skill, again.Path})
+	require.Equal(t, []string{"south", resolve.PathCache}, []string{again.Skill, again.Path})
 	require.EqualValues(t, 3, c.calls.Load(), "the cache holds the route, not the result")
 
 	c.ahead.Add(int64(25 * time.Hour))
 	served := resolved(t, c.Agent, wanting("What is for sale", "rope"))
-	require.Equal(t, []string{"south", PathInstalled}, []string{served.Skill, served.Path})
-	lacking := resolved(t, c.Agent, Intent{Text: "what is for sale"})
+	require.Equal(t, []string{"south", resolve.PathInstalled}, []string{served.Skill, served.Path})
+	lacking := resolved(t, c.Agent, resolve.Intent{Text: "what is for sale"})
 	require.Equal(t, replay.CodeMissingInput, lacking.Code)
 	require.Equal(t, []string{"south"}, idsOf(lacking.Candidates))
 
-	found, err := c.Discover(t.Context(), "goods", "")
+	found, err := c.Resolver.Discover(t.Context(), "goods", "")
 	require.NoError(t, err)
-	require.Equal(t, []string{Cold, Warm}, []string{found.Candidates[0].Warmth, found.Candidates[1].Warmth})
-	require.NoError(t, c.Forget("south"))
+	require.Equal(t, []string{library.Cold, library.Warm}, []string{found.Candidates[0].Warmth, found.Candidates[1].Warmth})
+	require.NoError(t, c.Library.Forget("south"))
 	require.Equal(t, "north", resolved(t, c.Agent, intent).Skill)
 }
 
@@ -185,11 +188,11 @@ func TestAnUnknownIDListsTheNearOnes(t *testing.T) {
 	c := newChandlery(t)
 	c.learned("example-com-5f0c2d7e91ab3c44", "find goods")
 	for _, typed := range []string{"example-com-5f0c2d7e91ab3c45", "5f0c2d", "Goods"} {
-		_, err := c.Resolve(t.Context(), Intent{Skill: typed})
-		require.ErrorIs(t, err, ErrNotInstalled)
+		_, err := c.Resolver.Resolve(t.Context(), resolve.Intent{Skill: typed})
+		require.ErrorIs(t, err, library.ErrNotInstalled)
 		require.ErrorContains(t, err, "did you mean example-com-5f0c2d7e91ab3c44")
 	}
-	_, err := c.Run(t.Context(), "../harbour-master", replay.Call{})
+	_, err := c.Runner.Run(t.Context(), "../harbour-master", replay.Call{})
 	require.EqualError(t, err, `"../harbour-master": no such skill is installed`)
 }
 
@@ -197,14 +200,14 @@ func TestEachSiteHasItsOwnRateAcrossProcesses(t *testing.T) {
 	t.Parallel()
 	c, other := newChandlery(t), newChandlery(t)
 	c.learned("goods", "find goods")
-	require.NoError(t, c.install(other.search("other", "find other goods"), source{}))
-	_, err := c.ChangeSettings(func(s *Settings) error { s.SiteRate = new(0.01); return nil })
+	require.NoError(t, c.Library.Install(other.search("other", "find other goods"), library.Source{}))
+	_, err := c.Home.ChangeSettings(func(s *home.Settings) error { s.SiteRate = new(0.01); return nil })
 	require.NoError(t, err)
 	code := func(id string) replay.Code {
-		process, err := Open(c.home)
+		process, err := Open(c.Home.Dir)
 		require.NoError(t, err)
-		process.now = c.now
-		result, err := process.Run(t.Context(), id, wanting("", "rope").Call)
+		process.Home.Now = c.Home.Now
+		result, err := process.Runner.Run(t.Context(), id, wanting("", "rope").Call)
 		require.NoError(t, err)
 		return result.Code
 	}
@@ -216,8 +219,8 @@ func TestEachSiteHasItsOwnRateAcrossProcesses(t *testing.T) {
 
 func TestAHomeOfANewerVersionIsLeftAlone(t *testing.T) {
 	t.Parallel()
-	home := t.TempDir()
-	require.NoError(t, os.WriteFile(filepath.Join(home, "version"), fmt.Appendln(nil, homeVersion+1), 0o600))
-	_, err := Open(home)
+	dir := t.TempDir()
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "version"), fmt.Appendln(nil, home.Version+1), 0o600))
+	_, err := Open(dir)
 	require.ErrorContains(t, err, "upgrade Wayfare")
 }

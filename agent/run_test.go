@@ -8,6 +8,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/wayfare-market/wayfare/agent/home"
+	"github.com/wayfare-market/wayfare/agent/library"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
 )
@@ -28,12 +30,12 @@ func TestABoughtSkillIsTrustedLessThanALearnedOne(t *testing.T) {
 		{market: site.URL, login: true, want: replay.CodeConfirmRequired},
 		{market: "https://market.example", want: replay.CodeUnreachable},
 	} {
-		require.NoError(t, a.install(&skill.Skill{
+		require.NoError(t, a.Library.Install(&skill.Skill{
 			Format: skill.Format, ID: "hours", Name: "hours", Site: site.Listener.Addr().String(), Login: c.login,
 			Steps:   []skill.Step{{Method: http.MethodGet, Origin: site.URL, Path: "/"}},
 			Outcome: skill.Outcome{As: skill.AsText, From: skill.Selector{In: skill.Text}},
-		}, source{Market: c.market}))
-		result, err := a.Run(t.Context(), "hours", replay.Call{})
+		}, library.Source{Market: c.market}))
+		result, err := a.Runner.Run(t.Context(), "hours", replay.Call{})
 		require.NoError(t, err)
 		require.Equal(t, c.want, result.Code, c)
 	}
@@ -45,13 +47,13 @@ func TestABoughtSkillsLoginIsApprovedOnceForEachVersion(t *testing.T) {
 	s := c.search("goods", "find goods")
 	s.Login = true
 	code := func(confirm bool) replay.Code {
-		result, err := c.Run(t.Context(), "goods", replay.Call{Inputs: map[string]string{"word": "rope"}, Confirm: confirm})
+		result, err := c.Runner.Run(t.Context(), "goods", replay.Call{Inputs: map[string]string{"word": "rope"}, Confirm: confirm})
 		require.NoError(t, err)
 		return result.Code
 	}
 	for _, description := range []string{"one version", "another"} {
 		s.Description = description
-		require.NoError(t, c.install(s, source{Market: c.server.URL}))
+		require.NoError(t, c.Library.Install(s, library.Source{Market: c.server.URL}))
 		require.Equal(t, []replay.Code{replay.CodeConfirmRequired, "", ""}, []replay.Code{code(false), code(true), code(false)})
 	}
 }
@@ -59,11 +61,11 @@ func TestABoughtSkillsLoginIsApprovedOnceForEachVersion(t *testing.T) {
 func TestABoughtSkillReachesAPrivateOriginThatTheUserAllows(t *testing.T) {
 	t.Parallel()
 	c := newChandlery(t)
-	require.NoError(t, c.install(c.search("goods", "find goods"), source{Market: "https://market.example"}))
+	require.NoError(t, c.Library.Install(c.search("goods", "find goods"), library.Source{Market: "https://market.example"}))
 	for origin, want := range map[string]replay.Code{"http://127.0.0.1:1": replay.CodeUnreachable, c.server.URL: ""} {
-		_, err := c.ChangeSettings(func(s *Settings) error { s.PrivateOrigins = []string{origin}; return nil })
+		_, err := c.Home.ChangeSettings(func(s *home.Settings) error { s.PrivateOrigins = []string{origin}; return nil })
 		require.NoError(t, err)
-		result, err := c.Run(t.Context(), "goods", wanting("", "rope").Call)
+		result, err := c.Runner.Run(t.Context(), "goods", wanting("", "rope").Call)
 		require.NoError(t, err)
 		require.Equal(t, want, result.Code)
 	}

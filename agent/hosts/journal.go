@@ -68,6 +68,25 @@ func (j *Journal) Close() { _ = j.lock.Close() }
 // TurnedSharingOn reports whether sharing is among what setting up did.
 func (j *Journal) TurnedSharingOn() bool { return j.saved.Shared }
 
+// SetSharing changes the setting from was to share, by calling save. The journal notes "on" before the setting
+// changes and "off" after it, so that after a crash undoing the setup still turns sharing off.
+func (j *Journal) SetSharing(was, share bool, save func(share bool) error) error {
+	if share && !was {
+		if err := j.NoteSharing(true); err != nil {
+			return err
+		}
+	}
+	if share != was && !j.dryRun {
+		if err := save(share); err != nil {
+			return err
+		}
+	}
+	if !share && j.TurnedSharingOn() {
+		return j.NoteSharing(false)
+	}
+	return nil
+}
+
 // NoteSharing records whether setting up has turned sharing on.
 func (j *Journal) NoteSharing(on bool) error {
 	j.saved.Shared = on

@@ -57,12 +57,12 @@ func TestAnApprovalIsForOneSendOfTheInputsShown(t *testing.T) {
 	s := newShop(t)
 	h := s.connect("/mcp", "", nil)
 	first := use[outcome](h, "run", item(s.order, "tar"))
-	require.NoError(t, s.agent.Grant(first.Call))
+	require.NoError(t, s.agent.Approvals.Grant(first.Call))
 	swapped := use[outcome](h, "resume", object{"call": first.Call, "inputs": object{"item": "gold"}})
 	require.Equal(t, replay.CodeConfirmRequired, swapped.Code)
 	s.requireSeen(0)
 
-	require.NoError(t, s.agent.Grant(swapped.Call))
+	require.NoError(t, s.agent.Approvals.Grant(swapped.Call))
 	// The approval outlives its server.
 	s.start()
 	answers := make([]string, 8)
@@ -84,7 +84,7 @@ func TestACancelledCallCannotBeApproved(t *testing.T) {
 	h := s.connect("/mcp", "", nil)
 	id := use[outcome](h, "run", item(s.order, "tar")).Call
 	require.Equal(t, replay.Cancelled, use[outcome](h, "cancel", object{"call": id}).Status)
-	require.Error(t, s.agent.Grant(id))
+	require.Error(t, s.agent.Approvals.Grant(id))
 	require.Equal(t, replay.Cancelled, use[outcome](h, "resume", object{"call": id}).Status)
 	s.requireSeen(0)
 }
@@ -94,13 +94,13 @@ func TestAnApprovedWriteFinishesThoughItsCallerLeaves(t *testing.T) {
 	s := newShop(t)
 	h := s.connect("/mcp", "", nil)
 	id := use[outcome](h, "run", item(s.order, "slow")).Call
-	require.NoError(t, s.agent.Grant(id))
+	require.NoError(t, s.agent.Approvals.Grant(id))
 	ctx, leave := context.WithCancel(t.Context())
 	go func() {
 		<-s.arrived
 		leave()
 	}()
-	left, err := s.service.resume(ctx, resumeInput{callInput: callInput{id}})
+	left, err := s.service.runs.resume(ctx, resumeInput{callInput: callInput{id}})
 	require.NoError(t, err, "an error would be shown as a call that did nothing")
 	require.Equal(t, running, left.Status)
 	close(s.letGo)

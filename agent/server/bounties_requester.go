@@ -3,9 +3,9 @@ package server
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/commission"
+	"github.com/wayfare-market/wayfare/agent/markets"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
@@ -13,6 +13,13 @@ import (
 
 const lookAtTheDelivery = "Nothing was paid. If this is what the intent asked for, call bounty_accept with this bounty, your inputs and fits. " +
 	"If not, call bounty_reject, and do the task with browse_open."
+
+// requesterTools decide on the deliveries of bounties that run has posted.
+type requesterTools struct {
+	markets   *markets.Gateway
+	requester *commission.Requester
+	results   *results
+}
 
 type acceptInput struct {
 	bountyInput
@@ -38,10 +45,10 @@ type rejectOutput struct {
 	State api.BountyState `json:"bounty_state"`
 }
 
-func (s *Service) acceptBounty(ctx context.Context, in acceptInput) (out acceptOutput, err error) {
-	var c agent.Collection
+func (s requesterTools) acceptBounty(ctx context.Context, in acceptInput) (out acceptOutput, err error) {
+	var c commission.Collection
 	err = s.onOwnBounty(ctx, in.bountyInput, func(market api.Client, b api.Bounty) (err error) {
-		c, err = s.agent.CollectBounty(ctx, market, b.ID, agent.Collect{Call: replay.Call{Inputs: in.Inputs.text()}, Fits: in.Fits})
+		c, err = s.requester.Collect(ctx, market, b.ID, commission.Collect{Call: replay.Call{Inputs: in.Inputs.text()}, Fits: in.Fits})
 		return err
 	})
 	if err != nil {
@@ -52,15 +59,15 @@ func (s *Service) acceptBounty(ctx context.Context, in acceptInput) (out acceptO
 		Status: c.Status, Code: c.Code, Reason: c.Reason, Answer: first.Value, position: first.position,
 		Trials: c.Trials, Skill: c.Skill, State: c.Bounty.State, Next: wording.Text(c.Next), Untrusted: untrusted,
 	}
-	if c.Code == agent.CodeFitUnconfirmed {
+	if c.Code == commission.CodeFitUnconfirmed {
 		out.Next = lookAtTheDelivery
 	}
 	return out, nil
 }
 
-func (s *Service) rejectBounty(ctx context.Context, in bountyInput) (out rejectOutput, err error) {
+func (s requesterTools) rejectBounty(ctx context.Context, in bountyInput) (out rejectOutput, err error) {
 	err = s.onOwnBounty(ctx, in, func(market api.Client, b api.Bounty) (err error) {
-		if out.Paid, err = agent.RejectBounty(ctx, market, b); err != nil {
+		if out.Paid, err = commission.Reject(ctx, market, b); err != nil {
 			return err
 		}
 		after, err := market.Bounty(ctx, b.ID)
@@ -70,20 +77,12 @@ func (s *Service) rejectBounty(ctx context.Context, in bountyInput) (out rejectO
 	return out, err
 }
 
-// onOwnBounty lets a caller, which may be a model, decide on no larger fee than the person has allowed it to post.
-func (s *Service) onOwnBounty(ctx context.Context, in bountyInput, decide func(api.Client, api.Bounty) error) error {
-	settings, err := s.agent.Settings()
-	if err != nil {
-		return err
-	}
-	return s.agent.WithMarket(ctx, func(market api.Client) error {
-		history, err := market.Bounty(ctx, in.Bounty)
+func (s requesterTools) onOwnBounty(ctx context.Context, in bountyInput, decide func(api.Client, api.Bounty) error) error {
+	return s.markets.AtDefault(ctx, func(market api.Client) error {
+		b, err := s.requester.WithinFeeSetting(ctx, market, in.Bounty)
 		if err != nil {
 			return err
 		}
-		if history.Fee > settings.Bounty.Fee {
-			return fmt.Errorf("%w: its fee of %s is above the setting bounty.fee, so the person decides on it, with `wayfare bounty`", agent.ErrInvalid, history.Fee)
-		}
-		return decide(market, history.Bounty)
+		return decide(market, b)
 	})
 }

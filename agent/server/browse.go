@@ -7,9 +7,19 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/browser"
+	"github.com/wayfare-market/wayfare/agent/library"
+	"github.com/wayfare-market/wayfare/agent/teach"
 	"github.com/wayfare-market/wayfare/replay/advice"
 )
+
+// pageTools let the caller do a task in the browser.
+type pageTools struct {
+	teacher *teach.Teacher
+	pages   *teach.Pages
+	library *library.Library
+	results *results
+}
 
 type openInput struct {
 	URL    string      `json:"url"`
@@ -44,38 +54,38 @@ type finishInput struct {
 type finishOutput struct {
 	Answer json.RawMessage `json:"result" jsonschema:"The text that the page showed."`
 	position
-	Learned   *agent.Candidate `json:"learned,omitempty" jsonschema:"What was learned, if anything."`
-	Notes     []advice.Text    `json:"notes,omitempty"`
-	Next      string           `json:"next,omitempty"`
-	Untrusted string           `json:"untrusted"`
+	Learned   *library.Candidate `json:"learned,omitempty" jsonschema:"What was learned, if anything."`
+	Notes     []advice.Text      `json:"notes,omitempty"`
+	Next      string             `json:"next,omitempty"`
+	Untrusted string             `json:"untrusted"`
 }
 
-func (s *Service) openPage(ctx context.Context, in openInput) (agent.Page, error) {
-	return s.agent.OpenPage(ctx, agent.PageRequest{URL: in.URL, Intent: in.Intent, Inputs: in.Inputs.text()})
+func (s pageTools) openPage(ctx context.Context, in openInput) (teach.Page, error) {
+	return s.teacher.OpenPage(ctx, teach.PageRequest{URL: in.URL, Intent: in.Intent, Inputs: in.Inputs.text()})
 }
 
-func (s *Service) snapshot(ctx context.Context, in snapshotInput) (agent.Page, error) {
-	return s.agent.Snapshot(ctx, in.Session, int(in.Offset))
+func (s pageTools) snapshot(ctx context.Context, in snapshotInput) (teach.Page, error) {
+	return s.pages.Snapshot(ctx, in.Session, int(in.Offset))
 }
 
-func (s *Service) act(ctx context.Context, in actInput) (agent.Page, error) {
-	page, err := s.agent.Act(ctx, in.Session, agent.Action{Kind: in.Kind, Ref: in.Ref, Value: in.Value})
-	if missing, ok := errors.AsType[*agent.MissingLoginError](err); ok {
+func (s pageTools) act(ctx context.Context, in actInput) (teach.Page, error) {
+	page, err := s.pages.Act(ctx, in.Session, teach.Action{Kind: in.Kind, Ref: in.Ref, Value: in.Value})
+	if missing, ok := errors.AsType[*browser.MissingLoginError](err); ok {
 		err = invalid("no login is saved for %s: ask the person for one with credential_request", missing.Origin)
 	}
 	return page, err
 }
 
 // finishPage gives the answer also when nothing could be learned.
-func (s *Service) finishPage(ctx context.Context, in finishInput) (finishOutput, error) {
+func (s pageTools) finishPage(ctx context.Context, in finishInput) (finishOutput, error) {
 	statement, err := in.statement()
 	if err != nil {
 		return finishOutput{}, err
 	}
-	finish := agent.Finish{Description: in.Description, Answer: in.Answer, Inputs: in.Inputs.text(), Statement: statement}
-	browsed, err := s.agent.FinishPage(ctx, in.Session, finish)
+	finish := teach.Finish{Description: in.Description, Answer: in.Answer, Inputs: in.Inputs.text(), Statement: statement}
+	browsed, err := s.pages.Finish(ctx, in.Session, finish)
 	notes := browsed.Notes
-	if errors.Is(err, agent.ErrNotLearned) {
+	if errors.Is(err, teach.ErrNotLearned) {
 		notes = append(notes, advice.Textf("%v", err))
 	} else if err != nil {
 		return finishOutput{}, err
@@ -84,8 +94,8 @@ func (s *Service) finishPage(ctx context.Context, in finishInput) (finishOutput,
 	first, note := s.results.open(answer, nil)
 	notes = slices.DeleteFunc(append(notes, advice.Plain(browsed.Conflict), advice.Plain(note)), advice.Text.IsZero)
 	out := finishOutput{Answer: first.Value, position: first.position, Notes: notes, Untrusted: untrusted}
-	if learned, err := s.candidate(browsed.Skill); err == nil {
-		out.Learned, out.Next = &learned, "For other values, call run with the skill's `arguments`."
+	if learned, err := s.library.Inspect(browsed.Skill); err == nil {
+		out.Learned, out.Next = &learned.Candidate, "For other values, call run with the skill's `arguments`."
 	}
 	if out.Cursor != "" {
 		out.Next = strings.TrimSpace(readOn + " " + out.Next)
@@ -93,6 +103,6 @@ func (s *Service) finishPage(ctx context.Context, in finishInput) (finishOutput,
 	return out, nil
 }
 
-func (s *Service) closePage(_ context.Context, in sessionInput) (done, error) {
-	return done{"closed"}, s.agent.ClosePage(in.Session)
+func (s pageTools) closePage(_ context.Context, in sessionInput) (done, error) {
+	return done{"closed"}, s.pages.Close(in.Session)
 }

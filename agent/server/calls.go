@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/resolve"
 )
 
 const (
@@ -26,7 +26,7 @@ var (
 
 // A task is what a caller has asked for so far.
 type task struct {
-	intent agent.Intent
+	intent resolve.Intent
 	fields []string
 	// choices names the inputs that answered a choice.
 	choices []string

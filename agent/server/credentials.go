@@ -2,20 +2,53 @@ package server
 
 import (
 	"context"
+	"fmt"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/login"
+	"github.com/wayfare-market/wayfare/agent/server/loginform"
+	"github.com/wayfare-market/wayfare/agent/vault"
 )
 
 const listedSites = 50
+
+// credentialTools report on logins and ask the person for them. They never see a secret.
+type credentialTools struct{ logins *login.Service }
+
+type loginOutput struct {
+	login.State
+	Next string `json:"next"`
+}
+
+// withNext adds what the caller should do about a login in that state.
+func withNext(state login.State) loginOutput {
+	out := loginOutput{State: state}
+	command := fmt.Sprintf("run `wayfare vault set %s --username NAME` in their own terminal", state.Origin)
+	switch state.Status {
+	case vault.LoginOwnerOnly:
+		out.Next = "Only the person can use this login, with `wayfare run` in their own terminal."
+	case vault.LoginSaved:
+		out.Next = "Go on with the task. If the site refuses the login, have the person " + command + "."
+	case vault.LoginNone:
+		out.Next = "Request the login, or have the person " + command + "."
+	case login.Declined:
+		out.Next = "The person declined. Go on without this login."
+	case login.Pending:
+		if state.FormOpened {
+			command = "fill in the form that has opened in their browser, or " + command
+		}
+		out.Next = "Have the person " + command + ", then check the status. Never ask for the password in the conversation."
+	}
+	return out
+}
 
 type credentialInput struct {
 	Origin string `json:"origin,omitempty" jsonschema:"Such as https://example.com. Leave it out to list the sites that have a skill."`
 }
 
 type credentialOutput struct {
-	Login   *agent.LoginRequest `json:"login,omitempty"`
-	Sites   []siteLogin         `json:"sites"`
-	Omitted int                 `json:"omitted,omitempty" jsonschema:"How many sites are left out. Ask for one by its origin."`
+	Login   *loginOutput `json:"login,omitempty"`
+	Sites   []siteLogin  `json:"sites"`
+	Omitted int          `json:"omitted,omitempty" jsonschema:"How many sites are left out. Ask for one by its origin."`
 }
 
 type siteLogin struct {
@@ -27,19 +60,19 @@ type siteLogin struct {
 }
 
 // credentialStatus lists only sites with a skill, since where else the person has accounts is their own business.
-func (s *Service) credentialStatus(_ context.Context, in credentialInput) (credentialOutput, error) {
+func (s credentialTools) credentialStatus(_ context.Context, in credentialInput) (credentialOutput, error) {
 	out, asked := credentialOutput{Sites: []siteLogin{}}, ""
 	if in.Origin != "" {
-		login, err := s.agent.LoginStatus(in.Origin)
+		state, err := s.logins.Status(in.Origin)
 		if err != nil {
 			return out, err
 		}
-		if asked, err = siteNamed(login.Origin); err != nil {
+		if asked, err = siteNamed(state.Origin); err != nil {
 			return out, err
 		}
-		out.Login = &login
+		out.Login = new(withNext(state))
 	}
-	sites, err := s.agent.Sites()
+	sites, err := s.logins.Sites()
 	for _, site := range sites {
 		if site.Site == asked || asked == "" && len(site.Skills) > 0 {
 			out.Sites = append(out.Sites, siteLogin{site.Site, site.Login, site.Session, site.NeedsLogin, len(site.Skills)})
@@ -55,6 +88,7 @@ type originInput struct {
 	Origin string `json:"origin" jsonschema:"Such as https://example.com."`
 }
 
-func (s *Service) requestCredential(ctx context.Context, in originInput) (agent.LoginRequest, error) {
-	return s.agent.RequestLogin(ctx, in.Origin)
+func (s credentialTools) requestCredential(ctx context.Context, in originInput) (loginOutput, error) {
+	state, err := s.logins.Request(ctx, in.Origin, loginform.Show)
+	return withNext(state), err
 }

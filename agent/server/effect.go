@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/library"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/effects"
 )
@@ -32,9 +32,9 @@ type effectOutput struct {
 	Untrusted string `json:"untrusted"`
 }
 
-func (s *Service) stateEffect(_ context.Context, in effectInput) (effectOutput, error) {
-	verdict, err := s.agent.StateEffect(in.Skill, "", in.Effect, agent.ByModel)
-	if errors.Is(err, agent.ErrOnlyPerson) {
+func (s skillTools) stateEffect(_ context.Context, in effectInput) (effectOutput, error) {
+	verdict, err := s.library.StateEffect(in.Skill, "", in.Effect, library.ByModel)
+	if errors.Is(err, library.ErrOnlyPerson) {
 		err = invalid("%s", wording.Explain(err))
 	}
 	return effectOutput{verdict, untrusted}, err

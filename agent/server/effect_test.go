@@ -31,7 +31,7 @@ func TestThePersonIsAskedOnceAboutAPostThatReads(t *testing.T) {
 		asked++
 		return &mcp.ElicitResult{Action: "accept", Content: object{readsField: true}}
 	})
-	require.NoError(t, s.agent.Forget(s.order))
+	require.NoError(t, s.agent.Library.Forget(s.order))
 	id := h.learn("Receipts", "receipt for rope",
 		`"method":"POST","url":"`+s.site.URL+`/orders","postData":{"mimeType":"application/x-www-form-urlencoded","text":"q=rope"}`,
 		`{"receipt":"receipt for rope"}`)

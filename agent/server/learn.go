@@ -8,12 +8,21 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/library"
+	"github.com/wayfare-market/wayfare/agent/teach"
 	"github.com/wayfare-market/wayfare/learn"
 	"github.com/wayfare-market/wayfare/learn/har"
 )
 
 const maxRecordings = 10
+
+// learnTools learn from HAR files.
+type learnTools struct {
+	teacher *teach.Teacher
+	library *library.Library
+	// homeDir is the one folder from which they read no file.
+	homeDir string
+}
 
 type learnInput struct {
 	Recordings []recordingInput `json:"recordings"`
@@ -28,13 +37,13 @@ type recordingInput struct {
 }
 
 type learnOutput struct {
-	Skills    []agent.Candidate `json:"skills" jsonschema:"The first is the one for the intent. discover lists any that are left out."`
-	Learned   int               `json:"learned"`
-	Entries   int               `json:"entries"`
-	Untrusted string            `json:"untrusted"`
+	Skills    []library.Candidate `json:"skills" jsonschema:"The first is the one for the intent. discover lists any that are left out."`
+	Learned   int                 `json:"learned"`
+	Entries   int                 `json:"entries"`
+	Untrusted string              `json:"untrusted"`
 }
 
-func (s *Service) learn(ctx context.Context, in learnInput) (out learnOutput, _ error) {
+func (s learnTools) learn(ctx context.Context, in learnInput) (out learnOutput, _ error) {
 	if n := len(in.Recordings); n == 0 || n > maxRecordings {
 		return out, invalid("give from 1 to %d recordings", maxRecordings)
 	}
@@ -51,23 +60,23 @@ func (s *Service) learn(ctx context.Context, in learnInput) (out learnOutput, _ 
 		file.Recording.Inputs, file.Recording.Answer, file.Recording.Statement = given.Inputs.text(), given.Answer, statement
 		recordings, out.Entries = append(recordings, file.Recording), out.Entries+file.Entries
 	}
-	skills, err := s.agent.Learn(recordings, in.Intent)
+	skills, err := s.teacher.Learn(recordings, in.Intent)
 	if err != nil {
 		return out, err
 	}
 	out.Learned, out.Untrusted = len(skills), untrusted
 	for _, learned := range skills[:min(len(skills), listedSkills)] {
-		c, err := s.candidate(learned.ID)
+		inspection, err := s.library.Inspect(learned.ID)
 		if err != nil {
 			return out, err
 		}
-		out.Skills = append(out.Skills, c)
+		out.Skills = append(out.Skills, inspection.Candidate)
 	}
 	return out, nil
 }
 
 // readHAR has one error for every cause, which tells nothing of a file, not even whether it is there.
-func (s *Service) readHAR(path string) (har.File, error) {
+func (s learnTools) readHAR(path string) (har.File, error) {
 	if target, err := filepath.EvalSymlinks(path); err == nil && s.mayRead(target) {
 		if file, err := readAlone(target); err == nil {
 			return file, nil
@@ -90,13 +99,13 @@ func readAlone(path string) (har.File, error) {
 }
 
 // mayRead keeps out of the home, whose recordings are of the person's own sessions.
-func (s *Service) mayRead(path string) bool {
-	home, err := filepath.EvalSymlinks(filepath.Dir(s.agent.TokenPath()))
+func (s learnTools) mayRead(path string) bool {
+	dir, err := filepath.EvalSymlinks(s.homeDir)
 	if err != nil || !filepath.IsAbs(path) || !slices.Contains([]string{".har", ".zhar", ".zip"}, strings.ToLower(filepath.Ext(path))) {
 		return false
 	}
-	home, _ = filepath.Abs(home)
-	fromHome, _ := filepath.Rel(home, path)
+	dir, _ = filepath.Abs(dir)
+	fromHome, _ := filepath.Rel(dir, path)
 	info, err := os.Stat(path)
 	return err == nil && info.Mode().IsRegular() && !filepath.IsLocal(fromHome)
 }

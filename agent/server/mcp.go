@@ -8,7 +8,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/approval"
 	"github.com/wayfare-market/wayfare/internal/version"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/replay/advice"
@@ -67,7 +67,7 @@ func (s *Service) addTool(server *mcp.Server, op operation) {
 
 func (s *Service) callTool(ctx context.Context, op operation, params *mcp.CallToolParamsRaw) (any, error) {
 	if params.RequestState != "" {
-		return s.hear(ctx, params.RequestState, params.InputResponses[approveField])
+		return s.runs.hear(ctx, params.RequestState, params.InputResponses[approveField])
 	}
 	if len(params.Arguments) == 0 {
 		return op.call(ctx, []byte("{}"))
@@ -93,17 +93,17 @@ func ask(o outcome) *mcp.CallToolResult {
 }
 
 // hear acts on the person's answer. It comes from the host, beside the arguments, which are all that a model writes.
-func (s *Service) hear(ctx context.Context, id string, response mcp.InputResponse) (outcome, error) {
+func (s *runTools) hear(ctx context.Context, id string, response mcp.InputResponse) (outcome, error) {
 	answer, _ := response.(*mcp.ElicitResult)
 	switch {
 	case answer == nil || answer.Action == "cancel":
 	case answer.Action == "accept" && (answer.Content[approveField] == true || answer.Content[readsField] == true):
-		grant := s.agent.Grant
+		grant := s.approvals.Grant
 		if answer.Content[readsField] == true {
-			grant = s.agent.GrantAsRead
+			grant = s.approvals.GrantAsRead
 		}
 		// If the approval is gone, resume says what became of its call.
-		if err := grant(id); err != nil && !errors.Is(err, agent.ErrNoApproval) {
+		if err := grant(id); err != nil && !errors.Is(err, approval.ErrNotFound) {
 			return outcome{}, err
 		}
 	default:

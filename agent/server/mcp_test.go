@@ -12,7 +12,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/home"
+	"github.com/wayfare-market/wayfare/agent/library"
+	"github.com/wayfare-market/wayfare/agent/login"
+	"github.com/wayfare-market/wayfare/agent/vault"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill/export"
 )
@@ -40,16 +43,16 @@ func TestDiscoveryGivesACallThatWarmsTheSkill(t *testing.T) {
 	t.Parallel()
 	s := newShop(t)
 	h := s.connect("/mcp", "", nil)
-	discover := func() []agent.Candidate {
+	discover := func() []library.Candidate {
 		return use[discoverOutput](h, "discover", object{"intent": "find stock"}).Candidates
 	}
 	found := discover()[0]
-	require.Equal(t, agent.Cold, found.Warmth)
+	require.Equal(t, library.Cold, found.Warmth)
 
 	ran := use[outcome](h, "run", object{"skill": found.Arguments.Skill, "inputs": found.Arguments.Inputs})
 	require.JSONEq(t, `[{"name": "long ITEM", "shelf": "top"}]`, string(ran.Answer))
 	require.Equal(t, untrusted, ran.Untrusted)
-	require.Equal(t, agent.Warm, discover()[0].Warmth)
+	require.Equal(t, library.Warm, discover()[0].Warmth)
 	require.Equal(t, 1, use[inspectOutput](h, "inspect", object{"skill": s.find}).Successes)
 	require.Positive(t, use[usageOutput](h, "usage", nil).MoneySaved)
 
@@ -129,7 +132,7 @@ func TestASiteIsItsOwnServer(t *testing.T) {
 	require.Equal(t, replay.CodeConfirmRequired, use[outcome](h, "order-an-item", tar).Code)
 	s.requireSeen(1)
 
-	require.NoError(t, s.agent.Forget(s.order))
+	require.NoError(t, s.agent.Library.Forget(s.order))
 	h.list()
 	require.NotContains(t, h.tools, "order-an-item")
 }
@@ -139,11 +142,11 @@ func TestNoToolShowsALoginOrWhereElseThePersonHasOne(t *testing.T) {
 	const username, password = "mara-the-rigger", "tern-and-gull-7"
 	s := newShop(t)
 	h, origin := s.connect("/mcp", "", nil), object{"origin": s.site.URL}
-	require.Equal(t, agent.LoginPending, use[agent.LoginRequest](h, "credential_request", origin).Status)
-	require.NoError(t, s.agent.SetLogin(s.site.URL, username, password))
-	require.NoError(t, s.agent.SetLogin("https://clinic.example", username, password))
-	require.Equal(t, agent.LoginSaved, use[credentialOutput](h, "credential_status", origin).Login.Status)
-	require.Equal(t, []siteLogin{{Site: s.siteName(), Login: agent.LoginSaved, Session: agent.SessionNone, Skills: 2}},
+	require.Equal(t, login.Pending, use[loginOutput](h, "credential_request", origin).Status)
+	require.NoError(t, s.agent.Vault.SetLogin(s.site.URL, username, password))
+	require.NoError(t, s.agent.Vault.SetLogin("https://clinic.example", username, password))
+	require.Equal(t, vault.LoginSaved, use[credentialOutput](h, "credential_status", origin).Login.Status)
+	require.Equal(t, []siteLogin{{Site: s.siteName(), Login: vault.LoginSaved, Session: vault.SessionNone, Skills: 2}},
 		use[credentialOutput](h, "credential_status", nil).Sites)
 
 	signedIn := h.learn("Find my stock", "long rope", `"method":"GET","url":"http://me:old-password@`+s.siteName()+`/mine?q=rope"`, `[{"name":"long rope"}]`)
@@ -177,14 +180,14 @@ func TestNoToolReadsALocalFile(t *testing.T) {
 	naming := filepath.Join(dir, "naming.har")
 	writeHAR(t, naming, request, `"_file":"private.json"`)
 	h.try("learn", learnFrom(naming))
-	skills, err := s.agent.Skills()
+	skills, err := s.agent.Library.Skills()
 	require.NoError(t, err)
 	for _, sk := range skills {
 		require.NotContains(t, string(export.ResultSchema(sk)), "privateword")
 	}
 
 	for _, url := range []string{"file://" + private, "view-source:file://" + private} {
-		require.Contains(t, h.refusal("browse_open", object{"url": url}), agent.ErrInvalid.Error())
-		require.Contains(t, h.refusal("run", object{"intent": "read it", "url": url}), agent.ErrInvalid.Error())
+		require.Contains(t, h.refusal("browse_open", object{"url": url}), home.ErrInvalid.Error())
+		require.Contains(t, h.refusal("run", object{"intent": "read it", "url": url}), home.ErrInvalid.Error())
 	}
 }

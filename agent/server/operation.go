@@ -12,7 +12,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/home"
 	"github.com/wayfare-market/wayfare/replay/advice"
 )
 
@@ -86,7 +86,7 @@ func checkRequired(arguments []byte, schema *jsonschema.Schema) error {
 }
 
 func invalid(format string, args ...any) error {
-	return fmt.Errorf("%w: %s", agent.ErrInvalid, fmt.Sprintf(format, args...))
+	return fmt.Errorf("%w: %s", home.ErrInvalid, fmt.Sprintf(format, args...))
 }
 
 // encode puts advice in a tool's words. It leaves < and & unescaped, since a model pays for every character.

@@ -14,7 +14,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/approval"
+	"github.com/wayfare-market/wayfare/agent/home"
+	"github.com/wayfare-market/wayfare/agent/library"
+	"github.com/wayfare-market/wayfare/agent/teach"
 	"github.com/wayfare-market/wayfare/internal/netguard"
 	"github.com/wayfare-market/wayfare/learn"
 	"github.com/wayfare-market/wayfare/marketplace/api"
@@ -72,7 +75,7 @@ func (op operation) serve(w http.ResponseWriter, r *http.Request) {
 
 // serveSkill is a site's operation for one of its skills.
 func (s *Service) serveSkill(w http.ResponseWriter, r *http.Request) {
-	sk, err := s.agent.Skill(r.PathValue("skill"))
+	sk, err := s.library.Skill(r.PathValue("skill"))
 	if err != nil {
 		fail(w, err)
 		return
@@ -111,7 +114,7 @@ func (op operation) argumentsIn(w http.ResponseWriter, r *http.Request) ([]byte,
 func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBodyBytes))
 	if err != nil {
-		return nil, fmt.Errorf("%w: read the body, of at most %d MiB: %w", agent.ErrInvalid, maxBodyBytes>>20, err)
+		return nil, fmt.Errorf("%w: read the body, of at most %d MiB: %w", home.ErrInvalid, maxBodyBytes>>20, err)
 	}
 	return body, nil
 }
@@ -135,10 +138,10 @@ func (s *Service) serveRun(w http.ResponseWriter, r *http.Request) {
 	reply(w, http.StatusOK, answer)
 }
 
-func (s *Service) runPlainly(w http.ResponseWriter, r *http.Request) (agent.Answer, error) {
+func (s *Service) runPlainly(w http.ResponseWriter, r *http.Request) (library.Answer, error) {
 	// A dry_run there would otherwise be passed over, and the request sent.
 	if r.URL.RawQuery != "" {
-		return agent.Answer{}, invalid("a run's arguments go in its body, and none in the query")
+		return library.Answer{}, invalid("a run's arguments go in its body, and none in the query")
 	}
 	var in plainRun
 	body, err := readBody(w, r)
@@ -146,17 +149,17 @@ func (s *Service) runPlainly(w http.ResponseWriter, r *http.Request) (agent.Answ
 		err = decode(body, &in)
 	}
 	if err != nil {
-		return agent.Answer{}, err
+		return library.Answer{}, err
 	}
 	id := r.PathValue("skill")
 	call := replay.Call{Inputs: in.Inputs.text(), Confirm: in.Confirm, DryRun: in.DryRun, Pages: in.Pages, Resume: in.Resume}
-	result, err := s.agent.Run(r.Context(), id, call)
-	return s.agent.Answer(id, call, result), err
+	result, err := s.runner.Run(r.Context(), id, call)
+	return s.library.Answer(id, call, result), err
 }
 
 func (s *Service) serveFile(w http.ResponseWriter, r *http.Request) {
 	var files map[string][]byte
-	shape, err := s.agent.Shape(r.PathValue("skill"))
+	shape, err := s.library.Shape(r.PathValue("skill"))
 	if err == nil {
 		files, err = export.Files(shape)
 	}
@@ -195,11 +198,11 @@ func fail(w http.ResponseWriter, err error) {
 		status = problem.Status
 	case tooLarge:
 		status = http.StatusRequestEntityTooLarge
-	case is(agent.ErrNotInstalled, agent.ErrNoPage, agent.ErrNoApproval, errNoCall, errNoResult, errNoSite):
+	case is(library.ErrNotInstalled, teach.ErrNoPage, approval.ErrNotFound, errNoCall, errNoResult, errNoSite):
 		status = http.StatusNotFound
-	case is(agent.ErrInvalid):
+	case is(home.ErrInvalid):
 		status = http.StatusBadRequest
-	case is(agent.ErrTooManyPages, errBusy):
+	case is(teach.ErrTooManyPages, errBusy):
 		status = http.StatusTooManyRequests
 	case unlearnable:
 		status = http.StatusUnprocessableEntity

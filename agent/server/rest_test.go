@@ -10,7 +10,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/resolve"
+	"github.com/wayfare-market/wayfare/agent/vault"
 	"github.com/wayfare-market/wayfare/internal/openapi"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
@@ -85,13 +86,13 @@ func TestMistakesAreRefusedAndSendNothing(t *testing.T) {
 func TestRESTOffersTheOperationsAndASkillsFiles(t *testing.T) {
 	t.Parallel()
 	s := newShop(t)
-	for _, path := range []string{agent.PathInstalled, agent.PathCache} {
+	for _, path := range []string{resolve.PathInstalled, resolve.PathCache} {
 		resolved := fetch[outcome](s, "POST /v1/intent/resolve", `{"intent": "find stock", "inputs": {"item": "tar"}}`)
 		require.Equal(t, path, resolved.Path)
 		require.Contains(t, string(resolved.Answer), "long tar")
 	}
 	require.Len(t, fetch[discoverOutput](s, "POST /v1/intent/discover", "").Candidates, 2)
-	require.Equal(t, agent.LoginNone, fetch[credentialOutput](s, "GET /v1/credentials?origin="+s.site.URL, "").Login.Status)
+	require.Equal(t, vault.LoginNone, fetch[credentialOutput](s, "GET /v1/credentials?origin="+s.site.URL, "").Login.Status)
 
 	_, text := s.rest("GET /v1/skills/"+s.find+"/files/skill.yaml", "")
 	exported, err := skill.Parse([]byte(text))
@@ -135,7 +136,7 @@ func TestTheManualNamesEveryRoute(t *testing.T) {
 	t.Parallel()
 	manual, err := os.ReadFile("../../docs/local-api.md")
 	require.NoError(t, err)
-	for _, op := range New(nil).operations() {
+	for _, op := range New(Parts{}).operations() {
 		require.Contains(t, string(manual), "`"+op.route+"`")
 	}
 }

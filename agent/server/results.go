@@ -117,15 +117,15 @@ type readOutput struct {
 	Untrusted string `json:"untrusted"`
 }
 
-func (s *Service) readResult(_ context.Context, in readInput) (out readOutput, err error) {
-	long, next, err := s.results.find(in.Cursor)
+func (rs *results) read(_ context.Context, in readInput) (out readOutput, err error) {
+	long, next, err := rs.find(in.Cursor)
 	if err != nil {
 		return out, err
 	}
 	out.part, out.Untrusted = next, untrusted
 	// A caller that repeats its fields with each cursor means to read on.
 	if len(in.Fields) > 0 && !slices.Equal(in.Fields, long.fields) {
-		out.part, out.Note = s.results.open(long.whole, in.Fields)
+		out.part, out.Note = rs.open(long.whole, in.Fields)
 	}
 	return out, nil
 }

@@ -7,7 +7,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/approval"
+	"github.com/wayfare-market/wayfare/agent/resolve"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/replay/advice"
 )
@@ -23,7 +24,7 @@ type resumeInput struct {
 }
 
 // resume gives the same outcome again for a call that is over, so a write whose answer was lost is not repeated.
-func (s *Service) resume(ctx context.Context, in resumeInput) (outcome, error) {
+func (s *runTools) resume(ctx context.Context, in resumeInput) (outcome, error) {
 	c, err := s.advance(in.Call, in.Inputs.text())
 	if err != nil {
 		return outcome{}, err
@@ -32,7 +33,7 @@ func (s *Service) resume(ctx context.Context, in resumeInput) (outcome, error) {
 }
 
 // advance returns the call to wait for, which is a new one if the named one can go on.
-func (s *Service) advance(id string, inputs map[string]string) (*call, error) {
+func (s *runTools) advance(id string, inputs map[string]string) (*call, error) {
 	s.calls.Lock()
 	defer s.calls.Unlock()
 	c, err := s.find(id)
@@ -53,44 +54,44 @@ func (s *Service) advance(id string, inputs map[string]string) (*call, error) {
 	}
 	if changed {
 		// Other inputs are another question. If this one is gone, the write may have been sent from elsewhere.
-		if err := s.agent.Deny(c.id); err != nil {
+		if err := s.approvals.Deny(c.id); err != nil {
 			return nil, err
 		}
 		return next, s.resolve(next, c)
 	}
-	approval, err := s.agent.Approval(c.id)
-	if err != nil || !approval.Approved {
+	parked, err := s.approvals.Get(c.id)
+	if err != nil || !parked.Approved {
 		return c, err
 	}
 	next.approved = true
-	return next, s.begin(next, c, func(ctx context.Context) (agent.Resolution, error) { return s.agent.RunApproved(ctx, c.id) })
+	return next, s.begin(next, c, func(ctx context.Context) (resolve.Resolution, error) { return s.approvals.Run(ctx, c.id) })
 }
 
 // find also knows a call that another process has parked. It needs the lock.
-func (s *Service) find(id string) (*call, error) {
+func (s *runTools) find(id string) (*call, error) {
 	if c := s.calls.byID[id]; c != nil {
 		return c, nil
 	}
-	approval, err := s.agent.Approval(id)
-	if errors.Is(err, agent.ErrNoApproval) {
+	parked, err := s.approvals.Get(id)
+	if errors.Is(err, approval.ErrNotFound) {
 		return nil, errNoCall
 	} else if err != nil {
 		return nil, err
 	}
-	c := &call{task: task{intent: approval.Call()}, id: id, stop: func() {}, ended: make(chan struct{})}
+	c := &call{task: task{intent: parked.Call()}, id: id, stop: func() {}, ended: make(chan struct{})}
 	c.outcome = stoppedAs(replay.InputRequired, "the person has not answered yet")
-	c.outcome.Skill, c.outcome.Code = approval.Skill, replay.CodeConfirmRequired
-	c.outcome.awaitApproval(approval)
+	c.outcome.Skill, c.outcome.Code = parked.Skill, replay.CodeConfirmRequired
+	c.outcome.awaitApproval(parked)
 	close(c.ended)
 	s.calls.keep(id, c)
 	return c, nil
 }
 
-func (o *outcome) awaitApproval(approval agent.Approval) {
-	o.Call, o.question, o.mayBeRead = approval.ID, approval.Question, approval.MayBeRead
+func (o *outcome) awaitApproval(parked approval.Approval) {
+	o.Call, o.question, o.mayBeRead = parked.ID, parked.Question, parked.MayBeRead
 	o.Next = advice.Textf("Only the person can approve this. "+
-		"Ask them to run `wayfare approve %s` in a terminal of their own, then call resume.", approval.ID)
-	if approval.MayBeRead {
+		"Ask them to run `wayfare approve %s` in a terminal of their own, then call resume.", parked.ID)
+	if parked.MayBeRead {
 		o.Next = o.Next.Then(advice.Plain("They can say there that the skill only reads. So can you, with set_effect, if you taught it."))
 	}
 }
@@ -126,7 +127,7 @@ func isPartOf(part, whole map[string]string) bool {
 	return true
 }
 
-func (s *Service) cancel(_ context.Context, in callInput) (outcome, error) {
+func (s *runTools) cancel(_ context.Context, in callInput) (outcome, error) {
 	for {
 		s.calls.Lock()
 		c, err := s.find(in.Call)
@@ -145,12 +146,12 @@ func (s *Service) cancel(_ context.Context, in callInput) (outcome, error) {
 }
 
 // abandon drops a call that has ended, if it is paused. It needs the lock.
-func (s *Service) abandon(c *call) (outcome, error) {
+func (s *runTools) abandon(c *call) (outcome, error) {
 	if !c.outcome.paused() {
 		return c.outcome, c.err
 	}
 	if c.outcome.question != "" {
-		if err := s.agent.Deny(c.id); err != nil {
+		if err := s.approvals.Deny(c.id); err != nil {
 			return outcome{}, err
 		}
 	}

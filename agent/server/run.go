@@ -6,7 +6,10 @@ import (
 	"errors"
 	"time"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/approval"
+	"github.com/wayfare-market/wayfare/agent/commission"
+	"github.com/wayfare-market/wayfare/agent/resolve"
+	"github.com/wayfare-market/wayfare/agent/teach"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/replay/advice"
 )
@@ -16,6 +19,15 @@ const longestWait = 50 * time.Second
 
 // running is the status of a call that has outlasted its caller's wait.
 const running replay.Status = "running"
+
+// runTools start calls, and go on with those that have paused.
+type runTools struct {
+	resolver  *resolve.Resolver
+	approvals *approval.Store
+	pages     *teach.Pages
+	results   *results
+	calls     calls
+}
 
 type runInput struct {
 	Intent   string        `json:"intent,omitempty" jsonschema:"The task in a few words, without its values, such as: search plants by word. It may be sent to the market."`
@@ -50,7 +62,7 @@ func (w waiting) limit() time.Duration {
 
 // An outcome is how a call stands.
 type outcome struct {
-	agent.Resolution
+	resolve.Resolution
 	// Answer takes the place of the resolution's whole result.
 	Answer json.RawMessage `json:"result,omitempty"`
 	position
@@ -69,7 +81,7 @@ func stoppedAs(status replay.Status, reason string) (o outcome) {
 	return o
 }
 
-func (s *Service) run(ctx context.Context, in runInput) (outcome, error) {
+func (s *runTools) run(ctx context.Context, in runInput) (outcome, error) {
 	t := in.task()
 	t.intent.Text, t.intent.Skill, t.intent.URL = in.Intent, in.Skill, in.URL
 	t.intent.Not, t.intent.NoneFits = in.Not, in.NoneFits
@@ -81,13 +93,13 @@ func (s *Service) run(ctx context.Context, in runInput) (outcome, error) {
 }
 
 func (in runOptions) task() task {
-	return task{fields: in.Fields, intent: agent.Intent{
+	return task{fields: in.Fields, intent: resolve.Intent{
 		MaxAge: time.Duration(in.MaxAge) * time.Second,
 		Call:   replay.Call{Inputs: in.Inputs.text(), Pages: in.Pages, DryRun: in.DryRun},
 	}}
 }
 
-func (s *Service) perform(ctx context.Context, t task, wait time.Duration) (outcome, error) {
+func (s *runTools) perform(ctx context.Context, t task, wait time.Duration) (outcome, error) {
 	c := &call{task: t}
 	s.calls.Lock()
 	err := s.resolve(c, nil)
@@ -103,11 +115,11 @@ func (s *Service) perform(ctx context.Context, t task, wait time.Duration) (outc
 }
 
 // resolve starts a call, with no confirmation. It needs the lock.
-func (s *Service) resolve(c, earlier *call) error {
-	return s.begin(c, earlier, func(ctx context.Context) (agent.Resolution, error) { return s.agent.Resolve(ctx, c.intent) })
+func (s *runTools) resolve(c, earlier *call) error {
+	return s.begin(c, earlier, func(ctx context.Context) (resolve.Resolution, error) { return s.resolver.Resolve(ctx, c.intent) })
 }
 
-func (s *Service) begin(c, earlier *call, perform func(context.Context) (agent.Resolution, error)) error {
+func (s *runTools) begin(c, earlier *call, perform func(context.Context) (resolve.Resolution, error)) error {
 	return s.calls.start(c, earlier, func(ctx context.Context) (outcome, error) {
 		r, err := perform(ctx)
 		switch {
@@ -116,7 +128,7 @@ func (s *Service) begin(c, earlier *call, perform func(context.Context) (agent.R
 			r.Notes = append(r.Notes, advice.Textf("After the write was sent: %v", err))
 		case ctx.Err() != nil && (errors.Is(err, context.Canceled) || r.Status == replay.InputRequired):
 			if r.Page != nil {
-				_ = s.agent.ClosePage(r.Page.Session)
+				_ = s.pages.Close(r.Page.Session)
 			}
 			o := stoppedAs(replay.Cancelled, "the call was cancelled")
 			o.Cost = r.Cost
@@ -154,7 +166,7 @@ func stillRunning(c *call) outcome {
 }
 
 // conclude puts a resolution in a tool's terms.
-func (s *Service) conclude(ctx context.Context, c *call, r agent.Resolution) (outcome, error) {
+func (s *runTools) conclude(ctx context.Context, c *call, r resolve.Resolution) (outcome, error) {
 	o := outcome{Resolution: r, Untrusted: untrusted}
 	o.Resume, o.Result.Result = "", nil
 
@@ -169,21 +181,21 @@ func (s *Service) conclude(ctx context.Context, c *call, r agent.Resolution) (ou
 			o.Next = advice.Plain(readOn).Then(o.Next)
 		}
 	case r.Status != replay.InputRequired:
-	case r.Code == agent.CodeFitUnconfirmed:
+	case r.Code == commission.CodeFitUnconfirmed:
 		first, _ := s.results.open(r.Result.Result, nil)
 		o.Answer, o.position, o.Next = first.Value, first.position, advice.Plain(lookAtTheDelivery)
 	case r.Page != nil && c.cannotBrowse:
-		_ = s.agent.ClosePage(r.Page.Session) // It may have been left idle.
+		_ = s.pages.Close(r.Page.Session) // It may have been left idle.
 		o.Status, o.Code, o.Page = replay.Failed, replay.CodeChanged, nil
 		o.Next = advice.Plain("Call run with this skill on Wayfare's main server, whose browse tools can mend it.")
 	case r.Page != nil:
 		o.Next = advice.Plain(onThePage)
 	case r.Code == replay.CodeConfirmRequired:
-		approval, err := s.agent.Park(ctx, c.id, c.intent, r)
+		parked, err := s.approvals.Park(ctx, c.id, c.intent, r)
 		if err != nil {
 			return outcome{}, err
 		}
-		o.awaitApproval(approval)
+		o.awaitApproval(parked)
 	case r.Code == replay.CodeMissingInput:
 		o.Call, o.Next = c.id, advice.Plain("Call resume with this call, and the missing inputs.")
 	case r.Code == replay.CodeChoiceRequired:

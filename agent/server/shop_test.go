@@ -68,9 +68,14 @@ func (s *shop) start() {
 	var err error
 	s.agent, err = agent.Open(s.home)
 	require.NoError(s.t, err)
-	s.service = New(s.agent)
+	a := s.agent
+	s.service = New(Parts{
+		HomeDir: a.Home.Dir, Library: a.Library, Runner: a.Runner, Resolver: a.Resolver, Approvals: a.Approvals,
+		Teacher: a.Teacher, Sessions: a.Sessions, Logins: a.Logins, Markets: a.Markets,
+		Worker: a.Worker, Requester: a.Requester, Savings: a.Savings, Purse: a.Purse,
+	})
 	s.api = httptest.NewServer(s.service.Handler(s.t.Context(), token))
-	s.t.Cleanup(s.agent.Close)
+	s.t.Cleanup(s.agent.Sessions.CloseAll)
 	s.t.Cleanup(s.api.Close)
 	s.t.Cleanup(s.service.Close)
 }

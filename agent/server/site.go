@@ -32,7 +32,7 @@ func siteNamed(name string) (string, error) {
 }
 
 func (s *Service) skillsOf(site string) ([]*skill.Skill, error) {
-	skills, err := s.agent.Skills()
+	skills, err := s.library.Skills()
 	if skills = slices.DeleteFunc(skills, func(sk *skill.Skill) bool { return sk.Site != site }); err == nil && len(skills) == 0 {
 		err = fmt.Errorf("%q: %w", site, errNoSite)
 	}
@@ -52,7 +52,7 @@ func (s *Service) siteMCP(name string) (*mcp.Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	tools := &siteTools{Service: s, site: site, server: newServer("wayfare "+site, "Each tool does one task on "+site+", with no browser. "+untrusted)}
+	tools := &siteTools{service: s, site: site, server: newServer("wayfare "+site, "Each tool does one task on "+site+", with no browser. "+untrusted)}
 	for _, op := range s.sharedOperations() {
 		s.addTool(tools.server, op)
 	}
@@ -70,9 +70,9 @@ func (s *Service) siteMCP(name string) (*mcp.Server, error) {
 }
 
 type siteTools struct {
-	*Service
-	site   string
-	server *mcp.Server
+	service *Service
+	site    string
+	server  *mcp.Server
 
 	mu     sync.Mutex
 	skills map[string]*skill.Skill
@@ -81,7 +81,7 @@ type siteTools struct {
 func (t *siteTools) refresh() error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	skills, err := t.skillsOf(t.site)
+	skills, err := t.service.skillsOf(t.site)
 	if err != nil && !errors.Is(err, errNoSite) {
 		return err
 	}
@@ -93,7 +93,7 @@ func (t *siteTools) refresh() error {
 	}
 	for name, sk := range current {
 		if before := t.skills[name]; before != sk && (before == nil || before.Digest() != sk.Digest() || effects.MayWrite(before) != effects.MayWrite(sk)) {
-			t.addTool(t.server, t.skillOperation(name, sk))
+			t.service.addTool(t.server, t.service.skillOperation(name, sk))
 		}
 	}
 	t.skills = current
@@ -119,7 +119,7 @@ func toolNames(skills []*skill.Skill) map[string]*skill.Skill {
 	return named
 }
 
-func (s *Service) callSkill(ctx context.Context, id string, in runOptions) (outcome, error) {
+func (s *runTools) callSkill(ctx context.Context, id string, in runOptions) (outcome, error) {
 	t := in.task()
 	t.intent.Skill, t.cannotBrowse = id, true
 	return s.perform(ctx, t, in.limit())
@@ -127,7 +127,7 @@ func (s *Service) callSkill(ctx context.Context, id string, in runOptions) (outc
 
 // skillOperation leaves a missing input to the run, which pauses for it.
 func (s *Service) skillOperation(name string, sk *skill.Skill) operation {
-	op := define(func(ctx context.Context, in runOptions) (outcome, error) { return s.callSkill(ctx, sk.ID, in) },
+	op := define(func(ctx context.Context, in runOptions) (outcome, error) { return s.runs.callSkill(ctx, sk.ID, in) },
 		operation{name: name, description: describe(sk), route: "POST /v1/skills/" + sk.ID + "/call", reachesOut: true})
 	if effects.MayWrite(sk) {
 		op.effect = destroys

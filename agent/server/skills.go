@@ -4,10 +4,17 @@ import (
 	"context"
 	"slices"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/library"
+	"github.com/wayfare-market/wayfare/agent/resolve"
 )
 
 const listedSkills = 15
+
+// skillTools list, describe and change installed skills.
+type skillTools struct {
+	library  *library.Library
+	resolver *resolve.Resolver
+}
 
 type discoverInput struct {
 	Intent string `json:"intent,omitempty" jsonschema:"The task in a few words, without its values. Leave it out to list what is installed."`
@@ -16,25 +23,25 @@ type discoverInput struct {
 }
 
 type discoverOutput struct {
-	agent.Discovery
+	resolve.Discovery
 	NextOffset int    `json:"next_offset,omitempty" jsonschema:"Set if more installed skills fit."`
 	Next       string `json:"next"`
 	Untrusted  string `json:"untrusted"`
 }
 
 // discover pages only the installed skills: what a search found has been paid for, and is always shown.
-func (s *Service) discover(ctx context.Context, in discoverInput) (discoverOutput, error) {
-	found, err := s.agent.Discover(ctx, in.Intent, in.URL)
+func (s skillTools) discover(ctx context.Context, in discoverInput) (discoverOutput, error) {
+	found, err := s.resolver.Discover(ctx, in.Intent, in.URL)
 	if err != nil {
 		return discoverOutput{}, err
 	}
-	here := slices.DeleteFunc(slices.Clone(found.Candidates), func(c agent.Candidate) bool { return !c.Installed })
-	forSale := slices.DeleteFunc(found.Candidates, func(c agent.Candidate) bool { return c.Installed })
+	here := slices.DeleteFunc(slices.Clone(found.Candidates), func(c library.Candidate) bool { return !c.Installed })
+	forSale := slices.DeleteFunc(found.Candidates, func(c library.Candidate) bool { return c.Installed })
 	out := discoverOutput{Discovery: found, Untrusted: untrusted, Next: "Call run with one candidate's `arguments`, and your values for its inputs."}
 	if here = here[min(int(in.Offset), len(here)):]; len(here) > listedSkills {
 		here, out.NextOffset = here[:listedSkills], int(in.Offset)+listedSkills
 	}
-	out.Candidates = append(append([]agent.Candidate{}, here...), forSale...)
+	out.Candidates = append(append([]library.Candidate{}, here...), forSale...)
 	if len(out.Candidates) == 0 {
 		out.Next = "No skill fits. Do the task once with browse_open, which learns it."
 	}
@@ -46,21 +53,15 @@ type skillInput struct {
 }
 
 type inspectOutput struct {
-	agent.Inspection
+	library.Inspection
 	Untrusted string `json:"untrusted"`
 }
 
-func (s *Service) inspect(_ context.Context, in skillInput) (inspectOutput, error) {
-	inspection, err := s.agent.Inspect(in.Skill)
+func (s skillTools) inspect(_ context.Context, in skillInput) (inspectOutput, error) {
+	inspection, err := s.library.Inspect(in.Skill)
 	return inspectOutput{inspection, untrusted}, err
 }
 
-func (s *Service) forget(_ context.Context, in skillInput) (done, error) {
-	return done{"forgotten"}, s.agent.Forget(in.Skill)
-}
-
-// candidate describes a skill that has just been learned.
-func (s *Service) candidate(id string) (agent.Candidate, error) {
-	inspection, err := s.agent.Inspect(id)
-	return inspection.Candidate, err
+func (s skillTools) forget(_ context.Context, in skillInput) (done, error) {
+	return done{"forgotten"}, s.library.Forget(in.Skill)
 }

@@ -103,6 +103,8 @@ func toolWords(r advice.Remedy) string {
 		return "the person can see with `wayfare bounty list --mine` whether it was posted"
 	case advice.ShowBounty:
 		return "the person can see it with `wayfare bounty show " + r.Bounty + "`"
+	case advice.LeaveBountyToPerson:
+		return "the person decides on it, with `wayfare bounty`"
 	default:
 		return string(r.Kind)
 	}

@@ -10,15 +10,21 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/approval"
 	"github.com/wayfare-market/wayfare/skill"
 )
 
-type approvalList struct {
-	Approvals []agent.Approval `json:"approvals"`
+// approveCommands answer the calls that agents have asked to make.
+type approveCommands struct {
+	term      *terminal
+	approvals *approval.Store
 }
 
-func approveCommand(a *app) *cobra.Command {
+type approvalList struct {
+	Approvals []approval.Approval `json:"approvals"`
+}
+
+func (g approveCommands) approveCommand() *cobra.Command {
 	var deny bool
 	cmd := &cobra.Command{
 		Use:   "approve [CALL]",
@@ -32,31 +38,28 @@ and asks you, so it needs a terminal. The agent then resumes the call.`,
   wayfare approve k3xq7mz2ab4d --deny`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			ag, err := a.agent()
 			switch {
-			case err != nil:
-				return err
 			case len(args) == 0 && deny:
 				return usageError{errors.New("--deny needs a call")}
 			case len(args) == 0:
-				return a.listApprovals(ag)
+				return g.listApprovals()
 			case deny:
-				return a.deny(ag, args[0])
+				return g.deny(args[0])
 			}
-			return a.askApproval(cmd.Context(), ag, args[0])
+			return g.askApproval(cmd.Context(), args[0])
 		},
 	}
 	cmd.Flags().BoolVar(&deny, "deny", false, "refuse the call")
 	return cmd
 }
 
-func (a *app) listApprovals(ag *agent.Agent) error {
-	approvals, err := ag.Approvals()
+func (g approveCommands) listApprovals() error {
+	approvals, err := g.approvals.List()
 	if err != nil {
 		return err
 	}
 	if len(approvals) == 0 {
-		return a.print(approvalList{approvals}, "No call is waiting.")
+		return g.term.print(approvalList{approvals}, "No call is waiting.")
 	}
 	var lines []string
 	for _, p := range approvals {
@@ -66,7 +69,7 @@ func (a *app) listApprovals(ag *agent.Agent) error {
 		}
 		lines = append(lines, fmt.Sprintf("%s  %s until %s  %s  %s", p.ID, state, p.ExpiresAt.Local().Format(time.TimeOnly), p.Site, p.Skill))
 	}
-	return a.print(approvalList{approvals}, plainLines(lines))
+	return g.term.print(approvalList{approvals}, plainLines(lines))
 }
 
 type approvalAnswer struct {
@@ -74,47 +77,47 @@ type approvalAnswer struct {
 	Approved bool   `json:"approved"`
 }
 
-func (a *app) deny(ag *agent.Agent, id string) error {
-	if err := ag.Deny(id); err != nil {
+func (g approveCommands) deny(id string) error {
+	if err := g.approvals.Deny(id); err != nil {
 		return err
 	}
-	return a.print(approvalAnswer{Call: id}, "Refused. The call will not be made.")
+	return g.term.print(approvalAnswer{Call: id}, "Refused. The call will not be made.")
 }
 
 // askApproval has no flag for yes, and reads no pipe, since an agent's shell could give either.
-func (a *app) askApproval(ctx context.Context, ag *agent.Agent, id string) error {
-	approval, err := ag.Approval(id)
+func (g approveCommands) askApproval(ctx context.Context, id string) error {
+	call, err := g.approvals.Get(id)
 	if err != nil {
 		return err
 	}
-	if !isTerminal(a.stdin) {
+	if !isTerminal(g.term.stdin) {
 		return errors.New("only a person can approve a call, in a terminal of their own")
 	}
-	a.progress("%s\nType yes to approve. Anything else refuses.", approval.Question)
-	grant, said := ag.Grant, "Approved, once."
-	if approval.MayBeRead {
-		a.progress("Or type read if it only reads, as a search does, and you will not be asked about it again.")
+	g.term.progress("%s\nType yes to approve. Anything else refuses.", call.Question)
+	grant, said := g.approvals.Grant, "Approved, once."
+	if call.MayBeRead {
+		g.term.progress("Or type read if it only reads, as a search does, and you will not be asked about it again.")
 	}
-	answer, err := a.readAnswer(ctx)
+	answer, err := g.term.readAnswer(ctx)
 	switch {
 	case err != nil:
 		return err
-	case answer == skill.SaysRead && approval.MayBeRead:
-		grant, said = ag.GrantAsRead, "Approved, and remembered as a read."
+	case answer == skill.SaysRead && call.MayBeRead:
+		grant, said = g.approvals.GrantAsRead, "Approved, and remembered as a read."
 	case !isYes(answer):
-		return a.deny(ag, id)
+		return g.deny(id)
 	}
 	if err := grant(id); err != nil {
 		return err
 	}
-	return a.print(approvalAnswer{id, true}, said+" Tell the agent to go on.")
+	return g.term.print(approvalAnswer{id, true}, said+" Tell the agent to go on.")
 }
 
 // readAnswer returns the line that the person types, in lower case.
-func (a *app) readAnswer(ctx context.Context) (string, error) {
+func (t *terminal) readAnswer(ctx context.Context) (string, error) {
 	typed := make(chan string, 1)
 	go func() {
-		line, _ := bufio.NewReader(a.stdin).ReadString('\n') // No answer is a no.
+		line, _ := bufio.NewReader(t.stdin).ReadString('\n') // No answer is a no.
 		typed <- strings.ToLower(strings.TrimSpace(line))
 	}()
 	select {

@@ -11,13 +11,20 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/commission"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 )
 
+// requesterCommands post bounties and decide on their deliveries.
+type requesterCommands struct {
+	term      *terminal
+	requester *commission.Requester
+	connect   connector
+}
+
 const exampleBounty = "9b1c0e5d7a3f42c8b6d1e0f2a4c6e8b0"
 
-func bountyCommand(a *app) *cobra.Command {
+func bountyCommand(requester requesterCommands, board marketCommands, worker workerCommands) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "bounty",
 		Short: "Pay somebody to learn a site, or be paid to",
@@ -28,17 +35,22 @@ browses and delivers, or has "work" do all three.`,
 		Example: "  wayfare bounty list\n  wayfare bounty work",
 	}
 	cmd.AddCommand(
-		bountyPostCommand(a), bountyListCommand(a), bountyShowCommand(a), bountyAcceptCommand(a), bountyRejectCommand(a), bountyCancelCommand(a),
-		bountyTakeCommand(a), bountyBrowseCommand(a), bountyDeliverCommand(a), bountyReleaseCommand(a), bountyWorkCommand(a),
+		requester.postCommand(), board.bountyListCommand(), board.bountyShowCommand(),
+		requester.acceptCommand(), requester.rejectCommand(), requester.cancelCommand(),
+		worker.takeCommand(), worker.browseCommand(), worker.deliverCommand(), worker.releaseCommand(), worker.workCommand(),
 	)
 	return cmd
 }
 
 // onBounty is a command whose one argument is a bounty's id.
-func (a *app) onBounty(name, short string, run func(ctx context.Context, v visit, id string) error) *cobra.Command {
+func (c connector) onBounty(
+	name, short string, run func(ctx context.Context, market api.Client, id string) error,
+) *cobra.Command {
 	return &cobra.Command{
 		Use: name + " BOUNTY", Short: short, Args: cobra.ExactArgs(1), Example: "  wayfare bounty " + name + " " + exampleBounty,
-		RunE: a.atMarket(func(ctx context.Context, v visit, args []string) error { return run(ctx, v, args[0]) }),
+		RunE: c.atMarket(func(ctx context.Context, market api.Client, args []string) error {
+			return run(ctx, market, args[0])
+		}),
 	}
 }
 
@@ -69,7 +81,7 @@ func parseDummies(flags []string) (dummies []map[string]string, _ error) {
 	return dummies, nil
 }
 
-func bountyPostCommand(a *app) *cobra.Command {
+func (g requesterCommands) postCommand() *cobra.Command {
 	var request api.BountyRequest
 	var inputs, dummies []string
 	var open time.Duration
@@ -88,7 +100,7 @@ public too. Without it, nobody is paid until you or the validators have looked.`
     --dummy word=rope --dummy word=lamp --dummy word=sail --dummy word=oar --dummy word=chart \
     --expect 12.50 --expect 48.00 --expect 310.00 --expect 27.90 --expect 19.99`,
 		Args: cobra.ExactArgs(1),
-		RunE: a.atMarket(func(ctx context.Context, v visit, args []string) error {
+		RunE: g.connect.atMarket(func(ctx context.Context, market api.Client, args []string) error {
 			own, err := parseInputs(inputs)
 			if err == nil {
 				request.Dummies, err = parseDummies(dummies)
@@ -100,11 +112,11 @@ public too. Without it, nobody is paid until you or the validators have looked.`
 				return usageError{errors.New("--open takes a time of at least a second, such as 2h")}
 			}
 			request.URL, request.OpenSeconds = args[0], int64(open/time.Second)
-			posted, err := v.agent.PostBounty(ctx, v.market, request, own)
+			posted, err := g.requester.Post(ctx, market, request, own)
 			if err != nil {
 				return err
 			}
-			return a.print(posted, describeBounty(posted)+plain("Once it is delivered: wayfare bounty accept "+posted.ID+" --input NAME=VALUE"))
+			return g.term.print(posted, describeBounty(posted)+plain("Once it is delivered: wayfare bounty accept "+posted.ID+" --input NAME=VALUE"))
 		}),
 	}
 	flags := cmd.Flags()
@@ -119,28 +131,28 @@ public too. Without it, nobody is paid until you or the validators have looked.`
 	return cmd
 }
 
-func bountyAcceptCommand(a *app) *cobra.Command {
+func (g requesterCommands) acceptCommand() *cobra.Command {
 	var inputs []string
-	var call agent.Collect
-	cmd := a.onBounty("accept", "Run a delivery with your real inputs, and release the fee if it fits", func(ctx context.Context, v visit, id string) (err error) {
+	var call commission.Collect
+	cmd := g.connect.onBounty("accept", "Run a delivery with your real inputs, and release the fee if it fits", func(ctx context.Context, market api.Client, id string) (err error) {
 		if call.Inputs, err = parseInputs(inputs); err != nil {
 			return err
 		}
-		c, err := v.agent.CollectBounty(ctx, v.market, id, call)
+		c, err := g.requester.Collect(ctx, market, id, call)
 		if err != nil {
 			return err
 		}
 		for _, trial := range c.Trials {
-			a.progress("%s", plain(trial.String()))
+			g.term.progress("%s", plain(trial.String()))
 		}
-		if err := a.printRun(c, c.Result); err != nil || call.DryRun {
+		if err := g.term.printRun(c, c.Result); err != nil || call.DryRun {
 			return err
 		}
 		if c.Skill == "" {
-			a.progress("wayfare: the answer is empty. %s", c.Next)
+			g.term.progress("wayfare: the answer is empty. %s", c.Next)
 			return exitCode(exitFailed)
 		}
-		a.progress("%s is installed, and the bounty is %s.", c.Skill, c.Bounty.State)
+		g.term.progress("%s is installed, and the bounty is %s.", c.Skill, c.Bounty.State)
 		return nil
 	})
 	cmd.Long = cmd.Short + `.
@@ -156,26 +168,26 @@ again with --fits.`
 	return cmd
 }
 
-func bountyRejectCommand(a *app) *cobra.Command {
-	return a.onBounty("reject", "Pay the rejection fee, and have validators decide who gets the bounty's", func(ctx context.Context, v visit, id string) error {
-		before, err := v.market.Bounty(ctx, id)
+func (g requesterCommands) rejectCommand() *cobra.Command {
+	return g.connect.onBounty("reject", "Pay the rejection fee, and have validators decide who gets the bounty's", func(ctx context.Context, market api.Client, id string) error {
+		before, err := market.Bounty(ctx, id)
 		if err != nil {
 			return err
 		}
-		cost, err := agent.RejectBounty(ctx, v.market, before.Bounty)
+		cost, err := commission.Reject(ctx, market, before.Bounty)
 		if err != nil {
 			return err
 		}
-		a.progress("The rejection cost %s.", cost)
-		return a.showBounty(ctx, v, id)
+		g.term.progress("The rejection cost %s.", cost)
+		return showBounty(ctx, g.term, market, id)
 	})
 }
 
-func bountyCancelCommand(a *app) *cobra.Command {
-	return a.onBounty("cancel", "Take the fee back; a worker that has the lease may still deliver", func(ctx context.Context, v visit, id string) error {
-		if _, err := v.market.CancelBounty(ctx, id); err != nil {
+func (g requesterCommands) cancelCommand() *cobra.Command {
+	return g.connect.onBounty("cancel", "Take the fee back; a worker that has the lease may still deliver", func(ctx context.Context, market api.Client, id string) error {
+		if _, err := market.CancelBounty(ctx, id); err != nil {
 			return err
 		}
-		return a.showBounty(ctx, v, id)
+		return showBounty(ctx, g.term, market, id)
 	})
 }

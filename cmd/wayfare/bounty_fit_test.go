@@ -14,7 +14,9 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/stretchr/testify/require"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/bounty"
+	"github.com/wayfare-market/wayfare/agent/commission"
+	"github.com/wayfare-market/wayfare/agent/home"
 	"github.com/wayfare-market/wayfare/dev/testmarket"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
@@ -84,15 +86,15 @@ func TestABlogSearchIsNeverPaidOrListedAsThePriceOfAProduct(t *testing.T) {
 	stated, open := jsonOf[api.Bounty](t, 0, priceBounty(site, true)...).ID, jsonOf[api.Bounty](t, 0, priceBounty(site, false)...).ID
 
 	asWorker()
-	done := jsonOf[shift](t, 0, "bounty", "work", "--once")
+	done := jsonOf[workReport](t, 0, "bounty", "work", "--once")
 	require.Contains(t, done.Left[stated], "does not hold the expected")
 	require.Equal(t, []string{open}, done.Delivered)
 
 	asRequester()
-	seen := jsonOf[agent.Collection](t, exitInputRequired, "bounty", "accept", open, "--input", "word=anchor")
+	seen := jsonOf[commission.Collection](t, exitInputRequired, "bounty", "accept", open, "--input", "word=anchor")
 	require.Contains(t, string(seen.Result.Result), "Caring for your anchor")
 	require.Empty(t, seen.Skill)
-	planned := jsonOf[agent.Collection](t, 0, "bounty", "accept", open, "--fits", "--dry-run", "--input", "word=anchor")
+	planned := jsonOf[commission.Collection](t, 0, "bounty", "accept", open, "--fits", "--dry-run", "--input", "word=anchor")
 	require.Equal(t, replay.Planned, planned.Status)
 
 	_, err := m.DB.Exec(ctx, `UPDATE bounties SET due_at = $2 WHERE id = $1`, open, m.Now().Add(-time.Second))
@@ -102,7 +104,7 @@ func TestABlogSearchIsNeverPaidOrListedAsThePriceOfAProduct(t *testing.T) {
 		asValidator()
 		require.Equal(t, map[string][]string{"verdicts": {}, "to_judge": {open}}, jsonOf[map[string][]string](t, 0, "validator", "attest", "--once"))
 		require.Contains(t, jsonOf[api.Case](t, 0, "validator", "judge", open).Trials[0].Answer, "winter series")
-		jsonOf[agent.Finding](t, 0, "validator", "judge", open, "fails")
+		jsonOf[bounty.Finding](t, 0, "validator", "judge", open, "fails")
 	}
 	require.NoError(t, m.Bounties.Advance(ctx))
 	require.Equal(t, api.BountyRefunded, jsonOf[api.BountyHistory](t, 0, "bounty", "show", open).State)
@@ -122,11 +124,11 @@ func TestADeliveryThatMissedAHiddenAnswerIsJudgedByTheMarketsRuns(t *testing.T) 
 	m.Deliver(m.Buyer(0), id, priceSkill(t, site))
 	accept := []string{"bounty", "accept", id, "--input", "word=anchor"}
 	for _, flags := range [][]string{nil, {"--fits", "--dry-run"}} {
-		seen := jsonOf[agent.Collection](t, exitInputRequired, slices.Concat(accept, flags)...)
+		seen := jsonOf[commission.Collection](t, exitInputRequired, slices.Concat(accept, flags)...)
 		require.Equal(t, api.BountyDelivered, seen.Bounty.State)
 		require.Contains(t, seen.Trials[2].Answer, ".95")
 	}
-	paid := jsonOf[agent.Collection](t, 0, append(accept, "--fits")...)
+	paid := jsonOf[commission.Collection](t, 0, append(accept, "--fits")...)
 	require.Equal(t, api.BountyPaid, paid.Bounty.State)
 	require.JSONEq(t, `{"price": 25.95}`, string(paid.Result.Result))
 }
@@ -134,7 +136,7 @@ func TestADeliveryThatMissedAHiddenAnswerIsJudgedByTheMarketsRuns(t *testing.T) 
 func TestAModelJudgesTheDeliveryOfABountyThatRunPosted(t *testing.T) {
 	m, ctx := testmarket.New(t), t.Context()
 	settleIn(t, m, m.Buyer(usdc.Dollar))
-	jsonOf[agent.Settings](t, 0, "settings", "bounty.fee=0.05", "bounty.daily_cap=1")
+	jsonOf[home.Settings](t, 0, "settings", "bounty.fee=0.05", "bounty.daily_cap=1")
 	session := startMCP(t)
 	type arguments struct {
 		Intent   string              `json:"intent,omitempty"`
@@ -160,7 +162,7 @@ func TestAModelJudgesTheDeliveryOfABountyThatRunPosted(t *testing.T) {
 		return out
 	}
 	anchor := map[string]string{"word": "anchor"}
-	commission := func(expected ...string) answer {
+	post := func(expected ...string) answer {
 		site, ran := shopWithABlog(t), make(chan answer, 1)
 		go func() {
 			ran <- use("run", arguments{Intent: "the price of a product", URL: site, Dummies: testmarket.Dummies(wares[:5]...), Expected: expected, Inputs: anchor})
@@ -176,14 +178,14 @@ func TestAModelJudgesTheDeliveryOfABountyThatRunPosted(t *testing.T) {
 		return out
 	}
 
-	asked := commission()
-	require.EqualValues(t, agent.CodeFitUnconfirmed, asked.Code)
+	asked := post()
+	require.EqualValues(t, commission.CodeFitUnconfirmed, asked.Code)
 	require.Equal(t, api.BountyDelivered, use("bounty_accept", arguments{Bounty: asked.Bounty, Inputs: anchor}).State)
 	accepted := use("bounty_accept", arguments{Bounty: asked.Bounty, Inputs: anchor, Fits: true})
 	require.Equal(t, api.BountyPaid, accepted.State, accepted.text)
 	require.NotEmpty(t, accepted.Skill)
-	require.Equal(t, api.BountyReferred, use("bounty_reject", arguments{Bounty: commission().Bounty}).State)
-	require.EqualValues(t, replay.Succeeded, commission("20.95", "21.95", "22.95", "23.95", "24.95").Status)
+	require.Equal(t, api.BountyReferred, use("bounty_reject", arguments{Bounty: post().Bounty}).State)
+	require.EqualValues(t, replay.Succeeded, post("20.95", "21.95", "22.95", "23.95", "24.95").Status)
 
 	larger := jsonOf[api.Bounty](t, 0, priceBounty(shopWithABlog(t), false)...).ID
 	require.Contains(t, use("bounty_accept", arguments{Bounty: larger, Inputs: anchor, Fits: true}).text, "the person decides")

@@ -12,16 +12,16 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/api"
 )
 
-func bountyListCommand(a *app) *cobra.Command {
+func (g marketCommands) bountyListCommand() *cobra.Command {
 	var q api.BountyQuery
 	var mine bool
 	cmd := &cobra.Command{
 		Use: "list", Short: "List the open bounties, or your own", Args: cobra.NoArgs,
 		Example: "  wayfare bounty list\n  wayfare bounty list --mine --state delivered",
-		RunE: a.atMarket(func(ctx context.Context, v visit, _ []string) error {
-			list := v.market.Bounties
+		RunE: g.connect.atMarket(func(ctx context.Context, market api.Client, _ []string) error {
+			list := market.Bounties
 			if mine {
-				list = v.market.OwnBounties
+				list = market.OwnBounties
 			} else if q.State == "" {
 				q.State = api.BountyOpen
 			}
@@ -30,13 +30,13 @@ func bountyListCommand(a *app) *cobra.Command {
 				return err
 			}
 			if len(page.Bounties) == 0 {
-				return a.print(page, "There are no such bounties.")
+				return g.term.print(page, "There are no such bounties.")
 			}
 			rows := []string{"BOUNTY\tSTATE\tFEE\tDEADLINE\tSITE\tINTENT"}
 			for _, b := range page.Bounties {
 				rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%s\t%s\t%q", plain(b.ID), plain(string(b.State)), b.Fee, toTheMinute(b.Deadline), plain(b.Site), b.Intent))
 			}
-			return a.print(page, table(rows)+nextPage(page.Next))
+			return g.term.print(page, table(rows)+nextPage(page.Next))
 		}),
 	}
 	cmd.Flags().BoolVar(&mine, "mine", false, "those that this wallet posted, or is the worker of")
@@ -46,12 +46,14 @@ func bountyListCommand(a *app) *cobra.Command {
 	return cmd
 }
 
-func bountyShowCommand(a *app) *cobra.Command {
-	return a.onBounty("show", "Show a bounty and its history", a.showBounty)
+func (g marketCommands) bountyShowCommand() *cobra.Command {
+	return g.connect.onBounty("show", "Show a bounty and its history", func(ctx context.Context, market api.Client, id string) error {
+		return showBounty(ctx, g.term, market, id)
+	})
 }
 
-func (a *app) showBounty(ctx context.Context, v visit, id string) error {
-	history, err := v.market.Bounty(ctx, id)
+func showBounty(ctx context.Context, term *terminal, market api.Client, id string) error {
+	history, err := market.Bounty(ctx, id)
 	if err != nil {
 		return err
 	}
@@ -62,7 +64,7 @@ func (a *app) showBounty(ctx context.Context, v visit, id string) error {
 	for _, verdict := range history.Verdicts {
 		rows = append(rows, "Verdict\t"+verdictWord(verdict.Works)+"\t"+plain(verdict.Validator))
 	}
-	return a.print(history, describeBounty(history.Bounty)+"\n"+table(rows))
+	return term.print(history, describeBounty(history.Bounty)+"\n"+table(rows))
 }
 
 func verdictWord(works *bool) string {

@@ -19,7 +19,10 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/stretchr/testify/require"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/bounty"
+	"github.com/wayfare-market/wayfare/agent/commission"
+	"github.com/wayfare-market/wayfare/agent/resolve"
+	"github.com/wayfare-market/wayfare/agent/teach"
 	"github.com/wayfare-market/wayfare/dev/demo/datasette"
 	"github.com/wayfare-market/wayfare/dev/testmarket"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
@@ -101,19 +104,19 @@ func TestABountyRunsFromPostToPayoutAndTheMarketNeverSeesTheRealInput(t *testing
 
 	asWorker()
 	require.Equal(t, id, jsonOf[api.Bounties](t, 0, "bounty", "list").Bounties[0].ID)
-	require.Equal(t, shift{Delivered: []string{id}, Left: map[string]string{}}, jsonOf[shift](t, 0, "bounty", "work", "--once"))
+	require.Equal(t, workReport{Delivered: []string{id}, Left: map[string]string{}}, jsonOf[workReport](t, 0, "bounty", "work", "--once"))
 
 	asRequester()
-	empty := jsonOf[agent.Collection](t, exitFailed, "bounty", "accept", id, "--input", "word=mandrake")
+	empty := jsonOf[commission.Collection](t, exitFailed, "bounty", "accept", id, "--input", "word=mandrake")
 	require.Equal(t, api.BountyDelivered, empty.Bounty.State, "a call with no answer releases nothing")
-	require.Equal(t, agent.CodeFitUnconfirmed, jsonOf[agent.Collection](t, exitInputRequired, "bounty", "accept", id, "--input", "word="+own).Code)
-	collected := jsonOf[agent.Collection](t, 0, "bounty", "accept", id, "--fits", "--input", "word="+own)
+	require.Equal(t, commission.CodeFitUnconfirmed, jsonOf[commission.Collection](t, exitInputRequired, "bounty", "accept", id, "--input", "word="+own).Code)
+	collected := jsonOf[commission.Collection](t, 0, "bounty", "accept", id, "--fits", "--input", "word="+own)
 	require.Equal(t, api.BountyPaid, collected.Bounty.State)
 	require.Equal(t, len(datasette.Matching(own)), bytes.Count(collected.Result.Result, []byte(" "+own)))
 	for _, plant := range datasette.Matching(own) {
 		require.Contains(t, string(collected.Result.Result), plant.Code)
 	}
-	require.Equal(t, agent.PathInstalled, jsonOf[agent.Resolution](t, 0, "resolve", "search the plants by word", "--input", "word="+own).Path)
+	require.Equal(t, resolve.PathInstalled, jsonOf[resolve.Resolution](t, 0, "resolve", "search the plants by word", "--input", "word="+own).Path)
 
 	require.Eventually(t, func() bool {
 		m.Finalize()
@@ -161,7 +164,7 @@ func TestAPersonDrivesABountyAndValidatorsSettleItsDispute(t *testing.T) {
 	jsonOf[api.Lease](t, 0, "bounty", "take", id)
 	require.Contains(t, jsonOf[failure](t, exitFailed, "bounty", "deliver", id).Error, "nothing has been learned")
 	for _, example := range []string{"1", "2"} {
-		jsonOf[agent.Browsed](t, 0, "bounty", "browse", id, "--example", example,
+		jsonOf[teach.Browsed](t, 0, "bounty", "browse", id, "--example", example,
 			"--do", "fill input[name=_search] with {word}", "--do", "press Enter", "--answer", "table.rows-and-columns")
 	}
 	require.Equal(t, api.LeasePassed, jsonOf[api.Lease](t, 0, "bounty", "deliver", id).State)
@@ -170,7 +173,7 @@ func TestAPersonDrivesABountyAndValidatorsSettleItsDispute(t *testing.T) {
 	require.Equal(t, api.BountyDisputed, jsonOf[api.BountyHistory](t, 0, "bounty", "reject", id).State)
 	for _, asValidator := range asValidators {
 		asValidator()
-		require.True(t, *jsonOf[map[string][]agent.Finding](t, 0, "validator", "attest", "--once")["verdicts"][0].Works)
+		require.True(t, *jsonOf[map[string][]bounty.Finding](t, 0, "validator", "attest", "--once")["verdicts"][0].Works)
 	}
 	require.NotNil(t, jsonOf[api.Validator](t, 0, "validator", "unstake").ReturnsAt)
 	asWorker()
@@ -200,7 +203,7 @@ func TestAnAgentWorksOnABountyOverMCP(t *testing.T) {
 	use := func(tool string, in arguments) (out struct {
 		api.Bounties
 		Lease  api.Lease
-		Page   agent.Page
+		Page   teach.Page
 		Inputs map[string]string
 	},
 	) {

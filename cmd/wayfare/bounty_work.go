@@ -1,49 +1,55 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/bounty"
+	"github.com/wayfare-market/wayfare/agent/teach"
 	"github.com/wayfare-market/wayfare/internal/pause"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 )
 
-func bountyTakeCommand(a *app) *cobra.Command {
-	return a.onBounty("take", "Take the lease of a bounty's site", func(ctx context.Context, v visit, id string) error {
-		lease, err := v.agent.TakeBounty(ctx, v.market, id)
+// workerCommands work on strangers' bounties.
+type workerCommands struct {
+	term    *terminal
+	worker  *bounty.Worker
+	connect connector
+}
+
+func (g workerCommands) takeCommand() *cobra.Command {
+	return g.connect.onBounty("take", "Take the lease of a bounty's site", func(ctx context.Context, market api.Client, id string) error {
+		lease, err := g.worker.Lease(ctx, market, id)
 		if err != nil {
 			return err
 		}
-		return a.print(lease, describeBounty(lease.Bounty)+plain("Next: wayfare bounty browse "+id))
+		return g.term.print(lease, describeBounty(lease.Bounty)+plain("Next: wayfare bounty browse "+id))
 	})
 }
 
-func bountyBrowseCommand(a *app) *cobra.Command {
+func (g workerCommands) browseCommand() *cobra.Command {
 	var driving drivingFlags
 	var example int
-	cmd := a.onBounty("browse", "Take the lease, and do a bounty's task in a browser with no logins", func(ctx context.Context, v visit, id string) error {
-		visit, err := driving.visit(a)
+	cmd := g.connect.onBounty("browse", "Take the lease, and do a bounty's task in a browser with no logins", func(ctx context.Context, market api.Client, id string) error {
+		demo, err := driving.demonstration(g.term)
 		if err != nil {
 			return err
 		}
-		lease, err := v.agent.TakeBounty(ctx, v.market, id)
+		lease, err := g.worker.Lease(ctx, market, id)
 		if err != nil {
 			return err
 		}
-		a.progress("%sUse example %d.", describeBounty(lease.Bounty), example)
-		browsed, err := v.agent.BrowseBounty(ctx, v.market, id, example, visit)
-		if err != nil && !errors.Is(err, agent.ErrNotLearned) {
+		g.term.progress("%sUse example %d.", describeBounty(lease.Bounty), example)
+		browsed, err := g.worker.Browse(ctx, market, id, example, demo)
+		if err != nil && !errors.Is(err, teach.ErrNotLearned) {
 			return err
 		}
-		return a.printBrowsed(browsed, err)
+		return g.term.printBrowsed(browsed, err)
 	})
 	cmd.Long = cmd.Short + `.
 
@@ -55,11 +61,11 @@ the task with two examples, and then run "wayfare bounty deliver".`
 	return cmd
 }
 
-func bountyDeliverCommand(a *app) *cobra.Command {
-	return a.onBounty("deliver", "Hand in what was learned, and wait for the market's check", func(ctx context.Context, v visit, id string) error {
-		lease, err := v.agent.DeliverBounty(ctx, v.market, id)
+func (g workerCommands) deliverCommand() *cobra.Command {
+	return g.connect.onBounty("deliver", "Hand in what was learned, and wait for the market's check", func(ctx context.Context, market api.Client, id string) error {
+		lease, err := g.worker.Deliver(ctx, market, id)
 		if err == nil {
-			err = a.print(lease, describeLease(lease))
+			err = g.term.print(lease, describeLease(lease))
 		}
 		if err == nil && lease.State != api.LeasePassed {
 			err = exitCode(exitFailed)
@@ -68,13 +74,13 @@ func bountyDeliverCommand(a *app) *cobra.Command {
 	})
 }
 
-func bountyReleaseCommand(a *app) *cobra.Command {
-	return a.onBounty("release", "Give up a lease, and leave the bounty to others", func(ctx context.Context, v visit, id string) error {
-		lease, err := v.agent.ReleaseBounty(ctx, v.market, id)
+func (g workerCommands) releaseCommand() *cobra.Command {
+	return g.connect.onBounty("release", "Give up a lease, and leave the bounty to others", func(ctx context.Context, market api.Client, id string) error {
+		lease, err := g.worker.Release(ctx, market, id)
 		if err != nil {
 			return err
 		}
-		return a.print(lease, describeLease(lease))
+		return g.term.print(lease, describeLease(lease))
 	})
 }
 
@@ -84,26 +90,32 @@ func describeLease(lease api.Lease) string {
 		return fmt.Sprintf("The delivery passed. Its fee of %s is paid if the requester, or else the validators, find that it does the task.", lease.Bounty.Fee)
 	case lease.State == api.LeasePassed:
 		return fmt.Sprintf("The delivery passed. %s goes to your earnings when the requester's call works, or the requester stays silent.", lease.Bounty.Fee)
-	case lease.Reason != "":
-		return plain("The delivery did not pass: " + lease.Reason)
 	default:
-		return plain(fmt.Sprintf("The lease is %s.", lease.State))
+		return plain((&bounty.NotPassedError{Lease: lease}).Error())
 	}
 }
 
-// A shift is what one run of "bounty work" has done.
-type shift struct {
+// A workReport is what one run of "bounty work" has done.
+type workReport struct {
 	Delivered []string `json:"delivered"`
-	// Left says why each other bounty that was tried is left to others.
+	// Left says why each other bounty that was tried is left to other workers.
 	Left map[string]string `json:"left"`
-	// misses counts, by site, the leases in a row that came to nothing.
-	misses map[string]int
 }
 
-// siteMisses keeps one site's impossible bounties from having the market make this worker wait.
-const siteMisses = 2
+// workNarrator tells the person how the work goes.
+type workNarrator struct{ term *terminal }
 
-func bountyWorkCommand(a *app) *cobra.Command {
+func (n workNarrator) Started(b api.Bounty) {
+	n.term.progress("%s", plain(fmt.Sprintf("Working on %s, for %s: %q at %s", b.ID, b.Fee, b.Intent, b.Site)))
+}
+
+func (n workNarrator) Delivered(lease api.Lease) { n.term.progress("%s", describeLease(lease)) }
+
+func (n workNarrator) Left(b api.Bounty, why error) {
+	n.term.progress("%s", plain(inWords("Left %s: %v", b.ID, why)))
+}
+
+func (g workerCommands) workCommand() *cobra.Command {
 	var lowest usdc.Amount
 	var site string
 	var rounds roundFlags
@@ -117,73 +129,31 @@ a plain form. It sends nothing that could change a site, and gives up the rest.
 It does not deliver a skill whose answers lack the text that the bounty expects.`,
 		Example: "  wayfare bounty work --min-fee 0.05\n  wayfare bounty work " + exampleBounty,
 		Args:    cobra.MaximumNArgs(1),
-		RunE: a.atMarket(func(ctx context.Context, v visit, args []string) error {
-			done := shift{Delivered: []string{}, Left: map[string]string{}, misses: map[string]int{}}
+		RunE: g.connect.atMarket(func(ctx context.Context, market api.Client, args []string) error {
+			batch := g.worker.NewBatch(market, workNarrator{g.term})
 			var err error
 			if len(args) == 1 {
 				var history api.BountyHistory
-				if history, err = v.market.Bounty(ctx, args[0]); err == nil {
-					err = a.workOn(ctx, v, history.Bounty, &done)
+				if history, err = market.Bounty(ctx, args[0]); err == nil {
+					err = batch.Work(ctx, history.Bounty)
 				}
 			} else {
-				err = rounds.repeat(ctx, a, func() error { return a.workBoard(ctx, v, site, lowest, &done) })
+				err = rounds.repeat(ctx, g.term, func() error { return batch.WorkBoard(ctx, site, lowest) })
 			}
 			if err != nil {
 				return err
 			}
-			return a.print(done, fmt.Sprintf("Delivered %d, and left %d to others.", len(done.Delivered), len(done.Left)))
+			done := workReport{Delivered: batch.Delivered, Left: map[string]string{}}
+			for id, why := range batch.Left {
+				done.Left[id] = wording.Explain(why)
+			}
+			return g.term.print(done, fmt.Sprintf("Delivered %d, and left %d to others.", len(done.Delivered), len(done.Left)))
 		}),
 	}
 	cmd.Flags().Var(dollars{&lowest}, "min-fee", "pass over bounties that offer less")
 	cmd.Flags().StringVar(&site, "site", "", "only this `site`'s")
 	rounds.declare(cmd)
 	return cmd
-}
-
-// workBoard takes the best paid of each page first.
-func (a *app) workBoard(ctx context.Context, v visit, site string, lowest usdc.Amount, done *shift) error {
-	for q := (api.BountyQuery{State: api.BountyOpen, Site: site}); ; {
-		page, err := v.market.Bounties(ctx, q)
-		if err != nil {
-			return err
-		}
-		slices.SortStableFunc(page.Bounties, func(a, b api.Bounty) int { return cmp.Compare(b.Fee, a.Fee) })
-		for _, b := range page.Bounties {
-			if b.Fee < lowest || b.SiteLeased || done.Left[b.ID] != "" || done.misses[b.Site] >= siteMisses {
-				continue
-			}
-			err := a.workOn(ctx, v, b, done)
-			if api.CodeOf(err) == api.RateLimited || ctx.Err() != nil {
-				return err
-			} else if err != nil {
-				a.progress("%s", plain(inWords("Left %s: %v", b.ID, err)))
-			}
-		}
-		if q.Cursor = page.Next; q.Cursor == "" {
-			return nil
-		}
-	}
-}
-
-func (a *app) workOn(ctx context.Context, v visit, b api.Bounty, done *shift) error {
-	a.progress("%s", plain(fmt.Sprintf("Working on %s, for %s: %q at %s", b.ID, b.Fee, b.Intent, b.Site)))
-	lease, err := v.agent.WorkBounty(ctx, v.market, b)
-	if err == nil && lease.State != api.LeasePassed {
-		err = errors.New(describeLease(lease))
-	}
-	problem, refused := errors.AsType[*api.Problem](err)
-	switch {
-	case err == nil:
-		done.Delivered, done.misses[b.Site] = append(done.Delivered, b.ID), 0
-		a.progress("%s", describeLease(lease))
-	case lease.State != "":
-		done.Left[b.ID] = wording.Explain(err)
-		done.misses[b.Site]++
-	// One that the market would not lease just now is worth another try.
-	case !refused || problem.Code == api.Forbidden:
-		done.Left[b.ID] = wording.Explain(err)
-	}
-	return err
 }
 
 // roundFlags are those of a command that looks for work until it is stopped.
@@ -198,14 +168,14 @@ func (f *roundFlags) declare(cmd *cobra.Command) {
 }
 
 // repeat outlasts a round that fails. Being stopped is its ordinary end.
-func (f *roundFlags) repeat(ctx context.Context, a *app, round func() error) error {
+func (f *roundFlags) repeat(ctx context.Context, term *terminal, round func() error) error {
 	for {
 		err := round()
 		if f.once {
 			return err
 		}
 		if err != nil && ctx.Err() == nil {
-			a.progress("%s", plain(wording.Explain(err)))
+			term.progress("%s", plain(wording.Explain(err)))
 		}
 		if pause.For(ctx, max(f.every, time.Second)) != nil {
 			return nil //nolint:nilerr // See above.

@@ -23,7 +23,7 @@ func TestOneSitesImpossibleBountiesDoNotMakeAWorkerWait(t *testing.T) {
 	settleIn(t, m, worker)
 	// With no browser every lease comes to nothing, as at a site where the task cannot be done.
 	t.Setenv("WAYFARE_CHROMIUM", filepath.Join(t.TempDir(), "absent"))
-	done := jsonOf[shift](t, 0, "bounty", "work", "--once")
+	done := jsonOf[workReport](t, 0, "bounty", "work", "--once")
 
 	elsewhere := m.PostBounty(requester, testmarket.ShopBounty(m.ShopSkill("Find a lamp"), usdc.Cent))
 	_, err = worker.TakeLease(t.Context(), elsewhere.ID)

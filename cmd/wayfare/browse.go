@@ -10,10 +10,18 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/library"
+	"github.com/wayfare-market/wayfare/agent/teach"
 	"github.com/wayfare-market/wayfare/learn/capture"
 	"github.com/wayfare-market/wayfare/replay"
 )
+
+// teachCommands learn skills.
+type teachCommands struct {
+	term    *terminal
+	library *library.Library
+	teacher *teach.Teacher
+}
 
 const browseHelp = `Do a task in a browser, and learn a skill from the requests that its pages make.
 
@@ -50,7 +58,7 @@ learned, the answer is still printed, and the exit code is 1.
 Do a task twice, with the same intent and other inputs, for a better skill. The
 last three recordings of a task stay in WAYFARE_HOME, and never leave it.`
 
-func browseCommand(a *app) *cobra.Command {
+func (g teachCommands) browseCommand() *cobra.Command {
 	var driving drivingFlags
 	var intent string
 	var inputs []string
@@ -68,26 +76,22 @@ func browseCommand(a *app) *cobra.Command {
   wayfare browse https://example.com/login    # sign in yourself, and learn nothing`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			ag, err := a.agent()
+			demo, err := driving.demonstration(g.term)
 			if err != nil {
 				return err
 			}
-			visit, err := driving.visit(a)
-			if err != nil {
+			demo.URL, demo.Intent, demo.UseProfile, demo.Statement = args[0], intent, useProfile, effect.Statement
+			if demo.Inputs, err = parseInputs(inputs); err != nil {
 				return err
 			}
-			visit.URL, visit.Intent, visit.UseProfile, visit.Statement = args[0], intent, useProfile, effect.Statement
-			if visit.Inputs, err = parseInputs(inputs); err != nil {
+			browsed, err := g.teacher.Browse(cmd.Context(), demo)
+			if err != nil && !errors.Is(err, teach.ErrNotLearned) {
 				return err
 			}
-			browsed, err := ag.Browse(cmd.Context(), visit)
-			if err != nil && !errors.Is(err, agent.ErrNotLearned) {
-				return err
+			if learned, absent := g.library.Skill(browsed.Skill); absent == nil {
+				g.term.noteEffect(learned)
 			}
-			if learned, absent := ag.Skill(browsed.Skill); absent == nil {
-				a.noteEffect(learned)
-			}
-			return a.printBrowsed(browsed, err)
+			return g.term.printBrowsed(browsed, err)
 		},
 	}
 	flags := cmd.Flags()
@@ -115,27 +119,27 @@ func (f *drivingFlags) declare(cmd *cobra.Command) {
 	flags.BoolVar(&f.visible, "visible", false, "open the window also with --do or --answer, and hand it to you after the steps")
 }
 
-func (f *drivingFlags) visit(a *app) (agent.Visit, error) {
-	visit := agent.Visit{Answer: f.answer, StepTimeout: f.timeout}
+func (f *drivingFlags) demonstration(term *terminal) (teach.Demonstration, error) {
+	demo := teach.Demonstration{Answer: f.answer, StepTimeout: f.timeout}
 	for _, text := range f.steps {
 		step, err := capture.ParseStep(text)
 		if err != nil {
-			return visit, usageError{err}
+			return demo, usageError{err}
 		}
-		visit.Steps = append(visit.Steps, step)
+		demo.Steps = append(demo.Steps, step)
 	}
 	if f.visible || len(f.steps) == 0 && f.answer == "" {
-		visit.Person = a.awaitEnter
+		demo.Person = term.awaitEnter
 	}
-	return visit, nil
+	return demo, nil
 }
 
 // awaitEnter ignores the end of the input, which leaves closing the window as the way to finish.
-func (a *app) awaitEnter() <-chan struct{} {
-	a.progress("Do the task in the browser, then close its window or press Enter here.")
+func (t *terminal) awaitEnter() <-chan struct{} {
+	t.progress("Do the task in the browser, then close its window or press Enter here.")
 	entered := make(chan struct{})
 	go func() {
-		if _, err := bufio.NewReader(a.stdin).ReadString('\n'); err == nil {
+		if _, err := bufio.NewReader(t.stdin).ReadString('\n'); err == nil {
 			close(entered)
 		}
 	}()
@@ -143,23 +147,23 @@ func (a *app) awaitEnter() <-chan struct{} {
 }
 
 // printBrowsed gives the answer also when no skill could be learned from it.
-func (a *app) printBrowsed(browsed agent.Browsed, notLearned error) error {
+func (t *terminal) printBrowsed(browsed teach.Browsed, notLearned error) error {
 	report := struct {
 		Status replay.Status `json:"status"`
 		Error  string        `json:"error,omitempty"`
-		agent.Browsed
+		teach.Browsed
 	}{Status: replay.Succeeded, Browsed: browsed}
 	if notLearned != nil {
 		report.Status, report.Error = replay.Failed, wording.Explain(notLearned)
 	}
 	if browsed.Omitted > 0 {
-		a.progress("%d requests, bodies or messages were past the recorder's limits, and were left out.", browsed.Omitted)
+		t.progress("%d requests, bodies or messages were past the recorder's limits, and were left out.", browsed.Omitted)
 	}
 	if browsed.Conflict != "" {
-		a.progress("Earlier recordings of this task were not used: %s", browsed.Conflict)
+		t.progress("Earlier recordings of this task were not used: %s", browsed.Conflict)
 	}
 	for _, note := range browsed.Notes {
-		a.progress("%s", note)
+		t.progress("%s", note)
 	}
 
 	text := fmt.Sprintf("%s\n\nbrowser  %.0f ms for the task, after %.0f ms to launch; %d requests\n",
@@ -167,14 +171,14 @@ func (a *app) printBrowsed(browsed agent.Browsed, notLearned error) error {
 	if browsed.Skill != "" {
 		text += fmt.Sprintf("skill    %s (via %s; recordings used: %d)\n", browsed.Skill, browsed.Via, browsed.LearnedFrom)
 	}
-	if err := a.print(report, text); err != nil {
-		a.progress("wayfare: the task was done in the browser, with any write in it, but its result could not be printed: %v", err)
+	if err := t.print(report, text); err != nil {
+		t.progress("wayfare: the task was done in the browser, with any write in it, but its result could not be printed: %v", err)
 		return exitCode(exitOutcomeUnknown)
 	}
 	if notLearned == nil {
 		return nil
 	}
-	a.progress("wayfare: the task was done in the browser, but %v", notLearned)
+	t.progress("wayfare: the task was done in the browser, but %v", notLearned)
 	return exitCode(exitFailed)
 }
 

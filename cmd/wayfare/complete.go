@@ -8,11 +8,19 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/home"
 	"github.com/wayfare-market/wayfare/agent/hosts"
+	"github.com/wayfare-market/wayfare/agent/library"
 	"github.com/wayfare-market/wayfare/internal/keyvalue"
 	"github.com/wayfare-market/wayfare/skill"
 )
+
+// A completer completes command lines.
+type completer struct {
+	term    *terminal
+	library *library.Library
+	prepare func() error
+}
 
 var completionScripts = map[string]func(*cobra.Command, io.Writer) error{
 	"bash":       func(root *cobra.Command, w io.Writer) error { return root.GenBashCompletionV2(w, true) },
@@ -21,7 +29,7 @@ var completionScripts = map[string]func(*cobra.Command, io.Writer) error{
 	"zsh":        (*cobra.Command).GenZshCompletion,
 }
 
-func completionCommand(a *app) *cobra.Command {
+func (g completer) completionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "completion bash|fish|powershell|zsh",
 		Short: "Print a script that completes commands, skills, inputs and sites in a shell",
@@ -35,15 +43,15 @@ func completionCommand(a *app) *cobra.Command {
 			if err := completionScripts[args[0]](cmd.Root(), &script); err != nil {
 				return err
 			}
-			return a.print(map[string]string{"shell": args[0], "script": script.String()}, script.String())
+			return g.term.print(map[string]string{"shell": args[0], "script": script.String()}, script.String())
 		},
 	}
 }
 
 // addCompletion completes a command's arguments by the words of its usage line, and its flags by their names.
-func (a *app) addCompletion(cmd *cobra.Command) {
+func (g completer) addCompletion(cmd *cobra.Command) {
 	if cmd.ValidArgsFunction == nil && cmd.ValidArgs == nil {
-		cmd.ValidArgsFunction = a.completeArgument
+		cmd.ValidArgsFunction = g.completeArgument
 	}
 	for flag, word := range map[string]string{"skill": "SKILL", "site": "SITE", "url": "URL", "input": "INPUT", "probe": "INPUT", "out": "DIR"} {
 		if cmd.Flags().Lookup(flag) == nil {
@@ -51,22 +59,22 @@ func (a *app) addCompletion(cmd *cobra.Command) {
 		}
 		// It fails only for a command that completes the flag itself.
 		_ = cmd.RegisterFlagCompletionFunc(flag, func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
-			return a.complete(word, cmd, args, typed)
+			return g.complete(word, cmd, args, typed)
 		})
 	}
 }
 
-func (a *app) completeArgument(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+func (g completer) completeArgument(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 	words := strings.Fields(strings.NewReplacer("[", "", "]", "").Replace(cmd.Use))[1:]
 	for i, word := range words {
 		if name, repeats := strings.CutSuffix(word, "..."); i == len(args) || repeats {
-			return a.complete(name, cmd, args, typed)
+			return g.complete(name, cmd, args, typed)
 		}
 	}
 	return nil, cobra.ShellCompDirectiveNoFileComp
 }
 
-func (a *app) complete(word string, cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+func (g completer) complete(word string, cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 	var choices []string
 	directive := cobra.ShellCompDirectiveNoFileComp
 	switch word {
@@ -77,13 +85,13 @@ func (a *app) complete(word string, cmd *cobra.Command, args []string, typed str
 	case "HOST":
 		choices = hosts.Names()
 	case "SKILL":
-		choices = a.fromSkills(func(s *skill.Skill) string { return cobra.CompletionWithDesc(s.ID, plain(s.Description)) })
+		choices = g.fromSkills(func(s *skill.Skill) string { return cobra.CompletionWithDesc(s.ID, plain(s.Description)) })
 	case "SITE":
-		choices = a.fromSkills(func(s *skill.Skill) string { return s.Site })
+		choices = g.fromSkills(func(s *skill.Skill) string { return s.Site })
 	case "ORIGIN", "URL":
-		choices = a.fromSkills(func(s *skill.Skill) string { return s.Steps[len(s.Steps)-1].Origin })
+		choices = g.fromSkills(func(s *skill.Skill) string { return s.Steps[len(s.Steps)-1].Origin })
 	case "INPUT":
-		choices, directive = a.inputChoices(cmd, args), directive|cobra.ShellCompDirectiveNoSpace
+		choices, directive = g.inputChoices(cmd, args), directive|cobra.ShellCompDirectiveNoSpace
 	case "KEY=VALUE":
 		choices, directive = settingChoices(), directive|cobra.ShellCompDirectiveNoSpace
 	default:
@@ -95,12 +103,11 @@ func (a *app) complete(word string, cmd *cobra.Command, args []string, typed str
 }
 
 // fromSkills ignores errors, like all completion: the command itself will report them.
-func (a *app) fromSkills(choice func(*skill.Skill) string) (choices []string) {
-	ag, err := a.agent()
-	if err != nil {
+func (g completer) fromSkills(choice func(*skill.Skill) string) (choices []string) {
+	if g.prepare() != nil {
 		return nil
 	}
-	skills, _ := ag.Skills()
+	skills, _ := g.library.Skills()
 	for _, s := range skills {
 		choices = append(choices, choice(s))
 	}
@@ -108,16 +115,15 @@ func (a *app) fromSkills(choice func(*skill.Skill) string) (choices []string) {
 }
 
 // inputChoices offers the inputs of the skill on the command line that are not given yet.
-func (a *app) inputChoices(cmd *cobra.Command, args []string) (choices []string) {
+func (g completer) inputChoices(cmd *cobra.Command, args []string) (choices []string) {
 	id, _ := cmd.Flags().GetString("skill")
 	if id == "" && len(args) > 0 {
 		id = args[0]
 	}
-	ag, err := a.agent()
-	if err != nil {
+	if g.prepare() != nil {
 		return nil
 	}
-	s, err := ag.Skill(id)
+	s, err := g.library.Skill(id)
 	if err != nil {
 		return nil
 	}
@@ -131,7 +137,7 @@ func (a *app) inputChoices(cmd *cobra.Command, args []string) (choices []string)
 }
 
 func settingChoices() (choices []string) {
-	for _, pair := range keyvalue.List(agent.Settings{}) {
+	for _, pair := range keyvalue.List(home.Settings{}) {
 		choices = append(choices, pair.Key+"=")
 	}
 	return choices

@@ -4,9 +4,11 @@ import (
 	"context"
 
 	"github.com/spf13/cobra"
+
+	"github.com/wayfare-market/wayfare/marketplace/api"
 )
 
-func consoleCommand(a *app) *cobra.Command {
+func (g marketCommands) consoleCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "console",
 		Short: "Print a link that signs your wallet in to the market's web console",
@@ -15,13 +17,13 @@ func consoleCommand(a *app) *cobra.Command {
 It is free, and works once. Whoever opens it is signed in as you, so do not pass it on.`,
 		Example: "  WAYFARE_MARKET=https://market.example wayfare console",
 		Args:    cobra.NoArgs,
-		RunE: a.atMarket(func(ctx context.Context, v visit, _ []string) error {
-			link, err := v.market.ConsoleLink(ctx)
+		RunE: g.connect.atMarket(func(ctx context.Context, market api.Client, _ []string) error {
+			link, err := market.ConsoleLink(ctx)
 			if err != nil {
 				return err
 			}
-			a.progress("This link works once, until %s.", toTheMinute(link.ExpiresAt))
-			return a.print(link, plain(link.URL))
+			g.term.progress("This link works once, until %s.", toTheMinute(link.ExpiresAt))
+			return g.term.print(link, plain(link.URL))
 		}),
 	}
 }

@@ -8,10 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/library"
+	"github.com/wayfare-market/wayfare/agent/resolve"
 )
 
-func discoverCommand(a *app) *cobra.Command {
+func (g runCommands) discoverCommand() *cobra.Command {
 	var url string
 	cmd := &cobra.Command{
 		Use:   "discover INTENT",
@@ -22,26 +23,22 @@ If no installed skill surely fits, this pays for a search of the market.`,
 		Example: `  wayfare discover "find cargo by keyword"`,
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			ag, err := a.agent()
+			found, err := g.resolver.Discover(cmd.Context(), args[0], url)
 			if err != nil {
 				return err
 			}
-			found, err := ag.Discover(cmd.Context(), args[0], url)
-			if err != nil {
-				return err
-			}
-			a.narrate(agent.Resolution{Cost: found.Cost, Notes: found.Notes})
+			g.term.narrate(resolve.Resolution{Cost: found.Cost, Notes: found.Notes})
 			if len(found.Candidates) == 0 {
-				return a.print(found, "No skill fits. Do the task once with `wayfare browse`, which learns it.")
+				return g.term.print(found, "No skill fits. Do the task once with `wayfare browse`, which learns it.")
 			}
-			return a.print(found, candidateTable(found.Candidates)+"\nNext: "+nextCommand(found.Candidates[0]))
+			return g.term.print(found, candidateTable(found.Candidates)+"\nNext: "+nextCommand(found.Candidates[0]))
 		},
 	}
 	cmd.Flags().StringVar(&url, "url", "", "keep to the site of this `URL`")
 	return cmd
 }
 
-func candidateTable(candidates []agent.Candidate) string {
+func candidateTable(candidates []library.Candidate) string {
 	rows := []string{"SKILL\tSITE\tSTATE\tPRICE\tNEEDS\tDESCRIPTION\tRETURNS"}
 	for _, c := range candidates {
 		price := c.Price.String()
@@ -59,7 +56,7 @@ func candidateTable(candidates []agent.Candidate) string {
 const shownFields = 6
 
 // nameSkill says on standard error which skill a call used.
-func (a *app) nameSkill(id string, used *agent.Used) {
+func (t *terminal) nameSkill(id string, used *library.Used) {
 	if used == nil {
 		return
 	}
@@ -67,10 +64,10 @@ func (a *app) nameSkill(id string, used *agent.Used) {
 	for _, name := range slices.Sorted(maps.Keys(used.Inputs)) {
 		line += fmt.Sprintf(", %s=%.80q", name, used.Inputs[name])
 	}
-	a.progress("%s.", plain(line))
+	t.progress("%s.", plain(line))
 }
 
-func standing(c agent.Candidate) string {
+func standing(c library.Candidate) string {
 	text := c.Warmth
 	for _, mark := range []struct {
 		set  bool
@@ -83,7 +80,7 @@ func standing(c agent.Candidate) string {
 	return text
 }
 
-func nextCommand(c agent.Candidate) string {
+func nextCommand(c library.Candidate) string {
 	command := "wayfare resolve"
 	if c.Arguments.Intent != "" {
 		command += " " + shellQuoted(c.Arguments.Intent)
@@ -96,67 +93,4 @@ func nextCommand(c agent.Candidate) string {
 		command += fmt.Sprintf(" --input %s=%s", name, c.Arguments.Inputs[name])
 	}
 	return plain(command)
-}
-
-func inspectCommand(a *app) *cobra.Command {
-	return &cobra.Command{
-		Use:     "inspect SKILL",
-		Short:   "Show an installed skill's inputs, routes and record",
-		Example: "  wayfare inspect example-com-5f0c2d7e91ab3c44",
-		Args:    cobra.ExactArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error {
-			ag, err := a.agent()
-			if err != nil {
-				return err
-			}
-			i, err := ag.Inspect(args[0])
-			if err != nil {
-				return err
-			}
-			var rows []string
-			row := func(name string, values ...string) {
-				for _, value := range values {
-					if value != "" {
-						rows, name = append(rows, name+"\t"+plain(value)), ""
-					}
-				}
-			}
-			row("Description", i.Description)
-			row("Site", i.Site)
-			row("State", fmt.Sprintf("%s, %s", i.State, standing(i.Candidate)))
-			row("Effect", verdictLines(i.Verdict)...)
-			row("Broken", i.Broken)
-			row("Bought at", i.Market)
-			row("Runs", fmt.Sprintf("%d of %d succeeded; p50 %.0f ms, p95 %.0f ms", i.Successes, i.Runs, i.P50MS, i.P95MS))
-			row("Inputs", string(i.InputSchema))
-			row("Routes", i.Routes...)
-			if s, err := ag.Skill(i.ID); err == nil {
-				row("Stays here", listed(withheldValues(s))...)
-			}
-			row("Has served", i.Intents...)
-			row("Next", nextCommand(i.Candidate))
-			return a.print(i, table(rows))
-		},
-	}
-}
-
-func forgetCommand(a *app) *cobra.Command {
-	return &cobra.Command{
-		Use:     "forget SKILL",
-		Short:   "Remove an installed skill, and its recordings",
-		Example: "  wayfare forget example-com-5f0c2d7e91ab3c44",
-		Args:    cobra.ExactArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error {
-			ag, err := a.agent()
-			if err == nil {
-				err = ag.Forget(args[0])
-			}
-			if err != nil {
-				return err
-			}
-			return a.print(struct {
-				Forgotten string `json:"forgotten"`
-			}{args[0]}, "Forgot "+args[0]+".")
-		},
-	}
 }

@@ -8,7 +8,21 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+
+	"github.com/wayfare-market/wayfare/agent/home"
+	"github.com/wayfare-market/wayfare/agent/library"
+	"github.com/wayfare-market/wayfare/agent/purse"
+	"github.com/wayfare-market/wayfare/agent/vault"
 )
+
+// A doctor checks each part of the agent.
+type doctor struct {
+	term    *terminal
+	home    *home.Home
+	library *library.Library
+	vault   *vault.Vault
+	purse   *purse.Purse
+}
 
 // checkTimeout allows for a browser's first start on a busy machine.
 const checkTimeout = 30 * time.Second
@@ -33,7 +47,7 @@ type doctorReport struct {
 	Checks  []finding `json:"checks"`
 }
 
-func doctorCommand(a *app) *cobra.Command {
+func (g doctor) doctorCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "doctor",
 		Short: "Check the browser, vault, wallet and market, and say how to mend each",
@@ -43,17 +57,14 @@ It pays nothing. Having no wallet or no market is not a failure.`,
 		Example: "  wayfare doctor\n  wayfare doctor --json",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			ag, err := a.agent()
-			if err != nil {
-				return err
-			}
 			ctx, cancel := context.WithTimeout(cmd.Context(), checkTimeout)
 			defer cancel()
-			report := doctorReport{Checks: make([]finding, len(doctorChecks))}
+			checks := g.checks()
+			report := doctorReport{Checks: make([]finding, len(checks))}
 			var checking sync.WaitGroup
-			for i, c := range doctorChecks {
+			for i, c := range checks {
 				checking.Go(func() {
-					report.Checks[i] = c.run(ctx, ag)
+					report.Checks[i] = c.run(ctx)
 					report.Checks[i].Check = c.name
 				})
 			}
@@ -62,7 +73,7 @@ It pays nothing. Having no wallet or no market is not a failure.`,
 				return err
 			}
 			report.Healthy = !slices.ContainsFunc(report.Checks, func(f finding) bool { return f.State == broken })
-			if err := a.print(report, report.String()); err != nil || report.Healthy {
+			if err := g.term.print(report, report.String()); err != nil || report.Healthy {
 				return err
 			}
 			return exitCode(exitFailed)

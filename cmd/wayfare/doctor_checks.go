@@ -6,7 +6,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/purse"
+	"github.com/wayfare-market/wayfare/agent/vault"
 	"github.com/wayfare-market/wayfare/internal/chromium"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/skill"
@@ -14,28 +15,34 @@ import (
 
 const networkCheckTimeout = 5 * time.Second
 
-var doctorChecks = []struct {
+type check struct {
 	name string
-	run  func(context.Context, *agent.Agent) finding
-}{{"home", checkHome}, {"browser", checkBrowser}, {"vault", checkVault}, {"wallet", checkWallet}, {"market", checkMarket}}
+	run  func(context.Context) finding
+}
+
+func (g doctor) checks() []check {
+	return []check{
+		{"home", g.checkHome}, {"browser", checkBrowser}, {"vault", g.checkVault}, {"wallet", g.checkWallet}, {"market", checkMarket},
+	}
+}
 
 func brokenBy(err error, fix string) finding {
 	return finding{State: broken, Detail: wording.Explain(err), Fix: fix}
 }
 
-func checkHome(_ context.Context, ag *agent.Agent) finding {
-	if _, err := ag.Settings(); err != nil {
+func (g doctor) checkHome(_ context.Context) finding {
+	if _, err := g.home.Settings(); err != nil {
 		return brokenBy(err, "Correct that file, or delete it to have the default settings.")
 	}
-	skills, err := ag.Skills()
+	skills, err := g.library.Skills()
 	if err != nil {
 		return brokenBy(err, "Forget that skill, then learn or install it again.")
 	}
-	home, _ := agentHome() // The agent was opened there.
-	return finding{State: working, Detail: fmt.Sprintf("%s; skills: %d", home, len(skills))}
+
+	return finding{State: working, Detail: fmt.Sprintf("%s; skills: %d", g.home.Dir, len(skills))}
 }
 
-func checkBrowser(ctx context.Context, _ *agent.Agent) finding {
+func checkBrowser(ctx context.Context) finding {
 	bin, err := chromium.Find()
 	if errors.Is(err, chromium.ErrNotFound) {
 		return brokenBy(chromium.ErrNotFound, "To have one, "+chromium.Advice()+".")
@@ -50,34 +57,34 @@ func checkBrowser(ctx context.Context, _ *agent.Agent) finding {
 	return finding{State: working, Detail: version + ", at " + bin}
 }
 
-func checkVault(_ context.Context, ag *agent.Agent) finding {
-	key, err := ag.VaultKey()
+func (g doctor) checkVault(_ context.Context) finding {
+	key, err := g.vault.KeyPlace()
 	if err != nil {
 		return brokenBy(err, "Unlock the keyring, or restore vault.key and vault.age from a backup. To start again with no logins, move both out of the home.")
 	}
-	entries, err := ag.VaultEntries()
+	entries, err := g.vault.Entries()
 	if err != nil {
 		return brokenBy(err, "Restore vault.age from a backup.")
 	}
 	switch key {
-	case agent.KeyNotMade:
+	case vault.KeyNotMade:
 		return finding{State: unused, Detail: "no login is saved", Fix: "To save one, run `wayfare vault set` or `wayfare vault import`."}
-	case agent.KeyInKeyring:
+	case vault.KeyInKeyring:
 		return finding{State: working, Detail: fmt.Sprintf("its key is in the system keyring; entries: %d", len(entries))}
 	default:
 		return finding{State: working, Detail: fmt.Sprintf("its key is in a private file beside it; entries: %d", len(entries))}
 	}
 }
 
-func checkWallet(ctx context.Context, ag *agent.Agent) finding {
-	address, err := ag.WalletAddress()
-	if errors.Is(err, agent.ErrNoWallet) {
+func (g doctor) checkWallet(ctx context.Context) finding {
+	address, err := g.purse.Address()
+	if errors.Is(err, purse.ErrNoWallet) {
 		return finding{State: unused, Detail: "there is none, so nothing is bought or sold", Fix: "To have one, run `wayfare wallet create`."}
 	}
 	if err != nil {
 		return brokenBy(err, "Move that file somewhere safe, then run `wayfare wallet import FILE` with your backup of the key.")
 	}
-	settings, err := ag.WalletSettings()
+	settings, err := g.purse.Settings()
 	if err != nil {
 		return brokenBy(err, "Delete that file, then give the network and caps again with `wayfare wallet set`.")
 	}
@@ -91,7 +98,7 @@ func checkWallet(ctx context.Context, ag *agent.Agent) finding {
 	}
 	ctx, cancel := context.WithTimeout(ctx, networkCheckTimeout)
 	defer cancel()
-	market, err := ag.Market(ctx, marketURL())
+	market, err := g.purse.Client(ctx, marketURL())
 	if err != nil {
 		return brokenBy(err, setRPC)
 	}
@@ -107,7 +114,7 @@ func checkWallet(ctx context.Context, ag *agent.Agent) finding {
 	return f
 }
 
-func checkMarket(ctx context.Context, _ *agent.Agent) finding {
+func checkMarket(ctx context.Context) finding {
 	url := marketURL()
 	if url == "" {
 		return finding{State: unused, Detail: "there is none, so skills are learned here", Fix: "To use one, set WAYFARE_MARKET to its URL, then run `wayfare setup`."}

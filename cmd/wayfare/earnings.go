@@ -10,23 +10,23 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/api"
 )
 
-func earningsCommand(a *app) *cobra.Command {
+func (g marketCommands) earningsCommand() *cobra.Command {
 	var cursor string
 	cmd := &cobra.Command{
 		Use:     "earnings",
 		Short:   "Show what you have earned: held, due and paid, by skill",
 		Example: "  wayfare earnings\n  wayfare earnings sales\n  wayfare earnings explain SALE\n  wayfare earnings payouts",
 		Args:    cobra.NoArgs,
-		RunE: a.atMarket(func(ctx context.Context, v visit, _ []string) error {
-			summary, err := v.market.Earnings(ctx, cursor)
+		RunE: g.connect.atMarket(func(ctx context.Context, market api.Client, _ []string) error {
+			summary, err := market.Earnings(ctx, cursor)
 			if err != nil {
 				return err
 			}
-			return a.print(summary, describeEarnings(summary))
+			return g.term.print(summary, describeEarnings(summary))
 		}),
 	}
 	cursorFlag(cmd, &cursor)
-	cmd.AddCommand(salesCommand(a), explainSaleCommand(a), earningsPayoutsCommand(a))
+	cmd.AddCommand(g.salesCommand(), g.explainSaleCommand(), g.earningsPayoutsCommand())
 	return cmd
 }
 
@@ -51,15 +51,15 @@ func describeEarnings(e api.Earnings) string {
 	return text + "\n" + table(rows) + nextPage(e.Next)
 }
 
-func salesCommand(a *app) *cobra.Command {
+func (g marketCommands) salesCommand() *cobra.Command {
 	var cursor string
 	cmd := &cobra.Command{
 		Use:     "sales [SKILL]",
 		Short:   "List the sales that you shared in, and when each hold ends",
 		Example: "  wayfare earnings sales\n  wayfare earnings sales example-com-5f0c2d7e91ab3c44",
 		Args:    cobra.MaximumNArgs(1),
-		RunE: a.atMarket(func(ctx context.Context, v visit, args []string) error {
-			page, err := v.market.Sales(ctx, append(args, "")[0], cursor)
+		RunE: g.connect.atMarket(func(ctx context.Context, market api.Client, args []string) error {
+			page, err := market.Sales(ctx, append(args, "")[0], cursor)
 			if err != nil {
 				return err
 			}
@@ -67,7 +67,7 @@ func salesCommand(a *app) *cobra.Command {
 			for _, s := range page.Sales {
 				rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%s\t%s\t%s", plain(s.ID), toTheMinute(s.SoldAt), plain(s.Skill), s.Price, s.Amount, saleState(s)))
 			}
-			return a.print(page, table(rows)+nextPage(page.Next))
+			return g.term.print(page, table(rows)+nextPage(page.Next))
 		}),
 	}
 	cursorFlag(cmd, &cursor)
@@ -87,15 +87,15 @@ func saleState(s api.Sale) string {
 
 func toTheMinute(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }
 
-func earningsPayoutsCommand(a *app) *cobra.Command {
+func (g marketCommands) earningsPayoutsCommand() *cobra.Command {
 	var cursor string
 	cmd := &cobra.Command{
 		Use:     "payouts",
 		Short:   "List the payouts of your earnings, with their transactions",
 		Example: "  wayfare earnings payouts",
 		Args:    cobra.NoArgs,
-		RunE: a.atMarket(func(ctx context.Context, v visit, _ []string) error {
-			page, err := v.market.EarningsPayouts(ctx, cursor)
+		RunE: g.connect.atMarket(func(ctx context.Context, market api.Client, _ []string) error {
+			page, err := market.EarningsPayouts(ctx, cursor)
 			if err != nil {
 				return err
 			}
@@ -107,7 +107,7 @@ func earningsPayoutsCommand(a *app) *cobra.Command {
 				}
 				rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%s\t%s\t%s", toTheMinute(p.CreatedAt), p.Amount, p.Earnings, p.Charges, plain(string(p.State)), plain(detail)))
 			}
-			return a.print(page, table(rows)+nextPage(page.Next))
+			return g.term.print(page, table(rows)+nextPage(page.Next))
 		}),
 	}
 	cursorFlag(cmd, &cursor)

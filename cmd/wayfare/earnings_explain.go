@@ -10,18 +10,18 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/api"
 )
 
-func explainSaleCommand(a *app) *cobra.Command {
+func (g marketCommands) explainSaleCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "explain SALE",
 		Short:   "Explain your part of a sale, down to the lines that earned it",
 		Example: "  wayfare earnings explain 3f9c0a6d1b7e42c58d03e6f1a9b2c4d7",
 		Args:    cobra.ExactArgs(1),
-		RunE: a.atMarket(func(ctx context.Context, v visit, args []string) error {
-			e, err := v.market.ExplainSale(ctx, args[0])
+		RunE: g.connect.atMarket(func(ctx context.Context, market api.Client, args []string) error {
+			e, err := market.ExplainSale(ctx, args[0])
 			if err != nil {
 				return err
 			}
-			return a.print(e, describeSale(e))
+			return g.term.print(e, describeSale(e))
 		}),
 	}
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/library"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/effects"
 )
@@ -18,7 +18,7 @@ type effectReport struct {
 	effects.Verdict
 }
 
-func effectCommand(a *app) *cobra.Command {
+func (g skillCommands) effectCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "effect SKILL [read|write]",
 		Short: "Show whether a skill reads or writes, or say which it does",
@@ -35,42 +35,38 @@ question, so that needs a terminal.`,
   wayfare effect example-com-5f0c2d7e91ab3c44 read`,
 		Args: cobra.RangeArgs(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			ag, err := a.agent()
-			if err != nil {
-				return err
-			}
-			s, err := ag.Skill(args[0])
+			s, err := g.library.Skill(args[0])
 			if err != nil {
 				return err
 			}
 			verdict := effects.Of(s)
 			if len(args) == 2 {
-				if verdict, err = a.stateEffect(cmd.Context(), ag, s, args[1]); err != nil {
+				if verdict, err = g.stateEffect(cmd.Context(), s, args[1]); err != nil {
 					return err
 				}
 			}
-			return a.print(effectReport{s.ID, verdict}, plainLines(verdictLines(verdict)))
+			return g.term.print(effectReport{s.ID, verdict}, plainLines(verdictLines(verdict)))
 		},
 	}
 }
 
 // stateEffect has no flag that overrules, and reads no pipe, since an agent's shell could give either.
-func (a *app) stateEffect(ctx context.Context, ag *agent.Agent, s *skill.Skill, says string) (effects.Verdict, error) {
+func (g skillCommands) stateEffect(ctx context.Context, s *skill.Skill, says string) (effects.Verdict, error) {
 	if says != skill.SaysRead && says != skill.SaysWrite {
 		return effects.Verdict{}, usageError{errors.New(`say "read" or "write"`)}
 	}
-	verdict, err := ag.StateEffect(s.ID, s.Digest(), says, agent.ByCommand)
-	if !errors.Is(err, agent.ErrOnlyPerson) || !isTerminal(a.stdin) {
+	verdict, err := g.library.StateEffect(s.ID, s.Digest(), says, library.ByCommand)
+	if !errors.Is(err, library.ErrOnlyPerson) || !isTerminal(g.term.stdin) {
 		return verdict, err
 	}
-	a.progress("%s", plainLines(verdictLines(verdict)))
-	a.progress("As a read it would be sent unasked, again after a failure, and in background checks.")
-	a.progress("Type yes if you know that it changes nothing. Anything else leaves it a write.")
-	answer, err := a.readAnswer(ctx)
+	g.term.progress("%s", plainLines(verdictLines(verdict)))
+	g.term.progress("As a read it would be sent unasked, again after a failure, and in background checks.")
+	g.term.progress("Type yes if you know that it changes nothing. Anything else leaves it a write.")
+	answer, err := g.term.readAnswer(ctx)
 	if err != nil || !isYes(answer) {
 		return verdict, err
 	}
-	return ag.StateEffect(s.ID, s.Digest(), says, agent.ByPerson)
+	return g.library.StateEffect(s.ID, s.Digest(), says, library.ByPerson)
 }
 
 var effectWords = map[effects.Effect]string{
@@ -104,12 +100,12 @@ func (f *statementFlag) declare(cmd *cobra.Command) {
 }
 
 // noteEffect tells the teacher of a skill that will need confirming, unless that is plainly what they taught.
-func (a *app) noteEffect(s *skill.Skill) {
+func (t *terminal) noteEffect(s *skill.Skill) {
 	verdict, taught := effects.Of(s), s.Local.Effects
 	meantToWrite := taught.Statement.Says == skill.SaysWrite || taught.Statement.Says == "" && effects.IntentEffect(taught.Intent) == effects.Writes
 	if verdict.Effect == effects.Reads || verdict.Effect == effects.Writes && meantToWrite {
 		return
 	}
-	a.progress("%s", plain(fmt.Sprintf("Each run of %s needs --confirm: %s. If it only reads, say so with `wayfare effect %[1]s read`.",
+	t.progress("%s", plain(fmt.Sprintf("Each run of %s needs --confirm: %s. If it only reads, say so with `wayfare effect %[1]s read`.",
 		s.ID, strings.Join(verdict.Evidence, "; "))))
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/library"
 	"github.com/wayfare-market/wayfare/skill/effects"
 )
 
@@ -26,7 +26,7 @@ func learnPost(t *testing.T, path string, flags ...string) (id string) {
 
 func TestAnEffectIsStatedByFlagOrCommandAndOverruledOnlyAtATerminal(t *testing.T) {
 	t.Setenv("WAYFARE_HOME", t.TempDir())
-	effectOf := func(id string) effects.Effect { return jsonOf[agent.Inspection](t, 0, "inspect", id).Effect }
+	effectOf := func(id string) effects.Effect { return jsonOf[library.Inspection](t, 0, "inspect", id).Effect }
 	require.Equal(t, effects.Reads, effectOf(learnPost(t, "/one", "--effect", "read")))
 	require.Equal(t, effects.Writes, effectOf(learnPost(t, "/two", "--effect", "write")))
 	jsonOf[failure](t, exitUsage, "learn", "a.har", "--effect", "maybe")

@@ -19,7 +19,7 @@ type exportReport struct {
 	Withheld []string `json:"withheld,omitempty"`
 }
 
-func exportCommand(a *app) *cobra.Command {
+func (g skillCommands) exportCommand() *cobra.Command {
 	var out string
 	var answers sharing.Answers
 	cmd := &cobra.Command{
@@ -33,15 +33,11 @@ The files hold no value that may be your own: an input stands in for each, and
 		Example: "  wayfare export example-com-5f0c2d7e91ab3c44 --out skills",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			ag, err := a.agent()
+			s, err := g.library.DecideValues(args[0], answers)
 			if err != nil {
 				return err
 			}
-			s, err := ag.DecideValues(args[0], answers)
-			if err != nil {
-				return err
-			}
-			shape, err := ag.Shape(s.ID)
+			shape, err := g.library.Shape(s.ID)
 			if err != nil {
 				return err
 			}
@@ -63,9 +59,9 @@ The files hold no value that may be your own: an input stands in for each, and
 				report.Withheld = append(report.Withheld, v.Label)
 			}
 			if len(report.Withheld) > 0 {
-				a.progress("Withheld: %s. `wayfare inspect` shows these values, and --keep LABEL shares one.", strings.Join(report.Withheld, ", "))
+				g.term.progress("Withheld: %s. `wayfare inspect` shows these values, and --keep LABEL shares one.", strings.Join(report.Withheld, ", "))
 			}
-			return a.print(report, dir)
+			return g.term.print(report, dir)
 		},
 	}
 	cmd.Flags().StringVar(&out, "out", ".", "the `DIR` to write under")

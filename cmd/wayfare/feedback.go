@@ -6,9 +6,11 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/wayfare-market/wayfare/marketplace/api"
 )
 
-func feedbackCommand(a *app) *cobra.Command {
+func (g buyCommands) feedbackCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "feedback SKILL worked|failed",
 		Short: "Tell the market whether a skill that you bought works",
@@ -18,19 +20,19 @@ It is free, signed by your wallet, and counts once a day. It sends the skill's
 id and digest, and none of your inputs. A failure makes the market check sooner.`,
 		Example: "  wayfare feedback example-com-5f0c2d7e91ab3c44 failed",
 		Args:    cobra.ExactArgs(2),
-		RunE: a.atMarket(func(ctx context.Context, v visit, args []string) error {
+		RunE: g.connect.atMarket(func(ctx context.Context, market api.Client, args []string) error {
 			worked := strings.EqualFold(args[1], "worked")
 			if !worked && !strings.EqualFold(args[1], "failed") {
 				return usageError{fmt.Errorf("say worked or failed, not %q", args[1])}
 			}
-			receipt, err := v.agent.Feedback(ctx, v.market, args[0], worked)
+			receipt, err := g.buyer.Feedback(ctx, market, args[0], worked)
 			if err != nil {
 				return err
 			}
 			if !receipt.Counted {
-				return a.print(receipt, fmt.Sprintf("The feedback was not counted: %q", receipt.Reason))
+				return g.term.print(receipt, fmt.Sprintf("The feedback was not counted: %q", receipt.Reason))
 			}
-			return a.print(receipt, fmt.Sprintf("The feedback was counted. The reliability of %s is %.2f.", args[0], receipt.Reliability))
+			return g.term.print(receipt, fmt.Sprintf("The feedback was counted. The reliability of %s is %.2f.", args[0], receipt.Reliability))
 		}),
 	}
 }

@@ -5,7 +5,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/resolve"
 	"github.com/wayfare-market/wayfare/dev/testmarket"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
@@ -16,7 +16,7 @@ func TestFeedbackOnABoughtSkillIsCounted(t *testing.T) {
 	listing := m.List(m.Buyer(0), "Find stock in the shop")
 	settleIn(t, m, m.Buyer(usdc.Dollar))
 	require.Contains(t, jsonOf[failure](t, 1, "feedback", listing.ID, "failed").Error, "no such skill is installed")
-	jsonOf[agent.Resolution](t, 0, "resolve", "shop stock", "--input", "word=lamp")
+	jsonOf[resolve.Resolution](t, 0, "resolve", "shop stock", "--input", "word=lamp")
 	require.Contains(t, jsonOf[failure](t, exitUsage, "feedback", listing.ID, "meh").Error, "worked or failed")
 
 	receipt := jsonOf[api.FeedbackReceipt](t, 0, "feedback", listing.ID, "Failed")

@@ -8,14 +8,22 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/buy"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/replay/advice"
 )
 
-func installCommand(a *app) *cobra.Command {
-	var want agent.Purchase
+// buyCommands buy skills and report on them.
+type buyCommands struct {
+	term    *terminal
+	buyer   *buy.Buyer
+	connect connector
+}
+
+func (g buyCommands) installCommand() *cobra.Command {
+	var want buy.Purchase
 	var maxPrice usdc.Amount
 	cmd := &cobra.Command{
 		Use:   "install SKILL",
@@ -28,16 +36,16 @@ the wallet owns costs nothing, and one that is installed is left as it is.`,
   wayfare install example-com-5f0c2d7e91ab3c44 --max-price 0.02`,
 		Args: cobra.ExactArgs(1),
 	}
-	cmd.RunE = a.atMarket(func(ctx context.Context, v visit, args []string) error {
+	cmd.RunE = g.connect.atMarket(func(ctx context.Context, market api.Client, args []string) error {
 		if want.Skill = args[0]; cmd.Flags().Changed("max-price") {
 			want.MaxPrice = &maxPrice
 		}
-		done, err := v.agent.Install(ctx, v.market, want)
+		done, err := g.buyer.Install(ctx, market, want)
 		switch {
-		case errors.Is(err, agent.ErrUnverified):
+		case errors.Is(err, buy.ErrUnverified):
 			next := advice.Textf("Add --confirm --max-price %s to buy it.", strings.TrimPrefix(done.Candidate.Price.String(), "$"))
 			result := replay.Result{Status: replay.InputRequired, Code: replay.CodeConfirmRequired, Reason: err.Error(), Next: next}
-			return a.printRun(result, result)
+			return g.term.printRun(result, result)
 		case err != nil:
 			return err
 		}
@@ -45,7 +53,7 @@ the wallet owns costs nothing, and one that is installed is left as it is.`,
 		if done.AlreadyInstalled {
 			outcome = want.Skill + " is already installed."
 		}
-		return a.print(done, outcome+"\nRun it with: "+nextCommand(done.Candidate))
+		return g.term.print(done, outcome+"\nRun it with: "+nextCommand(done.Candidate))
 	})
 	cmd.Flags().Var(dollars{&maxPrice}, "max-price", "buy nothing if the skill costs more than this")
 	cmd.Flags().BoolVar(&want.Confirm, "confirm", false, "buy also a skill that the market could not verify")

@@ -5,7 +5,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/buy"
+	"github.com/wayfare-market/wayfare/agent/library"
+	"github.com/wayfare-market/wayfare/agent/savings"
 	"github.com/wayfare-market/wayfare/dev/testmarket"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
@@ -17,16 +19,16 @@ func TestInstallPaysOnceAndTheSkillRuns(t *testing.T) {
 	m := testmarket.New(t)
 	listing, buyer := m.List(m.Buyer(0), "Find stock in the shop"), m.Buyer(usdc.Dollar)
 	settleIn(t, m, buyer)
-	bought := jsonOf[agent.Installation](t, 0, "install", listing.ID, "--max-price", listing.Price.String())
+	bought := jsonOf[buy.Installation](t, 0, "install", listing.ID, "--max-price", listing.Price.String())
 	require.Equal(t, listing.Price, bought.Paid)
-	require.Equal(t, listing.Price, jsonOf[agent.Savings](t, 0, "savings").InstallFees)
-	require.Equal(t, m.URL, jsonOf[agent.Inspection](t, 0, "inspect", bought.Candidate.ID).Market)
+	require.Equal(t, listing.Price, jsonOf[savings.Total](t, 0, "savings").InstallFees)
+	require.Equal(t, m.URL, jsonOf[library.Inspection](t, 0, "inspect", bought.Candidate.ID).Market)
 	require.JSONEq(t, `[{"name":"lamp"}]`, string(jsonOf[replay.Result](t, 0, "run", listing.ID, "--input", "word=lamp").Result))
-	require.True(t, jsonOf[agent.Installation](t, 0, "install", listing.ID).AlreadyInstalled)
+	require.True(t, jsonOf[buy.Installation](t, 0, "install", listing.ID).AlreadyInstalled)
 
 	// On another machine, the same wallet owns it.
 	settleIn(t, m, buyer)
-	again := jsonOf[agent.Installation](t, 0, "install", listing.ID, "--max-price", "0")
+	again := jsonOf[buy.Installation](t, 0, "install", listing.ID, "--max-price", "0")
 	require.False(t, again.AlreadyInstalled)
 	require.True(t, again.Candidate.Installed)
 	require.Empty(t, jsonOf[receiptList](t, 0, "wallet", "receipts").Receipts)
@@ -57,5 +59,5 @@ func TestARefusedInstallPaysNothing(t *testing.T) {
 	jsonOf[failure](t, exitFailed, "inspect", listing.ID)
 
 	jsonOf[walletLimits](t, 0, "wallet", "set", "--per-call-cap", "1")
-	require.Positive(t, jsonOf[agent.Installation](t, 0, "install", unverified, "--confirm").Paid)
+	require.Positive(t, jsonOf[buy.Installation](t, 0, "install", unverified, "--confirm").Paid)
 }

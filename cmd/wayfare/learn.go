@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/teach"
 	"github.com/wayfare-market/wayfare/learn"
 	"github.com/wayfare-market/wayfare/learn/har"
 	"github.com/wayfare-market/wayfare/replay"
@@ -39,7 +39,7 @@ type learnedRoute struct {
 	Operation string   `json:"operation,omitempty"`
 }
 
-func learnCommand(a *app) *cobra.Command {
+func (g teachCommands) learnCommand() *cobra.Command {
 	var intent, examples string
 	var effect statementFlag
 	cmd := &cobra.Command{
@@ -56,7 +56,7 @@ A HAR may also be Playwright's .zip or mitmproxy's .zhar.`,
   wayfare learn rope.har tar.har --intent "Search the stock" --examples examples.json`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(_ *cobra.Command, paths []string) error {
-			return a.learn(paths, intent, examples, effect.Statement)
+			return g.learn(paths, intent, examples, effect.Statement)
 		},
 	}
 	cmd.Flags().StringVar(&intent, "intent", "", "what the recordings do, in a sentence")
@@ -65,11 +65,7 @@ A HAR may also be Playwright's .zip or mitmproxy's .zhar.`,
 	return cmd
 }
 
-func (a *app) learn(paths []string, intent, examples string, statement skill.Statement) error {
-	ag, err := a.agent()
-	if err != nil {
-		return err
-	}
+func (g teachCommands) learn(paths []string, intent, examples string, statement skill.Statement) error {
 	report := learnReport{Status: replay.Succeeded, Skills: []string{}, Routes: []learnedRoute{}, Skipped: map[string]int{}, Incomplete: map[string]int{}}
 	var recordings []learn.Recording
 	for _, path := range paths {
@@ -79,51 +75,52 @@ func (a *app) learn(paths []string, intent, examples string, statement skill.Sta
 		}
 		file.Recording.Statement = statement
 		recordings, report.Entries = append(recordings, file.Recording), report.Entries+file.Entries
-		a.tally(report.Skipped, file.Skipped, "skipped", path, file.Entries)
-		a.tally(report.Incomplete, file.Incomplete, "incomplete", path, file.Entries)
+		g.term.tally(report.Skipped, file.Skipped, "skipped", path, file.Entries)
+		g.term.tally(report.Incomplete, file.Incomplete, "incomplete", path, file.Entries)
 	}
 	var skills []*skill.Skill
-	if err = addExamples(recordings, examples); err == nil {
-		skills, err = ag.Learn(recordings, intent)
+	err := addExamples(recordings, examples)
+	if err == nil {
+		skills, err = g.teacher.Learn(recordings, intent)
 	}
 	if refusal, ok := errors.AsType[*learn.RefusalError](err); ok && refusal.Code == learn.CodeNoRequests && report.Entries > 0 {
 		err = &learn.RefusalError{Code: learn.CodeNoData, Reason: "no API requests were found: every entry was skipped"}
 	}
 	if err != nil {
-		return a.refuseToLearn(report, err)
+		return g.term.refuseToLearn(report, err)
 	}
 	if intent != "" || examples != "" || len(skills) == 1 {
 		report.Skill = skills[0].ID
-		a.noteEffect(skills[0])
+		g.term.noteEffect(skills[0])
 	}
 	var text strings.Builder
 	for _, s := range skills {
 		report.add(s)
-		for _, note := range agent.SavedNotes(s) {
-			a.progress("%s", note)
+		for _, note := range teach.SavedNotes(s) {
+			g.term.progress("%s", note)
 		}
 		fmt.Fprintf(&text, "Learned %s: %s\n  %s\n", s.Name, s.Description, export.Usage(s))
 	}
-	return a.print(report, text.String())
+	return g.term.print(report, text.String())
 }
 
-func (a *app) refuseToLearn(report learnReport, err error) error {
-	if !a.json {
+func (t *terminal) refuseToLearn(report learnReport, err error) error {
+	if !t.json {
 		return err
 	}
 	report.Status, report.Error = replay.Failed, wording.Explain(err)
 	if refusal, ok := errors.AsType[*learn.RefusalError](err); ok {
 		report.Code = refusal.Code
 	}
-	a.progress("wayfare: %v", err)
-	return errors.Join(writeJSON(a.stdout, report), exitCode(exitFailed))
+	t.progress("wayfare: %v", err)
+	return errors.Join(writeJSON(t.stdout, report), exitCode(exitFailed))
 }
 
 // tally adds a file's counts by reason to the report's, and tells the user of each.
-func (a *app) tally(total, counts map[string]int, what, path string, entries int) {
+func (t *terminal) tally(total, counts map[string]int, what, path string, entries int) {
 	for _, reason := range slices.Sorted(maps.Keys(counts)) {
 		total[reason] += counts[reason]
-		a.progress("%s: %d of %d entries %s: %s", path, counts[reason], entries, what, reason)
+		t.progress("%s: %d of %d entries %s: %s", path, counts[reason], entries, what, reason)
 	}
 }
 

@@ -16,7 +16,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/home"
 	"github.com/wayfare-market/wayfare/replay"
 )
 
@@ -45,9 +45,9 @@ func main() {
 }
 
 func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
+	term := &terminal{stdin: stdin, stdout: stdout, stderr: stderr}
 	started := false
-	root := rootCommand(a)
+	root := rootCommand(term)
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
 		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
 		started = err == nil
@@ -70,13 +70,13 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 	}
 	code, status := exitFailed, replay.Failed
 	switch _, misused := errors.AsType[usageError](err); {
-	case misused || !started || errors.Is(err, agent.ErrInvalid):
+	case misused || !started || errors.Is(err, home.ErrInvalid):
 		// The flags may not have been read.
-		a.json = a.json || slices.Contains(args, "--json")
+		term.json = term.json || slices.Contains(args, "--json")
 		code, err = exitUsage, fmt.Errorf("%s\nSee `%s --help`", strings.TrimSpace(wording.Explain(err)), cmd.CommandPath())
 	case ctx.Err() != nil:
 		code, status = exitCancelled, replay.Cancelled
 	}
-	a.printError(status, err)
+	term.printError(status, err)
 	return code
 }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/purse"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/x402/wallet"
@@ -19,24 +19,29 @@ var errNoMarket = errors.New("there is no market: set WAYFARE_MARKET to its URL"
 
 func marketURL() string { return strings.TrimRight(os.Getenv("WAYFARE_MARKET"), "/") }
 
-// A visit is the agent at its market, for the length of one command.
-type visit struct {
-	agent  *agent.Agent
-	market api.Client
-}
+// A connector gives commands a client of the market, which signs and pays as the wallet.
+type connector struct{ purse *purse.Purse }
+
+type marketCommand func(ctx context.Context, market api.Client, args []string) error
 
 // withWallet adapts a command that needs the wallet, and can do without a market.
-func (a *app) withWallet(run func(context.Context, visit, []string) error) func(*cobra.Command, []string) error {
+func (c connector) withWallet(run marketCommand) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
-		ag, err := a.agent()
+		market, err := c.purse.Client(cmd.Context(), marketURL())
 		if err != nil {
 			return err
 		}
-		market, err := ag.Market(cmd.Context(), marketURL())
-		if err != nil {
-			return err
+		return errors.Join(advise(run(cmd.Context(), market, args)), market.Wallet.Close())
+	}
+}
+
+// atMarket adapts a command that needs both the wallet and a market.
+func (c connector) atMarket(run marketCommand) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		if marketURL() == "" {
+			return errNoMarket
 		}
-		return errors.Join(advise(run(cmd.Context(), visit{ag, market}, args)), market.Wallet.Close())
+		return c.withWallet(run)(cmd, args)
 	}
 }
 
@@ -56,16 +61,6 @@ func advise(err error) error {
 	return err
 }
 
-// atMarket adapts a command that needs both.
-func (a *app) atMarket(run func(context.Context, visit, []string) error) func(*cobra.Command, []string) error {
-	return func(cmd *cobra.Command, args []string) error {
-		if marketURL() == "" {
-			return errNoMarket
-		}
-		return a.withWallet(run)(cmd, args)
-	}
-}
-
 // dollars is a flag that holds an amount.
 type dollars struct{ amount *usdc.Amount }
 
@@ -81,4 +76,10 @@ func (d dollars) String() string {
 func (d dollars) Set(text string) (err error) {
 	*d.amount, err = usdc.Parse(text)
 	return err
+}
+
+// marketCommands only ask the market, as the wallet.
+type marketCommands struct {
+	term    *terminal
+	connect connector
 }

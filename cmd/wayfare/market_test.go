@@ -10,7 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/resolve"
 	"github.com/wayfare-market/wayfare/dev/testmarket"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
@@ -67,19 +67,19 @@ func TestResolveBuysASkillOnlyOnceAndOnlyIfItCanRunIt(t *testing.T) {
 	listing := m.List(m.Buyer(0), "Find stock in the shop")
 	buyer := m.Buyer(usdc.Dollar)
 	settleIn(t, m, buyer)
-	require.Equal(t, agent.CodeSkillChoice, jsonOf[agent.Resolution](t, 3, "resolve", "shop stock", "--input", "colour=red").Code)
-	unready := jsonOf[agent.Resolution](t, 3, "resolve", "shop stock")
+	require.Equal(t, resolve.CodeSkillChoice, jsonOf[resolve.Resolution](t, 3, "resolve", "shop stock", "--input", "colour=red").Code)
+	unready := jsonOf[resolve.Resolution](t, 3, "resolve", "shop stock")
 	require.Equal(t, replay.CodeMissingInput, unready.Code)
 	require.Zero(t, unready.Cost.Install)
 
-	bought := jsonOf[agent.Resolution](t, 0, "resolve", "shop stock", "--input", "word=lamp")
+	bought := jsonOf[resolve.Resolution](t, 0, "resolve", "shop stock", "--input", "word=lamp")
 	require.JSONEq(t, `[{"name":"lamp"}]`, string(bought.Result.Result))
 	require.Equal(t, listing.Price, bought.Cost.Install)
-	again := jsonOf[agent.Resolution](t, 0, "resolve", "Shop  stock", "--input", "word=lamp")
-	require.Equal(t, agent.PathCache, again.Path)
+	again := jsonOf[resolve.Resolution](t, 0, "resolve", "Shop  stock", "--input", "word=lamp")
+	require.Equal(t, resolve.PathCache, again.Path)
 	require.Zero(t, again.Cost.Total)
 
 	// On another machine, the same wallet pays for the search alone.
 	settleIn(t, m, buyer)
-	require.Equal(t, usdc.Amount(1000), jsonOf[agent.Resolution](t, 0, "resolve", "shop stock", "--input", "word=lamp").Cost.Total)
+	require.Equal(t, usdc.Amount(1000), jsonOf[resolve.Resolution](t, 0, "resolve", "shop stock", "--input", "word=lamp").Cost.Total)
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func mcpCommand(a *app) *cobra.Command {
+func (g serveCommands) mcpCommand() *cobra.Command {
 	var site string
 	cmd := &cobra.Command{
 		Use:   "mcp",
@@ -19,27 +19,23 @@ An agent's host starts this itself, once wayfare setup has registered it.`,
 		Example: `  wayfare mcp
   wayfare mcp --site example.com`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return a.serveMCP(cmd.Context(), site) },
+		RunE: func(cmd *cobra.Command, _ []string) error { return g.serveMCP(cmd.Context(), site) },
 	}
 	cmd.Flags().StringVar(&site, "site", "", "serve only this `site`, with a tool for each of its skills")
 	return cmd
 }
 
-func (a *app) serveMCP(ctx context.Context, site string) error {
-	ag, err := a.agent()
-	if err != nil {
-		return err
-	}
-	service, stop := a.startService(ctx, ag)
+func (g serveCommands) serveMCP(ctx context.Context, site string) error {
+	service, stop := g.start(ctx)
 	defer stop()
 	server, err := service.MCPFor(site)
 	if err != nil {
 		return err
 	}
-	if isTerminal(a.stdin) {
-		a.progress("Waiting for an MCP client on standard input. `wayfare setup` registers this command with your agents.")
+	if isTerminal(g.term.stdin) {
+		g.term.progress("Waiting for an MCP client on standard input. `wayfare setup` registers this command with your agents.")
 	}
-	err = server.Run(ctx, &mcp.IOTransport{Reader: io.NopCloser(a.stdin), Writer: unclosed{a.stdout}})
+	err = server.Run(ctx, &mcp.IOTransport{Reader: io.NopCloser(g.term.stdin), Writer: unclosed{g.term.stdout}})
 	if ctx.Err() != nil {
 		return nil // A signal is how a host stops its server.
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/wayfare-market/wayfare/pricing"
 )
 
-func priceCommand(a *app) *cobra.Command {
+func (g marketCommands) priceCommand() *cobra.Command {
 	var cursor string
 	cmd := &cobra.Command{
 		Use:     "price SKILL",
@@ -25,7 +25,7 @@ func priceCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.print(page, plainLines(describePrice(page))+nextPage(page.Next))
+			return g.term.print(page, plainLines(describePrice(page))+nextPage(page.Next))
 		},
 	}
 	cursorFlag(cmd, &cursor)

@@ -10,7 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/library"
+	"github.com/wayfare-market/wayfare/agent/publish"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
@@ -18,7 +19,15 @@ import (
 	"github.com/wayfare-market/wayfare/skill/template"
 )
 
-func publishCommand(a *app) *cobra.Command {
+// publishCommands publish skills.
+type publishCommands struct {
+	term      *terminal
+	library   *library.Library
+	publisher *publish.Publisher
+	connect   connector
+}
+
+func (g publishCommands) publishCommand() *cobra.Command {
 	var probe, errorProbes []string
 	var terms api.PublishRequest
 	var answers sharing.Answers
@@ -37,7 +46,7 @@ and that have an answer.`,
 		Example: `  wayfare publish example-com-5f0c2d7e91ab3c44 --probe word=anchor
   wayfare publish example-com-5f0c2d7e91ab3c44 --unverified --keep state --withhold all`,
 		Args: cobra.ExactArgs(1),
-		RunE: a.atMarket(func(ctx context.Context, v visit, args []string) error {
+		RunE: g.connect.atMarket(func(ctx context.Context, market api.Client, args []string) error {
 			var err error
 			if terms.Probe, err = parseInputs(probe); err != nil {
 				return err
@@ -49,20 +58,23 @@ and that have an answer.`,
 				}
 				terms.ErrorProbes = append(terms.ErrorProbes, change)
 			}
-			s, err := a.settle(ctx, v.agent, args[0], answers, terms.Probe)
+			s, err := g.publisher.Prepare(ctx, args[0], answers, terms.Probe)
+			if err == nil {
+				s, err = g.askAboutValues(s)
+			}
 			switch {
 			case err != nil:
 				return err
 			case dryRun || len(sharing.Unsettled(s)) > 0:
-				return a.showUnsent(s, terms.Probe)
+				return g.showUnsent(s, terms.Probe)
 			}
-			a.progress("%s", strings.TrimSpace(describeLeaving(s, terms.Probe)))
-			submission, err := v.agent.Publish(ctx, v.market, s.ID, terms)
+			g.term.progress("%s", strings.TrimSpace(describeLeaving(s, terms.Probe)))
+			submission, err := g.publisher.Publish(ctx, market, s.ID, terms)
 			if incomplete, ok := errors.AsType[*sharing.IncompleteError](err); ok {
 				return fmt.Errorf("%w; if it is not private, add --keep %s", err, strings.Join(incomplete.Labels, ","))
 			}
 			if err == nil {
-				err = a.print(submission, describeSubmission(submission))
+				err = g.term.print(submission, describeSubmission(submission))
 			}
 			if err == nil && submission.State != api.SubmissionListed {
 				err = exitCode(exitFailed)
@@ -79,27 +91,6 @@ and that have an answer.`,
 	return cmd
 }
 
-// settle takes the named answers, looks at the site, and only then applies "all" or asks about what is left.
-func (a *app) settle(ctx context.Context, ag *agent.Agent, id string, answers sharing.Answers, probe map[string]string) (*skill.Skill, error) {
-	named := func(labels []string) []string {
-		return slices.DeleteFunc(slices.Clone(labels), func(label string) bool { return label == sharing.AllUnsettled })
-	}
-	s, err := ag.DecideValues(id, sharing.Answers{Keep: named(answers.Keep), Withhold: named(answers.Withhold)})
-	if err == nil && s.Rendered {
-		err = fmt.Errorf("publish %s: %w", id, skill.ErrRendered)
-	}
-	if err == nil {
-		_, err = ag.Settle(ctx, id, probe)
-	}
-	if err == nil {
-		s, err = ag.DecideValues(id, answers)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return a.askAboutValues(ag, s)
-}
-
 // An unsentSkill is what publish prints when it sends nothing.
 type unsentSkill struct {
 	Status replay.Status `json:"status"`
@@ -113,7 +104,7 @@ type unsentSkill struct {
 	Unsettled []labelledValue   `json:"unsettled"`
 }
 
-func (a *app) showUnsent(s *skill.Skill, probe map[string]string) error {
+func (g publishCommands) showUnsent(s *skill.Skill, probe map[string]string) error {
 	source, err := sharing.ShapeOf(s).Marshal()
 	if err != nil {
 		return err
@@ -123,12 +114,12 @@ func (a *app) showUnsent(s *skill.Skill, probe map[string]string) error {
 	}
 	text := describeLeaving(s, probe)
 	if len(unsent.Unsettled) == 0 {
-		return a.print(unsent, text+"Nothing was sent.")
+		return g.term.print(unsent, text+"Nothing was sent.")
 	}
 	unsent.Status, unsent.Code = replay.InputRequired, "unsettled_values"
-	unsent.Reason = (&agent.UnsettledError{Values: sharing.Unsettled(s)}).Error()
+	unsent.Reason = (&publish.UnsettledError{Values: sharing.Unsettled(s)}).Error()
 	unsent.Next = "Publish again with --keep LABEL for each value that is the site's own, and --withhold LABEL or --withhold all for the rest."
-	if err := a.print(unsent, text+"Nothing was sent: "+unsent.Reason+".\n"+unsent.Next); err != nil {
+	if err := g.term.print(unsent, text+"Nothing was sent: "+unsent.Reason+".\n"+unsent.Next); err != nil {
 		return err
 	}
 	return exitCode(exitInputRequired)

@@ -10,7 +10,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/api"
 )
 
-func purgeCommand(a *app) *cobra.Command {
+func (g marketCommands) purgeCommand() *cobra.Command {
 	var request api.PurgeRequest
 	cmd := &cobra.Command{
 		Use:   "purge [SKILL]",
@@ -26,17 +26,17 @@ key or any other secret, change that secret now.`,
   wayfare purge example-com-5f0c2d7e91ab3c44 --version 2
   wayfare purge --submission 3f9c0a6d1b7e42c58d03e6f1a9b2c4d7`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: a.atMarket(func(ctx context.Context, v visit, args []string) error {
+		RunE: g.connect.atMarket(func(ctx context.Context, market api.Client, args []string) error {
 			if request.Skill = append(args, "")[0]; (request.Skill == "") == (request.Submission == "") {
 				return usageError{errors.New("give either a skill's id at the market, or --submission")}
 			}
-			purge, err := v.market.Purge(ctx, request)
+			purge, err := market.Purge(ctx, request)
 			if err != nil {
 				return err
 			}
-			return a.print(purge, plainLines(purge.Report(func(kept api.Copy) string {
+			return g.term.print(purge, plainLines(purge.Report(func(kept api.Copy) string {
 				switch {
-				case kept.Contributor != v.market.Wallet.Address():
+				case kept.Contributor != market.Wallet.Address():
 					return "It is another wallet's: ask the market's operator to purge it."
 				case kept.Version > 0:
 					return fmt.Sprintf("To purge it too: wayfare purge %s --version %d", kept.Skill, kept.Version)

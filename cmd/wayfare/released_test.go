@@ -7,5 +7,5 @@ import (
 )
 
 func TestReleasedCommands(t *testing.T) {
-	released.Keep(t, "../../dev/released/testdata/wayfare.txt", released.Commands(rootCommand(&app{})))
+	released.Keep(t, "../../dev/released/testdata/wayfare.txt", released.Commands(rootCommand(&terminal{})))
 }

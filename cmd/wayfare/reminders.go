@@ -25,20 +25,20 @@ func isTerminal(stream any) bool {
 }
 
 // addReminders keeps a slow command from looking like a hang to a person at a terminal.
-func (a *app) addReminders(cmd *cobra.Command) {
+func (t *terminal) addReminders(cmd *cobra.Command) {
 	if !slices.Contains(slowCommands, cmd.CommandPath()) {
 		return
 	}
 	run := cmd.RunE
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if isTerminal(a.stderr) {
-			defer a.remind(time.After)()
+		if isTerminal(t.stderr) {
+			defer t.remind(time.After)()
 		}
 		return run(cmd, args)
 	}
 }
 
-func (a *app) remind(after func(time.Duration) <-chan time.Time) (stop func()) {
+func (t *terminal) remind(after func(time.Duration) <-chan time.Time) (stop func()) {
 	done := make(chan struct{})
 	var reminding sync.WaitGroup
 	reminding.Go(func() {
@@ -47,8 +47,8 @@ func (a *app) remind(after func(time.Duration) <-chan time.Time) (stop func()) {
 			case <-done:
 				return
 			case <-after(wait):
-				if !a.asking.Load() {
-					a.progress("Still working after %s. Ctrl-C stops.", waited)
+				if !t.asking.Load() {
+					t.progress("Still working after %s. Ctrl-C stops.", waited)
 				}
 			}
 		}

@@ -3,13 +3,13 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/resolve"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/replay"
 )
 
-func resolveCommand(a *app) *cobra.Command {
-	var intent agent.Intent
+func (g runCommands) resolveCommand() *cobra.Command {
+	var intent resolve.Intent
 	var inputs, dummies []string
 	var rediscovery usdc.Amount
 	cmd := &cobra.Command{
@@ -36,13 +36,9 @@ command that teaches it.`,
 			}
 			return cobra.ExactArgs(1)(cmd, args)
 		},
-		RunE: func(cmd *cobra.Command, args []string) error {
-			ag, err := a.agent()
-			if err != nil {
-				return err
-			}
-			a.askOwner(ag)
-			defer ag.Close()
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			g.askOwner()
+			defer g.pages.CloseAll()
 			if intent.Inputs, err = parseInputs(inputs); err != nil {
 				return err
 			}
@@ -53,18 +49,18 @@ command that teaches it.`,
 			if cmd.Flags().Changed("rediscovery-cost") {
 				intent.RediscoveryCost = &rediscovery
 			}
-			r, err := ag.Resolve(cmd.Context(), intent)
+			r, err := g.resolver.Resolve(cmd.Context(), intent)
 			if err != nil {
 				return err
 			}
 			if r.Page != nil {
-				leaveToBrowse(ag, intent, &r)
+				g.leaveToBrowse(intent, &r)
 			}
-			a.narrate(r)
+			g.term.narrate(r)
 			if r.Used != nil && intent.Skill == "" && r.Status == replay.Succeeded {
-				a.progress("If that is not what you meant, call again with --not %s.", r.Skill)
+				g.term.progress("If that is not what you meant, call again with --not %s.", r.Skill)
 			}
-			return a.printRun(r, r.Result)
+			return g.term.printRun(r, r.Result)
 		},
 	}
 	flags := cmd.Flags()
@@ -81,31 +77,31 @@ command that teaches it.`,
 }
 
 // narrate says on standard error how the answer was come by.
-func (a *app) narrate(r agent.Resolution) {
+func (t *terminal) narrate(r resolve.Resolution) {
 	if r.Adoption != nil && r.Adoption.Adopted {
-		a.progress("The market is worth it: %s.", r.Adoption.Reason)
+		t.progress("The market is worth it: %s.", r.Adoption.Reason)
 	}
 	for _, note := range r.Notes {
-		a.progress("%s", plain(wording.Text(note)))
+		t.progress("%s", plain(wording.Text(note)))
 	}
 	if r.Healed != "" {
-		a.progress("The skill was broken, and has been mended from the %s.", r.Healed)
+		t.progress("The skill was broken, and has been mended from the %s.", r.Healed)
 	}
 	if !r.FetchedAt.IsZero() {
-		a.progress("This result is from %s.", toTheMinute(r.FetchedAt))
+		t.progress("This result is from %s.", toTheMinute(r.FetchedAt))
 	}
-	a.nameSkill(r.Skill, r.Used)
+	t.nameSkill(r.Skill, r.Used)
 	if r.Path != "" {
-		a.progress("Path: %s, in %.0f ms.", r.Path, r.TookMS)
+		t.progress("Path: %s, in %.0f ms.", r.Path, r.TookMS)
 	}
 	if r.Cost.Total > 0 {
 		bounty := ""
 		if r.Cost.Bounty > 0 {
 			bounty = ", bounty " + r.Cost.Bounty.String()
 		}
-		a.progress("This cost %s: search %s, install %s, site fee %s%s.", r.Cost.Total, r.Cost.Search, r.Cost.Install, r.Cost.Site, bounty)
+		t.progress("This cost %s: search %s, install %s, site fee %s%s.", r.Cost.Total, r.Cost.Search, r.Cost.Install, r.Cost.Site, bounty)
 	}
 	if len(r.Candidates) > 0 {
-		a.progress("%s", candidateTable(r.Candidates))
+		t.progress("%s", candidateTable(r.Candidates))
 	}
 }

@@ -6,18 +6,18 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/resolve"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/replay/advice"
 )
 
-// codeBrowserNeeded takes the place of agent.CodePageOpen, since the page closes with this process.
+// codeBrowserNeeded takes the place of resolve.CodePageOpen, since the page closes with this process.
 const codeBrowserNeeded replay.Code = "browser_needed"
 
 // leaveToBrowse replaces a resolution's open page by the command that does the task.
-func leaveToBrowse(ag *agent.Agent, intent agent.Intent, r *agent.Resolution) {
+func (g runCommands) leaveToBrowse(intent resolve.Intent, r *resolve.Resolution) {
 	if intent.Text == "" {
-		if s, err := ag.Skill(intent.Skill); err == nil {
+		if s, err := g.library.Skill(intent.Skill); err == nil {
 			intent.Text = s.Description
 		}
 	}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/resolve"
 )
 
 func TestResolveGivesTheBrowseCommandWhenOnlyTheBrowserIsLeft(t *testing.T) {
@@ -21,7 +21,7 @@ func TestResolveGivesTheBrowseCommandWhenOnlyTheBrowserIsLeft(t *testing.T) {
 	}))
 	defer site.Close()
 	const intent, input = "find the ship's berth", `ship=O'Hara "II" $HOME`
-	r := jsonOf[agent.Resolution](t, exitInputRequired, "resolve", intent, "--url", site.URL, "--input", input)
+	r := jsonOf[resolve.Resolution](t, exitInputRequired, "resolve", intent, "--url", site.URL, "--input", input)
 	require.Equal(t, codeBrowserNeeded, r.Code)
 	require.Nil(t, r.Page, "its session ends with the command")
 

@@ -11,7 +11,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/home"
+	"github.com/wayfare-market/wayfare/agent/resolve"
+	"github.com/wayfare-market/wayfare/agent/savings"
 	"github.com/wayfare-market/wayfare/dev/testmarket"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
@@ -22,21 +24,21 @@ import (
 func TestSearchesThatLeadToNoSkillStopAtTheRediscoveryCost(t *testing.T) {
 	m := testmarket.New(t)
 	settleIn(t, m, m.Buyer(usdc.Dollar))
-	jsonOf[agent.Settings](t, 0, "settings", "Rediscovery-Cost=$0.0025")
+	jsonOf[home.Settings](t, 0, "settings", "Rediscovery-Cost=$0.0025")
 	for range 2 {
-		require.Equal(t, agent.CodeNoSkill, jsonOf[agent.Resolution](t, 1, "resolve", "shop stock").Code)
+		require.Equal(t, resolve.CodeNoSkill, jsonOf[resolve.Resolution](t, 1, "resolve", "shop stock").Code)
 	}
-	stopped := jsonOf[agent.Resolution](t, 1, "resolve", "shop stock")
-	require.Equal(t, agent.CodeCheaperToBrowse, stopped.Code)
+	stopped := jsonOf[resolve.Resolution](t, 1, "resolve", "shop stock")
+	require.Equal(t, resolve.CodeCheaperToBrowse, stopped.Code)
 	require.Equal(t, "search $0.001 + $0.002 for earlier searches that led to no skill comes to $0.003, which is not under your rediscovery cost of $0.0025", stopped.Reason)
 	require.Zero(t, stopped.Cost.Total)
 	require.Equal(t, usdc.Amount(2000), m.InBook(accounts.SearchRevenue))
-	require.Equal(t, usdc.Amount(-2000), jsonOf[agent.SavingsReport](t, 0, "savings").MoneySaved)
+	require.Equal(t, usdc.Amount(-2000), jsonOf[savings.Report](t, 0, "savings").MoneySaved)
 
 	// A skill that is found but cannot be bought yet is no better.
 	m.List(m.Buyer(0), "Find stock in the shop")
-	jsonOf[agent.Resolution](t, 3, "resolve", "shop stock", "--rediscovery-cost", "0.05")
-	bought := jsonOf[agent.Resolution](t, 0, "resolve", "shop stock", "--rediscovery-cost", "0.05", "--input", "word=lamp")
+	jsonOf[resolve.Resolution](t, 3, "resolve", "shop stock", "--rediscovery-cost", "0.05")
+	bought := jsonOf[resolve.Resolution](t, 0, "resolve", "shop stock", "--rediscovery-cost", "0.05", "--input", "word=lamp")
 	require.Equal(t, usdc.Amount(3000), bought.Adoption.Wasted)
 }
 
@@ -44,24 +46,24 @@ func TestResolveWeighsTheFeesAndSavingsAddThemUp(t *testing.T) {
 	m := testmarket.New(t)
 	listing := m.List(m.Buyer(0), "Find stock in the shop")
 	settleIn(t, m, m.Buyer(usdc.Dollar))
-	resolve := []string{"resolve", "shop stock", "--input", "word=lamp"}
-	refused := jsonOf[agent.Resolution](t, 1, append(resolve, "--rediscovery-cost", "0.007323")...)
-	require.Equal(t, agent.CodeCheaperToBrowse, refused.Code)
-	require.Equal(t, agent.Cost{Search: 1000, Total: 1000}, refused.Cost)
+	command := []string{"resolve", "shop stock", "--input", "word=lamp"}
+	refused := jsonOf[resolve.Resolution](t, 1, append(command, "--rediscovery-cost", "0.007323")...)
+	require.Equal(t, resolve.CodeCheaperToBrowse, refused.Code)
+	require.Equal(t, resolve.Cost{Search: 1000, Total: 1000}, refused.Cost)
 
-	bought := jsonOf[agent.Resolution](t, 0, resolve...)
-	require.Equal(t, &agent.Adoption{
+	bought := jsonOf[resolve.Resolution](t, 0, command...)
+	require.Equal(t, &resolve.Adoption{
 		Adopted: true, Skill: listing.ID, Wasted: 1000, Search: 1000, Install: 6323, ExpectedUses: 1, Fees: 7323, Rediscovery: 144_000, Estimated: true,
 		Reason: "search $0.001 + install $0.006323 + 1 × site fee $0.00 comes to $0.007323, which is under the estimated rediscovery cost of $0.144",
 	}, bought.Adoption)
-	jsonOf[agent.Resolution](t, 0, "run", listing.ID, "--input", "word=rope")
+	jsonOf[resolve.Resolution](t, 0, "run", listing.ID, "--input", "word=rope")
 
-	saved := jsonOf[agent.SavingsReport](t, 0, "savings")
+	saved := jsonOf[savings.Report](t, 0, "savings")
 	require.Equal(t, []int64{2, 2, 1}, []int64{saved.Runs, saved.Searches, saved.WastedSearches})
 	require.Equal(t, usdc.Amount(2*144_000-2000-6323), saved.MoneySaved)
 	require.Positive(t, saved.SpentMS)
 	require.InDelta(t, 32_000-saved.SpentMS, saved.MSSaved, 1e-6)
-	require.Zero(t, jsonOf[agent.SavingsReport](t, 0, "savings", "--reset"))
+	require.Zero(t, jsonOf[savings.Report](t, 0, "savings", "--reset"))
 }
 
 func TestASitesFeeIsWeighedForEachExpectedUse(t *testing.T) {
@@ -79,24 +81,24 @@ func TestASitesFeeIsWeighedForEachExpectedUse(t *testing.T) {
 	require.Equal(t, api.SubmissionListed, m.Publish(m.Buyer(0), s, map[string]string{"word": "rope"}).State)
 	m.ClaimSite(owner, site.URL, 2000)
 	settleIn(t, m, m.Buyer(usdc.Dollar))
-	jsonOf[agent.Settings](t, 0, "settings", "expected_uses=69")
+	jsonOf[home.Settings](t, 0, "settings", "expected_uses=69")
 
-	resolve := []string{"resolve", "shop stock", "--input", "word=lamp"}
-	require.Contains(t, jsonOf[agent.Resolution](t, 1, resolve...).Reason, "69 × site fee $0.002 comes to $0.145323, which is not under")
-	bought := jsonOf[agent.Resolution](t, 0, append(resolve, "--expected-uses", "68")...)
-	require.Equal(t, agent.Cost{Search: 1000, Install: 6323, Site: 2000, Total: 9323, Rediscovery: 144_000}, bought.Cost)
-	require.Equal(t, usdc.Amount(2000), jsonOf[agent.SavingsReport](t, 0, "savings").SiteFees)
+	command := []string{"resolve", "shop stock", "--input", "word=lamp"}
+	require.Contains(t, jsonOf[resolve.Resolution](t, 1, command...).Reason, "69 × site fee $0.002 comes to $0.145323, which is not under")
+	bought := jsonOf[resolve.Resolution](t, 0, append(command, "--expected-uses", "68")...)
+	require.Equal(t, resolve.Cost{Search: 1000, Install: 6323, Site: 2000, Total: 9323, Rediscovery: 144_000}, bought.Cost)
+	require.Equal(t, usdc.Amount(2000), jsonOf[savings.Report](t, 0, "savings").SiteFees)
 }
 
 func TestSettingsChangeTogetherOrNotAtAll(t *testing.T) {
 	t.Setenv("WAYFARE_HOME", t.TempDir())
-	jsonOf[agent.Settings](t, 0, "settings", "rediscovery_cost=0.25", "expected_uses=20")
+	jsonOf[home.Settings](t, 0, "settings", "rediscovery_cost=0.25", "expected_uses=20")
 	require.Contains(t, jsonOf[failure](t, exitUsage, "settings", "expected_uses=5", "rediscovery_cost=250000").Error, "must be from")
 	require.Contains(t, jsonOf[failure](t, exitUsage, "settings", "uses=5").Error, "choose from rediscovery_cost, expected_uses")
 	require.Contains(t, jsonOf[failure](t, exitUsage, "resolve", "shop stock", "--expected-uses", "-1").Error, "must be from")
-	bounty := agent.BountySettings{WaitSeconds: 120}
-	require.Equal(t, agent.Settings{RediscoveryCost: new(25 * usdc.Cent), ExpectedUses: 20, Bounty: bounty}, jsonOf[agent.Settings](t, 0, "settings"))
-	require.Equal(t, agent.Settings{ExpectedUses: 20, Bounty: bounty}, jsonOf[agent.Settings](t, 0, "settings", "rediscovery_cost=auto"))
+	bounty := home.BountySettings{WaitSeconds: 120}
+	require.Equal(t, home.Settings{RediscoveryCost: new(25 * usdc.Cent), ExpectedUses: 20, Bounty: bounty}, jsonOf[home.Settings](t, 0, "settings"))
+	require.Equal(t, home.Settings{ExpectedUses: 20, Bounty: bounty}, jsonOf[home.Settings](t, 0, "settings", "rediscovery_cost=auto"))
 }
 
 func TestPriceExplainsAListingWithNoWallet(t *testing.T) {

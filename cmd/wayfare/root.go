@@ -9,7 +9,7 @@ import (
 // Help lists commands in the order in which they are added.
 func init() { cobra.EnableCommandSorting = false }
 
-func rootCommand(a *app) *cobra.Command {
+func rootCommand(term *terminal) *cobra.Command {
 	var showVersion bool
 	root := &cobra.Command{
 		Use:   "wayfare",
@@ -28,14 +28,15 @@ needed, 4 a write was sent and its outcome is unknown, 130 interrupted.`,
 		SilenceUsage:  true,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if showVersion {
-				return a.print(map[string]string{"version": version.Current()}, "wayfare "+version.Current())
+				return term.print(map[string]string{"version": version.Current()}, "wayfare "+version.Current())
 			}
 			return cmd.Help()
 		},
 	}
 	root.Flags().BoolVar(&showVersion, "version", false, "print the program's version")
-	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON value on standard output")
-	for _, g := range commandGroups(a) {
+	root.PersistentFlags().BoolVar(&term.json, "json", false, "print one JSON value on standard output")
+	groups, completer := commands(term)
+	for _, g := range groups {
 		root.AddGroup(&cobra.Group{ID: g.title, Title: g.title})
 		for _, cmd := range g.commands {
 			cmd.GroupID = g.title
@@ -45,8 +46,8 @@ needed, 4 a write was sent and its outcome is unknown, 130 interrupted.`,
 	root.SetHelpCommand(helpCommand(root))
 	textHelp := root.HelpFunc()
 	root.SetHelpFunc(func(cmd *cobra.Command, args []string) {
-		if a.json {
-			_ = writeJSON(a.stdout, describeCommand(cmd))
+		if term.json {
+			_ = writeJSON(term.stdout, describeCommand(cmd))
 		} else {
 			textHelp(cmd, args)
 		}
@@ -56,15 +57,15 @@ needed, 4 a write was sent and its outcome is unknown, 130 interrupted.`,
 		if !cmd.Runnable() {
 			cmd.Args, cmd.RunE = cobra.NoArgs, func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
 		}
-		a.addCompletion(cmd)
-		a.addReminders(cmd)
+		completer.addCompletion(cmd)
+		term.addReminders(cmd)
 	})
 	return root
 }
 
-func walk(cmd *cobra.Command, visit func(*cobra.Command)) {
-	visit(cmd)
+func walk(cmd *cobra.Command, each func(*cobra.Command)) {
+	each(cmd)
 	for _, sub := range cmd.Commands() {
-		walk(sub, visit)
+		walk(sub, each)
 	}
 }

@@ -23,13 +23,13 @@ var (
 func TestEveryCommandHasHelpWithExamplesThatParse(t *testing.T) {
 	t.Parallel()
 	var paths []string
-	walk(rootCommand(&app{}), func(cmd *cobra.Command) {
+	walk(rootCommand(&terminal{}), func(cmd *cobra.Command) {
 		paths = append(paths, cmd.CommandPath())
 		t.Run(cmd.CommandPath(), func(t *testing.T) {
 			require.NotEmpty(t, cmd.Short)
 			require.Contains(t, cmd.Example, cmd.CommandPath())
 			for _, call := range exampleCall.FindAllStringSubmatch(strings.ReplaceAll(cmd.Example, "\\\n", " "), -1) {
-				called, args, err := rootCommand(&app{}).Find(shellWord.FindAllString(call[1], -1))
+				called, args, err := rootCommand(&terminal{}).Find(shellWord.FindAllString(call[1], -1))
 				require.NoError(t, err, call[0])
 				require.NoError(t, called.ParseFlags(args), call[0])
 				require.NoError(t, called.ValidateArgs(called.Flags().Args()), call[0])
@@ -60,7 +60,7 @@ func TestTheManualNamesEveryCommandAndExitCode(t *testing.T) {
 	t.Parallel()
 	manual, err := os.ReadFile("../../docs/cli.md")
 	require.NoError(t, err)
-	for _, cmd := range rootCommand(&app{}).Commands() {
+	for _, cmd := range rootCommand(&terminal{}).Commands() {
 		require.Contains(t, string(manual), "`"+cmd.Name()+"`")
 	}
 	for _, code := range []int{exitFailed, exitUsage, exitInputRequired, exitOutcomeUnknown, exitCancelled} {
@@ -93,7 +93,7 @@ func TestCompletionKnowsSkillsTheirInputsAndSites(t *testing.T) {
 func TestMessagesCannotSteerTheTerminal(t *testing.T) {
 	t.Parallel()
 	var stderr strings.Builder
-	(&app{stderr: &stderr}).progress("The site says: %s", "no\x1b[2J\r stock")
+	(&terminal{stderr: &stderr}).progress("The site says: %s", "no\x1b[2J\r stock")
 	require.Equal(t, "The site says: no[2J stock\n", stderr.String())
 }
 
@@ -101,7 +101,7 @@ func TestSlowWorkRemindsThePerson(t *testing.T) {
 	t.Parallel()
 	var stderr strings.Builder
 	ticks := make(chan time.Time)
-	stop := (&app{stderr: &stderr}).remind(func(time.Duration) <-chan time.Time { return ticks })
+	stop := (&terminal{stderr: &stderr}).remind(func(time.Duration) <-chan time.Time { return ticks })
 	ticks <- time.Time{}
 	ticks <- time.Time{}
 	stop()

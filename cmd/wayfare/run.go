@@ -7,11 +7,25 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/commission"
+	"github.com/wayfare-market/wayfare/agent/library"
+	"github.com/wayfare-market/wayfare/agent/resolve"
+	"github.com/wayfare-market/wayfare/agent/run"
+	"github.com/wayfare-market/wayfare/agent/teach"
 	"github.com/wayfare-market/wayfare/replay"
 )
 
-func runCommand(a *app) *cobra.Command {
+// runCommands get answers.
+type runCommands struct {
+	term     *terminal
+	library  *library.Library
+	pages    *teach.Pages
+	runner   *run.Runner
+	resolver *resolve.Resolver
+	askOwner func()
+}
+
+func (g runCommands) runCommand() *cobra.Command {
 	var call replay.Call
 	var inputs []string
 	cmd := &cobra.Command{
@@ -19,25 +33,21 @@ func runCommand(a *app) *cobra.Command {
 		Short:   "Run an installed skill",
 		Example: "  wayfare run example-com-5f0c2d7e91ab3c44 --input word=anchor",
 		Args:    cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			ag, err := a.agent()
-			if err != nil {
-				return err
-			}
-			a.askOwner(ag)
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			g.askOwner()
 			if call.Inputs, err = parseInputs(inputs); err != nil {
 				return err
 			}
-			result, err := ag.Run(cmd.Context(), args[0], call)
+			result, err := g.runner.Run(cmd.Context(), args[0], call)
 			if err != nil {
 				return err
 			}
 			if result.SiteFee.Paid > 0 {
-				a.progress("Paid %s to the site's owner.", result.SiteFee.Paid)
+				g.term.progress("Paid %s to the site's owner.", result.SiteFee.Paid)
 			}
-			answer := ag.Answer(args[0], call, result)
-			a.narrate(agent.Resolution{Skill: answer.Skill, Used: answer.Used, Notes: answer.Notes})
-			return a.printRun(answer, result)
+			answer := g.library.Answer(args[0], call, result)
+			g.term.narrate(resolve.Resolution{Skill: answer.Skill, Used: answer.Used, Notes: answer.Notes})
+			return g.term.printRun(answer, result)
 		},
 	}
 	callFlags(cmd, &call, &inputs)
@@ -54,39 +64,39 @@ func callFlags(cmd *cobra.Command, call *replay.Call, inputs *[]string) {
 
 // printRun prints value under --json, and otherwise the run's answer. It
 // returns the exit code that the run's status calls for.
-func (a *app) printRun(value any, result replay.Result) error {
+func (t *terminal) printRun(value any, result replay.Result) error {
 	var err error
 	switch {
-	case a.json:
-		err = writeJSON(a.stdout, value)
-	case result.Status == replay.Succeeded, result.Code == agent.CodeFitUnconfirmed && len(result.Result) > 0:
-		err = writeJSON(a.stdout, result.Result)
+	case t.json:
+		err = writeJSON(t.stdout, value)
+	case result.Status == replay.Succeeded, result.Code == commission.CodeFitUnconfirmed && len(result.Result) > 0:
+		err = writeJSON(t.stdout, result.Result)
 	case result.Status == replay.Planned:
-		err = writeJSON(a.stdout, result.Requests)
+		err = writeJSON(t.stdout, result.Requests)
 	}
 	if result.SiteFee.Note != "" {
-		a.progress("%s", result.SiteFee.Note)
+		t.progress("%s", result.SiteFee.Note)
 	}
 	if result.More {
-		a.progress("%s", result.Next)
+		t.progress("%s", result.Next)
 	}
 	if err != nil && len(result.Effects) > 0 {
-		return a.reportUnprinted(result, err)
+		return t.reportUnprinted(result, err)
 	}
 	if err != nil || result.Status == replay.Succeeded || result.Status == replay.Planned {
 		return err
 	}
-	a.progress("wayfare: %s: %s", result.Status, result.Reason)
+	t.progress("wayfare: %s: %s", result.Status, result.Reason)
 	for _, effect := range result.Effects {
-		a.progress("  sent: %s", effect)
+		t.progress("  sent: %s", effect)
 	}
 	if result.Choice != nil {
 		for _, option := range result.Choice.Options {
-			a.progress("  --input %s=%q  %q", result.Choice.Name, option.Value, option.Label)
+			t.progress("  --input %s=%q  %q", result.Choice.Name, option.Value, option.Label)
 		}
 	}
 	if !result.Next.IsZero() {
-		a.progress("%s", result.Next)
+		t.progress("%s", result.Next)
 	}
 	switch result.Status {
 	case replay.InputRequired:
@@ -102,12 +112,12 @@ func (a *app) printRun(value any, result replay.Result) error {
 
 // reportUnprinted tells of a write whose result was lost on the way out. The exit code of a failure would
 // say that nothing was written, and a script would then write again.
-func (a *app) reportUnprinted(result replay.Result, err error) error {
-	a.progress("wayfare: the write was sent, and its status is %s, but its result could not be printed: %v", result.Status, err)
+func (t *terminal) reportUnprinted(result replay.Result, err error) error {
+	t.progress("wayfare: the write was sent, and its status is %s, but its result could not be printed: %v", result.Status, err)
 	for _, effect := range result.Effects {
-		a.progress("  sent: %s", effect)
+		t.progress("  sent: %s", effect)
 	}
-	a.progress("Look on the site before calling again.")
+	t.progress("Look on the site before calling again.")
 	return exitCode(exitOutcomeUnknown)
 }
 

@@ -6,10 +6,16 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/savings"
 )
 
-func savingsCommand(a *app) *cobra.Command {
+// savingsCommands show what skills have saved.
+type savingsCommands struct {
+	term    *terminal
+	savings *savings.Tally
+}
+
+func (g savingsCommands) savingsCommand() *cobra.Command {
 	var reset bool
 	cmd := &cobra.Command{
 		Use:     "savings",
@@ -17,25 +23,23 @@ func savingsCommand(a *app) *cobra.Command {
 		Example: "  wayfare savings",
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			ag, err := a.agent()
-			if err == nil && reset {
-				err = ag.ResetSavings()
+			if reset {
+				if err := g.savings.Reset(); err != nil {
+					return err
+				}
 			}
+			s, err := g.savings.Total()
 			if err != nil {
 				return err
 			}
-			s, err := ag.Savings()
-			if err != nil {
-				return err
-			}
-			return a.print(s.Report(), describeSavings(s))
+			return g.term.print(s.Report(), describeSavings(s))
 		},
 	}
 	cmd.Flags().BoolVar(&reset, "reset", false, "start the total again from nothing")
 	return cmd
 }
 
-func describeSavings(s agent.Savings) string {
+func describeSavings(s savings.Total) string {
 	if s.Since.IsZero() {
 		return "Nothing has been run or bought yet."
 	}

@@ -10,15 +10,22 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/home"
 	"github.com/wayfare-market/wayfare/agent/server"
 	"github.com/wayfare-market/wayfare/internal/netguard"
 )
 
+// serveCommands serve agents and programs.
+type serveCommands struct {
+	term  *terminal
+	home  *home.Home
+	start func(context.Context) (_ *server.Service, stop func())
+}
+
 // drainTimeout outlasts a wait for a turn, a page load and a run, so that stopping leaves no write's outcome unknown.
 const drainTimeout = 100 * time.Second
 
-func serveCommand(a *app) *cobra.Command {
+func (g serveCommands) serveCommand() *cobra.Command {
 	var listen string
 	cmd := &cobra.Command{
 		Use:   "serve",
@@ -31,33 +38,29 @@ agent's home.`,
 		Example: `  wayfare serve
   wayfare serve --listen 127.0.0.1:9000`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return a.serve(cmd.Context(), listen) },
+		RunE: func(cmd *cobra.Command, _ []string) error { return g.serve(cmd.Context(), listen) },
 	}
 	cmd.Flags().StringVar(&listen, "listen", "127.0.0.1:8403", "the loopback `address` to serve on")
 	return cmd
 }
 
-func (a *app) serve(ctx context.Context, listen string) error {
+func (g serveCommands) serve(ctx context.Context, listen string) (err error) {
 	if !netguard.IsLoopbackURL("http://" + listen) {
 		return fmt.Errorf("the local API listens on loopback only, since it can use your logins: give --listen 127.0.0.1:PORT, not %q", listen)
 	}
-	ag, err := a.agent()
-	if err != nil {
-		return err
-	}
 	token, tokenIn := os.Getenv("WAYFARE_TOKEN"), "WAYFARE_TOKEN"
 	if token == "" {
-		if token, err = ag.Token(); err != nil {
+		if token, err = g.home.Token(); err != nil {
 			return err
 		}
-		tokenIn = ag.TokenPath()
+		tokenIn = g.home.TokenPath()
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", listen)
 	if err != nil {
 		return fmt.Errorf("%w: choose another port with --listen", err)
 	}
-	a.progress("Serving at http://%s, with the token in %s", listener.Addr(), tokenIn)
-	service, stop := a.startService(ctx, ag)
+	g.term.progress("Serving at http://%s, with the token in %s", listener.Addr(), tokenIn)
+	service, stop := g.start(ctx)
 	defer stop()
 	server := &http.Server{Handler: service.Handler(ctx, token), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
 	failed := make(chan error, 1)
@@ -70,17 +73,4 @@ func (a *app) serve(ctx context.Context, listen string) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout)
 	defer cancel()
 	return server.Shutdown(ctx)
-}
-
-// startService also starts the agent's background work. Calls are stopped as soon as ctx is done, so that no request holds up the exit.
-func (a *app) startService(ctx context.Context, ag *agent.Agent) (_ *server.Service, stop func()) {
-	service := server.New(ag)
-	stopWork := ag.WorkInBackground(ctx, func(err error) { a.progress("wayfare: %v", err) })
-	unwatch := context.AfterFunc(ctx, service.Close)
-	return service, func() {
-		unwatch()
-		service.Close()
-		ag.Close()
-		stopWork()
-	}
 }

@@ -5,11 +5,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/home"
 	"github.com/wayfare-market/wayfare/internal/keyvalue"
 )
 
-func settingsCommand(a *app) *cobra.Command {
+func (g setupCommands) settingsCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "settings [KEY=VALUE...]",
 		Short: "Show or change the agent's settings",
@@ -34,13 +34,9 @@ The wallet's caps are set with ` + "`wayfare wallet set`.",
 			if err != nil {
 				return usageError{err}
 			}
-			ag, err := a.agent()
-			if err != nil {
-				return err
-			}
-			settings, err := ag.Settings()
+			settings, err := g.home.Settings()
 			if len(pairs) > 0 {
-				settings, err = ag.ChangeSettings(func(s *agent.Settings) error { return keyvalue.Set(s, pairs) })
+				settings, err = g.home.ChangeSettings(func(s *home.Settings) error { return keyvalue.Set(s, pairs) })
 			}
 			if err != nil {
 				return err
@@ -49,7 +45,7 @@ The wallet's caps are set with ` + "`wayfare wallet set`.",
 			for _, pair := range keyvalue.List(settings) {
 				lines = append(lines, pair.Key+" = "+pair.Value)
 			}
-			return a.print(settings, strings.Join(lines, "\n"))
+			return g.term.print(settings, strings.Join(lines, "\n"))
 		},
 	}
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wayfare-market/wayfare/agent"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/sharing"
 )
@@ -62,16 +61,16 @@ func listed(values []labelledValue) (lines []string) {
 }
 
 // askAboutValues puts each unsettled value to the person, if one is at the terminal. Withholding is the default.
-func (a *app) askAboutValues(ag *agent.Agent, s *skill.Skill) (*skill.Skill, error) {
+func (g publishCommands) askAboutValues(s *skill.Skill) (*skill.Skill, error) {
 	// A script that was started from a terminal wants an exit code, not a question.
-	if _, atTerminal := a.stdinTerminal(); !atTerminal || a.json {
+	if _, atTerminal := g.term.stdinTerminal(); !atTerminal || g.term.json {
 		return s, nil
 	}
 	var answers sharing.Answers
 	for _, v := range byLabel(sharing.Unsettled(s)) {
 		question := plain(v.String()) + "\nIs this the same for every user of the site, and no secret? Type yes to share it."
 		// A terminal gives one line to a read, so the buffer takes nothing of the next answer.
-		typed, err := a.ask(question, func(int) ([]byte, error) { return bufio.NewReader(a.stdin).ReadBytes('\n') })
+		typed, err := g.term.ask(question, func(int) ([]byte, error) { return bufio.NewReader(g.term.stdin).ReadBytes('\n') })
 		if err != nil {
 			return nil, fmt.Errorf("ask about %s: %w", v.Label, err)
 		}
@@ -81,5 +80,5 @@ func (a *app) askAboutValues(ag *agent.Agent, s *skill.Skill) (*skill.Skill, err
 			answers.Withhold = append(answers.Withhold, v.Label)
 		}
 	}
-	return ag.DecideValues(s.ID, answers)
+	return g.library.DecideValues(s.ID, answers)
 }

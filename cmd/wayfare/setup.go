@@ -13,8 +13,16 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/wayfare-market/wayfare/agent/home"
 	"github.com/wayfare-market/wayfare/agent/hosts"
 )
+
+// setupCommands set the agent up.
+type setupCommands struct {
+	term    *terminal
+	home    *home.Home
+	prepare func() error
+}
 
 type setupOptions struct {
 	undo, dryRun bool
@@ -30,7 +38,7 @@ type setupReport struct {
 	Share   bool           `json:"share"`
 }
 
-func setupCommand(a *app) *cobra.Command {
+func (g setupCommands) setupCommand() *cobra.Command {
 	var options setupOptions
 	var share, noShare bool
 	cmd := &cobra.Command{
@@ -46,11 +54,11 @@ WAYFARE_MARKET that are set now, so run setup again when they change.`,
 			if cmd.Flags().Changed("share") || noShare {
 				options.share = &share
 			}
-			report, err := a.setup(cmd.Context(), names, options)
+			report, err := g.setup(cmd.Context(), names, options)
 			if err != nil {
 				return err
 			}
-			err = a.print(report, report.String())
+			err = g.term.print(report, report.String())
 			if err == nil && slices.ContainsFunc(report.Changes, func(c hosts.Change) bool { return c.Action == hosts.Failed }) {
 				return exitCode(exitFailed)
 			}
@@ -65,7 +73,7 @@ WAYFARE_MARKET that are set now, so run setup again when they change.`,
 	return cmd
 }
 
-func (a *app) setup(ctx context.Context, names []string, options setupOptions) (setupReport, error) {
+func (g setupCommands) setup(ctx context.Context, names []string, options setupOptions) (setupReport, error) {
 	report := setupReport{DryRun: options.dryRun}
 	userHome, err := os.UserHomeDir()
 	if err != nil {
@@ -86,13 +94,13 @@ func (a *app) setup(ctx context.Context, names []string, options setupOptions) (
 	}
 	// Opening the agent would create its home.
 	if _, absent := os.Stat(home); absent == nil || !options.dryRun {
-		if report.Share, err = a.sharing(); err != nil {
+		if report.Share, err = g.sharing(); err != nil {
 			return report, err
 		}
 	}
 	// Asked first, so that Ctrl-C at the question leaves the hosts as they were.
-	if options.share == nil && !report.Share && !options.undo && !options.dryRun && !a.json && isTerminal(a.stdin) {
-		if options.share, err = a.askToShare(ctx); err != nil {
+	if options.share == nil && !report.Share && !options.undo && !options.dryRun && !g.term.json && isTerminal(g.term.stdin) {
+		if options.share, err = g.term.askToShare(ctx); err != nil {
 			return report, err
 		}
 	}
@@ -105,7 +113,7 @@ func (a *app) setup(ctx context.Context, names []string, options setupOptions) (
 		options.share = new(false)
 	}
 	if options.share != nil {
-		if err := a.setSharing(journal, report.Share, *options.share, options.dryRun); err != nil {
+		if err := journal.SetSharing(report.Share, *options.share, g.saveSharing); err != nil {
 			return report, err
 		}
 		report.Share = *options.share

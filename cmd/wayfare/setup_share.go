@@ -6,28 +6,26 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/wayfare-market/wayfare/agent"
-	"github.com/wayfare-market/wayfare/agent/hosts"
+	"github.com/wayfare-market/wayfare/agent/home"
 )
 
 const shareQuestion = `With a market and a wallet, Wayfare can publish the skills that it learns, and you earn when they sell.
 Only reads of public sites that need no login are shared, and never your inputs.
 Share them? [y/N] `
 
-func (a *app) sharing() (bool, error) {
-	ag, err := a.agent()
-	if err != nil {
+func (g setupCommands) sharing() (bool, error) {
+	if err := g.prepare(); err != nil {
 		return false, err
 	}
-	settings, err := ag.Settings()
+	settings, err := g.home.Settings()
 	return settings.Share, err
 }
 
-func (a *app) askToShare(ctx context.Context) (*bool, error) {
-	_, _ = fmt.Fprint(a.stderr, shareQuestion)
+func (t *terminal) askToShare(ctx context.Context) (*bool, error) {
+	_, _ = fmt.Fprint(t.stderr, shareQuestion)
 	typed := make(chan string, 1)
 	go func() {
-		line, _ := bufio.NewReader(a.stdin).ReadString('\n') // No answer is no.
+		line, _ := bufio.NewReader(t.stdin).ReadString('\n') // No answer is no.
 		typed <- strings.ToLower(strings.TrimSpace(line))
 	}()
 	select {
@@ -38,24 +36,7 @@ func (a *app) askToShare(ctx context.Context) (*bool, error) {
 	}
 }
 
-// setSharing keeps the journal's note for as long as sharing may be on through setup.
-func (a *app) setSharing(journal *hosts.Journal, was, share, dryRun bool) error {
-	if share && !was {
-		if err := journal.NoteSharing(true); err != nil {
-			return err
-		}
-	}
-	if share != was && !dryRun {
-		ag, err := a.agent()
-		if err != nil {
-			return err
-		}
-		if _, err := ag.ChangeSettings(func(s *agent.Settings) error { s.Share = share; return nil }); err != nil {
-			return err
-		}
-	}
-	if !share && journal.TurnedSharingOn() {
-		return journal.NoteSharing(false)
-	}
-	return nil
+func (g setupCommands) saveSharing(share bool) error {
+	_, err := g.home.ChangeSettings(func(s *home.Settings) error { s.Share = share; return nil })
+	return err
 }

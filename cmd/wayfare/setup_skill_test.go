@@ -12,7 +12,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/stretchr/testify/require"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/commission"
 	"github.com/wayfare-market/wayfare/agent/server"
 	"github.com/wayfare-market/wayfare/replay"
 )
@@ -23,7 +23,7 @@ func TestWayfaresSkillNamesEveryToolAndNothingThatTheServerLacks(t *testing.T) {
 	manual, err := os.ReadFile(filepath.Join(home, ".cursor", "skills", "wayfare", "SKILL.md"))
 	require.NoError(t, err)
 
-	known := []string{string(replay.Succeeded), string(replay.Failed), string(replay.OutcomeUnknown), string(agent.CodeFitUnconfirmed)}
+	known := []string{string(replay.Succeeded), string(replay.Failed), string(replay.OutcomeUnknown), string(commission.CodeFitUnconfirmed)}
 	for _, tool := range serverTools(t) {
 		require.Contains(t, string(manual), "`"+tool.Name+"`")
 		schemas, err := json.Marshal([]any{tool.InputSchema, tool.OutputSchema})
@@ -41,10 +41,8 @@ func TestWayfaresSkillNamesEveryToolAndNothingThatTheServerLacks(t *testing.T) {
 }
 
 func serverTools(t *testing.T) []*mcp.Tool {
-	ag, err := agent.Open(t.TempDir())
-	require.NoError(t, err)
 	near, far := mcp.NewInMemoryTransports()
-	_, err = server.New(ag).MCP().Connect(t.Context(), far, nil)
+	_, err := server.New(server.Parts{}).MCP().Connect(t.Context(), far, nil)
 	require.NoError(t, err)
 	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), near, nil)
 	require.NoError(t, err)

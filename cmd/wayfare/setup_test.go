@@ -9,25 +9,25 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/home"
 	"github.com/wayfare-market/wayfare/agent/hosts"
 )
 
 // emptyAccount keeps setup from the settings of whoever runs the tests.
-func emptyAccount(t *testing.T) (home string) {
-	home = t.TempDir()
+func emptyAccount(t *testing.T) (userHome string) {
+	userHome = t.TempDir()
 	for _, variable := range []string{"HOME", "USERPROFILE"} {
-		t.Setenv(variable, home)
+		t.Setenv(variable, userHome)
 	}
 	for _, variable := range []string{"XDG_CONFIG_HOME", "APPDATA", "LOCALAPPDATA", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "WAYFARE_HOME"} {
-		t.Setenv(variable, filepath.Join(home, variable))
+		t.Setenv(variable, filepath.Join(userHome, variable))
 	}
-	return home
+	return userHome
 }
 
 func TestSetupRegistersSharesAndUndoes(t *testing.T) {
-	home := emptyAccount(t)
-	t.Chdir(home)
+	userHome := emptyAccount(t)
+	t.Chdir(userHome)
 	t.Setenv("WAYFARE_HOME", "agent")
 	t.Setenv("WAYFARE_MARKET", "https://market.example/")
 	require.NoError(t, os.Mkdir(".cursor", 0o700))
@@ -37,7 +37,7 @@ func TestSetupRegistersSharesAndUndoes(t *testing.T) {
 		return report
 	}
 	shares := func() bool {
-		var settings agent.Settings
+		var settings home.Settings
 		require.Zero(t, callJSON(t, &settings, "", "settings"))
 		return settings.Share
 	}
@@ -48,7 +48,7 @@ func TestSetupRegistersSharesAndUndoes(t *testing.T) {
 	done := setup(0)
 	require.Equal(t, plan.Changes, done.Changes)
 	require.True(t, filepath.IsAbs(done.Server.Command))
-	require.Subset(t, done.Server.Env, map[string]string{"WAYFARE_HOME": filepath.Join(home, "agent"), "WAYFARE_MARKET": "https://market.example"})
+	require.Subset(t, done.Server.Env, map[string]string{"WAYFARE_HOME": filepath.Join(userHome, "agent"), "WAYFARE_MARKET": "https://market.example"})
 	require.FileExists(t, ".cursor/skills/wayfare/SKILL.md")
 	require.False(t, shares(), "a script is not asked")
 
@@ -73,7 +73,7 @@ func TestSetupRegistersSharesAndUndoes(t *testing.T) {
 func TestOnlyYesAgreesToShare(t *testing.T) {
 	t.Parallel()
 	for typed, want := range map[string]bool{"y\n": true, " Yes\r\n": true, "\n": false, "": false, "yikes\n": false} { //nolint:gocritic // The space is typed.
-		share, err := (&app{stdin: strings.NewReader(typed), stderr: io.Discard}).askToShare(t.Context())
+		share, err := (&terminal{stdin: strings.NewReader(typed), stderr: io.Discard}).askToShare(t.Context())
 		require.NoError(t, err)
 		require.Equal(t, want, *share, typed)
 	}

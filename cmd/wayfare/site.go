@@ -11,7 +11,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/api"
 )
 
-func siteCommand(a *app) *cobra.Command {
+func (g marketCommands) siteCommand(proxy *cobra.Command) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "site",
 		Short:   "Claim a site that you own, charge for its runs, or delist it",
@@ -22,38 +22,38 @@ SITE is a domain, such as example.com, which a DNS record proves, or one origin,
 such as https://shop.example.com, which a file proves.`,
 	}
 	cmd.AddCommand(
-		a.claimCommand("claim", "Show the proof to publish for a site", api.Client.Claim),
-		siteVerifyCommand(a),
-		siteFeeCommand(a),
-		siteShowCommand(a),
-		a.claimCommand("delist", "Take a site's skills out of the market, and stop its probes", func(c api.Client, ctx context.Context, site string) (api.Claim, error) {
+		g.claimCommand("claim", "Show the proof to publish for a site", api.Client.Claim),
+		g.siteVerifyCommand(),
+		g.siteFeeCommand(),
+		g.siteShowCommand(),
+		g.claimCommand("delist", "Take a site's skills out of the market, and stop its probes", func(c api.Client, ctx context.Context, site string) (api.Claim, error) {
 			return c.SetDelisted(ctx, site, true)
 		}),
-		a.claimCommand("relist", "Put a delisted site's skills back", func(c api.Client, ctx context.Context, site string) (api.Claim, error) {
+		g.claimCommand("relist", "Put a delisted site's skills back", func(c api.Client, ctx context.Context, site string) (api.Claim, error) {
 			return c.SetDelisted(ctx, site, false)
 		}),
-		siteProxyCommand(a),
+		proxy,
 	)
 	return cmd
 }
 
 // claimCommand is a command that acts on a site, and prints the claim as it then stands.
-func (a *app) claimCommand(name, short string, act func(api.Client, context.Context, string) (api.Claim, error)) *cobra.Command {
+func (g marketCommands) claimCommand(name, short string, act func(api.Client, context.Context, string) (api.Claim, error)) *cobra.Command {
 	return &cobra.Command{
 		Use: name + " SITE", Short: short, Args: cobra.ExactArgs(1),
 		Example: "  wayfare site " + name + " example.com",
-		RunE: a.atMarket(func(ctx context.Context, v visit, args []string) error {
-			claim, err := act(v.market, ctx, args[0])
+		RunE: g.connect.atMarket(func(ctx context.Context, market api.Client, args []string) error {
+			claim, err := act(market, ctx, args[0])
 			if err != nil {
 				return err
 			}
-			return a.print(claim, plainLines(describeClaim(claim)))
+			return g.term.print(claim, plainLines(describeClaim(claim)))
 		}),
 	}
 }
 
-func siteVerifyCommand(a *app) *cobra.Command {
-	return a.claimCommand("verify", "Have the market look for a site's proof now", func(c api.Client, ctx context.Context, site string) (api.Claim, error) {
+func (g marketCommands) siteVerifyCommand() *cobra.Command {
+	return g.claimCommand("verify", "Have the market look for a site's proof now", func(c api.Client, ctx context.Context, site string) (api.Claim, error) {
 		claim, err := c.VerifyClaim(ctx, site)
 		if err == nil && claim.Problem != nil {
 			err = errors.New(plain(fmt.Sprintf("the proof was not found: %s. It should be %s, with the line: %s", claim.Problem.Detail, proofPlace(claim.Proof), claim.Proof.Line)))
@@ -62,7 +62,7 @@ func siteVerifyCommand(a *app) *cobra.Command {
 	})
 }
 
-func siteFeeCommand(a *app) *cobra.Command {
+func (g marketCommands) siteFeeCommand() *cobra.Command {
 	var skill string
 	cmd := &cobra.Command{
 		Use:   "fee SITE DOLLARS",
@@ -76,7 +76,7 @@ put "wayfare site proxy" before the site, which charges the same fee.`,
   wayfare site fee example.com site --skill example-com-5f0c2d7e91ab3c44`,
 		Args: cobra.ExactArgs(2),
 	}
-	cmd.RunE = a.atMarket(func(ctx context.Context, v visit, args []string) error {
+	cmd.RunE = g.connect.atMarket(func(ctx context.Context, market api.Client, args []string) error {
 		if cmd.Flags().Changed("skill") && skill == "" {
 			return errors.New("--skill is empty: give a skill's id, or leave it out to set the whole site's fee")
 		}
@@ -88,11 +88,11 @@ put "wayfare site proxy" before the site, which charges the same fee.`,
 			}
 			change.Fee = &fee
 		}
-		claim, err := v.market.SetSiteFee(ctx, change)
+		claim, err := market.SetSiteFee(ctx, change)
 		if err != nil {
 			return err
 		}
-		return a.print(claim, plainLines(describeClaim(claim)))
+		return g.term.print(claim, plainLines(describeClaim(claim)))
 	})
 	cmd.Flags().StringVar(&skill, "skill", "", "set it for the skill with this `id` alone; the word site, in place of DOLLARS, undoes that")
 	return cmd

@@ -14,10 +14,19 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/wayfare-market/wayfare/agent/home"
+	"github.com/wayfare-market/wayfare/agent/purse"
 	"github.com/wayfare-market/wayfare/internal/netguard"
 	"github.com/wayfare-market/wayfare/internal/pause"
 	"github.com/wayfare-market/wayfare/siteproxy"
 )
+
+// proxyCommands run the site owner's proxy.
+type proxyCommands struct {
+	term  *terminal
+	home  *home.Home
+	purse *purse.Purse
+}
 
 // proxyDrainTimeout outlasts the time that a site has to answer.
 const proxyDrainTimeout = 35 * time.Second
@@ -30,7 +39,7 @@ type proxyFlags struct {
 	payTo, network, rpcURL, facilitatorURL, feePayer string
 }
 
-func siteProxyCommand(a *app) *cobra.Command {
+func (g proxyCommands) siteProxyCommand() *cobra.Command {
 	var f proxyFlags
 	cmd := &cobra.Command{
 		Use:   "proxy --upstream URL",
@@ -43,7 +52,7 @@ and charges the fee that the market in WAYFARE_MARKET lists for it.`,
 		Example: `  wayfare site proxy --upstream http://127.0.0.1:3000 --listen 127.0.0.1:8402 \
     --public-url https://example.com --fee-payer fee-payer.json`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return a.proxy(cmd.Context(), f) },
+		RunE: func(cmd *cobra.Command, _ []string) error { return g.proxy(cmd.Context(), f) },
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&f.Upstream, "upstream", "", "the `URL` of the site itself")
@@ -76,7 +85,7 @@ type proxyReady struct {
 	PayTo     string `json:"pay_to"`
 }
 
-func (a *app) proxy(ctx context.Context, f proxyFlags) error {
+func (g proxyCommands) proxy(ctx context.Context, f proxyFlags) error {
 	if f.PublicURL == "" && !netguard.IsLoopbackURL("http://"+f.listen) {
 		return errors.New("give --public-url, the address by which callers reach the site")
 	}
@@ -88,11 +97,7 @@ func (a *app) proxy(ctx context.Context, f proxyFlags) error {
 			return fmt.Errorf("read --tls-cert and --tls-key: %w", err)
 		}
 	}
-	ag, err := a.agent()
-	if err != nil {
-		return err
-	}
-	if err := f.findPayments(ctx, ag); err != nil {
+	if err := f.findPayments(ctx, g.purse); err != nil {
 		return err
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", f.listen)
@@ -105,16 +110,16 @@ func (a *app) proxy(ctx context.Context, f proxyFlags) error {
 		own.Scheme = "https"
 	}
 	f.PublicURL = cmp.Or(f.PublicURL, own.String())
-	f.Dir = cmp.Or(f.Dir, ag.ProxyDir(f.PublicURL))
-	f.Logger = slog.New(slog.NewTextHandler(a.stderr, nil))
+	f.Dir = cmp.Or(f.Dir, g.home.ProxyDir(f.PublicURL))
+	f.Logger = slog.New(slog.NewTextHandler(g.term.stderr, nil))
 	proxy, err := siteproxy.Open(ctx, f.Config)
 	if err != nil {
 		return err
 	}
-	return a.serveProxy(ctx, f, proxy, listener)
+	return g.serveProxy(ctx, f, proxy, listener)
 }
 
-func (a *app) serveProxy(ctx context.Context, f proxyFlags, proxy *siteproxy.Proxy, listener net.Listener) error {
+func (g proxyCommands) serveProxy(ctx context.Context, f proxyFlags, proxy *siteproxy.Proxy, listener net.Listener) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	server := &http.Server{Handler: proxy, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
@@ -135,7 +140,7 @@ func (a *app) serveProxy(ctx context.Context, f proxyFlags, proxy *siteproxy.Pro
 	maintain()
 	var err error
 	if ctx.Err() == nil {
-		err = a.print(proxyReady{listener.Addr().String(), f.PublicURL, f.PayTo.String()},
+		err = g.term.print(proxyReady{listener.Addr().String(), f.PublicURL, f.PayTo.String()},
 			fmt.Sprintf("Serving %s at %s. Fees go to %s.", f.PublicURL, listener.Addr(), f.PayTo))
 	}
 	for err == nil && pause.For(ctx, maintainEvery) == nil {

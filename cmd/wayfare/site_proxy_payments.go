@@ -8,7 +8,7 @@ import (
 	"net/http"
 	"os"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/purse"
 	"github.com/wayfare-market/wayfare/internal/netguard"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/x402/chain"
@@ -16,9 +16,9 @@ import (
 )
 
 // findPayments fills in the payee, the chain and the facilitator, and checks that a payment could arrive.
-func (f *proxyFlags) findPayments(ctx context.Context, ag *agent.Agent) (err error) {
+func (f *proxyFlags) findPayments(ctx context.Context, own *purse.Purse) (err error) {
 	if f.payTo == "" {
-		if f.payTo, err = ag.WalletAddress(); err != nil {
+		if f.payTo, err = own.Address(); err != nil {
 			return fmt.Errorf("%s, or give --pay-to", wording.Explain(err))
 		}
 	}
@@ -32,7 +32,7 @@ func (f *proxyFlags) findPayments(ctx context.Context, ag *agent.Agent) (err err
 		}
 		f.facilitatorURL, f.network, f.rpcURL = sandbox.FacilitatorURL, cmp.Or(f.network, solana.Devnet.Name), cmp.Or(f.rpcURL, sandbox.RPCURL)
 	}
-	if err := f.findChain(ctx, ag); err != nil {
+	if err := f.findChain(ctx, own); err != nil {
 		return err
 	}
 	if f.facilitatorURL != "" {
@@ -58,8 +58,8 @@ func (f *proxyFlags) findPayments(ctx context.Context, ag *agent.Agent) (err err
 	return nil
 }
 
-func (f *proxyFlags) findChain(ctx context.Context, ag *agent.Agent) error {
-	settings, err := ag.WalletSettings()
+func (f *proxyFlags) findChain(ctx context.Context, own *purse.Purse) error {
+	settings, err := own.Settings()
 	if err != nil {
 		return err
 	}

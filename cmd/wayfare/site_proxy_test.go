@@ -14,6 +14,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/resolve"
+	"github.com/wayfare-market/wayfare/agent/teach"
 	"github.com/wayfare-market/wayfare/dev/demo/datasette"
 	"github.com/wayfare-market/wayfare/dev/testmarket"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
@@ -71,14 +73,14 @@ func TestOneIntentPaysAllThreeTiersAndItsRepeatOnlyTheSite(t *testing.T) {
 
 	contributor := m.Buyer(0)
 	settleIn(t, m, contributor)
-	var browsed agent.Browsed
+	var browsed teach.Browsed
 	for _, word := range []string{"fern", "heather"} {
-		browsed = jsonOf[agent.Browsed](t, 0, "browse", proxy.PublicURL+datasette.TablePath, "--intent", intent, "--input", "word="+word,
+		browsed = jsonOf[teach.Browsed](t, 0, "browse", proxy.PublicURL+datasette.TablePath, "--intent", intent, "--input", "word="+word,
 			"--do", "fill input[type=search] with {word}", "--do", "press Enter", "--answer", "table.rows-and-columns")
 	}
-	home, err := agent.Open(os.Getenv("WAYFARE_HOME"))
+	own, err := agent.Open(os.Getenv("WAYFARE_HOME"))
 	require.NoError(t, err)
-	learned, err := home.Skill(browsed.Skill)
+	learned, err := own.Library.Skill(browsed.Skill)
 	require.NoError(t, err)
 	submission := m.Publish(contributor, learned, map[string]string{"word": "fern"})
 	require.Equal(t, api.SubmissionListed, submission.State, submission.Reason)
@@ -87,10 +89,10 @@ func TestOneIntentPaysAllThreeTiersAndItsRepeatOnlyTheSite(t *testing.T) {
 
 	buyer, price := m.Buyer(usdc.Dollar), submission.Listing.Price
 	settleIn(t, m, buyer)
-	resolve := func(word string) agent.Cost {
+	costOf := func(word string) resolve.Cost {
 		before, err := site.Requests()
 		require.NoError(t, err)
-		r := jsonOf[agent.Resolution](t, 0, "resolve", "nursery plants", "--input", "word="+word)
+		r := jsonOf[resolve.Resolution](t, 0, "resolve", "nursery plants", "--input", "word="+word)
 		var rows []json.RawMessage
 		require.NoError(t, json.Unmarshal(r.Result.Result, &rows))
 		require.Len(t, rows, len(datasette.Matching(word)))
@@ -103,8 +105,8 @@ func TestOneIntentPaysAllThreeTiersAndItsRepeatOnlyTheSite(t *testing.T) {
 		r.Cost.Rediscovery = 0
 		return r.Cost
 	}
-	require.Equal(t, agent.Cost{Search: searchFee, Install: price, Site: siteFee, Total: searchFee + price + siteFee}, resolve("juniper"))
-	require.Equal(t, agent.Cost{Site: siteFee, Total: siteFee}, resolve("willow"))
+	require.Equal(t, resolve.Cost{Search: searchFee, Install: price, Site: siteFee, Total: searchFee + price + siteFee}, costOf("juniper"))
+	require.Equal(t, resolve.Cost{Site: siteFee, Total: siteFee}, costOf("willow"))
 
 	require.Equal(t, 2*siteFee, m.OnChain(owner.Address))
 	require.Zero(t, m.InBook(accounts.Earnings.Of(owner.Address)))

@@ -19,44 +19,44 @@ type siteReport struct {
 	Takings api.SiteIncome `json:"takings"`
 }
 
-func siteShowCommand(a *app) *cobra.Command {
+func (g marketCommands) siteShowCommand() *cobra.Command {
 	var days int
 	cmd := &cobra.Command{
 		Use:     "show [SITE]",
 		Short:   "Show a site's claim, fees, runs and income, or all of your claims",
 		Example: "  wayfare site show\n  wayfare site show example.com",
 		Args:    cobra.MaximumNArgs(1),
-		RunE: a.atMarket(func(ctx context.Context, v visit, args []string) (err error) {
+		RunE: g.connect.atMarket(func(ctx context.Context, market api.Client, args []string) (err error) {
 			if len(args) == 0 {
-				return a.showClaims(ctx, v.market)
+				return g.showClaims(ctx, market)
 			}
 			var report siteReport
-			if report.Claim, err = v.market.Claim(ctx, args[0]); err != nil {
+			if report.Claim, err = market.Claim(ctx, args[0]); err != nil {
 				return err
 			}
-			if report.Takings, err = v.market.SiteIncome(ctx, args[0], days); err != nil {
+			if report.Takings, err = market.SiteIncome(ctx, args[0], days); err != nil {
 				return err
 			}
-			return a.print(report, plainLines(append(describeClaim(report.Claim), describeTakings(report.Takings, days)...)))
+			return g.term.print(report, plainLines(append(describeClaim(report.Claim), describeTakings(report.Takings, days)...)))
 		}),
 	}
 	cmd.Flags().IntVar(&days, "days", 30, "how many days to count, today included")
 	return cmd
 }
 
-func (a *app) showClaims(ctx context.Context, market api.Client) error {
+func (g marketCommands) showClaims(ctx context.Context, market api.Client) error {
 	all, err := market.Claims(ctx)
 	if err != nil {
 		return err
 	}
 	if len(all.Claims) == 0 {
-		return a.print(all, "This wallet has proven no site. Start with `wayfare site claim SITE`.")
+		return g.term.print(all, "This wallet has proven no site. Start with `wayfare site claim SITE`.")
 	}
 	var lines []string
 	for _, claim := range all.Claims {
 		lines = append(append(lines, describeClaim(claim)...), "")
 	}
-	return a.print(all, plainLines(lines[:len(lines)-1]))
+	return g.term.print(all, plainLines(lines[:len(lines)-1]))
 }
 
 func proofPlace(proof api.Proof) string {

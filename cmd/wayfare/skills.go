@@ -6,9 +6,16 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/wayfare-market/wayfare/agent/library"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/effects"
 )
+
+// skillCommands show and change installed skills.
+type skillCommands struct {
+	term    *terminal
+	library *library.Library
+}
 
 type skillList struct {
 	Skills []skillSummary `json:"skills"`
@@ -25,27 +32,23 @@ type skillSummary struct {
 	NeedsLogin  bool          `json:"needs_login"`
 }
 
-func skillsCommand(a *app) *cobra.Command {
+func (g skillCommands) skillsCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "skills",
 		Short:   "List the installed skills",
 		Example: "  wayfare skills\n  wayfare skills --json",
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			ag, err := a.agent()
-			if err != nil {
-				return err
-			}
-			skills, err := ag.Skills()
+			skills, err := g.library.Skills()
 			if err != nil {
 				return err
 			}
 			if len(skills) == 0 {
-				return a.print(skillList{[]skillSummary{}}, "No skill is installed. Get one with `wayfare resolve` or `wayfare browse`.")
+				return g.term.print(skillList{[]skillSummary{}}, "No skill is installed. Get one with `wayfare resolve` or `wayfare browse`.")
 			}
 			summaries, rows := []skillSummary{}, []string{"ID\tSTATE\tINPUTS\tDESCRIPTION"}
 			for _, s := range skills {
-				state, err := ag.State(s.ID)
+				state, err := g.library.State(s.ID)
 				if err != nil {
 					return err
 				}
@@ -56,7 +59,62 @@ func skillsCommand(a *app) *cobra.Command {
 				}
 				rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%q", s.ID, state, strings.Join(names, ","), s.Description))
 			}
-			return a.print(skillList{summaries}, table(rows))
+			return g.term.print(skillList{summaries}, table(rows))
+		},
+	}
+}
+
+func (g skillCommands) inspectCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "inspect SKILL",
+		Short:   "Show an installed skill's inputs, routes and record",
+		Example: "  wayfare inspect example-com-5f0c2d7e91ab3c44",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			i, err := g.library.Inspect(args[0])
+			if err != nil {
+				return err
+			}
+			var rows []string
+			row := func(name string, values ...string) {
+				for _, value := range values {
+					if value != "" {
+						rows, name = append(rows, name+"\t"+plain(value)), ""
+					}
+				}
+			}
+			row("Description", i.Description)
+			row("Site", i.Site)
+			row("State", fmt.Sprintf("%s, %s", i.State, standing(i.Candidate)))
+			row("Effect", verdictLines(i.Verdict)...)
+			row("Broken", i.Broken)
+			row("Bought at", i.Market)
+			row("Runs", fmt.Sprintf("%d of %d succeeded; p50 %.0f ms, p95 %.0f ms", i.Successes, i.Runs, i.P50MS, i.P95MS))
+			row("Inputs", string(i.InputSchema))
+			row("Routes", i.Routes...)
+			if s, err := g.library.Skill(i.ID); err == nil {
+				row("Stays here", listed(withheldValues(s))...)
+			}
+			row("Has served", i.Intents...)
+			row("Next", nextCommand(i.Candidate))
+			return g.term.print(i, table(rows))
+		},
+	}
+}
+
+func (g skillCommands) forgetCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "forget SKILL",
+		Short:   "Remove an installed skill, and its recordings",
+		Example: "  wayfare forget example-com-5f0c2d7e91ab3c44",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			if err := g.library.Forget(args[0]); err != nil {
+				return err
+			}
+			return g.term.print(struct {
+				Forgotten string `json:"forgotten"`
+			}{args[0]}, "Forgot "+args[0]+".")
 		},
 	}
 }

@@ -11,18 +11,18 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/api"
 )
 
-func submissionsCommand(a *app) *cobra.Command {
+func (g marketCommands) submissionsCommand() *cobra.Command {
 	var cursor string
 	cmd := &cobra.Command{
 		Use:     "submissions [ID]",
 		Short:   "Show what you have published, with each verdict and its reason",
 		Example: "  wayfare submissions\n  wayfare submissions withdraw 3f9c0a6d1b7e42c58d03e6f1a9b2c4d7",
 		Args:    cobra.MaximumNArgs(1),
-		RunE: a.atMarket(func(ctx context.Context, v visit, args []string) error {
+		RunE: g.connect.atMarket(func(ctx context.Context, market api.Client, args []string) error {
 			if len(args) == 1 {
-				return a.printSubmission(v.market.Submission(ctx, args[0]))
+				return g.term.printSubmission(market.Submission(ctx, args[0]))
 			}
-			page, err := v.market.Submissions(ctx, cursor)
+			page, err := market.Submissions(ctx, cursor)
 			if err != nil {
 				return err
 			}
@@ -30,7 +30,7 @@ func submissionsCommand(a *app) *cobra.Command {
 			for _, s := range page.Submissions {
 				rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%s\t%s", plain(s.ID), s.SubmittedAt.Local().Format(time.DateOnly), plain(s.Skill), plain(submissionState(s)), plain(s.Reason)))
 			}
-			return a.print(page, table(rows)+nextPage(page.Next))
+			return g.term.print(page, table(rows)+nextPage(page.Next))
 		}),
 	}
 	cursorFlag(cmd, &cursor)
@@ -44,18 +44,18 @@ It stops earning. If it is a skill's current version, the newest one that still
 stands takes its place, and with none the skill leaves the catalogue. The market
 keeps its content: "wayfare purge" erases that.`,
 		Args: cobra.ExactArgs(1),
-		RunE: a.atMarket(func(ctx context.Context, v visit, args []string) error {
-			return a.printSubmission(v.market.WithdrawSubmission(ctx, args[0]))
+		RunE: g.connect.atMarket(func(ctx context.Context, market api.Client, args []string) error {
+			return g.term.printSubmission(market.WithdrawSubmission(ctx, args[0]))
 		}),
 	})
 	return cmd
 }
 
-func (a *app) printSubmission(s api.Submission, err error) error {
+func (t *terminal) printSubmission(s api.Submission, err error) error {
 	if err != nil {
 		return err
 	}
-	return a.print(s, describeSubmission(s))
+	return t.print(s, describeSubmission(s))
 }
 
 func submissionState(s api.Submission) string {
@@ -82,15 +82,15 @@ func describeSubmission(s api.Submission) string {
 	return plainLines(lines)
 }
 
-func versionsCommand(a *app) *cobra.Command {
+func (g marketCommands) versionsCommand() *cobra.Command {
 	var cursor string
 	cmd := &cobra.Command{
 		Use:     "versions SKILL",
 		Short:   "Show a listed skill's versions, and what each changed",
 		Example: "  wayfare versions example-com-5f0c2d7e91ab3c44",
 		Args:    cobra.ExactArgs(1),
-		RunE: a.atMarket(func(ctx context.Context, v visit, args []string) error {
-			page, err := v.market.Versions(ctx, args[0], cursor)
+		RunE: g.connect.atMarket(func(ctx context.Context, market api.Client, args []string) error {
+			page, err := market.Versions(ctx, args[0], cursor)
 			if err != nil {
 				return err
 			}
@@ -98,7 +98,7 @@ func versionsCommand(a *app) *cobra.Command {
 			for _, version := range page.Versions {
 				lines = append(lines, describeVersion(version)...)
 			}
-			return a.print(page, plainLines(lines)+nextPage(page.Next))
+			return g.term.print(page, plainLines(lines)+nextPage(page.Next))
 		}),
 	}
 	cursorFlag(cmd, &cursor)

@@ -2,16 +2,22 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/bounty"
+	"github.com/wayfare-market/wayfare/marketplace/api"
 )
 
-func validatorCommand(a *app) *cobra.Command {
+// validatorCommands stake, and judge disputed bounties.
+type validatorCommands struct {
+	term      *terminal
+	validator *bounty.Validator
+	connect   connector
+}
+
+func (g validatorCommands) validatorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "validator",
 		Short: "Stake, and be paid to judge disputed bounties",
@@ -23,34 +29,34 @@ An admin can take the whole stake for a false verdict. With no command, this sho
 your stake and your cases.`,
 		Example: "  wayfare validator stake 1\n  wayfare validator attest",
 		Args:    cobra.NoArgs,
-		RunE:    a.atMarket(a.showValidator),
+		RunE:    g.connect.atMarket(g.showValidator),
 	}
 	cmd.AddCommand(&cobra.Command{
 		Use: "stake DOLLARS", Short: "Add to your stake; you judge no bounty whose fee is above it", Example: "  wayfare validator stake 1", Args: cobra.ExactArgs(1),
-		RunE: a.atMarket(func(ctx context.Context, v visit, args []string) error {
+		RunE: g.connect.atMarket(func(ctx context.Context, market api.Client, args []string) error {
 			amount, err := amountArgument(args[0])
 			if err == nil {
-				_, err = v.market.Stake(ctx, amount)
+				_, err = market.Stake(ctx, amount)
 			}
 			if err != nil {
 				return err
 			}
-			return a.showValidator(ctx, v, nil)
+			return g.showValidator(ctx, market, nil)
 		}),
-	}, attestCommand(a), judgeCommand(a), &cobra.Command{
+	}, g.attestCommand(), g.judgeCommand(), &cobra.Command{
 		Use: "unstake", Short: "Stop being drawn, and have the stake back after a delay", Example: "  wayfare validator unstake", Args: cobra.NoArgs,
-		RunE: a.atMarket(func(ctx context.Context, v visit, _ []string) error {
-			if _, err := v.market.Unstake(ctx); err != nil {
+		RunE: g.connect.atMarket(func(ctx context.Context, market api.Client, _ []string) error {
+			if _, err := market.Unstake(ctx); err != nil {
 				return err
 			}
-			return a.showValidator(ctx, v, nil)
+			return g.showValidator(ctx, market, nil)
 		}),
 	})
 	return cmd
 }
 
-func (a *app) showValidator(ctx context.Context, v visit, _ []string) error {
-	own, err := v.market.Validator(ctx)
+func (g validatorCommands) showValidator(ctx context.Context, market api.Client, _ []string) error {
+	own, err := market.Validator(ctx)
 	if err != nil {
 		return err
 	}
@@ -61,42 +67,30 @@ func (a *app) showValidator(ctx context.Context, v visit, _ []string) error {
 	for _, c := range own.Cases {
 		rows = append(rows, "Case\t"+plain(c.Bounty)+", due "+toTheMinute(c.DueAt))
 	}
-	return a.print(own, table(rows))
+	return g.term.print(own, table(rows))
 }
 
-func attestCommand(a *app) *cobra.Command {
+func (g validatorCommands) attestCommand() *cobra.Command {
 	var rounds roundFlags
 	cmd := &cobra.Command{
 		Use: "attest", Short: "Replay the cases that you were drawn for and sign verdicts, until stopped", Args: cobra.NoArgs,
 		Example: "  wayfare validator attest\n  wayfare validator attest --once",
-		RunE: a.atMarket(func(ctx context.Context, v visit, _ []string) error {
-			signed, toJudge := []agent.Finding{}, []string{}
-			if err := rounds.repeat(ctx, a, func() error {
-				own, err := v.market.Validator(ctx)
-				for _, c := range own.Cases {
-					if slices.Contains(toJudge, c.Bounty) {
-						continue
-					}
-					finding, failure := v.agent.Attest(ctx, v.market, c)
-					if err = errors.Join(err, failure); finding.Works != nil {
-						signed = append(signed, finding)
-					}
-					a.progress("%s", plain(fmt.Sprintf("Verdict on %s: %s. %s", c.Bounty, verdictWord(finding.Works), finding.Reason)))
-					if finding.NeedsLook {
-						toJudge = append(toJudge, c.Bounty)
-						a.progress("%s", plain("Look at it with: wayfare validator judge "+c.Bounty))
-					}
-				}
-				return err
-			}); err != nil {
+		RunE: g.connect.atMarket(func(ctx context.Context, market api.Client, _ []string) error {
+			done := bounty.Attestations{Signed: []bounty.Finding{}}
+			round := func() error { return g.validator.AttestCases(ctx, market, &done, g.narrateFinding) }
+			if err := rounds.repeat(ctx, g.term, round); err != nil {
 				return err
 			}
-			return a.print(struct {
-				Verdicts []agent.Finding `json:"verdicts"`
-				ToJudge  []string        `json:"to_judge,omitempty"`
-			}{signed, toJudge}, fmt.Sprintf("Verdicts signed: %d.", len(signed)))
+			return g.term.print(done, fmt.Sprintf("Verdicts signed: %d.", len(done.Signed)))
 		}),
 	}
 	rounds.declare(cmd)
 	return cmd
+}
+
+func (g validatorCommands) narrateFinding(f bounty.Finding) {
+	g.term.progress("%s", plain(fmt.Sprintf("Verdict on %s: %s. %s", f.Bounty, verdictWord(f.Works), f.Reason)))
+	if f.NeedsLook {
+		g.term.progress("%s", plain("Look at it with: wayfare validator judge "+f.Bounty))
+	}
 }

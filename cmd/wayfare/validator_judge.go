@@ -8,11 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/bounty"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 )
 
-func judgeCommand(a *app) *cobra.Command {
+func (g validatorCommands) judgeCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "judge BOUNTY [works|fails]",
 		Short: "Look at a case's answers, or sign your own verdict on it",
@@ -23,11 +23,11 @@ Say "works" if they are what the intent asks for, and "fails" if they are not.
 Judge by the intent: the requester's expected text may be wrong or out of date.`,
 		Example: "  wayfare validator judge " + exampleBounty + "\n  wayfare validator judge " + exampleBounty + " fails",
 		Args:    cobra.RangeArgs(1, 2),
-		RunE: a.atMarket(func(ctx context.Context, v visit, args []string) error {
+		RunE: g.connect.atMarket(func(ctx context.Context, market api.Client, args []string) error {
 			if len(args) == 2 && args[1] != "works" && args[1] != "fails" {
 				return usageError{fmt.Errorf("a verdict is works or fails, not %q", args[1])}
 			}
-			own, err := v.market.Validator(ctx)
+			own, err := market.Validator(ctx)
 			if err != nil {
 				return err
 			}
@@ -36,19 +36,19 @@ Judge by the intent: the requester's expected text may be wrong or out of date.`
 				return errors.New("no such case waits for your verdict; `wayfare validator` lists those that do")
 			}
 			if len(args) == 1 {
-				return a.showCase(ctx, v, own.Cases[at])
+				return g.showCase(ctx, market, own.Cases[at])
 			}
 			works := args[1] == "works"
-			if err := v.agent.SignVerdict(ctx, v.market, own.Cases[at], api.Attestation{Works: works, Looked: true}); err != nil {
+			if err := g.validator.SignVerdict(ctx, market, own.Cases[at], api.Attestation{Works: works, Looked: true}); err != nil {
 				return err
 			}
-			return a.print(agent.Finding{Bounty: args[0], Works: &works}, "You have signed that the skill "+args[1]+".")
+			return g.term.print(bounty.Finding{Bounty: args[0], Works: &works}, "You have signed that the skill "+args[1]+".")
 		}),
 	}
 }
 
-func (a *app) showCase(ctx context.Context, v visit, c api.Case) error {
-	replayed, err := agent.ReplayCase(ctx, v.market.URL, c)
+func (g validatorCommands) showCase(ctx context.Context, market api.Client, c api.Case) error {
+	replayed, err := bounty.ReplayCase(ctx, market.URL, c)
 	if err != nil {
 		return err
 	}
@@ -62,8 +62,8 @@ func (a *app) showCase(ctx context.Context, v visit, c api.Case) error {
 		lines = append(lines, "Replayed now, it has no answer: "+replayed.Reason)
 	}
 	lines = append(lines, "Next: wayfare validator judge "+c.Bounty+" works|fails")
-	return a.print(struct {
+	return g.term.print(struct {
 		api.Case
-		Replay agent.Finding `json:"replay"`
+		Replay bounty.Finding `json:"replay"`
 	}{c, replayed}, plainLines(lines))
 }

@@ -7,39 +7,43 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/login"
+	"github.com/wayfare-market/wayfare/agent/vault"
 	"github.com/wayfare-market/wayfare/skill"
 )
 
-func vaultCommand(a *app) *cobra.Command {
+// vaultCommands keep logins.
+type vaultCommands struct {
+	term   *terminal
+	vault  *vault.Vault
+	logins *login.Service
+}
+
+func (g vaultCommands) vaultCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "vault",
 		Short: "Keep the logins that skills use",
 		Example: `  wayfare vault set https://wiki.example.com --username mara
   wayfare vault list`,
 	}
-	cmd.AddCommand(vaultSetCommand(a), vaultListCommand(a), vaultImportCommand(a), vaultUseCommand(a),
-		vaultLockCommand(a), vaultUnlockCommand(a), vaultRemoveCommand(a))
+	cmd.AddCommand(g.vaultSetCommand(), g.vaultListCommand(), g.vaultImportCommand(), g.vaultUseCommand(),
+		g.vaultLockCommand(), g.vaultUnlockCommand(), g.vaultRemoveCommand())
 	return cmd
 }
 
 // onEntry runs a change to the entry that the first argument names, and reports it as done.
-func (a *app) onEntry(done string, change func(ag *agent.Agent, origin string, args []string) error) func(*cobra.Command, []string) error {
+func (g vaultCommands) onEntry(done string, change func(origin string, args []string) error) func(*cobra.Command, []string) error {
 	return func(_ *cobra.Command, args []string) error {
 		origin, err := skill.OriginOf(withScheme(args[0]))
 		if err != nil {
 			return err
 		}
-		ag, err := a.agent()
-		if err != nil {
-			return err
-		}
-		if err = change(ag, origin, args[1:]); errors.Is(err, agent.ErrOwnerOnly) {
+		if err := change(origin, args[1:]); errors.Is(err, vault.ErrOwnerOnly) {
 			return fmt.Errorf("the entry for %s is owner-only: use `wayfare vault set --owner-only`, or `wayfare vault unlock` first", origin)
 		} else if err != nil {
 			return err
 		}
-		return a.print(map[string]string{"origin": origin}, done+" "+plain(origin))
+		return g.term.print(map[string]string{"origin": origin}, done+" "+plain(origin))
 	}
 }
 
@@ -51,8 +55,8 @@ func withScheme(address string) string {
 	return "https://" + address
 }
 
-func vaultSetCommand(a *app) *cobra.Command {
-	var secret agent.Secret
+func (g vaultCommands) vaultSetCommand() *cobra.Command {
+	var secret vault.Secret
 	var fromStdin, ownerOnly bool
 	cmd := &cobra.Command{
 		Use:   "set ORIGIN",
@@ -61,16 +65,16 @@ func vaultSetCommand(a *app) *cobra.Command {
   wayfare vault set https://bank.example.com --username mara --owner-only
   wayfare vault set https://api.example.com --secret x_api_key --password-stdin < key.txt`,
 		Args: cobra.ExactArgs(1),
-		RunE: a.onEntry("Saved for", func(ag *agent.Agent, origin string, _ []string) (err error) {
-			if secret.Value, err = a.readSecret(fromStdin); err != nil {
+		RunE: g.onEntry("Saved for", func(origin string, _ []string) (err error) {
+			if secret.Value, err = g.term.readSecret(fromStdin); err != nil {
 				return err
 			}
 			if ownerOnly {
-				if secret.Passphrase, err = a.choosePassphrase(origin); err != nil {
+				if secret.Passphrase, err = g.term.choosePassphrase(origin); err != nil {
 					return err
 				}
 			}
-			return ag.Save(origin, secret)
+			return g.vault.Save(origin, secret)
 		}),
 	}
 	cmd.Flags().StringVar(&secret.Username, "username", "", "the account's `NAME`; leave it out if the site asks only for a password")
@@ -81,51 +85,51 @@ func vaultSetCommand(a *app) *cobra.Command {
 	return cmd
 }
 
-func vaultUseCommand(a *app) *cobra.Command {
+func (g vaultCommands) vaultUseCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "use ORIGIN USERNAME",
 		Short:   "Choose which of an origin's accounts is signed in to",
 		Example: "  wayfare vault use https://wiki.example.com mara",
 		Args:    cobra.ExactArgs(2),
-		RunE: a.onEntry("Changed the account for", func(ag *agent.Agent, origin string, args []string) error {
-			return ag.UseLogin(origin, args[0])
+		RunE: g.onEntry("Changed the account for", func(origin string, args []string) error {
+			return g.vault.UseLogin(origin, args[0])
 		}),
 	}
 }
 
-func vaultLockCommand(a *app) *cobra.Command {
+func (g vaultCommands) vaultLockCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "lock ORIGIN",
 		Short:   "Make an entry owner-only, behind a passphrase",
 		Example: "  wayfare vault lock https://bank.example.com",
 		Args:    cobra.ExactArgs(1),
-		RunE: a.onEntry("Only you can now use the entry for", func(ag *agent.Agent, origin string, _ []string) error {
-			passphrase, err := a.choosePassphrase(origin)
+		RunE: g.onEntry("Only you can now use the entry for", func(origin string, _ []string) error {
+			passphrase, err := g.term.choosePassphrase(origin)
 			if err != nil {
 				return err
 			}
-			return ag.LockEntry(origin, passphrase)
+			return g.vault.LockEntry(origin, passphrase)
 		}),
 	}
 }
 
-func vaultUnlockCommand(a *app) *cobra.Command {
+func (g vaultCommands) vaultUnlockCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "unlock ORIGIN",
 		Short:   "Take the passphrase off an entry, so that agents can use it",
 		Example: "  wayfare vault unlock https://bank.example.com",
 		Args:    cobra.ExactArgs(1),
-		RunE: a.onEntry("Agents can now use the entry for", func(ag *agent.Agent, origin string, _ []string) error {
-			passphrase, err := a.askPassphrase(origin)
+		RunE: g.onEntry("Agents can now use the entry for", func(origin string, _ []string) error {
+			passphrase, err := g.term.askPassphrase(origin)
 			if err != nil {
 				return err
 			}
-			return ag.UnlockEntry(origin, passphrase)
+			return g.vault.UnlockEntry(origin, passphrase)
 		}),
 	}
 }
 
-func vaultRemoveCommand(a *app) *cobra.Command {
+func (g vaultCommands) vaultRemoveCommand() *cobra.Command {
 	var username, name string
 	cmd := &cobra.Command{
 		Use:   "remove ORIGIN",
@@ -134,14 +138,14 @@ func vaultRemoveCommand(a *app) *cobra.Command {
   wayfare vault remove https://wiki.example.com --username mara`,
 		Args: cobra.ExactArgs(1),
 	}
-	cmd.RunE = a.onEntry("Removed for", func(ag *agent.Agent, origin string, _ []string) error {
+	cmd.RunE = g.onEntry("Removed for", func(origin string, _ []string) error {
 		switch {
 		case cmd.Flags().Changed("username"):
-			return ag.RemoveLogin(origin, username)
+			return g.vault.RemoveLogin(origin, username)
 		case cmd.Flags().Changed("secret"):
-			return ag.RemoveSecret(origin, name)
+			return g.vault.RemoveSecret(origin, name)
 		default:
-			return ag.RemoveEntry(origin)
+			return g.vault.RemoveEntry(origin)
 		}
 	})
 	cmd.Flags().StringVar(&username, "username", "", "remove only the account of this `NAME`")

@@ -6,11 +6,9 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
-
-	"github.com/wayfare-market/wayfare/agent"
 )
 
-func vaultImportCommand(a *app) *cobra.Command {
+func (g vaultCommands) vaultImportCommand() *cobra.Command {
 	var site, from string
 	var replace bool
 	cmd := &cobra.Command{
@@ -31,18 +29,14 @@ With --cookies, import one site's cookies instead.`,
 			return cmd.ValidateFlagGroups()
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			ag, err := a.agent()
-			if err != nil {
-				return err
-			}
 			if site == "" {
-				return a.importLogins(ag, args[0], replace)
+				return g.importLogins(args[0], replace)
 			}
-			imported, err := ag.ImportCookies(cmd.Context(), withScheme(site), from)
+			imported, err := g.vault.ImportCookies(cmd.Context(), withScheme(site), from)
 			if err != nil {
 				return err
 			}
-			return a.print(imported, plain(fmt.Sprintf("Cookies for %s, from %s: %d saved, %d expired.", imported.Site, imported.File, imported.Saved, imported.Expired)))
+			return g.term.print(imported, plain(fmt.Sprintf("Cookies for %s, from %s: %d saved, %d expired.", imported.Site, imported.File, imported.Saved, imported.Expired)))
 		},
 	}
 	cmd.Flags().BoolVar(&replace, "replace", false, "take the file's password for an account that the vault has")
@@ -53,8 +47,8 @@ With --cookies, import one site's cookies instead.`,
 	return cmd
 }
 
-func (a *app) importLogins(ag *agent.Agent, path string, replace bool) error {
-	export := a.stdin
+func (g vaultCommands) importLogins(path string, replace bool) error {
+	export := g.term.stdin
 	if path != "-" {
 		file, err := os.Open(path)
 		if err != nil {
@@ -63,7 +57,7 @@ func (a *app) importLogins(ag *agent.Agent, path string, replace bool) error {
 		defer func() { _ = file.Close() }()
 		export = file
 	}
-	report, err := ag.ImportLogins(export, replace)
+	report, err := g.vault.ImportLogins(export, replace)
 	if err != nil {
 		return fmt.Errorf("import %s: %w", path, err)
 	}
@@ -91,7 +85,7 @@ func (a *app) importLogins(ag *agent.Agent, path string, replace bool) error {
 	if path != "-" {
 		lines = append(lines, "Delete the file when you are done: it holds your passwords unencrypted.")
 	}
-	if err := a.print(report, plainLines(lines)); err != nil || !needsAttention {
+	if err := g.term.print(report, plainLines(lines)); err != nil || !needsAttention {
 		return err
 	}
 	return exitCode(exitInputRequired)

@@ -8,34 +8,30 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/vault"
 )
 
 type vaultListing struct {
 	// Key is where the vault's key is kept.
-	Key     string             `json:"key"`
-	Entries []agent.VaultEntry `json:"entries"`
+	Key     string        `json:"key"`
+	Entries []vault.Entry `json:"entries"`
 }
 
-func vaultListCommand(a *app) *cobra.Command {
+func (g vaultCommands) vaultListCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "list",
 		Short:   "List the entries, without their secrets",
 		Example: "  wayfare vault list",
 		Args:    cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			ag, err := a.agent()
-			if err != nil {
-				return err
-			}
+		RunE: func(*cobra.Command, []string) (err error) {
 			var listing vaultListing
-			if listing.Key, err = ag.VaultKey(); err != nil {
+			if listing.Key, err = g.vault.KeyPlace(); err != nil {
 				return err
 			}
-			if listing.Entries, err = ag.VaultEntries(); err != nil {
+			if listing.Entries, err = g.vault.Entries(); err != nil {
 				return err
 			}
-			return a.print(listing, listing.text())
+			return g.term.print(listing, listing.text())
 		},
 	}
 }
@@ -54,7 +50,7 @@ func (l vaultListing) text() string {
 		}
 		rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%s\t%s (%s)", plain(e.Origin), login, listOf(e.Spare), listOf(e.Secrets), e.SavedAt.Format(time.DateOnly), e.SavedBy))
 	}
-	if l.Key == agent.KeyInKeyring {
+	if l.Key == vault.KeyInKeyring {
 		return table(rows) + "The vault's key is in the system keyring."
 	}
 	return table(rows) + "The vault's key is in a private file beside it."

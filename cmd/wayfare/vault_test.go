@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/vault"
 )
 
 func TestLoginsAreSetImportedListedAndRemovedWithoutBeingShown(t *testing.T) {
@@ -42,7 +42,7 @@ func TestLoginsAreSetImportedListedAndRemovedWithoutBeingShown(t *testing.T) {
 	call(0, "", "vault remove wiki.example.com --username mara")
 	call(0, "", "vault remove wiki.example.com --secret api_key")
 	entry := jsonOf[vaultListing](t, 0, "vault", "list").Entries[0]
-	require.Equal(t, agent.VaultEntry{Origin: "https://wiki.example.com", Username: new("ines"), SavedAt: entry.SavedAt, SavedBy: "set"}, entry)
+	require.Equal(t, vault.Entry{Origin: "https://wiki.example.com", Username: new("ines"), SavedAt: entry.SavedAt, SavedBy: "set"}, entry)
 	call(0, "", "vault remove wiki.example.com")
 	call(0, "", "vault remove shop.example")
 	call(exitFailed, "", "vault remove shop.example")

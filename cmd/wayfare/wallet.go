@@ -8,46 +8,56 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/purse"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/x402/wallet"
 )
 
+// walletCommands manage the wallet.
+type walletCommands struct {
+	term    *terminal
+	purse   *purse.Purse
+	fees    *purse.Fees
+	connect connector
+}
+
 type receiptList struct {
 	Receipts []wallet.Receipt `json:"receipts"`
 }
 
-func walletCommand(a *app) *cobra.Command {
+func (g walletCommands) walletCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "wallet",
 		Short:   "Show the wallet's USDC, and what the market holds for it",
 		Example: "  wayfare wallet create\n  wayfare wallet top-up 0.50\n  wayfare wallet",
 		Args:    cobra.NoArgs,
-		RunE:    a.withWallet(a.showWallet),
+		RunE:    g.connect.withWallet(g.showWallet),
 	}
 	var limit int
 	receipts := &cobra.Command{
 		Use: "receipts", Short: "List the latest payments", Args: cobra.NoArgs,
 		Example: "  wayfare wallet receipts --limit 10",
-		RunE:    a.withWallet(func(ctx context.Context, v visit, _ []string) error { return a.listReceipts(ctx, v, limit) }),
+		RunE: g.connect.withWallet(func(ctx context.Context, market api.Client, _ []string) error {
+			return g.listReceipts(ctx, market, limit)
+		}),
 	}
 	receipts.Flags().IntVar(&limit, "limit", 50, "how many to list")
-	cmd.AddCommand(walletSetupCommands(a)...)
-	cmd.AddCommand(walletFeeCommands(a)...)
-	cmd.AddCommand(receipts, keysCommand(a),
+	cmd.AddCommand(g.walletSetupCommands()...)
+	cmd.AddCommand(g.walletFeeCommands()...)
+	cmd.AddCommand(receipts, marketCommands{g.term, g.connect}.keysCommand(),
 		&cobra.Command{
 			Use: "top-up DOLLARS", Aliases: []string{"topup"}, Short: "Move USDC to the wallet's balance at the market",
-			Example: "  wayfare wallet top-up 0.50", Args: cobra.ExactArgs(1), RunE: a.atMarket(a.topUp),
+			Example: "  wayfare wallet top-up 0.50", Args: cobra.ExactArgs(1), RunE: g.connect.atMarket(g.topUp),
 		},
 		&cobra.Command{
 			Use: "withdraw DOLLARS|all", Short: "Have earnings and balance paid out to this wallet",
-			Example: "  wayfare wallet withdraw all", Args: cobra.ExactArgs(1), RunE: a.atMarket(a.withdraw),
+			Example: "  wayfare wallet withdraw all", Args: cobra.ExactArgs(1), RunE: g.connect.atMarket(g.withdraw),
 		},
 		&cobra.Command{
 			Use: "resume RECEIPT", Short: "Show an unfinished payment to its seller again, to learn how it ended",
 			Example: "  wayfare wallet resume 3f9c0a6d1b7e42c58d03e6f1a9b2c4d7",
-			Args:    cobra.ExactArgs(1), RunE: a.withWallet(a.resumePayment),
+			Args:    cobra.ExactArgs(1), RunE: g.connect.withWallet(g.resumePayment),
 		})
 	return cmd
 }
@@ -59,18 +69,18 @@ type walletStatus struct {
 	USDC usdc.Amount `json:"usdc"`
 	Caps wallet.Caps `json:"caps"`
 	// Owed is the site fees that are still to be paid.
-	Owed agent.OwedFees `json:"owed_fees"`
+	Owed purse.OwedFees `json:"owed_fees"`
 	// Account is absent when there is no market, or it does not answer while a fee is owed.
 	Account *api.Account `json:"account,omitempty"`
 }
 
-func (a *app) showWallet(ctx context.Context, v visit, _ []string) error {
-	settings, err := v.agent.WalletSettings()
+func (g walletCommands) showWallet(ctx context.Context, market api.Client, _ []string) error {
+	settings, err := g.purse.Settings()
 	if err != nil {
 		return err
 	}
-	status := walletStatus{Address: v.market.Wallet.Address(), Network: settings.Network, Caps: settings.Caps}
-	if status.USDC, err = v.market.Wallet.Funds(ctx); err != nil {
+	status := walletStatus{Address: market.Wallet.Address(), Network: settings.Network, Caps: settings.Caps}
+	if status.USDC, err = market.Wallet.Funds(ctx); err != nil {
 		return fmt.Errorf("read the funds of %s: %w", status.Address, err)
 	}
 	rows := []string{
@@ -78,18 +88,18 @@ func (a *app) showWallet(ctx context.Context, v visit, _ []string) error {
 		fmt.Sprintf("On %s\t%s", status.Network, status.USDC),
 		fmt.Sprintf("Caps\t%s a call, %s a day", status.Caps.PerCall, status.Caps.Daily),
 	}
-	if status.Owed, err = v.agent.OwedFees(); err != nil {
+	if status.Owed, err = g.fees.Owed(); err != nil {
 		return err
 	}
 	if len(status.Owed) > 0 {
 		rows = append(rows, fmt.Sprintf("Site fees owed\t%s; see `wayfare wallet pay-fees`", status.Owed.Total()))
 	}
-	if v.market.URL != "" {
-		account, err := v.market.Account(ctx)
+	if market.URL != "" {
+		account, err := market.Account(ctx)
 		if err != nil && len(status.Owed) > 0 {
 			// A market that is down is the usual cause of a debt, and must not hide it.
-			a.progress("wayfare: ask the market about %s: %v", status.Address, err)
-			return a.print(status, table(rows))
+			g.term.progress("wayfare: ask the market about %s: %v", status.Address, err)
+			return g.term.print(status, table(rows))
 		}
 		if err != nil {
 			return fmt.Errorf("ask the market about %s: %w", status.Address, err)
@@ -106,11 +116,11 @@ func (a *app) showWallet(ctx context.Context, v visit, _ []string) error {
 			rows = append(rows, fmt.Sprintf("Payout\t%s %s %s%s", p.Amount-p.Charges, p.State, p.Transaction, p.Reason))
 		}
 	}
-	return a.print(status, table(rows))
+	return g.term.print(status, table(rows))
 }
 
-func (a *app) listReceipts(ctx context.Context, v visit, limit int) error {
-	receipts, err := v.market.Wallet.Receipts(ctx, limit)
+func (g walletCommands) listReceipts(ctx context.Context, market api.Client, limit int) error {
+	receipts, err := market.Wallet.Receipts(ctx, limit)
 	if err != nil {
 		return err
 	}
@@ -118,26 +128,26 @@ func (a *app) listReceipts(ctx context.Context, v visit, limit int) error {
 	for _, r := range receipts {
 		rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%s\t%s\t%s\t%s", r.ID, r.At.Local().Format(time.DateTime), r.Amount, r.Means, r.State, r.URL, r.Transaction))
 	}
-	return a.print(receiptList{receipts}, table(rows))
+	return g.term.print(receiptList{receipts}, table(rows))
 }
 
-func (a *app) topUp(ctx context.Context, v visit, args []string) error {
+func (g walletCommands) topUp(ctx context.Context, market api.Client, args []string) error {
 	amount, err := amountArgument(args[0])
 	if err != nil {
 		return err
 	}
-	receipt, err := v.market.TopUp(ctx, amount)
+	receipt, err := market.TopUp(ctx, amount)
 	if err != nil {
 		return err
 	}
-	return a.print(receipt, fmt.Sprintf("Added %s to the balance, in transaction %s.", receipt.Amount, receipt.Transaction))
+	return g.term.print(receipt, fmt.Sprintf("Added %s to the balance, in transaction %s.", receipt.Amount, receipt.Transaction))
 }
 
-func (a *app) withdraw(ctx context.Context, v visit, args []string) error {
+func (g walletCommands) withdraw(ctx context.Context, market api.Client, args []string) error {
 	amount, err := amountArgument(args[0])
 	if args[0] == "all" {
 		var account api.Account
-		account, err = v.market.Account(ctx)
+		account, err = market.Account(ctx)
 		if amount = account.Balance + account.EarningsDue; err == nil && amount == 0 {
 			err = errors.New("there is nothing to withdraw")
 		}
@@ -145,20 +155,20 @@ func (a *app) withdraw(ctx context.Context, v visit, args []string) error {
 	if err != nil {
 		return err
 	}
-	payout, err := v.market.Withdraw(ctx, amount)
+	payout, err := market.Withdraw(ctx, amount)
 	if err != nil {
 		return err
 	}
-	return a.print(payout, fmt.Sprintf("%s is on its way, after charges of %s. `wayfare wallet` shows its progress.", payout.Amount-payout.Charges, payout.Charges))
+	return g.term.print(payout, fmt.Sprintf("%s is on its way, after charges of %s. `wayfare wallet` shows its progress.", payout.Amount-payout.Charges, payout.Charges))
 }
 
-func (a *app) resumePayment(ctx context.Context, v visit, args []string) error {
-	response, err := v.market.Wallet.Resume(ctx, args[0])
+func (g walletCommands) resumePayment(ctx context.Context, market api.Client, args []string) error {
+	response, err := market.Wallet.Resume(ctx, args[0])
 	if err != nil {
 		return err
 	}
 	if response.Status == 0 {
 		return fmt.Errorf("no payment %q is waiting to be shown again", args[0])
 	}
-	return a.print(response.Receipt, fmt.Sprintf("The payment of %s is %s.", response.Receipt.Amount, response.Receipt.State))
+	return g.term.print(response.Receipt, fmt.Sprintf("The payment of %s is %s.", response.Receipt.Amount, response.Receipt.State))
 }

@@ -21,12 +21,12 @@ type feesPaid struct {
 	Owed usdc.Amount `json:"owed"`
 }
 
-func walletFeeCommands(a *app) []*cobra.Command {
+func (g walletCommands) walletFeeCommands() []*cobra.Command {
 	return []*cobra.Command{
 		{
 			Use: "pay-fees", Short: "Pay the site fees that earlier runs still owe", Args: cobra.NoArgs,
 			Example: "  wayfare wallet pay-fees",
-			RunE:    func(cmd *cobra.Command, _ []string) error { return a.payFees(cmd.Context()) },
+			RunE:    func(cmd *cobra.Command, _ []string) error { return g.payFees(cmd.Context()) },
 		},
 		{
 			Use: "allow [ORIGIN DOLLARS]", Short: "Let a site charge up to this much for a request, whatever the market lists",
@@ -40,39 +40,31 @@ the allowed sites are listed.`,
 				}
 				return nil
 			},
-			RunE: func(_ *cobra.Command, args []string) error { return a.allowOrigin(args) },
+			RunE: func(_ *cobra.Command, args []string) error { return g.allowOrigin(args) },
 		},
 	}
 }
 
-func (a *app) payFees(ctx context.Context) error {
-	ag, err := a.agent()
-	if err != nil {
-		return err
-	}
-	paid, err := ag.PayFees(ctx)
-	owed, unread := ag.OwedFees()
+func (g walletCommands) payFees(ctx context.Context) error {
+	paid, err := g.fees.PayOwed(ctx)
+	owed, unread := g.fees.Owed()
 	if err = errors.Join(err, unread); err != nil {
 		return advise(fmt.Errorf("paid %s, and %s is still owed: %w", paid, owed.Total(), err))
 	}
-	return a.print(feesPaid{paid, owed.Total()}, fmt.Sprintf("Paid %s, and %s is owed.", paid, owed.Total()))
+	return g.term.print(feesPaid{paid, owed.Total()}, fmt.Sprintf("Paid %s, and %s is owed.", paid, owed.Total()))
 }
 
-func (a *app) allowOrigin(args []string) error {
-	ag, err := a.agent()
-	if err != nil {
-		return err
-	}
+func (g walletCommands) allowOrigin(args []string) error {
 	if len(args) > 0 {
 		most, err := amountArgument(args[1])
 		if err != nil {
 			return err
 		}
-		if err := ag.AllowOrigin(args[0], most); err != nil {
+		if err := g.purse.AllowOrigin(args[0], most); err != nil {
 			return err
 		}
 	}
-	allowed, err := ag.AllowedOrigins()
+	allowed, err := g.purse.AllowedOrigins()
 	if err != nil {
 		return err
 	}
@@ -80,5 +72,5 @@ func (a *app) allowOrigin(args []string) error {
 	for _, origin := range slices.Sorted(maps.Keys(allowed)) {
 		rows = append(rows, origin+"\t"+allowed[origin].String())
 	}
-	return a.print(allowedList{allowed}, table(rows))
+	return g.term.print(allowedList{allowed}, table(rows))
 }

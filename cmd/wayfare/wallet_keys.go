@@ -10,24 +10,26 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/api"
 )
 
-func keysCommand(a *app) *cobra.Command {
+func (g marketCommands) keysCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "keys", Short: "List the API keys that can spend the wallet's balance", Args: cobra.NoArgs,
 		Example: "  wayfare wallet keys",
-		RunE:    a.atMarket(func(ctx context.Context, v visit, _ []string) error { return a.printKeys(v.market.Keys(ctx)) }),
+		RunE: g.connect.atMarket(func(ctx context.Context, market api.Client, _ []string) error {
+			return g.term.printKeys(market.Keys(ctx))
+		}),
 	}
 	request := api.KeyRequest{PerCallCap: 5 * usdc.Cent, DailyCap: usdc.Dollar}
 	create := &cobra.Command{
 		Use: "create NAME", Short: "Make an API key, and print its secret once", Args: cobra.ExactArgs(1),
 		Example: "  wayfare wallet keys create nightly-job",
-		RunE: a.atMarket(func(ctx context.Context, v visit, args []string) error {
+		RunE: g.connect.atMarket(func(ctx context.Context, market api.Client, args []string) error {
 			request.Name = args[0]
-			key, err := v.market.CreateKey(ctx, request)
+			key, err := market.CreateKey(ctx, request)
 			if err != nil {
 				return err
 			}
-			a.progress("Key %s is made. Send its secret as `Authorization: Bearer SECRET`; it cannot be shown again.", key.ID)
-			return a.print(key, key.Secret)
+			g.term.progress("Key %s is made. Send its secret as `Authorization: Bearer SECRET`; it cannot be shown again.", key.ID)
+			return g.term.print(key, key.Secret)
 		}),
 	}
 	create.Flags().Var(dollars{&request.PerCallCap}, "per-call-cap", "the most that the key may spend on one call")
@@ -35,14 +37,14 @@ func keysCommand(a *app) *cobra.Command {
 	cmd.AddCommand(create, &cobra.Command{
 		Use: "revoke ID", Short: "End an API key", Args: cobra.ExactArgs(1),
 		Example: "  wayfare wallet keys revoke 3f9c0a6d1b7e42c58d03e6f1a9b2c4d7",
-		RunE: a.atMarket(func(ctx context.Context, v visit, args []string) error {
-			return a.printKeys(v.market.RevokeKey(ctx, args[0]))
+		RunE: g.connect.atMarket(func(ctx context.Context, market api.Client, args []string) error {
+			return g.term.printKeys(market.RevokeKey(ctx, args[0]))
 		}),
 	})
 	return cmd
 }
 
-func (a *app) printKeys(keys api.Keys, err error) error {
+func (t *terminal) printKeys(keys api.Keys, err error) error {
 	if err != nil {
 		return err
 	}
@@ -50,5 +52,5 @@ func (a *app) printKeys(keys api.Keys, err error) error {
 	for _, k := range keys.Keys {
 		rows = append(rows, fmt.Sprintf("%s\t%q\t%s\t%s\t%s", k.ID, k.Name, k.PerCallCap, k.DailyCap, k.SpentToday))
 	}
-	return a.print(keys, table(rows))
+	return t.print(keys, table(rows))
 }

@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/purse"
 	"github.com/wayfare-market/wayfare/internal/netguard"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
@@ -23,24 +23,24 @@ import (
 // maxKeyBytes is far more than a keypair file holds, however it is indented.
 const maxKeyBytes = 16 << 10
 
-func walletSetupCommands(a *app) []*cobra.Command {
+func (g walletCommands) walletSetupCommands() []*cobra.Command {
 	return []*cobra.Command{
 		{
 			Use: "create", Short: "Make a new key", Args: cobra.NoArgs,
 			Example: "  wayfare wallet create",
-			RunE:    func(*cobra.Command, []string) error { return a.saveKey(solana.NewKey()) },
+			RunE:    func(*cobra.Command, []string) error { return g.saveKey(solana.NewKey()) },
 		},
 		{
 			Use: "import FILE", Short: "Use a Solana CLI keypair file, or a base58 private key; - reads standard input",
 			Example: "  wayfare wallet import ~/.config/solana/id.json", Args: cobra.ExactArgs(1),
-			RunE: func(_ *cobra.Command, args []string) error { return a.importKey(args[0]) },
+			RunE: func(_ *cobra.Command, args []string) error { return g.importKey(args[0]) },
 		},
 		{
 			Use: "use-sandbox", Short: "Pay on the chain of the sandbox in WAYFARE_MARKET, and get test USDC", Args: cobra.NoArgs,
 			Example: "  wayfare wallet use-sandbox",
-			RunE:    func(cmd *cobra.Command, _ []string) error { return a.useSandbox(cmd.Context()) },
+			RunE:    func(cmd *cobra.Command, _ []string) error { return g.useSandbox(cmd.Context()) },
 		},
-		walletSetCommand(a),
+		g.walletSetCommand(),
 	}
 }
 
@@ -48,20 +48,16 @@ type walletAddress struct {
 	Address string `json:"address"`
 }
 
-func (a *app) saveKey(key solana.Key) error {
-	ag, err := a.agent()
-	if err != nil {
-		return err
-	}
-	if err := ag.SaveWalletKey(key); err != nil {
+func (g walletCommands) saveKey(key solana.Key) error {
+	if err := g.purse.SaveKey(key); err != nil {
 		return err
 	}
 	address := key.Address().String()
-	return a.print(walletAddress{address}, "The wallet is "+address+". Its key is wallet/key.json in the agent's home: back it up.")
+	return g.term.print(walletAddress{address}, "The wallet is "+address+". Its key is wallet/key.json in the agent's home: back it up.")
 }
 
-func (a *app) importKey(path string) error {
-	from := a.stdin
+func (g walletCommands) importKey(path string) error {
+	from := g.term.stdin
 	if path != "-" {
 		file, err := os.Open(path)
 		if err != nil {
@@ -79,7 +75,7 @@ func (a *app) importKey(path string) error {
 	if err != nil {
 		return err
 	}
-	return a.saveKey(key)
+	return g.saveKey(key)
 }
 
 // walletLimits is the settings without the RPC URL, which may hold an API key.
@@ -89,17 +85,13 @@ type walletLimits struct {
 	AutoTopUp usdc.Amount `json:"auto_top_up"`
 }
 
-func walletSetCommand(a *app) *cobra.Command {
-	var given agent.WalletSettings
+func (g walletCommands) walletSetCommand() *cobra.Command {
+	var given purse.Settings
 	cmd := &cobra.Command{
 		Use: "set", Short: "Change the wallet's network and caps", Args: cobra.NoArgs,
 		Example: "  wayfare wallet set --per-call-cap 0.05 --daily-cap 1",
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			ag, err := a.agent()
-			if err != nil {
-				return err
-			}
-			s, err := ag.ChangeWalletSettings(func(s *agent.WalletSettings) {
+			s, err := g.purse.ChangeSettings(func(s *purse.Settings) {
 				for name, apply := range map[string]func(){
 					"network":      func() { s.Network = given.Network },
 					"rpc-url":      func() { s.RPCURL = given.RPCURL },
@@ -115,7 +107,7 @@ func walletSetCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.print(walletLimits{s.Network, s.Caps, s.AutoTopUp},
+			return g.term.print(walletLimits{s.Network, s.Caps, s.AutoTopUp},
 				fmt.Sprintf("The wallet pays on %s, up to %s a call and %s a day, and tops up by %s.", s.Network, s.Caps.PerCall, s.Caps.Daily, s.AutoTopUp))
 		},
 	}
@@ -127,15 +119,11 @@ func walletSetCommand(a *app) *cobra.Command {
 	return cmd
 }
 
-func (a *app) useSandbox(ctx context.Context) error {
+func (g walletCommands) useSandbox(ctx context.Context) error {
 	if !netguard.IsLoopbackURL(marketURL()) {
 		return errors.New("set WAYFARE_MARKET to the address that `wayfared sandbox` printed")
 	}
-	ag, err := a.agent()
-	if err != nil {
-		return err
-	}
-	address, err := ag.WalletAddress()
+	address, err := g.purse.Address()
 	if err != nil {
 		return err
 	}
@@ -148,10 +136,10 @@ func (a *app) useSandbox(ctx context.Context) error {
 		return err
 	}
 	// Transfers cost nothing here, and one for each call shows x402 at work.
-	if _, err := ag.ChangeWalletSettings(func(s *agent.WalletSettings) { s.Network, s.RPCURL, s.AutoTopUp = solana.Devnet.Name, urls.RPCURL, 0 }); err != nil {
+	if _, err := g.purse.ChangeSettings(func(s *purse.Settings) { s.Network, s.RPCURL, s.AutoTopUp = solana.Devnet.Name, urls.RPCURL, 0 }); err != nil {
 		return err
 	}
-	return a.print(walletAddress{address}, fmt.Sprintf("%s pays on the sandbox's chain, and got %s of test USDC.", address, given.Amount))
+	return g.term.print(walletAddress{address}, fmt.Sprintf("%s pays on the sandbox's chain, and got %s of test USDC.", address, given.Amount))
 }
 
 func askSandbox(ctx context.Context, method, path string, faucet *api.FaucetRequest, answer any) error {

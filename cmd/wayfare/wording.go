@@ -99,6 +99,8 @@ func commandWords(r advice.Remedy) string {
 		return "`wayfare bounty list --mine` shows whether it was posted"
 	case advice.ShowBounty:
 		return "see `wayfare bounty show " + r.Bounty + "`"
+	case advice.LeaveBountyToPerson:
+		return "the person decides on it, with `wayfare bounty`"
 	default:
 		return string(r.Kind)
 	}

@@ -9,7 +9,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/resolve"
+	"github.com/wayfare-market/wayfare/agent/teach"
 	"github.com/wayfare-market/wayfare/dev/demo/datasette"
 	"github.com/wayfare-market/wayfare/internal/child"
 	"github.com/wayfare-market/wayfare/internal/chromium"
@@ -30,9 +31,9 @@ type demo struct {
 
 	operator           user
 	contributor, buyer customer
-	browsed            []agent.Browsed
+	browsed            []teach.Browsed
 	listing            api.Listing
-	bought, repeated   agent.Resolution
+	bought, repeated   resolve.Resolution
 }
 
 func (d *demo) start(ctx context.Context) (err error) {

@@ -7,7 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/resolve"
+	"github.com/wayfare-market/wayfare/agent/teach"
 	"github.com/wayfare-market/wayfare/dev/demo/datasette"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
@@ -61,7 +62,7 @@ func (d *demo) contribute(ctx context.Context) (err error) {
 	if d.contributor, err = d.newCustomer(ctx, "contributor", d.browser); err != nil {
 		return err
 	}
-	var browsed agent.Browsed
+	var browsed teach.Browsed
 	for _, word := range contributorWords {
 		if err := d.contributor.show(ctx, &browsed, "browse", d.site.URL+datasette.TablePath,
 			"--intent", contributorIntent, "--input", "word="+word,
@@ -108,7 +109,7 @@ func (d *demo) buy(ctx context.Context) (err error) {
 		return err
 	}
 	d.table(rows...)
-	if err := d.claim(d.bought.Path == agent.PathMarket && d.bought.Skill == d.listing.ID, "The skill came from the market."); err != nil {
+	if err := d.claim(d.bought.Path == resolve.PathMarket && d.bought.Skill == d.listing.ID, "The skill came from the market."); err != nil {
 		return err
 	}
 
@@ -148,12 +149,12 @@ func (d *demo) callAgain(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	return d.claim(d.repeated.Path == agent.PathCache && d.repeated.Cost.Total == 0 && now.USDC == d.buyer.opening.USDC-d.bought.Cost.Total,
+	return d.claim(d.repeated.Path == resolve.PathCache && d.repeated.Cost.Total == 0 && now.USDC == d.buyer.opening.USDC-d.bought.Cost.Total,
 		"The installed skill served it for nothing: the wallet still holds %s.", now.USDC)
 }
 
 // resolve makes the buyer's call, and checks its answer against the seed and its traffic against the site's log.
-func (d *demo) resolve(ctx context.Context) (r agent.Resolution, rows []string, err error) {
+func (d *demo) resolve(ctx context.Context) (r resolve.Resolution, rows []string, err error) {
 	calls, err := d.siteCalls(func() error { return d.buyer.show(ctx, &r, "resolve", buyerIntent, "--input", "word="+buyerWord) })
 	if err != nil {
 		return r, nil, err

@@ -74,7 +74,7 @@ func openHome(t *testing.T, dir string) *agent.Agent {
 	require.NoError(t, os.CopyFS(home, os.DirFS(filepath.Join(dir, "home"))))
 	a, err := agent.Open(home)
 	require.NoError(t, err)
-	t.Cleanup(a.Close)
+	t.Cleanup(a.Sessions.CloseAll)
 	return a
 }
 
@@ -110,24 +110,24 @@ func TestAReleasedSkillKeepsItsIDAndRuns(t *testing.T) {
 func TestAReleasedHomeOpensWhole(t *testing.T) {
 	eachRelease(t, func(t *testing.T, dir string) {
 		a := openHome(t, dir)
-		skills, err := a.Skills()
+		skills, err := a.Library.Skills()
 		require.NoError(t, err)
 		require.Len(t, skills, 2)
-		settings, err := a.Settings()
+		settings, err := a.Home.Settings()
 		require.NoError(t, err)
 		require.Equal(t, expectedUses, settings.ExpectedUses)
-		savings, err := a.Savings()
+		savings, err := a.Savings.Total()
 		require.NoError(t, err)
 		require.EqualValues(t, 1, savings.Runs)
 
-		require.NoError(t, a.UnlockEntry(lockedOrigin, passphrase))
-		entries, err := a.VaultEntries()
+		require.NoError(t, a.Vault.UnlockEntry(lockedOrigin, passphrase))
+		entries, err := a.Vault.Entries()
 		require.NoError(t, err)
 		listed, err := json.Marshal(entries)
 		require.NoError(t, err)
 		require.Regexp(t, `bank.example.*keeper.*library.example.*reader.*x_api_key`, string(listed))
 
-		client, err := a.Market(t.Context(), "http://127.0.0.1")
+		client, err := a.Purse.Client(t.Context(), "http://127.0.0.1")
 		require.NoError(t, err)
 		defer client.Wallet.Close()
 		receipts, err := client.Wallet.Receipts(t.Context(), 10)
@@ -183,7 +183,7 @@ func TestAReleasedDatabaseOpensWhole(t *testing.T) {
 		// The market serves it again, on a new chain, to the wallet in the released home.
 		m := testmarket.New(t, withModel(t))
 		m.Handle(server.New(replicaOn(t, m, db)))
-		client, err := openHome(t, dir).Market(ctx, m.URL)
+		client, err := openHome(t, dir).Purse.Client(ctx, m.URL)
 		require.NoError(t, err)
 		defer client.Wallet.Close()
 		requireServed(t, client)

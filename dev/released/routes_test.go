@@ -20,7 +20,7 @@ import (
 func TestReleasedRoutes(t *testing.T) {
 	t.Parallel()
 	Keep(t, "testdata/market-api.txt", routesOf(t, server.New(new(marketplace.Market))))
-	Keep(t, "testdata/local-api.txt", routesOf(t, agentserver.New(nil).Handler(t.Context(), "token")))
+	Keep(t, "testdata/local-api.txt", routesOf(t, agentserver.New(agentserver.Parts{}).Handler(t.Context(), "token")))
 }
 
 func routesOf(t *testing.T, api http.Handler) (lines []string) {

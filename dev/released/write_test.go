@@ -12,6 +12,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/buy"
+	"github.com/wayfare-market/wayfare/agent/home"
+	"github.com/wayfare-market/wayfare/agent/purse"
 	"github.com/wayfare-market/wayfare/dev/testmarket"
 	"github.com/wayfare-market/wayfare/internal/child"
 	"github.com/wayfare-market/wayfare/learn"
@@ -43,25 +46,25 @@ func TestWriteFormats(t *testing.T) {
 
 	a, err := agent.Open(filepath.Join(dir, "home"))
 	require.NoError(t, err)
-	defer a.Close()
-	require.NoError(t, a.SaveWalletKey(owner.Key))
-	_, err = a.ChangeWalletSettings(func(s *agent.WalletSettings) { s.Network, s.RPCURL = "devnet", m.Cluster.URL })
+	defer a.Sessions.CloseAll()
+	require.NoError(t, a.Purse.SaveKey(owner.Key))
+	_, err = a.Purse.ChangeSettings(func(s *purse.Settings) { s.Network, s.RPCURL = "devnet", m.Cluster.URL })
 	require.NoError(t, err)
-	_, err = a.ChangeSettings(func(s *agent.Settings) error { s.ExpectedUses = expectedUses; return nil })
+	_, err = a.Home.ChangeSettings(func(s *home.Settings) error { s.ExpectedUses = expectedUses; return nil })
 	require.NoError(t, err)
-	client, err := a.Market(ctx, m.URL)
+	client, err := a.Purse.Client(ctx, m.URL)
 	require.NoError(t, err)
-	_, err = a.Install(ctx, client, agent.Purchase{Skill: listing.ID})
+	_, err = a.Buyer.Install(ctx, client, buy.Purchase{Skill: listing.ID})
 	require.NoError(t, err)
-	ran, err := a.Run(ctx, listing.ID, replay.Call{Inputs: map[string]string{"word": "lamp"}})
+	ran, err := a.Runner.Run(ctx, listing.ID, replay.Call{Inputs: map[string]string{"word": "lamp"}})
 	require.NoError(t, err)
 	require.Equal(t, replay.Succeeded, ran.Status, ran.Reason)
 	require.NoError(t, client.Wallet.Close())
-	require.NoError(t, a.SetLogin(libraryOrigin, "reader", "an invented password"))
-	require.NoError(t, a.SetSecret(libraryOrigin, "x_api_key", libraryKey))
-	require.NoError(t, a.SetLogin(lockedOrigin, "keeper", "another invented password"))
-	require.NoError(t, a.LockEntry(lockedOrigin, passphrase))
-	learned, err := a.Learn([]learn.Recording{libraryRecording("tides"), libraryRecording("knots")}, "Search the library")
+	require.NoError(t, a.Vault.SetLogin(libraryOrigin, "reader", "an invented password"))
+	require.NoError(t, a.Vault.SetSecret(libraryOrigin, "x_api_key", libraryKey))
+	require.NoError(t, a.Vault.SetLogin(lockedOrigin, "keeper", "another invented password"))
+	require.NoError(t, a.Vault.LockEntry(lockedOrigin, passphrase))
+	learned, err := a.Teacher.Learn([]learn.Recording{libraryRecording("tides"), libraryRecording("knots")}, "Search the library")
 	require.NoError(t, err)
 	source, err := sharing.ShapeOf(learned[0]).Marshal()
 	require.NoError(t, err)

@@ -73,15 +73,16 @@ const (
 
 // Remedies that are attached to errors. Each is worded as a clause, to follow the error's message.
 const (
-	CreateWallet      Kind = "make one"
-	SetRPC            Kind = "give one in the wallet's settings"
-	AskForLogin       Kind = "ask the person to save one"
-	WaitToAskForLogin Kind = "wait ten minutes, or have the person save the login"
-	OpenForPerson     Kind = "have them open the page"
-	OverruleEvidence  Kind = "they can say so at a terminal"
-	ForgetSkill       Kind = "forget the skill"
-	ResetSavings      Kind = "reset the savings"
-	GiveProbe         Kind = "publish it with a public example"
-	ListOwnBounties   Kind = "your list of bounties shows whether it was posted"
-	ShowBounty        Kind = "see the bounty's history"
+	CreateWallet        Kind = "make one"
+	SetRPC              Kind = "give one in the wallet's settings"
+	AskForLogin         Kind = "ask the person to save one"
+	WaitToAskForLogin   Kind = "wait ten minutes, or have the person save the login"
+	OpenForPerson       Kind = "have them open the page"
+	OverruleEvidence    Kind = "they can say so at a terminal"
+	ForgetSkill         Kind = "forget the skill"
+	ResetSavings        Kind = "reset the savings"
+	GiveProbe           Kind = "publish it with a public example"
+	ListOwnBounties     Kind = "your list of bounties shows whether it was posted"
+	ShowBounty          Kind = "see the bounty's history"
+	LeaveBountyToPerson Kind = "the person decides on it"
 )

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/purse"
+	"github.com/wayfare-market/wayfare/agent/teach"
 	"github.com/wayfare-market/wayfare/dev/demo/datasette"
 	"github.com/wayfare-market/wayfare/internal/chromium"
 	"github.com/wayfare-market/wayfare/internal/pause"
@@ -73,11 +75,11 @@ func (c *contributor) join(ctx context.Context) (err error) {
 	if c.agent, err = agent.Open(c.folder.Path("home")); err != nil {
 		return err
 	}
-	_, err = c.agent.ChangeWalletSettings(func(s *agent.WalletSettings) { s.Network, s.RPCURL = solana.Devnet.Name, urls.RPCURL })
-	if err := errors.Join(err, c.agent.SaveWalletKey(solana.NewKey())); err != nil {
+	_, err = c.agent.Purse.ChangeSettings(func(s *purse.Settings) { s.Network, s.RPCURL = solana.Devnet.Name, urls.RPCURL })
+	if err := errors.Join(err, c.agent.Purse.SaveKey(solana.NewKey())); err != nil {
 		return err
 	}
-	c.market, err = c.agent.Market(ctx, urls.MarketURL)
+	c.market, err = c.agent.Purse.Client(ctx, urls.MarketURL)
 	return err
 }
 
@@ -95,11 +97,11 @@ func (c *contributor) measure(ctx context.Context, n int) (r round, err error) {
 		}
 	}
 
-	var browsed agent.Browsed
+	var browsed teach.Browsed
 	var recordings []learn.Recording
 	for _, word := range []string{"fern", "heather"} {
 		began := time.Now()
-		if browsed, err = c.agent.Browse(ctx, agent.Visit{
+		if browsed, err = c.agent.Teacher.Browse(ctx, teach.Demonstration{
 			URL: page, Intent: intent, Inputs: map[string]string{"word": word}, Answer: answerTable,
 			Steps: []capture.Step{{Action: capture.Fill, Selector: searchField, Value: "{word}"}, {Action: capture.Press, Value: "Enter"}},
 		}); err != nil {
@@ -107,7 +109,7 @@ func (c *contributor) measure(ctx context.Context, n int) (r round, err error) {
 		}
 		learning := fromMS(browsed.Timing.LearnMS)
 		r.recording, r.learning, r.launches = r.recording+time.Since(began)-learning, r.learning+learning, r.launches+fromMS(browsed.Timing.LaunchMS)
-		recording, err := c.agent.ReadRecording(browsed.Recording)
+		recording, err := c.agent.Recordings.Read(browsed.Recording)
 		if err != nil {
 			return r, err
 		}
@@ -115,7 +117,7 @@ func (c *contributor) measure(ctx context.Context, n int) (r round, err error) {
 	}
 
 	began := time.Now()
-	submission, err := c.agent.Publish(ctx, c.market, browsed.Skill, api.PublishRequest{Probe: map[string]string{"word": "fern"}})
+	submission, err := c.agent.Publisher.Publish(ctx, c.market, browsed.Skill, api.PublishRequest{Probe: map[string]string{"word": "fern"}})
 	if r.publishing = time.Since(began); err != nil || submission.State != api.SubmissionListed {
 		return r, errors.Join(fmt.Errorf("the skill was not listed: %s", submission.Reason), err)
 	}
@@ -132,7 +134,7 @@ func (c *contributor) measure(ctx context.Context, n int) (r round, err error) {
 func (c *contributor) replay(ctx context.Context, id string) (time.Duration, error) {
 	began := time.Now()
 	for range replaysToTime {
-		result, err := c.agent.Run(ctx, id, replay.Call{Inputs: map[string]string{"word": unseenWord}})
+		result, err := c.agent.Runner.Run(ctx, id, replay.Call{Inputs: map[string]string{"word": unseenWord}})
 		if err != nil || !bytes.Contains(result.Result, []byte(datasette.Matching(unseenWord)[0].Code)) {
 			return 0, errors.Join(fmt.Errorf("the replay gave no right answer: %s", result.Reason), err)
 		}

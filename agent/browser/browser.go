@@ -1,0 +1,150 @@
+// Package browser opens recorded browser tabs, and performs in them the reads that only a page can do.
+//
+// A tab may hold the user's logins, so every text that it shows is masked before it is returned. A tab for a
+// stranger's skill stays behind the address guard, and no tab acts on a challenge.
+package browser
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/wayfare-market/wayfare/agent/guard"
+	"github.com/wayfare-market/wayfare/agent/home"
+	"github.com/wayfare-market/wayfare/agent/library"
+	"github.com/wayfare-market/wayfare/internal/cookies"
+	"github.com/wayfare-market/wayfare/internal/mask"
+	"github.com/wayfare-market/wayfare/learn/capture"
+	"github.com/wayfare-market/wayfare/replay/advice"
+)
+
+// MaxTabs bounds the open sessions, and the renders at once. It is small because each tab is a whole browser.
+const MaxTabs = 4
+
+// Logins are the secrets that a browser may use.
+type Logins interface {
+	Secret(origin, name string) (value string, saved bool, err error)
+	// CookiesFor returns those with which a page of the origin starts.
+	CookiesFor(origin string) ([]cookies.Cookie, error)
+	// Masker hides all the secrets.
+	Masker() *mask.Masker
+}
+
+// A Launcher opens tabs.
+type Launcher struct {
+	logins Logins
+	// profile is the folder in which a visible window keeps its logins. A guest has none.
+	profile string
+	// privateOrigins returns those that a guarded tab may reach.
+	privateOrigins func() ([]string, error)
+	// market, if set, puts every tab behind the address guard of that market.
+	market string
+	// admit, if set, can refuse each request.
+	admit func(context.Context, capture.Request) error
+}
+
+// New returns the launcher of the user's own browser. No browser starts until a tab is opened.
+func New(h *home.Home, logins Logins) *Launcher {
+	return &Launcher{logins: logins, profile: h.Path("browser"), privateOrigins: func() ([]string, error) {
+		settings, err := h.Settings()
+		return settings.PrivateOrigins, err
+	}}
+}
+
+// NewGuest returns a launcher for a task that a stranger has posted at a market. Its tabs have no profile,
+// cookies or logins, reach no private address, and send only the requests that admit allows.
+func NewGuest(market string, admit func(context.Context, capture.Request) error) *Launcher {
+	noOrigins := func() ([]string, error) { return nil, nil }
+	return &Launcher{logins: noLogins{}, privateOrigins: noOrigins, market: market, admit: admit}
+}
+
+// ErrNoLogins means that a guest's tab was asked to sign in.
+var ErrNoLogins = errors.New("a bounty's browser has no logins, and a bounty is never for a site behind one")
+
+type noLogins struct{}
+
+func (noLogins) Secret(string, string) (string, bool, error) { return "", false, ErrNoLogins }
+func (noLogins) CookiesFor(string) ([]cookies.Cookie, error) { return nil, nil }
+func (noLogins) Masker() *mask.Masker                        { return mask.New() }
+
+// Options describe a tab in which the user teaches a task.
+type Options struct {
+	Inputs      map[string]string
+	StepTimeout time.Duration
+	// Visible opens a window, which uses the profile and changes it.
+	Visible bool
+	// UseProfile gives a headless tab a copy of the profile's logins.
+	UseProfile bool
+}
+
+// OpenFor opens a tab for the user's own task.
+func (l *Launcher) OpenFor(ctx context.Context, o Options) (*Tab, error) {
+	options := capture.Options{Visible: o.Visible, Inputs: o.Inputs, StepTimeout: o.StepTimeout}
+	if o.Visible {
+		options.Profile = l.profile
+	} else if o.UseProfile {
+		options.LoginsFrom = l.profile
+	}
+	return l.launch(ctx, options, library.Source{})
+}
+
+// pageStepTimeout leaves a render time to say which step failed.
+const pageStepTimeout = 15 * time.Second
+
+func (l *Launcher) Open(ctx context.Context, inputs map[string]string, from library.Source) (*Tab, error) {
+	return l.launch(ctx, capture.Options{Inputs: inputs, StepTimeout: pageStepTimeout, LoginsFrom: l.profile}, from)
+}
+
+// launch keeps the browser to the addresses that a skill from that source may reach.
+func (l *Launcher) launch(ctx context.Context, options capture.Options, from library.Source) (*Tab, error) {
+	options.Login, options.Admit = l.loginFor, l.admit
+	if l.market != "" {
+		from = library.Source{MendedFrom: l.market}
+	}
+	t := &Tab{logins: l.logins, inputs: options.Inputs, From: from, Guest: options.Profile == "" && options.LoginsFrom == ""}
+	proxy, stopProxy, err := l.guardProxy(from)
+	if err != nil {
+		return nil, err
+	}
+	options.Proxy, options.HoldsSecret = proxy, t.holdsSecret
+	if t.Capture, err = capture.Open(ctx, options); err != nil {
+		stopProxy()
+		return nil, err
+	}
+	t.Close = func() {
+		t.Capture.Close()
+		stopProxy()
+	}
+	return t, nil
+}
+
+// guardProxy holds a browser to a bought skill's address guard, since a seller's
+// page could lead it anywhere. For one's own skill there is no proxy.
+func (l *Launcher) guardProxy(from library.Source) (url string, stop func(), _ error) {
+	if from.GuardedBy() == "" {
+		return "", func() {}, nil
+	}
+	allowed, err := l.privateOrigins()
+	if err != nil {
+		return "", nil, err
+	}
+	return guard.For(from.GuardedBy(), allowed...).Proxy()
+}
+
+// A MissingLoginError means that the vault has no login for a page's form.
+type MissingLoginError struct{ Origin string }
+
+func (e *MissingLoginError) Error() string {
+	return "the vault has no login for " + e.Origin
+}
+
+func (l *Launcher) loginFor(origin string) (username, password string, err error) {
+	password, saved, err := l.logins.Secret(origin, "password")
+	if err == nil && !saved {
+		err = advice.With(&MissingLoginError{origin}, advice.Remedy{Kind: advice.AskForLogin, Origin: origin})
+	}
+	if err == nil {
+		username, _, err = l.logins.Secret(origin, "username")
+	}
+	return username, password, err
+}

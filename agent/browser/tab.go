@@ -1,0 +1,119 @@
+package browser
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/wayfare-market/wayfare/agent/library"
+	"github.com/wayfare-market/wayfare/internal/cookies"
+	"github.com/wayfare-market/wayfare/internal/words"
+	"github.com/wayfare-market/wayfare/learn"
+	"github.com/wayfare-market/wayfare/learn/capture"
+	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/replay/advice"
+	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/effects"
+)
+
+// A Tab is a recorded browser, which may have the user's logins. Whatever it shows must pass through Mask.
+type Tab struct {
+	Capture *capture.Session
+	// From is the source whose address guard applies.
+	From library.Source
+	// Close ends the browser.
+	Close func()
+	// Guest says that the tab gets none of the vault's cookies.
+	Guest bool
+
+	logins Logins
+	inputs map[string]string
+	// seeded names the vault's cookies that the browser has been given.
+	seeded []string
+	// actedAt is when the tab first did more than open a page.
+	actedAt time.Time
+}
+
+// Do performs one step. Before it opens a page, it gives the browser the saved cookies of that origin.
+func (t *Tab) Do(ctx context.Context, step capture.Step) error {
+	if step.Action != capture.Goto {
+		if t.actedAt.IsZero() {
+			t.actedAt = time.Now()
+		}
+	} else if filled, err := step.Filled(t.inputs); err == nil {
+		if err := t.seed(ctx, filled.Value); err != nil {
+			return err
+		}
+	}
+	return t.Capture.Do(ctx, step)
+}
+
+// DoUnlessChallenged looks first, since to act on a challenge would be to answer it for the person.
+func (t *Tab) DoUnlessChallenged(ctx context.Context, step capture.Step) error {
+	if step.Action != capture.Goto && step.Action != capture.Wait && step.Action != capture.WaitGone {
+		// The step itself says what is wrong with a page that cannot be read.
+		if view, _ := t.Capture.Glance(ctx); WallOf(view) == replay.CodeChallenge {
+			return ErrChallenge
+		}
+	}
+	return t.Do(ctx, step)
+}
+
+// seed gives each of an origin's cookies once, so that those which the site has renewed since are left alone.
+func (t *Tab) seed(ctx context.Context, address string) error {
+	origin, err := skill.OriginOf(address)
+	if err != nil || t.Guest {
+		return err
+	}
+	// A vault that cannot be read leaves the site's public pages open.
+	saved, _ := t.logins.CookiesFor(origin)
+	var fresh []cookies.Cookie
+	for _, c := range saved {
+		if slot := c.Domain + c.Path + " " + c.Name; !slices.Contains(t.seeded, slot) && !cookies.IsClearance(c.Name) {
+			t.seeded, fresh = append(t.seeded, slot), append(fresh, c)
+		}
+	}
+	if len(fresh) == 0 {
+		return nil
+	}
+	return t.Capture.SetCookies(ctx, fresh)
+}
+
+var ErrChallenge = advice.NewError("the site shows a challenge, which is for a person to answer", advice.OpenForPerson)
+
+// WallOf says what a page shows in place of its content, if anything.
+func WallOf(view capture.View) replay.Code {
+	code := replay.Obstacle(view.Title+" "+words.Squeeze(view.Prose), view.Captcha, view.Password)
+	if code == "" && view.Status == http.StatusUnauthorized {
+		return replay.CodeLoginRequired
+	}
+	return code
+}
+
+// TaskDone turns what the tab has done into a task for any inputs.
+func (t *Tab) TaskDone(recording learn.Recording, intent, answer string) library.Task {
+	done := library.Task{Answer: answer}
+	for _, step := range t.Capture.Steps() {
+		done.Steps = append(done.Steps, step.Generalized(recording.Inputs))
+	}
+	if len(done.Steps) > 0 && !t.holdsSecret(done.Steps[0].Value) {
+		done.Start = done.Steps[0].Value
+	}
+	if t.mayHaveWritten(recording, intent) || t.holdsSecret(done.Answer) ||
+		slices.ContainsFunc(done.Steps, func(s capture.Step) bool { return t.holdsSecret(s.String()) }) {
+		return library.Task{Start: done.Start}
+	}
+	return done
+}
+
+func (t *Tab) mayHaveWritten(recording learn.Recording, intent string) bool {
+	since := t.actedAt
+	if since.IsZero() {
+		since = time.Now()
+	}
+	saidToRead := recording.Statement.Says == skill.SaysRead || effects.IntentEffect(intent) == effects.Reads
+	// Nothing in a WebSocket message tells a search from a line of chat.
+	sentMessage := t.Capture.LastSocketSend().After(since) && !saidToRead
+	return sentMessage || t.Capture.ChoseToWrite() || learn.MayWrite(recording, intent, since)
+}

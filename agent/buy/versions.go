@@ -1,0 +1,79 @@
+package buy
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/wayfare-market/wayfare/agent/library"
+	"github.com/wayfare-market/wayfare/agent/markets"
+	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/skill/sharing"
+)
+
+// NewerVersion returns the market's version of a failing skill, if it differs and the wallet owns it.
+// If a bought one is the same, the market hears that it failed, which has it checked.
+func (b *Buyer) NewerVersion(ctx context.Context, entry library.Entry) (newer library.Entry, ok bool) {
+	url := entry.Source.Market
+	if url == "" && b.library.LatestUsage(entry.Skill.ID).Published {
+		url = b.markets.URL
+	}
+	if url == "" {
+		return newer, false
+	}
+	err := b.markets.At(ctx, url, func(v markets.Live) error {
+		if !entry.Source.Bought() {
+			if changed, err := listedOtherwise(ctx, v.Client, entry.Skill.ID, entry.Digest()); err != nil || !changed {
+				return err
+			}
+		}
+		current, err := v.Source(ctx, entry.Skill.ID)
+		if err == nil {
+			newer, err = library.ParseDelivered(v.Client, current, entry.Skill.ID, entry.Skill.Site)
+		}
+		if err == nil && entry.Source.Bought() && newer.Digest() == entry.Digest() {
+			_, err = v.Feedback(ctx, entry.Skill.ID, api.Feedback{Worked: new(false), Digest: entry.Digest()})
+		}
+		return err
+	})
+	return newer, err == nil && newer.Skill != nil && newer.Digest() != entry.Digest()
+}
+
+// listedOtherwise reports whether the market lists another version than digest of a skill that the wallet
+// published. It looks through the wallet's submissions, so the market does not hear which skill has failed.
+func listedOtherwise(ctx context.Context, market api.Client, id, digest string) (changed bool, _ error) {
+	const maxSubmissionPages = 20
+	cursor := ""
+	// It reads on after a match, since the page that it stopped at would narrow the skill down.
+	for range maxSubmissionPages {
+		page, err := market.Submissions(ctx, cursor)
+		if err != nil {
+			return false, err
+		}
+		changed = changed || slices.ContainsFunc(page.Submissions, func(s api.Submission) bool {
+			return s.Skill == id && s.Listing != nil && s.Listing.Digest != digest
+		})
+		if cursor = page.Next; cursor == "" {
+			break
+		}
+	}
+	return changed, nil
+}
+
+// Feedback tells a market whether the installed version of a skill worked. It sends neither inputs nor answers.
+func (b *Buyer) Feedback(ctx context.Context, market api.Client, id string, worked bool) (api.FeedbackReceipt, error) {
+	entry, err := b.library.Get(id)
+	if err != nil {
+		return api.FeedbackReceipt{}, err
+	}
+	// The id and the digest of a skill that was learned here may follow its local values.
+	if id = b.library.ListedID(entry); id == "" {
+		return api.FeedbackReceipt{}, fmt.Errorf("give feedback: %s was learned here, and no market has it", entry.Skill.ID)
+	}
+	digest := sharing.ShapeOf(entry.Skill).Skill().Digest()
+	receipt, err := market.Feedback(ctx, id, api.Feedback{Worked: &worked, Digest: digest})
+	if err != nil {
+		return receipt, fmt.Errorf("give feedback: %w", err)
+	}
+	return receipt, nil
+}

@@ -1,0 +1,57 @@
+package library
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+
+	"github.com/wayfare-market/wayfare/agent/home"
+	"github.com/wayfare-market/wayfare/internal/words"
+	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/identity"
+	"github.com/wayfare-market/wayfare/skill/sharing"
+)
+
+// AssignIDs gives skills that were just learned their ids in this home. A task that is learned again keeps its id.
+func (lib *Library) AssignIDs(skills ...*skill.Skill) error {
+	key, err := lib.idKey()
+	if err != nil {
+		return err
+	}
+	// A file that cannot be read only loses its claim to its id.
+	earlier, _ := lib.All()
+	for _, s := range skills {
+		s.ID = sharing.LocalID(s, key)
+		if at := slices.IndexFunc(earlier, func(e Entry) bool { return isRelearned(e, s) }); at >= 0 {
+			s.ID = earlier[at].Skill.ID
+		}
+
+	}
+	return nil
+}
+
+// isRelearned reports whether a new skill is an installed one's task again: it asks the site the same and is
+// described the same, though it may read the answer differently. Any other skill gets an id of its own.
+func isRelearned(old Entry, s *skill.Skill) bool {
+	isOwn := !old.Source.Bought() && !old.Skill.Rendered
+	return isOwn && old.Skill.Site == s.Site && words.Fold(old.Skill.Description) == words.Fold(s.Description) && identity.SameRequests(old.Skill, s)
+}
+
+// idKey returns the home's random key, with which an id tells local values apart without giving them away.
+func (lib *Library) idKey() (key []byte, err error) {
+	path := lib.home.Path("id.key")
+	err = lib.home.Locked("skills", func() error {
+		if key, err = os.ReadFile(path); !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		key = []byte(rand.Text())
+		return home.WritePrivate(path, key)
+	})
+	if err != nil {
+		return nil, fmt.Errorf("read the key for skills' ids: %w", err)
+	}
+	return key, nil
+}

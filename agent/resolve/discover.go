@@ -1,0 +1,85 @@
+package resolve
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/wayfare-market/wayfare/agent/library"
+	"github.com/wayfare-market/wayfare/agent/markets"
+	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/replay/advice"
+)
+
+const maxCandidates = 10
+
+// offered describes a skill for the caller to choose.
+func (r *attempt) offered(m match) library.Candidate {
+	c := library.CandidateForSale(m.listing)
+	if entry, err := r.Library.Get(m.id); err == nil {
+		c = r.Library.Candidate(entry)
+	}
+	if c.Doubt = m.Doubt; r.intent.Text != "" {
+		c.Arguments.Intent, c.Arguments.URL = r.intent.Text, r.intent.URL
+	}
+	return c
+}
+
+func (r *attempt) allOffered(matches []match) []library.Candidate {
+	candidates := make([]library.Candidate, len(matches))
+	for i, m := range matches {
+		candidates[i] = r.offered(m)
+	}
+	return candidates
+}
+
+// A Discovery is the skills that may serve an intent, installed ones first.
+type Discovery struct {
+	Candidates []library.Candidate `json:"candidates"`
+	Cost       Cost                `json:"cost"`
+	Notes      []advice.Text       `json:"notes,omitempty"`
+}
+
+// Discover lists the installed skills that may serve text, which are all of them if it is empty.
+// If none surely does, it pays for a search of the market. It installs and runs nothing. url may be empty.
+func (rs *Resolver) Discover(ctx context.Context, text, url string) (Discovery, error) {
+	// No skill is being asked for, and an empty text is allowed.
+	r, err := rs.newAttempt(Intent{Text: text, URL: url, Skill: "any"})
+	if err != nil {
+		return Discovery{}, err
+	}
+	entries, err := rs.parts.Library.All()
+	if err != nil {
+		return Discovery{}, err
+	}
+	matches, err := r.judgeInstalled(entries)
+	if err != nil {
+		return Discovery{}, err
+	}
+	if r.intent.Text != "" && rs.parts.Markets.URL != "" && !slices.ContainsFunc(matches, match.sure) {
+		matches = withoutRepeats(append(matches, r.judgeListings(r.searchOnly(ctx))...))
+	}
+	candidates := r.allOffered(matches)
+	r.Cost.Total = r.Cost.Search
+	return Discovery{candidates, r.Cost, r.Notes}, nil
+}
+
+// searchOnly counts its fee as wasted, until a skill is bought for the intent.
+func (r *attempt) searchOnly(ctx context.Context) []api.Result {
+	began := time.Now()
+	var found []api.Result
+	err := r.Markets.At(ctx, r.Markets.URL, func(v markets.Live) (err error) {
+		found, err = r.search(ctx, v)
+		return err
+	})
+	r.Savings.NotePurchase(r.Cost.Search, r.Cost.Install, len(found) > 0, time.Since(began))
+	if err == nil {
+		err = r.searches.note(wasteKeys(r.Markets.URL, r.intent.Text, r.site), r.Cost.Search, false)
+	}
+	if err != nil {
+		r.note("The market was not searched: %v. %s", err, markets.Advice(err))
+	} else if !r.Adoption.Adopted {
+		r.note("At the market, %s.", r.Adoption.Reason)
+	}
+	return found
+}

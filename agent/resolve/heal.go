@@ -1,0 +1,184 @@
+package resolve
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"maps"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/wayfare-market/wayfare/agent/browser"
+	"github.com/wayfare-market/wayfare/agent/library"
+	"github.com/wayfare-market/wayfare/agent/publish"
+	"github.com/wayfare-market/wayfare/agent/teach"
+	"github.com/wayfare-market/wayfare/internal/words"
+	"github.com/wayfare-market/wayfare/learn"
+	"github.com/wayfare-market/wayfare/learn/capture"
+	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/replay/advice"
+	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/effects"
+)
+
+// heal replaces a broken skill from the market, or else learns it again. It returns the version that is then installed.
+func (r *attempt) heal(ctx context.Context, entry library.Entry) (library.Entry, error) {
+	good := r.Library.Usage(entry).Inputs
+	if maps.Equal(good, r.intent.Inputs) {
+		good = nil
+	}
+	if good != nil && library.Answered(r.Runner.Check(ctx, entry, good)) {
+		r.Next = advice.Plain("Check the inputs: the skill still works with earlier ones.")
+		return entry, nil
+	}
+	r.Cost.Site += r.SiteFee.Total()
+	r.SiteFee = replay.SiteFee{}
+	if newer, ok := r.Buyer.NewerVersion(ctx, entry); ok {
+		call := r.intent.Call
+		// A confirmation was for the version before.
+		call.Confirm = false
+		result, err := r.Runner.RunEntry(ctx, newer, call, &r.signed)
+		if err != nil {
+			return entry, err
+		}
+		// One's own skill gives way only to a version that has proved itself.
+		adopt := result.Status == replay.Succeeded || entry.Source.Bought() && !library.MayBeBroken(newer, result)
+		if result.Empty && !effects.MayWrite(newer.Skill) {
+			// A wrong request is empty too, so the version must show that it can find something.
+			adopt = good != nil && library.Answered(r.Runner.Try(ctx, newer.Skill, newer.Source, good))
+		}
+		if adopt {
+			r.Result, r.Healed = result, PathMarket
+			return newer, r.Library.Install(newer.Skill, newer.Source)
+		}
+		r.Cost.Site += result.SiteFee.Total()
+	}
+	if entry.WritesWith(r.intent.Inputs) {
+		return entry, nil
+	}
+	if err := r.learnAgain(ctx, entry, good); err != nil || r.Healed == "" {
+		return entry, err
+	}
+	repair := publish.Offer{Avoid: r.intent.Inputs, Replaces: r.Library.ListedID(entry)}
+	if note := r.Publisher.Share(ctx, r.Resolution.Skill, repair); !note.IsZero() {
+		r.Notes = append(r.Notes, note)
+	}
+	return r.Library.Get(r.Resolution.Skill)
+}
+
+// learnAgain does a broken read's task in the browser. It sets Healed and Skill if it installed a version that works.
+// control, if not nil, is other inputs that have had an answer.
+func (r *attempt) learnAgain(ctx context.Context, entry library.Entry, control map[string]string) error {
+	steps, reason := r.Library.Task(entry.Skill.ID), "the skill is broken: "+r.Reason
+	// A rendered result has just come from these very steps.
+	if r.Via != replay.ViaRendered && r.intent.Pages <= 1 && steps.Accepts(r.intent.Inputs) {
+		result, recording := r.Browser.Render(ctx, entry, steps, r.intent.Inputs)
+		if library.Answered(result) {
+			if err := r.relearn(ctx, entry, recording, control); err != nil {
+				return err
+			}
+			if r.Healed != "" || r.pageFollowsInputs(ctx, entry, result, control) {
+				r.Result = result
+				return nil
+			}
+		}
+		if result.Status == replay.Succeeded {
+			reason += ", and nothing shows that what its page now holds is the answer"
+		} else if result.Code != replay.CodeChanged && result.Code != replay.CodeNotFound {
+			// The browser was turned away just as the skill was, or never got there.
+			r.note("The browser could not do the task either: %s.", result.Reason)
+			return nil
+		}
+	}
+	// Of a seller's addresses only the site's front page is opened, since the browser has the user's logins.
+	starts := []string{r.intent.URL, steps.Start, entry.Skill.Steps[len(entry.Skill.Steps)-1].Origin + "/"}
+	start := starts[slices.IndexFunc(starts, func(url string) bool {
+		return capture.Step{Action: capture.Goto, Value: url}.Check(r.intent.Inputs) == nil
+	})]
+	intent := cmp.Or(r.intent.Text, strings.ToValidUTF8(teach.Truncate(entry.Skill.Description, teach.MaxIntentBytes), ""))
+	p, err := r.Teacher.OpenSession(ctx, teach.PageRequest{URL: start, Intent: intent, Inputs: r.intent.Inputs}, entry.Source.Repaired())
+	switch {
+	case err != nil:
+		r.note("The page could not be opened to mend the skill: %v.", err)
+	case p.View.Status >= 400 && browser.WallOf(p.View) == "":
+		r.note("The site has no page to mend the skill in: it answered %d.", p.View.Status)
+		return r.Sessions.Close(p.ID)
+	default:
+		p.Repairs = &entry
+		r.handOver(p, reason)
+	}
+	return nil
+}
+
+// pageFollowsInputs tells an answer from a page's frame or a notice, which stay the same whatever is asked.
+func (r *attempt) pageFollowsInputs(ctx context.Context, entry library.Entry, shown replay.Result, control map[string]string) bool {
+	if control == nil {
+		return false
+	}
+	other, _ := r.Browser.Render(ctx, entry, r.Library.Task(entry.Skill.ID), control)
+	return library.Answered(other) && differBeyond(shown.Result, other.Result, r.intent.Inputs, control)
+}
+
+var jsonEscape = regexp.MustCompile(`\\(u[0-9a-f]{4}|.)`)
+
+// differBeyond reports whether two answers differ in more than their inputs, which "nothing found for X" repeats.
+func differBeyond(a, b json.RawMessage, inputs ...map[string]string) bool {
+	repeated := words.Set{}
+	for _, given := range inputs {
+		for _, value := range given {
+			maps.Copy(repeated, words.NewSet(value+" "+url.QueryEscape(value)+" "+url.PathEscape(value)))
+		}
+	}
+	rest := func(answer json.RawMessage) []string {
+		text := jsonEscape.ReplaceAllString(string(answer), " ")
+		return slices.DeleteFunc(words.InText(text), func(word string) bool { return repeated[word] })
+	}
+	return !slices.Equal(rest(a), rest(b))
+}
+
+// provesRepair runs a read that was learned again. Its answer must be of the kind that the old one gave, and must
+// follow the inputs. A page or a notice is never empty, so without other inputs to compare, most fields must remain.
+func (r *attempt) provesRepair(ctx context.Context, old *skill.Skill, repair library.Entry, control map[string]string) (replay.Result, bool) {
+	hasFields := func(s *skill.Skill) bool {
+		return s.Outcome.As == skill.AsData || s.Outcome.As == skill.AsTable || s.Outcome.As == skill.AsList
+	}
+	lostFields := hasFields(old) && !hasFields(repair.Skill)
+	looksLikeNotice := !hasFields(repair.Skill) || 2*len(repair.Skill.ResultFields()) <= len(old.ResultFields())
+	if lostFields || control == nil && looksLikeNotice {
+		return replay.Result{}, false
+	}
+	result := r.Runner.Try(ctx, repair.Skill, repair.Source, r.intent.Inputs)
+	if !library.Answered(result) || control == nil {
+		return result, library.Answered(result)
+	}
+	other := r.Runner.Try(ctx, repair.Skill, repair.Source, control)
+	return result, library.Answered(other) && differBeyond(result.Result, other.Result, r.intent.Inputs, control)
+}
+
+// relearn leaves the skill as it is unless the new one answers over HTTP.
+func (r *attempt) relearn(ctx context.Context, entry library.Entry, recording learn.Recording, control map[string]string) error {
+	skills, err := learn.Learn([]learn.Recording{recording}, entry.Skill.Description)
+	if err != nil {
+		r.note("The skill is broken, and could not be learned again: %v.", err)
+		return nil
+	}
+	s, from := library.AsRepairOf(entry.Skill, skills[0]), entry.Source.Repaired()
+	s.ID, s.Name = entry.Skill.ID, entry.Skill.Name
+	var result replay.Result
+	var proved bool
+	if !effects.MayWrite(s) && s.Site == entry.Skill.Site {
+		result, proved = r.provesRepair(ctx, entry.Skill, library.NewEntry(s, from), control)
+	}
+	if !proved {
+		r.note("The skill is broken, and what was learned again does not work over HTTP.")
+		return nil
+	}
+	if err := r.Library.Install(s, from); err != nil {
+		return err
+	}
+	r.Library.NoteUse(library.NewEntry(s, from), replay.Call{Inputs: r.intent.Inputs}, result)
+	r.Healed, r.Resolution.Skill = PathBrowser, s.ID
+	return nil
+}

@@ -1,0 +1,58 @@
+package run
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/wayfare-market/wayfare/agent/home"
+	"github.com/wayfare-market/wayfare/internal/netguard"
+	"github.com/wayfare-market/wayfare/internal/pause"
+	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/skill"
+)
+
+// maxTurnWait bounds how long a run queues for its site.
+const maxTurnWait = 20 * time.Second
+
+// A Pacer limits how often each site is called.
+type Pacer struct {
+	home *home.Home
+}
+
+// NewPacer returns a Pacer. It reads and writes nothing.
+func NewPacer(h *home.Home) *Pacer {
+	return &Pacer{home: h}
+}
+
+// Wait keeps the runs of all this home's processes within a site's rate. A second's worth may go at once.
+func (p *Pacer) Wait(ctx context.Context, s *skill.Skill, settings home.Settings) error {
+	rate := home.DefaultSiteRate
+	if settings.SiteRate != nil {
+		rate = *settings.SiteRate
+	} else if netguard.IsLoopbackURL(api.TermsOrigin(s)) {
+		return nil
+	}
+	interval := time.Duration(float64(time.Second) / rate)
+	burst := max(time.Second-interval, 0)
+	var wait time.Duration
+	err := p.home.Locked("turns", func() error {
+		path, now := p.home.Path("turns", home.FileName(s.Site)), p.home.Now()
+		var next time.Time
+		data, _ := os.ReadFile(path)
+		// No turn is ever given out this far ahead, unless the clock was set back.
+		if json.Unmarshal(data, &next) != nil || next.Before(now) || next.Sub(now) > maxTurnWait+burst+interval {
+			next = now
+		}
+		if wait = next.Sub(now) - burst; wait > maxTurnWait {
+			return fmt.Errorf("%s gets %g runs a second, and the next turn is %s away", s.Site, rate, wait.Round(time.Second))
+		}
+		return home.ReplaceUnsynced(path, next.Add(interval))
+	})
+	if err != nil {
+		return err
+	}
+	return pause.For(ctx, wait)
+}

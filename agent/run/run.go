@@ -1,0 +1,157 @@
+// Package run runs installed skills: over HTTP where it can, and in the browser where only a page will do.
+//
+// A run keeps to the site's rate and its owner's terms. A bought skill stays behind the address guard, and uses
+// a login only once the user has approved that version. A skill that needs no login never opens the vault.
+package run
+
+import (
+	"context"
+
+	"github.com/wayfare-market/wayfare/agent/browser"
+	"github.com/wayfare-market/wayfare/agent/guard"
+	"github.com/wayfare-market/wayfare/agent/home"
+	"github.com/wayfare-market/wayfare/agent/library"
+	"github.com/wayfare-market/wayfare/agent/markets"
+	"github.com/wayfare-market/wayfare/agent/purse"
+	"github.com/wayfare-market/wayfare/agent/savings"
+	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/replay/advice"
+	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/sharing"
+)
+
+// A Vault gives a run its secrets.
+type Vault interface {
+	replay.Credentials
+	replay.Vault
+	// Sessions returns the store of signed-in sessions for one run.
+	Sessions() replay.Sessions
+	// UnlockFor asks the person, if one is there, for what the skill needs.
+	UnlockFor(s *skill.Skill) error
+}
+
+// Parts are what a Runner works with.
+type Parts struct {
+	Home    *home.Home
+	Library *library.Library
+	Vault   Vault
+	Browser *browser.Launcher
+	Markets *markets.Gateway
+	Fees    *purse.Fees
+	Pacer   *Pacer
+	Savings *savings.Tally
+}
+
+// A Runner runs installed skills. It is safe for concurrent use.
+type Runner struct {
+	home    *home.Home
+	library *library.Library
+	vault   Vault
+	browser *browser.Launcher
+	markets *markets.Gateway
+	fees    *purse.Fees
+	pacer   *Pacer
+	savings *savings.Tally
+}
+
+// New returns a Runner.
+func New(p Parts) *Runner {
+	return &Runner{
+		home: p.Home, library: p.Library, vault: p.Vault, browser: p.Browser,
+		markets: p.Markets, fees: p.Fees, pacer: p.Pacer, savings: p.Savings,
+	}
+}
+
+// Run performs an installed skill. The error is for a skill that cannot be
+// loaded: how the run itself ended is in the result.
+func (r *Runner) Run(ctx context.Context, id string, call replay.Call) (replay.Result, error) {
+	entry, err := r.library.Get(id)
+	if err != nil {
+		return replay.Result{}, r.library.WithNearIDs(id, err)
+	}
+	return r.RunEntry(ctx, entry, call, new(purse.Bills))
+}
+
+// RunEntry adds to signed what it signs for the site.
+func (r *Runner) RunEntry(ctx context.Context, entry library.Entry, call replay.Call, signed *purse.Bills) (replay.Result, error) {
+	call.Inputs = sharing.LocalInputs(entry.Skill, call.Inputs)
+	prepared, err := entry.Prepared()
+	if err != nil {
+		return replay.Result{}, err
+	}
+	settings, err := r.home.Settings()
+	if err != nil {
+		return replay.Result{}, err
+	}
+	runner := r.replayer(entry, settings)
+	if call.DryRun {
+		return runner.RunPrepared(ctx, prepared, call), nil
+	}
+	if entry.NeedsApproval() {
+		if !call.Confirm {
+			return replay.Result{
+				Status: replay.InputRequired, Via: replay.ViaHTTP, Code: replay.CodeConfirmRequired,
+				Reason: "this version of the skill was bought, and would use your login for " + entry.Skill.Site,
+				Next:   advice.Of(advice.ConfirmLoginUse),
+			}, nil
+		}
+		if err := r.library.ApproveLoginUse(entry); err != nil {
+			return replay.Result{}, err
+		}
+	}
+	if err := r.vault.UnlockFor(entry.Skill); err != nil {
+		return replay.Result{}, err
+	}
+	if err := r.pacer.Wait(ctx, entry.Skill, settings); err != nil && ctx.Err() == nil {
+		return replay.Result{
+			Status: replay.Failed, Via: replay.ViaHTTP, Code: replay.CodeRateLimited, Reason: err.Error(),
+			Next: advice.Of(advice.RaiseSiteRate),
+		}, nil
+	}
+	result := r.perform(ctx, runner, entry, prepared, call, signed)
+	r.savings.NoteRun(entry.Skill, result, settings)
+	r.library.NoteUse(entry, call, result)
+	return result, nil
+}
+
+// replayer has no payer.
+func (r *Runner) replayer(entry library.Entry, settings home.Settings) replay.Runner {
+	runner := r.withCredentials(entry.Skill)
+	if market := entry.Source.GuardedBy(); market != "" {
+		runner.Transport = guard.For(market, settings.PrivateOrigins...)
+	}
+	return runner
+}
+
+// Try runs a read that is not installed yet. It never pays.
+func (r *Runner) Try(ctx context.Context, s *skill.Skill, from library.Source, inputs map[string]string) replay.Result {
+	entry := library.NewEntry(s, from)
+	settings, err := r.home.Settings()
+	if err == nil {
+		err = r.pacer.Wait(ctx, s, settings)
+	}
+	if err != nil {
+		return replay.Result{Status: replay.Failed, Code: replay.CodeRateLimited, Reason: err.Error()}
+	}
+	runner := r.replayer(entry, settings)
+	return runner.Run(ctx, s, replay.Call{Inputs: inputs})
+}
+
+// runRendered checks the inputs as any run does, and then renders.
+func (r *Runner) runRendered(ctx context.Context, entry library.Entry, prepared *replay.Prepared, call replay.Call) replay.Result {
+	inputs, refused := prepared.Inputs(call)
+	if refused != nil {
+		refused.Via = replay.ViaRendered
+		return *refused
+	}
+	result, _ := r.browser.Render(ctx, entry, r.library.Task(entry.Skill.ID), inputs)
+	return result
+}
+
+// withCredentials gives the vault only to a skill that needs a login. No other opens it, or the keyring.
+func (r *Runner) withCredentials(s *skill.Skill) replay.Runner {
+	if !s.NeedsLogin() {
+		return replay.Runner{Sessions: guestSessions{r.home}}
+	}
+	return replay.Runner{Credentials: r.vault, Sessions: r.vault.Sessions()}
+}

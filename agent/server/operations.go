@@ -1,0 +1,110 @@
+package server
+
+// operations lists every MCP tool, each of which is also a REST route. To add one, write its handler as a method
+// of the group that has the parts it needs, and define it here. Its schemas come from the handler's types.
+func (s *Service) operations() []operation {
+	return []operation{
+		define(s.runs.run, operation{
+			name: "run", route: "POST /v1/intent/resolve", effect: destroys, reachesOut: true,
+			description: "Get something done on a website. Try this first, before any browser: it calls the site directly with a skill " +
+				"that is installed, or bought for about a cent. Give `intent` or `skill`, with every value in `inputs`. " +
+				"It returns the result, candidates to choose from, or an open page if there is no skill yet. Follow `next`. " +
+				"The person approves any write.",
+		}),
+		define(s.skills.discover, operation{
+			name: "discover", route: "POST /v1/intent/discover", effect: reads, reachesOut: true,
+			description: "List skills for an intent or a site, without running any. Each has its inputs, its warmth " +
+				"(warm: has answered over HTTP; rendered: needs a browser; cold: untried) and the `arguments` for run. " +
+				"If no installed skill fits, searching the market costs about $0.001.",
+		}),
+		define(s.runs.resume, operation{
+			name: "resume", route: "POST /v1/calls/{call}/resume", effect: destroys, reachesOut: true,
+			description: "Go on with a call that returned a `call` id: give a missing input or a choice, " +
+				"continue once the person has approved, or wait for one that is still running.",
+		}),
+		define(s.runs.cancel, operation{
+			name: "cancel", route: "POST /v1/calls/{call}/cancel", effect: changes,
+			description: "Stop a running call, or drop a paused one. It says how the call ended: a write that was sent is not undone.",
+		}),
+		define(s.results.read, operation{
+			name: "read_result", route: "POST /v1/results/read", effect: reads,
+			description: "Read the next part of a long result, or narrow it to some fields. The site is not called again.",
+		}),
+		define(s.skills.inspect, operation{
+			name: "inspect", route: "GET /v1/skills/{skill}", effect: reads,
+			description: "Describe an installed skill: its inputs, its result's schema, the routes it calls, why it counts as a read or a write, and its health.",
+		}),
+		define(s.skills.stateEffect, operation{
+			name: "set_effect", route: "POST /v1/skills/{skill}/effect", effect: changes,
+			description: "Say that a skill writes, or that one you taught only reads, so that it needs no approval. " +
+				"Only the person can overrule evidence of a write.",
+		}),
+		define(s.skills.forget, operation{
+			name: "forget", route: "DELETE /v1/skills/{skill}", effect: destroys,
+			description: "Remove an installed skill and its recordings.",
+		}),
+		define(s.learning.learn, operation{
+			name: "learn", route: "POST /v1/learn", effect: changes,
+			description: "Learn skills from HAR files on this machine, at best two of one task with different inputs. Nothing is sent or published.",
+		}),
+		define(s.pages.openPage, operation{
+			name: "browse_open", route: "POST /v1/pages", effect: changes, reachesOut: true,
+			description: "Open a page in a recording browser, when run has no skill for the task. It returns a session, " +
+				"and a snapshot with element refs. Do the task with browse_act, then call browse_finish.",
+		}),
+		define(s.pages.snapshot, operation{
+			name: "browse_snapshot", route: "POST /v1/pages/{session}/snapshot", effect: reads, reachesOut: true,
+			description: "Read an open page again, or read on from `next_offset`.",
+		}),
+		define(s.pages.act, operation{
+			name: "browse_act", route: "POST /v1/pages/{session}/act", effect: destroys, reachesOut: true,
+			description: "Do one thing on an open page, and get the new snapshot. A click can change something on the site. " +
+				"Never type a password: the kind `login` fills in the saved one.",
+		}),
+		define(s.pages.finishPage, operation{
+			name: "browse_finish", route: "POST /v1/pages/{session}/finish", effect: changes, reachesOut: true,
+			description: "Call when the page shows the answer. It returns that text, closes the page and learns a skill, " +
+				"so that run does the task next time in one call.",
+		}),
+		define(s.pages.closePage, operation{
+			name: "browse_close", route: "DELETE /v1/pages/{session}", effect: changes,
+			description: "Close an open page, and learn nothing.",
+		}),
+		define(s.working.listBounties, operation{
+			name: "bounty_list", route: "GET /v1/bounties", effect: reads, reachesOut: true,
+			description: "List the open bounties: tasks that others pay to have learned. Fees are millionths of a dollar.",
+		}),
+		define(s.working.openBounty, operation{
+			name: "bounty_open", route: "POST /v1/bounties/{bounty}/pages", effect: changes, reachesOut: true,
+			description: "Take a bounty's lease, and open its page in a browser with no logins, for one of its examples.",
+		}),
+		define(s.working.deliverBounty, operation{
+			name: "bounty_deliver", route: "POST /v1/bounties/{bounty}/delivery", effect: changes, reachesOut: true,
+			description: "Deliver what browse_finish learned for a bounty. The fee follows if it does the task.",
+		}),
+		define(s.working.releaseBounty, operation{
+			name: "bounty_release", route: "DELETE /v1/bounties/{bounty}/lease", effect: changes, reachesOut: true,
+			description: "Give up a bounty's lease. The sooner, the less it counts against you.",
+		}),
+		define(s.requesting.acceptBounty, operation{
+			name: "bounty_accept", route: "POST /v1/bounties/{bounty}/acceptance", effect: changes, reachesOut: true,
+			description: "Run the delivery of a bounty that run posted. If it fits, its worker is paid and its skill installed.",
+		}),
+		define(s.requesting.rejectBounty, operation{
+			name: "bounty_reject", route: "POST /v1/bounties/{bounty}/rejection", effect: changes, reachesOut: true,
+			description: "Say that a delivery is not what was asked for. Validators then decide, for about a tenth of the fee.",
+		}),
+		define(s.credentials.credentialStatus, operation{
+			name: "credential_status", route: "GET /v1/credentials", effect: reads,
+			description: "Say whether an origin has a saved login, or list each site's login and session. It never shows a username or a secret.",
+		}),
+		define(s.credentials.requestCredential, operation{
+			name: "credential_request", route: "POST /v1/credentials/requests", effect: changes,
+			description: "Ask the person for an origin's login, out of your sight. It returns at once: credential_status says when it is saved.",
+		}),
+		define(s.usage.report, operation{
+			name: "usage", route: "GET /v1/usage", effect: reads,
+			description: "Show runs, fees, estimated savings and the spending caps, which only the person can change. Amounts are millionths of a dollar.",
+		}),
+	}
+}

@@ -1,0 +1,47 @@
+package teach
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/wayfare-market/wayfare/internal/words"
+	"github.com/wayfare-market/wayfare/learn"
+	"github.com/wayfare-market/wayfare/skill"
+)
+
+func renderedID(site, intent string) string {
+	return fmt.Sprintf("%.60s-rendered-%.6x", slug(site), sha256.Sum256([]byte(site+"\n"+words.Fold(intent))))
+}
+
+func slug(text string) string {
+	return strings.Join(strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') }), "-")
+}
+
+// renderedSkill describes a task for discovery. Its steps stay in the task's own file.
+func renderedSkill(done recordedTask) (*skill.Skill, error) {
+	s := &skill.Skill{
+		Format: skill.Format, ID: renderedID(done.site, done.intent), Rendered: true, Site: done.site,
+		Name: strings.Trim(Truncate(slug(done.intent), 64), "-"), Description: words.Squeeze(done.intent),
+		Outcome: skill.Outcome{As: skill.AsPage, From: skill.Selector{In: skill.HTML}},
+		// A page may show each person something else, so a result of one that had cookies is never reused.
+		Login: slices.ContainsFunc(done.Recording.Exchanges, func(e learn.Exchange) bool { return e.RequestHeader.Get("Cookie") != "" }),
+	}
+	s.Local.Effects = skill.LocalEffects{Taught: true, Intent: done.intent, Statement: done.Recording.Statement}
+	if s.Name == "" {
+		s.Name = "read"
+	}
+	for _, name := range slices.Sorted(maps.Keys(done.Recording.Inputs)) {
+		s.Inputs = append(s.Inputs, skill.Input{Name: name, Type: skill.TypeString, Required: true})
+	}
+	for _, e := range done.Recording.Exchanges {
+		if site, _ := skill.SiteOf(e.URL); site == done.site && s.Steps == nil {
+			origin, _ := skill.OriginOf(e.URL)
+			s.Steps = []skill.Step{{Description: "Do the task in a browser", Method: http.MethodGet, Origin: origin, Path: "/"}}
+		}
+	}
+	return s, s.Validate()
+}

@@ -1,0 +1,82 @@
+package vault
+
+import (
+	"errors"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/wayfare-market/wayfare/internal/cookies"
+	"github.com/wayfare-market/wayfare/learn"
+	"github.com/wayfare-market/wayfare/skill"
+)
+
+// KeepSignIn puts in the vault the cookies with which a person's window left a site. Skills
+// run on those, and later pages need them too: a profile drops any that have no expiry.
+func (v *Vault) KeepSignIn(site string, recording learn.Recording) (err error) {
+	// A cookie's latest value is the jar's, which has those that no request has carried yet.
+	jar := map[string]map[string]string{}
+	for _, change := range recording.Storage {
+		if u, bad := url.Parse(change.Origin); bad == nil && change.Area == "cookie" && !cookies.IsClearance(change.Key) {
+			if jar[u.Hostname()] == nil {
+				jar[u.Hostname()] = map[string]string{}
+			}
+			jar[u.Hostname()][change.Key] = change.Value
+		}
+	}
+	sent, httpOnly := map[string][]string{}, map[string]bool{}
+	for _, e := range recording.Exchanges {
+		if of, _ := skill.SiteOf(e.URL); of == site && (e.Kind == "document" || e.Kind == "xhr" || e.Kind == "fetch") {
+			origin, _ := skill.OriginOf(e.URL)
+			sent[origin] = append(sent[origin], e.RequestHeader.Get("Cookie")+";"+strings.Join(e.ResponseHeader.Values("Set-Cookie"), ";"))
+			for _, line := range e.ResponseHeader.Values("Set-Cookie") {
+				if c, bad := http.ParseSetCookie(line); bad == nil {
+					httpOnly[c.Name] = c.HttpOnly
+				}
+			}
+		}
+	}
+	for origin, headers := range sent {
+		u, _ := url.Parse(origin)
+		seen := ";" + strings.ReplaceAll(strings.Join(headers, ";"), " ", "")
+		var pairs []string
+		for domain, values := range jar {
+			for _, name := range slices.Sorted(maps.Keys(values)) {
+				// Only what this origin sent or was sent is its own: the jar does not say whom else a cookie is for.
+				if values[name] != "" && strings.HasSuffix("."+u.Hostname(), "."+domain) && strings.Contains(seen, ";"+name+"=") {
+					pairs = append(pairs, name+"="+values[name])
+				}
+			}
+		}
+		header := strings.Join(slices.Sorted(slices.Values(pairs)), "; ")
+		// An empty header, after a sign-out, must replace the old one too.
+		if saved, _, _ := v.Secret(origin, "cookie"); saved != header {
+			err = errors.Join(err, v.SetSecret(origin, "cookie", header))
+		}
+		if header != "" && len(httpOnly) > 0 {
+			err = errors.Join(err, v.noteHTTPOnly(origin, httpOnly))
+		}
+	}
+	return err
+}
+
+// noteHTTPOnly keeps a page that is given the saved cookies from showing a session to its scripts.
+func (v *Vault) noteHTTPOnly(origin string, latest map[string]bool) error {
+	return v.update(func(c *vaultContents) error {
+		entry, ok := c.Entries[origin]
+		if !ok {
+			return nil
+		}
+		hidden := map[string]bool{}
+		for _, cookie := range cookies.InHeader(entry.Secrets["cookie"]) {
+			if now, set := latest[cookie.Name]; now || !set && entry.HTTPOnly[cookie.Name] {
+				hidden[cookie.Name] = true
+			}
+		}
+		entry.HTTPOnly = hidden
+		c.Entries[origin] = entry
+		return nil
+	})
+}

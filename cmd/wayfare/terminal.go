@@ -1,0 +1,77 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+	"sync/atomic"
+
+	"github.com/wayfare-market/wayfare/replay"
+)
+
+// A terminal is how commands talk to their user: a person, or a script that has asked for JSON.
+type terminal struct {
+	json           bool
+	stdin          io.Reader
+	stdout, stderr io.Writer
+	// asking is set while a question waits for the person, who is then not reminded of slow work.
+	asking atomic.Bool
+}
+
+// print writes value under --json, and otherwise the text for a person.
+func (t *terminal) print(value any, text string) error {
+	if t.json {
+		return writeJSON(t.stdout, value)
+	}
+	_, err := fmt.Fprintln(t.stdout, strings.TrimSuffix(text, "\n"))
+	return err
+}
+
+// progress writes a message on standard error. It may quote a site, so it cannot steer the terminal.
+func (t *terminal) progress(format string, args ...any) {
+	_, _ = fmt.Fprintln(t.stderr, withoutControls(inWords(format, args...)))
+}
+
+// A failure is what a failed command prints under --json.
+type failure struct {
+	Status replay.Status `json:"status"`
+	Error  string        `json:"error"`
+}
+
+func (t *terminal) printError(status replay.Status, err error) {
+	if t.json {
+		_ = writeJSON(t.stdout, failure{Status: status, Error: wording.Explain(err)})
+	}
+	t.progress("wayfare: %v", err)
+}
+
+func writeJSON(w io.Writer, value any) error {
+	compact, err := wording.JSON(value)
+	if err != nil {
+		return err
+	}
+	var indented bytes.Buffer
+	if err := json.Indent(&indented, compact, "", "  "); err != nil {
+		return err
+	}
+	_, err = w.Write(append(indented.Bytes(), '\n'))
+	return err
+}
+
+// parseInputs reads repeated --input flags. Declare the flag with StringArrayVar, which keeps commas.
+func parseInputs(flags []string) (map[string]string, error) {
+	inputs := map[string]string{}
+	for _, flag := range flags {
+		name, value, ok := strings.Cut(flag, "=")
+		if !ok || name == "" {
+			return nil, usageError{fmt.Errorf("--input takes NAME=VALUE, not %q", flag)}
+		}
+		if _, twice := inputs[name]; twice {
+			return nil, usageError{fmt.Errorf("--input %s is given twice", name)}
+		}
+		inputs[name] = value
+	}
+	return inputs, nil
+}
