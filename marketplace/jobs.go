@@ -15,8 +15,9 @@ import (
 	"github.com/wayfare-market/wayfare/ledger"
 	"github.com/wayfare-market/wayfare/marketplace/audit"
 	"github.com/wayfare-market/wayfare/marketplace/bounty"
-	"github.com/wayfare-market/wayfare/marketplace/catalog"
+	"github.com/wayfare-market/wayfare/marketplace/listing"
 	"github.com/wayfare-market/wayfare/marketplace/pace"
+	"github.com/wayfare-market/wayfare/marketplace/review"
 	"github.com/wayfare-market/wayfare/marketplace/sales"
 )
 
@@ -33,7 +34,7 @@ const resolvePayments = "resolve_payments"
 // queues gives every chore a worker, so that a slow one holds up no other.
 func (m *Market) queues() map[string]river.QueueConfig {
 	return map[string]river.QueueConfig{
-		river.QueueDefault: {MaxWorkers: len(m.chores()) + 1}, catalog.ReviewQueue: {MaxWorkers: 8}, bounty.CheckQueue: {MaxWorkers: 16},
+		river.QueueDefault: {MaxWorkers: len(m.chores()) + 1}, review.Queue: {MaxWorkers: 8}, bounty.CheckQueue: {MaxWorkers: 16},
 	}
 }
 
@@ -43,7 +44,7 @@ func (m *Market) chores() []chore {
 		{"pay_out", m.Tick, func(ctx context.Context) error {
 			return errors.Join(sales.Refund(ctx, m.DB), m.Sales.ReleaseEarnings(ctx), m.Payouts.RequestEarnings(ctx), m.Sender.Pay(ctx))
 		}},
-		{"advance_bounties", m.Tick, m.Bounties.Advance},
+		{"advance_bounties", m.Tick, m.Bounties.Scheduler.Advance},
 		{"checkpoint_ledger", time.Minute, func(ctx context.Context) error { return ledger.Checkpoint(ctx, m.DB) }},
 		{"watch_fee_payer", 10 * m.Tick, func(ctx context.Context) error {
 			warning, err := audit.FeePayerWarning(ctx, m.Chain, m.book.FeePayer)
@@ -53,8 +54,8 @@ func (m *Market) chores() []chore {
 			return err
 		}},
 		{"embed_skills", min(time.Minute, 10*m.Tick), m.Search.EmbedMissing},
-		{"reprice", m.Tick, m.Catalog.RepriceDue},
-		{"fill_result_fields", time.Hour, func(ctx context.Context) error { return catalog.FillResultFields(ctx, m.DB) }},
+		{"reprice", m.Tick, m.Prices.RepriceDue},
+		{"fill_result_fields", time.Hour, func(ctx context.Context) error { return listing.FillResultFields(ctx, m.DB) }},
 		{"prune", time.Hour, m.Prune},
 		{"sweep", min(time.Minute, 10*m.Tick), m.Trust.Sweep},
 		{"recheck_proofs", min(time.Minute, 10*m.Tick), m.Sites.Recheck},
@@ -66,7 +67,7 @@ func (m *Market) chores() []chore {
 
 // Prune bounds the tables that grow with traffic and are no part of the book or the catalogue.
 func (m *Market) Prune(ctx context.Context) error {
-	return errors.Join(m.Checkout.Prune(ctx), m.Catalog.Prune(ctx), m.Search.PruneMisses(ctx), m.Access.Prune(ctx), pace.Prune(ctx, m.DB))
+	return errors.Join(m.Checkout.Prune(ctx), m.Submissions.Prune(ctx), m.Search.PruneMisses(ctx), m.Access.Prune(ctx), pace.Prune(ctx, m.DB))
 }
 
 type choreArgs struct {
@@ -103,8 +104,8 @@ func (m *Market) newJobs() (*river.Client[pgx.Tx], error) {
 		}, &river.PeriodicJobOpts{RunOnStart: true}))
 	}
 	workers := river.NewWorkers()
-	river.AddWorker(workers, river.WorkFunc(m.Catalog.Review))
-	river.AddWorker(workers, river.WorkFunc(m.Bounties.Check))
+	river.AddWorker(workers, river.WorkFunc(m.Reviewer.Review))
+	river.AddWorker(workers, river.WorkFunc(m.Bounties.Checker.Check))
 	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, job *river.Job[choreArgs]) error {
 		run, ok := byName[job.Args.Name]
 		if !ok {

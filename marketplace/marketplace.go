@@ -14,6 +14,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 	x402 "github.com/x402-foundation/x402/go/v2"
 
 	"github.com/wayfare-market/wayfare/ledger"
@@ -24,9 +25,12 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/catalog"
 	"github.com/wayfare-market/wayfare/marketplace/checkout"
 	"github.com/wayfare-market/wayfare/marketplace/earnings"
+	"github.com/wayfare-market/wayfare/marketplace/listing"
 	"github.com/wayfare-market/wayfare/marketplace/payout"
 	"github.com/wayfare-market/wayfare/marketplace/payout/sender"
 	"github.com/wayfare-market/wayfare/marketplace/policy"
+	"github.com/wayfare-market/wayfare/marketplace/purge"
+	"github.com/wayfare-market/wayfare/marketplace/review"
 	"github.com/wayfare-market/wayfare/marketplace/sales"
 	"github.com/wayfare-market/wayfare/marketplace/search"
 	"github.com/wayfare-market/wayfare/marketplace/sites"
@@ -73,18 +77,22 @@ type Market struct {
 	Payouts    *payout.Service
 	Reconciler *payout.Reconciler
 	// Sender is nil in a replica without the treasury's key.
-	Sender    *sender.Sender
-	Prober    *verify.Prober
-	Catalog   *catalog.Catalog
-	Search    *search.Service
-	Earnings  earnings.Service
-	Access    access.Service
-	Trust     *trust.Service
-	Sites     *sites.Service
-	Bounties  *bounty.Service
-	book      payout.Book
-	choreRuns *prometheus.CounterVec
-	jobs      *river.Client[pgx.Tx]
+	Sender      *sender.Sender
+	Prober      *verify.Prober
+	Catalog     *catalog.Catalog
+	Submissions *review.Service
+	Reviewer    *review.Reviewer
+	Prices      listing.Pricer
+	Purges      *purge.Service
+	Search      *search.Service
+	Earnings    earnings.Service
+	Access      access.Service
+	Trust       *trust.Service
+	Sites       *sites.Service
+	Bounties    bounty.Roles
+	book        payout.Book
+	choreRuns   *prometheus.CounterVec
+	jobs        *river.Client[pgx.Tx]
 }
 
 // New checks that database, chain and treasury belong together. Jobs run only after StartJobs.
@@ -110,14 +118,26 @@ func New(ctx context.Context, config Config) (*Market, error) {
 	m.Earnings = earnings.Service{DB: config.DB}
 	m.Sites = newSites(config, m.book.ProbeSecret)
 	m.Prober = newProber(m.Sites)
-	m.Catalog = &catalog.Catalog{DB: config.DB, Policy: config.Policy, Prober: m.Prober, Index: m.Search, Embedder: config.Embedder, Now: config.Now}
+	// The use cases queue their jobs through a client with no workers. The client that runs the jobs is made from the
+	// use cases, so it cannot exist before them.
+	queue, err := river.NewClient(riverpgxv5.New(config.DB), &river.Config{Logger: config.Logger})
+	if err != nil {
+		return nil, fmt.Errorf("set up jobs: %w", err)
+	}
+	editor := &catalog.Editor{DB: config.DB, Policy: config.Policy, Index: m.Search, Embedder: config.Embedder, Now: config.Now}
+	m.Catalog = &catalog.Catalog{DB: config.DB, Now: config.Now}
+	m.Submissions = &review.Service{DB: config.DB, Policy: config.Policy, Jobs: queue, Catalog: editor, Now: config.Now}
+	m.Reviewer = &review.Reviewer{DB: config.DB, Catalog: editor, Prober: m.Prober, Reservations: bounty.Reservations{DB: config.DB}}
+	m.Prices = listing.Pricer{DB: config.DB, Policy: config.Policy, Now: config.Now}
+	m.Purges = &purge.Service{DB: config.DB, Submissions: m.Submissions, Now: config.Now}
 	m.Trust = &trust.Service{DB: config.DB, Policy: config.Policy, Checker: m.Prober, Now: config.Now, Logger: config.Logger}
-	m.Bounties = &bounty.Service{DB: config.DB, Policy: config.Policy, Now: config.Now, Catalog: m.Catalog, Prober: m.Prober, Signatures: config.Chain}
-	m.Catalog.Reservations = m.Bounties
+	m.Bounties = bounty.New(bounty.Config{
+		DB: config.DB, Policy: config.Policy, Now: config.Now,
+		Jobs: queue, Publisher: m.Submissions, Prober: m.Prober, Signatures: config.Chain,
+	})
 	if m.jobs, err = m.newJobs(); err != nil {
 		return nil, fmt.Errorf("set up jobs: %w", err)
 	}
-	m.Catalog.Jobs, m.Bounties.Jobs = m.jobs, m.jobs
 	return m, nil
 }
 

@@ -94,7 +94,7 @@ func (w *world) quarrel() {
 	must(w.self.RejectBounty(ctx, w.dispute, usdc.Cent))(t)
 	must(judge.Attest(ctx, w.dispute, judge.Attestation(w.dispute, shop, false)))(t)
 	must(w.DB.Exec(ctx, `UPDATE bounties SET due_at = posted_at`))(t)
-	require.NoError(t, w.Bounties.Advance(ctx))
+	require.NoError(t, w.Bounties.Scheduler.Advance(ctx))
 }
 
 func (w *world) join(site, description string) *member {

@@ -99,14 +99,14 @@ func TestABlogSearchIsNeverPaidOrListedAsThePriceOfAProduct(t *testing.T) {
 
 	_, err := m.DB.Exec(ctx, `UPDATE bounties SET due_at = $2 WHERE id = $1`, open, m.Now().Add(-time.Second))
 	require.NoError(t, err)
-	require.NoError(t, m.Bounties.Advance(ctx))
+	require.NoError(t, m.Bounties.Scheduler.Advance(ctx))
 	for _, asValidator := range asValidators {
 		asValidator()
 		require.Equal(t, map[string][]string{"verdicts": {}, "to_judge": {open}}, jsonOf[map[string][]string](t, 0, "validator", "attest", "--once"))
 		require.Contains(t, jsonOf[api.Case](t, 0, "validator", "judge", open).Trials[0].Answer, "winter series")
 		jsonOf[bounty.Finding](t, 0, "validator", "judge", open, "fails")
 	}
-	require.NoError(t, m.Bounties.Advance(ctx))
+	require.NoError(t, m.Bounties.Scheduler.Advance(ctx))
 	require.Equal(t, api.BountyRefunded, jsonOf[api.BountyHistory](t, 0, "bounty", "show", open).State)
 	require.Zero(t, m.InBook(accounts.Earnings.Of(worker.Address)))
 	submitted, err := worker.Submissions(ctx, "")
@@ -169,7 +169,7 @@ func TestAModelJudgesTheDeliveryOfABountyThatRunPosted(t *testing.T) {
 		}()
 		var board api.Bounties
 		require.Eventually(t, func() bool {
-			board, _ = m.Bounties.Board(ctx, api.BountyQuery{State: api.BountyOpen})
+			board, _ = m.Bounties.Board.Board(ctx, api.BountyQuery{State: api.BountyOpen})
 			return len(board.Bounties) > 0
 		}, time.Minute, 20*time.Millisecond)
 		m.Deliver(m.Buyer(0), board.Bounties[0].ID, priceSkill(t, site))

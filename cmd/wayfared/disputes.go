@@ -14,8 +14,8 @@ import (
 	"github.com/wayfare-market/wayfare/sandbox"
 )
 
-func bounties(book sandbox.Backends) *bounty.Service {
-	return &bounty.Service{DB: book.DB, Policy: policies(book), Now: time.Now}
+func bounties(book sandbox.Backends) bounty.Roles {
+	return bounty.New(bounty.Config{DB: book.DB, Policy: policies(book), Now: time.Now})
 }
 
 func disputesCommand(a *app) *cobra.Command {
@@ -25,7 +25,7 @@ func disputesCommand(a *app) *cobra.Command {
 		listDisputesCommand(a),
 		a.withBook(&cobra.Command{Use: "show BOUNTY", Short: "Print a dispute as JSON, with its skill, answers and verdicts", Args: cobra.ExactArgs(1)},
 			func(ctx context.Context, book sandbox.Backends, args []string) error {
-				dispute, err := bounties(book).Dispute(ctx, args[0])
+				dispute, err := bounties(book).Admins.Dispute(ctx, args[0])
 				if err != nil {
 					return err
 				}
@@ -44,7 +44,7 @@ func listDisputesCommand(a *app) *cobra.Command {
 	cmd.Flags().StringVar((*string)(&q.State), "state", "", "only those in this `state`; referred ones wait for you")
 	cmd.Flags().StringVar(&q.Cursor, "cursor", "", "the `cursor` that the page before gave")
 	return a.withBook(cmd, func(ctx context.Context, book sandbox.Backends, _ []string) error {
-		page, err := bounties(book).Disputes(ctx, q)
+		page, err := bounties(book).Board.Disputes(ctx, q)
 		if err != nil {
 			return err
 		}
@@ -58,7 +58,7 @@ func listDisputesCommand(a *app) *cobra.Command {
 
 func (a *app) decide(outcome api.BountyState) loggedAction {
 	return func(ctx context.Context, book sandbox.Backends, args []string, by adminlog.By) error {
-		b, err := bounties(book).Decide(ctx, args[0], outcome, by)
+		b, err := bounties(book).Admins.Decide(ctx, args[0], outcome, by)
 		if err != nil {
 			return err
 		}
@@ -71,7 +71,7 @@ func (a *app) slash(ctx context.Context, book sandbox.Backends, args []string, b
 	if err != nil {
 		return err
 	}
-	b, err := bounties(book).Slash(ctx, args[0], validator, by)
+	b, err := bounties(book).Admins.Slash(ctx, args[0], validator, by)
 	if err != nil {
 		return err
 	}

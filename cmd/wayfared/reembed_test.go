@@ -21,7 +21,7 @@ func TestReembedEmbedsTheCatalogueOrWhatIsMissing(t *testing.T) {
 	db, err := pgxpool.New(t.Context(), url)
 	require.NoError(t, err)
 	t.Cleanup(db.Close)
-	listed := &catalog.Catalog{DB: db, Policy: policy.Default(), Index: &search.Service{DB: db}, Now: time.Now}
+	listed := &catalog.Editor{DB: db, Policy: policy.Default(), Index: &search.Service{DB: db}, Now: time.Now}
 	require.NoError(t, listed.Import(t.Context(), chain.Address{}, &skill.Skill{
 		Format: skill.Format, ID: "trains", Name: "trains", Site: "rail.example",
 		Steps:   []skill.Step{{Method: "GET", Origin: "https://rail.example", Path: "/"}},

@@ -8,12 +8,15 @@ import (
 	"strings"
 	"time"
 
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 	"github.com/spf13/cobra"
 
 	"github.com/wayfare-market/wayfare/marketplace/adminlog"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/catalog"
 	"github.com/wayfare-market/wayfare/marketplace/purge"
+	"github.com/wayfare-market/wayfare/marketplace/review"
 	"github.com/wayfare-market/wayfare/marketplace/search"
 	"github.com/wayfare-market/wayfare/sandbox"
 )
@@ -28,9 +31,11 @@ func purgeCommand(a *app) *cobra.Command {
 			} else if !all && len(request.Versions) == 0 {
 				return errors.New("say what to purge, with --version, --all or --submission")
 			}
-			// A version that takes a purged one's place gets its vector from a replica, which has the model.
-			listed := &catalog.Catalog{DB: book.DB, Policy: policies(book), Index: &search.Service{DB: book.DB}, Now: time.Now}
-			done, err := purge.ByAdmin(ctx, listed, by, request)
+			purges, err := purger(book)
+			if err != nil {
+				return err
+			}
+			done, err := purges.ByAdmin(ctx, by, request)
 			if err != nil {
 				return err
 			}
@@ -53,4 +58,15 @@ func purgeCommand(a *app) *cobra.Command {
 	cmd.Flags().BoolVar(&request.DryRun, "dry-run", false, "say what would be erased and kept, and erase nothing")
 	cmd.MarkFlagsMutuallyExclusive("version", "all", "submission")
 	return cmd
+}
+
+func purger(book sandbox.Backends) (*purge.Service, error) {
+	jobs, err := river.NewClient(riverpgxv5.New(book.DB), &river.Config{})
+	if err != nil {
+		return nil, err
+	}
+	// This index has no model. A version that takes a purged one's place gets its vector from a replica, which has one.
+	editor := &catalog.Editor{DB: book.DB, Policy: policies(book), Index: &search.Service{DB: book.DB}, Now: time.Now}
+	submissions := &review.Service{DB: book.DB, Policy: editor.Policy, Jobs: jobs, Catalog: editor, Now: time.Now}
+	return &purge.Service{DB: book.DB, Submissions: submissions, Now: time.Now}, nil
 }

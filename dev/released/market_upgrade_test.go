@@ -8,7 +8,6 @@ import (
 	"github.com/wayfare-market/wayfare/dev/testmarket"
 	"github.com/wayfare-market/wayfare/ledger"
 	"github.com/wayfare-market/wayfare/marketplace/api"
-	"github.com/wayfare-market/wayfare/marketplace/purge"
 	"github.com/wayfare-market/wayfare/migrations"
 )
 
@@ -19,15 +18,15 @@ func TestTheFirstReleasesDeliveriesAreNotPaidUnseenAndItsSkillsCanBePurged(t *te
 	require.NoError(t, err)
 	require.NoError(t, migrations.Up(ctx, db))
 	m.Market = replicaOn(t, m, db)
-	require.NoError(t, m.Bounties.Advance(ctx))
-	referred, err := m.Bounties.Disputes(ctx, api.BountyQuery{State: api.BountyReferred})
+	require.NoError(t, m.Bounties.Scheduler.Advance(ctx))
+	referred, err := m.Bounties.Board.Disputes(ctx, api.BountyQuery{State: api.BountyReferred})
 	require.NoError(t, err)
 	require.Len(t, referred.Bounties, 1)
 	require.Equal(t, api.FitUnproven, referred.Bounties[0].Fit)
 
 	var id string
 	require.NoError(t, db.QueryRow(ctx, `SELECT id FROM skills WHERE description = $1`, shopDescription).Scan(&id))
-	_, err = purge.ByAdmin(ctx, m.Catalog, testmarket.Operator, api.PurgeRequest{Skill: id})
+	_, err = m.Purges.ByAdmin(ctx, testmarket.Operator, api.PurgeRequest{Skill: id})
 	require.NoError(t, err)
 	require.Empty(t, m.ColumnsHolding(shopDescription))
 	findings, err := ledger.Verify(ctx, db)

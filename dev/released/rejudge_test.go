@@ -55,7 +55,7 @@ outcome: {as: data, from: {in: json}}`, site.Listener.Addr(), c.method, site.URL
 
 		require.NoError(t, migrations.Up(ctx, db))
 		upgraded := replicaOn(t, m, db)
-		require.NoError(t, upgraded.Catalog.Review(ctx, testmarket.ReviewJob("waiting")))
+		require.NoError(t, upgraded.Reviewer.Review(ctx, testmarket.ReviewJob("waiting")))
 		require.NoError(t, upgraded.Trust.Sweep(ctx))
 		listing, err := upgraded.Catalog.Listing(ctx, id)
 		require.NoError(t, err)

@@ -52,7 +52,7 @@ func (m *Market) Deliver(worker *Buyer, id string, s *skill.Skill) api.Lease {
 	require.NoError(m.t, err)
 	check := bounty.CheckArgs{Bounty: id}
 	require.NoError(m.t, m.DB.QueryRow(ctx, `SELECT lease FROM bounties WHERE id = $1`, id).Scan(&check.Lease))
-	require.NoError(m.t, m.Bounties.Check(ctx, &river.Job[bounty.CheckArgs]{Args: check}))
+	require.NoError(m.t, m.Bounties.Checker.Check(ctx, &river.Job[bounty.CheckArgs]{Args: check}))
 	lease, err := worker.Lease(ctx, id)
 	require.NoError(m.t, err)
 	return lease

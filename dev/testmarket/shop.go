@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/wayfare-market/wayfare/marketplace/api"
-	"github.com/wayfare-market/wayfare/marketplace/catalog"
+	"github.com/wayfare-market/wayfare/marketplace/review"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/identity"
 )
@@ -85,15 +85,15 @@ func (m *Market) Submit(publisher *Buyer, s *skill.Skill, terms api.PublishReque
 func (m *Market) Review(publisher *Buyer, submission api.Submission) api.Submission {
 	m.t.Helper()
 	ctx := m.t.Context()
-	require.NoError(m.t, m.Catalog.Review(ctx, ReviewJob(submission.ID)))
+	require.NoError(m.t, m.Reviewer.Review(ctx, ReviewJob(submission.ID)))
 	submission, err := publisher.Submission(ctx, submission.ID)
 	require.NoError(m.t, err)
 	return submission
 }
 
 // ReviewJob is the first attempt at a submission's review.
-func ReviewJob(id string) *river.Job[catalog.ReviewArgs] {
-	return &river.Job[catalog.ReviewArgs]{JobRow: &rivertype.JobRow{Attempt: 1}, Args: catalog.ReviewArgs{Submission: id}}
+func ReviewJob(id string) *river.Job[review.Args] {
+	return &river.Job[review.Args]{JobRow: &rivertype.JobRow{Attempt: 1}, Args: review.Args{Submission: id}}
 }
 
 // List puts a shop's skill on sale.

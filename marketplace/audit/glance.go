@@ -12,7 +12,7 @@ import (
 	"github.com/wayfare-market/wayfare/ledger"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
-	"github.com/wayfare-market/wayfare/marketplace/trust"
+	"github.com/wayfare-market/wayfare/marketplace/listing"
 	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
@@ -100,7 +100,7 @@ func ReadBacklogs(ctx context.Context, db *pgxpool.Pool, now time.Time) (b Backl
 		{&b.Deposits, "amount", "found_at", `stray_transfers WHERE NOT resolved AND amount > 0`},
 		{&b.Losses, "-amount", "found_at", `stray_transfers WHERE NOT resolved AND amount < 0`},
 		{&b.Reviews, "0", "submitted_at", `submissions WHERE state = 'pending'`},
-		{&b.Checks, "0", "due_at", `skills WHERE ` + trust.DueSkill},
+		{&b.Checks, "0", "due_at", `skills WHERE ` + listing.Due},
 		{&b.Referrals, "fee", "delivered_at", `bounties WHERE state = 'referred'`},
 	} {
 		batch.Queue(fmt.Sprintf(`SELECT count(*), coalesce(sum(%s), 0), coalesce(min(%s), $1) FROM %s`, of.amount, of.since, of.rows), now).QueryRow(func(row pgx.Row) error {

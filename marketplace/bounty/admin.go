@@ -18,6 +18,12 @@ import (
 	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
+// Admins decide the disputes that validators could not, and slash false verdicts.
+type Admins struct {
+	store  store
+	prober *verify.Prober
+}
+
 // A Dispute is all that an admin needs to judge a delivery.
 type Dispute struct {
 	api.BountyHistory
@@ -29,31 +35,31 @@ type Dispute struct {
 }
 
 // Dispute returns that of a bounty that has had one.
-func (s *Service) Dispute(ctx context.Context, id string) (Dispute, error) {
-	b, err := read(ctx, s.DB, id, "")
+func (a *Admins) Dispute(ctx context.Context, id string) (Dispute, error) {
+	b, err := read(ctx, a.store.db, id, "")
 	if err != nil {
 		return Dispute{}, err
 	}
 	if !b.wasDisputed() {
 		return Dispute{}, fault.NotFound.Errorf("this bounty has had no dispute")
 	}
-	history, noHistory := s.history(ctx, b)
+	history, noHistory := readHistory(ctx, a.store.db, b)
 	delivery, noDelivery := b.deliveredSource()
 	return Dispute{history, b.requester.String(), delivery, b.hidden[1], b.trials}, errors.Join(noHistory, noDelivery)
 }
 
 // Replay runs a disputed delivery as a validator would.
-func (s *Service) Replay(ctx context.Context, d Dispute) (verify.Verdict, error) {
+func (a *Admins) Replay(ctx context.Context, d Dispute) (verify.Verdict, error) {
 	offered, err := skill.Parse([]byte(d.Delivery.YAML))
 	if err != nil {
 		return verify.Verdict{}, err
 	}
-	return s.Prober.Probe(ctx, offered, d.Inputs), nil
+	return a.prober.Probe(ctx, offered, d.Inputs), nil
 }
 
 // judge runs an admin's action on the record. The reason becomes public.
-func (s *Service) judge(ctx context.Context, id, action string, by adminlog.By, act func(*change) error) (api.Bounty, error) {
-	return s.change(ctx, id, func(c *change) error {
+func (a *Admins) judge(ctx context.Context, id, action string, by adminlog.By, act func(*change) error) (api.Bounty, error) {
+	return a.store.change(ctx, id, func(c *change) error {
 		if by.Actor == c.requester.String() || by.Actor == c.Worker {
 			return fault.Forbidden.Errorf("a party cannot judge its own bounty")
 		}
@@ -65,12 +71,12 @@ func (s *Service) judge(ctx context.Context, id, action string, by adminlog.By, 
 }
 
 // Decide ends a dispute that validators could not, as BountyPaid or BountyRefunded.
-func (s *Service) Decide(ctx context.Context, id string, outcome api.BountyState, by adminlog.By) (api.Bounty, error) {
+func (a *Admins) Decide(ctx context.Context, id string, outcome api.BountyState, by adminlog.By) (api.Bounty, error) {
 	action, known := map[api.BountyState]string{api.BountyPaid: "pay bounty", api.BountyRefunded: "refund bounty"}[outcome]
 	if !known {
 		return api.Bounty{}, fault.Invalid.Errorf("a dispute ends as paid or refunded")
 	}
-	return s.judge(ctx, id, action, by, func(c *change) error {
+	return a.judge(ctx, id, action, by, func(c *change) error {
 		if c.State != api.BountyReferred {
 			return c.notIn("an admin decides only a dispute that was referred")
 		}
@@ -79,8 +85,8 @@ func (s *Service) Decide(ctx context.Context, id string, outcome api.BountyState
 }
 
 // Slash moves a validator's whole stake into the reserve, for a false verdict. The fee stays where it went.
-func (s *Service) Slash(ctx context.Context, id string, validator chain.Address, by adminlog.By) (api.Bounty, error) {
-	return s.judge(ctx, id, "slash "+validator.String(), by, func(c *change) error {
+func (a *Admins) Slash(ctx context.Context, id string, validator chain.Address, by adminlog.By) (api.Bounty, error) {
+	return a.judge(ctx, id, "slash "+validator.String(), by, func(c *change) error {
 		if c.State == api.BountyDisputed {
 			return c.notIn("nobody is slashed before the validators' turn is over")
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/fault"
@@ -14,29 +15,32 @@ import (
 	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
+// The Board lists bounties and their histories. It changes nothing.
+type Board struct{ db *pgxpool.Pool }
+
 const maxEvents = 200
 
 // Board returns a page of bounties.
-func (s *Service) Board(ctx context.Context, q api.BountyQuery) (api.Bounties, error) {
+func (s *Board) Board(ctx context.Context, q api.BountyQuery) (api.Bounties, error) {
 	return s.page(ctx, q, `true`)
 }
 
 // Own returns a page of those that wallet posted, or is the worker of.
-func (s *Service) Own(ctx context.Context, wallet chain.Address, q api.BountyQuery) (api.Bounties, error) {
+func (s *Board) Own(ctx context.Context, wallet chain.Address, q api.BountyQuery) (api.Bounties, error) {
 	return s.page(ctx, q, `$5 IN (requester, worker)`, wallet.String())
 }
 
 // Disputes returns a page of those whose delivery went to the validators or an admin.
-func (s *Service) Disputes(ctx context.Context, q api.BountyQuery) (api.Bounties, error) {
+func (s *Board) Disputes(ctx context.Context, q api.BountyQuery) (api.Bounties, error) {
 	return s.page(ctx, q, `(rejected OR unanswered)`)
 }
 
-func (s *Service) page(ctx context.Context, q api.BountyQuery, condition string, args ...any) (api.Bounties, error) {
+func (s *Board) page(ctx context.Context, q api.BountyQuery, condition string, args ...any) (api.Bounties, error) {
 	state := api.BountyState(strings.ToLower(string(q.State)))
 	if state != "" && !slices.Contains(api.BountyStates(), state) {
 		return api.Bounties{}, fault.Invalid.Errorf("a bounty's state is one of %v", api.BountyStates())
 	}
-	rows, _ := s.DB.Query(ctx, `
+	rows, _ := s.db.Query(ctx, `
 		SELECT `+publicColumns+` FROM bounties
 		WHERE ($1 = '' OR state = $1) AND ($2 = '' OR site = $2) AND `+condition+`
 			AND ($3 = '' OR (posted_at, id) < (SELECT posted_at, id FROM bounties WHERE id = $3))
@@ -54,17 +58,17 @@ func (s *Service) page(ctx context.Context, q api.BountyQuery, condition string,
 }
 
 // History returns a bounty with what has happened to it.
-func (s *Service) History(ctx context.Context, id string) (api.BountyHistory, error) {
-	b, err := read(ctx, s.DB, id, "")
+func (s *Board) History(ctx context.Context, id string) (api.BountyHistory, error) {
+	b, err := read(ctx, s.db, id, "")
 	if err != nil {
 		return api.BountyHistory{}, err
 	}
-	return s.history(ctx, b)
+	return readHistory(ctx, s.db, b)
 }
 
-func (s *Service) history(ctx context.Context, b bounty) (h api.BountyHistory, err error) {
+func readHistory(ctx context.Context, db *pgxpool.Pool, b bounty) (h api.BountyHistory, err error) {
 	h.Bounty = b.Bounty
-	rows, _ := s.DB.Query(ctx, `SELECT at, state, worker, note FROM bounty_events WHERE bounty = $1 ORDER BY id DESC LIMIT $2`, b.ID, maxEvents)
+	rows, _ := db.Query(ctx, `SELECT at, state, worker, note FROM bounty_events WHERE bounty = $1 ORDER BY id DESC LIMIT $2`, b.ID, maxEvents)
 	if h.Events, err = pgx.CollectRows(rows, pgx.RowToStructByPos[api.BountyEvent]); err != nil {
 		return h, fmt.Errorf("read the history of bounty %s: %w", b.ID, err)
 	}
@@ -77,7 +81,7 @@ func (s *Service) history(ctx context.Context, b bounty) (h api.BountyHistory, e
 	if err != nil {
 		return h, err
 	}
-	h.Verdicts, err = verdictsOn(ctx, s.DB, b.ID)
+	h.Verdicts, err = verdictsOn(ctx, db, b.ID)
 	for i, v := range h.Verdicts {
 		if v.Works != nil {
 			h.Verdicts[i].Message = api.VerdictMessage(b.ID, source.Digest, *v.Works)

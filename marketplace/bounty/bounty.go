@@ -12,16 +12,11 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgxpool"
-	"github.com/riverqueue/river"
 
 	"github.com/wayfare-market/wayfare/ledger"
 	"github.com/wayfare-market/wayfare/marketplace/api"
-	"github.com/wayfare-market/wayfare/marketplace/catalog"
 	"github.com/wayfare-market/wayfare/marketplace/fault"
-	"github.com/wayfare-market/wayfare/marketplace/policy"
 	"github.com/wayfare-market/wayfare/skill"
-	"github.com/wayfare-market/wayfare/verify"
 	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
@@ -35,19 +30,6 @@ const (
 	Unstakes   = "unstake"
 	Slashes    = "slash"
 )
-
-// A Service is the market's bounties and validators. What admins do needs only DB, Policy and Now.
-type Service struct {
-	DB      *pgxpool.Pool
-	Policy  policy.Source
-	Now     func() time.Time
-	Jobs    *river.Client[pgx.Tx]
-	Catalog *catalog.Catalog
-	// Prober has no credentials, and a transport that refuses private addresses.
-	Prober *verify.Prober
-	// Signatures checks validators' verdicts.
-	Signatures chain.Verifier
-}
 
 // A bounty is a whole row. Of what it embeds, SiteLeased and Skill are only read.
 type bounty struct {

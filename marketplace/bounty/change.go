@@ -6,10 +6,18 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/policy"
 )
+
+// A store changes bounties, each under its row's lock. Every role that changes a bounty does so through it.
+type store struct {
+	db     *pgxpool.Pool
+	policy policy.Source
+	now    func() time.Time
+}
 
 // A change is a bounty whose row is locked.
 type change struct {
@@ -21,12 +29,12 @@ type change struct {
 }
 
 // change runs act in a transaction of its own.
-func (s *Service) change(ctx context.Context, id string, act func(*change) error) (changed api.Bounty, _ error) {
-	current, err := s.Policy.Current(ctx)
+func (s store) change(ctx context.Context, id string, act func(*change) error) (changed api.Bounty, _ error) {
+	current, err := s.policy.Current(ctx)
 	if err != nil {
 		return changed, err
 	}
-	err = pgx.BeginFunc(ctx, s.DB, func(tx pgx.Tx) error {
+	err = pgx.BeginFunc(ctx, s.db, func(tx pgx.Tx) error {
 		c, err := s.lock(ctx, tx, id, current.Bounties)
 		if err != nil {
 			return err
@@ -39,12 +47,12 @@ func (s *Service) change(ctx context.Context, id string, act func(*change) error
 }
 
 // lock returns the bounty as its clock has left it.
-func (s *Service) lock(ctx context.Context, tx pgx.Tx, id string, rules policy.Bounties) (*change, error) {
+func (s store) lock(ctx context.Context, tx pgx.Tx, id string, rules policy.Bounties) (*change, error) {
 	b, err := read(ctx, tx, id, `FOR NO KEY UPDATE`)
 	if err != nil {
 		return nil, err
 	}
-	c := &change{bounty: b, tx: tx, clock: s.Now, now: s.Now(), rules: rules}
+	c := &change{bounty: b, tx: tx, clock: s.now, now: s.now(), rules: rules}
 	return c, c.lapse(ctx)
 }
 

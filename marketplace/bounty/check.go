@@ -6,12 +6,19 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
 
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/verify"
 )
+
+// A Checker runs the jobs that check deliveries against their sites.
+type Checker struct {
+	store  store
+	prober *verify.Prober
+}
 
 // CheckQueue keeps deliveries from waiting behind the catalogue's reviews.
 const CheckQueue = "bounties"
@@ -36,8 +43,8 @@ func (CheckArgs) InsertOpts() river.InsertOpts {
 	return river.InsertOpts{Queue: CheckQueue, MaxAttempts: 3}
 }
 
-func (s *Service) startCheck(ctx context.Context, c *change, note string) error {
-	if _, err := s.Jobs.InsertTx(ctx, c.tx, CheckArgs{c.ID, c.lease}, nil); err != nil {
+func (c *change) startCheck(ctx context.Context, jobs *river.Client[pgx.Tx], note string) error {
+	if _, err := jobs.InsertTx(ctx, c.tx, CheckArgs{c.ID, c.lease}, nil); err != nil {
 		return fmt.Errorf("queue the check of bounty %s: %w", c.ID, err)
 	}
 	return c.become(ctx, api.BountyChecking, c.after(c.rules.Lease()), note)
@@ -48,8 +55,8 @@ func (b bounty) awaits(check CheckArgs) bool {
 }
 
 // Check passes a delivery on to the requester, or opens the bounty again.
-func (s *Service) Check(ctx context.Context, job *river.Job[CheckArgs]) error {
-	b, err := read(ctx, s.DB, job.Args.Bounty, "")
+func (s *Checker) Check(ctx context.Context, job *river.Job[CheckArgs]) error {
+	b, err := read(ctx, s.store.db, job.Args.Bounty, "")
 	if err != nil || !b.awaits(job.Args) {
 		return err
 	}
@@ -64,7 +71,7 @@ func (s *Service) Check(ctx context.Context, job *river.Job[CheckArgs]) error {
 	if v.Code == verify.CodeBusy {
 		return river.JobSnooze(busyDelay)
 	}
-	_, err = s.change(ctx, b.ID, func(c *change) error {
+	_, err = s.store.change(ctx, b.ID, func(c *change) error {
 		if !c.awaits(job.Args) {
 			return nil
 		}
@@ -82,17 +89,17 @@ func (s *Service) Check(ctx context.Context, job *river.Job[CheckArgs]) error {
 
 // try runs the validators' input too. Otherwise a requester could plant dummies
 // with no answer, win the dispute, and have the skill for the rejection fee.
-func (s *Service) try(ctx context.Context, b bounty, offered *skill.Skill) finding {
+func (s *Checker) try(ctx context.Context, b bounty, offered *skill.Skill) finding {
 	ctx, cancel := context.WithTimeout(ctx, checkTime)
 	defer cancel()
-	gate := s.Prober.Gate(ctx, offered, b.Examples[b.example])
+	gate := s.prober.Gate(ctx, offered, b.Examples[b.example])
 	if gate.Status != verify.Passed {
 		return finding{Verdict: gate}
 	}
 	example, follows := verify.NewBaseline(gate.Answer, gate.Answer), false
 	var hidden []json.RawMessage
 	for _, inputs := range b.hidden {
-		v := s.Prober.Probe(ctx, offered, inputs)
+		v := s.prober.Probe(ctx, offered, inputs)
 		if v.Status != verify.Passed {
 			// The verdict's own reason may quote the input.
 			v.Reason = "the skill works for the example, and not for an input that is hidden"
@@ -104,5 +111,5 @@ func (s *Service) try(ctx context.Context, b bounty, offered *skill.Skill) findi
 		const reason = "the hidden inputs get the same answer as the example"
 		return finding{Verdict: verify.Verdict{Status: verify.Failed, Code: verify.CodeInputIgnored, Reason: reason}}
 	}
-	return judgeFit(ctx, s.Prober, b, offered, gate.Answer, hidden)
+	return judgeFit(ctx, s.prober, b, offered, gate.Answer, hidden)
 }

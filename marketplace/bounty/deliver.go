@@ -17,15 +17,15 @@ import (
 )
 
 // Deliver takes a skill from the holder of the lease, and has it checked. A refusal leaves the lease standing.
-func (s *Service) Deliver(ctx context.Context, wallet chain.Address, id string, delivery api.Delivery) (api.Lease, error) {
-	b, err := read(ctx, s.DB, id, "")
+func (w *Workers) Deliver(ctx context.Context, wallet chain.Address, id string, delivery api.Delivery) (api.Lease, error) {
+	b, err := read(ctx, w.store.db, id, "")
 	if err != nil {
 		return api.Lease{}, err
 	}
 	if b.Worker != wallet.String() {
 		return api.Lease{}, errNoLease
 	}
-	offered, err := s.vetDelivery(ctx, wallet, b, delivery)
+	offered, err := w.vetDelivery(ctx, wallet, b, delivery)
 	if err != nil {
 		return api.Lease{}, err
 	}
@@ -33,7 +33,7 @@ func (s *Service) Deliver(ctx context.Context, wallet chain.Address, id string, 
 	if err != nil {
 		return api.Lease{}, err
 	}
-	if _, err := s.change(ctx, id, func(c *change) error {
+	if _, err := w.store.change(ctx, id, func(c *change) error {
 		if c.Worker == wallet.String() && bytes.Equal(c.source, source) {
 			return nil
 		}
@@ -44,16 +44,16 @@ func (s *Service) Deliver(ctx context.Context, wallet chain.Address, id string, 
 		if err := c.setLease(ctx, api.LeaseChecking, ""); err != nil {
 			return err
 		}
-		return s.startCheck(ctx, c, "The worker delivered a skill.")
+		return c.startCheck(ctx, w.jobs, "The worker delivered a skill.")
 	}); err != nil {
 		return api.Lease{}, err
 	}
-	return s.Lease(ctx, wallet, id)
+	return w.Lease(ctx, wallet, id)
 }
 
 func outcomeRoute(s *skill.Skill) string { return s.Steps[len(s.Steps)-1].Route().Key() }
 
-func (s *Service) vetDelivery(ctx context.Context, wallet chain.Address, b bounty, delivery api.Delivery) (*skill.Skill, error) {
+func (w *Workers) vetDelivery(ctx context.Context, wallet chain.Address, b bounty, delivery api.Delivery) (*skill.Skill, error) {
 	offered, err := skill.Parse([]byte(delivery.YAML))
 	switch {
 	case err != nil:
@@ -75,7 +75,7 @@ func (s *Service) vetDelivery(ctx context.Context, wallet chain.Address, b bount
 	if scan.InvolvesOtherSite(offered) {
 		return nil, fault.Invalid.Errorf("a delivery neither calls another site, nor gives its own an address on one")
 	}
-	return offered, s.Catalog.Vet(ctx, wallet, api.PublishRequest{YAML: delivery.YAML, Probe: b.Examples[delivery.Example]})
+	return offered, w.publisher.Vet(ctx, wallet, api.PublishRequest{YAML: delivery.YAML, Probe: b.Examples[delivery.Example]})
 }
 
 // dependsOn is stricter than the publish gate, which does not try an input that has a default.

@@ -22,38 +22,38 @@ const (
 )
 
 // RejectionFee is what it costs to reject a bounty's delivery now.
-func (s *Service) RejectionFee(ctx context.Context, id string) (usdc.Amount, error) {
-	b, err := s.rejectable(ctx, id)
+func (r *Requesters) RejectionFee(ctx context.Context, id string) (usdc.Amount, error) {
+	b, err := r.rejectable(ctx, id)
 	return b.RejectionFee, err
 }
 
-func (s *Service) rejectable(ctx context.Context, id string) (bounty, error) {
-	b, err := read(ctx, s.DB, id, "")
+func (r *Requesters) rejectable(ctx context.Context, id string) (bounty, error) {
+	b, err := read(ctx, r.store.db, id, "")
 	switch {
 	case err != nil:
 		return b, err
 	case b.State != api.BountyDelivered:
 		return b, b.notIn("only a delivery that waits for its requester can be rejected")
-	case !s.Now().Before(*b.DueAt):
+	case !r.store.now().Before(*b.DueAt):
 		return b, fault.Conflict.Errorf("the time to reject this delivery is over")
 	}
 	return b, nil
 }
 
 // Reject is the sale that opens a dispute.
-func (s *Service) Reject(ctx context.Context, purchase gate.Purchase, id string) (sales.Sale, error) {
-	b, err := s.rejectable(ctx, id)
+func (r *Requesters) Reject(ctx context.Context, purchase gate.Purchase, id string) (sales.Sale, error) {
+	b, err := r.rejectable(ctx, id)
 	if err == nil {
 		err = b.requireRequester(purchase.Payer)
 	}
 	if err != nil {
 		return sales.Sale{}, err
 	}
-	current, err := s.Policy.Current(ctx)
+	current, err := r.store.policy.Current(ctx)
 	return sales.Sale{
 		Kind: Rejections, Shares: []sales.Share{{To: accounts.Escrow.Of(b.requester), Amount: b.RejectionFee}},
 		Record: func(ctx context.Context, tx pgx.Tx) error {
-			c, err := s.lock(ctx, tx, id, current.Bounties)
+			c, err := r.store.lock(ctx, tx, id, current.Bounties)
 			if err != nil {
 				return err
 			}
@@ -82,9 +82,13 @@ func (c *change) dispute(ctx context.Context, why string) error {
 	return c.become(ctx, api.BountyDisputed, c.after(c.rules.VerdictTime()), why+" Three validators were drawn.")
 }
 
+// ErrNotLookedAt refuses a verdict of "works" that rests on a replay alone, where the validator must read the answers.
+var ErrNotLookedAt = fault.Invalid.Errorf(
+	"no expected answer shows that this delivery does the task, so a replay alone cannot pass it")
+
 // Attest records a validator's verdict. The last of the three ends the dispute.
-func (s *Service) Attest(ctx context.Context, wallet chain.Address, id string, a api.Attestation) (api.Bounty, error) {
-	return s.change(ctx, id, func(c *change) error {
+func (s *Validators) Attest(ctx context.Context, wallet chain.Address, id string, a api.Attestation) (api.Bounty, error) {
+	return s.store.change(ctx, id, func(c *change) error {
 		verdicts, err := verdictsOn(ctx, c.tx, id)
 		if err != nil {
 			return err
@@ -107,9 +111,9 @@ func (s *Service) Attest(ctx context.Context, wallet chain.Address, id string, a
 		case c.State != api.BountyDisputed:
 			return c.notIn("the time for verdicts is over")
 		case !c.counts(a.Works, a.Looked):
-			return fault.Invalid.Errorf("no expected answer shows that this delivery does the task, so a replay alone cannot pass it: look at it with `wayfare validator judge %s`", c.ID)
+			return ErrNotLookedAt
 		}
-		if err := c.record(ctx, s.Signatures, wallet, a); err != nil || silent > 0 {
+		if err := c.record(ctx, s.signatures, wallet, a); err != nil || silent > 0 {
 			return err
 		}
 		return c.count(ctx)

@@ -68,8 +68,8 @@ func TestWithNoValidatorsAnUnprovenDeliveryWaitsForAnAdminOrItsRequester(t *test
 	w, ctx := newWorld(t), t.Context()
 	id := w.deliveredWithNothingExpected()
 	w.pass(30 * day)
-	require.Equal(t, id, must(w.Bounties.Disputes(ctx, api.BountyQuery{State: api.BountyReferred}))(t).Bounties[0].ID)
-	require.Len(t, must(w.Bounties.Dispute(ctx, id))(t).Trials, 3)
+	require.Equal(t, id, must(w.Bounties.Board.Disputes(ctx, api.BountyQuery{State: api.BountyReferred}))(t).Bounties[0].ID)
+	require.Len(t, must(w.Bounties.Admins.Dispute(ctx, id))(t).Trials, 3)
 	must(w.requester.AcceptBounty(ctx, id))(t)
 	w.requireClosed(id, api.BountyPaid, 0, fee)
 }
@@ -130,6 +130,6 @@ func TestADeliveryFromTheReleaseBeforeIsNotPaidUnseen(t *testing.T) {
 	require.Equal(t, api.BountyDisputed, w.history(waiting).State)
 	require.Equal(t, api.BountyReferred, w.history(disputed).State)
 	require.Zero(t, w.InBook(accounts.Earnings.Of(w.worker.Address)))
-	must(w.Bounties.Decide(ctx, disputed, api.BountyPaid, testmarket.Operator))(t)
+	must(w.Bounties.Admins.Decide(ctx, disputed, api.BountyPaid, testmarket.Operator))(t)
 	w.RequireReconciled()
 }

@@ -8,12 +8,22 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/riverqueue/river"
 
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/fault"
 	"github.com/wayfare-market/wayfare/marketplace/sites"
+	"github.com/wayfare-market/wayfare/verify"
 	"github.com/wayfare-market/wayfare/x402/chain"
 )
+
+// Workers lease bounties, and deliver skills for them.
+type Workers struct {
+	store     store
+	jobs      *river.Client[pgx.Tx]
+	prober    *verify.Prober
+	publisher Publisher
+}
 
 const (
 	// maxTries bounds what one worker can find out about the hidden inputs.
@@ -30,17 +40,17 @@ var (
 )
 
 // TakeLease gives wallet the bounty's site, or returns the lease that it has. Either way the site must still admit agents.
-func (s *Service) TakeLease(ctx context.Context, wallet chain.Address, id string) (api.Lease, error) {
-	b, err := read(ctx, s.DB, id, "")
+func (w *Workers) TakeLease(ctx context.Context, wallet chain.Address, id string) (api.Lease, error) {
+	b, err := read(ctx, w.store.db, id, "")
 	if err == nil {
-		err = s.requireWelcome(ctx, b)
+		err = w.requireWelcome(ctx, b)
 	}
 	if err == nil {
 		// Either may stand in the way until the next tick.
-		err = s.advance(ctx, `state IN ('leased', 'checking') AND (site = $2 OR worker = $3)`, b.Site, wallet.String())
+		err = w.store.advance(ctx, w.jobs, `state IN ('leased', 'checking') AND (site = $2 OR worker = $3)`, b.Site, wallet.String())
 	}
 	if err == nil {
-		_, err = s.change(ctx, id, func(c *change) error { return c.takeLease(ctx, wallet) })
+		_, err = w.store.change(ctx, id, func(c *change) error { return c.takeLease(ctx, wallet) })
 	}
 	if violation, ok := errors.AsType[*pgconn.PgError](err); ok {
 		switch violation.ConstraintName {
@@ -53,18 +63,18 @@ func (s *Service) TakeLease(ctx context.Context, wallet chain.Address, id string
 	if err != nil {
 		return api.Lease{}, err
 	}
-	return s.Lease(ctx, wallet, id)
+	return w.Lease(ctx, wallet, id)
 }
 
-func (s *Service) requireWelcome(ctx context.Context, b bounty) error {
+func (w *Workers) requireWelcome(ctx context.Context, b bounty) error {
 	if b.State != api.BountyOpen && b.State != api.BountyLeased && b.State != api.BountyChecking {
 		return b.notIn("only an open bounty can be leased")
 	}
 	start := api.StartURL(b.URL, b.Examples[0])
-	if err := sites.RequireListed(ctx, s.DB, start); err != nil {
+	if err := sites.RequireListed(ctx, w.store.db, start); err != nil {
 		return err
 	}
-	return turnedAway(s.Prober.Allows(ctx, start))
+	return turnedAway(w.prober.Allows(ctx, start))
 }
 
 func (c *change) takeLease(ctx context.Context, wallet chain.Address) error {
@@ -122,8 +132,8 @@ func waitAfter(misses int, held time.Duration) time.Duration {
 }
 
 // ReleaseLease leaves the bounty to other workers.
-func (s *Service) ReleaseLease(ctx context.Context, wallet chain.Address, id string) (api.Lease, error) {
-	if _, err := s.change(ctx, id, func(c *change) error {
+func (w *Workers) ReleaseLease(ctx context.Context, wallet chain.Address, id string) (api.Lease, error) {
+	if _, err := w.store.change(ctx, id, func(c *change) error {
 		if !c.heldBy(wallet) {
 			return nil
 		}
@@ -131,12 +141,12 @@ func (s *Service) ReleaseLease(ctx context.Context, wallet chain.Address, id str
 	}); err != nil {
 		return api.Lease{}, err
 	}
-	return s.Lease(ctx, wallet, id)
+	return w.Lease(ctx, wallet, id)
 }
 
 // Lease returns wallet's latest on a bounty.
-func (s *Service) Lease(ctx context.Context, wallet chain.Address, id string) (lease api.Lease, err error) {
-	err = s.DB.QueryRow(ctx, `
+func (w *Workers) Lease(ctx context.Context, wallet chain.Address, id string) (lease api.Lease, err error) {
+	err = w.store.db.QueryRow(ctx, `
 		SELECT `+publicColumns+`, lease_state, until, reason FROM bounties, LATERAL (
 			SELECT state AS lease_state, until, reason FROM bounty_leases l WHERE bounty = id AND l.worker = $2 ORDER BY number DESC LIMIT 1) latest
 		WHERE id = $1`, id, wallet.String()).Scan(append(publicFields(&lease.Bounty), &lease.State, &lease.EndsAt, &lease.Reason)...)

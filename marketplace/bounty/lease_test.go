@@ -168,7 +168,7 @@ func TestACheckThatACrashLostStartsAgainAndAStaleOneChangesNothing(t *testing.T)
 
 	must(w.worker.TakeLease(ctx, id))(t)
 	must(w.worker.Deliver(ctx, id, w.Delivery(w.skill)))(t)
-	require.NoError(t, w.Bounties.Check(ctx, &river.Job[bounty.CheckArgs]{Args: bounty.CheckArgs{Bounty: id, Lease: 1}}))
+	require.NoError(t, w.Bounties.Checker.Check(ctx, &river.Job[bounty.CheckArgs]{Args: bounty.CheckArgs{Bounty: id, Lease: 1}}))
 	require.Equal(t, api.BountyChecking, w.history(id).State)
 
 	must(w.DB.Exec(ctx, `UPDATE river_job SET state = 'running', attempted_at = now()`))(t)

@@ -6,17 +6,22 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgxpool"
+
 	"github.com/wayfare-market/wayfare/marketplace/fault"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
+// Reservations tells the review of a submission whether a bounty has a prior claim to its route.
+type Reservations struct{ DB *pgxpool.Pool }
+
 // publishAgain is the wait after the catalogue's rate limit.
 const publishAgain = 5 * time.Minute
 
 // list publishes a paid delivery as its worker. Publishing twice gives one submission.
-func (s *Service) list(ctx context.Context, id string) error {
-	b, err := read(ctx, s.DB, id, "")
+func (s *Scheduler) list(ctx context.Context, id string) error {
+	b, err := read(ctx, s.store.db, id, "")
 	if err != nil {
 		return err
 	}
@@ -24,12 +29,12 @@ func (s *Service) list(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	submission, err := s.Catalog.Publish(ctx, worker, b.delivery())
+	submission, err := s.publisher.Publish(ctx, worker, b.delivery())
 	refusal, refused := errors.AsType[*fault.Error](err)
 	if err != nil && !refused {
 		return fmt.Errorf("publish the delivery of bounty %s: %w", id, err)
 	}
-	_, err = s.change(ctx, id, func(c *change) error {
+	_, err = s.store.change(ctx, id, func(c *change) error {
 		switch {
 		case !c.due():
 			return nil
@@ -48,8 +53,8 @@ func (s *Service) list(ctx context.Context, id string) error {
 }
 
 // Reserved implements catalog.Reservations. Requester and validators see a delivery before it is listed, and must not found it as theirs.
-func (s *Service) Reserved(ctx context.Context, offered *skill.Skill, submission string) (reserved bool, _ error) {
-	err := s.DB.QueryRow(ctx, `
+func (r Reservations) Reserved(ctx context.Context, offered *skill.Skill, submission string) (reserved bool, _ error) {
+	err := r.DB.QueryRow(ctx, `
 		SELECT EXISTS (
 			SELECT FROM bounties b, submissions offer
 			WHERE offer.id = $3 AND b.site = $1 AND b.route = $2 AND b.worker <> offer.wallet AND b.delivered_at < offer.submitted_at

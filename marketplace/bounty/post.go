@@ -29,13 +29,13 @@ const (
 )
 
 // Vet refuses what can be refused before it is paid for. It calls no site.
-func (s *Service) Vet(ctx context.Context, request api.BountyRequest) error {
-	_, _, err := s.vet(ctx, request)
+func (r *Requesters) Vet(ctx context.Context, request api.BountyRequest) error {
+	_, _, err := r.vet(ctx, request)
 	return err
 }
 
-func (s *Service) vet(ctx context.Context, request api.BountyRequest) (t *skill.Skill, rules policy.Bounties, err error) {
-	current, err := s.Policy.Current(ctx)
+func (r *Requesters) vet(ctx context.Context, request api.BountyRequest) (t *skill.Skill, rules policy.Bounties, err error) {
+	current, err := r.store.policy.Current(ctx)
 	switch rules = current.Bounties; {
 	case err != nil:
 		return t, rules, err
@@ -47,24 +47,24 @@ func (s *Service) vet(ctx context.Context, request api.BountyRequest) (t *skill.
 	if t, err = firstPage(request); err != nil {
 		return t, rules, err
 	}
-	return t, rules, sites.RequireListed(ctx, s.DB, t.Origins()...)
+	return t, rules, sites.RequireListed(ctx, r.store.db, t.Origins()...)
 }
 
 // Post is the sale that opens a bounty. It first visits the site as a guest.
-func (s *Service) Post(ctx context.Context, purchase gate.Purchase, request api.BountyRequest) (api.Bounty, sales.Sale, error) {
-	t, rules, err := s.vet(ctx, request)
+func (r *Requesters) Post(ctx context.Context, purchase gate.Purchase, request api.BountyRequest) (api.Bounty, sales.Sale, error) {
+	t, rules, err := r.vet(ctx, request)
 	if err == nil {
-		err = s.requireRoom(ctx, purchase)
+		err = r.requireRoom(ctx, purchase)
 	}
 	if err == nil {
-		err = turnedAway(s.Prober.Probe(ctx, t, nil))
+		err = turnedAway(r.prober.Probe(ctx, t, nil))
 	}
 	if err != nil {
 		return api.Bounty{}, sales.Sale{}, err
 	}
 	dummies, expected := shuffled(request)
 	hiddenExpected := expected[:min(len(expected), hiddenInputs)]
-	now := s.Now()
+	now := r.store.now()
 	deadline := now.Add(time.Duration(cmp.Or(request.OpenSeconds, day)) * time.Second)
 	b := api.Bounty{
 		ID: purchase.ID, Site: t.Site, URL: request.URL, Intent: t.Description,
@@ -99,9 +99,9 @@ func shuffled(request api.BountyRequest) (dummies []map[string]string, expected 
 	return dummies, expected
 }
 
-func (s *Service) requireRoom(ctx context.Context, purchase gate.Purchase) error {
+func (r *Requesters) requireRoom(ctx context.Context, purchase gate.Purchase) error {
 	var open int
-	if err := s.DB.QueryRow(ctx, `SELECT count(*) FROM bounties WHERE requester = $1 AND state = 'open'`, purchase.Payer.String()).Scan(&open); err != nil {
+	if err := r.store.db.QueryRow(ctx, `SELECT count(*) FROM bounties WHERE requester = $1 AND state = 'open'`, purchase.Payer.String()).Scan(&open); err != nil {
 		return fmt.Errorf("count a wallet's bounties: %w", err)
 	}
 	if open >= maxOpenPerWallet {

@@ -6,12 +6,19 @@ import (
 
 	"github.com/wayfare-market/wayfare/ledger"
 	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/verify"
 	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
+// Requesters post bounties, and accept or reject what is delivered.
+type Requesters struct {
+	store  store
+	prober *verify.Prober
+}
+
 // Cancel refunds a bounty that is open. During a lease it brings the deadline forward, so that no other lease follows.
-func (s *Service) Cancel(ctx context.Context, wallet chain.Address, id string) (api.Bounty, error) {
-	return s.change(ctx, id, func(c *change) error {
+func (r *Requesters) Cancel(ctx context.Context, wallet chain.Address, id string) (api.Bounty, error) {
+	return r.store.change(ctx, id, func(c *change) error {
 		underWay := c.State == api.BountyLeased || c.State == api.BountyChecking
 		switch err := c.requireRequester(wallet); {
 		case err != nil:
@@ -31,8 +38,8 @@ func (s *Service) Cancel(ctx context.Context, wallet chain.Address, id string) (
 
 // Delivered gives the requester the skill that passed the market's check. One that missed an expected answer is
 // kept back until it is paid for: otherwise a requester could expect the impossible, and keep both the skill and the fee.
-func (s *Service) Delivered(ctx context.Context, wallet chain.Address, id string) (api.Source, error) {
-	b, err := deliveryFor(ctx, s.DB, wallet, id)
+func (r *Requesters) Delivered(ctx context.Context, wallet chain.Address, id string) (api.Source, error) {
+	b, err := deliveryFor(ctx, r.store.db, wallet, id)
 	if err != nil {
 		return api.Source{}, err
 	}
@@ -40,7 +47,7 @@ func (s *Service) Delivered(ctx context.Context, wallet chain.Address, id string
 		return api.Source{}, b.notIn("a delivery that missed an expected answer is handed over only once its worker is paid")
 	}
 	// Before payment a requester may only be looking, and keep nothing.
-	if _, err := s.DB.Exec(ctx, `UPDATE bounties SET fetched = true, collected = collected OR $2 WHERE id = $1`,
+	if _, err := r.store.db.Exec(ctx, `UPDATE bounties SET fetched = true, collected = collected OR $2 WHERE id = $1`,
 		id, b.State == api.BountyPaid); err != nil {
 		return api.Source{}, fmt.Errorf("note that the delivery of bounty %s was fetched: %w", id, err)
 	}
@@ -48,8 +55,8 @@ func (s *Service) Delivered(ctx context.Context, wallet chain.Address, id string
 }
 
 // Trials shows the requester what the delivery answered in the market's check.
-func (s *Service) Trials(ctx context.Context, wallet chain.Address, id string) (api.Trials, error) {
-	b, err := deliveryFor(ctx, s.DB, wallet, id)
+func (r *Requesters) Trials(ctx context.Context, wallet chain.Address, id string) (api.Trials, error) {
+	b, err := deliveryFor(ctx, r.store.db, wallet, id)
 	if err != nil {
 		return api.Trials{}, err
 	}
@@ -69,8 +76,8 @@ func deliveryFor(ctx context.Context, db ledger.Querier, requester chain.Address
 }
 
 // Accept pays the worker, on the requester's word that the delivery fits. It also ends a dispute, once the validators' turn is over.
-func (s *Service) Accept(ctx context.Context, wallet chain.Address, id string) (api.Bounty, error) {
-	return s.change(ctx, id, func(c *change) error {
+func (r *Requesters) Accept(ctx context.Context, wallet chain.Address, id string) (api.Bounty, error) {
+	return r.store.change(ctx, id, func(c *change) error {
 		if err := c.requireRequester(wallet); err != nil {
 			return err
 		}

@@ -18,6 +18,12 @@ import (
 	"github.com/wayfare-market/wayfare/x402/gate"
 )
 
+// Validators stake money, and judge the disputes that they are drawn for.
+type Validators struct {
+	store      store
+	signatures chain.Verifier
+}
+
 const (
 	// maxStake catches micro-USDC typed as dollars.
 	maxStake = 1000 * usdc.Dollar
@@ -25,8 +31,8 @@ const (
 )
 
 // VetStake refuses an amount that cannot be staked.
-func (s *Service) VetStake(ctx context.Context, amount usdc.Amount) error {
-	current, err := s.Policy.Current(ctx)
+func (s *Validators) VetStake(ctx context.Context, amount usdc.Amount) error {
+	current, err := s.store.policy.Current(ctx)
 	if lowest := current.Bounties.LowestStake; err == nil && (amount < lowest || amount > maxStake) {
 		return fault.Invalid.Errorf("stake from %s to %s at a time, not %s", lowest, maxStake, amount)
 	}
@@ -47,8 +53,8 @@ func Stake(purchase gate.Purchase) sales.Sale {
 }
 
 // Unstake stops a validator from being drawn, and starts the delay before its stake returns.
-func (s *Service) Unstake(ctx context.Context, wallet chain.Address) (api.Validator, error) {
-	tag, err := s.DB.Exec(ctx, `UPDATE validators SET leaving_at = coalesce(leaving_at, $2) WHERE wallet = $1 AND stake > 0`, wallet.String(), s.Now())
+func (s *Validators) Unstake(ctx context.Context, wallet chain.Address) (api.Validator, error) {
+	tag, err := s.store.db.Exec(ctx, `UPDATE validators SET leaving_at = coalesce(leaving_at, $2) WHERE wallet = $1 AND stake > 0`, wallet.String(), s.store.now())
 	if err != nil {
 		return api.Validator{}, fmt.Errorf("unstake %s: %w", wallet, err)
 	}
@@ -63,18 +69,18 @@ const delayStart = `CASE WHEN leaving_at IS NOT NULL THEN greatest(leaving_at, (
 	SELECT max(coalesce(closed_at, $1)) FROM verdicts JOIN bounties ON id = bounty WHERE validator = wallet)) END`
 
 // Validator returns a wallet's stake and its open cases.
-func (s *Service) Validator(ctx context.Context, wallet chain.Address) (api.Validator, error) {
-	v, now := api.Validator{Wallet: wallet.String()}, s.Now()
-	current, err := s.Policy.Current(ctx)
+func (s *Validators) Validator(ctx context.Context, wallet chain.Address) (api.Validator, error) {
+	v, now := api.Validator{Wallet: wallet.String()}, s.store.now()
+	current, err := s.store.policy.Current(ctx)
 	if err != nil {
 		return v, err
 	}
-	err = s.DB.QueryRow(ctx, `SELECT stake, `+delayStart+` + $3::interval FROM validators WHERE wallet = $2 AND stake > 0`,
+	err = s.store.db.QueryRow(ctx, `SELECT stake, `+delayStart+` + $3::interval FROM validators WHERE wallet = $2 AND stake > 0`,
 		now, v.Wallet, current.Bounties.UnstakeDelay()).Scan(&v.Stake, &v.ReturnsAt)
 	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
 		return v, fmt.Errorf("read the stake of %s: %w", wallet, err)
 	}
-	rows, _ := s.DB.Query(ctx, `
+	rows, _ := s.store.db.Query(ctx, `
 		SELECT id, source, hidden -> 1, due_at, intent, coalesce(hidden_expected ->> 1, ''), `+fitColumn+`, trials
 		FROM verdicts JOIN bounties ON id = bounty
 		WHERE validator = $1 AND works IS NULL AND state = 'disputed' AND due_at > $2 AND fee <= $3 ORDER BY due_at LIMIT $4`, v.Wallet, now, v.Stake, maxCases)
@@ -94,13 +100,13 @@ func (s *Service) Validator(ctx context.Context, wallet chain.Address) (api.Vali
 }
 
 // returnStakes gives to their wallets' balances the stakes whose delay is over.
-func (s *Service) returnStakes(ctx context.Context) error {
-	current, err := s.Policy.Current(ctx)
+func (s *Scheduler) returnStakes(ctx context.Context) error {
+	current, err := s.store.policy.Current(ctx)
 	if err != nil {
 		return err
 	}
-	now := s.Now()
-	return pgx.BeginFunc(ctx, s.DB, func(tx pgx.Tx) error {
+	now := s.store.now()
+	return pgx.BeginFunc(ctx, s.store.db, func(tx pgx.Tx) error {
 		rows, _ := tx.Query(ctx, `
 			WITH leaving AS (
 				SELECT wallet, stake, leaving_at FROM validators WHERE stake > 0 AND `+delayStart+` <= $2 LIMIT 1000 FOR NO KEY UPDATE SKIP LOCKED)

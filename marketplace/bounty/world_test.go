@@ -145,8 +145,8 @@ func (w *world) attest(validator *testmarket.Buyer, id string, works bool) error
 func (w *world) pass(d time.Duration) {
 	w.t.Helper()
 	w.Wait(d)
-	require.NoError(w.t, w.Bounties.Advance(w.t.Context()))
-	require.NoError(w.t, w.Bounties.Advance(w.t.Context()))
+	require.NoError(w.t, w.Bounties.Scheduler.Advance(w.t.Context()))
+	require.NoError(w.t, w.Bounties.Scheduler.Advance(w.t.Context()))
 }
 
 func (w *world) history(id string) api.BountyHistory {

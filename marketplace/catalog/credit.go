@@ -2,46 +2,37 @@ package catalog
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/riverqueue/river"
 
 	"github.com/wayfare-market/wayfare/attribution"
-	"github.com/wayfare-market/wayfare/marketplace/review"
 )
 
-// An Embedder turns texts into unit vectors.
-type Embedder interface {
-	Embed(ctx context.Context, texts ...string) ([][]float32, error)
+// An Addition is what a version brings to one route.
+type Addition struct {
+	// Route is the route's key. Replaces is the key of the route whose place it takes, if any.
+	Route, Replaces string
+	// Lines are the facts that the version before lacked. Confirmed are those of them that the market's own runs bore
+	// out, and only these earn credit.
+	Lines, Confirmed []string
 }
 
-// RouteHash is how the table routes finds a route's key.
-func RouteHash(key string) []byte {
-	hash := sha256.Sum256([]byte(key))
-	return hash[:]
-}
-
-// lineage is SQL for the ids of the routes whose hashes are in a placeholder, with those that they succeed.
-func lineage(placeholder string) string {
-	return `(SELECT unnest(succeeds || id) FROM routes WHERE hash = ANY(` + placeholder + `))`
-}
-
+// A routeCredit is what an addition earns.
 type routeCredit struct {
-	review.Addition
+	Addition
 	credits       []attribution.Credit
 	dissimilarity float64
 }
 
-// planCredits works out what a version's confirmed lines earn. The result commits after v.add.
-func (c *Catalog) planCredits(ctx context.Context, v *version, d review.Decision, rules attribution.Rules) (commit, error) {
-	routes := make([]routeCredit, len(d.Additions))
-	for i, addition := range d.Additions {
-		rows, _ := c.DB.Query(ctx, `SELECT DISTINCT line COLLATE "C" FROM credits WHERE route IN `+lineage("$1")+` ORDER BY 1`,
+// planCredits works out what the confirmed lines of each addition earn.
+func (e *Editor) planCredits(ctx context.Context, additions []Addition, rules attribution.Rules) ([]routeCredit, error) {
+	routes := make([]routeCredit, len(additions))
+	for i, addition := range additions {
+		rows, _ := e.DB.Query(ctx, `SELECT DISTINCT line COLLATE "C" FROM credits WHERE route IN `+lineage("$1")+` ORDER BY 1`,
 			[][]byte{RouteHash(addition.Route), RouteHash(addition.Replaces)})
 		before, err := pgx.CollectRows(rows, pgx.RowTo[string])
 		if err != nil {
@@ -55,34 +46,40 @@ func (c *Catalog) planCredits(ctx context.Context, v *version, d review.Decision
 		}
 		before = slices.Compact(slices.Sorted(slices.Values(before)))
 		after := slices.Compact(slices.Sorted(slices.Values(slices.Concat(before, addition.Confirmed))))
-		dissimilarity, err := c.dissimilarity(ctx, before, after)
+		dissimilarity, err := e.dissimilarity(ctx, before, after)
 		if err != nil {
 			return nil, err
 		}
 		routes[i] = routeCredit{addition, rules.Credit(before, after, dissimilarity), dissimilarity}
 	}
-	return func(ctx context.Context, tx pgx.Tx) error {
-		batch := &pgx.Batch{}
-		if d.Founding {
-			// Or a publisher could pile up credit by listing one route after another under the id.
-			batch.Queue(`DELETE FROM skill_credits USING credits WHERE skill_credits.skill = $1 AND credits.id = credit AND route IS NOT NULL`, v.ID)
-		}
-		if d.Founding && rules.Founding > 0 {
-			batch.Queue(`
-				WITH founding AS (
-					INSERT INTO credits (line, wallet, submission, skill, version, points, dissimilarity, delta) VALUES ('first publisher', $1, $2, $3, $4, $5, 0, $6)
-					ON CONFLICT DO NOTHING RETURNING id)
-				INSERT INTO skill_credits SELECT $3, id FROM founding`,
-				v.wallet, v.submission, v.ID, v.number, rules.Founding, attribution.Delta(rules.Founding)*attribution.Point)
-		}
-		for _, route := range routes {
-			route.queue(batch, v)
-		}
-		return tx.SendBatch(ctx, batch).Close()
-	}, nil
+	return routes, nil
 }
 
-func (r routeCredit) queue(batch *pgx.Batch, v *version) {
+// credit stores what v earns. The version and its routes must have been stored already.
+func (v NewVersion) credit(ctx context.Context, tx pgx.Tx, number int, routes []routeCredit, rules attribution.Rules) error {
+	batch := &pgx.Batch{}
+	if v.Founding {
+		// The skill starts afresh, so credit for its earlier routes no longer shares in its sales. Otherwise a publisher
+		// could pile up credit by withdrawing the skill and listing another route under its id, again and again.
+		batch.Queue(`
+			DELETE FROM skill_credits USING credits WHERE skill_credits.skill = $1 AND credits.id = credit AND route IS NOT NULL`, v.ID)
+	}
+	if v.Founding && rules.Founding > 0 {
+		batch.Queue(`
+			WITH founding AS (
+				INSERT INTO credits (line, wallet, submission, skill, version, points, dissimilarity, delta)
+				VALUES ('first publisher', $1, $2, $3, $4, $5, 0, $6)
+				ON CONFLICT DO NOTHING RETURNING id)
+			INSERT INTO skill_credits SELECT $3, id FROM founding`,
+			v.Author, v.Submission, v.ID, number, rules.Founding, attribution.Delta(rules.Founding)*attribution.Point)
+	}
+	for _, route := range routes {
+		route.queue(batch, v, number)
+	}
+	return tx.SendBatch(ctx, batch).Close()
+}
+
+func (r routeCredit) queue(batch *pgx.Batch, v NewVersion, number int) {
 	hash := RouteHash(r.Route)
 	if r.Replaces != "" {
 		batch.Queue(`UPDATE routes SET succeeds = ARRAY(SELECT unnest(succeeds) UNION `+lineage("$2")+`) WHERE hash = $1`, hash, [][]byte{RouteHash(r.Replaces)})
@@ -94,7 +91,7 @@ func (r routeCredit) queue(batch *pgx.Batch, v *version) {
 		batch.Queue(`
 			INSERT INTO credits (route, line, wallet, submission, skill, version, points, dissimilarity, delta)
 			SELECT id, $2, $3, $4, $5, $6, $7, $8, $9 FROM routes WHERE hash = $1`,
-			hash, credit.Line, v.wallet, v.submission, v.ID, v.number, credit.Points, r.dissimilarity, credit.Delta)
+			hash, credit.Line, v.Author, v.Submission, v.ID, number, credit.Points, r.dissimilarity, credit.Delta)
 	}
 	// Only lines that this skill takes up share in its sales, so padding a route through another skill earns nothing here.
 	batch.Queue(`
@@ -102,18 +99,22 @@ func (r routeCredit) queue(batch *pgx.Batch, v *version) {
 		ON CONFLICT DO NOTHING`, v.ID, [][]byte{hash}, r.Lines)
 }
 
-// dissimilarity is 1 for a new route, and 0 in a market with no model. A model that
-// fails puts the review off, since a credit is written once and would be short for good.
-func (c *Catalog) dissimilarity(ctx context.Context, before, after []string) (float64, error) {
+// ErrModelDown means that the embedding model failed. The caller should try again later: a credit is written once, so
+// one that was worked out without the model would stay too small for good.
+var ErrModelDown = errors.New("embed a route's lines")
+
+// dissimilarity measures how much a route's lines have changed. It is 1 for a new route, and 0 in a market with no
+// model.
+func (e *Editor) dissimilarity(ctx context.Context, before, after []string) (float64, error) {
 	if len(before) == 0 {
 		return 1, nil
 	}
-	if c.Embedder == nil || len(after) == len(before) {
+	if e.Embedder == nil || len(after) == len(before) {
 		return 0, nil
 	}
-	vectors, err := c.Embedder.Embed(ctx, strings.Join(before, "\n"), strings.Join(after, "\n"))
+	vectors, err := e.Embedder.Embed(ctx, strings.Join(before, "\n"), strings.Join(after, "\n"))
 	if err != nil {
-		return 0, errors.Join(fmt.Errorf("embed a route's lines: %w", err), river.JobSnooze(modelDelay))
+		return 0, fmt.Errorf("%w: %w", ErrModelDown, err)
 	}
 	return attribution.Dissimilarity(vectors[0], vectors[1]), nil
 }

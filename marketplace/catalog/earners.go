@@ -43,7 +43,7 @@ func (c *Catalog) Earners(ctx context.Context, id string, rules attribution.Rule
 		FROM skills JOIN skill_credits ON skill_credits.skill = skills.id JOIN credits ON credits.id = credit JOIN submissions ON submissions.id = submission
 		WHERE skills.id = $1 AND runnable AND (submissions.version IS NOT NULL
 			OR CASE WHEN credits.skill = skills.id THEN credits.version < founded ELSE submissions.purged END
-			AND credits.wallet = (SELECT wallet FROM versions WHERE skill = skills.id AND number = founded AND `+standing+`))
+			AND credits.wallet = (SELECT wallet FROM versions WHERE skill = skills.id AND number = founded AND `+NotWithdrawn+`))
 		GROUP BY 1 ORDER BY 2 DESC, 1`, id).Query(func(rows pgx.Rows) error {
 		var delta attribution.Delta
 		var credits []int64
@@ -53,7 +53,7 @@ func (c *Catalog) Earners(ctx context.Context, id string, rules attribution.Rule
 		})
 		return err
 	})
-	batch.Queue(`SELECT number, wallet, created_at FROM versions WHERE skill = $1 AND repair AND `+standing+` ORDER BY number`, id).Query(func(rows pgx.Rows) error {
+	batch.Queue(`SELECT number, wallet, created_at FROM versions WHERE skill = $1 AND repair AND `+NotWithdrawn+` ORDER BY number`, id).Query(func(rows pgx.Rows) error {
 		repairs, err := pgx.CollectRows(rows, pgx.RowToStructByPos[attribution.Repair])
 		for _, repair := range rules.Maintainers(repairs, c.Now()) {
 			maintainer, failure := chain.ParseAddress(repair.Wallet)

@@ -29,7 +29,7 @@ func factsOf(source []byte) (facts, error) {
 	}
 	f := facts{}
 	for _, route := range s.Routes() {
-		f[route.Key()] = linesOf(route)
+		f[route.Key()] = Lines(route)
 	}
 	return f, nil
 }
@@ -58,7 +58,7 @@ func (c *Catalog) Versions(ctx context.Context, wallet chain.Address, id, cursor
 		return api.Versions{}, err
 	}
 	rows, _ := c.DB.Query(ctx, `
-		SELECT number, digest, wallet, repair, submission <> '' AND NOT `+standing+`, created_at, source, purged_at IS NOT NULL,
+		SELECT number, digest, wallet, repair, submission <> '' AND NOT `+NotWithdrawn+`, created_at, source, purged_at IS NOT NULL,
 			ARRAY(SELECT number FROM versions other WHERE skill = $1 AND number = ANY(versions.held_by) AND purged_at IS NULL ORDER BY 1)
 		FROM versions WHERE skill = $1 AND number >= (SELECT founded FROM skills WHERE id = $1) AND ($2::bigint = 0 OR number < $2) ORDER BY number DESC LIMIT $3`, id, before, versionsPerPage+1)
 	var lines []facts
@@ -123,16 +123,17 @@ func (c *Catalog) sight(ctx context.Context, wallet chain.Address, id string) (f
 	}, nil
 }
 
-// ownDrift keeps the drift of the fields that source declares. Others' fields are for sale.
-func ownDrift(source []byte, drift []string) ([]string, error) {
-	if len(drift) == 0 {
-		return nil, nil
+// NotWithdrawn is SQL for whether a row of versions has not been withdrawn.
+const NotWithdrawn = `EXISTS (SELECT FROM submissions WHERE id = versions.submission AND version = versions.number AND state = 'listed')`
+
+// HasVersion reports whether a skill's current version is neither withdrawn nor purged. The skill's state does not
+// always show that: one that was taken down stays so when its last version is withdrawn.
+func HasVersion(ctx context.Context, tx pgx.Tx, id string) (has bool, _ error) {
+	// An imported version has no submission to withdraw.
+	if err := tx.QueryRow(ctx, `
+		SELECT purged_at IS NULL AND (submission = '' OR `+NotWithdrawn+`) FROM skills JOIN versions ON (skill, number) = (skills.id, skills.version)
+		WHERE skills.id = $1`, id).Scan(&has); err != nil {
+		return false, notFound(err, "listed skill with this id")
 	}
-	s, err := skill.Parse(source)
-	if err != nil {
-		return nil, err
-	}
-	return slices.DeleteFunc(drift, func(path string) bool {
-		return !slices.ContainsFunc(s.Outcome.Fields, func(f skill.Field) bool { return f.Path == path })
-	}), nil
+	return has, nil
 }

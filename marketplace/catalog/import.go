@@ -11,23 +11,24 @@ import (
 )
 
 // Import lists new skills as unverified, all or none. Their sites are never called.
-func (c *Catalog) Import(ctx context.Context, publisher chain.Address, skills ...*skill.Skill) error {
+func (e *Editor) Import(ctx context.Context, publisher chain.Address, skills ...*skill.Skill) error {
 	for _, s := range skills {
 		if err := s.Validate(); err != nil {
 			return fmt.Errorf("import %s: %w", s.ID, err)
 		}
 	}
-	current, err := c.Policy.Current(ctx)
+	current, err := e.Policy.Current(ctx)
 	if err != nil {
 		return err
 	}
-	index, err := c.Index.Prepare(ctx, skills...)
+	index, err := e.Index.Prepare(ctx, skills...)
 	if err != nil {
 		return err
 	}
-	return pgx.BeginFunc(ctx, c.DB, func(tx pgx.Tx) error {
+	return pgx.BeginFunc(ctx, e.DB, func(tx pgx.Tx) error {
 		for _, s := range skills {
-			if err := (version{Skill: s, number: 1, wallet: publisher.String()}).add(ctx, tx, nil, current, c.Now()); err != nil {
+			v := NewVersion{Skill: s, Author: publisher.String()}
+			if err := v.add(ctx, tx, 1, current, e.Now()); err != nil {
 				return err
 			}
 		}

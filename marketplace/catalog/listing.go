@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/fault"
@@ -36,7 +37,7 @@ func (c *Catalog) Listing(ctx context.Context, id string) (api.Listing, error) {
 	if !skill.ValidID(id) {
 		return api.Listing{}, fault.NotFound.Errorf("%q is not a skill's id", id)
 	}
-	listings, err := c.listings(ctx, []string{id})
+	listings, err := Listings(ctx, c.DB, []string{id})
 	if err != nil {
 		return api.Listing{}, err
 	}
@@ -69,8 +70,9 @@ func notForSale(id string, state api.SkillState) error {
 	return fault.Conflict.Errorf("%s is not for sale: its state is %s", id, state)
 }
 
-func (c *Catalog) listings(ctx context.Context, ids []string) ([]api.Listing, error) {
-	rows, _ := c.DB.Query(ctx, `SELECT `+ListingColumns+` FROM skills WHERE id = ANY($1)`, ids)
+// Listings returns the skills with these ids, in no particular order. It leaves out an id that no skill has.
+func Listings(ctx context.Context, db *pgxpool.Pool, ids []string) ([]api.Listing, error) {
+	rows, _ := db.Query(ctx, `SELECT `+ListingColumns+` FROM skills WHERE id = ANY($1)`, ids)
 	listings, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (l api.Listing, err error) {
 		err = row.Scan(ListingFields(&l)...)
 		hideRemoved(&l)

@@ -20,16 +20,17 @@ const maxVersions = 1000
 
 // A plan is all that one purge will do. Making it changes nothing.
 type plan struct {
-	chosen  []content
-	skills  []string
-	erasure catalog.Erasure
+	chosen      []content
+	skills      []string
+	erasure     catalog.Erasure
+	submissions []string
 	// bounties are those whose deliveries go too.
 	bounties []string
 	report   api.Purge
 }
 
 func (p *plan) changesNothing() bool {
-	return len(p.erasure.Versions)+len(p.erasure.Submissions)+len(p.bounties) == 0
+	return len(p.erasure.Versions)+len(p.submissions)+len(p.bounties) == 0
 }
 
 func (o order) nothingFound() error {
@@ -82,7 +83,7 @@ func (o order) plan(ctx context.Context, db *pgxpool.Pool, site string) (p *plan
 		switch {
 		case c.purged:
 		case c.Version == 0:
-			p.erasure.Submissions = append(p.erasure.Submissions, c.Submission)
+			p.submissions = append(p.submissions, c.Submission)
 		default:
 			maps.Copy(lines, c.lines)
 			for _, route := range c.source.Routes() {

@@ -8,7 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/wayfare-market/wayfare/marketplace/adminlog"
-	"github.com/wayfare-market/wayfare/marketplace/trust"
+	"github.com/wayfare-market/wayfare/marketplace/listing"
 )
 
 // shortestQuote keeps short values, which are in many a sentence by chance, from garbling a reason.
@@ -36,5 +36,5 @@ func redactReasons(ctx context.Context, tx pgx.Tx, skillID string, purged []cont
 	if err != nil {
 		return err
 	}
-	return trust.ReplaceReason(ctx, tx, skillID, changed)
+	return listing.ReplaceReason(ctx, tx, skillID, changed)
 }

@@ -106,7 +106,7 @@ func many(prefix string, n int, description string) (skills []*skill.Skill) {
 
 func (f *fixture) list(skills ...*skill.Skill) {
 	f.t.Helper()
-	listed := &catalog.Catalog{DB: f.DB, Policy: f.Policy, Index: f.Service, Now: f.Now}
+	listed := &catalog.Editor{DB: f.DB, Policy: f.Policy, Index: f.Service, Now: f.Now}
 	require.NoError(f.t, listed.Import(f.t.Context(), solana.NewKey().Address(), skills...))
 }
 

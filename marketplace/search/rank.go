@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/wayfare-market/wayfare/marketplace/api"
-	"github.com/wayfare-market/wayfare/marketplace/catalog"
+	"github.com/wayfare-market/wayfare/marketplace/listing"
 	"github.com/wayfare-market/wayfare/marketplace/policy"
 )
 
@@ -47,7 +47,7 @@ func (c candidate) tier() (tier int) {
 func (c candidate) scored(weights policy.Rank, now time.Time) api.Score {
 	s := api.Score{Similarity: c.score.Similarity, Reliability: c.reliability}
 	if c.verifiedAt != nil {
-		s.Freshness = 1 / (1 + max(catalog.DaysSince(c.verifiedAt, now), 0)/30)
+		s.Freshness = 1 / (1 + max(listing.DaysSince(c.verifiedAt, now), 0)/30)
 	}
 	if c.state == api.SkillActive {
 		s.Verification = 1

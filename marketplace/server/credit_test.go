@@ -74,7 +74,7 @@ func TestAModelThatIsDownCostsAContributorNothing(t *testing.T) {
 	model.down.Store(true)
 	lastTry := testmarket.ReviewJob(pending.ID)
 	lastTry.Attempt = 100
-	require.ErrorAs(t, m.Catalog.Review(t.Context(), lastTry), new(*river.JobSnoozeError))
+	require.ErrorAs(t, m.Reviewer.Review(t.Context(), lastTry), new(*river.JobSnoozeError))
 	model.down.Store(false)
 	require.Equal(t, api.SubmissionListed, m.Review(improver, pending).State)
 	var dissimilarity float64

@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/wayfare-market/wayfare/marketplace/catalog"
+	"github.com/wayfare-market/wayfare/marketplace/listing"
 )
 
 func TestAMisfitIsCountedOnceForABuyerAndChangesNothingElse(t *testing.T) {
@@ -33,6 +33,6 @@ func TestASkillListedWithoutResultFieldsGetsThem(t *testing.T) {
 	require.Equal(t, []string{"aisle", "caption"}, want)
 	_, err := c.DB.Exec(t.Context(), `UPDATE skills SET result_fields = NULL`)
 	require.NoError(t, err)
-	require.NoError(t, catalog.FillResultFields(t.Context(), c.DB))
+	require.NoError(t, listing.FillResultFields(t.Context(), c.DB))
 	require.Equal(t, want, c.listing().ResultFields)
 }

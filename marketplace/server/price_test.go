@@ -32,7 +32,7 @@ func (c *chandler) setPolicy(settings ...string) {
 // repriced runs the chore, and checks that the page explains the listing's price.
 func (c *chandler) repriced() api.PricePage {
 	c.t.Helper()
-	require.NoError(c.t, c.Catalog.RepriceDue(c.t.Context()))
+	require.NoError(c.t, c.Prices.RepriceDue(c.t.Context()))
 	page, err := api.Client{URL: c.URL}.Price(c.t.Context(), c.id, "")
 	require.NoError(c.t, err)
 	p := page.Price
@@ -110,7 +110,7 @@ func TestAReplicaThatLagsDoesNotTakeAPriceBack(t *testing.T) {
 	lagging := c.Config
 	lagging.Policy = policy.Default()
 	c.sell()
-	require.NoError(t, c.Replica(lagging).Catalog.RepriceDue(t.Context()))
+	require.NoError(t, c.Replica(lagging).Prices.RepriceDue(t.Context()))
 	require.Equal(t, 2*usdc.Cent, c.listing().Price)
 }
 

@@ -12,7 +12,6 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
 	"github.com/wayfare-market/wayfare/marketplace/adminlog"
 	"github.com/wayfare-market/wayfare/marketplace/api"
-	"github.com/wayfare-market/wayfare/marketplace/purge"
 	"github.com/wayfare-market/wayfare/marketplace/trust"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/identity"
@@ -141,7 +140,7 @@ func TestAPurgeNamesTheLaterVersionsThatHoldItsContentAndOnlyAnAdminPurgesAnothe
 	require.Len(t, sourceOf(t, buyer, id).Inputs, 2)
 
 	purged(t, publisher, api.PurgeRequest{Submission: sibling.ID})
-	_, err = purge.ByAdmin(ctx, m.Catalog, adminlog.By{Actor: "ops", Reason: "It holds " + planted + "."}, api.PurgeRequest{Skill: id, Versions: []int{2}})
+	_, err = m.Purges.ByAdmin(ctx, adminlog.By{Actor: "ops", Reason: "It holds " + planted + "."}, api.PurgeRequest{Skill: id, Versions: []int{2}})
 	require.NoError(t, err)
 	require.Empty(t, m.ColumnsHolding(planted))
 	listing, err := m.Catalog.Listing(ctx, id)
@@ -215,9 +214,9 @@ func TestAWorkerCannotPurgeADeliveryFromARequesterWhoHasYetToFetchIt(t *testing.
 	require.NoError(t, err, "a look before payment installs nothing")
 	_, err = requester.RejectBounty(ctx, id, usdc.Cent)
 	require.NoError(t, err)
-	_, err = m.Bounties.Decide(ctx, id, api.BountyPaid, testmarket.Operator)
+	_, err = m.Bounties.Admins.Decide(ctx, id, api.BountyPaid, testmarket.Operator)
 	require.NoError(t, err)
-	require.NoError(t, m.Bounties.Advance(ctx))
+	require.NoError(t, m.Bounties.Scheduler.Advance(ctx))
 	submitted, err := worker.Submissions(ctx, "")
 	require.NoError(t, err)
 	requireListed(t, m.Review(worker, submitted.Submissions[0]), skillID, 1)
@@ -228,7 +227,7 @@ func TestAWorkerCannotPurgeADeliveryFromARequesterWhoHasYetToFetchIt(t *testing.
 	require.NoError(t, err)
 	require.Empty(t, purged(t, worker, api.PurgeRequest{Skill: skillID}).Kept)
 	require.Empty(t, m.ColumnsHolding(planted))
-	_, err = m.Bounties.Dispute(ctx, id)
+	_, err = m.Bounties.Admins.Dispute(ctx, id)
 	require.NoError(t, err, "its history still opens")
 	m.RequireReconciled()
 }
@@ -327,7 +326,7 @@ func TestAcceptingADeliveryLetsItsWorkerPurgeItOnlyIfItWasFetched(t *testing.T) 
 		}
 		_, err := requester.AcceptBounty(ctx, id)
 		require.NoError(t, err)
-		require.NoError(t, m.Bounties.Advance(ctx))
+		require.NoError(t, m.Bounties.Scheduler.Advance(ctx))
 		require.Len(t, purged(t, worker, api.PurgeRequest{Skill: skillID}).Kept, kept)
 		require.Len(t, m.ColumnsHolding(planted), kept)
 	}
@@ -343,7 +342,7 @@ func TestARefundedDeliveryIsPurgedByItsWorkerOrAnAdminAndNobodyElse(t *testing.T
 		require.NoError(t, err)
 		_, err = worker.Purge(ctx, request)
 		requireProblem(t, err, http.StatusNotFound) // The dispute still needs it.
-		_, err = m.Bounties.Decide(ctx, id, api.BountyRefunded, testmarket.Operator)
+		_, err = m.Bounties.Admins.Decide(ctx, id, api.BountyRefunded, testmarket.Operator)
 		require.NoError(t, err)
 		_, err = requester.Purge(ctx, request)
 		requireProblem(t, err, http.StatusNotFound)
@@ -352,7 +351,7 @@ func TestARefundedDeliveryIsPurgedByItsWorkerOrAnAdminAndNobodyElse(t *testing.T
 		require.Contains(t, m.ColumnsHolding(planted), "bounties.source")
 
 		if byAdmin {
-			_, err = purge.ByAdmin(ctx, m.Catalog, testmarket.Operator, request)
+			_, err = m.Purges.ByAdmin(ctx, testmarket.Operator, request)
 			require.NoError(t, err)
 			log, err := adminlog.List(ctx, m.DB, adminlog.Query{Subject: skillID, Limit: 9})
 			require.NoError(t, err)
@@ -361,7 +360,7 @@ func TestARefundedDeliveryIsPurgedByItsWorkerOrAnAdminAndNobodyElse(t *testing.T
 			require.Equal(t, id, purged(t, worker, request).Purged[0].Bounty)
 		}
 		require.Empty(t, m.ColumnsHolding(planted))
-		_, err = m.Bounties.Dispute(ctx, id)
+		_, err = m.Bounties.Admins.Dispute(ctx, id)
 		require.NoError(t, err, "its history still opens")
 		m.RequireReconciled()
 	}

@@ -5,24 +5,23 @@ import (
 
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/checkout"
-	"github.com/wayfare-market/wayfare/marketplace/purge"
 )
 
 func (s server) submissionRoutes() []route {
 	return []route{
 		signed("POST /v1/submissions", "publish", "Submit a skill, which the market then verifies.",
 			func(ctx context.Context, by checkout.Signer, in with[api.PublishRequest]) (api.Submission, error) {
-				return s.Catalog.Publish(ctx, by.Wallet, in.Body)
+				return s.Submissions.Publish(ctx, by.Wallet, in.Body)
 			}).large(),
 		signed("GET /v1/submissions", "listSubmissions", "The wallet's submissions.",
 			func(ctx context.Context, by checkout.Signer, in paged) (api.Submissions, error) {
-				return s.Catalog.Submissions(ctx, by.Wallet, in.Cursor)
+				return s.Submissions.Submissions(ctx, by.Wallet, in.Cursor)
 			}),
-		signed("GET /v1/submissions/{id}", "getSubmission", "The state of one of the wallet's submissions.", onID(s.Catalog.Submission)),
-		signed("DELETE /v1/submissions/{id}", "withdrawSubmission", "Take back a submission, pending or listed.", onID(s.Catalog.Withdraw)),
+		signed("GET /v1/submissions/{id}", "getSubmission", "The state of one of the wallet's submissions.", onID(s.Submissions.Submission)),
+		signed("DELETE /v1/submissions/{id}", "withdrawSubmission", "Take back a submission, pending or listed.", onID(s.Submissions.Withdraw)),
 		signed("POST /v1/purges", "purge", "Erase the wallet's versions or submissions for good. Buyers keep their copies, so change any secret that was in them.",
 			func(ctx context.Context, by checkout.Signer, in with[api.PurgeRequest]) (api.Purge, error) {
-				return purge.ByContributor(ctx, s.Catalog, by.Wallet, in.Body)
+				return s.Purges.ByContributor(ctx, by.Wallet, in.Body)
 			}),
 	}
 }

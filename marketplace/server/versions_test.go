@@ -24,7 +24,7 @@ func TestTwoWhoPublishAtOnceBothKeepWhatTheyFound(t *testing.T) {
 	for _, id := range []string{a.ID, b.ID, a.ID} {
 		// One that finds the site taken is put off, and is run again below.
 		reviews.Go(func() {
-			_ = m.Catalog.Review(t.Context(), testmarket.ReviewJob(id))
+			_ = m.Reviewer.Review(t.Context(), testmarket.ReviewJob(id))
 		})
 	}
 	reviews.Wait()

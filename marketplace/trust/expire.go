@@ -20,12 +20,12 @@ func (s *Service) Expire(ctx context.Context) error {
 	return errors.Join(
 		s.editEach(ctx, `SELECT id FROM skills WHERE state = 'active' AND NOT moderated AND verified_at < $1 ORDER BY verified_at LIMIT 1`, lastPass,
 			func(e *edit) error {
-				e.settle(current.Trust, e.now)
+				e.Reassess(current.Trust, e.now)
 				return nil
 			}),
 		s.editEach(ctx, `SELECT skill FROM feedback WHERE given_at < $1 ORDER BY given_at LIMIT 1`, lastFeedback,
 			func(e *edit) error {
-				_, err := e.tx.Exec(ctx, `DELETE FROM feedback WHERE skill = $1 AND given_at < $2`, e.id, lastFeedback)
+				_, err := e.tx.Exec(ctx, `DELETE FROM feedback WHERE skill = $1 AND given_at < $2`, e.ID, lastFeedback)
 				return err
 			}),
 	)

@@ -11,6 +11,8 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/catalog"
 	"github.com/wayfare-market/wayfare/marketplace/fault"
+	"github.com/wayfare-market/wayfare/marketplace/listing"
+	"github.com/wayfare-market/wayfare/marketplace/policy"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/x402/chain"
 )
@@ -51,26 +53,26 @@ type purchase struct {
 
 func (s *Service) bought(ctx context.Context, wallet chain.Address, id string) (p purchase, err error) {
 	var source []byte
-	var h health
+	var state api.SkillState
 	var bought bool
 	err = s.DB.QueryRow(ctx, `
 		SELECT version, skills.digest, source, skills.state, EXISTS (SELECT FROM sales WHERE sales.skill = $1 AND buyer = $2 AND NOT repaid)
-		FROM skills JOIN versions ON (skill, number) = (id, version) WHERE id = $1`, id, wallet.String()).Scan(&p.version, &p.digest, &source, &h.state, &bought)
+		FROM skills JOIN versions ON (skill, number) = (id, version) WHERE id = $1`, id, wallet.String()).Scan(&p.version, &p.digest, &source, &state, &bought)
 	switch {
 	case errors.Is(err, pgx.ErrNoRows):
-		return p, unknownSkill(id)
+		return p, listing.NotFound(id)
 	case err != nil:
 		return p, fmt.Errorf("read %s: %w", id, err)
 	case !bought:
 		return p, fault.Forbidden.Errorf("only a wallet that bought %s can give feedback on it", id)
-	case h.removed():
-		return p, fault.Conflict.Errorf("%s takes no feedback: its state is %s", id, h.state)
+	case state.Removed():
+		return p, fault.Conflict.Errorf("%s takes no feedback: its state is %s", id, state)
 	}
 	parsed, err := skill.Parse(source)
 	if err != nil {
 		return p, fmt.Errorf("read %s: %w", id, err)
 	}
-	p.route = catalog.RouteHash(parsed.Steps[len(parsed.Steps)-1].Route().Key())
+	p.route = catalog.OutcomeRouteHash(parsed)
 	return p, nil
 }
 
@@ -102,16 +104,16 @@ func (s *Service) count(ctx context.Context, wallet chain.Address, id string, us
 // hasten brings the next check forward. A skill that is known to fail keeps its
 // pace, or buyers could turn an afternoon's outage into five failures.
 func (e *edit) hasten(ctx context.Context) error {
-	if e.dueAt == nil || e.failing > 0 {
+	if e.DueAt == nil || e.Failing > 0 {
 		return nil
 	}
 	var soonest time.Time
 	if err := e.tx.QueryRow(ctx, `SELECT greatest(greatest(max(checked_at), $2) + $3, $4) FROM checks WHERE skill = $1`,
-		e.id, e.verifiedAt, e.policy.Trust.RecheckAfter(), e.now).Scan(&soonest); err != nil {
-		return fmt.Errorf("read the last check of %s: %w", e.id, err)
+		e.ID, e.VerifiedAt, e.policy.Trust.RecheckAfter(), e.now).Scan(&soonest); err != nil {
+		return fmt.Errorf("read the last check of %s: %w", e.ID, err)
 	}
-	if soonest.Before(*e.dueAt) {
-		e.dueAt = &soonest
+	if soonest.Before(*e.DueAt) {
+		e.DueAt = &soonest
 	}
 	return nil
 }
@@ -121,8 +123,24 @@ func (e *edit) opinion(ctx context.Context) (o opinion, err error) {
 	if err := e.tx.QueryRow(ctx, `
 		WITH latest AS (SELECT wallet, worked FROM feedback WHERE skill = $1 AND version = $2 ORDER BY given_at DESC LIMIT $3)
 		SELECT count(*), coalesce(avg(share), 0) FROM (SELECT avg(worked::integer::float8) AS share FROM latest GROUP BY wallet) voices`,
-		e.id, e.version, reportsHeard).Scan(&o.wallets, &o.worked); err != nil {
-		return o, fmt.Errorf("read the feedback on %s: %w", e.id, err)
+		e.ID, e.Version, reportsHeard).Scan(&o.wallets, &o.worked); err != nil {
+		return o, fmt.Errorf("read the feedback on %s: %w", e.ID, err)
 	}
 	return o, nil
+}
+
+// An opinion is what buyers have lately said of a version.
+type opinion struct {
+	wallets int
+	// worked is the mean, over wallets, of the share of their reports that were good.
+	worked float64
+}
+
+// halfHeard is the number of wallets at which feedback has half its greatest weight.
+const halfHeard = 5
+
+// blend is a skill's reliability (§6).
+func (o opinion) blend(measured float64, rules policy.Trust) float64 {
+	weight := rules.FeedbackWeight * float64(o.wallets) / float64(o.wallets+halfHeard)
+	return measured + weight*(o.worked-measured)
 }

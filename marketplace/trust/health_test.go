@@ -10,7 +10,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/adminlog"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/policy"
-	"github.com/wayfare-market/wayfare/marketplace/review"
+	"github.com/wayfare-market/wayfare/marketplace/review/judge"
 	"github.com/wayfare-market/wayfare/verify"
 )
 
@@ -85,10 +85,10 @@ func TestASkillIsKnownByTheAnswerOfItsLatestPass(t *testing.T) {
 	w.list("https://shop.example", 1)
 	stock := []byte(`[{"name":"rope ladder"}]`)
 	w.sweep(verify.Verdict{Status: verify.Passed, Answer: stock}, verify.Verdict{Status: verify.Failed, Answer: []byte(`["closed today"]`)})
-	var answer review.Fingerprint
+	var answer judge.Fingerprint
 	require.NoError(t, w.DB.QueryRow(t.Context(), `SELECT answer FROM skills`).Scan(&answer))
 	require.NotEmpty(t, answer)
-	require.Equal(t, review.FingerprintOf(stock), answer)
+	require.Equal(t, judge.FingerprintOf(stock), answer)
 }
 
 func TestADriftFlagsItsContributorsOnceAndLastsUntilAPass(t *testing.T) {

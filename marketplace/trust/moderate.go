@@ -35,46 +35,37 @@ type Order struct {
 func (s *Service) Moderate(ctx context.Context, order Order) error {
 	order.Reason = strings.TrimSpace(order.Reason)
 	if err := s.edit(ctx, order.Skill, func(e *edit) error {
-		stands, err := catalog.Stands(ctx, e.tx, e.id)
+		hasVersion, err := catalog.HasVersion(ctx, e.tx, e.ID)
 		if err != nil {
 			return err
 		}
-		if err := e.obey(order, stands && e.state != api.SkillWithdrawn); err != nil {
+		if err := e.moderate(order, hasVersion); err != nil {
 			return err
 		}
-		return adminlog.Append(ctx, e.tx, adminlog.Entry{Actor: order.Actor, Action: string(order.Action), Subject: e.id, Reason: order.Reason, At: e.now})
+		return adminlog.Append(ctx, e.tx, adminlog.Entry{Actor: order.Actor, Action: string(order.Action), Subject: e.ID, Reason: order.Reason, At: e.now})
 	}); err != nil {
 		return err
 	}
 	return sales.Refund(ctx, s.DB)
 }
 
-// obey is told whether the skill's current version stands, since no order may put a withdrawn one back on sale.
-func (e *edit) obey(order Order, stands bool) error {
-	state, restricts := stateAfter[order.Action]
-	switch {
-	case !restricts && order.Action != Restore:
-		return fault.Invalid.Errorf("%q is not an action", order.Action)
-	case e.state == api.SkillWithdrawn && (order.Action == Deprecate || order.Action == Disable):
-		return fault.Conflict.Errorf("%s was withdrawn by its contributors, and can only be taken down", e.id)
-	case order.Action == Restore && !e.moderated:
-		return fault.Conflict.Errorf("%s is not moderated: its checks made it %s", e.id, e.state)
-	case order.Action == Restore && !stands:
-		e.state, e.reason, e.moderated = api.SkillWithdrawn, "", false
-		return nil
-	case order.Action == Restore:
-		e.state, e.moderated = api.SkillUnverified, false
-		e.settle(e.policy.Trust, e.now)
-		if e.runnable {
-			e.dueAt = &e.now
+// moderate applies an order to the skill's state, or says why the state does not allow it.
+func (e *edit) moderate(order Order, hasVersion bool) error {
+	if order.Action == Restore {
+		if !e.Restore(hasVersion, e.policy.Trust, e.now) {
+			return fault.Conflict.Errorf("%s is not moderated: its checks made it %s", e.ID, e.State())
 		}
 		return nil
-	case e.state == api.SkillTakenDown && state != api.SkillTakenDown, e.state == api.SkillDisabled && state == api.SkillDeprecated:
-		return fault.Conflict.Errorf("the state of %s is %s, which is stricter than %s", e.id, e.state, state)
 	}
-	e.state, e.reason, e.moderated = state, order.Reason, true
-	if e.removed() {
-		e.dueAt = nil
+	state, known := stateAfter[order.Action]
+	if !known {
+		return fault.Invalid.Errorf("%q is not an action", order.Action)
 	}
-	return nil
+	if e.Restrict(state, order.Reason) {
+		return nil
+	}
+	if e.State() == api.SkillWithdrawn {
+		return fault.Conflict.Errorf("%s was withdrawn by its contributors, and can only be taken down", e.ID)
+	}
+	return fault.Conflict.Errorf("the state of %s is %s, which is stricter than %s", e.ID, e.State(), state)
 }

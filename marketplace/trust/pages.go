@@ -15,6 +15,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/catalog"
 	"github.com/wayfare-market/wayfare/marketplace/fault"
+	"github.com/wayfare-market/wayfare/marketplace/listing"
 	"github.com/wayfare-market/wayfare/marketplace/paging"
 	"github.com/wayfare-market/wayfare/marketplace/sites"
 	"github.com/wayfare-market/wayfare/replay"
@@ -50,7 +51,7 @@ func (s *Service) Checks(ctx context.Context, id string, at api.PageQuery) (page
 		return page, fmt.Errorf("read %s: %w", id, err)
 	}
 	if !listed {
-		return page, unknownSkill(id)
+		return page, listing.NotFound(id)
 	}
 	rows, _ := s.DB.Query(ctx, `
 		SELECT number, version, status, code, drifted, took_ms, checked_at FROM checks
@@ -76,7 +77,8 @@ func (s *Service) Repairs(ctx context.Context, site string, at api.PageQuery) (a
 
 // Skills returns a page of skills for the operator, removed ones too. An empty state or site means every one.
 func (s *Service) Skills(ctx context.Context, state api.SkillState, site string, at api.PageQuery) (api.HealthPage, error) {
-	if h := (health{state: state}); state != "" && state != api.SkillDisabled && !state.ForSale() && !h.removed() {
+	isState := state.ForSale() || state == api.SkillDisabled || state.Removed()
+	if state != "" && !isState {
 		return api.HealthPage{}, fault.Invalid.Errorf("%q is not a state: give active, unverified, deprecated, disabled, taken_down or withdrawn", state)
 	}
 	return s.skills(ctx, `$4 IN ('', state)`, string(state), site, at)
@@ -91,7 +93,7 @@ func (s *Service) Listed(ctx context.Context, state api.SkillState, site string,
 func (s *Service) Skill(ctx context.Context, id string) (api.SkillHealth, error) {
 	page, err := s.skills(ctx, `id = $4`, id, "", api.PageQuery{})
 	if err != nil || len(page.Skills) == 0 {
-		return api.SkillHealth{}, cmp.Or(err, unknownSkill(id))
+		return api.SkillHealth{}, cmp.Or(err, listing.NotFound(id))
 	}
 	return page.Skills[0], nil
 }

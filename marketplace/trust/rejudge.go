@@ -62,9 +62,9 @@ func (s *Service) rejudgeOne(ctx context.Context, listed listedSource) error {
 		return nil //nolint:nilerr // One such skill must not hold up the others.
 	}
 	return s.edit(ctx, listed.ID, func(e *edit) error {
-		if e.version == listed.Version {
-			e.holdForWrite()
-			e.settle(e.policy.Trust, e.now)
+		if e.Version == listed.Version {
+			e.MarkAsWrite()
+			e.Reassess(e.policy.Trust, e.now)
 		}
 		return nil
 	})

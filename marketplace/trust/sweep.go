@@ -6,7 +6,7 @@ import (
 	"runtime/debug"
 	"time"
 
-	"github.com/wayfare-market/wayfare/marketplace/review"
+	"github.com/wayfare-market/wayfare/marketplace/review/judge"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/verify"
@@ -30,7 +30,7 @@ type result struct {
 	claim
 	verdict verify.Verdict
 	// answer is how a repair will be known, should the skill break.
-	answer review.Fingerprint
+	answer judge.Fingerprint
 }
 
 // Sweep checks the skills that are due until none is left, or the deadline of ctx is near.
@@ -83,23 +83,23 @@ func (s *Service) run(ctx context.Context, c claim) (r result) {
 	// Strangers wrote both the skill and the site's answer. Neither may end the process that moves money.
 	defer func() {
 		if cause := recover(); cause != nil {
-			s.Logger.ErrorContext(ctx, "a check panicked", "skill", c.skill, "cause", cause, "stack", string(debug.Stack()))
+			s.Logger.ErrorContext(ctx, "a check panicked", "skill", c.skill.ID, "cause", cause, "stack", string(debug.Stack()))
 			r = result{claim: c, verdict: verify.Verdict{Status: verify.Inconclusive}}
 		}
 	}()
 	verdict := s.cutOff.weigh(c.site, s.check(ctx, c))
-	return result{c, verdict, review.FingerprintOf(verdict.Answer)}
+	return result{c, verdict, judge.FingerprintOf(verdict.Answer)}
 }
 
 func (s *Service) check(ctx context.Context, c claim) verify.Verdict {
-	parsed, err := skill.Parse(c.source)
+	parsed, err := skill.Parse(c.skill.Source)
 	if err != nil {
-		s.Logger.ErrorContext(ctx, "a listed skill cannot be read", "skill", c.skill, "error", err)
+		s.Logger.ErrorContext(ctx, "a listed skill cannot be read", "skill", c.skill.ID, "error", err)
 		return verify.Verdict{Status: verify.Inconclusive, Code: replay.CodeInvalidSkill}
 	}
 	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
-	verdict := s.Checker.Check(ctx, parsed, c.probes)
+	verdict := s.Checker.Check(ctx, parsed, c.skill.Probes)
 	if ctx.Err() != nil && verdict.Status != verify.Passed {
 		// The time may have gone on the market's own pacing.
 		return verify.Verdict{Status: verify.Inconclusive, Code: replay.CodeCancelled}

@@ -6,16 +6,13 @@ package trust
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"log/slog"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/wayfare-market/wayfare/marketplace/catalog"
-	"github.com/wayfare-market/wayfare/marketplace/fault"
+	"github.com/wayfare-market/wayfare/marketplace/listing"
 	"github.com/wayfare-market/wayfare/marketplace/policy"
 	"github.com/wayfare-market/wayfare/marketplace/sales"
 	"github.com/wayfare-market/wayfare/skill"
@@ -39,11 +36,10 @@ type Service struct {
 	rejudging rejudging
 }
 
-// An edit is a skill whose row is locked.
+// An edit is a change to a skill whose row is locked.
 type edit struct {
-	health
+	*listing.Row
 	tx     pgx.Tx
-	id     string
 	policy policy.Policy
 	now    time.Time
 }
@@ -55,53 +51,31 @@ func (s *Service) edit(ctx context.Context, id string, change func(*edit) error)
 		return err
 	}
 	return pgx.BeginFunc(ctx, s.DB, func(tx pgx.Tx) error {
-		e := &edit{tx: tx, id: id, policy: current}
-		if err := e.lock(ctx); err != nil {
+		row, err := listing.Lock(ctx, tx, id)
+		if err != nil {
 			return err
 		}
-		e.now = s.Now()
+		e := &edit{Row: row, tx: tx, policy: current, now: s.Now()}
 		if err := change(e); err != nil {
 			return err
 		}
-		return e.save(ctx)
+		return e.finish(ctx)
 	})
 }
 
-func (e *edit) lock(ctx context.Context) error {
-	if !skill.ValidID(e.id) {
-		return unknownSkill(e.id)
-	}
-	err := e.tx.QueryRow(ctx, `
-		SELECT version, runnable, writes, state, reason, moderated, measured, passes, failures, failing, drift, verified_at, due_at
-		FROM skills WHERE id = $1 FOR NO KEY UPDATE`, e.id).
-		Scan(&e.version, &e.runnable, &e.writes, &e.state, &e.reason, &e.moderated, &e.measured, &e.passes, &e.failures, &e.failing, &e.drift, &e.verifiedAt, &e.dueAt)
-	if errors.Is(err, pgx.ErrNoRows) {
-		return unknownSkill(e.id)
-	}
-	if err != nil {
-		return fmt.Errorf("read the health of %s: %w", e.id, err)
-	}
-	return nil
-}
-
-func (e *edit) save(ctx context.Context) error {
+func (e *edit) finish(ctx context.Context) error {
 	heard, err := e.opinion(ctx)
 	if err != nil {
 		return err
 	}
-	if _, err := e.tx.Exec(ctx, `
-		UPDATE skills SET (state, reason, moderated, measured, reliability, passes, failures, failing, drift, verified_at, due_at, runnable, writes)
-			= ($2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14) WHERE id = $1`,
-		e.id, e.state, e.reason, e.moderated, e.measured, heard.blend(e.measured, e.policy.Trust),
-		e.passes, e.failures, e.failing, e.drift, e.verifiedAt, e.dueAt, e.runnable, e.writes); err != nil {
-		return fmt.Errorf("save the health of %s: %w", e.id, err)
+	e.Reliability = heard.blend(e.Measured, e.policy.Trust)
+	if err := e.Save(ctx); err != nil {
+		return err
 	}
-	if !e.state.ForSale() {
-		if err := sales.OweRefunds(ctx, e.tx, e.id); err != nil {
+	if !e.State().ForSale() {
+		if err := sales.OweRefunds(ctx, e.tx, e.ID); err != nil {
 			return err
 		}
 	}
-	return catalog.Reprice(ctx, e.tx, e.id, e.policy, e.now)
+	return listing.Reprice(ctx, e.tx, e.ID, e.policy, e.now)
 }
-
-func unknownSkill(id string) error { return fault.NotFound.Errorf("no skill %q is listed", id) }

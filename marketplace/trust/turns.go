@@ -8,28 +8,22 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/wayfare-market/wayfare/marketplace/sites"
+	"github.com/wayfare-market/wayfare/marketplace/listing"
 )
-
-// DueSkill is SQL for a row of skills that should be checked at the time in $1.
-const DueSkill = `due_at <= $1 AND runnable AND state NOT IN ('taken_down', 'withdrawn') AND NOT ` + sites.SkillDelisted
 
 // A claim is the right to check one skill, and with it the site's turn.
 type claim struct {
 	site string
 	// until names the lease, so that a sweep can tell when it has lost it.
-	until   time.Time
-	skill   string
-	version int
-	source  []byte
-	probes  []map[string]string
+	until time.Time
+	skill listing.DueSkill
 }
 
 // queueSites gives each site with a check due its place in line, by its stalest skill.
 func (s *Service) queueSites(ctx context.Context) error {
 	if _, err := s.DB.Exec(ctx, `
 		INSERT INTO sweep_turns (site, waiting_since)
-		SELECT site, min(due_at) FROM skills WHERE `+DueSkill+` AND site NOT IN (SELECT site FROM sweep_turns)
+		SELECT site, min(due_at) FROM skills WHERE `+listing.Due+` AND site NOT IN (SELECT site FROM sweep_turns)
 		GROUP BY site ORDER BY site ON CONFLICT DO NOTHING`, s.Now()); err != nil {
 		return fmt.Errorf("queue the sites that are due: %w", err)
 	}
@@ -50,29 +44,22 @@ func (s *Service) claimNext(ctx context.Context) (*claim, error) {
 				RETURNING site, leased_until`, now, now.Add(lease)).Scan(&c.site, &c.until); err != nil {
 				return err
 			}
-			return c.takeSkill(ctx, tx, now)
+			return c.claimSkill(ctx, tx, now)
 		})
 		switch {
 		case errors.Is(err, pgx.ErrNoRows):
 			return nil, nil
 		case err != nil:
 			return nil, fmt.Errorf("claim a check: %w", err)
-		case c.skill != "":
+		case c.skill.ID != "":
 			return &c, nil
 		}
 	}
 }
 
-// takeSkill fills in the claim or, if the site has nothing due, takes the site out of line. The skill
-// falls due again when the lease ends, so one that cannot be recorded does not block its site.
-func (c *claim) takeSkill(ctx context.Context, tx pgx.Tx, now time.Time) error {
-	err := tx.QueryRow(ctx, `
-		WITH taken AS (
-			UPDATE skills SET due_at = $3 WHERE id = (
-				SELECT id FROM skills WHERE site = $2 AND `+DueSkill+` ORDER BY due_at LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED)
-			RETURNING id, version, probes)
-		SELECT id, version, taken.probes, source FROM taken JOIN versions ON (skill, number) = (id, version)`, now, c.site, c.until).
-		Scan(&c.skill, &c.version, &c.probes, &c.source)
+// claimSkill fills in the claim's skill. If the site has no check due, it takes the site out of the queue instead.
+func (c *claim) claimSkill(ctx context.Context, tx pgx.Tx, now time.Time) (err error) {
+	c.skill, err = listing.ClaimDue(ctx, tx, c.site, now, c.until)
 	if errors.Is(err, pgx.ErrNoRows) {
 		_, err = tx.Exec(ctx, `DELETE FROM sweep_turns WHERE site = $1`, c.site)
 	}

@@ -34,6 +34,7 @@ type world struct {
 	*Service
 	t       testing.TB
 	catalog *catalog.Catalog
+	editor  *catalog.Editor
 	ahead   atomic.Int64
 }
 
@@ -47,7 +48,8 @@ func newWorld(t testing.TB) *world {
 	w, start := &world{t: t}, time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 	now := func() time.Time { return start.Add(time.Duration(w.ahead.Load())) }
 	w.Service = &Service{DB: testdb.New(t), Policy: policy.Default(), Now: now, Logger: slog.New(slog.DiscardHandler)}
-	w.catalog = &catalog.Catalog{DB: w.DB, Policy: w.Policy, Index: noIndex{}, Now: now}
+	w.catalog = &catalog.Catalog{DB: w.DB, Now: now}
+	w.editor = &catalog.Editor{DB: w.DB, Policy: w.Policy, Index: noIndex{}, Now: now}
 	return w
 }
 
@@ -73,7 +75,7 @@ outcome: {as: data, from: {in: json, rows: /*}, fields: [{path: /*/name, type: s
 		skills[i].ID = identity.Derive(skills[i])
 		ids = append(ids, skills[i].ID)
 	}
-	require.NoError(w.t, w.catalog.Import(w.t.Context(), chain.SolanaAddress([32]byte{1}), skills...))
+	require.NoError(w.t, w.editor.Import(w.t.Context(), chain.SolanaAddress([32]byte{1}), skills...))
 	w.exec(`
 		UPDATE skills SET runnable = true, probes = '[{}]', state = 'active', reason = '', passes = 1, measured = 0.5, verified_at = $2,
 			due_at = $2::timestamptz + array_position($1, id) * interval '1 microsecond' WHERE id = ANY($1)`, ids, w.Now())

@@ -29,16 +29,16 @@ func (w *world) validate(ctx context.Context, validator actor, place int) {
 	}
 }
 
-func (w *world) admin() *bounty.Service {
-	return &bounty.Service{DB: w.db, Policy: w.policy, Now: time.Now}
+func (w *world) roles() bounty.Roles {
+	return bounty.New(bounty.Config{DB: w.db, Policy: w.policy, Now: time.Now})
 }
 
 // administer pays the workers whom validators could not judge. What fails is still there at the next look.
 func (w *world) administer(ctx context.Context) {
 	for pause.For(ctx, poll) == nil {
-		referred, _ := w.admin().Disputes(ctx, api.BountyQuery{State: api.BountyReferred})
+		referred, _ := w.roles().Board.Disputes(ctx, api.BountyQuery{State: api.BountyReferred})
 		for _, b := range referred.Bounties {
-			_, _ = w.admin().Decide(ctx, b.ID, api.BountyPaid, adminlog.By{Actor: "loadtest", Reason: "The skill works."})
+			_, _ = w.roles().Admins.Decide(ctx, b.ID, api.BountyPaid, adminlog.By{Actor: "loadtest", Reason: "The skill works."})
 		}
 	}
 }
@@ -48,7 +48,7 @@ func (w *world) slashLiar(ctx context.Context) error {
 	for _, s := range w.stories {
 		if slices.ContainsFunc(s.last.Verdicts, func(v api.Verdict) bool { return v.Validator == validator.address() && v.Works != nil }) {
 			w.count(slashes)
-			_, err := w.admin().Slash(ctx, s.last.ID, validator.key.Address(), adminlog.By{Actor: "loadtest", Reason: "The skill works."})
+			_, err := w.roles().Admins.Slash(ctx, s.last.ID, validator.key.Address(), adminlog.By{Actor: "loadtest", Reason: "The skill works."})
 			return err
 		}
 	}

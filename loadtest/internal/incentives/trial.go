@@ -139,7 +139,7 @@ func (t *trial) buy(ctx context.Context, buyer api.Client, turn int) (usdc.Amoun
 	}
 	chosen := results[turn%len(results)]
 	_, receipt, err := buyer.Install(ctx, chosen.ID, chosen.Price)
-	return receipt.Amount, errors.Join(err, t.shop.Market.Catalog.RepriceDue(ctx))
+	return receipt.Amount, errors.Join(err, t.shop.Market.Prices.RepriceDue(ctx))
 }
 
 func addEarnings(ctx context.Context, total *usdc.Amount, wallets ...api.Client) error {

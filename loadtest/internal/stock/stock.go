@@ -78,7 +78,7 @@ func (s *Stock) Search(model search.Embedder) *search.Service {
 // Load lists skills, and leaves the database as autovacuum would in time.
 func (s *Stock) Load(ctx context.Context, model search.Embedder, skills []*skill.Skill) error {
 	index := s.Search(model)
-	listed := &catalog.Catalog{DB: s.DB, Policy: index.Policy, Index: index, Now: time.Now}
+	listed := &catalog.Editor{DB: s.DB, Policy: index.Policy, Index: index, Now: time.Now}
 	// The model works on one batch while the database works on the one before.
 	group, loading := errgroup.WithContext(ctx)
 	prepared := make(chan preparedBatch, 1)

@@ -8,7 +8,6 @@ import (
 
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/fault"
-	"github.com/wayfare-market/wayfare/marketplace/purge"
 	"github.com/wayfare-market/wayfare/marketplace/trust"
 	"github.com/wayfare-market/wayfare/web/internal/page"
 	"github.com/wayfare-market/wayfare/web/internal/ui"
@@ -43,7 +42,7 @@ func purgeVersions(v *page.Visit) (page.Answer, error) {
 			request.Versions = append(request.Versions, number)
 		}
 	}
-	done, err := purge.ByAdmin(v.Context(), v.Catalog, by(v), request)
+	done, err := v.Purges.ByAdmin(v.Context(), by(v), request)
 	return page.Show("Purge", ui.PurgeReport(done, func(kept api.Copy) string {
 		if kept.Version == 0 {
 			return "Purging all of that skill takes it too."

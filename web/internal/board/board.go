@@ -25,16 +25,16 @@ func Routes() []page.Route {
 
 func board(v *page.Visit) (page.Answer, error) {
 	q := v.BountyQuery()
-	found, err := v.Bounties.Board(v.Context(), q)
+	found, err := v.Bounties.Board.Board(v.Context(), q)
 	return page.Show("Bounties", boardPage(q, found), err)
 }
 
 func history(v *page.Visit) (page.Answer, error) {
-	found, err := v.Bounties.History(v.Context(), v.Path("id"))
+	found, err := v.Bounties.Board.History(v.Context(), v.Path("id"))
 	if err != nil {
 		return page.Answer{}, err
 	}
-	trials, err := v.Bounties.Trials(v.Context(), v.Wallet(), found.ID)
+	trials, err := v.Bounties.Requesters.Trials(v.Context(), v.Wallet(), found.ID)
 	if _, notTheirs := errors.AsType[*fault.Error](err); notTheirs {
 		return page.Show("Bounty", historyPage(found, nil), nil)
 	}
@@ -50,8 +50,8 @@ type ownView struct {
 
 func own(v *page.Visit) (page.Answer, error) {
 	q := v.BountyQuery()
-	found, noBounties := v.Bounties.Own(v.Context(), v.Wallet(), q)
+	found, noBounties := v.Bounties.Board.Own(v.Context(), v.Wallet(), q)
 	account, noAccount := v.Account(v.Context(), v.Wallet())
-	validator, noValidator := v.Bounties.Validator(v.Context(), v.Wallet())
+	validator, noValidator := v.Bounties.Validators.Validator(v.Context(), v.Wallet())
 	return page.Show("Your bounties", ownPage(ownView{q, found, account, validator}), errors.Join(noBounties, noAccount, noValidator))
 }

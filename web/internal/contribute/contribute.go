@@ -3,7 +3,6 @@ package contribute
 
 import (
 	"github.com/wayfare-market/wayfare/marketplace/api"
-	"github.com/wayfare-market/wayfare/marketplace/purge"
 	"github.com/wayfare-market/wayfare/web/internal/page"
 	"github.com/wayfare-market/wayfare/web/internal/ui"
 )
@@ -26,17 +25,17 @@ func Routes() []page.Route {
 }
 
 func submissions(v *page.Visit) (page.Answer, error) {
-	found, err := v.Catalog.Submissions(v.Context(), v.Wallet(), v.After())
+	found, err := v.Submissions.Submissions(v.Context(), v.Wallet(), v.After())
 	return page.Show("Submissions", submissionsPage(found), err)
 }
 
 func withdraw(v *page.Visit) (page.Answer, error) {
-	submission, err := v.Catalog.Withdraw(v.Context(), v.Wallet(), v.Path("id"))
+	submission, err := v.Submissions.Withdraw(v.Context(), v.Wallet(), v.Path("id"))
 	return page.Done("/submissions", "The submission is "+string(submission.State)+".", err)
 }
 
 func purgeSubmission(v *page.Visit) (page.Answer, error) {
-	done, err := purge.ByContributor(v.Context(), v.Catalog, v.Wallet(), api.PurgeRequest{Submission: v.Path("id")})
+	done, err := v.Purges.ByContributor(v.Context(), v.Wallet(), api.PurgeRequest{Submission: v.Path("id")})
 	return page.Show("Purge", ui.PurgeReport(done, func(kept api.Copy) string {
 		if kept.Contributor != v.Wallet().String() {
 			return "It is another wallet's: ask the market's operator to purge it."

@@ -1,0 +1,140 @@
+package judge
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/template"
+)
+
+var inputRef = regexp.MustCompile(`\$\{input\.[\w-]+`)
+
+// adopt gives a submission the id and the input names of current, which callers already use.
+func adopt(current *skill.Skill, next Submission) Submission {
+	names := matchInputs(current, next.Skill)
+	s := rewritten(next.Skill, func(text []byte) []byte {
+		return inputRef.ReplaceAllFunc(text, func(ref []byte) []byte {
+			const opening = "${input."
+			if name, known := names[string(ref[len(opening):])]; known {
+				return []byte(opening + name)
+			}
+			return ref
+		})
+	})
+	s.ID = current.ID
+	rename := func(name *string) {
+		if to, known := names[*name]; known {
+			*name = to
+		}
+	}
+	for i := range s.Inputs {
+		rename(&s.Inputs[i].Name)
+	}
+	for _, list := range [][]string{s.Unexplained, s.Outcome.Echoes, s.Outcome.Shows} {
+		for i := range list {
+			rename(&list[i])
+		}
+	}
+	if s.Paging != nil {
+		rename(&s.Paging.Input)
+		rename(&s.Paging.Size)
+	}
+	renamed := func(probe map[string]string) map[string]string {
+		inputs := map[string]string{}
+		for name, value := range probe {
+			inputs[names[name]] = value
+		}
+		return inputs
+	}
+	next.Skill, next.Probe, next.ErrorProbes = s, renamed(next.Probe), slices.Clone(next.ErrorProbes)
+	for i, probe := range next.ErrorProbes {
+		next.ErrorProbes[i] = renamed(probe)
+	}
+	return next
+}
+
+// matchInputs pairs inputs that go in the same parameter, then those with the same
+// name, then the required ones in order. The rest get a name that is free.
+func matchInputs(current, next *skill.Skill) map[string]string {
+	ours, theirs := placesOf(next), placesOf(current)
+	names, taken := map[string]string{}, map[string]bool{}
+	for _, matches := range []func(in, old skill.Input) bool{
+		func(in, old skill.Input) bool { return ours[in.Name] != "" && ours[in.Name] == theirs[old.Name] },
+		func(in, old skill.Input) bool { return in.Name == old.Name },
+		func(in, old skill.Input) bool { return in.Required && old.Required },
+	} {
+		for _, in := range next.Inputs {
+			at := slices.IndexFunc(current.Inputs, func(old skill.Input) bool { return !taken[old.Name] && matches(in, old) })
+			if at >= 0 && names[in.Name] == "" {
+				names[in.Name], taken[current.Inputs[at].Name] = current.Inputs[at].Name, true
+			}
+		}
+	}
+	for _, in := range next.Inputs {
+		for name, n := in.Name, 2; names[in.Name] == ""; name, n = fmt.Sprintf("%.60s_%d", in.Name, n), n+1 {
+			if !takes(current, name) && !taken[name] {
+				names[in.Name], taken[name] = name, true
+			}
+		}
+	}
+	return names
+}
+
+// placesOf names the last parameter that carries each input.
+func placesOf(s *skill.Skill) map[string]string {
+	places := map[string]string{}
+	for _, step := range s.Steps {
+		for place, pairs := range pairsOf(&step) {
+			for _, pair := range *pairs {
+				for i, name := range inputsIn(pair.Value) {
+					places[name] = fmt.Sprint(place, " ", pair.Name, " ", i)
+				}
+			}
+		}
+	}
+	return places
+}
+
+func inputsIn(text string) (names []string) {
+	for _, ref := range template.Refs(text) {
+		if ref.Scope == template.Input {
+			names = append(names, ref.Name)
+		}
+	}
+	return names
+}
+
+func takes(s *skill.Skill, name string) bool {
+	return slices.ContainsFunc(s.Inputs, func(in skill.Input) bool { return in.Name == name })
+}
+
+func required(s *skill.Skill) []skill.Input {
+	return slices.DeleteFunc(slices.Clone(s.Inputs), func(in skill.Input) bool { return !in.Required })
+}
+
+func takenBy(s *skill.Skill, inputs map[string]string) map[string]string {
+	taken := map[string]string{}
+	maps.Copy(taken, inputs)
+	maps.DeleteFunc(taken, func(name, _ string) bool { return !takes(s, name) })
+	return taken
+}
+
+// wiring describes everything that a skill does with an input.
+func wiring(s *skill.Skill, input string) string {
+	text, _ := json.Marshal(s) // Strings, numbers and lists always encode.
+	uses := slices.DeleteFunc(inputRef.FindAllString(string(text), -1), func(ref string) bool { return ref != "${input."+input })
+	for i := range s.Steps {
+		for _, slot := range slotsOf(s, i) {
+			if slices.Contains(slot.inputs, input) {
+				uses = append(uses, slot.line+" "+slot.value)
+			}
+		}
+	}
+	slices.Sort(uses)
+	return strings.Join(uses, "\n")
+}

@@ -1,0 +1,147 @@
+package judge
+
+import (
+	"cmp"
+	"encoding/json"
+	"reflect"
+	"slices"
+
+	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/template"
+	"github.com/wayfare-market/wayfare/verify"
+)
+
+// merge returns next with what current knows of the routes that they share, so that
+// two people who each found something both keep it. Their inputs must have the same names.
+func merge(current, next *skill.Skill) *skill.Skill {
+	m, old := clone(next), clone(current)
+	if len(old.Visit) == 0 && len(m.Steps) == len(old.Steps) && sameOutcomeRoute(old, m) && !usesCookie(m) {
+		m.Visit = nil
+	}
+	var sent []string
+	for i := range m.Steps {
+		step := &m.Steps[i]
+		if at := slices.IndexFunc(old.Steps, func(s skill.Step) bool { return s.Route().Key() == step.Route().Key() }); at >= 0 {
+			step.Guards = union(old.Steps[at].Guards, step.Guards)
+			carry(step, &old.Steps[at], func(name string) bool {
+				return !slices.ContainsFunc(required(old), func(in skill.Input) bool { return in.Name == name })
+			})
+		}
+		sent = append(sent, step.Uses(template.Input)...)
+	}
+	for _, in := range old.Inputs {
+		// Callers rely on an input's type and default.
+		if at := slices.IndexFunc(m.Inputs, func(other skill.Input) bool { return other.Name == in.Name }); at >= 0 {
+			m.Inputs[at] = in
+		} else if slices.Contains(sent, in.Name) {
+			m.Inputs = append(m.Inputs, in)
+		}
+	}
+	if sameOutcomeRoute(old, m) {
+		m.Outcome.Echoes = union(old.Outcome.Echoes, m.Outcome.Echoes)
+		if old.Paging != nil {
+			m.Paging = old.Paging
+		}
+	}
+	return m
+}
+
+// graft returns current with next's new inputs, errors and paging, and nothing else of next's.
+// No probe could show that a changed constant or check is harmless for every input.
+func graft(current, next *skill.Skill) *skill.Skill {
+	m, other := clone(current), clone(next)
+	isNew := func(name string) bool { return !takes(current, name) }
+	var sent []string
+	for i := range m.Steps {
+		step, theirs := &m.Steps[i], &other.Steps[i]
+		carry(step, theirs, isNew)
+		if step.Body != nil && theirs.Body != nil && step.Body.Kind == theirs.Body.Kind && slices.ContainsFunc(inputsIn(theirs.Body.Text), isNew) {
+			step.Body.Text = theirs.Body.Text
+		}
+		sent = append(sent, step.Uses(template.Input)...)
+	}
+	m.Inputs = append(m.Inputs, slices.DeleteFunc(other.Inputs, func(in skill.Input) bool { return !isNew(in.Name) || !slices.Contains(sent, in.Name) })...)
+	m.Paging = cmp.Or(m.Paging, other.Paging)
+	return m
+}
+
+// carry gives step the errors of other, and its parameters whose inputs are all wanted.
+func carry(step, other *skill.Step, wanted func(input string) bool) {
+	step.Errors = union(step.Errors, other.Errors)
+	ours, theirs := pairsOf(step), pairsOf(other)
+	for place := range min(len(ours), len(theirs)) {
+		for _, pair := range *theirs[place] {
+			names := inputsIn(pair.Value)
+			if len(names) == 0 || slices.ContainsFunc(names, func(name string) bool { return !wanted(name) }) {
+				continue
+			}
+			pairs := ours[place]
+			if at := slices.IndexFunc(*pairs, func(p skill.Pair) bool { return p.Name == pair.Name }); at < 0 {
+				*pairs = append(*pairs, pair)
+			} else if len(template.Refs((*pairs)[at].Value)) == 0 {
+				(*pairs)[at] = pair
+			}
+		}
+	}
+}
+
+// pairsOf returns a step's query, its headers and, if it sends a form, the fields.
+func pairsOf(step *skill.Step) []*[]skill.Pair {
+	if step.Body != nil && step.Body.Text == "" {
+		return []*[]skill.Pair{&step.Query, &step.Headers, &step.Body.Fields}
+	}
+	return []*[]skill.Pair{&step.Query, &step.Headers}
+}
+
+func usesCookie(s *skill.Skill) bool {
+	return slices.ContainsFunc(s.Steps, func(step skill.Step) bool { return len(step.Uses(template.Cookie)) > 0 })
+}
+
+func union[T any](first, second []T) []T {
+	all := slices.Clone(first)
+	for _, item := range second {
+		if !slices.ContainsFunc(all, func(other T) bool { return reflect.DeepEqual(item, other) }) {
+			all = append(all, item)
+		}
+	}
+	return all
+}
+
+func clone(s *skill.Skill) *skill.Skill {
+	return rewritten(s, func(text []byte) []byte { return text })
+}
+
+// rewritten passes the skill's JSON through rewrite, which must leave it valid.
+func rewritten(s *skill.Skill, rewrite func([]byte) []byte) *skill.Skill {
+	text, _ := json.Marshal(s) // Strings, numbers and lists always encode.
+	var copied skill.Skill
+	_ = json.Unmarshal(rewrite(text), &copied)
+	return &copied
+}
+
+func withID(s *skill.Skill, id string) *skill.Skill {
+	copied := *s
+	copied.ID = id
+	return &copied
+}
+
+// withoutFields drops the fields that a real answer did not bear out.
+func withoutFields(s *skill.Skill, unfounded []verify.Change) *skill.Skill {
+	s = clone(s)
+	s.Outcome.Fields = slices.DeleteFunc(s.Outcome.Fields, func(f skill.Field) bool {
+		return slices.ContainsFunc(unfounded, func(c verify.Change) bool { return c.Path == f.Path && c.Was == f.Type })
+	})
+	return s
+}
+
+func sameOutcomeRoute(a, b *skill.Skill) bool {
+	return a.Steps[len(a.Steps)-1].Route().Key() == b.Steps[len(b.Steps)-1].Route().Key()
+}
+
+func routeKeys(s *skill.Skill) []string {
+	keys := make([]string, len(s.Steps))
+	for i, step := range s.Steps {
+		keys[i] = step.Route().Key()
+	}
+	return keys
+}
