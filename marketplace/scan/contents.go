@@ -85,7 +85,8 @@ func inBase64(text string) []string {
 	return texts
 }
 
-// knownSecrets are told by their form alone.
+// knownSecrets are told by their form alone. They add to gitleaks' rules, which need a key whole and of its exact
+// length, and know neither a password in an address nor the first line of a private key by itself.
 var knownSecrets = []struct {
 	kind    string
 	pattern *regexp.Regexp
@@ -103,18 +104,25 @@ var (
 	// assignment finds a name, any quote and a value in JSON, XML, a cookie, a query or a sentence.
 	assignment = regexp.MustCompile(`([A-Za-z_][\w-]{0,63})["']?(?:\s*[:=>]\s*| is )(["']?)((?i:bearer |basic )?[^\s"'<>&;,:=(){}\[\]]+)`)
 
-	passwordNames = words.NewSet("password passwd pwd passphrase passcode cvv cvc")
-	cookieNames   = words.NewSet("cookie cookies phpsessid jsessionid")
-	// Sites call a place in a list a token.
+	// Sites also use "token" for a position in a list, as in pageToken.
 	pagingNames = words.NewSet("page next cursor continuation")
-	flag        = regexp.MustCompile(`(?i)^(|true|false|null|undefined|none|on|off|yes|no|0|1)$`)
 )
 
+func isFlag(value string) bool {
+	lower := strings.ToLower(value)
+	return lower == "" || lower == "none" || sensitive.IsFlag(lower)
+}
+
 func (r *report) secrets(place, text string) {
+	isKnown := false
 	for _, known := range knownSecrets {
 		if known.pattern.MatchString(text) {
 			r.refuse("%s holds %s", place, known.kind)
+			isKnown = true
 		}
+	}
+	if !isKnown && holdsProviderKey(text) {
+		r.refuse("%s holds an API key", place)
 	}
 	for _, m := range bearer.FindAllStringSubmatch(text, -1) {
 		r.named(place, "token", m[1], false)
@@ -133,8 +141,9 @@ func (r *report) secrets(place, text string) {
 
 // named judges a value by its name. Unless it is surely a literal, it may be a word of prose or of GraphQL.
 func (r *report) named(place, name, value string, isLiteral bool) {
-	isPassword := passwordNames.In(name)
-	if !isPassword && !sensitive.IsSecretName(name) && !cookieNames.In(name) || flag.MatchString(value) || strings.Contains(value, placeholder) {
+	isPassword := sensitive.IsPasswordName(name)
+	namesSecret := isPassword || sensitive.IsSecretName(name) || sensitive.IsCookieHeaderName(name)
+	if !namesSecret || isFlag(value) || strings.Contains(value, placeholder) {
 		return
 	}
 	hasDigit := strings.ContainsAny(value, "0123456789")

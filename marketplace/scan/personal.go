@@ -59,7 +59,7 @@ func (r *report) personal(t text, plain string) {
 			found("a bank account number", !isID)
 		}
 	}
-	if privateNames.In(t.name) && !flag.MatchString(plain) && !strings.Contains(plain, placeholder) {
+	if privateNames.In(t.name) && !isFlag(plain) && !strings.Contains(plain, placeholder) {
 		r.warn(maybePersonal)
 	}
 }

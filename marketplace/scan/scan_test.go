@@ -45,6 +45,7 @@ func TestSecretsAndPersonalDataAreRefusedWhereverTheyStand(t *testing.T) {
 	for _, text := range []string{
 		encode(`{"alg":"HS256"}`) + "." + encode(`{"sub":"4711"}`) + ".c2ln",
 		"AKIA" + "5T7QX2M9PLW3ZZQA", "ghp_" + strings.Repeat("x7", 18), "-----BEGIN RSA PRIVATE" + " KEY-----",
+		"shpat_" + strings.Repeat("9f86d081", 4), "das Passwort: geheim42",
 		"Bearer kfjw83hdns72md", "Cookie: theme=dark; PHPSESSID=kfjw83hdns72md", "the password is hunter2",
 		`{"password":"swordfish"}`, `{\"apiKey\":\"k3y-0f-m1ne\"}`, "<token>kfjw83hdns72md</token>", "postgres://ada:swordfish@db/x",
 		"ada@lovelace.org", "ada%2540lovelace.org", `ada\u0040lovelace.org`, "ada&#64;lovelace.org", "ada@\u200blovelace.org", encode("mail ada@lovelace.org"),
