@@ -106,7 +106,7 @@ func (c confirmation) routeIsNeeded(ctx context.Context, i int, replaces string)
 	if replaces != "" {
 		// Only a route that has stopped working needs a successor.
 		old := c.current.Steps[slices.Index(routeKeys(c.current), replaces)]
-		before := clone(c.version)
+		before := c.version.Clone()
 		before.Steps[i].Method, before.Steps[i].Origin, before.Steps[i].Path = old.Method, old.Origin, old.Path
 		// Its publisher has said that the new route does what the old one did.
 		c.site.Vouch(before, c.probe)

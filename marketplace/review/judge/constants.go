@@ -53,7 +53,7 @@ func (r *reviewer) choosesRows(ctx context.Context, own, other side, inputs map[
 
 // dependsOn runs a skill without a constant. It has not tried if the market cannot, or may not, send that request.
 func (r *reviewer) dependsOn(ctx context.Context, own side, constant identity.Term, inputs map[string]string) (depends, tried bool) {
-	without := clone(own.skill)
+	without := own.skill.Clone()
 	for i := range without.Steps {
 		for _, pairs := range pairsOf(&without.Steps[i]) {
 			*pairs = slices.DeleteFunc(*pairs, func(pair skill.Pair) bool {

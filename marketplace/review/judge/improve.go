@@ -141,7 +141,7 @@ func (r *reviewer) stepIsNeedless(ctx context.Context, s *skill.Skill, i int, pr
 
 // withoutStep also drops the parameters that carry what the step bound.
 func withoutStep(s *skill.Skill, i int) *skill.Skill {
-	shorter := clone(s)
+	shorter := s.Clone()
 	carries := func(pair skill.Pair) bool {
 		return slices.ContainsFunc(template.Refs(pair.Value), func(ref template.Ref) bool {
 			return ref.Scope == template.Bind && slices.ContainsFunc(s.Steps[i].Bind, func(b skill.Binding) bool { return b.Name == ref.Name })

@@ -12,38 +12,13 @@ import (
 	"github.com/wayfare-market/wayfare/skill/template"
 )
 
-var inputRef = regexp.MustCompile(`\$\{input\.[\w-]+`)
-
-// adopt gives a submission the id and the input names of current, which callers already use.
-func adopt(current *skill.Skill, next Submission) Submission {
+// withNamesOf returns the submission under the id and the input names of current, which that skill's callers already
+// use.
+func withNamesOf(current *skill.Skill, next Submission) Submission {
 	names := matchInputs(current, next.Skill)
-	s := rewritten(next.Skill, func(text []byte) []byte {
-		return inputRef.ReplaceAllFunc(text, func(ref []byte) []byte {
-			const opening = "${input."
-			if name, known := names[string(ref[len(opening):])]; known {
-				return []byte(opening + name)
-			}
-			return ref
-		})
-	})
+	s := next.Skill.Clone()
 	s.ID = current.ID
-	rename := func(name *string) {
-		if to, known := names[*name]; known {
-			*name = to
-		}
-	}
-	for i := range s.Inputs {
-		rename(&s.Inputs[i].Name)
-	}
-	for _, list := range [][]string{s.Unexplained, s.Outcome.Echoes, s.Outcome.Shows} {
-		for i := range list {
-			rename(&list[i])
-		}
-	}
-	if s.Paging != nil {
-		rename(&s.Paging.Input)
-		rename(&s.Paging.Size)
-	}
+	s.Rename(names)
 	renamed := func(probe map[string]string) map[string]string {
 		inputs := map[string]string{}
 		for name, value := range probe {
@@ -123,6 +98,8 @@ func takenBy(s *skill.Skill, inputs map[string]string) map[string]string {
 	maps.DeleteFunc(taken, func(name, _ string) bool { return !takes(s, name) })
 	return taken
 }
+
+var inputRef = regexp.MustCompile(`\$\{input\.[\w-]+`)
 
 // wiring describes everything that a skill does with an input.
 func wiring(s *skill.Skill, input string) string {

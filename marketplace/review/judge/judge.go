@@ -126,7 +126,7 @@ func (r *reviewer) decide(ctx context.Context, others []Listed, purged []Trace) 
 	gate := r.gate(ctx)
 	if gate.Code == verify.CodeWrote {
 		// Buyers would otherwise take it for a read.
-		r.Skill = clone(r.Skill)
+		r.Skill = r.Skill.Clone()
 		r.Skill.Write = true
 	}
 	cannotRun := gate.NoRead() || r.Skill.NeedsLogin() || gate.Code == verify.CodeRobots

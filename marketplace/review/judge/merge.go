@@ -2,7 +2,6 @@ package judge
 
 import (
 	"cmp"
-	"encoding/json"
 	"reflect"
 	"slices"
 
@@ -14,7 +13,7 @@ import (
 // merge returns next with what current knows of the routes that they share, so that
 // two people who each found something both keep it. Their inputs must have the same names.
 func merge(current, next *skill.Skill) *skill.Skill {
-	m, old := clone(next), clone(current)
+	m, old := next.Clone(), current.Clone()
 	if len(old.Visit) == 0 && len(m.Steps) == len(old.Steps) && sameOutcomeRoute(old, m) && !usesCookie(m) {
 		m.Visit = nil
 	}
@@ -49,7 +48,7 @@ func merge(current, next *skill.Skill) *skill.Skill {
 // graft returns current with next's new inputs, errors and paging, and nothing else of next's.
 // No probe could show that a changed constant or check is harmless for every input.
 func graft(current, next *skill.Skill) *skill.Skill {
-	m, other := clone(current), clone(next)
+	m, other := current.Clone(), next.Clone()
 	isNew := func(name string) bool { return !takes(current, name) }
 	var sent []string
 	for i := range m.Steps {
@@ -107,18 +106,6 @@ func union[T any](first, second []T) []T {
 	return all
 }
 
-func clone(s *skill.Skill) *skill.Skill {
-	return rewritten(s, func(text []byte) []byte { return text })
-}
-
-// rewritten passes the skill's JSON through rewrite, which must leave it valid.
-func rewritten(s *skill.Skill, rewrite func([]byte) []byte) *skill.Skill {
-	text, _ := json.Marshal(s) // Strings, numbers and lists always encode.
-	var copied skill.Skill
-	_ = json.Unmarshal(rewrite(text), &copied)
-	return &copied
-}
-
 func withID(s *skill.Skill, id string) *skill.Skill {
 	copied := *s
 	copied.ID = id
@@ -127,7 +114,7 @@ func withID(s *skill.Skill, id string) *skill.Skill {
 
 // withoutFields drops the fields that a real answer did not bear out.
 func withoutFields(s *skill.Skill, unfounded []verify.Change) *skill.Skill {
-	s = clone(s)
+	s = s.Clone()
 	s.Outcome.Fields = slices.DeleteFunc(s.Outcome.Fields, func(f skill.Field) bool {
 		return slices.ContainsFunc(unfounded, func(c verify.Change) bool { return c.Path == f.Path && c.Was == f.Type })
 	})

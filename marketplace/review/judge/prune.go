@@ -16,7 +16,7 @@ func withoutUnconfirmed(s, version *skill.Skill, additions []Addition) *skill.Sk
 		})
 	}
 	idle := idleInputs(version, inVain)
-	lean := clone(s)
+	lean := s.Clone()
 	var sent []string
 	for i := range lean.Steps {
 		step := &lean.Steps[i]

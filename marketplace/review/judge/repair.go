@@ -22,7 +22,7 @@ const (
 // succeed decides on a submission that passed the gate, as a version of a skill that the market runs.
 func (r *reviewer) succeed(ctx context.Context, gate verify.Verdict) Decision {
 	current := r.target
-	r.Submission = adopt(current.Skill, r.Submission)
+	r.Submission = withNamesOf(current.Skill, r.Submission)
 	next := r.Skill
 	if r.Wallet != current.Publisher {
 		next.Name, next.Description = current.Skill.Name, current.Skill.Description

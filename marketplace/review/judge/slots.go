@@ -31,7 +31,7 @@ const (
 
 func slotsOf(s *skill.Skill, i int) []slot {
 	edited := func(edit func(*skill.Step)) *skill.Skill {
-		variant := clone(s)
+		variant := s.Clone()
 		edit(&variant.Steps[i])
 		// The variant may no longer send what these name.
 		variant.Paging = nil

@@ -17,7 +17,7 @@ var clockTime = regexp.MustCompile(`\b(\d{4}-\d\d-\d\d[T ])?\d\d?:\d\d(:\d\d(\.\
 // findTwin returns a listed skill that answers as the submission does, for the probe of either.
 func (r *reviewer) findTwin(ctx context.Context, others []Listed, gate verify.Verdict) *Listed {
 	for _, l := range others {
-		next := adopt(l.Skill, r.Submission)
+		next := withNamesOf(l.Skill, r.Submission)
 		if !l.Runnable || l.State == api.SkillTakenDown || l.State == api.SkillWithdrawn || !takesRequired(next.Skill, l.Skill) {
 			continue
 		}
