@@ -34,7 +34,7 @@ type Dispute struct {
 	Trials []api.Trial       `json:"trials"`
 }
 
-// Dispute returns that of a bounty that has had one.
+// Dispute returns the evidence on a bounty whose delivery is, or was, disputed.
 func (a *Admins) Dispute(ctx context.Context, id string) (Dispute, error) {
 	b, err := read(ctx, a.store.db, id, "")
 	if err != nil {
@@ -57,20 +57,23 @@ func (a *Admins) Replay(ctx context.Context, d Dispute) (verify.Verdict, error) 
 	return a.prober.Probe(ctx, offered, d.Inputs), nil
 }
 
-// judge runs an admin's action on the record. The reason becomes public.
-func (a *Admins) judge(ctx context.Context, id, action string, by adminlog.By, act func(*change) error) (api.Bounty, error) {
+// judge logs an admin's action on a bounty, and runs it in the same transaction. The admin's reason becomes public.
+func (a *Admins) judge(
+	ctx context.Context, id, action string, by adminlog.By, act func(*change) error,
+) (api.Bounty, error) {
 	return a.store.change(ctx, id, func(c *change) error {
 		if by.Actor == c.requester.String() || by.Actor == c.Worker {
 			return fault.Forbidden.Errorf("a party cannot judge its own bounty")
 		}
-		if err := adminlog.Append(ctx, c.tx, adminlog.Entry{Actor: by.Actor, Action: action, Subject: id, Reason: by.Reason, At: c.now}); err != nil {
+		entry := adminlog.Entry{Actor: by.Actor, Action: action, Subject: id, Reason: by.Reason, At: c.now}
+		if err := adminlog.Append(ctx, c.tx, entry); err != nil {
 			return err
 		}
 		return act(c)
 	})
 }
 
-// Decide ends a dispute that validators could not, as BountyPaid or BountyRefunded.
+// Decide ends a dispute that the validators could not decide. outcome is BountyPaid or BountyRefunded.
 func (a *Admins) Decide(ctx context.Context, id string, outcome api.BountyState, by adminlog.By) (api.Bounty, error) {
 	action, known := map[api.BountyState]string{api.BountyPaid: "pay bounty", api.BountyRefunded: "refund bounty"}[outcome]
 	if !known {
@@ -78,22 +81,24 @@ func (a *Admins) Decide(ctx context.Context, id string, outcome api.BountyState,
 	}
 	return a.judge(ctx, id, action, by, func(c *change) error {
 		if c.State != api.BountyReferred {
-			return c.notIn("an admin decides only a dispute that was referred")
+			return c.wrongState("an admin decides only a dispute that was referred")
 		}
 		return c.close(ctx, outcome, "An admin decided: "+by.Reason)
 	})
 }
 
-// Slash moves a validator's whole stake into the reserve, for a false verdict. The fee stays where it went.
+// Slash moves a validator's whole stake into the reserve, as the penalty for a false verdict. It does not change who
+// got the bounty's fee.
 func (a *Admins) Slash(ctx context.Context, id string, validator chain.Address, by adminlog.By) (api.Bounty, error) {
 	return a.judge(ctx, id, "slash "+validator.String(), by, func(c *change) error {
 		if c.State == api.BountyDisputed {
-			return c.notIn("nobody is slashed before the validators' turn is over")
+			return c.wrongState("nobody is slashed before the validators' turn is over")
 		}
 		var stake usdc.Amount
 		err := c.tx.QueryRow(ctx, `
 			SELECT stake FROM validators JOIN verdicts ON validator = wallet
-			WHERE wallet = $1 AND bounty = $2 AND works IS NOT NULL AND slashed = 0 AND stake > 0 FOR NO KEY UPDATE`, validator.String(), id).Scan(&stake)
+			WHERE wallet = $1 AND bounty = $2 AND works IS NOT NULL AND slashed = 0 AND stake > 0 FOR NO KEY UPDATE`,
+			validator.String(), id).Scan(&stake)
 		if errors.Is(err, pgx.ErrNoRows) {
 			return fault.Conflict.Errorf("this wallet gave no verdict on this bounty, was slashed for it already, or has no stake left")
 		}
@@ -105,7 +110,8 @@ func (a *Admins) Slash(ctx context.Context, id string, validator chain.Address, 
 		if err != nil {
 			return fmt.Errorf("slash %s: %w", validator, err)
 		}
-		if err := c.become(ctx, c.State, c.DueAt, fmt.Sprintf("An admin slashed the %s stake of %s: %s", stake, validator, by.Reason)); err != nil {
+		note := fmt.Sprintf("An admin slashed the %s stake of %s: %s", stake, validator, by.Reason)
+		if err := c.moveTo(ctx, c.State, c.DueAt, note); err != nil {
 			return err
 		}
 		return ledger.Post(ctx, c.tx, ledger.Entry{

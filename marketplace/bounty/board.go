@@ -25,12 +25,12 @@ func (s *Board) Board(ctx context.Context, q api.BountyQuery) (api.Bounties, err
 	return s.page(ctx, q, `true`)
 }
 
-// Own returns a page of those that wallet posted, or is the worker of.
+// Own returns a page of the bounties that wallet posted, or is the worker of.
 func (s *Board) Own(ctx context.Context, wallet chain.Address, q api.BountyQuery) (api.Bounties, error) {
 	return s.page(ctx, q, `$5 IN (requester, worker)`, wallet.String())
 }
 
-// Disputes returns a page of those whose delivery went to the validators or an admin.
+// Disputes returns a page of the bounties whose delivery went to the validators or to an admin.
 func (s *Board) Disputes(ctx context.Context, q api.BountyQuery) (api.Bounties, error) {
 	return s.page(ctx, q, `(rejected OR unanswered)`)
 }
@@ -68,12 +68,14 @@ func (s *Board) History(ctx context.Context, id string) (api.BountyHistory, erro
 
 func readHistory(ctx context.Context, db *pgxpool.Pool, b bounty) (h api.BountyHistory, err error) {
 	h.Bounty = b.Bounty
-	rows, _ := db.Query(ctx, `SELECT at, state, worker, note FROM bounty_events WHERE bounty = $1 ORDER BY id DESC LIMIT $2`, b.ID, maxEvents)
+	rows, _ := db.Query(ctx, `SELECT at, state, worker, note FROM bounty_events WHERE bounty = $1 ORDER BY id DESC LIMIT $2`,
+		b.ID, maxEvents)
 	if h.Events, err = pgx.CollectRows(rows, pgx.RowToStructByPos[api.BountyEvent]); err != nil {
 		return h, fmt.Errorf("read the history of bounty %s: %w", b.ID, err)
 	}
 	slices.Reverse(h.Events)
-	// While validators are at work, nobody knows whom to bribe or to copy.
+	// The validators and their verdicts stay hidden until their time is over. Otherwise a party could bribe them, or
+	// one could copy another's verdict.
 	if !b.wasDisputed() || b.State == api.BountyDisputed {
 		return h, nil
 	}

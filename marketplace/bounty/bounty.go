@@ -1,8 +1,9 @@
-// Package bounty pays one wallet to learn a skill for another.
+// Package bounty pays one wallet, the worker, to learn a skill for another, the requester. Validators decide disputes
+// between them, and admins decide what validators cannot. See Roles for what each can do.
 //
-// A bounty's fee leaves escrow in one entry, when the bounty closes. A site has one
-// lease at a time. Every change is made under the bounty's row lock, after whatever
-// its clock has already decided, so a late job never changes an outcome.
+// A bounty's fee leaves escrow in one ledger entry, when the bounty closes. A site has one lease at a time. Every
+// change locks the bounty's row, and first applies any timeout that has passed, so an outcome never depends on how late
+// a job runs.
 package bounty
 
 import (
@@ -20,7 +21,7 @@ import (
 	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
-// The kinds of its entries in the book.
+// The kinds of the ledger entries that this package makes.
 const (
 	Posts      = "bounty"
 	Rejections = "rejection"
@@ -31,7 +32,8 @@ const (
 	Slashes    = "slash"
 )
 
-// A bounty is a whole row. Of what it embeds, SiteLeased and Skill are only read.
+// A bounty is a row of the table bounties. The embedded SiteLeased and Skill are worked out when it is read, and never
+// saved.
 type bounty struct {
 	api.Bounty
 	requester      chain.Address
@@ -45,12 +47,13 @@ type bounty struct {
 	example        int
 	deliveredAt    *time.Time
 	rejected       bool
-	// unanswered is set if it went to the validators because the requester stayed silent.
+	// unanswered is set if the delivery went to the validators because the requester stayed silent.
 	unanswered bool
 	closedAt   *time.Time
 }
 
-// fitColumn counts a delivery that an earlier release checked as unproven.
+// fitColumn is SQL for a delivery's fit. An earlier release stored none, so a delivery that it checked counts as
+// unproven.
 const fitColumn = `CASE WHEN fit = '' AND state IN ('delivered', 'disputed', 'referred') THEN 'unproven' ELSE fit END`
 
 const publicColumns = `id, site, url, intent, examples, expected, ` + fitColumn + `,
@@ -67,15 +70,15 @@ func publicFields(b *api.Bounty) []any {
 
 var errNoBounty = fault.NotFound.Errorf("there is no bounty with this id")
 
-// read takes a locking clause, or none.
+// read returns a bounty. locking is an SQL locking clause, or empty.
 func read(ctx context.Context, db ledger.Querier, id, locking string) (b bounty, err error) {
 	var requester string
 	err = db.QueryRow(ctx, `
 		SELECT `+publicColumns+`, requester, hidden, hidden_expected, lease, source, purged_digest, route, example, trials,
 			delivered_at, rejected, unanswered, closed_at
 		FROM bounties WHERE id = $1 `+locking, id).
-		Scan(append(publicFields(&b.Bounty), &requester, &b.hidden, &b.hiddenExpected, &b.lease, &b.source, &b.purgedDigest, &b.route, &b.example, &b.trials,
-			&b.deliveredAt, &b.rejected, &b.unanswered, &b.closedAt)...)
+		Scan(append(publicFields(&b.Bounty), &requester, &b.hidden, &b.hiddenExpected, &b.lease, &b.source,
+			&b.purgedDigest, &b.route, &b.example, &b.trials, &b.deliveredAt, &b.rejected, &b.unanswered, &b.closedAt)...)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return b, errNoBounty
 	}
@@ -95,8 +98,9 @@ func (b bounty) requireRequester(wallet chain.Address) error {
 
 func (b bounty) wasDisputed() bool { return b.rejected || b.unanswered }
 
-func (b bounty) notIn(what string) error {
-	return fault.Conflict.Errorf("%s, and this bounty is %s", what, b.State)
+// wrongState refuses an action that the bounty's state does not allow. rule says when it is allowed.
+func (b bounty) wrongState(rule string) error {
+	return fault.Conflict.Errorf("%s, and this bounty is %s", rule, b.State)
 }
 
 func (b bounty) delivery() api.PublishRequest {

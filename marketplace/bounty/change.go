@@ -28,7 +28,7 @@ type change struct {
 	rules policy.Bounties
 }
 
-// change runs act in a transaction of its own.
+// change locks a bounty, runs act, and commits.
 func (s store) change(ctx context.Context, id string, act func(*change) error) (changed api.Bounty, _ error) {
 	current, err := s.policy.Current(ctx)
 	if err != nil {
@@ -46,22 +46,23 @@ func (s store) change(ctx context.Context, id string, act func(*change) error) (
 	return changed, err
 }
 
-// lock returns the bounty as its clock has left it.
+// lock locks a bounty, and applies any timeout that has passed.
 func (s store) lock(ctx context.Context, tx pgx.Tx, id string, rules policy.Bounties) (*change, error) {
 	b, err := read(ctx, tx, id, `FOR NO KEY UPDATE`)
 	if err != nil {
 		return nil, err
 	}
 	c := &change{bounty: b, tx: tx, clock: s.now, now: s.now(), rules: rules}
-	return c, c.lapse(ctx)
+	return c, c.applyTimeout(ctx)
 }
 
 func (c *change) due() bool { return c.DueAt != nil && !c.now.Before(*c.DueAt) }
 
-// checkLeases is how many leases' time the market has to check a delivery.
+// checkLeases is how long the market has to check a delivery, as a multiple of a lease's length.
 const checkLeases = 3
 
-func (c *change) lapse(ctx context.Context) error {
+// applyTimeout moves the bounty on, if the time allowed for its state is over.
+func (c *change) applyTimeout(ctx context.Context) error {
 	switch {
 	case !c.due():
 		return nil
@@ -78,23 +79,25 @@ func (c *change) lapse(ctx context.Context) error {
 		c.unanswered = true
 		return c.dispute(ctx, "The requester stayed silent, and nothing has shown that the delivery fits.")
 	case c.State == api.BountyDisputed:
-		return c.count(ctx)
+		return c.countVerdicts(ctx)
 	default:
 		return nil
 	}
 }
 
-// become saves the bounty in a state, with a public note. The state ends by itself at due, unless that is nil.
-func (c *change) become(ctx context.Context, state api.BountyState, due *time.Time, note string) error {
-	if _, err := c.tx.Exec(ctx, `INSERT INTO bounty_events (bounty, at, state, worker, note) VALUES ($1, $2, $3, $4, $5)`, c.ID, c.now, state, c.Worker, note); err != nil {
+// moveTo saves the bounty in a state, and adds a public note to its history. The state times out at due, unless that is
+// nil.
+func (c *change) moveTo(ctx context.Context, state api.BountyState, due *time.Time, note string) error {
+	if _, err := c.tx.Exec(ctx, `INSERT INTO bounty_events (bounty, at, state, worker, note) VALUES ($1, $2, $3, $4, $5)`,
+		c.ID, c.now, state, c.Worker, note); err != nil {
 		return fmt.Errorf("note a change of bounty %s: %w", c.ID, err)
 	}
 	if c.State, c.DueAt = state, due; state == api.BountyOpen {
 		c.Worker = ""
 	}
 	if _, err := c.tx.Exec(ctx, `
-		UPDATE bounties SET state = $2, deadline = $3, due_at = $4, lease = $5, worker = $6, source = $7, route = $8, example = $9,
-			delivered_at = $10, rejected = $11, closed_at = $12, fit = $13, trials = $14, unanswered = $15
+		UPDATE bounties SET state = $2, deadline = $3, due_at = $4, lease = $5, worker = $6, source = $7,
+			route = $8, example = $9, delivered_at = $10, rejected = $11, closed_at = $12, fit = $13, trials = $14, unanswered = $15
 		WHERE id = $1`, c.ID, c.State, c.Deadline, c.DueAt, c.lease, c.Worker, c.source, c.route, c.example,
 		c.deliveredAt, c.rejected, c.closedAt, c.Fit, c.trials, c.unanswered); err != nil {
 		return fmt.Errorf("save bounty %s: %w", c.ID, err)
@@ -104,24 +107,25 @@ func (c *change) become(ctx context.Context, state api.BountyState, due *time.Ti
 
 func (c *change) after(d time.Duration) *time.Time { return new(c.now.Add(d)) }
 
-// setLease changes the latest lease. reason is for its worker alone.
+// setLease changes the state of the bounty's latest lease. reason is shown only to that lease's worker.
 func (c *change) setLease(ctx context.Context, state api.LeaseState, reason string) error {
 	if _, err := c.tx.Exec(ctx, `
-		UPDATE bounty_leases SET state = $3, reason = $4, ended_at = CASE $3 WHEN 'checking' THEN NULL WHEN 'expired' THEN until ELSE $5 END
+		UPDATE bounty_leases SET state = $3, reason = $4,
+			ended_at = CASE $3 WHEN 'checking' THEN NULL WHEN 'expired' THEN until ELSE $5 END
 		WHERE bounty = $1 AND number = $2`, c.ID, c.lease, state, reason, c.now); err != nil {
 		return fmt.Errorf("save the lease of bounty %s: %w", c.ID, err)
 	}
 	return nil
 }
 
-// reopen ends a lease that came to nothing.
+// reopen ends a lease that gave no good delivery, and opens the bounty to other workers.
 func (c *change) reopen(ctx context.Context, outcome api.LeaseState, reason, note string) error {
 	if err := c.setLease(ctx, outcome, reason); err != nil {
 		return err
 	}
 	c.source, c.route, c.deliveredAt, c.SiteLeased = nil, "", nil, false
-	if err := c.become(ctx, api.BountyOpen, new(c.Deadline), note); err != nil {
+	if err := c.moveTo(ctx, api.BountyOpen, new(c.Deadline), note); err != nil {
 		return err
 	}
-	return c.lapse(ctx)
+	return c.applyTimeout(ctx)
 }

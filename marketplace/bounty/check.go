@@ -20,16 +20,17 @@ type Checker struct {
 	prober *verify.Prober
 }
 
-// CheckQueue keeps deliveries from waiting behind the catalogue's reviews.
+// CheckQueue is the checks' own River queue, so that deliveries do not wait behind the catalogue's reviews.
 const CheckQueue = "bounties"
 
 const (
-	// checkTime ends before River would give the job up.
+	// checkTime is shorter than River's timeout for a job.
 	checkTime = 4 * time.Minute
 	busyDelay = 5 * time.Second
 )
 
-// CheckArgs is the job that runs a delivery. If it is lost, the bounty's due time starts another.
+// CheckArgs is the job that checks a delivery. If the job is lost, the Scheduler starts another when the bounty falls
+// due.
 type CheckArgs struct {
 	Bounty string `json:"bounty"`
 	Lease  int    `json:"lease"`
@@ -47,14 +48,14 @@ func (c *change) startCheck(ctx context.Context, jobs *river.Client[pgx.Tx], not
 	if _, err := jobs.InsertTx(ctx, c.tx, CheckArgs{c.ID, c.lease}, nil); err != nil {
 		return fmt.Errorf("queue the check of bounty %s: %w", c.ID, err)
 	}
-	return c.become(ctx, api.BountyChecking, c.after(c.rules.Lease()), note)
+	return c.moveTo(ctx, api.BountyChecking, c.after(c.rules.Lease()), note)
 }
 
 func (b bounty) awaits(check CheckArgs) bool {
 	return b.State == api.BountyChecking && b.lease == check.Lease
 }
 
-// Check passes a delivery on to the requester, or opens the bounty again.
+// Check runs a delivery against its site. One that passes goes to the requester. If it fails, the bounty opens again.
 func (s *Checker) Check(ctx context.Context, job *river.Job[CheckArgs]) error {
 	b, err := read(ctx, s.store.db, job.Args.Bounty, "")
 	if err != nil || !b.awaits(job.Args) {
@@ -64,7 +65,7 @@ func (s *Checker) Check(ctx context.Context, job *river.Job[CheckArgs]) error {
 	if err != nil {
 		return fmt.Errorf("read the delivery of bounty %s: %w", b.ID, err)
 	}
-	v := s.try(ctx, b, offered)
+	v := s.runDelivery(ctx, b, offered)
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -82,21 +83,23 @@ func (s *Checker) Check(ctx context.Context, job *river.Job[CheckArgs]) error {
 			return err
 		}
 		c.Fit, c.trials = v.fit, v.trials
-		return c.become(ctx, api.BountyDelivered, c.after(c.rules.Silence()), "The delivery passed the publish gate and the hidden inputs. "+v.fit.Meaning())
+		note := "The delivery passed the publish gate and the hidden inputs. " + v.fit.Meaning()
+		return c.moveTo(ctx, api.BountyDelivered, c.after(c.rules.Silence()), note)
 	})
 	return err
 }
 
-// try runs the validators' input too. Otherwise a requester could plant dummies
-// with no answer, win the dispute, and have the skill for the rejection fee.
-func (s *Checker) try(ctx context.Context, b bounty, offered *skill.Skill) finding {
+// runDelivery runs the delivered skill with its example and with both hidden inputs, including the one that validators
+// would replay. If that one were left out, a requester could plant a dummy input that has no answer, win the dispute,
+// and get the skill for just the rejection fee.
+func (s *Checker) runDelivery(ctx context.Context, b bounty, offered *skill.Skill) finding {
 	ctx, cancel := context.WithTimeout(ctx, checkTime)
 	defer cancel()
 	gate := s.prober.Gate(ctx, offered, b.Examples[b.example])
 	if gate.Status != verify.Passed {
 		return finding{Verdict: gate}
 	}
-	example, follows := verify.NewBaseline(gate.Answer, gate.Answer), false
+	example, dependsOnInput := verify.NewBaseline(gate.Answer, gate.Answer), false
 	var hidden []json.RawMessage
 	for _, inputs := range b.hidden {
 		v := s.prober.Probe(ctx, offered, inputs)
@@ -105,9 +108,9 @@ func (s *Checker) try(ctx context.Context, b bounty, offered *skill.Skill) findi
 			v.Reason = "the skill works for the example, and not for an input that is hidden"
 			return finding{Verdict: v}
 		}
-		hidden, follows = append(hidden, v.Answer), follows || !example.Same(v.Answer)
+		hidden, dependsOnInput = append(hidden, v.Answer), dependsOnInput || !example.Same(v.Answer)
 	}
-	if !follows {
+	if !dependsOnInput {
 		const reason = "the hidden inputs get the same answer as the example"
 		return finding{Verdict: verify.Verdict{Status: verify.Failed, Code: verify.CodeInputIgnored, Reason: reason}}
 	}

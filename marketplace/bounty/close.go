@@ -12,10 +12,14 @@ import (
 	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
-// close gives the fee to the worker or back to the requester.
+// close ends the bounty. It pays the fee to the worker or returns it to the requester, and pays the validators of any
+// dispute.
 func (c *change) close(ctx context.Context, state api.BountyState, note string) error {
 	escrow := accounts.Escrow.Of(c.requester)
-	entry := ledger.Entry{Key: accounts.BountyClose.Key(c.ID), Kind: Refunds, Postings: []ledger.Posting{{From: escrow, To: accounts.Balance.Of(c.requester), Amount: c.Fee}}}
+	entry := ledger.Entry{
+		Key: accounts.BountyClose.Key(c.ID), Kind: Refunds,
+		Postings: []ledger.Posting{{From: escrow, To: accounts.Balance.Of(c.requester), Amount: c.Fee}},
+	}
 	var listAt *time.Time
 	if state == api.BountyPaid {
 		worker, err := chain.ParseAddress(c.Worker)
@@ -32,19 +36,20 @@ func (c *change) close(ctx context.Context, state api.BountyState, note string) 
 		if c.rejected {
 			wages = append(wages, ledger.Posting{From: escrow, To: accounts.Reserve, Amount: c.RejectionFee - total})
 		} else {
-			// Nobody paid for this dispute. Its wages come out of the fee whoever wins, so they favour neither verdict.
+			// The requester stayed silent, so there is no rejection fee to pay the validators from. Their wages come
+			// out of the bounty's fee whichever party wins, so that neither verdict pays them better.
 			entry.Postings[0].Amount -= total
 		}
 		entry.Postings = accounts.Postings(append(entry.Postings, wages...)...)
 	}
 	c.closedAt = &c.now
-	if err := c.become(ctx, state, listAt, note); err != nil {
+	if err := c.moveTo(ctx, state, listAt, note); err != nil {
 		return err
 	}
 	return ledger.Post(ctx, c.tx, entry)
 }
 
-// wages give each validator that spoke a third of the rejection fee, whatever it said.
+// wages pays a third of the rejection fee to each validator that gave a verdict, whichever verdict it was.
 func (c *change) wages(ctx context.Context, escrow ledger.Account) (postings []ledger.Posting, total usdc.Amount, _ error) {
 	verdicts, err := verdictsOn(ctx, c.tx, c.ID)
 	if err != nil {
@@ -59,7 +64,8 @@ func (c *change) wages(ctx context.Context, escrow ledger.Account) (postings []l
 		if err != nil {
 			return nil, 0, fmt.Errorf("pay a validator of bounty %s: %w", c.ID, err)
 		}
-		postings, total = append(postings, ledger.Posting{From: escrow, To: accounts.Earnings.Of(validator), Amount: wage}), total+wage
+		postings = append(postings, ledger.Posting{From: escrow, To: accounts.Earnings.Of(validator), Amount: wage})
+		total += wage
 	}
 	return postings, total, nil
 }

@@ -16,7 +16,8 @@ import (
 	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
-// Deliver takes a skill from the holder of the lease, and has it checked. A refusal leaves the lease standing.
+// Deliver takes a skill from the worker that holds the lease, and queues its check. If the skill is refused here, the
+// worker keeps the lease and can deliver again.
 func (w *Workers) Deliver(ctx context.Context, wallet chain.Address, id string, delivery api.Delivery) (api.Lease, error) {
 	b, err := read(ctx, w.store.db, id, "")
 	if err != nil {
@@ -53,7 +54,9 @@ func (w *Workers) Deliver(ctx context.Context, wallet chain.Address, id string, 
 
 func outcomeRoute(s *skill.Skill) string { return s.Steps[len(s.Steps)-1].Route().Key() }
 
-func (w *Workers) vetDelivery(ctx context.Context, wallet chain.Address, b bounty, delivery api.Delivery) (*skill.Skill, error) {
+func (w *Workers) vetDelivery(
+	ctx context.Context, wallet chain.Address, b bounty, delivery api.Delivery,
+) (*skill.Skill, error) {
 	offered, err := skill.Parse([]byte(delivery.YAML))
 	switch {
 	case err != nil:
@@ -71,14 +74,16 @@ func (w *Workers) vetDelivery(ctx context.Context, wallet chain.Address, b bount
 	if slices.ContainsFunc(names, func(name string) bool { return !dependsOn(offered, name) }) {
 		return nil, fault.Invalid.Errorf("the skill must require and use the bounty's inputs, %q", names)
 	}
-	// That site could be the worker's, which would then see the hidden inputs and the real ones.
+	// The other site could be the worker's own. It would then see the hidden inputs, and later the requester's real
+	// ones.
 	if scan.InvolvesOtherSite(offered) {
 		return nil, fault.Invalid.Errorf("a delivery neither calls another site, nor gives its own an address on one")
 	}
 	return offered, w.publisher.Vet(ctx, wallet, api.PublishRequest{YAML: delivery.YAML, Probe: b.Examples[delivery.Example]})
 }
 
-// dependsOn is stricter than the publish gate, which does not try an input that has a default.
+// dependsOn reports whether s requires the input, and sends it or filters by it. The publish gate alone is not enough,
+// since it does not vary an input that has a default.
 func dependsOn(s *skill.Skill, name string) bool {
 	filters, sent := s.Outcome.From.Where, false
 	for _, step := range s.Steps {
@@ -88,7 +93,9 @@ func dependsOn(s *skill.Skill, name string) bool {
 		}
 	}
 	picks := slices.ContainsFunc(filters, func(m skill.Match) bool {
-		return slices.ContainsFunc(template.Refs(m.Value), func(ref template.Ref) bool { return ref.Scope == template.Input && ref.Name == name })
+		return slices.ContainsFunc(template.Refs(m.Value), func(ref template.Ref) bool {
+			return ref.Scope == template.Input && ref.Name == name
+		})
 	})
 	return (sent || picks) && slices.ContainsFunc(s.Inputs, func(in skill.Input) bool { return in.Name == name && in.Required })
 }

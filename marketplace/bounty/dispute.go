@@ -17,6 +17,7 @@ import (
 )
 
 const (
+	// seats is how many validators judge a dispute.
 	seats    = 3
 	majority = seats/2 + 1
 )
@@ -33,14 +34,14 @@ func (r *Requesters) rejectable(ctx context.Context, id string) (bounty, error) 
 	case err != nil:
 		return b, err
 	case b.State != api.BountyDelivered:
-		return b, b.notIn("only a delivery that waits for its requester can be rejected")
+		return b, b.wrongState("only a delivery that waits for its requester can be rejected")
 	case !r.store.now().Before(*b.DueAt):
 		return b, fault.Conflict.Errorf("the time to reject this delivery is over")
 	}
 	return b, nil
 }
 
-// Reject is the sale that opens a dispute.
+// Reject returns the sale in which a requester pays the rejection fee, and so opens a dispute.
 func (r *Requesters) Reject(ctx context.Context, purchase gate.Purchase, id string) (sales.Sale, error) {
 	b, err := r.rejectable(ctx, id)
 	if err == nil {
@@ -66,20 +67,22 @@ func (r *Requesters) Reject(ctx context.Context, purchase gate.Purchase, id stri
 	}, err
 }
 
-// dispute draws among the validators that are no party, and have at least the fee to lose.
+// dispute draws validators at random, from those that are neither requester nor worker and have staked at least the
+// bounty's fee. If there are too few, it refers the bounty to an admin.
 func (c *change) dispute(ctx context.Context, why string) error {
 	drawn, err := c.tx.Exec(ctx, `
 		WITH drawn AS MATERIALIZED (
-			SELECT wallet FROM validators WHERE leaving_at IS NULL AND stake >= $2 AND wallet NOT IN ($3, $4) ORDER BY gen_random_uuid() LIMIT $5)
+			SELECT wallet FROM validators WHERE leaving_at IS NULL AND stake >= $2 AND wallet NOT IN ($3, $4)
+			ORDER BY gen_random_uuid() LIMIT $5)
 		INSERT INTO verdicts (bounty, validator) SELECT $1, wallet FROM drawn WHERE (SELECT count(*) FROM drawn) = $5`,
 		c.ID, max(c.Fee, c.rules.LowestStake), c.requester.String(), c.Worker, seats)
 	if err != nil {
 		return fmt.Errorf("draw validators for bounty %s: %w", c.ID, err)
 	}
 	if drawn.RowsAffected() == 0 {
-		return c.become(ctx, api.BountyReferred, nil, why+" There are too few validators, so an admin decides.")
+		return c.moveTo(ctx, api.BountyReferred, nil, why+" There are too few validators, so an admin decides.")
 	}
-	return c.become(ctx, api.BountyDisputed, c.after(c.rules.VerdictTime()), why+" Three validators were drawn.")
+	return c.moveTo(ctx, api.BountyDisputed, c.after(c.rules.VerdictTime()), why+" Three validators were drawn.")
 }
 
 // ErrNotLookedAt refuses a verdict of "works" that rests on a replay alone, where the validator must read the answers.
@@ -109,19 +112,21 @@ func (s *Validators) Attest(ctx context.Context, wallet chain.Address, id string
 		case own.Works != nil:
 			return fault.Conflict.Errorf("this wallet has signed the other verdict")
 		case c.State != api.BountyDisputed:
-			return c.notIn("the time for verdicts is over")
-		case !c.counts(a.Works, a.Looked):
+			return c.wrongState("the time for verdicts is over")
+		case !c.hasEvidence(a.Works, a.Looked):
 			return ErrNotLookedAt
 		}
 		if err := c.record(ctx, s.signatures, wallet, a); err != nil || silent > 0 {
 			return err
 		}
-		return c.count(ctx)
+		return c.countVerdicts(ctx)
 	})
 }
 
-// counts reports whether a verdict has the evidence that it needs. That a skill has an answer does not show that it is the right one.
-func (b bounty) counts(works, looked bool) bool { return !works || looked || b.Fit == api.FitMet }
+// hasEvidence reports whether a verdict may count. "Fails" always does. "Works" needs more than a replay, since getting
+// an answer does not show that it is the right one: either the validator has read the answer, or the delivery met the
+// requester's expected texts.
+func (b bounty) hasEvidence(works, looked bool) bool { return !works || looked || b.Fit == api.FitMet }
 
 func (c *change) record(ctx context.Context, signatures chain.Verifier, wallet chain.Address, a api.Attestation) error {
 	source, err := c.deliveredSource()
@@ -138,19 +143,21 @@ func (c *change) record(ctx context.Context, signatures chain.Verifier, wallet c
 	}
 	tag, err := c.tx.Exec(ctx, `
 		UPDATE verdicts SET works = $3, signature = $4, looked = $6
-		WHERE bounty = $1 AND validator = $2 AND (SELECT stake FROM validators WHERE wallet = $2) >= $5`, c.ID, wallet.String(), a.Works, a.Signature, c.Fee, a.Looked)
+		WHERE bounty = $1 AND validator = $2 AND (SELECT stake FROM validators WHERE wallet = $2) >= $5`,
+		c.ID, wallet.String(), a.Works, a.Signature, c.Fee, a.Looked)
 	if err == nil && tag.RowsAffected() == 0 {
 		return fault.Forbidden.Errorf("this wallet's stake is now below the bounty's fee")
 	}
 	return err
 }
 
-// count ends the validators' turn.
-func (c *change) count(ctx context.Context) error {
+// countVerdicts closes the bounty as the majority of validators decided. With no majority, it refers the bounty to an
+// admin.
+func (c *change) countVerdicts(ctx context.Context) error {
 	verdicts, err := verdictsOn(ctx, c.tx, c.ID)
 	votes := map[bool]int{}
 	for _, v := range verdicts {
-		if v.Works != nil && c.counts(*v.Works, v.Looked) {
+		if v.Works != nil && c.hasEvidence(*v.Works, v.Looked) {
 			votes[*v.Works]++
 		}
 	}
@@ -162,12 +169,14 @@ func (c *change) count(ctx context.Context) error {
 	case votes[false] >= majority:
 		return c.close(ctx, api.BountyRefunded, fmt.Sprintf("%d of %d validators found that the skill fails.", votes[false], seats))
 	default:
-		return c.become(ctx, api.BountyReferred, nil, "The validators gave no majority in time, so an admin decides.")
+		return c.moveTo(ctx, api.BountyReferred, nil, "The validators gave no majority in time, so an admin decides.")
 	}
 }
 
 func verdictsOn(ctx context.Context, db ledger.Querier, id string) ([]api.Verdict, error) {
-	rows, _ := db.Query(ctx, `SELECT validator, works, looked, '', coalesce(signature, ''), slashed FROM verdicts WHERE bounty = $1 ORDER BY validator`, id)
+	rows, _ := db.Query(ctx, `
+		SELECT validator, works, looked, '', coalesce(signature, ''), slashed FROM verdicts
+		WHERE bounty = $1 ORDER BY validator`, id)
 	verdicts, err := pgx.CollectRows(rows, pgx.RowToStructByPos[api.Verdict])
 	if err != nil {
 		return nil, fmt.Errorf("read the verdicts on bounty %s: %w", id, err)

@@ -16,28 +16,35 @@ import (
 	"github.com/wayfare-market/wayfare/verify/expect"
 )
 
-// checkExpected refuses expected texts that a skill for some other task would meet as easily.
+// checkExpected validates the texts that the requester expects in the answers. It refuses texts that would prove
+// nothing, because a skill for some other task would contain them just as easily.
 func checkExpected(page *skill.Skill, request api.BountyRequest) error {
 	if len(request.Expected) == 0 {
 		return nil
 	}
 	if len(request.Expected) != len(request.Dummies) {
-		return fault.Invalid.Errorf("give one expected text for each of the %d dummies, not %d", len(request.Dummies), len(request.Expected))
+		return fault.Invalid.Errorf("give one expected text for each of the %d dummies, not %d",
+			len(request.Dummies), len(request.Expected))
 	}
 	for i, text := range request.Expected {
 		if !isLine(text) || expect.Blank(text) {
 			return fault.Invalid.Errorf("expected text %d must be a line of up to %d bytes, with a word or a number", i+1, maxTextBytes)
 		}
-		if slices.ContainsFunc(slices.Collect(maps.Values(request.Dummies[i])), func(input string) bool { return expect.In(input, text) }) {
-			return fault.Invalid.Errorf("expected text %d only repeats its dummy, as any search would; give something that only the right answer holds", i+1)
+		inputs := slices.Collect(maps.Values(request.Dummies[i]))
+		if slices.ContainsFunc(inputs, func(input string) bool { return expect.In(input, text) }) {
+			return fault.Invalid.Errorf("expected text %d only repeats its dummy, as any search would; "+
+				"give something that only the right answer holds", i+1)
 		}
 		if errs, _ := scan.Skill(page, map[string]string{page.Inputs[0].Name: text}); len(errs) > 0 {
-			return fault.Invalid.Errorf("a bounty is public, and with expected text %d it would not be safe to publish: %s", i+1, strings.Join(errs, "; "))
+			return fault.Invalid.Errorf("a bounty is public, and with expected text %d it would not be safe to publish: %s",
+				i+1, strings.Join(errs, "; "))
 		}
 	}
 	first := request.Expected[0]
-	if !slices.ContainsFunc(request.Expected, func(text string) bool { return !expect.In(text, first) || !expect.In(first, text) }) {
-		return fault.Invalid.Errorf("the expected texts are all the same, so a page's heading would meet them; choose dummies whose answers differ")
+	differs := func(text string) bool { return !expect.In(text, first) || !expect.In(first, text) }
+	if !slices.ContainsFunc(request.Expected, differs) {
+		return fault.Invalid.Errorf("the expected texts are all the same, so a page's heading would meet them; " +
+			"choose dummies whose answers differ")
 	}
 	return nil
 }
@@ -51,10 +58,16 @@ type finding struct {
 
 const codeUnexpected = "unexpected_answer"
 
-// judgeFit is given the answers to the delivery's example and the hidden inputs, and runs the other examples itself.
-// Missing a public text fails the check, since the worker could see that. A hidden one may be wrong or out of date,
-// so missing it leaves the decision to somebody who looks.
-func judgeFit(ctx context.Context, prober *verify.Prober, b bounty, offered *skill.Skill, example json.RawMessage, hidden []json.RawMessage) finding {
+// judgeFit compares the delivery's answers with the expected texts. It is given the answers for the delivery's own
+// example and for the hidden inputs, and runs the other examples itself.
+//
+// An answer that lacks a public expected text fails the check, since the worker could have seen that. A hidden text may
+// be wrong or out of date without the worker knowing, so missing one only marks the fit as missed, and the requester or
+// the validators then decide.
+func judgeFit(
+	ctx context.Context, prober *verify.Prober, b bounty, offered *skill.Skill,
+	example json.RawMessage, hidden []json.RawMessage,
+) finding {
 	f := finding{Verdict: verify.Verdict{Status: verify.Passed}, fit: api.FitUnproven}
 	f.trials = []api.Trial{trialOf(b.Examples, b.Expected, b.example, example)}
 	for i, answer := range hidden {

@@ -26,11 +26,13 @@ type Workers struct {
 }
 
 const (
-	// maxTries bounds what one worker can find out about the hidden inputs.
+	// maxTries is how many leases one worker gets on a bounty. Each failed check tells it a little about the hidden
+	// inputs.
 	maxTries = 2
-	// freeMisses leases in a row may come to nothing before a worker waits.
+	// freeMisses is how many leases in a row may end without a good delivery before the worker must wait for another.
 	freeMisses = 2
-	memory     = 24 * time.Hour
+	// missWindow is how long such a lease counts against its worker, and also the longest wait.
+	missWindow = 24 * time.Hour
 )
 
 var (
@@ -39,14 +41,16 @@ var (
 	errNoLease    = fault.Conflict.Errorf("this wallet does not have the bounty's lease: it ran out, or was never taken")
 )
 
-// TakeLease gives wallet the bounty's site, or returns the lease that it has. Either way the site must still admit agents.
+// TakeLease gives wallet the lease on the bounty and its site, or returns the lease that wallet already has. In both
+// cases it first checks that the site still admits agents.
 func (w *Workers) TakeLease(ctx context.Context, wallet chain.Address, id string) (api.Lease, error) {
 	b, err := read(ctx, w.store.db, id, "")
 	if err == nil {
-		err = w.requireWelcome(ctx, b)
+		err = w.requireAgentsAllowed(ctx, b)
 	}
 	if err == nil {
-		// Either may stand in the way until the next tick.
+		// An expired lease on this site, or of this wallet, would block the new one until the Scheduler next runs. End
+		// it now.
 		err = w.store.advance(ctx, w.jobs, `state IN ('leased', 'checking') AND (site = $2 OR worker = $3)`, b.Site, wallet.String())
 	}
 	if err == nil {
@@ -66,15 +70,15 @@ func (w *Workers) TakeLease(ctx context.Context, wallet chain.Address, id string
 	return w.Lease(ctx, wallet, id)
 }
 
-func (w *Workers) requireWelcome(ctx context.Context, b bounty) error {
+func (w *Workers) requireAgentsAllowed(ctx context.Context, b bounty) error {
 	if b.State != api.BountyOpen && b.State != api.BountyLeased && b.State != api.BountyChecking {
-		return b.notIn("only an open bounty can be leased")
+		return b.wrongState("only an open bounty can be leased")
 	}
 	start := api.StartURL(b.URL, b.Examples[0])
 	if err := sites.RequireListed(ctx, w.store.db, start); err != nil {
 		return err
 	}
-	return turnedAway(w.prober.Allows(ctx, start))
+	return requireOpenSite(w.prober.Allows(ctx, start))
 }
 
 func (c *change) takeLease(ctx context.Context, wallet chain.Address) error {
@@ -86,18 +90,20 @@ func (c *change) takeLease(ctx context.Context, wallet chain.Address) error {
 	case c.State == api.BountyLeased || c.State == api.BountyChecking:
 		return errSiteLeased
 	case c.State != api.BountyOpen:
-		return c.notIn("only an open bounty can be leased")
+		return c.wrongState("only an open bounty can be leased")
 	}
-	if err := c.requireGoodStanding(ctx, wallet); err != nil {
+	if err := c.requireGoodRecord(ctx, wallet); err != nil {
 		return err
 	}
 	until := c.after(min(c.rules.Lease(), c.Deadline.Sub(c.now)))
 	c.lease, c.Worker = c.lease+1, wallet.String()
-	if err := c.become(ctx, api.BountyLeased, until, "A worker took the lease."); err != nil {
+	if err := c.moveTo(ctx, api.BountyLeased, until, "A worker took the lease."); err != nil {
 		return err
 	}
-	// The clock is read again, since the statement above may have waited for the site's last lease to end.
-	_, err := c.tx.Exec(ctx, `INSERT INTO bounty_leases (bounty, number, worker, started_at, until) VALUES ($1, $2, $3, $4, $5)`, c.ID, c.lease, c.Worker, c.clock(), until)
+	// Read the clock again. Saving the bounty may have waited for the site's previous lease to end, and the two leases
+	// must not appear to overlap.
+	_, err := c.tx.Exec(ctx, `INSERT INTO bounty_leases (bounty, number, worker, started_at, until) VALUES ($1, $2, $3, $4, $5)`,
+		c.ID, c.lease, c.Worker, c.clock(), until)
 	return err
 }
 
@@ -105,7 +111,9 @@ func (b bounty) heldBy(wallet chain.Address) bool {
 	return b.State == api.BountyLeased && b.Worker == wallet.String()
 }
 
-func (c *change) requireGoodStanding(ctx context.Context, wallet chain.Address) error {
+// requireGoodRecord refuses a worker that has used up its tries on this bounty, or whose latest leases keep coming to
+// nothing.
+func (c *change) requireGoodRecord(ctx context.Context, wallet chain.Address) error {
 	var tries, misses int
 	var held time.Duration
 	var last time.Time
@@ -113,22 +121,25 @@ func (c *change) requireGoodStanding(ctx context.Context, wallet chain.Address) 
 		SELECT (SELECT count(*) FROM bounty_leases WHERE bounty = $2 AND worker = $1),
 			count(*), coalesce(sum(ended_at - started_at), '0'), coalesce(max(ended_at), $3)
 		FROM bounty_leases WHERE worker = $1 AND state IN ('failed', 'released', 'expired')
-			AND started_at > coalesce((SELECT max(started_at) FROM bounty_leases WHERE worker = $1 AND state = 'passed' AND started_at > $3), $3)`,
-		wallet.String(), c.ID, c.now.Add(-memory)).Scan(&tries, &misses, &held, &last); err != nil {
+			AND started_at > coalesce(
+				(SELECT max(started_at) FROM bounty_leases WHERE worker = $1 AND state = 'passed' AND started_at > $3), $3)`,
+		wallet.String(), c.ID, c.now.Add(-missWindow)).Scan(&tries, &misses, &held, &last); err != nil {
 		return fmt.Errorf("read a worker's leases: %w", err)
 	}
 	if tries >= maxTries {
 		return fault.Forbidden.Errorf("this wallet has tried this bounty %d times, which is the most", tries)
 	}
 	if left := last.Add(waitAfter(misses, held)).Sub(c.now); misses > freeMisses && left > 0 {
-		return fault.RateLimited.Errorf("this wallet's last %d leases came to nothing, so it must wait %s for another", misses, left.Round(time.Second))
+		return fault.RateLimited.Errorf("this wallet's last %d leases came to nothing, so it must wait %s for another",
+			misses, left.Round(time.Second))
 	}
 	return nil
 }
 
-// waitAfter grows with the time for which others were kept out, so giving up early costs little.
+// waitAfter is how long a worker waits after its misses. The wait grows with the time for which its leases kept other
+// workers out, so releasing a lease early costs little.
 func waitAfter(misses int, held time.Duration) time.Duration {
-	return min(max(time.Duration(misses)*held, time.Minute), memory)
+	return min(max(time.Duration(misses)*held, time.Minute), missWindow)
 }
 
 // ReleaseLease leaves the bounty to other workers.
@@ -144,12 +155,14 @@ func (w *Workers) ReleaseLease(ctx context.Context, wallet chain.Address, id str
 	return w.Lease(ctx, wallet, id)
 }
 
-// Lease returns wallet's latest on a bounty.
+// Lease returns wallet's latest lease on a bounty.
 func (w *Workers) Lease(ctx context.Context, wallet chain.Address, id string) (lease api.Lease, err error) {
 	err = w.store.db.QueryRow(ctx, `
 		SELECT `+publicColumns+`, lease_state, until, reason FROM bounties, LATERAL (
-			SELECT state AS lease_state, until, reason FROM bounty_leases l WHERE bounty = id AND l.worker = $2 ORDER BY number DESC LIMIT 1) latest
-		WHERE id = $1`, id, wallet.String()).Scan(append(publicFields(&lease.Bounty), &lease.State, &lease.EndsAt, &lease.Reason)...)
+			SELECT state AS lease_state, until, reason FROM bounty_leases l WHERE bounty = id AND l.worker = $2
+			ORDER BY number DESC LIMIT 1) latest
+		WHERE id = $1`, id, wallet.String()).
+		Scan(append(publicFields(&lease.Bounty), &lease.State, &lease.EndsAt, &lease.Reason)...)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return lease, fault.NotFound.Errorf("this wallet has had no lease on such a bounty")
 	}

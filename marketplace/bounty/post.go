@@ -23,41 +23,42 @@ import (
 
 const (
 	hiddenInputs = 2
-	// A fee comes back, so only this keeps a wallet from filling the board.
+	// A requester can cancel and get its fee back, so only this limit keeps a wallet from filling the board.
 	maxOpenPerWallet = 100
 	day              = 24 * 60 * 60
 )
 
-// Vet refuses what can be refused before it is paid for. It calls no site.
+// Vet makes the checks on a request that need no call to the site, so that a bad one is refused before it is paid for.
 func (r *Requesters) Vet(ctx context.Context, request api.BountyRequest) error {
 	_, _, err := r.vet(ctx, request)
 	return err
 }
 
-func (r *Requesters) vet(ctx context.Context, request api.BountyRequest) (t *skill.Skill, rules policy.Bounties, err error) {
+func (r *Requesters) vet(ctx context.Context, request api.BountyRequest) (page *skill.Skill, rules policy.Bounties, err error) {
 	current, err := r.store.policy.Current(ctx)
 	switch rules = current.Bounties; {
 	case err != nil:
-		return t, rules, err
+		return page, rules, err
 	case request.Fee < rules.LowestFee || request.Fee > rules.HighestFee:
-		return t, rules, fault.Invalid.Errorf("a bounty's fee is from %s to %s, not %s", rules.LowestFee, rules.HighestFee, request.Fee)
+		return page, rules, fault.Invalid.Errorf("a bounty's fee is from %s to %s, not %s", rules.LowestFee, rules.HighestFee, request.Fee)
 	case request.OpenSeconds < 0 || request.OpenSeconds > 30*day:
-		return t, rules, fault.Invalid.Errorf("a bounty is open for up to 30 days")
+		return page, rules, fault.Invalid.Errorf("a bounty is open for up to 30 days")
 	}
-	if t, err = firstPage(request); err != nil {
-		return t, rules, err
+	if page, err = firstPage(request); err != nil {
+		return page, rules, err
 	}
-	return t, rules, sites.RequireListed(ctx, r.store.db, t.Origins()...)
+	return page, rules, sites.RequireListed(ctx, r.store.db, page.Origins()...)
 }
 
-// Post is the sale that opens a bounty. It first visits the site as a guest.
+// Post returns the sale that puts the fee in escrow and opens the bounty. It first fetches the bounty's page as a
+// guest, to see that the site admits agents.
 func (r *Requesters) Post(ctx context.Context, purchase gate.Purchase, request api.BountyRequest) (api.Bounty, sales.Sale, error) {
-	t, rules, err := r.vet(ctx, request)
+	page, rules, err := r.vet(ctx, request)
 	if err == nil {
-		err = r.requireRoom(ctx, purchase)
+		err = r.requireUnderOpenLimit(ctx, purchase)
 	}
 	if err == nil {
-		err = turnedAway(r.prober.Probe(ctx, t, nil))
+		err = requireOpenSite(r.prober.Probe(ctx, page, nil))
 	}
 	if err != nil {
 		return api.Bounty{}, sales.Sale{}, err
@@ -67,7 +68,7 @@ func (r *Requesters) Post(ctx context.Context, purchase gate.Purchase, request a
 	now := r.store.now()
 	deadline := now.Add(time.Duration(cmp.Or(request.OpenSeconds, day)) * time.Second)
 	b := api.Bounty{
-		ID: purchase.ID, Site: t.Site, URL: request.URL, Intent: t.Description,
+		ID: purchase.ID, Site: page.Site, URL: request.URL, Intent: page.Description,
 		Examples: dummies[hiddenInputs:], Expected: expected[len(hiddenExpected):],
 		Fee: purchase.Amount, RejectionFee: max(purchase.Amount.Portion(rules.RejectionBPS, 10_000), 1),
 		State: api.BountyOpen, PostedAt: now, Deadline: deadline, DueAt: &deadline,
@@ -77,12 +78,12 @@ func (r *Requesters) Post(ctx context.Context, purchase gate.Purchase, request a
 		Record: func(ctx context.Context, tx pgx.Tx) error {
 			_, err := tx.Exec(ctx, `
 				WITH posted AS (
-					INSERT INTO bounties (id, requester, site, url, intent, examples, hidden, fee, rejection_fee, posted_at, state, deadline, due_at,
-						expected, hidden_expected)
+					INSERT INTO bounties (id, requester, site, url, intent, examples, hidden, fee, rejection_fee, posted_at,
+						state, deadline, due_at, expected, hidden_expected)
 					VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, 'open', $11, $11, $12, $13))
 				INSERT INTO bounty_events (bounty, at, state, worker, note) VALUES ($1, $10, 'open', '', 'The fee is in escrow.')`,
-				b.ID, purchase.Payer.String(), b.Site, b.URL, b.Intent, b.Examples, dummies[:hiddenInputs], b.Fee, b.RejectionFee, now, deadline,
-				b.Expected, hiddenExpected)
+				b.ID, purchase.Payer.String(), b.Site, b.URL, b.Intent, b.Examples, dummies[:hiddenInputs],
+				b.Fee, b.RejectionFee, now, deadline, b.Expected, hiddenExpected)
 			return err
 		},
 	}, nil
@@ -99,9 +100,10 @@ func shuffled(request api.BountyRequest) (dummies []map[string]string, expected 
 	return dummies, expected
 }
 
-func (r *Requesters) requireRoom(ctx context.Context, purchase gate.Purchase) error {
+func (r *Requesters) requireUnderOpenLimit(ctx context.Context, purchase gate.Purchase) error {
 	var open int
-	if err := r.store.db.QueryRow(ctx, `SELECT count(*) FROM bounties WHERE requester = $1 AND state = 'open'`, purchase.Payer.String()).Scan(&open); err != nil {
+	if err := r.store.db.QueryRow(ctx, `SELECT count(*) FROM bounties WHERE requester = $1 AND state = 'open'`,
+		purchase.Payer.String()).Scan(&open); err != nil {
 		return fmt.Errorf("count a wallet's bounties: %w", err)
 	}
 	if open >= maxOpenPerWallet {
@@ -110,9 +112,9 @@ func (r *Requesters) requireRoom(ctx context.Context, purchase gate.Purchase) er
 	return nil
 }
 
-// turnedAway refuses a site that does not want agents, or shows a guest nothing.
-// Any other failure may be that of a page which only a browser can draw.
-func turnedAway(v verify.Verdict) error {
+// requireOpenSite refuses a site that does not want agents, needs a login or does not answer. It lets any other failure
+// through, since the page may just need a browser to draw it.
+func requireOpenSite(v verify.Verdict) error {
 	switch v.Code {
 	case replay.CodeLoginRequired, replay.CodeUnauthorized:
 		return fault.Forbidden.Errorf("the page asks for a login, and no stranger learns a site behind one")

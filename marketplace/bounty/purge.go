@@ -7,7 +7,8 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// EraseDelivery removes a closed bounty's delivered skill, and all that the market noted of its worker's tries.
+// EraseDelivery removes a closed bounty's delivered skill, its trials, and the reasons why its worker's earlier
+// deliveries failed. It keeps the skill's digest, which the validators' verdicts are signed over.
 func EraseDelivery(ctx context.Context, tx pgx.Tx, id string) error {
 	b, err := read(ctx, tx, id, `FOR NO KEY UPDATE`)
 	if err != nil {

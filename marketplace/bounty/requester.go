@@ -16,7 +16,8 @@ type Requesters struct {
 	prober *verify.Prober
 }
 
-// Cancel refunds a bounty that is open. During a lease it brings the deadline forward, so that no other lease follows.
+// Cancel refunds an open bounty. If a worker holds the lease, that worker may still deliver: Cancel then only moves the
+// deadline to now, so that no other lease follows.
 func (r *Requesters) Cancel(ctx context.Context, wallet chain.Address, id string) (api.Bounty, error) {
 	return r.store.change(ctx, id, func(c *change) error {
 		underWay := c.State == api.BountyLeased || c.State == api.BountyChecking
@@ -29,9 +30,9 @@ func (r *Requesters) Cancel(ctx context.Context, wallet chain.Address, id string
 			return c.close(ctx, api.BountyRefunded, "The requester cancelled it.")
 		case underWay:
 			c.Deadline = c.now
-			return c.become(ctx, c.State, c.DueAt, "The requester cancelled it, and only this worker may still deliver.")
+			return c.moveTo(ctx, c.State, c.DueAt, "The requester cancelled it, and only this worker may still deliver.")
 		default:
-			return c.notIn("only a bounty with no delivery can be cancelled")
+			return c.wrongState("only a bounty with no delivery can be cancelled")
 		}
 	})
 }
@@ -44,9 +45,10 @@ func (r *Requesters) Delivered(ctx context.Context, wallet chain.Address, id str
 		return api.Source{}, err
 	}
 	if b.Fit == api.FitMissed && b.State != api.BountyPaid {
-		return api.Source{}, b.notIn("a delivery that missed an expected answer is handed over only once its worker is paid")
+		return api.Source{}, b.wrongState("a delivery that missed an expected answer is handed over only once its worker is paid")
 	}
-	// Before payment a requester may only be looking, and keep nothing.
+	// The delivery counts as collected only once it is paid for. Before that, the requester may be looking at it
+	// without keeping a copy.
 	if _, err := r.store.db.Exec(ctx, `UPDATE bounties SET fetched = true, collected = collected OR $2 WHERE id = $1`,
 		id, b.State == api.BountyPaid); err != nil {
 		return api.Source{}, fmt.Errorf("note that the delivery of bounty %s was fetched: %w", id, err)
@@ -63,26 +65,28 @@ func (r *Requesters) Trials(ctx context.Context, wallet chain.Address, id string
 	return api.Trials{Trials: b.trials}, nil
 }
 
-// deliveryFor returns a bounty of requester's whose delivery has passed, and was not refunded.
+// deliveryFor returns requester's bounty, if it has a delivery that passed the market's check and the bounty was not
+// refunded.
 func deliveryFor(ctx context.Context, db ledger.Querier, requester chain.Address, id string) (bounty, error) {
 	b, err := read(ctx, db, id, "")
 	if err == nil {
 		err = b.requireRequester(requester)
 	}
 	if err == nil && (b.source == nil || b.State == api.BountyChecking || b.State == api.BountyRefunded) {
-		err = b.notIn("there is no delivery to fetch")
+		err = b.wrongState("there is no delivery to fetch")
 	}
 	return b, err
 }
 
-// Accept pays the worker, on the requester's word that the delivery fits. It also ends a dispute, once the validators' turn is over.
+// Accept pays the worker, on the requester's word that the delivery does the task. It can also end a dispute that was
+// referred to an admin.
 func (r *Requesters) Accept(ctx context.Context, wallet chain.Address, id string) (api.Bounty, error) {
 	return r.store.change(ctx, id, func(c *change) error {
 		if err := c.requireRequester(wallet); err != nil {
 			return err
 		}
 		if c.State != api.BountyDelivered && c.State != api.BountyReferred && c.State != api.BountyPaid {
-			return c.notIn("only a delivery can be accepted")
+			return c.wrongState("only a delivery can be accepted")
 		}
 		if _, err := c.tx.Exec(ctx, `UPDATE bounties SET collected = true WHERE id = $1 AND fetched`, id); err != nil {
 			return fmt.Errorf("note that the delivery of bounty %s was collected: %w", id, err)

@@ -23,45 +23,48 @@ const (
 	maxTextBytes           = 500
 )
 
-// firstPage returns a skill that reads the page where a bounty's task starts, so that a bounty is scanned and probed as a skill is.
-func firstPage(request api.BountyRequest) (t *skill.Skill, err error) {
+// firstPage validates a request, and returns a skill that reads the page where its task starts. The market can then
+// scan and probe a bounty with the same code as a skill.
+func firstPage(request api.BountyRequest) (page *skill.Skill, err error) {
 	intent := words.Squeeze(request.Intent)
 	if !isLine(intent) || !isLine(request.URL) {
-		return t, fault.Invalid.Errorf("give a URL and an intent, each a line of up to %d bytes", maxTextBytes)
+		return page, fault.Invalid.Errorf("give a URL and an intent, each a line of up to %d bytes", maxTextBytes)
 	}
 	if err := checkDummies(request.Dummies); err != nil {
-		return t, err
+		return page, err
 	}
 	step, err := firstStep(request.URL, request.Dummies[0])
 	if err != nil {
-		return t, err
+		return page, err
 	}
-	t = &skill.Skill{
+	page = &skill.Skill{
 		Format: skill.Format, ID: "bounty", Name: "bounty", Description: intent,
 		Steps: []skill.Step{step}, Outcome: skill.Outcome{As: skill.AsPage, From: skill.Selector{In: skill.HTML}},
 	}
 	for _, name := range inputNames(request.Dummies[0]) {
-		t.Inputs = append(t.Inputs, skill.Input{Name: name, Type: skill.TypeString})
+		page.Inputs = append(page.Inputs, skill.Input{Name: name, Type: skill.TypeString})
 	}
-	if t.Site, err = skill.SiteOf(step.Origin); err == nil {
-		err = t.Validate()
+	if page.Site, err = skill.SiteOf(step.Origin); err == nil {
+		err = page.Validate()
 	}
 	if err != nil {
-		return t, fault.Invalid.Errorf("no skill could have this URL and these inputs: %v", err)
+		return page, fault.Invalid.Errorf("no skill could have this URL and these inputs: %v", err)
 	}
-	if effects.MayWrite(t) {
-		return t, fault.Invalid.Errorf("the URL looks like one that changes something, and a bounty is only for a read")
+	if effects.MayWrite(page) {
+		return page, fault.Invalid.Errorf("the URL looks like one that changes something, and a bounty is only for a read")
 	}
 	for i, dummy := range request.Dummies {
-		if errs, _ := scan.Skill(t, dummy); len(errs) > 0 {
-			return t, fault.Invalid.Errorf("a bounty is public, and with dummy %d it would not be safe to publish: %s", i+1, strings.Join(errs, "; "))
+		if errs, _ := scan.Skill(page, dummy); len(errs) > 0 {
+			return page, fault.Invalid.Errorf("a bounty is public, and with dummy %d it would not be safe to publish: %s",
+				i+1, strings.Join(errs, "; "))
 		}
 	}
-	return t, checkExpected(t, request)
+	return page, checkExpected(page, request)
 }
 
 func isLine(text string) bool {
-	return strings.TrimSpace(text) != "" && len(text) <= maxTextBytes && utf8.ValidString(text) && !strings.ContainsFunc(text, unicode.IsControl)
+	isText := utf8.ValidString(text) && !strings.ContainsFunc(text, unicode.IsControl)
+	return isText && strings.TrimSpace(text) != "" && len(text) <= maxTextBytes
 }
 
 func inputNames(inputs map[string]string) []string { return slices.Sorted(maps.Keys(inputs)) }
@@ -84,8 +87,8 @@ func checkDummies(dummies []map[string]string) error {
 		alike := func(other map[string]string) bool {
 			return maps.EqualFunc(dummy, other, func(a, b string) bool { return words.Fold(a) == words.Fold(b) })
 		}
-		if twin := slices.IndexFunc(dummies[:i], alike); twin >= 0 {
-			return fault.Invalid.Errorf("dummies %d and %d are the same, so neither could be hidden", twin+1, i+1)
+		if same := slices.IndexFunc(dummies[:i], alike); same >= 0 {
+			return fault.Invalid.Errorf("dummies %d and %d are the same, so neither could be hidden", same+1, i+1)
 		}
 	}
 	return nil
@@ -95,11 +98,15 @@ func firstStep(pattern string, inputs map[string]string) (skill.Step, error) {
 	address := api.StartURL(pattern, inputs)
 	origin, err := skill.OriginOf(address)
 	u, unreadable := url.Parse(address)
-	// An input in the host would let it choose the site.
-	if fixed, _ := skill.OriginOf(api.StartURL(pattern, blanked(inputs))); err != nil || unreadable != nil || u.User != nil || fixed != origin {
-		return skill.Step{}, fault.Invalid.Errorf("the URL must start with http:// or https:// and a host, which holds no login and no input")
+	// The origin must be the same with the inputs left blank. An input inside the host would let a value choose the
+	// site.
+	fixed, _ := skill.OriginOf(api.StartURL(pattern, blanked(inputs)))
+	isURL := err == nil && unreadable == nil
+	if !isURL || u.User != nil || fixed != origin {
+		return skill.Step{}, fault.Invalid.Errorf(
+			"the URL must start with http:// or https:// and a host, which holds no login and no input")
 	}
-	// Another spelling of a host would get a second lease.
+	// Leases are counted by site, so a second spelling of the same host would allow a second lease on it.
 	if plain := api.CanonicalOrigin(origin); plain != origin {
 		return skill.Step{}, fault.Invalid.Errorf("write the URL's start as %s", plain)
 	}

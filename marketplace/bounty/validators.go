@@ -39,14 +39,15 @@ func (s *Validators) VetStake(ctx context.Context, amount usdc.Amount) error {
 	return err
 }
 
-// Stake is the sale that adds a whole payment to its payer's stake, and calls off its leaving.
+// Stake returns the sale that adds a whole payment to its payer's stake. It also cancels any request to unstake.
 func Stake(purchase gate.Purchase) sales.Sale {
 	return sales.Sale{
 		Kind: Stakes, Shares: []sales.Share{{To: accounts.Stake.Of(purchase.Payer), Amount: purchase.Amount}},
 		Record: func(ctx context.Context, tx pgx.Tx) error {
 			_, err := tx.Exec(ctx, `
 				INSERT INTO validators (wallet, stake) VALUES ($1, $2)
-				ON CONFLICT (wallet) DO UPDATE SET stake = validators.stake + excluded.stake, leaving_at = NULL`, purchase.Payer.String(), purchase.Amount)
+				ON CONFLICT (wallet) DO UPDATE SET stake = validators.stake + excluded.stake, leaving_at = NULL`,
+				purchase.Payer.String(), purchase.Amount)
 			return err
 		},
 	}
@@ -54,7 +55,8 @@ func Stake(purchase gate.Purchase) sales.Sale {
 
 // Unstake stops a validator from being drawn, and starts the delay before its stake returns.
 func (s *Validators) Unstake(ctx context.Context, wallet chain.Address) (api.Validator, error) {
-	tag, err := s.store.db.Exec(ctx, `UPDATE validators SET leaving_at = coalesce(leaving_at, $2) WHERE wallet = $1 AND stake > 0`, wallet.String(), s.store.now())
+	tag, err := s.store.db.Exec(ctx, `UPDATE validators SET leaving_at = coalesce(leaving_at, $2) WHERE wallet = $1 AND stake > 0`,
+		wallet.String(), s.store.now())
 	if err != nil {
 		return api.Validator{}, fmt.Errorf("unstake %s: %w", wallet, err)
 	}
@@ -64,7 +66,8 @@ func (s *Validators) Unstake(ctx context.Context, wallet chain.Address) (api.Val
 	return s.Validator(ctx, wallet)
 }
 
-// delayStart is SQL for when a leaving validator's delay begins, given the time now: once it has asked, and its last dispute has closed.
+// delayStart is SQL for when a leaving validator's delay begins: when it asked to unstake, or when its last dispute
+// closed, whichever is later. $1 is the time now, and stands in for a dispute that is still open.
 const delayStart = `CASE WHEN leaving_at IS NOT NULL THEN greatest(leaving_at, (
 	SELECT max(coalesce(closed_at, $1)) FROM verdicts JOIN bounties ON id = bounty WHERE validator = wallet)) END`
 
@@ -83,7 +86,8 @@ func (s *Validators) Validator(ctx context.Context, wallet chain.Address) (api.V
 	rows, _ := s.store.db.Query(ctx, `
 		SELECT id, source, hidden -> 1, due_at, intent, coalesce(hidden_expected ->> 1, ''), `+fitColumn+`, trials
 		FROM verdicts JOIN bounties ON id = bounty
-		WHERE validator = $1 AND works IS NULL AND state = 'disputed' AND due_at > $2 AND fee <= $3 ORDER BY due_at LIMIT $4`, v.Wallet, now, v.Stake, maxCases)
+		WHERE validator = $1 AND works IS NULL AND state = 'disputed' AND due_at > $2 AND fee <= $3
+		ORDER BY due_at LIMIT $4`, v.Wallet, now, v.Stake, maxCases)
 	v.Cases, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (c api.Case, err error) {
 		var b bounty
 		if err := row.Scan(&b.ID, &b.source, &c.Inputs, &c.DueAt, &c.Intent, &c.Expected, &c.Fit, &c.Trials); err != nil {
@@ -99,7 +103,7 @@ func (s *Validators) Validator(ctx context.Context, wallet chain.Address) (api.V
 	return v, nil
 }
 
-// returnStakes gives to their wallets' balances the stakes whose delay is over.
+// returnStakes moves each stake whose delay is over to its wallet's balance.
 func (s *Scheduler) returnStakes(ctx context.Context) error {
 	current, err := s.store.policy.Current(ctx)
 	if err != nil {
@@ -109,7 +113,8 @@ func (s *Scheduler) returnStakes(ctx context.Context) error {
 	return pgx.BeginFunc(ctx, s.store.db, func(tx pgx.Tx) error {
 		rows, _ := tx.Query(ctx, `
 			WITH leaving AS (
-				SELECT wallet, stake, leaving_at FROM validators WHERE stake > 0 AND `+delayStart+` <= $2 LIMIT 1000 FOR NO KEY UPDATE SKIP LOCKED)
+				SELECT wallet, stake, leaving_at FROM validators WHERE stake > 0 AND `+delayStart+` <= $2
+				LIMIT 1000 FOR NO KEY UPDATE SKIP LOCKED)
 			UPDATE validators SET stake = 0, leaving_at = NULL FROM leaving WHERE validators.wallet = leaving.wallet
 			RETURNING leaving.wallet, leaving.stake, leaving.leaving_at`, now, now.Add(-current.Bounties.UnstakeDelay()))
 		entries, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (ledger.Entry, error) {

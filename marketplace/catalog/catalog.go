@@ -21,7 +21,7 @@ type Catalog struct {
 	Now func() time.Time
 }
 
-// notFound turns an empty result into a refusal, and names what failed otherwise.
+// notFound turns pgx.ErrNoRows into a refusal that names the subject. It wraps any other error.
 func notFound(err error, subject string) error {
 	if errors.Is(err, pgx.ErrNoRows) {
 		return fault.NotFound.Errorf("there is no %s", subject)

@@ -32,13 +32,15 @@ type routeCredit struct {
 func (e *Editor) planCredits(ctx context.Context, additions []Addition, rules attribution.Rules) ([]routeCredit, error) {
 	routes := make([]routeCredit, len(additions))
 	for i, addition := range additions {
-		rows, _ := e.DB.Query(ctx, `SELECT DISTINCT line COLLATE "C" FROM credits WHERE route IN `+lineage("$1")+` ORDER BY 1`,
+		rows, _ := e.DB.Query(ctx, `
+			SELECT DISTINCT line COLLATE "C" FROM credits WHERE route IN `+lineage("$1")+` ORDER BY 1`,
 			[][]byte{RouteHash(addition.Route), RouteHash(addition.Replaces)})
 		before, err := pgx.CollectRows(rows, pgx.RowTo[string])
 		if err != nil {
 			return nil, fmt.Errorf("read the credits of a route: %w", err)
 		}
-		// A purged line has earned already, and is known again by its hash.
+		// A purge leaves only the hash of a credited line. If the same line is published again, recognise it by that
+		// hash, so that it does not earn twice.
 		for _, line := range slices.Concat(addition.Lines, addition.Confirmed) {
 			if at := slices.Index(before, sealedLine(line)); at >= 0 {
 				before[at] = line
@@ -82,8 +84,10 @@ func (v NewVersion) credit(ctx context.Context, tx pgx.Tx, number int, routes []
 func (r routeCredit) queue(batch *pgx.Batch, v NewVersion, number int) {
 	hash := RouteHash(r.Route)
 	if r.Replaces != "" {
-		batch.Queue(`UPDATE routes SET succeeds = ARRAY(SELECT unnest(succeeds) UNION `+lineage("$2")+`) WHERE hash = $1`, hash, [][]byte{RouteHash(r.Replaces)})
+		batch.Queue(`UPDATE routes SET succeeds = ARRAY(SELECT unnest(succeeds) UNION `+lineage("$2")+`) WHERE hash = $1`,
+			hash, [][]byte{RouteHash(r.Replaces)})
 	}
+	// A purged line that this version publishes again is no secret any more, so its credit gets its text back.
 	batch.Queue(`
 		UPDATE credits SET line = published FROM unnest($2::text[]) published
 		WHERE route IN `+lineage("$1")+` AND line = sealed_line(published)`, [][]byte{hash}, r.Lines)
@@ -93,9 +97,11 @@ func (r routeCredit) queue(batch *pgx.Batch, v NewVersion, number int) {
 			SELECT id, $2, $3, $4, $5, $6, $7, $8, $9 FROM routes WHERE hash = $1`,
 			hash, credit.Line, v.Author, v.Submission, v.ID, number, credit.Points, r.dissimilarity, credit.Delta)
 	}
-	// Only lines that this skill takes up share in its sales, so padding a route through another skill earns nothing here.
+	// A credit shares in this skill's sales only if this skill has the credited line. Adding lines to the same route
+	// through another skill therefore earns nothing here.
 	batch.Queue(`
-		INSERT INTO skill_credits SELECT DISTINCT ON (line) $1::text, id FROM credits WHERE route IN `+lineage("$2")+` AND line = ANY($3) ORDER BY line, id
+		INSERT INTO skill_credits SELECT DISTINCT ON (line) $1::text, id FROM credits
+		WHERE route IN `+lineage("$2")+` AND line = ANY($3) ORDER BY line, id
 		ON CONFLICT DO NOTHING`, v.ID, [][]byte{hash}, r.Lines)
 }
 

@@ -23,7 +23,8 @@ type Tally struct {
 	Skills, Active, Failing int
 }
 
-const tallyColumns = `count(*), count(*) FILTER (WHERE state = 'active'), count(*) FILTER (WHERE state IN ('deprecated', 'disabled'))`
+const tallyColumns = `count(*), count(*) FILTER (WHERE state = 'active'),
+	count(*) FILTER (WHERE state IN ('deprecated', 'disabled'))`
 
 // Tally counts the whole catalogue.
 func (c *Catalog) Tally(ctx context.Context) (t Tally, siteCount int, _ error) {
@@ -36,7 +37,7 @@ func (c *Catalog) Tally(ctx context.Context) (t Tally, siteCount int, _ error) {
 	return t, siteCount, nil
 }
 
-// A Site is one that has public skills.
+// A Site is a site that has public skills.
 type Site struct {
 	Name string
 	Tally
@@ -44,12 +45,14 @@ type Site struct {
 	Claimed    bool
 }
 
-// Sites returns a page, by name. If they are set, a site's name holds part, and it has a skill in state.
+// Sites returns a page of sites, ordered by name. If part is not empty, each site's name contains it. If state is not
+// empty, each site has a skill in that state.
 func (c *Catalog) Sites(ctx context.Context, part string, state api.SkillState, after string) (paging.Page[Site], error) {
 	rows, _ := c.DB.Query(ctx, `
 		SELECT site, tally.*, EXISTS (SELECT FROM site_claims WHERE site = found.site AND state = 'proven')
 		FROM (SELECT DISTINCT site FROM skills
-				WHERE site > $1 AND ($2 = '' OR strpos(site, $2) > 0) AND ($3 = '' OR state = $3) AND `+Public+` ORDER BY site LIMIT $4) found,
+				WHERE site > $1 AND ($2 = '' OR strpos(site, $2) > 0) AND ($3 = '' OR state = $3) AND `+Public+`
+				ORDER BY site LIMIT $4) found,
 			LATERAL (SELECT `+tallyColumns+`, max(verified_at) FROM skills WHERE site = found.site AND `+Public+`) tally
 		ORDER BY site`, pgx.QueryExecModeDescribeExec, after, strings.ToLower(part), state, paging.Limit)
 	found, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Site])
@@ -65,7 +68,7 @@ type Install struct {
 	Sale     string
 	Paid     usdc.Amount
 	BoughtAt time.Time
-	// Updated is set if a version has followed the one that was bought.
+	// Updated is set if the current version is not the one that was bought.
 	Updated bool
 }
 
@@ -90,7 +93,8 @@ func (c *Catalog) Installs(ctx context.Context, wallet chain.Address, after stri
 
 // Rediscovery counts a wallet's skills, and estimates the cost of doing each one's task once in a browser.
 func (c *Catalog) Rediscovery(ctx context.Context, wallet chain.Address) (skills int, cost usdc.Amount, _ error) {
-	if err := c.DB.QueryRow(ctx, `SELECT count(*), coalesce(sum(rediscovery), 0) FROM `+boughtBy, wallet.String()).Scan(&skills, &cost); err != nil {
+	if err := c.DB.QueryRow(ctx, `SELECT count(*), coalesce(sum(rediscovery), 0) FROM `+boughtBy,
+		wallet.String()).Scan(&skills, &cost); err != nil {
 		return 0, 0, fmt.Errorf("add up the installs of %s: %w", wallet, err)
 	}
 	return skills, cost, nil

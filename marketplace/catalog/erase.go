@@ -65,13 +65,15 @@ func routeLine(key string) string {
 	return skill.FactRoute + " " + strings.Join(strings.Fields(key), " ")
 }
 
-// sealedLine is the database's sealed_line.
+// sealedLine is what a purge leaves of a credited line: its kind and a hash. It must give the same text as the
+// database's function sealed_line.
 func sealedLine(line string) string {
 	kind, _, _ := strings.Cut(line, " ")
 	return fmt.Sprintf("%s (purged %.16x)", kind, sha256.Sum256([]byte(line)))
 }
 
-// Tombstone is the source of what was purged: a valid skill that names only its site. It is never sold or run.
+// Tombstone replaces the source of a purged version or submission. It is a valid skill, so that readers can still parse
+// it, and it names only its site. It is never sold or run.
 func Tombstone(id, site string) []byte {
 	origin := "https://" + site
 	if strings.HasSuffix(site, ":443") {

@@ -46,29 +46,35 @@ func (f facts) changesTo(after facts) []api.Change {
 	return changes
 }
 
-// Versions returns a page of a skill's history, whose first page's cursor is empty.
-// A wallet that does not own the skill sees only lines that it submitted.
+// Versions returns a page of a skill's history, newest first. The cursor of the first page is empty. A wallet that does
+// not own the skill sees only the lines that it submitted itself.
 func (c *Catalog) Versions(ctx context.Context, wallet chain.Address, id, cursor string) (api.Versions, error) {
 	before, err := strconv.ParseInt(cmp.Or(cursor, "0"), 10, 64)
 	if err != nil {
 		return api.Versions{}, paging.ErrCursor
 	}
-	sees, err := c.sight(ctx, wallet, id)
+	maySee, err := c.visibleLines(ctx, wallet, id)
 	if err != nil {
 		return api.Versions{}, err
 	}
 	rows, _ := c.DB.Query(ctx, `
-		SELECT number, digest, wallet, repair, submission <> '' AND NOT `+NotWithdrawn+`, created_at, source, purged_at IS NOT NULL,
-			ARRAY(SELECT number FROM versions other WHERE skill = $1 AND number = ANY(versions.held_by) AND purged_at IS NULL ORDER BY 1)
-		FROM versions WHERE skill = $1 AND number >= (SELECT founded FROM skills WHERE id = $1) AND ($2::bigint = 0 OR number < $2) ORDER BY number DESC LIMIT $3`, id, before, versionsPerPage+1)
+		SELECT number, digest, wallet, repair, submission <> '' AND NOT `+NotWithdrawn+`, created_at, source,
+			purged_at IS NOT NULL,
+			ARRAY(SELECT number FROM versions other
+				WHERE skill = $1 AND number = ANY(versions.held_by) AND purged_at IS NULL ORDER BY 1)
+		FROM versions WHERE skill = $1 AND number >= (SELECT founded FROM skills WHERE id = $1)
+			AND ($2::bigint = 0 OR number < $2)
+		ORDER BY number DESC LIMIT $3`, id, before, versionsPerPage+1)
 	var lines []facts
 	versions, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (v api.Version, err error) {
 		var source []byte
-		if err := row.Scan(&v.Number, &v.Digest, &v.Contributor, &v.Repair, &v.Withdrawn, &v.CreatedAt, &source, &v.Purged, &v.HeldBy); err != nil {
+		if err := row.Scan(&v.Number, &v.Digest, &v.Contributor, &v.Repair, &v.Withdrawn, &v.CreatedAt,
+			&source, &v.Purged, &v.HeldBy); err != nil {
 			return v, err
 		}
 		if v.Purged {
-			// With the rest of the skill known, a digest would confirm a guess at what was purged.
+			// The digest is hidden too. Somebody who knows the rest of the skill could otherwise test guesses at the
+			// purged value against it.
 			v.Digest, lines = "", append(lines, facts{})
 			return v, nil
 		}
@@ -89,14 +95,14 @@ func (c *Catalog) Versions(ctx context.Context, wallet chain.Address, id, cursor
 		if v.Purged {
 			all = []api.Change{}
 		}
-		v.Changes = slices.DeleteFunc(all, func(change api.Change) bool { return !sees(change.Route, change.Line) })
+		v.Changes = slices.DeleteFunc(all, func(change api.Change) bool { return !maySee(change.Route, change.Line) })
 		v.Hidden = len(all) - len(v.Changes)
 	}
 	return page, nil
 }
 
-// sight returns which of a skill's lines wallet may see.
-func (c *Catalog) sight(ctx context.Context, wallet chain.Address, id string) (func(route, line string) bool, error) {
+// visibleLines returns a function that says whether wallet may see a line of the skill.
+func (c *Catalog) visibleLines(ctx context.Context, wallet chain.Address, id string) (func(route, line string) bool, error) {
 	_, state, owned, err := c.current(ctx, id, wallet.String())
 	if err != nil {
 		return nil, err
@@ -104,9 +110,11 @@ func (c *Catalog) sight(ctx context.Context, wallet chain.Address, id string) (f
 	if owned && !state.Removed() {
 		return func(string, string) bool { return true }, nil
 	}
-	// Only accepted ones, or a rejected guess would tell whether it was right.
+	// Only submissions that became a version count. Otherwise a wallet could submit a guess at the skill's lines, and
+	// learn from the history which were right.
 	rows, _ := c.DB.Query(ctx, `
-		SELECT source FROM submissions WHERE wallet = $1 AND skill = $2 AND NOT purged AND id IN (SELECT submission FROM versions WHERE skill = $2)
+		SELECT source FROM submissions
+		WHERE wallet = $1 AND skill = $2 AND NOT purged AND id IN (SELECT submission FROM versions WHERE skill = $2)
 		ORDER BY submitted_at DESC LIMIT $3`, wallet.String(), id, paging.Size)
 	own, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (facts, error) {
 		var source []byte
@@ -131,7 +139,8 @@ const NotWithdrawn = `EXISTS (SELECT FROM submissions WHERE id = versions.submis
 func HasVersion(ctx context.Context, tx pgx.Tx, id string) (has bool, _ error) {
 	// An imported version has no submission to withdraw.
 	if err := tx.QueryRow(ctx, `
-		SELECT purged_at IS NULL AND (submission = '' OR `+NotWithdrawn+`) FROM skills JOIN versions ON (skill, number) = (skills.id, skills.version)
+		SELECT purged_at IS NULL AND (submission = '' OR `+NotWithdrawn+`)
+		FROM skills JOIN versions ON (skill, number) = (skills.id, skills.version)
 		WHERE skills.id = $1`, id).Scan(&has); err != nil {
 		return false, notFound(err, "listed skill with this id")
 	}

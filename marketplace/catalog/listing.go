@@ -13,22 +13,24 @@ import (
 	"github.com/wayfare-market/wayfare/skill"
 )
 
-// ListingColumns are what ListingFields scans, from the table skills.
+// ListingColumns are the columns of a listing, for a query on the table skills. Scan them into ListingFields.
 const ListingColumns = `skills.id, skills.site, skills.name, skills.description, skills.inputs, skills.version, skills.digest,
 	skills.writes, skills.needs_login, skills.caveats, skills.price, skills.rediscovery,
 	skills.origin, coalesce(skills.result_fields, '{}'),
 	(SELECT count(*) FROM misfits WHERE (misfits.skill, misfits.version) = (skills.id, skills.version)),
-	skills.state, skills.reason, skills.drift <> '{}', skills.reliability, skills.passes::float8 / nullif(skills.passes + skills.failures, 0),
+	skills.state, skills.reason, skills.drift <> '{}', skills.reliability,
+	skills.passes::float8 / nullif(skills.passes + skills.failures, 0),
 	skills.p50_ms, skills.p95_ms, skills.verified_at, ` + sites.SkillFee + `, ` + sites.SkillDelisted
 
-// ListingFields returns where each of ListingColumns goes.
+// ListingFields returns pointers into l, in the order of ListingColumns.
 func ListingFields(l *api.Listing) []any {
 	h := &l.Health
 	return []any{
 		&l.ID, &l.Site, &l.Name, &l.Description, &l.Inputs, &l.Version, &l.Digest,
 		&l.Writes, &l.NeedsLogin, &l.Caveats, &l.Price, &l.Rediscovery,
 		&l.Origin, &l.ResultFields, &l.Misfits,
-		&h.State, &h.Reason, &h.Drifted, &h.Reliability, &h.SuccessRate, &h.P50MS, &h.P95MS, &h.VerifiedAt, &l.SiteFee, &l.Delisted,
+		&h.State, &h.Reason, &h.Drifted, &h.Reliability, &h.SuccessRate, &h.P50MS, &h.P95MS, &h.VerifiedAt,
+		&l.SiteFee, &l.Delisted,
 	}
 }
 
@@ -49,11 +51,11 @@ func (c *Catalog) Listing(ctx context.Context, id string) (api.Listing, error) {
 
 // Offer returns a skill that is for sale.
 func (c *Catalog) Offer(ctx context.Context, id string) (api.Listing, error) {
-	listing, err := c.Listing(ctx, id)
+	found, err := c.Listing(ctx, id)
 	if err == nil {
-		err = requireForSale(id, listing.Health.State, listing.Delisted)
+		err = requireForSale(id, found.Health.State, found.Delisted)
 	}
-	return listing, err
+	return found, err
 }
 
 func requireForSale(id string, state api.SkillState, delisted bool) error {
@@ -84,7 +86,7 @@ func Listings(ctx context.Context, db *pgxpool.Pool, ids []string) ([]api.Listin
 	return listings, nil
 }
 
-// hideRemoved drops the words of a skill that was removed, since they may be why it was.
+// hideRemoved blanks the name, description and fields of a removed skill, since that text may be why it was removed.
 func hideRemoved(l *api.Listing) {
 	if l.Health.State.Removed() {
 		l.Name, l.Description, l.Inputs, l.ResultFields = "", "", []skill.Input{}, []string{}

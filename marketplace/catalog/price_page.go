@@ -37,7 +37,8 @@ func (c *Catalog) Price(ctx context.Context, id string, at api.PageQuery) (page 
 	if err := c.DB.QueryRow(ctx, `
 		SELECT id, state, terms, prices.policy, priced_at, changes, source
 		FROM skills JOIN prices ON prices.skill = id JOIN versions ON (versions.skill, number) = (id, version)
-		WHERE id = $1`, id).Scan(&page.Skill, &page.State, &page.Price.Price, &page.Price.Policy, &page.Price.At, &newest, &source); err != nil {
+		WHERE id = $1`, id).Scan(&page.Skill, &page.State, &page.Price.Price, &page.Price.Policy, &page.Price.At,
+		&newest, &source); err != nil {
 		return page, notFound(err, fmt.Sprintf("skill %q", id))
 	}
 	s, err := skill.Parse(source)
@@ -46,7 +47,7 @@ func (c *Catalog) Price(ctx context.Context, id string, at api.PageQuery) (page 
 	}
 	page.Rediscovery = pricing.Estimate(pricing.Shape{Steps: len(s.Steps), Inputs: len(s.Inputs), Login: s.NeedsLogin()})
 
-	// Changes are numbered from 1 with no gap.
+	// Changes are numbered from 1 with no gaps, so a page is a range of numbers.
 	if after > 0 {
 		newest = min(newest, int(after)-1)
 	}
@@ -54,7 +55,9 @@ func (c *Catalog) Price(ctx context.Context, id string, at api.PageQuery) (page 
 	if oldest > 1 {
 		page.Next = strconv.Itoa(oldest)
 	}
-	rows, _ := c.DB.Query(ctx, `SELECT terms, policy, priced_at FROM price_changes WHERE skill = $1 AND number BETWEEN $2 AND $3 ORDER BY number DESC`, id, oldest, newest)
+	rows, _ := c.DB.Query(ctx, `
+		SELECT terms, policy, priced_at FROM price_changes WHERE skill = $1 AND number BETWEEN $2 AND $3
+		ORDER BY number DESC`, id, oldest, newest)
 	page.History, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (p api.Price, err error) {
 		err = row.Scan(&p.Price, &p.Policy, &p.At)
 		return p, err

@@ -10,13 +10,14 @@ import (
 	"github.com/wayfare-market/wayfare/skill"
 )
 
-// RouteHash is how the table routes finds a route's key.
+// RouteHash is the hash by which the table routes looks up a route's key.
 func RouteHash(key string) []byte {
 	hash := sha256.Sum256([]byte(key))
 	return hash[:]
 }
 
-// lineage is SQL for the ids of the routes whose hashes are in a placeholder, with those that they succeed.
+// lineage is SQL for the ids of the routes whose hashes are in a placeholder, such as $1, and of the routes that those
+// replaced. Credit follows a route through its replacements.
 func lineage(placeholder string) string {
 	return `(SELECT unnest(succeeds || id) FROM routes WHERE hash = ANY(` + placeholder + `))`
 }

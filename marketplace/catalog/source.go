@@ -10,7 +10,8 @@ import (
 	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
-// Goods are what an install delivers. Their publisher and their commissioner, if any, own them already.
+// Goods are what an install delivers. Two wallets own them without buying: the publisher, and the commissioner, whose
+// bounty paid for the skill. Commissioner is empty if there was no bounty.
 type Goods struct {
 	api.Source
 	Publisher    chain.Address
@@ -41,12 +42,14 @@ func (c *Catalog) Source(ctx context.Context, wallet chain.Address, id string) (
 	return goods.Source, nil
 }
 
+// current reads a skill's current version and state, and whether wallet owns the skill. wallet may be empty.
 func (c *Catalog) current(ctx context.Context, id, wallet string) (g Goods, state api.SkillState, owned bool, err error) {
 	var yaml []byte
 	var publisher string
 	if err := c.DB.QueryRow(ctx, `
 		SELECT skills.digest, source, publisher, `+commissioner+`, state, `+sites.SkillDelisted+`, `+OwnedBy("$2")+`
-		FROM skills JOIN versions ON (skill, number) = (id, version) WHERE id = $1`, id, wallet).Scan(&g.Digest, &yaml, &publisher, &g.Commissioner, &state, &g.delisted, &owned); err != nil {
+		FROM skills JOIN versions ON (skill, number) = (id, version) WHERE id = $1`, id, wallet).
+		Scan(&g.Digest, &yaml, &publisher, &g.Commissioner, &state, &g.delisted, &owned); err != nil {
 		return g, state, false, notFound(err, "listed skill with this id")
 	}
 	g.ID, g.YAML = id, string(yaml)
@@ -54,7 +57,8 @@ func (c *Catalog) current(ctx context.Context, id, wallet string) (g Goods, stat
 	return g, state, owned, err
 }
 
-// commissioner is SQL for the wallet whose bounty founded a row of skills, or else the empty string.
+// commissioner is SQL, on a row of skills, for the wallet whose bounty paid for the skill's first version. It is the
+// empty string if there is none.
 const commissioner = `coalesce((
 	SELECT requester FROM versions founding JOIN bounties USING (submission)
 	WHERE founding.skill = skills.id AND founding.number = skills.founded ORDER BY closed_at LIMIT 1), '')`

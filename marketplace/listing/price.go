@@ -17,13 +17,13 @@ const (
 	priceDay = 24 * time.Hour
 	// demandWindow is how long a buyer counts towards a skill's price.
 	demandWindow = 30 * priceDay
-	// priceBatch is how many skills' rows one transaction holds.
+	// priceBatch is how many skills one transaction locks.
 	priceBatch = 200
-	// priceBatches bound one round well within a job's time. The next round goes on from there.
+	// priceBatches keeps one call of RepriceDue well within a job's time limit. The next call goes on from there.
 	priceBatches = 500
 )
 
-// Reprice sets a skill's price from its row. Whoever changes the row calls it before committing.
+// Reprice works out a skill's price from its row. Call it before committing any transaction that changes the row.
 func Reprice(ctx context.Context, tx pgx.Tx, id string, current policy.Policy, now time.Time) error {
 	if err := reprice(ctx, tx, []string{id}, current, now); err != nil {
 		return fmt.Errorf("price %s: %w", id, err)
@@ -38,8 +38,8 @@ type Pricer struct {
 	Now    func() time.Time
 }
 
-// RepriceDue brings up to date the prices that a sale, a refund, time or a new policy has moved.
-// It waits for no skill's row: one that is held stays due.
+// RepriceDue updates the prices that a sale, a refund, the passing of time or a new policy has moved. It skips a skill
+// whose row is locked, which then stays due for the next call.
 func (p Pricer) RepriceDue(ctx context.Context) error {
 	for range priceBatches {
 		current, err := p.Policy.Current(ctx)
@@ -74,7 +74,8 @@ type priceBasis struct {
 	pricing.Evidence
 	state                  api.SkillState
 	verifiedAt, oldestSale *time.Time
-	// last, policy and changes are zero for a new skill.
+	// last is the stored price, policy the version of the policy behind it, and changes the length of its history. All
+	// are zero for a new skill.
 	last            pricing.Price
 	policy, changes int
 }
@@ -83,16 +84,19 @@ func reprice(ctx context.Context, tx pgx.Tx, ids []string, current policy.Policy
 	reads, writes := &pgx.Batch{}, &pgx.Batch{}
 	for _, id := range ids {
 		reads.Queue(`SELECT FROM skills WHERE id = $1 FOR NO KEY UPDATE`, id)
-		// The notes go before the count, so a sale that commits meanwhile is counted or still noted.
+		// A trigger notes each sale and refund in unpriced_sales. Delete those notes before counting the sales: one
+		// that commits in between is then either counted, or leaves a note for the next round.
 		reads.Queue(`DELETE FROM unpriced_sales WHERE skill = $1`, id)
 		reads.Queue(`
 			SELECT state, rediscovery, passes, reliability::numeric::text, verified_at, buyers, oldest,
 				coalesce(terms, '{}'), coalesce(prices.policy, 0), coalesce(changes, 0)
 			FROM skills LEFT JOIN prices ON prices.skill = $1,
-				(SELECT count(*) AS buyers, min(sold_at) AS oldest FROM sales WHERE skill = $1 AND sold_at > $2 AND NOT repaid) demand
+				(SELECT count(*) AS buyers, min(sold_at) AS oldest FROM sales
+					WHERE skill = $1 AND sold_at > $2 AND NOT repaid) demand
 			WHERE id = $1`, id, now.Add(-demandWindow)).QueryRow(func(row pgx.Row) error {
 			var b priceBasis
-			err := row.Scan(&b.state, &b.Rediscovery, &b.Passes, &b.Reliability, &b.verifiedAt, &b.Buyers, &b.oldestSale, &b.last, &b.policy, &b.changes)
+			err := row.Scan(&b.state, &b.Rediscovery, &b.Passes, &b.Reliability, &b.verifiedAt,
+				&b.Buyers, &b.oldestSale, &b.last, &b.policy, &b.changes)
 			b.queuePrice(writes, id, current, now)
 			return err
 		})
@@ -105,18 +109,20 @@ func reprice(ctx context.Context, tx pgx.Tx, ids []string, current policy.Policy
 
 func (b priceBasis) queuePrice(batch *pgx.Batch, id string, current policy.Policy, now time.Time) {
 	if b.policy > current.Version {
-		// This replica has yet to see the new policy, and must not take the price back.
+		// Another replica priced the skill under a newer policy, which this one has not seen yet. Keep that policy's
+		// range, or the price would flip back.
 		current.Version, current.InstallPrice = b.policy, b.last.Range
 	}
 	b.DaysSincePass = max(int(DaysSince(b.verifiedAt, now)), 0)
 	if b.state == api.SkillUnverified {
-		// Passes of long ago give no confidence, which leaves the lowest price.
+		// An unverified skill's passes are too old to show that it works. Without them it gets the lowest price.
 		b.Passes = 0
 	}
 	price := current.InstallPrice.Price(b.Evidence)
 	if price.Amount != b.last.Amount {
 		b.changes++
-		batch.Queue(`INSERT INTO price_changes (skill, number, terms, policy, priced_at) VALUES ($1, $2, $3, $4, $5)`, id, b.changes, price, current.Version, now)
+		batch.Queue(`INSERT INTO price_changes (skill, number, terms, policy, priced_at) VALUES ($1, $2, $3, $4, $5)`,
+			id, b.changes, price, current.Version, now)
 	}
 	batch.Queue(`UPDATE skills SET price = $2 WHERE id = $1 AND price <> $2`, id, price.Amount)
 	batch.Queue(`
@@ -125,7 +131,8 @@ func (b priceBasis) queuePrice(batch *pgx.Batch, id string, current policy.Polic
 		id, price, current.Version, b.changes, now, b.dueAt())
 }
 
-// dueAt is when the last pass is another day old or a buyer stops counting, if that could move the price.
+// dueAt returns when time alone may next move the price: when the last pass is another day old, or the oldest sale
+// leaves the demand window. It is nil if time cannot move it.
 func (b priceBasis) dueAt() *time.Time {
 	if !b.state.ForSale() || b.Passes == 0 || b.verifiedAt == nil {
 		return nil
@@ -137,7 +144,8 @@ func (b priceBasis) dueAt() *time.Time {
 	return &due
 }
 
-// DaysSince counts whole days, so that neither a price nor a rank moves by the second.
+// DaysSince returns the whole days since a skill's last pass. It rounds down so that prices and ranks change once a
+// day, and not with every request.
 func DaysSince(verifiedAt *time.Time, now time.Time) float64 {
 	if verifiedAt == nil {
 		return 0

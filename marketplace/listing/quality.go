@@ -7,11 +7,12 @@ import (
 	"github.com/wayfare-market/wayfare/skill/graph"
 )
 
-// quality is what a skill's own text says of how well it was captured, each from 0 to 1.
+// quality says how well a skill was captured, judged from its text alone. Each part is from 0 to 1.
 type quality struct {
-	// completeness is the share of its values that are explained, and of its routes that the graph connects.
+	// completeness grows with the share of the skill's values that are explained, and of its routes that feed or depend
+	// on another.
 	completeness float64
-	// schema is how much it says of its answer, its inputs and its errors.
+	// schema grows with how fully the skill describes its answer, its inputs and its errors.
 	schema float64
 }
 

@@ -10,7 +10,7 @@ import (
 	"github.com/wayfare-market/wayfare/skill"
 )
 
-// FillResultFields gives result fields to the skills that were listed without them.
+// FillResultFields fills in the column result_fields for the skills that an earlier release listed without it.
 func FillResultFields(ctx context.Context, db *pgxpool.Pool) error {
 	type unfilled struct {
 		ID      string
@@ -34,7 +34,8 @@ func FillResultFields(ctx context.Context, db *pgxpool.Pool) error {
 			if parsed, err := skill.Parse(s.Source); err == nil {
 				fields = parsed.ResultFields()
 			}
-			if _, err := db.Exec(ctx, `UPDATE skills SET result_fields = $3 WHERE id = $1 AND version = $2 AND result_fields IS NULL`,
+			if _, err := db.Exec(ctx, `
+				UPDATE skills SET result_fields = $3 WHERE id = $1 AND version = $2 AND result_fields IS NULL`,
 				s.ID, s.Version, fields); err != nil {
 				return fmt.Errorf("save the result fields of %s: %w", s.ID, err)
 			}

@@ -1,5 +1,5 @@
-// Package pace spaces the market's requests to each site, across all replicas.
-// A caller takes its turn in one statement, and waits for it with no connection.
+// Package pace spaces out the market's requests to each site, across all replicas. A caller reserves its time slot in
+// one SQL statement, and holds no database connection while it waits for that slot.
 package pace
 
 import (
@@ -14,15 +14,15 @@ import (
 	"github.com/wayfare-market/wayfare/internal/pause"
 )
 
-// ErrBusy means that a site's turns are taken for longer than a caller may wait.
+// ErrBusy means that the site's next free slot is further away than MaxWait.
 var ErrBusy = errors.New("too many requests are waiting for the site")
 
-// A Pacer gives out turns.
+// A Pacer hands out time slots.
 type Pacer struct {
 	DB *pgxpool.Pool
-	// Interval is the time between two turns at one site.
+	// Interval is the time between two requests to one site.
 	Interval time.Duration
-	// MaxWait bounds the queue. A caller whose turn would come later takes none.
+	// MaxWait bounds the queue. A caller that would have to wait longer gets ErrBusy, and uses up no slot.
 	MaxWait time.Duration
 }
 
@@ -44,7 +44,7 @@ func (p *Pacer) Wait(ctx context.Context, site string) error {
 	return pause.For(ctx, wait)
 }
 
-// Prune forgets the sites whose next turn is free anyway.
+// Prune deletes the rows of sites whose next slot is already free, which is the same as having no row.
 func Prune(ctx context.Context, db *pgxpool.Pool) error {
 	if _, err := db.Exec(ctx, `DELETE FROM paces WHERE next_at < clock_timestamp()`); err != nil {
 		return fmt.Errorf("prune the turns at sites: %w", err)

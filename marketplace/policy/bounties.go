@@ -11,15 +11,17 @@ import (
 type Bounties struct {
 	LowestFee  usdc.Amount `json:"lowest_fee"`
 	HighestFee usdc.Amount `json:"highest_fee"`
-	// RejectionBPS is the part of the fee that a rejection costs besides. A bounty keeps the one that it was posted under.
+	// RejectionBPS sets what a requester pays to reject a delivery, in basis points of the bounty's fee and on top of
+	// it. A bounty keeps the rate that it was posted under.
 	RejectionBPS int64 `json:"rejection_bps"`
 	LeaseSeconds int64 `json:"lease_seconds"`
-	// SilenceSeconds after a delivery pay the worker, and VerdictSeconds after a rejection end the validators' turn.
+	// SilenceSeconds is how long a requester has to accept or reject a delivery, before the market goes on without it.
+	// VerdictSeconds is how long the validators have for their verdicts.
 	SilenceSeconds int64 `json:"silence_seconds"`
 	VerdictSeconds int64 `json:"verdict_seconds"`
-	// LowestStake makes a validator. It judges no bounty whose fee is above its stake.
+	// LowestStake is the least that a validator must stake. A validator judges no bounty whose fee is above its stake.
 	LowestStake usdc.Amount `json:"lowest_stake"`
-	// UnstakeSeconds is how long a false verdict can still cost the stake.
+	// UnstakeSeconds is how long a leaving validator waits for its stake, during which it can still be slashed.
 	UnstakeSeconds int64 `json:"unstake_seconds"`
 }
 

@@ -22,9 +22,10 @@ type Edit struct {
 
 // Edit makes the next version. If that would change nothing, it returns the version in force with no changes.
 func (s *Store) Edit(ctx context.Context, e Edit) (r Revision, err error) {
-	err = s.inTurn(ctx, func(tx pgx.Tx, old Policy) error {
+	err = s.withLock(ctx, func(tx pgx.Tx, old Policy) error {
 		if e.Base != 0 && e.Base != old.Version {
-			return fault.Conflict.Errorf("this edit is of version %d, but the policy is at version %d: look at it again", e.Base, old.Version)
+			return fault.Conflict.Errorf("this edit is of version %d, but the policy is at version %d: look at it again",
+				e.Base, old.Version)
 		}
 		next := old
 		if err := keyvalue.Set(&next, e.Set); err != nil {
@@ -40,9 +41,9 @@ func (s *Store) Edit(ctx context.Context, e Edit) (r Revision, err error) {
 	return r, err
 }
 
-// Seed makes first the policy of a market that has none yet.
+// Seed stores first as version 1, unless the market has a stored policy already.
 func (s *Store) Seed(ctx context.Context, first Policy) error {
-	return s.inTurn(ctx, func(tx pgx.Tx, old Policy) (err error) {
+	return s.withLock(ctx, func(tx pgx.Tx, old Policy) (err error) {
 		if old.Version == 0 {
 			_, err = s.add(ctx, tx, old, first, "wayfared", "The market's first policy.")
 		}
@@ -50,11 +51,11 @@ func (s *Store) Seed(ctx context.Context, first Policy) error {
 	})
 }
 
-// inTurn runs change on the latest version, while no other edit runs.
-func (s *Store) inTurn(ctx context.Context, change func(pgx.Tx, Policy) error) error {
+// withLock runs change on the latest version, while no other edit runs.
+func (s *Store) withLock(ctx context.Context, change func(pgx.Tx, Policy) error) error {
 	defer s.cached.Store(nil)
 	return pgx.BeginFunc(ctx, s.db, func(tx pgx.Tx) error {
-		// This mode lets readers through.
+		// EXCLUSIVE blocks other edits, but not readers.
 		if _, err := tx.Exec(ctx, `LOCK TABLE policies IN EXCLUSIVE MODE`); err != nil {
 			return fmt.Errorf("wait for other edits of the policy: %w", err)
 		}
@@ -77,7 +78,10 @@ func (s *Store) add(ctx context.Context, tx pgx.Tx, old, next Policy, actor, rea
 			r.Changes = append(r.Changes, Change{Key: after.Key, From: before[i].Value, To: after.Value})
 		}
 	}
-	if err := adminlog.Append(ctx, tx, adminlog.Entry{Actor: actor, Action: fmt.Sprintf("set version %d of", r.Version), Subject: "policy", Reason: reason, At: r.At}); err != nil {
+	entry := adminlog.Entry{
+		Actor: actor, Action: fmt.Sprintf("set version %d of", r.Version), Subject: "policy", Reason: reason, At: r.At,
+	}
+	if err := adminlog.Append(ctx, tx, entry); err != nil {
 		return Revision{}, err
 	}
 	body, err := json.Marshal(next)

@@ -32,7 +32,8 @@ func (p Policy) Text() string {
 
 // ReadEdit reads some or all settings, as lines of KEY = VALUE or as JSON. A version among them is the edit's Base.
 func ReadEdit(file io.Reader) (e Edit, err error) {
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder())), maxFileBytes+1))
+	decoded := transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
+	data, err := io.ReadAll(io.LimitReader(decoded, maxFileBytes+1))
 	if err != nil {
 		return e, err
 	}
@@ -75,7 +76,7 @@ func readLines(text string) ([]keyvalue.Pair, error) {
 	return pairs, err
 }
 
-// readJSON goes by tokens, so that a key given twice is seen twice.
+// readJSON reads token by token. Decoding into a map would silently drop one of two settings with the same key.
 func readJSON(text string) ([]keyvalue.Pair, error) {
 	if err := json.Unmarshal([]byte(text), new(json.RawMessage)); err != nil {
 		return nil, fmt.Errorf("it is not JSON: %w", err)

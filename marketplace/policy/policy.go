@@ -13,7 +13,7 @@ import (
 	"github.com/wayfare-market/wayfare/pricing"
 )
 
-// A Policy is all of them together.
+// A Policy is one version of all the settings.
 type Policy struct {
 	// Version is given by the store. A policy that was never stored has zero.
 	Version int `json:"-"`
@@ -33,9 +33,9 @@ type Policy struct {
 	SubmissionsPerHour int `json:"submissions_per_hour"`
 }
 
-// Payouts says when earnings leave by themselves, and what a payout costs its payee.
+// Payouts says when earnings are paid out automatically, and what a payout costs its payee.
 type Payouts struct {
-	// Minimum starts an automatic payout. A withdrawal under it costs SmallCharge.
+	// Minimum is the amount of earnings that starts an automatic payout. A withdrawal of less costs SmallCharge.
 	Minimum     usdc.Amount `json:"minimum"`
 	SmallCharge usdc.Amount `json:"small_charge"`
 	// OpeningCharge covers the rent of a payee's new token account.

@@ -18,7 +18,7 @@ type Rank struct {
 
 var defaultRank = Rank{Similarity: 0.40, Reliability: 0.30, Freshness: 0.15, Verification: 0.15, Floor: 0.30}
 
-// Validate reports why r could not rank.
+// Validate returns an error unless each setting is from 0 to 1, and the four weights add up to 1.
 func (r Rank) Validate() error {
 	for _, share := range []float64{r.Similarity, r.Reliability, r.Freshness, r.Verification, r.Floor} {
 		if math.IsNaN(share) || share < 0 || share > 1 {

@@ -22,7 +22,8 @@ type Store struct {
 	db     *pgxpool.Pool
 	now    func() time.Time
 	cached atomic.Pointer[reading]
-	// refreshing lets one caller ask the database for all who wait.
+	// refreshing is a lock that a context can interrupt. One caller reads the database, and those that waited use its
+	// result.
 	refreshing chan struct{}
 }
 
@@ -77,7 +78,7 @@ func latest(row pgx.Row) (Policy, error) {
 	return p, err
 }
 
-// scan gives a setting that is newer than the row its default.
+// scan reads a stored policy. A setting that was added after the row was written gets its default.
 func scan(row pgx.Row) (Policy, error) {
 	p := Default()
 	var body []byte
@@ -106,7 +107,7 @@ type Revision struct {
 	Actor   string    `json:"actor"`
 	Reason  string    `json:"reason"`
 	At      time.Time `json:"at"`
-	// Changes of the first version are from Default.
+	// The first version's Changes are its differences from Default.
 	Changes []Change `json:"changes"`
 }
 

@@ -8,7 +8,7 @@ import (
 // Trust says how often skills are checked, and what follows from the checks.
 type Trust struct {
 	SweepSeconds int64 `json:"sweep_seconds"`
-	// StaleSeconds without a pass make a skill unverified.
+	// StaleSeconds is how long a skill can go without a pass before it becomes unverified.
 	StaleSeconds int64 `json:"stale_seconds"`
 	// DeprecateAfter and DisableAfter count failures in a row.
 	DeprecateAfter int `json:"deprecate_after"`
@@ -17,11 +17,11 @@ type Trust struct {
 	Smoothing float64 `json:"smoothing"`
 	// ChecksKept is the length of a skill's history, from which its p50 and p95 come.
 	ChecksKept int `json:"checks_kept"`
-	// FeedbackWeight is the most of a skill's reliability that its buyers decide.
+	// FeedbackWeight is the largest share of a skill's reliability that buyers' feedback can decide.
 	FeedbackWeight float64 `json:"feedback_weight"`
 	// FeedbackSeconds is how long feedback counts.
 	FeedbackSeconds int64 `json:"feedback_seconds"`
-	// RecheckSeconds is the least time from one check to another that feedback asks for.
+	// RecheckSeconds is how soon after the last check a report of failure can bring on the next.
 	RecheckSeconds int64 `json:"recheck_seconds"`
 }
 
@@ -34,7 +34,8 @@ const (
 )
 
 var defaultTrust = Trust{
-	SweepSeconds: 6 * hourSeconds, StaleSeconds: 7 * daySeconds, DeprecateAfter: 3, DisableAfter: 5, Smoothing: 0.2, ChecksKept: 120,
+	SweepSeconds: 6 * hourSeconds, StaleSeconds: 7 * daySeconds, DeprecateAfter: 3, DisableAfter: 5,
+	Smoothing: 0.2, ChecksKept: 120,
 	FeedbackWeight: maxFeedbackWeight, FeedbackSeconds: 30 * daySeconds, RecheckSeconds: hourSeconds,
 }
 
@@ -45,7 +46,10 @@ func (t Trust) Validate() (err error) {
 		text  string
 	}{
 		{t.SweepSeconds >= 1, "sweep_seconds must be at least 1"},
-		{t.StaleSeconds > t.SweepSeconds && t.StaleSeconds <= yearSeconds, "stale_seconds must be above sweep_seconds, and at most a year"},
+		{
+			t.StaleSeconds > t.SweepSeconds && t.StaleSeconds <= yearSeconds,
+			"stale_seconds must be above sweep_seconds, and at most a year",
+		},
 		{t.DeprecateAfter >= 1, "deprecate_after must be at least 1"},
 		{t.DisableAfter >= t.DeprecateAfter, "disable_after must be at least deprecate_after"},
 		{t.Smoothing > 0 && t.Smoothing <= 1, "smoothing must be above 0, and at most 1"},

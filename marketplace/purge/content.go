@@ -18,22 +18,25 @@ type content struct {
 	api.Copy
 	createdAt time.Time
 	purged    bool
-	// heldBy is all that is left to say of a purged version.
+	// heldBy is set for a purged version: the skill's other versions that had some of its content when it was purged.
 	heldBy []int
 	source *skill.Skill
 	values []value
 	lines  map[string]bool
 }
 
-// eachContent visits the versions and submissions that meet a condition on the columns below.
-func eachContent(ctx context.Context, db *pgxpool.Pool, condition string, args []any, visit func(content)) error {
+// eachContent calls use for each version and submission that meets an SQL condition on the columns of the inner query.
+func eachContent(ctx context.Context, db *pgxpool.Pool, condition string, args []any, use func(content)) error {
 	rows, _ := db.Query(ctx, `
 		SELECT skill, number, submission, wallet, created_at, purged, held_by, source, probes FROM (
-			SELECT site, skill, number, submission, wallet, created_at, purged_at IS NOT NULL AS purged, held_by, source, versions.probes::jsonb
+			SELECT site, skill, number, submission, wallet, created_at, purged_at IS NOT NULL AS purged, held_by,
+				source, versions.probes::jsonb
 			FROM versions JOIN skills ON id = skill
 			UNION ALL
-			SELECT site, skill, 0, id, wallet, submitted_at, purged, '{}', source, jsonb_build_array(probe) || error_probes::jsonb FROM submissions) content
-		WHERE `+condition+` ORDER BY skill, number = 0, number, submission`, append([]any{pgx.QueryExecModeDescribeExec}, args...)...)
+			SELECT site, skill, 0, id, wallet, submitted_at, purged, '{}',
+				source, jsonb_build_array(probe) || error_probes::jsonb FROM submissions) content
+		WHERE `+condition+` ORDER BY skill, number = 0, number, submission`,
+		append([]any{pgx.QueryExecModeDescribeExec}, args...)...)
 	defer rows.Close()
 	for rows.Next() {
 		var c content
@@ -46,7 +49,7 @@ func eachContent(ctx context.Context, db *pgxpool.Pool, condition string, args [
 		if err != nil {
 			return fmt.Errorf("read what was published for %s: %w", c.Skill, err)
 		}
-		visit(c)
+		use(c)
 	}
 	return rows.Err()
 }
@@ -68,9 +71,11 @@ func (c content) is(other content) bool {
 	return c.Skill == other.Skill && c.Version == other.Version && c.Submission == other.Submission
 }
 
-// isNamedAmong is false of a submission whose version is among all, since a report names the two as one.
-func (c content) isNamedAmong(all []content) bool {
-	return c.Version > 0 || !slices.ContainsFunc(all, func(other content) bool { return other.Version > 0 && other.Submission == c.Submission })
+// hasOwnEntry reports whether a report that lists all should list c. A submission and the version made from it are one
+// entry, under the version.
+func (c content) hasOwnEntry(all []content) bool {
+	isItsVersion := func(other content) bool { return other.Version > 0 && other.Submission == c.Submission }
+	return c.Version > 0 || !slices.ContainsFunc(all, isItsVersion)
 }
 
 // heldIn names the parts of c that other has too.
@@ -87,7 +92,7 @@ func (c content) heldIn(other content) (places []string) {
 			places = append(places, v.place)
 		}
 	}
-	// Other skills of a site share many a field's name by chance.
+	// Names count only within one skill. Different skills of a site often have the same field names by coincidence.
 	for line := range c.lines {
 		if other.Skill == c.Skill && other.lines[line] {
 			return append(places, "names of routes or fields")

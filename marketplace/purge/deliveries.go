@@ -20,15 +20,16 @@ type delivery struct {
 	owed bool
 }
 
-// deliveries returns those that have the content of a chosen submission. If the order names a whole skill, it adds
-// those of that skill which never became a submission, as a refunded one does not.
+// deliveries returns the closed bounties' copies of the chosen submissions. If the order names a whole skill, it adds
+// that skill's deliveries that never became a submission, such as one whose bounty was refunded.
 func (o order) deliveries(ctx context.Context, db *pgxpool.Pool, chosen []content) (found []delivery, _ error) {
 	var submissions []string
 	for _, c := range chosen {
 		submissions = append(submissions, c.Submission)
 	}
 	namesWholeSkill := o.Skill != "" && len(o.Versions) == 0
-	// A delivery's id is only in its source. The search for its bytes narrows the rows, and parsing decides.
+	// A delivered skill's id is stored only inside its source. The query narrows the rows to those that contain the
+	// id's bytes, and parsing each source then decides.
 	rows, _ := db.Query(ctx, `
 		SELECT DISTINCT ON (b.id) b.id, coalesce(s.skill, ''), b.worker, b.site, b.state = 'paid' AND NOT b.collected, b.source
 		FROM bounties b LEFT JOIN submissions s
@@ -54,7 +55,8 @@ func (o order) deliveries(ctx context.Context, db *pgxpool.Pool, chosen []conten
 	return found, nil
 }
 
-// planDeliveries keeps a worker from taking back what its requester is owed.
+// planDeliveries adds the deliveries to the plan. A worker may not purge one that its requester has paid for and not
+// yet collected, though an admin may.
 func (o order) planDeliveries(p *plan, deliveries []delivery) {
 	for _, d := range deliveries {
 		if d.owed && o.wallet != "" {

@@ -24,7 +24,7 @@ type plan struct {
 	skills      []string
 	erasure     catalog.Erasure
 	submissions []string
-	// bounties are those whose deliveries go too.
+	// bounties are the ids of the bounties whose deliveries are erased too.
 	bounties []string
 	report   api.Purge
 }
@@ -49,7 +49,8 @@ func (o order) site(ctx context.Context, db *pgxpool.Pool) (site string, _ error
 	}
 	err := db.QueryRow(ctx, `
 		SELECT site FROM skills WHERE id = $1
-		UNION ALL SELECT site FROM submissions WHERE (id = $2 OR skill = $1) AND $3 IN ('', wallet) LIMIT 1`, o.Skill, o.Submission, o.wallet).Scan(&site)
+		UNION ALL SELECT site FROM submissions WHERE (id = $2 OR skill = $1) AND $3 IN ('', wallet) LIMIT 1`,
+		o.Skill, o.Submission, o.wallet).Scan(&site)
 	if !errors.Is(err, pgx.ErrNoRows) {
 		return site, err
 	}
@@ -77,7 +78,7 @@ func (o order) plan(ctx context.Context, db *pgxpool.Pool, site string) (p *plan
 		if !slices.Contains(p.skills, c.Skill) {
 			p.skills = append(p.skills, c.Skill)
 		}
-		if c.isNamedAmong(p.chosen) {
+		if c.hasOwnEntry(p.chosen) {
 			p.report.Purged = append(p.report.Purged, c.Copy)
 		}
 		switch {
@@ -113,7 +114,8 @@ func (o order) choose(ctx context.Context, db *pgxpool.Pool, site string) (chose
 	err := eachContent(ctx, db, `
 		site = $1 AND $2 IN ('', wallet) AND (
 			skill = $3 AND (cardinality($4::bigint[]) = 0 OR number > 0 AND number = ANY($4))
-			OR submission <> '' AND (submission = $5 OR submission IN (SELECT submission FROM versions WHERE skill = $3 AND number = ANY($4))))`,
+			OR submission <> '' AND (submission = $5
+				OR submission IN (SELECT submission FROM versions WHERE skill = $3 AND number = ANY($4))))`,
 		[]any{site, o.wallet, o.Skill, numbers, o.Submission}, func(c content) { chosen = append(chosen, c) })
 	if err != nil {
 		return nil, err
@@ -129,8 +131,9 @@ func (o order) choose(ctx context.Context, db *pgxpool.Pool, site string) (chose
 	return chosen, nil
 }
 
-// keepSubmittedValues leaves each version only the values that its own submission had.
-// The rest were merged in from the listed skill, which its contributor may not have bought.
+// keepSubmittedValues limits each chosen version to the values that the contributor's own submissions had. The
+// version's other values were merged in from the listed skill. The contributor may not have bought that skill, and so
+// must not learn of them from the report.
 func keepSubmittedValues(chosen []content) {
 	submitted := map[string]bool{}
 	for _, c := range chosen {
@@ -143,9 +146,12 @@ func keepSubmittedValues(chosen []content) {
 	}
 }
 
-// compareWithOthers reports what else holds the chosen content, and drops from lines those that another version needs.
-// For each of the chosen, by its index, it returns the versions of the same skill that hold some of it.
-func (o order) compareWithOthers(ctx context.Context, db *pgxpool.Pool, site string, p *plan, lines map[string]bool) (map[int][]int, error) {
+// compareWithOthers adds to the report each version or submission that stays, and holds some of the chosen content. It
+// deletes from lines those that a remaining version still has. It returns, for each index into p.chosen, the remaining
+// versions of the same skill that hold some of that content.
+func (o order) compareWithOthers(
+	ctx context.Context, db *pgxpool.Pool, site string, p *plan, lines map[string]bool,
+) (map[int][]int, error) {
 	var hashes [][]byte
 	for _, key := range p.erasure.Routes {
 		hashes = append(hashes, catalog.RouteHash(key))
@@ -179,20 +185,23 @@ func (o order) compareWithOthers(ctx context.Context, db *pgxpool.Pool, site str
 			}
 		})
 	for _, c := range reported {
-		if c.isNamedAmong(reported) {
+		if c.hasOwnEntry(reported) {
 			p.report.Kept = append(p.report.Kept, c.Copy)
 		}
 	}
 	return heldBy, err
 }
 
-// mayCompare keeps a purge from being a way to test guesses against what others sell:
-// a contributor hears of another wallet's version only if its own was accepted into the same skill.
+// mayCompare reports whether the report may say that other holds some of chosen's content. An admin is told of
+// everything, and a contributor of its own content. A contributor is told of another wallet's version only if its own
+// was accepted into the same skill. Otherwise it could submit guesses, and use a purge to test them against skills that
+// it has not bought.
 func (o order) mayCompare(chosen, other content) bool {
 	return o.wallet == "" || other.Contributor == o.wallet || chosen.Version > 0 && other.Skill == chosen.Skill
 }
 
-// countBuyers counts the buyers of earlier versions too, since each could fetch a later one for nothing.
+// countBuyers counts the wallets that may have a copy. It includes the buyers of earlier versions, since they can fetch
+// later ones for free.
 func (p *plan) countBuyers(ctx context.Context, db *pgxpool.Pool) error {
 	var skills []string
 	var numbers []int
@@ -201,7 +210,8 @@ func (p *plan) countBuyers(ctx context.Context, db *pgxpool.Pool) error {
 	}
 	if err := db.QueryRow(ctx, `
 		SELECT count(DISTINCT buyer) FROM sales WHERE (skill, digest) IN (
-			SELECT skill, digest FROM versions JOIN unnest($1::text[], $2::integer[]) purged (skill, last) USING (skill) WHERE number <= last)`,
+			SELECT skill, digest FROM versions JOIN unnest($1::text[], $2::integer[]) purged (skill, last) USING (skill)
+			WHERE number <= last)`,
 		skills, numbers).Scan(&p.report.Buyers); err != nil {
 		return fmt.Errorf("count its buyers: %w", err)
 	}

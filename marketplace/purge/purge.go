@@ -88,7 +88,8 @@ func (s *Service) purge(ctx context.Context, o order) (api.Purge, error) {
 	return p.report, sales.Refund(ctx, s.DB)
 }
 
-// errPurgedBefore keeps a repeated purge from counting as a change to the site, which would restart its review.
+// errPurgedBefore ends a repeated purge before it commits. A commit would count as a change to the site, and make any
+// review under way there start again.
 var errPurgedBefore = errors.New("all of it was purged before")
 
 // planErasure returns the one Commit that carries out p. A skill whose current version is erased falls back to an
@@ -120,7 +121,7 @@ func (s *Service) planErasure(ctx context.Context, o order, site string, p *plan
 	return catalog.InOrder(append(parts, p.erasure.EraseLines, elsewhere)...), nil
 }
 
-// eraseElsewhere has each package outside the catalogue erase what its own tables hold.
+// eraseElsewhere erases the copies outside the catalogue, logs the purge, and notes the refunds that follow from it.
 func (o order) eraseElsewhere(ctx context.Context, tx pgx.Tx, p *plan, now time.Time) error {
 	for _, id := range p.bounties {
 		if err := bounty.EraseDelivery(ctx, tx, id); err != nil {
@@ -135,7 +136,7 @@ func (o order) eraseElsewhere(ctx context.Context, tx pgx.Tx, p *plan, now time.
 			return err
 		}
 	} else if o.wallet != "" {
-		// What was never a version is its contributor's own business, and was not sold.
+		// The contributor purged only submissions that were never sold, so there is nothing to log or to refund.
 		return nil
 	}
 	for _, id := range p.skills {

@@ -11,12 +11,13 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/listing"
 )
 
-// shortestQuote keeps short values, which are in many a sentence by chance, from garbling a reason.
-const shortestQuote = 6
+// minQuoteBytes is the length of the shortest value that is redacted. A shorter one occurs in many sentences by
+// coincidence, and replacing it would garble them.
+const minQuoteBytes = 6
 
-// redactReasons takes the purged versions' values out of the reasons that admins gave for their orders on a skill.
-// Only a reason given after a version was listed can quote it. An earlier one is left alone, or a
-// contributor could edit the log by publishing its words and purging them.
+// redactReasons takes the purged versions' values out of the reasons that admins gave for their orders on a skill. It
+// leaves alone a reason that is older than the version, which cannot have quoted it. Otherwise a contributor could edit
+// the admin log, by publishing an entry's words and then purging them.
 func redactReasons(ctx context.Context, tx pgx.Tx, skillID string, purged []content) error {
 	changed, err := adminlog.Redact(ctx, tx, skillID, func(entry adminlog.Entry) (quotes []string) {
 		for _, c := range purged {
@@ -24,12 +25,12 @@ func redactReasons(ctx context.Context, tx pgx.Tx, skillID string, purged []cont
 				continue
 			}
 			for _, v := range c.values {
-				if len(v.text) >= shortestQuote && !v.prose && strings.Contains(entry.Reason, v.text) {
+				if len(v.text) >= minQuoteBytes && !v.prose && strings.Contains(entry.Reason, v.text) {
 					quotes = append(quotes, v.text)
 				}
 			}
 		}
-		// One value may be part of another.
+		// Replace the longest first, since one value may be part of another.
 		slices.SortFunc(quotes, func(a, b string) int { return len(b) - len(a) })
 		return quotes
 	})

@@ -13,17 +13,18 @@ import (
 
 // A value is text that a skill's author put in it, and that could be private.
 type value struct {
-	// place says where it stands, and does not quote it.
+	// place says where the text is in the skill, without quoting it.
 	place, text string
 	// prose is set for text that describes the skill, and is not sent to the site.
 	prose bool
 }
 
-// shortestTelling is the length from which the same text in another place is unlikely to be chance.
-const shortestTelling = 4
+// minDistinctiveBytes is the length from which the same text in two different places is unlikely to be a coincidence.
+const minDistinctiveBytes = 4
 
+// key is equal for two values that count as the same. A short text, such as 1 or en, must also be in the same place.
 func (v value) key() string {
-	if len(v.text) < shortestTelling {
+	if len(v.text) < minDistinctiveBytes {
 		return v.place + "=" + v.text
 	}
 	return v.text
@@ -52,7 +53,7 @@ func valuesOf(s *skill.Skill, probes []map[string]string) values {
 	return slices.DeleteFunc(all, func(v value) bool { return !strings.ContainsFunc(v.text, words.IsPart) })
 }
 
-// add takes the text between a template's placeholders.
+// add adds the pieces of text between a template's placeholders.
 func (all *values) add(place, text string) {
 	parts, _ := template.Parse(text) // A stored skill's templates are valid.
 	for _, part := range parts {
@@ -84,8 +85,9 @@ func (all *values) addStep(step skill.Step) {
 	for _, pair := range step.Body.Fields {
 		all.add("the field "+pair.Name, pair.Value)
 	}
-	// null is good JSON both inside a string and in place of a value.
-	decoder := json.NewDecoder(strings.NewReader(template.Rewrite(step.Body.Text, func(template.Ref) string { return "null" })))
+	// Replace each placeholder with null, which keeps the JSON valid both inside a string and in place of a value.
+	body := template.Rewrite(step.Body.Text, func(template.Ref) string { return "null" })
+	decoder := json.NewDecoder(strings.NewReader(body))
 	decoder.UseNumber()
 	var tree any
 	if step.Body.Kind == skill.JSON && decoder.Decode(&tree) == nil {

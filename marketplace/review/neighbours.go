@@ -11,12 +11,13 @@ import (
 	"github.com/wayfare-market/wayfare/skill/identity"
 )
 
-// maxNeighbours is how many of a site's skills a submission is run against. As many again of those that the market
-// does not run are only read, and are counted apart so that free listings cannot crowd out the others.
+// maxNeighbours is how many of a site's runnable skills a submission is compared with. The same number of skills that
+// the market does not run, and of removed ones, are read as well. Each group is counted apart: unverified listings cost
+// nothing to make, and could otherwise crowd out the skill that the submission copies.
 const maxNeighbours = 8
 
-// neighbours returns the skill that s names, if it exists, and the site's others that it is most like.
-// It leaves out what is purged, so that a review never takes a tombstone for a skill.
+// neighbours returns the skill whose id s asks for, if that exists, and the site's other skills that share the most
+// facts with s. It leaves out skills whose current version is purged, since their source is only a tombstone.
 func (r *Reviewer) neighbours(ctx context.Context, s submission) (target *judge.Listed, others []judge.Listed, err error) {
 	var lines []string
 	for _, route := range s.Skill.Routes() {
@@ -26,21 +27,26 @@ func (r *Reviewer) neighbours(ctx context.Context, s submission) (target *judge.
 		SELECT source, (SELECT source FROM versions WHERE skill = k.id AND number < k.version AND number >= founded
 				AND purged_at IS NULL AND `+catalog.NotWithdrawn+` ORDER BY number DESC LIMIT 1),
 			publisher, state, moderated, k.runnable, coalesce(k.probes -> 0, '{}'), failing, answer,
-			coalesce((SELECT status <> 'passed' AND checked_at >= verified_at FROM checks WHERE skill = k.id ORDER BY number DESC LIMIT 1), false)
+			coalesce((SELECT status <> 'passed' AND checked_at >= verified_at FROM checks
+				WHERE skill = k.id ORDER BY number DESC LIMIT 1), false)
 		FROM (
-			SELECT *, row_number() OVER (PARTITION BY state = 'taken_down' OR moderated AND state = 'withdrawn', runnable AND state <> 'withdrawn'
+			SELECT *, row_number() OVER (
+				PARTITION BY state = 'taken_down' OR moderated AND state = 'withdrawn', runnable AND state <> 'withdrawn'
 				ORDER BY id = $2 DESC, likeness DESC, listed_at, id) AS place
 			FROM (
 				SELECT *, (
 					SELECT coalesce(sum(CASE WHEN line LIKE 'route %' THEN 100 ELSE 1 END), 0)
-					FROM skill_routes JOIN routes ON routes.id = route, unnest(facts) line WHERE skill = skills.id AND line = ANY($3)) AS likeness
+					FROM skill_routes JOIN routes ON routes.id = route, unnest(facts) line
+					WHERE skill = skills.id AND line = ANY($3)) AS likeness
 				FROM skills WHERE site = $1
-					AND EXISTS (SELECT FROM versions v WHERE (v.skill, v.number) = (skills.id, skills.version) AND v.purged_at IS NULL)) alike) k
+					AND EXISTS (SELECT FROM versions v
+						WHERE (v.skill, v.number) = (skills.id, skills.version) AND v.purged_at IS NULL)) alike) k
 		JOIN versions ON (skill, number) = (id, version) WHERE place <= $4
 		ORDER BY id = $2 DESC, likeness DESC, listed_at, id`, s.Skill.Site, s.target, lines, maxNeighbours)
 	others, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (l judge.Listed, err error) {
 		var source, previous []byte
-		if err := row.Scan(&source, &previous, &l.Publisher, &l.State, &l.Moderated, &l.Runnable, &l.Probe, &l.Failing, &l.Answer, &l.Unanswered); err != nil {
+		if err := row.Scan(&source, &previous, &l.Publisher, &l.State, &l.Moderated, &l.Runnable,
+			&l.Probe, &l.Failing, &l.Answer, &l.LastCheckMissed); err != nil {
 			return l, err
 		}
 		if l.Skill, err = skill.Parse(source); err == nil && previous != nil {
@@ -54,12 +60,14 @@ func (r *Reviewer) neighbours(ctx context.Context, s submission) (target *judge.
 	return nil, others, err
 }
 
-// awayFromPurgedID makes a submission that asks for a wholly purged id ask for its own derived id instead. Nothing
-// is left to show what the purged id meant to its buyers, so only a skill that derives that very id may have it.
-func (r *Reviewer) awayFromPurgedID(ctx context.Context, s submission) (submission, error) {
+// avoidPurgedID redirects a submission that asks for the id of a skill whose current version is purged, to the id that
+// the submission itself derives. Nothing is left to show what the purged id meant to its buyers, so only a skill that
+// derives that same id may have it.
+func (r *Reviewer) avoidPurgedID(ctx context.Context, s submission) (submission, error) {
 	var purged bool
 	err := r.DB.QueryRow(ctx, `
-		SELECT EXISTS (SELECT FROM skills JOIN versions ON (skill, number) = (id, version) WHERE id = $1 AND purged_at IS NOT NULL)`,
+		SELECT EXISTS (
+			SELECT FROM skills JOIN versions ON (skill, number) = (id, version) WHERE id = $1 AND purged_at IS NOT NULL)`,
 		s.target).Scan(&purged)
 	if purged {
 		own := *s.Skill

@@ -29,7 +29,7 @@ import (
 const (
 	maxProbeBytes  = 500
 	maxErrorProbes = 3
-	// Wallets cost nothing, so a site's queue has a limit of its own.
+	// Anybody can make more wallets, so a limit for each wallet is not enough: each site's queue has one too.
 	maxPendingPerWallet = 20
 	maxPendingPerSite   = 200
 )
@@ -52,14 +52,17 @@ func (svc *Service) Publish(ctx context.Context, wallet chain.Address, request a
 	return svc.Submission(ctx, wallet, s.id)
 }
 
-// Vet refuses what Publish would before it calls the site, and stores nothing.
+// Vet makes the same checks as Publish, and stores nothing.
 func (svc *Service) Vet(ctx context.Context, wallet chain.Address, request api.PublishRequest) error {
 	_, err := svc.readSubmission(ctx, wallet, request)
 	return err
 }
 
-// readSubmission refuses whatever can be refused without calling the site. Nothing of it is then stored.
-func (svc *Service) readSubmission(ctx context.Context, wallet chain.Address, request api.PublishRequest) (s submission, err error) {
+// readSubmission parses a request, and makes every check that needs no call to the site. It runs before anything is
+// stored, so a skill that is refused for holding a secret leaves no copy.
+func (svc *Service) readSubmission(
+	ctx context.Context, wallet chain.Address, request api.PublishRequest,
+) (s submission, err error) {
 	s.Wallet, s.Probe, s.Unverified = wallet.String(), map[string]string{}, request.Unverified
 	if s.Skill, err = skill.Parse([]byte(request.YAML)); err != nil {
 		return s, fault.Invalid.Errorf("%v", err)
@@ -67,7 +70,8 @@ func (svc *Service) readSubmission(ctx context.Context, wallet chain.Address, re
 	if err := sites.RequireListed(ctx, svc.DB, s.Skill.Origins()...); err != nil {
 		return s, err
 	}
-	// Only the review can see whether the site's page shows a POST to be a search. An unverified listing needs no probe.
+	// A POST may turn out to be a search, which only the review can tell from the site's page. So it needs a probe as a
+	// read does, unless the wallet asks for an unverified listing and gives none.
 	triesAsSearch := verify.MayBeSearch(s.Skill) && (!request.Unverified || len(request.Probe) > 0)
 	switch {
 	case (!effects.MayWrite(s.Skill) || triesAsSearch) && !s.Skill.NeedsLogin():
@@ -75,7 +79,8 @@ func (svc *Service) readSubmission(ctx context.Context, wallet chain.Address, re
 		s.ErrorProbes = request.ErrorProbes
 		err = checkProbes(s.Skill, s.Probe, s.ErrorProbes)
 	case !request.Unverified:
-		err = fault.Invalid.Errorf("the market cannot run a skill that writes or needs a login, and lists one only if you ask for an unverified listing")
+		err = fault.Invalid.Errorf("the market cannot run a skill that writes or needs a login, " +
+			"and lists one only if you ask for an unverified listing")
 	}
 	if err != nil {
 		return s, err
@@ -131,12 +136,14 @@ func checkProbe(s *skill.Skill, probe map[string]string) error {
 		}
 	}
 	if known < len(probe) {
-		return fault.Invalid.Errorf("the probe names %.200q, and not all of them are inputs of the skill", slices.Sorted(maps.Keys(probe)))
+		return fault.Invalid.Errorf("the probe names %.200q, and not all of them are inputs of the skill",
+			slices.Sorted(maps.Keys(probe)))
 	}
 	return nil
 }
 
-// targetOf returns the id that s asks for. Only a later version may have one that does not follow from its requests.
+// targetOf returns the id that s asks for. A new skill always gets the id that its requests derive. Only a later
+// version of a listed skill may have another.
 func (svc *Service) targetOf(ctx context.Context, s *skill.Skill, replaces string) (string, error) {
 	if replaces == "" {
 		if replaces = s.ID; replaces == identity.Derive(s) {
@@ -145,12 +152,14 @@ func (svc *Service) targetOf(ctx context.Context, s *skill.Skill, replaces strin
 	}
 	var listed bool
 	if skill.ValidID(replaces) {
-		if err := svc.DB.QueryRow(ctx, `SELECT EXISTS (SELECT FROM skills WHERE id = $1 AND site = $2)`, replaces, s.Site).Scan(&listed); err != nil {
+		if err := svc.DB.QueryRow(ctx, `SELECT EXISTS (SELECT FROM skills WHERE id = $1 AND site = $2)`,
+			replaces, s.Site).Scan(&listed); err != nil {
 			return "", fmt.Errorf("look for %s: %w", replaces, err)
 		}
 	}
 	if !listed && replaces == s.ID {
-		// Whoever wrote the skill need not know how ids are derived, and an earlier release did it another way.
+		// No listed skill has this id, and it is not the derived one. That is no error: the skill's author need not
+		// know how ids are derived, and an earlier release derived them in another way.
 		s.ID = identity.Derive(s)
 		return s.ID, nil
 	}
@@ -161,12 +170,13 @@ func (svc *Service) targetOf(ctx context.Context, s *skill.Skill, replaces strin
 }
 
 func (svc *Service) enqueue(ctx context.Context, tx pgx.Tx, s submission, perHour int) error {
-	// One at a time, so that a burst is counted like any other.
+	// A wallet's submissions are stored one at a time, so that concurrent requests cannot slip past the limits below.
 	if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock(hashtextextended('publish ' || $1, 0))`, s.Wallet); err != nil {
 		return err
 	}
 	var purged bool
-	if err := tx.QueryRow(ctx, `SELECT EXISTS (SELECT FROM submissions WHERE id = $1 AND purged)`, s.id).Scan(&purged); err != nil {
+	if err := tx.QueryRow(ctx, `SELECT EXISTS (SELECT FROM submissions WHERE id = $1 AND purged)`,
+		s.id).Scan(&purged); err != nil {
 		return err
 	}
 	if purged {
@@ -186,8 +196,10 @@ func (svc *Service) enqueue(ctx context.Context, tx pgx.Tx, s submission, perHou
 		VALUES ($1, $2, $3, $4, $4, $5, $6, $7, coalesce($8::text[], '{}'), $9, $11)
 		ON CONFLICT (id) DO UPDATE SET state = 'pending', reason = '', caveats = excluded.caveats, submitted_at = $9,
 			attempts = CASE WHEN submissions.submitted_at > $10 THEN submissions.attempts + 1 ELSE 1 END
-		WHERE submissions.state IN ('rejected', 'withdrawn') OR submissions.state = 'pending' AND submissions.submitted_at <= $10`,
-		s.id, s.Wallet, s.Skill.Site, s.target, source, s.Probe, s.Unverified, s.caveats, now, hourAgo, append([]map[string]string{}, s.ErrorProbes...))
+		WHERE submissions.state IN ('rejected', 'withdrawn')
+			OR submissions.state = 'pending' AND submissions.submitted_at <= $10`,
+		s.id, s.Wallet, s.Skill.Site, s.target, source, s.Probe, s.Unverified, s.caveats, now, hourAgo,
+		append([]map[string]string{}, s.ErrorProbes...))
 	if err != nil || tag.RowsAffected() == 0 {
 		return err
 	}
@@ -195,16 +207,19 @@ func (svc *Service) enqueue(ctx context.Context, tx pgx.Tx, s submission, perHou
 	if err := tx.QueryRow(ctx, `
 		SELECT (SELECT sum(attempts) FROM submissions WHERE wallet = $1 AND submitted_at > $3),
 			(SELECT count(*) FROM submissions WHERE wallet = $1 AND state = 'pending'),
-			(SELECT count(*) FROM submissions WHERE site = $2 AND state = 'pending')`, s.Wallet, s.Skill.Site, hourAgo).Scan(&recent, &own, &onSite); err != nil {
+			(SELECT count(*) FROM submissions WHERE site = $2 AND state = 'pending')`,
+		s.Wallet, s.Skill.Site, hourAgo).Scan(&recent, &own, &onSite); err != nil {
 		return err
 	}
 	switch {
 	case recent > perHour:
 		return fault.RateLimited.Errorf("a wallet may publish %d times an hour", perHour)
 	case own > maxPendingPerWallet:
-		return fault.RateLimited.Errorf("%d of this wallet's submissions are waiting for review; publish again when they are done", maxPendingPerWallet)
+		return fault.RateLimited.Errorf("%d of this wallet's submissions are waiting for review; publish again when they are done",
+			maxPendingPerWallet)
 	case onSite > maxPendingPerSite:
-		return fault.RateLimited.Errorf("%d submissions for %s are waiting for review; publish again later", maxPendingPerSite, s.Skill.Site)
+		return fault.RateLimited.Errorf("%d submissions for %s are waiting for review; publish again later",
+			maxPendingPerSite, s.Skill.Site)
 	}
 	_, err = svc.Jobs.InsertTx(ctx, tx, Args{Submission: s.id}, nil)
 	return err

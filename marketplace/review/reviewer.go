@@ -19,19 +19,22 @@ import (
 	"github.com/wayfare-market/wayfare/verify"
 )
 
-// Queue keeps slow sites from holding up the jobs that move money.
+// Queue is the reviews' own River queue, so that slow sites do not hold up the jobs that move money.
 const Queue = "reviews"
 
 const (
-	// reviewTime bounds a review's calls to the site. The lease outlasts it, and ends by itself after a crash.
+	// reviewTime bounds a review's calls to the site. The lease on the site lasts longer, and ends by itself after a
+	// crash.
 	reviewTime  = 4 * time.Minute
 	reviewLease = reviewTime + 30*time.Second
-	// turnDelay is how long a review waits while another has its site.
-	turnDelay = time.Second
+	// leaseDelay is how long a review waits when another review has its site's lease.
+	leaseDelay = time.Second
+	// busyDelay is how long a review waits when the market's pacing had no room for its requests.
 	busyDelay = 30 * time.Second
-	// modelDelay is long, since each try calls the site again.
+	// modelDelay is how long a review waits when the embedding model is down. It is long, since each try calls the site
+	// again.
 	modelDelay = 5 * time.Minute
-	// reviewAttempts end within about ten minutes.
+	// With River's back-off, this many attempts are over within about ten minutes.
 	reviewAttempts = 5
 	reviewFailed   = "the market failed to review it; publish again"
 )
@@ -52,9 +55,13 @@ func (Args) InsertOpts() river.InsertOpts {
 type submission struct {
 	judge.Submission
 	id string
-	// target is the id that was asked for.
+	// target is the id of the skill that the submission asks to become a version of.
 	target  string
 	caveats []string
+}
+
+func (s submission) rejected(reason string) judge.Decision {
+	return judge.Decision{Skill: s.target, Rejected: true, Reason: reason}
 }
 
 // Reservations keep a route for the wallet that delivered it for a bounty, until that wallet's skill is listed.
@@ -71,8 +78,8 @@ type Reviewer struct {
 	Reservations Reservations
 }
 
-// Review lists or rejects a pending submission. A site has one review at a
-// time, so that it takes one worker however slow it is.
+// Review lists or rejects a pending submission. A site has one review at a time, so a slow site occupies only one of
+// the queue's workers.
 func (r *Reviewer) Review(ctx context.Context, job *river.Job[Args]) error {
 	s, err := r.pending(ctx, job.Args.Submission)
 	if errors.Is(err, pgx.ErrNoRows) {
@@ -87,9 +94,10 @@ func (r *Reviewer) Review(ctx context.Context, job *river.Job[Args]) error {
 		})
 	})
 	if errors.Is(err, catalog.ErrSiteLeased) {
-		return river.JobSnooze(turnDelay)
+		return river.JobSnooze(leaseDelay)
 	}
-	if _, snoozed := errors.AsType[*river.JobSnoozeError](err); err != nil && !snoozed && job.Attempt >= reviewAttempts {
+	_, snoozed := errors.AsType[*river.JobSnoozeError](err)
+	if failedForGood := err != nil && !snoozed && job.Attempt >= reviewAttempts; failedForGood {
 		_, failure := r.DB.Exec(context.WithoutCancel(ctx), `
 			UPDATE submissions SET state = 'rejected', reason = $2 WHERE id = $1 AND state = 'pending'`, s.id, reviewFailed)
 		err = errors.Join(err, failure)
@@ -103,7 +111,9 @@ func (r *Reviewer) Review(ctx context.Context, job *river.Job[Args]) error {
 func (r *Reviewer) pending(ctx context.Context, id string) (submission, error) {
 	s := submission{id: id}
 	var source []byte
-	err := r.DB.QueryRow(ctx, `SELECT wallet, target, source, probe, error_probes, unverified, caveats FROM submissions WHERE id = $1 AND state = 'pending'`, id).
+	err := r.DB.QueryRow(ctx, `
+		SELECT wallet, target, source, probe, error_probes, unverified, caveats FROM submissions
+		WHERE id = $1 AND state = 'pending'`, id).
 		Scan(&s.Wallet, &s.target, &source, &s.Probe, &s.ErrorProbes, &s.Unverified, &s.caveats)
 	if err == nil {
 		s.Skill, err = skill.Parse(source)
@@ -111,8 +121,10 @@ func (r *Reviewer) pending(ctx context.Context, id string) (submission, error) {
 	return s, err
 }
 
+// planReview runs the submission against its site, and returns the Commit that records the decision. That Commit does
+// nothing if the submission was withdrawn or purged meanwhile.
 func (r *Reviewer) planReview(ctx context.Context, s submission) (catalog.Commit, error) {
-	s, err := r.awayFromPurgedID(ctx, s)
+	s, err := r.avoidPurgedID(ctx, s)
 	if err != nil {
 		return nil, err
 	}
@@ -134,13 +146,13 @@ func (r *Reviewer) planReview(ctx context.Context, s submission) (catalog.Commit
 		return nil, river.JobSnooze(busyDelay)
 	}
 	if limited.Err() != nil {
-		decision = judge.Decision{Skill: s.target, Rejected: true, Reason: fmt.Sprintf("the site was too slow to review the skill within %s", reviewTime)}
+		decision = s.rejected(fmt.Sprintf("the site was too slow to review the skill within %s", reviewTime))
 	}
 	if decision.Founding && !decision.Rejected {
 		if reserved, err := r.Reservations.Reserved(ctx, s.Skill, s.id); err != nil {
 			return nil, err
 		} else if reserved {
-			decision = judge.Decision{Skill: s.target, Rejected: true, Reason: "another wallet has delivered this route for a bounty; publish again when that has closed"}
+			decision = s.rejected("another wallet has delivered this route for a bounty; publish again when that has closed")
 		}
 	}
 	s.caveats = slices.Concat(s.caveats, decision.Caveats)
@@ -150,7 +162,9 @@ func (r *Reviewer) planReview(ctx context.Context, s submission) (catalog.Commit
 		if decision.Rejected {
 			state = api.SubmissionRejected
 		}
-		tag, err := tx.Exec(ctx, `UPDATE submissions SET state = $2, skill = $3, reason = $4, caveats = coalesce($5::text[], '{}') WHERE id = $1 AND state = 'pending'`,
+		tag, err := tx.Exec(ctx, `
+			UPDATE submissions SET state = $2, skill = $3, reason = $4, caveats = coalesce($5::text[], '{}')
+			WHERE id = $1 AND state = 'pending'`,
 			s.id, state, decision.Skill, decision.Reason, s.caveats)
 		if err != nil || tag.RowsAffected() == 0 {
 			return err

@@ -31,7 +31,8 @@ var errNoSubmission = fault.NotFound.Errorf("this wallet has no such submission"
 
 // Submissions returns a page of a wallet's submissions. The first page's cursor is empty.
 func (svc *Service) Submissions(ctx context.Context, wallet chain.Address, cursor string) (api.Submissions, error) {
-	found, err := svc.submissions(ctx, wallet, `($2 = '' OR (s.submitted_at, s.id) < (SELECT submitted_at, id FROM submissions WHERE id = $2 AND wallet = $1))`, cursor)
+	found, err := svc.submissions(ctx, wallet,
+		`($2 = '' OR (s.submitted_at, s.id) < (SELECT submitted_at, id FROM submissions WHERE id = $2 AND wallet = $1))`, cursor)
 	page := paging.Of(found, func(last api.Submission) string { return last.ID })
 	return api.Submissions{Submissions: page.Items, Next: page.Next}, err
 }
@@ -45,7 +46,8 @@ func (svc *Service) submissions(ctx context.Context, wallet chain.Address, condi
 	var listed []string
 	found, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (s api.Submission, err error) {
 		var source []byte
-		if err := row.Scan(&s.ID, &s.Skill, &s.State, &s.Reason, &s.Caveats, &s.SubmittedAt, &s.Version, &s.Purged, &source, &s.Drift); err != nil {
+		if err := row.Scan(&s.ID, &s.Skill, &s.State, &s.Reason, &s.Caveats, &s.SubmittedAt,
+			&s.Version, &s.Purged, &source, &s.Drift); err != nil {
 			return s, err
 		}
 		if s.State == api.SubmissionListed {
@@ -59,14 +61,16 @@ func (svc *Service) submissions(ctx context.Context, wallet chain.Address, condi
 	}
 	listings, err := catalog.Listings(ctx, svc.DB, listed)
 	for i, s := range found {
-		if at := slices.IndexFunc(listings, func(l api.Listing) bool { return l.ID == s.Skill }); at >= 0 && s.State == api.SubmissionListed {
+		at := slices.IndexFunc(listings, func(l api.Listing) bool { return l.ID == s.Skill })
+		if at >= 0 && s.State == api.SubmissionListed {
 			found[i].Listing = &listings[at]
 		}
 	}
 	return found, err
 }
 
-// ownDrift keeps the drift of the fields that source declares. Others' fields are for sale.
+// ownDrift keeps only the drifted fields that source itself declares. The names of fields that others contributed are
+// part of what an install sells.
 func ownDrift(source []byte, drift []string) ([]string, error) {
 	if len(drift) == 0 {
 		return nil, nil

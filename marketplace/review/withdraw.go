@@ -12,8 +12,8 @@ import (
 	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
-// Withdraw takes a submission back. If it is its skill's current version, the newest
-// one that still stands takes its place; with none, the skill leaves the catalogue.
+// Withdraw takes a submission back. If it is its skill's current version, the newest version that is neither withdrawn
+// nor purged takes its place. If there is none, the skill leaves the catalogue.
 func (svc *Service) Withdraw(ctx context.Context, wallet chain.Address, id string) (api.Submission, error) {
 	var site string
 	var isVersion bool
@@ -23,9 +23,12 @@ func (svc *Service) Withdraw(ctx context.Context, wallet chain.Address, id strin
 	if errors.Is(err, pgx.ErrNoRows) {
 		return api.Submission{}, errNoSubmission
 	}
-	// Only a version changes the site, and so has the site's review start again.
+	// The statement above has withdrawn a submission that is no version. Only a version goes through ChangeSite, since
+	// that makes any review under way for the site start again.
 	if err == nil && isVersion {
-		err = catalog.ChangeSite(ctx, svc.DB, site, func(ctx context.Context) (catalog.Commit, error) { return svc.planWithdrawal(ctx, id) })
+		err = catalog.ChangeSite(ctx, svc.DB, site, func(ctx context.Context) (catalog.Commit, error) {
+			return svc.planWithdrawal(ctx, id)
+		})
 	}
 	if err != nil {
 		return api.Submission{}, fmt.Errorf("withdraw submission %s: %w", id, err)
@@ -35,21 +38,22 @@ func (svc *Service) Withdraw(ctx context.Context, wallet chain.Address, id strin
 
 func (svc *Service) planWithdrawal(ctx context.Context, id string) (catalog.Commit, error) {
 	withdraw := func(ctx context.Context, tx pgx.Tx) error {
-		_, err := tx.Exec(ctx, `UPDATE submissions SET state = 'withdrawn', reason = '', version = NULL WHERE id = $1 AND state = 'listed'`, id)
+		_, err := tx.Exec(ctx, `
+			UPDATE submissions SET state = 'withdrawn', reason = '', version = NULL WHERE id = $1 AND state = 'listed'`, id)
 		return err
 	}
-	var of string
+	var skillID string
 	var number int
 	err := svc.DB.QueryRow(ctx, `
 		SELECT skills.id, skills.version FROM submissions s JOIN skills ON (skills.id, skills.version) = (s.skill, s.version)
-		WHERE s.id = $1`, id).Scan(&of, &number)
+		WHERE s.id = $1`, id).Scan(&skillID, &number)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return withdraw, nil
 	}
 	if err != nil {
 		return nil, err
 	}
-	replace, err := svc.PlanFallback(ctx, of, number)
+	replace, err := svc.PlanFallback(ctx, skillID, number)
 	return catalog.InOrder(withdraw, replace), err
 }
 

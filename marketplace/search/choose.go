@@ -8,14 +8,15 @@ import (
 )
 
 const (
-	// maxContenders is how many candidates a resolution gives.
+	// maxContenders is how many candidates Resolve returns when none surely fits.
 	maxContenders = 5
-	// mostJudged is how many verified candidates are tested for fit, and how many others. A sure fit has the query's
-	// own words, so it is among the most relevant.
-	mostJudged = 8
+	// maxJudged is how many verified candidates are tested for fit, and also how many unverified ones. Testing only the
+	// most relevant is enough: a skill that surely fits shares the query's words, and so is among them.
+	maxJudged = 8
 )
 
-// judge puts the test of fit to the most relevant candidates. It has no inputs to go by, so it is sure less often than an agent.
+// judge tests whether the most relevant candidates fit the intent. The market never sees a caller's inputs, so it is
+// sure less often than the same test is in an agent.
 func judge(q query, candidates []candidate) {
 	request := fit.Request{Intent: q.text}
 	if q.site != "" {
@@ -28,7 +29,7 @@ func judge(q query, candidates []candidate) {
 	var places []int
 	taken := map[bool]int{}
 	for i, c := range candidates {
-		if taken[c.verified()]++; taken[c.verified()] <= mostJudged {
+		if taken[c.verified()]++; taken[c.verified()] <= maxJudged {
 			judged, places = append(judged, c), append(places, i)
 		}
 	}
@@ -51,15 +52,18 @@ func choose(ranked []candidate) (contenders []candidate, sure bool) {
 	for i, c := range ranked {
 		verdicts[i] = c.verdict
 	}
-	// A verified skill may fit in other words, and copying the intent's words must not beat it.
-	if i, ok := fit.Choose(asSkills(ranked), verdicts); ok && (ranked[i].verified() || !slices.ContainsFunc(ranked, candidate.verified)) {
+	// An unverified skill is not chosen while any verified one is a candidate. The verified skill may do the task and
+	// only describe it in other words, whereas anybody can list a description that copies a likely intent.
+	anyVerified := slices.ContainsFunc(ranked, candidate.verified)
+	if i, ok := fit.Choose(asSkills(ranked), verdicts); ok && (ranked[i].verified() || !anyVerified) {
 		return ranked[i : i+1], true
 	}
 	return page(ranked, maxContenders), false
 }
 
-// page returns the first of ranked. A write is never verified, so one that surely fits would be lost behind any
-// verified skills on its topic. It takes the last place, if nothing on the page surely fits.
+// page returns the first size candidates. Verified skills rank first, and a write is never verified, so a write that
+// surely fits could be pushed off the page by reads on the same topic. If nothing on the page surely fits, the first
+// candidate that does is therefore given the last place.
 func page(ranked []candidate, size int) []candidate {
 	if len(ranked) <= size {
 		return ranked

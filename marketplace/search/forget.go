@@ -7,14 +7,15 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// ForgetPurged removes the entries of those of the skills whose current version is purged, and every word that no entry has any more.
+// ForgetPurged takes out of the index each of the skills whose current version is purged. It also deletes the terms
+// that no entry has any more, since a term may be a purged secret.
 func ForgetPurged(ctx context.Context, tx pgx.Tx, skills []string) error {
 	rows, _ := tx.Query(ctx, `
 		SELECT id FROM skills JOIN versions ON (skill, number) = (id, version) WHERE id = ANY($1) AND purged_at IS NOT NULL`, skills)
 	purged, err := pgx.CollectRows(rows, pgx.RowTo[string])
 	if err == nil {
 		batch := &pgx.Batch{}
-		// Writers take turns on the row that counts entries.
+		// Every writer of the index first locks the row that counts the entries, as Prepare explains.
 		batch.Queue(`SELECT FROM search_terms WHERE term = '' FOR NO KEY UPDATE`)
 		batch.Queue(removeEntries, purged)
 		batch.Queue(`DELETE FROM search_terms WHERE entries = 0 AND term <> ''`)

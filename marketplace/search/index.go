@@ -12,14 +12,16 @@ import (
 	"github.com/wayfare-market/wayfare/skill"
 )
 
-// BM25's constants. A fixed typical length lets each weight be stored once.
+// These are BM25's k1, b and average document length. With a fixed average, an entry's weights do not depend on the
+// other entries, and so can be stored when it is indexed.
 const (
 	saturation   = 1.2
 	lengthShare  = 0.75
 	typicalTerms = 24
 )
 
-// maxFieldWords keeps a wide answer from drowning a skill's description.
+// maxFieldWords bounds the words that are indexed from result fields. An answer with many fields would otherwise
+// outweigh the skill's description.
 const maxFieldWords = 12
 
 // Prepare implements catalog.Index. A skill that gets no vector now gets one from EmbedMissing.
@@ -37,19 +39,21 @@ func (s *Service) Prepare(ctx context.Context, skills ...*skill.Skill) (func(con
 			}
 			break
 		}
-		if table, err = s.space(ctx, len(vectors[0])); err != nil {
+		if table, err = s.vectorTable(ctx, len(vectors[0])); err != nil {
 			return nil, err
 		}
 		embeddings = append(embeddings, literals(vectors)...)
 	}
 	return func(ctx context.Context, tx pgx.Tx) error {
 		batch := &pgx.Batch{}
-		// Writers take turns on the row that counts entries, so their other rows cannot deadlock.
+		// The row of the empty term counts all entries. Every writer locks that row first, so two writers cannot
+		// deadlock on the rows of other terms.
 		batch.Queue(`INSERT INTO search_terms VALUES ('', 0) ON CONFLICT (term) DO UPDATE SET entries = search_terms.entries`)
 		batch.Queue(removeEntries, ids)
 		batch.Queue(addEntries, ids, passages, vocabularies, saturation, lengthShare, typicalTerms)
 		if len(embeddings) > 0 {
-			batch.Queue(`INSERT INTO `+table+` SELECT id, embedding::vector FROM unnest($1::text[], $2::text[]) given (skill, embedding) JOIN search_entries USING (skill)`,
+			batch.Queue(`INSERT INTO `+table+` SELECT id, embedding::vector
+				FROM unnest($1::text[], $2::text[]) given (skill, embedding) JOIN search_entries USING (skill)`,
 				ids[:len(embeddings)], embeddings)
 		}
 		if err := tx.SendBatch(ctx, batch).Close(); err != nil {
@@ -65,26 +69,30 @@ const removeEntries = `
 		DELETE FROM search_postings USING removed, unnest(terms, weights) old (term, weight)
 		WHERE (search_postings.term, search_postings.weight, entry) = (old.term COLLATE "C", old.weight, removed.id))
 	UPDATE search_terms SET entries = entries - fewer
-	FROM (SELECT term, count(*) AS fewer FROM removed, unnest(terms || ''::text) term GROUP BY term) old WHERE search_terms.term = old.term COLLATE "C"`
+	FROM (SELECT term, count(*) AS fewer FROM removed, unnest(terms || ''::text) term GROUP BY term) old
+	WHERE search_terms.term = old.term COLLATE "C"`
 
 const addEntries = `
 	WITH added AS (
 		INSERT INTO search_entries (skill, passage, terms, weights)
 		SELECT skill, passage, coalesce(terms, '{}'), coalesce(weights, '{}')
 		FROM unnest($1::text[], $2::text[], $3::text[]) given (skill, passage, vocabulary), LATERAL (
-			SELECT array_agg(lexeme) AS terms, array_agg(uses * ($4::real + 1) / (uses + $4 * (1 - $5::real + $5 * length / $6::real))) AS weights
-			FROM (SELECT lexeme, cardinality(positions) AS uses, sum(cardinality(positions)) OVER () AS length FROM unnest(to_tsvector('english', vocabulary))) counted) weighed
+			SELECT array_agg(lexeme) AS terms,
+				array_agg(uses * ($4::real + 1) / (uses + $4 * (1 - $5::real + $5 * length / $6::real))) AS weights
+			FROM (SELECT lexeme, cardinality(positions) AS uses, sum(cardinality(positions)) OVER () AS length
+				FROM unnest(to_tsvector('english', vocabulary))) counted) weighed
 		RETURNING id, terms, weights),
 	postings AS (INSERT INTO search_postings SELECT term, weight, id FROM added, unnest(terms, weights) new (term, weight))
 	INSERT INTO search_terms SELECT term, count(*) FROM added, unnest(terms || ''::text) term GROUP BY term
 	ON CONFLICT (term) DO UPDATE SET entries = search_terms.entries + excluded.entries`
 
-// passage is what the model reads of a skill: where the answer comes from, then what it is for.
+// passage is the text that is embedded for a skill: its site and route, and then its description.
 func passage(s *skill.Skill) string {
 	return strings.TrimSpace(spaced(siteName(s.Site)+" "+routeText(s)) + ": " + s.Description)
 }
 
-// vocabulary is the words that a skill is matched by. Only its description counts a word twice.
+// vocabulary is the text that a skill's terms come from. Words from the site, the route and the description count each
+// time they occur. Those from the name, the inputs and the result fields are added only if they are new.
 func vocabulary(s *skill.Skill) string {
 	all := words.Of(s.Site + " " + routeText(s) + " " + s.Description)
 	more := words.Of(s.Name)
@@ -111,7 +119,7 @@ func routeText(s *skill.Skill) string {
 	return route.Path + " " + route.Operation
 }
 
-// siteName is a site without its suffix or port. An address has no name.
+// siteName is a site without its suffix or port, such as example for example.com. It is empty for an IP address.
 func siteName(site string) string {
 	name, _, _ := strings.Cut(site, ".")
 	name, _, _ = strings.Cut(name, ":")

@@ -16,7 +16,8 @@ type Demand struct {
 	Searches int64  `json:"searches"`
 }
 
-// countMiss does not wait for the disk, and never fails the search that was paid for.
+// countMiss counts a search of a site that found nothing. The caller has paid for that search, so this neither waits
+// for the write to reach the disk, nor returns an error.
 func (s *Service) countMiss(ctx context.Context, site string) {
 	if _, err := s.DB.Exec(ctx, `
 		INSERT INTO search_misses (day, site, searches) SELECT $1, $2, 1 FROM set_config('synchronous_commit', 'off', true)
@@ -25,9 +26,11 @@ func (s *Service) countMiss(ctx context.Context, site string) {
 	}
 }
 
-// Unmet returns the sites most often searched in vain, from the UTC day of since on.
+// Unmet returns the sites with the most searches that found nothing, counted from the UTC day of since.
 func (s *Service) Unmet(ctx context.Context, since time.Time, limit int) ([]Demand, error) {
-	rows, _ := s.DB.Query(ctx, `SELECT site, sum(searches)::bigint FROM search_misses WHERE day >= $1 GROUP BY site ORDER BY 2 DESC, 1 LIMIT $2`, since.UTC(), limit)
+	rows, _ := s.DB.Query(ctx, `
+		SELECT site, sum(searches)::bigint FROM search_misses WHERE day >= $1
+		GROUP BY site ORDER BY 2 DESC, 1 LIMIT $2`, since.UTC(), limit)
 	unmet, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Demand])
 	if err != nil {
 		return nil, fmt.Errorf("read the searches that found nothing: %w", err)

@@ -13,11 +13,12 @@ import (
 )
 
 const (
-	// The model gets patience for a call, and patiencePerText more for each text after the first.
-	patience        = 2 * time.Second
-	patiencePerText = time.Second / 2
-	// rest is how long queries go around a model that was too slow, so that each does not wait in turn.
-	rest = 10 * time.Second
+	// A call of the model may take embedTimeout, and timeoutPerText more for each text after the first.
+	embedTimeout   = 2 * time.Second
+	timeoutPerText = time.Second / 2
+	// slowModelPause is how long searches do without the model after it has timed out, so that they do not each wait
+	// for the timeout again.
+	slowModelPause = 10 * time.Second
 	// maxDimensions is the most that pgvector indexes.
 	maxDimensions = 4000
 )
@@ -29,17 +30,19 @@ func (s *Service) embed(ctx context.Context, texts ...string) ([][]float32, erro
 	if s.Embedder == nil {
 		return nil, errNoModel
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience+time.Duration(len(texts)-1)*patiencePerText)
+	ctx, cancel := context.WithTimeout(ctx, embedTimeout+time.Duration(len(texts)-1)*timeoutPerText)
 	defer cancel()
 	vectors, err := s.Embedder.Embed(ctx, texts...)
 	if err != nil {
 		return nil, errors.Join(err, ctx.Err())
 	}
-	if len(vectors) != len(texts) || slices.ContainsFunc(vectors, func(v []float32) bool { return len(v) != len(vectors[0]) || !isUnit(v) }) {
+	isMalformed := func(v []float32) bool { return len(v) != len(vectors[0]) || !isUnit(v) }
+	if len(vectors) != len(texts) || slices.ContainsFunc(vectors, isMalformed) {
 		return nil, fmt.Errorf("the model %s did not give one unit vector for each text", s.Embedder.Name())
 	}
 	if len(vectors[0]) > maxDimensions {
-		return nil, fmt.Errorf("the model %s has %d dimensions, and the limit is %d", s.Embedder.Name(), len(vectors[0]), maxDimensions)
+		return nil, fmt.Errorf("the model %s has %d dimensions, and the limit is %d",
+			s.Embedder.Name(), len(vectors[0]), maxDimensions)
 	}
 	return vectors, nil
 }
@@ -54,7 +57,7 @@ func isUnit(vector []float32) bool {
 
 // embedQuery returns nil if the model is missing, down or slow.
 func (s *Service) embedQuery(ctx context.Context, text string) []float32 {
-	if s.Embedder == nil || s.Now().UnixNano() < s.restUntil.Load() {
+	if s.Embedder == nil || s.Now().UnixNano() < s.pausedUntil.Load() {
 		return nil
 	}
 	vectors, err := s.embed(ctx, text)
@@ -64,32 +67,34 @@ func (s *Service) embedQuery(ctx context.Context, text string) []float32 {
 	if ctx.Err() == nil {
 		s.Logger.WarnContext(ctx, "searching by words alone", "error", err)
 		if errors.Is(err, context.DeadlineExceeded) {
-			s.restUntil.Store(s.Now().Add(rest).UnixNano())
+			s.pausedUntil.Store(s.Now().Add(slowModelPause).UnixNano())
 		}
 	}
 	return nil
 }
 
-// space returns the name of the table of the model's vectors, and makes the table if need be.
-func (s *Service) space(ctx context.Context, dimensions int) (string, error) {
+// vectorTable returns the name of the table that holds the model's vectors, and creates the table if it is missing.
+func (s *Service) vectorTable(ctx context.Context, dimensions int) (string, error) {
 	model := s.Embedder.Name()
 	table := fmt.Sprintf("search_vectors_%.8x", sha256.Sum256(fmt.Appendf(nil, "%d %s", dimensions, model)))
-	if _, made := s.spaces.Load(table); made {
+	if _, made := s.vectorTables.Load(table); made {
 		return table, nil
 	}
 	if err := pgx.BeginFunc(ctx, s.DB, func(tx pgx.Tx) error {
-		tag, err := tx.Exec(ctx, `INSERT INTO search_models (vectors, model, dimensions) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, table, model, dimensions)
+		tag, err := tx.Exec(ctx, `INSERT INTO search_models (vectors, model, dimensions) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`,
+			table, model, dimensions)
 		if err != nil || tag.RowsAffected() == 0 {
 			return err
 		}
 		// Half precision halves the index, and moves a cosine by less than 0.001.
 		_, err = tx.Exec(ctx, fmt.Sprintf(`
-			CREATE TABLE %[1]s (entry bigint PRIMARY KEY REFERENCES search_entries ON DELETE CASCADE, embedding halfvec(%[2]d) STORAGE MAIN NOT NULL);
+			CREATE TABLE %[1]s (entry bigint PRIMARY KEY REFERENCES search_entries ON DELETE CASCADE,
+				embedding halfvec(%[2]d) STORAGE MAIN NOT NULL);
 			CREATE INDEX %[1]s_hnsw ON %[1]s USING hnsw (embedding halfvec_ip_ops)`, table, dimensions))
 		return err
 	}); err != nil {
 		return "", fmt.Errorf("make room for the vectors of %s: %w", model, err)
 	}
-	s.spaces.Store(table, true)
+	s.vectorTables.Store(table, true)
 	return table, nil
 }

@@ -39,7 +39,7 @@ func TestOnlyOneSearchWaitsForAModelThatHangs(t *testing.T) {
 	}
 	require.EqualValues(t, 1, f.model.calls.Load())
 	f.model.hung.Store(false)
-	f.now = f.now.Add(rest)
+	f.now = f.now.Add(slowModelPause)
 	require.False(t, f.find(api.SearchRequest{Query: "train"}).Lexical)
 }
 

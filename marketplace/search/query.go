@@ -22,19 +22,19 @@ const (
 	maxLimit      = 50
 )
 
-// A query is a checked request, and what is then learned of its text.
+// A query is a validated request, together with the terms and the vector that are worked out from its text.
 type query struct {
 	text          string
 	limit         int
 	site          string
 	writes, login *bool
 	maxPrice      *usdc.Amount
-	// verifiedOnly is for the second search, when unverified listings crowd the first.
+	// verifiedOnly is set in the second search, which is made when unverified listings crowd the first.
 	verifiedOnly bool
 
-	// few lists the skills that pass a selective filter, and is nil for any other.
-	few   []string
-	terms []term
+	// shortlist has the skills that pass the filter, if they are few enough to compare one by one. Otherwise it is nil.
+	shortlist []string
+	terms     []term
 	// vector is nil if the model gave none.
 	vector []float32
 }
@@ -83,30 +83,31 @@ func (q query) filtered() bool {
 	return q.site != "" || q.writes != nil || q.login != nil || q.maxPrice != nil || q.verifiedOnly
 }
 
-// narrowed makes each filter in sql keep to verified skills, if q does. As text and not an argument, it lets the
-// planner use the index of active skills.
-func (q query) narrowed(sql string) string {
+// withStateFilter limits each filter in sql to verified skills, if q asks for that. It edits the SQL's text, because
+// the planner could not use the partial index of active skills if the state were an argument.
+func (q query) withStateFilter(sql string) string {
 	if !q.verifiedOnly {
 		return sql
 	}
 	return strings.ReplaceAll(sql, filter, filter+` AND skills.state = 'active'`)
 }
 
-// mostCompared is how many skills are compared one by one, rather than through an index.
-const mostCompared = 2000
+// maxShortlist is the most skills that are compared one by one, rather than through an index.
+const maxShortlist = 2000
 
-// narrow returns the skills that pass q's filter, or nil if they are many.
-func (s *Service) narrow(ctx context.Context, q query) (few []string, err error) {
+// shortlistFor returns the skills that pass q's filter. It returns nil if q has no filter, or if more than maxShortlist
+// pass.
+func (s *Service) shortlistFor(ctx context.Context, q query) (shortlist []string, err error) {
 	if !q.filtered() {
 		return nil, nil
 	}
 	// This mode plans for the filter's values, so a site's index is used.
-	args := append([]any{pgx.QueryExecModeCacheDescribe}, q.filterArgs(mostCompared+1)...)
-	sql := q.narrowed(`SELECT ARRAY(SELECT id FROM skills WHERE ` + filter + ` LIMIT $5)`)
-	if err := s.DB.QueryRow(ctx, sql, args...).Scan(&few); err != nil || len(few) > mostCompared {
+	args := append([]any{pgx.QueryExecModeCacheDescribe}, q.filterArgs(maxShortlist+1)...)
+	sql := q.withStateFilter(`SELECT ARRAY(SELECT id FROM skills WHERE ` + filter + ` LIMIT $5)`)
+	if err := s.DB.QueryRow(ctx, sql, args...).Scan(&shortlist); err != nil || len(shortlist) > maxShortlist {
 		return nil, err
 	}
-	return few, nil
+	return shortlist, nil
 }
 
 func (q query) message(found int) string {
@@ -114,7 +115,8 @@ func (q query) message(found int) string {
 	switch {
 	case found > 0:
 	case q.filtered():
-		sentences = append(sentences, "No skill for sale fits this intent within these filters. Drop a filter, or learn the task in a browser.")
+		sentences = append(sentences,
+			"No skill for sale fits this intent within these filters. Drop a filter, or learn the task in a browser.")
 	default:
 		sentences = append(sentences, "No skill for sale fits this intent. Say it in other words, or learn the task in a browser.")
 	}

@@ -12,23 +12,25 @@ import (
 )
 
 const (
-	// deprecationPenalty is the share of its score that a deprecated skill loses. Its parts
-	// alone could leave one that the operator has just deprecated above an unverified one.
+	// deprecationPenalty is the share of its score that a deprecated skill loses. A skill that an admin has just
+	// deprecated still has good reliability and freshness, and would otherwise rank above an unverified one.
 	deprecationPenalty = 0.5
 )
 
-// rank drops the candidates under the floor, and sorts the rest by tier and then by score (§3.3).
-// Totals have three decimals, so that a difference that means nothing is a tie.
+// rank drops the candidates whose relevance is under the floor, and sorts the rest by tier and then by score (§3.3).
+// Totals are rounded to three decimals, so that a negligible difference is left to the tie-breakers.
 func rank(q query, candidates []candidate, weights policy.Rank, now time.Time) []candidate {
-	candidates = slices.DeleteFunc(candidates, func(c candidate) bool { return c.relevance < weights.Floor || c.relevance == 0 })
+	candidates = slices.DeleteFunc(candidates, func(c candidate) bool {
+		return c.relevance < weights.Floor || c.relevance == 0
+	})
 	judge(q, candidates)
 	for i := range candidates {
 		candidates[i].score = candidates[i].scored(weights, now)
 	}
 	slices.SortFunc(candidates, func(a, b candidate) int {
 		return cmp.Or(cmp.Compare(a.tier(), b.tier()), cmp.Compare(b.score.Total, a.score.Total),
-			cmp.Compare(b.completeness, a.completeness), cmp.Compare(b.schemaQuality, a.schemaQuality), cmp.Compare(b.record, a.record),
-			cmp.Compare(b.score.Similarity, a.score.Similarity), cmp.Compare(a.skill, b.skill))
+			cmp.Compare(b.completeness, a.completeness), cmp.Compare(b.schemaQuality, a.schemaQuality),
+			cmp.Compare(b.record, a.record), cmp.Compare(b.score.Similarity, a.score.Similarity), cmp.Compare(a.skill, b.skill))
 	})
 	return candidates
 }
@@ -55,7 +57,8 @@ func (c candidate) scored(weights policy.Rank, now time.Time) api.Score {
 			s.Verification = 0.5
 		}
 	}
-	total := weights.Similarity*s.Similarity + weights.Reliability*s.Reliability + weights.Freshness*s.Freshness + weights.Verification*s.Verification
+	total := weights.Similarity*s.Similarity + weights.Reliability*s.Reliability +
+		weights.Freshness*s.Freshness + weights.Verification*s.Verification
 	if c.state == api.SkillDeprecated {
 		s.Penalty = total * deprecationPenalty
 	}

@@ -11,7 +11,7 @@ import (
 // embedBatch is how many skills are embedded and stored at a time.
 const embedBatch = 64
 
-// EmbedMissing gives a vector to the skills that were indexed while the model was down, or under another.
+// EmbedMissing gives a vector to each skill that was indexed while the model was down, or under another model.
 func (s *Service) EmbedMissing(ctx context.Context) error {
 	if s.Embedder == nil {
 		return nil
@@ -23,7 +23,7 @@ func (s *Service) EmbedMissing(ctx context.Context) error {
 // Reembed embeds every skill with the service's model, or only those that have no
 // vector of it, and returns how many. Each batch commits alone, so search goes on.
 func (s *Service) Reembed(ctx context.Context, onlyMissing bool, progress func(done int)) (done int, err error) {
-	table, err := s.ownSpace(ctx)
+	table, err := s.ownVectorTable(ctx)
 	if err != nil {
 		return 0, err
 	}
@@ -32,7 +32,8 @@ func (s *Service) Reembed(ctx context.Context, onlyMissing bool, progress func(d
 		var passages []string
 		if err := s.DB.QueryRow(ctx, `
 			SELECT array_agg(id ORDER BY id), array_agg(passage ORDER BY id) FROM (
-				SELECT id, passage FROM search_entries WHERE id > $1 AND NOT EXISTS (SELECT FROM `+table+` WHERE entry = id AND entry > $1 AND $2)
+				SELECT id, passage FROM search_entries WHERE id > $1
+					AND NOT EXISTS (SELECT FROM `+table+` WHERE entry = id AND entry > $1 AND $2)
 				ORDER BY id LIMIT $3) batch`, after, onlyMissing, embedBatch).Scan(&entries, &passages); err != nil {
 			return done, fmt.Errorf("find skills to embed: %w", err)
 		}
@@ -43,20 +44,24 @@ func (s *Service) Reembed(ctx context.Context, onlyMissing bool, progress func(d
 		if err != nil {
 			return done, fmt.Errorf("embed skills: %w", err)
 		}
-		// A skill that is getting a new version is left to its publisher's transaction.
+		// SKIP LOCKED passes over a skill that is getting a new version, since that transaction replaces its entry
+		// anyway.
 		if _, err := s.DB.Exec(ctx, `
-			INSERT INTO `+table+` SELECT id, embedding::vector FROM unnest($1::bigint[], $2::text[]) given (id, embedding) JOIN search_entries USING (id)
+			INSERT INTO `+table+` SELECT id, embedding::vector
+			FROM unnest($1::bigint[], $2::text[]) given (id, embedding) JOIN search_entries USING (id)
 			ORDER BY id FOR KEY SHARE OF search_entries SKIP LOCKED
-			ON CONFLICT (entry) DO UPDATE SET embedding = excluded.embedding WHERE `+table+`.embedding <> excluded.embedding`, entries, literals(vectors)); err != nil {
+			ON CONFLICT (entry) DO UPDATE SET embedding = excluded.embedding WHERE `+table+`.embedding <> excluded.embedding`,
+			entries, literals(vectors)); err != nil {
 			return done, fmt.Errorf("store vectors: %w", err)
 		}
 		done, after = done+len(entries), entries[len(entries)-1]
 	}
 }
 
-// DropOtherModels frees the vectors of every other model. A replica that still runs one makes its vectors again.
+// DropOtherModels deletes the vectors of every other model. A replica that still uses one of those will embed the
+// skills again.
 func (s *Service) DropOtherModels(ctx context.Context) error {
-	table, err := s.ownSpace(ctx)
+	table, err := s.ownVectorTable(ctx)
 	if err != nil {
 		return err
 	}
@@ -73,13 +78,14 @@ func (s *Service) DropOtherModels(ctx context.Context) error {
 	return nil
 }
 
-// ownSpace asks the model for a vector, since nothing else tells its dimensions.
-func (s *Service) ownSpace(ctx context.Context) (string, error) {
+// ownVectorTable returns the table of the service's model. It embeds a word first, since only a vector shows the
+// model's dimensions.
+func (s *Service) ownVectorTable(ctx context.Context) (string, error) {
 	vectors, err := s.embed(ctx, "ready")
 	if err != nil {
 		return "", fmt.Errorf("try the embedding model: %w", err)
 	}
-	return s.space(ctx, len(vectors[0]))
+	return s.vectorTable(ctx, len(vectors[0]))
 }
 
 func literals(vectors [][]float32) []string {

@@ -1,7 +1,6 @@
-// Package search finds skills by intent. Only skills above the relevance floor
-// are ranked, so a healthy skill for something else never wins. No number of
-// unverified listings can hide or outrank a verified one. A query's vector meets
-// only vectors of the same model.
+// Package search finds skills by intent. Only skills above the relevance floor are ranked, so a healthy skill for some
+// other task never wins. No number of unverified listings can hide or outrank a verified one. A query's vector is
+// compared only with vectors from the same model.
 package search
 
 import (
@@ -26,7 +25,7 @@ import (
 
 // An Embedder turns texts into unit vectors.
 type Embedder interface {
-	// Name is the same only for models whose vectors compare.
+	// Name identifies the model. Two models have the same name only if their vectors can be compared.
 	Name() string
 	Embed(ctx context.Context, texts ...string) ([][]float32, error)
 }
@@ -40,10 +39,10 @@ type Service struct {
 	Now      func() time.Time
 	Logger   *slog.Logger
 
-	// spaces holds the tables of vectors that are known to exist.
-	spaces sync.Map
-	// restUntil is when, in Unix nanoseconds, a model that was slow gets queries again.
-	restUntil atomic.Int64
+	// vectorTables holds the tables of vectors that are known to exist.
+	vectorTables sync.Map
+	// pausedUntil is when, in Unix nanoseconds, searches use the model again after it has timed out.
+	pausedUntil atomic.Int64
 }
 
 // Find ranks the catalogue's skills for buyer.
@@ -83,7 +82,7 @@ func (s *Service) ranked(ctx context.Context, request api.SearchRequest) (query,
 	if err != nil {
 		return q, nil, err
 	}
-	if q.few, err = s.narrow(ctx, q); err != nil {
+	if q.shortlist, err = s.shortlistFor(ctx, q); err != nil {
 		return q, nil, fmt.Errorf("apply the filters: %w", err)
 	}
 	var embedding sync.WaitGroup
@@ -92,7 +91,7 @@ func (s *Service) ranked(ctx context.Context, request api.SearchRequest) (query,
 	terms, matches, err := s.matchWords(ctx, q)
 	var verified verifiedSearch
 	if err == nil {
-		// This takes no time from the search, since the model is still at work.
+		// This runs while the model is still embedding the query, so it adds little to the search's time.
 		verified, err = s.beginIfCrowded(ctx, q, matches)
 	}
 	embedding.Wait()
@@ -115,7 +114,7 @@ func (s *Service) ranked(ctx context.Context, request api.SearchRequest) (query,
 	return q, ranked, nil
 }
 
-// results leaves out a skill that has left the sale since it was ranked.
+// results reads the listings of the ranked skills. It leaves out any that has gone off sale since it was ranked.
 func (s *Service) results(ctx context.Context, buyer chain.Address, ranked []candidate) ([]api.Result, error) {
 	if len(ranked) == 0 {
 		return []api.Result{}, nil
@@ -129,7 +128,8 @@ func (s *Service) results(ctx context.Context, buyer chain.Address, ranked []can
 			r.Score = ranked[slices.Index(ids, r.ID)].score
 		}
 		return r, err
-	}, `SELECT `+catalog.ListingColumns+`, `+catalog.OwnedBy("$2")+` FROM skills WHERE id = ANY($1) AND `+onSale, ids, buyer.String())
+	}, `SELECT `+catalog.ListingColumns+`, `+catalog.OwnedBy("$2")+` FROM skills WHERE id = ANY($1) AND `+onSale,
+		ids, buyer.String())
 	if err != nil {
 		return nil, fmt.Errorf("read the results' listings: %w", err)
 	}
@@ -137,10 +137,11 @@ func (s *Service) results(ctx context.Context, buyer chain.Address, ranked []can
 	return results, nil
 }
 
-// settings last for one query. Planning would cost more than running, so plans are
-// kept, and one made while the catalogue was small must use the indexes too.
+// settings apply to one query. Planning these queries would take longer than running them, so generic plans are cached.
+// Sequential scans are off because a plan that was cached while the catalogue was small must use the indexes too.
 const settings = `
-	SELECT set_config('plan_cache_mode', 'force_generic_plan', true), set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true),
+	SELECT set_config('plan_cache_mode', 'force_generic_plan', true), set_config('enable_seqscan', 'off', true),
+		set_config('jit', 'off', true),
 		set_config('hnsw.iterative_scan', 'relaxed_order', true), set_config('hnsw.ef_search', '100', true)`
 
 // collect runs a query under settings, in one round trip.

@@ -70,7 +70,7 @@ func TestFiltersLoseNothingAmongManyCloserSkills(t *testing.T) {
 	f := newFixture(t)
 	// Both those that pass and those that do not are too many to compare one by one.
 	wanted := many("wanted", 3, "train departures with platform and delay")
-	f.list(slices.Concat(many("closer", 3*postingsPerTerm, "train departures"), wanted, many("other", mostCompared, "soup"))...)
+	f.list(slices.Concat(many("closer", 3*postingsPerTerm, "train departures"), wanted, many("other", maxShortlist, "soup"))...)
 	f.exec(`INSERT INTO sites (site) VALUES ('rail.example')`)
 	for _, c := range []struct {
 		change  string
@@ -162,7 +162,7 @@ func TestNoNumberOfUnverifiedListingsHidesOrOutranksAVerifiedSkill(t *testing.T)
 	require.Equal(t, "by-meaning", f.ids("railway")[0])
 	f.exec(`UPDATE skills SET state = 'disabled' WHERE id = 'by-meaning'`)
 	// The verified skills are now too many to compare one by one.
-	f.list(many("other", mostCompared, "soup")...)
+	f.list(many("other", maxShortlist, "soup")...)
 	f.exec(`UPDATE skills SET state = 'active' WHERE starts_with(id, 'other')`)
 	requireFirst()
 }

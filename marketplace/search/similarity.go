@@ -3,18 +3,23 @@ package search
 import "slices"
 
 const (
-	// wordsLift is the share of the way from its cosine to 1 that a skill goes by holding all the query's words.
+	// wordsLift is how far matching words raise a skill's score. With all the query's words, it closes this share of
+	// the gap between its cosine and 1.
 	wordsLift = 0.5
-	// siteLift is the same for its site's candidates together, since one task often takes several of a site's skills.
+	// siteLift is a further share of that gap, for the query's words that any candidate of the same site has. One task
+	// often needs several skills of one site.
 	siteLift = 0.2
-	// telling is how many words make a full match when there is no cosine, so that a long query can reach the floor.
-	telling = 5
+	// fullMatchTerms is how many of the query's terms make a full match when there is no cosine. If all had to match, a
+	// long query could never reach the floor.
+	fullMatchTerms = 5
 )
 
-// fuse sets each candidate's similarity, and its relevance, which owes nothing
-// to its site's other skills. Scores are fused, not ranks: the floor needs a scale.
+// fuse combines the cosine and the word matches into each candidate's relevance and similarity. Only the similarity
+// includes the lift from the site's other skills, so that lift cannot carry a skill over the floor. It combines scores
+// and not ranks, as reciprocal rank fusion would, because the floor needs an absolute scale.
 func fuse(terms []term, candidates []candidate) {
-	// held says, for each site, which terms its candidates have. Unverified listings lift only one another.
+	// held says which terms the candidates of each site have. Verified and unverified candidates are separate groups,
+	// so that listings which cost nothing to make neither lift verified skills nor gain from them.
 	type group struct {
 		site     string
 		verified bool
@@ -34,11 +39,12 @@ func fuse(terms []term, candidates []candidate) {
 			}
 		}
 	}
-	// In a small catalogue, a word that no skill has would outweigh all that match.
+	// best is the score of a full match. Each term's weight is capped at that of the rarest term that some candidate
+	// has: in a small catalogue, a word that no skill has would otherwise outweigh all the words that match.
 	var best float64
 	for j, t := range terms {
 		all += t.weight
-		if j < telling {
+		if j < fullMatchTerms {
 			best += min(t.weight, rarestHeld)
 		}
 	}

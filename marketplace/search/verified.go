@@ -5,18 +5,20 @@ import (
 	"slices"
 )
 
-// A verifiedSearch is a search repeated among verified skills alone, as far as it gets without the query's vector.
+// A verifiedSearch is the search repeated among verified skills alone. It holds the part that needs no vector, which
+// can run while the query is being embedded.
 type verifiedSearch struct {
 	begun bool
-	// few is as in a query.
-	few     []string
-	matches []int64
+	// shortlist is as in a query.
+	shortlist []string
+	matches   []int64
 }
 
-func (v verifiedSearch) hasNoSkills() bool { return v.few != nil && len(v.few) == 0 }
+func (v verifiedSearch) hasNoSkills() bool { return v.shortlist != nil && len(v.shortlist) == 0 }
 
-// crowded reports whether unverified listings, which cost nothing to make, took over three quarters of the places
-// that the words or the vectors had to give. Otherwise the best of the verified skills have a place.
+// crowded reports whether unverified listings took more than three quarters of the places among the word matches, or
+// among the nearest neighbours. Such listings cost nothing to make, so they may have pushed verified skills out. With
+// fewer of them, the best verified skills are sure to have a place.
 func crowded(places, verified int) bool { return places > spareMatches && verified*4 < places }
 
 // beginIfCrowded begins the second search if the words' matches are crowded.
@@ -34,16 +36,18 @@ func (s *Service) beginIfCrowded(ctx context.Context, q query, matches []int64) 
 
 func (s *Service) beginVerified(ctx context.Context, q query) (v verifiedSearch, err error) {
 	v.begun, q.verifiedOnly = true, true
-	if v.few, err = s.narrow(ctx, q); err != nil || v.hasNoSkills() {
+	if v.shortlist, err = s.shortlistFor(ctx, q); err != nil || v.hasNoSkills() {
 		return v, err
 	}
-	q.few = v.few
+	q.shortlist = v.shortlist
 	_, v.matches, err = s.matchWords(ctx, q)
 	return v, err
 }
 
 // withVerified adds what the second search finds, if the words or the vectors were crowded.
-func (s *Service) withVerified(ctx context.Context, q query, found []candidate, v verifiedSearch) (_ []candidate, err error) {
+func (s *Service) withVerified(
+	ctx context.Context, q query, found []candidate, v verifiedSearch,
+) (_ []candidate, err error) {
 	near := slices.DeleteFunc(slices.Clone(found), func(c candidate) bool { return !c.near })
 	places := len(near)
 	if !v.begun && crowded(places, places-len(slices.DeleteFunc(near, candidate.verified))) {
@@ -52,7 +56,7 @@ func (s *Service) withVerified(ctx context.Context, q query, found []candidate, 
 	if err != nil || !v.begun || v.hasNoSkills() {
 		return found, err
 	}
-	q.verifiedOnly, q.few = true, v.few
+	q.verifiedOnly, q.shortlist = true, v.shortlist
 	verified, err := s.candidates(ctx, q, v.matches)
 	for _, c := range verified {
 		if !slices.ContainsFunc(found, func(known candidate) bool { return known.skill == c.skill }) {

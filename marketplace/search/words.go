@@ -14,9 +14,10 @@ import (
 const (
 	// maxTerms bounds the work for a long query, which keeps its rarest terms.
 	maxTerms = 16
-	// postingsPerTerm is how far down each term's entries a search reads.
+	// postingsPerTerm is how many entries a search reads for each term, starting with those in which the term weighs
+	// most.
 	postingsPerTerm = 128
-	// spareMatches is how many more matches than results are ranked.
+	// spareMatches is how many more word matches are ranked than the caller asked for.
 	spareMatches = 10
 )
 
@@ -27,11 +28,12 @@ type term struct {
 	weight float64
 }
 
-// spaced gives PostgreSQL's parser plain words, in which it sees no URL, tag or path.
+// spaced splits text into plain words. PostgreSQL's parser would otherwise treat a URL, a tag or a path as a single
+// token.
 func spaced(text string) string { return strings.Join(words.Of(text), " ") }
 
-// likelyValue finds what is quoted, or capitalised within a sentence. In "who directed
-// Blue Velvet" the rarest words are a value, and say least about the skill.
+// likelyValue matches text that is quoted, or capitalised in the middle of a sentence. In "who directed Blue Velvet",
+// the rarest words are an input's value, and say the least about which skill is wanted.
 var likelyValue = regexp.MustCompile(`[^.?!\s]\s+\p{Lu}\pL*(?:\s+\p{Lu}\pL*)*|\B['"‘“][^'"’”]{1,40}['"’”]`)
 
 func likelyValues(text string) string {
@@ -44,13 +46,15 @@ func likelyValues(text string) string {
 	return strings.Join(values, " ")
 }
 
-// termsSQL names the terms of the text in $5, whose likely values are in $9. Those that some skill has come first, by weight.
+// termsSQL begins a query with the terms of the text in $5 and their weights. $9 has the text's likely values. Terms
+// that some skill has come first, and then the heaviest. The queries below complete it with an array of entries.
 const termsSQL = `
 	WITH terms AS MATERIALIZED (
 		SELECT lexeme, ln((coalesce(total, 0) + 1) / (coalesce(entries, 0) + 0.5::float8))
 			* CASE WHEN lexeme = ANY((SELECT tsvector_to_array(to_tsvector('english', $9)))::text[]) THEN 0.5 ELSE 1 END AS idf
 		FROM unnest(tsvector_to_array(to_tsvector('english', $5))) lexeme
-		LEFT JOIN LATERAL (SELECT entries FROM search_terms WHERE term = lexeme COLLATE "C" AND entries > 0 LIMIT 1) known ON true,
+		LEFT JOIN LATERAL (SELECT entries FROM search_terms
+			WHERE term = lexeme COLLATE "C" AND entries > 0 LIMIT 1) known ON true,
 			LATERAL (SELECT (SELECT entries FROM search_terms WHERE term = '') AS total) catalogue
 		ORDER BY entries IS NULL, idf DESC, lexeme LIMIT $6)
 	SELECT ARRAY(SELECT lexeme FROM terms), ARRAY(SELECT idf FROM terms), ARRAY`
@@ -58,39 +62,45 @@ const termsSQL = `
 // isFindable is SQL for whether the entry in the column "entry" passes the filter.
 const isFindable = `(SELECT ` + filter + ` FROM search_entries JOIN skills ON skills.id = skill WHERE search_entries.id = entry)`
 
-// Each way sums, over the terms, a part of their postings. A candidate's whole score is worked out later.
+// Each of these queries finds the best matches by a partial BM25 score. fuse works out the whole score later.
 const (
-	// heaviestPostings filters only its best sums, which is enough unless many are refused.
+	// heaviestPostings applies the filter only to the best sums. It is the cheapest, and is enough unless the filter
+	// rejects many.
 	heaviestPostings = termsSQL + `(
 		SELECT entry FROM (
 			SELECT entry FROM terms, LATERAL (
 				SELECT entry, weight FROM search_postings WHERE term = lexeme COLLATE "C" ORDER BY weight DESC LIMIT $8) postings
 			GROUP BY entry ORDER BY sum(idf * weight) DESC, entry OFFSET 0) best
 		WHERE ` + isFindable + ` LIMIT $7)`
+	// findablePostings applies the filter to each posting that it reads.
 	findablePostings = termsSQL + `(
 		SELECT entry FROM terms, LATERAL (
-			SELECT entry, weight FROM search_postings WHERE term = lexeme COLLATE "C" AND ` + isFindable + ` ORDER BY weight DESC LIMIT $8) postings
+			SELECT entry, weight FROM search_postings WHERE term = lexeme COLLATE "C" AND ` + isFindable + `
+			ORDER BY weight DESC LIMIT $8) postings
 		GROUP BY entry ORDER BY sum(idf * weight) DESC, entry LIMIT $7)`
-	fewPostings = termsSQL + `(
+	// shortlistPostings scores each of the skills in $8.
+	shortlistPostings = termsSQL + `(
 		SELECT entry FROM unnest($8::text[]) few, LATERAL (
-			SELECT id AS entry, (SELECT sum(idf * weights[array_position(terms, lexeme)]) FROM terms) AS score FROM search_entries WHERE skill = few LIMIT 1) scored
+			SELECT id AS entry, (SELECT sum(idf * weights[array_position(terms, lexeme)]) FROM terms) AS score
+			FROM search_entries WHERE skill = few LIMIT 1) scored
 		WHERE score > 0 AND ` + isFindable + ` ORDER BY score DESC, entry LIMIT $7)`
 )
 
 // matchWords returns the query's terms, and the entries that BM25 puts first.
 func (s *Service) matchWords(ctx context.Context, q query) (terms []term, entries []int64, err error) {
 	wanted := q.limit + spareMatches
-	ways, among := []string{heaviestPostings, findablePostings}, any(postingsPerTerm)
-	if q.few != nil {
-		ways, among = []string{fewPostings}, q.few
+	queries, among := []string{heaviestPostings, findablePostings}, any(postingsPerTerm)
+	if q.shortlist != nil {
+		queries, among = []string{shortlistPostings}, q.shortlist
 	} else if q.filtered() {
-		ways = ways[1:]
+		queries = queries[1:]
 	}
-	for _, sql := range ways {
+	for _, sql := range queries {
 		var stems []string
 		var idfs []float64
 		scan := func(row pgx.CollectableRow) (struct{}, error) { return struct{}{}, row.Scan(&stems, &idfs, &entries) }
-		_, err = collect(ctx, s.DB, scan, q.narrowed(sql), q.filterArgs(spaced(q.text), maxTerms, wanted, among, spaced(likelyValues(q.text)))...)
+		args := q.filterArgs(spaced(q.text), maxTerms, wanted, among, spaced(likelyValues(q.text)))
+		_, err = collect(ctx, s.DB, scan, q.withStateFilter(sql), args...)
 		terms = make([]term, len(idfs))
 		for i, idf := range idfs {
 			terms[i] = term{stems[i], idf}

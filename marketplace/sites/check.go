@@ -17,20 +17,22 @@ import (
 
 const (
 	checkEvery = 24 * time.Hour
-	// retryAfter follows a check that showed nothing, or that a crash cut short.
+	// retryAfter is the time to the next check, after one that could not reach the proof or that a crash cut short.
 	retryAfter = time.Hour
-	// walletWait gives a holder the time to notice a stranger's proof, and to remove it.
+	// walletWait is how long a new wallet waits before it replaces the current one. It gives the owner time to notice a
+	// proof that somebody else has planted, and to remove it.
 	walletWait = 48 * time.Hour
-	// outageGrace is how long after it was last found a proof may be out of reach.
+	// outageGrace is how long a claim survives while its proof is unreachable, counted from when the proof was last
+	// found.
 	outageGrace = 72 * time.Hour
-	// forgetAfter ends the checks of a lapsed claim, unless it holds a delisting.
+	// forgetAfter is how long a lapsed claim is still checked before it is deleted. One that delists its site is kept.
 	forgetAfter  = 90 * 24 * time.Hour
 	checksAtOnce = 16
-	// maxClaims bounds one wallet's.
+	// maxClaims is how many claims one wallet may have.
 	maxClaims = 500
 )
 
-// A check is one look for one wallet's proof.
+// A check is one attempt to find one wallet's proof.
 type check struct {
 	scope
 	wallet string
@@ -39,20 +41,23 @@ type check struct {
 	problem *api.ProofProblem
 }
 
-// Verify looks for wallet's proof now. One that fails is a Claim with a Problem, and no error.
+// Verify looks for wallet's proof now. A missing or wrong proof is not an error: the Claim's Problem describes it.
 func (s *Service) Verify(ctx context.Context, wallet chain.Address, name string) (api.Claim, error) {
 	of, err := parseScope(name)
 	if err != nil {
 		return api.Claim{}, err
 	}
-	// Anybody may verify, so these queues are apart from those of rechecks and probes. Only a file costs the site a request.
+	// Any wallet may ask to verify any site. These requests therefore have pacing queues of their own, so that they
+	// cannot crowd out rechecks and probes. Only a proof in a file costs the site a request, so a DNS proof skips the
+	// site's queue.
 	queues := []string{"verify by " + wallet.String()}
 	if of.name != of.site {
 		queues = append(queues, "verify "+of.site)
 	}
 	problem, err := s.check(ctx, check{scope: of, wallet: wallet.String()}, queues...)
 	if errors.Is(err, pace.ErrBusy) {
-		err = fault.RateLimited.Errorf("too many of the market's requests are waiting for %s; verify again in a minute", of.site)
+		err = fault.RateLimited.Errorf("too many of the market's requests are waiting for %s; verify again in a minute",
+			of.site)
 	}
 	if err != nil {
 		return api.Claim{}, err
@@ -103,15 +108,16 @@ func (s *Service) check(ctx context.Context, c check, queues ...string) (*api.Pr
 		}
 	}
 	c.at = s.Now()
-	c.problem = s.look(ctx, c.scope, c.wallet)
-	if err := s.changing(ctx, c.scope, func(tx pgx.Tx) error { return c.record(ctx, tx) }); err != nil {
+	c.problem = s.findProof(ctx, c.scope, c.wallet)
+	if err := s.withSiteLock(ctx, c.scope, func(tx pgx.Tx) error { return c.record(ctx, tx) }); err != nil {
 		return nil, fmt.Errorf("record the check of %s: %w", c.name, err)
 	}
 	return c.problem, nil
 }
 
-// changing lets a site's claims change one at a time, since each bears on the others.
-func (s *Service) changing(ctx context.Context, of scope, change func(pgx.Tx) error) error {
+// withSiteLock runs change in a transaction, while no other claim on the same site can change. Whether a claim is in
+// force depends on the site's other claims.
+func (s *Service) withSiteLock(ctx context.Context, of scope, change func(pgx.Tx) error) error {
 	return pgx.BeginFunc(ctx, s.DB, func(tx pgx.Tx) error {
 		if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock(hashtextextended('claims ' || $1, 0))`, of.site); err != nil {
 			return err

@@ -11,7 +11,8 @@ import (
 	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
-// Claim says where wallet stands with a scope, and which proof to publish. It checks and stores nothing.
+// Claim returns the state of wallet's claim to a site or origin, and the proof that it should publish. It checks and
+// stores nothing.
 func (s *Service) Claim(ctx context.Context, wallet chain.Address, name string) (api.Claim, error) {
 	of, err := parseScope(name)
 	if err != nil {
@@ -21,16 +22,20 @@ func (s *Service) Claim(ctx context.Context, wallet chain.Address, name string) 
 	if err == nil && len(claims) == 1 {
 		return claims[0], nil
 	}
-	return api.Claim{Scope: of.name, Site: of.site, State: api.ClaimUnproven, Proof: s.proofOf(of, wallet.String()), SkillFees: map[string]usdc.Amount{}}, err
+	return api.Claim{
+		Scope: of.name, Site: of.site, State: api.ClaimUnproven,
+		Proof: s.proofOf(of, wallet.String()), SkillFees: map[string]usdc.Amount{},
+	}, err
 }
 
-// Claims lists what wallet holds or waits for.
+// Claims lists all of wallet's claims.
 func (s *Service) Claims(ctx context.Context, wallet chain.Address) (api.Claims, error) {
 	claims, err := s.claims(ctx, wallet, "")
 	return api.Claims{Claims: claims}, err
 }
 
-// claims shows a waiting wallet its own change, and a holder the next one that would displace it.
+// claims returns wallet's claim to one scope, or all its claims if name is empty. For a claim that is waiting, Change
+// is its own takeover. For any other, Change is the next takeover by another wallet that would affect it.
 func (s *Service) claims(ctx context.Context, wallet chain.Address, name string) ([]api.Claim, error) {
 	rows, _ := s.DB.Query(ctx, `
 		SELECT scope, site, state, problem, fee, skill_fees, delisted, checked_at, due_at,
@@ -41,7 +46,8 @@ func (s *Service) claims(ctx context.Context, wallet chain.Address, name string)
 				ORDER BY takes_over_at LIMIT 1)
 		FROM site_claims own WHERE wallet = $1 AND $2 IN ('', scope) ORDER BY scope`, wallet.String(), name)
 	claims, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (c api.Claim, err error) {
-		err = row.Scan(&c.Scope, &c.Site, &c.State, &c.Problem, &c.Fee, &c.SkillFees, &c.Delisted, &c.CheckedAt, &c.NextCheckAt, &c.Outranked, &c.Change)
+		err = row.Scan(&c.Scope, &c.Site, &c.State, &c.Problem, &c.Fee, &c.SkillFees, &c.Delisted,
+			&c.CheckedAt, &c.NextCheckAt, &c.Outranked, &c.Change)
 		c.Proof = s.proofOf(scope{c.Scope, c.Site}, wallet.String())
 		return c, err
 	})

@@ -16,21 +16,20 @@ import (
 	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
-// formerFeeLasts is how long after a fee was raised a run made under it can still be paid.
+// formerFeeLasts is how long after a fee was raised an agent can still pay the old fee, for a run that it made before.
 const formerFeeLasts = 30 * 24 * time.Hour
 
 var runName = regexp.MustCompile(`^[A-Za-z0-9_-]{16,64}$`)
 
-// A Debt is what one run owes, for the checkout to take.
+// A Debt is the fee that an agent owes a site's owner for one run.
 type Debt struct {
 	Payer, Payee      chain.Address
 	Run, Skill, Scope string
 	Amount            usdc.Amount
 }
 
-// Debt returns what is due for a run: the fee that it was made under or today's,
-// whichever is lower. Nothing is due to a wallet whose proof no longer stands.
-// A delisting changes nothing, since the run has been made.
+// Debt returns what is due for a run: the fee at the time of the run or today's, whichever is lower. Nothing is due to
+// a wallet whose proof has lapsed. A delisting changes nothing, since the run has already been made.
 func (s *Service) Debt(ctx context.Context, request api.SiteFeeRequest) (Debt, error) {
 	payer, badPayer := chain.ParseAddress(request.Payer)
 	payee, badPayee := chain.ParseAddress(request.Payee)
@@ -49,13 +48,16 @@ func (s *Service) Debt(ctx context.Context, request api.SiteFeeRequest) (Debt, e
 	if err != nil {
 		return d, err
 	}
-	// An origin's fee is a former one too, once its owner has proven the domain above it.
+	// A former fee is one that the owner has replaced lately. An origin's own fee counts as one too, once the same
+	// wallet has proven the whole domain and that claim's fee has taken over.
 	var paid, former bool
 	if err := s.DB.QueryRow(ctx, `
 		SELECT EXISTS (SELECT FROM site_fees WHERE payer = $1 AND run = $2),
 			EXISTS (SELECT FROM former_fees WHERE scope = $3 AND skill IN ('', $4) AND fee = $5 AND ended_at > $6)
-			OR EXISTS (SELECT FROM site_claims WHERE scope = $7 AND scope <> $3 AND wallet = $8 AND coalesce((skill_fees ->> $4)::bigint, fee) = $5)`,
-		d.Payer.String(), d.Run, terms.Scope, d.Skill, request.Fee, s.Now().Add(-formerFeeLasts), terms.Origin, d.Payee.String()).Scan(&paid, &former); err != nil {
+			OR EXISTS (SELECT FROM site_claims WHERE scope = $7 AND scope <> $3 AND wallet = $8
+				AND coalesce((skill_fees ->> $4)::bigint, fee) = $5)`,
+		d.Payer.String(), d.Run, terms.Scope, d.Skill, request.Fee, s.Now().Add(-formerFeeLasts),
+		terms.Origin, d.Payee.String()).Scan(&paid, &former); err != nil {
 		return d, fmt.Errorf("look for the fee of run %s: %w", d.Run, err)
 	}
 	listed := terms.FeeOf(d.Skill)
@@ -73,18 +75,20 @@ func (s *Service) Debt(ctx context.Context, request api.SiteFeeRequest) (Debt, e
 	return d, nil
 }
 
-// retireFee notes a fee that is being replaced, and forgets those that no run can be paid at any more.
+// retireFee notes a fee that is being replaced, and deletes the former fees that are too old to be paid.
 func (s *Service) retireFee(ctx context.Context, tx pgx.Tx, of scope, skillID string, fee usdc.Amount) error {
 	now := s.Now()
 	batch := &pgx.Batch{}
 	batch.Queue(`DELETE FROM former_fees WHERE scope = $1 AND ended_at <= $2`, of.name, now.Add(-formerFeeLasts))
-	batch.Queue(`INSERT INTO former_fees VALUES ($1, $2, $3, $4) ON CONFLICT (scope, skill, fee) DO UPDATE SET ended_at = $4`, of.name, skillID, fee, now)
+	batch.Queue(`INSERT INTO former_fees VALUES ($1, $2, $3, $4) ON CONFLICT (scope, skill, fee) DO UPDATE SET ended_at = $4`,
+		of.name, skillID, fee, now)
 	return tx.SendBatch(ctx, batch).Close()
 }
 
 // PaidFee returns what payer paid for a run.
 func (s *Service) PaidFee(ctx context.Context, payer chain.Address, run string) (api.PaidSiteFee, error) {
-	rows, _ := s.DB.Query(ctx, `SELECT run, skill, payee, amount, paid_at FROM site_fees WHERE payer = $1 AND run = $2`, payer.String(), run)
+	rows, _ := s.DB.Query(ctx, `SELECT run, skill, payee, amount, paid_at FROM site_fees WHERE payer = $1 AND run = $2`,
+		payer.String(), run)
 	paid, err := pgx.CollectOneRow(rows, pgx.RowToStructByPos[api.PaidSiteFee])
 	if errors.Is(err, pgx.ErrNoRows) {
 		return paid, fault.NotFound.Errorf("this wallet has not paid for a run %.64q", run)

@@ -28,7 +28,8 @@ func (s *Service) SetFee(ctx context.Context, wallet chain.Address, change api.S
 	case fee == nil && change.Skill == "":
 		return api.Claim{}, fault.Invalid.Errorf("give the site's fee, which is zero for none")
 	case fee != nil && *fee != 0 && (*fee < allowed.Lowest || *fee > allowed.Highest):
-		return api.Claim{}, fault.Invalid.Errorf("a fee is from %s to %s, or zero for none, and not %s", allowed.Lowest, allowed.Highest, *fee)
+		return api.Claim{}, fault.Invalid.Errorf("a fee is from %s to %s, or zero for none, and not %s",
+			allowed.Lowest, allowed.Highest, *fee)
 	}
 	return s.editTerms(ctx, wallet, change.Scope, func(tx pgx.Tx, of scope, terms *api.SiteTerms) error {
 		if err := s.retireFee(ctx, tx, of, change.Skill, terms.FeeOf(change.Skill)); err != nil {
@@ -51,7 +52,8 @@ func (s *Service) SetFee(ctx context.Context, wallet chain.Address, change api.S
 
 func requireSkill(ctx context.Context, tx pgx.Tx, of scope, id string) error {
 	var listed bool
-	err := tx.QueryRow(ctx, `SELECT EXISTS (SELECT FROM skills WHERE id = $1 AND $2 IN (site, origin))`, id, of.name).Scan(&listed)
+	err := tx.QueryRow(ctx, `SELECT EXISTS (SELECT FROM skills WHERE id = $1 AND $2 IN (site, origin))`,
+		id, of.name).Scan(&listed)
 	if err == nil && !listed {
 		err = fault.NotFound.Errorf("the market has no skill %s for %s", id, of.name)
 	}
@@ -69,16 +71,18 @@ func (s *Service) SetDelisted(ctx context.Context, wallet chain.Address, change 
 	})
 }
 
-func (s *Service) editTerms(ctx context.Context, wallet chain.Address, name string, edit func(pgx.Tx, scope, *api.SiteTerms) error) (api.Claim, error) {
+func (s *Service) editTerms(
+	ctx context.Context, wallet chain.Address, name string, edit func(pgx.Tx, scope, *api.SiteTerms) error,
+) (api.Claim, error) {
 	of, err := parseScope(name)
 	if err != nil {
 		return api.Claim{}, err
 	}
-	err = s.changing(ctx, of, func(tx pgx.Tx) error {
+	err = s.withSiteLock(ctx, of, func(tx pgx.Tx) error {
 		var terms api.SiteTerms
 		state := api.ClaimUnproven
-		err := tx.QueryRow(ctx, `SELECT state, fee, skill_fees, delisted FROM site_claims WHERE scope = $1 AND wallet = $2`, of.name, wallet.String()).
-			Scan(&state, &terms.Fee, &terms.SkillFees, &terms.Delisted)
+		err := tx.QueryRow(ctx, `SELECT state, fee, skill_fees, delisted FROM site_claims WHERE scope = $1 AND wallet = $2`,
+			of.name, wallet.String()).Scan(&state, &terms.Fee, &terms.SkillFees, &terms.Delisted)
 		switch {
 		case err != nil && !errors.Is(err, pgx.ErrNoRows):
 			return err

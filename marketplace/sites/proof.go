@@ -33,12 +33,12 @@ func (s *Service) proofOf(of scope, wallet string) api.Proof {
 	return proof
 }
 
-func lacks(code api.ProofLack, format string, args ...any) *api.ProofProblem {
+func proofProblem(code api.ProofLack, format string, args ...any) *api.ProofProblem {
 	return &api.ProofProblem{Code: code, Detail: fmt.Sprintf(format, args...)}
 }
 
-// look returns nil if wallet's proof is there.
-func (s *Service) look(ctx context.Context, of scope, wallet string) *api.ProofProblem {
+// findProof returns nil if wallet's proof is published, and otherwise what is wrong.
+func (s *Service) findProof(ctx context.Context, of scope, wallet string) *api.ProofProblem {
 	ctx, cancel := context.WithTimeout(ctx, proofTimeout)
 	defer cancel()
 	read, where := s.readFile, of.name+api.ProofPath
@@ -49,18 +49,20 @@ func (s *Service) look(ctx context.Context, of scope, wallet string) *api.ProofP
 	if problem != nil {
 		return problem
 	}
-	return judge(lines, where, strings.TrimRight(s.MarketURL, "/"), wallet)
+	return matchProof(lines, where, strings.TrimRight(s.MarketURL, "/"), wallet)
 }
 
 func (s *Service) readRecords(ctx context.Context, of scope) ([]string, *api.ProofProblem) {
-	// The dot keeps the resolver from trying its search domains.
+	// The trailing dot makes the name absolute, so that the resolver does not try its search domains.
 	records, err := s.LookupTXT(ctx, of.name+".")
-	if failure, ok := errors.AsType[*net.DNSError](err); ok && failure.IsNotFound || err == nil && len(records) == 0 {
-		return nil, lacks(api.NoRecord, "%s has no TXT record; a new one can take some time to spread", of.name)
+	failure, isDNSError := errors.AsType[*net.DNSError](err)
+	noSuchName := isDNSError && failure.IsNotFound
+	if noSuchName || err == nil && len(records) == 0 {
+		return nil, proofProblem(api.NoRecord, "%s has no TXT record; a new one can take some time to spread", of.name)
 	}
 	if err != nil {
-		// The error would name the market's resolver.
-		return nil, lacks(api.Unreachable, "the name servers of %s did not answer", of.name)
+		// The error's own text is left out, since it names the market's resolver.
+		return nil, proofProblem(api.Unreachable, "the name servers of %s did not answer", of.name)
 	}
 	return records, nil
 }
@@ -69,7 +71,7 @@ func (s *Service) readFile(ctx context.Context, of scope) ([]string, *api.ProofP
 	address := of.name + api.ProofPath
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
-		return nil, lacks(api.Unreachable, "%s is not an address that can be fetched", address)
+		return nil, proofProblem(api.Unreachable, "%s is not an address that can be fetched", address)
 	}
 	request.Header.Set("User-Agent", replay.DefaultUserAgent)
 	client := http.Client{Transport: s.Transport, CheckRedirect: func(next *http.Request, via []*http.Request) error {
@@ -80,40 +82,45 @@ func (s *Service) readFile(ctx context.Context, of scope) ([]string, *api.ProofP
 	}}
 	response, err := client.Do(request)
 	if errors.Is(err, netguard.ErrPrivateAddress) {
-		return nil, lacks(api.Unreachable, "%s has a private address, and only public ones are called", of.name)
+		return nil, proofProblem(api.Unreachable, "%s has a private address, and only public ones are called", of.name)
 	}
 	if err != nil {
-		return nil, lacks(api.Unreachable, "%s gave no answer: check its name, port and certificate", address)
+		return nil, proofProblem(api.Unreachable, "%s gave no answer: check its name, port and certificate", address)
 	}
 	defer func() { _ = response.Body.Close() }()
 	switch status := response.StatusCode; {
 	case status/100 == 3:
-		return nil, lacks(api.NoRecord, "%s redirects to another origin, or more than %d times; an origin must serve its own proof", address, maxProofRedirects)
+		return nil, proofProblem(api.NoRecord,
+			"%s redirects to another origin, or more than %d times; an origin must serve its own proof",
+			address, maxProofRedirects)
 	case status == http.StatusNotFound || status == http.StatusGone:
-		return nil, lacks(api.NoRecord, "%s answered %d, so there is no such file", address, status)
+		return nil, proofProblem(api.NoRecord, "%s answered %d, so there is no such file", address, status)
 	case status/100 != 2:
-		return nil, lacks(api.Unreachable, "%s answered %d, and must answer 200 to anybody", address, status)
+		return nil, proofProblem(api.Unreachable, "%s answered %d, and must answer 200 to anybody", address, status)
 	}
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(response.Body, unicode.BOMOverride(unicode.UTF8.NewDecoder())), maxProofBytes+1))
+	decoded := transform.NewReader(response.Body, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
+	text, err := io.ReadAll(io.LimitReader(decoded, maxProofBytes+1))
 	if err != nil {
-		return nil, lacks(api.Unreachable, "%s broke off its answer", address)
+		return nil, proofProblem(api.Unreachable, "%s broke off its answer", address)
 	}
 	if len(text) > maxProofBytes {
-		return nil, lacks(api.WrongForm, "%s is larger than %d bytes, so the site may be answering with one of its pages", address, maxProofBytes)
+		return nil, proofProblem(api.WrongForm, "%s is larger than %d bytes, so the site may be answering with one of its pages",
+			address, maxProofBytes)
 	}
 	return strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' || r == '\r' }), nil
 }
 
-// nearness orders lacks, so that the line that comes closest to a proof is the one explained.
+// nearness orders the problems from furthest to nearest to a valid proof. Of several wrong lines, the nearest is the
+// one that the owner is told about.
 var nearness = []api.ProofLack{api.NoRecord, api.WrongForm, api.OtherMarket, api.OtherWallet}
 
-func judge(lines []string, where, market, wallet string) *api.ProofProblem {
-	nearest := lacks(api.NoRecord, "%s has no line that starts with %s", where, api.ProofWord)
+func matchProof(lines []string, where, market, wallet string) *api.ProofProblem {
+	nearest := proofProblem(api.NoRecord, "%s has no line that starts with %s", where, api.ProofWord)
 	for _, line := range lines {
 		if !strings.Contains(strings.ToLower(line), api.ProofWord) {
 			continue
 		}
-		problem := judgeLine(line, where, market, wallet)
+		problem := matchLine(line, where, market, wallet)
 		if problem == nil {
 			return nil
 		}
@@ -124,31 +131,34 @@ func judge(lines []string, where, market, wallet string) *api.ProofProblem {
 	return nearest
 }
 
-func judgeLine(line, where, market, wallet string) *api.ProofProblem {
+func matchLine(line, where, market, wallet string) *api.ProofProblem {
 	// Some DNS consoles keep the quotes that are typed into them.
 	words := strings.Fields(strings.Trim(strings.TrimSpace(line), `"`))
 	if !strings.EqualFold(words[0], api.ProofWord) {
-		return lacks(api.WrongForm, "the line in %s must start with %s and a space", where, api.ProofWord)
+		return proofProblem(api.WrongForm, "the line in %s must start with %s and a space", where, api.ProofWord)
 	}
 	given := map[string]string{}
 	for _, word := range words[1:] {
 		key, value, _ := strings.Cut(word, "=")
 		if key = strings.ToLower(key); given[key] != "" {
-			return lacks(api.WrongForm, "the line in %s gives %.20q twice; put each proof on a line of its own", where, key)
+			return proofProblem(api.WrongForm, "the line in %s gives %.20q twice; put each proof on a line of its own", where, key)
 		}
 		given[key] = value
 	}
 	switch {
 	case given["market"] == "":
-		return lacks(api.WrongForm, "the line in %s lacks market=%s", where, market)
+		return proofProblem(api.WrongForm, "the line in %s lacks market=%s", where, market)
 	case given["wallet"] == "":
-		return lacks(api.WrongForm, "the line in %s lacks wallet=%s", where, wallet)
+		return proofProblem(api.WrongForm, "the line in %s lacks wallet=%s", where, wallet)
 	case !strings.EqualFold(strings.TrimRight(given["market"], "/"), market):
-		return lacks(api.OtherMarket, "the line in %s names the market %.100q, and this is %s", where, given["market"], market)
+		return proofProblem(api.OtherMarket, "the line in %s names the market %.100q, and this is %s",
+			where, given["market"], market)
 	case given["wallet"] != wallet && strings.EqualFold(given["wallet"], wallet):
-		return lacks(api.OtherWallet, "the line in %s has the wallet in another letter case, and it must be exactly %s", where, wallet)
+		return proofProblem(api.OtherWallet, "the line in %s has the wallet in another letter case, and it must be exactly %s",
+			where, wallet)
 	case given["wallet"] != wallet:
-		return lacks(api.OtherWallet, "the line in %s names the wallet %.60q, and this is %s", where, given["wallet"], wallet)
+		return proofProblem(api.OtherWallet, "the line in %s names the wallet %.60q, and this is %s",
+			where, given["wallet"], wallet)
 	}
 	return nil
 }

@@ -34,7 +34,8 @@ func originScope(rawURL string) (scope, error) {
 	return scope{origin, site}, nil
 }
 
-// parseScope reads what an owner typed. It never widens it: a subdomain or a page is refused.
+// parseScope reads the domain or origin that an owner typed. It refuses a bare subdomain or a page's URL, where
+// widening them would claim more than the owner asked for.
 func parseScope(text string) (scope, error) {
 	text = strings.TrimSpace(text)
 	if !strings.Contains(text, "://") {
@@ -58,11 +59,13 @@ var domainNames = idna.New(idna.MapForLookup(), idna.VerifyDNSLength(true))
 func parseDomain(text string) (scope, error) {
 	name, err := domainNames.ToASCII(strings.TrimSuffix(text, "."))
 	if err != nil || name == "localhost" || net.ParseIP(name) != nil {
-		return scope{}, fault.Invalid.Errorf("%.100q is neither a domain, such as example.com, nor an origin, such as https://shop.example.com or http://127.0.0.1:3000", text)
+		return scope{}, fault.Invalid.Errorf("%.100q is neither a domain, such as example.com, nor an origin, "+
+			"such as https://shop.example.com or http://127.0.0.1:3000", text)
 	}
 	site, err := registrable(name)
 	if err == nil && site != name {
-		err = fault.Invalid.Errorf("%[1]s is part of the site %[2]s: claim %[2]s by DNS, or https://%[1]s alone by a file", name, site)
+		err = fault.Invalid.Errorf("%[1]s is part of the site %[2]s: claim %[2]s by DNS, or https://%[1]s alone by a file",
+			name, site)
 	}
 	return scope{site, site}, err
 }

@@ -1,5 +1,6 @@
-// Package sites keeps what the owners of sites ask of agents (§5.3). A wallet has
-// a say, and is paid, only while its proof stands, and it displaces another only after a wait.
+// Package sites keeps the terms that site owners set for agents: fees and delisting (§5.3). An owner claims a site by
+// publishing a proof that names a wallet. That wallet can set terms, and is paid, only while the proof can be found. A
+// wallet replaces another only after a waiting period.
 package sites
 
 import (
@@ -13,7 +14,7 @@ import (
 	"github.com/wayfare-market/wayfare/verify"
 )
 
-// A Service takes claims, and answers for their terms.
+// A Service verifies owners' claims, and serves their terms.
 type Service struct {
 	DB     *pgxpool.Pool
 	Policy policy.Source
@@ -28,10 +29,14 @@ type Service struct {
 	Now       func() time.Time
 }
 
-// Both are SQL for a row of skills. They are read from the claims each time, so no listing can miss a change.
+// These are SQL expressions on a row of skills. They read the claims at each query, and nothing is copied into
+// listings, so no listing can miss a change of terms.
 const (
 	// SkillFee is the fee for one run.
-	SkillFee = `coalesce((SELECT coalesce((skill_fees ->> skills.id)::bigint, fee) FROM ruling_claim(skills.site, skills.origin) claim WHERE claim.state = 'proven'), 0)`
-	// SkillDelisted spares nearly every row the look at its claim.
-	SkillDelisted = `(skills.site IN (SELECT site FROM site_claims WHERE delisted) AND EXISTS (SELECT FROM ruling_claim(skills.site, skills.origin) WHERE delisted))`
+	SkillFee = `coalesce((SELECT coalesce((skill_fees ->> skills.id)::bigint, fee)
+		FROM ruling_claim(skills.site, skills.origin) claim WHERE claim.state = 'proven'), 0)`
+	// SkillDelisted is whether the site's owner has delisted the skill. Its first half is a cheap test that spares
+	// nearly every row the call of ruling_claim.
+	SkillDelisted = `(skills.site IN (SELECT site FROM site_claims WHERE delisted)
+		AND EXISTS (SELECT FROM ruling_claim(skills.site, skills.origin) WHERE delisted))`
 )

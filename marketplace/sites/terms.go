@@ -15,7 +15,8 @@ import (
 	"github.com/wayfare-market/wayfare/verify"
 )
 
-// Terms returns what the owner of an origin asks of agents. One that nobody has claimed asks nothing.
+// Terms returns the terms that the owner of an origin has set. An origin that nobody has claimed has no fee, and is not
+// delisted.
 func (s *Service) Terms(ctx context.Context, origin string) (api.SiteTerms, error) {
 	of, err := originScope(origin)
 	if err != nil {
@@ -23,8 +24,8 @@ func (s *Service) Terms(ctx context.Context, origin string) (api.SiteTerms, erro
 	}
 	terms := api.SiteTerms{Origin: of.name, Site: of.site, ProbeKey: s.ProbeKey}
 	var state api.ClaimState
-	err = s.DB.QueryRow(ctx, `SELECT scope, state, wallet, fee, skill_fees, delisted FROM ruling_claim($1, $2)`, of.site, of.name).
-		Scan(&terms.Scope, &state, &terms.Wallet, &terms.Fee, &terms.SkillFees, &terms.Delisted)
+	err = s.DB.QueryRow(ctx, `SELECT scope, state, wallet, fee, skill_fees, delisted FROM ruling_claim($1, $2)`,
+		of.site, of.name).Scan(&terms.Scope, &state, &terms.Wallet, &terms.Fee, &terms.SkillFees, &terms.Delisted)
 	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
 		return api.SiteTerms{}, fmt.Errorf("read the terms of %s: %w", of.name, err)
 	}
@@ -42,7 +43,8 @@ func RequireListed(ctx context.Context, db ledger.Querier, origins ...string) er
 			return err
 		}
 		var delisted bool
-		if err := db.QueryRow(ctx, `SELECT EXISTS (SELECT FROM ruling_claim($1, $2) WHERE delisted)`, of.site, of.name).Scan(&delisted); err != nil {
+		if err := db.QueryRow(ctx, `SELECT EXISTS (SELECT FROM ruling_claim($1, $2) WHERE delisted)`,
+			of.site, of.name).Scan(&delisted); err != nil {
 			return fmt.Errorf("read the terms of %s: %w", of.name, err)
 		}
 		if delisted {
@@ -52,7 +54,7 @@ func RequireListed(ctx context.Context, db ledger.Querier, origins ...string) er
 	return nil
 }
 
-// A Guard keeps probes from delisted origins, whichever skill, step or redirect leads there.
+// A Guard is a transport that refuses requests to delisted origins, whichever skill, step or redirect leads there.
 type Guard struct {
 	DB   ledger.Querier
 	Next http.RoundTripper
@@ -70,8 +72,10 @@ func (g Guard) RoundTrip(r *http.Request) (*http.Response, error) {
 	refusal, refused := errors.AsType[*fault.Error](err)
 	switch {
 	case !refused:
-		// The market's own trouble must not count against the skill.
-		return nil, &verify.WithheldError{Code: verify.CodeBusy, Reason: "the market could not read the site's terms; try again later"}
+		// The market's own database failed. CodeBusy keeps that from counting as a failure of the skill.
+		return nil, &verify.WithheldError{
+			Code: verify.CodeBusy, Reason: "the market could not read the site's terms; try again later",
+		}
 	case refusal.Kind == fault.Forbidden:
 		return nil, &verify.WithheldError{Code: verify.CodeDelisted, Reason: refusal.Message}
 	}

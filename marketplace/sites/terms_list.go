@@ -9,7 +9,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/api"
 )
 
-// bindingClaims are those that ask something of agents. Of a lapsed claim, only its delisting still does.
+// bindingClaims is SQL for the claims whose terms are in force: the proven ones, and the delistings of lapsed ones.
 const bindingClaims = `(
 	SELECT scope, wallet, fee, skill_fees, delisted FROM site_claims WHERE state = 'proven'
 	UNION ALL SELECT scope, '', 0, '{}', true FROM site_claims WHERE state = 'lapsed' AND delisted) claim`
@@ -19,7 +19,8 @@ func (s *Service) TermsList(ctx context.Context, knownTag string) (api.TermsList
 	list := api.TermsList{Claims: map[string]api.ClaimTerms{}}
 	snapshot := pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}
 	err := pgx.BeginTxFunc(ctx, s.DB, snapshot, func(tx pgx.Tx) error {
-		err := tx.QueryRow(ctx, `SELECT md5(coalesce(sum(hashtextextended(claim::text, 0)), 0)::text) FROM `+bindingClaims).Scan(&list.Tag)
+		err := tx.QueryRow(ctx, `SELECT md5(coalesce(sum(hashtextextended(claim::text, 0)), 0)::text) FROM `+bindingClaims).
+			Scan(&list.Tag)
 		if list.Unchanged = list.Tag == knownTag; err != nil || list.Unchanged {
 			return err
 		}

@@ -9,8 +9,8 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// Expire applies what time alone changes, also to skills that no sweep reaches:
-// one with no recent pass becomes unverified, and old feedback stops counting.
+// Expire makes the changes that only the passing of time causes: a skill with no recent pass becomes unverified, and
+// old feedback is deleted. It also covers the skills that the sweep has not got round to.
 func (s *Service) Expire(ctx context.Context) error {
 	current, err := s.Policy.Current(ctx)
 	if err != nil {
@@ -18,7 +18,9 @@ func (s *Service) Expire(ctx context.Context) error {
 	}
 	lastPass, lastFeedback := s.Now().Add(-current.Trust.StaleAfter()), s.Now().Add(-current.Trust.FeedbackLasts())
 	return errors.Join(
-		s.editEach(ctx, `SELECT id FROM skills WHERE state = 'active' AND NOT moderated AND verified_at < $1 ORDER BY verified_at LIMIT 1`, lastPass,
+		s.editEach(ctx, `
+			SELECT id FROM skills WHERE state = 'active' AND NOT moderated AND verified_at < $1
+			ORDER BY verified_at LIMIT 1`, lastPass,
 			func(e *edit) error {
 				e.Reassess(current.Trust, e.now)
 				return nil
@@ -31,7 +33,8 @@ func (s *Service) Expire(ctx context.Context) error {
 	)
 }
 
-// editEach changes the skill that a query finds, until it finds none.
+// editEach applies change to the skill that query finds, again and again until it finds none. change must make the
+// skill stop matching.
 func (s *Service) editEach(ctx context.Context, query string, before time.Time, change func(*edit) error) error {
 	for {
 		var id string

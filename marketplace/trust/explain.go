@@ -31,7 +31,8 @@ var explanations = map[replay.Code]string{
 	replay.CodeCancelled:       "the check was cut short",
 }
 
-// explain gives the public reason for a check. It never sees the verdict's own, which may name paths and fields.
+// explain gives the public reason for a check's result, from fixed sentences. It is not given the verdict's own reason,
+// which may name paths and fields.
 func explain(status verify.Status, code replay.Code, drifted bool) string {
 	switch {
 	case drifted:

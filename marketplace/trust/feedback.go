@@ -17,10 +17,12 @@ import (
 	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
-// reportsHeard is how many of the latest reports make an opinion, which bounds the cost of the next.
-const reportsHeard = 500
+// maxReportsCounted is how many of the latest reports count towards reliability. It bounds the cost of taking a new
+// one.
+const maxReportsCounted = 500
 
-// Feedback takes a buyer's report. It moves reliability and may hasten a check, and never changes a state.
+// Feedback takes a buyer's report. It moves the reliability, and may bring the next check forward. It never changes a
+// state.
 func (s *Service) Feedback(ctx context.Context, wallet chain.Address, id string, report api.Feedback) (api.FeedbackReceipt, error) {
 	var receipt api.FeedbackReceipt
 	if report.Worked == nil {
@@ -37,7 +39,8 @@ func (s *Service) Feedback(ctx context.Context, wallet chain.Address, id string,
 	} else if !receipt.Counted {
 		receipt.Reason = "this wallet has already reported on the skill's route today (UTC)"
 	}
-	if err := s.DB.QueryRow(ctx, `SELECT reliability, due_at FROM skills WHERE id = $1`, id).Scan(&receipt.Reliability, &receipt.NextCheckAt); err != nil {
+	if err := s.DB.QueryRow(ctx, `SELECT reliability, due_at FROM skills WHERE id = $1`, id).
+		Scan(&receipt.Reliability, &receipt.NextCheckAt); err != nil {
 		return receipt, fmt.Errorf("read the health of %s: %w", id, err)
 	}
 	return receipt, nil
@@ -47,7 +50,7 @@ func (s *Service) Feedback(ctx context.Context, wallet chain.Address, id string,
 type purchase struct {
 	version int
 	digest  string
-	// route is the hash of the route that gives its outcome.
+	// route is the hash of the route that gives the skill's outcome.
 	route []byte
 }
 
@@ -56,8 +59,10 @@ func (s *Service) bought(ctx context.Context, wallet chain.Address, id string) (
 	var state api.SkillState
 	var bought bool
 	err = s.DB.QueryRow(ctx, `
-		SELECT version, skills.digest, source, skills.state, EXISTS (SELECT FROM sales WHERE sales.skill = $1 AND buyer = $2 AND NOT repaid)
-		FROM skills JOIN versions ON (skill, number) = (id, version) WHERE id = $1`, id, wallet.String()).Scan(&p.version, &p.digest, &source, &state, &bought)
+		SELECT version, skills.digest, source, skills.state,
+			EXISTS (SELECT FROM sales WHERE sales.skill = $1 AND buyer = $2 AND NOT repaid)
+		FROM skills JOIN versions ON (skill, number) = (id, version) WHERE id = $1`, id, wallet.String()).
+		Scan(&p.version, &p.digest, &source, &state, &bought)
 	switch {
 	case errors.Is(err, pgx.ErrNoRows):
 		return p, listing.NotFound(id)
@@ -78,7 +83,7 @@ func (s *Service) bought(ctx context.Context, wallet chain.Address, id string) (
 
 var errRepeated = errors.New("the feedback is a repeat")
 
-// count reports whether this was the wallet's first report on the route today.
+// count stores a report, unless the wallet has already reported on the route today. It reports whether it did.
 func (s *Service) count(ctx context.Context, wallet chain.Address, id string, used purchase, worked bool) (bool, error) {
 	err := s.edit(ctx, id, func(e *edit) error {
 		tag, err := e.tx.Exec(ctx, `
@@ -93,7 +98,7 @@ func (s *Service) count(ctx context.Context, wallet chain.Address, id string, us
 		case worked:
 			return nil
 		}
-		return e.hasten(ctx)
+		return e.bringCheckForward(ctx)
 	})
 	if errors.Is(err, errRepeated) {
 		return false, nil
@@ -101,9 +106,9 @@ func (s *Service) count(ctx context.Context, wallet chain.Address, id string, us
 	return err == nil, err
 }
 
-// hasten brings the next check forward. A skill that is known to fail keeps its
-// pace, or buyers could turn an afternoon's outage into five failures.
-func (e *edit) hasten(ctx context.Context) error {
+// bringCheckForward moves the next check to the earliest time that the policy allows. A skill that is already failing
+// keeps its schedule. Otherwise buyers could crowd five checks into one afternoon's outage, and so disable it.
+func (e *edit) bringCheckForward(ctx context.Context) error {
 	if e.DueAt == nil || e.Failing > 0 {
 		return nil
 	}
@@ -118,12 +123,14 @@ func (e *edit) hasten(ctx context.Context) error {
 	return nil
 }
 
-// opinion gives each wallet one voice, however many days it has reported on.
+// opinion sums up the latest reports on the current version. Each wallet has the same weight, however many reports it
+// made.
 func (e *edit) opinion(ctx context.Context) (o opinion, err error) {
 	if err := e.tx.QueryRow(ctx, `
 		WITH latest AS (SELECT wallet, worked FROM feedback WHERE skill = $1 AND version = $2 ORDER BY given_at DESC LIMIT $3)
-		SELECT count(*), coalesce(avg(share), 0) FROM (SELECT avg(worked::integer::float8) AS share FROM latest GROUP BY wallet) voices`,
-		e.ID, e.Version, reportsHeard).Scan(&o.wallets, &o.worked); err != nil {
+		SELECT count(*), coalesce(avg(share), 0)
+		FROM (SELECT avg(worked::integer::float8) AS share FROM latest GROUP BY wallet) voices`,
+		e.ID, e.Version, maxReportsCounted).Scan(&o.wallets, &o.worked); err != nil {
 		return o, fmt.Errorf("read the feedback on %s: %w", e.ID, err)
 	}
 	return o, nil
@@ -136,11 +143,11 @@ type opinion struct {
 	worked float64
 }
 
-// halfHeard is the number of wallets at which feedback has half its greatest weight.
-const halfHeard = 5
+// halfWeightWallets is the number of reporting wallets at which feedback has half of its greatest weight.
+const halfWeightWallets = 5
 
-// blend is a skill's reliability (§6).
+// blend returns a skill's reliability: the market's own measure, moved towards the buyers' opinion (§6).
 func (o opinion) blend(measured float64, rules policy.Trust) float64 {
-	weight := rules.FeedbackWeight * float64(o.wallets) / float64(o.wallets+halfHeard)
+	weight := rules.FeedbackWeight * float64(o.wallets) / float64(o.wallets+halfWeightWallets)
 	return measured + weight*(o.worked-measured)
 }

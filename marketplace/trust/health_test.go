@@ -23,9 +23,9 @@ func TestFailuresInARowDeprecateThenDisableAndAPassRestores(t *testing.T) {
 		want    api.SkillState
 	}{
 		{failed, api.SkillActive}, {failed, api.SkillActive}, {passed, api.SkillActive},
-		{failed, api.SkillActive}, {turnedAway, api.SkillActive}, {failed, api.SkillActive}, {failed, api.SkillDeprecated},
-		{turnedAway, api.SkillDeprecated}, {failed, api.SkillDeprecated}, {failed, api.SkillDisabled},
-		{turnedAway, api.SkillDisabled}, {passed, api.SkillActive},
+		{failed, api.SkillActive}, {inconclusive, api.SkillActive}, {failed, api.SkillActive}, {failed, api.SkillDeprecated},
+		{inconclusive, api.SkillDeprecated}, {failed, api.SkillDeprecated}, {failed, api.SkillDisabled},
+		{inconclusive, api.SkillDisabled}, {passed, api.SkillActive},
 	} {
 		w.sweep(step.verdict)
 		require.Equal(t, step.want, w.health(id).State, "after check %d", i+1)
@@ -43,10 +43,10 @@ func TestSevenDaysOfInconclusiveChecksMakeASkillUnverifiedAndChangeNoCount(t *te
 	id := w.list("https://shop.example", 1)[0]
 	w.sweep(passed)
 	before := w.health(id)
-	w.sweep(slices.Repeat([]verify.Verdict{turnedAway}, 27)...)
+	w.sweep(slices.Repeat([]verify.Verdict{inconclusive}, 27)...)
 	require.Equal(t, before, w.health(id))
 
-	w.sweep(turnedAway)
+	w.sweep(inconclusive)
 	before.State, before.Reason = api.SkillUnverified, "it has not passed a check since 2030-01-01"
 	require.Equal(t, before, w.health(id))
 	listing, err := w.catalog.Listing(t.Context(), id)
@@ -98,7 +98,7 @@ func TestADriftFlagsItsContributorsOnceAndLastsUntilAPass(t *testing.T) {
 	w.exec(`INSERT INTO contributors (wallet) VALUES ('earlier'), ('stranger')`)
 	w.exec(`INSERT INTO versions SELECT (jsonb_populate_record(versions, '{"number": 0, "wallet": "earlier"}')).* FROM versions`)
 	drift := verify.Verdict{Status: verify.Failed, Drift: []verify.Change{{Path: "/*/na\x00me", Was: "string"}}}
-	w.sweep(drift, turnedAway, failed, drift)
+	w.sweep(drift, inconclusive, failed, drift)
 	require.True(t, w.health(id).Drifted)
 	w.sweep(passed)
 	require.False(t, w.health(id).Drifted)

@@ -8,8 +8,8 @@ import (
 	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
-// Misfit notes that a skill was not what a buyer asked for. The market cannot check that, so it is only shown in the
-// listing: it moves no rank, price or state, and a rival gains nothing by saying it.
+// Misfit notes that a skill did not do what a buyer wanted. The market cannot check that, so it only shows the count in
+// the listing. It moves no rank, price or state, so a rival gains nothing by reporting it falsely.
 func (s *Service) Misfit(ctx context.Context, wallet chain.Address, id string) (receipt api.MisfitReceipt, _ error) {
 	used, err := s.bought(ctx, wallet, id)
 	if err != nil {

@@ -19,11 +19,13 @@ const (
 	Deprecate Action = "deprecate"
 	Disable   Action = "disable"
 	TakeDown  Action = "take-down"
-	// Restore hands a skill back to its checks, which may still call for a worse state than active.
+	// Restore lets the checks decide a skill's state again. They may still call for a worse state than active.
 	Restore Action = "restore"
 )
 
-var stateAfter = map[Action]api.SkillState{Deprecate: api.SkillDeprecated, Disable: api.SkillDisabled, TakeDown: api.SkillTakenDown}
+var stateAfter = map[Action]api.SkillState{
+	Deprecate: api.SkillDeprecated, Disable: api.SkillDisabled, TakeDown: api.SkillTakenDown,
+}
 
 // An Order is an operator's action on a skill. Its reason is public, and its actor is not.
 type Order struct {
@@ -42,7 +44,9 @@ func (s *Service) Moderate(ctx context.Context, order Order) error {
 		if err := e.moderate(order, hasVersion); err != nil {
 			return err
 		}
-		return adminlog.Append(ctx, e.tx, adminlog.Entry{Actor: order.Actor, Action: string(order.Action), Subject: e.ID, Reason: order.Reason, At: e.now})
+		return adminlog.Append(ctx, e.tx, adminlog.Entry{
+			Actor: order.Actor, Action: string(order.Action), Subject: e.ID, Reason: order.Reason, At: e.now,
+		})
 	}); err != nil {
 		return err
 	}

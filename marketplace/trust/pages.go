@@ -72,19 +72,21 @@ func (s *Service) Checks(ctx context.Context, id string, at api.PageQuery) (page
 
 // Repairs returns a page of the skills that a repair would help. An empty site means every site.
 func (s *Service) Repairs(ctx context.Context, site string, at api.PageQuery) (api.HealthPage, error) {
-	return s.skills(ctx, `(failing > 0 OR drift <> '{}') AND NOT moderated AND state <> $4 AND NOT `+sites.SkillDelisted, string(api.SkillWithdrawn), site, at)
+	const needsRepair = `(failing > 0 OR drift <> '{}') AND NOT moderated AND state <> $4 AND NOT ` + sites.SkillDelisted
+	return s.skills(ctx, needsRepair, string(api.SkillWithdrawn), site, at)
 }
 
 // Skills returns a page of skills for the operator, removed ones too. An empty state or site means every one.
 func (s *Service) Skills(ctx context.Context, state api.SkillState, site string, at api.PageQuery) (api.HealthPage, error) {
 	isState := state.ForSale() || state == api.SkillDisabled || state.Removed()
 	if state != "" && !isState {
-		return api.HealthPage{}, fault.Invalid.Errorf("%q is not a state: give active, unverified, deprecated, disabled, taken_down or withdrawn", state)
+		return api.HealthPage{}, fault.Invalid.Errorf(
+			"%q is not a state: give active, unverified, deprecated, disabled, taken_down or withdrawn", state)
 	}
 	return s.skills(ctx, `$4 IN ('', state)`, string(state), site, at)
 }
 
-// Listed is Skills for anybody, which leaves out what was removed or delisted.
+// Listed is Skills for the public. It leaves out skills that were removed, or whose site was delisted.
 func (s *Service) Listed(ctx context.Context, state api.SkillState, site string, at api.PageQuery) (api.HealthPage, error) {
 	return s.skills(ctx, `$4 IN ('', state) AND `+catalog.Public, string(state), site, at)
 }
@@ -98,7 +100,7 @@ func (s *Service) Skill(ctx context.Context, id string) (api.SkillHealth, error)
 	return page.Skills[0], nil
 }
 
-// skills gives condition its value as $4.
+// skills returns a page of the skills that meet an SQL condition, in which $4 stands for value.
 func (s *Service) skills(ctx context.Context, condition, value, site string, at api.PageQuery) (page api.HealthPage, err error) {
 	size, err := pageSize(at)
 	switch {
@@ -110,11 +112,13 @@ func (s *Service) skills(ctx context.Context, condition, value, site string, at 
 		return page, fault.Invalid.Errorf("the site is not text")
 	}
 	rows, _ := s.DB.Query(ctx, `
-		SELECT `+catalog.ListingColumns+`, failing, moderated, coalesce(status, 'passed'), coalesce(code, ''), coalesce(drifted, false)
+		SELECT `+catalog.ListingColumns+`, failing, moderated,
+			coalesce(status, 'passed'), coalesce(code, ''), coalesce(drifted, false)
 		FROM skills LEFT JOIN LATERAL (
-			SELECT status, code, drifted FROM checks WHERE skill = skills.id AND checks.version = skills.version ORDER BY number DESC LIMIT 1) latest ON true
+			SELECT status, code, drifted FROM checks WHERE skill = skills.id AND checks.version = skills.version
+			ORDER BY number DESC LIMIT 1) latest ON true
 		WHERE id > $1 AND ($2 = '' OR site = $2) AND `+condition+` ORDER BY id LIMIT $3`,
-		// A plan made without these values could not use the index on sites.
+		// This mode plans the query for its values. A cached, generic plan could not use the index on site.
 		pgx.QueryExecModeDescribeExec, at.Cursor, strings.ToLower(strings.TrimSpace(site)), size+1, value)
 	page.Skills, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (h api.SkillHealth, err error) {
 		var status verify.Status

@@ -14,9 +14,10 @@ import (
 
 const rejudgeBatch = 500
 
-// A rejudging is one process's pass over the catalogue. A listing says what the release that listed it
-// made of the skill, and a later release may know better. No probe waits for the pass, since each
-// run judges its skill for itself: this only brings the listings up to date, those that are never due too.
+// A rejudging is one process's pass over the whole catalogue. A listing says whether the release that listed the skill
+// took it for a read, and a later release may recognise it as a write. Safety does not depend on this pass, since every
+// run judges its skill again before it sends anything. The pass only corrects the listings, including those that never
+// fall due for a check.
 type rejudging struct {
 	sync.Mutex
 	// after is the last id that was judged.
@@ -57,9 +58,13 @@ func (s *Service) rejudge(ctx context.Context) error {
 
 func (s *Service) rejudgeOne(ctx context.Context, listed listedSource) error {
 	parsed, unreadable := skill.Parse(listed.Source)
-	// What cannot be read is never run, and a search by POST is judged by the site's page at each check.
-	if unreadable != nil || !effects.MayWrite(parsed) || listed.Runnable && verify.MayBeSearch(parsed) {
-		return nil //nolint:nilerr // One such skill must not hold up the others.
+	if unreadable != nil {
+		return nil //nolint:nilerr // A skill that cannot be parsed is never run, and must not hold up the others.
+	}
+	// A POST that may be a search is judged at each check instead, by whether the site's page still shows it to be one.
+	isJudgedByChecks := listed.Runnable && verify.MayBeSearch(parsed)
+	if !effects.MayWrite(parsed) || isJudgedByChecks {
+		return nil
 	}
 	return s.edit(ctx, listed.ID, func(e *edit) error {
 		if e.Version == listed.Version {

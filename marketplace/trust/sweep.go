@@ -13,15 +13,15 @@ import (
 )
 
 const (
-	// checksAtOnce is how many sites one sweep waits for together.
+	// checksAtOnce is how many checks one sweep runs at the same time, each on a different site.
 	checksAtOnce = 32
-	// checkTimeout bounds a check with all its probes, and its waits for the site's rate.
+	// checkTimeout bounds one check, with all its probes and its waits for the market's pacing.
 	checkTimeout = 2 * time.Minute
-	// lease outlasts a check. After a crash, the site waits that long.
+	// lease is how long a check holds its site. It is longer than any check, and frees the site if the replica crashes.
 	lease = checkTimeout + time.Minute
-	// lookEvery is how often a sweep that is under way looks for skills that have fallen due.
-	lookEvery = 10 * time.Second
-	// windDown is how long before its deadline a sweep starts its last check.
+	// requeueEvery is how often a running sweep looks for further sites whose skills have fallen due.
+	requeueEvery = 10 * time.Second
+	// A sweep starts no check when its deadline is nearer than windDown.
 	windDown = checkTimeout + 10*time.Second
 )
 
@@ -29,7 +29,7 @@ const (
 type result struct {
 	claim
 	verdict verify.Verdict
-	// answer is how a repair will be known, should the skill break.
+	// answer is stored after a pass. If the skill breaks later, a repair must give a similar answer.
 	answer judge.Fingerprint
 }
 
@@ -43,8 +43,8 @@ func (s *Service) Sweep(ctx context.Context) error {
 	if err := s.queueSites(ctx); err != nil {
 		return err
 	}
-	look := time.NewTicker(lookEvery)
-	defer look.Stop()
+	requeue := time.NewTicker(requeueEvery)
+	defer requeue.Stop()
 	results := make(chan result)
 	var failure error
 	for running := 0; ; {
@@ -62,11 +62,12 @@ func (s *Service) Sweep(ctx context.Context) error {
 		select {
 		case done := <-results:
 			running--
-			// A check that a shutdown cut short shows nothing, and its lease runs out.
+			// A check that a shutdown cut short says nothing about the skill, so it is not recorded. Its lease runs out
+			// by itself.
 			if ctx.Err() == nil {
 				failure = errors.Join(failure, s.record(ctx, done))
 			}
-		case <-look.C:
+		case <-requeue.C:
 			if failure == nil {
 				failure = s.queueSites(ctx)
 			}
@@ -80,14 +81,15 @@ func hasTime(ctx context.Context) bool {
 }
 
 func (s *Service) run(ctx context.Context, c claim) (r result) {
-	// Strangers wrote both the skill and the site's answer. Neither may end the process that moves money.
+	// Both the skill and the site's answer are untrusted input. A panic that either causes must not end the process,
+	// which also moves money.
 	defer func() {
 		if cause := recover(); cause != nil {
 			s.Logger.ErrorContext(ctx, "a check panicked", "skill", c.skill.ID, "cause", cause, "stack", string(debug.Stack()))
 			r = result{claim: c, verdict: verify.Verdict{Status: verify.Inconclusive}}
 		}
 	}()
-	verdict := s.cutOff.weigh(c.site, s.check(ctx, c))
+	verdict := s.outage.adjust(c.site, s.check(ctx, c))
 	return result{c, verdict, judge.FingerprintOf(verdict.Answer)}
 }
 
@@ -101,7 +103,7 @@ func (s *Service) check(ctx context.Context, c claim) verify.Verdict {
 	defer cancel()
 	verdict := s.Checker.Check(ctx, parsed, c.skill.Probes)
 	if ctx.Err() != nil && verdict.Status != verify.Passed {
-		// The time may have gone on the market's own pacing.
+		// The time may have been spent waiting for the market's own pacing, so this is not the skill's failure.
 		return verify.Verdict{Status: verify.Inconclusive, Code: replay.CodeCancelled}
 	}
 	return verdict

@@ -1,7 +1,8 @@
-// Package trust keeps each skill's state and reliability true to its site. Only the market's
-// own checks and the operator change a state, and nothing that it publishes names a path or field.
+// Package trust checks listed skills against their sites, takes buyers' feedback, and carries out admins' orders. It
+// reports each of these to package listing, which decides the state that follows. Feedback never changes a state.
+// Nothing that trust shows in public names a skill's paths or fields, since those are what an install sells.
 //
-// Its transactions lock one skill's row, then contributors, and never a balance.
+// Its transactions lock one skill's row, then rows of contributors, and never a balance.
 package trust
 
 import (
@@ -32,7 +33,7 @@ type Service struct {
 	Now     func() time.Time
 	Logger  *slog.Logger
 
-	cutOff    cutOff
+	outage    outageDetector
 	rejudging rejudging
 }
 
@@ -44,7 +45,8 @@ type edit struct {
 	now    time.Time
 }
 
-// edit lets change alter a skill's health, and commits it with the reliability, price and refunds that follow.
+// edit locks a skill and lets change alter its health. It commits the result together with the reliability, the refunds
+// and the price that follow from it.
 func (s *Service) edit(ctx context.Context, id string, change func(*edit) error) error {
 	current, err := s.Policy.Current(ctx)
 	if err != nil {
@@ -64,11 +66,11 @@ func (s *Service) edit(ctx context.Context, id string, change func(*edit) error)
 }
 
 func (e *edit) finish(ctx context.Context) error {
-	heard, err := e.opinion(ctx)
+	buyers, err := e.opinion(ctx)
 	if err != nil {
 		return err
 	}
-	e.Reliability = heard.blend(e.Measured, e.policy.Trust)
+	e.Reliability = buyers.blend(e.Measured, e.policy.Trust)
 	if err := e.Save(ctx); err != nil {
 		return err
 	}

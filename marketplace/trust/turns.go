@@ -11,15 +11,16 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/listing"
 )
 
-// A claim is the right to check one skill, and with it the site's turn.
+// A claim is the right to check one skill. It holds the lease on that skill's site.
 type claim struct {
 	site string
-	// until names the lease, so that a sweep can tell when it has lost it.
+	// until is when the lease ends. It also identifies the lease, so a sweep can tell that another has taken the site
+	// over.
 	until time.Time
 	skill listing.DueSkill
 }
 
-// queueSites gives each site with a check due its place in line, by its stalest skill.
+// queueSites adds each site that has a check due to the queue, ordered by the skill that has been due longest.
 func (s *Service) queueSites(ctx context.Context) error {
 	if _, err := s.DB.Exec(ctx, `
 		INSERT INTO sweep_turns (site, waiting_since)
@@ -30,8 +31,8 @@ func (s *Service) queueSites(ctx context.Context) error {
 	return nil
 }
 
-// claimNext takes the stalest skill of the site that has waited longest. It returns
-// nil if no site is free. Its cost does not grow with the backlog of a slow site.
+// claimNext leases the site that has waited longest, and claims its skill that has been due longest. It returns nil if
+// no site is free. The queue has one row for each site, so a slow site's backlog does not make this slower.
 func (s *Service) claimNext(ctx context.Context) (*claim, error) {
 	for {
 		var c claim
@@ -66,9 +67,12 @@ func (c *claim) claimSkill(ctx context.Context, tx pgx.Tx, now time.Time) (err e
 	return err
 }
 
-// endTurn sends the site to the back of the line. It reports whether the lease was still this claim's.
+// endTurn ends the lease, and sends the site to the back of the queue. It reports whether the lease was still this
+// claim's.
 func (c *claim) endTurn(ctx context.Context, tx pgx.Tx, now time.Time) (bool, error) {
-	tag, err := tx.Exec(ctx, `UPDATE sweep_turns SET leased_until = NULL, waiting_since = $3 WHERE site = $1 AND leased_until = $2`, c.site, c.until, now)
+	tag, err := tx.Exec(ctx, `
+		UPDATE sweep_turns SET leased_until = NULL, waiting_since = $3 WHERE site = $1 AND leased_until = $2`,
+		c.site, c.until, now)
 	if err != nil {
 		return false, fmt.Errorf("end the turn of %s: %w", c.site, err)
 	}

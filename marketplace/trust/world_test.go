@@ -24,9 +24,9 @@ import (
 const day = 24 * time.Hour
 
 var (
-	passed     = verify.Verdict{Status: verify.Passed, Took: time.Millisecond}
-	failed     = verify.Verdict{Status: verify.Failed}
-	turnedAway = verify.Verdict{Status: verify.Inconclusive}
+	passed       = verify.Verdict{Status: verify.Passed, Took: time.Millisecond}
+	failed       = verify.Verdict{Status: verify.Failed}
+	inconclusive = verify.Verdict{Status: verify.Inconclusive}
 )
 
 // A world is a catalogue with no chain, whose clock moves only when it is told to.

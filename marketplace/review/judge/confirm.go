@@ -10,18 +10,20 @@ import (
 	"github.com/wayfare-market/wayfare/verify"
 )
 
-// confirmTime leaves the rest of a review its time. A line that there was none for earns nothing.
+// confirmTime bounds the confirmation of new lines, so that the rest of the review still has time. A line that is not
+// tested within it earns nothing.
 const confirmTime = 2 * time.Minute
 
 // An Addition is what a version brings to one route.
 type Addition struct {
-	// Route is its key, and Replaces that of the route whose place it takes, if any.
+	// Route is the route's key. Replaces is the key of the route whose place it takes, if any.
 	Route, Replaces string
-	// Lines are the facts that the version before lacked, and Confirmed those of them that the market's own runs bore out.
+	// Lines are the facts that the version before lacked. Confirmed are those of them that the market's own runs bore
+	// out.
 	Lines, Confirmed []string
 }
 
-// A confirmation tests the lines of one version, which answers probe.
+// A confirmation tests the new lines of one version against the site. answer is what that version gives for probe.
 type confirmation struct {
 	*reviewer
 	version *skill.Skill
@@ -31,7 +33,7 @@ type confirmation struct {
 	answer  json.RawMessage
 }
 
-// additions compares version with current, which may be nil, and confirms what is new.
+// additions returns the lines that version has and current lacks, route by route, and tests each. current may be nil.
 func (r *reviewer) additions(ctx context.Context, current, version *skill.Skill, probe map[string]string) []Addition {
 	ctx, cancel := context.WithTimeout(ctx, confirmTime)
 	defer cancel()
@@ -40,7 +42,7 @@ func (r *reviewer) additions(ctx context.Context, current, version *skill.Skill,
 	if current != nil {
 		before = current.Routes()
 	}
-	replaced := successions(current, version)
+	replaced := replacedRoutes(current, version)
 	var additions []Addition
 	for _, route := range version.Routes() {
 		a := Addition{Route: route.Key(), Replaces: replaced[route.Key()]}
@@ -58,8 +60,9 @@ func (r *reviewer) additions(ctx context.Context, current, version *skill.Skill,
 	return additions
 }
 
-// successions pairs the routes that a version drops with those that it brings: the outcome's, then the others in order.
-func successions(current, version *skill.Skill) map[string]string {
+// replacedRoutes maps each route that a version brings in to the dropped route whose place it takes. The two outcome
+// routes are paired first, and the others in the order of their steps.
+func replacedRoutes(current, version *skill.Skill) map[string]string {
 	replaced := map[string]string{}
 	if current == nil {
 		return replaced
@@ -78,6 +81,7 @@ func successions(current, version *skill.Skill) map[string]string {
 	return replaced
 }
 
+// confirm returns the lines of an addition that the market's runs bear out.
 func (c confirmation) confirm(ctx context.Context, a Addition) []string {
 	var confirmed []string
 	for i, step := range c.version.Steps {
@@ -89,7 +93,7 @@ func (c confirmation) confirm(ctx context.Context, a Addition) []string {
 			if c.routeIsNeeded(ctx, i, a.Replaces) {
 				confirmed = append(confirmed, line)
 			} else if a.Replaces == "" {
-				// What a needless step sends and gets is no use either.
+				// The skill works without this step, so the step's parameters and errors earn nothing either.
 				continue
 			}
 		}
@@ -102,15 +106,18 @@ func (c confirmation) confirm(ctx context.Context, a Addition) []string {
 	return confirmed
 }
 
+// routeIsNeeded reports whether the version needs the new route of step i. replaces is the route that the step used
+// before, if any.
 func (c confirmation) routeIsNeeded(ctx context.Context, i int, replaces string) bool {
 	if replaces != "" {
-		// Only a route that has stopped working needs a successor.
+		// A new route in place of an old one earns only if the old one has stopped working, so try the step on the old
+		// route.
 		old := c.current.Steps[slices.Index(routeKeys(c.current), replaces)]
 		before := c.version.Clone()
 		before.Steps[i].Method, before.Steps[i].Origin, before.Steps[i].Path = old.Method, old.Origin, old.Path
-		// Its publisher has said that the new route does what the old one did.
+		// The contributor says that the two routes do the same, so its probe may be sent to the old one too.
 		c.site.Vouch(before, c.probe)
-		return c.mending && c.run(ctx, before, c.probe).Status != verify.Passed && ctx.Err() == nil
+		return c.siteBrokeTarget && c.run(ctx, before, c.probe).Status != verify.Passed && ctx.Err() == nil
 	}
 	if i == len(c.version.Steps)-1 {
 		return true

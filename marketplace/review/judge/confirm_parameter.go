@@ -10,28 +10,30 @@ import (
 	"github.com/wayfare-market/wayfare/verify"
 )
 
-// maxSlots bounds the new parameters that are tried on one route. It is above what can earn.
+// maxSlots bounds the new parameters that are tried on one route. It is more than the number that can earn credit.
 const maxSlots = 10
 
 // parameters confirms the new parameters, bindings and auth facts of step i that change the answer.
 func (c confirmation) parameters(ctx context.Context, i int, isNew func(string) bool) (confirmed []string) {
-	var known, fresh []slot
+	var known, added []slot
 	for _, s := range slotsOf(c.version, i) {
 		if isNew(s.line) {
-			fresh = append(fresh, s)
+			added = append(added, s)
 		} else {
 			known = append(known, s)
 		}
 	}
-	for _, s := range fresh[:min(len(fresh), maxSlots)] {
-		if !slices.Contains(confirmed, s.line) && slices.ContainsFunc(c.examples(s), func(inputs map[string]string) bool { return c.matters(ctx, s, inputs, known) }) {
+	for _, s := range added[:min(len(added), maxSlots)] {
+		showsEffect := func(inputs map[string]string) bool { return c.changesAnswer(ctx, s, inputs, known) }
+		if !slices.Contains(confirmed, s.line) && slices.ContainsFunc(c.examples(s), showsEffect) {
 			confirmed, known = append(confirmed, s.line), append(known, s)
 		}
 	}
 	return confirmed
 }
 
-// examples are inputs that give a slot a value: the contributor's, or else guesses.
+// examples returns sets of inputs that give the slot a value. If the probe leaves the slot's input unset, they add the
+// contributor's example for it or, failing that, some guesses.
 func (c confirmation) examples(s slot) []map[string]string {
 	for _, in := range c.version.Inputs {
 		if _, given := c.probe[in.Name]; given || !slices.Contains(s.inputs, in.Name) {
@@ -54,9 +56,10 @@ func (c confirmation) examples(s slot) []map[string]string {
 	return []map[string]string{c.probe}
 }
 
-// matters reports whether a slot changes the answer in a way that neither a repeat, nor a
-// made-up parameter, nor one that is known under another name does.
-func (c confirmation) matters(ctx context.Context, s slot, inputs map[string]string, known []slot) bool {
+// changesAnswer reports whether sending the slot changes the answer. The change must be more than the difference
+// between two identical requests, more than a made-up parameter causes, and not the effect of a known parameter under a
+// second name.
+func (c confirmation) changesAnswer(ctx context.Context, s slot, inputs map[string]string, known []slot) bool {
 	echo := echoesOf(c.version)
 	run := func(variant *skill.Skill) verify.Verdict { return echo.removed(c.run(ctx, variant, inputs)) }
 	madeUp := func() string { return verify.Nonsense(skill.Input{Type: skill.TypeString}, "") }
@@ -65,11 +68,12 @@ func (c confirmation) matters(ctx context.Context, s slot, inputs map[string]str
 		return c.isSearchedFor(s)
 	}
 	with := run(c.version)
-	if !answered(with) || alike(first, run(s.without()), with) {
+	if !answered(with) || withinNoise(first, run(s.without()), with) {
 		return false
 	}
-	// Two made-up names differ as much as any two do on a site that repeats its query.
-	if s.named != nil && alike(run(s.named(madeUp())), run(s.named(madeUp())), run(c.version)) {
+	// A site that repeats its query answers differently to any new name. So the real name must change the answer by
+	// more than one made-up name does against another.
+	if s.named != nil && withinNoise(run(s.named(madeUp())), run(s.named(madeUp())), run(c.version)) {
 		return false
 	}
 	for _, other := range known[:min(len(known), maxSlots)] {
@@ -80,24 +84,28 @@ func (c confirmation) matters(ctx context.Context, s slot, inputs map[string]str
 			return false
 		}
 		c.vouchForAlias(s, other, inputs)
-		// A search gives nothing for a filter's value too, which shows no kinship.
-		isSubject := slices.ContainsFunc(required(c.version), func(in skill.Input) bool { return slices.Contains(other.inputs, in.Name) })
-		if (with.Status == verify.Passed || !isSubject) && alike(with, run(c.version), run(s.named(other.name))) {
+		// Send the value under the known parameter's name. The same answer means that the two names are one parameter.
+		// The exception is an empty answer when the known parameter carries a required input: a search for a filter's
+		// value finds nothing too, and that does not show that the two are related.
+		carriesRequired := slices.ContainsFunc(required(c.version), func(in skill.Input) bool { return slices.Contains(other.inputs, in.Name) })
+		if (with.Status == verify.Passed || !carriesRequired) && withinNoise(with, run(c.version), run(s.named(other.name))) {
 			return false
 		}
 	}
 	return ctx.Err() == nil
 }
 
-// isSearchedFor confirms, with no request, the one place of a new skill's one subject: every record of the answer holds it.
+// isSearchedFor confirms a slot without a request, for when the market may not leave the slot out. It applies only to a
+// new skill whose one required input goes in this slot alone, and only if every record of the answer holds that input's
+// value.
 func (c confirmation) isSearchedFor(s slot) bool {
-	subjects, uses := required(c.version), 0
-	if c.current != nil || len(subjects) != 1 || !slices.Equal(s.inputs, []string{subjects[0].Name}) {
+	requiredInputs, uses := required(c.version), 0
+	if c.current != nil || len(requiredInputs) != 1 || !slices.Equal(s.inputs, []string{requiredInputs[0].Name}) {
 		return false
 	}
 	for i := range c.version.Steps {
 		for _, other := range slotsOf(c.version, i) {
-			if slices.Contains(other.inputs, subjects[0].Name) {
+			if slices.Contains(other.inputs, requiredInputs[0].Name) {
 				uses++
 			}
 		}
@@ -108,10 +116,11 @@ func (c confirmation) isSearchedFor(s slot) bool {
 
 func answered(v verify.Verdict) bool { return v.Status == verify.Passed || v.Code == verify.CodeEmpty }
 
-// alike reports whether v is no further from two runs than they are from each other. In doubt, it is.
-func alike(first, again, v verify.Verdict) bool {
+// withinNoise reports whether v differs from two runs of one request, first and again, by no more than those differ
+// from each other. When a run is unreliable, it reports true, so that doubt confirms nothing.
+func withinNoise(first, again, v verify.Verdict) bool {
 	switch {
-	case first.Code != again.Code, slices.ContainsFunc([]verify.Verdict{first, again, v}, unsteady):
+	case first.Code != again.Code, slices.ContainsFunc([]verify.Verdict{first, again, v}, isUnreliable):
 		return true
 	case first.Code != v.Code:
 		return false
@@ -120,7 +129,7 @@ func alike(first, again, v verify.Verdict) bool {
 	}
 }
 
-func unsteady(v verify.Verdict) bool {
+func isUnreliable(v verify.Verdict) bool {
 	return v.NoRead() || slices.Contains([]replay.Code{
 		replay.CodeTimeout, replay.CodeUnreachable, replay.CodeCancelled, replay.CodeInvalidSkill, verify.CodeNotOffered,
 	}, v.Code)

@@ -19,9 +19,12 @@ type side struct {
 	first, again verify.Verdict
 }
 
-// choosesRows reports whether a constant that only own sends is why its answer differs from other's, as state=open
-// is and a made-up x=a is not. If one answer is the start of the other, as a page's size makes it, a constant must
-// also show in every row that it kept: the open issues may happen to be the first of all issues.
+// choosesRows reports whether a constant that only own sends is the reason why the two answers differ. state=open would
+// be such a constant, and a made-up x=a would not.
+//
+// isSlice says that one answer is just the first rows of the other, as a smaller page size would make it. The open
+// issues may also happen to be the first of all issues, so in that case a constant counts if its value shows in every
+// row of own's answer, and not in every row of the other.
 func (r *reviewer) choosesRows(ctx context.Context, own, other side, inputs map[string]string, isSlice bool) bool {
 	constants := constantsNotIn(own.skill, other.skill)
 	differing := slices.Concat(constants, constantsNotIn(other.skill, own.skill))
@@ -32,7 +35,7 @@ func (r *reviewer) choosesRows(ctx context.Context, own, other side, inputs map[
 			continue
 		}
 		if !slices.ContainsFunc(differing, func(t identity.Term) bool { return t.Name != constant.Name }) {
-			// Nothing else could have made the difference.
+			// The skills differ in no other constant, so this one must have made the difference.
 			return true
 		}
 		if i < maxConstantsTried {
@@ -42,8 +45,9 @@ func (r *reviewer) choosesRows(ctx context.Context, own, other side, inputs map[
 				continue
 			}
 		}
-		// With no trial, the constant counts only where a trim is an unlikely cause.
-		mayBeTrimmed := isSlice || !showsInRows && slices.ContainsFunc(differing, func(t identity.Term) bool { return !maySelect(t) })
+		// The constant could not be tried. It then counts only if a different page size is an unlikely explanation.
+		differsInSize := slices.ContainsFunc(differing, func(t identity.Term) bool { return !maySelect(t) })
+		mayBeTrimmed := isSlice || !showsInRows && differsInSize
 		if !mayBeTrimmed {
 			return true
 		}
@@ -51,7 +55,8 @@ func (r *reviewer) choosesRows(ctx context.Context, own, other side, inputs map[
 	return false
 }
 
-// dependsOn runs a skill without a constant. It has not tried if the market cannot, or may not, send that request.
+// dependsOn runs a skill without a constant, and reports whether the answer changes. tried is false if the market
+// cannot, or may not, send that request.
 func (r *reviewer) dependsOn(ctx context.Context, own side, constant identity.Term, inputs map[string]string) (depends, tried bool) {
 	without := own.skill.Clone()
 	for i := range without.Steps {

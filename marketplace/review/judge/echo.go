@@ -10,8 +10,9 @@ import (
 	"github.com/wayfare-market/wayfare/verify"
 )
 
-// echoes are the names of parameters, in lower case. Many sites repeat those in their answers,
-// which makes a request that only looks different seem to have another answer.
+// echoes are the names of a request's parameters, in lower case. Many sites repeat their parameters in the answer, as
+// in {"q": "rope", "rows": [...]}. Two requests that find the same rows would then seem to have different answers, so
+// comparisons remove those members first.
 type echoes []string
 
 func echoesOf(skills ...*skill.Skill) (names echoes) {
@@ -31,7 +32,8 @@ func echoesOf(skills ...*skill.Skill) (names echoes) {
 	return names
 }
 
-// removed returns v without them. A submission picks names, so this must only ever count against it.
+// removed returns v without the members that repeat a parameter. A contributor chooses the parameters' names, and so
+// could use this to hide a real field. Use it only where a smaller answer counts against the submission.
 func (e echoes) removed(v verify.Verdict) verify.Verdict {
 	value := decode(v.Answer)
 	e.removeFrom(value)
@@ -39,13 +41,14 @@ func (e echoes) removed(v verify.Verdict) verify.Verdict {
 	return v
 }
 
-// removeFrom leaves lists of records alone, where a field often has the name of its filter.
+// removeFrom does not look inside lists of records, where a real field often has the name of the filter for it.
 func (e echoes) removeFrom(value any) {
 	object, _ := value.(map[string]any)
 	maps.DeleteFunc(object, func(key string, member any) bool {
 		e.removeFrom(member)
 		text, _ := member.(string)
-		isLink := !strings.Contains(text, " ") && slices.ContainsFunc(e, func(name string) bool { return strings.Contains(strings.ToLower(text), name+"=") })
+		quotesQuery := slices.ContainsFunc(e, func(name string) bool { return strings.Contains(strings.ToLower(text), name+"=") })
+		isLink := quotesQuery && !strings.Contains(text, " ")
 		return isLink || slices.Contains(e, strings.ToLower(key)) && isFlat(member)
 	})
 }

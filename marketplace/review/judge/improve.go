@@ -12,52 +12,62 @@ import (
 
 const addsNothing = "%s is listed already, and this adds nothing to it"
 
-// improve accepts next if it does all that the current version does, which has just answered probe, and more.
+// improve decides on next as a successor of a current version that works: now is that version's passing run with probe.
+// It accepts next only if it does all that the current version does, and something more.
 func (r *reviewer) improve(ctx context.Context, next *skill.Skill, probe map[string]string, now verify.Verdict) Decision {
-	current, stranger := r.target.Skill, r.Wallet != r.target.Publisher
-	if !stranger && areTwoTasks(current, next) {
-		// Two tasks may well give one answer to a probe. A stranger's constants are never taken.
+	current, isOtherWallet := r.target.Skill, r.Wallet != r.target.Publisher
+	if !isOtherWallet && areTwoTasks(current, next) {
+		// Two different tasks can give the same answer to one probe, and the publisher must not turn the id into
+		// another task. Another wallet needs no such check, since its constants never replace the listed ones (see
+		// extend).
 		return reject(anotherTask+", and a probe that they answer differently", current.ID)
 	}
 	combine := merge
-	if stranger && slices.Equal(routeKeys(current), routeKeys(next)) {
-		combine = graft
+	if isOtherWallet && slices.Equal(routeKeys(current), routeKeys(next)) {
+		combine = extend
 	}
 	version := combine(current, next)
-	v, richer, refusal := r.measureUp(ctx, version, probe, now)
+	v, richer, refusal := r.requireNoWorse(ctx, version, probe, now)
 	if refusal != nil {
 		return *refusal
 	}
 	next = withoutFields(next, verify.Drift(next.Outcome, v.Answer))
 	version.Outcome.Fields = union(current.Outcome.Fields, next.Outcome.Fields)
 	additions := r.additions(ctx, current, version, probe)
-	if lean := withoutUnconfirmed(next, version, additions); stranger && lean.Digest() != next.Digest() {
-		version = combine(current, lean)
-		version.Outcome.Fields = union(current.Outcome.Fields, lean.Outcome.Fields)
-		if v, richer, refusal = r.measureUp(ctx, version, probe, now); refusal != nil {
+	if trimmed := withoutUnconfirmed(next, version, additions); isOtherWallet && trimmed.Digest() != next.Digest() {
+		version = combine(current, trimmed)
+		version.Outcome.Fields = union(current.Outcome.Fields, trimmed.Outcome.Fields)
+		if v, richer, refusal = r.requireNoWorse(ctx, version, probe, now); refusal != nil {
 			return *refusal
 		}
 	}
-	// Another way to the same answer helps nobody.
-	better := richer || len(version.Requests()) < len(current.Requests()) || !stranger && version.Digest() != current.Digest() ||
-		slices.ContainsFunc(additions, func(a Addition) bool { return len(a.Confirmed) > 0 })
-	if !better {
+	// A version that only reaches the same answer by other means helps no buyer.
+	savesStep := len(version.Requests()) < len(current.Requests())
+	isPublishersEdit := !isOtherWallet && version.Digest() != current.Digest()
+	addsConfirmedLine := slices.ContainsFunc(additions, func(a Addition) bool { return len(a.Confirmed) > 0 })
+	if !richer && !savesStep && !isPublishersEdit && !addsConfirmedLine {
 		return reject(addsNothing+" that the market could confirm; give a new input an example in the probe", current.ID)
 	}
-	return Decision{Version: version, Pass: passOf(v, probe), Additions: heldBy(version, additions)}
+	return Decision{Version: version, Pass: passOf(v, probe), Additions: keepLinesOf(version, additions)}
 }
 
-// measureUp returns a refusal if version is in any way worse than the current one.
-func (r *reviewer) measureUp(ctx context.Context, version *skill.Skill, probe map[string]string, now verify.Verdict) (v verify.Verdict, richer bool, refusal *Decision) {
+// requireNoWorse runs version, and returns a refusal if it is in any way worse than the current one. richer is set if
+// its answer has more in it.
+func (r *reviewer) requireNoWorse(
+	ctx context.Context, version *skill.Skill, probe map[string]string, now verify.Verdict,
+) (v verify.Verdict, richer bool, refusal *Decision) {
 	current := r.target.Skill
 	for _, in := range current.Inputs {
-		// No probe sets an optional input, so only its place shows that it still works.
-		if !takes(version, in.Name) || !in.Required && wiring(version, in.Name) != wiring(current, in.Name) {
+		// The probe sets no optional input, so no run would notice if one stopped working. It must therefore be sent
+		// exactly as before.
+		isMovedOption := !in.Required && usesOf(version, in.Name) != usesOf(current, in.Name)
+		if !hasInput(version, in.Name) || isMovedOption {
 			return v, false, new(reject("it does not send the input %q as %s does", in.Name, current.ID))
 		}
 	}
+	isNewOrigin := func(origin string) bool { return !slices.Contains(current.Origins(), origin) }
 	switch {
-	case slices.ContainsFunc(version.Origins(), func(origin string) bool { return !slices.Contains(current.Origins(), origin) }):
+	case slices.ContainsFunc(version.Origins(), isNewOrigin):
 		return v, false, new(reject("it calls an origin that %s does without", current.ID))
 	case current.Paging != nil && version.Paging == nil:
 		return v, false, new(reject("it reads only the first of the pages that %s reads", current.ID))
@@ -74,10 +84,13 @@ func (r *reviewer) measureUp(ctx context.Context, version *skill.Skill, probe ma
 	return v, richer, refusal
 }
 
-// servesOtherValues keeps out a version that knows only the probe.
-func (r *reviewer) servesOtherValues(ctx context.Context, version *skill.Skill, probe map[string]string, now verify.Verdict) bool {
+// servesOtherValues reports whether version also works for an input other than the probe. It keeps out a version with
+// the probe's value hard-coded.
+func (r *reviewer) servesOtherValues(
+	ctx context.Context, version *skill.Skill, probe map[string]string, now verify.Verdict,
+) bool {
 	current := r.target.Skill
-	// Its author may know the probe, but not which other value the site will offer.
+	// The second value is taken from the site's answer, so the version's author could not have known it in advance.
 	if other, found := otherProbe(current, probe, now); found {
 		if theirs := r.run(ctx, current, other); theirs.Status == verify.Passed {
 			if v, _, noWorse := r.compare(ctx, version, other, theirs); v.Code != verify.CodeNotOffered {
@@ -85,29 +98,35 @@ func (r *reviewer) servesOtherValues(ctx context.Context, version *skill.Skill, 
 			}
 		}
 	}
-	// With no second value to try, a stranger must leave the inputs where they are known to work.
+	// There is no second value to try. A wallet other than the publisher must then send the required inputs exactly as
+	// the current version does.
 	return r.Wallet == r.target.Publisher || !slices.ContainsFunc(required(current), func(in skill.Input) bool {
-		return wiring(version, in.Name) != wiring(current, in.Name)
+		return usesOf(version, in.Name) != usesOf(current, in.Name)
 	})
 }
 
-// compare runs version between two runs of the current one, of which first has been made.
-func (r *reviewer) compare(ctx context.Context, version *skill.Skill, inputs map[string]string, first verify.Verdict) (v verify.Verdict, richer, noWorse bool) {
+// compare runs version, and then the current version again; first is the current version's earlier run. The two runs of
+// the current version show which parts of the answer change by themselves.
+func (r *reviewer) compare(
+	ctx context.Context, version *skill.Skill, inputs map[string]string, first verify.Verdict,
+) (v verify.Verdict, richer, noWorse bool) {
 	v = r.run(ctx, version, inputs)
 	again := r.run(ctx, r.target.Skill, inputs)
-	if !holds(v, first, again) {
+	if !containsAll(v, first, again) {
 		return v, false, false
 	}
 	if verify.NewBaseline(first.Answer, again.Answer).Same(v.Answer) {
 		return v, false, true
 	}
-	// Anything else is the same answer in another order, which callers would notice.
+	// The answer has everything, but is not the same. Unless it has more fields or is a tenth longer, it has only been
+	// reordered, and callers would notice that as a change for the worse.
 	echo := echoesOf(version, r.target.Skill)
 	ours, theirs := echo.removed(v).Answer, echo.removed(first).Answer
 	richer = len(verify.Fields(ours)) > len(verify.Fields(theirs)) || len(ours) > len(theirs)*11/10
 	return v, richer, richer
 }
 
+// otherProbe returns the probe with one required input replaced by another value from the answer in v.
 func otherProbe(s *skill.Skill, probe map[string]string, v verify.Verdict) (map[string]string, bool) {
 	for _, in := range required(s) {
 		if values := verify.Harvest(in.Name, probe[in.Name], v.Answer); len(values) > 0 {
@@ -119,7 +138,8 @@ func otherProbe(s *skill.Skill, probe map[string]string, v verify.Verdict) (map[
 	return nil, false
 }
 
-// hasNeedlessStep is true in doubt, which leaves the listed version in place.
+// hasNeedlessStep reports whether s works without one of its steps. It also reports true if a step could not be tried,
+// so that doubt leaves the listed version in place.
 func (r *reviewer) hasNeedlessStep(ctx context.Context, s *skill.Skill, probe map[string]string) bool {
 	for i := range len(s.Steps) - 1 {
 		if needless, tried := r.stepIsNeedless(ctx, s, i, probe); needless || !tried {
@@ -129,22 +149,25 @@ func (r *reviewer) hasNeedlessStep(ctx context.Context, s *skill.Skill, probe ma
 	return false
 }
 
-// stepIsNeedless has not tried if the skill without the step makes a request that the market may not send.
-func (r *reviewer) stepIsNeedless(ctx context.Context, s *skill.Skill, i int, probe map[string]string) (needless, tried bool) {
+// stepIsNeedless runs s without step i. tried is false if the market may not send the requests that are left.
+func (r *reviewer) stepIsNeedless(
+	ctx context.Context, s *skill.Skill, i int, probe map[string]string,
+) (needless, tried bool) {
 	shorter := withoutStep(s, i)
 	if shorter.Validate() != nil {
 		return false, true
 	}
 	first, without, again := r.run(ctx, s, probe), r.run(ctx, shorter, probe), r.run(ctx, s, probe)
-	return holds(without, first, again), without.Code != verify.CodeNotOffered
+	return containsAll(without, first, again), without.Code != verify.CodeNotOffered
 }
 
-// withoutStep also drops the parameters that carry what the step bound.
+// withoutStep returns s without step i, and without the parameters that carry values from that step.
 func withoutStep(s *skill.Skill, i int) *skill.Skill {
 	shorter := s.Clone()
 	carries := func(pair skill.Pair) bool {
 		return slices.ContainsFunc(template.Refs(pair.Value), func(ref template.Ref) bool {
-			return ref.Scope == template.Bind && slices.ContainsFunc(s.Steps[i].Bind, func(b skill.Binding) bool { return b.Name == ref.Name })
+			isNamed := func(b skill.Binding) bool { return b.Name == ref.Name }
+			return ref.Scope == template.Bind && slices.ContainsFunc(s.Steps[i].Bind, isNamed)
 		})
 	}
 	shorter.Steps = slices.Delete(shorter.Steps, i, i+1)

@@ -33,8 +33,9 @@ func withNamesOf(current *skill.Skill, next Submission) Submission {
 	return next
 }
 
-// matchInputs pairs inputs that go in the same parameter, then those with the same
-// name, then the required ones in order. The rest get a name that is free.
+// matchInputs maps each of next's inputs to the name that it has in current. It pairs inputs that go in the same
+// parameter first, then those with the same name, and then the required ones in order. An input with no partner gets a
+// name that current does not use.
 func matchInputs(current, next *skill.Skill) map[string]string {
 	ours, theirs := placesOf(next), placesOf(current)
 	names, taken := map[string]string{}, map[string]bool{}
@@ -52,7 +53,7 @@ func matchInputs(current, next *skill.Skill) map[string]string {
 	}
 	for _, in := range next.Inputs {
 		for name, n := in.Name, 2; names[in.Name] == ""; name, n = fmt.Sprintf("%.60s_%d", in.Name, n), n+1 {
-			if !takes(current, name) && !taken[name] {
+			if !hasInput(current, name) && !taken[name] {
 				names[in.Name], taken[name] = name, true
 			}
 		}
@@ -60,7 +61,7 @@ func matchInputs(current, next *skill.Skill) map[string]string {
 	return names
 }
 
-// placesOf names the last parameter that carries each input.
+// placesOf returns, for each input, the last parameter that carries it.
 func placesOf(s *skill.Skill) map[string]string {
 	places := map[string]string{}
 	for _, step := range s.Steps {
@@ -84,7 +85,7 @@ func inputsIn(text string) (names []string) {
 	return names
 }
 
-func takes(s *skill.Skill, name string) bool {
+func hasInput(s *skill.Skill, name string) bool {
 	return slices.ContainsFunc(s.Inputs, func(in skill.Input) bool { return in.Name == name })
 }
 
@@ -92,17 +93,18 @@ func required(s *skill.Skill) []skill.Input {
 	return slices.DeleteFunc(slices.Clone(s.Inputs), func(in skill.Input) bool { return !in.Required })
 }
 
-func takenBy(s *skill.Skill, inputs map[string]string) map[string]string {
+// inputsFor returns those of the inputs that s declares.
+func inputsFor(s *skill.Skill, inputs map[string]string) map[string]string {
 	taken := map[string]string{}
 	maps.Copy(taken, inputs)
-	maps.DeleteFunc(taken, func(name, _ string) bool { return !takes(s, name) })
+	maps.DeleteFunc(taken, func(name, _ string) bool { return !hasInput(s, name) })
 	return taken
 }
 
 var inputRef = regexp.MustCompile(`\$\{input\.[\w-]+`)
 
-// wiring describes everything that a skill does with an input.
-func wiring(s *skill.Skill, input string) string {
+// usesOf describes every place where a skill uses an input, as a text that can be compared.
+func usesOf(s *skill.Skill, input string) string {
 	text, _ := json.Marshal(s) // Strings, numbers and lists always encode.
 	uses := slices.DeleteFunc(inputRef.FindAllString(string(text), -1), func(ref string) bool { return ref != "${input."+input })
 	for i := range s.Steps {

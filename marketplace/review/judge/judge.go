@@ -1,8 +1,8 @@
-// Package judge decides what becomes of a submission, by running it against
-// its site. A version that works is replaced only by one that is no worse.
+// Package judge decides what becomes of a submission, by running it against its site. It stores nothing. A version that
+// works is replaced only by one that is no worse.
 //
-// A reason goes to a wallet that may not have bought the listed skill, so it
-// never quotes that skill's verdicts.
+// The reason for a decision is shown to the submitter, who may not have bought the listed skill. So it never quotes
+// that skill's verdicts, which name paths and fields.
 package judge
 
 import (
@@ -24,16 +24,16 @@ type Submission struct {
 	Skill  *skill.Skill
 	Wallet string
 	Probe  map[string]string
-	// ErrorProbes are changes to the probe that the site refuses.
+	// ErrorProbes are changes to the probe that should make the site answer with an error.
 	ErrorProbes []map[string]string
-	// Unverified accepts a listing that the market cannot run.
+	// Unverified is set if the wallet accepts an unverified listing, should the market be unable to run the skill.
 	Unverified bool
 }
 
 // Listed is the current version of a skill in the catalogue.
 type Listed struct {
 	Skill *skill.Skill
-	// Previous is the version that it replaced, if that still stands.
+	// Previous is the version before it, or nil if that is withdrawn, purged or does not exist.
 	Previous  *skill.Skill
 	Publisher string
 	State     api.SkillState
@@ -42,27 +42,27 @@ type Listed struct {
 	Probe     map[string]string
 	// Failing counts its latest checks that failed in a row.
 	Failing int
-	// Unanswered is set if its latest check did not pass, for whatever reason.
-	Unanswered bool
-	// Answer is of its last pass.
+	// LastCheckMissed is set if its latest check did not pass, for whatever reason.
+	LastCheckMissed bool
+	// Answer is the fingerprint of the answer in its last pass.
 	Answer Fingerprint
 }
 
 // A Decision is what to do with a submission.
 type Decision struct {
-	// Skill is the id that it belongs to.
+	// Skill is the id of the skill that the submission belongs to.
 	Skill    string
 	Rejected bool
-	// Postponed means that the market's own pace left no room to decide.
+	// Postponed is set if the market's own pacing kept a run from being made. The review should be tried again.
 	Postponed bool
 	Reason    string
 	Caveats   []string
-	// Version is nil if all that is accepted is the probe.
+	// Version is nil if the listed version stays, and only its probe is replaced.
 	Version *skill.Skill
-	// Pass is nil if the market cannot run it.
+	// Pass is nil if the market cannot run the version.
 	Pass   *Pass
 	Repair bool
-	// Founding is set if its wallet is the first to publish a working version under this id.
+	// Founding is set if the submitter is the first to publish a working version under this id.
 	Founding  bool
 	Additions []Addition
 }
@@ -84,16 +84,17 @@ func reject(format string, args ...any) Decision {
 
 type reviewer struct {
 	Submission
-	// site is the only way to the site. It sends what nobody has vouched for only where the site offers it.
+	// site makes all the review's requests. See examples.go for which values it may send.
 	site *verify.Session
-	// turnedAway is set once a run could not be made, which leaves every comparison in doubt.
-	turnedAway replay.Code
-	target     *Listed
+	// rateLimit is set once a run was stopped by the site's rate limit or by the market's pacing. A missing run could
+	// change any comparison, so the review then decides nothing.
+	rateLimit replay.Code
+	target    *Listed
 	// rerouted is set if the submission's outcome comes from another route than the target's.
 	rerouted bool
-	// mending is set once the site is known to have broken the target.
-	mending bool
-	caveats []string
+	// siteBrokeTarget is set once it is known that the target fails because the site changed.
+	siteBrokeTarget bool
+	caveats         []string
 }
 
 // Decide reviews s. target is the skill whose id it asks for, if there is one,
@@ -108,9 +109,9 @@ func Decide(
 	r := &reviewer{Submission: s, site: prober.NewSession(), target: target}
 	r.vouchForListed(others)
 	d := r.decide(ctx, others, purged)
-	if r.turnedAway != "" {
+	if r.rateLimit != "" {
 		d = reject("the site limited the market's requests before the review was over; publish again later")
-		d.Postponed = r.turnedAway == verify.CodeBusy
+		d.Postponed = r.rateLimit == verify.CodeBusy
 	}
 	d.Skill, d.Caveats = s.Skill.ID, r.caveats
 	if r.target != nil {
@@ -125,7 +126,8 @@ func (r *reviewer) decide(ctx context.Context, others []Listed, purged []Trace) 
 	}
 	gate := r.gate(ctx)
 	if gate.Code == verify.CodeWrote {
-		// Buyers would otherwise take it for a read.
+		// The answer showed that the request changes something. Mark the skill as a write, or buyers would take it for
+		// a read.
 		r.Skill = r.Skill.Clone()
 		r.Skill.Write = true
 	}
@@ -140,34 +142,38 @@ func (r *reviewer) decide(ctx context.Context, others []Listed, purged []Trace) 
 	}
 	r.caveats, r.Skill = gate.Caveats, withoutFields(r.Skill, gate.Drift)
 	if r.target == nil {
-		r.target = r.findTwin(ctx, others, gate)
+		r.target = r.findDuplicate(ctx, others, gate)
 	}
 	switch {
 	case r.target == nil:
-		return r.found(ctx, r.Skill, gate)
+		return r.acceptAsFirst(ctx, r.Skill, gate)
 	case r.target.Runnable && r.target.State != api.SkillWithdrawn:
-		return r.succeed(ctx, gate)
+		return r.decideNextVersion(ctx, gate)
 	case !r.mayTakeID():
 		return reject(onlyPublisher, r.target.Skill.ID)
 	case !keepsMeaning(r.target.Skill, r.Skill):
 		return reject(anotherTask, r.target.Skill.ID)
 	}
-	// Otherwise a skill that nobody can check would keep a working one out.
-	return r.found(ctx, withID(r.Skill, r.target.Skill.ID), gate)
+	// A working skill takes over the id of one that is withdrawn or cannot be run. Otherwise a listing that nobody can
+	// check would keep the working one out.
+	return r.acceptAsFirst(ctx, withID(r.Skill, r.target.Skill.ID), gate)
 }
 
-func (r *reviewer) found(ctx context.Context, s *skill.Skill, gate verify.Verdict) Decision {
+// acceptAsFirst accepts s as the first working version under its id.
+func (r *reviewer) acceptAsFirst(ctx context.Context, s *skill.Skill, gate verify.Verdict) Decision {
 	return Decision{Version: s, Pass: passOf(gate, r.Probe), Founding: true, Additions: r.additions(ctx, nil, s, r.Probe)}
 }
 
 const onlyPublisher = "the market does not run %s, so only its publisher can update it"
 
-// mayTakeID keeps a stranger from putting something else under an id that people have bought.
+// mayTakeID reports whether the submitter is the target's publisher, or its skill makes the same requests and so
+// derives the same id. Anybody else could put a different skill under an id that people have bought.
 func (r *reviewer) mayTakeID() bool {
 	id := identity.Derive(r.Skill)
 	return r.Wallet == r.target.Publisher || id == r.target.Skill.ID || id == identity.Derive(r.target.Skill)
 }
 
+// listUnverified decides on a submission that the market cannot run.
 func (r *reviewer) listUnverified(others []Listed) Decision {
 	if r.target == nil {
 		r.target = copiedBy(r.Skill, others)
@@ -190,27 +196,32 @@ func (r *reviewer) listUnverified(others []Listed) Decision {
 	return Decision{Version: withID(r.Skill, t.Skill.ID)}
 }
 
-func (r *reviewer) note(v verify.Verdict) verify.Verdict {
+func (r *reviewer) noteRateLimit(v verify.Verdict) verify.Verdict {
 	if v.Code == verify.CodeBusy || v.Code == replay.CodeRateLimited {
-		r.turnedAway = v.Code
+		r.rateLimit = v.Code
 	}
 	return v
 }
 
 func (r *reviewer) gate(ctx context.Context) verify.Verdict {
-	lacksExample := slices.ContainsFunc(required(r.Skill), func(in skill.Input) bool { _, given := r.Probe[in.Name]; return !given })
+	lacksExample := slices.ContainsFunc(required(r.Skill), func(in skill.Input) bool {
+		_, given := r.Probe[in.Name]
+		return !given
+	})
 	if lacksExample && effects.MayWrite(r.Skill) {
 		return verify.Verdict{Status: verify.Inconclusive, Code: replay.CodeConfirmRequired, Reason: "the skill is not shown to read"}
 	}
-	return r.note(r.site.Gate(ctx, r.Skill, r.Probe))
+	return r.noteRateLimit(r.site.Gate(ctx, r.Skill, r.Probe))
 }
 
-// run gives s those of inputs that it takes. Its code is CodeNotOffered if that would be a value of the market's own.
+// run runs s with those of the inputs that it declares. The verdict's code is CodeNotOffered if that would send a value
+// which nobody vouched for to a request that the site's pages do not offer.
 func (r *reviewer) run(ctx context.Context, s *skill.Skill, inputs map[string]string) verify.Verdict {
-	return r.note(r.site.Run(ctx, s, takenBy(s, inputs)))
+	return r.noteRateLimit(r.site.Run(ctx, s, inputsFor(s, inputs)))
 }
 
-// check is run as the sweep does it, so that drift fails. It is only for a version of the target, with a publisher's probe.
+// check runs s as the sweep would, so that drift counts as a failure. Use it only for a version of the target, with a
+// publisher's probe.
 func (r *reviewer) check(ctx context.Context, s *skill.Skill, inputs map[string]string) verify.Verdict {
-	return r.note(r.site.Check(ctx, s, []map[string]string{takenBy(s, inputs)}))
+	return r.noteRateLimit(r.site.Check(ctx, s, []map[string]string{inputsFor(s, inputs)}))
 }

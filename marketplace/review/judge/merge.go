@@ -10,8 +10,8 @@ import (
 	"github.com/wayfare-market/wayfare/verify"
 )
 
-// merge returns next with what current knows of the routes that they share, so that
-// two people who each found something both keep it. Their inputs must have the same names.
+// merge returns next, with the guards, errors and optional parameters that current has on the routes that they share.
+// Two contributors who each found something thus both keep it. The two skills' inputs must already have the same names.
 func merge(current, next *skill.Skill) *skill.Skill {
 	m, old := next.Clone(), current.Clone()
 	if len(old.Visit) == 0 && len(m.Steps) == len(old.Steps) && sameOutcomeRoute(old, m) && !usesCookie(m) {
@@ -22,14 +22,14 @@ func merge(current, next *skill.Skill) *skill.Skill {
 		step := &m.Steps[i]
 		if at := slices.IndexFunc(old.Steps, func(s skill.Step) bool { return s.Route().Key() == step.Route().Key() }); at >= 0 {
 			step.Guards = union(old.Steps[at].Guards, step.Guards)
-			carry(step, &old.Steps[at], func(name string) bool {
+			copyParameters(step, &old.Steps[at], func(name string) bool {
 				return !slices.ContainsFunc(required(old), func(in skill.Input) bool { return in.Name == name })
 			})
 		}
 		sent = append(sent, step.Uses(template.Input)...)
 	}
 	for _, in := range old.Inputs {
-		// Callers rely on an input's type and default.
+		// Callers rely on an input's type and default, so the current declaration wins.
 		if at := slices.IndexFunc(m.Inputs, func(other skill.Input) bool { return other.Name == in.Name }); at >= 0 {
 			m.Inputs[at] = in
 		} else if slices.Contains(sent, in.Name) {
@@ -45,27 +45,33 @@ func merge(current, next *skill.Skill) *skill.Skill {
 	return m
 }
 
-// graft returns current with next's new inputs, errors and paging, and nothing else of next's.
-// No probe could show that a changed constant or check is harmless for every input.
-func graft(current, next *skill.Skill) *skill.Skill {
+// extend returns current with next's new inputs, errors and paging, and nothing else of next's. It is how a wallet
+// other than the publisher adds to a working skill: no probe could show that a changed constant or guard is harmless
+// for every input.
+func extend(current, next *skill.Skill) *skill.Skill {
 	m, other := current.Clone(), next.Clone()
-	isNew := func(name string) bool { return !takes(current, name) }
+	isNew := func(name string) bool { return !hasInput(current, name) }
 	var sent []string
 	for i := range m.Steps {
 		step, theirs := &m.Steps[i], &other.Steps[i]
-		carry(step, theirs, isNew)
-		if step.Body != nil && theirs.Body != nil && step.Body.Kind == theirs.Body.Kind && slices.ContainsFunc(inputsIn(theirs.Body.Text), isNew) {
+		copyParameters(step, theirs, isNew)
+		sameKindOfBody := step.Body != nil && theirs.Body != nil && step.Body.Kind == theirs.Body.Kind
+		if sameKindOfBody && slices.ContainsFunc(inputsIn(theirs.Body.Text), isNew) {
 			step.Body.Text = theirs.Body.Text
 		}
 		sent = append(sent, step.Uses(template.Input)...)
 	}
-	m.Inputs = append(m.Inputs, slices.DeleteFunc(other.Inputs, func(in skill.Input) bool { return !isNew(in.Name) || !slices.Contains(sent, in.Name) })...)
+	for _, in := range other.Inputs {
+		if isNew(in.Name) && slices.Contains(sent, in.Name) {
+			m.Inputs = append(m.Inputs, in)
+		}
+	}
 	m.Paging = cmp.Or(m.Paging, other.Paging)
 	return m
 }
 
-// carry gives step the errors of other, and its parameters whose inputs are all wanted.
-func carry(step, other *skill.Step, wanted func(input string) bool) {
+// copyParameters gives step the error shapes of other, and each parameter of other whose inputs are all wanted.
+func copyParameters(step, other *skill.Step, wanted func(input string) bool) {
 	step.Errors = union(step.Errors, other.Errors)
 	ours, theirs := pairsOf(step), pairsOf(other)
 	for place := range min(len(ours), len(theirs)) {

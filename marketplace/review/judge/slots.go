@@ -9,21 +9,23 @@ import (
 	"github.com/wayfare-market/wayfare/skill/template"
 )
 
-// A slot is one place where a request carries a value, with ways to send the skill otherwise.
+// A slot is one place where a request carries a value: a parameter, a header, a form field, or a placeholder in the
+// path or body. Its functions make variants of the skill, which show whether the slot has any effect.
 type slot struct {
-	// line is its fact.
+	// line is the fact of the route that describes the slot.
 	line   string
 	place  int
 	name   string
 	value  string
 	inputs []string
-	// without leaves it out or, where that cannot be done, sends a constant.
+	// without returns the skill with the slot left out or, in a path or body, with a constant in its place.
 	without func() *skill.Skill
-	// named sends its value under another name, in place of any pair of that name. It is nil if the slot has no name.
+	// named returns the skill with the slot's value under another name, in place of any parameter that has that name.
+	// It is nil if the slot has no name.
 	named func(name string) *skill.Skill
 }
 
-// The places beyond those of pairsOf.
+// A slot's place is an index into pairsOf, or one of these.
 const (
 	inPath = 3 + iota
 	inText
@@ -33,7 +35,7 @@ func slotsOf(s *skill.Skill, i int) []slot {
 	edited := func(edit func(*skill.Step)) *skill.Skill {
 		variant := s.Clone()
 		edit(&variant.Steps[i])
-		// The variant may no longer send what these name.
+		// Paging names inputs that the variant may no longer send, which would make it invalid.
 		variant.Paging = nil
 		return variant
 	}
@@ -45,7 +47,7 @@ func slotsOf(s *skill.Skill, i int) []slot {
 	return slices.DeleteFunc(slots, func(s slot) bool { return s.line == "" })
 }
 
-// bare is a step like step that sends nothing.
+// bare returns a step with the same method and origin, and no parameters.
 func bare(step skill.Step) skill.Step {
 	blank := skill.Step{Method: step.Method, Origin: step.Origin, Path: "/"}
 	if step.Body != nil && step.Body.Text == "" {
@@ -62,12 +64,14 @@ func pairSlots(step skill.Step, edited func(func(*skill.Step)) *skill.Skill) (sl
 			send := func(instead ...skill.Pair) *skill.Skill {
 				return edited(func(step *skill.Step) {
 					pairs := pairsOf(step)[place]
-					*pairs = slices.DeleteFunc(slices.Delete(*pairs, at, at+1), func(p skill.Pair) bool { return len(instead) > 0 && p.Name == instead[0].Name })
+					isDisplaced := func(p skill.Pair) bool { return len(instead) > 0 && p.Name == instead[0].Name }
+					*pairs = slices.DeleteFunc(slices.Delete(*pairs, at, at+1), isDisplaced)
 					*pairs = append(*pairs, instead...)
 				})
 			}
 			slots = append(slots, slot{
-				line: lineOf(skill.Skill{Steps: []skill.Step{alone}}), place: place, name: pair.Name, value: pair.Value, inputs: inputsIn(pair.Name + pair.Value),
+				line: lineOf(skill.Skill{Steps: []skill.Step{alone}}), place: place,
+				name: pair.Name, value: pair.Value, inputs: inputsIn(pair.Name + pair.Value),
 				without: func() *skill.Skill { return send() },
 				named:   func(name string) *skill.Skill { return send(skill.Pair{Name: name, Value: pair.Value}) },
 			})
@@ -76,10 +80,10 @@ func pairSlots(step skill.Step, edited func(func(*skill.Step)) *skill.Skill) (sl
 	return slots
 }
 
-// jsonKey finds the key of the value that ends a text.
+// jsonKey finds the key whose value begins at the end of a piece of JSON, such as q in {"q": "
 var jsonKey = regexp.MustCompile(`"([^"\\]+)"\s*:\s*\[?\s*(?:"[^"]*)?$`)
 
-// maxTextSlots bounds work that grows with the text for each placeholder.
+// maxTextSlots bounds the placeholders that are looked at in one text, since each costs a pass over the whole text.
 const maxTextSlots = 40
 
 func textSlots(step skill.Step, place int, edited func(func(*skill.Step)) *skill.Skill) (slots []slot) {
@@ -90,7 +94,8 @@ func textSlots(step skill.Step, place int, edited func(func(*skill.Step)) *skill
 		return &step.Body.Text
 	}
 	text := *textOf(&step)
-	// blank puts a constant for the placeholders that it picks, by their number. A digit fits anywhere.
+	// blank replaces the placeholders that picks selects, by their position, with a digit. A digit is valid in a path,
+	// in a JSON string and as a JSON value.
 	blank := func(picks func(n int) bool) string {
 		n := -1
 		return template.Rewrite(text, func(ref template.Ref) string {
@@ -109,7 +114,8 @@ func textSlots(step skill.Step, place int, edited func(func(*skill.Step)) *skill
 		only := blank(func(n int) bool { return n != at })
 		*textOf(&alone) = only
 		s := slot{
-			line: lineOf(skill.Skill{Steps: []skill.Step{alone}}), place: place, value: ref.String(), inputs: inputsIn(ref.String()),
+			line: lineOf(skill.Skill{Steps: []skill.Step{alone}}), place: place,
+			value: ref.String(), inputs: inputsIn(ref.String()),
 			without: func() *skill.Skill {
 				return edited(func(step *skill.Step) { *textOf(step) = blank(func(n int) bool { return n == at }) })
 			},
@@ -118,7 +124,7 @@ func textSlots(step skill.Step, place int, edited func(func(*skill.Step)) *skill
 		if key := jsonKey.FindStringSubmatch(upTo[:max(strings.Index(upTo, ref.String()), 0)]); key != nil && place == inText {
 			s.name = key[1]
 			s.named = func(name string) *skill.Skill {
-				// The two keys change places, since a body cannot hold one twice.
+				// Swap the two keys, since a body cannot hold the same key twice.
 				swap := strings.NewReplacer(`"`+s.name+`"`, `"`+name+`"`, `"`+name+`"`, `"`+s.name+`"`)
 				return edited(func(step *skill.Step) { step.Body.Text = swap.Replace(text) })
 			}

@@ -24,7 +24,7 @@ type Model interface {
 
 // Config says where the model comes from. With no source it is all-MiniLM-L6-v2, from the hub.
 type Config struct {
-	// Progress, which may be nil, hears about first downloads.
+	// Progress receives messages about first-time downloads. It may be nil.
 	Progress io.Writer
 	// Folder holds a BERT model's tokenizer.json, and onnx/model.onnx or model.onnx.
 	Folder string
@@ -33,7 +33,7 @@ type Config struct {
 	Endpoint   *Endpoint
 }
 
-// Open readies the model. It asks an endpoint nothing, so a market can start while that is down.
+// Open loads the model. It sends no request to an endpoint, so a market can start while its endpoint is down.
 func Open(ctx context.Context, config Config) (Model, error) {
 	if config.Endpoint != nil {
 		return config.Endpoint.open()
@@ -45,7 +45,8 @@ func Open(ctx context.Context, config Config) (Model, error) {
 	return model, nil
 }
 
-// unit returns the direction of a vector's first Dimensions values. A shorter one is padded, which changes no angle.
+// unit cuts a vector to Dimensions values, and scales it to length 1. A shorter one is padded with zeros, which changes
+// no angle.
 func unit(values []float32) ([]float32, error) {
 	vector := make([]float32, Dimensions)
 	copy(vector, values)

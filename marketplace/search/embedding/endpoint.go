@@ -49,7 +49,7 @@ func (e Endpoint) open() (Model, error) {
 	e.URL = address.String()
 	return remoteModel{e, &http.Client{
 		Timeout: cmp.Or(e.Timeout, defaultTimeout),
-		// The key and the queries go to the configured address alone.
+		// Redirects are not followed, so the key and the queries go only to the configured address.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}, nil
 }
@@ -65,7 +65,7 @@ func (m remoteModel) Embed(ctx context.Context, texts ...string) ([][]float32, e
 	vectors := make([][]float32, 0, len(texts))
 	for batch := range slices.Chunk(texts, batchSize) {
 		answered, err := m.ask(ctx, batch)
-		// That error quotes the address, which may hold a key.
+		// A url.Error quotes the address, which may hold a key.
 		if quoting, ok := errors.AsType[*url.Error](err); ok {
 			err = quoting.Err
 		}
@@ -111,7 +111,8 @@ func (m remoteModel) ask(ctx context.Context, texts []string) ([][]float32, erro
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
 		// The body is left out, since servers repeat the key in it.
-		return nil, fmt.Errorf("it answered %d %s for the model %q", response.StatusCode, http.StatusText(response.StatusCode), m.Model)
+		return nil, fmt.Errorf("it answered %d %s for the model %q",
+			response.StatusCode, http.StatusText(response.StatusCode), m.Model)
 	}
 	var answer embeddingsAnswer
 	if err := json.NewDecoder(io.LimitReader(response.Body, maxAnswerBytes)).Decode(&answer); err != nil {

@@ -50,13 +50,15 @@ func findModel(ctx context.Context, config Config) (model, error) {
 		})
 	})
 	if err != nil {
-		return model{}, fmt.Errorf("%w\nCheck the connection (behind a proxy, set HTTPS_PROXY), set HF_ENDPOINT to a mirror of the Hugging Face hub, "+
+		return model{}, fmt.Errorf("%w\nCheck the connection (behind a proxy, set HTTPS_PROXY), "+
+			"set HF_ENDPOINT to a mirror of the Hugging Face hub, "+
 			"or use a local folder that holds %s and %s from %s", err, tokenizerFile, weightsFile, repository)
 	}
 	return model{repository, filepath.Join(dir, tokenizerFile), filepath.Join(dir, path.Base(weightsFile))}, nil
 }
 
-// hubModel keeps what it first fetched, so a branch that moves changes no stored vector's meaning.
+// hubModel downloads a model once, and keeps using that copy. If it followed a branch that moves, new vectors would
+// stop matching the stored ones.
 func hubModel(ctx context.Context, config Config) (model, error) {
 	name, version, _ := strings.Cut(config.Repository, "@")
 	version = cmp.Or(version, "main")
@@ -69,7 +71,8 @@ func hubModel(ctx context.Context, config Config) (model, error) {
 		})
 	})
 	if err != nil {
-		return model{}, fmt.Errorf("%w\n%s must be a folder, or a repository on the hub that holds %s and %s", err, name, tokenizerFile, weightsFile)
+		return model{}, fmt.Errorf("%w\n%s must be a folder, or a repository on the hub that holds %s and %s",
+			err, name, tokenizerFile, weightsFile)
 	}
 	return localModel(dir)
 }
@@ -97,7 +100,8 @@ func localModel(folder string) (model, error) {
 	for _, file := range []string{m.tokenizer, m.weights} {
 		digest, err := digestOf(file)
 		if err != nil {
-			return model{}, fmt.Errorf("%w; a model's folder holds %s, and %s or %s", err, tokenizerFile, weightsFile, path.Base(weightsFile))
+			return model{}, fmt.Errorf("%w; a model's folder holds %s, and %s or %s",
+				err, tokenizerFile, weightsFile, path.Base(weightsFile))
 		}
 		digests += digest
 	}

@@ -15,8 +15,8 @@ type onnxModel struct {
 	name      string
 	tokenizer *tokenizer
 	network   *network
-	// tasks go to one worker per core, in order of arrival. Each run is on one thread
-	// and no larger than the longest text, so a query waits for little of a bulk load.
+	// tasks go to one worker per core, in order of arrival. Each batch runs on one thread, and has no more tokens than
+	// the longest possible text. So during a bulk load, a search's query waits only for a short batch.
 	tasks     chan *task
 	workers   sync.WaitGroup
 	closed    chan struct{}
@@ -103,8 +103,9 @@ func (m *onnxModel) work() {
 	}
 }
 
-// gather adds the tasks that are already waiting, and returns one that it took and had no room for.
-// A short text spends half its time reading the weights, which a batch does once.
+// gather makes a batch of first and the tasks that are already waiting. left is a task that it received and that did
+// not fit, if any. Batching pays because half the time for a short text goes on reading the weights, which a batch does
+// once.
 func (m *onnxModel) gather(first *task) (batch []*task, left *task) {
 	batch = []*task{first}
 	for longest := len(first.tokens); ; {

@@ -17,7 +17,7 @@ func TestAMarketThatLosesItsNetworkKeepsItsCatalogue(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	var ids []string
-	for i := range 2 * silentSites {
+	for i := range 2 * unreachableLimit {
 		ids = append(ids, w.list(fmt.Sprintf("https://shop%d.example", i), 1)...)
 	}
 	online := false

@@ -16,11 +16,12 @@ import (
 // Reservations tells the review of a submission whether a bounty has a prior claim to its route.
 type Reservations struct{ DB *pgxpool.Pool }
 
-// publishAgain is the wait after the catalogue's rate limit.
+// publishAgain is how long to wait if the worker has hit the rate limit on publishing.
 const publishAgain = 5 * time.Minute
 
-// list publishes a paid delivery as its worker. Publishing twice gives one submission.
-func (s *Scheduler) list(ctx context.Context, id string) error {
+// publish submits a paid delivery to the catalogue, in its worker's name. It may run twice, since the same request
+// gives the same submission.
+func (s *Scheduler) publish(ctx context.Context, id string) error {
 	b, err := read(ctx, s.store.db, id, "")
 	if err != nil {
 		return err
@@ -42,17 +43,19 @@ func (s *Scheduler) list(ctx context.Context, id string) error {
 			_, err := c.tx.Exec(ctx, `UPDATE bounties SET due_at = $2 WHERE id = $1`, id, c.after(publishAgain))
 			return err
 		case refused:
-			return c.become(ctx, c.State, nil, "The catalogue no longer takes the skill.")
+			return c.moveTo(ctx, c.State, nil, "The catalogue no longer takes the skill.")
 		}
 		if _, err := c.tx.Exec(ctx, `UPDATE bounties SET submission = $2 WHERE id = $1`, id, submission.ID); err != nil {
 			return err
 		}
-		return c.become(ctx, c.State, nil, "The skill was submitted to the catalogue, as the worker's.")
+		return c.moveTo(ctx, c.State, nil, "The skill was submitted to the catalogue, as the worker's.")
 	})
 	return err
 }
 
-// Reserved implements catalog.Reservations. Requester and validators see a delivery before it is listed, and must not found it as theirs.
+// Reserved implements review.Reservations. The requester and the validators see a delivery before it is listed, so one
+// of them could publish it first and earn as its author. A route is therefore reserved for the worker from its delivery
+// until the bounty is refunded, or the worker's own submission has been reviewed.
 func (r Reservations) Reserved(ctx context.Context, offered *skill.Skill, submission string) (reserved bool, _ error) {
 	err := r.DB.QueryRow(ctx, `
 		SELECT EXISTS (
