@@ -15,8 +15,8 @@ import (
 	"github.com/wayfare-market/wayfare/skill/extract"
 )
 
-// Reading a response cannot be interrupted, and a skill and a page can be made
-// for each other. So a read starts only if its worst case fits the time left.
+// Matching a selector against a response cannot be interrupted, and a hostile seller can write a skill and a page that
+// together take hours. So the cost is estimated first, and matching starts only if its worst case fits the time left.
 
 // These are cautious costs, in nanoseconds.
 const (
@@ -26,7 +26,7 @@ const (
 	negligible = float64(50 * time.Millisecond)
 )
 
-func fits(ctx context.Context, nanoseconds float64) error {
+func checkTimeLeft(ctx context.Context, nanoseconds float64) error {
 	deadline, _ := ctx.Deadline() // Every run has one.
 	switch {
 	case errors.Is(ctx.Err(), context.Canceled):
@@ -38,13 +38,13 @@ func fits(ctx context.Context, nanoseconds float64) error {
 	}
 }
 
-func affordOutcome(ctx context.Context, doc *extract.Doc, o skill.Outcome) error {
+func checkOutcomeCost(ctx context.Context, doc *extract.Doc, o skill.Outcome) error {
 	selectors := []skill.Selector{o.From}
 	if o.Empty != nil {
 		selectors = append(selectors, skill.Selector{In: skill.HTML, Rows: o.Empty.Within, Path: o.Empty.Like})
 	}
 	for _, sel := range selectors {
-		if err := afford(ctx, doc, sel); err != nil {
+		if err := checkSelectorCost(ctx, doc, sel); err != nil {
 			return err
 		}
 	}
@@ -64,7 +64,7 @@ func affordOutcome(ctx context.Context, doc *extract.Doc, o skill.Outcome) error
 		}
 		cost += float64(rows) * lookups * perMatch
 	}
-	return fits(ctx, cost)
+	return checkTimeLeft(ctx, cost)
 }
 
 // longestLevel returns the most values that one pointer can find.
@@ -83,8 +83,8 @@ func longestLevel(value any) int {
 	return most
 }
 
-// afford reports why a selector must not be tried on a response.
-func afford(ctx context.Context, doc *extract.Doc, sel skill.Selector) error {
+// checkSelectorCost returns an error if matching a selector could outlast the run.
+func checkSelectorCost(ctx context.Context, doc *extract.Doc, sel skill.Selector) error {
 	paths := []string{sel.Path}
 	for _, match := range sel.Where {
 		paths = append(paths, match.Path)
@@ -92,30 +92,30 @@ func afford(ctx context.Context, doc *extract.Doc, sel skill.Selector) error {
 	read := float64(len(doc.Body)) * (perByte + patternCost(sel.Pattern))
 	if sel.In != skill.HTML {
 		steps := strings.Count(sel.Rows+strings.Join(paths, ""), "/")
-		return fits(ctx, read+float64(len(doc.Body))*float64(steps)*perByte)
+		return checkTimeLeft(ctx, read+float64(len(doc.Body))*float64(steps)*perByte)
 	}
 	if sel.Rows == "" && sel.Path == "" {
-		return fits(ctx, read)
+		return checkTimeLeft(ctx, read)
 	}
 	page := measure(doc.HTML().Nodes)
-	rowsCost, rowsNest, err := page.try(ctx, sel.Rows, read)
+	rowsCost, rowsNest, err := page.cssCost(ctx, sel.Rows, read)
 	cost := rowsCost
 	for _, path := range paths {
 		if err != nil {
 			return err
 		}
 		var pathCost, pathNest float64
-		pathCost, pathNest, err = page.try(ctx, path, read)
+		pathCost, pathNest, err = page.cssCost(ctx, path, read)
 		// An element is searched and read again for each match that it lies in.
 		cost += rowsNest * (pathCost + pathNest*read)
 	}
 	if err != nil {
 		return err
 	}
-	return fits(ctx, cost)
+	return checkTimeLeft(ctx, cost)
 }
 
-// patternCost is per byte. A regular expression may step through all its instructions at each.
+// patternCost is a regular expression's cost for each byte, at which it may run all of its instructions.
 func patternCost(pattern string) float64 {
 	if pattern == "" {
 		return 0
@@ -155,9 +155,9 @@ func measure(roots []*html.Node) tree {
 	return t
 }
 
-// try returns what a CSS selector costs on the page, and how deeply its
+// cssCost returns what a CSS selector costs on the page, and how deeply its
 // matches nest. If the worst case is high, it times a trial that can be stopped.
-func (t tree) try(ctx context.Context, css string, read float64) (cost, nesting float64, err error) {
+func (t tree) cssCost(ctx context.Context, css string, read float64) (cost, nesting float64, err error) {
 	if css == "" {
 		return 0, 1, nil
 	}
@@ -189,5 +189,5 @@ func (t tree) try(ctx context.Context, css string, read float64) (cost, nesting 
 		walk(root, 0)
 	}
 	// Twice, because a selector is used more than once.
-	return 2 * float64(time.Since(started)), max(1, nesting), fits(ctx, 0)
+	return 2 * float64(time.Since(started)), max(1, nesting), checkTimeLeft(ctx, 0)
 }

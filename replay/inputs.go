@@ -12,7 +12,8 @@ import (
 	"github.com/wayfare-market/wayfare/skill"
 )
 
-// Inputs returns what a call gives, with what it resumes, or else the result that refuses it.
+// Inputs returns a call's inputs together with those of its resume token. If they are not valid, it returns the
+// result that a run would end with.
 func (p *Prepared) Inputs(call Call) (map[string]string, *Result) {
 	x := &run{Runner: &Runner{}, Prepared: p, call: call, session: newSession()}
 	if err := x.checkInputs(); err != nil {
@@ -22,7 +23,7 @@ func (p *Prepared) Inputs(call Call) (map[string]string, *Result) {
 	return x.given, nil
 }
 
-// checkInputs leaves in the call a value for every input, and the choices that were made.
+// checkInputs validates the inputs. Afterwards x.call.Inputs has a value for every input, and each choice that was made.
 func (x *run) checkInputs() error {
 	if x.call.Pages < 0 || x.call.Pages > MaxPages {
 		return fail(CodeInvalidInput, "pages must be from 1 to %d", MaxPages)
@@ -80,7 +81,8 @@ func (x *run) resumeToken() string {
 	return base64.RawURLEncoding.EncodeToString(data)
 }
 
-// resume lays the call's inputs over the earlier ones, and drops each choice that a change undermines.
+// resume merges the call's inputs into those of its resume token. A choice is dropped if an input that it depends on
+// has changed: a row that was chosen among the results for "rope" is no answer for "tar".
 func (x *run) resume() error {
 	x.given = maps.Clone(x.call.Inputs)
 	if x.call.Resume == "" {
@@ -89,7 +91,9 @@ func (x *run) resume() error {
 	var earlier pausedRun
 	data, err := base64.RawURLEncoding.DecodeString(x.call.Resume)
 	if err != nil || json.Unmarshal(data, &earlier) != nil || earlier.Version != x.version() {
-		return &failure{code: CodeInvalidInput, reason: "the resume token is not from this version of the skill", next: advice.Plain("Call again with all the inputs, and no resume token.")}
+		f := fail(CodeInvalidInput, "the resume token is not from this version of the skill")
+		f.next = advice.Plain("Call again with all the inputs, and no resume token.")
+		return f
 	}
 	x.given = map[string]string{}
 	maps.Copy(x.given, earlier.Given)
@@ -100,7 +104,7 @@ func (x *run) resume() error {
 		_, isChoice := x.sources[name]
 		changed[name] = before != value && (was || !isChoice)
 	}
-	// A binding needs only what comes before it, so one pass carries a change all the way.
+	// A binding depends only on earlier ones, so one pass in order finds every binding that a change affects.
 	for _, step := range x.main {
 		for _, binding := range step.Bind {
 			if slices.ContainsFunc(x.sources[binding.Name].needs, func(name string) bool { return changed[name] }) {

@@ -5,9 +5,9 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"regexp"
 	"slices"
 
+	"github.com/wayfare-market/wayfare/internal/lazyregexp"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/extract"
 )
@@ -45,7 +45,7 @@ func judge(ctx context.Context, doc *extract.Doc, step skill.Step, lookup extrac
 		return fail(CodeLoginRequired, "%s says that nobody is signed in", label(step))
 	}
 	for _, guard := range step.Guards {
-		if err := afford(ctx, doc, guard.Selector); err != nil {
+		if err := checkSelectorCost(ctx, doc, guard.Selector); err != nil {
 			return err
 		}
 		found, err := doc.Values(guard.Selector, lookup)
@@ -59,7 +59,7 @@ func judge(ctx context.Context, doc *extract.Doc, step skill.Step, lookup extrac
 	return nil
 }
 
-// diagnose prefers the obstacle that explains an unexpected response to the symptom.
+// diagnose returns the cause of an unexpected response, such as a login page, if it finds one, and otherwise the symptom.
 func diagnose(doc *extract.Doc, symptom error) error {
 	if f := obstacle(doc); f != nil {
 		return f
@@ -74,18 +74,22 @@ func obstacle(doc *extract.Doc) *failure {
 	switch {
 	case isChallenge(doc):
 		return fail(CodeChallenge, "the site answered with a challenge for a person")
-	case doc.Format() == skill.HTML && doc.HTML().Find("input[type=password]").Length() > 0 && len(doc.Readable()) < maxObstacleText:
+	case hasPasswordField(doc) && len(doc.Readable()) < maxObstacleText:
 		return fail(CodeLoginRequired, "the site answered with a login page")
 	default:
 		return refusalInBody(doc)
 	}
 }
 
-var loginAddress = regexp.MustCompile(`(?i)\b(log[-_]?[io]n|sign[-_]?in|sso|auth(enticate|orize)?)\b`)
+var loginAddress = lazyregexp.New(`(?i)\b(log[-_]?[io]n|sign[-_]?in|sso|auth(enticate|orize)?)\b`)
 
-// isLoginPage holds however much else the page has, since its address says what it is.
+// isLoginPage needs a password field and an address such as /login. With both, the length of the page does not matter.
 func isLoginPage(doc *extract.Doc) bool {
-	return loginAddress.MatchString(doc.URL.RequestURI()) && doc.Format() == skill.HTML && doc.HTML().Find("input[type=password]").Length() > 0
+	return loginAddress().MatchString(doc.URL.RequestURI()) && hasPasswordField(doc)
+}
+
+func hasPasswordField(doc *extract.Doc) bool {
+	return doc.Format() == skill.HTML && doc.HTML().Find("input[type=password]").Length() > 0
 }
 
 func topMembers(doc *extract.Doc) map[string]any {
@@ -100,35 +104,39 @@ func saysSignedOut(doc *extract.Doc) bool {
 }
 
 var (
-	loginText   = regexp.MustCompile(`(?i)unauthori[sz]ed|unauthenticated|not (logged|signed) in|please (log|sign) ?in|(login|authentication) (is )?required|(session|token) (has )?(expired|is invalid)|invalid (session|token|api key)|access denied`)
-	failureWord = regexp.MustCompile(`(?i)^(fail(ed|ure)?|error|[45]\d\d)$`)
+	loginText = lazyregexp.New(`(?i)unauthori[sz]ed|unauthenticated|not (logged|signed) in|please (log|sign) ?in|` +
+		`(login|authentication) (is )?required|(session|token) (has )?(expired|is invalid)|` +
+		`invalid (session|token|api key)|access denied`)
+	failureWord = lazyregexp.New(`(?i)^(fail(ed|ure)?|error|[45]\d\d)$`)
 )
 
 const maxMessageBytes = 200
 
-// refusalInBody reads a 200 that has no answer in it for a verdict. In an answer, the same fields could be data.
+// refusalInBody looks for a refusal in the body of a 200. Use it only on a response that is known not to hold the
+// answer, since in an answer a field such as "status": "failed" could be data.
 func refusalInBody(doc *extract.Doc) *failure {
 	members := topMembers(doc)
-	signedOut := len(doc.Body) < maxMessageBytes && doc.Format() == skill.Text && loginText.Match(doc.Body)
+	signedOut := len(doc.Body) < maxMessageBytes && doc.Format() == skill.Text && loginText().Match(doc.Body)
 	for _, key := range []string{"authenticated", "isAuthenticated", "logged_in", "loggedIn", "signed_in", "signedIn"} {
 		signedOut = signedOut || members[key] == false
 	}
 	for _, key := range []string{"message", "msg", "detail", "reason"} {
 		text, _ := members[key].(string)
-		signedOut = signedOut || (len(text) < maxMessageBytes && loginText.MatchString(text))
+		signedOut = signedOut || (len(text) < maxMessageBytes && loginText().MatchString(text))
 	}
 	if signedOut {
 		return fail(CodeLoginRequired, "the site answered that it needs a login")
 	}
 	for _, key := range []string{"status", "code", "statusCode", "status_code", "result"} {
-		if text, _ := extract.Scalar(members[key]); failureWord.MatchString(text) {
+		if text, _ := extract.Scalar(members[key]); failureWord().MatchString(text) {
 			return fail(CodeRejected, "the site answered %d with an error in its body", doc.Status)
 		}
 	}
 	return nil
 }
 
-var challengeText = regexp.MustCompile(`(?i)just a moment|checking your browser|verify (that )?you are (a )?human|are you a (robot|human)|not a (ro)?bot|unusual traffic|complete the captcha`)
+var challengeText = lazyregexp.New(`(?i)just a moment|checking your browser|verify (that )?you are (a )?human|` +
+	`are you a (robot|human)|not a (ro)?bot|unusual traffic|complete the captcha`)
 
 func isChallenge(doc *extract.Doc) bool {
 	if doc.Header.Get("Cf-Mitigated") == "challenge" || doc.Header.Get("X-Amzn-Waf-Action") != "" {
@@ -142,12 +150,13 @@ func isChallenge(doc *extract.Doc) bool {
 	return Obstacle(text, widget.Length() > 0, false) == CodeChallenge
 }
 
-// Obstacle returns CodeChallenge or CodeLoginRequired if a page with this text and these fields is nothing more.
+// Obstacle returns CodeChallenge or CodeLoginRequired if a page is only a challenge or a login form.
+// captcha and password say whether it shows such a widget or field.
 func Obstacle(text string, captcha, password bool) Code {
 	switch {
 	case len(text) >= maxObstacleText:
 		return ""
-	case captcha || challengeText.MatchString(text):
+	case captcha || challengeText().MatchString(text):
 		return CodeChallenge
 	case password:
 		return CodeLoginRequired

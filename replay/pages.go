@@ -6,11 +6,11 @@ import (
 	"maps"
 	"net/http"
 	"reflect"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/wayfare-market/wayfare/internal/lazyregexp"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/effects"
 	"github.com/wayfare-market/wayfare/skill/extract"
@@ -23,14 +23,14 @@ const MaxPages = 100
 // maxJoinedBytes bounds the responses whose rows one result holds.
 const maxJoinedBytes = 64 << 20
 
-// Any list may go on by a Link header, whether or not a recording showed it.
+// byLinkHeader is the paging of a skill that has none. Any list may have a Link header, even if no recording showed one.
 var byLinkHeader = &skill.Paging{By: skill.ByLink}
 
 // A pager is a run's place among the pages.
 type pager struct {
 	*run
 	paging *skill.Paging
-	// seen counts the site's rows up to the end of the current page, and longest is those of the longest page.
+	// seen counts the site's rows up to the end of the current page. longest is the most rows that one page has had.
 	seen, longest int
 }
 
@@ -42,26 +42,31 @@ func (x *run) followPages(ctx context.Context, doc *extract.Doc, answer extract.
 		return answer, nil
 	}
 	if x.mayWrite() {
-		// One confirmation is for one request.
+		// The caller confirmed one write, and each further page would send it again.
 		x.call.Pages = 1
 	}
 	// A second try on a new session starts from the caller's page again.
 	defer func(inputs map[string]string) { x.call.Inputs = inputs }(x.call.Inputs)
 	x.call.Inputs = maps.Clone(x.call.Inputs)
-	rows, size, visited := p.rows(answer), len(doc.Body), map[string]bool{}
+	rows, size, fetched := p.rows(answer), len(doc.Body), map[string]bool{}
 	for x.result.Pages = 1; ; x.result.Pages++ {
 		next, certain, err := p.next(ctx, doc, answer)
 		if err != nil {
 			return answer, err
 		}
-		x.result.More = next != "" && !visited[next] || next == "" && certain
-		if next == "" || visited[next] || x.result.Pages >= x.call.Pages || size > maxJoinedBytes || (p.paging.By != skill.ByLink && p.paging.Input == "") {
+		hasNext := next != "" && !fetched[next]
+		x.result.More = hasNext || next == "" && certain
+		atLimit := x.result.Pages >= x.call.Pages || size > maxJoinedBytes
+		canAsk := p.paging.By == skill.ByLink || p.paging.Input != ""
+		if !hasNext || atLimit || !canAsk {
 			break
 		}
-		visited[next] = true
+		fetched[next] = true
 		page, more, err := p.read(ctx, doc, next)
 		// Some sites refuse a page past the last, and others repeat the last.
-		if (err == nil && !more.Empty && reflect.DeepEqual(p.rows(more), p.rows(answer))) || (err != nil && !certain && asFailure(err).code == CodeNotFound) {
+		repeated := err == nil && !more.Empty && reflect.DeepEqual(p.rows(more), p.rows(answer))
+		refused := err != nil && !certain && asFailure(err).code == CodeNotFound
+		if repeated || refused {
 			x.result.More = certain
 			break
 		}
@@ -86,7 +91,8 @@ func (p *pager) rows(answer extract.Answer) []any {
 
 var unescapeKey = strings.NewReplacer("~1", "/", "~0", "~")
 
-// withList returns value with rows at a pointer. The last page's envelope stays, so its cursor is the one to go on from.
+// withList returns value with rows at a pointer. The rest of value is the last page's,
+// so that a cursor in it leads to the first page that was not read.
 func withList(value any, pointer string, rows []any) any {
 	if pointer == "" {
 		return rows
@@ -104,9 +110,9 @@ func withList(value any, pointer string, rows []any) any {
 	return members
 }
 
-var nextLink = regexp.MustCompile(`(?i)<([^>]*)>[^<]*?;\s*rel\s*=\s*(?:"(?:[^"]*\s)?next[\s"]|next\b)`)
+var nextLink = lazyregexp.New(`(?i)<([^>]*)>[^<]*?;\s*rel\s*=\s*(?:"(?:[^"]*\s)?next[\s"]|next\b)`)
 
-// next returns the page, offset, cursor or link that follows, if any may.
+// next returns the page, offset, cursor or link of the next page, or "" if there is none.
 // certain says that the site itself said that there is more.
 func (p *pager) next(ctx context.Context, doc *extract.Doc, answer extract.Answer) (next string, certain bool, err error) {
 	flag := jsonScalar(doc, p.paging.More)
@@ -119,11 +125,11 @@ func (p *pager) next(ctx context.Context, doc *extract.Doc, answer extract.Answe
 		next, certain = p.nextNumber(doc, answer, certain)
 		return next, certain, nil
 	case p.paging.Next == nil || p.paging.Next.In == skill.Header && strings.EqualFold(p.paging.Next.Path, "Link"):
-		if m := nextLink.FindStringSubmatch(strings.Join(doc.Header.Values("Link"), ", ")); m != nil {
+		if m := nextLink().FindStringSubmatch(strings.Join(doc.Header.Values("Link"), ", ")); m != nil {
 			next = m[1]
 		}
 	default:
-		if err := afford(ctx, doc, *p.paging.Next); err != nil {
+		if err := checkSelectorCost(ctx, doc, *p.paging.Next); err != nil {
 			return "", false, err
 		}
 		found, err := doc.Values(*p.paging.Next, p.lookup(p.last().Step))
@@ -140,7 +146,7 @@ func (p *pager) next(ctx context.Context, doc *extract.Doc, answer extract.Answe
 func (p *pager) nextNumber(doc *extract.Doc, answer extract.Answer, certain bool) (string, bool) {
 	count := len(p.rows(answer))
 	if from := p.skill.Outcome.From; len(from.Where) > 0 {
-		// The site pages its own rows, not those that the filter keeps. A table's header is none.
+		// The site counts all its rows, and not only those that the skill's filter keeps. A table's header is not a row.
 		count = len(slices.DeleteFunc(doc.Rows(from), func(row extract.Node) bool {
 			return p.skill.Outcome.As == skill.AsTable && row.Element.ChildrenFiltered("td").Length() == 0
 		}))
@@ -158,7 +164,8 @@ func (p *pager) nextNumber(doc *extract.Doc, answer extract.Answer, certain bool
 		p.seen = before
 	}
 	p.seen, p.longest = p.seen+count, max(p.longest, count)
-	// A site may cap the size that was asked for. Caps are round numbers, so such a page is not taken for the last.
+	// A short page is usually the last. But a site may cap the size that was asked for, and caps are round numbers,
+	// so a page of 10, 25 or 50 rows may have another after it.
 	mayGoOn := count == p.longest && (count >= size || count%10 == 0 || count%25 == 0)
 	if total, err := strconv.Atoi(jsonScalar(doc, p.paging.Total)); err == nil {
 		mayGoOn = p.seen < total
@@ -199,14 +206,15 @@ func (p *pager) read(ctx context.Context, previous *extract.Doc, next string) (*
 	return doc, answer, err
 }
 
-// checkedLink resolves a link that may be hostile. It must be a read of the step's own origin, since it carries the step's headers.
+// checkedLink resolves a link that may be hostile. It must be a read of the step's own origin,
+// since it is requested with the step's headers.
 func checkedLink(doc *extract.Doc, step skill.Step, link string) (string, error) {
 	target, err := doc.URL.Parse(link)
 	if err != nil {
 		return "", fail(CodeChanged, "%s links to a malformed next page", label(step))
 	}
 	target.User = nil
-	// What the link shares with the page before has been judged already.
+	// The previous page's path and parameters have been judged already, so only what the link adds is judged now.
 	added, samePath := skill.Step{Method: step.Method, Path: target.EscapedPath(), Body: step.Body}, target.Path == doc.URL.Path
 	if samePath {
 		added = skill.Step{Method: http.MethodGet, Path: "/"}

@@ -15,9 +15,9 @@ import (
 
 // A Payer answers the 402s of one run.
 type Payer interface {
-	// Pay sends the bill's request with a payment, and returns nil to have the
-	// run go on with what Send last got. It sends a write again only if the site's gate has
-	// turned it away. If it returns Unpaid for a write that may have taken effect, it sets DoneBefore.
+	// Pay sends the bill's request with a payment. If it returns nil, the run continues with the response that
+	// Send got last. It may send a write again only if the site refused the payment before handling the write.
+	// If it returns Unpaid for a write that may have taken effect, it sets DoneBefore.
 	Pay(ctx context.Context, bill Bill) *Unpaid
 }
 
@@ -25,9 +25,10 @@ type Payer interface {
 type Bill struct {
 	Request Request
 	Writes  bool
-	// Task names the skill, the step and the inputs. A second try has the same, though its tokens may differ.
+	// Task names the skill, the step and the inputs. It is the same when a call is retried,
+	// although the request's tokens may differ, so a payer can use it to avoid paying twice.
 	Task string
-	// Header is that of the 402.
+	// Header is the header of the 402 response.
 	Header http.Header
 	// Send makes the request once more, with one more header. Its error may wrap ErrNotSent.
 	Send func(ctx context.Context, payment skill.Pair) (status int, header http.Header, body []byte, err error)
@@ -37,7 +38,8 @@ type Bill struct {
 type Unpaid struct {
 	Reason string
 	Next   advice.Text
-	// DoneBefore says that the request went out with a payment, in this call or an earlier one, so a write may have taken effect.
+	// DoneBefore says that the request went out with a payment, in this call or an earlier one,
+	// so a write may have taken effect.
 	DoneBefore bool
 }
 
@@ -50,10 +52,10 @@ type SiteFee struct {
 	Note string `json:"note,omitempty"`
 }
 
-// Total is the fee, whenever it is paid.
+// Total is what was paid and what is still owed.
 func (f SiteFee) Total() usdc.Amount { return f.Paid + f.Owed }
 
-// sendPaying is send, with the price paid if the site asks one.
+// sendPaying sends a request, and passes a 402 to the Payer.
 func (x *run) sendPaying(ctx context.Context, step skill.Step, request Request, repeatable bool) (*extract.Doc, error) {
 	doc, err := x.send(ctx, request, repeatable)
 	if err != nil || doc.Status != http.StatusPaymentRequired || x.Payer == nil {

@@ -19,8 +19,8 @@ type Prepared struct {
 	writes, needsLogin bool
 	// unproven marks a skill that is treated as a write only for want of evidence that it reads.
 	unproven bool
-	// opening is the visit, then the sign-in.
-	opening, renewal, main []preparedStep
+	// opening is the skill's Visit and SignIn, which open a session, and main is its Steps.
+	opening, refreshSteps, main []preparedStep
 	// sources are by the name of the binding.
 	sources map[string]source
 	// sessionKey lets skills share a session only if they open it by the same requests. It is empty if they open none.
@@ -29,7 +29,7 @@ type Prepared struct {
 
 type preparedStep struct {
 	skill.Step
-	// opens marks a step of a session. It has no effect to report, but may not be repeatable.
+	// opens marks a step that opens or renews a session. A step is repeatable if it may be retried after an error.
 	writes, opens, repeatable bool
 	// steerable marks a read that a run's values could turn into a write.
 	steerable bool
@@ -38,9 +38,10 @@ type preparedStep struct {
 // A source is what is known of a binding before it has a value.
 type source struct {
 	origin string
-	// secret marks what was obtained with a secret, and token what looks like one.
+	// secret marks a value that was obtained with a secret, and token one whose name or use shows it to be a token.
 	secret, token bool
-	choosable     bool
+	// choosable marks a row's value, which the caller may choose if several rows fit.
+	choosable bool
 	// needs names the inputs and bindings that decide its value.
 	needs []string
 }
@@ -51,7 +52,10 @@ func Prepare(s *skill.Skill) (*Prepared, error) {
 		return nil, err
 	}
 	effect := effects.Of(s).Effect
-	p := &Prepared{skill: s, writes: effect != effects.Reads, unproven: effect == effects.Unproven, needsLogin: s.NeedsLogin(), sources: map[string]source{}}
+	p := &Prepared{
+		skill: s, writes: effect != effects.Reads, unproven: effect == effects.Unproven,
+		needsLogin: s.NeedsLogin(), sources: map[string]source{},
+	}
 	var inHeaders []string
 	for _, step := range s.Requests() {
 		inHeaders = append(inHeaders, skill.Step{Headers: step.Headers}.Uses(template.Bind)...)
@@ -59,7 +63,7 @@ func Prepare(s *skill.Skill) (*Prepared, error) {
 	opening := slices.Concat(s.Visit, s.SignIn)
 	verdicts := effects.OfEachStep(s)
 	p.opening = p.prepare(opening, verdicts, true, inHeaders)
-	p.renewal = p.prepare(s.Refresh, verdicts[len(opening):], true, inHeaders)
+	p.refreshSteps = p.prepare(s.Refresh, verdicts[len(opening):], true, inHeaders)
 	p.main = p.prepare(s.Steps, verdicts[len(opening)+len(s.Refresh):], false, inHeaders)
 	if len(opening) > 0 {
 		for i := range opening {
@@ -77,8 +81,9 @@ func (p *Prepared) prepare(steps []skill.Step, verdicts []effects.Verdict, opens
 		writes := verdicts[i].Effect != effects.Reads
 		// A sign-in is no write, but repeating one can lock an account.
 		isSignIn := opens && effects.StepMayWrite(step)
-		// In a write, a step that takes the task's values and gives none back could be the one that acts.
-		mayAct := p.writes && !opens && len(step.Bind) == 0 && len(step.Uses(template.Input))+len(step.Uses(template.Bind)) > 0
+		// In a skill that writes, a step that sends the task's values and binds nothing could be the write itself.
+		sendsValues := len(step.Uses(template.Input))+len(step.Uses(template.Bind)) > 0
+		mayAct := p.writes && !opens && len(step.Bind) == 0 && sendsValues
 		prepared = append(prepared, preparedStep{
 			Step: step, writes: writes, opens: opens, repeatable: !writes && !isSignIn && !mayAct,
 			steerable: !writes && !isSignIn && effects.Steerable(step),
@@ -97,7 +102,8 @@ func (p *Prepared) prepare(steps []skill.Step, verdicts []effects.Verdict, opens
 					s.needs = append(s.needs, ref.Name)
 				}
 			}
-			s.token = len(binding.From.Where) == 0 && (sensitive.IsTokenName(binding.Name) || slices.Contains(inHeaders, binding.Name))
+			looksLikeToken := sensitive.IsTokenName(binding.Name) || slices.Contains(inHeaders, binding.Name)
+			s.token = len(binding.From.Where) == 0 && looksLikeToken
 			s.choosable = !opens && !s.token && binding.From.Rows != ""
 			if _, known := p.sources[binding.Name]; !known {
 				p.sources[binding.Name] = s

@@ -4,10 +4,10 @@ import (
 	"net/http"
 	"net/url"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/wayfare-market/wayfare/internal/lazyregexp"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/extract"
 )
@@ -60,52 +60,53 @@ func redirected(doc *extract.Doc, step skill.Step, request Request) (Request, er
 }
 
 // languageOrVersion is a first segment such as /en, /pt-br or /v2.
-var languageOrVersion = regexp.MustCompile(`^/([a-z]{2}([-_][a-z]{2})?|v\d+)/`)
+var languageOrVersion = lazyregexp.New(`^/([a-z]{2}([-_][a-z]{2})?|v\d+)/`)
 
-// respells reports whether a redirect only corrects the address, as to https, to www or to a trailing slash.
+// onlyCorrectsAddress reports whether a redirect only corrects the address, as to https, to www or to a trailing slash.
 // A router does that before any handler runs. Any other redirect may be a handler's answer.
-func respells(doc *extract.Doc) bool {
+func onlyCorrectsAddress(doc *extract.Doc) bool {
 	to, err := doc.URL.Parse(doc.Header.Get("Location"))
 	if err != nil || !isRedirect(doc) || doc.Status == http.StatusSeeOther {
 		return false
 	}
 	from := doc.URL
 	plain := func(u *url.URL) string { return strings.ToLower(path.Clean("/" + u.Path)) }
-	samePlace := plain(to) == plain(from) || languageOrVersion.ReplaceAllString(plain(to), "/") == plain(from)
+	samePlace := plain(to) == plain(from) || languageOrVersion().ReplaceAllString(plain(to), "/") == plain(from)
 	// A redirect to the very same address is how a form's handler sends the browser back to its page.
 	identical := to.Scheme == from.Scheme && to.Host == from.Host && to.Path == from.Path
 	return samePlace && !identical && to.Query().Encode() == from.Query().Encode()
 }
 
-// A doubt is how likely it is that a redirect turned a write into a GET before the site had handled it.
-type doubt int
+// A dropRisk is how likely it is that a redirect turned a write into a GET before the site had handled it.
+type dropRisk int
 
 const (
-	noDoubt doubt = iota
-	// mayBeDropped is lifted by an outcome that shows what was written.
+	notDropped dropRisk = iota
+	// mayBeDropped fails the run, unless the outcome check looks for what was written.
 	mayBeDropped
-	// dropped is as sure as a client can be.
+	// dropped fails the run whatever the outcome shows.
 	dropped
 )
 
-// doubtOf judges a redirect that turns a write into a GET. A handler answers a form with 302 or 303,
+// dropRiskOf judges a redirect that turns a write into a GET. A handler answers a form with 302 or 303,
 // while 301 says that the address has moved.
-func doubtOf(doc *extract.Doc) doubt {
-	switch moved, respelt := doc.Status == http.StatusMovedPermanently, respells(doc); {
-	case moved && respelt:
+func dropRiskOf(doc *extract.Doc) dropRisk {
+	switch moved, corrected := doc.Status == http.StatusMovedPermanently, onlyCorrectsAddress(doc); {
+	case moved && corrected:
 		return dropped
-	case moved || respelt:
+	case moved || corrected:
 		return mayBeDropped
 	default:
-		return noDoubt
+		return notDropped
 	}
 }
 
-// checkWriteArrived keeps the page that a dropped write was sent on to from passing for its result.
+// checkWriteArrived fails a run whose write was dropped by a redirect. The page at the new address would otherwise
+// pass for the write's result.
 func (x *run) checkWriteArrived() error {
 	o := x.skill.Outcome
 	showsWrite := len(o.Shows) > 0 || len(o.From.Where) > 0
-	if x.doubt == dropped || x.doubt == mayBeDropped && !showsWrite {
+	if x.dropRisk == dropped || x.dropRisk == mayBeDropped && !showsWrite {
 		return fail(CodeRedirect, "the write's address has moved, and the redirect turned it into a GET, so it was probably not made")
 	}
 	return nil

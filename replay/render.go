@@ -36,7 +36,11 @@ func (r *renderer) pairs(pairs []skill.Pair, place template.Place) []skill.Pair 
 
 func render(step skill.Step, lookup extract.Lookup) (Request, error) {
 	r := &renderer{lookup: lookup}
-	request := Request{Method: step.Method, URL: step.Origin + r.fill(step.Path, template.Path), Headers: r.pairs(step.Headers, template.Header)}
+	request := Request{
+		Method:  step.Method,
+		URL:     step.Origin + r.fill(step.Path, template.Path),
+		Headers: r.pairs(step.Headers, template.Header),
+	}
 	if len(step.Query) > 0 {
 		request.URL += "?" + encodePairs(r.pairs(step.Query, template.Plain))
 	}

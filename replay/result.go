@@ -19,7 +19,7 @@ type Call struct {
 	DryRun bool `json:"dry_run,omitempty"`
 	// Pages is the most pages to read and join, up to MaxPages. Zero means one.
 	Pages int `json:"pages,omitempty"`
-	// Resume is that of an earlier Result. Inputs then holds only what is new or changed.
+	// Resume is the Resume of an earlier Result. Inputs then holds only what is new or changed.
 	Resume string `json:"resume,omitempty"`
 }
 
@@ -65,7 +65,7 @@ const (
 	CodeTimeout     Code = "timeout"
 	CodeTooLarge    Code = "too_large"
 	CodeRedirect    Code = "redirect"
-	// CodeNoMatch means that a response had no row for the inputs, so the next step has no subject.
+	// CodeNoMatch means that a response had no row for the inputs, so the next step has no record to ask for.
 	CodeNoMatch Code = "no_match"
 	// CodeChanged means that a response is not of the shape that the skill expects.
 	CodeChanged   Code = "changed"
@@ -91,7 +91,7 @@ func (c Code) Next() advice.Text {
 	return advice.Plain(nextSteps[c])
 }
 
-// The ways in which an answer is got.
+// The values of Result.Via.
 const (
 	// ViaHTTP says that the answer came from requests, and not from a page in a browser.
 	ViaHTTP = "http"
@@ -111,7 +111,7 @@ type Result struct {
 	More   bool   `json:"more,omitempty"`
 	Via    string `json:"via"`
 	Timing Timing `json:"timing"`
-	// SiteFee is for the Payer's owner to fill in.
+	// SiteFee is not set by a run. The code that supplies the Payer fills it in.
 	SiteFee SiteFee `json:"site_fee,omitzero"`
 	Code    Code    `json:"code,omitempty"`
 	Reason  string  `json:"reason,omitempty"`
@@ -215,8 +215,8 @@ var nextSteps = map[Code]string{
 	CodeChanged:         "Learn the skill again: the site may have changed.",
 }
 
-// maxResultDepth leaves every JSON encoder and parser on the way to the caller room for its envelope.
-// One that gave up would lose the result, and with it the news of a write.
+// maxResultDepth is well below the limits of the JSON encoders and parsers between here and the caller.
+// If one of them refused the result, the caller would not learn that a write was sent.
 const maxResultDepth = 500
 
 func nestsDeeper(value any, levels int) bool {

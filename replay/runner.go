@@ -63,15 +63,15 @@ type run struct {
 	generated map[string]string
 	// secrets are the vault's values that the run has used.
 	secrets []string
-	// given is what the caller has said so far, without defaults.
+	// given holds the caller's inputs and choices, from this call and the ones that it resumes, without defaults.
 	given map[string]string
 	// steered is set once this run's values are known to turn a read into a write.
 	steered bool
-	// wrote is set once a write may have taken effect, and stepWrote if the current step's may have.
+	// wrote is set once any write of the run may have taken effect. stepWrote says the same of the current step.
 	wrote, stepWrote bool
-	// doubt is the worst that a redirect has cast on a write.
-	doubt  doubt
-	result Result
+	// dropRisk is the highest chance, so far, that a redirect turned a write into a GET before the site handled it.
+	dropRisk dropRisk
+	result   Result
 }
 
 // Run performs the skill. Every way in which it can end is a Result.
@@ -88,7 +88,10 @@ func (r *Runner) RunPrepared(ctx context.Context, p *Prepared, call Call) Result
 	started := time.Now()
 	ctx, cancel := context.WithTimeout(ctx, cmp.Or(r.Timeout, 30*time.Second))
 	defer cancel()
-	x := &run{Runner: r, Prepared: p, call: call, session: newSession(), bound: map[string]string{}, generated: map[string]string{}}
+	x := &run{
+		Runner: r, Prepared: p, call: call, session: newSession(),
+		bound: map[string]string{}, generated: map[string]string{},
+	}
 	x.result = Result{Status: Succeeded, Via: ViaHTTP}
 	if err := x.perform(ctx); err != nil {
 		x.end(asFailure(err))
@@ -153,8 +156,8 @@ func (x *run) perform(ctx context.Context) error {
 			return err
 		}
 	}
-	// A token that the site has just renewed is as good as a new one.
-	if x.mayWrite() && len(x.renewal) > 0 && x.resumeSession() && x.refresh(ctx) {
+	// If the site renews the kept session's token, the session is alive, and the write needs no new sign-in.
+	if x.mayWrite() && len(x.refreshSteps) > 0 && x.resumeSession() && x.refresh(ctx) {
 		return x.steps(ctx)
 	}
 	if err := x.openSession(ctx); err != nil {
@@ -164,26 +167,32 @@ func (x *run) perform(ctx context.Context) error {
 }
 
 // withoutSigningIn tries a read on the kept session, then on a refreshed one.
-// It is not done if a new session might give another answer.
+// done is false if signing in again might give another answer.
 func (x *run) withoutSigningIn(ctx context.Context) (done bool, err error) {
 	if !x.resumeSession() && len(x.skill.SignIn) > 0 {
 		return false, nil
 	}
 	err = x.steps(ctx)
 	// Many sites show a signed-out caller an empty list, so that proves nothing yet.
-	if x.steered || (err == nil && !x.result.Empty) || (err != nil && !mayBeSignedOut(asFailure(err).code)) {
+	hasRows := err == nil && !x.result.Empty
+	failedOtherwise := err != nil && !mayBeSignedOut(asFailure(err).code)
+	if x.steered || hasRows || failedOtherwise {
 		return true, err
 	}
 	if !x.refresh(ctx) {
 		return false, nil
 	}
 	err = x.steps(ctx)
-	return x.steered || err == nil || !slices.Contains([]Code{CodeLoginRequired, CodeUnauthorized, CodeForbidden}, asFailure(err).code), err
+	stillRefused := err != nil && slices.Contains(loginRefusals, asFailure(err).code)
+	return x.steered || !stillRefused, err
 }
 
-// Sites show a signed-out caller many things besides a 401.
+var loginRefusals = []Code{CodeLoginRequired, CodeUnauthorized, CodeForbidden}
+
+// mayBeSignedOut reports whether an ended session could explain a failure. Sites answer one with more than a 401.
 func mayBeSignedOut(code Code) bool {
-	return slices.Contains([]Code{CodeLoginRequired, CodeUnauthorized, CodeForbidden, CodeNotFound, CodeRejected, CodeChanged, CodeNoMatch, CodeRedirect}, code)
+	return slices.Contains(loginRefusals, code) ||
+		slices.Contains([]Code{CodeNotFound, CodeRejected, CodeChanged, CodeNoMatch, CodeRedirect}, code)
 }
 
 func (x *run) steps(ctx context.Context) error {
@@ -225,10 +234,10 @@ func (x *run) steps(ctx context.Context) error {
 func (x *run) answer(ctx context.Context, doc *extract.Doc) (extract.Answer, error) {
 	o := x.skill.Outcome
 	if !x.writes {
-		// A search that was learned as a write need not find what it was asked for.
+		// Shows is the proof of a write. A search that was learned as a write, and is now known to read, may find nothing.
 		o.Shows = nil
 	}
-	if err := affordOutcome(ctx, doc, o); err != nil {
+	if err := checkOutcomeCost(ctx, doc, o); err != nil {
 		return extract.Answer{}, err
 	}
 	answer, err := doc.Outcome(o, x.lookup(x.last().Step))
@@ -242,7 +251,7 @@ func (x *run) answer(ctx context.Context, doc *extract.Doc) (extract.Answer, err
 	case o.As == skill.AsStatus && len(doc.Body) > 0 && doc.Format() == skill.HTML:
 		return answer, diagnose(doc, errors.New("the response is a page, where there was none"))
 	case answer.Empty || len(o.Fields) == 0 || o.As == skill.AsPage || o.As == skill.AsStatus:
-		// These results have no shape that a login page, a challenge or an error would fail to fit.
+		// These results have no fields to check, so a login page, a challenge or an error would pass for one. Look for those.
 		return answer, diagnose(doc, nil)
 	default:
 		return answer, nil
@@ -251,7 +260,7 @@ func (x *run) answer(ctx context.Context, doc *extract.Doc) (extract.Answer, err
 
 // step sends one request, judges its response and takes its bindings.
 func (x *run) step(ctx context.Context, step preparedStep) (*extract.Doc, error) {
-	step, err := x.judged(step)
+	step, err := x.withSteering(step)
 	if err != nil {
 		return nil, err
 	}

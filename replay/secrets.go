@@ -34,7 +34,7 @@ func (x *run) secret(origin, name string) (string, error) {
 			return "", fail(CodeLoginRequired, "%v", err)
 		}
 		if ok {
-			// Hiding a password that is the username too would give it away.
+			// A short password that equals the username is not masked: the mask on the username would reveal the password.
 			username, _, _ := x.Credentials.Secret(origin, "username")
 			if name != "username" && (value != username || len(value) >= mask.Distinct) && !slices.Contains(x.secrets, value) {
 				x.secrets = append(x.secrets, value)
@@ -74,18 +74,19 @@ func (x *run) trusts(origin string) bool {
 	})
 }
 
-// A Cookie is one that was imported from a browser.
+// A Cookie is a cookie that was imported from a browser.
 type Cookie = cookies.Cookie
 
 // A Vault is Credentials that also know what is saved for a whole site.
 type Vault interface {
-	// Cookies returns those imported from a browser.
+	// Cookies returns the site's cookies that were imported from a browser.
 	Cookies(site string) ([]Cookie, error)
 	// Hidden returns the secrets to mask, even in a run that does not use them.
 	Hidden(site string) []string
 }
 
-// loadImportedCookies leaves them out if the skill can sign in, since they may be another account's.
+// loadImportedCookies adds a browser's cookies to the session. It leaves them out if the skill can sign in by itself,
+// since they may belong to another account.
 func (x *run) loadImportedCookies() error {
 	vault, ok := x.Credentials.(Vault)
 	if !x.needsLogin || x.canSignIn() && !x.skill.UsesSavedCookies() || !ok {
@@ -104,7 +105,8 @@ func (x *run) loadImportedCookies() error {
 	return nil
 }
 
-// canSignIn also notes the secrets of signing in, which a site may repeat to a kept session.
+// canSignIn reports whether the vault has every secret of the sign-in. Reading them also adds them to the masker,
+// since a site may repeat them even in a run that reuses a session.
 func (x *run) canSignIn() bool {
 	can := len(x.skill.SignIn) > 0
 	for _, step := range x.skill.SignIn {
@@ -116,7 +118,8 @@ func (x *run) canSignIn() bool {
 	return can
 }
 
-// loadSavedCookies reads the session that the skill cannot start. One of its origins must have it.
+// loadSavedCookies reads from the vault the cookies of a session that the skill cannot start.
+// They must be saved for at least one of its origins.
 func (x *run) loadSavedCookies() error {
 	if err := x.loadImportedCookies(); err != nil {
 		return err
@@ -134,7 +137,7 @@ func (x *run) loadSavedCookies() error {
 			}
 			continue
 		}
-		// It may be one cookie's value alone.
+		// The user may have saved only one cookie's value, without its name.
 		if text = strings.TrimSpace(text); !strings.Contains(strings.TrimRight(text, "="), "=") {
 			text = x.skill.Auth.Cookies[0] + "=" + text
 		}
@@ -152,7 +155,7 @@ func (x *run) loadSavedCookies() error {
 	return nil
 }
 
-// A shorter token could be in an answer by chance.
+// minTokenBytes is the length from which a token is masked. A shorter one could be in an answer by chance.
 const minTokenBytes = 16
 
 // masker hides the secrets that a site could repeat to the caller.

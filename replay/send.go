@@ -19,10 +19,10 @@ import (
 const (
 	maxRedirects = 10
 	readAttempts = 3
-	// A proxy answers this, as it may 408, when it gave up on a request that the site still handles.
+	// A proxy answers 499 or 408 when it has given up on a request. The site may still handle that request.
 	statusClientClosed = 499
 	firstBackoff       = 100 * time.Millisecond
-	// A site that asks for a longer wait is reported instead.
+	// If a site asks for a longer wait than this, the run ends and reports it.
 	maxRetryAfter = 5 * time.Second
 )
 
@@ -42,7 +42,7 @@ func (x *run) exchange(ctx context.Context, prepared preparedStep, request Reque
 			return doc, nil
 		}
 		if writes && becomesGet(doc.Status, request.Method) {
-			writes, x.doubt = false, max(x.doubt, doubtOf(doc))
+			writes, x.dropRisk = false, max(x.dropRisk, dropRiskOf(doc))
 		}
 		if request, err = redirected(doc, step, request); err != nil {
 			return nil, err
@@ -60,8 +60,8 @@ func mayHaveWritten(request Request, doc *extract.Doc, err error) bool {
 		return !errors.Is(err, ErrNotSent)
 	}
 	refused := doc.Status/100 == 4 && doc.Status != http.StatusRequestTimeout && doc.Status != statusClientClosed
-	sentOn := respells(doc) && !becomesGet(doc.Status, request.Method)
-	return !refused && !sentOn
+	redirectedUnhandled := onlyCorrectsAddress(doc) && !becomesGet(doc.Status, request.Method)
+	return !refused && !redirectedUnhandled
 }
 
 func (x *run) deliver(ctx context.Context, prepared preparedStep, request Request, writes bool) (*extract.Doc, error) {
@@ -73,9 +73,10 @@ func (x *run) deliver(ctx context.Context, prepared preparedStep, request Reques
 		}
 		return doc, networkFailure(ctx, step, err)
 	}
-	// A sign-in is no write, but repeating one can lock an account. Where a POST redirects to is
-	// only a page, while a GET that writes may have been sent on to its proper address.
-	repeatable := prepared.repeatable && !prepared.writes || request.Method == http.MethodGet && step.Method != http.MethodGet
+	// The page that a POST redirects to may be fetched again. The target of a GET that writes may not:
+	// the redirect may only have moved the write to its proper address.
+	isPageAfterPost := request.Method == http.MethodGet && step.Method != http.MethodGet
+	repeatable := prepared.repeatable && !prepared.writes || isPageAfterPost
 	retries := pause.Retries(firstBackoff, maxRetryAfter)
 	for attempt := 1; ; attempt++ {
 		doc, err := x.sendPaying(ctx, step, request, repeatable)
@@ -115,9 +116,9 @@ func retryDelay(doc *extract.Doc, err error, wait time.Duration) (time.Duration,
 }
 
 func networkFailure(ctx context.Context, step skill.Step, err error) error {
-	_, judged := errors.AsType[*failure](err)
+	_, isFailure := errors.AsType[*failure](err)
 	switch {
-	case err == nil || judged:
+	case err == nil || isFailure:
 		return err
 	case errors.Is(ctx.Err(), context.Canceled):
 		return fail(CodeCancelled, "the run was cancelled")
@@ -147,10 +148,10 @@ func connectionFault(err error) error {
 func forbidResend(req *http.Request) {
 	switch req.Method {
 	case http.MethodGet, http.MethodHead, http.MethodOptions:
-		// It cannot rewind this body.
+		// net/http resends only a request whose body it can rewind, so hide that ability.
 		req.Body, req.GetBody = io.NopCloser(req.Body), nil
 	}
-	// It knows these headers only by their canonical spelling.
+	// net/http recognises these headers only in their canonical spelling, so send them in lower case.
 	for _, name := range []string{"Idempotency-Key", "X-Idempotency-Key"} {
 		if values, ok := req.Header[name]; ok {
 			req.Header[strings.ToLower(name)] = values

@@ -20,7 +20,7 @@ import (
 	"github.com/wayfare-market/wayfare/skill/template"
 )
 
-// A session is what signing in leaves behind.
+// A session is the cookies and the bound values that signing in gives.
 type session struct {
 	// Cookies repeats what went into the jar, which cannot be listed.
 	Cookies []keptCookie      `json:"cookies"`
@@ -101,7 +101,8 @@ func (s *session) setCookies(u *url.URL, cookies []*http.Cookie) {
 	s.Cookies = s.Cookies[max(0, len(s.Cookies)-maxKeptCookies):]
 }
 
-// resumeSession reports whether there is a session to try. A browser's has no bound values.
+// resumeSession reports whether there is a session to try. Cookies that were imported from a browser are one,
+// but only for a read that needs none of the values that signing in binds.
 func (x *run) resumeSession() bool {
 	return x.resumeKept() || x.session.imported != nil && !x.writes && !x.usesOpeningValues()
 }
@@ -109,7 +110,8 @@ func (x *run) resumeSession() bool {
 func (x *run) usesOpeningValues() bool {
 	return slices.ContainsFunc(x.opening, func(opening preparedStep) bool {
 		return slices.ContainsFunc(opening.Bind, func(b skill.Binding) bool {
-			return slices.ContainsFunc(x.main, func(step preparedStep) bool { return slices.Contains(step.Uses(template.Bind), b.Name) })
+			usesIt := func(step preparedStep) bool { return slices.Contains(step.Uses(template.Bind), b.Name) }
+			return slices.ContainsFunc(x.main, usesIt)
 		})
 	})
 }
@@ -135,7 +137,7 @@ func (x *run) resumeKept() bool {
 	return true
 }
 
-// openSession starts anew: it visits, then signs in.
+// openSession starts a new session: it sends the steps of Visit, then those of SignIn.
 func (x *run) openSession(ctx context.Context) error {
 	if len(x.opening) == 0 {
 		return nil
@@ -160,15 +162,15 @@ func (x *run) openSession(ctx context.Context) error {
 
 // refresh reports whether the session was renewed. A failure only costs a sign-in.
 func (x *run) refresh(ctx context.Context) bool {
-	if len(x.renewal) == 0 {
+	if len(x.refreshSteps) == 0 {
 		return false
 	}
-	for _, step := range x.renewal {
+	for _, step := range x.refreshSteps {
 		if _, err := x.step(ctx, step); err != nil {
 			return false
 		}
 	}
-	// Kept at once, since the site may have spent the old refresh token.
+	// The session is saved at once, since the old refresh token may no longer be valid.
 	x.keepSession(ctx)
 	return true
 }

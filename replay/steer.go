@@ -59,8 +59,9 @@ func (x *run) checkConfirmed() error {
 	return nil
 }
 
-// judged returns the step as this run's values make it. A value from a response is known only now.
-func (x *run) judged(step preparedStep) (preparedStep, error) {
+// withSteering returns the step marked as a write if this run's values make it one. It is called just before the step
+// is sent, since a value from an earlier response is not known until then.
+func (x *run) withSteering(step preparedStep) (preparedStep, error) {
 	how := step.steeredBy(x.call.Inputs, x.bound)
 	if how == "" {
 		return step, nil

@@ -16,14 +16,14 @@ import (
 // ErrNotSent marks the error of a request of which no byte reached the site. A Runner's Transport may wrap it.
 var ErrNotSent = errors.New("the request was not sent")
 
-// An unsentError is ErrNotSent, in the words of its cause.
+// An unsentError matches ErrNotSent, and has the message of its cause.
 type unsentError struct{ cause error }
 
 func (e unsentError) Error() string   { return e.cause.Error() }
 func (e unsentError) Unwrap() []error { return []error{e.cause, ErrNotSent} }
 
 // A connectionTrace tells whether a request was ever given a connection. net/http gives it one only
-// after the name, the proxy's tunnel and the TLS handshake have all succeeded.
+// after the DNS lookup, the proxy's tunnel and the TLS handshake have all succeeded.
 type connectionTrace struct{ asked, got atomic.Bool }
 
 func (c *connectionTrace) watch(ctx context.Context) context.Context {

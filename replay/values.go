@@ -50,16 +50,19 @@ func (x *run) withoutUnset(step skill.Step) skill.Step {
 	return step
 }
 
-// boundValue lets a signed-in skill pass values only to its own site. What a secret obtained,
-// or another site gave to a signed-in caller, goes only to the origins that the user has trusted with one.
+// boundValue returns a binding's value, if the step's origin may have it. A skill that signs in may pass a value
+// to another origin only within its own site. If the value was obtained with a secret, or from another site that
+// the skill signs in to, the user must also have saved a secret for the step's origin.
 func (x *run) boundValue(step skill.Step, name string) (string, error) {
 	source := x.sources[name]
 	if !x.needsLogin || source.origin == step.Origin {
 		return x.bound[name], nil
 	}
 	site, _ := skill.SiteOf(step.Origin)
-	if site != x.skill.Site || (strings.HasPrefix(source.origin, "https:") && !strings.HasPrefix(step.Origin, "https:")) {
-		return "", fail(CodeInvalidSkill, "a signed-in skill cannot send %s to %s, which is another site or unencrypted", name, step.Origin)
+	losesEncryption := strings.HasPrefix(source.origin, "https:") && !strings.HasPrefix(step.Origin, "https:")
+	if site != x.skill.Site || losesEncryption {
+		return "", fail(CodeInvalidSkill,
+			"a signed-in skill cannot send %s to %s, which is another site or unencrypted", name, step.Origin)
 	}
 	from, _ := skill.SiteOf(source.origin)
 	if (source.secret || from != site && x.signsInAt(from)) && !x.trusts(step.Origin) {
@@ -96,7 +99,7 @@ func (x *run) cookie(step skill.Step, name string) (string, error) {
 // bind takes the one value that a binding finds. Among several, only the caller may choose.
 func (x *run) bind(ctx context.Context, doc *extract.Doc, prepared preparedStep, binding skill.Binding) (string, error) {
 	step := prepared.Step
-	if err := afford(ctx, doc, binding.From); err != nil {
+	if err := checkSelectorCost(ctx, doc, binding.From); err != nil {
 		return "", err
 	}
 	found, err := doc.Values(binding.From, x.lookup(step))
@@ -114,7 +117,7 @@ func (x *run) bind(ctx context.Context, doc *extract.Doc, prepared preparedStep,
 	case !hasChosen && len(found) == 1:
 		return found[0].Value, nil
 	case !x.sources[binding.Name].choosable:
-		// The values may be tokens, which are not the caller's to see.
+		// The values may be tokens, which must not be shown to the caller as options.
 		return "", fail(CodeChanged, "%s does not give one value for %s", label(step), binding.Name)
 	}
 	f := fail(CodeChoiceRequired, "%d rows fit the inputs", len(found))
@@ -129,7 +132,8 @@ func (x *run) bind(ctx context.Context, doc *extract.Doc, prepared preparedStep,
 		if where := binding.From.Where; len(where) > 0 {
 			shown = option.Row.Find(where[0].Path)[0]
 		}
-		f.choice.Options = append(f.choice.Options, Option{Value: masker.Text(option.Value), Label: fmt.Sprintf("%.120s", masker.Text(words.Squeeze(shown.Text())))})
+		text := fmt.Sprintf("%.120s", masker.Text(words.Squeeze(shown.Text())))
+		f.choice.Options = append(f.choice.Options, Option{Value: masker.Text(option.Value), Label: text})
 	}
 	return "", f
 }

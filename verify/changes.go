@@ -20,7 +20,7 @@ type WriteLog interface {
 
 func (session *Session) wroteBefore(ctx context.Context, requests []outline) *refusal {
 	key := runKey(requests)
-	wrote := session.changed[key]
+	wrote := session.wrote[key]
 	if log := session.prober.Writes; log != nil && !wrote {
 		var err error
 		if wrote, err = log.Has(ctx, key); err != nil {
@@ -35,7 +35,7 @@ func (session *Session) wroteBefore(ctx context.Context, requests []outline) *re
 
 func (session *Session) noteChange(ctx context.Context, requests []outline, v Verdict, evidence string) Verdict {
 	key := runKey(requests)
-	session.changed[key] = true
+	session.wrote[key] = true
 	reason := "the probe seems to have changed something: " + evidence
 	if log := session.prober.Writes; log != nil && log.Add(context.WithoutCancel(ctx), key) != nil {
 		reason += ", which could not be recorded"
@@ -46,8 +46,8 @@ func (session *Session) noteChange(ctx context.Context, requests []outline, v Ve
 // goneCodes are how a site answers for a record that is no longer there.
 var goneCodes = []replay.Code{CodeEmpty, replay.CodeNotFound, replay.CodeNoMatch, replay.CodeRejected, replay.CodeChanged}
 
-// changedBetween compares two runs in a row, and says how the first shows in the second, if it does.
-// Other differences, such as a time or a price, are common in a read.
+// changedBetween compares two runs in a row, and returns the sign that the first changed something, if there is one:
+// the record is gone, or there is one more of it. Other differences, such as a time or a price, are common in a read.
 func changedBetween(s *skill.Skill, first, again Verdict, inputs map[string]string) string {
 	if slices.Contains(goneCodes, again.Code) {
 		return "it had an answer once, and then none"
@@ -56,8 +56,8 @@ func changedBetween(s *skill.Skill, first, again Verdict, inputs map[string]stri
 		return ""
 	}
 	for _, value := range inputs {
-		// A number equals many a count or a time by chance.
-		if !numeral.MatchString(value) && timesIn(again.Answer, value) != timesIn(first.Answer, value) {
+		// A number is not counted, since it may equal a count or a time by chance.
+		if !numeral().MatchString(value) && timesIn(again.Answer, value) != timesIn(first.Answer, value) {
 			return "its second answer holds its value more often, or less, than its first"
 		}
 	}
@@ -88,7 +88,7 @@ func recordBindings(s *skill.Skill) (names []string) {
 
 func picksRecord(s *skill.Skill) bool { return len(recordBindings(s)) > 0 }
 
-// pickedIn returns the parts of a run's last address that hold such a value.
+// pickedIn returns the parts of a run's last address that hold a value of recordBindings.
 func pickedIn(s *skill.Skill, v Verdict) (picked string) {
 	names, step, sent := recordBindings(s), s.Steps[len(s.Steps)-1], v.docs[len(v.docs)-1].URL
 	holdsRecord := func(text string) bool {

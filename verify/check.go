@@ -18,7 +18,7 @@ func (p *Prober) Check(ctx context.Context, s *skill.Skill, probes []map[string]
 }
 
 // Check decides whether a listed skill still works with probes, for which the caller vouches.
-// A probe's subject may leave the site, so one that passes is enough. Drift fails it.
+// The record that a probe asks for may have been removed from the site, so one that passes is enough. Drift fails it.
 func (session *Session) Check(ctx context.Context, s *skill.Skill, probes []map[string]string) Verdict {
 	if len(probes) == 0 {
 		probes = []map[string]string{nil}
@@ -45,8 +45,8 @@ func (session *Session) Check(ctx context.Context, s *skill.Skill, probes []map[
 				changedProbe = inputs
 			}
 		}
-		// Only a failure, or a field that these records lack, is worth another probe.
-		if v.stalled() || len(passed) > 0 && len(Drift(s.Outcome, answers...)) == 0 {
+		// Another probe is run only after a failure, or to look for a field that the records so far lack.
+		if v.shouldStop() || len(passed) > 0 && len(Drift(s.Outcome, answers...)) == 0 {
 			break
 		}
 	}
@@ -64,10 +64,10 @@ func (session *Session) Check(ctx context.Context, s *skill.Skill, probes []map[
 	return slices.Concat(failed, unknown)[0]
 }
 
-// checkHarvested tries one value that the probe's run offered, if the site offers its place. It returns any answer.
+// checkHarvested tries one value that the probe's run offered, if a page offers the request. It returns any answer.
 func (session *Session) checkHarvested(ctx context.Context, s *skill.Skill, inputs map[string]string, probe *Verdict) []json.RawMessage {
-	tested := subjects(s, inputs)
-	candidates := probe.candidates(tested[:min(len(tested), maxSubjects)], inputs)
+	tested := decidingInputs(s, inputs)
+	candidates := probe.candidates(tested[:min(len(tested), maxTestedInputs)], inputs)
 	if len(candidates) == 0 {
 		return nil
 	}

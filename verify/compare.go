@@ -12,7 +12,7 @@ import (
 	"github.com/wayfare-market/wayfare/skill/extract"
 )
 
-// maxDepth is far below any field of a skill. Without it, paths cost the square of a hostile answer's depth.
+// maxDepth is far deeper than any field of a skill. Without it, paths cost the square of a hostile answer's depth.
 const maxDepth = 32
 
 // decode returns nil for what is not JSON.
@@ -51,14 +51,14 @@ func clipped(value any, pathBytes int) any {
 // columns are an answer's scalars by path, in the answer's order.
 type columns map[string][]string
 
-func columnsOf(answer json.RawMessage, mask func(string) string) columns {
+func columnsOf(answer json.RawMessage, normalise func(string) string) columns {
 	found := columns{}
-	found.add("", []any{decode(answer)}, mask)
+	found.add("", []any{decode(answer)}, normalise)
 	return found
 }
 
 // add takes all the values at a path together, so that each path is spelled once however many rows there are.
-func (c columns) add(path string, values []any, mask func(string) string) {
+func (c columns) add(path string, values []any, normalise func(string) string) {
 	var texts []string
 	var items []any
 	members := map[string][]any{}
@@ -72,7 +72,7 @@ func (c columns) add(path string, values []any, mask func(string) string) {
 			}
 		default:
 			if text, ok := extract.Scalar(value); ok {
-				texts = append(texts, mask(text))
+				texts = append(texts, normalise(text))
 			}
 		}
 	}
@@ -80,32 +80,33 @@ func (c columns) add(path string, values []any, mask func(string) string) {
 		c[path] = append(c[path], texts...)
 	}
 	if len(items) > 0 {
-		c.add(path+"/*", items, mask)
+		c.add(path+"/*", items, normalise)
 	}
-	// Two keys may be masked alike, so their order matters.
+	// Two keys may be normalised alike, so their order matters.
 	for _, key := range slices.Sorted(maps.Keys(members)) {
-		c.add(extract.Child(path, mask(key)), members[key], mask)
+		c.add(extract.Child(path, normalise(key)), members[key], normalise)
 	}
 }
 
-// A Baseline is what two runs with the same inputs agree on. Whatever is
-// compared with it should run between the two, so that a clock shows as noise.
+// A Baseline is what two runs with the same inputs agree on. Where they differ is noise, such as a timestamp.
+// The run that is compared with it should come between the two, so that a clock has had time to differ in them too.
 type Baseline struct {
 	first, again columns
-	mask         func(string) string
+	normalise    func(string) string
 }
 
 // NewBaseline takes the answers of two runs.
 func NewBaseline(first, again json.RawMessage) Baseline {
-	return maskedBaseline(first, again, func(text string) string { return text })
+	return normalisedBaseline(first, again, func(text string) string { return text })
 }
 
-func maskedBaseline(first, again json.RawMessage, mask func(string) string) Baseline {
-	return Baseline{columnsOf(first, mask), columnsOf(again, mask), mask}
+func normalisedBaseline(first, again json.RawMessage, normalise func(string) string) Baseline {
+	return Baseline{columnsOf(first, normalise), columnsOf(again, normalise), normalise}
 }
 
-// hiding returns a mask under which an answer that repeats one of values is the same as one that repeats another.
-func hiding(values ...string) func(string) string {
+// blanking returns a function that replaces each of values by one mark, so that "Results for rope" and
+// "Results for tar" compare as equal. It is for comparing, and hides nothing from anybody.
+func blanking(values ...string) func(string) string {
 	var forms, pairs []string
 	for _, value := range values {
 		forms = append(forms, value, url.QueryEscape(value), url.PathEscape(value))
@@ -120,9 +121,10 @@ func hiding(values ...string) func(string) string {
 	return func(text string) string { return replacer.Replace(strings.ToLower(text)) }
 }
 
-// Same reports whether answer differs from the two runs no more than they do from each other. Order counts where they agree on it.
+// Same reports whether answer differs from the two runs no more than they do from each other.
+// Order counts where they agree on it.
 func (b Baseline) Same(answer json.RawMessage) bool {
-	other := columnsOf(answer, b.mask)
+	other := columnsOf(answer, b.normalise)
 	keysVary := b.keysVary()
 	for path := range other {
 		if b.first[path] == nil && !keysVary {
@@ -137,7 +139,7 @@ func (b Baseline) Same(answer json.RawMessage) bool {
 			continue
 		}
 		steady, noise := b.steadyWords(path)
-		// Noise may run to more words another time, but not to many more.
+		// A third run's noise may have more words than the first two had, but not more than twice as many.
 		if theirs := countWords(other[path]); !theirs.holds(steady) || theirs.total()-steady.total() > 2*noise {
 			return false
 		}
@@ -157,7 +159,7 @@ func (b Baseline) keysVary() bool {
 
 // Within reports whether answer holds all that the two runs agree on, under the same paths and in any order.
 func (b Baseline) Within(answer json.RawMessage) bool {
-	other := columnsOf(answer, b.mask)
+	other := columnsOf(answer, b.normalise)
 	for path, first := range b.first {
 		if b.again[path] == nil {
 			continue
@@ -174,7 +176,7 @@ func (b Baseline) Within(answer json.RawMessage) bool {
 	return true
 }
 
-// steadyWords returns the words that both runs have at path, and the most that one has besides.
+// steadyWords returns the words that both runs have at path, and how many other words the longer of them has.
 func (b Baseline) steadyWords(path string) (steady tally, noise int) {
 	first, again := countWords(b.first[path]), countWords(b.again[path])
 	steady = tally{}

@@ -55,7 +55,8 @@ func Drift(o skill.Outcome, answers ...json.RawMessage) []Change {
 			changes = append(changes, Change{Path: field.Path, Was: field.Type})
 		// In XML, the number of elements decides between a list, an object and a text.
 		case len(types) > 0 && !types[field.Type] && o.From.In != skill.XML:
-			changes = append(changes, Change{Path: field.Path, Was: field.Type, Now: slices.Min(slices.Collect(maps.Keys(types)))})
+			now := slices.Min(slices.Collect(maps.Keys(types)))
+			changes = append(changes, Change{Path: field.Path, Was: field.Type, Now: now})
 		}
 	}
 	return changes
@@ -85,7 +86,7 @@ func (p places) at(path string) []any {
 	return p[path]
 }
 
-// lacks reports whether something that could hold the missing path is there, rather than a null or nothing to list.
+// lacks reports whether a path is really missing: its nearest ancestor is there, and is not null or an empty list.
 func (p places) lacks(path string) bool {
 	for path != "" && len(p.at(parentOf(path))) == 0 {
 		path = parentOf(path)

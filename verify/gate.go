@@ -14,16 +14,17 @@ import (
 	"github.com/wayfare-market/wayfare/skill/template"
 )
 
-// These bound what one gate costs a site.
+// These limit the runs that one gate makes.
 const (
-	maxSubjects  = 3
-	maxHarvested = 2
+	maxTestedInputs = 3
+	maxHarvested    = 2
 )
 
 // The caveats.
 const (
-	inputUnproven  = "One of its inputs was not seen to change the answer."
-	notOffered     = "Checked with one example only: no page for guests offers this request as a search, a filter or a link, so no other value was sent."
+	inputUnproven = "One of its inputs was not seen to change the answer."
+	notOffered    = "Checked with one example only: no page for guests offers this request as a search, a filter or a link, " +
+		"so no other value was sent."
 	nothingOffered = "Checked with one example only: the site's answers offered no second value."
 	offersFailed   = "Checked with one example only: the market found no second input that works."
 )
@@ -38,7 +39,7 @@ const (
 type trial struct {
 	Verdict
 	input skill.Input
-	offer
+	candidate
 }
 
 // Gate is Session.Gate in a new session.
@@ -55,14 +56,14 @@ func (session *Session) Gate(ctx context.Context, s *skill.Skill, inputs map[str
 		return v
 	}
 	v.Drift = Drift(s.Outcome, v.Answer)
-	all := subjects(s, inputs)
+	all := decidingInputs(s, inputs)
 	if len(all) == 0 {
 		return v
 	}
 	if in, found := hardCoded(s, all, inputs); found {
 		return v.as(Failed, CodeInputIgnored, fmt.Sprintf(holdsProbe, in.Name))
 	}
-	tested, refused := session.variable(ctx, s, all, inputs)
+	tested, refused := session.testableInputs(ctx, s, all, inputs)
 	switch {
 	case refused != nil:
 		return v.as(refused.status, refused.code, refused.reason)
@@ -70,7 +71,7 @@ func (session *Session) Gate(ctx context.Context, s *skill.Skill, inputs map[str
 		return session.gateOneExample(ctx, s, all, inputs, v)
 	}
 	nonsense := session.tryNonsense(ctx, s, tested, inputs)
-	if last := nonsense[len(nonsense)-1]; last.stalled() {
+	if last := nonsense[len(nonsense)-1]; last.shouldStop() {
 		return v.as(Inconclusive, last.Code, "the probe passed, but a nonsense input could not be tried: "+last.Reason)
 	}
 	harvested := session.tryHarvested(ctx, s, tested, inputs, v)
@@ -95,13 +96,17 @@ func (session *Session) Gate(ctx context.Context, s *skill.Skill, inputs map[str
 		}
 	}
 	v.Drift = Drift(s.Outcome, answers...)
-	triedAll := len(tested) == min(len(all), maxSubjects)
-	if triedAll && len(followed) == 0 && slices.ContainsFunc(nonsense, func(t trial) bool { return t.Status == Passed && t.input.Type != skill.TypeBoolean }) {
+	triedAll := len(tested) == min(len(all), maxTestedInputs)
+	answeredNonsense := slices.ContainsFunc(nonsense, func(t trial) bool {
+		return t.Status == Passed && t.input.Type != skill.TypeBoolean
+	})
+	if triedAll && len(followed) == 0 && answeredNonsense {
 		return v.as(Failed, CodeInputIgnored, "a nonsense input gives the same answer as the probe, apart from repeating the input; "+
 			"if the site fell back on a default, choose a probe that is not the default")
 	}
 	if len(all) == 1 && len(harvested) == maxHarvested && !slices.ContainsFunc(harvested, trial.excusable) {
-		return v.as(Failed, CodeInputIgnored, "the skill works for its probe, and not for values that the site lists beside it: "+harvested[0].Reason)
+		return v.as(Failed, CodeInputIgnored,
+			"the skill works for its probe, and not for values that the site lists beside it: "+harvested[0].Reason)
 	}
 	if len(followed) < len(all) {
 		v.Caveats = append(v.Caveats, inputUnproven)
@@ -114,10 +119,10 @@ func (session *Session) Gate(ctx context.Context, s *skill.Skill, inputs map[str
 	return v
 }
 
-// variable returns the inputs that may be given other values than the probe's.
-func (session *Session) variable(ctx context.Context, s *skill.Skill, all []skill.Input, inputs map[string]string) (tested []skill.Input, _ *refusal) {
-	for _, in := range all[:min(len(all), maxSubjects)] {
-		switch refused := session.place(ctx, outlines(s, with(inputs, in.Name, Nonsense(in, inputs[in.Name])))); {
+// testableInputs returns the inputs that may be given other values than the probe's.
+func (session *Session) testableInputs(ctx context.Context, s *skill.Skill, all []skill.Input, inputs map[string]string) (tested []skill.Input, _ *refusal) {
+	for _, in := range all[:min(len(all), maxTestedInputs)] {
+		switch refused := session.checkOffered(ctx, outlines(s, with(inputs, in.Name, Nonsense(in, inputs[in.Name])))); {
 		case refused == nil:
 			tested = append(tested, in)
 		case refused.code != CodeNotOffered:
@@ -127,7 +132,8 @@ func (session *Session) variable(ctx context.Context, s *skill.Skill, all []skil
 	return tested, nil
 }
 
-// gateOneExample has only the probe to go by, which has passed once. A read gives the like again.
+// gateOneExample is the gate for a skill that may be sent no other values. Its probe has passed once, and is run
+// again: a read gives a similar answer, while a disguised write does not.
 func (session *Session) gateOneExample(ctx context.Context, s *skill.Skill, all []skill.Input, inputs map[string]string, v Verdict) Verdict {
 	requests := outlines(s, inputs)
 	for _, in := range all {
@@ -156,16 +162,17 @@ func (session *Session) tryNonsense(ctx context.Context, s *skill.Skill, tested 
 	lenient.Outcome.Echoes, lenient.Outcome.Shows = nil, nil
 	var trials []trial
 	try := func(in skill.Input, value string) trial {
-		trials = append(trials, trial{session.Run(ctx, &lenient, with(inputs, in.Name, value)), in, offer{value: value}})
+		trials = append(trials, trial{session.Run(ctx, &lenient, with(inputs, in.Name, value)), in, candidate{value: value}})
 		return trials[len(trials)-1]
 	}
 	for _, in := range tested {
 		t := try(in, Nonsense(in, inputs[in.Name]))
-		// Noise is not known yet, so any answer with rows may turn out to be the same.
+		// The input may be a bound such as a highest price, which a huge value leaves without effect. The answers
+		// cannot be compared until the probe has run again, so try the other extreme after any answer with rows.
 		if value, ok := opposite(t.value); ok && t.Status == Passed {
 			t = try(in, value)
 		}
-		if t.stalled() {
+		if t.shouldStop() {
 			break
 		}
 	}
@@ -178,7 +185,7 @@ func (session *Session) tryHarvested(ctx context.Context, s *skill.Skill, tested
 	candidates := probe.candidates(tested, inputs)
 	for _, t := range candidates[:min(len(candidates), maxHarvested)] {
 		t.Verdict = session.Run(ctx, s, with(inputs, t.input.Name, t.value))
-		if trials = append(trials, t); t.stalled() || t.Status == Passed && t.differs(inputs, probe.Answer, probe.Answer) {
+		if trials = append(trials, t); t.shouldStop() || t.Status == Passed && t.differs(inputs, probe.Answer, probe.Answer) {
 			break
 		}
 	}
@@ -189,21 +196,22 @@ func (session *Session) tryHarvested(ctx context.Context, s *skill.Skill, tested
 func (v Verdict) candidates(tested []skill.Input, inputs map[string]string) []trial {
 	var trials []trial
 	for _, in := range tested {
-		for _, o := range v.offers(in, inputs[in.Name]) {
-			trials = append(trials, trial{input: in, offer: o})
+		for _, o := range v.harvestFor(in, inputs[in.Name]) {
+			trials = append(trials, trial{input: in, candidate: o})
 		}
 	}
-	// A lone input that the answer shows may be a search of every field.
+	// A skill's only input may be a search of every field, so other words of the answer may find something too.
 	if len(trials) == 0 && len(tested) == 1 {
-		for _, word := range besides([]string{extract.Flatten(decode(v.Answer))}, words.Fold(inputs[tested[0].Name])) {
-			trials = append(trials, trial{input: tested[0], offer: offer{word, neighbour}})
+		for _, word := range otherWords([]string{extract.Flatten(decode(v.Answer))}, words.Fold(inputs[tested[0].Name])) {
+			trials = append(trials, trial{input: tested[0], candidate: candidate{word, nearbyWord}})
 		}
 	}
 	slices.SortStableFunc(trials, func(a, b trial) int { return a.kind - b.kind })
 	return trials
 }
 
-// differs reports whether the site treated the trial otherwise than the probe. To repeat the input is not enough.
+// differs reports whether the site treated the trial otherwise than the probe.
+// An answer that differs only by repeating the input counts as the same.
 func (t trial) differs(inputs map[string]string, first, again json.RawMessage) bool {
 	if t.Status != Passed {
 		// Nothing was sent for these.
@@ -212,14 +220,15 @@ func (t trial) differs(inputs map[string]string, first, again json.RawMessage) b
 	if t.input.Type == skill.TypeBoolean {
 		return !NewBaseline(first, again).Same(t.Answer)
 	}
-	return !maskedBaseline(first, again, hiding(inputs[t.input.Name], t.value)).Same(t.Answer)
+	return !normalisedBaseline(first, again, blanking(inputs[t.input.Name], t.value)).Same(t.Answer)
 }
 
-// excusable is false only if the site took a value that it lists, and the skill refused the response.
-func (t trial) excusable() bool { return t.kind != peer || t.Code != replay.CodeChanged }
+// excusable reports whether a failed trial may be no fault of the skill. It is the skill's fault only if the site
+// answered a value that it lists itself, and the skill could not read the response.
+func (t trial) excusable() bool { return t.kind != sameColumn || t.Code != replay.CodeChanged }
 
-// hardCoded finds an input that only filters the rows that a request with its example value fetched.
-// Such a skill gives nonsense an empty answer, and yet knows no other subject.
+// hardCoded finds an input whose example value is a constant of a request, as when a skill always fetches ?q=rope and
+// then filters the rows by its input. Nonsense gives it an empty answer, which looks right, but so does any other value.
 func hardCoded(s *skill.Skill, all []skill.Input, inputs map[string]string) (skill.Input, bool) {
 	var constants, filters []string
 	addFilters := func(from skill.Selector) {
@@ -245,7 +254,8 @@ func hardCoded(s *skill.Skill, all []skill.Input, inputs map[string]string) (ski
 	}
 	for _, in := range all {
 		given := words.Fold(inputs[in.Name])
-		if len(given) > 2 && slices.Contains(filters, in.Name) && slices.ContainsFunc(constants, func(c string) bool { return words.Fold(c) == given }) {
+		isConstant := slices.ContainsFunc(constants, func(c string) bool { return words.Fold(c) == given })
+		if len(given) > 2 && slices.Contains(filters, in.Name) && isConstant {
 			return in, true
 		}
 	}

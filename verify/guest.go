@@ -16,29 +16,30 @@ import (
 	"github.com/wayfare-market/wayfare/skill/template"
 )
 
-// These bound what one session's look at a site costs it.
+// These limit the requests that one session makes to learn what a site offers.
 const (
-	maxVisits        = 8
+	maxFetches       = 8
 	maxPages         = 16
 	maxFollowed      = 2
 	maxPageBytes     = 1 << 20
 	maxPageRedirects = 5
 )
 
-// A guest holds what a site's pages show somebody who is not signed in.
+// guestPages holds what a site's pages show somebody who is not signed in.
 type guestPages struct {
 	prober  *Prober
 	pages   []*page
-	visited []string
-	// trouble is why a page that may exist could not be read.
-	trouble *refusal
+	fetched []string
+	// readError is why a page that may exist could not be read.
+	readError *refusal
 }
 
 // add keeps the pages among a run's responses. One page for each path is enough to know its forms.
 func (g *guestPages) add(docs ...*extract.Doc) {
 	for _, doc := range docs {
 		known := slices.ContainsFunc(g.pages, func(p *page) bool {
-			return p.url.Host == doc.URL.Host && p.url.Path == doc.URL.Path && (p.url.RawQuery == "") == (doc.URL.RawQuery == "")
+			samePlace := p.url.Host == doc.URL.Host && p.url.Path == doc.URL.Path
+			return samePlace && (p.url.RawQuery == "") == (doc.URL.RawQuery == "")
 		})
 		if doc.Status == http.StatusOK && !known && len(g.pages) < maxPages && doc.Format() == skill.HTML {
 			g.pages = append(g.pages, readPage(doc))
@@ -51,13 +52,13 @@ func (g *guestPages) shows(request outline) bool {
 }
 
 // find looks for a page that offers the request: at the site's home, where that links to a search, and in
-// their scripts. It never guesses an address, since a request's path without its query may be a write too.
+// their scripts. It never guesses an address, since even the request's own path, without its query, may write.
 func (g *guestPages) find(ctx context.Context, request outline) bool {
 	if found := g.shows(request); found || request.opaque {
 		return found
 	}
 	for _, home := range homesOf(request.Origin) {
-		if g.visit(ctx, home); g.shows(request) {
+		if g.load(ctx, home); g.shows(request) {
 			return true
 		}
 	}
@@ -66,7 +67,7 @@ func (g *guestPages) find(ctx context.Context, request outline) bool {
 		leads = append(leads, p.leadsTo(request)...)
 	}
 	for _, address := range leads[:min(len(leads), maxFollowed)] {
-		if g.visit(ctx, address); g.shows(request) {
+		if g.load(ctx, address); g.shows(request) {
 			return true
 		}
 	}
@@ -100,32 +101,33 @@ func (o outline) fixedAddress() (string, bool) {
 	return strings.TrimSuffix(o.Origin+o.Path+"?"+query.Encode(), "?"), o.Method == http.MethodGet && !varies
 }
 
-func (g *guestPages) visit(ctx context.Context, address string) {
+func (g *guestPages) load(ctx context.Context, address string) {
 	if doc := g.fetch(ctx, address); doc != nil {
 		g.add(doc)
 	}
 }
 
-// fetch asks for an address once in a session, within robots.txt and the site's pace. It returns nil if there is nothing to read.
+// fetch asks for an address once in a session, within robots.txt and the site's pace.
+// It returns nil if there is nothing to read.
 func (g *guestPages) fetch(ctx context.Context, address string) *extract.Doc {
-	if slices.Contains(g.visited, address) || len(g.visited) >= maxVisits {
+	if slices.Contains(g.fetched, address) || len(g.fetched) >= maxFetches {
 		return nil
 	}
-	g.visited = append(g.visited, address)
+	g.fetched = append(g.fetched, address)
 	doc, err := g.get(ctx, address)
 	refused, _ := errors.AsType[*refusal](err)
 	switch {
 	case ctx.Err() != nil:
-		g.trouble = &refusal{Inconclusive, replay.CodeCancelled, "the probe was cancelled"}
+		g.readError = &refusal{Inconclusive, replay.CodeCancelled, "the probe was cancelled"}
 	case refused != nil && refused.code == CodeRobots:
 	case refused != nil:
-		g.trouble = refused
+		g.readError = refused
 	case err != nil:
-		g.trouble = &refusal{Failed, replay.CodeUnreachable, "the site's page for guests could not be fetched"}
+		g.readError = &refusal{Failed, replay.CodeUnreachable, "the site's page for guests could not be fetched"}
 	case doc.Status == http.StatusOK:
 		return doc
 	case doc.Status >= http.StatusInternalServerError || replay.CodeOf(doc.Status).Inconclusive():
-		g.trouble = &refusal{Inconclusive, replay.CodeOf(doc.Status), "the site did not show its page for guests"}
+		g.readError = &refusal{Inconclusive, replay.CodeOf(doc.Status), "the site did not show its page for guests"}
 	}
 	return nil
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/PuerkitoBio/goquery"
 	"golang.org/x/net/html"
 
+	"github.com/wayfare-market/wayfare/internal/lazyregexp"
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/effects"
@@ -43,7 +44,7 @@ type page struct {
 type link struct {
 	url   *url.URL
 	label string
-	// acts marks one that its markup shows to be a button.
+	// acts marks a link whose markup shows that it is really a button.
 	acts bool
 }
 
@@ -122,11 +123,12 @@ func (p *page) offers(request outline) bool {
 		p.scriptSends(request) || p.linksToRecords(request)
 }
 
-// leadsTo returns the links that may lead to a search's form. That of a POST is often at the POST's own address.
+// leadsTo returns the links that may lead to a search form. The form for a POST is often at the POST's own address.
 func (p *page) leadsTo(request outline) (addresses []string) {
 	for _, l := range p.links {
 		isItsPage := request.Method == http.MethodPost && isAt(l.url, request) && hasLetters(l.label)
-		if l.url.RawQuery == "" && !l.acts && (isItsPage || saysSearch(l.label)) && !effects.LabelWrites(l.label, true) && !l.writes() {
+		mayLeadThere := l.url.RawQuery == "" && (isItsPage || saysSearch(l.label))
+		if mayLeadThere && !l.acts && !effects.LabelWrites(l.label, true) && !l.writes() {
 			addresses = append(addresses, l.url.Scheme+"://"+l.url.Host+l.url.EscapedPath())
 		}
 	}
@@ -146,8 +148,8 @@ func isAt(address *url.URL, request outline) bool {
 	return sameOrigin(address, request) && cmp.Or(address.EscapedPath(), "/") == request.Path
 }
 
-// linksToRecords reports whether the page has links of the request's form, each named after where it leads.
-// Links that do something to a record are told by their labels, which share a word or a sign, as "Weg" or "✕".
+// linksToRecords reports whether the page has links like the request, each labelled with its own record's name.
+// Links that act on a record are recognised in any language: their labels all share a word, or are only a sign like ✕.
 func (p *page) linksToRecords(request outline) bool {
 	if request.Method != http.MethodGet {
 		return false
@@ -193,12 +195,12 @@ func pathPattern(path string) *regexp.Regexp {
 	}
 	compiled, err := regexp.Compile("^" + pattern.String() + "$")
 	if err != nil {
-		return matchesNothing
+		return matchesNothing()
 	}
 	return compiled
 }
 
-var matchesNothing = regexp.MustCompile(`^\b$`)
+var matchesNothing = lazyregexp.New(`^\b$`)
 
 func hasQueryOf(address *url.URL, request outline) bool {
 	query := address.Query()

@@ -21,9 +21,9 @@ type search struct {
 }
 
 type field struct {
-	// open marks one that a guest fills in. Any other has its value from the page.
+	// open marks a field that a guest fills in. Any other has its value from the page.
 	open bool
-	// always marks one that every submission sends.
+	// always marks a field that every submission sends.
 	always bool
 	value  string
 }
@@ -62,8 +62,8 @@ func (p *page) searchOf(form *goquery.Selection) (s search, found bool) {
 	return s, true
 }
 
-// isSearch needs the form's markup or its labels to say so, and every button to agree. That it
-// uses GET is no evidence, and nor is a button's label that is on no list.
+// isSearch needs the form's markup or its labels to say so, and every button to agree. Using GET
+// is no evidence of a search, and neither is a button whose label is on no list.
 func isSearch(form *goquery.Selection) bool {
 	marked := form.Closest(markedAsSearch).Length()+form.Find(markedAsSearch).Length() > 0
 	labelled := saysSearch(form.AttrOr("aria-label", "")) ||

@@ -9,6 +9,7 @@ import (
 
 	"github.com/PuerkitoBio/goquery"
 
+	"github.com/wayfare-market/wayfare/internal/lazyregexp"
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill/template"
 )
@@ -29,9 +30,9 @@ const (
 )
 
 var (
-	quotedAddress = regexp.MustCompile("[\"'`]((?:https?://[\\w.:-]+)?/[\\w./~-]*)[\"'`?$]")
-	plainName     = regexp.MustCompile(`^[\w-]{1,60}$`)
-	namesMethod   = regexp.MustCompile(`(?i)["'.](post|put|patch|delete)\b`)
+	quotedAddress = lazyregexp.New("[\"'`]((?:https?://[\\w.:-]+)?/[\\w./~-]*)[\"'`?$]")
+	plainName     = lazyregexp.New(`^[\w-]{1,60}$`)
+	namesMethod   = lazyregexp.New(`(?i)["'.](post|put|patch|delete)\b`)
 )
 
 // readBoxes finds the search boxes that have no form to say where they are sent, and reads the page's scripts for that.
@@ -46,9 +47,10 @@ func (p *page) readBoxes(html *goquery.Selection) {
 			continue
 		}
 		for _, name := range []string{box.AttrOr("id", ""), box.AttrOr("name", "")} {
-			if plainName.MatchString(name) {
+			if plainName().MatchString(name) {
 				// As q.value, q.oninput, getElementById("q") or $("#q").
-				p.boxes = append(p.boxes, regexp.MustCompile(`\b`+name+`\.(value|addEventListener|on[a-z]+)\b|(ById\(["']|\(["']#)`+name+`["']\)`))
+				byVariable, byLookup := `\b`+name+`\.(value|addEventListener|on[a-z]+)\b`, `(ById\(["']|\(["']#)`+name+`["']\)`
+				p.boxes = append(p.boxes, regexp.MustCompile(byVariable+"|"+byLookup))
 			}
 		}
 	}
@@ -66,7 +68,7 @@ func (p *page) readBoxes(html *goquery.Selection) {
 
 // readScript runs nothing. It notes each address whose own statement, or the code just before it, reads a search box.
 func (p *page) readScript(script string) {
-	found, from := quotedAddress.FindAllStringSubmatchIndex(script, maxAddresses), 0
+	found, from := quotedAddress().FindAllStringSubmatchIndex(script, maxAddresses), 0
 	for i, at := range found {
 		end := min(len(script), at[1]+codeBytes)
 		if i+1 < len(found) {
@@ -76,12 +78,13 @@ func (p *page) readScript(script string) {
 			end = at[1] + stop
 		}
 		code := script[max(from, at[0]-codeBytes):end]
-		// What comes before a function is not its business.
+		// Code before the start of the enclosing function has nothing to do with this address.
 		if start := strings.LastIndex(code[:len(code)-(end-at[0])], "function "); start >= 0 {
 			code = code[start:]
 		}
 		from = end
-		readsBox := strings.Contains(code, ".val") && slices.ContainsFunc(p.boxes, func(box *regexp.Regexp) bool { return box.MatchString(code) })
+		readsBox := strings.Contains(code, ".val") &&
+			slices.ContainsFunc(p.boxes, func(box *regexp.Regexp) bool { return box.MatchString(code) })
 		if address := p.resolve(script[at[2]:at[3]]); readsBox && address != nil {
 			p.calls = append(p.calls, scriptCall{address, code})
 		}
@@ -95,7 +98,7 @@ func (p *page) scriptSends(request outline) bool {
 		return false
 	}
 	call, method := p.calls[0], http.MethodGet
-	if named := namesMethod.FindStringSubmatch(call.code); named != nil {
+	if named := namesMethod().FindStringSubmatch(call.code); named != nil {
 		method = strings.ToUpper(named[1])
 	}
 	// The box may also go at the end of the path.

@@ -19,7 +19,7 @@ type outline struct {
 	params []param
 	// opaque is set if it has a part that no page can offer: an input in a header or a name, or a body of another kind.
 	opaque bool
-	// key is equal for two requests that send the same values, whichever skill they are of.
+	// key is equal for two requests that send the same values, even in different skills.
 	key string
 }
 
@@ -31,8 +31,8 @@ type param struct {
 	varies, fromInput bool
 }
 
-// outlines describes each request of a run. A value that an earlier response will give is known by the
-// request and the selector that give it, so an id that was found with other inputs makes another request.
+// outlines describes each request of a run. A value from an earlier response is not known yet, so it is represented by
+// the request and the selector that will give it. An id that is found with other inputs then gives another key.
 func outlines(s *skill.Skill, inputs map[string]string) []outline {
 	f := filler{inputs: map[string]string{}, bound: map[string]string{}}
 	for _, in := range s.Inputs {
@@ -129,9 +129,7 @@ func membersOf(body skill.Body) (pairs []skill.Pair, named bool) {
 	return pairs, true
 }
 
-func takesInput(text string) bool {
-	return slices.ContainsFunc(template.Refs(text), func(ref template.Ref) bool { return ref.Scope == template.Input })
-}
+func takesInput(text string) bool { return template.Uses(text, template.Input) }
 
 func digest(parts ...string) string {
 	return fmt.Sprintf("%.16x", sha256.Sum256(fmt.Appendf(nil, "%q", parts)))

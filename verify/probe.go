@@ -1,6 +1,6 @@
 // Package verify runs a skill against its site and says whether it still works.
 // It sends only reads, and values of its own only where the site offers them to a guest: see Session.
-// It takes a site that turns the caller away for no evidence either way.
+// If the site refuses the caller, as with a login page or a rate limit, the verdict is inconclusive and not a failure.
 package verify
 
 import (
@@ -31,7 +31,7 @@ const (
 	CodeRobots replay.Code = "robots"
 	// CodeEmpty means that the site answered properly, with nothing.
 	CodeEmpty replay.Code = "empty"
-	// CodeBusy means that the Pacer had no turn to give. It says nothing of the site.
+	// CodeBusy means that the Pacer allowed no request just now. It says nothing of the site.
 	CodeBusy replay.Code = "busy"
 	// CodePrivateAddress means that the site's name leads to an address that must not be called.
 	CodePrivateAddress replay.Code = "private_address"
@@ -39,7 +39,7 @@ const (
 	CodeDelisted replay.Code = "delisted"
 	// CodeInputIgnored means that the answer does not follow the inputs.
 	CodeInputIgnored replay.Code = "input_ignored"
-	// CodeNotOffered means that nothing was sent, since nobody vouched for the values and no page offers their place.
+	// CodeNotOffered means that nothing was sent, since nobody vouched for the values and no page offers the request.
 	CodeNotOffered replay.Code = "not_offered"
 	// CodeNoSearch means that a POST was not sent, since the site's pages for guests do not show it to be a search.
 	CodeNoSearch replay.Code = "no_search"
@@ -55,7 +55,7 @@ type Verdict struct {
 	Reason string `json:"reason,omitempty"`
 	// Caveats are doubts that did not fail it. They name no path, field or value.
 	Caveats []string `json:"caveats,omitempty"`
-	// Drift is how the answer's shape has left the skill's.
+	// Drift lists the skill's fields that the answer has lost, or has with another type.
 	Drift []Change `json:"drift,omitempty"`
 	// Answer is the result for the inputs that were given, if the run succeeded.
 	Answer json.RawMessage `json:"-"`
@@ -66,7 +66,7 @@ type Verdict struct {
 	// Took is that run's time, without any wait for the site's rate.
 	Took time.Duration `json:"-"`
 
-	// responses are the run's JSON bodies, which may offer more values than its answer.
+	// responses are the run's JSON bodies, which may suggest more values than its answer.
 	responses []json.RawMessage
 	// docs are all its responses, as far as they were kept.
 	docs []*extract.Doc
@@ -96,9 +96,9 @@ type Pacer interface {
 	Wait(ctx context.Context, site string) error
 }
 
-// A Prober runs reads on behalf of nobody in particular. It is safe for concurrent use.
+// A Prober runs skills that read, to test them. It is safe for concurrent use.
 type Prober struct {
-	// Runner's Timeout bounds a run apart from its waits for the Pacer, and three times that bounds it in all.
+	// Runner's Timeout limits a run without its waits for the Pacer. With those waits, it may take three times as long.
 	Runner replay.Runner
 	// Pacer may be nil.
 	Pacer Pacer
@@ -121,7 +121,7 @@ func (p *Prober) Probe(ctx context.Context, s *skill.Skill, inputs map[string]st
 	return session.Run(ctx, s, inputs)
 }
 
-// run is only for a Session, which has judged the run.
+// run sends the skill's requests. Only Session.Run may call it, after checking that they may be sent.
 func (p *Prober) run(ctx context.Context, s *skill.Skill, inputs map[string]string) Verdict {
 	runCtx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
@@ -156,17 +156,18 @@ func (p *Prober) run(ctx context.Context, s *skill.Skill, inputs map[string]stri
 	return v
 }
 
-// stalled reports whether another run now would be wasted, or unwelcome.
-func (v Verdict) stalled() bool {
+// shouldStop reports whether another run now would be wasted, or unwelcome.
+func (v Verdict) shouldStop() bool {
 	switch v.Code {
-	case replay.CodeTimeout, replay.CodeUnreachable, replay.CodeRateLimited, replay.CodeChallenge, replay.CodeCancelled, CodeBusy, CodePrivateAddress, CodeDelisted, CodeWrote:
+	case replay.CodeTimeout, replay.CodeUnreachable, replay.CodeRateLimited, replay.CodeChallenge, replay.CodeCancelled,
+		CodeBusy, CodePrivateAddress, CodeDelisted, CodeWrote:
 		return true
 	default:
 		return false
 	}
 }
 
-// offers returns the values that the run's responses suggest for an input.
-func (v Verdict) offers(in skill.Input, given string) []offer {
-	return validOffers(in, harvest(in.Name, given, append([]json.RawMessage{v.Answer}, v.responses...)))
+// harvestFor returns the values that the run's responses suggest for an input.
+func (v Verdict) harvestFor(in skill.Input, given string) []candidate {
+	return validCandidates(in, harvest(in.Name, given, append([]json.RawMessage{v.Answer}, v.responses...)))
 }

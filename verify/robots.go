@@ -41,7 +41,8 @@ type cachedRules struct {
 // NewRobots returns an empty cache.
 func NewRobots() *Robots {
 	r := &Robots{}
-	r.origins, _ = simplelru.NewLRU(maxCachedOrigins, func(_ string, c cachedRules) { r.bytes -= c.rules.size() }) // The size is positive.
+	onEvict := func(_ string, c cachedRules) { r.bytes -= c.rules.size() }
+	r.origins, _ = simplelru.NewLRU(maxCachedOrigins, onEvict) // It fails only for a size below one.
 	return r
 }
 

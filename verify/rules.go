@@ -3,10 +3,11 @@ package verify
 import (
 	"cmp"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/wayfare-market/wayfare/internal/lazyregexp"
 )
 
 // rules are the lines of a robots.txt that apply to one crawler, the most specific first (RFC 9309).
@@ -17,14 +18,14 @@ type rule struct {
 	allows  bool
 }
 
-var robotsLine = regexp.MustCompile(`(?im)^[ \t]*(user-agent|allow|disallow)[ \t]*:[ \t]*([^\s#]*)`)
+var robotsLine = lazyregexp.New(`(?im)^[ \t]*(user-agent|allow|disallow)[ \t]*:[ \t]*([^\s#]*)`)
 
 // parseRules keeps the groups that name product, or else those for anybody. It skips what it cannot read.
 func parseRules(text, product string) rules {
 	var own, general rules
 	var named, forProduct, forAnybody, inRules bool
 	text = strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r", "\n")
-	for _, line := range robotsLine.FindAllStringSubmatch(text, -1) {
+	for _, line := range robotsLine().FindAllStringSubmatch(text, -1) {
 		key, value := strings.ToLower(line[1]), line[2]
 		if key == "user-agent" {
 			if inRules {
@@ -38,7 +39,7 @@ func parseRules(text, product string) rules {
 		if inRules = true; value == "" {
 			continue
 		}
-		// A copy, or each rule would keep the whole file in memory.
+		// The pattern is copied, since a substring would keep the whole file in memory.
 		r := rule{pattern: strings.Clone(canonical(value)), allows: key == "allow"}
 		if forProduct {
 			own = append(own, r)
@@ -61,11 +62,11 @@ func (r rule) weight() int {
 	return 2 * len(r.pattern)
 }
 
-var escapeOrForeign = regexp.MustCompile(`%[0-9A-Fa-f]{2}|[^\x00-\x7f]`)
+var escapeOrForeign = lazyregexp.New(`%[0-9A-Fa-f]{2}|[^\x00-\x7f]`)
 
 // canonical spells a path one way: unreserved characters plainly, and the rest in upper-case escapes.
 func canonical(path string) string {
-	return escapeOrForeign.ReplaceAllStringFunc(path, func(text string) string {
+	return escapeOrForeign().ReplaceAllStringFunc(path, func(text string) string {
 		if text[0] > unicode.MaxASCII {
 			return url.PathEscape(text)
 		}

@@ -13,21 +13,24 @@ import (
 // A Session is a series of runs that belong together, such as those of one review. Every run of this
 // package goes through one, and it judges each anew before anything is sent.
 //
-// It sends a request only if somebody has vouched for exactly that request, or the site's own pages offer
+// It sends a request only if a person gave exactly that request as an example ("vouched for" it), or the site's own pages offer
 // it to a guest as a search, a filter or a link to a record. A GET is no proof by itself: /api/x7?n=rope
 // may delete the rope. A Session is not safe for concurrent use.
 type Session struct {
 	prober *Prober
 	guest  guestPages
-	// vouched holds the keys of requests.
+	// vouched holds the keys of the requests that were given as examples.
 	vouched map[string]bool
-	// proven holds the keys of runs that have passed earlier checks, and changed those that were seen to write.
-	proven, changed map[string]bool
+	// proven holds the keys of runs that have passed earlier checks, and wrote those that were seen to write.
+	proven, wrote map[string]bool
 }
 
 // NewSession returns a session in which nobody has vouched for anything.
 func (p *Prober) NewSession() *Session {
-	return &Session{prober: p, guest: guestPages{prober: p}, vouched: map[string]bool{}, proven: map[string]bool{}, changed: map[string]bool{}}
+	return &Session{
+		prober: p, guest: guestPages{prober: p},
+		vouched: map[string]bool{}, proven: map[string]bool{}, wrote: map[string]bool{},
+	}
 }
 
 // Vouch allows the requests that s makes for inputs. Call it only for an example that the skill's
@@ -38,8 +41,8 @@ func (session *Session) Vouch(s *skill.Skill, inputs map[string]string) {
 	}
 }
 
-// VouchListed is Vouch for a probe that has passed again and again. If its answer then comes and goes,
-// the site is unsteady, and the probe is not taken for a write.
+// VouchListed is Vouch for a listed skill's probe, which has passed many times. If its answer is there in one run and
+// gone in the next, that shows an unreliable site, and not that the probe deleted something.
 func (session *Session) VouchListed(s *skill.Skill, probe map[string]string) {
 	session.Vouch(s, probe)
 	session.proven[runKey(outlines(s, probe))] = true
@@ -47,7 +50,7 @@ func (session *Session) VouchListed(s *skill.Skill, probe map[string]string) {
 
 // Look reads a page as a guest, to learn what it offers. A session finds a site's home page by itself, and
 // the pages that its runs return. Give it only an address that a person or a site gave as a page.
-func (session *Session) Look(ctx context.Context, address string) { session.guest.visit(ctx, address) }
+func (session *Session) Look(ctx context.Context, address string) { session.guest.load(ctx, address) }
 
 // Run runs s once if it may, and otherwise sends none of its requests.
 func (session *Session) Run(ctx context.Context, s *skill.Skill, inputs map[string]string) Verdict {
@@ -76,12 +79,12 @@ func (session *Session) judge(ctx context.Context, s *skill.Skill, requests []ou
 		return nil, refused
 	}
 	if effects.MayWrite(s) {
-		if refused := session.showSearches(ctx, s, requests); refused != nil {
+		if refused := session.checkSearches(ctx, s, requests); refused != nil {
 			return nil, refused
 		}
 		s = effects.WithStatement(s, skill.Statement{Says: skill.SaysRead})
 	}
-	return s, session.place(ctx, requests)
+	return s, session.checkOffered(ctx, requests)
 }
 
 // MayBeSearch reports whether all that keeps s from being a read is that it sends a POST. It is run
@@ -100,8 +103,8 @@ func MayBeSearch(s *skill.Skill) bool {
 	return !effects.MayWrite(&asGets)
 }
 
-// showSearches refuses a POST that no page shows to be a search. It may be on a page that the skill opens first.
-func (session *Session) showSearches(ctx context.Context, s *skill.Skill, requests []outline) *refusal {
+// checkSearches refuses a POST that no page shows to be a search. The form may be on a page that the skill opens first.
+func (session *Session) checkSearches(ctx context.Context, s *skill.Skill, requests []outline) *refusal {
 	for i, verdict := range effects.OfEachStep(s) {
 		request := requests[i]
 		if verdict.Effect == effects.Reads || session.guest.shows(request) {
@@ -109,29 +112,29 @@ func (session *Session) showSearches(ctx context.Context, s *skill.Skill, reques
 		}
 		for _, earlier := range requests[:i] {
 			if address, fixed := earlier.fixedAddress(); fixed && session.vouched[earlier.key] {
-				session.guest.visit(ctx, address)
+				session.guest.load(ctx, address)
 			}
 		}
 		if session.guest.find(ctx, request) {
 			continue
 		}
-		if session.guest.trouble != nil {
-			return session.guest.trouble
+		if session.guest.readError != nil {
+			return session.guest.readError
 		}
 		return &refusal{Inconclusive, CodeNoSearch, "the skill sends a POST that the site's pages for guests do not show to be a search"}
 	}
 	return nil
 }
 
-// place refuses a request that nobody has vouched for and no page offers.
-func (session *Session) place(ctx context.Context, requests []outline) *refusal {
+// checkOffered refuses a request that nobody has vouched for and no page offers.
+func (session *Session) checkOffered(ctx context.Context, requests []outline) *refusal {
 	for _, request := range requests {
-		// Once a site has taken a read for a write, what its pages offer is no longer believed.
-		if session.vouched[request.key] || len(session.changed) == 0 && session.guest.find(ctx, request) {
+		// Once a request that looked like a read has written on this site, its pages are no longer trusted.
+		if session.vouched[request.key] || len(session.wrote) == 0 && session.guest.find(ctx, request) {
 			continue
 		}
-		if trouble := session.guest.trouble; trouble != nil && isPassing(trouble.code) {
-			return trouble
+		if readError := session.guest.readError; readError != nil && isTemporary(readError.code) {
+			return readError
 		}
 		return &refusal{Inconclusive, CodeNotOffered,
 			"the site's pages for guests do not offer this request as a search, a filter or a link to a record, so no other value is sent"}
@@ -139,7 +142,7 @@ func (session *Session) place(ctx context.Context, requests []outline) *refusal 
 	return nil
 }
 
-// isPassing is true of a reason why a page was not read that a short wait may remove.
-func isPassing(code replay.Code) bool {
+// isTemporary is true of a reason why a page was not read that a short wait may remove.
+func isTemporary(code replay.Code) bool {
 	return code == CodeBusy || code == replay.CodeRateLimited || code == replay.CodeCancelled
 }

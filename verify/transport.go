@@ -96,7 +96,8 @@ func (t *transport) send(request *http.Request) (*http.Response, error) {
 		return nil, &refusal{Inconclusive, withheld.Code, withheld.Reason}
 	}
 	if errors.Is(err, netguard.ErrPrivateAddress) {
-		return nil, &refusal{Failed, CodePrivateAddress, fmt.Sprintf("%.100s has a private address, and only public ones are called", request.URL.Hostname())}
+		reason := fmt.Sprintf("%.100s has a private address, and only public ones are called", request.URL.Hostname())
+		return nil, &refusal{Failed, CodePrivateAddress, reason}
 	}
 	return response, err
 }
@@ -123,7 +124,7 @@ func (b *keptBody) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// describe tells v of the run's responses.
+// describe adds the run's responses to v.
 func (t *transport) describe(v *Verdict) {
 	for _, body := range t.kept {
 		v.docs = append(v.docs, extract.NewDoc(body.url, body.response.StatusCode, body.response.Header, body.content.Bytes()))
@@ -135,7 +136,7 @@ func (t *transport) describe(v *Verdict) {
 	}
 }
 
-// A clock counts a run's time. It is paused for the pace, which is not the site's doing.
+// A clock counts a run's time. It is paused while the run waits for the Pacer, since the site does not cause that wait.
 type clock struct {
 	started       time.Time
 	limit, paused time.Duration

@@ -7,19 +7,19 @@ import (
 	"maps"
 	"math/big"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/wayfare-market/wayfare/internal/lazyregexp"
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
 )
 
 var (
-	numeral = regexp.MustCompile(`^-?\d+(\.\d+)?$`)
-	madeUp  = regexp.MustCompile(`^(?i:zq[bcdfghjklmnpqvwxz]{9})$`)
-	date    = regexp.MustCompile(`^\d{4}-\d\d-\d\d`)
+	numeral = lazyregexp.New(`^-?\d+(\.\d+)?$`)
+	madeUp  = lazyregexp.New(`^(?i:zq[bcdfghjklmnpqvwxz]{9})$`)
+	date    = lazyregexp.New(`^\d{4}-\d\d-\d\d`)
 )
 
 // Nonsense returns a value of the input's type, and in the form of given, that
@@ -34,9 +34,9 @@ func Nonsense(in skill.Input, given string) string {
 	case in.Type == skill.TypeBoolean:
 		was, _ := strconv.ParseBool(given)
 		return strconv.FormatBool(!was)
-	case in.Type != skill.TypeString || numeral.MatchString(given):
+	case in.Type != skill.TypeString || numeral().MatchString(given):
 		return strconv.FormatInt(900_000_000+below(100_000_000), 10)
-	case date.MatchString(given):
+	case date().MatchString(given):
 		return strconv.FormatInt(2900+below(100), 10) + "-01-17" + given[len("2006-01-02"):]
 	default:
 		letters := []byte("zq")
@@ -48,39 +48,40 @@ func Nonsense(in skill.Input, given string) string {
 }
 
 // isMadeUp reports whether a text is a word of Nonsense.
-func isMadeUp(text string) bool { return madeUp.MatchString(text) }
+func isMadeUp(text string) bool { return madeUp().MatchString(text) }
 
 // opposite returns nonsense from the other end, since a bound far above all rows may change nothing.
 func opposite(nonsense string) (string, bool) {
-	if date.MatchString(nonsense) {
+	if date().MatchString(nonsense) {
 		return "1" + nonsense[1:], true
 	}
-	return "-" + nonsense, numeral.MatchString(nonsense)
+	return "-" + nonsense, numeral().MatchString(nonsense)
 }
 
-// How likely a harvested value is to be one that the input takes.
+// The kinds of candidate, from the likeliest to be accepted by the input to the least likely.
 const (
-	// peer stands where the given value stands in another record.
-	peer = iota
-	// namesake is in a field of the same name as the given value's, or as the input.
-	namesake
-	// neighbour is a word from a field in which the given value was found.
-	neighbour
+	// sameColumn is another record's value of the field that holds the given value.
+	sameColumn = iota
+	// sameName is in a field of the same name as the given value's, or as the input.
+	sameName
+	// nearbyWord is a word from a field in which the given value was found.
+	nearbyWord
 )
 
-type offer struct {
+// A candidate is a value from the site's own answer that may work as an input.
+type candidate struct {
 	value string
 	kind  int
 }
 
 const (
-	maxOffers     = 10
-	maxOfferBytes = 100
+	maxCandidates     = 10
+	maxCandidateBytes = 100
 	// maxLooked bounds the values that are read from one path.
 	maxLooked = 200
 )
 
-// Harvest returns other values that the answers offer for the input name, whose value was given. The likeliest are first.
+// Harvest returns other values that the answers suggest for the input name, whose value was given. The likeliest are first.
 func Harvest(name, given string, answers ...json.RawMessage) []string {
 	var values []string
 	for _, o := range harvest(name, given, answers) {
@@ -89,9 +90,9 @@ func Harvest(name, given string, answers ...json.RawMessage) []string {
 	return values
 }
 
-func harvest(name, given string, answers []json.RawMessage) []offer {
+func harvest(name, given string, answers []json.RawMessage) []candidate {
 	given = words.Fold(given)
-	var offers []offer
+	var candidates []candidate
 	for _, answer := range answers {
 		found := columnsOf(answer, func(text string) string { return text })
 		keys := map[string]bool{keyOf(name): true}
@@ -101,33 +102,34 @@ func harvest(name, given string, answers []json.RawMessage) []offer {
 			at := slices.IndexFunc(found[path], func(text string) bool { return words.Fold(text) == given })
 			if at >= 0 {
 				keys[keyOf(path)] = true
-				offers = appendOffers(offers, peerOrChance(name, given, path), column)
+				candidates = appendCandidates(candidates, kindOfColumn(name, given, path), column)
 			}
-			offers = appendOffers(offers, namesake, inLinks(column, given))
-			offers = appendOffers(offers, neighbour, besides(column, given))
+			candidates = appendCandidates(candidates, sameName, inLinks(column, given))
+			candidates = appendCandidates(candidates, nearbyWord, otherWords(column, given))
 		}
 		for _, path := range paths {
 			if keys[keyOf(path)] {
-				offers = appendOffers(offers, namesake, found[path][:min(len(found[path]), maxLooked)])
+				candidates = appendCandidates(candidates, sameName, found[path][:min(len(found[path]), maxLooked)])
 			}
 		}
 	}
-	slices.SortStableFunc(offers, func(a, b offer) int { return cmp.Compare(a.kind, b.kind) })
+	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(a.kind, b.kind) })
 	seen := map[string]bool{given: true, "": true}
-	offers = slices.DeleteFunc(offers, func(o offer) bool {
+	candidates = slices.DeleteFunc(candidates, func(o candidate) bool {
 		repeated := seen[words.Fold(o.value)]
 		seen[words.Fold(o.value)] = true
 		return repeated
 	})
-	return offers[:min(len(offers), maxOffers)]
+	return candidates[:min(len(candidates), maxCandidates)]
 }
 
-// peerOrChance allows for a number, which equals many a count or price by chance.
-func peerOrChance(name, given, path string) int {
-	if numeral.MatchString(given) && !strings.HasSuffix(keyOf(name), keyOf(path)) {
-		return neighbour
+// kindOfColumn ranks the values of a field that holds the given value. A number may equal a count or a price
+// by chance, so it ranks low unless the field is named like the input.
+func kindOfColumn(name, given, path string) int {
+	if numeral().MatchString(given) && !strings.HasSuffix(keyOf(name), keyOf(path)) {
+		return nearbyWord
 	}
-	return peer
+	return sameColumn
 }
 
 func keyOf(path string) string {
@@ -135,16 +137,16 @@ func keyOf(path string) string {
 	return strings.Join(words.InText(path[strings.LastIndex(path, "/")+1:]), "")
 }
 
-func appendOffers(offers []offer, kind int, values []string) []offer {
+func appendCandidates(candidates []candidate, kind int, values []string) []candidate {
 	for _, value := range values {
-		if len(value) <= maxOfferBytes && !strings.ContainsAny(value, "\r\n") {
-			offers = append(offers, offer{value, kind})
+		if len(value) <= maxCandidateBytes && !strings.ContainsAny(value, "\r\n") {
+			candidates = append(candidates, candidate{value, kind})
 		}
 	}
-	return offers
+	return candidates
 }
 
-// inLinks returns what other links have at the end, where one link has the given value.
+// inLinks finds a link that ends in the given value, such as /items/rope, and returns the ends of the links like it.
 func inLinks(column []string, given string) []string {
 	prefix := ""
 	for _, text := range column {
@@ -164,15 +166,17 @@ func inLinks(column []string, given string) []string {
 	return values
 }
 
-// besides returns the other words of the texts that a search for given would have found.
-func besides(column []string, given string) []string {
+// otherWords returns the other words of the texts that a search for given would have found.
+func otherWords(column []string, given string) []string {
 	var values []string
 	for _, text := range column {
-		if strings.Contains(text, "://") || numeral.MatchString(given) || !words.Holds(text, given) {
+		if strings.Contains(text, "://") || numeral().MatchString(given) || !words.Holds(text, given) {
 			continue
 		}
 		for _, word := range words.InText(text) {
-			if len(word) >= 4 && len(values) < maxOffers && !strings.Contains(given, word) && !slices.Contains(values, word) && !strings.ContainsAny(word, "0123456789") {
+			isWord := len(word) >= 4 && !strings.ContainsAny(word, "0123456789")
+			isNew := !strings.Contains(given, word) && !slices.Contains(values, word)
+			if isWord && isNew && len(values) < maxCandidates {
 				values = append(values, word)
 			}
 		}
@@ -180,12 +184,12 @@ func besides(column []string, given string) []string {
 	return values
 }
 
-func validOffers(in skill.Input, offers []offer) []offer {
-	return slices.DeleteFunc(offers, func(o offer) bool { return in.Check(o.value) != nil })
+func validCandidates(in skill.Input, candidates []candidate) []candidate {
+	return slices.DeleteFunc(candidates, func(o candidate) bool { return in.Check(o.value) != nil })
 }
 
-// subjects returns the inputs that should decide the answer, rather than its order or its length.
-func subjects(s *skill.Skill, inputs map[string]string) []skill.Input {
+// decidingInputs returns the inputs that should decide the answer, rather than its order or its length.
+func decidingInputs(s *skill.Skill, inputs map[string]string) []skill.Input {
 	var found []skill.Input
 	for _, in := range s.Inputs {
 		isPaging := s.Paging != nil && (in.Name == s.Paging.Input || in.Name == s.Paging.Size)

@@ -105,7 +105,7 @@ func (d *Doc) ScriptAddresses() (addresses []string) {
 	return addresses
 }
 
-// Scripts starts a pointer into the JSON that a page carries for its own scripts to draw.
+// Scripts starts a pointer into the JSON that a page embeds for its own scripts.
 const Scripts = "/~scripts"
 
 // Embedded returns what Scripts points at: each JSON script of a page, by its id or else its type.
@@ -125,7 +125,8 @@ func (d *Doc) parseScripts() map[string]any {
 }
 
 // jsonPadding is a JSONP call, or a prefix that stops the body from running as a script.
-var jsonPadding = lazyregexp.New(`^\s*(\)\]\}',?|while\s*\(1\);|for\s*\(;;\);|(/\*\*/\s*)?(typeof [\w$.]+ === 'function' && )?[\w$.]+\()`)
+var jsonPadding = lazyregexp.New(`^\s*(\)\]\}',?|while\s*\(1\);|for\s*\(;;\);|` +
+	`(/\*\*/\s*)?(typeof [\w$.]+ === 'function' && )?[\w$.]+\()`)
 
 func parseJSON(body []byte) (any, bool) {
 	body = bytes.TrimSpace(body[len(jsonPadding().Find(body[:min(len(body), 300)])):])

@@ -50,7 +50,7 @@ func VisibleText(elements *goquery.Selection) string {
 }
 
 // tableRows keys each row's cells by its own table's headers, and leaves out the header rows.
-func tableRows(rows []Node, size *tally) []any {
+func tableRows(rows []Node, size *byteBudget) []any {
 	headers := map[*html.Node][]string{}
 	records := []any{}
 	for _, row := range rows {
@@ -129,7 +129,7 @@ func columnNames(table *goquery.Selection) []string {
 }
 
 // textAndLinks is the result for one element of a list, or a page's content.
-func (d *Doc) textAndLinks(element *goquery.Selection, size *tally) map[string]any {
+func (d *Doc) textAndLinks(element *goquery.Selection, size *byteBudget) map[string]any {
 	links := []any{}
 	for _, a := range element.Filter("a[href]").AddSelection(element.Find("a[href]")).EachIter() {
 		if size.full() {
@@ -142,7 +142,7 @@ func (d *Doc) textAndLinks(element *goquery.Selection, size *tally) map[string]a
 	return map[string]any{"text": size.text(element), "links": links}
 }
 
-func (d *Doc) page(size *tally) map[string]any {
+func (d *Doc) page(size *byteBudget) map[string]any {
 	content := d.HTML().Find("main, [role=main]").First()
 	if content.Length() == 0 {
 		content = d.HTML().Find("body")

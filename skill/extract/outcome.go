@@ -82,7 +82,7 @@ func (d *Doc) dataAnswer(from skill.Selector, lookup Lookup) (Answer, error) {
 		return Answer{}, fmt.Errorf("the response has no list at %s", path)
 	}
 	all := root.Find(from.Rows)
-	// Any object has entries, an error message too.
+	// Every object has entries, even an error message, so they count as rows only if some are records.
 	if strings.HasSuffix(path, Entries) && len(all) > 0 && !slices.ContainsFunc(all, holdsRecord) {
 		return Answer{}, fmt.Errorf("the response has no records at %s", path)
 	}
@@ -128,7 +128,7 @@ func (d *Doc) pageAnswer(o skill.Outcome, lookup Lookup) (Answer, error) {
 	if d.Format() != skill.HTML {
 		return Answer{}, errors.New("the response is not a page")
 	}
-	var size tally
+	var size byteBudget
 	if o.As == skill.AsPage {
 		page := d.page(&size)
 		return Answer{Value: page}, size.err()
@@ -158,8 +158,8 @@ func (d *Doc) provesEmpty(empty *skill.EmptyPage) bool {
 	return within.Length() > 0 && within.Find(empty.Like).Length() <= empty.Others && VisibleText(complaint) == ""
 }
 
-// HasShape is lenient, since real records omit fields: a third of the
-// outermost known ones tells the answer from another kind of response.
+// HasShape reports whether value has at least a third of the outermost fields. Real records omit fields,
+// and a third is enough to tell the answer from another kind of response, such as an error.
 func HasShape(value any, fields []skill.Field) bool {
 	outermost, known, present := 0, 0, 0
 	for _, field := range fields {

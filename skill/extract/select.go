@@ -86,8 +86,8 @@ func (d *Doc) Rows(sel skill.Selector) []Node {
 	return root.Find(sel.Rows)
 }
 
-// Filter keeps the rows that fit every match. With exactFirst, rows that equal
-// the wanted value shut out those that only contain it.
+// Filter keeps the rows that fit every match. With exactFirst, rows that only contain
+// the wanted value are dropped if any row equals it.
 func Filter(rows []Node, where []skill.Match, lookup Lookup, exactFirst bool) ([]Node, error) {
 	for _, match := range where {
 		want, err := template.Fill(match.Value, template.Plain, lookup)
@@ -136,7 +136,7 @@ func (d *Doc) Values(sel skill.Selector, lookup Lookup) ([]Found, error) {
 		sel.Path = Child("", strings.ToLower(sel.Path))
 	}
 	var found []Found
-	var size tally
+	var size byteBudget
 	seen := map[string]bool{}
 	for _, row := range rows {
 		for _, node := range row.Find(sel.Path) {

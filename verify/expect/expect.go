@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/wayfare-market/wayfare/internal/lazyregexp"
 )
 
 // Holds reports whether one value in a JSON answer holds text. Keys do not count.
@@ -18,7 +20,7 @@ func Holds(answer json.RawMessage, text string) bool {
 	decoder := json.NewDecoder(bytes.NewReader(answer))
 	decoder.UseNumber()
 	var tree any
-	wanted := spell(text)
+	wanted := normalise(text)
 	return wanted != "" && decoder.Decode(&tree) == nil && anyValueHolds(tree, wanted)
 }
 
@@ -33,26 +35,27 @@ func anyValueHolds(node any, wanted string) bool {
 	case []any:
 		return slices.ContainsFunc(node, func(item any) bool { return anyValueHolds(item, wanted) })
 	case string:
-		return strings.Contains(spell(node), wanted)
+		return strings.Contains(normalise(node), wanted)
 	case json.Number:
 		// A JSON number has no thousands separator, so 1.250 is one and a quarter.
 		whole, fraction, _ := strings.Cut(strings.TrimPrefix(node.String(), "-"), ".")
-		return wanted == " "+decimal(whole, fraction)+" " || wanted == spell(node.String())
+		return wanted == " "+decimal(whole, fraction)+" " || wanted == normalise(node.String())
 	case bool:
-		return node && wanted == spell("true") || !node && wanted == spell("false")
+		return node && wanted == normalise("true") || !node && wanted == normalise("false")
 	}
 	return false
 }
 
 // In reports whether the words and numbers of part stand together in text. Letter case, spacing, punctuation
-// and symbols make no difference, and a number is compared by its value: "$1,299.50" is in "1299,5 USD", and "12" is not in "120".
+// and symbols make no difference, and a number is compared by its value:
+// "$1,299.50" is in "1299,5 USD", and "12" is not in "120".
 func In(text, part string) bool {
-	wanted := spell(part)
-	return wanted != "" && strings.Contains(spell(text), wanted)
+	wanted := normalise(part)
+	return wanted != "" && strings.Contains(normalise(text), wanted)
 }
 
 // Blank reports whether text has no word or number to look for.
-func Blank(text string) bool { return spell(text) == "" }
+func Blank(text string) bool { return normalise(text) == "" }
 
 // Telling reports whether the texts tell the answers apart: some answer lacks the text that is expected of another.
 // Otherwise they may be in the site's menu, or the skill may return everything whatever it is asked.
@@ -66,19 +69,19 @@ func Telling(answers []json.RawMessage, texts []string) bool {
 const unspaced = `\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}`
 
 var (
-	token = regexp.MustCompile(`[0-9]+(?:[.,][0-9]+)*|[` + unspaced + `]|[^\s\p{Z}\p{P}\p{S}\p{C}0-9` + unspaced + `]+`)
+	token = lazyregexp.New(`[0-9]+(?:[.,][0-9]+)*|[` + unspaced + `]|[^\s\p{Z}\p{P}\p{S}\p{C}0-9` + unspaced + `]+`)
 	// Each has the whole part of a number as its first group, and the fraction as its second.
-	numberForms = []*regexp.Regexp{
-		regexp.MustCompile(`^([1-9][0-9]{0,2}(?:,[0-9]{3})+)(?:\.([0-9]+))?$`),
-		regexp.MustCompile(`^([1-9][0-9]{0,2}(?:\.[0-9]{3})+)(?:,([0-9]+))?$`),
-		regexp.MustCompile(`^([0-9]+)[.,]([0-9]+)$`),
+	numberForms = []func() *regexp.Regexp{
+		lazyregexp.New(`^([1-9][0-9]{0,2}(?:,[0-9]{3})+)(?:\.([0-9]+))?$`),
+		lazyregexp.New(`^([1-9][0-9]{0,2}(?:\.[0-9]{3})+)(?:,([0-9]+))?$`),
+		lazyregexp.New(`^([0-9]+)[.,]([0-9]+)$`),
 	}
 	separators = strings.NewReplacer(",", "", ".", "")
 )
 
-// spell returns the words and numbers of text with a space around each, or nothing if it has none.
-func spell(text string) string {
-	tokens := token.FindAllString(strings.ToLower(norm.NFKC.String(text)), -1)
+// normalise returns the words and numbers of text with a space around each, or nothing if it has none.
+func normalise(text string) string {
+	tokens := token().FindAllString(strings.ToLower(norm.NFKC.String(text)), -1)
 	if len(tokens) == 0 {
 		return ""
 	}
@@ -87,7 +90,7 @@ func spell(text string) string {
 			continue
 		}
 		for _, form := range numberForms {
-			if parts := form.FindStringSubmatch(t); parts != nil {
+			if parts := form().FindStringSubmatch(t); parts != nil {
 				tokens[i] = decimal(separators.Replace(parts[1]), parts[2])
 				break
 			}

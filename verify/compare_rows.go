@@ -10,9 +10,9 @@ import (
 
 func isInList(path string) bool { return strings.Contains(path, "/*") }
 
-// Leads reports whether the rows that the two runs agree on are the first of answer's, which has more.
+// Leads reports whether answer starts with the rows that the two runs agree on, and has more after them.
 func (b Baseline) Leads(answer json.RawMessage) bool {
-	longer := columnsOf(answer, b.mask)
+	longer := columnsOf(answer, b.normalise)
 	var isShorter bool
 	var matching, differing int
 	for path, values := range b.first {
@@ -30,7 +30,8 @@ func (b Baseline) Leads(answer json.RawMessage) bool {
 			matching, isShorter = matching+len(values), isShorter || len(values) < len(theirs)
 		}
 	}
-	// A count beside the rows may differ. If more differs than the rows hold, the rows are not the answer.
+	// A field beside the rows, such as a count, may differ. But if more values differ there than match in the rows,
+	// the list is only a side part of two different answers.
 	return isShorter && differing <= matching
 }
 

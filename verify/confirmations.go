@@ -17,12 +17,12 @@ var (
 
 const (
 	notices = `[role=status], [role=alert], [class*=flash], [class*=toast], [class*=success], [id*=flash]`
-	// A record may have a field such as "deleted" too, but it has more fields than a receipt.
-	maxReceiptMembers = 3
+	// A record may have a field such as "deleted" too, but it has more fields than a confirmation.
+	maxConfirmationMembers = 3
 )
 
-// reportsChange says how a run's responses report a write, if they do. It takes only the site's own
-// plain word, since a record's data may say "cancelled" too, and a probe that is barred stays barred.
+// reportsChange says how a run's responses report a write, if they do. Only a clear confirmation
+// counts, since a record's data may say "cancelled" too, and a probe that is taken for a write is never sent again.
 func reportsChange(docs []*extract.Doc, inputs map[string]string) string {
 	var typed []string
 	for _, value := range inputs {
@@ -34,21 +34,21 @@ func reportsChange(docs []*extract.Doc, inputs map[string]string) string {
 		switch {
 		case doc.Status == http.StatusCreated:
 			return "the site answered 201 Created"
-		case doc.Status/100 == 2 && isReceipt(doc, typed):
+		case doc.Status/100 == 2 && confirmsChange(doc, typed):
 			return "the site's answer reports a change"
 		}
 	}
 	return ""
 }
 
-func isReceipt(doc *extract.Doc, typed []string) bool {
+func confirmsChange(doc *extract.Doc, typed []string) bool {
 	switch doc.Format() {
 	case skill.JSON:
 		root, _ := doc.Data(skill.JSON)
 		members, _ := root.(map[string]any)
 		for key, member := range members {
 			text, _ := extract.Scalar(member)
-			affirms := len(members) <= maxReceiptMembers && (text == "true" || text == "1")
+			affirms := len(members) <= maxConfirmationMembers && (text == "true" || text == "1")
 			keySaysDone := donePhrases.Is(key) && (affirms || slices.Contains(typed, words.Fold(text)))
 			if keySaysDone || messageKeys.Is(key) && saysDone(text, typed) {
 				return true

@@ -10,28 +10,28 @@ import (
 // holds: each row repeats its headers, each link the page's address, and nested rows their text.
 const maxResultBytes = 64 << 20
 
-// ErrTooLarge means that a reading was given up for its size.
+// ErrTooLarge means that extraction stopped because its result was too large.
 var ErrTooLarge = errors.New("what the skill reads from the response is larger than 64 MiB")
 
-// A tally counts the bytes that one reading has made.
-type tally int
+// A byteBudget counts the bytes that one extraction has produced.
+type byteBudget int
 
-func (t *tally) add(text string) string {
-	*t += tally(len(text))
+func (t *byteBudget) add(text string) string {
+	*t += byteBudget(len(text))
 	return text
 }
 
-func (t *tally) full() bool { return *t > maxResultBytes }
+func (t *byteBudget) full() bool { return *t > maxResultBytes }
 
-// text reads nothing more once the tally is full.
-func (t *tally) text(element *goquery.Selection) string {
+// text reads nothing more once the byteBudget is full.
+func (t *byteBudget) text(element *goquery.Selection) string {
 	if t.full() {
 		return ""
 	}
 	return t.add(VisibleText(element))
 }
 
-func (t *tally) err() error {
+func (t *byteBudget) err() error {
 	if t.full() {
 		return ErrTooLarge
 	}
