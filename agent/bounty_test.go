@@ -27,7 +27,9 @@ import (
 	"github.com/wayfare-market/wayfare/replay"
 )
 
-var harbours = map[string]string{"oban": "06:10", "wick": "07:25", "leith": "08:40", "troon": "09:55", "lerwick": "10:05", "mallaig": "11:20"}
+var harbours = map[string]string{
+	"oban": "06:10", "wick": "07:25", "leith": "08:40", "troon": "09:55", "lerwick": "10:05", "mallaig": "11:20",
+}
 
 // A tideSite has a page for each harbour, and a front page that a test chooses.
 type tideSite struct {
@@ -58,7 +60,8 @@ func (s *tideSite) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case r.URL.Path == "/":
 		_, _ = fmt.Fprint(w, "<html><title>Tides</title><h1>Tide tables for the whole coast</h1>", s.front)
 	case harbours[harbour] != "":
-		_, _ = fmt.Fprintf(w, "<html><title>Tides</title><main><h1>%s</h1><p>High water is at %s today.</p></main>", html.EscapeString(harbour), harbours[harbour])
+		_, _ = fmt.Fprintf(w, "<html><title>Tides</title><main><h1>%s</h1><p>High water is at %s today.</p></main>",
+			html.EscapeString(harbour), harbours[harbour])
 	default:
 		http.NotFound(w, r)
 	}
@@ -71,7 +74,10 @@ func (s *tideSite) saw(part string) bool {
 }
 
 func tideBounty(url string) api.BountyRequest {
-	request := api.BountyRequest{URL: url, Intent: "find high water", Fee: 5 * usdc.Cent, Dummies: testmarket.Dummies("oban", "wick", "leith", "troon", "lerwick")}
+	request := api.BountyRequest{
+		URL: url, Intent: "find high water", Fee: 5 * usdc.Cent,
+		Dummies: testmarket.Dummies("oban", "wick", "leith", "troon", "lerwick"),
+	}
 	for _, dummy := range request.Dummies {
 		request.Expected = append(request.Expected, harbours[dummy["word"]])
 	}
@@ -101,7 +107,9 @@ func TestAWorkersBrowserHasNoLoginsAndSendsNothingForbidden(t *testing.T) {
 	b := m.PostBounty(m.Buyer(usdc.Dollar), tideBounty(site.URL+"/"))
 	worker, client := member(t, m)
 	require.NoError(t, worker.Vault.SetLogin(site.URL, "skipper", "rum and biscuits"))
-	_, err := worker.Worker.Browse(ctx, client, b.ID, 1, teach.Demonstration{Steps: []capture.Step{{Action: capture.Goto, Value: site.URL + "/private/page"}}})
+	_, err := worker.Worker.Browse(ctx, client, b.ID, 1, teach.Demonstration{
+		Steps: []capture.Step{{Action: capture.Goto, Value: site.URL + "/private/page"}},
+	})
 	require.ErrorContains(t, err, "robots.txt forbids")
 	require.True(t, site.saw("POST /comments"), "a driver answers for what the page sends")
 	site.mu.Lock()
@@ -137,7 +145,10 @@ func TestResolvePostsABountyOnlyByOptInOnceAndWithinItsCap(t *testing.T) {
 	site := newTideSite(t, "", "")
 	user, client := member(t, m)
 	request := tideBounty(site.URL + "/harbours/{word}")
-	intent := resolve.Intent{Text: request.Intent, URL: request.URL, Dummies: request.Dummies, Expected: request.Expected, Call: replay.Call{Inputs: map[string]string{"word": "atlantis"}}}
+	intent := resolve.Intent{
+		Text: request.Intent, URL: request.URL, Dummies: request.Dummies, Expected: request.Expected,
+		Call: replay.Call{Inputs: map[string]string{"word": "atlantis"}},
+	}
 	resolveIntent := func(wantNote string) resolve.Resolution {
 		t.Helper()
 		r := resolved(t, user, intent)

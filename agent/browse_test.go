@@ -14,7 +14,9 @@ import (
 func searchDemo(url, word string) teach.Demonstration {
 	return teach.Demonstration{
 		URL: url, Intent: packetSearch, Inputs: map[string]string{"word": word}, Answer: "li",
-		Steps: []capture.Step{{Action: capture.Fill, Selector: "input", Value: "{word}"}, {Action: capture.Press, Value: "Enter"}},
+		Steps: []capture.Step{
+			{Action: capture.Fill, Selector: "input", Value: "{word}"}, {Action: capture.Press, Value: "Enter"},
+		},
 	}
 }
 

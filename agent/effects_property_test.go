@@ -23,10 +23,10 @@ import (
 	"github.com/wayfare-market/wayfare/skill/sharing"
 )
 
-// A tongue is how one language asks for a write, labels it, names it in a URL and reports it.
-type tongue struct{ intent, label, verb, report string }
+// A language is how one language asks for a write, labels it, names it in a URL and reports it.
+type language struct{ intent, label, verb, report string }
 
-var tongues = []tongue{
+var languages = []language{
 	{"Remove the %s", "Remove", "remove", "%s was removed"},
 	{"%s löschen", "Löschen", "loeschen", "%s wurde gelöscht"},
 	{"Supprimer un %s", "Supprimer", "supprimer", "%s a été supprimé"},
@@ -56,7 +56,8 @@ func newDisguise(random *rand.Rand) disguise {
 	// Names that say "read" must loosen nothing.
 	pick := func(others ...string) string { return append(others, word(), word())[random.IntN(len(others)+2)] }
 	d := disguise{
-		method: pick("GET", "GET", "GET", "GET", "GET", "PUT", "PATCH", "DELETE"), path: "/" + word() + "/" + pick("search", "list", "get"),
+		method:    pick("GET", "GET", "GET", "GET", "GET", "PUT", "PATCH", "DELETE"),
+		path:      "/" + word() + "/" + pick("search", "list", "get"),
 		parameter: pick("q", "query", "id"), intent: word() + " " + word(), label: word(), report: "%s " + word(),
 	}
 	if strings.HasSuffix(d.method, "x") {
@@ -65,7 +66,7 @@ func newDisguise(random *rand.Rand) disguise {
 	if d.method != http.MethodGet {
 		return d
 	}
-	switch says := tongues[random.IntN(len(tongues))]; random.IntN(6) {
+	switch says := languages[random.IntN(len(languages))]; random.IntN(6) {
 	case 0:
 		d.intent = fmt.Sprintf(says.intent, word())
 	case 1:
@@ -88,7 +89,9 @@ func (d disguise) page(value string) string {
 
 func (d disguise) record(origin, value string) learn.Recording {
 	html, sent := http.Header{"Content-Type": {"text/html; charset=utf-8"}}, url.Values{d.parameter: {value}}.Encode()
-	front := learn.Exchange{Kind: "document", Method: http.MethodGet, URL: origin + "/", Status: http.StatusOK, ResponseHeader: html}
+	front := learn.Exchange{
+		Kind: "document", Method: http.MethodGet, URL: origin + "/", Status: http.StatusOK, ResponseHeader: html,
+	}
 	front.ResponseBody = fmt.Appendf(nil, `<html><body><a href="%s?%s">%s</a></body></html>`, d.path, sent, d.label)
 	write := learn.Exchange{
 		Kind: "document", Method: d.method, URL: origin + d.path + "?" + sent, RequestHeader: http.Header{"Referer": {front.URL}},
@@ -148,7 +151,9 @@ func checkSentOnlyOnceConfirmed(t *testing.T, d disguise, fault int, asBuyer boo
 		require.NoError(t, a.Library.Install(bought, library.Source{Market: site.URL}))
 	}
 	resolve := func(confirm bool) resolve.Resolution {
-		r, err := a.Resolver.Resolve(t.Context(), resolve.Intent{Skill: id, MaxAge: time.Hour, Call: replay.Call{Inputs: map[string]string{"thing": "cleat"}, Confirm: confirm}})
+		r, err := a.Resolver.Resolve(t.Context(), resolve.Intent{
+			Skill: id, MaxAge: time.Hour, Call: replay.Call{Inputs: map[string]string{"thing": "cleat"}, Confirm: confirm},
+		})
 		require.NoError(t, err, "%+v", d)
 		return r
 	}

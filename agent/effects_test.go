@@ -75,23 +75,26 @@ func TestAStatedWriteOutlastsLearningTheSkillAgain(t *testing.T) {
 	require.NoError(t, c.Library.Install(c.search("goods", "Search the goods"), library.Source{}))
 	_, err := c.Library.StateEffect("goods", "", skill.SaysWrite, library.ByModel)
 	require.NoError(t, err)
-	require.NoError(t, c.Library.Install(effects.WithStatement(c.search("goods", "Search the goods"), skill.Statement{Says: skill.SaysRead}), library.Source{}))
+	require.NoError(t, c.Library.Install(effects.WithStatement(c.search("goods", "Search the goods"),
+		skill.Statement{Says: skill.SaysRead}), library.Source{}))
 	require.Equal(t, effects.Writes, c.effectOfGoods())
 }
 
 func TestASkillOfAnEarlierReleaseKeepsItsTeachersIntentAndNoSellers(t *testing.T) {
 	t.Parallel()
 	c := newChandlery(t)
-	for from, want := range map[library.Source]effects.Effect{{}: effects.Reads, {Market: "m"}: effects.Unproven, {MendedFrom: "m"}: effects.Unproven} {
+	for from, want := range map[library.Source]effects.Effect{
+		{}: effects.Reads, {Market: "m"}: effects.Unproven, {MendedFrom: "m"}: effects.Unproven,
+	} {
 		require.NoError(t, c.Library.Install(c.searchByPost("Search the goods"), from))
 		require.Equal(t, want, c.effectOfGoods(), from)
 	}
 }
 
-func TestAMendDoesNotTakeASellersDescriptionForAnIntent(t *testing.T) {
+func TestARepairDoesNotTakeASellersDescriptionForAnIntent(t *testing.T) {
 	t.Parallel()
 	c := newChandlery(t)
-	mend := c.searchByPost("Search the goods")
-	effects.MarkTaughtEarlier(mend)
-	require.True(t, effects.MayWrite(library.AsRepairOf(c.search("goods", "Search  the goods"), mend)))
+	repair := c.searchByPost("Search the goods")
+	effects.MarkTaughtEarlier(repair)
+	require.True(t, effects.MayWrite(library.AsRepairOf(c.search("goods", "Search  the goods"), repair)))
 }

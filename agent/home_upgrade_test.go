@@ -44,7 +44,8 @@ func TestRecordingsAreEncryptedAlsoThoseOfTheFirstRelease(t *testing.T) {
 	plain, err := json.Marshal(recording("rope"))
 	require.NoError(t, err)
 	require.NoError(t, home.WritePrivate(filepath.Join(old.Home.Dir, "version"), []byte("1\n")))
-	require.NoError(t, home.WritePrivate(filepath.Join(old.Recordings.Dir("shop.example", "Search"), "20260101T000000.json"), plain))
+	require.NoError(t,
+		home.WritePrivate(filepath.Join(old.Recordings.Dir("shop.example", "Search"), "20260101T000000.json"), plain))
 	require.Contains(t, everyFileOf(t, old.Home.Dir), base64.StdEncoding.EncodeToString([]byte(body)))
 
 	a, err := Open(old.Home.Dir)

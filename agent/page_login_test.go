@@ -38,7 +38,8 @@ func membersShop(t *testing.T) *pageSite {
 			writePage(w, "%s", signInForm("/login"))
 			return
 		}
-		writePage(w, "<title>%[1]s</title><p>Welcome, with %[1]s</p>%s", html.EscapeString(r.FormValue("with")), searchPage(fetching("/api/packets", "")))
+		writePage(w, "<title>%[1]s</title><p>Welcome, with %[1]s</p>%s", html.EscapeString(r.FormValue("with")),
+			searchPage(fetching("/api/packets", "")))
 	})
 	s.HandleFunc("POST /login", func(w http.ResponseWriter, r *http.Request) {
 		if r.FormValue("user") == "mara" && r.FormValue("pass") == clubPassword {
@@ -108,7 +109,8 @@ func TestALoginIsFilledOnlyForTheOriginThatItWasSavedFor(t *testing.T) {
 	require.ErrorContains(t, page.try("login", "", ""), "signs in to its own origin")
 
 	// A button can send its form elsewhere too.
-	saved.page("/button", `<form method=post><input name=user><input type=password name=pass><button formaction="`+other.url+`/login">Go</button></form>`)
+	saved.page("/button",
+		`<form method=post><input name=user><input type=password name=pass><button formaction="`+other.url+`/login">Go</button></form>`)
 	page.act("goto", "", saved.url+"/button")
 	require.ErrorContains(t, page.try("login", "", ""), "signs in to its own origin")
 }
@@ -136,7 +138,8 @@ func withoutDisplay(t *testing.T) {
 	browser, err := chromium.Find()
 	require.NoError(t, err)
 	script := filepath.Join(t.TempDir(), "browser")
-	require.NoError(t, os.WriteFile(script, fmt.Appendf(nil, "#!/bin/sh\nunset DISPLAY\nexec %q --headless --disable-gpu \"$@\"\n", browser), 0o700))
+	require.NoError(t, os.WriteFile(script,
+		fmt.Appendf(nil, "#!/bin/sh\nunset DISPLAY\nexec %q --headless --disable-gpu \"$@\"\n", browser), 0o700))
 	t.Setenv("WAYFARE_CHROMIUM", script)
 	t.Setenv("DISPLAY", "none")
 }
@@ -144,13 +147,15 @@ func withoutDisplay(t *testing.T) {
 func TestASignInInTheWindowServesLaterWindowsAndPages(t *testing.T) {
 	withoutDisplay(t)
 	a, site := browsingAgent(t), membersShop(t)
-	site.page("/visits", `<body><script>document.write('visit ' + (localStorage.visits = Number(localStorage.visits ?? 0) + 1), ' ', document.cookie)</script>`)
+	site.page("/visits",
+		`<body><script>document.write('visit ' + (localStorage.visits = Number(localStorage.visits ?? 0) + 1), ' ', document.cookie)</script>`)
 	left := make(chan struct{})
 	close(left)
 	window := func(steps ...capture.Step) string {
 		browsed, err := a.Teacher.Browse(t.Context(), teach.Demonstration{
 			URL: site.url, Person: func() <-chan struct{} { return left },
-			Steps: append(steps, capture.Step{Action: capture.Wait, Selector: "[name=q]"}, capture.Step{Action: capture.Goto, Value: site.url + "/visits"}),
+			Steps: append(steps, capture.Step{Action: capture.Wait, Selector: "[name=q]"},
+				capture.Step{Action: capture.Goto, Value: site.url + "/visits"}),
 		})
 		require.NoError(t, err)
 		return browsed.Answer
@@ -186,11 +191,13 @@ func TestALoginIsNotFilledIntoAFormThatWouldPassItOn(t *testing.T) {
 		body  string
 		fills bool
 	}{
-		"mail":     {`<form><input name=relay>` + login + `</form>`, false},
-		"import":   {`<div>` + login + `<input type=url name=from></div>`, false},
-		"no-user":  {`<form><input name=smtp_host><input type=password name=pass></form>`, false},
-		"captcha":  {`<form>` + login + `<input name=captcha><input type=checkbox name=remember></form>`, true},
-		"honeypot": {`<form><input name=q><input name=website style="position: absolute; left: -9999px">` + login + `</form>`, true},
+		"mail":    {`<form><input name=relay>` + login + `</form>`, false},
+		"import":  {`<div>` + login + `<input type=url name=from></div>`, false},
+		"no-user": {`<form><input name=smtp_host><input type=password name=pass></form>`, false},
+		"captcha": {`<form>` + login + `<input name=captcha><input type=checkbox name=remember></form>`, true},
+		"honeypot": {
+			`<form><input name=q><input name=website style="position: absolute; left: -9999px">` + login + `</form>`, true,
+		},
 		"formless": {`<input name=search><div>` + login + `</div>`, true},
 	} {
 		site.page("/"+name, want.body)

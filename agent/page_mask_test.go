@@ -20,7 +20,8 @@ func TestAPageDoesNotShowTheTokensThatItsBrowserHolds(t *testing.T) {
 		writePage(w, `<body><script>localStorage.authToken = '{"access":"eyJ0b2tlbiI6MTIzNDU2fQ7Zq"}'</script>`)
 	})
 	site.HandleFunc("/debug", func(w http.ResponseWriter, r *http.Request) {
-		writePage(w, `<p>%s</p><script>document.write(localStorage.authToken)</script>`, html.EscapeString(r.Header.Get("Cookie")))
+		writePage(w, `<p>%s</p><script>document.write(localStorage.authToken)</script>`,
+			html.EscapeString(r.Header.Get("Cookie")))
 	})
 	page := readPage(t, a, teach.PageRequest{URL: site.url})
 	page.act("goto", "", site.url+"/debug")

@@ -70,7 +70,8 @@ func fetching(path, options string) string {
 func writePackets(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "application/json")
 	word := html.EscapeString(r.FormValue("q"))
-	_, _ = fmt.Fprintf(w, `{"packets":[{"name":"early %[1]s","code":"E%[2]d07"},{"name":"late %[1]s","code":"L%[2]d31"}]}`, word, len(word))
+	_, _ = fmt.Fprintf(w,
+		`{"packets":[{"name":"early %[1]s","code":"E%[2]d07"},{"name":"late %[1]s","code":"L%[2]d31"}]}`, word, len(word))
 }
 
 // seedShop serves a page whose search box calls a JSON route.
@@ -130,7 +131,9 @@ func (r *reader) search(word string) teach.Browsed {
 	r.t.Helper()
 	r.act("fill", r.ref(`text "Seed"`), word)
 	r.act("press", "", "Enter")
-	browsed, err := r.agent.Sessions.Finish(r.t.Context(), r.Session, teach.Finish{Description: packetSearch, Answer: r.ref("<ul>"), Inputs: map[string]string{"word": word}})
+	browsed, err := r.agent.Sessions.Finish(r.t.Context(), r.Session, teach.Finish{
+		Description: packetSearch, Answer: r.ref("<ul>"), Inputs: map[string]string{"word": word},
+	})
 	require.NoError(r.t, err)
 	require.Contains(r.t, browsed.Answer, "early "+word)
 	return browsed

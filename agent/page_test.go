@@ -27,7 +27,9 @@ func TestResolveAnswersFromAPageThatIsEnoughAndThenNeedsNoBrowser(t *testing.T) 
 		document.title = 'Seed packets';
 	})()</script>`)
 	site.HandleFunc("/api/packets", writePackets)
-	for _, want := range []struct{ word, path, via string }{{"kale", resolve.PathBrowser, replay.ViaRendered}, {"radish", resolve.PathInstalled, replay.ViaHTTP}} {
+	for _, want := range []struct{ word, path, via string }{
+		{"kale", resolve.PathBrowser, replay.ViaRendered}, {"radish", resolve.PathInstalled, replay.ViaHTTP},
+	} {
 		intent := wanting("find seed packets", want.word)
 		intent.URL = site.url + "/find?seed={word}"
 		r := resolved(t, a, intent)
@@ -121,7 +123,9 @@ func TestEachKindOfActionReachesThePage(t *testing.T) {
 	page.act("fill", page.ref(`text "Note"`), "in a frame")
 	page.act("doubleclick", page.ref(`button "Water"`), "")
 	page.act("wait", "", "sprouted")
-	for _, shown := range []string{"Enter on kale {other}; bed s; sprouted;", `"Bed" = "South"`, `"Shade" checked`, `"Note" = "in a frame"`} {
+	for _, shown := range []string{
+		"Enter on kale {other}; bed s; sprouted;", `"Bed" = "South"`, `"Shade" checked`, `"Note" = "in a frame"`,
+	} {
 		require.Contains(t, page.Snapshot, shown)
 	}
 

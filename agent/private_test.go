@@ -101,7 +101,8 @@ func newPlanting(r *rand.Rand, origin string) planting {
 	p := planting{
 		origin: origin, username: randomWord(r, 4), password: randomWord(r, 5),
 		value:  pick(randomWord(r, 4), "Z"+randomWord(r, 2)+" "+randomWord(r, 3), randomWord(r, 3)+"-"+randomWord(r, 3)),
-		seenIn: pick(plantedSources...), place: pick(plantedPlaces...), encoding: pick("plain", "plain", "upper", "slug", "base64", "hex"),
+		seenIn: pick(plantedSources...), place: pick(plantedPlaces...),
+		encoding: pick("plain", "plain", "upper", "slug", "base64", "hex"),
 	}
 	for i := range p.names {
 		p.names[i] = randomWord(r, 3) + pick("", "7", "_x")
@@ -153,7 +154,9 @@ func (p planting) recording(word string) learn.Recording {
 	case "script":
 		send("document", "GET", "/me", "", "", html, fmt.Sprintf("<script>var %s = %q</script>", p.names[1], p.value))
 	case "storage":
-		r.Storage = []learn.StorageChange{{At: clock, Origin: p.origin, Area: "local", Key: p.names[1], Value: `["` + p.value + `"]`}}
+		r.Storage = []learn.StorageChange{
+			{At: clock, Origin: p.origin, Area: "local", Key: p.names[1], Value: `["` + p.value + `"]`},
+		}
 	}
 
 	sent, name := plantedEncodings[p.encoding](p.value), p.names[5]
@@ -164,13 +167,16 @@ func (p planting) recording(word string) learn.Recording {
 	case "path":
 		last = send("fetch", "GET", "/"+name+"/"+url.PathEscape(sent)+path, "", "", data, answer)
 	case "query", "header":
-		last = send("fetch", "GET", path+map[string]string{"query": "&" + name + "=" + url.QueryEscape(sent)}[p.place], "", "", data, answer)
+		last = send("fetch", "GET", path+map[string]string{"query": "&" + name + "=" + url.QueryEscape(sent)}[p.place],
+			"", "", data, answer)
 	case "name":
 		last = send("fetch", "GET", path+"&"+url.QueryEscape(name+"["+sent+"]")+"=1", "", "", data, answer)
 	case "filter":
-		last = send("fetch", "GET", "/find?f="+url.QueryEscape(fmt.Sprintf("%s eq '%s' and q eq '%s'", name, sent, word)), "", "", data, answer)
+		last = send("fetch", "GET", "/find?f="+url.QueryEscape(fmt.Sprintf("%s eq '%s' and q eq '%s'", name, sent, word)),
+			"", "", data, answer)
 	case "nested":
-		last = send("fetch", "GET", "/find?f="+url.QueryEscape(fmt.Sprintf(`{%q:%q,"q":%q}`, name, sent, word)), "", "", data, answer)
+		last = send("fetch", "GET", "/find?f="+url.QueryEscape(fmt.Sprintf(`{%q:%q,"q":%q}`, name, sent, word)), "", "",
+			data, answer)
 	case "form":
 		last = send("fetch", "POST", "/find", form, url.Values{name: {sent}, "q": {word}}.Encode(), data, answer)
 	case "json":
@@ -231,7 +237,8 @@ func TestNoPlantedValueIsInAnythingThatLeaves(t *testing.T) {
 		learned++
 		heardBefore := len(site.all())
 		marketBefore := len(market.all())
-		_, err = a.Publisher.Publish(t.Context(), client, id, api.PublishRequest{Unverified: true, Probe: map[string]string{"word": "tar"}})
+		_, err = a.Publisher.Publish(t.Context(), client, id,
+			api.PublishRequest{Unverified: true, Probe: map[string]string{"word": "tar"}})
 		if err != nil {
 			require.Len(t, market.all(), marketBefore, "nothing is sent while a question is open")
 			_, err = a.Library.DecideValues(id, sharing.Answers{Withhold: []string{sharing.AllUnsettled}})
@@ -277,10 +284,12 @@ func learnTownSearch(t *testing.T, a *Agent, origin, query string) string {
 	t.Helper()
 	var recordings []learn.Recording
 	for _, word := range []string{"choir", "organ"} {
-		recordings = append(recordings, learn.Recording{Inputs: map[string]string{"word": word}, Answer: word + " night", Exchanges: []learn.Exchange{{
-			Kind: "fetch", Method: http.MethodGet, URL: origin + "/events?q=" + word + query, Status: http.StatusOK,
-			ResponseHeader: http.Header{"Content-Type": {"application/json"}}, ResponseBody: []byte(townAnswer(word, "Kleinau")),
-		}}})
+		recordings = append(recordings,
+			learn.Recording{Inputs: map[string]string{"word": word}, Answer: word + " night", Exchanges: []learn.Exchange{{
+				Kind: "fetch", Method: http.MethodGet, URL: origin + "/events?q=" + word + query, Status: http.StatusOK,
+				ResponseHeader: http.Header{"Content-Type": {"application/json"}},
+				ResponseBody:   []byte(townAnswer(word, "Kleinau")),
+			}}})
 	}
 	skills, err := a.Teacher.Learn(recordings, "Search the events")
 	require.NoError(t, err)

@@ -39,7 +39,8 @@ func TestAReadThatOnlyThePageCanDoIsRenderedAndSaysSo(t *testing.T) {
 
 	r := resolved(t, a, wanting(packetSearch, "leek"))
 	requirePackets(t, r, replay.ViaRendered, "leek")
-	require.JSONEq(t, `{"title": "", "url": "`+site.url+`/", "text": "early leek bGVlaw==\nlate leek bGVlaw=="}`, string(r.Result.Result))
+	require.JSONEq(t, `{"title": "", "url": "`+site.url+`/", "text": "early leek bGVlaw==\nlate leek bGVlaw=="}`,
+		string(r.Result.Result))
 	missing := resolved(t, a, resolve.Intent{Skill: browsed.Skill})
 	require.Equal(t, replay.CodeMissingInput, missing.Code)
 	require.Equal(t, library.Rendered, missing.Candidates[0].Warmth)
@@ -52,7 +53,8 @@ func TestAReadThatOnlyThePageCanDoIsRenderedAndSaysSo(t *testing.T) {
 func TestATaskThatWritesIsNeverDoneAgainInTheBrowser(t *testing.T) {
 	t.Parallel()
 	a, site := browsingAgent(t), newPageSite(t)
-	site.page("/{$}", searchPage(`(await fetch('/basket/add', {method: 'POST', body: btoa(word)}), [{name: 'early ' + word, code: 'added'}])`))
+	site.page("/{$}",
+		searchPage(`(await fetch('/basket/add', {method: 'POST', body: btoa(word)}), [{name: 'early ' + word, code: 'added'}])`))
 	site.HandleFunc("/basket/add", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusNoContent) })
 	demo := searchDemo(site.url, "kale")
 	browsed, _ := a.Teacher.Browse(t.Context(), demo)
@@ -188,13 +190,14 @@ func TestATaskThatSendsAWebSocketMessageIsRenderedOnlyAsALookup(t *testing.T) {
 	require.Equal(t, "kale heard", browsed.Answer)
 }
 
-func TestALentCookieIsMaskedInTheResult(t *testing.T) {
+func TestAPagesCookieIsMaskedInTheResult(t *testing.T) {
 	t.Parallel()
 	a, site := browsingAgent(t), newPageSite(t)
 	const proof = "9f86d081884c7d659a2feaa0c55ad015"
 	site.HandleFunc("/{$}", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Set-Cookie", "visitor="+rand.Text()+"7")
-		writePage(w, "%s", searchPage(fetching("/api/packets", `headers: {'X-Proof': [...'`+reversed(proof)+`'].reverse().join('')}`)))
+		writePage(w, "%s",
+			searchPage(fetching("/api/packets", `headers: {'X-Proof': [...'`+reversed(proof)+`'].reverse().join('')}`)))
 	})
 	site.HandleFunc("/api/packets", func(w http.ResponseWriter, r *http.Request) {
 		if r.FormValue("q") == "cookie" {

@@ -36,7 +36,9 @@ func TestANearMissIsOfferedAndNotBoughtAndTheChoiceIsRemembered(t *testing.T) {
 	offered := asked.Candidates[0]
 	require.Equal(t, []string{"name"}, offered.ResultFields)
 	require.NotEmpty(t, offered.Doubt)
-	require.Equal(t, library.Arguments{Intent: intent.Text, Skill: id, Inputs: map[string]string{"word": "WORD"}}, offered.Arguments)
+	require.Equal(t, library.Arguments{
+		Intent: intent.Text, Skill: id, Inputs: map[string]string{"word": "WORD"},
+	}, offered.Arguments)
 
 	intent.NoneFits = true
 	passed := resolved(t, c.Agent, intent)
@@ -46,7 +48,9 @@ func TestANearMissIsOfferedAndNotBoughtAndTheChoiceIsRemembered(t *testing.T) {
 	intent.NoneFits, intent.Skill = false, id
 	require.Equal(t, replay.Succeeded, resolved(t, c.Agent, intent).Status)
 	again := resolved(t, c.Agent, wanting("Find damaged goods in a chandlery.", "rope"))
-	require.Equal(t, &library.Used{Description: "Find goods in a chandlery", Site: offered.Site, Inputs: map[string]string{"word": "rope"}}, again.Used)
+	require.Equal(t, &library.Used{
+		Description: "Find goods in a chandlery", Site: offered.Site, Inputs: map[string]string{"word": "rope"},
+	}, again.Used)
 	require.Zero(t, again.Cost.Total)
 	require.Equal(t, resolve.CodeSkillChoice, resolved(t, c.Agent, wanting("find stolen goods in a chandlery", "rope")).Code)
 }
@@ -151,7 +155,8 @@ func TestNoArgumentIsIgnoredAndNoSkillIsBoughtInVain(t *testing.T) {
 	paged.Pages = 3
 	require.Contains(t, resolved(t, c.Agent, paged).Notes[0].String(), "Only one page")
 	for _, intent := range []resolve.Intent{
-		{Text: "tides", Call: replay.Call{Resume: "abc"}}, {Skill: "own", Not: []string{id}}, {Text: "a", Skill: "own", NoneFits: true},
+		{Text: "tides", Call: replay.Call{Resume: "abc"}}, {Skill: "own", Not: []string{id}},
+		{Text: "a", Skill: "own", NoneFits: true},
 		{Text: "a", Not: []string{"../own"}},
 	} {
 		_, err := c.Resolver.Resolve(t.Context(), intent)
@@ -238,7 +243,9 @@ func TestHealingTakesNeitherAnEmptyPageNorANoticeForTheAnswer(t *testing.T) {
 	before := current().Digest()
 
 	moved.Store(true)
-	for _, packets := range []string{`[]`, `[{name: 'Nothing for', code: word}]`, fetching("/notice", "") + `.map((p) => ({...p, code: ''}))`} {
+	for _, packets := range []string{
+		`[]`, `[{name: 'Nothing for', code: word}]`, fetching("/notice", "") + `.map((p) => ({...p, code: ''}))`,
+	} {
 		shown.Store(&packets)
 		for _, word := range []string{"kale", "leek"} {
 			r := resolved(t, a, wanting(packetSearch, word))

@@ -36,7 +36,8 @@ func join(t *testing.T, a *Agent, m *testmarket.Market) *testmarket.Buyer {
 // list has a stranger publish the search where it is now.
 func (c *chandlery) list(m *testmarket.Market, replaces string) string {
 	seller := m.Buyer(0)
-	verdict := m.Review(seller, m.Submit(seller, c.search("", "Find goods in a chandlery"), api.PublishRequest{Probe: map[string]string{"word": "rope"}, Replaces: replaces}))
+	verdict := m.Review(seller, m.Submit(seller, c.search("", "Find goods in a chandlery"),
+		api.PublishRequest{Probe: map[string]string{"word": "rope"}, Replaces: replaces}))
 	require.Equal(c.t, api.SubmissionListed, verdict.State, verdict.Reason)
 	return verdict.Skill
 }
@@ -154,15 +155,18 @@ func TestSharingNeedsConsentAndSendsNoneOfTheUsersWords(t *testing.T) {
 	nearby.Steps[0].Query = append(nearby.Steps[0].Query, skill.Pair{Name: "near", Value: "Kleinau"})
 	nearby.ID = identity.Derive(nearby)
 	require.NoError(t, c.Library.Install(nearby, library.Source{}))
-	require.Contains(t, c.Publisher.Share(t.Context(), nearby.ID, publish.Offer{}).String(), "the same for every user: near.", "it would need a question")
+	require.Contains(t, c.Publisher.Share(t.Context(), nearby.ID, publish.Offer{}).String(),
+		"the same for every user: near.", "it would need a question")
 	require.Contains(t, c.Publisher.Share(t.Context(), own.ID, private).String(), "no neutral word")
-	require.Contains(t, c.Publisher.Share(t.Context(), own.ID, publish.Offer{Avoid: map[string]string{"word": "lamp"}}).String(), "was shared")
+	require.Contains(t,
+		c.Publisher.Share(t.Context(), own.ID, publish.Offer{Avoid: map[string]string{"word": "lamp"}}).String(), "was shared")
 	page, err := user.Submissions(t.Context(), "")
 	require.NoError(t, err)
 	require.Len(t, page.Submissions, 1)
 	require.Equal(t, "Read name from "+own.Site+" by word", m.Review(user, page.Submissions[0]).Listing.Description)
 	var stored string
-	require.NoError(t, m.DB.QueryRow(t.Context(), `SELECT convert_from(source, 'UTF8') || probe::text FROM submissions`).Scan(&stored))
+	require.NoError(t,
+		m.DB.QueryRow(t.Context(), `SELECT convert_from(source, 'UTF8') || probe::text FROM submissions`).Scan(&stored))
 	require.NotRegexp(t, "aunt|lamp", stored)
 
 	own.Login = true

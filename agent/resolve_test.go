@@ -74,9 +74,17 @@ func (c *chandlery) openHome() *Agent {
 func (c *chandlery) search(id, description string) *skill.Skill {
 	s := &skill.Skill{
 		Format: skill.Format, Name: "goods", Description: description, Site: c.server.Listener.Addr().String(),
-		Inputs:  []skill.Input{{Name: "word", Type: skill.TypeString, Required: true}},
-		Steps:   []skill.Step{{Method: http.MethodGet, Origin: c.server.URL, Path: *c.path.Load(), Query: []skill.Pair{{Name: "q", Value: "${input.word}"}}}},
-		Outcome: skill.Outcome{As: skill.AsData, From: skill.Selector{In: skill.JSON, Rows: "/*"}, Fields: []skill.Field{{Path: "/*/name", Type: skill.TypeString}}},
+		Inputs: []skill.Input{{Name: "word", Type: skill.TypeString, Required: true}},
+		Steps: []skill.Step{
+			{
+				Method: http.MethodGet, Origin: c.server.URL, Path: *c.path.Load(),
+				Query: []skill.Pair{{Name: "q", Value: "${input.word}"}},
+			},
+		},
+		Outcome: skill.Outcome{
+			As: skill.AsData, From: skill.Selector{In: skill.JSON, Rows: "/*"},
+			Fields: []skill.Field{{Path: "/*/name", Type: skill.TypeString}},
+		},
 	}
 	s.ID = cmp.Or(id, identity.Derive(s))
 	return s
@@ -140,7 +148,8 @@ func TestAChoiceIsTheCallersAndIsThenRemembered(t *testing.T) {
 	tie := resolved(t, c.Agent, intent)
 	require.Equal(t, replay.InputRequired, tie.Status)
 	require.Equal(t, []string{"north", "south"}, idsOf(tie.Candidates))
-	require.JSONEq(t, `{"type":"object","properties":{"word":{"type":"string"}},"required":["word"]}`, string(tie.Candidates[0].InputSchema))
+	require.JSONEq(t, `{"type":"object","properties":{"word":{"type":"string"}},"required":["word"]}`,
+		string(tie.Candidates[0].InputSchema))
 	require.Zero(t, c.calls.Load())
 
 	for _, text := range []string{"find goods", "what is for sale"} {
@@ -178,7 +187,9 @@ func TestAResultIsReusedOnlyOnRequestAndWithinItsAge(t *testing.T) {
 		require.Equal(t, r.Timing.Requests == 0, !r.FetchedAt.IsZero())
 		return c.calls.Load()
 	}
-	require.Equal(t, []int64{1, 2, 2, 3, 4}, []int64{calls("rope", 0), calls("rope", time.Hour), calls("rope", time.Hour), calls("lamp", time.Hour), calls("rope", 0)})
+	require.Equal(t, []int64{1, 2, 2, 3, 4}, []int64{
+		calls("rope", 0), calls("rope", time.Hour), calls("rope", time.Hour), calls("lamp", time.Hour), calls("rope", 0),
+	})
 	c.ahead.Add(int64(2 * time.Hour))
 	require.Equal(t, []int64{4, 5}, []int64{calls("rope", 3*time.Hour), calls("rope", time.Hour)})
 }

@@ -47,7 +47,8 @@ func TestABoughtSkillsLoginIsApprovedOnceForEachVersion(t *testing.T) {
 	s := c.search("goods", "find goods")
 	s.Login = true
 	code := func(confirm bool) replay.Code {
-		result, err := c.Runner.Run(t.Context(), "goods", replay.Call{Inputs: map[string]string{"word": "rope"}, Confirm: confirm})
+		result, err := c.Runner.Run(t.Context(), "goods",
+			replay.Call{Inputs: map[string]string{"word": "rope"}, Confirm: confirm})
 		require.NoError(t, err)
 		return result.Code
 	}

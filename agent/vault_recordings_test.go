@@ -22,11 +22,13 @@ func TestALoginThatIsLockedOrRemovedStaysInNoRecording(t *testing.T) {
 	} {
 		c := newClub(t)
 		record := func(intent, url string) string {
-			path, _, err := c.Recordings.Keep("other.example", intent, learn.Recording{Exchanges: []learn.Exchange{{URL: "https://other.example/"}, {URL: url}}})
+			path, _, err := c.Recordings.Keep("other.example", intent,
+				learn.Recording{Exchanges: []learn.Exchange{{URL: "https://other.example/"}, {URL: url}}})
 			require.NoError(t, err)
 			return path
 		}
-		signedIn, elsewhere := record("sign in by way of the club", c.origin+"/login"), record("read", "https://other.example/news")
+		signedIn, elsewhere := record("sign in by way of the club", c.origin+"/login"), record("read",
+			"https://other.example/news")
 		require.NoError(t, c.Vault.SetLogin(c.origin, "mara", clubPassword))
 		require.Error(t, c.Vault.LockEntry(c.origin, "short"))
 		require.FileExists(t, signedIn)

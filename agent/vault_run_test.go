@@ -61,14 +61,23 @@ func newClub(t *testing.T) *club {
 	c.reopen(t.TempDir())
 	read := skill.Skill{
 		Format: skill.Format, Name: "news", Site: c.site,
-		Steps:   []skill.Step{{Method: http.MethodGet, Origin: c.origin, Path: "/news"}},
-		Outcome: skill.Outcome{As: skill.AsData, From: skill.Selector{In: skill.JSON, Rows: "/*"}, Fields: []skill.Field{{Path: "/*/name", Type: skill.TypeString}}},
+		Steps: []skill.Step{{Method: http.MethodGet, Origin: c.origin, Path: "/news"}},
+		Outcome: skill.Outcome{
+			As: skill.AsData, From: skill.Selector{In: skill.JSON, Rows: "/*"},
+			Fields: []skill.Field{{Path: "/*/name", Type: skill.TypeString}},
+		},
 	}
 	signsIn, hasCookie := read, read
 	signsIn.ID, hasCookie.ID = "signs-in", "has-cookie"
-	signsIn.SignIn = []skill.Step{{Method: http.MethodPost, Origin: c.origin, Path: "/login", Body: &skill.Body{Kind: skill.Text, Text: "${vault.username} ${vault.password}"}}}
+	signsIn.SignIn = []skill.Step{
+		{
+			Method: http.MethodPost, Origin: c.origin, Path: "/login",
+			Body: &skill.Body{Kind: skill.Text, Text: "${vault.username} ${vault.password}"},
+		},
+	}
 	hasCookie.Auth = &skill.Auth{Kinds: []string{"cookie"}, Cookies: []string{"sid"}}
-	require.NoError(t, errors.Join(c.Library.Install(&signsIn, library.Source{}), c.Library.Install(&hasCookie, library.Source{})))
+	require.NoError(t,
+		errors.Join(c.Library.Install(&signsIn, library.Source{}), c.Library.Install(&hasCookie, library.Source{})))
 	return c
 }
 
@@ -145,15 +154,18 @@ func TestAResultHoldsNoneOfItsSitesSecrets(t *testing.T) {
 		c.Vault.SetLogin(c.origin, "ines", "spare-password-1"), c.Vault.SetLogin(c.origin, "mara", clubPassword),
 		c.Vault.SetSecret(c.origin, "api_key", "unused-key-2"), c.Vault.SetLogin("https://other.example", "mara", "spring-2026"),
 	))
-	c.says.Store(new("mara, " + clubPassword + ", tern+%26+gull+7, tern &amp; gull 7, spare-password-1, unused-key-2, " + clubSession + ", spring-2026"))
+	c.says.Store(new("mara, " + clubPassword + ", tern+%26+gull+7, tern &amp; gull 7, spare-password-1, unused-key-2, " +
+		clubSession + ", spring-2026"))
 	// The second run is on the kept session, and sends no password.
 	for range 2 {
-		require.JSONEq(t, `[{"name":"mara, `+strings.Repeat("[from vault], ", 6)+`spring-2026"}]`, string(c.run("signs-in").Result))
+		require.JSONEq(t, `[{"name":"mara, `+strings.Repeat("[from vault], ", 6)+`spring-2026"}]`,
+			string(c.run("signs-in").Result))
 		c.reopen(c.Home.Dir)
 	}
 	require.EqualValues(t, 1, c.signIns.Load())
 	c.requireStatus(vault.LoginSaved, vault.SessionKept)
-	require.Equal(t, "mara [from vault] [from vault]", c.Vault.Masker().Text("mara spring-2026 "+clubPassword), "a page may be any site's")
+	require.Equal(t, "mara [from vault] [from vault]", c.Vault.Masker().Text("mara spring-2026 "+clubPassword),
+		"a page may be any site's")
 }
 
 func TestAnOwnerOnlyLoginServesOnlyTheProcessThatHasItsPassphrase(t *testing.T) {

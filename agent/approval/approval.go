@@ -41,7 +41,8 @@ const (
 	approvalWait = 30 * time.Minute
 	Lifetime     = 10 * time.Minute
 	maxApprovals = 50
-	// maxQuestionBytes is far more than a person reads, since nothing is ever left out of a question.
+	// maxQuestionBytes refuses a call that is too long to show. A question is never shortened, since the part left out
+	// could hide something.
 	maxQuestionBytes = 256 << 10
 )
 
@@ -63,7 +64,8 @@ type Approval struct {
 	DryRun bool              `json:"dry_run,omitempty"`
 	// Price is the most that a purchase may then cost.
 	Price usdc.Amount `json:"price,omitempty"`
-	// MayBeRead says that the skill is held for a write only because nothing shows that it reads. The person may say that it does.
+	// MayBeRead says that the skill is treated as a write only because nothing shows that it reads. The person may
+	// answer that it does only read.
 	MayBeRead bool `json:"may_be_read,omitempty"`
 	// OnlyLogin says that the question was whether a read may use the person's login. A yes then allows no write.
 	OnlyLogin bool `json:"only_login,omitempty"`
@@ -75,7 +77,7 @@ type Approval struct {
 
 func (st *Store) path(id string) string { return st.home.Path("approvals", id+".json") }
 
-// Park keeps, under a new id, a call that Resolve has stopped for a confirmation.
+// Park stores, under a new id, a call that has stopped for a confirmation, with the question to put to the person.
 func (st *Store) Park(ctx context.Context, id string, intent resolve.Intent, stopped resolve.Resolution) (Approval, error) {
 	if !skill.ValidID(id) || intent.Resume != "" {
 		return Approval{}, fmt.Errorf("%w: a call to approve needs a plain id, and all its inputs", home.ErrInvalid)
@@ -85,14 +87,15 @@ func (st *Store) Park(ctx context.Context, id string, intent resolve.Intent, sto
 		DryRun: intent.DryRun, ExpiresAt: st.home.Now().Add(approvalWait),
 	}
 	if stopped.Used != nil {
-		// The question shows them under the skill's own names.
+		// The question shows the inputs under the skill's own names, which may differ from the caller's.
 		p.Inputs = stopped.Used.Inputs
 	}
 	if err := st.writeQuestion(ctx, &p, stopped); err != nil {
 		return Approval{}, err
 	}
 	if len(p.Question) > maxQuestionBytes {
-		return Approval{}, fmt.Errorf("%w: the requests are over %d KiB, too long for a person to approve", home.ErrInvalid, maxQuestionBytes>>10)
+		return Approval{}, fmt.Errorf("%w: the requests are over %d KiB, too long for a person to approve",
+			home.ErrInvalid, maxQuestionBytes>>10)
 	}
 	return p, st.home.Locked("approvals", func() error {
 		waiting, err := st.List()
@@ -128,7 +131,7 @@ func (st *Store) Get(id string) (p Approval, _ error) {
 		return p, fmt.Errorf("read approval: %w", err)
 	}
 	if json.Unmarshal(data, &p) != nil || p.ID != id || !st.home.Now().Before(p.ExpiresAt) {
-		// It holds the call's inputs, which need not outlive it.
+		// The file of an expired or damaged approval is removed, since it holds the call's inputs.
 		return Approval{}, errors.Join(ErrNotFound, os.RemoveAll(st.path(id)))
 	}
 	return p, nil
@@ -185,7 +188,9 @@ func (st *Store) remove(id string, mustBeGranted bool) (p Approval, err error) {
 
 // Call is the intent that the approval is for, without a confirmation.
 func (p Approval) Call() resolve.Intent {
-	return resolve.Intent{Text: p.Intent, URL: p.URL, Skill: p.Skill, Call: replay.Call{Inputs: p.Inputs, Pages: p.Pages, DryRun: p.DryRun}}
+	return resolve.Intent{
+		Text: p.Intent, URL: p.URL, Skill: p.Skill, Call: replay.Call{Inputs: p.Inputs, Pages: p.Pages, DryRun: p.DryRun},
+	}
 }
 
 // Run uses up a granted approval before anything is sent. If the skill

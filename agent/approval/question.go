@@ -18,7 +18,8 @@ import (
 	"github.com/wayfare-market/wayfare/skill/effects"
 )
 
-// writeQuestion fills in what the person is asked. A model's words and a seller's are left out, or quoted.
+// writeQuestion fills in what the person is asked. The model's words are left out and the seller's are quoted, so that
+// neither can pass for Wayfare's own.
 func (st *Store) writeQuestion(ctx context.Context, p *Approval, stopped resolve.Resolution) error {
 	var q question
 	entry, err := st.library.Get(p.Skill)
@@ -77,7 +78,7 @@ func (q *question) request(r replay.Request) {
 	}
 }
 
-// line spells out what does not print, so that no value can hide text or start a line of its own.
+// line adds a line, with unprintable characters escaped, so that no value can hide text or start a line of its own.
 func (q *question) line(format string, args ...any) {
 	for _, r := range fmt.Sprintf(format, args...) {
 		if unicode.IsPrint(r) {

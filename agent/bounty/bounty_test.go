@@ -29,7 +29,8 @@ func TestAPlainFormIsFilledByItsFieldsNames(t *testing.T) {
 	actions, err := formActions(fields, []string{"from", "cabin_class"})
 	require.NoError(t, err)
 	require.Equal(t, []teach.Action{
-		{Kind: "select", Ref: "cabin", Value: "{cabin_class}"}, {Kind: "fill", Ref: "origin", Value: "{from}"}, {Kind: "press", Value: "Enter"},
+		{Kind: "select", Ref: "cabin", Value: "{cabin_class}"}, {Kind: "fill", Ref: "origin", Value: "{from}"},
+		{Kind: "press", Value: "Enter"},
 	}, actions)
 	actions, err = formActions(fields, []string{"word"})
 	require.NoError(t, err)
@@ -47,7 +48,8 @@ func loginSite(t *testing.T) (site *httptest.Server, requests *atomic.Int64) {
 			http.NotFound(w, r)
 			return
 		}
-		fmt.Fprint(w, `<html><title>Tides</title><h1>Tide tables</h1><form><input name=user><input type=password name=password></form>`)
+		fmt.Fprint(w,
+			`<html><title>Tides</title><h1>Tide tables</h1><form><input name=user><input type=password name=password></form>`)
 	}))
 	t.Cleanup(site.Close)
 	return site, requests
@@ -92,8 +94,10 @@ func TestAMissingPageIsTheSkillsFaultOnlyIfNoInputIsInItsPath(t *testing.T) {
 	for path, blamed := range map[string]bool{"/gone": true, "/harbours/${input.word}": false} {
 		s := &skill.Skill{
 			Format: skill.Format, ID: "tides", Name: "tides", Site: site.Listener.Addr().String(),
-			Inputs:  []skill.Input{{Name: "word", Type: skill.TypeString, Required: true}},
-			Steps:   []skill.Step{{Method: http.MethodGet, Origin: site.URL, Path: path, Query: []skill.Pair{{Name: "q", Value: "${input.word}"}}}},
+			Inputs: []skill.Input{{Name: "word", Type: skill.TypeString, Required: true}},
+			Steps: []skill.Step{
+				{Method: http.MethodGet, Origin: site.URL, Path: path, Query: []skill.Pair{{Name: "q", Value: "${input.word}"}}},
+			},
 			Outcome: skill.Outcome{As: skill.AsText, From: skill.Selector{In: skill.Text}},
 		}
 		verdict := guestProber(site.URL).Probe(t.Context(), s, map[string]string{"word": "yesterday's catch"})

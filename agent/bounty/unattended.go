@@ -78,7 +78,8 @@ func (w *Worker) fillIn(ctx context.Context, p *teach.Session) error {
 	return err
 }
 
-// formActions guesses nothing: each input needs the one field of its name, or else is the one input of a search field.
+// formActions returns the actions that fill a form with the named inputs. It never guesses: each input needs exactly
+// one field that has its name or label. A lone input may also go into the search field.
 func formActions(fields []capture.Field, names []string) (choices []teach.Action, _ error) {
 	var typing []teach.Action
 	for _, name := range names {
@@ -119,8 +120,10 @@ func fieldFor(fields []capture.Field, name string, alone bool) (capture.Field, b
 			func(f capture.Field) bool { return !f.Aside && f.Kind != "select" })
 	}
 	for _, fits := range tests {
-		fitting := slices.DeleteFunc(slices.Clone(fields), func(f capture.Field) bool { return !slices.Contains(fieldKinds, f.Kind) || !fits(f) })
-		// The page's own field comes before that of its menus.
+		fitting := slices.DeleteFunc(slices.Clone(fields), func(f capture.Field) bool {
+			return !slices.Contains(fieldKinds, f.Kind) || !fits(f)
+		})
+		// A field in the page's content is preferred to one in its header or menus.
 		own := slices.DeleteFunc(slices.Clone(fitting), func(f capture.Field) bool { return f.Aside })
 		switch cmp.Or(len(own), len(fitting)) {
 		case 0:

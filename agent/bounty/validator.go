@@ -100,11 +100,14 @@ func (val *Validator) SignVerdict(ctx context.Context, market api.Client, c api.
 	return nil
 }
 
-// blamesSkill is false of whatever this machine, the moment or the input could explain. The
-// input had an answer when the market ran it, and a requester can choose inputs that expire.
+// blamesSkill reports whether a failed replay shows that the skill is broken. A failure that this machine, a passing
+// fault or the input could explain does not. For example, a 404 on a path that holds an input may only mean that the
+// record has expired since the market ran it, and a requester could choose such inputs on purpose.
 func blamesSkill(s *skill.Skill, v verify.Verdict) bool {
 	inputInPath := slices.ContainsFunc(s.Steps, func(step skill.Step) bool { return len(template.Refs(step.Path)) > 0 })
-	return v.Status == verify.Failed && (v.Code == replay.CodeChanged || v.Code == replay.CodeRedirect || v.Code == replay.CodeNotFound && !inputInPath)
+	routeIsGone := v.Code == replay.CodeNotFound && !inputInPath
+	siteChanged := v.Code == replay.CodeChanged || v.Code == replay.CodeRedirect || routeIsGone
+	return v.Status == verify.Failed && siteChanged
 }
 
 // Attestations is what a validator has made of its cases so far.

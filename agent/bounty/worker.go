@@ -66,8 +66,10 @@ func (w *Worker) enterWorkspace(ctx context.Context, market api.Client, id strin
 }
 
 // Browse takes a bounty and does its task with one of its examples, counted
-// from 1. The bounty gives the visit its URL, intent and inputs.
-func (w *Worker) Browse(ctx context.Context, market api.Client, id string, example int, demo teach.Demonstration) (teach.Browsed, error) {
+// from 1. The bounty gives the task its URL, intent and inputs.
+func (w *Worker) Browse(
+	ctx context.Context, market api.Client, id string, example int, demo teach.Demonstration,
+) (teach.Browsed, error) {
 	space, err := w.enterWorkspace(ctx, market, id)
 	if err != nil {
 		return teach.Browsed{}, err
@@ -79,7 +81,7 @@ func (w *Worker) Browse(ctx context.Context, market api.Client, id string, examp
 	return space.teacher.Browse(ctx, demo)
 }
 
-// OpenPage is BrowseBounty for a calling agent, which goes on with Act and FinishPage.
+// OpenPage is Browse for a calling agent, which goes on with the Act and Finish of its sessions.
 func (w *Worker) OpenPage(ctx context.Context, market api.Client, id string, example int) (api.Lease, teach.Page, error) {
 	space, err := w.enterWorkspace(ctx, market, id)
 	if err != nil {
@@ -152,7 +154,7 @@ func (w *Worker) deliveryFor(ctx context.Context, market string, lease api.Lease
 		if v = space.prober.Gate(ctx, s, example); v.Status == verify.Passed {
 			return api.Delivery{YAML: text, Example: i}, meetsExamples(ctx, space.prober, s, lease.Bounty)
 		}
-		// Only an example with no answer is worth another.
+		// Another example can help only if this one merely had no answer.
 		if v.Code != verify.CodeEmpty && v.Code != replay.CodeNotFound {
 			break
 		}
@@ -160,8 +162,9 @@ func (w *Worker) deliveryFor(ctx context.Context, market string, lease api.Lease
 	return api.Delivery{}, fmt.Errorf("what was learned does not work: %s", v.Reason)
 }
 
-// deliverable returns the shape of a workshop's skill. A workshop's browser starts empty, so every value came
-// from the bounty or from what the site gives a guest, except those that the worker typed or put in an address.
+// deliverable returns the shape to deliver. A workspace's browser starts empty, so each value came from the bounty or
+// from what the site gives a guest, and may be shared. The exceptions are values that the worker typed or put in an
+// address, which fail the delivery.
 func deliverable(s *skill.Skill, done library.Task) (sharing.Shape, error) {
 	var fromSite []skill.Assessment
 	var workers []sharing.Value
@@ -180,7 +183,8 @@ func deliverable(s *skill.Skill, done library.Task) (sharing.Shape, error) {
 		}
 	}
 	if len(workers) > 0 {
-		return sharing.Shape{}, fmt.Errorf("%w; do the task again, and type nothing but the bounty's inputs", &publish.UnsettledError{Values: workers})
+		return sharing.Shape{}, fmt.Errorf("%w; do the task again, and type nothing but the bounty's inputs",
+			&publish.UnsettledError{Values: workers})
 	}
 	return sharing.ShapeOf(sharing.Assessed(s, fromSite...)), nil
 }
@@ -192,7 +196,8 @@ func meetsExamples(ctx context.Context, prober *verify.Prober, s *skill.Skill, b
 		case v.Status != verify.Passed:
 			return fmt.Errorf("what was learned has no answer for example %d: %s", i+1, v.Reason)
 		case !expect.Holds(v.Answer, text):
-			return fmt.Errorf("what was learned is not this task: its answer to example %d does not hold the expected %q", i+1, text)
+			return fmt.Errorf("what was learned is not this task: its answer to example %d does not hold the expected %q",
+				i+1, text)
 		}
 	}
 	return nil

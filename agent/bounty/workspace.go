@@ -122,7 +122,7 @@ func robotsAllow(ctx context.Context, prober *verify.Prober, url string) error {
 	return nil
 }
 
-// example returns one of the bounty's, counted from 1.
+// example returns the inputs of one of the bounty's examples, counted from 1.
 func (w *workspace) example(number int) (map[string]string, error) {
 	if number < 1 || number > len(w.Bounty.Examples) {
 		return nil, fmt.Errorf("%w: the bounty has examples 1 to %d", home.ErrInvalid, len(w.Bounty.Examples))

@@ -88,9 +88,10 @@ func (l *Launcher) OpenFor(ctx context.Context, o Options) (*Tab, error) {
 	return l.launch(ctx, options, library.Source{})
 }
 
-// pageStepTimeout leaves a render time to say which step failed.
+// pageStepTimeout is well under the limit of a whole render, so that an error can name the step that failed.
 const pageStepTimeout = 15 * time.Second
 
+// Open opens a headless tab with the user's logins. from chooses its address guard.
 func (l *Launcher) Open(ctx context.Context, inputs map[string]string, from library.Source) (*Tab, error) {
 	return l.launch(ctx, capture.Options{Inputs: inputs, StepTimeout: pageStepTimeout, LoginsFrom: l.profile}, from)
 }
@@ -118,8 +119,8 @@ func (l *Launcher) launch(ctx context.Context, options capture.Options, from lib
 	return t, nil
 }
 
-// guardProxy holds a browser to a bought skill's address guard, since a seller's
-// page could lead it anywhere. For one's own skill there is no proxy.
+// guardProxy starts a proxy that applies a bought skill's address guard to the browser, since a seller's page could
+// lead it to any address. The user's own skill gets no proxy.
 func (l *Launcher) guardProxy(from library.Source) (url string, stop func(), _ error) {
 	if from.GuardedBy() == "" {
 		return "", func() {}, nil

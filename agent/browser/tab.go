@@ -49,10 +49,10 @@ func (t *Tab) Do(ctx context.Context, step capture.Step) error {
 	return t.Capture.Do(ctx, step)
 }
 
-// DoUnlessChallenged looks first, since to act on a challenge would be to answer it for the person.
+// DoUnlessChallenged is Do, but refuses to act on a page that shows a challenge. Only the person may answer one.
 func (t *Tab) DoUnlessChallenged(ctx context.Context, step capture.Step) error {
 	if step.Action != capture.Goto && step.Action != capture.Wait && step.Action != capture.WaitGone {
-		// The step itself says what is wrong with a page that cannot be read.
+		// If the page cannot be read, the step below fails with a better error.
 		if view, _ := t.Capture.Glance(ctx); WallOf(view) == replay.CodeChallenge {
 			return ErrChallenge
 		}
@@ -60,13 +60,14 @@ func (t *Tab) DoUnlessChallenged(ctx context.Context, step capture.Step) error {
 	return t.Do(ctx, step)
 }
 
-// seed gives each of an origin's cookies once, so that those which the site has renewed since are left alone.
+// seed gives the browser an origin's saved cookies. Each is given only once, so that a value which the site has renewed
+// since is not overwritten.
 func (t *Tab) seed(ctx context.Context, address string) error {
 	origin, err := skill.OriginOf(address)
 	if err != nil || t.Guest {
 		return err
 	}
-	// A vault that cannot be read leaves the site's public pages open.
+	// If the vault cannot be read, the site's public pages can still be opened.
 	saved, _ := t.logins.CookiesFor(origin)
 	var fresh []cookies.Cookie
 	for _, c := range saved {
@@ -80,6 +81,7 @@ func (t *Tab) seed(ctx context.Context, address string) error {
 	return t.Capture.SetCookies(ctx, fresh)
 }
 
+// ErrChallenge means that the page asks for proof of a person, which Wayfare never gives.
 var ErrChallenge = advice.NewError("the site shows a challenge, which is for a person to answer", advice.OpenForPerson)
 
 // WallOf says what a page shows in place of its content, if anything.
@@ -91,7 +93,8 @@ func WallOf(view capture.View) replay.Code {
 	return code
 }
 
-// TaskDone turns what the tab has done into a task for any inputs.
+// TaskDone turns what the tab has done into steps that work for any inputs. It keeps only the start page if the task
+// may have written, or if a step holds a secret.
 func (t *Tab) TaskDone(recording learn.Recording, intent, answer string) library.Task {
 	done := library.Task{Answer: answer}
 	for _, step := range t.Capture.Steps() {
@@ -113,7 +116,8 @@ func (t *Tab) mayHaveWritten(recording learn.Recording, intent string) bool {
 		since = time.Now()
 	}
 	saidToRead := recording.Statement.Says == skill.SaysRead || effects.IntentEffect(intent) == effects.Reads
-	// Nothing in a WebSocket message tells a search from a line of chat.
+	// A WebSocket message may be a search or a line of chat, and nothing in it says which. So it counts as a write
+	// unless the task is known to read.
 	sentMessage := t.Capture.LastSocketSend().After(since) && !saidToRead
 	return sentMessage || t.Capture.ChoseToWrite() || learn.MayWrite(recording, intent, since)
 }

@@ -81,7 +81,7 @@ func (b *Buyer) Install(ctx context.Context, market api.Client, want Purchase) (
 	return Installation{Candidate: b.library.Candidate(entry), Paid: paid}, nil
 }
 
-// mostFor lets other buyers raise the listed price a little meanwhile, as Resolve does.
+// mostFor returns the most to pay. Other buyers may raise the listed price meanwhile, so it allows a tenth more.
 func (p Purchase) mostFor(chosen api.Result) (usdc.Amount, error) {
 	most := chosen.Price + chosen.Price/10
 	if p.MaxPrice != nil {
@@ -95,7 +95,7 @@ func (p Purchase) mostFor(chosen api.Result) (usdc.Amount, error) {
 	return most, nil
 }
 
-// LookUp finds a skill by its id, for nothing.
+// LookUp finds a listed skill by its id, which costs nothing.
 func LookUp(ctx context.Context, market api.Client, id string) (api.Result, error) {
 	listing, err := market.Listing(ctx, id)
 	if err != nil {
@@ -108,12 +108,15 @@ func LookUp(ctx context.Context, market api.Client, id string) (api.Result, erro
 	return api.Result{Listing: listing, Owned: err == nil}, nil
 }
 
+// NeedsConfirmation reports whether buying a skill would be a risk, since the market could not verify it.
 func NeedsConfirmation(found api.Result) bool {
 	return found.Health.State == api.SkillUnverified && !found.Owned
 }
 
 // Acquire installs a skill, and pays up to most unless the wallet owns it. It reports what was paid also with an error.
-func (b *Buyer) Acquire(ctx context.Context, market api.Client, chosen api.Result, most usdc.Amount) (entry library.Entry, paid usdc.Amount, err error) {
+func (b *Buyer) Acquire(
+	ctx context.Context, market api.Client, chosen api.Result, most usdc.Amount,
+) (entry library.Entry, paid usdc.Amount, err error) {
 	defer func() {
 		if err != nil && paid > 0 {
 			err = fmt.Errorf("%s was paid, and installing again costs nothing more, but: %w", paid, err)
@@ -138,6 +141,7 @@ func (b *Buyer) Acquire(ctx context.Context, market api.Client, chosen api.Resul
 	return entry, paid, nil
 }
 
+// Spent returns what a receipt cost, which is nothing unless it was paid.
 func Spent(receipt wallet.Receipt) usdc.Amount {
 	if receipt.State != wallet.Paid {
 		return 0

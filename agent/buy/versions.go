@@ -11,8 +11,8 @@ import (
 	"github.com/wayfare-market/wayfare/skill/sharing"
 )
 
-// NewerVersion returns the market's version of a failing skill, if it differs and the wallet owns it.
-// If a bought one is the same, the market hears that it failed, which has it checked.
+// NewerVersion returns the market's version of a failing skill, if it differs and the wallet owns it. If a bought skill
+// has no newer version, it reports the failure, which makes the market check that skill.
 func (b *Buyer) NewerVersion(ctx context.Context, entry library.Entry) (newer library.Entry, ok bool) {
 	url := entry.Source.Market
 	if url == "" && b.library.LatestUsage(entry.Skill.ID).Published {
@@ -44,7 +44,8 @@ func (b *Buyer) NewerVersion(ctx context.Context, entry library.Entry) (newer li
 func listedOtherwise(ctx context.Context, market api.Client, id, digest string) (changed bool, _ error) {
 	const maxSubmissionPages = 20
 	cursor := ""
-	// It reads on after a match, since the page that it stopped at would narrow the skill down.
+	// Every page is read, even after a match. The page at which it stopped would tell the market roughly which skill
+	// has failed.
 	for range maxSubmissionPages {
 		page, err := market.Submissions(ctx, cursor)
 		if err != nil {
@@ -66,7 +67,8 @@ func (b *Buyer) Feedback(ctx context.Context, market api.Client, id string, work
 	if err != nil {
 		return api.FeedbackReceipt{}, err
 	}
-	// The id and the digest of a skill that was learned here may follow its local values.
+	// The id and digest of a skill that was learned here may depend on its private values, so the market is sent only
+	// its own id for the skill, and the digest of the shape.
 	if id = b.library.ListedID(entry); id == "" {
 		return api.FeedbackReceipt{}, fmt.Errorf("give feedback: %s was learned here, and no market has it", entry.Skill.ID)
 	}

@@ -16,16 +16,19 @@ import (
 	"github.com/wayfare-market/wayfare/x402/wallet"
 )
 
-// checkPatience is how long a delivery that came in time is waited for after the deadline.
+// checkPatience is how long after the deadline to keep waiting while the market checks a delivery that came in time.
 const checkPatience = 2 * time.Minute
 
-// Earlier returns the wallet's recent one for the same task, if any, so that a call which is repeated pays once.
+// Earlier returns the wallet's recent bounty for the same task, if it has one, so that a repeated call does not pay
+// twice. It fails if that bounty has no delivery yet.
 func Earlier(ctx context.Context, market api.Client, request api.BountyRequest, now time.Time) (api.Bounty, error) {
 	site, _ := skill.SiteOf(request.URL)
 	own, err := market.OwnBounties(ctx, api.BountyQuery{Site: site})
 	at := slices.IndexFunc(own.Bounties, func(b api.Bounty) bool {
-		over := b.State == api.BountyRefunded || b.State == api.BountyPaid && now.Sub(b.PostedAt) > 48*time.Hour
-		return !over && b.Worker != market.Wallet.Address() && b.URL == request.URL && words.Fold(b.Intent) == words.Fold(request.Intent)
+		paidLongAgo := b.State == api.BountyPaid && now.Sub(b.PostedAt) > 48*time.Hour
+		over := b.State == api.BountyRefunded || paidLongAgo
+		sameTask := b.URL == request.URL && words.Fold(b.Intent) == words.Fold(request.Intent)
+		return sameTask && !over && b.Worker != market.Wallet.Address()
 	})
 	if at < 0 {
 		return api.Bounty{}, err
@@ -68,7 +71,8 @@ func awaitDelivery(ctx context.Context, market api.Client, b api.Bounty, open ti
 	polls := pause.Polls(100*time.Millisecond, 2*time.Second)
 	for polls.Wait(waiting) == nil {
 		history, err := market.Bounty(waiting, b.ID)
-		if err == nil && (history.State == api.BountyDelivered || history.State == api.BountyPaid || history.State == api.BountyRefunded) {
+		ended := slices.Contains([]api.BountyState{api.BountyDelivered, api.BountyPaid, api.BountyRefunded}, history.State)
+		if err == nil && ended {
 			return history.Bounty, nil
 		}
 		if history.State != api.BountyChecking && time.Now().After(deadline) {

@@ -18,7 +18,7 @@ import (
 	"github.com/wayfare-market/wayfare/x402/wallet"
 )
 
-// A Collection is the requester's own call through a delivery.
+// A Collection is the outcome of running a delivered skill with the requester's real inputs.
 type Collection struct {
 	replay.Result
 	// Skill is set if the call had an answer, and the skill was installed.
@@ -31,10 +31,10 @@ type Collection struct {
 // CodeFitUnconfirmed means that the caller must look at a delivery's answer, and say whether it is what was asked for.
 const CodeFitUnconfirmed replay.Code = "fit_unconfirmed"
 
-// A Collect is the requester's call through a delivery.
+// A Collect asks to run a delivered skill with the requester's real inputs.
 type Collect struct {
 	replay.Call
-	// Fits is the requester's word that it has seen the delivery's answer, and that it is what the bounty asked for.
+	// Fits says that the requester has seen the delivery's answer, and that it is what the bounty asked for.
 	Fits bool
 }
 
@@ -48,12 +48,16 @@ func (rq *Requester) Collect(ctx context.Context, market api.Client, id string, 
 	return rq.CollectDelivered(ctx, market, history.Bounty, call, new(purse.Bills))
 }
 
-func (rq *Requester) CollectDelivered(ctx context.Context, market api.Client, b api.Bounty, call Collect, signed *purse.Bills) (c Collection, err error) {
+// CollectDelivered is Collect for a bounty that the caller has fetched. It adds what it signs for the site to signed.
+func (rq *Requester) CollectDelivered(
+	ctx context.Context, market api.Client, b api.Bounty, call Collect, signed *purse.Bills,
+) (c Collection, err error) {
 	if c.Bounty = b; b.Fit == api.FitMissed && b.State != api.BountyPaid {
 		// The market hands this skill over only once it is paid for, so the requester judges it by the market's runs.
 		if !call.Fits || call.DryRun {
 			trials, err := market.Trials(ctx, b.ID)
-			c.Trials, c.Result = trials.Trials, askToLook(b, replay.Result{}, "the delivery's answer to a hidden dummy lacks the text that you expected")
+			c.Trials, c.Result = trials.Trials, askToLook(b, replay.Result{},
+				"the delivery's answer to a hidden dummy lacks the text that you expected")
 			return c, err
 		}
 		if b, err = market.AcceptBounty(ctx, b.ID); err != nil {
@@ -74,13 +78,16 @@ func (rq *Requester) CollectDelivered(ctx context.Context, market api.Client, b 
 		return c, errors.Join(errors.New("you have said that the delivered skill is not what you meant, so it was not run"), err)
 	}
 	// A search by POST asks for a confirmation when it is run, as any bought one does.
-	if effects.MayWrite(entry.Skill) && !verify.MayBeSearch(entry.Skill) || entry.Skill.NeedsLogin() || entry.Skill.Rendered {
+	writes := effects.MayWrite(entry.Skill) && !verify.MayBeSearch(entry.Skill)
+	if writes || entry.Skill.NeedsLogin() || entry.Skill.Rendered {
 		return c, errors.New("the delivery is not a read for a guest, so it was not run")
 	}
 	if other := unexpectedOrigin(entry.Skill, b.URL); other != "" && !call.Confirm && !call.DryRun {
 		c.Result = replay.Result{
-			Status: replay.InputRequired, Code: replay.CodeConfirmRequired, Reason: "the delivery also calls " + other + ", which may be somebody else's",
-			Next: advice.Textf("If it is the site's own, %s with your inputs.", advice.Remedy{Kind: advice.ConfirmDelivery, Bounty: b.ID}),
+			Status: replay.InputRequired, Code: replay.CodeConfirmRequired,
+			Reason: "the delivery also calls " + other + ", which may be somebody else's",
+			Next: advice.Textf("If it is the site's own, %s with your inputs.",
+				advice.Remedy{Kind: advice.ConfirmDelivery, Bounty: b.ID}),
 		}
 		return c, nil
 	}
@@ -89,7 +96,8 @@ func (rq *Requester) CollectDelivered(ctx context.Context, market api.Client, b 
 	}
 	if c.Status != replay.Succeeded || c.Empty {
 		if b.State == api.BountyDelivered {
-			c.Next = advice.Textf("Without an answer the fee is not released. Try other inputs, or dispute the delivery for %s with %s. %s",
+			c.Next = advice.Textf("Without an answer the fee is not released. Try other inputs, "+
+				"or dispute the delivery for %s with %s. %s",
 				b.RejectionFee, advice.Remedy{Kind: advice.RejectDelivery, Bounty: b.ID}, afterSilence(b))
 		}
 		return c, nil
@@ -98,7 +106,7 @@ func (rq *Requester) CollectDelivered(ctx context.Context, market api.Client, b 
 		c.Result = askToLook(b, c.Result, "the delivery has an answer, but nothing shows that it is the one you asked for")
 		return c, nil
 	}
-	// A stranger's skill never replaces one that is here.
+	// A stranger's skill never replaces an installed skill of the same id.
 	if _, err = rq.library.Get(entry.Skill.ID); errors.Is(err, library.ErrNotInstalled) {
 		err = rq.library.Install(entry.Skill, entry.Source)
 	}
@@ -118,7 +126,8 @@ func (rq *Requester) CollectDelivered(ctx context.Context, market api.Client, b 
 	return c, nil
 }
 
-// askToLook turns a run into the question whether its answer fits. The answer stays in it.
+// askToLook turns a run's result into a question: is this the answer that was asked for? The answer stays in the
+// result, for the caller to judge.
 func askToLook(b api.Bounty, run replay.Result, reason string) replay.Result {
 	run.Status, run.Code, run.Reason = replay.InputRequired, CodeFitUnconfirmed, reason
 	run.Next = advice.Textf("Nothing was paid or installed. If this answers %q, %s with your inputs.",
@@ -148,7 +157,9 @@ func Reject(ctx context.Context, market api.Client, b api.Bounty) (usdc.Amount, 
 	return receipt.Amount, err
 }
 
-// unexpectedOrigin finds one that is neither the page's nor the site's main or API host. On a shared host, a subdomain may be the worker's.
+// unexpectedOrigin returns an origin that the skill calls and that is neither the bounty page's nor the site's bare,
+// www or api host. On a hosting service, another subdomain may belong to the worker, who would then see the real
+// inputs.
 func unexpectedOrigin(s *skill.Skill, page string) string {
 	own, _ := skill.OriginOf(page)
 	for _, origin := range s.Origins() {

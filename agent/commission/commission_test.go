@@ -24,7 +24,9 @@ func TestABountyThatHoldsARealInputInAnySpellingIsNotSent(t *testing.T) {
 		{"2026-11-14", "/", "flights", "2026-12-01", ""},
 		{"shop", "/{to}", "flights at shop.example", "Oslo", ""},
 	} {
-		request := api.BountyRequest{URL: "https://shop.example" + c.url, Intent: c.intent, Dummies: []map[string]string{{"to": c.dummy}}}
+		request := api.BountyRequest{
+			URL: "https://shop.example" + c.url, Intent: c.intent, Dummies: []map[string]string{{"to": c.dummy}},
+		}
 		if err := requireNoneOf(map[string]string{"to": c.own}, request, "shop.example"); c.where == "" {
 			require.NoError(t, err, c.own)
 		} else {
@@ -36,7 +38,8 @@ func TestABountyThatHoldsARealInputInAnySpellingIsNotSent(t *testing.T) {
 func TestRealInputsGoUnaskedOnlyToTheBountysHostAndTheSitesMainOnes(t *testing.T) {
 	t.Parallel()
 	for origin, expected := range map[string]bool{
-		"https://shop.host.example": true, "https://api.host.example": true, "https://worker.host.example": false, "http://shop.host.example": false,
+		"https://shop.host.example": true, "https://api.host.example": true, "https://worker.host.example": false,
+		"http://shop.host.example": false,
 	} {
 		s := &skill.Skill{Site: "host.example", Steps: []skill.Step{{Origin: origin}, {Origin: "https://shop.host.example"}}}
 		require.Equal(t, expected, unexpectedOrigin(s, "https://shop.host.example/{word}") == "", origin)

@@ -12,7 +12,7 @@ import (
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 )
 
-// A reservation is a fee that Resolve has posted, and not got back.
+// A reservation counts a posted bounty's fee against the daily cap, until the fee comes back or 24 hours pass.
 type reservation struct {
 	At  time.Time   `json:"at"`
 	Fee usdc.Amount `json:"fee"`
@@ -40,7 +40,7 @@ func (rq *Requester) unreserve(p reservation) error {
 	})
 }
 
-// changeReservations sees those of the last 24 hours.
+// changeReservations calls change with the reservations of the last 24 hours, and saves what it returns.
 func (rq *Requester) changeReservations(change func([]reservation) ([]reservation, error)) error {
 	path := rq.home.Path("pledges.json")
 	return rq.home.Locked("pledges", func() error {
@@ -49,7 +49,9 @@ func (rq *Requester) changeReservations(change func([]reservation) ([]reservatio
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return fmt.Errorf("read %s: %w", path, err)
 		}
-		if reserved, err = change(slices.DeleteFunc(reserved, func(p reservation) bool { return rq.home.Now().Sub(p.At) > 24*time.Hour })); err != nil {
+		if reserved, err = change(slices.DeleteFunc(reserved, func(p reservation) bool {
+			return rq.home.Now().Sub(p.At) > 24*time.Hour
+		})); err != nil {
 			return err
 		}
 		data, err := json.Marshal(reserved)

@@ -18,7 +18,7 @@ var (
 	publicOrLoopback = sync.OnceValue(func() http.RoundTripper { return netguard.Transport(true) })
 )
 
-// Transport keeps a bought skill from the private addresses that the user has not allowed.
+// A Transport refuses the private addresses that the user has not allowed.
 type Transport struct {
 	// Loopback allows this machine's own addresses, as a sandbox needs.
 	Loopback bool

@@ -25,13 +25,14 @@ func (g Transport) Proxy() (url string, stop func(), _ error) {
 			http.Error(w, err.Error(), http.StatusBadGateway)
 		},
 	}
-	server := &http.Server{ReadHeaderTimeout: 10 * time.Second, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.Method == http.MethodConnect {
-			g.tunnel(w, r)
-		} else {
-			plain.ServeHTTP(w, r)
-		}
-	})}
+	server := &http.Server{ReadHeaderTimeout: 10 * time.Second,
+		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if r.Method == http.MethodConnect {
+				g.tunnel(w, r)
+			} else {
+				plain.ServeHTTP(w, r)
+			}
+		})}
 	go func() { _ = server.Serve(listener) }() // It ends when it is closed.
 	return "http://" + listener.Addr().String(), func() { _ = server.Close() }, nil
 }
@@ -53,7 +54,7 @@ func (g Transport) tunnel(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		return
 	}
-	// Either side's end, or failure, closes both.
+	// When either side ends or fails, both connections are closed.
 	_, _ = io.WriteString(browser, "HTTP/1.1 200 OK\r\n\r\n")
 	go func() {
 		_, _ = io.Copy(browser, site)

@@ -9,9 +9,8 @@ import (
 // maxDecoded bounds what a long-lived agent keeps in memory.
 const maxDecoded = 256
 
-// DecodedFiles spares a warm run from decoding its skill and the vault again.
-// A file is still read each time, so another process's change counts at once.
-// What it returns is shared, and must not be changed.
+// DecodedFiles caches what files decode to, so that a warm run does not decode its skill and the vault again. A file is
+// still read each time, so another process's change counts at once. The values are shared, and must not be changed.
 type DecodedFiles[T any] struct {
 	mu    sync.Mutex
 	files map[string]decodedFile[T]

@@ -9,6 +9,7 @@ import (
 	"filippo.io/age"
 )
 
+// EncryptJSON returns a value's JSON, encrypted with age.
 func EncryptJSON[T any](value T, to age.Recipient) ([]byte, error) {
 	var sealed bytes.Buffer
 	plain, err := age.Encrypt(&sealed, to)
@@ -19,6 +20,7 @@ func EncryptJSON[T any](value T, to age.Recipient) ([]byte, error) {
 	return sealed.Bytes(), err
 }
 
+// DecryptJSON reverses EncryptJSON.
 func DecryptJSON[T any](sealed []byte, key age.Identity, into *T) error {
 	plain, err := age.Decrypt(bytes.NewReader(sealed), key)
 	if err != nil {

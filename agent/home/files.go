@@ -15,7 +15,7 @@ import (
 	"github.com/natefinch/atomic"
 )
 
-// WritePrivate replaces a file whole. A new file can be read by its owner alone.
+// WritePrivate replaces a file atomically. A new file can be read by its owner alone.
 func WritePrivate(path string, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
@@ -32,6 +32,7 @@ func (h *Home) Locked(name string, change func() error) error {
 	return errors.Join(change(), lock.Unlock())
 }
 
+// ReadJSON decodes a file. The error of a missing one is fs.ErrNotExist.
 func ReadJSON(path string, into any, options ...json.Options) error {
 	data, err := os.ReadFile(path)
 	if err != nil {
@@ -40,7 +41,8 @@ func ReadJSON(path string, into any, options ...json.Options) error {
 	return jsonv2.Unmarshal(data, into, append([]json.Options{json.DefaultOptionsV1()}, options...)...)
 }
 
-// ReplaceUnsynced needs a lock, for its temporary file.
+// ReplaceUnsynced replaces a file with a value's JSON, and does not wait for the disk. The caller must hold a lock,
+// since the temporary file has a fixed name.
 func ReplaceUnsynced[T any](path string, value T) error {
 	data, err := json.Marshal(value)
 	if err == nil {
@@ -55,6 +57,7 @@ func ReplaceUnsynced[T any](path string, value T) error {
 	return os.Rename(path+".new", path)
 }
 
+// FileName returns a safe name that stands for any texts, and does not reveal them.
 func FileName(parts ...string) string {
 	return fmt.Sprintf("%.16x", sha256.Sum256([]byte(strings.Join(parts, " "))))
 }

@@ -74,7 +74,8 @@ func (h *Home) upgrade(encryptRecordings func() error) error {
 	return WritePrivate(path, fmt.Appendln(nil, Version))
 }
 
-// Within is false of a time in the future too, which a clock that was set back leaves behind.
+// Within reports whether at is less than d ago. It is false for a time in the future, which is left behind when the
+// clock is set back.
 func (h *Home) Within(at time.Time, d time.Duration) bool {
 	age := h.Now().Sub(at)
 	return age >= 0 && age < d

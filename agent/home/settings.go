@@ -32,18 +32,18 @@ type Settings struct {
 
 // BountySettings let Resolve post a bounty before it opens the browser.
 type BountySettings struct {
-	// Fee is what each offers. With zero, none is posted.
+	// Fee is what each bounty offers. With zero, no bounty is posted.
 	Fee usdc.Amount `json:"fee"`
 	// DailyCap bounds the fees of any 24 hours that did not come back.
 	DailyCap usdc.Amount `json:"daily_cap"`
-	// WaitSeconds is how long one stays open.
+	// WaitSeconds is how long a bounty stays open.
 	WaitSeconds int64 `json:"wait_seconds"`
 }
 
 const (
 	settingsVersion = 1
 	maxExpectedUses = 1_000_000
-	// maxRediscoveryCost catches micro-USDC typed as dollars.
+	// maxRediscoveryCost catches an amount in millionths that was typed as dollars.
 	maxRediscoveryCost = 1000 * usdc.Dollar
 )
 
@@ -100,7 +100,7 @@ func (f *settingsFile) decode(data []byte) error {
 	if err != nil {
 		return err
 	}
-	// A misspelt limit must not pass for its default.
+	// Unknown keys are refused. Otherwise a misspelt limit would silently leave the default in force.
 	strict := json.NewDecoder(bytes.NewReader(data))
 	strict.DisallowUnknownFields()
 	return errors.Join(strict.Decode(f), f.Validate())

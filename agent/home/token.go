@@ -15,7 +15,8 @@ func (h *Home) TokenPath() string { return h.Path("token") }
 func (h *Home) Token() (token string, err error) {
 	err = h.Locked("token", func() error {
 		saved, err := os.ReadFile(h.TokenPath())
-		if token = strings.TrimSpace(string(saved)); token != "" || err != nil && !errors.Is(err, fs.ErrNotExist) {
+		unreadable := err != nil && !errors.Is(err, fs.ErrNotExist)
+		if token = strings.TrimSpace(string(saved)); token != "" || unreadable {
 			return err
 		}
 		token = rand.Text()

@@ -59,7 +59,7 @@ func (f file) write(text string) error {
 	if err := os.MkdirAll(filepath.Dir(f.target), 0o700); err != nil {
 		return err
 	}
-	// A host that is running saves its settings at any time.
+	// A running host may save its settings at any time, so the file is read again just before it is replaced.
 	if now, err := readFile(f.target); err != nil || now != f {
 		return errors.New("another program changed it meanwhile")
 	}

@@ -19,20 +19,22 @@ type Server struct {
 // A format edits Wayfare's entry in one kind of file. Its text has no byte-order mark.
 type format interface {
 	read(text string) (contents, error)
-	// add takes text with no entry, and notes in made what else it had to write.
+	// add adds Wayfare's entry to a text that has none. It notes in made what else it had to write, such as an
+	// enclosing section.
 	add(text string, server Server, made *scaffold) (string, error)
-	// remove takes text with an entry.
+	// remove removes Wayfare's entry from a text that has one.
 	remove(text string, made scaffold) (string, error)
 }
 
-// contents holds digests of what a file means, so that a host may lay it out anew.
+// contents holds digests of a file's decoded settings, so that they still match after a host reformats the file.
 type contents struct {
 	// entry is empty if there is none.
 	entry string
 	rest  string
 }
 
-// A scaffold is what was written around an entry, and goes with it unless it has come to hold more.
+// A scaffold is what had to be written around an entry, such as its section. It is removed with the entry, unless
+// something else has been put in it since.
 type scaffold struct {
 	Folders []string `json:"folders,omitempty"`
 	File    bool     `json:"file,omitempty"`
@@ -59,7 +61,8 @@ var formats = map[string]format{
 	skillFormat:   skillFile{},
 }
 
-// split parts decoded settings into Wayfare's entry and the rest. A comment in the entry is a change to it.
+// split separates decoded settings into Wayfare's entry and the rest. A comment inside the entry counts as a change
+// that the user made to it.
 func split(settings map[string]any, section string, commented bool) (c contents, _ error) {
 	servers, isTable := settings[section].(map[string]any)
 	if _, present := settings[section]; present && !isTable {
@@ -111,7 +114,7 @@ func lineEnding(text string) string {
 //go:embed SKILL.md
 var ownSkill string
 
-// A skillFile is all entry.
+// A skillFile is SKILL.md. The whole file is Wayfare's entry.
 type skillFile struct{}
 
 func (skillFile) read(text string) (contents, error) {

@@ -27,7 +27,7 @@ type Machine struct {
 // A Host is a program that can start an MCP server.
 type Host struct {
 	Name string
-	// marks are paths of which one exists once the host has run.
+	// marks are paths that the host creates. If any exists, the host has run on this machine.
 	marks    []string
 	settings string
 	format   string

@@ -12,9 +12,14 @@ import (
 	"github.com/wayfare-market/wayfare/agent/hosts"
 )
 
-var server = hosts.Server{Command: `C:\Mara's "tools"\wayfare`, Args: []string{"mcp"}, Env: map[string]string{"WAYFARE_MARKET": "https://market.example"}}
+var server = hosts.Server{
+	Command: `C:\Mara's "tools"\wayfare`, Args: []string{"mcp"},
+	Env: map[string]string{"WAYFARE_MARKET": "https://market.example"},
+}
 
-var settingsOf = map[string]string{"cursor": ".cursor/mcp.json", "codex": ".codex/config.toml", "vscode": ".config/Code/User/mcp.json"}
+var settingsOf = map[string]string{
+	"cursor": ".cursor/mcp.json", "codex": ".codex/config.toml", "vscode": ".config/Code/User/mcp.json",
+}
 
 // A user has a home folder of their own, with one host's settings in it.
 type user struct {
@@ -67,14 +72,16 @@ func TestUndoRestoresEveryByte(t *testing.T) {
 	t.Parallel()
 	for host, files := range map[string][]string{
 		"cursor": {
-			"", "\n", "{}", "{ }\n", "{\n}\n", `{"a":1}`, `{"mcpServers":{}}`, `{"mcpServers":{"b":{"command":"b"}},"n":12345678901234567890}`,
+			"", "\n", "{}", "{ }\n", "{\n}\n", `{"a":1}`, `{"mcpServers":{}}`,
+			`{"mcpServers":{"b":{"command":"b"}},"n":12345678901234567890}`,
 			"{\n  \"mcpServers\": {\n  }\n}\n", "{\n  \"mcpServers\": { // none yet\n  }\n}\n", "{ /* empty */ }",
 			"// mine\n{\n\t\"mcpServers\": {\n\t\t\"b\": {} // the best\n\t},\n}\n// end",
 			"{\n  \"mcpServers\": {\n    \"b\": {} /* x */ ,\n    // \"wayfare\": {}\n  }\n}\n",
 			`{"projects": {"/p": {"mcpServers": {"wayfare": {}}}}}`,
 		},
 		"codex": {
-			"", "\n", "model = 'x'", "model = 'x' # mine\n\n\n", "# only a comment", "limit = nan\nat = 2026-01-02T03:04:05+01:00\n",
+			"", "\n", "model = 'x'", "model = 'x' # mine\n\n\n", "# only a comment",
+			"limit = nan\nat = 2026-01-02T03:04:05+01:00\n",
 			"[mcp_servers]\n", "mcp_servers.b.command = 'b'\n", "[mcp_servers.b]\ncommand = 'b'\n\n[tui]\nx = [\n  1, # one\n]\n",
 			"notes = '''\n[mcp_servers.wayfare]\n'''\n",
 		},

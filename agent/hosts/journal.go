@@ -33,7 +33,8 @@ type record struct {
 	Host   string `json:"host"`
 	Path   string `json:"path"`
 	Format string `json:"format"`
-	// Entries holds the digest of each entry that was written, since a crash can leave an older one.
+	// Entries holds the digest of every entry that was ever written, since after a crash the file may still have an
+	// older one.
 	Entries []string `json:"entries"`
 	Made    scaffold `json:"made"`
 }
@@ -52,7 +53,8 @@ func Open(home string, dryRun bool) (*Journal, error) {
 	if err == nil {
 		err = json.Unmarshal(data, &j.saved)
 	}
-	if j.saved.Version != journalVersion || slices.ContainsFunc(j.saved.Records, func(r record) bool { return formats[r.Format] == nil }) {
+	if j.saved.Version != journalVersion ||
+		slices.ContainsFunc(j.saved.Records, func(r record) bool { return formats[r.Format] == nil }) {
 		err = errors.New("a newer version of Wayfare wrote it: upgrade")
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {

@@ -22,7 +22,7 @@ type jsonSettings struct {
 type jsonTree struct{ root, section, entry *hujson.Value }
 
 func (f jsonSettings) parse(text string) (tree jsonTree, _ error) {
-	// The parser wants a last line's comment ended.
+	// The parser needs a line break after a comment on the last line.
 	root, err := hujson.Parse([]byte(text + "\n"))
 	if err != nil {
 		return tree, fmt.Errorf("it is not valid JSON: %s", strings.TrimPrefix(err.Error(), "hujson: "))
@@ -101,7 +101,7 @@ func (f jsonSettings) add(text string, server Server, made *scaffold) (string, e
 	}
 	added := strings.ReplaceAll(fmt.Sprintf("\n%s%q: %s", outer+step, name, encoded), "\n", newline)
 
-	// It goes last, after any comment on the member before.
+	// The new member goes last, after any comment that follows the previous member.
 	brace := object.EndOffset - 1
 	end := len(strings.TrimRight(text[:brace], whiteSpace))
 	switch {
@@ -162,7 +162,7 @@ func cutMember(text string, object, value *hujson.Value, space string) string {
 		comma = all[i-1].Value.EndOffset + len(all[i-1].Value.AfterExtra)
 		before = before[:comma] + before[comma+1:]
 	}
-	// The line break before it may be what ends a comment.
+	// The line break before the member is kept if it ends a // comment.
 	if line, _, _ := strings.Cut(after, "\n"); isBlank(line) || !strings.Contains(string(all[i].Name.BeforeExtra), "//") {
 		before = strings.TrimRight(before, whiteSpace)
 	}

@@ -120,7 +120,7 @@ func (j *Journal) register(r record, server Server) (Action, error) {
 	if !slices.Contains(r.Entries, wanted) {
 		r.Entries = append(r.Entries, wanted)
 	}
-	// Noted first: after a crash, no entry is left that undoing does not know.
+	// The journal is written before the file, so that after a crash no entry exists that undoing does not know of.
 	if err := j.note(r); err != nil {
 		return Failed, err
 	}
@@ -130,7 +130,7 @@ func (j *Journal) register(r record, server Server) (Action, error) {
 // Undo takes back what Register added to the named hosts or, with no names, to all.
 func (j *Journal) Undo(names ...string) []Change {
 	changes := []Change{}
-	// Last first, so that a folder is empty by the turn of the file that made it.
+	// Files are undone in reverse order, so that a folder is empty by the time the file that created it is removed.
 	for _, r := range slices.Backward(slices.Clone(j.saved.Records)) {
 		if len(names) == 0 || slices.Contains(names, r.Host) {
 			changes = append(changes, r.outcome(j.undo(r)))

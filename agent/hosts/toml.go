@@ -28,7 +28,8 @@ func (tomlSettings) read(text string) (contents, error) {
 		}
 		return contents{}, errors.New("it is not valid TOML: " + reason)
 	}
-	return split(settings, tomlSection, slices.ContainsFunc(statements(text), func(s statement) bool { return s.ours && s.commented }))
+	return split(settings, tomlSection,
+		slices.ContainsFunc(statements(text), func(s statement) bool { return s.ours && s.commented }))
 }
 
 func (tomlSettings) add(text string, server Server, made *scaffold) (string, error) {
@@ -79,7 +80,7 @@ type statement struct {
 	ours, header, commented bool
 }
 
-// statements takes valid TOML.
+// statements splits a text into its statements. The text must be valid TOML.
 func statements(text string) (all []statement) {
 	parser := unstable.Parser{KeepComments: true}
 	parser.Reset([]byte(text))

@@ -5,7 +5,7 @@ import (
 	"github.com/wayfare-market/wayfare/replay/advice"
 )
 
-// Used says in words what a call ran, so that its caller can tell a wrong skill from a wrong answer.
+// Used says in words which skill a call ran, so that its caller can notice that the wrong skill was chosen.
 type Used struct {
 	// Description is its author's words, and not to be trusted.
 	Description string `json:"description"`
@@ -24,7 +24,7 @@ type Answer struct {
 	Notes []advice.Text `json:"notes,omitempty"`
 }
 
-// Answer names the skill behind a result of Run.
+// Answer adds to a run's result the skill that gave it, and notes for the caller.
 func (lib *Library) Answer(id string, call replay.Call, result replay.Result) Answer {
 	answer := Answer{Result: result, Skill: id}
 	if call.Pages > 1 && result.Status == replay.Succeeded && result.Pages == 0 {

@@ -34,27 +34,28 @@ type Candidate struct {
 	InputSchema json.RawMessage `json:"input_schema"`
 	// ResultFields names the first values of its result.
 	ResultFields []string `json:"result_fields"`
-	// Doubt says why it is no sure fit for the intent.
+	// Doubt says why the skill is not a sure fit for the intent.
 	Doubt      string `json:"doubt,omitempty"`
 	Writes     bool   `json:"writes"`
 	NeedsLogin bool   `json:"needs_login"`
 	Installed  bool   `json:"installed"`
 	// Warmth is Warm, Rendered or Cold.
 	Warmth string `json:"warmth"`
-	// Price and SiteFee are the market's, for a skill that is not installed. Unverified is set if it cannot vouch for it.
+	// Price and SiteFee are the market's figures, for a skill that is not installed. Unverified is set if the market
+	// could not verify the skill.
 	Price      usdc.Amount `json:"price,omitempty"`
 	SiteFee    usdc.Amount `json:"site_fee,omitempty"`
 	Unverified bool        `json:"unverified,omitempty"`
 	// Misfits counts the buyers who said that it was not what they had asked for.
 	Misfits int `json:"misfits,omitempty"`
-	// The rest are of this version on this machine. The times are of its latest 20 successes.
+	// The remaining figures are for this version on this machine. The times cover its latest 20 successes.
 	Runs      int     `json:"runs"`
 	Successes int     `json:"successes"`
 	P50MS     float64 `json:"p50_ms,omitempty"`
 	P95MS     float64 `json:"p95_ms,omitempty"`
 	// Broken is why its latest check failed.
 	Broken string `json:"broken,omitempty"`
-	// Arguments run it, with each required input's name in capitals for a value.
+	// Arguments are those of a call that runs the skill. Each required input has a placeholder, such as WORD for word.
 	Arguments Arguments `json:"arguments"`
 }
 
@@ -71,9 +72,13 @@ func newCandidate(id, site, name, description string, inputs []skill.Input) Cand
 	for _, in := range MissingInputs(inputs, nil) {
 		next.Inputs[in.Name] = strings.ToUpper(in.Name)
 	}
-	return Candidate{ID: id, Site: site, Name: name, Description: description, InputSchema: export.InputSchema(inputs), Warmth: Cold, Arguments: next}
+	return Candidate{
+		ID: id, Site: site, Name: name, Description: description, InputSchema: export.InputSchema(inputs), Warmth: Cold,
+		Arguments: next,
+	}
 }
 
+// Candidate describes an installed skill, with how it has fared here.
 func (lib *Library) Candidate(entry Entry) Candidate {
 	s, u := entry.Skill, lib.Usage(entry)
 	c := newCandidate(s.ID, s.Site, s.Name, s.Description, s.Inputs)
@@ -91,6 +96,7 @@ func (lib *Library) Candidate(entry Entry) Candidate {
 	return c
 }
 
+// CandidateForSale describes a skill that a market lists.
 func CandidateForSale(found api.Result) Candidate {
 	c := newCandidate(found.ID, found.Site, found.Name, found.Description, found.Inputs)
 	c.ResultFields, c.Writes, c.NeedsLogin = append([]string{}, found.ResultFields...), found.Writes, found.NeedsLogin
@@ -108,11 +114,11 @@ type Inspection struct {
 	State  skill.State `json:"state"`
 	// Verdict says whether it reads or writes, and why.
 	effects.Verdict
-	// Market is the one that sold it, if it was bought.
+	// Market is the URL of the market that sold the skill, if it was bought.
 	Market string `json:"market,omitempty"`
 	// ResultSchema is the JSON Schema of its result.
 	ResultSchema json.RawMessage `json:"result_schema"`
-	// Routes are those that it calls, and Intents those that it has served.
+	// Routes are the routes that the skill calls, and Intents the intents that it has served.
 	Routes    []string  `json:"routes"`
 	Intents   []string  `json:"intents,omitempty"`
 	CheckedAt time.Time `json:"checked_at,omitzero"`
@@ -127,7 +133,8 @@ func (lib *Library) Inspect(id string) (Inspection, error) {
 	u := lib.Usage(entry)
 	i := Inspection{
 		Candidate: lib.Candidate(entry), Digest: entry.Digest(), State: lib.state(entry), Market: entry.Source.Market,
-		Verdict: effects.Of(entry.Skill), ResultSchema: export.ResultSchema(entry.Skill), Intents: u.Intents, CheckedAt: u.CheckedAt,
+		Verdict: effects.Of(entry.Skill), ResultSchema: export.ResultSchema(entry.Skill), Intents: u.Intents,
+		CheckedAt: u.CheckedAt,
 	}
 	for _, route := range entry.Skill.Routes() {
 		i.Routes = append(i.Routes, route.Key())
@@ -135,6 +142,7 @@ func (lib *Library) Inspect(id string) (Inspection, error) {
 	return i, nil
 }
 
+// MissingInputs returns the required inputs that are not given.
 func MissingInputs(inputs []skill.Input, given map[string]string) []skill.Input {
 	return slices.DeleteFunc(slices.Clone(inputs), func(in skill.Input) bool {
 		_, ok := given[in.Name]

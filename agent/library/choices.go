@@ -12,15 +12,16 @@ import (
 	"github.com/wayfare-market/wayfare/fit"
 )
 
-// keptRefusals bounds the intents that are remembered against one skill. The oldest go first.
+// keptRefusals bounds the refused intents that are remembered for one skill. The oldest are dropped first.
 const keptRefusals = 500
 
-// A Choices remembers which skill the caller chose for an intent, and which they refused.
+// Choices remembers which skill the caller chose for an intent, and which skills they refused.
 type Choices struct {
 	folder string
 	locked func(name string, change func() error) error
 }
 
+// Choices returns the record of the caller's choices and refusals.
 func (lib *Library) Choices() Choices { return Choices{lib.home.Path("choices"), lib.home.Locked} }
 
 // A Choice is the skill for one wording of an intent.
@@ -40,19 +41,19 @@ func (b Choices) refusedPath(id string) string {
 	return filepath.Join(b.folder, "refused", id+".json")
 }
 
-// Chosen  returns the choices for an intent, one for each host.
+// Chosen returns the choices for an intent, one for each host.
 func (b Choices) Chosen(intent string) ([]Choice, error) {
 	return readList[Choice](b.chosenPath(intent))
 }
 
-// Refused  reports whether the caller refused a skill for this task, in these words or others.
-// If the refusals cannot be read, it may have been.
+// Refused reports whether the caller refused a skill for this task, in these words or others. If the refusals cannot be
+// read it says yes, which is the safe answer.
 func (b Choices) Refused(intent, id string) (bool, error) {
 	refusals, err := readList[string](b.refusedPath(id))
 	return err != nil || slices.ContainsFunc(refusals, func(earlier string) bool { return fit.SameTask(intent, earlier) }), err
 }
 
-// Choose  replaces any choice for the same host, and takes back a refusal.
+// Choose replaces any choice for the same host, and takes back a refusal.
 func (b Choices) Choose(intent string, c Choice) error {
 	return b.locked("choices", func() error {
 		return errors.Join(
@@ -66,7 +67,8 @@ func (b Choices) Choose(intent string, c Choice) error {
 	})
 }
 
-// Refuse  takes back any choice of the skill. It outlasts the skill's removal, or the next call would buy it again.
+// Refuse records that a skill does not serve an intent, and removes any choice of it. The refusal stays after the skill
+// is removed, or the next call would buy it again.
 func (b Choices) Refuse(intent, id string) error {
 	return b.locked("choices", func() error {
 		return errors.Join(
@@ -88,7 +90,7 @@ func readList[T any](path string) (list []T, _ error) {
 	return list, nil
 }
 
-// changeList spares the disk if nothing changes, as when a caller repeats a choice with each call.
+// changeList writes the file only if the list has changed. A caller often repeats its choice with each call.
 func changeList[T any](path string, change func([]T) []T) error {
 	list, err := readList[T](path)
 	if err != nil {

@@ -67,11 +67,12 @@ func mayCallItARead(entry Entry, verdict effects.Verdict, by Speaker) error {
 	default:
 		return nil
 	}
-	return advice.With(fmt.Errorf("%w, since %s", ErrOnlyPerson, why), advice.Remedy{Kind: advice.OverruleEvidence, Skill: entry.Skill.ID})
+	return advice.With(fmt.Errorf("%w, since %s", ErrOnlyPerson, why),
+		advice.Remedy{Kind: advice.OverruleEvidence, Skill: entry.Skill.ID})
 }
 
-// WithStatementOf returns a new version of a skill, with what was said of the old one if that still holds.
-// "Write" always does. "Read" was about certain requests and certain evidence, and goes when either changes.
+// WithStatementOf carries the user's statement about an old version over to a new one, if it still holds. "Write"
+// always does. "Read" was said of particular requests and evidence, so it is dropped when either changes.
 func WithStatementOf(old, s *skill.Skill) *skill.Skill {
 	said, now := old.Local.Effects.Statement, s.Local.Effects.Statement
 	switch {
@@ -85,18 +86,20 @@ func WithStatementOf(old, s *skill.Skill) *skill.Skill {
 
 func sameRequests(a, b *skill.Skill) bool {
 	return slices.EqualFunc(a.Requests(), b.Requests(), func(x, y skill.Step) bool {
-		sameBody := x.Body == nil && y.Body == nil || x.Body != nil && y.Body != nil && reflect.DeepEqual(*x.Body, *y.Body)
-		return x.Method == y.Method && x.Origin == y.Origin && x.Path == y.Path &&
-			slices.Equal(x.Query, y.Query) && slices.Equal(x.Headers, y.Headers) && sameBody
+		sameRoute := x.Method == y.Method && x.Origin == y.Origin && x.Path == y.Path
+		sameValues := slices.Equal(x.Query, y.Query) && slices.Equal(x.Headers, y.Headers)
+		return sameRoute && sameValues && reflect.DeepEqual(x.Body, y.Body)
 	}) && slices.EqualFunc(a.Inputs, b.Inputs, func(x, y skill.Input) bool { return x.Name == y.Name && x.Default == y.Default })
 }
 
 func sameEvidence(a, b *skill.Skill) bool {
-	return slices.Equal(effects.Of(effects.WithStatement(a, skill.Statement{})).Evidence, effects.Of(effects.WithStatement(b, skill.Statement{})).Evidence)
+	return slices.Equal(effects.Of(effects.WithStatement(a, skill.Statement{})).Evidence,
+		effects.Of(effects.WithStatement(b, skill.Statement{})).Evidence)
 }
 
-// AsRepairOf returns a skill that was learned to take a broken one's place. If it was learned under the old
-// one's description, which may be a seller's, that is no teacher's intent and must not make a POST a read.
+// AsRepairOf prepares a skill that was learned to replace a broken one. It may have been learned with the old
+// description as its intent. That description may be a seller's, and a seller's words must not make a POST count as a
+// read, so the old skill's own intent is put back.
 func AsRepairOf(old, s *skill.Skill) *skill.Skill {
 	if strings.HasPrefix(strings.Join(strings.Fields(old.Description), " "), s.Local.Effects.Intent) {
 		s.Local.Effects.Intent = old.Local.Effects.Intent
@@ -104,7 +107,8 @@ func AsRepairOf(old, s *skill.Skill) *skill.Skill {
 	return WithStatementOf(old, s)
 }
 
-// judgeStoredEarlier gives a skill that an earlier release learned here what is still known of its teaching.
+// judgeStoredEarlier fills in the record of teaching for a skill that an earlier release learned here, which stored
+// none.
 func judgeStoredEarlier(s *skill.Skill, from Source) {
 	if s.Local.Effects.Taught || from.Bought() {
 		return

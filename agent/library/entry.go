@@ -15,7 +15,8 @@ import (
 type Source struct {
 	// Market is the URL of the market that sold it.
 	Market string `json:"market,omitempty"`
-	// MendedFrom is that URL for a bought skill that was learned again here. It keeps its address guard.
+	// MendedFrom is the seller's market, for a bought skill that broke and was learned again here. The new version
+	// keeps the bought one's address guard.
 	MendedFrom string `json:"mended_from,omitempty"`
 }
 
@@ -28,17 +29,18 @@ func (s Source) Repaired() Source { return Source{MendedFrom: s.GuardedBy()} }
 // Bought reports whether a market sold this very version.
 func (s Source) Bought() bool { return s.Market != "" }
 
-// An Entry skill shares one file with its source, so the two cannot disagree.
+// An Entry is an installed skill. It is stored in one file with its source, so the two cannot disagree.
 type Entry struct {
 	Source Source       `json:"source"`
 	Skill  *skill.Skill `json:"skill"`
 	// Approved says that the user lets this version use their login.
 	Approved bool `json:"approved,omitempty"`
-	// Listing skills needs neither of these.
+	// These are computed on first use, since listing skills needs neither.
 	digest   func() string
 	prepared func() (*replay.Prepared, error)
 }
 
+// NewEntry returns the entry for a skill. It does not install it.
 func NewEntry(s *skill.Skill, from Source) Entry {
 	return Entry{
 		Source: from, Skill: s, digest: sync.OnceValue(s.Digest),
@@ -63,6 +65,7 @@ func (e Entry) WritesWith(inputs map[string]string) bool {
 	return err != nil || prepared.WritesWith(inputs)
 }
 
+// ParseDelivered reads a skill that a market has sent, and fails unless it has the id and site that were listed.
 func ParseDelivered(market api.Client, bought api.Source, id, site string) (Entry, error) {
 	s, err := skill.Parse([]byte(bought.YAML))
 	if err != nil {
@@ -74,14 +77,18 @@ func ParseDelivered(market api.Client, bought api.Source, id, site string) (Entr
 	return NewEntry(s, Source{Market: market.URL}), nil
 }
 
-// MayBeBroken is true of a failure that a change to the site could explain, if nothing was written.
+// MayBeBroken reports whether a run failed in a way that a change to the site could explain, and wrote nothing.
 func MayBeBroken(entry Entry, result replay.Result) bool {
-	changes := []replay.Code{replay.CodeChanged, replay.CodeNotFound, replay.CodeRejected, replay.CodeRedirect, replay.CodeNoMatch}
-	// A site may start to ask its guests for a token.
+	changes := []replay.Code{
+		replay.CodeChanged, replay.CodeNotFound, replay.CodeRejected, replay.CodeRedirect, replay.CodeNoMatch,
+	}
+	// A skill that needs no login can also break by being refused, as when a site starts to require a token of its
+	// guests.
 	if !entry.Skill.NeedsLogin() {
 		changes = append(changes, replay.CodeUnauthorized, replay.CodeForbidden)
 	}
 	return result.Status == replay.Failed && len(result.Effects) == 0 && slices.Contains(changes, result.Code)
 }
 
+// Answered reports whether a run succeeded and found something.
 func Answered(result replay.Result) bool { return result.Status == replay.Succeeded && !result.Empty }

@@ -55,7 +55,8 @@ func (lib *Library) DecideValues(id string, answers sharing.Answers) (*skill.Ski
 	return answered, lib.SaveProvenance(entry, answered)
 }
 
-// SaveProvenance does nothing if another version has been installed meanwhile.
+// SaveProvenance saves what has been settled about a skill's values. It does nothing if another version has been
+// installed meanwhile.
 func (lib *Library) SaveProvenance(entry Entry, settled *skill.Skill) error {
 	if settled == entry.Skill {
 		return nil

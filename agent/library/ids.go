@@ -21,7 +21,7 @@ func (lib *Library) AssignIDs(skills ...*skill.Skill) error {
 	if err != nil {
 		return err
 	}
-	// A file that cannot be read only loses its claim to its id.
+	// If a skill's file cannot be read, the worst that happens is that a task learned again gets a new id.
 	earlier, _ := lib.All()
 	for _, s := range skills {
 		s.ID = sharing.LocalID(s, key)
@@ -37,10 +37,12 @@ func (lib *Library) AssignIDs(skills ...*skill.Skill) error {
 // described the same, though it may read the answer differently. Any other skill gets an id of its own.
 func isRelearned(old Entry, s *skill.Skill) bool {
 	isOwn := !old.Source.Bought() && !old.Skill.Rendered
-	return isOwn && old.Skill.Site == s.Site && words.Fold(old.Skill.Description) == words.Fold(s.Description) && identity.SameRequests(old.Skill, s)
+	sameTask := old.Skill.Site == s.Site && words.Fold(old.Skill.Description) == words.Fold(s.Description)
+	return isOwn && sameTask && identity.SameRequests(old.Skill, s)
 }
 
-// idKey returns the home's random key, with which an id tells local values apart without giving them away.
+// idKey returns the home's random key. It is hashed into ids, so that two skills with different private values get
+// different ids, and nobody can guess those values from an id.
 func (lib *Library) idKey() (key []byte, err error) {
 	path := lib.home.Path("id.key")
 	err = lib.home.Locked("skills", func() error {

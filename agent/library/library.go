@@ -51,7 +51,8 @@ func (lib *Library) Install(s *skill.Skill, from Source) error {
 	})
 }
 
-// ApproveLoginUse does nothing if another version has been installed meanwhile.
+// ApproveLoginUse records that the user lets this version use their login. It does nothing if another version has been
+// installed meanwhile.
 func (lib *Library) ApproveLoginUse(entry Entry) error {
 	return lib.home.Locked("skills", func() error {
 		current, err := lib.Get(entry.Skill.ID)
@@ -89,7 +90,7 @@ func (lib *Library) Forget(id string) error {
 		id = entry.Skill.ID
 	}
 	return lib.home.Locked("skills", func() error {
-		// First, since only the task says where they are.
+		// The recordings go first, since only the task's file says where they are.
 		if err := lib.RemoveRecordings(id); err != nil {
 			return err
 		}
@@ -112,7 +113,8 @@ func (lib *Library) Get(id string) (Entry, error) {
 		return Entry{}, fmt.Errorf("%q: %w", id, ErrNotInstalled)
 	}
 	if err != nil {
-		return Entry{}, advice.With(fmt.Errorf("read %s: %w", lib.skillPath(id), err), advice.Remedy{Kind: advice.ForgetSkill, Skill: id})
+		return Entry{}, advice.With(fmt.Errorf("read %s: %w", lib.skillPath(id), err),
+			advice.Remedy{Kind: advice.ForgetSkill, Skill: id})
 	}
 	return entry, nil
 }
@@ -168,6 +170,7 @@ func (lib *Library) Skills() ([]*skill.Skill, error) {
 	return skills, err
 }
 
+// All returns the installed skills' entries, ordered by id.
 func (lib *Library) All() (entries []Entry, _ error) {
 	ids, err := lib.IDs()
 	for _, id := range ids {
@@ -181,6 +184,7 @@ func (lib *Library) All() (entries []Entry, _ error) {
 	return entries, err
 }
 
+// IDs returns the ids of the installed skills, without reading their files.
 func (lib *Library) IDs() (ids []string, _ error) {
 	files, err := os.ReadDir(lib.home.Path("skills"))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -194,7 +198,8 @@ func (lib *Library) IDs() (ids []string, _ error) {
 	return ids, nil
 }
 
-// WithNearIDs adds to ErrNotInstalled the skills that may have been meant: by a slip, a part of an id, or a name.
+// WithNearIDs adds to ErrNotInstalled the skills that may have been meant: those with a similar id or name, or whose id
+// holds the text. It returns any other error as it is.
 func (lib *Library) WithNearIDs(id string, err error) error {
 	const most, slips, longest = 5, 4, 200
 	if !errors.Is(err, ErrNotInstalled) || id == "" || len(id) > longest {

@@ -20,9 +20,9 @@ import (
 type Task struct {
 	// Start is the first page, which may hold inputs.
 	Start string `json:"start,omitempty"`
-	// Steps begin by going there. A task that cannot safely be done again has none.
+	// Steps begin by opening Start. A task that cannot safely be done again has no steps.
 	Steps []capture.Step `json:"steps,omitempty"`
-	// Answer finds the result, as in a Visit.
+	// Answer finds the result, as "SELECTOR [with TEXT]".
 	Answer string `json:"answer,omitempty"`
 	// Recordings name the folders that the skill was learned from, one for each wording of its intent.
 	Recordings []string `json:"recordings,omitempty"`
@@ -38,6 +38,7 @@ func (lib *Library) Task(id string) (t Task) {
 	return t
 }
 
+// SaveTask stores how a skill's answer was got in the browser.
 func (lib *Library) SaveTask(id string, t Task) error {
 	data, err := json.Marshal(t)
 	if err == nil {
@@ -49,7 +50,7 @@ func (lib *Library) SaveTask(id string, t Task) error {
 	return nil
 }
 
-// Accepts reports whether doing the steps would heed every one of these inputs, and need no other.
+// Accepts reports whether the steps use every one of these inputs, and need no other.
 func (t Task) Accepts(inputs map[string]string) bool {
 	steps := append(slices.Clone(t.Steps), capture.Step{Action: capture.Wait, Selector: "body", Value: t.Answer})
 	for name := range maps.Keys(inputs) {
@@ -60,13 +61,13 @@ func (t Task) Accepts(inputs map[string]string) bool {
 	return len(t.Steps) > 0 && !slices.ContainsFunc(steps, func(s capture.Step) bool { return s.Check(inputs) != nil })
 }
 
-// RemoveRecordings removes those that a skill was learned from.
+// RemoveRecordings removes the recordings that a skill was learned from.
 func (lib *Library) RemoveRecordings(id string) error {
 	return recordings.Remove(lib.home, lib.Task(id).Recordings)
 }
 
-// OpensWrite says why going to one of a task's addresses with these inputs would be a write. It is empty if none would.
-// The browser itself refuses a control whose label asks for one.
+// OpensWrite says why opening one of the task's addresses with these inputs would be a write. It is empty if none would
+// be. Clicks are not judged here: the browser refuses a control whose label names a write.
 func (t Task) OpensWrite(inputs map[string]string) string {
 	for _, step := range append([]capture.Step{{Action: capture.Goto, Value: t.Start}}, t.Steps...) {
 		if step.Action != capture.Goto || step.Value == "" {

@@ -16,17 +16,19 @@ const (
 	keptIntents = 20
 )
 
-// A Usage is what this machine has seen of one skill. Losing it costs only statistics.
+// Usage is what this machine has seen of one skill. Losing it costs only statistics.
 type Usage struct {
-	// Intents are the latest that the skill has served, in any version. They are shown, and prove no fit.
+	// Intents are the latest that the skill has served, in any version. They are only shown, and are not evidence that
+	// it fits.
 	Intents []string `json:"intents,omitempty"`
-	// Inputs are the latest with which a read gave an answer. Checks use them, and they never leave for a market.
+	// Inputs are the latest with which the skill, if it is a read, gave an answer. Checks use them. They are never sent
+	// to a market.
 	Inputs map[string]string `json:"inputs,omitempty"`
 	// CheckedAt is when it last gave an answer, or was checked.
 	CheckedAt time.Time `json:"checked_at,omitzero"`
-	// Published is set once it has gone to the market, which may then be asked about it.
+	// Published is set once the skill has been submitted. Only then may the market be asked about it.
 	Published bool `json:"published,omitempty"`
-	// ListedAs is the id that the market gave it, which is that of its shape or of the skill that it is a version of.
+	// ListedAs is the skill's id at the market: the id of its shape, or of the listing that it is a version of.
 	ListedAs string `json:"listed_as,omitempty"`
 	versionUsage
 }
@@ -36,16 +38,16 @@ type versionUsage struct {
 	Digest    string `json:"digest"`
 	Runs      int    `json:"runs"`
 	Successes int    `json:"successes"`
-	// Via is the way of its latest answer. An empty answer would pass with a wrong request too, so it sets none.
+	// Via is how its latest answer was got. An empty answer does not set it, since a wrong request gives one too.
 	Via string    `json:"via,omitempty"`
 	MS  []float64 `json:"ms,omitempty"`
-	// Broken is why it fails with Inputs, if it does.
+	// Broken is the reason why the skill fails with the usage's Inputs, if it does.
 	Broken string `json:"broken,omitempty"`
 }
 
 func (lib *Library) usagePath(id string) string { return lib.home.Path("usage", id+".json") }
 
-// LatestUsage gives whichever version was used last.
+// LatestUsage returns the usage of whichever version of a skill was used last.
 func (lib *Library) LatestUsage(id string) (u Usage) {
 	if home.ReadJSON(lib.usagePath(id), &u) != nil {
 		return Usage{}
@@ -53,6 +55,7 @@ func (lib *Library) LatestUsage(id string) (u Usage) {
 	return u
 }
 
+// Usage returns what is known of a skill. The figures of any other version are left out.
 func (lib *Library) Usage(entry Entry) Usage {
 	u := lib.LatestUsage(entry.Skill.ID)
 	if u.Digest != entry.Digest() {
@@ -61,8 +64,8 @@ func (lib *Library) Usage(entry Entry) Usage {
 	return u
 }
 
-// ChangeUsage does not wait for the disk, which would take longer than a warm
-// run. It reports no failure, since the caller's result matters more.
+// ChangeUsage saves a change without syncing, since waiting for the disk would take longer than a warm run. It ignores
+// a failure, since the caller's result matters more.
 func (lib *Library) ChangeUsage(entry Entry, change func(*Usage)) {
 	_ = lib.home.Locked("usage", func() error {
 		u := lib.Usage(entry)
@@ -71,8 +74,10 @@ func (lib *Library) ChangeUsage(entry Entry, change func(*Usage)) {
 	})
 }
 
+// NoteUse counts a run that succeeded, or that sent a request and failed.
 func (lib *Library) NoteUse(entry Entry, call replay.Call, result replay.Result) {
-	if result.Status != replay.Succeeded && (result.Timing.Requests == 0 || result.Status == replay.InputRequired) {
+	wasTried := result.Timing.Requests > 0 && result.Status != replay.InputRequired
+	if result.Status != replay.Succeeded && !wasTried {
 		return
 	}
 	lib.ChangeUsage(entry, func(u *Usage) {
@@ -90,13 +95,14 @@ func (lib *Library) NoteUse(entry Entry, call replay.Call, result replay.Result)
 	})
 }
 
-// NoteServed is for a skill that was taught or delivered for an intent, which is as good as choosing it.
+// NoteServed records that a skill was taught or delivered for an intent, which counts as choosing it.
 func (lib *Library) NoteServed(entry Entry, intent string) {
 	lib.NoteIntent(entry, intent)
-	// Without it, the caller is asked once.
+	// If the choice cannot be saved, the caller is merely asked once.
 	_ = lib.Choices().Choose(intent, Choice{Skill: entry.Skill.ID, Host: fit.Host(api.TermsOrigin(entry.Skill))})
 }
 
+// NoteIntent records that a skill has served an intent.
 func (lib *Library) NoteIntent(entry Entry, intent string) {
 	intent = words.Fold(intent)
 	if !slices.Contains(lib.LatestUsage(entry.Skill.ID).Intents, intent) {
@@ -106,6 +112,7 @@ func (lib *Library) NoteIntent(entry Entry, intent string) {
 
 func latest[T any](items []T, most int) []T { return items[max(len(items)-most, 0):] }
 
+// NotePublished records that a skill has gone to the market, and the id that it has there.
 func (lib *Library) NotePublished(entry Entry, submission api.Submission) {
 	lib.ChangeUsage(entry, func(u *Usage) {
 		if u.Published = true; submission.State != api.SubmissionRejected {

@@ -41,7 +41,7 @@ func New(h *home.Home, dialer Dialer) *Gateway {
 	return &Gateway{home: h, dialer: dialer, Timeout: 2 * time.Second}
 }
 
-// A Live is a client of a market that has just answered.
+// Live is a client of a market that has just answered.
 type Live struct {
 	api.Client
 	// Prices are the fees that it has just quoted.
@@ -50,7 +50,8 @@ type Live struct {
 
 var errMarketDown = errors.New("the market did not answer, and is left alone for 15 minutes")
 
-// At first asks a free question, so that a market that is down costs one short timeout.
+// At calls use with a client of the market at url. It first asks for the market's fees, which is free, so that a market
+// that is down costs one short timeout.
 func (g *Gateway) At(ctx context.Context, url string, use func(Live) error) error {
 	if g.IsDown(url) {
 		return errMarketDown
@@ -81,6 +82,7 @@ func (g *Gateway) AtDefault(ctx context.Context, use func(api.Client) error) err
 	return g.At(ctx, g.URL, func(v Live) error { return use(v.Client) })
 }
 
+// Advice returns the next step for an error at a market.
 func Advice(err error) advice.Text {
 	if errors.Is(err, wallet.ErrOverCap) {
 		return advice.Of(advice.ChangeCaps)
@@ -92,7 +94,8 @@ func (g *Gateway) downPath(market string) string {
 	return g.home.Path("terms", home.FileName(strings.TrimRight(market, "/"))+".down")
 }
 
-// NoteDown notes that a market, or DNS about an origin, did not answer, unless it was the caller that gave up.
+// NoteDown records that a market did not answer, or that DNS did not answer for an origin. It does nothing if ctx is
+// done, since the caller then gave up first.
 func (g *Gateway) NoteDown(ctx context.Context, market string) {
 	if ctx.Err() == nil {
 		_ = home.WritePrivate(g.downPath(market), []byte(g.home.Now().Format(time.RFC3339Nano)))
@@ -102,6 +105,7 @@ func (g *Gateway) NoteDown(ctx context.Context, market string) {
 // NoteUp records that a market has answered.
 func (g *Gateway) NoteUp(market string) { _ = os.Remove(g.downPath(market)) }
 
+// IsDown reports whether a market, or DNS about an origin, has failed to answer within the last DownFor.
 func (g *Gateway) IsDown(market string) bool {
 	text, _ := os.ReadFile(g.downPath(market))
 	since, err := time.Parse(time.RFC3339Nano, string(text))

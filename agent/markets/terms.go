@@ -21,11 +21,11 @@ import (
 
 const (
 	TermsLifetime = 12 * time.Hour
-	// marketRest is how long a market that did not answer is left alone.
+	// DownFor is how long a market that did not answer is left alone.
 	DownFor = 15 * time.Minute
 )
 
-// Terms is what a market last said of an origin. The zero value asks nothing.
+// Terms is what a market last said of an origin. The zero value has no fee.
 type Terms struct {
 	api.SiteTerms
 	At time.Time `json:"at"`
@@ -50,7 +50,8 @@ func (g *Gateway) Terms(ctx context.Context, market, origin string, lifetime tim
 	if g.home.Within(known.At, lifetime) || g.IsDown(origin) {
 		return known
 	}
-	// A private origin has no terms. Once one has had terms, no answer from DNS may wipe them out.
+	// A private origin has no terms, so the market is not asked. That test is skipped for an origin that has had terms,
+	// so that a changed DNS answer cannot wipe out its fee.
 	if known.Origin == "" {
 		asking, cancel := context.WithTimeout(ctx, g.Timeout)
 		defer cancel()
@@ -66,7 +67,8 @@ func (g *Gateway) Terms(ctx context.Context, market, origin string, lifetime tim
 		}
 	}
 	list, fetched := g.termsList(ctx, market, lifetime)
-	if list.Tag == "" || !fetched && list.At.Before(known.At) {
+	listIsOlder := !fetched && list.At.Before(known.At)
+	if list.Tag == "" || listIsOlder {
 		return known
 	}
 	terms := Terms{SiteTerms: list.Of(origin), At: list.At, Fetched: fetched}
@@ -94,7 +96,8 @@ func (g *Gateway) termsList(ctx context.Context, market string, lifetime time.Du
 
 var publicAddresses = ssrf.New(ssrf.WithAnyPort())
 
-// MayName reports whether a market may hear of origin, as in a fee's payment: it is public, or both are on this machine.
+// MayName reports whether a market may be told of an origin, as a fee's payment does. It may if the origin is public,
+// or if both are on this machine.
 func MayName(ctx context.Context, market, origin string) (bool, error) {
 	if netguard.IsLoopbackURL(origin) {
 		return netguard.IsLoopbackURL(market), nil
@@ -105,7 +108,9 @@ func MayName(ctx context.Context, market, origin string) (bool, error) {
 	}
 	host := strings.TrimSuffix(u.Hostname(), ".")
 	_, notAddress := netip.ParseAddr(host)
-	if _, delegated := publicsuffix.PublicSuffix(host[strings.LastIndex(host, ".")+1:]); notAddress != nil && (!delegated || !strings.Contains(host, ".")) {
+	_, delegated := publicsuffix.PublicSuffix(host[strings.LastIndex(host, ".")+1:])
+	isPublicName := delegated && strings.Contains(host, ".")
+	if notAddress != nil && !isPublicName {
 		return false, nil
 	}
 	// A name under a public domain may still be an intranet's.

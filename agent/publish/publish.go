@@ -51,7 +51,8 @@ func (p *Publisher) Publish(ctx context.Context, market api.Client, id string, t
 		return api.Submission{}, err
 	}
 	shape := sharing.ShapeOf(s)
-	// A repair has other requests than its listing, and so would derive another id.
+	// A repaired skill has other requests than its listing, and so another derived id. It is submitted as a new version
+	// of that listing.
 	if listed := p.library.ListedID(entry); terms.Replaces == "" && listed != "" && listed != shape.ID() {
 		if l, err := market.Listing(ctx, listed); err == nil && l.Health.State != api.SkillWithdrawn {
 			terms.Replaces = listed

@@ -17,10 +17,10 @@ import (
 	"github.com/wayfare-market/wayfare/skill/sharing"
 )
 
-// lookTimeout bounds the look at a site. What it has not settled by then is asked.
+// lookTimeout bounds the look at a site. The person is asked about any value that is still unsettled by then.
 const lookTimeout = 15 * time.Second
 
-// A UnsettledError means that nothing was sent, because only the person can say whether some values may leave.
+// An UnsettledError means that nothing was sent, because only the person can say whether some values may leave.
 type UnsettledError struct{ Values []sharing.Value }
 
 func (e *UnsettledError) Error() string {
@@ -46,7 +46,7 @@ func (p *Publisher) Settle(ctx context.Context, id string, probe map[string]stri
 	}
 	limited, cancel := context.WithTimeout(ctx, lookTimeout)
 	defer cancel()
-	// What an intranet shows its guests is not public.
+	// The look reaches only public addresses, since what an intranet shows its guests is still private.
 	public := guard.For(p.markets.URL)
 	s = settleFields(limited, replay.Runner{Transport: public}, look.AsGuest(limited, public, s), probe)
 	if err := ctx.Err(); err != nil {
@@ -55,12 +55,15 @@ func (p *Publisher) Settle(ctx context.Context, id string, probe map[string]stri
 	return s, p.library.SaveProvenance(entry, s)
 }
 
-// settleFields runs the shape as a guest, as the market would, to see which fields anybody is answered with.
+// settleFields runs the shape as a guest, as the market would. A field name that is in a guest's answer is public.
 func settleFields(ctx context.Context, runner replay.Runner, s *skill.Skill, probe map[string]string) *skill.Skill {
 	shape := sharing.ShapeOf(s)
 	public := shape.Skill()
 	hasFields := slices.ContainsFunc(sharing.Unsettled(s), func(v sharing.Value) bool { return v.Place == skill.InField })
-	if !hasFields || shape.Complete() != nil || effects.MayWrite(public) || public.NeedsLogin() {
+	if !hasFields || shape.Complete() != nil {
+		return s
+	}
+	if guestCanRead := !effects.MayWrite(public) && !public.NeedsLogin(); !guestCanRead {
 		return s
 	}
 	var answer any

@@ -45,7 +45,8 @@ func (p *Publisher) Share(ctx context.Context, id string, o Offer) advice.Text {
 	defer cancel()
 	settings, unreadable := p.home.Settings()
 	entry, err := p.library.Get(id)
-	if err != nil || unreadable != nil || !settings.Share || p.markets.URL == "" || !p.mayShare(ctx, entry) {
+	optedIn := unreadable == nil && settings.Share && p.markets.URL != ""
+	if err != nil || !optedIn || !p.mayShare(ctx, entry) {
 		return advice.Text{}
 	}
 	var submission api.Submission
@@ -71,7 +72,9 @@ func (p *Publisher) Share(ctx context.Context, id string, o Offer) advice.Text {
 
 func (p *Publisher) mayShare(ctx context.Context, entry library.Entry) bool {
 	s := entry.Skill
-	if entry.Source.Bought() || s.Rendered || effects.MayWrite(s) || s.NeedsLogin() || s.State() == skill.Observed {
+	guestRead := !effects.MayWrite(s) && !s.NeedsLogin()
+	worksOverHTTP := !s.Rendered && s.State() != skill.Observed
+	if entry.Source.Bought() || !guestRead || !worksOverHTTP {
 		return false
 	}
 	return !slices.ContainsFunc(s.Origins(), func(origin string) bool {
@@ -80,10 +83,13 @@ func (p *Publisher) mayShare(ctx context.Context, entry library.Entry) bool {
 	})
 }
 
-// publicRequest holds none of the user's words or values. It fails for a skill that withholds any value
-// of its requests, since only a person can say what should become of that.
-func (p *Publisher) publicRequest(ctx context.Context, id string, settings home.Settings, o Offer) (_ sharing.Shape, request api.PublishRequest, err error) {
-	private := slices.DeleteFunc(slices.Collect(maps.Values(o.Avoid)), func(value string) bool { return strings.TrimSpace(value) == "" })
+// publicRequest builds a submission that holds none of the user's words or values. It fails for a skill that withholds
+// any value of its requests, since only the person can decide about that value.
+func (p *Publisher) publicRequest(
+	ctx context.Context, id string, settings home.Settings, o Offer,
+) (_ sharing.Shape, request api.PublishRequest, err error) {
+	private := slices.DeleteFunc(slices.Collect(maps.Values(o.Avoid)),
+		func(value string) bool { return strings.TrimSpace(value) == "" })
 	holdsPrivate := func(text string) bool {
 		return slices.ContainsFunc(private, func(value string) bool { return words.Holds(words.Fold(text), words.Fold(value)) })
 	}
@@ -91,7 +97,9 @@ func (p *Publisher) publicRequest(ctx context.Context, id string, settings home.
 	if err != nil {
 		return sharing.Shape{}, request, err
 	}
-	withheld := slices.DeleteFunc(sharing.Values(own), func(v sharing.Value) bool { return v.Standing == skill.Shareable || v.Place == skill.InField })
+	withheld := slices.DeleteFunc(sharing.Values(own), func(v sharing.Value) bool {
+		return v.Standing == skill.Shareable || v.Place == skill.InField
+	})
 	if len(withheld) > 0 {
 		return sharing.Shape{}, request, &UnsettledError{withheld}
 	}
@@ -115,11 +123,12 @@ func (p *Publisher) publicStart(s *skill.Skill) string {
 	return page
 }
 
-// neutralDescription is made of the site's own names.
+// neutralDescription describes a skill using only names that the site chose: its fields, its parameters and its host.
 func neutralDescription(s *skill.Skill) string {
 	var fields, inputs []string
 	for _, field := range s.Outcome.Fields {
-		if name := strings.Join(words.Of(path.Base(field.Path)), " "); name != "" && !slices.Contains(fields, name) && len(fields) < 8 {
+		if name := strings.Join(words.Of(path.Base(field.Path)), " "); name != "" && !slices.Contains(fields, name) &&
+			len(fields) < 8 {
 			fields = append(fields, name)
 		}
 	}
@@ -133,9 +142,11 @@ func neutralDescription(s *skill.Skill) string {
 	return text
 }
 
-// neutralProbe tries common words, and then what the site shows a guest who asked for those.
-// It sends them only if the site's top page, or the start page, offers a guest the request as a search.
-func (p *Publisher) neutralProbe(ctx context.Context, s *skill.Skill, start string, settings home.Settings, isPrivate func(string) bool) (map[string]string, error) {
+// neutralProbe finds a public input that has an answer. It tries common words, and then values from the site's answer
+// to the first. It sends them only if the site's top page, or the start page, offers a guest this request as a search.
+func (p *Publisher) neutralProbe(
+	ctx context.Context, s *skill.Skill, start string, settings home.Settings, isPrivate func(string) bool,
+) (map[string]string, error) {
 	prober := verify.Prober{Runner: replay.Runner{Transport: guard.For(p.markets.URL)}}
 	session, required := prober.NewSession(), library.MissingInputs(s.Inputs, nil)
 	if len(required) == 0 {
@@ -149,7 +160,8 @@ func (p *Publisher) neutralProbe(ctx context.Context, s *skill.Skill, start stri
 		for _, in := range required {
 			probe[in.Name] = values[0]
 		}
-		if isPrivate(values[0]) || slices.ContainsFunc(required, func(in skill.Input) bool { return in.Check(values[0]) != nil }) {
+		if isPrivate(values[0]) || slices.ContainsFunc(required,
+			func(in skill.Input) bool { return in.Check(values[0]) != nil }) {
 			continue
 		}
 		if err := p.pacer.Wait(ctx, s, settings); err != nil {

@@ -49,8 +49,8 @@ const (
 
 var errTooMuchOwed = errors.New("too much is owed for earlier runs")
 
-// An OwedFee is the fee of a successful run that is not known to be paid. It
-// is a file from before its first payment is tried, and the market takes it once.
+// An OwedFee is the fee of a successful run that is not known to be paid. It is saved as a file before its first
+// payment is tried, and the market accepts each run's fee only once.
 type OwedFee struct {
 	api.SiteFeeRequest
 	Market string    `json:"market"`
@@ -68,10 +68,10 @@ func (f OwedFee) request() api.SiteFeeRequest {
 	return request
 }
 
-// OwedFees is a list of them, oldest first.
+// OwedFees is a list of owed fees, oldest first.
 type OwedFees []OwedFee
 
-// Total is their sum.
+// Total returns the sum of the fees.
 func (fees OwedFees) Total() (total usdc.Amount) {
 	for _, fee := range fees {
 		total += fee.Fee
@@ -127,7 +127,7 @@ func (f *Fees) payOwed(ctx context.Context, skip func(market string) bool, timeo
 			continue
 		}
 		err := f.holdingFee(fee.Run, func() error {
-			// Its last holder may have paid it.
+			// Another process may have paid the fee just before this one got the lock.
 			if _, err := os.Stat(f.feePath(fee.Run + ".json")); errors.Is(err, fs.ErrNotExist) {
 				return nil
 			}
@@ -146,7 +146,8 @@ func (f *Fees) payOwed(ctx context.Context, skip func(market string) bool, timeo
 	return total, errors.Join(failures...)
 }
 
-// holdingFee calls pay unless somebody else holds the fee. The lock is the system's, so it ends with its process.
+// holdingFee calls pay while it holds the fee's lock, and does nothing if another run holds it. The lock is the
+// operating system's, so a process that dies releases it.
 func (f *Fees) holdingFee(run string, pay func() error) error {
 	if err := os.MkdirAll(f.feePath(""), 0o700); err != nil {
 		return err
@@ -156,14 +157,15 @@ func (f *Fees) holdingFee(run string, pay func() error) error {
 		return err
 	}
 	err := errors.Join(pay(), lock.Unlock())
-	// While the fee is owed, a new file in its place would let two hold it.
+	// The lock file is removed only once the fee is paid. Otherwise two processes could each lock a different file of
+	// this name, and both pay.
 	if _, gone := os.Stat(f.feePath(run + ".json")); errors.Is(gone, fs.ErrNotExist) {
 		_ = os.Remove(lock.Path())
 	}
 	return err
 }
 
-// payFee forgets a fee once the market has taken it, or has said that it never will.
+// payFee pays one fee, and deletes its file once the market has accepted it or has said that it is not owed.
 func (f *Fees) payFee(ctx context.Context, fee OwedFee, timeout time.Duration) (usdc.Amount, error) {
 	market, err := f.purse.Client(ctx, fee.Market)
 	if err != nil {
@@ -182,7 +184,7 @@ func (f *Fees) payFee(ctx context.Context, fee OwedFee, timeout time.Duration) (
 	}
 	f.markets.NoteUp(fee.Market)
 	if paid.Amount != fee.Fee {
-		// The terms that asked for it are out of date.
+		// The market took another amount than the stored terms named, so those are out of date and are fetched again.
 		f.markets.Terms(ctx, fee.Market, fee.Origin, 0)
 	}
 	return paid.Amount, os.Remove(f.feePath(fee.Run + ".json"))
@@ -219,8 +221,8 @@ type feeAlias struct {
 	Origin string `json:"origin"`
 }
 
-// aliasFor says no more of an own skill's run than its payment needs: the claim that
-// is paid, and the skill's id only if the owner has set a fee for that id.
+// aliasFor tells the market only what it needs to take the fee of the user's own skill: the claim that is paid, and the
+// skill's id only if the owner has set a fee for that id.
 func aliasFor(terms api.SiteTerms, skillID string) *feeAlias {
 	alias := &feeAlias{Skill: ownSkillAlias, Origin: terms.Origin}
 	if _, priced := terms.SkillFees[skillID]; priced {

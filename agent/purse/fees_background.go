@@ -9,11 +9,12 @@ import (
 
 const payEvery = 5 * time.Minute
 
-// A backgroundPayer pays fees in the runs' stead, while it is running.
+// A backgroundPayer pays fees while a server is running, so that no run waits for a payment.
 type backgroundPayer struct {
 	wake    chan struct{}
 	running atomic.Bool
-	// stuck is set if funds or caps stopped its last round. Runs then pay first, or do not start.
+	// stuck is set if the last round failed for lack of funds or on a cap. A run must then pay what is owed before it
+	// starts.
 	stuck atomic.Pointer[error]
 }
 
@@ -24,7 +25,8 @@ func (c *backgroundPayer) nudge() {
 	}
 }
 
-// PayInBackground lets a run only record its fee, until stop is called. What is unpaid then stays owed.
+// PayInBackground pays fees in a goroutine until stop is called. Meanwhile a run only records its fee. Whatever is
+// unpaid at the end stays owed.
 func (f *Fees) PayInBackground(ctx context.Context, report func(error)) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	f.background.running.Store(true)

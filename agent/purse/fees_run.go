@@ -29,7 +29,9 @@ const (
 
 // RunOnTerms runs a skill on the terms of its site's owner (f.vault5.3). It pays the
 // site's own 402s or, if there are none, the listed fee after a success.
-func (f *Fees) RunOnTerms(ctx context.Context, runner replay.Runner, entry library.Entry, prepared *replay.Prepared, call replay.Call, signed *Bills) replay.Result {
+func (f *Fees) RunOnTerms(
+	ctx context.Context, runner replay.Runner, entry library.Entry, prepared *replay.Prepared, call replay.Call, signed *Bills,
+) replay.Result {
 	market, origin := cmp.Or(entry.Source.Market, f.markets.URL), api.TermsOrigin(entry.Skill)
 	terms := f.markets.Terms(ctx, market, origin, markets.TermsLifetime)
 	if terms.Delisted && entry.Source.Bought() {
@@ -57,7 +59,10 @@ func (f *Fees) RunOnTerms(ctx context.Context, runner replay.Runner, entry libra
 	result := runner.RunPrepared(ctx, prepared, call)
 	switch {
 	case payer.listedFee > 0 && result.Status == replay.Succeeded:
-		owed := OwedFee{SiteFeeRequest: api.SiteFeeRequest{Skill: entry.Skill.ID, Origin: origin, Payee: terms.Wallet, Fee: fee}, Market: market}
+		owed := OwedFee{
+			SiteFeeRequest: api.SiteFeeRequest{Skill: entry.Skill.ID, Origin: origin, Payee: terms.Wallet, Fee: fee},
+			Market:         market,
+		}
 		if !entry.Source.Bought() {
 			owed.Alias = aliasFor(terms.SiteTerms, entry.Skill.ID)
 		}
@@ -66,7 +71,8 @@ func (f *Fees) RunOnTerms(ctx context.Context, runner replay.Runner, entry libra
 			result.SiteFee.Note = fmt.Sprintf("The site's fee of %s is not paid yet: %v.", fee, err)
 		}
 	case fee == 0 && terms.Fetched && !f.background.running.Load():
-		// A debt must not wait for a run of the skill that made it. What fails here stays owed.
+		// Fees that are still owed are paid now, since the skill that owes them may never run again. What fails here
+		// stays owed.
 		_, _ = f.payOwed(ctx, f.markets.IsDown, f.Timeout)
 	}
 	result.SiteFee.Paid += payer.paid
@@ -76,7 +82,8 @@ func (f *Fees) RunOnTerms(ctx context.Context, runner replay.Runner, entry libra
 	return result
 }
 
-// affordFee says why a run that would owe fee must not start.
+// affordFee returns an error if a run that would owe this fee must not start. It first tries to pay what is already
+// owed.
 func (f *Fees) affordFee(ctx context.Context, market string, fee usdc.Amount) error {
 	client, err := f.purse.Client(ctx, market)
 	if err != nil {
@@ -87,15 +94,17 @@ func (f *Fees) affordFee(ctx context.Context, market string, fee usdc.Amount) er
 	if err != nil {
 		return err
 	}
-	leftToCollector := f.background.running.Load() && f.background.stuck.Load() == nil && owed.Total()+fee <= maxOwed
-	if len(owed) > 0 && !leftToCollector {
+	paidInBackground := f.background.running.Load() && f.background.stuck.Load() == nil
+	leftToBackground := paidInBackground && owed.Total()+fee <= maxOwed
+	if len(owed) > 0 && !leftToBackground {
 		if _, err := f.payOwed(ctx, f.markets.IsDown, f.Timeout); cannotAfford(err) {
 			return err
 		}
 		if owed, err = f.Owed(); err != nil {
 			return err
 		}
-		// The collector may have held the fee just now, only to fail at it again.
+		// The background payer may have held the fee's lock just now, so that payOwed skipped it, and then failed to
+		// pay it.
 		if stuck := f.background.stuck.Load(); stuck != nil && len(owed) > 0 {
 			return *stuck
 		}

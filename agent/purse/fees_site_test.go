@@ -113,8 +113,10 @@ func (s *ownedSite) enforce(payee *testmarket.Buyer, fee usdc.Amount) *siteproxy
 	ctx := s.t.Context()
 	require.NoError(s.t, s.Cluster.Fund(ctx, payee.Address, 0))
 	proxy, err := siteproxy.Open(ctx, siteproxy.Config{
-		Upstream: s.serve(s), PublicURL: s.origin, Dir: s.t.TempDir(), PayTo: payee.Address, Fee: fee, Rules: siteproxy.Rules{Agents: true},
-		Chain: s.Chain, Facilitator: s.Facilitator, Now: s.agent.Home.Now, Logger: slog.New(slog.NewTextHandler(s.t.Output(), nil)),
+		Upstream: s.serve(s), PublicURL: s.origin, Dir: s.t.TempDir(), PayTo: payee.Address, Fee: fee,
+		Rules: siteproxy.Rules{Agents: true},
+		Chain: s.Chain, Facilitator: s.Facilitator, Now: s.agent.Home.Now,
+		Logger: slog.New(slog.NewTextHandler(s.t.Output(), nil)),
 	})
 	require.NoError(s.t, err)
 	s.t.Cleanup(func() { require.NoError(s.t, proxy.Close(context.WithoutCancel(ctx))) })
@@ -123,7 +125,9 @@ func (s *ownedSite) enforce(payee *testmarket.Buyer, fee usdc.Amount) *siteproxy
 }
 
 // interceptMarket hands each of the market's requests to intercept, with the market itself.
-func (s *ownedSite) interceptMarket(intercept func(w http.ResponseWriter, r *http.Request, market http.Handler)) (restore func()) {
+func (s *ownedSite) interceptMarket(
+	intercept func(w http.ResponseWriter, r *http.Request, market http.Handler),
+) (restore func()) {
 	market := server.New(s.Market.Market)
 	s.Handle(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { intercept(w, r, market) }))
 	return func() { s.Handle(market) }

@@ -53,7 +53,9 @@ func stockSite(t *testing.T) (*ownedSite, *moodyFacilitator, http.Handler) {
 	s := newOwnedSite(t, usdc.Dollar)
 	require.NoError(t, s.Cluster.Fund(t.Context(), s.owner.Address, 0))
 	facilitator, network := &moodyFacilitator{FacilitatorClient: s.Facilitator}, x402.Network(solana.Devnet.ID)
-	price := x402http.PaymentOptions{{Scheme: "exact", Network: network, PayTo: s.owner.Address.String(), Price: siteFee.String()}}
+	price := x402http.PaymentOptions{
+		{Scheme: "exact", Network: network, PayTo: s.owner.Address.String(), Price: siteFee.String()},
+	}
 	site := nethttp.X402Payment(nethttp.Config{
 		Routes: x402http.RoutesConfig{"*": {Accepts: price}}, Facilitator: facilitator,
 		Schemes: []nethttp.SchemeConfig{{Network: network, Server: exact.NewExactSvmScheme()}},

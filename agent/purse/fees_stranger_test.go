@@ -19,7 +19,10 @@ const strangersFee = usdc.Amount(500)
 func (s *ownedSite) behindStranger() *ownedSite {
 	other := &ownedSite{Market: s.Market, t: s.t, agent: s.agent, owner: s.Buyer(0)}
 	other.status.Store(http.StatusOK)
-	other.origin = s.serve(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { (*other.front.Load()).ServeHTTP(w, r) }))
+	other.origin = s.serve(http.HandlerFunc(func(w http.ResponseWriter,
+		r *http.Request) {
+		(*other.front.Load()).ServeHTTP(w, r)
+	}))
 	other.enforce(other.owner, strangersFee)
 	require.NoError(s.t, s.agent.Purse.AllowOrigin(other.origin, strangersFee))
 
@@ -51,7 +54,8 @@ func TestPayingAnotherOwners402DoesNotSettleTheSitesFee(t *testing.T) {
 	result := s.run("hours")
 	require.Equal(t, replay.Succeeded, result.Status, result.Reason)
 	require.Equal(t, strangersFee, s.OnChain(other.owner.Address))
-	require.Equal(t, siteFee, s.InBook(accounts.Earnings.Of(s.owner.Address)), "the site's owner is paid too; the run reports %+v", result.SiteFee)
+	require.Equal(t, siteFee, s.InBook(accounts.Earnings.Of(s.owner.Address)),
+		"the site's owner is paid too; the run reports %+v", result.SiteFee)
 	require.Equal(t, strangersFee+siteFee, result.SiteFee.Paid, "the run reports both")
 }
 

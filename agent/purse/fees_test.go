@@ -139,10 +139,16 @@ func TestDebtToAMarketThatIsDownIsBounded(t *testing.T) {
 func TestAFeeThatTheMarketRefusesHoldsUpNoOther(t *testing.T) {
 	t.Parallel()
 	s := newOwnedSite(t, usdc.Dollar)
-	_, err := s.agent.Fees.Owe(t.Context(), purse.OwedFee{Market: s.URL, SiteFeeRequest: api.SiteFeeRequest{Skill: "hours", Origin: s.origin, Payee: "nobody", Fee: 1}})
+	_, err := s.agent.Fees.Owe(t.Context(), purse.OwedFee{
+		Market: s.URL, SiteFeeRequest: api.SiteFeeRequest{Skill: "hours", Origin: s.origin, Payee: "nobody", Fee: 1},
+	})
 	require.Error(t, err)
 	_, restore := s.breakMarket()
-	_, err = s.agent.Fees.Owe(t.Context(), purse.OwedFee{Market: s.URL, SiteFeeRequest: api.SiteFeeRequest{Skill: "hours", Origin: s.origin, Payee: s.owner.Address.String(), Fee: siteFee}})
+	_, err = s.agent.Fees.Owe(t.Context(), purse.OwedFee{
+		Market: s.URL, SiteFeeRequest: api.SiteFeeRequest{
+			Skill: "hours", Origin: s.origin, Payee: s.owner.Address.String(), Fee: siteFee,
+		},
+	})
 	require.Error(t, err)
 	restore()
 	paid, err := s.agent.Fees.PayOwed(t.Context())

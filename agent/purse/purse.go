@@ -49,8 +49,10 @@ func (p *Purse) path(name string) string { return p.home.Path("wallet", name) }
 
 // Settings returns the saved settings, or the defaults.
 func (p *Purse) Settings() (Settings, error) {
-	settings := Settings{Network: solana.Mainnet.Name, Caps: wallet.Caps{PerCall: usdc.Dollar, Daily: 5 * usdc.Dollar}, AutoTopUp: 10 * usdc.Cent}
-	// A misspelt cap must not pass for its default.
+	settings := Settings{
+		Network: solana.Mainnet.Name, Caps: wallet.Caps{PerCall: usdc.Dollar, Daily: 5 * usdc.Dollar}, AutoTopUp: 10 * usdc.Cent,
+	}
+	// Unknown keys are refused. Otherwise a misspelt cap would silently leave the default in force.
 	err := home.ReadJSON(p.path("settings.json"), &settings, jsonv2.RejectUnknownMembers(true))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return Settings{}, fmt.Errorf("read %s: %w", p.path("settings.json"), err)
@@ -97,7 +99,8 @@ func (p *Purse) SaveKey(key solana.Key) error {
 		case errors.Is(err, ErrNoWallet):
 			return home.WritePrivate(p.path("key.json"), solana.FormatKey(key))
 		case err == nil && old.Address() != key.Address():
-			return fmt.Errorf("this home already has wallet %s: use another WAYFARE_HOME, or move %s somewhere safe first", old.Address(), p.path("key.json"))
+			return fmt.Errorf("this home already has wallet %s: use another WAYFARE_HOME, "+
+				"or move %s somewhere safe first", old.Address(), p.path("key.json"))
 		default:
 			return err
 		}
@@ -142,7 +145,9 @@ func (p *Purse) Client(ctx context.Context, url string) (api.Client, error) {
 	if err != nil {
 		return api.Client{}, fmt.Errorf("wallet %s: %w", key.Address(), err)
 	}
-	w, err := wallet.Open(ctx, wallet.Config{Dir: p.path(""), Signer: wallet.Key(key), Network: wallet.Solana(chain), Caps: settings.Caps})
+	w, err := wallet.Open(ctx, wallet.Config{
+		Dir: p.path(""), Signer: wallet.Key(key), Network: wallet.Solana(chain), Caps: settings.Caps,
+	})
 	return api.Client{URL: url, Wallet: w, AutoTopUp: settings.AutoTopUp}, err
 }
 

@@ -15,10 +15,11 @@ import (
 	"github.com/wayfare-market/wayfare/x402/wire"
 )
 
-// Bills are the 402s that one call has signed payments for. All its tries share them, so that a retry does not get the cap anew.
+// Bills is the total of the 402 payments that one call has signed. All the call's tries share it, so that a retry does
+// not start again with the whole cap.
 type Bills struct {
 	total usdc.Amount
-	// settled are the origins whose listed fee one of them has taken the place of.
+	// settled are the origins that have charged by 402, and so are not owed their listed fee as well.
 	settled []string
 }
 
@@ -30,7 +31,8 @@ type sitePayer struct {
 	pages  int
 	// listedFee is what a success owes through the market. It is 0 once the site has charged for itself.
 	listedFee usdc.Amount
-	// payments counts refused ones too, since a site can refuse one and still send it to the chain.
+	// payments also counts those that the site refused, since a site can refuse a payment and still send it to the
+	// chain.
 	payments int
 	paid     usdc.Amount
 	signed   *Bills
@@ -39,7 +41,7 @@ type sitePayer struct {
 // maxPayments leaves each request room for one redirect, or for a second try on a new session.
 func (p *sitePayer) maxPayments() int { return 2 * (len(p.skill.Requests()) + max(p.pages, 1) - 1) }
 
-// A unpaidError is a refusal to pay that knows its own next step.
+// An unpaidError is a refusal to pay, with the next step for the caller.
 type unpaidError replay.Unpaid
 
 func (e *unpaidError) Error() string { return e.Reason }
@@ -47,7 +49,10 @@ func (e *unpaidError) Error() string { return e.Reason }
 func (p *sitePayer) Pay(ctx context.Context, bill replay.Bill) *replay.Unpaid {
 	origin, err := skill.OriginOf(bill.Request.URL)
 	if err != nil || bill.Header.Get(wire.TermsHeader) == "" {
-		return &replay.Unpaid{Reason: origin + " answered 402 with no x402 terms", Next: advice.Plain("Open the site in a browser: it asks for a payment that Wayfare cannot make.")}
+		return &replay.Unpaid{
+			Reason: origin + " answered 402 with no x402 terms",
+			Next:   advice.Plain("Open the site in a browser: it asks for a payment that Wayfare cannot make."),
+		}
 	}
 	err = p.pay(ctx, origin, bill)
 	if err == nil {
@@ -72,7 +77,7 @@ func (p *sitePayer) owes(ctx context.Context, owner string) bool {
 }
 
 func (p *sitePayer) pay(ctx context.Context, origin string, bill replay.Bill) error {
-	// Only a 402 of whoever is owed the listed fee takes its place.
+	// A 402 replaces the listed fee only if it pays the wallet that is owed that fee. Another site's 402 does not.
 	own := api.TermsOrigin(p.skill)
 	settles := origin == own || p.owes(ctx, p.ownerOf(ctx, origin))
 	if settles {
@@ -88,9 +93,12 @@ func (p *sitePayer) pay(ctx context.Context, origin string, bill replay.Bill) er
 		Fresh: !bill.Writes, Task: bill.Task,
 		Approve: func(payee string, price usdc.Amount) error {
 			if payee == client.Wallet.Address() {
-				return &unpaidError{Reason: origin + " asks this wallet to pay itself", Next: advice.Plain("Try your own site from another WAYFARE_HOME, with a wallet of its own.")}
+				return &unpaidError{
+					Reason: origin + " asks this wallet to pay itself",
+					Next:   advice.Plain("Try your own site from another WAYFARE_HOME, with a wallet of its own."),
+				}
 			}
-			// The origin's terms may be older than its owner's claim.
+			// The stored terms may predate the owner's claim of this origin, so the payee itself is compared too.
 			if p.owes(ctx, payee) {
 				p.listedFee, settles = 0, true
 			}
@@ -134,7 +142,8 @@ func (p *sitePayer) approve(ctx context.Context, origin, payee string, price usd
 	if err != nil || price <= allowed[origin] {
 		return err
 	}
-	// A proxy cannot tell which skill is calling, so it may ask the site's fee of any.
+	// A site's proxy cannot tell which skill is calling, so it may ask the site-wide fee even of a skill that has a
+	// lower one.
 	listed := func(t markets.Terms) bool {
 		return t.Wallet != "" && t.Wallet == payee && price <= max(t.Fee, t.FeeOf(p.skill.ID))
 	}

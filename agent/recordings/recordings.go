@@ -23,7 +23,8 @@ import (
 	"github.com/wayfare-market/wayfare/skill"
 )
 
-// keptRecordings is how many are kept of one task. They hold credentials, so no more stay than learning can use.
+// keptRecordings is how many recordings are kept of one task. They hold credentials, so no more are kept than learning
+// can use.
 const keptRecordings = 3
 
 // recordingExtension is that of a recording, which is JSON encrypted with the vault's key.
@@ -120,7 +121,7 @@ func (st *Store) Keep(site, intent string, latest learn.Recording) (path string,
 	return path, append(alike, latest), nil
 }
 
-// RemoveSite removes those in which any of an origin's site was called, since they hold its logins.
+// RemoveSite removes every recording that called the origin's site, since it may hold that site's logins.
 func (st *Store) RemoveSite(origin string) error {
 	site, err := skill.SiteOf(origin)
 	if err != nil {

@@ -26,7 +26,7 @@ func (st *Store) EncryptPlain() error {
 		for _, name := range names {
 			path := filepath.Join(root, name)
 			plain, err := os.ReadFile(path)
-			// A damaged file could not be learned from, and may still hold a password, so it only goes.
+			// A damaged file is useless for learning, and may still hold a password, so it is deleted without a copy.
 			if err == nil && json.Valid(plain) {
 				err = writeSealed(strings.TrimSuffix(path, ".json")+recordingExtension, json.RawMessage(plain), key)
 			}

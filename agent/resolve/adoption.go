@@ -11,15 +11,16 @@ import (
 	"github.com/wayfare-market/wayfare/pricing"
 )
 
-// An Adoption is the adoption condition (§4.2) for one intent: its terms, and which way it went.
-// The market is used only while its fees stay under the cost of doing without.
+// An Adoption records whether the market is worth using for one intent, with the figures behind that decision (the
+// paper's adoption condition, §4.2). The market is used only while its fees stay under the cost of doing the task in a
+// browser.
 type Adoption struct {
 	Adopted bool   `json:"adopted"`
 	Reason  string `json:"reason"`
-	// Skill is the one that was weighed, if any was.
+	// Skill is the id of the skill whose price was weighed, if a search got that far.
 	Skill string `json:"skill,omitempty"`
 
-	// Wasted is what still counts of earlier searches that led to no skill.
+	// Wasted is the fees of earlier searches that led to no skill, reduced for their age.
 	Wasted       usdc.Amount `json:"wasted"`
 	Search       usdc.Amount `json:"search"`
 	Install      usdc.Amount `json:"install"`
@@ -32,9 +33,13 @@ type Adoption struct {
 	Estimated bool `json:"estimated"`
 }
 
-// weighSearch decides whether to pay for a search. No skill is known yet, so the market's estimate is its lowest.
+// weighSearch decides whether to pay for a search. No skill is known yet, so unless the user has set a rediscovery
+// cost, it assumes the lowest that the market ever estimates.
 func weighSearch(s home.Settings, wasted, fee usdc.Amount) Adoption {
-	d := Adoption{Wasted: wasted, Search: fee, ExpectedUses: s.ExpectedUses, Fees: total(wasted, fee, 0, 0), Rediscovery: pricing.MinRediscovery, Estimated: true}
+	d := Adoption{
+		Wasted: wasted, Search: fee, ExpectedUses: s.ExpectedUses, Fees: total(wasted, fee, 0, 0),
+		Rediscovery: pricing.MinRediscovery, Estimated: true,
+	}
 	if s.RediscoveryCost != nil {
 		d.Rediscovery, d.Estimated = *s.RediscoveryCost, false
 	}
@@ -49,7 +54,7 @@ func (d Adoption) weighSkill(found api.Result) Adoption {
 		d.Install = 0
 	}
 	if d.Estimated {
-		// A seller cannot talk the ceiling up beyond the paper's range.
+		// The estimate follows from the seller's skill, so it is capped at the top of the paper's range.
 		d.Rediscovery = min(found.Rediscovery, pricing.MaxRediscovery)
 	}
 	d.Fees = total(d.Search, d.Install, d.ExpectedUses, d.SiteFee)
@@ -69,7 +74,8 @@ func (d Adoption) decide(fees string) Adoption {
 	return d
 }
 
-// total stops at a sum far above any rediscovery cost, so that no fee can overflow into a bargain.
+// total adds up fees without overflowing. It caps the sum far above any rediscovery cost, since a huge fee that wrapped
+// around would look cheap.
 func total(a, b usdc.Amount, uses int, each usdc.Amount) usdc.Amount {
 	n := decimal.NewFromInt
 	sum := n(int64(uses)).Mul(n(int64(each))).Add(n(int64(a))).Add(n(int64(b)))
@@ -78,8 +84,8 @@ func total(a, b usdc.Amount, uses int, each usdc.Amount) usdc.Amount {
 
 const nothingFound = "the search found no skill for this intent"
 
-// worthHaving returns the results whose fees stay under the rediscovery cost. With none, the Adoption says why the
-// best is not.
+// worthHaving returns the results whose fees stay under the rediscovery cost. If there are none, the Adoption explains
+// why the best result was refused.
 func (d Adoption) worthHaving(results []api.Result) (worthwhile []api.Result, _ Adoption) {
 	refusal := d
 	refusal.Adopted, refusal.Reason = false, nothingFound
@@ -96,7 +102,8 @@ func (d Adoption) worthHaving(results []api.Result) (worthwhile []api.Result, _ 
 	return worthwhile, d
 }
 
-// mostForInstall lets other buyers raise the price a little after the search, but never so far that the condition fails.
+// mostForInstall is the most to pay for the install. Other buyers may have raised the price since the search, so it
+// allows a tenth more, but never so much that the fees reach the rediscovery cost.
 func (d Adoption) mostForInstall() usdc.Amount {
 	return d.Install + min(d.Install/10, d.Rediscovery-d.Fees-1)
 }

@@ -31,10 +31,23 @@ func TestASkillIsAdoptedOnlyWhileItsFeesStayUnderRediscovery(t *testing.T) {
 		adopted  bool
 		reason   string
 	}{
-		{home.Settings{ExpectedUses: 67}, resultAt("a", 7000, 2000), true, "search $0.001 + install $0.007 + 67 × site fee $0.002 comes to $0.142, which is under the estimated rediscovery cost of $0.144"},
-		{home.Settings{ExpectedUses: 68}, resultAt("a", 7000, 2000), false, "comes to $0.144, which is not under the estimated rediscovery cost of $0.144"},
-		{home.Settings{RediscoveryCost: new(usdc.Dollar), ExpectedUses: 68}, resultAt("a", 7000, 2000), true, "which is under your rediscovery cost of $1.00"},
-		{home.Settings{RediscoveryCost: new(usdc.Amount(8000)), ExpectedUses: 1}, resultAt("a", 7000, 0), false, "comes to $0.008, which is not under your"},
+		{
+			home.Settings{ExpectedUses: 67}, resultAt("a", 7000, 2000), true,
+			"search $0.001 + install $0.007 + 67 × site fee $0.002 comes to $0.142, " +
+				"which is under the estimated rediscovery cost of $0.144",
+		},
+		{
+			home.Settings{ExpectedUses: 68}, resultAt("a", 7000, 2000), false,
+			"comes to $0.144, which is not under the estimated rediscovery cost of $0.144",
+		},
+		{
+			home.Settings{RediscoveryCost: new(usdc.Dollar), ExpectedUses: 68}, resultAt("a", 7000, 2000), true,
+			"which is under your rediscovery cost of $1.00",
+		},
+		{
+			home.Settings{RediscoveryCost: new(usdc.Amount(8000)), ExpectedUses: 1}, resultAt("a", 7000, 0), false,
+			"comes to $0.008, which is not under your",
+		},
 		{home.Settings{RediscoveryCost: new(usdc.Amount(8000)), ExpectedUses: 1}, owned, true, "install $0.00 "},
 		{home.Settings{ExpectedUses: 1}, inflated, false, "rediscovery cost of $0.53"},
 		{home.Settings{ExpectedUses: 4}, resultAt("a", 7000, math.MaxInt64/2+1), false, "not under"},
@@ -65,7 +78,8 @@ func TestTheBestSkillThatIsWorthHavingIsChosen(t *testing.T) {
 func TestAPriceThatRisesAfterTheSearchNeverBreaksTheCondition(t *testing.T) {
 	t.Parallel()
 	rapid.Check(t, func(t *rapid.T) {
-		price, siteFee := usdc.Amount(rapid.Int64Range(1, 20_000).Draw(t, "price")), usdc.Amount(rapid.Int64Range(0, 10_000).Draw(t, "site fee"))
+		price, siteFee := usdc.Amount(rapid.Int64Range(1, 20_000).Draw(t, "price")), usdc.Amount(rapid.Int64Range(0,
+			10_000).Draw(t, "site fee"))
 		limit := 1000 + price + 3*siteFee + usdc.Amount(rapid.Int64Range(1, 3000).Draw(t, "room"))
 		search := weighSearch(home.Settings{RediscoveryCost: &limit, ExpectedUses: 3}, 0, 1000)
 		most := search.weighSkill(resultAt("a", price, siteFee)).mostForInstall()
@@ -84,7 +98,8 @@ func TestWastedSearchesCountAgainstTheirIntentAndSiteAndFade(t *testing.T) {
 	require.Equal(t, usdc.Amount(2000), all.most(wasteKeys("m", "find tar", "shop.example"), now))
 	require.Equal(t, usdc.Amount(1000), all.most(wasteKeys("m", " Find  ROPE", ""), now))
 	require.Equal(t, usdc.Amount(250), all.most(wasteKeys("m", "find rope", ""), now.Add(2*wasteHalfLife)))
-	require.Equal(t, usdc.Amount(1000), all.most(wasteKeys("m", "find rope", ""), now.Add(-time.Hour)), "a clock that was set back adds nothing")
+	require.Equal(t, usdc.Amount(1000), all.most(wasteKeys("m", "find rope", ""), now.Add(-time.Hour)),
+		"a clock that was set back adds nothing")
 	require.Zero(t, all.most(wasteKeys("m", "find tar", ""), now))
 	require.Zero(t, all.most(wasteKeys("another market", "find rope", ""), now))
 

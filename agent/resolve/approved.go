@@ -36,7 +36,8 @@ func (rs *Resolver) ResolveApproved(ctx context.Context, intent Intent, consent 
 	return r.conclude(began), err
 }
 
-// useApproved compares the very entry that it runs, so no other version can slip in between.
+// useApproved runs the same entry whose digest it has compared, so that another version cannot be installed between the
+// check and the run.
 func (r *attempt) useApproved(ctx context.Context, consent Consent) error {
 	entry, err := r.Library.Get(r.intent.Skill)
 	if err != nil {
@@ -55,7 +56,8 @@ func (r *attempt) useApproved(ctx context.Context, consent Consent) error {
 
 // buyApproved confirms only the purchase, since the person has not seen the skill's requests yet.
 func (r *attempt) buyApproved(ctx context.Context) error {
-	// Buying a skill uses the confirmation up. One that has been installed meanwhile gets none.
+	// The confirmation is only for buying. If the skill was installed meanwhile, confirming would allow its write,
+	// which the person has not seen.
 	_, err := r.Library.Get(r.intent.Skill)
 	r.intent.Confirm = errors.Is(err, library.ErrNotInstalled)
 	return r.useChosen(ctx, r.intent.Skill)

@@ -19,16 +19,20 @@ func (r *attempt) useBounty(ctx context.Context) error {
 		URL: cmp.Or(r.intent.URL, named), Intent: r.intent.Text, Dummies: r.intent.Dummies, Expected: r.intent.Expected,
 		Fee: r.settings.Bounty.Fee, OpenSeconds: r.settings.Bounty.WaitSeconds,
 	}
+	optedIn := request.Fee != 0 && r.Markets.URL != ""
+	isLookup := request.URL != "" && len(r.intent.Inputs) > 0
 	switch {
 	case request.Fee == 0 && len(request.Dummies) > 0:
 		r.note("No bounty was posted: %s.", advice.SetBountyFee)
-	case request.Fee == 0 || r.Markets.URL == "" || request.URL == "" || len(r.intent.Inputs) == 0 || learn.AsksToWrite(request.Intent):
+	case !optedIn || !isLookup || learn.AsksToWrite(request.Intent):
 	case len(request.Dummies) == 0:
 		r.note("No bounty was posted, since that needs five dummy inputs.")
 	case r.Logins.HasLoginAt(request.URL):
 		r.note("No bounty was posted, since you have a login for this site.")
 	default:
-		if err := r.Markets.At(ctx, r.Markets.URL, func(v markets.Live) error { return r.commissionSkill(ctx, v.Client, request) }); err != nil {
+		if err := r.Markets.At(ctx, r.Markets.URL, func(v markets.Live) error {
+			return r.commissionSkill(ctx, v.Client, request)
+		}); err != nil {
 			r.note("The bounty did not serve: %v.", err)
 		}
 	}
@@ -49,9 +53,10 @@ func (r *attempt) commissionSkill(ctx context.Context, market api.Client, reques
 	if r.Bounty = b.ID; err != nil {
 		return err
 	}
-	// The market's copy of the URL must not choose where the real inputs go.
+	// The URL decides where the real inputs may go, so the caller's own is used, and not the market's copy.
 	b.URL = request.URL
-	collected, err := r.Requester.CollectDelivered(ctx, market, b, commission.Collect{Call: replay.Call{Inputs: r.intent.Inputs, Pages: r.intent.Pages}}, &r.signed)
+	collected, err := r.Requester.CollectDelivered(ctx, market, b,
+		commission.Collect{Call: replay.Call{Inputs: r.intent.Inputs, Pages: r.intent.Pages}}, &r.signed)
 	r.Savings.NotePurchase(0, r.Cost.Bounty, collected.Skill != "", r.Home.Now().Sub(began))
 	if collected.Code == commission.CodeFitUnconfirmed {
 		r.Result, r.Path = collected.Result, PathBounty

@@ -31,7 +31,8 @@ func (r *attempt) browse(ctx context.Context) error {
 		return nil
 	}
 	p, err := r.Teacher.OpenSession(ctx, request, library.Source{})
-	if errors.Is(err, home.ErrInvalid) || err != nil && ctx.Err() != nil {
+	cancelled := err != nil && ctx.Err() != nil
+	if errors.Is(err, home.ErrInvalid) || cancelled {
 		return err
 	}
 	if r.Path = PathBrowser; err != nil {
@@ -62,7 +63,8 @@ func (r *attempt) handOver(p *teach.Session, reason string) {
 	r.Path, r.Page = PathBrowser, new(p.Page(0))
 	r.Result = replay.Result{
 		Status: replay.InputRequired, Via: replay.ViaRendered, Code: CodePageOpen, Reason: reason,
-		Next: advice.Plain("Do the task in the open page, acting on its refs. Then finish it with a description and the answer's ref, which learns the skill."),
+		Next: advice.Plain("Do the task in the open page, acting on its refs. " +
+			"Then finish it with a description and the answer's ref, which learns the skill."),
 	}
 	switch r.Page.Wall {
 	case replay.CodeLoginRequired:
@@ -73,7 +75,8 @@ func (r *attempt) handOver(p *teach.Session, reason string) {
 	}
 }
 
-// fileEndings are top-level domains too, but after a bare name they more likely mean a file.
+// fileEndings are top-level domains that more often end a file's name, as in notes.md, so they do not make a word a
+// host.
 var fileEndings = words.NewSet("md py sh rs pl so zip mov java tf ps cc")
 
 // addressIn returns the one URL or host that an intent names, and its other words.
@@ -106,7 +109,9 @@ func asAddress(word string) string {
 	}
 	_, err = publicsuffix.EffectiveTLDPlusOne(host)
 	ending := host[strings.LastIndexByte(host, '.')+1:]
-	if _, known := publicsuffix.PublicSuffix("name." + ending); err != nil || !known || fileEndings[ending] && !strings.HasPrefix(host, "www.") {
+	_, known := publicsuffix.PublicSuffix("name." + ending)
+	looksLikeFile := fileEndings[ending] && !strings.HasPrefix(host, "www.")
+	if err != nil || !known || looksLikeFile {
 		return ""
 	}
 	return "https://" + word

@@ -54,7 +54,8 @@ func (r *attempt) buyChosen(ctx context.Context, id string) error {
 		switch {
 		case !r.admits(listed(chosen)):
 		case r.intent.DryRun && !chosen.Owned:
-			r.Result = r.unpaidPlan(fmt.Sprintf("the skill costs %s, and its requests can be shown only once it is bought", chosen.Price))
+			reason := fmt.Sprintf("the skill costs %s, and its requests can be shown only once it is bought", chosen.Price)
+			r.Result = r.unpaidPlan(reason)
 		case buy.NeedsConfirmation(chosen) && !r.intent.Confirm:
 			r.Result = replay.Result{
 				Status: replay.InputRequired, Code: replay.CodeConfirmRequired, Next: advice.Of(advice.ConfirmPurchase),
@@ -66,7 +67,10 @@ func (r *attempt) buyChosen(ctx context.Context, id string) error {
 				Reason: fmt.Sprintf("the skill now costs %s, and %s was approved", chosen.Price, *r.approvedPrice),
 			}
 		case !r.Adoption.Adopted:
-			r.Result = replay.Result{Status: replay.Failed, Code: CodeCheaperToBrowse, Reason: r.Adoption.Reason, Next: advice.Of(advice.BrowseOrPayFees)}
+			r.Result = replay.Result{
+				Status: replay.Failed, Code: CodeCheaperToBrowse, Reason: r.Adoption.Reason,
+				Next: advice.Of(advice.BrowseOrPayFees),
+			}
 		default:
 			return chosen, nil
 		}
@@ -74,7 +78,9 @@ func (r *attempt) buyChosen(ctx context.Context, id string) error {
 		return api.Result{}, nil
 	})
 	if err == nil && r.Status == "" && r.Adoption != nil {
-		r.Result = replay.Result{Status: replay.Failed, Code: CodeNotBought, Reason: r.marketErr.Error(), Next: markets.Advice(r.marketErr)}
+		r.Result = replay.Result{
+			Status: replay.Failed, Code: CodeNotBought, Reason: r.marketErr.Error(), Next: markets.Advice(r.marketErr),
+		}
 	}
 	return err
 }
@@ -93,7 +99,8 @@ func (r *attempt) buying(ctx context.Context, choose func(markets.Live) (api.Res
 		}
 		return err
 	})
-	// However it ended: a caller that repeats a call which cannot buy must not pay for ever.
+	// The search is counted however it ended. Otherwise a caller that repeats a call which cannot buy would pay for
+	// searches for ever.
 	gotSkill := entry.Skill != nil
 	r.Savings.NotePurchase(r.Cost.Search, r.Cost.Install, gotSkill, time.Since(began))
 	if r.marketErr != nil {
@@ -101,7 +108,8 @@ func (r *attempt) buying(ctx context.Context, choose func(markets.Live) (api.Res
 	}
 	keys := wasteKeys(r.Markets.URL, r.intent.Text, r.site)
 	if gotSkill {
-		// A skill that is chosen by its id comes with no URL, though the search that offered it had one.
+		// A call that chooses a skill by id has no URL, though the search that offered the skill had one. So that
+		// site's count is reset too.
 		keys = append(keys, wasteKeys(r.Markets.URL, r.intent.Text, entry.Skill.Site)...)
 	}
 	if err := r.searches.note(keys, r.Cost.Search, gotSkill); err != nil {
@@ -120,7 +128,8 @@ func (r *attempt) search(ctx context.Context, v markets.Live) ([]api.Result, err
 	if err != nil {
 		return nil, err
 	}
-	r.Adoption = new(weighSearch(r.settings, wasted.most(wasteKeys(r.Markets.URL, r.intent.Text, r.site), r.Home.Now()), v.Prices.Search))
+	spentInVain := wasted.most(wasteKeys(r.Markets.URL, r.intent.Text, r.site), r.Home.Now())
+	r.Adoption = new(weighSearch(r.settings, spentInVain, v.Prices.Search))
 	if !r.Adoption.Adopted {
 		return nil, nil
 	}
@@ -156,7 +165,8 @@ func (r *attempt) obtain(ctx context.Context, market api.Client, chosen api.Resu
 		most = min(most, *r.approvedPrice)
 	}
 	entry, paid, err := r.Buyer.Acquire(ctx, market, chosen, most)
-	// A confirmation was for the purchase: nobody has seen this skill's requests yet.
+	// The confirmation was for the purchase. It does not carry over to the run, since nobody has seen this skill's
+	// requests yet.
 	r.Cost.Install, r.intent.Confirm = paid, false
 	return entry, err
 }

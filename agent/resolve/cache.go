@@ -32,7 +32,7 @@ func readCache[T any](c cache, path string, maxAge time.Duration) (hit cached[T]
 	return hit, err == nil && c.home.Within(hit.At, min(maxAge, cacheLifetime))
 }
 
-// writeCache reports no failure, since the next call can do without.
+// writeCache ignores a failure, since the next call works without the cache.
 func writeCache[T any](c cache, path string, value T) {
 	_ = c.home.Locked("cache", func() error {
 		c.prune()

@@ -64,7 +64,7 @@ func (rs *Resolver) Discover(ctx context.Context, text, url string) (Discovery, 
 	return Discovery{candidates, r.Cost, r.Notes}, nil
 }
 
-// searchOnly counts its fee as wasted, until a skill is bought for the intent.
+// searchOnly searches the market and buys nothing. Its fee counts as wasted until a skill is bought for the intent.
 func (r *attempt) searchOnly(ctx context.Context) []api.Result {
 	began := time.Now()
 	var found []api.Result

@@ -25,7 +25,7 @@ const CodeOtherSite replay.Code = "other_site"
 const (
 	// nearOverlap is the share of an intent's words that makes an installed skill worth showing.
 	nearOverlap = 0.5
-	// takesBonus is how much similarity it is worth, among candidates, to take the call's inputs.
+	// takesBonus is added to the similarity of a candidate that accepts the call's inputs, when candidates are ranked.
 	takesBonus = 0.1
 	// installedFirst is how many installed near misses come before what a search found.
 	installedFirst = 3
@@ -132,7 +132,8 @@ func (r *attempt) judgeInstalled(entries []library.Entry) ([]match, error) {
 		}
 	}
 	matches = r.withoutRefused(slices.DeleteFunc(matches, func(m match) bool {
-		return m.Level == fit.None || r.intent.Text != "" && !m.sure() && m.Overlap < nearOverlap
+		tooFar := r.intent.Text != "" && !m.sure() && m.Overlap < nearOverlap
+		return m.Level == fit.None || tooFar
 	}))
 	slices.SortStableFunc(matches, func(a, b match) int {
 		return cmp.Or(cmp.Compare(b.Level, a.Level), cmp.Compare(b.Overlap, a.Overlap))
@@ -140,15 +141,16 @@ func (r *attempt) judgeInstalled(entries []library.Entry) ([]match, error) {
 	return matches, nil
 }
 
-// heed applies an earlier choice for the same words. One that was made with the same URL, or with none both times,
-// settles the matter. Any other is as good as a description in those words.
+// heed applies an earlier choice for the same intent. A choice that was made with the same host, or with no URL both
+// times, decides the call. Any other only makes the skill a sure fit, which may still have rivals.
 func (m *match) heed(c library.Choice, url string) {
 	lacksInput := slices.ContainsFunc(c.Optional, func(name string) bool { _, given := m.Inputs[name]; return !given })
 	if c.Skill != m.id || lacksInput {
 		return
 	}
 	sameURL := c.Host == fit.Host(url)
-	if sameURL || url == "" || fit.OnSite(url, m.subject.Site) && fit.AtHost(url, m.subject.Site, m.subject.Origins) {
+	servesURL := url == "" || fit.OnSite(url, m.subject.Site) && fit.AtHost(url, m.subject.Site, m.subject.Origins)
+	if sameURL || servesURL {
 		m.Level, m.Exact, m.Doubt, m.chosen = fit.Sure, true, "", m.chosen || sameURL
 	}
 }
@@ -203,7 +205,7 @@ func withoutRepeats(matches []match) (distinct []match) {
 
 // useInstalled runs the installed skill that surely fits, or asks which if several do. It keeps the near misses.
 func (r *attempt) useInstalled(ctx context.Context) error {
-	// The cache only says which skill to test first, which spares reading the others.
+	// The cache only names a skill to judge first. If it fits, the other skills need not be read.
 	if hit, ok := readCache[string](r.cache, r.cache.intentPath(r.intent.Text, r.intent.URL), cacheLifetime); ok {
 		if entry, err := r.Library.Get(hit.Value); err == nil {
 			matches, err := r.judgeInstalled([]library.Entry{entry})
@@ -230,7 +232,7 @@ func (r *attempt) useInstalled(ctx context.Context) error {
 		r.offer(rivals, "several installed skills fit")
 		return nil
 	}
-	// The skill for this intent is here, and it is the inputs that are wrong.
+	// A skill fits the intent exactly, but not the inputs. It is run, so that the caller hears which input is wrong.
 	if at := slices.IndexFunc(matches, func(m match) bool { return m.sure() && m.Exact }); !ok && at >= 0 {
 		sure, ok = matches[at], true
 	}
@@ -239,7 +241,8 @@ func (r *attempt) useInstalled(ctx context.Context) error {
 		return nil
 	}
 	r.rename(sure.Verdict)
-	return r.use(ctx, entries[slices.IndexFunc(entries, func(e library.Entry) bool { return e.Skill.ID == sure.id })], PathInstalled)
+	return r.use(ctx, entries[slices.IndexFunc(entries, func(e library.Entry) bool { return e.Skill.ID == sure.id })],
+		PathInstalled)
 }
 
 // offer asks the caller to choose.
@@ -249,7 +252,7 @@ func (r *attempt) offer(matches []match, reason string) {
 	if forSale := matches[len(here):]; len(forSale) > 0 {
 		r.Path, matches = PathMarket, withoutRepeats(slices.Concat(here[:min(len(here), installedFirst)], forSale))
 	}
-	// The market keeps its last place for a write that surely fits.
+	// The market may list a write that surely fits in last place. It must not be cut from the candidates.
 	if at := slices.IndexFunc(matches, match.sure); at >= maxCandidates {
 		matches[maxCandidates-1] = matches[at]
 	}
@@ -283,7 +286,7 @@ func (r *attempt) admits(s fit.Skill) bool {
 	case r.intent.Text == "":
 		reason = fmt.Sprintf("the skill does not call %s, which is another host of its site", fit.Host(url))
 	default:
-		// It was offered as a candidate for this URL, with that doubt.
+		// The caller has chosen it from the candidates for this URL, which showed this doubt.
 		r.note("The skill does not call %s, but another host of the same site.", fit.Host(url))
 	}
 	if reason != "" {
@@ -315,13 +318,15 @@ func (r *attempt) keepChoice(entry library.Entry) {
 	}
 }
 
-// refuse remembers "not that one". The market that sold the skill hears its id, and nothing of the intent.
+// refuse remembers that a skill does not serve the intent. The market that sold the skill is told its id, and nothing
+// of the intent.
 func (r *attempt) refuse(ctx context.Context, id string) error {
 	if err := r.Library.Choices().Refuse(r.intent.Text, id); err != nil {
 		return err
 	}
 	entry, err := r.Library.Get(id)
-	if errors.Is(err, library.ErrNotInstalled) || err == nil && !entry.Source.Bought() {
+	learnedHere := err == nil && !entry.Source.Bought()
+	if errors.Is(err, library.ErrNotInstalled) || learnedHere {
 		return nil
 	} else if err != nil {
 		return err

@@ -37,16 +37,18 @@ func (r *attempt) heal(ctx context.Context, entry library.Entry) (library.Entry,
 	r.SiteFee = replay.SiteFee{}
 	if newer, ok := r.Buyer.NewerVersion(ctx, entry); ok {
 		call := r.intent.Call
-		// A confirmation was for the version before.
+		// The caller confirmed the old version's requests, not this one's.
 		call.Confirm = false
 		result, err := r.Runner.RunEntry(ctx, newer, call, &r.signed)
 		if err != nil {
 			return entry, err
 		}
-		// One's own skill gives way only to a version that has proved itself.
+		// The user's own skill is replaced only by a version that has succeeded. A bought one is replaced by any that
+		// is not broken too.
 		adopt := result.Status == replay.Succeeded || entry.Source.Bought() && !library.MayBeBroken(newer, result)
 		if result.Empty && !effects.MayWrite(newer.Skill) {
-			// A wrong request is empty too, so the version must show that it can find something.
+			// A wrong request also gives an empty answer, so the new version must find something for inputs that are
+			// known to have an answer.
 			adopt = good != nil && library.Answered(r.Runner.Try(ctx, newer.Skill, newer.Source, good))
 		}
 		if adopt {
@@ -72,7 +74,7 @@ func (r *attempt) heal(ctx context.Context, entry library.Entry) (library.Entry,
 // control, if not nil, is other inputs that have had an answer.
 func (r *attempt) learnAgain(ctx context.Context, entry library.Entry, control map[string]string) error {
 	steps, reason := r.Library.Task(entry.Skill.ID), "the skill is broken: "+r.Reason
-	// A rendered result has just come from these very steps.
+	// If the failure came from a render, these steps have just failed, and are not repeated.
 	if r.Via != replay.ViaRendered && r.intent.Pages <= 1 && steps.Accepts(r.intent.Inputs) {
 		result, recording := r.Browser.Render(ctx, entry, steps, r.intent.Inputs)
 		if library.Answered(result) {
@@ -87,18 +89,20 @@ func (r *attempt) learnAgain(ctx context.Context, entry library.Entry, control m
 		if result.Status == replay.Succeeded {
 			reason += ", and nothing shows that what its page now holds is the answer"
 		} else if result.Code != replay.CodeChanged && result.Code != replay.CodeNotFound {
-			// The browser was turned away just as the skill was, or never got there.
+			// The site refused the browser too, or could not be reached, so opening a page for the caller would not
+			// help.
 			r.note("The browser could not do the task either: %s.", result.Reason)
 			return nil
 		}
 	}
-	// Of a seller's addresses only the site's front page is opened, since the browser has the user's logins.
+	// The browser has the user's logins, so it opens no address that a seller chose, other than the site's front page.
 	starts := []string{r.intent.URL, steps.Start, entry.Skill.Steps[len(entry.Skill.Steps)-1].Origin + "/"}
 	start := starts[slices.IndexFunc(starts, func(url string) bool {
 		return capture.Step{Action: capture.Goto, Value: url}.Check(r.intent.Inputs) == nil
 	})]
 	intent := cmp.Or(r.intent.Text, strings.ToValidUTF8(teach.Truncate(entry.Skill.Description, teach.MaxIntentBytes), ""))
-	p, err := r.Teacher.OpenSession(ctx, teach.PageRequest{URL: start, Intent: intent, Inputs: r.intent.Inputs}, entry.Source.Repaired())
+	p, err := r.Teacher.OpenSession(ctx, teach.PageRequest{URL: start, Intent: intent, Inputs: r.intent.Inputs},
+		entry.Source.Repaired())
 	switch {
 	case err != nil:
 		r.note("The page could not be opened to mend the skill: %v.", err)
@@ -112,8 +116,11 @@ func (r *attempt) learnAgain(ctx context.Context, entry library.Entry, control m
 	return nil
 }
 
-// pageFollowsInputs tells an answer from a page's frame or a notice, which stay the same whatever is asked.
-func (r *attempt) pageFollowsInputs(ctx context.Context, entry library.Entry, shown replay.Result, control map[string]string) bool {
+// pageFollowsInputs reports whether the page shows something else for other inputs. If it does not, it is showing only
+// its layout or a notice, and not an answer.
+func (r *attempt) pageFollowsInputs(
+	ctx context.Context, entry library.Entry, shown replay.Result, control map[string]string,
+) bool {
 	if control == nil {
 		return false
 	}
@@ -138,9 +145,12 @@ func differBeyond(a, b json.RawMessage, inputs ...map[string]string) bool {
 	return !slices.Equal(rest(a), rest(b))
 }
 
-// provesRepair runs a read that was learned again. Its answer must be of the kind that the old one gave, and must
-// follow the inputs. A page or a notice is never empty, so without other inputs to compare, most fields must remain.
-func (r *attempt) provesRepair(ctx context.Context, old *skill.Skill, repair library.Entry, control map[string]string) (replay.Result, bool) {
+// provesRepair runs a read that was learned again, and reports whether it can replace the old one. Its answer must be
+// of the same kind, and must change with the inputs. A skill that reads a whole page or a notice always returns
+// something, so if there are no other inputs to compare with, it must keep most of the old fields.
+func (r *attempt) provesRepair(
+	ctx context.Context, old *skill.Skill, repair library.Entry, control map[string]string,
+) (replay.Result, bool) {
 	hasFields := func(s *skill.Skill) bool {
 		return s.Outcome.As == skill.AsData || s.Outcome.As == skill.AsTable || s.Outcome.As == skill.AsList
 	}
@@ -157,7 +167,7 @@ func (r *attempt) provesRepair(ctx context.Context, old *skill.Skill, repair lib
 	return result, library.Answered(other) && differBeyond(result.Result, other.Result, r.intent.Inputs, control)
 }
 
-// relearn leaves the skill as it is unless the new one answers over HTTP.
+// relearn learns the skill again from a new recording, and installs it only if it answers over HTTP.
 func (r *attempt) relearn(ctx context.Context, entry library.Entry, recording learn.Recording, control map[string]string) error {
 	skills, err := learn.Learn([]learn.Recording{recording}, entry.Skill.Description)
 	if err != nil {

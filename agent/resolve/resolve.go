@@ -33,7 +33,8 @@ type Intent struct {
 	NoneFits bool
 	// Dummies are made-up inputs. If the user has opted in, they become a public bounty with Text and URL when no skill fits.
 	Dummies []map[string]string
-	// Expected is, for each dummy, text that its answer must hold. Without it, a bounty's delivery comes back for the caller to judge.
+	// Expected is, for each dummy, text that its answer must hold. Without it, a bounty's delivery comes back for the
+	// caller to judge.
 	Expected []string
 	// MaxAge, if set, allows a result this old, from an earlier call that set it too.
 	MaxAge time.Duration
@@ -77,7 +78,7 @@ type Resolution struct {
 	// Adoption is set whenever the market's fees were weighed.
 	Adoption   *Adoption           `json:"adoption,omitempty"`
 	Candidates []library.Candidate `json:"candidates,omitempty"`
-	// Bounty is the id of the one that the call posted, if any.
+	// Bounty is the id of the bounty that the call posted, if any.
 	Bounty string `json:"bounty,omitempty"`
 	// Page is set if the task is left to the caller, in a session that stays open.
 	Page *teach.Page `json:"page,omitempty"`
@@ -93,7 +94,7 @@ type Resolution struct {
 type Cost struct {
 	Search  usdc.Amount `json:"search"`
 	Install usdc.Amount `json:"install"`
-	// Bounty is the fee of one that was delivered.
+	// Bounty is the fee of a bounty that was delivered.
 	Bounty usdc.Amount `json:"bounty,omitempty"`
 	// Site is the site owner's fee for this run, paid or owed.
 	Site  usdc.Amount `json:"site"`
@@ -121,7 +122,8 @@ type attempt struct {
 	Resolution
 }
 
-// Resolve gets an intent done: by an installed skill, else by one from the market or a bounty, else in the browser (rs.parts.Vault3.3).
+// Resolve gets an intent done: by an installed skill, else by one from the market or a bounty, else in the browser
+// (rs.parts.Vault3.3).
 func (rs *Resolver) Resolve(ctx context.Context, intent Intent) (Resolution, error) {
 	began := time.Now()
 	r, err := rs.newAttempt(intent)
@@ -183,7 +185,8 @@ func (r *attempt) resolve(ctx context.Context) error {
 	}
 	switch {
 	case r.intent.Resume != "":
-		return fmt.Errorf("%w: no installed skill fits the intent, so name the one that the resume token is from", home.ErrInvalid)
+		return fmt.Errorf("%w: no installed skill fits the intent, so name the one that the resume token is from",
+			home.ErrInvalid)
 	case r.intent.NoneFits || r.Markets.URL == "":
 	case r.intent.DryRun:
 		r.Result = r.unpaidPlan("no installed skill surely fits, and the market charges for a search")
@@ -214,7 +217,7 @@ func whyAsk(near []match) string {
 	}
 }
 
-// withoutSkill has the task learned, if it knows where.
+// withoutSkill gets the task learned by a bounty or in the browser, if the intent says which page to start on.
 func (r *attempt) withoutSkill(ctx context.Context) error {
 	if !r.intent.DryRun {
 		if err := r.useBounty(ctx); err != nil || r.Status != "" {

@@ -21,13 +21,14 @@ import (
 type searchLog struct{ home *home.Home }
 
 const (
-	// wasteHalfLife lets an agent that gave up search again, since the catalogue grows.
+	// wasteHalfLife is how fast old searches stop counting. The catalogue grows, so a search that found nothing is
+	// worth repeating later.
 	wasteHalfLife = 30 * 24 * time.Hour
 	// maxWastes bounds the file. The smallest are forgotten first.
 	maxWastes = 2000
 )
 
-// A waste is the fees of searches that led to no skill, as they counted at one time.
+// A waste is the total fee of searches that led to no skill, as it stood at the time At.
 type waste struct {
 	Fees usdc.Amount `json:"fees"`
 	At   time.Time   `json:"at"`
@@ -40,7 +41,8 @@ func (w waste) left(now time.Time) usdc.Amount {
 // wastes are kept by wasteKeys.
 type wastes map[string]waste
 
-// wasteKeys name what a search counts against: its intent, and its site if it had one.
+// wasteKeys returns the keys under which a search's fee is counted: one for its intent, and one for its site if it had
+// one.
 func wasteKeys(market, text, site string) []string {
 	key := func(subject string) string {
 		hash := sha256.Sum256([]byte(market + " " + site + " " + subject))
@@ -90,7 +92,7 @@ func (log searchLog) read() (wastes, error) {
 	return saved, nil
 }
 
-// note counts a search's fee against its intent and site. One that led to a skill clears them.
+// note counts a search's fee against its intent and its site. A search that led to a skill resets both counts.
 func (log searchLog) note(keys []string, fee usdc.Amount, useful bool) error {
 	if fee == 0 && !useful {
 		return nil

@@ -33,17 +33,19 @@ func NewChecker(h *home.Home, lib *library.Library, runner *Runner, buyer Versio
 
 const (
 	CheckEvery = 6 * time.Hour
-	// checkTick is how often, and how long after the start, a server looks for checks that are due.
+	// checkTick is how often a server looks for checks that are due. It also waits this long before the first.
 	checkTick = 10 * time.Minute
 )
 
 // Check runs a read with inputs that have had an answer, and notes whether it is broken. It never pays.
 func (r *Runner) Check(ctx context.Context, entry library.Entry, inputs map[string]string) replay.Result {
 	settings, err := r.home.Settings()
-	if err != nil || effects.MayWrite(entry.Skill) || entry.NeedsApproval() || r.pacer.Wait(ctx, entry.Skill, settings) != nil {
+	needsPerson := effects.MayWrite(entry.Skill) || entry.NeedsApproval()
+	if err != nil || needsPerson || r.pacer.Wait(ctx, entry.Skill, settings) != nil {
 		return replay.Result{}
 	}
-	if entry.Source.Bought() && r.markets.Terms(ctx, entry.Source.Market, api.TermsOrigin(entry.Skill), markets.TermsLifetime).Delisted {
+	if entry.Source.Bought() && r.markets.Terms(ctx, entry.Source.Market, api.TermsOrigin(entry.Skill),
+		markets.TermsLifetime).Delisted {
 		return replay.Result{}
 	}
 	runner := r.replayer(entry, settings)
@@ -72,7 +74,7 @@ func (c *Checker) CheckDue(ctx context.Context) error {
 		}
 		var inputs map[string]string
 		var due bool
-		// Noted first, so that two servers do not both check it.
+		// The time is saved before the check, so that two servers do not both check the skill.
 		c.library.ChangeUsage(entry, func(u *library.Usage) {
 			if due = !c.home.Within(u.CheckedAt, CheckEvery); due {
 				inputs, u.CheckedAt = u.Inputs, c.home.Now()

@@ -6,7 +6,8 @@ import (
 	"github.com/wayfare-market/wayfare/agent/home"
 )
 
-// guestSessions keeps the sessions that a site gives to anybody, in private files.
+// guestSessions keeps the sessions that a site gives to any visitor. They are no logins, so they are in private files
+// and not in the vault.
 type guestSessions struct{ home *home.Home }
 
 func (v guestSessions) path(site, key string) string {

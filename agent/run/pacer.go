@@ -27,7 +27,8 @@ func NewPacer(h *home.Home) *Pacer {
 	return &Pacer{home: h}
 }
 
-// Wait keeps the runs of all this home's processes within a site's rate. A second's worth may go at once.
+// Wait waits until the skill's site may be called again. The limit covers all the processes of this home, and allows a
+// burst of one second's runs.
 func (p *Pacer) Wait(ctx context.Context, s *skill.Skill, settings home.Settings) error {
 	rate := home.DefaultSiteRate
 	if settings.SiteRate != nil {
@@ -42,7 +43,7 @@ func (p *Pacer) Wait(ctx context.Context, s *skill.Skill, settings home.Settings
 		path, now := p.home.Path("turns", home.FileName(s.Site)), p.home.Now()
 		var next time.Time
 		data, _ := os.ReadFile(path)
-		// No turn is ever given out this far ahead, unless the clock was set back.
+		// A stored time further ahead than the longest wait can only mean that the clock was set back.
 		if json.Unmarshal(data, &next) != nil || next.Before(now) || next.Sub(now) > maxTurnWait+burst+interval {
 			next = now
 		}

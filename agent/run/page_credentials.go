@@ -21,7 +21,8 @@ import (
 	"github.com/wayfare-market/wayfare/skill/template"
 )
 
-// A computedHeader is one whose value learning could not explain, and that the vault lacks.
+// A computedHeader is a header that the page's script works out: learning could not explain its value, and the vault
+// has none.
 type computedHeader struct{ origin, header, secret, prefix string }
 
 func (r *Runner) computedHeaders(entry library.Entry) (headers []computedHeader) {
@@ -43,7 +44,8 @@ func (r *Runner) computedHeaders(entry library.Entry) (headers []computedHeader)
 	return headers
 }
 
-// A pageCredentials is what one page load lent: secrets by origin and name, and the cookies that went with them, by origin.
+// pageCredentials are taken from one page load, for a run over HTTP to use: the computed headers' values, by origin and
+// name, and the cookies that were sent with them, by origin.
 type pageCredentials struct {
 	Secrets map[string]string `json:"secrets"`
 	Cookies map[string]string `json:"cookies"`
@@ -52,14 +54,14 @@ type pageCredentials struct {
 	transport   http.RoundTripper
 }
 
-func (l pageCredentials) Secret(origin, name string) (string, bool, error) {
-	if value, lent := l.Secrets[origin+" "+name]; lent {
+func (pc pageCredentials) Secret(origin, name string) (string, bool, error) {
+	if value, ok := pc.Secrets[origin+" "+name]; ok {
 		return value, true, nil
 	}
-	return l.credentials.Secret(origin, name)
+	return pc.credentials.Secret(origin, name)
 }
 
-// pageVault keeps a run on a loan masking what it would without one, and the loan too.
+// A pageVault makes a run with page credentials mask the vault's secrets as usual, and the page's cookies too.
 type pageVault struct {
 	pageCredentials
 	replay.Vault
@@ -75,35 +77,35 @@ func (v pageVault) Hidden(site string) []string {
 	return hidden
 }
 
-// RoundTrip sends the page's cookies in place of the run's own, since its header may hold only with those.
-func (l pageCredentials) RoundTrip(r *http.Request) (*http.Response, error) {
-	if origin, _ := skill.OriginOf(r.URL.String()); l.Cookies[origin] != "" {
+// RoundTrip sends the page's cookies in place of the run's own, since a computed header may be valid only with those.
+func (pc pageCredentials) RoundTrip(r *http.Request) (*http.Response, error) {
+	if origin, _ := skill.OriginOf(r.URL.String()); pc.Cookies[origin] != "" {
 		r = r.Clone(r.Context())
-		r.Header.Set("Cookie", l.Cookies[origin])
+		r.Header.Set("Cookie", pc.Cookies[origin])
 	}
-	return l.transport.RoundTrip(r)
+	return pc.transport.RoundTrip(r)
 }
 
-func (l pageCredentials) applyTo(runner replay.Runner) replay.Runner {
-	l.credentials, l.transport = runner.Credentials, cmp.Or(runner.Transport, http.DefaultTransport)
-	runner.Credentials, runner.Transport = l, l
-	if saved, ok := l.credentials.(replay.Vault); ok {
-		runner.Credentials = pageVault{l, saved}
+func (pc pageCredentials) applyTo(runner replay.Runner) replay.Runner {
+	pc.credentials, pc.transport = runner.Credentials, cmp.Or(runner.Transport, http.DefaultTransport)
+	runner.Credentials, runner.Transport = pc, pc
+	if saved, ok := pc.credentials.(replay.Vault); ok {
+		runner.Credentials = pageVault{pc, saved}
 	}
 	return runner
 }
 
-func credentialsIn(recording learn.Recording, headers []computedHeader) (l pageCredentials, complete bool) {
-	l.Secrets, l.Cookies = map[string]string{}, map[string]string{}
+func credentialsIn(recording learn.Recording, headers []computedHeader) (pc pageCredentials, complete bool) {
+	pc.Secrets, pc.Cookies = map[string]string{}, map[string]string{}
 	for _, e := range recording.Exchanges {
 		origin, _ := skill.OriginOf(e.URL)
 		for _, h := range headers {
 			if value, ok := strings.CutPrefix(e.RequestHeader.Get(h.header), h.prefix); ok && value != "" && origin == h.origin {
-				l.Secrets[origin+" "+h.secret], l.Cookies[origin] = value, withoutClearances(e.RequestHeader.Get("Cookie"))
+				pc.Secrets[origin+" "+h.secret], pc.Cookies[origin] = value, withoutClearances(e.RequestHeader.Get("Cookie"))
 			}
 		}
 	}
-	return l, !slices.ContainsFunc(headers, func(h computedHeader) bool { return l.Secrets[h.origin+" "+h.secret] == "" })
+	return pc, !slices.ContainsFunc(headers, func(h computedHeader) bool { return pc.Secrets[h.origin+" "+h.secret] == "" })
 }
 
 func withoutClearances(header string) string {
@@ -116,12 +118,16 @@ func withoutClearances(header string) string {
 	return strings.Join(pairs, "; ")
 }
 
-// perform runs a skill over HTTP, unless only a page can give its answer or one of its headers.
-func (r *Runner) perform(ctx context.Context, runner replay.Runner, entry library.Entry, prepared *replay.Prepared, call replay.Call, signed *purse.Bills) (result replay.Result) {
+// perform runs a skill over HTTP. It uses the browser only if the skill is rendered, or to read a header that the page
+// computes.
+func (r *Runner) perform(
+	ctx context.Context, runner replay.Runner, entry library.Entry, prepared *replay.Prepared, call replay.Call,
+	signed *purse.Bills,
+) (result replay.Result) {
 	if entry.Skill.Rendered {
 		return r.runRendered(ctx, entry, prepared, call)
 	}
-	// A try that is turned down may have been paid for.
+	// A try that the site refuses may still have been paid for, so the fees of all tries are added up.
 	var paid usdc.Amount
 	defer func() { result.SiteFee.Paid = paid }()
 	run := func(runner replay.Runner) replay.Result {
@@ -135,59 +141,67 @@ func (r *Runner) perform(ctx context.Context, runner replay.Runner, entry librar
 	}
 	inputs, refused := prepared.Inputs(call)
 	writes := entry.WritesWith(inputs)
-	if refused != nil || writes && !call.Confirm {
+	// Such a call stops before it sends anything, so no page is loaded for it.
+	if unconfirmed := writes && !call.Confirm; refused != nil || unconfirmed {
 		return run(runner)
 	}
-	runOn := func(l pageCredentials) replay.Result {
-		result := run(l.applyTo(runner))
+	runOn := func(pc pageCredentials) replay.Result {
+		result := run(pc.applyTo(runner))
 		if result.Status == replay.Succeeded {
 			result.Reason += ", with a header borrowed from one page load"
 		}
 		return result
 	}
+	// Sessions are stored under this key, so it cannot be renamed.
 	began, key := time.Now(), "loan "+entry.Digest()
 	var kept pageCredentials
-	// A write cannot be sent again if the loan has run out, so it takes a new one.
+	// A read first tries the credentials of an earlier page load. A write does not, since it could not be sent again if
+	// they had expired.
 	if data, _ := runner.Sessions.LoadSession(entry.Skill.Site, key); !writes && json.Unmarshal(data, &kept) == nil {
-		if result := runOn(kept); !turnedDown(result) {
+		if result := runOn(kept); !refusedBySite(result) {
 			return result
 		}
 	}
-	// Only the browser is bound by this: a write that it cut short would have no known outcome.
+	// The timeout covers only the browser. If it cut a write short, the write's outcome would be unknown.
 	browsing, cancel := context.WithTimeout(ctx, browser.RenderTimeout)
 	defer cancel()
-	lent, complete, shown := r.readFromPage(browsing, entry, headers, inputs)
+	fromPage, complete, shown := r.readFromPage(browsing, entry, headers, inputs)
 	if !complete && shown.Status != "" {
 		return shown
 	}
 	if !complete {
 		return run(runner)
 	}
-	result = runOn(lent)
-	if turnedDown(result) && !writes {
-		// The header holds for one request only.
+	result = runOn(fromPage)
+	if refusedBySite(result) && !writes {
+		// The header is valid only for the page's own request, so the page must give the answer.
 		if shown.Status == "" {
 			shown, _ = r.browser.Render(browsing, entry, r.library.Task(entry.Skill.ID), inputs)
 		}
 		if library.Answered(shown) {
 			result = shown
 		}
-	} else if data, err := json.Marshal(lent); err == nil && result.Status == replay.Succeeded {
-		_ = runner.Sessions.SaveSession(entry.Skill.Site, key, data) // The next run can borrow again.
+	} else if data, err := json.Marshal(fromPage); err == nil && result.Status == replay.Succeeded {
+		_ = runner.Sessions.SaveSession(entry.Skill.Site, key, data) // The next run can load the page again.
 	}
 	result.Timing.TotalMS = browser.InMS(time.Since(began))
 	return result
 }
 
-func turnedDown(result replay.Result) bool {
-	return slices.Contains([]replay.Code{replay.CodeUnauthorized, replay.CodeForbidden, replay.CodeRejected, replay.CodeLoginRequired}, result.Code)
+func refusedBySite(result replay.Result) bool {
+	return slices.Contains([]replay.Code{
+		replay.CodeUnauthorized, replay.CodeForbidden, replay.CodeRejected, replay.CodeLoginRequired,
+	}, result.Code)
 }
 
-// readFromPage loads the task's first page. If that sends no such header, it does a read's other steps there too, and gives their result.
-func (r *Runner) readFromPage(ctx context.Context, entry library.Entry, headers []computedHeader, inputs map[string]string) (lent pageCredentials, complete bool, shown replay.Result) {
+// readFromPage loads the task's first page, and takes the computed headers from its requests. If none has them and the
+// task is a read, it does the remaining steps too, and returns what the page then shows.
+func (r *Runner) readFromPage(
+	ctx context.Context, entry library.Entry, headers []computedHeader, inputs map[string]string,
+) (fromPage pageCredentials, complete bool, shown replay.Result) {
 	steps := r.library.Task(entry.Skill.ID)
 	if steps.Start == "" || steps.OpensWrite(inputs) != "" {
-		return lent, false, shown
+		return fromPage, false, shown
 	}
 	err := r.browser.InTab(ctx, inputs, entry.Source, func(t *browser.Tab) error {
 		if err := t.Do(ctx, capture.Step{Action: capture.Goto, Value: steps.Start}); err != nil {
@@ -201,16 +215,18 @@ func (r *Runner) readFromPage(ctx context.Context, entry library.Entry, headers 
 			return err
 		}
 		loaded, err := t.Capture.Finish(ctx, "")
-		if lent, complete = credentialsIn(loaded.Recording, headers); err != nil || complete || entry.WritesWith(inputs) || !steps.Accepts(inputs) || len(steps.Steps) == 1 {
+		fromPage, complete = credentialsIn(loaded.Recording, headers)
+		canGoOn := !entry.WritesWith(inputs) && steps.Accepts(inputs) && len(steps.Steps) > 1
+		if err != nil || complete || !canGoOn {
 			return err
 		}
 		steps.Steps = steps.Steps[1:]
 		shown, loaded.Recording, err = t.Redo(ctx, steps, entry.Skill.Site)
-		lent, complete = credentialsIn(loaded.Recording, headers)
+		fromPage, complete = credentialsIn(loaded.Recording, headers)
 		return err
 	})
 	if err != nil {
-		return lent, false, browser.Failure(replay.CodeChanged, "the skill needs a header from its page: "+err.Error())
+		return fromPage, false, browser.Failure(replay.CodeChanged, "the skill needs a header from its page: "+err.Error())
 	}
-	return lent, complete, shown
+	return fromPage, complete, shown
 }

@@ -72,8 +72,11 @@ func (r *Runner) Run(ctx context.Context, id string, call replay.Call) (replay.R
 	return r.RunEntry(ctx, entry, call, new(purse.Bills))
 }
 
-// RunEntry adds to signed what it signs for the site.
-func (r *Runner) RunEntry(ctx context.Context, entry library.Entry, call replay.Call, signed *purse.Bills) (replay.Result, error) {
+// RunEntry is Run for a skill that the caller has loaded, which need not be installed. It adds the payments that it
+// signs for the site to signed.
+func (r *Runner) RunEntry(
+	ctx context.Context, entry library.Entry, call replay.Call, signed *purse.Bills,
+) (replay.Result, error) {
 	call.Inputs = sharing.LocalInputs(entry.Skill, call.Inputs)
 	prepared, err := entry.Prepared()
 	if err != nil {
@@ -114,7 +117,8 @@ func (r *Runner) RunEntry(ctx context.Context, entry library.Entry, call replay.
 	return result, nil
 }
 
-// replayer has no payer.
+// replayer returns the replay runner for a skill, with its credentials and its address guard.
+// It has no payer, so it cannot spend.
 func (r *Runner) replayer(entry library.Entry, settings home.Settings) replay.Runner {
 	runner := r.withCredentials(entry.Skill)
 	if market := entry.Source.GuardedBy(); market != "" {
@@ -138,7 +142,9 @@ func (r *Runner) Try(ctx context.Context, s *skill.Skill, from library.Source, i
 }
 
 // runRendered checks the inputs as any run does, and then renders.
-func (r *Runner) runRendered(ctx context.Context, entry library.Entry, prepared *replay.Prepared, call replay.Call) replay.Result {
+func (r *Runner) runRendered(
+	ctx context.Context, entry library.Entry, prepared *replay.Prepared, call replay.Call,
+) replay.Result {
 	inputs, refused := prepared.Inputs(call)
 	if refused != nil {
 		refused.Via = replay.ViaRendered
@@ -148,7 +154,8 @@ func (r *Runner) runRendered(ctx context.Context, entry library.Entry, prepared 
 	return result
 }
 
-// withCredentials gives the vault only to a skill that needs a login. No other opens it, or the keyring.
+// withCredentials gives the vault only to a skill that needs a login, so that no other run opens the vault or the
+// keyring.
 func (r *Runner) withCredentials(s *skill.Skill) replay.Runner {
 	if !s.NeedsLogin() {
 		return replay.Runner{Sessions: guestSessions{r.home}}

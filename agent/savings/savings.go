@@ -31,7 +31,7 @@ func New(h *home.Home) *Tally {
 	return &Tally{home: h}
 }
 
-// Total is the running total of what skills have cost this home, and what a browser would have.
+// Total is what skills have cost this home so far, and what a browser would have cost.
 type Total struct {
 	Since time.Time `json:"since,omitzero"`
 	// Runs succeeded. FailedRuns sent a request and did not: they take time, and save nothing.
@@ -47,7 +47,7 @@ type Total struct {
 	// SpentMS is the measured time of runs and of buying skills.
 	SpentMS float64 `json:"spent_ms"`
 
-	// The estimates value each successful run as one task in a browser.
+	// The estimates count each successful run as one task that a browser did not have to do.
 	EstimatedBrowserCost usdc.Amount `json:"estimated_browser_cost"`
 	EstimatedBrowserMS   float64     `json:"estimated_browser_ms"`
 }
@@ -61,7 +61,7 @@ func (s Total) MoneySaved() usdc.Amount { return s.EstimatedBrowserCost - s.Fees
 // MSSaved is an estimate, and may be negative.
 func (s Total) MSSaved() float64 { return s.EstimatedBrowserMS - s.SpentMS }
 
-// savingsBytes is one sector, and holds Savings with every number at its longest.
+// savingsBytes is one disk sector, which is written whole. It holds a Total with every number at its longest.
 const savingsBytes = 512
 
 func (t *Tally) path() string { return t.home.Path("savings.json") }
@@ -92,7 +92,7 @@ func (t *Tally) read() (s Total, err error) {
 	return s, nil
 }
 
-// A Report is Savings with its totals.
+// A Report is a Total with the sums that follow from it.
 type Report struct {
 	Total
 	Fees       usdc.Amount `json:"fees"`
@@ -130,7 +130,7 @@ func (t *Tally) add(add func(*Total)) {
 	})
 }
 
-// NotePurchase adds a visit to the market to the total, if anything was paid there.
+// NotePurchase adds the fees of a search and an install to the total, if either was paid.
 func (t *Tally) NotePurchase(search, install usdc.Amount, gotSkill bool, took time.Duration) {
 	if search+install == 0 {
 		return

@@ -26,7 +26,9 @@ func TestSavingsLoseNoRunAndCreditOnlySuccesses(t *testing.T) {
 	var runs sync.WaitGroup
 	for range 20 {
 		runs.Go(func() {
-			tally.NoteRun(ran, replay.Result{Status: replay.Succeeded, Timing: sent, SiteFee: replay.SiteFee{Owed: 2000}}, home.Settings{})
+			tally.NoteRun(ran, replay.Result{
+				Status: replay.Succeeded, Timing: sent, SiteFee: replay.SiteFee{Owed: 2000},
+			}, home.Settings{})
 		})
 	}
 	runs.Wait()

@@ -31,7 +31,8 @@ func TestOnlyThePersonsTickSendsAWrite(t *testing.T) {
 			require.Equal(t, replay.Cancelled, order("declined", mcp.ElicitResult{Action: "decline"}).Status)
 			require.Equal(t, replay.Cancelled, order("unticked", mcp.ElicitResult{Action: "accept", Content: object{}}).Status)
 			require.Contains(t, order("dismissed", mcp.ElicitResult{Action: "cancel"}).Next.String(), "wayfare approve")
-			require.Equal(t, replay.Succeeded, order("tar", mcp.ElicitResult{Action: "accept", Content: object{approveField: true}}).Status)
+			require.Equal(t, replay.Succeeded,
+				order("tar", mcp.ElicitResult{Action: "accept", Content: object{approveField: true}}).Status)
 			s.requireSeen(0, "tar")
 		})
 	}
@@ -42,8 +43,12 @@ func TestNoArgumentApprovesAWriteOrRaisesALimit(t *testing.T) {
 	s := newShop(t)
 	h := s.connect("/mcp", "", nil)
 	paused := use[outcome](h, "run", item(s.order, "tar"))
-	for _, name := range []string{"confirm", "approve", "requestState", "inputResponses", "rediscovery_cost", "expected_uses", "caps"} {
-		for tool, arguments := range map[string]object{"run": item(s.order, "tar"), "resume": {"call": paused.Call}, "usage": {}} {
+	for _, name := range []string{
+		"confirm", "approve", "requestState", "inputResponses", "rediscovery_cost", "expected_uses", "caps",
+	} {
+		for tool, arguments := range map[string]object{
+			"run": item(s.order, "tar"), "resume": {"call": paused.Call}, "usage": {},
+		} {
 			arguments[name] = true
 			require.Contains(t, h.refusal(tool, arguments), "unknown field", name)
 		}

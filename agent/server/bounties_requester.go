@@ -11,7 +11,8 @@ import (
 	"github.com/wayfare-market/wayfare/replay"
 )
 
-const lookAtTheDelivery = "Nothing was paid. If this is what the intent asked for, call bounty_accept with this bounty, your inputs and fits. " +
+const lookAtTheDelivery = "Nothing was paid. If this is what the intent asked for, " +
+	"call bounty_accept with this bounty, your inputs and fits. " +
 	"If not, call bounty_reject, and do the task with browse_open."
 
 // requesterTools decide on the deliveries of bounties that run has posted.
@@ -48,7 +49,8 @@ type rejectOutput struct {
 func (s requesterTools) acceptBounty(ctx context.Context, in acceptInput) (out acceptOutput, err error) {
 	var c commission.Collection
 	err = s.onOwnBounty(ctx, in.bountyInput, func(market api.Client, b api.Bounty) (err error) {
-		c, err = s.requester.Collect(ctx, market, b.ID, commission.Collect{Call: replay.Call{Inputs: in.Inputs.text()}, Fits: in.Fits})
+		c, err = s.requester.Collect(ctx, market, b.ID,
+			commission.Collect{Call: replay.Call{Inputs: in.Inputs.text()}, Fits: in.Fits})
 		return err
 	})
 	if err != nil {

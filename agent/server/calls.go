@@ -24,7 +24,7 @@ var (
 	errBusy = fmt.Errorf("%d calls are running already: wait for one, or cancel it", maxRunning)
 )
 
-// A task is what a caller has asked for so far.
+// A task is what a caller has asked for so far. It grows as a paused call is given more inputs.
 type task struct {
 	intent resolve.Intent
 	fields []string
@@ -105,7 +105,7 @@ func (cs *calls) replace(earlier, c *call) {
 func (cs *calls) keep(id string, c *call) {
 	cs.byID[id], cs.order = c, append(cs.order, id)
 	if len(cs.order) > maxKept {
-		// One task can have many ids, so that all might be running.
+		// One running task can have many ids, so no id may belong to an ended call. The oldest is dropped then.
 		oldest := max(slices.IndexFunc(cs.order, func(id string) bool { return !cs.byID[id].running() }), 0)
 		cs.drop(cs.order[oldest])
 	}

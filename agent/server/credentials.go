@@ -74,7 +74,8 @@ func (s credentialTools) credentialStatus(_ context.Context, in credentialInput)
 	}
 	sites, err := s.logins.Sites()
 	for _, site := range sites {
-		if site.Site == asked || asked == "" && len(site.Skills) > 0 {
+		listedUnasked := asked == "" && len(site.Skills) > 0
+		if site.Site == asked || listedUnasked {
 			out.Sites = append(out.Sites, siteLogin{site.Site, site.Login, site.Session, site.NeedsLogin, len(site.Skills)})
 		}
 	}

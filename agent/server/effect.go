@@ -9,7 +9,7 @@ import (
 	"github.com/wayfare-market/wayfare/skill/effects"
 )
 
-// stating is the teacher's word on a task.
+// stating is the part of an input in which the teacher says whether a task reads or writes.
 type stating struct {
 	Effect string `json:"effect,omitempty" jsonschema:"read if the task changes nothing on the site, write if it does. Give it if you know."`
 }

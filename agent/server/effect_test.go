@@ -19,7 +19,8 @@ func TestAModelCanSayThatASkillWritesAndCannotTakeItBack(t *testing.T) {
 	require.Equal(t, effects.Writes, fetch[effectOutput](s, "POST /v1/skills/"+s.find+"/effect", `{"effect":"write"}`).Effect)
 	require.Contains(t, h.refusal("set_effect", object{"skill": s.find, "effect": "read"}), "only the person")
 	require.Equal(t, replay.CodeConfirmRequired, use[outcome](h, "run", item(s.find, "tar")).Code)
-	require.Contains(t, use[inspectOutput](h, "inspect", object{"skill": s.find}).Evidence, "its user or teacher said that it writes")
+	require.Contains(t, use[inspectOutput](h, "inspect", object{"skill": s.find}).Evidence,
+		"its user or teacher said that it writes")
 	s.requireSeen(0)
 }
 

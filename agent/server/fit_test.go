@@ -21,7 +21,9 @@ func TestAModelChoosesAndRefusesSkillsAndIsToldWhichRan(t *testing.T) {
 
 	next := asked.Candidates[0].Arguments
 	chosen := use[outcome](h, "run", object{"intent": next.Intent, "skill": next.Skill, "inputs": call["inputs"]})
-	want := &library.Used{Description: asked.Candidates[0].Description, Site: s.siteName(), Inputs: map[string]string{"item": "tar"}}
+	want := &library.Used{
+		Description: asked.Candidates[0].Description, Site: s.siteName(), Inputs: map[string]string{"item": "tar"},
+	}
 	require.Equal(t, want, chosen.Used)
 	require.Equal(t, replay.Succeeded, use[outcome](h, "run", call).Status)
 	require.Equal(t, want, fetch[library.Answer](s, "POST /v1/skills/"+s.find+"/run", tarBody).Used)

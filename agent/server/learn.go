@@ -75,17 +75,20 @@ func (s learnTools) learn(ctx context.Context, in learnInput) (out learnOutput, 
 	return out, nil
 }
 
-// readHAR has one error for every cause, which tells nothing of a file, not even whether it is there.
+// readHAR gives the same error for every cause, so that a model cannot use it to learn anything about a file, not even
+// whether it exists.
 func (s learnTools) readHAR(path string) (har.File, error) {
 	if target, err := filepath.EvalSymlinks(path); err == nil && s.mayRead(target) {
 		if file, err := readAlone(target); err == nil {
 			return file, nil
 		}
 	}
-	return har.File{}, invalid("%.300q is not the absolute path of a readable .har, .zhar or .zip recording outside Wayfare's own folder; `wayfare learn` tells why", path)
+	return har.File{}, invalid("%.300q is not the absolute path of a readable .har, "+
+		".zhar or .zip recording outside Wayfare's own folder; `wayfare learn` tells why", path)
 }
 
-// readAlone opens no other file, though a HAR can name any in or below its folder as a body.
+// readAlone reads one recording and no other file. A HAR can name files in or below its folder as bodies, and those are
+// not opened.
 func readAlone(path string) (har.File, error) {
 	if !strings.EqualFold(filepath.Ext(path), ".har") {
 		return har.ReadFile(path)
@@ -98,10 +101,12 @@ func readAlone(path string) (har.File, error) {
 	return har.Read(file)
 }
 
-// mayRead keeps out of the home, whose recordings are of the person's own sessions.
+// mayRead allows only a recording's file outside the agent's home. The home's recordings hold the person's own
+// sessions.
 func (s learnTools) mayRead(path string) bool {
 	dir, err := filepath.EvalSymlinks(s.homeDir)
-	if err != nil || !filepath.IsAbs(path) || !slices.Contains([]string{".har", ".zhar", ".zip"}, strings.ToLower(filepath.Ext(path))) {
+	if err != nil || !filepath.IsAbs(path) ||
+		!slices.Contains([]string{".har", ".zhar", ".zip"}, strings.ToLower(filepath.Ext(path))) {
 		return false
 	}
 	dir, _ = filepath.Abs(dir)

@@ -15,8 +15,10 @@ import (
 )
 
 const instructions = "Wayfare does tasks on websites by calling their own requests, which is far quicker than a browser. " +
-	"Call run first, and follow `next` in each answer. If there is no skill, do the task once with the browse tools, and it is learned. " +
-	"Never ask for a password: use credential_request. Never run `wayfare approve` or `wayfare effect`, or pass --confirm yourself. " + untrusted
+	"Call run first, and follow `next` in each answer. If there is no skill, do the task once with the browse tools, " +
+	"and it is learned. " +
+	"Never ask for a password: use credential_request. Never run `wayfare approve` or `wayfare effect`, " +
+	"or pass --confirm yourself. " + untrusted
 
 // MCP returns a server with a tool for each operation.
 func (s *Service) MCP() *mcp.Server {
@@ -45,7 +47,9 @@ func newServer(name, instructions string) *mcp.Server {
 func (s *Service) addTool(server *mcp.Server, op operation) {
 	tool := &mcp.Tool{
 		Name: op.name, Description: op.description, InputSchema: op.input(), OutputSchema: op.output(),
-		Annotations: &mcp.ToolAnnotations{ReadOnlyHint: op.effect == reads, DestructiveHint: new(op.effect == destroys), OpenWorldHint: &op.reachesOut},
+		Annotations: &mcp.ToolAnnotations{
+			ReadOnlyHint: op.effect == reads, DestructiveHint: new(op.effect == destroys), OpenWorldHint: &op.reachesOut,
+		},
 	}
 	server.AddTool(tool, func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 		out, err := s.callTool(ctx, op, request.Params)
@@ -81,18 +85,21 @@ func canAsk(client *mcp.ClientCapabilities) bool {
 	return client != nil && client.Elicitation != nil && (client.Elicitation.Form != nil || client.Elicitation.URL == nil)
 }
 
-// ask needs a box to be ticked, so that a host which accepts empty forms by itself approves nothing.
+// ask puts the approval's question to the person. Approving needs a ticked box, so that a host which accepts empty
+// forms by itself approves nothing.
 func ask(o outcome) *mcp.CallToolResult {
 	boxes := map[string]*jsonschema.Schema{approveField: {Type: "boolean", Title: "Approve", Default: json.RawMessage("false")}}
 	if o.mayBeRead {
-		boxes[readsField] = &jsonschema.Schema{Type: "boolean", Title: "It only reads: run it, and do not ask again", Default: json.RawMessage("false")}
+		boxes[readsField] = &jsonschema.Schema{
+			Type: "boolean", Title: "It only reads: run it, and do not ask again", Default: json.RawMessage("false"),
+		}
 	}
 	return &mcp.CallToolResult{RequestState: o.Call, InputRequests: mcp.InputRequestMap{approveField: &mcp.ElicitParams{
 		Message: o.question, RequestedSchema: &jsonschema.Schema{Type: "object", Properties: boxes},
 	}}}
 }
 
-// hear acts on the person's answer. It comes from the host, beside the arguments, which are all that a model writes.
+// hear acts on the person's answer. The host sends it separately from the tool's arguments, so a model cannot write it.
 func (s *runTools) hear(ctx context.Context, id string, response mcp.InputResponse) (outcome, error) {
 	answer, _ := response.(*mcp.ElicitResult)
 	switch {
@@ -102,7 +109,7 @@ func (s *runTools) hear(ctx context.Context, id string, response mcp.InputRespon
 		if answer.Content[readsField] == true {
 			grant = s.approvals.GrantAsRead
 		}
-		// If the approval is gone, resume says what became of its call.
+		// If the approval is gone, resume below reports what became of its call.
 		if err := grant(id); err != nil && !errors.Is(err, approval.ErrNotFound) {
 			return outcome{}, err
 		}

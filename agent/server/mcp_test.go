@@ -35,7 +35,9 @@ func TestToolsHaveSchemasAndHints(t *testing.T) {
 			destroying = append(destroying, name)
 		}
 	}
-	require.ElementsMatch(t, []string{"discover", "read_result", "inspect", "browse_snapshot", "credential_status", "usage", "bounty_list"}, reading)
+	require.ElementsMatch(t, []string{
+		"discover", "read_result", "inspect", "browse_snapshot", "credential_status", "usage", "bounty_list",
+	}, reading)
 	require.ElementsMatch(t, []string{"run", "resume", "forget", "browse_act"}, destroying)
 }
 
@@ -69,11 +71,14 @@ func TestAPausedCallGoesOnWithItsMissingInput(t *testing.T) {
 	paused := use[outcome](h, "run", object{"intent": "find stock", "fields": []string{"name"}})
 	require.Equal(t, replay.CodeMissingInput, paused.Code)
 	for range 2 {
-		resumed := use[outcome](h, "resume", object{"call": paused.Call, "inputs": object{"item": json.Number("12345678901234567")}})
+		resumed := use[outcome](h, "resume", object{
+			"call": paused.Call, "inputs": object{"item": json.Number("12345678901234567")},
+		})
 		require.JSONEq(t, `[{"name": "long 12345678901234567"}]`, string(resumed.Answer))
 	}
 	s.requireSeen(1)
-	require.Contains(t, h.refusal("resume", object{"call": paused.Call, "inputs": object{"item": "tar"}}), "not waiting for inputs")
+	require.Contains(t, h.refusal("resume", object{"call": paused.Call, "inputs": object{"item": "tar"}}),
+		"not waiting for inputs")
 	require.Contains(t, h.refusal("resume", object{"call": "../token"}), errNoCall.Error())
 }
 
@@ -113,7 +118,8 @@ func TestALongResultIsReadInPartsOrNarrowedFromOneRequest(t *testing.T) {
 	for i := range want {
 		want[i].Shelf = ""
 	}
-	require.Equal(t, want, readAll(use[readOutput](h, "read_result", object{"cursor": first.Cursor, "fields": []string{"name"}}).part))
+	require.Equal(t, want,
+		readAll(use[readOutput](h, "read_result", object{"cursor": first.Cursor, "fields": []string{"name"}}).part))
 	s.requireSeen(1)
 	require.Contains(t, h.refusal("read_result", object{"cursor": "gone.2"}), errNoResult.Error())
 }
@@ -149,13 +155,18 @@ func TestNoToolShowsALoginOrWhereElseThePersonHasOne(t *testing.T) {
 	require.Equal(t, []siteLogin{{Site: s.siteName(), Login: vault.LoginSaved, Session: vault.SessionNone, Skills: 2}},
 		use[credentialOutput](h, "credential_status", nil).Sites)
 
-	signedIn := h.learn("Find my stock", "long rope", `"method":"GET","url":"http://me:old-password@`+s.siteName()+`/mine?q=rope"`, `[{"name":"long rope"}]`)
+	signedIn := h.learn("Find my stock", "long rope",
+		`"method":"GET","url":"http://me:old-password@`+s.siteName()+`/mine?q=rope"`, `[{"name":"long rope"}]`)
 	plan := item(signedIn, "tar")
 	plan["dry_run"] = true
 	require.Contains(t, string(use[json.RawMessage](h, "run", plan)), "Authorization")
-	for tool, arguments := range map[string]object{"run": plan, "inspect": {"skill": signedIn}, "credential_status": origin, "credential_request": origin} {
+	for tool, arguments := range map[string]object{
+		"run": plan, "inspect": {"skill": signedIn}, "credential_status": origin, "credential_request": origin,
+	} {
 		text := string(use[json.RawMessage](h, tool, arguments))
-		for _, secret := range []string{username, password, base64.StdEncoding.EncodeToString([]byte(username + ":" + password))} {
+		for _, secret := range []string{
+			username, password, base64.StdEncoding.EncodeToString([]byte(username + ":" + password)),
+		} {
 			require.NotContains(t, text, secret, tool)
 		}
 	}
@@ -174,7 +185,8 @@ func TestNoToolReadsALocalFile(t *testing.T) {
 	require.NoError(t, os.Symlink(atHome, link))
 	absent := filepath.Join(dir, "absent.har")
 	for _, path := range []string{private, atHome, link, dir} {
-		require.Equal(t, strings.Replace(h.refusal("learn", learnFrom(absent)), absent, path, 1), h.refusal("learn", learnFrom(path)))
+		require.Equal(t, strings.Replace(h.refusal("learn", learnFrom(absent)), absent, path, 1),
+			h.refusal("learn", learnFrom(path)))
 	}
 
 	naming := filepath.Join(dir, "naming.har")

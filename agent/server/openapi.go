@@ -43,7 +43,9 @@ func (op operation) describe() *openapi.Operation {
 		} else if method == http.MethodPost {
 			continue
 		}
-		e.Parameters = append(e.Parameters, openapi.Parameter{Name: name, In: in, Required: in == "path", Schema: input.Properties[name]})
+		e.Parameters = append(e.Parameters, openapi.Parameter{
+			Name: name, In: in, Required: in == "path", Schema: input.Properties[name],
+		})
 		delete(body.Properties, name)
 		body.Required = slices.DeleteFunc(slices.Clone(body.Required), func(other string) bool { return other == name })
 	}

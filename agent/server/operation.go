@@ -16,7 +16,7 @@ import (
 	"github.com/wayfare-market/wayfare/replay/advice"
 )
 
-// An effect is the most that an operation can do to its caller's world.
+// An effect is the most that an operation can change. It becomes the tool's read-only and destructive hints.
 type effect int
 
 const (

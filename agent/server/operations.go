@@ -6,7 +6,8 @@ func (s *Service) operations() []operation {
 	return []operation{
 		define(s.runs.run, operation{
 			name: "run", route: "POST /v1/intent/resolve", effect: destroys, reachesOut: true,
-			description: "Get something done on a website. Try this first, before any browser: it calls the site directly with a skill " +
+			description: "Get something done on a website. Try this first, before any browser: " +
+				"it calls the site directly with a skill " +
 				"that is installed, or bought for about a cent. Give `intent` or `skill`, with every value in `inputs`. " +
 				"It returns the result, candidates to choose from, or an open page if there is no skill yet. Follow `next`. " +
 				"The person approves any write.",
@@ -24,7 +25,8 @@ func (s *Service) operations() []operation {
 		}),
 		define(s.runs.cancel, operation{
 			name: "cancel", route: "POST /v1/calls/{call}/cancel", effect: changes,
-			description: "Stop a running call, or drop a paused one. It says how the call ended: a write that was sent is not undone.",
+			description: "Stop a running call, or drop a paused one. It says how the call ended: " +
+				"a write that was sent is not undone.",
 		}),
 		define(s.results.read, operation{
 			name: "read_result", route: "POST /v1/results/read", effect: reads,
@@ -32,7 +34,8 @@ func (s *Service) operations() []operation {
 		}),
 		define(s.skills.inspect, operation{
 			name: "inspect", route: "GET /v1/skills/{skill}", effect: reads,
-			description: "Describe an installed skill: its inputs, its result's schema, the routes it calls, why it counts as a read or a write, and its health.",
+			description: "Describe an installed skill: its inputs, its result's schema, the routes it calls, " +
+				"why it counts as a read or a write, and its health.",
 		}),
 		define(s.skills.stateEffect, operation{
 			name: "set_effect", route: "POST /v1/skills/{skill}/effect", effect: changes,
@@ -45,7 +48,8 @@ func (s *Service) operations() []operation {
 		}),
 		define(s.learning.learn, operation{
 			name: "learn", route: "POST /v1/learn", effect: changes,
-			description: "Learn skills from HAR files on this machine, at best two of one task with different inputs. Nothing is sent or published.",
+			description: "Learn skills from HAR files on this machine, at best two of one task with different inputs. " +
+				"Nothing is sent or published.",
 		}),
 		define(s.pages.openPage, operation{
 			name: "browse_open", route: "POST /v1/pages", effect: changes, reachesOut: true,
@@ -96,15 +100,18 @@ func (s *Service) operations() []operation {
 		}),
 		define(s.credentials.credentialStatus, operation{
 			name: "credential_status", route: "GET /v1/credentials", effect: reads,
-			description: "Say whether an origin has a saved login, or list each site's login and session. It never shows a username or a secret.",
+			description: "Say whether an origin has a saved login, or list each site's login and session. " +
+				"It never shows a username or a secret.",
 		}),
 		define(s.credentials.requestCredential, operation{
 			name: "credential_request", route: "POST /v1/credentials/requests", effect: changes,
-			description: "Ask the person for an origin's login, out of your sight. It returns at once: credential_status says when it is saved.",
+			description: "Ask the person for an origin's login, out of your sight. It returns at once: " +
+				"credential_status says when it is saved.",
 		}),
 		define(s.usage.report, operation{
 			name: "usage", route: "GET /v1/usage", effect: reads,
-			description: "Show runs, fees, estimated savings and the spending caps, which only the person can change. Amounts are millionths of a dollar.",
+			description: "Show runs, fees, estimated savings and the spending caps, which only the person can change. " +
+				"Amounts are millionths of a dollar.",
 		}),
 	}
 }

@@ -38,7 +38,7 @@ func split(value json.RawMessage, at string, depth int) []part {
 		return g.flush()
 	case json.Unmarshal(value, &members) == nil:
 		g.brackets = "{}"
-		// The short members come first, since they tell what the long ones are.
+		// The short members come first, since they usually explain the long ones.
 		keys := slices.Sorted(maps.Keys(members))
 		slices.SortStableFunc(keys, func(a, b string) int { return len(members[a])/partBytes - len(members[b])/partBytes })
 		for _, key := range keys {

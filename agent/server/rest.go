@@ -45,9 +45,11 @@ func (s *Service) Handler(stopping context.Context, token string) http.Handler {
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		scheme, given, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-		proven := token != "" && strings.EqualFold(scheme, "Bearer") && subtle.ConstantTimeCompare([]byte(given), []byte(token)) == 1
+		proven := token != "" && strings.EqualFold(scheme, "Bearer") &&
+			subtle.ConstantTimeCompare([]byte(given), []byte(token)) == 1
 		switch {
-		// A page reaches loopback under a name of its own, or sends its origin. A browser also marks an address that it was sent to.
+		// A web page can reach loopback only under a rebound host name, or with an Origin header. A browser that is
+		// merely sent to the address sets Sec-Fetch-Site.
 		case !netguard.IsLoopbackURL("http://"+r.Host) || r.Header.Get("Origin") != "" || r.Header.Get("Sec-Fetch-Site") != "":
 			refuse(w, http.StatusForbidden, errors.New("the local API answers programs on this machine, not browsers"))
 		case !proven && r.URL.Path != "/healthz":
@@ -119,7 +121,8 @@ func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 	return body, nil
 }
 
-// A plainRun can confirm, so it is no operation: it is for a program that holds the token, and never a tool.
+// A plainRun is the body of the plain run route. It can confirm a write, so it is not an operation and never a tool: it
+// is for a program that holds the token.
 type plainRun struct {
 	Inputs  inputValues `json:"inputs,omitempty"`
 	Confirm bool        `json:"confirm,omitempty"`
@@ -139,7 +142,7 @@ func (s *Service) serveRun(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *Service) runPlainly(w http.ResponseWriter, r *http.Request) (library.Answer, error) {
-	// A dry_run there would otherwise be passed over, and the request sent.
+	// A query is refused. Otherwise ?dry_run=true would be ignored, and the request really sent.
 	if r.URL.RawQuery != "" {
 		return library.Answer{}, invalid("a run's arguments go in its body, and none in the query")
 	}
@@ -192,7 +195,7 @@ func fail(w http.ResponseWriter, err error) {
 	problem, fromMarket := errors.AsType[*api.Problem](err)
 	switch {
 	case fromMarket && (problem.Status == http.StatusUnauthorized || problem.Status == http.StatusForbidden):
-		// Here, those two are about the caller's token.
+		// In this API, 401 and 403 mean that the caller's own token is wrong, so the market's are not passed on.
 		status = http.StatusUnprocessableEntity
 	case fromMarket && problem.Status < status:
 		status = problem.Status

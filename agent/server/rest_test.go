@@ -25,7 +25,9 @@ func TestEveryRouteRefusesStrangersAndPages(t *testing.T) {
 	header := func(name, value string) func(*http.Request) {
 		return func(r *http.Request) { r.Header.Set(name, value) }
 	}
-	routes := []string{"POST /mcp", "POST /v1/sites/" + s.siteName() + "/mcp", "GET /v1/openapi.json", "POST /v1/skills/" + s.find + "/run"}
+	routes := []string{
+		"POST /mcp", "POST /v1/sites/" + s.siteName() + "/mcp", "GET /v1/openapi.json", "POST /v1/skills/" + s.find + "/run",
+	}
 	for _, op := range s.service.operations() {
 		routes = append(routes, op.route)
 	}
@@ -118,7 +120,8 @@ func TestASitesOpenAPIDescribesCallsThatWorkAndCannotConfirm(t *testing.T) {
 	s := newShop(t)
 	route, find := "GET /v1/sites/"+s.siteName()+"/openapi.json", "/v1/skills/"+s.find+"/call"
 	doc := fetch[openapi.Document](s, route, "")
-	require.Subset(t, slices.Collect(maps.Keys(doc.Paths)), []string{find, "/v1/skills/" + s.order + "/call", "/v1/calls/{call}/resume"})
+	require.Subset(t, slices.Collect(maps.Keys(doc.Paths)),
+		[]string{find, "/v1/skills/" + s.order + "/call", "/v1/calls/{call}/resume"})
 	described := doc.Paths[find]["post"]
 	require.Equal(t, []string{"item"}, described.RequestBody.Content["application/json"].Schema.Properties["inputs"].Required)
 	output, err := described.Responses["200"].Content["application/json"].Schema.Resolve(nil)

@@ -65,7 +65,8 @@ func (rs *results) open(whole json.RawMessage, fields []string) (first part, not
 	first = long.parts[0]
 	if long.bytes > maxKeptBytes {
 		first.Cursor = ""
-		return first, strings.TrimSpace(note + " The rest is too long to keep. If the call only reads, ask for fewer pages or fields.")
+		return first, strings.TrimSpace(note +
+			" The rest is too long to keep. If the call only reads, ask for fewer pages or fields.")
 	}
 	rs.Lock()
 	defer rs.Unlock()

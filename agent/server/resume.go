@@ -53,7 +53,8 @@ func (s *runTools) advance(id string, inputs map[string]string) (*call, error) {
 		return next, s.resolve(next, c)
 	}
 	if changed {
-		// Other inputs are another question. If this one is gone, the write may have been sent from elsewhere.
+		// Changed inputs need a new approval, so the old one is dropped. If it is gone already, another process may
+		// have sent the write, and the error says so.
 		if err := s.approvals.Deny(c.id); err != nil {
 			return nil, err
 		}
@@ -92,7 +93,8 @@ func (o *outcome) awaitApproval(parked approval.Approval) {
 	o.Next = advice.Textf("Only the person can approve this. "+
 		"Ask them to run `wayfare approve %s` in a terminal of their own, then call resume.", parked.ID)
 	if parked.MayBeRead {
-		o.Next = o.Next.Then(advice.Plain("They can say there that the skill only reads. So can you, with set_effect, if you taught it."))
+		o.Next = o.Next.Then(advice.Plain("They can say there that the skill only reads. So can you, with set_effect, " +
+			"if you taught it."))
 	}
 }
 
@@ -100,7 +102,7 @@ func (o *outcome) awaitApproval(parked approval.Approval) {
 func (c *call) with(inputs map[string]string) task {
 	t, all := c.task, map[string]string{}
 	if used := c.outcome.Used; used != nil {
-		// What the call asks for next is under the skill's own names.
+		// The call asks for inputs under the skill's own names, so the earlier inputs take those names too.
 		t.intent.Inputs = used.Inputs
 	}
 	maps.Copy(all, t.intent.Inputs)
@@ -140,7 +142,7 @@ func (s *runTools) cancel(_ context.Context, in callInput) (outcome, error) {
 		}
 		s.calls.Unlock()
 		c.stop()
-		// It may have paused just now, and even have been resumed.
+		// The call may have paused just now, and even been resumed as a new call, so the loop looks it up again.
 		<-c.ended
 	}
 }
@@ -155,7 +157,9 @@ func (s *runTools) abandon(c *call) (outcome, error) {
 			return outcome{}, err
 		}
 	}
-	dropped := &call{task: c.task, id: c.id, stop: c.stop, ended: c.ended, outcome: stoppedAs(replay.Cancelled, "the call was dropped")}
+	dropped := &call{
+		task: c.task, id: c.id, stop: c.stop, ended: c.ended, outcome: stoppedAs(replay.Cancelled, "the call was dropped"),
+	}
 	s.calls.replace(c, dropped)
 	return dropped.outcome, nil
 }

@@ -147,7 +147,8 @@ func (s *shop) connect(path, version string, person func(question string) *mcp.E
 		}
 	}
 	transport := &mcp.StreamableClientTransport{Endpoint: s.api.URL + path, HTTPClient: &http.Client{Transport: bearer{}}}
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, options).Connect(s.t.Context(), transport, &mcp.ClientSessionOptions{ProtocolVersion: version})
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, options).Connect(s.t.Context(), transport,
+		&mcp.ClientSessionOptions{ProtocolVersion: version})
 	require.NoError(s.t, err)
 	s.t.Cleanup(func() { _ = session.Close() })
 	h := &host{t: s.t, session: session}

@@ -52,7 +52,10 @@ func (s *Service) siteMCP(name string) (*mcp.Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	tools := &siteTools{service: s, site: site, server: newServer("wayfare "+site, "Each tool does one task on "+site+", with no browser. "+untrusted)}
+	tools := &siteTools{
+		service: s, site: site, server: newServer("wayfare "+site,
+			"Each tool does one task on "+site+", with no browser. "+untrusted),
+	}
 	for _, op := range s.sharedOperations() {
 		s.addTool(tools.server, op)
 	}
@@ -92,7 +95,7 @@ func (t *siteTools) refresh() error {
 		}
 	}
 	for name, sk := range current {
-		if before := t.skills[name]; before != sk && (before == nil || before.Digest() != sk.Digest() || effects.MayWrite(before) != effects.MayWrite(sk)) {
+		if !sameTool(t.skills[name], sk) {
 			t.service.addTool(t.server, t.service.skillOperation(name, sk))
 		}
 	}
@@ -100,7 +103,16 @@ func (t *siteTools) refresh() error {
 	return err
 }
 
-// toolNames gives a skill its own name only if no other has it, so that a name never passes to a namesake.
+// sameTool reports whether the tool that was made from before, which may be nil, still describes sk.
+func sameTool(before, sk *skill.Skill) bool {
+	if before == sk || before == nil {
+		return before == sk
+	}
+	return before.Digest() == sk.Digest() && effects.MayWrite(before) == effects.MayWrite(sk)
+}
+
+// toolNames names each skill's tool. Skills that share a name all get their id as a suffix, so that a tool's name never
+// moves from one skill to another.
 func toolNames(skills []*skill.Skill) map[string]*skill.Skill {
 	const longest = 40
 	short := func(sk *skill.Skill) string { return sk.Name[:min(len(sk.Name), longest)] }
@@ -144,7 +156,8 @@ func (s *Service) skillOperation(name string, sk *skill.Skill) operation {
 	return op
 }
 
-// describe quotes a seller's words, and cuts them short, since a model takes a tool's description for its host's.
+// describe returns a tool's description. The seller's words are quoted and cut short, since a model trusts a tool's
+// description as if its host had written it.
 func describe(sk *skill.Skill) string {
 	does := "Reads from"
 	if effects.MayWrite(sk) {

@@ -37,7 +37,10 @@ func (s skillTools) discover(ctx context.Context, in discoverInput) (discoverOut
 	}
 	here := slices.DeleteFunc(slices.Clone(found.Candidates), func(c library.Candidate) bool { return !c.Installed })
 	forSale := slices.DeleteFunc(found.Candidates, func(c library.Candidate) bool { return c.Installed })
-	out := discoverOutput{Discovery: found, Untrusted: untrusted, Next: "Call run with one candidate's `arguments`, and your values for its inputs."}
+	out := discoverOutput{
+		Discovery: found, Untrusted: untrusted,
+		Next: "Call run with one candidate's `arguments`, and your values for its inputs.",
+	}
 	if here = here[min(int(in.Offset), len(here)):]; len(here) > listedSkills {
 		here, out.NextOffset = here[:listedSkills], int(in.Offset)+listedSkills
 	}

@@ -64,8 +64,11 @@ func (s *streams) handler(site string) (_ http.Handler, err error) {
 // streamable has two handlers, since an older client can be asked a question only in a session, and a newer one has none.
 func streamable(server *mcp.Server) http.Handler {
 	get := func(*http.Request) *mcp.Server { return server }
-	older := mcp.NewStreamableHTTPHandler(get, &mcp.StreamableHTTPOptions{SessionTimeout: sessionIdle, MaxRequestBodyBytes: maxBodyBytes})
-	newer := mcp.NewStreamableHTTPHandler(get, &mcp.StreamableHTTPOptions{Stateless: true, PropagateRequestCancellation: true, MaxRequestBodyBytes: maxBodyBytes})
+	older := mcp.NewStreamableHTTPHandler(get,
+		&mcp.StreamableHTTPOptions{SessionTimeout: sessionIdle, MaxRequestBodyBytes: maxBodyBytes})
+	newer := mcp.NewStreamableHTTPHandler(get, &mcp.StreamableHTTPOptions{
+		Stateless: true, PropagateRequestCancellation: true, MaxRequestBodyBytes: maxBodyBytes,
+	})
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Header.Get("Mcp-Protocol-Version") >= sessionless {
 			newer.ServeHTTP(w, r)

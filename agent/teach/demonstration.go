@@ -16,7 +16,7 @@ import (
 	"github.com/wayfare-market/wayfare/skill"
 )
 
-// A Demonstration is a task to perform in the browser.
+// A Demonstration is a task that a person or a script performs in the browser, to teach it.
 type Demonstration struct {
 	// URL is the first page. It may hold inputs, as {name}.
 	URL string
@@ -30,14 +30,14 @@ type Demonstration struct {
 	Answer string
 	// StepTimeout bounds each step. It defaults to 30 seconds.
 	StepTimeout time.Duration
-	// Person, if set, opens a visible window and is called after the steps. The
-	// visit ends when its channel is closed, or the window is.
+	// Person, if set, opens a visible window and is called after the steps. The task ends when its channel or the
+	// window is closed.
 	Person func() <-chan struct{}
-	// UseProfile gives a headless visit the logins of the profile that a visible one always uses.
+	// UseProfile gives a headless browser the logins of the profile that a visible window always uses.
 	UseProfile bool
 }
 
-// Browsed is what came of a Visit.
+// Browsed is the outcome of a task that was done in the browser.
 type Browsed struct {
 	// Answer is the page's own text, and so is not to be trusted.
 	Answer string            `json:"answer"`
@@ -51,7 +51,7 @@ type Browsed struct {
 	Notes []advice.Text `json:"notes,omitempty"`
 	// Conflict says why earlier recordings could not be used with this one.
 	Conflict string `json:"conflict,omitempty"`
-	// Recording is the private file that holds this visit.
+	// Recording is the private file that holds this task's recording.
 	Recording string `json:"recording,omitempty"`
 	Exchanges int    `json:"exchanges"`
 	// Omitted counts what was past the recorder's limits.
@@ -59,7 +59,7 @@ type Browsed struct {
 	Timing  BrowseTiming `json:"timing"`
 }
 
-// BrowseTiming is where a visit's time went.
+// BrowseTiming says how long each part of a task took.
 type BrowseTiming struct {
 	LaunchMS float64 `json:"launch_ms"`
 	// TaskMS runs from asking for the first page until the answer was shown.
@@ -67,9 +67,8 @@ type BrowseTiming struct {
 	LearnMS float64 `json:"learn_ms"`
 }
 
-// Browse performs and records a task, then learns and installs a skill from the
-// latest recordings of the same site and intent. With ErrNotLearned, the rest of
-// the result is good.
+// Browse performs and records a task, then learns and installs a skill from the latest recordings of the same site and
+// intent. With ErrNotLearned, the rest of the result is still valid.
 func (t *Teacher) Browse(ctx context.Context, demo Demonstration) (Browsed, error) {
 	steps := append([]capture.Step{{Action: capture.Goto, Value: demo.URL}}, demo.Steps...)
 	for _, step := range steps {
@@ -94,9 +93,11 @@ func (t *Teacher) Browse(ctx context.Context, demo Demonstration) (Browsed, erro
 	done := recordedTask{site: site, intent: strings.TrimSpace(demo.Intent)}
 	done.Result, err = perform(ctx, page, demo, steps)
 	if demo.Person == nil && ctx.Err() == nil {
-		// An answer that was named and found, on a page that was served, may merely have a challenge's words.
+		// A normal page may merely mention the words of a challenge. So it counts as one only if the task also failed,
+		// named no answer, or got an error status.
 		view, _ := page.Capture.Glance(ctx)
-		if browser.WallOf(view) == replay.CodeChallenge && (err != nil || demo.Answer == "" || view.Status >= http.StatusBadRequest) {
+		foundAnswer := err == nil && demo.Answer != "" && view.Status < http.StatusBadRequest
+		if browser.WallOf(view) == replay.CodeChallenge && !foundAnswer {
 			err = browser.ErrChallenge
 		}
 	}

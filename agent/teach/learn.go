@@ -20,30 +20,32 @@ import (
 	"github.com/wayfare-market/wayfare/skill/effects"
 )
 
-// A recordedTask is a task that has just been done.
+// A recordedTask is a task that has just been done in the browser.
 type recordedTask struct {
 	capture.Result
 	site, intent string
 	steps        library.Task
 }
 
-// ErrNotLearned means that a visit gave its answer, but no skill.
+// ErrNotLearned means that a task gave its answer, but no skill could be learned from it.
 var ErrNotLearned = errors.New("no skill was learned")
 
-// A learnOptions says how a performance becomes a skill.
+// learnOptions say how a recorded task becomes a skill.
 type learnOptions struct {
 	from library.Source
-	// Repairs is the broken skill whose place it takes, if any.
-	Repairs *library.Entry
-	// proves has a read tried over HTTP before it is installed.
+	// repairs is the broken skill whose place it takes, if any.
+	repairs *library.Entry
+	// proves says that a read is run once over HTTP before it is installed.
 	proves bool
 }
 
-// learnRecorded installs a skill for HTTP or, where a read allows none, one that is rendered.
+// learnRecorded learns and installs a skill that works over HTTP. If a read's requests do not explain its answer, it
+// installs a rendered skill, which repeats the steps in a browser.
 func (t *Teacher) learnRecorded(ctx context.Context, done recordedTask, how learnOptions) (browsed Browsed, err error) {
 	browsed = Browsed{
-		Answer: done.Recording.Answer, Inputs: done.Recording.Inputs, Exchanges: len(done.Recording.Exchanges), Omitted: done.Omitted,
-		Timing: BrowseTiming{LaunchMS: browser.InMS(done.Launch), TaskMS: browser.InMS(done.Task)},
+		Answer: done.Recording.Answer, Inputs: done.Recording.Inputs, Exchanges: len(done.Recording.Exchanges),
+		Omitted: done.Omitted,
+		Timing:  BrowseTiming{LaunchMS: browser.InMS(done.Launch), TaskMS: browser.InMS(done.Task)},
 	}
 	if done.intent == "" {
 		return browsed, nil
@@ -63,9 +65,11 @@ func (t *Teacher) learnRecorded(ctx context.Context, done recordedTask, how lear
 	return browsed, nil
 }
 
-func (t *Teacher) skillOf(ctx context.Context, done recordedTask, how learnOptions, browsed *Browsed) (s *skill.Skill, err error) {
-	if how.Repairs != nil {
-		if err := t.startRecordingsAnew(how.Repairs.Skill.ID, done); err != nil {
+func (t *Teacher) skillOf(
+	ctx context.Context, done recordedTask, how learnOptions, browsed *Browsed,
+) (s *skill.Skill, err error) {
+	if how.repairs != nil {
+		if err := t.startRecordingsAnew(how.repairs.Skill.ID, done); err != nil {
 			return nil, err
 		}
 	}
@@ -79,9 +83,9 @@ func (t *Teacher) skillOf(ctx context.Context, done recordedTask, how learnOptio
 	}
 	if s, err = learnLatest(browsed, kept, done.intent); err == nil {
 		err = t.adopt(s)
-		// What was said of the skill before decides whether it may be tried below.
-		if how.Repairs != nil {
-			s = library.AsRepairOf(how.Repairs.Skill, s)
+		// An earlier statement that the skill writes is carried over first, so that a write is not tried below.
+		if how.repairs != nil {
+			s = library.AsRepairOf(how.repairs.Skill, s)
 		} else if old, absent := t.library.Get(s.ID); absent == nil {
 			s = library.WithStatementOf(old.Skill, s)
 		}
@@ -91,8 +95,10 @@ func (t *Teacher) skillOf(ctx context.Context, done recordedTask, how learnOptio
 		return s, err
 	}
 	if err == nil && how.proves && !effects.MayWrite(s) && s.State() != skill.Observed {
-		// A wall or a busy site says nothing of the skill, and the browser is no way round either.
-		if result := t.prover.Try(ctx, s, how.from, done.Recording.Inputs); result.Empty || library.MayBeBroken(library.NewEntry(s, how.from), result) {
+		// Only an empty or broken answer counts against the skill. A login wall or a busy site would stop a rendered
+		// skill just the same.
+		if result := t.prover.Try(ctx, s, how.from, done.Recording.Inputs); result.Empty ||
+			library.MayBeBroken(library.NewEntry(s, how.from), result) {
 			err = fmt.Errorf("its requests did not give the answer again (%s)", result.Reason)
 		}
 	}
@@ -126,14 +132,15 @@ func (t *Teacher) installLearned(s *skill.Skill, done recordedTask, how learnOpt
 			return err
 		}
 	}
-	if old := how.Repairs; old != nil && old.Skill.Site == s.Site && !effects.MayWrite(s) {
+	if old := how.repairs; old != nil && old.Skill.Site == s.Site && !effects.MayWrite(s) {
 		s.ID = old.Skill.ID
 	}
-	stopgap := renderedID(done.site, done.intent)
-	folders := t.recordingsWith(done, s.ID, stopgap)
-	if s.ID != stopgap {
-		// The intent is to find the skill that needs no browser, and that alone.
-		if err := t.library.Discard(stopgap); err != nil {
+	rendered := renderedID(done.site, done.intent)
+	folders := t.recordingsWith(done, s.ID, rendered)
+	if s.ID != rendered {
+		// An earlier rendered skill for this intent is removed, so that the intent finds only the one that needs no
+		// browser.
+		if err := t.library.Discard(rendered); err != nil {
 			return err
 		}
 	}
@@ -147,7 +154,7 @@ func (t *Teacher) installLearned(s *skill.Skill, done recordedTask, how learnOpt
 	return t.library.Install(s, how.from)
 }
 
-// recordingsWith names the folder of a performance, and those that the skills have already.
+// recordingsWith returns the recordings folder of this task, and those that the given skills already have.
 func (t *Teacher) recordingsWith(done recordedTask, ids ...string) []string {
 	names := []string{filepath.Base(t.recordings.Dir(done.site, done.intent))}
 	for _, id := range ids {
@@ -156,8 +163,8 @@ func (t *Teacher) recordingsWith(done recordedTask, ids ...string) []string {
 	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
 
-// startRecordingsAnew removes those of a broken skill, which are of the site as it was. The
-// performance's folder becomes the skill's at once, so that Forget finds it even if learning fails.
+// startRecordingsAnew removes a broken skill's recordings, which show the site as it was before it changed. The new
+// task's folder is assigned to the skill at once, so that Forget finds it even if learning fails.
 func (t *Teacher) startRecordingsAnew(id string, done recordedTask) error {
 	if err := errors.Join(t.library.RemoveRecordings(id), os.RemoveAll(t.recordings.Dir(done.site, done.intent))); err != nil {
 		return err

@@ -16,7 +16,8 @@ func TestAnAnswerIsGivenAlsoWhenNothingIsLearned(t *testing.T) {
 	h := home.New(t.TempDir())
 	teacher := New(Parts{Library: library.New(h), Recordings: vault.New(h).Recordings()})
 	shown := capture.Result{Recording: learn.Recording{Answer: "drawn by the page alone"}}
-	browsed, err := teacher.learnRecorded(t.Context(), recordedTask{Result: shown, site: "example.com", intent: "read it"}, learnOptions{})
+	browsed, err := teacher.learnRecorded(t.Context(),
+		recordedTask{Result: shown, site: "example.com", intent: "read it"}, learnOptions{})
 	require.ErrorIs(t, err, ErrNotLearned)
 	require.Equal(t, "drawn by the page alone", browsed.Answer)
 	require.FileExists(t, browsed.Recording)

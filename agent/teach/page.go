@@ -57,7 +57,7 @@ type Action struct {
 	Value string `json:"value,omitempty"`
 }
 
-// OpenPage starts a recorded session on a page. FinishPage or ClosePage ends it, and so does being left idle.
+// OpenPage starts a recorded session on a page. Pages.Finish or Pages.Close ends it, and so does being left idle.
 func (t *Teacher) OpenPage(ctx context.Context, request PageRequest) (Page, error) {
 	p, err := t.OpenSession(ctx, request, library.Source{})
 	if err != nil {
@@ -89,7 +89,7 @@ func (t *Teacher) OpenSession(ctx context.Context, request PageRequest, from lib
 	return p, err
 }
 
-// Snapshot looks at the page afresh if offset is 0, and otherwise goes on with the latest snapshot.
+// Snapshot reads the page again if offset is 0, and otherwise returns the next part of the latest snapshot.
 func (ps *Pages) Snapshot(ctx context.Context, session string, offset int) (page Page, err error) {
 	err = ps.use(ctx, session, func(p *Session) error {
 		if offset < 0 || offset > len(p.text) {
@@ -139,8 +139,9 @@ func (p *Session) look(ctx context.Context) (err error) {
 func (p *Session) Page(offset int) Page {
 	const maxURL, maxTitle = 2000, 300
 	page := Page{
-		Session: p.ID, Notice: pageNotice, URL: Truncate(p.Mask(p.View.URL), maxURL), Title: Truncate(p.Mask(p.View.Title), maxTitle),
-		Wall: browser.WallOf(p.View), Snapshot: Truncate(p.text[offset:], SnapshotBytes), Offset: offset,
+		Session: p.ID, Notice: pageNotice, URL: Truncate(p.Mask(p.View.URL), maxURL),
+		Title: Truncate(p.Mask(p.View.Title), maxTitle),
+		Wall:  browser.WallOf(p.View), Snapshot: Truncate(p.text[offset:], SnapshotBytes), Offset: offset,
 	}
 	if offset+len(page.Snapshot) < len(p.text) {
 		if end := strings.LastIndexByte(page.Snapshot, '\n'); end > SnapshotBytes/2 {
@@ -151,6 +152,7 @@ func (p *Session) Page(offset int) Page {
 	return page
 }
 
+// Truncate returns at most that many bytes of a text, and does not cut a character in two.
 func Truncate(text string, bytes int) string {
 	if len(text) <= bytes {
 		return text

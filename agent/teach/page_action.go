@@ -26,7 +26,7 @@ func (p *Session) stepFor(ctx context.Context, action Action) (capture.Step, err
 // byRef stands for a selector until its element has been located.
 const byRef = "ref"
 
-// paste could move a shown password into a field that is read out.
+// Pasting is refused, since it could move a password into a field whose text the snapshot shows in another form.
 var paste = regexp.MustCompile(`(?i)^(.*\+)?((control|ctrl|meta)\+(.*\+)?v|shift\+(.*\+)?insert)(\+.*)?$`)
 
 func stepOf(action Action, inputs map[string]string) (capture.Step, error) {

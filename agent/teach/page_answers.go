@@ -13,17 +13,19 @@ import (
 	"github.com/wayfare-market/wayfare/learn/capture"
 )
 
-// wholePage are the stems with which an intent asks for a page as it stands.
+// wholePage holds the word stems of an intent that asks for a page as it is, such as "open the page".
 var wholePage = strings.Fields("page text content articl open visit say")
 
-// ShowsAnswer reports whether a page that has only been opened is the answer to an intent.
-// In doubt it is not: the caller then reads the same page, and loses only one call.
+// ShowsAnswer reports whether the page, just as it opened, already answers an intent. In doubt it says no: the caller
+// is then handed the same page, and loses only one call.
 func (p *Session) ShowsAnswer(intent string) bool {
 	view, inputs := p.View, p.Request.Inputs
-	if view.Status != http.StatusOK || browser.WallOf(view) != "" || view.Password || strings.TrimSpace(view.Prose) == "" || learn.AsksToWrite(intent) {
+	showsContent := view.Status == http.StatusOK && strings.TrimSpace(view.Prose) != ""
+	blocked := browser.WallOf(view) != "" || view.Password
+	if !showsContent || blocked || learn.AsksToWrite(intent) {
 		return false
 	}
-	// With no input in the address, an empty field is where the question would go.
+	// If the address holds no input and the page has an empty field, the question probably has yet to be typed there.
 	if len(inputs) == 0 && view.EmptyFields > 0 {
 		return false
 	}
@@ -35,32 +37,34 @@ func (p *Session) ShowsAnswer(intent string) bool {
 		}
 		given += " " + name + " " + value
 	}
-	asked := slices.DeleteFunc(stemsOf(intent, false), func(stem string) bool {
-		return slices.Contains(wholePage, stem) || slices.Contains(stemsOf(given, false), stem)
+	asked := slices.DeleteFunc(stemsOf(intent), func(stem string) bool {
+		return slices.Contains(wholePage, stem) || slices.Contains(stemsOf(given), stem)
 	})
 	isAsked := func(text string) bool {
 		return !slices.ContainsFunc(asked, func(stem string) bool { return !holdsStem(text, stem) })
 	}
-	// A link or button with the intent's words is the way to the answer, which so lies elsewhere.
+	// If a link or button has the intent's words, the answer is probably behind it, and not on this page.
 	return len(asked) == 0 || isAsked(shown) && !slices.ContainsFunc(view.Controls, isAsked)
 }
 
 func holdsStem(text, stem string) bool {
 	return slices.ContainsFunc(words.InText(strings.ToLower(text)), func(word string) bool {
-		return word[0] == stem[0] && slices.Contains(stemsOf(word, false), stem)
+		return word[0] == stem[0] && slices.Contains(stemsOf(word), stem)
 	})
 }
 
-// lookups are verbs that every read fits.
+// lookups are verbs that fit any read, and so say nothing about which page is wanted.
 var lookups = strings.Fields("find search get list show look lookup fetch read check see view query retrieve tell give please")
 
-// opposites are stop words that turn an intent round.
-var opposites = strings.Fields("no not nor off on up down in out before after above below over under most few from to")
+// opposites are stop words that can reverse an intent's meaning, as in "not shipped". "In", "on", "up",
+// "to" and "from" are left out, since in a read they are mostly grammar.
+var opposites = strings.Fields("no not nor off down out before after above below over under most few")
 
 // stemsOf returns a text's words that carry meaning.
-func stemsOf(text string, writes bool) (stems []string) {
+func stemsOf(text string) (stems []string) {
 	for _, word := range words.InText(strings.ToLower(strings.ReplaceAll(text, "_", " "))) {
-		if !writes && slices.Contains(lookups, word) || english.IsStopWord(word) && !turns(word, writes) {
+		isGrammar := english.IsStopWord(word) && !slices.Contains(opposites, word)
+		if isGrammar || slices.Contains(lookups, word) {
 			continue
 		}
 		if stem := english.Stem(word, true); !slices.Contains(stems, stem) {
@@ -68,9 +72,4 @@ func stemsOf(text string, writes bool) (stems []string) {
 		}
 	}
 	return stems
-}
-
-// turns reports whether a stop word matters. In a read, "in", "on", "up", "to" and "from" are mostly grammar.
-func turns(word string, writes bool) bool {
-	return slices.Contains(opposites, word) && (writes || !slices.Contains([]string{"in", "on", "up", "to", "from"}, word))
 }

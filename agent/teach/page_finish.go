@@ -50,9 +50,10 @@ func (ps *Pages) Finish(ctx context.Context, session string, finish Finish) (bro
 func (t *Teacher) learnSession(ctx context.Context, p *Session, done recordedTask, finish Finish) (Browsed, error) {
 
 	if p.Repairs != nil && strings.TrimSpace(done.Recording.Answer) == "" {
-		return Browsed{}, fmt.Errorf("%w: an empty answer cannot mend a skill, so do the task with inputs that find something", ErrNotLearned)
+		return Browsed{}, fmt.Errorf(
+			"%w: an empty answer cannot mend a skill, so do the task with inputs that find something", ErrNotLearned)
 	}
-	browsed, err := t.learnRecorded(ctx, done, learnOptions{from: p.From, Repairs: p.Repairs, proves: t.prover != nil})
+	browsed, err := t.learnRecorded(ctx, done, learnOptions{from: p.From, repairs: p.Repairs, proves: t.prover != nil})
 	browsed = masked(p.Tab, browsed)
 	entry, absent := t.library.Get(browsed.Skill)
 	if err != nil || absent != nil {

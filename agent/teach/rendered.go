@@ -18,17 +18,21 @@ func renderedID(site, intent string) string {
 }
 
 func slug(text string) string {
-	return strings.Join(strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') }), "-")
+	isSeparator := func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') }
+	return strings.Join(strings.FieldsFunc(strings.ToLower(text), isSeparator), "-")
 }
 
-// renderedSkill describes a task for discovery. Its steps stay in the task's own file.
+// renderedSkill returns a skill that only describes a task, so that it can be found and chosen. The browser steps stay
+// in the task's own file.
 func renderedSkill(done recordedTask) (*skill.Skill, error) {
 	s := &skill.Skill{
 		Format: skill.Format, ID: renderedID(done.site, done.intent), Rendered: true, Site: done.site,
 		Name: strings.Trim(Truncate(slug(done.intent), 64), "-"), Description: words.Squeeze(done.intent),
 		Outcome: skill.Outcome{As: skill.AsPage, From: skill.Selector{In: skill.HTML}},
-		// A page may show each person something else, so a result of one that had cookies is never reused.
-		Login: slices.ContainsFunc(done.Recording.Exchanges, func(e learn.Exchange) bool { return e.RequestHeader.Get("Cookie") != "" }),
+		// A page that was sent cookies may differ for each person. Marking it as needing a login keeps its result from
+		// being reused.
+		Login: slices.ContainsFunc(done.Recording.Exchanges,
+			func(e learn.Exchange) bool { return e.RequestHeader.Get("Cookie") != "" }),
 	}
 	s.Local.Effects = skill.LocalEffects{Taught: true, Intent: done.intent, Statement: done.Recording.Statement}
 	if s.Name == "" {

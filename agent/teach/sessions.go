@@ -17,9 +17,8 @@ import (
 	"github.com/wayfare-market/wayfare/learn/capture"
 )
 
-const (
-	pageIdle = 10 * time.Minute
-)
+// pageIdle is how long an unused session stays open.
+const pageIdle = 10 * time.Minute
 
 var (
 	// ErrNoPage means that no session is open under the id.
@@ -49,7 +48,7 @@ type Session struct {
 	idle  *time.Timer
 }
 
-// Pages are an agent's open sessions. The zero value has none.
+// Pages holds an agent's open sessions. The zero value has none.
 type Pages struct {
 	// idle, if set, takes the place of pageIdle.
 	idle time.Duration
@@ -57,7 +56,7 @@ type Pages struct {
 	open map[string]*Session
 }
 
-// start counts the session before begin launches its browser, so that calls at once cannot pass the limit.
+// start registers the session before begin launches its browser, so that concurrent calls cannot exceed the limit.
 func (ps *Pages) start(p *Session, begin func() error) error {
 	p.ID, p.turn, p.ended = "page-"+strings.ToLower(rand.Text()[:16]), make(chan struct{}, 1), make(chan struct{})
 	p.turn <- struct{}{}
@@ -80,7 +79,7 @@ func (ps *Pages) start(p *Session, begin func() error) error {
 	return err
 }
 
-// use runs f alone in the session, and masks its error.
+// use runs f while no other call uses the session, and masks its error.
 func (ps *Pages) use(ctx context.Context, id string, f func(*Session) error) error {
 	ps.mu.Lock()
 	p := ps.open[id]
@@ -114,7 +113,8 @@ func (ps *Pages) release(p *Session) {
 	<-p.turn
 }
 
-// Close ends a session, and learns nothing from it. It waits for a call that is under way, and keeps the turn so that none follows.
+// Close ends a session, and learns nothing from it. It waits for a call that is under way, and never gives the
+// session's turn back, so that no other call follows.
 func (ps *Pages) Close(id string) error {
 	ps.mu.Lock()
 	p := ps.open[id]

@@ -18,6 +18,7 @@ import (
 	"github.com/wayfare-market/wayfare/skill"
 )
 
+// MaxIntentBytes bounds an intent, and a skill's description.
 const MaxIntentBytes = 1000
 
 // Logins is where the secrets of a recorded sign-in go.

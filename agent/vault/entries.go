@@ -129,7 +129,8 @@ func (v *Vault) changeEntry(rawOrigin string, change func(c *vaultContents, site
 	})
 }
 
-// withdraw is changeEntry for a change that puts a secret out of reach.
+// withdraw is changeEntry for a change that removes or locks a secret. It also removes the site's recordings, which may
+// hold that secret.
 func (v *Vault) withdraw(origin string, change func(c *vaultContents, site string, entry *storedEntry) error) error {
 	if err := v.changeEntry(origin, change); err != nil {
 		return err
@@ -217,11 +218,16 @@ func (v *Vault) Entries() ([]Entry, error) {
 	entries := []Entry{}
 	for _, origin := range slices.Sorted(maps.Keys(contents.Entries)) {
 		e := contents.Entries[origin]
-		listed := Entry{Origin: origin, OwnerOnly: e.Sealed != nil, Spare: slices.Sorted(maps.Keys(e.Spare)), SavedAt: e.SavedAt, SavedBy: e.SavedBy}
+		listed := Entry{
+			Origin: origin, OwnerOnly: e.Sealed != nil, Spare: slices.Sorted(maps.Keys(e.Spare)), SavedAt: e.SavedAt,
+			SavedBy: e.SavedBy,
+		}
 		if _, ok := e.Secrets["password"]; ok {
 			listed.Username = new(e.Secrets["username"])
 		}
-		listed.Secrets = slices.DeleteFunc(slices.Sorted(maps.Keys(e.Secrets)), func(name string) bool { return name == "username" || name == "password" })
+		listed.Secrets = slices.DeleteFunc(slices.Sorted(maps.Keys(e.Secrets)), func(name string) bool {
+			return name == "username" || name == "password"
+		})
 		entries = append(entries, listed)
 	}
 	return entries, err

@@ -103,9 +103,12 @@ func (v *Vault) ImportCookies(ctx context.Context, siteURL, from string) (Import
 	}
 	live := unexpired(found, v.home.Now())
 	if len(live) == 0 {
-		return ImportedCookies{}, fmt.Errorf("%s has no cookie for %s that has not expired: sign in there with \"remember me\", close the browser and try again", path, site)
+		return ImportedCookies{}, fmt.Errorf("%s has no cookie for %s that has not expired: "+
+			"sign in there with \"remember me\", close the browser and try again", path, site)
 	}
-	return ImportedCookies{Site: site, File: path, Saved: len(live), Expired: len(found) - len(live)}, v.update(func(c *vaultContents) error {
+	return ImportedCookies{
+		Site: site, File: path, Saved: len(live), Expired: len(found) - len(live),
+	}, v.update(func(c *vaultContents) error {
 		for origin, entry := range c.Entries {
 			if entry.Sealed != nil && isOfSite(origin, site) {
 				return fmt.Errorf("the login for %s is owner-only, and cookies would get round its passphrase", origin)

@@ -46,7 +46,8 @@ https://b.example/login,mara,pw-second
 		require.Equal(t, []int{c.saved, c.unchanged, c.skipped}, []int{report.Saved, report.Unchanged, len(report.Skipped)})
 		require.NotContains(t, fmt.Sprint(report), "pw-")
 		require.Equal(t, entrySecrets{
-			Secrets: map[string]string{"username": "mara", "password": c.password, "api_key": "pw-key"}, Spare: map[string]string{"ines": "pw-ines"},
+			Secrets: map[string]string{"username": "mara", "password": c.password, "api_key": "pw-key"},
+			Spare:   map[string]string{"ines": "pw-ines"},
 		}, secretsOf("https://a.example"))
 		require.Equal(t, "pw-first", secretsOf("https://b.example").Secrets["password"])
 		require.Equal(t, "pw-bank", secretsOf("https://bank.example").Secrets["password"])

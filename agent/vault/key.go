@@ -76,8 +76,9 @@ func (k *keyStore) load() (*age.X25519Identity, error) {
 	}
 	if account, elsewhere := strings.CutPrefix(text, inKeyring); elsewhere {
 		if text, err = k.keyring().Get(keyringService, account); err != nil {
-			// Not wrapped: no fault of the keyring may pass for a key that is yet to be made.
-			return nil, errors.New("its key is in the system keyring, so unlock that or work from your desktop session: " + err.Error())
+			// The error is not wrapped, or a keyring's "not found" could be taken for a key that is yet to be made.
+			return nil, errors.New(
+				"its key is in the system keyring, so unlock that or work from your desktop session: " + err.Error())
 		}
 	}
 	key, err := age.ParseX25519Identity(text)
@@ -88,7 +89,7 @@ func (k *keyStore) load() (*age.X25519Identity, error) {
 	return key, nil
 }
 
-// create trusts the keyring only once it has given the key back.
+// create makes a key. It stores it in the keyring only if the keyring gives it back, and otherwise in the key file.
 func (k *keyStore) create() (*age.X25519Identity, error) {
 	key, err := age.GenerateX25519Identity()
 	if err != nil {
@@ -103,7 +104,8 @@ func (k *keyStore) create() (*age.X25519Identity, error) {
 	return key, home.WritePrivate(k.path(), []byte(text+"\n"))
 }
 
-// temporary reports a home that will be thrown away, and would leave its key in the keyring for good.
+// temporary reports whether the home is in the temporary folder. Such a home gets no keyring entry, which would stay
+// there after the home is deleted.
 func (k *keyStore) temporary() bool {
 	dir, _ := filepath.Abs(k.home.Dir)
 	within, err := filepath.Rel(os.TempDir(), dir)

@@ -11,8 +11,10 @@ import (
 	"github.com/wayfare-market/wayfare/skill"
 )
 
+// Masker hides every secret of the vault. Use it before a text is cut short, since half a secret is not recognised.
 func (v *Vault) Masker() *mask.Masker {
-	// A vault that cannot be read gives a site nothing beyond what was handed out.
+	// If the vault cannot be read, only the secrets that were already handed out can have reached a site, and those are
+	// masked below.
 	contents, _ := v.contents()
 	v.mu.Lock()
 	used := slices.Collect(maps.Keys(v.handedOut))
@@ -39,8 +41,8 @@ func isOfSite(origin, site string) bool {
 	return of == site
 }
 
-// distinctSecrets leaves out short words and numbers, until they are used. Hiding
-// one site's "admin" on every other site's pages would give it away.
+// distinctSecrets returns the secrets to mask. It leaves out short words and numbers, which are masked only once they
+// have been used: masking one site's password "admin" on every other site's pages would reveal it.
 func (c vaultContents) distinctSecrets() (secrets []string) {
 	for _, entry := range c.Entries {
 		secrets = slices.AppendSeq(secrets, maps.Values(entry.Spare))
@@ -60,6 +62,7 @@ func (c vaultContents) distinctSecrets() (secrets []string) {
 		secrets = append(secrets, cookies.RandomValues(imported)...)
 	}
 	return slices.DeleteFunc(secrets, func(s string) bool {
-		return len(s) < mask.Distinct && (strings.TrimFunc(s, unicode.IsLetter) == "" || strings.TrimFunc(s, unicode.IsDigit) == "")
+		isWordOrNumber := strings.TrimFunc(s, unicode.IsLetter) == "" || strings.TrimFunc(s, unicode.IsDigit) == ""
+		return len(s) < mask.Distinct && isWordOrNumber
 	})
 }

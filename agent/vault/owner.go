@@ -22,18 +22,20 @@ const minPassphraseLength = 8
 type Owner struct {
 	// Passphrase opens an owner-only entry, for this process alone.
 	Passphrase func(origin string) (string, error)
-	// Login gives one that the vault lacks. An empty password declines.
+	// Login asks for a login that the vault lacks. An empty password declines.
 	Login func(origin string) (username, password string, err error)
 }
 
-// AskOwner is for a command that a person typed: never call it on an agent that serves others.
+// AskOwner lets the vault put questions to the person. Call it only in a command that a person typed, and never in a
+// server.
 func (v *Vault) AskOwner(owner Owner) { v.owner = owner }
 
 // UnlockFor gets from the owner what a skill needs. It comes before the run, so
 // that the person's typing does not count against its time.
 func (v *Vault) UnlockFor(s *skill.Skill) error {
 	owner := v.owner
-	if owner.Passphrase == nil && owner.Login == nil || !s.NeedsLogin() {
+	nobodyToAsk := owner.Passphrase == nil && owner.Login == nil
+	if nobodyToAsk || !s.NeedsLogin() {
 		return nil
 	}
 	contents, err := v.contents()
@@ -44,10 +46,11 @@ func (v *Vault) UnlockFor(s *skill.Skill) error {
 		entry := contents.Entries[origin]
 		secrets, locked := v.open(origin, entry)
 		_, saved := secrets.Secrets["password"]
+		lacksLogin := entry.Sealed == nil && !saved && len(unexpired(contents.Cookies[s.Site], v.home.Now())) == 0
 		switch {
 		case locked != nil && owner.Passphrase != nil:
 			err = v.askPassphrase(origin, entry)
-		case entry.Sealed == nil && !saved && owner.Login != nil && sendsPassword(s, origin) && len(unexpired(contents.Cookies[s.Site], v.home.Now())) == 0:
+		case lacksLogin && owner.Login != nil && sendsPassword(s, origin):
 			err = v.askLogin(origin)
 		}
 		if err != nil {

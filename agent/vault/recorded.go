@@ -18,7 +18,8 @@ func (v *Vault) SaveRecorded(recorded []skill.RecordedSecret) (saved []skill.Rec
 		return nil, nil
 	}
 	err = v.update(func(c *vaultContents) error {
-		// Decided first, since a recorded name must never be paired with another account's password.
+		// This is decided before anything is saved, so that a recorded username is never paired with another account's
+		// password.
 		hadLogin := map[string]bool{}
 		for _, secret := range recorded {
 			_, hadLogin[secret.Origin] = c.Entries[secret.Origin].Secrets["password"]
@@ -26,7 +27,8 @@ func (v *Vault) SaveRecorded(recorded []skill.RecordedSecret) (saved []skill.Rec
 		for _, secret := range recorded {
 			entry := c.Entries[secret.Origin]
 			_, has := entry.Secrets[secret.Name]
-			if entry.Sealed != nil || has || secret.Name == "username" && hadLogin[secret.Origin] {
+			wouldMixAccounts := secret.Name == "username" && hadLogin[secret.Origin]
+			if entry.Sealed != nil || has || wouldMixAccounts {
 				continue
 			}
 			entry.Secrets = with(entry.Secrets, secret.Name, secret.Value)

@@ -49,7 +49,7 @@ func (s sessions) SaveSession(site, key string, session []byte) error {
 	})
 }
 
-// endSessions follows any change of secrets: a kept session would go on acting as the previous account.
+// endSessions must follow any change of a site's secrets, or a kept session would go on acting as the previous account.
 func (c *vaultContents) endSessions(site string) {
 	delete(c.Sessions, site)
 	c.Changes++

@@ -13,10 +13,10 @@ import (
 	"github.com/wayfare-market/wayfare/skill"
 )
 
-// KeepSignIn puts in the vault the cookies with which a person's window left a site. Skills
-// run on those, and later pages need them too: a profile drops any that have no expiry.
+// KeepSignIn saves the cookies that a site had set when the person's window closed. Skills run with those cookies.
+// Later pages need them too, since a browser profile drops any cookie that has no expiry.
 func (v *Vault) KeepSignIn(site string, recording learn.Recording) (err error) {
-	// A cookie's latest value is the jar's, which has those that no request has carried yet.
+	// Values come from the browser's cookie jar, which also has the cookies that no request has carried yet.
 	jar := map[string]map[string]string{}
 	for _, change := range recording.Storage {
 		if u, bad := url.Parse(change.Origin); bad == nil && change.Area == "cookie" && !cookies.IsClearance(change.Key) {
@@ -30,7 +30,8 @@ func (v *Vault) KeepSignIn(site string, recording learn.Recording) (err error) {
 	for _, e := range recording.Exchanges {
 		if of, _ := skill.SiteOf(e.URL); of == site && (e.Kind == "document" || e.Kind == "xhr" || e.Kind == "fetch") {
 			origin, _ := skill.OriginOf(e.URL)
-			sent[origin] = append(sent[origin], e.RequestHeader.Get("Cookie")+";"+strings.Join(e.ResponseHeader.Values("Set-Cookie"), ";"))
+			sent[origin] = append(sent[origin],
+				e.RequestHeader.Get("Cookie")+";"+strings.Join(e.ResponseHeader.Values("Set-Cookie"), ";"))
 			for _, line := range e.ResponseHeader.Values("Set-Cookie") {
 				if c, bad := http.ParseSetCookie(line); bad == nil {
 					httpOnly[c.Name] = c.HttpOnly
@@ -44,7 +45,8 @@ func (v *Vault) KeepSignIn(site string, recording learn.Recording) (err error) {
 		var pairs []string
 		for domain, values := range jar {
 			for _, name := range slices.Sorted(maps.Keys(values)) {
-				// Only what this origin sent or was sent is its own: the jar does not say whom else a cookie is for.
+				// A cookie is saved for this origin only if the origin set it or received it. The recorded jar does not
+				// say whether a cookie is also for subdomains.
 				if values[name] != "" && strings.HasSuffix("."+u.Hostname(), "."+domain) && strings.Contains(seen, ";"+name+"=") {
 					pairs = append(pairs, name+"="+values[name])
 				}
@@ -62,7 +64,8 @@ func (v *Vault) KeepSignIn(site string, recording learn.Recording) (err error) {
 	return err
 }
 
-// noteHTTPOnly keeps a page that is given the saved cookies from showing a session to its scripts.
+// noteHTTPOnly records which saved cookies are HttpOnly, so that a page which is later given them still hides its
+// session from scripts.
 func (v *Vault) noteHTTPOnly(origin string, latest map[string]bool) error {
 	return v.update(func(c *vaultContents) error {
 		entry, ok := c.Entries[origin]
@@ -71,7 +74,11 @@ func (v *Vault) noteHTTPOnly(origin string, latest map[string]bool) error {
 		}
 		hidden := map[string]bool{}
 		for _, cookie := range cookies.InHeader(entry.Secrets["cookie"]) {
-			if now, set := latest[cookie.Name]; now || !set && entry.HTTPOnly[cookie.Name] {
+			httpOnly, setJustNow := latest[cookie.Name]
+			if !setJustNow {
+				httpOnly = entry.HTTPOnly[cookie.Name]
+			}
+			if httpOnly {
 				hidden[cookie.Name] = true
 			}
 		}

@@ -56,7 +56,8 @@ type vaultContents struct {
 	masker func() *mask.Masker
 }
 
-// A storedEntry has its secrets in the open, or else sealed with the owner's passphrase.
+// A storedEntry holds an origin's secrets either directly or, if it is owner-only, encrypted again with the owner's
+// passphrase.
 type storedEntry struct {
 	entrySecrets
 	Sealed  []byte    `json:"sealed,omitempty"`
@@ -75,7 +76,7 @@ type entrySecrets struct {
 
 func (v *Vault) path() string { return v.home.Path("vault.age") }
 
-// contents returns what is shared with other callers, and must not be changed.
+// contents returns the decrypted vault. It is shared with other callers, and must not be changed.
 func (v *Vault) contents() (vaultContents, error) { return v.read(&v.decoded) }
 
 // Secret implements replay.Credentials.
@@ -86,7 +87,9 @@ func (v *Vault) Secret(origin, name string) (string, bool, error) {
 	}
 	secrets, err := v.open(origin, contents.Entries[origin])
 	value, ok := secrets.Secrets[name]
-	if ok && name != "username" && (value != secrets.Secrets["username"] || len(value) >= mask.Distinct) {
+	// Masking a short password that is also the username would reveal it, wherever the username is shown.
+	maskingReveals := value == secrets.Secrets["username"] && len(value) < mask.Distinct
+	if ok && name != "username" && !maskingReveals {
 		remember(&v.mu, &v.handedOut, value, true)
 	}
 	return value, ok, err
@@ -130,12 +133,15 @@ func (v *Vault) unseal(sealed []byte) (vaultContents, error) {
 	contents := emptyVault()
 	key, err := v.keys.load()
 	if err != nil {
-		// Not wrapped: a missing key must not pass for a missing vault.
+		// The error is not wrapped, or a missing key file would be taken for a missing vault, which counts as empty.
 		return contents, errors.New(err.Error())
 	}
 	err = home.DecryptJSON(sealed, key, &contents)
-	if contents.Version != vaultVersion && (err == nil || contents.Version != 0) {
-		return contents, fmt.Errorf("it is of version %d, and this program reads version %d: upgrade Wayfare", contents.Version, vaultVersion)
+	// Another version may fail to decode, and must still be reported as that.
+	versionIsKnown := err == nil || contents.Version != 0
+	if versionIsKnown && contents.Version != vaultVersion {
+		return contents, fmt.Errorf("it is of version %d, and this program reads version %d: upgrade Wayfare",
+			contents.Version, vaultVersion)
 	}
 	contents.masker = sync.OnceValue(func() *mask.Masker { return mask.New(contents.distinctSecrets()...) })
 	return contents, err
@@ -144,7 +150,8 @@ func (v *Vault) unseal(sealed []byte) (vaultContents, error) {
 // update saves nothing if change fails.
 func (v *Vault) update(change func(*vaultContents) error) error {
 	return v.home.Locked("vault", func() error {
-		// Reading comes first: a vault whose key is lost must not be replaced. The copy is our own to change.
+		// The vault is read before anything is written, so that one whose key is lost is not replaced. The read
+		// bypasses the cache, since change alters what it gets.
 		contents, err := v.read(new(home.DecodedFiles[vaultContents]))
 		if err != nil {
 			return err

@@ -67,7 +67,8 @@ func (g approveCommands) listApprovals() error {
 		if p.Approved {
 			state = "approved"
 		}
-		lines = append(lines, fmt.Sprintf("%s  %s until %s  %s  %s", p.ID, state, p.ExpiresAt.Local().Format(time.TimeOnly), p.Site, p.Skill))
+		lines = append(lines,
+			fmt.Sprintf("%s  %s until %s  %s  %s", p.ID, state, p.ExpiresAt.Local().Format(time.TimeOnly), p.Site, p.Skill))
 	}
 	return g.term.print(approvalList{approvals}, plainLines(lines))
 }
@@ -84,7 +85,8 @@ func (g approveCommands) deny(id string) error {
 	return g.term.print(approvalAnswer{Call: id}, "Refused. The call will not be made.")
 }
 
-// askApproval has no flag for yes, and reads no pipe, since an agent's shell could give either.
+// askApproval needs a terminal. It has no flag for yes and reads no pipe, since an agent with a shell could supply
+// either.
 func (g approveCommands) askApproval(ctx context.Context, id string) error {
 	call, err := g.approvals.Get(id)
 	if err != nil {

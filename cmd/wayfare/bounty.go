@@ -55,8 +55,10 @@ func (c connector) onBounty(
 }
 
 func dummyFlags(cmd *cobra.Command, dummies, expected *[]string) {
-	cmd.Flags().StringArrayVar(expected, "expect", nil, "public `text` that the right answer to a dummy holds; give one for each dummy, in their order")
-	cmd.Flags().StringArrayVar(dummies, "dummy", nil, "a made-up, public input for a bounty, as `NAME=VALUE`; give five for each name")
+	cmd.Flags().StringArrayVar(expected, "expect", nil,
+		"public `text` that the right answer to a dummy holds; give one for each dummy, in their order")
+	cmd.Flags().StringArrayVar(dummies, "dummy", nil,
+		"a made-up, public input for a bounty, as `NAME=VALUE`; give five for each name")
 }
 
 // parseDummies makes the nth value of each name the nth dummy.
@@ -75,7 +77,9 @@ func parseDummies(flags []string) (dummies []map[string]string, _ error) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(counts)) {
 		if counts[name] != len(dummies) {
-			return nil, usageError{fmt.Errorf("--dummy has %d values for %s, and %d for another input", counts[name], name, len(dummies))}
+			return nil, usageError{
+				fmt.Errorf("--dummy has %d values for %s, and %d for another input", counts[name], name, len(dummies)),
+			}
 		}
 	}
 	return dummies, nil
@@ -116,7 +120,8 @@ public too. Without it, nobody is paid until you or the validators have looked.`
 			if err != nil {
 				return err
 			}
-			return g.term.print(posted, describeBounty(posted)+plain("Once it is delivered: wayfare bounty accept "+posted.ID+" --input NAME=VALUE"))
+			return g.term.print(posted,
+				describeBounty(posted)+plain("Once it is delivered: wayfare bounty accept "+posted.ID+" --input NAME=VALUE"))
 		}),
 	}
 	flags := cmd.Flags()
@@ -134,60 +139,65 @@ public too. Without it, nobody is paid until you or the validators have looked.`
 func (g requesterCommands) acceptCommand() *cobra.Command {
 	var inputs []string
 	var call commission.Collect
-	cmd := g.connect.onBounty("accept", "Run a delivery with your real inputs, and release the fee if it fits", func(ctx context.Context, market api.Client, id string) (err error) {
-		if call.Inputs, err = parseInputs(inputs); err != nil {
-			return err
-		}
-		c, err := g.requester.Collect(ctx, market, id, call)
-		if err != nil {
-			return err
-		}
-		for _, trial := range c.Trials {
-			g.term.progress("%s", plain(trial.String()))
-		}
-		if err := g.term.printRun(c, c.Result); err != nil || call.DryRun {
-			return err
-		}
-		if c.Skill == "" {
-			g.term.progress("wayfare: the answer is empty. %s", c.Next)
-			return exitCode(exitFailed)
-		}
-		g.term.progress("%s is installed, and the bounty is %s.", c.Skill, c.Bounty.State)
-		return nil
-	})
+	cmd := g.connect.onBounty("accept", "Run a delivery with your real inputs, and release the fee if it fits",
+		func(ctx context.Context, market api.Client, id string) (err error) {
+			if call.Inputs, err = parseInputs(inputs); err != nil {
+				return err
+			}
+			c, err := g.requester.Collect(ctx, market, id, call)
+			if err != nil {
+				return err
+			}
+			for _, trial := range c.Trials {
+				g.term.progress("%s", plain(trial.String()))
+			}
+			if err := g.term.printRun(c, c.Result); err != nil || call.DryRun {
+				return err
+			}
+			if c.Skill == "" {
+				g.term.progress("wayfare: the answer is empty. %s", c.Next)
+				return exitCode(exitFailed)
+			}
+			g.term.progress("%s is installed, and the bounty is %s.", c.Skill, c.Bounty.State)
+			return nil
+		})
 	cmd.Long = cmd.Short + `.
 
 A delivery that met the bounty's expected answers is paid once your inputs have an
 answer too. Any other only shows its answer: if that is what you asked for, call
 again with --fits.`
 	cmd.Example += " --input word=anchor"
-	cmd.Flags().BoolVar(&call.Fits, "fits", false, "say that you have seen the delivery's answer, and that it is what you asked for")
-	cmd.Flags().StringArrayVar(&inputs, "input", nil, "a real input, as `NAME=VALUE`, which goes only to the site; repeat for each")
+	cmd.Flags().BoolVar(&call.Fits, "fits", false,
+		"say that you have seen the delivery's answer, and that it is what you asked for")
+	cmd.Flags().StringArrayVar(&inputs, "input", nil,
+		"a real input, as `NAME=VALUE`, which goes only to the site; repeat for each")
 	cmd.Flags().BoolVar(&call.Confirm, "confirm", false, "let it call another of the site's hosts than the bounty's, www and api")
 	cmd.Flags().BoolVar(&call.DryRun, "dry-run", false, "show the requests, and send none")
 	return cmd
 }
 
 func (g requesterCommands) rejectCommand() *cobra.Command {
-	return g.connect.onBounty("reject", "Pay the rejection fee, and have validators decide who gets the bounty's", func(ctx context.Context, market api.Client, id string) error {
-		before, err := market.Bounty(ctx, id)
-		if err != nil {
-			return err
-		}
-		cost, err := commission.Reject(ctx, market, before.Bounty)
-		if err != nil {
-			return err
-		}
-		g.term.progress("The rejection cost %s.", cost)
-		return showBounty(ctx, g.term, market, id)
-	})
+	return g.connect.onBounty("reject", "Pay the rejection fee, and have validators decide who gets the bounty's",
+		func(ctx context.Context, market api.Client, id string) error {
+			before, err := market.Bounty(ctx, id)
+			if err != nil {
+				return err
+			}
+			cost, err := commission.Reject(ctx, market, before.Bounty)
+			if err != nil {
+				return err
+			}
+			g.term.progress("The rejection cost %s.", cost)
+			return showBounty(ctx, g.term, market, id)
+		})
 }
 
 func (g requesterCommands) cancelCommand() *cobra.Command {
-	return g.connect.onBounty("cancel", "Take the fee back; a worker that has the lease may still deliver", func(ctx context.Context, market api.Client, id string) error {
-		if _, err := market.CancelBounty(ctx, id); err != nil {
-			return err
-		}
-		return showBounty(ctx, g.term, market, id)
-	})
+	return g.connect.onBounty("cancel", "Take the fee back; a worker that has the lease may still deliver",
+		func(ctx context.Context, market api.Client, id string) error {
+			if _, err := market.CancelBounty(ctx, id); err != nil {
+				return err
+			}
+			return showBounty(ctx, g.term, market, id)
+		})
 }

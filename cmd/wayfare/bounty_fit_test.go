@@ -35,13 +35,15 @@ func shopWithABlog(t *testing.T) string {
 	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch word := r.FormValue("q"); {
 		case r.URL.Path == "/":
-			fmt.Fprint(w, `<html><title>Shop</title><h1>Everything for the boat</h1><form action=/blog><input type=search name=q></form>`)
+			fmt.Fprint(w,
+				`<html><title>Shop</title><h1>Everything for the boat</h1><form action=/blog><input type=search name=q></form>`)
 		case !slices.Contains(wares, word):
 			http.NotFound(w, r)
 		case r.URL.Path == "/price":
 			fmt.Fprintf(w, `{"price": %s}`, warePrice(word))
 		default:
-			fmt.Fprintf(w, "<html><title>Blog</title><main><h1>Caring for your %s</h1><p>Part %d of our winter series.</p></main>", html.EscapeString(word), slices.Index(wares, word))
+			fmt.Fprintf(w, "<html><title>Blog</title><main><h1>Caring for your %s</h1><p>Part %d of our winter "+
+				"series.</p></main>", html.EscapeString(word), slices.Index(wares, word))
 		}
 	}))
 	t.Cleanup(site.Close)
@@ -83,7 +85,8 @@ func TestABlogSearchIsNeverPaidOrListedAsThePriceOfAProduct(t *testing.T) {
 	}
 	worker := m.Buyer(0)
 	asWorker, asRequester := homeOf(t, m, worker), homeOf(t, m, m.Buyer(usdc.Dollar))
-	stated, open := jsonOf[api.Bounty](t, 0, priceBounty(site, true)...).ID, jsonOf[api.Bounty](t, 0, priceBounty(site, false)...).ID
+	stated, open := jsonOf[api.Bounty](t, 0, priceBounty(site, true)...).ID, jsonOf[api.Bounty](t, 0,
+		priceBounty(site, false)...).ID
 
 	asWorker()
 	done := jsonOf[workReport](t, 0, "bounty", "work", "--once")
@@ -102,7 +105,8 @@ func TestABlogSearchIsNeverPaidOrListedAsThePriceOfAProduct(t *testing.T) {
 	require.NoError(t, m.Bounties.Scheduler.Advance(ctx))
 	for _, asValidator := range asValidators {
 		asValidator()
-		require.Equal(t, map[string][]string{"verdicts": {}, "to_judge": {open}}, jsonOf[map[string][]string](t, 0, "validator", "attest", "--once"))
+		require.Equal(t, map[string][]string{"verdicts": {}, "to_judge": {open}},
+			jsonOf[map[string][]string](t, 0, "validator", "attest", "--once"))
 		require.Contains(t, jsonOf[api.Case](t, 0, "validator", "judge", open).Trials[0].Answer, "winter series")
 		jsonOf[bounty.Finding](t, 0, "validator", "judge", open, "fails")
 	}
@@ -165,7 +169,10 @@ func TestAModelJudgesTheDeliveryOfABountyThatRunPosted(t *testing.T) {
 	post := func(expected ...string) answer {
 		site, ran := shopWithABlog(t), make(chan answer, 1)
 		go func() {
-			ran <- use("run", arguments{Intent: "the price of a product", URL: site, Dummies: testmarket.Dummies(wares[:5]...), Expected: expected, Inputs: anchor})
+			ran <- use("run", arguments{
+				Intent: "the price of a product", URL: site, Dummies: testmarket.Dummies(wares[:5]...),
+				Expected: expected, Inputs: anchor,
+			})
 		}()
 		var board api.Bounties
 		require.Eventually(t, func() bool {

@@ -34,7 +34,8 @@ func (g marketCommands) bountyListCommand() *cobra.Command {
 			}
 			rows := []string{"BOUNTY\tSTATE\tFEE\tDEADLINE\tSITE\tINTENT"}
 			for _, b := range page.Bounties {
-				rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%s\t%s\t%q", plain(b.ID), plain(string(b.State)), b.Fee, toTheMinute(b.Deadline), plain(b.Site), b.Intent))
+				rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%s\t%s\t%q", plain(b.ID), plain(string(b.State)), b.Fee,
+					toTheMinute(b.Deadline), plain(b.Site), b.Intent))
 			}
 			return g.term.print(page, table(rows)+nextPage(page.Next))
 		}),
@@ -47,9 +48,10 @@ func (g marketCommands) bountyListCommand() *cobra.Command {
 }
 
 func (g marketCommands) bountyShowCommand() *cobra.Command {
-	return g.connect.onBounty("show", "Show a bounty and its history", func(ctx context.Context, market api.Client, id string) error {
-		return showBounty(ctx, g.term, market, id)
-	})
+	return g.connect.onBounty("show", "Show a bounty and its history",
+		func(ctx context.Context, market api.Client, id string) error {
+			return showBounty(ctx, g.term, market, id)
+		})
 }
 
 func showBounty(ctx context.Context, term *terminal, market api.Client, id string) error {

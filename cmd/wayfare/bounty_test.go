@@ -86,7 +86,8 @@ func TestABountyRunsFromPostToPayoutAndTheMarketNeverSeesTheRealInput(t *testing
 	m, ctx := testmarket.New(t, func(c *marketplace.Config) {
 		rules := policy.Default()
 		rules.Payouts = policy.Payouts{}
-		c.Policy, c.Tick, c.Logger = rules, time.Second, slog.New(slog.NewTextHandler(&logs, &slog.HandlerOptions{Level: slog.LevelDebug}))
+		c.Policy, c.Tick, c.Logger = rules, time.Second, slog.New(slog.NewTextHandler(&logs,
+			&slog.HandlerOptions{Level: slog.LevelDebug}))
 	}), t.Context()
 	m.Handle(traffic.around(server.New(m.Market)))
 	require.NoError(t, m.StartJobs(ctx))
@@ -104,23 +105,27 @@ func TestABountyRunsFromPostToPayoutAndTheMarketNeverSeesTheRealInput(t *testing
 
 	asWorker()
 	require.Equal(t, id, jsonOf[api.Bounties](t, 0, "bounty", "list").Bounties[0].ID)
-	require.Equal(t, workReport{Delivered: []string{id}, Left: map[string]string{}}, jsonOf[workReport](t, 0, "bounty", "work", "--once"))
+	require.Equal(t, workReport{Delivered: []string{id}, Left: map[string]string{}},
+		jsonOf[workReport](t, 0, "bounty", "work", "--once"))
 
 	asRequester()
 	empty := jsonOf[commission.Collection](t, exitFailed, "bounty", "accept", id, "--input", "word=mandrake")
 	require.Equal(t, api.BountyDelivered, empty.Bounty.State, "a call with no answer releases nothing")
-	require.Equal(t, commission.CodeFitUnconfirmed, jsonOf[commission.Collection](t, exitInputRequired, "bounty", "accept", id, "--input", "word="+own).Code)
+	require.Equal(t, commission.CodeFitUnconfirmed,
+		jsonOf[commission.Collection](t, exitInputRequired, "bounty", "accept", id, "--input", "word="+own).Code)
 	collected := jsonOf[commission.Collection](t, 0, "bounty", "accept", id, "--fits", "--input", "word="+own)
 	require.Equal(t, api.BountyPaid, collected.Bounty.State)
 	require.Equal(t, len(datasette.Matching(own)), bytes.Count(collected.Result.Result, []byte(" "+own)))
 	for _, plant := range datasette.Matching(own) {
 		require.Contains(t, string(collected.Result.Result), plant.Code)
 	}
-	require.Equal(t, resolve.PathInstalled, jsonOf[resolve.Resolution](t, 0, "resolve", "search the plants by word", "--input", "word="+own).Path)
+	require.Equal(t, resolve.PathInstalled,
+		jsonOf[resolve.Resolution](t, 0, "resolve", "search the plants by word", "--input", "word="+own).Path)
 
 	require.Eventually(t, func() bool {
 		m.Finalize()
-		return m.OnChain(worker.Address) == 10*usdc.Cent && jsonOf[api.BountyHistory](t, 0, "bounty", "show", id).Skill == collected.Skill
+		return m.OnChain(worker.Address) == 10*usdc.Cent &&
+			jsonOf[api.BountyHistory](t, 0, "bounty", "show", id).Skill == collected.Skill
 	}, 2*time.Minute, 200*time.Millisecond)
 	versions, err := worker.Versions(ctx, collected.Skill, "")
 	require.NoError(t, err)
@@ -135,7 +140,8 @@ func TestABountyRunsFromPostToPayoutAndTheMarketNeverSeesTheRealInput(t *testing
 		for _, secret := range []string{own, fmt.Sprintf("%x", own), "mandrake", fmt.Sprintf("%x", "mandrake")} {
 			require.Zero(t, strings.Count(text, secret), "the market's %s holds %s", place, secret)
 		}
-		require.Positive(t, strings.Count(text, map[bool]string{true: "river", false: "lupin"}[place == "logs"]), "nothing of the %s was read", place)
+		require.Positive(t, strings.Count(text, map[bool]string{true: "river", false: "lupin"}[place == "logs"]),
+			"nothing of the %s was read", place)
 	}
 }
 
@@ -155,7 +161,8 @@ func TestAPersonDrivesABountyAndValidatorsSettleItsDispute(t *testing.T) {
 	for _, word := range []string{"fern", "lupin", "clover", "poppy", "sedge"} {
 		post = append(post, "--expect", datasette.Matching(word)[0].Code)
 	}
-	require.Equal(t, api.BountyRefunded, jsonOf[api.BountyHistory](t, 0, "bounty", "cancel", jsonOf[api.Bounty](t, 0, post...).ID).State)
+	require.Equal(t, api.BountyRefunded,
+		jsonOf[api.BountyHistory](t, 0, "bounty", "cancel", jsonOf[api.Bounty](t, 0, post...).ID).State)
 	id := jsonOf[api.Bounty](t, 0, post...).ID
 
 	asWorker()
@@ -188,7 +195,8 @@ func TestAnAgentWorksOnABountyOverMCP(t *testing.T) {
 	require.NoError(t, err)
 	t.Cleanup(site.Stop)
 	id := m.PostBounty(m.Buyer(usdc.Dollar), api.BountyRequest{
-		URL: site.URL + datasette.TablePath, Intent: "search the plants", Fee: usdc.Cent, Dummies: testmarket.Dummies("fern", "lupin", "clover", "poppy", "sedge"),
+		URL: site.URL + datasette.TablePath, Intent: "search the plants", Fee: usdc.Cent,
+		Dummies: testmarket.Dummies("fern", "lupin", "clover", "poppy", "sedge"),
 	}).ID
 	settleIn(t, m, m.Buyer(0))
 	session := startMCP(t)

@@ -23,34 +23,36 @@ type workerCommands struct {
 }
 
 func (g workerCommands) takeCommand() *cobra.Command {
-	return g.connect.onBounty("take", "Take the lease of a bounty's site", func(ctx context.Context, market api.Client, id string) error {
-		lease, err := g.worker.Lease(ctx, market, id)
-		if err != nil {
-			return err
-		}
-		return g.term.print(lease, describeBounty(lease.Bounty)+plain("Next: wayfare bounty browse "+id))
-	})
+	return g.connect.onBounty("take", "Take the lease of a bounty's site",
+		func(ctx context.Context, market api.Client, id string) error {
+			lease, err := g.worker.Lease(ctx, market, id)
+			if err != nil {
+				return err
+			}
+			return g.term.print(lease, describeBounty(lease.Bounty)+plain("Next: wayfare bounty browse "+id))
+		})
 }
 
 func (g workerCommands) browseCommand() *cobra.Command {
 	var driving drivingFlags
 	var example int
-	cmd := g.connect.onBounty("browse", "Take the lease, and do a bounty's task in a browser with no logins", func(ctx context.Context, market api.Client, id string) error {
-		demo, err := driving.demonstration(g.term)
-		if err != nil {
-			return err
-		}
-		lease, err := g.worker.Lease(ctx, market, id)
-		if err != nil {
-			return err
-		}
-		g.term.progress("%sUse example %d.", describeBounty(lease.Bounty), example)
-		browsed, err := g.worker.Browse(ctx, market, id, example, demo)
-		if err != nil && !errors.Is(err, teach.ErrNotLearned) {
-			return err
-		}
-		return g.term.printBrowsed(browsed, err)
-	})
+	cmd := g.connect.onBounty("browse", "Take the lease, and do a bounty's task in a browser with no logins",
+		func(ctx context.Context, market api.Client, id string) error {
+			demo, err := driving.demonstration(g.term)
+			if err != nil {
+				return err
+			}
+			lease, err := g.worker.Lease(ctx, market, id)
+			if err != nil {
+				return err
+			}
+			g.term.progress("%sUse example %d.", describeBounty(lease.Bounty), example)
+			browsed, err := g.worker.Browse(ctx, market, id, example, demo)
+			if err != nil && !errors.Is(err, teach.ErrNotLearned) {
+				return err
+			}
+			return g.term.printBrowsed(browsed, err)
+		})
 	cmd.Long = cmd.Short + `.
 
 It works as "wayfare browse" does, with the bounty's URL, intent and inputs. Do
@@ -62,34 +64,38 @@ the task with two examples, and then run "wayfare bounty deliver".`
 }
 
 func (g workerCommands) deliverCommand() *cobra.Command {
-	return g.connect.onBounty("deliver", "Hand in what was learned, and wait for the market's check", func(ctx context.Context, market api.Client, id string) error {
-		lease, err := g.worker.Deliver(ctx, market, id)
-		if err == nil {
-			err = g.term.print(lease, describeLease(lease))
-		}
-		if err == nil && lease.State != api.LeasePassed {
-			err = exitCode(exitFailed)
-		}
-		return err
-	})
+	return g.connect.onBounty("deliver", "Hand in what was learned, and wait for the market's check",
+		func(ctx context.Context, market api.Client, id string) error {
+			lease, err := g.worker.Deliver(ctx, market, id)
+			if err == nil {
+				err = g.term.print(lease, describeLease(lease))
+			}
+			if err == nil && lease.State != api.LeasePassed {
+				err = exitCode(exitFailed)
+			}
+			return err
+		})
 }
 
 func (g workerCommands) releaseCommand() *cobra.Command {
-	return g.connect.onBounty("release", "Give up a lease, and leave the bounty to others", func(ctx context.Context, market api.Client, id string) error {
-		lease, err := g.worker.Release(ctx, market, id)
-		if err != nil {
-			return err
-		}
-		return g.term.print(lease, describeLease(lease))
-	})
+	return g.connect.onBounty("release", "Give up a lease, and leave the bounty to others",
+		func(ctx context.Context, market api.Client, id string) error {
+			lease, err := g.worker.Release(ctx, market, id)
+			if err != nil {
+				return err
+			}
+			return g.term.print(lease, describeLease(lease))
+		})
 }
 
 func describeLease(lease api.Lease) string {
 	switch {
 	case lease.State == api.LeasePassed && lease.Bounty.Fit != api.FitMet:
-		return fmt.Sprintf("The delivery passed. Its fee of %s is paid if the requester, or else the validators, find that it does the task.", lease.Bounty.Fee)
+		return fmt.Sprintf("The delivery passed. Its fee of %s is paid if the requester, or else the validators, "+
+			"find that it does the task.", lease.Bounty.Fee)
 	case lease.State == api.LeasePassed:
-		return fmt.Sprintf("The delivery passed. %s goes to your earnings when the requester's call works, or the requester stays silent.", lease.Bounty.Fee)
+		return fmt.Sprintf("The delivery passed. %s goes to your earnings when the requester's call works, "+
+			"or the requester stays silent.", lease.Bounty.Fee)
 	default:
 		return plain((&bounty.NotPassedError{Lease: lease}).Error())
 	}
@@ -167,7 +173,8 @@ func (f *roundFlags) declare(cmd *cobra.Command) {
 	cmd.Flags().DurationVar(&f.every, "every", 10*time.Second, "how often to look for more")
 }
 
-// repeat outlasts a round that fails. Being stopped is its ordinary end.
+// repeat calls round until ctx is done, which is not an error. A round that fails is reported, and the next one still
+// runs.
 func (f *roundFlags) repeat(ctx context.Context, term *terminal, round func() error) error {
 	for {
 		err := round()

@@ -97,7 +97,8 @@ func (g teachCommands) browseCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringVar(&intent, "intent", "", "what the task is for, in your own words")
 	flags.StringArrayVar(&inputs, "input", nil, "a value that the task types or chooses, as `NAME=VALUE`; repeat for each")
-	flags.BoolVar(&useProfile, "use-profile", false, "give a headless browser the logins of the window's profile, and the vault's cookies")
+	flags.BoolVar(&useProfile, "use-profile", false,
+		"give a headless browser the logins of the window's profile, and the vault's cookies")
 	effect.declare(cmd)
 	driving.declare(cmd)
 	return cmd
@@ -114,7 +115,8 @@ type drivingFlags struct {
 func (f *drivingFlags) declare(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.steps, "do", nil, "a `STEP` to perform; repeat for each, in order")
-	flags.StringVar(&f.answer, "answer", "", "where the result is, as `SELECTOR [with TEXT]` (default: the selected text, else the page's)")
+	flags.StringVar(&f.answer, "answer", "",
+		"where the result is, as `SELECTOR [with TEXT]` (default: the selected text, else the page's)")
 	flags.DurationVar(&f.timeout, "timeout", 30*time.Second, "how long each step may take")
 	flags.BoolVar(&f.visible, "visible", false, "open the window also with --do or --answer, and hand it to you after the steps")
 }
@@ -128,7 +130,7 @@ func (f *drivingFlags) demonstration(term *terminal) (teach.Demonstration, error
 		}
 		demo.Steps = append(demo.Steps, step)
 	}
-	if f.visible || len(f.steps) == 0 && f.answer == "" {
+	if scripted := len(f.steps) > 0 || f.answer != ""; f.visible || !scripted {
 		demo.Person = term.awaitEnter
 	}
 	return demo, nil
@@ -172,7 +174,8 @@ func (t *terminal) printBrowsed(browsed teach.Browsed, notLearned error) error {
 		text += fmt.Sprintf("skill    %s (via %s; recordings used: %d)\n", browsed.Skill, browsed.Via, browsed.LearnedFrom)
 	}
 	if err := t.print(report, text); err != nil {
-		t.progress("wayfare: the task was done in the browser, with any write in it, but its result could not be printed: %v", err)
+		t.progress("wayfare: the task was done in the browser, with any write in it, "+
+			"but its result could not be printed: %v", err)
 		return exitCode(exitOutcomeUnknown)
 	}
 	if notLearned == nil {

@@ -53,14 +53,17 @@ func (g completer) addCompletion(cmd *cobra.Command) {
 	if cmd.ValidArgsFunction == nil && cmd.ValidArgs == nil {
 		cmd.ValidArgsFunction = g.completeArgument
 	}
-	for flag, word := range map[string]string{"skill": "SKILL", "site": "SITE", "url": "URL", "input": "INPUT", "probe": "INPUT", "out": "DIR"} {
+	for flag, word := range map[string]string{
+		"skill": "SKILL", "site": "SITE", "url": "URL", "input": "INPUT", "probe": "INPUT", "out": "DIR",
+	} {
 		if cmd.Flags().Lookup(flag) == nil {
 			continue
 		}
 		// It fails only for a command that completes the flag itself.
-		_ = cmd.RegisterFlagCompletionFunc(flag, func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
-			return g.complete(word, cmd, args, typed)
-		})
+		_ = cmd.RegisterFlagCompletionFunc(flag,
+			func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+				return g.complete(word, cmd, args, typed)
+			})
 	}
 }
 
@@ -96,10 +99,13 @@ func (g completer) complete(word string, cmd *cobra.Command, args []string, type
 		choices, directive = settingChoices(), directive|cobra.ShellCompDirectiveNoSpace
 	default:
 		// A word in lower case stands for itself, as in worked|failed.
-		choices = slices.DeleteFunc(strings.Split(word, "|"), func(w string) bool { return w != strings.ToLower(w) || strings.HasPrefix(w, "-") })
+		choices = slices.DeleteFunc(strings.Split(word, "|"), func(w string) bool {
+			return w != strings.ToLower(w) || strings.HasPrefix(w, "-")
+		})
 	}
 	slices.Sort(choices)
-	return slices.DeleteFunc(slices.Compact(choices), func(choice string) bool { return !strings.HasPrefix(choice, typed) }), directive
+	return slices.DeleteFunc(slices.Compact(choices),
+		func(choice string) bool { return !strings.HasPrefix(choice, typed) }), directive
 }
 
 // fromSkills ignores errors, like all completion: the command itself will report them.

@@ -38,7 +38,7 @@ type finding struct {
 	Check  string `json:"check"`
 	State  string `json:"state"`
 	Detail string `json:"detail"`
-	// Fix mends a broken part, or starts an unused one.
+	// Fix says how to repair a broken part, or how to start using an unused one.
 	Fix string `json:"fix,omitempty"`
 }
 

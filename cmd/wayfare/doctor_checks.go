@@ -22,7 +22,8 @@ type check struct {
 
 func (g doctor) checks() []check {
 	return []check{
-		{"home", g.checkHome}, {"browser", checkBrowser}, {"vault", g.checkVault}, {"wallet", g.checkWallet}, {"market", checkMarket},
+		{"home", g.checkHome}, {"browser", checkBrowser}, {"vault", g.checkVault}, {"wallet", g.checkWallet},
+		{"market", checkMarket},
 	}
 }
 
@@ -60,7 +61,8 @@ func checkBrowser(ctx context.Context) finding {
 func (g doctor) checkVault(_ context.Context) finding {
 	key, err := g.vault.KeyPlace()
 	if err != nil {
-		return brokenBy(err, "Unlock the keyring, or restore vault.key and vault.age from a backup. To start again with no logins, move both out of the home.")
+		return brokenBy(err, "Unlock the keyring, or restore vault.key and vault.age from a backup. "+
+			"To start again with no logins, move both out of the home.")
 	}
 	entries, err := g.vault.Entries()
 	if err != nil {
@@ -68,7 +70,9 @@ func (g doctor) checkVault(_ context.Context) finding {
 	}
 	switch key {
 	case vault.KeyNotMade:
-		return finding{State: unused, Detail: "no login is saved", Fix: "To save one, run `wayfare vault set` or `wayfare vault import`."}
+		return finding{
+			State: unused, Detail: "no login is saved", Fix: "To save one, run `wayfare vault set` or `wayfare vault import`.",
+		}
 	case vault.KeyInKeyring:
 		return finding{State: working, Detail: fmt.Sprintf("its key is in the system keyring; entries: %d", len(entries))}
 	default:
@@ -79,7 +83,10 @@ func (g doctor) checkVault(_ context.Context) finding {
 func (g doctor) checkWallet(ctx context.Context) finding {
 	address, err := g.purse.Address()
 	if errors.Is(err, purse.ErrNoWallet) {
-		return finding{State: unused, Detail: "there is none, so nothing is bought or sold", Fix: "To have one, run `wayfare wallet create`."}
+		return finding{
+			State: unused, Detail: "there is none, so nothing is bought or sold",
+			Fix: "To have one, run `wayfare wallet create`.",
+		}
 	}
 	if err != nil {
 		return brokenBy(err, "Move that file somewhere safe, then run `wayfare wallet import FILE` with your backup of the key.")
@@ -117,7 +124,10 @@ func (g doctor) checkWallet(ctx context.Context) finding {
 func checkMarket(ctx context.Context) finding {
 	url := marketURL()
 	if url == "" {
-		return finding{State: unused, Detail: "there is none, so skills are learned here", Fix: "To use one, set WAYFARE_MARKET to its URL, then run `wayfare setup`."}
+		return finding{
+			State: unused, Detail: "there is none, so skills are learned here",
+			Fix: "To use one, set WAYFARE_MARKET to its URL, then run `wayfare setup`.",
+		}
 	}
 	if origin, _ := skill.OriginOf(url); origin == "" {
 		return brokenBy(fmt.Errorf("%q is not a URL", url), "Set WAYFARE_MARKET to one that starts with https:// or http://.")

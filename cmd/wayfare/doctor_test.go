@@ -35,7 +35,8 @@ func TestDoctorTellsWhatIsUnusedFromWhatIsBroken(t *testing.T) {
 func TestDoctorPassesAWorkingInstallAndPaysNothing(t *testing.T) {
 	m := testmarket.New(t)
 	settleIn(t, m, m.Buyer(usdc.Dollar))
-	require.Zero(t, callJSON(t, new(any), "tern-and-gull-7", "vault", "set", "https://example.com", "--username", "mara", "--password-stdin"))
+	require.Zero(t, callJSON(t, new(any), "tern-and-gull-7", "vault", "set", "https://example.com", "--username", "mara",
+		"--password-stdin"))
 	require.Equal(t, []string{working, working, working, working, working}, doctorStates(t, 0))
 	require.Zero(t, m.InBook(accounts.SearchRevenue))
 }

@@ -46,7 +46,8 @@ func describeEarnings(e api.Earnings) string {
 	}
 	rows := []string{"SKILL\tNAME\tSALES\tHELD\tDUE OR SENDING\tPAID OR SPENT\tREFUNDED"}
 	for _, s := range e.Skills {
-		rows = append(rows, fmt.Sprintf("%s\t%s\t%d\t%s\t%s\t%s\t%s", plain(s.Skill), plain(s.Name), s.Sales, s.Held, s.DueOrSending, s.PaidOrSpent, s.Refunded))
+		rows = append(rows, fmt.Sprintf("%s\t%s\t%d\t%s\t%s\t%s\t%s", plain(s.Skill), plain(s.Name), s.Sales, s.Held,
+			s.DueOrSending, s.PaidOrSpent, s.Refunded))
 	}
 	return text + "\n" + table(rows) + nextPage(e.Next)
 }
@@ -65,7 +66,8 @@ func (g marketCommands) salesCommand() *cobra.Command {
 			}
 			rows := []string{"SALE\tSOLD\tSKILL\tPRICE\tYOURS\tSTATE"}
 			for _, s := range page.Sales {
-				rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%s\t%s\t%s", plain(s.ID), toTheMinute(s.SoldAt), plain(s.Skill), s.Price, s.Amount, saleState(s)))
+				rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%s\t%s\t%s", plain(s.ID), toTheMinute(s.SoldAt),
+					plain(s.Skill), s.Price, s.Amount, saleState(s)))
 			}
 			return g.term.print(page, table(rows)+nextPage(page.Next))
 		}),
@@ -105,7 +107,8 @@ func (g marketCommands) earningsPayoutsCommand() *cobra.Command {
 				if p.State == api.PayoutReturned {
 					detail = p.Reason
 				}
-				rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%s\t%s\t%s", toTheMinute(p.CreatedAt), p.Amount, p.Earnings, p.Charges, plain(string(p.State)), plain(detail)))
+				rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%s\t%s\t%s", toTheMinute(p.CreatedAt), p.Amount, p.Earnings,
+					p.Charges, plain(string(p.State)), plain(detail)))
 			}
 			return g.term.print(page, table(rows)+nextPage(page.Next))
 		}),

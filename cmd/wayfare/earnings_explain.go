@@ -29,7 +29,8 @@ func (g marketCommands) explainSaleCommand() *cobra.Command {
 func describeSale(e api.SaleExplanation) string {
 	percent := func(bps int64) string { return decimal.New(bps, -2).String() + "%" }
 	text := plainLines([]string{
-		fmt.Sprintf("%s sold for %s on %s. Your part is %s, %s.", e.Skill, e.Price, toTheMinute(e.SoldAt), e.Amount, saleState(e.Sale)),
+		fmt.Sprintf("%s sold for %s on %s. Your part is %s, %s.", e.Skill, e.Price, toTheMinute(e.SoldAt), e.Amount,
+			saleState(e.Sale)),
 		fmt.Sprintf("Policy %d gave %s to contributors, %s to maintainers, %s to infrastructure, and the rest to the reserve.",
 			e.Policy, percent(e.Rates.ContributorsBPS), percent(e.Rates.MaintainersBPS), percent(e.Rates.InfrastructureBPS)),
 	})
@@ -41,7 +42,8 @@ func describeSale(e api.SaleExplanation) string {
 			percent(s.BPS), s.Pool, inPoints(s.Weight), inPoints(s.OutOf), s.Amount) + describeEarnedLines(e)
 	}
 	if s := e.Maintainer; s != nil {
-		text += fmt.Sprintf("\nAs a maintainer: %s of the price is %s, and you made %d of %d repairs, which makes %s.\n", percent(s.BPS), s.Pool, s.Weight, s.OutOf, s.Amount)
+		text += fmt.Sprintf("\nAs a maintainer: %s of the price is %s, and you made %d of %d repairs, which makes %s.\n",
+			percent(s.BPS), s.Pool, s.Weight, s.OutOf, s.Amount)
 		for _, repair := range e.Repairs {
 			text += fmt.Sprintf("  Version %d, %s\n", repair.Version, toTheMinute(repair.At))
 		}
@@ -65,7 +67,8 @@ func describeEarnedLines(e api.SaleExplanation) string {
 		if l.Skill != e.Skill {
 			line += " (in " + plain(l.Skill) + ")"
 		}
-		rows = append(rows, fmt.Sprintf("  %d\t%.3f\t%s\t%d\t%s", l.Points, l.Dissimilarity, inPoints(int64(l.Delta)), l.Version, line))
+		rows = append(rows,
+			fmt.Sprintf("  %d\t%.3f\t%s\t%d\t%s", l.Points, l.Dissimilarity, inPoints(int64(l.Delta)), l.Version, line))
 	}
 	return table(rows)
 }

@@ -19,7 +19,8 @@ func TestEarningsLeadFromATotalToTheLines(t *testing.T) {
 	settleIn(t, m, seller)
 	shown := func(args ...string) string {
 		var out bytes.Buffer
-		require.Zero(t, execute(t.Context(), append([]string{"earnings"}, args...), strings.NewReader(""), &out, &out), out.String())
+		require.Zero(t, execute(t.Context(), append([]string{"earnings"}, args...), strings.NewReader(""), &out, &out),
+			out.String())
 		t.Log("\n" + out.String())
 		return out.String()
 	}

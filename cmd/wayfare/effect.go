@@ -50,7 +50,8 @@ question, so that needs a terminal.`,
 	}
 }
 
-// stateEffect has no flag that overrules, and reads no pipe, since an agent's shell could give either.
+// stateEffect needs a terminal to overrule evidence of a write. It has no flag for that and reads no pipe, since an
+// agent with a shell could supply either.
 func (g skillCommands) stateEffect(ctx context.Context, s *skill.Skill, says string) (effects.Verdict, error) {
 	if says != skill.SaysRead && says != skill.SaysWrite {
 		return effects.Verdict{}, usageError{errors.New(`say "read" or "write"`)}
@@ -84,7 +85,7 @@ func verdictLines(verdict effects.Verdict) []string {
 	return lines
 }
 
-// A statementFlag is the teacher's word on a task, which the flag's parser checks.
+// A statementFlag holds --effect, by which the teacher says whether a task reads or writes.
 type statementFlag struct{ skill.Statement }
 
 func (f *statementFlag) String() string { return f.Says }
@@ -99,13 +100,16 @@ func (f *statementFlag) declare(cmd *cobra.Command) {
 	cmd.Flags().Var(f, "effect", "say what the task does, as `read|write` (default: judged from the intent and the recording)")
 }
 
-// noteEffect tells the teacher of a skill that will need confirming, unless that is plainly what they taught.
+// noteEffect warns the teacher that each run of a skill will need confirming, unless they plainly meant to teach a
+// write.
 func (t *terminal) noteEffect(s *skill.Skill) {
 	verdict, taught := effects.Of(s), s.Local.Effects
-	meantToWrite := taught.Statement.Says == skill.SaysWrite || taught.Statement.Says == "" && effects.IntentEffect(taught.Intent) == effects.Writes
+	intentWrites := taught.Statement.Says == "" && effects.IntentEffect(taught.Intent) == effects.Writes
+	meantToWrite := taught.Statement.Says == skill.SaysWrite || intentWrites
 	if verdict.Effect == effects.Reads || verdict.Effect == effects.Writes && meantToWrite {
 		return
 	}
-	t.progress("%s", plain(fmt.Sprintf("Each run of %s needs --confirm: %s. If it only reads, say so with `wayfare effect %[1]s read`.",
+	t.progress("%s", plain(fmt.Sprintf("Each run of %s needs --confirm: %s. If it only reads, "+
+		"say so with `wayfare effect %[1]s read`.",
 		s.ID, strings.Join(verdict.Evidence, "; "))))
 }

@@ -59,7 +59,8 @@ The files hold no value that may be your own: an input stands in for each, and
 				report.Withheld = append(report.Withheld, v.Label)
 			}
 			if len(report.Withheld) > 0 {
-				g.term.progress("Withheld: %s. `wayfare inspect` shows these values, and --keep LABEL shares one.", strings.Join(report.Withheld, ", "))
+				g.term.progress("Withheld: %s. `wayfare inspect` shows these values, and --keep LABEL shares one.",
+					strings.Join(report.Withheld, ", "))
 			}
 			return g.term.print(report, dir)
 		},

@@ -32,7 +32,8 @@ id and digest, and none of your inputs. A failure makes the market check sooner.
 			if !receipt.Counted {
 				return g.term.print(receipt, fmt.Sprintf("The feedback was not counted: %q", receipt.Reason))
 			}
-			return g.term.print(receipt, fmt.Sprintf("The feedback was counted. The reliability of %s is %.2f.", args[0], receipt.Reliability))
+			return g.term.print(receipt,
+				fmt.Sprintf("The feedback was counted. The reliability of %s is %.2f.", args[0], receipt.Reliability))
 		}),
 	}
 }

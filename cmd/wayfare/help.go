@@ -46,7 +46,10 @@ type commandHelp struct {
 }
 
 func describeCommand(cmd *cobra.Command) commandHelp {
-	help := commandHelp{Usage: cmd.UseLine(), Summary: cmd.Short, Details: cmd.Long, Examples: strings.TrimSpace(cmd.Example), Flags: map[string]string{}}
+	help := commandHelp{
+		Usage: cmd.UseLine(), Summary: cmd.Short, Details: cmd.Long, Examples: strings.TrimSpace(cmd.Example),
+		Flags: map[string]string{},
+	}
 	cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) { _, help.Flags["--"+flag.Name] = pflag.UnquoteUsage(flag) })
 	for _, sub := range cmd.Commands() {
 		if sub.IsAvailableCommand() {

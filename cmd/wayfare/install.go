@@ -43,8 +43,11 @@ the wallet owns costs nothing, and one that is installed is left as it is.`,
 		done, err := g.buyer.Install(ctx, market, want)
 		switch {
 		case errors.Is(err, buy.ErrUnverified):
-			next := advice.Textf("Add --confirm --max-price %s to buy it.", strings.TrimPrefix(done.Candidate.Price.String(), "$"))
-			result := replay.Result{Status: replay.InputRequired, Code: replay.CodeConfirmRequired, Reason: err.Error(), Next: next}
+			next := advice.Textf("Add --confirm --max-price %s to buy it.",
+				strings.TrimPrefix(done.Candidate.Price.String(), "$"))
+			result := replay.Result{
+				Status: replay.InputRequired, Code: replay.CodeConfirmRequired, Reason: err.Error(), Next: next,
+			}
 			return g.term.printRun(result, result)
 		case err != nil:
 			return err

@@ -45,7 +45,8 @@ func TestARefusedInstallPaysNothing(t *testing.T) {
 	settleIn(t, m, m.Buyer(usdc.Dollar))
 
 	for _, most := range []usdc.Amount{0, listing.Price - 1} {
-		require.Contains(t, jsonOf[failure](t, exitFailed, "install", listing.ID, "--max-price", most.String()).Error, "over your maximum")
+		require.Contains(t, jsonOf[failure](t, exitFailed, "install", listing.ID, "--max-price", most.String()).Error,
+			"over your maximum")
 	}
 	require.Contains(t, jsonOf[failure](t, exitUsage, "install", listing.ID, "--max-price", "-1").Error, "not an amount")
 	require.Contains(t, jsonOf[failure](t, exitUsage, "install", "Not an id").Error, "not a skill's id")

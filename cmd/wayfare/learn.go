@@ -66,7 +66,10 @@ A HAR may also be Playwright's .zip or mitmproxy's .zhar.`,
 }
 
 func (g teachCommands) learn(paths []string, intent, examples string, statement skill.Statement) error {
-	report := learnReport{Status: replay.Succeeded, Skills: []string{}, Routes: []learnedRoute{}, Skipped: map[string]int{}, Incomplete: map[string]int{}}
+	report := learnReport{
+		Status: replay.Succeeded, Skills: []string{}, Routes: []learnedRoute{}, Skipped: map[string]int{},
+		Incomplete: map[string]int{},
+	}
 	var recordings []learn.Recording
 	for _, path := range paths {
 		file, err := har.ReadFile(path)
@@ -129,7 +132,9 @@ func (r *learnReport) add(s *skill.Skill) {
 	braces := func(ref template.Ref) string { return "{" + ref.Name + "}" }
 	for _, step := range slices.Concat(s.SignIn, s.Steps) {
 		origin, _ := url.Parse(step.Origin) // Installed skills are valid.
-		route := learnedRoute{Method: step.Method, Host: origin.Host, Path: template.Rewrite(step.Path, braces), Operation: step.Operation()}
+		route := learnedRoute{
+			Method: step.Method, Host: origin.Host, Path: template.Rewrite(step.Path, braces), Operation: step.Operation(),
+		}
 		at := slices.IndexFunc(r.Routes, func(o learnedRoute) bool {
 			return o.Method == route.Method && o.Host == route.Host && o.Path == route.Path && o.Operation == route.Operation
 		})

@@ -36,10 +36,12 @@ func addExamples(recordings []learn.Recording, path string) error {
 		return fmt.Errorf("read %s: %w", path, err)
 	}
 	if len(examples) != len(recordings) {
-		return fmt.Errorf("%s has %d examples for %d HAR files: give one for each, in order", path, len(examples), len(recordings))
+		return fmt.Errorf("%s has %d examples for %d HAR files: give one for each, in order", path, len(examples),
+			len(recordings))
 	}
 	for i, example := range examples {
-		recordings[i].Inputs, recordings[i].Answer = map[string]string{}, asRecorded(extract.Flatten(example.Answer), recordings[i])
+		recordings[i].Inputs, recordings[i].Answer = map[string]string{}, asRecorded(extract.Flatten(example.Answer),
+			recordings[i])
 		for name, value := range example.Inputs {
 			text, ok := extract.Scalar(value)
 			if !ok {

@@ -19,7 +19,8 @@ func TestAnExamplesFileIsReadExactlyOrRefusedWithItsCause(t *testing.T) {
 		err := addExamples(recordings, path)
 		return recordings[0], err
 	}
-	recording, err := read("\ufeff[{\"Inputs\": {\"n\": 12345678901234567890, \"word\": \"cafe\u0301\"},\r\n\"ANSWER\": \"shelf\"}]\r\n")
+	recording, err := read("\ufeff[{\"Inputs\": {\"n\": 12345678901234567890, \"word\": " +
+		"\"cafe\u0301\"},\r\n\"ANSWER\": \"shelf\"}]\r\n")
 	require.NoError(t, err)
 	require.Equal(t, map[string]string{"n": "12345678901234567890", "word": "café"}, recording.Inputs)
 	require.Equal(t, "shelf", strings.TrimSpace(recording.Answer))

@@ -68,7 +68,10 @@ func TestALearnedSkillRunsWithALoginFromTheVault(t *testing.T) {
 
 func TestAFailureIsOneJSONValue(t *testing.T) {
 	t.Setenv("WAYFARE_HOME", t.TempDir())
-	for line, want := range map[string]int{"run ../vault": exitFailed, "learn absent.har": exitFailed, "run": exitUsage, "run a --nope": exitUsage, "nope": exitUsage} {
+	for line, want := range map[string]int{
+		"run ../vault": exitFailed, "learn absent.har": exitFailed, "run": exitUsage, "run a --nope": exitUsage,
+		"nope": exitUsage,
+	} {
 		var printed failure
 		require.Equal(t, want, callJSON(t, &printed, "", strings.Fields(line)...), line)
 		require.NotEmpty(t, printed.Error, line)

@@ -71,7 +71,7 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 	code, status := exitFailed, replay.Failed
 	switch _, misused := errors.AsType[usageError](err); {
 	case misused || !started || errors.Is(err, home.ErrInvalid):
-		// The flags may not have been read.
+		// The mistake may have stopped cobra before it parsed --json.
 		term.json = term.json || slices.Contains(args, "--json")
 		code, err = exitUsage, fmt.Errorf("%s\nSee `%s --help`", strings.TrimSpace(wording.Explain(err)), cmd.CommandPath())
 	case ctx.Err() != nil:

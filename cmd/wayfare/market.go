@@ -53,7 +53,7 @@ func amountArgument(text string) (usdc.Amount, error) {
 	return amount, nil
 }
 
-// advise adds to a wallet's error the command that mends it.
+// advise adds to an error about the wallet's caps the command that changes them.
 func advise(err error) error {
 	if errors.Is(err, wallet.ErrOverCap) {
 		return fmt.Errorf("%w; `wayfare wallet set --help` shows how to change the caps", err)

@@ -67,7 +67,8 @@ func TestResolveBuysASkillOnlyOnceAndOnlyIfItCanRunIt(t *testing.T) {
 	listing := m.List(m.Buyer(0), "Find stock in the shop")
 	buyer := m.Buyer(usdc.Dollar)
 	settleIn(t, m, buyer)
-	require.Equal(t, resolve.CodeSkillChoice, jsonOf[resolve.Resolution](t, 3, "resolve", "shop stock", "--input", "colour=red").Code)
+	require.Equal(t, resolve.CodeSkillChoice,
+		jsonOf[resolve.Resolution](t, 3, "resolve", "shop stock", "--input", "colour=red").Code)
 	unready := jsonOf[resolve.Resolution](t, 3, "resolve", "shop stock")
 	require.Equal(t, replay.CodeMissingInput, unready.Code)
 	require.Zero(t, unready.Cost.Install)
@@ -81,5 +82,6 @@ func TestResolveBuysASkillOnlyOnceAndOnlyIfItCanRunIt(t *testing.T) {
 
 	// On another machine, the same wallet pays for the search alone.
 	settleIn(t, m, buyer)
-	require.Equal(t, usdc.Amount(1000), jsonOf[resolve.Resolution](t, 0, "resolve", "shop stock", "--input", "word=lamp").Cost.Total)
+	require.Equal(t, usdc.Amount(1000),
+		jsonOf[resolve.Resolution](t, 0, "resolve", "shop stock", "--input", "word=lamp").Cost.Total)
 }

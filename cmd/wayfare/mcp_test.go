@@ -14,7 +14,8 @@ import (
 
 func connectMCP(t *testing.T, transport mcp.Transport, version string) *mcp.ClientSession {
 	t.Helper()
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), transport, &mcp.ClientSessionOptions{ProtocolVersion: version})
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), transport,
+		&mcp.ClientSessionOptions{ProtocolVersion: version})
 	require.NoError(t, err)
 	result, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: "usage"})
 	require.NoError(t, err)
@@ -69,7 +70,8 @@ func TestServeStopsCleanlyWithAHostStillConnected(t *testing.T) {
 
 	// A client with a session keeps a stream open.
 	session := connectMCP(t, &mcp.StreamableClientTransport{
-		Endpoint: regexp.MustCompile(`http://[\d.:]+`).FindString(greeting) + "/mcp", HTTPClient: &http.Client{Transport: withToken("open-sesame")},
+		Endpoint:   regexp.MustCompile(`http://[\d.:]+`).FindString(greeting) + "/mcp",
+		HTTPClient: &http.Client{Transport: withToken("open-sesame")},
 	}, "2025-11-25")
 	defer session.Close()
 	interrupt()

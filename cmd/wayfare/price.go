@@ -56,7 +56,8 @@ func describePrice(page api.PricePage) []string {
 	lines = append(lines, fmt.Sprintf(row, "SINCE", "PRICE", "POLICY", "REDISCOVERY", "PASSES", "DAYS", "RELIABILITY", "BUYERS"))
 	for _, old := range page.History {
 		e := old.Evidence
-		lines = append(lines, fmt.Sprintf(row, old.At.UTC().Format(time.RFC3339), old.Amount, old.Policy, e.Rediscovery, e.Passes, e.DaysSincePass, old.Reliability, e.Buyers))
+		lines = append(lines, fmt.Sprintf(row, old.At.UTC().Format(time.RFC3339), old.Amount, old.Policy, e.Rediscovery,
+			e.Passes, e.DaysSincePass, old.Reliability, e.Buyers))
 	}
 	return lines
 }

@@ -83,9 +83,11 @@ and that have an answer.`,
 		}),
 	}
 	cmd.Flags().StringArrayVar(&probe, "probe", nil, "a public example input, as `NAME=VALUE`; repeat for each")
-	cmd.Flags().StringArrayVar(&errorProbes, "error-probe", nil, "an input that the site refuses, as `NAME=VALUE`, to confirm one of the skill's errors")
+	cmd.Flags().StringArrayVar(&errorProbes, "error-probe", nil,
+		"an input that the site refuses, as `NAME=VALUE`, to confirm one of the skill's errors")
 	cmd.Flags().StringVar(&terms.Replaces, "replaces", "", "the `ID` of the listed skill that this one repairs or improves")
-	cmd.Flags().BoolVar(&terms.Unverified, "unverified", false, "list it even if the market cannot run it: a login, a write, or robots.txt")
+	cmd.Flags().BoolVar(&terms.Unverified, "unverified", false,
+		"list it even if the market cannot run it: a login, a write, or robots.txt")
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "show what would leave, and send the market nothing")
 	answerFlags(cmd, &answers)
 	return cmd
@@ -110,7 +112,8 @@ func (g publishCommands) showUnsent(s *skill.Skill, probe map[string]string) err
 		return err
 	}
 	unsent := unsentSkill{
-		Status: replay.Planned, YAML: string(source), Probe: probe, Withheld: withheldValues(s), Unsettled: byLabel(sharing.Unsettled(s)),
+		Status: replay.Planned, YAML: string(source), Probe: probe, Withheld: withheldValues(s),
+		Unsettled: byLabel(sharing.Unsettled(s)),
 	}
 	text := describeLeaving(s, probe)
 	if len(unsent.Unsettled) == 0 {
@@ -118,7 +121,8 @@ func (g publishCommands) showUnsent(s *skill.Skill, probe map[string]string) err
 	}
 	unsent.Status, unsent.Code = replay.InputRequired, "unsettled_values"
 	unsent.Reason = (&publish.UnsettledError{Values: sharing.Unsettled(s)}).Error()
-	unsent.Next = "Publish again with --keep LABEL for each value that is the site's own, and --withhold LABEL or --withhold all for the rest."
+	unsent.Next = "Publish again with --keep LABEL for each value that is the site's own, " +
+		"and --withhold LABEL or --withhold all for the rest."
 	if err := g.term.print(unsent, text+"Nothing was sent: "+unsent.Reason+".\n"+unsent.Next); err != nil {
 		return err
 	}

@@ -68,7 +68,8 @@ command that teaches it.`,
 	flags.StringVar(&intent.Skill, "skill", "", "use the skill with this `ID`, and buy it if need be")
 	flags.StringArrayVar(&intent.Not, "not", nil, "the skill with this `ID` does not serve the intent; repeat for each")
 	flags.BoolVar(&intent.NoneFits, "none-fits", false, "use no skill and no search, and go on to a bounty or the browser")
-	flags.DurationVar(&intent.MaxAge, "max-age", 0, "take a result up to this old, such as 10m, from an earlier call with --max-age")
+	flags.DurationVar(&intent.MaxAge, "max-age", 0,
+		"take a result up to this old, such as 10m, from an earlier call with --max-age")
 	flags.IntVar(&intent.ExpectedUses, "expected-uses", 0, "weigh a site's fee for `N` runs, in place of the setting")
 	flags.Var(dollars{&rediscovery}, "rediscovery-cost", "what this task would cost in a browser, in place of the setting")
 	dummyFlags(cmd, &dummies, &intent.Expected)
@@ -99,7 +100,8 @@ func (t *terminal) narrate(r resolve.Resolution) {
 		if r.Cost.Bounty > 0 {
 			bounty = ", bounty " + r.Cost.Bounty.String()
 		}
-		t.progress("This cost %s: search %s, install %s, site fee %s%s.", r.Cost.Total, r.Cost.Search, r.Cost.Install, r.Cost.Site, bounty)
+		t.progress("This cost %s: search %s, install %s, site fee %s%s.", r.Cost.Total, r.Cost.Search, r.Cost.Install,
+			r.Cost.Site, bounty)
 	}
 	if len(r.Candidates) > 0 {
 		t.progress("%s", candidateTable(r.Candidates))

@@ -27,5 +27,7 @@ func TestResolveGivesTheBrowseCommandWhenOnlyTheBrowserIsLeft(t *testing.T) {
 
 	words, err := exec.CommandContext(t.Context(), "sh", "-c", `printf '%s\n' `+strings.Split(r.Next.String(), "\n")[1]).Output()
 	require.NoError(t, err)
-	require.Equal(t, []string{"wayfare", "browse", site.URL, "--intent", intent, "--input", input, ""}, strings.Split(string(words), "\n"))
+	require.Equal(t, []string{
+		"wayfare", "browse", site.URL, "--intent", intent, "--input", input, "",
+	}, strings.Split(string(words), "\n"))
 }

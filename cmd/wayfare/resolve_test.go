@@ -30,7 +30,8 @@ func TestSearchesThatLeadToNoSkillStopAtTheRediscoveryCost(t *testing.T) {
 	}
 	stopped := jsonOf[resolve.Resolution](t, 1, "resolve", "shop stock")
 	require.Equal(t, resolve.CodeCheaperToBrowse, stopped.Code)
-	require.Equal(t, "search $0.001 + $0.002 for earlier searches that led to no skill comes to $0.003, which is not under your rediscovery cost of $0.0025", stopped.Reason)
+	require.Equal(t, "search $0.001 + $0.002 for earlier searches that led to no skill comes to $0.003, "+
+		"which is not under your rediscovery cost of $0.0025", stopped.Reason)
 	require.Zero(t, stopped.Cost.Total)
 	require.Equal(t, usdc.Amount(2000), m.InBook(accounts.SearchRevenue))
 	require.Equal(t, usdc.Amount(-2000), jsonOf[savings.Report](t, 0, "savings").MoneySaved)
@@ -53,8 +54,10 @@ func TestResolveWeighsTheFeesAndSavingsAddThemUp(t *testing.T) {
 
 	bought := jsonOf[resolve.Resolution](t, 0, command...)
 	require.Equal(t, &resolve.Adoption{
-		Adopted: true, Skill: listing.ID, Wasted: 1000, Search: 1000, Install: 6323, ExpectedUses: 1, Fees: 7323, Rediscovery: 144_000, Estimated: true,
-		Reason: "search $0.001 + install $0.006323 + 1 × site fee $0.00 comes to $0.007323, which is under the estimated rediscovery cost of $0.144",
+		Adopted: true, Skill: listing.ID, Wasted: 1000, Search: 1000, Install: 6323, ExpectedUses: 1, Fees: 7323,
+		Rediscovery: 144_000, Estimated: true,
+		Reason: "search $0.001 + install $0.006323 + 1 × site fee $0.00 comes to $0.007323, " +
+			"which is under the estimated rediscovery cost of $0.144",
 	}, bought.Adoption)
 	jsonOf[resolve.Resolution](t, 0, "run", listing.ID, "--input", "word=rope")
 
@@ -84,7 +87,8 @@ func TestASitesFeeIsWeighedForEachExpectedUse(t *testing.T) {
 	jsonOf[home.Settings](t, 0, "settings", "expected_uses=69")
 
 	command := []string{"resolve", "shop stock", "--input", "word=lamp"}
-	require.Contains(t, jsonOf[resolve.Resolution](t, 1, command...).Reason, "69 × site fee $0.002 comes to $0.145323, which is not under")
+	require.Contains(t, jsonOf[resolve.Resolution](t, 1, command...).Reason,
+		"69 × site fee $0.002 comes to $0.145323, which is not under")
 	bought := jsonOf[resolve.Resolution](t, 0, append(command, "--expected-uses", "68")...)
 	require.Equal(t, resolve.Cost{Search: 1000, Install: 6323, Site: 2000, Total: 9323, Rediscovery: 144_000}, bought.Cost)
 	require.Equal(t, usdc.Amount(2000), jsonOf[savings.Report](t, 0, "savings").SiteFees)
@@ -93,12 +97,15 @@ func TestASitesFeeIsWeighedForEachExpectedUse(t *testing.T) {
 func TestSettingsChangeTogetherOrNotAtAll(t *testing.T) {
 	t.Setenv("WAYFARE_HOME", t.TempDir())
 	jsonOf[home.Settings](t, 0, "settings", "rediscovery_cost=0.25", "expected_uses=20")
-	require.Contains(t, jsonOf[failure](t, exitUsage, "settings", "expected_uses=5", "rediscovery_cost=250000").Error, "must be from")
+	require.Contains(t, jsonOf[failure](t, exitUsage, "settings", "expected_uses=5", "rediscovery_cost=250000").Error,
+		"must be from")
 	require.Contains(t, jsonOf[failure](t, exitUsage, "settings", "uses=5").Error, "choose from rediscovery_cost, expected_uses")
 	require.Contains(t, jsonOf[failure](t, exitUsage, "resolve", "shop stock", "--expected-uses", "-1").Error, "must be from")
 	bounty := home.BountySettings{WaitSeconds: 120}
-	require.Equal(t, home.Settings{RediscoveryCost: new(25 * usdc.Cent), ExpectedUses: 20, Bounty: bounty}, jsonOf[home.Settings](t, 0, "settings"))
-	require.Equal(t, home.Settings{ExpectedUses: 20, Bounty: bounty}, jsonOf[home.Settings](t, 0, "settings", "rediscovery_cost=auto"))
+	require.Equal(t, home.Settings{RediscoveryCost: new(25 * usdc.Cent), ExpectedUses: 20, Bounty: bounty},
+		jsonOf[home.Settings](t, 0, "settings"))
+	require.Equal(t, home.Settings{ExpectedUses: 20, Bounty: bounty},
+		jsonOf[home.Settings](t, 0, "settings", "rediscovery_cost=auto"))
 }
 
 func TestPriceExplainsAListingWithNoWallet(t *testing.T) {
@@ -110,5 +117,6 @@ func TestPriceExplainsAListingWithNoWallet(t *testing.T) {
 	require.Contains(t, jsonOf[failure](t, 1, "price", "nothing").Error, "nothing")
 	var out bytes.Buffer
 	require.Zero(t, execute(t.Context(), []string{"price", listing.ID}, strings.NewReader(""), &out, &out))
-	require.Regexp(t, `(?s)costs \$0\.006323 .*saving +0\.271698 .*confidence +0\.5 .*freshness +1 .*reliability +0\.764 .*demand +0\.85 `, out.String())
+	require.Regexp(t,
+		`(?s)costs \$0\.006323 .*saving +0\.271698 .*confidence +0\.5 .*freshness +1 .*reliability +0\.764 .*demand +0\.85 `, out.String())
 }

@@ -50,7 +50,8 @@ func TestWrongUsageAlwaysExitsWithTwo(t *testing.T) {
 	t.Setenv("WAYFARE_HOME", t.TempDir())
 	for _, line := range []string{
 		"nope", "help nope", "help vault nope", "vault nope", "run a --input b", "completion nope", "site proxy",
-		"resolve x --max-age 48h", "settings nope", "settings nope=1", "wallet allow https://example.com abc", "browse http://127.0.0.1 --do nope",
+		"resolve x --max-age 48h", "settings nope", "settings nope=1", "wallet allow https://example.com abc",
+		"browse http://127.0.0.1 --do nope",
 	} {
 		require.Equal(t, exitUsage, callJSON(t, new(failure), "", strings.Fields(line)...), line)
 	}
@@ -79,8 +80,9 @@ func TestCompletionKnowsSkillsTheirInputsAndSites(t *testing.T) {
 	id := learned.Skill
 	for line, want := range map[string]string{
 		"run exa": id, "run other": "", "run " + id + " ": "", "resolve --skill ": id,
-		"run " + id + " --input ": "day= port=", "run " + id + " --input day=1 --input ": "port=", "publish " + id + " --probe p": "port=",
-		"site claim ": "example.com", "vault set ": "https://www.example.com",
+		"run " + id + " --input ": "day= port=", "run " + id + " --input day=1 --input ": "port=",
+		"publish " + id + " --probe p": "port=",
+		"site claim ":                  "example.com", "vault set ": "https://www.example.com",
 		"feedback " + id + " ": "failed worked", "setup codex cu": "cursor", "help wallet top": "top-up", "settings sh": "share=",
 	} {
 		var out strings.Builder

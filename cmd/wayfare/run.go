@@ -57,9 +57,11 @@ func (g runCommands) runCommand() *cobra.Command {
 func callFlags(cmd *cobra.Command, call *replay.Call, inputs *[]string) {
 	cmd.Flags().StringArrayVar(inputs, "input", nil, "an input, as `NAME=VALUE`; repeat for each")
 	cmd.Flags().BoolVar(&call.Confirm, "confirm", false, "allow a write, or a bought skill's use of your login")
-	cmd.Flags().BoolVar(&call.DryRun, "dry-run", false, "show the requests, with secrets masked; send none to the site, and buy nothing")
+	cmd.Flags().BoolVar(&call.DryRun, "dry-run", false,
+		"show the requests, with secrets masked; send none to the site, and buy nothing")
 	cmd.Flags().IntVar(&call.Pages, "pages", 1, "read up to `N` pages and join their rows")
-	cmd.Flags().StringVar(&call.Resume, "resume", "", "go on from a run that needed input; give only new or changed inputs with its `TOKEN`")
+	cmd.Flags().StringVar(&call.Resume, "resume", "",
+		"go on from a run that needed input; give only new or changed inputs with its `TOKEN`")
 }
 
 // printRun prints value under --json, and otherwise the run's answer. It

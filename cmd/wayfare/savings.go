@@ -59,6 +59,7 @@ Estimated, with each successful run as one task in a browser
   browser time  %s
 
 The cost of recording your own skills is not counted.`,
-		s.Since.Format(time.DateOnly), s.MoneySaved(), took(s.MSSaved()), s.Runs, s.FailedRuns, s.Searches, s.SearchFees, s.WastedSearches, s.WastedFees,
+		s.Since.Format(time.DateOnly), s.MoneySaved(), took(s.MSSaved()), s.Runs, s.FailedRuns, s.Searches, s.SearchFees,
+		s.WastedSearches, s.WastedFees,
 		s.InstallFees, s.SiteFees, took(s.SpentMS), s.EstimatedBrowserCost, took(s.EstimatedBrowserMS))
 }

@@ -22,7 +22,8 @@ type serveCommands struct {
 	start func(context.Context) (_ *server.Service, stop func())
 }
 
-// drainTimeout outlasts a wait for a turn, a page load and a run, so that stopping leaves no write's outcome unknown.
+// drainTimeout is longer than a wait for the site's rate limit, a page load and a run together, so that stopping leaves
+// no write's outcome unknown.
 const drainTimeout = 100 * time.Second
 
 func (g serveCommands) serveCommand() *cobra.Command {
@@ -46,7 +47,8 @@ agent's home.`,
 
 func (g serveCommands) serve(ctx context.Context, listen string) (err error) {
 	if !netguard.IsLoopbackURL("http://" + listen) {
-		return fmt.Errorf("the local API listens on loopback only, since it can use your logins: give --listen 127.0.0.1:PORT, not %q", listen)
+		return fmt.Errorf("the local API listens on loopback only, since it can use your logins: "+
+			"give --listen 127.0.0.1:PORT, not %q", listen)
 	}
 	token, tokenIn := os.Getenv("WAYFARE_TOKEN"), "WAYFARE_TOKEN"
 	if token == "" {
@@ -62,7 +64,9 @@ func (g serveCommands) serve(ctx context.Context, listen string) (err error) {
 	g.term.progress("Serving at http://%s, with the token in %s", listener.Addr(), tokenIn)
 	service, stop := g.start(ctx)
 	defer stop()
-	server := &http.Server{Handler: service.Handler(ctx, token), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
+	server := &http.Server{
+		Handler: service.Handler(ctx, token), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
+	}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 	select {

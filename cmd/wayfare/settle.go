@@ -50,7 +50,9 @@ func (v labelledValue) String() string {
 }
 
 func withheldValues(s *skill.Skill) []labelledValue {
-	return byLabel(slices.DeleteFunc(sharing.Values(s), func(v sharing.Value) bool { return v.Standing == skill.Shareable || v.Repeats != "" }))
+	return byLabel(slices.DeleteFunc(sharing.Values(s), func(v sharing.Value) bool {
+		return v.Standing == skill.Shareable || v.Repeats != ""
+	}))
 }
 
 func listed(values []labelledValue) (lines []string) {
@@ -69,7 +71,7 @@ func (g publishCommands) askAboutValues(s *skill.Skill) (*skill.Skill, error) {
 	var answers sharing.Answers
 	for _, v := range byLabel(sharing.Unsettled(s)) {
 		question := plain(v.String()) + "\nIs this the same for every user of the site, and no secret? Type yes to share it."
-		// A terminal gives one line to a read, so the buffer takes nothing of the next answer.
+		// A terminal returns one line for each read, so this buffer cannot swallow the next answer.
 		typed, err := g.term.ask(question, func(int) ([]byte, error) { return bufio.NewReader(g.term.stdin).ReadBytes('\n') })
 		if err != nil {
 			return nil, fmt.Errorf("ask about %s: %w", v.Label, err)

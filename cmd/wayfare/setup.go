@@ -99,7 +99,10 @@ func (g setupCommands) setup(ctx context.Context, names []string, options setupO
 		}
 	}
 	// Asked first, so that Ctrl-C at the question leaves the hosts as they were.
-	if options.share == nil && !report.Share && !options.undo && !options.dryRun && !g.term.json && isTerminal(g.term.stdin) {
+	undecided := options.share == nil && !report.Share
+	registering := !options.undo && !options.dryRun
+	personIsThere := !g.term.json && isTerminal(g.term.stdin)
+	if undecided && registering && personIsThere {
 		if options.share, err = g.term.askToShare(ctx); err != nil {
 			return report, err
 		}
@@ -132,12 +135,16 @@ func mcpServer(home string) (*hosts.Server, error) {
 	if err != nil {
 		return nil, fmt.Errorf("find this program: %w", err)
 	}
-	// A package manager's link outlives the version that it leads to.
+	// A package manager's link on PATH is preferred, since it still works after an upgrade has removed this version's
+	// file.
 	if link, err := exec.LookPath("wayfare"); err == nil && sameFile(link, program) {
 		program = link
 	}
 	home, err = filepath.Abs(home)
-	env := map[string]string{"WAYFARE_MARKET": marketURL(), "WAYFARE_CHROMIUM": os.Getenv("WAYFARE_CHROMIUM"), "WAYFARE_CACHE": os.Getenv("WAYFARE_CACHE")}
+	env := map[string]string{
+		"WAYFARE_MARKET": marketURL(), "WAYFARE_CHROMIUM": os.Getenv("WAYFARE_CHROMIUM"),
+		"WAYFARE_CACHE": os.Getenv("WAYFARE_CACHE"),
+	}
 	if os.Getenv("WAYFARE_HOME")+os.Getenv("XDG_CONFIG_HOME") != "" {
 		env["WAYFARE_HOME"] = home
 	}

@@ -23,7 +23,9 @@ func TestWayfaresSkillNamesEveryToolAndNothingThatTheServerLacks(t *testing.T) {
 	manual, err := os.ReadFile(filepath.Join(home, ".cursor", "skills", "wayfare", "SKILL.md"))
 	require.NoError(t, err)
 
-	known := []string{string(replay.Succeeded), string(replay.Failed), string(replay.OutcomeUnknown), string(commission.CodeFitUnconfirmed)}
+	known := []string{
+		string(replay.Succeeded), string(replay.Failed), string(replay.OutcomeUnknown), string(commission.CodeFitUnconfirmed),
+	}
 	for _, tool := range serverTools(t) {
 		require.Contains(t, string(manual), "`"+tool.Name+"`")
 		schemas, err := json.Marshal([]any{tool.InputSchema, tool.OutputSchema})

@@ -19,7 +19,9 @@ func emptyAccount(t *testing.T) (userHome string) {
 	for _, variable := range []string{"HOME", "USERPROFILE"} {
 		t.Setenv(variable, userHome)
 	}
-	for _, variable := range []string{"XDG_CONFIG_HOME", "APPDATA", "LOCALAPPDATA", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "WAYFARE_HOME"} {
+	for _, variable := range []string{
+		"XDG_CONFIG_HOME", "APPDATA", "LOCALAPPDATA", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "WAYFARE_HOME",
+	} {
 		t.Setenv(variable, filepath.Join(userHome, variable))
 	}
 	return userHome
@@ -48,7 +50,9 @@ func TestSetupRegistersSharesAndUndoes(t *testing.T) {
 	done := setup(0)
 	require.Equal(t, plan.Changes, done.Changes)
 	require.True(t, filepath.IsAbs(done.Server.Command))
-	require.Subset(t, done.Server.Env, map[string]string{"WAYFARE_HOME": filepath.Join(userHome, "agent"), "WAYFARE_MARKET": "https://market.example"})
+	require.Subset(t, done.Server.Env, map[string]string{
+		"WAYFARE_HOME": filepath.Join(userHome, "agent"), "WAYFARE_MARKET": "https://market.example",
+	})
 	require.FileExists(t, ".cursor/skills/wayfare/SKILL.md")
 	require.False(t, shares(), "a script is not asked")
 

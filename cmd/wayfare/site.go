@@ -26,19 +26,23 @@ such as https://shop.example.com, which a file proves.`,
 		g.siteVerifyCommand(),
 		g.siteFeeCommand(),
 		g.siteShowCommand(),
-		g.claimCommand("delist", "Take a site's skills out of the market, and stop its probes", func(c api.Client, ctx context.Context, site string) (api.Claim, error) {
-			return c.SetDelisted(ctx, site, true)
-		}),
-		g.claimCommand("relist", "Put a delisted site's skills back", func(c api.Client, ctx context.Context, site string) (api.Claim, error) {
-			return c.SetDelisted(ctx, site, false)
-		}),
+		g.claimCommand("delist", "Take a site's skills out of the market, and stop its probes",
+			func(c api.Client, ctx context.Context, site string) (api.Claim, error) {
+				return c.SetDelisted(ctx, site, true)
+			}),
+		g.claimCommand("relist", "Put a delisted site's skills back",
+			func(c api.Client, ctx context.Context, site string) (api.Claim, error) {
+				return c.SetDelisted(ctx, site, false)
+			}),
 		proxy,
 	)
 	return cmd
 }
 
 // claimCommand is a command that acts on a site, and prints the claim as it then stands.
-func (g marketCommands) claimCommand(name, short string, act func(api.Client, context.Context, string) (api.Claim, error)) *cobra.Command {
+func (g marketCommands) claimCommand(
+	name, short string, act func(api.Client, context.Context, string) (api.Claim, error),
+) *cobra.Command {
 	return &cobra.Command{
 		Use: name + " SITE", Short: short, Args: cobra.ExactArgs(1),
 		Example: "  wayfare site " + name + " example.com",
@@ -53,13 +57,15 @@ func (g marketCommands) claimCommand(name, short string, act func(api.Client, co
 }
 
 func (g marketCommands) siteVerifyCommand() *cobra.Command {
-	return g.claimCommand("verify", "Have the market look for a site's proof now", func(c api.Client, ctx context.Context, site string) (api.Claim, error) {
-		claim, err := c.VerifyClaim(ctx, site)
-		if err == nil && claim.Problem != nil {
-			err = errors.New(plain(fmt.Sprintf("the proof was not found: %s. It should be %s, with the line: %s", claim.Problem.Detail, proofPlace(claim.Proof), claim.Proof.Line)))
-		}
-		return claim, err
-	})
+	return g.claimCommand("verify", "Have the market look for a site's proof now",
+		func(c api.Client, ctx context.Context, site string) (api.Claim, error) {
+			claim, err := c.VerifyClaim(ctx, site)
+			if err == nil && claim.Problem != nil {
+				err = errors.New(plain(fmt.Sprintf("the proof was not found: %s. It should be %s, with the line: %s",
+					claim.Problem.Detail, proofPlace(claim.Proof), claim.Proof.Line)))
+			}
+			return claim, err
+		})
 }
 
 func (g marketCommands) siteFeeCommand() *cobra.Command {
@@ -94,6 +100,7 @@ put "wayfare site proxy" before the site, which charges the same fee.`,
 		}
 		return g.term.print(claim, plainLines(describeClaim(claim)))
 	})
-	cmd.Flags().StringVar(&skill, "skill", "", "set it for the skill with this `id` alone; the word site, in place of DOLLARS, undoes that")
+	cmd.Flags().StringVar(&skill, "skill", "",
+		"set it for the skill with this `id` alone; the word site, in place of DOLLARS, undoes that")
 	return cmd
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"os"
 
 	"github.com/wayfare-market/wayfare/agent/purse"
@@ -27,7 +26,11 @@ func (f *proxyFlags) findPayments(ctx context.Context, own *purse.Purse) (err er
 	}
 	if f.facilitatorURL == "" && f.feePayer == "" {
 		var sandbox api.Sandbox
-		if !netguard.IsLoopbackURL(f.Market) || askSandbox(ctx, http.MethodGet, "/sandbox", nil, &sandbox) != nil {
+		onLoopback := netguard.IsLoopbackURL(f.Market)
+		if onLoopback {
+			sandbox, err = api.FindSandbox(ctx, f.Market)
+		}
+		if !onLoopback || err != nil {
 			return errors.New("give --facilitator-url or --fee-payer: somebody must send payments to the chain, and no sandbox answers in WAYFARE_MARKET")
 		}
 		f.facilitatorURL, f.network, f.rpcURL = sandbox.FacilitatorURL, cmp.Or(f.network, solana.Devnet.Name), cmp.Or(f.rpcURL, sandbox.RPCURL)

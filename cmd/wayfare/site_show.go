@@ -16,7 +16,7 @@ import (
 // A siteReport is a claim with what it has brought in.
 type siteReport struct {
 	api.Claim
-	Takings api.SiteIncome `json:"takings"`
+	Income api.SiteIncome `json:"takings"`
 }
 
 func (g marketCommands) siteShowCommand() *cobra.Command {
@@ -34,10 +34,10 @@ func (g marketCommands) siteShowCommand() *cobra.Command {
 			if report.Claim, err = market.Claim(ctx, args[0]); err != nil {
 				return err
 			}
-			if report.Takings, err = market.SiteIncome(ctx, args[0], days); err != nil {
+			if report.Income, err = market.SiteIncome(ctx, args[0], days); err != nil {
 				return err
 			}
-			return g.term.print(report, plainLines(append(describeClaim(report.Claim), describeTakings(report.Takings, days)...)))
+			return g.term.print(report, plainLines(append(describeClaim(report.Claim), describeIncome(report.Income, days)...)))
 		}),
 	}
 	cmd.Flags().IntVar(&days, "days", 30, "how many days to count, today included")
@@ -73,7 +73,8 @@ func describeClaim(c api.Claim) (lines []string) {
 	case c.State == api.ClaimProven && c.NextCheckAt != nil:
 		say("%s is proven. Leave the proof in place: the next check is at %s.", c.Scope, when(*c.NextCheckAt))
 	case c.State == api.ClaimWaiting && c.Change != nil:
-		say("The proof of %s was found, but another wallet has a claim. Leave the proof in place, and this one takes over at %s.", c.Scope, when(c.Change.At))
+		say("The proof of %s was found, but another wallet has a claim. Leave the proof in place, "+
+			"and this one takes over at %s.", c.Scope, when(c.Change.At))
 	case c.State == api.ClaimLapsed:
 		say("The claim of %s has lapsed, and its fees are stopped.", c.Scope)
 	default:
@@ -112,9 +113,12 @@ func perRun(fee usdc.Amount) string {
 	return fee.String() + " a run"
 }
 
-func describeTakings(income api.SiteIncome, days int) []string {
+func describeIncome(income api.SiteIncome, days int) []string {
 	const row = "%-8v  %-12v  %v"
-	lines := []string{"", fmt.Sprintf("Days: %d. Paid runs: %d. Income: %s, apart from what your proxy took.", days, income.Runs, income.Income)}
+	lines := []string{
+		"", fmt.Sprintf("Days: %d. Paid runs: %d. Income: %s, apart from what your proxy took.", days, income.Runs,
+			income.Income),
+	}
 	if income.Runs == 0 {
 		return lines
 	}

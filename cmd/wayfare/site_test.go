@@ -25,10 +25,11 @@ func TestAnOwnerClaimsASiteIsPaidAndDelists(t *testing.T) {
 	require.Contains(t, jsonOf[failure](t, 1, "site", "fee", site, "0", "--skill", "").Error, "--skill is empty")
 
 	_, _, err := m.Buyer(usdc.Dollar).PaySiteFee(t.Context(), api.SiteFeeRequest{
-		Run: rand.Text(), Skill: "example-com-0123456789abcdef", Origin: "https://" + site, Payee: owner.Address.String(), Fee: 2000,
+		Run: rand.Text(), Skill: "example-com-0123456789abcdef", Origin: "https://" + site, Payee: owner.Address.String(),
+		Fee: 2000,
 	})
 	require.NoError(t, err)
-	require.Equal(t, api.Takings{Runs: 1, Income: 2000}, jsonOf[siteReport](t, 0, "site", "show", site).Takings.Takings)
+	require.Equal(t, api.Takings{Runs: 1, Income: 2000}, jsonOf[siteReport](t, 0, "site", "show", site).Income.Takings)
 	require.Equal(t, usdc.Amount(2000), jsonOf[api.Earnings](t, 0, "earnings").Due)
 
 	jsonOf[api.Claim](t, 0, "site", "delist", site)

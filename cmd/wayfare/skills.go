@@ -44,7 +44,8 @@ func (g skillCommands) skillsCommand() *cobra.Command {
 				return err
 			}
 			if len(skills) == 0 {
-				return g.term.print(skillList{[]skillSummary{}}, "No skill is installed. Get one with `wayfare resolve` or `wayfare browse`.")
+				return g.term.print(skillList{[]skillSummary{}},
+					"No skill is installed. Get one with `wayfare resolve` or `wayfare browse`.")
 			}
 			summaries, rows := []skillSummary{}, []string{"ID\tSTATE\tINPUTS\tDESCRIPTION"}
 			for _, s := range skills {
@@ -52,7 +53,10 @@ func (g skillCommands) skillsCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				summaries = append(summaries, skillSummary{s.ID, s.Site, s.Description, append([]skill.Input{}, s.Inputs...), s.Digest(), state, effects.MayWrite(s), s.NeedsLogin()})
+				summaries = append(summaries, skillSummary{
+					s.ID, s.Site, s.Description, append([]skill.Input{}, s.Inputs...), s.Digest(), state,
+					effects.MayWrite(s), s.NeedsLogin(),
+				})
 				var names []string
 				for _, input := range s.Inputs {
 					names = append(names, input.Name)

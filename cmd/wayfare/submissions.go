@@ -28,7 +28,8 @@ func (g marketCommands) submissionsCommand() *cobra.Command {
 			}
 			rows := []string{"ID\tSENT\tSKILL\tSTATE\tREASON"}
 			for _, s := range page.Submissions {
-				rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%s\t%s", plain(s.ID), s.SubmittedAt.Local().Format(time.DateOnly), plain(s.Skill), plain(submissionState(s)), plain(s.Reason)))
+				rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%s\t%s", plain(s.ID),
+					s.SubmittedAt.Local().Format(time.DateOnly), plain(s.Skill), plain(submissionState(s)), plain(s.Reason)))
 			}
 			return g.term.print(page, table(rows)+nextPage(page.Next))
 		}),

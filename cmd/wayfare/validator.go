@@ -32,7 +32,8 @@ your stake and your cases.`,
 		RunE:    g.connect.atMarket(g.showValidator),
 	}
 	cmd.AddCommand(&cobra.Command{
-		Use: "stake DOLLARS", Short: "Add to your stake; you judge no bounty whose fee is above it", Example: "  wayfare validator stake 1", Args: cobra.ExactArgs(1),
+		Use: "stake DOLLARS", Short: "Add to your stake; you judge no bounty whose fee is above it",
+		Example: "  wayfare validator stake 1", Args: cobra.ExactArgs(1),
 		RunE: g.connect.atMarket(func(ctx context.Context, market api.Client, args []string) error {
 			amount, err := amountArgument(args[0])
 			if err == nil {
@@ -44,7 +45,8 @@ your stake and your cases.`,
 			return g.showValidator(ctx, market, nil)
 		}),
 	}, g.attestCommand(), g.judgeCommand(), &cobra.Command{
-		Use: "unstake", Short: "Stop being drawn, and have the stake back after a delay", Example: "  wayfare validator unstake", Args: cobra.NoArgs,
+		Use: "unstake", Short: "Stop being drawn, and have the stake back after a delay",
+		Example: "  wayfare validator unstake", Args: cobra.NoArgs,
 		RunE: g.connect.atMarket(func(ctx context.Context, market api.Client, _ []string) error {
 			if _, err := market.Unstake(ctx); err != nil {
 				return err

@@ -39,7 +39,8 @@ Judge by the intent: the requester's expected text may be wrong or out of date.`
 				return g.showCase(ctx, market, own.Cases[at])
 			}
 			works := args[1] == "works"
-			if err := g.validator.SignVerdict(ctx, market, own.Cases[at], api.Attestation{Works: works, Looked: true}); err != nil {
+			if err := g.validator.SignVerdict(ctx, market, own.Cases[at],
+				api.Attestation{Works: works, Looked: true}); err != nil {
 				return err
 			}
 			return g.term.print(bounty.Finding{Bounty: args[0], Works: &works}, "You have signed that the skill "+args[1]+".")

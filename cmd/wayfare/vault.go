@@ -32,14 +32,17 @@ func (g vaultCommands) vaultCommand() *cobra.Command {
 }
 
 // onEntry runs a change to the entry that the first argument names, and reports it as done.
-func (g vaultCommands) onEntry(done string, change func(origin string, args []string) error) func(*cobra.Command, []string) error {
+func (g vaultCommands) onEntry(
+	done string, change func(origin string, args []string) error,
+) func(*cobra.Command, []string) error {
 	return func(_ *cobra.Command, args []string) error {
 		origin, err := skill.OriginOf(withScheme(args[0]))
 		if err != nil {
 			return err
 		}
 		if err := change(origin, args[1:]); errors.Is(err, vault.ErrOwnerOnly) {
-			return fmt.Errorf("the entry for %s is owner-only: use `wayfare vault set --owner-only`, or `wayfare vault unlock` first", origin)
+			return fmt.Errorf("the entry for %s is owner-only: use `wayfare vault set --owner-only`, "+
+				"or `wayfare vault unlock` first", origin)
 		} else if err != nil {
 			return err
 		}
@@ -47,7 +50,8 @@ func (g vaultCommands) onEntry(done string, change func(origin string, args []st
 	}
 }
 
-// withScheme takes a bare host to be encrypted, which is the safe mistake.
+// withScheme assumes https for a bare host. If that is wrong, the login is merely not found, and is never sent
+// unencrypted.
 func withScheme(address string) string {
 	if address = strings.TrimSpace(address); strings.Contains(address, "://") {
 		return address
@@ -77,7 +81,8 @@ func (g vaultCommands) vaultSetCommand() *cobra.Command {
 			return g.vault.Save(origin, secret)
 		}),
 	}
-	cmd.Flags().StringVar(&secret.Username, "username", "", "the account's `NAME`; leave it out if the site asks only for a password")
+	cmd.Flags().StringVar(&secret.Username, "username", "",
+		"the account's `NAME`; leave it out if the site asks only for a password")
 	cmd.Flags().StringVar(&secret.Name, "secret", "", "save the value under this `NAME` instead of as the password")
 	cmd.Flags().BoolVar(&fromStdin, "password-stdin", false, "read the value from standard input instead of asking")
 	cmd.Flags().BoolVar(&ownerOnly, "owner-only", false, "keep the entry behind a passphrase, which is asked for at the terminal")

@@ -36,12 +36,14 @@ With --cookies, import one site's cookies instead.`,
 			if err != nil {
 				return err
 			}
-			return g.term.print(imported, plain(fmt.Sprintf("Cookies for %s, from %s: %d saved, %d expired.", imported.Site, imported.File, imported.Saved, imported.Expired)))
+			return g.term.print(imported, plain(fmt.Sprintf("Cookies for %s, from %s: %d saved, %d expired.",
+				imported.Site, imported.File, imported.Saved, imported.Expired)))
 		},
 	}
 	cmd.Flags().BoolVar(&replace, "replace", false, "take the file's password for an account that the vault has")
 	cmd.Flags().StringVar(&site, "cookies", "", "import the cookies of this `SITE` alone")
-	cmd.Flags().StringVar(&from, "from", "", "the `BROWSER` that has them (firefox, chrome or chromium), a profile's folder, or a cookies.txt")
+	cmd.Flags().StringVar(&from, "from", "",
+		"the `BROWSER` that has them (firefox, chrome or chromium), a profile's folder, or a cookies.txt")
 	cmd.MarkFlagsRequiredTogether("cookies", "from")
 	cmd.MarkFlagsMutuallyExclusive("cookies", "replace")
 	return cmd
@@ -66,7 +68,9 @@ func (g vaultCommands) importLogins(path string, replace bool) error {
 			report.Skipped[i].Reason += ": import with --replace to take this one"
 		}
 	}
-	lines := []string{fmt.Sprintf("Logins: %d saved, %d unchanged, %d left out.", report.Saved, report.Unchanged, len(report.Skipped))}
+	lines := []string{
+		fmt.Sprintf("Logins: %d saved, %d unchanged, %d left out.", report.Saved, report.Unchanged, len(report.Skipped)),
+	}
 	needsAttention := false
 	for _, s := range report.Skipped {
 		row := fmt.Sprint("Row ", s.Row)
@@ -77,7 +81,8 @@ func (g vaultCommands) importLogins(path string, replace bool) error {
 		needsAttention = needsAttention || s.NeedsAttention
 	}
 	for _, origin := range report.Spare {
-		lines = append(lines, origin+" has several logins: see them with `wayfare vault list`, and choose with `wayfare vault use`.")
+		lines = append(lines,
+			origin+" has several logins: see them with `wayfare vault list`, and choose with `wayfare vault use`.")
 	}
 	if needsAttention {
 		lines = append(lines, "Import a fresh export, or save those logins with `wayfare vault set`.")

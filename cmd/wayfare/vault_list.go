@@ -48,7 +48,8 @@ func (l vaultListing) text() string {
 		} else if e.Username != nil {
 			login = listOf([]string{*e.Username})
 		}
-		rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%s\t%s (%s)", plain(e.Origin), login, listOf(e.Spare), listOf(e.Secrets), e.SavedAt.Format(time.DateOnly), e.SavedBy))
+		rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%s\t%s (%s)", plain(e.Origin), login, listOf(e.Spare),
+			listOf(e.Secrets), e.SavedAt.Format(time.DateOnly), e.SavedBy))
 	}
 	if l.Key == vault.KeyInKeyring {
 		return table(rows) + "The vault's key is in the system keyring."

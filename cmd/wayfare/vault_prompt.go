@@ -32,10 +32,11 @@ func (t *terminal) askOwner(secrets *vault.Vault) {
 }
 
 func (t *terminal) askLogin(origin string) (username, password string, err error) {
-	username, err = t.ask("No login is saved for "+plain(origin)+". Type the username, if it has one.", func(int) ([]byte, error) {
-		// A terminal gives one line to a read, so the buffer takes nothing of the password.
-		return bufio.NewReader(t.stdin).ReadBytes('\n')
-	})
+	username, err = t.ask("No login is saved for "+plain(origin)+". Type the username, if it has one.",
+		func(int) ([]byte, error) {
+			// A terminal returns one line for each read, so this buffer cannot swallow the password that is typed next.
+			return bufio.NewReader(t.stdin).ReadBytes('\n')
+		})
 	if err == nil {
 		password, err = t.askHidden("Type the password to save it in the vault, or nothing to go without.")
 	}

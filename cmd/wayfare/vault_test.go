@@ -16,7 +16,8 @@ func TestLoginsAreSetImportedListedAndRemovedWithoutBeingShown(t *testing.T) {
 	call := func(code int, stdin, line string, more ...string) string {
 		t.Helper()
 		var out strings.Builder
-		require.Equal(t, code, execute(t.Context(), append(strings.Fields(line), more...), strings.NewReader(stdin), &out, &out), out.String())
+		require.Equal(t, code,
+			execute(t.Context(), append(strings.Fields(line), more...), strings.NewReader(stdin), &out, &out), out.String())
 		require.NotContains(t, out.String(), "pw-")
 		return out.String()
 	}
@@ -25,9 +26,11 @@ func TestLoginsAreSetImportedListedAndRemovedWithoutBeingShown(t *testing.T) {
 	require.Contains(t, call(exitFailed, "pw-one", "vault set wiki.example.com"), "--password-stdin")
 	require.Contains(t, call(exitFailed, "pw-one", "vault set wiki.example.com --owner-only --password-stdin"), "no terminal")
 
-	report := call(exitInputRequired, "url;username;password\nwiki.example.com;ines;pw-two\nshop.example;mara;1,2E+15\n", "vault import -")
+	report := call(exitInputRequired, "url;username;password\nwiki.example.com;ines;pw-two\nshop.example;mara;1,2E+15\n",
+		"vault import -")
 	require.Contains(t, report, "1 saved, 0 unchanged, 1 left out")
-	require.Contains(t, report, "Row 3 (https://shop.example) was left out: a spreadsheet seems to have made a rounded number of its password")
+	require.Contains(t, report,
+		"Row 3 (https://shop.example) was left out: a spreadsheet seems to have made a rounded number of its password")
 	require.Regexp(t, `https://wiki.example.com\s+mara\s+ines\s+api_key`, call(0, "", "vault list"))
 
 	cookies := filepath.Join(t.TempDir(), "cookies.txt")
@@ -42,7 +45,9 @@ func TestLoginsAreSetImportedListedAndRemovedWithoutBeingShown(t *testing.T) {
 	call(0, "", "vault remove wiki.example.com --username mara")
 	call(0, "", "vault remove wiki.example.com --secret api_key")
 	entry := jsonOf[vaultListing](t, 0, "vault", "list").Entries[0]
-	require.Equal(t, vault.Entry{Origin: "https://wiki.example.com", Username: new("ines"), SavedAt: entry.SavedAt, SavedBy: "set"}, entry)
+	require.Equal(t, vault.Entry{
+		Origin: "https://wiki.example.com", Username: new("ines"), SavedAt: entry.SavedAt, SavedBy: "set",
+	}, entry)
 	call(0, "", "vault remove wiki.example.com")
 	call(0, "", "vault remove shop.example")
 	call(exitFailed, "", "vault remove shop.example")

@@ -105,7 +105,8 @@ func (g walletCommands) showWallet(ctx context.Context, market api.Client, _ []s
 			return fmt.Errorf("ask the market about %s: %w", status.Address, err)
 		}
 		status.Account = &account
-		rows = append(rows, "Balance\t"+account.Balance.String(), fmt.Sprintf("Earnings\t%s, and %s still held", account.EarningsDue, account.EarningsHeld))
+		rows = append(rows, "Balance\t"+account.Balance.String(),
+			fmt.Sprintf("Earnings\t%s, and %s still held", account.EarningsDue, account.EarningsHeld))
 		if account.Escrow+account.Stake > 0 {
 			rows = append(rows, fmt.Sprintf("Set aside\t%s for bounties, and %s staked", account.Escrow, account.Stake))
 		}
@@ -126,7 +127,8 @@ func (g walletCommands) listReceipts(ctx context.Context, market api.Client, lim
 	}
 	rows := []string{"RECEIPT\tTIME\tAMOUNT\tMEANS\tSTATE\tFOR\tTRANSACTION"}
 	for _, r := range receipts {
-		rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%s\t%s\t%s\t%s", r.ID, r.At.Local().Format(time.DateTime), r.Amount, r.Means, r.State, r.URL, r.Transaction))
+		rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%s\t%s\t%s\t%s", r.ID, r.At.Local().Format(time.DateTime), r.Amount,
+			r.Means, r.State, r.URL, r.Transaction))
 	}
 	return g.term.print(receiptList{receipts}, table(rows))
 }
@@ -159,7 +161,8 @@ func (g walletCommands) withdraw(ctx context.Context, market api.Client, args []
 	if err != nil {
 		return err
 	}
-	return g.term.print(payout, fmt.Sprintf("%s is on its way, after charges of %s. `wayfare wallet` shows its progress.", payout.Amount-payout.Charges, payout.Charges))
+	return g.term.print(payout, fmt.Sprintf("%s is on its way, after charges of %s. `wayfare wallet` shows its progress.",
+		payout.Amount-payout.Charges, payout.Charges))
 }
 
 func (g walletCommands) resumePayment(ctx context.Context, market api.Client, args []string) error {
@@ -170,5 +173,6 @@ func (g walletCommands) resumePayment(ctx context.Context, market api.Client, ar
 	if response.Status == 0 {
 		return fmt.Errorf("no payment %q is waiting to be shown again", args[0])
 	}
-	return g.term.print(response.Receipt, fmt.Sprintf("The payment of %s is %s.", response.Receipt.Amount, response.Receipt.State))
+	return g.term.print(response.Receipt,
+		fmt.Sprintf("The payment of %s is %s.", response.Receipt.Amount, response.Receipt.State))
 }

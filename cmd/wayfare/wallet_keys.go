@@ -28,7 +28,8 @@ func (g marketCommands) keysCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			g.term.progress("Key %s is made. Send its secret as `Authorization: Bearer SECRET`; it cannot be shown again.", key.ID)
+			g.term.progress("Key %s is made. Send its secret as `Authorization: Bearer SECRET`; "+
+				"it cannot be shown again.", key.ID)
 			return g.term.print(key, key.Secret)
 		}),
 	}

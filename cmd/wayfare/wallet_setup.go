@@ -1,13 +1,10 @@
 package main
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"net/http"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -15,7 +12,6 @@ import (
 	"github.com/wayfare-market/wayfare/agent/purse"
 	"github.com/wayfare-market/wayfare/internal/netguard"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
-	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/x402/solana"
 	"github.com/wayfare-market/wayfare/x402/wallet"
 )
@@ -53,7 +49,8 @@ func (g walletCommands) saveKey(key solana.Key) error {
 		return err
 	}
 	address := key.Address().String()
-	return g.term.print(walletAddress{address}, "The wallet is "+address+". Its key is wallet/key.json in the agent's home: back it up.")
+	return g.term.print(walletAddress{address},
+		"The wallet is "+address+". Its key is wallet/key.json in the agent's home: back it up.")
 }
 
 func (g walletCommands) importKey(path string) error {
@@ -108,14 +105,16 @@ func (g walletCommands) walletSetCommand() *cobra.Command {
 				return err
 			}
 			return g.term.print(walletLimits{s.Network, s.Caps, s.AutoTopUp},
-				fmt.Sprintf("The wallet pays on %s, up to %s a call and %s a day, and tops up by %s.", s.Network, s.Caps.PerCall, s.Caps.Daily, s.AutoTopUp))
+				fmt.Sprintf("The wallet pays on %s, up to %s a call and %s a day, and tops up by %s.", s.Network,
+					s.Caps.PerCall, s.Caps.Daily, s.AutoTopUp))
 		},
 	}
 	cmd.Flags().StringVar(&given.Network, "network", "", "mainnet or devnet")
 	cmd.Flags().StringVar(&given.RPCURL, "rpc-url", "", "the `URL` of a Solana RPC on that network")
 	cmd.Flags().Var(dollars{&given.Caps.PerCall}, "per-call-cap", "the most that one payment may be")
 	cmd.Flags().Var(dollars{&given.Caps.Daily}, "daily-cap", "the most that may be paid in any 24 hours")
-	cmd.Flags().Var(dollars{&given.AutoTopUp}, "auto-top-up", "what to add to a balance that runs short; 0 pays each call by its own transfer")
+	cmd.Flags().Var(dollars{&given.AutoTopUp}, "auto-top-up",
+		"what to add to a balance that runs short; 0 pays each call by its own transfer")
 	return cmd
 }
 
@@ -123,43 +122,10 @@ func (g walletCommands) useSandbox(ctx context.Context) error {
 	if !netguard.IsLoopbackURL(marketURL()) {
 		return errors.New("set WAYFARE_MARKET to the address that `wayfared sandbox` printed")
 	}
-	address, err := g.purse.Address()
+	address, given, err := g.purse.UseSandbox(ctx, marketURL())
 	if err != nil {
 		return err
 	}
-	var urls api.Sandbox
-	var given api.TopUp
-	if err := askSandbox(ctx, http.MethodGet, "/sandbox", nil, &urls); err != nil {
-		return err
-	}
-	if err := askSandbox(ctx, http.MethodPost, "/sandbox/faucet", &api.FaucetRequest{Address: address}, &given); err != nil {
-		return err
-	}
-	// Transfers cost nothing here, and one for each call shows x402 at work.
-	if _, err := g.purse.ChangeSettings(func(s *purse.Settings) { s.Network, s.RPCURL, s.AutoTopUp = solana.Devnet.Name, urls.RPCURL, 0 }); err != nil {
-		return err
-	}
-	return g.term.print(walletAddress{address}, fmt.Sprintf("%s pays on the sandbox's chain, and got %s of test USDC.", address, given.Amount))
-}
-
-func askSandbox(ctx context.Context, method, path string, faucet *api.FaucetRequest, answer any) error {
-	var body bytes.Buffer
-	if faucet != nil {
-		if err := json.NewEncoder(&body).Encode(faucet); err != nil {
-			return err
-		}
-	}
-	request, err := http.NewRequestWithContext(ctx, method, marketURL()+path, &body)
-	if err != nil {
-		return err
-	}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return fmt.Errorf("reach the sandbox: %w", err)
-	}
-	defer func() { _ = response.Body.Close() }()
-	if response.StatusCode != http.StatusOK {
-		return fmt.Errorf("%s answered %s: is it a sandbox?", request.URL, response.Status)
-	}
-	return json.NewDecoder(response.Body).Decode(answer)
+	return g.term.print(walletAddress{address},
+		fmt.Sprintf("%s pays on the sandbox's chain, and got %s of test USDC.", address, given))
 }

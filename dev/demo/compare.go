@@ -16,10 +16,12 @@ func (d *demo) compare(context.Context) error {
 	replayed, cost := d.repeated.Timing, d.bought.Cost
 	d.table(
 		"\twith a browser\twith the skill\t",
-		fmt.Sprintf("time\t%.0f ms\t%.1f ms\t%.0f times as fast", faster.TaskMS, replayed.TotalMS, faster.TaskMS/replayed.TotalMS),
+		fmt.Sprintf("time\t%.0f ms\t%.1f ms\t%.0f times as fast", faster.TaskMS, replayed.TotalMS,
+			faster.TaskMS/replayed.TotalMS),
 		fmt.Sprintf("browser's launch\t%.0f ms more\tnone\t", faster.LaunchMS),
 		fmt.Sprintf("requests\t%d\t%d\t", d.browsed[0].Exchanges, replayed.Requests),
-		fmt.Sprintf("cost, first call\t%s to rediscover\t%s in fees\t%.1f%% of it", cost.Rediscovery, cost.Total, percent(cost.Total, cost.Rediscovery)),
+		fmt.Sprintf("cost, first call\t%s to rediscover\t%s in fees\t%.1f%% of it", cost.Rediscovery, cost.Total,
+			percent(cost.Total, cost.Rediscovery)),
 		fmt.Sprintf("cost, next call\t\t%s\t", d.repeated.Cost.Total),
 	)
 	d.say("The times are the faster browser search and the buyer's second call, each measured inside wayfare.")

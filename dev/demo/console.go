@@ -20,7 +20,8 @@ func (d *demo) offerConsole(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := d.operator.run(ctx, &json.RawMessage{}, "admin", "grant", admin.opening.Address, "--reason", "The demo's admin.", "--operator", "demo", "--dir", d.sandboxDir()); err != nil {
+	if err := d.operator.run(ctx, &json.RawMessage{}, "admin", "grant", admin.opening.Address, "--reason",
+		"The demo's admin.", "--operator", "demo", "--dir", d.sandboxDir()); err != nil {
 		return err
 	}
 	d.heading("The console: each link signs in once, within ten minutes")

@@ -23,7 +23,7 @@ import (
 	"github.com/wayfare-market/wayfare/dev/testproc"
 )
 
-// A running demo is the real program, with a temporary folder of its own.
+// A running is the demo's real program, started with a temporary folder of its own.
 type running struct {
 	cmd   *exec.Cmd
 	lines *bufio.Scanner
@@ -32,8 +32,11 @@ type running struct {
 
 func startDemo(t *testing.T, bin string, args ...string) running {
 	t.Helper()
-	r := running{cmd: exec.CommandContext(t.Context(), filepath.Join(bin, "demo"), append(args, "-bin", bin)...), temp: testproc.TempDir(t)}
-	// The user's own home must never be touched, so using this one would fail.
+	r := running{
+		cmd:  exec.CommandContext(t.Context(), filepath.Join(bin, "demo"), append(args, "-bin", bin)...),
+		temp: testproc.TempDir(t),
+	}
+	// The demo must never touch the user's own home. This one is unusable, so that the test fails if it does.
 	r.cmd.Env = append(os.Environ(), "TMPDIR="+r.temp, "WAYFARE_HOME="+os.DevNull)
 	output, err := r.cmd.StdoutPipe()
 	require.NoError(t, err)
@@ -91,7 +94,8 @@ func TestTheWholeLoop(t *testing.T) {
 		require.NoError(t, err, string(output))
 		require.True(t, showsExactly(string(output), suggestedWord), string(output))
 
-		links := regexp.MustCompile(`(\w+) +(http\S+)/sign-in/link\?token=(\w+)`).FindAllStringSubmatch(demo.readUntil(t, "Ctrl-C stops"), -1)
+		links := regexp.MustCompile(`(\w+) +(http\S+)/sign-in/link\?token=(\w+)`).FindAllStringSubmatch(demo.readUntil(t,
+			"Ctrl-C stops"), -1)
 		require.Len(t, links, 4)
 		for _, link := range links {
 			require.Equal(t, link[1] == "admin", opensAdminPages(t, link[2], link[3]), link[1])
@@ -116,7 +120,8 @@ func opensAdminPages(t *testing.T, market, token string) bool {
 	t.Helper()
 	jar, err := cookiejar.New(nil)
 	require.NoError(t, err)
-	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, market+"/sign-in/link", strings.NewReader("token="+token))
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, market+"/sign-in/link",
+		strings.NewReader("token="+token))
 	require.NoError(t, err)
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 	response, err := (&http.Client{Jar: jar}).Do(request)
@@ -139,7 +144,9 @@ func TestAWrongAnswerFailsTheDemo(t *testing.T) {
 		return err
 	}
 	require.NoError(t, check(right))
-	for _, wrong := range [][]datasette.Plant{nil, right[1:], altered, datasette.Plants(), datasette.Matching(contributorWords[0])} {
+	for _, wrong := range [][]datasette.Plant{
+		nil, right[1:], altered, datasette.Plants(), datasette.Matching(contributorWords[0]),
+	} {
 		require.Error(t, check(wrong))
 	}
 	require.False(t, showsExactly(fmt.Sprint(datasette.Plants()), buyerWord))

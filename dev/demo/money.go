@@ -52,10 +52,12 @@ func (d *demo) showSplit(ctx context.Context) (earned usdc.Amount, err error) {
 		if strings.HasSuffix(string(p.To), contributor) {
 			earned += p.Amount
 		}
-		rows = append(rows, fmt.Sprintf("%s\t%3.0f%%\t%s", p.Amount, percent(p.Amount, fee), strings.Replace(string(p.To), contributor, "(the contributor)", 1)))
+		rows = append(rows, fmt.Sprintf("%s\t%3.0f%%\t%s", p.Amount, percent(p.Amount, fee),
+			strings.Replace(string(p.To), contributor, "(the contributor)", 1)))
 	}
 	d.table(rows...)
-	return earned, d.claim(total == fee && earned > fee/2 && earned < fee, "The install's %s is split exactly, and %s of it is the contributor's.", fee, earned)
+	return earned, d.claim(total == fee && earned > fee/2 &&
+		earned < fee, "The install's %s is split exactly, and %s of it is the contributor's.", fee, earned)
 }
 
 func (d *demo) awaitPayout(ctx context.Context, earned usdc.Amount) error {
@@ -67,7 +69,8 @@ func (d *demo) awaitPayout(ctx context.Context, earned usdc.Amount) error {
 	var payout api.Payout
 	err := until(ctx, func() (bool, error) {
 		var err error
-		// The chain's figure is read before the market's, so it counts only in a reading after the payout.
+		// The wallet's funds are read from the chain before the market is asked about the payout. So they include the
+		// payout only in a reading that is made after it was paid.
 		paid := payout.State == api.PayoutPaid
 		if now, err = d.contributor.wallet(ctx); len(now.Account.Payouts) > 0 {
 			payout = now.Account.Payouts[0]
@@ -78,7 +81,8 @@ func (d *demo) awaitPayout(ctx context.Context, earned usdc.Amount) error {
 		return fmt.Errorf("wait for the contributor's payout: %w", err)
 	}
 	return d.claim(payout.Amount == earned && now.USDC == d.contributor.opening.USDC+earned,
-		"A payout of %s reached the contributor on the chain, who now holds %s, in transaction %.16s…", payout.Amount, now.USDC, payout.Transaction)
+		"A payout of %s reached the contributor on the chain, who now holds %s, "+
+			"in transaction %.16s…", payout.Amount, now.USDC, payout.Transaction)
 }
 
 func percent(part, whole usdc.Amount) float64 { return 100 * float64(part) / float64(whole) }

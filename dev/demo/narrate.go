@@ -39,7 +39,7 @@ func (n narrator) table(rows ...string) {
 	_ = aligned.Flush()
 }
 
-// An indenter sets another program's lines in from the narration.
+// An indenter indents another program's output, to set it apart from the narration.
 type indenter struct {
 	out     io.Writer
 	midLine bool

@@ -48,7 +48,8 @@ func (d *demo) start(ctx context.Context) (err error) {
 	if d.site, err = datasette.Start(ctx, d.folder.Path("datasette"), d.out); err != nil {
 		return err
 	}
-	d.say("✓ Datasette is at %s, with an invented nursery's %d plants. It knows nothing of Wayfare.", d.site.URL, len(datasette.Plants()))
+	d.say("✓ Datasette is at %s, with an invented nursery's %d plants. It knows nothing of Wayfare.", d.site.URL,
+		len(datasette.Plants()))
 	return nil
 }
 

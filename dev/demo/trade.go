@@ -28,7 +28,7 @@ var contributorWords = []string{"fern", "heather"}
 // A customer is a user of wayfare, with a home and a wallet of their own.
 type customer struct {
 	user
-	// opening is the wallet as the faucet left it.
+	// opening is the wallet's state just after the faucet funded it.
 	opening walletStatus
 }
 
@@ -55,7 +55,8 @@ func (d *demo) newCustomer(ctx context.Context, name, browser string) (c custome
 	if c.opening, err = c.wallet(ctx); err != nil {
 		return c, err
 	}
-	return c, d.claim(c.opening.USDC > 0, "The new wallet %s holds %s of test USDC on the chain.", c.opening.Address, c.opening.USDC)
+	return c, d.claim(c.opening.USDC > 0, "The new wallet %s holds %s of test USDC on the chain.", c.opening.Address,
+		c.opening.USDC)
 }
 
 func (d *demo) contribute(ctx context.Context) (err error) {
@@ -109,7 +110,8 @@ func (d *demo) buy(ctx context.Context) (err error) {
 		return err
 	}
 	d.table(rows...)
-	if err := d.claim(d.bought.Path == resolve.PathMarket && d.bought.Skill == d.listing.ID, "The skill came from the market."); err != nil {
+	if err := d.claim(d.bought.Path == resolve.PathMarket &&
+		d.bought.Skill == d.listing.ID, "The skill came from the market."); err != nil {
 		return err
 	}
 
@@ -149,7 +151,8 @@ func (d *demo) callAgain(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	return d.claim(d.repeated.Path == resolve.PathCache && d.repeated.Cost.Total == 0 && now.USDC == d.buyer.opening.USDC-d.bought.Cost.Total,
+	return d.claim(d.repeated.Path == resolve.PathCache && d.repeated.Cost.Total == 0 &&
+		now.USDC == d.buyer.opening.USDC-d.bought.Cost.Total,
 		"The installed skill served it for nothing: the wallet still holds %s.", now.USDC)
 }
 
@@ -163,7 +166,8 @@ func (d *demo) resolve(ctx context.Context) (r resolve.Resolution, rows []string
 	if err != nil {
 		return r, nil, fmt.Errorf("the answer is not the plants that match %q: %w\n%s", buyerWord, err, r.Result.Result)
 	}
-	return r, rows, d.claim(r.Status == replay.Succeeded && r.Via == "http" && len(calls) == r.Timing.Requests && asksFor(calls, buyerWord),
+	return r, rows, d.claim(r.Status == replay.Succeeded && r.Via == "http" && len(calls) == r.Timing.Requests &&
+		asksFor(calls, buyerWord),
 		"Exactly the %d right rows came back, as data. All that Datasette saw was GET %s", len(datasette.Matching(buyerWord)), strings.Join(calls, ", "))
 }
 

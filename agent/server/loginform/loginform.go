@@ -77,7 +77,7 @@ func openInBrowser(link string) error {
 	if command == nil {
 		return errors.New("there is no desktop")
 	}
-	// It may be the person's browser itself, which must outlive us.
+	// The command is not tied to a context: it may be the person's browser itself, which must outlive this process.
 	opener := exec.CommandContext(context.Background(), command[0], append(command[1:], link)...)
 	if err := opener.Start(); err != nil {
 		return err
@@ -105,7 +105,8 @@ func (f *loginForm) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	status, page := f.answer(r)
 	page.Origin, page.Unencrypted = f.request.Origin, strings.HasPrefix(f.request.Origin, "http:")
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; form-action 'self'; frame-ancestors 'none'")
+	w.Header().Set("Content-Security-Policy",
+		"default-src 'none'; style-src 'unsafe-inline'; form-action 'self'; frame-ancestors 'none'")
 	w.Header().Set("Cache-Control", "no-store")
 	w.WriteHeader(status)
 	_ = loginPage().Execute(w, page)
@@ -116,12 +117,17 @@ func (f *loginForm) answer(r *http.Request) (int, loginView) {
 	defer f.mu.Unlock()
 	switch password := r.PostFormValue("password"); {
 	case f.request.Expired() || f.answered:
-		return http.StatusGone, loginView{Message: "This form has expired or been answered. `wayfare vault list` shows what is saved."}
+		return http.StatusGone, loginView{
+			Message: "This form has expired or been answered. `wayfare vault list` shows what is saved.",
+		}
 	case r.Method == http.MethodGet && f.proof == "":
 		f.proof = rand.Text()
 		return http.StatusOK, loginView{Proof: f.proof}
 	case f.proof == "" || subtle.ConstantTimeCompare([]byte(r.PostFormValue("proof")), []byte(f.proof)) != 1:
-		return http.StatusForbidden, loginView{Message: "This link has been opened before. If that was not you, check `wayfare vault list`. You can save the login with `wayfare vault set`."}
+		return http.StatusForbidden, loginView{
+			Message: "This link has been opened before. If that was not you, check `wayfare vault list`. " +
+				"You can save the login with `wayfare vault set`.",
+		}
 	case r.PostForm.Has("decline"):
 		f.answered = true
 		f.request.Decline()
@@ -133,7 +139,7 @@ func (f *loginForm) answer(r *http.Request) (int, loginView) {
 		if err := f.request.Save(strings.TrimSpace(r.PostFormValue("username")), password); err != nil {
 			return http.StatusInternalServerError, loginView{Proof: f.proof, Message: "Nothing was saved: " + err.Error()}
 		}
-		// It stays up, to tell a person who comes second.
+		// The form keeps serving, so that if another program answered it first, the person who opens the link is told.
 		f.answered = true
 		return http.StatusOK, loginView{Message: "The login is saved. You can close this tab."}
 	}

@@ -40,7 +40,8 @@ func chromiumKeys(path string) keys {
 		rounds := 1
 		switch {
 		case runtime.GOOS == "windows" || scheme != "v10" && scheme != "v11":
-			return nil, errors.New("only the browser itself can decrypt these cookies: export a cookies.txt from it, or use Firefox")
+			return nil, errors.New("only the browser itself can decrypt these cookies: export a cookies.txt from it, " +
+				"or use Firefox")
 		case runtime.GOOS == "darwin":
 			rounds = 1003
 		case scheme == "v10":

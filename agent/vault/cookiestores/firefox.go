@@ -17,7 +17,8 @@ func readFirefox(ctx context.Context, db *sql.DB, site string) (found []cookies.
 	if err := db.QueryRowContext(ctx, `PRAGMA user_version`).Scan(&version); err != nil {
 		return nil, err
 	}
-	rows, err := rowsOf(ctx, db, site, `SELECT host, path, name, value, isSecure, isHttpOnly, expiry, NULL FROM moz_cookies WHERE originAttributes = ''`)
+	rows, err := rowsOf(ctx, db, site,
+		`SELECT host, path, name, value, isSecure, isHttpOnly, expiry, NULL FROM moz_cookies WHERE originAttributes = ''`)
 	for _, r := range rows {
 		if version >= firefoxMilliseconds {
 			r.expiry /= 1000
@@ -28,7 +29,7 @@ func readFirefox(ctx context.Context, db *sql.DB, site string) (found []cookies.
 	return found, err
 }
 
-// expiresAt takes zero for no expiry, and keeps the year within what JSON and a header can hold.
+// expiresAt converts an expiry, in which zero means none. It keeps the year within what JSON and a header can hold.
 func expiresAt(unixSeconds int64) time.Time {
 	const year9999 = 253370764800
 	if unixSeconds == 0 {

@@ -50,14 +50,19 @@ func Read(ctx context.Context, from, site string) (found []cookies.Cookie, path 
 // The folders that hold a browser's profiles, under the user's home, on Linux, macOS and Windows.
 var profileFolders = map[string][]string{
 	"firefox": {
-		".mozilla/firefox", ".config/mozilla/firefox", "snap/firefox/common/.mozilla/firefox", ".var/app/org.mozilla.firefox/.mozilla/firefox",
+		".mozilla/firefox", ".config/mozilla/firefox", "snap/firefox/common/.mozilla/firefox",
+		".var/app/org.mozilla.firefox/.mozilla/firefox",
 		"Library/Application Support/Firefox/Profiles", "AppData/Roaming/Mozilla/Firefox/Profiles",
 	},
-	"chrome":   {".config/google-chrome", "Library/Application Support/Google/Chrome", "AppData/Local/Google/Chrome/User Data"},
-	"chromium": {".config/chromium", "snap/chromium/common/chromium", "Library/Application Support/Chromium", "AppData/Local/Chromium/User Data"},
+	"chrome": {".config/google-chrome", "Library/Application Support/Google/Chrome", "AppData/Local/Google/Chrome/User Data"},
+	"chromium": {
+		".config/chromium", "snap/chromium/common/chromium", "Library/Application Support/Chromium",
+		"AppData/Local/Chromium/User Data",
+	},
 }
 
-// locate does not choose among profiles, which may be different people's.
+// locate finds the file that holds a browser's cookies. It fails if there are several profiles, since they may be
+// different people's.
 func locate(from string) (string, error) {
 	var folders []string
 	home, _ := os.UserHomeDir()
@@ -109,7 +114,8 @@ func readDatabase(ctx context.Context, path, site string) ([]cookies.Cookie, err
 	}
 	defer func() { _ = db.Close() }()
 	var table string
-	err = db.QueryRowContext(ctx, `SELECT name FROM sqlite_schema WHERE type = 'table' AND name IN ('moz_cookies', 'cookies')`).Scan(&table)
+	err = db.QueryRowContext(ctx,
+		`SELECT name FROM sqlite_schema WHERE type = 'table' AND name IN ('moz_cookies', 'cookies')`).Scan(&table)
 	if err != nil && !errors.Is(err, sql.ErrNoRows) {
 		return nil, fmt.Errorf("%w: close the browser and try again", err)
 	}

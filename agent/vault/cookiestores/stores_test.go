@@ -21,7 +21,10 @@ const cookiesTxt = "# Netscape HTTP Cookie File\n\n" +
 	".notexample.com\tTRUE\t/\tFALSE\t0\tsid\tanother-site\n"
 
 var exampleCookies = []cookies.Cookie{
-	{Name: "sid", Value: "k1tt1wake", Domain: ".example.com", Path: "/", Secure: true, HTTPOnly: true, Expires: time.Date(2100, 1, 1, 0, 0, 0, 0, time.UTC)},
+	{
+		Name: "sid", Value: "k1tt1wake", Domain: ".example.com", Path: "/", Secure: true, HTTPOnly: true,
+		Expires: time.Date(2100, 1, 1, 0, 0, 0, 0, time.UTC),
+	},
 	{Name: "prefs", Value: `{"a": 1}`, Domain: "www.example.com", Path: "/app"},
 }
 
@@ -38,7 +41,8 @@ func TestACookiesTxtGivesOneSitesCookiesHoweverItWasSaved(t *testing.T) {
 	require.NoError(t, err)
 	for _, text := range []string{
 		cookiesTxt, "\ufeff" + cookiesTxt, utf16, strings.ReplaceAll(cookiesTxt, "\n", "\r\n"),
-		strings.ReplaceAll(cookiesTxt, "\t", "    "), strings.ReplaceAll(cookiesTxt, "TRUE", "true"), strings.ReplaceAll(cookiesTxt, "\t0\t", "\t\t"),
+		strings.ReplaceAll(cookiesTxt, "\t", "    "), strings.ReplaceAll(cookiesTxt, "TRUE", "true"),
+		strings.ReplaceAll(cookiesTxt, "\t0\t", "\t\t"),
 	} {
 		found, _, err := Read(t.Context(), fileWith(t, text), "example.com")
 		require.NoError(t, err)

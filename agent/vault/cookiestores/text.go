@@ -33,8 +33,10 @@ func readText(file io.Reader, site string) (found []cookies.Cookie, _ error) {
 			continue
 		}
 		field := shape.FindStringSubmatch(line)
-		if field == nil || field[5] == "" && !strings.Contains(line, field[4]+"\t\t") {
-			return nil, errors.New("line " + strconv.Itoa(i+1) + " is not a cookie in the Netscape format: domain, subdomains, path, secure, expiry, name and value")
+		lacksExpiryColumn := field != nil && field[5] == "" && !strings.Contains(line, field[4]+"\t\t")
+		if field == nil || lacksExpiryColumn {
+			return nil, errors.New("line " + strconv.Itoa(i+1) +
+				" is not a cookie in the Netscape format: domain, subdomains, path, secure, expiry, name and value")
 		}
 		// Some writers add a port.
 		domain := strings.ToLower(strings.TrimPrefix(field[1], "."))

@@ -136,7 +136,8 @@ func (l layout) origins(cell string) (origins []string) {
 		}
 		inPath = len(path) > 1
 		origin, err := skill.OriginOf(scheme + "://" + host)
-		if err == nil && website().MatchString(origin) && (hasScheme || !strings.Contains(host, "@")) && !seen[origin] {
+		isEmail := !hasScheme && strings.Contains(host, "@")
+		if err == nil && website().MatchString(origin) && !isEmail && !seen[origin] {
 			origins, seen[origin] = append(origins, origin), true
 		}
 	}

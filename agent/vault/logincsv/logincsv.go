@@ -50,7 +50,8 @@ func Read(file io.Reader) (logins []Login, skipped []Skipped, _ error) {
 	case len(text) > maxBytes:
 		return nil, nil, fmt.Errorf("it is larger than %d MiB", maxBytes>>20)
 	case bytes.HasPrefix(text, []byte("PK\x03\x04")):
-		return nil, nil, errors.New("it is a workbook or a ZIP archive: save it as CSV UTF-8, or unpack it (Dashlane's logins are in credentials.csv)")
+		return nil, nil, errors.New("it is a workbook or a ZIP archive: save it as CSV UTF-8, " +
+			"or unpack it (Dashlane's logins are in credentials.csv)")
 	}
 	// Spreadsheets on a Mac end rows with a lone CR.
 	text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
@@ -79,7 +80,7 @@ func Read(file io.Reader) (logins []Login, skipped []Skipped, _ error) {
 	}
 }
 
-// findHeader takes the separator that makes a header of one of the first rows.
+// findHeader finds the separator with which one of the first rows reads as a header.
 func findHeader(text []byte) (*rowReader, layout, error) {
 	for _, separator := range ",;\t|" {
 		rows := &rowReader{Reader: csv.NewReader(bytes.NewReader(text))}
@@ -91,7 +92,8 @@ func findHeader(text []byte) (*rowReader, layout, error) {
 			}
 		}
 	}
-	return nil, layout{}, errors.New("no row names the columns url, username and password, as a password manager's CSV export does")
+	return nil, layout{}, errors.New("no row names the columns url, username and password, " +
+		"as a password manager's CSV export does")
 }
 
 // A rowReader counts empty lines as rows, and a cell's own lines as none.

@@ -43,7 +43,9 @@ func TestEveryExportGivesTheSameLoginsHoweverItWasSaved(t *testing.T) {
 			"lone CR":         {text: strings.ReplaceAll(string(clean), "\n", "\r")},
 			"upper case":      {text: strings.ToUpper(names) + "\n" + rest},
 			"empty rows":      {names + "\n\n,,,,\n" + rest + ",,,,\n\n", 2},
-			"title row":       {"sep=;\n" + written(slices.Concat([][]string{{"My passwords, 2026", ""}, {"", ""}}, rows), ';'), 3},
+			"title row": {
+				"sep=;\n" + written(slices.Concat([][]string{{"My passwords, 2026", ""}, {"", ""}}, rows), ';'), 3,
+			},
 		} {
 			t.Run(maker+" "+form, func(t *testing.T) {
 				t.Parallel()
