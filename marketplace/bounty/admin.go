@@ -100,7 +100,8 @@ func (a *Admins) Slash(ctx context.Context, id string, validator chain.Address, 
 			WHERE wallet = $1 AND bounty = $2 AND works IS NOT NULL AND slashed = 0 AND stake > 0 FOR NO KEY UPDATE`,
 			validator.String(), id).Scan(&stake)
 		if errors.Is(err, pgx.ErrNoRows) {
-			return fault.Conflict.Errorf("this wallet gave no verdict on this bounty, was slashed for it already, or has no stake left")
+			return fault.Conflict.Errorf(
+				"this wallet gave no verdict on this bounty, was slashed for it already, or has no stake left")
 		}
 		if err == nil {
 			_, err = c.tx.Exec(ctx, `

@@ -30,13 +30,13 @@ func TestAnAcceptedDeliveryPaysOnceAndIsListedAsTheWorkers(t *testing.T) {
 	require.ErrorContains(t, errorOf(w.requester.CancelBounty(ctx, id)), "no delivery can be cancelled")
 	require.Equal(t, w.skill.Digest(), must(w.requester.Delivered(ctx, id))(t).Digest)
 
-	// The requester has the skill first, and must not become its publisher.
+	// The requester gets the skill before it is listed, and must not be able to publish it as its own.
 	stolen := w.Publish(w.requester, w.skill, map[string]string{"word": "anchor"})
 	require.Contains(t, stolen.Reason, "delivered this route for a bounty")
 
 	must(w.requester.AcceptBounty(ctx, id))(t)
 	must(w.requester.AcceptBounty(ctx, id))(t)
-	w.pass(0)
+	w.elapse(0)
 	require.Equal(t, api.SubmissionRejected, w.Publish(w.requester, w.skill, map[string]string{"word": "barrel"}).State)
 	submitted := must(w.worker.Submissions(ctx, ""))(t).Submissions
 	require.Len(t, submitted, 1)
@@ -56,7 +56,7 @@ func TestABountyForAListedSkillDoesNotBuyIt(t *testing.T) {
 	w, ctx := newWorld(t), t.Context()
 	require.Equal(t, api.SubmissionListed, w.Publish(w.Buyer(0), w.skill, map[string]string{"word": "anchor"}).State)
 	must(w.requester.AcceptBounty(ctx, w.delivered()))(t)
-	w.pass(0)
+	w.elapse(0)
 	w.Review(w.worker, must(w.worker.Submissions(ctx, ""))(t).Submissions[0])
 	require.ErrorContains(t, errorOf(w.requester.Source(ctx, w.skill.ID)), "has not bought")
 }
@@ -65,8 +65,11 @@ func TestNoAnswerShowsAHiddenInputOrTheRequester(t *testing.T) {
 	w := newWorld(t)
 	id, seen := w.delivered(), map[string]bool{}
 	history := w.history(id)
-	public := string(must(json.Marshal([]any{history, must(w.worker.Lease(t.Context(), id))(t), must(w.worker.Bounties(t.Context(), api.BountyQuery{}))(t)}))(t))
-	require.Len(t, slices.DeleteFunc(slices.Clone(stock[:5]), func(word string) bool { return strings.Contains(public, word) }), 2)
+	public := string(must(json.Marshal([]any{history, must(w.worker.Lease(t.Context(), id))(t),
+		must(w.worker.Bounties(t.Context(), api.BountyQuery{}))(t)}))(t))
+	require.Len(t, slices.DeleteFunc(slices.Clone(stock[:5]), func(word string) bool {
+		return strings.Contains(public, word)
+	}), 2)
 	require.Len(t, slices.DeleteFunc(w.request().Expected, func(text string) bool { return strings.Contains(public, text) }), 2)
 	require.NotContains(t, public, w.requester.Address.String())
 
@@ -82,11 +85,12 @@ func TestNoAnswerShowsAHiddenInputOrTheRequester(t *testing.T) {
 func TestSilencePaysADeliveryThatMetTheExpectedAnswers(t *testing.T) {
 	w := newWorld(t)
 	id := w.delivered()
-	w.pass(day - time.Minute)
+	w.elapse(day - time.Minute)
 	require.Equal(t, api.BountyDelivered, w.history(id).State)
 	w.Wait(2 * time.Minute)
-	require.ErrorContains(t, errorOf(w.requester.RejectBounty(t.Context(), id, rejectionFee)), "time to reject this delivery is over", "also before the job has run")
-	w.pass(0)
+	require.ErrorContains(t, errorOf(w.requester.RejectBounty(t.Context(), id, rejectionFee)),
+		"time to reject this delivery is over", "also before the job has run")
+	w.elapse(0)
 	w.requireClosed(id, api.BountyPaid, 0, fee)
 }
 
@@ -101,7 +105,7 @@ func TestTheFeeComesBackOnCancellingAndAtTheDeadline(t *testing.T) {
 	require.Zero(t, w.InBook(accounts.Balance.Of(w.requester.Address)), "this one was paid from the balance")
 	w.Wait(day)
 	require.ErrorContains(t, errorOf(w.worker.TakeLease(ctx, id)), "this bounty is refunded")
-	w.pass(0)
+	w.elapse(0)
 	w.requireClosed(id, api.BountyRefunded, fee, 0)
 }
 
@@ -111,7 +115,7 @@ func TestCancellingDoesNotRobAWorkerThatHasTheLease(t *testing.T) {
 	must(w.worker.TakeLease(ctx, id))(t)
 	require.Equal(t, api.BountyLeased, must(w.requester.CancelBounty(ctx, id))(t).State)
 	require.Equal(t, api.LeasePassed, w.Deliver(w.worker, id, w.skill).State)
-	w.pass(day)
+	w.elapse(day)
 	w.requireClosed(id, api.BountyPaid, 0, fee)
 
 	id = w.post().ID
@@ -174,7 +178,7 @@ func TestABountyIsNoWayAroundASite(t *testing.T) {
 			if strings.Contains(want, "robots") || strings.Contains(want, "delisted") {
 				require.ErrorContains(t, errorOf(w.worker.TakeLease(t.Context(), earlier)), want)
 			}
-			w.pass(day)
+			w.elapse(day)
 			w.requireClosed(earlier, api.BountyRefunded, 2*fee, 0)
 		})
 	}
@@ -184,10 +188,13 @@ func TestAnAPIKeyCannotBeTurnedIntoCash(t *testing.T) {
 	w := newWorld(t)
 	id := w.delivered()
 	must(w.requester.TopUp(t.Context(), 2*usdc.Dollar))(t)
-	key := must(w.requester.CreateKey(t.Context(), api.KeyRequest{Name: "stolen", PerCallCap: usdc.Dollar, DailyCap: usdc.Dollar}))(t)
+	key := must(w.requester.CreateKey(t.Context(), api.KeyRequest{Name: "stolen", PerCallCap: usdc.Dollar,
+		DailyCap: usdc.Dollar}))(t)
 	for path, body := range map[string]string{
-		"/v1/bounties": string(must(json.Marshal(w.request()))(t)), "/v1/bounties/" + id + "/rejection": "", "/v1/validator/stake": `{"amount":1000000}`,
+		"/v1/bounties": string(must(json.Marshal(w.request()))(t)), "/v1/bounties/" + id + "/rejection": "",
+		"/v1/validator/stake": `{"amount":1000000}`,
 	} {
-		require.Equal(t, http.StatusForbidden, w.Post(path, body, http.Header{"Authorization": {"Bearer " + key.Secret}}).Status, path)
+		require.Equal(t, http.StatusForbidden,
+			w.Post(path, body, http.Header{"Authorization": {"Bearer " + key.Secret}}).Status, path)
 	}
 }

@@ -97,7 +97,8 @@ func (c *change) moveTo(ctx context.Context, state api.BountyState, due *time.Ti
 	}
 	if _, err := c.tx.Exec(ctx, `
 		UPDATE bounties SET state = $2, deadline = $3, due_at = $4, lease = $5, worker = $6, source = $7,
-			route = $8, example = $9, delivered_at = $10, rejected = $11, closed_at = $12, fit = $13, trials = $14, unanswered = $15
+			route = $8, example = $9, delivered_at = $10, rejected = $11, closed_at = $12,
+			fit = $13, trials = $14, unanswered = $15
 		WHERE id = $1`, c.ID, c.State, c.Deadline, c.DueAt, c.lease, c.Worker, c.source, c.route, c.example,
 		c.deliveredAt, c.rejected, c.closedAt, c.Fit, c.trials, c.unanswered); err != nil {
 		return fmt.Errorf("save bounty %s: %w", c.ID, err)

@@ -165,9 +165,11 @@ func (c *change) countVerdicts(ctx context.Context) error {
 	case err != nil:
 		return err
 	case votes[true] >= majority:
-		return c.close(ctx, api.BountyPaid, fmt.Sprintf("%d of %d validators found that the skill works.", votes[true], seats))
+		return c.close(ctx, api.BountyPaid,
+			fmt.Sprintf("%d of %d validators found that the skill works.", votes[true], seats))
 	case votes[false] >= majority:
-		return c.close(ctx, api.BountyRefunded, fmt.Sprintf("%d of %d validators found that the skill fails.", votes[false], seats))
+		return c.close(ctx, api.BountyRefunded,
+			fmt.Sprintf("%d of %d validators found that the skill fails.", votes[false], seats))
 	default:
 		return c.moveTo(ctx, api.BountyReferred, nil, "The validators gave no majority in time, so an admin decides.")
 	}

@@ -23,7 +23,7 @@ const wage = rejectionFee / 3
 
 func TestALyingRequesterPaysTheWorkerAndTheValidators(t *testing.T) {
 	w, ctx := newWorld(t), t.Context()
-	validators := w.panel()
+	validators := w.stakeValidators()
 	id := w.rejected()
 	require.ErrorContains(t, errorOf(w.requester.RejectBounty(ctx, id, rejectionFee)), "this bounty is disputed")
 	w.RequireReconciled()
@@ -53,10 +53,11 @@ func TestARequesterWhoPlantsADummyWithNoAnswerGetsNoSkillToReject(t *testing.T) 
 	must(w.requester.TopUp(t.Context(), 4*usdc.Dollar))(t)
 	request := w.request()
 	request.Dummies[0]["word"] = "unobtainable"
-	// It posts until the plant is the validators' input.
+	// The market picks the hidden inputs at random, so post until the planted one is the input that validators replay.
 	for planted := false; !planted; {
 		id := w.PostBounty(w.requester, request).ID
-		require.NoError(t, w.DB.QueryRow(t.Context(), `SELECT hidden -> 1 ->> 'word' = 'unobtainable' FROM bounties WHERE id = $1`, id).Scan(&planted))
+		require.NoError(t, w.DB.QueryRow(t.Context(),
+			`SELECT hidden -> 1 ->> 'word' = 'unobtainable' FROM bounties WHERE id = $1`, id).Scan(&planted))
 		if planted {
 			require.Equal(t, api.LeaseFailed, w.Deliver(w.worker, id, w.skill).State)
 		}
@@ -67,34 +68,38 @@ func TestARequesterWhoPlantsADummyWithNoAnswerGetsNoSkillToReject(t *testing.T) 
 
 func TestALyingValidatorIsOutvotedAndSlashed(t *testing.T) {
 	w, ctx := newWorld(t), t.Context()
-	validators := w.panel()
+	validators := w.stakeValidators()
 	liar, id := validators[0], w.rejected()
 	require.NoError(t, w.attest(liar, id, false))
 	require.ErrorContains(t, w.attest(liar, id, true), "signed the other verdict")
 	must(liar.Unstake(ctx))(t)
-	require.ErrorContains(t, errorOf(w.Bounties.Admins.Slash(ctx, id, liar.Address, testmarket.Operator)), "before the validators' turn is over")
+	require.ErrorContains(t, errorOf(w.Bounties.Admins.Slash(ctx, id, liar.Address, testmarket.Operator)),
+		"before the validators' turn is over")
 	require.NoError(t, w.attest(validators[1], id, true))
 	require.NoError(t, w.attest(validators[2], id, true))
 	w.requireClosed(id, api.BountyPaid, 0, fee)
 
-	w.pass(6 * day)
-	require.ErrorContains(t, errorOf(w.Bounties.Admins.Slash(ctx, id, w.Validator(usdc.Dollar).Address, testmarket.Operator)), "gave no verdict")
+	w.elapse(6 * day)
+	require.ErrorContains(t, errorOf(w.Bounties.Admins.Slash(ctx, id, w.Validator(usdc.Dollar).Address,
+		testmarket.Operator)), "gave no verdict")
 	must(w.Bounties.Admins.Slash(ctx, id, liar.Address, testmarket.Operator))(t)
-	require.ErrorContains(t, errorOf(w.Bounties.Admins.Slash(ctx, id, liar.Address, testmarket.Operator)), "slashed for it already")
-	w.pass(2 * day)
+	require.ErrorContains(t, errorOf(w.Bounties.Admins.Slash(ctx, id, liar.Address, testmarket.Operator)),
+		"slashed for it already")
+	w.elapse(2 * day)
 	require.Equal(t, usdc.Dollar+rejectionFee-3*wage, w.InBook(accounts.Reserve))
 	require.Zero(t, w.InBook(accounts.Balance.Of(liar.Address)))
-	require.Equal(t, "slash "+liar.Address.String(), must(adminlog.List(ctx, w.DB, adminlog.Query{Subject: id, Limit: 1}))(t)[0].Action)
+	require.Equal(t, "slash "+liar.Address.String(),
+		must(adminlog.List(ctx, w.DB, adminlog.Query{Subject: id, Limit: 1}))(t)[0].Action)
 	w.RequireReconciled()
 }
 
 func TestAMajorityRefundsASkillThatFailsThoughOneValidatorIsSilent(t *testing.T) {
 	w := newWorld(t)
-	validators := w.panel()
+	validators := w.stakeValidators()
 	id := w.rejected()
 	require.NoError(t, w.attest(validators[0], id, false))
 	require.NoError(t, w.attest(validators[1], id, false))
-	w.pass(6 * time.Hour)
+	w.elapse(6 * time.Hour)
 	require.ErrorContains(t, w.attest(validators[2], id, true), "time for verdicts is over")
 	w.requireClosed(id, api.BountyRefunded, fee, 0)
 	require.Zero(t, w.InBook(accounts.Earnings.Of(validators[2].Address)))
@@ -104,19 +109,21 @@ func TestAMajorityRefundsASkillThatFailsThoughOneValidatorIsSilent(t *testing.T)
 
 func TestSilentValidatorsLeaveItToAnAdminAndKeepTheirStakesAtRisk(t *testing.T) {
 	w, ctx := newWorld(t), t.Context()
-	validators := w.panel()
+	validators := w.stakeValidators()
 	id, leaver := w.rejected(), validators[0]
 	require.NoError(t, w.attest(leaver, id, true))
 	must(leaver.Unstake(ctx))(t)
-	require.ErrorContains(t, errorOf(w.Bounties.Admins.Decide(ctx, id, api.BountyPaid, testmarket.Operator)), "this bounty is disputed")
-	w.pass(30 * day)
+	require.ErrorContains(t, errorOf(w.Bounties.Admins.Decide(ctx, id, api.BountyPaid, testmarket.Operator)),
+		"this bounty is disputed")
+	w.elapse(30 * day)
 	require.Equal(t, 1, must(w.Standing(ctx))(t).Referrals.Count)
 
 	must(w.Bounties.Admins.Decide(ctx, id, api.BountyPaid, testmarket.Operator))(t)
-	require.ErrorContains(t, errorOf(w.Bounties.Admins.Decide(ctx, id, api.BountyRefunded, testmarket.Operator)), "this bounty is paid")
-	w.pass(7*day - time.Minute)
+	require.ErrorContains(t, errorOf(w.Bounties.Admins.Decide(ctx, id, api.BountyRefunded, testmarket.Operator)),
+		"this bounty is paid")
+	w.elapse(7*day - time.Minute)
 	require.Equal(t, usdc.Dollar, must(leaver.Validator(ctx))(t).Stake)
-	w.pass(time.Minute)
+	w.elapse(time.Minute)
 	require.Equal(t, usdc.Dollar, w.InBook(accounts.Balance.Of(leaver.Address)))
 	require.ErrorContains(t, errorOf(leaver.Unstake(ctx)), "no stake")
 	w.requireClosed(id, api.BountyPaid, 0, fee)
@@ -126,7 +133,7 @@ func TestNoPartyJudgesAndWithTooFewValidatorsAnAdminDoesOnTheRecord(t *testing.T
 	w, ctx := newWorld(t), t.Context()
 	w.worker = w.Validator(usdc.Dollar)
 	must(w.requester.Stake(ctx, usdc.Dollar))(t)
-	must(w.panel()[0].Unstake(ctx))(t)
+	must(w.stakeValidators()[0].Unstake(ctx))(t)
 	id := w.rejected()
 	require.Equal(t, api.BountyReferred, w.history(id).State)
 	require.ErrorContains(t, w.attest(w.worker, id, true), "not drawn")
@@ -134,7 +141,8 @@ func TestNoPartyJudgesAndWithTooFewValidatorsAnAdminDoesOnTheRecord(t *testing.T
 		by := adminlog.By{Actor: party.Address.String(), Reason: "It suits me."}
 		require.ErrorContains(t, errorOf(w.Bounties.Admins.Decide(ctx, id, api.BountyRefunded, by)), "cannot judge its own")
 	}
-	require.ErrorContains(t, errorOf(w.Bounties.Admins.Decide(ctx, id, api.BountyRefunded, adminlog.By{Actor: "operator"})), "give a reason")
+	require.ErrorContains(t, errorOf(w.Bounties.Admins.Decide(ctx, id, api.BountyRefunded, adminlog.By{Actor: "operator"})),
+		"give a reason")
 	must(w.Bounties.Admins.Decide(ctx, id, api.BountyRefunded, testmarket.Operator))(t)
 	w.requireClosed(id, api.BountyRefunded, fee, 0)
 	events := w.history(id).Events
@@ -144,7 +152,8 @@ func TestNoPartyJudgesAndWithTooFewValidatorsAnAdminDoesOnTheRecord(t *testing.T
 
 func TestAValidatorJudgesNoFeeAboveItsStakeAndSignsItsOwnVerdict(t *testing.T) {
 	w, ctx := newWorld(t), t.Context()
-	small, large := w.panel(), []*testmarket.Buyer{w.Validator(2 * usdc.Dollar), w.Validator(2 * usdc.Dollar), w.Validator(2 * usdc.Dollar)}
+	small, large := w.stakeValidators(), []*testmarket.Buyer{w.Validator(2 * usdc.Dollar), w.Validator(2 * usdc.Dollar),
+		w.Validator(2 * usdc.Dollar)}
 	request := w.request()
 	request.Fee = 2 * usdc.Dollar
 	id := w.PostBounty(w.requester, request).ID
@@ -163,7 +172,8 @@ func TestRejectionsThatRaceEachOtherAndAnAcceptanceLoseNoMoney(t *testing.T) {
 	w, ctx := newWorld(t), t.Context()
 	id := w.delivered()
 	path := "/v1/bounties/" + id + "/rejection"
-	payments := []http.Header{w.Payment(w.requester, w.Terms(path, "")), w.Payment(w.requester, w.Terms(path, "")), w.Payment(w.requester, w.Terms(path, ""))}
+	payments := []http.Header{w.Payment(w.requester, w.Terms(path, "")), w.Payment(w.requester, w.Terms(path, "")),
+		w.Payment(w.requester, w.Terms(path, ""))}
 	stranger := w.Buyer(usdc.Dollar)
 	require.Equal(t, http.StatusForbidden, w.Post(path, "", w.Payment(stranger, w.Terms(path, ""))).Status)
 	require.Equal(t, rejectionFee, w.InBook(accounts.Balance.Of(stranger.Address)))

@@ -28,7 +28,8 @@ func checkExpected(page *skill.Skill, request api.BountyRequest) error {
 	}
 	for i, text := range request.Expected {
 		if !isLine(text) || expect.Blank(text) {
-			return fault.Invalid.Errorf("expected text %d must be a line of up to %d bytes, with a word or a number", i+1, maxTextBytes)
+			return fault.Invalid.Errorf("expected text %d must be a line of up to %d bytes, with a word or a number",
+				i+1, maxTextBytes)
 		}
 		inputs := slices.Collect(maps.Values(request.Dummies[i]))
 		if slices.ContainsFunc(inputs, func(input string) bool { return expect.In(input, text) }) {

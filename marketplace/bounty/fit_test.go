@@ -15,7 +15,8 @@ import (
 	"github.com/wayfare-market/wayfare/skill/identity"
 )
 
-// learnTheBlog makes the world's skill one that works, and has no prices.
+// learnTheBlog replaces the world's skill with one for the wrong task: it searches the blog, so it works but returns no
+// prices.
 func (w *world) learnTheBlog() {
 	w.skill.Steps[0].Path = "/blog"
 	w.skill.ID = identity.Derive(w.skill)
@@ -37,16 +38,16 @@ func TestADeliveryThatLacksAPublicExpectedAnswerFailsTheCheck(t *testing.T) {
 	require.Equal(t, api.LeaseFailed, lease.State)
 	require.Contains(t, lease.Reason, "does not hold the expected")
 	require.ErrorContains(t, errorOf(w.requester.Delivered(t.Context(), id)), "no delivery")
-	w.pass(2 * day)
+	w.elapse(2 * day)
 	w.requireClosed(id, api.BountyRefunded, fee, 0)
 }
 
 func TestSilenceSendsAnUnprovenDeliveryToValidatorsWhoMustLook(t *testing.T) {
 	w, ctx := newWorld(t), t.Context()
-	validators := w.panel()
+	validators := w.stakeValidators()
 	w.learnTheBlog()
 	id := w.deliveredWithNothingExpected()
-	w.pass(day)
+	w.elapse(day)
 	require.Equal(t, api.BountyDisputed, w.history(id).State)
 	w.RequireReconciled()
 	for _, validator := range validators {
@@ -58,7 +59,7 @@ func TestSilenceSendsAnUnprovenDeliveryToValidatorsWhoMustLook(t *testing.T) {
 		require.ErrorContains(t, errorOf(validator.Attest(ctx, id, replayed)), "a replay alone cannot pass it")
 		require.NoError(t, w.attest(validator, id, false))
 	}
-	w.pass(day)
+	w.elapse(day)
 	w.requireClosed(id, api.BountyRefunded, fee-3*wage, 0)
 	require.Equal(t, wage, w.InBook(accounts.Earnings.Of(validators[0].Address)))
 	require.Empty(t, must(w.worker.Submissions(ctx, ""))(t).Submissions, "what did not fit is not listed")
@@ -67,7 +68,7 @@ func TestSilenceSendsAnUnprovenDeliveryToValidatorsWhoMustLook(t *testing.T) {
 func TestWithNoValidatorsAnUnprovenDeliveryWaitsForAnAdminOrItsRequester(t *testing.T) {
 	w, ctx := newWorld(t), t.Context()
 	id := w.deliveredWithNothingExpected()
-	w.pass(30 * day)
+	w.elapse(30 * day)
 	require.Equal(t, id, must(w.Bounties.Board.Disputes(ctx, api.BountyQuery{State: api.BountyReferred}))(t).Bounties[0].ID)
 	require.Len(t, must(w.Bounties.Admins.Dispute(ctx, id))(t).Trials, 3)
 	must(w.requester.AcceptBounty(ctx, id))(t)
@@ -78,7 +79,7 @@ func TestARequesterWhoExpectsTheImpossibleGetsNoSkillUnpaid(t *testing.T) {
 	for _, works := range []bool{true, false} {
 		t.Run(fmt.Sprint("the validators say ", works), func(t *testing.T) {
 			w, ctx := newWorld(t), t.Context()
-			validators, id := w.panel(), w.post().ID
+			validators, id := w.stakeValidators(), w.post().ID
 			must(w.DB.Exec(ctx, `UPDATE bounties SET hidden_expected = json_build_array(hidden_expected ->> 0, 'unicorn')`))(t)
 			require.Equal(t, api.FitMissed, w.Deliver(w.worker, id, w.skill).Bounty.Fit)
 			require.ErrorContains(t, errorOf(w.requester.Delivered(ctx, id)), "only once its worker is paid")
@@ -86,7 +87,7 @@ func TestARequesterWhoExpectsTheImpossibleGetsNoSkillUnpaid(t *testing.T) {
 			require.Equal(t, []bool{true, true, false}, []bool{trials[0].Held, trials[1].Held, trials[2].Held})
 			require.ErrorContains(t, errorOf(w.worker.Trials(ctx, id)), "only the wallet that posted")
 
-			w.pass(day)
+			w.elapse(day)
 			for _, validator := range validators {
 				require.Error(t, errorOf(w.requester.Delivered(ctx, id)))
 				require.NoError(t, w.attest(validator, id, works))
@@ -115,10 +116,11 @@ func TestExpectedTextsThatEveryAnswerHoldsProveNothing(t *testing.T) {
 	require.Equal(t, api.FitUnproven, w.history(w.delivered()).Fit)
 }
 
-// The rows are put as the release before left them: with no fit, no trials and no word on who looked.
+// The test rewrites the rows as the previous release stored them: with no fit, no trials, and no record of whether a
+// validator read the answer.
 func TestADeliveryFromTheReleaseBeforeIsNotPaidUnseen(t *testing.T) {
 	w, ctx := newWorld(t), t.Context()
-	validators := w.panel()
+	validators := w.stakeValidators()
 	waiting, disputed := w.delivered(), w.rejected()
 	require.NoError(t, w.attest(validators[0], disputed, true))
 	require.NoError(t, w.attest(validators[1], disputed, true))
@@ -126,7 +128,7 @@ func TestADeliveryFromTheReleaseBeforeIsNotPaidUnseen(t *testing.T) {
 		UPDATE bounties SET fit = DEFAULT, trials = DEFAULT, expected = DEFAULT, hidden_expected = DEFAULT;
 		UPDATE verdicts SET looked = DEFAULT`))(t)
 	require.Equal(t, api.FitUnproven, w.history(waiting).Fit)
-	w.pass(day + time.Minute)
+	w.elapse(day + time.Minute)
 	require.Equal(t, api.BountyDisputed, w.history(waiting).State)
 	require.Equal(t, api.BountyReferred, w.history(disputed).State)
 	require.Zero(t, w.InBook(accounts.Earnings.Of(w.worker.Address)))

@@ -51,7 +51,8 @@ func (w *Workers) TakeLease(ctx context.Context, wallet chain.Address, id string
 	if err == nil {
 		// An expired lease on this site, or of this wallet, would block the new one until the Scheduler next runs. End
 		// it now.
-		err = w.store.advance(ctx, w.jobs, `state IN ('leased', 'checking') AND (site = $2 OR worker = $3)`, b.Site, wallet.String())
+		err = w.store.advance(ctx, w.jobs, `state IN ('leased', 'checking') AND (site = $2 OR worker = $3)`,
+			b.Site, wallet.String())
 	}
 	if err == nil {
 		_, err = w.store.change(ctx, id, func(c *change) error { return c.takeLease(ctx, wallet) })

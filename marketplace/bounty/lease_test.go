@@ -72,7 +72,8 @@ func TestAWorkerWhoHardCodesTheVisibleInputsGetsNothing(t *testing.T) {
 	for _, example := range b.Examples {
 		visible = append(visible, example["word"])
 	}
-	cheat := w.skillWith(fmt.Sprintf(`query: [{name: q, value: %q}]`, strings.Join(visible, ",")), `, where: [{path: /name, is: equals, value: "${input.word}"}]`)
+	cheat := w.skillWith(fmt.Sprintf(`query: [{name: q, value: %q}]`, strings.Join(visible, ",")),
+		`, where: [{path: /name, is: equals, value: "${input.word}"}]`)
 	for range 2 {
 		failed := w.Deliver(w.worker, b.ID, cheat)
 		require.Equal(t, api.LeaseFailed, failed.State)
@@ -80,7 +81,7 @@ func TestAWorkerWhoHardCodesTheVisibleInputsGetsNothing(t *testing.T) {
 		require.ErrorContains(t, errorOf(w.requester.Delivered(ctx, b.ID)), "no delivery")
 	}
 	require.ErrorContains(t, errorOf(w.worker.TakeLease(ctx, b.ID)), "tried this bounty 2 times")
-	w.pass(day)
+	w.elapse(day)
 	w.requireClosed(b.ID, api.BountyRefunded, fee, 0)
 }
 
@@ -94,7 +95,8 @@ func TestASkillThatOnlyChecksItsInputGetsNothing(t *testing.T) {
 		return unknown
 	}))
 	cheat := w.skillWith(`query: [{name: q, value: fender}]`, "")
-	cheat.Steps = append([]skill.Step{{Method: "GET", Origin: w.site.URL, Path: "/exists", Query: w.skill.Steps[0].Query}}, cheat.Steps...)
+	cheat.Steps = append([]skill.Step{{Method: "GET", Origin: w.site.URL, Path: "/exists", Query: w.skill.Steps[0].Query}},
+		cheat.Steps...)
 	cheat.ID = identity.Derive(cheat)
 	require.Equal(t, "the hidden inputs get the same answer as the example", w.Deliver(w.worker, w.post().ID, cheat).Reason)
 }
@@ -134,7 +136,8 @@ func TestADeliveryThatCouldHarmTheRequesterIsRefusedAndTheLeaseStands(t *testing
 		s.ID = identity.Derive(s)
 		require.ErrorContains(t, errorOf(w.worker.Deliver(ctx, id, w.Delivery(s))), want)
 	}
-	require.ErrorContains(t, errorOf(w.worker.Deliver(ctx, id, api.Delivery{YAML: w.Delivery(w.skill).YAML, Example: 3})), "from 0 to 2")
+	require.ErrorContains(t, errorOf(w.worker.Deliver(ctx, id, api.Delivery{YAML: w.Delivery(w.skill).YAML, Example: 3})),
+		"from 0 to 2")
 	require.Equal(t, api.LeasePassed, w.Deliver(w.worker, id, w.skill).State)
 }
 
@@ -143,7 +146,7 @@ func TestAWorkerThatKeepsDeliveringNothingIsMadeToWait(t *testing.T) {
 	ids := []string{w.post().ID, w.post().ID, w.post().ID}
 	for _, id := range ids {
 		must(w.worker.TakeLease(ctx, id))(t)
-		w.pass(lease)
+		w.elapse(lease)
 	}
 	require.ErrorContains(t, errorOf(w.worker.TakeLease(ctx, ids[0])), "last 3 leases came to nothing, so it must wait 1h")
 	w.Wait(89 * time.Minute)
@@ -152,7 +155,7 @@ func TestAWorkerThatKeepsDeliveringNothingIsMadeToWait(t *testing.T) {
 	require.Equal(t, api.LeasePassed, w.Deliver(w.worker, ids[0], w.skill).State)
 
 	must(w.worker.TakeLease(ctx, ids[1]))(t)
-	w.pass(lease)
+	w.elapse(lease)
 	must(w.worker.TakeLease(ctx, ids[2]))(t)
 }
 
@@ -163,7 +166,7 @@ func TestACheckThatACrashLostStartsAgainAndAStaleOneChangesNothing(t *testing.T)
 	for range 2 {
 		require.Equal(t, api.LeaseChecking, must(w.worker.Deliver(ctx, id, w.Delivery(w.skill)))(t).State)
 	}
-	w.pass(3 * lease)
+	w.elapse(3 * lease)
 	require.Equal(t, api.LeaseUnchecked, must(w.worker.Lease(ctx, id))(t).State)
 
 	must(w.worker.TakeLease(ctx, id))(t)

@@ -40,7 +40,8 @@ func (r *Requesters) vet(ctx context.Context, request api.BountyRequest) (page *
 	case err != nil:
 		return page, rules, err
 	case request.Fee < rules.LowestFee || request.Fee > rules.HighestFee:
-		return page, rules, fault.Invalid.Errorf("a bounty's fee is from %s to %s, not %s", rules.LowestFee, rules.HighestFee, request.Fee)
+		return page, rules, fault.Invalid.Errorf("a bounty's fee is from %s to %s, not %s",
+			rules.LowestFee, rules.HighestFee, request.Fee)
 	case request.OpenSeconds < 0 || request.OpenSeconds > 30*day:
 		return page, rules, fault.Invalid.Errorf("a bounty is open for up to 30 days")
 	}
@@ -52,7 +53,9 @@ func (r *Requesters) vet(ctx context.Context, request api.BountyRequest) (page *
 
 // Post returns the sale that puts the fee in escrow and opens the bounty. It first fetches the bounty's page as a
 // guest, to see that the site admits agents.
-func (r *Requesters) Post(ctx context.Context, purchase gate.Purchase, request api.BountyRequest) (api.Bounty, sales.Sale, error) {
+func (r *Requesters) Post(
+	ctx context.Context, purchase gate.Purchase, request api.BountyRequest,
+) (api.Bounty, sales.Sale, error) {
 	page, rules, err := r.vet(ctx, request)
 	if err == nil {
 		err = r.requireUnderOpenLimit(ctx, purchase)
@@ -81,7 +84,8 @@ func (r *Requesters) Post(ctx context.Context, purchase gate.Purchase, request a
 					INSERT INTO bounties (id, requester, site, url, intent, examples, hidden, fee, rejection_fee, posted_at,
 						state, deadline, due_at, expected, hidden_expected)
 					VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, 'open', $11, $11, $12, $13))
-				INSERT INTO bounty_events (bounty, at, state, worker, note) VALUES ($1, $10, 'open', '', 'The fee is in escrow.')`,
+				INSERT INTO bounty_events (bounty, at, state, worker, note)
+				VALUES ($1, $10, 'open', '', 'The fee is in escrow.')`,
 				b.ID, purchase.Payer.String(), b.Site, b.URL, b.Intent, b.Examples, dummies[:hiddenInputs],
 				b.Fee, b.RejectionFee, now, deadline, b.Expected, hiddenExpected)
 			return err

@@ -60,7 +60,8 @@ func (r Reservations) Reserved(ctx context.Context, offered *skill.Skill, submis
 	err := r.DB.QueryRow(ctx, `
 		SELECT EXISTS (
 			SELECT FROM bounties b, submissions offer
-			WHERE offer.id = $3 AND b.site = $1 AND b.route = $2 AND b.worker <> offer.wallet AND b.delivered_at < offer.submitted_at
+			WHERE offer.id = $3 AND b.site = $1 AND b.route = $2 AND b.worker <> offer.wallet
+				AND b.delivered_at < offer.submitted_at
 				AND NOT EXISTS (SELECT FROM bounties own WHERE own.submission = offer.id)
 				AND (b.state IN ('delivered', 'disputed', 'referred') OR b.state = 'paid' AND (
 					b.due_at IS NOT NULL OR EXISTS (SELECT FROM submissions WHERE id = b.submission AND state = 'pending'))))`,

@@ -55,7 +55,8 @@ func Stake(purchase gate.Purchase) sales.Sale {
 
 // Unstake stops a validator from being drawn, and starts the delay before its stake returns.
 func (s *Validators) Unstake(ctx context.Context, wallet chain.Address) (api.Validator, error) {
-	tag, err := s.store.db.Exec(ctx, `UPDATE validators SET leaving_at = coalesce(leaving_at, $2) WHERE wallet = $1 AND stake > 0`,
+	tag, err := s.store.db.Exec(ctx, `
+		UPDATE validators SET leaving_at = coalesce(leaving_at, $2) WHERE wallet = $1 AND stake > 0`,
 		wallet.String(), s.store.now())
 	if err != nil {
 		return api.Validator{}, fmt.Errorf("unstake %s: %w", wallet, err)

@@ -31,7 +31,7 @@ var stock = strings.Fields("anchor barrel compass dinghy ensign fender")
 
 func priceOf(name string) string { return fmt.Sprintf("$%d.50", 10+slices.Index(stock, name)) }
 
-// A world is a market, a chandler's site, and the two parties to its bounties.
+// A world is a market, a shop's site, and the requester and worker of its bounties.
 type world struct {
 	*testmarket.Market
 	t                 *testing.T
@@ -103,7 +103,8 @@ outcome: {as: data, from: {in: json, rows: /*%s}, fields: [{path: /*/name, type:
 }
 
 func (w *world) request() api.BountyRequest {
-	request := api.BountyRequest{URL: w.site.URL + "/", Intent: "Find stock by name", Fee: fee, Dummies: testmarket.Dummies(stock[:5]...)}
+	request := api.BountyRequest{URL: w.site.URL + "/", Intent: "Find stock by name", Fee: fee,
+		Dummies: testmarket.Dummies(stock[:5]...)}
 	for _, name := range stock[:5] {
 		request.Expected = append(request.Expected, priceOf(name))
 	}
@@ -128,8 +129,8 @@ func (w *world) rejected() string {
 	return id
 }
 
-// panel stakes just enough validators for a dispute.
-func (w *world) panel() (all []*testmarket.Buyer) {
+// stakeValidators makes just enough validators for a dispute.
+func (w *world) stakeValidators() (all []*testmarket.Buyer) {
 	for range 3 {
 		all = append(all, w.Validator(usdc.Dollar))
 	}
@@ -141,8 +142,8 @@ func (w *world) attest(validator *testmarket.Buyer, id string, works bool) error
 	return err
 }
 
-// pass lets time go by, and then has the job run twice, as any may.
-func (w *world) pass(d time.Duration) {
+// elapse lets time go by, and then runs the scheduler twice, since any job may run twice.
+func (w *world) elapse(d time.Duration) {
 	w.t.Helper()
 	w.Wait(d)
 	require.NoError(w.t, w.Bounties.Scheduler.Advance(w.t.Context()))
@@ -154,7 +155,7 @@ func (w *world) history(id string) api.BountyHistory {
 	return must(w.worker.Bounty(w.t.Context(), id))(w.t)
 }
 
-// requireClosed checks a bounty's end, what each party then has at the market, and the whole book.
+// requireClosed checks a bounty's final state, each party's money at the market, and that the ledger reconciles.
 func (w *world) requireClosed(id string, state api.BountyState, refunded, earned usdc.Amount) {
 	w.t.Helper()
 	require.Equal(w.t, state, w.history(id).State)

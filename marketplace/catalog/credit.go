@@ -64,7 +64,8 @@ func (v NewVersion) credit(ctx context.Context, tx pgx.Tx, number int, routes []
 		// The skill starts afresh, so credit for its earlier routes no longer shares in its sales. Otherwise a publisher
 		// could pile up credit by withdrawing the skill and listing another route under its id, again and again.
 		batch.Queue(`
-			DELETE FROM skill_credits USING credits WHERE skill_credits.skill = $1 AND credits.id = credit AND route IS NOT NULL`, v.ID)
+			DELETE FROM skill_credits USING credits
+			WHERE skill_credits.skill = $1 AND credits.id = credit AND route IS NOT NULL`, v.ID)
 	}
 	if v.Founding && rules.Founding > 0 {
 		batch.Queue(`

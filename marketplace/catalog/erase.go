@@ -57,7 +57,8 @@ func (e Erasure) EraseLines(ctx context.Context, tx pgx.Tx) error {
 	batch.Queue(`
 		UPDATE routes SET facts = ARRAY(SELECT line FROM unnest(facts) line WHERE line <> ALL($2))
 		WHERE hash = ANY($1) AND facts && $2`, hashes, e.Lines)
-	batch.Queue(`UPDATE credits SET line = sealed_line(line) WHERE route IN `+lineage("$1")+` AND line = ANY($2)`, hashes, e.Lines)
+	batch.Queue(`UPDATE credits SET line = sealed_line(line) WHERE route IN `+lineage("$1")+` AND line = ANY($2)`,
+		hashes, e.Lines)
 	return tx.SendBatch(ctx, batch).Close()
 }
 

@@ -132,7 +132,8 @@ func (c *Catalog) visibleLines(ctx context.Context, wallet chain.Address, id str
 }
 
 // NotWithdrawn is SQL for whether a row of versions has not been withdrawn.
-const NotWithdrawn = `EXISTS (SELECT FROM submissions WHERE id = versions.submission AND version = versions.number AND state = 'listed')`
+const NotWithdrawn = `EXISTS (
+	SELECT FROM submissions WHERE id = versions.submission AND version = versions.number AND state = 'listed')`
 
 // HasVersion reports whether a skill's current version is neither withdrawn nor purged. The skill's state does not
 // always show that: one that was taken down stays so when its last version is withdrawn.

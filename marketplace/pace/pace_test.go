@@ -14,7 +14,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/pace"
 )
 
-func TestReplicasShareASitesTurns(t *testing.T) {
+func TestReplicasShareASitesTimeSlots(t *testing.T) {
 	t.Parallel()
 	const interval, callers = 30 * time.Millisecond, 10
 	db := testdb.New(t)

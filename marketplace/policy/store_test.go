@@ -53,9 +53,10 @@ func TestEveryReplicaFollowsAnEditAndARestartKeepsIt(t *testing.T) {
 	require.NoError(t, replica.Seed(ctx, policy.Default()))
 	history, err := replica.History(ctx, 0, 1)
 	require.NoError(t, err)
-	require.Equal(t, []policy.Revision{{Version: 2, Actor: "ops", Reason: "A trial.", At: now.Add(-policy.Lag), Changes: []policy.Change{
-		{Key: "search_fee", From: "$0.001", To: "$0.002"}, {Key: "hold_seconds", From: "604800", To: "172800"},
-	}}}, history)
+	require.Equal(t, []policy.Revision{{Version: 2, Actor: "ops", Reason: "A trial.", At: now.Add(-policy.Lag),
+		Changes: []policy.Change{
+			{Key: "search_fee", From: "$0.001", To: "$0.002"}, {Key: "hold_seconds", From: "604800", To: "172800"},
+		}}}, history)
 	old, err := replica.Version(ctx, 1)
 	require.NoError(t, err)
 	require.Equal(t, first, old)
@@ -67,8 +68,10 @@ func TestConcurrentEditsAreAllKept(t *testing.T) {
 	t.Parallel()
 	s := seeded(t)
 	settings := []keyvalue.Pair{
-		{Key: "search_fee", Value: "$0.003"}, {Key: "hold_seconds", Value: "60"}, {Key: "rank.floor", Value: "0.5"}, {Key: "attribution.threshold", Value: "4"},
-		{Key: "split.maintainers_bps", Value: "1000"}, {Key: "payouts.minimum", Value: "$2.00"}, {Key: "trust.disable_after", Value: "9"},
+		{Key: "search_fee", Value: "$0.003"}, {Key: "hold_seconds", Value: "60"}, {Key: "rank.floor", Value: "0.5"},
+		{Key: "attribution.threshold", Value: "4"},
+		{Key: "split.maintainers_bps", Value: "1000"}, {Key: "payouts.minimum", Value: "$2.00"},
+		{Key: "trust.disable_after", Value: "9"},
 	}
 	var edits sync.WaitGroup
 	for _, pair := range settings {
@@ -83,7 +86,7 @@ func TestConcurrentEditsAreAllKept(t *testing.T) {
 	require.Equal(t, 1+len(settings), current(t, s).Version)
 }
 
-func TestOfEditsToOneVersionOnlyOneIsTaken(t *testing.T) {
+func TestOnlyOneOfSeveralEditsToTheSameVersionIsAccepted(t *testing.T) {
 	t.Parallel()
 	s := seeded(t)
 	var edits sync.WaitGroup
@@ -103,7 +106,7 @@ func TestOfEditsToOneVersionOnlyOneIsTaken(t *testing.T) {
 	require.EqualValues(t, 1, taken.Load())
 }
 
-func TestAnEditThatIsInvalidOrIdleMakesNoVersion(t *testing.T) {
+func TestAnEditThatIsInvalidOrChangesNothingMakesNoVersion(t *testing.T) {
 	t.Parallel()
 	s := seeded(t)
 	for setting, want := range map[string]string{

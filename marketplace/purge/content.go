@@ -42,7 +42,8 @@ func eachContent(ctx context.Context, db *pgxpool.Pool, condition string, args [
 		var c content
 		var source []byte
 		var probes []map[string]string
-		err := rows.Scan(&c.Skill, &c.Version, &c.Submission, &c.Contributor, &c.createdAt, &c.purged, &c.heldBy, &source, &probes)
+		err := rows.Scan(&c.Skill, &c.Version, &c.Submission, &c.Contributor, &c.createdAt,
+			&c.purged, &c.heldBy, &source, &probes)
 		if err == nil && !c.purged {
 			err = c.read(source, probes)
 		}

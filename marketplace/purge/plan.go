@@ -101,7 +101,8 @@ func (o order) plan(ctx context.Context, db *pgxpool.Pool, site string) (p *plan
 	for i, c := range p.chosen {
 		if c.Version > 0 && !c.purged {
 			c.source.ID = c.Skill
-			p.erasure.Versions = append(p.erasure.Versions, catalog.ErasedVersion{Skill: c.source, Number: c.Version, HeldBy: heldBy[i]})
+			p.erasure.Versions = append(p.erasure.Versions,
+				catalog.ErasedVersion{Skill: c.source, Number: c.Version, HeldBy: heldBy[i]})
 		}
 	}
 	o.planDeliveries(p, deliveries)

@@ -215,8 +215,8 @@ func (svc *Service) enqueue(ctx context.Context, tx pgx.Tx, s submission, perHou
 	case recent > perHour:
 		return fault.RateLimited.Errorf("a wallet may publish %d times an hour", perHour)
 	case own > maxPendingPerWallet:
-		return fault.RateLimited.Errorf("%d of this wallet's submissions are waiting for review; publish again when they are done",
-			maxPendingPerWallet)
+		return fault.RateLimited.Errorf(
+			"%d of this wallet's submissions are waiting for review; publish again when they are done", maxPendingPerWallet)
 	case onSite > maxPendingPerSite:
 		return fault.RateLimited.Errorf("%d submissions for %s are waiting for review; publish again later",
 			maxPendingPerSite, s.Skill.Site)

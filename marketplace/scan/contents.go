@@ -16,26 +16,27 @@ import (
 	"github.com/wayfare-market/wayfare/skill/template"
 )
 
-// placeholder stands where a template takes a value. No valid skill holds it.
+// placeholder stands in for a template's placeholders while a text is scanned. No valid skill contains this character.
 const placeholder = "\x00"
 
-// contents looks for secrets and personal data in one text, however it is encoded.
-func (r *report) contents(t text) {
+// checkContents looks for secrets and personal data in one text, after undoing its escapes and any base64.
+func (r *report) checkContents(t text) {
 	plain := decoded(template.Rewrite(t.value, func(template.Ref) string { return placeholder }))
 	if sensitive.IsProtocolName(t.name) && documentHash.MatchString(plain) {
 		return
 	}
 	plain = assignment.ReplaceAllStringFunc(plain, withoutDocumentHash)
-	r.named(t.place, t.name, authScheme.ReplaceAllString(plain, ""), true)
+	r.checkNamed(t.place, t.name, authScheme.ReplaceAllString(plain, ""), true)
 	for _, form := range append(inBase64(plain), plain) {
-		r.secrets(t.place, form)
-		r.personal(t, form)
+		r.checkSecrets(t.place, form)
+		r.checkPersonal(t, form)
 	}
 	if (t.sent || t.free) && sensitive.HoldsToken(plain) && sensitive.HoldsToken(sensitive.WithoutNameHabits(plain)) {
 		r.warn(maybeSecret)
 	}
 }
 
+// documentHash matches the id of a stored GraphQL query. It looks like a token, but is the same for every user.
 var documentHash = regexp.MustCompile(`^[\w-]{1,64}$`)
 
 func withoutDocumentHash(text string) string {
@@ -73,7 +74,7 @@ func decoded(text string) string {
 
 var base64Run = regexp.MustCompile(`[A-Za-z0-9+_-]{16,}`)
 
-// inBase64 returns the texts that runs of base64 stand for.
+// inBase64 decodes each run of base64 in text, and returns those that are text themselves.
 func inBase64(text string) []string {
 	var texts []string
 	for _, run := range base64Run.FindAllString(text, -1) {
@@ -85,8 +86,9 @@ func inBase64(text string) []string {
 	return texts
 }
 
-// knownSecrets are told by their form alone. They add to gitleaks' rules, which need a key whole and of its exact
-// length, and know neither a password in an address nor the first line of a private key by itself.
+// knownSecrets are recognised by their form, whatever their name. They add to gitleaks' rules, which match a key only
+// if it is whole and of its exact length, and which know neither a password in a URL nor the first line of a private
+// key by itself.
 var knownSecrets = []struct {
 	kind    string
 	pattern *regexp.Regexp
@@ -94,15 +96,19 @@ var knownSecrets = []struct {
 	{"a JSON Web Token", regexp.MustCompile(`eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.`)},
 	{"a private key", regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY|AGE-SECRET-KEY-1[A-Z0-9]{50}`)},
 	{"a password in an address", regexp.MustCompile(`://[^\s/:@"\x00]*:[^\s/@"\x00]+@`)},
-	{"an API key", regexp.MustCompile(`\b((AKIA|ASIA)[A-Z0-9]{16}\b|AIza[\w-]{35}|ya29\.[\w-]{20}|gh[pousr]_[A-Za-z0-9]{30}|github_pat_\w{30}|glpat-[\w-]{20}|` +
-		`xox[abprs]-\d[\w-]{10}|[sr]k_(live|test)_[A-Za-z0-9]{16}|sk-(proj-[\w-]{30}|ant-[\w-]{30}|[A-Za-z0-9]{32})|(npm|hf)_[A-Za-z0-9]{34}|SG\.[\w-]{22}\.[\w-]{20})`)},
+	{"an API key", regexp.MustCompile(`\b((AKIA|ASIA)[A-Z0-9]{16}\b|AIza[\w-]{35}|ya29\.[\w-]{20}|` +
+		`gh[pousr]_[A-Za-z0-9]{30}|github_pat_\w{30}|glpat-[\w-]{20}|` +
+		`xox[abprs]-\d[\w-]{10}|[sr]k_(live|test)_[A-Za-z0-9]{16}|` +
+		`sk-(proj-[\w-]{30}|ant-[\w-]{30}|[A-Za-z0-9]{32})|` +
+		`(npm|hf)_[A-Za-z0-9]{34}|SG\.[\w-]{22}\.[\w-]{20})`)},
 }
 
 var (
 	authScheme = regexp.MustCompile(`(?i)^(bearer|basic|token) +`)
 	bearer     = regexp.MustCompile(`(?i)\bbearer +([\w.~+/=-]{12,})`)
 	// assignment finds a name, any quote and a value in JSON, XML, a cookie, a query or a sentence.
-	assignment = regexp.MustCompile(`([A-Za-z_][\w-]{0,63})["']?(?:\s*[:=>]\s*| is )(["']?)((?i:bearer |basic )?[^\s"'<>&;,:=(){}\[\]]+)`)
+	assignment = regexp.MustCompile(`([A-Za-z_][\w-]{0,63})["']?(?:\s*[:=>]\s*| is )` +
+		`(["']?)((?i:bearer |basic )?[^\s"'<>&;,:=(){}\[\]]+)`)
 
 	// Sites also use "token" for a position in a list, as in pageToken.
 	pagingNames = words.NewSet("page next cursor continuation")
@@ -113,7 +119,7 @@ func isFlag(value string) bool {
 	return lower == "" || lower == "none" || sensitive.IsFlag(lower)
 }
 
-func (r *report) secrets(place, text string) {
+func (r *report) checkSecrets(place, text string) {
 	isKnown := false
 	for _, known := range knownSecrets {
 		if known.pattern.MatchString(text) {
@@ -125,33 +131,38 @@ func (r *report) secrets(place, text string) {
 		r.refuse("%s holds an API key", place)
 	}
 	for _, m := range bearer.FindAllStringSubmatch(text, -1) {
-		r.named(place, "token", m[1], false)
+		r.checkNamed(place, "token", m[1], false)
 	}
-	// The matches may overlap, since one's value can be the next one's name, as in "Cookie: sid=1".
+	// Search again from the start of each value. Matches can overlap, because one's value may be the next one's name,
+	// as in "Cookie: sid=1".
 	for {
 		at := assignment.FindStringSubmatchIndex(text)
 		if at == nil {
 			return
 		}
 		name, isQuoted, value := text[at[2]:at[3]], at[5] > at[4], text[at[6]:at[7]]
-		r.named(place, name, authScheme.ReplaceAllString(value, ""), isQuoted)
+		r.checkNamed(place, name, authScheme.ReplaceAllString(value, ""), isQuoted)
 		text = text[at[6]:]
 	}
 }
 
-// named judges a value by its name. Unless it is surely a literal, it may be a word of prose or of GraphQL.
-func (r *report) named(place, name, value string, isLiteral bool) {
+// checkNamed judges a value by the name that it is given under. isLiteral is set if the value is surely data, because
+// it is quoted or is a whole parameter. Otherwise it may be only the next word of a sentence or of a GraphQL query, as
+// in "password: required", and needs a digit to count.
+func (r *report) checkNamed(place, name, value string, isLiteral bool) {
 	isPassword := sensitive.IsPasswordName(name)
 	namesSecret := isPassword || sensitive.IsSecretName(name) || sensitive.IsCookieHeaderName(name)
 	if !namesSecret || isFlag(value) || strings.Contains(value, placeholder) {
 		return
 	}
 	hasDigit := strings.ContainsAny(value, "0123456789")
-	isRandom := sensitive.HoldsToken(sensitive.WithoutNameHabits(value)) && (isLiteral || hasDigit) ||
-		isLiteral && len(value) >= 8 && hasDigit && strings.ContainsFunc(value, unicode.IsLetter)
+	isData := isLiteral || hasDigit
+	looksLikeToken := isData && sensitive.HoldsToken(sensitive.WithoutNameHabits(value))
+	mixesLettersAndDigits := len(value) >= 8 && hasDigit && strings.ContainsFunc(value, unicode.IsLetter)
+	isRandom := looksLikeToken || isLiteral && mixesLettersAndDigits
 	switch {
-	case !isLiteral && value[0] == '$':
-	case isPassword && (isLiteral || hasDigit):
+	case !isLiteral && value[0] == '$': // A GraphQL variable.
+	case isPassword && isData:
 		r.refuse("%s holds a password", place)
 	case isRandom && !pagingNames.In(name):
 		r.refuse("%s holds a token, a key or a cookie", place)

@@ -24,7 +24,7 @@ type keyRule struct {
 }
 
 // assignmentOperators is in each rule that goes by a variable's name, such as algolia_key = "…". Those rules are left
-// out: report.named judges names, and many such keys are public ones that a site gives to every guest.
+// out: report.checkNamed judges names, and many such keys are public ones that a site gives to every guest.
 const assignmentOperators = `(?:=|>|:{1,3}=|`
 
 // ambiguousRules also match ordinary constants, such as a stock code that starts with SK, or a cursor in base64.

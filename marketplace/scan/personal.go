@@ -11,24 +11,26 @@ import (
 
 var (
 	email = regexp.MustCompile(`([\w.+-]+)@((?:[A-Za-z0-9-]+\.)+[A-Za-z]{2,})\b`)
-	// nobodysDomain is reserved for examples, or is the end of a file's name, as in logo@2x.png.
-	nobodysDomain = regexp.MustCompile(`(?i)(^|\.)(example\.(com|org|net)|example|test|invalid|png|jpe?g|gif|svg|webp|js|css|json)$`)
-	roleMailbox   = regexp.MustCompile(`(?i)^(info|support|contact|sales|help|hello|press|no-?reply)$`)
+	// notAMailDomain matches the domains that are reserved for examples, and file extensions, as in logo@2x.png.
+	notAMailDomain = regexp.MustCompile(`(?i)(^|\.)(example\.(com|org|net)|example|test|invalid|` +
+		`png|jpe?g|gif|svg|webp|js|css|json)$`)
+	roleMailbox = regexp.MustCompile(`(?i)^(info|support|contact|sales|help|hello|press|no-?reply)$`)
 
 	internationalPhone = regexp.MustCompile(`(?:^|[^\w.+)])\+[1-9](?:[ ()-]{0,2}\d){9,14}(?:$|[^\w])`)
 	localPhone         = regexp.MustCompile(`(?:\(\d{3}\) ?|\b\d{3}[.-])\d{3}[.-]\d{4}\b`)
 	phoneValue         = regexp.MustCompile(`^\+?(?:[ ().-]{0,2}\d){7,15}$`)
 	socialSecurity     = regexp.MustCompile(`(?:^|[^\w-])\d{3}-\d\d-\d{4}(?:$|[^\w-])`)
-	card               = regexp.MustCompile(`(?:^|[^\w.-])((?:4\d{3}|5[1-5]\d\d|2[2-7]\d\d|6011|65\d\d)(?:[ -]?\d{4}){3}|3[47]\d\d[ -]?\d{6}[ -]?\d{5})\b`)
-	iban               = regexp.MustCompile(`\b[A-Z]{2}\d\d(?: ?[A-Z0-9]{4}){2,7}(?: ?[A-Z0-9]{1,3})?\b`)
+	card               = regexp.MustCompile(`(?:^|[^\w.-])((?:4\d{3}|5[1-5]\d\d|2[2-7]\d\d|6011|65\d\d)(?:[ -]?\d{4}){3}|` +
+		`3[47]\d\d[ -]?\d{6}[ -]?\d{5})\b`)
+	iban = regexp.MustCompile(`\b[A-Z]{2}\d\d(?: ?[A-Z0-9]{4}){2,7}(?: ?[A-Z0-9]{1,3})?\b`)
 
 	phoneNames = words.NewSet("phone mobile tel telephone msisdn")
 	idNames    = words.NewSet("id ids sku isbn ean upc")
-	// A city or a user's handle is a fair public example, and these seldom are.
+	// A value under one of these names is seldom a fair public example, as a city or a user's handle may be.
 	privateNames = words.NewSet("ssn passport dob birthday birthdate iban street")
 )
 
-func (r *report) personal(t text, plain string) {
+func (r *report) checkPersonal(t text, plain string) {
 	found := func(kind string, sure bool) {
 		if sure {
 			r.refuse("%s holds %s", t.place, kind)
@@ -37,13 +39,15 @@ func (r *report) personal(t text, plain string) {
 		}
 	}
 	for _, m := range email.FindAllStringSubmatch(plain, -1) {
-		if !nobodysDomain.MatchString(m[2]) {
+		if !notAMailDomain.MatchString(m[2]) {
 			found("an email address", !roleMailbox.MatchString(m[1]))
 		}
 	}
-	// Ids take every form, and one in ten passes a card's check.
+	// An id can look like any of these numbers, and one in ten passes a card's checksum by chance. So a match under a
+	// name such as id or sku is only a warning.
 	isID := idNames.In(t.name)
-	if internationalPhone.MatchString(plain) || localPhone.MatchString(plain) || phoneNames.In(t.name) && phoneValue.MatchString(plain) {
+	isNamedPhone := phoneNames.In(t.name) && phoneValue.MatchString(plain)
+	if internationalPhone.MatchString(plain) || localPhone.MatchString(plain) || isNamedPhone {
 		found("a phone number", !isID)
 	}
 	if socialSecurity.MatchString(plain) {

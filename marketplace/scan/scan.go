@@ -1,8 +1,8 @@
-// Package scan reads a submitted skill for what must not be published: secrets,
-// personal data, and requests that carry a caller's values to another site.
+// Package scan reads a submitted skill for what must not be published: secrets, personal data, and requests that carry
+// a caller's values to another site.
 //
-// An error names a place and never repeats what is there. A warning becomes a
-// public caveat, so it is a fixed sentence.
+// An error says where the problem is, and never quotes the value. A warning becomes a public caveat on the listing, so
+// it is always one of a few fixed sentences.
 package scan
 
 import (
@@ -44,18 +44,19 @@ func (r *report) warn(text string) {
 	}
 }
 
-// Skill returns what is surely wrong with publishing s and its probe, and what may be.
+// Skill scans s and its probe. Any of errs forbids publishing them. warnings are doubts, which are listed as caveats.
 func Skill(s *skill.Skill, probe map[string]string) (errs, warnings []string) {
 	r := report{actsForCaller: s.NeedsLogin() || effects.MayWrite(s)}
-	r.destinations(s)
+	r.checkDestinations(s)
 	for _, t := range slices.Concat(skillTexts(s), probeTexts(s, probe)) {
-		r.contents(t)
-		r.addresses(s, t)
+		r.checkContents(t)
+		r.checkAddresses(s, t)
 	}
 	return r.errs, r.warnings
 }
 
-// InvolvesOtherSite reports whether s calls another site, or gives its own an address on one, in a way that is allowed with a warning.
+// InvolvesOtherSite reports whether s calls another site, or gives its own site an address on another, in one of the
+// ways that Skill only warns about.
 func InvolvesOtherSite(s *skill.Skill) bool {
 	_, warnings := Skill(s, nil)
 	return slices.Contains(warnings, callsOtherSite) || slices.Contains(warnings, namesOtherSite)
@@ -63,15 +64,18 @@ func InvolvesOtherSite(s *skill.Skill) bool {
 
 // A text is one string of a submission.
 type text struct {
-	// place is safe to show, since it is made of the format's own keys.
+	// place is the text's path in the skill, such as steps[0].query[1].value. It is safe to show, since it is made of
+	// the format's own keys.
 	place string
-	// name is that of the parameter or input that has this value, if any.
+	// name is the name of the parameter or input that has this value, if any.
 	name, value string
-	// sent marks a part of a request, and free what a person may have typed. The rest are ids, names and selectors.
+	// sent is set for a part of a request, and free for text that a person may have typed. Texts with neither are ids,
+	// names and selectors.
 	sent, free bool
 }
 
-// skillTexts walks the skill as data, so that a field added to the format is scanned too.
+// skillTexts returns every string in a skill. It walks the skill's JSON, so that a field which is later added to the
+// format is scanned too.
 func skillTexts(s *skill.Skill) []text {
 	encoded, _ := json.Marshal(s) // Strings, numbers and lists always encode.
 	var tree any
@@ -90,7 +94,8 @@ func skillTexts(s *skill.Skill) []text {
 		case map[string]any:
 			_, isStep := node["method"]
 			for _, key := range slices.Sorted(maps.Keys(node)) {
-				member := text{place: strings.TrimPrefix(at.place+"."+key, "."), sent: at.sent, free: key == "description" || key == "default"}
+				member := text{place: strings.TrimPrefix(at.place+"."+key, ".")}
+				member.free = key == "description" || key == "default"
 				member.sent = at.sent || isStep && slices.Contains([]string{"path", "query", "headers", "body"}, key)
 				if key == "value" || key == "default" || key == "equals" {
 					member.name = nameIn(node)
@@ -121,7 +126,8 @@ func probeTexts(s *skill.Skill, probe map[string]string) []text {
 		if at := slices.IndexFunc(s.Inputs, func(in skill.Input) bool { return in.Name == name }); at >= 0 {
 			place = fmt.Sprintf("the probe's value for inputs[%d]", at)
 		}
-		texts = append(texts, text{place: "a name in the probe", value: name}, text{place: place, name: name, value: probe[name], free: true})
+		texts = append(texts, text{place: "a name in the probe", value: name},
+			text{place: place, name: name, value: probe[name], free: true})
 	}
 	return texts
 }

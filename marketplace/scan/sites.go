@@ -13,9 +13,9 @@ import (
 
 var callerScopes = []string{template.Input, template.Bind, template.Vault, template.Cookie}
 
-// destinations checks where each request goes. Redirects and links to a next
-// page come from responses, so replay keeps those within the site.
-func (r *report) destinations(s *skill.Skill) {
+// checkDestinations checks the origin of each request. Redirects and links to a next page are not in the skill, so they
+// cannot be checked here: replay keeps those within the site.
+func (r *report) checkDestinations(s *skill.Skill) {
 	for _, part := range []struct {
 		name  string
 		steps []skill.Step
@@ -45,14 +45,15 @@ func isOwn(s *skill.Skill, address string) bool {
 var (
 	// embeddedURL finds the name before an address, its scheme, its host and the rest.
 	embeddedURL = regexp.MustCompile(`(?i)(?:([\w.-]+)["']?\s*[:=>]\s*["']?|^|\b)(https?:|^)//([^\s/?#"'<>]+)([^\s"'<>]*)`)
-	// hostHeader makes a site build its links, and send its mail, for another host.
+	// hostHeader matches the headers that can make a site put another host in its links, such as those in a password
+	// reset mail.
 	hostHeader = regexp.MustCompile(`(?i)^(forwarded|x-(forwarded-(host|server)|host|original-host|http-host-override))$`)
-	// callbackNames hold an address that a site calls, or sends its user to.
+	// callbackNames are the names of parameters whose value is an address that the site will call, or send its user to.
 	callbackNames = words.NewSet("callback webhook hook redirect return notify postback pingback forward continue next")
 )
 
-// addresses checks what a request tells its own site about other sites.
-func (r *report) addresses(s *skill.Skill, t text) {
+// checkAddresses checks the addresses of other sites that a request passes to its own site, which may then call them.
+func (r *report) checkAddresses(s *skill.Skill, t text) {
 	if !t.sent {
 		return
 	}
@@ -73,11 +74,11 @@ func (r *report) addresses(s *skill.Skill, t text) {
 	underCallback := callbackNames.In(t.name)
 	for _, m := range embeddedURL.FindAllStringSubmatch(decoded(marked), -1) {
 		name, scheme, host, whole := m[1], m[2], m[3], m[3]+m[4]
-		// A step's own path may begin with two slashes.
+		// A step's own path may begin with two slashes, and is no address.
 		if scheme == "" && t.name == "" {
 			continue
 		}
-		// A host that is all the caller's is the caller's choice.
+		// If the whole host comes from an input, the caller chose it, and the skill's author did not.
 		if host == placeholder || isOwn(s, cmp.Or(scheme, "https:")+"//"+strings.ReplaceAll(host, placeholder, "x")) {
 			continue
 		}

@@ -83,7 +83,7 @@ func newFixture(t *testing.T) *fixture {
 	return f
 }
 
-// replica is the same market under another model.
+// replica returns another replica of the same market, with another model.
 func (f *fixture) replica(m Embedder) *fixture {
 	return &fixture{t: f.t, Service: &Service{DB: f.DB, Policy: f.Policy, Embedder: m, Now: f.Now, Logger: f.Logger}}
 }
@@ -110,7 +110,7 @@ func (f *fixture) list(skills ...*skill.Skill) {
 	require.NoError(f.t, listed.Import(f.t.Context(), solana.NewKey().Address(), skills...))
 }
 
-// reindex is the index's part in a new version.
+// reindex does what listing a new version does to the index.
 func (f *fixture) reindex(s *skill.Skill) error {
 	write, err := f.Prepare(f.t.Context(), s)
 	if err != nil {

@@ -11,7 +11,8 @@ import (
 // that no entry has any more, since a term may be a purged secret.
 func ForgetPurged(ctx context.Context, tx pgx.Tx, skills []string) error {
 	rows, _ := tx.Query(ctx, `
-		SELECT id FROM skills JOIN versions ON (skill, number) = (id, version) WHERE id = ANY($1) AND purged_at IS NOT NULL`, skills)
+		SELECT id FROM skills JOIN versions ON (skill, number) = (id, version)
+		WHERE id = ANY($1) AND purged_at IS NOT NULL`, skills)
 	purged, err := pgx.CollectRows(rows, pgx.RowTo[string])
 	if err == nil {
 		batch := &pgx.Batch{}

@@ -81,7 +81,8 @@ func (s *Service) vectorTable(ctx context.Context, dimensions int) (string, erro
 		return table, nil
 	}
 	if err := pgx.BeginFunc(ctx, s.DB, func(tx pgx.Tx) error {
-		tag, err := tx.Exec(ctx, `INSERT INTO search_models (vectors, model, dimensions) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`,
+		tag, err := tx.Exec(ctx, `
+			INSERT INTO search_models (vectors, model, dimensions) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`,
 			table, model, dimensions)
 		if err != nil || tag.RowsAffected() == 0 {
 			return err

@@ -90,7 +90,8 @@ func TestANewVersionReplacesWordsAndVectorsOfEveryModel(t *testing.T) {
 	}
 	var total, miscounted int
 	require.NoError(t, f.DB.QueryRow(t.Context(), `
-		SELECT sum(entries) FILTER (WHERE term = ''), count(*) FILTER (WHERE term <> '' AND entries <> (SELECT count(*) FROM search_postings p WHERE p.term = t.term))
+		SELECT sum(entries) FILTER (WHERE term = ''),
+			count(*) FILTER (WHERE term <> '' AND entries <> (SELECT count(*) FROM search_postings p WHERE p.term = t.term))
 		FROM search_terms t`).Scan(&total, &miscounted))
 	require.Equal(t, 4, total)
 	require.Zero(t, miscounted)

@@ -61,7 +61,8 @@ func parse(r api.SearchRequest) (q query, err error) {
 		if !strings.Contains(site, "://") {
 			site = "https://" + site
 		}
-		if q.site, err = skill.SiteOf(site); err != nil || len(q.site) > maxSiteBytes || strings.ContainsRune(q.site, utf8.RuneError) {
+		q.site, err = skill.SiteOf(site)
+		if err != nil || len(q.site) > maxSiteBytes || strings.ContainsRune(q.site, utf8.RuneError) {
 			return q, fault.Invalid.Errorf("the site must be a domain such as example.com, a host and port, or a URL")
 		}
 	}
@@ -118,7 +119,8 @@ func (q query) message(found int) string {
 		sentences = append(sentences,
 			"No skill for sale fits this intent within these filters. Drop a filter, or learn the task in a browser.")
 	default:
-		sentences = append(sentences, "No skill for sale fits this intent. Say it in other words, or learn the task in a browser.")
+		sentences = append(sentences,
+			"No skill for sale fits this intent. Say it in other words, or learn the task in a browser.")
 	}
 	if q.vector == nil {
 		sentences = append(sentences, "The embedding model is unavailable, so only words were matched.")

@@ -25,7 +25,8 @@ func TestTheScoreIsItsWeightedPartsAndHealthCannotLiftAnIrrelevantSkill(t *testi
 	require.Equal(t, []string{"train"}, idsOf(found.Results))
 	require.Empty(t, found.Message)
 	score := found.Results[0].Score
-	require.Equal(t, api.Score{Total: score.Total, Similarity: score.Similarity, Reliability: 0.5, Freshness: 0.5, Verification: 1}, score)
+	require.Equal(t, api.Score{Total: score.Total, Similarity: score.Similarity, Reliability: 0.5, Freshness: 0.5,
+		Verification: 1}, score)
 	require.InDelta(t, 0.4*score.Similarity+0.3*0.5+0.15*0.5+0.15, score.Total, 0.001)
 
 	f.Policy = policy.Policy{Rank: policy.Rank{Reliability: 1, Floor: 0.3}}
@@ -55,7 +56,8 @@ func TestCompletenessThenSchemaThenTheContributorsRecordBreakTies(t *testing.T) 
 	for _, id := range []string{"a-plain", "b-record", "c-schema", "d-complete"} {
 		f.list(newSkill(id, "train departures"))
 	}
-	f.exec(`UPDATE skills SET completeness = CASE id WHEN 'd-complete' THEN 1 ELSE 0.5 END, schema_quality = CASE id WHEN 'c-schema' THEN 1 ELSE 0.5 END`)
+	f.exec(`UPDATE skills SET completeness = CASE id WHEN 'd-complete' THEN 1 ELSE 0.5 END,
+		schema_quality = CASE id WHEN 'c-schema' THEN 1 ELSE 0.5 END`)
 	f.exec(`UPDATE contributors SET passes = 9 WHERE wallet = (SELECT author FROM skills WHERE id = 'b-record')`)
 	require.Equal(t, []string{"d-complete", "c-schema", "b-record", "a-plain"}, f.ids("train departures"))
 }
@@ -68,7 +70,7 @@ func TestARareWordOutweighsACommonOne(t *testing.T) {
 
 func TestFiltersLoseNothingAmongManyCloserSkills(t *testing.T) {
 	f := newFixture(t)
-	// Both those that pass and those that do not are too many to compare one by one.
+	// The skills that pass a filter are too many to compare one by one, and so are the skills that do not.
 	wanted := many("wanted", 3, "train departures with platform and delay")
 	f.list(slices.Concat(many("closer", 3*postingsPerTerm, "train departures"), wanted, many("other", maxShortlist, "soup"))...)
 	f.exec(`INSERT INTO sites (site) VALUES ('rail.example')`)
@@ -85,7 +87,8 @@ func TestFiltersLoseNothingAmongManyCloserSkills(t *testing.T) {
 		for _, passing := range []string{"wanted", "other"} {
 			f.exec(`UPDATE skills SET `+c.change+` WHERE starts_with(id, $1)`, passing)
 			for _, searcher := range []*fixture{f, f.replica(nil)} {
-				require.ElementsMatch(t, []string{"wanted0", "wanted1", "wanted2"}, idsOf(searcher.find(c.request).Results), "%s, %s", c.change, passing)
+				require.ElementsMatch(t, []string{"wanted0", "wanted1", "wanted2"}, idsOf(searcher.find(c.request).Results),
+					"%s, %s", c.change, passing)
 			}
 			// No word matches, so the vectors alone must get past the closer skills.
 			byMeaning, noFloor := c.request, f.replica(f.model)
@@ -94,7 +97,7 @@ func TestFiltersLoseNothingAmongManyCloserSkills(t *testing.T) {
 			if passing == "wanted" {
 				require.ElementsMatch(t, []string{"wanted0", "wanted1", "wanted2"}, found, c.change)
 			} else {
-				// The index is a random graph, which promises a full page but not the nearest.
+				// The HNSW index is approximate: it promises a full page of results, but not the very nearest.
 				require.Len(t, found, defaultLimit, c.change)
 			}
 		}
@@ -109,8 +112,10 @@ func TestFiltersLoseNothingAmongManyCloserSkills(t *testing.T) {
 
 func TestResolveChoosesOnlyASureFit(t *testing.T) {
 	f := newFixture(t)
-	f.list(newSkill("exact", "train departures"), newSkill("healthy", "train departures refunds"), newSkill("soup1", "soup recipes"), newSkill("soup2", "soup recipes"))
-	f.exec(`UPDATE skills SET state = 'active', reliability = CASE id WHEN 'healthy' THEN 1 ELSE 0.1 END, verified_at = $1`, f.now)
+	f.list(newSkill("exact", "train departures"), newSkill("healthy", "train departures refunds"),
+		newSkill("soup1", "soup recipes"), newSkill("soup2", "soup recipes"))
+	f.exec(`UPDATE skills SET state = 'active', reliability = CASE id WHEN 'healthy' THEN 1 ELSE 0.1 END, verified_at = $1`,
+		f.now)
 	resolve := func(intent string) api.Resolution {
 		r, err := f.Resolve(t.Context(), chain.Address{}, api.SearchRequest{Query: intent})
 		require.NoError(t, err)
@@ -119,7 +124,8 @@ func TestResolveChoosesOnlyASureFit(t *testing.T) {
 	require.Equal(t, "exact", resolve("show the train departures").Best.ID)
 	require.Equal(t, []string{"exact", "healthy"}, f.ids("show the train departures"))
 
-	for intent, want := range map[string][]string{"soup recipes": {"soup1", "soup2"}, "cancelled train departures": {"healthy", "exact"}} {
+	for intent, want := range map[string][]string{"soup recipes": {"soup1", "soup2"},
+		"cancelled train departures": {"healthy", "exact"}} {
 		r := resolve(intent)
 		require.Equal(t, api.Ambiguous, r.Status)
 		require.Nil(t, r.Best)
@@ -146,7 +152,7 @@ func TestNoNumberOfUnverifiedListingsHidesOrOutranksAVerifiedSkill(t *testing.T)
 			}
 		}
 	}
-	// Each round is from a wallet of its own, in the query's very words.
+	// Each round adds a flood of unverified listings from a new wallet, described in exactly the query's words.
 	for round, size := range []int{Neighbours, 3 * postingsPerTerm} {
 		flood := many(fmt.Sprint("free", round, "n"), size, "")
 		for _, s := range flood {
@@ -197,7 +203,8 @@ func TestSearchesThatFindNothingAreCountedBySiteAndDay(t *testing.T) {
 
 func TestOddTextIsSearchedAndIndexedAsText(t *testing.T) {
 	f := newFixture(t)
-	texts := []string{"the", `'); DROP TABLE skills; --`, `a:* & !(b | \`, "列車の時刻", strings.Repeat("Ⱥ", 900), strings.Repeat("go ", 600)}
+	texts := []string{"the", `'); DROP TABLE skills; --`, `a:* & !(b | \`, "列車の時刻", strings.Repeat("Ⱥ", 900),
+		strings.Repeat("go ", 600)}
 	for i, text := range texts {
 		f.list(newSkill(fmt.Sprint("odd", i), text))
 	}

@@ -94,7 +94,8 @@ func (s *Service) editTerms(
 		if err := edit(tx, of, &terms); err != nil {
 			return err
 		}
-		_, err = tx.Exec(ctx, `UPDATE site_claims SET (fee, skill_fees, delisted) = ($3, $4, $5) WHERE scope = $1 AND wallet = $2`,
+		_, err = tx.Exec(ctx, `
+			UPDATE site_claims SET (fee, skill_fees, delisted) = ($3, $4, $5) WHERE scope = $1 AND wallet = $2`,
 			of.name, wallet.String(), terms.Fee, terms.SkillFees, terms.Delisted)
 		return err
 	})

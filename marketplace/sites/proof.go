@@ -141,7 +141,8 @@ func matchLine(line, where, market, wallet string) *api.ProofProblem {
 	for _, word := range words[1:] {
 		key, value, _ := strings.Cut(word, "=")
 		if key = strings.ToLower(key); given[key] != "" {
-			return proofProblem(api.WrongForm, "the line in %s gives %.20q twice; put each proof on a line of its own", where, key)
+			return proofProblem(api.WrongForm, "the line in %s gives %.20q twice; put each proof on a line of its own",
+				where, key)
 		}
 		given[key] = value
 	}

@@ -102,7 +102,8 @@ func (c check) open(ctx context.Context, tx pgx.Tx) (claimStatus, error) {
 		return claimStatus{}, err
 	}
 	if held >= maxClaims {
-		return claimStatus{}, fault.Conflict.Errorf("a wallet may have %d claims; one by DNS covers all of a site's origins", maxClaims)
+		return claimStatus{}, fault.Conflict.Errorf("a wallet may have %d claims; one by DNS covers all of a site's origins",
+			maxClaims)
 	}
 	until := c.at
 	if contested {

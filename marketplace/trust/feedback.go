@@ -23,7 +23,9 @@ const maxReportsCounted = 500
 
 // Feedback takes a buyer's report. It moves the reliability, and may bring the next check forward. It never changes a
 // state.
-func (s *Service) Feedback(ctx context.Context, wallet chain.Address, id string, report api.Feedback) (api.FeedbackReceipt, error) {
+func (s *Service) Feedback(
+	ctx context.Context, wallet chain.Address, id string, report api.Feedback,
+) (api.FeedbackReceipt, error) {
 	var receipt api.FeedbackReceipt
 	if report.Worked == nil {
 		return receipt, fault.Invalid.Errorf(`say whether the skill worked, as {"worked": true} or {"worked": false}`)

@@ -62,7 +62,8 @@ func TestHistoryIsPrunedPagedAndGivesThePercentiles(t *testing.T) {
 	w.Policy = short
 	id := w.list("https://shop.example", 1)[0]
 	for _, ms := range []int{900, 10, 20, 30} {
-		w.sweep(verify.Verdict{Status: verify.Failed, Took: time.Minute}, verify.Verdict{Status: verify.Passed, Took: time.Duration(ms) * time.Millisecond})
+		w.sweep(verify.Verdict{Status: verify.Failed, Took: time.Minute},
+			verify.Verdict{Status: verify.Passed, Took: time.Duration(ms) * time.Millisecond})
 	}
 	require.InDelta(t, 25, *w.health(id).P50MS, 1e-9)
 	require.InDelta(t, 29.5, *w.health(id).P95MS, 1e-9)
@@ -79,12 +80,13 @@ func TestHistoryIsPrunedPagedAndGivesThePercentiles(t *testing.T) {
 	require.Equal(t, []int{8, 7, 6, 5}, numbers)
 }
 
-func TestASkillIsKnownByTheAnswerOfItsLatestPass(t *testing.T) {
+func TestTheFingerprintOfTheLatestPassIsStored(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.list("https://shop.example", 1)
 	stock := []byte(`[{"name":"rope ladder"}]`)
-	w.sweep(verify.Verdict{Status: verify.Passed, Answer: stock}, verify.Verdict{Status: verify.Failed, Answer: []byte(`["closed today"]`)})
+	w.sweep(verify.Verdict{Status: verify.Passed, Answer: stock},
+		verify.Verdict{Status: verify.Failed, Answer: []byte(`["closed today"]`)})
 	var answer judge.Fingerprint
 	require.NoError(t, w.DB.QueryRow(t.Context(), `SELECT answer FROM skills`).Scan(&answer))
 	require.NotEmpty(t, answer)
@@ -105,7 +107,8 @@ func TestADriftFlagsItsContributorsOnceAndLastsUntilAPass(t *testing.T) {
 	w.sweep(drift)
 
 	var records string
-	require.NoError(t, w.DB.QueryRow(t.Context(), `SELECT string_agg(concat_ws(' ', passes, failures, drifts), ', ' ORDER BY wallet) FROM contributors`).Scan(&records))
+	require.NoError(t, w.DB.QueryRow(t.Context(),
+		`SELECT string_agg(concat_ws(' ', passes, failures, drifts), ', ' ORDER BY wallet) FROM contributors`).Scan(&records))
 	require.Equal(t, "1 4 2, 0 0 2, 0 0 0", records, "the author, an earlier contributor, a stranger")
 }
 
@@ -168,7 +171,8 @@ func TestNoPassUndoesTheOperatorAndEachActionIsLoggedForGood(t *testing.T) {
 	entries, err := adminlog.List(t.Context(), w.DB, adminlog.Query{Subject: id, Limit: 10})
 	require.NoError(t, err)
 	require.Len(t, entries, 3)
-	require.Equal(t, []string{"ops", "take-down", "The owner asked."}, []string{entries[1].Actor, entries[1].Action, entries[1].Reason})
+	require.Equal(t, []string{"ops", "take-down", "The owner asked."},
+		[]string{entries[1].Actor, entries[1].Action, entries[1].Reason})
 	require.WithinDuration(t, w.Now().Add(-6*time.Hour), entries[1].At, 0)
 	for _, sql := range []string{`UPDATE admin_log SET reason = 'other'`, `DELETE FROM admin_log`, `TRUNCATE admin_log`} {
 		_, err := w.DB.Exec(t.Context(), sql)
@@ -180,5 +184,6 @@ func TestThePolicyNamesEachSettingThatIsOutOfRange(t *testing.T) {
 	rules := policy.Default().Trust
 	require.NoError(t, rules.Validate())
 	rules.FeedbackWeight, rules.DisableAfter = 0.31, 2
-	require.EqualError(t, rules.Validate(), "trust.disable_after must be at least deprecate_after\ntrust.feedback_weight must be from 0 to 0.3")
+	require.EqualError(t, rules.Validate(),
+		"trust.disable_after must be at least deprecate_after\ntrust.feedback_weight must be from 0 to 0.3")
 }

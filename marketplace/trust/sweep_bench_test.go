@@ -38,7 +38,7 @@ func BenchmarkSweep(b *testing.B) {
 			for i := range (routes - routes/10) / 20 {
 				w.list(fmt.Sprintf("https://site%d.example", i), 20)
 			}
-			// As autovacuum would. It leaves alone the tables that were never written.
+			// Analyse the tables as autovacuum would, which skips those that were never written.
 			w.exec(`VACUUM ANALYZE sites, skills, versions`)
 			prober := &verify.Prober{Runner: replay.Runner{Transport: instantSites{}}, Now: w.Now}
 			var peak, passes atomic.Int64
@@ -67,7 +67,8 @@ func BenchmarkSweep(b *testing.B) {
 	}
 }
 
-// pagesTouched is the database's work so far, whatever else the machine is doing.
+// pagesTouched counts the pages that the database has read so far. Unlike time, that does not depend on the machine's
+// load.
 func (w *world) pagesTouched() (pages int64) {
 	ctx := w.t.Context()
 	for _, conn := range w.DB.AcquireAllIdle(ctx) {
@@ -75,6 +76,7 @@ func (w *world) pagesTouched() (pages int64) {
 		conn.Release()
 		require.NoError(w.t, err)
 	}
-	require.NoError(w.t, w.DB.QueryRow(ctx, `SELECT blks_hit + blks_read FROM pg_stat_database WHERE datname = current_database()`).Scan(&pages))
+	require.NoError(w.t, w.DB.QueryRow(ctx,
+		`SELECT blks_hit + blks_read FROM pg_stat_database WHERE datname = current_database()`).Scan(&pages))
 	return pages
 }

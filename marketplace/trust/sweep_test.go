@@ -39,7 +39,7 @@ func TestReplicasCheckEachSkillOnceAndEachSiteStalestFirst(t *testing.T) {
 				_, overlaps := busy.LoadOrStore(s.Site, true)
 				defer busy.Delete(s.Site)
 				assert.False(t, overlaps, s.Site)
-				// A round trip gives another check the time to overlap.
+				// Wait for one round trip, so that a second check of this site would have time to overlap.
 				_ = w.DB.Ping(ctx)
 				mu.Lock()
 				defer mu.Unlock()
@@ -119,7 +119,7 @@ func TestAHangingSiteHoldsOneCheckAndNoOtherSiteWaits(t *testing.T) {
 		_, _ = w.Write([]byte(`[{"name":"rope"}]`))
 	}))
 	defer quick.Close()
-	// The slow site's skills are the stalest, and outnumber the places.
+	// The slow site's skills have been due longest, and there are more of them than checks that may run at once.
 	stuck := w.list(slow.URL, 10*checksAtOnce)
 	others := w.list(quick.URL, 10)
 
@@ -139,7 +139,7 @@ func TestAHangingSiteHoldsOneCheckAndNoOtherSiteWaits(t *testing.T) {
 	require.Empty(t, w.history(stuck[0]), "a shutdown is no evidence")
 }
 
-func TestSitesTakeTurnsWhenThereAreMoreThanPlaces(t *testing.T) {
+func TestSitesTakeTurnsWhenMoreAreDueThanCanBeCheckedAtOnce(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	for i := range checksAtOnce {
@@ -210,7 +210,9 @@ func TestACheckThatPanicsIsInconclusive(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	ids := w.list("https://shop.example", 2)
-	require.NoError(t, w.replica(func(context.Context, *skill.Skill) verify.Verdict { panic("a parser's bug") }).Sweep(t.Context()))
+	require.NoError(t, w.replica(func(context.Context, *skill.Skill) verify.Verdict {
+		panic("a parser's bug")
+	}).Sweep(t.Context()))
 	for _, id := range ids {
 		require.Equal(t, "inconclusive", w.history(id)[0].Status)
 	}

@@ -55,7 +55,7 @@ func newWorld(t testing.TB) *world {
 
 func (w *world) wait(d time.Duration) { w.ahead.Add(int64(d)) }
 
-// list adds n skills of origin that have just passed, and fall due now, the first of them first.
+// list adds n skills of origin that have just passed. They fall due now, in the order of their ids in the result.
 func (w *world) list(origin string, n int) (ids []string) {
 	w.t.Helper()
 	site, err := skill.SiteOf(origin)
@@ -77,8 +77,9 @@ outcome: {as: data, from: {in: json, rows: /*}, fields: [{path: /*/name, type: s
 	}
 	require.NoError(w.t, w.editor.Import(w.t.Context(), chain.SolanaAddress([32]byte{1}), skills...))
 	w.exec(`
-		UPDATE skills SET runnable = true, probes = '[{}]', state = 'active', reason = '', passes = 1, measured = 0.5, verified_at = $2,
-			due_at = $2::timestamptz + array_position($1, id) * interval '1 microsecond' WHERE id = ANY($1)`, ids, w.Now())
+		UPDATE skills SET runnable = true, probes = '[{}]', state = 'active', reason = '', passes = 1, measured = 0.5,
+			verified_at = $2, due_at = $2::timestamptz + array_position($1, id) * interval '1 microsecond'
+		WHERE id = ANY($1)`, ids, w.Now())
 	w.wait(time.Second)
 	return ids
 }
@@ -119,7 +120,9 @@ func (w *world) replica(check checkFunc) *Service {
 func (w *world) sweep(verdicts ...verify.Verdict) {
 	w.t.Helper()
 	for _, verdict := range verdicts {
-		require.NoError(w.t, w.replica(func(context.Context, *skill.Skill) verify.Verdict { return verdict }).Sweep(w.t.Context()))
+		require.NoError(w.t, w.replica(func(context.Context, *skill.Skill) verify.Verdict {
+			return verdict
+		}).Sweep(w.t.Context()))
 		w.wait(6 * time.Hour)
 	}
 }

@@ -48,7 +48,9 @@ func (c confirmation) fields(isNew func(string) bool) (confirmed []string) {
 			isInAnswer = hasType && !wasKeyed
 		}
 		// Declaring /author/name already says that /author exists, so /author earns nothing by itself.
-		implied := slices.ContainsFunc(declared, func(inner skill.Field) bool { return strings.HasPrefix(inner.Path, f.Path+"/") })
+		implied := slices.ContainsFunc(declared, func(inner skill.Field) bool {
+			return strings.HasPrefix(inner.Path, f.Path+"/")
+		})
 		if line := fieldLine(f); isInAnswer && isNew(line) && !implied && !c.echoesNewParameter(f) {
 			confirmed = append(confirmed, line)
 		}

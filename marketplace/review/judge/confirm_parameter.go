@@ -87,7 +87,9 @@ func (c confirmation) changesAnswer(ctx context.Context, s slot, inputs map[stri
 		// Send the value under the known parameter's name. The same answer means that the two names are one parameter.
 		// The exception is an empty answer when the known parameter carries a required input: a search for a filter's
 		// value finds nothing too, and that does not show that the two are related.
-		carriesRequired := slices.ContainsFunc(required(c.version), func(in skill.Input) bool { return slices.Contains(other.inputs, in.Name) })
+		carriesRequired := slices.ContainsFunc(required(c.version), func(in skill.Input) bool {
+			return slices.Contains(other.inputs, in.Name)
+		})
 		if (with.Status == verify.Passed || !carriesRequired) && withinNoise(with, run(c.version), run(s.named(other.name))) {
 			return false
 		}

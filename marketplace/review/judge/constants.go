@@ -30,7 +30,8 @@ func (r *reviewer) choosesRows(ctx context.Context, own, other side, inputs map[
 	differing := slices.Concat(constants, constantsNotIn(other.skill, own.skill))
 	for i, constant := range constants {
 		showsInRows := !isNumber(constant) &&
-			verify.EveryRowHolds(own.first.Answer, constant.Constant) && !verify.EveryRowHolds(other.first.Answer, constant.Constant)
+			verify.EveryRowHolds(own.first.Answer, constant.Constant) &&
+			!verify.EveryRowHolds(other.first.Answer, constant.Constant)
 		if !maySelect(constant) || isSlice && !showsInRows {
 			continue
 		}
@@ -57,7 +58,9 @@ func (r *reviewer) choosesRows(ctx context.Context, own, other side, inputs map[
 
 // dependsOn runs a skill without a constant, and reports whether the answer changes. tried is false if the market
 // cannot, or may not, send that request.
-func (r *reviewer) dependsOn(ctx context.Context, own side, constant identity.Term, inputs map[string]string) (depends, tried bool) {
+func (r *reviewer) dependsOn(
+	ctx context.Context, own side, constant identity.Term, inputs map[string]string,
+) (depends, tried bool) {
 	without := own.skill.Clone()
 	for i := range without.Steps {
 		for _, pairs := range pairsOf(&without.Steps[i]) {

@@ -100,7 +100,8 @@ func (t pairedRuns) responses(echo echoes) pairedRuns {
 }
 
 func (t pairedRuns) same() bool {
-	return FingerprintOf(t.mine.Answer).isDistinctive() && verify.NewBaseline(t.theirs.Answer, t.theirsAgain.Answer).Same(t.mine.Answer)
+	return FingerprintOf(t.mine.Answer).isDistinctive() &&
+		verify.NewBaseline(t.theirs.Answer, t.theirsAgain.Answer).Same(t.mine.Answer)
 }
 
 // isSlice reports whether one answer is only the first rows of the other.

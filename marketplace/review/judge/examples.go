@@ -49,7 +49,9 @@ func (c confirmation) vouchForAlias(fresh, known slot, inputs map[string]string)
 // vouchForComparison lets a listed skill run with the submission's example, if there is evidence that the two do the
 // same thing: they make the same request in two spellings, or both answer as a search does and with similar records.
 // The submission never gets the listed skill's example in this way, since less is known about what it does.
-func (r *reviewer) vouchForComparison(ctx context.Context, l Listed, next Submission, inputs map[string]string, gate verify.Verdict) {
+func (r *reviewer) vouchForComparison(
+	ctx context.Context, l Listed, next Submission, inputs map[string]string, gate verify.Verdict,
+) {
 	bothSearch := func() bool {
 		if !verify.AnswersAsSearch(gate, requiredOf(next.Skill, next.Probe)) {
 			return false

@@ -184,7 +184,8 @@ func (r *reviewer) listUnverified(others []Listed) Decision {
 		return Decision{Version: r.Skill}
 	case t.State == api.SkillWithdrawn && r.mayTakeID():
 	case t.Runnable:
-		return reject("a version that the market cannot run does not replace %s, which it can; publish it as a skill of its own", t.Skill.ID)
+		return reject("a version that the market cannot run does not replace %s, which it can; publish it as a skill of its own",
+			t.Skill.ID)
 	case t.Publisher != r.Wallet:
 		return reject(onlyPublisher, t.Skill.ID)
 	case withID(r.Skill, t.Skill.ID).Digest() == t.Skill.Digest():
@@ -209,7 +210,11 @@ func (r *reviewer) gate(ctx context.Context) verify.Verdict {
 		return !given
 	})
 	if lacksExample && effects.MayWrite(r.Skill) {
-		return verify.Verdict{Status: verify.Inconclusive, Code: replay.CodeConfirmRequired, Reason: "the skill is not shown to read"}
+		return verify.Verdict{
+			Status: verify.Inconclusive,
+			Code:   replay.CodeConfirmRequired,
+			Reason: "the skill is not shown to read",
+		}
 	}
 	return r.noteRateLimit(r.site.Gate(ctx, r.Skill, r.Probe))
 }

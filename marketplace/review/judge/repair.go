@@ -47,7 +47,10 @@ func (r *reviewer) decideNextVersion(ctx context.Context, gate verify.Verdict) D
 			if d := r.improve(ctx, next, probe, now); !d.Rejected {
 				return d
 			}
-			return Decision{Reason: "the listed version works with this probe, which replaces one that no longer did", Pass: passOf(now, probe)}
+			return Decision{
+				Reason: "the listed version works with this probe, which replaces one that no longer did",
+				Pass:   passOf(now, probe),
+			}
 		}
 	}
 	return r.repair(ctx, next, gate)
@@ -59,7 +62,8 @@ func (r *reviewer) broken(v verify.Verdict) bool {
 	switch v.Code {
 	case replay.CodeServerError, replay.CodeUnreachable, replay.CodeTimeout:
 		return r.target.Failing >= lastingFailures
-	case replay.CodeRateLimited, replay.CodeChallenge, replay.CodePaymentRequired, replay.CodeCancelled, verify.CodeBusy, verify.CodeRobots:
+	case replay.CodeRateLimited, replay.CodeChallenge, replay.CodePaymentRequired, replay.CodeCancelled,
+		verify.CodeBusy, verify.CodeRobots:
 		return false
 	default:
 		// An inconclusive run, such as a 403 or an empty answer, may only mean that the site refuses the market for now.

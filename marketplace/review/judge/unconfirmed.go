@@ -20,7 +20,9 @@ func withoutUnconfirmed(s, version *skill.Skill, additions []Addition) *skill.Sk
 	var sent []string
 	for i := range trimmed.Steps {
 		step := &trimmed.Steps[i]
-		step.Errors = slices.DeleteFunc(step.Errors, func(shape skill.ErrorShape) bool { return isUnconfirmed(*step, errorLine(shape)) })
+		step.Errors = slices.DeleteFunc(step.Errors, func(shape skill.ErrorShape) bool {
+			return isUnconfirmed(*step, errorLine(shape))
+		})
 		for _, pairs := range pairsOf(step) {
 			*pairs = slices.DeleteFunc(*pairs, func(pair skill.Pair) bool {
 				names := inputsIn(pair.Value)
@@ -32,7 +34,9 @@ func withoutUnconfirmed(s, version *skill.Skill, additions []Addition) *skill.Sk
 	gone := func(name string) bool { return unconfirmed[name] && !slices.Contains(sent, name) }
 	trimmed.Inputs = slices.DeleteFunc(trimmed.Inputs, func(in skill.Input) bool { return gone(in.Name) })
 	last := trimmed.Steps[len(trimmed.Steps)-1]
-	trimmed.Outcome.Fields = slices.DeleteFunc(trimmed.Outcome.Fields, func(f skill.Field) bool { return isUnconfirmed(last, fieldLine(f)) })
+	trimmed.Outcome.Fields = slices.DeleteFunc(trimmed.Outcome.Fields, func(f skill.Field) bool {
+		return isUnconfirmed(last, fieldLine(f))
+	})
 	if p := trimmed.Paging; p != nil && gone(p.Input) {
 		trimmed.Paging = nil
 	} else if p != nil && gone(p.Size) {

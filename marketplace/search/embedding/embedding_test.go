@@ -53,7 +53,7 @@ func TestTokensAndVectorsMatchTheReference(t *testing.T) {
 	}
 }
 
-func TestAVectorDoesNotDependOnItsCompany(t *testing.T) {
+func TestAVectorDoesNotDependOnTheOtherTextsInItsBatch(t *testing.T) {
 	m := open(t, Config{})
 	texts := []string{"weather", "cheap flights to Oslo in May", "\xff\xfe broken bytes", strings.Repeat("long ", 1<<20)}
 	var alone [][]float32
@@ -143,7 +143,8 @@ func TestTheHubIsNeededOnlyOnce(t *testing.T) {
 func TestAnotherModelComesFromTheHubByName(t *testing.T) {
 	fetched, err := findModel(t.Context(), Config{})
 	require.NoError(t, err)
-	files := map[string]string{"/acme/small/resolve/v2/" + tokenizerFile: fetched.tokenizer, "/acme/small/resolve/v2/" + weightsFile: fetched.weights}
+	files := map[string]string{"/acme/small/resolve/v2/" + tokenizerFile: fetched.tokenizer,
+		"/acme/small/resolve/v2/" + weightsFile: fetched.weights}
 	hub := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if file, ok := files[r.URL.Path]; ok {
 			http.ServeFile(w, r, file)

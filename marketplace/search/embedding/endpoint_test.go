@@ -20,7 +20,8 @@ func openEndpoint(t *testing.T, path string, timeout time.Duration, handler http
 	t.Helper()
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
-	m, err := Open(t.Context(), Config{Endpoint: &Endpoint{URL: server.URL + path, Model: "small", Key: "hush", Timeout: timeout}})
+	m, err := Open(t.Context(), Config{Endpoint: &Endpoint{URL: server.URL + path, Model: "small", Key: "hush",
+		Timeout: timeout}})
 	require.NoError(t, err)
 	return m
 }
