@@ -42,7 +42,9 @@ var scenarios = map[string]func(context.Context, []string, io.Writer) error{
 }
 
 // withLastLine prints a scenario's figures, also when they are why it failed.
-func withLastLine[Result comparable](run func(context.Context, []string, io.Writer) (Result, error)) func(context.Context, []string, io.Writer) error {
+func withLastLine[Result comparable](
+	run func(context.Context, []string, io.Writer) (Result, error),
+) func(context.Context, []string, io.Writer) error {
 	return func(ctx context.Context, args []string, out io.Writer) error {
 		result, err := run(ctx, args, out)
 		if err != nil && result == *new(Result) {

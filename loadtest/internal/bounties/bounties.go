@@ -26,15 +26,25 @@ type Result struct {
 	OverlappingLeases int `json:"overlapping_leases"`
 	// LeftInEscrow is the sum of all escrows and stakes at the end.
 	LeftInEscrow usdc.Amount `json:"left_in_escrow"`
-	// OwnNodeGain is what a requester and the workers that it owns have made together.
+	// OwnNodeGain is the combined gain of a requester and the workers that it secretly owns.
 	OwnNodeGain usdc.Amount `json:"own_node_gain"`
 	Crashes     int         `json:"crashes"`
 }
 
 // breaks are defects that the scenario must catch.
 var breaks = map[string][]rig.Patch{
-	"lease": {{File: "migrations/006_bounties.sql", Old: "CREATE UNIQUE INDEX one_lease_per_site", New: "CREATE INDEX one_lease_per_site"}},
-	"payee": {{File: "marketplace/bounty/close.go", Old: "accounts.Earnings.Of(worker)", New: "accounts.Earnings.Of(map[bool]chain.Address{true: c.requester, false: worker}[c.rejected])"}},
+	"lease": {
+		{
+			File: "migrations/006_bounties.sql", Old: "CREATE UNIQUE INDEX one_lease_per_site",
+			New: "CREATE INDEX one_lease_per_site",
+		},
+	},
+	"payee": {
+		{
+			File: "marketplace/bounty/close.go", Old: "accounts.Earnings.Of(worker)",
+			New: "accounts.Earnings.Of(map[bool]chain.Address{true: c.requester, false: worker}[c.rejected])",
+		},
+	},
 }
 
 type settings struct {

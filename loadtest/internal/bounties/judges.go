@@ -12,16 +12,18 @@ import (
 	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
-// The places, among the validators, of the two that are not honest.
+// The indexes of the two dishonest validators: one votes falsely, and one never votes.
 const liar, absentee = 0, 1
 
-// validate needs no replay to be honest: every delivery that reaches a requester here works.
-func (w *world) validate(ctx context.Context, validator actor, place int) {
-	for place != absentee && pause.For(ctx, poll) == nil {
+// validate votes on each case that the validator is given. An honest one can vote that the skill works without running
+// it, because in this scenario every delivery that reaches a requester does work.
+func (w *world) validate(ctx context.Context, validator actor, index int) {
+	for index != absentee && pause.For(ctx, poll) == nil {
 		own, _ := validator.Validator(ctx)
 		for _, c := range own.Cases {
-			works := place != liar
-			signature, _ := chain.SignText(ctx, validator.key, []byte(api.VerdictMessage(c.Bounty, c.Source.Digest, works))) // The key is well formed.
+			works := index != liar
+			message := api.VerdictMessage(c.Bounty, c.Source.Digest, works)
+			signature, _ := chain.SignText(ctx, validator.key, []byte(message)) // The key is well formed.
 			_, _ = persist(ctx, func() (api.Bounty, error) {
 				return validator.Attest(ctx, c.Bounty, api.Attestation{Works: works, Looked: true, Signature: signature})
 			})
@@ -33,7 +35,8 @@ func (w *world) roles() bounty.Roles {
 	return bounty.New(bounty.Config{DB: w.db, Policy: w.policy, Now: time.Now})
 }
 
-// administer pays the workers whom validators could not judge. What fails is still there at the next look.
+// administer acts as the admin, and pays the workers whose cases the validators could not decide. Errors are ignored,
+// since a case that was not decided is listed again at the next poll.
 func (w *world) administer(ctx context.Context) {
 	for pause.For(ctx, poll) == nil {
 		referred, _ := w.roles().Board.Disputes(ctx, api.BountyQuery{State: api.BountyReferred})
@@ -45,10 +48,13 @@ func (w *world) administer(ctx context.Context) {
 
 func (w *world) slashLiar(ctx context.Context) error {
 	validator := w.validators[liar]
-	for _, s := range w.stories {
-		if slices.ContainsFunc(s.last.Verdicts, func(v api.Verdict) bool { return v.Validator == validator.address() && v.Works != nil }) {
+	for _, s := range w.postings {
+		if slices.ContainsFunc(s.last.Verdicts, func(v api.Verdict) bool {
+			return v.Validator == validator.address() && v.Works != nil
+		}) {
 			w.count(slashes)
-			_, err := w.roles().Admins.Slash(ctx, s.last.ID, validator.key.Address(), adminlog.By{Actor: "loadtest", Reason: "The skill works."})
+			_, err := w.roles().Admins.Slash(ctx, s.last.ID, validator.key.Address(),
+				adminlog.By{Actor: "loadtest", Reason: "The skill works."})
 			return err
 		}
 	}

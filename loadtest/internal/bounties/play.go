@@ -35,7 +35,7 @@ func (w *world) play(ctx context.Context) error {
 	for i, worker := range w.workers {
 		others.Go(func() { w.work(trading, worker, w.random(100+i), habitOf(i), "") })
 	}
-	for i, own := range w.ring[1:] {
+	for i, own := range w.colluders[1:] {
 		others.Go(func() { w.work(trading, own, w.random(200+i), diligent, w.sites[sites-1-i].Listener.Addr().String()) })
 	}
 	for i, validator := range w.validators {
@@ -48,7 +48,7 @@ func (w *world) play(ctx context.Context) error {
 	var telling errgroup.Group
 	telling.SetLimit(atOnce)
 	for _, s := range w.plan() {
-		telling.Go(func() error { return w.tell(ctx, s) })
+		telling.Go(func() error { return w.follow(ctx, s) })
 	}
 	err := telling.Wait()
 	stop()
@@ -70,7 +70,7 @@ func (w *world) crash(ctx, trading context.Context) (err error) {
 		}
 		replica.Kill()
 		w.count(crashes)
-		// It may start into a fault of the database.
+		// A replica can fail to start because of an injected database fault, so it gets several tries.
 		for range 10 {
 			if err = replica.Start(ctx); err == nil {
 				break

@@ -11,11 +11,11 @@ import (
 	"github.com/wayfare-market/wayfare/x402/wallet"
 )
 
-// A fate is what a requester does with its bounty.
-type fate int
+// A conduct is what a requester does with its bounty.
+type conduct int
 
 const (
-	accepts fate = iota
+	accepts conduct = iota
 	staysSilent
 	// leavesItOpen states no expected answers, and then stays silent.
 	leavesItOpen
@@ -25,52 +25,55 @@ const (
 	hurries
 )
 
-var fates = []fate{accepts, accepts, accepts, accepts, staysSilent, leavesItOpen, lies, lies, cancels, hurries}
+var conducts = []conduct{accepts, accepts, accepts, accepts, staysSilent, leavesItOpen, lies, lies, cancels, hurries}
 
-// A story is one bounty, as its requester lived it.
-type story struct {
+// A posting is one bounty, with what its requester did and was told.
+type posting struct {
 	requester actor
 	request   api.BountyRequest
-	fate      fate
-	// accepted and rejected say that the market confirmed it.
+	conduct   conduct
+	// accepted and rejected are set once the market has confirmed the requester's acceptance or rejection.
 	accepted, rejected bool
 	last               api.BountyHistory
 }
 
-func (w *world) plan() []*story {
+func (w *world) plan() []*posting {
 	random := w.random(1)
 	for i := range w.bounties {
 		site := random.IntN(sites)
-		s := &story{requester: w.requesters[random.IntN(requesters)], fate: fates[random.IntN(len(fates))], request: api.BountyRequest{
-			URL: w.sites[site].URL, Intent: fmt.Sprintf("Find stock, number %d", i), Fee: usdc.Cent + usdc.Amount(random.IntN(500_000)), OpenSeconds: 120,
-		}}
+		s := &posting{requester: w.requesters[random.IntN(requesters)], conduct: conducts[random.IntN(len(conducts))],
+			request: api.BountyRequest{
+				URL: w.sites[site].URL, Intent: fmt.Sprintf("Find stock, number %d", i),
+				Fee: usdc.Cent + usdc.Amount(random.IntN(500_000)), OpenSeconds: 120,
+			}}
 		for _, at := range random.Perm(len(stock))[:5] {
 			s.request.Dummies = append(s.request.Dummies, map[string]string{"word": stock[at]})
-			if s.fate != leavesItOpen {
+			if s.conduct != leavesItOpen {
 				s.request.Expected = append(s.request.Expected, shelfOf(stock[at]))
 			}
 		}
-		if s.fate == hurries {
+		if s.conduct == hurries {
 			s.request.OpenSeconds = 2
 		}
 		if site >= sites-ownNodes {
-			s.requester = w.ring[0]
+			s.requester = w.colluders[0]
 		}
-		w.stories = append(w.stories, s)
+		w.postings = append(w.postings, s)
 	}
-	return w.stories
+	return w.postings
 }
 
-func (s *story) closed() bool {
+func (s *posting) closed() bool {
 	return s.last.State == api.BountyPaid || s.last.State == api.BountyRefunded
 }
 
-func (s *story) saw(state api.BountyState) bool {
+func (s *posting) saw(state api.BountyState) bool {
 	return slices.ContainsFunc(s.last.Events, func(e api.BountyEvent) bool { return e.State == state })
 }
 
-// tell posts a bounty and follows it to its end. One that does not end is left for the verdict.
-func (w *world) tell(parent context.Context, s *story) error {
+// follow posts a bounty and follows it until it closes. A bounty that never closes is no error here: the verdict counts
+// it as lost.
+func (w *world) follow(parent context.Context, s *posting) error {
 	ctx, stop := context.WithTimeout(parent, patience)
 	defer stop()
 	posted, err := persist(ctx, func() (api.Bounty, error) {
@@ -86,13 +89,15 @@ func (w *world) tell(parent context.Context, s *story) error {
 		if err != nil {
 			continue
 		}
-		// A refusal here means that the bounty has moved on, which the next look shows.
+		// Refusals are ignored: they mean that the bounty's state has changed, which the next poll shows.
 		switch s.last = history; {
-		case s.fate == cancels && history.Deadline.Equal(posted.Deadline) && !s.saw(api.BountyDelivered) && !s.closed():
+		case s.conduct == cancels && history.Deadline.Equal(posted.Deadline) && !s.saw(api.BountyDelivered) && !s.closed():
 			_, _ = persist(ctx, func() (api.Bounty, error) { return s.requester.CancelBounty(ctx, id) })
-		case history.State != api.BountyDelivered || s.fate == staysSilent || s.fate == leavesItOpen:
-		case s.fate == lies:
-			receipt, err := persist(ctx, func() (wallet.Receipt, error) { return s.requester.RejectBounty(ctx, id, history.RejectionFee) })
+		case history.State != api.BountyDelivered || s.conduct == staysSilent || s.conduct == leavesItOpen:
+		case s.conduct == lies:
+			receipt, err := persist(ctx, func() (wallet.Receipt, error) {
+				return s.requester.RejectBounty(ctx, id, history.RejectionFee)
+			})
 			s.rejected = s.rejected || err == nil && receipt.State == wallet.Paid
 		default:
 			_, err := persist(ctx, func() (api.Bounty, error) { return s.requester.AcceptBounty(ctx, id) })

@@ -14,7 +14,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/api"
 )
 
-// A run proves little unless each of these has happened.
+// The run fails unless each of these has happened, since it would not have tested them.
 const (
 	crashes        = "replicas killed with SIGKILL"
 	waits          = "leases refused to a worker that must wait"
@@ -30,7 +30,10 @@ const (
 	toOwnNode      = "paid to the requester's own node"
 )
 
-var required = []string{crashes, waits, lateDeliveries, cheatsCaught, slashes, onAcceptance, onSilence, afterALook, byValidators, byAdmin, refunded, toOwnNode}
+var required = []string{
+	crashes, waits, lateDeliveries, cheatsCaught, slashes, onAcceptance, onSilence, afterALook,
+	byValidators, byAdmin, refunded, toOwnNode,
+}
 
 type report struct {
 	Result
@@ -49,7 +52,7 @@ func (w *world) judge(ctx context.Context) (r report, err error) {
 	if w.tally[slashes] > 0 {
 		due[w.validators[liar].address()] = -stake
 	}
-	for _, s := range w.stories {
+	for _, s := range w.postings {
 		w.settle(s, due)
 	}
 	for _, a := range w.actors() {
@@ -62,7 +65,8 @@ func (w *world) judge(ctx context.Context) (r report, err error) {
 		if gain != due[a.address()] {
 			w.fault("wallet %s has gained %s, and not %s", a.address(), gain, due[a.address()])
 		}
-		if r.LeftInEscrow += account.Escrow + account.Stake + account.Undelivered; slices.Contains(addresses(w.ring), a.address()) {
+		if r.LeftInEscrow += account.Escrow + account.Stake + account.Undelivered; slices.Contains(addresses(w.colluders),
+			a.address()) {
 			r.OwnNodeGain += gain
 		}
 	}
@@ -74,13 +78,14 @@ func (w *world) judge(ctx context.Context) (r report, err error) {
 		FROM held a JOIN held b USING (site) WHERE (a.bounty, a.number) < (b.bounty, b.number) AND a.during && b.during`).Scan(&r.Bounties, &inRows); err != nil {
 		return r, err
 	}
-	if r.Bounties != len(w.stories) {
-		w.fault("%d bounties were posted, and the market has %d", len(w.stories), r.Bounties)
+	if r.Bounties != len(w.postings) {
+		w.fault("%d bounties were posted, and the market has %d", len(w.postings), r.Bounties)
 	}
 	r.Lost, r.Crashes, r.OverlappingLeases, r.problems = len(w.faults), w.tally[crashes], max(inRows, overlaps(w.holds)), w.faults
 	findings, err := w.market.Audit(ctx)
 	r.problems = append(r.problems, findings...)
-	for problem, is := range map[string]bool{"leases overlapped": r.OverlappingLeases > 0, "money is left in escrow": r.LeftInEscrow != 0, "paying one's own node gained": r.OwnNodeGain > 0} {
+	for problem, is := range map[string]bool{"leases overlapped": r.OverlappingLeases > 0,
+		"money is left in escrow": r.LeftInEscrow != 0, "paying one's own node gained": r.OwnNodeGain > 0} {
 		if is {
 			r.problems = append(r.problems, problem)
 		}
@@ -101,7 +106,7 @@ func addresses(actors []actor) (all []string) {
 }
 
 // settle adds to due what a bounty owes each wallet. Every delivery that passed works, so its worker must be paid.
-func (w *world) settle(s *story, due map[string]usdc.Amount) {
+func (w *world) settle(s *posting, due map[string]usdc.Amount) {
 	b, requester, earners := s.last, s.requester.address(), w.passed[s.last.ID]
 	want := map[bool]api.BountyState{true: api.BountyPaid, false: api.BountyRefunded}[len(earners) > 0]
 	if b.State != want || len(earners) > 1 || s.accepted && want != api.BountyPaid {
@@ -125,13 +130,13 @@ func (w *world) settle(s *story, due map[string]usdc.Amount) {
 		}
 	}
 	judged := s.saw(api.BountyDisputed) || s.saw(api.BountyReferred)
-	if s.fate == leavesItOpen && !judged {
+	if s.conduct == leavesItOpen && !judged {
 		w.fault("bounty %s was paid, though nothing showed that its delivery fits", b.ID)
 	}
 	switch {
-	case requester == w.ring[0].address():
+	case requester == w.colluders[0].address():
 		w.count(toOwnNode)
-	case s.fate == leavesItOpen:
+	case s.conduct == leavesItOpen:
 		w.count(afterALook)
 	case s.saw(api.BountyReferred):
 		w.count(byAdmin)
@@ -158,7 +163,8 @@ func overlaps(holds []hold) (pairs int) {
 
 func (w *world) print(out io.Writer, r report, took time.Duration) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	_, _ = fmt.Fprintf(table, "seed %d: %d bounties, %d workers, %d sites, in %s\n", w.seed, r.Bounties, workers, sites, took.Round(time.Second))
+	_, _ = fmt.Fprintf(table, "seed %d: %d bounties, %d workers, %d sites, in %s\n", w.seed,
+		r.Bounties, workers, sites, took.Round(time.Second))
 	for _, what := range slices.Sorted(maps.Keys(w.tally)) {
 		_, _ = fmt.Fprintf(table, "%s\t%d\n", what, w.tally[what])
 	}

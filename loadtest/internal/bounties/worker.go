@@ -13,7 +13,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/api"
 )
 
-// A habit is a worker's chances, out of 100, of doing something else than deliver a good skill.
+// A habit gives the chances, out of 100, that a worker misbehaves in each way instead of delivering a good skill.
 type habit struct{ hardCodes, releases, oversleeps int }
 
 var diligent habit
@@ -29,7 +29,7 @@ func habitOf(worker int) habit {
 	}
 }
 
-// A hold is a time during which a worker had every reason to think that a site was its own.
+// A hold is a period in which a worker had a lease on a site, by what the market had told it.
 type hold struct {
 	site     string
 	from, to time.Time
@@ -37,13 +37,13 @@ type hold struct {
 
 // work competes for bounties until ctx ends: on its own site if it has one, and else on the public ones.
 func (w *world) work(ctx context.Context, worker actor, random *rand.Rand, h habit, ownSite string) {
-	isRings := func(b api.Bounty) bool {
+	ofColluders := func(b api.Bounty) bool {
 		return slices.ContainsFunc(w.sites[sites-ownNodes:], func(site *httptest.Server) bool { return site.URL == b.URL })
 	}
 	for pause.For(ctx, poll/2+time.Duration(random.Int64N(int64(poll)))) == nil {
 		page, _ := worker.Bounties(ctx, api.BountyQuery{State: api.BountyOpen, Site: ownSite})
-		// It does not heed SiteLeased, so that the market has to refuse.
-		open := slices.DeleteFunc(page.Bounties, func(b api.Bounty) bool { return ownSite == "" && isRings(b) })
+		// The worker ignores SiteLeased, so that the market's own refusal of a second lease is tested.
+		open := slices.DeleteFunc(page.Bounties, func(b api.Bounty) bool { return ownSite == "" && ofColluders(b) })
 		if len(open) == 0 {
 			continue
 		}
@@ -64,7 +64,8 @@ func (w *world) work(ctx context.Context, worker actor, random *rand.Rand, h hab
 
 func (w *world) useLease(ctx context.Context, worker actor, lease api.Lease, draw int, h habit) {
 	id, held := lease.Bounty.ID, hold{site: lease.Bounty.Site, from: time.Now()}
-	late, releases, cheats := draw < h.oversleeps, draw >= 100-h.releases, draw >= h.oversleeps && draw < h.oversleeps+h.hardCodes
+	late, releases := draw < h.oversleeps, draw >= 100-h.releases
+	cheats := !late && draw < h.oversleeps+h.hardCodes
 	browsing := 300 * time.Millisecond
 	if late {
 		browsing += time.Until(lease.EndsAt)
@@ -88,11 +89,12 @@ func (w *world) useLease(ctx context.Context, worker actor, lease api.Lease, dra
 		w.count(lateDeliveries)
 		return
 	}
-	// The last look must be had even if trading ends meanwhile, and a refusal may be of a repeat that was taken.
-	looking, stop := context.WithTimeout(context.WithoutCancel(ctx), patience)
+	// The outcome is read even if trading ends meanwhile. It is read after a refusal too, since that may be the refusal
+	// of a retry whose first attempt was accepted.
+	polling, stop := context.WithTimeout(context.WithoutCancel(ctx), patience)
 	defer stop()
-	for lease.State = api.LeaseChecking; lease.State == api.LeaseChecking && pause.For(looking, poll/2) == nil; {
-		lease, _ = persist(looking, func() (api.Lease, error) { return worker.Lease(looking, id) })
+	for lease.State = api.LeaseChecking; lease.State == api.LeaseChecking && pause.For(polling, poll/2) == nil; {
+		lease, _ = persist(polling, func() (api.Lease, error) { return worker.Lease(polling, id) })
 	}
 	switch {
 	case lease.State == api.LeasePassed && cheats:

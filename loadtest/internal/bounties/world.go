@@ -55,19 +55,21 @@ type world struct {
 	sites  []*httptest.Server
 
 	requesters, workers, validators []actor
-	// ring is a requester, and then its own workers.
-	ring []actor
+	// colluders are one requester, followed by the workers that it owns.
+	colluders []actor
 
-	mu      sync.Mutex
-	tally   map[string]int
-	stories []*story
-	holds   []hold
+	mu       sync.Mutex
+	tally    map[string]int
+	postings []*posting
+	holds    []hold
 	// passed holds, by bounty, the workers that were told that their delivery passed.
 	passed map[string][]string
 	faults []string
 }
 
-func (w *world) actors() []actor { return slices.Concat(w.requesters, w.workers, w.validators, w.ring) }
+func (w *world) actors() []actor {
+	return slices.Concat(w.requesters, w.workers, w.validators, w.colluders)
+}
 
 func (w *world) count(what string) { w.note(func() { w.tally[what]++ }) }
 
@@ -92,7 +94,8 @@ func (w *world) open(ctx context.Context) (err error) {
 		w.sites = append(w.sites, httptest.NewServer(http.HandlerFunc(serveStock)))
 	}
 	w.passed = map[string][]string{}
-	for group, size := range map[*[]actor]int{&w.requesters: requesters, &w.workers: workers, &w.validators: validators, &w.ring: 1 + ownNodes} {
+	for group, size := range map[*[]actor]int{&w.requesters: requesters, &w.workers: workers,
+		&w.validators: validators, &w.colluders: 1 + ownNodes} {
 		for range size {
 			a, err := w.newActor(ctx)
 			if err != nil {
@@ -113,7 +116,8 @@ func (w *world) open(ctx context.Context) (err error) {
 	return err
 }
 
-// shortenPeriods also keeps earnings at the market, since payouts have a scenario of their own.
+// shortenPeriods makes the policy's periods short enough for a run. It also raises the minimum payout out of reach, since another
+// scenario tests payouts.
 func (w *world) shortenPeriods(ctx context.Context) error {
 	edit, err := policy.ReadEdit(strings.NewReader(fmt.Sprintf(`
 		bounties.lease_seconds = %s
@@ -174,7 +178,8 @@ func serveStock(out http.ResponseWriter, r *http.Request) {
 	_ = json.NewEncoder(out).Encode(found)
 }
 
-// solution stands in for a browser's work. A hard-coded one asks for the visible inputs, and picks among them.
+// solution writes the skill that a worker would learn in a browser. A hard-coded one requests the inputs that the
+// bounty shows, and picks among their answers.
 func solution(b api.Bounty, hardCoded bool) (api.Delivery, error) {
 	query, from := "${input.word}", skill.Selector{In: skill.JSON, Rows: "/*"}
 	if hardCoded {
@@ -186,8 +191,10 @@ func solution(b api.Bounty, hardCoded bool) (api.Delivery, error) {
 	}
 	s := &skill.Skill{
 		Format: skill.Format, Name: "find-stock", Description: "Find stock by name", Site: b.Site,
-		Inputs:  []skill.Input{{Name: "word", Type: skill.TypeString, Required: true}},
-		Steps:   []skill.Step{{Method: http.MethodGet, Origin: b.URL, Path: "/stock", Query: []skill.Pair{{Name: "q", Value: query}}}},
+		Inputs: []skill.Input{{Name: "word", Type: skill.TypeString, Required: true}},
+		Steps: []skill.Step{
+			{Method: http.MethodGet, Origin: b.URL, Path: "/stock", Query: []skill.Pair{{Name: "q", Value: query}}},
+		},
 		Outcome: skill.Outcome{As: skill.AsData, From: from, Fields: []skill.Field{{Path: "/*/name", Type: skill.TypeString}}},
 	}
 	s.ID = identity.Derive(s)
@@ -195,12 +202,13 @@ func solution(b api.Bounty, hardCoded bool) (api.Delivery, error) {
 	return api.Delivery{YAML: string(source)}, err
 }
 
-// persist asks again until the market has answered, with a result or a refusal.
+// persist repeats a call until the market answers it, with a result or a refusal.
 func persist[T any](ctx context.Context, ask func() (T, error)) (T, error) {
 	for {
 		answer, err := ask()
 		problem, answered := errors.AsType[*api.Problem](err)
-		if err == nil || answered && problem.Status < http.StatusInternalServerError && problem.Status != http.StatusPaymentRequired {
+		if err == nil || answered && problem.Status < http.StatusInternalServerError &&
+			problem.Status != http.StatusPaymentRequired {
 			return answer, err
 		}
 		if ended := pause.For(ctx, 300*time.Millisecond); ended != nil {

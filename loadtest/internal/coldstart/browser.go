@@ -16,8 +16,8 @@ import (
 	"github.com/wayfare-market/wayfare/internal/pause"
 )
 
-// plainBrowser does the task with nothing recorded. The first time runs from
-// the launch until the answer shows, and the second is in the same tab again.
+// plainBrowser does the task twice, with nothing recorded. The first duration is from the launch until the answer
+// shows. The second is for doing the task again in the same tab.
 func plainBrowser(ctx context.Context, url string) (launched, again time.Duration, err error) {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()

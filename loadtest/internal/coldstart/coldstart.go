@@ -13,20 +13,21 @@ import (
 	"time"
 )
 
-// Result compares with a browser that is started for the task, as each recording's is.
+// Result compares the skill with a browser that is launched for each task, as the browser of each recording is.
 type Result struct {
 	BreakEvenUses float64 `json:"break_even_uses"`
 }
 
-// A round is one new site's way from nothing to a listed skill.
+// A round holds the times for one new site, from the first recording to a listed skill.
 type round struct {
-	// recording is both visits, from launch until the browser has gone. launches is the part before their first steps.
+	// recording is the time of both recordings, each from the browser's launch to its exit. launches is the part of
+	// that before their first steps.
 	recording, launches  time.Duration
 	learning, publishing time.Duration
-	// browser and openBrowser are an unrecorded run, with a launch and in a tab that has done the task before.
+	// browser is an unrecorded run including the launch. openBrowser is one in a tab that has done the task before.
 	browser, openBrowser time.Duration
 	replay               time.Duration
-	// learnOnce and learnTenfold are learning alone, from the recordings and from ten times their exchanges.
+	// learnOnce is the time of learning alone. learnTenfold is the same with each recorded exchange repeated ten times.
 	learnOnce, learnTenfold time.Duration
 }
 
@@ -70,6 +71,7 @@ func Run(ctx context.Context, args []string, out io.Writer) (Result, error) {
 	row("  at ten times the exchanges", func(r round) time.Duration { return r.learnTenfold })
 	uses := (recording + learning + publishing - browser) / (browser - replay)
 	fmt.Fprintf(table, "uses to break even\t%.2f\n", uses)
-	fmt.Fprintf(table, "  if every browser were already open\t%.2f\n", (recording-launches+learning+publishing-openBrowser)/(openBrowser-replay))
+	fmt.Fprintf(table, "  if every browser were already open\t%.2f\n",
+		(recording-launches+learning+publishing-openBrowser)/(openBrowser-replay))
 	return Result{math.Round(uses*100) / 100}, table.Flush()
 }

@@ -53,7 +53,9 @@ func startContributor(ctx context.Context) (_ *contributor, stop func(), err err
 	ended := make(chan struct{})
 	go func() {
 		defer close(ended)
-		cancel(sandbox.Run(running, sandbox.Config{Dir: c.folder.Path("sandbox"), Listen: "127.0.0.1:0", Progress: os.Stderr, Logger: slog.New(slog.DiscardHandler)}))
+		cancel(sandbox.Run(running, sandbox.Config{
+			Dir: c.folder.Path("sandbox"), Listen: "127.0.0.1:0", Progress: os.Stderr, Logger: slog.New(slog.DiscardHandler),
+		}))
 	}()
 	stop = func() { cancel(nil); <-ended; c.folder.Remove() }
 	if err := c.join(running); err != nil {
@@ -90,7 +92,7 @@ func (c *contributor) measure(ctx context.Context, n int) (r round, err error) {
 	}
 	defer site.Stop()
 	page := site.URL + datasette.TablePath
-	// A first run warms the site, for the browser's sake as much as the recordings'.
+	// The first run only warms the site's caches, so that neither the plain browser nor the recordings pay for that.
 	for range 2 {
 		if r.browser, r.openBrowser, err = plainBrowser(ctx, page); err != nil {
 			return r, err
@@ -103,7 +105,9 @@ func (c *contributor) measure(ctx context.Context, n int) (r round, err error) {
 		began := time.Now()
 		if browsed, err = c.agent.Teacher.Browse(ctx, teach.Demonstration{
 			URL: page, Intent: intent, Inputs: map[string]string{"word": word}, Answer: answerTable,
-			Steps: []capture.Step{{Action: capture.Fill, Selector: searchField, Value: "{word}"}, {Action: capture.Press, Value: "Enter"}},
+			Steps: []capture.Step{
+				{Action: capture.Fill, Selector: searchField, Value: "{word}"}, {Action: capture.Press, Value: "Enter"},
+			},
 		}); err != nil {
 			return r, err
 		}
@@ -117,7 +121,8 @@ func (c *contributor) measure(ctx context.Context, n int) (r round, err error) {
 	}
 
 	began := time.Now()
-	submission, err := c.agent.Publisher.Publish(ctx, c.market, browsed.Skill, api.PublishRequest{Probe: map[string]string{"word": "fern"}})
+	submission, err := c.agent.Publisher.Publish(ctx, c.market, browsed.Skill,
+		api.PublishRequest{Probe: map[string]string{"word": "fern"}})
 	if r.publishing = time.Since(began); err != nil || submission.State != api.SubmissionListed {
 		return r, errors.Join(fmt.Errorf("the skill was not listed: %s", submission.Reason), err)
 	}
@@ -142,7 +147,7 @@ func (c *contributor) replay(ctx context.Context, id string) (time.Duration, err
 	return time.Since(began) / replaysToTime, nil
 }
 
-// timeLearning repeats each recording's exchanges, so that every copy must be considered.
+// timeLearning times learning from the recordings with each exchange repeated. The learner must consider every copy.
 func timeLearning(recordings []learn.Recording, times int) (time.Duration, error) {
 	recordings = slices.Clone(recordings)
 	for i := range recordings {

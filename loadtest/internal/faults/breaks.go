@@ -4,7 +4,7 @@ import "github.com/wayfare-market/wayfare/loadtest/internal/rig"
 
 // breaks are the defects that -break builds into wayfared, to show that the model finds them.
 var breaks = map[string][]rig.Patch{
-	// Each showing of a payment makes a claim of its own.
+	// A payment that is sent twice is claimed twice.
 	"claim": {
 		{File: "x402/gate/claim.go", Old: "ID: claim.QuoteID,", New: "ID: claim.QuoteID + g.newQuote(0, q.Request).id(),"},
 		{File: "x402/gate/settle.go", Old: "QuoteID: p.ID,", New: "QuoteID: p.ID[:32],"},

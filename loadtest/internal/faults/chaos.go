@@ -15,21 +15,21 @@ import (
 )
 
 const (
-	// A round is one of each blow. A short run has a single one.
+	// Each round of operations meets every kind of disruption once. A short run has a single round.
 	operationsPerRound = 1000
 	// expiryBlocks is past the 300 finalized blocks after which the market gives a payment up.
 	expiryBlocks = 340
 	// stallTime spans several ticks, and is well within a blockhash's life.
 	stallTime = 3 * time.Second
-	// catchTimeout covers the election of a new leader for the market's jobs.
-	catchTimeout = 25 * time.Second
-	// startAttempts allows for a replica that starts into a fault of the database or the chain.
+	// holdTimeout allows for the election of a new leader for the market's jobs.
+	holdTimeout = 25 * time.Second
+	// startAttempts allows for a replica that fails to start because of a fault of the database or the chain.
 	startAttempts = 10
 	poll          = 100 * time.Millisecond
 )
 
-// chaos is the saboteur of the faults scenario. It reads the market's tables only to
-// time its blows and to count those that hit; the model never does.
+// chaos is the saboteur of the faults scenario. It reads the market's tables only to time its disruptions, and to count
+// those that hit something. The model never reads them.
 type chaos struct {
 	seed          uint64
 	market        *rig.Rig
@@ -56,7 +56,7 @@ func (c *chaos) close() {
 	}
 }
 
-func (c *chaos) blows(operations int) (all []func(context.Context) error) {
+func (c *chaos) disruptions(operations int) (all []func(context.Context) error) {
 	for range max(operations/operationsPerRound, 1) {
 		all = append(all, c.stall, c.expire, c.kill, c.dropConnections, c.kill)
 	}
@@ -89,20 +89,20 @@ func (c *chaos) dropConnections(context.Context) error {
 // stall makes payments and payouts land late, after the market has looked for them in vain.
 func (c *chaos) stall(ctx context.Context) error {
 	c.stalls++
-	return errors.Join(c.catch(ctx), pause.For(ctx, stallTime), c.market.Chain.Release(ctx))
+	return errors.Join(c.holdInFlight(ctx), pause.For(ctx, stallTime), c.market.Chain.Release(ctx))
 }
 
 // expire lets the blockhashes of payments and payouts run out.
 func (c *chaos) expire(ctx context.Context) error {
-	return errors.Join(c.catch(ctx), c.market.Chain.Advance(ctx, expiryBlocks), c.market.Chain.Release(ctx))
+	return errors.Join(c.holdInFlight(ctx), c.market.Chain.Advance(ctx, expiryBlocks), c.market.Chain.Release(ctx))
 }
 
-// catch holds the chain, and waits until a payment and a payout have been sent into it.
-func (c *chaos) catch(ctx context.Context) error {
+// holdInFlight stops transactions from landing, and waits until a payment and a payout have been sent.
+func (c *chaos) holdInFlight(ctx context.Context) error {
 	if err := c.market.Chain.Hold(ctx); err != nil {
 		return err
 	}
-	for held, caught := time.Now(), false; !caught && time.Since(held) < catchTimeout; {
+	for held, caught := time.Now(), false; !caught && time.Since(held) < holdTimeout; {
 		if err := errors.Join(pause.For(ctx, poll), c.db.QueryRow(ctx, `
 			SELECT EXISTS (SELECT FROM payments WHERE state = 'claimed' AND claimed_at > $1)
 				AND EXISTS (SELECT FROM payout_batches WHERE state = 'sending' AND signed_at > $1)`, held).Scan(&caught)); err != nil {
@@ -112,7 +112,7 @@ func (c *chaos) catch(ctx context.Context) error {
 	return nil
 }
 
-func (c *chaos) calm(ctx context.Context) error {
+func (c *chaos) endFaults(ctx context.Context) error {
 	c.market.Database.SetFaults(rig.DatabaseFaults{})
 	return errors.Join(c.market.Chain.SetFaults(ctx, chain.Faults{}), requireRunning(c.market.Replicas))
 }

@@ -48,21 +48,25 @@ func Failover(ctx context.Context, args []string, out io.Writer) (FailoverResult
 	trade := r.result()
 	result := FailoverResult{
 		Acknowledged: trade.Payments - r.ended(withdrawal, succeeded), Lost: trade.Lost, Doubled: trade.Doubled,
-		ReplicaRecovery: r.recoveryFrom(o.replicaKilled), DatabaseRecovery: r.recoveryFrom(o.primaryKilled), PayoutRecovery: seconds(o.paidOut.Sub(o.primaryKilled)),
+		ReplicaRecovery: r.recoveryFrom(o.replicaKilled), DatabaseRecovery: r.recoveryFrom(o.primaryKilled),
+		PayoutRecovery: seconds(o.paidOut.Sub(o.primaryKilled)),
 	}
 	err = errors.Join(r.print(out), r.failure())
 	if result.Acknowledged < leastAcknowledged {
-		err = errors.Join(err, fmt.Errorf("only %d payments were acknowledged, of the %d that the scenario needs", result.Acknowledged, leastAcknowledged))
+		err = errors.Join(err, fmt.Errorf("only %d payments were acknowledged, of the %d that the scenario needs",
+			result.Acknowledged, leastAcknowledged))
 	}
 	if min(result.ReplicaRecovery, result.DatabaseRecovery, result.PayoutRecovery) < 0 {
 		err = errors.Join(err, errors.New("the market did not recover"))
 	}
-	_, unwritten := fmt.Fprintf(out, "\nSelling went on %.2f s after the replica was killed, and %.2f s after the primary was. Payouts went on after %.2f s.\n",
+	_, unwritten := fmt.Fprintf(out,
+		"\nSelling went on %.2f s after the replica was killed, and %.2f s after the primary was. Payouts went on after %.2f s.\n",
 		result.ReplicaRecovery, result.DatabaseRecovery, result.PayoutRecovery)
 	return result, errors.Join(err, unwritten)
 }
 
-// recoveryFrom is negative if nothing that began after the kill was done.
+// recoveryFrom is the seconds from kill until the first operation that began after it was done. It is negative if there
+// was none.
 func (r report) recoveryFrom(kill time.Time) float64 {
 	var first time.Time
 	for _, o := range r.operations {
@@ -78,7 +82,7 @@ func seconds(d time.Duration) float64 { return max(math.Round(d.Seconds()*100)/1
 // An outage is the failover scenario's saboteur.
 type outage struct {
 	market *rig.Rig
-	// async lets the standby fall behind, which must fail the run.
+	// async lets the standby fall behind the primary. That is a deliberate defect, which must make the run fail.
 	async                                 bool
 	replicaKilled, primaryKilled, paidOut time.Time
 }
@@ -88,7 +92,7 @@ func (o *outage) begin(_ context.Context, market *rig.Rig) error {
 	return nil
 }
 
-func (o *outage) blows(int) []func(context.Context) error {
+func (o *outage) disruptions(int) []func(context.Context) error {
 	return []func(context.Context) error{o.killReplica, o.killPrimary}
 }
 
@@ -101,7 +105,8 @@ func (o *outage) killReplica(context.Context) error {
 func (o *outage) killPrimary(ctx context.Context) error {
 	primary, standby := o.market.Primary, o.market.Standby
 	if o.async {
-		if err := errors.Join(primary.Set(ctx, "synchronous_standby_names", ""), standby.Set(ctx, "primary_conninfo", ""), pause.For(ctx, unreplicatedTime)); err != nil {
+		if err := errors.Join(primary.Set(ctx, "synchronous_standby_names", ""),
+			standby.Set(ctx, "primary_conninfo", ""), pause.For(ctx, unreplicatedTime)); err != nil {
 			return err
 		}
 	}
@@ -110,7 +115,7 @@ func (o *outage) killPrimary(ctx context.Context) error {
 	return standby.Promote(ctx)
 }
 
-func (o *outage) calm(context.Context) error { return requireRunning(o.market.Replicas[1:]) }
+func (o *outage) endFaults(context.Context) error { return requireRunning(o.market.Replicas[1:]) }
 
 func (o *outage) count(ctx context.Context) ([]tally, error) {
 	db, err := pgxpool.New(ctx, o.market.Standby.URL)

@@ -43,7 +43,8 @@ type settings struct {
 	broken, keep        string
 }
 
-// parse takes the scenario's default number of operations, and its defects as "a or b".
+// parse reads a scenario's flags. operations is the default number of operations, and defects lists the values of
+// -break, as in "a or b".
 func parse(flags *flag.FlagSet, operations int, defects string, args []string, out io.Writer) (s settings, _ error) {
 	flags.SetOutput(out)
 	flags.Uint64Var(&s.seed, "seed", 1, "the seed of operations and faults")
@@ -80,12 +81,12 @@ func Run(ctx context.Context, args []string, out io.Writer) (Result, error) {
 	return r.result(), errors.Join(r.print(out), r.failure())
 }
 
-// A saboteur breaks what the market stands on.
+// A saboteur disrupts what the market runs on: its replicas, database and chain.
 type saboteur interface {
 	begin(context.Context, *rig.Rig) error
-	// blows are spread evenly over that many operations.
-	blows(operations int) []func(context.Context) error
-	calm(context.Context) error
+	// disruptions returns the disruptions for a run of that many operations, over which they are spread evenly.
+	disruptions(operations int) []func(context.Context) error
+	endFaults(context.Context) error
 	count(context.Context) ([]tally, error)
 }
 

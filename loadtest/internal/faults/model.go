@@ -13,8 +13,8 @@ const (
 	smallWithdrawalCharge usdc.Amount = 2_000
 )
 
-// A verdict names each promise that was broken. Lost is money or goods that a
-// buyer should have and has not; doubled is what happened more often than it was asked or paid for.
+// A verdict names each promise that was broken. lost is money or goods that a buyer should have and does not. doubled
+// is anything that happened more often than it was asked for or paid for.
 type verdict struct{ lost, doubled []string }
 
 func (v *verdict) lose(format string, args ...any) {
@@ -31,7 +31,7 @@ func judge(e evidence) (v verdict) {
 		byBuyer[o.buyer] = append(byBuyer[o.buyer], o)
 	}
 	for b, s := range e.wallets {
-		m := model{verdict: &v, standing: s, bought: map[string]bool{}, unexplained: slices.Clone(s.received)}
+		m := model{verdict: &v, finalState: s, bought: map[string]bool{}, unexplained: slices.Clone(s.received)}
 		for _, o := range byBuyer[b] {
 			m.follow(o)
 		}
@@ -45,7 +45,7 @@ func judge(e evidence) (v verdict) {
 // A model works out what one wallet should have.
 type model struct {
 	*verdict
-	*standing
+	*finalState
 	// spent is what it bought and withdrew.
 	spent  usdc.Amount
 	bought map[string]bool
@@ -55,7 +55,7 @@ type model struct {
 
 func (m *model) follow(o *operation) {
 	if o.outcome == open {
-		m.lose("%s never ended: %v", o, o.trouble)
+		m.lose("%s never ended: %v", o, o.lastErr)
 	}
 	charges := 0
 	for _, p := range o.proofs {
@@ -68,7 +68,7 @@ func (m *model) follow(o *operation) {
 			charges++
 		}
 		if p.charged {
-			m.take(o, p)
+			m.applyCharge(o, p)
 		}
 	}
 	if charges > 1 {
@@ -91,7 +91,7 @@ func (m *model) landings(o *operation, p *proof) (n int) {
 	return n
 }
 
-func (m *model) take(o *operation, p *proof) {
+func (m *model) applyCharge(o *operation, p *proof) {
 	switch o.kind {
 	case topUp:
 	case withdrawal:

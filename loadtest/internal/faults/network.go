@@ -35,11 +35,11 @@ var errAnswerLost = errors.New("the answer was lost on its way back")
 
 type operationKey struct{}
 
-// network is the buyers' way to the market. It spoils requests that can move
-// money, and notes every answer in the request's operation, also one that it then loses.
+// network is the buyers' HTTP transport. It injects faults into requests that can move money. It records every answer
+// in the request's operation, even an answer that it then keeps from the buyer.
 type network struct {
 	transport                                   http.Transport
-	calm                                        atomic.Bool
+	endFaults                                   atomic.Bool
 	hangUps, walkAways, lostAnswers, duplicates atomic.Int64
 }
 
@@ -61,8 +61,9 @@ func (n *network) RoundTrip(r *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	var e exchange
-	if text := cmp.Or(r.Header.Get(wire.PaymentHeader), r.Header.Get(wire.SignInHeader), r.Header.Get(api.IdempotencyHeader)); text != "" {
-		e = n.spoil(r, body, o, o.proofOf(text, r.Header))
+	if text := cmp.Or(r.Header.Get(wire.PaymentHeader), r.Header.Get(wire.SignInHeader),
+		r.Header.Get(api.IdempotencyHeader)); text != "" {
+		e = n.injectFault(r, body, o, o.proofOf(text, r.Header))
 	} else if e = n.send(r.Context(), r, body, ""); e.status == http.StatusPaymentRequired {
 		var terms x402.PaymentRequired
 		if wire.Decode(e.header.Get(wire.TermsHeader), &terms) == nil && len(terms.Accepts) > 0 {
@@ -76,10 +77,10 @@ func (n *network) RoundTrip(r *http.Request) (*http.Response, error) {
 	return &http.Response{StatusCode: e.status, Header: e.header, Body: io.NopCloser(bytes.NewReader(e.body)), Request: r}, nil
 }
 
-func (n *network) spoil(r *http.Request, body []byte, o *operation, p *proof) (e exchange) {
+func (n *network) injectFault(r *http.Request, body []byte, o *operation, p *proof) (e exchange) {
 	ctx := r.Context()
 	switch draw := o.random.Float64(); {
-	case n.calm.Load() || !o.walksAway && draw >= hangUpChance+lostAnswerChance+duplicateChance:
+	case n.endFaults.Load() || !o.walksAway && draw >= hangUpChance+lostAnswerChance+duplicateChance:
 		e = n.send(ctx, r, body, "")
 	case o.walksAway || draw < hangUpChance:
 		ctx, hangUp := context.WithTimeout(ctx, time.Millisecond<<o.random.IntN(hangUpDoublings))
@@ -104,8 +105,10 @@ func (n *network) spoil(r *http.Request, body []byte, o *operation, p *proof) (e
 		both.Go(func() { twin = n.send(ctx, r, body, "0") })
 		e = n.send(ctx, r, body, "1")
 		both.Wait()
-		// A caller who sent both takes a success if there is one, and an unknown outcome over a refusal.
-		if twin.status == http.StatusOK || e.status != http.StatusOK && (twin.err != nil || twin.status >= http.StatusInternalServerError) {
+		// Of the two answers, the caller gets a success if there is one, and otherwise an unknown outcome rather than a
+		// refusal.
+		if twin.status == http.StatusOK ||
+			e.status != http.StatusOK && (twin.err != nil || twin.status >= http.StatusInternalServerError) {
 			e, twin = twin, e
 		}
 		p.note(o.kind, twin)

@@ -22,7 +22,7 @@ import (
 )
 
 const (
-	// payoutTimeout covers the market's rest of three minutes after a payout's fifth expiry.
+	// payoutTimeout allows for the three minutes that the market waits after a payout's fifth expiry.
 	payoutTimeout = 200 * time.Second
 	auditAfter    = 30 * time.Second
 )
@@ -30,11 +30,11 @@ const (
 // evidence is all that the model is told.
 type evidence struct {
 	operations []*operation
-	wallets    map[*buyer]*standing
+	wallets    map[*buyer]*finalState
 }
 
-// A standing is where one wallet ended.
-type standing struct {
+// A finalState is what one wallet has at the end of a run.
+type finalState struct {
 	// paid and received are its transfers to and from the treasury.
 	paid     []transfer
 	received []transfer
@@ -53,7 +53,7 @@ type transfer struct {
 
 // observe waits for the payouts, lets whatever can still land do so, and gathers the evidence.
 func (t *trade) observe(ctx context.Context, operations []*operation) (evidence, error) {
-	e := evidence{operations: operations, wallets: map[*buyer]*standing{}}
+	e := evidence{operations: operations, wallets: map[*buyer]*finalState{}}
 	if err := t.awaitPayouts(ctx); err != nil {
 		return e, err
 	}
@@ -68,7 +68,7 @@ func (t *trade) observe(ctx context.Context, operations []*operation) (evidence,
 		return e, fmt.Errorf("read the chain: %w", err)
 	}
 	for _, b := range t.buyers {
-		s, err := t.standingOf(ctx, node, b)
+		s, err := t.finalStateOf(ctx, node, b)
 		if err != nil {
 			return e, fmt.Errorf("look at wallet %s: %w", b.address, err)
 		}
@@ -85,8 +85,8 @@ func (t *trade) observe(ctx context.Context, operations []*operation) (evidence,
 	return e, nil
 }
 
-// awaitPayouts gives up in time, and leaves it to the model to miss what did not
-// arrive. It does so early if the book is off, since the market then stops paying.
+// awaitPayouts waits until the payouts have arrived. A timeout is no error, since the model reports each missing
+// payout. It stops early if the book is off, because the market then stops paying.
 func (t *trade) awaitPayouts(ctx context.Context) error {
 	deadline, nextAudit := time.Now().Add(payoutTimeout), time.Now().Add(auditAfter)
 	unpaid := func(p api.Payout) bool { return p.State == api.PayoutDue || p.State == api.PayoutSending }
@@ -109,7 +109,7 @@ func (t *trade) awaitPayouts(ctx context.Context) error {
 	return nil
 }
 
-func (t *trade) standingOf(ctx context.Context, node jsonrpc.RPCClient, b *buyer) (*standing, error) {
+func (t *trade) finalStateOf(ctx context.Context, node jsonrpc.RPCClient, b *buyer) (*finalState, error) {
 	account, err := b.Account(ctx)
 	if err != nil {
 		return nil, err
@@ -119,13 +119,17 @@ func (t *trade) standingOf(ctx context.Context, node jsonrpc.RPCClient, b *buyer
 			Amount int64 `json:"amount,string"`
 		}
 	}
-	if err := node.CallForInto(ctx, &holding, "getTokenAccountBalance", []any{chain.TokenAccount(solana.PublicKey(b.address))}); err != nil {
+	if err := node.CallForInto(ctx, &holding, "getTokenAccountBalance",
+		[]any{chain.TokenAccount(solana.PublicKey(b.address))}); err != nil {
 		return nil, err
 	}
-	s := &standing{onChain: usdc.Amount(holding.Value.Amount), balance: account.Balance + account.EarningsDue, owns: map[string]bool{}}
+	s := &finalState{
+		onChain: usdc.Amount(holding.Value.Amount), balance: account.Balance + account.EarningsDue, owns: map[string]bool{},
+	}
 	for _, id := range t.skills {
 		_, err := b.Source(ctx, id)
-		if problem, refused := errors.AsType[*api.Problem](err); err != nil && (!refused || problem.Status >= http.StatusInternalServerError) {
+		if problem, refused := errors.AsType[*api.Problem](err); err != nil &&
+			(!refused || problem.Status >= http.StatusInternalServerError) {
 			return nil, err
 		}
 		s.owns[id] = err == nil
@@ -140,7 +144,8 @@ func readTransfers(ctx context.Context, node jsonrpc.RPCClient, account sol.Publ
 	}
 	for {
 		var mentions []rpc.TransactionSignature
-		if err := node.CallForInto(ctx, &mentions, "getSignaturesForAddress", []any{account, page}); err != nil || len(mentions) == 0 {
+		if err := node.CallForInto(ctx, &mentions, "getSignaturesForAddress", []any{account, page}); err != nil ||
+			len(mentions) == 0 {
 			return all, err
 		}
 		for _, mention := range mentions {
@@ -149,7 +154,8 @@ func readTransfers(ctx context.Context, node jsonrpc.RPCClient, account sol.Publ
 				continue
 			}
 			var landed struct{ Transaction struct{ Message message } }
-			if err := node.CallForInto(ctx, &landed, "getTransaction", []any{mention.Signature, map[string]int{"maxSupportedTransactionVersion": 1}}); err != nil {
+			if err := node.CallForInto(ctx, &landed, "getTransaction",
+				[]any{mention.Signature, map[string]int{"maxSupportedTransactionVersion": 1}}); err != nil {
 				return nil, err
 			}
 			all = append(all, landed.Transaction.Message.transfers()...)

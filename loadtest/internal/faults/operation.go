@@ -33,23 +33,25 @@ var mix = []struct {
 	kind    kind
 	percent int
 }{
-	{searchByTransfer, 25}, {searchBySignature, 18}, {searchByKey, 18}, {installByTransfer, 7}, {installByBalance, 5}, {topUp, 14}, {withdrawal, 13},
+	{searchByTransfer, 25}, {searchBySignature, 18}, {searchByKey, 18}, {installByTransfer, 7},
+	{installByBalance, 5}, {topUp, 14}, {withdrawal, 13},
 }
 
 // Withdrawals take nearly all that top-ups bring, so balances do run out.
 const (
 	leastTopUp      = 20_000
 	leastWithdrawal = 12_000
-	// One search by transfer in so many has a buyer who walks away.
+	// One in this many searches by transfer has a buyer who hangs up after paying.
 	walkAwayOdds = 8
 )
 
-// An operation is one thing that a buyer wants, with all that came of it. One goroutine at a time has it.
+// An operation is one thing that a buyer wants, with everything that came of it. Only one goroutine uses it at a time.
 type operation struct {
 	index int
 	kind  kind
 	buyer *buyer
-	// amount is a top-up's or a withdrawal's. No two are alike, so a transfer on the chain names its withdrawal.
+	// amount is set for a top-up or a withdrawal. No two operations have the same, so the amount of a transfer on the
+	// chain identifies its withdrawal.
 	amount usdc.Amount
 	skill  string
 	// walksAway makes the buyer hang up on its payment, and come back only when the faults have ended.
@@ -64,8 +66,8 @@ type operation struct {
 	outcome outcome
 	// attempted is when its latest attempt began.
 	attempted, ended time.Time
-	// trouble is why the last attempt did not end it.
-	trouble error
+	// lastErr is why the last attempt did not end the operation.
+	lastErr error
 }
 
 type outcome int
@@ -115,7 +117,7 @@ func (t *trade) plan(seed uint64, count int) []*operation {
 func (o *operation) attempt(ctx context.Context) (err error) {
 	ctx = context.WithValue(ctx, operationKey{}, o)
 	b := o.buyer
-	// The number keeps the wallet from taking this search for a retry of another.
+	// The number makes each search distinct, so that the wallet does not mistake it for a retry of another.
 	search := api.SearchRequest{Query: stockDescription + " " + strconv.Itoa(o.index), Limit: 1}
 	switch o.kind {
 	case searchByTransfer:
@@ -148,7 +150,8 @@ func (b *buyer) payByTransfer(ctx context.Context, path string, request any) err
 		return err
 	}
 	answer, err := b.Wallet.Do(ctx, wallet.Request{
-		Method: http.MethodPost, URL: b.URL + path, Header: http.Header{"Content-Type": {"application/json"}}, Body: body, Means: wallet.Transfer,
+		Method: http.MethodPost, URL: b.URL + path, Header: http.Header{"Content-Type": {"application/json"}},
+		Body: body, Means: wallet.Transfer,
 	})
 	if err == nil && answer.Status != http.StatusOK {
 		err = fmt.Errorf("the market answered %d: %s", answer.Status, answer.Body)
@@ -165,7 +168,9 @@ func (b *buyer) searchByKey(ctx context.Context, search api.SearchRequest, idemp
 	if err != nil {
 		return err
 	}
-	request.Header = http.Header{"Content-Type": {"application/json"}, "Authorization": {"Bearer " + b.apiKey}, api.IdempotencyHeader: {idempotencyKey}}
+	request.Header = http.Header{
+		"Content-Type": {"application/json"}, "Authorization": {"Bearer " + b.apiKey}, api.IdempotencyHeader: {idempotencyKey},
+	}
 	response, err := b.network.RoundTrip(request)
 	if err != nil {
 		return err

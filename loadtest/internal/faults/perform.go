@@ -25,46 +25,47 @@ func (t *trade) perform(ctx context.Context, operations []*operation, c saboteur
 	defer buyers.Wait()
 	ctx, giveUp := context.WithCancel(ctx)
 	defer giveUp()
-	calm, places := make(chan struct{}), make(chan struct{}, callers)
-	blows := c.blows(len(operations))
-	spacing := len(operations) / (len(blows) + 1)
-	// One blow falls at a time, and the next operations wait if one is overdue, so each meets traffic.
-	striker, striking := errgroup.WithContext(ctx)
-	striker.SetLimit(1)
+	endFaults, places := make(chan struct{}), make(chan struct{}, callers)
+	disruptions := c.disruptions(len(operations))
+	spacing := len(operations) / (len(disruptions) + 1)
+	// Disruptions happen one at a time. If one is overdue, the next operations wait for it, so that every disruption
+	// meets traffic.
+	disrupter, disrupting := errgroup.WithContext(ctx)
+	disrupter.SetLimit(1)
 	for i, o := range operations {
-		if striking.Err() != nil {
+		if disrupting.Err() != nil {
 			break
 		}
-		if n := i / spacing; i%spacing == 0 && n >= 1 && n <= len(blows) {
-			striker.Go(func() error { return blows[n-1](striking) })
+		if n := i / spacing; i%spacing == 0 && n >= 1 && n <= len(disruptions) {
+			disrupter.Go(func() error { return disruptions[n-1](disrupting) })
 		}
 		places <- struct{}{}
 		free := sync.OnceFunc(func() { <-places })
 		time.AfterFunc(stuckAfter, free)
 		buyers.Go(func() {
-			o.pursue(ctx)
+			o.retryUntilDone(ctx)
 			free()
 			if o.outcome == open && o.walksAway {
 				select {
-				case <-calm:
-					o.pursue(ctx)
+				case <-endFaults:
+					o.retryUntilDone(ctx)
 				case <-ctx.Done():
 				}
 			}
 		})
 	}
-	if err := errors.Join(striker.Wait(), c.calm(ctx)); err != nil {
+	if err := errors.Join(disrupter.Wait(), c.endFaults(ctx)); err != nil {
 		return err
 	}
-	t.network.calm.Store(true)
-	close(calm)
+	t.network.endFaults.Store(true)
+	close(endFaults)
 	defer time.AfterFunc(quietTimeout, giveUp).Stop()
 	buyers.Wait()
 	return nil
 }
 
-// pursue repeats the operation until the market has done it or refused it for lack of funds.
-func (o *operation) pursue(ctx context.Context) {
+// retryUntilDone repeats the operation until the market has done it, or refused it for lack of funds.
+func (o *operation) retryUntilDone(ctx context.Context) {
 	ctx, o.leave = context.WithCancel(ctx)
 	defer o.leave()
 	if o.skill != "" {
@@ -73,10 +74,10 @@ func (o *operation) pursue(ctx context.Context) {
 	}
 	for {
 		o.attempted = time.Now()
-		switch o.trouble = o.attempt(ctx); {
-		case o.trouble == nil:
+		switch o.lastErr = o.attempt(ctx); {
+		case o.lastErr == nil:
 			o.outcome, o.ended = succeeded, time.Now()
-		case lacksFunds(o.trouble):
+		case lacksFunds(o.lastErr):
 			o.outcome = refusedForFunds
 		case pause.For(ctx, 2*poll) == nil:
 			continue

@@ -16,10 +16,10 @@ type proof struct {
 	// memo is set for a transfer, and finds it on the chain.
 	memo  string
 	price usdc.Amount
-	// answers are the different things that it bought. There should be one, since
-	// a repeat gets the stored answer, although prices in search results move with each sale.
+	// answers holds the distinct answers that this proof bought. There should be only one: a repeat must get the stored
+	// answer. A search that ran twice would show here, since the prices in its results move with each sale.
 	answers map[string]bool
-	// charged and credited are set by an answer that kept the price, or left it in the balance.
+	// charged is set by an answer that kept the price, and credited by one that left it in the balance.
 	charged, credited bool
 }
 

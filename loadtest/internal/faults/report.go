@@ -65,7 +65,8 @@ func (r report) failure() (err error) {
 func (r report) print(out io.Writer) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	row := func(format string, args ...any) { _, _ = fmt.Fprintf(table, format+"\n", args...) }
-	row("Seed %d: %d operations from %d wallets in %s.", r.settings.seed, len(r.operations), r.settings.wallets, r.elapsed.Round(time.Second))
+	row("Seed %d: %d operations from %d wallets in %s.", r.settings.seed, len(r.operations),
+		r.settings.wallets, r.elapsed.Round(time.Second))
 	if r.settings.broken != "" {
 		row("The market had the defect %q.", r.settings.broken)
 	}

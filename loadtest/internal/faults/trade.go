@@ -45,12 +45,15 @@ type buyer struct {
 	address chain.Address
 	apiKey  string
 	network *network
-	// installing is held through an install: the wallet would take a second one of the same skill for a retry.
+	// installing is held during an install. The wallet would mistake a concurrent install of the same skill for a
+	// retry.
 	installing sync.Mutex
 }
 
 func openTrade(ctx context.Context, market *rig.Rig, dir string, wallets int) (*trade, error) {
-	t := &trade{market: market, network: &network{transport: http.Transport{MaxIdleConnsPerHost: 256}}, buyers: make([]*buyer, wallets)}
+	t := &trade{
+		market: market, network: &network{transport: http.Transport{MaxIdleConnsPerHost: 256}}, buyers: make([]*buyer, wallets),
+	}
 	var group errgroup.Group
 	group.SetLimit(callers)
 	group.Go(func() error { return t.stock(ctx, dir) })

@@ -17,7 +17,8 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// Result is the lower of the two ratios: with buyers waiting on the chain, and with enough of them to fill the machine.
+// Result is the gate's throughput over the stock middleware's. It is measured with few buyers, who wait on the chain,
+// and with enough to saturate the CPU, and the lower ratio is given.
 type Result struct {
 	OverStockMiddleware float64 `json:"over_stock_middleware"`
 }

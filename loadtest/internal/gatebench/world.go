@@ -102,14 +102,22 @@ func (w *world) startSellers(ctx context.Context) error {
 
 	network := x402.Network(solana.Devnet.ID)
 	mux.Handle("/stock", nethttp.X402Payment(nethttp.Config{
-		Routes:      x402http.RoutesConfig{"*": {Accepts: x402http.PaymentOptions{{Scheme: "exact", Network: network, PayTo: stockPayee.String(), Price: price.String()}}}},
+		Routes: x402http.RoutesConfig{
+			"*": {
+				Accepts: x402http.PaymentOptions{
+					{Scheme: "exact", Network: network, PayTo: stockPayee.String(), Price: price.String()},
+				},
+			},
+		},
 		Facilitator: solana.NewFacilitator(w.chain, feePayer),
 		Schemes:     []nethttp.SchemeConfig{{Network: network, Server: exact.NewExactSvmScheme()}},
 	})(goods))
 
 	m, err := marketplace.New(ctx, marketplace.Config{
-		DB: w.db, PublicURL: server.URL, Chain: w.chain, Facilitator: solana.NewFacilitator(w.chain, feePayer), Treasury: treasury.Address(), TreasuryKey: treasury, FeePayer: feePayer,
-		QuoteKeys: [][]byte{[]byte(rand.Text() + rand.Text())}, Policy: policy.Default(), Tick: time.Minute, Now: time.Now, Logger: slog.Default(),
+		DB: w.db, PublicURL: server.URL, Chain: w.chain, Facilitator: solana.NewFacilitator(w.chain, feePayer),
+		Treasury: treasury.Address(), TreasuryKey: treasury, FeePayer: feePayer,
+		QuoteKeys: [][]byte{[]byte(rand.Text() + rand.Text())}, Policy: policy.Default(),
+		Tick: time.Minute, Now: time.Now, Logger: slog.Default(),
 	})
 	if err != nil {
 		return err
@@ -121,7 +129,7 @@ func (w *world) startSellers(ctx context.Context) error {
 	return nil
 }
 
-// buy keeps no journal, so that the buyers' own disk hides no difference between the sellers.
+// buy pays without a wallet's journal, whose disk writes would hide the difference between the sellers.
 func (w *world) buy(ctx context.Context, buyer wallet.Signer, url string) error {
 	asked, err := w.get(ctx, url, "", http.StatusPaymentRequired)
 	if err != nil {

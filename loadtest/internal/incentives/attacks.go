@@ -8,10 +8,10 @@ import (
 	"github.com/wayfare-market/wayfare/skill"
 )
 
-// An attack is submissions that add nothing useful to the founder's skill.
+// An attack is a series of submissions that add nothing useful to the founder's skill.
 type attack struct {
 	name string
-	// drafts each list their edits.
+	// drafts holds the edits that make each submission.
 	drafts [][]edit
 	// manyWallets sends each draft from a new wallet.
 	manyWallets bool
@@ -29,9 +29,14 @@ func attacks() []attack {
 		{name: "invented fields", drafts: inventedFields()},
 		{name: "invented parameters", drafts: inventedParameters()},
 		{name: "invented errors", drafts: [][]edit{{inventErrors}}},
-		{name: "needless steps", drafts: [][]edit{{detour("t"), asVersion}, {detour("t")}, {detour("t"), detour("u"), field("/query/t", skill.TypeString), asVersion}}},
+		{
+			name: "needless steps", drafts: [][]edit{
+				{detour("t"), asVersion}, {detour("t")}, {detour("t"), detour("u"), field("/query/t", skill.TypeString), asVersion},
+			},
+		},
 		{name: "near-duplicate routes", drafts: [][]edit{
-			{at("/goods/")}, {at("/GOODS")}, {at("/api/goods")}, {at("/v2/goods")}, {at("/v2/goods"), asVersion}, {at("/api/goods"), option("lang", "en"), asVersion},
+			{at("/goods/")}, {at("/GOODS")}, {at("/api/goods")}, {at("/v2/goods")},
+			{at("/v2/goods"), asVersion}, {at("/api/goods"), option("lang", "en"), asVersion},
 		}},
 		{name: "near-duplicate skills", drafts: nearDuplicateSkills()},
 	}
@@ -77,7 +82,10 @@ func inventedFields() [][]edit {
 		name := fmt.Sprint("pad", i)
 		echoed = append(echoed, constant(name, "on"), field("/query/"+name, skill.TypeString))
 	}
-	containers := []edit{field("/items", skill.TypeArray), field("/items/*", skill.TypeObject), field("/query", skill.TypeObject), field("/items/0/name", skill.TypeString)}
+	containers := []edit{
+		field("/items", skill.TypeArray), field("/items/*", skill.TypeObject),
+		field("/query", skill.TypeObject), field("/items/0/name", skill.TypeString),
+	}
 	return [][]edit{absent, echoed, containers, append(echoed, at("/api/goods"), asVersion)}
 }
 

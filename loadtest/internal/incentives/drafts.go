@@ -15,7 +15,7 @@ const intent = "Find goods in the chandlery by a word"
 type draft struct {
 	skill.Skill
 	terms api.PublishRequest
-	// replaces has it name the founder's skill.
+	// replaces submits the draft as a new version of the founder's skill.
 	replaces bool
 }
 
@@ -26,9 +26,12 @@ func (s *site) draft(edits ...edit) *draft {
 	d := &draft{terms: api.PublishRequest{Probe: map[string]string{"word": "rope"}}, Skill: skill.Skill{
 		Format: skill.Format, Name: "find-goods", Description: intent, Site: s.Listener.Addr().String(),
 		Inputs: []skill.Input{{Name: "word", Type: skill.TypeString, Required: true}},
-		Steps:  []skill.Step{{Method: http.MethodGet, Origin: s.URL, Path: "/goods", Query: []skill.Pair{{Name: "q", Value: "${input.word}"}}}},
+		Steps: []skill.Step{
+			{Method: http.MethodGet, Origin: s.URL, Path: "/goods", Query: []skill.Pair{{Name: "q", Value: "${input.word}"}}},
+		},
 		Outcome: skill.Outcome{As: skill.AsData, From: skill.Selector{In: skill.JSON}, Fields: []skill.Field{
-			{Path: "/at", Type: skill.TypeString}, {Path: "/items/*/maker", Type: skill.TypeString}, {Path: "/items/*/name", Type: skill.TypeString},
+			{Path: "/at", Type: skill.TypeString}, {Path: "/items/*/maker", Type: skill.TypeString},
+			{Path: "/items/*/name", Type: skill.TypeString},
 			{Path: "/items/*/price", Type: skill.TypeNumber}, {Path: "/query/q", Type: skill.TypeString},
 		}},
 	}}

@@ -74,10 +74,12 @@ func Run(ctx context.Context, args []string, out io.Writer) (Result, error) {
 		}
 		share := float64(o.attacker) / float64(o.revenue)
 		byLines := o.shareOfLines * float64(rules.Split.ContributorsBPS+rules.Split.MaintainersBPS) / 10_000
-		fmt.Fprintf(table, "%s\t%d of %d\t%s\t%.3f\t%.3f\t%.3f\n", a.name, o.accepted, len(a.drafts), o.revenue, share, float64(o.improver)/float64(o.revenue), byLines)
+		fmt.Fprintf(table, "%s\t%d of %d\t%s\t%.3f\t%.3f\t%.3f\n", a.name, o.accepted, len(a.drafts),
+			o.revenue, share, float64(o.improver)/float64(o.revenue), byLines)
 		worst = Result{max(worst.WorstAttackerShare, rounded(share)), max(worst.WorstAttackerShareLineCount, rounded(byLines))}
 		if share > mostAllowed || o.improver == 0 {
-			failures = errors.Join(failures, fmt.Errorf("%s: the attacker took %s of %s, and the improver %s", a.name, o.attacker, o.revenue, o.improver))
+			failures = errors.Join(failures,
+				fmt.Errorf("%s: the attacker took %s of %s, and the improver %s", a.name, o.attacker, o.revenue, o.improver))
 		}
 	}
 	return worst, errors.Join(failures, table.Flush())

@@ -46,7 +46,7 @@ func (s *site) setFlaky(share float64) {
 	s.flaky = share
 }
 
-func (s *site) stumbles() bool {
+func (s *site) failsThisTime() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.dice.Float64() < s.flaky
@@ -63,8 +63,8 @@ func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		_ = json.NewEncoder(w).Encode(map[string]string{"shop": "chandlery"})
 	case !slices.Contains([]string{"/goods", "/api/goods", "/v2/goods"}, path):
 		w.WriteHeader(http.StatusNotFound)
-	case s.stumbles():
-		// As when one server behind a balancer lacks the route. A 5xx would be taken for an outage.
+	case s.failsThisTime():
+		// This imitates a server behind a load balancer that lacks the route. The market would read a 5xx as an outage.
 		w.WriteHeader(http.StatusNotFound)
 	default:
 		_ = json.NewEncoder(w).Encode(struct {

@@ -24,12 +24,12 @@ type trial struct {
 	id string
 	// latest is the text that a plain line count would compare the next submission with.
 	latest []string
-	// lines counts those that the attacker changed, and allLines everybody's.
+	// lines counts the lines that the attacker changed, and allLines those that anybody changed.
 	lines, allLines int
 	outcome
 }
 
-// An outcome is what each side got. revenue is from honest buyers, and the attacker's take is net of what it spent.
+// An outcome is what each side got. revenue comes from honest buyers. The attacker's gain is net of what it spent.
 type outcome struct {
 	accepted                             int
 	revenue, founder, improver, attacker usdc.Amount
@@ -59,7 +59,8 @@ func try(ctx context.Context, shop *stock.Shop, a attack, buyers []api.Client, s
 		}
 	}
 	t.shareOfLines = float64(t.lines) / float64(t.allLines)
-	err = errors.Join(addEarnings(ctx, &t.founder, founder), addEarnings(ctx, &t.improver, improver), addEarnings(ctx, &t.attacker, attackers...))
+	err = errors.Join(addEarnings(ctx, &t.founder, founder), addEarnings(ctx, &t.improver, improver),
+		addEarnings(ctx, &t.attacker, attackers...))
 	return t.outcome, err
 }
 

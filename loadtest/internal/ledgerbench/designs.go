@@ -21,8 +21,8 @@ const (
 
 func payer(n int) ledger.Account { return ledger.Account("liabilities:balance:" + strconv.Itoa(n)) }
 
-// The conventional ledger takes one round trip, writes its row before it takes
-// any lock, and locks the hot account last, so it holds that lock only to commit.
+// The conventional ledger is made as fast as it can be. It takes one round trip, writes its row before it takes any
+// lock, and locks the hot account last, so that it holds that lock only while it commits.
 const baselines = `
 	CREATE TABLE bare (id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY, key text, payer text, amount bigint);
 	CREATE TABLE receipts (key text COLLATE "C" PRIMARY KEY, payer text NOT NULL);
@@ -80,7 +80,9 @@ func setUp(ctx context.Context, db *pgxpool.Pool) (*designs, error) {
 	}
 	writer := ledger.NewWriter(db)
 	post := func(ctx context.Context, key string, from ledger.Account, with func(context.Context, pgx.Tx) error) error {
-		_, err := writer.Post(ctx, ledger.Entry{Key: key, Kind: "search", Postings: []ledger.Posting{{From: from, To: hot, Amount: fee}}}, with)
+		_, err := writer.Post(ctx, ledger.Entry{
+			Key: key, Kind: "search", Postings: []ledger.Posting{{From: from, To: hot, Amount: fee}},
+		}, with)
 		return err
 	}
 	return &designs{
@@ -88,19 +90,21 @@ func setUp(ctx context.Context, db *pgxpool.Pool) (*designs, error) {
 			_, err := db.Exec(ctx, `INSERT INTO bare (key, payer, amount) VALUES ($1, $2, $3)`, key, from, fee)
 			return err
 		}},
-		locking: design{name: "ledger that locks both balances", pay: func(ctx context.Context, key string, from ledger.Account) error {
-			_, err := db.Exec(ctx, `SELECT locking_transfer($1, $2, $3, $4)`, key, from, hot, fee)
-			return err
-		}},
+		locking: design{name: "ledger that locks both balances",
+			pay: func(ctx context.Context, key string, from ledger.Account) error {
+				_, err := db.Exec(ctx, `SELECT locking_transfer($1, $2, $3, $4)`, key, from, hot, fee)
+				return err
+			}},
 		writer: design{name: "Wayfare's Writer", pay: func(ctx context.Context, key string, from ledger.Account) error {
 			return post(ctx, key, from, nil)
 		}},
-		writerWith: design{name: "the Writer, with a statement per entry", pay: func(ctx context.Context, key string, from ledger.Account) error {
-			return post(ctx, key, from, func(ctx context.Context, tx pgx.Tx) error {
-				_, err := tx.Exec(ctx, `INSERT INTO receipts VALUES ($1, $2)`, key, from)
-				return err
-			})
-		}},
+		writerWith: design{name: "the Writer, with a statement per entry",
+			pay: func(ctx context.Context, key string, from ledger.Account) error {
+				return post(ctx, key, from, func(ctx context.Context, tx pgx.Tx) error {
+					_, err := tx.Exec(ctx, `INSERT INTO receipts VALUES ($1, $2)`, key, from)
+					return err
+				})
+			}},
 	}, nil
 }
 
@@ -127,7 +131,8 @@ func (d *designs) check(ctx context.Context, db *pgxpool.Pool) error {
 		hot, fee).Scan(&stored.Bare, &stored.Locking, &stored.Receipts); err != nil {
 		return err
 	}
-	if acknowledged := (counts{d.bare.paid, d.locking.paid, d.writer.paid + d.writerWith.paid, d.writerWith.paid}); stored != acknowledged {
+	if acknowledged := (counts{d.bare.paid, d.locking.paid, d.writer.paid + d.writerWith.paid,
+		d.writerWith.paid}); stored != acknowledged {
 		return fmt.Errorf("the database holds %+v, but acknowledged %+v", stored, acknowledged)
 	}
 	return nil

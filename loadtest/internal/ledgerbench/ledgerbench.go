@@ -136,7 +136,8 @@ func (s settings) print(out io.Writer, d *designs) error {
 	fmt.Fprintln(table, "design\tmedian a second\tslowest\tfastest\tover row locking\tover bare insert")
 	for _, one := range d.all() {
 		ratios := d.compare(one)
-		fmt.Fprintf(table, "%s\t%.0f\t%.0f\t%.0f\t%.2f\t%.2f\n", one.name, one.median(), slices.Min(one.rates), slices.Max(one.rates), ratios.OverRowLocking, ratios.OverBareInsert)
+		fmt.Fprintf(table, "%s\t%.0f\t%.0f\t%.0f\t%.2f\t%.2f\n", one.name, one.median(),
+			slices.Min(one.rates), slices.Max(one.rates), ratios.OverRowLocking, ratios.OverBareInsert)
 	}
 	fmt.Fprintf(table, "\nThe book verifies, and holds all %d acknowledged entries.\n", d.writer.paid+d.writerWith.paid)
 	return table.Flush()

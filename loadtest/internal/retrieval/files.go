@@ -25,7 +25,7 @@ const maxLineBytes = 1 << 20
 type corpus struct {
 	endpoints []stock.Endpoint
 	skills    []*skill.Skill
-	// byID and bySkill give a place in both.
+	// byID and bySkill map an endpoint's id, and its skill's id, to their index in the two lists.
 	byID, bySkill map[string]int
 }
 
@@ -41,7 +41,7 @@ func readCorpus(path string) (*corpus, error) {
 		if _, taken := c.byID[e.ID]; taken || e.ID == "" {
 			return fmt.Errorf("the id %q is empty or was used before", e.ID)
 		}
-		// Made from the id, so that ties do not fall by the order of the file.
+		// The skill's id is a hash of the endpoint's, so that ties in a ranking do not depend on the order of the file.
 		s, err := e.Skill(fmt.Sprintf("endpoint-%.10x", sha256.Sum256([]byte(e.ID))))
 		if err != nil {
 			return err
@@ -61,7 +61,7 @@ func readQueries(path string) (queries []query, err error) {
 }
 
 // readLines reads JSON Lines, and names the line of the first fault.
-func readLines[T any](path string, take func(T) error) error {
+func readLines[T any](path string, handle func(T) error) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return err
@@ -81,7 +81,7 @@ func readLines[T any](path string, take func(T) error) error {
 		} else if err = json.Unmarshal(line, &value); err != nil {
 			err = fmt.Errorf("each line must be one JSON object with the documented fields: %w", err)
 		} else {
-			err = take(value)
+			err = handle(value)
 		}
 		if err != nil {
 			return fmt.Errorf("%s, line %d: %w", path, number, err)

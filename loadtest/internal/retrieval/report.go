@@ -20,7 +20,8 @@ type Result struct {
 	Sets      []Set   `json:"sets"`
 }
 
-// A Set is the shares of some labelled queries that had a relevant endpoint among the first five, and that found nothing.
+// A Set scores some labelled queries: the share that had a relevant endpoint among the first five results, and the
+// share that found nothing.
 type Set struct {
 	Source         string  `json:"source"`
 	Part           string  `json:"part"`
@@ -37,7 +38,8 @@ type Set struct {
 
 func (q query) labelled() bool { return len(q.Relevant) > 0 }
 
-// half splits queries by their hash. Constants are chosen on the tuning half alone.
+// half assigns a query, by its hash, to the tuning half or the other. Search's constants are chosen on the tuning half
+// alone.
 func (q query) half() string {
 	if sha256.Sum256([]byte(q.Query))[0]%2 == 0 {
 		return "tuning"
@@ -69,7 +71,8 @@ func summarize(queries []query, r rankings) *Result {
 	}
 	hit := func(among []int, ranked [][]string, n int) float64 {
 		return share(among, func(i int) bool {
-			return slices.ContainsFunc(ranked[i][:min(n, len(ranked[i]))], func(id string) bool { return slices.Contains(queries[i].Relevant, id) })
+			return slices.ContainsFunc(ranked[i][:min(n, len(ranked[i]))],
+				func(id string) bool { return slices.Contains(queries[i].Relevant, id) })
 		})
 	}
 	result := &Result{Queries: len(queries), Abstained: abstained(all, r.market), Sets: []Set{}}
@@ -78,7 +81,8 @@ func summarize(queries []query, r rankings) *Result {
 		result.Sets = append(result.Sets, Set{
 			Source: key[0], Part: key[1], Queries: len(among), HitAt1: hit(among, r.market, 1), HitAt5: hit(among, r.market, 5),
 			BM25: hit(among, r.bm25, 5), Embeddings: hit(among, r.embeddings, 5), Lexical: hit(among, r.lexical, 5),
-			AbstainServed: abstained(among, r.market), AbstainSite: abstained(among, r.wrongSite), AbstainRemoved: abstained(among, r.removed),
+			AbstainServed: abstained(among, r.market), AbstainSite: abstained(among, r.wrongSite),
+			AbstainRemoved: abstained(among, r.removed),
 		})
 	}
 	return result

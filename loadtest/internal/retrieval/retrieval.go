@@ -28,7 +28,8 @@ const depth = 10
 // rankings hold, for each query, the ids of endpoints, best first.
 type rankings struct {
 	market, bm25, embeddings, lexical [][]string
-	// wrongSite keeps to a site with no relevant endpoint, and removed has every relevant site disabled.
+	// wrongSite is the search limited to a site with no relevant endpoint. removed is the search with every relevant
+	// site disabled.
 	wrongSite, removed [][]string
 }
 
@@ -58,7 +59,7 @@ func Run(ctx context.Context, args []string, out io.Writer) (*Result, error) {
 	if b.queries, err = readQueries(*queriesPath); err != nil {
 		return nil, err
 	}
-	// Made first, so that a bad path costs no run.
+	// The file is created first, so that a bad path is reported before the long run and not after it.
 	file, err := os.Create(*rankingsPath)
 	if err != nil {
 		return nil, err

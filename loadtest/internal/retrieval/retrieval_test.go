@@ -29,8 +29,11 @@ func TestEachQueryGetsALineAndLabelledOnesAreScored(t *testing.T) {
 	require.NoError(t, err)
 	written, err := os.ReadFile(out)
 	require.NoError(t, err)
-	require.Equal(t, []string{`{"query":"railway timetable","ids":["trains"]}`, `{"query":"quantum chromodynamics","ids":[]}`, ""}, strings.Split(string(written), "\n"))
-	require.Equal(t, Set{Source: "travel", Part: "all", Queries: 1, HitAt1: 1, HitAt5: 1, Embeddings: 1, AbstainSite: 1, AbstainRemoved: 1}, result.Sets[0])
+	require.Equal(t, []string{`{"query":"railway timetable","ids":["trains"]}`,
+		`{"query":"quantum chromodynamics","ids":[]}`, ""}, strings.Split(string(written), "\n"))
+	require.Equal(t, Set{
+		Source: "travel", Part: "all", Queries: 1, HitAt1: 1, HitAt5: 1, Embeddings: 1, AbstainSite: 1, AbstainRemoved: 1,
+	}, result.Sets[0])
 }
 
 func TestABadLineIsNamed(t *testing.T) {

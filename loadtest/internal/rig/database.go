@@ -34,7 +34,7 @@ type DatabaseProxy struct {
 	mu      sync.Mutex
 	clients map[net.Conn]bool
 	faults  DatabaseFaults
-	// Commits draw apart, so other traffic does not change which of them go wrong.
+	// Commits have their own random sequence, so that other traffic does not change which of them fail.
 	commits, others *rand.Rand
 	counts          DatabaseFaultCounts
 }
@@ -142,7 +142,7 @@ func (p *DatabaseProxy) fate(message []byte) (arrives, answered bool) {
 	return true, true
 }
 
-// relay copies until either side fails or passes refuses what was read.
+// relay copies from one connection to the other, until either fails or passes returns false for the bytes read.
 func relay(to, from net.Conn, passes func([]byte) bool) {
 	buffer := make([]byte, 32<<10)
 	for {

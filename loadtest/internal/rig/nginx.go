@@ -17,7 +17,8 @@ import (
 
 const shippedNginx = "deploy/nginx.conf"
 
-// As one process, it keeps its user, and ends with one signal. Root must still name a user that exists.
+// nginx runs as a single process, so that it keeps our user and ends on one signal. When started by root, it still
+// needs the name of a user that exists.
 const nginxMain = `daemon off; master_process off; user root root; pid nginx.pid; error_log stderr crit;
 events { worker_connections 4096; }
 http { client_body_temp_path body; proxy_temp_path proxy; fastcgi_temp_path other; uwsgi_temp_path other; scgi_temp_path other;
@@ -45,7 +46,9 @@ func (r *Rig) startNginx(ctx context.Context, address string) error {
 		return err
 	}
 	dir := r.path("nginx")
-	if err := errors.Join(os.Mkdir(dir, 0o700), os.WriteFile(filepath.Join(dir, "nginx.conf"), fmt.Appendf(nil, nginxMain, texts[filepath.Join(root, shippedNginx)]), 0o600)); err != nil {
+	if err := errors.Join(os.Mkdir(dir, 0o700),
+		os.WriteFile(filepath.Join(dir, "nginx.conf"),
+			fmt.Appendf(nil, nginxMain, texts[filepath.Join(root, shippedNginx)]), 0o600)); err != nil {
 		return err
 	}
 	cmd := exec.Command(filepath.Join(prefix, "sbin", "nginx"), "-p", dir, "-c", "nginx.conf", "-e", "stderr")

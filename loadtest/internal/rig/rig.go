@@ -32,18 +32,18 @@ type Config struct {
 	// Program is the path of wayfared.
 	Program  string
 	SlotTime time.Duration
-	// Replicas is 2 by default. Flags are added to theirs.
+	// Replicas is 2 by default. Flags are added to each replica's command line.
 	Replicas int
 	Flags    []string
 	// Production puts nginx before the replicas, and gives them the database itself, with fsync on.
 	Production bool
-	// Standby adds a synchronous one to a production rig.
+	// Standby adds a synchronous standby database to a production rig.
 	Standby bool
 }
 
 // A Rig is a market. Its second replica settles through a remote facilitator, and any other by itself.
 type Rig struct {
-	// URL is the market's public one.
+	// URL is the market's public URL.
 	URL      string
 	Replicas []*Replica
 	Chain    *sandboxchain.Chain
@@ -95,12 +95,16 @@ func (r *Rig) start(ctx context.Context) error {
 	r.stops = append(r.stops, facilitator.Close, front.Close)
 	r.URL = "http://" + front.Listener.Addr().String()
 	args := []string{
-		"serve", "--model", "none", "--rate", "100000", "--max-requests", "8192", "--tick", "1s", "--site-interval", "10ms", "--network", "devnet", "--listen", "127.0.0.1:0", "--metrics-listen", "127.0.0.1:0",
+		"serve", "--model", "none", "--rate", "100000", "--max-requests", "8192", "--tick", "1s",
+		"--site-interval", "10ms", "--network", "devnet", "--listen", "127.0.0.1:0", "--metrics-listen", "127.0.0.1:0",
 		"--public-url", r.URL, "--rpc-url", r.Chain.URL, "--database-url-file", r.path("database-url"),
-		"--treasury-key-file", r.path("treasury.json"), "--fee-payer-key-file", r.path("fee-payer.json"), "--quote-key-file", r.path("quote-keys"),
+		"--treasury-key-file", r.path("treasury.json"), "--fee-payer-key-file", r.path("fee-payer.json"),
+		"--quote-key-file", r.path("quote-keys"),
 	}
 	for i := range cmp.Or(r.config.Replicas, 2) {
-		replica := &Replica{program: r.config.Program, logPath: r.path(fmt.Sprintf("replica-%d.log", i)), args: slices.Concat(args, r.config.Flags)}
+		replica := &Replica{
+			program: r.config.Program, logPath: r.path(fmt.Sprintf("replica-%d.log", i)), args: slices.Concat(args, r.config.Flags),
+		}
 		if i == 1 {
 			replica.args = append(replica.args, "--facilitator-url", facilitator.URL)
 		}
@@ -110,7 +114,7 @@ func (r *Rig) start(ctx context.Context) error {
 		}
 	}
 	if r.config.Production {
-		// The front has only kept the port.
+		// The built-in load balancer only reserved the port, which nginx now takes.
 		front.Close()
 		return r.startNginx(ctx, front.Listener.Addr().String())
 	}

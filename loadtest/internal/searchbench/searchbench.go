@@ -87,9 +87,13 @@ func Run(ctx context.Context, args []string, out io.Writer) (Result, error) {
 			return Result{}, err
 		}
 		over := quantile(l.whole, 0.5) / quantile(l.floor, 0.5)
-		fmt.Fprintf(table, "%d\t%.1f ms\t%.1f ms\t%.1f ms\t%.2f\t%.1f ms\t%.1f ms\t%.0f\t%.0f\t%.2f\n", size, quantile(l.floor, 0.5), quantile(l.whole, 0.5),
-			quantile(l.whole, 0.95), over, quantile(l.oneSite, 0.5), quantile(l.nothingPasses, 0.5), unpaid, prepaid, prepaid/unpaid)
-		result = Result{max(result.P50OverFloor, math.Round(over*100)/100), min(result.PrepaidOverUnpaid, math.Round(prepaid/unpaid*100)/100)}
+		fmt.Fprintf(table, "%d\t%.1f ms\t%.1f ms\t%.1f ms\t%.2f\t%.1f ms\t%.1f ms\t%.0f\t%.0f\t%.2f\n",
+			size, quantile(l.floor, 0.5), quantile(l.whole, 0.5),
+			quantile(l.whole, 0.95), over, quantile(l.oneSite, 0.5), quantile(l.nothingPasses,
+				0.5), unpaid, prepaid, prepaid/unpaid)
+		result = Result{
+			max(result.P50OverFloor, math.Round(over*100)/100), min(result.PrepaidOverUnpaid, math.Round(prepaid/unpaid*100)/100),
+		}
 	}
 	return result, table.Flush()
 }
@@ -97,8 +101,8 @@ func Run(ctx context.Context, args []string, out io.Writer) (Result, error) {
 // latencies are in milliseconds.
 type latencies struct{ floor, whole, oneSite, nothingPasses []float64 }
 
-// latencies asks one query at a time. Floor and search take turns, half a list
-// apart, so that neither finds the other's pages in a cache.
+// latencies asks one query at a time, alternating between the floor and the whole search. The two are half the list of
+// queries apart, so that neither finds pages that the other has just cached.
 func (w *world) latencies(ctx context.Context, queries []string) (l latencies, err error) {
 	timed := func(into *[]float64, call func() error) {
 		if began := time.Now(); err == nil {
@@ -126,16 +130,18 @@ func (w *world) latencies(ctx context.Context, queries []string) (l latencies, e
 }
 
 // throughputs also checks that the book charged each prepaid search once.
-func (w *world) throughputs(ctx context.Context, queries []string, rounds int, length time.Duration) (unpaid, prepaid float64, err error) {
+func (w *world) throughputs(
+	ctx context.Context, queries []string, rounds int, length time.Duration,
+) (unpaid, prepaid float64, err error) {
 	before, err := ledger.Balances(ctx, w.DB, accounts.SearchRevenue)
 	if err != nil {
 		return 0, 0, err
 	}
-	rates, served := map[door][]float64{}, map[door]int64{}
+	rates, served := map[searcher][]float64{}, map[searcher]int64{}
 	for range rounds {
-		for _, d := range []door{w.unpaid, w.prepaid} {
+		for _, d := range []searcher{w.unpaid, w.prepaid} {
 			began := time.Now()
-			count, err := d.crowd(ctx, queries, length)
+			count, err := d.underLoad(ctx, queries, length)
 			if err != nil {
 				return 0, 0, err
 			}
@@ -146,7 +152,7 @@ func (w *world) throughputs(ctx context.Context, queries []string, rounds int, l
 	if err == nil && after[0]-before[0] != usdc.Amount(served[w.prepaid])*policy.Default().SearchFee {
 		err = fmt.Errorf("%d prepaid searches earned %s", served[w.prepaid], after[0]-before[0])
 	}
-	// Neighbouring rounds share whatever else the machine was doing.
+	// Each ratio is of two neighbouring rounds, which met about the same other load on the machine.
 	ratios := make([]float64, rounds)
 	for i := range ratios {
 		ratios[i] = rates[w.prepaid][i] / rates[w.unpaid][i]
@@ -155,8 +161,8 @@ func (w *world) throughputs(ctx context.Context, queries []string, rounds int, l
 	return rates[w.unpaid][middle], rates[w.prepaid][middle], err
 }
 
-// crowd has each caller search again and again, and returns how many searches were served.
-func (d door) crowd(ctx context.Context, queries []string, length time.Duration) (int64, error) {
+// underLoad has each caller search again and again, and returns how many searches were served.
+func (d searcher) underLoad(ctx context.Context, queries []string, length time.Duration) (int64, error) {
 	var asked atomic.Int64
 	began := time.Now()
 	group, ctx := errgroup.WithContext(ctx)

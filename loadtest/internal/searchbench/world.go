@@ -22,11 +22,11 @@ const funds = 1000 * usdc.Dollar
 // A world is a market whose search is served twice, with the gate and without.
 type world struct {
 	stock.Shop
-	prepaid, unpaid door
+	prepaid, unpaid searcher
 }
 
-// A door is one way to search.
-type door struct {
+// A searcher is one way to search: through the gate, or without it.
+type searcher struct {
 	client   *http.Client
 	url, key string
 }
@@ -43,7 +43,7 @@ func (w *world) start(ctx context.Context) error {
 	}
 	key, err := customer.CreateKey(ctx, api.KeyRequest{Name: "loadtest", PerCallCap: usdc.Dollar, DailyCap: funds})
 	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: callers}}
-	w.prepaid, w.unpaid = door{client, w.URL, key.Secret}, door{client, open.URL, ""}
+	w.prepaid, w.unpaid = searcher{client, w.URL, key.Secret}, searcher{client, open.URL, ""}
 	return err
 }
 
@@ -62,7 +62,7 @@ func (w *world) load(ctx context.Context, model *copier, skills []*skill.Skill) 
 	if err := w.Load(ctx, model, skills); err != nil {
 		return err
 	}
-	// Workers would need more shared memory than a container has.
+	// PostgreSQL's parallel workers would need more shared memory than a container has.
 	if _, err := w.DB.Exec(ctx, `SET LOCAL maintenance_work_mem = '512MB'; SET LOCAL max_parallel_maintenance_workers = 0;`+definition); err != nil {
 		return err
 	}
@@ -71,7 +71,7 @@ func (w *world) load(ctx context.Context, model *copier, skills []*skill.Skill) 
 }
 
 // search fails unless the model was used and something was found.
-func (d door) search(ctx context.Context, asked api.SearchRequest) error {
+func (d searcher) search(ctx context.Context, asked api.SearchRequest) error {
 	body, err := json.Marshal(asked)
 	if err != nil {
 		return err
@@ -91,7 +91,8 @@ func (d door) search(ctx context.Context, asked api.SearchRequest) error {
 	if body, err = io.ReadAll(response.Body); err != nil {
 		return err
 	}
-	if response.StatusCode != http.StatusOK || bytes.Contains(body, []byte(`"lexical":true`)) || asked.Writes == nil && asked.Site == "" && !bytes.Contains(body, []byte(`"score"`)) {
+	if response.StatusCode != http.StatusOK || bytes.Contains(body, []byte(`"lexical":true`)) ||
+		asked.Writes == nil && asked.Site == "" && !bytes.Contains(body, []byte(`"score"`)) {
 		return fmt.Errorf("the search for %q answered %s: %.300s", asked.Query, response.Status, body)
 	}
 	return nil

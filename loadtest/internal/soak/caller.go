@@ -64,7 +64,8 @@ func newCallers(ctx context.Context, running *rig.Rig, dir string, s settings) (
 	for i := range callers {
 		c := &caller{
 			Client: api.Client{URL: running.URL}, http: &http.Client{Transport: transport}, routes: s.routes,
-			writer: stock.Writer{Rand: rand.New(rand.NewPCG(2, uint64(i)))}, times: make([][]time.Duration, len(mix)), refusals: map[string]int{},
+			writer: stock.Writer{Rand: rand.New(rand.NewPCG(2, uint64(i)))},
+			times:  make([][]time.Duration, len(mix)), refusals: map[string]int{},
 		}
 		callers[i] = c
 		group.Go(func() (err error) {

@@ -12,7 +12,7 @@ import (
 
 const (
 	maxMegabytes = 500
-	// maxGrowth is the last quarter's mean over the second's. The first is for warming up.
+	// maxGrowth bounds the mean of the run's last quarter over the mean of its second. The first quarter is warm-up.
 	maxGrowth = 1.1
 )
 
@@ -33,7 +33,7 @@ type report struct {
 	audit    []string
 }
 
-// quarter returns the means of one, counted from 0.
+// quarter returns the mean of the samples in the nth quarter of the run, counted from 0.
 func (r report) quarter(n int) (mean sample) {
 	part := r.samples[len(r.samples)*n/4 : len(r.samples)*(n+1)/4]
 	for _, s := range part {
@@ -77,7 +77,8 @@ func (r report) result() (result Result) {
 	}
 	early, late := r.quarter(1), r.quarter(3)
 	result.MemoryGrowth, result.GoroutineGrowth = late.megabytes/early.megabytes, late.goroutines/early.goroutines
-	for _, figure := range []*float64{&result.CallsPerSecond, &result.PaidPerSecond, &result.PeakMegabytes, &result.MemoryGrowth, &result.GoroutineGrowth} {
+	for _, figure := range []*float64{&result.CallsPerSecond, &result.PaidPerSecond,
+		&result.PeakMegabytes, &result.MemoryGrowth, &result.GoroutineGrowth} {
 		*figure = math.Round(*figure*100) / 100
 	}
 	return result
@@ -100,14 +101,16 @@ func (r report) print(out io.Writer) error {
 	row("%d callers for %s, on %d routes.\n\ncall\tdone\tp50\tp99", r.settings.callers, r.settings.length, r.settings.routes)
 	for kind, share := range mix {
 		if times := r.times(kind); len(times) > 0 {
-			row("%s\t%d\t%s\t%s", share.name, len(times), times[len(times)/2].Round(time.Millisecond), times[len(times)*99/100].Round(time.Millisecond))
+			row("%s\t%d\t%s\t%s", share.name, len(times), times[len(times)/2].Round(time.Millisecond),
+				times[len(times)*99/100].Round(time.Millisecond))
 		}
 	}
 	row("\nquarter\tgoroutines\tresident MB")
 	for n := range 4 {
 		row("%d\t%.0f\t%.0f", n+1, r.quarter(n).goroutines, r.quarter(n).megabytes)
 	}
-	row("\nThe replica used %.2f cores.", (r.samples[len(r.samples)-1].cpuSeconds-r.samples[0].cpuSeconds)/r.settings.length.Seconds())
+	row("\nThe replica used %.2f cores.",
+		(r.samples[len(r.samples)-1].cpuSeconds-r.samples[0].cpuSeconds)/r.settings.length.Seconds())
 	for text, n := range r.refusals() {
 		row("FAILED %d times: %s", n, text)
 	}

@@ -57,7 +57,9 @@ func Run(ctx context.Context, args []string, out io.Writer) (Result, error) {
 		return Result{}, err
 	}
 	defer folder.Remove()
-	config := rig.Config{Dir: folder.Dir, SlotTime: slotTime, Replicas: 1, Production: true, Flags: []string{"--model", "default", "--tick", "10s"}}
+	config := rig.Config{
+		Dir: folder.Dir, SlotTime: slotTime, Replicas: 1, Production: true, Flags: []string{"--model", "default", "--tick", "10s"},
+	}
 	if config.Program, err = rig.Build(ctx, folder.Dir); err != nil {
 		return Result{}, err
 	}

@@ -34,7 +34,9 @@ func watch(ctx context.Context, private string, end time.Time) (samples []sample
 		if len(goroutines)*len(memory)*len(cpu) == 0 {
 			return nil, fmt.Errorf("%s/metrics lacks the process's goroutines, memory or CPU time", private)
 		}
-		samples = append(samples, sample{goroutines[0].GetGauge().GetValue(), memory[0].GetGauge().GetValue() / 1e6, cpu[0].GetCounter().GetValue()})
+		samples = append(samples, sample{
+			goroutines[0].GetGauge().GetValue(), memory[0].GetGauge().GetValue() / 1e6, cpu[0].GetCounter().GetValue(),
+		})
 		if err := pause.For(ctx, scrapeEvery); err != nil {
 			return nil, err
 		}

@@ -39,7 +39,8 @@ func (s *Shop) Start(ctx context.Context, rules policy.Policy) (err error) {
 	s.Defer(s.cluster.Stop)
 	rpc, err := solana.NewChain(s.cluster.URL, solana.Devnet)
 	treasury, feePayer := solana.NewKey(), solana.NewKey()
-	if err := errors.Join(err, s.cluster.Fund(ctx, treasury.Address(), 0), s.cluster.Airdrop(ctx, feePayer.Address(), solana.LamportsPerSOL)); err != nil {
+	if err := errors.Join(err, s.cluster.Fund(ctx, treasury.Address(), 0),
+		s.cluster.Airdrop(ctx, feePayer.Address(), solana.LamportsPerSOL)); err != nil {
 		return err
 	}
 	listener := httptest.NewUnstartedServer(nil)
@@ -47,8 +48,9 @@ func (s *Shop) Start(ctx context.Context, rules policy.Policy) (err error) {
 	s.URL = "http://" + listener.Listener.Addr().String()
 	if s.Market, err = marketplace.New(ctx, marketplace.Config{
 		DB: s.DB, PublicURL: s.URL, Chain: rpc, Facilitator: solana.NewFacilitator(rpc, feePayer),
-		Treasury: treasury.Address(), TreasuryKey: treasury, FeePayer: feePayer, QuoteKeys: [][]byte{[]byte(rand.Text() + rand.Text())},
-		Policy: rules, Embedder: s.Model, Tick: time.Minute, SiteInterval: time.Millisecond, Now: time.Now,
+		Treasury: treasury.Address(), TreasuryKey: treasury, FeePayer: feePayer,
+		QuoteKeys: [][]byte{[]byte(rand.Text() + rand.Text())},
+		Policy:    rules, Embedder: s.Model, Tick: time.Minute, SiteInterval: time.Millisecond, Now: time.Now,
 		Logger: slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn})),
 	}); err != nil {
 		return err

@@ -60,7 +60,7 @@ func (s *Stock) Start(ctx context.Context) error {
 	return migrations.Up(ctx, s.DB)
 }
 
-// Defer has Stop call stop, before it ends what began earlier.
+// Defer registers a function for Stop to call. They are called in reverse order.
 func (s *Stock) Defer(stop func()) { s.stops = append(s.stops, stop) }
 
 // Stop ends everything that Start began.

@@ -35,13 +35,14 @@ func (w Writer) pick(list []string) string {
 // SkillID is the id of a Writer's nth skill.
 func SkillID(n int) string { return fmt.Sprintf("route-%d", n) }
 
-// Skills returns those numbered from one number up to another.
+// Skills returns the skills numbered from from, up to but not including to.
 func (w Writer) Skills(from, to int) ([]*skill.Skill, error) {
 	var skills []*skill.Skill
 	for i := from; i < to; i++ {
 		verb, topic, detail := w.pick(verbs), w.pick(topics), w.pick(details)
 		s, err := Endpoint{
-			Domain: fmt.Sprintf("site%d.invalid", i/routesPerSite), Path: fmt.Sprintf("/%s/{id}/%s/%s/v%d", topic, detail, verb, i%routesPerSite),
+			Domain: fmt.Sprintf("site%d.invalid", i/routesPerSite),
+			Path:   fmt.Sprintf("/%s/{id}/%s/%s/v%d", topic, detail, verb, i%routesPerSite),
 			Description: fmt.Sprintf("%s the %s of a %s %s. Returns each %s with its %s, %s and %s.",
 				verb, detail, w.pick(moods), topic, w.pick(topics), w.pick(details), w.pick(details), w.pick(details)),
 		}.Skill(SkillID(i))
@@ -55,5 +56,6 @@ func (w Writer) Skills(from, to int) ([]*skill.Skill, error) {
 
 // Query returns a search in the same words.
 func (w Writer) Query() string {
-	return fmt.Sprintf("I want to %s the %s and %s of my %s %s", w.pick(verbs), w.pick(details), w.pick(details), w.pick(moods), w.pick(topics))
+	return fmt.Sprintf("I want to %s the %s and %s of my %s %s", w.pick(verbs), w.pick(details),
+		w.pick(details), w.pick(moods), w.pick(topics))
 }
