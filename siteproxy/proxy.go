@@ -1,7 +1,7 @@
-// Package siteproxy puts the gate before a site that knows nothing of it.
+// Package siteproxy is a reverse proxy that charges for a site's requests over x402, with no change to the site.
 //
-// A request that the rules charge reaches the site only once it is paid, in
-// USDC that goes straight to the owner. Every other request passes untouched.
+// A request that the rules charge reaches the site only once it is paid, in USDC that goes straight to the owner. Every
+// other request passes untouched.
 package siteproxy
 
 import (
@@ -24,7 +24,6 @@ import (
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/x402/chain"
 	"github.com/wayfare-market/wayfare/x402/gate"
-	"github.com/wayfare-market/wayfare/x402/solana"
 	"github.com/wayfare-market/wayfare/x402/wire"
 )
 
@@ -34,16 +33,19 @@ type Config struct {
 	Upstream, PublicURL string
 	// UpstreamHost gives the site Upstream's name in the Host header, and not the caller's.
 	UpstreamHost bool
-	// Dir holds the claims.
+	// Dir is the folder for the proxy's database of payments.
 	Dir         string
 	PayTo       chain.Address
-	Chain       *solana.Chain
+	Chain       gate.Network
 	Facilitator x402.FacilitatorClient
 	Rules       Rules
-	// Market may be empty. Otherwise its probes pass, and the proof for it is served.
+	// Market is the URL of a market, and may be empty. The market's probes pass free of charge, and the proxy serves
+	// the proof by which PayTo claims the site there.
 	Market string
 	// Fee is the price of a request. Zero follows the fee that Market lists for PayTo.
 	Fee usdc.Amount
+	// NoFeeHelp, if set, ends the warning that the market lists no fee. It tells the owner how to set one.
+	NoFeeHelp string
 	// Patience, Now and Logger default as in gate.Config.
 	Patience time.Duration
 	Now      func() time.Time
@@ -62,7 +64,7 @@ type Proxy struct {
 	terms atomic.Pointer[api.SiteTerms]
 }
 
-// Open checks config, and takes Dir for this process.
+// Open checks config, and locks Dir for this process.
 func Open(ctx context.Context, config Config) (p *Proxy, err error) {
 	if config.Now == nil {
 		config.Now = time.Now
@@ -94,9 +96,10 @@ func Open(ctx context.Context, config Config) (p *Proxy, err error) {
 	if err != nil {
 		return nil, errors.Join(err, p.store.close())
 	}
-	// Without DisableCompression, net/http would ask for gzip in the caller's name.
+	// Without DisableCompression, net/http would ask the site for gzip although the caller did not.
 	p.free = p.forwarder(&http.Transport{DisableCompression: true, MaxIdleConnsPerHost: 100, IdleConnTimeout: time.Minute})
-	// When a reused connection breaks, net/http sends some requests again.
+	// When a reused connection breaks, net/http sends some requests again. A paid request must reach the site only
+	// once, so it gets a new connection.
 	p.paidTransport = &http.Transport{DisableCompression: true, DisableKeepAlives: true}
 	return p, nil
 }
@@ -112,7 +115,7 @@ func parseOrigin(what, raw string) (*url.URL, error) {
 	return url.Parse(origin)
 }
 
-// Close waits for the settlements under way, and lets go of Dir. Stop the server first.
+// Close waits for the settlements under way, and unlocks Dir. Stop the server first.
 func (p *Proxy) Close(ctx context.Context) error {
 	return errors.Join(p.gate.Drain(ctx), p.store.close())
 }
@@ -140,9 +143,14 @@ func (p *Proxy) readTerms(ctx context.Context) error {
 	}
 	switch listed := p.listedFee(&terms); {
 	case p.config.Fee > listed:
-		p.config.Logger.WarnContext(ctx, "the market lists a lower fee for this wallet, or none, so only agents that allow this origin will pay", "fee", p.config.Fee, "listed", listed)
+		p.config.Logger.WarnContext(ctx, "the market lists a lower fee for this wallet, or none, "+
+			"so only agents that allow this origin will pay", "fee", p.config.Fee, "listed", listed)
 	case listed == 0:
-		p.config.Logger.WarnContext(ctx, "requests are free until this wallet has claimed the site and set a fee: see `wayfare site --help`")
+		warning := "requests are free until this wallet has claimed the site and set a fee"
+		if p.config.NoFeeHelp != "" {
+			warning += ": " + p.config.NoFeeHelp
+		}
+		p.config.Logger.WarnContext(ctx, warning)
 	default:
 		p.config.Logger.InfoContext(ctx, "charging", "fee", cmp.Or(p.config.Fee, listed))
 	}
@@ -159,31 +167,47 @@ func (p *Proxy) listedFee(terms *api.SiteTerms) usdc.Amount {
 func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	terms := p.terms.Load()
 	fee := cmp.Or(p.config.Fee, p.listedFee(terms))
+	listedAsFree := terms != nil && fee == 0
 	switch {
 	case r.URL.Opaque != "":
-		// The rules would see no path, and the site a whole URL.
+		// For a target such as "http:host/path", the rules would see an empty path, but the site would get the whole
+		// URL.
 		http.Error(w, "Ask for a path.", http.StatusBadRequest)
 	case r.URL.Path == api.ProofPath && p.config.Market != "":
 		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
 		_, _ = fmt.Fprintln(w, api.ProofLine(p.config.Market, p.config.PayTo.String()))
 	case fee == 0 && r.Header.Get(wire.PaymentHeader) != "":
-		// It may be the repeat of a write that was paid for before the fee ended.
+		// This may repeat a write that was paid for before the fee ended. It must get the stored answer, and not reach
+		// the site a second time.
 		p.sell(w, r, noPrice)
-	case !p.config.Rules.charges(r), terms != nil && (fee == 0 || probesig.Verify(r, terms.ProbeKey, p.public.Host, p.config.Now())):
+	case !p.config.Rules.charges(r), listedAsFree, p.isProbe(r, terms):
 		p.free.ServeHTTP(w, r)
 	case fee == 0:
-		p.gate.Refuse(w, r, nil, &gate.RefusalError{Status: http.StatusServiceUnavailable, Reason: gate.Unavailable, Message: "The fee is not known yet. Nothing was charged."})
+		p.gate.Refuse(w, r, nil, &gate.RefusalError{
+			Status: http.StatusServiceUnavailable, Reason: gate.Unavailable,
+			Message: "The fee is not known yet. Nothing was charged.",
+		})
 	case r.Header.Get("Upgrade") != "" && r.Header.Get("Http2-Settings") == "":
-		p.gate.Refuse(w, r, nil, &gate.RefusalError{Status: http.StatusForbidden, Reason: gate.Malformed, Message: "This request has a price, and a WebSocket cannot be paid for."})
+		p.gate.Refuse(w, r, nil, &gate.RefusalError{
+			Status: http.StatusForbidden, Reason: gate.Malformed,
+			Message: "This request has a price, and a WebSocket cannot be paid for.",
+		})
 	default:
-		// An offer of cleartext HTTP/2 may be ignored.
+		// An Upgrade header that gets this far offers cleartext HTTP/2, which a server may ignore.
 		r.Header.Del("Upgrade")
 		p.sell(w, r, gate.Fixed(fee, "One request to "+p.public.Host))
 	}
 }
 
+// isProbe reports whether the market itself has signed r.
+func (p *Proxy) isProbe(r *http.Request, terms *api.SiteTerms) bool {
+	return terms != nil && probesig.Verify(r, terms.ProbeKey, p.public.Host, p.config.Now())
+}
+
 func noPrice(*http.Request) (gate.Price, error) {
-	return gate.Price{}, &gate.RefusalError{Status: http.StatusConflict, Reason: gate.Malformed, Message: "This request has no price now. Send it without a payment."}
+	return gate.Price{}, &gate.RefusalError{
+		Status: http.StatusConflict, Reason: gate.Malformed, Message: "This request has no price now. Send it without a payment.",
+	}
 }
 
 func (p *Proxy) forwarder(transport http.RoundTripper) *httputil.ReverseProxy {
@@ -199,8 +223,9 @@ func (p *Proxy) forwarder(transport http.RoundTripper) *httputil.ReverseProxy {
 			r.Out.Header["X-Forwarded-For"] = r.In.Header["X-Forwarded-For"]
 			r.SetXForwarded()
 			r.Out.Header.Set("X-Forwarded-Proto", p.public.Scheme)
-			// Whoever holds a payment can fetch its stored answer, so it stays out of the site's logs.
-			// By the last two, some frameworks serve another path than the one that the rules saw.
+			// Anybody who has the payment's header can fetch its stored answer, so it must stay out of the site's logs.
+			// Some frameworks take the path from X-Original-Url or X-Rewrite-Url, and would then serve another path
+			// than the one that the rules saw.
 			for _, name := range []string{wire.PaymentHeader, probesig.Header, "X-Original-Url", "X-Rewrite-Url"} {
 				r.Out.Header.Del(name)
 			}
@@ -215,7 +240,8 @@ func (p *Proxy) siteFailed(w http.ResponseWriter, r *http.Request, err error) {
 	http.Error(w, "The site did not answer.", http.StatusBadGateway)
 }
 
-// receipt is the header that the gate would add to the answer that ctx is fetching.
+// receipt returns the receipt header for the purchase in ctx. The gate adds that header itself, but a streamed answer
+// bypasses the gate.
 func (p *Proxy) receipt(ctx context.Context) (string, error) {
 	purchase, _ := gate.PurchaseFrom(ctx)
 	payment, err := p.store.Payment(ctx, purchase.ID)
@@ -223,6 +249,7 @@ func (p *Proxy) receipt(ctx context.Context) (string, error) {
 		return "", err
 	}
 	return wire.Encode(x402.SettleResponse{
-		Success: true, Payer: payment.Payer.String(), Transaction: payment.Signature.String(), Network: x402.Network(p.config.Chain.ID()),
+		Success: true, Payer: payment.Payer.String(), Transaction: payment.Signature.String(),
+		Network: x402.Network(p.config.Chain.ID()),
 	})
 }

@@ -28,7 +28,8 @@ func TestTheSiteGetsTheSameRequestFromABrowserAndFromAnAgentThatPaid(t *testing.
 	s.answerWith(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		http.SetCookie(w, &http.Cookie{Name: "seen", Value: "1"})
-		fmt.Fprintf(w, "http://%s%s %s %s%s", r.Host, r.RequestURI, body, r.Header.Get(wire.PaymentHeader), r.Header.Get("X-Original-Url"))
+		fmt.Fprintf(w, "http://%s%s %s %s%s", r.Host, r.RequestURI, body, r.Header.Get(wire.PaymentHeader),
+			r.Header.Get("X-Original-Url"))
 	})
 	const target = "/a%2Fb//c?x=1;y=%zz"
 	payment := s.payment(target)
@@ -81,7 +82,10 @@ func TestAPaymentStaysGoodWhileTheSiteFails(t *testing.T) {
 		site http.HandlerFunc
 		want int
 	}{
-		{func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusInternalServerError) }, http.StatusInternalServerError},
+		{
+			func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusInternalServerError) },
+			http.StatusInternalServerError,
+		},
 		{http.NotFound, http.StatusNotFound},
 		{func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, http.StatusBadGateway},
 		{func(w http.ResponseWriter, _ *http.Request) {
@@ -111,7 +115,7 @@ func TestAPaymentThatLandsWhileTheProxyIsDownIsHonoured(t *testing.T) {
 	require.Contains(t, s.send("/stock", payment).body, "settlement_pending")
 	require.Zero(t, s.calls.Load())
 
-	// The store goes first, as in a crash, so the settlement under way records nothing.
+	// The store is closed first, as in a crash, so that the settlement under way records nothing.
 	crashed := s.proxy.Load()
 	require.NoError(t, crashed.store.close())
 	require.NoError(t, s.cluster.Release(t.Context()))
@@ -158,7 +162,8 @@ func TestHangingUpOnAStreamSpendsItsPayment(t *testing.T) {
 		<-r.Context().Done()
 	})
 	payment := s.payment("/events")
-	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, s.config.PublicURL+"/events", strings.NewReader("q=rope"))
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, s.config.PublicURL+"/events",
+		strings.NewReader("q=rope"))
 	require.NoError(t, err)
 	request.Header = payment
 	response, err := http.DefaultClient.Do(request)
@@ -180,7 +185,8 @@ func TestOnlyTheMarketsOwnFreshProbesPass(t *testing.T) {
 		request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, s.config.PublicURL+"/stock?q=rope", nil)
 		require.NoError(t, err)
 		request.Header.Set("User-Agent", replay.DefaultUserAgent)
-		response, err := signer.Transport(http.DefaultTransport, func() time.Time { return time.Now().Add(-age) }).RoundTrip(request)
+		response, err := signer.Transport(http.DefaultTransport,
+			func() time.Time { return time.Now().Add(-age) }).RoundTrip(request)
 		require.NoError(t, err)
 		require.NoError(t, response.Body.Close())
 		return response.StatusCode
@@ -213,7 +219,8 @@ func TestTheFeeFollowsTheListingForTheOwnersWallet(t *testing.T) {
 func TestATargetThatIsNoPathIsRefused(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, func(c *Config) { c.Rules.Paid = []string{"/"} })
-	for target, status := range map[string]int{"x:" + s.config.PublicURL + "/report": http.StatusBadRequest, "/robots.txt?page=report": http.StatusPaymentRequired} {
+	for target, status := range map[string]int{"x:" + s.config.PublicURL + "/report": http.StatusBadRequest,
+		"/robots.txt?page=report": http.StatusPaymentRequired} {
 		answer := httptest.NewRecorder()
 		s.proxy.Load().ServeHTTP(answer, httptest.NewRequestWithContext(t.Context(), http.MethodGet, target, nil))
 		require.Equal(t, status, answer.Code, target)

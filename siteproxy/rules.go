@@ -10,20 +10,21 @@ import (
 	"strings"
 
 	"github.com/wayfare-market/wayfare/marketplace/api"
-
 	"github.com/wayfare-market/wayfare/x402/wire"
 )
 
 // knownAgents fetch pages for a model. Search engines' crawlers are left out, so that the site stays indexed.
-var knownAgents = []string{"wayfare/", "gptbot", "chatgpt-user", "claudebot", "claude-user", "perplexity-user", "meta-externalagent"}
+var knownAgents = []string{
+	"wayfare/", "gptbot", "chatgpt-user", "claudebot", "claude-user", "perplexity-user", "meta-externalagent",
+}
 
 // Rules say who pays. A path stands for itself and everything below it.
 type Rules struct {
-	// Agents has callers that declare themselves agents pay on every path.
+	// Agents makes callers that declare themselves agents pay on every path.
 	Agents bool
 	// AgentNames are more words that mark an agent's User-Agent.
 	AgentNames []string
-	// Paid paths cost everybody, and Free ones nobody. The longer match wins.
+	// Everybody pays on a Paid path, and nobody on a Free one. If both match, the longer wins.
 	Paid, Free []string
 }
 
@@ -41,22 +42,26 @@ func (r Rules) validate() error {
 
 func (r Rules) charges(request *http.Request) bool {
 	asked := request.URL.Path
-	if (asked == "/robots.txt" || asked == api.ProofPath) && request.URL.RawQuery == "" && (request.Method == http.MethodGet || request.Method == http.MethodHead) {
+	alwaysFree := asked == "/robots.txt" || asked == api.ProofPath
+	plainRead := request.URL.RawQuery == "" && (request.Method == http.MethodGet || request.Method == http.MethodHead)
+	if alwaysFree && plainRead {
 		return false
 	}
-	read := respelled(asked)
-	// Servers differ on where ".." leads, and a browser resolves it before asking.
-	if len(r.Paid) > 0 && slices.Contains(strings.Split(read, "/"), "..") {
+	normal := normalizePath(asked)
+	// Servers differ on where ".." leads, so such a path could reach a paid one. Charging for it affects no person,
+	// since a browser resolves ".." before it asks.
+	if len(r.Paid) > 0 && slices.Contains(strings.Split(normal, "/"), "..") {
 		return true
 	}
-	read = path.Clean(read)
+	normal = path.Clean(normal)
 	free := -1
-	// The site may read an odd spelling as another path than we do, so only the plain one is free.
-	if strings.TrimSuffix(asked, "/") == strings.TrimSuffix(read, "/") {
-		free = longestMatch(r.Free, func(prefix string) bool { return strings.HasPrefix(read+"/", prefix+"/") })
+	// The site may resolve an unusual spelling, such as /free;x, to another path than we do. So a free path is free
+	// only in its plain spelling.
+	if strings.TrimSuffix(asked, "/") == strings.TrimSuffix(normal, "/") {
+		free = longestMatch(r.Free, func(prefix string) bool { return strings.HasPrefix(normal+"/", prefix+"/") })
 	}
 	paid := longestMatch(r.Paid, func(prefix string) bool {
-		rest, found := strings.CutPrefix(strings.ToLower(read)+"/", strings.ToLower(prefix))
+		rest, found := strings.CutPrefix(strings.ToLower(normal)+"/", strings.ToLower(prefix))
 		// Many frameworks serve /report as /report.json too, and Windows drops a final dot or space.
 		return found && strings.ContainsAny(rest[:min(len(rest), 1)], "/. ")
 	})
@@ -71,9 +76,9 @@ var (
 	pathParameters = regexp.MustCompile(`;[^/]*`)
 )
 
-// respelled undoes what one server or another ignores in a path: a second
-// layer of escapes, the direction of a slash, and a segment's parameters.
-func respelled(p string) string {
+// normalizePath removes the things that some servers ignore in a path: a second layer of escapes, the direction of a
+// slash, and a segment's parameters.
+func normalizePath(p string) string {
 	p = escapes.ReplaceAllStringFunc(p, func(escape string) string {
 		plain, _ := url.PathUnescape(escape)
 		return plain
@@ -85,7 +90,7 @@ func respelled(p string) string {
 func longestMatch(paths []string, matches func(prefix string) bool) int {
 	longest := -1
 	for _, p := range paths {
-		if prefix := strings.TrimSuffix(path.Clean(respelled(p)), "/"); matches(prefix) {
+		if prefix := strings.TrimSuffix(path.Clean(normalizePath(p)), "/"); matches(prefix) {
 			longest = max(longest, len(prefix))
 		}
 	}

@@ -27,11 +27,13 @@ func TestAPaidPathCostsInEverySpelling(t *testing.T) {
 		"/DATA/Report", "/d%61ta/report", "/d%2561ta/report", "/d%2561ta/report/100%25", "/data%2Freport", `/data\report`,
 		"//data//report", "/./data/./report", "/data;v=1/report;x", "/data/report.json", "/data/report.", "/data/report%20",
 		"/static/../data/report", "/static/%2e%2e/data/report", "/static/%252e%252e/data/report", "/static/..;/data/report",
-		"/a%2Fb/../data/report", `/a\b/../data/report`, "/data//../report", "/data/report/sample/../7", "/data/report/SAMPLE", "/data/report/samples",
+		"/a%2Fb/../data/report", `/a\b/../data/report`, "/data//../report", "/data/report/sample/../7",
+		"/data/report/SAMPLE", "/data/report/samples",
 	} {
 		assert.True(t, chargedBy(rules, browser, target), target)
 	}
-	for _, target := range []string{"/", "/data", "/data/reports", "/x/data/report", "/?next=/data/report", "/data/report/sample", "/data/report/sample/a%20b", "/static/a..b"} {
+	for _, target := range []string{"/", "/data", "/data/reports", "/x/data/report",
+		"/?next=/data/report", "/data/report/sample", "/data/report/sample/a%20b", "/static/a..b"} {
 		assert.False(t, chargedBy(rules, browser, target), target)
 	}
 }
@@ -53,7 +55,8 @@ func TestOnlyDeclaredAgentsPayElsewhere(t *testing.T) {
 
 func TestRulesThatWouldNotDoWhatTheySeemAreRefused(t *testing.T) {
 	t.Parallel()
-	for _, rules := range []Rules{{Paid: []string{"api"}}, {Paid: []string{"/api/*"}}, {Free: []string{"/a?b"}}, {AgentNames: []string{" "}}} {
+	for _, rules := range []Rules{{Paid: []string{"api"}}, {Paid: []string{"/api/*"}},
+		{Free: []string{"/a?b"}}, {AgentNames: []string{" "}}} {
 		require.Error(t, rules.validate(), rules)
 	}
 }

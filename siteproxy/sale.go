@@ -14,18 +14,19 @@ import (
 	"github.com/wayfare-market/wayfare/x402/wire"
 )
 
-// maxStoredBytes is the largest answer that is kept. A larger one is streamed:
-// refusing it would keep a payment that could never buy anything.
+// maxStoredBytes is the largest answer that is stored for repeats. A larger one is streamed and not stored. If it were
+// refused instead, the caller would have paid for a request that can never succeed.
 const maxStoredBytes = 4 << 20
 
-// minStall is under any timeout that a site would set.
+// minStall is the least time for which a caller must hold a stream up to be blamed when the site breaks it off. It is
+// shorter than any timeout that a site would set.
 const minStall = time.Second
 
 // streamedHeader tells the store that the caller has had the answer already.
 const streamedHeader = "Wayfare-Streamed"
 
-// A sale is one paid request. It is the writer that the gate answers on, and
-// drops that answer if the site's own went to the caller directly.
+// A sale is one paid request. The gate writes its answer to the sale, which passes it on to the caller, unless the
+// site's answer has already been streamed there.
 type sale struct {
 	http.ResponseWriter
 	proxy *Proxy
@@ -58,7 +59,8 @@ func (s *sale) Write(p []byte) (int, error) {
 
 // fetch asks the site, and writes its answer to the gate.
 func (s *sale) fetch(toGate http.ResponseWriter, r *http.Request) {
-	// The gate's deadline holds only until a stream begins.
+	// The gate's deadline is replaced by a timer of the same length, which is stopped if the answer turns out to be a
+	// stream.
 	ctx, cancel := context.WithCancel(context.WithoutCancel(r.Context()))
 	defer cancel()
 	deadline := time.AfterFunc(gate.HandlerTimeout, cancel)
@@ -66,7 +68,8 @@ func (s *sale) fetch(toGate http.ResponseWriter, r *http.Request) {
 
 	forward := s.proxy.forwarder(s.proxy.paidTransport)
 	forward.ErrorHandler = func(w http.ResponseWriter, r *http.Request, err error) {
-		if s.streamed && (!s.broken || s.stalled) {
+		siteAtFault := s.broken && !s.stalled
+		if s.streamed && !siteAtFault {
 			w.Header().Set(streamedHeader, "true")
 			return
 		}
@@ -76,7 +79,8 @@ func (s *sale) fetch(toGate http.ResponseWriter, r *http.Request) {
 		response.Header.Del(streamedHeader)
 		response.Header.Del(wire.CreditedHeader)
 		var start []byte
-		if !strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream") || response.StatusCode >= http.StatusBadRequest {
+		isEventStream := strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream")
+		if !isEventStream || response.StatusCode >= http.StatusBadRequest {
 			var err error
 			if start, err = io.ReadAll(io.LimitReader(response.Body, maxStoredBytes+1)); err != nil {
 				return err
@@ -99,10 +103,11 @@ func (s *sale) fetch(toGate http.ResponseWriter, r *http.Request) {
 
 var errStreamed = errors.New("the answer was streamed")
 
-// stream sends the site's answer past the gate, and returns an error so that
-// nothing else copies it. If the site breaks off, the payment stays good. If
-// the caller does, or reads so slowly that the site gives up, it is spent,
-// or one payment would buy any number of streams.
+// stream sends the site's answer straight to the caller, bypassing the gate. It always returns an error, so that the
+// reverse proxy does not copy the answer too.
+//
+// If the site breaks off, the payment stays good. If the caller hangs up, or reads so slowly that the site gives up,
+// the payment is spent. Otherwise one payment would buy any number of streams.
 func (s *sale) stream(ctx context.Context, response *http.Response, start []byte) error {
 	receipt, err := s.proxy.receipt(ctx)
 	if err != nil {

@@ -34,9 +34,10 @@ type site struct {
 	t       *testing.T
 	config  Config
 	cluster *chain.Chain
+	network *solana.Chain
 	payer   solana.Key
 	proxy   atomic.Pointer[Proxy]
-	// terms are the market's, which is down while they are nil.
+	// terms are what the market lists for the site. While they are nil, the market is down.
 	terms   atomic.Pointer[api.SiteTerms]
 	handler atomic.Pointer[http.HandlerFunc]
 	calls   atomic.Int64
@@ -55,6 +56,7 @@ func newSite(t *testing.T, options ...func(*Config)) *site {
 	s := &site{t: t, cluster: testchain.New(t), payer: solana.NewKey()}
 	network, err := solana.NewChain(s.cluster.URL, solana.Devnet)
 	require.NoError(t, err)
+	s.network = network
 	feePayer := solana.NewKey()
 	s.config = Config{
 		Dir: t.TempDir(), PayTo: solana.NewKey().Address(), Chain: network, Facilitator: solana.NewFacilitator(network, feePayer),
@@ -115,7 +117,7 @@ func (s *site) restart() {
 }
 
 func (s *site) income() usdc.Amount {
-	holding, err := s.config.Chain.Holding(s.t.Context(), s.config.PayTo)
+	holding, err := s.network.Holding(s.t.Context(), s.config.PayTo)
 	require.NoError(s.t, err)
 	return holding.Amount
 }
@@ -131,7 +133,8 @@ func (r reply) String() string { return fmt.Sprint(r.status, " ", r.body) }
 
 // send posts as Wayfare, unless header names another caller. It may be called from any goroutine.
 func (s *site) send(target string, header http.Header) reply {
-	request, err := http.NewRequestWithContext(s.t.Context(), http.MethodPost, s.config.PublicURL+target, strings.NewReader("q=rope"))
+	request, err := http.NewRequestWithContext(s.t.Context(), http.MethodPost, s.config.PublicURL+target,
+		strings.NewReader("q=rope"))
 	if err != nil {
 		return reply{err: err}
 	}
@@ -154,10 +157,10 @@ func (s *site) quote(target string) x402.PaymentRequirements {
 	return required.Accepts[0]
 }
 
-// payment returns the header that pays for target, and does not show it.
+// payment returns the header that pays for target, and does not send it.
 func (s *site) payment(target string) http.Header {
 	terms := s.quote(target)
-	payload, err := wallet.Solana(s.config.Chain).Transfer(s.t.Context(), wallet.Key(s.payer), terms)
+	payload, err := wallet.Solana(s.network).Transfer(s.t.Context(), wallet.Key(s.payer), terms)
 	require.NoError(s.t, err)
 	payload.X402Version, payload.Accepted = wire.Version, terms
 	value, err := wire.Encode(payload)

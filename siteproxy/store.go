@@ -47,8 +47,8 @@ const schema = `
 	CREATE INDEX stored_answers ON payments (changed_unix) WHERE answer IS NOT NULL;
 	CREATE INDEX payments_by_time ON payments (changed_unix);`
 
-// A store is a gate.Store in SQLite. One process has it at a time, so what is
-// being delivered is known in memory, and a crash leaves nothing locked.
+// A store is a gate.Store in SQLite. Only one process can open it, so the payments that are being delivered are kept in
+// memory, and a crash leaves no payment locked.
 type store struct {
 	db         *sql.DB
 	lock       *flock.Flock
@@ -72,7 +72,8 @@ func openStore(ctx context.Context, dir string, now func() time.Time) (*store, e
 	if s.db, err = sqlite.Open(ctx, filepath.Join(dir, "payments.db"), schema); err != nil {
 		return nil, errors.Join(err, s.lock.Unlock())
 	}
-	// The key lives with the claims: a quote that outlived them could be paid and then not known.
+	// The quote key is stored with the payments, so that both are lost together. If only the payments were lost, a
+	// quote that was already paid could be claimed again.
 	if err := s.db.QueryRowContext(ctx, `INSERT INTO quote_key VALUES (1, ?) ON CONFLICT DO UPDATE SET key = key RETURNING key`,
 		[]byte(rand.Text()+rand.Text())).Scan(&s.quoteKey); err != nil {
 		return nil, errors.Join(err, s.close())
@@ -132,7 +133,8 @@ func (s *store) payments(ctx context.Context, condition string, args ...any) (fo
 		var p gate.Payment
 		var changed int64
 		var answer []byte
-		if err := rows.Scan(&p.ID, &p.MessageHash, &p.Payer, &p.Source, &p.Amount, &p.ClaimedAt.Slot, &p.ClaimedAt.Height, &p.State, &changed, &p.Signature, &p.Failure, &answer); err != nil {
+		if err := rows.Scan(&p.ID, &p.MessageHash, &p.Payer, &p.Source, &p.Amount, &p.ClaimedAt.Slot,
+			&p.ClaimedAt.Height, &p.State, &changed, &p.Signature, &p.Failure, &answer); err != nil {
 			return nil, err
 		}
 		if answer != nil {
@@ -141,7 +143,7 @@ func (s *store) payments(ctx context.Context, condition string, args ...any) (fo
 			}
 		}
 		if p.Answer != nil {
-			// A caller that wants today's answer can tell that this is not it.
+			// The age lets a caller that needs a current answer see that this one is old.
 			p.Answer.Header.Set(wire.StoredHeader, strconv.FormatInt(max(s.now().Unix()-changed, 0), 10))
 		}
 		found = append(found, p)
@@ -192,7 +194,8 @@ func (s *store) Deliver(ctx context.Context, p gate.Payment, handle func(context
 		stored, err = json.Marshal(answer)
 	}
 	if err == nil {
-		_, err = s.db.ExecContext(ctx, `UPDATE payments SET state = 'closed', answer = ?, changed_unix = ? WHERE id = ?`, stored, s.now().Unix(), p.ID)
+		_, err = s.db.ExecContext(ctx, `UPDATE payments SET state = 'closed', answer = ?, changed_unix = ? WHERE id = ?`,
+			stored, s.now().Unix(), p.ID)
 	}
 	if err != nil {
 		return gate.Answer{}, fmt.Errorf("close payment %s: %w", p.ID, err)
@@ -203,9 +206,11 @@ func (s *store) Deliver(ctx context.Context, p gate.Payment, handle func(context
 // prune forgets old answers and payments, but never one whose outcome is
 // unknown. A forgotten payment cannot be claimed again, since its quote has expired.
 func (s *store) prune(ctx context.Context) error {
-	if _, err := s.db.ExecContext(ctx, `UPDATE payments SET answer = NULL WHERE answer IS NOT NULL AND changed_unix < ?`, s.now().Add(-answerLifetime).Unix()); err != nil {
+	if _, err := s.db.ExecContext(ctx, `UPDATE payments SET answer = NULL WHERE answer IS NOT NULL AND changed_unix < ?`,
+		s.now().Add(-answerLifetime).Unix()); err != nil {
 		return err
 	}
-	_, err := s.db.ExecContext(ctx, `DELETE FROM payments WHERE changed_unix < ? AND state <> 'claimed'`, s.now().Add(-paymentLifetime).Unix())
+	_, err := s.db.ExecContext(ctx, `DELETE FROM payments WHERE changed_unix < ? AND state <> 'claimed'`,
+		s.now().Add(-paymentLifetime).Unix())
 	return err
 }

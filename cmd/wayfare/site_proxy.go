@@ -111,6 +111,7 @@ func (g proxyCommands) proxy(ctx context.Context, f proxyFlags) error {
 	}
 	f.PublicURL = cmp.Or(f.PublicURL, own.String())
 	f.Dir = cmp.Or(f.Dir, g.home.ProxyDir(f.PublicURL))
+	f.NoFeeHelp = "see `wayfare site --help`"
 	f.Logger = slog.New(slog.NewTextHandler(g.term.stderr, nil))
 	proxy, err := siteproxy.Open(ctx, f.Config)
 	if err != nil {

@@ -10,11 +10,12 @@ import (
 	"github.com/wayfare-market/wayfare/agent/purse"
 	"github.com/wayfare-market/wayfare/internal/netguard"
 	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/siteproxy"
 	"github.com/wayfare-market/wayfare/x402/chain"
 	"github.com/wayfare-market/wayfare/x402/solana"
 )
 
-// findPayments fills in the payee, the chain and the facilitator, and checks that a payment could arrive.
+// findPayments fills in the payee, the chain and the facilitator, from the flags and the wallet's settings.
 func (f *proxyFlags) findPayments(ctx context.Context, own *purse.Purse) (err error) {
 	if f.payTo == "" {
 		if f.payTo, err = own.Address(); err != nil {
@@ -24,64 +25,50 @@ func (f *proxyFlags) findPayments(ctx context.Context, own *purse.Purse) (err er
 	if f.PayTo, err = chain.ParseAddress(f.payTo); err != nil {
 		return errors.New("--pay-to is not a Solana address")
 	}
-	if f.facilitatorURL == "" && f.feePayer == "" {
-		var sandbox api.Sandbox
-		onLoopback := netguard.IsLoopbackURL(f.Market)
-		if onLoopback {
-			sandbox, err = api.FindSandbox(ctx, f.Market)
-		}
-		if !onLoopback || err != nil {
-			return errors.New("give --facilitator-url or --fee-payer: somebody must send payments to the chain, and no sandbox answers in WAYFARE_MARKET")
-		}
-		f.facilitatorURL, f.network, f.rpcURL = sandbox.FacilitatorURL, cmp.Or(f.network, solana.Devnet.Name), cmp.Or(f.rpcURL, sandbox.RPCURL)
-	}
-	if err := f.findChain(ctx, own); err != nil {
+	settlement, err := f.settlement(ctx, own)
+	if err != nil {
 		return err
 	}
-	if f.facilitatorURL != "" {
-		f.Facilitator, err = solana.RemoteFacilitator(f.facilitatorURL)
+	f.Chain, f.Facilitator, err = settlement.Connect(ctx, f.PayTo)
+	switch {
+	case errors.Is(err, siteproxy.ErrNoFacilitator):
+		return fmt.Errorf("give --facilitator-url or --fee-payer: %w, and no sandbox answers in WAYFARE_MARKET", err)
+	case errors.Is(err, siteproxy.ErrNoRPC):
+		return fmt.Errorf("give --rpc-url: %w", err)
+	case errors.Is(err, siteproxy.ErrNoPayeeAccount):
+		return fmt.Errorf("%w: send it some USDC once or, in a sandbox, run `wayfare wallet use-sandbox`", err)
+	case errors.Is(err, siteproxy.ErrFeePayerIsPayee):
+		return errors.New("--fee-payer must be another key than the wallet that is paid")
+	default:
 		return err
+	}
+}
+
+// settlement takes each setting from its flag, or else from a sandbox if no facilitator is given, or else from the
+// wallet.
+func (f *proxyFlags) settlement(ctx context.Context, own *purse.Purse) (siteproxy.Settlement, error) {
+	s := siteproxy.Settlement{Network: f.network, RPCURL: f.rpcURL, FacilitatorURL: f.facilitatorURL}
+	if f.facilitatorURL == "" && f.feePayer == "" && netguard.IsLoopbackURL(f.Market) {
+		if sandbox, err := api.FindSandbox(ctx, f.Market); err == nil {
+			s.FacilitatorURL = sandbox.FacilitatorURL
+			s.Network, s.RPCURL = cmp.Or(s.Network, solana.Devnet.Name), cmp.Or(s.RPCURL, sandbox.RPCURL)
+		}
+	}
+	settings, err := own.Settings()
+	if err != nil {
+		return s, err
+	}
+	s.Network, s.RPCURL = cmp.Or(s.Network, settings.Network), cmp.Or(s.RPCURL, settings.RPCURL)
+	if f.feePayer == "" {
+		return s, nil
 	}
 	text, err := os.ReadFile(f.feePayer)
 	if err != nil {
-		// The argument may be the key itself, typed by mistake.
-		return errors.New("cannot read the file in --fee-payer: give the path of a keypair")
+		// The error is not repeated, since the argument may be the key itself, typed by mistake.
+		return s, errors.New("cannot read the file in --fee-payer: give the path of a keypair")
 	}
-	key, err := solana.ParseKey(text)
-	if err != nil {
-		return fmt.Errorf("--fee-payer: %w", err)
+	if s.FeePayer, err = solana.ParseKey(text); err != nil {
+		return s, fmt.Errorf("--fee-payer: %w", err)
 	}
-	if key.Address() == f.PayTo {
-		return errors.New("--fee-payer must be another key than the wallet that is paid")
-	}
-	if lamports, err := f.Chain.Lamports(ctx, key.Address()); err != nil || lamports == 0 {
-		return cmp.Or(err, fmt.Errorf("the fee payer %s has no SOL for the network's fees", key.Address()))
-	}
-	f.Facilitator = solana.NewFacilitator(f.Chain, key)
-	return nil
-}
-
-func (f *proxyFlags) findChain(ctx context.Context, own *purse.Purse) error {
-	settings, err := own.Settings()
-	if err != nil {
-		return err
-	}
-	network, err := solana.NetworkNamed(cmp.Or(f.network, settings.Network))
-	if err != nil {
-		return err
-	}
-	if f.rpcURL = cmp.Or(f.rpcURL, settings.RPCURL); f.rpcURL == "" {
-		return errors.New("give --rpc-url: the proxy believes only the chain about a payment")
-	}
-	if f.Chain, err = solana.NewChain(f.rpcURL, network); err != nil {
-		return err
-	}
-	if err := f.Chain.CheckNetwork(ctx); err != nil {
-		return err
-	}
-	holding, err := f.Chain.Holding(ctx, f.PayTo)
-	if err == nil && (!holding.Exists || holding.Blocked) {
-		err = fmt.Errorf("%s has no USDC account that can be paid: send it some USDC once or, in a sandbox, run `wayfare wallet use-sandbox`", f.PayTo)
-	}
-	return err
+	return s, nil
 }
