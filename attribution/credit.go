@@ -14,13 +14,14 @@ type Delta int64
 // Point is the delta of one point.
 const Point Delta = 1000
 
-// A Worth is what each of a route's first lines of one kind earns.
+// A Worth says what a route's lines of one kind earn: Points for each, but only for the First so many.
 type Worth struct {
 	Points int64 `json:"points"`
 	First  int   `json:"first"`
 }
 
-// Rules turn confirmed lines into deltas. The paper counts every changed line, which padding and churn would win.
+// Rules turn the lines that the market has confirmed into deltas. The paper counts every changed line, but that would
+// reward padding a skill and rewriting it back and forth, so each kind of line is capped here.
 type Rules struct {
 	Route     int64 `json:"route"`
 	Parameter Worth `json:"parameter"`
@@ -28,19 +29,19 @@ type Rules struct {
 	Access Worth `json:"access"`
 	Error  Worth `json:"error"`
 	Field  Worth `json:"field"`
-	// Founding is the points of a skill's first publisher, in that skill alone.
+	// Founding is the points that a skill's first publisher gets. They count only in the sales of that skill.
 	Founding int64 `json:"founding"`
-	// NoveltyBPS is what a dissimilarity of 1 adds to the points.
+	// NoveltyBPS is the bonus, in basis points, for a change whose dissimilarity is 1.
 	NoveltyBPS int64 `json:"novelty_bps"`
-	// Threshold is the least delta, in points, that one version earns on one route.
+	// Threshold is in points. A version whose delta on a route is below it earns nothing there.
 	Threshold int64 `json:"threshold"`
-	// MaintainerDays is how long a repair shares in sales.
+	// MaintainerDays is how long the author of a repair shares in sales.
 	MaintainerDays int `json:"maintainer_days"`
-	// RelapseDays is how long a repair must last for the next to count as another breakage.
+	// RelapseDays is how long a repair must hold. If the skill needs another repair sooner, both count as one breakage.
 	RelapseDays int `json:"relapse_days"`
 }
 
-// DefaultRules give a route as much as thirty fields and a binding.
+// DefaultRules make a new route worth as much as thirty fields and one binding.
 var DefaultRules = Rules{
 	Route: 40, Parameter: Worth{6, 5}, Access: Worth{10, 2}, Error: Worth{3, 3}, Field: Worth{1, 30},
 	Founding: 40, NoveltyBPS: 2500, Threshold: 3, MaintainerDays: 90, RelapseDays: 7,
@@ -70,8 +71,9 @@ type Credit struct {
 	Delta  Delta
 }
 
-// Credit compares a route's sorted lines: those that have ever earned, and the same with
-// those just confirmed. dissimilarity, from 0 to 1, is between the embeddings of the two.
+// Credit returns what each new line of a route earns. before holds the lines that have ever earned, and after the same
+// together with the lines just confirmed. Both are sorted. dissimilarity, from 0 to 1, is the distance between the
+// embeddings of the two.
 func (r Rules) Credit(before, after []string, dissimilarity float64) []Credit {
 	seen := map[string]int{}
 	for _, line := range before {
@@ -99,7 +101,8 @@ func (r Rules) Credit(before, after []string, dissimilarity float64) []Credit {
 func (r Rules) worthOf(line string) (string, Worth) {
 	switch kind, _, _ := strings.Cut(line, " "); kind {
 	case skill.FactRoute:
-		// A successor has a line of its own, beside the one that it inherits.
+		// A route that replaces another has its own route line as well as the one that it inherits, so the cap is for
+		// each line and not for the kind.
 		return line, Worth{r.Route, 1}
 	case skill.FactParameter:
 		return kind, r.Parameter

@@ -15,7 +15,7 @@ type Change struct {
 // Diff compares two sorted lists of a route's facts.
 func Diff(before, after []string) []Change {
 	differ := diffmatchpatch.New()
-	// With a deadline, a busy machine would report lines that did not change.
+	// With a deadline, the diff on a busy machine would be cut short, and would report lines that did not change.
 	differ.DiffTimeout = 0
 	a, b, lines := differ.DiffLinesToRunes(asText(before), asText(after))
 	var changes []Change

@@ -16,7 +16,8 @@ import (
 
 // The command line is read after this, so it can give another seed.
 func init() {
-	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "500"), flag.Set("rapid.nofailfile", "true")); err != nil {
+	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "500"),
+		flag.Set("rapid.nofailfile", "true")); err != nil {
 		log.Fatal(err)
 	}
 }
@@ -50,7 +51,8 @@ func TestSharesSumToTheFee(t *testing.T) {
 
 func TestADeltaSpreadOverWalletsEarnsNoMore(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		rates, fee, others, parts := anyRates.Draw(t, "rates"), anyFee.Draw(t, "fee"), anyDeltas.Draw(t, "others"), anyDeltas.Draw(t, "parts")
+		rates, fee, others, parts := anyRates.Draw(t, "rates"), anyFee.Draw(t, "fee"), anyDeltas.Draw(t,
+			"others"), anyDeltas.Draw(t, "parts")
 		var whole int64
 		var spread usdc.Amount
 		for i, part := range parts {
@@ -63,7 +65,8 @@ func TestADeltaSpreadOverWalletsEarnsNoMore(t *testing.T) {
 // commit credits lines on a route whose earlier credits are known.
 func commit(known, lines []string, dissimilarity float64) ([]string, Delta) {
 	var total Delta
-	for _, credit := range DefaultRules.Credit(known, slices.Compact(slices.Sorted(slices.Values(slices.Concat(known, lines)))), dissimilarity) {
+	for _, credit := range DefaultRules.Credit(known,
+		slices.Compact(slices.Sorted(slices.Values(slices.Concat(known, lines)))), dissimilarity) {
 		known, total = append(slices.Clip(known), credit.Line), total+credit.Delta
 	}
 	return slices.Sorted(slices.Values(known)), total
@@ -95,7 +98,8 @@ func TestALineEarnsOnce(t *testing.T) {
 
 func TestADiffIsExactlyWhatChanged(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		before, after := slices.Sorted(slices.Values(anyLines.Draw(t, "before"))), slices.Sorted(slices.Values(anyLines.Draw(t, "after")))
+		before, after := slices.Sorted(slices.Values(anyLines.Draw(t,
+			"before"))), slices.Sorted(slices.Values(anyLines.Draw(t, "after")))
 		var want []Change
 		for _, line := range slices.Concat(before, after) {
 			if added := slices.Contains(after, line); added != slices.Contains(before, line) {

@@ -2,7 +2,7 @@ package attribution
 
 import "time"
 
-// A Repair is a version that passed between two failures of the one before.
+// A Repair is a version that passed its check, while the version before it failed both just before and just after.
 type Repair struct {
 	Version int
 	Wallet  string
@@ -11,8 +11,8 @@ type Repair struct {
 
 const day = 24 * time.Hour
 
-// Maintainers returns the repairs that share in a sale, one for each breakage, given all
-// of a skill's in order. A repair that soon needed another did not end its breakage.
+// Maintainers returns the repairs that share in a sale, at most one for each breakage. repairs holds all of a skill's
+// repairs, oldest first. A repair that soon needed another did not end its breakage, and earns nothing.
 func (r Rules) Maintainers(repairs []Repair, now time.Time) []Repair {
 	var sharing []Repair
 	for i, repair := range repairs {

@@ -1,5 +1,5 @@
-// Package attribution decides who is paid what for a sale (§5.2). It is pure,
-// and every split adds up to the fee, to the last micro-USDC.
+// Package attribution decides who is paid what for a sale. It is pure, and every split adds up to the fee, to the last
+// micro-USDC. Section and equation numbers refer to the paper that Wayfare implements (here, §5.2).
 package attribution
 
 import (
@@ -23,14 +23,15 @@ var DefaultRates = Rates{ContributorsBPS: 7000, MaintainersBPS: 1500, Infrastruc
 
 // Validate refuses rates that would pay out more than a fee.
 func (r Rates) Validate() error {
-	lowest, highest := min(r.ContributorsBPS, r.MaintainersBPS, r.InfrastructureBPS), max(r.ContributorsBPS, r.MaintainersBPS, r.InfrastructureBPS)
+	lowest := min(r.ContributorsBPS, r.MaintainersBPS, r.InfrastructureBPS)
+	highest := max(r.ContributorsBPS, r.MaintainersBPS, r.InfrastructureBPS)
 	if lowest < 0 || highest > wholeBPS || r.ContributorsBPS+r.MaintainersBPS+r.InfrastructureBPS > wholeBPS {
 		return errors.New("the shares of a fee must not be negative, nor add up to more than 10000 basis points")
 	}
 	return nil
 }
 
-// Shares is a fee, divided.
+// Shares are the parts into which a fee is divided.
 type Shares struct {
 	// Contributors and Maintainers are in the order of the weights that were given.
 	Contributors   []usdc.Amount

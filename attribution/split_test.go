@@ -15,7 +15,8 @@ func TestTheReserveTakesTheRounding(t *testing.T) {
 }
 
 func TestWithoutMaintainersContributorsTakeTheirShare(t *testing.T) {
-	require.Equal(t, Shares{Contributors: []usdc.Amount{8500}, Infrastructure: 1000, Reserve: 500}, DefaultRates.Split(10_000, []int64{7}, 0))
+	require.Equal(t, Shares{Contributors: []usdc.Amount{8500}, Infrastructure: 1000, Reserve: 500},
+		DefaultRates.Split(10_000, []int64{7}, 0))
 }
 
 func TestRatesCannotPayOutMoreThanTheFee(t *testing.T) {

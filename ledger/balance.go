@@ -16,8 +16,8 @@ type AccountBalance struct {
 	Amount  usdc.Amount `json:"amount"`
 }
 
-// upToNewest is always true. With only a lower bound on ids, the planner
-// expects a third of the book and scans all of it.
+// upToNewest is always true, and is there for the query planner. Given only a lower bound on ids, it expects to match a
+// third of the postings, and scans the whole table.
 const upToNewest = `id <= (SELECT max(id) FROM ledger_postings)`
 
 // sinceCheckpoint picks the postings that ledger_days does not count.
@@ -69,7 +69,7 @@ func BalancesAsOf(ctx context.Context, db Querier, day time.Time) ([]AccountBala
 }
 
 func balancesThrough(ctx context.Context, db Querier, day string) ([]AccountBalance, error) {
-	// The recursion steps from account to account, reading one day of each.
+	// The recursive query skips from one account to the next in the index, and reads one day's totals for each.
 	return listBalances(ctx, db, `
 		WITH RECURSIVE closed AS (
 			(SELECT account, closing FROM ledger_days WHERE day <= $1::text::date ORDER BY account DESC, day DESC LIMIT 1)

@@ -37,10 +37,10 @@ func Checkpoint(ctx context.Context, db *pgxpool.Pool) error {
 
 // finalPosting returns an id below which no posting can still appear.
 //
-// Ids are not in commit order. But a transaction locks the table before it
-// draws an id, so a lower id that is not yet visible belongs to one that holds
-// the lock now. Watching those end, rather than queueing for a lock of our own,
-// keeps new writers moving and is not held up by a vacuum.
+// Ids are not in commit order: a transaction may draw id 7, and commit after id 8 is visible. But a transaction locks
+// the table before it draws an id. So any lower id that is not yet visible belongs to a transaction that holds that
+// lock now, and it is enough to wait for those to end. Asking for a conflicting lock would also wait for them, but
+// would block new writers meanwhile, and would wait for a vacuum too.
 func finalPosting(ctx context.Context, db *pgxpool.Pool) (id int64, err error) {
 	if err := db.QueryRow(ctx, `SELECT coalesce(max(id), 0) FROM ledger_postings`).Scan(&id); err != nil {
 		return 0, err
@@ -49,7 +49,8 @@ func finalPosting(ctx context.Context, db *pgxpool.Pool) (id int64, err error) {
 	defer cancel()
 	var writers []string
 	for {
-		// A prepared transaction has no process, and may have changed its name.
+		// A prepared (two-phase) transaction holds its locks with no process id, and may have another virtual id than
+		// it had, so every one of them is waited for.
 		if err := db.QueryRow(ctx, `
 			SELECT array_agg(virtualtransaction) FROM pg_locks
 			WHERE relation = 'ledger_postings'::regclass AND mode = 'RowExclusiveLock'
@@ -98,7 +99,7 @@ func rollUp(ctx context.Context, db *pgxpool.Pool, final int64) (done bool, err 
 				(SELECT closing FROM ledger_days d WHERE d.account = t.account AND d.day <= t.day ORDER BY d.day DESC LIMIT 1), 0)
 			FROM touched t
 			ON CONFLICT (account, day) DO UPDATE SET closing = excluded.closing`,
-			// Planned afresh, for this range and for the tables' present size.
+			// A cached plan would not suit this range of ids, or the tables' present size.
 			pgx.QueryExecModeDescribeExec, from, min(final, from+checkpointStep))
 		return err
 	})

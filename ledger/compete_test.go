@@ -15,7 +15,8 @@ import (
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 )
 
-// atOnce runs n calls together, and counts their outcomes by the first of known that each error is.
+// atOnce runs n calls concurrently, and counts their errors. An error is counted under the first of known that it
+// matches.
 func atOnce(n int, call func(i int) error, known ...error) map[error]int {
 	outcomes := map[error]int{}
 	var mu sync.Mutex
@@ -53,7 +54,9 @@ func TestCompetingSpendsTakeExactlyWhatIsThere(t *testing.T) {
 	b := newBook(t)
 	b.post(transfer("deposit", treasury, ann, 25))
 	post := b.eitherWay()
-	outcomes := atOnce(90, func(i int) error { return post(i, transfer(fmt.Sprint("spend", i), ann, fees, 1)) }, ledger.ErrInsufficientFunds)
+	outcomes := atOnce(90, func(i int) error {
+		return post(i, transfer(fmt.Sprint("spend", i), ann, fees, 1))
+	}, ledger.ErrInsufficientFunds)
 	require.Equal(t, map[error]int{nil: 25, ledger.ErrInsufficientFunds: 65}, outcomes)
 	require.Equal(t, []usdc.Amount{0, 25}, b.balances(ann, fees))
 	require.Empty(t, b.findings())
@@ -92,7 +95,8 @@ func TestACallersChangesCommitWithItsEntryAndSpoilNoOther(t *testing.T) {
 	})
 	require.Equal(t, map[error]int{nil: 100, errRefused: 20}, outcomes)
 	var receipts, matched int
-	require.NoError(t, b.db.QueryRow(b.ctx, `SELECT count(*), count(DISTINCT key) FROM receipts LEFT JOIN ledger_entries ON key = 'e' || n`).Scan(&receipts, &matched))
+	require.NoError(t, b.db.QueryRow(b.ctx,
+		`SELECT count(*), count(DISTINCT key) FROM receipts LEFT JOIN ledger_entries ON key = 'e' || n`).Scan(&receipts, &matched))
 	require.Equal(t, []int{50, 50}, []int{receipts, matched})
 	require.Equal(t, []usdc.Amount{50}, b.balances(ann))
 }

@@ -27,8 +27,8 @@ var (
 // assets, liabilities, revenue or equity. It exists once something is posted to it.
 type Account string
 
-// IsAsset reports whether the account holds money, rather than saying whose it is.
-// An asset grows with postings from it; any other account grows with postings to it.
+// IsAsset reports whether the account stands for money that is held, such as a treasury. The other accounts say whose
+// that money is. An asset grows with postings from it, and any other account with postings to it.
 func (a Account) IsAsset() bool { return strings.HasPrefix(string(a), "assets:") }
 
 // A Posting debits From and credits To. A deposit goes from an asset to its owner's account.
@@ -47,7 +47,7 @@ type Entry struct {
 	Postings []Posting `json:"postings"`
 }
 
-// Names keep to characters that mean nothing in a journal or a spreadsheet.
+// Names are limited to characters that have no special meaning in an exported journal or a spreadsheet.
 var (
 	validName    = regexp.MustCompile(`^[A-Za-z0-9][\w.:-]*$`)
 	validAccount = regexp.MustCompile(`^(assets|liabilities|revenue|equity)(:[\w.-]+)+$`)
@@ -84,8 +84,8 @@ func (e Entry) Validate() error {
 	return nil
 }
 
-// inputHash tells a repeat of an entry from another entry under the same key,
-// and lets an audit notice a posting that was altered.
+// inputHash is stored with each entry. It distinguishes a repeat of the entry from a different entry under the same
+// key, and lets an audit notice a posting that was altered.
 func (e Entry) inputHash() []byte {
 	text := []byte(e.Kind)
 	for _, p := range e.Postings {

@@ -45,7 +45,8 @@ func (b book) checkpoint() { require.NoError(b.t, ledger.Checkpoint(b.ctx, b.db)
 
 // tamper runs statements as a superuser can, with the triggers off.
 func (b book) tamper(sql string, args ...any) {
-	_, err := b.db.Exec(b.ctx, "SET LOCAL session_replication_role = replica; "+sql, append([]any{pgx.QueryExecModeSimpleProtocol}, args...)...)
+	_, err := b.db.Exec(b.ctx, "SET LOCAL session_replication_role = replica; "+sql,
+		append([]any{pgx.QueryExecModeSimpleProtocol}, args...)...)
 	require.NoError(b.t, err)
 }
 

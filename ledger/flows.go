@@ -19,7 +19,7 @@ type Flow struct {
 	Credited usdc.Amount `json:"credited"`
 }
 
-// flowsOf groups the postings that meet a condition as ledger_flows does.
+// flowsOf is a query that groups the postings which meet a condition, in the same way as the table ledger_flows.
 func flowsOf(condition string) string {
 	return `SELECT account, day, coalesce((SELECT kind FROM ledger_entries WHERE key = entry), '') AS kind,
 			sum(greatest(-credit, 0))::bigint AS debited, sum(greatest(credit, 0))::bigint AS credited

@@ -83,15 +83,20 @@ func TestAStatementRefusesAnotherAccountsCursorAndAnOddLimit(t *testing.T) {
 
 func TestVerifyNamesWhatWasChanged(t *testing.T) {
 	for name, c := range map[string]struct{ sql, finding string }{
-		"a day's total":     {`UPDATE ledger_days SET closing = 9 WHERE account = 'revenue:fees'`, "checkpoint of revenue:fees"},
-		"a lost day":        {`DELETE FROM ledger_days WHERE account = 'revenue:fees'`, "checkpoint of revenue:fees"},
-		"an invented day":   {`INSERT INTO ledger_days VALUES ('revenue:fees', '2020-01-01', 0)`, "checkpoint of revenue:fees on 2020-01-01"},
+		"a day's total": {`UPDATE ledger_days SET closing = 9 WHERE account = 'revenue:fees'`, "checkpoint of revenue:fees"},
+		"a lost day":    {`DELETE FROM ledger_days WHERE account = 'revenue:fees'`, "checkpoint of revenue:fees"},
+		"an invented day": {
+			`INSERT INTO ledger_days VALUES ('revenue:fees', '2020-01-01', 0)`, "checkpoint of revenue:fees on 2020-01-01",
+		},
 		"a checkpoint back": {`UPDATE ledger_checkpoint SET through = 1`, "checkpoint of revenue:fees"},
 		"a checkpoint on":   {`UPDATE ledger_checkpoint SET through = 99`, "beyond the last posting"},
 		"no checkpoint":     {`DELETE FROM ledger_checkpoint`, "checkpoint is missing"},
-		"a posting's time":  {`UPDATE ledger_postings SET booked_at = booked_at - interval '1 us' WHERE entry = 'fee'`, "entry fee has other postings"},
-		"an entry's kind":   {`UPDATE ledger_entries SET kind = 'other' WHERE key = 'fee'`, "entry fee"},
-		"a lost entry":      {`DELETE FROM ledger_entries WHERE key = 'fee'`, "entry fee has postings but was never booked"},
+		"a posting's time": {
+			`UPDATE ledger_postings SET booked_at = booked_at - interval '1 us' WHERE entry = 'fee'`,
+			"entry fee has other postings",
+		},
+		"an entry's kind": {`UPDATE ledger_entries SET kind = 'other' WHERE key = 'fee'`, "entry fee"},
+		"a lost entry":    {`DELETE FROM ledger_entries WHERE key = 'fee'`, "entry fee has postings but was never booked"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			b := newBook(t)
@@ -111,7 +116,8 @@ func TestACheckpointCatchesUpInSteps(t *testing.T) {
 	b.post(transfer("far", treasury, fees, 2))
 	b.checkpoint()
 	var left int
-	require.NoError(t, b.db.QueryRow(b.ctx, `SELECT count(*) FROM ledger_postings, ledger_checkpoint WHERE id > through`).Scan(&left))
+	require.NoError(t, b.db.QueryRow(b.ctx,
+		`SELECT count(*) FROM ledger_postings, ledger_checkpoint WHERE id > through`).Scan(&left))
 	require.Zero(t, left)
 	require.Empty(t, b.findings())
 }

@@ -22,7 +22,8 @@ import (
 
 // TestMain sets defaults that the command line can replace.
 func TestMain(m *testing.M) {
-	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "40"), flag.Set("rapid.nofailfile", "true")); err != nil {
+	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "40"),
+		flag.Set("rapid.nofailfile", "true")); err != nil {
 		panic(err)
 	}
 	os.Exit(m.Run())
@@ -108,11 +109,11 @@ var (
 	})
 )
 
-// A machine does the same to the book and the model.
+// A machine applies each action to both the book and the model.
 type machine struct {
 	book
 	model model
-	// walks holds the statements that are part read, while the book moves on.
+	// walks holds the statements of which only some pages have been read, while more entries are posted.
 	walks map[ledger.Account]walk
 }
 
@@ -139,7 +140,8 @@ func (m *machine) expect(t *rapid.T, err error, entries ...ledger.Entry) (added 
 	at := times.Draw(t, "at")
 	next, refusals := m.model.after(at, entries...)
 	if len(refusals) > 0 {
-		require.True(t, slices.ContainsFunc(refusals, func(refusal error) bool { return errors.Is(err, refusal) }), "got %v, want one of %v", err, refusals)
+		require.True(t, slices.ContainsFunc(refusals, func(refusal error) bool { return errors.Is(err, refusal) }),
+			"got %v, want one of %v", err, refusals)
 		return 0
 	}
 	require.NoError(t, err)

@@ -19,11 +19,11 @@ type Querier interface {
 // overdraftCode is the SQLSTATE that the balance trigger raises.
 const overdraftCode = "WF001"
 
-// Post books entries within the caller's transaction. An entry that is already
-// in the book is left as it is. After an error the caller must roll back.
+// Post books entries within the caller's transaction. An entry that is already in the book is left as it is. After an
+// error the caller must roll back.
 //
-// One call locks its balances in a fixed order, so give it all of a
-// transaction's entries at once.
+// Give one call all of a transaction's entries. A call locks its balances in a fixed order, but two calls in one
+// transaction can deadlock with another transaction.
 func Post(ctx context.Context, tx pgx.Tx, entries ...Entry) error {
 	keys := make(map[string]bool, len(entries))
 	for _, entry := range entries {

@@ -28,7 +28,7 @@ type Line struct {
 	BookedAt time.Time `json:"booked_at"`
 	// Other is the account on the other side.
 	Other Account `json:"other"`
-	// Amount is how much the balance grew, and Balance is where that left it.
+	// Amount is how much the balance grew, and Balance is the balance afterwards.
 	Amount  usdc.Amount `json:"amount"`
 	Balance usdc.Amount `json:"balance"`
 }
@@ -40,8 +40,8 @@ type Page struct {
 	Next string `json:"next"`
 }
 
-// Statement returns up to limit of account's postings, from the newest if cursor is empty.
-// Following the cursors gives once each posting that was committed before the first page.
+// Statement returns up to limit of account's postings, starting at the newest if cursor is empty. Following the cursors
+// yields, exactly once, every posting that was committed before the first page was read.
 func Statement(ctx context.Context, db Querier, account Account, cursor string, limit int) (Page, error) {
 	if err := account.Validate(); err != nil {
 		return Page{}, err
@@ -53,7 +53,7 @@ func Statement(ctx context.Context, db Querier, account Account, cursor string, 
 	if err != nil {
 		return Page{}, err
 	}
-	// Comparing rows leaves the planner only the account's own indexes.
+	// The query compares (account, id) as a row, which keeps the planner on the account's own indexes.
 	rows, _ := db.Query(ctx, `
 		SELECT p.id, p.entry, coalesce((SELECT kind FROM ledger_entries WHERE key = p.entry), ''), p.booked_at, p.other, p.credit,
 			(SELECT through FROM ledger_checkpoint),
@@ -74,7 +74,9 @@ func Statement(ctx context.Context, db Querier, account Account, cursor string, 
 	var line Line
 	var id, checkpoint int64
 	var credit, newest usdc.Amount
-	_, err = pgx.ForEachRow(rows, []any{&id, &line.Key, &line.Kind, &line.BookedAt, &line.Other, &credit, &checkpoint, &newest}, func() error {
+	_, err = pgx.ForEachRow(rows, []any{
+		&id, &line.Key, &line.Kind, &line.BookedAt, &line.Other, &credit, &checkpoint, &newest,
+	}, func() error {
 		switch len(page.Lines) {
 		case limit:
 			page.Next = at.cursor(account)
@@ -98,12 +100,13 @@ type position struct {
 	// Credit is the account's credits less debits, over the postings with ids below Before.
 	Before int64
 	Credit usdc.Amount
-	// Final is set below the checkpoint, where no slow commit can change Credit.
-	// Carrying it makes the last page of a long statement as quick as the first.
+	// Final is set once the position is below the checkpoint, where no slow commit can change Credit. The next page can
+	// then trust Credit and need not add it up again, so the last page of a long statement is as quick as the first.
 	Final bool
 }
 
-// cursor ends in a checksum, which catches a slip or another account's cursor. It is no signature.
+// cursor encodes p with a checksum, which catches a typing mistake or another account's cursor. The checksum is not a
+// signature, and does not stop forgery.
 func (p position) cursor(account Account) string {
 	data, _ := binary.Append(nil, binary.BigEndian, p) // It fails only on a type of no fixed size.
 	sum := crc32.ChecksumIEEE(append([]byte(account), data...))

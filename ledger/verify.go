@@ -52,7 +52,8 @@ const wrongCheckpoint = `
 func Verify(ctx context.Context, db Querier) ([]string, error) {
 	var findings []string
 	for _, check := range []string{wrongEntries, wrongBalances, wrongDays, wrongFlows, wrongCheckpoint} {
-		// The subquery is planned for reading everything, which a sound book requires.
+		// MATERIALIZED hides the LIMIT from the planner, which would otherwise expect to stop early. A sound book has
+		// no findings, so the whole of it must be read.
 		rows, _ := db.Query(ctx, `WITH found AS MATERIALIZED (`+check+`) SELECT * FROM found LIMIT $1`, maxFindings)
 		var err error
 		if findings, err = pgx.AppendRows(findings, rows, pgx.RowTo[string]); err != nil {

@@ -15,7 +15,8 @@ import (
 )
 
 const (
-	// slowBatch is how long a batch may keep the next from starting. Short of it, fewer and larger batches are quicker.
+	// slowBatch is how long a batch may keep the next one from starting. Below that, waiting is faster overall, because
+	// it makes fewer and larger batches.
 	slowBatch    = 20 * time.Millisecond
 	maxInFlight  = 2
 	maxYields    = 32
@@ -42,7 +43,7 @@ type Writer struct {
 type write struct {
 	entry Entry
 	with  func(context.Context, pgx.Tx) error
-	// added is set before done is sent to.
+	// added may be read once done has been received from.
 	added bool
 	done  chan error
 }
@@ -87,25 +88,26 @@ func (w *Writer) flush(ctx context.Context) {
 		w.inFlight <- struct{}{}
 		batch := w.nextBatch()
 		if inCharge = batch != nil; inCharge {
-			relief := time.AfterFunc(slowBatch, func() { w.flush(ctx) })
+			takeover := time.AfterFunc(slowBatch, func() { w.flush(ctx) })
 			limited, cancel := context.WithTimeout(ctx, batchTimeout)
 			w.commit(limited, batch)
 			cancel()
-			inCharge = relief.Stop()
+			inCharge = takeover.Stop()
 			w.gather(len(batch))
 		}
 	}
 }
 
-// gather lets callers that were just answered queue again, so that they and
-// those that waited make one batch and not two. It yields, and never sleeps.
+// gather gives the callers that were just answered a chance to queue their next entries, so that these join the entries
+// already waiting in one batch. It only yields the processor, and never sleeps.
 func (w *Writer) gather(answered int) {
 	for range min(answered-1, maxYields) {
 		runtime.Gosched()
 	}
 }
 
-// nextBatch takes writes with distinct keys from the queue, or retires the flusher.
+// nextBatch takes writes with distinct keys from the queue. If the queue is empty it returns nil, and records that no
+// flusher is running.
 func (w *Writer) nextBatch() []*write {
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -125,7 +127,7 @@ func (w *Writer) nextBatch() []*write {
 	return batch
 }
 
-// commit halves a batch that fails, until the writes at fault stand alone.
+// commit books a batch. If that fails it tries each half, and so on, so that a bad write fails only its own caller.
 func (w *Writer) commit(ctx context.Context, batch []*write) {
 	added, err := w.try(ctx, batch)
 	if err != nil && len(batch) > 1 {

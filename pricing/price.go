@@ -12,7 +12,7 @@ type Range struct {
 	Highest usdc.Amount `json:"highest"`
 }
 
-// DefaultRange is the paper's.
+// DefaultRange is the range that the paper gives.
 var DefaultRange = Range{Lowest: 5_000, Highest: 20_000}
 
 // Evidence is what the market knows of a skill.
@@ -40,11 +40,11 @@ type Price struct {
 }
 
 const (
-	// factorPlaces keeps factors short enough for a reader to multiply them again.
+	// factorPlaces rounds the factors, so that a reader can multiply the published ones and get the same price.
 	factorPlaces = 6
 	// Freshness halves in the first 30 days after a pass (§6.3).
 	halfFreshDays = 30
-	// halfDemandBuyers win half of what demand can add.
+	// halfDemandBuyers is the number of buyers at which the demand factor is halfway from its least to 1.
 	halfDemandBuyers = 20
 )
 

@@ -16,7 +16,7 @@ const (
 	MaxRediscovery usdc.Amount = 530_000
 )
 
-// A Shape is what a browser would have to go through to find a skill again.
+// A Shape is the size of a skill's task: what an agent would have to do in a browser without the skill.
 type Shape struct {
 	Steps  int
 	Inputs int

@@ -15,7 +15,9 @@ import (
 
 func TestPriceFollowsTheFormula(t *testing.T) {
 	// 5000 + 15000 × 0.5 × (0.75 × 0.5 × 0.8) × 0.925
-	price := DefaultRange.Price(Evidence{Rediscovery: 265_000, Passes: 3, DaysSincePass: 30, Reliability: decimal.New(8, -1), Buyers: 20})
+	price := DefaultRange.Price(Evidence{
+		Rediscovery: 265_000, Passes: 3, DaysSincePass: 30, Reliability: decimal.New(8, -1), Buyers: 20,
+	})
 	require.Equal(t, usdc.Amount(7081), price.Amount)
 }
 
@@ -25,7 +27,8 @@ func TestASkillThatNeverPassedHasTheLowestPrice(t *testing.T) {
 
 func TestRediscoveryStaysInThePapersRange(t *testing.T) {
 	require.Equal(t, MinRediscovery, Estimate(Shape{}).Total)
-	require.Equal(t, Rediscovery{Latency: 16_000, Compute: 4000, Tokens: 100_000, Retry: 24_000, Total: 144_000}, Estimate(Shape{Steps: 1, Inputs: 1}))
+	require.Equal(t, Rediscovery{Latency: 16_000, Compute: 4000, Tokens: 100_000, Retry: 24_000, Total: 144_000},
+		Estimate(Shape{Steps: 1, Inputs: 1}))
 	require.Equal(t, 16*time.Second, Shape{Steps: 1, Inputs: 1}.BrowserTime())
 	require.Equal(t, MaxRediscovery, Estimate(Shape{Steps: math.MaxInt, Inputs: math.MaxInt, Login: true}).Total)
 }
@@ -48,7 +51,8 @@ func drawEvidence(t *rapid.T) Evidence {
 	return Evidence{
 		Rediscovery: usdc.Amount(rapid.Int64Range(100_000, 530_000).Draw(t, "rediscovery")),
 		Passes:      rapid.IntRange(0, 5000).Draw(t, "passes"), DaysSincePass: rapid.IntRange(0, 5000).Draw(t, "days"),
-		Reliability: decimal.New(rapid.Int64Range(0, 1000).Draw(t, "reliability"), -3), Buyers: rapid.IntRange(0, 5000).Draw(t, "buyers"),
+		Reliability: decimal.New(rapid.Int64Range(0, 1000).Draw(t, "reliability"), -3),
+		Buyers:      rapid.IntRange(0, 5000).Draw(t, "buyers"),
 	}
 }
 
@@ -56,8 +60,9 @@ func TestAPriceStaysInRangeWhateverTheEvidence(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		r := drawRange(t)
 		price := r.Price(Evidence{
-			Rediscovery: usdc.Amount(rapid.Int64().Draw(t, "rediscovery")), Passes: rapid.Int().Draw(t, "passes"), DaysSincePass: rapid.Int().Draw(t, "days"),
-			Reliability: decimal.New(rapid.Int64().Draw(t, "reliability"), -3), Buyers: rapid.Int().Draw(t, "buyers"),
+			Rediscovery: usdc.Amount(rapid.Int64().Draw(t, "rediscovery")), Passes: rapid.Int().Draw(t, "passes"),
+			DaysSincePass: rapid.Int().Draw(t, "days"),
+			Reliability:   decimal.New(rapid.Int64().Draw(t, "reliability"), -3), Buyers: rapid.Int().Draw(t, "buyers"),
 		})
 		require.GreaterOrEqual(t, price.Amount, r.Lowest)
 		require.LessOrEqual(t, price.Amount, r.Highest)
@@ -75,7 +80,9 @@ func TestAPriceMovesTheRightWayWithEachInput(t *testing.T) {
 		"highest":     func(r *Range, _ *Evidence, by int) { r.Highest += usdc.Amount(by) },
 	} {
 		t.Run(name, func(t *testing.T) {
-			r, e := DefaultRange, Evidence{Rediscovery: 265_000, Passes: 3, DaysSincePass: 30, Reliability: decimal.New(8, -1), Buyers: 20}
+			r, e := DefaultRange, Evidence{
+				Rediscovery: 265_000, Passes: 3, DaysSincePass: 30, Reliability: decimal.New(8, -1), Buyers: 20,
+			}
 			improve(&r, &e, 1000)
 			require.Greater(t, r.Price(e).Amount, usdc.Amount(7081))
 			rapid.Check(t, func(t *rapid.T) {
@@ -93,7 +100,8 @@ func TestRoundingTheFactorsMovesAPriceByAtMostOneMicroUSDC(t *testing.T) {
 		e := drawEvidence(t)
 		passes, days, buyers := int64(e.Passes), int64(e.DaysSincePass), int64(e.Buyers)
 		exact := big.NewRat(15_000*int64(e.Rediscovery), 530_000)
-		for _, factor := range []*big.Rat{big.NewRat(passes, passes+1), big.NewRat(30, 30+days), e.Reliability.Rat(), big.NewRat(buyers+17, buyers+20)} {
+		for _, factor := range []*big.Rat{big.NewRat(passes, passes+1), big.NewRat(30, 30+days),
+			e.Reliability.Rat(), big.NewRat(buyers+17, buyers+20)} {
 			exact.Mul(exact, factor)
 		}
 		require.InDelta(t, 5000+new(big.Int).Div(exact.Num(), exact.Denom()).Int64(), int64(DefaultRange.Price(e).Amount), 1)

@@ -18,7 +18,7 @@ import (
 
 var errRunning = errors.New("a sandbox is already running")
 
-// lock takes the folder. The system lets go of it when the process ends, however it ends.
+// lock locks the folder. The operating system releases the lock when the process ends, however it ends.
 func lock(dir string) (unlock func(), err error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err

@@ -55,7 +55,9 @@ func FacilitatorHandler(f x402.FacilitatorClient) http.Handler {
 	mux.Handle("POST /verify", facilitate(func(ctx context.Context, payload, terms []byte) (*x402.VerifyResponse, error) {
 		verdict, err := f.Verify(ctx, payload, terms)
 		if refused, ok := errors.AsType[*x402.VerifyError](err); ok {
-			return &x402.VerifyResponse{InvalidReason: refused.InvalidReason, InvalidMessage: refused.InvalidMessage, Payer: refused.Payer}, nil
+			return &x402.VerifyResponse{
+				InvalidReason: refused.InvalidReason, InvalidMessage: refused.InvalidMessage, Payer: refused.Payer,
+			}, nil
 		}
 		return verdict, err
 	}))
@@ -63,7 +65,8 @@ func FacilitatorHandler(f x402.FacilitatorClient) http.Handler {
 		settlement, err := f.Settle(ctx, payload, terms)
 		if failed, ok := errors.AsType[*x402.SettleError](err); ok {
 			return &x402.SettleResponse{
-				ErrorReason: failed.ErrorReason, ErrorMessage: failed.ErrorMessage, Payer: failed.Payer, Transaction: failed.Transaction, Network: failed.Network,
+				ErrorReason: failed.ErrorReason, ErrorMessage: failed.ErrorMessage, Payer: failed.Payer,
+				Transaction: failed.Transaction, Network: failed.Network,
 			}, nil
 		}
 		return settlement, err

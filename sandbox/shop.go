@@ -39,5 +39,7 @@ var shopPage = template.Must(template.New("shop").Parse(`<!doctype html>
 func serveShop(w http.ResponseWriter, r *http.Request) {
 	word := strings.ToLower(strings.TrimSpace(r.URL.Query().Get("q")))
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	_ = shopPage.Execute(w, slices.DeleteFunc(slices.Clone(wares), func(item ware) bool { return !strings.Contains(strings.ToLower(item.Name), word) }))
+	_ = shopPage.Execute(w, slices.DeleteFunc(slices.Clone(wares), func(item ware) bool {
+		return !strings.Contains(strings.ToLower(item.Name), word)
+	}))
 }

@@ -25,12 +25,12 @@ type Report struct {
 	InFlight usdc.Amount `json:"in_flight"`
 	// Gap is the rest: what the chain holds beyond the book.
 	Gap usdc.Amount `json:"gap"`
-	// Owners says whose the treasury is, by kind of account.
+	// Owners divides the treasury's money among its owners, by kind of account.
 	Owners []ledger.AccountBalance `json:"owners"`
 	// NetworkFeeLamports is what payments and payouts have cost in SOL, outside the book.
 	NetworkFeeLamports int64    `json:"network_fee_lamports"`
 	Findings           []string `json:"findings"`
-	// Warnings are of what is not wrong yet.
+	// Warnings name what is not wrong yet, but soon may be.
 	Warnings []string `json:"warnings"`
 }
 
@@ -99,7 +99,8 @@ func FeePayerWarning(ctx context.Context, network Network, feePayer chain.Addres
 	if err != nil || lamports >= LowLamports {
 		return "", err
 	}
-	return fmt.Sprintf("the fee payer has only %d lamports, and without them no money moves: send SOL to %s", lamports, feePayer), nil
+	return fmt.Sprintf("the fee payer has only %d lamports, and without them no money moves: send SOL to %s",
+		lamports, feePayer), nil
 }
 
 type treasury struct {

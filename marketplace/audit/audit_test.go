@@ -17,7 +17,7 @@ import (
 	"github.com/wayfare-market/wayfare/x402/solana"
 )
 
-// coverUp makes all that the ledger derives from its postings match them again.
+// coverUp recomputes every total that the ledger derives from its postings, as a careful thief would.
 const coverUp = `;
 	DELETE FROM ledger_entries WHERE key NOT IN (SELECT entry FROM ledger_postings);
 	UPDATE ledger_entries SET input_hash = sha256(convert_to(kind || (
@@ -44,7 +44,8 @@ func toppedUp(t *testing.T) (*testmarket.Market, *testmarket.Buyer) {
 // tamper runs statements as a superuser can, with the triggers off.
 func tamper(t *testing.T, m *testmarket.Market, sql string, args ...any) {
 	t.Helper()
-	_, err := m.DB.Exec(t.Context(), "SET LOCAL session_replication_role = replica; "+sql, append([]any{pgx.QueryExecModeSimpleProtocol}, args...)...)
+	_, err := m.DB.Exec(t.Context(), "SET LOCAL session_replication_role = replica; "+sql,
+		append([]any{pgx.QueryExecModeSimpleProtocol}, args...)...)
 	require.NoError(t, err)
 }
 
@@ -68,8 +69,13 @@ func TestTheAuditNamesATamperedPosting(t *testing.T) {
 	}
 
 	for _, c := range []struct{ name, sql, coveredUp string }{
-		{"amount", `UPDATE ledger_postings SET amount = 2 * amount`, "assets:treasury is $2.00 in the book, but the payments, deposits and payouts come to $1.00"},
-		{"account", `UPDATE ledger_postings SET from_account = 'equity:reserve' WHERE from_account = 'assets:treasury'`, "equity:reserve is below zero"},
+		{
+			"amount", `UPDATE ledger_postings SET amount = 2 * amount`,
+			"assets:treasury is $2.00 in the book, but the payments, deposits and payouts come to $1.00",
+		},
+		{
+			"account", `UPDATE ledger_postings SET from_account = 'equity:reserve' WHERE from_account = 'assets:treasury'`, "equity:reserve is below zero",
+		},
 		{"deleted", `DELETE FROM ledger_postings`, "a gap of $1.00"},
 		{"inserted", `INSERT INTO ledger_postings (entry, from_account, to_account, amount, booked_at)
 			SELECT entry, from_account, to_account, 10000, booked_at FROM ledger_postings WHERE from_account = 'assets:treasury'`, escrow + " is $0.01 in the book"},
@@ -109,9 +115,10 @@ func TestTheAuditNamesABookedPaymentThatTheChainLacks(t *testing.T) {
 	tamper(t, m, `
 		INSERT INTO payments (id, message_hash, payer, source, amount, state, place, claimed_at, claimed_slot, claimed_height, signature, slot, settled_at)
 		SELECT 'invented', 'invented', payer, source, 250000, 'settled', place, claimed_at, claimed_slot, claimed_height, $1, slot, settled_at FROM payments`, signature)
-	_, err := ledger.NewWriter(m.DB).Post(t.Context(), ledger.Entry{Key: "payment:invented", Kind: "payment", Postings: []ledger.Posting{
-		{From: accounts.Treasury, To: accounts.Undelivered.Of(buyer.Address), Amount: 25 * usdc.Cent},
-	}}, nil)
+	_, err := ledger.NewWriter(m.DB).Post(t.Context(),
+		ledger.Entry{Key: "payment:invented", Kind: "payment", Postings: []ledger.Posting{
+			{From: accounts.Treasury, To: accounts.Undelivered.Of(buyer.Address), Amount: 25 * usdc.Cent},
+		}}, nil)
 	require.NoError(t, err)
 	require.Contains(t, findings(t, m), "the book counts $0.25 for transaction "+signature+", which the chain does not have")
 	require.Equal(t, -25*usdc.Cent, m.Audit().Gap)

@@ -13,7 +13,8 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
 )
 
-// A backing says, from rows outside the ledger, what the accounts under a name must hold.
+// A backing is a check on one family of accounts: rows outside the ledger, such as payments, say what each account must
+// hold.
 type backing struct {
 	name ledger.Account
 	rows string
@@ -71,7 +72,7 @@ func (r *Report) checkBook(ctx context.Context, tx pgx.Tx) error {
 	return err
 }
 
-// checkOwners adds up the right side of the book's equation.
+// checkOwners adds up the right side of the book's equation: the accounts that say whose the treasury's money is.
 func (r *Report) checkOwners(trial []ledger.AccountBalance) {
 	owners := map[ledger.Account]usdc.Amount{}
 	var owned usdc.Amount

@@ -21,20 +21,22 @@ const pruningMargin = 1000
 
 // checkChain compares the book with the treasury's history up to slot.
 func (r *Report) checkChain(ctx context.Context, tx pgx.Tx, t treasury, slot int64) error {
-	// A node that keeps only recent history still lets the totals be compared.
+	// A node may keep only recent history. Older transfers are then not matched one by one, but the totals are still
+	// compared.
 	first, err := t.chain.FirstSlot(ctx)
 	if err != nil {
 		return err
 	}
 	if first > t.openedSlot {
-		// The node goes on forgetting while the audit reads.
+		// The node prunes more slots while the audit reads, so start a little later than its history does.
 		first = min(first+pruningMargin, slot)
 	}
 	unbooked, err := r.matchHistory(ctx, tx, t, max(first, t.openedSlot), slot)
 	if err != nil {
 		return err
 	}
-	if err := tx.QueryRow(ctx, `SELECT -coalesce(sum(amount), 0) FROM `+bookedTransfers+` WHERE slot > $1`, slot).Scan(&r.InFlight); err != nil {
+	if err := tx.QueryRow(ctx, `SELECT -coalesce(sum(amount), 0) FROM `+bookedTransfers+` WHERE slot > $1`,
+		slot).Scan(&r.InFlight); err != nil {
 		return err
 	}
 	for _, signature := range unbooked {
@@ -47,13 +49,14 @@ func (r *Report) checkChain(ctx context.Context, tx pgx.Tx, t treasury, slot int
 		}
 	}
 	if r.Gap = r.ChainTreasury - r.LedgerTreasury - r.InFlight; r.Gap != 0 {
-		r.find("the chain holds %s and the book %s, with %s in flight: a gap of %s", r.ChainTreasury, r.LedgerTreasury, r.InFlight, r.Gap)
+		r.find("the chain holds %s and the book %s, with %s in flight: a gap of %s", r.ChainTreasury,
+			r.LedgerTreasury, r.InFlight, r.Gap)
 	}
 	return nil
 }
 
-// matchHistory walks book and chain together, newest first, so that it holds
-// only what does not match. It returns the transactions that the book lacks.
+// matchHistory reads the book's transfers and the chain's side by side, newest first, so that it keeps in memory only
+// those that do not match. It returns the transactions that the book lacks.
 func (r *Report) matchHistory(ctx context.Context, tx pgx.Tx, t treasury, first, last int64) (unbooked []chain.TxID, err error) {
 	rows, _ := tx.Query(ctx, `SELECT signature, slot, amount FROM `+bookedTransfers+` WHERE slot BETWEEN $1 AND $2 ORDER BY slot DESC`, first, last)
 	defer rows.Close()

@@ -21,7 +21,7 @@ import (
 	"github.com/wayfare-market/wayfare/x402/solana"
 )
 
-// throughNode returns a replica whose RPC answers with what lie gives for a method, unless that is empty.
+// throughNode returns a replica whose node lies: a call gets lie(method) as its result, unless that is empty.
 func throughNode(t *testing.T, m *testmarket.Market, lie func(method string) string) *marketplace.Market {
 	t.Helper()
 	config := m.Config
@@ -32,7 +32,9 @@ func throughNode(t *testing.T, m *testmarket.Market, lie func(method string) str
 func TestARescanNeedsTheHistoryAndOutlastsAReconciliationUnderWay(t *testing.T) {
 	t.Parallel()
 	m, ctx := testmarket.New(t), t.Context()
-	forgetful := throughNode(t, m, func(method string) string { return map[string]string{"getFirstAvailableBlock": "5000000"}[method] })
+	forgetful := throughNode(t, m, func(method string) string {
+		return map[string]string{"getFirstAvailableBlock": "5000000"}[method]
+	})
 	require.ErrorContains(t, forgetful.Payouts.Rescan(ctx, 0, testmarket.Operator), "history begins at slot 5000000")
 
 	m.Finalize()
@@ -51,7 +53,9 @@ func TestOnlyAPaymentHasASenderToCredit(t *testing.T) {
 	t.Parallel()
 	sender := solana.NewKey().Address()
 	from, to := solana.NewKey().Address(), solana.NewKey().Address()
-	deposit := chain.Transaction{Changes: map[chain.Address]usdc.Amount{from: -5, to: 5}, Owners: map[chain.Address]chain.Address{from: sender}}
+	deposit := chain.Transaction{
+		Changes: map[chain.Address]usdc.Amount{from: -5, to: 5}, Owners: map[chain.Address]chain.Address{from: sender},
+	}
 	_, err := payout.SenderAccount(deposit)
 	require.ErrorContains(t, err, "name the wallet")
 	deposit.Memo = "0123456789abcdef0123456789abcdef"
@@ -72,7 +76,8 @@ func TestANodeWithAGapInItsLedgerGetsNobodyPaidTwice(t *testing.T) {
 			m.Blocks(500)
 			forgetful := throughNode(t, m, func(method string) string {
 				return map[string]string{
-					"getTransaction": "null", "getSignatureStatuses": `{"context":{"slot":999999},"value":[null]}`, "getSignaturesForAddress": history,
+					"getTransaction": "null", "getSignatureStatuses": `{"context":{"slot":999999},"value":[null]}`,
+					"getSignaturesForAddress": history,
 				}[method]
 			})
 			for range 2 {
@@ -96,7 +101,7 @@ func TestANodeWithAGapInItsLedgerGetsNobodyPaidTwice(t *testing.T) {
 	}
 }
 
-func TestReconciliationGainsGroundWhenItIsCutShort(t *testing.T) {
+func TestReconciliationKeepsItsProgressWhenItIsCutShort(t *testing.T) {
 	t.Parallel()
 	m := testmarket.New(t)
 	const deposits = 50

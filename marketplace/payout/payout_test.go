@@ -40,7 +40,9 @@ func earning(t *testing.T, m *testmarket.Market, n int, each usdc.Amount) (payee
 	entry := ledger.Entry{Key: "earned:" + payer.Address.String(), Kind: "test"}
 	for i := range n {
 		payees = append(payees, m.Buyer(0))
-		entry.Postings = append(entry.Postings, ledger.Posting{From: accounts.Balance.Of(payer.Address), To: accounts.Earnings.Of(payees[i].Address), Amount: each})
+		entry.Postings = append(entry.Postings, ledger.Posting{
+			From: accounts.Balance.Of(payer.Address), To: accounts.Earnings.Of(payees[i].Address), Amount: each,
+		})
 	}
 	_, err = ledger.NewWriter(m.DB).Post(t.Context(), entry, nil)
 	require.NoError(t, err)
@@ -194,7 +196,7 @@ func TestAPayoutIsSignedAgainOnlyOnceItsTransactionCannotLand(t *testing.T) {
 	m.RequireReconciled()
 }
 
-func TestAPayoutThatLandedUnheardIsNotSentAgain(t *testing.T) {
+func TestAPayoutThatLandedWithoutAReplyIsNotSentAgain(t *testing.T) {
 	t.Parallel()
 	m := testmarket.New(t)
 	buyer := withdrawing(t, m, usdc.Dollar)

@@ -48,7 +48,8 @@ type transport struct {
 
 func (t transport) RoundTrip(r *http.Request) (*http.Response, error) {
 	r, at := r.Clone(r.Context()), t.now().Unix()
-	// The host is the one that is dialled, so no site is ever handed a signature that is good at another.
+	// The signature covers the host that is dialled, and not the Host header. So no site ever receives a signature that
+	// it could use at another.
 	signature := ed25519.Sign(t.key, message(r, r.URL.Host, at))
 	r.Header.Set(Header, fmt.Sprintf("%d.%s", at, base64.RawURLEncoding.EncodeToString(signature)))
 	return t.next.RoundTrip(r)

@@ -53,7 +53,7 @@ type Config struct {
 	// Listen is a loopback host and port. If it is empty, the chain takes the
 	// address that it last had in Dir or, if that is busy, any free port.
 	Listen string
-	// Progress, which may be nil, hears of installs.
+	// Progress, which may be nil, is written to during an install.
 	Progress io.Writer
 	// SlotTime is the time between blocks; 100 ms by default. With a very long
 	// one, only Advance and the faucet's methods move the chain.

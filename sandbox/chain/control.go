@@ -88,7 +88,7 @@ func (c *Chain) call(ctx context.Context, method string, result any, params ...a
 	case ctx.Err() != nil && err != nil:
 		return context.Cause(ctx)
 	case err != nil:
-		// The client's own message would show the control path.
+		// The client's own error would reveal the secret control path.
 		return fmt.Errorf("the chain at %s did not answer %q", c.URL, method)
 	case response.Error != nil:
 		return errors.New(response.Error.Message)

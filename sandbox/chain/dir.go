@@ -20,7 +20,7 @@ import (
 )
 
 const (
-	// lockPatience outlasts an adapter whose owner was killed a moment ago.
+	// lockPatience is long enough for an adapter to exit, if its parent was killed a moment ago.
 	lockPatience = time.Second
 	lockPoll     = 20 * time.Millisecond
 )
@@ -55,8 +55,8 @@ func lockDir(ctx context.Context, dir string) (*os.File, error) {
 	}
 }
 
-// faucetKey returns the key that mints USDC and holds the SOL. It also makes
-// each chain's blockhashes its own.
+// faucetKey returns the key that mints USDC and holds the SOL. Blockhashes are derived from it too, so that no two
+// chains accept each other's transactions.
 func faucetKey(dir string) (solana.PrivateKey, error) {
 	path := filepath.Join(dir, "faucet.key")
 	seed, err := os.ReadFile(path)

@@ -71,7 +71,9 @@ func (f *fixture) blockhash() solana.Hash {
 	return latest.Value.Blockhash
 }
 
-func (f *fixture) sign(blockhash solana.Hash, instructions []solana.Instruction, options ...solana.TransactionOption) *solana.Transaction {
+func (f *fixture) sign(
+	blockhash solana.Hash, instructions []solana.Instruction, options ...solana.TransactionOption,
+) *solana.Transaction {
 	f.t.Helper()
 	tx, err := solana.NewTransaction(instructions, blockhash, append(options, solana.TransactionPayer(f.payer.PublicKey()))...)
 	require.NoError(f.t, err)
@@ -83,7 +85,8 @@ func (f *fixture) sign(blockhash solana.Hash, instructions []solana.Instruction,
 func (f *fixture) transfer(amount uint64, memos ...string) []solana.Instruction {
 	owner := f.payer.PublicKey()
 	instructions := []solana.Instruction{
-		token.NewTransferCheckedInstruction(amount, 6, chain.TokenAccount(owner), chain.Mint, chain.TokenAccount(f.payee), owner, nil).Build(),
+		token.NewTransferCheckedInstruction(amount, 6, chain.TokenAccount(owner), chain.Mint,
+			chain.TokenAccount(f.payee), owner, nil).Build(),
 	}
 	for _, memo := range memos {
 		instructions = append(instructions, solana.NewInstruction(solana.MemoProgramID, nil, []byte(memo)))

@@ -50,7 +50,8 @@ func TestHistoryPagesNewestFirstAcrossAndWithinBlocks(t *testing.T) {
 	require.Empty(t, page(all[9], none, 4))
 	require.Empty(t, page(all[7], all[1], 4))
 
-	ofOwner, err := f.rpc.GetSignaturesForAddressWithOpts(t.Context(), f.payee, &rpc.GetSignaturesForAddressOpts{Commitment: confirmed})
+	ofOwner, err := f.rpc.GetSignaturesForAddressWithOpts(t.Context(), f.payee,
+		&rpc.GetSignaturesForAddressOpts{Commitment: confirmed})
 	require.NoError(t, err)
 	require.Len(t, ofOwner, 1, "a transfer names the token account, not its owner")
 }
@@ -114,14 +115,18 @@ func TestEachVersionComesBackAsSentWithItsTokenBalances(t *testing.T) {
 		require.Equal(t, fmt.Sprint(100*i), ofPayee(result.Meta.PreTokenBalances))
 		require.Equal(t, fmt.Sprint(100*i+100), ofPayee(result.Meta.PostTokenBalances))
 
-		asJSON, err := f.rpc.GetTransaction(ctx, signature, &rpc.GetTransactionOpts{Commitment: confirmed, MaxSupportedTransactionVersion: new(uint64(1))})
+		asJSON, err := f.rpc.GetTransaction(ctx, signature, &rpc.GetTransactionOpts{
+			Commitment: confirmed, MaxSupportedTransactionVersion: new(uint64(1)),
+		})
 		require.NoError(t, err)
 		decoded, err := asJSON.Transaction.GetTransaction()
 		require.NoError(t, err)
 		require.NoError(t, decoded.VerifySignatures())
 
 		_, unaware := f.rpc.GetTransaction(ctx, signature, &rpc.GetTransactionOpts{Commitment: confirmed})
-		_, upToV0 := f.rpc.GetTransaction(ctx, signature, &rpc.GetTransactionOpts{Commitment: confirmed, MaxSupportedTransactionVersion: new(uint64(0))})
+		_, upToV0 := f.rpc.GetTransaction(ctx, signature, &rpc.GetTransactionOpts{
+			Commitment: confirmed, MaxSupportedTransactionVersion: new(uint64(0)),
+		})
 		for maxVersion, err := range map[int]error{-1: unaware, 0: upToV0} {
 			if version <= maxVersion {
 				require.NoError(t, err)
@@ -141,7 +146,8 @@ func (f *fixture) lookupTable(entry solana.PublicKey) map[solana.PublicKey]solan
 	table, bump, err := solana.FindProgramAddress([][]byte{owner.Bytes(), recent}, solana.AddressLookupTableProgramID)
 	require.NoError(f.t, err)
 	accounts := solana.AccountMetaSlice{
-		solana.Meta(table).WRITE(), solana.Meta(owner).SIGNER(), solana.Meta(owner).SIGNER().WRITE(), solana.Meta(solana.SystemProgramID),
+		solana.Meta(table).WRITE(), solana.Meta(owner).SIGNER(), solana.Meta(owner).SIGNER().WRITE(),
+		solana.Meta(solana.SystemProgramID),
 	}
 	create := slices.Concat([]byte{0, 0, 0, 0}, recent, []byte{bump})
 	extend := slices.Concat(binary.LittleEndian.AppendUint64([]byte{2, 0, 0, 0}, 1), entry.Bytes())

@@ -135,7 +135,7 @@ func TestAMessageSignedTwiceOverLandsOnce(t *testing.T) {
 	require.Equal(t, 5, f.received(confirmed))
 }
 
-// resigned gives tx another valid signature, as any signer can who picks another nonce.
+// resigned gives tx a different but valid signature, which any signer can make by picking another nonce.
 func resigned(t *testing.T, tx *solana.Transaction, key solana.PrivateKey) *solana.Transaction {
 	t.Helper()
 	message, err := tx.Message.MarshalBinary()
@@ -189,8 +189,10 @@ func TestAFailureOutsideAnyProgramAlsoCostsItsFee(t *testing.T) {
 	cramped := solana.TransactionConfig{}.WithComputeUnitLimit(20_000).WithLoadedAccountsDataSizeLimit(100)
 	dust := system.NewTransferInstruction(1, f.payer.PublicKey(), f.payee).Build()
 	for want, tx := range map[string]*solana.Transaction{
-		`"MaxLoadedAccountsDataSizeExceeded"`:              f.sign(f.blockhash(), f.transfer(1), solana.TransactionV1Config(cramped)),
-		`"InvalidProgramForExecution"`:                     f.sign(f.blockhash(), []solana.Instruction{solana.NewInstruction(chain.Mint, nil, nil)}),
+		`"MaxLoadedAccountsDataSizeExceeded"`: f.sign(f.blockhash(), f.transfer(1),
+			solana.TransactionV1Config(cramped)),
+		`"InvalidProgramForExecution"`: f.sign(f.blockhash(),
+			[]solana.Instruction{solana.NewInstruction(chain.Mint, nil, nil)}),
 		`{"InsufficientFundsForRent":{"account_index":1}}`: f.sign(f.blockhash(), []solana.Instruction{dust}),
 	} {
 		before := f.lamports()
@@ -230,10 +232,13 @@ func TestWhatIsForgedOrCannotPayItsFeeNeverLands(t *testing.T) {
 func TestASimulationShowsAccountsAndChangesNone(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
-	simulation, err := f.rpc.SimulateTransactionWithOpts(t.Context(), f.sign(solana.Hash{1}, f.transfer(9)), &rpc.SimulateTransactionOpts{
-		ReplaceRecentBlockhash: true,
-		Accounts:               &rpc.SimulateTransactionAccountsOpts{Encoding: solana.EncodingBase64, Addresses: []solana.PublicKey{chain.TokenAccount(f.payee)}},
-	})
+	simulation, err := f.rpc.SimulateTransactionWithOpts(t.Context(), f.sign(solana.Hash{1}, f.transfer(9)),
+		&rpc.SimulateTransactionOpts{
+			ReplaceRecentBlockhash: true,
+			Accounts: &rpc.SimulateTransactionAccountsOpts{
+				Encoding: solana.EncodingBase64, Addresses: []solana.PublicKey{chain.TokenAccount(f.payee)},
+			},
+		})
 	require.NoError(t, err)
 	require.Nil(t, simulation.Value.Err)
 	require.Positive(t, *simulation.Value.UnitsConsumed)

@@ -38,7 +38,9 @@ func (p feePayer) SignTransaction(_ context.Context, tx *solana.Transaction, _ s
 	return err
 }
 
-func (p feePayer) SimulateTransaction(ctx context.Context, tx *solana.Transaction, _ string, _ *svm.FacilitatorSimulateTransactionOptions) error {
+func (p feePayer) SimulateTransaction(
+	ctx context.Context, tx *solana.Transaction, _ string, _ *svm.FacilitatorSimulateTransactionOptions,
+) error {
 	result, err := p.rpc.SimulateTransactionWithOpts(ctx, tx, &rpc.SimulateTransactionOpts{Commitment: confirmed})
 	if err == nil && result.Value.Err != nil {
 		return fmt.Errorf("simulation failed: %v", result.Value.Err)
@@ -93,7 +95,9 @@ func (s sale) terms(version int) types.PaymentRequirements {
 	return types.PaymentRequirements{
 		Scheme: svm.SchemeExact, Network: chain.Network, Asset: chain.Mint.String(),
 		Amount: "1000", PayTo: s.seller.String(), MaxTimeoutSeconds: 60,
-		Extra: map[string]any{"feePayer": s.feePayer.key.PublicKey().String(), svm.ExtraTransactionVersions: []any{float64(version)}},
+		Extra: map[string]any{
+			"feePayer": s.feePayer.key.PublicKey().String(), svm.ExtraTransactionVersions: []any{float64(version)},
+		},
 	}
 }
 
@@ -118,7 +122,9 @@ func TestTheSDKsFacilitatorSettlesItsClientsPaymentOnce(t *testing.T) {
 			require.Equal(t, 1000, usdcOf(t, s.feePayer.rpc, s.seller, confirmed))
 
 			landed, err := s.feePayer.rpc.GetTransaction(ctx, solana.MustSignatureFromBase58(settled.Transaction),
-				&rpc.GetTransactionOpts{Encoding: solana.EncodingBase64, Commitment: confirmed, MaxSupportedTransactionVersion: new(uint64(1))})
+				&rpc.GetTransactionOpts{
+					Encoding: solana.EncodingBase64, Commitment: confirmed, MaxSupportedTransactionVersion: new(uint64(1)),
+				})
 			require.NoError(t, err)
 			require.EqualValues(t, version, landed.Version)
 			require.EqualValues(t, 2*signatureFee+1, landed.Meta.Fee)

@@ -77,8 +77,8 @@ func (c *cluster) prepare(ctx context.Context) error {
 		return fmt.Errorf("%w; restore that file, or delete the folder to start empty", err)
 	}
 	c.password = strings.TrimSpace(string(password))
-	// The lock proves that this file is stale. PostgreSQL would believe it if
-	// the process id in it were a zombie's, or had been given out again.
+	// We hold the lock, so no server is running and this file is stale. PostgreSQL would still refuse to start if the
+	// process id in the file were a zombie's, or had been reused.
 	return os.RemoveAll(c.path(dataDir, "postmaster.pid"))
 }
 
@@ -100,8 +100,8 @@ func (c *cluster) acquire(ctx context.Context) error {
 	}
 }
 
-// initialise builds the database aside and renames it, so that an interrupted
-// attempt is never taken for data.
+// initialise builds the database in a temporary folder and then renames it, so that an interrupted attempt is never
+// mistaken for data.
 func (c *cluster) initialise(ctx context.Context) error {
 	if err := atomic.WriteFile(c.path(passwordFile), strings.NewReader(rand.Text())); err != nil {
 		return err
@@ -112,7 +112,7 @@ func (c *cluster) initialise(ctx context.Context) error {
 	}
 	cmd := c.command("initdb", "--pgdata", draft,
 		"--username", superuser, "--pwfile", c.path(passwordFile), "--auth", "scram-sha-256",
-		// Stretching adds nothing to a random password, and slows every connection.
+		// Key stretching adds no safety to a random password, and slows every connection.
 		"--set", "scram_iterations=1",
 		// The built-in locale sorts and folds case alike on every machine.
 		"--encoding", "UTF8", "--locale", "C", "--locale-provider", "builtin", "--builtin-locale", "C.UTF-8",

@@ -29,7 +29,7 @@ const (
 	// startLimit leaves room for crash recovery on a slow disk.
 	startLimit = 2 * time.Minute
 	poll       = 20 * time.Millisecond
-	// portAttempts covers a free port being taken before the server binds it.
+	// portAttempts allows for another process taking the free port before the server binds it.
 	portAttempts = 3
 	// invalidPassword is an SQLSTATE.
 	invalidPassword = "28P01"
@@ -41,7 +41,7 @@ var errExited = errors.New("the server exited")
 type Config struct {
 	// Dir is the server's own folder, created if missing.
 	Dir string
-	// Progress, which may be nil, hears about the first install.
+	// Progress, which may be nil, is written to during the first install.
 	Progress io.Writer
 	// Durable turns fsync on, so that commits also survive a power cut.
 	Durable bool

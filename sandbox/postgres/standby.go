@@ -18,10 +18,12 @@ func (s *Server) StartStandby(ctx context.Context, dir string) (*Server, error) 
 	config := s.cluster.Config
 	config.Dir = dir
 	standby := &cluster{Config: config}
-	if err := errors.Join(os.Mkdir(dir, 0o700), os.WriteFile(standby.path(passwordFile), []byte(s.cluster.password), 0o600)); err != nil {
+	if err := errors.Join(os.Mkdir(dir, 0o700),
+		os.WriteFile(standby.path(passwordFile), []byte(s.cluster.password), 0o600)); err != nil {
 		return nil, err
 	}
-	backup := s.cluster.command("pg_basebackup", "--dbname", s.URL, "--pgdata", standby.path(dataDir), "--write-recovery-conf", "--checkpoint", "fast")
+	backup := s.cluster.command("pg_basebackup", "--dbname", s.URL, "--pgdata", standby.path(dataDir),
+		"--write-recovery-conf", "--checkpoint", "fast")
 	if err := child.Run(ctx, backup); err != nil {
 		return nil, fmt.Errorf("copy the primary: %w", err)
 	}
@@ -31,7 +33,8 @@ func (s *Server) StartStandby(ctx context.Context, dir string) (*Server, error) 
 	}
 	err = s.Set(ctx, "synchronous_standby_names", "*")
 	for synchronous := false; err == nil && !synchronous; {
-		err = errors.Join(pause.For(ctx, poll), s.ask(ctx, `SELECT EXISTS (SELECT FROM pg_stat_replication WHERE sync_state = 'sync')`, &synchronous))
+		err = errors.Join(pause.For(ctx, poll),
+			s.ask(ctx, `SELECT EXISTS (SELECT FROM pg_stat_replication WHERE sync_state = 'sync')`, &synchronous))
 	}
 	if err != nil {
 		started.Stop()

@@ -44,7 +44,8 @@ func Example() {
 		fmt.Println(err)
 		return
 	}
-	mux.Handle("GET /report", seller.Charge(gate.Fixed(usdc.Cent, "One report"))(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	mux.Handle("GET /report", seller.Charge(gate.Fixed(usdc.Cent,
+		"One report"))(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		purchase, _ := gate.PurchaseFrom(r.Context())
 		fmt.Fprint(w, "A report for ", purchase.Amount)
 	})))
@@ -94,7 +95,8 @@ func (m *memory) Payment(_ context.Context, id string) (gate.Payment, error) {
 func (m *memory) Unsettled(context.Context) ([]gate.Payment, error) {
 	m.Lock()
 	defer m.Unlock()
-	return slices.DeleteFunc(slices.Collect(maps.Values(m.payments)), func(p gate.Payment) bool { return p.State != gate.Claimed }), nil
+	return slices.DeleteFunc(slices.Collect(maps.Values(m.payments)),
+		func(p gate.Payment) bool { return p.State != gate.Claimed }), nil
 }
 
 func (m *memory) Settle(_ context.Context, p gate.Payment, landed solana.Transaction) error {

@@ -14,7 +14,7 @@ import (
 	"github.com/wayfare-market/wayfare/x402/solana"
 )
 
-// A changing facilitator is somebody else's, whose key and mood can change under a running gate.
+// A changing facilitator is a remote one, which can change its fee payer or start to fail while a gate is running.
 type changing struct {
 	atomic.Pointer[solana.Facilitator]
 	refusal atomic.Pointer[string]

@@ -51,7 +51,9 @@ func (g *Gate) openQuote(token string) (quote, bool) {
 	if err != nil || len(raw) != size+sha256.Size {
 		return quote{}, false
 	}
-	signed := slices.ContainsFunc(g.config.QuoteKeys, func(key []byte) bool { return hmac.Equal(raw[size:], g.sign(key, raw[:size])) })
+	signed := slices.ContainsFunc(g.config.QuoteKeys, func(key []byte) bool {
+		return hmac.Equal(raw[size:], g.sign(key, raw[:size]))
+	})
 	_, err = binary.Decode(raw, binary.BigEndian, &fields)
 	// The decoder skips line breaks, so the token is encoded again. Otherwise one quote could have many ids.
 	return quote{fields, quoteEncoding.EncodeToString(raw)}, signed && err == nil

@@ -22,7 +22,7 @@ import (
 type Chain struct {
 	network Network
 	rpc     *rpc.Client
-	// knownTip spares Witness a call.
+	// knownTip is a recent confirmed block, which saves Witness a call.
 	knownTip atomic.Pointer[chain.Position]
 }
 
@@ -48,7 +48,7 @@ func Dial(ctx context.Context, rpcURL, networkName string) (*Chain, error) {
 	return c, c.CheckNetwork(ctx)
 }
 
-// Network is the network that the chain was made for.
+// Network is the network that c was made for.
 func (c *Chain) Network() Network { return c.network }
 
 // ID is the network's CAIP-2 identifier.
@@ -100,7 +100,9 @@ func (c *Chain) Holdings(ctx context.Context, owners ...chain.Address) ([]chain.
 		for i, owner := range chunk {
 			addresses[i] = c.network.tokenAccount(owner)
 		}
-		found, err := c.rpc.GetMultipleAccountsWithOpts(ctx, addresses, &rpc.GetMultipleAccountsOpts{Encoding: sol.EncodingBase64, Commitment: rpc.CommitmentConfirmed})
+		found, err := c.rpc.GetMultipleAccountsWithOpts(ctx, addresses, &rpc.GetMultipleAccountsOpts{
+			Encoding: sol.EncodingBase64, Commitment: rpc.CommitmentConfirmed,
+		})
 		if err != nil {
 			return nil, err
 		}
@@ -109,7 +111,7 @@ func (c *Chain) Holdings(ctx context.Context, owners ...chain.Address) ([]chain.
 		}
 		for i, raw := range found.Value {
 			holding := chain.Holding{Slot: signed(found.Context.Slot)}
-			// Anybody can send SOL to the address, which makes an account but no token account.
+			// Anybody can send SOL to the address. That creates an account there, but not a token account.
 			if raw != nil && raw.Owner == sol.TokenProgramID {
 				var account token.Account
 				if err := bin.NewBinDecoder(raw.Data.GetBinary()).Decode(&account); err != nil {
@@ -148,8 +150,8 @@ func (c *Chain) Lamports(ctx context.Context, address chain.Address) (int64, err
 	return signed(balance.Value), nil
 }
 
-// Blockhash returns a recent blockhash, and the last height at which a transaction that names it can land.
-// It is a finalized one, which every node knows. A node that does not know a blockhash drops the transaction.
+// Blockhash returns a recent blockhash, and the last height at which a transaction that names it can land. The
+// blockhash is a finalized one, which every node knows: a node drops a transaction whose blockhash it does not know.
 func (c *Chain) Blockhash(ctx context.Context) (hash sol.Hash, lastValidHeight int64, err error) {
 	latest, err := c.rpc.GetLatestBlockhash(ctx, rpc.CommitmentFinalized)
 	if err != nil {
@@ -168,8 +170,9 @@ var ErrUnknownBlockhash = errors.New("the blockhash is too old, or not known yet
 // staleTipSlots bounds how much Witness may overstate a height.
 const staleTipSlots = 100
 
-// Witness returns a slot at which hash was valid, and a height that is no less
-// than that slot's, however far any node lags. Expiry can safely be counted from it.
+// Witness returns a block at which hash was valid, so that the expiry of a transaction can be counted from it. The node
+// reports only the slot. The height is an estimate that is never too low, however far any node lags, so a transaction
+// is never given up too early.
 func (c *Chain) Witness(ctx context.Context, hash sol.Hash) (chain.Position, error) {
 	valid, err := c.rpc.IsBlockhashValid(ctx, hash, rpc.CommitmentConfirmed)
 	if err != nil {
@@ -187,13 +190,15 @@ func (c *Chain) Witness(ctx context.Context, hash sol.Hash) (chain.Position, err
 		known = &tip
 		c.knownTip.Store(known)
 	}
-	// Each slot since then made at most one block.
+	// Each slot since the known tip has added at most one block.
 	return chain.Position{Slot: slot, Height: known.Height + max(slot-known.Slot, 0)}, nil
 }
 
 // Send broadcasts a signed transaction. An error does not mean that it will not land.
 func (c *Chain) Send(ctx context.Context, transaction []byte) error {
-	_, err := c.rpc.SendRawTransactionWithOpts(ctx, transaction, rpc.TransactionOpts{SkipPreflight: true, PreflightCommitment: rpc.CommitmentConfirmed})
+	_, err := c.rpc.SendRawTransactionWithOpts(ctx, transaction, rpc.TransactionOpts{
+		SkipPreflight: true, PreflightCommitment: rpc.CommitmentConfirmed,
+	})
 	return err
 }
 

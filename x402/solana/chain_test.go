@@ -124,7 +124,8 @@ func says(member string) http.HandlerFunc {
 
 func TestALaterPageNeedsANodeThatHasItsCursorAndNullIsNoEnd(t *testing.T) {
 	t.Parallel()
-	client, asked := scripted(t, says(fmt.Sprintf(`"result":[{"signature":%q,"slot":900}]`, chain.TxID(chain.Solana.Encode(bytes.Repeat([]byte{1}, 64))))), says(`"result":null`))
+	client, asked := scripted(t, says(fmt.Sprintf(`"result":[{"signature":%q,"slot":900}]`,
+		chain.TxID(chain.Solana.Encode(bytes.Repeat([]byte{1}, 64))))), says(`"result":null`))
 	var last error
 	for _, last = range client.History(t.Context(), chain.SolanaAddress([32]byte{1}), 0, 800) {
 		continue

@@ -29,7 +29,7 @@ const (
 	slowestPoll    = time.Second
 )
 
-// A Facilitator is the x402 SDK's, running in this process.
+// A Facilitator is the x402 SDK's facilitator, running in this process.
 type Facilitator struct {
 	sdk    *x402.X402Facilitator
 	signer *feePayerSigner
@@ -84,7 +84,7 @@ type feePayerSigner struct {
 	chain   *Chain
 	key     sol.PrivateKey
 	address sol.PublicKey
-	// unconfirmed keeps what was sent, by signature, for sending it again.
+	// unconfirmed holds the bytes of each sent transaction by its signature, so that await can send them again.
 	unconfirmed sync.Map
 }
 
@@ -93,7 +93,8 @@ func (s *feePayerSigner) GetAddresses(context.Context, string) []sol.PublicKey {
 }
 
 func (s *feePayerSigner) SignTransaction(_ context.Context, tx *sol.Transaction, feePayer sol.PublicKey, _ string) error {
-	if feePayer != s.address || len(tx.Signatures) == 0 || len(tx.Message.AccountKeys) == 0 || tx.Message.AccountKeys[0] != s.address {
+	namesUsFirst := len(tx.Message.AccountKeys) > 0 && tx.Message.AccountKeys[0] == s.address
+	if feePayer != s.address || !namesUsFirst || len(tx.Signatures) == 0 {
 		return fmt.Errorf("the transaction's fee payer is not %s", s.address)
 	}
 	message, err := tx.Message.MarshalBinary()
@@ -103,7 +104,9 @@ func (s *feePayerSigner) SignTransaction(_ context.Context, tx *sol.Transaction,
 	return err
 }
 
-func (s *feePayerSigner) SimulateTransaction(ctx context.Context, tx *sol.Transaction, _ string, options *svm.FacilitatorSimulateTransactionOptions) error {
+func (s *feePayerSigner) SimulateTransaction(
+	ctx context.Context, tx *sol.Transaction, _ string, options *svm.FacilitatorSimulateTransactionOptions,
+) error {
 	result, err := s.chain.rpc.SimulateTransactionWithOpts(ctx, tx, svm.SimulationRPCOpts(options))
 	switch {
 	case err != nil:
@@ -128,13 +131,14 @@ func (s *feePayerSigner) SendTransaction(ctx context.Context, tx *sol.Transactio
 	return tx.Signatures[0], nil
 }
 
-// ConfirmTransaction waits for the transaction. The SDK reports any error as
-// pending, so the gate asks the chain itself whether it failed.
+// ConfirmTransaction waits for the transaction. The SDK reports every error from here as a pending settlement, even a
+// failed transaction, so the gate asks the chain itself.
 func (s *feePayerSigner) ConfirmTransaction(ctx context.Context, signature sol.Signature, _ string) error {
 	var status *rpc.SignatureStatusesResult
 	err := s.await(ctx, signature, func(ctx context.Context) error {
 		statuses, err := s.chain.rpc.GetSignatureStatuses(ctx, false, signature)
-		if err != nil || len(statuses.Value) != 1 || statuses.Value[0] == nil || statuses.Value[0].ConfirmationStatus == rpc.ConfirmationStatusProcessed {
+		seen := err == nil && len(statuses.Value) == 1 && statuses.Value[0] != nil
+		if !seen || statuses.Value[0].ConfirmationStatus == rpc.ConfirmationStatusProcessed {
 			return chain.ErrNotSeen
 		}
 		status = statuses.Value[0]
@@ -146,8 +150,8 @@ func (s *feePayerSigner) ConfirmTransaction(ctx context.Context, signature sol.S
 	return err
 }
 
-// await polls until look succeeds. A transaction that is slow to land is sent again.
-func (s *feePayerSigner) await(ctx context.Context, signature sol.Signature, look func(context.Context) error) error {
+// await polls until check succeeds. A transaction that is slow to land is sent again.
+func (s *feePayerSigner) await(ctx context.Context, signature sol.Signature, check func(context.Context) error) error {
 	ctx, cancel := context.WithTimeout(ctx, confirmTimeout)
 	defer cancel()
 	sent, _ := s.unconfirmed.LoadAndDelete(signature)
@@ -157,7 +161,7 @@ func (s *feePayerSigner) await(ctx context.Context, signature sol.Signature, loo
 		if err := pause.For(ctx, wait); err != nil {
 			return fmt.Errorf("wait for %s: %w", signature, err)
 		}
-		if look(ctx) == nil {
+		if check(ctx) == nil {
 			return nil
 		}
 		if raw, ok := sent.([]byte); ok && wait == slowestPoll {

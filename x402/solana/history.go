@@ -87,8 +87,8 @@ func (c *Chain) readTransaction(found *rpc.GetTransactionResult) (Transaction, e
 	return landed, nil
 }
 
-// Absent reports whether signature is in none of the slots from first through
-// last. It fails rather than answer for slots that the node does not have.
+// Absent reports whether the transaction is in none of the slots from first through last. It returns an error if the
+// node does not have all those slots.
 func (c *Chain) Absent(ctx context.Context, id chain.TxID, first, last int64) (bool, error) {
 	signature, err := sol.SignatureFromBase58(id.String())
 	if err != nil {
@@ -119,7 +119,9 @@ const historyPage = 1000
 func (c *Chain) History(ctx context.Context, account chain.Address, first, last int64) iter.Seq2[chain.Mention, error] {
 	return func(yield func(chain.Mention, error) bool) {
 		// Most searches end within the newest few transactions.
-		options := &rpc.GetSignaturesForAddressOpts{Limit: new(50), Commitment: rpc.CommitmentConfirmed, MinContextSlot: new(uint64(max(last, 0)))}
+		options := &rpc.GetSignaturesForAddressOpts{
+			Limit: new(50), Commitment: rpc.CommitmentConfirmed, MinContextSlot: new(uint64(max(last, 0))),
+		}
 		for {
 			page, err := c.rpc.GetSignaturesForAddressWithOpts(ctx, PublicKey(account), options)
 			if err == nil && page == nil {
@@ -135,17 +137,24 @@ func (c *Chain) History(ctx context.Context, account chain.Address, first, last 
 				return
 			}
 			for _, item := range page {
-				mention := chain.Mention{Signature: chain.TxID(item.Signature.String()), Slot: signed(item.Slot), Failed: item.Err != nil}
+				mention := chain.Mention{
+					Signature: chain.TxID(item.Signature.String()), Slot: signed(item.Slot), Failed: item.Err != nil,
+				}
 				if item.Memo != nil {
 					mention.Memo = *item.Memo
 				}
-				if mention.Slot < first || mention.Slot <= last && !yield(mention, nil) {
+				if mention.Slot < first {
+					return
+				}
+				if mention.Slot <= last && !yield(mention, nil) {
 					return
 				}
 			}
-			// A node of the same pool that has not reached the cursor would answer with an empty page.
+			// The next call may reach another node behind the same URL. If that one has not reached the cursor yet, it
+			// would answer with an empty page, so it is told to fail instead.
 			cursor := page[len(page)-1]
-			options.Before, options.Limit, options.MinContextSlot = cursor.Signature, new(historyPage), new(max(*options.MinContextSlot, cursor.Slot))
+			options.Before, options.Limit = cursor.Signature, new(historyPage)
+			options.MinContextSlot = new(max(*options.MinContextSlot, cursor.Slot))
 		}
 	}
 }

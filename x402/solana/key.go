@@ -55,7 +55,8 @@ func ParseKey(text []byte) (Key, error) {
 		key, err = sol.PrivateKeyFromBase58(string(text))
 	}
 	if err != nil {
-		return nil, errors.New("this is no Solana private key: give a keypair file (a list of 64 numbers) or the 64-byte key in base58, not an address or a seed phrase")
+		return nil, errors.New("this is no Solana private key: give a keypair file (a list of 64 numbers) " +
+			"or the 64-byte key in base58, not an address or a seed phrase")
 	}
 	return Key(key), nil
 }

@@ -27,7 +27,8 @@ func TestAKeyIsReadHoweverItWasSaved(t *testing.T) {
 func TestABadKeyIsRefusedWithoutBeingQuoted(t *testing.T) {
 	key := sol.NewWallet().PrivateKey
 	mismatched := slices.Concat(key[:32], sol.NewWallet().PublicKey().Bytes())
-	for _, text := range []string{"[]", key.PublicKey().String(), key.String()[5:], string(solana.FormatKey(solana.Key(mismatched))), "plum otter quay"} {
+	for _, text := range []string{"[]", key.PublicKey().String(), key.String()[5:],
+		string(solana.FormatKey(solana.Key(mismatched))), "plum otter quay"} {
 		_, err := solana.ParseKey([]byte(text))
 		require.ErrorContains(t, err, "no Solana private key")
 		require.NotContains(t, err.Error(), text)

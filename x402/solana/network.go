@@ -1,8 +1,9 @@
-// Package solana is Wayfare's view of the chain: USDC accounts, their history,
-// and a facilitator that settles payments in this process.
+// Package solana is everything that Wayfare does on Solana: it reads USDC accounts and their history, signs and accepts
+// x402 payments, and builds batches of payouts. No other part of the product imports solana-go. What crosses the
+// boundary is in the types of package chain.
 //
-// A failed call is never an answer. The package reports a transaction as absent
-// only on the word of a node that has seen every block that could hold it.
+// A failed call is never taken for an answer. The package reports a transaction as absent only if a node that has seen
+// every block which could hold it says so.
 package solana
 
 import (

@@ -22,7 +22,9 @@ import (
 //
 // It builds what the x402 SDK's client would, but lets the terms choose only payee, amount, memo and fee payer.
 // The SDK's client also lets a seller add recipients, pick the blockhash, and make the payer pay the network's fee.
-func (c *Chain) SignPayment(ctx context.Context, payer chain.Signer, terms x402.PaymentRequirements) (none x402.PaymentPayload, _ error) {
+func (c *Chain) SignPayment(
+	ctx context.Context, payer chain.Signer, terms x402.PaymentRequirements,
+) (none x402.PaymentPayload, _ error) {
 	feePayerAddress, _ := terms.Extra["feePayer"].(string)
 	memo, _ := terms.Extra["memo"].(string)
 	amount, badAmount := wire.AmountOf(terms)

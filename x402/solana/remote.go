@@ -35,7 +35,7 @@ func (t redirected) RoundTrip(r *http.Request) (*http.Response, error) {
 	}
 	response, err := http.DefaultTransport.RoundTrip(sent)
 	if err == nil && response.StatusCode/100 == 3 {
-		// Both its Location and its body would name the real URL.
+		// The response is dropped, since its Location and its body would show the real URL and any API key in it.
 		return nil, errors.Join(errors.New("the facilitator has moved: give its new URL"), response.Body.Close())
 	}
 	return response, err

@@ -22,26 +22,32 @@ const (
 	longestWait = 10 * time.Second
 )
 
-// passingCodes are Solana's for a node that is unhealthy (-32005), short of a slot (-32016), without its long-term
-// storage (-32019) or without a page's cursor (-32020), and the one that providers use for a rate limit.
-var passingCodes = []int{-32005, -32016, -32019, -32020, http.StatusTooManyRequests}
+// transientCodes are the errors that a retry may cure. They are Solana's for a node that is unhealthy (-32005), has not
+// reached a slot (-32016), has lost its long-term storage (-32019) or lacks a page's cursor (-32020), and the code that
+// providers use for a rate limit.
+var transientCodes = []int{-32005, -32016, -32019, -32020, http.StatusTooManyRequests}
 
-// patientClient retries passing faults. Every call that we make may be
-// repeated: a transaction that is sent twice still lands once.
-type patientClient struct {
+// retryingClient retries transient faults. Every call that we make may be repeated: a transaction that is sent twice
+// still lands once.
+type retryingClient struct {
 	jsonrpc.RPCClient
 	url string
 }
 
 func newRPC(url string) *rpc.Client {
-	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 64, IdleConnTimeout: time.Minute}
-	// The errors after a redirect would name a URL that we do not know to hide.
-	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	client := jsonrpc.NewClientWithOpts(url, &jsonrpc.RPCClientOpts{HTTPClient: &http.Client{Timeout: callTimeout, Transport: obedient{transport}, CheckRedirect: stay}})
-	return rpc.NewWithCustomRPCClient(patientClient{client, url})
+	transport := &http.Transport{
+		Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 64, IdleConnTimeout: time.Minute,
+	}
+	// Redirects are not followed. Errors would name the new URL, which may hold an API key, and we would not know to
+	// hide it.
+	noRedirect := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	client := jsonrpc.NewClientWithOpts(url, &jsonrpc.RPCClientOpts{
+		HTTPClient: &http.Client{Timeout: callTimeout, Transport: retryAfterTransport{transport}, CheckRedirect: noRedirect},
+	})
+	return rpc.NewWithCustomRPCClient(retryingClient{client, url})
 }
 
-func (c patientClient) CallForInto(ctx context.Context, out any, method string, params []any) error {
+func (c retryingClient) CallForInto(ctx context.Context, out any, method string, params []any) error {
 	retries := pause.Retries(firstBackoff, longestWait)
 	for attempt := 1; ; attempt++ {
 		err := c.RPCClient.CallForInto(ctx, out, method, params)
@@ -49,8 +55,8 @@ func (c patientClient) CallForInto(ctx context.Context, out any, method string, 
 			return nil
 		}
 		refusal, refused := errors.AsType[*jsonrpc.RPCError](err)
-		passing := !refused || slices.Contains(passingCodes, refusal.Code)
-		if passing && attempt < callAttempts && retries.Wait(ctx) == nil {
+		transient := !refused || slices.Contains(transientCodes, refusal.Code)
+		if transient && attempt < callAttempts && retries.Wait(ctx) == nil {
 			continue
 		}
 		if refused {
@@ -61,10 +67,10 @@ func (c patientClient) CallForInto(ctx context.Context, out any, method string, 
 	}
 }
 
-// obedient holds a 429 back for its Retry-After, so that the next attempt comes no sooner.
-type obedient struct{ *http.Transport }
+// retryAfterTransport waits out the Retry-After of a 429 before returning it, so that the next attempt comes no sooner.
+type retryAfterTransport struct{ *http.Transport }
 
-func (t obedient) RoundTrip(r *http.Request) (*http.Response, error) {
+func (t retryAfterTransport) RoundTrip(r *http.Request) (*http.Response, error) {
 	response, err := t.Transport.RoundTrip(r)
 	if err == nil && response.StatusCode == http.StatusTooManyRequests {
 		wait, _ := pause.RetryAfter(response.Header, time.Now())

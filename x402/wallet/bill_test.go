@@ -23,7 +23,7 @@ func TestASiteThatDropsItsQuoteKeyIsNotPaidAgainForADay(t *testing.T) {
 	buyer := m.Buyer(usdc.Dollar)
 	buyer.Config.Now = m.Now
 	w := m.Client(buyer.Config).Wallet
-	// pay returns what the site last answered. With lost, the wallet never hears it.
+	// pay returns the site's last answer. If lost is set, the wallet gets that error in place of the answer.
 	pay := func(lost error) (last testmarket.Reply) {
 		const path, body = "/v1/search", `{"query":"tides"}`
 		_, err := w.Pay(t.Context(), wallet.Bill{

@@ -39,17 +39,18 @@ type journal struct {
 	lockDir string
 }
 
-// A payment is a row of the journal that this goroutine has to itself. The
-// lock is the system's, so a process that dies leaves its payments to others.
+// A payment is a row of the journal that this goroutine has locked. The lock is a file lock, so the operating system
+// releases it if the process dies, and another process can then finish the payment.
 type payment struct {
 	Receipt
 	method string
 	body   []byte
 	proof  string
 	lock   *flock.Flock
-	// maybeTaken means that the seller may have it already, so that only the seller's own word ends it.
+	// maybeTaken means that the seller may already have the payment. Then only an answer from the seller itself, and
+	// not from a proxy in between, can end it.
 	maybeTaken bool
-	// expired means that it was signed so long ago that no seller is still settling it.
+	// expired means that the payment was signed so long ago that no seller can still be settling it.
 	expired bool
 }
 
@@ -70,7 +71,7 @@ func openJournal(ctx context.Context, dir string) (*journal, error) {
 // reserve records p if it fits under the daily cap. A transfer counts even if
 // it was refused, since a seller can refuse it and still send it to the chain.
 func (j *journal) reserve(ctx context.Context, p *payment, request []byte, daily usdc.Amount) error {
-	if held, err := j.take(p); err != nil || !held {
+	if held, err := j.tryLock(p); err != nil || !held {
 		return errors.Join(errors.New("cannot lock a new payment"), err)
 	}
 	err := sqlite.Transact(ctx, j.db, func(tx *sql.Tx) error {
@@ -78,7 +79,8 @@ func (j *journal) reserve(ctx context.Context, p *payment, request []byte, daily
 			return err
 		}
 		_, err := tx.ExecContext(ctx, `
-			INSERT INTO payments (id, at_unix_nano, request, method, url, means, amount, state, body) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+			INSERT INTO payments (id, at_unix_nano, request, method, url, means, amount, state, body)
+			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 			p.ID, p.At.UnixNano(), request, p.method, p.URL, p.Means, p.Amount, Unfinished, p.body)
 		return err
 	})
@@ -89,14 +91,16 @@ func (j *journal) reserve(ctx context.Context, p *payment, request []byte, daily
 }
 
 func withinDailyCap(ctx context.Context, tx *sql.Tx, p Receipt, daily usdc.Amount) error {
-	var left, bought usdc.Amount
+	var transferred, bought usdc.Amount
 	if err := tx.QueryRowContext(ctx, `
 		SELECT coalesce(sum(amount) FILTER (WHERE means IN ('transfer', 'top-up')), 0),
 			coalesce(sum(amount) FILTER (WHERE means IN ('transfer', 'balance')), 0)
-		FROM payments WHERE at_unix_nano > ?`, p.At.Add(-24*time.Hour).UnixNano()).Scan(&left, &bought); err != nil {
+		FROM payments WHERE at_unix_nano > ?`, p.At.Add(-24*time.Hour).UnixNano()).Scan(&transferred, &bought); err != nil {
 		return err
 	}
-	if spent := map[Means]usdc.Amount{Transfer: max(left, bought), TopUp: left, Balance: bought}[p.Means]; p.Amount > 0 && p.Amount > daily-spent {
+	// A transfer both leaves the wallet and buys something. A top-up only leaves it, and a balance only buys.
+	spent := map[Means]usdc.Amount{Transfer: max(transferred, bought), TopUp: transferred, Balance: bought}[p.Means]
+	if p.Amount > 0 && p.Amount > daily-spent {
 		return fmt.Errorf("%w: %s, and %s of the daily cap of %s is spent", ErrOverCap, p.Amount, spent, daily)
 	}
 	return nil
@@ -107,17 +111,21 @@ func (j *journal) saveProof(ctx context.Context, p *payment) error {
 	return err
 }
 
-// finish records how p ended and lets go of it. What cannot have cost anything is forgotten.
+// finish records how p ended, and unlocks it. A payment that cannot have cost anything is deleted.
 func (j *journal) finish(ctx context.Context, p *payment) (err error) {
 	ctx = context.WithoutCancel(ctx)
 	defer func() { p.release(err == nil && p.State != Unfinished) }()
+	neverSigned := p.proof == ""
+	finishedSignIn := p.Means == Signature && p.State != Unfinished
+	balanceUnchanged := p.Means == Balance && (p.State == Refused || p.State == Credited)
 	switch {
-	case p.proof == "" || p.Means == Signature && p.State != Unfinished || p.Means == Balance && (p.State == Refused || p.State == Credited):
+	case neverSigned, finishedSignIn, balanceUnchanged:
 		_, err = j.db.ExecContext(ctx, `DELETE FROM payments WHERE id = ?`, p.ID)
 	case p.State == Unfinished:
 		_, err = j.db.ExecContext(ctx, `UPDATE payments SET signature = ? WHERE id = ?`, p.Transaction, p.ID)
 	default:
-		_, err = j.db.ExecContext(ctx, `UPDATE payments SET state = ?, signature = ?, proof = '', body = NULL WHERE id = ?`, p.State, p.Transaction, p.ID)
+		_, err = j.db.ExecContext(ctx,
+			`UPDATE payments SET state = ?, signature = ?, proof = '', body = NULL WHERE id = ?`, p.State, p.Transaction, p.ID)
 	}
 	if err != nil {
 		return fmt.Errorf("record payment %s: %w", p.ID, err)
@@ -125,7 +133,7 @@ func (j *journal) finish(ctx context.Context, p *payment) (err error) {
 	return nil
 }
 
-// adopt takes over an unfinished payment that nobody is showing. It returns nil if there is none.
+// adopt locks and returns an unfinished payment that no other call is sending. It returns nil if there is none.
 func (j *journal) adopt(ctx context.Context, condition string, value any) (*payment, error) {
 	candidates, err := j.receipts(ctx, `state = 'unfinished' AND `+condition+` ORDER BY at_unix_nano`, value)
 	if err != nil {
@@ -133,13 +141,14 @@ func (j *journal) adopt(ctx context.Context, condition string, value any) (*paym
 	}
 	for _, receipt := range candidates {
 		p := &payment{Receipt: receipt}
-		if held, err := j.take(p); err != nil {
+		if held, err := j.tryLock(p); err != nil {
 			return nil, err
 		} else if !held {
 			continue
 		}
-		// Its owner may have finished it just before the lock was ours.
-		err := j.db.QueryRowContext(ctx, `SELECT method, body, proof FROM payments WHERE id = ? AND state = 'unfinished'`, p.ID).Scan(&p.method, &p.body, &p.proof)
+		// The call that held the lock may have finished the payment since it was listed.
+		err := j.db.QueryRowContext(ctx, `SELECT method, body, proof FROM payments WHERE id = ? AND state = 'unfinished'`,
+			p.ID).Scan(&p.method, &p.body, &p.proof)
 		switch {
 		case errors.Is(err, sql.ErrNoRows):
 			p.release(true)
@@ -158,12 +167,13 @@ func (j *journal) adopt(ctx context.Context, condition string, value any) (*paym
 	return nil, nil
 }
 
-func (j *journal) take(p *payment) (bool, error) {
+func (j *journal) tryLock(p *payment) (bool, error) {
 	p.lock = flock.New(filepath.Join(j.lockDir, p.ID))
 	return p.lock.TryLock()
 }
 
-// release removes the lock's file only when no one can need it again.
+// release unlocks p. The lock's file is removed only if p is finished for good, since two processes could otherwise
+// lock two different files of the same name.
 func (p *payment) release(forGood bool) {
 	_ = p.lock.Unlock()
 	if forGood {
@@ -172,7 +182,8 @@ func (p *payment) release(forGood bool) {
 }
 
 func (j *journal) receipts(ctx context.Context, condition string, value any) (receipts []Receipt, err error) {
-	rows, err := j.db.QueryContext(ctx, `SELECT id, at_unix_nano, url, means, amount, state, signature FROM payments WHERE `+condition, value)
+	rows, err := j.db.QueryContext(ctx,
+		`SELECT id, at_unix_nano, url, means, amount, state, signature FROM payments WHERE `+condition, value)
 	if err != nil {
 		return nil, fmt.Errorf("read the wallet's journal: %w", err)
 	}

@@ -23,20 +23,20 @@ var ErrMayBeDone = errors.New("the request was sent with a payment, and may have
 // ErrNotSent may be wrapped by the error of a Bill's Send, to say that the request never left.
 var ErrNotSent = errors.New("the request was not sent")
 
-// writeHold is how long the same write is refused after one that ended in doubt. A transaction can land
-// for about 90 seconds after it was signed, and a caller that retries in a loop has given up by then.
+// writeHold is how long a write is refused after the same write ended with an unknown outcome. A transaction can land
+// for about 90 seconds after it was signed, and a caller that retries in a loop has given up within this time.
 const writeHold = 5 * time.Minute
 
-// keepsAnswers reports whether a 402 is from Wayfare's gate, which settles before it passes a request
-// on, and answers a payment that it has seen before with what it stored.
+// keepsAnswers reports whether a 402 is from Wayfare's gate. That gate settles a payment before it passes the request
+// on, and answers a payment that it has seen before with the stored answer, so sending one twice is safe.
 func keepsAnswers(asked http.Header) bool {
 	var terms struct{ Error, Message string }
 	err := wire.Decode(asked.Get(wire.TermsHeader), &terms)
 	return err == nil && terms.Error == "payment_required" && terms.Message != ""
 }
 
-// holdWrite returns ErrMayBeDone if an earlier payment for the same write is still in doubt. After
-// writeHold it does so once more and closes that payment, so that the write can be made again on purpose.
+// holdWrite returns ErrMayBeDone if the outcome of an earlier payment for the same write is still unknown. After
+// writeHold it refuses one last time and closes that payment, so that the caller can repeat the write on purpose.
 func (w *Wallet) holdWrite(ctx context.Context, request []byte) error {
 	earlier, err := w.journal.adopt(ctx, `request = ?`, request)
 	if earlier == nil {
@@ -59,8 +59,9 @@ func (w *Wallet) holdWrite(ctx context.Context, request []byte) error {
 	}
 }
 
-// concludeWrite notes what the only answer to a paid write says of p. An error means that the answer is
-// not the request's own. If the answer settles nothing, p stays unfinished, which holds the write.
+// concludeWrite sets p's state from the one answer that a paid write gets. An error means that the answer is about the
+// payment, and is not the site's answer to the write. If the answer leaves the outcome unknown, p stays unfinished, and
+// holdWrite then refuses the same write.
 func (p *payment) concludeWrite(answer Response) error {
 	receipt, hasReceipt := receiptOf(answer)
 	p.Transaction = receipt.Transaction
@@ -82,7 +83,7 @@ func (p *payment) concludeWrite(answer Response) error {
 	return nil
 }
 
-// A proxy answers this, as it may 408, when it gave up on a request that the site still handles.
+// statusClientClosed, like 408, comes from a proxy that gave up on a request which the site may still be handling.
 const statusClientClosed = 499
 
 func receiptOf(answer Response) (receipt x402.SettleResponse, found bool) {
@@ -93,14 +94,14 @@ func receiptOf(answer Response) (receipt x402.SettleResponse, found bool) {
 	return receipt, header != ""
 }
 
-// asksAnew reports whether a payment failed verification, which comes before the request runs. Such a
-// 402 has new terms, while that of a failed settlement has a receipt.
+// asksAnew reports whether a payment failed verification, in which case the request never ran. Such a 402 has new
+// terms. The 402 of a failed settlement, which comes after the request, has a receipt instead.
 func asksAnew(answer Response) bool {
 	hasTerms, hasReceipt := answer.Header.Get(wire.TermsHeader) != "", answer.Header.Get(wire.ReceiptHeader) != ""
 	return answer.Status == http.StatusPaymentRequired && hasTerms && !hasReceipt
 }
 
-// payWrite pays for a write to a seller that keeps no answers. The journal knows the write as request.
+// payWrite pays for a write to a seller that keeps no answers. request is the write's hash in the journal.
 func (w *Wallet) payWrite(ctx context.Context, request []byte, r Request, asked http.Header, send sendFunc) (Response, error) {
 	if err := w.holdWrite(ctx, request); err != nil {
 		return Response{}, err
@@ -118,7 +119,8 @@ func (w *Wallet) payWrite(ctx context.Context, request []byte, r Request, asked 
 	default:
 		err = p.concludeWrite(answer)
 	}
-	// If this fails the payment stays unfinished, and holds the write. The write's outcome matters more.
+	// If this fails, the payment stays unfinished and the same write is refused for a while. The error is dropped,
+	// because the caller needs the write's outcome more.
 	_ = w.journal.finish(ctx, p)
 	answer.Receipt = p.Receipt
 	return answer, err

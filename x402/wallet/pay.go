@@ -29,9 +29,9 @@ const (
 )
 
 const (
-	// unknownQuote is the refusal of a seller that has dropped a key, and cannot say whether it was paid.
+	// unknownQuote comes from a seller that has dropped a quote key, and so cannot say whether it was paid.
 	unknownQuote = "unknown_quote"
-	// paymentClosed is that of one that has delivered, and has no copy of its answer.
+	// paymentClosed comes from a seller that has delivered the request, and has no copy of the answer.
 	paymentClosed = "payment_closed"
 	// settlementPending means that the transaction was sent and may yet land.
 	settlementPending = "settlement_pending"
@@ -52,7 +52,7 @@ type Request struct {
 	approve func(payee string, amount usdc.Amount) error
 }
 
-// A Response is the seller's last word.
+// A Response is the seller's final answer.
 type Response struct {
 	Status int
 	Header http.Header
@@ -65,7 +65,7 @@ type Response struct {
 // A refusal is a Response, not an error, except that a lack of funds is ErrNoFunds.
 // Any method but GET and HEAD counts as a write, which may end in ErrMayBeDone.
 func (w *Wallet) Do(ctx context.Context, r Request) (Response, error) {
-	// The daily cap counts by means, and would miss any other.
+	// The daily cap adds up payments by their means, so a payment by an unknown means would escape it.
 	if r.Means = cmp.Or(r.Means, Transfer); !slices.Contains([]Means{Transfer, TopUp, Balance, Signature}, r.Means) {
 		return Response{}, fmt.Errorf("%q is no means of paying", r.Means)
 	}
@@ -75,8 +75,9 @@ func (w *Wallet) Do(ctx context.Context, r Request) (Response, error) {
 		return Response{}, err
 	}
 	if earlier != nil {
-		answer, err := w.show(ctx, earlier, r.Header, true)
-		if err != nil || answer.Status != http.StatusPaymentRequired && answer.Status != http.StatusGone || w.justTaken(earlier) {
+		answer, err := w.sendUntilDecided(ctx, earlier, r.Header, true)
+		usedUp := answer.Status == http.StatusPaymentRequired || answer.Status == http.StatusGone
+		if err != nil || !usedUp || w.justTaken(earlier) {
 			return answer, err
 		}
 	}
@@ -92,31 +93,35 @@ func (w *Wallet) Do(ctx context.Context, r Request) (Response, error) {
 			return w.send(ctx, r.Method, r.URL, withProof(r.Header, r.Means, payment), r.Body)
 		})
 	}
-	d, err := w.accept(ctx, r, answer)
+	accepted, err := w.accept(ctx, r, answer)
 	if err != nil {
 		return Response{}, err
 	}
 	if r.Means == Signature && r.Method == http.MethodGet {
-		return w.readSigned(ctx, r, d)
+		return w.readSigned(ctx, r, accepted)
 	}
-	p := &payment{Receipt: Receipt{ID: newID(), At: w.config.Now().UTC(), URL: r.URL, Means: r.Means, Amount: d.amount, State: Unfinished}, method: r.Method, body: r.Body}
-	if err := w.commit(ctx, p, request[:], d); err != nil {
+	p := &payment{
+		Receipt: Receipt{ID: newID(), At: w.config.Now().UTC(), URL: r.URL, Means: r.Means,
+			Amount: accepted.amount, State: Unfinished}, method: r.Method, body: r.Body,
+	}
+	if err := w.commit(ctx, p, request[:], accepted); err != nil {
 		return Response{}, err
 	}
-	answer, err = w.show(ctx, p, r.Header, false)
+	answer, err = w.sendUntilDecided(ctx, p, r.Header, false)
 	var refusal struct{ Error, Message string }
-	if answer.Status == http.StatusPaymentRequired && json.Unmarshal(answer.Body, &refusal) == nil && refusal.Error == "insufficient_funds" {
+	refused := answer.Status == http.StatusPaymentRequired && json.Unmarshal(answer.Body, &refusal) == nil
+	if refused && refusal.Error == "insufficient_funds" {
 		return answer, fmt.Errorf("%w: %s", ErrNoFunds, refusal.Message)
 	}
 	return answer, err
 }
 
 // commit signs p if it fits under the daily cap, and saves it.
-func (w *Wallet) commit(ctx context.Context, p *payment, request []byte, d deal) (err error) {
+func (w *Wallet) commit(ctx context.Context, p *payment, request []byte, accepted acceptedOffer) (err error) {
 	if err := w.journal.reserve(ctx, p, request, w.config.Caps.Daily); err != nil {
 		return err
 	}
-	if p.proof, err = d.sign(ctx); err == nil {
+	if p.proof, err = accepted.sign(ctx); err == nil {
 		err = w.journal.saveProof(ctx, p)
 	}
 	if err != nil {
@@ -126,8 +131,8 @@ func (w *Wallet) commit(ctx context.Context, p *payment, request []byte, d deal)
 	return nil
 }
 
-// Resume shows an unfinished payment again, with the JSON request that it was
-// signed for. It returns a zero Response if the payment is finished or in use.
+// Resume sends an unfinished payment again, with the JSON request that it was signed for. It returns a zero Response if
+// the payment is finished, or another call is sending it.
 func (w *Wallet) Resume(ctx context.Context, id string) (Response, error) {
 	p, err := w.journal.adopt(ctx, `id = ?`, id)
 	if p == nil {
@@ -137,20 +142,21 @@ func (w *Wallet) Resume(ctx context.Context, id string) (Response, error) {
 		p.release(false)
 		return Response{}, errors.New("this payment is for a site's request, which is not saved: run its skill again with the same inputs")
 	}
-	return w.show(ctx, p, http.Header{"Content-Type": {"application/json"}}, true)
+	return w.sendUntilDecided(ctx, p, http.Header{"Content-Type": {"application/json"}}, true)
 }
 
 // readSigned skips the journal, since a read that is lost can simply be made again.
-func (w *Wallet) readSigned(ctx context.Context, r Request, d deal) (Response, error) {
-	proof, err := d.sign(ctx)
+func (w *Wallet) readSigned(ctx context.Context, r Request, accepted acceptedOffer) (Response, error) {
+	proof, err := accepted.sign(ctx)
 	if err != nil {
 		return Response{}, fmt.Errorf("sign a request: %w", err)
 	}
 	return w.send(ctx, r.Method, r.URL, withProof(r.Header, r.Means, proof), r.Body)
 }
 
-// show sends p until the seller says how it ended, or patience runs out.
-func (w *Wallet) show(ctx context.Context, p *payment, header http.Header, adopted bool) (Response, error) {
+// sendUntilDecided sends p until the seller says how it ended, or the wallet's patience runs out. adopted means that an
+// earlier call signed p, and may have sent it.
+func (w *Wallet) sendUntilDecided(ctx context.Context, p *payment, header http.Header, adopted bool) (Response, error) {
 	// A seller keeps an answer for a day, so after that any refusal ends the payment.
 	p.maybeTaken = adopted && w.config.Now().Sub(p.At) < answerLifetime
 	p.expired = adopted && !p.maybeTaken
@@ -169,17 +175,19 @@ func (w *Wallet) show(ctx context.Context, p *payment, header http.Header, adopt
 		}
 		asked, _ := pause.RetryAfter(answer.Header, time.Now())
 		if pause.For(patience, max(retries.Next(), min(asked, longestRetryAfter))) != nil {
-			return Response{}, errors.Join(fmt.Errorf("%w (%w): the same request will show it again", ErrPending, err), w.journal.finish(ctx, p))
+			return Response{}, errors.Join(fmt.Errorf("%w (%w): the same request will show it again", ErrPending, err),
+				w.journal.finish(ctx, p))
 		}
 	}
 }
 
-// conclude notes what an answer says of p, and reports whether to stop showing it.
+// conclude sets p's state from an answer, and reports whether to stop sending p.
 func (p *payment) conclude(answer Response) bool {
 	receipt, hasReceipt := receiptOf(answer)
 	settled := receipt.Success
 	p.Transaction = cmp.Or(receipt.Transaction, p.Transaction)
-	// The gate's refusals have a version, and the market's a code. A proxy's have neither.
+	// The gate's refusals have an x402 version, and the market's have a code. A refusal by a proxy in between has
+	// neither.
 	var body struct {
 		X402Version int
 		Code        string
@@ -187,23 +195,30 @@ func (p *payment) conclude(answer Response) bool {
 	_ = json.Unmarshal(answer.Body, &body)
 	status := answer.Status
 	fromSeller := body.X402Version != 0 || body.Code != "" || status == http.StatusPaymentRequired
+	delivered := settled && status < http.StatusBadRequest
+	signInAccepted := p.Means.signsIn() && status < http.StatusMultipleChoices
+	deliveredLongAgo := status == http.StatusGone && fromSeller && !settled
+	tryLater := status >= http.StatusInternalServerError || status == http.StatusTooManyRequests ||
+		status == http.StatusRequestTimeout
+	// Neither a proxy nor a seller that has lost its quote key knows whether an earlier sending paid.
+	outcomeUnknown := p.maybeTaken && (!fromSeller || body.Code == unknownQuote)
 	switch {
 	case answer.Header.Get(wire.CreditedHeader) != "":
 		p.State = Credited
-	case settled && status < http.StatusBadRequest, status < http.StatusMultipleChoices && p.Means.signsIn(), status == http.StatusGone && fromSeller && !settled:
+	case delivered, signInAccepted, deliveredLongAgo:
 		p.State = Paid
 	case settled, status < http.StatusMultipleChoices:
-		// The money moved and the request failed, or nothing says that it moved. The payment stays good.
+		// Either the money moved and the request failed, or the request succeeded with no receipt. In both cases the
+		// payment stays unfinished, and can be sent again.
 	case receipt.ErrorReason == settlementPending && !p.expired:
-		// The transaction may yet land. The seller looks for it if it is shown the same payment.
+		// The transaction may yet land. The seller looks for it when it is sent the same payment again.
 	case hasReceipt, status == http.StatusPaymentRequired && body.X402Version == 0 && p.maybeTaken:
-		// The SDK's middleware says no more of a payment that has landed than of one that never will.
+		// The SDK's middleware refuses a payment that has already landed in the same words as one that never will.
 		p.State = Unconfirmed
 	case status == http.StatusTooManyRequests && p.Means == Signature && fromSeller && !p.maybeTaken:
-		// Nothing is at stake, and the caller should hear of the limit now.
+		// A sign-in moves no money, so it need not be retried, and the caller should hear of the rate limit now.
 		p.State = Refused
-	case status >= http.StatusInternalServerError, status == http.StatusTooManyRequests, status == http.StatusRequestTimeout,
-		p.maybeTaken && (!fromSeller || body.Code == unknownQuote):
+	case tryLater, outcomeUnknown:
 		return false
 	default:
 		p.State = Refused
@@ -211,7 +226,7 @@ func (p *payment) conclude(answer Response) bool {
 	return true
 }
 
-// stillSettling returns ErrPending if the answer that p was concluded with leaves its settlement open.
+// stillSettling returns ErrPending if answer, the last one for p, says that its settlement is still under way.
 func (p *payment) stillSettling(answer Response) error {
 	if receipt, _ := receiptOf(answer); p.State == Unfinished && receipt.ErrorReason == settlementPending {
 		return fmt.Errorf("%w: the same request will show it again", ErrPending)
@@ -219,8 +234,8 @@ func (p *payment) stillSettling(answer Response) error {
 	return nil
 }
 
-// justTaken reports whether p, which was shown again and refused, probably paid for this very call.
-// That call then fails, and does not pay a second time.
+// justTaken reports whether p, which was sent again and refused, had probably been accepted a moment before, for this
+// same request. The call then fails, and does not pay a second time.
 func (w *Wallet) justTaken(p *payment) bool {
 	return p.State == Unconfirmed && w.config.Now().Sub(p.At) < time.Minute
 }

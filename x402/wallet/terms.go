@@ -24,23 +24,24 @@ type offer struct {
 	} `json:"extensions"`
 }
 
-// A deal is an offer that the wallet's settings allow, not yet signed.
-type deal struct {
+// An acceptedOffer is an offer that the wallet's settings allow. It has not been signed yet.
+type acceptedOffer struct {
 	amount usdc.Amount
 	sign   func(context.Context) (proof string, err error)
 }
 
-// accept checks a 402 against everything but the daily cap, which the journal holds.
-func (w *Wallet) accept(ctx context.Context, r Request, answer Response) (deal, error) {
+// accept checks a 402 against the wallet's settings. The daily cap is left to the journal, which checks it in the
+// transaction that records the payment.
+func (w *Wallet) accept(ctx context.Context, r Request, answer Response) (acceptedOffer, error) {
 	var o offer
 	if err := wire.Decode(answer.Header.Get(wire.TermsHeader), &o); err != nil || o.X402Version != wire.Version {
-		return deal{}, errors.New("the server answered 402 without terms of x402 version 2")
+		return acceptedOffer{}, errors.New("the server answered 402 without terms of x402 version 2")
 	}
 	if r.Means == Signature {
 		if len(o.Accepts) > 0 {
-			return deal{}, errors.New("the server asks a price for a request that should be free")
+			return acceptedOffer{}, errors.New("the server asks a price for a request that should be free")
 		}
-		return w.signInDeal(r, o, 0)
+		return w.acceptSignIn(r, o, 0)
 	}
 
 	network := w.config.Network
@@ -48,7 +49,7 @@ func (w *Wallet) accept(ctx context.Context, r Request, answer Response) (deal, 
 		return t.Scheme == wire.SchemeExact && t.Network == network.ID() && t.Asset == network.Asset()
 	})
 	if i < 0 {
-		return deal{}, fmt.Errorf("the server does not take this wallet's asset, %s on %s", network.Asset(), network.ID())
+		return acceptedOffer{}, fmt.Errorf("the server does not take this wallet's asset, %s on %s", network.Asset(), network.ID())
 	}
 	terms := o.Accepts[i]
 	amount, err := wire.AmountOf(terms)
@@ -57,22 +58,22 @@ func (w *Wallet) accept(ctx context.Context, r Request, answer Response) (deal, 
 	}
 	switch {
 	case err != nil:
-		return deal{}, err
+		return acceptedOffer{}, err
 	case amount > w.config.Caps.PerCall:
-		return deal{}, fmt.Errorf("%w: %s, and one call may cost %s", ErrOverCap, amount, w.config.Caps.PerCall)
+		return acceptedOffer{}, fmt.Errorf("%w: %s, and one call may cost %s", ErrOverCap, amount, w.config.Caps.PerCall)
 	case r.Max != nil && amount > *r.Max:
-		return deal{}, fmt.Errorf("%w: %s, and at most %s was expected", ErrOverCap, amount, *r.Max)
+		return acceptedOffer{}, fmt.Errorf("%w: %s, and at most %s was expected", ErrOverCap, amount, *r.Max)
 	case r.Means == Balance:
-		return w.signInDeal(r, o, amount)
+		return w.acceptSignIn(r, o, amount)
 	}
 	funds, err := w.Funds(ctx)
 	if err != nil {
-		return deal{}, fmt.Errorf("read the wallet's funds: %w", err)
+		return acceptedOffer{}, fmt.Errorf("read the wallet's funds: %w", err)
 	}
 	if funds < amount {
-		return deal{}, fmt.Errorf("%w: wallet %s holds %s, and the price is %s", ErrNoFunds, w.Address(), funds, amount)
+		return acceptedOffer{}, fmt.Errorf("%w: wallet %s holds %s, and the price is %s", ErrNoFunds, w.Address(), funds, amount)
 	}
-	return deal{amount, func(ctx context.Context) (string, error) {
+	return acceptedOffer{amount, func(ctx context.Context) (string, error) {
 		payload, err := network.Transfer(ctx, w.config.Signer, terms)
 		if err != nil {
 			return "", err
@@ -82,21 +83,21 @@ func (w *Wallet) accept(ctx context.Context, r Request, answer Response) (deal, 
 	}}, nil
 }
 
-func (w *Wallet) signInDeal(r Request, o offer, amount usdc.Amount) (deal, error) {
+func (w *Wallet) acceptSignIn(r Request, o offer, amount usdc.Amount) (acceptedOffer, error) {
 	in := wire.SignIn{SignInChain: wire.ChainOf(w.config.Network.ID())}
 	if o.Extensions.SignIn == nil || !slices.Contains(o.Extensions.SignIn.SupportedChains, in.SignInChain) {
-		return deal{}, fmt.Errorf("the server takes no signatures of wallets on %s", in.ChainID)
+		return acceptedOffer{}, fmt.Errorf("the server takes no signatures of wallets on %s", in.ChainID)
 	}
 	in.Challenge = o.Extensions.SignIn.Info
-	// A server that passed on another's challenge could spend the balance held there.
+	// A server could pass on another server's challenge, and use our signature to spend our balance there.
 	if target, err := url.Parse(r.URL); err != nil || in.Domain != target.Host {
-		return deal{}, fmt.Errorf("the server asks for a signature in the name of %q: reach it at that address, if it is the one you mean", in.Domain)
+		return acceptedOffer{}, fmt.Errorf("the server asks for a signature in the name of %q: reach it at that address, if it is the one you mean", in.Domain)
 	}
 	var err error
 	if in.Address, err = chain.ParseAddress(w.Address()); err != nil {
-		return deal{}, err
+		return acceptedOffer{}, err
 	}
-	return deal{amount, func(ctx context.Context) (string, error) {
+	return acceptedOffer{amount, func(ctx context.Context) (string, error) {
 		signature, err := w.config.Signer.Sign(ctx, in.Message())
 		if err != nil {
 			return "", err

@@ -1,9 +1,8 @@
 // Package wallet pays for requests over x402.
 //
-// It signs nothing for another network or asset than its own, and nothing past
-// its caps, however many processes share its journal. A payment is saved before
-// it is sent, and until its outcome is known the same request shows the same
-// payment again, also after a crash.
+// It signs nothing for another network or asset than its own, and nothing past its caps, however many processes share
+// its journal. A payment is saved before it is sent. Until its outcome is known, repeating the request sends that same
+// payment again and signs no new one, even after a crash.
 package wallet
 
 import (
@@ -48,7 +47,8 @@ type Config struct {
 	Signer  Signer
 	Network Network
 	Caps    Caps
-	// Patience is how long a payment is shown again before ErrPending. The default is three minutes.
+	// Patience is how long a payment whose outcome is unknown is sent again, before the call ends with ErrPending. The
+	// default is three minutes.
 	Patience time.Duration
 	// Transport defaults to http.DefaultTransport, and Now to time.Now.
 	Transport http.RoundTripper
@@ -91,17 +91,19 @@ func Open(ctx context.Context, config Config) (*Wallet, error) {
 		return nil, err
 	}
 	// A redirect would hand a payment to somebody else.
-	client := &http.Client{Transport: config.Transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	client := &http.Client{
+		Transport: config.Transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
 	return &Wallet{config: config, journal: j, client: client}, nil
 }
 
 // Close closes the journal.
 func (w *Wallet) Close() error { return w.journal.db.Close() }
 
-// Transport is the one that the wallet was configured with, for requests that pay nothing.
+// Transport returns the wallet's HTTP transport, for requests that pay nothing.
 func (w *Wallet) Transport() http.RoundTripper { return w.config.Transport }
 
-// Address is the wallet's own.
+// Address is the wallet's address.
 func (w *Wallet) Address() string { return w.config.Signer.Address() }
 
 // Funds is what the wallet holds on its network.
@@ -112,7 +114,7 @@ func (w *Wallet) Funds(ctx context.Context) (usdc.Amount, error) {
 // A Means is how a request is paid for.
 type Means string
 
-// The means.
+// The means of paying.
 const (
 	// Transfer pays on the chain.
 	Transfer Means = "transfer"
@@ -135,7 +137,7 @@ const (
 	// Credited was taken and put into the wallet's balance at the seller.
 	Credited State = "credited"
 	Refused  State = "refused"
-	// Unconfirmed is closed, though its seller never said whether it was taken. The chain can tell.
+	// Unconfirmed is no longer sent, although its seller never said whether it took the money. The chain can tell.
 	Unconfirmed State = "unconfirmed"
 )
 

@@ -27,10 +27,13 @@ import (
 const fee = usdc.Amount(1000)
 
 func search(m *testmarket.Market) wallet.Request {
-	return wallet.Request{Method: http.MethodPost, URL: m.URL + "/v1/search", Body: []byte(`{"query":"tides"}`), Means: wallet.Transfer}
+	return wallet.Request{
+		Method: http.MethodPost, URL: m.URL + "/v1/search", Body: []byte(`{"query":"tides"}`), Means: wallet.Transfer,
+	}
 }
 
-// crashAfterPaying returns a context that ends once the market has served a proven request, before its answer arrives.
+// crashAfterPaying returns a context that ends when the market has served a paid or signed request, before the answer
+// reaches the wallet.
 func crashAfterPaying(t *testing.T, m *testmarket.Market) (_ context.Context, restore func()) {
 	t.Helper()
 	ctx, crash := context.WithCancel(t.Context())

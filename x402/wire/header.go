@@ -42,7 +42,8 @@ const (
 // the buyer's balance, because it could not be delivered or was already owned.
 const CreditedHeader = "Wayfare-Credited"
 
-// StoredHeader is Wayfare's own. It marks an answer that a site's proxy has sent before, with its age in seconds.
+// StoredHeader is Wayfare's own. A site's proxy sets it on an answer that it has sent before. Its value is the answer's
+// age in seconds.
 const StoredHeader = "Wayfare-Stored"
 
 // maxHeaderBytes is several times the largest transaction with its terms.
@@ -66,7 +67,8 @@ func Decode(value string, message any) error {
 	return json.Unmarshal(text, message)
 }
 
-// RequestHash names what a payment is for. Headers are left out: a retry adds some, and proxies change others.
+// RequestHash identifies the request that a payment is for. Headers are left out, because a retry adds some and proxies
+// change others.
 func RequestHash(method, target string, body []byte) [sha256.Size]byte {
 	return sha256.Sum256(append(fmt.Appendf(nil, "%s %s\n", method, target), body...))
 }

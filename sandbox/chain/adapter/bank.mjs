@@ -120,7 +120,7 @@ export class Bank {
     const load = (/** @type {'writableIndexes' | 'readonlyIndexes'} */ kind) =>
       (tx.lookups ?? []).flatMap((lookup) => {
         const table = this.get(lookup.accountKey)?.data.subarray(LOOKUP_TABLE_HEADER_BYTES) ?? Buffer.alloc(0);
-        // An index that the table lacks is LiteSVM's to refuse.
+        // LiteSVM refuses an index that the table lacks, so it is only skipped here.
         return lookup[kind].filter((i) => (i + 1) * 32 <= table.length).map((i) => bs58.encode(table.subarray(i * 32, (i + 1) * 32)));
       });
     const loaded = { writable: load('writableIndexes'), readonly: load('readonlyIndexes') };

@@ -115,7 +115,7 @@ export class Cluster {
   }
 
   /**
-   * Jumps forward. The landing delay counts as served.
+   * Jumps forward. Pending transactions need not wait out their landing delay.
    * @param {number} blocks
    */
   advance(blocks) {

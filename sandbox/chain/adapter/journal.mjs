@@ -28,10 +28,11 @@ export class Journal {
   }
 
   /**
-   * Visits every line, and cuts off one that a crash left unfinished: nobody was told of it.
-   * @param {(summary: Summary, place: Place) => void} visit
+   * Reads every line. A line that a crash left unfinished is cut off, which is safe because no
+   * client was told of it.
+   * @param {(summary: Summary, place: Place) => void} onLine
    */
-  replay(visit) {
+  replay(onLine) {
     const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
     for (;;) {
       const chunk = buffer.subarray(0, readSync(this.#lines, buffer, 0, CHUNK_BYTES, this.#size));
@@ -39,7 +40,7 @@ export class Journal {
       for (let end; (end = chunk.indexOf(NEWLINE, start)) >= 0; start = end + 1) {
         const tab = chunk.indexOf(TAB, start);
         try {
-          visit(JSON.parse(chunk.toString('utf8', start, tab)), { offset: this.#size + tab + 1, length: end - tab - 1 });
+          onLine(JSON.parse(chunk.toString('utf8', start, tab)), { offset: this.#size + tab + 1, length: end - tab - 1 });
         } catch (cause) {
           throw new Error(`${this.#path} is damaged at byte ${this.#size + start}`, { cause });
         }

@@ -15,7 +15,7 @@ import (
 	"github.com/wayfare-market/wayfare/x402/wallet"
 )
 
-func TestPaymentsWithOneBlockhashShareTheChainsWordUntilOneIsRefused(t *testing.T) {
+func TestPaymentsWithOneBlockhashShareOneCheckOfItUntilOneIsRefused(t *testing.T) {
 	t.Parallel()
 	m := testmarket.New(t)
 	hash, lastValid, err := m.Chain.Blockhash(t.Context())
