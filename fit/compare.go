@@ -4,8 +4,8 @@ import (
 	"slices"
 )
 
-// A spot is where a word stands in a task.
-type spot struct {
+// A position is where a word stands in a task.
+type position struct {
 	word string
 	// index is its part's place among the parts.
 	index int
@@ -15,24 +15,26 @@ type spot struct {
 	toNoun int
 }
 
-func (s spot) isNoun() bool { return s.toNoun == 0 }
+func (s position) isNoun() bool { return s.toNoun == 0 }
 
 // qualifies reports whether s comes before other in one part.
-func (s spot) qualifies(other spot) bool { return s.index == other.index && s.toNoun > other.toNoun }
-
-func spotsOf(t task) (spots []spot) {
-	for i, p := range t.parts {
-		for j, word := range p.words {
-			spots = append(spots, spot{word: word, index: i, link: p.link, bare: p.bare, toNoun: len(p.words) - 1 - j})
-		}
-	}
-	return spots
+func (s position) qualifies(other position) bool {
+	return s.index == other.index && s.toNoun > other.toNoun
 }
 
-// A pair is one word's spots in the intent and in the description.
-type pair struct{ asked, offered spot }
+func positionsOf(t task) (positions []position) {
+	for i, p := range t.parts {
+		for j, word := range p.words {
+			positions = append(positions, position{word: word, index: i, link: p.link, bare: p.bare, toNoun: len(p.words) - 1 - j})
+		}
+	}
+	return positions
+}
 
-func (p pair) turned() pair { return pair{p.offered, p.asked} }
+// A pair is one word's positions in the intent and in the description.
+type pair struct{ asked, offered position }
+
+func (p pair) reversed() pair { return pair{p.offered, p.asked} }
 
 // spelledOut reports whether the intent has "of a plant" where the description has only the qualifier "plant".
 func (p pair) spelledOut() bool {
@@ -45,9 +47,9 @@ func (g *grammar) difference(asked, offered task) string {
 		return "nothing says what is wanted"
 	}
 	var pairs []pair
-	unpaired := spotsOf(offered)
-	for _, a := range spotsOf(asked) {
-		at := slices.IndexFunc(unpaired, func(o spot) bool { return o.word == a.word })
+	unpaired := positionsOf(offered)
+	for _, a := range positionsOf(asked) {
+		at := slices.IndexFunc(unpaired, func(o position) bool { return o.word == a.word })
 		if at < 0 {
 			return "the description lacks a word of the intent"
 		}
@@ -62,33 +64,34 @@ func (g *grammar) difference(asked, offered task) string {
 	for i, p := range pairs {
 		outOfOrder := slices.ContainsFunc(pairs[i+1:], func(later pair) bool { return swapped(p, later) })
 		// "Customer reviews of a plant" are not "plant reviews of a customer".
-		exchanged := p.spelledOut() && slices.ContainsFunc(pairs, func(other pair) bool { return other.turned().spelledOut() })
-		if outOfOrder || exchanged || !g.playsOneRole(p, pairs, asked) {
+		exchanged := p.spelledOut() && slices.ContainsFunc(pairs, func(other pair) bool { return other.reversed().spelledOut() })
+		if outOfOrder || exchanged || !g.hasSameRole(p, pairs, asked) {
 			return "the intent and the description have the same words, but relate them differently"
 		}
 	}
 	return ""
 }
 
-func (g *grammar) playsOneRole(p pair, pairs []pair, asked task) bool {
+func (g *grammar) hasSameRole(p pair, pairs []pair, asked task) bool {
 	anyPair := func(holds func(other pair) bool) bool { return slices.ContainsFunc(pairs, holds) }
 	switch {
 	case p.asked.isNoun() && p.offered.isNoun():
 		// In "players that a club bought from clubs", only the article says which club is the given one.
-		repeats := p.asked.index > 0 && anyPair(func(other pair) bool { return other != p && other.asked.word == p.asked.word })
-		return (!repeats || p.asked.bare == p.offered.bare) && (g.linksAgree(p, asked) || g.linksAgree(p.turned(), asked))
+		repeats := p.asked.index > 0 &&
+			anyPair(func(other pair) bool { return other != p && other.asked.word == p.asked.word })
+		return (!repeats || p.asked.bare == p.offered.bare) && (g.linksAgree(p, asked) || g.linksAgree(p.reversed(), asked))
 	case p.asked.isNoun():
 		return anyPair(func(other pair) bool { return g.restates(p, other) })
 	case p.offered.isNoun():
-		return anyPair(func(other pair) bool { return g.restates(p.turned(), other.turned()) })
+		return anyPair(func(other pair) bool { return g.restates(p.reversed(), other.reversed()) })
 	default:
 		// "Open issues of closed projects" is not "closed issues of open projects".
 		return anyPair(func(other pair) bool { return p.asked.qualifies(other.asked) && p.offered.qualifies(other.offered) })
 	}
 }
 
-// restates reports whether a word says of another, as a noun in the intent, what it says as a qualifier in the
-// description. So "the status of an order" restates "the order status".
+// restates reports whether a word that is a noun in the intent, and a qualifier in the description, describes the same
+// other word in both. So "the status of an order" restates "the order status".
 func (g *grammar) restates(p, other pair) bool {
 	l := p.asked.link
 	describes := l.neutral() || l == are || l == with || g.is(p.asked.word, query) && l.takesQuery()
@@ -120,10 +123,10 @@ func (l link) searchesOn() bool {
 	return l == key || l == with || l == in || l == forLink || l == matching
 }
 
-// takesQuery reports whether a link can introduce a search word, of which "by" cannot mean that it acted.
+// takesQuery reports whether a link can introduce a search word. "By" can, since "by a keyword" names no author.
 func (l link) takesQuery() bool { return l == by || l.searchesOn() }
 
-// swapped reports whether two words, which the intent has in this order, are turned round in a way that matters:
+// swapped reports whether two words, which the intent has in this order, are reversed round in a way that matters:
 // "users follow" and "follow users", or "the owner of a fork of a project" and "the owner of a project of a fork".
 func swapped(a, b pair) bool {
 	if a.asked.index == b.asked.index {

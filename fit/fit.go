@@ -22,16 +22,16 @@ type Request struct {
 	Inputs map[string]string
 }
 
-// A Skill is what the test needs to know of one, installed or for sale.
+// A Skill is what the test needs to know of a skill, installed or for sale.
 type Skill struct {
 	Site, Description string
-	// Origins are those that it is known to serve.
+	// Origins are the origins that the skill is known to call.
 	Origins []string
 	Inputs  []skill.Input
 	// ResultFields names the values that it returns.
 	ResultFields []string
 	Writes       bool
-	// Unverified is set if nobody has seen it work. Its words then say nothing of other skills.
+	// Unverified is set if nobody has seen the skill work. Its description is then not used to work out the site's name.
 	Unverified bool
 }
 
@@ -40,11 +40,11 @@ type Level int
 
 // The levels.
 const (
-	// None is for another site, or reads where a change was asked for.
+	// None means that the skill is for another site, or only reads where a change was asked for.
 	None Level = iota
-	// Unsure is for the caller to choose or refuse.
+	// Unsure means that the skill is a candidate, for the caller to choose or refuse.
 	Unsure
-	// Sure does what was asked.
+	// Sure means that the skill does what was asked.
 	Sure
 )
 
@@ -71,29 +71,30 @@ func Judge(request Request, skills []Skill) []Verdict {
 	tokens := tokenize(request.Intent)
 	g := grammarOf(tokens)
 	j := judge{grammar: g, Request: request, said: texts(tokens), asked: g.parse(tokens)}
-	j.supply = g.supplyOf(request.Inputs, j.asked)
+	j.inputWords = g.inputWordsOf(request.Inputs, j.asked)
 	j.asksForChange = !j.asked.lookup && effects.JudgeIntent(request.Intent).Against.Weight == skill.Proof
 
-	descriptions, names, bySite := make([][]token, len(skills)), make([][]properName, len(skills)), map[string][][]properName{}
+	descriptions, names := make([][]token, len(skills)), make([][]properName, len(skills))
+	bySite := map[string][][]properName{}
 	for i, s := range skills {
 		descriptions[i] = tokenize(s.Description)
 		if names[i] = g.properNames(descriptions[i]); !s.Unverified {
 			bySite[s.Site] = append(bySite[s.Site], names[i])
 		}
 	}
-	usages := map[string]usage{}
+	namings := map[string]siteNaming{}
 	for site, descriptions := range bySite {
-		usages[site] = usageOf(descriptions)
+		namings[site] = namingOf(descriptions)
 	}
 	verdicts := make([]Verdict, len(skills))
 	for i, s := range skills {
-		verdicts[i] = j.verdict(s, descriptions[i], g.nameOfSite(s, names[i], usages[s.Site]))
+		verdicts[i] = j.verdict(s, descriptions[i], g.nameOfSite(s, names[i], namings[s.Site]))
 	}
 	return verdicts
 }
 
-// Choose returns the index of the one skill to use without asking, if there is one. Among sure fits of one site,
-// the caller's very words decide. Between sites, only the caller can.
+// Choose returns the index of the one skill to use without asking, if there is one. If several skills of one site fit,
+// one whose description is exactly the intent wins. If they are of different sites, only the caller can choose.
 func Choose(skills []Skill, verdicts []Verdict) (int, bool) {
 	var sure, exact []int
 	for i, v := range verdicts {
@@ -104,8 +105,10 @@ func Choose(skills []Skill, verdicts []Verdict) (int, bool) {
 			exact = append(exact, i)
 		}
 	}
-	// An unverified listing costs nothing to make, so it cannot even force a question.
-	if isUnverified := func(i int) bool { return skills[i].Unverified }; slices.ContainsFunc(sure, func(i int) bool { return !isUnverified(i) }) {
+	// Anybody can list an unverified skill for nothing, so such skills are ignored if a verified one fits.
+	// Otherwise a copied description would force every buyer to choose.
+	isUnverified := func(i int) bool { return skills[i].Unverified }
+	if slices.ContainsFunc(sure, func(i int) bool { return !isUnverified(i) }) {
 		sure, exact = slices.DeleteFunc(sure, isUnverified), slices.DeleteFunc(exact, isUnverified)
 	}
 	switch {
@@ -130,9 +133,9 @@ func SameTask(a, b string) bool {
 type judge struct {
 	*grammar
 	Request
-	said   []string
-	asked  task
-	supply supply
+	said       []string
+	asked      task
+	inputWords inputWords
 	// asksForChange is set if the intent surely asks for a write.
 	asksForChange bool
 }
@@ -143,7 +146,7 @@ func (j judge) verdict(s Skill, description []token, site siteName) (v Verdict) 
 	}
 	offered := j.parse(description)
 	v.Exact, v.Overlap = len(j.said) > 0 && slices.Equal(j.said, texts(description)), j.overlap(s, offered)
-	var given supply
+	var given inputWords
 	v.Inputs, given = j.inputsFor(s, offered)
 	v.Takes = v.Inputs != nil
 	switch {
@@ -165,27 +168,29 @@ func (j judge) verdict(s Skill, description []token, site siteName) (v Verdict) 
 	return v
 }
 
-// inputsFor returns the request's inputs under the skill's names, or nil, and what they let the intent leave unsaid.
-func (j judge) inputsFor(s Skill, offered task) (map[string]string, supply) {
+// inputsFor returns the request's inputs under the skill's names, or nil if they do not match.
+// It also returns the words that those inputs account for.
+func (j judge) inputsFor(s Skill, offered task) (map[string]string, inputWords) {
 	inputs := map[string]string{}
 	if names, ok := j.bind(j.Inputs, s, offered); ok {
 		for theirs, own := range names {
 			inputs[own] = j.Inputs[theirs]
 		}
-		return inputs, j.supply
+		return inputs, j.inputWords
 	}
 	if !j.fillsOnlyBlank(s, offered) {
-		return nil, supply{}
+		return nil, inputWords{}
 	}
 	for _, value := range j.Inputs {
 		inputs[s.Inputs[0].Name] = value
 	}
-	// The caller's name for it is unexplained, so it accounts for no word of the intent.
-	return inputs, supply{named: j.nameWords(s.Inputs[0].Name)}
+	// The caller's name for the input matched nothing, so only the skill's own name for it accounts for any word.
+	return inputs, inputWords{named: j.nameWords(s.Inputs[0].Name)}
 }
 
-// mayCommand is true of "transfer from an account" for "list the transfers from an account". An intent with no verb
-// of its own must start with a word just as the description spells it.
+// mayCommand reports whether the intent's first word may be a verb where the description has a noun. "Transfer from an
+// account" asks for a payment, and must not fit "list the transfers from an account". So an intent with no known verb
+// must start with a word that the description spells in exactly the same way.
 func (j judge) mayCommand(offered task, description []token) bool {
 	parts := j.asked.parts
 	if j.asked.lookup || !offered.lookup || len(parts) == 0 || !parts[0].bare || len(parts[0].words) > 1 {
@@ -203,29 +208,30 @@ func (j judge) overlap(s Skill, offered task) float64 {
 	}
 	asked, shared := j.asked.words(), 0
 	for _, word := range asked {
-		if slices.Contains(known, word) || j.supply.values[word] != "" {
+		if slices.Contains(known, word) || j.inputWords.values[word] != "" {
 			shared++
 		}
 	}
 	return float64(shared) / float64(max(len(asked), 1))
 }
 
-func (j judge) doubt(s Skill, offered task, site siteName, given supply) string {
+func (j judge) doubt(s Skill, offered task, site siteName, given inputWords) string {
 	if s.Writes && j.asked.lookup != offered.lookup {
 		return "it changes something"
 	}
-	asked, offered := j.leaveOut(site, j.asked, j.URL != ""), j.leaveOut(site, offered, true)
-	// A write is sure only if all of it was asked for.
+	asked, offered := j.withoutSiteName(site, j.asked, j.URL != ""), j.withoutSiteName(site, offered, true)
+	// For a write no word may be left implied: the intent must say all that the description does.
 	if !s.Writes {
 		asked = given.generalize(asked, offered.words())
-		asked, offered = j.lessImplied(asked, offered.words(), given, false), j.lessImplied(offered, asked.words(), given, true)
+		askedWords, offeredWords := asked.words(), offered.words()
+		asked, offered = j.withoutImplied(asked, offeredWords, given, false), j.withoutImplied(offered, askedWords, given, true)
 	}
 	return j.difference(asked, offered)
 }
 
-// lessImplied drops the words that the other text lacks because they go without saying. With the input "repo",
+// withoutImplied drops the words that the other text lacks because they go without saying. With the input "repo",
 // "list open issues" says as much as "list the open issues of a repository".
-func (j judge) lessImplied(t task, other []string, given supply, isDescription bool) task {
+func (j judge) withoutImplied(t task, other []string, given inputWords, isDescription bool) task {
 	return t.without(func(word string, p part) bool {
 		// "From" and "to" cannot go unsaid, unless the inputs are named so.
 		undirected := p.link.neutral() || p.link.searchesOn() || p.link == by || p.link == object || p.link == first
@@ -233,7 +239,8 @@ func (j judge) lessImplied(t task, other []string, given supply, isDescription b
 		case slices.Contains(other, word):
 			return false
 		case slices.Contains(given.named, word):
-			return undirected || word != p.noun() || given.bothEnds && (p.link == from && j.is(word, source) || p.link == to && j.is(word, target))
+			namesItsEnd := p.link == from && j.is(word, source) || p.link == to && j.is(word, target)
+			return undirected || word != p.noun() || given.bothEnds && namesItsEnd
 		case j.is(word, mine):
 			// With an order's number given, "my order" is that order.
 			return !isDescription && word != p.noun() && slices.Contains(given.named, p.noun())

@@ -12,13 +12,13 @@ import (
 type grammar struct {
 	// openers are the phrases that count only before a task's first other word, where "list" is a verb.
 	openers phrases
-	// little are the articles and links.
-	little phrases
+	// functionWords are the articles and links.
+	functionWords phrases
 	// meanings gives each phrase the meaning that it shares with its synonyms.
 	meanings phrases
 	// kinds holds the lists that each meaning is on.
 	kinds map[string][]string
-	// alike gives the words that may name one input the first of them.
+	// alike maps each word of a group that may name one input, such as city and town, to the group's first word.
 	alike map[string]string
 	// unchanged are the words that only look like plurals.
 	unchanged    []string
@@ -60,7 +60,7 @@ var grammars = sync.OnceValue(func() (all []*grammar) {
 
 func newGrammar(p lexicon.Phrasing) *grammar {
 	g := &grammar{
-		openers: phrases{}, little: phrases{}, meanings: phrases{}, kinds: map[string][]string{}, alike: map[string]string{},
+		openers: phrases{}, functionWords: phrases{}, meanings: phrases{}, kinds: map[string][]string{}, alike: map[string]string{},
 		unchanged: p.Lists["singular"], capitalNouns: len(p.Lists["capitals"]) > 0,
 	}
 	for _, synonyms := range p.Synonyms {
@@ -71,7 +71,7 @@ func newGrammar(p lexicon.Phrasing) *grammar {
 	for list, listed := range p.Lists {
 		for _, phrase := range listed {
 			if kind, isLink := strings.CutPrefix(list, "link "); isLink || list == article {
-				g.little.add(strings.Fields(phrase), kind)
+				g.functionWords.add(strings.Fields(phrase), kind)
 			} else if list == opening || list == lookup || strings.HasPrefix(list, asks) {
 				g.openers.add(strings.Fields(phrase), list)
 			} else {
@@ -97,13 +97,13 @@ func (g *grammar) addKind(phrase, list string) {
 	g.kinds[meaning] = append(g.kinds[meaning], list)
 }
 
-// grammarOf returns the language that knows the most of a text's little words. English wins a tie.
+// grammarOf returns the language that knows the most of a text's function words. English wins a tie.
 func grammarOf(tokens []token) (best *grammar) {
 	words, most := texts(tokens), -1
 	for _, g := range grammars() {
 		_, known := g.openers.longest(words)
 		for i := range words {
-			if _, length := g.little.longest(words[i:]); length > 0 {
+			if _, length := g.functionWords.longest(words[i:]); length > 0 {
 				known++
 			}
 		}
@@ -137,7 +137,7 @@ func (g *grammar) meaningAt(spellings []string) (string, int) {
 	return spellings[0], 1
 }
 
-// meaningsOf returns the meanings of all a text's words, the little ones too.
+// meaningsOf returns the meanings of all a text's words, function words too.
 func (g *grammar) meaningsOf(text string) (meanings []string) {
 	for rest := g.spellings(tokenize(text)); len(rest) > 0; {
 		meaning, length := g.meaningAt(rest)

@@ -10,7 +10,7 @@ import (
 	"github.com/wayfare-market/wayfare/skill"
 )
 
-// bind returns the skill's name for each of the caller's inputs. It fails unless each has exactly one that it can mean.
+// bind returns the skill's name for each of the caller's inputs. It fails unless each can mean exactly one input.
 func (g *grammar) bind(given map[string]string, s Skill, description task) (map[string]string, bool) {
 	names := map[string]string{}
 	free := slices.DeleteFunc(slices.Clone(s.Inputs), func(in skill.Input) bool {
@@ -36,8 +36,8 @@ func (g *grammar) bind(given map[string]string, s Skill, description task) (map[
 
 func (g *grammar) meantBy(theirs string, free []skill.Input, s Skill, description task) []skill.Input {
 	given, described := g.inputName(theirs), description.words()
-	// A skill that goes by name takes no number, and the other way round.
-	otherKind := given.kind == name && g.goesBy(description, number) || given.kind == number && g.goesBy(description, name)
+	// A skill that searches "by name" takes no number, and the other way round.
+	otherKind := given.kind == name && g.searchesBy(description, number) || given.kind == number && g.searchesBy(description, name)
 	if len(s.Inputs) == 1 && otherKind {
 		return nil
 	}
@@ -46,7 +46,8 @@ func (g *grammar) meantBy(theirs string, free []skill.Input, s Skill, descriptio
 	})
 	// Any other name, such as "query", can be matched only if there is nothing else that it could be.
 	required := slices.DeleteFunc(slices.Clone(s.Inputs), func(in skill.Input) bool { return !in.Required })
-	if len(meant) == 0 && len(required) == 1 && slices.Contains(free, required[0]) && g.standsIn(given, g.inputName(required[0].Name), description) {
+	onlyOneIsLeft := len(meant) == 0 && len(required) == 1 && slices.Contains(free, required[0])
+	if onlyOneIsLeft && g.standsIn(given, g.inputName(required[0].Name), description) {
 		return required
 	}
 	return meant
@@ -110,7 +111,7 @@ func (g *grammar) sameSubject(n, other inputName, described []string) bool {
 		short, long = long, short
 	}
 	extra := long[:len(long)-len(short)]
-	// Two words of the description are two things, however alike.
+	// If the description uses both words, as in "from a city to a town", they are two things, however alike.
 	alike := func(a, b string) bool {
 		return a == b || g.alike[a] != "" && g.alike[a] == g.alike[b] && !holdsAll(described, []string{a, b})
 	}
@@ -126,13 +127,14 @@ func (g *grammar) standsIn(given, own inputName, description task) bool {
 		return false
 	}
 	keys := description.keys()
-	saysKind := func(kind string) bool { return g.goesBy(description, kind) }
+	saysKind := func(kind string) bool { return g.searchesBy(description, kind) }
 	switch {
 	case len(given.subject) == 0:
 		return given.kind == query || len(own.subject) > 0 && given.kind != quantity || saysKind(given.kind)
 	case len(own.subject) > 0 && holdsAll(description.words(), own.subject):
 		// In "track a parcel by its tracking number", the tracking number is the parcel's number.
-		return given.kind == number && saysKind(number) && holdsAll(keys, own.subject) && holdsAll(description.words(), given.subject)
+		bothAreNumbers := given.kind == number && saysKind(number)
+		return bothAreNumbers && holdsAll(keys, own.subject) && holdsAll(description.words(), given.subject)
 	case len(own.subject) > 0:
 		// The description does not use the skill's name for its input, so the caller could not have known it.
 		return len(description.parts) > 1 && slices.ContainsFunc(description.parts[1:], func(p part) bool {
@@ -145,13 +147,14 @@ func (g *grammar) standsIn(given, own inputName, description task) bool {
 		})
 	case len(keys) > 0 && !saysKind(name) && !saysKind(number):
 		// In "search books by title", the query is a title.
-		return holdsAll(description.words(), given.subject) && slices.Contains(keys, cmp.Or(given.detail, given.subject[len(given.subject)-1]))
+		lastWord := cmp.Or(given.detail, given.subject[len(given.subject)-1])
+		return holdsAll(description.words(), given.subject) && slices.Contains(keys, lastWord)
 	default:
 		return holdsAll(description.words(), given.subject)
 	}
 }
 
-func (g *grammar) goesBy(t task, kind string) bool {
+func (g *grammar) searchesBy(t task, kind string) bool {
 	return slices.ContainsFunc(t.keys(), func(word string) bool { return g.is(word, kind) })
 }
 
@@ -172,21 +175,24 @@ func holdsAll(whole, some []string) bool {
 	return !slices.ContainsFunc(some, func(word string) bool { return !slices.Contains(whole, word) })
 }
 
-// fillsOnlyBlank reports whether a call's one value must be for the skill's one input, whatever it is called: the
-// intent says what it needs, as "of an artist" does, and the value is all that the caller gave. Its name must not
-// be one that the skill uses for something else, and the URL must have no room for the real value.
+// fillsOnlyBlank reports whether a call's one value must be for the skill's one input, whatever it is called.
+// That is so if the intent mentions the input, as "albums of an artist" does, and the value is all that the caller gave.
+// The caller's name for it must not be one that the skill uses for something else, and the URL must be no more than
+// a front page, since a longer one may hold the real value.
 func (j judge) fillsOnlyBlank(s Skill, description task) bool {
 	if len(j.Inputs) != 1 || len(s.Inputs) != 1 || s.Writes || j.URL != "" && hostIn(j.URL) == "" {
 		return false
 	}
 	given, own := j.inputName(slices.Collect(maps.Keys(j.Inputs))[0]), j.inputName(s.Inputs[0].Name)
-	if len(given.subject) == 0 || given.direction != own.direction || given.kind != "" && given.kind != name || j.goesBy(description, number) {
+	isName := given.kind == "" || given.kind == name
+	if len(given.subject) == 0 || given.direction != own.direction || !isName || j.searchesBy(description, number) {
 		return false
 	}
 	otherThings := description.words()
 	for _, field := range s.ResultFields {
-		// A title is the name of whatever it belongs to.
-		otherThings = append(otherThings, slices.DeleteFunc(j.meaningsOf(strings.Join(words.Of(field), " ")), func(word string) bool { return j.is(word, detail) })...)
+		// A word such as "title" is left out: every kind of thing has one, so it does not name another thing.
+		meanings := j.meaningsOf(strings.Join(words.Of(field), " "))
+		otherThings = append(otherThings, slices.DeleteFunc(meanings, func(word string) bool { return j.is(word, detail) })...)
 	}
 	if slices.ContainsFunc(given.subject, func(word string) bool { return slices.Contains(otherThings, word) }) {
 		return false
@@ -195,8 +201,9 @@ func (j judge) fillsOnlyBlank(s Skill, description task) bool {
 	return len(own.subject) > 0 && holdsAll(blanks.words(), own.subject)
 }
 
-// A supply is what a call's inputs say, which the intent then need not.
-type supply struct {
+// inputWords are the words of a call's inputs. The intent may leave out what they say: with an input called "repo",
+// it need not mention a repository.
+type inputWords struct {
 	// named holds the words of the caller's names for the inputs.
 	named []string
 	// values holds the words of each value that the intent repeats, with the word that names its input.
@@ -205,8 +212,8 @@ type supply struct {
 	bothEnds bool
 }
 
-func (g *grammar) supplyOf(given map[string]string, asked task) supply {
-	s, directions := supply{values: map[string]string{}}, map[string]bool{}
+func (g *grammar) inputWordsOf(given map[string]string, asked task) inputWords {
+	s, directions := inputWords{values: map[string]string{}}, map[string]bool{}
 	for _, theirs := range slices.Sorted(maps.Keys(given)) {
 		named := g.meaningsOf(strings.Join(g.nameWords(theirs), " "))
 		s.named, directions[g.inputName(theirs).direction] = append(s.named, named...), true
@@ -221,7 +228,7 @@ func (g *grammar) supplyOf(given map[string]string, asked task) supply {
 }
 
 // generalize puts an input's name in the place of its value: "departures from Oslo" becomes "departures from station".
-func (s supply) generalize(asked task, described []string) task {
+func (s inputWords) generalize(asked task, described []string) task {
 	general := task{lookup: asked.lookup}
 	for _, p := range asked.parts {
 		p.words = slices.Clone(p.words)

@@ -24,7 +24,8 @@ type part struct {
 
 func (p part) noun() string { return p.words[len(p.words)-1] }
 
-// A link is how a part hangs on those before it. The lexicon has more kinds, which match only themselves.
+// A link is how a part relates to those before it, and is usually a preposition.
+// The lexicon has more kinds, which match only themselves.
 type link string
 
 const (
@@ -49,7 +50,7 @@ const (
 	// matching is the link in "plants that match a word".
 	matching link = "matching"
 
-	// The rest come from the order of words.
+	// The remaining links have no word of their own in the lexicon. The parser infers them from the order of words.
 
 	// owner is a possessive.
 	owner link = "owner"
@@ -90,8 +91,8 @@ type parser struct {
 func (p *parser) readOpening() {
 	for p.at < len(p.words) {
 		list, length := p.openers.longest(p.words[p.at:])
-		little, littleLength := p.little.longest(p.words[p.at:])
-		// A second verb is a noun, as in "get search results", but "get a list of" and "see which" go on opening.
+		kind, functionLength := p.functionWords.longest(p.words[p.at:])
+		// A second verb is a noun, as in "get search results", but all of "get a list of" and "see which" is opening.
 		opens := list == opening || list == lookup && (!p.lookup || length > 1 || p.is(p.spelt[p.at], question))
 		switch {
 		case p.tokens[p.at].hyphenated || p.tokens[p.at].owns:
@@ -103,8 +104,8 @@ func (p *parser) readOpening() {
 			p.lookup, p.at = true, p.at+length
 			p.parts, p.next = []part{{words: []string{singular(noun)}}}, part{link: link(next), bare: true}
 			return
-		case little == article:
-			p.next.bare, p.at = false, p.at+littleLength
+		case kind == article:
+			p.next.bare, p.at = false, p.at+functionLength
 		default:
 			return
 		}
@@ -112,21 +113,22 @@ func (p *parser) readOpening() {
 }
 
 func (p *parser) readPhrase() {
-	kind, littleLength := p.little.longest(p.words[p.at:])
+	kind, functionLength := p.functionWords.longest(p.words[p.at:])
 	meaning, length := p.meaningAt(p.spelt[p.at:])
 	// "In" is a word like any other in "in stock" and in "check-in".
-	if littleLength >= length && !p.tokens[p.at].hyphenated {
-		p.readLittle(kind)
-		p.at += littleLength
+	if functionLength >= length && !p.tokens[p.at].hyphenated {
+		p.readFunctionWord(kind)
+		p.at += functionLength
 		return
 	}
 	// A phrase such as "for sale" says something of the noun before it.
-	if littleLength > 0 && length > 1 && len(p.next.words) > 0 {
+	if functionLength > 0 && length > 1 && len(p.next.words) > 0 {
 		p.endPart()
 		p.next.link = are
 	}
 	p.next.words = append(p.next.words, meaning)
-	startsWithVerb := !p.lookup && p.next.bare && len(p.parts)+len(p.owners) == 0 && len(p.next.words) == 1 && p.is(meaning, verb)
+	isFirstWord := len(p.parts)+len(p.owners) == 0 && len(p.next.words) == 1
+	startsWithVerb := isFirstWord && !p.lookup && p.next.bare && p.is(meaning, verb)
 	switch p.at += length; {
 	case p.tokens[p.at-1].owns:
 		p.owners, p.next.words = append(p.owners, part{link: owner, words: p.next.words, bare: p.next.bare}), nil
@@ -135,7 +137,7 @@ func (p *parser) readPhrase() {
 	}
 }
 
-func (p *parser) readLittle(kind string) {
+func (p *parser) readFunctionWord(kind string) {
 	if len(p.next.words) > 0 {
 		p.endPart()
 	}
@@ -203,7 +205,7 @@ func (t task) repeats(word string) bool {
 	return slices.Contains(all[slices.Index(all, word)+1:], word)
 }
 
-// without returns the task less the words that drop chooses. The first part keeps its noun, which is what is wanted.
+// without returns the task without the words that drop chooses. The first part keeps its noun, which is what is wanted.
 func (t task) without(drop func(word string, in part) bool) task {
 	kept := task{lookup: t.lookup}
 	for i, p := range t.parts {

@@ -50,7 +50,7 @@ func (g *grammar) properNames(tokens []token) (names []properName) {
 			continue
 		}
 		if continues := i > 1 && tokens[i-1].capital && !tokens[i-1].owns; !continues {
-			before, _ := g.little.longest([]string{tokens[i-1].text})
+			before, _ := g.functionWords.longest([]string{tokens[i-1].text})
 			names = append(names, properName{located: link(before) == in || link(before) == on})
 		}
 		meaning, _ := g.meaningAt(spelt[i : i+1])
@@ -63,24 +63,24 @@ func (g *grammar) properNames(tokens []token) (names []properName) {
 type siteName struct {
 	// address holds those that the site's address confirms.
 	address []string
-	// usage holds those that its descriptions agree on.
-	usage []string
+	// agreed holds those that the site's descriptions agree on.
+	agreed []string
 }
 
-// A usage is the names in a site's verified descriptions.
-type usage struct {
+// A siteNaming is the proper names in a site's verified descriptions.
+type siteNaming struct {
 	names []properName
-	// leader is the word that most of the descriptions start a name with, if any.
-	leader string
+	// firstWord is the word that most of the descriptions start a name with, if any.
+	firstWord string
 }
 
-func usageOf(descriptions [][]properName) usage {
-	return usage{names: slices.Concat(descriptions...), leader: commonLeader(descriptions)}
+func namingOf(descriptions [][]properName) siteNaming {
+	return siteNaming{names: slices.Concat(descriptions...), firstWord: commonFirstWord(descriptions)}
 }
 
 // nameOfSite finds the site's name in a skill's own description. A capital is not enough: "Python" in "find books on
 // Python" is a subject. The address must spell the name, or most of the site's descriptions must use it.
-func (g *grammar) nameOfSite(s Skill, own []properName, site usage) (n siteName) {
+func (g *grammar) nameOfSite(s Skill, own []properName, site siteNaming) (n siteName) {
 	n.address = []string{singular(s.Site)}
 	for _, origin := range s.Origins {
 		n.address = append(n.address, singular(Host(origin)))
@@ -97,21 +97,21 @@ func (g *grammar) nameOfSite(s Skill, own []properName, site usage) (n siteName)
 			}
 		}
 		n.address = append(n.address, candidate.words[:spelt]...)
-		if spelt > 0 || candidate.words[0] == site.leader {
-			n.usage = append(n.usage, agreedWords(candidate, site.names)...)
+		if spelt > 0 || candidate.words[0] == site.firstWord {
+			n.agreed = append(n.agreed, agreedWords(candidate, site.names)...)
 		}
 	}
 	return n
 }
 
-// commonLeader returns the word that starts a name in most of the descriptions that have one, if two or more do.
-func commonLeader(descriptions [][]properName) (leader string) {
+// commonFirstWord returns the word that starts a name in most of the descriptions that have one, if two or more do.
+func commonFirstWord(descriptions [][]properName) (firstWord string) {
 	uses, named := map[string]int{}, 0
 	for _, names := range descriptions {
-		var leaders []string
+		var firstWords []string
 		for _, n := range names {
-			if word := n.words[0]; !slices.Contains(leaders, word) {
-				leaders, uses[word] = append(leaders, word), uses[word]+1
+			if word := n.words[0]; !slices.Contains(firstWords, word) {
+				firstWords, uses[word] = append(firstWords, word), uses[word]+1
 			}
 		}
 		named += min(len(names), 1)
@@ -119,16 +119,16 @@ func commonLeader(descriptions [][]properName) (leader string) {
 	most := max(1, named/2)
 	for word, count := range uses {
 		if count > most {
-			leader, most = word, count
+			firstWord, most = word, count
 		}
 	}
 	for word, count := range uses {
-		// A site has one name, and nothing says which of the two it is.
-		if word != leader && count == most {
+		// Two words are equally common. A site has only one name, and nothing says which of them it is.
+		if word != firstWord && count == most {
 			return ""
 		}
 	}
-	return leader
+	return firstWord
 }
 
 // agreedWords returns a name's first word, and the next ones if they are used as a place or by several descriptions.
@@ -147,16 +147,17 @@ func agreedWords(name properName, used []properName) []string {
 	return name.words[:1]
 }
 
-// leaveOut drops the words that say where a task is done. With a URL, "on this site" is among them.
-func (g *grammar) leaveOut(n siteName, t task, hasURL bool) task {
+// withoutSiteName drops the words that say where a task is done. With a URL, "on this site" is among them.
+func (g *grammar) withoutSiteName(n siteName, t task, hasURL bool) task {
 	isName := func(word string) bool {
-		return slices.Contains(n.address, word) || slices.Contains(n.usage, word) || hasURL && g.is(word, here)
+		return slices.Contains(n.address, word) || slices.Contains(n.agreed, word) || hasURL && g.is(word, here)
 	}
 	isPlace := func(p part) bool {
 		return !slices.ContainsFunc(p.words, func(word string) bool { return !isName(word) && !g.is(word, place) })
 	}
 	// "Search the catalogue for books" wants books.
-	if at := slices.IndexFunc(t.parts, func(p part) bool { return !isPlace(p) }); t.lookup && at > 0 && t.parts[at].link == forLink {
+	at := slices.IndexFunc(t.parts, func(p part) bool { return !isPlace(p) })
+	if t.lookup && at > 0 && t.parts[at].link == forLink {
 		t.parts = slices.Clone(t.parts[at:])
 		t.parts[0].link = first
 	}
@@ -165,7 +166,7 @@ func (g *grammar) leaveOut(n siteName, t task, hasURL bool) task {
 			// "Trains to Westmoor" names a destination, even on Westmoor Rail's site.
 			return p.link.neutral() || p.link == provider || p.link == with || p.link == from && holdsAll(n.address, p.words[:1])
 		}
-		// In "transfers from a Northfen club to a club", the name tells one from the other.
+		// In "transfers from a Northfen club to a club", the name tells the two clubs apart, so it stays.
 		return isName(word) && word != p.noun() && (!t.repeats(p.noun()) || p.noun() == t.parts[0].noun())
 	})
 }

@@ -11,7 +11,7 @@ import (
 // A token is a word, a symbol or a web address, in lower case.
 type token struct {
 	text string
-	// capital is set if it was written with one.
+	// capital is set if it was written with a capital letter.
 	capital bool
 	// owns is set for a possessive: "user's".
 	owns bool
@@ -19,8 +19,8 @@ type token struct {
 	hyphenated bool
 }
 
-// silent is the punctuation that says nothing about a task. Any other symbol is kept, since "C#" is not "C".
-const silent = `.,;:?"'()“”‘«»¿¡。、？–—`
+// ignoredPunctuation is the punctuation that says nothing about a task. Any other symbol is kept, since "C#" is not "C".
+const ignoredPunctuation = `.,;:?"'()“”‘«»¿¡。、？–—`
 
 var contractions = strings.NewReplacer("’", "'", "n't", " not", "What's", "What is", "what's", "what is")
 
@@ -75,7 +75,7 @@ func appendWords(tokens []token, field []rune) []token {
 			for inWord(i + 1) {
 				i++
 			}
-		case joins(i), strings.ContainsRune(silent, field[i]):
+		case joins(i), strings.ContainsRune(ignoredPunctuation, field[i]):
 			continue
 		}
 		tokens = append(tokens, token{

@@ -65,7 +65,9 @@ func (session *Session) Check(ctx context.Context, s *skill.Skill, probes []map[
 }
 
 // checkHarvested tries one value that the probe's run offered, if a page offers the request. It returns any answer.
-func (session *Session) checkHarvested(ctx context.Context, s *skill.Skill, inputs map[string]string, probe *Verdict) []json.RawMessage {
+func (session *Session) checkHarvested(
+	ctx context.Context, s *skill.Skill, inputs map[string]string, probe *Verdict,
+) []json.RawMessage {
 	tested := decidingInputs(s, inputs)
 	candidates := probe.candidates(tested[:min(len(tested), maxTestedInputs)], inputs)
 	if len(candidates) == 0 {

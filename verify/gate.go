@@ -120,7 +120,9 @@ func (session *Session) Gate(ctx context.Context, s *skill.Skill, inputs map[str
 }
 
 // testableInputs returns the inputs that may be given other values than the probe's.
-func (session *Session) testableInputs(ctx context.Context, s *skill.Skill, all []skill.Input, inputs map[string]string) (tested []skill.Input, _ *refusal) {
+func (session *Session) testableInputs(
+	ctx context.Context, s *skill.Skill, all []skill.Input, inputs map[string]string,
+) (tested []skill.Input, _ *refusal) {
 	for _, in := range all[:min(len(all), maxTestedInputs)] {
 		switch refused := session.checkOffered(ctx, outlines(s, with(inputs, in.Name, Nonsense(in, inputs[in.Name])))); {
 		case refused == nil:
@@ -134,7 +136,9 @@ func (session *Session) testableInputs(ctx context.Context, s *skill.Skill, all 
 
 // gateOneExample is the gate for a skill that may be sent no other values. Its probe has passed once, and is run
 // again: a read gives a similar answer, while a disguised write does not.
-func (session *Session) gateOneExample(ctx context.Context, s *skill.Skill, all []skill.Input, inputs map[string]string, v Verdict) Verdict {
+func (session *Session) gateOneExample(
+	ctx context.Context, s *skill.Skill, all []skill.Input, inputs map[string]string, v Verdict,
+) Verdict {
 	requests := outlines(s, inputs)
 	for _, in := range all {
 		isConstant := func(p param) bool {
@@ -180,7 +184,9 @@ func (session *Session) tryNonsense(ctx context.Context, s *skill.Skill, tested 
 }
 
 // tryHarvested tries the likeliest values that the probe's run offered, until one gives another answer.
-func (session *Session) tryHarvested(ctx context.Context, s *skill.Skill, tested []skill.Input, inputs map[string]string, probe Verdict) []trial {
+func (session *Session) tryHarvested(
+	ctx context.Context, s *skill.Skill, tested []skill.Input, inputs map[string]string, probe Verdict,
+) []trial {
 	var trials []trial
 	candidates := probe.candidates(tested, inputs)
 	for _, t := range candidates[:min(len(candidates), maxHarvested)] {

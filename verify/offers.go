@@ -48,7 +48,8 @@ type link struct {
 	acts bool
 }
 
-const actionLinks = `[data-method], [data-turbo-method], [data-confirm], [data-turbo-confirm], [onclick], [role=button], [rel~=nofollow]`
+const actionLinks = `[data-method], [data-turbo-method], [data-confirm], [data-turbo-confirm], ` +
+	`[onclick], [role=button], [rel~=nofollow]`
 
 func readPage(doc *extract.Doc) *page {
 	p, root := &page{url: doc.URL, base: doc.URL}, doc.HTML()

@@ -85,7 +85,8 @@ func Launch(options Options) (_ *Process, err error) {
 	}
 	p.cmd.Args = append(p.cmd.Args, flags(options.Visible, os.Geteuid() == 0)...)
 	if options.Proxy != "" {
-		p.cmd.Args = append(p.cmd.Args, "--proxy-server="+options.Proxy, "--proxy-bypass-list=<-loopback>", "--webrtc-ip-handling-policy=disable_non_proxied_udp")
+		p.cmd.Args = append(p.cmd.Args, "--proxy-server="+options.Proxy, "--proxy-bypass-list=<-loopback>",
+			"--webrtc-ip-handling-policy=disable_non_proxied_udp")
 	}
 	p.cmd.Env = append(os.Environ(), "TMPDIR="+socketDir(p.scratch.Dir), "BREAKPAD_DUMP_LOCATION="+p.scratch.Path("crashes"))
 	if err := p.start(); err != nil {

@@ -23,5 +23,6 @@ func passPipes(cmd *exec.Cmd, reads, writes *os.File) error {
 // killTree relies on Chromium, whose children end with it on Windows.
 func killTree(browser *os.Process) { _ = browser.Kill() }
 
-// watch starts nothing on Windows: the browser quits when its pipe closes, and a later launch sweeps the folder.
+// watch starts nothing on Windows: the browser quits when its pipe closes,
+// and a later launch sweeps the folder.
 func watch(*os.Process, string) (dismiss func(), err error) { return func() {}, nil }

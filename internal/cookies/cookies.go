@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// A Cookie is as a browser keeps it.
+// A Cookie has the attributes that a browser stores.
 type Cookie struct {
 	Name  string `json:"name"`
 	Value string `json:"value"`
@@ -52,7 +52,7 @@ func (c Cookie) HTTP() *http.Cookie {
 	return set
 }
 
-// AddTo leaves the cookie's domain, path, scheme and expiry for the jar to honour.
+// AddTo puts the cookie in a jar, which then enforces its domain, path, scheme and expiry.
 func (c Cookie) AddTo(jar http.CookieJar) {
 	jar.SetCookies(&url.URL{Scheme: "https", Host: c.Host(), Path: "/"}, []*http.Cookie{c.HTTP()})
 }

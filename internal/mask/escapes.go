@@ -9,22 +9,24 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/wayfare-market/wayfare/internal/lazyregexp"
 )
 
 // An escaping is undone one escape at a time, because sites differ in which characters they escape.
 type escaping struct {
 	starts string
-	escape *regexp.Regexp
+	escape func() *regexp.Regexp
 	plain  func(escape string) string
 }
 
 const surrogatePair = `u[dD][89abAB][[:xdigit:]]{2}\\u[[:xdigit:]]{4}`
 
 var escapings = []escaping{
-	{"%", regexp.MustCompile(`^%[[:xdigit:]]{2}`), fromURL},
-	{"%+", regexp.MustCompile(`^(%[[:xdigit:]]{2}|\+)`), fromURL},
-	{"&", regexp.MustCompile(`^&#?[[:alnum:]]{1,31};`), html.UnescapeString},
-	{`\`, regexp.MustCompile(`^\\(` + surrogatePair + `|u[[:xdigit:]]{4}|x[[:xdigit:]]{2}|[[:punct:]bfnrt])`), fromScript},
+	{"%", lazyregexp.New(`^%[[:xdigit:]]{2}`), fromURL},
+	{"%+", lazyregexp.New(`^(%[[:xdigit:]]{2}|\+)`), fromURL},
+	{"&", lazyregexp.New(`^&#?[[:alnum:]]{1,31};`), html.UnescapeString},
+	{`\`, lazyregexp.New(`^\\(` + surrogatePair + `|u[[:xdigit:]]{4}|x[[:xdigit:]]{2}|[[:punct:]bfnrt])`), fromScript},
 }
 
 func fromURL(escape string) string {
@@ -66,7 +68,7 @@ func (e escaping) undo(text string) (string, escapeEnds) {
 			break
 		}
 		at += next
-		escape := e.escape.FindString(text[at:min(len(text), at+40)])
+		escape := e.escape().FindString(text[at:min(len(text), at+40)])
 		if escape != "" {
 			plain.WriteString(text[copied:at])
 			plain.WriteString(e.plain(escape))

@@ -57,7 +57,8 @@ func createEnvironment(ctx context.Context, installer, dir string, specs []strin
 		if ctx.Err() != nil {
 			return err
 		}
-		return fmt.Errorf("%w\nCheck that conda-forge is reachable (behind a proxy, set HTTPS_PROXY) and that %s has free space, then run the command again",
+		return fmt.Errorf("%w\nCheck that conda-forge is reachable (behind a proxy, set HTTPS_PROXY) "+
+			"and that %s has free space, then run the command again",
 			err, filepath.Dir(dir))
 	}
 	return os.RemoveAll(scratch)

@@ -66,11 +66,13 @@ func installPackages(ctx context.Context, binDir, dir string, manifest, lock []b
 
 // InstallLocked installs in dir what its lock file names, and runs none of the packages' scripts.
 func InstallLocked(ctx context.Context, binDir, dir string, flags ...string) error {
-	cmd := exec.Command(filepath.Join(binDir, "npm"), append([]string{"ci", "--include=optional", "--ignore-scripts", "--no-audit", "--no-fund"}, flags...)...)
+	args := append([]string{"ci", "--include=optional", "--ignore-scripts", "--no-audit", "--no-fund"}, flags...)
+	cmd := exec.Command(filepath.Join(binDir, "npm"), args...)
 	cmd.Dir = dir
 	cmd.Env = append(os.Environ(), "PATH="+binDir+string(os.PathListSeparator)+os.Getenv("PATH"))
 	if err := child.Run(ctx, cmd); err != nil {
-		return fmt.Errorf("%w\nCheck that the npm registry is reachable (behind a proxy, set HTTPS_PROXY), then run the command again", err)
+		return fmt.Errorf("%w\nCheck that the npm registry is reachable (behind a proxy, set HTTPS_PROXY), "+
+			"then run the command again", err)
 	}
 	return nil
 }

@@ -23,7 +23,8 @@ func Python(ctx context.Context, progress io.Writer, name string, requirements .
 			if err := child.Run(ctx, exec.Command(filepath.Join(prefix, "bin", "python"), "-I", "-m", "venv", dir)); err != nil {
 				return err
 			}
-			pip := exec.Command(filepath.Join(dir, "bin", "pip"), append([]string{"install", "--quiet", "--no-deps", "--only-binary", ":all:"}, requirements...)...)
+			args := append([]string{"install", "--quiet", "--no-deps", "--only-binary", ":all:"}, requirements...)
+			pip := exec.Command(filepath.Join(dir, "bin", "pip"), args...)
 			if err := child.Run(ctx, pip); err != nil {
 				return fmt.Errorf("%w\nCheck that PyPI is reachable (behind a proxy, set HTTPS_PROXY), then run the command again", err)
 			}

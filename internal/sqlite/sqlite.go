@@ -1,4 +1,4 @@
-// Package sqlite opens the databases that `wayfare` keeps on the user's machine:
+// Package sqlite opens a database on the user's machine:
 // private, durable at each commit, versioned, and shared by several processes.
 package sqlite
 
@@ -21,7 +21,8 @@ func Open(ctx context.Context, path string, migrations ...string) (*sql.DB, erro
 	if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
 		_ = file.Close()
 	}
-	db, err := sql.Open("sqlite", "file:"+url.PathEscape(path)+"?_txlock=immediate&_pragma=busy_timeout(30000)&_pragma=synchronous(extra)")
+	const options = "?_txlock=immediate&_pragma=busy_timeout(30000)&_pragma=synchronous(extra)"
+	db, err := sql.Open("sqlite", "file:"+url.PathEscape(path)+options)
 	if err != nil {
 		return nil, err
 	}

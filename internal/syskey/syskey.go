@@ -25,12 +25,12 @@ type System struct{}
 // ErrNone means that this session has no keyring, or may not use it.
 var ErrNone = errors.New("this session has no system keyring")
 
-// Get leaves a person time to unlock the keyring.
+// Get reads a secret. It waits long enough for a person to unlock the keyring.
 func (System) Get(service, account string) (string, error) {
 	return within(20*time.Second, func() (string, error) { return keyring.Get(service, account) })
 }
 
-// Set does not, since its caller can do without.
+// Set saves a secret. It waits only briefly, since its caller has another place to keep one.
 func (System) Set(service, account, secret string) error {
 	_, err := within(3*time.Second, func() (string, error) { return "", keyring.Set(service, account, secret) })
 	return err
@@ -67,7 +67,8 @@ func present() bool {
 	if runtime.GOOS == "darwin" || runtime.GOOS == "windows" || os.Getenv("DBUS_SESSION_BUS_ADDRESS") != "" {
 		return true
 	}
-	// With no session bus, the library would start one. An MCP host passes on few variables, so the usual place counts too.
+	// With no session bus, the library would start one. A parent program may not have passed the bus's address on,
+	// so its usual path is checked too.
 	_, err := os.Stat(filepath.Join("/run/user", strconv.Itoa(os.Getuid()), "bus"))
 	return err == nil
 }

@@ -37,12 +37,12 @@ func Squeeze(text string) string { return strings.Join(strings.Fields(text), " "
 func Fold(text string) string { return strings.ToLower(Squeeze(text)) }
 
 // Holds reports whether part is in text, even inside a longer word. Punctuation is
-// left out because sites restyle it, so a part of nothing else is always held.
+// left out because sites restyle it, so a part that is only punctuation is in every text.
 func Holds(text, part string) bool {
 	return strings.Contains(strings.Join(InText(text), " "), strings.Join(InText(part), " "))
 }
 
-// A Set is a vocabulary.
+// A Set is a set of words in lower case.
 type Set map[string]bool
 
 // NewSet returns the set of the words in text.

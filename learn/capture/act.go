@@ -87,8 +87,8 @@ func (s *Session) Do(ctx context.Context, step Step) error {
 	return nil
 }
 
-// act rewrites told, the step as it is kept and reported, if that would give a secret away.
-func (s *Session) act(ctx context.Context, step Step, told *Step) error {
+// act performs a step. reported is the step as it is kept and shown, and act removes any secret from it.
+func (s *Session) act(ctx context.Context, step Step, reported *Step) error {
 	if step.Action == Login {
 		return s.login(ctx, step.Selector)
 	}
@@ -117,7 +117,7 @@ func (s *Session) act(ctx context.Context, step Step, told *Step) error {
 		return err
 	}
 	if step.Action == Click || step.Action == DoubleClick || step.Action == Select {
-		if err := s.heedLabel(element, step); err != nil {
+		if err := s.checkLabel(element, step); err != nil {
 			return err
 		}
 	}
@@ -136,9 +136,9 @@ func (s *Session) act(ctx context.Context, step Step, told *Step) error {
 			s.secrets = append(s.secrets, step.Value)
 		}
 		if login, err := element.Eval(inLoginForm); err == nil && login.Value.Bool() {
-			*told = Step{Action: Login, Selector: told.Selector}
+			*reported = Step{Action: Login, Selector: reported.Selector}
 		} else if isSecret {
-			told.Value, s.unrepeatable = "[secret]", true
+			reported.Value, s.unrepeatable = "[secret]", true
 		}
 		typable, err := element.Eval(prepareField, step.Value)
 		if err != nil || !typable.Value.Bool() {
@@ -194,7 +194,7 @@ func (s *Session) find(ctx context.Context, step Step) (element *rod.Element, er
 }
 
 // awaitDocument lets a navigation that the step began get under way, and waits
-// until the document's own scripts have run. The browser holds ours back while it navigates.
+// until the document's own scripts have run. The browser delays this package's scripts while it navigates.
 func (s *Session) awaitDocument(ctx context.Context) error {
 	for _, script := range []string{
 		`() => new Promise((resolve) => setTimeout(resolve, 0, true))`,

@@ -23,13 +23,13 @@ func watchNetwork() proto.Request {
 	}
 }
 
-// openKeeper opens a second session on a page, to hold its bodies durably. A
-// durable session has no copy of streams or of a service worker's answers, so the first stays ordinary.
-func (r *recorder) openKeeper(a attachment) {
-	var keeper proto.TargetAttachToTargetResult
-	if r.call("", proto.TargetAttachToTarget{TargetID: a.TargetInfo.TargetID, Flatten: true}, &keeper) == nil {
-		r.locked(func() { r.keepers[a.SessionID] = string(keeper.SessionID) })
-		r.send(string(keeper.SessionID), durableBodies{MaxTotalBufferSize: maxRecordingBytes, MaxResourceBufferSize: 2 * maxBodyBytes})
+// openDurableSession opens a second session on a page, to hold its bodies durably.
+// A durable session has no copy of streams or of a service worker's answers, so the first stays ordinary.
+func (r *recorder) openDurableSession(a attachment) {
+	var durable proto.TargetAttachToTargetResult
+	if r.call("", proto.TargetAttachToTarget{TargetID: a.TargetInfo.TargetID, Flatten: true}, &durable) == nil {
+		r.locked(func() { r.durableSessions[a.SessionID] = string(durable.SessionID) })
+		r.send(string(durable.SessionID), durableBodies{MaxTotalBufferSize: maxRecordingBytes, MaxResourceBufferSize: 2 * maxBodyBytes})
 	}
 }
 
@@ -48,7 +48,7 @@ func (r *recorder) keepRequestBody(q *request, e networkEvent) {
 		body = append(body, entry.Bytes...)
 	}
 	keep := func(body []byte) {
-		if r.room.take(len(body)) {
+		if r.room.reserve(len(body)) {
 			h.RequestBody = body
 		}
 	}
@@ -125,7 +125,7 @@ func (r *recorder) roomForChunk(h *hop, data []byte) bool {
 	}
 	if len(h.streamed)+len(data) > maxBodyBytes {
 		r.room.omitted++
-	} else if r.room.take(len(data)) {
+	} else if r.room.reserve(len(data)) {
 		return true
 	}
 	r.dropStreamed(h)
@@ -142,12 +142,12 @@ func (r *recorder) fetchBody(q *request, h *hop) {
 	if !h.wantsBody {
 		return
 	}
-	session, keeper := q.session, r.keepers[q.session]
+	session, durable := q.session, r.durableSessions[q.session]
 	r.ask(func() {
 		var reply proto.NetworkGetResponseBodyResult
 		get := proto.NetworkGetResponseBody{RequestID: q.id}
-		err := r.call(cmp.Or(keeper, session), get, &reply)
-		if err != nil && keeper != "" {
+		err := r.call(cmp.Or(durable, session), get, &reply)
+		if err != nil && durable != "" {
 			err = r.call(session, get, &reply)
 		}
 		var body []byte
@@ -158,7 +158,7 @@ func (r *recorder) fetchBody(q *request, h *hop) {
 			if err != nil || !h.wantsBody || len(body) == 0 && len(h.streamed) > 0 {
 				return
 			}
-			if r.dropStreamed(h); r.room.take(len(body)) {
+			if r.dropStreamed(h); r.room.reserve(len(body)) {
 				h.ResponseBody = body
 			}
 		})

@@ -16,9 +16,9 @@ import (
 const (
 	// quietPeriod outlasts the pause that search boxes usually take before they call.
 	quietPeriod = 500 * time.Millisecond
-	// restlessText is how long text may keep changing with no traffic, as a clock does.
-	restlessText = 2 * time.Second
-	// maxSettle ends the wait for a page that never rests, or that holds a long poll.
+	// maxTextChange ends the wait for text that keeps changing with no traffic, as a clock does.
+	maxTextChange = 2 * time.Second
+	// maxSettle ends the wait for a page that never stops changing, or that holds a long poll.
 	maxSettle = 10 * time.Second
 	// bodyGrace is how long Finish waits for the bodies that it has asked for.
 	bodyGrace = 5 * time.Second
@@ -29,7 +29,7 @@ const selectedText = `(selector, text) => {
 	return shown.length ? shown.map((e) => e.innerText ?? e.textContent).join('\n') : null;
 }`
 
-// Finish waits for the page to rest, and returns the recording. The answer is
+// Finish waits until the page stops changing, and returns the recording. The answer is
 // the text of every element that where finds, written "SELECTOR [with TEXT]" as
 // in a step. When where is empty, it is the selected text, else the page's. Once
 // the window has been closed, it is the text last shown. The session stays open.
@@ -72,8 +72,10 @@ func (s *Session) Finish(ctx context.Context, where string) (Result, error) {
 	return result, ctx.Err()
 }
 
-// awaitAnswer reads the answer until it and the network have rested, and says when it took its final form.
-func (s *Session) awaitAnswer(ctx context.Context, script *rod.EvalOptions, where string) (answer string, shown time.Time, err error) {
+// awaitAnswer reads the answer until it and the network are quiet, and says when the answer last changed.
+func (s *Session) awaitAnswer(
+	ctx context.Context, script *rod.EvalOptions, where string,
+) (answer string, shown time.Time, err error) {
 	ctx, cancel := context.WithTimeout(ctx, s.options.StepTimeout+maxSettle)
 	defer cancel()
 	began, first, found := time.Now(), true, false
@@ -83,7 +85,7 @@ func (s *Session) awaitAnswer(ctx context.Context, script *rod.EvalOptions, wher
 			return false, err
 		}
 		if first && !s.lastStep.IsZero() {
-			// A caller's pause before Finish is not the browser's time.
+			// Any time that the caller let pass before calling Finish is not counted as the browser's.
 			shown = s.lastStep.Add(time.Since(began))
 		} else if text != answer || present != found || first {
 			shown = time.Now()
@@ -99,7 +101,7 @@ func (s *Session) awaitAnswer(ctx context.Context, script *rod.EvalOptions, wher
 		s.recorder.locked(func() { quiet = time.Since(s.recorder.traffic.quietSince(s.stepBegan)) })
 		quiet = min(quiet, time.Since(s.lastStep))
 		rested := min(quiet, time.Since(shown)) >= quietPeriod
-		return rested || quiet >= restlessText || time.Since(began) >= maxSettle, nil
+		return rested || quiet >= maxTextChange || time.Since(began) >= maxSettle, nil
 	})
 	return answer, shown, err
 }

@@ -19,15 +19,17 @@ func splitFrames(selector string) (frames []string, rest string) {
 }
 
 // evaluateIn is evaluate in a frame, or with no frames in the tab itself. The
-// script runs apart from the page's own, which can neither see nor change it.
-func (s *Session) evaluateIn(ctx context.Context, frames []string, script *rod.EvalOptions) (*rod.Page, *proto.RuntimeRemoteObject, error) {
+// script is isolated from the page's own, which can neither see nor change it.
+func (s *Session) evaluateIn(
+	ctx context.Context, frames []string, script *rod.EvalOptions,
+) (*rod.Page, *proto.RuntimeRemoteObject, error) {
 	page, err := s.page(ctx)
 	if err != nil {
 		return nil, nil, nil //nolint:nilerr // The caller tries again, and sees a closed browser itself.
 	}
 	frame := page.FrameID
 	for _, selector := range frames {
-		owner, err := apart(page, frame, rod.Eval(findFirst, selector, "", false).ByObject())
+		owner, err := evaluateIsolated(page, frame, rod.Eval(findFirst, selector, "", false).ByObject())
 		if err != nil || owner == nil || owner.ObjectID == "" {
 			return nil, nil, err
 		}
@@ -35,7 +37,7 @@ func (s *Session) evaluateIn(ctx context.Context, frames []string, script *rod.E
 			return nil, nil, nil
 		}
 	}
-	value, err := apart(page, frame, script)
+	value, err := evaluateIsolated(page, frame, script)
 	return page, value, err
 }
 
@@ -55,8 +57,8 @@ func (s *Session) frameOf(ctx context.Context, page *rod.Page, owner *proto.Runt
 	return page.Context(ctx), frame
 }
 
-// apart gives no value, and no error, when the document has gone.
-func apart(page *rod.Page, frame proto.PageFrameID, script *rod.EvalOptions) (value *proto.RuntimeRemoteObject, _ error) {
+// evaluateIsolated runs a script in a context of its own. It gives no value, and no error, when the document has gone.
+func evaluateIsolated(page *rod.Page, frame proto.PageFrameID, script *rod.EvalOptions) (value *proto.RuntimeRemoteObject, _ error) {
 	var global *proto.RuntimeEvaluateResult
 	created, err := proto.PageCreateIsolatedWorld{FrameID: frame, WorldName: world + "-view"}.Call(page)
 	if err == nil {

@@ -15,8 +15,8 @@ type budget struct {
 	omitted   int
 }
 
-// take reports whether something of this size may be kept, and counts it either way.
-func (b *budget) take(size int) bool {
+// reserve reports whether something of this size may be kept, and counts it either way.
+func (b *budget) reserve(size int) bool {
 	if size > maxBodyBytes || b.usedBytes+size+itemBytes > maxRecordingBytes {
 		b.omitted++
 		return false

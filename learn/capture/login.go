@@ -12,7 +12,7 @@ import (
 )
 
 // loginFields finds the fields of the login form that an element is in, or of the document's.
-// A form that sets a password, that also takes a server to send it to, or that would send it to another origin, is none.
+// A form is not a login form if it sets a new password, asks for a server to sign in to, or posts to another origin.
 const loginFields = `(selector) => {
 	const findAll = ` + findAll + `;
 	const within = selector ? findAll(selector)[0] : document.body;
@@ -28,10 +28,13 @@ const loginFields = `(selector) => {
 		(password.form || /user|login|mail|account/i.test([e.name, e.id, e.type, e.placeholder].join(' '))));
 	let box = password?.form ?? password?.parentElement;
 	while (box && !password.form && username && !box.contains(username)) box = box.parentElement;
-	const called = (e) => [e.name, e.id, e.placeholder, e.autocomplete, e.ariaLabel, e.type === 'search' || e.name === 'q' ? 'search' : '', e.labels?.[0]?.innerText].join(' ');
+	const called = (e) => [e.name, e.id, e.placeholder, e.autocomplete, e.ariaLabel,
+		e.type === 'search' || e.name === 'q' ? 'search' : '', e.labels?.[0]?.innerText].join(' ');
 	const foreign = (e) => e === username ? /host|server|url|endpoint/i.test(e.name + ' ' + e.id) && !/user|login|mail/i.test(called(e))
-		: e.matches('textarea, input:read-write') && e !== password && !/captcha|otp|code|token|2fa|mfa|company|tenant|organi[sz]ation|workspace|database|search|query/i.test(called(e));
-	const offered = (e) => e.offsetWidth > 1 && !e.disabled && e.checkVisibility({visibilityProperty: true}) && e.getBoundingClientRect().right + scrollX > 0 && e.getBoundingClientRect().bottom + scrollY > 0;
+		: e.matches('textarea, input:read-write') && e !== password &&
+			!/captcha|otp|code|token|2fa|mfa|company|tenant|organi[sz]ation|workspace|database|search|query/i.test(called(e));
+	const offered = (e) => e.offsetWidth > 1 && !e.disabled && e.checkVisibility({visibilityProperty: true}) &&
+		e.getBoundingClientRect().right + scrollX > 0 && e.getBoundingClientRect().bottom + scrollY > 0;
 	if (box && [...box.querySelectorAll('input, textarea')].some((e) => offered(e) && foreign(e))) return {};
 	const sent = (password ?? username)?.form;
 	const buttons = sent ? [...sent.getRootNode().querySelectorAll('[formaction]')].filter((e) => e.form === sent) : [];
@@ -81,26 +84,29 @@ func (s *Session) login(ctx context.Context, selector string) error {
 		return waitingFor("the login form", err)
 	}
 	if !isWeb(origin) {
-		return errors.New("no login form is here that signs in to its own origin and asks for nothing else; for one in a frame, name one of its fields")
+		return errors.New("no login form is here that signs in to its own origin and asks for nothing else; " +
+			"for one in a frame, name one of its fields")
 	}
 	username, password, err := s.options.Login(origin)
 	if err != nil {
 		return err
 	}
 	s.secrets = append(s.secrets, password)
-	_, filled, err := s.evaluateIn(ctx, frames, rod.Eval(fillLogin, selector, origin, map[string]string{"username": username, "password": password}))
+	saved := map[string]string{"username": username, "password": password}
+	_, filled, err := s.evaluateIn(ctx, frames, rod.Eval(fillLogin, selector, origin, saved))
 	if err == nil && filled == nil {
 		err = errors.New("the page changed before the login was filled")
 	}
 	return err
 }
 
-// dropClearances keeps a challenge that a person has passed from letting this browser by.
+// dropClearances deletes the cookies that a bot defence gave to a person, since an automated browser must not reuse them.
 func (s *Session) dropClearances(ctx context.Context) error {
 	page, held, err := s.heldCookies(ctx)
 	for _, c := range held {
 		if cookies.IsClearance(c.Name) {
-			err = errors.Join(err, proto.NetworkDeleteCookies{Name: c.Name, Domain: c.Domain, Path: c.Path, PartitionKey: c.PartitionKey}.Call(page))
+			deletion := proto.NetworkDeleteCookies{Name: c.Name, Domain: c.Domain, Path: c.Path, PartitionKey: c.PartitionKey}
+			err = errors.Join(err, deletion.Call(page))
 		}
 	}
 	return err
@@ -126,7 +132,9 @@ func (s *Session) SetCookies(ctx context.Context, given []Cookie) error {
 		return err
 	}
 	for _, c := range given {
-		set := proto.NetworkSetCookie{Name: c.Name, Value: c.Value, URL: "http://" + c.Host(), Path: c.Path, Secure: c.Secure, HTTPOnly: c.HTTPOnly}
+		set := proto.NetworkSetCookie{
+			Name: c.Name, Value: c.Value, URL: "http://" + c.Host(), Path: c.Path, Secure: c.Secure, HTTPOnly: c.HTTPOnly,
+		}
 		if c.Secure {
 			set.URL = "https://" + c.Host()
 		}
@@ -136,7 +144,7 @@ func (s *Session) SetCookies(ctx context.Context, given []Cookie) error {
 				set.Domain = h.Domain
 			}
 		}
-		// The browser refuses a cookie that no site could have set, and the rest still serve.
+		// The browser refuses a cookie that no site could have set, and the others are still of use.
 		_, _ = set.Call(page)
 	}
 	return ctx.Err()

@@ -102,7 +102,7 @@ func (r *recorder) handleNetwork(event *cdp.Event) {
 // onRequest is for events that may come before the request's own first event.
 func (r *recorder) onRequest(event *cdp.Event, handler func(*request, networkEvent)) {
 	on(event, func(_ string, e networkEvent) {
-		if q := r.traffic.request(e.RequestID); q != nil && r.room.take(e.Headers.size()) {
+		if q := r.traffic.request(e.RequestID); q != nil && r.room.reserve(e.Headers.size()) {
 			handler(q, e)
 		}
 	})
@@ -145,7 +145,7 @@ func (r *recorder) begin(session string, id proto.NetworkRequestID, exchange lea
 		r.room.omitted++
 		return nil
 	}
-	if !r.room.take(len(exchange.URL)) {
+	if !r.room.reserve(len(exchange.URL)) {
 		return nil
 	}
 	q.session = session
@@ -207,7 +207,7 @@ func (r *recorder) socketMessage(h *hop, message wireResponse, sent bool) {
 		r.lastSocketSend = time.Now()
 	}
 	data, err := decodeBody(message.PayloadData, message.Opcode != textOpcode)
-	if err == nil && r.room.take(len(data)) {
+	if err == nil && r.room.reserve(len(data)) {
 		h.Frames = append(h.Frames, learn.Frame{Sent: sent, Data: data})
 		r.traffic.touch(h)
 	}

@@ -3,13 +3,13 @@ package capture
 import (
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/go-rod/rod/lib/proto"
 
+	"github.com/wayfare-market/wayfare/internal/lazyregexp"
 	"github.com/wayfare-market/wayfare/learn"
 )
 
@@ -27,8 +27,8 @@ const (
 	secretField = `input[type=password], [autocomplete*=password], [autocomplete*=cc-], [autocomplete*=one-time-code]`
 )
 
-// observer reports what is typed or chosen. What goes into a login or payment form has no field's name,
-// so it never becomes an input, and serves only to keep that text out of a skill.
+// observer reports what is typed or chosen. Text in a login or payment form is reported without its field's name,
+// so it never becomes an input. It is reported only so that learning can keep it out of a skill.
 // For a person it also reports the page's text as it changes, since that cannot
 // be read once the window is closed.
 const observer = `(reportsText) => {
@@ -81,14 +81,14 @@ func (o *observed) noteTyped(typed learn.Typed) {
 	last := len(o.allTyped) - 1
 	switch {
 	case typed.Value == "" || len(typed.Value) > maxTypedBytes || slices.Contains(o.allTyped, typed):
-	case last >= 0 && o.allTyped[last].Password == typed.Password && isOneKeyOn(o.allTyped[last].Value, typed.Value):
+	case last >= 0 && o.allTyped[last].Password == typed.Password && differsByOneKey(o.allTyped[last].Value, typed.Value):
 		o.allTyped[last] = typed
 	case len(o.allTyped) < maxTypedValues:
 		o.allTyped = append(o.allTyped, typed)
 	}
 }
 
-func isOneKeyOn(before, after string) bool {
+func differsByOneKey(before, after string) bool {
 	added, extends := strings.CutPrefix(after, before)
 	return extends && utf8.RuneCountInString(added) == 1
 }
@@ -97,15 +97,17 @@ func watchPage(reportsText bool) []proto.Request {
 	return []proto.Request{
 		proto.RuntimeEnable{},
 		proto.RuntimeAddBinding{Name: binding, ExecutionContextName: world},
-		proto.PageAddScriptToEvaluateOnNewDocument{Source: fmt.Sprintf("(%s)(%t)", observer, reportsText), WorldName: world, RunImmediately: true},
+		proto.PageAddScriptToEvaluateOnNewDocument{
+			Source: fmt.Sprintf("(%s)(%t)", observer, reportsText), WorldName: world, RunImmediately: true,
+		},
 	}
 }
 
-var notInName = regexp.MustCompile(`[^a-z0-9]+`)
+var notInName = lazyregexp.New(`[^a-z0-9]+`)
 
 // inputName makes a name for an input out of a field's name or label.
 func inputName(field string) string {
-	name := strings.Trim(notInName.ReplaceAllString(strings.ToLower(field), "_"), "_")
+	name := strings.Trim(notInName().ReplaceAllString(strings.ToLower(field), "_"), "_")
 	if name == "" || name[0] <= '9' {
 		return "text" + name
 	}

@@ -27,14 +27,14 @@ type recorder struct {
 	shut      func()
 
 	// mu guards the rest. Event handlers run under it, so they call the browser only through ask.
-	mu      sync.Mutex
-	asking  int
-	pages   []attachment
-	keepers map[string]string               // by the page's first session
-	frames  map[string]proto.TargetTargetID // by their first session
-	room    budget
-	traffic traffic
-	storage storage
+	mu              sync.Mutex
+	asking          int
+	pages           []attachment
+	durableSessions map[string]string               // by the page's first session
+	frames          map[string]proto.TargetTargetID // by their first session
+	room            budget
+	traffic         traffic
+	storage         storage
 
 	admit    func(context.Context, Request) error
 	withheld error
@@ -57,7 +57,7 @@ func newRecorder(life context.Context, client *cdp.Client, visible bool) *record
 	r := &recorder{
 		Client: client, life: life, visible: visible,
 		forwarded: make(chan *cdp.Event), closed: make(chan struct{}),
-		keepers: map[string]string{}, frames: map[string]proto.TargetTargetID{},
+		durableSessions: map[string]string{}, frames: map[string]proto.TargetTargetID{},
 		traffic: newTraffic(), storage: newStorage(), seen: observed{typed: map[string]string{}},
 	}
 	r.shut = sync.OnceFunc(func() { close(r.closed) })
@@ -139,11 +139,11 @@ func (r *recorder) call(session string, request proto.Request, result any) error
 // send issues requests in order without waiting for their answers. A service
 // worker that is held at its start answers nothing until the last one releases it.
 func (r *recorder) send(session string, requests ...proto.Request) {
-	unheeded, cancel := context.WithCancel(r.life)
+	cancelled, cancel := context.WithCancel(r.life)
 	cancel()
 	for _, request := range requests {
-		// The client writes a request before it looks at the context.
-		_, _ = r.Call(unheeded, session, request.ProtoReq(), request)
+		// The client writes a request before it checks the context, so a cancelled one sends without waiting.
+		_, _ = r.Call(cancelled, session, request.ProtoReq(), request)
 	}
 }
 
@@ -158,7 +158,7 @@ func autoAttach(types ...string) proto.Request {
 
 func (r *recorder) attached(_ string, a attachment) {
 	kind := a.TargetInfo.Type
-	// The keeper and rod each open another session on a page.
+	// openDurableSession and rod each open another session on a page.
 	if slices.ContainsFunc(r.pages, func(p attachment) bool { return p.TargetInfo == a.TargetInfo }) {
 		return
 	}
@@ -179,7 +179,7 @@ func (r *recorder) attached(_ string, a attachment) {
 	go func() {
 		r.send(a.SessionID, setup...)
 		if kind == "page" {
-			r.openKeeper(a)
+			r.openDurableSession(a)
 		}
 		// It fails only when the target has gone, and then there is nothing to record.
 		_ = r.call(a.SessionID, proto.RuntimeRunIfWaitingForDebugger{}, nil)
@@ -193,7 +193,7 @@ func (r *recorder) attached(_ string, a attachment) {
 
 func (r *recorder) detached(_ string, a attachment) {
 	r.traffic.abandon(a.SessionID)
-	delete(r.keepers, a.SessionID)
+	delete(r.durableSessions, a.SessionID)
 	delete(r.frames, a.SessionID)
 	if i := r.pageIndex(a.SessionID); i >= 0 {
 		if r.pages = slices.Delete(r.pages, i, i+1); len(r.pages) == 0 {

@@ -9,23 +9,26 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/wayfare-market/wayfare/internal/lazyregexp"
 	"github.com/wayfare-market/wayfare/internal/words"
 )
 
-var inputPlace = regexp.MustCompile(`\{[A-Za-z_][\w-]*\}`)
+var inputPlace = lazyregexp.New(`\{[A-Za-z_][\w-]*\}`)
 
 // Literal writes text so that a step takes none of it for an input.
-func Literal(text string) string { return inputPlace.ReplaceAllString(text, "{$0}") }
+func Literal(text string) string { return inputPlace().ReplaceAllString(text, "{$0}") }
 
-// Uses reports whether the step has a place for the input.
+// Uses reports whether the step has a placeholder for the input.
 func (s Step) Uses(name string) bool {
-	return slices.Contains(placeholder.FindAllString(s.Selector+" "+s.Value, -1), "{"+name+"}")
+	return slices.Contains(placeholder().FindAllString(s.Selector+" "+s.Value, -1), "{"+name+"}")
 }
 
 // Generalized returns the step with {name} wherever it spells out an input's value.
 func (s Step) Generalized(inputs map[string]string) Step {
 	// The longest goes first, since it may hold another.
-	names := slices.SortedFunc(maps.Keys(inputs), func(a, b string) int { return cmp.Or(len(inputs[b])-len(inputs[a]), cmp.Compare(a, b)) })
+	names := slices.SortedFunc(maps.Keys(inputs), func(a, b string) int {
+		return cmp.Or(len(inputs[b])-len(inputs[a]), cmp.Compare(a, b))
+	})
 	for _, name := range names {
 		value := inputs[name]
 		if value == "" || s.Action == Press {
@@ -33,13 +36,13 @@ func (s Step) Generalized(inputs map[string]string) Step {
 		}
 		s.Selector = strings.ReplaceAll(s.Selector, `[value="`+value+`"]`, `[value="{`+name+`}"]`)
 		if s.Action != Goto {
-			s.Value = withPlace(s.Value, name, Literal(value))
+			s.Value = withPlaceholder(s.Value, name, Literal(value))
 			continue
 		}
 		// An input never chooses the host.
 		if parts := strings.SplitAfterN(s.Value, "/", 4); len(parts) == 4 {
 			for _, spelling := range []string{value, url.QueryEscape(value), url.PathEscape(value)} {
-				parts[3] = withPlace(parts[3], name, spelling)
+				parts[3] = withPlaceholder(parts[3], name, spelling)
 			}
 			s.Value = strings.Join(parts, "")
 		}
@@ -47,11 +50,12 @@ func (s Step) Generalized(inputs map[string]string) Step {
 	return s
 }
 
-// withPlace replaces the value where it stands as whole words, outside the places that are there.
-func withPlace(text, name, value string) string {
+// withPlaceholder replaces the value where it stands as whole words, and leaves existing placeholders alone.
+func withPlaceholder(text, name, value string) string {
 	var out strings.Builder
 	done := 0
-	for _, at := range regexp.MustCompile(`(?i)(`+regexp.QuoteMeta(strings.ToValidUTF8(value, "?"))+`)|`+placeholder.String()).FindAllStringSubmatchIndex(text, -1) {
+	quoted := regexp.QuoteMeta(strings.ToValidUTF8(value, "?"))
+	for _, at := range regexp.MustCompile(`(?i)(`+quoted+`)|`+placeholder().String()).FindAllStringSubmatchIndex(text, -1) {
 		before, _ := utf8.DecodeLastRuneInString(text[:at[0]])
 		after, _ := utf8.DecodeRuneInString(text[at[1]:])
 		if at[2] >= 0 && !words.IsPart(before) && !words.IsPart(after) && after != '=' {
@@ -62,8 +66,8 @@ func withPlace(text, name, value string) string {
 	return out.String() + text[done:]
 }
 
-// Steps returns those that have succeeded, with a Login in place of any that typed one.
-// It returns none if another kind of secret was typed, since that cannot be done again.
+// Steps returns the steps that have succeeded, with a Login step in place of any that typed a username or password.
+// It returns none if another kind of secret was typed, since the steps could not be repeated without it.
 func (s *Session) Steps() []Step {
 	if s.unrepeatable {
 		return nil

@@ -2,23 +2,23 @@ package capture
 
 import (
 	"context"
-	"regexp"
 	"slices"
 
 	"github.com/go-rod/rod"
 
 	"github.com/wayfare-market/wayfare/internal/cookies"
+	"github.com/wayfare-market/wayfare/internal/lazyregexp"
 	"github.com/wayfare-market/wayfare/skill/sensitive"
 )
 
 // Secrets returns what has been put into password, card and one-time-code fields.
 func (s *Session) Secrets() []string { return slices.Clone(s.secrets) }
 
-// tokenRun finds the tokens of a value that is JSON, too.
-var tokenRun = regexp.MustCompile(`[\w.~+/=%-]{16,}`)
+// tokenRun finds each token in a value, even if the value is JSON.
+var tokenRun = lazyregexp.New(`[\w.~+/=%-]{16,}`)
 
-// Tokens returns the credentials that sites have kept in cookies and web storage. What
-// scripts can read counts only under a credential's name, since it may be a part of the answer.
+// Tokens returns the credentials that sites have kept in cookies and web storage. A value
+// that scripts can read counts only if it is named like a credential, since it may otherwise be a part of the answer.
 func (s *Session) Tokens() (tokens []string) {
 	r := s.recorder
 	r.locked(func() {
@@ -26,7 +26,7 @@ func (s *Session) Tokens() (tokens []string) {
 			if !sensitive.IsSecretName(change.Key) && (change.Area != "cookie" || !r.storage.httpOnly[change.Key]) {
 				continue
 			}
-			for _, run := range tokenRun.FindAllString(change.Value, -1) {
+			for _, run := range tokenRun().FindAllString(change.Value, -1) {
 				if cookies.LooksRandom(run) && (run == change.Value || sensitive.HoldsToken(run)) {
 					tokens = append(tokens, run)
 				}
@@ -48,7 +48,7 @@ const keepWhole = `(refs) => {
 	state.whole = new Set(refs.map((ref) => state.elements.get(ref)?.deref()));
 }`
 
-// guardFields takes the text of a frame's fields by their refs.
+// guardFields installs keepWhole on the fields that hold a secret. values has the text of a frame's fields, by ref.
 func (s *Session) guardFields(ctx context.Context, frames []string, values map[string]string) error {
 	if s.options.HoldsSecret == nil || len(values) == 0 {
 		return nil

@@ -1,7 +1,7 @@
 // Package capture records a task in a real Chromium.
 //
-// It changes no request, holds one back only for [Options.Admit], and the browser says what it
-// is. It keeps no body of an image, font, audio or video. A recording holds at most
+// It changes no request, and holds one back only for [Options.Admit]. The browser is not disguised.
+// It keeps no body of an image, font, audio or video. A recording holds at most
 // 20,000 exchanges, 16 MiB of one body or message, and 256 MiB in all; what is
 // past a limit is left out whole and counted in [Result.Omitted].
 //
@@ -45,7 +45,8 @@ type Options struct {
 	Admit func(context.Context, Request) error
 	// Login gives the login that is saved for exactly this origin.
 	Login func(origin string) (username, password string, err error)
-	// HoldsSecret tells the text of a field that, once viewed, may be replaced but not edited.
+	// HoldsSecret reports whether a field's text holds a secret. Such a field may be filled anew but not edited,
+	// since what an edit left of the secret would no longer be masked.
 	HoldsSecret func(text string) bool
 	// Inputs are the task's values by name; steps refer to them as {name}. With
 	// none, the recording takes what was typed, by the names of the fields.
@@ -66,8 +67,8 @@ type Result struct {
 	Omitted int
 }
 
-// A Session is one browser that is being recorded. Closed and Close are for any
-// goroutine, and the rest for one at a time.
+// A Session is one browser that is being recorded. Closed and Close are safe for
+// concurrent use. The other methods are not.
 type Session struct {
 	options  Options
 	process  *chromium.Process
@@ -92,7 +93,9 @@ type Session struct {
 // Open starts the browser on a blank page. The caller must Close the session;
 // ctx bounds only the start.
 func Open(ctx context.Context, options Options) (*Session, error) {
-	return open(ctx, options, chromium.Options{Visible: options.Visible, Profile: options.Profile, LoginsFrom: options.LoginsFrom, Proxy: options.Proxy})
+	return open(ctx, options, chromium.Options{
+		Visible: options.Visible, Profile: options.Profile, LoginsFrom: options.LoginsFrom, Proxy: options.Proxy,
+	})
 }
 
 func open(ctx context.Context, options Options, browser chromium.Options) (*Session, error) {
@@ -134,7 +137,7 @@ func (s *Session) connect(ctx context.Context) error {
 		return err
 	}
 	if !s.options.Visible {
-		// Nobody is there to want the file.
+		// A headless session has no person who could want a download.
 		deny := proto.BrowserSetDownloadBehavior{Behavior: proto.BrowserSetDownloadBehaviorBehaviorDeny}
 		if err := deny.Call(s.browser); err != nil {
 			return err

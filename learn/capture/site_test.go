@@ -31,8 +31,8 @@ type site struct {
 
 type call struct{ Method, URI, Cookie, Body string }
 
-// isErrand names what the browser fetches by itself, when it likes.
-func isErrand(uri string) bool { return uri == "/favicon.ico" || uri == "/service.js" }
+// isBackgroundFetch reports whether the browser fetches an address by itself, at no fixed time.
+func isBackgroundFetch(uri string) bool { return uri == "/favicon.ico" || uri == "/service.js" }
 
 // brief keeps a long body from drowning a failure's message.
 func brief(body []byte) string {
@@ -48,7 +48,7 @@ func newSite(t *testing.T) *site {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		r.Body = io.NopCloser(bytes.NewReader(body))
-		if !isErrand(r.RequestURI) {
+		if !isBackgroundFetch(r.RequestURI) {
 			s.mu.Lock()
 			s.log = append(s.log, call{r.Method, r.RequestURI, r.Header.Get("Cookie"), brief(body)})
 			s.mu.Unlock()
@@ -89,7 +89,7 @@ func (s *site) requireLogged(t *testing.T, recording learn.Recording) {
 	t.Helper()
 	var recorded []call
 	for _, e := range recording.Exchanges {
-		if uri := requestURI(e); !isErrand(uri) {
+		if uri := requestURI(e); !isBackgroundFetch(uri) {
 			recorded = append(recorded, call{e.Method, uri, e.RequestHeader.Get("Cookie"), brief(e.RequestBody)})
 			if strings.HasPrefix(uri, "/api/") {
 				require.Equal(t, apiAnswer(uri), string(e.ResponseBody), e.Kind)

@@ -4,8 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"regexp"
 	"strings"
+
+	"github.com/wayfare-market/wayfare/internal/lazyregexp"
 )
 
 // An Action is the verb of a step.
@@ -134,8 +135,8 @@ func (s Step) Filled(inputs map[string]string) (_ Step, err error) {
 }
 
 var (
-	placeholder = regexp.MustCompile(`\{\{[A-Za-z_][\w-]*\}\}|\{[A-Za-z_][\w-]*\}`)
-	loneInput   = regexp.MustCompile(`^(.*\S)\s+(\{[A-Za-z_][\w-]*\})$`)
+	placeholder = lazyregexp.New(`\{\{[A-Za-z_][\w-]*\}\}|\{[A-Za-z_][\w-]*\}`)
+	loneInput   = lazyregexp.New(`^(.*\S)\s+(\{[A-Za-z_][\w-]*\})$`)
 )
 
 func splitSelector(text string) (selector, value string, hasValue bool) {
@@ -159,7 +160,7 @@ func splitSelector(text string) (selector, value string, hasValue bool) {
 			return strings.TrimSpace(padded[:i]), strings.TrimSpace(padded[i+len(" with "):]), true
 		}
 	}
-	if match := loneInput.FindStringSubmatch(text); match != nil {
+	if match := loneInput().FindStringSubmatch(text); match != nil {
 		return match[1], match[2], true
 	}
 	return text, "", false
@@ -167,7 +168,7 @@ func splitSelector(text string) (selector, value string, hasValue bool) {
 
 func expand(template string, inputs map[string]string, escape func(string) string) (string, error) {
 	var err error
-	text := placeholder.ReplaceAllStringFunc(template, func(match string) string {
+	text := placeholder().ReplaceAllStringFunc(template, func(match string) string {
 		name := match[1 : len(match)-1]
 		if name[0] == '{' {
 			return name

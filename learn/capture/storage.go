@@ -16,7 +16,7 @@ import (
 // cookieInterval spaces the reads of the cookie jar, as no event tells when a script changes it.
 const cookieInterval = 250 * time.Millisecond
 
-// storage turns sightings of cookies and web storage into changes. A value
+// storage turns repeated readings of cookies and web storage into changes. A value
 // that was there before the session counts as a change when it is first seen.
 type storage struct {
 	slots   map[slot]sighting
@@ -59,7 +59,7 @@ func (r *recorder) note(where slot, value string, at time.Time) {
 		return
 	}
 	if value != last.value {
-		if !r.room.take(len(where.key) + len(value)) {
+		if !r.room.reserve(len(where.key) + len(value)) {
 			return
 		}
 		r.storage.changes = append(r.storage.changes,

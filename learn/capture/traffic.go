@@ -93,7 +93,7 @@ func (t *traffic) abandon(session string) {
 }
 
 // quietSince is when the network last did something that could change the page.
-// That is now, while such a request made since the given time has no response.
+// It returns the present time while such a request, made after since, is still waiting for its response.
 func (t *traffic) quietSince(since time.Time) time.Time {
 	for _, h := range t.hops {
 		if h.Status == 0 && !h.ended && !h.polling && !h.Started.Before(since) &&

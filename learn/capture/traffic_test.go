@@ -213,7 +213,7 @@ func TestRecordingStopsGrowingAtItsLimit(t *testing.T) {
 	var room budget
 	kept := 0
 	for range 100 {
-		if room.take(maxBodyBytes) {
+		if room.reserve(maxBodyBytes) {
 			kept++
 		}
 	}

@@ -6,11 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/go-rod/rod"
+
+	"github.com/wayfare-market/wayfare/internal/lazyregexp"
 )
 
 var (
@@ -29,19 +30,19 @@ var (
 
 const maxFrames = 10
 
-// A View is the newest tab as text. All of it is the site's own words.
+// A View is the newest tab as text. All of it comes from the site, so it is data and never instructions.
 type View struct {
 	URL, Title string
-	// Status is that of the tab's document.
+	// Status is the HTTP status of the tab's document.
 	Status int
 	// Lines are the tab's text and controls, and its frames', with refs.
 	Lines []string
 	// Prose is the text outside controls and menus, and Controls are the labels of the links and buttons.
 	Prose    string
 	Controls []string
-	// Fields are the top frame's that can be typed in or chosen from.
+	// Fields are the controls of the top frame that can be typed in or chosen from.
 	Fields []Field
-	// EmptyFields counts those outside the page's header, footer and menus.
+	// EmptyFields counts the empty fields outside the page's header, footer and menus.
 	EmptyFields int
 	// Password and Captcha say that the tab shows such a field.
 	Password, Captcha bool
@@ -55,13 +56,13 @@ type Field struct {
 	Aside bool
 }
 
-// A refRange is the refs that one look at a frame gave out. None is given twice, so an old one finds nothing.
+// A refRange is the refs that one view of a frame gave out. No ref is used twice, so a stale one finds nothing.
 type refRange struct {
 	end    int
 	frames []string
 }
 
-// View waits for the tab to rest, and describes it.
+// View waits until the tab stops changing, and describes it.
 func (s *Session) View(ctx context.Context) (View, error) {
 	if _, _, err := s.awaitAnswer(ctx, rod.Eval(pageText), ""); err != nil {
 		return View{}, fmt.Errorf("read the page: %w", err)
@@ -73,7 +74,7 @@ func (s *Session) View(ctx context.Context) (View, error) {
 func (s *Session) Glance(ctx context.Context) (view View, err error) {
 	ctx, cancel := context.WithTimeout(ctx, s.options.StepTimeout)
 	defer cancel()
-	// Tokens must know of a cookie by the time that the page shows it.
+	// Cookies are read now, so that Tokens can mask any that the page shows.
 	s.recorder.readCookies()
 	err = s.poll(ctx, func() (bool, error) {
 		room := maxFrames
@@ -122,7 +123,7 @@ func (s *Session) viewOf(ctx context.Context, frames []string, room *int) (View,
 		if *room--; *room < 0 {
 			break
 		}
-		// A frame that cannot be read leaves the rest of the page worth showing.
+		// If a frame cannot be read, the rest of the page is still worth showing.
 		inner, _ := s.viewOf(ctx, append(slices.Clone(frames), frame.Selector), room)
 		lines := slices.Concat([]string{"<frame " + inner.URL + ">"}, inner.Lines, []string{"</frame>"})
 		seen.Lines, added = slices.Insert(seen.Lines, frame.Line+added, lines...), added+len(lines)
@@ -141,9 +142,9 @@ func isWeb(url string) bool {
 var ErrNoRef = errors.New("nothing on the page has this ref now: take a new snapshot")
 
 // inertLink is the address of a link that only its click handler gives a meaning.
-var inertLink = regexp.MustCompile(`^javascript:\s*(void\s*\(?0\)?)?;?$`)
+var inertLink = lazyregexp.New(`^javascript:\s*(void\s*\(?0\)?)?;?$`)
 
-// A Target is an element of a View, in terms that hold on a later visit.
+// A Target is an element of a View, described so that it can be found when the page is loaded again.
 type Target struct {
 	// Selector and Text are as in a step that clicks or waits.
 	Selector, Text string
@@ -176,7 +177,7 @@ func (s *Session) Locate(ctx context.Context, ref string, action Action) (Target
 		return Target{}, err
 	case found.Selector == "":
 		return Target{}, fmt.Errorf("%.40q: %w", ref, ErrNoRef)
-	case purpose == "click" && found.Href != "" && !isWeb(found.Href) && !inertLink.MatchString(found.Href):
+	case purpose == "click" && found.Href != "" && !isWeb(found.Href) && !inertLink().MatchString(found.Href):
 		return Target{}, fmt.Errorf("%s is a link that leads to no http:// or https:// page", ref)
 	}
 	found.Selector = Literal(strings.Join(append(slices.Clone(s.refs[at].frames), found.Selector), intoFrame))

@@ -24,7 +24,8 @@
 		line = '';
 	};
 
-	const roles = 'button link tab menuitem menuitemcheckbox menuitemradio option checkbox radio switch combobox textbox searchbox treeitem'.split(' ');
+	const roles = ('button link tab menuitem menuitemcheckbox menuitemradio option checkbox radio switch ' +
+		'combobox textbox searchbox treeitem').split(' ');
 	/** @type {(e: PageElement) => string} */
 	const kindOf = (e) => {
 		if (e.matches('input')) return e.matches('[type=submit], [type=button], [type=reset], [type=image]') ? 'button' : e.type;
@@ -47,7 +48,8 @@
 		if (e.matches(secretField)) state.secret.add(e);
 		if (e.matches('select')) {
 			const more = e.length > maxOptions ? ` | ${e.length - maxOptions} more` : '';
-			text += ` = "${tidy(e.selectedOptions[0]?.label)}" of ${[...e.options].slice(0, maxOptions).map((o) => tidy(o.label)).join(' | ')}${more}`;
+			const options = [...e.options].slice(0, maxOptions).map((o) => tidy(o.label)).join(' | ');
+			text += ` = "${tidy(e.selectedOptions[0]?.label)}" of ${options}${more}`;
 		} else if (field && kind !== 'checkbox' && kind !== 'radio') {
 			const value = e.value ?? e.innerText;
 			if (value) view.values[ref(e)] = value;
@@ -59,7 +61,8 @@
 		return ` [${text}${e.disabled ? ' disabled' : ''}] `;
 	};
 
-	const groups = 'main, article, section, form, table, ul, ol, dl, dialog, nav, [role=main], [role=list], [role=table], [role=grid], [role=dialog]';
+	const groups = 'main, article, section, form, table, ul, ol, dl, dialog, nav, ' +
+		'[role=main], [role=list], [role=table], [role=grid], [role=dialog]';
 	/** @type {(e: PageElement) => Iterable<Node>} */
 	const childrenOf = (e) => e.shadowRoot?.childNodes ?? (e.assignedNodes?.().length ? e.assignedNodes() : e.childNodes);
 	/** @type {(node: Node, inRow: boolean, inPointer: boolean) => void} */
@@ -77,7 +80,9 @@
 		if (style.display !== 'contents' && !e.checkVisibility({visibilityProperty: true})) return;
 		if (e.matches('iframe, frame')) {
 			flush();
-			if (e.clientWidth > 20 && e.clientHeight > 20) view.frames.push({line: view.lines.length, selector: selectorOf(e, 'frame', []).selector});
+			if (e.clientWidth > 20 && e.clientHeight > 20) {
+				view.frames.push({line: view.lines.length, selector: selectorOf(e, 'frame', []).selector});
+			}
 			return;
 		}
 		const pointer = style.cursor === 'pointer', kind = kindOf(e);
@@ -92,7 +97,8 @@
 			if (group) view.lines.push(`${ref(e)} <${e.role || e.localName}>`);
 		}
 		if (pointer && !inPointer) line += ` [${ref(e)} clickable] `;
-		for (const child of e.matches('details:not([open])') ? e.querySelectorAll(':scope > summary') : childrenOf(e)) walk(child, cell || inRow && !block, pointer);
+		const children = e.matches('details:not([open])') ? e.querySelectorAll(':scope > summary') : childrenOf(e);
+		for (const child of children) walk(child, cell || inRow && !block, pointer);
 		if (cell) line += ' | ';
 		else if (!block && !style.display.startsWith('inline')) line += ' ';
 		if (block) {

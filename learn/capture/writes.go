@@ -34,8 +34,9 @@ func (o *observed) noteClick(control shownControl, unixMS int64) {
 	}
 }
 
-// heedLabel goes by what is on the page now, since an input can choose the button.
-func (s *Session) heedLabel(element *rod.Element, step Step) error {
+// checkLabel notes, or refuses, a step whose control asks to change something. It reads the label from the page as it
+// is now, since an input can decide which button a step finds.
+func (s *Session) checkLabel(element *rod.Element, step Step) error {
 	label, mayBeName := step.Value, true
 	if step.Action != Select {
 		shown, err := element.Eval(describeControl)

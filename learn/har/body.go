@@ -49,7 +49,7 @@ func (p *parser) body(c content, h http.Header) ([]byte, error) {
 		return nil, err
 	}
 	if c.isBase64() {
-		// Firefox has called plain text base64.
+		// Firefox has been known to label plain text as base64, so text that does not decode is kept as it is.
 		if decoded, err := base64.StdEncoding.DecodeString(text); err == nil {
 			return decompressed(decoded, h.Get("Content-Encoding"))
 		}
@@ -92,7 +92,7 @@ func (p *parser) attachment(name string) ([]byte, error) {
 }
 
 // decompressed undoes a content encoding. Browsers keep the header of a body
-// that they have decoded, and proxies may not decode it, so only trying tells.
+// that they have decoded, and proxies may not decode it, so the only way to know is to try.
 func decompressed(body []byte, encoding string) ([]byte, error) {
 	var r io.Reader
 	var err error
@@ -138,7 +138,7 @@ func (p *parser) requestBody(e *entry, h http.Header) ([]byte, error) {
 		h.Del("Content-Disposition")
 	}
 	if len(body) > 0 {
-		// A skill sends the body as it reads.
+		// The body is kept decompressed, and a skill sends it so.
 		h.Del("Content-Encoding")
 		return body, nil
 	}
@@ -172,7 +172,7 @@ func multipartOf(params []pair, h http.Header) []byte {
 	return out.Bytes()
 }
 
-// formOf rebuilds a form. Some exporters decode its fields and some do not, which the body's length tells.
+// formOf rebuilds a form. Some exporters decode its fields and some do not. The announced length shows which.
 func formOf(params []pair, announcedBytes int) []byte {
 	var asWritten, encoded []string
 	for _, param := range params {

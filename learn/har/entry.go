@@ -5,12 +5,12 @@ import (
 	"cmp"
 	"encoding/json"
 	"net/http"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/wayfare-market/wayfare/internal/lazyregexp"
 	"github.com/wayfare-market/wayfare/learn"
 )
 
@@ -82,10 +82,10 @@ func (s scalar) time() (time.Time, bool) {
 }
 
 var (
-	webURL    = regexp.MustCompile(`(?i)^(https?|wss?)://`)
-	assetType = regexp.MustCompile(`(?i)^((image|font|audio|video)/|text/css|application/((x-)?font|vnd.ms-fontobject|wasm))`)
+	webURL    = lazyregexp.New(`(?i)^(https?|wss?)://`)
+	assetType = lazyregexp.New(`(?i)^((image|font|audio|video)/|text/css|application/((x-)?font|vnd.ms-fontobject|wasm))`)
 	// scriptedData is how JSON and JSONP begin, which sites also label as scripts.
-	scriptedData = regexp.MustCompile(`^\x{feff}?\s*((/\*\*/\s*)?(typeof [^&]+&& )?[\w$.]+\(\s*)?(\{\s*["}]|\[)`)
+	scriptedData = lazyregexp.New(`^\x{feff}?\s*((/\*\*/\s*)?(typeof [^&]+&& )?[\w$.]+\(\s*)?(\{\s*["}]|\[)`)
 )
 
 func (p *parser) skipReason(e *entry) string {
@@ -93,7 +93,7 @@ func (p *parser) skipReason(e *entry) string {
 	switch {
 	case strings.EqualFold(e.Request.Method, http.MethodConnect):
 		return "proxy tunnel"
-	case !webURL.MatchString(e.Request.URL) || e.Request.Method == "":
+	case !webURL().MatchString(e.Request.URL) || e.Request.Method == "":
 		return "not an HTTP request"
 	case strings.EqualFold(e.Request.Method, http.MethodGet) && !isRedirect && p.isAsset(e):
 		return "image, font, style or script"
@@ -108,13 +108,13 @@ func (p *parser) isAsset(e *entry) bool {
 		contentType = string(e.Response.Headers[at].Value)
 	}
 	if !strings.Contains(strings.ToLower(contentType), "script") {
-		return assetType.MatchString(contentType)
+		return assetType().MatchString(contentType)
 	}
 	start := []byte(p.start(c.Text))
 	if c.File != "" || c.isBase64() {
 		start, _ = p.body(c, header(e.Response.Headers)) // What cannot be read is no data.
 	}
-	return !scriptedData.Match(start[:min(len(start), startBytes)])
+	return !scriptedData().Match(start[:min(len(start), startBytes)])
 }
 
 func (p *parser) exchange(e *entry) learn.Exchange {

@@ -87,7 +87,7 @@ func readOpened(f *os.File) (File, error) {
 		}
 		return Read(unpacked)
 	}
-	// A root keeps an attachment's name from leading out of the folder.
+	// os.Root keeps an attachment's name, such as ../secret, from leading out of the folder.
 	folder, err := os.OpenRoot(filepath.Dir(f.Name()))
 	if err != nil {
 		return Read(f)
@@ -117,7 +117,7 @@ func readArchive(f io.ReaderAt, size int64) (File, error) {
 func Read(r io.Reader) (File, error) { return read(r, nil) }
 
 func read(r io.Reader, attachments fs.FS) (File, error) {
-	text := transform.NewReader(&meter{Reader: r}, unicode.BOMOverride(transform.Nop))
+	text := transform.NewReader(&sizeLimiter{Reader: r}, unicode.BOMOverride(transform.Nop))
 	p := &parser{
 		scanner: scanner{in: bufio.NewReaderSize(text, 64<<10)}, attachments: attachments,
 		file: File{Skipped: map[string]int{}, Incomplete: map[string]int{}},

@@ -46,8 +46,8 @@ func (s *scanner) peek() (byte, error) {
 
 func isSpace(c byte) bool { return c == ' ' || c == '\n' || c == '\r' || c == '\t' }
 
-// take reads the next byte if it is want.
-func (s *scanner) take(want byte) (bool, error) {
+// consume reads the next byte if it is want.
+func (s *scanner) consume(want byte) (bool, error) {
 	c, err := s.peek()
 	if err != nil || c != want {
 		return false, err
@@ -58,14 +58,14 @@ func (s *scanner) take(want byte) (bool, error) {
 
 // each calls read at every item of a list, or at every key of an object.
 func (s *scanner) each(opening, closing byte, read func() error) error {
-	if opened, err := s.take(opening); !opened {
+	if opened, err := s.consume(opening); !opened {
 		return cmp.Or(err, errNotHAR)
 	}
 	for first := true; ; first = false {
-		if closed, err := s.take(closing); closed || err != nil {
+		if closed, err := s.consume(closing); closed || err != nil {
 			return err
 		}
-		if comma, err := s.take(','); comma == first {
+		if comma, err := s.consume(','); comma == first {
 			return cmp.Or(err, errMalformed)
 		}
 		if err := read(); err != nil {
@@ -82,7 +82,7 @@ func (s *scanner) member(name string, read func() error) error {
 		if err := s.decode(&key); err != nil {
 			return err
 		}
-		if colon, err := s.take(':'); !colon {
+		if colon, err := s.consume(':'); !colon {
 			return cmp.Or(err, errMalformed)
 		}
 		if key != name {
@@ -214,13 +214,13 @@ const startBytes = 400
 
 var commonEscapes = strings.NewReplacer(`\"`, `"`, `\/`, `/`, `\n`, "\n", `\r`, "\r", `\t`, "\t")
 
-// A meter ends a file that unpacks to more than the limit.
-type meter struct {
+// A sizeLimiter ends a file that unpacks to more than the limit.
+type sizeLimiter struct {
 	io.Reader
 	used int64
 }
 
-func (m *meter) Read(p []byte) (int, error) {
+func (m *sizeLimiter) Read(p []byte) (int, error) {
 	if m.used > maxFileBytes {
 		return 0, errFileSize
 	}

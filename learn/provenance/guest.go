@@ -2,10 +2,10 @@ package provenance
 
 import (
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/wayfare-market/wayfare/internal/lazyregexp"
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/extract"
@@ -14,9 +14,9 @@ import (
 
 // Guest is what a site gives to anybody. Its zero value is empty.
 //
-// It has two grades. A site's code and forms say how the site is called, which settles even a doubtful constant.
-// Its links, lists and data may name the very town or project that is private to this user, as one among
-// many, so they settle only a constant that nothing ties to the user.
+// It holds two strengths of evidence. A site's code and forms say how the site is called, so finding a constant there
+// makes it shareable even if it was doubtful. Links, lists and data are weaker: a public list of all towns includes the
+// user's own. They make a constant shareable only if nothing ties it to the user.
 type Guest struct {
 	code, content vocabulary
 	scripts       []string
@@ -31,6 +31,7 @@ type vocabulary struct {
 // An Echo reports whether a response may hold a value only because it had been sent to the site.
 type Echo func(value string) bool
 
+// ready makes the maps of a zero vocabulary.
 func (v *vocabulary) ready() *vocabulary {
 	if v.pairs == nil {
 		*v = vocabulary{words.Set{}, words.Set{}, words.Set{}, map[[2]string]bool{}}
@@ -44,7 +45,7 @@ func (v *vocabulary) addPair(name, value string, isEcho Echo) {
 	}
 }
 
-// addAddress takes a link, or a piece of one from a script.
+// addAddress adds the words of a link, or a piece of one from a script.
 func (v *vocabulary) addAddress(address string, isEcho Echo) {
 	address, _, _ = strings.Cut(address, "#")
 	path, query, _ := strings.Cut(address, "?")
@@ -64,7 +65,7 @@ func (v *vocabulary) addAddress(address string, isEcho Echo) {
 	}
 }
 
-// AddResponse takes a page or data that was given to a request with no session.
+// AddResponse adds the words of a page or data that was given to a request with no session.
 func (g *Guest) AddResponse(doc *extract.Doc, isEcho Echo) {
 	tree, _ := doc.Data(doc.Format())
 	if doc.Format() == skill.HTML {
@@ -84,7 +85,7 @@ func (g *Guest) addData(tree any, isEcho Echo) {
 	g.AddAnswer(tree)
 }
 
-// AddAnswer takes the names of the fields in what a guest was answered.
+// AddAnswer adds the names of the fields in what a guest was answered.
 func (g *Guest) AddAnswer(tree any) {
 	extract.Walk(tree, "", func(_ string, node any) {
 		members, _ := node.(map[string]any)
@@ -128,25 +129,25 @@ func (g *Guest) addPage(doc *extract.Doc, isEcho Echo) {
 }
 
 var (
-	scriptString = regexp.MustCompile("\"(?:[^\"\\\\\n]|\\\\.){0,300}\"|'(?:[^'\\\\\n]|\\\\.){0,300}'|`[^`]{0,300}`")
-	scriptPair   = regexp.MustCompile(`([\w-]+)["']?\s*[:=,]\s*["']?([\w.-]+)`)
-	scriptName   = regexp.MustCompile(`[A-Za-z_$][\w$]*`)
-	interpolated = regexp.MustCompile(`\$\{[^}]*}`)
+	scriptString = lazyregexp.New("\"(?:[^\"\\\\\n]|\\\\.){0,300}\"|'(?:[^'\\\\\n]|\\\\.){0,300}'|`[^`]{0,300}`")
+	scriptPair   = lazyregexp.New(`([\w-]+)["']?\s*[:=,]\s*["']?([\w.-]+)`)
+	scriptName   = lazyregexp.New(`[A-Za-z_$][\w$]*`)
+	interpolated = lazyregexp.New(`\$\{[^}]*}`)
 )
 
-// AddScript takes a script's text.
+// AddScript adds the strings and names of a script.
 func (g *Guest) AddScript(text string, isEcho Echo) {
-	for _, literal := range scriptString.FindAllString(text, -1) {
-		literal = interpolated.ReplaceAllString(literal[1:len(literal)-1], "")
+	for _, literal := range scriptString().FindAllString(text, -1) {
+		literal = interpolated().ReplaceAllString(literal[1:len(literal)-1], "")
 		g.content.addPair("", literal, isEcho)
 		g.code.addAddress(literal, isEcho)
 	}
-	for _, m := range scriptPair.FindAllStringSubmatch(text, -1) {
+	for _, m := range scriptPair().FindAllStringSubmatch(text, -1) {
 		if !isEcho(m[2]) {
 			g.content.ready().pairs[[2]string{m[1], m[2]}] = true
 		}
 	}
-	for _, name := range scriptName.FindAllString(text, -1) {
+	for _, name := range scriptName().FindAllString(text, -1) {
 		if !isEcho(name) {
 			g.code.ready().names[name] = true
 		}
@@ -168,10 +169,10 @@ func (g *Guest) Settle(f skill.Assessment) skill.Assessment {
 
 func (v *vocabulary) holds(c skill.Constant, underAnyName bool) bool {
 	// A number or a very short word is in most pages by chance, so it counts only under its own name.
-	isDistinct := len(c.Value) >= minPartBytes && !digits.MatchString(c.Value)
+	isDistinct := len(c.Value) >= minPartBytes && !digits().MatchString(c.Value)
 	switch c.Place {
 	case skill.InPath:
-		return v.segments[c.Value] && !digits.MatchString(c.Value)
+		return v.segments[c.Value] && !digits().MatchString(c.Value)
 	case skill.InName, skill.InField, skill.InFixed:
 		return v.names[c.Value]
 	default:

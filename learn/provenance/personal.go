@@ -22,10 +22,12 @@ const (
 )
 
 func (s source) String() string {
-	return [...]string{"", "stood in a signed-in page", "came from a signed-in response", "came from a cookie or storage", "was typed"}[s]
+	return [...]string{
+		"", "stood in a signed-in page", "came from a signed-in response", "came from a cookie or storage", "was typed",
+	}[s]
 }
 
-// A sighting is a value's appearance among personal data. It is whole if the value was all of one datum.
+// A sighting is a value's appearance among personal data. It is whole if it matched an entire value there, not a part.
 type sighting struct {
 	source source
 	whole  bool
@@ -39,8 +41,8 @@ func (s sighting) outweighs(other sighting) bool {
 	return s.source > other.source
 }
 
-// Personal is what one recording shows to be its user's own. Positions count the recording's requests, so that
-// what a response merely repeats is not taken for the origin of the value that was sent to get it.
+// Personal is what one recording shows to be its user's own. A position is the index of a request in the recording.
+// Positions keep a response that only repeats a value from counting as the origin of that value.
 type Personal struct {
 	// data holds whole values and words holds their parts, each with the first position from which it was known.
 	data, words map[sourced]int

@@ -5,11 +5,11 @@
 package provenance
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/wayfare-market/wayfare/internal/encoded"
+	"github.com/wayfare-market/wayfare/internal/lazyregexp"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/lexicon"
 	"github.com/wayfare-market/wayfare/skill/sharing"
@@ -22,7 +22,7 @@ type Evidence struct {
 	Own []Own
 	// SignedIn is set unless the task's requests were seen to carry nothing that identifies the user.
 	SignedIn bool
-	// RecordKeys are the answer's field names that every row of a list has, as a schema's are and data is not.
+	// RecordKeys are the field names that every row of the answer has. Those come from the site's schema, and are not data.
 	RecordKeys map[string]bool
 	// SignInName is the last segment of the path that a guest sent the sign-in to, if there is one.
 	SignInName string
@@ -34,7 +34,7 @@ type Evidence struct {
 	PageControls map[string]bool
 }
 
-// Own is one recording's personal data, as far as the request that gave the answer.
+// Own is one recording's personal data, up to the request that gave the answer.
 type Own struct {
 	*Personal
 	// Before is that request's position in the recording.
@@ -76,9 +76,11 @@ func (e Evidence) judgeValue(c skill.Constant) skill.Assessment {
 	guestsPath := c.Place == skill.InPath && !slices.Contains(e.Data, c.Value) && (!e.SignedIn || c.Value == e.SignInName)
 	seen := e.sighting(c, guestsPath)
 	f := found(skill.Unknown, "nothing shows where it came from")
+	// A value from a response, a cookie or storage is private only for a user who is signed in, since a guest's cookies
+	// also hold the site's own defaults. A single digit is not, since it may be any count.
+	identifiesUser := e.SignedIn && !guestsPath && len(c.Value) > 1
 	switch {
-	// A guest's cookies and storage also note the site's own defaults and pages, and one digit may be any count.
-	case seen.whole && seen.source != inPage && (seen.source == typed || e.SignedIn && !guestsPath && len(c.Value) > 1):
+	case seen.whole && seen.source != inPage && (seen.source == typed || identifiesUser):
 		return found(skill.Private, "it "+seen.source.String())
 	case seen.source != nowhere:
 		f = found(skill.Doubtful, "it, or a part of it, "+seen.source.String())
@@ -91,7 +93,7 @@ func (e Evidence) judgeValue(c skill.Constant) skill.Assessment {
 }
 
 // plainName is how programmers spell the names of parameters and fields.
-var plainName = regexp.MustCompile(`^[\w$@~.:*\[\]-]+$`)
+var plainName = lazyregexp.New(`^[\w$@~.:*\[\]-]+$`)
 
 // judgeName doubts a name that is also the user's data, since some sites use data as keys.
 func (e Evidence) judgeName(byForm skill.Assessment) skill.Assessment {
@@ -103,14 +105,14 @@ func (e Evidence) judgeName(byForm skill.Assessment) skill.Assessment {
 	switch {
 	case seen.source == typed && seen.whole:
 		return found(skill.Private, "it "+typed.String())
-	// A page's text repeats the site's names as labels, so only data that is known to be data counts.
+	// A page's labels repeat the names of the site's fields, so a name in a page's text is no sign of personal data.
 	case seen.source != nowhere && seen.source != inPage && (seen.whole || c.Place != skill.InField):
 		return e.Guest.Settle(found(skill.Doubtful, "it, or a part of it, "+seen.source.String()))
 	case !e.SignedIn && c.Place == skill.InField:
 		return found(skill.Shareable, "it is in an answer that a guest was given")
 	case !e.SignedIn, c.Place == skill.InDocument:
 		return byForm
-	case !plainName.MatchString(c.Value):
+	case !plainName().MatchString(c.Value):
 		return e.Guest.Settle(found(skill.Unknown, "it is not spelt as a program's names are"))
 	case c.Place == skill.InField && e.RecordKeys[c.Value]:
 		return found(skill.Shareable, "every row of the answer has it")
@@ -137,9 +139,9 @@ func (e Evidence) sighting(c skill.Constant, beforeFirstUse bool) (best sighting
 	return best
 }
 
-func isSmallNumber(value string) bool { return len(value) <= 4 && digits.MatchString(value) }
+func isSmallNumber(value string) bool { return len(value) <= 4 && digits().MatchString(value) }
 
-var digits = regexp.MustCompile(`^\d+$`)
+var digits = lazyregexp.New(`^\d+$`)
 
 // WasTyped reports whether a constant is withheld because the user typed it, or a part of it.
 func WasTyped(a skill.Assessment) bool { return strings.HasSuffix(a.Evidence, typed.String()) }
@@ -161,7 +163,8 @@ func (e Evidence) Mentions(description string, sent []string) (assessments []ski
 				continue
 			}
 			if seen := e.sighting(c, false); seen.source != nowhere {
-				assessments = append(assessments, skill.Assessment{Constant: c, Standing: skill.Private, Evidence: "it " + seen.source.String()})
+				evidence := "it " + seen.source.String()
+				assessments = append(assessments, skill.Assessment{Constant: c, Standing: skill.Private, Evidence: evidence})
 				break
 			}
 		}

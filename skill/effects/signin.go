@@ -118,7 +118,8 @@ func (r request) operations() []string {
 func judgeSignIn(s *skill.Skill, r request, role string) Verdict {
 	var findings []skill.Finding
 	complain := func(weight skill.Weight, format string, args ...any) {
-		findings = append(findings, skill.Finding{Weight: weight, Text: "it is listed as signing in, but " + fmt.Sprintf(format, args...)})
+		text := "it is listed as signing in, but " + fmt.Sprintf(format, args...)
+		findings = append(findings, skill.Finding{Weight: weight, Text: text})
 	}
 	isFromElsewhere := !s.Local.Effects.Taught
 	for _, operation := range r.operations() {

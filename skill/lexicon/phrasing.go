@@ -6,7 +6,7 @@ import (
 	"sync"
 )
 
-// A Phrasing is how one language puts a task: its little words, and the phrases that mean the same.
+// A Phrasing is how one language puts a task: its function words, and the phrases that mean the same.
 //
 // Its file has lines of "LIST: phrase, phrase", and comments that start with #. Phrases are in lower case, with
 // spaces between words. A list may take several lines, except "same" and "alike", of which each line is one

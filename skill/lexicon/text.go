@@ -85,7 +85,9 @@ func startsHump(last, r rune, rest string) bool {
 }
 
 // These letters have no accent that Unicode can take off.
-var plainLetters = strings.NewReplacer("ß", "ss", "ø", "o", "ł", "l", "đ", "d", "ı", "i", "æ", "ae", "œ", "oe", "ς", "σ", "ي", "ی", "ك", "ک")
+var plainLetters = strings.NewReplacer(
+	"ß", "ss", "ø", "o", "ł", "l", "đ", "d", "ı", "i", "æ", "ae", "œ", "oe", "ς", "σ", "ي", "ی", "ك", "ک",
+)
 
 // Fold returns text in lower case and without accents. Marks that tell letters apart in Asian scripts are kept.
 func Fold(text string) string {

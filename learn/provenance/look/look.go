@@ -37,7 +37,9 @@ type crawl struct {
 // AsGuest returns the skill with every constant settled that the site gives to anybody. The transport decides which
 // hosts are public. A page that cannot be fetched settles nothing, and is no error.
 func AsGuest(ctx context.Context, transport http.RoundTripper, s *skill.Skill) *skill.Skill {
-	fetcher := guest.Fetcher{Transport: transport, UserAgent: replay.DefaultUserAgent, MaxBytes: maxBodyBytes, MaxRedirects: maxRedirects}
+	fetcher := guest.Fetcher{
+		Transport: transport, UserAgent: replay.DefaultUserAgent, MaxBytes: maxBodyBytes, MaxRedirects: maxRedirects,
+	}
 	c := &crawl{fetcher: fetcher, seen: map[string]bool{}}
 	var queuedFor *skill.Skill
 	for sent := 0; sent < maxRequests && len(sharing.Unsettled(s)) > 0; sent++ {
