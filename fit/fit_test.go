@@ -47,8 +47,10 @@ func TestOtherWordingsOfATaskFitAndOtherTasksDoNot(t *testing.T) {
 			},
 			[]string{
 				"list a client's invoices", "list a client's paid invoices", "list the invoices of an overdue client",
-				"list a client's invoices that aren't overdue", "list a client's non-overdue invoices", "list the clients of an overdue invoice",
-				"list overdue invoices from a client", "list overdue invoices of all clients", "list overdue invoices of a client at Spokeworks",
+				"list a client's invoices that aren't overdue", "list a client's non-overdue invoices",
+				"list the clients of an overdue invoice",
+				"list overdue invoices from a client", "list overdue invoices of all clients",
+				"list overdue invoices of a client at Spokeworks",
 				"list a client's overdue invoices on pedalworks.org", "frobnicate a client's overdue invoices", "list my overdue invoices",
 				"list a client's overdue invoices > 100", "how many overdue invoices does a client have", "", "list the",
 			},
@@ -89,28 +91,42 @@ func TestOtherWordingsOfATaskFitAndOtherTasksDoNot(t *testing.T) {
 			[]string{"find bicycles by size", "search the catalogue", "find bicycle colours", "find bikes without a colour"},
 		},
 		{
-			"Check a bike", "bike", []string{"look up a bike"}, []string{"check in a bike", "check a bike in", "check out a bike", "check-in bike"},
+			"Check a bike", "bike", []string{"look up a bike"},
+			[]string{"check in a bike", "check a bike in", "check out a bike", "check-in bike"},
 		},
 		{
-			"List the riders that a Pedalworks team has hired from other teams", "team", []string{"show riders that a Pedalworks team has hired from other teams"},
+			"List the riders that a Pedalworks team has hired from other teams", "team",
+			[]string{"show riders that a Pedalworks team has hired from other teams"},
 			[]string{"list the riders that other teams have hired from a Pedalworks team"},
 		},
 		{"List the riders that a team has hired from teams", "team", nil, []string{"list the riders that teams have hired from a team"}},
-		{"List payments from a Pedalworks account to an account", "", nil, []string{"list payments from an account to a Pedalworks account"}},
+		{
+			"List payments from a Pedalworks account to an account", "", nil,
+			[]string{"list payments from an account to a Pedalworks account"},
+		},
 		{
 			"Show the routes that a rider has saved", "rider", []string{"list a rider's saved routes"},
 			[]string{"list the routes that have saved a rider", "list a rider's routes"},
 		},
-		{"List a team's home matches with Pedalworks", "team", []string{"get the home matches of a team"}, []string{"list a team's homes"}},
+		{
+			"List a team's home matches with Pedalworks", "team", []string{"get the home matches of a team"},
+			[]string{"list a team's homes"},
+		},
 		{"List the archived routes of a rider", "rider", nil, []string{"archive routes of a rider", "archive the routes of a rider"}},
 		{"List orders placed before a date", "date", nil, []string{"list orders placed after a date", "list orders placed"}},
-		{"List frames with a rack and no bell", "", nil, []string{"list frames with a bell and no rack", "list frames with a rack or no bell"}},
+		{
+			"List frames with a rack and no bell", "", nil,
+			[]string{"list frames with a bell and no rack", "list frames with a rack or no bell"},
+		},
 		{"List the owners of the clubs of a rider", "rider", nil, []string{"list the owners of the riders of a club"}},
 		{"Find books on Python", "", []string{"list books on python"}, []string{"find books"}},
 		{"Find C# jobs", "", []string{"list C# jobs"}, []string{"find C jobs", "find C++ jobs"}},
 		{"List Pedalworks Premium offers", "", []string{"list premium offers"}, []string{"list Pedalworks offers"}},
 		{"List the tours on Pedalworks", "", []string{"get tours from Pedalworks"}, []string{"list tours to Pedalworks"}},
-		{"List the frames that Pedalworks has for sale", "", []string{"find frames for sale"}, []string{"find frames for rent", "list frames"}},
+		{
+			"List the frames that Pedalworks has for sale", "", []string{"find frames for sale"},
+			[]string{"find frames for rent", "list frames"},
+		},
 		{"Read rider reviews of a trail", "", []string{"get a trail's rider reviews"}, []string{"read trail reviews of a rider"}},
 		{"Get the news", "", []string{"show news"}, []string{"what is new"}},
 		{
@@ -146,7 +162,9 @@ func TestAWordThatNoListHasIsNeverPassedOver(t *testing.T) {
 		}
 		return word
 	}
-	shapes := []string{"List the _ _ of a _", "Find _ from a _ to a _", "Show a _'s _ that have a _", "_ a _ by its _", "Get _ _ near a _"}
+	shapes := []string{
+		"List the _ _ of a _", "Find _ from a _ to a _", "Show a _'s _ that have a _", "_ a _ by its _", "Get _ _ near a _",
+	}
 	for range 2000 {
 		words := strings.Fields(shapes[random.IntN(len(shapes))])
 		for i := range words {
@@ -223,7 +241,8 @@ func TestAURLKeepsToItsSiteAndHost(t *testing.T) {
 	s := read("List the trails")
 	s.Origins = []string{"https://en.pedalworks.com"}
 	for url, want := range map[string]Level{
-		"https://www.pedalworks.com/a": Sure, "https://en.pedalworks.com": Sure, "https://de.pedalworks.com": Unsure, "https://pedalworks.org": None,
+		"https://www.pedalworks.com/a": Sure, "https://en.pedalworks.com": Sure, "https://de.pedalworks.com": Unsure,
+		"https://pedalworks.org": None,
 	} {
 		require.Equal(t, want, verdict(Request{Intent: "show trails on this site", URL: url}, s).Level, url)
 	}

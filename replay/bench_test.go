@@ -19,9 +19,14 @@ func BenchmarkRun(b *testing.B) {
 	b.Cleanup(site.Close)
 	prepared, err := replay.Prepare(&skill.Skill{
 		Format: skill.Format, ID: "items", Name: "items", Site: strings.TrimPrefix(site.URL, "http://"),
-		Inputs:  []skill.Input{{Name: "word", Type: skill.TypeString, Required: true}},
-		Steps:   []skill.Step{{Method: http.MethodGet, Origin: site.URL, Path: "/items", Query: []skill.Pair{{Name: "q", Value: "${input.word}"}}}},
-		Outcome: skill.Outcome{As: skill.AsData, From: skill.Selector{In: skill.JSON, Rows: "/items/*"}, Fields: []skill.Field{{Path: "/*/name", Type: skill.TypeString}}},
+		Inputs: []skill.Input{{Name: "word", Type: skill.TypeString, Required: true}},
+		Steps: []skill.Step{
+			{Method: http.MethodGet, Origin: site.URL, Path: "/items", Query: []skill.Pair{{Name: "q", Value: "${input.word}"}}},
+		},
+		Outcome: skill.Outcome{
+			As: skill.AsData, From: skill.Selector{In: skill.JSON, Rows: "/items/*"},
+			Fields: []skill.Field{{Path: "/*/name", Type: skill.TypeString}},
+		},
 	})
 	require.NoError(b, err)
 	b.Run("replay", func(b *testing.B) {

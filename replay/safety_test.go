@@ -38,7 +38,9 @@ func TestAnEmptyAnswerToAKeptSessionIsNotBelieved(t *testing.T) {
 		}
 	})
 	origin := s.Steps[0].Origin
-	s.SignIn = []skill.Step{{Method: http.MethodPost, Origin: origin, Path: "/login", Body: &skill.Body{Kind: skill.Text, Text: "${vault.password}"}}}
+	s.SignIn = []skill.Step{
+		{Method: http.MethodPost, Origin: origin, Path: "/login", Body: &skill.Body{Kind: skill.Text, Text: "${vault.password}"}},
+	}
 	runner := replay.Runner{Credentials: secrets{origin: "open-sesame"}, Sessions: new(keptSession)}
 	for range 2 {
 		current.Add(1)
@@ -53,7 +55,8 @@ func TestASecretIsMaskedAsALinkSpellsIt(t *testing.T) {
 	})
 	s.Steps[0].Headers = []skill.Pair{{Name: "X-Key", Value: "${vault.password}"}}
 	runner := replay.Runner{Credentials: secrets{s.Steps[0].Origin: "plum+otter 7="}}
-	require.JSONEq(t, `[{"name":"/a?key=[from vault] /b?key=[from vault] /[from vault]"}]`, string(runner.Run(t.Context(), s, replay.Call{}).Result))
+	require.JSONEq(t, `[{"name":"/a?key=[from vault] /b?key=[from vault] /[from vault]"}]`,
+		string(runner.Run(t.Context(), s, replay.Call{}).Result))
 }
 
 func TestARefusalInsideA200IsNoEmptyAnswer(t *testing.T) {
@@ -88,7 +91,8 @@ func TestResumingDropsTheChoicesThatAChangeUndermines(t *testing.T) {
 	asked := resume(resume("", nil).Resume, map[string]string{"word": "red"})
 	require.Equal(t, replay.CodeChoiceRequired, asked.Code)
 	require.Equal(t, replay.Succeeded, resume(asked.Resume, map[string]string{"id": "2", "note": "unrelated"}).Status)
-	require.Equal(t, replay.CodeChoiceRequired, resume(asked.Resume, map[string]string{"id": "2", "word": "rope"}).Code, "the choice was made for another word")
+	require.Equal(t, replay.CodeChoiceRequired,
+		resume(asked.Resume, map[string]string{"id": "2", "word": "rope"}).Code, "the choice was made for another word")
 	require.Contains(t, resume(asked.Resume, map[string]string{"id": "3"}).Reason, "not among")
 	s.Description = "Another version"
 	require.Equal(t, replay.CodeInvalidInput, resume(asked.Resume, map[string]string{"id": "2"}).Code)
@@ -111,11 +115,13 @@ func TestAHostileSkillAndPageCannotOutlastTheRun(t *testing.T) {
 	t.Parallel()
 	page := "<html>" + strings.Repeat("<div>", 500) + strings.Repeat("<p>aaaaaaaaaa</p>", 20_000)
 	for _, from := range []skill.Selector{
-		{In: skill.HTML, Path: "table div p"}, {In: skill.HTML, Rows: "div", Path: "div"}, {In: skill.Text, Pattern: strings.Repeat("a{1000}", 50) + "(b)"},
+		{In: skill.HTML, Path: "table div p"}, {In: skill.HTML, Rows: "div", Path: "div"},
+		{In: skill.Text, Pattern: strings.Repeat("a{1000}", 50) + "(b)"},
 	} {
 		s, _ := serve(t, answer(http.StatusOK, page))
 		s.Steps[0].Guards = []skill.Guard{{Selector: from}}
-		require.Equal(t, replay.CodeTimeout, (&replay.Runner{Timeout: 700 * time.Millisecond}).Run(t.Context(), s, replay.Call{}).Code, from)
+		require.Equal(t, replay.CodeTimeout,
+			(&replay.Runner{Timeout: 700 * time.Millisecond}).Run(t.Context(), s, replay.Call{}).Code, from)
 	}
 }
 

@@ -37,10 +37,12 @@ func TestAWriteThatNeverLeftHasFailed(t *testing.T) {
 		runner replay.Runner
 	}{
 		"an untrusted certificate": {host: site.Listener.Addr().String()},
-		"a proxy's 407":            {site.Listener.Addr().String(), replay.Runner{Transport: &http.Transport{Proxy: http.ProxyURL(proxy)}}},
-		"a private address":        {site.Listener.Addr().String(), replay.Runner{Transport: netguard.Transport(false)}},
-		"a port without TLS":       {host: proxy.Host},
-		"a stalled handshake":      {silent.Addr().String(), replay.Runner{Timeout: 200 * time.Millisecond}},
+		"a proxy's 407": {
+			site.Listener.Addr().String(), replay.Runner{Transport: &http.Transport{Proxy: http.ProxyURL(proxy)}},
+		},
+		"a private address":   {site.Listener.Addr().String(), replay.Runner{Transport: netguard.Transport(false)}},
+		"a port without TLS":  {host: proxy.Host},
+		"a stalled handshake": {silent.Addr().String(), replay.Runner{Timeout: 200 * time.Millisecond}},
 	} {
 		s, _ := serve(t, nil)
 		s.Site, s.Steps[0].Origin, s.Steps[0].Method = c.host, "https://"+c.host, http.MethodDelete
@@ -64,7 +66,8 @@ func TestA402ToAPaidWriteProvesNothing(t *testing.T) {
 	s, _ := serve(t, answer(http.StatusPaymentRequired, "{}"))
 	s.Steps[0].Method = http.MethodDelete
 	require.Equal(t, replay.Failed, confirmed(t, s).Status)
-	require.Equal(t, replay.OutcomeUnknown, (&replay.Runner{Payer: eagerPayer{}}).Run(t.Context(), s, replay.Call{Confirm: true}).Status)
+	require.Equal(t, replay.OutcomeUnknown,
+		(&replay.Runner{Payer: eagerPayer{}}).Run(t.Context(), s, replay.Call{Confirm: true}).Status)
 }
 
 func TestAWriteWhoseAnswerIsTooDeepToPassOnIsStillReported(t *testing.T) {

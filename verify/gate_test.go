@@ -57,7 +57,8 @@ func TestTheGateNeedsTheAnswerToFollowTheInput(t *testing.T) {
 			return fmt.Sprintf(`{"title":"Results for %s","rows":%s}`, strings.ToUpper(q), stock(""))
 		}, "string", asWhole, "rope", verify.CodeInputIgnored, 0},
 		"an ignored input behind a check for an echo": {
-			func(string) string { return stock("") }, "string", `{as: data, from: {in: json}, echoes: [q]}`, "rope", verify.CodeInputIgnored, 0,
+			func(string) string { return stock("") }, "string", `{as: data, from: {in: json}, echoes: [q]}`, "rope",
+			verify.CodeInputIgnored, 0,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -77,7 +78,8 @@ func TestASkillThatKnowsOnlyItsProbeIsRefused(t *testing.T) {
 	filtered.Steps[0].Query[0].Value = "rope"
 	require.Equal(t, verify.CodeInputIgnored, new(verify.Prober).Gate(t.Context(), filtered, q("rope")).Code)
 	filtered.Steps[0].Query = nil
-	require.Equal(t, verify.Passed, new(verify.Prober).Gate(t.Context(), filtered, q("rope")).Status, "a page may filter the whole list itself")
+	require.Equal(t, verify.Passed, new(verify.Prober).Gate(t.Context(), filtered, q("rope")).Status,
+		"a page may filter the whole list itself")
 
 	guarded := newSite(t, answering(func(q string) string {
 		return fmt.Sprintf(`{"name":%q,"rows":%s,"all":["rope","lamp","ladder"]}`, q, stock(q))

@@ -22,7 +22,10 @@ func TestRobotsRulesFollowRFC9309(t *testing.T) {
 		{anybody + "Disallow: /*.gif$\nDisallow: /x$", "/a.gif?s /xy", "/a.gif /a.gif/b.gif /x"},
 		{anybody + "Disallow: /s*q=\nAllow: /shop?", "/x/s?q=1 /shop?q=1", "/search?q=1"},
 		{anybody + "Disallow: /ø\nDisallow: /a%2fb", "/a/b", "/%c3%b8 /a%2Fb"},
-		{anybody + "Disallow: /\nUser-agent: other\nUser-agent: WAYFARE/2\nDisallow: /a\n\nUser-agent: wayfare\nDisallow: /b", "/c", "/a /b"},
+		{
+			anybody + "Disallow: /\nUser-agent: other\nUser-agent: WAYFARE/2\nDisallow: /a\n\nUser-agent: wayfare\nDisallow: /b",
+			"/c", "/a /b",
+		},
 		{anybody + "Disallow: /\nUser-agent: wayfare\nDisallow:", "/a", ""},
 		{"User-agent: way\nDisallow: /", "/a", ""},
 		{"\ufeffuser-agent : * # all\r\nCrawl-delay: soon\r\r\n DISALLOW:/a # no\r\n#Disallow: /b", "/b", "/a"},

@@ -79,23 +79,49 @@ func exporterCases() []exporterCase {
 		{"another charset keeps its bytes", encoded("", []byte("caf\xe9")), "got<caf\xe9>", ""},
 		{"plain text called base64", answered(`"content":{"encoding":"base64","text":"{\"a\":1}"}`), `got<{"a":1}>`, ""},
 		{"JSON called a script", answered(`"content":{"mimeType":"text/javascript","text":"\n{\"a\":1}"}`), `{"a":1}>`, ""},
-		{"JSONP in base64", answered(`"content":{"mimeType":"text/javascript","encoding":"base64","text":"ZihbMV0p"}`), "got<f([1])>", ""},
-		{"numbers as text and text as numbers", answered(`"status":"201","headers":[{"name":"X-N","value":7}]`), "201 sent<> got<> map[] map[X-N:[7]]", ""},
+		{
+			"JSONP in base64",
+			answered(`"content":{"mimeType":"text/javascript","encoding":"base64","text":"ZihbMV0p"}`), "got<f([1])>", "",
+		},
+		{
+			"numbers as text and text as numbers", answered(`"status":"201","headers":[{"name":"X-N","value":7}]`),
+			"201 sent<> got<> map[] map[X-N:[7]]", "",
+		},
 		{"no response", answered(`"status":-1,"content":{"mimeType":"x-unknown","size":-1}`), "0 sent<> got<> map[] map[]", ""},
 		{"a revalidated copy", answered(`"status":304,"content":{"text":"kept"}`), "200 sent<> got<kept>", ""},
-		{"a redirect only as a field", answered(`"status":302,"redirectURL":"/b","content":{"mimeType":"image/png"}`), "Location:[/b]", ""},
+		{
+			"a redirect only as a field", answered(`"status":302,"redirectURL":"/b","content":{"mimeType":"image/png"}`),
+			"Location:[/b]", "",
+		},
 		{"cookies only as a list", answered(`"cookies":[{"name":"a","value":"1"}]`), "Set-Cookie:[a=1]", ""},
 		{"cookies joined by commas", answered(`"headers":[{"name":"Set-Cookie","value":"a=1; Path=/, b=2"}],"cookies":[{"name":"a","value":"1"},{"name":"b","value":"2"}]`), "Set-Cookie:[a=1 b=2]", ""},
 		{"a body left out", answered(`"status":200,"content":{"size":90}`), "got<>", "was not exported"},
 		{"a body cut short", answered(`"status":200,"content":{"size":90,"text":"<p>"}`), "got<<p>>", "cut the response's body short"},
 		{"bytes that are not UTF-8", answered("\"content\":{\"text\":\"caf\xe9\"}"), "got<caf", "not UTF-8"},
-		{"text wins over params", posted(`"postData":{` + form + `,"text":"q=a%20b","params":[{"name":"q","value":"a%20b"}]}`), "sent<q=a%20b>", ""},
+		{
+			"text wins over params",
+			posted(`"postData":{` + form + `,"text":"q=a%20b","params":[{"name":"q","value":"a%20b"}]}`), "sent<q=a%20b>", "",
+		},
 		{"decoded params", posted(`"bodySize":8,"postData":{` + form + `,"params":[{"name":"q","value":"5% a"}]}`), "sent<q=5%25+a>", ""},
-		{"encoded params", posted(`"bodySize":8,"postData":{` + form + `,"params":[{"name":"q","value":"5%25+a"}]}`), "sent<q=5%25+a>", ""},
-		{"a file among params", posted(`"postData":{"mimeType":"multipart/form-data","params":[{"name":"f","fileName":"a.txt"}]}`), `filename="a.txt"`, ""},
-		{"a part's header among the request's", posted(`"headers":[{"name":"Content-Disposition","value":"form-data"}],"postData":{"mimeType":"multipart/form-data","text":"x"}`), "map[Content-Type:[multipart/form-data]]", ""},
+		{
+			"encoded params", posted(`"bodySize":8,"postData":{` + form + `,"params":[{"name":"q","value":"5%25+a"}]}`),
+			"sent<q=5%25+a>", "",
+		},
+		{
+			"a file among params",
+			posted(`"postData":{"mimeType":"multipart/form-data","params":[{"name":"f","fileName":"a.txt"}]}`), `filename="a.txt"`, "",
+		},
+		{
+			"a part's header among the request's",
+			posted(`"headers":[{"name":"Content-Disposition","value":"form-data"}],"postData":{"mimeType":"multipart/form-data","text":"x"}`),
+			"map[Content-Type:[multipart/form-data]]", "",
+		},
 		{"a request in base64", posted(`"postData":{"encoding":"base64","text":"e30="}`), "sent<{}>", ""},
-		{"a request left out", posted(`"headers":[{"name":"Content-Length","value":"9"}],"postData":{"text":null,"params":[]}`), "sent<>", "request's body was not exported"},
+		{
+			"a request left out",
+			posted(`"headers":[{"name":"Content-Length","value":"9"}],"postData":{"text":null,"params":[]}`), "sent<>",
+			"request's body was not exported",
+		},
 		{"socket messages", `{"request":{"method":"GET","url":"wss://a.example/"},"_webSocketMessages":[
 			{"type":"send","opcode":1,"data":"AP8="},{"type":"receive","opcode":2,"data":"AP8="}]}`, "[{true [65 80 56 61]} {false [0 255]}]", ""},
 	}
@@ -118,7 +144,8 @@ func TestEverySpellingOfATimeIsRead(t *testing.T) {
 	t.Parallel()
 	want := time.Date(2031, 2, 3, 4, 5, 6, 0, time.UTC)
 	for _, spelling := range []string{
-		`"2031-02-03T04:05:06Z"`, `"2031-02-03T06:05:06.0000000+02:00"`, `"2031-02-03T06:05:06.000+0200"`, `"2031-02-03 04:05:06"`, fmt.Sprint(want.UnixMilli()),
+		`"2031-02-03T04:05:06Z"`, `"2031-02-03T06:05:06.0000000+02:00"`, `"2031-02-03T06:05:06.000+0200"`,
+		`"2031-02-03 04:05:06"`, fmt.Sprint(want.UnixMilli()),
 	} {
 		file, err := har.Read(strings.NewReader(archiveOf(`{"startedDateTime":`+spelling+`,`+answered("")[1:], posted(`"a":1`))))
 		require.NoError(t, err)

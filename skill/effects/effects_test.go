@@ -47,7 +47,8 @@ func TestARequestIsJudgedByItsMethodProtocolAndWords(t *testing.T) {
 			"GET /wiki/${input.title}", "GET /issues/new?title=${input.t}", "GET /items/${input.id}/edit", "GET /edit?id=${input.id}",
 			"GET /index.php?title=${input.t}&action=edit", "GET /admin/user/add/", "GET /artikel/7/bearbeiten", "GET /dataset?q=${input.q}",
 			"GET /blog/how-to-remove-stains-from-wool", "GET /search?q=${input.q}&submit=Search&enable_fuzzy=1&delete=0",
-			"GET /orders?cancel_date=${input.day}", "GET /set-currency?to=EUR", "GET /currency/change/${input.c}", "GET /list?clear_filters=1",
+			"GET /orders?cancel_date=${input.day}", "GET /set-currency?to=EUR", "GET /currency/change/${input.c}",
+			"GET /list?clear_filters=1",
 			"GET /api.php?action=${input.x}", "GET /airports/DEL", "GET /address/7", "GET /cart", "GET /商品/検索?q=${input.q}",
 			`POST /graphql {"query":"query DeleteReasons { a }","operationName":"DeleteReasons","variables":{"remove":true}}`,
 			`POST /graphql {"query":"{ a(b: \"${input.x|json}\") }"}`,
@@ -55,14 +56,17 @@ func TestARequestIsJudgedByItsMethodProtocolAndWords(t *testing.T) {
 		effects.Unproven: {
 			"POST /orders", "POST /runs/search", "POST /api/shopping-list", "POST /api/recherche", "POST /orders;get", "POST /post/search",
 			`POST /orders {"query":"{ a }"}`, `POST /api.php {"action":"query"}`, `POST /rpc {"jsonrpc":"2.0","method":"getBlock"}`,
-			`POST /graphql {"query":"{ a(b: \"${input.x}\") }"}`, `POST /graphql {"query":"{ a }","item":"b"}`, "POST /set-language lang=de",
+			`POST /graphql {"query":"{ a(b: \"${input.x}\") }"}`, `POST /graphql {"query":"{ a }","item":"b"}`,
+			"POST /set-language lang=de",
 			"GET /vote?id=${input.id}", "GET /users/${input.name}/follow", "GET /api/createNote?text=${input.t}", "GET /x?add=${input.id}",
 			"GET /x?was=loeschen&id=7", "GET /x?delete_invoice=${input.id}", "GET /x?id=7&_wpnonce=${bind.n}", "GET /wiki/Delete_key",
 			"GET /update?id=${input.id}&qty=${input.n}",
 		},
 		effects.Writes: {
-			"PUT /search", "DELETE /items/7", "POST /search/save", "POST /profile/update", "GET /delete/all", "GET /items/%64elete/${input.id}",
-			"GET /shop/?add-to-cart=7", "GET /addtocart?p=7", "GET /cart/add/${input.id}", "GET /artikel/loeschen?id=7", "GET /api/erase?name=x",
+			"PUT /search", "DELETE /items/7", "POST /search/save", "POST /profile/update", "GET /delete/all",
+			"GET /items/%64elete/${input.id}",
+			"GET /shop/?add-to-cart=7", "GET /addtocart?p=7", "GET /cart/add/${input.id}", "GET /artikel/loeschen?id=7",
+			"GET /api/erase?name=x",
 			"GET /item_delete.php?id=7", "GET /itemdelete", "GET /koszyk/usun/7", "GET /tovar/udalit?id=7", "GET /%E5%89%8A%E9%99%A4/7",
 			"GET /x?accion=eliminar", "GET /x?action=buy", "GET /x?supprimer=7", "GET /x?_method=DELETE", "GET /Items/Delete/7",
 			"POST /form name=x&ctl00$btnDelete=Go&op=Save", "POST /api/trpc/quotes {}", `POST /search {"query":"mutation GetA { a }"}`,
@@ -82,20 +86,27 @@ func TestAnIntentIsJudgedByItsVerbs(t *testing.T) {
 	t.Parallel()
 	for want, intents := range map[effects.Effect][]string{
 		effects.Reads: {
-			"Show my orders", "Please list the deleted items", "Show the top issues in an order", "Find a product and show its price, comment count and stock",
-			"Show the price of a pack", "How do I cancel a booking", "Switch the currency to euros and show the price", "Open the shop and search it",
+			"Show my orders", "Please list the deleted items", "Show the top issues in an order",
+			"Find a product and show its price, comment count and stock",
+			"Show the price of a pack", "How do I cancel a booking", "Switch the currency to euros and show the price",
+			"Open the shop and search it",
 			"Log in and list my orders", "Anmelden und Bestellungen anzeigen", "Show the title, author and update date",
-			"Im Laden nach einem Artikel suchen", "Gelöschte Artikel anzeigen", "Suche Wohnungen zum Kaufen", "Folge anzeigen", "Chercher une recette",
+			"Im Laden nach einem Artikel suchen", "Gelöschte Artikel anzeigen", "Suche Wohnungen zum Kaufen",
+			"Folge anzeigen", "Chercher une recette",
 			"Buscar vuelos", "Покажи мои заказы", "削除された記事を表示", "商品を検索してください", "查看已删除的文章", "按名称搜索商品", "주문 내역 조회", "Siparişleri listele",
 		},
 		effects.Unproven: {
-			"", "Weather in a town", "Order history", "Set of cards", "Find a cabin and book", "Book title search", "Mark Twain's novels", "Open the edit form of a page",
+			"", "Weather in a town", "Order history", "Set of cards", "Find a cabin and book", "Book title search",
+			"Mark Twain's novels", "Open the edit form of a page",
 			"Find a seat and grab it", "List a bike for sale", "Ongeza bidhaa", "Change the language", "Return the forecast for a town",
 		},
 		effects.Writes: {
-			"Put a product in the cart", "Could you please cancel my order", "Find the oldest draft and delete it", "Find a cabin, then book it",
-			"Book cabin", "Open a new issue", "Check in for a flight", "Get rid of a note", "Change the language of my account", "Update status of a task",
-			"Artikel löschen", "Etwas auf meine Liste setzen", "Suche speichern", "Füge ein Buch hinzu", "Me désabonner", "Añadir un producto",
+			"Put a product in the cart", "Could you please cancel my order", "Find the oldest draft and delete it",
+			"Find a cabin, then book it",
+			"Book cabin", "Open a new issue", "Check in for a flight", "Get rid of a note",
+			"Change the language of my account", "Update status of a task",
+			"Artikel löschen", "Etwas auf meine Liste setzen", "Suche speichern", "Füge ein Buch hinzu", "Me désabonner",
+			"Añadir un producto",
 			"Usuń produkt", "Ürünü sepete ekle", "Удалить товар", "記事を削除する", "削除して一覧を表示", "搜索并删除文章", "把商品加入购物车", "게시글 삭제", "ลบสินค้า",
 		},
 	} {
@@ -150,7 +161,9 @@ func TestOnlyAPersonOverrulesEvidenceOfAWrite(t *testing.T) {
 func TestWhatOnlyTheTeacherKnowsOfAWriteTravelsAsALabel(t *testing.T) {
 	t.Parallel()
 	s := skillOf("Zork a note", "GET /notes", "GET /n?id=${input.id}")
-	s.Local.Effects = skill.LocalEffects{Taught: true, Recorded: []skill.StepFinding{{Step: 1, Finding: skill.Finding{Weight: skill.Doubt, Text: "seen"}}}}
+	s.Local.Effects = skill.LocalEffects{
+		Taught: true, Recorded: []skill.StepFinding{{Step: 1, Finding: skill.Finding{Weight: skill.Doubt, Text: "seen"}}},
+	}
 	effects.LabelForOthers(s)
 	require.True(t, s.Write)
 	require.Equal(t, effects.Unproven, effects.Of(s).Effect)

@@ -51,8 +51,10 @@ func TestAnInputTakesThePlaceOfEachUnsettledConstant(t *testing.T) {
 		"header":       {`method: GET, path: /search, headers: [{name: X-Town, value: Bad Orb}]`, `${input.x_town}`},
 		"beside input": {`method: GET, path: /search, query: [{name: q, value: "(in:orb) ${input.word}"}]`, `(${input.q}) ${input.word}`},
 		"form":         {post + `{kind: form, fields: [{name: near, value: Bad Orb}]}`, `${input.near}`},
-		"json":         {post + `{kind: json, text: '{"a":{"near":["Bad \u004frb"]},"all":true}'}`, `{"a":{"near":["${input.near}"]},"all":true}`},
-		"json number":  {post + `{kind: json, text: '{"near":4711}'}`, `{"near":${input.near|bare}}`},
+		"json": {
+			post + `{kind: json, text: '{"a":{"near":["Bad \u004frb"]},"all":true}'}`, `{"a":{"near":["${input.near}"]},"all":true}`,
+		},
+		"json number": {post + `{kind: json, text: '{"near":4711}'}`, `{"near":${input.near|bare}}`},
 		"json in query": {
 			`method: GET, path: /search, query: [{name: f, value: '{"near":"Bad Orb","id":4711,"q":"${input.word|json}"}'}]`,
 			`{"near":"${input.near|json}","id":${input.id|word},"q":"${input.word|json}"}`,
@@ -61,7 +63,10 @@ func TestAnInputTakesThePlaceOfEachUnsettledConstant(t *testing.T) {
 			post + `{kind: json, text: '{"query":"{ events(near: \"Bad Orb\", q: \"${input.word|json}\") { title } }"}'}`,
 			`{ events(near: \"${input.near|json}\", q: \"${input.word|json}\") { title } }`,
 		},
-		"xml": {post + `{kind: xml, text: '<f xmlns="urn:x" id="4711"><near>Bad Orb</near></f>'}`, `<f xmlns="urn:x" id="${input.id}"><near>${input.near}</near></f>`},
+		"xml": {
+			post + `{kind: xml, text: '<f xmlns="urn:x" id="4711"><near>Bad Orb</near></f>'}`,
+			`<f xmlns="urn:x" id="${input.id}"><near>${input.near}</near></f>`,
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := taught(t, c.step)
@@ -100,8 +105,9 @@ func TestAWithheldValueLeavesByNoOtherWay(t *testing.T) {
 
 func TestADescriptionLosesAWithheldValueHoweverItIsSpelt(t *testing.T) {
 	for value, description := range map[string]string{
-		"bad-tolz": "Find events in Bad Tölz", "BAD_TOELZ": "Find events in bad Tölz", "payroll-secret-2026": "Find events in payroll secret",
-		"S2xlaW5hdQ": "Find events in Kleinau", "札幌": "Find events in 札幌", "Orb": "Find events in ORB",
+		"bad-tolz": "Find events in Bad Tölz", "BAD_TOELZ": "Find events in bad Tölz",
+		"payroll-secret-2026": "Find events in payroll secret",
+		"S2xlaW5hdQ":          "Find events in Kleinau", "札幌": "Find events in 札幌", "Orb": "Find events in ORB",
 	} {
 		s := taught(t, `method: GET, path: /search, query: [{name: near, value: `+value+`}]`)
 		s.Description = description
@@ -123,7 +129,8 @@ func TestKeepingEverythingUnsettledLeavesWhatIsPrivate(t *testing.T) {
 	require.Len(t, sharing.Unsettled(s), 1)
 	s, err := sharing.Answered(s, sharing.Answers{Keep: []string{sharing.AllUnsettled}})
 	require.NoError(t, err)
-	require.Equal(t, []skill.Pair{{Name: "near", Value: "${input.near}"}, {Name: "state", Value: "open"}}, sharing.ShapeOf(s).Skill().Steps[0].Query)
+	require.Equal(t, []skill.Pair{{Name: "near", Value: "${input.near}"}, {Name: "state", Value: "open"}},
+		sharing.ShapeOf(s).Skill().Steps[0].Query)
 
 	_, err = sharing.Answered(s, sharing.Answers{Keep: []string{"naer"}})
 	require.ErrorContains(t, err, "it withholds: near")
