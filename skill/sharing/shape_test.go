@@ -59,6 +59,8 @@ func TestAnInputTakesThePlaceOfEachUnsettledConstant(t *testing.T) {
 			`method: GET, path: /search, query: [{name: f, value: '{"near":"Bad Orb","id":4711,"q":"${input.word|json}"}'}]`,
 			`{"near":"${input.near|json}","id":${input.id|word},"q":"${input.word|json}"}`,
 		},
+		"xml attribute in any script": {post + `{kind: xml, text: '<f nähe_süß="Bad Orb"/>'}`, `<f nähe_süß="${input.`},
+		"xml entity":                  {post + `{kind: xml, text: '<!DOCTYPE f [<!ENTITY e "Bad Orb">]><f/>'}`, `<!ENTITY e "${input.value}">`},
 		"graphql": {
 			post + `{kind: json, text: '{"query":"{ events(near: \"Bad Orb\", q: \"${input.word|json}\") { title } }"}'}`,
 			`{ events(near: \"${input.near|json}\", q: \"${input.word|json}\") { title } }`,
