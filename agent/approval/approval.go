@@ -37,8 +37,9 @@ func New(h *home.Home, lib *library.Library, runner *run.Runner, resolver *resol
 }
 
 const (
-	// approvalWait is how long the person has to answer, and approvalLifetime how long a yes then holds.
+	// approvalWait is how long the person has to answer.
 	approvalWait = 30 * time.Minute
+	// Lifetime is how long a yes then holds.
 	Lifetime     = 10 * time.Minute
 	maxApprovals = 50
 	// maxQuestionBytes refuses a call that is too long to show. A question is never shortened, since the part left out

@@ -110,7 +110,7 @@ func (t *Tab) Redo(
 		stoppedAtLogin := wall != "" && !noLogin && cannotGoOn
 		if wall == replay.CodeChallenge || stoppedAtLogin {
 			result = Failure(wall, "the site showed a wall in place of the page")
-			return result, recording, nil //nolint:nilerr // The wall is why the step failed.
+			return result, recording, nil // The wall is why the step failed.
 		}
 		if failed != nil {
 			return result, recording, failed

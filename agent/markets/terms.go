@@ -20,6 +20,7 @@ import (
 )
 
 const (
+	// TermsLifetime is how long stored terms are used before the market is asked again.
 	TermsLifetime = 12 * time.Hour
 	// DownFor is how long a market that did not answer is left alone.
 	DownFor = 15 * time.Minute

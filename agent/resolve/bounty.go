@@ -72,7 +72,7 @@ func (r *attempt) commissionSkill(ctx context.Context, market api.Client, reques
 		}
 		return err
 	}
-	r.Result, r.Resolution.Skill, r.Path = collected.Result, collected.Skill, PathBounty
+	r.Result, r.Skill, r.Path = collected.Result, collected.Skill, PathBounty
 	if err != nil {
 		r.note("%v", err)
 	}

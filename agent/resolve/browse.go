@@ -51,7 +51,7 @@ func (r *attempt) browse(ctx context.Context) error {
 	if err != nil && !errors.Is(err, teach.ErrNotLearned) {
 		return errors.Join(err, r.Sessions.Close(p.ID))
 	}
-	r.Result, r.Resolution.Skill, r.Notes = p.Result(p.View, browsed.Answer), browsed.Skill, append(r.Notes, browsed.Notes...)
+	r.Result, r.Skill, r.Notes = p.Result(p.View, browsed.Answer), browsed.Skill, append(r.Notes, browsed.Notes...)
 	r.Timing = replay.Timing{TotalMS: browsed.Timing.LaunchMS + browsed.Timing.TaskMS, Requests: browsed.Exchanges}
 	if err != nil {
 		r.note("%v", err)

@@ -74,7 +74,7 @@ func (r *attempt) buyChosen(ctx context.Context, id string) error {
 		default:
 			return chosen, nil
 		}
-		r.Resolution.Skill, r.Path, r.Candidates = id, PathMarket, []library.Candidate{r.offered(match{id: id, listing: chosen})}
+		r.Skill, r.Path, r.Candidates = id, PathMarket, []library.Candidate{r.offered(match{id: id, listing: chosen})}
 		return api.Result{}, nil
 	})
 	if err == nil && r.Status == "" && r.Adoption != nil {
@@ -156,7 +156,7 @@ func (r *attempt) obtain(ctx context.Context, market api.Client, chosen api.Resu
 		return entry, err
 	}
 	if refusal, refused := refuseInputs(chosen.Inputs, r.intent.Inputs); refused && r.intent.Resume == "" {
-		r.Resolution.Skill, r.Path, r.Result = chosen.ID, PathMarket, refusal
+		r.Skill, r.Path, r.Result = chosen.ID, PathMarket, refusal
 		r.Candidates = []library.Candidate{r.offered(match{id: chosen.ID, listing: chosen})}
 		return library.Entry{}, nil
 	}

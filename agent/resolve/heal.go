@@ -64,10 +64,10 @@ func (r *attempt) heal(ctx context.Context, entry library.Entry) (library.Entry,
 		return entry, err
 	}
 	repair := publish.Offer{Avoid: r.intent.Inputs, Replaces: r.Library.ListedID(entry)}
-	if note := r.Publisher.Share(ctx, r.Resolution.Skill, repair); !note.IsZero() {
+	if note := r.Publisher.Share(ctx, r.Skill, repair); !note.IsZero() {
 		r.Notes = append(r.Notes, note)
 	}
-	return r.Library.Get(r.Resolution.Skill)
+	return r.Library.Get(r.Skill)
 }
 
 // learnAgain does a broken read's task in the browser. It sets Healed and Skill if it installed a version that works.
@@ -189,6 +189,6 @@ func (r *attempt) relearn(ctx context.Context, entry library.Entry, recording le
 		return err
 	}
 	r.Library.NoteUse(library.NewEntry(s, from), replay.Call{Inputs: r.intent.Inputs}, result)
-	r.Healed, r.Resolution.Skill = PathBrowser, s.ID
+	r.Healed, r.Skill = PathBrowser, s.ID
 	return nil
 }

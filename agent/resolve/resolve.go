@@ -137,7 +137,7 @@ func (rs *Resolver) Resolve(ctx context.Context, intent Intent) (Resolution, err
 // conclude adds up what the call cost, and names what it ran.
 func (r *attempt) conclude(began time.Time) Resolution {
 	if r.Code != CodeOtherSite {
-		answer := r.Library.Answer(r.Resolution.Skill, r.intent.Call, r.Result)
+		answer := r.Library.Answer(r.Skill, r.intent.Call, r.Result)
 		r.Used, r.Notes = answer.Used, append(r.Notes, answer.Notes...)
 	}
 	r.Cost.Site += r.SiteFee.Total()

@@ -15,7 +15,7 @@ import (
 func (r *attempt) useChosen(ctx context.Context, id string) error {
 	entry, err := r.Library.Get(id)
 	if err == nil {
-		if r.Resolution.Skill = id; !r.admits(describe(entry)) {
+		if r.Skill = id; !r.admits(describe(entry)) {
 			return nil
 		}
 		r.keepChoice(entry)
@@ -38,7 +38,7 @@ func (r *attempt) useChosen(ctx context.Context, id string) error {
 
 // use runs a skill, and heals it if it is broken.
 func (r *attempt) use(ctx context.Context, entry library.Entry, path string) (err error) {
-	r.Resolution.Skill, r.Path = entry.Skill.ID, path
+	r.Skill, r.Path = entry.Skill.ID, path
 	// A cache hit does not renew its entry, so that a day later the intent is matched against all skills again.
 	if r.intent.Text != "" && path != PathCache && !r.intent.DryRun {
 		writeCache(r.cache, r.cache.intentPath(r.intent.Text, r.intent.URL), entry.Skill.ID)

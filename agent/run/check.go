@@ -32,6 +32,7 @@ func NewChecker(h *home.Home, lib *library.Library, runner *Runner, buyer Versio
 }
 
 const (
+	// CheckEvery is how long a read may go unused before it is checked.
 	CheckEvery = 6 * time.Hour
 	// checkTick is how often a server looks for checks that are due. It also waits this long before the first.
 	checkTick = 10 * time.Minute
