@@ -86,7 +86,8 @@ func balancesThrough(ctx context.Context, db Querier, day string) ([]AccountBala
 
 // TrialBalance is AllBalances for an audit: it adds up every posting, and trusts no stored total.
 func TrialBalance(ctx context.Context, db Querier) ([]AccountBalance, error) {
-	return listBalances(ctx, db, `SELECT account, sum(credit)::bigint FROM ledger_sides GROUP BY 1 HAVING sum(credit) <> 0 ORDER BY 1`)
+	return listBalances(ctx, db, `
+		SELECT account, sum(credit)::bigint FROM ledger_sides GROUP BY 1 HAVING sum(credit) <> 0 ORDER BY 1`)
 }
 
 func listBalances(ctx context.Context, db Querier, query string, args ...any) ([]AccountBalance, error) {

@@ -90,7 +90,8 @@ func rollUp(ctx context.Context, db *pgxpool.Pool, final int64) (done bool, err 
 				) days GROUP BY 1, 2
 			), flowed AS (
 				INSERT INTO ledger_flows AS f `+flowsOf(`id > $1 AND id <= $2`)+`
-				ON CONFLICT (account, day, kind) DO UPDATE SET debited = f.debited + excluded.debited, credited = f.credited + excluded.credited
+				ON CONFLICT (account, day, kind) DO UPDATE
+					SET debited = f.debited + excluded.debited, credited = f.credited + excluded.credited
 			), advanced AS (
 				UPDATE ledger_checkpoint SET through = $2
 			)

@@ -16,7 +16,8 @@ type BookedEntry struct {
 }
 
 const selectEntries = `
-	SELECT e.key, e.kind, json_agg(json_build_object('from', from_account, 'to', to_account, 'amount', amount) ORDER BY p.id), e.booked_at
+	SELECT e.key, e.kind,
+		json_agg(json_build_object('from', from_account, 'to', to_account, 'amount', amount) ORDER BY p.id), e.booked_at
 	FROM ledger_entries e JOIN ledger_postings p ON p.entry = e.key`
 
 // Find returns the entries that the book has under any of keys, oldest first.

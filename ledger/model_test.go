@@ -146,7 +146,9 @@ func (m *machine) expect(t *rapid.T, err error, entries ...ledger.Entry) (added 
 	}
 	require.NoError(t, err)
 	for _, e := range next[len(m.model):] {
-		m.tamper(`UPDATE ledger_entries SET booked_at = $2 WHERE key = $1; UPDATE ledger_postings SET booked_at = $2 WHERE entry = $1`, e.Key, at)
+		m.tamper(`
+			UPDATE ledger_entries SET booked_at = $2 WHERE key = $1;
+			UPDATE ledger_postings SET booked_at = $2 WHERE entry = $1`, e.Key, at)
 		added++
 	}
 	m.model = next

@@ -59,8 +59,10 @@ func Statement(ctx context.Context, db Querier, account Account, cursor string, 
 			(SELECT through FROM ledger_checkpoint),
 			CASE WHEN $4 THEN $5::bigint ELSE (
 				SELECT `+creditNow+`
-					- (SELECT coalesce(sum(amount), 0) FROM ledger_postings WHERE to_account = $1 AND id >= $2::bigint AND `+upToNewest+`)
-					+ (SELECT coalesce(sum(amount), 0) FROM ledger_postings WHERE from_account = $1 AND id >= $2::bigint AND `+upToNewest+`)
+					- (SELECT coalesce(sum(amount), 0) FROM ledger_postings
+						WHERE to_account = $1 AND id >= $2::bigint AND `+upToNewest+`)
+					+ (SELECT coalesce(sum(amount), 0) FROM ledger_postings
+						WHERE from_account = $1 AND id >= $2::bigint AND `+upToNewest+`)
 				FROM (SELECT $1::text) a (account))::bigint END
 		FROM (
 			(SELECT id, entry, booked_at, from_account AS other, amount AS credit FROM ledger_postings

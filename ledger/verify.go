@@ -20,7 +20,8 @@ const wrongEntries = `
 			string_agg(E'\n' || from_account || ' ' || to_account || ' ' || amount, '' ORDER BY id) AS lines
 		FROM ledger_postings GROUP BY entry
 	) p ON p.entry = e.key
-	WHERE (e.input_hash = sha256(convert_to(e.kind || p.lines, 'UTF8')) AND e.booked_at = p.earliest AND e.booked_at = p.latest) IS NOT TRUE`
+	WHERE (e.input_hash = sha256(convert_to(e.kind || p.lines, 'UTF8'))
+		AND e.booked_at = p.earliest AND e.booked_at = p.latest) IS NOT TRUE`
 
 const wrongBalances = `
 	SELECT format('%s is stored as %s micro-USDC, but its postings add up to %s', account, coalesce(stored.amount, 0), coalesce(summed.amount, 0))
@@ -40,7 +41,8 @@ const wrongDays = `
 
 var wrongFlows = `
 	SELECT format('the checkpoint of %s on %s differs from its postings of the kind %s', account, day, kind)
-	FROM ledger_flows stored FULL JOIN (` + flowsOf(`id <= (SELECT through FROM ledger_checkpoint)`) + `) summed USING (account, day, kind)
+	FROM ledger_flows stored
+	FULL JOIN (` + flowsOf(`id <= (SELECT through FROM ledger_checkpoint)`) + `) summed USING (account, day, kind)
 	WHERE (stored.debited, stored.credited) IS DISTINCT FROM (summed.debited, summed.credited)`
 
 const wrongCheckpoint = `

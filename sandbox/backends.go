@@ -43,7 +43,8 @@ func startBackends(ctx context.Context, dir string, progress io.Writer) (_ *back
 			b.stop()
 		}
 	}()
-	if b.postgres, err = postgres.Start(ctx, postgres.Config{Dir: filepath.Join(dir, "postgres"), Progress: progress, Durable: true}); err != nil {
+	database := postgres.Config{Dir: filepath.Join(dir, "postgres"), Progress: progress, Durable: true}
+	if b.postgres, err = postgres.Start(ctx, database); err != nil {
 		return nil, err
 	}
 	if b.chain, err = chain.Start(ctx, chain.Config{Dir: filepath.Join(dir, "chain"), Progress: progress}); err != nil {
@@ -77,7 +78,8 @@ func (b *backends) watch(ctx context.Context) (context.Context, context.CancelFu
 	go func() {
 		select {
 		case <-b.postgres.Done():
-			cancel(fmt.Errorf("PostgreSQL has stopped; see its log in %s, and %w", filepath.Join(b.dir, "postgres"), errBackendEnded))
+			cancel(fmt.Errorf("PostgreSQL has stopped; see its log in %s, and %w",
+				filepath.Join(b.dir, "postgres"), errBackendEnded))
 		case <-b.chain.Done():
 			cancel(fmt.Errorf("the chain has stopped; see its log in %s, and %w", filepath.Join(b.dir, "chain"), errBackendEnded))
 		case <-ctx.Done():

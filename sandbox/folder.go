@@ -29,7 +29,8 @@ func lock(dir string) (unlock func(), err error) {
 		return nil, fmt.Errorf("lock %s: %w", dir, err)
 	}
 	if !held {
-		return nil, fmt.Errorf("%w in %s: use it at the address in its %s, stop it, or choose another --dir", errRunning, dir, readyFile)
+		return nil, fmt.Errorf("%w in %s: use it at the address in its %s, stop it, "+
+			"or choose another --dir", errRunning, dir, readyFile)
 	}
 	return func() { _ = l.Unlock() }, nil
 }

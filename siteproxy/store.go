@@ -89,7 +89,8 @@ func (s *store) Claim(ctx context.Context, p gate.Payment) error {
 		var unsettled int
 		err := tx.QueryRowContext(ctx, `
 			SELECT EXISTS (SELECT 1 FROM payments WHERE id = ? OR message_hash = ?),
-				(SELECT count(*) FROM payments WHERE state = 'claimed' AND payer = ?)`, p.ID, p.MessageHash, p.Payer.String()).Scan(&known, &unsettled)
+				(SELECT count(*) FROM payments WHERE state = 'claimed' AND payer = ?)`,
+			p.ID, p.MessageHash, p.Payer.String()).Scan(&known, &unsettled)
 		switch {
 		case err != nil:
 			return err
@@ -168,7 +169,9 @@ func (s *store) Settle(ctx context.Context, p gate.Payment, landed chain.Transac
 }
 
 func (s *store) Fail(ctx context.Context, p gate.Payment, reason gate.Reason) error {
-	_, err := s.db.ExecContext(ctx, `UPDATE payments SET state = 'failed', failure = ?, changed_unix = ? WHERE id = ? AND state = 'claimed'`, reason, s.now().Unix(), p.ID)
+	_, err := s.db.ExecContext(ctx, `
+		UPDATE payments SET state = 'failed', failure = ?, changed_unix = ? WHERE id = ? AND state = 'claimed'`,
+		reason, s.now().Unix(), p.ID)
 	return err
 }
 

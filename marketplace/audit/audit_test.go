@@ -13,6 +13,7 @@ import (
 	"github.com/wayfare-market/wayfare/ledger"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
+	"github.com/wayfare-market/wayfare/marketplace/audit"
 	"github.com/wayfare-market/wayfare/x402/chain"
 	"github.com/wayfare-market/wayfare/x402/solana"
 )
@@ -74,11 +75,13 @@ func TestTheAuditNamesATamperedPosting(t *testing.T) {
 			"assets:treasury is $2.00 in the book, but the payments, deposits and payouts come to $1.00",
 		},
 		{
-			"account", `UPDATE ledger_postings SET from_account = 'equity:reserve' WHERE from_account = 'assets:treasury'`, "equity:reserve is below zero",
+			"account", `UPDATE ledger_postings SET from_account = 'equity:reserve'
+				WHERE from_account = 'assets:treasury'`, "equity:reserve is below zero",
 		},
 		{"deleted", `DELETE FROM ledger_postings`, "a gap of $1.00"},
 		{"inserted", `INSERT INTO ledger_postings (entry, from_account, to_account, amount, booked_at)
-			SELECT entry, from_account, to_account, 10000, booked_at FROM ledger_postings WHERE from_account = 'assets:treasury'`, escrow + " is $0.01 in the book"},
+			SELECT entry, from_account, to_account, 10000, booked_at FROM ledger_postings
+				WHERE from_account = 'assets:treasury'`, escrow + " is $0.01 in the book"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			tamper(t, m, restore+c.sql)
@@ -99,7 +102,9 @@ func TestTheAuditNamesWrongTotalsAndDoesNotUseThem(t *testing.T) {
 	t.Parallel()
 	m, buyer := toppedUp(t)
 	balance := accounts.Balance.Of(buyer.Address)
-	tamper(t, m, `UPDATE ledger_balances SET amount = 5 WHERE account = $1; UPDATE ledger_days SET closing = -7 WHERE account = $2`, string(balance), string(accounts.Treasury))
+	tamper(t, m, `
+		UPDATE ledger_balances SET amount = 5 WHERE account = $1;
+		UPDATE ledger_days SET closing = -7 WHERE account = $2`, string(balance), string(accounts.Treasury))
 	report := m.Audit()
 	require.Len(t, report.Findings, 2)
 	require.Equal(t, string(balance)+" is stored as 5 micro-USDC, but its postings add up to 1000000", report.Findings[0])
@@ -122,6 +127,15 @@ func TestTheAuditNamesABookedPaymentThatTheChainLacks(t *testing.T) {
 	require.NoError(t, err)
 	require.Contains(t, findings(t, m), "the book counts $0.25 for transaction "+signature+", which the chain does not have")
 	require.Equal(t, -25*usdc.Cent, m.Audit().Gap)
+}
+
+func TestTheAuditRefusesAnotherNetworkThanTheBooks(t *testing.T) {
+	t.Parallel()
+	m := testmarket.New(t)
+	mainnet, err := solana.NewChain(m.Cluster.URL, solana.Mainnet)
+	require.NoError(t, err)
+	_, err = audit.Run(t.Context(), m.DB, mainnet)
+	require.ErrorContains(t, err, "the book is kept for "+solana.Devnet.ID)
 }
 
 func TestTheAuditWarnsOfALowFeePayer(t *testing.T) {

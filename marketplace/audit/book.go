@@ -32,7 +32,8 @@ var backings = []backing{
 	{ledger.Account(accounts.Held), "held sales", `
 		SELECT ':' || wallet, sum(amount) FROM sale_shares JOIN sales ON sales.id = sale WHERE state = 'held' GROUP BY wallet`},
 	{ledger.Account(accounts.Escrow), "open bounties", `
-		SELECT ':' || requester, sum(fee + CASE WHEN rejected THEN rejection_fee ELSE 0 END) FROM bounties WHERE closed_at IS NULL GROUP BY requester`},
+		SELECT ':' || requester, sum(fee + CASE WHEN rejected THEN rejection_fee ELSE 0 END) FROM bounties
+			WHERE closed_at IS NULL GROUP BY requester`},
 	{ledger.Account(accounts.Stake), "validators' stakes", `
 		SELECT ':' || wallet, stake FROM validators`},
 	{accounts.PayoutsInFlight, "open payouts", `
@@ -61,7 +62,8 @@ func (r *Report) checkBook(ctx context.Context, tx pgx.Tx) error {
 	}
 	var frozenBecause string
 	err = tx.QueryRow(ctx, `
-		SELECT frozen_because, (SELECT coalesce(sum(fee_lamports), 0) FROM payments) + (SELECT coalesce(sum(fee_lamports), 0) FROM payout_batches)
+		SELECT frozen_because,
+			(SELECT coalesce(sum(fee_lamports), 0) FROM payments) + (SELECT coalesce(sum(fee_lamports), 0) FROM payout_batches)
 		FROM treasury`).Scan(&frozenBecause, &r.NetworkFeeLamports)
 	if i := slices.IndexFunc(trial, func(b ledger.AccountBalance) bool { return b.Account == accounts.Suspense }); i >= 0 {
 		r.Warnings = append(r.Warnings, trial[i].Amount.String()+" waits in suspense for an owner")

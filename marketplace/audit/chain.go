@@ -58,7 +58,9 @@ func (r *Report) checkChain(ctx context.Context, tx pgx.Tx, t treasury, slot int
 // matchHistory reads the book's transfers and the chain's side by side, newest first, so that it keeps in memory only
 // those that do not match. It returns the transactions that the book lacks.
 func (r *Report) matchHistory(ctx context.Context, tx pgx.Tx, t treasury, first, last int64) (unbooked []chain.TxID, err error) {
-	rows, _ := tx.Query(ctx, `SELECT signature, slot, amount FROM `+bookedTransfers+` WHERE slot BETWEEN $1 AND $2 ORDER BY slot DESC`, first, last)
+	rows, _ := tx.Query(ctx, `
+		SELECT signature, slot, amount FROM `+bookedTransfers+` WHERE slot BETWEEN $1 AND $2 ORDER BY slot DESC`,
+		first, last)
 	defer rows.Close()
 	unmatched := map[string]usdc.Amount{}
 	reached := last + 1
@@ -103,7 +105,8 @@ func (r *Report) explain(ctx context.Context, tx pgx.Tx, landed chain.Transactio
 	case underWay:
 		r.InFlight += change
 	case change > 0:
-		r.find("transaction %s, in slot %d, brought %s that the book does not have; reconciling that slot puts it in suspense", landed.Signature, landed.Slot, change)
+		r.find("transaction %s, in slot %d, brought %s that the book does not have; "+
+			"reconciling that slot puts it in suspense", landed.Signature, landed.Slot, change)
 	case change < 0:
 		r.find("transaction %s took %s from the treasury, and is no payout of this book", landed.Signature, -change)
 	}

@@ -93,7 +93,8 @@ func (c *cluster) acquire(ctx context.Context) error {
 		case <-ctx.Done():
 			return ctx.Err()
 		case <-giveUp:
-			return fmt.Errorf("%s is in use: stop the sandbox that runs there (its database's process id is the first line of %s), or choose another folder",
+			return fmt.Errorf("%s is in use: stop the sandbox that runs there (its database's process id is the "+
+				"first line of %s), or choose another folder",
 				c.Dir, c.path(dataDir, "postmaster.pid"))
 		case <-time.After(poll):
 		}

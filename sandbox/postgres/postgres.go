@@ -144,7 +144,8 @@ func (s *Server) awaitReady(ctx context.Context) error {
 			return conn.Close(ctx)
 		}
 		if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code == invalidPassword {
-			return fmt.Errorf("the server refuses the password in %s; restore that file, or delete the folder to start empty", s.cluster.path(passwordFile))
+			return fmt.Errorf("the server refuses the password in %s; restore that file, "+
+				"or delete the folder to start empty", s.cluster.path(passwordFile))
 		}
 		select {
 		case <-s.Done():

@@ -140,7 +140,8 @@ func (w *Wallet) Resume(ctx context.Context, id string) (Response, error) {
 	}
 	if p.method == "" {
 		p.release(false)
-		return Response{}, errors.New("this payment is for a site's request, which is not saved: run its skill again with the same inputs")
+		return Response{}, errors.New("this payment is for a site's request, which is not saved: " +
+			"run its skill again with the same inputs")
 	}
 	return w.sendUntilDecided(ctx, p, http.Header{"Content-Type": {"application/json"}}, true)
 }

@@ -91,7 +91,8 @@ func (w *Wallet) acceptSignIn(r Request, o offer, amount usdc.Amount) (acceptedO
 	in.Challenge = o.Extensions.SignIn.Info
 	// A server could pass on another server's challenge, and use our signature to spend our balance there.
 	if target, err := url.Parse(r.URL); err != nil || in.Domain != target.Host {
-		return acceptedOffer{}, fmt.Errorf("the server asks for a signature in the name of %q: reach it at that address, if it is the one you mean", in.Domain)
+		return acceptedOffer{}, fmt.Errorf("the server asks for a signature in the name of %q: "+
+			"reach it at that address, if it is the one you mean", in.Domain)
 	}
 	var err error
 	if in.Address, err = chain.ParseAddress(w.Address()); err != nil {

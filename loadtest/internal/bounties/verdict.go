@@ -75,7 +75,8 @@ func (w *world) judge(ctx context.Context) (r report, err error) {
 		WITH held AS (SELECT site, bounty, number, tstzrange(started_at, greatest(started_at, coalesce(ended_at, 'infinity'))) AS during
 			FROM bounty_leases JOIN bounties ON id = bounty)
 		SELECT (SELECT count(*) FROM bounties), count(*)
-		FROM held a JOIN held b USING (site) WHERE (a.bounty, a.number) < (b.bounty, b.number) AND a.during && b.during`).Scan(&r.Bounties, &inRows); err != nil {
+		FROM held a JOIN held b USING (site) WHERE (a.bounty, a.number) < (b.bounty, b.number)
+			AND a.during && b.during`).Scan(&r.Bounties, &inRows); err != nil {
 		return r, err
 	}
 	if r.Bounties != len(w.postings) {

@@ -105,7 +105,8 @@ func (c *chaos) holdInFlight(ctx context.Context) error {
 	for held, caught := time.Now(), false; !caught && time.Since(held) < holdTimeout; {
 		if err := errors.Join(pause.For(ctx, poll), c.db.QueryRow(ctx, `
 			SELECT EXISTS (SELECT FROM payments WHERE state = 'claimed' AND claimed_at > $1)
-				AND EXISTS (SELECT FROM payout_batches WHERE state = 'sending' AND signed_at > $1)`, held).Scan(&caught)); err != nil {
+				AND EXISTS (SELECT FROM payout_batches WHERE state = 'sending' AND signed_at > $1)`,
+			held).Scan(&caught)); err != nil {
 			return fmt.Errorf("wait for a payment and a payout: %w", err)
 		}
 	}
@@ -130,7 +131,8 @@ func (c *chaos) count(ctx context.Context) ([]tally, error) {
 	var payments, payouts int
 	rpc, err := c.market.Chain.Injected(ctx)
 	err = errors.Join(err, c.db.QueryRow(ctx, `
-		SELECT (SELECT count(*) FROM payments WHERE failure = 'expired'), (SELECT count(*) FROM payout_batches WHERE state = 'expired')`).
+		SELECT (SELECT count(*) FROM payments WHERE failure = 'expired'),
+			(SELECT count(*) FROM payout_batches WHERE state = 'expired')`).
 		Scan(&payments, &payouts))
 	db := c.market.Database.Injected()
 	return []tally{

@@ -124,7 +124,8 @@ func (o *outage) count(ctx context.Context) ([]tally, error) {
 	}
 	defer db.Close()
 	var promotions int
-	err = db.QueryRow(ctx, `SELECT (NOT pg_is_in_recovery())::integer, coalesce(min(signed_at), 'epoch') FROM payout_batches WHERE signed_at > $1`, o.primaryKilled).
+	err = db.QueryRow(ctx, `SELECT (NOT pg_is_in_recovery())::integer, coalesce(min(signed_at), 'epoch')
+		FROM payout_batches WHERE signed_at > $1`, o.primaryKilled).
 		Scan(&promotions, &o.paidOut)
 	killed := 0
 	if !o.market.Replicas[0].Running() {

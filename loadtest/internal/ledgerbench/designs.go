@@ -27,7 +27,8 @@ const baselines = `
 	CREATE TABLE bare (id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY, key text, payer text, amount bigint);
 	CREATE TABLE receipts (key text COLLATE "C" PRIMARY KEY, payer text NOT NULL);
 
-	CREATE TABLE locking_accounts (name text COLLATE "C" PRIMARY KEY, balance bigint NOT NULL CHECK (balance >= 0)) WITH (fillfactor = 70);
+	CREATE TABLE locking_accounts (name text COLLATE "C" PRIMARY KEY, balance bigint NOT NULL CHECK (balance >= 0))
+		WITH (fillfactor = 70);
 	CREATE TABLE locking_transfers (
 		id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY, key text COLLATE "C" NOT NULL UNIQUE,
 		source text COLLATE "C" NOT NULL, target text COLLATE "C" NOT NULL,
@@ -41,7 +42,8 @@ const baselines = `
 		INSERT INTO locking_transfers (key, source, target, amount) VALUES (k, debited, credited, moved) ON CONFLICT DO NOTHING;
 		IF NOT FOUND THEN RETURN; END IF;
 		FOREACH account IN ARRAY ARRAY[least(debited, credited), greatest(debited, credited)] LOOP
-			UPDATE locking_accounts SET balance = balance + CASE account WHEN debited THEN -moved ELSE moved END WHERE name = account;
+			UPDATE locking_accounts SET balance = balance + CASE account WHEN debited THEN -moved ELSE moved END
+				WHERE name = account;
 			IF NOT FOUND THEN RAISE EXCEPTION 'no account %', account; END IF;
 		END LOOP;
 	END $$`
@@ -72,7 +74,8 @@ func setUp(ctx context.Context, db *pgxpool.Pool) (*designs, error) {
 		if err := ledger.Post(ctx, tx, deposit); err != nil {
 			return err
 		}
-		_, err := tx.Exec(ctx, `INSERT INTO locking_accounts SELECT account, amount FROM ledger_balances UNION ALL SELECT $1, 0`, hot)
+		_, err := tx.Exec(ctx, `INSERT INTO locking_accounts SELECT account, amount FROM ledger_balances
+			UNION ALL SELECT $1, 0`, hot)
 		return err
 	})
 	if err != nil {
@@ -127,7 +130,8 @@ func (d *designs) check(ctx context.Context, db *pgxpool.Pool) error {
 	type counts struct{ Bare, Locking, Entries, Receipts int64 }
 	stored := counts{Entries: int64(revenue[0] / fee)}
 	if err := db.QueryRow(ctx, `
-		SELECT (SELECT count(*) FROM bare), (SELECT balance / $2 FROM locking_accounts WHERE name = $1), (SELECT count(*) FROM receipts)`,
+		SELECT (SELECT count(*) FROM bare), (SELECT balance / $2 FROM locking_accounts WHERE name = $1),
+			(SELECT count(*) FROM receipts)`,
 		hot, fee).Scan(&stored.Bare, &stored.Locking, &stored.Receipts); err != nil {
 		return err
 	}

@@ -100,7 +100,8 @@ func share(among []int, holds func(int) bool) float64 {
 
 func (r *Result) print(out io.Writer) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "source\tpart\tqueries\thit@1\thit@5\tBM25\tembeddings\tmodel down\tabstains: servable\twrong site\tsites removed")
+	fmt.Fprintln(table, "source\tpart\tqueries\thit@1\thit@5\tBM25\tembeddings\tmodel down\tabstains: "+
+		"servable\twrong site\tsites removed")
 	for _, s := range r.Sets {
 		fmt.Fprintf(table, "%s\t%s\t%d\t%.3f\t%.3f\t%.3f\t%.3f\t%.3f\t%.3f\t%.3f\t%.3f\n",
 			s.Source, s.Part, s.Queries, s.HitAt1, s.HitAt5, s.BM25, s.Embeddings, s.Lexical, s.AbstainServed, s.AbstainSite, s.AbstainRemoved)

@@ -168,7 +168,8 @@ func (b *bench) byEmbeddings(ctx context.Context, service *search.Service) ([][]
 		if err != nil {
 			return nil, err
 		}
-		rows, _ := b.DB.Query(ctx, `SELECT skill FROM search_entries WHERE id = ANY($1) ORDER BY array_position($1, id) LIMIT $2`, entries, depth)
+		rows, _ := b.DB.Query(ctx, `SELECT skill FROM search_entries WHERE id = ANY($1)
+			ORDER BY array_position($1, id) LIMIT $2`, entries, depth)
 		return pgx.CollectRows(rows, func(row pgx.CollectableRow) (int, error) {
 			id, err := pgx.RowTo[string](row)
 			return b.bySkill[id], err

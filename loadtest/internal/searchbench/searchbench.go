@@ -67,7 +67,8 @@ func Run(ctx context.Context, args []string, out io.Writer) (Result, error) {
 
 	result, loaded := Result{PrepaidOverUnpaid: math.Inf(1)}, 0
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "routes\tfloor p50\tsearch p50\tp95\tover floor\tone site p50\tnothing passes p50\tunpaid/s\tprepaid/s\tover unpaid")
+	fmt.Fprintln(table, "routes\tfloor p50\tsearch p50\tp95\tover floor\tone site p50\t"+
+		"nothing passes p50\tunpaid/s\tprepaid/s\tover unpaid")
 	for _, size := range []int{*routes / 10, *routes} {
 		fmt.Fprintf(os.Stderr, "Indexing %d routes ...\n", size)
 		skills, err := text.Skills(loaded, size)

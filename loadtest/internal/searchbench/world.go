@@ -53,7 +53,8 @@ func (w *world) load(ctx context.Context, model *copier, skills []*skill.Skill) 
 		return err
 	}
 	var name, definition string
-	if err := w.DB.QueryRow(ctx, `SELECT indexname, indexdef FROM pg_indexes WHERE indexdef LIKE '%USING hnsw%'`).Scan(&name, &definition); err != nil {
+	if err := w.DB.QueryRow(ctx, `SELECT indexname, indexdef FROM pg_indexes
+		WHERE indexdef LIKE '%USING hnsw%'`).Scan(&name, &definition); err != nil {
 		return fmt.Errorf("find the HNSW index: %w", err)
 	}
 	if _, err := w.DB.Exec(ctx, `DROP INDEX `+name); err != nil {

@@ -19,7 +19,8 @@ var (
 	details = strings.Fields(`name date price status location category rating owner title address history schedule summary language size
 		colour duration distance availability popularity discount tax deadline author region capacity balance comment tag version
 		licence warranty ingredient route forecast score rank symptom dosage quantity supplier brand genre season deposit refund`)
-	moods = strings.Fields("recent open public archived nearby popular pending saved cheapest upcoming shared featured local weekly")
+	moods = strings.Fields("recent open public archived nearby popular pending saved cheapest upcoming shared " +
+		"featured local weekly")
 )
 
 const routesPerSite = 20
