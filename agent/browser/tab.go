@@ -53,7 +53,7 @@ func (t *Tab) Do(ctx context.Context, step capture.Step) error {
 func (t *Tab) DoUnlessChallenged(ctx context.Context, step capture.Step) error {
 	if step.Action != capture.Goto && step.Action != capture.Wait && step.Action != capture.WaitGone {
 		// If the page cannot be read, the step below fails with a better error.
-		if view, _ := t.Capture.Glance(ctx); WallOf(view) == replay.CodeChallenge {
+		if view, _ := t.Capture.ViewNow(ctx); WallOf(view) == replay.CodeChallenge {
 			return ErrChallenge
 		}
 	}

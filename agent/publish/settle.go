@@ -10,7 +10,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/agent/guard"
 	"github.com/wayfare-market/wayfare/learn/provenance"
-	"github.com/wayfare-market/wayfare/learn/provenance/look"
+	"github.com/wayfare-market/wayfare/learn/provenance/crawl"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/effects"
@@ -48,7 +48,7 @@ func (p *Publisher) Settle(ctx context.Context, id string, probe map[string]stri
 	defer cancel()
 	// The look reaches only public addresses, since what an intranet shows its guests is still private.
 	public := guard.For(p.markets.URL)
-	s = settleFields(limited, replay.Runner{Transport: public}, look.AsGuest(limited, public, s), probe)
+	s = settleFields(limited, replay.Runner{Transport: public}, crawl.AsGuest(limited, public, s), probe)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}

@@ -152,7 +152,7 @@ func (p *Publisher) neutralProbe(
 	if len(required) == 0 {
 		session.Vouch(s, nil)
 	} else if start != "" {
-		session.Look(ctx, start)
+		session.ReadPage(ctx, start)
 	}
 	values := []string{"the", "a", "1", "news", "true"}
 	for tried := 0; len(values) > 0 && tried < maxProbes; values = values[1:] {

@@ -95,7 +95,7 @@ func (t *Teacher) Browse(ctx context.Context, demo Demonstration) (Browsed, erro
 	if demo.Person == nil && ctx.Err() == nil {
 		// A normal page may merely mention the words of a challenge. So it counts as one only if the task also failed,
 		// named no answer, or got an error status.
-		view, _ := page.Capture.Glance(ctx)
+		view, _ := page.Capture.ViewNow(ctx)
 		foundAnswer := err == nil && demo.Answer != "" && view.Status < http.StatusBadRequest
 		if browser.WallOf(view) == replay.CodeChallenge && !foundAnswer {
 			err = browser.ErrChallenge

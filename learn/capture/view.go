@@ -67,11 +67,11 @@ func (s *Session) View(ctx context.Context) (View, error) {
 	if _, _, err := s.awaitAnswer(ctx, rod.Eval(pageText), ""); err != nil {
 		return View{}, fmt.Errorf("read the page: %w", err)
 	}
-	return s.Glance(ctx)
+	return s.ViewNow(ctx)
 }
 
-// Glance describes the tab as it is now.
-func (s *Session) Glance(ctx context.Context) (view View, err error) {
+// ViewNow describes the tab as it is now.
+func (s *Session) ViewNow(ctx context.Context) (view View, err error) {
 	ctx, cancel := context.WithTimeout(ctx, s.options.StepTimeout)
 	defer cancel()
 	// Cookies are read now, so that Tokens can mask any that the page shows.

@@ -1,8 +1,8 @@
-// Package look settles a skill's constants by reading what its site gives a guest.
+// Package crawl settles a skill's constants by reading what its site gives a guest.
 //
 // It sends no cookie, no login and no value that is still withheld: only plain GETs of the site's top page, of
 // paths that are already shareable, and of the scripts that pages load.
-package look
+package crawl
 
 import (
 	"context"
@@ -25,7 +25,7 @@ const (
 	maxBodyBytes = 16 << 20
 )
 
-type crawl struct {
+type crawler struct {
 	fetcher guest.Fetcher
 	// found is what the fetched pages hold.
 	found provenance.Guest
@@ -40,7 +40,7 @@ func AsGuest(ctx context.Context, transport http.RoundTripper, s *skill.Skill) *
 	fetcher := guest.Fetcher{
 		Transport: transport, UserAgent: replay.DefaultUserAgent, MaxBytes: maxBodyBytes, MaxRedirects: maxRedirects,
 	}
-	c := &crawl{fetcher: fetcher, seen: map[string]bool{}}
+	c := &crawler{fetcher: fetcher, seen: map[string]bool{}}
 	var queuedFor *skill.Skill
 	for sent := 0; sent < maxRequests && len(sharing.Unsettled(s)) > 0; sent++ {
 		// A settled constant may make a longer path safe to request, so the queue is filled again when the skill has changed.
@@ -61,7 +61,7 @@ func AsGuest(ctx context.Context, transport http.RoundTripper, s *skill.Skill) *
 	return s
 }
 
-func (c *crawl) enqueue(addresses ...string) {
+func (c *crawler) enqueue(addresses ...string) {
 	for _, address := range addresses {
 		if !c.seen[address] && !strings.Contains(address, sharing.WithheldName) {
 			c.seen[address], c.queue = true, append(c.queue, address)
@@ -88,7 +88,7 @@ func pagesOf(shape *skill.Skill) (pages []string) {
 	return pages
 }
 
-func (c *crawl) read(ctx context.Context, address string) {
+func (c *crawler) read(ctx context.Context, address string) {
 	doc, err := c.fetcher.Fetch(ctx, address)
 	if err != nil {
 		return
