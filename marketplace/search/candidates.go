@@ -102,7 +102,7 @@ func (s *Service) candidates(ctx context.Context, q query, matches []int64) (fou
 				near++
 			}
 		}
-		// A shortlist neighbours that are no longer for sale are not worth a second query.
+		// A few neighbours that are no longer for sale are not worth a second query.
 		if near >= wanted-Neighbours/4 {
 			break
 		}
