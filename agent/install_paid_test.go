@@ -10,14 +10,13 @@ import (
 	"github.com/wayfare-market/wayfare/agent/buy"
 	"github.com/wayfare-market/wayfare/dev/testmarket"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
-	"github.com/wayfare-market/wayfare/marketplace/server"
 	"github.com/wayfare-market/wayfare/x402/gate"
 )
 
 func TestAnInstallThatFailsAfterPayingSaysSoAndCostsNothingMore(t *testing.T) {
 	t.Parallel()
 	m := testmarket.New(t)
-	listing, user, market := m.List(m.Buyer(0), "Find rope"), m.Buyer(usdc.Dollar), server.New(m.Market)
+	listing, user, market := m.List(m.Buyer(0), "Find rope"), m.Buyer(usdc.Dollar), m.API
 	a, err := Open(t.TempDir())
 	require.NoError(t, err)
 	m.Handle(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

@@ -18,7 +18,6 @@ import (
 	"github.com/wayfare-market/wayfare/agent/teach"
 	"github.com/wayfare-market/wayfare/dev/testmarket"
 	"github.com/wayfare-market/wayfare/fit"
-	"github.com/wayfare-market/wayfare/marketplace/server"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
 )
@@ -80,7 +79,7 @@ func TestARefusalOutlastsTheSkillAndTheMarketHearsOnlyItsID(t *testing.T) {
 
 	var mu sync.Mutex
 	var heard bytes.Buffer
-	market := server.New(m.Market)
+	market := m.API
 	m.Handle(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		mu.Lock()

@@ -15,8 +15,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/wayfare-market/wayfare/dev/testmarket"
-	"github.com/wayfare-market/wayfare/marketplace/replica"
 	"github.com/wayfare-market/wayfare/marketplace/server/ingress"
+	"github.com/wayfare-market/wayfare/replica"
 )
 
 const alertRules = "../deploy/alerts.yml"

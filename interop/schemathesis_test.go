@@ -25,7 +25,6 @@ import (
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace"
 	"github.com/wayfare-market/wayfare/marketplace/api"
-	"github.com/wayfare-market/wayfare/marketplace/server"
 )
 
 // ownSites lets the market reach the test's sites alone, whatever address is made up for it.
@@ -91,7 +90,7 @@ func newCustomer(t *testing.T, m *testmarket.Market, sites *ownSites) *customer 
 	m.Deliver(other, bounty.ID, wanted)
 	m.ClaimSite(buyer, "shop.example", usdc.Cent)
 	return &customer{
-		market: m, buyer: buyer, api: server.New(m.Market), succeeded: map[string]bool{}, query: "scope=shop.example&origin=https://shop.example",
+		market: m, buyer: buyer, api: m.API, succeeded: map[string]bool{}, query: "scope=shop.example&origin=https://shop.example",
 		ids: map[string]string{"/v1/skills/": sold.ID, "/v1/submissions/": submission.ID, "/v1/earnings/sales/": sales.Sales[0].ID, "/v1/bounties/": bounty.ID},
 	}
 }

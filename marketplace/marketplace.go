@@ -1,5 +1,5 @@
-// Package marketplace wires the use cases behind the API and the console. It keeps
-// no state outside PostgreSQL, so any number of replicas can share a database.
+// Package marketplace wires the market's use cases together, and has the table of periodic jobs. It holds no rules of
+// its own. A market keeps no state outside PostgreSQL, so any number of replicas can share a database.
 package marketplace
 
 import (
@@ -10,29 +10,29 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 	x402 "github.com/x402-foundation/x402/go/v2"
 
-	"github.com/wayfare-market/wayfare/ledger"
-	"github.com/wayfare-market/wayfare/marketplace/access"
-	"github.com/wayfare-market/wayfare/marketplace/accounts"
-	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/marketplace/adminlog"
+	"github.com/wayfare-market/wayfare/marketplace/auth"
 	"github.com/wayfare-market/wayfare/marketplace/bounty"
 	"github.com/wayfare-market/wayfare/marketplace/catalog"
 	"github.com/wayfare-market/wayfare/marketplace/checkout"
-	"github.com/wayfare-market/wayfare/marketplace/earnings"
+	"github.com/wayfare-market/wayfare/marketplace/jobs"
 	"github.com/wayfare-market/wayfare/marketplace/listing"
+	"github.com/wayfare-market/wayfare/marketplace/offers"
 	"github.com/wayfare-market/wayfare/marketplace/payout"
 	"github.com/wayfare-market/wayfare/marketplace/payout/sender"
 	"github.com/wayfare-market/wayfare/marketplace/policy"
 	"github.com/wayfare-market/wayfare/marketplace/purge"
+	"github.com/wayfare-market/wayfare/marketplace/reports"
 	"github.com/wayfare-market/wayfare/marketplace/review"
 	"github.com/wayfare-market/wayfare/marketplace/sales"
 	"github.com/wayfare-market/wayfare/marketplace/search"
+	"github.com/wayfare-market/wayfare/marketplace/server"
 	"github.com/wayfare-market/wayfare/marketplace/sites"
 	"github.com/wayfare-market/wayfare/marketplace/trust"
 	"github.com/wayfare-market/wayfare/verify"
@@ -59,40 +59,65 @@ type Config struct {
 	SiteTransport http.RoundTripper
 	// LookupTXT defaults to the system's resolver.
 	LookupTXT func(ctx context.Context, name string) ([]string, error)
-	// Tick is how often due money is moved.
+	// Tick is how often open payments are resolved and due payouts are sent.
 	Tick time.Duration
 	// SiteInterval is the time between two requests to one site. It defaults to DefaultSiteInterval.
 	SiteInterval time.Duration
-	// Patience is the gate's.
+	// Patience is how long a request waits for its payment to settle. It defaults as in gate.Config.
 	Patience time.Duration
 	Now      func() time.Time
 	Logger   *slog.Logger
 }
 
-// A Market is one replica's use cases.
+// A Market is one replica's use cases. Only programs and tests hold a Market, and they hand on the parts.
+// It keeps none of its Config's keys, except inside Sender's signer and the facilitator.
 type Market struct {
-	Config
-	Checkout   *checkout.Checkout
-	Sales      sales.Service
-	Payouts    *payout.Service
-	Reconciler *payout.Reconciler
+	PublicURL string
+	Treasury  chain.Address
+	Policy    policy.Source
+	Now       func() time.Time
+	Logger    *slog.Logger
+
+	// Who is calling.
+	Keys     auth.Keys
+	Sessions auth.Sessions
+	Admins   auth.Admins
+
+	// Money.
+	Checkout      *checkout.Checkout
+	ConsoleSearch offers.ConsoleSearch
+	Sales         sales.Service
+	Payouts       *payout.Service
+	Reconciler    *payout.Reconciler
 	// Sender is nil in a replica without the treasury's key.
-	Sender      *sender.Sender
-	Prober      *verify.Prober
+	Sender   *sender.Sender
+	Policies *policy.Store
+
+	// Skills and sites.
 	Catalog     *catalog.Catalog
 	Submissions *review.Service
 	Reviewer    *review.Reviewer
 	Prices      listing.Pricer
 	Purges      *purge.Service
 	Search      *search.Service
-	Earnings    earnings.Service
-	Access      access.Service
+	Prober      *verify.Prober
 	Trust       *trust.Service
 	Sites       *sites.Service
 	Bounties    bounty.Roles
-	book        payout.Book
-	choreRuns   *prometheus.CounterVec
-	jobs        *river.Client[pgx.Tx]
+
+	// Reports.
+	Wallets    reports.Wallets
+	Earnings   reports.Earnings
+	Book       reports.Book
+	Payments   reports.Payments
+	Operations reports.Operations
+	AdminLog   adminlog.Reader
+
+	Jobs *jobs.Runner
+	API  *server.API
+
+	db   *pgxpool.Pool
+	book payout.Book
 }
 
 // New checks that database, chain and treasury belong together. Jobs run only after StartJobs.
@@ -100,30 +125,57 @@ func New(ctx context.Context, config Config) (*Market, error) {
 	if err := config.Chain.CheckNetwork(ctx); err != nil {
 		return nil, err
 	}
-	m := &Market{Config: config}
-	var err error
-	m.Checkout, err = checkout.New(ctx, config.DB, gate.Config{
-		PublicURL: config.PublicURL, PayTo: config.Treasury, Chain: config.Chain, Facilitator: config.Facilitator,
-		QuoteKeys: config.QuoteKeys, Patience: config.Patience, Now: config.Now, Logger: config.Logger,
-	})
-	if err != nil {
+	m := &Market{
+		PublicURL: config.PublicURL, Treasury: config.Treasury, Policy: config.Policy, Now: config.Now, Logger: config.Logger,
+		db: config.DB,
+	}
+	m.wireAuth(config)
+	if err := m.wireCheckout(ctx, config); err != nil {
 		return nil, err
 	}
 	if err := m.wirePayouts(ctx, config); err != nil {
 		return nil, err
 	}
-	m.Search = &search.Service{DB: config.DB, Policy: config.Policy, Embedder: config.Embedder, Now: config.Now, Logger: config.Logger}
-	m.Access = access.Service{DB: config.DB, PublicURL: config.PublicURL, Keys: config.QuoteKeys, Now: config.Now, Signatures: config.Chain}
+	if err := m.wireSkills(config); err != nil {
+		return nil, err
+	}
+	if err := m.wireJobs(config.Tick, config.Chain); err != nil {
+		return nil, fmt.Errorf("set up jobs: %w", err)
+	}
+	m.wireReports(config)
+	m.ConsoleSearch = offers.ConsoleSearch{Search: offers.Search{Index: m.Search, Policy: config.Policy}, Checkout: m.Checkout}
+	m.API = m.newAPI(config)
+	return m, nil
+}
+
+func (m *Market) wireAuth(config Config) {
+	m.Keys = auth.Keys{DB: config.DB, Now: config.Now}
+	m.Admins = auth.Admins{DB: config.DB, Now: config.Now}
+	m.Sessions = auth.Sessions{
+		DB: config.DB, PublicURL: config.PublicURL, ChallengeKeys: config.QuoteKeys, Signatures: config.Chain, Now: config.Now,
+	}
+}
+
+func (m *Market) wireCheckout(ctx context.Context, config Config) (err error) {
 	m.Sales = sales.Service{DB: config.DB, Now: config.Now}
-	m.Earnings = earnings.Service{DB: config.DB}
-	m.Sites = newSites(config, m.book.ProbeSecret)
-	m.Prober = newProber(m.Sites)
+	m.Policies = policy.NewStore(config.DB, config.Now)
+	m.Checkout, err = checkout.New(ctx, config.DB, m.Keys, gate.Config{
+		PublicURL: config.PublicURL, PayTo: config.Treasury, Chain: config.Chain, Facilitator: config.Facilitator,
+		QuoteKeys: config.QuoteKeys, Patience: config.Patience, Now: config.Now, Logger: config.Logger,
+	})
+	return err
+}
+
+func (m *Market) wireSkills(config Config) error {
 	// The use cases queue their jobs through a client with no workers. The client that runs the jobs is made from the
 	// use cases, so it cannot exist before them.
 	queue, err := river.NewClient(riverpgxv5.New(config.DB), &river.Config{Logger: config.Logger})
 	if err != nil {
-		return nil, fmt.Errorf("set up jobs: %w", err)
+		return fmt.Errorf("set up jobs: %w", err)
 	}
+	m.Search = &search.Service{DB: config.DB, Policy: config.Policy, Embedder: config.Embedder, Now: config.Now, Logger: config.Logger}
+	m.Sites = newSites(config, m.book.ProbeSecret)
+	m.Prober = newProber(m.Sites)
 	editor := &catalog.Editor{DB: config.DB, Policy: config.Policy, Index: m.Search, Embedder: config.Embedder, Now: config.Now}
 	m.Catalog = &catalog.Catalog{DB: config.DB, Now: config.Now}
 	m.Submissions = &review.Service{DB: config.DB, Policy: config.Policy, Jobs: queue, Catalog: editor, Now: config.Now}
@@ -135,10 +187,24 @@ func New(ctx context.Context, config Config) (*Market, error) {
 		DB: config.DB, Policy: config.Policy, Now: config.Now,
 		Jobs: queue, Publisher: m.Submissions, Prober: m.Prober, Signatures: config.Chain,
 	})
-	if m.jobs, err = m.newJobs(); err != nil {
-		return nil, fmt.Errorf("set up jobs: %w", err)
+	return nil
+}
+
+func (m *Market) wireReports(config Config) {
+	m.Wallets = reports.Wallets{DB: config.DB, Payouts: m.Payouts}
+	m.Earnings = reports.Earnings{DB: config.DB}
+	m.Book = reports.Book{DB: config.DB}
+	m.Payments = reports.Payments{DB: config.DB}
+	m.AdminLog = adminlog.Reader{DB: config.DB}
+	m.Operations = reports.Operations{
+		DB: config.DB, Chain: config.Chain, Treasury: config.Treasury, FeePayer: m.book.FeePayer,
+		Payouts: m.Payouts, QueueNames: m.Jobs.QueueNames(), Now: config.Now,
 	}
-	return m, nil
+}
+
+// Metrics are the market's own, for a Prometheus registry.
+func (m *Market) Metrics() []prometheus.Collector {
+	return []prometheus.Collector{m.Jobs.Metrics(), reports.Metrics{Operations: m.Operations, SitesCutOff: m.Trust.CutOff}}
 }
 
 // StartJobs works the queues until Stop.
@@ -146,26 +212,11 @@ func (m *Market) StartJobs(ctx context.Context) error {
 	if m.Sender == nil {
 		return errors.New("jobs need the keys of the treasury and the fee payer")
 	}
-	return m.jobs.Start(context.WithoutCancel(ctx))
+	return m.Jobs.Start(ctx)
 }
 
-// Stop lets settlements finish until ctx ends, and cancels jobs. Whatever it
-// cuts short is taken up again from the database.
+// Stop lets settlements finish until ctx ends, and cancels jobs. Work that is cut short is saved in the database, and
+// any replica carries it on.
 func (m *Market) Stop(ctx context.Context) error {
-	return errors.Join(m.Checkout.Gate.Drain(ctx), m.jobs.StopAndCancel(ctx))
-}
-
-// Account returns what the market holds for wallet.
-func (m *Market) Account(ctx context.Context, wallet chain.Address) (api.Account, error) {
-	balances, err := ledger.Balances(ctx, m.DB,
-		accounts.Balance.Of(wallet), accounts.Earnings.Of(wallet), accounts.Held.Of(wallet), accounts.Undelivered.Of(wallet),
-		accounts.Escrow.Of(wallet), accounts.Stake.Of(wallet))
-	if err != nil {
-		return api.Account{}, err
-	}
-	payouts, err := m.Payouts.Recent(ctx, wallet)
-	return api.Account{
-		Wallet: wallet.String(), Balance: balances[0], EarningsDue: balances[1], EarningsHeld: balances[2], Undelivered: balances[3],
-		Escrow: balances[4], Stake: balances[5], Payouts: payouts,
-	}, err
+	return errors.Join(m.Checkout.Gate.Drain(ctx), m.Jobs.Stop(ctx))
 }

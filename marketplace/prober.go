@@ -17,20 +17,22 @@ import (
 // DefaultSiteInterval is the time between two of the market's requests to one site.
 const DefaultSiteInterval = time.Second
 
-// These bound what a slow or hostile site can cost.
+// These bound the time and memory that a slow or hostile site can take up.
 const (
 	probeTimeout       = 10 * time.Second
 	probeResponseBytes = 4 << 20
 )
 
-// newSites sets up the market's one way to sites: guarded, paced and signed.
+// newSites sets up the transport for all of the market's requests to sites. It reaches no private address, paces the
+// requests to each site, and signs them.
 func newSites(config Config, probeSecret []byte) *sites.Service {
 	if config.SiteTransport == nil {
 		config.SiteTransport = netguard.Transport(netguard.IsLoopbackURL(config.PublicURL))
 	}
 	signer := probesig.NewSigner(probeSecret)
 	s := &sites.Service{
-		DB: config.DB, Policy: config.Policy, MarketURL: config.PublicURL, ProbeKey: signer.PublicKey(), LookupTXT: config.LookupTXT, Now: config.Now,
+		DB: config.DB, Policy: config.Policy, MarketURL: config.PublicURL, ProbeKey: signer.PublicKey(),
+		LookupTXT: config.LookupTXT, Now: config.Now,
 		Transport: signer.Transport(config.SiteTransport, config.Now),
 		Pacer:     &pace.Pacer{DB: config.DB, Interval: cmp.Or(config.SiteInterval, DefaultSiteInterval), MaxWait: probeTimeout},
 	}
@@ -43,7 +45,9 @@ func newSites(config Config, probeSecret []byte) *sites.Service {
 // newProber gives the prober no credentials, no sessions and no payer, so it can send none and never pays.
 func newProber(s *sites.Service) *verify.Prober {
 	return &verify.Prober{
-		Runner: replay.Runner{Transport: sites.Guard{DB: s.DB, Next: s.Transport}, Timeout: probeTimeout, MaxResponseBytes: probeResponseBytes},
+		Runner: replay.Runner{
+			Transport: sites.Guard{DB: s.DB, Next: s.Transport}, Timeout: probeTimeout, MaxResponseBytes: probeResponseBytes,
+		},
 		Pacer:  s.Pacer,
 		Robots: verify.NewRobots(),
 		Writes: trust.WriteLog{DB: s.DB},

@@ -48,11 +48,14 @@ func Up(ctx context.Context, db *pgxpool.Pool) (err error) {
 	})
 }
 
+// ErrBehind means that Up would bring the database to this program's schema.
+var ErrBehind = errors.New("the database is empty, or older than this program")
+
 // Check fails unless the database has this program's schema. It changes nothing.
 func Check(ctx context.Context, db *pgxpool.Pool) error {
 	return withSchemas(ctx, db, func(s schemas) error {
 		if s.behind {
-			return errors.New("the database is empty, or older than this program: run `wayfared migrate`")
+			return ErrBehind
 		}
 		return nil
 	})

@@ -21,7 +21,7 @@ func TestReplicasThatStartTogetherMigrateOnce(t *testing.T) {
 		require.NoError(t, err)
 		t.Cleanup(pool.Close)
 		if db = pool; i == 0 {
-			require.ErrorContains(t, migrations.Check(t.Context(), db), "run `wayfared migrate`")
+			require.ErrorIs(t, migrations.Check(t.Context(), db), migrations.ErrBehind)
 		}
 		replicas.Go(func() error { return migrations.Up(t.Context(), pool) })
 	}

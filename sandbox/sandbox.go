@@ -20,10 +20,10 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/policy"
-	"github.com/wayfare-market/wayfare/marketplace/replica"
 	"github.com/wayfare-market/wayfare/marketplace/search/embedding"
 	"github.com/wayfare-market/wayfare/marketplace/server/ingress"
 	"github.com/wayfare-market/wayfare/migrations"
+	"github.com/wayfare-market/wayfare/replica"
 	"github.com/wayfare-market/wayfare/x402/solana"
 )
 

@@ -157,7 +157,7 @@ func TestAnyNameOfAPaymentFindsIt(t *testing.T) {
 	c := webtest.New(t)
 	_, _, sale, _ := sell(t, c)
 	admin := c.As(c.Admin())
-	for _, name := range []string{sale, "purchase:" + sale, must(c.Checkout.Payments.Record(t.Context(), sale))(t).Transaction} {
+	for _, name := range []string{sale, "purchase:" + sale, must(c.Payments.Find(t.Context(), sale))(t).Transaction} {
 		require.Equal(t, "/admin/payments/"+sale, admin.Get(ui.Query("/admin/find", "q", name)).Header.Get("Location"))
 	}
 }
@@ -168,6 +168,6 @@ func TestARevokedAdminLosesAnOpenSession(t *testing.T) {
 	wallet := c.Admin()
 	admin := c.As(wallet)
 	require.Equal(t, http.StatusOK, admin.Get("/admin").Status)
-	require.NoError(t, c.Access.Revoke(t.Context(), wallet.Address, operator))
+	require.NoError(t, c.Admins.Revoke(t.Context(), wallet.Address, operator))
 	require.Equal(t, http.StatusForbidden, admin.Get("/admin").Status)
 }

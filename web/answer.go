@@ -11,16 +11,16 @@ import (
 
 	"github.com/a-h/templ"
 
-	"github.com/wayfare-market/wayfare/marketplace/access"
+	"github.com/wayfare-market/wayfare/marketplace/auth"
 	"github.com/wayfare-market/wayfare/web/internal/page"
 	"github.com/wayfare-market/wayfare/web/internal/ui"
 )
 
 func isHTMX(r *http.Request) bool { return r.Header.Get("HX-Request") != "" }
 
-func (s *server) answer(w http.ResponseWriter, v *page.Visit, a page.Answer) {
+func (s *server) answer(w http.ResponseWriter, req *page.Request, a page.Answer) {
 	if a.Session != nil {
-		s.cookies.set(w, sessionCookie, *a.Session, access.SessionLifetime)
+		s.cookies.set(w, sessionCookie, *a.Session, auth.SessionLifetime)
 	}
 	if a.Theme != "" {
 		s.cookies.set(w, themeCookie, a.Theme, themeLifetime)
@@ -28,17 +28,17 @@ func (s *server) answer(w http.ResponseWriter, v *page.Visit, a page.Answer) {
 	switch {
 	case a.Location != "":
 		s.cookies.set(w, noticeCookie, a.Notice, noticeLifetime)
-		redirect(w, v.Request, a.Location)
+		redirect(w, req.HTTP, a.Location)
 	case a.Filename != "":
 		download(w, a.Filename, a.Rows)
-	case isHTMX(v.Request):
+	case isHTMX(req.HTTP):
 		if a.ReplacesForm {
 			w.Header().Set("HX-Retarget", "closest form")
 			w.Header().Set("HX-Reswap", "outerHTML")
 		}
-		s.render(w, v, http.StatusOK, a.Body)
+		s.render(w, req, http.StatusOK, a.Body)
 	default:
-		s.show(w, v, http.StatusOK, a.Title, a.Body)
+		s.show(w, req, http.StatusOK, a.Title, a.Body)
 	}
 }
 
@@ -50,27 +50,27 @@ func redirect(w http.ResponseWriter, r *http.Request, path string) {
 	http.Redirect(w, r, path, http.StatusSeeOther)
 }
 
-func (s *server) show(w http.ResponseWriter, v *page.Visit, status int, title string, body templ.Component) {
-	r := v.Request
-	frame := ui.Frame{Title: title, Menus: s.menus(v), Theme: s.cookies.get(r, themeCookie), Notice: s.cookies.get(r, noticeCookie), Here: "/"}
+func (s *server) show(w http.ResponseWriter, req *page.Request, status int, title string, body templ.Component) {
+	r := req.HTTP
+	frame := ui.Frame{Title: title, Menus: s.menus(req), Theme: s.cookies.get(r, themeCookie), Notice: s.cookies.get(r, noticeCookie), Here: "/"}
 	if r.Method == http.MethodGet {
 		frame.Here = r.URL.RequestURI()
 	}
 	if frame.Notice != "" {
 		s.cookies.set(w, noticeCookie, "", 0)
 	}
-	if v.Person != nil {
-		frame.Wallet = v.Person.Wallet.String()
+	if req.Person != nil {
+		frame.Wallet = req.Person.Wallet.String()
 	}
-	s.render(w, v, status, ui.Page(frame, body))
+	s.render(w, req, status, ui.Page(frame, body))
 }
 
-// render draws the whole first, so that a failure is never half a page.
-func (s *server) render(w http.ResponseWriter, v *page.Visit, status int, body templ.Component) {
+// render buffers the whole page before it sends anything, so that a failure never leaves half a page.
+func (s *server) render(w http.ResponseWriter, req *page.Request, status int, body templ.Component) {
 	var drawn bytes.Buffer
-	if err := body.Render(ui.WithRequest(v.Context(), v.Request.URL, formToken(v.Session)), &drawn); err != nil {
-		if v.Context().Err() == nil {
-			s.market.Logger.ErrorContext(v.Context(), "a page could not be drawn", "route", v.Request.Pattern, "error", err)
+	if err := body.Render(ui.WithRequest(req.Context(), req.HTTP.URL, formToken(req.Session)), &drawn); err != nil {
+		if req.Context().Err() == nil {
+			s.logger.ErrorContext(req.Context(), "a page could not be drawn", "route", req.HTTP.Pattern, "error", err)
 		}
 		http.Error(w, "The page could not be drawn.", http.StatusInternalServerError)
 		return
@@ -80,18 +80,21 @@ func (s *server) render(w http.ResponseWriter, v *page.Visit, status int, body t
 	_, _ = drawn.WriteTo(w)
 }
 
-// menus leaves out the admins' pages for others. The current link is the longest that the path starts with.
-func (s *server) menus(v *page.Visit) (menus []ui.Menu) {
+// menus builds the navigation, which lists the admins' pages only for an admin. Of the links that the request's path
+// starts with, the longest is marked as current.
+func (s *server) menus(req *page.Request) (menus []ui.Menu) {
 	var current *ui.Link
+	isAdmin := req.Person != nil && req.Person.Admin
 	for _, route := range s.routes {
-		if route.Label == "" || route.Role == page.Admin && (v.Person == nil || !v.Person.Admin) {
+		if route.Label == "" || route.Role == page.Admin && !isAdmin {
 			continue
 		}
 		if len(menus) == 0 || menus[len(menus)-1].Title != route.Menu {
 			menus = append(menus, ui.Menu{Title: route.Menu})
 		}
 		link := &ui.Link{Label: route.Label, Path: strings.TrimSuffix(strings.TrimPrefix(route.Pattern, "GET "), "{$}")}
-		if strings.HasPrefix(v.Request.URL.Path+"/", link.Path+"/") && (current == nil || len(link.Path) > len(current.Path)) {
+		leadsHere := strings.HasPrefix(req.HTTP.URL.Path+"/", link.Path+"/")
+		if leadsHere && (current == nil || len(link.Path) > len(current.Path)) {
 			current = link
 		}
 		menus[len(menus)-1].Links = append(menus[len(menus)-1].Links, link)
@@ -110,12 +113,13 @@ func download(w http.ResponseWriter, filename string, rows [][]string) {
 			row[i] = inert(row[i])
 		}
 	}
-	// Without the mark, Excel reads UTF-8 as another encoding.
+	// Without a byte order mark, Excel reads UTF-8 as another encoding.
 	_, _ = w.Write([]byte("\ufeff"))
 	_ = csv.NewWriter(w).WriteAll(rows)
 }
 
-// inert keeps a spreadsheet from running a cell, also one that splits it at a semicolon or a tab. A number stays a number.
+// inert keeps a spreadsheet from running a cell as a formula, by putting an apostrophe before "=" and the like. It also
+// does so after a semicolon or a tab, where some spreadsheets split the cell. A number such as -2 is left alone.
 func inert(cell string) string {
 	if _, err := strconv.ParseFloat(cell, 64); err == nil {
 		return cell

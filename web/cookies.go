@@ -15,10 +15,10 @@ const (
 	themeLifetime  = 365 * 24 * time.Hour
 )
 
-// cookies are not secure only on loopback over plain HTTP, where Safari would drop them.
+// cookies are marked Secure, except on loopback over plain HTTP, where Safari would drop such cookies.
 type cookies struct{ secure bool }
 
-// name has the prefix that keeps another host of the same domain from setting it.
+// name adds the __Host- prefix, with which a browser lets no other host of the same domain set the cookie.
 func (c cookies) name(name string) string {
 	if c.secure {
 		return "__Host-" + name

@@ -2,7 +2,7 @@ package web
 
 // Patterns are those of every page and action.
 func Patterns() (patterns []string) {
-	for _, route := range routes() {
+	for _, route := range (Config{}).routes() {
 		patterns = append(patterns, route.Pattern)
 	}
 	return patterns

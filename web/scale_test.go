@@ -36,7 +36,7 @@ func (w *world) grow(skills int) {
 
 // pages are all of them, as self and an admin, with the largest accounts and some filters too.
 func (w *world) pages() (c *webtest.Client, paths []string) {
-	require.NoError(w.t, w.Access.Grant(w.t.Context(), w.self.Address, operator))
+	require.NoError(w.t, w.Admins.Grant(w.t.Context(), w.self.Address, operator))
 	for _, u := range w.uses() {
 		if u.isPage() && u.status == 0 {
 			paths = append(paths, u.path())

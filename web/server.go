@@ -3,6 +3,7 @@ package web
 import (
 	"crypto/subtle"
 	"errors"
+	"log/slog"
 	"net/http"
 	"net/url"
 	"slices"
@@ -10,8 +11,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/wayfare-market/wayfare/internal/netguard"
-	"github.com/wayfare-market/wayfare/marketplace"
 	"github.com/wayfare-market/wayfare/marketplace/fault"
+	"github.com/wayfare-market/wayfare/marketplace/server/statuses"
 	"github.com/wayfare-market/wayfare/web/internal/page"
 	"github.com/wayfare-market/wayfare/web/internal/signin"
 	"github.com/wayfare-market/wayfare/web/internal/ui"
@@ -20,59 +21,67 @@ import (
 const maxFormBytes = 64 << 10
 
 type server struct {
-	market  *marketplace.Market
-	routes  []page.Route
-	origins *http.CrossOriginProtection
-	cookies cookies
+	sessions Sessions
+	logger   *slog.Logger
+	routes   []page.Route
+	origins  *http.CrossOriginProtection
+	cookies  cookies
 }
 
-func newServer(m *marketplace.Market, routes []page.Route) *server {
-	local := strings.HasPrefix(m.PublicURL, "http:") && netguard.IsLoopbackURL(m.PublicURL)
-	return &server{market: m, routes: routes, origins: http.NewCrossOriginProtection(), cookies: cookies{secure: !local}}
+func newServer(config Config, routes []page.Route) *server {
+	local := strings.HasPrefix(config.PublicURL, "http:") && netguard.IsLoopbackURL(config.PublicURL)
+	return &server{
+		sessions: config.Sessions, logger: config.Logger, routes: routes,
+		origins: http.NewCrossOriginProtection(), cookies: cookies{secure: !local},
+	}
 }
 
 func (s *server) handler(route page.Route) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		r.Body = http.MaxBytesReader(w, r.Body, maxFormBytes)
-		v := &page.Visit{Market: s.market, Request: r, Session: s.cookies.get(r, sessionCookie)}
-		answer, err := s.serve(route, v)
+		req := &page.Request{HTTP: r, Session: s.cookies.get(r, sessionCookie)}
+		answer, err := s.serve(route, req)
 		if err != nil {
-			s.refuse(w, v, err)
+			s.refuse(w, req, err)
 			return
 		}
-		s.answer(w, v, answer)
+		s.answer(w, req, answer)
 	})
 }
 
 var errSignedOut = errors.New("not signed in")
 
-func (s *server) serve(route page.Route, v *page.Visit) (answer page.Answer, err error) {
-	r := v.Request
-	if v.Session != "" {
-		if v.Person, err = s.market.Access.Person(r.Context(), v.Session); err != nil {
+func (s *server) serve(route page.Route, req *page.Request) (answer page.Answer, err error) {
+	r := req.HTTP
+	if req.Session != "" {
+		if req.Person, err = s.sessions.Person(r.Context(), req.Session); err != nil {
 			return answer, err
 		}
 	}
 	switch {
-	case r.ParseForm() != nil || !isText(r):
+	case r.ParseForm() != nil, !isText(r):
 		return answer, fault.Invalid.Errorf("the address or the form is not text, or is over %d KiB", maxFormBytes>>10)
-	case route.Role != page.Anyone && v.Person == nil:
+	case route.Role != page.Anyone && req.Person == nil:
 		return answer, errSignedOut
-	case route.Role == page.Admin && !v.Person.Admin:
+	case route.Role == page.Admin && !req.Person.Admin:
 		return answer, fault.Forbidden.Errorf("this is for the market's admins")
-	case s.origins.Check(r) != nil, r.Method == http.MethodPost && v.Person != nil && !hasToken(v):
+	case s.origins.Check(r) != nil, lacksFormToken(req):
 		return answer, fault.Forbidden.Errorf("this form is from another site or another session; load the page again")
 	}
-	return route.Serve(v)
+	return route.Serve(req)
 }
 
 func formToken(session string) string { return ui.Digest("form", session) }
 
-func hasToken(v *page.Visit) bool {
-	return subtle.ConstantTimeCompare([]byte(v.Field(ui.TokenField)), []byte(formToken(v.Session))) == 1
+// lacksFormToken reports whether a signed-in person posted a form that was not rendered for their session.
+func lacksFormToken(req *page.Request) bool {
+	if req.HTTP.Method != http.MethodPost || req.Person == nil {
+		return false
+	}
+	return subtle.ConstantTimeCompare([]byte(req.Field(ui.TokenField)), []byte(formToken(req.Session))) != 1
 }
 
-// isText refuses what PostgreSQL would.
+// isText reports whether PostgreSQL could store the path and the form's values: valid UTF-8, with no NUL.
 func isText(r *http.Request) bool {
 	texts := []string{r.URL.Path}
 	for _, values := range r.Form {
@@ -81,8 +90,8 @@ func isText(r *http.Request) bool {
 	return !slices.ContainsFunc(texts, func(text string) bool { return !utf8.ValidString(text) || strings.ContainsRune(text, 0) })
 }
 
-func (s *server) refuse(w http.ResponseWriter, v *page.Visit, err error) {
-	r := v.Request
+func (s *server) refuse(w http.ResponseWriter, req *page.Request, err error) {
+	r := req.HTTP
 	if errors.Is(err, errSignedOut) {
 		to := signin.Path
 		if r.Method == http.MethodGet {
@@ -93,14 +102,14 @@ func (s *server) refuse(w http.ResponseWriter, v *page.Visit, err error) {
 	}
 	status, message := http.StatusInternalServerError, "the market could not finish this; see whether it took effect, and try again"
 	if refusal, ok := errors.AsType[*fault.Error](err); ok {
-		status, message = refusal.Kind.Status(), refusal.Message
+		status, message = statuses.Of(refusal.Kind), refusal.Message
 	} else if r.Context().Err() == nil {
-		s.market.Logger.ErrorContext(r.Context(), "a page failed", "route", r.Pattern, "error", err)
+		s.logger.ErrorContext(r.Context(), "a page failed", "route", r.Pattern, "error", err)
 	}
 	if isHTMX(r) {
-		// It goes beside the form, which keeps what was typed.
-		s.render(w, v, status, ui.Alert(ui.Bad, ui.Sentence(message)))
+		// htmx puts the alert beside the form, so the form keeps what was typed.
+		s.render(w, req, status, ui.Alert(ui.Bad, ui.Sentence(message)))
 		return
 	}
-	s.show(w, v, status, http.StatusText(status), ui.Problem(message))
+	s.show(w, req, status, http.StatusText(status), ui.Problem(message))
 }

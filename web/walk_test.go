@@ -14,7 +14,7 @@ import (
 func TestEveryPageIsAccessibleWithDataAndWithout(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	require.NoError(t, w.Access.Grant(t.Context(), w.self.Address, operator))
+	require.NoError(t, w.Admins.Grant(t.Context(), w.self.Address, operator))
 	empty := webtest.New(t)
 	full, bare := w.Browser(w.self.Buyer), empty.Browser(empty.Admin())
 	name := strings.NewReplacer("GET /{$}", "start", "GET /", "", "/", "-", "{", "", "}", "")

@@ -1,14 +1,17 @@
 // Package web is the market's console. It calls the same use cases as the API,
-// has no money logic of its own, and loads nothing from another origin.
+// has no money logic of its own, and loads nothing from another origin. Each area can reach
+// only the use cases that it is given, and never the database or a key.
 //
 // Only wayfared can call it, and it promises nothing to Go programs.
 package web
 
 import (
+	"context"
+	"log/slog"
 	"net/http"
 	"slices"
 
-	"github.com/wayfare-market/wayfare/marketplace"
+	"github.com/wayfare-market/wayfare/marketplace/auth"
 	"github.com/wayfare-market/wayfare/marketplace/fault"
 	"github.com/wayfare-market/wayfare/web/internal/admin"
 	"github.com/wayfare-market/wayfare/web/internal/board"
@@ -26,25 +29,48 @@ import (
 const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
 	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 
-// routes are in the order of the navigation.
-func routes() []page.Route {
-	return slices.Concat(browse.Routes(), spending.Routes(), contribute.Routes(), board.Routes(), claims.Routes(), admin.Routes(), signin.Routes())
+// Config holds the use cases that the console calls, by area.
+type Config struct {
+	PublicURL string
+	Logger    *slog.Logger
+	Sessions  Sessions
+	// API answers the paths under /v1/.
+	API http.Handler
+
+	Browse     browse.Pages
+	Spending   spending.Pages
+	Contribute contribute.Pages
+	Board      board.Pages
+	Claims     claims.Pages
+	Admin      admin.Pages
+	SignIn     signin.Pages
 }
 
-// New returns the console of m. It hands the paths under /v1/ to api.
-func New(m *marketplace.Market, api http.Handler) http.Handler {
-	s := newServer(m, routes())
+// Sessions says who is signed in.
+type Sessions interface {
+	Person(ctx context.Context, secret string) (*auth.Person, error)
+}
+
+// routes are in the order of the navigation.
+func (c Config) routes() []page.Route {
+	return slices.Concat(c.Browse.Routes(), c.Spending.Routes(), c.Contribute.Routes(), c.Board.Routes(),
+		c.Claims.Routes(), c.Admin.Routes(), c.SignIn.Routes())
+}
+
+// New returns the console.
+func New(config Config) http.Handler {
+	s := newServer(config, config.routes())
 	pages := http.NewServeMux()
 	for _, route := range s.routes {
 		pages.Handle(route.Pattern, s.handler(route))
 	}
 	pages.Handle(ui.StaticPath, ui.Static())
-	pages.Handle("/", s.handler(page.Route{Role: page.Anyone, Serve: func(*page.Visit) (page.Answer, error) {
+	pages.Handle("/", s.handler(page.Route{Role: page.Anyone, Serve: func(*page.Request) (page.Answer, error) {
 		return page.Answer{}, fault.NotFound.Errorf("there is no page at this address")
 	}}))
 
 	all := http.NewServeMux()
-	all.Handle("/v1/", api)
+	all.Handle("/v1/", config.API)
 	all.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		header := w.Header()
 		header.Set("Content-Security-Policy", contentPolicy)

@@ -19,7 +19,6 @@ import (
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
 	"github.com/wayfare-market/wayfare/marketplace/api"
-	"github.com/wayfare-market/wayfare/marketplace/server"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/siteproxy"
 	"github.com/wayfare-market/wayfare/skill"
@@ -115,7 +114,7 @@ func (s *ownedSite) enforce(payee *testmarket.Buyer, fee usdc.Amount) *siteproxy
 	proxy, err := siteproxy.Open(ctx, siteproxy.Config{
 		Upstream: s.serve(s), PublicURL: s.origin, Dir: s.t.TempDir(), PayTo: payee.Address, Fee: fee,
 		Rules: siteproxy.Rules{Agents: true},
-		Chain: s.Chain, Facilitator: s.Facilitator, Now: s.agent.Home.Now,
+		Chain: s.Chain, Facilitator: s.Config.Facilitator, Now: s.agent.Home.Now,
 		Logger: slog.New(slog.NewTextHandler(s.t.Output(), nil)),
 	})
 	require.NoError(s.t, err)
@@ -128,7 +127,7 @@ func (s *ownedSite) enforce(payee *testmarket.Buyer, fee usdc.Amount) *siteproxy
 func (s *ownedSite) interceptMarket(
 	intercept func(w http.ResponseWriter, r *http.Request, market http.Handler),
 ) (restore func()) {
-	market := server.New(s.Market.Market)
+	market := s.Market.API
 	s.Handle(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { intercept(w, r, market) }))
 	return func() { s.Handle(market) }
 }

@@ -52,7 +52,7 @@ func (f *moodyFacilitator) Settle(ctx context.Context, payload, terms []byte) (*
 func stockSite(t *testing.T) (*ownedSite, *moodyFacilitator, http.Handler) {
 	s := newOwnedSite(t, usdc.Dollar)
 	require.NoError(t, s.Cluster.Fund(t.Context(), s.owner.Address, 0))
-	facilitator, network := &moodyFacilitator{FacilitatorClient: s.Facilitator}, x402.Network(solana.Devnet.ID)
+	facilitator, network := &moodyFacilitator{FacilitatorClient: s.Config.Facilitator}, x402.Network(solana.Devnet.ID)
 	price := x402http.PaymentOptions{
 		{Scheme: "exact", Network: network, PayTo: s.owner.Address.String(), Price: siteFee.String()},
 	}

@@ -29,7 +29,6 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/policy"
-	"github.com/wayfare-market/wayfare/marketplace/server"
 )
 
 // A tap keeps all that is written to it.
@@ -89,7 +88,7 @@ func TestABountyRunsFromPostToPayoutAndTheMarketNeverSeesTheRealInput(t *testing
 		c.Policy, c.Tick, c.Logger = rules, time.Second, slog.New(slog.NewTextHandler(&logs,
 			&slog.HandlerOptions{Level: slog.LevelDebug}))
 	}), t.Context()
-	m.Handle(traffic.around(server.New(m.Market)))
+	m.Handle(traffic.around(m.API))
 	require.NoError(t, m.StartJobs(ctx))
 	site, err := datasette.Start(ctx, t.TempDir(), t.Output())
 	require.NoError(t, err)

@@ -21,7 +21,7 @@ func TestConsolePrintsALinkForTheWallet(t *testing.T) {
 	for _, printed := range []string{strings.TrimSuffix(terminal.String(), "\n"), jsonOf[api.ConsoleLink](t, 0, "console").URL} {
 		link, err := url.Parse(printed)
 		require.NoError(t, err)
-		signsIn, err := m.Access.LinkedWallet(t.Context(), link.Query().Get("token"))
+		signsIn, err := m.Sessions.LinkedWallet(t.Context(), link.Query().Get("token"))
 		require.NoError(t, err)
 		require.Equal(t, user.Address.String(), signsIn)
 	}

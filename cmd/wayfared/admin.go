@@ -10,40 +10,39 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wayfare-market/wayfare/marketplace/access"
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
 	"github.com/wayfare-market/wayfare/marketplace/adminlog"
-	"github.com/wayfare-market/wayfare/sandbox"
+	"github.com/wayfare-market/wayfare/marketplace/auth"
 	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
-func roles(book sandbox.Backends) access.Service { return access.Service{DB: book.DB, Now: time.Now} }
+func admins(market backends) auth.Admins { return auth.Admins{DB: market.DB, Now: time.Now} }
 
 func adminCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{Use: "admin", Short: "Choose the console's admins, and read what operators did"}
 	cmd.AddCommand(
-		a.withBook(&cobra.Command{Use: "list", Short: "List the admins' wallets", Args: cobra.NoArgs}, a.listAdmins),
-		a.onRecord("grant WALLET", "Make a wallet an admin", a.changeRole(access.Service.Grant)),
-		a.onRecord("revoke WALLET", "Take the role away, also from sessions that are open", a.changeRole(access.Service.Revoke)),
+		a.withBackends(&cobra.Command{Use: "list", Short: "List the admins' wallets", Args: cobra.NoArgs}, a.listAdmins),
+		a.loggedCommand("grant WALLET", "Make a wallet an admin", a.changeRole(auth.Admins.Grant)),
+		a.loggedCommand("revoke WALLET", "Take the role away, also from sessions that are open", a.changeRole(auth.Admins.Revoke)),
 		adminLogCommand(a),
 	)
 	return cmd
 }
 
 // A loggedAction is a command's work, which the admin log records under by.
-type loggedAction func(ctx context.Context, book sandbox.Backends, args []string, by adminlog.By) error
+type loggedAction func(ctx context.Context, market backends, args []string, by adminlog.By) error
 
-// onRecord makes a command that takes the arguments named in use, and a reason.
-func (a *app) onRecord(use, short string, act loggedAction) *cobra.Command {
+// loggedCommand makes a command that is recorded in the admin log. It takes the arguments named in use, and a reason.
+func (a *app) loggedCommand(use, short string, act loggedAction) *cobra.Command {
 	cmd := &cobra.Command{Use: use + " --reason TEXT", Short: short, Args: cobra.ExactArgs(strings.Count(use, " "))}
 	var by adminlog.By
 	cmd.Flags().StringVar(&by.Reason, "reason", "", "why, in one line of `text`")
 	cmd.Flags().StringVar(&by.Actor, "operator", "", "your `name`, for the admin log; your login if not given")
-	return a.withBook(cmd, func(ctx context.Context, book sandbox.Backends, args []string) (err error) {
+	return a.withBackends(cmd, func(ctx context.Context, market backends, args []string) (err error) {
 		if by.Actor, err = operatorName(by.Actor); err != nil {
 			return err
 		}
-		return act(ctx, book, args, by)
+		return act(ctx, market, args, by)
 	})
 }
 
@@ -59,33 +58,33 @@ func operatorName(given string) (string, error) {
 	return login.Username, nil
 }
 
-func (a *app) changeRole(change func(access.Service, context.Context, chain.Address, adminlog.By) error) loggedAction {
-	return func(ctx context.Context, book sandbox.Backends, args []string, by adminlog.By) error {
+func (a *app) changeRole(change func(auth.Admins, context.Context, chain.Address, adminlog.By) error) loggedAction {
+	return func(ctx context.Context, market backends, args []string, by adminlog.By) error {
 		wallet, err := accounts.ParseWallet(args[0])
 		if err != nil {
 			return err
 		}
-		if err := change(roles(book), ctx, wallet, by); err != nil {
+		if err := change(admins(market), ctx, wallet, by); err != nil {
 			return err
 		}
-		return a.listAdmins(ctx, book, nil)
+		return a.listAdmins(ctx, market, nil)
 	}
 }
 
 type adminList struct {
-	Admins []access.Admin `json:"admins"`
+	Admins []auth.Admin `json:"admins"`
 }
 
-func (a *app) listAdmins(ctx context.Context, book sandbox.Backends, _ []string) error {
-	admins, err := roles(book).Admins(ctx)
+func (a *app) listAdmins(ctx context.Context, market backends, _ []string) error {
+	found, err := admins(market).List(ctx)
 	if err != nil {
 		return err
 	}
 	rows := []string{"ADMIN\tSINCE"}
-	for _, admin := range admins {
+	for _, admin := range found {
 		rows = append(rows, admin.Wallet+"\t"+admin.GrantedAt.UTC().Format(time.RFC3339))
 	}
-	return a.print(adminList{admins}, aligned(rows))
+	return a.print(adminList{found}, aligned(rows))
 }
 
 type logPage struct {
@@ -97,8 +96,9 @@ func adminLogCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{Use: "log [SUBJECT]", Short: "Show what operators did, newest first", Args: cobra.MaximumNArgs(1)}
 	before := cmd.Flags().Int64("cursor", 0, "start before the entry with this `number`")
 	limit := cmd.Flags().Uint16("limit", 200, "the most entries to show")
-	return a.withBook(cmd, func(ctx context.Context, book sandbox.Backends, args []string) error {
-		entries, err := adminlog.List(ctx, book.DB, adminlog.Query{Subject: strings.Join(args, ""), Before: *before, Limit: int(*limit) + 1})
+	return a.withBackends(cmd, func(ctx context.Context, market backends, args []string) error {
+		query := adminlog.Query{Subject: strings.Join(args, ""), Before: *before, Limit: int(*limit) + 1}
+		entries, err := adminlog.Reader{DB: market.DB}.List(ctx, query)
 		if err != nil {
 			return err
 		}

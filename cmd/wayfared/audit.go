@@ -8,23 +8,22 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wayfare-market/wayfare/marketplace/audit"
-	"github.com/wayfare-market/wayfare/sandbox"
 )
 
 func auditCommand(a *app) *cobra.Command {
-	return a.withBook(&cobra.Command{
+	return a.withBackends(&cobra.Command{
 		Use:   "audit",
 		Short: "Check the book against itself and the chain; exit 1 if anything is off",
 		Args:  cobra.NoArgs,
-	}, func(ctx context.Context, book sandbox.Backends, _ []string) error {
-		if err := required("rpc-url", book.RPCURL); err != nil {
+	}, func(ctx context.Context, market backends, _ []string) error {
+		if err := required("rpc-url", market.RPCURL); err != nil {
 			return err
 		}
-		network, err := dialNetwork(ctx, book)
+		network, err := dialNetwork(ctx, market)
 		if err != nil {
 			return err
 		}
-		report, err := audit.Run(ctx, book.DB, network)
+		report, err := audit.Run(ctx, market.DB, network)
 		if err != nil {
 			return err
 		}

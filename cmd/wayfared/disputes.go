@@ -11,11 +11,10 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/adminlog"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/bounty"
-	"github.com/wayfare-market/wayfare/sandbox"
 )
 
-func bounties(book sandbox.Backends) bounty.Roles {
-	return bounty.New(bounty.Config{DB: book.DB, Policy: policies(book), Now: time.Now})
+func bounties(market backends) bounty.Roles {
+	return bounty.New(bounty.Config{DB: market.DB, Policy: policies(market), Now: time.Now})
 }
 
 func disputesCommand(a *app) *cobra.Command {
@@ -23,17 +22,17 @@ func disputesCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{Use: "disputes", Short: "Decide the bounties that validators could not, and slash false verdicts"}
 	cmd.AddCommand(
 		listDisputesCommand(a),
-		a.withBook(&cobra.Command{Use: "show BOUNTY", Short: "Print a dispute as JSON, with its skill, answers and verdicts", Args: cobra.ExactArgs(1)},
-			func(ctx context.Context, book sandbox.Backends, args []string) error {
-				dispute, err := bounties(book).Admins.Dispute(ctx, args[0])
+		a.withBackends(&cobra.Command{Use: "show BOUNTY", Short: "Print a dispute as JSON, with its skill, answers and verdicts", Args: cobra.ExactArgs(1)},
+			func(ctx context.Context, market backends, args []string) error {
+				dispute, err := bounties(market).Admins.Dispute(ctx, args[0])
 				if err != nil {
 					return err
 				}
 				return a.printJSON(dispute)
 			}),
-		a.onRecord("pay BOUNTY", "Give a referred bounty's fee to its worker"+public, a.decide(api.BountyPaid)),
-		a.onRecord("refund BOUNTY", "Give a referred bounty's fee back to its requester"+public, a.decide(api.BountyRefunded)),
-		a.onRecord("slash BOUNTY VALIDATOR", "Move a validator's whole stake into the reserve"+public, a.slash),
+		a.loggedCommand("pay BOUNTY", "Give a referred bounty's fee to its worker"+public, a.decide(api.BountyPaid)),
+		a.loggedCommand("refund BOUNTY", "Give a referred bounty's fee back to its requester"+public, a.decide(api.BountyRefunded)),
+		a.loggedCommand("slash BOUNTY VALIDATOR", "Move a validator's whole stake into the reserve"+public, a.slash),
 	)
 	return cmd
 }
@@ -43,8 +42,8 @@ func listDisputesCommand(a *app) *cobra.Command {
 	var q api.BountyQuery
 	cmd.Flags().StringVar((*string)(&q.State), "state", "", "only those in this `state`; referred ones wait for you")
 	cmd.Flags().StringVar(&q.Cursor, "cursor", "", "the `cursor` that the page before gave")
-	return a.withBook(cmd, func(ctx context.Context, book sandbox.Backends, _ []string) error {
-		page, err := bounties(book).Board.Disputes(ctx, q)
+	return a.withBackends(cmd, func(ctx context.Context, market backends, _ []string) error {
+		page, err := bounties(market).Board.Disputes(ctx, q)
 		if err != nil {
 			return err
 		}
@@ -57,8 +56,8 @@ func listDisputesCommand(a *app) *cobra.Command {
 }
 
 func (a *app) decide(outcome api.BountyState) loggedAction {
-	return func(ctx context.Context, book sandbox.Backends, args []string, by adminlog.By) error {
-		b, err := bounties(book).Admins.Decide(ctx, args[0], outcome, by)
+	return func(ctx context.Context, market backends, args []string, by adminlog.By) error {
+		b, err := bounties(market).Admins.Decide(ctx, args[0], outcome, by)
 		if err != nil {
 			return err
 		}
@@ -66,12 +65,12 @@ func (a *app) decide(outcome api.BountyState) loggedAction {
 	}
 }
 
-func (a *app) slash(ctx context.Context, book sandbox.Backends, args []string, by adminlog.By) error {
+func (a *app) slash(ctx context.Context, market backends, args []string, by adminlog.By) error {
 	validator, err := accounts.ParseWallet(args[1])
 	if err != nil {
 		return err
 	}
-	b, err := bounties(book).Admins.Slash(ctx, args[0], validator, by)
+	b, err := bounties(market).Admins.Slash(ctx, args[0], validator, by)
 	if err != nil {
 		return err
 	}

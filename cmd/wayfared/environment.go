@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/pflag"
 )
 
-// settingMark is on the flags that a variable can give. Its values name the flags that exclude this one.
-// What a command does just once, such as --drop-others, is never a setting.
+// settingMark is the annotation on a flag that an environment variable can set. Its values name the flags which, if
+// typed, make the variable be ignored. A flag for a one-off action, such as --drop-others, is never marked.
 const settingMark = "setting"
 
 func environmentName(flag string) string {
@@ -43,7 +43,9 @@ func markAlternatives(cmd *cobra.Command, names ...string) {
 func readEnvironment(cmd *cobra.Command, _ []string) (err error) {
 	var untyped []*pflag.Flag
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
-		if excludedBy, isSetting := flag.Annotations[settingMark]; isSetting && !flag.Changed && !slices.ContainsFunc(excludedBy, cmd.Flags().Changed) {
+		excludedBy, isSetting := flag.Annotations[settingMark]
+		overridden := flag.Changed || slices.ContainsFunc(excludedBy, cmd.Flags().Changed)
+		if isSetting && !overridden {
 			untyped = append(untyped, flag)
 		}
 	})

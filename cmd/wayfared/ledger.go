@@ -13,14 +13,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wayfare-market/wayfare/ledger"
-	"github.com/wayfare-market/wayfare/sandbox"
 )
 
 func ledgerCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{Use: "ledger", Short: "Read the book"}
 	cmd.AddCommand(
 		balancesCommand(a), statementCommand(a), exportBookCommand(a),
-		a.withBook(&cobra.Command{Use: "entries", Short: "List every entry with its postings", Args: cobra.NoArgs}, a.printEntries),
+		a.withBackends(&cobra.Command{Use: "entries", Short: "List every entry with its postings", Args: cobra.NoArgs}, a.printEntries),
 	)
 	return cmd
 }
@@ -46,8 +45,8 @@ func balancesCommand(a *app) *cobra.Command {
 		}
 		return nil
 	}
-	return a.withBook(cmd, func(ctx context.Context, book sandbox.Backends, _ []string) error {
-		balances, err := read(ctx, book.DB)
+	return a.withBackends(cmd, func(ctx context.Context, market backends, _ []string) error {
+		balances, err := read(ctx, market.DB)
 		if err != nil {
 			return err
 		}
@@ -63,8 +62,8 @@ func statementCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{Use: "statement ACCOUNT", Short: "List an account's postings, newest first, with its balance after each", Args: cobra.ExactArgs(1)}
 	limit := cmd.Flags().Int("limit", 50, "the `lines` on a page")
 	cursor := cmd.Flags().String("cursor", "", "continue from the page that gave this `cursor`")
-	return a.withBook(cmd, func(ctx context.Context, book sandbox.Backends, args []string) error {
-		page, err := ledger.Statement(ctx, book.DB, ledger.Account(args[0]), *cursor, *limit)
+	return a.withBackends(cmd, func(ctx context.Context, market backends, args []string) error {
+		page, err := ledger.Statement(ctx, market.DB, ledger.Account(args[0]), *cursor, *limit)
 		if err != nil {
 			return err
 		}
@@ -79,13 +78,13 @@ func statementCommand(a *app) *cobra.Command {
 	})
 }
 
-func (a *app) printEntries(ctx context.Context, book sandbox.Backends, _ []string) error {
+func (a *app) printEntries(ctx context.Context, market backends, _ []string) error {
 	out := bufio.NewWriter(a.stdout)
 	write := writeEntries
 	if a.json {
 		write = a.writeEntriesJSON
 	}
-	return errors.Join(write(out, ledger.Entries(ctx, book.DB)), out.Flush())
+	return errors.Join(write(out, ledger.Entries(ctx, market.DB)), out.Flush())
 }
 
 // bookedEntries is the book, streamed from one snapshot.

@@ -65,7 +65,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		return 0
 	}
 	if !errors.Is(err, errReported) {
-		// The flags may not have been read.
+		// Parsing may have failed before it reached --json, so the arguments are searched too.
 		if a.json || slices.Contains(args, "--json") {
 			_ = a.printJSON(struct {
 				Error string `json:"error"`

@@ -26,7 +26,8 @@ func addModelFlags(cmd *cobra.Command) *modelFlags {
 	flags.StringVar(&m.name, "model-name", "", "the `name` of the model to ask that API for")
 	flags.StringVar(&m.keyFile, "model-key-file", "", "a `file` that holds that API's key")
 	flags.DurationVar(&m.timeout, "model-timeout", 10*time.Second, "how long that API may take to answer")
-	// The environment's key is for the environment's API, and must not go to one that was typed.
+	// If --model is typed, the variables for its name and key are ignored. The key in the environment is for the API in
+	// the environment, and must not be sent to another.
 	markSetting(flags.Lookup("model-name"), "model")
 	markSetting(flags.Lookup("model-key-file"), "model")
 	return m
@@ -39,7 +40,7 @@ var (
 
 // source makes no request. It returns nil for no model.
 func (m *modelFlags) source() (source *embedding.Config, err error) {
-	folder, _ := os.Stat(m.model) // Whatever cannot be read is no folder.
+	folder, _ := os.Stat(m.model) // A path that cannot be read is not taken for a folder.
 	switch {
 	case m.model == "none":
 	case apiURL.MatchString(m.model):

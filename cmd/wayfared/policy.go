@@ -13,15 +13,14 @@ import (
 
 	"github.com/wayfare-market/wayfare/internal/keyvalue"
 	"github.com/wayfare-market/wayfare/marketplace/policy"
-	"github.com/wayfare-market/wayfare/sandbox"
 )
 
-func policies(book sandbox.Backends) *policy.Store { return policy.NewStore(book.DB, time.Now) }
+func policies(market backends) *policy.Store { return policy.NewStore(market.DB, time.Now) }
 
 func policyCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{Use: "policy", Short: "Show and change fees, splits, thresholds and weights, with no restart"}
 	cmd.AddCommand(
-		a.withBook(&cobra.Command{Use: "show [VERSION]", Short: "Print the policy, as a file that apply reads", Args: cobra.MaximumNArgs(1)}, a.showPolicy),
+		a.withBackends(&cobra.Command{Use: "show [VERSION]", Short: "Print the policy, as a file that apply reads", Args: cobra.MaximumNArgs(1)}, a.showPolicy),
 		editPolicyCommand(a, &cobra.Command{
 			Use: "set KEY=VALUE... --reason TEXT", Short: "Change settings together; amounts are in dollars", Args: cobra.MinimumNArgs(1),
 			Example: `  wayfared policy set search_fee=0.002 hold_seconds=48h --reason "Searches cost more to serve."`,
@@ -37,14 +36,14 @@ func policyCommand(a *app) *cobra.Command {
 	return cmd
 }
 
-func (a *app) showPolicy(ctx context.Context, book sandbox.Backends, args []string) error {
-	shown, err := policies(book).Current(ctx)
+func (a *app) showPolicy(ctx context.Context, market backends, args []string) error {
+	shown, err := policies(market).Current(ctx)
 	if len(args) > 0 {
 		version, failure := strconv.Atoi(args[0])
 		if failure != nil {
 			return fmt.Errorf("%q is not a version's number", args[0])
 		}
-		shown, err = policies(book).Version(ctx, version)
+		shown, err = policies(market).Version(ctx, version)
 	}
 	if err != nil {
 		return err
@@ -72,7 +71,7 @@ func editPolicyCommand(a *app, cmd *cobra.Command, read func(args []string) (pol
 	reason := cmd.Flags().String("reason", "", "why, in one line of `text`")
 	operator := cmd.Flags().String("operator", "", "your `name`, for the history; your login if not given")
 	base := cmd.Flags().Int("if-version", 0, "refuse unless the policy is still at this `version`")
-	return a.withBook(cmd, func(ctx context.Context, book sandbox.Backends, args []string) error {
+	return a.withBackends(cmd, func(ctx context.Context, market backends, args []string) error {
 		edit, err := read(args)
 		if err != nil {
 			return err
@@ -81,7 +80,7 @@ func editPolicyCommand(a *app, cmd *cobra.Command, read func(args []string) (pol
 		if edit.Actor, err = operatorName(*operator); err != nil {
 			return err
 		}
-		made, err := policies(book).Edit(ctx, edit)
+		made, err := policies(market).Edit(ctx, edit)
 		if err != nil {
 			return err
 		}
@@ -101,8 +100,8 @@ func policyHistoryCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{Use: "history", Short: "Show who changed what and why, newest first", Args: cobra.NoArgs}
 	before := cmd.Flags().Int("cursor", 0, "start before this `version`")
 	limit := cmd.Flags().Uint16("limit", 20, "the most versions to show")
-	return a.withBook(cmd, func(ctx context.Context, book sandbox.Backends, _ []string) error {
-		revisions, err := policies(book).History(ctx, *before, int(*limit))
+	return a.withBackends(cmd, func(ctx context.Context, market backends, _ []string) error {
+		revisions, err := policies(market).History(ctx, *before, int(*limit))
 		if err != nil {
 			return err
 		}

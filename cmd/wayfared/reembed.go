@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wayfare-market/wayfare/marketplace/search"
-	"github.com/wayfare-market/wayfare/sandbox"
 )
 
 const reembedReportEvery = 5 * time.Second
@@ -29,7 +28,7 @@ one, restart the replicas with it, then run this with --missing --drop-others.`,
 	markSettings(cmd)
 	missing := cmd.Flags().Bool("missing", false, "embed only the skills that have no vector of this model, as after an interrupted run")
 	dropOthers := cmd.Flags().Bool("drop-others", false, "afterwards, drop the vectors of every other model")
-	return a.withBook(cmd, func(ctx context.Context, book sandbox.Backends, _ []string) error {
+	return a.withBackends(cmd, func(ctx context.Context, market backends, _ []string) error {
 		model, err := flags.open(ctx, a.stderr)
 		if err != nil {
 			return err
@@ -38,7 +37,7 @@ one, restart the replicas with it, then run this with --missing --drop-others.`,
 			return errors.New("reembed needs a model, and --model is none")
 		}
 		defer model.Close()
-		index := &search.Service{DB: book.DB, Embedder: model, Now: time.Now, Logger: slog.New(slog.NewTextHandler(a.stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))}
+		index := &search.Service{DB: market.DB, Embedder: model, Now: time.Now, Logger: slog.New(slog.NewTextHandler(a.stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))}
 		reported := time.Now()
 		done, err := index.Reembed(ctx, *missing, func(done int) {
 			if time.Since(reported) >= reembedReportEvery {

@@ -125,7 +125,7 @@ func TestTheAPIRunsWithoutTheTreasurysKeyAndAWorkerPaysOut(t *testing.T) {
 	requireGet(t, front.Metrics, "/metrics", http.StatusOK, `wayfare_backlog_items{backlog="payouts"} 1`, "wayfare_reconciliation_gap_usdc 0",
 		`wayfare_http_requests_total{route="POST /v1/top-ups",status="200"} 1`, `wayfare_chore_runs_total{chore="pay_out",outcome="passed"} 0`)
 
-	worker := serveOn(t, m, quoteKey, "--role", "worker", "--treasury-key-file", secretFile(t, solana.FormatKey(m.TreasuryKey)))
+	worker := serveOn(t, m, quoteKey, "--role", "worker", "--treasury-key-file", secretFile(t, solana.FormatKey(m.Config.TreasuryKey)))
 	require.Empty(t, worker.Address)
 	requireGet(t, worker.Metrics, "/readyz", http.StatusOK)
 	m.Finalize()

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -12,6 +13,12 @@ import (
 )
 
 const defaultSandboxDir = "wayfare-sandbox"
+
+// attachSandbox returns the backends of the sandbox in dir, for an operator's command that was given no database.
+func (a *app) attachSandbox(ctx context.Context, dir string) (_ backends, detach func(), _ error) {
+	attached, detach, err := sandbox.Attach(ctx, cmp.Or(dir, defaultSandboxDir), a.stderr)
+	return backends{DB: attached.DB, RPCURL: attached.RPCURL}, detach, err
+}
 
 func sandboxCommand(a *app) *cobra.Command {
 	logs := slog.NewTextHandler(a.stderr, &slog.HandlerOptions{Level: slog.LevelWarn})

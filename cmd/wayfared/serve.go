@@ -11,7 +11,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace"
 	"github.com/wayfare-market/wayfare/marketplace/payout"
 	"github.com/wayfare-market/wayfare/marketplace/policy"
-	"github.com/wayfare-market/wayfare/marketplace/replica"
+	"github.com/wayfare-market/wayfare/replica"
 )
 
 func serveCommand(a *app) *cobra.Command {

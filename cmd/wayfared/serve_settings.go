@@ -14,8 +14,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wayfare-market/wayfare/marketplace"
-	"github.com/wayfare-market/wayfare/marketplace/replica"
 	"github.com/wayfare-market/wayfare/marketplace/server/ingress"
+	"github.com/wayfare-market/wayfare/replica"
 	"github.com/wayfare-market/wayfare/x402/gate"
 	"github.com/wayfare-market/wayfare/x402/solana"
 )
@@ -34,7 +34,7 @@ type serveSettings struct {
 	model                              *modelFlags
 }
 
-// serveFlags hold the settings that need no reading, and the text of those that do.
+// serveFlags hold the settings that flags set directly, and the text of those that must be parsed or read from a file.
 type serveFlags struct {
 	serveSettings
 	role, network, treasury, logLevel, logFormat   string
@@ -129,7 +129,7 @@ func (f *serveFlags) readWallets() error {
 	m := &f.market
 	var noTreasury, noFeePayer error
 	if f.treasury != "" && m.Treasury.UnmarshalText([]byte(f.treasury)) != nil {
-		// It may be the key, given by mistake.
+		// The message does not repeat the text, because it may be the private key, given by mistake.
 		noTreasury = errors.New("--treasury is not a wallet's address")
 	} else if f.treasury == "" || f.role != roleAPI {
 		noTreasury = f.readTreasuryKey()
@@ -139,7 +139,7 @@ func (f *serveFlags) readWallets() error {
 	if f.feePayerKeyFile != "" || !f.facilitator.given() {
 		m.FeePayer, noFeePayer = readKey("fee-payer-key-file", f.feePayerKeyFile)
 	}
-	// The fee payer signs transactions that strangers wrote.
+	// The fee payer signs transactions that strangers wrote, so its key must not control the treasury's USDC.
 	if noFeePayer == nil && !f.facilitator.given() && m.FeePayer.Address() == m.Treasury {
 		noFeePayer = errors.New("the fee payer's key must not be the treasury's")
 	}

@@ -1,19 +1,18 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"strings"
 
+	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/wayfare-market/wayfare/marketplace"
 	"github.com/wayfare-market/wayfare/migrations"
-	"github.com/wayfare-market/wayfare/sandbox"
 	"github.com/wayfare-market/wayfare/x402/solana"
 )
 
@@ -31,7 +30,7 @@ func addSecretURL(cmd *cobra.Command, flag, usage string) *secretURL {
 	return s
 }
 
-// given counts an empty value, so that an unset shell variable is an error and not a fallback.
+// given is true for an empty value too. Then --database-url "$UNSET" is an error, and does not fall back on a sandbox.
 func (s *secretURL) given() bool { return s.flags.Changed(s.flag) || s.flags.Changed(s.flag+"-file") }
 
 func (s *secretURL) read() (string, error) {
@@ -55,7 +54,7 @@ func readSetting(flag, path string) (string, error) {
 	}
 	text, err := os.ReadFile(path)
 	if err != nil {
-		// The path may be the secret itself, given by mistake.
+		// The message leaves the path out, because it may be the secret itself, given by mistake.
 		return "", fmt.Errorf("cannot read the file in --%s: %w", flag, errors.Unwrap(err))
 	}
 	if strings.TrimSpace(string(text)) == "" {
@@ -76,32 +75,42 @@ func readKey(flag, path string) (solana.Key, error) {
 	return key, nil
 }
 
-// withBook gives cmd the flags that name a market's book, and runs it on that book.
-func (a *app) withBook(cmd *cobra.Command, run func(context.Context, sandbox.Backends, []string) error) *cobra.Command {
+// backends are what an operator's command works on: a market's database and, if one was given, its chain's RPC.
+type backends struct {
+	DB     *pgxpool.Pool
+	RPCURL string
+}
+
+// withBackends gives cmd the flags that name a market's backends, and runs it on those.
+func (a *app) withBackends(cmd *cobra.Command, run func(context.Context, backends, []string) error) *cobra.Command {
 	dir := cmd.Flags().String("dir", "", "a sandbox's `folder`; "+defaultSandboxDir+" if no database is given")
 	database := addSecretURL(cmd, "database-url", "the `URL` of a market's PostgreSQL")
 	rpc := addSecretURL(cmd, "rpc-url", "the `URL` of a Solana RPC, for a command that reads the chain")
 	markAlternatives(cmd, "dir", "database-url", "database-url-file")
 	markAlternatives(cmd, "dir", "rpc-url", "rpc-url-file")
-	runChecked := func(ctx context.Context, book sandbox.Backends, args []string) error {
-		if err := migrations.Check(ctx, book.DB); err != nil {
+	runChecked := func(ctx context.Context, market backends, args []string) error {
+		err := migrations.Check(ctx, market.DB)
+		if errors.Is(err, migrations.ErrBehind) {
+			return fmt.Errorf("%w: run `wayfared migrate`", err)
+		}
+		if err != nil {
 			return err
 		}
-		return run(ctx, book, args)
+		return run(ctx, market, args)
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		ctx := cmd.Context()
 		if !database.given() && !rpc.given() {
-			book, detach, err := sandbox.Attach(ctx, cmp.Or(*dir, defaultSandboxDir), a.stderr)
+			market, detach, err := a.attachSandbox(ctx, *dir)
 			if err != nil {
 				return err
 			}
 			defer detach()
-			return runChecked(ctx, book, args)
+			return runChecked(ctx, market, args)
 		}
-		var book sandbox.Backends
+		var market backends
 		if rpc.given() {
-			if book.RPCURL, err = rpc.read(); err != nil {
+			if market.RPCURL, err = rpc.read(); err != nil {
 				return err
 			}
 		}
@@ -109,11 +118,11 @@ func (a *app) withBook(cmd *cobra.Command, run func(context.Context, sandbox.Bac
 		if err != nil {
 			return err
 		}
-		if book.DB, err = marketplace.Connect(ctx, url); err != nil {
+		if market.DB, err = marketplace.Connect(ctx, url); err != nil {
 			return err
 		}
-		defer book.DB.Close()
-		return runChecked(ctx, book, args)
+		defer market.DB.Close()
+		return runChecked(ctx, market, args)
 	}
 	return cmd
 }

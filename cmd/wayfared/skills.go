@@ -12,12 +12,11 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/catalog"
 	"github.com/wayfare-market/wayfare/marketplace/trust"
-	"github.com/wayfare-market/wayfare/sandbox"
 )
 
 // moderator calls no site and signs nothing, so these commands need only the database.
-func moderator(book sandbox.Backends) *trust.Service {
-	return &trust.Service{DB: book.DB, Policy: policies(book), Now: time.Now}
+func moderator(market backends) *trust.Service {
+	return &trust.Service{DB: market.DB, Policy: policies(market), Now: time.Now}
 }
 
 func skillsCommand(a *app) *cobra.Command {
@@ -40,8 +39,8 @@ func listSkillsCommand(a *app) *cobra.Command {
 	var at api.PageQuery
 	cmd.Flags().StringVar(&at.Cursor, "cursor", "", "the `cursor` that the page before gave")
 	cmd.Flags().IntVar(&at.Limit, "limit", trust.MaxPage, "the most skills to list")
-	return a.withBook(cmd, func(ctx context.Context, book sandbox.Backends, _ []string) error {
-		page, err := moderator(book).Skills(ctx, api.SkillState(strings.ReplaceAll(strings.ToLower(*state), "-", "_")), *site, at)
+	return a.withBackends(cmd, func(ctx context.Context, market backends, _ []string) error {
+		page, err := moderator(market).Skills(ctx, api.SkillState(strings.ReplaceAll(strings.ToLower(*state), "-", "_")), *site, at)
 		if err != nil {
 			return err
 		}
@@ -58,11 +57,11 @@ func listSkillsCommand(a *app) *cobra.Command {
 }
 
 func moderateCommand(a *app, action trust.Action, short string) *cobra.Command {
-	return a.onRecord(string(action)+" ID", short+"; anybody may read the reason", func(ctx context.Context, book sandbox.Backends, args []string, by adminlog.By) error {
-		if err := moderator(book).Moderate(ctx, trust.Order{Action: action, Skill: args[0], Actor: by.Actor, Reason: by.Reason}); err != nil {
+	return a.loggedCommand(string(action)+" ID", short+"; anybody may read the reason", func(ctx context.Context, market backends, args []string, by adminlog.By) error {
+		if err := moderator(market).Moderate(ctx, trust.Order{Action: action, Skill: args[0], Actor: by.Actor, Reason: by.Reason}); err != nil {
 			return err
 		}
-		listing, err := (&catalog.Catalog{DB: book.DB}).Listing(ctx, args[0])
+		listing, err := (&catalog.Catalog{DB: market.DB}).Listing(ctx, args[0])
 		if err != nil {
 			return err
 		}

@@ -18,20 +18,19 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/purge"
 	"github.com/wayfare-market/wayfare/marketplace/review"
 	"github.com/wayfare-market/wayfare/marketplace/search"
-	"github.com/wayfare-market/wayfare/sandbox"
 )
 
 func purgeCommand(a *app) *cobra.Command {
 	var request api.PurgeRequest
 	var all, isSubmission bool
-	cmd := a.onRecord("purge ID", "Erase versions of a skill from the market, for good",
-		func(ctx context.Context, book sandbox.Backends, args []string, by adminlog.By) error {
+	cmd := a.loggedCommand("purge ID", "Erase versions of a skill from the market, for good",
+		func(ctx context.Context, market backends, args []string, by adminlog.By) error {
 			if request.Skill = args[0]; isSubmission {
 				request.Skill, request.Submission = "", args[0]
 			} else if !all && len(request.Versions) == 0 {
 				return errors.New("say what to purge, with --version, --all or --submission")
 			}
-			purges, err := purger(book)
+			purges, err := purger(market)
 			if err != nil {
 				return err
 			}
@@ -46,7 +45,7 @@ func purgeCommand(a *app) *cobra.Command {
 				return "To purge it too: wayfared skills purge " + kept.Submission + " --submission"
 			})
 			for i, line := range lines {
-				// A contributor chose the names in it, and could have put a terminal's controls there.
+				// The line holds names that a contributor chose, which could contain a terminal's control characters.
 				lines[i] = strings.Trim(strconv.QuoteToGraphic(line), `"`)
 			}
 			return a.print(done, strings.Join(lines, "\n"))
@@ -60,13 +59,13 @@ func purgeCommand(a *app) *cobra.Command {
 	return cmd
 }
 
-func purger(book sandbox.Backends) (*purge.Service, error) {
-	jobs, err := river.NewClient(riverpgxv5.New(book.DB), &river.Config{})
+func purger(market backends) (*purge.Service, error) {
+	jobs, err := river.NewClient(riverpgxv5.New(market.DB), &river.Config{})
 	if err != nil {
 		return nil, err
 	}
 	// This index has no model. A version that takes a purged one's place gets its vector from a replica, which has one.
-	editor := &catalog.Editor{DB: book.DB, Policy: policies(book), Index: &search.Service{DB: book.DB}, Now: time.Now}
-	submissions := &review.Service{DB: book.DB, Policy: editor.Policy, Jobs: jobs, Catalog: editor, Now: time.Now}
-	return &purge.Service{DB: book.DB, Submissions: submissions, Now: time.Now}, nil
+	editor := &catalog.Editor{DB: market.DB, Policy: policies(market), Index: &search.Service{DB: market.DB}, Now: time.Now}
+	submissions := &review.Service{DB: market.DB, Policy: editor.Policy, Jobs: jobs, Catalog: editor, Now: time.Now}
+	return &purge.Service{DB: market.DB, Submissions: submissions, Now: time.Now}, nil
 }

@@ -26,7 +26,6 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/audit"
 	"github.com/wayfare-market/wayfare/marketplace/policy"
 	"github.com/wayfare-market/wayfare/marketplace/search/embedding"
-	"github.com/wayfare-market/wayfare/marketplace/server"
 	"github.com/wayfare-market/wayfare/migrations"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/sandbox/postgres"
@@ -176,13 +175,13 @@ func TestAReleasedDatabaseOpensWhole(t *testing.T) {
 		findings, err := ledger.Verify(ctx, db)
 		require.NoError(t, err)
 		require.Empty(t, findings)
-		position, err := audit.Glance(ctx, db, nil)
+		position, err := audit.ReadPosition(ctx, db, nil)
 		require.NoError(t, err)
 		require.Greater(t, position.Liabilities, 5*usdc.Dollar)
 
 		// The market serves it again, on a new chain, to the wallet in the released home.
 		m := testmarket.New(t, withModel(t))
-		m.Handle(server.New(replicaOn(t, m, db)))
+		m.Handle(replicaOn(t, m, db).API)
 		client, err := openHome(t, dir).Purse.Client(ctx, m.URL)
 		require.NoError(t, err)
 		defer client.Wallet.Close()

@@ -12,14 +12,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	agentserver "github.com/wayfare-market/wayfare/agent/server"
+	"github.com/wayfare-market/wayfare/dev/testmarket"
 	"github.com/wayfare-market/wayfare/internal/openapi"
-	"github.com/wayfare-market/wayfare/marketplace"
-	"github.com/wayfare-market/wayfare/marketplace/server"
 )
 
 func TestReleasedRoutes(t *testing.T) {
 	t.Parallel()
-	Keep(t, "testdata/market-api.txt", routesOf(t, server.New(new(marketplace.Market))))
+	Keep(t, "testdata/market-api.txt", routesOf(t, testmarket.New(t).API))
 	Keep(t, "testdata/local-api.txt", routesOf(t, agentserver.New(agentserver.Parts{}).Handler(t.Context(), "token")))
 }
 

@@ -87,7 +87,7 @@ func trade(t *testing.T, m *testmarket.Market, owner *testmarket.Buyer) api.List
 	require.NoError(t, err)
 	must(other.Feedback(ctx, listing.ID, api.Feedback{Worked: new(true)}))
 	m.ClaimSite(contributor, "shop.example", 2000)
-	require.NoError(t, m.Access.Grant(ctx, owner.Address, testmarket.Operator))
+	require.NoError(t, m.Admins.Grant(ctx, owner.Address, testmarket.Operator))
 
 	wanted := m.ShopSkill("Find stock in another shop")
 	bounty := m.PostBounty(other, testmarket.ShopBounty(wanted, 10*usdc.Cent))

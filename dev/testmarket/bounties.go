@@ -26,7 +26,7 @@ func ShopBounty(shop *skill.Skill, fee usdc.Amount) api.BountyRequest {
 	return api.BountyRequest{URL: shop.Steps[0].Origin, Intent: shop.Description, Fee: fee, Dummies: Dummies("rope", "ladder", "lamp", "lad", "amp")}
 }
 
-// PostBounty posts one that the market must take.
+// PostBounty posts a bounty, and fails the test if the market refuses it.
 func (m *Market) PostBounty(requester *Buyer, request api.BountyRequest) api.Bounty {
 	m.t.Helper()
 	posted, _, err := requester.PostBounty(m.t.Context(), request)
@@ -34,7 +34,7 @@ func (m *Market) PostBounty(requester *Buyer, request api.BountyRequest) api.Bou
 	return posted
 }
 
-// Delivery is s, to be run with a bounty's first example.
+// Delivery is the delivery of s, which the market will run with the bounty's first example.
 func (m *Market) Delivery(s *skill.Skill) api.Delivery {
 	m.t.Helper()
 	source, err := s.Marshal()
@@ -67,7 +67,7 @@ func (m *Market) Validator(stake usdc.Amount) *Buyer {
 	return validator
 }
 
-// Attestation is b's signed word on a bounty's delivery, which it has looked at.
+// Attestation is b's signed verdict on a bounty's delivery. It says that b has looked at the answers.
 func (b *Buyer) Attestation(id string, delivered *skill.Skill, works bool) api.Attestation {
 	signature, _ := chain.SignText(context.Background(), b.Key, []byte(api.VerdictMessage(id, delivered.Digest(), works))) // The key is well formed.
 	return api.Attestation{Works: works, Looked: true, Signature: signature}

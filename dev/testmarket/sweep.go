@@ -6,7 +6,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/sales"
 )
 
-// Sweep does, before it returns, what the jobs would do by the market's clock:
+// Sweep does at once what the periodic jobs would have done by now on the market's clock:
 // it checks the skills that are due, expires what is old, and pays the refunds that follow.
 func (m *Market) Sweep() {
 	m.t.Helper()

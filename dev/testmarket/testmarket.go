@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/stretchr/testify/require"
 
 	"github.com/wayfare-market/wayfare/dev/testdb"
@@ -21,17 +22,21 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/adminlog"
 	"github.com/wayfare-market/wayfare/marketplace/audit"
 	"github.com/wayfare-market/wayfare/marketplace/policy"
-	"github.com/wayfare-market/wayfare/marketplace/server"
 	sandboxchain "github.com/wayfare-market/wayfare/sandbox/chain"
 	"github.com/wayfare-market/wayfare/x402/chain"
 	"github.com/wayfare-market/wayfare/x402/solana"
 )
 
-// A Market is a running market with the controls of its world.
+// A Market is a running market, with controls for its clock, chain and DNS.
 type Market struct {
 	*marketplace.Market
 	URL string
-	// Cluster is the chain behind Market.Chain.
+	// Config is what the market was started with. DB, Chain and FeePayer are the parts of it that most tests need.
+	Config   marketplace.Config
+	DB       *pgxpool.Pool
+	Chain    *solana.Chain
+	FeePayer solana.Key
+	// Cluster is the chain behind Chain.
 	Cluster *sandboxchain.Chain
 	DNS     DNS
 
@@ -40,7 +45,7 @@ type Market struct {
 	handler atomic.Pointer[http.Handler]
 }
 
-// Operator takes the actions that are logged.
+// Operator is the actor and reason for a test's admin actions.
 var Operator = adminlog.By{Actor: "operator", Reason: "A test asks for it."}
 
 // New starts a market under the default policy. Options may change its configuration first.
@@ -70,8 +75,9 @@ func New(t testing.TB, options ...func(*marketplace.Config)) *Market {
 	for _, option := range options {
 		option(&config)
 	}
+	m.Config, m.DB, m.Chain, m.FeePayer = config, config.DB, config.Chain, config.FeePayer
 	m.Market = m.Replica(config)
-	m.Handle(server.New(m.Market))
+	m.Handle(m.API)
 	t.Cleanup(listener.Close)
 	return m
 }
@@ -111,7 +117,7 @@ func (m *Market) OnChain(owner chain.Address) usdc.Amount {
 	return holding.Amount
 }
 
-// InBook is an account's balance.
+// InBook is an account's balance in the ledger.
 func (m *Market) InBook(account ledger.Account) usdc.Amount {
 	m.t.Helper()
 	balances, err := ledger.Balances(m.t.Context(), m.DB, account)

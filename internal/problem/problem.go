@@ -3,6 +3,7 @@ package problem
 
 import (
 	"encoding/json"
+	"maps"
 	"net/http"
 )
 
@@ -30,12 +31,24 @@ func Internal() Problem {
 	return New(http.StatusInternalServerError, "internal", "The market failed. Send the same request again.")
 }
 
-// ServeHTTP sends it.
-func (p Problem) ServeHTTP(w http.ResponseWriter, _ *http.Request) {
-	w.Header().Set("Content-Type", MediaType)
+// Header returns the headers that the problem is sent with.
+func (p Problem) Header() http.Header {
+	header := http.Header{"Content-Type": {MediaType}}
 	if p.Status == http.StatusServiceUnavailable {
-		w.Header().Set("Retry-After", "1")
+		header.Set("Retry-After", "1")
 	}
+	return header
+}
+
+// Body returns the problem as one line of JSON.
+func (p Problem) Body() []byte {
+	body, _ := json.Marshal(p) // Strings and integers always encode.
+	return append(body, '\n')
+}
+
+// ServeHTTP sends the problem.
+func (p Problem) ServeHTTP(w http.ResponseWriter, _ *http.Request) {
+	maps.Copy(w.Header(), p.Header())
 	w.WriteHeader(p.Status)
-	_ = json.NewEncoder(w).Encode(p)
+	_, _ = w.Write(p.Body())
 }

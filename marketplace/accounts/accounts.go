@@ -23,14 +23,14 @@ const (
 	InstallRevenue ledger.Account = "revenue:install"
 	PayoutCharges  ledger.Account = "revenue:payout-charges"
 	Reserve        ledger.Account = "equity:reserve"
-	// Drawings is what the operator has put into revenue, less what it has taken out or lost.
+	// Drawings is the money that the operator has added to revenue, less the money taken out of revenue or lost.
 	Drawings ledger.Account = "revenue:drawn"
 )
 
 // Revenue is the line of the book's equation that the market's income and drawings add up to.
 const Revenue ledger.Account = "revenue"
 
-// RevenueAccounts are its accounts.
+// RevenueAccounts are the accounts that add up to Revenue.
 var RevenueAccounts = []ledger.Account{SearchRevenue, InstallRevenue, PayoutCharges, Drawings}
 
 // A Family is a kind of account that each wallet has one of.
@@ -48,7 +48,7 @@ const (
 	Undelivered Family = "liabilities:escrow:payments"
 	// Escrow is the fees of a requester's bounties and rejections that have not closed.
 	Escrow Family = "liabilities:escrow:bounties"
-	// Stake is what a validator's false verdict can cost it.
+	// Stake is the money that a validator forfeits for a false verdict.
 	Stake Family = "liabilities:stakes"
 )
 
@@ -57,7 +57,7 @@ func (f Family) Of(wallet chain.Address) ledger.Account {
 	return ledger.Account(string(f) + ":" + wallet.String())
 }
 
-// Families are all of them.
+// Families lists every family.
 var Families = []Family{Balance, Held, Earnings, Undelivered, Escrow, Stake}
 
 func familyOf(account ledger.Account) (_ Family, address string, ok bool) {
@@ -76,7 +76,7 @@ func WalletOf(account ledger.Account) (wallet chain.Address, ok bool) {
 	return wallet, err == nil
 }
 
-// ParseWallet refuses an address that has no key, such as a token account's: money sent there is lost.
+// ParseWallet refuses an address that no private key can have, such as a token account's. Money sent there is lost.
 func ParseWallet(address string) (chain.Address, error) {
 	wallet, err := chain.ParseAddress(address)
 	if err != nil || !wallet.CanSign() {
@@ -102,7 +102,7 @@ type Funds struct {
 	Balance, Earnings usdc.Amount
 }
 
-// Total is both together.
+// Total is the balance and the earnings together.
 func (f Funds) Total() usdc.Amount { return f.Balance + f.Earnings }
 
 // Draw returns the postings that move amount out of wallet's funds, earnings first.
@@ -114,7 +114,8 @@ func (f Funds) Draw(wallet chain.Address, amount usdc.Amount, to ledger.Account)
 	)
 }
 
-// FundsOf reads wallet's funds without locking them. The ledger has the last word.
+// FundsOf reads wallet's funds without locking them, so they may change at once. Only the ledger, when it posts an
+// entry, prevents an overdraft.
 func FundsOf(ctx context.Context, db ledger.Querier, wallet chain.Address) (Funds, error) {
 	balances, err := ledger.Balances(ctx, db, Balance.Of(wallet), Earnings.Of(wallet))
 	if err != nil {
@@ -137,4 +138,13 @@ func Postings(postings ...ledger.Posting) []ledger.Posting {
 // Paying are the accounts that a wallet's purchases are debited from.
 func Paying(wallet chain.Address) []ledger.Account {
 	return []ledger.Account{Balance.Of(wallet), Undelivered.Of(wallet)}
+}
+
+// Liabilities are the lines of the book's equation that are other people's money.
+func Liabilities() []ledger.Account {
+	var lines []ledger.Account
+	for _, family := range Families {
+		lines = append(lines, ledger.Account(family))
+	}
+	return append(lines, PayoutsInFlight, Suspense)
 }

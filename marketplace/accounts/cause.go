@@ -2,14 +2,14 @@ package accounts
 
 import "strings"
 
-// A Cause is something that happens to its subject at most once. The two make
-// an entry's key, so the ledger refuses to book it twice.
+// A Cause is an event that happens to its subject at most once, such as the refund of a purchase. Cause and subject
+// make an entry's key, as in "refund:ID", so the ledger refuses to book the event twice.
 type Cause string
 
 // What happens to a purchase, by its id.
 const (
 	Payment Cause = "payment"
-	// Purchase is the same whether it ends in a sale or a credit, so it can end only once.
+	// Purchase is the cause of both a sale and a credit, so one payment cannot end in both.
 	Purchase Cause = "purchase"
 	Release  Cause = "release"
 	Refund   Cause = "refund"
@@ -31,16 +31,16 @@ const (
 
 // What happens to bounties and stakes.
 const (
-	// BountyClose empties a bounty's escrow, whichever way it goes.
+	// BountyClose empties a bounty's escrow, whether the worker is paid or the requester refunded.
 	BountyClose Cause = "bounty"
 	Slash       Cause = "slash"
 	Unstake     Cause = "unstake"
 )
 
-// Causes are those that share a kind of subject.
+// Causes is a list of the causes for one kind of subject.
 type Causes []Cause
 
-// Each is in the order in which they happen.
+// Each list is in the order in which its causes happen.
 var (
 	OfPurchase    = Causes{Payment, Purchase, Release, Refund}
 	OfPayout      = Causes{Payout, PayoutReturn}

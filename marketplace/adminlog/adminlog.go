@@ -1,5 +1,5 @@
 // Package adminlog records what operators do. An entry commits with its action,
-// and the database refuses to remove it, or to change it but for a purged value in its reason.
+// and the database refuses to remove it. The only change it allows is to blank a purged value out of the reason.
 package adminlog
 
 import (
@@ -69,9 +69,12 @@ type Query struct {
 	Limit  int
 }
 
+// A Reader reads the log.
+type Reader struct{ DB *pgxpool.Pool }
+
 // List returns entries, newest first.
-func List(ctx context.Context, db *pgxpool.Pool, q Query) ([]Entry, error) {
-	rows, _ := db.Query(ctx, `
+func (r Reader) List(ctx context.Context, q Query) ([]Entry, error) {
+	rows, _ := r.DB.Query(ctx, `
 		SELECT id, actor, action, subject, reason, acted_at FROM admin_log
 		WHERE ($1 = '' OR subject = $1) AND ($2::bigint = 0 OR id < $2) ORDER BY id DESC LIMIT $3`, q.Subject, q.Before, q.Limit)
 	entries, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Entry])

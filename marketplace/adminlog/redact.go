@@ -8,8 +8,8 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// Redact replaces with a mark the texts that quotes finds in the reason of each of a subject's entries.
-// The database allows no other change. It returns what each changed reason has become.
+// Redact removes purged values from the reasons of a subject's entries. quotes returns the texts to remove from one
+// entry, and each becomes "[purged]". The result maps each old reason that changed to its new text.
 func Redact(ctx context.Context, tx pgx.Tx, subject string, quotes func(Entry) []string) (changed map[string]string, _ error) {
 	rows, _ := tx.Query(ctx, `SELECT id, actor, action, subject, reason, acted_at FROM admin_log WHERE subject = $1`, subject)
 	entries, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Entry])
@@ -25,6 +25,7 @@ func Redact(ctx context.Context, tx pgx.Tx, subject string, quotes func(Entry) [
 		if len(pairs) == 0 {
 			continue
 		}
+		// An existing mark is matched first and kept, so that a quoted text such as "urge" does not break it up.
 		changed[entry.Reason] = strings.NewReplacer(append([]string{"[purged]", "[purged]"}, pairs...)...).Replace(entry.Reason)
 		if _, err := tx.Exec(ctx, `UPDATE admin_log SET reason = $2 WHERE id = $1`, entry.ID, changed[entry.Reason]); err != nil {
 			return nil, fmt.Errorf("redact the log of %s: %w", subject, err)

@@ -89,7 +89,7 @@ func TestALyingValidatorIsOutvotedAndSlashed(t *testing.T) {
 	require.Equal(t, usdc.Dollar+rejectionFee-3*wage, w.InBook(accounts.Reserve))
 	require.Zero(t, w.InBook(accounts.Balance.Of(liar.Address)))
 	require.Equal(t, "slash "+liar.Address.String(),
-		must(adminlog.List(ctx, w.DB, adminlog.Query{Subject: id, Limit: 1}))(t)[0].Action)
+		must(w.AdminLog.List(ctx, adminlog.Query{Subject: id, Limit: 1}))(t)[0].Action)
 	w.RequireReconciled()
 }
 
@@ -116,7 +116,7 @@ func TestSilentValidatorsLeaveItToAnAdminAndKeepTheirStakesAtRisk(t *testing.T) 
 	require.ErrorContains(t, errorOf(w.Bounties.Admins.Decide(ctx, id, api.BountyPaid, testmarket.Operator)),
 		"this bounty is disputed")
 	w.elapse(30 * day)
-	require.Equal(t, 1, must(w.Standing(ctx))(t).Referrals.Count)
+	require.Equal(t, 1, must(w.Operations.Standing(ctx))(t).Referrals.Count)
 
 	must(w.Bounties.Admins.Decide(ctx, id, api.BountyPaid, testmarket.Operator))(t)
 	require.ErrorContains(t, errorOf(w.Bounties.Admins.Decide(ctx, id, api.BountyRefunded, testmarket.Operator)),
@@ -147,7 +147,7 @@ func TestNoPartyJudgesAndWithTooFewValidatorsAnAdminDoesOnTheRecord(t *testing.T
 	w.requireClosed(id, api.BountyRefunded, fee, 0)
 	events := w.history(id).Events
 	require.Contains(t, events[len(events)-1].Note, testmarket.Operator.Reason)
-	require.Len(t, must(adminlog.List(ctx, w.DB, adminlog.Query{Subject: id, Limit: 9}))(t), 1)
+	require.Len(t, must(w.AdminLog.List(ctx, adminlog.Query{Subject: id, Limit: 9}))(t), 1)
 }
 
 func TestAValidatorJudgesNoFeeAboveItsStakeAndSignsItsOwnVerdict(t *testing.T) {

@@ -1,8 +1,8 @@
-// Package checkout turns a paid request into entries in the book.
+// Package checkout takes the money for a purchase: from a transfer on the chain, or from the buyer's funds at the market.
 //
-// A handler behind it changes nothing itself: it describes its sale with Book.
-// The money, the sale's records and the stored answer then commit together, so
-// a buyer is charged exactly when there is an answer to collect.
+// The use case that is bought changes nothing itself. It returns an answer and a sale, or a refusal. The sale's ledger
+// entry, its records and the stored answer then commit together, so a buyer is charged exactly when there is an
+// answer to collect.
 package checkout
 
 import (
@@ -15,94 +15,86 @@ import (
 
 	"github.com/wayfare-market/wayfare/ledger"
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
+	"github.com/wayfare-market/wayfare/marketplace/auth"
 	"github.com/wayfare-market/wayfare/marketplace/sales"
 	"github.com/wayfare-market/wayfare/x402/gate"
 )
 
-// A Checkout sells for transfers and from balances.
+// A Checkout sells orders.
 type Checkout struct {
 	db     *pgxpool.Pool
 	writer *ledger.Writer
+	keys   auth.Keys
 	now    func() time.Time
 	// Payments is the gate's store.
 	Payments *Store
 	Gate     *gate.Gate
 }
 
-// New returns a checkout whose gate is config's, on the market's own store.
-func New(ctx context.Context, db *pgxpool.Pool, config gate.Config) (*Checkout, error) {
-	c := &Checkout{db: db, writer: ledger.NewWriter(db), now: config.Now}
+// New returns a checkout, with a gate that is made from config and keeps its payments in db.
+func New(ctx context.Context, db *pgxpool.Pool, keys auth.Keys, config gate.Config) (*Checkout, error) {
+	c := &Checkout{db: db, writer: ledger.NewWriter(db), keys: keys, now: config.Now}
 	c.Payments = &Store{db: db, writer: c.writer, now: c.now}
-	config.Store, config.OfferSignIn = c.Payments, true
+	config.Payments, config.OfferSignIn = c.Payments, true
 	var err error
 	c.Gate, err = gate.New(ctx, config)
 	return c, err
 }
 
-// A till is where one request's handler finds its purchase and leaves its sale.
-type till struct {
-	purchase gate.Purchase
-	sale     *sales.Sale
+// An Order is one request for something that has a price.
+type Order struct {
+	// Price may refuse the order before anybody pays for it.
+	Price   func(context.Context) (gate.Price, error)
+	Deliver DeliverFunc
+	// Explain turns an error of Deliver into the answer that the buyer gets. It has no say in where the money goes.
+	Explain func(context.Context, error) gate.Answer
 }
 
-type tillKey struct{}
+// A DeliverFunc runs the use case that is bought, and returns the JSON of its answer and the sale to book.
+// It may run again after a crash, so it must have no effects outside the sale's Record.
+//
+// A *fault.Error is a refusal that a retry would not change, so a transfer goes to the buyer's balance.
+// Any other error is the market's own failure, and leaves a transfer good for another try.
+// Neither kind is charged to a buyer who pays from funds.
+type DeliverFunc func(context.Context, gate.Purchase) (body []byte, _ sales.Sale, _ error)
 
-// Purchase returns what the request in ctx is paying. It must be behind Sell, or behind
-// the gate's Charge for what only a transfer can pay for.
-func Purchase(ctx context.Context) gate.Purchase { return tillOf(ctx).purchase }
+// A useCaseError marks an error as the DeliverFunc's, as against one from taking the money.
+type useCaseError struct{ cause error }
 
-// Book makes sale the outcome of the request in ctx, should its handler succeed.
-func Book(ctx context.Context, sale sales.Sale) { tillOf(ctx).sale = &sale }
+func (e useCaseError) Error() string { return e.cause.Error() }
 
-func tillOf(ctx context.Context) *till {
-	t, ok := ctx.Value(tillKey{}).(*till)
-	if !ok {
-		panic("checkout: the route is not behind the checkout")
+// run calls deliver, and checks that its sale accounts for the whole price.
+func (deliver DeliverFunc) run(ctx context.Context, purchase gate.Purchase) (gate.Answer, sales.Sale, error) {
+	body, sale, err := deliver(ctx, purchase)
+	var answer gate.Answer
+	if err == nil {
+		answer, err = gate.JSONAnswer(body)
 	}
-	return t
+	if err != nil {
+		return gate.Answer{}, sales.Sale{}, useCaseError{err}
+	}
+	unassigned := purchase.Amount
+	for _, share := range sale.Shares {
+		unassigned -= share.Amount
+	}
+	if unassigned != 0 {
+		return gate.Answer{}, sales.Sale{}, fmt.Errorf("purchase %s: the shares miss the price by %s", purchase.ID, unassigned)
+	}
+	return answer, sale, nil
 }
 
-// ring runs a handler and returns its answer, with its sale if it succeeded.
-func ring(ctx context.Context, purchase gate.Purchase, handle func(context.Context) gate.Answer) (gate.Answer, sales.Sale, error) {
-	t := &till{purchase: purchase}
-	answer := handle(context.WithValue(ctx, tillKey{}, t))
-	if !answer.Succeeded() {
-		return answer, sales.Sale{}, nil
-	}
-	if t.sale == nil {
-		return answer, sales.Sale{}, fmt.Errorf("purchase %s: the handler booked no sale", purchase.ID)
-	}
-	left := purchase.Amount
-	for _, share := range t.sale.Shares {
-		left -= share.Amount
-	}
-	if left != 0 {
-		return answer, sales.Sale{}, fmt.Errorf("purchase %s: the shares miss the price by %s", purchase.ID, left)
-	}
-	return answer, *t.sale, nil
-}
-
-func entryOf(s sales.Sale, purchaseID string, from ledger.Account) ledger.Entry {
-	postings := make([]ledger.Posting, len(s.Shares))
-	for i, share := range s.Shares {
+// entryOf is the ledger entry that pays a sale's shares out of one account.
+func entryOf(sale sales.Sale, purchaseID string, from ledger.Account) ledger.Entry {
+	postings := make([]ledger.Posting, len(sale.Shares))
+	for i, share := range sale.Shares {
 		postings[i] = ledger.Posting{From: from, To: share.To, Amount: share.Amount}
 	}
-	return ledger.Entry{Key: accounts.Purchase.Key(purchaseID), Kind: s.Kind, Postings: accounts.Postings(postings...)}
+	return ledger.Entry{Key: accounts.Purchase.Key(purchaseID), Kind: sale.Kind, Postings: accounts.Postings(postings...)}
 }
 
-func recordSale(ctx context.Context, tx pgx.Tx, s sales.Sale) error {
-	if s.Record == nil {
+func recordSale(ctx context.Context, tx pgx.Tx, sale sales.Sale) error {
+	if sale.Record == nil {
 		return nil
 	}
-	return s.Record(ctx, tx)
-}
-
-// Search is the sale of one query.
-func Search(purchase gate.Purchase) sales.Sale {
-	return sales.Sale{Kind: sales.Searches, Shares: []sales.Share{{To: accounts.SearchRevenue, Amount: purchase.Amount}}}
-}
-
-// TopUp is the sale that puts a whole payment into its payer's balance.
-func TopUp(purchase gate.Purchase) sales.Sale {
-	return sales.Sale{Kind: sales.TopUps, Shares: []sales.Share{{To: accounts.Balance.Of(purchase.Payer), Amount: purchase.Amount}}}
+	return sale.Record(ctx, tx)
 }

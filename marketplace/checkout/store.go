@@ -24,8 +24,8 @@ type Store struct {
 	now    func() time.Time
 }
 
-// Claim implements gate.Store. A unique index on the payer's place enforces the
-// limit on unsettled payments without a lock.
+// Claim implements gate.PaymentStore. Each unsettled payment takes one of its payer's gate.MaxUnsettled numbered places.
+// A unique index on payer and place then enforces the limit without a lock.
 func (s *Store) Claim(ctx context.Context, p gate.Payment) error {
 	for _, place := range rand.Perm(gate.MaxUnsettled) {
 		tag, err := s.db.Exec(ctx, `
@@ -40,7 +40,9 @@ func (s *Store) Claim(ctx context.Context, p gate.Payment) error {
 		}
 	}
 	var known bool
-	if err := s.db.QueryRow(ctx, `SELECT EXISTS (SELECT FROM payments WHERE id = $1 OR message_hash = $2)`, p.ID, p.MessageHash).Scan(&known); err != nil {
+	err := s.db.QueryRow(ctx, `SELECT EXISTS (SELECT FROM payments WHERE id = $1 OR message_hash = $2)`, p.ID, p.MessageHash).
+		Scan(&known)
+	if err != nil {
 		return fmt.Errorf("claim payment %s: %w", p.ID, err)
 	}
 	if known {
@@ -49,13 +51,13 @@ func (s *Store) Claim(ctx context.Context, p gate.Payment) error {
 	return gate.ErrBusy
 }
 
-// Payment implements gate.Store.
+// Payment implements gate.PaymentStore.
 func (s *Store) Payment(ctx context.Context, id string) (gate.Payment, error) {
 	p, err := s.one(ctx, `id = $1`, id)
 	if err != nil || p.State != gate.Closed {
 		return p, err
 	}
-	stored, err := storedAnswer(ctx, s.db, id)
+	stored, err := loadAnswer(ctx, s.db, id)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return p, nil
 	}
@@ -68,7 +70,7 @@ func (s *Store) WithMessageHash(ctx context.Context, hash string) (gate.Payment,
 	return s.one(ctx, `message_hash = $1`, hash)
 }
 
-// Unsettled implements gate.Store.
+// Unsettled implements gate.PaymentStore.
 func (s *Store) Unsettled(ctx context.Context) ([]gate.Payment, error) {
 	return s.all(ctx, `state = 'claimed' ORDER BY claimed_at`)
 }
@@ -100,7 +102,7 @@ func (s *Store) all(ctx context.Context, condition string, args ...any) ([]gate.
 	return payments, nil
 }
 
-// Settle implements gate.Store. The money waits in escrow until its request is delivered.
+// Settle implements gate.PaymentStore. The money waits in escrow until its request is delivered.
 func (s *Store) Settle(ctx context.Context, p gate.Payment, landed chain.Transaction) error {
 	entry := ledger.Entry{Key: accounts.Payment.Key(p.ID), Kind: "payment", Postings: []ledger.Posting{
 		{From: accounts.Treasury, To: accounts.Undelivered.Of(p.Payer), Amount: p.Amount},
@@ -120,9 +122,10 @@ func (s *Store) Settle(ctx context.Context, p gate.Payment, landed chain.Transac
 	return nil
 }
 
-// Fail implements gate.Store.
+// Fail implements gate.PaymentStore.
 func (s *Store) Fail(ctx context.Context, p gate.Payment, reason gate.Reason) error {
-	if _, err := s.db.Exec(ctx, `UPDATE payments SET state = 'failed', failure = $2 WHERE id = $1 AND state = 'claimed'`, p.ID, reason); err != nil {
+	_, err := s.db.Exec(ctx, `UPDATE payments SET state = 'failed', failure = $2 WHERE id = $1 AND state = 'claimed'`, p.ID, reason)
+	if err != nil {
 		return fmt.Errorf("fail payment %s: %w", p.ID, err)
 	}
 	return nil

@@ -3,7 +3,7 @@ package paging
 
 import "github.com/wayfare-market/wayfare/marketplace/fault"
 
-// ErrCursor refuses a cursor that cannot be read.
+// ErrCursor is the refusal of a cursor that cannot be read.
 var ErrCursor = fault.Invalid.Errorf("the cursor is not one that this market gave")
 
 // Size is the length of a page. A query asks for Limit items, and the extra one shows that another page follows.
@@ -12,7 +12,7 @@ const (
 	Limit = Size + 1
 )
 
-// A Page is part of a list. Next is empty on the last.
+// A Page is part of a list. Next is the cursor of the following page, and empty on the last.
 type Page[T any] struct {
 	Items []T
 	Next  string

@@ -15,7 +15,6 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace"
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
 	"github.com/wayfare-market/wayfare/marketplace/payout"
-	"github.com/wayfare-market/wayfare/marketplace/server"
 	"github.com/wayfare-market/wayfare/x402/chain"
 	"github.com/wayfare-market/wayfare/x402/gate"
 	"github.com/wayfare-market/wayfare/x402/solana"
@@ -130,7 +129,7 @@ func TestALaggingNodeAtTheClaimDoesNotEndAPaymentEarly(t *testing.T) {
 	lagging := throughNode(t, m, func(method string) string {
 		return map[string]string{"getEpochInfo": `{"absoluteSlot":10,"blockHeight":9}`}[method]
 	})
-	m.Handle(server.New(lagging))
+	m.Handle(lagging.API)
 	require.NoError(t, m.Cluster.Hold(t.Context()))
 	buyer := m.Buyer(usdc.Dollar)
 	paid := make(chan error)

@@ -15,7 +15,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
 	"github.com/wayfare-market/wayfare/marketplace/adminlog"
 	"github.com/wayfare-market/wayfare/marketplace/api"
-	"github.com/wayfare-market/wayfare/marketplace/checkout"
+	"github.com/wayfare-market/wayfare/marketplace/auth"
 	"github.com/wayfare-market/wayfare/marketplace/fault"
 	"github.com/wayfare-market/wayfare/marketplace/sales"
 	"github.com/wayfare-market/wayfare/x402/chain"
@@ -35,7 +35,7 @@ type request struct {
 
 // Withdraw sends funds to the wallet that signed for them, earnings first. The
 // same signature always gives the same payout.
-func (s *Service) Withdraw(ctx context.Context, signer checkout.Signer, amount usdc.Amount) (api.Payout, error) {
+func (s *Service) Withdraw(ctx context.Context, signer auth.Signer, amount usdc.Amount) (api.Payout, error) {
 	current, err := s.Policy.Current(ctx)
 	if err != nil {
 		return api.Payout{}, err

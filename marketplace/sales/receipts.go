@@ -23,7 +23,7 @@ type Receipt struct {
 	ID, Kind string
 	At       time.Time
 	Amount   usdc.Amount
-	// Skill is empty unless it is for an install or a site's fee, and Transaction unless a transfer paid.
+	// Skill is set for an install or a site's fee. Transaction is set if the purchase was paid by transfer.
 	Skill, Transaction string
 	Refunded           bool
 }
@@ -34,7 +34,8 @@ func (s Service) Receipts(ctx context.Context, wallet chain.Address, cursor stri
 	if err != nil {
 		return nil, paging.ErrCursor
 	}
-	// A purchase is found by its last posting. Comparing rows leaves the planner only the account's own index.
+	// A purchase has several postings, and is listed once, by its last. The cursor is compared as a row of account and
+	// id so that PostgreSQL must use the account's index, and does not scan all postings by id.
 	rows, _ := s.DB.Query(ctx, `
 		WITH last AS (
 			SELECT p.*, substr(entry, length($4) + 1) AS purchase FROM unnest($1::text[]) account, LATERAL (
@@ -44,11 +45,14 @@ func (s Service) Receipts(ctx context.Context, wallet chain.Address, cursor stri
 				ORDER BY from_account DESC, id DESC LIMIT $3) p
 			ORDER BY id DESC LIMIT $3)
 		SELECT id::text, purchase, (SELECT kind FROM ledger_entries WHERE key = entry), booked_at,
-			(SELECT sum(amount) FILTER (WHERE from_account = last.from_account)::bigint FROM ledger_postings WHERE entry = last.entry),
-			coalesce((SELECT skill FROM sales WHERE id = purchase COLLATE "default"), (SELECT skill FROM site_fees f WHERE f.purchase = last.purchase COLLATE "default"), ''),
+			(SELECT sum(amount) FILTER (WHERE from_account = last.from_account)::bigint
+				FROM ledger_postings WHERE entry = last.entry),
+			coalesce((SELECT skill FROM sales WHERE id = purchase COLLATE "default"),
+				(SELECT skill FROM site_fees f WHERE f.purchase = last.purchase COLLATE "default"), ''),
 			coalesce((SELECT signature FROM payments WHERE id = purchase COLLATE "default"), ''),
 			(SELECT true FROM ledger_entries WHERE key = $5 || purchase) IS NOT NULL
-		FROM last ORDER BY last.id DESC`, accounts.Paying(wallet), before, limit, accounts.Purchase.Prefix(), accounts.Refund.Prefix())
+		FROM last ORDER BY last.id DESC`,
+		accounts.Paying(wallet), before, limit, accounts.Purchase.Prefix(), accounts.Refund.Prefix())
 	receipts, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Receipt])
 	if err != nil {
 		return nil, fmt.Errorf("list the receipts of %s: %w", wallet, err)

@@ -16,8 +16,8 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/fault"
 )
 
-// oweRefunds takes the time of release from the held sales that go back, of the skills that a
-// further condition picks. A sale that is locked is being released, so its hold was over.
+// oweRefunds marks held sales as owed a refund, by clearing their release time. Its %s is a further condition on
+// the skill. It skips a sale whose row is locked: that sale is being released, so its hold was already over.
 const oweRefunds = `
 	UPDATE sales SET release_at = NULL WHERE id IN (
 		SELECT sales.id FROM skills JOIN sales ON sales.skill = skills.id
@@ -28,8 +28,9 @@ const oweRefunds = `
 			AND %s
 		FOR NO KEY UPDATE OF sales SKIP LOCKED)`
 
-// OweRefunds decides, in the transaction that takes a skill off sale, which of its sales go back.
-// It touches no balance: a sale locks those first, so that could deadlock. Refund moves the money.
+// OweRefunds marks the sales of a skill that must be refunded, in the transaction that takes the skill off sale.
+// Refund moves the money later. Moving it here could deadlock, because a purchase locks balances before the
+// skill's rows, and this transaction would lock them in the opposite order.
 func OweRefunds(ctx context.Context, tx pgx.Tx, skill string) error {
 	if _, err := tx.Exec(ctx, fmt.Sprintf(oweRefunds, `skills.id = $1`), skill); err != nil {
 		return fmt.Errorf("find the refunds of %s: %w", skill, err)
@@ -37,11 +38,12 @@ func OweRefunds(ctx context.Context, tx pgx.Tx, skill string) error {
 	return nil
 }
 
-// Refund returns to their buyers' balances the held sales of skills that were taken down, and
-// those since the last pass of skills that were disabled, or withdrawn while failing. It also returns
-// those of a withdrawn skill's purged versions, which nobody can fetch or inspect any more.
+// Refund returns the price of these held sales to their buyers' balances:
+//   - every sale of a skill that was taken down;
+//   - the sales since the last passed check of a skill that was disabled, or withdrawn while failing;
+//   - the sales of a withdrawn skill's purged versions, which nobody can fetch or inspect any more.
 func Refund(ctx context.Context, db *pgxpool.Pool) error {
-	// This finds a sale that committed while its skill was going off sale.
+	// OweRefunds misses a sale that commits while its skill is going off sale. This finds those.
 	_, err := db.Exec(ctx, fmt.Sprintf(oweRefunds, `true`))
 	for err == nil {
 		err = pgx.BeginFunc(ctx, db, func(tx pgx.Tx) error { return refundOne(ctx, tx) })
@@ -63,14 +65,15 @@ func refundOne(ctx context.Context, tx pgx.Tx) error {
 	return reverse(ctx, tx, id, true)
 }
 
-// Refundable reports whether entries of this kind are purchases that RefundPurchase takes.
+// Refundable reports whether RefundPurchase accepts a purchase whose entry is of this kind.
 func Refundable(kind string) bool { return kind == Searches || kind == Installs || kind == SiteFees }
 
 // RefundPurchase returns a purchase's price to its buyer's balance, once, by a reversing entry.
-// Earnings that are no longer held stay with their owners, and the market's revenue bears them.
+// Earnings that are no longer held stay with their owners, and that part of the refund comes out of revenue.
 func (s Service) RefundPurchase(ctx context.Context, id string, by adminlog.By) error {
 	return by.Act(ctx, s.DB, s.Now(), "refund", id, func(tx pgx.Tx) error {
-		// The purchase must be in the book first: a sale that commits after the next statement would be refunded twice.
+		// Check first that the purchase is booked. If it committed only after the update below, its sale would not be
+		// marked as repaid, and could be refunded a second time.
 		if booked, err := ledger.Booked(ctx, tx, accounts.Purchase.Key(id)); err != nil || !booked {
 			return cmp.Or(err, fault.NotFound.Errorf("there is no purchase %.80q", id))
 		}
@@ -86,14 +89,16 @@ func (s Service) RefundPurchase(ctx context.Context, id string, by adminlog.By) 
 	})
 }
 
-// reverse undoes what a purchase's entry gave to others, whatever the split was then.
+// reverse posts the opposite of a purchase's entry, so a later change of the split does not affect it.
+// held says whether the sale's earnings are still held.
 func reverse(ctx context.Context, tx pgx.Tx, id string, held bool) error {
-	// A drawing must not see a sale's revenue without seeing that it is held.
+	// RequireRevenue reads the revenue and then subtracts the held sales. If a held sale were refunded between the two
+	// reads, it would count that sale's revenue as free. So such a refund shares the lock, and any other takes it.
 	lock := `pg_advisory_xact_lock`
 	if held {
 		lock += `_shared`
 	}
-	if _, err := tx.Exec(ctx, `SELECT `+lock+`(`+drawingsLock+`)`); err != nil {
+	if _, err := tx.Exec(ctx, `SELECT `+lock+`(`+revenueLock+`)`); err != nil {
 		return err
 	}
 	entries, err := ledger.Find(ctx, tx, accounts.Purchase.Key(id), accounts.Refund.Key(id))
@@ -122,7 +127,7 @@ func reversal(purchase []ledger.Posting, held bool) (postings []ledger.Posting, 
 	}
 	balance := accounts.Balance.Of(buyer)
 	for _, p := range purchase {
-		// This one brought the buyer's earnings in to pay.
+		// This posting moved the buyer's own earnings into its balance to cover the price, and is not undone.
 		if p.To == balance {
 			continue
 		}

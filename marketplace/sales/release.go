@@ -12,7 +12,7 @@ import (
 	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
-// ReleaseEarnings ends the hold on every sale whose time has come.
+// ReleaseEarnings makes spendable the earnings of every sale whose hold has ended.
 func (s Service) ReleaseEarnings(ctx context.Context) error {
 	for {
 		err := pgx.BeginFunc(ctx, s.DB, func(tx pgx.Tx) error { return s.releaseOne(ctx, tx) })
@@ -29,7 +29,8 @@ func (s Service) releaseOne(ctx context.Context, tx pgx.Tx) error {
 	var id string
 	if err := tx.QueryRow(ctx, `
 		UPDATE sales SET state = 'released'
-		WHERE id = (SELECT id FROM sales WHERE state = 'held' AND release_at <= $1 ORDER BY release_at LIMIT 1 FOR UPDATE SKIP LOCKED)
+		WHERE id = (
+			SELECT id FROM sales WHERE state = 'held' AND release_at <= $1 ORDER BY release_at LIMIT 1 FOR UPDATE SKIP LOCKED)
 		RETURNING id`, s.Now()).Scan(&id); err != nil {
 		return err
 	}

@@ -5,59 +5,63 @@ import (
 
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
-	"github.com/wayfare-market/wayfare/marketplace/checkout"
-	"github.com/wayfare-market/wayfare/marketplace/fault"
-	"github.com/wayfare-market/wayfare/marketplace/sales"
-	"github.com/wayfare-market/wayfare/x402/gate"
+	"github.com/wayfare-market/wayfare/marketplace/auth"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
-// A smaller top-up would cost the market about as much in network fees as it brings.
-const (
-	minTopUp = usdc.Cent
-	maxTopUp = 1000 * usdc.Dollar
-)
+// Wallets reads what the market holds for a wallet.
+type Wallets interface {
+	Account(ctx context.Context, wallet chain.Address) (api.Account, error)
+}
+
+// Payouts takes withdrawals.
+type Payouts interface {
+	Withdraw(ctx context.Context, by auth.Signer, amount usdc.Amount) (api.Payout, error)
+}
+
+// Keys keeps API keys.
+type Keys interface {
+	Create(ctx context.Context, wallet chain.Address, requestID string, request api.KeyRequest) (api.Key, error)
+	List(ctx context.Context, wallet chain.Address) ([]api.Key, error)
+	Revoke(ctx context.Context, wallet chain.Address, id string) error
+}
+
+// Sessions makes the links that sign a wallet in to the console.
+type Sessions interface {
+	Link(ctx context.Context, wallet chain.Address, requestID string) (api.ConsoleLink, error)
+}
 
 func (s server) accountRoutes() []route {
 	return []route{
 		signed("GET /v1/account", "getAccount", "What the market holds for the wallet.",
-			func(ctx context.Context, by checkout.Signer, _ nothing) (api.Account, error) {
-				return s.Account(ctx, by.Wallet)
+			func(ctx context.Context, by auth.Signer, _ nothing) (api.Account, error) {
+				return s.Wallets.Account(ctx, by.Wallet)
 			}),
-		sold("POST /v1/top-ups", "topUp", "Add to the wallet's balance.", topUpPrice,
-			func(_ context.Context, purchase gate.Purchase, _ with[api.TopUp]) (api.TopUp, sales.Sale, error) {
-				return api.TopUp{Amount: purchase.Amount}, checkout.TopUp(purchase), nil
-			}).taking(byTransfer),
+		sold("POST /v1/top-ups", "topUp", "Add to the wallet's balance.", s.Offers.TopUp, theBody[api.TopUp]).taking(byTransfer),
 		signed("POST /v1/withdrawals", "withdraw", "Have earnings and balance paid out to the wallet.",
-			func(ctx context.Context, by checkout.Signer, in with[api.Withdrawal]) (api.Payout, error) {
+			func(ctx context.Context, by auth.Signer, in with[api.Withdrawal]) (api.Payout, error) {
 				return s.Payouts.Withdraw(ctx, by, in.Body.Amount)
 			}).taking(oldSignature),
 		signed("POST /v1/keys", "createKey", "Make an API key. Its secret is given once.",
-			func(ctx context.Context, by checkout.Signer, in with[api.KeyRequest]) (api.Key, error) {
-				return s.Checkout.CreateKey(ctx, by, in.Body)
+			func(ctx context.Context, by auth.Signer, in with[api.KeyRequest]) (api.Key, error) {
+				return s.Keys.Create(ctx, by.Wallet, by.RequestID, in.Body)
 			}),
 		signed("GET /v1/keys", "listKeys", "The wallet's API keys, of which it has at most 100.", s.keys),
 		signed("DELETE /v1/keys/{id}", "revokeKey", "End an API key, and list those that are left.",
-			func(ctx context.Context, by checkout.Signer, in byID) (api.Keys, error) {
-				if err := s.Checkout.RevokeKey(ctx, by.Wallet, in.ID); err != nil {
+			func(ctx context.Context, by auth.Signer, in byID) (api.Keys, error) {
+				if err := s.Keys.Revoke(ctx, by.Wallet, in.ID); err != nil {
 					return api.Keys{}, err
 				}
 				return s.keys(ctx, by, nothing{})
 			}),
 		signed("POST /v1/console-links", "createConsoleLink", "A link that signs the wallet in to the console, once.",
-			func(ctx context.Context, by checkout.Signer, _ nothing) (api.ConsoleLink, error) {
-				return s.Access.Link(ctx, by.Wallet, by.RequestID)
+			func(ctx context.Context, by auth.Signer, _ nothing) (api.ConsoleLink, error) {
+				return s.Sessions.Link(ctx, by.Wallet, by.RequestID)
 			}),
 	}
 }
 
-func topUpPrice(_ context.Context, in with[api.TopUp]) (gate.Price, error) {
-	if in.Body.Amount < minTopUp || in.Body.Amount > maxTopUp {
-		return gate.Price{}, fault.Invalid.Errorf("a top-up is from %s to %s, given in micro-USDC", minTopUp, maxTopUp)
-	}
-	return gate.Price{Amount: in.Body.Amount, Description: "Add to this wallet's balance"}, nil
-}
-
-func (s server) keys(ctx context.Context, by checkout.Signer, _ nothing) (api.Keys, error) {
-	keys, err := s.Checkout.Keys(ctx, by.Wallet)
+func (s server) keys(ctx context.Context, by auth.Signer, _ nothing) (api.Keys, error) {
+	keys, err := s.Keys.List(ctx, by.Wallet)
 	return api.Keys{Keys: keys}, err
 }

@@ -4,10 +4,25 @@ import (
 	"context"
 
 	"github.com/wayfare-market/wayfare/marketplace/api"
-	"github.com/wayfare-market/wayfare/marketplace/checkout"
-	"github.com/wayfare-market/wayfare/marketplace/sales"
-	"github.com/wayfare-market/wayfare/x402/gate"
+	"github.com/wayfare-market/wayfare/marketplace/auth"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
+
+// A Catalog reads listed skills.
+type Catalog interface {
+	Listing(ctx context.Context, id string) (api.Listing, error)
+	Price(ctx context.Context, id string, at api.PageQuery) (api.PricePage, error)
+	Source(ctx context.Context, wallet chain.Address, id string) (api.Source, error)
+	Versions(ctx context.Context, wallet chain.Address, id, cursor string) (api.Versions, error)
+}
+
+// Trust shows the market's checks, and takes buyers' reports.
+type Trust interface {
+	Checks(ctx context.Context, id string, at api.PageQuery) (api.Checks, error)
+	Repairs(ctx context.Context, site string, at api.PageQuery) (api.HealthPage, error)
+	Feedback(ctx context.Context, wallet chain.Address, id string, report api.Feedback) (api.FeedbackReceipt, error)
+	Misfit(ctx context.Context, wallet chain.Address, id string) (api.MisfitReceipt, error)
+}
 
 type skillPage struct {
 	ID     string `param:"id"`
@@ -43,13 +58,13 @@ func (s server) catalogRoutes() []route {
 			func(ctx context.Context, in sizedSkillPage) (api.PricePage, error) {
 				return s.Catalog.Price(ctx, in.ID, in.cursor())
 			}),
-		sold("POST /v1/skills/{id}/install", "install", "Buy a skill, with all its later versions.", s.installPrice, s.install),
+		sold("POST /v1/skills/{id}/install", "install", "Buy a skill, with all its later versions.", s.Offers.Install, theID),
 		signed("GET /v1/skills/{id}/source", "getSource", "The current version of a skill that the wallet owns.",
-			func(ctx context.Context, by checkout.Signer, in byID) (api.Source, error) {
+			func(ctx context.Context, by auth.Signer, in byID) (api.Source, error) {
 				return s.Catalog.Source(ctx, by.Wallet, in.ID)
 			}),
 		signed("GET /v1/skills/{id}/versions", "listVersions", "A skill's versions, with the changes that the wallet may see.",
-			func(ctx context.Context, by checkout.Signer, in skillPage) (api.Versions, error) {
+			func(ctx context.Context, by auth.Signer, in skillPage) (api.Versions, error) {
 				return s.Catalog.Versions(ctx, by.Wallet, in.ID, in.Cursor)
 			}),
 		free("GET /v1/skills/{id}/checks", "listChecks", "The market's latest checks of a skill.",
@@ -57,7 +72,7 @@ func (s server) catalogRoutes() []route {
 				return s.Trust.Checks(ctx, in.ID, in.cursor())
 			}),
 		signed("POST /v1/skills/{id}/feedback", "giveFeedback", "Say whether a bought skill worked.",
-			func(ctx context.Context, by checkout.Signer, in idWith[api.Feedback]) (api.FeedbackReceipt, error) {
+			func(ctx context.Context, by auth.Signer, in idWith[api.Feedback]) (api.FeedbackReceipt, error) {
 				return s.Trust.Feedback(ctx, by.Wallet, in.ID, in.Body)
 			}),
 		signed("POST /v1/skills/{id}/misfit", "reportMisfit", "Say that a bought skill was not what was asked for.", onID(s.Trust.Misfit)),
@@ -66,25 +81,4 @@ func (s server) catalogRoutes() []route {
 				return s.Trust.Repairs(ctx, in.Site, api.PageQuery{Cursor: in.Cursor, Limit: in.Limit})
 			}),
 	}
-}
-
-func (s server) installPrice(ctx context.Context, in byID) (gate.Price, error) {
-	listing, err := s.Catalog.Offer(ctx, in.ID)
-	return gate.Price{Amount: listing.Price, Description: "Install " + listing.ID}, err
-}
-
-func (s server) install(ctx context.Context, purchase gate.Purchase, in byID) (source api.Source, sale sales.Sale, _ error) {
-	goods, err := s.Catalog.Goods(ctx, in.ID)
-	if err != nil {
-		return source, sale, err
-	}
-	current, err := s.Policy.Current(ctx)
-	if err != nil {
-		return source, sale, err
-	}
-	earners, err := s.Catalog.Earners(ctx, goods.ID, current.Attribution)
-	if err != nil {
-		return source, sale, err
-	}
-	return goods.Source, s.Checkout.Install(purchase, goods, earners, current), nil
 }

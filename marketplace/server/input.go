@@ -7,7 +7,6 @@ import (
 	"encoding/json/v2"
 	"errors"
 	"io"
-	"net/http"
 	"net/url"
 	"reflect"
 	"strings"
@@ -17,11 +16,12 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/wayfare-market/wayfare/marketplace/fault"
+	"github.com/wayfare-market/wayfare/x402/gate"
 )
 
 const (
 	smallBodyBytes = 64 << 10
-	// No body that a route takes is deeper than 3.
+	// maxNesting is generous: no body that a route takes is deeper than 3.
 	maxNesting = 16
 )
 
@@ -41,61 +41,32 @@ type (
 	}
 )
 
-// read takes the body from r, which the gate may have rewound.
-func read[In any](c echo.Context, r *http.Request) (in In, _ error) {
-	var binder echo.DefaultBinder
-	if err := errors.Join(binder.BindPathParams(c, &in), binder.BindQueryParams(c, &in)); err != nil {
-		return in, fault.Invalid.Errorf("a number in the address is not a whole number")
-	}
-	field := reflect.ValueOf(&in).Elem().FieldByName("Body")
-	if !field.IsValid() {
-		return in, nil
-	}
-	// Otherwise a misspelt field would be dropped, and a skill's fee set for its whole site.
-	if err := json.UnmarshalRead(r.Body, field.Addr().Interface(), jsonv1.DefaultOptionsV1(), json.RejectUnknownMembers(true)); err != nil {
-		return in, fault.Invalid.Errorf("the body is not the JSON that this route takes: %v", err)
-	}
-	return in, nil
+// A call is one request to a route. Its body is read once, and the gate and the route share those bytes.
+type call struct {
+	gate.Request
+	echo echo.Context
 }
 
-// requireText refuses what PostgreSQL cannot store.
-func requireText(next echo.HandlerFunc) echo.HandlerFunc {
-	return func(c echo.Context) error {
-		r := c.Request()
-		query, err := url.QueryUnescape(r.URL.RawQuery)
-		if text := r.URL.Path + query; err != nil || !utf8.ValidString(text) || strings.ContainsFunc(text, unicode.IsControl) {
-			return fault.Invalid.Errorf("the address is not text")
-		}
-		return next(c)
+// readCall reads and bounds the body, before a signature or a payment is looked at.
+func readCall(e echo.Context, maxBodyBytes int64) (call, error) {
+	r := e.Request()
+	var body []byte
+	var err error
+	if r.ContentLength <= maxBodyBytes {
+		body, err = io.ReadAll(io.LimitReader(r.Body, maxBodyBytes+1))
 	}
+	switch {
+	case max(r.ContentLength, int64(len(body))) > maxBodyBytes:
+		return call{}, fault.TooLarge.Errorf("this route takes a body of at most %d KiB", maxBodyBytes>>10)
+	case err != nil:
+		// This may be the retry of a request that was sent whole, and paid for, before. A wallet would take any other
+		// refusal to mean that the payment was not taken, and pay again.
+		return call{}, fault.TimedOut.Errorf("the body broke off, or came too slowly: send the same request again")
+	}
+	return call{gate.Request{Method: r.Method, URL: r.URL, Header: r.Header, Body: body}, e}, checkJSON(body)
 }
 
-// limit bounds the body before a signature or a payment is looked at.
-func (r route) limit(next echo.HandlerFunc) echo.HandlerFunc {
-	return func(c echo.Context) error {
-		request := c.Request()
-		request.Pattern = r.pattern
-		var body []byte
-		var err error
-		if request.ContentLength <= r.maxBodyBytes {
-			body, err = io.ReadAll(io.LimitReader(request.Body, r.maxBodyBytes+1))
-		}
-		switch {
-		case max(request.ContentLength, int64(len(body))) > r.maxBodyBytes:
-			return fault.TooLarge.Errorf("this route takes a body of at most %d KiB", r.maxBodyBytes>>10)
-		case err != nil:
-			// The whole of it may have been shown before with a payment, which a refusal would call unpaid.
-			return fault.TimedOut.Errorf("the body broke off, or came too slowly: send the same request again")
-		}
-		if err := checkJSON(body); err != nil {
-			return err
-		}
-		request.Body = io.NopCloser(bytes.NewReader(body))
-		return next(c)
-	}
-}
-
-// checkJSON leaves faults of syntax to the route, which may take no body at all.
+// checkJSON refuses deep nesting and NUL characters. It ignores syntax errors, because the route may take no body.
 func checkJSON(body []byte) error {
 	decoder := jsontext.NewDecoder(bytes.NewBuffer(body), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	for token, err := decoder.ReadToken(); err == nil; token, err = decoder.ReadToken() {
@@ -107,4 +78,47 @@ func checkJSON(body []byte) error {
 		}
 	}
 	return nil
+}
+
+// decode fills a route's input from the call's path, query and body.
+func decode[In any](c call) (in In, _ error) {
+	var binder echo.DefaultBinder
+	if err := errors.Join(binder.BindPathParams(c.echo, &in), binder.BindQueryParams(c.echo, &in)); err != nil {
+		return in, fault.Invalid.Errorf("a number in the address is not a whole number")
+	}
+	field := reflect.ValueOf(&in).Elem().FieldByName("Body")
+	if !field.IsValid() {
+		return in, nil
+	}
+	// Unknown fields are refused, because dropping one can change what a request means. With "skill" misspelt, for
+	// example, a fee that was meant for one skill would be set for its whole site.
+	err := json.UnmarshalRead(bytes.NewBuffer(c.Body), field.Addr().Interface(), jsonv1.DefaultOptionsV1(), json.RejectUnknownMembers(true))
+	if err != nil {
+		return in, fault.Invalid.Errorf("the body is not the JSON that this route takes: %v", err)
+	}
+	return in, nil
+}
+
+// encode writes a route's output as JSON. It is indented if the query has the parameter "pretty".
+func encode[Out any](c call, out Out) ([]byte, error) {
+	var body bytes.Buffer
+	encoder := jsonv1.NewEncoder(&body)
+	if c.echo.QueryParams().Has("pretty") {
+		encoder.SetIndent("", "  ")
+	}
+	err := encoder.Encode(out)
+	return body.Bytes(), err
+}
+
+// requireText refuses an address with bytes that PostgreSQL cannot store as text.
+func requireText(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		r := c.Request()
+		query, err := url.QueryUnescape(r.URL.RawQuery)
+		text := r.URL.Path + query
+		if err != nil || !utf8.ValidString(text) || strings.ContainsFunc(text, unicode.IsControl) {
+			return fault.Invalid.Errorf("the address is not text")
+		}
+		return next(c)
+	}
 }

@@ -36,7 +36,7 @@ type paymentRequired struct {
 	} `json:"accepts"`
 }
 
-var schemesOf = map[access][]string{
+var schemesOf = map[credential][]string{
 	signature: {"signature"}, oldSignature: {"signature"},
 	byTransfer: {"transfer"}, byWallet: {"transfer", "signature"}, byAnyMeans: {"transfer", "signature", "key"},
 }
@@ -59,7 +59,7 @@ func (r route) describe(doc document) *openapi.Operation {
 		"200":     openapi.JSON("The answer.", named(doc, r.output)),
 		"default": openapi.Typed(problem.MediaType, "A refusal. Its code is for programs.", named(doc, reflect.TypeFor[problem.Problem]())),
 	}}
-	for _, scheme := range schemesOf[r.access] {
+	for _, scheme := range schemesOf[r.credential] {
 		op.Security = append(op.Security, openapi.Requirement{scheme: {}})
 		op.Responses["402"] = openapi.JSON("The terms of a payment or a signature, also in the header "+wire.TermsHeader+".", named(doc, reflect.TypeFor[paymentRequired]()))
 	}
@@ -82,7 +82,7 @@ func (r route) describe(doc document) *openapi.Operation {
 		}
 		op.Parameters = append(op.Parameters, parameter)
 	}
-	if r.access == byAnyMeans {
+	if r.credential == byAnyMeans {
 		op.Parameters = append(op.Parameters, openapi.Parameter{Name: api.IdempotencyHeader, In: "header", Schema: &jsonschema.Schema{Type: "string"}})
 	}
 	return op

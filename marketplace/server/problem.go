@@ -1,33 +1,40 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
 	"strings"
 
-	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/labstack/echo/v4"
 
 	"github.com/wayfare-market/wayfare/internal/problem"
 	"github.com/wayfare-market/wayfare/marketplace/fault"
+	"github.com/wayfare-market/wayfare/marketplace/server/statuses"
 	"github.com/wayfare-market/wayfare/x402/gate"
 )
 
-var errKeyCannotPay = fault.Forbidden.Errorf("an API key cannot pay for this: sign the request, or pay by transfer")
+// problemFor is how the API answers a use case's error. It logs an error that is not a refusal.
+func (s server) problemFor(ctx context.Context, pattern string, err error) problem.Problem {
+	if refusal, ok := errors.AsType[*fault.Error](err); ok {
+		return problem.New(statuses.Of(refusal.Kind), codeOf(refusal.Kind), refusal.Message)
+	}
+	if !errors.Is(ctx.Err(), context.Canceled) {
+		s.Logger.ErrorContext(ctx, "a request failed", "route", pattern, "error", err)
+	}
+	if s.DatabaseUnreachable(err) || ctx.Err() != nil {
+		return problem.New(http.StatusServiceUnavailable, string(gate.Unavailable),
+			"The market could not answer in time. Send the same request again.")
+	}
+	return problem.Internal()
+}
 
+// answerError is Echo's error handler.
 func (s server) answerError(err error, c echo.Context) {
 	w, r := c.Response(), c.Request()
 	if w.Committed {
-		return
-	}
-	if _, ok := errors.AsType[*gate.RefusalError](err); ok {
-		s.Checkout.Gate.Refuse(w, r, nil, err)
-		return
-	}
-	if refusal, ok := errors.AsType[*fault.Error](err); ok {
-		problem.New(refusal.Kind.Status(), string(refusal.Kind), refusal.Message).ServeHTTP(w, r)
 		return
 	}
 	if refusal, ok := errors.AsType[*echo.HTTPError](err); ok {
@@ -35,20 +42,34 @@ func (s server) answerError(err error, c echo.Context) {
 		problem.New(refusal.Code, code, fmt.Sprint(refusal.Message)).ServeHTTP(w, r)
 		return
 	}
-	if !errors.Is(r.Context().Err(), context.Canceled) {
-		s.Logger.ErrorContext(r.Context(), "a request failed", "route", r.Pattern, "error", err)
-	}
-	if _, unreachable := errors.AsType[*pgconn.ConnectError](err); unreachable || r.Context().Err() != nil {
-		problem.New(http.StatusServiceUnavailable, string(gate.Unavailable), "The market could not answer in time. Send the same request again.").ServeHTTP(w, r)
-		return
-	}
-	problem.Internal().ServeHTTP(w, r)
+	s.problemFor(r.Context(), r.Pattern, err).ServeHTTP(w, r)
 }
 
-// forTheGate lets a price refuse a request as a use case would.
+// explain is problemFor as an answer that the checkout can store.
+func (s server) explain(ctx context.Context, pattern string, err error) gate.Answer {
+	if refusal, ok := errors.AsType[*gate.RefusalError](err); ok {
+		return refusal.Answer()
+	}
+	p := s.problemFor(ctx, pattern, err)
+	return gate.Answer{Status: p.Status, Header: p.Header(), Body: p.Body()}
+}
+
+// gateReasons are the kinds that a caller sees under one of the gate's reasons, so that a client handles a refused
+// signature or key as it handles a refused transfer.
+var gateReasons = map[fault.Kind]gate.Reason{
+	fault.SignatureExpired:     gate.Expired,
+	fault.SignatureExpiring:    gate.Pending,
+	fault.BalanceTooLow:        gate.InsufficientFunds,
+	fault.AnswerExpired:        gate.PaymentClosed,
+	fault.IdempotencyKeyReused: gate.WrongRequest,
+}
+
+func codeOf(kind fault.Kind) string { return cmp.Or(string(gateReasons[kind]), string(kind)) }
+
+// forTheGate turns a refusal into the gate's own type, which the gate sends as it is. Other errors are unchanged.
 func forTheGate(err error) error {
 	if refusal, ok := errors.AsType[*fault.Error](err); ok {
-		return &gate.RefusalError{Status: refusal.Kind.Status(), Reason: gate.Reason(refusal.Kind), Message: refusal.Message}
+		return &gate.RefusalError{Status: statuses.Of(refusal.Kind), Reason: gate.Reason(codeOf(refusal.Kind)), Message: refusal.Message}
 	}
 	return err
 }

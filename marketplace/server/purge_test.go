@@ -93,7 +93,7 @@ func TestAPurgeLeavesAPlantedValueInNoColumnAndTheBookWhole(t *testing.T) {
 	require.NoError(t, err)
 	require.True(t, history.Versions[0].Purged)
 	require.Empty(t, history.Versions[0].Digest)
-	log, err := adminlog.List(ctx, m.DB, adminlog.Query{Subject: leaky.ID, Limit: 9})
+	log, err := adminlog.Reader{DB: m.DB}.List(ctx, adminlog.Query{Subject: leaky.ID, Limit: 9})
 	require.NoError(t, err)
 	require.Len(t, log, 2)
 	require.Equal(t, "It sends [purged] to the site.", log[1].Reason)
@@ -353,7 +353,7 @@ func TestARefundedDeliveryIsPurgedByItsWorkerOrAnAdminAndNobodyElse(t *testing.T
 		if byAdmin {
 			_, err = m.Purges.ByAdmin(ctx, testmarket.Operator, request)
 			require.NoError(t, err)
-			log, err := adminlog.List(ctx, m.DB, adminlog.Query{Subject: skillID, Limit: 9})
+			log, err := adminlog.Reader{DB: m.DB}.List(ctx, adminlog.Query{Subject: skillID, Limit: 9})
 			require.NoError(t, err)
 			require.Equal(t, "purge delivery", log[0].Action)
 		} else {

@@ -7,81 +7,105 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/wayfare-market/wayfare/marketplace/checkout"
+	"github.com/wayfare-market/wayfare/marketplace/auth"
+	"github.com/wayfare-market/wayfare/marketplace/fault"
+	"github.com/wayfare-market/wayfare/marketplace/offers"
 	"github.com/wayfare-market/wayfare/marketplace/sales"
 	"github.com/wayfare-market/wayfare/x402/chain"
 	"github.com/wayfare-market/wayfare/x402/gate"
-	"github.com/wayfare-market/wayfare/x402/gate/echogate"
 )
 
-// An access is what a caller must show. From byTransfer on, it is a way to pay.
-type access int
+// A credential is what a caller must send with a request.
+type credential int
 
 const (
-	anybody access = iota
+	anybody credential = iota
 	signature
 	// oldSignature may have expired, so that a caller whose answer was lost can learn what its request did.
 	oldSignature
 	byTransfer
-	// byWallet takes no API key, for a price that can end up with a wallet of the caller's choice: that would turn a stolen key into cash.
+	// byWallet is a transfer or a signature, but no API key. It is for a price that can end up with a wallet of the
+	// caller's choice, which would let a thief turn a stolen key into cash.
 	byWallet
 	byAnyMeans
 )
 
 // A route is one operation. Its input is a struct whose fields are tagged
-// param or query, but for one named Body, which is read as JSON.
+// param or query, except for one named Body, which is read as JSON.
 type route struct {
 	pattern, id, summary string
-	access               access
+	credential           credential
 	maxBodyBytes         int64
 	input, output        reflect.Type
 
-	serve echo.HandlerFunc
-	price func(echo.Context, *http.Request) (gate.Price, error)
+	// A route that is not sold has serve, which returns the answer's JSON. A route for anybody gets the zero signer.
+	serve func(context.Context, call, auth.Signer) ([]byte, error)
+	// A route that is sold has price and deliver instead.
+	price   func(context.Context, call) (gate.Price, error)
+	deliver func(context.Context, call, gate.Purchase) ([]byte, sales.Sale, error)
 }
 
-func free[In, Out any](pattern, id, summary string, serve func(context.Context, In) (Out, error)) route {
+func newRoute[In, Out any](pattern, id, summary string, needs credential) route {
 	return route{
-		pattern: pattern, id: id, summary: summary, maxBodyBytes: smallBodyBytes, input: reflect.TypeFor[In](), output: reflect.TypeFor[Out](),
-		serve: func(c echo.Context) error {
-			in, err := read[In](c, c.Request())
-			if err != nil {
-				return err
-			}
-			out, err := serve(c.Request().Context(), in)
-			if err != nil {
-				return err
-			}
-			return c.JSON(http.StatusOK, out)
-		},
+		pattern: pattern, id: id, summary: summary, credential: needs, maxBodyBytes: smallBodyBytes,
+		input: reflect.TypeFor[In](), output: reflect.TypeFor[Out](),
 	}
 }
 
-func signed[In, Out any](pattern, id, summary string, serve func(context.Context, checkout.Signer, In) (Out, error)) route {
-	return free(pattern, id, summary, func(ctx context.Context, in In) (Out, error) { return serve(ctx, checkout.SignerOf(ctx), in) }).taking(signature)
+// free is a route that anybody may call.
+func free[In, Out any](pattern, id, summary string, serve func(context.Context, In) (Out, error)) route {
+	ignoreSigner := func(ctx context.Context, _ auth.Signer, in In) (Out, error) { return serve(ctx, in) }
+	return signed(pattern, id, summary, ignoreSigner).taking(anybody)
 }
 
-// sold asks price first, which may refuse a request before anybody pays for it.
-func sold[In, Out any](pattern, id, summary string, price func(context.Context, In) (gate.Price, error),
-	deliver func(context.Context, gate.Purchase, In) (Out, sales.Sale, error),
-) route {
-	r := free(pattern, id, summary, func(ctx context.Context, in In) (Out, error) {
-		out, sale, err := deliver(ctx, checkout.Purchase(ctx), in)
-		checkout.Book(ctx, sale)
-		return out, err
-	})
-	r.price = func(c echo.Context, request *http.Request) (gate.Price, error) {
-		in, err := read[In](c, request)
+// signed is a route that costs nothing, but needs a wallet's signature.
+func signed[In, Out any](pattern, id, summary string, serve func(context.Context, auth.Signer, In) (Out, error)) route {
+	r := newRoute[In, Out](pattern, id, summary, signature)
+	r.serve = func(ctx context.Context, c call, by auth.Signer) ([]byte, error) {
+		in, err := decode[In](c)
+		if err != nil {
+			return nil, err
+		}
+		out, err := serve(ctx, by, in)
+		if err != nil {
+			return nil, err
+		}
+		return encode(c, out)
+	}
+	return r
+}
+
+// sold is a route that sells an offer. requestIn picks the offer's request out of the route's input.
+func sold[In, Request, Out any](pattern, id, summary string, offer offers.Offer[Request, Out], requestIn func(In) Request) route {
+	r := newRoute[In, Out](pattern, id, summary, byAnyMeans)
+	r.price = func(ctx context.Context, c call) (gate.Price, error) {
+		in, err := decode[In](c)
 		if err != nil {
 			return gate.Price{}, err
 		}
-		return price(request.Context(), in)
+		return offer.Price(ctx, requestIn(in))
 	}
-	return r.taking(byAnyMeans)
+	r.deliver = func(ctx context.Context, c call, purchase gate.Purchase) ([]byte, sales.Sale, error) {
+		in, err := decode[In](c)
+		if err != nil {
+			return nil, sales.Sale{}, err
+		}
+		out, sale, err := offer.Deliver(ctx, purchase, requestIn(in))
+		if err != nil {
+			return nil, sales.Sale{}, err
+		}
+		body, err := encode(c, out)
+		return body, sale, err
+	}
+	return r
 }
 
-func (r route) taking(a access) route {
-	r.access = a
+func theBody[T any](in with[T]) T { return in.Body }
+
+func theID(in byID) string { return in.ID }
+
+func (r route) taking(needs credential) route {
+	r.credential = needs
 	return r
 }
 
@@ -91,33 +115,60 @@ func (r route) large() route {
 	return r
 }
 
-func (r route) handler(till *checkout.Checkout) echo.HandlerFunc {
-	return func(c echo.Context) error {
-		price := func(request *http.Request) (gate.Price, error) {
-			asked, err := r.price(c, request)
-			return asked, forTheGate(err)
+func (r route) isSold() bool { return r.deliver != nil }
+
+// onID adapts a use case that takes only a wallet and an id.
+func onID[Out any](
+	act func(context.Context, chain.Address, string) (Out, error),
+) func(context.Context, auth.Signer, byID) (Out, error) {
+	return func(ctx context.Context, by auth.Signer, in byID) (Out, error) { return act(ctx, by.Wallet, in.ID) }
+}
+
+// handler serves a route: it reads the body, checks the credential or takes the payment, and calls the use case.
+func (s server) handler(r route) echo.HandlerFunc {
+	return func(e echo.Context) error {
+		e.Request().Pattern = r.pattern
+		c, err := readCall(e, r.maxBodyBytes)
+		switch {
+		case err != nil:
+			return err
+		case r.isSold():
+			return s.serveSold(c, r)
+		case r.credential == anybody:
+			return r.answer(c, auth.Signer{})
+		default:
+			return s.serveSigned(c, r)
 		}
-		var guard func(http.Handler) http.Handler
-		switch r.access {
-		case anybody:
-			return r.serve(c)
-		case signature:
-			guard = till.SignedIn
-		case oldSignature:
-			guard = till.SignedInEver
-		case byTransfer:
-			guard = till.Gate.Charge(price)
-		case byWallet, byAnyMeans:
-			if r.access == byWallet && c.Request().Header.Get("Authorization") != "" {
-				return errKeyCannotPay
-			}
-			guard = till.Sell(price)
-		}
-		return echogate.Wrap(guard)(r.serve)(c)
 	}
 }
 
-// onID adapts a use case that takes only a wallet and an id.
-func onID[Out any](act func(context.Context, chain.Address, string) (Out, error)) func(context.Context, checkout.Signer, byID) (Out, error) {
-	return func(ctx context.Context, by checkout.Signer, in byID) (Out, error) { return act(ctx, by.Wallet, in.ID) }
+func (r route) answer(c call, by auth.Signer) error {
+	body, err := r.serve(c.echo.Request().Context(), c, by)
+	if err != nil {
+		return err
+	}
+	return c.echo.JSONBlob(http.StatusOK, body)
+}
+
+func (s server) serveSigned(c call, r route) error {
+	w, request := c.echo.Response(), c.echo.Request()
+	askToSign := func(err error) error {
+		s.Gate.Refusal(request.Context(), c.Request, nil, forTheGate(err)).ServeHTTP(w, request)
+		return nil
+	}
+	signed, err := s.Gate.SignIn(request.Context(), c.Request)
+	if err != nil {
+		return askToSign(err)
+	}
+	signer := auth.SignerOf(signed)
+	if err := signer.CheckExpiry(s.Now()); err != nil && r.credential != oldSignature {
+		return askToSign(err)
+	}
+	w.Header().Set("Cache-Control", "no-store")
+	err = r.answer(c, signer)
+	// The use case of a route that takes an old signature checks the expiry itself, just before it acts.
+	if kind := fault.KindOf(err); kind == fault.SignatureExpired || kind == fault.SignatureExpiring {
+		return askToSign(err)
+	}
+	return err
 }

@@ -1,60 +1,106 @@
-// Package server is the market's HTTP API. One table of typed routes gives
-// both its handlers and its OpenAPI description. Each route calls one use case.
+// Package server is the market's HTTP API. One table of typed routes gives both its handlers and its OpenAPI
+// description. A route reads its input, calls one use case and writes the answer. It can reach only the use cases in
+// its Config, and never the database or a key.
 //
-// Only wayfared can call it, and it promises nothing to Go programs: theirs is marketplace/api.
+// Only wayfared can call it, and it promises nothing to Go programs, which use marketplace/api.
 package server
 
 import (
 	"context"
+	"log/slog"
 	"net/http"
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/labstack/echo/v4"
 	"github.com/labstack/echo/v4/middleware"
 
-	"github.com/wayfare-market/wayfare/marketplace"
 	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/marketplace/offers"
+	"github.com/wayfare-market/wayfare/marketplace/policy"
 )
 
-type server struct{ *marketplace.Market }
+// Config holds the use cases that the routes call. Each interface is declared beside its routes.
+type Config struct {
+	PublicURL string
+	// Market is the answer to GET /v1/market.
+	Market api.Market
+	Now    func() time.Time
+	Logger *slog.Logger
+	// DatabaseUnreachable reports whether an error means that, so that the caller gets a 503 and not a 500.
+	DatabaseUnreachable func(error) bool
+
+	Gate     Gate
+	Checkout Checkout
+	Offers   Offers
+
+	Policy      policy.Source
+	Catalog     Catalog
+	Trust       Trust
+	Submissions Submissions
+	Purges      Purges
+	Wallets     Wallets
+	Payouts     Payouts
+	Keys        Keys
+	Sessions    Sessions
+	Earnings    Earnings
+	Sites       Sites
+	Board       Board
+	Requesters  Requesters
+	Workers     Workers
+	Validators  Validators
+}
+
+// Offers are what the routes with a price sell. An offer whose request is a string takes the id in the path.
+type Offers struct {
+	Search    offers.Offer[api.SearchRequest, api.SearchResults]
+	Resolve   offers.Offer[api.ResolveRequest, api.Resolution]
+	Install   offers.Offer[string, api.Source]
+	TopUp     offers.Offer[api.TopUp, api.TopUp]
+	SiteFee   offers.Offer[api.SiteFeeRequest, api.PaidSiteFee]
+	Bounty    offers.Offer[api.BountyRequest, api.Bounty]
+	Rejection offers.Offer[string, api.Rejection]
+	Stake     offers.Offer[api.Stake, api.Stake]
+}
+
+type server struct{ Config }
 
 func (s server) routes() []route {
+	describe := func(context.Context, nothing) (api.Market, error) { return s.Market, nil }
 	return slices.Concat(
-		[]route{free("GET /v1/market", "getMarket", "The market's network, asset and treasury.", s.describe)},
-		s.searchRoutes(), s.catalogRoutes(), s.submissionRoutes(), s.accountRoutes(), s.earningsRoutes(), s.siteRoutes(), s.bountyRoutes(), s.validatorRoutes(),
+		[]route{free("GET /v1/market", "getMarket", "The market's network, asset and treasury.", describe)},
+		s.searchRoutes(), s.catalogRoutes(), s.submissionRoutes(), s.accountRoutes(), s.earningsRoutes(),
+		s.siteRoutes(), s.bountyRoutes(), s.validatorRoutes(),
 	)
 }
 
-// New returns the API of m.
-func New(m *marketplace.Market) http.Handler {
-	s := server{m}
-	e := echo.New()
+// An API serves the paths under /v1/.
+type API struct {
+	http.Handler
+	// Sold are the patterns, as http.ServeMux reads them, of the routes that have a price.
+	Sold   []string
+	server server
+}
+
+// New returns the API.
+func New(config Config) *API {
+	s, e := server{config}, echo.New()
+	a := &API{Handler: e, server: s}
 	e.HTTPErrorHandler = s.answerError
-	// Nothing here rests on cookies, so any page may call it.
+	// No route relies on cookies, so a page on any origin may call the API.
 	e.Use(middleware.CORS(), requireText)
 	echoPath := strings.NewReplacer("{", ":", "}", "")
-	for _, r := range s.routes() {
+	routes := s.routes()
+	for _, r := range routes {
 		method, path, _ := strings.Cut(r.pattern, " ")
-		e.Add(method, echoPath.Replace(path), r.handler(m.Checkout), r.limit)
-	}
-	description := sync.OnceValue(func() document { return describeRoutes(m.PublicURL, s.routes()) })
-	e.GET("/v1/openapi.json", func(c echo.Context) error { return c.JSON(http.StatusOK, description()) })
-	return e
-}
-
-// Sold returns the patterns, as http.ServeMux reads them, of the routes that have a price.
-func Sold(m *marketplace.Market) (patterns []string) {
-	for _, r := range (server{m}).routes() {
-		if r.access >= byTransfer {
-			patterns = append(patterns, r.pattern)
+		e.Add(method, echoPath.Replace(path), s.handler(r))
+		if r.isSold() {
+			a.Sold = append(a.Sold, r.pattern)
 		}
 	}
-	return patterns
-}
-
-func (s server) describe(context.Context, nothing) (api.Market, error) {
-	network := s.Chain.Network()
-	return api.Market{Network: network.ID, Asset: network.USDC.String(), Treasury: s.Treasury.String()}, nil
+	description := sync.OnceValue(func() document { return describeRoutes(config.PublicURL, routes) })
+	e.GET("/v1/openapi.json", func(c echo.Context) error { return c.JSON(http.StatusOK, description()) })
+	return a
 }

@@ -121,7 +121,7 @@ func TestSiteThatIsDelistedIsNotFoundSoldPublishedOrProbed(t *testing.T) {
 
 	c.Wait(7 * time.Hour)
 	c.Sweep()
-	standing, err := c.Standing(ctx)
+	standing, err := c.Operations.Standing(ctx)
 	require.NoError(t, err)
 	require.Zero(t, standing.Checks.Count, "a check that is never made is not late")
 	detour := newStore(t).skill("/goods", func(s *skill.Skill) {

@@ -168,7 +168,7 @@ func TestNoPassUndoesTheOperatorAndEachActionIsLoggedForGood(t *testing.T) {
 	w.sweep(passed)
 	require.Equal(t, api.SkillActive, w.health(id).State)
 
-	entries, err := adminlog.List(t.Context(), w.DB, adminlog.Query{Subject: id, Limit: 10})
+	entries, err := adminlog.Reader{DB: w.DB}.List(t.Context(), adminlog.Query{Subject: id, Limit: 10})
 	require.NoError(t, err)
 	require.Len(t, entries, 3)
 	require.Equal(t, []string{"ops", "take-down", "The owner asked."},

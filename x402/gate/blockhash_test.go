@@ -10,7 +10,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/wayfare-market/wayfare/dev/testmarket"
-	"github.com/wayfare-market/wayfare/marketplace/server"
 	"github.com/wayfare-market/wayfare/x402/gate"
 	"github.com/wayfare-market/wayfare/x402/wallet"
 )
@@ -34,7 +33,7 @@ func TestPaymentsWithOneBlockhashShareOneCheckOfItUntilOneIsRefused(t *testing.T
 	var elapsed atomic.Int64
 	buyer.Config.Network = wallet.Solana(node)
 	config.Chain, config.Now = node, func() time.Time { return start.Add(time.Duration(elapsed.Load())) }
-	m.Handle(server.New(m.Replica(config)))
+	m.Handle(m.Replica(config).API)
 
 	const path, body = "/v1/search", `{"query":"tides"}`
 	var payments [4]http.Header

@@ -14,22 +14,22 @@ import (
 const ExpiryGrace = 5 * time.Second
 
 // readAuthorization has the network check that payload pays q.
-func (g *Gate) readAuthorization(q quote, payload map[string]any) (shown, error) {
+func (g *Gate) readAuthorization(q quote, payload map[string]any) (unverified, error) {
 	authorization, err := g.acceptor.Read(g.describe(q), payload)
 	if err != nil {
-		return shown{}, asRefusal(err)
+		return unverified{}, asRefusal(err)
 	}
 	claim := authorization.Claim()
 	payment := Payment{
 		Purchase:    Purchase{ID: claim.QuoteID, Payer: claim.Payer, Amount: q.Amount},
 		MessageHash: claim.MessageHash, Source: claim.Source, State: Claimed,
 	}
-	return shown{payment: payment, quote: q, authorization: authorization}, nil
+	return unverified{payment: payment, quote: q, authorization: authorization}, nil
 }
 
 // claim verifies a payment that the store does not know, and saves it.
 // ErrBusy and ErrAlreadyClaimed mean that the caller should look again.
-func (g *Gate) claim(ctx context.Context, s shown) (Payment, error) {
+func (g *Gate) claim(ctx context.Context, s unverified) (Payment, error) {
 	left := s.quote.expires().Sub(g.config.Now())
 	if left < -ExpiryGrace {
 		return Payment{}, askToPay(Expired, "The quote has expired, and nothing was charged.")
@@ -44,12 +44,12 @@ func (g *Gate) claim(ctx context.Context, s shown) (Payment, error) {
 	var err error
 	if p.ClaimedAt, err = s.authorization.Verify(ctx); err != nil {
 		// A payment stops verifying once it has landed, and a duplicate of this request may have sent it meanwhile.
-		if _, lookup := g.config.Store.Payment(ctx, p.ID); !errors.Is(lookup, ErrNotFound) {
+		if _, lookup := g.config.Payments.Payment(ctx, p.ID); !errors.Is(lookup, ErrNotFound) {
 			return Payment{}, ErrAlreadyClaimed
 		}
 		return Payment{}, asRefusal(err)
 	}
-	return p, g.config.Store.Claim(ctx, p)
+	return p, g.config.Payments.Claim(ctx, p)
 }
 
 // curableDefects are the rejections that a new payment can cure, so they are answered with new terms.

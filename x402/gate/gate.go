@@ -1,10 +1,10 @@
-// Package gate is net/http middleware that sells requests over x402, in USDC on Solana.
+// Package gate sells HTTP requests over x402, in USDC.
 //
-// One payment buys one request, whose handler succeeds once. The gate checks a
-// payment against its own signed quote, claims it durably, settles it apart from
-// the request, and believes only the chain about the outcome. While the outcome
-// is unknown it answers 503, never a new 402. Showing a payment again returns
-// the stored answer.
+// One payment buys one request, which is delivered once. The gate checks a payment against its own signed quote,
+// claims it durably, settles it even if the caller hangs up, and believes only the chain about the outcome. While the
+// outcome is unknown it answers 503, never a new 402. Sending a payment again returns the stored answer.
+//
+// Sell does all this as a function. Charge is net/http middleware on top of Sell, for any handler.
 package gate
 
 import (
@@ -12,7 +12,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net/http"
 	"net/url"
 	"strings"
 	"sync"
@@ -52,7 +51,10 @@ type Config struct {
 	Chain Network
 	// Facilitator is solana.NewFacilitator, solana.RemoteFacilitator, or any other client of the x402 SDK.
 	Facilitator x402.FacilitatorClient
-	Store       Store
+	// Store keeps the payments, and the answers of the handlers behind Charge.
+	Store Store
+	// Payments takes the place of Store for a seller that calls only Sell, and so stores its answers itself.
+	Payments PaymentStore
 	// QuoteKeys are secrets of at least 32 bytes, the same on every replica. The
 	// first signs quotes. Keep a retired key after it for as long as answers are stored.
 	QuoteKeys [][]byte
@@ -74,7 +76,7 @@ type Gate struct {
 	acceptor  chain.Acceptor
 
 	attempts singleflight.Group
-	// detached is held for reading by work that outlives its request.
+	// Each settlement holds a read lock on detached, since it may outlive its request. Drain waits for the write lock.
 	detached sync.RWMutex
 }
 
@@ -85,7 +87,8 @@ const MinQuoteKeyBytes = 32
 func New(ctx context.Context, config Config) (*Gate, error) {
 	config.PublicURL = strings.TrimRight(config.PublicURL, "/")
 	publicURL, err := url.Parse(config.PublicURL)
-	if err != nil || publicURL.Host == "" || publicURL.Scheme != "http" && publicURL.Scheme != "https" {
+	isWebURL := err == nil && publicURL.Host != "" && (publicURL.Scheme == "http" || publicURL.Scheme == "https")
+	if !isWebURL {
 		return nil, fmt.Errorf("the public URL must be an http or https URL, not %q", config.PublicURL)
 	}
 	var payTo chain.Address
@@ -95,7 +98,13 @@ func New(ctx context.Context, config Config) (*Gate, error) {
 			return nil, errors.New("the gate's payee is not a wallet's address")
 		}
 	}
-	if payTo.IsZero() || config.Chain == nil || config.Facilitator == nil || config.Store == nil || len(config.QuoteKeys) == 0 {
+	if config.Store != nil {
+		if config.Payments != nil {
+			return nil, errors.New("a gate takes Store or Payments, not both")
+		}
+		config.Payments = config.Store
+	}
+	if payTo.IsZero() || config.Chain == nil || config.Facilitator == nil || config.Payments == nil || len(config.QuoteKeys) == 0 {
 		return nil, errors.New("a gate needs a payee, a chain, a facilitator, a store and a quote key")
 	}
 	for _, key := range config.QuoteKeys {
@@ -125,39 +134,8 @@ type Price struct {
 	Description string
 }
 
-// A PriceFunc prices a request that carries no payment, and may read its body.
-// A *RefusalError error is sent as it is. A paid request keeps the price of its quote.
-type PriceFunc func(*http.Request) (Price, error)
-
-// Fixed prices every request the same.
-func Fixed(amount usdc.Amount, description string) PriceFunc {
-	return func(*http.Request) (Price, error) { return Price{amount, description}, nil }
-}
-
-// Charge returns middleware that runs its handler for paid requests only.
-//
-// The handler's response is buffered. A status under 400 is a success: it is
-// stored, and the payment is spent. After any other the payment stays good. If
-// the process dies between a success and its storing, the handler runs again,
-// so one with effects should key them by Purchase.ID.
-func (g *Gate) Charge(price PriceFunc) func(http.Handler) http.Handler {
-	return func(next http.Handler) http.Handler {
-		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			if answerPreflight(w, r) {
-				return
-			}
-			answer, err := g.sell(r, next)
-			if err != nil {
-				g.Refuse(w, r, price, err)
-				return
-			}
-			answer.ServeHTTP(w, r)
-		})
-	}
-}
-
 // Drain waits until the settlements under way have ended, or ctx has. Call it
-// after the server has stopped. What it cuts short, Resolve finishes later.
+// after the server has stopped. A settlement that is cut short is finished later by Resolve.
 func (g *Gate) Drain(ctx context.Context) error {
 	idle := make(chan struct{})
 	go func() {
@@ -175,16 +153,8 @@ func (g *Gate) Drain(ctx context.Context) error {
 
 // A Purchase says who is paying for a request.
 type Purchase struct {
-	// ID is the quote's, and the memo of its transaction.
+	// ID is the hash of the purchase's quote, and the memo of its transaction.
 	ID     string
 	Payer  chain.Address
 	Amount usdc.Amount
-}
-
-type purchaseKey struct{}
-
-// PurchaseFrom returns the purchase that a handler behind Charge is serving.
-func PurchaseFrom(ctx context.Context) (Purchase, bool) {
-	purchase, ok := ctx.Value(purchaseKey{}).(Purchase)
-	return purchase, ok
 }

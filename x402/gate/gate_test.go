@@ -17,6 +17,7 @@ import (
 	"github.com/wayfare-market/wayfare/dev/testmarket"
 	"github.com/wayfare-market/wayfare/marketplace"
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
+	"github.com/wayfare-market/wayfare/marketplace/fault"
 	"github.com/wayfare-market/wayfare/sandbox"
 	"github.com/wayfare-market/wayfare/x402/gate"
 	"github.com/wayfare-market/wayfare/x402/solana"
@@ -63,13 +64,6 @@ func TestTermsAreInHeaderAndBodyAndReadableByPages(t *testing.T) {
 	require.Regexp(t, "^[0-9a-f]{32}$", inBody.Accepts[0].Extra["memo"])
 	require.Equal(t, "*", reply.Header.Get("Access-Control-Allow-Origin"))
 	require.Contains(t, reply.Header.Get("Access-Control-Expose-Headers"), wire.TermsHeader)
-
-	preflight := httptest.NewRequest(http.MethodOptions, "/goods", nil)
-	preflight.Header.Set("Access-Control-Request-Method", http.MethodPost)
-	preflight.Header.Set("Access-Control-Request-Headers", "payment-signature")
-	allowed := gate.Record(s.Checkout.Gate.Charge(gate.Fixed(price, ""))(http.NotFoundHandler()), preflight)
-	require.Equal(t, http.StatusNoContent, allowed.Status)
-	require.Equal(t, "payment-signature", allowed.Header.Get("Access-Control-Allow-Headers"))
 }
 
 func TestEveryRefusalNamesItsReasonAndTakesNothing(t *testing.T) {
@@ -225,7 +219,7 @@ func TestACallerThatHangsUpCollectsLaterOrIsCredited(t *testing.T) {
 		go func() { <-settling; hangUp() }()
 		request := httptest.NewRequestWithContext(ctx, http.MethodPost, "/", strings.NewReader("a"))
 		request.Header = payment
-		gate.Record(s.Checkout.Gate.Charge(gate.Fixed(price, ""))(http.NotFoundHandler()), request)
+		gate.Record(s.handlerOn(s.Market.Market), request)
 	}
 	require.NoError(t, s.Cluster.Release(t.Context()))
 	require.NoError(t, s.Checkout.Gate.Drain(t.Context()))
@@ -252,9 +246,9 @@ func TestAPaymentStaysGoodWhenTheHandlerFails(t *testing.T) {
 	t.Parallel()
 	s := newSeller(t)
 	payment := s.paymentFor("a")
-	s.status.Store(http.StatusInternalServerError)
+	s.failure.Store(new(errors.New("the disk is full")))
 	require.Equal(t, http.StatusInternalServerError, s.Post("/", "a", payment).Status)
-	s.status.Store(http.StatusOK)
+	s.failure.Store(nil)
 	require.Equal(t, "run 2", s.Post("/", "a", payment).Body)
 	require.Equal(t, "run 2", s.Post("/", "a", payment).Body)
 	require.Equal(t, price, s.spent())
@@ -265,7 +259,7 @@ func TestWhatCannotBeDeliveredGoesToTheBalance(t *testing.T) {
 	t.Parallel()
 	s := newSeller(t)
 	payment := s.paymentFor("a")
-	s.status.Store(http.StatusNotFound)
+	s.failure.Store(new(fault.NotFound.Errorf("there is no such thing")))
 	for range 2 {
 		reply := s.Post("/", "a", payment)
 		require.Equal(t, http.StatusNotFound, reply.Status)
@@ -282,7 +276,7 @@ func TestARetiredQuoteKeyStillOpensItsQuotes(t *testing.T) {
 	require.Equal(t, "run 1", s.Post("/", "a", payment).Body)
 	config := s.Config
 	config.QuoteKeys = [][]byte{[]byte(strings.Repeat("n", 32)), config.QuoteKeys[0]}
-	s.Handle(s.Replica(config).Checkout.Gate.Charge(gate.Fixed(price, ""))(http.NotFoundHandler()))
+	s.Handle(s.handlerOn(s.Replica(config)))
 	require.Equal(t, "run 1", s.Post("/", "a", payment).Body)
 }
 

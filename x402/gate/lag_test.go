@@ -9,7 +9,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/wayfare-market/wayfare/dev/testmarket"
-	"github.com/wayfare-market/wayfare/marketplace/server"
 	"github.com/wayfare-market/wayfare/x402/solana"
 )
 
@@ -43,7 +42,7 @@ func TestABlockhashThatIsTooNewForTheNodeIsWaitedFor(t *testing.T) {
 			if shared {
 				config.Facilitator = solana.NewFacilitator(config.Chain, config.FeePayer)
 			}
-			m.Handle(server.New(m.Replica(config)))
+			m.Handle(m.Replica(config).API)
 
 			const path, body = "/v1/search", `{"query":"tides"}`
 			reply := m.Post(path, body, m.Payment(buyer, m.Terms(path, body)))

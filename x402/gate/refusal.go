@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -16,7 +17,7 @@ import (
 // "error" of a 402's body, and the "code" of any other, which is a problem of RFC 9457.
 type Reason string
 
-// Reasons that come with a 402 and new terms. What was shown moved no money for this request.
+// Reasons that come with a 402 and new terms. The payment that was sent, if any, moved no money for this request.
 const (
 	PaymentRequired   Reason = "payment_required"
 	SignInRequired    Reason = "sign_in_required"
@@ -27,26 +28,26 @@ const (
 	TransactionFailed Reason = "transaction_failed"
 )
 
-// Reasons that paying again would not mend.
+// Reasons that a new payment would not fix.
 const (
 	Malformed          Reason = "malformed"           // 400
 	UnsupportedVersion Reason = "unsupported_version" // 400
-	UnknownQuote       Reason = "unknown_quote"       // 400, which does not say whether it was paid under a key that is gone
+	UnknownQuote       Reason = "unknown_quote"       // 400: it may have been paid under a quote key that was since dropped
 	QuoteUsed          Reason = "quote_used"          // 409: another transaction claimed the quote
 	PaymentClosed      Reason = "payment_closed"      // 410: the answer is no longer stored
 	TooLarge           Reason = "too_large"           // 413, or 502 for the answer
 )
 
-// Reasons that come with a 503 and Retry-After. Show the same payment again.
+// Reasons that come with a 503 and Retry-After. Send the same payment again.
 const (
 	Pending     Reason = "settlement_pending"
 	Unavailable Reason = "unavailable"
 )
 
-// TimedOut comes with a 408, for a body that broke off. Show the same payment again.
+// TimedOut comes with a 408, for a body that broke off. Send the same payment again.
 const TimedOut Reason = "timed_out"
 
-// A RefusalError is an answer other than the one that was asked for.
+// A RefusalError says why a request does not get the answer that it asked for.
 type RefusalError struct {
 	Status  int
 	Reason  Reason
@@ -55,12 +56,14 @@ type RefusalError struct {
 
 func (r *RefusalError) Error() string { return string(r.Reason) + ": " + r.Message }
 
-// ServeHTTP sends it as a problem. A 402 needs terms, and so Gate.Refuse.
-func (r *RefusalError) ServeHTTP(w http.ResponseWriter, request *http.Request) {
+// Answer is the refusal as an RFC 9457 problem. For a 402, which needs a quote, use Gate.Refusal.
+func (r *RefusalError) Answer() Answer {
 	p := problem.New(r.Status, string(r.Reason), r.Message)
 	p.X402Version = wire.Version
-	p.ServeHTTP(w, request)
+	return Answer{Status: p.Status, Header: p.Header(), Body: p.Body()}
 }
+
+func (r *RefusalError) needsTerms() bool { return r.Status == http.StatusPaymentRequired }
 
 func askToPay(reason Reason, message string) *RefusalError {
 	return &RefusalError{http.StatusPaymentRequired, reason, message}
@@ -70,7 +73,12 @@ func malformed(format string, args ...any) *RefusalError {
 	return &RefusalError{http.StatusBadRequest, Malformed, fmt.Sprintf(format, args...)}
 }
 
-var errPending = &RefusalError{http.StatusServiceUnavailable, Pending, "The payment is under way. Show the same one again; do not pay anew."}
+var (
+	errPending = &RefusalError{http.StatusServiceUnavailable, Pending,
+		"The payment is under way. Show the same one again; do not pay anew."}
+	errUnavailable = &RefusalError{http.StatusServiceUnavailable, Unavailable,
+		"The seller cannot answer now. Send the same request again; do not pay anew."}
+)
 
 // refusalBody is x402's PaymentRequired with a message for people.
 type refusalBody struct {
@@ -82,50 +90,39 @@ type refusalBody struct {
 	Extensions  map[string]wire.SignInOffer `json:"extensions,omitempty"`
 }
 
-// Refuse answers r with err. A 402 carries a new quote at price; if price is nil
-// it asks for a sign-in alone. An error that is no *RefusalError is logged and answered with 503.
-func (g *Gate) Refuse(w http.ResponseWriter, r *http.Request, price PriceFunc, err error) {
+// Refusal is the answer to a request that failed with err. A 402 carries a new quote at price; if price is nil, it
+// asks only for a signature. An error that is no *RefusalError is logged, and answered with 503.
+func (g *Gate) Refusal(ctx context.Context, r Request, price func() (Price, error), err error) Answer {
 	refusal, ok := errors.AsType[*RefusalError](err)
 	if !ok {
-		if r.Context().Err() == nil {
-			g.config.Logger.ErrorContext(r.Context(), "cannot serve a paid route", "path", r.URL.Path, "error", err)
+		if ctx.Err() == nil {
+			g.config.Logger.ErrorContext(ctx, "cannot serve a paid route", "path", r.URL.Path, "error", err)
 		}
-		refusal = &RefusalError{http.StatusServiceUnavailable, Unavailable, "The seller cannot answer now. Send the same request again; do not pay anew."}
+		refusal = errUnavailable
 	}
-	if refusal.Status != http.StatusPaymentRequired {
-		allowBrowsers(w.Header())
-		refusal.ServeHTTP(w, r)
-		return
+	if !refusal.needsTerms() {
+		return refusal.Answer()
 	}
-	body := refusalBody{X402Version: wire.Version, Error: refusal.Reason, Message: refusal.Message}
-	terms, err := g.offer(r, price, &body)
+	answer, err := g.withNewTerms(r, price, refusal)
 	if err != nil {
-		g.Refuse(w, r, nil, err)
-		return
+		return g.Refusal(ctx, r, nil, err)
 	}
-	allowBrowsers(w.Header())
-	w.Header().Set(wire.TermsHeader, terms)
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(refusal.Status)
-	_ = json.NewEncoder(w).Encode(body)
+	return answer
 }
 
-// offer adds a new quote to body, and returns body as a header.
-func (g *Gate) offer(r *http.Request, price PriceFunc, body *refusalBody) (string, error) {
-	request, err := hashRequest(r)
-	if err != nil {
-		return "", err
-	}
+// withNewTerms is a 402 with a new quote for r, in both its header and its body.
+func (g *Gate) withNewTerms(r Request, price func() (Price, error), refusal *RefusalError) (_ Answer, err error) {
 	var asked Price
 	if price != nil {
-		if asked, err = price(r); err != nil {
-			return "", err
+		if asked, err = price(); err != nil {
+			return Answer{}, err
 		}
 		if asked.Amount <= 0 {
-			return "", fmt.Errorf("cannot ask %s for a request", asked.Amount)
+			return Answer{}, fmt.Errorf("cannot ask %s for a request", asked.Amount)
 		}
 	}
-	q := g.newQuote(asked.Amount, request)
+	q := g.newQuote(asked.Amount, r.Hash())
+	body := refusalBody{X402Version: wire.Version, Error: refusal.Reason, Message: refusal.Message}
 	body.Resource = &x402.ResourceInfo{URL: g.resourceURL(r), Description: asked.Description}
 	body.Accepts = []x402.PaymentRequirements{}
 	if price != nil {
@@ -136,8 +133,15 @@ func (g *Gate) offer(r *http.Request, price PriceFunc, body *refusalBody) (strin
 			wire.SignInExtension: wire.OfferSignIn(g.challenge(r, q), g.config.Chain.ID()),
 		}
 	}
-	return wire.Encode(body)
+	terms, err := wire.Encode(body)
+	if err != nil {
+		return Answer{}, err
+	}
+	encoded, err := json.Marshal(body)
+	header := http.Header{"Content-Type": {"application/json"}}
+	header.Set(wire.TermsHeader, terms)
+	return Answer{Status: refusal.Status, Header: header, Body: append(encoded, '\n')}, err
 }
 
 // resourceURL leaves out the query, which can be long enough to overflow a header.
-func (g *Gate) resourceURL(r *http.Request) string { return g.config.PublicURL + r.URL.EscapedPath() }
+func (g *Gate) resourceURL(r Request) string { return g.config.PublicURL + r.URL.EscapedPath() }

@@ -12,7 +12,7 @@ import (
 	"github.com/wayfare-market/wayfare/x402/wire"
 )
 
-// HandlerTimeout ends the context of a paid request's handler.
+// HandlerTimeout is how long the handler or use case of a paid request may take.
 const HandlerTimeout = 30 * time.Second
 
 const (
@@ -20,30 +20,46 @@ const (
 	longestWait = 2 * time.Second
 )
 
-// sell takes the payment that r carries as far as it will go within the gate's patience.
-func (g *Gate) sell(r *http.Request, next http.Handler) (Answer, error) {
-	s, err := g.readPayment(r)
+// A DeliverFunc gives the buyer what a Settled payment bought, and returns the answer to send.
+//
+// To spend the payment, it stores the answer and moves the payment to Closed in one commit. If it leaves the payment
+// Settled, it is called again when the payment is next sent. Duplicate requests may call it at the same time, and it
+// must return ErrBusy to all but one of them. Its context has no deadline, and does not end if the buyer hangs up.
+type DeliverFunc func(context.Context, Payment) (Answer, error)
+
+// Sell takes the payment that request carries as far as it will go within the gate's patience. Once the payment has
+// settled, Sell returns deliver's answer, or the answer stored before, with a receipt. Pass its error to Refusal.
+func (g *Gate) Sell(ctx context.Context, request Request, deliver DeliverFunc) (Answer, error) {
+	s, err := g.readPayment(request)
 	if err != nil {
 		return Answer{}, err
 	}
-	ctx, cancel := context.WithTimeout(r.Context(), g.config.Patience)
+	deliverUnlessGone := func(p Payment) (Answer, error) {
+		// If the caller has hung up, the payment stays good for later. A delivery that has started always finishes.
+		if err := ctx.Err(); err != nil {
+			return Answer{}, err
+		}
+		return deliver(context.WithoutCancel(ctx), p)
+	}
+	waiting, cancel := context.WithTimeout(ctx, g.config.Patience)
 	defer cancel()
 	retries := pause.Retries(firstWait, longestWait)
 	for {
-		answer, err := g.advance(ctx, s, r, next)
-		if !errors.Is(err, ErrBusy) && !errors.Is(err, ErrAlreadyClaimed) && !errors.Is(err, context.DeadlineExceeded) {
+		answer, err := g.advance(waiting, s, deliverUnlessGone)
+		underWay := errors.Is(err, ErrBusy) || errors.Is(err, ErrAlreadyClaimed) || errors.Is(err, context.DeadlineExceeded)
+		if !underWay {
 			return answer, err
 		}
-		if retries.Wait(ctx) != nil {
+		if retries.Wait(waiting) != nil {
 			return Answer{}, errPending
 		}
 	}
 }
 
-// advance carries on from whatever state the payment is in, so that a first
-// request, a duplicate and a retry after a crash all take the same way.
-func (g *Gate) advance(ctx context.Context, s shown, r *http.Request, next http.Handler) (Answer, error) {
-	p, err := g.config.Store.Payment(ctx, s.payment.ID)
+// advance is the gate's state machine. It carries on from whatever state the payment is in, so that a first
+// request, a duplicate and a retry after a crash all run the same code.
+func (g *Gate) advance(ctx context.Context, s unverified, deliver func(Payment) (Answer, error)) (Answer, error) {
+	p, err := g.config.Payments.Payment(ctx, s.payment.ID)
 	isNew := errors.Is(err, ErrNotFound)
 	if isNew {
 		p, err = g.claim(ctx, s)
@@ -52,7 +68,8 @@ func (g *Gate) advance(ctx context.Context, s shown, r *http.Request, next http.
 		return Answer{}, err
 	}
 	if p.MessageHash != s.payment.MessageHash {
-		return Answer{}, &RefusalError{http.StatusConflict, QuoteUsed, "Another transaction has claimed this quote. Show that one; this one was not sent."}
+		return Answer{}, &RefusalError{http.StatusConflict, QuoteUsed,
+			"Another transaction has claimed this quote. Show that one; this one was not sent."}
 	}
 	if p.State == Claimed {
 		if p, err = g.settle(ctx, p, s, isNew); err != nil {
@@ -67,7 +84,7 @@ func (g *Gate) advance(ctx context.Context, s shown, r *http.Request, next http.
 	case Failed:
 		return Answer{}, askToPay(p.Failure, "The payment did not go through, and never will. Nothing was charged.")
 	case Settled:
-		if answer, err = g.deliver(p, r, next); err != nil {
+		if answer, err = deliver(p); err != nil {
 			return Answer{}, err
 		}
 	case Closed:
@@ -77,21 +94,6 @@ func (g *Gate) advance(ctx context.Context, s shown, r *http.Request, next http.
 		answer = *p.Answer
 	}
 	return g.withReceipt(answer, p)
-}
-
-// deliver leaves the payment good if the caller has gone, but once started it finishes.
-func (g *Gate) deliver(p Payment, r *http.Request, next http.Handler) (Answer, error) {
-	if err := r.Context().Err(); err != nil {
-		return Answer{}, err
-	}
-	ctx := context.WithValue(context.WithoutCancel(r.Context()), purchaseKey{}, p.Purchase)
-	return g.config.Store.Deliver(ctx, p, func(ctx context.Context) Answer {
-		ctx, cancel := context.WithTimeout(ctx, HandlerTimeout)
-		defer cancel()
-		// The body was read before, so this only rewinds it.
-		_, _ = hashRequest(r)
-		return Record(next, r.WithContext(ctx))
-	})
 }
 
 func (g *Gate) withReceipt(answer Answer, p Payment) (Answer, error) {

@@ -17,7 +17,6 @@ import (
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace"
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
-	"github.com/wayfare-market/wayfare/marketplace/checkout"
 	"github.com/wayfare-market/wayfare/marketplace/sales"
 	"github.com/wayfare-market/wayfare/x402/gate"
 )
@@ -27,32 +26,36 @@ const (
 	funds = usdc.Dollar
 )
 
-// A seller has one paid handler, which counts its runs, on two replicas that take turns.
+// A seller sells one use case, which counts its runs, through Gate.Sell on two replicas of a market that take turns.
 type seller struct {
 	*testmarket.Market
 	buyer *testmarket.Buyer
 	runs  atomic.Int64
-	// status and price are what the handler answers and asks next.
-	status, price atomic.Int64
+	// price is what the seller asks next. failure, if set, is what the use case returns.
+	price   atomic.Int64
+	failure atomic.Pointer[error]
 }
 
 func newSeller(t *testing.T, options ...func(*marketplace.Config)) *seller {
 	t.Helper()
 	s := &seller{Market: testmarket.New(t, options...)}
 	s.buyer = s.Buyer(funds)
-	s.status.Store(http.StatusOK)
 	s.price.Store(int64(price))
-	handler := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		purchase, _ := gate.PurchaseFrom(r.Context())
-		checkout.Book(r.Context(), sales.Sale{Kind: "test", Shares: []sales.Share{{To: accounts.SearchRevenue, Amount: purchase.Amount}}})
-		w.WriteHeader(int(s.status.Load()))
-		fmt.Fprintf(w, "run %d", s.runs.Add(1))
-	})
-	asked := func(*http.Request) (gate.Price, error) { return gate.Price{Amount: usdc.Amount(s.price.Load())}, nil }
-	replicas := []http.Handler{s.Checkout.Gate.Charge(asked)(handler), s.Replica(s.Config).Checkout.Gate.Charge(asked)(handler)}
+	replicas := []http.Handler{s.handlerOn(s.Market.Market), s.handlerOn(s.Replica(s.Config))}
 	var turn atomic.Int64
 	s.Handle(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { replicas[turn.Add(1)%2].ServeHTTP(w, r) }))
 	return s
+}
+
+func (s *seller) handlerOn(replica *marketplace.Market) http.Handler {
+	asked := func(context.Context) (gate.Price, error) { return gate.Price{Amount: usdc.Amount(s.price.Load())}, nil }
+	return replica.API.Selling(asked, func(_ context.Context, purchase gate.Purchase) ([]byte, sales.Sale, error) {
+		body := fmt.Appendf(nil, "run %d", s.runs.Add(1))
+		if failure := s.failure.Load(); failure != nil {
+			return nil, sales.Sale{}, *failure
+		}
+		return body, sales.Sale{Kind: "test", Shares: []sales.Share{{To: accounts.SearchRevenue, Amount: purchase.Amount}}}, nil
+	})
 }
 
 func (s *seller) paymentFor(body string) http.Header { return s.Payment(s.buyer, s.Terms("/", body)) }

@@ -19,7 +19,7 @@ const (
 
 // settle sends a claimed payment and returns it as it then stands. The work
 // goes on if ctx ends, and requests that show the same payment share it.
-func (g *Gate) settle(ctx context.Context, p Payment, s shown, isNew bool) (Payment, error) {
+func (g *Gate) settle(ctx context.Context, p Payment, s unverified, isNew bool) (Payment, error) {
 	attempt := g.attempts.DoChan(p.ID, func() (any, error) {
 		g.detached.RLock()
 		defer g.detached.RUnlock()
@@ -42,7 +42,7 @@ func (g *Gate) settle(ctx context.Context, p Payment, s shown, isNew bool) (Paym
 }
 
 // attempt sends a payment, unless the chain shows that an earlier attempt has already decided it.
-func (g *Gate) attempt(ctx context.Context, p Payment, s shown, isNew bool) (Payment, error) {
+func (g *Gate) attempt(ctx context.Context, p Payment, s unverified, isNew bool) (Payment, error) {
 	if !isNew {
 		if known, err := g.resolve(ctx, p); err != nil || known.State != Claimed {
 			return known, err
@@ -58,7 +58,7 @@ func (g *Gate) attempt(ctx context.Context, p Payment, s shown, isNew bool) (Pay
 // sends nothing. Call it every minute or so: a caller that never comes back
 // leaves its payment open until then.
 func (g *Gate) Resolve(ctx context.Context) error {
-	open, err := g.config.Store.Unsettled(ctx)
+	open, err := g.config.Payments.Unsettled(ctx)
 	if err != nil {
 		return err
 	}
@@ -101,7 +101,7 @@ func (g *Gate) record(ctx context.Context, p Payment, landed chain.Transaction) 
 	if received := landed.Changes[g.config.Chain.TokenAccount(g.payTo)]; received < p.Amount {
 		return p, fmt.Errorf("transaction %s brought %s, not %s", landed.Signature, received, p.Amount)
 	}
-	if err := g.config.Store.Settle(ctx, p, landed); err != nil {
+	if err := g.config.Payments.Settle(ctx, p, landed); err != nil {
 		return p, err
 	}
 	p.State, p.Signature = Settled, landed.Signature
@@ -110,8 +110,8 @@ func (g *Gate) record(ctx context.Context, p Payment, landed chain.Transaction) 
 
 // fail returns the payment as the store then has it, since another replica may have settled it first.
 func (g *Gate) fail(ctx context.Context, p Payment, reason Reason) (Payment, error) {
-	if err := g.config.Store.Fail(ctx, p, reason); err != nil {
+	if err := g.config.Payments.Fail(ctx, p, reason); err != nil {
 		return p, err
 	}
-	return g.config.Store.Payment(ctx, p.ID)
+	return g.config.Payments.Payment(ctx, p.ID)
 }

@@ -1,7 +1,7 @@
 package gate
 
 import (
-	"net/http"
+	"context"
 	"time"
 
 	"github.com/wayfare-market/wayfare/x402/chain"
@@ -12,15 +12,15 @@ import (
 // the price in Amount, which is zero if none was asked.
 type Signed struct {
 	Purchase
-	// Expires is for the caller to check, as late as it can. Afterwards the
-	// signature only identifies something that it did before.
+	// Expires is for the caller of SignIn to check, just before it acts. An expired signature must start nothing
+	// new, but may still be used to look up what it did before.
 	Expires time.Time
 }
 
 // SignIn checks the sign-in-with-x header of r, which is good for that request
 // alone. It remembers nothing: to act once, key the action by ID and Payer.
-// Pass its error to Refuse.
-func (g *Gate) SignIn(r *http.Request) (Signed, error) {
+// Pass its error to Refusal.
+func (g *Gate) SignIn(ctx context.Context, r Request) (Signed, error) {
 	header := r.Header.Get(wire.SignInHeader)
 	if header == "" {
 		return Signed{}, askToPay(SignInRequired, "Sign this request with your wallet.")
@@ -33,9 +33,9 @@ func (g *Gate) SignIn(r *http.Request) (Signed, error) {
 	if err != nil {
 		return Signed{}, err
 	}
-	// The message is built from our own challenge, so no field of the caller's needs checking.
+	// The signed message is rebuilt from our own challenge, so the challenge that the caller sent back needs no checking.
 	expected := wire.SignIn{Challenge: g.challenge(r, q), SignInChain: wire.ChainOf(g.config.Chain.ID()), Address: given.Address}
-	valid, err := chain.VerifyText(r.Context(), g.config.Chain, given.Address, expected.Message(), given.Signature)
+	valid, err := chain.VerifyText(ctx, g.config.Chain, given.Address, expected.Message(), given.Signature)
 	if err != nil {
 		return Signed{}, err
 	}
@@ -45,7 +45,7 @@ func (g *Gate) SignIn(r *http.Request) (Signed, error) {
 	return Signed{Purchase{ID: q.id(), Payer: given.Address, Amount: q.Amount}, q.expires()}, nil
 }
 
-func (g *Gate) challenge(r *http.Request, q quote) wire.Challenge {
+func (g *Gate) challenge(r Request, q quote) wire.Challenge {
 	statement := "Send one " + r.Method + " request as this wallet."
 	if q.Amount > 0 {
 		statement = "Pay " + q.Amount.String() + " from this wallet's balance for one request."

@@ -19,7 +19,7 @@ const (
 	Failed State = "failed"
 	// Settled is on the chain, and its request is still owed.
 	Settled State = "settled"
-	// Closed owes nothing more.
+	// Closed was delivered, or its money was given back.
 	Closed State = "closed"
 )
 
@@ -47,12 +47,12 @@ var (
 	ErrBusy           = errors.New("try again shortly")
 )
 
-// MaxUnsettled is how many payments one payer may have in Claimed. Each was
-// checked against the same funds, and each that fails costs the seller a fee.
+// MaxUnsettled is how many payments one payer may have in Claimed. They were all verified against the same funds, so
+// all but one may fail on the chain, and each failure costs the seller a network fee.
 const MaxUnsettled = 4
 
-// A Store keeps payments durably. All replicas of a seller share one.
-type Store interface {
+// A PaymentStore keeps payments durably. All replicas of a seller share one.
+type PaymentStore interface {
 	// Claim saves a new payment in Claimed. It returns ErrAlreadyClaimed if its ID
 	// or message hash is known, and ErrBusy if its payer has MaxUnsettled claims.
 	Claim(ctx context.Context, p Payment) error
@@ -65,9 +65,13 @@ type Store interface {
 	Settle(ctx context.Context, p Payment, landed chain.Transaction) error
 	// Fail moves a payment from Claimed to Failed, and leaves any other as it is.
 	Fail(ctx context.Context, p Payment, reason Reason) error
-	// Deliver calls handle for a Settled payment and returns its answer. If that
-	// succeeded, it first stores it and closes the payment; after a failure it
-	// closes it only if it gives the money back. It returns ErrBusy without
-	// calling handle if the payment is not Settled or is being delivered.
+}
+
+// A Store is a PaymentStore that also keeps the answers of the handlers behind Charge.
+type Store interface {
+	PaymentStore
+	// Deliver calls handle for a Settled payment and returns its answer. If the answer is a success, Deliver first
+	// stores it and closes the payment. After a failure it closes the payment only if it gives the money back.
+	// It returns ErrBusy without calling handle if the payment is not Settled, or is being delivered.
 	Deliver(ctx context.Context, p Payment, handle func(context.Context) Answer) (Answer, error)
 }

@@ -11,7 +11,6 @@ import (
 
 	"github.com/wayfare-market/wayfare/dev/testmarket"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
-	"github.com/wayfare-market/wayfare/marketplace/server"
 	"github.com/wayfare-market/wayfare/x402/gate"
 	"github.com/wayfare-market/wayfare/x402/wallet"
 	"github.com/wayfare-market/wayfare/x402/wire"
@@ -42,7 +41,7 @@ func TestASiteThatDropsItsQuoteKeyIsNotPaidAgainForADay(t *testing.T) {
 
 	rekeyed := m.Config
 	rekeyed.QuoteKeys = [][]byte{make([]byte, gate.MinQuoteKeyBytes)}
-	m.Handle(server.New(m.Replica(rekeyed)))
+	m.Handle(m.Replica(rekeyed).API)
 	for _, wait := range []time.Duration{0, 23 * time.Hour} {
 		m.Wait(wait)
 		require.Contains(t, pay(nil).Body, gate.UnknownQuote)

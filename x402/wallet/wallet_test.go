@@ -17,7 +17,6 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace"
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
 	"github.com/wayfare-market/wayfare/marketplace/api"
-	"github.com/wayfare-market/wayfare/marketplace/server"
 	"github.com/wayfare-market/wayfare/x402/gate"
 	"github.com/wayfare-market/wayfare/x402/solana"
 	"github.com/wayfare-market/wayfare/x402/wallet"
@@ -37,7 +36,7 @@ func search(m *testmarket.Market) wallet.Request {
 func crashAfterPaying(t *testing.T, m *testmarket.Market) (_ context.Context, restore func()) {
 	t.Helper()
 	ctx, crash := context.WithCancel(t.Context())
-	handler := server.New(m.Market)
+	handler := m.API
 	m.Handle(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Header.Get(wire.PaymentHeader)+r.Header.Get(wire.SignInHeader) == "" {
 			handler.ServeHTTP(w, r)
@@ -86,7 +85,7 @@ func TestAPaymentWhoseAnswerWasLostIsShownAgainByTheNextProcess(t *testing.T) {
 func TestAProxysAnswerDoesNotEndAPaymentThatMayHaveBeenTaken(t *testing.T) {
 	t.Parallel()
 	m := testmarket.New(t)
-	buyer, honest := m.Buyer(usdc.Dollar), server.New(m.Market)
+	buyer, honest := m.Buyer(usdc.Dollar), m.API
 	statuses := make(chan int, 4)
 	for _, status := range []int{http.StatusBadGateway, http.StatusNotFound, http.StatusFound, http.StatusGone} {
 		statuses <- status
@@ -115,7 +114,7 @@ func TestASellerThatDropsItsQuoteKeyIsNotPaidAgain(t *testing.T) {
 
 	rekeyed, impatient := m.Config, buyer.Config
 	rekeyed.QuoteKeys, impatient.Patience = [][]byte{make([]byte, gate.MinQuoteKeyBytes)}, 500*time.Millisecond
-	m.Handle(server.New(m.Replica(rekeyed)))
+	m.Handle(m.Replica(rekeyed).API)
 	for range 2 {
 		_, err = m.Client(impatient).Wallet.Do(t.Context(), search(m))
 		require.ErrorIs(t, err, wallet.ErrPending)
@@ -189,7 +188,7 @@ func TestNothingIsSignedForTermsOutsideTheSettings(t *testing.T) {
 	buyer := m.Buyer(usdc.Dollar)
 	config := buyer.Config
 	config.Caps.PerCall = 5 * fee
-	w, honest := m.Client(config).Wallet, server.New(m.Market)
+	w, honest := m.Client(config).Wallet, m.API
 	for want, change := range map[string]func(*x402.PaymentRequirements){
 		"one call may cost":        func(t *x402.PaymentRequirements) { t.Amount = "5001" },
 		"was expected":             func(t *x402.PaymentRequirements) { t.Amount = "2001" },
@@ -223,7 +222,7 @@ func TestASellerThatKeepsRefusingCannotCollectPastTheCap(t *testing.T) {
 	m := testmarket.New(t)
 	config := m.Buyer(usdc.Dollar).Config
 	config.Caps.Daily = 2 * fee
-	w, honest := m.Client(config).Wallet, server.New(m.Market)
+	w, honest := m.Client(config).Wallet, m.API
 	var collected atomic.Int64
 	m.Handle(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Header.Get(wire.PaymentHeader) != "" {

@@ -24,7 +24,6 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace"
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
 	"github.com/wayfare-market/wayfare/marketplace/audit"
-	"github.com/wayfare-market/wayfare/marketplace/checkout"
 	"github.com/wayfare-market/wayfare/marketplace/policy"
 	"github.com/wayfare-market/wayfare/marketplace/sales"
 	"github.com/wayfare-market/wayfare/migrations"
@@ -122,10 +121,11 @@ func (w *world) startSellers(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	mux.Handle("/gate", m.Checkout.Sell(gate.Fixed(price, ""))(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		checkout.Book(r.Context(), sales.Sale{Kind: "search", Shares: []sales.Share{{To: accounts.SearchRevenue, Amount: price}}})
-		goods(w, r)
-	})))
+	mux.Handle("/gate", m.API.Selling(
+		func(context.Context) (gate.Price, error) { return gate.Price{Amount: price}, nil },
+		func(context.Context, gate.Purchase) ([]byte, sales.Sale, error) {
+			return []byte("goods"), sales.Sale{Kind: "search", Shares: []sales.Share{{To: accounts.SearchRevenue, Amount: price}}}, nil
+		}))
 	return nil
 }
 

@@ -14,7 +14,6 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/policy"
-	"github.com/wayfare-market/wayfare/marketplace/server"
 	"github.com/wayfare-market/wayfare/sandbox/chain"
 	"github.com/wayfare-market/wayfare/x402/solana"
 	"github.com/wayfare-market/wayfare/x402/wallet"
@@ -26,6 +25,7 @@ type Shop struct {
 	Market  *marketplace.Market
 	URL     string
 	cluster *chain.Chain
+	rpc     *solana.Chain
 }
 
 // Start opens the shop under rules. Call Stop also if it fails.
@@ -43,6 +43,7 @@ func (s *Shop) Start(ctx context.Context, rules policy.Policy) (err error) {
 		s.cluster.Airdrop(ctx, feePayer.Address(), solana.LamportsPerSOL)); err != nil {
 		return err
 	}
+	s.rpc = rpc
 	listener := httptest.NewUnstartedServer(nil)
 	s.Defer(listener.Close)
 	s.URL = "http://" + listener.Listener.Addr().String()
@@ -55,7 +56,7 @@ func (s *Shop) Start(ctx context.Context, rules policy.Policy) (err error) {
 	}); err != nil {
 		return err
 	}
-	listener.Config.Handler = server.New(s.Market)
+	listener.Config.Handler = s.Market.API
 	listener.Start()
 	return nil
 }
@@ -65,7 +66,7 @@ func (s *Shop) Customer(ctx context.Context, balance usdc.Amount) (client api.Cl
 	key := solana.NewKey()
 	client.URL = s.URL
 	if client.Wallet, err = wallet.Open(ctx, wallet.Config{
-		Dir: s.folder.Path(key.Address().String()), Signer: wallet.Key(key), Network: wallet.Solana(s.Market.Chain),
+		Dir: s.folder.Path(key.Address().String()), Signer: wallet.Key(key), Network: wallet.Solana(s.rpc),
 		Caps: wallet.Caps{PerCall: balance, Daily: 2 * balance},
 	}); err != nil {
 		return client, err

@@ -20,45 +20,45 @@ const (
 	logPath      = "/admin/log"
 )
 
-// Routes lists the area's pages and actions. None names a role, so all are for admins.
-func Routes() []page.Route {
+// Routes lists the area's pages and actions. None sets a role, so all get the default, page.Admin.
+func (p Pages) Routes() []page.Route {
 	const menu = "Admin"
 	return []page.Route{
-		{Pattern: "GET /admin", Menu: menu, Label: "Overview", Serve: overview},
-		{Pattern: "GET " + ledgerPath, Menu: menu, Label: "Ledger", Serve: book},
-		{Pattern: "GET " + ledgerPath + "/{account}", Serve: account},
-		{Pattern: "GET " + ledgerPath + "/{account}/statement.csv", Serve: downloadStatement},
-		{Pattern: "GET " + entriesPath + "/{key}", Serve: entry},
-		{Pattern: "GET " + findPath, Serve: find},
-		{Pattern: "GET " + paymentsPath, Menu: menu, Label: "Payments", Serve: payments},
-		{Pattern: "POST " + paymentsPath + "/check", Serve: checkPayments},
-		{Pattern: "GET " + paymentsPath + "/{id}", Serve: payment},
-		{Pattern: "POST " + paymentsPath + "/{id}/refund", Serve: refund},
-		{Pattern: "GET " + payoutsPath, Menu: menu, Label: "Payouts", Serve: payouts},
-		{Pattern: "POST " + payoutsPath + "/freeze", Serve: freeze},
-		{Pattern: "POST " + payoutsPath + "/resume", Serve: resume},
-		{Pattern: "GET " + payoutsPath + "/{id}", Serve: showPayout},
-		{Pattern: "POST " + payoutsPath + "/{id}/retry", Serve: retryPayout},
-		{Pattern: "GET " + suspensePath, Menu: menu, Label: "Suspense", Serve: suspense},
-		{Pattern: "POST " + suspensePath + "/{signature}/assign", Serve: assignDeposit},
-		{Pattern: "POST " + suspensePath + "/{signature}/book", Serve: bookLoss},
-		{Pattern: "GET " + skillsPath, Menu: menu, Label: "Moderation", Serve: skills},
-		{Pattern: "GET " + skillsPath + "/{id}", Serve: showSkill},
-		{Pattern: "POST " + skillsPath + "/{id}", Serve: moderate},
-		{Pattern: "POST " + skillsPath + "/{id}/purge", Serve: purgeVersions},
-		{Pattern: "GET " + disputesPath, Menu: menu, Label: "Disputes", Serve: disputes},
-		{Pattern: "GET " + disputesPath + "/{id}", Serve: showDispute},
-		{Pattern: "POST " + disputesPath + "/{id}/replay", Serve: replayDispute},
-		{Pattern: "POST " + disputesPath + "/{id}/decide", Serve: decideDispute},
-		{Pattern: "POST " + disputesPath + "/{id}/slash", Serve: slash},
-		{Pattern: "GET " + policyPath, Menu: menu, Label: "Policy", Serve: showPolicy},
-		{Pattern: "POST " + policyPath, Serve: editPolicy},
-		{Pattern: "GET " + jobsPath, Menu: menu, Label: "Jobs", Serve: jobs},
-		{Pattern: "POST " + jobsPath + "/{id}/retry", Serve: retryJob},
-		{Pattern: "GET " + logPath, Menu: menu, Label: "Log", Serve: showLog},
+		{Pattern: "GET /admin", Menu: menu, Label: "Overview", Serve: p.overview},
+		{Pattern: "GET " + ledgerPath, Menu: menu, Label: "Ledger", Serve: p.book},
+		{Pattern: "GET " + ledgerPath + "/{account}", Serve: p.account},
+		{Pattern: "GET " + ledgerPath + "/{account}/statement.csv", Serve: p.downloadStatement},
+		{Pattern: "GET " + entriesPath + "/{key}", Serve: p.entry},
+		{Pattern: "GET " + findPath, Serve: p.find},
+		{Pattern: "GET " + paymentsPath, Menu: menu, Label: "Payments", Serve: p.payments},
+		{Pattern: "POST " + paymentsPath + "/check", Serve: p.checkPayments},
+		{Pattern: "GET " + paymentsPath + "/{id}", Serve: p.payment},
+		{Pattern: "POST " + paymentsPath + "/{id}/refund", Serve: p.refund},
+		{Pattern: "GET " + payoutsPath, Menu: menu, Label: "Payouts", Serve: p.payouts},
+		{Pattern: "POST " + payoutsPath + "/freeze", Serve: p.freeze},
+		{Pattern: "POST " + payoutsPath + "/resume", Serve: p.resume},
+		{Pattern: "GET " + payoutsPath + "/{id}", Serve: p.showPayout},
+		{Pattern: "POST " + payoutsPath + "/{id}/retry", Serve: p.retryPayout},
+		{Pattern: "GET " + suspensePath, Menu: menu, Label: "Suspense", Serve: p.suspense},
+		{Pattern: "POST " + suspensePath + "/{signature}/assign", Serve: p.assignDeposit},
+		{Pattern: "POST " + suspensePath + "/{signature}/book", Serve: p.bookLoss},
+		{Pattern: "GET " + skillsPath, Menu: menu, Label: "Moderation", Serve: p.skills},
+		{Pattern: "GET " + skillsPath + "/{id}", Serve: p.showSkill},
+		{Pattern: "POST " + skillsPath + "/{id}", Serve: p.moderate},
+		{Pattern: "POST " + skillsPath + "/{id}/purge", Serve: p.purgeVersions},
+		{Pattern: "GET " + disputesPath, Menu: menu, Label: "Disputes", Serve: p.disputes},
+		{Pattern: "GET " + disputesPath + "/{id}", Serve: p.showDispute},
+		{Pattern: "POST " + disputesPath + "/{id}/replay", Serve: p.replayDispute},
+		{Pattern: "POST " + disputesPath + "/{id}/decide", Serve: p.decideDispute},
+		{Pattern: "POST " + disputesPath + "/{id}/slash", Serve: p.slash},
+		{Pattern: "GET " + policyPath, Menu: menu, Label: "Policy", Serve: p.showPolicy},
+		{Pattern: "POST " + policyPath, Serve: p.editPolicy},
+		{Pattern: "GET " + jobsPath, Menu: menu, Label: "Jobs", Serve: p.jobs},
+		{Pattern: "POST " + jobsPath + "/{id}/retry", Serve: p.retryJob},
+		{Pattern: "GET " + logPath, Menu: menu, Label: "Log", Serve: p.showLog},
 	}
 }
 
-func by(v *page.Visit) adminlog.By {
-	return adminlog.By{Actor: v.Wallet().String(), Reason: v.Field("reason")}
+func by(r *page.Request) adminlog.By {
+	return adminlog.By{Actor: r.Wallet().String(), Reason: r.Field("reason")}
 }

@@ -7,35 +7,35 @@ import (
 	"github.com/wayfare-market/wayfare/web/internal/ui"
 )
 
-func disputes(v *page.Visit) (page.Answer, error) {
-	q := v.BountyQuery()
-	found, err := v.Bounties.Board.Disputes(v.Context(), q)
+func (p Pages) disputes(r *page.Request) (page.Answer, error) {
+	q := r.BountyQuery()
+	found, err := p.Board.Disputes(r.Context(), q)
 	return page.Show("Disputes", disputesPage(q, found), err)
 }
 
-func showDispute(v *page.Visit) (page.Answer, error) {
-	dispute, err := v.Bounties.Admins.Dispute(v.Context(), v.Path("id"))
+func (p Pages) showDispute(r *page.Request) (page.Answer, error) {
+	dispute, err := p.Disputes.Dispute(r.Context(), r.Path("id"))
 	return page.Show("Dispute", disputePage(dispute), err)
 }
 
-func replayDispute(v *page.Visit) (page.Answer, error) {
-	dispute, err := v.Bounties.Admins.Dispute(v.Context(), v.Path("id"))
+func (p Pages) replayDispute(r *page.Request) (page.Answer, error) {
+	dispute, err := p.Disputes.Dispute(r.Context(), r.Path("id"))
 	if err != nil {
 		return page.Answer{}, err
 	}
-	verdict, err := v.Bounties.Admins.Replay(v.Context(), dispute)
+	verdict, err := p.Disputes.Replay(r.Context(), dispute)
 	return page.Show("Replay", replayed(verdict), err)
 }
 
-func decideDispute(v *page.Visit) (page.Answer, error) {
-	_, err := v.Bounties.Admins.Decide(v.Context(), v.Path("id"), api.BountyState(v.Field("outcome")), by(v))
-	return page.Done(ui.Path(disputesPath, v.Path("id")), "The dispute is decided.", err)
+func (p Pages) decideDispute(r *page.Request) (page.Answer, error) {
+	_, err := p.Disputes.Decide(r.Context(), r.Path("id"), api.BountyState(r.Field("outcome")), by(r))
+	return page.Done(ui.Path(disputesPath, r.Path("id")), "The dispute is decided.", err)
 }
 
-func slash(v *page.Visit) (page.Answer, error) {
-	validator, err := accounts.ParseWallet(v.Field("validator"))
+func (p Pages) slash(r *page.Request) (page.Answer, error) {
+	validator, err := accounts.ParseWallet(r.Field("validator"))
 	if err == nil {
-		_, err = v.Bounties.Admins.Slash(v.Context(), v.Path("id"), validator, by(v))
+		_, err = p.Disputes.Slash(r.Context(), r.Path("id"), validator, by(r))
 	}
-	return page.Done(ui.Path(disputesPath, v.Path("id")), "The stake is in the reserve.", err)
+	return page.Done(ui.Path(disputesPath, r.Path("id")), "The stake is in the reserve.", err)
 }

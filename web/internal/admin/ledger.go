@@ -2,7 +2,6 @@ package admin
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 	"time"
 
@@ -42,48 +41,32 @@ func accountName(account ledger.Account) string {
 
 func accountPath[A ~string](account A) string { return ui.Path(ledgerPath, string(account)) }
 
-func book(v *page.Visit) (page.Answer, error) {
-	standing, err := v.Standing(v.Context())
+func (p Pages) book(r *page.Request) (page.Answer, error) {
+	standing, err := p.Operations.Standing(r.Context())
 	return page.Show("Ledger", bookPage(standing), err)
 }
 
-// account shows the accounts that a line of the equation adds up, or else one account's statement.
-func account(v *page.Visit) (page.Answer, error) {
-	name := ledger.Account(v.Path("account"))
+// account shows one account's statement. For a total, such as all balances or all revenue, it lists the accounts in it.
+func (p Pages) account(r *page.Request) (page.Answer, error) {
+	name := ledger.Account(r.Path("account"))
 	if family := accounts.Family(name); slices.Contains(accounts.Families, family) {
-		found, err := family.List(v.Context(), v.DB, v.After())
+		found, err := p.Book.Accounts(r.Context(), family, r.After())
 		return page.Show(accountName(name), accountsPage(found), err)
 	}
 	if name == accounts.Revenue {
-		return balances(v, accountName(name), accounts.RevenueAccounts)
+		return p.balances(r, accountName(name), accounts.RevenueAccounts)
 	}
-	lines, err := statement(v, paging.Size)
-	return page.Show(accountName(name), statementPage(name, lines, v.After()), err)
+	lines, err := p.Book.Statement(r.Context(), name, r.After(), paging.Size)
+	return page.Show(accountName(name), statementPage(name, lines, r.After()), err)
 }
 
-func balances(v *page.Visit, title string, names []ledger.Account) (page.Answer, error) {
-	amounts, err := ledger.Balances(v.Context(), v.DB, names...)
-	var found paging.Page[ledger.AccountBalance]
-	for i, amount := range amounts {
-		found.Items = append(found.Items, ledger.AccountBalance{Account: names[i], Amount: amount})
-	}
-	return page.Show(title, accountsPage(found), err)
+func (p Pages) balances(r *page.Request, title string, names []ledger.Account) (page.Answer, error) {
+	found, err := p.Book.Balances(r.Context(), names...)
+	return page.Show(title, accountsPage(paging.Page[ledger.AccountBalance]{Items: found}), err)
 }
 
-func statement(v *page.Visit, limit int) (ledger.Page, error) {
-	name := ledger.Account(v.Path("account"))
-	if _, known := accounts.Owner(name); !known && name != accounts.Treasury || name.Validate() != nil {
-		return ledger.Page{}, fault.NotFound.Errorf("there is no account %.100q", name)
-	}
-	lines, err := ledger.Statement(v.Context(), v.DB, name, v.After(), limit)
-	if errors.Is(err, ledger.ErrBadCursor) {
-		err = fault.Invalid.Errorf("%v", err)
-	}
-	return lines, err
-}
-
-func downloadStatement(v *page.Visit) (page.Answer, error) {
-	found, err := statement(v, ledger.MaxPageLines)
+func (p Pages) downloadStatement(r *page.Request) (page.Answer, error) {
+	found, err := p.Book.Statement(r.Context(), ledger.Account(r.Path("account")), r.After(), ledger.MaxPageLines)
 	rows := [][]string{{"booked_at", "entry", "kind", "other_account", "amount_usdc", "balance_usdc"}}
 	for _, l := range found.Lines {
 		rows = append(rows, []string{l.BookedAt.UTC().Format(time.RFC3339), l.Key, l.Kind, string(l.Other), l.Amount.Decimal(), l.Balance.Decimal()})
@@ -91,7 +74,7 @@ func downloadStatement(v *page.Visit) (page.Answer, error) {
 	return page.Download("statement.csv", rows, err)
 }
 
-// causePath leads from an entry's key to the payment or payout behind it, if there is one.
+// causePath is the page of the payment or payout that caused an entry, or else the entry's own page.
 func causePath(key string) string {
 	switch cause, id := accounts.CauseOf(key); {
 	case slices.Contains(accounts.OfPurchase, cause):
@@ -102,31 +85,31 @@ func causePath(key string) string {
 	return ui.Path(entriesPath, key)
 }
 
-func entry(v *page.Visit) (page.Answer, error) {
-	key := v.Path("key")
+func (p Pages) entry(r *page.Request) (page.Answer, error) {
+	key := r.Path("key")
 	cause, signature := accounts.CauseOf(key)
 	keys := []string{key}
 	if slices.Contains(accounts.OfTransaction, cause) {
 		keys = accounts.OfTransaction.Keys(signature)
 	}
-	entries, err := ledger.Find(v.Context(), v.DB, keys...)
+	entries, err := p.Book.Entries(r.Context(), keys...)
 	if err == nil && len(entries) == 0 {
 		err = fault.NotFound.Errorf("the book has no entry %.100q", key)
 	}
 	return page.Show("Entry", entryPage(entries, cause == accounts.Batch, signature), err)
 }
 
-// find takes a wallet, a transaction's signature, an entry's key, or the id of a receipt or a payout.
-func find(v *page.Visit) (page.Answer, error) {
-	name := v.Query("q")
+// find looks up a wallet, a transaction's signature, an entry's key, or the id of a receipt or a payout.
+func (p Pages) find(r *page.Request) (page.Answer, error) {
+	name := r.Query("q")
 	if wallet, err := accounts.ParseWallet(name); err == nil {
 		var owned []ledger.Account
 		for _, family := range accounts.Families {
 			owned = append(owned, family.Of(wallet))
 		}
-		return balances(v, "Wallet "+ui.Shortened(name), owned)
+		return p.balances(r, "Wallet "+ui.Shortened(name), owned)
 	}
-	record, err := v.Checkout.Payments.Record(v.Context(), name)
+	record, err := p.Payments.Find(r.Context(), name)
 	if err != nil {
 		return page.Answer{}, err
 	}
@@ -134,7 +117,7 @@ func find(v *page.Visit) (page.Answer, error) {
 		return page.Done(ui.Path(paymentsPath, record.ID), "", nil)
 	}
 	keys := append(slices.Concat(accounts.OfPurchase, accounts.OfPayout, accounts.OfTransaction).Keys(name), name)
-	entries, err := ledger.Find(v.Context(), v.DB, keys...)
+	entries, err := p.Book.Entries(r.Context(), keys...)
 	if err != nil || len(entries) == 0 {
 		return page.Answer{}, cmp.Or(err, fault.NotFound.Errorf("no wallet, transaction, receipt, payout or entry is called %.100q", name))
 	}

@@ -8,30 +8,31 @@ import (
 
 	"github.com/wayfare-market/wayfare/ledger"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
-	"github.com/wayfare-market/wayfare/marketplace"
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/audit"
+	"github.com/wayfare-market/wayfare/marketplace/reports"
 	"github.com/wayfare-market/wayfare/marketplace/sales"
 	"github.com/wayfare-market/wayfare/web/internal/page"
 	"github.com/wayfare-market/wayfare/web/internal/ui"
 )
 
-// incomes are the chart's series. Of the drawings, it counts what refunds took in place of others' earnings.
+// incomes are the accounts of the chart's series. From Drawings the chart counts only refunds: when a sale is refunded
+// after its hold, the earners keep their shares and the market pays for them out of that account.
 var incomes = []ledger.Account{accounts.InstallRevenue, accounts.SearchRevenue, accounts.PayoutCharges, accounts.Drawings}
 
 type overviewView struct {
-	marketplace.Standing
+	reports.Standing
 	chart    ui.Chart
 	siteFees api.Takings
 }
 
-func overview(v *page.Visit) (page.Answer, error) {
-	ctx, since := v.Context(), ui.FirstDay(v.Now())
-	standing, noStanding := v.Standing(ctx)
-	flows, noFlows := ledger.Flows(ctx, v.DB, since, incomes...)
-	siteFees, noFees := v.Sites.Takings(ctx, since)
-	chart := ui.Daily("Revenue in the last 30 days, less refunds", "The market has earned nothing in this time.", ui.USDC, v.Now(), "Installs", "Searches", "Payout charges", "Late refunds")
+func (p Pages) overview(r *page.Request) (page.Answer, error) {
+	ctx, since := r.Context(), ui.FirstDay(p.Now())
+	standing, noStanding := p.Operations.Standing(ctx)
+	flows, noFlows := p.Book.RevenueFlows(ctx, since)
+	siteFees, noFees := p.Sites.Takings(ctx, since)
+	chart := ui.Daily("Revenue in the last 30 days, less refunds", "The market has earned nothing in this time.", ui.USDC, p.Now(), "Installs", "Searches", "Payout charges", "Late refunds")
 	for _, flow := range flows {
 		if flow.Account != accounts.Drawings || flow.Kind == sales.Refunds {
 			chart.Add(slices.Index(incomes, flow.Account), flow.Day, int64(flow.Credited-flow.Debited))
@@ -48,14 +49,14 @@ type concern struct {
 	text, path string
 }
 
-// Work that has waited less than this is in its ordinary course.
+// Work that has waited less than this is normal, and not reported.
 const (
-	paymentPatience = 2 * time.Minute
-	workPatience    = time.Hour
+	paymentOverdue = 2 * time.Minute
+	workOverdue    = time.Hour
 )
 
-// concerns are the gravest first.
-func concerns(s marketplace.Standing) (found []concern) {
+// concerns lists what needs an admin, the most serious first.
+func concerns(s reports.Standing) (found []concern) {
 	note := func(when bool, tone ui.Tone, path, format string, args ...any) {
 		if when {
 			found = append(found, concern{tone, fmt.Sprintf(format, args...), path})
@@ -70,23 +71,23 @@ func concerns(s marketplace.Standing) (found []concern) {
 	note(s.FrozenBecause != "", ui.Bad, payoutsPath, "Payouts are frozen: %s", ui.Sentence(s.FrozenBecause))
 	note(s.Holding == nil || s.FeePayerLamports == nil, ui.Bad, "", "The Solana node did not answer, so the book was not compared with the chain.")
 	note(s.FeePayerLamports != nil && *s.FeePayerLamports < audit.LowLamports, ui.Warn, "", "The fee payer is low on SOL. Payments and payouts stop when it runs out.")
-	note(s.UnknownPayments.Oldest > paymentPatience, ui.Warn, ui.Query(paymentsPath, "state", unknown), "The outcome of %s is unknown, the oldest for %s.",
+	note(s.UnknownPayments.Oldest > paymentOverdue, ui.Warn, ui.Query(paymentsPath, "state", unknown), "The outcome of %s is unknown, the oldest for %s.",
 		ui.Several(s.UnknownPayments.Count, "payment"), age(s.UnknownPayments))
-	note(s.OpenPayouts.Oldest > workPatience, ui.Warn, payoutsPath, "%s in %s has not arrived, the oldest for %s.",
+	note(s.OpenPayouts.Oldest > workOverdue, ui.Warn, payoutsPath, "%s in %s has not arrived, the oldest for %s.",
 		s.OpenPayouts.Amount, ui.Several(s.OpenPayouts.Count, "payout"), age(s.OpenPayouts))
 	note(s.Deposits.Count > 0, ui.Warn, suspensePath, "%s in %s has no owner.", s.Deposits.Amount, ui.Several(s.Deposits.Count, "deposit"))
 	note(s.Referrals.Count > 0, ui.Warn, ui.Query(disputesPath, "state", string(api.BountyReferred)), "%s in %s waits for your decision.",
 		s.Referrals.Amount, ui.Several(s.Referrals.Count, "dispute"))
 	note(s.Gap > 0, ui.Warn, ledgerPath, "The chain holds %s more than the book says. A deposit is booked once it is final.", s.Gap)
-	note(s.Reviews.Oldest > workPatience, ui.Warn, jobsPath, "Reviews are %s behind, with %s waiting.", age(s.Reviews), ui.Count(s.Reviews.Count))
-	note(s.Checks.Oldest > workPatience, ui.Warn, jobsPath, "Checks of skills are %s behind, with %s waiting.", age(s.Checks), ui.Count(s.Checks.Count))
+	note(s.Reviews.Oldest > workOverdue, ui.Warn, jobsPath, "Reviews are %s behind, with %s waiting.", age(s.Reviews), ui.Count(s.Reviews.Count))
+	note(s.Checks.Oldest > workOverdue, ui.Warn, jobsPath, "Checks of skills are %s behind, with %s waiting.", age(s.Checks), ui.Count(s.Checks.Count))
 	for _, queue := range s.Queues {
 		note(queue.Failed+queue.Retrying > 0, ui.Warn, jobsPath, "%s failed lately in the %s queue.", ui.Several(queue.Failed+queue.Retrying, "job"), queue.Name)
 	}
 	return found
 }
 
-func age(b audit.Backlog) string {
+func age(b reports.Backlog) string {
 	if b.Oldest < 2*time.Hour {
 		return ui.Several(int(b.Oldest.Minutes()), "minute")
 	}

@@ -8,8 +8,8 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"github.com/wayfare-market/wayfare/marketplace"
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
+	"github.com/wayfare-market/wayfare/marketplace/reports"
 	"github.com/wayfare-market/wayfare/web/internal/ui"
 )
 
@@ -168,7 +168,7 @@ func overviewPage(o overviewView) templ.Component {
 	})
 }
 
-func position(s marketplace.Standing) templ.Component {
+func position(s reports.Standing) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

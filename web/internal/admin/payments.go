@@ -7,14 +7,14 @@ import (
 	"github.com/wayfare-market/wayfare/ledger"
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
 	"github.com/wayfare-market/wayfare/marketplace/adminlog"
-	"github.com/wayfare-market/wayfare/marketplace/checkout"
 	"github.com/wayfare-market/wayfare/marketplace/fault"
+	"github.com/wayfare-market/wayfare/marketplace/reports"
 	"github.com/wayfare-market/wayfare/marketplace/sales"
 	"github.com/wayfare-market/wayfare/web/internal/page"
 	"github.com/wayfare-market/wayfare/web/internal/ui"
 )
 
-// A payment that is claimed, and no more, is one of unknown outcome.
+// The database calls a payment claimed while its outcome is unknown. The console calls it unknown.
 const (
 	claimed = "claimed"
 	unknown = "unknown"
@@ -22,31 +22,31 @@ const (
 
 var paymentStates = []string{"", unknown, "failed", "settled", "delivered", "credited"}
 
-func stateOf(p checkout.PaymentRecord) string {
+func stateOf(p reports.Payment) string {
 	if p.State == claimed {
 		return unknown
 	}
 	return p.State
 }
 
-func payments(v *page.Visit) (page.Answer, error) {
-	asked := v.Query("state")
+func (p Pages) payments(r *page.Request) (page.Answer, error) {
+	asked := r.Query("state")
 	stored := asked
 	if asked == unknown {
 		stored = claimed
 	}
-	found, err := v.Checkout.Payments.Records(v.Context(), stored, v.After())
+	found, err := p.Payments.List(r.Context(), stored, r.After())
 	return page.Show("Payments", paymentsPage(asked, found), err)
 }
 
-func checkPayments(v *page.Visit) (page.Answer, error) {
-	return page.Done(ui.Query(paymentsPath, "state", unknown), "The chain is being asked. Load this page again in a moment.", v.ResolvePayments(v.Context(), by(v).Actor))
+func (p Pages) checkPayments(r *page.Request) (page.Answer, error) {
+	return page.Done(ui.Query(paymentsPath, "state", unknown), "The chain is being asked. Load this page again in a moment.", p.Jobs.ResolvePaymentsNow(r.Context(), by(r).Actor))
 }
 
 type paymentView struct {
 	id string
 	// record is nil for a purchase from a balance.
-	record  *checkout.PaymentRecord
+	record  *reports.Payment
 	entries []ledger.BookedEntry
 	log     []adminlog.Entry
 }
@@ -56,14 +56,14 @@ func (p paymentView) refundable() bool {
 		!slices.ContainsFunc(p.entries, func(e ledger.BookedEntry) bool { return e.Kind == sales.Refunds })
 }
 
-func payment(v *page.Visit) (page.Answer, error) {
-	id := v.Path("id")
-	record, noRecord := v.Checkout.Payments.Record(v.Context(), id)
+func (p Pages) payment(r *page.Request) (page.Answer, error) {
+	id := r.Path("id")
+	record, noRecord := p.Payments.Find(r.Context(), id)
 	if record != nil {
 		id = record.ID
 	}
-	entries, noEntries := ledger.Find(v.Context(), v.DB, accounts.OfPurchase.Keys(id)...)
-	log, noLog := logOf(v, id)
+	entries, noEntries := p.Book.Entries(r.Context(), accounts.OfPurchase.Keys(id)...)
+	log, noLog := p.logOf(r, id)
 	err := errors.Join(noRecord, noEntries, noLog)
 	if err == nil && record == nil && len(entries) == 0 {
 		err = fault.NotFound.Errorf("there is no payment %.80q", id)
@@ -71,7 +71,7 @@ func payment(v *page.Visit) (page.Answer, error) {
 	return page.Show("Payment", paymentPage(paymentView{id, record, entries, log}), err)
 }
 
-func refund(v *page.Visit) (page.Answer, error) {
-	id := v.Path("id")
-	return page.Done(ui.Path(paymentsPath, id), "The price is back in the buyer's balance.", v.Sales.RefundPurchase(v.Context(), id, by(v)))
+func (p Pages) refund(r *page.Request) (page.Answer, error) {
+	id := r.Path("id")
+	return page.Done(ui.Path(paymentsPath, id), "The price is back in the buyer's balance.", p.Sales.RefundPurchase(r.Context(), id, by(r)))
 }

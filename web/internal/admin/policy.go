@@ -13,37 +13,34 @@ import (
 	"github.com/wayfare-market/wayfare/web/internal/page"
 )
 
-// policies has no cache yet, so it shows an edit at once.
-func policies(v *page.Visit) *policy.Store { return policy.NewStore(v.DB, v.Now) }
-
-func showPolicy(v *page.Visit) (page.Answer, error) {
-	before, badCursor := v.Before()
-	current, noPolicy := policies(v).Current(v.Context())
-	revisions, noHistory := policies(v).History(v.Context(), int(before), paging.Limit)
+func (p Pages) showPolicy(r *page.Request) (page.Answer, error) {
+	before, badCursor := r.Before()
+	current, noPolicy := p.Policies.Latest(r.Context())
+	revisions, noHistory := p.Policies.History(r.Context(), int(before), paging.Limit)
 	history := paging.Of(revisions, func(last policy.Revision) string { return strconv.Itoa(last.Version) })
 	return page.Show("Policy", policyPage(current, history), errors.Join(badCursor, noPolicy, noHistory))
 }
 
-func editPolicy(v *page.Visit) (page.Answer, error) {
-	base, err := strconv.Atoi(v.Field("version"))
+func (p Pages) editPolicy(r *page.Request) (page.Answer, error) {
+	base, err := strconv.Atoi(r.Field("version"))
 	if err != nil || base < 1 {
 		return page.Answer{}, fault.Invalid.Errorf("the form does not say which version it edits; load the page again")
 	}
-	admin := by(v)
+	admin := by(r)
 	edit := policy.Edit{Actor: admin.Actor, Reason: admin.Reason, Base: base}
 	for _, setting := range keyvalue.List(policy.Default()) {
-		if v.Request.PostForm.Has(setting.Key) {
-			edit.Set = append(edit.Set, keyvalue.Pair{Key: setting.Key, Value: v.Field(setting.Key)})
+		if r.HTTP.PostForm.Has(setting.Key) {
+			edit.Set = append(edit.Set, keyvalue.Pair{Key: setting.Key, Value: r.Field(setting.Key)})
 		}
 	}
-	made, err := policies(v).Edit(v.Context(), edit)
+	made, err := p.Policies.Edit(r.Context(), edit)
 	if len(made.Changes) == 0 {
 		return page.Done(policyPath, "Nothing changed.", err)
 	}
 	return page.Done(policyPath, fmt.Sprintf("Version %d is in force.", made.Version), err)
 }
 
-// A group is the settings whose keys begin alike.
+// A group is the settings whose keys share a prefix, such as "payouts.".
 type group struct {
 	name     string
 	settings []keyvalue.Pair

@@ -18,22 +18,22 @@ var (
 	moderations = []string{string(trust.Deprecate), string(trust.Disable), string(trust.TakeDown), string(trust.Restore)}
 )
 
-func skills(v *page.Visit) (page.Answer, error) {
-	site, state := v.Query("site"), v.Query("state")
-	found, err := v.Trust.Skills(v.Context(), api.SkillState(state), site, api.PageQuery{Cursor: v.After()})
+func (p Pages) skills(r *page.Request) (page.Answer, error) {
+	site, state := r.Query("site"), r.Query("state")
+	found, err := p.Trust.Skills(r.Context(), api.SkillState(state), site, api.PageQuery{Cursor: r.After()})
 	return page.Show("Moderation", skillsPage(site, state, found), err)
 }
 
-func showSkill(v *page.Visit) (page.Answer, error) {
-	id := v.Path("id")
-	found, noSkill := v.Trust.Skill(v.Context(), id)
-	log, noLog := logOf(v, id)
+func (p Pages) showSkill(r *page.Request) (page.Answer, error) {
+	id := r.Path("id")
+	found, noSkill := p.Trust.Skill(r.Context(), id)
+	log, noLog := p.logOf(r, id)
 	return page.Show(cmp.Or(found.Name, id), skillPage(found, log), errors.Join(noSkill, noLog))
 }
 
-func purgeVersions(v *page.Visit) (page.Answer, error) {
-	request := api.PurgeRequest{Skill: v.Path("id"), DryRun: v.Field("step") != "purge"}
-	if text := v.Field("versions"); text != "all" {
+func (p Pages) purgeVersions(r *page.Request) (page.Answer, error) {
+	request := api.PurgeRequest{Skill: r.Path("id"), DryRun: r.Field("step") != "purge"}
+	if text := r.Field("versions"); text != "all" {
 		for part := range strings.SplitSeq(text, ",") {
 			number, err := strconv.Atoi(strings.TrimSpace(part))
 			if err != nil {
@@ -42,7 +42,7 @@ func purgeVersions(v *page.Visit) (page.Answer, error) {
 			request.Versions = append(request.Versions, number)
 		}
 	}
-	done, err := v.Purges.ByAdmin(v.Context(), by(v), request)
+	done, err := p.Purges.ByAdmin(r.Context(), by(r), request)
 	return page.Show("Purge", ui.PurgeReport(done, func(kept api.Copy) string {
 		if kept.Version == 0 {
 			return "Purging all of that skill takes it too."
@@ -51,8 +51,8 @@ func purgeVersions(v *page.Visit) (page.Answer, error) {
 	}), err)
 }
 
-func moderate(v *page.Visit) (page.Answer, error) {
-	id, admin := v.Path("id"), by(v)
-	order := trust.Order{Action: trust.Action(v.Field("action")), Skill: id, Reason: admin.Reason, Actor: admin.Actor}
-	return page.Done(ui.Path(skillsPath, id), "The order was carried out.", v.Trust.Moderate(v.Context(), order))
+func (p Pages) moderate(r *page.Request) (page.Answer, error) {
+	id, admin := r.Path("id"), by(r)
+	order := trust.Order{Action: trust.Action(r.Field("action")), Skill: id, Reason: admin.Reason, Actor: admin.Actor}
+	return page.Done(ui.Path(skillsPath, id), "The order was carried out.", p.Trust.Moderate(r.Context(), order))
 }

@@ -9,25 +9,25 @@ import (
 	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
-func suspense(v *page.Visit) (page.Answer, error) {
-	strays, err := v.Payouts.Strays(v.Context())
+func (p Pages) suspense(r *page.Request) (page.Answer, error) {
+	strays, err := p.Payouts.Strays(r.Context())
 	return page.Show("Suspense", suspensePage(strays), err)
 }
 
-func assignDeposit(v *page.Visit) (page.Answer, error) {
-	signature := v.Path("signature")
-	owner, err := payout.DepositAccount(v.Field("owner"))
+func (p Pages) assignDeposit(r *page.Request) (page.Answer, error) {
+	signature := r.Path("signature")
+	owner, err := payout.DepositAccount(r.Field("owner"))
 	if err == nil {
-		err = v.Payouts.AssignDeposit(v.Context(), signature, owner, by(v))
+		err = p.Payouts.AssignDeposit(r.Context(), signature, owner, by(r))
 	}
 	return page.Done(ui.Path(entriesPath, accounts.Stray.Key(signature)), "The deposit has its owner.", err)
 }
 
-func bookLoss(v *page.Visit) (page.Answer, error) {
-	signature, err := chain.ParseTxID(v.Path("signature"))
+func (p Pages) bookLoss(r *page.Request) (page.Answer, error) {
+	signature, err := chain.ParseTxID(r.Path("signature"))
 	if err != nil {
-		return page.Answer{}, fault.NotFound.Errorf("%.100q is not a transaction's signature", v.Path("signature"))
+		return page.Answer{}, fault.NotFound.Errorf("%.100q is not a transaction's signature", r.Path("signature"))
 	}
-	err = v.Payouts.BookLoss(v.Context(), signature, by(v))
+	err = p.Payouts.BookLoss(r.Context(), signature, by(r))
 	return page.Done(ui.Path(entriesPath, accounts.Stray.Key(signature.String())), "The loss is booked. Payouts stay frozen until you resume them.", err)
 }

@@ -1,40 +1,72 @@
-// Package board is the bounties, as anybody may see them: with no requester, no hidden input and no delivery.
-// A requester also sees what its own bounty's delivery answered.
+// Package board is the bounties' pages. They show nobody a bounty's requester, hidden inputs or delivered skill.
+// Only its requester sees what the delivery answered in the market's check.
 package board
 
 import (
+	"context"
 	"errors"
 
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/fault"
 	"github.com/wayfare-market/wayfare/web/internal/page"
 	"github.com/wayfare-market/wayfare/web/internal/ui"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 const ownPath = "/account/bounties"
 
+// Pages holds the use cases that the area calls.
+type Pages struct {
+	Board      Board
+	Requesters Requesters
+	Validators Validators
+	Wallets    Wallets
+}
+
+// A Board lists bounties.
+type Board interface {
+	Board(ctx context.Context, q api.BountyQuery) (api.Bounties, error)
+	Own(ctx context.Context, wallet chain.Address, q api.BountyQuery) (api.Bounties, error)
+	History(ctx context.Context, id string) (api.BountyHistory, error)
+}
+
+// Requesters shows a bounty's requester what its delivery answered, and refuses any other wallet.
+type Requesters interface {
+	Trials(ctx context.Context, wallet chain.Address, id string) (api.Trials, error)
+}
+
+// Validators reads a wallet's stake and open cases.
+type Validators interface {
+	Validator(ctx context.Context, wallet chain.Address) (api.Validator, error)
+}
+
+// Wallets reads what the market holds for a wallet.
+type Wallets interface {
+	Account(ctx context.Context, wallet chain.Address) (api.Account, error)
+}
+
 // Routes lists the area's pages.
-func Routes() []page.Route {
+func (p Pages) Routes() []page.Route {
 	const menu = "Bounties"
 	return []page.Route{
-		{Pattern: "GET " + ui.BountiesPath, Role: page.Anyone, Menu: menu, Label: "Board", Serve: board},
-		{Pattern: "GET " + ui.BountiesPath + "/{id}", Role: page.Anyone, Serve: history},
-		{Pattern: "GET " + ownPath, Role: page.SignedIn, Menu: menu, Label: "Your bounties", Serve: own},
+		{Pattern: "GET " + ui.BountiesPath, Role: page.Anyone, Menu: menu, Label: "Board", Serve: p.board},
+		{Pattern: "GET " + ui.BountiesPath + "/{id}", Role: page.Anyone, Serve: p.history},
+		{Pattern: "GET " + ownPath, Role: page.SignedIn, Menu: menu, Label: "Your bounties", Serve: p.own},
 	}
 }
 
-func board(v *page.Visit) (page.Answer, error) {
-	q := v.BountyQuery()
-	found, err := v.Bounties.Board.Board(v.Context(), q)
+func (p Pages) board(r *page.Request) (page.Answer, error) {
+	q := r.BountyQuery()
+	found, err := p.Board.Board(r.Context(), q)
 	return page.Show("Bounties", boardPage(q, found), err)
 }
 
-func history(v *page.Visit) (page.Answer, error) {
-	found, err := v.Bounties.Board.History(v.Context(), v.Path("id"))
+func (p Pages) history(r *page.Request) (page.Answer, error) {
+	found, err := p.Board.History(r.Context(), r.Path("id"))
 	if err != nil {
 		return page.Answer{}, err
 	}
-	trials, err := v.Bounties.Requesters.Trials(v.Context(), v.Wallet(), found.ID)
+	trials, err := p.Requesters.Trials(r.Context(), r.Wallet(), found.ID)
 	if _, notTheirs := errors.AsType[*fault.Error](err); notTheirs {
 		return page.Show("Bounty", historyPage(found, nil), nil)
 	}
@@ -48,10 +80,10 @@ type ownView struct {
 	validator api.Validator
 }
 
-func own(v *page.Visit) (page.Answer, error) {
-	q := v.BountyQuery()
-	found, noBounties := v.Bounties.Board.Own(v.Context(), v.Wallet(), q)
-	account, noAccount := v.Account(v.Context(), v.Wallet())
-	validator, noValidator := v.Bounties.Validators.Validator(v.Context(), v.Wallet())
+func (p Pages) own(r *page.Request) (page.Answer, error) {
+	q := r.BountyQuery()
+	found, noBounties := p.Board.Own(r.Context(), r.Wallet(), q)
+	account, noAccount := p.Wallets.Account(r.Context(), r.Wallet())
+	validator, noValidator := p.Validators.Validator(r.Context(), r.Wallet())
 	return page.Show("Your bounties", ownPage(ownView{q, found, account, validator}), errors.Join(noBounties, noAccount, noValidator))
 }

@@ -24,20 +24,20 @@ type skillView struct {
 	earners catalog.Earners
 }
 
-func showSkill(v *page.Visit) (page.Answer, error) {
-	ctx, id := v.Context(), v.Path("id")
-	listing, err := v.Catalog.Listing(ctx, id)
+func (p Pages) showSkill(r *page.Request) (page.Answer, error) {
+	ctx, id := r.Context(), r.Path("id")
+	listing, err := p.Catalog.Listing(ctx, id)
 	if err != nil || listing.Health.State.Removed() {
 		return page.Show(id, removedPage(listing), err)
 	}
-	current, err := v.Policy.Current(ctx)
+	current, err := p.Policy.Current(ctx)
 	if err != nil {
 		return page.Answer{}, err
 	}
-	checks, noChecks := v.Trust.Checks(ctx, id, api.PageQuery{Cursor: v.After(), Limit: checksPerPage})
-	price, noPrice := v.Catalog.Price(ctx, id, api.PageQuery{})
-	earners, noEarners := v.Catalog.Earners(ctx, id, current.Attribution)
-	view := skillView{listing, v.PublicURL, checks, price, current.Split, earners}
+	checks, noChecks := p.Trust.Checks(ctx, id, api.PageQuery{Cursor: r.After(), Limit: checksPerPage})
+	price, noPrice := p.Catalog.Price(ctx, id, api.PageQuery{})
+	earners, noEarners := p.Catalog.Earners(ctx, id, current.Attribution)
+	view := skillView{listing, p.PublicURL, checks, price, current.Split, earners}
 	return page.Show(cmp.Or(listing.Name, id), skillPage(view), errors.Join(noChecks, noPrice, noEarners))
 }
 
@@ -50,7 +50,7 @@ func (s skillView) priceChart() ui.Chart {
 	return chart
 }
 
-// A factor is one of the five that place a price in its range.
+// A factor is one of the five numbers that decide where in the allowed range a price lies.
 type factor struct{ name, value, why string }
 
 func (s skillView) factors() []factor {

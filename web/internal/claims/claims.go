@@ -2,6 +2,7 @@
 package claims
 
 import (
+	"context"
 	"errors"
 	"time"
 
@@ -9,26 +10,44 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/policy"
 	"github.com/wayfare-market/wayfare/web/internal/page"
 	"github.com/wayfare-market/wayfare/web/internal/ui"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
-// A scope may be an origin, which a path's segment would have to escape, so it goes in the query or the form.
+// A claim's scope goes in the query or the form, not the path, because it may be an origin such as https://a.example.
 const claimPath = "/claims/site"
 
+// Pages holds the use cases that the area calls.
+type Pages struct {
+	Now    func() time.Time
+	Policy policy.Source
+	Sites  Sites
+}
+
+// Sites keeps owners' claims, and the terms that they set.
+type Sites interface {
+	Claims(ctx context.Context, wallet chain.Address) (api.Claims, error)
+	Claim(ctx context.Context, wallet chain.Address, scope string) (api.Claim, error)
+	Income(ctx context.Context, wallet chain.Address, scope string, days int) (api.SiteIncome, error)
+	Verify(ctx context.Context, wallet chain.Address, scope string) (api.Claim, error)
+	SetFee(ctx context.Context, wallet chain.Address, change api.SiteFeeChange) (api.Claim, error)
+	SetDelisted(ctx context.Context, wallet chain.Address, change api.Delisting) (api.Claim, error)
+}
+
 // Routes lists the area's pages and actions.
-func Routes() []page.Route {
+func (p Pages) Routes() []page.Route {
 	return []page.Route{
-		{Pattern: "GET /claims", Role: page.SignedIn, Menu: "Your sites", Label: "Claims", Serve: list},
-		{Pattern: "GET " + claimPath, Role: page.SignedIn, Serve: show},
-		{Pattern: "POST /claims/verify", Role: page.SignedIn, Serve: verify},
-		{Pattern: "POST /claims/fee", Role: page.SignedIn, Serve: setFee},
-		{Pattern: "POST /claims/delisting", Role: page.SignedIn, Serve: setDelisted},
+		{Pattern: "GET /claims", Role: page.SignedIn, Menu: "Your sites", Label: "Claims", Serve: p.list},
+		{Pattern: "GET " + claimPath, Role: page.SignedIn, Serve: p.show},
+		{Pattern: "POST /claims/verify", Role: page.SignedIn, Serve: p.verify},
+		{Pattern: "POST /claims/fee", Role: page.SignedIn, Serve: p.setFee},
+		{Pattern: "POST /claims/delisting", Role: page.SignedIn, Serve: p.setDelisted},
 	}
 }
 
 func pathOf(claim api.Claim) string { return ui.Query(claimPath, "scope", claim.Scope) }
 
-func list(v *page.Visit) (page.Answer, error) {
-	found, err := v.Sites.Claims(v.Context(), v.Wallet())
+func (p Pages) list(r *page.Request) (page.Answer, error) {
+	found, err := p.Sites.Claims(r.Context(), r.Wallet())
 	return page.Show("Your sites", listPage(found.Claims), err)
 }
 
@@ -39,18 +58,18 @@ type claimView struct {
 	runs, earned ui.Chart
 }
 
-func show(v *page.Visit) (page.Answer, error) {
-	claim, err := v.Sites.Claim(v.Context(), v.Wallet(), v.Query("scope"))
+func (p Pages) show(r *page.Request) (page.Answer, error) {
+	claim, err := p.Sites.Claim(r.Context(), r.Wallet(), r.Query("scope"))
 	if err != nil {
 		return page.Answer{}, err
 	}
-	current, noPolicy := v.Policy.Current(v.Context())
-	income, noIncome := v.Sites.Income(v.Context(), v.Wallet(), claim.Scope, ui.ChartDays)
+	current, noPolicy := p.Policy.Current(r.Context())
+	income, noIncome := p.Sites.Income(r.Context(), r.Wallet(), claim.Scope, ui.ChartDays)
 	const none = "No call has been paid for in this time."
 	view := claimView{
 		Claim: claim, allowed: current.SiteFee, income: income,
-		runs:   ui.Daily("Paid runs", none, ui.Counted("Runs"), v.Now(), "Runs"),
-		earned: ui.Daily("Income", none, ui.USDC, v.Now(), "Fees"),
+		runs:   ui.Daily("Paid runs", none, ui.Counted("Runs"), p.Now(), "Runs"),
+		earned: ui.Daily("Income", none, ui.USDC, p.Now(), "Fees"),
 	}
 	for _, takings := range income.Days {
 		day, err := time.Parse(time.DateOnly, takings.Day)
@@ -63,36 +82,36 @@ func show(v *page.Visit) (page.Answer, error) {
 	return page.Show(claim.Scope, claimPage(view), errors.Join(noPolicy, noIncome))
 }
 
-func verify(v *page.Visit) (page.Answer, error) {
-	claim, err := v.Sites.Verify(v.Context(), v.Wallet(), v.Field("scope"))
+func (p Pages) verify(r *page.Request) (page.Answer, error) {
+	claim, err := p.Sites.Verify(r.Context(), r.Wallet(), r.Field("scope"))
 	if claim.Problem != nil {
-		return page.Show("The proof was not found", lack(claim), err)
+		return page.Show("The proof was not found", proofProblem(claim), err)
 	}
 	return page.Done(pathOf(claim), "The proof was found.", err)
 }
 
-func setFee(v *page.Visit) (page.Answer, error) {
-	change := api.SiteFeeChange{Scope: v.Field("scope"), Skill: v.Field("skill")}
-	if v.Field("fee") != "" {
-		fee, err := v.Dollars("fee")
+func (p Pages) setFee(r *page.Request) (page.Answer, error) {
+	change := api.SiteFeeChange{Scope: r.Field("scope"), Skill: r.Field("skill")}
+	if r.Field("fee") != "" {
+		fee, err := r.Dollars("fee")
 		if err != nil {
 			return page.Answer{}, err
 		}
 		change.Fee = &fee
 	}
-	claim, err := v.Sites.SetFee(v.Context(), v.Wallet(), change)
+	claim, err := p.Sites.SetFee(r.Context(), r.Wallet(), change)
 	return page.Done(pathOf(claim), "The fee is set.", err)
 }
 
-func setDelisted(v *page.Visit) (page.Answer, error) {
-	change, notice := api.Delisting{Scope: v.Field("scope")}, ""
-	switch v.Field("delisted") {
+func (p Pages) setDelisted(r *page.Request) (page.Answer, error) {
+	change, notice := api.Delisting{Scope: r.Field("scope")}, ""
+	switch r.Field("delisted") {
 	case "true":
 		change.Delisted, notice = new(true), "The site's skills are out of the market."
 	case "false":
 		change.Delisted, notice = new(false), "The site's skills are back in the market."
 	}
-	claim, err := v.Sites.SetDelisted(v.Context(), v.Wallet(), change)
+	claim, err := p.Sites.SetDelisted(r.Context(), r.Wallet(), change)
 	return page.Done(pathOf(claim), notice, err)
 }
 

@@ -354,7 +354,7 @@ func warnings(c api.Claim) templ.Component {
 			}
 		}
 		if c.Problem != nil {
-			templ_7745c5c3_Err = lack(c).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = proofProblem(c).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -363,7 +363,7 @@ func warnings(c api.Claim) templ.Component {
 	})
 }
 
-func lack(c api.Claim) templ.Component {
+func proofProblem(c api.Claim) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

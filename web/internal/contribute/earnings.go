@@ -3,7 +3,6 @@ package contribute
 import (
 	"errors"
 
-	"github.com/wayfare-market/wayfare/ledger"
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/bounty"
@@ -12,11 +11,11 @@ import (
 	"github.com/wayfare-market/wayfare/web/internal/ui"
 )
 
-func earnings(v *page.Visit) (page.Answer, error) {
-	summary, err := v.Earnings.Summary(v.Context(), v.Wallet(), v.After())
-	held := accounts.Held.Of(v.Wallet())
-	flows, failure := ledger.Flows(v.Context(), v.DB, ui.FirstDay(v.Now()), held, accounts.Earnings.Of(v.Wallet()))
-	chart := ui.Daily("Earnings in the last 30 days", "You have earned nothing in this time.", ui.USDC, v.Now(), "Installs", "Site fees", "Refunded", "Bounties")
+func (p Pages) earnings(r *page.Request) (page.Answer, error) {
+	summary, err := p.Earnings.Summary(r.Context(), r.Wallet(), r.After())
+	held := accounts.Held.Of(r.Wallet())
+	flows, failure := p.Wallets.EarningFlows(r.Context(), r.Wallet(), ui.FirstDay(p.Now()))
+	chart := ui.Daily("Earnings in the last 30 days", "You have earned nothing in this time.", ui.USDC, p.Now(), "Installs", "Site fees", "Refunded", "Bounties")
 	for _, flow := range flows {
 		switch {
 		case flow.Kind == sales.Installs && flow.Account == held:
@@ -26,31 +25,31 @@ func earnings(v *page.Visit) (page.Answer, error) {
 		case flow.Kind == sales.Refunds:
 			chart.Add(2, flow.Day, -int64(flow.Debited))
 		case flow.Kind == bounty.Payments || flow.Kind == bounty.Refunds:
-			// A validator earns whichever way a bounty closes.
+			// A refunded bounty counts too, because its validators are paid whichever way it closes.
 			chart.Add(3, flow.Day, int64(flow.Credited))
 		}
 	}
 	return page.Show("Earnings", earningsPage(summary, chart), errors.Join(err, failure))
 }
 
-func skillEarnings(v *page.Visit) (page.Answer, error) {
-	listing, err := v.Catalog.Listing(v.Context(), v.Path("id"))
+func (p Pages) skillEarnings(r *page.Request) (page.Answer, error) {
+	listing, err := p.Catalog.Listing(r.Context(), r.Path("id"))
 	if err != nil {
 		return page.Answer{}, err
 	}
-	sources, err := v.Earnings.ByRoute(v.Context(), v.Wallet(), listing.ID)
-	sold, failure := v.Earnings.Sales(v.Context(), v.Wallet(), listing.ID, v.After())
+	sources, err := p.Earnings.ByRoute(r.Context(), r.Wallet(), listing.ID)
+	sold, failure := p.Earnings.Sales(r.Context(), r.Wallet(), listing.ID, r.After())
 	return page.Show("Earnings from one skill", skillEarningsPage(listing, sources, sold), errors.Join(err, failure))
 }
 
-func sale(v *page.Visit) (page.Answer, error) {
-	explanation, err := v.Earnings.Explain(v.Context(), v.Wallet(), v.Path("id"))
+func (p Pages) sale(r *page.Request) (page.Answer, error) {
+	explanation, err := p.Earnings.Explain(r.Context(), r.Wallet(), r.Path("id"))
 	return page.Show("Your part of a sale", salePage(explanation), err)
 }
 
-func payouts(v *page.Visit) (page.Answer, error) {
-	found, err := v.Earnings.Payouts(v.Context(), v.Wallet(), v.After())
-	current, failure := v.Policy.Current(v.Context())
+func (p Pages) payouts(r *page.Request) (page.Answer, error) {
+	found, err := p.Earnings.Payouts(r.Context(), r.Wallet(), r.After())
+	current, failure := p.Policy.Current(r.Context())
 	var list []api.Payout
 	for _, payout := range found.Payouts {
 		list = append(list, payout.Payout)

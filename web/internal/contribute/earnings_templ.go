@@ -14,7 +14,7 @@ import (
 	"github.com/wayfare-market/wayfare/attribution"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
-	earned "github.com/wayfare-market/wayfare/marketplace/earnings"
+	"github.com/wayfare-market/wayfare/marketplace/reports"
 	"github.com/wayfare-market/wayfare/web/internal/ui"
 )
 
@@ -217,7 +217,7 @@ func earningsPage(e api.Earnings, chart ui.Chart) templ.Component {
 	})
 }
 
-func skillEarningsPage(l api.Listing, sources []earned.Source, sales api.Sales) templ.Component {
+func skillEarningsPage(l api.Listing, sources []reports.EarningsSource, sales api.Sales) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

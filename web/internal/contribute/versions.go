@@ -8,13 +8,13 @@ import (
 	"github.com/wayfare-market/wayfare/web/internal/page"
 )
 
-func versions(v *page.Visit) (page.Answer, error) {
-	listing, err := v.Catalog.Listing(v.Context(), v.Path("id"))
+func (p Pages) versions(r *page.Request) (page.Answer, error) {
+	listing, err := p.Catalog.Listing(r.Context(), r.Path("id"))
 	if err != nil {
 		return page.Answer{}, err
 	}
-	history, err := v.Catalog.Versions(v.Context(), v.Wallet(), listing.ID, v.After())
-	lines, failure := v.Earnings.Lines(v.Context(), v.Wallet(), listing.ID)
+	history, err := p.Catalog.Versions(r.Context(), r.Wallet(), listing.ID, r.After())
+	lines, failure := p.Earnings.Lines(r.Context(), r.Wallet(), listing.ID)
 	earned := map[int][]api.EarnedLine{}
 	for _, line := range lines {
 		earned[line.Version] = append(earned[line.Version], line)

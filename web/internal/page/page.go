@@ -1,5 +1,5 @@
-// Package page is what the console's areas are written against. An area lists
-// routes; the server checks the role and the form's origin before any of them runs.
+// Package page has the types that the console's areas share: a route, its request and its answer. An area lists its
+// routes, and the server checks the person's role and the form's origin before any of them runs.
 package page
 
 import (
@@ -12,9 +12,8 @@ import (
 	"github.com/a-h/templ"
 
 	"github.com/wayfare-market/wayfare/ledger/usdc"
-	"github.com/wayfare-market/wayfare/marketplace"
-	"github.com/wayfare-market/wayfare/marketplace/access"
 	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/marketplace/auth"
 	"github.com/wayfare-market/wayfare/marketplace/fault"
 	"github.com/wayfare-market/wayfare/web/internal/ui"
 	"github.com/wayfare-market/wayfare/x402/chain"
@@ -37,39 +36,38 @@ type Route struct {
 	Role    Role
 	// Menu and Label, if set, put it in the navigation.
 	Menu, Label string
-	Serve       func(*Visit) (Answer, error)
+	Serve       func(*Request) (Answer, error)
 }
 
-// A Visit is one request.
-type Visit struct {
-	*marketplace.Market
-	Request *http.Request
+// A Request is one HTTP request to the console, and who sent it.
+type Request struct {
+	HTTP *http.Request
 	// Person is nil only on a route for Anyone.
-	Person *access.Person
+	Person *auth.Person
 	// Session is the secret of Person's session.
 	Session string
 }
 
 // Context is the request's.
-func (v *Visit) Context() context.Context { return v.Request.Context() }
+func (r *Request) Context() context.Context { return r.HTTP.Context() }
 
 // Wallet is the signed-in one, or the zero key, which owns nothing.
-func (v *Visit) Wallet() chain.Address {
-	if v.Person == nil {
+func (r *Request) Wallet() chain.Address {
+	if r.Person == nil {
 		return chain.Address{}
 	}
-	return v.Person.Wallet
+	return r.Person.Wallet
 }
 
 // Path returns a wildcard of the pattern.
-func (v *Visit) Path(name string) string { return v.Request.PathValue(name) }
+func (r *Request) Path(name string) string { return r.HTTP.PathValue(name) }
 
 // Query returns a parameter of the address, trimmed.
-func (v *Visit) Query(name string) string { return strings.TrimSpace(v.Request.URL.Query().Get(name)) }
+func (r *Request) Query(name string) string { return strings.TrimSpace(r.HTTP.URL.Query().Get(name)) }
 
 // Before returns the number that a list's cursor holds, or zero on its first page.
-func (v *Visit) Before() (int64, error) {
-	before, err := strconv.ParseInt(cmp.Or(v.Query(ui.After), "0"), 10, 64)
+func (r *Request) Before() (int64, error) {
+	before, err := strconv.ParseInt(cmp.Or(r.Query(ui.After), "0"), 10, 64)
 	if err != nil {
 		return 0, fault.Invalid.Errorf("the cursor is not one that this market gave")
 	}
@@ -77,35 +75,37 @@ func (v *Visit) Before() (int64, error) {
 }
 
 // After returns a list's cursor, which is empty on its first page.
-func (v *Visit) After() string { return v.Query(ui.After) }
+func (r *Request) After() string { return r.Query(ui.After) }
 
 // BountyQuery returns the filter and the cursor of a list of bounties.
-func (v *Visit) BountyQuery() api.BountyQuery {
-	return api.BountyQuery{State: api.BountyState(v.Query("state")), Site: v.Query("site"), Cursor: v.After()}
+func (r *Request) BountyQuery() api.BountyQuery {
+	return api.BountyQuery{State: api.BountyState(r.Query("state")), Site: r.Query("site"), Cursor: r.After()}
 }
 
 // Field returns a value of the posted form, trimmed.
-func (v *Visit) Field(name string) string { return strings.TrimSpace(v.Request.PostFormValue(name)) }
+func (r *Request) Field(name string) string { return strings.TrimSpace(r.HTTP.PostFormValue(name)) }
 
 // Dollars reads a posted amount.
-func (v *Visit) Dollars(name string) (usdc.Amount, error) {
-	amount, err := usdc.Parse(v.Field(name))
+func (r *Request) Dollars(name string) (usdc.Amount, error) {
+	amount, err := usdc.Parse(r.Field(name))
 	if err != nil {
 		return 0, fault.Invalid.Errorf("%s: %v", strings.ReplaceAll(name, "_", " "), err)
 	}
 	return amount, nil
 }
 
-// Once is the same whenever one drawn form is posted by this wallet. An action that must not repeat uses it as its key.
-func (v *Visit) Once() string {
-	return ui.Digest(v.Wallet().String(), v.Request.URL.Path, v.Field(ui.OnceField))
+// IdempotencyKey is the same each time this wallet posts one rendering of a form, as after a double click.
+// Loading the page again gives a new key.
+func (r *Request) IdempotencyKey() string {
+	return ui.Digest(r.Wallet().String(), r.HTTP.URL.Path, r.Field(ui.OnceField))
 }
 
 // An Answer is made by Show, Done or Download.
 type Answer struct {
 	Title string
 	Body  templ.Component
-	// ReplacesForm keeps a second press from overwriting a Body that cannot be shown again.
+	// ReplacesForm shows Body in place of the form, so that a second click cannot overwrite a Body that is shown only
+	// once, such as a new key's secret.
 	ReplacesForm bool
 
 	Location, Notice string
@@ -113,9 +113,9 @@ type Answer struct {
 	Filename string
 	Rows     [][]string
 
-	// Session, if not nil, replaces the visitor's. An empty one signs out.
+	// Session, if not nil, replaces the session's secret in the browser. An empty one signs out.
 	Session *string
-	// Theme, if set, becomes the visitor's.
+	// Theme, if set, is stored in the browser.
 	Theme string
 }
 
@@ -124,7 +124,7 @@ func Show(title string, body templ.Component, err error) (Answer, error) {
 	return Answer{Title: title, Body: body}, err
 }
 
-// Done ends an action, unless err is set, by going to a path that then shows notice.
+// Done ends an action, unless err is set, by redirecting to path. That page shows notice.
 func Done(path, notice string, err error) (Answer, error) {
 	return Answer{Location: path, Notice: notice}, err
 }

@@ -63,11 +63,11 @@ func TestASignatureSignsInOnlyItsWalletOnceAndWhileFresh(t *testing.T) {
 	c := webtest.New(t)
 	key := solana.NewKey()
 	status := func(signer solana.Key, nonce string) int {
-		signature, err := signer.Sign(t.Context(), []byte(c.Access.Message(key.Address().String(), nonce)))
+		signature, err := signer.Sign(t.Context(), []byte(c.Sessions.Message(key.Address().String(), nonce)))
 		require.NoError(t, err)
 		return c.As(nil).Post("/sign-in", "wallet", key.Address().String(), "nonce", nonce, "signature", base64.StdEncoding.EncodeToString(signature[:])).Status
 	}
-	nonce, stale := c.Access.Challenge(), c.Access.Challenge()
+	nonce, stale := c.Sessions.Challenge(), c.Sessions.Challenge()
 	require.Equal(t, http.StatusForbidden, status(solana.NewKey(), nonce))
 	require.Equal(t, http.StatusBadRequest, status(key, "9"+nonce[1:]))
 	require.Equal(t, http.StatusSeeOther, status(key, nonce))

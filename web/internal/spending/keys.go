@@ -4,28 +4,27 @@ import (
 	"errors"
 
 	"github.com/wayfare-market/wayfare/marketplace/api"
-	"github.com/wayfare-market/wayfare/marketplace/checkout"
 	"github.com/wayfare-market/wayfare/web/internal/page"
 )
 
 const keysPath = "/account/keys"
 
-func keys(v *page.Visit) (page.Answer, error) {
-	found, err := v.Checkout.Keys(v.Context(), v.Wallet())
+func (p Pages) keys(r *page.Request) (page.Answer, error) {
+	found, err := p.Keys.List(r.Context(), r.Wallet())
 	return page.Show("API keys", keysPage(found), err)
 }
 
-func createKey(v *page.Visit) (page.Answer, error) {
-	perCall, badPerCall := v.Dollars("per_call_cap")
-	daily, badDaily := v.Dollars("daily_cap")
+func (p Pages) createKey(r *page.Request) (page.Answer, error) {
+	perCall, badPerCall := r.Dollars("per_call_cap")
+	daily, badDaily := r.Dollars("daily_cap")
 	if err := errors.Join(badPerCall, badDaily); err != nil {
 		return page.Answer{}, err
 	}
-	signer := checkout.Signer{Wallet: v.Wallet(), RequestID: v.Once()}
-	key, err := v.Checkout.CreateKey(v.Context(), signer, api.KeyRequest{Name: v.Field("name"), PerCallCap: perCall, DailyCap: daily})
+	request := api.KeyRequest{Name: r.Field("name"), PerCallCap: perCall, DailyCap: daily}
+	key, err := p.Keys.Create(r.Context(), r.Wallet(), r.IdempotencyKey(), request)
 	return page.Answer{Title: "Your new key", Body: newKey(key), ReplacesForm: true}, err
 }
 
-func revokeKey(v *page.Visit) (page.Answer, error) {
-	return page.Done(keysPath, "The key is revoked.", v.Checkout.RevokeKey(v.Context(), v.Wallet(), v.Path("id")))
+func (p Pages) revokeKey(r *page.Request) (page.Answer, error) {
+	return page.Done(keysPath, "The key is revoked.", p.Keys.Revoke(r.Context(), r.Wallet(), r.Path("id")))
 }

@@ -9,16 +9,19 @@ import (
 	"github.com/wayfare-market/wayfare/web/internal/page"
 )
 
-func receipts(v *page.Visit) (page.Answer, error) {
-	found, err := v.Sales.Receipts(v.Context(), v.Wallet(), v.After(), paging.Limit)
-	return page.Show("Receipts", receiptsPage(paging.Of(found, func(last sales.Receipt) string { return last.Cursor }), v.After()), err)
+func (p Pages) receipts(r *page.Request) (page.Answer, error) {
+	found, err := p.Sales.Receipts(r.Context(), r.Wallet(), r.After(), paging.Limit)
+	return page.Show("Receipts", receiptsPage(paging.Of(found, func(last sales.Receipt) string { return last.Cursor }), r.After()), err)
 }
 
-func downloadReceipts(v *page.Visit) (page.Answer, error) {
-	found, err := v.Sales.Receipts(v.Context(), v.Wallet(), v.After(), page.MaxRows)
+func (p Pages) downloadReceipts(r *page.Request) (page.Answer, error) {
+	found, err := p.Sales.Receipts(r.Context(), r.Wallet(), r.After(), page.MaxRows)
 	rows := [][]string{{"booked_at", "receipt", "kind", "skill", "amount_usdc", "transaction", "refunded"}}
-	for _, r := range found {
-		rows = append(rows, []string{r.At.UTC().Format(time.RFC3339), r.ID, r.Kind, r.Skill, r.Amount.Decimal(), r.Transaction, strconv.FormatBool(r.Refunded)})
+	for _, receipt := range found {
+		rows = append(rows, []string{
+			receipt.At.UTC().Format(time.RFC3339), receipt.ID, receipt.Kind, receipt.Skill, receipt.Amount.Decimal(),
+			receipt.Transaction, strconv.FormatBool(receipt.Refunded),
+		})
 	}
 	return page.Download("receipts.csv", rows, err)
 }

@@ -1,41 +1,77 @@
-// Package spending is the pages of those whose agents buy.
+// Package spending is the pages for a wallet whose agents buy: its account, receipts, installed skills and API keys.
 package spending
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"time"
 
 	"github.com/wayfare-market/wayfare/ledger"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
-	"github.com/wayfare-market/wayfare/marketplace/accounts"
 	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/marketplace/catalog"
+	"github.com/wayfare-market/wayfare/marketplace/paging"
 	"github.com/wayfare-market/wayfare/marketplace/sales"
 	"github.com/wayfare-market/wayfare/web/internal/page"
 	"github.com/wayfare-market/wayfare/web/internal/ui"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
+// Pages holds the use cases that the area calls.
+type Pages struct {
+	Now     func() time.Time
+	Wallets Wallets
+	Catalog Catalog
+	Keys    Keys
+	Sales   Sales
+}
+
+// Wallets reads what a wallet holds and has spent.
+type Wallets interface {
+	Account(ctx context.Context, wallet chain.Address) (api.Account, error)
+	SpendingFlows(ctx context.Context, wallet chain.Address) ([]ledger.Flow, error)
+}
+
+// A Catalog reads the skills that a wallet has installed.
+type Catalog interface {
+	Installs(ctx context.Context, wallet chain.Address, after string) (paging.Page[catalog.Install], error)
+	Rediscovery(ctx context.Context, wallet chain.Address) (skills int, cost usdc.Amount, _ error)
+}
+
+// Keys keeps API keys.
+type Keys interface {
+	Create(ctx context.Context, wallet chain.Address, requestID string, request api.KeyRequest) (api.Key, error)
+	List(ctx context.Context, wallet chain.Address) ([]api.Key, error)
+	Revoke(ctx context.Context, wallet chain.Address, id string) error
+}
+
+// Sales lists a wallet's purchases.
+type Sales interface {
+	Receipts(ctx context.Context, wallet chain.Address, cursor string, limit int) ([]sales.Receipt, error)
+}
+
 // Routes lists the area's pages and actions.
-func Routes() []page.Route {
+func (p Pages) Routes() []page.Route {
 	const menu = "Your agents"
 	return []page.Route{
-		{Pattern: "GET /account", Role: page.SignedIn, Menu: menu, Label: "Account", Serve: overview},
-		{Pattern: "GET /account/receipts", Role: page.SignedIn, Menu: menu, Label: "Receipts", Serve: receipts},
-		{Pattern: "GET /account/receipts.csv", Role: page.SignedIn, Serve: downloadReceipts},
-		{Pattern: "GET /account/skills", Role: page.SignedIn, Menu: menu, Label: "Installed skills", Serve: installs},
-		{Pattern: "GET " + keysPath, Role: page.SignedIn, Menu: menu, Label: "API keys", Serve: keys},
-		{Pattern: "POST " + keysPath, Role: page.SignedIn, Serve: createKey},
-		{Pattern: "POST " + keysPath + "/{id}/revoke", Role: page.SignedIn, Serve: revokeKey},
+		{Pattern: "GET /account", Role: page.SignedIn, Menu: menu, Label: "Account", Serve: p.overview},
+		{Pattern: "GET /account/receipts", Role: page.SignedIn, Menu: menu, Label: "Receipts", Serve: p.receipts},
+		{Pattern: "GET /account/receipts.csv", Role: page.SignedIn, Serve: p.downloadReceipts},
+		{Pattern: "GET /account/skills", Role: page.SignedIn, Menu: menu, Label: "Installed skills", Serve: p.installs},
+		{Pattern: "GET " + keysPath, Role: page.SignedIn, Menu: menu, Label: "API keys", Serve: p.keys},
+		{Pattern: "POST " + keysPath, Role: page.SignedIn, Serve: p.createKey},
+		{Pattern: "POST " + keysPath + "/{id}/revoke", Role: page.SignedIn, Serve: p.revokeKey},
 	}
 }
 
-// tiers are the kinds of purchase, in the order of the chart's series.
-var tiers = []string{sales.Searches, sales.Installs, sales.SiteFees}
+// purchaseKinds are the kinds of purchase, in the order of the chart's series.
+var purchaseKinds = []string{sales.Searches, sales.Installs, sales.SiteFees}
 
 type accountView struct {
 	api.Account
 	chart ui.Chart
-	// spent is by tier, and ever.
+	// spent is the wallet's total for each of purchaseKinds, since its first purchase.
 	spent    [3]usdc.Amount
 	refunded usdc.Amount
 	skills   int
@@ -44,17 +80,17 @@ type accountView struct {
 
 func (a accountView) fees() usdc.Amount { return a.spent[0] + a.spent[1] + a.spent[2] - a.refunded }
 
-func overview(v *page.Visit) (page.Answer, error) {
-	ctx, wallet := v.Context(), v.Wallet()
-	account, noAccount := v.Account(ctx, wallet)
-	flows, noFlows := ledger.Flows(ctx, v.DB, time.Time{}, accounts.Paying(wallet)...)
-	skills, browsing, noSkills := v.Catalog.Rediscovery(ctx, wallet)
+func (p Pages) overview(r *page.Request) (page.Answer, error) {
+	ctx, wallet := r.Context(), r.Wallet()
+	account, noAccount := p.Wallets.Account(ctx, wallet)
+	flows, noFlows := p.Wallets.SpendingFlows(ctx, wallet)
+	skills, browsing, noSkills := p.Catalog.Rediscovery(ctx, wallet)
 	view := accountView{Account: account, skills: skills, browsing: browsing}
-	view.chart = ui.Daily("Spending in the last 30 days", "Your agents have bought nothing in this time.", ui.USDC, v.Now(), "Searches", "Installs", "Site fees")
+	view.chart = ui.Daily("Spending in the last 30 days", "Your agents have bought nothing in this time.", ui.USDC, p.Now(), "Searches", "Installs", "Site fees")
 	for _, flow := range flows {
-		if tier := slices.Index(tiers, flow.Kind); tier >= 0 {
-			view.spent[tier] += flow.Debited
-			view.chart.Add(tier, flow.Day, int64(flow.Debited))
+		if kind := slices.Index(purchaseKinds, flow.Kind); kind >= 0 {
+			view.spent[kind] += flow.Debited
+			view.chart.Add(kind, flow.Day, int64(flow.Debited))
 		} else if flow.Kind == sales.Refunds {
 			view.refunded += flow.Credited
 		}
@@ -62,7 +98,7 @@ func overview(v *page.Visit) (page.Answer, error) {
 	return page.Show("Account", accountPage(view), errors.Join(noAccount, noFlows, noSkills))
 }
 
-func installs(v *page.Visit) (page.Answer, error) {
-	found, err := v.Catalog.Installs(v.Context(), v.Wallet(), v.After())
+func (p Pages) installs(r *page.Request) (page.Answer, error) {
+	found, err := p.Catalog.Installs(r.Context(), r.Wallet(), r.After())
 	return page.Show("Installed skills", installsPage(found), err)
 }

@@ -116,7 +116,7 @@ func (t *Tab) SeeRefusal(text string) {
 func (t *Tab) until(what, script string, args ...any) {
 	t.t.Helper()
 	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
-		// It fails while the page is being left.
+		// The script fails while the browser is navigating, and is then tried again.
 		if done, err := t.Page.Timeout(patience).Eval(script, args...); err == nil && done.Value.Bool() {
 			return
 		}
@@ -131,13 +131,13 @@ func (t *Tab) Go(path string) {
 	t.See("")
 }
 
-// See waits until the page's own part shows text.
+// See waits until the page's <main> shows text.
 func (t *Tab) See(text string) {
 	t.t.Helper()
 	t.until("for "+text, `(text) => document.readyState === 'complete' && document.querySelector('main').innerText.replace(/\s+/g, ' ').includes(text)`, text)
 }
 
-// focus prefers what is in the page's own part to what is in its frame.
+// focus prefers an element in <main> to one in the header or the navigation.
 func (t *Tab) focus(selector, text string) {
 	t.t.Helper()
 	t.until("for "+text, `(selector, text) => {

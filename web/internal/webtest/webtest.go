@@ -16,10 +16,9 @@ import (
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace"
-	"github.com/wayfare-market/wayfare/marketplace/access"
+	"github.com/wayfare-market/wayfare/marketplace/auth"
 	"github.com/wayfare-market/wayfare/marketplace/policy"
-	"github.com/wayfare-market/wayfare/marketplace/server"
-	"github.com/wayfare-market/wayfare/web"
+	"github.com/wayfare-market/wayfare/replica"
 	"github.com/wayfare-market/wayfare/web/internal/ui"
 )
 
@@ -32,7 +31,7 @@ type Console struct {
 	t testing.TB
 }
 
-// New starts one with nothing in it.
+// New starts an empty market with its console.
 func New(t testing.TB, options ...func(*marketplace.Config)) *Console {
 	t.Helper()
 	stored := func(c *marketplace.Config) {
@@ -41,7 +40,7 @@ func New(t testing.TB, options ...func(*marketplace.Config)) *Console {
 		c.Policy = store
 	}
 	m := testmarket.New(t, append([]func(*marketplace.Config){stored}, options...)...)
-	m.Handle(web.New(m.Market, server.New(m.Market)))
+	m.Handle(replica.Console(m.Market))
 	return &Console{m, t}
 }
 
@@ -49,11 +48,11 @@ func New(t testing.TB, options ...func(*marketplace.Config)) *Console {
 func (c *Console) Admin() *testmarket.Buyer {
 	c.t.Helper()
 	admin := c.Buyer(usdc.Dollar)
-	require.NoError(c.t, c.Access.Grant(c.t.Context(), admin.Address, testmarket.Operator))
+	require.NoError(c.t, c.Admins.Grant(c.t.Context(), admin.Address, testmarket.Operator))
 	return admin
 }
 
-// A Client visits the console as a browser without scripts does. It follows no redirect.
+// A Client uses the console as a browser without scripts does. It follows no redirect.
 type Client struct {
 	*Console
 	http  *http.Client
@@ -68,7 +67,7 @@ func (c *Console) As(wallet *testmarket.Buyer) *Client {
 	client := &Client{Console: c, http: &http.Client{Jar: jar, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}}
 	if wallet != nil {
 		_, token, _ := strings.Cut(c.link(wallet), "token=")
-		require.Equal(c.t, http.StatusSeeOther, client.Post(access.LinkPath, "token", token).Status)
+		require.Equal(c.t, http.StatusSeeOther, client.Post(auth.LinkPath, "token", token).Status)
 		client.token = client.Get("/sign-in").Find("[name="+ui.TokenField+"]").AttrOr("value", "")
 	}
 	return client
@@ -88,7 +87,7 @@ type Reply struct {
 	Body   string
 }
 
-// Main is the text of the page's own part, with single spaces.
+// Main is the text of the page's <main>, with single spaces.
 func (r Reply) Main() string {
 	spaced, _ := goquery.NewDocumentFromReader(strings.NewReader(strings.ReplaceAll(r.Body, "<", " <")))
 	return words.Squeeze(spaced.Find("main").Text())

@@ -1,0 +1,81 @@
+package reports
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/wayfare-market/wayfare/marketplace/audit"
+	"github.com/wayfare-market/wayfare/x402/chain"
+)
+
+// chainTimeout keeps a slow node from delaying the parts of a Standing that come from the database.
+const chainTimeout = 2 * time.Second
+
+// Operations reads how the market is doing, for the console's overview and for metrics.
+type Operations struct {
+	DB    *pgxpool.Pool
+	Chain interface {
+		Holding(context.Context, chain.Address) (chain.Holding, error)
+		Lamports(context.Context, chain.Address) (int64, error)
+	}
+	Treasury, FeePayer chain.Address
+	Payouts            interface {
+		FrozenBecause(context.Context) (string, error)
+	}
+	QueueNames []string
+	Now        func() time.Time
+}
+
+// A Standing is how the market is doing now.
+type Standing struct {
+	audit.Position
+	Backlogs
+	// Holding is the treasury on the chain, and FeePayerLamports is what is left for network fees.
+	// Each is nil if the node did not answer.
+	Holding          *chain.Holding
+	FeePayerLamports *int64
+	// FrozenBecause is empty while payouts go out.
+	FrozenBecause string
+	Queues        []Queue
+}
+
+// Standing takes a fixed number of queries, whatever the size of the book.
+func (o Operations) Standing(ctx context.Context) (s Standing, err error) {
+	s.Holding, s.FeePayerLamports = o.askChain(ctx)
+	if s.Position, err = audit.ReadPosition(ctx, o.DB, s.Holding); err != nil {
+		return s, err
+	}
+	if s.Backlogs, err = readBacklogs(ctx, o.DB, o.Now()); err != nil {
+		return s, err
+	}
+	if s.FrozenBecause, err = o.Payouts.FrozenBecause(ctx); err != nil {
+		return s, err
+	}
+	s.Queues, err = o.Queues(ctx)
+	return s, err
+}
+
+func (o Operations) askChain(ctx context.Context) (holding *chain.Holding, lamports *int64) {
+	ctx, cancel := context.WithTimeout(ctx, chainTimeout)
+	defer cancel()
+	var asking sync.WaitGroup
+	asking.Go(func() {
+		if found, err := o.Chain.Lamports(ctx, o.FeePayer); err == nil {
+			lamports = &found
+		}
+	})
+	if found, err := o.Chain.Holding(ctx, o.Treasury); err == nil {
+		holding = &found
+	}
+	asking.Wait()
+	return holding, lamports
+}
+
+// DatabaseReadOnly reports whether the database refuses writes, as a standby does.
+func (o Operations) DatabaseReadOnly(ctx context.Context) (readOnly bool, err error) {
+	err = o.DB.QueryRow(ctx, `SELECT current_setting('transaction_read_only')::boolean`).Scan(&readOnly)
+	return readOnly, err
+}
