@@ -12,6 +12,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/learn"
 	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/effects"
 )
@@ -80,8 +81,9 @@ func TestARecordingThatBeginsSignedInRunsFromTheVault(t *testing.T) {
 
 		unsaved := new(replay.Runner).Run(t.Context(), s, findTar)
 		require.Equal(t, replay.CodeLoginRequired, unsaved.Code)
-		require.Contains(t, unsaved.Next, "--secret "+c.name)
-		require.Contains(t, unsaved.Next, c.hint)
+		next := advice.Wording(func(r advice.Remedy) string { return "secret " + r.Secret }).Text(unsaved.Next)
+		require.Contains(t, next, "secret "+c.name)
+		require.Contains(t, next, c.hint)
 		result := (&replay.Runner{Credentials: savedSecrets{c.name: c.saved}}).Run(t.Context(), s, findTar)
 		require.Contains(t, string(result.Result), "tarline", result.Reason)
 	}

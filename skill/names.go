@@ -31,8 +31,8 @@ var notInInputName = lazyregexp.New(`[^a-z0-9_]+|^[^a-z]+`)
 
 // InputNameFor turns a site's name for a parameter into a name for an input: "filter[townId]" gives "filter_town_id".
 // The result may be empty, or longer than MaxDerivedInputName.
-func InputNameFor(Parameter string) string {
-	return notInInputName().ReplaceAllString(strings.Join(words.Of(Parameter), "_"), "")
+func InputNameFor(parameter string) string {
+	return notInInputName().ReplaceAllString(strings.Join(words.Of(parameter), "_"), "")
 }
 
 // Names is the set of names that a skill's inputs and bindings have taken.

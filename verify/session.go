@@ -50,7 +50,9 @@ func (session *Session) VouchListed(s *skill.Skill, probe map[string]string) {
 
 // ReadPage reads a page as a guest, to learn what it offers. A session finds a site's home page by itself, and
 // the pages that its runs return. Give it only an address that a person or a site gave as a page.
-func (session *Session) ReadPage(ctx context.Context, address string) { session.guest.load(ctx, address) }
+func (session *Session) ReadPage(ctx context.Context, address string) {
+	session.guest.load(ctx, address)
+}
 
 // Run runs s once if it may, and otherwise sends none of its requests.
 func (session *Session) Run(ctx context.Context, s *skill.Skill, inputs map[string]string) Verdict {
