@@ -176,7 +176,7 @@ func TestAModelJudgesTheDeliveryOfABountyThatRunPosted(t *testing.T) {
 		}()
 		var board api.Bounties
 		require.Eventually(t, func() bool {
-			board, _ = m.Bounties.Board.Board(ctx, api.BountyQuery{State: api.BountyOpen})
+			board, _ = m.Bounties.Board.List(ctx, api.BountyQuery{State: api.BountyOpen})
 			return len(board.Bounties) > 0
 		}, time.Minute, 20*time.Millisecond)
 		m.Deliver(m.Buyer(0), board.Bounties[0].ID, priceSkill(t, site))

@@ -20,8 +20,8 @@ type Board struct{ db *pgxpool.Pool }
 
 const maxEvents = 200
 
-// Board returns a page of bounties.
-func (s *Board) Board(ctx context.Context, q api.BountyQuery) (api.Bounties, error) {
+// List returns a page of bounties.
+func (s *Board) List(ctx context.Context, q api.BountyQuery) (api.Bounties, error) {
 	return s.page(ctx, q, `true`)
 }
 

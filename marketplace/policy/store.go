@@ -60,6 +60,11 @@ func (s *Store) Current(ctx context.Context) (Policy, error) {
 	return p, err
 }
 
+// Latest is Current without the cache, for a page that must show an edit at once.
+func (s *Store) Latest(ctx context.Context) (Policy, error) {
+	return latest(s.db.QueryRow(ctx, selectLatest))
+}
+
 func (s *Store) fresh() (Policy, bool) {
 	last := s.cached.Load()
 	if last == nil || s.now().Sub(last.at).Abs() >= Lag {

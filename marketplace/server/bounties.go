@@ -13,7 +13,7 @@ import (
 
 // A Board lists bounties.
 type Board interface {
-	Board(ctx context.Context, q api.BountyQuery) (api.Bounties, error)
+	List(ctx context.Context, q api.BountyQuery) (api.Bounties, error)
 	Own(ctx context.Context, wallet chain.Address, q api.BountyQuery) (api.Bounties, error)
 	History(ctx context.Context, id string) (api.BountyHistory, error)
 }
@@ -53,7 +53,7 @@ func (s server) bountyRoutes() []route {
 			s.Offers.Bounty, theBody[api.BountyRequest]).taking(byWallet).large(),
 		free("GET /v1/bounties", "listBounties", "The board.",
 			func(ctx context.Context, in bountyQuery) (api.Bounties, error) {
-				return s.Board.Board(ctx, api.BountyQuery(in))
+				return s.Board.List(ctx, api.BountyQuery(in))
 			}),
 		signed("GET /v1/account/bounties", "listOwnBounties", "The bounties that the wallet posted or worked on.",
 			func(ctx context.Context, by auth.Signer, in bountyQuery) (api.Bounties, error) {

@@ -47,10 +47,11 @@ func TestAPublisherWhoListsAWithdrawnSkillAgainHasItsOwnCreditsBack(t *testing.T
 
 	_, err = publisher.WithdrawSubmission(ctx, again.ID)
 	require.NoError(t, err)
-	require.Equal(t, []catalog.Contributor{{Wallet: improver.Address, Delta: sharing[1].Delta}}, contributorsOf(t, m, first.Skill))
+	require.Equal(t, []catalog.Contributor{{Wallet: improver.Address, Delta: sharing[1].Delta}},
+		contributorsOf(t, m, first.Skill))
 }
 
-// A failingModel is a compass that can be down.
+// A failingModel is an embedding model that a test can take down.
 type failingModel struct {
 	compass
 	down atomic.Bool
@@ -69,7 +70,8 @@ func TestAModelThatIsDownCostsAContributorNothing(t *testing.T) {
 	m := testmarket.New(t, func(c *marketplace.Config) { c.Embedder = model })
 	offer(m, site.skill("/goods"))
 	improver := m.Buyer(0)
-	pending := m.Submit(improver, site.skill("/goods", withOption("maker", "by")), api.PublishRequest{Probe: map[string]string{"word": "rope"}})
+	pending := m.Submit(improver, site.skill("/goods", withOption("maker", "by")),
+		api.PublishRequest{Probe: map[string]string{"word": "rope"}})
 
 	model.down.Store(true)
 	lastTry := testmarket.ReviewJob(pending.ID)
@@ -78,7 +80,8 @@ func TestAModelThatIsDownCostsAContributorNothing(t *testing.T) {
 	model.down.Store(false)
 	require.Equal(t, api.SubmissionListed, m.Review(improver, pending).State)
 	var dissimilarity float64
-	require.NoError(t, m.DB.QueryRow(t.Context(), `SELECT min(dissimilarity) FROM credits WHERE wallet = $1`, improver.Address.String()).Scan(&dissimilarity))
+	require.NoError(t, m.DB.QueryRow(t.Context(), `SELECT min(dissimilarity) FROM credits WHERE wallet = $1`,
+		improver.Address.String()).Scan(&dissimilarity))
 	require.InDelta(t, 0.4, dissimilarity, 1e-6)
 }
 
@@ -90,7 +93,8 @@ func TestListingOneRouteAfterAnotherUnderAnIDPilesUpNoCredit(t *testing.T) {
 	for i, path := range []string{"/stories", "/goods"} {
 		_, err := publisher.WithdrawSubmission(t.Context(), listed.ID)
 		require.NoError(t, err)
-		listed = m.Review(publisher, m.Submit(publisher, site.skill(path), api.PublishRequest{Replaces: id, Probe: map[string]string{"word": "rope"}}))
+		listed = m.Review(publisher,
+			m.Submit(publisher, site.skill(path), api.PublishRequest{Replaces: id, Probe: map[string]string{"word": "rope"}}))
 		requireListed(t, listed, id, i+2)
 	}
 	require.Equal(t, founded, contributorsOf(t, m, id))

@@ -91,7 +91,7 @@ func TestARefundedSaleIsListedAndEarnsNothing(t *testing.T) {
 	m, site := testmarket.New(t), newStore(t)
 	seller, listed := offer(m, site.skill("/goods"))
 	sellOnce(t, m, listed.Skill)
-	site.change(func(w *storeWays) { w.search = "/gone" })
+	site.change(func(w *storeBehaviour) { w.search = "/gone" })
 	for range policy.Default().Trust.DisableAfter {
 		m.Wait(7 * time.Hour)
 		m.Sweep()
@@ -109,7 +109,7 @@ func TestAnExplanationShowsNoRouteOrLineOfAnothers(t *testing.T) {
 	m, site := testmarket.New(t), newStore(t)
 	_, listed := offer(m, site.skill("/goods", withOption("most", "n")))
 	improver, _ := offer(m, site.skill("/goods", withOption("maker", "by")))
-	site.change(func(w *storeWays) { w.search = "/moved" })
+	site.change(func(w *storeBehaviour) { w.search = "/moved" })
 	_, repair := offer(m, site.skill("/moved", withOption("maker", "by"), withOption("most", "n")), api.PublishRequest{Replaces: listed.Skill})
 	requireListed(t, repair, listed.Skill, 3)
 	sellOnce(t, m, listed.Skill)

@@ -11,7 +11,7 @@ import (
 
 func TestAMisfitIsCountedOnceForABuyerAndChangesNothingElse(t *testing.T) {
 	t.Parallel()
-	c, ctx := listChandler(t), t.Context()
+	c, ctx := listShop(t), t.Context()
 	buyer, _ := c.sell()
 	want := c.listing()
 	_, err := c.customer(0).Misfit(ctx, c.id)
@@ -28,7 +28,7 @@ func TestAMisfitIsCountedOnceForABuyerAndChangesNothingElse(t *testing.T) {
 
 func TestASkillListedWithoutResultFieldsGetsThem(t *testing.T) {
 	t.Parallel()
-	c := listChandler(t)
+	c := listShop(t)
 	want := c.listing().ResultFields
 	require.Equal(t, []string{"aisle", "caption"}, want)
 	_, err := c.DB.Exec(t.Context(), `UPDATE skills SET result_fields = NULL`)

@@ -19,8 +19,8 @@ import (
 
 func withStoredPolicy(c *marketplace.Config) { c.Policy = policy.NewStore(c.DB, c.Now) }
 
-// setPolicy edits as another process would, and lets the market see it.
-func (c *chandler) setPolicy(settings ...string) {
+// setPolicy edits the policy as another process would, and waits until the market sees the change.
+func (c *listedShop) setPolicy(settings ...string) {
 	c.t.Helper()
 	pairs, err := keyvalue.Parse(settings...)
 	require.NoError(c.t, err)
@@ -29,8 +29,8 @@ func (c *chandler) setPolicy(settings ...string) {
 	c.Wait(policy.Lag)
 }
 
-// repriced runs the chore, and checks that the page explains the listing's price.
-func (c *chandler) repriced() api.PricePage {
+// repriced updates the prices that are due, checks that the price page agrees with the listing, and returns that page.
+func (c *listedShop) repriced() api.PricePage {
 	c.t.Helper()
 	require.NoError(c.t, c.Prices.RepriceDue(c.t.Context()))
 	page, err := api.Client{URL: c.URL}.Price(c.t.Context(), c.id, "")
@@ -46,9 +46,10 @@ func (c *chandler) repriced() api.PricePage {
 
 func TestAPriceFollowsItsInputsAndKeepsItsHistory(t *testing.T) {
 	t.Parallel()
-	c, ctx := listChandler(t, withStoredPolicy), t.Context()
+	c, ctx := listShop(t, withStoredPolicy), t.Context()
 	first := c.repriced()
-	require.Equal(t, pricing.Rediscovery{Latency: 16_000, Compute: 4000, Tokens: 100_000, Retry: 24_000, Total: 144_000}, first.Rediscovery)
+	require.Equal(t, pricing.Rediscovery{Latency: 16_000, Compute: 4000, Tokens: 100_000, Retry: 24_000, Total: 144_000},
+		first.Rediscovery)
 	amounts := []usdc.Amount{first.Price.Amount}
 	moved := func(sign usdc.Amount) pricing.Evidence {
 		t.Helper()
@@ -67,7 +68,8 @@ func TestAPriceFollowsItsInputsAndKeepsItsHistory(t *testing.T) {
 	moved(+1)
 	c.setPolicy("rank.floor=0.4")
 	require.Equal(t, 2, c.repriced().Price.Policy)
-	// The sale leaves the 30 days hours before the pass is another day old.
+	// The sale drops out of the 30-day demand window a few hours before the last pass is another day old, so each moves
+	// the price at its own time.
 	c.Wait(27*24*time.Hour + 17*time.Hour)
 	require.Equal(t, 1, moved(-1).Buyers)
 	c.Wait(time.Hour)
@@ -87,7 +89,8 @@ func TestAPriceFollowsItsInputsAndKeepsItsHistory(t *testing.T) {
 		at.Cursor = page.Next
 	}
 	require.Equal(t, amounts, history)
-	for id, status := range map[string]int{"nothing": http.StatusNotFound, "No Such": http.StatusNotFound, c.id: http.StatusBadRequest} {
+	for id, status := range map[string]int{"nothing": http.StatusNotFound, "No Such": http.StatusNotFound,
+		c.id: http.StatusBadRequest} {
 		_, err := api.Client{URL: c.URL}.Price(ctx, id, map[string]string{c.id: "x"}[id])
 		requireProblem(t, err, status)
 	}
@@ -95,7 +98,7 @@ func TestAPriceFollowsItsInputsAndKeepsItsHistory(t *testing.T) {
 
 func TestARefundedSaleIsNoDemand(t *testing.T) {
 	t.Parallel()
-	c := listChandler(t)
+	c := listShop(t)
 	c.sell()
 	require.Equal(t, 1, c.repriced().Price.Evidence.Buyers)
 	require.NoError(t, c.moderate(trust.Disable))
@@ -104,7 +107,7 @@ func TestARefundedSaleIsNoDemand(t *testing.T) {
 
 func TestAReplicaThatLagsDoesNotTakeAPriceBack(t *testing.T) {
 	t.Parallel()
-	c := listChandler(t, withStoredPolicy)
+	c := listShop(t, withStoredPolicy)
 	c.setPolicy("install_price.lowest=0.02")
 	require.Equal(t, 2*usdc.Cent, c.repriced().Price.Amount)
 	lagging := c.Config
@@ -116,7 +119,7 @@ func TestAReplicaThatLagsDoesNotTakeAPriceBack(t *testing.T) {
 
 func TestAQuotedPriceHoldsAcrossAPolicyChangeUntilItExpires(t *testing.T) {
 	t.Parallel()
-	c, ctx := listChandler(t, withStoredPolicy), t.Context()
+	c, ctx := listShop(t, withStoredPolicy), t.Context()
 	install, quoted := "/v1/skills/"+c.id+"/install", c.listing().Price
 	const query = `{"query":"stock"}`
 	byTransfer, byBalance, late := c.customer(usdc.Dollar), c.customer(usdc.Dollar), c.customer(usdc.Dollar)

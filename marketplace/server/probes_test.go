@@ -18,12 +18,12 @@ import (
 	"github.com/wayfare-market/wayfare/skill/effects"
 )
 
-// A pantry has a search, and a GET that deletes an item and gives no sign of it.
+// A pantry is a site with a search, and with a GET route that deletes an item although nothing in the request says so.
 type pantry struct {
 	*store
 	mu    sync.Mutex
 	items []string
-	// erased holds the query of each call of the deleting route, and receipt is what its answer starts with.
+	// erased has the query of each call of the deleting route. receipt is put at the start of that route's answer.
 	erased  []string
 	receipt string
 	form    string
@@ -92,7 +92,9 @@ func TestARouteThatNoPageOffersGetsOnlyItsPublishersExample(t *testing.T) {
 	require.Equal(t, api.SubmissionListed, erase.State, erase.Reason)
 	require.Contains(t, erase.Caveats[0], "one example only")
 	// A later search is compared with it, and the sweep checks it.
-	offer(m, site.skill("/goods", inRows, func(s *skill.Skill) { s.Steps[0].Query = append(s.Steps[0].Query, skill.Pair{Name: "all", Value: "1"}) }), probing("storm lamp"))
+	offer(m, site.skill("/goods", inRows, func(s *skill.Skill) {
+		s.Steps[0].Query = append(s.Steps[0].Query, skill.Pair{Name: "all", Value: "1"})
+	}), probing("storm lamp"))
 	m.Wait(7 * time.Hour)
 	m.Sweep()
 	require.Equal(t, []string{"q=lamp"}, slices.Compact(site.erasures()))
@@ -156,7 +158,7 @@ func TestASearchByPostIsVerifiedWhileItsPageShowsIt(t *testing.T) {
 func TestASiteWithNoPagesStillHasVersionsAndNoDuplicates(t *testing.T) {
 	t.Parallel()
 	m, site := testmarket.New(t), newStore(t)
-	site.change(func(ways *storeWays) { ways.hasNoPages = true })
+	site.change(func(behaviour *storeBehaviour) { behaviour.hasNoPages = true })
 	_, first := offer(m, site.skill("/goods"))
 	require.Equal(t, api.SkillActive, first.Listing.Health.State)
 
@@ -164,10 +166,12 @@ func TestASiteWithNoPagesStillHasVersionsAndNoDuplicates(t *testing.T) {
 	requireRejected(t, duplicate, "adds nothing")
 	_, guessed := offer(m, site.skill("/goods", withOption("maker", "by")))
 	requireRejected(t, guessed, "give a new input an example")
-	improved := m.Publish(m.Buyer(0), site.skill("/goods", withOption("maker", "by")), map[string]string{"word": "rope", "maker": "Upmast"})
+	improved := m.Publish(m.Buyer(0), site.skill("/goods", withOption("maker", "by")),
+		map[string]string{"word": "rope", "maker": "Upmast"})
 	requireListed(t, improved, first.Skill, 2)
 
-	site.change(func(ways *storeWays) { ways.search = "/wares" })
-	_, repair := offer(m, site.skill("/wares"), api.PublishRequest{Probe: map[string]string{"word": "lamp"}, Replaces: first.Skill})
+	site.change(func(behaviour *storeBehaviour) { behaviour.search = "/wares" })
+	_, repair := offer(m, site.skill("/wares"),
+		api.PublishRequest{Probe: map[string]string{"word": "lamp"}, Replaces: first.Skill})
 	requireListed(t, repair, first.Skill, 3)
 }

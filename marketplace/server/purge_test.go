@@ -17,7 +17,8 @@ import (
 	"github.com/wayfare-market/wayfare/skill/identity"
 )
 
-// planted is a word that stemming leaves whole, and that no scan takes for a secret.
+// planted is the value that the tests purge. Stemming leaves it whole, so it can be found in the search index, and the
+// scan does not take it for a secret.
 const planted = "zinnoberrot"
 
 func withPlantedConstant(s *skill.Skill) {
@@ -48,7 +49,7 @@ func bought(t *testing.T, m *testmarket.Market, id string) (buyer *testmarket.Bu
 func TestAPurgeLeavesAPlantedValueInNoColumnAndTheBookWhole(t *testing.T) {
 	t.Parallel()
 	m, site, ctx := testmarket.New(t), newStore(t), t.Context()
-	site.change(func(w *storeWays) { w.search = "/" + planted })
+	site.change(func(w *storeBehaviour) { w.search = "/" + planted })
 	leaky := site.skill("/"+planted, withPlantedConstant, withOption(planted, "by"), func(s *skill.Skill) {
 		s.Name, s.Description = "find-"+planted, "Find goods for "+planted
 	})
@@ -69,8 +70,10 @@ func TestAPurgeLeavesAPlantedValueInNoColumnAndTheBookWhole(t *testing.T) {
 	moderated(t, m, trust.Deprecate, leaky.ID, "It sends "+planted+" to the site.")
 	before := m.ColumnsHolding(planted)
 	require.Subset(t, before, []string{
-		"admin_log.reason", "answers.body", "credits.line", "routes.facts", "routes.key", "search_entries.passage", "search_postings.term",
-		"search_terms.term", "skills.description", "skills.inputs", "skills.reason", "submissions.probe", "submissions.source", "versions.source",
+		"admin_log.reason", "answers.body", "credits.line", "routes.facts", "routes.key", "search_entries.passage",
+		"search_postings.term",
+		"search_terms.term", "skills.description", "skills.inputs", "skills.reason", "submissions.probe",
+		"submissions.source", "versions.source",
 	})
 
 	require.Len(t, purged(t, publisher, api.PurgeRequest{Skill: leaky.ID, DryRun: true}).Purged, 3)
@@ -111,17 +114,20 @@ func TestAPurgeNamesTheLaterVersionsThatHoldItsContentAndOnlyAnAdminPurgesAnothe
 	publisher, first := offer(m, site.skill("/goods", withPlantedConstant))
 	id := first.Skill
 	improver := m.Buyer(0)
-	second := m.Publish(improver, site.skill("/goods", withPlantedConstant, withOption("most", "n")), map[string]string{"word": "rope", "most": "1"})
+	second := m.Publish(improver, site.skill("/goods", withPlantedConstant, withOption("most", "n")),
+		map[string]string{"word": "rope", "most": "1"})
 	requireListed(t, second, id, 2)
 	sibling := m.Publish(publisher, site.skill("/stories", withPlantedConstant), ropeProbe)
 	sharing := contributorsOf(t, m, id)
 
-	for _, request := range []api.PurgeRequest{{Skill: id, Versions: []int{1, 2}}, {Submission: second.ID}, {Skill: id, Versions: []int{0}}, {Skill: "none"}} {
+	for _, request := range []api.PurgeRequest{{Skill: id, Versions: []int{1, 2}}, {Submission: second.ID},
+		{Skill: id, Versions: []int{0}}, {Skill: "none"}} {
 		_, err := publisher.Purge(ctx, request)
 		requireProblem(t, err, http.StatusNotFound)
 	}
 	guesser, guess := offer(m, site.skill("/goods", withPlantedConstant))
-	require.Empty(t, purged(t, guesser, api.PurgeRequest{Submission: guess.ID}).Kept, "a rejected guess must not learn that it was right")
+	require.Empty(t, purged(t, guesser, api.PurgeRequest{Submission: guess.ID}).Kept,
+		"a rejected guess must not learn that it was right")
 
 	kept := map[string]api.Copy{}
 	for _, c := range purged(t, publisher, api.PurgeRequest{Skill: id, Versions: []int{1}}).Kept {
@@ -140,7 +146,8 @@ func TestAPurgeNamesTheLaterVersionsThatHoldItsContentAndOnlyAnAdminPurgesAnothe
 	require.Len(t, sourceOf(t, buyer, id).Inputs, 2)
 
 	purged(t, publisher, api.PurgeRequest{Submission: sibling.ID})
-	_, err = m.Purges.ByAdmin(ctx, adminlog.By{Actor: "ops", Reason: "It holds " + planted + "."}, api.PurgeRequest{Skill: id, Versions: []int{2}})
+	_, err = m.Purges.ByAdmin(ctx, adminlog.By{Actor: "ops", Reason: "It holds " + planted + "."},
+		api.PurgeRequest{Skill: id, Versions: []int{2}})
 	require.NoError(t, err)
 	require.Empty(t, m.ColumnsHolding(planted))
 	listing, err := m.Catalog.Listing(ctx, id)
@@ -247,8 +254,10 @@ func TestAnAnswerThatIsStoredDuringAPurgeIsPruned(t *testing.T) {
 	require.Empty(t, m.ColumnsHolding(planted))
 
 	for _, change := range []string{
-		`UPDATE versions SET source = 'other'`, `UPDATE credits SET line = 'other'`, `UPDATE credits SET line = sealed_line(line), delta = 9`,
-		`UPDATE admin_log SET reason = 'Somebody else [purged]'`, `UPDATE admin_log SET reason = '[purged]', actor = 'other'`, `DELETE FROM credits`,
+		`UPDATE versions SET source = 'other'`, `UPDATE credits SET line = 'other'`,
+		`UPDATE credits SET line = sealed_line(line), delta = 9`,
+		`UPDATE admin_log SET reason = 'Somebody else [purged]'`,
+		`UPDATE admin_log SET reason = '[purged]', actor = 'other'`, `DELETE FROM credits`,
 	} {
 		_, err := m.DB.Exec(ctx, change)
 		require.ErrorContains(t, err, "append-only", change)
@@ -268,7 +277,8 @@ func TestWhatTheOperatorRemovedStaysBarredWhetherOrNotItIsPurged(t *testing.T) {
 
 	requireBarred := func() {
 		t.Helper()
-		for _, again := range []*skill.Skill{site.skill("/lists", asPut), site.skill("/lists", asPut, asking("Keep goods", "x", "a"))} {
+		for _, again := range []*skill.Skill{site.skill("/lists", asPut),
+			site.skill("/lists", asPut, asking("Keep goods", "x", "a"))} {
 			_, refused := offer(m, again, unverified)
 			requireRejected(t, refused, "operator has removed")
 		}

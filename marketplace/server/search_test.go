@@ -56,7 +56,8 @@ func TestResolveIsPaidLikeASearchAndShowsNothingThatAnInstallSells(t *testing.T)
 	listing := m.List(m.Buyer(0), "Look up train departures from a station")
 	buyer := m.Buyer(usdc.Dollar)
 
-	chosen, receipt, err := buyer.Resolve(t.Context(), api.ResolveRequest{Intent: "show train departures from a station", Writes: new(false)}, api.AnyPrice)
+	chosen, receipt, err := buyer.Resolve(t.Context(), api.ResolveRequest{Intent: "show train departures from a station",
+		Writes: new(false)}, api.AnyPrice)
 	require.NoError(t, err)
 	require.Equal(t, usdc.Amount(1000), receipt.Amount)
 	require.Equal(t, api.Resolved, chosen.Status)

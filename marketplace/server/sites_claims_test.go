@@ -16,8 +16,8 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/api"
 )
 
-// terms also checks that the list of all sites says the same of the origin.
-func (e estate) terms(origin string) api.SiteTerms {
+// terms returns an origin's terms, and checks that the list of all sites gives the same ones.
+func (e siteMarket) terms(origin string) api.SiteTerms {
 	terms, err := api.Client{URL: e.URL}.SiteTerms(e.t.Context(), origin)
 	require.NoError(e.t, err)
 	list, err := api.Client{URL: e.URL}.TermsList(e.t.Context(), api.TermsList{})
@@ -30,14 +30,14 @@ func (e estate) terms(origin string) api.SiteTerms {
 	return terms
 }
 
-func (e estate) verify(wallet *testmarket.Buyer, scope string) api.Claim {
+func (e siteMarket) verify(wallet *testmarket.Buyer, scope string) api.Claim {
 	claim, err := wallet.VerifyClaim(e.t.Context(), scope)
 	require.NoError(e.t, err)
 	return claim
 }
 
 // after lets time pass, makes the checks that are due, and returns the terms of ownedOrigin.
-func (e estate) after(hours int) api.SiteTerms {
+func (e siteMarket) after(hours int) api.SiteTerms {
 	e.Wait(time.Duration(hours) * time.Hour)
 	require.NoError(e.t, e.Sites.Recheck(e.t.Context()))
 	return e.terms(ownedOrigin)
@@ -52,7 +52,7 @@ func serveForTest(t *testing.T, handle http.HandlerFunc) string {
 
 func TestTheListOfTermsIsSentAgainOnlyOnceItHasChanged(t *testing.T) {
 	t.Parallel()
-	e, ctx := newEstate(t), t.Context()
+	e, ctx := newSiteMarket(t), t.Context()
 	first, err := e.Sites.TermsList(ctx, "")
 	require.NoError(t, err)
 	e.after(25)
@@ -73,9 +73,10 @@ func TestTheListOfTermsIsSentAgainOnlyOnceItHasChanged(t *testing.T) {
 
 func TestClaimByDNSCoversTheSiteAndNoOther(t *testing.T) {
 	t.Parallel()
-	e := newEstate(t)
+	e := newSiteMarket(t)
 	for origin, fee := range map[string]usdc.Amount{
-		"https://example.com": 2000, "http://a.b.EXAMPLE.com.:8080/page": 2000, "https://notexample.com": 0, "https://example.com.example.org": 0,
+		"https://example.com": 2000, "http://a.b.EXAMPLE.com.:8080/page": 2000, "https://notexample.com": 0,
+		"https://example.com.example.org": 0,
 	} {
 		require.Equal(t, fee, e.terms(origin).Fee, origin)
 	}
@@ -99,7 +100,7 @@ func TestClaimByDNSCoversTheSiteAndNoOther(t *testing.T) {
 
 func TestClaimThatFailsSaysWhatItsProofLacks(t *testing.T) {
 	t.Parallel()
-	e := newEstate(t)
+	e := newSiteMarket(t)
 	line, wallet := e.ProofLine(e.owner), e.owner.Address.String()
 	for _, c := range []struct {
 		records []string
@@ -132,7 +133,7 @@ func TestClaimThatFailsSaysWhatItsProofLacks(t *testing.T) {
 
 func TestClaimByFileCoversItsOwnOriginOnly(t *testing.T) {
 	t.Parallel()
-	e := newEstate(t)
+	e := newSiteMarket(t)
 	line := e.ProofLine(e.owner)
 	file := func(text string) http.HandlerFunc {
 		return func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprint(w, text) }
@@ -142,7 +143,8 @@ func TestClaimByFileCoversItsOwnOriginOnly(t *testing.T) {
 	moved := http.NewServeMux()
 	moved.Handle(api.ProofPath, http.RedirectHandler("/proof", http.StatusFound))
 	moved.Handle("/proof", file(line))
-	for _, handle := range []http.HandlerFunc{file(line), file("\ufeff" + line), file("# Our proof\r\r" + line + " \r"), file(wide), moved.ServeHTTP} {
+	for _, handle := range []http.HandlerFunc{file(line), file("\ufeff" + line), file("# Our proof\r\r" + line + " \r"),
+		file(wide), moved.ServeHTTP} {
 		origin := serveForTest(t, handle)
 		e.ClaimSite(e.owner, origin, 3000)
 		require.Equal(t, usdc.Amount(3000), e.terms(origin).Fee)
@@ -154,8 +156,10 @@ func TestClaimByFileCoversItsOwnOriginOnly(t *testing.T) {
 		"redirects to another origin": http.RedirectHandler(elsewhere+api.ProofPath, http.StatusFound).ServeHTTP,
 		"more than 3 times":           http.RedirectHandler(api.ProofPath, http.StatusFound).ServeHTTP,
 		"answered 404":                http.NotFound,
-		"answered 500":                func(w http.ResponseWriter, _ *http.Request) { http.Error(w, line, http.StatusInternalServerError) },
-		"larger than":                 file(line + strings.Repeat("\n", 1<<20)),
+		"answered 500": func(w http.ResponseWriter, _ *http.Request) {
+			http.Error(w, line, http.StatusInternalServerError)
+		},
+		"larger than": file(line + strings.Repeat("\n", 1<<20)),
 	} {
 		claim := e.verify(e.owner, serveForTest(t, handle))
 		require.Equal(t, api.ClaimUnproven, claim.State)
@@ -171,7 +175,7 @@ func TestClaimByFileCoversItsOwnOriginOnly(t *testing.T) {
 
 func TestClaimIsCheckedDailyAndItsFeeStopsWhenItLapses(t *testing.T) {
 	t.Parallel()
-	e := newEstate(t)
+	e := newSiteMarket(t)
 	_, err := e.owner.SetDelisted(t.Context(), ownedSite, true)
 	require.NoError(t, err)
 	e.DNS.Set(ownedSite)
@@ -192,7 +196,7 @@ func TestClaimIsCheckedDailyAndItsFeeStopsWhenItLapses(t *testing.T) {
 
 func TestClaimChangesWalletOnlyAfterItsProofHasStoodFor48Hours(t *testing.T) {
 	t.Parallel()
-	e, ctx := newEstate(t), t.Context()
+	e, ctx := newSiteMarket(t), t.Context()
 	next := e.Buyer(0)
 	publishBoth := func() {
 		e.DNS.Set(ownedSite, e.ProofLine(e.owner), e.ProofLine(next))
@@ -234,7 +238,7 @@ func (f cannedFile) RoundTrip(*http.Request) (*http.Response, error) {
 func TestClaimOfADomainOutranksAnOriginsAfterTheWait(t *testing.T) {
 	t.Parallel()
 	m := testmarket.New(t)
-	e, tenant := estate{m, t, m.Buyer(0)}, m.Buyer(0)
+	e, tenant := siteMarket{m, t, m.Buyer(0)}, m.Buyer(0)
 	m.Sites.Transport = cannedFile(m.ProofLine(tenant))
 	m.ClaimSite(tenant, "https://SHOP.example.com:443/", 5000)
 	require.Equal(t, usdc.Amount(5000), e.terms("https://shop.example.com.").Fee)
@@ -261,8 +265,9 @@ func TestClaimOfADomainOutranksAnOriginsAfterTheWait(t *testing.T) {
 
 func TestClaimIsCheckedHoweverBusyItsSiteIsKeptAndForgottenLongAfterItLapses(t *testing.T) {
 	t.Parallel()
-	e := newEstate(t)
-	_, err := e.DB.Exec(t.Context(), `INSERT INTO paces SELECT unnest($1::text[]), now() + interval '1 hour'`, []string{ownedSite, "verify " + ownedSite})
+	e := newSiteMarket(t)
+	_, err := e.DB.Exec(t.Context(), `INSERT INTO paces SELECT unnest($1::text[]), now() + interval '1 hour'`,
+		[]string{ownedSite, "verify " + ownedSite})
 	require.NoError(t, err)
 	e.DNS.Set(ownedSite)
 	require.Empty(t, e.after(24).Wallet)

@@ -23,42 +23,43 @@ const (
 	ownedSkill  = "example-com-0123456789abcdef"
 )
 
-// An estate is a market in which owner has proven ownedSite, and asks $0.002 a run.
-type estate struct {
+// A siteMarket is a market in which owner has proven ownedSite, and asks $0.002 for each run.
+type siteMarket struct {
 	*testmarket.Market
 	t     *testing.T
 	owner *testmarket.Buyer
 }
 
-func newEstate(t *testing.T) estate {
+func newSiteMarket(t *testing.T) siteMarket {
 	t.Helper()
 	m := testmarket.New(t)
-	e := estate{m, t, m.Buyer(0)}
+	e := siteMarket{m, t, m.Buyer(0)}
 	m.ClaimSite(e.owner, ownedSite, 2000)
 	return e
 }
 
-func (e estate) run(payer *testmarket.Buyer, fee usdc.Amount) api.SiteFeeRequest {
-	return api.SiteFeeRequest{Payer: payer.Address.String(), Run: rand.Text(), Skill: ownedSkill, Origin: ownedOrigin, Payee: e.owner.Address.String(), Fee: fee}
+func (e siteMarket) run(payer *testmarket.Buyer, fee usdc.Amount) api.SiteFeeRequest {
+	return api.SiteFeeRequest{Payer: payer.Address.String(), Run: rand.Text(), Skill: ownedSkill, Origin: ownedOrigin,
+		Payee: e.owner.Address.String(), Fee: fee}
 }
 
-func (e estate) body(request api.SiteFeeRequest) string {
+func (e siteMarket) body(request api.SiteFeeRequest) string {
 	body, err := json.Marshal(request)
 	require.NoError(e.t, err)
 	return string(body)
 }
 
-func (e estate) prepaid() *testmarket.Buyer {
+func (e siteMarket) prepaid() *testmarket.Buyer {
 	payer := e.Buyer(usdc.Dollar)
 	_, err := payer.TopUp(e.t.Context(), usdc.Dollar)
 	require.NoError(e.t, err)
 	return payer
 }
 
-func (e estate) earned() usdc.Amount { return e.InBook(accounts.Earnings.Of(e.owner.Address)) }
+func (e siteMarket) earned() usdc.Amount { return e.InBook(accounts.Earnings.Of(e.owner.Address)) }
 
 // worth is all that payer has, on the chain and at the market.
-func (e estate) worth(payer *testmarket.Buyer) usdc.Amount {
+func (e siteMarket) worth(payer *testmarket.Buyer) usdc.Amount {
 	return e.OnChain(payer.Address) + e.InBook(accounts.Balance.Of(payer.Address))
 }
 
@@ -72,13 +73,14 @@ func requireSiteRefusal(t *testing.T, err error, code, detail string) {
 
 func TestSiteFeeGoesWholeToTheOwnerOnceAndIsPaidOut(t *testing.T) {
 	t.Parallel()
-	e, ctx := newEstate(t), t.Context()
+	e, ctx := newSiteMarket(t), t.Context()
 	for _, payer := range []*testmarket.Buyer{e.prepaid(), e.Buyer(usdc.Dollar)} {
 		request := e.run(payer, 2000)
 		for range 3 {
 			paid, _, err := payer.PaySiteFee(ctx, request)
 			require.NoError(t, err)
-			require.Equal(t, api.PaidSiteFee{Run: request.Run, Skill: ownedSkill, Payee: request.Payee, Amount: 2000, PaidAt: paid.PaidAt}, paid)
+			require.Equal(t, api.PaidSiteFee{Run: request.Run, Skill: ownedSkill, Payee: request.Payee, Amount: 2000,
+				PaidAt: paid.PaidAt}, paid)
 		}
 		require.Equal(t, usdc.Dollar-2000, e.worth(payer))
 	}
@@ -113,13 +115,14 @@ func TestSiteFeeGoesWholeToTheOwnerOnceAndIsPaidOut(t *testing.T) {
 
 func TestSiteFeeIsTakenOnceFromPaymentsThatRace(t *testing.T) {
 	t.Parallel()
-	e := newEstate(t)
+	e := newSiteMarket(t)
 	payer := e.prepaid()
 	require.NoError(t, e.Cluster.Fund(t.Context(), payer.Address, int64(usdc.Dollar)))
 	before, body := e.worth(payer), e.body(e.run(payer, 2000))
 	var means []http.Header
 	for range 3 {
-		means = append(means, e.Signature(payer, "/v1/site-fees", body), e.Signature(payer, "/v1/site-fees", body), e.Payment(payer, e.Terms("/v1/site-fees", body)))
+		means = append(means, e.Signature(payer, "/v1/site-fees", body), e.Signature(payer, "/v1/site-fees", body),
+			e.Payment(payer, e.Terms("/v1/site-fees", body)))
 	}
 	var paying sync.WaitGroup
 	for _, header := range means {
@@ -133,7 +136,7 @@ func TestSiteFeeIsTakenOnceFromPaymentsThatRace(t *testing.T) {
 
 func TestSiteFeeOwedFromBeforeTheTermsChanged(t *testing.T) {
 	t.Parallel()
-	e, ctx := newEstate(t), t.Context()
+	e, ctx := newSiteMarket(t), t.Context()
 	payer := e.prepaid()
 	setFee := func(fee usdc.Amount) {
 		_, err := e.owner.SetSiteFee(ctx, api.SiteFeeChange{Scope: ownedSite, Fee: &fee})
@@ -183,7 +186,7 @@ func TestSiteFeeOwedFromBeforeTheTermsChanged(t *testing.T) {
 
 func TestSiteFeeTransferThatCannotBeBookedGoesToItsPayersBalance(t *testing.T) {
 	t.Parallel()
-	e := newEstate(t)
+	e := newSiteMarket(t)
 	payer, other := e.Buyer(usdc.Dollar), e.Buyer(usdc.Dollar)
 	body := e.body(e.run(payer, 2000))
 	reply := e.Post("/v1/site-fees", body, e.Payment(other, e.Terms("/v1/site-fees", body)))
@@ -203,7 +206,7 @@ func TestSiteFeeTransferThatCannotBeBookedGoesToItsPayersBalance(t *testing.T) {
 
 func TestSiteFeeRequestsThatAreMalformedGetNoQuote(t *testing.T) {
 	t.Parallel()
-	e := newEstate(t)
+	e := newSiteMarket(t)
 	for name, spoil := range map[string]func(*api.SiteFeeRequest){
 		"payer":  func(r *api.SiteFeeRequest) { r.Payer = "me" },
 		"payee":  func(r *api.SiteFeeRequest) { r.Payee = "" },
@@ -221,7 +224,7 @@ func TestSiteFeeRequestsThatAreMalformedGetNoQuote(t *testing.T) {
 func TestSiteFeeOfAnOriginIsStillTakenOnceItsOwnerProvesTheDomain(t *testing.T) {
 	t.Parallel()
 	m := testmarket.New(t)
-	e := estate{m, t, m.Buyer(0)}
+	e := siteMarket{m, t, m.Buyer(0)}
 	m.Sites.Transport = cannedFile(m.ProofLine(e.owner))
 	m.ClaimSite(e.owner, ownedOrigin, 2000)
 	m.ClaimSite(e.owner, ownedSite, 5000)
@@ -233,7 +236,7 @@ func TestSiteFeeOfAnOriginIsStillTakenOnceItsOwnerProvesTheDomain(t *testing.T) 
 
 func TestSiteFeeCannotBePaidWithAnAPIKey(t *testing.T) {
 	t.Parallel()
-	e := newEstate(t)
+	e := newSiteMarket(t)
 	payer := e.prepaid()
 	key, err := payer.CreateKey(t.Context(), api.KeyRequest{Name: "leaked", PerCallCap: usdc.Dollar, DailyCap: usdc.Dollar})
 	require.NoError(t, err)

@@ -19,9 +19,10 @@ import (
 	"github.com/wayfare-market/wayfare/x402/wire"
 )
 
-// A claimedStore is a listed store that its owner has proven. It fails the test on a request that is unsigned, or pays.
+// A claimedStore is a store with a listed skill, whose owner has proven it. It fails the test if the market sends it a
+// request that is unsigned, or that carries a payment.
 type claimedStore struct {
-	estate
+	siteMarket
 	origin   string
 	skill    *skill.Skill
 	requests atomic.Int64
@@ -31,7 +32,7 @@ type claimedStore struct {
 func newClaimedStore(t *testing.T) *claimedStore {
 	t.Helper()
 	m, shop := testmarket.New(t), newStore(t)
-	c := &claimedStore{estate: estate{m, t, m.Buyer(0)}}
+	c := &claimedStore{siteMarket: siteMarket{m, t, m.Buyer(0)}}
 	key := c.terms(ownedOrigin).ProbeKey
 	c.origin = serveForTest(t, func(w http.ResponseWriter, r *http.Request) {
 		c.requests.Add(1)
@@ -48,7 +49,9 @@ func newClaimedStore(t *testing.T) *claimedStore {
 			shop.ServeHTTP(w, r)
 		}
 	})
-	c.skill = shop.skill("/goods", func(s *skill.Skill) { s.Site, s.Steps[0].Origin = strings.TrimPrefix(c.origin, "http://"), c.origin })
+	c.skill = shop.skill("/goods", func(s *skill.Skill) {
+		s.Site, s.Steps[0].Origin = strings.TrimPrefix(c.origin, "http://"), c.origin
+	})
 	_, submission := offer(m, c.skill)
 	requireListed(t, submission, c.skill.ID, 1)
 	m.ClaimSite(c.owner, c.origin, 2000)
@@ -83,13 +86,15 @@ func TestSiteFeeShowsInTermsListingsAndSearches(t *testing.T) {
 		step.change.Scope = c.origin
 		_, err := c.owner.SetSiteFee(t.Context(), step.change)
 		require.NoError(t, err)
-		require.Equal(t, []usdc.Amount{step.shown, step.shown, step.shown}, []usdc.Amount{c.terms(c.origin).FeeOf(id), c.listing().SiteFee, c.found()[0].SiteFee})
+		require.Equal(t, []usdc.Amount{step.shown, step.shown, step.shown},
+			[]usdc.Amount{c.terms(c.origin).FeeOf(id), c.listing().SiteFee, c.found()[0].SiteFee})
 	}
 	for _, fee := range []usdc.Amount{-1000, 999, usdc.Cent + 1} {
 		_, err := c.owner.SetSiteFee(t.Context(), api.SiteFeeChange{Scope: c.origin, Fee: &fee})
 		requireSiteRefusal(t, err, "invalid", "a fee is from $0.001 to $0.01")
 	}
-	_, err := c.owner.SetSiteFee(t.Context(), api.SiteFeeChange{Scope: c.origin, Skill: c.List(c.owner, "Another site's").ID, Fee: new(usdc.Cent)})
+	_, err := c.owner.SetSiteFee(t.Context(), api.SiteFeeChange{Scope: c.origin,
+		Skill: c.List(c.owner, "Another site's").ID, Fee: new(usdc.Cent)})
 	requireSiteRefusal(t, err, "not_found", "no skill")
 
 	c.Sites.Transport = cannedFile("")

@@ -22,15 +22,15 @@ import (
 	"github.com/wayfare-market/wayfare/skill/identity"
 )
 
-// A store is a site with several routes, whose ways a test changes.
+// A store is a site with several routes. A test can change how it behaves.
 type store struct {
-	t      *testing.T
-	server *httptest.Server
-	mu     sync.Mutex
-	ways   storeWays
+	t         *testing.T
+	server    *httptest.Server
+	mu        sync.Mutex
+	behaviour storeBehaviour
 }
 
-type storeWays struct {
+type storeBehaviour struct {
 	// search is the path of the search, which also answers at /alias.
 	search, robots string
 	needsToken     bool
@@ -38,11 +38,11 @@ type storeWays struct {
 	status         int
 	// hasNoPages leaves out the home page, whose forms offer guests the searches.
 	hasNoPages bool
-	// echoes wraps the answer with its query.
+	// echoes makes the site repeat the query in its answer.
 	echoes bool
 	// failNext is how many more searches get a 404.
 	failNext int
-	// ahead moves the clock that stamps its answers.
+	// ahead is added to the time that the site puts in each row.
 	ahead time.Duration
 }
 
@@ -56,27 +56,27 @@ type good struct {
 
 func newStore(t *testing.T) *store {
 	t.Helper()
-	s := &store{t: t, ways: storeWays{search: "/goods"}}
+	s := &store{t: t, behaviour: storeBehaviour{search: "/goods"}}
 	s.server = httptest.NewServer(s)
 	t.Cleanup(s.server.Close)
 	return s
 }
 
-func (s *store) change(change func(*storeWays)) {
+func (s *store) change(change func(*storeBehaviour)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	change(&s.ways)
+	change(&s.behaviour)
 }
 
 func (s *store) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	s.mu.Lock()
-	ways := s.ways
-	if r.URL.Path == ways.search {
-		s.ways.failNext--
+	behaviour := s.behaviour
+	if r.URL.Path == behaviour.search {
+		s.behaviour.failNext--
 	}
 	s.mu.Unlock()
-	if r.URL.Path == "/" && !ways.hasNoPages {
-		for _, path := range []string{ways.search, "/alias", "/detailed", "/stories"} {
+	if r.URL.Path == "/" && !behaviour.hasNoPages {
+		for _, path := range []string{behaviour.search, "/alias", "/detailed", "/stories"} {
 			testmarket.ServeSearchForm(w, path, "q", "by", "n", "pass")
 		}
 		return
@@ -86,13 +86,14 @@ func (s *store) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		{Name: "hemp rope", Maker: "Tarwick Cordage", Price: 12}, {Name: "rope ladder", Maker: "Upmast Rigging", Price: 40},
 		{Name: "brass lamp", Maker: "Glimmer Works", Price: 25}, {Name: "storm lamp", Maker: "Upmast Rigging", Price: 31},
 	}, func(g good) bool {
-		return !strings.Contains(g.Name, query.Get("q")) || !strings.Contains(g.Maker, query.Get("by")) || query.Get("q") == ways.soldOut
+		return !strings.Contains(g.Name, query.Get("q")) || !strings.Contains(g.Maker,
+			query.Get("by")) || query.Get("q") == behaviour.soldOut
 	})
 	if most, err := strconv.Atoi(query.Get("n")); err == nil {
 		found = found[:min(max(most, 0), len(found))]
 	}
 	for i := range found {
-		found[i].Asked = time.Now().Add(ways.ahead).Format(time.RFC3339Nano)
+		found[i].Asked = time.Now().Add(behaviour.ahead).Format(time.RFC3339Nano)
 		if r.URL.Path == "/detailed" {
 			found[i].Aisle = "deck"
 		}
@@ -100,18 +101,18 @@ func (s *store) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "application/json")
 	switch path := r.URL.Path; {
 	case path == "/robots.txt":
-		_, _ = fmt.Fprint(w, ways.robots)
+		_, _ = fmt.Fprint(w, behaviour.robots)
 	case path == "/guest":
 		_, _ = fmt.Fprint(w, `{"pass":"guest"}`)
 	case path == "/stories" && len(found) > 0:
 		_, _ = fmt.Fprintf(w, `[{"name":"A tale of %d sailors lost at sea"}]`, len(found)+found[0].Price)
-	case path != ways.search && path != "/alias" && path != "/detailed", path == ways.search && ways.failNext > 0:
+	case path != behaviour.search && path != "/alias" && path != "/detailed", path == behaviour.search && behaviour.failNext > 0:
 		w.WriteHeader(http.StatusNotFound)
-	case ways.status != 0 && path == ways.search:
-		w.WriteHeader(ways.status)
-	case ways.needsToken && query.Get("pass") != "guest":
+	case behaviour.status != 0 && path == behaviour.search:
+		w.WriteHeader(behaviour.status)
+	case behaviour.needsToken && query.Get("pass") != "guest":
 		w.WriteHeader(http.StatusUnauthorized)
-	case ways.echoes:
+	case behaviour.echoes:
 		_ = json.NewEncoder(w).Encode(struct {
 			Found []good     `json:"found"`
 			Query url.Values `json:"query"`
@@ -121,14 +122,16 @@ func (s *store) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// skill searches at path, after edits.
+// skill returns a skill that searches at path, with the edits applied.
 func (s *store) skill(path string, edits ...func(*skill.Skill)) *skill.Skill {
 	made := &skill.Skill{
 		Format: skill.Format, Name: "find-goods", Description: "Find goods", Site: s.server.Listener.Addr().String(),
 		Inputs: []skill.Input{{Name: "word", Type: skill.TypeString, Required: true}},
-		Steps:  []skill.Step{{Method: http.MethodGet, Origin: s.server.URL, Path: path, Query: []skill.Pair{{Name: "q", Value: "${input.word}"}}}},
+		Steps: []skill.Step{{Method: http.MethodGet, Origin: s.server.URL, Path: path,
+			Query: []skill.Pair{{Name: "q", Value: "${input.word}"}}}},
 		Outcome: skill.Outcome{
-			As: skill.AsData, From: skill.Selector{In: skill.JSON, Rows: "/*"}, Fields: []skill.Field{{Path: "/*/name", Type: skill.TypeString}},
+			As: skill.AsData, From: skill.Selector{In: skill.JSON, Rows: "/*"},
+			Fields: []skill.Field{{Path: "/*/name", Type: skill.TypeString}},
 		},
 	}
 	for _, edit := range edits {
@@ -163,7 +166,7 @@ func renamed(s *skill.Skill) {
 	s.Name, s.Description, s.Inputs[0].Name, s.Steps[0].Query[0].Value = "mine", "Mine now", "term", "${input.term}"
 }
 
-// offer publishes s from a new wallet, with "rope" as its first input unless terms has a probe.
+// offer publishes s from a new wallet. Unless terms has a probe, the probe gives "rope" to the skill's first input.
 func offer(m *testmarket.Market, s *skill.Skill, terms ...api.PublishRequest) (*testmarket.Buyer, api.Submission) {
 	wallet := m.Buyer(0)
 	request := append(terms, api.PublishRequest{})[0]

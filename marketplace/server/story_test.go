@@ -51,7 +51,7 @@ func (p *changingPolicy) Current(context.Context) (policy.Policy, error) { retur
 // newStrictStore refuses a count that is no number, and a search that is too short.
 func newStrictStore(t *testing.T) *store {
 	t.Helper()
-	s := &store{t: t, ways: storeWays{search: "/goods"}}
+	s := &store{t: t, behaviour: storeBehaviour{search: "/goods"}}
 	s.server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		refuse := func(status int) {
 			w.Header().Set("Content-Type", "application/json")
@@ -102,7 +102,7 @@ func TestFourContributorsArePaidForWhatEachAdded(t *testing.T) {
 	requireListed(t, found, id, 1)
 	b, extended := offer(m, site.skill("/goods", options...))
 	requireListed(t, extended, id, 2)
-	site.change(func(w *storeWays) { w.needsToken = true })
+	site.change(func(w *storeBehaviour) { w.needsToken = true })
 	c, repaired := offer(m, site.skill("/goods", withGuestPass))
 	requireListed(t, repaired, id, 3)
 	d, documented := offer(m, site.skill("/goods", withGuestPass, withErrors, options[1]), api.PublishRequest{

@@ -23,11 +23,15 @@ func TestAHardErrorIsRefusedAndNothingIsStored(t *testing.T) {
 		skill *skill.Skill
 		terms api.PublishRequest
 	}{
-		"unverified listing": {site.skill("/goods", func(s *skill.Skill) { s.Steps[0].Method = http.MethodDelete }), api.PublishRequest{Probe: rope}},
-		"to replace":         {site.skill("/goods"), api.PublishRequest{Probe: rope, Replaces: "nothing"}},
-		"public example":     {site.skill("/goods"), api.PublishRequest{}},
-		"not all of them":    {site.skill("/goods"), api.PublishRequest{Probe: map[string]string{"word": "rope", "wrod": "rope"}}},
-		"email":              {site.skill("/goods"), api.PublishRequest{Probe: map[string]string{"word": "ada.quill@postbox.net"}}},
+		"unverified listing": {site.skill("/goods", func(s *skill.Skill) {
+			s.Steps[0].Method = http.MethodDelete
+		}), api.PublishRequest{Probe: rope}},
+		"to replace":     {site.skill("/goods"), api.PublishRequest{Probe: rope, Replaces: "nothing"}},
+		"public example": {site.skill("/goods"), api.PublishRequest{}},
+		"not all of them": {site.skill("/goods"),
+			api.PublishRequest{Probe: map[string]string{"word": "rope", "wrod": "rope"}}},
+		"email": {site.skill("/goods"),
+			api.PublishRequest{Probe: map[string]string{"word": "ada.quill@postbox.net"}}},
 		"another site": {site.skill("/goods", func(s *skill.Skill) {
 			s.Steps = append([]skill.Step{s.Steps[0]}, s.Steps...)
 			s.Steps[0].Origin = "https://collector.invalid"
@@ -48,7 +52,7 @@ func TestAHardErrorIsRefusedAndNothingIsStored(t *testing.T) {
 func TestWhatTheMarketCannotRunIsListedOnRequestAndKeptByItsPublisher(t *testing.T) {
 	t.Parallel()
 	m, site := testmarket.New(t), newStore(t)
-	site.change(func(w *storeWays) { w.robots = "User-agent: *\nDisallow: /guest\n" })
+	site.change(func(w *storeBehaviour) { w.robots = "User-agent: *\nDisallow: /guest\n" })
 	asked := api.PublishRequest{Unverified: true}
 	login := func(s *skill.Skill) { s.Login = true }
 	publisher, listed := offer(m, site.skill("/goods", login), asked)
@@ -74,8 +78,10 @@ func TestStartingReliabilityFollowsTheCapture(t *testing.T) {
 	t.Parallel()
 	m := testmarket.New(t)
 	_, bare := offer(m, newStore(t).skill("/goods"))
-	_, described := offer(m, newStore(t).skill("/goods", withField("/*/maker", skill.TypeString), withField("/*/price", skill.TypeNumber)))
-	_, padded := offer(m, newStore(t).skill("/goods", withField("/*/colour", skill.TypeString), withField("/*/size", skill.TypeNumber)))
+	_, described := offer(m, newStore(t).skill("/goods", withField("/*/maker", skill.TypeString),
+		withField("/*/price", skill.TypeNumber)))
+	_, padded := offer(m, newStore(t).skill("/goods", withField("/*/colour", skill.TypeString),
+		withField("/*/size", skill.TypeNumber)))
 	require.Greater(t, described.Listing.Health.Reliability, bare.Listing.Health.Reliability)
 	require.InDelta(t, bare.Listing.Health.Reliability, padded.Listing.Health.Reliability, 1e-9)
 }

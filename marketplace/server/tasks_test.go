@@ -12,7 +12,7 @@ import (
 	"github.com/wayfare-market/wayfare/skill/identity"
 )
 
-// asking describes a skill, and gives its request a constant.
+// asking returns an edit that sets a skill's description, and adds a constant parameter to its request.
 func asking(description, name, value string) func(*skill.Skill) {
 	return func(s *skill.Skill) {
 		s.Description, s.Steps[0].Query = description, append(s.Steps[0].Query, skill.Pair{Name: name, Value: value})
@@ -23,7 +23,8 @@ func TestTasksThatDifferInAConstantAreListedApartAndCopiesAreNot(t *testing.T) {
 	t.Parallel()
 	m, site := testmarket.New(t), newStore(t)
 	publisher, upmast := offer(m, site.skill("/goods", asking("Find Upmast goods", "by", "Upmast")))
-	for _, other := range []*skill.Skill{site.skill("/goods", asking("Find Tarwick goods", "by", "Tarwick")), site.skill("/goods")} {
+	for _, other := range []*skill.Skill{site.skill("/goods", asking("Find Tarwick goods", "by", "Tarwick")),
+		site.skill("/goods")} {
 		requireListed(t, m.Publish(publisher, other, ropeProbe), other.ID, 1)
 	}
 	require.Equal(t, "Upmast", sourceOf(t, publisher, upmast.Skill).Steps[0].Query[1].Value)
@@ -40,7 +41,9 @@ func TestAWritesIDNeverComesToMeanAnotherWrite(t *testing.T) {
 	t.Parallel()
 	m, site := testmarket.New(t), newStore(t)
 	create := func(description, private string) *skill.Skill {
-		return site.skill("/lists", asking(description, "private", private), func(s *skill.Skill) { s.Steps[0].Method = http.MethodPut })
+		return site.skill("/lists", asking(description, "private", private), func(s *skill.Skill) {
+			s.Steps[0].Method = http.MethodPut
+		})
 	}
 	asked := api.PublishRequest{Unverified: true}
 	publisher, private := offer(m, create("Create a private list", "true"), asked)
@@ -81,7 +84,8 @@ func TestAnUnverifiedIDKeepsItsDefaultsHeadersAndFiltersAndMayGainAnOption(t *te
 	}
 	publisher, first := offer(m, create(func(*skill.Skill) {}), api.PublishRequest{Unverified: true})
 	update := func(change func(*skill.Skill)) api.Submission {
-		return m.Review(publisher, m.Submit(publisher, create(change), api.PublishRequest{Unverified: true, Replaces: first.Skill}))
+		return m.Review(publisher,
+			m.Submit(publisher, create(change), api.PublishRequest{Unverified: true, Replaces: first.Skill}))
 	}
 	for name, change := range map[string]func(*skill.Skill){
 		"another default":    func(s *skill.Skill) { s.Inputs[1].Default = "false" },
@@ -102,16 +106,17 @@ func TestATrimmedCopyIsNotListedWhateverItsConstantsAndDescriptionSay(t *testing
 	t.Parallel()
 	const reworded = "Look up wares cheaply"
 	trim := asking(reworded, "n", "1")
-	for name, ways := range map[string]func(*storeWays){
-		"plain": func(*storeWays) {}, "no trial is offered": func(w *storeWays) { w.hasNoPages = true },
+	for name, behaviour := range map[string]func(*storeBehaviour){
+		"plain": func(*storeBehaviour) {}, "no trial is offered": func(w *storeBehaviour) { w.hasNoPages = true },
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			m, site := testmarket.New(t), newStore(t)
-			site.change(ways)
+			site.change(behaviour)
 			_, whole := offer(m, site.skill("/goods"))
 			// The one row that is left is a hemp rope.
-			for _, junk := range []func(*skill.Skill){func(*skill.Skill) {}, asking(reworded, "x", "a"), asking(reworded, "x", "hemp")} {
+			for _, junk := range []func(*skill.Skill){func(*skill.Skill) {}, asking(reworded, "x", "a"),
+				asking(reworded, "x", "hemp")} {
 				_, copied := offer(m, site.skill("/goods", trim, junk))
 				requireRejected(t, copied, whole.Skill)
 			}

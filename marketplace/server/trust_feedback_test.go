@@ -16,8 +16,8 @@ var itFailed = api.Feedback{Worked: new(false)}
 
 func TestOnlyABuyersSignedFeedbackCountsAndOnlyOnceADay(t *testing.T) {
 	t.Parallel()
-	c, ctx := listChandler(t), t.Context()
-	// The day must not turn in mid-test.
+	c, ctx := listShop(t), t.Context()
+	// Feedback counts once in each UTC day, so keep the test away from midnight.
 	c.Wait(c.Now().Truncate(24 * time.Hour).Add(25 * time.Hour).Sub(c.Now()))
 	buyer, _ := c.sell()
 	before := c.listing().Health.Reliability
@@ -38,7 +38,7 @@ func TestOnlyABuyersSignedFeedbackCountsAndOnlyOnceADay(t *testing.T) {
 		{0, api.Feedback{Worked: new(false), Digest: "an older one"}, false, before},
 		{0, itFailed, true, 0.95 * before},
 		{22 * time.Hour, api.Feedback{Worked: new(true)}, false, 0.95 * before},
-		// A second day changes what the wallet says, and not how loudly.
+		// A report on a second day changes the wallet's average, but the wallet still has the weight of one.
 		{2 * time.Hour, api.Feedback{Worked: new(true)}, true, 0.95*before + 0.05/2},
 	} {
 		c.Wait(step.wait)
@@ -52,8 +52,8 @@ func TestOnlyABuyersSignedFeedbackCountsAndOnlyOnceADay(t *testing.T) {
 	require.InDelta(t, before, c.listing().Health.Reliability, 1e-9)
 }
 
-// crowd makes n wallets owners of the skill, sparing each its payment.
-func (c *chandler) crowd(n int) []chain.Address {
+// crowd makes n wallets buyers of the skill. It skips their payments, which would be slow.
+func (c *listedShop) crowd(n int) []chain.Address {
 	c.t.Helper()
 	wallets, addresses := make([]chain.Address, n), make([]string, n)
 	for i := range wallets {
@@ -62,12 +62,13 @@ func (c *chandler) crowd(n int) []chain.Address {
 	}
 	_, err := c.DB.Exec(c.t.Context(), `
 		INSERT INTO sales (id, skill, buyer, digest, price, policy, rates, credits, repairs, state, sold_at, release_at)
-		SELECT buyer, $1, buyer, '', 5000, 0, '{}', '{}', '{}', 'released', now(), now() FROM unnest($2::text[]) buyer`, c.id, addresses)
+		SELECT buyer, $1, buyer, '', 5000, 0, '{}', '{}', '{}', 'released', now(), now()
+		FROM unnest($2::text[]) buyer`, c.id, addresses)
 	require.NoError(c.t, err)
 	return wallets
 }
 
-func (c *chandler) complain(wallets []chain.Address) {
+func (c *listedShop) complain(wallets []chain.Address) {
 	c.t.Helper()
 	for _, wallet := range wallets {
 		receipt, err := c.Trust.Feedback(c.t.Context(), wallet, c.id, itFailed)
@@ -76,7 +77,7 @@ func (c *chandler) complain(wallets []chain.Address) {
 	}
 }
 
-func (c *chandler) checksSoFar() int {
+func (c *listedShop) checksSoFar() int {
 	c.t.Helper()
 	page, err := c.Trust.Checks(c.t.Context(), c.id, api.PageQuery{})
 	require.NoError(c.t, err)
@@ -85,7 +86,7 @@ func (c *chandler) checksSoFar() int {
 
 func TestAThousandWalletsBadFeedbackDisablesNothing(t *testing.T) {
 	t.Parallel()
-	c := listChandler(t)
+	c := listShop(t)
 	before, wallets := c.listing().Health.Reliability, c.crowd(1000)
 	c.complain(wallets[:900])
 	health := c.listing().Health
@@ -106,7 +107,7 @@ func TestAThousandWalletsBadFeedbackDisablesNothing(t *testing.T) {
 
 func TestFeedbackCannotTurnAnOutageIntoFiveFailures(t *testing.T) {
 	t.Parallel()
-	c := listChandler(t)
+	c := listShop(t)
 	c.site.Close()
 	for _, wallet := range c.crowd(6) {
 		c.complain([]chain.Address{wallet})

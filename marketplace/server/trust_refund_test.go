@@ -17,17 +17,17 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/trust"
 )
 
-func (c *chandler) moderate(action trust.Action) error {
+func (c *listedShop) moderate(action trust.Action) error {
 	return c.Trust.Moderate(c.t.Context(), trust.Order{Action: action, Skill: c.id, Reason: "The owner asked.", Actor: "ops"})
 }
 
 func TestARefundThatIsOwedSurvivesACrashAPassAndTheEndOfTheHold(t *testing.T) {
 	t.Parallel()
-	c, ctx := listChandler(t), t.Context()
+	c, ctx := listShop(t), t.Context()
 	buyer, paid := c.sell()
 	c.field.Store("heading")
 	c.sweeps(4)
-	// The replica stops after disabling, and before it has paid.
+	// The replica stops after it has disabled the skill, and before it has paid the refunds.
 	c.Wait(6 * time.Hour)
 	require.NoError(t, c.Trust.Sweep(ctx))
 	c.field.Store("caption")
@@ -44,7 +44,7 @@ func TestARefundThatIsOwedSurvivesACrashAPassAndTheEndOfTheHold(t *testing.T) {
 
 func TestATakeDownRefundsEveryHeldSaleAndNoReleasedOne(t *testing.T) {
 	t.Parallel()
-	c := listChandler(t)
+	c := listShop(t)
 	old, _ := c.sell()
 	c.Wait(7 * 24 * time.Hour)
 	require.NoError(t, c.Sales.ReleaseEarnings(t.Context()))
@@ -63,7 +63,7 @@ func TestATakeDownRefundsEveryHeldSaleAndNoReleasedOne(t *testing.T) {
 
 func TestTheOperatorCannotTakeRevenueThatARefundMayNeed(t *testing.T) {
 	t.Parallel()
-	c, ctx := listChandler(t), t.Context()
+	c, ctx := listShop(t), t.Context()
 	operator := c.Buyer(1).Address
 	c.sell()
 	c.Wait(7 * 24 * time.Hour)
@@ -81,7 +81,7 @@ func TestTheOperatorCannotTakeRevenueThatARefundMayNeed(t *testing.T) {
 
 func TestWithdrawingAFailingSkillIsNoWayAroundTheRefund(t *testing.T) {
 	t.Parallel()
-	c := listChandler(t)
+	c := listShop(t)
 	buyer, paid := c.sell()
 	c.site.Close()
 	c.sweeps(1)
@@ -93,7 +93,7 @@ func TestWithdrawingAFailingSkillIsNoWayAroundTheRefund(t *testing.T) {
 
 func TestAWithdrawnSkillCanBeTakenDownWithItsRefundsAndIsNotSoldOnceRestored(t *testing.T) {
 	t.Parallel()
-	c := listChandler(t)
+	c := listShop(t)
 	buyer, paid := c.sell()
 	_, err := c.Submissions.Withdraw(t.Context(), c.publisher.Address, c.submission)
 	require.NoError(t, err)
@@ -112,7 +112,7 @@ func TestAWithdrawnSkillCanBeTakenDownWithItsRefundsAndIsNotSoldOnceRestored(t *
 
 func TestEachSaleEndsOnceThoughSalesReleasesAndRefundsRace(t *testing.T) {
 	t.Parallel()
-	c, ctx := listChandler(t), t.Context()
+	c, ctx := listShop(t), t.Context()
 	const funds = 10 * usdc.Cent
 	buyers := make([]*testmarket.Buyer, 16)
 	var race errgroup.Group
@@ -151,7 +151,9 @@ func TestEachSaleEndsOnceThoughSalesReleasesAndRefundsRace(t *testing.T) {
 
 	for i, buyer := range buyers {
 		var kept usdc.Amount
-		require.NoError(t, c.DB.QueryRow(ctx, `SELECT coalesce(sum(price), 0) FROM sales WHERE buyer = $1 AND state = 'released'`, buyer.Address.String()).Scan(&kept))
+		require.NoError(t, c.DB.QueryRow(ctx,
+			`SELECT coalesce(sum(price), 0) FROM sales WHERE buyer = $1 AND state = 'released'`,
+			buyer.Address.String()).Scan(&kept))
 		require.Equal(t, funds-kept, c.balance(buyer))
 		require.True(t, i%2 == 0 || kept == 0, "a sale within its hold was released")
 	}

@@ -21,8 +21,9 @@ import (
 	"github.com/wayfare-market/wayfare/skill/identity"
 )
 
-// A chandler is a site whose answers can change under a skill.
-type chandler struct {
+// A listedShop is a market with one listed skill, and the site of that skill. A test can change the site's answers, and
+// so break the skill.
+type listedShop struct {
 	*testmarket.Market
 	t          *testing.T
 	site       *httptest.Server
@@ -34,10 +35,10 @@ type chandler struct {
 
 var ropeProbe = map[string]string{"word": "rope"}
 
-// listChandler starts a market, and lists a skill that reads the field "caption".
-func listChandler(t *testing.T, options ...func(*marketplace.Config)) *chandler {
+// listShop starts a market, and lists a skill that reads the field "caption".
+func listShop(t *testing.T, options ...func(*marketplace.Config)) *listedShop {
 	t.Helper()
-	c := &chandler{Market: testmarket.New(t, options...), t: t}
+	c := &listedShop{Market: testmarket.New(t, options...), t: t}
 	c.field.Store("caption")
 	c.site = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path != "/lookup" {
@@ -61,7 +62,7 @@ func listChandler(t *testing.T, options ...func(*marketplace.Config)) *chandler 
 	return c
 }
 
-func (c *chandler) skill(field string) *skill.Skill {
+func (c *listedShop) skill(field string) *skill.Skill {
 	c.t.Helper()
 	s, err := skill.Parse(fmt.Appendf(nil, `
 format: wayfare/v1
@@ -79,15 +80,15 @@ outcome: {as: data, from: {in: json, rows: /*}, fields: [{path: /*/aisle, type: 
 	return s
 }
 
-func (c *chandler) listing() api.Listing {
+func (c *listedShop) listing() api.Listing {
 	c.t.Helper()
 	listing, err := c.Catalog.Listing(c.t.Context(), c.id)
 	require.NoError(c.t, err)
 	return listing
 }
 
-// sweeps lets six hours pass n times, and returns the skill's health.
-func (c *chandler) sweeps(n int) api.Health {
+// sweeps lets six hours pass and runs the sweep, n times. It returns the skill's health.
+func (c *listedShop) sweeps(n int) api.Health {
 	c.t.Helper()
 	for range n {
 		c.Wait(6 * time.Hour)
@@ -96,8 +97,8 @@ func (c *chandler) sweeps(n int) api.Health {
 	return c.listing().Health
 }
 
-// customer returns a wallet that keeps the market's time.
-func (c *chandler) customer(funds usdc.Amount) *testmarket.Buyer {
+// customer returns a wallet whose clock follows the market's.
+func (c *listedShop) customer(funds usdc.Amount) *testmarket.Buyer {
 	c.t.Helper()
 	b := c.Buyer(funds)
 	b.Config.Now, b.Config.Dir = c.Now, c.t.TempDir()
@@ -106,7 +107,7 @@ func (c *chandler) customer(funds usdc.Amount) *testmarket.Buyer {
 }
 
 // sell returns a new wallet that has bought the skill by transfer, and what it paid.
-func (c *chandler) sell() (*testmarket.Buyer, usdc.Amount) {
+func (c *listedShop) sell() (*testmarket.Buyer, usdc.Amount) {
 	c.t.Helper()
 	buyer := c.customer(usdc.Dollar)
 	_, receipt, err := buyer.Install(c.t.Context(), c.id, usdc.Dollar)
@@ -114,13 +115,13 @@ func (c *chandler) sell() (*testmarket.Buyer, usdc.Amount) {
 	return buyer, receipt.Amount
 }
 
-func (c *chandler) balance(b *testmarket.Buyer) usdc.Amount {
+func (c *listedShop) balance(b *testmarket.Buyer) usdc.Amount {
 	return c.InBook(accounts.Balance.Of(b.Address))
 }
 
 func TestASkillGoesFromListedThroughDisabledToRepaired(t *testing.T) {
 	t.Parallel()
-	c, ctx := listChandler(t), t.Context()
+	c, ctx := listShop(t), t.Context()
 	searcher := c.customer(usdc.Dollar)
 	found := func() int {
 		results, _, err := searcher.Search(ctx, api.SearchRequest{Query: "find stock at the chandler"}, api.AnyPrice)
@@ -148,7 +149,8 @@ func TestASkillGoesFromListedThroughDisabledToRepaired(t *testing.T) {
 	c.sweeps(1)
 	require.Equal(t, wrongedPaid, c.balance(wronged))
 	require.Zero(t, c.balance(served))
-	require.Equal(t, servedPaid, c.InBook(accounts.Held.Of(c.publisher.Address))+c.InBook(accounts.InstallRevenue)+c.InBook(accounts.Reserve))
+	require.Equal(t, servedPaid,
+		c.InBook(accounts.Held.Of(c.publisher.Address))+c.InBook(accounts.InstallRevenue)+c.InBook(accounts.Reserve))
 
 	repairs, err := searcher.Repairs(ctx, healthy.Site, api.PageQuery{})
 	require.NoError(t, err)
@@ -160,7 +162,8 @@ func TestASkillGoesFromListedThroughDisabledToRepaired(t *testing.T) {
 	require.Len(t, checks.Checks, 7)
 	public, err := json.Marshal([]any{repairs, checks, c.listing()})
 	require.NoError(t, err)
-	require.NotRegexp(t, "lookup|needle|heading", string(public), "a listing names its result's fields, and nothing that an install sells")
+	require.NotRegexp(t, "lookup|needle|heading", string(public),
+		"a listing names its result's fields, and nothing that an install sells")
 
 	repair := c.Publish(c.customer(0), c.skill("heading"), ropeProbe)
 	require.Equal(t, api.SubmissionListed, repair.State, repair.Reason)
@@ -186,7 +189,7 @@ func TestASkillGoesFromListedThroughDisabledToRepaired(t *testing.T) {
 
 func TestTheJobsSweepAndRefundByThemselves(t *testing.T) {
 	t.Parallel()
-	c := listChandler(t, func(config *marketplace.Config) { config.Tick = 100 * time.Millisecond })
+	c := listShop(t, func(config *marketplace.Config) { config.Tick = 100 * time.Millisecond })
 	buyer, paid := c.sell()
 	c.site.Close()
 	require.Equal(t, api.SkillDeprecated, c.sweeps(4).State)
@@ -198,7 +201,7 @@ func TestTheJobsSweepAndRefundByThemselves(t *testing.T) {
 
 func TestPagesOfChecksAndRepairsRefuseBadCursors(t *testing.T) {
 	t.Parallel()
-	c := listChandler(t)
+	c := listShop(t)
 	for _, at := range []api.PageQuery{{Limit: -1}, {Limit: 201}, {Cursor: "\x00"}, {Cursor: "99999999999 "}} {
 		_, err := c.publisher.Checks(t.Context(), c.id, at)
 		requireProblem(t, err, http.StatusBadRequest)

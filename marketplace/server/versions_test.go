@@ -18,11 +18,13 @@ func TestTwoWhoPublishAtOnceBothKeepWhatTheyFound(t *testing.T) {
 	t.Parallel()
 	m, site := testmarket.New(t), newStore(t)
 	first, second := m.Buyer(0), m.Buyer(0)
-	a := m.Submit(first, site.skill("/goods", withOption("maker", "by")), api.PublishRequest{Probe: map[string]string{"word": "rope"}})
-	b := m.Submit(second, site.skill("/goods", withOption("most", "n"), withField("/*/price", skill.TypeNumber)), api.PublishRequest{Probe: map[string]string{"word": "lamp"}})
+	a := m.Submit(first, site.skill("/goods", withOption("maker", "by")),
+		api.PublishRequest{Probe: map[string]string{"word": "rope"}})
+	b := m.Submit(second, site.skill("/goods", withOption("most", "n"), withField("/*/price", skill.TypeNumber)),
+		api.PublishRequest{Probe: map[string]string{"word": "lamp"}})
 	var reviews sync.WaitGroup
 	for _, id := range []string{a.ID, b.ID, a.ID} {
-		// One that finds the site taken is put off, and is run again below.
+		// A review that finds another under way for the site is postponed. It is run again below.
 		reviews.Go(func() {
 			_ = m.Reviewer.Review(t.Context(), testmarket.ReviewJob(id))
 		})
@@ -97,7 +99,9 @@ func TestAWorkingVersionGivesWayOnlyToABetterOne(t *testing.T) {
 	}
 	_, unrelated := offer(m, site.skill("/stories"), api.PublishRequest{Replaces: listed.Skill})
 	requireRejected(t, unrelated, "does not return everything")
-	_, login := offer(m, site.skill("/goods", func(s *skill.Skill) { s.Login = true }), api.PublishRequest{Replaces: listed.Skill, Unverified: true})
+	_, login := offer(m, site.skill("/goods", func(s *skill.Skill) {
+		s.Login = true
+	}), api.PublishRequest{Replaces: listed.Skill, Unverified: true})
 	requireRejected(t, login, "cannot run")
 
 	_, richer := offer(m, site.skill("/detailed"))
@@ -123,27 +127,27 @@ func TestARepairPassesWhereTheCurrentVersionFails(t *testing.T) {
 		return n
 	}
 
-	site.change(func(w *storeWays) {
+	site.change(func(w *storeBehaviour) {
 		w.status, w.ahead = http.StatusInternalServerError, 1001*time.Hour+17*time.Minute+23*time.Second
 	})
 	_, outage := offer(m, site.skill("/alias"))
 	requireRejected(t, outage, "publish again later")
 
-	site.change(func(w *storeWays) { w.status = http.StatusForbidden })
+	site.change(func(w *storeBehaviour) { w.status = http.StatusForbidden })
 	_, around := offer(m, site.skill("/alias"))
 	requireRejected(t, around, "publish again later")
 
-	site.change(func(w *storeWays) { w.status, w.soldOut = 0, "rope" })
+	site.change(func(w *storeBehaviour) { w.status, w.soldOut = 0, "rope" })
 	_, probe := offer(m, site.skill("/goods"), api.PublishRequest{Probe: map[string]string{"word": "lamp"}})
 	requireListed(t, probe, listed.Skill, 0)
 	require.Zero(t, repairs())
 
-	site.change(func(w *storeWays) { w.needsToken = true })
+	site.change(func(w *storeBehaviour) { w.needsToken = true })
 	_, token := offer(m, site.skill("/goods", withGuestPass), api.PublishRequest{Probe: map[string]string{"word": "storm"}})
 	requireListed(t, token, listed.Skill, 2)
 	require.Contains(t, sourceOf(t, publisher, listed.Skill).Steps[1].Uses("input"), "maker")
 
-	site.change(func(w *storeWays) { *w = storeWays{search: "/v2/goods"} })
+	site.change(func(w *storeBehaviour) { *w = storeBehaviour{search: "/v2/goods"} })
 	_, hijack := offer(m, site.skill("/stories"), api.PublishRequest{Replaces: listed.Skill})
 	requireRejected(t, hijack, "not like the last one")
 	repairer, moved := offer(m, site.skill("/v2/goods"), api.PublishRequest{Replaces: listed.Skill})
@@ -166,11 +170,12 @@ func TestAStrangerCannotRewireAnInputThatNoProbeSets(t *testing.T) {
 	requireRejected(t, elsewhere, `does not send the input "maker"`)
 	_, same := offer(m, site.skill("/goods", withOption("maker", "junk"), withOption("most", "n")))
 	requireListed(t, same, listed.Skill, 2)
-	require.Equal(t, []skill.Pair{{Name: "q", Value: "${input.word}"}, {Name: "by", Value: "${input.maker}"}, {Name: "n", Value: "${input.most}"}},
+	require.Equal(t, []skill.Pair{{Name: "q", Value: "${input.word}"}, {Name: "by", Value: "${input.maker}"},
+		{Name: "n", Value: "${input.most}"}},
 		sourceOf(t, publisher, listed.Skill).Steps[0].Query)
 }
 
-func TestWithdrawingFallsBackToWhatStillStands(t *testing.T) {
+func TestWithdrawingFallsBackToTheNewestRemainingVersion(t *testing.T) {
 	t.Parallel()
 	m, site := testmarket.New(t), newStore(t)
 	ctx := t.Context()
@@ -206,7 +211,7 @@ func TestWithdrawingFallsBackToWhatStillStands(t *testing.T) {
 func TestAnEchoOfTheQueryIsNoImprovementAndNoOtherSkill(t *testing.T) {
 	t.Parallel()
 	m, site := testmarket.New(t), newStore(t)
-	site.change(func(w *storeWays) { w.echoes = true })
+	site.change(func(w *storeBehaviour) { w.echoes = true })
 	whole := func(s *skill.Skill) {
 		s.Outcome.From.Rows, s.Outcome.Fields = "", []skill.Field{{Path: "/found/*/name", Type: skill.TypeString}}
 	}
@@ -222,10 +227,14 @@ func TestAnEchoOfTheQueryIsNoImprovementAndNoOtherSkill(t *testing.T) {
 		*skill.Skill
 		probe map[string]string
 	}{
-		"padding at an alias": {site.skill("/alias", whole, constant("pad", "on"), withField("/query/pad/*", skill.TypeString)), nil},
-		"implied fields":      {site.skill("/goods", whole, withField("/found", skill.TypeArray), withField("/found/*", skill.TypeObject)), nil},
-		"an idle input":       {site.skill("/alias", whole, withOption("lang", "lang"), func(s *skill.Skill) { s.Inputs[1].Required = true }), map[string]string{"lang": "en"}},
-		"a fixed filter":      {site.skill("/alias", whole, constant("by", "Glimmer")), map[string]string{"word": "lamp"}},
+		"padding at an alias": {site.skill("/alias", whole, constant("pad", "on"),
+			withField("/query/pad/*", skill.TypeString)), nil},
+		"implied fields": {site.skill("/goods", whole, withField("/found", skill.TypeArray),
+			withField("/found/*", skill.TypeObject)), nil},
+		"an idle input": {site.skill("/alias", whole, withOption("lang", "lang"), func(s *skill.Skill) {
+			s.Inputs[1].Required = true
+		}), map[string]string{"lang": "en"}},
+		"a fixed filter": {site.skill("/alias", whole, constant("by", "Glimmer")), map[string]string{"word": "lamp"}},
 		"the same as text": {site.skill("/alias", func(s *skill.Skill) {
 			s.Outcome = skill.Outcome{As: skill.AsText, From: skill.Selector{In: skill.Text}}
 		}), nil},
@@ -242,7 +251,7 @@ func TestAVersionThatFailsNowAndThenNeedsNoRepair(t *testing.T) {
 	t.Parallel()
 	m, site := testmarket.New(t), newStore(t)
 	_, founded := offer(m, site.skill("/goods"))
-	site.change(func(w *storeWays) { w.failNext = 4 })
+	site.change(func(w *storeBehaviour) { w.failNext = 4 })
 	_, verdict := offer(m, site.skill("/alias"), api.PublishRequest{Replaces: founded.Skill})
 	requireRejected(t, verdict, "only now and then")
 }

@@ -25,7 +25,7 @@ type Pages struct {
 
 // A Board lists bounties.
 type Board interface {
-	Board(ctx context.Context, q api.BountyQuery) (api.Bounties, error)
+	List(ctx context.Context, q api.BountyQuery) (api.Bounties, error)
 	Own(ctx context.Context, wallet chain.Address, q api.BountyQuery) (api.Bounties, error)
 	History(ctx context.Context, id string) (api.BountyHistory, error)
 }
@@ -57,7 +57,7 @@ func (p Pages) Routes() []page.Route {
 
 func (p Pages) board(r *page.Request) (page.Answer, error) {
 	q := r.BountyQuery()
-	found, err := p.Board.Board(r.Context(), q)
+	found, err := p.Board.List(r.Context(), q)
 	return page.Show("Bounties", boardPage(q, found), err)
 }
 
