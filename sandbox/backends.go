@@ -91,10 +91,10 @@ func (b *backends) watch(ctx context.Context) (context.Context, context.CancelFu
 // Attach reaches the backends of the sandbox in dir. If it is not running, they are started until detach is called.
 func Attach(ctx context.Context, dir string, progress io.Writer) (_ Backends, detach func(), err error) {
 	if _, err := os.Stat(filepath.Join(dir, keysFile)); err != nil {
-		return Backends{}, nil, fmt.Errorf("%s holds no sandbox: give the --dir that `wayfared sandbox` was given", dir)
+		return Backends{}, nil, fmt.Errorf("%s %w", dir, ErrNoSandbox)
 	}
 	unlock, err := lock(dir)
-	if errors.Is(err, errRunning) {
+	if errors.Is(err, ErrRunning) {
 		running, err := readJSON[addresses](filepath.Join(dir, operatorFile))
 		if err != nil {
 			return Backends{}, nil, fmt.Errorf("the sandbox is starting or stopping: %w", err)

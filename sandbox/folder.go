@@ -16,8 +16,6 @@ import (
 	"github.com/wayfare-market/wayfare/x402/solana"
 )
 
-var errRunning = errors.New("a sandbox is already running")
-
 // lock locks the folder. The operating system releases the lock when the process ends, however it ends.
 func lock(dir string) (unlock func(), err error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
@@ -29,8 +27,7 @@ func lock(dir string) (unlock func(), err error) {
 		return nil, fmt.Errorf("lock %s: %w", dir, err)
 	}
 	if !held {
-		return nil, fmt.Errorf("%w in %s: use it at the address in its %s, stop it, "+
-			"or choose another --dir", errRunning, dir, readyFile)
+		return nil, fmt.Errorf("%w in %s", ErrRunning, dir)
 	}
 	return func() { _ = l.Unlock() }, nil
 }

@@ -40,8 +40,8 @@ type Config struct {
 // limits are wide, since all of a sandbox's callers have one address.
 var limits = ingress.Limits{Rate: 5000, MaxRequests: 8192}
 
-// readyFile appears once the sandbox answers, and goes when it stops.
-const readyFile = "sandbox.json"
+// ReadyFile appears once the sandbox answers, and goes when it stops.
+const ReadyFile = "sandbox.json"
 
 // firstPolicy is the default policy with a short hold, and payouts with no minimum and no charges.
 func firstPolicy() policy.Policy {
@@ -51,22 +51,30 @@ func firstPolicy() policy.Policy {
 	return p
 }
 
+// Errors that the user can mend by another setting. The caller knows what that setting is called.
+var (
+	ErrNotLoopback  = errors.New("a sandbox listens on loopback only, since it gives money away and runs loopback sites")
+	ErrAddressInUse = errors.New("is in use")
+	ErrRunning      = errors.New("a sandbox is already running")
+	ErrNoSandbox    = errors.New("holds no sandbox")
+)
+
 // Run serves until ctx ends, and then stops everything that it started.
 func Run(ctx context.Context, config Config) error {
 	if !netguard.IsLoopbackURL("http://" + config.Listen) {
-		return fmt.Errorf("a sandbox listens on loopback only, since it gives money away and runs loopback sites: give --listen 127.0.0.1:PORT, not %q", config.Listen)
+		return ErrNotLoopback
 	}
 	unlock, err := lock(config.Dir)
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	ready := filepath.Join(config.Dir, readyFile)
+	ready := filepath.Join(config.Dir, ReadyFile)
 	// A sandbox that was killed left its file behind.
 	_ = os.Remove(ready)
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", config.Listen)
 	if errors.Is(err, syscall.EADDRINUSE) {
-		return fmt.Errorf("%s is in use: stop what listens there, or choose another port with --listen", config.Listen)
+		return fmt.Errorf("%s %w", config.Listen, ErrAddressInUse)
 	}
 	if err != nil {
 		return err
@@ -94,7 +102,9 @@ func Run(ctx context.Context, config Config) error {
 	if err != nil {
 		return err
 	}
-	urls := api.Sandbox{MarketURL: marketConfig.PublicURL, RPCURL: b.chain.URL, FacilitatorURL: marketConfig.PublicURL + facilitatorPath}
+	urls := api.Sandbox{
+		MarketURL: marketConfig.PublicURL, RPCURL: b.chain.URL, FacilitatorURL: marketConfig.PublicURL + facilitatorPath,
+	}
 	routes := sandboxRoutes(urls, b.chain)
 	routes[facilitatorPath+"/"] = http.StripPrefix(facilitatorPath, FacilitatorHandler(marketConfig.Facilitator))
 
@@ -106,7 +116,8 @@ func Run(ctx context.Context, config Config) error {
 	_, _ = fmt.Fprintf(config.Progress, "The sandbox is ready at %s\n", urls.MarketURL)
 	ctx, cancel := b.watch(ctx)
 	defer cancel()
-	if err := replica.Run(ctx, m, replica.Config{Public: listener, Jobs: true, Limits: limits, Extra: routes}); !errors.Is(context.Cause(ctx), errBackendEnded) {
+	serving := replica.Config{Public: listener, Jobs: true, Limits: limits, Extra: routes}
+	if err := replica.Run(ctx, m, serving); !errors.Is(context.Cause(ctx), errBackendEnded) {
 		return err
 	}
 	return context.Cause(ctx)
@@ -143,7 +154,8 @@ func prepare(ctx context.Context, config Config, b *backends) (marketplace.Confi
 		return marketplace.Config{}, err
 	}
 	const feePayerLamports = 1000e9
-	if err := errors.Join(b.chain.Fund(ctx, k.Treasury.Address(), 0), b.chain.Airdrop(ctx, k.FeePayer.Address(), feePayerLamports)); err != nil {
+	if err := errors.Join(b.chain.Fund(ctx, k.Treasury.Address(), 0),
+		b.chain.Airdrop(ctx, k.FeePayer.Address(), feePayerLamports)); err != nil {
 		return marketplace.Config{}, fmt.Errorf("fund the market's keys: %w", err)
 	}
 	return marketplace.Config{

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 
 	"github.com/spf13/cobra"
@@ -17,7 +18,24 @@ const defaultSandboxDir = "wayfare-sandbox"
 // attachSandbox returns the backends of the sandbox in dir, for an operator's command that was given no database.
 func (a *app) attachSandbox(ctx context.Context, dir string) (_ backends, detach func(), _ error) {
 	attached, detach, err := sandbox.Attach(ctx, cmp.Or(dir, defaultSandboxDir), a.stderr)
+	if errors.Is(err, sandbox.ErrNoSandbox) {
+		err = fmt.Errorf("%w: give the --dir that `wayfared sandbox` was given", err)
+	}
 	return backends{DB: attached.DB, RPCURL: attached.RPCURL}, detach, err
+}
+
+// withSandboxRemedy adds to an error of sandbox.Run the flag that mends it.
+func withSandboxRemedy(err error, config sandbox.Config) error {
+	switch {
+	case errors.Is(err, sandbox.ErrNotLoopback):
+		return fmt.Errorf("%w: give --listen 127.0.0.1:PORT, not %q", err, config.Listen)
+	case errors.Is(err, sandbox.ErrAddressInUse):
+		return fmt.Errorf("%w: stop what listens there, or choose another port with --listen", err)
+	case errors.Is(err, sandbox.ErrRunning):
+		return fmt.Errorf("%w: use it at the address in its %s, stop it, or choose another --dir", err, sandbox.ReadyFile)
+	default:
+		return err
+	}
 }
 
 func sandboxCommand(a *app) *cobra.Command {
@@ -42,7 +60,7 @@ chain in DIR. DIR/sandbox.json holds its addresses while it is ready.`,
 			}
 			// Being stopped while starting is no failure.
 			if err := sandbox.Run(cmd.Context(), config); !errors.Is(err, context.Canceled) {
-				return err
+				return withSandboxRemedy(err, config)
 			}
 			return nil
 		},

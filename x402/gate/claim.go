@@ -8,9 +8,9 @@ import (
 	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
-// ExpiryGrace is how long after a quote expires its payment is answered with
-// 503 and not 402. It covers a claim that another request is still committing,
-// and the difference between two replicas' clocks.
+// ExpiryGrace is how long after a quote expires its payment is still answered with 503, and not with 402. A 402 tells
+// the payer that nothing was charged, which may be untrue while another request is still committing a claim of the
+// payment, or another replica's clock is behind ours.
 const ExpiryGrace = 5 * time.Second
 
 // readAuthorization has the network check that payload pays q.
@@ -27,8 +27,8 @@ func (g *Gate) readAuthorization(q quote, payload map[string]any) (unverified, e
 	return unverified{payment: payment, quote: q, authorization: authorization}, nil
 }
 
-// claim verifies a payment that the store does not know, and saves it.
-// ErrBusy and ErrAlreadyClaimed mean that the caller should look again.
+// claim verifies a payment that the store does not know, and saves it. ErrBusy and ErrAlreadyClaimed mean that the
+// caller should read the store again.
 func (g *Gate) claim(ctx context.Context, s unverified) (Payment, error) {
 	left := s.quote.expires().Sub(g.config.Now())
 	if left < -ExpiryGrace {

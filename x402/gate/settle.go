@@ -17,8 +17,8 @@ const (
 	resolvers = 8
 )
 
-// settle sends a claimed payment and returns it as it then stands. The work
-// goes on if ctx ends, and requests that show the same payment share it.
+// settle sends a claimed payment, and returns the payment in its new state. The work goes on even if ctx ends.
+// Concurrent requests with the same payment share one attempt.
 func (g *Gate) settle(ctx context.Context, p Payment, s unverified, isNew bool) (Payment, error) {
 	attempt := g.attempts.DoChan(p.ID, func() (any, error) {
 		g.detached.RLock()
