@@ -21,6 +21,7 @@ import (
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
 	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/skill/sharing"
 	"github.com/wayfare-market/wayfare/x402/chain"
 	"github.com/wayfare-market/wayfare/x402/solana"
 )
@@ -82,7 +83,7 @@ func TestOneIntentPaysAllThreeTiersAndItsRepeatOnlyTheSite(t *testing.T) {
 	require.NoError(t, err)
 	learned, err := own.Library.Skill(browsed.Skill)
 	require.NoError(t, err)
-	submission := m.Publish(contributor, learned, map[string]string{"word": "fern"})
+	submission := m.Publish(contributor, sharing.ShapeOf(learned).Skill(), map[string]string{"word": "fern"})
 	require.Equal(t, api.SubmissionListed, submission.State, submission.Reason)
 	require.NotNil(t, submission.Listing.Health.VerifiedAt)
 	require.Zero(t, m.OnChain(owner.Address), "neither the browser nor verification pays")
