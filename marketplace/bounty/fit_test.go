@@ -56,7 +56,8 @@ func TestSilenceSendsAnUnprovenDeliveryToValidatorsWhoMustLook(t *testing.T) {
 		require.Contains(t, c.Trials[2].Answer, c.Inputs["word"])
 		replayed := validator.Attestation(id, w.skill, true)
 		replayed.Looked = false
-		require.ErrorContains(t, errorOf(validator.Attest(ctx, id, replayed)), "a replay alone cannot pass it")
+		require.ErrorContains(t, errorOf(validator.Attest(ctx, id, replayed)),
+			"a replay alone cannot pass it: look at it with `wayfare validator judge "+id+"`")
 		require.NoError(t, w.attest(validator, id, false))
 	}
 	w.elapse(day)
