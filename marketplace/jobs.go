@@ -24,10 +24,12 @@ func (m *Market) periodicJobs(tick time.Duration, network *solana.Chain) []jobs.
 	return []jobs.Periodic{
 		{Name: jobs.ResolvePayments, Every: tick, Run: m.Checkout.Gate.Resolve},
 		{Name: "pay_out", Every: tick, Run: func(ctx context.Context) error {
-			return errors.Join(sales.Refund(ctx, m.db), m.Sales.ReleaseEarnings(ctx), m.Payouts.RequestEarnings(ctx), m.Sender.Pay(ctx))
+			return errors.Join(sales.Refund(ctx, m.db), m.Sales.ReleaseEarnings(ctx), m.Payouts.RequestEarnings(ctx),
+				m.Sender.Pay(ctx))
 		}},
 		{Name: "advance_bounties", Every: tick, Run: m.Bounties.Scheduler.Advance},
-		{Name: "checkpoint_ledger", Every: time.Minute, Run: func(ctx context.Context) error { return ledger.Checkpoint(ctx, m.db) }},
+		{Name: "checkpoint_ledger", Every: time.Minute,
+			Run: func(ctx context.Context) error { return ledger.Checkpoint(ctx, m.db) }},
 		{Name: "watch_fee_payer", Every: 10 * tick, Run: func(ctx context.Context) error {
 			warning, err := audit.FeePayerWarning(ctx, network, m.book.FeePayer)
 			if warning != "" {

@@ -173,13 +173,15 @@ func (m *Market) wireSkills(config Config) error {
 	if err != nil {
 		return fmt.Errorf("set up jobs: %w", err)
 	}
-	m.Search = &search.Service{DB: config.DB, Policy: config.Policy, Embedder: config.Embedder, Now: config.Now, Logger: config.Logger}
+	m.Search = &search.Service{DB: config.DB, Policy: config.Policy, Embedder: config.Embedder, Now: config.Now,
+		Logger: config.Logger}
 	m.Sites = newSites(config, m.book.ProbeSecret)
 	m.Prober = newProber(m.Sites)
 	editor := &catalog.Editor{DB: config.DB, Policy: config.Policy, Index: m.Search, Embedder: config.Embedder, Now: config.Now}
 	m.Catalog = &catalog.Catalog{DB: config.DB, Now: config.Now}
 	m.Submissions = &review.Service{DB: config.DB, Policy: config.Policy, Jobs: queue, Catalog: editor, Now: config.Now}
-	m.Reviewer = &review.Reviewer{DB: config.DB, Catalog: editor, Prober: m.Prober, Reservations: bounty.Reservations{DB: config.DB}}
+	m.Reviewer = &review.Reviewer{DB: config.DB, Catalog: editor, Prober: m.Prober,
+		Reservations: bounty.Reservations{DB: config.DB}}
 	m.Prices = listing.Pricer{DB: config.DB, Policy: config.Policy, Now: config.Now}
 	m.Purges = &purge.Service{DB: config.DB, Submissions: m.Submissions, Now: config.Now}
 	m.Trust = &trust.Service{DB: config.DB, Policy: config.Policy, Checker: m.Prober, Now: config.Now, Logger: config.Logger}

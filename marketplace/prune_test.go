@@ -20,7 +20,8 @@ func TestPruningForgetsWhatTrafficLeftAndKeepsTheBook(t *testing.T) {
 	listing := m.List(m.Buyer(0), "Find stock in the shop")
 	_, _, err := buyer.Install(ctx, listing.ID, listing.Price)
 	require.NoError(t, err)
-	require.Equal(t, api.SubmissionRejected, m.Publish(buyer, m.ShopSkill("Find nothing"), map[string]string{"word": "zebra"}).State)
+	require.Equal(t, api.SubmissionRejected,
+		m.Publish(buyer, m.ShopSkill("Find nothing"), map[string]string{"word": "zebra"}).State)
 	for _, revoked := range []bool{true, false} {
 		key, err := buyer.CreateKey(ctx, api.KeyRequest{PerCallCap: 1, DailyCap: 1})
 		if err == nil && revoked {
@@ -30,7 +31,8 @@ func TestPruningForgetsWhatTrafficLeftAndKeepsTheBook(t *testing.T) {
 	}
 	_, err = buyer.ConsoleLink(ctx)
 	require.NoError(t, err)
-	neverSent := gate.Payment{Purchase: gate.Purchase{ID: "never-sent", Payer: buyer.Address, Amount: 1}, Source: solana.Devnet.TokenAccount(buyer.Address)}
+	neverSent := gate.Payment{Purchase: gate.Purchase{ID: "never-sent", Payer: buyer.Address, Amount: 1},
+		Source: solana.Devnet.TokenAccount(buyer.Address)}
 	require.NoError(t, m.Checkout.Payments.Claim(ctx, neverSent))
 	require.NoError(t, m.Checkout.Payments.Fail(ctx, neverSent, gate.Expired))
 
@@ -44,9 +46,11 @@ func TestPruningForgetsWhatTrafficLeftAndKeepsTheBook(t *testing.T) {
 		}
 		return counts
 	}
-	require.Equal(t, map[string]int{"answers": 1, "payments": 2, "api_keys": 2, "submissions": 2, "console_links": 1, "sales": 1}, rows())
+	require.Equal(t, map[string]int{"answers": 1, "payments": 2, "api_keys": 2, "submissions": 2, "console_links": 1,
+		"sales": 1}, rows())
 	m.Wait(91 * 24 * time.Hour)
-	require.Equal(t, map[string]int{"answers": 0, "payments": 1, "api_keys": 1, "submissions": 1, "console_links": 0, "sales": 1}, rows())
+	require.Equal(t, map[string]int{"answers": 0, "payments": 1, "api_keys": 1, "submissions": 1, "console_links": 0,
+		"sales": 1}, rows())
 	m.RequireReconciled()
 }
 
@@ -54,8 +58,10 @@ func TestASubmissionWhoseReviewWasGivenUpDoesNotStayPending(t *testing.T) {
 	t.Parallel()
 	m, ctx := testmarket.New(t), t.Context()
 	publisher, terms := m.Buyer(0), api.PublishRequest{Probe: map[string]string{"word": "rope"}}
-	waiting, abandoned := m.Submit(publisher, m.ShopSkill("Find stock"), terms), m.Submit(publisher, m.ShopSkill("Find more stock"), terms)
-	_, err := m.DB.Exec(ctx, `UPDATE river_job SET state = 'discarded', finalized_at = now() WHERE args ->> 'submission' = $1`, abandoned.ID)
+	waiting, abandoned := m.Submit(publisher, m.ShopSkill("Find stock"), terms),
+		m.Submit(publisher, m.ShopSkill("Find more stock"), terms)
+	_, err := m.DB.Exec(ctx, `
+		UPDATE river_job SET state = 'discarded', finalized_at = now() WHERE args ->> 'submission' = $1`, abandoned.ID)
 	require.NoError(t, err)
 	m.Wait(2 * time.Hour)
 	require.NoError(t, m.Prune(ctx))

@@ -61,7 +61,8 @@ func Run(ctx context.Context, m *marketplace.Market, config Config) error {
 		}
 		return address
 	}
-	m.Logger.LogAttrs(ctx, slog.LevelInfo, "serving", serve("address", public, config.Public), serve("metrics", private, config.Private),
+	m.Logger.LogAttrs(ctx, slog.LevelInfo, "serving", serve("address", public, config.Public),
+		serve("metrics", private, config.Private),
 		slog.Bool("jobs", config.Jobs), slog.String("version", version.Current()), slog.String("treasury", m.Treasury.String()))
 	var err error
 	select {
@@ -80,7 +81,8 @@ func Run(ctx context.Context, m *marketplace.Market, config Config) error {
 func newServer(logger *slog.Logger, handler http.Handler) *http.Server {
 	return &http.Server{
 		Handler: handler, ErrorLog: slog.NewLogLogger(logger.Handler(), slog.LevelWarn),
-		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 30 * time.Second, WriteTimeout: drainTimeout, IdleTimeout: 2 * time.Minute,
+		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 30 * time.Second, WriteTimeout: drainTimeout,
+		IdleTimeout:    2 * time.Minute,
 		MaxHeaderBytes: 64 << 10,
 	}
 }
@@ -98,7 +100,8 @@ func privateRoutes(logger *slog.Logger, metrics prometheus.Gatherer) http.Handle
 	mux := http.NewServeMux()
 	// ContinueOnError still serves the process's own metrics while the database is down.
 	mux.Handle("GET /metrics", promhttp.HandlerFor(metrics, promhttp.HandlerOpts{
-		ErrorHandling: promhttp.ContinueOnError, ErrorLog: slog.NewLogLogger(logger.Handler(), slog.LevelWarn), MaxRequestsInFlight: 4,
+		ErrorHandling: promhttp.ContinueOnError, ErrorLog: slog.NewLogLogger(logger.Handler(), slog.LevelWarn),
+		MaxRequestsInFlight: 4,
 	}))
 	// pprof.Cmdline is left out, because the command line may hold a URL with a password.
 	mux.HandleFunc("GET /debug/pprof/", pprof.Index)

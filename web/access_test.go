@@ -18,21 +18,21 @@ type audience int
 
 const (
 	admins audience = iota
-	// its owner is self. Another wallet is refused, or finds only its own.
+	// the wallet that owns the thing, which is self. Another wallet is refused, or sees only its own things.
 	owner
 	wallets
 	everyone
 )
 
-// A use is one route, filled in with self's things.
+// A use is one request to a route, about things that belong to the world's member self.
 type use struct {
 	pattern  string
 	audience audience
-	// wildcard fills the pattern's, and more is a page's query or an action's form.
+	// wildcard is the value for the pattern's wildcard, and more is a page's query or an action's form.
 	wildcard, more string
-	// shows is text that a page has for its audience alone.
+	// shows is text that the page must show to its audience, and to nobody else.
 	shows string
-	// status is the audience's, if it is not 200 for a page or 303 for an action.
+	// status is what the audience gets, if that is not 200 for a page or 303 for an action.
 	status int
 }
 
@@ -112,7 +112,8 @@ func (w *world) uses() []use {
 		{pattern: "POST /account/keys", audience: wallets, more: "per_call_cap=1&daily_cap=1&form-once=1", status: http.StatusOK},
 		{pattern: "POST /account/keys/{id}/revoke", audience: owner, wildcard: self.key},
 		{pattern: "POST /submissions/{id}/withdraw", audience: owner, wildcard: self.pending},
-		{pattern: "POST /submissions/{id}/purge", audience: owner, wildcard: self.pending, status: http.StatusOK, shows: "change that secret"},
+		{pattern: "POST /submissions/{id}/purge", audience: owner, wildcard: self.pending, status: http.StatusOK,
+			shows: "change that secret"},
 		{pattern: "POST /claims/fee", audience: owner, more: "fee=0.007&scope=" + self.site},
 		{pattern: "POST /claims/delisting", audience: owner, more: "delisted=true&scope=" + self.site},
 		{pattern: "POST /claims/verify", audience: wallets, more: "scope=unclaimed.example", status: http.StatusOK},
@@ -213,7 +214,8 @@ func TestABadCursorOrNameIsRefusedAndNeverAFailure(t *testing.T) {
 		for _, junk := range []string{"%27%3B--", "-1", "99999999999999999999", "%00", strings.Repeat("x", 5000)} {
 			bad := u
 			bad.more = "after=" + junk + "&" + u.more
-			worse := use{pattern: u.pattern, wildcard: junk, more: strings.ReplaceAll("state=J&site=J&scope=J&q=J&batch=J&version=J&action=J&fee=J", "J", junk)}
+			worse := use{pattern: u.pattern, wildcard: junk,
+				more: strings.ReplaceAll("state=J&site=J&scope=J&q=J&batch=J&version=J&action=J&fee=J", "J", junk)}
 			for _, try := range []use{bad, worse} {
 				if u.pattern != "POST /sign-out" {
 					assert.Less(t, try.as(admin).Status, http.StatusInternalServerError, "%.200s", try.path())

@@ -50,7 +50,8 @@ func TestARefundIsBookedOnceHoweverOftenItIsSent(t *testing.T) {
 	var sending sync.WaitGroup
 	for range 8 {
 		sending.Go(func() {
-			if reply := admin.Post("/admin/payments/"+sale+"/refund", "reason", "It never worked."); reply.Status == http.StatusSeeOther {
+			if reply := admin.Post("/admin/payments/"+sale+"/refund", "reason",
+				"It never worked."); reply.Status == http.StatusSeeOther {
 				booked.Add(1)
 			} else {
 				assert.Contains(t, reply.Main(), "has been refunded")
@@ -126,7 +127,8 @@ func TestTheOverviewIsNeverClearWhileTheMarketOwesMoreThanItHas(t *testing.T) {
 	c := webtest.New(t)
 	must(c.Buyer(usdc.Dollar).TopUp(t.Context(), usdc.Dollar))(t)
 	require.NoError(t, pgx.BeginFunc(t.Context(), c.DB, func(tx pgx.Tx) error {
-		return ledger.Post(t.Context(), tx, ledger.Entry{Key: "theft", Kind: "stray-loss", Postings: []ledger.Posting{{From: accounts.Drawings, To: accounts.Treasury, Amount: usdc.Cent}}})
+		return ledger.Post(t.Context(), tx, ledger.Entry{Key: "theft", Kind: "stray-loss",
+			Postings: []ledger.Posting{{From: accounts.Drawings, To: accounts.Treasury, Amount: usdc.Cent}}})
 	}))
 	overview := c.As(c.Admin()).Get("/admin").Main()
 	require.Contains(t, overview, "The market owes $0.01 more than it has.")
@@ -138,7 +140,8 @@ func TestResumingLiftsOnlyTheFreezeThatWasSeen(t *testing.T) {
 	c := webtest.New(t)
 	admin := c.As(c.Admin())
 	admin.Post("/admin/payouts/freeze", "reason", "The key may have leaked.")
-	require.Equal(t, http.StatusConflict, admin.Post("/admin/payouts/resume", "frozen_because", "A drill.", "reason", "It is over.").Status)
+	require.Equal(t, http.StatusConflict,
+		admin.Post("/admin/payouts/resume", "frozen_because", "A drill.", "reason", "It is over.").Status)
 	require.NotEmpty(t, must(c.Payouts.FrozenBecause(t.Context()))(t))
 }
 
@@ -149,7 +152,8 @@ func TestAnEditOfAnOlderPolicyIsRefused(t *testing.T) {
 	edit := func(fee string) int {
 		return admin.Post("/admin/policy", "version", "1", "search_fee", fee, "reason", "Costs changed.").Status
 	}
-	require.Equal(t, []int{http.StatusBadRequest, http.StatusSeeOther, http.StatusConflict}, []int{edit("-1"), edit("0.002"), edit("0.003")})
+	require.Equal(t, []int{http.StatusBadRequest, http.StatusSeeOther, http.StatusConflict},
+		[]int{edit("-1"), edit("0.002"), edit("0.003")})
 }
 
 func TestAnyNameOfAPaymentFindsIt(t *testing.T) {

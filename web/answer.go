@@ -52,7 +52,8 @@ func redirect(w http.ResponseWriter, r *http.Request, path string) {
 
 func (s *server) show(w http.ResponseWriter, req *page.Request, status int, title string, body templ.Component) {
 	r := req.HTTP
-	frame := ui.Frame{Title: title, Menus: s.menus(req), Theme: s.cookies.get(r, themeCookie), Notice: s.cookies.get(r, noticeCookie), Here: "/"}
+	frame := ui.Frame{Title: title, Menus: s.menus(req), Theme: s.cookies.get(r, themeCookie),
+		Notice: s.cookies.get(r, noticeCookie), Here: "/"}
 	if r.Method == http.MethodGet {
 		frame.Here = r.URL.RequestURI()
 	}

@@ -1,6 +1,6 @@
 package web
 
-// Patterns are those of every page and action.
+// Patterns returns the route pattern of every page and action.
 func Patterns() (patterns []string) {
 	for _, route := range (Config{}).routes() {
 		patterns = append(patterns, route.Pattern)

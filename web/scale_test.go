@@ -28,13 +28,14 @@ var growth string
 // grow adds skills that are copies of self's, each with four routes, and with eight sales of five postings.
 func (w *world) grow(skills int) {
 	ctx := w.t.Context()
-	script := strings.NewReplacer(":skills", strconv.Itoa(skills), ":original", w.self.skill.ID, ":self", w.self.Address.String(), ":payment", w.payment).Replace(growth)
+	script := strings.NewReplacer(":skills", strconv.Itoa(skills), ":original", w.self.skill.ID, ":self",
+		w.self.Address.String(), ":payment", w.payment).Replace(growth)
 	must(w.DB.Exec(ctx, script))(w.t)
 	require.NoError(w.t, ledger.Checkpoint(ctx, w.DB))
 	must(w.DB.Exec(ctx, `VACUUM ANALYZE`))(w.t)
 }
 
-// pages are all of them, as self and an admin, with the largest accounts and some filters too.
+// pages lists the path of every page for self and for an admin, including the largest accounts and some filtered lists.
 func (w *world) pages() (c *webtest.Client, paths []string) {
 	require.NoError(w.t, w.Admins.Grant(w.t.Context(), w.self.Address, operator))
 	for _, u := range w.uses() {
@@ -42,7 +43,8 @@ func (w *world) pages() (c *webtest.Client, paths []string) {
 			paths = append(paths, u.path())
 		}
 	}
-	return w.As(w.self.Buyer), append(paths, "/skills?state=disabled", "/sites?site=9&state=active", "/admin/payments?state=unknown",
+	return w.As(w.self.Buyer), append(paths, "/skills?state=disabled", "/sites?site=9&state=active",
+		"/admin/payments?state=unknown",
 		"/admin/ledger/revenue", "/admin/ledger/"+string(accounts.Earnings), "/admin/ledger/"+string(accounts.InstallRevenue))
 }
 

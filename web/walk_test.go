@@ -175,7 +175,8 @@ func TestAnAdminGoesFromANumberToItsPaymentAndRunsTheMarket(t *testing.T) {
 	tab.Press("Jobs")
 	act("Retry", "Run it now", "No job has failed.")
 	tab.Press("Log")
-	for _, button := range []string{"Book the refund", "Assign the deposit", "Freeze now", "Resume now", "Save as", "Carry it out", "Run it now"} {
+	for _, button := range []string{"Book the refund", "Assign the deposit", "Freeze now", "Resume now", "Save as",
+		"Carry it out", "Run it now"} {
 		tab.See("Walking: " + button)
 	}
 	tab.Audit("admin-log-after")

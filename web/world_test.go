@@ -109,7 +109,8 @@ func (w *world) join(site, description string) *member {
 	m.skill = *improved.Listing
 
 	must(m.TopUp(ctx, 3*usdc.Dollar))(t)
-	m.key = must(m.CreateKey(ctx, api.KeyRequest{Name: "key of " + site + " " + webtest.Hostile, PerCallCap: usdc.Cent, DailyCap: usdc.Dollar}))(t).ID
+	m.key = must(m.CreateKey(ctx, api.KeyRequest{Name: "key of " + site + " " + webtest.Hostile, PerCallCap: usdc.Cent,
+		DailyCap: usdc.Dollar}))(t).ID
 	w.ClaimSite(m.Buyer, site, 1000)
 	return m
 }
@@ -124,11 +125,12 @@ func (w *world) buy(buyer *testmarket.Buyer, seller *member) {
 	_, _, err := buyer.Install(ctx, seller.skill.ID, must(buyer.Listing(ctx, seller.skill.ID))(t).Price)
 	require.NoError(t, err)
 	seller.sale = must(seller.Sales(ctx, "", ""))(t).Sales[0].ID
-	_, _, err = buyer.PaySiteFee(ctx, api.SiteFeeRequest{Run: rand.Text(), Skill: seller.skill.ID, Origin: "https://" + seller.site, Payee: seller.Address.String(), Fee: 1000})
+	_, _, err = buyer.PaySiteFee(ctx, api.SiteFeeRequest{Run: rand.Text(), Skill: seller.skill.ID,
+		Origin: "https://" + seller.site, Payee: seller.Address.String(), Fee: 1000})
 	require.NoError(t, err)
 }
 
-// contents changes whenever anything that the market stores does, but for its sessions.
+// contents is a digest of all that the market stores except sessions, so that a test can see whether anything changed.
 func (w *world) contents() (digest string) {
 	require.NoError(w.t, w.DB.QueryRow(w.t.Context(), `
 		SELECT md5(string_agg(query_to_xml(format('SELECT t::text FROM %I t ORDER BY 1', tablename), true, false, '')::text, '' ORDER BY tablename))

@@ -108,7 +108,8 @@ func adminLogCommand(a *app) *cobra.Command {
 		}
 		rows := []string{"ENTRY\tWHEN\tWHO\tWHAT\tWHY"}
 		for _, e := range page.Entries {
-			rows = append(rows, fmt.Sprintf("%d\t%s\t%s\t%s %s\t%s", e.ID, e.At.UTC().Format(time.RFC3339), e.Actor, e.Action, e.Subject, e.Reason))
+			rows = append(rows, fmt.Sprintf("%d\t%s\t%s\t%s %s\t%s", e.ID, e.At.UTC().Format(time.RFC3339), e.Actor,
+				e.Action, e.Subject, e.Reason))
 		}
 		return a.print(page, aligned(rows)+more(page.Next))
 	})

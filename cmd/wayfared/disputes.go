@@ -22,7 +22,8 @@ func disputesCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{Use: "disputes", Short: "Decide the bounties that validators could not, and slash false verdicts"}
 	cmd.AddCommand(
 		listDisputesCommand(a),
-		a.withBackends(&cobra.Command{Use: "show BOUNTY", Short: "Print a dispute as JSON, with its skill, answers and verdicts", Args: cobra.ExactArgs(1)},
+		a.withBackends(&cobra.Command{Use: "show BOUNTY",
+			Short: "Print a dispute as JSON, with its skill, answers and verdicts", Args: cobra.ExactArgs(1)},
 			func(ctx context.Context, market backends, args []string) error {
 				dispute, err := bounties(market).Admins.Dispute(ctx, args[0])
 				if err != nil {
@@ -38,7 +39,8 @@ func disputesCommand(a *app) *cobra.Command {
 }
 
 func listDisputesCommand(a *app) *cobra.Command {
-	cmd := &cobra.Command{Use: "list", Short: "List the bounties whose delivery is or was in dispute, newest first", Args: cobra.NoArgs}
+	cmd := &cobra.Command{Use: "list", Short: "List the bounties whose delivery is or was in dispute, newest first",
+		Args: cobra.NoArgs}
 	var q api.BountyQuery
 	cmd.Flags().StringVar((*string)(&q.State), "state", "", "only those in this `state`; referred ones wait for you")
 	cmd.Flags().StringVar(&q.Cursor, "cursor", "", "the `cursor` that the page before gave")

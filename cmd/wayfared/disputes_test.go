@@ -17,7 +17,8 @@ func TestAnOperatorDecidesAReferredDispute(t *testing.T) {
 	id := m.PostBounty(requester, testmarket.ShopBounty(shop, 10*usdc.Cent)).ID
 	run := func(want int, args ...string) string {
 		t.Helper()
-		code, stdout, stderr := wayfared(t, slices.Concat([]string{"disputes", "--database-url", m.DB.Config().ConnString()}, args)...)
+		code, stdout, stderr := wayfared(t,
+			slices.Concat([]string{"disputes", "--database-url", m.DB.Config().ConnString()}, args)...)
 		require.Equal(t, want, code, stderr)
 		return stdout + stderr
 	}

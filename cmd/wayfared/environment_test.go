@@ -11,7 +11,8 @@ import (
 func TestAFlagWinsOverTheVariableOfAnyAlternative(t *testing.T) {
 	t.Setenv("WAYFARED_DATABASE_URL_FILE", "absent")
 	t.Setenv("WAYFARED_RPC_URL_FILE", "absent")
-	code, _, stderr := wayfared(t, "admin", "list", "--database-url", testdb.New(t).Config().ConnString(), "--rpc-url", "http://127.0.0.1")
+	code, _, stderr := wayfared(t, "admin", "list", "--database-url", testdb.New(t).Config().ConnString(), "--rpc-url",
+		"http://127.0.0.1")
 	require.Zero(t, code, stderr)
 
 	_, _, stderr = wayfared(t, "admin", "list", "--dir", t.TempDir())
@@ -25,7 +26,8 @@ func TestOnlySettingsComeFromTheEnvironment(t *testing.T) {
 	require.Zero(t, code, stderr)
 
 	t.Setenv("WAYFARED_REASON", "Left over in a shell.")
-	_, _, stderr = wayfared(t, "admin", "grant", "--database-url", testdb.New(t).Config().ConnString(), "11111111111111111111111111111111")
+	_, _, stderr = wayfared(t, "admin", "grant", "--database-url", testdb.New(t).Config().ConnString(),
+		"11111111111111111111111111111111")
 	require.Contains(t, stderr, "give a reason")
 }
 

@@ -19,7 +19,8 @@ func ledgerCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{Use: "ledger", Short: "Read the book"}
 	cmd.AddCommand(
 		balancesCommand(a), statementCommand(a), exportBookCommand(a),
-		a.withBackends(&cobra.Command{Use: "entries", Short: "List every entry with its postings", Args: cobra.NoArgs}, a.printEntries),
+		a.withBackends(&cobra.Command{Use: "entries", Short: "List every entry with its postings", Args: cobra.NoArgs},
+			a.printEntries),
 	)
 	return cmd
 }
@@ -59,7 +60,8 @@ func balancesCommand(a *app) *cobra.Command {
 }
 
 func statementCommand(a *app) *cobra.Command {
-	cmd := &cobra.Command{Use: "statement ACCOUNT", Short: "List an account's postings, newest first, with its balance after each", Args: cobra.ExactArgs(1)}
+	cmd := &cobra.Command{Use: "statement ACCOUNT",
+		Short: "List an account's postings, newest first, with its balance after each", Args: cobra.ExactArgs(1)}
 	limit := cmd.Flags().Int("limit", 50, "the `lines` on a page")
 	cursor := cmd.Flags().String("cursor", "", "continue from the page that gave this `cursor`")
 	return a.withBackends(cmd, func(ctx context.Context, market backends, args []string) error {
@@ -72,7 +74,8 @@ func statementCommand(a *app) *cobra.Command {
 		}
 		rows := []string{"BOOKED (UTC)\tAMOUNT\tBALANCE\tKIND\tOTHER ACCOUNT\tENTRY"}
 		for _, l := range page.Lines {
-			rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%s\t%s\t%s", l.BookedAt.UTC().Format(time.DateTime), l.Amount, l.Balance, l.Kind, l.Other, l.Key))
+			rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%s\t%s\t%s", l.BookedAt.UTC().Format(time.DateTime), l.Amount,
+				l.Balance, l.Kind, l.Other, l.Key))
 		}
 		return a.print(page, aligned(rows)+more(page.Next))
 	})

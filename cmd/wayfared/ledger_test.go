@@ -18,7 +18,8 @@ import (
 )
 
 var smallBook = []ledger.Entry{
-	{Key: "payment:a", Kind: "payment", Postings: []ledger.Posting{{From: "assets:treasury", To: "liabilities:ann", Amount: 1_500_000}}},
+	{Key: "payment:a", Kind: "payment",
+		Postings: []ledger.Posting{{From: "assets:treasury", To: "liabilities:ann", Amount: 1_500_000}}},
 	{Key: "007", Kind: "search", Postings: []ledger.Posting{{From: "liabilities:ann", To: "revenue:search", Amount: 1000}}},
 }
 

@@ -35,7 +35,8 @@ func main() {
 }
 
 func rootCommand(a *app) *cobra.Command {
-	root := &cobra.Command{Use: "wayfared", Short: "Run a Wayfare market", SilenceErrors: true, SilenceUsage: true, PersistentPreRunE: readEnvironment}
+	root := &cobra.Command{Use: "wayfared", Short: "Run a Wayfare market", SilenceErrors: true, SilenceUsage: true,
+		PersistentPreRunE: readEnvironment}
 	showVersion := root.Flags().Bool("version", false, "print the program's version")
 	root.RunE = func(cmd *cobra.Command, _ []string) error {
 		if *showVersion {
@@ -44,7 +45,8 @@ func rootCommand(a *app) *cobra.Command {
 		return cmd.Help()
 	}
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON value on standard output")
-	root.AddCommand(sandboxCommand(a), serveCommand(a), migrateCommand(a), auditCommand(a), ledgerCommand(a), payoutsCommand(a), skillsCommand(a), disputesCommand(a), policyCommand(a), adminCommand(a), reembedCommand(a))
+	root.AddCommand(sandboxCommand(a), serveCommand(a), migrateCommand(a), auditCommand(a), ledgerCommand(a),
+		payoutsCommand(a), skillsCommand(a), disputesCommand(a), policyCommand(a), adminCommand(a), reembedCommand(a))
 	for _, group := range root.Commands() {
 		// Otherwise a mistyped subcommand would print help and succeed.
 		if !group.Runnable() {

@@ -13,7 +13,8 @@ import (
 )
 
 func migrateCommand(a *app) *cobra.Command {
-	cmd := &cobra.Command{Use: "migrate", Short: "Bring a database to this program's schema, as `serve` does when it starts", Args: cobra.NoArgs}
+	cmd := &cobra.Command{Use: "migrate",
+		Short: "Bring a database to this program's schema, as `serve` does when it starts", Args: cobra.NoArgs}
 	database := addSecretURL(cmd, "database-url", "the `URL` of a PostgreSQL with pgvector")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		url, err := database.read()

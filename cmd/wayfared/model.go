@@ -22,7 +22,8 @@ type modelFlags struct {
 
 func addModelFlags(cmd *cobra.Command) *modelFlags {
 	m, flags := &modelFlags{}, cmd.Flags()
-	flags.StringVar(&m.model, "model", "default", "the embedding `model`: default, none, a folder, OWNER/NAME on the Hugging Face hub, or the URL of an OpenAI-compatible API")
+	flags.StringVar(&m.model, "model", "default",
+		"the embedding `model`: default, none, a folder, OWNER/NAME on the Hugging Face hub, or the URL of an OpenAI-compatible API")
 	flags.StringVar(&m.name, "model-name", "", "the `name` of the model to ask that API for")
 	flags.StringVar(&m.keyFile, "model-key-file", "", "a `file` that holds that API's key")
 	flags.DurationVar(&m.timeout, "model-timeout", 10*time.Second, "how long that API may take to answer")
@@ -67,7 +68,8 @@ func (m *modelFlags) endpoint() (*embedding.Config, error) {
 	}
 	if m.keyFile != "" {
 		key, err := readSetting("model-key-file", m.keyFile)
-		if endpoint.Key = strings.TrimSpace(key); strings.ContainsFunc(endpoint.Key, func(r rune) bool { return r <= ' ' || r > '~' }) {
+		if endpoint.Key = strings.TrimSpace(key); strings.ContainsFunc(endpoint.Key,
+			func(r rune) bool { return r <= ' ' || r > '~' }) {
 			err = errors.New("the file in --model-key-file must hold the key alone, on one line, as plain text")
 		}
 		problems = append(problems, err)

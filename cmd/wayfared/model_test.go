@@ -34,7 +34,8 @@ func TestTheModelIsAFolderAHubNameOrAnEndpoint(t *testing.T) {
 	expect(nil, "--model=none")
 	expect(&embedding.Config{Folder: folder}, "--model", folder)
 	expect(&embedding.Config{Repository: "acme/small@v2"}, "--model=acme/small@v2")
-	expect(&embedding.Config{Endpoint: &embedding.Endpoint{URL: "https://api.example/v1", Model: "small", Key: "hush", Timeout: 10 * time.Second}},
+	expect(&embedding.Config{Endpoint: &embedding.Endpoint{URL: "https://api.example/v1", Model: "small", Key: "hush",
+		Timeout: 10 * time.Second}},
 		"--model=https://api.example/v1", "--model-name=small", "--model-key-file", key)
 
 	for want, args := range map[string][]string{

@@ -43,13 +43,17 @@ func dialNetwork(ctx context.Context, market backends) (*solana.Chain, error) {
 func payoutsCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{Use: "payouts", Short: "Freeze, resume and retry payouts, take revenue, and resolve stray transfers"}
 	cmd.AddCommand(
-		a.withBackends(&cobra.Command{Use: "strays", Short: "List the losses that are not booked and the deposits in suspense", Args: cobra.NoArgs}, a.listStrays),
+		a.withBackends(&cobra.Command{Use: "strays",
+			Short: "List the losses that are not booked and the deposits in suspense", Args: cobra.NoArgs}, a.listStrays),
 		a.loggedCommand("freeze", "Sign no more payouts", a.freezePayouts),
 		a.loggedCommand("resume", "Let payouts go out again", a.resumePayouts),
 		a.loggedCommand("retry ID", "Send now a payout that is waiting after a failure", a.retryPayout),
-		a.loggedCommand("take-revenue NAME DOLLARS WALLET", "Pay revenue to the operator; the same NAME pays only once", a.takeRevenue),
-		a.loggedCommand("assign SIGNATURE WALLET|sender|revenue", "Move a deposit from suspense to a wallet's balance, or to revenue", a.assignDeposit),
-		a.loggedCommand("book-loss SIGNATURE", "Charge a loss to the wallets that received it, and the rest to revenue", a.bookLoss),
+		a.loggedCommand("take-revenue NAME DOLLARS WALLET", "Pay revenue to the operator; the same NAME pays only once",
+			a.takeRevenue),
+		a.loggedCommand("assign SIGNATURE WALLET|sender|revenue",
+			"Move a deposit from suspense to a wallet's balance, or to revenue", a.assignDeposit),
+		a.loggedCommand("book-loss SIGNATURE", "Charge a loss to the wallets that received it, and the rest to revenue",
+			a.bookLoss),
 		a.loggedCommand("rescan SLOT", "Have reconciliation read the treasury's history again from a slot", a.rescan),
 	)
 	return cmd

@@ -20,16 +20,19 @@ func policies(market backends) *policy.Store { return policy.NewStore(market.DB,
 func policyCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{Use: "policy", Short: "Show and change fees, splits, thresholds and weights, with no restart"}
 	cmd.AddCommand(
-		a.withBackends(&cobra.Command{Use: "show [VERSION]", Short: "Print the policy, as a file that apply reads", Args: cobra.MaximumNArgs(1)}, a.showPolicy),
+		a.withBackends(&cobra.Command{Use: "show [VERSION]", Short: "Print the policy, as a file that apply reads",
+			Args: cobra.MaximumNArgs(1)}, a.showPolicy),
 		editPolicyCommand(a, &cobra.Command{
-			Use: "set KEY=VALUE... --reason TEXT", Short: "Change settings together; amounts are in dollars", Args: cobra.MinimumNArgs(1),
+			Use: "set KEY=VALUE... --reason TEXT", Short: "Change settings together; amounts are in dollars",
+			Args:    cobra.MinimumNArgs(1),
 			Example: `  wayfared policy set search_fee=0.002 hold_seconds=48h --reason "Searches cost more to serve."`,
 		}, func(args []string) (policy.Edit, error) {
 			pairs, err := keyvalue.Parse(args...)
 			return policy.Edit{Set: pairs}, err
 		}),
 		editPolicyCommand(a, &cobra.Command{
-			Use: "apply FILE --reason TEXT", Short: "Change the settings that a file names, in either form that show prints", Args: cobra.ExactArgs(1),
+			Use:   "apply FILE --reason TEXT",
+			Short: "Change the settings that a file names, in either form that show prints", Args: cobra.ExactArgs(1),
 		}, readPolicyFile),
 		policyHistoryCommand(a),
 	)

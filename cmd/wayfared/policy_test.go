@@ -39,7 +39,8 @@ func TestAnOperatorChangesThePolicyOfARunningMarket(t *testing.T) {
 	require.Contains(t, run(1, "policy", "set", "search_fee=0.002"), "give a reason")
 	run(0, "policy", "set", "search_fee=0.002", "install_price.lowest=0.02", "--reason", "Costs rose.", "--operator", "night shift")
 	require.Equal(t, "2000", searchFee())
-	require.Regexp(t, `Version 2, by night shift at .*: Costs rose\.\n  search_fee: \$0\.001 -> \$0\.002\n`, run(0, "policy", "history"))
+	require.Regexp(t, `Version 2, by night shift at .*: Costs rose\.\n  search_fee: \$0\.001 -> \$0\.002\n`,
+		run(0, "policy", "history"))
 	require.Contains(t, run(0, "policy", "history", "--limit", "1"), "--cursor 2")
 	require.Equal(t, first, run(0, "policy", "show", "1"))
 	require.Contains(t, run(1, "policy", "show", "9"), "no version 9")
@@ -50,7 +51,7 @@ func TestAnOperatorChangesThePolicyOfARunningMarket(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, 2*usdc.Cent, listing.Price)
 
-	// A file from before that change would undo it unseen.
+	// Applying a file that was saved before that change would silently undo it.
 	require.Contains(t, run(1, "policy", "apply", file, "--reason", "Back."), "the policy is at version 2")
 	run(0, "policy", "apply", file, "--if-version", "2", "--reason", "Back.")
 	require.Equal(t, strings.Replace(first, "version = 1", "version = 3", 1), run(0, "policy", "show"))

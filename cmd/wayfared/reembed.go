@@ -26,7 +26,8 @@ one, restart the replicas with it, then run this with --missing --drop-others.`,
 	}
 	flags := addModelFlags(cmd)
 	markSettings(cmd)
-	missing := cmd.Flags().Bool("missing", false, "embed only the skills that have no vector of this model, as after an interrupted run")
+	missing := cmd.Flags().Bool("missing", false,
+		"embed only the skills that have no vector of this model, as after an interrupted run")
 	dropOthers := cmd.Flags().Bool("drop-others", false, "afterwards, drop the vectors of every other model")
 	return a.withBackends(cmd, func(ctx context.Context, market backends, _ []string) error {
 		model, err := flags.open(ctx, a.stderr)
@@ -37,7 +38,8 @@ one, restart the replicas with it, then run this with --missing --drop-others.`,
 			return errors.New("reembed needs a model, and --model is none")
 		}
 		defer model.Close()
-		index := &search.Service{DB: market.DB, Embedder: model, Now: time.Now, Logger: slog.New(slog.NewTextHandler(a.stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))}
+		index := &search.Service{DB: market.DB, Embedder: model, Now: time.Now,
+			Logger: slog.New(slog.NewTextHandler(a.stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))}
 		reported := time.Now()
 		done, err := index.Reembed(ctx, *missing, func(done int) {
 			if time.Since(reported) >= reembedReportEvery {

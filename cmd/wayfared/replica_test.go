@@ -33,7 +33,7 @@ const (
 type served struct {
 	Address, Metrics string
 	logPath          string
-	// signal is SIGTERM, and ended gives the exit code.
+	// signal acts as SIGTERM does, and ended receives the exit code.
 	signal context.CancelFunc
 	ended  chan int
 }
@@ -50,8 +50,10 @@ func serveOn(t *testing.T, m *testmarket.Market, quoteKeys string, flags ...stri
 	logs, err := os.OpenFile(s.logPath, os.O_WRONLY|os.O_APPEND, 0)
 	require.NoError(t, err)
 	args := append([]string{
-		"serve", "--model", "none", "--tick", "1s", "--network", "devnet", "--listen", "127.0.0.1:0", "--metrics-listen", "127.0.0.1:0",
-		"--public-url", m.URL + "/", "--rpc-url", m.Cluster.URL, "--database-url", m.DB.Config().ConnString(), "--treasury", m.Treasury.String(),
+		"serve", "--model", "none", "--tick", "1s", "--network", "devnet", "--listen", "127.0.0.1:0", "--metrics-listen",
+		"127.0.0.1:0",
+		"--public-url", m.URL + "/", "--rpc-url", m.Cluster.URL, "--database-url", m.DB.Config().ConnString(), "--treasury",
+		m.Treasury.String(),
 		"--fee-payer-key-file", secretFile(t, solana.FormatKey(m.FeePayer)), "--quote-key-file", secretFile(t, []byte(quoteKeys)),
 	}, flags...)
 	var ctx context.Context
@@ -122,10 +124,13 @@ func TestTheAPIRunsWithoutTheTreasurysKeyAndAWorkerPaysOut(t *testing.T) {
 	linkPath := strings.TrimPrefix(link.URL, m.URL)
 	requireGet(t, front.Address, linkPath, http.StatusOK)
 	requireGet(t, front.Address, "/metrics", http.StatusNotFound)
-	requireGet(t, front.Metrics, "/metrics", http.StatusOK, `wayfare_backlog_items{backlog="payouts"} 1`, "wayfare_reconciliation_gap_usdc 0",
-		`wayfare_http_requests_total{route="POST /v1/top-ups",status="200"} 1`, `wayfare_chore_runs_total{chore="pay_out",outcome="passed"} 0`)
+	requireGet(t, front.Metrics, "/metrics", http.StatusOK, `wayfare_backlog_items{backlog="payouts"} 1`,
+		"wayfare_reconciliation_gap_usdc 0",
+		`wayfare_http_requests_total{route="POST /v1/top-ups",status="200"} 1`,
+		`wayfare_chore_runs_total{chore="pay_out",outcome="passed"} 0`)
 
-	worker := serveOn(t, m, quoteKey, "--role", "worker", "--treasury-key-file", secretFile(t, solana.FormatKey(m.Config.TreasuryKey)))
+	worker := serveOn(t, m, quoteKey, "--role", "worker", "--treasury-key-file",
+		secretFile(t, solana.FormatKey(m.Config.TreasuryKey)))
 	require.Empty(t, worker.Address)
 	requireGet(t, worker.Metrics, "/readyz", http.StatusOK)
 	m.Finalize()
@@ -137,7 +142,8 @@ func TestTheAPIRunsWithoutTheTreasurysKeyAndAWorkerPaysOut(t *testing.T) {
 		require.True(t, json.Valid([]byte(line)), line)
 	}
 	require.Regexp(t, `"route":"POST /v1/search","status":200,.*"request_id":"\w+"`, logs)
-	for _, secret := range []string{key.Secret, linkPath[len(linkPath)-20:], strings.TrimSpace(quoteKey), m.DB.Config().ConnConfig.Password, "find stock"} {
+	for _, secret := range []string{key.Secret, linkPath[len(linkPath)-20:], strings.TrimSpace(quoteKey),
+		m.DB.Config().ConnConfig.Password, "find stock"} {
 		require.NotContains(t, logs, secret)
 	}
 }
@@ -175,7 +181,8 @@ func TestAReplicaThatCannotWriteIsAliveButNotReady(t *testing.T) {
 	replica := serveOn(t, m, newQuoteKey(), "--role", "api")
 	_, err := m.DB.Exec(t.Context(), `ALTER DATABASE `+m.DB.Config().ConnConfig.Database+` SET default_transaction_read_only = on`)
 	require.NoError(t, err)
-	_, err = m.DB.Exec(t.Context(), `SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()`)
+	_, err = m.DB.Exec(t.Context(), `
+		SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()`)
 	require.NoError(t, err)
 	require.Eventually(t, func() bool {
 		_, body := get(replica.Address, "/readyz")
@@ -197,7 +204,7 @@ func TestRotatingTheQuoteKeyFailsNoPayment(t *testing.T) {
 		paid.takeOver(m)
 		return m.Post("/v1/search", searchBody, payment).Status
 	}
-	// During each step, replicas of both sides answer.
+	// During each step, replicas with the settings from before and after it answer together.
 	for i := 1; i < len(steps); i++ {
 		require.Equal(t, http.StatusOK, pay(steps[i-1], steps[i]))
 		require.Equal(t, http.StatusOK, pay(steps[i], steps[i-1]))

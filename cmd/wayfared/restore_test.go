@@ -38,20 +38,23 @@ func TestRestoringAnOlderBackupFreezesPayoutsAndPaysNobodyTwice(t *testing.T) {
 		}
 	}
 	// The backup has one withdrawal as due and another as a balance, and has not heard of a third wallet.
-	due, funded, newcomer, idle := m.Buyer(10*usdc.Dollar), m.Buyer(10*usdc.Dollar), m.Buyer(10*usdc.Dollar), m.Buyer(10*usdc.Dollar)
+	due, funded, newcomer, idle := m.Buyer(10*usdc.Dollar), m.Buyer(10*usdc.Dollar), m.Buyer(10*usdc.Dollar),
+		m.Buyer(10*usdc.Dollar)
 	topUp(due, 2*usdc.Dollar)
 	topUp(funded, 3*usdc.Dollar)
 	topUp(idle, 10*usdc.Dollar)
 	withdraw(due, 2*usdc.Dollar)
 	backup := filepath.Join(t.TempDir(), "wayfare.dump")
-	require.NoError(t, child.Run(ctx, exec.Command(filepath.Join(bin, "pg_dump"), "--format", "custom", "--file", backup, m.DB.Config().ConnString())))
+	require.NoError(t, child.Run(ctx,
+		exec.Command(filepath.Join(bin, "pg_dump"), "--format", "custom", "--file", backup, m.DB.Config().ConnString())))
 	topUp(newcomer, 5*usdc.Dollar)
 	withdraw(newcomer, usdc.Dollar)
 	withdraw(funded, 3*usdc.Dollar)
 	pay(m.Market)
 	requirePaidOnce := func() {
 		t.Helper()
-		require.Equal(t, []usdc.Amount{10 * usdc.Dollar, 10 * usdc.Dollar, 6 * usdc.Dollar}, []usdc.Amount{m.OnChain(due.Address), m.OnChain(funded.Address), m.OnChain(newcomer.Address)})
+		require.Equal(t, []usdc.Amount{10 * usdc.Dollar, 10 * usdc.Dollar, 6 * usdc.Dollar},
+			[]usdc.Amount{m.OnChain(due.Address), m.OnChain(funded.Address), m.OnChain(newcomer.Address)})
 	}
 	requirePaidOnce()
 
@@ -98,7 +101,8 @@ func TestRestoringAnOlderBackupFreezesPayoutsAndPaysNobodyTwice(t *testing.T) {
 	run("payouts", "resume", "--reason", "Restored.")
 	pay(restored)
 	requirePaidOnce()
-	for buyer, want := range map[*testmarket.Buyer]usdc.Amount{due: 0, funded: 0, newcomer: 4 * usdc.Dollar, idle: 10 * usdc.Dollar} {
+	for buyer, want := range map[*testmarket.Buyer]usdc.Amount{due: 0, funded: 0, newcomer: 4 * usdc.Dollar,
+		idle: 10 * usdc.Dollar} {
 		funds, err := accounts.FundsOf(ctx, config.DB, buyer.Address)
 		require.NoError(t, err)
 		require.Equal(t, want, funds.Total())

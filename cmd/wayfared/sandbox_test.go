@@ -61,13 +61,15 @@ func startSandbox(t *testing.T, dir string) (*exec.Cmd, api.Sandbox) {
 func topUp(t *testing.T, urls api.Sandbox) {
 	t.Helper()
 	key := solana.NewKey()
-	funded, err := http.Post(urls.MarketURL+"/sandbox/faucet", "application/json", strings.NewReader(fmt.Sprintf(`{"address":%q}`, key.Address())))
+	funded, err := http.Post(urls.MarketURL+"/sandbox/faucet", "application/json",
+		strings.NewReader(fmt.Sprintf(`{"address":%q}`, key.Address())))
 	require.NoError(t, err)
 	require.NoError(t, funded.Body.Close())
 	chain, err := solana.NewChain(urls.RPCURL, solana.Devnet)
 	require.NoError(t, err)
 	w, err := wallet.Open(t.Context(), wallet.Config{
-		Dir: t.TempDir(), Signer: wallet.Key(key), Network: wallet.Solana(chain), Caps: wallet.Caps{PerCall: usdc.Dollar, Daily: usdc.Dollar},
+		Dir: t.TempDir(), Signer: wallet.Key(key), Network: wallet.Solana(chain),
+		Caps: wallet.Caps{PerCall: usdc.Dollar, Daily: usdc.Dollar},
 	})
 	require.NoError(t, err)
 	defer w.Close()

@@ -52,17 +52,22 @@ func addServeFlags(cmd *cobra.Command) *serveFlags {
 	flags.StringVar(&f.network, "network", "", "mainnet or devnet")
 	f.database = addSecretURL(cmd, "database-url", "the `URL` of a PostgreSQL with pgvector")
 	f.rpc = addSecretURL(cmd, "rpc-url", "the `URL` of a Solana RPC that keeps history")
-	f.facilitator = addSecretURL(cmd, "facilitator-url", "the `URL` of an x402 facilitator, in place of settling with the fee payer's key")
-	flags.StringVar(&f.treasury, "treasury", "", "the `address` of the wallet that holds the market's USDC; with it, --role api needs no key of that wallet")
+	f.facilitator = addSecretURL(cmd, "facilitator-url",
+		"the `URL` of an x402 facilitator, in place of settling with the fee payer's key")
+	flags.StringVar(&f.treasury, "treasury", "",
+		"the `address` of the wallet that holds the market's USDC; with it, --role api needs no key of that wallet")
 	flags.StringVar(&f.treasuryKeyFile, "treasury-key-file", "", "the keypair `file` of the wallet that holds the market's USDC")
 	flags.StringVar(&f.feePayerKeyFile, "fee-payer-key-file", "", "the keypair `file` of the wallet that pays network fees in SOL")
-	flags.StringVar(&f.quoteKeyFile, "quote-key-file", "", "a `file` of secrets, one a line and 32 bytes or more; the first signs quotes")
+	flags.StringVar(&f.quoteKeyFile, "quote-key-file", "",
+		"a `file` of secrets, one a line and 32 bytes or more; the first signs quotes")
 	f.model = addModelFlags(cmd)
 	flags.DurationVar(&f.market.Tick, "tick", 10*time.Second, "how often open payments are resolved and due payouts sent")
-	flags.DurationVar(&f.market.SiteInterval, "site-interval", marketplace.DefaultSiteInterval, "the time between two requests to one site, across all replicas")
+	flags.DurationVar(&f.market.SiteInterval, "site-interval", marketplace.DefaultSiteInterval,
+		"the time between two requests to one site, across all replicas")
 	flags.StringSliceVar(&f.proxies, "trusted-proxies", nil, "the `addresses` or networks whose X-Forwarded-For is believed")
 	flags.Float64Var(&f.replica.Limits.Rate, "rate", 50, "the requests a second that this replica takes from one address")
-	flags.IntVar(&f.replica.Limits.MaxRequests, "max-requests", 256, "the requests that this replica has under way before it refuses more")
+	flags.IntVar(&f.replica.Limits.MaxRequests, "max-requests", 256,
+		"the requests that this replica has under way before it refuses more")
 	flags.DurationVar(&f.replica.DrainDelay, "drain-delay", 0, "how long to go on serving after SIGTERM, while /readyz fails")
 	flags.StringVar(&f.logLevel, "log-level", "info", "debug, info, warn or error; info has a line for each request")
 	flags.StringVar(&f.logFormat, "log-format", "json", "json or text")
@@ -75,7 +80,8 @@ func (f *serveFlags) read(logs io.Writer) (serveSettings, error) {
 	var noDatabase error
 	f.databaseURL, noDatabase = f.database.read()
 	_, noModel := f.model.source()
-	err := errors.Join(f.readRole(), f.readPublicURL(), noDatabase, f.readChain(), f.readWallets(), f.readQuoteKeys(), noModel, f.readLimits(), f.readLogger(logs))
+	err := errors.Join(f.readRole(), f.readPublicURL(), noDatabase, f.readChain(), f.readWallets(), f.readQuoteKeys(),
+		noModel, f.readLimits(), f.readLogger(logs))
 	if err == nil && f.market.Facilitator == nil {
 		f.market.Facilitator = solana.NewFacilitator(f.market.Chain, f.market.FeePayer)
 	}
@@ -169,7 +175,8 @@ func (f *serveFlags) readQuoteKeys() error {
 			continue
 		}
 		if len(key) < gate.MinQuoteKeyBytes {
-			return fmt.Errorf("each line of --quote-key-file needs at least %d bytes: make one with `openssl rand -hex 32`", gate.MinQuoteKeyBytes)
+			return fmt.Errorf("each line of --quote-key-file needs at least %d bytes: make one with `openssl rand -hex 32`",
+				gate.MinQuoteKeyBytes)
 		}
 		f.market.QuoteKeys = append(f.market.QuoteKeys, []byte(key))
 	}
@@ -183,7 +190,8 @@ func (f *serveFlags) readLimits() (err error) {
 		}
 	}
 	limits := &f.replica.Limits
-	require(f.market.SiteInterval > 0 && f.market.SiteInterval <= 5*time.Second, "--site-interval must be above 0 and at most 5s, or a probe would run out of time between its requests")
+	require(f.market.SiteInterval > 0 && f.market.SiteInterval <= 5*time.Second,
+		"--site-interval must be above 0 and at most 5s, or a probe would run out of time between its requests")
 	require(f.market.Tick >= time.Second, "--tick must be at least 1s")
 	require(limits.Rate >= 1 && limits.Rate <= 1e6, "--rate must be from 1 to 1000000")
 	require(limits.MaxRequests >= 8 && limits.MaxRequests <= 1e6, "--max-requests must be from 8 to 1000000")
@@ -207,7 +215,8 @@ func (f *serveFlags) readLogger(logs io.Writer) error {
 		return fmt.Errorf("--log-level must be debug, info, warn or error, not %q", f.logLevel)
 	}
 	options := &slog.HandlerOptions{Level: level}
-	handler, known := map[string]slog.Handler{"json": slog.NewJSONHandler(logs, options), "text": slog.NewTextHandler(logs, options)}[f.logFormat]
+	handler, known := map[string]slog.Handler{"json": slog.NewJSONHandler(logs, options),
+		"text": slog.NewTextHandler(logs, options)}[f.logFormat]
 	if !known {
 		return fmt.Errorf("--log-format must be json or text, not %q", f.logFormat)
 	}

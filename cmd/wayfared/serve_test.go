@@ -22,7 +22,8 @@ func TestServeNamesEveryMissingSettingAndRepeatsNoSecret(t *testing.T) {
 	t.Setenv("WAYFARED_TREASURY_KEY_FILE", key)
 	code, _, stderr := wayfared(t, "serve", "--network", "testnet")
 	require.Equal(t, 1, code)
-	for _, named := range []string{"--public-url", "--database-url", "--rpc-url", "--treasury-key-file", "--fee-payer-key-file", "--quote-key-file", `"testnet"`} {
+	for _, named := range []string{"--public-url", "--database-url", "--rpc-url", "--treasury-key-file",
+		"--fee-payer-key-file", "--quote-key-file", `"testnet"`} {
 		require.Contains(t, stderr, named)
 	}
 	require.NotContains(t, stderr, key)
@@ -31,7 +32,8 @@ func TestServeNamesEveryMissingSettingAndRepeatsNoSecret(t *testing.T) {
 func TestTheTreasuryDoesNotSignStrangersTransactions(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "key")
 	require.NoError(t, os.WriteFile(file, []byte(chain.Solana.Encode(solana.NewKey())), 0o600))
-	code, _, stderr := wayfared(t, "serve", "--network", "devnet", "--public-url", "http://127.0.0.1", "--database-url", "unused", "--rpc-url", "http://127.0.0.1",
+	code, _, stderr := wayfared(t, "serve", "--network", "devnet", "--public-url", "http://127.0.0.1", "--database-url",
+		"unused", "--rpc-url", "http://127.0.0.1",
 		"--treasury-key-file", file, "--fee-payer-key-file", file, "--quote-key-file", file)
 	require.Equal(t, 1, code)
 	require.Contains(t, stderr, "must not be the treasury's")
@@ -59,7 +61,8 @@ func TestTheOperatorFreezesPayoutsAndEmptiesSuspense(t *testing.T) {
 	require.NoError(t, err)
 	expect(0, "waiting: 0", "payouts", "assign", "--reason", "Month end.", strays[0].Transaction, "revenue")
 	operator := solana.NewKey().Address()
-	expect(1, "not a wallet's address", "payouts", "take-revenue", "--reason", "Month end.", "may", "1", m.Chain.Network().TokenAccount(operator).String())
+	expect(1, "not a wallet's address", "payouts", "take-revenue", "--reason", "Month end.", "may", "1",
+		m.Chain.Network().TokenAccount(operator).String())
 	expect(0, "is due", "payouts", "take-revenue", "--reason", "Month end.", "may", "1", operator.String())
 	expect(1, "belongs to another payout", "payouts", "take-revenue", "--reason", "Month end.", "may", "0.5", operator.String())
 	require.Equal(t, usdc.Dollar, m.InBook(accounts.PayoutsInFlight))
@@ -69,8 +72,10 @@ func TestTheOperatorFreezesPayoutsAndEmptiesSuspense(t *testing.T) {
 func TestServeNamesEveryWrongSetting(t *testing.T) {
 	key := chain.Solana.Encode(solana.NewKey())
 	wrong := [][2]string{
-		{"--role", "both"}, {"--public-url", "https://market.example/shop"}, {"--treasury", key}, {"--quote-key-file", secretFile(t, []byte("short"))}, {"--rate", "NaN"},
-		{"--max-requests", "0"}, {"--trusted-proxies", "10.0.0.1, nginx"}, {"--drain-delay", "-1s"}, {"--log-level", "loud"}, {"--tick", "1ms"},
+		{"--role", "both"}, {"--public-url", "https://market.example/shop"}, {"--treasury", key},
+		{"--quote-key-file", secretFile(t, []byte("short"))}, {"--rate", "NaN"},
+		{"--max-requests", "0"}, {"--trusted-proxies", "10.0.0.1, nginx"}, {"--drain-delay", "-1s"},
+		{"--log-level", "loud"}, {"--tick", "1ms"},
 	}
 	args := []string{"serve"}
 	for _, setting := range wrong {

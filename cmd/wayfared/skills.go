@@ -50,21 +50,24 @@ func listSkillsCommand(a *app) *cobra.Command {
 			if s.Moderated {
 				by = "operator"
 			}
-			rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%.2f\t%d\t%s\t%s", s.ID, s.Health.State, by, s.Health.Reliability, s.Failing, s.Health.Reason, s.LastFailure))
+			rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%.2f\t%d\t%s\t%s", s.ID, s.Health.State, by, s.Health.Reliability,
+				s.Failing, s.Health.Reason, s.LastFailure))
 		}
 		return a.print(page, aligned(rows)+more(page.Next))
 	})
 }
 
 func moderateCommand(a *app, action trust.Action, short string) *cobra.Command {
-	return a.loggedCommand(string(action)+" ID", short+"; anybody may read the reason", func(ctx context.Context, market backends, args []string, by adminlog.By) error {
-		if err := moderator(market).Moderate(ctx, trust.Order{Action: action, Skill: args[0], Actor: by.Actor, Reason: by.Reason}); err != nil {
-			return err
-		}
-		listing, err := (&catalog.Catalog{DB: market.DB}).Listing(ctx, args[0])
-		if err != nil {
-			return err
-		}
-		return a.print(listing, fmt.Sprintf("The state of %s is %s.", listing.ID, listing.Health.State))
-	})
+	return a.loggedCommand(string(action)+" ID", short+"; anybody may read the reason",
+		func(ctx context.Context, market backends, args []string, by adminlog.By) error {
+			if err := moderator(market).Moderate(ctx,
+				trust.Order{Action: action, Skill: args[0], Actor: by.Actor, Reason: by.Reason}); err != nil {
+				return err
+			}
+			listing, err := (&catalog.Catalog{DB: market.DB}).Listing(ctx, args[0])
+			if err != nil {
+				return err
+			}
+			return a.print(listing, fmt.Sprintf("The state of %s is %s.", listing.ID, listing.Health.State))
+		})
 }

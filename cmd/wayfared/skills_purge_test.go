@@ -12,10 +12,12 @@ import (
 func TestAnOperatorPurgesASkillOnTheRecord(t *testing.T) {
 	m := testmarket.New(t)
 	id := m.List(m.Buyer(0), "Find stock for zinnoberrot").ID
-	pending := m.Submit(m.Buyer(0), m.ShopSkill("Find stock for ultramarin"), api.PublishRequest{Probe: map[string]string{"word": "rope"}})
+	pending := m.Submit(m.Buyer(0), m.ShopSkill("Find stock for ultramarin"),
+		api.PublishRequest{Probe: map[string]string{"word": "rope"}})
 	purge := func(want int, args ...string) string {
 		t.Helper()
-		code, stdout, stderr := wayfared(t, append([]string{"skills", "--database-url", m.DB.Config().ConnString(), "purge"}, args...)...)
+		code, stdout, stderr := wayfared(t,
+			append([]string{"skills", "--database-url", m.DB.Config().ConnString(), "purge"}, args...)...)
 		require.Equal(t, want, code, stderr)
 		return stdout + stderr
 	}

@@ -23,7 +23,8 @@ func Dummies(values ...string) (dummies []map[string]string) {
 
 // ShopBounty asks for what a ShopSkill does.
 func ShopBounty(shop *skill.Skill, fee usdc.Amount) api.BountyRequest {
-	return api.BountyRequest{URL: shop.Steps[0].Origin, Intent: shop.Description, Fee: fee, Dummies: Dummies("rope", "ladder", "lamp", "lad", "amp")}
+	return api.BountyRequest{URL: shop.Steps[0].Origin, Intent: shop.Description, Fee: fee,
+		Dummies: Dummies("rope", "ladder", "lamp", "lad", "amp")}
 }
 
 // PostBounty posts a bounty, and fails the test if the market refuses it.
@@ -69,6 +70,7 @@ func (m *Market) Validator(stake usdc.Amount) *Buyer {
 
 // Attestation is b's signed verdict on a bounty's delivery. It says that b has looked at the answers.
 func (b *Buyer) Attestation(id string, delivered *skill.Skill, works bool) api.Attestation {
-	signature, _ := chain.SignText(context.Background(), b.Key, []byte(api.VerdictMessage(id, delivered.Digest(), works))) // The key is well formed.
+	signature, _ := chain.SignText(context.Background(), b.Key,
+		[]byte(api.VerdictMessage(id, delivered.Digest(), works))) // The key is well formed.
 	return api.Attestation{Works: works, Looked: true, Signature: signature}
 }

@@ -53,15 +53,17 @@ func New(t testing.TB, options ...func(*marketplace.Config)) *Market {
 	t.Helper()
 	ctx := t.Context()
 	// Blocks come slowly enough that no blockhash expires by itself on a busy machine.
-	cluster, err := sandboxchain.Start(ctx, sandboxchain.Config{Dir: t.TempDir(), SlotTime: 150 * time.Millisecond, LandingDelay: time.Millisecond})
+	cluster, err := sandboxchain.Start(ctx,
+		sandboxchain.Config{Dir: t.TempDir(), SlotTime: 150 * time.Millisecond, LandingDelay: time.Millisecond})
 	require.NoError(t, err)
 	t.Cleanup(cluster.Stop)
 	m := &Market{Cluster: cluster, t: t}
 	config := marketplace.Config{
 		DB: testdb.New(t), TreasuryKey: solana.NewKey(), FeePayer: solana.NewKey(),
-		QuoteKeys: [][]byte{[]byte(rand.Text() + rand.Text())}, Policy: policy.Default(), Tick: time.Hour, SiteInterval: time.Millisecond,
-		Now:    func() time.Time { return time.Now().Add(time.Duration(m.ahead.Load())) },
-		Logger: slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn})),
+		QuoteKeys: [][]byte{[]byte(rand.Text() + rand.Text())}, Policy: policy.Default(), Tick: time.Hour,
+		SiteInterval: time.Millisecond,
+		Now:          func() time.Time { return time.Now().Add(time.Duration(m.ahead.Load())) },
+		Logger:       slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn})),
 	}
 	config.Treasury, config.LookupTXT = config.TreasuryKey.Address(), m.DNS.lookupTXT
 	config.Chain, err = solana.NewChain(cluster.URL, solana.Devnet)
@@ -70,7 +72,10 @@ func New(t testing.TB, options ...func(*marketplace.Config)) *Market {
 	require.NoError(t, cluster.Fund(ctx, config.Treasury, 0))
 	require.NoError(t, cluster.Airdrop(ctx, config.FeePayer.Address(), 10*solana.LamportsPerSOL))
 
-	listener := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { (*m.handler.Load()).ServeHTTP(w, r) }))
+	listener := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter,
+		r *http.Request) {
+		(*m.handler.Load()).ServeHTTP(w, r)
+	}))
 	m.URL, config.PublicURL = listener.URL, listener.URL
 	for _, option := range options {
 		option(&config)

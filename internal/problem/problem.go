@@ -1,4 +1,4 @@
-// Package problem writes refusals as RFC 9457 has them. Only a 402, whose shape is x402's, differs.
+// Package problem writes refusals as RFC 9457 has them. Only a 402 is written otherwise, in x402's own format.
 package problem
 
 import (
@@ -10,12 +10,12 @@ import (
 // MediaType is that of a Problem.
 const MediaType = "application/problem+json"
 
-// A Problem is a refusal. It has no type, so its title is its status's.
+// A Problem is a refusal. It has no "type" member, so the RFC makes its title the text of its status.
 type Problem struct {
 	Title  string `json:"title"`
 	Status int    `json:"status"`
 	Detail string `json:"detail"`
-	// Code is the reason for a program.
+	// Code is the reason in a form that a program can branch on.
 	Code string `json:"code"`
 	// X402Version marks the gate's own refusals, as against those of a site behind it.
 	X402Version int `json:"x402Version,omitempty"`
@@ -26,7 +26,7 @@ func New(status int, code, detail string) Problem {
 	return Problem{Title: http.StatusText(status), Status: status, Code: code, Detail: detail}
 }
 
-// Internal is the answer to a fault of the market's own, whose cause goes to the log alone.
+// Internal is the answer to a fault in the server. It does not give the cause, which goes only to the log.
 func Internal() Problem {
 	return New(http.StatusInternalServerError, "internal", "The market failed. Send the same request again.")
 }

@@ -31,7 +31,8 @@ func (s *Store) Claim(ctx context.Context, p gate.Payment) error {
 		tag, err := s.db.Exec(ctx, `
 			INSERT INTO payments (id, message_hash, payer, source, amount, claimed_at, claimed_slot, claimed_height, place)
 			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT DO NOTHING`,
-			p.ID, p.MessageHash, p.Payer.String(), p.Source.String(), p.Amount, s.now(), p.ClaimedAt.Slot, p.ClaimedAt.Height, place)
+			p.ID, p.MessageHash, p.Payer.String(), p.Source.String(), p.Amount, s.now(), p.ClaimedAt.Slot,
+			p.ClaimedAt.Height, place)
 		if err != nil {
 			return fmt.Errorf("claim payment %s: %w", p.ID, err)
 		}

@@ -89,7 +89,8 @@ func (s *Store) renewLease(ctx context.Context, id string) (stop func()) {
 	go func() {
 		for pause.For(ctx, leaseRenewal) == nil {
 			_, _ = s.db.Exec(ctx, `
-				UPDATE payments SET delivering_until = now() + $2 WHERE id = $1 AND delivering_until IS NOT NULL`, id, deliveryLease)
+				UPDATE payments SET delivering_until = now() + $2 WHERE id = $1 AND delivering_until IS NOT NULL`, id,
+				deliveryLease)
 		}
 	}()
 	return stop

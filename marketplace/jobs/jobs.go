@@ -83,7 +83,8 @@ func New(config Config) (*Runner, error) {
 	for _, job := range config.Periodic {
 		byName[job.Name] = r.supervised(job)
 		next := func() (river.JobArgs, *river.InsertOpts) { return periodicArgs{job.Name}, runOnce() }
-		schedule = append(schedule, river.NewPeriodicJob(river.PeriodicInterval(job.Every), next, &river.PeriodicJobOpts{RunOnStart: true}))
+		schedule = append(schedule, river.NewPeriodicJob(river.PeriodicInterval(job.Every), next,
+			&river.PeriodicJobOpts{RunOnStart: true}))
 	}
 	river.AddWorker(config.Workers, river.WorkFunc(func(ctx context.Context, job *river.Job[periodicArgs]) error {
 		run, ok := byName[job.Args.Name]

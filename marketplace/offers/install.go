@@ -72,7 +72,8 @@ func split(price usdc.Amount, earners catalog.Earners, rates attribution.Rates) 
 		at := slices.IndexFunc(earnings, func(e sales.Earning) bool { return e.Wallet == wallet })
 		if at < 0 {
 			at = len(earnings)
-			earnings = append(earnings, sales.Earning{Wallet: wallet, Role: sales.Maintainer, OutOf: int64(len(earners.Maintainers))})
+			earnings = append(earnings,
+				sales.Earning{Wallet: wallet, Role: sales.Maintainer, OutOf: int64(len(earners.Maintainers))})
 		}
 		earnings[at].Weight++
 		earnings[at].Amount += shares.Maintainers[i]

@@ -38,7 +38,9 @@ func (o Search) Price(ctx context.Context, request api.SearchRequest) (gate.Pric
 }
 
 // Deliver implements Offer.
-func (o Search) Deliver(ctx context.Context, purchase gate.Purchase, request api.SearchRequest) (api.SearchResults, sales.Sale, error) {
+func (o Search) Deliver(
+	ctx context.Context, purchase gate.Purchase, request api.SearchRequest,
+) (api.SearchResults, sales.Sale, error) {
 	found, err := o.Index.Find(ctx, purchase.Payer, request)
 	return found, wholeTo(accounts.SearchRevenue, sales.Searches, purchase), err
 }
@@ -99,7 +101,8 @@ func (o ConsoleSearch) Buy(
 	switch {
 	case fault.KindOf(err) == fault.BalanceTooLow:
 		// The console cannot offer a transfer instead, so here the refusal is final.
-		return results, fault.InsufficientFunds.Errorf("this costs %s, which is more than the wallet has at the market", price.Amount)
+		return results, fault.InsufficientFunds.Errorf("this costs %s, which is more than the wallet has at the market",
+			price.Amount)
 	case fault.KindOf(err) == fault.AnswerExpired:
 		return results, fault.Conflict.Errorf("%s", err)
 	case err != nil:

@@ -27,7 +27,9 @@ func (o SiteFee) Price(ctx context.Context, request api.SiteFeeRequest) (gate.Pr
 
 // Deliver pays the fee that was quoted. It asks again whether anything is owed, because the owner's proof may have
 // lapsed since the quote.
-func (o SiteFee) Deliver(ctx context.Context, purchase gate.Purchase, request api.SiteFeeRequest) (api.PaidSiteFee, sales.Sale, error) {
+func (o SiteFee) Deliver(
+	ctx context.Context, purchase gate.Purchase, request api.SiteFeeRequest,
+) (api.PaidSiteFee, sales.Sale, error) {
 	debt, err := o.Sites.Debt(ctx, request)
 	if err != nil {
 		return api.PaidSiteFee{}, sales.Sale{}, err
@@ -35,7 +37,8 @@ func (o SiteFee) Deliver(ctx context.Context, purchase gate.Purchase, request ap
 	if purchase.Payer != debt.Payer {
 		return api.PaidSiteFee{}, sales.Sale{}, fault.Forbidden.Errorf("the payer must be the wallet that pays, %s", purchase.Payer)
 	}
-	fee := sales.SiteFee{Purchase: purchase, Payee: debt.Payee, Run: debt.Run, Skill: debt.Skill, Scope: debt.Scope, PaidAt: o.Now()}
+	fee := sales.SiteFee{Purchase: purchase, Payee: debt.Payee, Run: debt.Run, Skill: debt.Skill, Scope: debt.Scope,
+		PaidAt: o.Now()}
 	paid := api.PaidSiteFee{Run: fee.Run, Skill: fee.Skill, Payee: fee.Payee.String(), Amount: fee.Amount, PaidAt: fee.PaidAt}
 	return paid, fee.Sale(), nil
 }

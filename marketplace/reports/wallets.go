@@ -30,8 +30,9 @@ func (w Wallets) Account(ctx context.Context, wallet chain.Address) (api.Account
 	}
 	payouts, err := w.Payouts.Recent(ctx, wallet)
 	return api.Account{
-		Wallet: wallet.String(), Balance: balances[0], EarningsDue: balances[1], EarningsHeld: balances[2], Undelivered: balances[3],
-		Escrow: balances[4], Stake: balances[5], Payouts: payouts,
+		Wallet: wallet.String(), Balance: balances[0], EarningsDue: balances[1], EarningsHeld: balances[2],
+		Undelivered: balances[3],
+		Escrow:      balances[4], Stake: balances[5], Payouts: payouts,
 	}, err
 }
 

@@ -24,7 +24,8 @@ const oweRefunds = `
 		WHERE NOT skills.for_sale AND sales.state = 'held' AND sales.release_at IS NOT NULL
 			AND (skills.state = 'taken_down' OR
 				(skills.state = 'disabled' OR skills.failing > 0) AND sales.sold_at >= coalesce(skills.verified_at, '-infinity') OR
-				skills.state = 'withdrawn' AND sales.digest IN (SELECT digest FROM versions WHERE skill = skills.id AND purged_at IS NOT NULL))
+				skills.state = 'withdrawn'
+					AND sales.digest IN (SELECT digest FROM versions WHERE skill = skills.id AND purged_at IS NOT NULL))
 			AND %s
 		FOR NO KEY UPDATE OF sales SKIP LOCKED)`
 

@@ -63,7 +63,8 @@ func (s server) bountyRoutes() []route {
 			func(ctx context.Context, in byID) (api.BountyHistory, error) {
 				return s.Board.History(ctx, in.ID)
 			}),
-		signed("POST /v1/bounties/{id}/cancellation", "cancelBounty", "Cancel a bounty that has no delivery.", onID(s.Requesters.Cancel)),
+		signed("POST /v1/bounties/{id}/cancellation", "cancelBounty", "Cancel a bounty that has no delivery.",
+			onID(s.Requesters.Cancel)),
 		signed("POST /v1/bounties/{id}/lease", "takeLease", "Take a bounty's lease.", onID(s.Workers.TakeLease)),
 		signed("GET /v1/bounties/{id}/lease", "getLease", "The wallet's latest lease of a bounty.", onID(s.Workers.Lease)),
 		signed("DELETE /v1/bounties/{id}/lease", "releaseLease", "Give a lease up.", onID(s.Workers.ReleaseLease)),
@@ -71,9 +72,12 @@ func (s server) bountyRoutes() []route {
 			func(ctx context.Context, by auth.Signer, in idWith[api.Delivery]) (api.Lease, error) {
 				return s.Workers.Deliver(ctx, by.Wallet, in.ID, in.Body)
 			}).large(),
-		signed("GET /v1/bounties/{id}/delivery", "getDelivery", "The delivered skill, for the requester.", onID(s.Requesters.Delivered)),
-		signed("GET /v1/bounties/{id}/trials", "getTrials", "What the delivery answered in the market's check, for the requester.", onID(s.Requesters.Trials)),
-		signed("POST /v1/bounties/{id}/acceptance", "acceptDelivery", "Say that the delivery does the task, and release the fee to the worker.", onID(s.Requesters.Accept)),
+		signed("GET /v1/bounties/{id}/delivery", "getDelivery", "The delivered skill, for the requester.",
+			onID(s.Requesters.Delivered)),
+		signed("GET /v1/bounties/{id}/trials", "getTrials",
+			"What the delivery answered in the market's check, for the requester.", onID(s.Requesters.Trials)),
+		signed("POST /v1/bounties/{id}/acceptance", "acceptDelivery",
+			"Say that the delivery does the task, and release the fee to the worker.", onID(s.Requesters.Accept)),
 		sold("POST /v1/bounties/{id}/rejection", "rejectDelivery", "Pay for validators to judge a delivery.",
 			s.Offers.Rejection, theID).taking(byWallet),
 	}

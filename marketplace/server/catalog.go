@@ -75,7 +75,8 @@ func (s server) catalogRoutes() []route {
 			func(ctx context.Context, by auth.Signer, in idWith[api.Feedback]) (api.FeedbackReceipt, error) {
 				return s.Trust.Feedback(ctx, by.Wallet, in.ID, in.Body)
 			}),
-		signed("POST /v1/skills/{id}/misfit", "reportMisfit", "Say that a bought skill was not what was asked for.", onID(s.Trust.Misfit)),
+		signed("POST /v1/skills/{id}/misfit", "reportMisfit", "Say that a bought skill was not what was asked for.",
+			onID(s.Trust.Misfit)),
 		free("GET /v1/repairs", "listRepairs", "The skills that are failing or have drifted.",
 			func(ctx context.Context, in repairsPage) (api.HealthPage, error) {
 				return s.Trust.Repairs(ctx, in.Site, api.PageQuery{Cursor: in.Cursor, Limit: in.Limit})

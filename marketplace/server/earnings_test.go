@@ -73,10 +73,12 @@ func TestEarningsFollowTheMoneyAndTheOldestLeaveFirst(t *testing.T) {
 	payOut(t, m)
 	earnings := earningsOf(t, seller)
 	require.ElementsMatch(t, []api.SkillEarnings{
-		{Skill: older, Name: "find-stock", Sales: 1, PaidOrSpent: first.Amount}, {Skill: newer, Name: "find-stock", Sales: 1, DueOrSending: second - 500, PaidOrSpent: 500},
+		{Skill: older, Name: "find-stock", Sales: 1, PaidOrSpent: first.Amount},
+		{Skill: newer, Name: "find-stock", Sales: 1, DueOrSending: second - 500, PaidOrSpent: 500},
 	}, earnings.Skills)
 	earnings.Skills = nil
-	require.Equal(t, api.Earnings{Wallet: seller.Address.String(), Due: second - 500, Paid: withdrawn, Spent: search.Amount}, earnings)
+	require.Equal(t, api.Earnings{Wallet: seller.Address.String(), Due: second - 500, Paid: withdrawn,
+		Spent: search.Amount}, earnings)
 
 	only, err := seller.Sales(ctx, older, "")
 	require.NoError(t, err)
@@ -100,7 +102,8 @@ func TestARefundedSaleIsListedAndEarnsNothing(t *testing.T) {
 	require.Equal(t, api.SaleRefunded, sale.State)
 	require.Nil(t, sale.HoldEndsAt)
 	require.Equal(t, api.Earnings{
-		Wallet: seller.Address.String(), Skills: []api.SkillEarnings{{Skill: listed.Skill, Name: "find-goods", Refunded: sale.Amount}},
+		Wallet: seller.Address.String(),
+		Skills: []api.SkillEarnings{{Skill: listed.Skill, Name: "find-goods", Refunded: sale.Amount}},
 	}, earningsOf(t, seller))
 }
 
@@ -110,7 +113,8 @@ func TestAnExplanationShowsNoRouteOrLineOfAnothers(t *testing.T) {
 	_, listed := offer(m, site.skill("/goods", withOption("most", "n")))
 	improver, _ := offer(m, site.skill("/goods", withOption("maker", "by")))
 	site.change(func(w *storeBehaviour) { w.search = "/moved" })
-	_, repair := offer(m, site.skill("/moved", withOption("maker", "by"), withOption("most", "n")), api.PublishRequest{Replaces: listed.Skill})
+	_, repair := offer(m, site.skill("/moved", withOption("maker", "by"), withOption("most", "n")),
+		api.PublishRequest{Replaces: listed.Skill})
 	requireListed(t, repair, listed.Skill, 3)
 	sellOnce(t, m, listed.Skill)
 

@@ -92,7 +92,8 @@ func decode[In any](c call) (in In, _ error) {
 	}
 	// Unknown fields are refused, because dropping one can change what a request means. With "skill" misspelt, for
 	// example, a fee that was meant for one skill would be set for its whole site.
-	err := json.UnmarshalRead(bytes.NewBuffer(c.Body), field.Addr().Interface(), jsonv1.DefaultOptionsV1(), json.RejectUnknownMembers(true))
+	err := json.UnmarshalRead(bytes.NewBuffer(c.Body), field.Addr().Interface(), jsonv1.DefaultOptionsV1(),
+		json.RejectUnknownMembers(true))
 	if err != nil {
 		return in, fault.Invalid.Errorf("the body is not the JSON that this route takes: %v", err)
 	}

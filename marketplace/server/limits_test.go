@@ -38,7 +38,8 @@ func TestEveryDescribedRouteBoundsItsBody(t *testing.T) {
 			if body := operation.RequestBody; body != nil && !strings.HasPrefix(body.Description, "At most 64 KiB") {
 				limit = gate.MaxRequestBytes
 			}
-			for body, want := range map[string]string{strings.Repeat(" ", limit+1): "at most", strings.Repeat("[", 17): "nested", `{"a": "\u0000"}`: "NUL"} {
+			for body, want := range map[string]string{strings.Repeat(" ", limit+1): "at most",
+				strings.Repeat("[", 17): "nested", `{"a": "\u0000"}`: "NUL"} {
 				var refusal problem.Problem
 				// With no length given, the limit must hold on what is read.
 				response := send(strings.ToUpper(method), path, io.MultiReader(strings.NewReader(body)), &refusal)

@@ -19,10 +19,12 @@ import (
 
 type document = *openapi.Document
 
-const overview = "Amounts are whole micro-USDC. A request that needs a payment or a wallet's signature is first answered with 402 and its terms, " +
-	"and is then sent again with one of the headers that the terms ask for. A list that has more gives `next`, which is the `cursor` of the page after."
+const overview = "Amounts are whole micro-USDC. A request that needs a payment or a wallet's signature " +
+	"is first answered with 402 and its terms, " +
+	"and is then sent again with one of the headers that the terms ask for. " +
+	"A list that has more gives `next`, which is the `cursor` of the page after."
 
-// paymentRequired is what a caller may rely on in x402's own shape.
+// paymentRequired describes the body of a 402: the fields of x402's PaymentRequired that a caller may rely on.
 type paymentRequired struct {
 	X402Version int    `json:"x402Version"`
 	Error       string `json:"error"`
@@ -44,9 +46,11 @@ var schemesOf = map[credential][]string{
 func describeRoutes(publicURL string, routes []route) document {
 	doc := openapi.New(openapi.Info{Title: "Wayfare market", Version: "1", Description: overview}, publicURL)
 	doc.Components.SecuritySchemes = map[string]openapi.SecurityScheme{
-		"transfer":  {Type: "apiKey", In: "header", Name: wire.PaymentHeader, Description: "An x402 version 2 payment of the 402's terms."},
-		"signature": {Type: "apiKey", In: "header", Name: wire.SignInHeader, Description: "A signature of the 402's challenge. A price comes from the wallet's balance."},
-		"key":       {Type: "http", Scheme: "bearer", Description: "An API key, which spends its wallet's balance."},
+		"transfer": {Type: "apiKey", In: "header", Name: wire.PaymentHeader,
+			Description: "An x402 version 2 payment of the 402's terms."},
+		"signature": {Type: "apiKey", In: "header", Name: wire.SignInHeader,
+			Description: "A signature of the 402's challenge. A price comes from the wallet's balance."},
+		"key": {Type: "http", Scheme: "bearer", Description: "An API key, which spends its wallet's balance."},
 	}
 	for _, r := range routes {
 		doc.Add(r.pattern, r.describe(doc))
@@ -56,12 +60,14 @@ func describeRoutes(publicURL string, routes []route) document {
 
 func (r route) describe(doc document) *openapi.Operation {
 	op := &openapi.Operation{ID: r.id, Description: r.summary, Responses: map[string]*openapi.Message{
-		"200":     openapi.JSON("The answer.", named(doc, r.output)),
-		"default": openapi.Typed(problem.MediaType, "A refusal. Its code is for programs.", named(doc, reflect.TypeFor[problem.Problem]())),
+		"200": openapi.JSON("The answer.", named(doc, r.output)),
+		"default": openapi.Typed(problem.MediaType, "A refusal. Its code is for programs.",
+			named(doc, reflect.TypeFor[problem.Problem]())),
 	}}
 	for _, scheme := range schemesOf[r.credential] {
 		op.Security = append(op.Security, openapi.Requirement{scheme: {}})
-		op.Responses["402"] = openapi.JSON("The terms of a payment or a signature, also in the header "+wire.TermsHeader+".", named(doc, reflect.TypeFor[paymentRequired]()))
+		op.Responses["402"] = openapi.JSON("The terms of a payment or a signature, also in the header "+wire.TermsHeader+".",
+			named(doc, reflect.TypeFor[paymentRequired]()))
 	}
 	for field := range r.input.Fields() {
 		path, query := field.Tag.Get("param"), field.Tag.Get("query")
@@ -77,13 +83,14 @@ func (r route) describe(doc document) *openapi.Operation {
 			parameter.In, parameter.Required = "path", true
 		}
 		if types := parameter.Schema.Types; len(types) > 0 {
-			// An address has no null.
+			// A parameter in a URL cannot be null.
 			parameter.Schema.Type, parameter.Schema.Types = types[len(types)-1], nil
 		}
 		op.Parameters = append(op.Parameters, parameter)
 	}
 	if r.credential == byAnyMeans {
-		op.Parameters = append(op.Parameters, openapi.Parameter{Name: api.IdempotencyHeader, In: "header", Schema: &jsonschema.Schema{Type: "string"}})
+		op.Parameters = append(op.Parameters,
+			openapi.Parameter{Name: api.IdempotencyHeader, In: "header", Schema: &jsonschema.Schema{Type: "string"}})
 	}
 	return op
 }
@@ -108,7 +115,8 @@ func schemaOf(t reflect.Type) *jsonschema.Schema {
 	return schema
 }
 
-// loosen leaves later releases room to add to an answer, and lets a map be null, as an empty list may be.
+// loosen allows unknown fields in objects, so that a later release can add to an answer. It also allows null for a map,
+// which is how Go encodes a nil one.
 func loosen(schema *jsonschema.Schema) {
 	if schema == nil {
 		return

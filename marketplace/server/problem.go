@@ -69,7 +69,8 @@ func codeOf(kind fault.Kind) string { return cmp.Or(string(gateReasons[kind]), s
 // forTheGate turns a refusal into the gate's own type, which the gate sends as it is. Other errors are unchanged.
 func forTheGate(err error) error {
 	if refusal, ok := errors.AsType[*fault.Error](err); ok {
-		return &gate.RefusalError{Status: statuses.Of(refusal.Kind), Reason: gate.Reason(codeOf(refusal.Kind)), Message: refusal.Message}
+		reason := gate.Reason(codeOf(refusal.Kind))
+		return &gate.RefusalError{Status: statuses.Of(refusal.Kind), Reason: reason, Message: refusal.Message}
 	}
 	return err
 }

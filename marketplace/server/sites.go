@@ -45,7 +45,8 @@ func (s server) siteRoutes() []route {
 	return []route{
 		free("GET /v1/site-terms", "getSiteTerms", "What an origin's owner charges for a run.",
 			func(ctx context.Context, in byOrigin) (api.SiteTerms, error) { return s.Sites.Terms(ctx, in.Origin) }),
-		free("GET /v1/site-terms/all", "listSiteTerms", "The terms of every claimed site, for a caller that does not want to name one.",
+		free("GET /v1/site-terms/all", "listSiteTerms",
+			"The terms of every claimed site, for a caller that does not want to name one.",
 			func(ctx context.Context, in byTag) (api.TermsList, error) { return s.Sites.TermsList(ctx, in.Tag) }),
 		sold("POST /v1/site-fees", "paySiteFee", "Pay a site's owner for one run.",
 			s.Offers.SiteFee, theBody[api.SiteFeeRequest]).taking(byWallet),

@@ -73,7 +73,8 @@ func newStrictStore(t *testing.T) *store {
 
 func withErrors(s *skill.Skill) {
 	message := []skill.Field{{Path: "/message", Type: skill.TypeString}}
-	s.Steps[len(s.Steps)-1].Errors = []skill.ErrorShape{{Status: http.StatusBadRequest, Fields: message}, {Status: http.StatusUnprocessableEntity, Fields: message}}
+	s.Steps[len(s.Steps)-1].Errors = []skill.ErrorShape{{Status: http.StatusBadRequest, Fields: message},
+		{Status: http.StatusUnprocessableEntity, Fields: message}}
 }
 
 // The story of §5.2.2. A delta is points × (1 + 0.25 × dissimilarity).
@@ -128,9 +129,12 @@ func TestFourContributorsArePaidForWhatEachAdded(t *testing.T) {
 		"first publisher: 40, 0.00, 40000", goods + " field /*/name string: 1, 1.00, 1250",
 		goods + " parameter query q: 6, 1.00, 7500", goods + " route " + goods + ": 40, 1.00, 50000",
 	}, earnedLines(explained[a]))
-	require.Equal(t, []string{goods + " parameter query by: 6, 0.40, 6600", goods + " parameter query n: 6, 0.40, 6600"}, earnedLines(explained[b]))
-	require.Equal(t, []string{goods + " binding query pass={bind}: 10, 0.20, 10500", guest + " route " + guest + ": 40, 1.00, 50000"}, earnedLines(explained[c]))
-	require.Equal(t, []string{goods + " error 400 /message: 3, 0.04, 3030", goods + " error 422 /message: 3, 0.04, 3030"}, earnedLines(explained[d]))
+	require.Equal(t, []string{goods + " parameter query by: 6, 0.40, 6600", goods + " parameter query n: 6, 0.40, 6600"},
+		earnedLines(explained[b]))
+	require.Equal(t, []string{goods + " binding query pass={bind}: 10, 0.20, 10500",
+		guest + " route " + guest + ": 40, 1.00, 50000"}, earnedLines(explained[c]))
+	require.Equal(t, []string{goods + " error 400 /message: 3, 0.04, 3030", goods + " error 422 /message: 3, 0.04, 3030"},
+		earnedLines(explained[d]))
 	require.Equal(t, &api.Share{BPS: 7000, Pool: 14_000, Weight: 60_500, OutOf: 178_510, Amount: 4744}, explained[c].Contributor)
 	require.Equal(t, &api.Share{BPS: 1500, Pool: 3000, Weight: 1, OutOf: 1, Amount: 3000}, explained[c].Maintainer)
 	require.Len(t, explained[c].Repairs, 1)
@@ -140,9 +144,11 @@ func TestFourContributorsArePaidForWhatEachAdded(t *testing.T) {
 
 	// Neither another policy, nor a fifth contributor, nor a withdrawal rewrites the sale.
 	later := rules
-	later.Version, later.Split, later.Attribution.Field.Points = 2, attribution.Rates{ContributorsBPS: 5000, InfrastructureBPS: 5000}, 20
+	later.Version, later.Split, later.Attribution.Field.Points = 2,
+		attribution.Rates{ContributorsBPS: 5000, InfrastructureBPS: 5000}, 20
 	terms.Store(&later)
-	fifth, more := offer(m, site.skill("/goods", withGuestPass, withField("/*/price", skill.TypeNumber)), api.PublishRequest{Replaces: id})
+	fifth, more := offer(m, site.skill("/goods", withGuestPass, withField("/*/price", skill.TypeNumber)),
+		api.PublishRequest{Replaces: id})
 	requireListed(t, more, id, 5)
 	_, err = b.WithdrawSubmission(ctx, extended.ID)
 	require.NoError(t, err)
@@ -161,7 +167,8 @@ func TestFourContributorsArePaidForWhatEachAdded(t *testing.T) {
 	for wallet, amount := range owed {
 		require.Equal(t, amount, m.OnChain(wallet.Address))
 		require.Equal(t, api.Earnings{
-			Wallet: wallet.Address.String(), Paid: amount, Skills: []api.SkillEarnings{{Skill: id, Name: "find-goods", Sales: 1, PaidOrSpent: amount}},
+			Wallet: wallet.Address.String(), Paid: amount,
+			Skills: []api.SkillEarnings{{Skill: id, Name: "find-goods", Sales: 1, PaidOrSpent: amount}},
 		}, earningsOf(t, wallet))
 		page, err := wallet.EarningsPayouts(ctx, "")
 		require.NoError(t, err)
@@ -175,7 +182,8 @@ func TestFourContributorsArePaidForWhatEachAdded(t *testing.T) {
 
 func earnedLines(e api.SaleExplanation) (lines []string) {
 	for _, l := range e.Lines {
-		lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s %s: %d, %.2f, %d", l.Route, l.Line, l.Points, l.Dissimilarity, l.Delta)))
+		lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s %s: %d, %.2f, %d", l.Route, l.Line, l.Points,
+			l.Dissimilarity, l.Delta)))
 	}
 	return lines
 }

@@ -31,9 +31,12 @@ func (s server) submissionRoutes() []route {
 			func(ctx context.Context, by auth.Signer, in paged) (api.Submissions, error) {
 				return s.Submissions.Submissions(ctx, by.Wallet, in.Cursor)
 			}),
-		signed("GET /v1/submissions/{id}", "getSubmission", "The state of one of the wallet's submissions.", onID(s.Submissions.Submission)),
-		signed("DELETE /v1/submissions/{id}", "withdrawSubmission", "Take back a submission, pending or listed.", onID(s.Submissions.Withdraw)),
-		signed("POST /v1/purges", "purge", "Erase the wallet's versions or submissions for good. Buyers keep their copies, so change any secret that was in them.",
+		signed("GET /v1/submissions/{id}", "getSubmission", "The state of one of the wallet's submissions.",
+			onID(s.Submissions.Submission)),
+		signed("DELETE /v1/submissions/{id}", "withdrawSubmission", "Take back a submission, pending or listed.",
+			onID(s.Submissions.Withdraw)),
+		signed("POST /v1/purges", "purge",
+			"Erase the wallet's versions or submissions for good. Buyers keep their copies, so change any secret that was in them.",
 			func(ctx context.Context, by auth.Signer, in with[api.PurgeRequest]) (api.Purge, error) {
 				return s.Purges.ByContributor(ctx, by.Wallet, in.Body)
 			}),

@@ -9,7 +9,7 @@ import (
 	"github.com/wayfare-market/wayfare/x402/wire"
 )
 
-// A work is a kind of request, by how soon overload sheds it.
+// A work is a class of requests. Under overload, unpaid requests are refused first, then quotes, and paid ones last.
 type work string
 
 const (
@@ -17,18 +17,21 @@ const (
 	unpaid work = "unpaid"
 	// quote asks for the terms of a purchase.
 	quote work = "quote"
-	// paid shows a payment, a signature or an API key to a route that has a price.
+	// paid sends a payment, a signature or an API key to a route that has a price.
 	paid work = "paid"
 )
 
 var (
-	overloaded    = problem.New(http.StatusServiceUnavailable, "overloaded", "The market is too busy. Send the same request again; do not pay anew.")
-	tooManyAtOnce = problem.New(http.StatusTooManyRequests, "rate_limited", "This address has too many requests under way. Send the same request again when one has ended.")
+	overloaded = problem.New(http.StatusServiceUnavailable, "overloaded",
+		"The market is too busy. Send the same request again; do not pay anew.")
+	tooManyAtOnce = problem.New(http.StatusTooManyRequests, "rate_limited",
+		"This address has too many requests under way. Send the same request again when one has ended.")
 )
 
-// admission keeps room for paid work. Unpaid requests get at most a quarter of the places, and
-// none once half are taken. Quotes get none once three quarters are, so no new purchase starts that could not end.
-// No address gets over an eighth, since a request can claim to be paid and then be slow.
+// admission limits the requests under way to a number of places, and keeps room for paid work:
+//   - unpaid requests get at most a quarter of the places, and none once half of all places are taken;
+//   - quotes get none once three quarters are taken, so that purchases which have begun can finish;
+//   - no address gets more than an eighth, because a request can claim to be paid and then be slow on purpose.
 type admission struct {
 	places int
 	sold   *http.ServeMux
@@ -46,7 +49,7 @@ func newAdmission(places int, sold []string) *admission {
 	return a
 }
 
-// classify checks no proof.
+// classify looks only at whether a credential is present. The route checks it later.
 func (a *admission) classify(r *http.Request) work {
 	if _, pattern := a.sold.Handler(r); pattern == "" {
 		return unpaid
@@ -60,10 +63,13 @@ func (a *admission) classify(r *http.Request) work {
 func (a *admission) enter(w work, from netip.Prefix) *problem.Problem {
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	full := a.taken >= a.places
+	fullForQuotes := a.taken >= a.places*3/4
+	fullForUnpaid := a.taken >= a.places/2 || a.takenUnpaid >= a.places/4
 	switch {
 	case a.takenBy[from] >= a.places/8:
 		return &tooManyAtOnce
-	case a.taken >= a.places, w == quote && a.taken >= a.places*3/4, w == unpaid && (a.taken >= a.places/2 || a.takenUnpaid >= a.places/4):
+	case full, w == quote && fullForQuotes, w == unpaid && fullForUnpaid:
 		return &overloaded
 	case w == unpaid:
 		a.takenUnpaid++

@@ -16,14 +16,15 @@ const RequestIDHeader = "X-Request-Id"
 
 var wellFormedID = regexp.MustCompile(`^[A-Za-z0-9_.:-]{8,64}$`)
 
-// callers tells who is asking, on the word of trusted proxies alone.
+// callers finds a request's client address and request id. It believes forwarding headers only from trusted proxies.
 type callers struct{ proxies []netip.Prefix }
 
 func (c callers) trusts(address netip.Addr) bool {
 	return slices.ContainsFunc(c.proxies, func(proxy netip.Prefix) bool { return proxy.Contains(address) })
 }
 
-// address follows X-Forwarded-For from its end to the first hop that is not a proxy. That hop wrote the rest.
+// address follows X-Forwarded-For backwards to the first hop that is not a trusted proxy. Any entries before that hop
+// were sent by the hop itself, and may be forged.
 func (c callers) address(r *http.Request) netip.Addr {
 	address := parseAddress(r.RemoteAddr)
 	for _, hop := range slices.Backward(strings.Split(strings.Join(r.Header.Values("X-Forwarded-For"), ","), ",")) {
@@ -36,13 +37,13 @@ func (c callers) address(r *http.Request) netip.Addr {
 	return address
 }
 
-// subscriber is what limits count by. With IPv6, one has a whole /64.
+// subscriber is the network that limits are counted for: an IPv4 address, or the /64 that one IPv6 customer controls.
 func subscriber(address netip.Addr) netip.Prefix {
 	network, _ := address.Prefix(min(address.BitLen(), 64))
 	return network
 }
 
-// parseAddress takes one with a port or without, as proxies differ.
+// parseAddress accepts an address with or without a port, because proxies differ in that.
 func parseAddress(text string) netip.Addr {
 	address, _ := netip.ParseAddr(text)
 	if withPort, err := netip.ParseAddrPort(text); err == nil {
@@ -60,7 +61,7 @@ func (c callers) requestID(r *http.Request) string {
 
 type requestIDKey struct{}
 
-// WithRequestIDs adds request_id to whatever is logged in a request's context.
+// WithRequestIDs adds request_id to every line that is logged in a request's context.
 func WithRequestIDs(next slog.Handler) slog.Handler { return requestIDs{next} }
 
 type requestIDs struct{ slog.Handler }

@@ -22,12 +22,13 @@ import (
 	"github.com/wayfare-market/wayfare/internal/problem"
 )
 
-// RequestTimeout is longer than a request waits for its payment and is then delivered.
+// RequestTimeout leaves a request time to wait for its payment (25 s) and then be delivered (30 s).
 const RequestTimeout = time.Minute
 
 // Limits are those of one replica.
 type Limits struct {
-	// Rate is the requests a second from one address, paid and unpaid each. Twice that may come at once.
+	// Rate is the requests a second from one address. Paid and unpaid requests are counted separately, and a burst may
+	// be twice as many.
 	Rate float64
 	// MaxRequests is how many may be under way.
 	MaxRequests int
@@ -60,12 +61,16 @@ type ingress struct {
 func New(config Config, next http.Handler) http.Handler {
 	metrics := promauto.With(config.Metrics)
 	return &ingress{
-		next: next, logger: config.Logger, callers: callers{config.Proxies}, rates: newRates(config.Rate), admission: newAdmission(config.MaxRequests, config.Sold),
-		answers: metrics.NewCounterVec(prometheus.CounterOpts{Name: "wayfare_http_requests_total", Help: "Requests that were answered."}, []string{"route", "status"}),
+		next: next, logger: config.Logger, callers: callers{config.Proxies}, rates: newRates(config.Rate),
+		admission: newAdmission(config.MaxRequests, config.Sold),
+		answers: metrics.NewCounterVec(prometheus.CounterOpts{Name: "wayfare_http_requests_total",
+			Help: "Requests that were answered."}, []string{"route", "status"}),
 		times: metrics.NewHistogramVec(prometheus.HistogramOpts{
-			Name: "wayfare_http_request_duration_seconds", Help: "The time to answer a request.", Buckets: prometheus.ExponentialBuckets(0.002, 3, 10),
+			Name: "wayfare_http_request_duration_seconds", Help: "The time to answer a request.",
+			Buckets: prometheus.ExponentialBuckets(0.002, 3, 10),
 		}, []string{"route"}),
-		refused: metrics.NewCounterVec(prometheus.CounterOpts{Name: "wayfare_http_refused_total", Help: "Requests that a limit turned away."}, []string{"work", "code"}),
+		refused: metrics.NewCounterVec(prometheus.CounterOpts{Name: "wayfare_http_refused_total",
+			Help: "Requests that a limit turned away."}, []string{"work", "code"}),
 	}
 }
 
@@ -74,10 +79,11 @@ func (in *ingress) ServeHTTP(sink http.ResponseWriter, r *http.Request) {
 	sink.Header().Set(RequestIDHeader, id)
 	w := echo.NewResponse(sink, nil)
 	work, from := in.admission.classify(r), subscriber(address)
-	if wait := in.rates.take(from, work, began); wait > 0 {
+	if wait := in.rates.admit(from, work, began); wait > 0 {
 		w.Header().Set("Retry-After", strconv.Itoa(int(wait/time.Second)+1))
 		in.refuse(w, r, work, problem.New(http.StatusTooManyRequests, "rate_limited",
-			fmt.Sprintf("One address may send %g requests a second. Send the same request again after Retry-After.", in.rates.perSecond)))
+			fmt.Sprintf("One address may send %g requests a second. Send the same request again after Retry-After.",
+				in.rates.perSecond)))
 		return
 	}
 	if refusal := in.admission.enter(work, from); refusal != nil {
@@ -98,7 +104,7 @@ func (in *ingress) ServeHTTP(sink http.ResponseWriter, r *http.Request) {
 		slog.Float64("ms", float64(took.Microseconds())/1000), slog.String("client", address.String()))
 }
 
-// refuse counts and does not log, so that a flood costs little.
+// refuse counts the refusal but does not log it, so that a flood of requests does not flood the log.
 func (in *ingress) refuse(w http.ResponseWriter, r *http.Request, work work, refusal problem.Problem) {
 	in.refused.WithLabelValues(string(work), refusal.Code).Inc()
 	w.Header().Set("Access-Control-Allow-Origin", "*")
@@ -113,10 +119,11 @@ func (in *ingress) serve(w *echo.Response, r *http.Request) {
 			return
 		}
 		if err, _ := cause.(error); !errors.Is(err, http.ErrAbortHandler) {
-			in.logger.ErrorContext(r.Context(), "a request panicked", "route", r.Pattern, "cause", cause, "stack", string(debug.Stack()))
+			in.logger.ErrorContext(r.Context(), "a request panicked", "route", r.Pattern, "cause", cause,
+				"stack", string(debug.Stack()))
 		}
 		if w.Committed {
-			// Half an answer must not pass for a whole one.
+			// Part of the answer has been sent. Aborting the connection keeps the caller from taking it for the whole.
 			panic(http.ErrAbortHandler)
 		}
 		problem.Internal().ServeHTTP(w, r)

@@ -95,7 +95,8 @@ func TestAnAddressPastItsRateWaitsAndCanStillPay(t *testing.T) {
 func TestOverloadShedsUnpaidWorkThenQuotesThenPaidWork(t *testing.T) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
-		h := newIngress(Limits{Rate: 1000, MaxRequests: 16}, new(bytes.Buffer), func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
+		h := newIngress(Limits{Rate: 1000, MaxRequests: 16}, new(bytes.Buffer),
+			func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
 		var stuck sync.WaitGroup
 		callers := 0
 		// fill sends more than can fit, and returns how many got in.
@@ -142,7 +143,8 @@ func TestEveryLineOfARequestHasItsIDAndNoSecret(t *testing.T) {
 	for peer, believed := range map[string]bool{"10.0.0.1:1": true, "192.0.2.1:1": false} {
 		logs.Reset()
 		r := httptest.NewRequest(http.MethodGet, "/links/otter?token=otter", nil)
-		r.RemoteAddr, r.Header = peer, http.Header{"Authorization": {"otter"}, "Cookie": {"otter"}, RequestIDHeader: {"from-the-proxy"}}
+		r.RemoteAddr, r.Header = peer,
+			http.Header{"Authorization": {"otter"}, "Cookie": {"otter"}, RequestIDHeader: {"from-the-proxy"}}
 		w := send(h, r)
 		requireProblem(t, w, http.StatusInternalServerError, "internal")
 		id := w.Header().Get(RequestIDHeader)

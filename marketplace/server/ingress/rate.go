@@ -12,7 +12,7 @@ import (
 // maxBuckets bounds memory. An address that is forgotten starts with a full bucket.
 const maxBuckets = 50_000
 
-// A bucket's paid requests are counted apart, so that browsing cannot use up a buyer's allowance.
+// A bucket is the key of one rate limit. Paid requests have their own, so that browsing cannot use up a buyer's allowance.
 type bucket struct {
 	network netip.Prefix
 	paid    bool
@@ -30,8 +30,8 @@ func newRates(perSecond float64) *rates {
 	return &rates{perSecond: perSecond, buckets: buckets}
 }
 
-// take counts a request, or returns how long its caller must wait.
-func (r *rates) take(network netip.Prefix, work work, now time.Time) time.Duration {
+// admit counts a request and returns zero, or returns how long its caller must wait.
+func (r *rates) admit(network netip.Prefix, work work, now time.Time) time.Duration {
 	key := bucket{network, work == paid}
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -40,10 +40,10 @@ func (r *rates) take(network netip.Prefix, work work, now time.Time) time.Durati
 		limiter = rate.NewLimiter(rate.Limit(r.perSecond), max(int(2*r.perSecond), 1))
 		r.buckets.Add(key, limiter)
 	}
-	turn := limiter.ReserveN(now, 1)
-	wait := turn.DelayFrom(now)
+	reservation := limiter.ReserveN(now, 1)
+	wait := reservation.DelayFrom(now)
 	if wait > 0 {
-		turn.CancelAt(now)
+		reservation.CancelAt(now)
 	}
 	return wait
 }

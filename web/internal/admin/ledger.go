@@ -69,7 +69,8 @@ func (p Pages) downloadStatement(r *page.Request) (page.Answer, error) {
 	found, err := p.Book.Statement(r.Context(), ledger.Account(r.Path("account")), r.After(), ledger.MaxPageLines)
 	rows := [][]string{{"booked_at", "entry", "kind", "other_account", "amount_usdc", "balance_usdc"}}
 	for _, l := range found.Lines {
-		rows = append(rows, []string{l.BookedAt.UTC().Format(time.RFC3339), l.Key, l.Kind, string(l.Other), l.Amount.Decimal(), l.Balance.Decimal()})
+		rows = append(rows, []string{l.BookedAt.UTC().Format(time.RFC3339), l.Key, l.Kind, string(l.Other),
+			l.Amount.Decimal(), l.Balance.Decimal()})
 	}
 	return page.Download("statement.csv", rows, err)
 }
@@ -119,7 +120,8 @@ func (p Pages) find(r *page.Request) (page.Answer, error) {
 	keys := append(slices.Concat(accounts.OfPurchase, accounts.OfPayout, accounts.OfTransaction).Keys(name), name)
 	entries, err := p.Book.Entries(r.Context(), keys...)
 	if err != nil || len(entries) == 0 {
-		return page.Answer{}, cmp.Or(err, fault.NotFound.Errorf("no wallet, transaction, receipt, payout or entry is called %.100q", name))
+		return page.Answer{}, cmp.Or(err,
+			fault.NotFound.Errorf("no wallet, transaction, receipt, payout or entry is called %.100q", name))
 	}
 	return page.Done(causePath(entries[0].Key), "", nil)
 }

@@ -32,7 +32,8 @@ func (p Pages) overview(r *page.Request) (page.Answer, error) {
 	standing, noStanding := p.Operations.Standing(ctx)
 	flows, noFlows := p.Book.RevenueFlows(ctx, since)
 	siteFees, noFees := p.Sites.Takings(ctx, since)
-	chart := ui.Daily("Revenue in the last 30 days, less refunds", "The market has earned nothing in this time.", ui.USDC, p.Now(), "Installs", "Searches", "Payout charges", "Late refunds")
+	chart := ui.Daily("Revenue in the last 30 days, less refunds", "The market has earned nothing in this time.", ui.USDC,
+		p.Now(), "Installs", "Searches", "Payout charges", "Late refunds")
 	for _, flow := range flows {
 		if flow.Account != accounts.Drawings || flow.Kind == sales.Refunds {
 			chart.Add(slices.Index(incomes, flow.Account), flow.Day, int64(flow.Credited-flow.Debited))
@@ -62,27 +63,37 @@ func concerns(s reports.Standing) (found []concern) {
 			found = append(found, concern{tone, fmt.Sprintf(format, args...), path})
 		}
 	}
-	note(s.Liabilities > s.Treasury, ui.Bad, ledgerPath, "The market owes %s more than it has. Send that to the treasury, and assign it to revenue.", s.Liabilities-s.Treasury)
+	note(s.Liabilities > s.Treasury, ui.Bad, ledgerPath,
+		"The market owes %s more than it has. Send that to the treasury, and assign it to revenue.", s.Liabilities-s.Treasury)
 	for _, line := range s.Owners {
 		note(line.Amount < 0, ui.Bad, accountPath(line.Account), "%s is overdrawn by %s.", accountName(line.Account), -line.Amount)
 	}
 	note(s.Gap < 0, ui.Bad, ledgerPath, "The chain holds %s less than the book says.", -s.Gap)
-	note(s.Losses.Count > 0, ui.Bad, suspensePath, "%s left the treasury in %s that the book did not make.", s.Losses.Amount, ui.Several(s.Losses.Count, "transaction"))
+	note(s.Losses.Count > 0, ui.Bad, suspensePath, "%s left the treasury in %s that the book did not make.",
+		s.Losses.Amount, ui.Several(s.Losses.Count, "transaction"))
 	note(s.FrozenBecause != "", ui.Bad, payoutsPath, "Payouts are frozen: %s", ui.Sentence(s.FrozenBecause))
-	note(s.Holding == nil || s.FeePayerLamports == nil, ui.Bad, "", "The Solana node did not answer, so the book was not compared with the chain.")
-	note(s.FeePayerLamports != nil && *s.FeePayerLamports < audit.LowLamports, ui.Warn, "", "The fee payer is low on SOL. Payments and payouts stop when it runs out.")
-	note(s.UnknownPayments.Oldest > paymentOverdue, ui.Warn, ui.Query(paymentsPath, "state", unknown), "The outcome of %s is unknown, the oldest for %s.",
+	note(s.Holding == nil || s.FeePayerLamports == nil, ui.Bad, "",
+		"The Solana node did not answer, so the book was not compared with the chain.")
+	note(s.FeePayerLamports != nil && *s.FeePayerLamports < audit.LowLamports, ui.Warn, "",
+		"The fee payer is low on SOL. Payments and payouts stop when it runs out.")
+	note(s.UnknownPayments.Oldest > paymentOverdue, ui.Warn, ui.Query(paymentsPath, "state", unknown),
+		"The outcome of %s is unknown, the oldest for %s.",
 		ui.Several(s.UnknownPayments.Count, "payment"), age(s.UnknownPayments))
 	note(s.OpenPayouts.Oldest > workOverdue, ui.Warn, payoutsPath, "%s in %s has not arrived, the oldest for %s.",
 		s.OpenPayouts.Amount, ui.Several(s.OpenPayouts.Count, "payout"), age(s.OpenPayouts))
-	note(s.Deposits.Count > 0, ui.Warn, suspensePath, "%s in %s has no owner.", s.Deposits.Amount, ui.Several(s.Deposits.Count, "deposit"))
-	note(s.Referrals.Count > 0, ui.Warn, ui.Query(disputesPath, "state", string(api.BountyReferred)), "%s in %s waits for your decision.",
+	note(s.Deposits.Count > 0, ui.Warn, suspensePath, "%s in %s has no owner.", s.Deposits.Amount,
+		ui.Several(s.Deposits.Count, "deposit"))
+	note(s.Referrals.Count > 0, ui.Warn, ui.Query(disputesPath, "state", string(api.BountyReferred)),
+		"%s in %s waits for your decision.",
 		s.Referrals.Amount, ui.Several(s.Referrals.Count, "dispute"))
 	note(s.Gap > 0, ui.Warn, ledgerPath, "The chain holds %s more than the book says. A deposit is booked once it is final.", s.Gap)
-	note(s.Reviews.Oldest > workOverdue, ui.Warn, jobsPath, "Reviews are %s behind, with %s waiting.", age(s.Reviews), ui.Count(s.Reviews.Count))
-	note(s.Checks.Oldest > workOverdue, ui.Warn, jobsPath, "Checks of skills are %s behind, with %s waiting.", age(s.Checks), ui.Count(s.Checks.Count))
+	note(s.Reviews.Oldest > workOverdue, ui.Warn, jobsPath, "Reviews are %s behind, with %s waiting.", age(s.Reviews),
+		ui.Count(s.Reviews.Count))
+	note(s.Checks.Oldest > workOverdue, ui.Warn, jobsPath, "Checks of skills are %s behind, with %s waiting.",
+		age(s.Checks), ui.Count(s.Checks.Count))
 	for _, queue := range s.Queues {
-		note(queue.Failed+queue.Retrying > 0, ui.Warn, jobsPath, "%s failed lately in the %s queue.", ui.Several(queue.Failed+queue.Retrying, "job"), queue.Name)
+		note(queue.Failed+queue.Retrying > 0, ui.Warn, jobsPath, "%s failed lately in the %s queue.",
+			ui.Several(queue.Failed+queue.Retrying, "job"), queue.Name)
 	}
 	return found
 }

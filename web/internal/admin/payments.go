@@ -40,7 +40,8 @@ func (p Pages) payments(r *page.Request) (page.Answer, error) {
 }
 
 func (p Pages) checkPayments(r *page.Request) (page.Answer, error) {
-	return page.Done(ui.Query(paymentsPath, "state", unknown), "The chain is being asked. Load this page again in a moment.", p.Jobs.ResolvePaymentsNow(r.Context(), by(r).Actor))
+	return page.Done(ui.Query(paymentsPath, "state", unknown),
+		"The chain is being asked. Load this page again in a moment.", p.Jobs.ResolvePaymentsNow(r.Context(), by(r).Actor))
 }
 
 type paymentView struct {
@@ -73,5 +74,6 @@ func (p Pages) payment(r *page.Request) (page.Answer, error) {
 
 func (p Pages) refund(r *page.Request) (page.Answer, error) {
 	id := r.Path("id")
-	return page.Done(ui.Path(paymentsPath, id), "The price is back in the buyer's balance.", p.Sales.RefundPurchase(r.Context(), id, by(r)))
+	return page.Done(ui.Path(paymentsPath, id), "The price is back in the buyer's balance.",
+		p.Sales.RefundPurchase(r.Context(), id, by(r)))
 }

@@ -8,7 +8,8 @@ import (
 	"github.com/wayfare-market/wayfare/web/internal/ui"
 )
 
-var payoutStates = []string{"", string(api.PayoutDue), string(api.PayoutSending), string(api.PayoutPaid), string(api.PayoutReturned)}
+var payoutStates = []string{"", string(api.PayoutDue), string(api.PayoutSending), string(api.PayoutPaid),
+	string(api.PayoutReturned)}
 
 func (p Pages) payouts(r *page.Request) (page.Answer, error) {
 	state := r.Query("state")
@@ -18,7 +19,8 @@ func (p Pages) payouts(r *page.Request) (page.Answer, error) {
 }
 
 func (p Pages) freeze(r *page.Request) (page.Answer, error) {
-	return page.Done(payoutsPath, "No new batch will be signed. One that was signed may still land.", p.Payouts.Freeze(r.Context(), by(r)))
+	return page.Done(payoutsPath, "No new batch will be signed. One that was signed may still land.",
+		p.Payouts.Freeze(r.Context(), by(r)))
 }
 
 func (p Pages) resume(r *page.Request) (page.Answer, error) {

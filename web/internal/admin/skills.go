@@ -14,7 +14,8 @@ import (
 )
 
 var (
-	skillStates = []string{string(api.SkillActive), string(api.SkillUnverified), string(api.SkillDeprecated), string(api.SkillDisabled), string(api.SkillTakenDown), string(api.SkillWithdrawn)}
+	skillStates = []string{string(api.SkillActive), string(api.SkillUnverified), string(api.SkillDeprecated),
+		string(api.SkillDisabled), string(api.SkillTakenDown), string(api.SkillWithdrawn)}
 	moderations = []string{string(trust.Deprecate), string(trust.Disable), string(trust.TakeDown), string(trust.Restore)}
 )
 

@@ -29,5 +29,6 @@ func (p Pages) bookLoss(r *page.Request) (page.Answer, error) {
 		return page.Answer{}, fault.NotFound.Errorf("%.100q is not a transaction's signature", r.Path("signature"))
 	}
 	err = p.Payouts.BookLoss(r.Context(), signature, by(r))
-	return page.Done(ui.Path(entriesPath, accounts.Stray.Key(signature.String())), "The loss is booked. Payouts stay frozen until you resume them.", err)
+	return page.Done(ui.Path(entriesPath, accounts.Stray.Key(signature.String())),
+		"The loss is booked. Payouts stay frozen until you resume them.", err)
 }

@@ -85,5 +85,6 @@ func (p Pages) own(r *page.Request) (page.Answer, error) {
 	found, noBounties := p.Board.Own(r.Context(), r.Wallet(), q)
 	account, noAccount := p.Wallets.Account(r.Context(), r.Wallet())
 	validator, noValidator := p.Validators.Validator(r.Context(), r.Wallet())
-	return page.Show("Your bounties", ownPage(ownView{q, found, account, validator}), errors.Join(noBounties, noAccount, noValidator))
+	return page.Show("Your bounties", ownPage(ownView{q, found, account, validator}),
+		errors.Join(noBounties, noAccount, noValidator))
 }

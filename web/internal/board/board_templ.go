@@ -167,7 +167,7 @@ func ownPage(o ownView) templ.Component {
 	})
 }
 
-// historyPage is given the delivery's answers only if the visitor is the requester.
+// historyPage is given the delivery's answers only if the signed-in wallet is the requester.
 func historyPage(h api.BountyHistory, own *api.Trials) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context

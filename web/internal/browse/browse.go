@@ -65,12 +65,14 @@ func (p Pages) Routes() []page.Route {
 	}
 }
 
-var publicStates = []string{string(api.SkillActive), string(api.SkillUnverified), string(api.SkillDeprecated), string(api.SkillDisabled)}
+var publicStates = []string{string(api.SkillActive), string(api.SkillUnverified), string(api.SkillDeprecated),
+	string(api.SkillDisabled)}
 
 func (p Pages) front(r *page.Request) (page.Answer, error) {
 	tally, siteCount, err := p.Catalog.Tally(r.Context())
 	current, failure := p.Policy.Current(r.Context())
-	return page.Show("Call websites without a browser", frontPage(p.PublicURL, tally, siteCount, current), errors.Join(err, failure))
+	return page.Show("Call websites without a browser", frontPage(p.PublicURL, tally, siteCount, current),
+		errors.Join(err, failure))
 }
 
 func (p Pages) sites(r *page.Request) (page.Answer, error) {

@@ -42,7 +42,8 @@ func (p Pages) showSkill(r *page.Request) (page.Answer, error) {
 }
 
 func (s skillView) priceChart() ui.Chart {
-	chart := ui.Chart{Title: "Price history", Across: "Each change (UTC)", Unit: ui.USDC, Steps: true, Series: []ui.Series{{Name: "Price"}}}
+	chart := ui.Chart{Title: "Price history", Across: "Each change (UTC)", Unit: ui.USDC, Steps: true,
+		Series: []ui.Series{{Name: "Price"}}}
 	for _, old := range slices.Backward(s.price.History) {
 		chart.Labels = append(chart.Labels, old.At.UTC().Format("2 Jan 15:04"))
 		chart.Series[0].Values = append(chart.Series[0].Values, int64(old.Amount))

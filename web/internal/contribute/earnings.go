@@ -15,7 +15,8 @@ func (p Pages) earnings(r *page.Request) (page.Answer, error) {
 	summary, err := p.Earnings.Summary(r.Context(), r.Wallet(), r.After())
 	held := accounts.Held.Of(r.Wallet())
 	flows, failure := p.Wallets.EarningFlows(r.Context(), r.Wallet(), ui.FirstDay(p.Now()))
-	chart := ui.Daily("Earnings in the last 30 days", "You have earned nothing in this time.", ui.USDC, p.Now(), "Installs", "Site fees", "Refunded", "Bounties")
+	chart := ui.Daily("Earnings in the last 30 days", "You have earned nothing in this time.", ui.USDC, p.Now(), "Installs",
+		"Site fees", "Refunded", "Bounties")
 	for _, flow := range flows {
 		switch {
 		case flow.Kind == sales.Installs && flow.Account == held:

@@ -19,7 +19,8 @@ func (p Pages) versions(r *page.Request) (page.Answer, error) {
 	for _, line := range lines {
 		earned[line.Version] = append(earned[line.Version], line)
 	}
-	return page.Show("Versions of "+cmp.Or(listing.Name, listing.ID), versionsPage(listing, history, earned), errors.Join(err, failure))
+	return page.Show("Versions of "+cmp.Or(listing.Name, listing.ID), versionsPage(listing, history, earned),
+		errors.Join(err, failure))
 }
 
 func pointsOf(lines []api.EarnedLine) (points int64) {

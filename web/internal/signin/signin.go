@@ -79,7 +79,8 @@ func (p Pages) bySignature(r *page.Request) (page.Answer, error) {
 
 func (p Pages) confirmLink(r *page.Request) (page.Answer, error) {
 	wallet, err := p.Sessions.LinkedWallet(r.Context(), r.Query("token"))
-	return page.Show("Sign in", linkPage(wallet, r.Query("token"), r.Person != nil && r.Wallet().String() != wallet), withLinkAdvice(err))
+	return page.Show("Sign in", linkPage(wallet, r.Query("token"), r.Person != nil && r.Wallet().String() != wallet),
+		withLinkAdvice(err))
 }
 
 // byLink always goes to the account page, and takes no "next". Otherwise an attacker could send a site's owner a link

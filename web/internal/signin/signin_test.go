@@ -65,7 +65,8 @@ func TestASignatureSignsInOnlyItsWalletOnceAndWhileFresh(t *testing.T) {
 	status := func(signer solana.Key, nonce string) int {
 		signature, err := signer.Sign(t.Context(), []byte(c.Sessions.Message(key.Address().String(), nonce)))
 		require.NoError(t, err)
-		return c.As(nil).Post("/sign-in", "wallet", key.Address().String(), "nonce", nonce, "signature", base64.StdEncoding.EncodeToString(signature[:])).Status
+		return c.As(nil).Post("/sign-in", "wallet", key.Address().String(), "nonce", nonce, "signature",
+			base64.StdEncoding.EncodeToString(signature[:])).Status
 	}
 	nonce, stale := c.Sessions.Challenge(), c.Sessions.Challenge()
 	require.Equal(t, http.StatusForbidden, status(solana.NewKey(), nonce))
@@ -86,7 +87,8 @@ func TestAFormNeedsItsSessionsTokenAndThisOrigin(t *testing.T) {
 	require.Equal(t, http.StatusForbidden, person.Post("/sign-out", ui.TokenField, "").Status)
 	require.Equal(t, http.StatusForbidden, person.Post("/sign-out", ui.TokenField, tokenOf(other)).Status)
 	own := url.Values{ui.TokenField: {tokenOf(person)}}
-	require.Equal(t, http.StatusForbidden, person.Send(http.MethodPost, "/sign-out", own, map[string]string{"Sec-Fetch-Site": "same-site"}).Status)
+	require.Equal(t, http.StatusForbidden,
+		person.Send(http.MethodPost, "/sign-out", own, map[string]string{"Sec-Fetch-Site": "same-site"}).Status)
 	require.True(t, isSignedIn(person))
 	require.Equal(t, http.StatusSeeOther, person.Post("/sign-out").Status)
 	require.False(t, isSignedIn(person))
@@ -103,7 +105,8 @@ func TestABrowserWalletSignsInAndTheThemeIsKept(t *testing.T) {
 	t.Parallel()
 	c, key := webtest.New(t), solana.NewKey()
 	encode := base64.RawURLEncoding.EncodeToString
-	jwk, err := json.Marshal(map[string]string{"kty": "OKP", "crv": "Ed25519", "d": encode(ed25519.PrivateKey(key).Seed()), "x": encode(key.Address().Bytes())})
+	jwk, err := json.Marshal(map[string]string{"kty": "OKP", "crv": "Ed25519", "d": encode(ed25519.PrivateKey(key).Seed()),
+		"x": encode(key.Address().Bytes())})
 	require.NoError(t, err)
 	tab := c.Browser(nil)
 	tab.Page.MustEvalOnNewDocument(fmt.Sprintf(browserWallet, key.Address(), jwk))

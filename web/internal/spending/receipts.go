@@ -11,7 +11,8 @@ import (
 
 func (p Pages) receipts(r *page.Request) (page.Answer, error) {
 	found, err := p.Sales.Receipts(r.Context(), r.Wallet(), r.After(), paging.Limit)
-	return page.Show("Receipts", receiptsPage(paging.Of(found, func(last sales.Receipt) string { return last.Cursor }), r.After()), err)
+	return page.Show("Receipts", receiptsPage(paging.Of(found, func(last sales.Receipt) string { return last.Cursor }),
+		r.After()), err)
 }
 
 func (p Pages) downloadReceipts(r *page.Request) (page.Answer, error) {

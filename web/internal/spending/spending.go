@@ -86,7 +86,8 @@ func (p Pages) overview(r *page.Request) (page.Answer, error) {
 	flows, noFlows := p.Wallets.SpendingFlows(ctx, wallet)
 	skills, browsing, noSkills := p.Catalog.Rediscovery(ctx, wallet)
 	view := accountView{Account: account, skills: skills, browsing: browsing}
-	view.chart = ui.Daily("Spending in the last 30 days", "Your agents have bought nothing in this time.", ui.USDC, p.Now(), "Searches", "Installs", "Site fees")
+	view.chart = ui.Daily("Spending in the last 30 days", "Your agents have bought nothing in this time.", ui.USDC, p.Now(),
+		"Searches", "Installs", "Site fees")
 	for _, flow := range flows {
 		if kind := slices.Index(purchaseKinds, flow.Kind); kind >= 0 {
 			view.spent[kind] += flow.Debited

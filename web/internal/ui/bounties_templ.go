@@ -16,7 +16,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/api"
 )
 
-// BountiesPath is the board's.
+// BountiesPath is the page of the bounty board.
 const BountiesPath = "/bounties"
 
 func bountyStates() []string {
@@ -27,7 +27,7 @@ func bountyStates() []string {
 	return states
 }
 
-// Inputs spells one set of them.
+// Inputs writes a skill's inputs on one line.
 func Inputs(inputs map[string]string) string {
 	var pairs []string
 	for _, name := range slices.Sorted(maps.Keys(inputs)) {
@@ -36,7 +36,7 @@ func Inputs(inputs map[string]string) string {
 	return strings.Join(pairs, ", ")
 }
 
-// Bounties is the list at path, with its filter. Each leads to its page under base.
+// Bounties is the list at path, with its filter. Each bounty links to its page under base.
 func Bounties(path, base string, q api.BountyQuery, found api.Bounties) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -302,7 +302,7 @@ func Trials(trials []api.Trial) templ.Component {
 	})
 }
 
-// BountyHistory shows a bounty's URL as text, since a stranger chose it.
+// BountyHistory shows a bounty's URL as text and not as a link, since a stranger chose it.
 func BountyHistory(h api.BountyHistory) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context

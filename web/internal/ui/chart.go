@@ -12,7 +12,7 @@ import (
 // A Chart has one value of each series at each label. Bars are stacked.
 type Chart struct {
 	Title string
-	// Across names what the labels are, such as "Day (UTC)".
+	// Across is the title of the horizontal axis, such as "Day (UTC)".
 	Across string
 	Unit   Unit
 	Labels []string
@@ -20,7 +20,7 @@ type Chart struct {
 	Series []Series
 	// Steps draws one series as a line that holds its value until the next.
 	Steps bool
-	// Empty is shown in its place if every value is zero.
+	// Empty is shown in place of the chart if every value is zero.
 	Empty string
 	// first is the day of the first label, in a chart by days.
 	first time.Time
@@ -38,7 +38,7 @@ type Unit struct {
 	Write func(int64) string
 }
 
-// USDC takes micro-USDC.
+// USDC is the unit of values in micro-USDC.
 var USDC = Unit{"USDC", func(n int64) string { return usdc.Amount(n).String() }}
 
 // Counted is the unit of things that are counted, such as "Calls".
@@ -134,7 +134,7 @@ func (c Chart) bars(s scale, column int) (bars []bar) {
 	return bars
 }
 
-// labelled are the columns that have room for a label on a phone.
+// labelled returns the few columns that get a label, so that the labels fit on a phone.
 func (c Chart) labelled() []int {
 	last := len(c.Labels) - 1
 	return slices.Compact([]int{0, last / 2, last})

@@ -16,7 +16,7 @@ import (
 type Input struct {
 	Name, Label, Value, Hint, Placeholder string
 	Required                              bool
-	// Decimal asks a phone for its keypad.
+	// Decimal makes a phone show its numeric keypad.
 	Decimal bool
 }
 
@@ -442,7 +442,7 @@ func Choice(in Input, options ...string) templ.Component {
 	})
 }
 
-// Reveal hides a form behind its name, so that a grave action takes two steps.
+// Reveal hides a form until its label is clicked, so that a dangerous action takes two steps.
 func Reveal(label string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context

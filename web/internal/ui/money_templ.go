@@ -64,7 +64,7 @@ func Sum(label string, amount usdc.Amount) templ.Component {
 	})
 }
 
-// Total is the row that ends some of those.
+// Total is the last row after some Sum rows.
 func Total(label string, amount usdc.Amount) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -116,7 +116,7 @@ func Total(label string, amount usdc.Amount) templ.Component {
 	})
 }
 
-// Payouts lists a wallet's own.
+// Payouts lists a wallet's own payouts.
 func Payouts(payouts []api.Payout) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context

@@ -320,7 +320,7 @@ func When(t time.Time) templ.Component {
 	})
 }
 
-// WhenIf is When, for what may not have happened.
+// WhenIf is When for a time that may be nil.
 func WhenIf(t *time.Time) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -860,7 +860,7 @@ func Table(label string, headings ...string) templ.Component {
 	})
 }
 
-// Pager leads on through the page's list.
+// Pager links to other pages of the list. next is the cursor of the following one.
 func Pager(next string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context

@@ -48,7 +48,7 @@ func PurgeOffer() templ.Component {
 	})
 }
 
-// PurgeReport shows a purge's outcome. howToPurge is the visitor's next step for a copy that was kept.
+// PurgeReport shows a purge's outcome. howToPurge says what the reader can do about a copy that was kept.
 func PurgeReport(p api.Purge, howToPurge func(api.Copy) string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context

@@ -130,7 +130,7 @@ func SkillCell(base string, l api.Listing) templ.Component {
 	})
 }
 
-// Health is a skill's state, with whatever else is amiss.
+// Health is a skill's state, with any further warnings about it.
 func Health(l api.Listing) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context

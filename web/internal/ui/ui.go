@@ -29,10 +29,10 @@ const (
 // After is the parameter that holds a list's cursor.
 const After = "after"
 
-// Themes are those that a visitor may choose. The first follows the system.
+// Themes are the colour schemes that a user may choose. The first follows the operating system's.
 var Themes = []string{"auto", "light", "dark"}
 
-// A Tone colours a badge, an alert or a figure. Its words must say the same.
+// A Tone colours a badge, an alert or a figure. The text must carry the same meaning, for readers who see no colour.
 type Tone string
 
 // The tones.
@@ -44,8 +44,9 @@ const (
 )
 
 var tones = map[string]Tone{
-	"active": Good, "passed": Good, "listed": Good, "paid": Good, "released": Good, "proven": Good, "delivered": Good, "repair": Good,
-	"works": Good, "disputed": Warn, "referred": Warn, "fails": Bad,
+	"active": Good, "passed": Good, "listed": Good, "paid": Good, "released": Good, "proven": Good, "delivered": Good,
+	"repair": Good,
+	"works":  Good, "disputed": Warn, "referred": Warn, "fails": Bad,
 	"deprecated": Warn, "drifted": Warn, "inconclusive": Warn, "pending": Warn, "held": Warn, "due": Warn, "sending": Warn,
 	"waiting": Warn, "unknown": Warn, "settled": Warn, "retryable": Warn, "delisted": Warn,
 	"disabled": Bad, "taken_down": Bad, "failed": Bad, "rejected": Bad, "returned": Bad, "lapsed": Bad, "discarded": Bad,
@@ -54,7 +55,7 @@ var tones = map[string]Tone{
 // A Frame is what surrounds a page.
 type Frame struct {
 	Title, Theme, Notice string
-	// Here is the path to come back to.
+	// Here is the page to return to after changing the theme.
 	Here string
 	// Wallet is empty for a guest.
 	Wallet string
@@ -117,12 +118,12 @@ func Query(path string, pairs ...string) string {
 	return strings.TrimSuffix(path+"?"+query.Encode(), "?")
 }
 
-// Digest is a one-way name for its parts.
+// Digest hashes its parts into a string from which they cannot be recovered.
 func Digest(parts ...string) string {
 	return fmt.Sprintf("%.16x", sha256.Sum256([]byte(strings.Join(parts, "\x00"))))
 }
 
-// Sentence makes a use case's refusal into one.
+// Sentence gives a use case's refusal a capital letter and a full stop.
 func Sentence(text string) string {
 	first, size := utf8.DecodeRuneInString(text)
 	if word, _, _ := strings.Cut(text, " "); size > 0 && len(word) < 16 && !strings.ContainsAny(word, "._:/0123456789") {
@@ -131,7 +132,7 @@ func Sentence(text string) string {
 	return strings.TrimSuffix(text, ".") + "."
 }
 
-// Count writes a number with its thousands apart.
+// Count writes a number with commas between its thousands.
 func Count[N ~int | ~int64](n N) string { return humanize.Comma(int64(n)) }
 
 // Several writes a count with its noun, whose plural is regular.
@@ -170,7 +171,7 @@ var staticVersion = sync.OnceValue(func() string {
 	return Digest(names...)[:12]
 })
 
-// Asset is a static file's address, which changes whenever any of them does.
+// Asset is a static file's URL. It includes a hash of all static files, so that browsers can cache them for good.
 func Asset(name string) string { return "/static/" + name + "?v=" + staticVersion() }
 
 // Static serves the scripts and styles.

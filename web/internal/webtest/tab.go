@@ -108,7 +108,8 @@ func (t *Tab) SeeRefusal(text string) {
 	t.t.Helper()
 	t.See(text)
 	var logged []string
-	require.Eventually(t.t, func() bool { logged = append(logged, t.takeErrors()...); return len(logged) > 0 }, patience, 10*time.Millisecond)
+	require.Eventually(t.t, func() bool { logged = append(logged, t.takeErrors()...); return len(logged) > 0 }, patience,
+		10*time.Millisecond)
 	require.Len(t.t, logged, 1)
 	require.Contains(t.t, logged[0], "status of 4")
 }
@@ -134,7 +135,8 @@ func (t *Tab) Go(path string) {
 // See waits until the page's <main> shows text.
 func (t *Tab) See(text string) {
 	t.t.Helper()
-	t.until("for "+text, `(text) => document.readyState === 'complete' && document.querySelector('main').innerText.replace(/\s+/g, ' ').includes(text)`, text)
+	t.until("for "+text, `(text) => document.readyState === 'complete' &&
+		document.querySelector('main').innerText.replace(/\s+/g, ' ').includes(text)`, text)
 }
 
 // focus prefers an element in <main> to one in the header or the navigation.
@@ -167,8 +169,10 @@ func (t *Tab) Fill(label, value string) {
 }
 
 func (t *Tab) resize(width int, scheme string) {
-	require.NoError(t.t, t.Page.SetViewport(&proto.EmulationSetDeviceMetricsOverride{Width: width, Height: 800, DeviceScaleFactor: 1}))
-	require.NoError(t.t, proto.EmulationSetEmulatedMedia{Features: []*proto.EmulationMediaFeature{{Name: "prefers-color-scheme", Value: scheme}}}.Call(t.Page))
+	require.NoError(t.t, t.Page.SetViewport(&proto.EmulationSetDeviceMetricsOverride{Width: width, Height: 800,
+		DeviceScaleFactor: 1}))
+	features := []*proto.EmulationMediaFeature{{Name: "prefers-color-scheme", Value: scheme}}
+	require.NoError(t.t, proto.EmulationSetEmulatedMedia{Features: features}.Call(t.Page))
 }
 
 // Audit checks the page narrow and dark, and wide and light: axe-core finds nothing serious, and it does not scroll sideways.

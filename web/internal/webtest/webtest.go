@@ -64,7 +64,8 @@ func (c *Console) As(wallet *testmarket.Buyer) *Client {
 	c.t.Helper()
 	jar, err := cookiejar.New(nil)
 	require.NoError(c.t, err)
-	client := &Client{Console: c, http: &http.Client{Jar: jar, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}}
+	client := &Client{Console: c, http: &http.Client{Jar: jar,
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}}
 	if wallet != nil {
 		_, token, _ := strings.Cut(c.link(wallet), "token=")
 		require.Equal(c.t, http.StatusSeeOther, client.Post(auth.LinkPath, "token", token).Status)
