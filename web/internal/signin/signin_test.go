@@ -66,7 +66,7 @@ func TestASignatureSignsInOnlyItsWalletOnceAndWhileFresh(t *testing.T) {
 		signature, err := signer.Sign(t.Context(), []byte(c.Sessions.Message(key.Address().String(), nonce)))
 		require.NoError(t, err)
 		return c.As(nil).Post("/sign-in", "wallet", key.Address().String(), "nonce", nonce, "signature",
-			base64.StdEncoding.EncodeToString(signature[:])).Status
+			base64.StdEncoding.EncodeToString(signature)).Status
 	}
 	nonce, stale := c.Sessions.Challenge(), c.Sessions.Challenge()
 	require.Equal(t, http.StatusForbidden, status(solana.NewKey(), nonce))
