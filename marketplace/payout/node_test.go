@@ -175,7 +175,7 @@ func TestWhatTheTreasuryHeldBeforeTheBookGoesToSuspense(t *testing.T) {
 	pay(t, used)
 	config := used.Config
 	config.DB = testdb.New(t)
-	used.Market = used.Replica(config)
+	used.Market, used.DB = used.Replica(config), config.DB
 	require.NoError(t, used.Reconciler.Reconcile(t.Context()))
 	require.Equal(t, 5*usdc.Dollar, used.InBook(accounts.Suspense))
 	used.RequireReconciled()

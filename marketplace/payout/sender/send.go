@@ -87,10 +87,9 @@ func (s *Sender) group(payouts []payable) (batches [][]payable) {
 			batches = append(batches, []payable{p})
 			continue
 		}
-		if larger := append(filling, p); len(filling) == 0 || s.Chain.Fits(transfersOf(larger)) {
-			filling = larger
-		} else {
-			batches, filling = append(batches, filling), []payable{p}
+		filling = append(filling, p)
+		if last := len(filling) - 1; last > 0 && !s.Chain.Fits(transfersOf(filling)) {
+			batches, filling = append(batches, filling[:last]), []payable{p}
 		}
 	}
 	if filling != nil {
