@@ -224,7 +224,7 @@ func TestAValidatorSignsThatASkillFailsOnlyIfTheInputCannotBeTheCause(t *testing
 	t.Parallel()
 	m, ctx := testmarket.New(t), t.Context()
 	validator, client := member(t, m)
-	_, err := client.Stake(ctx, usdc.Dollar)
+	_, err := client.AsValidator().Stake(ctx, usdc.Dollar)
 	require.NoError(t, err)
 	m.Validator(usdc.Dollar)
 	m.Validator(usdc.Dollar)
@@ -233,7 +233,7 @@ func TestAValidatorSignsThatASkillFailsOnlyIfTheInputCannotBeTheCause(t *testing
 	m.Deliver(m.Buyer(0), id, shop)
 	_, err = requester.RejectBounty(ctx, id, usdc.Cent)
 	require.NoError(t, err)
-	own, err := client.Validator(ctx)
+	own, err := client.AsValidator().Validator(ctx)
 	require.NoError(t, err)
 
 	unproven, err := validator.Validator.Attest(ctx, client, own.Cases[0])

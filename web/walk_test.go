@@ -125,7 +125,7 @@ func TestASiteOwnerIsToldWhatTheProofLacksAndThenSetsTerms(t *testing.T) {
 	tab.Press("Delist")
 	tab.Press("Delist the site's skills")
 	tab.See("out of the market")
-	claim := must(owner.Claim(t.Context(), "maps.example"))(t)
+	claim := must(owner.AsSiteOwner().Claim(t.Context(), "maps.example"))(t)
 	require.Equal(t, usdc.Amount(3000), claim.Fee)
 	require.True(t, claim.Delisted)
 }

@@ -92,7 +92,7 @@ func (w *world) quarrel() {
 	w.dispute, w.judge = w.PostBounty(w.self.Buyer, testmarket.ShopBounty(shop, 10*usdc.Cent)).ID, judge.Address.String()
 	w.Deliver(w.Buyer(0), w.dispute, shop)
 	must(w.self.RejectBounty(ctx, w.dispute, usdc.Cent))(t)
-	must(judge.Attest(ctx, w.dispute, judge.Attestation(w.dispute, shop, false)))(t)
+	must(judge.AsValidator().Attest(ctx, w.dispute, judge.Attestation(w.dispute, shop, false)))(t)
 	must(w.DB.Exec(ctx, `UPDATE bounties SET due_at = posted_at`))(t)
 	require.NoError(t, w.Bounties.Scheduler.Advance(ctx))
 }

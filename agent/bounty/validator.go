@@ -93,7 +93,7 @@ func (val *Validator) SignVerdict(ctx context.Context, market api.Client, c api.
 	if verdict.Signature, err = val.signer.Sign(ctx, message); err != nil {
 		return err
 	}
-	_, err = market.Attest(ctx, c.Bounty, verdict)
+	_, err = market.AsValidator().Attest(ctx, c.Bounty, verdict)
 	if err != nil {
 		return fmt.Errorf("attest to bounty %s: %w", c.Bounty, err)
 	}
@@ -120,7 +120,7 @@ type Attestations struct {
 
 // AttestCases attests each case that waits for the validator, adds it to done, and reports each finding.
 func (val *Validator) AttestCases(ctx context.Context, market api.Client, done *Attestations, report func(Finding)) error {
-	own, err := market.Validator(ctx)
+	own, err := market.AsValidator().Validator(ctx)
 	for _, c := range own.Cases {
 		if slices.Contains(done.ToJudge, c.Bounty) {
 			continue

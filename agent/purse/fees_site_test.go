@@ -98,7 +98,7 @@ func (s *ownedSite) install(id, method string, from library.Source) {
 }
 
 func (s *ownedSite) setFee(fee usdc.Amount) {
-	_, err := s.owner.SetSiteFee(s.t.Context(), api.SiteFeeChange{Scope: s.origin, Fee: &fee})
+	_, err := s.owner.AsSiteOwner().SetSiteFee(s.t.Context(), api.SiteFeeChange{Scope: s.origin, Fee: &fee})
 	require.NoError(s.t, err)
 }
 

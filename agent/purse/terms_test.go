@@ -38,7 +38,7 @@ func TestInstalledSkillsFollowTheOwnersTermsWithinADay(t *testing.T) {
 	s.requireRun("hours", 0, 0)
 	s.requireIncome(11000, 0)
 
-	_, err := s.owner.SetDelisted(t.Context(), s.origin, true)
+	_, err := s.owner.AsSiteOwner().SetDelisted(t.Context(), s.origin, true)
 	require.NoError(t, err)
 	s.wait(day)
 	s.requireStopped("hours", purse.CodeDelisted, "withdrawn")
@@ -48,7 +48,7 @@ func TestInstalledSkillsFollowTheOwnersTermsWithinADay(t *testing.T) {
 	s.requireStopped("hours", purse.CodeDelisted, "withdrawn")
 
 	restore()
-	_, err = s.owner.SetDelisted(t.Context(), s.origin, false)
+	_, err = s.owner.AsSiteOwner().SetDelisted(t.Context(), s.origin, false)
 	require.NoError(t, err)
 	s.wait(day)
 	s.requireRun("hours", 0, 0)

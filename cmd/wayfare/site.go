@@ -22,16 +22,16 @@ SITE is a domain, such as example.com, which a DNS record proves, or one origin,
 such as https://shop.example.com, which a file proves.`,
 	}
 	cmd.AddCommand(
-		g.claimCommand("claim", "Show the proof to publish for a site", api.Client.Claim),
+		g.claimCommand("claim", "Show the proof to publish for a site", api.SiteOwnerClient.Claim),
 		g.siteVerifyCommand(),
 		g.siteFeeCommand(),
 		g.siteShowCommand(),
 		g.claimCommand("delist", "Take a site's skills out of the market, and stop its probes",
-			func(c api.Client, ctx context.Context, site string) (api.Claim, error) {
+			func(c api.SiteOwnerClient, ctx context.Context, site string) (api.Claim, error) {
 				return c.SetDelisted(ctx, site, true)
 			}),
 		g.claimCommand("relist", "Put a delisted site's skills back",
-			func(c api.Client, ctx context.Context, site string) (api.Claim, error) {
+			func(c api.SiteOwnerClient, ctx context.Context, site string) (api.Claim, error) {
 				return c.SetDelisted(ctx, site, false)
 			}),
 		proxy,
@@ -41,13 +41,13 @@ such as https://shop.example.com, which a file proves.`,
 
 // claimCommand is a command that acts on a site, and prints the claim as it then stands.
 func (g marketCommands) claimCommand(
-	name, short string, act func(api.Client, context.Context, string) (api.Claim, error),
+	name, short string, act func(api.SiteOwnerClient, context.Context, string) (api.Claim, error),
 ) *cobra.Command {
 	return &cobra.Command{
 		Use: name + " SITE", Short: short, Args: cobra.ExactArgs(1),
 		Example: "  wayfare site " + name + " example.com",
 		RunE: g.connect.atMarket(func(ctx context.Context, market api.Client, args []string) error {
-			claim, err := act(market, ctx, args[0])
+			claim, err := act(market.AsSiteOwner(), ctx, args[0])
 			if err != nil {
 				return err
 			}
@@ -58,7 +58,7 @@ func (g marketCommands) claimCommand(
 
 func (g marketCommands) siteVerifyCommand() *cobra.Command {
 	return g.claimCommand("verify", "Have the market look for a site's proof now",
-		func(c api.Client, ctx context.Context, site string) (api.Claim, error) {
+		func(c api.SiteOwnerClient, ctx context.Context, site string) (api.Claim, error) {
 			claim, err := c.VerifyClaim(ctx, site)
 			if err == nil && claim.Problem != nil {
 				err = errors.New(plain(fmt.Sprintf("the proof was not found: %s. It should be %s, with the line: %s",
@@ -94,7 +94,7 @@ put "wayfare site proxy" before the site, which charges the same fee.`,
 			}
 			change.Fee = &fee
 		}
-		claim, err := market.SetSiteFee(ctx, change)
+		claim, err := market.AsSiteOwner().SetSiteFee(ctx, change)
 		if err != nil {
 			return err
 		}

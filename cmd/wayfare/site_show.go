@@ -31,10 +31,10 @@ func (g marketCommands) siteShowCommand() *cobra.Command {
 				return g.showClaims(ctx, market)
 			}
 			var report siteReport
-			if report.Claim, err = market.Claim(ctx, args[0]); err != nil {
+			if report.Claim, err = market.AsSiteOwner().Claim(ctx, args[0]); err != nil {
 				return err
 			}
-			if report.Income, err = market.SiteIncome(ctx, args[0], days); err != nil {
+			if report.Income, err = market.AsSiteOwner().SiteIncome(ctx, args[0], days); err != nil {
 				return err
 			}
 			return g.term.print(report, plainLines(append(describeClaim(report.Claim), describeIncome(report.Income, days)...)))
@@ -45,7 +45,7 @@ func (g marketCommands) siteShowCommand() *cobra.Command {
 }
 
 func (g marketCommands) showClaims(ctx context.Context, market api.Client) error {
-	all, err := market.Claims(ctx)
+	all, err := market.AsSiteOwner().Claims(ctx)
 	if err != nil {
 		return err
 	}

@@ -37,7 +37,7 @@ your stake and your cases.`,
 		RunE: g.connect.atMarket(func(ctx context.Context, market api.Client, args []string) error {
 			amount, err := amountArgument(args[0])
 			if err == nil {
-				_, err = market.Stake(ctx, amount)
+				_, err = market.AsValidator().Stake(ctx, amount)
 			}
 			if err != nil {
 				return err
@@ -48,7 +48,7 @@ your stake and your cases.`,
 		Use: "unstake", Short: "Stop being drawn, and have the stake back after a delay",
 		Example: "  wayfare validator unstake", Args: cobra.NoArgs,
 		RunE: g.connect.atMarket(func(ctx context.Context, market api.Client, _ []string) error {
-			if _, err := market.Unstake(ctx); err != nil {
+			if _, err := market.AsValidator().Unstake(ctx); err != nil {
 				return err
 			}
 			return g.showValidator(ctx, market, nil)
@@ -58,7 +58,7 @@ your stake and your cases.`,
 }
 
 func (g validatorCommands) showValidator(ctx context.Context, market api.Client, _ []string) error {
-	own, err := market.Validator(ctx)
+	own, err := market.AsValidator().Validator(ctx)
 	if err != nil {
 		return err
 	}

@@ -27,7 +27,7 @@ Judge by the intent: the requester's expected text may be wrong or out of date.`
 			if len(args) == 2 && args[1] != "works" && args[1] != "fails" {
 				return usageError{fmt.Errorf("a verdict is works or fails, not %q", args[1])}
 			}
-			own, err := market.Validator(ctx)
+			own, err := market.AsValidator().Validator(ctx)
 			if err != nil {
 				return err
 			}

@@ -63,7 +63,7 @@ func (m *Market) Deliver(worker *Buyer, id string, s *skill.Skill) api.Lease {
 func (m *Market) Validator(stake usdc.Amount) *Buyer {
 	m.t.Helper()
 	validator := m.Buyer(stake)
-	_, err := validator.Stake(m.t.Context(), stake)
+	_, err := validator.AsValidator().Stake(m.t.Context(), stake)
 	require.NoError(m.t, err)
 	return validator
 }

@@ -45,9 +45,9 @@ func (m *Market) ProofLine(owner *Buyer) string { return api.ProofLine(m.URL, ow
 func (m *Market) ClaimSite(owner *Buyer, scope string, fee usdc.Amount) {
 	m.t.Helper()
 	m.DNS.Set(scope, m.ProofLine(owner))
-	claim, err := owner.VerifyClaim(m.t.Context(), scope)
+	claim, err := owner.AsSiteOwner().VerifyClaim(m.t.Context(), scope)
 	require.NoError(m.t, err)
 	require.Equal(m.t, api.ClaimProven, claim.State, claim.Problem)
-	_, err = owner.SetSiteFee(m.t.Context(), api.SiteFeeChange{Scope: scope, Fee: &fee})
+	_, err = owner.AsSiteOwner().SetSiteFee(m.t.Context(), api.SiteFeeChange{Scope: scope, Fee: &fee})
 	require.NoError(m.t, err)
 }

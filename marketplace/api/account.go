@@ -13,7 +13,7 @@ type Account struct {
 	// EarningsDue can be spent or withdrawn. EarningsHeld cannot yet.
 	EarningsDue  usdc.Amount `json:"earnings_due"`
 	EarningsHeld usdc.Amount `json:"earnings_held"`
-	// Undelivered is paid for and not yet collected.
+	// Undelivered is money that the wallet paid for requests whose answers it has not yet fetched.
 	Undelivered usdc.Amount `json:"undelivered"`
 	// Escrow is the fees of the wallet's bounties that have not closed, and Stake its stake as a validator.
 	Escrow usdc.Amount `json:"escrow"`
@@ -40,7 +40,7 @@ const (
 	PayoutDue     PayoutState = "due"
 	PayoutSending PayoutState = "sending"
 	PayoutPaid    PayoutState = "paid"
-	// PayoutReturned could not be received, and is back where it came from.
+	// PayoutReturned could not be received by the wallet, so the money is back in its earnings or balance.
 	PayoutReturned PayoutState = "returned"
 )
 

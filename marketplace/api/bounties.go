@@ -44,7 +44,7 @@ const (
 	BountyLeased BountyState = "leased"
 	// BountyChecking has a delivery that the market is running.
 	BountyChecking BountyState = "checking"
-	// BountyDelivered waits for the requester's own call.
+	// BountyDelivered waits for the requester to accept or reject the delivery.
 	BountyDelivered BountyState = "delivered"
 	// BountyDisputed waits for its validators, and BountyReferred for an admin.
 	BountyDisputed BountyState = "disputed"
@@ -58,7 +58,8 @@ func BountyStates() []BountyState {
 	return []BountyState{BountyOpen, BountyLeased, BountyChecking, BountyDelivered, BountyDisputed, BountyReferred, BountyPaid, BountyRefunded}
 }
 
-// A Bounty is what anybody may know of one. Its URL, intent, examples and expected texts are a stranger's words.
+// A Bounty is the public part of a bounty. Its URL, intent, examples and expected texts come from the
+// requester, so treat them as untrusted text.
 type Bounty struct {
 	ID     string `json:"id"`
 	Site   string `json:"site"`
@@ -71,7 +72,7 @@ type Bounty struct {
 	// Fit is set once a delivery has passed the market's check.
 	Fit BountyFit   `json:"fit,omitempty"`
 	Fee usdc.Amount `json:"fee"`
-	// RejectionFee is what a rejection costs the requester besides.
+	// RejectionFee is what the requester must pay, on top of the fee, to reject a delivery.
 	RejectionFee usdc.Amount `json:"rejection_fee"`
 	State        BountyState `json:"state"`
 	PostedAt     time.Time   `json:"posted_at"`
@@ -116,7 +117,7 @@ type Bounties struct {
 	Next string `json:"next,omitempty"`
 }
 
-// A LeaseState is where a worker's try stands.
+// A LeaseState says how far a worker's attempt at a bounty has come.
 type LeaseState string
 
 // The states of a lease.
@@ -125,13 +126,13 @@ const (
 	LeaseChecking LeaseState = "checking"
 	LeasePassed   LeaseState = "passed"
 	LeaseFailed   LeaseState = "failed"
-	// LeaseUnchecked had a delivery that the market could not run in time, which does not make the worker wait.
+	// LeaseUnchecked had a delivery that the market could not run in time. The worker may lease again at once.
 	LeaseUnchecked LeaseState = "unchecked"
 	LeaseReleased  LeaseState = "released"
 	LeaseExpired   LeaseState = "expired"
 )
 
-// A Lease is one worker's sole right to visit a bounty's site.
+// A Lease is one worker's sole right to browse a bounty's site.
 type Lease struct {
 	Bounty Bounty     `json:"bounty"`
 	State  LeaseState `json:"state"`
@@ -147,7 +148,7 @@ type Delivery struct {
 	Example int `json:"example"`
 }
 
-// A Rejection is the receipt for one.
+// A Rejection is the market's receipt for a rejected delivery.
 type Rejection struct {
 	Bounty string      `json:"bounty"`
 	Paid   usdc.Amount `json:"paid"`
@@ -179,7 +180,7 @@ func (c Client) Bounty(ctx context.Context, id string) (BountyHistory, error) {
 	return browse[BountyHistory](ctx, c, bountyPath(id))
 }
 
-// CancelBounty refunds one that is open. A worker that has its lease may still deliver.
+// CancelBounty refunds a bounty that is open. A worker that has its lease may still deliver.
 func (c Client) CancelBounty(ctx context.Context, id string) (Bounty, error) {
 	return signed[Bounty](ctx, c, http.MethodPost, bountyPath(id)+"/cancellation", nil)
 }
@@ -189,7 +190,7 @@ func (c Client) Delivered(ctx context.Context, id string) (Source, error) {
 	return signed[Source](ctx, c, http.MethodGet, bountyPath(id)+"/delivery", nil)
 }
 
-// AcceptBounty pays the worker. It is the requester's word that the delivery does the task, whatever its Fit.
+// AcceptBounty pays the worker. By it the requester confirms that the delivery does the task, whatever its Fit.
 func (c Client) AcceptBounty(ctx context.Context, id string) (Bounty, error) {
 	return signed[Bounty](ctx, c, http.MethodPost, bountyPath(id)+"/acceptance", nil)
 }
@@ -210,7 +211,7 @@ func (c Client) Lease(ctx context.Context, id string) (Lease, error) {
 	return signed[Lease](ctx, c, http.MethodGet, bountyPath(id)+"/lease", nil)
 }
 
-// ReleaseLease leaves a bounty to other workers.
+// ReleaseLease gives up the wallet's lease, so that other workers can take the bounty.
 func (c Client) ReleaseLease(ctx context.Context, id string) (Lease, error) {
 	return signed[Lease](ctx, c, http.MethodDelete, bountyPath(id)+"/lease", nil)
 }

@@ -12,7 +12,7 @@ type BountyFit string
 
 // The fits of a delivery that has passed the market's check.
 const (
-	// FitMet means that every dummy's answer held its text. Only such a delivery is paid after silence.
+	// FitMet means that every dummy's answer held its text. Only then is the worker paid if the requester never answers.
 	FitMet BountyFit = "met"
 	// FitMissed means that a hidden dummy's answer did not. The requester gets the skill only once the worker is paid.
 	FitMissed BountyFit = "missed"
@@ -35,7 +35,7 @@ func (f BountyFit) Meaning() string {
 // A Trial is the market's run of a delivery with one dummy.
 type Trial struct {
 	Inputs map[string]string `json:"inputs"`
-	// Answer is the start of the result's JSON. It is a site's words.
+	// Answer is the start of the result's JSON. It comes from the site, so treat it as untrusted text.
 	Answer string `json:"answer"`
 	// Expected is empty if the requester stated nothing.
 	Expected string `json:"expected,omitempty"`

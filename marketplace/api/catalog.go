@@ -12,7 +12,7 @@ import (
 type Listing struct {
 	ID   string `json:"id"`
 	Site string `json:"site"`
-	// Origin is the one that gives its answer.
+	// Origin is the origin of the request that gives the skill's answer.
 	Origin      string        `json:"origin"`
 	Name        string        `json:"name"`
 	Description string        `json:"description"`
@@ -29,7 +29,7 @@ type Listing struct {
 	Price   usdc.Amount `json:"price"`
 	// SiteFee is what the site's owner charges for each successful run.
 	SiteFee usdc.Amount `json:"site_fee"`
-	// Misfits counts the buyers who said that this version was not what they had asked for. It moves no rank.
+	// Misfits counts the buyers who said that this version was not what they had asked for. It does not affect ranking.
 	Misfits int `json:"misfits"`
 	// Delisted means that the site's owner has taken it out of the market, whatever its state.
 	Delisted bool `json:"delisted"`
@@ -50,13 +50,13 @@ const (
 	SkillDeprecated SkillState = "deprecated"
 	// SkillDisabled is neither found nor sold. Its owners can still fetch it.
 	SkillDisabled SkillState = "disabled"
-	// SkillTakenDown was removed by the operator, and goes to nobody.
+	// SkillTakenDown was removed by the operator. Not even its buyers can fetch it.
 	SkillTakenDown SkillState = "taken_down"
-	// SkillWithdrawn was taken back by its contributors, and goes to nobody.
+	// SkillWithdrawn was taken back by its contributors. Not even its buyers can fetch it.
 	SkillWithdrawn SkillState = "withdrawn"
 )
 
-// Removed reports whether the skill goes to nobody, not even to those who own it.
+// Removed reports whether nobody can fetch the skill any more, not even those who bought it.
 func (s SkillState) Removed() bool { return s == SkillTakenDown || s == SkillWithdrawn }
 
 // ForSale reports whether a skill in this state is found and sold.

@@ -34,7 +34,7 @@ func (c Client) Install(ctx context.Context, id string, price usdc.Amount) (Sour
 	return buy[Source](ctx, c, "/v1/skills/"+url.PathEscape(id)+"/install", nil, price)
 }
 
-// Source fetches the current version of a skill that the wallet owns, for nothing.
+// Source fetches the current version of a skill that the wallet owns, free of charge.
 func (c Client) Source(ctx context.Context, id string) (Source, error) {
 	return signed[Source](ctx, c, http.MethodGet, "/v1/skills/"+url.PathEscape(id)+"/source", nil)
 }
@@ -156,7 +156,7 @@ const (
 	maxBrowseBytes = 4 << 20
 )
 
-// browse gets what is free to anybody.
+// browse sends a GET to a route that needs neither a payment nor a signature.
 func browse[T any](ctx context.Context, c Client, path string) (T, error) {
 	return browseUpTo[T](ctx, c, path, maxBrowseBytes)
 }

@@ -50,7 +50,7 @@ type Earnings struct {
 	Next string `json:"next,omitempty"`
 }
 
-// SkillEarnings are a wallet's part of one skill's sales. The oldest earnings are taken to leave first.
+// SkillEarnings are a wallet's part of one skill's sales. A payout or purchase is counted against the oldest earnings first.
 type SkillEarnings struct {
 	Skill string `json:"skill"`
 	Name  string `json:"name"`
@@ -72,7 +72,7 @@ const (
 	SaleRefunded SaleState = "refunded"
 )
 
-// A Sale is one install, as one of those who shared in it sees it.
+// A Sale is one install, as a wallet that earned a share of it sees it.
 type Sale struct {
 	ID    string      `json:"id"`
 	Skill string      `json:"skill"`
@@ -92,7 +92,7 @@ type Sales struct {
 	Next string `json:"next,omitempty"`
 }
 
-// A SaleExplanation is what a sale was split by. No later policy or version changes it.
+// A SaleExplanation holds the rates and weights by which a sale was split. No later policy or version changes it.
 type SaleExplanation struct {
 	Sale
 	// Digest is of the version that was sold.
@@ -104,7 +104,7 @@ type SaleExplanation struct {
 	Contributor *Share `json:"contributor,omitempty"`
 	Maintainer  *Share `json:"maintainer,omitempty"`
 	// Lines are the wallet's own, whose deltas add up to its weight as a contributor.
-	// There are none if no credit stood, and the version's author earned alone.
+	// There are none if nobody held a credit at the time. The version's author then earned the whole share.
 	Lines []EarnedLine `json:"lines"`
 	// Repairs are the wallet's own, which each weigh 1 as a maintainer.
 	Repairs []EarnedRepair `json:"repairs"`
@@ -125,7 +125,7 @@ type EarnedLine struct {
 	// Route is empty for the credit of a skill's first publisher.
 	Route string `json:"route,omitempty"`
 	Line  string `json:"line"`
-	// Skill and Version brought it. That may be another skill, which shares the route.
+	// Skill and Version first had the fact. That may be another skill than the one sold, if both use the route.
 	Skill         string            `json:"skill"`
 	Version       int               `json:"version"`
 	Points        int64             `json:"points"`

@@ -29,7 +29,7 @@ type PricePage struct {
 	Skill string     `json:"skill"`
 	State SkillState `json:"state"`
 	Price Price      `json:"price"`
-	// Rediscovery is equation 2 for the current version.
+	// Rediscovery estimates what learning the current version again would cost (the paper's equation 2).
 	Rediscovery pricing.Rediscovery `json:"rediscovery"`
 	// History has the first price and each change of amount, newest first.
 	History []Price `json:"history"`

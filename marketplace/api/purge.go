@@ -32,7 +32,8 @@ type Purge struct {
 	Warning string `json:"warning"`
 }
 
-// A Copy is one place where the market has a skill's content: a version, a submission that is none, or a bounty's delivery.
+// A Copy is one place where the market has a skill's content: a version, a submission that
+// never became a version, or a bounty's delivery.
 type Copy struct {
 	Skill      string `json:"skill"`
 	Version    int    `json:"version,omitempty"`

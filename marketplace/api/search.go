@@ -77,7 +77,7 @@ type Resolution struct {
 type Result struct {
 	Listing
 	Score Score `json:"score"`
-	// Owned is set if the wallet that paid for the search may fetch the skill for nothing.
+	// Owned is set if the wallet that paid for the search may fetch the skill free of charge.
 	Owned bool `json:"owned"`
 }
 

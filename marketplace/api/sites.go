@@ -20,7 +20,7 @@ type SiteTerms struct {
 	Scope string `json:"scope,omitempty"`
 	// Wallet is the only one that may be paid. It is empty, and there is no fee, unless a proof stands.
 	Wallet string `json:"wallet,omitempty"`
-	// Fee is for each successful run of a skill that SkillFees does not name. Zero there makes a skill free.
+	// Fee is for each successful run of a skill that SkillFees does not name. A zero in SkillFees makes that skill free.
 	Fee       usdc.Amount            `json:"fee"`
 	SkillFees map[string]usdc.Amount `json:"skill_fees"`
 	Delisted  bool                   `json:"delisted"`

@@ -11,12 +11,12 @@ import (
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 )
 
-// A ClaimState is where a wallet stands with a scope.
+// A ClaimState says how far a wallet has come in claiming a site or an origin.
 type ClaimState string
 
 // The states of a claim.
 const (
-	// ClaimUnproven gives the wallet no say.
+	// ClaimUnproven has no proof, so the wallet cannot set terms.
 	ClaimUnproven ClaimState = "unproven"
 	// ClaimWaiting has a proof, and takes over from another wallet when its wait is over.
 	ClaimWaiting ClaimState = "waiting"
@@ -26,7 +26,7 @@ const (
 	ClaimLapsed ClaimState = "lapsed"
 )
 
-// A ProofLack is what a check found wanting.
+// A ProofLack is the kind of fault that a check of a proof found.
 type ProofLack string
 
 // What a proof can lack.
@@ -35,7 +35,7 @@ const (
 	WrongForm   ProofLack = "wrong_form"
 	OtherMarket ProofLack = "other_market"
 	OtherWallet ProofLack = "other_wallet"
-	// Unreachable says nothing of the proof itself.
+	// Unreachable means that the market could not look, so the proof may still be there.
 	Unreachable ProofLack = "unreachable"
 )
 
@@ -128,34 +128,40 @@ type SiteIncome struct {
 	Skills []SkillTakings `json:"skills"`
 }
 
-// Claim says where the wallet stands with a scope, and which proof to publish. It checks nothing.
-func (c Client) Claim(ctx context.Context, scope string) (Claim, error) {
-	return signed[Claim](ctx, c, http.MethodGet, "/v1/claim?scope="+url.QueryEscape(scope), nil)
+// A SiteOwnerClient makes the calls of a wallet that owns a site, or sets out to prove that it does.
+type SiteOwnerClient struct{ client Client }
+
+// AsSiteOwner returns a site owner's calls, for the same wallet and market.
+func (c Client) AsSiteOwner() SiteOwnerClient { return SiteOwnerClient{c} }
+
+// Claim returns the state of the wallet's claim, and the proof to publish. It does not look for that proof.
+func (o SiteOwnerClient) Claim(ctx context.Context, scope string) (Claim, error) {
+	return signed[Claim](ctx, o.client, http.MethodGet, "/v1/claim?scope="+url.QueryEscape(scope), nil)
 }
 
 // Claims lists the wallet's claims.
-func (c Client) Claims(ctx context.Context) (Claims, error) {
-	return signed[Claims](ctx, c, http.MethodGet, "/v1/claims", nil)
+func (o SiteOwnerClient) Claims(ctx context.Context) (Claims, error) {
+	return signed[Claims](ctx, o.client, http.MethodGet, "/v1/claims", nil)
 }
 
 // VerifyClaim has the market look for the wallet's proof now. A proof that fails is a Claim with a Problem, and no error.
-func (c Client) VerifyClaim(ctx context.Context, scope string) (Claim, error) {
-	return signed[Claim](ctx, c, http.MethodPost, "/v1/claim/verification", ClaimRequest{scope})
+func (o SiteOwnerClient) VerifyClaim(ctx context.Context, scope string) (Claim, error) {
+	return signed[Claim](ctx, o.client, http.MethodPost, "/v1/claim/verification", ClaimRequest{scope})
 }
 
 // SetSiteFee changes a fee of a proven claim.
-func (c Client) SetSiteFee(ctx context.Context, change SiteFeeChange) (Claim, error) {
-	return signed[Claim](ctx, c, http.MethodPost, "/v1/claim/fee", change)
+func (o SiteOwnerClient) SetSiteFee(ctx context.Context, change SiteFeeChange) (Claim, error) {
+	return signed[Claim](ctx, o.client, http.MethodPost, "/v1/claim/fee", change)
 }
 
 // SetDelisted delists or relists the skills of a proven claim.
-func (c Client) SetDelisted(ctx context.Context, scope string, delisted bool) (Claim, error) {
-	return signed[Claim](ctx, c, http.MethodPost, "/v1/claim/delisting", Delisting{scope, &delisted})
+func (o SiteOwnerClient) SetDelisted(ctx context.Context, scope string, delisted bool) (Claim, error) {
+	return signed[Claim](ctx, o.client, http.MethodPost, "/v1/claim/delisting", Delisting{scope, &delisted})
 }
 
 // SiteIncome returns what the wallet was paid for a scope over the latest days, today included.
-func (c Client) SiteIncome(ctx context.Context, scope string, days int) (SiteIncome, error) {
-	return signed[SiteIncome](ctx, c, http.MethodGet, "/v1/claim/income?"+url.Values{"scope": {scope}, "days": {strconv.Itoa(days)}}.Encode(), nil)
+func (o SiteOwnerClient) SiteIncome(ctx context.Context, scope string, days int) (SiteIncome, error) {
+	return signed[SiteIncome](ctx, o.client, http.MethodGet, "/v1/claim/income?"+url.Values{"scope": {scope}, "days": {strconv.Itoa(days)}}.Encode(), nil)
 }
 
 // ProofPath is where an origin serves its proof.

@@ -43,8 +43,8 @@ func ScopeKey(scope string) string {
 // Of returns an origin's terms as Client.SiteTerms would, but without the probe key.
 func (l TermsList) Of(origin string) SiteTerms {
 	terms := SiteTerms{Origin: CanonicalOrigin(origin)}
-	terms.Site, _ = skill.SiteOf(terms.Origin) // What is no origin has no claim.
-	// A proven claim rules before a lapsed one, and a whole site's before one origin's.
+	terms.Site, _ = skill.SiteOf(terms.Origin) // An invalid origin gives no site, and so matches no claim.
+	// A proven claim outranks a lapsed one, and a claim of the whole site outranks a claim of one origin.
 	for _, proven := range []bool{true, false} {
 		for _, scope := range []string{terms.Site, terms.Origin} {
 			if claim, found := l.Claims[ScopeKey(scope)]; found && (claim.Wallet != "") == proven {

@@ -29,7 +29,7 @@ const (
 // A Submission is a published skill on its way into the catalogue.
 type Submission struct {
 	ID string `json:"id"`
-	// Skill is the id that it is listed under, which is another's if it became a version of that.
+	// Skill is the id that it is listed under, which differs from its own id if it became a version of another skill.
 	Skill       string          `json:"skill"`
 	State       SubmissionState `json:"state"`
 	Reason      string          `json:"reason,omitempty"`

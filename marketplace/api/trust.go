@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// Feedback is a buyer's word on whether a skill worked.
+// Feedback is a buyer's report of whether a skill worked.
 type Feedback struct {
 	// Worked must be given.
 	Worked *bool `json:"worked"`

@@ -39,10 +39,11 @@ type Case struct {
 	Trials   []Trial   `json:"trials"`
 }
 
-// An Attestation is a validator's word on a case.
+// An Attestation is a validator's signed verdict on a case.
 type Attestation struct {
 	Works bool `json:"works"`
-	// Looked says that somebody read the answer and compared it with the intent. Unless the case's fit is met, Works needs it.
+	// Looked says that somebody read the answer and compared it with the intent.
+	// A verdict of Works needs it, unless the case's fit is FitMet.
 	Looked bool `json:"looked,omitempty"`
 	// Signature is the wallet's, in base58, of the VerdictMessage.
 	Signature string `json:"signature"`
@@ -63,23 +64,29 @@ func VerdictMessage(bounty, digest string, works bool) string {
 	return strings.Join([]string{"Wayfare verdict", fmt.Sprintf("bounty: %q", bounty), fmt.Sprintf("skill: %q", digest), fmt.Sprintf("works: %t", works)}, "\n")
 }
 
+// A ValidatorClient makes the calls of a wallet that stakes, and judges disputed bounties.
+type ValidatorClient struct{ client Client }
+
+// AsValidator returns a validator's calls, for the same wallet and market.
+func (c Client) AsValidator() ValidatorClient { return ValidatorClient{c} }
+
 // Validator returns the wallet's own standing.
-func (c Client) Validator(ctx context.Context) (Validator, error) {
-	return signed[Validator](ctx, c, http.MethodGet, "/v1/validator", nil)
+func (v ValidatorClient) Validator(ctx context.Context) (Validator, error) {
+	return signed[Validator](ctx, v.client, http.MethodGet, "/v1/validator", nil)
 }
 
 // Stake adds to the wallet's stake, and calls off an Unstake.
-func (c Client) Stake(ctx context.Context, amount usdc.Amount) (wallet.Receipt, error) {
-	_, receipt, err := buy[Stake](ctx, c, "/v1/validator/stake", Stake{amount}, amount)
+func (v ValidatorClient) Stake(ctx context.Context, amount usdc.Amount) (wallet.Receipt, error) {
+	_, receipt, err := buy[Stake](ctx, v.client, "/v1/validator/stake", Stake{amount}, amount)
 	return receipt, err
 }
 
 // Unstake asks for the whole stake back.
-func (c Client) Unstake(ctx context.Context) (Validator, error) {
-	return signed[Validator](ctx, c, http.MethodDelete, "/v1/validator/stake", nil)
+func (v ValidatorClient) Unstake(ctx context.Context) (Validator, error) {
+	return signed[Validator](ctx, v.client, http.MethodDelete, "/v1/validator/stake", nil)
 }
 
 // Attest gives the wallet's verdict on a case, for good.
-func (c Client) Attest(ctx context.Context, bounty string, attestation Attestation) (Bounty, error) {
-	return signed[Bounty](ctx, c, http.MethodPost, bountyPath(bounty)+"/verdicts", attestation)
+func (v ValidatorClient) Attest(ctx context.Context, bounty string, attestation Attestation) (Bounty, error) {
+	return signed[Bounty](ctx, v.client, http.MethodPost, bountyPath(bounty)+"/verdicts", attestation)
 }

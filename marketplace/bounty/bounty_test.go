@@ -164,7 +164,7 @@ func TestABountyIsNoWayAroundASite(t *testing.T) {
 			owner := w.Buyer(0)
 			w.answer(api.ProofPath, http.StatusOK, w.ProofLine(owner))
 			w.ClaimSite(owner, w.site.URL, 0)
-			must(owner.SetDelisted(w.t.Context(), w.site.URL, true))(w.t)
+			must(owner.AsSiteOwner().SetDelisted(w.t.Context(), w.site.URL, true))(w.t)
 		},
 	} {
 		t.Run(want, func(t *testing.T) {

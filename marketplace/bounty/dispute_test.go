@@ -29,7 +29,7 @@ func TestALyingRequesterPaysTheWorkerAndTheValidators(t *testing.T) {
 	w.RequireReconciled()
 	for _, validator := range validators {
 		require.Empty(t, w.history(id).Verdicts, "no validator can copy another")
-		c := must(validator.Validator(ctx))(t).Cases[0]
+		c := must(validator.AsValidator().Validator(ctx))(t).Cases[0]
 		require.NotContains(t, w.history(id).Examples, c.Inputs)
 		require.Contains(t, stock, c.Inputs["word"])
 		require.NoError(t, w.attest(validator, id, true))
@@ -72,7 +72,7 @@ func TestALyingValidatorIsOutvotedAndSlashed(t *testing.T) {
 	liar, id := validators[0], w.rejected()
 	require.NoError(t, w.attest(liar, id, false))
 	require.ErrorContains(t, w.attest(liar, id, true), "signed the other verdict")
-	must(liar.Unstake(ctx))(t)
+	must(liar.AsValidator().Unstake(ctx))(t)
 	require.ErrorContains(t, errorOf(w.Bounties.Admins.Slash(ctx, id, liar.Address, testmarket.Operator)),
 		"before the validators' turn is over")
 	require.NoError(t, w.attest(validators[1], id, true))
@@ -112,7 +112,7 @@ func TestSilentValidatorsLeaveItToAnAdminAndKeepTheirStakesAtRisk(t *testing.T) 
 	validators := w.stakeValidators()
 	id, leaver := w.rejected(), validators[0]
 	require.NoError(t, w.attest(leaver, id, true))
-	must(leaver.Unstake(ctx))(t)
+	must(leaver.AsValidator().Unstake(ctx))(t)
 	require.ErrorContains(t, errorOf(w.Bounties.Admins.Decide(ctx, id, api.BountyPaid, testmarket.Operator)),
 		"this bounty is disputed")
 	w.elapse(30 * day)
@@ -122,18 +122,18 @@ func TestSilentValidatorsLeaveItToAnAdminAndKeepTheirStakesAtRisk(t *testing.T) 
 	require.ErrorContains(t, errorOf(w.Bounties.Admins.Decide(ctx, id, api.BountyRefunded, testmarket.Operator)),
 		"this bounty is paid")
 	w.elapse(7*day - time.Minute)
-	require.Equal(t, usdc.Dollar, must(leaver.Validator(ctx))(t).Stake)
+	require.Equal(t, usdc.Dollar, must(leaver.AsValidator().Validator(ctx))(t).Stake)
 	w.elapse(time.Minute)
 	require.Equal(t, usdc.Dollar, w.InBook(accounts.Balance.Of(leaver.Address)))
-	require.ErrorContains(t, errorOf(leaver.Unstake(ctx)), "no stake")
+	require.ErrorContains(t, errorOf(leaver.AsValidator().Unstake(ctx)), "no stake")
 	w.requireClosed(id, api.BountyPaid, 0, fee)
 }
 
 func TestNoPartyJudgesAndWithTooFewValidatorsAnAdminDoesOnTheRecord(t *testing.T) {
 	w, ctx := newWorld(t), t.Context()
 	w.worker = w.Validator(usdc.Dollar)
-	must(w.requester.Stake(ctx, usdc.Dollar))(t)
-	must(w.stakeValidators()[0].Unstake(ctx))(t)
+	must(w.requester.AsValidator().Stake(ctx, usdc.Dollar))(t)
+	must(w.stakeValidators()[0].AsValidator().Unstake(ctx))(t)
 	id := w.rejected()
 	require.Equal(t, api.BountyReferred, w.history(id).State)
 	require.ErrorContains(t, w.attest(w.worker, id, true), "not drawn")
@@ -160,12 +160,12 @@ func TestAValidatorJudgesNoFeeAboveItsStakeAndSignsItsOwnVerdict(t *testing.T) {
 	w.Deliver(w.worker, id, w.skill)
 	must(w.requester.RejectBounty(ctx, id, usdc.Dollar))(t)
 	for _, validator := range slices.Concat(small, large) {
-		require.Equal(t, slices.Contains(large, validator), len(must(validator.Validator(ctx))(t).Cases) == 1)
+		require.Equal(t, slices.Contains(large, validator), len(must(validator.AsValidator().Validator(ctx))(t).Cases) == 1)
 	}
-	forged := large[0].Attestation(id, w.skill, true)
-	require.ErrorContains(t, errorOf(large[1].Attest(ctx, id, forged)), "must be this wallet's")
+	forged := large[0].AsValidator().Attestation(id, w.skill, true)
+	require.ErrorContains(t, errorOf(large[1].AsValidator().Attest(ctx, id, forged)), "must be this wallet's")
 	forged.Works = false
-	require.ErrorContains(t, errorOf(large[0].Attest(ctx, id, forged)), "must be this wallet's")
+	require.ErrorContains(t, errorOf(large[0].AsValidator().Attest(ctx, id, forged)), "must be this wallet's")
 }
 
 func TestRejectionsThatRaceEachOtherAndAnAcceptanceLoseNoMoney(t *testing.T) {

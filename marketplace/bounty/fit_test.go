@@ -51,12 +51,12 @@ func TestSilenceSendsAnUnprovenDeliveryToValidatorsWhoMustLook(t *testing.T) {
 	require.Equal(t, api.BountyDisputed, w.history(id).State)
 	w.RequireReconciled()
 	for _, validator := range validators {
-		c := must(validator.Validator(ctx))(t).Cases[0]
+		c := must(validator.AsValidator().Validator(ctx))(t).Cases[0]
 		require.Equal(t, w.request().Intent, c.Intent)
 		require.Contains(t, c.Trials[2].Answer, c.Inputs["word"])
 		replayed := validator.Attestation(id, w.skill, true)
 		replayed.Looked = false
-		require.ErrorContains(t, errorOf(validator.Attest(ctx, id, replayed)),
+		require.ErrorContains(t, errorOf(validator.AsValidator().Attest(ctx, id, replayed)),
 			"a replay alone cannot pass it: look at it with `wayfare validator judge "+id+"`")
 		require.NoError(t, w.attest(validator, id, false))
 	}

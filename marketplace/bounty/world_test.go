@@ -138,7 +138,7 @@ func (w *world) stakeValidators() (all []*testmarket.Buyer) {
 }
 
 func (w *world) attest(validator *testmarket.Buyer, id string, works bool) error {
-	_, err := validator.Attest(w.t.Context(), id, validator.Attestation(id, w.skill, works))
+	_, err := validator.AsValidator().Attest(w.t.Context(), id, validator.Attestation(id, w.skill, works))
 	return err
 }
 

@@ -31,7 +31,7 @@ func (e siteMarket) terms(origin string) api.SiteTerms {
 }
 
 func (e siteMarket) verify(wallet *testmarket.Buyer, scope string) api.Claim {
-	claim, err := wallet.VerifyClaim(e.t.Context(), scope)
+	claim, err := wallet.AsSiteOwner().VerifyClaim(e.t.Context(), scope)
 	require.NoError(e.t, err)
 	return claim
 }
@@ -64,7 +64,7 @@ func TestTheListOfTermsIsSentAgainOnlyOnceItHasChanged(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, first, kept)
 
-	_, err = e.owner.SetDelisted(ctx, ownedSite, true)
+	_, err = e.owner.AsSiteOwner().SetDelisted(ctx, ownedSite, true)
 	require.NoError(t, err)
 	changed, err := e.owner.TermsList(ctx, first)
 	require.NoError(t, err)
@@ -88,10 +88,10 @@ func TestClaimByDNSCoversTheSiteAndNoOther(t *testing.T) {
 		"": "neither", "*.example.com": "neither", "ftp://example.com": "http://",
 	} {
 		e.DNS.Set(scope, e.ProofLine(e.owner))
-		_, err := e.owner.Claim(t.Context(), scope)
+		_, err := e.owner.AsSiteOwner().Claim(t.Context(), scope)
 		requireSiteRefusal(t, err, "invalid", why)
 	}
-	_, err := e.owner.VerifyClaim(t.Context(), "co.uk")
+	_, err := e.owner.AsSiteOwner().VerifyClaim(t.Context(), "co.uk")
 	requireSiteRefusal(t, err, "invalid", "public suffix")
 
 	e.ClaimSite(e.owner, "amazonaws.com", 1000)
@@ -176,7 +176,7 @@ func TestClaimByFileCoversItsOwnOriginOnly(t *testing.T) {
 func TestClaimIsCheckedDailyAndItsFeeStopsWhenItLapses(t *testing.T) {
 	t.Parallel()
 	e := newSiteMarket(t)
-	_, err := e.owner.SetDelisted(t.Context(), ownedSite, true)
+	_, err := e.owner.AsSiteOwner().SetDelisted(t.Context(), ownedSite, true)
 	require.NoError(t, err)
 	e.DNS.Set(ownedSite)
 	require.Equal(t, usdc.Amount(2000), e.after(23).Fee, "no check is due")
@@ -184,7 +184,7 @@ func TestClaimIsCheckedDailyAndItsFeeStopsWhenItLapses(t *testing.T) {
 	require.Zero(t, lapsed.Fee)
 	require.Empty(t, lapsed.Wallet)
 	require.True(t, lapsed.Delisted)
-	_, err = e.owner.SetDelisted(t.Context(), ownedSite, false)
+	_, err = e.owner.AsSiteOwner().SetDelisted(t.Context(), ownedSite, false)
 	requireSiteRefusal(t, err, "forbidden", "lapsed")
 
 	e.DNS.Set(ownedSite, e.ProofLine(e.owner))
@@ -203,12 +203,12 @@ func TestClaimChangesWalletOnlyAfterItsProofHasStoodFor48Hours(t *testing.T) {
 		require.Equal(t, api.ClaimWaiting, e.verify(next, ownedSite).State)
 	}
 	require.Equal(t, api.OtherWallet, e.verify(next, ownedSite).Problem.Code)
-	_, err := next.SetDelisted(ctx, ownedSite, true)
+	_, err := next.AsSiteOwner().SetDelisted(ctx, ownedSite, true)
 	requireSiteRefusal(t, err, "forbidden", "unproven")
 	publishBoth()
-	_, err = next.SetSiteFee(ctx, api.SiteFeeChange{Scope: ownedSite, Fee: new(usdc.Cent)})
+	_, err = next.AsSiteOwner().SetSiteFee(ctx, api.SiteFeeChange{Scope: ownedSite, Fee: new(usdc.Cent)})
 	requireSiteRefusal(t, err, "forbidden", "wait")
-	held, err := e.owner.Claims(ctx)
+	held, err := e.owner.AsSiteOwner().Claims(ctx)
 	require.NoError(t, err)
 	require.Equal(t, next.Address.String(), held.Claims[0].Change.Wallet)
 	require.WithinDuration(t, e.Now().Add(48*time.Hour), held.Claims[0].Change.At, time.Minute)

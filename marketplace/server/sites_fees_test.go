@@ -87,15 +87,15 @@ func TestSiteFeeGoesWholeToTheOwnerOnceAndIsPaidOut(t *testing.T) {
 	require.Equal(t, usdc.Amount(4000), e.earned())
 
 	e.Wait(48 * time.Hour)
-	income, err := e.owner.SiteIncome(ctx, ownedSite, 7)
+	income, err := e.owner.AsSiteOwner().SiteIncome(ctx, ownedSite, 7)
 	require.NoError(t, err)
 	both := api.Takings{Runs: 2, Income: 4000}
 	require.Equal(t, both, income.Takings)
 	require.Equal(t, []api.SkillTakings{{Skill: ownedSkill, Takings: both}}, income.Skills)
-	income, err = e.owner.SiteIncome(ctx, ownedSite, 2)
+	income, err = e.owner.AsSiteOwner().SiteIncome(ctx, ownedSite, 2)
 	require.NoError(t, err)
 	require.Zero(t, income.Takings, "the calls are older than the days asked for")
-	income, err = e.Buyer(0).SiteIncome(ctx, ownedSite, 7)
+	income, err = e.Buyer(0).AsSiteOwner().SiteIncome(ctx, ownedSite, 7)
 	require.NoError(t, err)
 	require.Zero(t, income.Takings, "a stranger sees nothing")
 
@@ -139,7 +139,7 @@ func TestSiteFeeOwedFromBeforeTheTermsChanged(t *testing.T) {
 	e, ctx := newSiteMarket(t), t.Context()
 	payer := e.prepaid()
 	setFee := func(fee usdc.Amount) {
-		_, err := e.owner.SetSiteFee(ctx, api.SiteFeeChange{Scope: ownedSite, Fee: &fee})
+		_, err := e.owner.AsSiteOwner().SetSiteFee(ctx, api.SiteFeeChange{Scope: ownedSite, Fee: &fee})
 		require.NoError(t, err)
 	}
 	requirePays := func(request api.SiteFeeRequest, amount usdc.Amount) {
@@ -167,7 +167,7 @@ func TestSiteFeeOwedFromBeforeTheTermsChanged(t *testing.T) {
 	stranger.Payee = payer.Address.String()
 	requireNotOwed(stranger, "not the proven wallet")
 
-	_, err := e.owner.SetDelisted(ctx, ownedSite, true)
+	_, err := e.owner.AsSiteOwner().SetDelisted(ctx, ownedSite, true)
 	require.NoError(t, err)
 	requirePays(e.run(payer, 1000), 1000)
 	setFee(0)
@@ -194,7 +194,7 @@ func TestSiteFeeTransferThatCannotBeBookedGoesToItsPayersBalance(t *testing.T) {
 
 	payment := e.Payment(payer, e.Terms("/v1/site-fees", body))
 	e.DNS.Set(ownedSite)
-	_, err := e.owner.VerifyClaim(t.Context(), ownedSite)
+	_, err := e.owner.AsSiteOwner().VerifyClaim(t.Context(), ownedSite)
 	require.NoError(t, err)
 	require.Contains(t, e.Post("/v1/site-fees", body, payment).Body, api.NotOwed)
 

@@ -84,16 +84,16 @@ func TestSiteFeeShowsInTermsListingsAndSearches(t *testing.T) {
 		{api.SiteFeeChange{Skill: id}, 1000},
 	} {
 		step.change.Scope = c.origin
-		_, err := c.owner.SetSiteFee(t.Context(), step.change)
+		_, err := c.owner.AsSiteOwner().SetSiteFee(t.Context(), step.change)
 		require.NoError(t, err)
 		require.Equal(t, []usdc.Amount{step.shown, step.shown, step.shown},
 			[]usdc.Amount{c.terms(c.origin).FeeOf(id), c.listing().SiteFee, c.found()[0].SiteFee})
 	}
 	for _, fee := range []usdc.Amount{-1000, 999, usdc.Cent + 1} {
-		_, err := c.owner.SetSiteFee(t.Context(), api.SiteFeeChange{Scope: c.origin, Fee: &fee})
+		_, err := c.owner.AsSiteOwner().SetSiteFee(t.Context(), api.SiteFeeChange{Scope: c.origin, Fee: &fee})
 		requireSiteRefusal(t, err, "invalid", "a fee is from $0.001 to $0.01")
 	}
-	_, err := c.owner.SetSiteFee(t.Context(), api.SiteFeeChange{Scope: c.origin,
+	_, err := c.owner.AsSiteOwner().SetSiteFee(t.Context(), api.SiteFeeChange{Scope: c.origin,
 		Skill: c.List(c.owner, "Another site's").ID, Fee: new(usdc.Cent)})
 	requireSiteRefusal(t, err, "not_found", "no skill")
 
@@ -109,7 +109,7 @@ func TestSiteThatIsDelistedIsNotFoundSoldPublishedOrProbed(t *testing.T) {
 	quoted := c.Payment(buyer, c.Terms(install, ""))
 	withOption("most", "n")(c.skill)
 	pending := c.Submit(buyer, c.skill, api.PublishRequest{Probe: map[string]string{"word": "rope"}})
-	_, err := c.owner.SetDelisted(ctx, c.origin, true)
+	_, err := c.owner.AsSiteOwner().SetDelisted(ctx, c.origin, true)
 	require.NoError(t, err)
 	before := c.requests.Load()
 
@@ -136,7 +136,7 @@ func TestSiteThatIsDelistedIsNotFoundSoldPublishedOrProbed(t *testing.T) {
 	require.Equal(t, verify.CodeDelisted, c.Prober.Probe(ctx, detour, map[string]string{"word": "rope"}).Code)
 	require.Equal(t, before, c.requests.Load())
 
-	_, err = c.owner.SetDelisted(ctx, c.origin, false)
+	_, err = c.owner.AsSiteOwner().SetDelisted(ctx, c.origin, false)
 	require.NoError(t, err)
 	require.Len(t, c.found(), 1)
 	require.Equal(t, http.StatusPaymentRequired, c.Post(install, "", nil).Status)

@@ -19,13 +19,13 @@ const liar, absentee = 0, 1
 // it, because in this scenario every delivery that reaches a requester does work.
 func (w *world) validate(ctx context.Context, validator actor, index int) {
 	for index != absentee && pause.For(ctx, poll) == nil {
-		own, _ := validator.Validator(ctx)
+		own, _ := validator.AsValidator().Validator(ctx)
 		for _, c := range own.Cases {
 			works := index != liar
 			message := api.VerdictMessage(c.Bounty, c.Source.Digest, works)
 			signature, _ := chain.SignText(ctx, validator.key, []byte(message)) // The key is well formed.
 			_, _ = persist(ctx, func() (api.Bounty, error) {
-				return validator.Attest(ctx, c.Bounty, api.Attestation{Works: works, Looked: true, Signature: signature})
+				return validator.AsValidator().Attest(ctx, c.Bounty, api.Attestation{Works: works, Looked: true, Signature: signature})
 			})
 		}
 	}

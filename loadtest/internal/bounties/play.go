@@ -90,11 +90,11 @@ func (w *world) returnStakes(ctx context.Context) error {
 	waiting, stop := context.WithTimeout(ctx, patience)
 	defer stop()
 	for _, validator := range w.validators {
-		_, _ = persist(waiting, func() (api.Validator, error) { return validator.Unstake(waiting) }) // The liar has no stake left.
+		_, _ = persist(waiting, func() (api.Validator, error) { return validator.AsValidator().Unstake(waiting) }) // The liar has no stake left.
 	}
 	for _, validator := range w.validators {
 		for {
-			own, err := persist(waiting, func() (api.Validator, error) { return validator.Validator(waiting) })
+			own, err := persist(waiting, func() (api.Validator, error) { return validator.AsValidator().Validator(waiting) })
 			if err != nil {
 				return fmt.Errorf("wait for the stakes: %w", err)
 			}

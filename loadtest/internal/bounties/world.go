@@ -110,7 +110,7 @@ func (w *world) open(ctx context.Context) (err error) {
 		err = errors.Join(err, failure)
 	}
 	for _, a := range w.validators {
-		_, failure := a.Stake(ctx, stake)
+		_, failure := a.AsValidator().Stake(ctx, stake)
 		err = errors.Join(err, failure)
 	}
 	return err
