@@ -1,3 +1,3 @@
-// Package layout holds the repository's import rules, as a test. They are what
-// keeps the agent's program light and makes data run one way.
+// Package layout holds the rules of the repository's layout, as tests: which
+// package may import which, who writes each table, and what the core may not say.
 package layout

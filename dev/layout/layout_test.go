@@ -2,10 +2,7 @@ package layout
 
 import (
 	"fmt"
-	"io/fs"
-	"maps"
 	"os"
-	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -13,34 +10,34 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-const (
-	module = "github.com/wayfare-market/wayfare/"
-	root   = "../.."
-)
-
-// graph gives each package's imports. The standard library's are left out.
-type graph map[string][]string
-
 func TestImportsFollowTheRules(t *testing.T) {
-	imports := load(t)
-	require.Contains(t, imports["./ledger"], "./ledger/usdc", "the graph must be named as the rules are")
-	found := violations(imports)
+	imports := loadGraph(t)
+	var found []string
+	for _, r := range rules {
+		found = append(found, r.check(imports)...)
+	}
 	require.Empty(t, found, strings.Join(found, "\n"))
 }
 
-func TestABrokenRuleIsReportedWithItsPath(t *testing.T) {
-	require.Equal(t, []string{
-		"./cmd/wayfare → ./agent → example.com/store → C: the agent's program needs no C compiler and no database",
-		"./ledger → ./skill: the book knows nothing of skills or the chain",
-		"./learn → os/exec: it must do no I/O",
-	}, violations(graph{
-		"./cmd/wayfare":     {"./agent", "./ledger/usdc", "./marketplace/api"},
-		"./agent":           {"example.com/store"},
-		"example.com/store": {"C"},
-		"./ledger":          {"./skill", "./skillet"},
-		"./learn":           {"os/exec"},
-		"./learn/capture":   {"os", "github.com/go-rod/rod"},
-	}))
+func TestEachKindOfRuleCanFail(t *testing.T) {
+	imports := graph{
+		"./top": {"./middle"}, "./middle": {"./bottom", "./bottomless"}, "./bottom": {"./top/secret", "os"},
+		"./top/secret": nil, "./bottomless": nil, "os": nil,
+	}
+	for want, broken := range map[string]rule{
+		"./top → ./middle → ./bottom: why": neverReach{"why", packages{"./top/..."}, packages{"./bottom/..."}},
+		"./bottom → os: why":               neverImport{"why", packages{"./middle", "./bottom"}, packages{"os"}},
+		"./bottom → ./top/secret: why":     onlyImportedBy{"why", packages{"./top/secret"}, packages{}},
+		"./gone/... matches no package":    neverReach{"why", packages{"./top"}, packages{"./gone/..."}},
+		"!./gone matches no package":       neverImport{"why", packages{"./top", "!./gone"}, packages{"os"}},
+		"./top is allowed an import that it does not have: why": onlyImportedBy{
+			"why", packages{"./top/secret"}, packages{"./bottom", "./top"},
+		},
+		"./bottom → ./top/secret: imports run downwards": layers{{"./top/..."}, {"./middle"}, {"./bottom", "./bottomless"}},
+		"./bottomless is in no layer":                    layers{{"./top", "./middle"}, {"./bottom", "./top/secret"}},
+	} {
+		require.Equal(t, []string{want}, broken.check(imports))
+	}
 }
 
 func TestTheModuleHasNoReplaceDirectives(t *testing.T) {
@@ -49,72 +46,89 @@ func TestTheModuleHasNoReplaceDirectives(t *testing.T) {
 	require.NotRegexp(t, `(?m)^\s*replace\b`, string(goMod), "go install refuses such a module")
 }
 
-func load(t *testing.T) graph {
-	t.Helper()
-	// go test reuses a result until a folder that the test itself read has changed.
-	require.NoError(t, fs.WalkDir(os.DirFS(root), ".", func(path string, _ fs.DirEntry, err error) error {
-		if path == ".git" {
-			return fs.SkipDir
-		}
-		return err
-	}))
+// A rule returns a line for each way in which the imports break it.
+type rule interface{ check(imports graph) []string }
 
-	list := exec.Command("go", "list", "-e", "-deps", "-f", `{{if not .Standard}}{{.ImportPath}} {{join .Imports " "}}{{end}}`, "./...")
-	list.Dir = root
-	list.Env = append(os.Environ(), "CGO_ENABLED=1")
-	list.Stderr = os.Stderr
-	output, err := list.Output()
-	require.NoError(t, err)
-	imports := graph{}
-	for line := range strings.Lines(strings.ReplaceAll(string(output), module, "./")) {
-		names := strings.Fields(line)
-		imports[names[0]] = names[1:]
-	}
-	return imports
-}
+// layers puts every package of ours in a layer, from the top down. None may import one above its own.
+type layers []packages
 
-func violations(imports graph) (found []string) {
-	names := slices.Sorted(maps.Keys(imports))
-	for _, r := range rules {
-		for _, name := range names {
-			if !matches(r.from, name) || name == consoleTests {
-				continue
-			}
-			if path := imports.pathTo(r.never, name, map[string]bool{}); path != nil {
-				found = append(found, strings.Join(path, " → ")+": "+r.why)
-			}
+func (l layers) check(imports graph) []string {
+	found := imports.unmatched(l...)
+	depth := func(name string) int { return slices.IndexFunc(l, func(layer packages) bool { return layer.has(name) }) }
+	for _, name := range imports.ours() {
+		if depth(name) < 0 {
+			found = append(found, name+" is in no layer")
 		}
-	}
-	for _, name := range names {
 		for _, imported := range imports[name] {
-			if matches(pure, name) && matches(inputOutput, imported) {
-				found = append(found, fmt.Sprintf("%s → %s: it must do no I/O", name, imported))
+			if at := depth(imported); at >= 0 && at < depth(name) {
+				found = append(found, fmt.Sprintf("%s → %s: imports run downwards", name, imported))
 			}
 		}
 	}
 	return found
 }
 
-// pathTo returns a chain of imports from name to one of targets, or nil.
-func (g graph) pathTo(targets []string, name string, seen map[string]bool) []string {
-	if seen[name] {
-		return nil
-	}
-	seen[name] = true
-	for _, next := range g[name] {
-		if matches(targets, next) {
-			return []string{name, next}
-		}
-		if rest := g.pathTo(targets, next, seen); rest != nil {
-			return append([]string{name}, rest...)
-		}
-	}
-	return nil
+// neverReach forbids the packages in from to depend on those in to, directly or through others.
+type neverReach struct {
+	why      string
+	from, to packages
 }
 
-func matches(patterns []string, name string) bool {
-	return slices.ContainsFunc(patterns, func(pattern string) bool {
-		parent, below := strings.CutSuffix(pattern, "/...")
-		return name == parent || below && strings.HasPrefix(name, parent+"/")
-	})
+func (r neverReach) check(imports graph) []string {
+	found := imports.unmatched(r.from, r.to)
+	for _, name := range imports.ours() {
+		if !r.from.has(name) {
+			continue
+		}
+		if path := imports.pathTo(r.to, name, map[string]bool{}); path != nil {
+			found = append(found, strings.Join(path, " → ")+": "+r.why)
+		}
+	}
+	return found
+}
+
+// neverImport forbids only direct imports.
+type neverImport struct {
+	why      string
+	from, to packages
+}
+
+func (r neverImport) check(imports graph) []string {
+	found := imports.unmatched(r.from, r.to)
+	for _, name := range imports.ours() {
+		for _, imported := range imports[name] {
+			if r.from.has(name) && r.to.has(imported) {
+				found = append(found, fmt.Sprintf("%s → %s: %s", name, imported, r.why))
+			}
+		}
+	}
+	return found
+}
+
+// onlyImportedBy lists all of our packages that import the guarded ones. The list is
+// exact: an entry that no longer has such an import must go, so that the list never says too much.
+type onlyImportedBy struct {
+	why                string
+	guarded, importers packages
+}
+
+func (r onlyImportedBy) check(imports graph) []string {
+	found := imports.unmatched(r.guarded, r.importers)
+	var importers []string
+	for _, name := range imports.ours() {
+		at := slices.IndexFunc(imports[name], r.guarded.has)
+		if at < 0 || r.guarded.has(name) {
+			continue
+		}
+		importers = append(importers, name)
+		if !r.importers.has(name) {
+			found = append(found, fmt.Sprintf("%s → %s: %s", name, imports[name][at], r.why))
+		}
+	}
+	for _, pattern := range r.importers {
+		if !slices.ContainsFunc(importers, packages{pattern}.has) {
+			found = append(found, pattern+" is allowed an import that it does not have: "+r.why)
+		}
+	}
+	return found
 }
