@@ -162,7 +162,7 @@ func TestAValidatorJudgesNoFeeAboveItsStakeAndSignsItsOwnVerdict(t *testing.T) {
 	for _, validator := range slices.Concat(small, large) {
 		require.Equal(t, slices.Contains(large, validator), len(must(validator.AsValidator().Validator(ctx))(t).Cases) == 1)
 	}
-	forged := large[0].AsValidator().Attestation(id, w.skill, true)
+	forged := large[0].Attestation(id, w.skill, true)
 	require.ErrorContains(t, errorOf(large[1].AsValidator().Attest(ctx, id, forged)), "must be this wallet's")
 	forged.Works = false
 	require.ErrorContains(t, errorOf(large[0].AsValidator().Attest(ctx, id, forged)), "must be this wallet's")
