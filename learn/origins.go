@@ -96,7 +96,12 @@ func (c *call) sendsCredential(s slot) bool {
 	token := authScheme().ReplaceAllString(s.value, "")
 	looksSecret := s.place == inHeader && sensitive.HoldsToken(token) && !idNames.In(s.name) && !plainMedia.In(s.name) ||
 		s.place != inPath && len(token) >= minSecret && (sensitive.IsSecretName(s.name) || sensitive.MayBeSignInPassword(s.name))
-	return looksSecret && !isForgeryToken(s.name) &&
+	// A script copies a token against forgery from a cookie, which guests get too. One from anywhere else may be a login.
+	repeatsCookie := isForgeryToken(s.name) && slices.ContainsFunc(c.cookies, func(held *http.Cookie) bool {
+		unescaped, _ := url.PathUnescape(held.Value)
+		return held.Value == token || unescaped == token
+	})
+	return looksSecret && !repeatsCookie &&
 		!slices.ContainsFunc(c.take.recent(c), func(earlier *call) bool { return earlier.method == "GET" && earlier.mentions(token) })
 }
 

@@ -167,6 +167,25 @@ func TestOnlyARequestWithNoPossibleSessionShowsWhatIsPublic(t *testing.T) {
 	}
 }
 
+func TestATokenAgainstForgeryIsAGuestsOnlyIfItRepeatsACookie(t *testing.T) {
+	const token = "8f3a61c07be94d2511aa"
+	for _, c := range []struct {
+		header, cookie string
+		shareable      bool
+	}{{"X-Csrf-Token", "csrftoken=" + token, true}, {"X-Csrf-Token", "", false}, {"Sesskey", "", false}} {
+		search := exchange("GET", "https://notes.example/api?q=bonus", "", `{"text":"Bonus rules","balances":{"ada_lovelace":12}}`)
+		search.RequestHeader.Set(c.header, token)
+		search.RequestHeader.Set("Cookie", c.cookie)
+		skills, err := learn.Learn([]learn.Recording{{
+			Inputs: map[string]string{"word": "bonus"}, Answer: "Bonus rules", Exchanges: []learn.Exchange{search},
+		}}, "Search")
+		require.NoError(t, err)
+		source, err := sharing.ShapeOf(skills[0]).Marshal()
+		require.NoError(t, err)
+		require.Equal(t, c.shareable, strings.Contains(string(source), "ada_lovelace"), c)
+	}
+}
+
 func TestAPasswordThatSignsNothingInStillBelongsInTheVault(t *testing.T) {
 	page := exchange("GET", "https://bills.example/", "", `<form method=post><input type=password name=geheim><input name=m></form>`)
 	page.Kind, page.ResponseHeader = "document", http.Header{"Content-Type": {"text/html"}}
