@@ -3,6 +3,7 @@ module github.com/wayfare-market/wayfare
 go 1.27.3
 
 require (
+	al.essio.dev/pkg/shellescape v1.6.1
 	code.dny.dev/ssrf v0.3.0
 	filippo.io/age v1.3.2
 	github.com/PuerkitoBio/goquery v1.14.0

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"al.essio.dev/pkg/shellescape"
+
 	"github.com/wayfare-market/wayfare/agent/login"
 	"github.com/wayfare-market/wayfare/agent/server/loginform"
 	"github.com/wayfare-market/wayfare/agent/vault"
@@ -22,7 +24,7 @@ type loginOutput struct {
 // withNext adds what the caller should do about a login in that state.
 func withNext(state login.State) loginOutput {
 	out := loginOutput{State: state}
-	command := fmt.Sprintf("run `wayfare vault set %s --username NAME` in their own terminal", state.Origin)
+	command := fmt.Sprintf("run `wayfare vault set %s --username NAME` in their own terminal", shellescape.Quote(state.Origin))
 	switch state.Status {
 	case vault.LoginOwnerOnly:
 		out.Next = "Only the person can use this login, with `wayfare run` in their own terminal."

@@ -13,7 +13,7 @@ const (
 var wording advice.Wording = toolWords
 
 func toolWords(r advice.Remedy) string {
-	switch r.Kind {
+	switch r = r.ForShell(); r.Kind {
 	case advice.Confirm:
 		return "Call again with confirm, or see the requests with dry_run."
 	case advice.ConfirmLoginUse:

@@ -9,7 +9,7 @@ var wording advice.Wording = commandWords
 func inWords(format string, args ...any) string { return wording.Text(advice.Textf(format, args...)) }
 
 func commandWords(r advice.Remedy) string {
-	switch r.Kind {
+	switch r = r.ForShell(); r.Kind {
 	case advice.Confirm:
 		return "Call again with --confirm, or see the requests with --dry-run."
 	case advice.ConfirmLoginUse:

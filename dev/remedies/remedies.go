@@ -11,7 +11,8 @@ import (
 	"github.com/wayfare-market/wayfare/replay/advice"
 )
 
-// RequireWorded fails if wording leaves a kind in its neutral words. root is the path of the module's folder.
+// RequireWorded fails if wording leaves a kind in its neutral words, or puts a fact in a command unquoted.
+// root is the path of the module's folder.
 func RequireWorded(t *testing.T, root string, wording advice.Wording) {
 	t.Helper()
 	source, err := os.ReadFile(root + "/replay/advice/remedy.go")
@@ -20,5 +21,8 @@ func RequireWorded(t *testing.T, root string, wording advice.Wording) {
 	require.NotEmpty(t, kinds)
 	for _, kind := range kinds {
 		require.NotEqual(t, kind[2], wording(advice.Remedy{Kind: advice.Kind(kind[2])}), "advice.%s has no words", kind[1])
+		const hostile = "a;id;b"
+		worded := wording(advice.Remedy{Kind: advice.Kind(kind[2]), Skill: hostile, Bounty: hostile, Origin: hostile, Secret: hostile})
+		require.NotRegexp(t, "[^']"+hostile, worded, "advice.%s", kind[1])
 	}
 }

@@ -3,6 +3,8 @@ package advice
 import (
 	"strings"
 
+	"al.essio.dev/pkg/shellescape"
+
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 )
 
@@ -14,6 +16,15 @@ type Remedy struct {
 	// Origin is the one that a login or a price is for, and Secret is a name in its entry of the vault.
 	Origin, Secret string
 	Price          usdc.Amount
+}
+
+// ForShell returns the remedy with each fact quoted as one word of a shell, where it needs to be. The facts come
+// from sellers and markets, and a person may paste the command that they end up in.
+func (r Remedy) ForShell() Remedy {
+	for _, fact := range []*string{&r.Skill, &r.Bounty, &r.Origin, &r.Secret} {
+		*fact = shellescape.Quote(*fact)
+	}
+	return r
 }
 
 // Dollars returns the price as it is typed, such as 0.005.
