@@ -10,6 +10,7 @@ import (
 	gitleaks "github.com/zricethezav/gitleaks/v8/config"
 
 	"github.com/wayfare-market/wayfare/internal/lazyregexp"
+	"github.com/wayfare-market/wayfare/skill/sensitive"
 )
 
 // A keyRule is gitleaks' description of one provider's keys.
@@ -29,7 +30,7 @@ const assignmentOperators = `(?:=|>|:{1,3}=|`
 
 // ambiguousRules also match ordinary constants, such as a stock code that starts with SK, or a cursor in base64.
 var ambiguousRules = []string{
-	"flutterwave-public-key", "octopus-deploy-api-key", "sourcegraph-access-token",
+	"flutterwave-public-key", "grafana-api-key", "octopus-deploy-api-key", "sourcegraph-access-token",
 	"square-access-token", "twilio-api-key", "vault-service-token",
 }
 
@@ -53,6 +54,8 @@ func holdsProviderKey(text string) bool {
 	lower := strings.ToLower(text)
 	hasKeyword := func(keyword string) bool { return strings.Contains(lower, keyword) }
 	return slices.ContainsFunc(keyRules(), func(rule keyRule) bool {
-		return slices.ContainsFunc(rule.Keywords, hasKeyword) && rule.pattern().MatchString(text)
+		// Words may fit a key's form, as in sk_test_placeholder. A real key has a run that nobody would write.
+		return slices.ContainsFunc(rule.Keywords, hasKeyword) &&
+			slices.ContainsFunc(rule.pattern().FindAllString(text, -1), sensitive.HoldsToken)
 	})
 }

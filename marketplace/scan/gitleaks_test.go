@@ -17,7 +17,10 @@ func TestGitleaksRulesForFormsAreUsable(t *testing.T) {
 		require.NotEmpty(t, rule.Keywords, rule.ID)
 	}
 	hex := strings.Repeat("9f86d081", 4)
-	for _, ordinary := range []string{"SK" + hex, "EAAAB3NzaC1yc2EAAAADAQABAAAB", `algolia_key = "` + hex + `"`} {
+	for _, ordinary := range []string{
+		"SK" + hex, "EAAAB3NzaC1yc2EAAAADAQABAAAB", `algolia_key = "` + hex + `"`,
+		"ACCAFINANCIALREPORTS", "sk_test_placeholder", "eyJrIjoi" + strings.Repeat("OWY4NmQwODEt", 7),
+	} {
 		require.False(t, holdsProviderKey(ordinary), ordinary)
 	}
 }

@@ -31,7 +31,7 @@ func TestSecretsAreToldFromOrdinaryParametersByName(t *testing.T) {
 		"token": {
 			sensitive.IsTokenName,
 			"token csrf xsrf csrftoken csrfmiddlewaretoken sectok nonce authorization auth secret session signature jwt",
-			"id key sid pin",
+			"id key sid pin credential_id",
 		},
 		"forgery word": {
 			sensitive.HasForgeryWord,
