@@ -2,6 +2,7 @@ package marketplace
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/wayfare-market/wayfare/marketplace/payout"
 	"github.com/wayfare-market/wayfare/marketplace/payout/sender"
@@ -11,6 +12,10 @@ import (
 
 // wirePayouts opens the book, and puts the treasury's key, if this replica has it, behind its signer.
 func (m *Market) wirePayouts(ctx context.Context, config Config) (err error) {
+	if config.TreasuryKey != nil && config.TreasuryKey.Address() != config.Treasury {
+		// Payouts leave the wallet that the key belongs to, while the book would take them from the treasury.
+		return fmt.Errorf("the treasury is %s, but its key is that of %s", config.Treasury, config.TreasuryKey.Address())
+	}
 	m.Payouts = &payout.Service{DB: config.DB, Policy: config.Policy, Chain: config.Chain, Now: config.Now}
 	m.Reconciler = &payout.Reconciler{
 		DB: config.DB, Chain: config.Chain, Treasury: config.Treasury, Payments: m.Checkout.Payments, Now: config.Now,
