@@ -70,7 +70,7 @@ func (batch *Batch) WorkBoard(ctx context.Context, site string, minFee usdc.Amou
 				continue
 			}
 			err := batch.Work(ctx, b)
-			if api.CodeOf(err) == api.RateLimited || ctx.Err() != nil {
+			if api.IsRateLimited(err) || ctx.Err() != nil {
 				return err
 			} else if err != nil {
 				batch.observer.Left(b, err)
@@ -89,7 +89,7 @@ func (batch *Batch) Work(ctx context.Context, b api.Bounty) error {
 	if err == nil && lease.State != api.LeasePassed {
 		err = &NotPassedError{lease}
 	}
-	problem, refused := errors.AsType[*api.Problem](err)
+	_, answered := errors.AsType[*api.Problem](err)
 	switch {
 	case err == nil:
 		batch.Delivered, batch.misses[b.Site] = append(batch.Delivered, b.ID), 0
@@ -97,7 +97,7 @@ func (batch *Batch) Work(ctx context.Context, b api.Bounty) error {
 	case lease.State != "":
 		batch.Left[b.ID] = err
 		batch.misses[b.Site]++
-	case refused && problem.Code != api.Forbidden:
+	case answered && !api.IsForbidden(err):
 	// The market would not lease it just now, so it is worth another try in the next round.
 	default:
 		batch.Left[b.ID] = err

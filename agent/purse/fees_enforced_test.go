@@ -1,6 +1,7 @@
 package purse_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -11,8 +12,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/wayfare-market/wayfare/agent/purse"
+	"github.com/wayfare-market/wayfare/agent/resolve"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/x402/wire"
 )
 
@@ -132,6 +136,34 @@ func TestTheTriesOfOneCallShareItsCap(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, replay.Succeeded, r.Status, r.Reason)
 	s.requireIncome(0, siteFee)
+}
+
+func TestHealingPaysFromTheSameCapAsTheTryThatFailed(t *testing.T) {
+	t.Parallel()
+	for limit, fees := range map[usdc.Amount]usdc.Amount{2*siteFee - 1: siteFee, 2 * siteFee: 2 * siteFee} {
+		s := newOwnedSite(t, usdc.Dollar)
+		s.enforce(s.owner, siteFee)
+		s.changeWallet(func(w *purse.Settings) { w.Caps.PerCall = limit })
+		working, err := s.agent.Library.Get("hours")
+		require.NoError(t, err)
+		repair, err := working.Skill.Marshal()
+		require.NoError(t, err)
+		s.interceptMarket(func(w http.ResponseWriter, r *http.Request, market http.Handler) {
+			if r.URL.Path != "/v1/skills/hours/source" {
+				market.ServeHTTP(w, r)
+			} else if err := json.NewEncoder(w).Encode(api.Source{YAML: string(repair)}); err != nil {
+				t.Error(err)
+			}
+		})
+		broken := working.Skill.Clone()
+		broken.Steps[0].Guards = []skill.Guard{{Selector: skill.Selector{In: skill.Header, Path: "X-Gone"}}}
+		require.NoError(t, s.agent.Library.Install(broken, working.Source))
+
+		resolved, err := s.agent.Resolver.Resolve(t.Context(), resolve.Intent{Skill: "hours"})
+		require.NoError(t, err)
+		require.Equal(t, fees == 2*siteFee, resolved.Status == replay.Succeeded, resolved.Reason)
+		s.requireIncome(0, fees)
+	}
 }
 
 func TestAPaidWriteWhoseAnswerWasNotKeptHasAnUnknownOutcome(t *testing.T) {

@@ -28,7 +28,7 @@ func (r *attempt) useChosen(ctx context.Context, id string) error {
 		return err
 	}
 	err = r.Library.WithNearIDs(id, err)
-	if r.marketErr != nil && api.CodeOf(r.marketErr) != api.NotFound {
+	if r.marketErr != nil && !api.IsNotFound(r.marketErr) {
 		// The market's error is quoted and not wrapped, so that callers still see a skill that is not installed.
 		err = fmt.Errorf("%w\nNor could it be looked up at the market: %s", err, r.marketErr.Error())
 		return advice.With(err, advice.RemediesOf(r.marketErr)...)
