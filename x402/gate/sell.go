@@ -3,6 +3,7 @@ package gate
 import (
 	"context"
 	"errors"
+	"maps"
 	"net/http"
 	"time"
 
@@ -100,9 +101,10 @@ func (g *Gate) withReceipt(answer Answer, p Payment) (Answer, error) {
 	receipt, err := wire.Encode(x402.SettleResponse{
 		Success: true, Payer: p.Payer.String(), Transaction: p.Signature.String(), Network: x402.Network(g.config.Chain.ID()),
 	})
-	if answer.Header == nil {
-		answer.Header = http.Header{}
-	}
-	answer.Header.Set(wire.ReceiptHeader, receipt)
+	// A store may hand the same answer to several duplicates at once, so its header is copied and not changed.
+	header := http.Header{}
+	maps.Copy(header, answer.Header)
+	header.Set(wire.ReceiptHeader, receipt)
+	answer.Header = header
 	return answer, err
 }
