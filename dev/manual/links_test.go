@@ -48,6 +48,25 @@ func TestEveryLinkLeadsSomewhereAndEveryPageIsLinked(t *testing.T) {
 	}
 }
 
+var sourcePath = regexp.MustCompile("`((?:agent|cmd|dev|internal|learn|marketplace|replay|sandbox|siteproxy|skill|web|x402)/[a-z0-9_/.]+)`")
+
+func TestEverySourcePathThatAPageNamesExists(t *testing.T) {
+	t.Parallel()
+	pages, err := filepath.Glob(filepath.Join(root, "docs", "*.md"))
+	require.NoError(t, err)
+	named := 0
+	for _, page := range append(pages, filepath.Join(root, "CONTRIBUTING.md")) {
+		text, err := os.ReadFile(page)
+		require.NoError(t, err)
+		for _, found := range sourcePath.FindAllStringSubmatch(string(text), -1) {
+			_, err := os.Stat(filepath.Join(root, found[1]))
+			assert.NoError(t, err, page)
+			named++
+		}
+	}
+	require.NotZero(t, named)
+}
+
 func anchorsOf(text string) (anchors []string) {
 	for _, found := range heading.FindAllStringSubmatch(text, -1) {
 		anchors = append(anchors, strings.ReplaceAll(notInAnchor.ReplaceAllString(strings.ToLower(found[1]), ""), " ", "-"))
