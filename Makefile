@@ -6,7 +6,7 @@ export GOTOOLCHAIN
 # More flags for go test, as in: make test TESTFLAGS='-race -run Payout'
 TESTFLAGS ?=
 
-.PHONY: build dist demo run setup test interop lint bin/demo
+.PHONY: build dist demo run setup test test-raced test-others interop lint bin/demo
 
 # Both programs, in ./bin.
 build:
@@ -39,12 +39,24 @@ bin/demo:
 setup:
 	go run ./dev/setup
 
-test: setup
-	go test -timeout 20m $(TESTFLAGS) ./...
+# The packages that hold locks or money, which are tested under the race detector.
+RACED := ./ledger/... ./x402/... ./marketplace/... ./siteproxy ./migrations \
+	./agent/home ./agent/vault ./agent/library ./agent/purse ./agent/commission ./agent/bounty ./agent/server/...
+
+# "make lint" runs go vet on everything, so go test need not.
+GOTEST := go test -vet=off -timeout 20m
+
+test: test-others test-raced
+
+test-raced: setup
+	$(GOTEST) -race $(TESTFLAGS) $(RACED)
+
+test-others: setup
+	$(GOTEST) $(TESTFLAGS) $$(go list ./... | grep -vxF "$$(go list $(RACED))")
 
 # The checks that use other people's tools.
 interop: setup
-	go test -tags interop -count 1 $(TESTFLAGS) ./interop/...
+	$(GOTEST) -tags interop -count 1 $(TESTFLAGS) ./interop/...
 
 lint:
 	go run ./dev/lint
