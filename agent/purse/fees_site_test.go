@@ -127,7 +127,7 @@ func (s *ownedSite) enforce(payee *testmarket.Buyer, fee usdc.Amount) *siteproxy
 func (s *ownedSite) interceptMarket(
 	intercept func(w http.ResponseWriter, r *http.Request, market http.Handler),
 ) (restore func()) {
-	market := s.Market.API
+	market := s.API
 	s.Handle(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { intercept(w, r, market) }))
 	return func() { s.Handle(market) }
 }

@@ -54,7 +54,9 @@ type layers []packages
 
 func (l layers) check(imports graph) []string {
 	found := imports.unmatched(l...)
-	depth := func(name string) int { return slices.IndexFunc(l, func(layer packages) bool { return layer.has(name) }) }
+	depth := func(name string) int {
+		return slices.IndexFunc(l, func(layer packages) bool { return layer.has(name) })
+	}
 	for _, name := range imports.ours() {
 		if depth(name) < 0 {
 			found = append(found, name+" is in no layer")

@@ -60,7 +60,7 @@ func TestEverySourcePathThatAPageNamesExists(t *testing.T) {
 		require.NoError(t, err)
 		for _, found := range sourcePath.FindAllStringSubmatch(string(text), -1) {
 			_, err := os.Stat(filepath.Join(root, found[1]))
-			assert.NoError(t, err, page)
+			require.NoError(t, err, page)
 			named++
 		}
 	}

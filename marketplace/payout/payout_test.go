@@ -295,7 +295,8 @@ func TestABookBelongsToOneTreasury(t *testing.T) {
 	t.Parallel()
 	m := testmarket.New(t)
 	config := m.Config
-	config.Treasury = m.Buyer(1).Address
+	config.TreasuryKey = m.Buyer(1).Key
+	config.Treasury = config.TreasuryKey.Address()
 	_, err := marketplace.New(t.Context(), config)
 	require.ErrorContains(t, err, "is the book of treasury "+m.Treasury.String())
 }
