@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wayfare-market/wayfare/internal/lazyregexp"
+
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/sensitive"
 	"github.com/wayfare-market/wayfare/skill/template"
@@ -24,13 +26,15 @@ type access struct {
 	renewal *renewal
 	// offersSignOut and offersSignIn say what the pages linked to.
 	offersSignOut, offersSignIn bool
+	// origins is shared by all the recordings, and worked out when a skill is first finished.
+	origins func() *origins
 }
 
 type accesses map[*take]*access
 
 var (
-	signOutLink = lazyRegexp(`(?i)(href|action)=["'][^"']*(log|sign)[-_]?(out|off)`)
-	signInLink  = lazyRegexp(`(?i)href=["'][^"']*(log|sign)[-_]?in`)
+	signOutLink = lazyregexp.New(`(?i)(href|action)=["'][^"']*(log|sign)[-_]?(out|off)`)
+	signInLink  = lazyregexp.New(`(?i)href=["'][^"']*(log|sign)[-_]?in`)
 )
 
 // findAccess also rewrites the takes, so that each has one session from start to end.
@@ -73,13 +77,13 @@ func (p *plan) hasSignIn() bool { return slices.ContainsFunc(p.steps.calls(), p.
 
 var (
 	// These cookies count visitors, keep preferences or guard forms, whoever is signed in.
-	idleCookie = lazyRegexp(`(?i)[cx]srf|antiforgery|consent|guest|anon|visitor|^(_ga|_gid|_gcl|_fb|_hj|_pk|_dd|_uet|_?_cf|cf_|__stripe|ajs_|amp|mp_|ph_|ai_|intercom)`)
-	keyName    = lazyRegexp(`(?i)(^|[_-]|api|app|access|subscription)key$`)
-	plainName  = lazyRegexp(`^[\w.:@+-]{1,80}$`)
+	idleCookie = lazyregexp.New(`(?i)[cx]srf|antiforgery|consent|guest|anon|visitor|^(_ga|_gid|_gcl|_fb|_hj|_pk|_dd|_uet|_?_cf|cf_|__stripe|ajs_|amp|mp_|ph_|ai_|intercom)`)
+	keyName    = lazyregexp.New(`(?i)(^|[_-]|api|app|access|subscription)key$`)
+	plainName  = lazyregexp.New(`^[\w.:@+-]{1,80}$`)
 )
 
 // In a recording, where the value can be traced to the page, these names mark a form's token too.
-var formTokenName = lazyRegexp(`(?i)nonce|^_token$|^_?crumb$`)
+var formTokenName = lazyregexp.New(`(?i)nonce|^_token$|^_?crumb$`)
 
 func isForgeryToken(name string) bool {
 	return sensitive.MayBeForgeryToken(name) || formTokenName().MatchString(name)
@@ -195,7 +199,7 @@ func (steps stepsByCall) authKind(c *call, s slot) string {
 	}
 }
 
-var tokenName = lazyRegexp(`(?i)token|jwt|auth`)
+var tokenName = lazyregexp.New(`(?i)token|jwt|auth`)
 
 // traceSecret finds where the page got a value that was left to the vault.
 func (steps stepsByCall) traceSecret(c *call, s slot, name string, a *access, auth *skill.Auth) {

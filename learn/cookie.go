@@ -5,15 +5,17 @@ import (
 	"net/url"
 	"slices"
 
+	"github.com/wayfare-market/wayfare/internal/lazyregexp"
+
 	"github.com/wayfare-market/wayfare/skill/template"
 )
 
-var cookieName = lazyRegexp(`^[\w.+-]{1,80}$`)
+var cookieName = lazyregexp.New(`^[\w.+-]{1,80}$`)
 
-// asCookie explains a value that the page copied from a cookie, and adds the step that sets it.
-func (p *plan) asCookie(s sample) (string, bool) {
+// asCookie explains a value that the page copied from a cookie, and asks for the step that sets it.
+func asCookie(in situation, s sample) (explanation, bool) {
 	if len(s.value) < 8 {
-		return "", false
+		return explanation{}, false
 	}
 	for _, cookie := range s.track[0].cookies {
 		copied := cookieName().MatchString(cookie.Name) && !s.track[0].take.holdsData(cookie.Name) && s.every(func(c *call, value string) bool {
@@ -25,10 +27,10 @@ func (p *plan) asCookie(s sample) (string, bool) {
 		if !copied {
 			continue
 		}
-		for producer := range p.steps.producers(s, func(c *call) bool { return slices.Contains(c.sets, cookie.Name) }) {
-			p.add(producer)
-			return s.ref(template.Cookie, cookie.Name), true
+		for producer := range in.producers(s, func(c *call) bool { return slices.Contains(c.sets, cookie.Name) }) {
+			setter := need{kind: needsStep, sample: s, producer: producer}
+			return because("the page copied it from a cookie", s.ref(template.Cookie, cookie.Name), setter), true
 		}
 	}
-	return "", false
+	return explanation{}, false
 }

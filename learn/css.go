@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/wayfare-market/wayfare/internal/lazyregexp"
+
 	"github.com/PuerkitoBio/goquery"
 
 	"github.com/wayfare-market/wayfare/internal/words"
@@ -16,11 +18,11 @@ import (
 
 var (
 	// A name with a digit is usually a position, an id or a build's hash.
-	steadyName  = lazyRegexp(`^[A-Za-z_][A-Za-z_-]{0,60}$`)
-	plainTag    = lazyRegexp(`^[a-z][a-z0-9-]*$`)
-	plainField  = lazyRegexp(`^[\w$.:@\[\]-]{1,100}$`)
+	steadyName  = lazyregexp.New(`^[A-Za-z_][A-Za-z_-]{0,60}$`)
+	plainTag    = lazyregexp.New(`^[a-z][a-z0-9-]*$`)
+	plainField  = lazyregexp.New(`^[\w$.:@\[\]-]{1,100}$`)
 	stateNames  = words.NewSet("odd even first last active selected current open")
-	pagerLabel  = lazyRegexp(`(?i)^\W*((show |load )?(next|more|older)( page| results| posts| entries)?)?\W*$`)
+	pagerLabel  = lazyregexp.New(`(?i)^\W*((show |load )?(next|more|older)( page| results| posts| entries)?)?\W*$`)
 	linkContext = "tr, li, article, dt"
 )
 

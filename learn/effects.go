@@ -19,8 +19,7 @@ func MayWrite(recording Recording, intent string, since time.Time) bool {
 		return e.Kind != "document" && e.Started.Before(since) || e.Kind == "ping"
 	})
 	t := newTake(recording)
-	t.findPrivate([]*take{t})
-	judgeCalls([]*take{t}, []Recording{recording}, intent)
+	classifyCalls([]*take{t}, []Recording{recording}, intent)
 	return t.teaching.asksToWrite() != 0 ||
 		slices.ContainsFunc(t.calls, func(c *call) bool { return c.effect.held && (t.login == nil || t.login.call != c) })
 }

@@ -39,7 +39,7 @@ func (p *plan) finish(intent string, all accesses) (*skill.Skill, error) {
 		s.Graph = p.prefetched(s)
 	}
 	s.Graph = graph.Edges(s)
-	s.Local.Provenance, s.Local.Recorded = p.provenance(s), p.outcome.recordedSecrets(s)
+	s.Local.Provenance, s.Local.Recorded = p.provenance(s, all), p.outcome.recordedSecrets(s)
 	s.ID = sharing.ShapeOf(s).ID()
 	return s, p.outcome.check(s)
 }

@@ -11,7 +11,7 @@ import (
 
 // formField finds the field of an earlier page that a submitted form sent back.
 // Such fields carry the form's state, so they are bound even when they never varied.
-func (p *plan) formField(s sample) (track, skill.Selector, bool) {
+func (in situation) formField(s sample) (track, skill.Selector, bool) {
 	if (s.place != inField && s.place != inQuery) || len(s.escapes) > 0 || !s.track[0].take.isFieldName(s.name) {
 		return nil, skill.Selector{}, false
 	}
@@ -23,16 +23,16 @@ func (p *plan) formField(s sample) (track, skill.Selector, bool) {
 		return c.doc.Format() == skill.HTML && c.mentions(s.name) && len(c.doc.Rows(controls(s.name))) > 0
 	}
 	// The form that was submitted is on the latest page that has it.
-	for _, producer := range slices.SortedFunc(p.steps.producers(s, hasField), func(a, b track) int { return b[0].index - a[0].index }) {
-		if from, ok := p.firstThatGives(s, producer, selectors); ok {
+	for _, producer := range slices.SortedFunc(in.producers(s, hasField), func(a, b track) int { return b[0].index - a[0].index }) {
+		if from, ok := in.firstThatGives(s, producer, selectors); ok {
 			return producer, from, true
 		}
 	}
 	return nil, skill.Selector{}, false
 }
 
-func (p *plan) cameFromForm(s sample) bool {
-	_, _, ok := p.formField(s)
+func (in situation) cameFromForm(s sample) bool {
+	_, _, ok := in.formField(s)
 	return ok
 }
 

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/wayfare-market/wayfare/internal/lazyregexp"
+
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill/template"
 )
@@ -97,8 +99,8 @@ func (f inputForm) starts(rests []string, before string) bool {
 }
 
 var (
-	sqlText  = lazyRegexp(`(?i)\b(select|where|i?like|eq|and|or)\b`)
-	codeText = lazyRegexp(`(?i)[(){}=<>]|\bselect\b`)
+	sqlText  = lazyregexp.New(`(?i)\b(select|where|i?like|eq|and|or)\b`)
+	codeText = lazyregexp.New(`(?i)[(){}=<>]|\bselect\b`)
 )
 
 // join writes the pieces as a template, escaping each input for the language around it.
@@ -126,7 +128,7 @@ func (s sample) join(pieces []piece) string {
 	return out.String()
 }
 
-var quoted = lazyRegexp(`"(?:[^"\\]|\\.)*"|\B'(?:[^'\\]|\\.)*'`)
+var quoted = lazyregexp.New(`"(?:[^"\\]|\\.)*"|\B'(?:[^'\\]|\\.)*'`)
 
 // escapeAt names the filter that keeps a value from changing the meaning of the text around it.
 func escapeAt(text string, offset int) string {
@@ -141,7 +143,7 @@ func escapeAt(text string, offset int) string {
 	return ""
 }
 
-var sqlStatement = lazyRegexp(`(?i)^\s*(select|with)\b`)
+var sqlStatement = lazyregexp.New(`(?i)^\s*(select|with)\b`)
 
 func escapeIn(text string, quote byte) string {
 	switch {

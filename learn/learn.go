@@ -29,23 +29,14 @@ func Learn(recordings []Recording, intent string) ([]*skill.Skill, error) {
 	for i, recording := range recordings {
 		takes[i] = newTake(recording)
 	}
-	for _, t := range takes {
-		t.findPrivate(takes)
-	}
-	judgeCalls(takes, recordings, intent)
-	all := findAccess(takes, recordings)
-	findOrigins(takes, recordings, all)
+	all := classifyAll(takes, recordings, intent)
 	if !slices.ContainsFunc(takes, func(t *take) bool { return len(t.inputs) > 0 || t.answer != "" }) {
 		return survey(takes, intent, all)
 	}
 	if err := checkExamples(takes); err != nil {
 		return nil, err
 	}
-	p, err := learnTask(takes)
-	if err != nil {
-		return nil, err
-	}
-	s, err := p.finish(intent, all)
+	s, err := skillForTask(takes, intent, all)
 	if err != nil {
 		return nil, err
 	}
@@ -71,3 +62,32 @@ func checkExamples(takes []*take) error {
 }
 
 func (t *take) inputNames() []string { return slices.Sorted(maps.Keys(t.inputs)) }
+
+// classifyAll says what each call is: a sign-in, a renewal, a read or a write. It notes that in the examples,
+// and returns what they show of how the site knew its user. examples are the decoded recordings, in the same order.
+func classifyAll(examples []*take, recordings []Recording, intent string) accesses {
+	classifyCalls(examples, recordings, intent)
+	all := findAccess(examples, recordings)
+	findOrigins(examples, recordings, all)
+	return all
+}
+
+// classifyCalls finds each example's sign-in and private values, and then its writes.
+func classifyCalls(examples []*take, recordings []Recording, intent string) {
+	for _, t := range examples {
+		t.findLogin()
+	}
+	for _, t := range examples {
+		t.findPrivate(examples)
+	}
+	judgeCalls(examples, recordings, intent)
+}
+
+// skillForTask makes the one skill that does what the examples did.
+func skillForTask(examples []*take, intent string, all accesses) (*skill.Skill, error) {
+	p, err := learnTask(examples)
+	if err != nil {
+		return nil, err
+	}
+	return p.finish(intent, all)
+}

@@ -40,7 +40,7 @@ func findOrigins(takes []*take, recordings []Recording, all accesses) {
 		return o
 	})
 	for _, t := range takes {
-		t.origins = shared
+		all[t].origins = shared
 	}
 }
 
@@ -53,7 +53,7 @@ func (t *take) firstSignedIn(a *access, r Recording) int {
 	}
 	forGuests := words.Set{}
 	for _, c := range t.calls {
-		if t.login != nil && c == t.login.calls()[0] || slices.ContainsFunc(c.slots, c.sendsCredential) {
+		if t.login != nil && c == t.login.calls()[0] || slices.ContainsFunc(c.slots, func(s slot) bool { return c.sendsCredential(s) }) {
 			return c.index
 		}
 		if !c.redirected && offersSignOut(c.doc) {
@@ -188,8 +188,8 @@ func (t *take) beginsInput(value string) bool {
 }
 
 // provenance says where each of the skill's constants came from.
-func (p *plan) provenance(s *skill.Skill) *skill.Provenance {
-	o := p.outcome[0].take.origins()
+func (p *plan) provenance(s *skill.Skill, all accesses) *skill.Provenance {
+	o := all[p.outcome[0].take].origins()
 	evidence := provenance.Evidence{Guest: &o.guest, SignedIn: s.NeedsLogin(), RecordKeys: p.outcome.recordKeys(s.Outcome), PageControls: map[string]bool{}}
 	evidence.Data, evidence.TaskWords = p.localValues, taskWords(s, p.outcome[0].take.teaching.intent)
 	for _, c := range p.outcome {

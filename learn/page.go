@@ -13,7 +13,7 @@ import (
 )
 
 // pageProposals proposes the table that holds the answer, then lists around the answer's element.
-func (t *task) pageProposals(outcome track) []skill.Outcome {
+func (t *target) pageProposals(outcome track) []skill.Outcome {
 	c := outcome[0]
 	var tables, lists []string
 	if table := t.answerTable(c); table != nil {
@@ -38,7 +38,7 @@ func (t *task) pageProposals(outcome track) []skill.Outcome {
 }
 
 // answerTable returns the table of data with most of the answer or, with no answer, the longest.
-func (t *task) answerTable(c *call) *goquery.Selection {
+func (t *target) answerTable(c *call) *goquery.Selection {
 	var best *goquery.Selection
 	bestScore := 0.0
 	for _, table := range c.doc.HTML().Find("table").EachIter() {

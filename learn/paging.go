@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/wayfare-market/wayfare/internal/lazyregexp"
+
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/extract"
@@ -16,15 +18,15 @@ import (
 
 // These match a name's words, run together.
 var (
-	pageName   = lazyRegexp(`^(page(number|num|no|index)?|paged|currentpage)$`)
-	offsetName = lazyRegexp(`^(page)?(offset|skip|startindex|startat)$`)
-	sizeName   = lazyRegexp(`^(page)?(size|limit)$|^(perpage|maxresults|take|top|first)$`)
-	sortName   = lazyRegexp(`^(sort(by|order|dir|direction|desc)?|order(by|ing)?|direction)$`)
-	cursorName = lazyRegexp(`^(page)?(cursor|after|next)$|^(next)?pagetoken$|^(next|continuation)(token)?$|^startingafter$`)
-	nextField  = lazyRegexp(`^(odata)?next(page)?(url|uri|link|href|cursor|token)?$|^(endcursor|cursor|after|continuation(token)?)$`)
-	moreField  = lazyRegexp(`^(has(more|next(page)?)|more)$`)
-	totalField = lazyRegexp(`^total(count|results|items|entries|elements|hits)?$`)
-	nextText   = lazyRegexp(`(?i)^(next( page)?|older( posts| entries)?|more results)\W{0,3}$`)
+	pageName   = lazyregexp.New(`^(page(number|num|no|index)?|paged|currentpage)$`)
+	offsetName = lazyregexp.New(`^(page)?(offset|skip|startindex|startat)$`)
+	sizeName   = lazyregexp.New(`^(page)?(size|limit)$|^(perpage|maxresults|take|top|first)$`)
+	sortName   = lazyregexp.New(`^(sort(by|order|dir|direction|desc)?|order(by|ing)?|direction)$`)
+	cursorName = lazyregexp.New(`^(page)?(cursor|after|next)$|^(next)?pagetoken$|^(next|continuation)(token)?$|^startingafter$`)
+	nextField  = lazyregexp.New(`^(odata)?next(page)?(url|uri|link|href|cursor|token)?$|^(endcursor|cursor|after|continuation(token)?)$`)
+	moreField  = lazyregexp.New(`^(has(more|next(page)?)|more)$`)
+	totalField = lazyregexp.New(`^total(count|results|items|entries|elements|hits)?$`)
+	nextText   = lazyregexp.New(`(?i)^(next( page)?|older( posts| entries)?|more results)\W{0,3}$`)
 )
 
 func joined(name string) string { return strings.Join(words.Of(name), "") }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/sensitive"
 )
 
@@ -15,18 +14,18 @@ var cuts = []string{`[\pL\pN_-]+`, `[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|
 const maxParts = 200
 
 // asParts explains a value that has an id inside it, such as project:17 rope or item-17.json.
-func (p *plan) asParts(s sample) (string, bool) {
-	if p.surveying || (!s.varies() && !sensitive.HoldsToken(s.value)) {
-		return "", false
+func asParts(in situation, s sample) (explanation, bool) {
+	if in.surveying || (!s.varies() && !sensitive.HoldsToken(s.value)) {
+		return explanation{}, false
 	}
 	for _, cut := range cuts {
 		if parts, between, alike := s.cut(cut); alike {
-			if pieces, ok := p.explainParts(parts, between); ok {
-				return s.join(pieces), true
+			if pieces, needs, ok := in.explainParts(parts, between); ok {
+				return because("an earlier response gave a part of it, in every recording", s.join(pieces), needs...), true
 			}
 		}
 	}
-	return "", false
+	return explanation{}, false
 }
 
 // cut splits each value into its recording's inputs and what matches pattern. The text between must be the same in all.
@@ -58,15 +57,9 @@ func (s sample) cut(pattern string) (parts []sample, between []string, alike boo
 	return parts, between, alike
 }
 
-// explainParts changes the plan only if every part is an input, a harmless word or an earlier response's.
-func (p *plan) explainParts(parts []sample, between []string) ([]piece, bool) {
-	type traced struct {
-		sample
-		at       int
-		producer track
-		from     skill.Selector
-	}
-	var bound []traced
+// explainParts succeeds only if every part is an input, a harmless word or an earlier response's.
+func (in situation) explainParts(parts []sample, between []string) ([]piece, []need, bool) {
+	var bound []need
 	var pieces []piece
 	literal := ""
 	for i, part := range parts {
@@ -84,18 +77,16 @@ func (p *plan) explainParts(parts []sample, between []string) ([]piece, bool) {
 			pieces = append(pieces, piece{input: names[typed]})
 			continue
 		}
-		producer, from, ok := p.source(part)
+		producer, from, ok := in.source(part)
 		if !ok {
-			return nil, false
+			return nil, nil, false
 		}
-		bound, pieces = append(bound, traced{part, len(pieces), producer, from}), append(pieces, piece{bound: true})
+		binding := need{kind: needsBinding, sample: part, producer: producer, from: from}
+		bound, pieces = append(bound, binding), append(pieces, piece{input: binding.placeholder().Name, bound: true})
 	}
 	pieces = append(pieces, piece{text: literal + between[len(parts)]})
 	if len(bound) == 0 || slices.ContainsFunc(pieces, func(part piece) bool { return parts[0].track[0].take.isSensitive(part.text) }) {
-		return nil, false
+		return nil, nil, false
 	}
-	for _, b := range bound {
-		pieces[b.at].input = p.binding(b.sample, b.producer, b.from)
-	}
-	return pieces, true
+	return pieces, bound, true
 }

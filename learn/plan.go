@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wayfare-market/wayfare/internal/lazyregexp"
+
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/effects"
@@ -16,14 +18,9 @@ import (
 // A plan is the steps that lead to one outcome. It grows backwards: explaining
 // a step's values adds the steps that produce them.
 type plan struct {
-	outcome track
-	steps   stepsByCall
-	inputs  []skill.Input
-	// surveying means that no task was given. variables are then the outcome's variable path segments.
-	surveying bool
-	variables []int
-	// seeking names the inputs that reached no request. A value that never varied may be the id of a row that one picks.
-	seeking []string
+	situation
+	steps  stepsByCall
+	inputs []skill.Input
 	// unexplained counts the values that have no known source.
 	unexplained int
 	// localValues are the constants that look like data, and not like the site's vocabulary.
@@ -38,7 +35,8 @@ type plan struct {
 type stepsByCall map[*call]*skill.Step
 
 func newPlan(outcome track) *plan {
-	p := &plan{outcome: outcome, steps: stepsByCall{}, names: skill.Names{}, added: map[string]string{}, made: map[string]string{}}
+	p := &plan{steps: stepsByCall{}, names: skill.Names{}, added: map[string]string{}, made: map[string]string{}}
+	p.situation = situation{outcome: outcome, planned: func(c *call) bool { return p.steps[c] != nil }}
 	for _, name := range outcome[0].take.inputNames() {
 		p.names[name] = true
 		p.inputs = append(p.inputs, skill.Input{Name: name, Type: skill.TypeString, Required: true})
@@ -182,7 +180,7 @@ func isTelling(secret string) bool {
 	return len(secret) >= 8 && strings.ContainsFunc(secret, func(r rune) bool { return r < 'a' || r > 'z' })
 }
 
-var versionWord = lazyRegexp(`^(api|v?\d+|json|xml|php|graphql)$`)
+var versionWord = lazyregexp.New(`^(api|v?\d+|json|xml|php|graphql)$`)
 
 func describe(step skill.Step, writes bool) string {
 	path := template.Rewrite(step.Path, func(template.Ref) string { return "" })

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wayfare-market/wayfare/internal/lazyregexp"
+
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/sensitive"
@@ -115,7 +117,7 @@ func (t *take) isSensitive(text string) bool {
 	return plain != text && t.isSensitive(plain)
 }
 
-var percentEscape = lazyRegexp(`%(25)*[0-9A-Fa-f]{2}|\b\+`)
+var percentEscape = lazyregexp.New(`%(25)*[0-9A-Fa-f]{2}|\b\+`)
 
 func (p private) isIn(text string) bool {
 	lower, spaced := strings.ToLower(text), asPhrase(text)
@@ -133,7 +135,7 @@ func (p private) isIn(text string) bool {
 }
 
 // Headers lose their letter case, which is what shows most tokens for what they are.
-var unbroken = lazyRegexp(`[a-z0-9]{26,}`)
+var unbroken = lazyregexp.New(`[a-z0-9]{26,}`)
 
 // holdsData is isSensitive for text that should be only names and markup.
 func (t *take) holdsData(name string) bool {
@@ -169,7 +171,7 @@ func (s sample) isProtocol() bool {
 	return s.name == "Origin" && isMediaHeader || (isMediaHeader || s.name == "operationName") && !c.take.holdsData(s.value)
 }
 
-var graphQLPath = lazyRegexp(`(?i)graphql|^gql$`)
+var graphQLPath = lazyregexp.New(`(?i)graphql|^gql$`)
 
 // withoutTyped writes an input's name where the intent repeats its value.
 func (t track) withoutTyped(intent string) string {

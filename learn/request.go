@@ -15,6 +15,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/wayfare-market/wayfare/internal/lazyregexp"
+
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/span"
 	"github.com/wayfare-market/wayfare/skill/template"
@@ -75,7 +77,7 @@ type request struct {
 }
 
 // Browsers and tracers add these, and replay either sets its own or needs none.
-var ambientHeader = lazyRegexp(`(?i)^(:.*|host|cookie|connection|keep-alive|content-length|transfer-encoding|te|upgrade.*|user-agent|` +
+var ambientHeader = lazyregexp.New(`(?i)^(:.*|host|cookie|connection|keep-alive|content-length|transfer-encoding|te|upgrade.*|user-agent|` +
 	`accept-(encoding|language|charset)|referer|cache-control|pragma|priority|dnt|purpose|range|if-(none-match|modified-since|range)|sec-.*|proxy-.*|` +
 	`traceparent|tracestate|baggage|sentry-trace|newrelic|x-(b3|datadog|forwarded)-.*|x-client-data)$`)
 
@@ -138,7 +140,7 @@ func numbered(slots []slot) []slot {
 	return slots
 }
 
-var cacheBuster = lazyRegexp(`^(\d{10,13}|0\.\d{8,})$`)
+var cacheBuster = lazyregexp.New(`^(\d{10,13}|0\.\d{8,})$`)
 
 func pairSlots(where place, encoded string) []slot {
 	unescape := func(text string) string {

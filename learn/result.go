@@ -10,41 +10,40 @@ import (
 )
 
 // chooseResult decides where in the outcome's response the answer is, and how to check it.
-func (t *task) chooseResult(p *plan) error {
-	names := p.outcome[0].take.inputNames()
-	unused := p.unused()
+// unused names the inputs that no request carries, which must each pick rows of the answer. writes says that the task does.
+func (t *target) chooseResult(outcome track, unused []string, writes bool) (skill.Outcome, error) {
+	names := outcome[0].take.inputNames()
 	// After a write, a list holds the new row among the old.
 	var written []string
-	if p.writes() && !p.outcome[0].writes {
-		carried := p.outcome.carried()
+	if writes && !outcome[0].writes {
+		carried := outcome.carried()
 		written = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(carried, name) })
-	} else if p.writes() && p.outcome[0].redirected {
+	} else if writes && outcome[0].redirected {
 		written = names
 	}
-	for _, o := range t.proposals(p.outcome) {
-		if !t.keepsAnswer(p.outcome, o) {
+	for _, o := range t.proposals(outcome) {
+		if !t.keepsAnswer(outcome, o) {
 			continue
 		}
-		left := slices.DeleteFunc(slices.Clone(unused), func(name string) bool { return t.filterBy(p.outcome, &o, name) })
+		left := slices.DeleteFunc(slices.Clone(unused), func(name string) bool { return t.filterBy(outcome, &o, name) })
 		if len(left) > 0 {
 			continue
 		}
 		for _, name := range written {
 			if o.As != skill.AsList {
-				t.filterBy(p.outcome, &o, name)
+				t.filterBy(outcome, &o, name)
 			}
 		}
-		p.result = p.outcome.withChecks(o, p.writes())
-		return nil
+		return outcome.withChecks(o, writes), nil
 	}
 	if len(unused) > 0 {
-		return refuse(CodeInputUnused, "no request carries the input %s, and it picks no row of the answer", strings.Join(unused, ", "))
+		return skill.Outcome{}, refuse(CodeInputUnused, "no request carries the input %s, and it picks no row of the answer", strings.Join(unused, ", "))
 	}
-	return refuse(CodeAnswerNotFound, "the recordings' responses are not of one shape")
+	return skill.Outcome{}, refuse(CodeAnswerNotFound, "the recordings' responses are not of one shape")
 }
 
 // proposals returns ways to read the response, the most structured first.
-func (t *task) proposals(outcome track) []skill.Outcome {
+func (t *target) proposals(outcome track) []skill.Outcome {
 	switch outcome[0].doc.Format() {
 	case skill.HTML:
 		if c := outcome[0]; len(t.telling[c.take]) > 0 && share(t.telling[c.take], words.NewSet(c.doc.Readable())) < nearlyAll*t.coverage(c) {
@@ -115,7 +114,7 @@ func (c *call) answerText(o skill.Outcome) (string, bool) {
 const tableShare = 0.7
 
 // keepsAnswer reports whether, in every recording, the result holds what the response holds of the answer.
-func (t *task) keepsAnswer(outcome track, o skill.Outcome) bool {
+func (t *target) keepsAnswer(outcome track, o skill.Outcome) bool {
 	enough := nearlyAll
 	if o.As == skill.AsTable {
 		enough = tableShare
@@ -128,7 +127,7 @@ func (t *task) keepsAnswer(outcome track, o skill.Outcome) bool {
 }
 
 // filterBy reproduces a filter that the page applied, if one by this input keeps the answer.
-func (t *task) filterBy(outcome track, o *skill.Outcome, name string) bool {
+func (t *target) filterBy(outcome track, o *skill.Outcome, name string) bool {
 	if o.From.Rows == "" {
 		return false
 	}
@@ -153,7 +152,7 @@ func (t *task) filterBy(outcome track, o *skill.Outcome, name string) bool {
 
 // narrows reports whether a filter was seen to choose: it kept something in
 // every recording and, in one, dropped something or had a single record to judge.
-func (t *task) narrows(outcome track, all, filtered skill.Outcome) bool {
+func (t *target) narrows(outcome track, all, filtered skill.Outcome) bool {
 	chose := false
 	for _, c := range outcome {
 		before, _ := c.answerText(all)

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wayfare-market/wayfare/internal/lazyregexp"
+
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/extract"
@@ -32,7 +34,7 @@ func (t track) selectors(s sample) []skill.Selector {
 }
 
 // These headers describe the message, and hold a page's id only by chance.
-var plainHeader = lazyRegexp(`(?i)^(set-cookie|content-(length|type)|age|date|keep-alive|cache-control|.*ratelimit.*)$`)
+var plainHeader = lazyregexp.New(`(?i)^(set-cookie|content-(length|type)|age|date|keep-alive|cache-control|.*ratelimit.*)$`)
 
 // headerSelectors proposes the headers that hold value, and the address that a redirect led to.
 func (c *call) headerSelectors(value string) []skill.Selector {
@@ -98,7 +100,7 @@ func (t *take) segmentPattern(link, value string) string {
 	}
 }
 
-var assignedTo = lazyRegexp(`[A-Za-z_][\w-]{1,40}["'\]]{0,2}\s{0,4}[:=(,]\s{0,4}["']?$`)
+var assignedTo = lazyregexp.New(`[A-Za-z_][\w-]{1,40}["'\]]{0,2}\s{0,4}[:=(,]\s{0,4}["']?$`)
 
 const maxAssignments = 20
 

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/wayfare-market/wayfare/internal/lazyregexp"
+
 	"github.com/PuerkitoBio/goquery"
 
 	"github.com/wayfare-market/wayfare/internal/words"
@@ -231,14 +233,13 @@ func (l *login) addPage(next *call) {
 }
 
 // asPassword keeps a password out of the skill, also where it signs nothing in.
-func (p *plan) asPassword(s sample) (string, bool) {
+func asPassword(_ situation, s sample) (explanation, bool) {
 	v := sentValue{call: s.track[0], field: s.name, value: s.value}
 	isPassword := v.inPasswordField() || sensitive.MayBeSignInPassword(s.name) && s.track[0].method != http.MethodGet
 	if s.place == inPath || isFlagOrEmpty(s.value) || !isPassword {
-		return "", false
+		return explanation{}, false
 	}
-	p.unexplained++
-	return s.ref(template.Vault, identifier(s.name, "secret")), true
+	return because("it is a password", s.ref(template.Vault, identifier(s.name, "secret"))).withoutSource(), true
 }
 
 // highest returns the last of the values with the highest score.
@@ -263,7 +264,7 @@ func (v sentValue) passwordScore() int {
 		2*v.usernameScore() + points(kinds >= 3, 1)
 }
 
-var mailAddress = lazyRegexp(`^[^@\s]+@[^@\s]+\.\pL{2,}$`)
+var mailAddress = lazyregexp.New(`^[^@\s]+@[^@\s]+\.\pL{2,}$`)
 
 func (v sentValue) usernameScore() int {
 	field := v.call.control(v.field)

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/wayfare-market/wayfare/internal/lazyregexp"
 )
 
 // providers are matched against a sign-on request's host and path. Hosted ones
@@ -34,20 +36,20 @@ var providers = []struct {
 	{"auth0", hosted(`auth0\.com`)},
 	{"onelogin", hosted(`onelogin\.com`)},
 	{"cognito", hosted(`amazoncognito\.com|cognito-idp\.[\w-]+\.amazonaws\.com`)},
-	{"ping", lazyRegexp(`^([^/]+\.)?pingone\.(com|eu)/|/as/(authorization|token)\.oauth2$`)},
-	{"keycloak", lazyRegexp(`/realms/[^/]+(/protocol/|$)`)},
-	{"authentik", lazyRegexp(`/application/(o|saml)/`)},
-	{"authelia", lazyRegexp(`/api/oidc/(authorization|token)$`)},
-	{"adfs", lazyRegexp(`/adfs/(ls|oauth2)`)},
-	{"shibboleth", lazyRegexp(`/idp/profile/`)},
-	{"cas", lazyRegexp(`/cas/login$`)},
-	{"dex", lazyRegexp(`/dex/(auth|token)`)},
-	{"zitadel", lazyRegexp(`/oauth/v2/authorize$`)},
-	{"identityserver", lazyRegexp(`^[^/]+/connect/(authorize|token)$`)},
+	{"ping", lazyregexp.New(`^([^/]+\.)?pingone\.(com|eu)/|/as/(authorization|token)\.oauth2$`)},
+	{"keycloak", lazyregexp.New(`/realms/[^/]+(/protocol/|$)`)},
+	{"authentik", lazyregexp.New(`/application/(o|saml)/`)},
+	{"authelia", lazyregexp.New(`/api/oidc/(authorization|token)$`)},
+	{"adfs", lazyregexp.New(`/adfs/(ls|oauth2)`)},
+	{"shibboleth", lazyregexp.New(`/idp/profile/`)},
+	{"cas", lazyregexp.New(`/cas/login$`)},
+	{"dex", lazyregexp.New(`/dex/(auth|token)`)},
+	{"zitadel", lazyregexp.New(`/oauth/v2/authorize$`)},
+	{"identityserver", lazyregexp.New(`^[^/]+/connect/(authorize|token)$`)},
 }
 
 func hosted(domains string) func() *regexp.Regexp {
-	return lazyRegexp(`^([^/]+\.)?(` + domains + `)/`)
+	return lazyregexp.New(`^([^/]+\.)?(` + domains + `)/`)
 }
 
 func providerOf(u *url.URL) string {

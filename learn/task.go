@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wayfare-market/wayfare/internal/lazyregexp"
+
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
 )
@@ -21,14 +23,22 @@ const (
 // A task is several performances of one intent.
 type task struct {
 	takes []*take
-	// telling is, for each take, the words of its answer that the other answers lack.
-	telling map[*take]words.Set
+	*target
 	// before are requests that a plan must send before its write.
 	before []track
 }
 
-func newTask(takes []*take) *task {
-	t := &task{takes: takes, telling: map[*take]words.Set{}}
+func newTask(takes []*take) *task { return &task{takes: takes, target: newTarget(takes)} }
+
+// A target is the answer that the teacher saw, as words to look for in the responses.
+type target struct {
+	// telling is, for each recording, the words of its answer that the other answers lack.
+	telling map[*take]words.Set
+}
+
+// newTarget reads the answers of a task's recordings.
+func newTarget(takes []*take) *target {
+	t := &target{telling: map[*take]words.Set{}}
 	answers := make([]words.Set, len(takes))
 	for i, take := range takes {
 		answers[i] = words.NewSet(take.answer)
@@ -51,7 +61,7 @@ func newTask(takes []*take) *task {
 	return t
 }
 
-var codeWord = lazyRegexp(`\d.{3}|.{3}\d`)
+var codeWord = lazyregexp.New(`\d.{3}|.{3}\d`)
 
 // withoutLabels drops the words that the page put around an answer, which a second recording would have shown up.
 // It needs a code or number to go by: the words that count are those served along with one.
@@ -85,7 +95,7 @@ func share(want, have words.Set) float64 {
 }
 
 // coverage is how much of the answer a response holds. With no answer, any that has a body will do.
-func (t *task) coverage(c *call) float64 {
+func (t *target) coverage(c *call) float64 {
 	if len(t.telling[c.take]) == 0 {
 		return float64(min(1, len(c.doc.Body)))
 	}
@@ -112,7 +122,7 @@ func (t *task) candidates(write track) []track {
 	return tracks
 }
 
-func (t *task) least(candidate track) float64 {
+func (t *target) least(candidate track) float64 {
 	least := 1.0
 	for _, c := range candidate {
 		least = min(least, t.coverage(c))
@@ -156,7 +166,9 @@ func (t *task) plan(write, outcome track) (*plan, error) {
 		} else {
 			p.build(outcome)
 		}
-		return p, t.chooseResult(p)
+		var err error
+		p.result, err = t.chooseResult(p.outcome, p.unused(), p.writes())
+		return p, err
 	}
 	p, err := attempt(nil)
 	if unused := p.unused(); len(unused) > 0 && (err != nil || p.filtersLoneRecord()) {

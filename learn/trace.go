@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/wayfare-market/wayfare/internal/words"
@@ -23,28 +24,30 @@ const (
 	maxSelectors = 60
 )
 
-// asBinding explains a value by the earlier response that gave it, and adds that step.
-func (p *plan) asBinding(s sample) (string, bool) {
-	producer, from, ok := p.formField(s)
+// asBinding explains a value by the earlier response that gave it.
+func asBinding(in situation, s sample) (explanation, bool) {
+	evidence := "a form of an earlier page held it"
+	producer, from, ok := in.formField(s)
 	if !ok {
-		producer, from, ok = p.source(s)
+		evidence = "an earlier response gave it, in every recording"
+		producer, from, ok = in.source(s)
 	}
 	if !ok {
-		return "", false
+		return explanation{}, false
 	}
-	return p.bind(s, producer, from), true
+	return need{kind: needsBinding, sample: s, producer: producer, from: from}.explained(evidence), true
 }
 
-// source finds the response that gave an id, a token or any value that varied. It leaves the plan as it is.
-func (p *plan) source(s sample) (track, skill.Selector, bool) {
+// source finds the response that gave an id, a token or any value that varied.
+func (in situation) source(s sample) (track, skill.Selector, bool) {
 	isToken := sensitive.HoldsToken(s.value) && !sensitive.IsProtocolName(s.name) || sensitive.IsSecretName(s.name) && !isFlagOrEmpty(s.value)
 	names := s.value != "" && (isID(s.value) && s.place == inPath || idNames.In(s.name) && isID(s.value) || cursorNames.In(s.name) && s.value[0] != '/' || uuidPattern().MatchString(s.value))
 	traceable := s.value != "" && (s.varies() || isToken || names)
-	if p.surveying {
+	if in.surveying {
 		// With no task to go by, an id is the caller's choice.
 		traceable = isToken && s.place != inPath && !idNames.In(s.name)
 	}
-	if !traceable && (len(p.seeking) == 0 || s.value == "" || s.place == inHeader || optionName().MatchString(s.name)) {
+	if !traceable && (len(in.seeking) == 0 || s.value == "" || s.place == inHeader || optionName().MatchString(s.name)) {
 		return nil, skill.Selector{}, false
 	}
 	gives := func(c *call) bool {
@@ -53,12 +56,12 @@ func (p *plan) source(s sample) (track, skill.Selector, bool) {
 	}
 	var fallback track
 	var doubtful skill.Selector
-	for producer := range p.steps.producers(s, gives) {
+	for producer := range in.producers(s, gives) {
 		selectors := s.linksFirst(producer.selectors(s))
 		if !traceable {
-			selectors = slices.DeleteFunc(selectors, func(from skill.Selector) bool { return !namesRow(producer[0].doc, from, p.seeking) })
+			selectors = slices.DeleteFunc(selectors, func(from skill.Selector) bool { return !namesRow(producer[0].doc, from, in.seeking) })
 		}
-		if from, ok := p.firstThatGives(s, producer, slices.DeleteFunc(slices.Clone(selectors), s.couldBeChance)); ok {
+		if from, ok := in.firstThatGives(s, producer, slices.DeleteFunc(slices.Clone(selectors), s.couldBeChance)); ok {
 			// A small id that no input led to, such as the user's own, gives way to one that an input did.
 			if len(s.value) >= shortValue || s.varies() || picksByInput(from) || len(producer.carried()) > 0 {
 				return producer, from, true
@@ -69,27 +72,27 @@ func (p *plan) source(s sample) (track, skill.Selector, bool) {
 		}
 		// Chance seldom follows a value that changes.
 		if fallback == nil && s.varies() {
-			if from, ok := p.firstThatGives(s, producer, selectors); ok {
+			if from, ok := in.firstThatGives(s, producer, selectors); ok {
 				fallback, doubtful = producer, from
 			}
 		}
 	}
 	if fallback == nil && traceable {
-		return p.lostSource(s)
+		return in.lostSource(s)
 	}
 	return fallback, doubtful, fallback != nil
 }
 
 // lostSource looks for a new thing's id in the write's response, whose body a browser drops if the page moves on at once.
 // The selector is untried, so it may only lead to a last read that must show what was written.
-func (p *plan) lostSource(s sample) (track, skill.Selector, bool) {
+func (in situation) lostSource(s sample) (track, skill.Selector, bool) {
 	c := s.track[0]
-	if s.place != inPath || c != p.outcome[0] || c.writes || !isID(s.value) || !c.take.isSteady(s.name) {
+	if s.place != inPath || c != in.outcome[0] || c.writes || !isID(s.value) || !c.take.isSteady(s.name) {
 		return nil, skill.Selector{}, false
 	}
 	isLost := func(c *call) bool { return len(c.doc.Body) == 0 && strings.Contains(c.doc.MediaType(), "json") }
-	for write := range p.steps.producers(s, func(earlier *call) bool {
-		return earlier.writes && p.steps[earlier] != nil && !p.outcome.signsIn(earlier)
+	for write := range in.producers(s, func(earlier *call) bool {
+		return earlier.writes && in.planned(earlier) && !in.outcome.signsIn(earlier)
 	}) {
 		proven := slices.ContainsFunc(write.carried(), func(name string) bool {
 			return !slices.Contains(s.track.carried(), name) && words.Holds(c.take.answer, c.take.inputs[name])
@@ -129,10 +132,10 @@ func picksByInput(from skill.Selector) bool {
 }
 
 // firstThatGives returns the first selector that finds exactly the sample's value in every recording.
-func (p *plan) firstThatGives(s sample, producer track, selectors []skill.Selector) (skill.Selector, bool) {
+func (in situation) firstThatGives(s sample, producer track, selectors []skill.Selector) (skill.Selector, bool) {
 	for _, from := range selectors[:min(len(selectors), maxSelectors)] {
 		// A kept session skips the sign-in, so a row picked there would be an earlier caller's.
-		gives := (!picksByInput(from) || !p.outcome.signsIn(producer[0])) && !producer[0].take.selectsByData(from)
+		gives := (!picksByInput(from) || !in.outcome.signsIn(producer[0])) && !producer[0].take.selectsByData(from)
 		for i := 0; gives && i < len(producer); i++ {
 			found, err := producer[i].doc.Values(from, producer[i].take.lookup())
 			gives = err == nil && len(found) == 1 && found[0].Value == s.values[i]
@@ -145,17 +148,17 @@ func (p *plan) firstThatGives(s sample, producer track, selectors []skill.Select
 }
 
 // producers yields the earlier tracks that pass a test: those in the plan, then reads, latest first.
-func (steps stepsByCall) producers(s sample, test func(*call) bool) iter.Seq[track] {
+func (in situation) producers(s sample, test func(*call) bool) iter.Seq[track] {
 	first := s.track[0]
 	var found []*call
 	for _, c := range slices.Backward(first.take.calls[:first.index]) {
-		if (steps[c] != nil || len(found) < maxProducers) && !c.opaque && test(c) {
+		if (in.planned(c) || len(found) < maxProducers) && !c.opaque && test(c) {
 			found = append(found, c)
 		}
 	}
 	rank := func(c *call) int {
 		switch {
-		case steps[c] != nil:
+		case in.planned(c):
 			return 0
 		case !c.writes:
 			return 1
@@ -183,8 +186,41 @@ func (c *call) mentions(value string) bool {
 	return len(c.headerSelectors(value)) > 0
 }
 
-func (p *plan) bind(s sample, producer track, from skill.Selector) string {
-	return s.ref(template.Bind, p.binding(s, producer, from))
+// fulfil meets an explanation's needs, and returns its template with the names that they got.
+func (p *plan) fulfil(e explanation) string {
+	p.unexplained += e.unexplained
+	p.localValues = append(p.localValues, e.localValues...)
+	if len(e.needs) == 0 {
+		return e.template
+	}
+	named := map[template.Source]template.Source{}
+	for _, n := range e.needs {
+		if _, met := named[n.placeholder()]; !met {
+			named[n.placeholder()] = p.meet(n)
+		}
+	}
+	return template.Repoint(e.template, func(source template.Source) template.Source { return cmp.Or(named[source], source) })
+}
+
+// meet adds to the plan what one need asks for, and returns where its value then comes from.
+func (p *plan) meet(n need) template.Source {
+	switch n.kind {
+	case needsBinding:
+		return template.Source{Scope: template.Bind, Name: p.binding(n.sample, n.producer, n.from)}
+	case needsInput:
+		return template.Source{Scope: template.Input, Name: p.addInput(n.sample, n.input)}
+	case needsSecret:
+		return template.Source{Scope: template.Vault, Name: p.names.Claim("secret")}
+	case needsRandom:
+		// The same made-up value in two places stays the same value.
+		if p.made[n.sample.value] == "" {
+			p.made[n.sample.value] = n.generator + "." + strconv.Itoa(len(p.made)+1)
+		}
+		return template.Source{Scope: template.New, Name: p.made[n.sample.value]}
+	default:
+		p.add(n.producer)
+		return template.Source{}
+	}
 }
 
 // binding adds the producer's step, and returns the name of its value.

@@ -11,6 +11,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/wayfare-market/wayfare/internal/lazyregexp"
+
 	"github.com/PuerkitoBio/goquery"
 
 	"github.com/wayfare-market/wayfare/internal/words"
@@ -35,8 +37,6 @@ type take struct {
 	hasSocket          bool
 	teaching           teaching
 	typed              []Typed
-	// origins is shared by all the takes, and worked out when a skill is first finished.
-	origins func() *origins
 }
 
 // A call is a first-party request for a page or for data.
@@ -95,7 +95,6 @@ func newTake(r Recording) *take {
 	for i, c := range t.calls {
 		c.index = i
 	}
-	t.findLogin()
 	return t
 }
 
@@ -177,9 +176,9 @@ func siteWithoutPort(rawURL string) string {
 
 var (
 	assetKinds = words.NewSet("image font stylesheet media manifest preflight ping beacon cspviolationreport texttrack eventsource websocket")
-	assetType  = lazyRegexp(`(?i)^(image|font|audio|video)/|css|font|wasm|manifest|event-stream`)
-	assetPath  = lazyRegexp(`(?i)\.(m?js|css|map|png|jpe?g|gif|svg|ico|webp|avif|woff2?|ttf|otf|wasm)$`)
-	buildFile  = lazyRegexp(`\.(m?js|css)\.map$|/manifest\.json$`)
+	assetType  = lazyregexp.New(`(?i)^(image|font|audio|video)/|css|font|wasm|manifest|event-stream`)
+	assetPath  = lazyregexp.New(`(?i)\.(m?js|css|map|png|jpe?g|gif|svg|ico|webp|avif|woff2?|ttf|otf|wasm)$`)
+	buildFile  = lazyregexp.New(`\.(m?js|css)\.map$|/manifest\.json$`)
 	// These words also name real routes, so they mark noise only when the answer is trivial.
 	noiseWords = words.NewSet("analytics telemetry beacon collect pixel rum heartbeat keepalive ping healthz")
 )

@@ -9,14 +9,16 @@ import (
 	"strings"
 	"time"
 
+	"github.com/wayfare-market/wayfare/internal/lazyregexp"
+
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill/sensitive"
 )
 
 var (
-	uuidPattern  = lazyRegexp(`(?i)^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
-	idPattern    = lazyRegexp(`^(\d+|\d{4}-\d\d-\d\d|[A-Za-z]{0,4}[-_]?\d{4,}|[0-9a-f]{7,}\d[0-9a-f]*)(\.[a-z]+)?$`)
-	personalText = lazyRegexp(`[\w.+-]+(@|%40)[\w-]+\.[A-Za-z]{2,}|\d{6,}|\d{4}-\d\d-\d\d|\+\d[\d ()-]{7,}|(?i:[0-9a-f]{8}-[0-9a-f]{4}-)`)
+	uuidPattern  = lazyregexp.New(`(?i)^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
+	idPattern    = lazyregexp.New(`^(\d+|\d{4}-\d\d-\d\d|[A-Za-z]{0,4}[-_]?\d{4,}|[0-9a-f]{7,}\d[0-9a-f]*)(\.[a-z]+)?$`)
+	personalText = lazyregexp.New(`[\w.+-]+(@|%40)[\w-]+\.[A-Za-z]{2,}|\d{6,}|\d{4}-\d\d-\d\d|\+\d[\d ()-]{7,}|(?i:[0-9a-f]{8}-[0-9a-f]{4}-)`)
 
 	idNames     = words.NewSet("id ids uid uuid guid")
 	cursorNames = words.NewSet("cursor next after continuation")
@@ -28,7 +30,7 @@ func isID(segment string) bool {
 }
 
 var (
-	shortWord  = lazyRegexp(`(?i)^(\S{1,64}|[\w.]+ (asc|desc)(, ?[\w.]+( asc| desc)?)*)$`)
+	shortWord  = lazyregexp.New(`(?i)^(\S{1,64}|[\w.]+ (asc|desc)(, ?[\w.]+( asc| desc)?)*)$`)
 	languageOf = words.NewSet("query filter where sql fields select expr")
 	buttonName = words.NewSet("submit commit button btn action op do")
 	plainMedia = words.NewSet("accept content type origin")
@@ -72,7 +74,7 @@ func (s sample) asTime() (string, bool) {
 	return names[0], ok && allEqual(names)
 }
 
-var epochPattern = lazyRegexp(`^\d{10}(\d{3}|\.\d+)?$`)
+var epochPattern = lazyregexp.New(`^\d{10}(\d{3}|\.\d+)?$`)
 
 func readTime(value string) (unit string, at time.Time) {
 	if at, err := time.Parse(time.RFC3339Nano, value); err == nil {
@@ -93,9 +95,9 @@ func readTime(value string) (unit string, at time.Time) {
 }
 
 var (
-	randomFraction = lazyRegexp(`^0\.\d{8,}$`)
-	randomColour   = lazyRegexp(`^#[0-9a-f]{6}(ff)?$`)
-	randomHex      = lazyRegexp(`^[0-9a-f]{16,64}$`)
+	randomFraction = lazyregexp.New(`^0\.\d{8,}$`)
+	randomColour   = lazyregexp.New(`^#[0-9a-f]{6}(ff)?$`)
+	randomHex      = lazyregexp.New(`^[0-9a-f]{16,64}$`)
 )
 
 // asRandom names the generator for values that the page made up, and the text around it.
