@@ -17,7 +17,7 @@ import (
 	"github.com/wayfare-market/wayfare/agent/library"
 	"github.com/wayfare-market/wayfare/agent/resolve"
 	"github.com/wayfare-market/wayfare/agent/run"
-	"github.com/wayfare-market/wayfare/learn"
+	"github.com/wayfare-market/wayfare/learn/trace"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/sharing"
@@ -87,13 +87,13 @@ func (d disguise) page(value string) string {
 	return `<html><body><main><p role="status">` + fmt.Sprintf(d.report, value) + `</p></main></body></html>`
 }
 
-func (d disguise) record(origin, value string) learn.Recording {
+func (d disguise) record(origin, value string) trace.Recording {
 	html, sent := http.Header{"Content-Type": {"text/html; charset=utf-8"}}, url.Values{d.parameter: {value}}.Encode()
-	front := learn.Exchange{
+	front := trace.Exchange{
 		Kind: "document", Method: http.MethodGet, URL: origin + "/", Status: http.StatusOK, ResponseHeader: html,
 	}
 	front.ResponseBody = fmt.Appendf(nil, `<html><body><a href="%s?%s">%s</a></body></html>`, d.path, sent, d.label)
-	write := learn.Exchange{
+	write := trace.Exchange{
 		Kind: "document", Method: d.method, URL: origin + d.path + "?" + sent, RequestHeader: http.Header{"Referer": {front.URL}},
 		Status: http.StatusOK, ResponseHeader: html, ResponseBody: []byte(d.page(value)),
 	}
@@ -101,8 +101,8 @@ func (d disguise) record(origin, value string) learn.Recording {
 		write.Kind, write.URL, write.RequestBody = "fetch", origin+d.path, []byte(sent)
 		write.RequestHeader.Set("Content-Type", "application/x-www-form-urlencoded")
 	}
-	return learn.Recording{
-		Exchanges: []learn.Exchange{front, write}, Inputs: map[string]string{"thing": value},
+	return trace.Recording{
+		Exchanges: []trace.Exchange{front, write}, Inputs: map[string]string{"thing": value},
 		Answer: fmt.Sprintf(d.report, value), Statement: d.statement,
 	}
 }
@@ -139,7 +139,7 @@ func checkSentOnlyOnceConfirmed(t *testing.T, d disguise, fault int, asBuyer boo
 	defer site.Close()
 	a, err := Open(t.TempDir())
 	require.NoError(t, err)
-	learned, err := a.Teacher.Learn([]learn.Recording{d.record(site.URL, "anchor"), d.record(site.URL, "bucket")}, d.intent)
+	learned, err := a.Teacher.Learn([]trace.Recording{d.record(site.URL, "anchor"), d.record(site.URL, "bucket")}, d.intent)
 	require.NoError(t, err, "%+v", d)
 	id := learned[0].ID
 	if asBuyer {

@@ -14,7 +14,7 @@ import (
 	"github.com/wayfare-market/wayfare/agent/home"
 	"github.com/wayfare-market/wayfare/agent/library"
 	"github.com/wayfare-market/wayfare/agent/publish"
-	"github.com/wayfare-market/wayfare/learn"
+	"github.com/wayfare-market/wayfare/learn/trace"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
@@ -37,8 +37,8 @@ func everyFileOf(t *testing.T, dir string) (all string) {
 func TestRecordingsAreEncryptedAlsoThoseOfTheFirstRelease(t *testing.T) {
 	t.Parallel()
 	const body = "benutzer=mara&kennwort=Schilfrohr"
-	recording := func(word string) learn.Recording {
-		return learn.Recording{Inputs: map[string]string{"word": word}, Exchanges: []learn.Exchange{{RequestBody: []byte(body)}}}
+	recording := func(word string) trace.Recording {
+		return trace.Recording{Inputs: map[string]string{"word": word}, Exchanges: []trace.Exchange{{RequestBody: []byte(body)}}}
 	}
 	old := New(t.TempDir())
 	plain, err := json.Marshal(recording("rope"))
@@ -52,7 +52,7 @@ func TestRecordingsAreEncryptedAlsoThoseOfTheFirstRelease(t *testing.T) {
 	require.NoError(t, err)
 	_, alike, err := a.Recordings.Keep("shop.example", "Search", recording("tar"))
 	require.NoError(t, err)
-	require.Equal(t, []learn.Recording{recording("rope"), recording("tar")}, alike)
+	require.Equal(t, []trace.Recording{recording("rope"), recording("tar")}, alike)
 	require.NotRegexp(t, "Schilfrohr|"+base64.StdEncoding.EncodeToString([]byte(body)), everyFileOf(t, a.Home.Dir))
 }
 

@@ -19,7 +19,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/wayfare-market/wayfare/agent/purse"
-	"github.com/wayfare-market/wayfare/learn"
+	"github.com/wayfare-market/wayfare/learn/refusal"
+	"github.com/wayfare-market/wayfare/learn/trace"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill/export"
@@ -119,12 +120,12 @@ func newPlanting(r *rand.Rand, origin string) planting {
 	return p
 }
 
-func (p planting) recording(word string) learn.Recording {
-	r := learn.Recording{Inputs: map[string]string{"word": word}, Answer: "Found " + word + " in aisle " + strings.ToUpper(word)}
+func (p planting) recording(word string) trace.Recording {
+	r := trace.Recording{Inputs: map[string]string{"word": word}, Answer: "Found " + word + " in aisle " + strings.ToUpper(word)}
 	cookie, clock := "", time.Now()
-	send := func(kind, method, path, contentType, body, answerType, answer string) *learn.Exchange {
+	send := func(kind, method, path, contentType, body, answerType, answer string) *trace.Exchange {
 		clock = clock.Add(time.Second)
-		r.Exchanges = append(r.Exchanges, learn.Exchange{
+		r.Exchanges = append(r.Exchanges, trace.Exchange{
 			Started: clock, Kind: kind, Method: method, URL: p.origin + path, RequestBody: []byte(body), Status: http.StatusOK,
 			RequestHeader:  http.Header{"Cookie": {cookie}, "Content-Type": {contentType}},
 			ResponseHeader: http.Header{"Content-Type": {answerType}}, ResponseBody: []byte(answer),
@@ -144,7 +145,7 @@ func (p planting) recording(word string) learn.Recording {
 	}
 	switch p.seenIn {
 	case "typed":
-		r.Typed = []learn.Typed{{Value: p.username}, {Value: p.password, Password: true}, {Value: p.value}, {Value: word}}
+		r.Typed = []trace.Typed{{Value: p.username}, {Value: p.password, Password: true}, {Value: p.value}, {Value: word}}
 	case "form":
 		send("document", "GET", "/?"+p.names[0]+"="+url.QueryEscape(p.value), "", "", html, `<p>Noted</p>`)
 	case "json":
@@ -154,7 +155,7 @@ func (p planting) recording(word string) learn.Recording {
 	case "script":
 		send("document", "GET", "/me", "", "", html, fmt.Sprintf("<script>var %s = %q</script>", p.names[1], p.value))
 	case "storage":
-		r.Storage = []learn.StorageChange{
+		r.Storage = []trace.StorageChange{
 			{At: clock, Origin: p.origin, Area: "local", Key: p.names[1], Value: `["` + p.value + `"]`},
 		}
 	}
@@ -162,7 +163,7 @@ func (p planting) recording(word string) learn.Recording {
 	sent, name := plantedEncodings[p.encoding](p.value), p.names[5]
 	answer := fmt.Sprintf(`{"rows":[{"text":%q}],%q:1}`, r.Answer, p.value)
 	path := "/find?q=" + word
-	var last *learn.Exchange
+	var last *trace.Exchange
 	switch p.place {
 	case "path":
 		last = send("fetch", "GET", "/"+name+"/"+url.PathEscape(sent)+path, "", "", data, answer)
@@ -228,9 +229,9 @@ func TestNoPlantedValueIsInAnythingThatLeaves(t *testing.T) {
 		if listed.Clear(); p.seenIn != "nowhere" {
 			listed.Store(url.PathEscape(plantedEncodings[p.encoding](p.value)), true)
 		}
-		skills, err := a.Teacher.Learn([]learn.Recording{p.recording("rope"), p.recording("lamp")}, "Find things in "+p.value)
+		skills, err := a.Teacher.Learn([]trace.Recording{p.recording("rope"), p.recording("lamp")}, "Find things in "+p.value)
 		if err != nil {
-			require.ErrorAs(t, err, new(*learn.RefusalError))
+			require.ErrorAs(t, err, new(*refusal.Error))
 			continue
 		}
 		id := skills[0].ID
@@ -282,10 +283,10 @@ func townAnswer(word, town string) string {
 
 func learnTownSearch(t *testing.T, a *Agent, origin, query string) string {
 	t.Helper()
-	var recordings []learn.Recording
+	var recordings []trace.Recording
 	for _, word := range []string{"choir", "organ"} {
 		recordings = append(recordings,
-			learn.Recording{Inputs: map[string]string{"word": word}, Answer: word + " night", Exchanges: []learn.Exchange{{
+			trace.Recording{Inputs: map[string]string{"word": word}, Answer: word + " night", Exchanges: []trace.Exchange{{
 				Kind: "fetch", Method: http.MethodGet, URL: origin + "/events?q=" + word + query, Status: http.StatusOK,
 				ResponseHeader: http.Header{"Content-Type": {"application/json"}},
 				ResponseBody:   []byte(townAnswer(word, "Kleinau")),

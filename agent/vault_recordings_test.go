@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/wayfare-market/wayfare/agent/vault"
-	"github.com/wayfare-market/wayfare/learn"
+	"github.com/wayfare-market/wayfare/learn/trace"
 )
 
 func TestALoginThatIsLockedOrRemovedStaysInNoRecording(t *testing.T) {
@@ -23,7 +23,7 @@ func TestALoginThatIsLockedOrRemovedStaysInNoRecording(t *testing.T) {
 		c := newClub(t)
 		record := func(intent, url string) string {
 			path, _, err := c.Recordings.Keep("other.example", intent,
-				learn.Recording{Exchanges: []learn.Exchange{{URL: "https://other.example/"}, {URL: url}}})
+				trace.Recording{Exchanges: []trace.Exchange{{URL: "https://other.example/"}, {URL: url}}})
 			require.NoError(t, err)
 			return path
 		}

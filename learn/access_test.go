@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/wayfare-market/wayfare/learn"
+	"github.com/wayfare-market/wayfare/learn/trace"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill"
@@ -72,7 +73,7 @@ func TestARecordingThatBeginsSignedInRunsFromTheVault(t *testing.T) {
 			if c.header != "" {
 				b.header.Set(c.header, c.value)
 			}
-			b.recording.Storage = []learn.StorageChange{{Origin: site.URL, Area: "local", Key: "access_token", Value: secret}}
+			b.recording.Storage = []trace.StorageChange{{Origin: site.URL, Area: "local", Key: "access_token", Value: secret}}
 		}, c.query)
 		requireAbsent(t, s, secret)
 		require.True(t, s.NeedsLogin(), c.name)
@@ -185,7 +186,7 @@ func TestTheSignOnProviderIsNamed(t *testing.T) {
 		read.RequestHeader.Set("Cookie", "s="+session)
 		page := exchange(http.MethodGet, "https://shop.example/", "", "")
 		page.Kind = "document"
-		skills, err := learn.Learn([]learn.Recording{{Inputs: map[string]string{"word": "rope"}, Answer: "ropeline", Exchanges: []learn.Exchange{
+		skills, err := learn.Learn([]trace.Recording{{Inputs: map[string]string{"word": "rope"}, Answer: "ropeline", Exchanges: []trace.Exchange{
 			page, exchange(http.MethodGet, "https://"+address+"?client_id=shop&response_type=code", "", ""), back, read,
 		}}}, "Find stock")
 		require.NoError(t, err)
@@ -207,10 +208,10 @@ func TestFormAndBasicLoginsAreNamed(t *testing.T) {
 
 func TestAWriteWithAnUnexplainedValueIsObservedAndNeverGuesses(t *testing.T) {
 	t.Parallel()
-	var recordings []learn.Recording
+	var recordings []trace.Recording
 	for i, word := range []string{"rope", "canvas"} {
 		x := exchange(http.MethodPost, "https://shop.example/orders", fmt.Sprintf(`{"item":%q,"depot":%d}`, word, 41+i), `{"ordered":"`+word+`"}`)
-		recordings = append(recordings, learn.Recording{Exchanges: []learn.Exchange{x}, Inputs: map[string]string{"word": word}, Answer: word})
+		recordings = append(recordings, trace.Recording{Exchanges: []trace.Exchange{x}, Inputs: map[string]string{"word": word}, Answer: word})
 	}
 	skills, err := learn.Learn(recordings, "Create an order")
 	require.NoError(t, err)

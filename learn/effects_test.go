@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/wayfare-market/wayfare/learn"
+	"github.com/wayfare-market/wayfare/learn/trace"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/effects"
 )
@@ -18,14 +19,14 @@ var taskBegan = time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
 
 // performance makes a recording from lines of "METHOD /path [BODY] => RESPONSE", in which NAME is the input.
 // A response is a page, JSON, "201 JSON" or "302 /path". The exchanges are ten seconds apart.
-func performance(name, answer string, lines ...string) learn.Recording {
+func performance(name, answer string, lines ...string) trace.Recording {
 	const origin = "https://depot.example"
-	recording := learn.Recording{Inputs: map[string]string{"name": name}, Answer: strings.ReplaceAll(answer, "NAME", name)}
+	recording := trace.Recording{Inputs: map[string]string{"name": name}, Answer: strings.ReplaceAll(answer, "NAME", name)}
 	shown := ""
 	for i, line := range lines {
 		request, response, _ := strings.Cut(strings.ReplaceAll(line, "NAME", name), " => ")
 		parts := append(strings.SplitN(request, " ", 3), "")
-		x := learn.Exchange{
+		x := trace.Exchange{
 			Started: taskBegan.Add(time.Duration(i) * 10 * time.Second), Kind: "document", Method: parts[0], URL: origin + parts[1],
 			RequestHeader: http.Header{"Referer": {shown}}, RequestBody: []byte(parts[2]),
 			Status: http.StatusOK, ResponseHeader: http.Header{"Content-Type": {"text/html"}},
@@ -50,10 +51,10 @@ func performance(name, answer string, lines ...string) learn.Recording {
 	return recording
 }
 
-func learnTwice(t *testing.T, intent string, change func(*learn.Recording), lines ...string) *skill.Skill {
+func learnTwice(t *testing.T, intent string, change func(*trace.Recording), lines ...string) *skill.Skill {
 	t.Helper()
 	const answer = "NAME bay"
-	recordings := []learn.Recording{performance("anchor", answer, lines...), performance("bucket", answer, lines...)}
+	recordings := []trace.Recording{performance("anchor", answer, lines...), performance("bucket", answer, lines...)}
 	for i := range recordings {
 		if change != nil {
 			change(&recordings[i])
@@ -97,7 +98,7 @@ func TestEachKindOfEvidenceCountsAndPlainReadsStayReads(t *testing.T) {
 func TestAClickInTheBrowserLabelsTheRequestThatItSent(t *testing.T) {
 	t.Parallel()
 	for after, want := range map[time.Duration]effects.Effect{10 * time.Second: effects.Writes, time.Second: effects.Reads} {
-		s := learnTwice(t, "Show a bay", func(r *learn.Recording) { r.Clicks = []learn.Click{{At: taskBegan.Add(after), Label: "Kaydet"}} },
+		s := learnTwice(t, "Show a bay", func(r *trace.Recording) { r.Clicks = []trace.Click{{At: taskBegan.Add(after), Label: "Kaydet"}} },
 			"GET / => <p>", `POST /z q=NAME => {"at":"NAME bay"}`)
 		require.Equal(t, want, effects.Of(s).Effect)
 	}
@@ -105,8 +106,8 @@ func TestAClickInTheBrowserLabelsTheRequestThatItSent(t *testing.T) {
 
 func TestATeachersStatementSettlesButDoesNotOverrule(t *testing.T) {
 	t.Parallel()
-	stating := func(says string) func(*learn.Recording) {
-		return func(r *learn.Recording) { r.Statement.Says = says }
+	stating := func(says string) func(*trace.Recording) {
+		return func(r *trace.Recording) { r.Statement.Says = says }
 	}
 	const data = ` => {"at":"NAME bay"}`
 	read := learnTwice(t, "Zork", stating(skill.SaysRead), "POST /z q=NAME"+data)
@@ -142,7 +143,7 @@ func TestAWriteByGetIsKeptAmongTheRequestsAroundIt(t *testing.T) {
 
 func TestChoosingHowTheSiteLooksIsNoWrite(t *testing.T) {
 	t.Parallel()
-	recording := func(path string) learn.Recording {
+	recording := func(path string) trace.Recording {
 		return performance("anchor", "NAME 7 euros", `GET / => <form method="post" action="`+path+`"><select name="currency"></select><button>Save</button></form>`,
 			"POST "+path+" currency=EUR => 302 /", "GET / => <p>", "GET /price?q=NAME => <p>NAME 7 euros</p>")
 	}
@@ -154,7 +155,7 @@ func TestASearchByPostThatNobodyVouchesForKeepsItsPages(t *testing.T) {
 	t.Parallel()
 	recording := performance("", "", `POST /z q=rope&page=1 => {"rows":[{"n":"a"},{"n":"b"}],"total":9}`)
 	recording.Inputs = nil
-	skills, err := learn.Learn([]learn.Recording{recording}, "")
+	skills, err := learn.Learn([]trace.Recording{recording}, "")
 	require.NoError(t, err)
 	require.Equal(t, effects.Unproven, effects.Of(skills[0]).Effect)
 	require.NotNil(t, skills[0].Paging)

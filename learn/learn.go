@@ -4,90 +4,88 @@
 // the vault, bound from an earlier response, generated, or a constant. A constant
 // stays on this machine unless the recordings show that it is the site's own.
 // An explanation counts only if it holds in every recording.
+//
+// The packages below are its stages: trace, decode, classify, explain, answer and plan.
 package learn
 
 import (
-	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/wayfare-market/wayfare/internal/words"
+	"github.com/wayfare-market/wayfare/learn/classify"
+	"github.com/wayfare-market/wayfare/learn/decode"
+	"github.com/wayfare-market/wayfare/learn/plan"
+	"github.com/wayfare-market/wayfare/learn/refusal"
+	"github.com/wayfare-market/wayfare/learn/trace"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/effects"
 )
 
-// Learn returns the skills in recordings, or a *RefusalError.
+// MayWrite reports whether a recording of a task holds a request, besides its sign-in, that is not shown to read.
+// What a page sends by itself before since is left out, as any visit would send it.
+func MayWrite(recording trace.Recording, intent string, since time.Time) bool {
+	recording.Exchanges = slices.DeleteFunc(slices.Clone(recording.Exchanges), func(e trace.Exchange) bool {
+		return e.Kind != "document" && e.Started.Before(since) || e.Kind == "ping"
+	})
+	t := decode.NewExample(recording)
+	classify.Calls([]*decode.Example{t}, []trace.Recording{recording}, intent)
+	return t.Teaching.AsksToWrite() != 0 ||
+		slices.ContainsFunc(t.Calls, func(c *decode.Call) bool { return c.Effect.Held && (t.Login == nil || t.Login.Call != c) })
+}
+
+// AsksToWrite reports whether the wording of a task may ask for a change.
+func AsksToWrite(intent string) bool { return effects.IntentEffect(intent) == effects.Writes }
+
+// A Recording is one performance of a task, and an Exchange is one of its requests with the response.
+type (
+	Recording = trace.Recording
+	Exchange  = trace.Exchange
+)
+
+// Learn returns the skills in recordings, or a *refusal.Error.
 //
 // Recordings with inputs or an answer are performances of one task, and give
 // one skill. Without either, each first-party data route becomes a skill, and
 // the one nearest to the intent comes first.
-func Learn(recordings []Recording, intent string) ([]*skill.Skill, error) {
-	if !slices.ContainsFunc(recordings, func(r Recording) bool { return len(r.Exchanges) > 0 }) {
-		return nil, refuse(CodeNoRequests, "the capture holds no requests")
+func Learn(recordings []trace.Recording, intent string) ([]*skill.Skill, error) {
+	if !slices.ContainsFunc(recordings, func(r trace.Recording) bool { return len(r.Exchanges) > 0 }) {
+		return nil, refusal.New(refusal.CodeNoRequests, "the capture holds no requests")
 	}
 	intent = words.Squeeze(intent)
-	takes := make([]*take, len(recordings))
+	examples := make([]*decode.Example, len(recordings))
 	for i, recording := range recordings {
-		takes[i] = newTake(recording)
+		examples[i] = decode.NewExample(recording)
 	}
-	all := classifyAll(takes, recordings, intent)
-	if !slices.ContainsFunc(takes, func(t *take) bool { return len(t.inputs) > 0 || t.answer != "" }) {
-		return survey(takes, intent, all)
+	all := classify.All(examples, recordings, intent)
+	if !slices.ContainsFunc(examples, func(t *decode.Example) bool { return len(t.Inputs) > 0 || t.Answer != "" }) {
+		return plan.Survey(examples, intent, all)
 	}
-	if err := checkExamples(takes); err != nil {
+	if err := checkExamples(examples); err != nil {
 		return nil, err
 	}
-	s, err := skillForTask(takes, intent, all)
+	s, err := plan.ForTask(examples, intent, all)
 	if err != nil {
 		return nil, err
 	}
 	return []*skill.Skill{s}, nil
 }
 
-func checkExamples(takes []*take) error {
-	names := takes[0].inputNames()
-	for i, t := range takes {
-		if !slices.Equal(t.inputNames(), names) {
-			return refuse(CodeBadExamples, "recording %d names other inputs than the first, which has: %s", i+1, strings.Join(names, ", "))
+func checkExamples(examples []*decode.Example) error {
+	names := examples[0].InputNames()
+	for i, t := range examples {
+		if !slices.Equal(t.InputNames(), names) {
+			return refusal.New(refusal.CodeBadExamples, "recording %d names other inputs than the first, which has: %s", i+1, strings.Join(names, ", "))
 		}
-		if len(t.calls) == 0 {
-			return refuse(CodeNoData, "recording %d holds no page or API request that was answered", i+1)
+		if len(t.Calls) == 0 {
+			return refusal.New(refusal.CodeNoData, "recording %d holds no page or API request that was answered", i+1)
 		}
 		for _, name := range names {
-			if strings.TrimSpace(t.inputs[name]) == "" {
-				return refuse(CodeBadExamples, "input %s is empty in recording %d, so it cannot be found in the requests", name, i+1)
+			if strings.TrimSpace(t.Inputs[name]) == "" {
+				return refusal.New(refusal.CodeBadExamples, "input %s is empty in recording %d, so it cannot be found in the requests", name, i+1)
 			}
 		}
 	}
 	return nil
-}
-
-func (t *take) inputNames() []string { return slices.Sorted(maps.Keys(t.inputs)) }
-
-// classifyAll says what each call is: a sign-in, a renewal, a read or a write. It notes that in the examples,
-// and returns what they show of how the site knew its user. examples are the decoded recordings, in the same order.
-func classifyAll(examples []*take, recordings []Recording, intent string) accesses {
-	classifyCalls(examples, recordings, intent)
-	all := findAccess(examples, recordings)
-	findOrigins(examples, recordings, all)
-	return all
-}
-
-// classifyCalls finds each example's sign-in and private values, and then its writes.
-func classifyCalls(examples []*take, recordings []Recording, intent string) {
-	for _, t := range examples {
-		t.findLogin()
-	}
-	for _, t := range examples {
-		t.findPrivate(examples)
-	}
-	judgeCalls(examples, recordings, intent)
-}
-
-// skillForTask makes the one skill that does what the examples did.
-func skillForTask(examples []*take, intent string, all accesses) (*skill.Skill, error) {
-	p, err := learnTask(examples)
-	if err != nil {
-		return nil, err
-	}
-	return p.finish(intent, all)
 }

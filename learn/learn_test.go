@@ -13,6 +13,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/wayfare-market/wayfare/learn"
+	"github.com/wayfare-market/wayfare/learn/refusal"
+	"github.com/wayfare-market/wayfare/learn/trace"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/effects"
@@ -81,8 +83,8 @@ func TestAFilterThatThePageAppliedIsReproducedOrRefused(t *testing.T) {
 	s := teach(t, "Show a boat", look("Kite", "Red Kite pier70"), look("Wren", "Old Wren pier73"))
 	require.JSONEq(t, `[{"name": "Grey Heron", "berth": "pier72"}]`, string(run(t, s, "name", "grey").Result))
 
-	_, err := learn.Learn([]learn.Recording{look("sunny", "Red Kite pier70").recording, look("rainy", "Old Wren pier73").recording}, "Show a boat")
-	require.ErrorContains(t, err, string(learn.CodeInputUnused))
+	_, err := learn.Learn([]trace.Recording{look("sunny", "Red Kite pier70").recording, look("rainy", "Old Wren pier73").recording}, "Show a boat")
+	require.ErrorContains(t, err, string(refusal.CodeInputUnused))
 }
 
 func TestAWriteSignsInAndSendsTheFormsToken(t *testing.T) {
@@ -137,8 +139,8 @@ func requireAbsent(t require.TestingT, s *skill.Skill, secrets ...string) {
 	}
 }
 
-func exchange(method, address, body, answer string) learn.Exchange {
-	return learn.Exchange{
+func exchange(method, address, body, answer string) trace.Exchange {
+	return trace.Exchange{
 		Started: time.Unix(1_800_000_000, 0), Kind: "fetch", Method: method, URL: address, RequestHeader: http.Header{}, RequestBody: []byte(body),
 		Status: http.StatusOK, ResponseHeader: http.Header{"Content-Type": {"application/json"}}, ResponseBody: []byte(answer),
 	}
@@ -156,12 +158,12 @@ func TestAnInputIsEscapedForItsPlace(t *testing.T) {
 		"nested JSON": {address: "/search", body: `{"v":"{\"q\":\"@\"}"}`, want: `{"v":"{\"q\":\"a'b\\\"c/<d>&\"}"}`},
 		"XML":         {address: "/search", body: `<q is="@">@</q>`, want: `<q is="a&#39;b&#34;c/&lt;d&gt;&amp;">a&#39;b`},
 	} {
-		var recordings []learn.Recording
+		var recordings []trace.Recording
 		for _, word := range []string{"rope", "canvas"} {
 			fill := strings.NewReplacer("@", word).Replace
 			method := map[bool]string{true: http.MethodGet, false: http.MethodPost}[c.body == ""]
 			x := exchange(method, "https://shop.example"+fill(c.address), fill(c.body), `{"found":"`+word+`s"}`)
-			recordings = append(recordings, learn.Recording{Exchanges: []learn.Exchange{x}, Inputs: map[string]string{"word": word}, Answer: word + "s"})
+			recordings = append(recordings, trace.Recording{Exchanges: []trace.Exchange{x}, Inputs: map[string]string{"word": word}, Answer: word + "s"})
 		}
 		skills, err := learn.Learn(recordings, "Find stock")
 		require.NoError(t, err, name)
@@ -174,18 +176,18 @@ func TestAnInputIsEscapedForItsPlace(t *testing.T) {
 func TestRefusalsNameTheirCause(t *testing.T) {
 	t.Parallel()
 	page := exchange(http.MethodGet, "https://shop.example/api/me", "", `{"theme":"dark"}`)
-	socket := learn.Exchange{URL: "wss://shop.example/live", Status: http.StatusSwitchingProtocols}
-	for code, recordings := range map[learn.Code][]learn.Recording{
-		learn.CodeNoRequests:      {{}},
-		learn.CodeNoData:          {{Exchanges: []learn.Exchange{socket}}},
-		learn.CodeAnswerNotFound:  {{Exchanges: []learn.Exchange{page}, Answer: "42"}},
-		learn.CodeWebSocketAnswer: {{Exchanges: []learn.Exchange{page, socket}, Answer: "42"}},
-		learn.CodeBadExamples:     {{Exchanges: []learn.Exchange{page}, Inputs: map[string]string{"a": "x"}}, {Exchanges: []learn.Exchange{page}}},
+	socket := trace.Exchange{URL: "wss://shop.example/live", Status: http.StatusSwitchingProtocols}
+	for code, recordings := range map[refusal.Code][]trace.Recording{
+		refusal.CodeNoRequests:      {{}},
+		refusal.CodeNoData:          {{Exchanges: []trace.Exchange{socket}}},
+		refusal.CodeAnswerNotFound:  {{Exchanges: []trace.Exchange{page}, Answer: "42"}},
+		refusal.CodeWebSocketAnswer: {{Exchanges: []trace.Exchange{page, socket}, Answer: "42"}},
+		refusal.CodeBadExamples:     {{Exchanges: []trace.Exchange{page}, Inputs: map[string]string{"a": "x"}}, {Exchanges: []trace.Exchange{page}}},
 	} {
 		_, err := learn.Learn(recordings, "Multiply")
-		var refusal *learn.RefusalError
-		require.ErrorAs(t, err, &refusal)
-		require.Equal(t, code, refusal.Code)
+		var refused *refusal.Error
+		require.ErrorAs(t, err, &refused)
+		require.Equal(t, code, refused.Code)
 	}
 }
 
@@ -193,7 +195,7 @@ func TestNoPlantedSecretReachesAnExport(t *testing.T) {
 	t.Parallel()
 	for seed := range 40 {
 		secrets := rapid.SliceOfN(rapid.StringMatching(`([a-z]{1,2}[A-Z]{1,2}[0-9]){6}`), 12, 12).Example(seed)
-		var recordings []learn.Recording
+		var recordings []trace.Recording
 		for _, word := range []string{"rope", "canvas"} {
 			x := exchange(http.MethodPost,
 				fmt.Sprintf("https://shop.example/%s/search?k=%s&q=%s&to=%s@post.example&filter=owner='%s'+and+item='%s'", secrets[0], secrets[1], word, secrets[2][:8], secrets[3], word),
@@ -203,7 +205,7 @@ func TestNoPlantedSecretReachesAnExport(t *testing.T) {
 				"Cookie": {"s=" + secrets[9]}, "X-Context": {secrets[10]}, "Referer": {"https://shop.example/?" + secrets[10]},
 				"Authorization": {"Basic " + base64.StdEncoding.EncodeToString([]byte("me:"+secrets[11]))},
 			}
-			recording := learn.Recording{Exchanges: []learn.Exchange{x}}
+			recording := trace.Recording{Exchanges: []trace.Exchange{x}}
 			if seed%2 == 0 {
 				recording.Inputs, recording.Answer = map[string]string{"word": word}, word+"s"
 			}
@@ -224,7 +226,7 @@ func FuzzLearn(f *testing.F) {
 		x := exchange(http.MethodPost, "https://shop.example"+path, body, answer)
 		x.ResponseHeader.Set("Content-Type", "text/html")
 		for _, inputs := range []map[string]string{nil, {"word": "rope"}} {
-			skills, _ := learn.Learn([]learn.Recording{{Exchanges: []learn.Exchange{x, x}, Inputs: inputs, Answer: inputs["word"]}}, "")
+			skills, _ := learn.Learn([]trace.Recording{{Exchanges: []trace.Exchange{x, x}, Inputs: inputs, Answer: inputs["word"]}}, "")
 			for _, s := range skills {
 				require.NoError(t, s.Validate())
 			}

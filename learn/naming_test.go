@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/wayfare-market/wayfare/learn"
+	"github.com/wayfare-market/wayfare/learn/trace"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/identity"
 	"github.com/wayfare-market/wayfare/skill/sharing"
@@ -16,11 +17,11 @@ import (
 // lookUp learns a search for two names, whose requests have one header.
 func lookUp(t *testing.T, intent, header, value string) *skill.Skill {
 	t.Helper()
-	var recordings []learn.Recording
+	var recordings []trace.Recording
 	for _, r := range [][2]string{{"jane roe", "Manila coil"}, {"john doe", "Pine barrel"}} {
 		x := exchange(http.MethodGet, "https://shop.example/api/search?q="+url.QueryEscape(r[0]), "", `{"items":[{"name":"`+r[1]+`"}]}`)
 		x.RequestHeader.Set(header, value)
-		recordings = append(recordings, learn.Recording{Inputs: map[string]string{"word": r[0]}, Answer: r[1], Exchanges: []learn.Exchange{x}})
+		recordings = append(recordings, trace.Recording{Inputs: map[string]string{"word": r[0]}, Answer: r[1], Exchanges: []trace.Exchange{x}})
 	}
 	skills, err := learn.Learn(recordings, intent)
 	require.NoError(t, err)

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/wayfare-market/wayfare/learn"
+	"github.com/wayfare-market/wayfare/learn/trace"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/export"
@@ -101,7 +102,7 @@ func TestPagesAreFollowedAndJoined(t *testing.T) {
 
 func TestASurveysSkillsAreRelated(t *testing.T) {
 	t.Parallel()
-	var recording learn.Recording
+	var recording trace.Recording
 	for i, x := range [][2]string{
 		{"/api/boats", `{"boats":[{"id":7001}]}`}, {"/api/tides", `{"high":"noon"}`},
 		{"/api/boats/7001", `{"id":7001,"owner":9002}`}, {"/api/people/9002", `{"id":9002}`},
@@ -110,7 +111,7 @@ func TestASurveysSkillsAreRelated(t *testing.T) {
 		call.Started = call.Started.Add(time.Duration(max(1, i)) * time.Second)
 		recording.Exchanges = append(recording.Exchanges, call)
 	}
-	skills, err := learn.Learn([]learn.Recording{recording}, "")
+	skills, err := learn.Learn([]trace.Recording{recording}, "")
 	require.NoError(t, err)
 	const boat = "GET https://marina.example/api/boats/{}"
 	require.Equal(t, []skill.Edge{{Kind: skill.EdgeData, From: boat, To: skills[3].ID}, {Kind: skill.EdgeParent, From: skills[0].ID, To: boat}}, skills[2].Graph)

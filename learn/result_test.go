@@ -10,6 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/wayfare-market/wayfare/learn"
+	"github.com/wayfare-market/wayfare/learn/refusal"
+	"github.com/wayfare-market/wayfare/learn/trace"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/effects"
@@ -34,8 +36,8 @@ func TestAPagesOwnFilterIsReproducedInEachFormat(t *testing.T) {
 			requireUnseenShelf(t, s)
 			require.True(t, run(t, s, "name", "oakum").Empty)
 
-			_, err := learn.Learn([]learn.Recording{site.visit(t, "sunny", wares[0].shelf).get("/list").recording}, "Show a shelf")
-			require.ErrorContains(t, err, string(learn.CodeInputUnused))
+			_, err := learn.Learn([]trace.Recording{site.visit(t, "sunny", wares[0].shelf).get("/list").recording}, "Show a shelf")
+			require.ErrorContains(t, err, string(refusal.CodeInputUnused))
 		})
 	}
 }
@@ -136,17 +138,17 @@ func TestAnAnswerThatCameOverAWebSocketIsRefused(t *testing.T) {
 	t.Parallel()
 	site := newStore(t)
 	site.serve("/", `<div id=root></div>`)
-	var recordings []learn.Recording
+	var recordings []trace.Recording
 	for _, w := range wares[:2] {
 		r := site.visit(t, w.name, w.shelf).get("/").recording
-		r.Exchanges = append(r.Exchanges, learn.Exchange{
+		r.Exchanges = append(r.Exchanges, trace.Exchange{
 			Kind: "websocket", Method: http.MethodGet, URL: strings.Replace(site.url, "http", "ws", 1), Status: http.StatusSwitchingProtocols,
-			Frames: []learn.Frame{{Sent: true, Data: []byte(w.name)}, {Data: []byte(w.shelf)}},
+			Frames: []trace.Frame{{Sent: true, Data: []byte(w.name)}, {Data: []byte(w.shelf)}},
 		})
 		recordings = append(recordings, r)
 	}
 	_, err := learn.Learn(recordings, "Show a shelf")
-	require.ErrorContains(t, err, string(learn.CodeWebSocketAnswer))
+	require.ErrorContains(t, err, string(refusal.CodeWebSocketAnswer))
 }
 
 // FuzzLearnAChain varies a list, and the request that follows from it, across two recordings.
@@ -155,9 +157,9 @@ func FuzzLearnAChain(f *testing.F) {
 	f.Add(`<form><select name=k>«<option value=NUMBER>NAME»</select><textarea name=t></textarea></form>`, "/search", "k=NUMBER&t=", `<table><tr><th>a<tr><td>SHELF`)
 	f.Add(`<script type="application/json">[«{"id":"UUID","t":"NAME"}»]</script>«<a href="/w/NUMBER">NAME</a>»`, "/w/NUMBER", "", `<div class=a><p>SHELF`)
 	f.Fuzz(func(t *testing.T, list, path, body, shown string) {
-		var recordings []learn.Recording
+		var recordings []trace.Recording
 		for _, w := range wares[:2] {
-			exchanges := []learn.Exchange{
+			exchanges := []trace.Exchange{
 				exchange(http.MethodGet, "https://shop.example/list", "", forEachWare(list, ",")),
 				exchange(http.MethodPost, "https://shop.example/"+w.fill(path), w.fill(body), w.fill(shown)),
 			}
@@ -165,11 +167,11 @@ func FuzzLearnAChain(f *testing.F) {
 				x.RequestHeader.Set("Content-Type", "application/x-www-form-urlencoded")
 				x.ResponseHeader.Set("Content-Type", "text/html")
 			}
-			recordings = append(recordings, learn.Recording{Exchanges: exchanges, Inputs: map[string]string{"name": w.name}, Answer: w.shelf})
+			recordings = append(recordings, trace.Recording{Exchanges: exchanges, Inputs: map[string]string{"name": w.name}, Answer: w.shelf})
 		}
 		skills, err := learn.Learn(recordings, "Show a shelf")
 		if err != nil {
-			require.ErrorAs(t, err, new(*learn.RefusalError))
+			require.ErrorAs(t, err, new(*refusal.Error))
 			return
 		}
 		text, err := sharing.ShapeOf(skills[0]).Marshal()

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/wayfare-market/wayfare/learn"
+	"github.com/wayfare-market/wayfare/learn/trace"
 )
 
 // A privateVisit signs in, searches, and opens the item that it found. Its
@@ -27,8 +27,8 @@ type privateVisit struct {
 	responseHeader                   http.Header
 	// These make the earlier responses.
 	home, search string
-	frames       []learn.Frame
-	storage      []learn.StorageChange
+	frames       []trace.Frame
+	storage      []trace.StorageChange
 }
 
 func newPrivateVisit(values privateValues, nth int) *privateVisit {
@@ -38,11 +38,11 @@ func newPrivateVisit(values privateValues, nth int) *privateVisit {
 	}
 }
 
-func (v *privateVisit) recording(task bool) learn.Recording {
+func (v *privateVisit) recording(task bool) trace.Recording {
 	const origin, asJSON, asHTML = "https://shop.example", "application/json", "text/html"
-	r := learn.Recording{Storage: v.storage}
-	add := func(method, address, contentType, body string) *learn.Exchange {
-		x := learn.Exchange{
+	r := trace.Recording{Storage: v.storage}
+	add := func(method, address, contentType, body string) *trace.Exchange {
+		x := trace.Exchange{
 			Started: time.Date(2031, 3, 4, 5, 6, len(r.Exchanges), 0, time.UTC), Kind: "fetch", Method: method, URL: address, Status: http.StatusOK,
 			RequestHeader: http.Header{}, ResponseHeader: http.Header{"Content-Type": {contentType}}, ResponseBody: []byte(body),
 		}
@@ -69,7 +69,7 @@ func (v *privateVisit) recording(task bool) learn.Recording {
 	}
 
 	address := "https://" + v.userInfo + "shop.example/api/search" + v.path + "/" + v.id + "?view=full" + v.query + v.fragment
-	ask := func(status int, contentType, body string) *learn.Exchange {
+	ask := func(status int, contentType, body string) *trace.Exchange {
 		x := add("GET", address, contentType, body)
 		x.Status = status
 		if v.body != "" {
@@ -201,13 +201,13 @@ var hidingPlaces = func() map[string]func(*privateVisit, string) {
 		"token's script":    tokenIn(`<script>keys = {"VALUE": "TOKEN"}</script>`),
 
 		"storage": func(v *privateVisit, s string) {
-			v.storage = append(v.storage, learn.StorageChange{Origin: "https://shop.example", Area: "local", Key: s, Value: s})
+			v.storage = append(v.storage, trace.StorageChange{Origin: "https://shop.example", Area: "local", Key: s, Value: s})
 		},
 		"storage key of a token": func(v *privateVisit, s string) {
-			v.storage = append(v.storage, learn.StorageChange{Origin: "https://shop.example", Area: "local", Key: "auth." + s, Value: formToken})
+			v.storage = append(v.storage, trace.StorageChange{Origin: "https://shop.example", Area: "local", Key: "auth." + s, Value: formToken})
 			v.header.Set("X-Csrf", formToken)
 		},
-		"socket frame": func(v *privateVisit, s string) { v.frames = append(v.frames, learn.Frame{Sent: true, Data: []byte(s)}) },
+		"socket frame": func(v *privateVisit, s string) { v.frames = append(v.frames, trace.Frame{Sent: true, Data: []byte(s)}) },
 	}
 	for name, pattern := range map[string]string{
 		"Authorization": "Token VALUE", "X-Api-Key": "VALUE", "X-Context": "VALUE", "X-Content": "VALUE", "Referer": "https://shop.example/VALUE",

@@ -14,6 +14,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/learn"
+	"github.com/wayfare-market/wayfare/learn/trace"
 	"github.com/wayfare-market/wayfare/skill/export"
 	"github.com/wayfare-market/wayfare/skill/sharing"
 )
@@ -70,7 +71,7 @@ type leakTrial struct {
 // leaks learns from the trial, and returns the kinds of value that came out.
 func (trial leakTrial) leaks(t *testing.T, r *rand.Rand) (kinds []string, learned bool) {
 	t.Helper()
-	var recordings []learn.Recording
+	var recordings []trace.Recording
 	var private []privateValues
 	for i := range trial.recordings {
 		values := drawPrivate(r)
@@ -108,7 +109,7 @@ func (trial leakTrial) leaks(t *testing.T, r *rand.Rand) (kinds []string, learne
 }
 
 // publishedText is all that learning hands out: its refusal, or each skill's files, routes and usage.
-func publishedText(t *testing.T, recordings []learn.Recording) (string, bool) {
+func publishedText(t *testing.T, recordings []trace.Recording) (string, bool) {
 	t.Helper()
 	skills, err := learn.Learn(recordings, "Show an item")
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/wayfare-market/wayfare/learn"
+	"github.com/wayfare-market/wayfare/learn/trace"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/effects"
 	"github.com/wayfare-market/wayfare/skill/sharing"
@@ -22,21 +23,21 @@ type opening struct {
 	// shown is more members of each POST's answer.
 	shown   string
 	byToken bool
-	typed   []learn.Typed
+	typed   []trace.Typed
 }
 
 func (o opening) learn(t *testing.T) *skill.Skill {
 	t.Helper()
-	var recordings []learn.Recording
+	var recordings []trace.Recording
 	for _, word := range []string{"march", "april"} {
 		session, header := fmt.Sprintf("%x", "session of "+word), http.Header{}
-		r := learn.Recording{Inputs: map[string]string{"month": word}, Answer: "Bill of " + word, Typed: o.typed}
+		r := trace.Recording{Inputs: map[string]string{"month": word}, Answer: "Bill of " + word, Typed: o.typed}
 		add := func(kind, method, path, body, answerType, answer string) http.Header {
 			sent := header.Clone()
 			if sent.Set("Content-Type", "application/x-www-form-urlencoded"); strings.HasPrefix(body, "{") {
 				sent.Set("Content-Type", "application/json")
 			}
-			r.Exchanges = append(r.Exchanges, learn.Exchange{
+			r.Exchanges = append(r.Exchanges, trace.Exchange{
 				Kind: kind, Method: method, URL: "https://bills.example" + path, RequestHeader: sent, RequestBody: []byte(body),
 				Status: http.StatusOK, ResponseHeader: http.Header{"Content-Type": {answerType}}, ResponseBody: []byte(answer),
 			})
@@ -88,7 +89,7 @@ func TestASignInIsKnownByWhatItDoes(t *testing.T) {
 			[]string{"b=<password>&a=<username>&"}, 0,
 		},
 		"typed as a password": {
-			opening{posts: []string{`{"b":"heather","a":"Mara-9x","ui":"compact"}`}, typed: []learn.Typed{{Value: "Mara-9x"}, {Value: "heather", Password: true}}},
+			opening{posts: []string{`{"b":"heather","a":"Mara-9x","ui":"compact"}`}, typed: []trace.Typed{{Value: "Mara-9x"}, {Value: "heather", Password: true}}},
 			[]string{`{"b":"<password>","a":"<username>","ui":"compact"}`}, 0,
 		},
 		"for a cookie": {opening{posts: []string{`{"a":"marak","b":"heather"}`}}, []string{`{"a":"<username>","b":"<password>"}`}, 2},
@@ -132,7 +133,7 @@ func TestAChoiceOrAWriteThatSetsACookieIsNoSignIn(t *testing.T) {
 		"a lone word":               {posts: []string{`{"a":"oatmilk"}`}},
 		"a lone address":            {posts: []string{`{"a":"mara@post.example"}`}},
 		"a new password, twice":     {page: `<input type=password name=b><input type=password name=c>`, posts: []string{"a=marak&b=heather&c=heather"}},
-		"nothing was typed":         {posts: []string{`{"b":"north"}`}, typed: []learn.Typed{{Value: "march"}, {Value: "april"}}},
+		"nothing was typed":         {posts: []string{`{"b":"north"}`}, typed: []trace.Typed{{Value: "march"}, {Value: "april"}}},
 	} {
 		t.Run(name, func(t *testing.T) { require.False(t, o.learn(t).NeedsLogin()) })
 	}
@@ -155,8 +156,8 @@ func TestOnlyARequestWithNoPossibleSessionShowsWhatIsPublic(t *testing.T) {
 			search := exchange("GET", "https://notes.example/p/payroll/notes?q=bonus", "", `{"text":"Bonus rules"}`)
 			neighbour := exchange("GET", "https://notes.example/p/payroll/unread", "", `{"count":2}`)
 			search.RequestHeader.Set("Cookie", session)
-			skills, err := learn.Learn([]learn.Recording{{
-				Inputs: map[string]string{"word": "bonus"}, Answer: "Bonus rules", Exchanges: []learn.Exchange{page, neighbour, search},
+			skills, err := learn.Learn([]trace.Recording{{
+				Inputs: map[string]string{"word": "bonus"}, Answer: "Bonus rules", Exchanges: []trace.Exchange{page, neighbour, search},
 			}}, "Search")
 			require.NoError(t, err)
 			source, err := sharing.ShapeOf(skills[0]).Marshal()
@@ -176,8 +177,8 @@ func TestATokenAgainstForgeryIsAGuestsOnlyIfItRepeatsACookie(t *testing.T) {
 		search := exchange("GET", "https://notes.example/api?q=bonus", "", `{"text":"Bonus rules","balances":{"ada_lovelace":12}}`)
 		search.RequestHeader.Set(c.header, token)
 		search.RequestHeader.Set("Cookie", c.cookie)
-		skills, err := learn.Learn([]learn.Recording{{
-			Inputs: map[string]string{"word": "bonus"}, Answer: "Bonus rules", Exchanges: []learn.Exchange{search},
+		skills, err := learn.Learn([]trace.Recording{{
+			Inputs: map[string]string{"word": "bonus"}, Answer: "Bonus rules", Exchanges: []trace.Exchange{search},
 		}}, "Search")
 		require.NoError(t, err)
 		source, err := sharing.ShapeOf(skills[0]).Marshal()
@@ -191,8 +192,8 @@ func TestAPasswordThatSignsNothingInStillBelongsInTheVault(t *testing.T) {
 	page.Kind, page.ResponseHeader = "document", http.Header{"Content-Type": {"text/html"}}
 	sent := exchange("POST", "https://bills.example/", "geheim=heather&m=march", `{"text":"Bill of march"}`)
 	sent.RequestHeader.Set("Content-Type", "application/x-www-form-urlencoded")
-	skills, err := learn.Learn([]learn.Recording{{
-		Inputs: map[string]string{"month": "march"}, Answer: "Bill of march", Exchanges: []learn.Exchange{page, sent},
+	skills, err := learn.Learn([]trace.Recording{{
+		Inputs: map[string]string{"month": "march"}, Answer: "Bill of march", Exchanges: []trace.Exchange{page, sent},
 	}}, "Show my bill")
 	require.NoError(t, err)
 	require.Equal(t, []string{"geheim"}, skills[0].Secrets())

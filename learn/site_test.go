@@ -18,6 +18,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/wayfare-market/wayfare/learn"
+	"github.com/wayfare-market/wayfare/learn/trace"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/sharing"
@@ -163,19 +164,19 @@ type browser struct {
 	base      string
 	client    *http.Client
 	header    http.Header
-	recording learn.Recording
+	recording trace.Recording
 }
 
 func (m *marina) browse(t *testing.T, answer string, inputs map[string]string) *browser {
 	jar, err := cookiejar.New(nil)
 	require.NoError(t, err)
-	b := &browser{t: t, base: m.URL, header: http.Header{}, recording: learn.Recording{Inputs: inputs, Answer: answer}}
+	b := &browser{t: t, base: m.URL, header: http.Header{}, recording: trace.Recording{Inputs: inputs, Answer: answer}}
 	b.client = &http.Client{Jar: jar, Transport: b}
 	return b
 }
 
 func (b *browser) RoundTrip(r *http.Request) (*http.Response, error) {
-	x := learn.Exchange{Started: time.Now(), Method: r.Method, URL: r.URL.String(), RequestHeader: r.Header.Clone()}
+	x := trace.Exchange{Started: time.Now(), Method: r.Method, URL: r.URL.String(), RequestHeader: r.Header.Clone()}
 	if r.Body != nil {
 		x.RequestBody, _ = io.ReadAll(r.Body)
 		r.Body = io.NopCloser(bytes.NewReader(x.RequestBody))
@@ -213,7 +214,7 @@ func (b *browser) get(path string) *browser { return b.send(path, "") }
 
 func teach(t *testing.T, intent string, browsers ...*browser) *skill.Skill {
 	t.Helper()
-	var recordings []learn.Recording
+	var recordings []trace.Recording
 	for _, b := range browsers {
 		recordings = append(recordings, b.recording)
 	}

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/wayfare-market/wayfare/agent/library"
-	"github.com/wayfare-market/wayfare/learn"
 	"github.com/wayfare-market/wayfare/learn/capture"
+	"github.com/wayfare-market/wayfare/learn/trace"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill"
@@ -32,7 +32,7 @@ type rendering struct {
 // Render does a skill's task in the browser. The recording is good if the result is.
 func (l *Launcher) Render(ctx context.Context,
 	entry library.Entry, steps library.Task, inputs map[string]string,
-) (result replay.Result, recording learn.Recording) {
+) (result replay.Result, recording trace.Recording) {
 	if effects.MayWrite(entry.Skill) || !steps.Accepts(inputs) {
 		return Failure(replay.CodeChanged, "no steps are kept that do this task with these inputs"), recording
 	}
@@ -95,7 +95,7 @@ func Failure(code replay.Code, reason string) replay.Result {
 // Redo does a task's steps, and reports a wall that stands in their way.
 func (t *Tab) Redo(
 	ctx context.Context, steps library.Task, site string,
-) (result replay.Result, recording learn.Recording, err error) {
+) (result replay.Result, recording trace.Recording, err error) {
 	t.Capture.RefuseWrites()
 	var view capture.View
 	for i, step := range steps.Steps {
@@ -134,7 +134,7 @@ func (t *Tab) Redo(
 
 // refusal returns the error status of the page, or of its last request to the site, or 0. After such a status, what the
 // page shows is an error message and not an answer.
-func (t *Tab) refusal(view capture.View, recording learn.Recording, site string) int {
+func (t *Tab) refusal(view capture.View, recording trace.Recording, site string) int {
 	if view.Status >= http.StatusBadRequest {
 		return view.Status
 	}

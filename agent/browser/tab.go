@@ -11,6 +11,7 @@ import (
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/learn"
 	"github.com/wayfare-market/wayfare/learn/capture"
+	"github.com/wayfare-market/wayfare/learn/trace"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill"
@@ -95,7 +96,7 @@ func WallOf(view capture.View) replay.Code {
 
 // TaskDone turns what the tab has done into steps that work for any inputs. It keeps only the start page if the task
 // may have written, or if a step holds a secret.
-func (t *Tab) TaskDone(recording learn.Recording, intent, answer string) library.Task {
+func (t *Tab) TaskDone(recording trace.Recording, intent, answer string) library.Task {
 	done := library.Task{Answer: answer}
 	for _, step := range t.Capture.Steps() {
 		done.Steps = append(done.Steps, step.Generalized(recording.Inputs))
@@ -110,7 +111,7 @@ func (t *Tab) TaskDone(recording learn.Recording, intent, answer string) library
 	return done
 }
 
-func (t *Tab) mayHaveWritten(recording learn.Recording, intent string) bool {
+func (t *Tab) mayHaveWritten(recording trace.Recording, intent string) bool {
 	since := t.actedAt
 	if since.IsZero() {
 		since = time.Now()

@@ -19,7 +19,7 @@ import (
 	"filippo.io/age"
 
 	"github.com/wayfare-market/wayfare/agent/home"
-	"github.com/wayfare-market/wayfare/learn"
+	"github.com/wayfare-market/wayfare/learn/trace"
 	"github.com/wayfare-market/wayfare/skill"
 )
 
@@ -79,7 +79,7 @@ func (st *Store) Dir(site, intent string) string {
 // Keep saves a recording, in place of an earlier one with the same
 // inputs. It returns its file, and the kept recordings whose inputs have the
 // same names, oldest first and ending with this one.
-func (st *Store) Keep(site, intent string, latest learn.Recording) (path string, alike []learn.Recording, err error) {
+func (st *Store) Keep(site, intent string, latest trace.Recording) (path string, alike []trace.Recording, err error) {
 	dir := st.Dir(site, intent)
 	key, err := st.ensureKey()
 	if err != nil {
@@ -127,7 +127,7 @@ func (st *Store) RemoveSite(origin string) error {
 	if err != nil {
 		return err
 	}
-	calls := func(e learn.Exchange) bool {
+	calls := func(e trace.Exchange) bool {
 		of, _ := skill.SiteOf(e.URL)
 		return of == site
 	}
@@ -148,7 +148,7 @@ func (st *Store) RemoveSite(origin string) error {
 }
 
 // Read decrypts one of the home's recordings.
-func (st *Store) Read(path string) (recording learn.Recording, err error) {
+func (st *Store) Read(path string) (recording trace.Recording, err error) {
 	key, err := st.keys.Existing()
 	if err != nil {
 		return recording, err

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/wayfare-market/wayfare/agent/home"
-	"github.com/wayfare-market/wayfare/learn"
+	"github.com/wayfare-market/wayfare/learn/trace"
 )
 
 func TestOnlyTheLatestRecordingsOfATaskAreKeptAndPrivately(t *testing.T) {
@@ -21,9 +21,9 @@ func TestOnlyTheLatestRecordingsOfATaskAreKeptAndPrivately(t *testing.T) {
 	var path string
 	keep := func(site, intent, input string) (answers []string) {
 		name, value, _ := strings.Cut(input, "=")
-		var alike []learn.Recording
+		var alike []trace.Recording
 		var err error
-		path, alike, err = store.Keep(site, intent, learn.Recording{Inputs: map[string]string{name: value}, Answer: value})
+		path, alike, err = store.Keep(site, intent, trace.Recording{Inputs: map[string]string{name: value}, Answer: value})
 		require.NoError(t, err)
 		for _, recording := range alike {
 			answers = append(answers, recording.Answer)

@@ -17,6 +17,7 @@ import (
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/learn"
 	"github.com/wayfare-market/wayfare/learn/capture"
+	"github.com/wayfare-market/wayfare/learn/trace"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill"
@@ -168,8 +169,8 @@ func (r *attempt) provesRepair(
 }
 
 // relearn learns the skill again from a new recording, and installs it only if it answers over HTTP.
-func (r *attempt) relearn(ctx context.Context, entry library.Entry, recording learn.Recording, control map[string]string) error {
-	skills, err := learn.Learn([]learn.Recording{recording}, entry.Skill.Description)
+func (r *attempt) relearn(ctx context.Context, entry library.Entry, recording trace.Recording, control map[string]string) error {
+	skills, err := learn.Learn([]trace.Recording{recording}, entry.Skill.Description)
 	if err != nil {
 		r.note("The skill is broken, and could not be learned again: %v.", err)
 		return nil

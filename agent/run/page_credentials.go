@@ -13,8 +13,8 @@ import (
 	"github.com/wayfare-market/wayfare/agent/library"
 	"github.com/wayfare-market/wayfare/agent/purse"
 	"github.com/wayfare-market/wayfare/internal/cookies"
-	"github.com/wayfare-market/wayfare/learn"
 	"github.com/wayfare-market/wayfare/learn/capture"
+	"github.com/wayfare-market/wayfare/learn/trace"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
@@ -95,7 +95,7 @@ func (pc pageCredentials) applyTo(runner replay.Runner) replay.Runner {
 	return runner
 }
 
-func credentialsIn(recording learn.Recording, headers []computedHeader) (pc pageCredentials, complete bool) {
+func credentialsIn(recording trace.Recording, headers []computedHeader) (pc pageCredentials, complete bool) {
 	pc.Secrets, pc.Cookies = map[string]string{}, map[string]string{}
 	for _, e := range recording.Exchanges {
 		origin, _ := skill.OriginOf(e.URL)

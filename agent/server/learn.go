@@ -10,8 +10,8 @@ import (
 
 	"github.com/wayfare-market/wayfare/agent/library"
 	"github.com/wayfare-market/wayfare/agent/teach"
-	"github.com/wayfare-market/wayfare/learn"
 	"github.com/wayfare-market/wayfare/learn/har"
+	"github.com/wayfare-market/wayfare/learn/trace"
 )
 
 const maxRecordings = 10
@@ -51,7 +51,7 @@ func (s learnTools) learn(ctx context.Context, in learnInput) (out learnOutput, 
 	if err != nil {
 		return out, err
 	}
-	var recordings []learn.Recording
+	var recordings []trace.Recording
 	for _, given := range in.Recordings {
 		file, err := s.readHAR(given.HAR)
 		if err = errors.Join(err, ctx.Err()); err != nil {

@@ -33,7 +33,7 @@ func (op operation) describe() *openapi.Operation {
 	method, path, _ := strings.Cut(op.route, " ")
 	input := op.input()
 	e := &openapi.Operation{ID: op.name, Description: op.description, Responses: map[string]*openapi.Message{
-		"200": openapi.JSON("The output.", op.output()), "default": openapi.JSON("A refusal.", schemaFor[refusal]()),
+		"200": openapi.JSON("The output.", op.output()), "default": openapi.JSON("A refusal.", schemaFor[errorBody]()),
 	}}
 	body := input.CloneSchemas()
 	for _, name := range input.PropertyOrder {

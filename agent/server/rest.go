@@ -19,7 +19,7 @@ import (
 	"github.com/wayfare-market/wayfare/agent/library"
 	"github.com/wayfare-market/wayfare/agent/teach"
 	"github.com/wayfare-market/wayfare/internal/netguard"
-	"github.com/wayfare-market/wayfare/learn"
+	"github.com/wayfare-market/wayfare/learn/refusal"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill/export"
@@ -178,7 +178,7 @@ func (s *Service) serveFile(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-type refusal struct {
+type errorBody struct {
 	Status replay.Status `json:"status"`
 	Error  string        `json:"error"`
 	// Code is the market's, if the refusal is.
@@ -189,7 +189,7 @@ func fail(w http.ResponseWriter, err error) {
 	is := func(targets ...error) bool {
 		return slices.ContainsFunc(targets, func(target error) bool { return errors.Is(err, target) })
 	}
-	_, unlearnable := errors.AsType[*learn.RefusalError](err)
+	_, unlearnable := errors.AsType[*refusal.Error](err)
 	_, tooLarge := errors.AsType[*http.MaxBytesError](err)
 	status := http.StatusInternalServerError
 	problem, fromMarket := errors.AsType[*api.Problem](err)
@@ -214,7 +214,7 @@ func fail(w http.ResponseWriter, err error) {
 }
 
 func refuse(w http.ResponseWriter, status int, err error) {
-	answer := refusal{Status: replay.Failed, Error: wording.Explain(err)}
+	answer := errorBody{Status: replay.Failed, Error: wording.Explain(err)}
 	if problem, fromMarket := errors.AsType[*api.Problem](err); fromMarket {
 		answer.Code = problem.Code
 	}

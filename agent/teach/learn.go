@@ -14,6 +14,7 @@ import (
 	"github.com/wayfare-market/wayfare/agent/recordings"
 	"github.com/wayfare-market/wayfare/learn"
 	"github.com/wayfare-market/wayfare/learn/capture"
+	"github.com/wayfare-market/wayfare/learn/trace"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill"
@@ -73,10 +74,10 @@ func (t *Teacher) skillOf(
 			return nil, err
 		}
 	}
-	var kept []learn.Recording
+	var kept []trace.Recording
 	browsed.Recording, kept, err = t.recordings.Keep(done.site, done.intent, done.Recording)
 	if errors.Is(err, recordings.ErrNoKey) {
-		kept = []learn.Recording{done.Recording}
+		kept = []trace.Recording{done.Recording}
 		browsed.Notes = append(browsed.Notes, advice.Textf("The recording was not kept: %v.", err))
 	} else if err != nil {
 		return nil, err
@@ -112,7 +113,7 @@ func (t *Teacher) skillOf(
 
 // learnLatest leaves out the oldest recordings until the rest agree, since the
 // site may have changed or an earlier try gone wrong.
-func learnLatest(browsed *Browsed, recordings []learn.Recording, intent string) (*skill.Skill, error) {
+func learnLatest(browsed *Browsed, recordings []trace.Recording, intent string) (*skill.Skill, error) {
 	for conflict := ""; ; recordings = recordings[1:] {
 		skills, err := learn.Learn(recordings, intent)
 		if err == nil {

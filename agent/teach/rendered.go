@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/wayfare-market/wayfare/internal/words"
-	"github.com/wayfare-market/wayfare/learn"
+	"github.com/wayfare-market/wayfare/learn/trace"
 	"github.com/wayfare-market/wayfare/skill"
 )
 
@@ -32,7 +32,7 @@ func renderedSkill(done recordedTask) (*skill.Skill, error) {
 		// A page that was sent cookies may differ for each person. Marking it as needing a login keeps its result from
 		// being reused.
 		Login: slices.ContainsFunc(done.Recording.Exchanges,
-			func(e learn.Exchange) bool { return e.RequestHeader.Get("Cookie") != "" }),
+			func(e trace.Exchange) bool { return e.RequestHeader.Get("Cookie") != "" }),
 	}
 	s.Local.Effects = skill.LocalEffects{Taught: true, Intent: done.intent, Statement: done.Recording.Statement}
 	if s.Name == "" {

@@ -13,6 +13,7 @@ import (
 	"github.com/wayfare-market/wayfare/agent/publish"
 	"github.com/wayfare-market/wayfare/agent/recordings"
 	"github.com/wayfare-market/wayfare/learn"
+	"github.com/wayfare-market/wayfare/learn/trace"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill"
@@ -26,7 +27,7 @@ type Logins interface {
 	// SaveRecorded saves the values that are not saved yet, and returns those.
 	SaveRecorded(recorded []skill.RecordedSecret) ([]skill.RecordedSecret, error)
 	// KeepSignIn saves the cookies with which a person's window left a site.
-	KeepSignIn(site string, recording learn.Recording) error
+	KeepSignIn(site string, recording trace.Recording) error
 }
 
 // A Prover runs a read that is not installed yet.
@@ -75,7 +76,7 @@ func New(p Parts) *Teacher {
 
 // Learn learns skills from recordings and installs them. The first is the one
 // for the intent, if there is one. It makes no request, and publishes nothing.
-func (t *Teacher) Learn(recordings []learn.Recording, intent string) ([]*skill.Skill, error) {
+func (t *Teacher) Learn(recordings []trace.Recording, intent string) ([]*skill.Skill, error) {
 	skills, err := learn.Learn(recordings, intent)
 	if err == nil {
 		err = t.adopt(skills...)

@@ -9,13 +9,13 @@ import (
 	"strings"
 
 	"github.com/wayfare-market/wayfare/internal/cookies"
-	"github.com/wayfare-market/wayfare/learn"
+	"github.com/wayfare-market/wayfare/learn/trace"
 	"github.com/wayfare-market/wayfare/skill"
 )
 
 // KeepSignIn saves the cookies that a site had set when the person's window closed. Skills run with those cookies.
 // Later pages need them too, since a browser profile drops any cookie that has no expiry.
-func (v *Vault) KeepSignIn(site string, recording learn.Recording) (err error) {
+func (v *Vault) KeepSignIn(site string, recording trace.Recording) (err error) {
 	// Values come from the browser's cookie jar, which also has the cookies that no request has carried yet.
 	jar := map[string]map[string]string{}
 	for _, change := range recording.Storage {

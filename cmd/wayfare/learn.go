@@ -11,8 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wayfare-market/wayfare/agent/teach"
-	"github.com/wayfare-market/wayfare/learn"
 	"github.com/wayfare-market/wayfare/learn/har"
+	"github.com/wayfare-market/wayfare/learn/refusal"
+	"github.com/wayfare-market/wayfare/learn/trace"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/export"
@@ -27,7 +28,7 @@ type learnReport struct {
 	Skipped    map[string]int `json:"skipped,omitempty"`
 	Incomplete map[string]int `json:"incomplete,omitempty"`
 	Status     replay.Status  `json:"status"`
-	Code       learn.Code     `json:"code,omitempty"`
+	Code       refusal.Code   `json:"code,omitempty"`
 	Error      string         `json:"error,omitempty"`
 }
 
@@ -70,7 +71,7 @@ func (g teachCommands) learn(paths []string, intent, examples string, statement 
 		Status: replay.Succeeded, Skills: []string{}, Routes: []learnedRoute{}, Skipped: map[string]int{},
 		Incomplete: map[string]int{},
 	}
-	var recordings []learn.Recording
+	var recordings []trace.Recording
 	for _, path := range paths {
 		file, err := har.ReadFile(path)
 		if err != nil {
@@ -86,8 +87,8 @@ func (g teachCommands) learn(paths []string, intent, examples string, statement 
 	if err == nil {
 		skills, err = g.teacher.Learn(recordings, intent)
 	}
-	if refusal, ok := errors.AsType[*learn.RefusalError](err); ok && refusal.Code == learn.CodeNoRequests && report.Entries > 0 {
-		err = &learn.RefusalError{Code: learn.CodeNoData, Reason: "no API requests were found: every entry was skipped"}
+	if refused, ok := errors.AsType[*refusal.Error](err); ok && refused.Code == refusal.CodeNoRequests && report.Entries > 0 {
+		err = &refusal.Error{Code: refusal.CodeNoData, Reason: "no API requests were found: every entry was skipped"}
 	}
 	if err != nil {
 		return g.term.refuseToLearn(report, err)
@@ -112,8 +113,8 @@ func (t *terminal) refuseToLearn(report learnReport, err error) error {
 		return err
 	}
 	report.Status, report.Error = replay.Failed, wording.Explain(err)
-	if refusal, ok := errors.AsType[*learn.RefusalError](err); ok {
-		report.Code = refusal.Code
+	if refused, ok := errors.AsType[*refusal.Error](err); ok {
+		report.Code = refused.Code
 	}
 	t.progress("wayfare: %v", err)
 	return errors.Join(writeJSON(t.stdout, report), exitCode(exitFailed))

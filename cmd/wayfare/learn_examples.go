@@ -15,7 +15,7 @@ import (
 	"golang.org/x/text/transform"
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/wayfare-market/wayfare/learn"
+	"github.com/wayfare-market/wayfare/learn/trace"
 	"github.com/wayfare-market/wayfare/skill/extract"
 )
 
@@ -27,7 +27,7 @@ type example struct {
 	Answer any
 }
 
-func addExamples(recordings []learn.Recording, path string) error {
+func addExamples(recordings []trace.Recording, path string) error {
 	if path == "" {
 		return nil
 	}
@@ -57,7 +57,7 @@ func addExamples(recordings []learn.Recording, path string) error {
 }
 
 // asRecorded composes the accents that some editors store apart, unless the recording has them apart too.
-func asRecorded(text string, recording learn.Recording) string {
+func asRecorded(text string, recording trace.Recording) string {
 	if norm.NFC.IsNormalString(text) {
 		return text
 	}

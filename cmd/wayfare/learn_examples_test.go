@@ -8,14 +8,15 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/wayfare-market/wayfare/learn"
+	"github.com/wayfare-market/wayfare/learn/refusal"
+	"github.com/wayfare-market/wayfare/learn/trace"
 )
 
 func TestAnExamplesFileIsReadExactlyOrRefusedWithItsCause(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "examples.json")
-	read := func(text string) (learn.Recording, error) {
+	read := func(text string) (trace.Recording, error) {
 		require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
-		recordings := make([]learn.Recording, 1)
+		recordings := make([]trace.Recording, 1)
 		err := addExamples(recordings, path)
 		return recordings[0], err
 	}
@@ -42,7 +43,7 @@ func TestAnExamplesFileIsReadExactlyOrRefusedWithItsCause(t *testing.T) {
 }
 
 func TestAccentsStayApartWhereTheRecordingHasThemSo(t *testing.T) {
-	recording := learn.Recording{Exchanges: []learn.Exchange{{URL: "https://a.example/cafe%CC%81"}}}
+	recording := trace.Recording{Exchanges: []trace.Exchange{{URL: "https://a.example/cafe%CC%81"}}}
 	require.Equal(t, "cafe\u0301", asRecorded("cafe\u0301", recording))
 }
 
@@ -53,7 +54,7 @@ func TestAHAROfAssetsAloneHasNoDataRoutes(t *testing.T) {
 		{"request":{"method":"GET","url":"https://a.example/"},"response":{"content":{"mimeType":"image/png"}}}]}}`), 0o600))
 	var report learnReport
 	require.Equal(t, exitFailed, callJSON(t, &report, "", "learn", path))
-	require.Equal(t, learn.CodeNoData, report.Code)
+	require.Equal(t, refusal.CodeNoData, report.Code)
 	require.Equal(t, 1, report.Entries)
 }
 

@@ -17,7 +17,7 @@ import (
 	"github.com/wayfare-market/wayfare/agent/purse"
 	"github.com/wayfare-market/wayfare/dev/testmarket"
 	"github.com/wayfare-market/wayfare/internal/child"
-	"github.com/wayfare-market/wayfare/learn"
+	"github.com/wayfare-market/wayfare/learn/trace"
 	"github.com/wayfare-market/wayfare/ledger"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace"
@@ -64,7 +64,7 @@ func TestWriteFormats(t *testing.T) {
 	require.NoError(t, a.Vault.SetSecret(libraryOrigin, "x_api_key", libraryKey))
 	require.NoError(t, a.Vault.SetLogin(lockedOrigin, "keeper", "another invented password"))
 	require.NoError(t, a.Vault.LockEntry(lockedOrigin, passphrase))
-	learned, err := a.Teacher.Learn([]learn.Recording{libraryRecording("tides"), libraryRecording("knots")}, "Search the library")
+	learned, err := a.Teacher.Learn([]trace.Recording{libraryRecording("tides"), libraryRecording("knots")}, "Search the library")
 	require.NoError(t, err)
 	source, err := sharing.ShapeOf(learned[0]).Marshal()
 	require.NoError(t, err)
@@ -109,8 +109,8 @@ func trade(t *testing.T, m *testmarket.Market, owner *testmarket.Buyer) api.List
 	return listing
 }
 
-func libraryRecording(word string) learn.Recording {
-	return learn.Recording{Inputs: map[string]string{"word": word}, Answer: "A book of " + word, Exchanges: []learn.Exchange{{
+func libraryRecording(word string) trace.Recording {
+	return trace.Recording{Inputs: map[string]string{"word": word}, Answer: "A book of " + word, Exchanges: []trace.Exchange{{
 		Kind: "fetch", Method: http.MethodGet, URL: fmt.Sprintf("%s/api/books?q=%s&page=1", libraryOrigin, word), RequestHeader: http.Header{"X-Api-Key": {libraryKey}},
 		Status: http.StatusOK, ResponseHeader: http.Header{"Content-Type": {"application/json"}}, ResponseBody: []byte(libraryAnswer(word)),
 	}}}

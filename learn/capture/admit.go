@@ -10,7 +10,7 @@ import (
 // A Request is one that a page is about to send.
 type Request struct {
 	Method, URL string
-	// Kind is as in learn.Exchange.
+	// Kind is as in trace.Exchange.
 	Kind string
 }
 

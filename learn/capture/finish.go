@@ -10,7 +10,7 @@ import (
 
 	"github.com/go-rod/rod"
 
-	"github.com/wayfare-market/wayfare/learn"
+	"github.com/wayfare-market/wayfare/learn/trace"
 )
 
 const (
@@ -62,7 +62,7 @@ func (s *Session) Finish(ctx context.Context, where string) (Result, error) {
 	inputs := s.inputs()
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	result := Result{Launch: s.launch, Omitted: r.room.omitted, Recording: learn.Recording{
+	result := Result{Launch: s.launch, Omitted: r.room.omitted, Recording: trace.Recording{
 		Exchanges: r.traffic.exchanges(), Storage: r.storage.sorted(), Clicks: slices.Clone(r.seen.clicks),
 		Typed: slices.Clone(r.seen.allTyped), Inputs: inputs, Answer: strings.TrimSpace(answer),
 	}}

@@ -9,7 +9,7 @@ import (
 	"github.com/go-rod/rod/lib/cdp"
 	"github.com/go-rod/rod/lib/proto"
 
-	"github.com/wayfare-market/wayfare/learn"
+	"github.com/wayfare-market/wayfare/learn/trace"
 )
 
 // networkEvent has the fields that the recorder reads from any Network event.
@@ -129,7 +129,7 @@ func (r *recorder) requestStarted(session string, e networkEvent) {
 	if !strings.HasPrefix(e.Request.URL, "http:") && !strings.HasPrefix(e.Request.URL, "https:") {
 		return // data:, blob: and the browser's own pages reach no server.
 	}
-	q := r.begin(session, e.RequestID, learn.Exchange{
+	q := r.begin(session, e.RequestID, trace.Exchange{
 		Started: e.WallTime.Time(), Kind: strings.ToLower(e.Type),
 		Method: e.Request.Method, URL: e.Request.URL, RequestHeader: e.Request.Headers.header(),
 	})
@@ -139,7 +139,7 @@ func (r *recorder) requestStarted(session string, e networkEvent) {
 }
 
 // begin adds a hop to a request. It returns nil when the recording is full.
-func (r *recorder) begin(session string, id proto.NetworkRequestID, exchange learn.Exchange) *request {
+func (r *recorder) begin(session string, id proto.NetworkRequestID, exchange trace.Exchange) *request {
 	q := r.traffic.request(id)
 	if q == nil || len(r.traffic.hops) >= maxExchanges {
 		r.room.omitted++
@@ -191,7 +191,7 @@ func (r *recorder) failed(q *request, h *hop, _ networkEvent) {
 }
 
 func (r *recorder) socketCreated(session string, e networkEvent) {
-	r.begin(session, e.RequestID, learn.Exchange{Started: time.Now(), Kind: "websocket", Method: http.MethodGet, URL: e.URL})
+	r.begin(session, e.RequestID, trace.Exchange{Started: time.Now(), Kind: "websocket", Method: http.MethodGet, URL: e.URL})
 }
 
 func socketOpened(_ *request, h *hop, e networkEvent) {
@@ -208,7 +208,7 @@ func (r *recorder) socketMessage(h *hop, message wireResponse, sent bool) {
 	}
 	data, err := decodeBody(message.PayloadData, message.Opcode != textOpcode)
 	if err == nil && r.room.reserve(len(data)) {
-		h.Frames = append(h.Frames, learn.Frame{Sent: sent, Data: data})
+		h.Frames = append(h.Frames, trace.Frame{Sent: sent, Data: data})
 		r.traffic.touch(h)
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/go-rod/rod/lib/proto"
 
 	"github.com/wayfare-market/wayfare/internal/lazyregexp"
-	"github.com/wayfare-market/wayfare/learn"
+	"github.com/wayfare-market/wayfare/learn/trace"
 )
 
 const (
@@ -71,13 +71,13 @@ const pageText = `() => {
 type observed struct {
 	typed  map[string]string
 	text   string
-	clicks []learn.Click
+	clicks []trace.Click
 	// allTyped also holds what was typed and then replaced, and what went into secret fields.
-	allTyped []learn.Typed
+	allTyped []trace.Typed
 }
 
 // noteTyped keeps one entry for a text that is typed key by key.
-func (o *observed) noteTyped(typed learn.Typed) {
+func (o *observed) noteTyped(typed trace.Typed) {
 	last := len(o.allTyped) - 1
 	switch {
 	case typed.Value == "" || len(typed.Value) > maxTypedBytes || slices.Contains(o.allTyped, typed):
@@ -126,7 +126,7 @@ func (r *recorder) pageReported(_ string, e struct{ Name, Payload string }) {
 		return
 	}
 	if report.Typed {
-		r.seen.noteTyped(learn.Typed{Value: report.Value, Password: report.Password})
+		r.seen.noteTyped(trace.Typed{Value: report.Value, Password: report.Password})
 	}
 	switch name := inputName(report.Field); {
 	case report.Click != nil:

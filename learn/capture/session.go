@@ -22,7 +22,7 @@ import (
 	"github.com/go-rod/rod/lib/proto"
 
 	"github.com/wayfare-market/wayfare/internal/chromium"
-	"github.com/wayfare-market/wayfare/learn"
+	"github.com/wayfare-market/wayfare/learn/trace"
 )
 
 const (
@@ -57,7 +57,7 @@ type Options struct {
 
 // A Result is what a session recorded and measured.
 type Result struct {
-	Recording learn.Recording
+	Recording trace.Recording
 	// Launch is the time until the browser was ready for its first step.
 	Launch time.Duration
 	// Task runs from the first step until the answer was on the page. The wait

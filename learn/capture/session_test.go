@@ -9,10 +9,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/wayfare-market/wayfare/internal/chromium"
-	"github.com/wayfare-market/wayfare/learn"
+	"github.com/wayfare-market/wayfare/learn/trace"
 )
 
-func values(recording learn.Recording, origin, area, key string) []string {
+func values(recording trace.Recording, origin, area, key string) []string {
 	var found []string
 	for _, change := range recording.Storage {
 		if change.Origin == origin && change.Area == area && change.Key == key {
@@ -179,7 +179,7 @@ func TestClosingTheWindowKeepsWhatWasTypedAndShown(t *testing.T) {
 
 	recording := finish(t, session, "").Recording
 	require.Equal(t, map[string]string{"search_q": "moss"}, recording.Inputs)
-	require.Equal(t, []learn.Typed{{Value: "u1"}, {Value: "p1", Password: true}, {Value: "moss"}}, recording.Typed)
+	require.Equal(t, []trace.Typed{{Value: "u1"}, {Value: "p1", Password: true}, {Value: "moss"}}, recording.Typed)
 	require.Equal(t, "three rows", recording.Answer)
 	s.requireLogged(t, recording)
 }

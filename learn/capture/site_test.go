@@ -15,7 +15,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/wayfare-market/wayfare/learn"
+	"github.com/wayfare-market/wayfare/learn/trace"
 )
 
 // A site is a server that keeps its own log, for recordings to be compared with.
@@ -85,7 +85,7 @@ func (s *site) script(pattern, module string) {
 }
 
 // requireLogged checks that the recording holds exactly the calls that the server saw.
-func (s *site) requireLogged(t *testing.T, recording learn.Recording) {
+func (s *site) requireLogged(t *testing.T, recording trace.Recording) {
 	t.Helper()
 	var recorded []call
 	for _, e := range recording.Exchanges {
@@ -101,14 +101,14 @@ func (s *site) requireLogged(t *testing.T, recording learn.Recording) {
 	require.ElementsMatch(t, s.log, recorded)
 }
 
-func requestURI(e learn.Exchange) string {
+func requestURI(e trace.Exchange) string {
 	u, _ := url.Parse(e.URL)
 	return u.RequestURI()
 }
 
-func exchange(t *testing.T, recording learn.Recording, uri string) learn.Exchange {
+func exchange(t *testing.T, recording trace.Recording, uri string) trace.Exchange {
 	t.Helper()
-	i := slices.IndexFunc(recording.Exchanges, func(e learn.Exchange) bool { return requestURI(e) == uri })
+	i := slices.IndexFunc(recording.Exchanges, func(e trace.Exchange) bool { return requestURI(e) == uri })
 	require.GreaterOrEqual(t, i, 0, "%s was not recorded", uri)
 	return recording.Exchanges[i]
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/go-rod/rod/lib/cdp"
 	"github.com/go-rod/rod/lib/proto"
 
-	"github.com/wayfare-market/wayfare/learn"
+	"github.com/wayfare-market/wayfare/learn/trace"
 )
 
 // cookieInterval spaces the reads of the cookie jar, as no event tells when a script changes it.
@@ -20,7 +20,7 @@ const cookieInterval = 250 * time.Millisecond
 // that was there before the session counts as a change when it is first seen.
 type storage struct {
 	slots   map[slot]sighting
-	changes []learn.StorageChange
+	changes []trace.StorageChange
 	// httpOnly names the cookies that scripts cannot read.
 	httpOnly map[string]bool
 }
@@ -48,8 +48,8 @@ type storageEvent struct {
 
 func newStorage() storage { return storage{slots: map[slot]sighting{}, httpOnly: map[string]bool{}} }
 
-func (s *storage) sorted() []learn.StorageChange {
-	return slices.SortedStableFunc(slices.Values(s.changes), func(a, b learn.StorageChange) int { return a.At.Compare(b.At) })
+func (s *storage) sorted() []trace.StorageChange {
+	return slices.SortedStableFunc(slices.Values(s.changes), func(a, b trace.StorageChange) int { return a.At.Compare(b.At) })
 }
 
 // note records a slot's value at a time, unless a later one is known.
@@ -63,7 +63,7 @@ func (r *recorder) note(where slot, value string, at time.Time) {
 			return
 		}
 		r.storage.changes = append(r.storage.changes,
-			learn.StorageChange{At: at, Origin: where.origin, Area: where.area, Key: where.key, Value: value})
+			trace.StorageChange{At: at, Origin: where.origin, Area: where.area, Key: where.key, Value: value})
 	}
 	r.storage.slots[where] = sighting{value: value, at: at}
 }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/go-rod/rod/lib/proto"
 
-	"github.com/wayfare-market/wayfare/learn"
+	"github.com/wayfare-market/wayfare/learn/trace"
 )
 
 // traffic is every request that the browser has reported.
@@ -40,7 +40,7 @@ type rawResponse struct {
 }
 
 type hop struct {
-	learn.Exchange
+	trace.Exchange
 	// streamed is the part of the body that has arrived.
 	streamed  []byte
 	wantsBody bool
@@ -62,7 +62,7 @@ func (t *traffic) request(id proto.NetworkRequestID) *request {
 	return t.requests[id]
 }
 
-func (t *traffic) add(q *request, exchange learn.Exchange) {
+func (t *traffic) add(q *request, exchange trace.Exchange) {
 	h := &hop{Exchange: exchange}
 	t.repeats[h.target()]++
 	h.polling = h.Method == http.MethodGet && h.Kind != "document" && t.repeats[h.target()] > 2
@@ -105,25 +105,25 @@ func (t *traffic) quietSince(since time.Time) time.Time {
 }
 
 // exchanges returns copies, in the order that they started.
-func (t *traffic) exchanges() []learn.Exchange {
-	complete := map[*hop]learn.Exchange{}
+func (t *traffic) exchanges() []trace.Exchange {
+	complete := map[*hop]trace.Exchange{}
 	for _, q := range t.requests {
 		q.complete(complete)
 	}
 	t.mergePassedOn(complete)
-	var exchanges []learn.Exchange
+	var exchanges []trace.Exchange
 	for _, h := range t.hops {
 		if exchange, kept := complete[h]; kept {
 			exchanges = append(exchanges, exchange)
 		}
 	}
-	slices.SortStableFunc(exchanges, func(a, b learn.Exchange) int { return a.Started.Compare(b.Started) })
+	slices.SortStableFunc(exchanges, func(a, b trace.Exchange) int { return a.Started.Compare(b.Started) })
 	return exchanges
 }
 
 // mergePassedOn makes one exchange of a call that a service worker passed on to
 // the server. The worker's side has the headers, and the page's has the body.
-func (t *traffic) mergePassedOn(exchanges map[*hop]learn.Exchange) {
+func (t *traffic) mergePassedOn(exchanges map[*hop]trace.Exchange) {
 	waiting := map[string][]*hop{}
 	for _, h := range slices.SortedStableFunc(slices.Values(t.hops), func(a, b *hop) int { return a.Started.Compare(b.Started) }) {
 		queue := waiting[h.target()]
@@ -145,7 +145,7 @@ func (t *traffic) mergePassedOn(exchanges map[*hop]learn.Exchange) {
 }
 
 // complete gives each hop its body, and the headers that it had on the wire.
-func (q *request) complete(into map[*hop]learn.Exchange) {
+func (q *request) complete(into map[*hop]trace.Exchange) {
 	sent, received := q.sent, q.received
 	for i, h := range q.hops {
 		exchange := h.Exchange
@@ -172,13 +172,13 @@ func (q *request) complete(into map[*hop]learn.Exchange) {
 
 // cutShort reports a body that is shorter than it was announced to be. The
 // browser drops a byte-order mark from text, and compressed lengths tell nothing.
-func cutShort(exchange learn.Exchange) bool {
+func cutShort(exchange trace.Exchange) bool {
 	const markBytes = 3
 	announced, err := strconv.Atoi(exchange.ResponseHeader.Get("Content-Length"))
 	return err == nil && exchange.ResponseHeader.Get("Content-Encoding") == "" && len(exchange.ResponseBody)+markBytes < announced
 }
 
-func (raw rawResponse) apply(exchange *learn.Exchange) {
+func (raw rawResponse) apply(exchange *trace.Exchange) {
 	if raw.status != http.StatusNotModified || exchange.Status == raw.status || exchange.Status == 0 {
 		exchange.Status, exchange.ResponseHeader = raw.status, raw.header
 		return

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/net/websocket"
 
-	"github.com/wayfare-market/wayfare/learn"
+	"github.com/wayfare-market/wayfare/learn/trace"
 )
 
 func TestRecordsEveryCallThatTheServerSaw(t *testing.T) {
@@ -53,7 +53,7 @@ func TestRecordsEveryCallThatTheServerSaw(t *testing.T) {
 	require.Greater(t, len(result.Recording.Exchanges), 215)
 	require.Equal(t, "visitor=v1", exchange(t, result.Recording, "/api/worker").RequestHeader.Get("Cookie"))
 	require.Equal(t, "xhr", exchange(t, result.Recording, "/api/xhr").Kind)
-	require.True(t, slices.IsSortedFunc(result.Recording.Exchanges, func(a, b learn.Exchange) int { return a.Started.Compare(b.Started) }))
+	require.True(t, slices.IsSortedFunc(result.Recording.Exchanges, func(a, b trace.Exchange) int { return a.Started.Compare(b.Started) }))
 	require.Zero(t, result.Omitted)
 }
 
@@ -145,7 +145,7 @@ func TestRecordsWebSocketMessages(t *testing.T) {
 	socket := exchange(t, recording, "/socket")
 	require.Equal(t, "websocket", socket.Kind)
 	require.Equal(t, http.StatusSwitchingProtocols, socket.Status)
-	require.Equal(t, []learn.Frame{{Sent: true, Data: []byte("héllo")}, {Data: []byte{0, 255}}}, socket.Frames)
+	require.Equal(t, []trace.Frame{{Sent: true, Data: []byte("héllo")}, {Data: []byte{0, 255}}}, socket.Frames)
 }
 
 func TestKeepsWholeDataBodiesAndNoOthers(t *testing.T) {

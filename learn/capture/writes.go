@@ -6,7 +6,7 @@ import (
 
 	"github.com/go-rod/rod"
 
-	"github.com/wayfare-market/wayfare/learn"
+	"github.com/wayfare-market/wayfare/learn/trace"
 	"github.com/wayfare-market/wayfare/skill/effects"
 )
 
@@ -30,7 +30,7 @@ type shownControl struct {
 // noteClick keeps a click of the person's or of a step's, so that learning can tell what a request was for.
 func (o *observed) noteClick(control shownControl, unixMS int64) {
 	if len(o.clicks) < maxClicks {
-		o.clicks = append(o.clicks, learn.Click{At: time.UnixMilli(unixMS), Label: control.Label, MayBeName: control.Link})
+		o.clicks = append(o.clicks, trace.Click{At: time.UnixMilli(unixMS), Label: control.Label, MayBeName: control.Link})
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/wayfare-market/wayfare/internal/lazyregexp"
-	"github.com/wayfare-market/wayfare/learn"
+	"github.com/wayfare-market/wayfare/learn/trace"
 )
 
 type entry struct {
@@ -117,12 +117,12 @@ func (p *parser) isAsset(e *entry) bool {
 	return !scriptedData().Match(start[:min(len(start), startBytes)])
 }
 
-func (p *parser) exchange(e *entry) learn.Exchange {
+func (p *parser) exchange(e *entry) trace.Exchange {
 	// An entry without a time stays behind the one before it.
 	if at, ok := e.StartedDateTime.time(); ok {
 		p.latest = at
 	}
-	x := learn.Exchange{
+	x := trace.Exchange{
 		Started: p.latest, Kind: strings.ToLower(e.ResourceType), Method: strings.ToUpper(e.Request.Method), URL: e.Request.URL,
 		RequestHeader: header(e.Request.Headers), Status: e.Response.Status.count(), ResponseHeader: header(e.Response.Headers),
 	}
@@ -151,7 +151,7 @@ func (p *parser) exchange(e *entry) learn.Exchange {
 	return x
 }
 
-func shortfall(x learn.Exchange, announced int) error {
+func shortfall(x trace.Exchange, announced int) error {
 	switch got := len(x.ResponseBody); {
 	case x.Status/100 != 2 || x.Method == http.MethodHead || announced == 0:
 		return nil
@@ -193,7 +193,7 @@ func assignments(cookies []pair) []string {
 }
 
 // frames reads a WebSocket's messages, which Playwright may attach as one on each line.
-func (p *parser) frames(e *entry) (frames []learn.Frame, err error) {
+func (p *parser) frames(e *entry) (frames []trace.Frame, err error) {
 	messages := e.Messages
 	if name := e.Response.Content.File; name != "" {
 		var lines []byte
@@ -214,7 +214,7 @@ func (p *parser) frames(e *entry) (frames []learn.Frame, err error) {
 			c.Encoding = "base64"
 		}
 		data, missing := p.body(c, nil)
-		frames, err = append(frames, learn.Frame{Sent: m.Type == "send", Data: data}), cmp.Or(err, missing)
+		frames, err = append(frames, trace.Frame{Sent: m.Type == "send", Data: data}), cmp.Or(err, missing)
 	}
 	return frames, err
 }

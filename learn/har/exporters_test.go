@@ -20,8 +20,8 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"github.com/stretchr/testify/require"
 
-	"github.com/wayfare-market/wayfare/learn"
 	"github.com/wayfare-market/wayfare/learn/har"
+	"github.com/wayfare-market/wayfare/learn/trace"
 )
 
 func archiveOf(entries ...string) string {
@@ -62,7 +62,7 @@ func encoded(encoding string, body []byte) string {
 // An exporterCase is one entry, with a part of its summary and the reason that it is incomplete.
 type exporterCase struct{ name, entry, want, incomplete string }
 
-func summary(x learn.Exchange) string {
+func summary(x trace.Exchange) string {
 	return fmt.Sprintf("%d sent<%s> got<%s> %v %v %v", x.Status, x.RequestBody, x.ResponseBody, x.RequestHeader, x.ResponseHeader, x.Frames)
 }
 
@@ -183,7 +183,7 @@ func TestAttachedBodiesComeFromTheFolderOrTheArchiveAndNowhereElse(t *testing.T)
 		require.NoError(t, err)
 		x := file.Recording.Exchanges
 		require.Equal(t, `{"a":1} q=1`, string(x[0].ResponseBody)+" "+string(x[1].RequestBody))
-		require.Equal(t, []learn.Frame{{Sent: true, Data: []byte("A")}}, x[2].Frames)
+		require.Equal(t, []trace.Frame{{Sent: true, Data: []byte("A")}}, x[2].Frames)
 		require.Equal(t, map[string]int{"an attached body is not beside the HAR": 3}, file.Incomplete)
 	}
 }

@@ -24,7 +24,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/wayfare-market/wayfare/learn"
+	"github.com/wayfare-market/wayfare/learn/trace"
 )
 
 // docs/recording.md states these limits.
@@ -45,7 +45,7 @@ var (
 
 // A File is what a HAR held.
 type File struct {
-	Recording learn.Recording
+	Recording trace.Recording
 	// Entries counts every entry, also the skipped ones.
 	Entries int
 	// Skipped counts the entries that were left out, by reason.
@@ -137,9 +137,9 @@ func read(r io.Reader, attachments fs.FS) (File, error) {
 	if c, err := p.peek(); err == nil && c == '{' {
 		return File{}, errors.New("the file holds more than one HAR: give each as a file of its own")
 	}
-	slices.SortStableFunc(p.file.Recording.Exchanges, func(a, b learn.Exchange) int { return a.Started.Compare(b.Started) })
+	slices.SortStableFunc(p.file.Recording.Exchanges, func(a, b trace.Exchange) int { return a.Started.Compare(b.Started) })
 	// By default, Chrome exports a signed-in recording as though it had no cookies.
-	p.file.Recording.WithoutCookies = p.fromChrome && !slices.ContainsFunc(p.file.Recording.Exchanges, func(x learn.Exchange) bool {
+	p.file.Recording.WithoutCookies = p.fromChrome && !slices.ContainsFunc(p.file.Recording.Exchanges, func(x trace.Exchange) bool {
 		return x.RequestHeader.Get("Cookie")+x.RequestHeader.Get("Authorization")+x.ResponseHeader.Get("Set-Cookie") != ""
 	})
 	return p.file, nil
@@ -187,7 +187,7 @@ func (p *parser) note(reason error) {
 	}
 }
 
-func size(e learn.Exchange) int {
+func size(e trace.Exchange) int {
 	// Charging for each item bounds a flood of empty ones too.
 	const itemBytes = 32
 	total := len(e.URL) + len(e.RequestBody) + len(e.ResponseBody)

@@ -20,6 +20,7 @@ import (
 	"github.com/wayfare-market/wayfare/internal/scratch"
 	"github.com/wayfare-market/wayfare/learn"
 	"github.com/wayfare-market/wayfare/learn/capture"
+	"github.com/wayfare-market/wayfare/learn/trace"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/sandbox"
@@ -100,7 +101,7 @@ func (c *contributor) measure(ctx context.Context, n int) (r round, err error) {
 	}
 
 	var browsed teach.Browsed
-	var recordings []learn.Recording
+	var recordings []trace.Recording
 	for _, word := range []string{"fern", "heather"} {
 		began := time.Now()
 		if browsed, err = c.agent.Teacher.Browse(ctx, teach.Demonstration{
@@ -148,7 +149,7 @@ func (c *contributor) replay(ctx context.Context, id string) (time.Duration, err
 }
 
 // timeLearning times learning from the recordings with each exchange repeated. The learner must consider every copy.
-func timeLearning(recordings []learn.Recording, times int) (time.Duration, error) {
+func timeLearning(recordings []trace.Recording, times int) (time.Duration, error) {
 	recordings = slices.Clone(recordings)
 	for i := range recordings {
 		recordings[i].Exchanges = slices.Repeat(recordings[i].Exchanges, times)

@@ -1,0 +1,71 @@
+package answer
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/wayfare-market/wayfare/internal/words"
+	"github.com/wayfare-market/wayfare/learn/decode"
+	"github.com/wayfare-market/wayfare/learn/locate"
+	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/extract"
+)
+
+// SignedInGuard requires a page to offer signing out, since a guest may be shown less with no complaint.
+func SignedInGuard(t decode.Series) []skill.Guard {
+	for _, word := range []string{"logout", "signout", "sign_out", "sign-out", "log-out", "logoff"} {
+		for _, css := range []string{`a[href*="` + word + `"]`, `form[action*="` + word + `"]`} {
+			if !slices.ContainsFunc(t, func(c *decode.Call) bool { return c.Doc.Format() != skill.HTML || c.Doc.HTML().Find(css).Length() == 0 }) {
+				return []skill.Guard{{Selector: skill.Selector{In: skill.HTML, Path: css}}}
+			}
+		}
+	}
+	return nil
+}
+
+var acceptedNames = words.NewSet("success ok positive saved created")
+
+// Acceptance guards a part of the page that a submitted form led to, which the form's own page lacked.
+// A form that comes back with a complaint also repeats what was typed.
+func Acceptance(t decode.Series) []skill.Guard {
+	c := t[0]
+	if !c.Writes || c.Doc.Format() != skill.HTML {
+		return nil
+	}
+	form, answer := locate.FormPage(c.Example, c), words.NewSet(c.Example.Answer)
+	if form == nil {
+		return nil
+	}
+	var guards []skill.Guard
+	judged := map[string]bool{}
+	for _, element := range c.Doc.HTML().Find("body [class], body [id]").EachIter() {
+		names := prefixed(".", element.AttrOr("class", ""))
+		for _, name := range append(names, prefixed("#", element.AttrOr("id", ""))...) {
+			if judged[name] || len(judged) >= maxFields || !locate.IsSteady(c.Example, name[1:]) || locate.StateNames.In(name) || !answer.In(extract.VisibleText(element)) {
+				continue
+			}
+			judged[name] = true
+			lacks := func(page *decode.Call) bool { return page.Doc.HTML().Find(name).Length() == 0 }
+			if !lacks(form) || slices.ContainsFunc(t, lacks) {
+				continue
+			}
+			guard := []skill.Guard{{Selector: skill.Selector{In: skill.HTML, Path: name}}}
+			if acceptedNames.In(name) {
+				return guard
+			}
+			// Failing that, the part that shows what was written.
+			if guards == nil && len(locate.MatchesIn(c.Example, extract.Node{Element: element})) > 0 {
+				guards = guard
+			}
+		}
+	}
+	return guards
+}
+
+func prefixed(prefix, names string) []string {
+	var all []string
+	for name := range strings.FieldsSeq(names) {
+		all = append(all, prefix+name)
+	}
+	return all
+}

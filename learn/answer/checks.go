@@ -1,0 +1,164 @@
+package answer
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/wayfare-market/wayfare/internal/words"
+	"github.com/wayfare-market/wayfare/learn/classify"
+	"github.com/wayfare-market/wayfare/learn/decode"
+	"github.com/wayfare-market/wayfare/learn/locate"
+	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/extract"
+)
+
+const (
+	maxFields = 200
+	// MaxFieldDepth bounds the length of a field's pointer.
+	MaxFieldDepth = 7
+)
+
+// WithChecks adds to an outcome what held in every recording and would not hold for a wrong answer.
+func WithChecks(t decode.Series, o skill.Outcome, writes bool) skill.Outcome {
+	var results []any
+	for _, c := range t {
+		if answer, err := c.Doc.Outcome(o, c.Example.Lookup()); err == nil && !answer.Empty {
+			results = append(results, answer.Value)
+		}
+	}
+	var echoes, shows []string
+	for _, name := range t[0].Example.InputNames() {
+		shown, echoed := writes, o.From.In == skill.HTML
+		for _, c := range t {
+			text, _ := answerText(c, o)
+			shown = shown && words.Holds(text, c.Example.Inputs[name])
+			echoed = echoed && repeatsOutside(c.Doc, o, c.Example.Inputs[name])
+		}
+		if shown {
+			shows = append(shows, name)
+		} else if echoed {
+			echoes = append(echoes, name)
+		}
+	}
+	o.Fields, o.Echoes, o.Shows = sharedFields(t[0].Example, results), echoes, shows
+	// Only a page that repeats the question can be trusted to say that there is no answer.
+	if !writes && len(echoes) > 0 && o.From.Rows != "" {
+		o.Empty = emptyPageOf(t, o)
+	}
+	return o
+}
+
+// repeatsOutside reports whether the page repeats value even without its rows, as it would with none.
+func repeatsOutside(doc *extract.Doc, o skill.Outcome, value string) bool {
+	rest := doc.HTML().Clone()
+	if o.From.Rows != "" {
+		rest.Find(o.From.Rows).Remove()
+	}
+	rest.Find("select, nav").Remove()
+	return words.Holds(doc.FormText(), value) || (o.From.Rows != "" && words.Holds(extract.VisibleText(rest), value))
+}
+
+// sharedFields returns the places that all the values have. A key that only some have may be data.
+func sharedFields(t *decode.Example, values []any) []skill.Field {
+	types, seen := map[string]string{}, map[string]int{}
+	for i, value := range values {
+		extract.Walk(value, "", func(path string, node any) {
+			if seen[path] == i {
+				seen[path]++
+			}
+			if types[path] == "" {
+				types[path] = extract.TypeOf(node)
+			}
+		})
+	}
+	paths := slices.DeleteFunc(slices.Sorted(maps.Keys(types)), func(path string) bool {
+		return path == "" || path == "/*" || seen[path] < len(values) || types[path] == "" || strings.Count(path, "/") > MaxFieldDepth || !t.IsShape(path)
+	})
+	// The outer fields are the ones to keep if there are too many.
+	slices.SortStableFunc(paths, func(a, b string) int { return strings.Count(a, "/") - strings.Count(b, "/") })
+	var fields []skill.Field
+	for _, path := range paths[:min(len(paths), maxFields)] {
+		fields = append(fields, skill.Field{Path: path, Type: types[path]})
+	}
+	return fields
+}
+
+// GuardsFor requires an envelope's verdict to stay as it was, and a whole page to be the same kind of page.
+func GuardsFor(t decode.Series, o skill.Outcome) []skill.Guard {
+	var proposed []skill.Guard
+	switch {
+	case o.From.In == skill.JSON:
+		for _, path := range []string{"/status", "/success", "/ok", "/result"} {
+			from := skill.Selector{In: skill.JSON, Path: path}
+			root, _ := t[0].Doc.Root(skill.JSON)
+			if found, _ := t[0].Doc.Values(from, nil); len(found) == 1 && classify.SuccessWords[strings.ToLower(found[0].Value)] &&
+				extract.TypeOf(root.Value) == skill.TypeObject && (o.From.Rows != "" || t[0].Writes) {
+				proposed = append(proposed, skill.Guard{Selector: from, Equals: found[0].Value})
+			}
+		}
+		proposed = append(proposed, awaited(t[0])...)
+	case o.As == skill.AsPage:
+		element := answerElement(t[0])
+		if element == nil {
+			element = t[0].Doc.HTML().Find("main, [role=main], h1").First()
+		}
+		if paths := locate.PathsTo(t[0].Example, element); len(paths) > 0 {
+			proposed = append(proposed, skill.Guard{Selector: skill.Selector{In: skill.HTML, Path: paths[0]}})
+		}
+	}
+	return slices.DeleteFunc(proposed, func(guard skill.Guard) bool {
+		return slices.ContainsFunc(t, func(c *decode.Call) bool {
+			found, _ := c.Doc.Values(guard.Selector, nil) // Only a match can fail.
+			return len(found) == 0 || (guard.Equals != "" && found[0].Value != guard.Equals)
+		})
+	})
+}
+
+var (
+	stateFields = words.NewSet("status state phase done finished complete completed ready pending running")
+	// A record's own state, such as open, may also change between two reads, and is no reason to refuse it.
+	endStates = words.NewSet("true false done finished complete completed ready succeeded success successful ok")
+)
+
+// awaited guards the state that the page polled for, so that a job which is still running is not its result.
+func awaited(c *decode.Call) []skill.Guard {
+	first := slices.IndexFunc(c.Example.Calls[:c.Index], func(other *decode.Call) bool {
+		return other.Method == c.Method && other.Doc.URL.Path == c.Doc.URL.Path && other.Operation == c.Operation
+	})
+	if first < 0 {
+		return nil
+	}
+	var guards []skill.Guard
+	root, _ := c.Doc.Data(skill.JSON)
+	extract.Walk(root, "", func(path string, node any) {
+		now, _ := extract.Scalar(node)
+		if strings.Contains(path, "/*") || !endStates[strings.ToLower(now)] || !stateFields.In(path[strings.LastIndex(path, "/")+1:]) || !c.Example.IsShape(path) {
+			return
+		}
+		from := skill.Selector{In: skill.JSON, Path: path}
+		if then, _ := c.Example.Calls[first].Doc.Values(from, nil); len(then) == 1 && then[0].Value != now {
+			guards = append(guards, skill.Guard{Selector: from, Equals: now})
+		}
+	})
+	return guards
+}
+
+// ErrorShapes describes the refusals that the series' route gave.
+func ErrorShapes(t decode.Series) []skill.ErrorShape {
+	bodies := map[int][]any{}
+	for _, c := range t {
+		for _, refused := range c.Example.Refused {
+			samePath := slices.EqualFunc(c.Segments(), refused.Segments(), func(a, b decode.Slot) bool { return a.Value == b.Value || decode.IsID(a.Value) && decode.IsID(b.Value) })
+			if samePath && c.SameRoute(refused) && refused.Doc.Status < 600 {
+				body, _ := refused.Doc.Data(skill.JSON)
+				bodies[refused.Doc.Status] = append(bodies[refused.Doc.Status], body)
+			}
+		}
+	}
+	var shapes []skill.ErrorShape
+	for _, status := range slices.Sorted(maps.Keys(bodies)) {
+		shapes = append(shapes, skill.ErrorShape{Status: status, Fields: sharedFields(t[0].Example, bodies[status])})
+	}
+	return shapes
+}

@@ -1,0 +1,166 @@
+package answer
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/PuerkitoBio/goquery"
+
+	"github.com/wayfare-market/wayfare/internal/words"
+	"github.com/wayfare-market/wayfare/learn/decode"
+	"github.com/wayfare-market/wayfare/learn/locate"
+	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/extract"
+)
+
+// pageProposals proposes the table that holds the answer, then lists around the answer's element.
+func (t *Target) pageProposals(outcome decode.Series) []skill.Outcome {
+	c := outcome[0]
+	var tables, lists []string
+	if table := t.answerTable(c); table != nil {
+		for _, path := range locate.PathsTo(c.Example, table) {
+			tables = append(tables, path+" > * > tr")
+		}
+	}
+	for _, c := range outcome {
+		element := answerElement(c)
+		if element == nil {
+			continue
+		}
+		if item := repeatedChild(c, element); item != nil && !item.Is(prose) {
+			lists = append(lists, locate.PathsTo(c.Example, item)...)
+		}
+		// A lone result is its own item, and its text may be in only a part of it.
+		for at, up := element, 0; up < 3 && at.Length() > 0 && goquery.NodeName(at) != "body"; at, up = at.Parent(), up+1 {
+			lists = append(lists, locate.PathsTo(c.Example, at)...)
+		}
+	}
+	return slices.Concat(tightestFirst(outcome, skill.AsTable, tables), tightestFirst(outcome, skill.AsList, lists))
+}
+
+// answerTable returns the table of data with most of the answer or, with no answer, the longest.
+func (t *Target) answerTable(c *decode.Call) *goquery.Selection {
+	var best *goquery.Selection
+	bestScore := 0.0
+	for _, table := range c.Doc.HTML().Find("table").EachIter() {
+		// A table is judged without those inside it, so a layout loses to its data, and data beats its pager.
+		own := table.Clone()
+		own.Find("table").Remove()
+		if table.Find("table").Length() > 0 && own.Find("th").Length() == 0 {
+			continue
+		}
+		score := Share(t.Telling[c.Example], words.NewSet(extract.VisibleText(own)))
+		if len(t.Telling[c.Example]) == 0 && table.Find("th").Length() > 0 {
+			score = float64(table.Find("tr").Length())
+		}
+		if score > bestScore {
+			best, bestScore = table, score
+		}
+	}
+	return best
+}
+
+const prose = "p:not([class]), pre:not([class]), em, strong, b, i, code"
+
+// answerElement returns the smallest block that holds what the page has of the answer.
+func answerElement(c *decode.Call) *goquery.Selection {
+	want := without(words.NewSet(c.Example.Answer), func(word string) bool { return !c.Vocabulary()[word] })
+	var found *goquery.Selection
+	for at := c.Doc.HTML().Find("body"); len(want) > 0; at = found {
+		var next *goquery.Selection
+		shortest := 0
+		for _, child := range at.Children().EachIter() {
+			text := extract.VisibleText(child)
+			if Share(want, words.NewSet(text)) >= NearlyAll && (next == nil || len(text) < shortest) {
+				next, shortest = child, len(text)
+			}
+		}
+		if next == nil {
+			break
+		}
+		found = next
+	}
+	// Prose that is one paragraph here may be several, or a list, for another input.
+	for found != nil && found.Is(prose) && goquery.NodeName(found.Parent()) != "body" && extract.VisibleText(found.Parent()) == extract.VisibleText(found) {
+		found = found.Parent()
+	}
+	return found
+}
+
+// repeatedChild returns the first of an element's children that look alike, if they are most of it.
+func repeatedChild(c *decode.Call, element *goquery.Selection) *goquery.Selection {
+	counts := map[string]int{}
+	children := element.Children()
+	for _, child := range children.EachIter() {
+		counts[locate.Signature(c.Example, child)]++
+	}
+	for _, child := range children.EachIter() {
+		if count := counts[locate.Signature(c.Example, child)]; 2*count > children.Length() && (count > 1 || element.Is("ul, ol, dl")) {
+			return child
+		}
+	}
+	return nil
+}
+
+// tightestFirst orders selectors by how little they take besides the answer, then by how many rows they tell apart.
+func tightestFirst(outcome decode.Series, as string, paths []string) []skill.Outcome {
+	type measured struct {
+		skill.Outcome
+		letters, rows int
+	}
+	var all []measured
+	for i, path := range paths {
+		m := measured{Outcome: skill.Outcome{As: as, From: skill.Selector{In: skill.HTML, Rows: path}}}
+		whole := !slices.Contains(paths[:i], path)
+		for _, c := range outcome {
+			var text strings.Builder
+			for _, row := range c.Doc.Rows(m.From) {
+				text.WriteString(row.Text() + " ")
+				m.rows++
+			}
+			m.letters += len(strings.ReplaceAll(text.String(), " ", ""))
+			// A list must keep the words that every answer has, too.
+			answer := words.NewSet(c.Example.Answer)
+			whole = whole && (as == skill.AsTable || Share(answer, words.NewSet(text.String())) >= NearlyAll*Share(answer, c.Vocabulary()))
+		}
+		if whole {
+			all = append(all, m)
+		}
+	}
+	slices.SortStableFunc(all, func(a, b measured) int { return cmp.Or(a.letters-b.letters, b.rows-a.rows) })
+	var outcomes []skill.Outcome
+	for _, m := range all {
+		outcomes = append(outcomes, m.Outcome)
+	}
+	return outcomes
+}
+
+// emptyPageOf describes the part of the page that stays when there are no rows:
+// the nearest ancestor that has a heading or a form of its own.
+func emptyPageOf(t decode.Series, o skill.Outcome) *skill.EmptyPage {
+	c := t[0]
+	rows := c.Doc.HTML().Find(o.From.Rows)
+	block := rows.First()
+	if o.As == skill.AsTable {
+		block = block.Closest("table")
+	} else if block.Parent().Is("ul, ol, dl") {
+		block = block.Parent()
+	}
+	const furniture = "h1, form"
+	within := block.Parent()
+	for within.Length() > 0 && within.Find(furniture).Length() == rows.Find(furniture).Length() {
+		within = within.Parent()
+	}
+	paths := locate.PathsTo(c.Example, within)
+	if len(paths) == 0 || !locate.PlainTag().MatchString(goquery.NodeName(block)) {
+		return nil
+	}
+	empty := &skill.EmptyPage{Within: paths[0], Like: goquery.NodeName(block)}
+	for _, c := range t {
+		rows := c.Doc.HTML().Find(o.From.Rows)
+		others := c.Doc.HTML().Find(empty.Within).Find(empty.Like).NotSelection(rows).NotSelection(rows.Parents()).NotSelection(rows.Find(empty.Like))
+		empty.Others = max(empty.Others, others.Length())
+	}
+	return empty
+}

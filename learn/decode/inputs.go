@@ -1,0 +1,177 @@
+package decode
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/wayfare-market/wayfare/internal/lazyregexp"
+	"github.com/wayfare-market/wayfare/internal/words"
+	"github.com/wayfare-market/wayfare/skill/template"
+)
+
+// A Piece of a value is literal text, or an input as some filters spell it.
+type Piece struct {
+	Text, Input string
+	filters     []string
+	// Bound says that input names a binding.
+	Bound bool
+}
+
+// spellings are the ways in which pages pass on what was typed.
+var spellings = [][]string{nil, {"lower"}, {"upper"}, {"dashes"}, {"lower", "dashes"}, {"sql"}, {"json"}, {"url"}}
+
+// FindInputs reads all the values side by side. Where each has its own
+// recording's input, that is the input; everywhere else they must agree.
+func (s Sample) FindInputs() (pieces []Piece, found bool) {
+	forms := s.inputForms()
+	rests := slices.Clone(s.Values)
+	start := 0
+	read := func() int { return len(s.Value) - len(rests[0]) }
+	for len(forms) > 0 && rests[0] != "" {
+		if at := slices.IndexFunc(forms, func(f inputForm) bool { return f.starts(rests, s.Value[:read()]) }); at >= 0 {
+			pieces = append(pieces, Piece{Text: s.Value[start:read()]}, forms[at].Piece)
+			for i := range rests {
+				rests[i] = rests[i][len(forms[at].texts[i]):]
+			}
+			start = read()
+			continue
+		}
+		next := rests[0][0]
+		for i, rest := range rests {
+			if rest == "" || rest[0] != next {
+				return nil, false
+			}
+			rests[i] = rest[1:]
+		}
+	}
+	return append(pieces, Piece{Text: s.Value[start:]}), len(pieces) > 0 && AllEqual(rests)
+}
+
+// An inputForm is one spelling of one input, in each recording.
+type inputForm struct {
+	Piece
+	texts []string
+}
+
+// ShortInput is the length below which an input may match a value by coincidence.
+const ShortInput = 3
+
+// inputForms returns the spellings that every value holds, longest first.
+func (s Sample) inputForms() []inputForm {
+	var forms []inputForm
+	for _, name := range s.Series[0].Example.InputNames() {
+		for _, filters := range spellings {
+			form := inputForm{Piece: Piece{Input: name, filters: filters}}
+			held := s.Every(func(c *Call, value string) bool {
+				text, _ := template.Ref{Filters: filters}.Apply(c.Example.Inputs[name]) // These filters accept any text.
+				// Browsers send a form's line breaks as CRLF.
+				if crlf := strings.ReplaceAll(text, "\n", "\r\n"); strings.Contains(value, crlf) {
+					text = crlf
+				}
+				form.texts = append(form.texts, text)
+				return strings.Contains(value, text)
+			})
+			// An input that never varied can match by chance, so it needs more evidence.
+			doubtful := AllEqual(form.texts) && (s.Place == InHeader && form.texts[0] != s.Value ||
+				len(form.texts[0]) < ShortInput && !words.NewSet(name).In(s.Name))
+			if held && !doubtful {
+				forms = append(forms, form)
+			}
+		}
+	}
+	slices.SortStableFunc(forms, func(a, b inputForm) int { return len(b.texts[0]) - len(a.texts[0]) })
+	return forms
+}
+
+func (f inputForm) starts(rests []string, before string) bool {
+	for i, rest := range rests {
+		if !strings.HasPrefix(rest, f.texts[i]) {
+			return false
+		}
+	}
+	if !AllEqual(f.texts) {
+		return true
+	}
+	last, _ := utf8.DecodeLastRuneInString(before)
+	next, _ := utf8.DecodeRuneInString(rests[0][len(f.texts[0]):])
+	return !words.IsPart(last) && !words.IsPart(next)
+}
+
+var (
+	sqlText = lazyregexp.New(`(?i)\b(select|where|i?like|eq|and|or)\b`)
+	// CodeText matches text that is a query or a script, and not prose.
+	CodeText = lazyregexp.New(`(?i)[(){}=<>]|\bselect\b`)
+)
+
+// Join writes the pieces as a template, escaping each input for the language around it.
+func (s Sample) Join(pieces []Piece) string {
+	var out, around strings.Builder
+	for _, p := range pieces {
+		around.WriteString(p.Text + " ")
+	}
+	read := 0
+	for _, p := range pieces {
+		out.WriteString(s.Text(p.Text))
+		if p.Input != "" {
+			filters := slices.DeleteFunc(slices.Clone(p.filters), func(f string) bool { return f == "sql" || f == "json" })
+			if escape := escapeAt(around.String(), read); escape != "" && s.Place != InPath && !slices.Contains(filters, "url") {
+				filters = append(filters, escape)
+			}
+			scope := template.Input
+			if p.Bound {
+				scope = template.Bind
+			}
+			out.WriteString(s.Ref(scope, p.Input, filters...))
+		}
+		read += len(p.Text) + 1
+	}
+	return out.String()
+}
+
+// Quoted matches a string literal in a query language or a script.
+var Quoted = lazyregexp.New(`"(?:[^"\\]|\\.)*"|\B'(?:[^'\\]|\\.)*'`)
+
+// escapeAt names the filter that keeps a value from changing the meaning of the text around it.
+func escapeAt(text string, offset int) string {
+	for _, span := range Quoted().FindAllStringIndex(text, -1) {
+		if span[0] < offset && offset < span[1] {
+			return EscapeIn(text, text[span[0]])
+		}
+	}
+	if CodeText().MatchString(text) {
+		return "word"
+	}
+	return ""
+}
+
+var sqlStatement = lazyregexp.New(`(?i)^\s*(select|with)\b`)
+
+// EscapeIn names the filter that keeps a value inside a string that text opens with quote.
+func EscapeIn(text string, quote byte) string {
+	switch {
+	case quote == '"' && sqlStatement().MatchString(text):
+		return "sqlname"
+	case quote == '"':
+		return "json"
+	case sqlText().MatchString(text):
+		return "sql"
+	default:
+		return "single"
+	}
+}
+
+// Carried returns the inputs that the series' requests hold.
+func (t Series) Carried() []string {
+	var names []string
+	for _, s := range t.Samples() {
+		pieces, _ := s.FindInputs()
+		named, _ := s.With(s.Names).FindInputs()
+		for _, p := range slices.Concat(pieces, named) {
+			if p.Input != "" && !slices.Contains(names, p.Input) {
+				names = append(names, p.Input)
+			}
+		}
+	}
+	return names
+}

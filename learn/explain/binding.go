@@ -1,0 +1,164 @@
+package explain
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/wayfare-market/wayfare/internal/words"
+	"github.com/wayfare-market/wayfare/learn/decode"
+	"github.com/wayfare-market/wayfare/learn/locate"
+	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/extract"
+	"github.com/wayfare-market/wayfare/skill/sensitive"
+)
+
+// asBinding explains a value by the earlier response that gave it.
+func asBinding(in Situation, s decode.Sample) (Explanation, bool) {
+	evidence := "a form of an earlier page held it"
+	producer, from, ok := in.formField(s)
+	if !ok {
+		evidence = "an earlier response gave it, in every recording"
+		producer, from, ok = in.source(s)
+	}
+	if !ok {
+		return Explanation{}, false
+	}
+	return Need{Kind: NeedsBinding, Sample: s, Producer: producer, From: from}.explained(evidence), true
+}
+
+// source finds the response that gave an id, a token or any value that varied.
+func (in Situation) source(s decode.Sample) (decode.Series, skill.Selector, bool) {
+	isToken := sensitive.HoldsToken(s.Value) && !sensitive.IsProtocolName(s.Name) || sensitive.IsSecretName(s.Name) && !decode.IsFlagOrEmpty(s.Value)
+	names := s.Value != "" && (decode.IsID(s.Value) && s.Place == decode.InPath || decode.IDNames.In(s.Name) && decode.IsID(s.Value) || decode.CursorNames.In(s.Name) && s.Value[0] != '/' || decode.UUIDPattern().MatchString(s.Value))
+	traceable := s.Value != "" && (s.Varies() || isToken || names)
+	if in.Surveying {
+		// With no task to go by, an id is the caller's choice.
+		traceable = isToken && s.Place != decode.InPath && !decode.IDNames.In(s.Name)
+	}
+	if !traceable && (len(in.Seeking) == 0 || s.Value == "" || s.Place == decode.InHeader || decode.OptionName().MatchString(s.Name)) {
+		return nil, skill.Selector{}, false
+	}
+	gives := func(c *decode.Call) bool {
+		// A redirect to this very request is another way to its response, and no source for it.
+		return c.Doc != s.Series[0].Doc && locate.Mentions(c, s.Value) && !slices.ContainsFunc(c.Slots, func(o decode.Slot) bool {
+			return o.Value == s.Value && (isToken || o.Name == s.Name || decode.IDNames.In(o.Name))
+		})
+	}
+	var fallback decode.Series
+	var doubtful skill.Selector
+	for producer := range in.producers(s, gives) {
+		selectors := locate.LinksFirst(s, locate.SelectorsFor(producer, s))
+		if !traceable {
+			selectors = slices.DeleteFunc(selectors, func(from skill.Selector) bool { return !namesRow(producer[0].Doc, from, in.Seeking) })
+		}
+		telling := slices.DeleteFunc(slices.Clone(selectors), func(from skill.Selector) bool { return couldBeChance(s, from) })
+		if from, ok := in.firstThatGives(s, producer, telling); ok {
+			// A small id that no input led to, such as the user's own, gives way to one that an input did.
+			if len(s.Value) >= locate.ShortValue || s.Varies() || locate.PicksByInput(from) || len(producer.Carried()) > 0 {
+				return producer, from, true
+			}
+			if fallback == nil {
+				fallback, doubtful = producer, from
+			}
+		}
+		// Chance seldom follows a value that changes.
+		if fallback == nil && s.Varies() {
+			if from, ok := in.firstThatGives(s, producer, selectors); ok {
+				fallback, doubtful = producer, from
+			}
+		}
+	}
+	if fallback == nil && traceable {
+		return in.lostSource(s)
+	}
+	return fallback, doubtful, fallback != nil
+}
+
+// lostSource looks for a new thing's id in the write's response, whose body a browser drops if the page moves on at once.
+// The selector is untried, so it may only lead to a last read that must show what was written.
+func (in Situation) lostSource(s decode.Sample) (decode.Series, skill.Selector, bool) {
+	c := s.Series[0]
+	if s.Place != decode.InPath || c != in.Outcome[0] || c.Writes || !decode.IsID(s.Value) || !locate.IsSteady(c.Example, s.Name) {
+		return nil, skill.Selector{}, false
+	}
+	isLost := func(c *decode.Call) bool { return len(c.Doc.Body) == 0 && strings.Contains(c.Doc.MediaType(), "json") }
+	for write := range in.producers(s, func(earlier *decode.Call) bool {
+		return earlier.Writes && in.Planned(earlier) && !in.Outcome.SignsIn(earlier)
+	}) {
+		proven := slices.ContainsFunc(write.Carried(), func(name string) bool {
+			return !slices.Contains(s.Series.Carried(), name) && words.Holds(c.Example.Answer, c.Example.Inputs[name])
+		})
+		if proven && slices.ContainsFunc(write, isLost) {
+			return write, skill.Selector{In: skill.Text, Pattern: `(?:/` + s.Name + `\\?/|"id"\s*:\s*"?)([\w-]+)`}, true
+		}
+	}
+	return nil, skill.Selector{}, false
+}
+
+var keyNames = words.NewSet("id ids uid iid pk key number no value slug")
+
+// couldBeChance reports whether nothing but a few equal characters ties a selector to the sample, as with a count that equals an id.
+func couldBeChance(s decode.Sample, from skill.Selector) bool {
+	name := cmp.Or(from.Param, from.Attr, from.Path[strings.LastIndex(from.Path, "/")+1:])
+	related := keyNames.In(name) || words.NewSet(strings.Join(words.Of(s.Name+" "+s.Label()), " ")).In(name)
+	return len(s.Value) < locate.ShortValue && !related && from.Pattern == "" && from.Attr != "href" && !locate.PicksByInput(from)
+}
+
+// namesRow reports whether a selector picks, by one of the inputs, a value that tells rows apart, as a flag does not.
+func namesRow(doc *extract.Doc, from skill.Selector, inputs []string) bool {
+	if !slices.ContainsFunc(inputs, func(name string) bool {
+		return slices.ContainsFunc(from.Where, func(m skill.Match) bool { return m.Value == locate.InputRef(name) })
+	}) {
+		return false
+	}
+	from.Where = nil
+	found, _ := doc.Values(from, nil) // Only a match can fail.
+	return len(found) > 2 || (len(found) == 2 && len(doc.Rows(from)) == 2)
+}
+
+// firstThatGives returns the first selector that finds exactly the sample's value in every recording.
+func (in Situation) firstThatGives(s decode.Sample, producer decode.Series, selectors []skill.Selector) (skill.Selector, bool) {
+	for _, from := range selectors[:min(len(selectors), locate.MaxSelectors)] {
+		// A kept session skips the sign-in, so a row picked there would be an earlier caller's.
+		gives := (!locate.PicksByInput(from) || !in.Outcome.SignsIn(producer[0])) && !producer[0].Example.SelectsByData(from)
+		for i := 0; gives && i < len(producer); i++ {
+			found, err := producer[i].Doc.Values(from, producer[i].Example.Lookup())
+			gives = err == nil && len(found) == 1 && found[0].Value == s.Values[i]
+		}
+		if gives {
+			return from, true
+		}
+	}
+	return skill.Selector{}, false
+}
+
+// producers yields the earlier series that pass a test: those in the plan, then reads, latest first.
+func (in Situation) producers(s decode.Sample, test func(*decode.Call) bool) iter.Seq[decode.Series] {
+	first := s.Series[0]
+	var found []*decode.Call
+	for _, c := range slices.Backward(first.Example.Calls[:first.Index]) {
+		if (in.Planned(c) || len(found) < locate.MaxProducers) && !c.Opaque && test(c) {
+			found = append(found, c)
+		}
+	}
+	rank := func(c *decode.Call) int {
+		switch {
+		case in.Planned(c):
+			return 0
+		case !c.Writes:
+			return 1
+		default:
+			return 2
+		}
+	}
+	slices.SortStableFunc(found, func(a, b *decode.Call) int { return cmp.Compare(rank(a), rank(b)) })
+	return func(yield func(decode.Series) bool) {
+		for _, c := range found {
+			if t := c.Before(s.Series); t != nil && !yield(t) {
+				return
+			}
+		}
+	}
+}

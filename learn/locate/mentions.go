@@ -1,0 +1,21 @@
+package locate
+
+import (
+	"bytes"
+	"html"
+	"net/url"
+	"strings"
+
+	"github.com/wayfare-market/wayfare/learn/decode"
+	"github.com/wayfare-market/wayfare/skill/template"
+)
+
+// Mentions is a quick test of whether the response could give value.
+func Mentions(c *decode.Call, value string) bool {
+	for _, spelling := range []string{value, url.QueryEscape(value), html.EscapeString(value), template.JSONText(value), strings.ReplaceAll(value, "/", `\/`)} {
+		if bytes.Contains(c.Doc.Body, []byte(spelling)) {
+			return true
+		}
+	}
+	return len(headerSelectors(c, value)) > 0
+}

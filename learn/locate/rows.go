@@ -1,0 +1,66 @@
+package locate
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/PuerkitoBio/goquery"
+
+	"github.com/wayfare-market/wayfare/internal/words"
+	"github.com/wayfare-market/wayfare/learn/decode"
+	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/extract"
+	"github.com/wayfare-market/wayfare/skill/template"
+)
+
+// MatchesIn returns the ways in which a row holds the inputs. The field that holds least else comes first.
+func MatchesIn(t *decode.Example, row extract.Node) []skill.Match {
+	type ranked struct {
+		skill.Match
+		extra int
+	}
+	var found []ranked
+	visit := func(path, text string) {
+		text = words.Fold(text)
+		for _, name := range t.InputNames() {
+			want := words.Fold(t.Inputs[name])
+			match := skill.Match{Path: path, Is: skill.Contains, Value: InputRef(name)}
+			if text == want {
+				match.Is = skill.Equals
+				found = append(found, ranked{match, 0})
+				match.Is = skill.Contains
+			}
+			if strings.Contains(text, want) {
+				found = append(found, ranked{match, len(text) - len(want) + 1})
+			}
+		}
+	}
+	if row.Element == nil {
+		extract.Walk(row.Value, "", func(path string, node any) {
+			if text, ok := extract.Scalar(node); ok && t.IsShape(path) {
+				visit(path, text)
+			}
+		})
+	} else {
+		for _, child := range row.Element.Children().EachIter() {
+			path := Signature(t, child)
+			if goquery.NodeName(row.Element) == "tr" {
+				path = cellPath(child)
+			}
+			visit(path, extract.VisibleText(child))
+		}
+		visit("", row.Text())
+	}
+	slices.SortStableFunc(found, func(a, b ranked) int { return cmp.Compare(a.extra, b.extra) })
+	var matches []skill.Match
+	for _, r := range found {
+		if !slices.Contains(matches, r.Match) {
+			matches = append(matches, r.Match)
+		}
+	}
+	return matches
+}
+
+// InputRef is the placeholder of an input.
+func InputRef(name string) string { return template.Ref{Scope: template.Input, Name: name}.String() }

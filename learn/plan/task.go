@@ -1,0 +1,136 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/wayfare-market/wayfare/learn/answer"
+	"github.com/wayfare-market/wayfare/learn/classify"
+	"github.com/wayfare-market/wayfare/learn/decode"
+	"github.com/wayfare-market/wayfare/learn/refusal"
+	"github.com/wayfare-market/wayfare/skill"
+)
+
+// ForTask makes the one skill that does what the examples did.
+func ForTask(examples []*decode.Example, intent string, all classify.Accesses) (*skill.Skill, error) {
+	p, err := learnTask(examples)
+	if err != nil {
+		return nil, err
+	}
+	return p.finish(intent, all)
+}
+
+// A task is several performances of one intent.
+type task struct {
+	examples []*decode.Example
+	*answer.Target
+	// before are requests that a plan must send before its write.
+	before []decode.Series
+}
+
+func newTask(examples []*decode.Example) *task {
+	return &task{examples: examples, Target: answer.NewTarget(examples)}
+}
+
+// candidates returns the series that hold the answer about as well as any does, latest first.
+func (t *task) candidates(write decode.Series) []decode.Series {
+	calls := slices.DeleteFunc(slices.Clone(t.examples[0].Calls), func(c *decode.Call) bool {
+		isLogin := c.Example.Login != nil && c.Example.Login.Call == c
+		return isLogin || t.Coverage(c) < answer.MinCoverage || (write != nil && c.Index < write[0].Index)
+	})
+	slices.Reverse(calls)
+	slices.SortStableFunc(calls, func(a, b *decode.Call) int { return cmp.Compare(t.Coverage(b), t.Coverage(a)) })
+	var series []decode.Series
+	best := answer.MinCoverage
+	for _, c := range calls[:min(len(calls), answer.MaxCandidates)] {
+		if candidate := c.Across(t.examples, t.Coverage); candidate != nil {
+			series, best = append(series, candidate), max(best, t.Least(candidate))
+		}
+	}
+	series = slices.DeleteFunc(series, func(candidate decode.Series) bool {
+		return t.Least(candidate) < max(answer.MinCoverage, best*answer.NearlyAll)
+	})
+	slices.SortStableFunc(series, func(a, b decode.Series) int { return b[0].Index - a[0].Index })
+	return series
+}
+
+// bestPlan plans each candidate outcome and keeps the one that leaves least to chance.
+func (t *task) bestPlan(write decode.Series) (*plan, error) {
+	candidates := t.candidates(write)
+	if write != nil && write[0].Doc.Format() != skill.HTML && len(candidates) == 0 {
+		candidates = append(candidates, write)
+	}
+	var best *plan
+	var firstErr error
+	for _, outcome := range candidates {
+		if p, err := t.plan(write, outcome); err != nil {
+			firstErr = cmp.Or(firstErr, err)
+		} else if best == nil || slices.Compare(p.cost(), best.cost()) < 0 {
+			best = p
+		}
+	}
+	switch {
+	case best != nil:
+		return best, nil
+	case firstErr != nil:
+		return nil, firstErr
+	case t.examples[0].HasSocket:
+		return nil, refusal.New(refusal.CodeWebSocketAnswer, "no HTTP response holds the answer, so it came over the page's WebSocket, which a skill cannot replay")
+	default:
+		return nil, refusal.New(refusal.CodeAnswerNotFound, "no request of every recording has a response that holds the answer: export the HAR with content, and check the examples' order")
+	}
+}
+
+// plan builds the steps to one outcome. If that leaves an input unused, it looks again for an id that the input chose.
+func (t *task) plan(write, outcome decode.Series) (*plan, error) {
+	attempt := func(seeking []string) (*plan, error) {
+		p := newPlan(outcome)
+		if p.Seeking = seeking; write != nil {
+			p.build(append(slices.Clone(t.before), write, outcome)...)
+		} else {
+			p.build(outcome)
+		}
+		var err error
+		p.result, err = t.ChooseResult(p.Outcome, p.unused(), p.writes())
+		return p, err
+	}
+	p, err := attempt(nil)
+	if unused := p.unused(); len(unused) > 0 && (err != nil || p.filtersLoneRecord()) {
+		return attempt(unused)
+	}
+	return p, err
+}
+
+// unused returns the inputs that neither reach a request nor pick a row for one.
+func (p *plan) unused() []string {
+	return slices.DeleteFunc(p.Outcome[0].Example.InputNames(), func(name string) bool { return p.steps.uses(name, true) })
+}
+
+// filtersLoneRecord reports whether the result's filter had only one row to judge, as when the request had already chosen it.
+func (p *plan) filtersLoneRecord() bool {
+	return len(p.result.From.Where) > 0 && !slices.ContainsFunc(p.Outcome, func(c *decode.Call) bool { return len(c.Doc.Rows(p.result.From)) > 1 })
+}
+
+func (t *task) socketHint() string {
+	if t.examples[0].HasSocket {
+		return "; the page may write over its WebSocket, which a skill cannot replay"
+	}
+	return ""
+}
+
+func (p *plan) cost() []int {
+	writes, vouchedFor := 0, 0
+	for c := range p.steps {
+		if c.Writes {
+			writes++
+		} else if !c.ReadsByItself() {
+			vouchedFor++
+		}
+	}
+	return []int{p.unexplained, writes, p.unsent(), vouchedFor, len(p.steps)}
+}
+
+// unsent counts the inputs that the site never sees. Filtering here finds only the rows that one response holds.
+func (p *plan) unsent() int {
+	return len(slices.DeleteFunc(p.Outcome[0].Example.InputNames(), func(name string) bool { return p.steps.uses(name, false) }))
+}

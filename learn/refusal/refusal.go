@@ -1,0 +1,33 @@
+// Package refusal is how any stage of learning says that the recordings make no skill that can be trusted.
+package refusal
+
+import (
+	"fmt"
+)
+
+// A Code is the reason for a refusal, for a program.
+type Code string
+
+// The codes of a RefusalError.
+const (
+	CodeNoRequests      Code = "no_requests"
+	CodeNoData          Code = "no_data_routes"
+	CodeBadExamples     Code = "bad_examples"
+	CodeAnswerNotFound  Code = "answer_not_found"
+	CodeWebSocketAnswer Code = "websocket_answer"
+	CodeInputUnused     Code = "typed_input_unused"
+	CodeUnsupported     Code = "unsupported"
+)
+
+// A Error says why recordings do not make a skill that can be trusted. It quotes no recorded value.
+type Error struct {
+	Code   Code
+	Reason string
+}
+
+func (r *Error) Error() string { return r.Reason + " (" + string(r.Code) + ")" }
+
+// New returns a refusal, whose reason is formatted as by fmt.Sprintf.
+func New(code Code, format string, args ...any) *Error {
+	return &Error{Code: code, Reason: fmt.Sprintf(format, args...)}
+}

@@ -1,0 +1,81 @@
+// Package trace holds what a browser did, as it was captured. Learning reads a Recording and never changes it.
+package trace
+
+import (
+	"net/http"
+	"time"
+
+	"github.com/wayfare-market/wayfare/skill"
+)
+
+// A Recording is one performance of a task in a browser. It holds credentials
+// and personal data, so it never leaves the machine that made it.
+type Recording struct {
+	// Exchanges are in the order that their requests started.
+	Exchanges []Exchange `json:"exchanges"`
+	// Storage lists the changes to cookies and web storage, in order.
+	Storage []StorageChange `json:"storage,omitempty"`
+	// Inputs is what was typed or chosen, by the name that the skill will use.
+	Inputs map[string]string `json:"inputs,omitempty"`
+	// Answer is the text that the page showed as the result.
+	Answer string `json:"answer,omitempty"`
+	// Clicks are the controls that were clicked, in order. A HAR has none.
+	Clicks []Click `json:"clicks,omitempty"`
+	// Typed is all the text that went into the page's fields. A HAR has none.
+	Typed []Typed `json:"typed,omitempty"`
+	// WithoutCookies says that the recorder may have left cookies out, so a request with none need not be a guest's.
+	WithoutCookies bool `json:"without_cookies,omitempty"`
+	// Statement is what the teacher says that the task does, if anything.
+	Statement skill.Statement `json:"statement,omitzero"`
+}
+
+// Typed is the text of one field.
+type Typed struct {
+	Value string `json:"value"`
+	// Password marks a field that hides its text.
+	Password bool `json:"password,omitempty"`
+}
+
+// A Click is one use of a button, a link or a menu's option.
+type Click struct {
+	At    time.Time `json:"at"`
+	Label string    `json:"label"`
+	// MayBeName marks a link or an option, whose label is often the name of a thing and not an action.
+	MayBeName bool `json:"may_be_name,omitempty"`
+}
+
+// An Exchange is one request and its response. Each hop of a redirect is its own exchange.
+type Exchange struct {
+	Started time.Time `json:"started"`
+	// Kind is Chromium's resource type in lower case, such as document, xhr,
+	// fetch, script or websocket. It is empty when the recorder did not say.
+	Kind          string      `json:"kind,omitempty"`
+	Method        string      `json:"method"`
+	URL           string      `json:"url"`
+	RequestHeader http.Header `json:"request_header,omitempty"`
+	RequestBody   []byte      `json:"request_body,omitempty"`
+	// Status is zero when no response came.
+	Status         int         `json:"status"`
+	ResponseHeader http.Header `json:"response_header,omitempty"`
+	// ResponseBody has its content encoding removed. It is nil when it was not kept.
+	ResponseBody []byte `json:"response_body,omitempty"`
+	// Frames are the messages of a WebSocket.
+	Frames []Frame `json:"frames,omitempty"`
+}
+
+// A Frame is one WebSocket message.
+type Frame struct {
+	Sent bool   `json:"sent"`
+	Data []byte `json:"data"`
+}
+
+// A StorageChange is a value that a page or a response stored in the browser.
+type StorageChange struct {
+	At     time.Time `json:"at"`
+	Origin string    `json:"origin"`
+	// Area is cookie, local or session.
+	Area string `json:"area"`
+	Key  string `json:"key"`
+	// Value is empty when the key was removed.
+	Value string `json:"value"`
+}
