@@ -95,7 +95,7 @@ var skillRules = []rule{
 	neverReach{"only capture drives a browser", slices.Concat(skills, packages{"!./learn/capture"}), browser},
 	neverReach{"replay runs skills, however they were made", packages{"./replay/..."}, packages{"./learn/..."}},
 	neverReach{"a skill's id does not depend on the lexicon", packages{"./skill", "./skill/identity"}, packages{"./skill/lexicon"}},
-	neverImport{"learning does no I/O", packages{"./learn", "./learn/provenance"}, inputOutput},
+	neverImport{"learning does no I/O", packages{"./learn/...", "!./learn/capture", "!./learn/har"}, inputOutput},
 }
 
 var moneyRules = []rule{
