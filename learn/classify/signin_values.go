@@ -154,7 +154,7 @@ func newLogin(c *decode.Call, hasPasswordField bool) *decode.SignIn {
 	l := &decode.SignIn{Call: c, HasPasswordField: hasPasswordField}
 	values := ownValuesOf(c)
 	password := highest(values, passwordScore)
-	l.Credentials = []decode.Credential{{password, "password"}}
+	l.Credentials = []decode.Credential{{SentValue: password, Name: "password"}}
 	values = slices.DeleteFunc(values, func(v decode.SentValue) bool { return v == password })
 
 	// A page may show the name, as a hint or because it was the last one used.
@@ -167,7 +167,7 @@ func newLogin(c *decode.Call, hasPasswordField bool) *decode.SignIn {
 	if earlier := previousSubmission(c.Example, c); earlier != nil && sendsLoneValue(earlier) && !sendsPassword(earlier) {
 		name := ownValuesOf(earlier)[0]
 		if !slices.ContainsFunc(candidates, func(v decode.SentValue) bool { return v.Value != name.Value }) {
-			l.Earlier, l.Credentials = []*decode.Call{earlier}, append(l.Credentials, decode.Credential{name, "username"})
+			l.Earlier, l.Credentials = []*decode.Call{earlier}, append(l.Credentials, decode.Credential{SentValue: name, Name: "username"})
 		}
 	}
 	if len(candidates) == 0 {
@@ -182,7 +182,7 @@ func newLogin(c *decode.Call, hasPasswordField bool) *decode.SignIn {
 		}
 		return score
 	})
-	l.Credentials = append(l.Credentials, decode.Credential{username, "username"})
+	l.Credentials = append(l.Credentials, decode.Credential{SentValue: username, Name: "username"})
 	for _, v := range values {
 		if v != username {
 			addSecret(l, v)
@@ -197,7 +197,7 @@ func addSecret(l *decode.SignIn, v decode.SentValue) {
 	for slices.Contains([]string{"username", "basic", "cookie"}, name) || slices.ContainsFunc(l.Credentials, func(c decode.Credential) bool { return c.Name == name }) {
 		name += "_2"
 	}
-	l.Credentials = append(l.Credentials, decode.Credential{v, name})
+	l.Credentials = append(l.Credentials, decode.Credential{SentValue: v, Name: name})
 }
 
 // addPage goes on to a page that asks for one more secret, such as a PIN.
