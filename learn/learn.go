@@ -60,7 +60,11 @@ func Learn(recordings []trace.Recording, intent string) ([]*skill.Skill, error) 
 	}
 	all := classify.All(examples, recordings, intent)
 	if !slices.ContainsFunc(examples, func(t *decode.Example) bool { return len(t.Inputs) > 0 || t.Answer != "" }) {
-		return plan.Survey(examples, intent, all)
+		skills, err := plan.Survey(examples, intent, all)
+		for _, s := range skills {
+			s.Relabel()
+		}
+		return skills, err
 	}
 	if err := checkExamples(examples); err != nil {
 		return nil, err
@@ -69,6 +73,7 @@ func Learn(recordings []trace.Recording, intent string) ([]*skill.Skill, error) 
 	if err != nil {
 		return nil, err
 	}
+	s.Relabel()
 	return []*skill.Skill{s}, nil
 }
 

@@ -31,6 +31,12 @@ func Parse(data []byte) (*Skill, error) {
 	if hasAlias(&tree) {
 		return nil, errors.New("a skill cannot use YAML aliases")
 	}
+	// The label is read first, since a later format's fields would otherwise be reported as mistakes.
+	var label struct{ Format string }
+	_ = tree.Decode(&label) // The strict reading below reports any fault.
+	if err := RefuseNewer(label.Format); err != nil {
+		return nil, err
+	}
 	decoder := yaml.NewDecoder(bytes.NewReader(data))
 	decoder.KnownFields(true)
 	var s Skill
@@ -41,6 +47,9 @@ func Parse(data []byte) (*Skill, error) {
 		return nil, errors.New("a skill is one YAML document")
 	}
 	if err := s.Validate(); err != nil {
+		return nil, err
+	}
+	if err := s.settleLabel(); err != nil {
 		return nil, err
 	}
 	return &s, nil
@@ -62,7 +71,7 @@ func (s *Skill) Marshal() ([]byte, error) {
 	var out bytes.Buffer
 	encoder := yaml.NewEncoder(&out)
 	encoder.SetIndent(2)
-	if err := errors.Join(encoder.Encode(s), encoder.Close()); err != nil {
+	if err := errors.Join(encoder.Encode(s.labelled()), encoder.Close()); err != nil {
 		return nil, fmt.Errorf("write skill %s: %w", s.ID, err)
 	}
 	return out.Bytes(), nil
@@ -70,7 +79,7 @@ func (s *Skill) Marshal() ([]byte, error) {
 
 // Digest names this version of the skill in 64 hex digits, however its YAML was laid out.
 func (s *Skill) Digest() string {
-	canonical, _ := json.Marshal(s) // Strings, numbers and lists always encode.
+	canonical, _ := json.Marshal(s.labelled()) // Strings, numbers and lists always encode.
 	sum := sha256.Sum256(canonical)
 	return hex.EncodeToString(sum[:])
 }

@@ -14,7 +14,7 @@ import (
 	"slices"
 )
 
-// Format names the version of the format that this package reads and writes.
+// Format names the first version of the format, which every release reads. See also NewestFormat.
 const Format = "wayfare/v1"
 
 // ErrRendered means that a skill has no requests to export, publish or replay.

@@ -66,7 +66,7 @@ func (in Input) Check(value string) error {
 // Validate reports the first reason why the skill cannot be run.
 func (s *Skill) Validate() error {
 	v := validator{known: map[string]bool{}}
-	v.require(s.Format == Format, "its format is %.40q, and this version of Wayfare reads %s", s.Format, Format)
+	v.format(s.Format)
 	v.require(ValidID(s.ID), "its id must be up to 100 lower-case letters, digits and hyphens")
 	v.require(namePattern.MatchString(s.Name), "its name must be up to 64 lower-case letters, digits and single hyphens")
 	v.prose(s.Description)

@@ -71,6 +71,9 @@ type skillFile struct {
 }
 
 func (lib *Library) save(entry Entry) error {
+	labelled := *entry.Skill
+	labelled.Relabel()
+	entry.Skill = &labelled
 	data, err := json.MarshalIndent(skillFile{entry, entry.Skill.Local}, "", "  ")
 	if err == nil {
 		err = home.WritePrivate(lib.skillPath(entry.Skill.ID), data)

@@ -57,6 +57,7 @@ func ShapeOf(s *skill.Skill) Shape {
 		return !isEdgeEnd(shared, e.From) || !isEdgeEnd(shared, e.To)
 	})
 	shared.Graph, shared.ID = graph.Edges(shared), identity.Derive(shared)
+	shared.Relabel()
 	return shape
 }
 
