@@ -20,7 +20,7 @@ const (
 	// expiryBlocks is past the 300 finalized blocks after which the market gives a payment up.
 	expiryBlocks = 340
 	// stallTime spans several ticks, and is well within a blockhash's life.
-	stallTime = 3 * time.Second
+	stallTime = 2 * time.Second
 	// holdTimeout allows for the election of a new leader for the market's jobs.
 	holdTimeout = 25 * time.Second
 	// startAttempts allows for a replica that fails to start because of a fault of the database or the chain.
@@ -89,7 +89,17 @@ func (c *chaos) dropConnections(context.Context) error {
 // stall makes payments and payouts land late, after the market has looked for them in vain.
 func (c *chaos) stall(ctx context.Context) error {
 	c.stalls++
-	return errors.Join(c.holdInFlight(ctx), pause.For(ctx, stallTime), c.market.Chain.Release(ctx))
+	return errors.Join(c.holdInFlight(ctx), pause.For(ctx, stallTime), c.awaitLookForPayout(ctx), c.market.Chain.Release(ctx))
+}
+
+// awaitLookForPayout waits until the market has looked for a held payout whose blockhash is still good. The other
+// faults can keep its jobs from running for seconds, and a stall that the market never saw would test nothing.
+func (c *chaos) awaitLookForPayout(ctx context.Context) error {
+	return c.await(ctx, "the market to look for a payout", `
+		SELECT EXISTS (
+			SELECT FROM payout_batches batch JOIN river_job run ON run.attempted_at > batch.signed_at + interval '500 ms'
+			WHERE batch.signed_at > $1::timestamptz - interval '2.2 s' AND batch.signed_at > now() - interval '4 s'
+				AND batch.state IN ('sending', 'expired') AND run.args->>'name' = 'pay_out' AND run.state = 'completed')`)
 }
 
 // expire lets the blockhashes of payments and payouts run out.
@@ -102,12 +112,16 @@ func (c *chaos) holdInFlight(ctx context.Context) error {
 	if err := c.market.Chain.Hold(ctx); err != nil {
 		return err
 	}
-	for held, caught := time.Now(), false; !caught && time.Since(held) < holdTimeout; {
-		if err := errors.Join(pause.For(ctx, poll), c.db.QueryRow(ctx, `
-			SELECT EXISTS (SELECT FROM payments WHERE state = 'claimed' AND claimed_at > $1)
-				AND EXISTS (SELECT FROM payout_batches WHERE state = 'sending' AND signed_at > $1)`,
-			held).Scan(&caught)); err != nil {
-			return fmt.Errorf("wait for a payment and a payout: %w", err)
+	return c.await(ctx, "a payment and a payout", `
+		SELECT EXISTS (SELECT FROM payments WHERE state = 'claimed' AND claimed_at > $1)
+			AND EXISTS (SELECT FROM payout_batches WHERE state = 'sending' AND signed_at > $1)`)
+}
+
+// await polls until a query is true, or holdTimeout has passed. The query's $1 is the time at which the wait began.
+func (c *chaos) await(ctx context.Context, what, query string) error {
+	for began, happened := time.Now(), false; !happened && time.Since(began) < holdTimeout; {
+		if err := errors.Join(pause.For(ctx, poll), c.db.QueryRow(ctx, query, began).Scan(&happened)); err != nil {
+			return fmt.Errorf("wait for %s: %w", what, err)
 		}
 	}
 	return nil
