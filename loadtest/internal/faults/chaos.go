@@ -17,6 +17,8 @@ import (
 const (
 	// Each round of operations meets every kind of disruption once. A short run has a single round.
 	operationsPerRound = 1000
+	// minStalls allows for a stall whose held payout another fault drops, so that a second signing of it does no harm.
+	minStalls = 3
 	// expiryBlocks is past the 300 finalized blocks after which the market gives a payment up.
 	expiryBlocks = 340
 	// stallTime spans several ticks, and is well within a blockhash's life.
@@ -57,8 +59,12 @@ func (c *chaos) close() {
 }
 
 func (c *chaos) disruptions(operations int) (all []func(context.Context) error) {
-	for range max(operations/operationsPerRound, 1) {
+	rounds := max(operations/operationsPerRound, 1)
+	for range rounds {
 		all = append(all, c.stall, c.expire, c.kill, c.dropConnections, c.kill)
+	}
+	for range minStalls - rounds {
+		all = append(all, c.stall)
 	}
 	return all
 }
