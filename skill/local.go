@@ -10,6 +10,8 @@ type Local struct {
 	// Provenance is set for a skill that was learned here. Package sharing uses it to decide which values may leave.
 	// Any other skill arrived as a shape, so all of its values may be shared.
 	Provenance *Provenance `json:"provenance,omitempty"`
+	// Why has the evidence for each request of a skill that was learned here.
+	Why []StepReason `json:"why,omitempty"`
 	// Recorded carries the sign-in's values from learning to the vault. It is never stored.
 	Recorded []RecordedSecret `json:"-"`
 }

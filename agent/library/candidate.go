@@ -122,6 +122,14 @@ type Inspection struct {
 	Routes    []string  `json:"routes"`
 	Intents   []string  `json:"intents,omitempty"`
 	CheckedAt time.Time `json:"checked_at,omitzero"`
+	// Why is the evidence for each step and value. Only a skill that was learned here has any.
+	Why []skill.StepReason `json:"why,omitempty"`
+}
+
+// WithoutWhy leaves out the evidence for each step, which is longer than all the rest.
+func (i Inspection) WithoutWhy() Inspection {
+	i.Why = nil
+	return i
 }
 
 // Inspect describes an installed skill.
@@ -134,7 +142,7 @@ func (lib *Library) Inspect(id string) (Inspection, error) {
 	i := Inspection{
 		Candidate: lib.Candidate(entry), Digest: entry.Digest(), State: lib.state(entry), Market: entry.Source.Market,
 		Verdict: effects.Of(entry.Skill), ResultSchema: export.ResultSchema(entry.Skill), Intents: u.Intents,
-		CheckedAt: u.CheckedAt,
+		CheckedAt: u.CheckedAt, Why: entry.Skill.Local.Why,
 	}
 	for _, route := range entry.Skill.Routes() {
 		i.Routes = append(i.Routes, route.Key())

@@ -55,13 +55,21 @@ type skillInput struct {
 	Skill string `json:"skill" jsonschema:"A skill's id."`
 }
 
+type inspectInput struct {
+	Skill string `json:"skill" jsonschema:"A skill's id."`
+	Why   bool   `json:"why,omitempty" jsonschema:"Also give the evidence for each step and value."`
+}
+
 type inspectOutput struct {
 	library.Inspection
 	Untrusted string `json:"untrusted"`
 }
 
-func (s skillTools) inspect(_ context.Context, in skillInput) (inspectOutput, error) {
+func (s skillTools) inspect(_ context.Context, in inspectInput) (inspectOutput, error) {
 	inspection, err := s.library.Inspect(in.Skill)
+	if !in.Why {
+		inspection = inspection.WithoutWhy()
+	}
 	return inspectOutput{inspection, untrusted}, err
 }
 

@@ -69,10 +69,11 @@ func (g skillCommands) skillsCommand() *cobra.Command {
 }
 
 func (g skillCommands) inspectCommand() *cobra.Command {
-	return &cobra.Command{
+	var why bool
+	cmd := &cobra.Command{
 		Use:     "inspect SKILL",
 		Short:   "Show an installed skill's inputs, routes and record",
-		Example: "  wayfare inspect example-com-5f0c2d7e91ab3c44",
+		Example: "  wayfare inspect example-com-5f0c2d7e91ab3c44\n  wayfare inspect example-com-5f0c2d7e91ab3c44 --why",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			i, err := g.library.Inspect(args[0])
@@ -101,9 +102,34 @@ func (g skillCommands) inspectCommand() *cobra.Command {
 			}
 			row("Has served", i.Intents...)
 			row("Next", nextCommand(i.Candidate))
-			return g.term.print(i, table(rows))
+			if why {
+				return g.term.print(i, table(rows)+describeWhy(i.Why))
+			}
+			return g.term.print(i.WithoutWhy(), table(rows))
 		},
 	}
+	cmd.Flags().BoolVar(&why, "why", false, "show the evidence that put each step and each value in the skill")
+	return cmd
+}
+
+func describeWhy(steps []skill.StepReason) string {
+	if len(steps) == 0 {
+		return "\nThere is no evidence to show: this version was bought, or was learned before Wayfare kept any.\n"
+	}
+	var text strings.Builder
+	for _, step := range steps {
+		text.WriteString("\n" + plain(step.Request) + "\n")
+		for _, evidence := range step.Evidence {
+			text.WriteString("  Sent because " + plain(evidence) + ".\n")
+		}
+		var rows []string
+		for _, value := range step.Values {
+			shown := fmt.Sprintf("%.50q", value.Template)
+			rows = append(rows, "  "+plain(value.Where)+"\t"+plain(shown)+"\t"+plain(strings.Join(value.Evidence, "; ")))
+		}
+		text.WriteString(table(rows))
+	}
+	return text.String()
 }
 
 func (g skillCommands) forgetCommand() *cobra.Command {

@@ -14,8 +14,8 @@ type Explanation struct {
 	// Template holds the placeholder of each of needs, which the plan replaces by a name of its choice.
 	Template string
 	Needs    []Need
-	// evidence has a sentence for each part of the value. It quotes no recorded value.
-	evidence []string
+	// Evidence has a sentence for each part of the value. It quotes no recorded value.
+	Evidence []string
 	// Unexplained counts the parts that have no known source.
 	Unexplained int
 	// LocalValues are the constants that look like data, and not like the site's vocabulary.
@@ -23,7 +23,7 @@ type Explanation struct {
 }
 
 func because(evidence, text string, needs ...Need) Explanation {
-	return Explanation{Template: text, Needs: needs, evidence: []string{evidence}}
+	return Explanation{Template: text, Needs: needs, Evidence: []string{evidence}}
 }
 
 // withoutSource marks an explanation as a fallback, so that a plan that needs none is preferred.
@@ -36,7 +36,7 @@ func (e Explanation) withoutSource() Explanation {
 func (e *Explanation) add(text string, part Explanation) {
 	e.Template += text + part.Template
 	e.Needs = append(e.Needs, part.Needs...)
-	e.evidence = append(e.evidence, part.evidence...)
+	e.Evidence = append(e.Evidence, part.Evidence...)
 	e.Unexplained += part.Unexplained
 	e.LocalValues = append(e.LocalValues, part.LocalValues...)
 }

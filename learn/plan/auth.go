@@ -76,7 +76,7 @@ func (p *plan) authentication(all classify.Accesses) *skill.Auth {
 			}
 			auth.Kinds = append(auth.Kinds, p.steps.authKind(c, s))
 			if name := decode.Identifier(s.Name, "secret"); slices.Contains(p.steps[c].Uses(template.Vault), name) {
-				p.steps.traceSecret(c, s, name, a, auth)
+				p.traceSecret(c, s, name, a, auth)
 			}
 		}
 	}
@@ -121,11 +121,12 @@ func (steps stepsByCall) authKind(c *decode.Call, s decode.Slot) string {
 var tokenName = lazyregexp.New(`(?i)token|jwt|auth`)
 
 // traceSecret finds where the page got a value that was left to the vault.
-func (steps stepsByCall) traceSecret(c *decode.Call, s decode.Slot, name string, a *classify.Access, auth *skill.Auth) {
+func (p *plan) traceSecret(c *decode.Call, s decode.Slot, name string, a *classify.Access, auth *skill.Auth) {
 	for _, cookie := range c.Cookies {
 		plain, _ := url.PathUnescape(cookie.Value)
 		if len(auth.Cookies) > 0 && (cookie.Value == s.Value || plain == s.Value) && explain.CookieName().MatchString(cookie.Name) && !c.Example.HoldsData(cookie.Name) {
-			steps.repoint(template.Source{Scope: template.Vault, Name: name}, template.Source{Scope: template.Cookie, Name: cookie.Name})
+			p.repoint(template.Source{Scope: template.Vault, Name: name}, template.Source{Scope: template.Cookie, Name: cookie.Name},
+				"the page copied it from a cookie of the saved session")
 			if !slices.Contains(auth.Cookies, cookie.Name) {
 				auth.Cookies = append(auth.Cookies, cookie.Name)
 			}
@@ -139,7 +140,7 @@ func (steps stepsByCall) traceSecret(c *decode.Call, s decode.Slot, name string,
 	if !classify.PlainName().MatchString(change.Key) || c.Example.HoldsData(change.Key) {
 		change.Key = ""
 	}
-	auth.Stored, auth.Kinds = append(auth.Stored, skill.Stored{Secret: name, Area: change.Area, Key: change.Key}), append(auth.Kinds, cmp.Or(steps.authKind(c, s), skill.AuthBearer))
+	auth.Stored, auth.Kinds = append(auth.Stored, skill.Stored{Secret: name, Area: change.Area, Key: change.Key}), append(auth.Kinds, cmp.Or(p.steps.authKind(c, s), skill.AuthBearer))
 }
 
 func stored(a *classify.Access, value string) (trace.StorageChange, bool) {
@@ -156,15 +157,17 @@ func (p *plan) vaultStoredInputs(a *classify.Access) {
 	for key, name := range p.added {
 		parts := strings.Split(key, "\x00")
 		if change, found := stored(a, parts[1]); found && sensitive.IsSecretName(change.Key) && (sensitive.HoldsToken(parts[1]) || strings.Trim(change.Value, `"`) == parts[1]) && !decode.IDNames.In(name) {
-			p.steps.repoint(template.Source{Scope: template.Input, Name: name}, template.Source{Scope: template.Vault, Name: name})
+			p.repoint(template.Source{Scope: template.Input, Name: name}, template.Source{Scope: template.Vault, Name: name},
+				"the page took it from a secret in web storage")
 			p.inputs = slices.DeleteFunc(p.inputs, func(in skill.Input) bool { return in.Name == name })
 		}
 	}
 }
 
 // repoint makes every use of one placeholder a use of another, with the same filters.
-func (steps stepsByCall) repoint(from, to template.Source) {
-	for _, step := range steps {
+func (p *plan) repoint(from, to template.Source, evidence string) {
+	p.reasons.repoint(from, to, evidence)
+	for _, step := range p.steps {
 		step.Repoint(func(source template.Source) template.Source {
 			if source == from {
 				return to

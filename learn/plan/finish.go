@@ -45,6 +45,7 @@ func (p *plan) finish(intent string, all classify.Accesses) (*skill.Skill, error
 	}
 	s.Graph = graph.Edges(s)
 	s.Local.Provenance, s.Local.Recorded = p.provenance(s, all), recordedSecrets(p.Outcome, s)
+	s.Local.Why = p.why(s)
 	s.ID = sharing.ShapeOf(s).ID()
 	return s, checkSkill(p.Outcome, s)
 }
@@ -123,10 +124,7 @@ func describeSteps(s *skill.Skill) {
 }
 
 func giving(step skill.Step) string {
-	var names []string
-	for _, binding := range step.Bind {
-		names = append(names, binding.Name)
-	}
+	names := bindingNames(step)
 	if len(names) == 0 {
 		return ""
 	}

@@ -27,9 +27,14 @@ func (p *plan) pair(s decode.Sample) (skill.Pair, bool) {
 		if !p.Surveying || s.Place != decode.InQuery || sensitive.IsSecretName(s.Name) {
 			return skill.Pair{}, false
 		}
-		return skill.Pair{Name: name, Value: s.Ref(template.Input, p.addInput(s, skill.Input{}))}, true
+		text := s.Ref(template.Input, p.addInput(s, skill.Input{}))
+		p.reasons.value(s, text, []string{"only some calls of this route sent it, so it is optional"})
+		return skill.Pair{Name: name, Value: text}, true
 	}
-	return skill.Pair{Name: name, Value: p.fulfil(p.Situation.Value(s))}, true
+	explanation := p.Value(s)
+	text := p.fulfil(explanation)
+	p.reasons.value(s, text, explanation.Evidence)
+	return skill.Pair{Name: name, Value: text}, true
 }
 
 // addInput declares an input for a value that no example named.
@@ -82,6 +87,7 @@ func (p *plan) meet(n explain.Need) template.Source {
 		return template.Source{Scope: template.New, Name: p.made[n.Sample.Value]}
 	default:
 		p.add(n.Producer)
+		p.reasons.step(n.Producer, "it set a cookie that a later request repeats")
 		return template.Source{}
 	}
 }

@@ -38,13 +38,16 @@ type plan struct {
 	// added and made give the same recorded value the same placeholder again.
 	added, made map[string]string
 	result      skill.Outcome
+	reasons     reasons
 }
 
 // stepsByCall holds the steps of a plan, each under the first call of its series.
 type stepsByCall map[*decode.Call]*skill.Step
 
 func newPlan(outcome decode.Series) *plan {
-	p := &plan{steps: stepsByCall{}, names: skill.Names{}, added: map[string]string{}, made: map[string]string{}}
+	p := &plan{
+		steps: stepsByCall{}, reasons: reasons{}, names: skill.Names{}, added: map[string]string{}, made: map[string]string{},
+	}
 	p.Situation = explain.Situation{Outcome: outcome, Planned: func(c *decode.Call) bool { return p.steps[c] != nil }}
 	for _, name := range outcome[0].Example.InputNames() {
 		p.names[name] = true
