@@ -155,7 +155,7 @@ func (t *Example) newCall(x trace.Exchange, u *url.URL) *Call {
 	}
 	c := &Call{
 		request: t.parseRequest(x.Method, u, header, x.RequestBody), Example: t, Kind: x.Kind, Started: x.Started,
-		Cookies: sent.Cookies(), Doc: extract.NewDoc(u, x.Status, x.ResponseHeader, x.ResponseBody),
+		Cookies: sent.Cookies(), Doc: extract.NewDoc(u, x.Status, x.ResponseHeader, asSent(x.ResponseHeader, x.ResponseBody)),
 	}
 	for _, cookie := range c.Cookies {
 		t.Secrets = appendIfToken(t.Secrets, cookie.Value)
@@ -164,7 +164,7 @@ func (t *Example) newCall(x trace.Exchange, u *url.URL) *Call {
 		return skill.Pair{Name: template.Literal(s.Name), Value: s.Literal(s.Value)}, true
 	})
 	c.Writes, c.Operation, c.Effect.Referer = effects.StepMayWrite(literal), literal.Operation(), header.Get("Referer")
-	c.Vocabulary = sync.OnceValue(func() words.Set { return words.NewSet(c.Doc.Readable() + " " + extract.Flatten(c.Doc.Embedded())) })
+	c.Vocabulary = sync.OnceValue(func() words.Set { return words.NewSet(c.Doc.Readable() + " " + c.Doc.EncodedText()) })
 	c.Controls = sync.OnceValue(func() map[string]*goquery.Selection { return controlsOf(c) })
 	return c
 }

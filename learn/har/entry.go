@@ -12,6 +12,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/internal/lazyregexp"
 	"github.com/wayfare-market/wayfare/learn/trace"
+	"github.com/wayfare-market/wayfare/skill/codec"
 )
 
 type entry struct {
@@ -84,8 +85,8 @@ func (s scalar) time() (time.Time, bool) {
 var (
 	webURL    = lazyregexp.New(`(?i)^(https?|wss?)://`)
 	assetType = lazyregexp.New(`(?i)^((image|font|audio|video)/|text/css|application/((x-)?font|vnd.ms-fontobject|wasm))`)
-	// scriptedData is how JSON and JSONP begin, which sites also label as scripts.
-	scriptedData = lazyregexp.New(`^\x{feff}?\s*((/\*\*/\s*)?(typeof [^&]+&& )?[\w$.]+\(\s*)?(\{\s*["}]|\[)`)
+	// scriptedData is how JSON begins once its padding is off. Sites label it as a script too.
+	scriptedData = lazyregexp.New(`^\s*(\{\s*["}]|\[)`)
 )
 
 func (p *parser) skipReason(e *entry) string {
@@ -114,7 +115,7 @@ func (p *parser) isAsset(e *entry) bool {
 	if c.File != "" || c.isBase64() {
 		start, _ = p.body(c, header(e.Response.Headers)) // What cannot be read is no data.
 	}
-	return !scriptedData().Match(start[:min(len(start), startBytes)])
+	return !scriptedData().MatchString(codec.WithoutPadding(string(start[:min(len(start), startBytes)])))
 }
 
 func (p *parser) exchange(e *entry) trace.Exchange {

@@ -17,5 +17,5 @@ func Mentions(c *decode.Call, value string) bool {
 			return true
 		}
 	}
-	return len(headerSelectors(c, value)) > 0
+	return len(headerSelectors(c, value)) > 0 || strings.Contains(c.Doc.EncodedText(), value)
 }

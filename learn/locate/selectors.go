@@ -21,11 +21,13 @@ func SelectorsFor(t decode.Series, s decode.Sample) []skill.Selector {
 	c := t[0]
 	var proposed []skill.Selector
 	switch format := c.Doc.Format(); format {
-	case skill.JSON, skill.XML:
+	case skill.JSON:
+		return append(viewSelectors(t, s), headerSelectors(c, s.Value)...)
+	case skill.XML:
 		root, _ := c.Doc.Data(format)
 		return append(dataSelectors(t, format, "", root, s), headerSelectors(c, s.Value)...)
 	case skill.HTML:
-		proposed = append(pageSelectors(c, s.Value), dataSelectors(t, skill.JSON, extract.Scripts, c.Doc.Embedded(), s)...)
+		proposed = append(pageSelectors(c, s.Value), viewSelectors(t, s)...)
 	}
 	proposed = append(headerSelectors(c, s.Value), proposed...)
 	for _, pattern := range assignments(c.Example, c.Doc.Text(), s.Value) {
@@ -34,6 +36,26 @@ func SelectorsFor(t decode.Series, s decode.Sample) []skill.Selector {
 		}
 	}
 	return proposed
+}
+
+// viewSelectors looks in all the JSON that the response holds, however it is encoded.
+func viewSelectors(t decode.Series, s decode.Sample) []skill.Selector {
+	doc := t[0].Doc
+	var proposed []skill.Selector
+	for _, view := range doc.Views() {
+		if len(proposed) < MaxSelectors {
+			proposed = append(proposed, dataSelectors(t, skill.JSON, view.Top, view.Root, s)...)
+		}
+	}
+	// A pattern that cuts a value out of encoded text is less sure than the field that holds it once decoded.
+	cutsEncoded := func(from skill.Selector) bool {
+		return from.Pattern != "" && slices.ContainsFunc(doc.Views(), func(view extract.View) bool {
+			return strings.HasPrefix(view.Top, from.Rows+from.Path+"/~")
+		})
+	}
+	return slices.DeleteFunc(proposed, func(from skill.Selector) bool {
+		return cutsEncoded(from) || doc.ReadsPacking(from.Rows+from.Path)
+	})
 }
 
 // These headers describe the message, and hold a page's id only by chance.

@@ -73,6 +73,11 @@ func (g *Guest) AddResponse(doc *extract.Doc, isEcho Echo) {
 		tree = doc.Embedded()
 	}
 	g.addData(tree, isEcho)
+	for _, view := range doc.Views() {
+		if view.Packing {
+			g.addData(view.Root, isEcho)
+		}
+	}
 }
 
 func (g *Guest) addData(tree any, isEcho Echo) {

@@ -87,7 +87,14 @@ func (p *Personal) AddResponse(doc *extract.Doc, position int) {
 	if !isData {
 		p.addWords(inPage, doc.Text(), known)
 	}
-	extract.Walk(tree, "", func(path string, node any) {
+	trees := []any{tree}
+	for _, view := range doc.Views() {
+		// A page's variables hold the site's settings too, so they count only as words of the page.
+		if view.Top != "" && doc.Format() != skill.HTML || view.Packing {
+			trees = append(trees, view.Root)
+		}
+	}
+	extract.Walk(trees, "", func(path string, node any) {
 		// GraphQL's type names are the schema's, and its documents repeat them.
 		if text, ok := extract.Scalar(node); ok && !strings.HasSuffix(path, "/__typename") {
 			p.add(inResponse, text, known)

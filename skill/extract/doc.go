@@ -4,8 +4,8 @@ package extract
 
 import (
 	"bytes"
-	"encoding/json"
 	"encoding/xml"
+	"io"
 	"mime"
 	"net/http"
 	"net/url"
@@ -16,8 +16,8 @@ import (
 	"github.com/PuerkitoBio/goquery"
 	"golang.org/x/net/html/charset"
 
-	"github.com/wayfare-market/wayfare/internal/lazyregexp"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/codec"
 )
 
 const maxXMLDepth = 200
@@ -29,25 +29,42 @@ type Doc struct {
 	Header http.Header
 	Body   []byte
 
-	json, xml func() (any, bool)
-	html      func() *goquery.Selection
-	scripts   func() map[string]any
+	text        func() string
+	json        func() (any, error)
+	xml         func() (any, bool)
+	html        func() *goquery.Selection
+	scripts     func() map[string]any
+	bodyCodec   func() codec.Codec
+	views       func() []View
+	encodedText func() string
+	// decoded holds, by a codec's name, the function that decodes the body with it once.
+	decoded sync.Map
 }
 
 // NewDoc wraps a response.
 func NewDoc(u *url.URL, status int, header http.Header, body []byte) *Doc {
 	d := &Doc{URL: u, Status: status, Header: header, Body: bytes.TrimPrefix(body, []byte("\ufeff"))}
-	d.json = sync.OnceValues(func() (any, bool) { return parseJSON(d.Body) })
-	d.xml = sync.OnceValues(func() (any, bool) { return parseXML(d.Body) })
-	d.html = sync.OnceValue(func() *goquery.Selection {
-		page, err := goquery.NewDocumentFromReader(strings.NewReader(d.Text()))
-		if err != nil {
-			return &goquery.Selection{}
-		}
-		return page.Selection
-	})
+	d.text = sync.OnceValue(d.decodeText)
+	d.json = sync.OnceValues(func() (any, error) { return codec.ParseJSON(d.Text()) })
+	d.xml = sync.OnceValues(d.parseXML)
+	d.html = sync.OnceValue(d.parseHTML)
 	d.scripts = sync.OnceValue(d.parseScripts)
+	d.bodyCodec = sync.OnceValue(d.findBodyCodec)
+	d.views = sync.OnceValue(d.findViews)
+	d.encodedText = sync.OnceValue(d.flattenViews)
 	return d
+}
+
+func (d *Doc) parseHTML() *goquery.Selection {
+	if d.MediaType() == codec.FlightType {
+		page, _ := codec.FlightPage(d.Text()) // A stream that cannot be read draws an empty page.
+		return goquery.NewDocumentFromNode(page).Selection
+	}
+	page, err := goquery.NewDocumentFromReader(strings.NewReader(d.Text()))
+	if err != nil {
+		return &goquery.Selection{}
+	}
+	return page.Selection
 }
 
 // MediaType is the declared type without its parameters.
@@ -57,18 +74,35 @@ func (d *Doc) MediaType() string {
 }
 
 // Text is the body as UTF-8.
-func (d *Doc) Text() string {
-	if utf8.Valid(d.Body) {
+func (d *Doc) Text() string { return d.text() }
+
+func (d *Doc) declaredCharset() string {
+	_, params, _ := mime.ParseMediaType(d.Header.Get("Content-Type"))
+	return strings.ToLower(params["charset"])
+}
+
+// decodeText believes the bytes before the header: a recorder stores text as UTF-8, whatever the site declared.
+func (d *Doc) decodeText() string {
+	declared := d.declaredCharset()
+	isWide := strings.HasPrefix(declared, "utf-16") && bytes.IndexByte(d.Body, 0) >= 0
+	if utf8.Valid(d.Body) && !isWide {
 		return string(d.Body)
+	}
+	if declared == "" && strings.Contains(d.MediaType(), "json") && bytes.IndexByte(d.Body, 0) < 0 {
+		return strings.ToValidUTF8(string(d.Body), "\ufffd")
 	}
 	encoding, _, _ := charset.DetermineEncoding(d.Body, d.Header.Get("Content-Type"))
 	text, _ := encoding.NewDecoder().Bytes(d.Body) // Decoders replace what they cannot read.
-	return string(text)
+	return strings.TrimPrefix(string(text), "\ufeff")
 }
 
 // Format is skill.JSON, XML, HTML or Text. Sites mislabel JSON, so the body decides that.
+// What a codec turns into JSON counts as JSON, and React's flight format as the page that it draws.
 func (d *Doc) Format() string {
-	if _, ok := d.json(); ok {
+	if d.MediaType() == codec.FlightType && d.bodyCodec().Name != "" {
+		return skill.HTML
+	}
+	if _, err := d.json(); err == nil || d.bodyCodec().Name != "" {
 		return skill.JSON
 	}
 	switch media := d.MediaType(); {
@@ -86,7 +120,8 @@ func (d *Doc) Data(format string) (any, bool) {
 	if format == skill.XML {
 		return d.xml()
 	}
-	return d.json()
+	value, err := d.json()
+	return value, err == nil
 }
 
 // HTML returns the body as a page.
@@ -117,40 +152,27 @@ func (d *Doc) parseScripts() map[string]any {
 		return members
 	}
 	for _, script := range d.HTML().Find(`script[type$="json"]`).EachIter() {
-		if value, ok := parseJSON([]byte(script.Text())); ok {
+		if value, err := codec.ParseJSON(script.Text()); err == nil {
 			addMember(members, script.AttrOr("id", script.AttrOr("type", "")), value)
 		}
 	}
 	return members
 }
 
-// jsonPadding is a JSONP call, or a prefix that stops the body from running as a script.
-var jsonPadding = lazyregexp.New(`^\s*(\)\]\}',?|while\s*\(1\);|for\s*\(;;\);|` +
-	`(/\*\*/\s*)?(typeof [\w$.]+ === 'function' && )?[\w$.]+\()`)
-
-func parseJSON(body []byte) (any, bool) {
-	body = bytes.TrimSpace(body[len(jsonPadding().Find(body[:min(len(body), 300)])):])
-	if len(body) == 0 || (body[0] != '{' && body[0] != '[') {
-		return nil, false
-	}
-	decoder := json.NewDecoder(bytes.NewReader(body))
-	decoder.UseNumber()
-	var value any
-	if decoder.Decode(&value) != nil || len(bytes.Trim(body[decoder.InputOffset():], "); \r\n")) > 0 {
-		return nil, false
-	}
-	return value, true
-}
-
 // parseXML maps elements to objects by local name. Repeated elements become a
 // list, attributes get an @, and an element with only text is that text.
-func parseXML(body []byte) (any, bool) {
+func (d *Doc) parseXML() (any, bool) {
 	type element struct {
 		members map[string]any
 		text    []byte
 	}
-	decoder := xml.NewDecoder(bytes.NewReader(body))
+	decoder := xml.NewDecoder(bytes.NewReader(d.Body))
 	decoder.CharsetReader = charset.NewReaderLabel
+	if utf8.Valid(d.Body) || d.declaredCharset() != "" {
+		// The text is UTF-8 by now, whatever encoding its first line still names.
+		decoder = xml.NewDecoder(strings.NewReader(d.Text()))
+		decoder.CharsetReader = func(_ string, text io.Reader) (io.Reader, error) { return text, nil }
+	}
 	open := []*element{{members: map[string]any{}}}
 	for len(open) <= maxXMLDepth {
 		token, err := decoder.Token()

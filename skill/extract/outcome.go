@@ -10,6 +10,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/codec"
 	"github.com/wayfare-market/wayfare/skill/template"
 )
 
@@ -48,7 +49,7 @@ func (d *Doc) answer(o skill.Outcome, lookup Lookup) (Answer, error) {
 	case skill.AsStatus:
 		return Answer{Value: map[string]any{"status": json.Number(strconv.Itoa(d.Status))}}, nil
 	case skill.AsText:
-		if d.Format() == skill.HTML {
+		if d.Format() == skill.HTML && d.MediaType() != codec.FlightType {
 			return Answer{}, errors.New("the response is a page, not text")
 		}
 		return Answer{Value: d.Text(), Empty: len(d.Body) == 0}, nil
@@ -60,9 +61,9 @@ func (d *Doc) answer(o skill.Outcome, lookup Lookup) (Answer, error) {
 }
 
 func (d *Doc) dataAnswer(from skill.Selector, lookup Lookup) (Answer, error) {
-	root, ok := d.rootFor(from)
-	if !ok {
-		return Answer{}, fmt.Errorf("the response is not %s", strings.ToUpper(from.In))
+	root, err := d.rootFor(from)
+	if err != nil {
+		return Answer{}, err
 	}
 	path := from.Path
 	if from.Rows != "" {
@@ -177,6 +178,10 @@ func HasShape(value any, fields []skill.Field) bool {
 
 // Readable returns all that a reader of the response would see.
 func (d *Doc) Readable() string {
+	if d.Format() == skill.JSON {
+		view, _ := d.Decoded()
+		return Node{Value: view.Root}.Text()
+	}
 	if root, ok := d.Root(d.Format()); ok {
 		return root.Text()
 	}
@@ -200,10 +205,10 @@ func (d *Doc) FormText() string {
 	return out.String()
 }
 
-// Complains reports whether a JSON body carries an error where APIs put one.
+// Complains reports whether the body carries an error where APIs or its envelope put one.
 func (d *Doc) Complains() bool {
 	value, _ := d.json()
 	members, _ := value.(map[string]any)
-	return !IsBlank(members["error"]) || !IsBlank(members["errors"]) ||
+	return d.reportsError() || !IsBlank(members["error"]) || !IsBlank(members["errors"]) ||
 		members["success"] == false || members["ok"] == false || members["status"] == "error"
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/codec"
 )
 
 var (
@@ -27,8 +28,13 @@ func At(value any, path string) []any {
 	found := []any{value}
 	for _, step := range strings.Split(path, "/")[1:] {
 		var next []any
+		decoder, decodes := codec.ForStep(step)
 		for _, node := range found {
-			next = appendStep(next, node, step)
+			if decodes {
+				next = appendDecoded(next, node, decoder)
+			} else {
+				next = appendStep(next, node, step)
+			}
 		}
 		found = next
 	}

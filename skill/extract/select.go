@@ -70,17 +70,10 @@ func (d *Doc) Root(format string) (Node, bool) {
 	}
 }
 
-func (d *Doc) rootFor(sel skill.Selector) (Node, bool) {
-	if sel.In == skill.JSON && strings.HasPrefix(sel.Rows+sel.Path, Scripts) {
-		return Node{Value: map[string]any{Scripts[1:]: d.Embedded()}}, len(d.Embedded()) > 0
-	}
-	return d.Root(sel.In)
-}
-
 // Rows returns the selector's rows, or the top of the response if it has none.
 func (d *Doc) Rows(sel skill.Selector) []Node {
-	root, ok := d.rootFor(sel)
-	if !ok {
+	root, err := d.rootFor(sel)
+	if err != nil {
 		return nil
 	}
 	return root.Find(sel.Rows)

@@ -1,0 +1,77 @@
+package codec
+
+import (
+	"maps"
+	"strings"
+)
+
+// isSvelteKit recognises a page's __data.json, and the result of a form action that is no redirect.
+func isSvelteKit(s Source) bool {
+	if s.JSON == nil && !strings.HasPrefix(s.Text, `{"type":"data"`) {
+		return false
+	}
+	head := firstLine(s)
+	members, _ := head.(map[string]any)
+	switch members["type"] {
+	case "data":
+		return has(head, "nodes")
+	case "success", "failure":
+		data, _ := members["data"].(string)
+		return len(members) == 3 && has(head, "status") && strings.HasPrefix(data, "[")
+	case "redirect":
+		// An action's redirect has a status, and is how it ends well.
+		return len(members) == 2 && has(head, "location")
+	default:
+		return members["type"] == "error" && len(members) == 2 && has(head, "error")
+	}
+}
+
+// decodeSvelteKit gives the data of a page and its layouts as one object, as the page gets it, or an action's data.
+func decodeSvelteKit(s Source) (any, error) {
+	lines := []any{s.JSON}
+	if s.JSON == nil {
+		var err error
+		if lines, err = jsonLines(s); err != nil {
+			return nil, err
+		}
+	}
+	e, head := newExpansion(len(s.Text)), item(lines, 0)
+	switch member(head, "type") {
+	case "data":
+		return e.result(pageData(e, head, lines[1:]))
+	case "success":
+		flat, _ := parseValue(scalarText(member(head, "data")))
+		return e.result(unflatten(e, flat, nil))
+	case "failure", "error", "redirect":
+		return nil, ErrReported
+	default:
+		return nil, ErrMalformed
+	}
+}
+
+func pageData(e *expansion, head any, deferred []any) map[string]any {
+	chunks := map[string]any{}
+	for _, chunk := range deferred {
+		chunks[scalarText(member(chunk, "id"))] = chunk
+	}
+	var promised func(id any) any
+	promised = func(id any) any {
+		chunk := chunks[scalarText(id)]
+		if has(chunk, "error") {
+			e.fail(ErrReported)
+		}
+		return unflatten(e, member(chunk, "data"), promised)
+	}
+	data := map[string]any{}
+	nodes, _ := member(head, "nodes").([]any)
+	for _, node := range nodes {
+		switch member(node, "type") {
+		case "error":
+			e.fail(ErrReported)
+		case "data":
+			members, _ := unflatten(e, member(node, "data"), promised).(map[string]any)
+			maps.Copy(data, members)
+		}
+	}
+	return data
+}
