@@ -126,7 +126,7 @@ func (b *Buyer) Acquire(
 	var receipt wallet.Receipt
 	if chosen.Owned {
 		bought, err = market.Source(ctx, chosen.ID)
-	} else {
+	} else if err = skill.RefuseNewer(chosen.Format); err == nil {
 		bought, receipt, err = market.Install(ctx, chosen.ID, most)
 	}
 	if paid = Spent(receipt); err != nil {

@@ -137,6 +137,11 @@ func (r *attempt) search(ctx context.Context, v markets.Live) ([]api.Result, err
 	if r.Cost.Search = buy.Spent(receipt); err != nil {
 		return nil, fmt.Errorf("search the market: %w", err)
 	}
+	// A market should leave these out itself.
+	found.Results = slices.DeleteFunc(found.Results, func(found api.Result) bool { return skill.RefuseNewer(found.Format) != nil })
+	if found.TooNew > 0 {
+		r.note("The market also has skills that only a newer Wayfare can read.")
+	}
 	for i, result := range found.Results {
 		if _, err := r.Library.Get(result.ID); err == nil {
 			found.Results[i].Owned = true

@@ -24,6 +24,8 @@ type BountyRequest struct {
 	Fee      usdc.Amount `json:"fee"`
 	// OpenSeconds is the time until the deadline. It defaults to a day.
 	OpenSeconds int64 `json:"open_seconds,omitempty"`
+	// Reads is the N of the newest wayfare/vN that the caller reads. The market sets it from the request's address.
+	Reads int `json:"-"`
 }
 
 // StartURL is a bounty's URL with inputs in the places of their names.
@@ -69,6 +71,8 @@ type Bounty struct {
 	Examples []map[string]string `json:"examples"`
 	// Expected is the text that the answer to each example must hold, if the requester stated any.
 	Expected []string `json:"expected,omitempty"`
+	// Format is the newest format that the requester reads, and so that a delivery may have.
+	Format string `json:"format"`
 	// Fit is set once a delivery has passed the market's check.
 	Fit BountyFit   `json:"fit,omitempty"`
 	Fee usdc.Amount `json:"fee"`
@@ -162,7 +166,7 @@ func (q BountyQuery) encode() string {
 
 // PostBounty pays a bounty's fee into escrow.
 func (c Client) PostBounty(ctx context.Context, request BountyRequest) (Bounty, wallet.Receipt, error) {
-	return buy[Bounty](ctx, c, "/v1/bounties", request, request.Fee)
+	return buy[Bounty](ctx, c, "/v1/bounties"+saysFormat, request, request.Fee)
 }
 
 // Bounties returns a page of the board.
@@ -187,7 +191,7 @@ func (c Client) CancelBounty(ctx context.Context, id string) (Bounty, error) {
 
 // Delivered gives the requester the skill that passed the market's check.
 func (c Client) Delivered(ctx context.Context, id string) (Source, error) {
-	return signed[Source](ctx, c, http.MethodGet, bountyPath(id)+"/delivery", nil)
+	return signed[Source](ctx, c, http.MethodGet, bountyPath(id)+"/delivery"+saysFormat, nil)
 }
 
 // AcceptBounty pays the worker. By it the requester confirms that the delivery does the task, whatever its Fit.

@@ -23,6 +23,8 @@ type Listing struct {
 	Digest       string   `json:"digest"`
 	Writes       bool     `json:"writes"`
 	NeedsLogin   bool     `json:"needs_login"`
+	// Format is the format that its current version needs, such as wayfare/v2. An older market leaves it empty.
+	Format string `json:"format"`
 	// Caveats are the warnings that it was published with.
 	Caveats []string    `json:"caveats"`
 	Health  Health      `json:"health"`

@@ -31,12 +31,12 @@ const AnyPrice usdc.Amount = math.MaxInt64
 
 // Install buys a skill for at most price.
 func (c Client) Install(ctx context.Context, id string, price usdc.Amount) (Source, wallet.Receipt, error) {
-	return buy[Source](ctx, c, "/v1/skills/"+url.PathEscape(id)+"/install", nil, price)
+	return buy[Source](ctx, c, "/v1/skills/"+url.PathEscape(id)+"/install"+saysFormat, nil, price)
 }
 
 // Source fetches the current version of a skill that the wallet owns, free of charge.
 func (c Client) Source(ctx context.Context, id string) (Source, error) {
-	return signed[Source](ctx, c, http.MethodGet, "/v1/skills/"+url.PathEscape(id)+"/source", nil)
+	return signed[Source](ctx, c, http.MethodGet, "/v1/skills/"+url.PathEscape(id)+"/source"+saysFormat, nil)
 }
 
 // Publish submits a skill. The market verifies it afterwards.

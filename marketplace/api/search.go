@@ -9,12 +9,12 @@ import (
 
 // Search pays at most fee for one query.
 func (c Client) Search(ctx context.Context, request SearchRequest, fee usdc.Amount) (SearchResults, wallet.Receipt, error) {
-	return buy[SearchResults](ctx, c, "/v1/search", request, fee)
+	return buy[SearchResults](ctx, c, "/v1/search"+saysFormat, request, fee)
 }
 
 // Resolve is Search, with the market choosing among the results.
 func (c Client) Resolve(ctx context.Context, request ResolveRequest, fee usdc.Amount) (Resolution, wallet.Receipt, error) {
-	return buy[Resolution](ctx, c, "/v1/intent/resolve", request, fee)
+	return buy[Resolution](ctx, c, "/v1/intent/resolve"+saysFormat, request, fee)
 }
 
 // A SearchRequest says what the caller wants done. It never carries inputs.
@@ -30,6 +30,8 @@ type SearchRequest struct {
 	MaxPrice *usdc.Amount `json:"max_price,omitempty"`
 	// Limit is at most 50; the default is 10.
 	Limit int `json:"limit,omitempty"`
+	// Reads is the N of the newest wayfare/vN that the caller reads. The market sets it from the request's address.
+	Reads int `json:"-"`
 }
 
 // A ResolveRequest is a SearchRequest whose query is called an intent.
@@ -39,6 +41,8 @@ type ResolveRequest struct {
 	Writes     *bool        `json:"writes,omitempty"`
 	NeedsLogin *bool        `json:"needs_login,omitempty"`
 	MaxPrice   *usdc.Amount `json:"max_price,omitempty"`
+	// Reads is as in SearchRequest.
+	Reads int `json:"-"`
 }
 
 // SearchResults are the skills above the relevance floor, best first.
@@ -46,7 +50,9 @@ type SearchResults struct {
 	Results []Result `json:"results"`
 	// Lexical is set when the embedding model was down, so that only words were matched.
 	Lexical bool `json:"lexical,omitempty"`
-	// Message is for a person, when nothing fits or Lexical is set.
+	// TooNew counts the skills that were left out because their format is newer than the caller reads.
+	TooNew int `json:"too_new,omitempty"`
+	// Message is for a person, when nothing fits, Lexical is set or skills in a newer format were left out.
 	Message string `json:"message,omitempty"`
 }
 

@@ -14,6 +14,8 @@ import (
 // A Stake is the request to add to a wallet's stake, and its answer.
 type Stake struct {
 	Amount usdc.Amount `json:"amount"`
+	// Reads is the N of the newest wayfare/vN that the caller reads. The market sets it from the request's address.
+	Reads int `json:"-"`
 }
 
 // A Validator is a wallet's stake, and the disputes that wait for its verdict.
@@ -72,12 +74,12 @@ func (c Client) AsValidator() ValidatorClient { return ValidatorClient{c} }
 
 // Validator returns the wallet's own standing.
 func (v ValidatorClient) Validator(ctx context.Context) (Validator, error) {
-	return signed[Validator](ctx, v.client, http.MethodGet, "/v1/validator", nil)
+	return signed[Validator](ctx, v.client, http.MethodGet, "/v1/validator"+saysFormat, nil)
 }
 
 // Stake adds to the wallet's stake, and calls off an Unstake.
 func (v ValidatorClient) Stake(ctx context.Context, amount usdc.Amount) (wallet.Receipt, error) {
-	_, receipt, err := buy[Stake](ctx, v.client, "/v1/validator/stake", Stake{amount}, amount)
+	_, receipt, err := buy[Stake](ctx, v.client, "/v1/validator/stake"+saysFormat, Stake{Amount: amount}, amount)
 	return receipt, err
 }
 

@@ -56,14 +56,14 @@ type bounty struct {
 // unproven.
 const fitColumn = `CASE WHEN fit = '' AND state IN ('delivered', 'disputed', 'referred') THEN 'unproven' ELSE fit END`
 
-const publicColumns = `id, site, url, intent, examples, expected, ` + fitColumn + `,
+const publicColumns = `id, site, url, intent, examples, expected, 'wayfare/v' || bounties.format, ` + fitColumn + `,
 	fee, rejection_fee, state, posted_at, deadline, due_at, worker,
 	EXISTS (SELECT FROM bounties other WHERE other.site = bounties.site AND other.state IN ('leased', 'checking')),
 	coalesce((SELECT skill FROM submissions WHERE submissions.id = submission AND submissions.state = 'listed'), '')`
 
 func publicFields(b *api.Bounty) []any {
 	return []any{
-		&b.ID, &b.Site, &b.URL, &b.Intent, &b.Examples, &b.Expected, &b.Fit,
+		&b.ID, &b.Site, &b.URL, &b.Intent, &b.Examples, &b.Expected, &b.Format, &b.Fit,
 		&b.Fee, &b.RejectionFee, &b.State, &b.PostedAt, &b.Deadline, &b.DueAt, &b.Worker, &b.SiteLeased, &b.Skill,
 	}
 }
@@ -105,6 +105,16 @@ func (b bounty) wrongState(rule string) error {
 
 func (b bounty) delivery() api.PublishRequest {
 	return api.PublishRequest{YAML: string(b.source), Probe: b.Examples[b.example]}
+}
+
+// deliveredFormat returns the N of the wayfare/vN that the delivery needs.
+func (b bounty) deliveredFormat() int {
+	s, err := skill.Parse(b.source)
+	if err != nil {
+		// deliveredSource reports this to whoever asks for the delivery.
+		return 1
+	}
+	return skill.FormatNumber(s.Format)
 }
 
 func (b bounty) deliveredSource() (api.Source, error) {

@@ -65,6 +65,9 @@ func (w *Workers) vetDelivery(
 		return nil, fault.Invalid.Errorf("the example is an index from 0 to %d", len(b.Examples)-1)
 	case offered.Site != b.Site:
 		return nil, fault.Invalid.Errorf("the bounty is for %s, and the skill for %s", b.Site, offered.Site)
+	case skill.FormatNumber(offered.Format) > skill.FormatNumber(b.Format):
+		return nil, fault.Invalid.Errorf("the skill needs %s, and the bounty's requester reads only up to %s",
+			offered.Format, b.Format)
 	case effects.MayWrite(offered) && !verify.MayBeSearch(offered) || offered.NeedsLogin():
 		return nil, fault.Invalid.Errorf("a bounty takes only a read that needs no login")
 	case offered.ID != identity.Derive(offered):

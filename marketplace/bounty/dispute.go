@@ -67,15 +67,15 @@ func (r *Requesters) Reject(ctx context.Context, purchase gate.Purchase, id stri
 	}, err
 }
 
-// dispute draws validators at random, from those that are neither requester nor worker and have staked at least the
-// bounty's fee. If there are too few, it refers the bounty to an admin.
+// dispute draws validators at random, from those that are neither requester nor worker, have staked at least the
+// bounty's fee and can read the delivery. If there are too few, it refers the bounty to an admin.
 func (c *change) dispute(ctx context.Context, why string) error {
 	drawn, err := c.tx.Exec(ctx, `
 		WITH drawn AS MATERIALIZED (
-			SELECT wallet FROM validators WHERE leaving_at IS NULL AND stake >= $2 AND wallet NOT IN ($3, $4)
+			SELECT wallet FROM validators WHERE leaving_at IS NULL AND stake >= $2 AND wallet NOT IN ($3, $4) AND format >= $6
 			ORDER BY gen_random_uuid() LIMIT $5)
 		INSERT INTO verdicts (bounty, validator) SELECT $1, wallet FROM drawn WHERE (SELECT count(*) FROM drawn) = $5`,
-		c.ID, max(c.Fee, c.rules.LowestStake), c.requester.String(), c.Worker, seats)
+		c.ID, max(c.Fee, c.rules.LowestStake), c.requester.String(), c.Worker, seats, c.deliveredFormat())
 	if err != nil {
 		return fmt.Errorf("draw validators for bounty %s: %w", c.ID, err)
 	}

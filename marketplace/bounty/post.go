@@ -70,8 +70,9 @@ func (r *Requesters) Post(
 	hiddenExpected := expected[:min(len(expected), hiddenInputs)]
 	now := r.store.now()
 	deadline := now.Add(time.Duration(cmp.Or(request.OpenSeconds, day)) * time.Second)
+	format := max(request.Reads, 1)
 	b := api.Bounty{
-		ID: purchase.ID, Site: page.Site, URL: request.URL, Intent: page.Description,
+		ID: purchase.ID, Site: page.Site, URL: request.URL, Intent: page.Description, Format: skill.FormatName(format),
 		Examples: dummies[hiddenInputs:], Expected: expected[len(hiddenExpected):],
 		Fee: purchase.Amount, RejectionFee: max(purchase.Amount.Portion(rules.RejectionBPS, 10_000), 1),
 		State: api.BountyOpen, PostedAt: now, Deadline: deadline, DueAt: &deadline,
@@ -82,12 +83,12 @@ func (r *Requesters) Post(
 			_, err := tx.Exec(ctx, `
 				WITH posted AS (
 					INSERT INTO bounties (id, requester, site, url, intent, examples, hidden, fee, rejection_fee, posted_at,
-						state, deadline, due_at, expected, hidden_expected)
-					VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, 'open', $11, $11, $12, $13))
+						state, deadline, due_at, expected, hidden_expected, format)
+					VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, 'open', $11, $11, $12, $13, $14))
 				INSERT INTO bounty_events (bounty, at, state, worker, note)
 				VALUES ($1, $10, 'open', '', 'The fee is in escrow.')`,
 				b.ID, purchase.Payer.String(), b.Site, b.URL, b.Intent, b.Examples, dummies[:hiddenInputs],
-				b.Fee, b.RejectionFee, now, deadline, b.Expected, hiddenExpected)
+				b.Fee, b.RejectionFee, now, deadline, b.Expected, hiddenExpected, format)
 			return err
 		},
 	}, nil

@@ -6,6 +6,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/ledger"
 	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/marketplace/catalog"
 	"github.com/wayfare-market/wayfare/verify"
 	"github.com/wayfare-market/wayfare/x402/chain"
 )
@@ -39,9 +40,12 @@ func (r *Requesters) Cancel(ctx context.Context, wallet chain.Address, id string
 
 // Delivered gives the requester the skill that passed the market's check. One that missed an expected answer is
 // kept back until it is paid for: otherwise a requester could expect the impossible, and keep both the skill and the fee.
-func (r *Requesters) Delivered(ctx context.Context, wallet chain.Address, id string) (api.Source, error) {
+func (r *Requesters) Delivered(ctx context.Context, wallet chain.Address, id string, reads int) (api.Source, error) {
 	b, err := deliveryFor(ctx, r.store.db, wallet, id)
 	if err != nil {
+		return api.Source{}, err
+	}
+	if err := catalog.RequireReadable("the delivery", b.deliveredFormat(), reads); err != nil {
 		return api.Source{}, err
 	}
 	if b.Fit == api.FitMissed && b.State != api.BountyPaid {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -40,14 +41,16 @@ func (s *Validators) VetStake(ctx context.Context, amount usdc.Amount) error {
 }
 
 // Stake returns the sale that adds a whole payment to its payer's stake. It also cancels any request to unstake.
-func Stake(purchase gate.Purchase) sales.Sale {
+// reads is the N of the newest wayfare/vN that the validator reads.
+func Stake(purchase gate.Purchase, reads int) sales.Sale {
 	return sales.Sale{
 		Kind: Stakes, Shares: []sales.Share{{To: accounts.Stake.Of(purchase.Payer), Amount: purchase.Amount}},
 		Record: func(ctx context.Context, tx pgx.Tx) error {
 			_, err := tx.Exec(ctx, `
-				INSERT INTO validators (wallet, stake) VALUES ($1, $2)
-				ON CONFLICT (wallet) DO UPDATE SET stake = validators.stake + excluded.stake, leaving_at = NULL`,
-				purchase.Payer.String(), purchase.Amount)
+				INSERT INTO validators (wallet, stake, format) VALUES ($1, $2, $3)
+				ON CONFLICT (wallet) DO UPDATE
+				SET stake = validators.stake + excluded.stake, leaving_at = NULL, format = excluded.format`,
+				purchase.Payer.String(), purchase.Amount, max(reads, 1))
 			return err
 		},
 	}
@@ -71,6 +74,20 @@ func (s *Validators) Unstake(ctx context.Context, wallet chain.Address) (api.Val
 // closed, whichever is later. $1 is the time now, and stands in for a dispute that is still open.
 const delayStart = `CASE WHEN leaving_at IS NOT NULL THEN greatest(leaving_at, (
 	SELECT max(coalesce(closed_at, $1)) FROM verdicts JOIN bounties ON id = bounty WHERE validator = wallet)) END`
+
+// Poll is Validator for the agent that judges, which reads formats up to the one numbered reads. It leaves out the cases
+// that the agent cannot read, and later draws go by that format, so an upgrade needs no new stake.
+func (s *Validators) Poll(ctx context.Context, wallet chain.Address, reads int) (api.Validator, error) {
+	if _, err := s.store.db.Exec(ctx, `UPDATE validators SET format = $2 WHERE wallet = $1 AND format <> $2`,
+		wallet.String(), reads); err != nil {
+		return api.Validator{}, fmt.Errorf("note the format that %s reads: %w", wallet, err)
+	}
+	v, err := s.Validator(ctx, wallet)
+	v.Cases = slices.DeleteFunc(v.Cases, func(c api.Case) bool {
+		return bounty{source: []byte(c.Source.YAML)}.deliveredFormat() > reads
+	})
+	return v, err
+}
 
 // Validator returns a wallet's stake and its open cases.
 func (s *Validators) Validator(ctx context.Context, wallet chain.Address) (api.Validator, error) {

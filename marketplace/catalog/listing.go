@@ -16,7 +16,7 @@ import (
 // ListingColumns are the columns of a listing, for a query on the table skills. Scan them into ListingFields.
 const ListingColumns = `skills.id, skills.site, skills.name, skills.description, skills.inputs, skills.version, skills.digest,
 	skills.writes, skills.needs_login, skills.caveats, skills.price, skills.rediscovery,
-	skills.origin, coalesce(skills.result_fields, '{}'),
+	skills.origin, coalesce(skills.result_fields, '{}'), 'wayfare/v' || ` + CurrentFormat + `,
 	(SELECT count(*) FROM misfits WHERE (misfits.skill, misfits.version) = (skills.id, skills.version)),
 	skills.state, skills.reason, skills.drift <> '{}', skills.reliability,
 	skills.passes::float8 / nullif(skills.passes + skills.failures, 0),
@@ -28,7 +28,7 @@ func ListingFields(l *api.Listing) []any {
 	return []any{
 		&l.ID, &l.Site, &l.Name, &l.Description, &l.Inputs, &l.Version, &l.Digest,
 		&l.Writes, &l.NeedsLogin, &l.Caveats, &l.Price, &l.Rediscovery,
-		&l.Origin, &l.ResultFields, &l.Misfits,
+		&l.Origin, &l.ResultFields, &l.Format, &l.Misfits,
 		&h.State, &h.Reason, &h.Drifted, &h.Reliability, &h.SuccessRate, &h.P50MS, &h.P95MS, &h.VerifiedAt,
 		&l.SiteFee, &l.Delisted,
 	}

@@ -14,6 +14,8 @@ import (
 // bounty paid for the skill. Commissioner is empty if there was no bounty.
 type Goods struct {
 	api.Source
+	// Format is the N of the wayfare/vN that the source needs.
+	Format       int
 	Publisher    chain.Address
 	Commissioner string
 	delisted     bool
@@ -28,8 +30,9 @@ func (c *Catalog) Goods(ctx context.Context, id string) (Goods, error) {
 	return goods, err
 }
 
-// Source returns a skill's current version to a wallet that owns it.
-func (c *Catalog) Source(ctx context.Context, wallet chain.Address, id string) (api.Source, error) {
+// Source returns a skill's current version to a wallet that owns it. If that is in a newer format than the one
+// numbered reads, it returns the last version that is not.
+func (c *Catalog) Source(ctx context.Context, wallet chain.Address, id string, reads int) (api.Source, error) {
 	goods, state, owned, err := c.current(ctx, id, wallet.String())
 	switch {
 	case err != nil:
@@ -38,6 +41,8 @@ func (c *Catalog) Source(ctx context.Context, wallet chain.Address, id string) (
 		return api.Source{}, fault.Forbidden.Errorf("this wallet has not bought %s", id)
 	case state.Removed():
 		return api.Source{}, notForSale(id, state)
+	case goods.Format > reads:
+		return c.newestReadable(ctx, goods, reads)
 	}
 	return goods.Source, nil
 }
@@ -47,9 +52,9 @@ func (c *Catalog) current(ctx context.Context, id, wallet string) (g Goods, stat
 	var yaml []byte
 	var publisher string
 	if err := c.DB.QueryRow(ctx, `
-		SELECT skills.digest, source, publisher, `+commissioner+`, state, `+sites.SkillDelisted+`, `+OwnedBy("$2")+`
+		SELECT skills.digest, source, format, publisher, `+commissioner+`, state, `+sites.SkillDelisted+`, `+OwnedBy("$2")+`
 		FROM skills JOIN versions ON (skill, number) = (id, version) WHERE id = $1`, id, wallet).
-		Scan(&g.Digest, &yaml, &publisher, &g.Commissioner, &state, &g.delisted, &owned); err != nil {
+		Scan(&g.Digest, &yaml, &g.Format, &publisher, &g.Commissioner, &state, &g.delisted, &owned); err != nil {
 		return g, state, false, notFound(err, "listed skill with this id")
 	}
 	g.ID, g.YAML = id, string(yaml)

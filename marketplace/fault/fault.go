@@ -24,6 +24,8 @@ const (
 	NotOwed           Kind = "not_owed"
 	TooLarge          Kind = "too_large"
 	TimedOut          Kind = "timed_out"
+	// UpgradeRequired refuses a skill to a caller that has not said that it reads the skill's format.
+	UpgradeRequired Kind = "upgrade_required"
 )
 
 // The kinds that refuse the way in which a request is signed or paid for.

@@ -60,6 +60,6 @@ func (o Stake) Price(ctx context.Context, request api.Stake) (gate.Price, error)
 }
 
 // Deliver implements Offer.
-func (Stake) Deliver(_ context.Context, purchase gate.Purchase, _ api.Stake) (api.Stake, sales.Sale, error) {
-	return api.Stake{Amount: purchase.Amount}, bounty.Stake(purchase), nil
+func (Stake) Deliver(_ context.Context, purchase gate.Purchase, request api.Stake) (api.Stake, sales.Sale, error) {
+	return api.Stake{Amount: purchase.Amount}, bounty.Stake(purchase, request.Reads), nil
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/catalog"
 	"github.com/wayfare-market/wayfare/marketplace/policy"
 	"github.com/wayfare-market/wayfare/marketplace/sales"
+	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/x402/gate"
 )
 
@@ -28,15 +29,30 @@ type Install struct {
 	Now     func() time.Time
 }
 
-// Price is the skill's listed price.
-func (o Install) Price(ctx context.Context, id string) (gate.Price, error) {
-	listing, err := o.Catalog.Offer(ctx, id)
+// An InstallRequest names a skill, and the N of the newest wayfare/vN that its buyer reads.
+type InstallRequest struct {
+	ID    string
+	Reads int
+}
+
+// Price is the skill's listed price. A buyer that could not read the skill is refused, and so is never asked to pay.
+func (o Install) Price(ctx context.Context, request InstallRequest) (gate.Price, error) {
+	listing, err := o.Catalog.Offer(ctx, request.ID)
+	if err == nil {
+		err = catalog.RequireReadable(listing.ID, skill.FormatNumber(listing.Format), request.Reads)
+	}
 	return gate.Price{Amount: listing.Price, Description: "Install " + listing.ID}, err
 }
 
 // Deliver returns the skill's source, and splits the price among its earners under the policy in force.
-func (o Install) Deliver(ctx context.Context, purchase gate.Purchase, id string) (api.Source, sales.Sale, error) {
-	goods, err := o.Catalog.Goods(ctx, id)
+func (o Install) Deliver(
+	ctx context.Context, purchase gate.Purchase, request InstallRequest,
+) (api.Source, sales.Sale, error) {
+	goods, err := o.Catalog.Goods(ctx, request.ID)
+	if err == nil {
+		// A version in a newer format may have been listed since the quote.
+		err = catalog.RequireReadable(goods.ID, goods.Format, request.Reads)
+	}
 	if err != nil {
 		return api.Source{}, sales.Sale{}, err
 	}

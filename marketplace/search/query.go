@@ -37,6 +37,8 @@ type query struct {
 	terms     []term
 	// vector is nil if the model gave none.
 	vector []float32
+	// tooNew counts the skills that were left out because the caller cannot read their format.
+	tooNew int
 }
 
 // Check refuses a request that could not be answered, before it is paid for.
@@ -114,6 +116,8 @@ func (s *Service) shortlistFor(ctx context.Context, q query) (shortlist []string
 func (q query) message(found int) string {
 	var sentences []string
 	switch {
+	case q.tooNew > 0:
+		sentences = append(sentences, tooNewMessage(q.tooNew))
 	case found > 0:
 	case q.filtered():
 		sentences = append(sentences,

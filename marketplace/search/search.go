@@ -52,7 +52,9 @@ func (s *Service) Find(ctx context.Context, buyer chain.Address, request api.Sea
 		return api.SearchResults{}, err
 	}
 	results, err := s.results(ctx, buyer, page(ranked, q.limit))
-	return api.SearchResults{Results: results, Lexical: q.vector == nil, Message: q.message(len(results))}, err
+	return api.SearchResults{
+		Results: results, Lexical: q.vector == nil, TooNew: q.tooNew, Message: q.message(len(results)),
+	}, err
 }
 
 // Resolve chooses the skill to install if one surely fits, and otherwise gives candidates.
@@ -111,7 +113,8 @@ func (s *Service) ranked(ctx context.Context, request api.SearchRequest) (query,
 	if len(ranked) == 0 && q.site != "" {
 		s.countMiss(ctx, q.site)
 	}
-	return q, ranked, nil
+	ranked, q.tooNew, err = s.readable(ctx, ranked, request.Reads)
+	return q, ranked, err
 }
 
 // results reads the listings of the ranked skills. It leaves out any that has gone off sale since it was ranked.

@@ -21,7 +21,7 @@ type Board interface {
 // Requesters are the free steps of the wallet that posted a bounty.
 type Requesters interface {
 	Cancel(ctx context.Context, wallet chain.Address, id string) (api.Bounty, error)
-	Delivered(ctx context.Context, wallet chain.Address, id string) (api.Source, error)
+	Delivered(ctx context.Context, wallet chain.Address, id string, reads int) (api.Source, error)
 	Trials(ctx context.Context, wallet chain.Address, id string) (api.Trials, error)
 	Accept(ctx context.Context, wallet chain.Address, id string) (api.Bounty, error)
 }
@@ -36,7 +36,7 @@ type Workers interface {
 
 // Validators are the free steps of a wallet that judges disputes.
 type Validators interface {
-	Validator(ctx context.Context, wallet chain.Address) (api.Validator, error)
+	Poll(ctx context.Context, wallet chain.Address, reads int) (api.Validator, error)
 	Unstake(ctx context.Context, wallet chain.Address) (api.Validator, error)
 	Attest(ctx context.Context, wallet chain.Address, id string, verdict api.Attestation) (api.Bounty, error)
 }
@@ -50,7 +50,7 @@ type bountyQuery struct {
 func (s server) bountyRoutes() []route {
 	return []route{
 		sold("POST /v1/bounties", "postBounty", "Post a bounty. Its fee waits in escrow.",
-			s.Offers.Bounty, theBody[api.BountyRequest]).taking(byWallet).large(),
+			s.Offers.Bounty, bountyRequest).taking(byWallet).large(),
 		free("GET /v1/bounties", "listBounties", "The board.",
 			func(ctx context.Context, in bountyQuery) (api.Bounties, error) {
 				return s.Board.List(ctx, api.BountyQuery(in))
@@ -73,7 +73,9 @@ func (s server) bountyRoutes() []route {
 				return s.Workers.Deliver(ctx, by.Wallet, in.ID, in.Body)
 			}).large(),
 		signed("GET /v1/bounties/{id}/delivery", "getDelivery", "The delivered skill, for the requester.",
-			onID(s.Requesters.Delivered)),
+			func(ctx context.Context, by auth.Signer, in readerByID) (api.Source, error) {
+				return s.Requesters.Delivered(ctx, by.Wallet, in.ID, in.Format.number())
+			}),
 		signed("GET /v1/bounties/{id}/trials", "getTrials",
 			"What the delivery answered in the market's check, for the requester.", onID(s.Requesters.Trials)),
 		signed("POST /v1/bounties/{id}/acceptance", "acceptDelivery",
@@ -86,11 +88,11 @@ func (s server) bountyRoutes() []route {
 func (s server) validatorRoutes() []route {
 	return []route{
 		signed("GET /v1/validator", "getValidator", "The wallet's stake, and the cases that wait for its verdict.",
-			func(ctx context.Context, by auth.Signer, _ nothing) (api.Validator, error) {
-				return s.Validators.Validator(ctx, by.Wallet)
+			func(ctx context.Context, by auth.Signer, in reader) (api.Validator, error) {
+				return s.Validators.Poll(ctx, by.Wallet, in.Format.number())
 			}),
 		sold("POST /v1/validator/stake", "stake", "Add to the wallet's stake.",
-			s.Offers.Stake, theBody[api.Stake]).taking(byWallet),
+			s.Offers.Stake, stakeRequest).taking(byWallet),
 		signed("DELETE /v1/validator/stake", "unstake", "Ask for the stake back, which comes after a delay.",
 			func(ctx context.Context, by auth.Signer, _ nothing) (api.Validator, error) {
 				return s.Validators.Unstake(ctx, by.Wallet)

@@ -12,7 +12,7 @@ import (
 type Catalog interface {
 	Listing(ctx context.Context, id string) (api.Listing, error)
 	Price(ctx context.Context, id string, at api.PageQuery) (api.PricePage, error)
-	Source(ctx context.Context, wallet chain.Address, id string) (api.Source, error)
+	Source(ctx context.Context, wallet chain.Address, id string, reads int) (api.Source, error)
 	Versions(ctx context.Context, wallet chain.Address, id, cursor string) (api.Versions, error)
 }
 
@@ -58,10 +58,12 @@ func (s server) catalogRoutes() []route {
 			func(ctx context.Context, in sizedSkillPage) (api.PricePage, error) {
 				return s.Catalog.Price(ctx, in.ID, in.cursor())
 			}),
-		sold("POST /v1/skills/{id}/install", "install", "Buy a skill, with all its later versions.", s.Offers.Install, theID),
-		signed("GET /v1/skills/{id}/source", "getSource", "The current version of a skill that the wallet owns.",
-			func(ctx context.Context, by auth.Signer, in byID) (api.Source, error) {
-				return s.Catalog.Source(ctx, by.Wallet, in.ID)
+		sold("POST /v1/skills/{id}/install", "install", "Buy a skill, with all its later versions.",
+			s.Offers.Install, installRequest),
+		signed("GET /v1/skills/{id}/source", "getSource",
+			"The newest version that the caller reads of a skill that the wallet owns.",
+			func(ctx context.Context, by auth.Signer, in readerByID) (api.Source, error) {
+				return s.Catalog.Source(ctx, by.Wallet, in.ID, in.Format.number())
 			}),
 		signed("GET /v1/skills/{id}/versions", "listVersions", "A skill's versions, with the changes that the wallet may see.",
 			func(ctx context.Context, by auth.Signer, in skillPage) (api.Versions, error) {

@@ -86,7 +86,13 @@ func decode[In any](c call) (in In, _ error) {
 	if err := errors.Join(binder.BindPathParams(c.echo, &in), binder.BindQueryParams(c.echo, &in)); err != nil {
 		return in, fault.Invalid.Errorf("a number in the address is not a whole number")
 	}
-	field := reflect.ValueOf(&in).Elem().FieldByName("Body")
+	fields := reflect.ValueOf(&in).Elem()
+	if format := fields.FieldByName("Format"); format.IsValid() {
+		if err := newestFormat(format.String()).check(); err != nil {
+			return in, err
+		}
+	}
+	field := fields.FieldByName("Body")
 	if !field.IsValid() {
 		return in, nil
 	}

@@ -13,9 +13,9 @@ import (
 
 func (s server) searchRoutes() []route {
 	return []route{
-		sold("POST /v1/search", "search", "Rank skills by an intent.", s.Offers.Search, theBody[api.SearchRequest]),
+		sold("POST /v1/search", "search", "Rank skills by an intent.", s.Offers.Search, searchRequest),
 		sold("POST /v1/intent/resolve", "resolveIntent", "Choose one skill for an intent, if one clearly fits.",
-			s.Offers.Resolve, theBody[api.ResolveRequest]),
+			s.Offers.Resolve, resolveRequest),
 	}
 }
 

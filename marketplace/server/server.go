@@ -57,7 +57,7 @@ type Config struct {
 type Offers struct {
 	Search    offers.Offer[api.SearchRequest, api.SearchResults]
 	Resolve   offers.Offer[api.ResolveRequest, api.Resolution]
-	Install   offers.Offer[string, api.Source]
+	Install   offers.Offer[offers.InstallRequest, api.Source]
 	TopUp     offers.Offer[api.TopUp, api.TopUp]
 	SiteFee   offers.Offer[api.SiteFeeRequest, api.PaidSiteFee]
 	Bounty    offers.Offer[api.BountyRequest, api.Bounty]

@@ -19,6 +19,7 @@ var byKind = map[fault.Kind]int{
 	fault.NotOwed:           http.StatusConflict,
 	fault.TooLarge:          http.StatusRequestEntityTooLarge,
 	fault.TimedOut:          http.StatusRequestTimeout,
+	fault.UpgradeRequired:   http.StatusConflict,
 
 	fault.InvalidKey:           http.StatusUnauthorized,
 	fault.CapExceeded:          http.StatusForbidden,

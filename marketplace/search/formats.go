@@ -1,0 +1,34 @@
+package search
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/wayfare-market/wayfare/marketplace/catalog"
+	"github.com/wayfare-market/wayfare/skill"
+)
+
+// readable leaves out the ranked skills whose format is newer than the caller reads, and counts them.
+func (s *Service) readable(ctx context.Context, ranked []candidate, reads int) (_ []candidate, tooNew int, _ error) {
+	if reads == 0 || reads >= skill.FormatNumber(skill.NewestFormat) || len(ranked) == 0 {
+		return ranked, 0, nil
+	}
+	ids := make([]string, len(ranked))
+	for i, c := range ranked {
+		ids[i] = c.skill
+	}
+	newer, err := collect(ctx, s.DB, pgx.RowTo[string],
+		`SELECT id FROM skills WHERE id = ANY($1) AND `+catalog.CurrentFormat+` > $2`, ids, reads)
+	if err != nil {
+		return nil, 0, fmt.Errorf("read the results' formats: %w", err)
+	}
+	return slices.DeleteFunc(ranked, func(c candidate) bool { return slices.Contains(newer, c.skill) }), len(newer), nil
+}
+
+func tooNewMessage(count int) string {
+	return fmt.Sprintf("Skills in a newer format than this caller reads were left out (%d). %s",
+		count, catalog.HowToRead(skill.FormatNumber(skill.NewestFormat)))
+}
