@@ -116,6 +116,7 @@ func (t *Example) parseRequest(method string, u *url.URL, header http.Header, bo
 		}
 	}
 	r.Slots = append(r.Slots, numbered(append(rest, r.parseBody(header.Get("Content-Type"), body, t.IsDataKey)...))...)
+	r.Slots = withoutRouterState(r.Slots)
 	return r
 }
 

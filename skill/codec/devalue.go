@@ -26,7 +26,7 @@ func unflatten(e *expansion, flat any, promised func(id any) any) any {
 		return nil
 	}
 	values, _ := flat.([]any)
-	t := &table{expansion: e, values: values, open: map[int]bool{}}
+	t := &table{expansion: e, values: values, open: map[int]bool{}, sparse: json.Number("-7")}
 	t.key = func(_ *table, key string) string { return key }
 	t.tagged = func(t *table, tag string, arguments []any) any {
 		if tag == "Promise" && promised != nil {

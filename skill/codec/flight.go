@@ -135,13 +135,13 @@ func (f flight) resolveString(text string) any {
 	case kind == 'D', kind == 'n':
 		// A date or a BigInt.
 		return text[2:]
-	case kind == 'L', kind == '@', kind == 'Q', kind == 'W':
-		// A lazy element, a promise, a Map or a Set.
+	case kind == 'L', kind == '@', kind == 'Q', kind == 'W', kind == 'F', kind == 'h':
+		// A lazy element, a promise, a Map, a Set, or a server function, which is {id, bound}.
 		return f.follow(text[2:])
 	case isDigit(kind) || 'a' <= kind && kind <= 'f':
 		return f.follow(text[1:])
 	default:
-		// Undefined, NaN, a symbol or a server function.
+		// Undefined, NaN or a symbol.
 		return nil
 	}
 }

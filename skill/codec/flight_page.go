@@ -86,6 +86,10 @@ func (d drawing) drawElement(parent *html.Node, e element) {
 		}
 		node.Attr = append(node.Attr, html.Attribute{Key: key, Val: text})
 	}
+	if action := scalarText(member(e.props, "action", "id")); action != "" {
+		// React names a form's action so when it writes the page as HTML.
+		addElement(node, "input").Attr = []html.Attribute{{Key: "type", Val: "hidden"}, {Key: "name", Val: "$ACTION_ID_" + action}}
+	}
 	d.draw(node, e.props["children"])
 	if markup := scalarText(member(e.props, "dangerouslySetInnerHTML", "__html")); markup != "" {
 		children, _ := html.ParseFragment(strings.NewReader(markup), node) // Markup that cannot be read shows nothing.

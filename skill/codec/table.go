@@ -8,6 +8,8 @@ type table struct {
 	values []any
 	// open marks the values that are being read. A reference back to one would be a cycle, and gives null.
 	open map[int]bool
+	// sparse begins a list of [sparse, length, position, value, ...], if the format has those.
+	sparse any
 	// key reads an object's key, and tagged a list that begins with the name of a type.
 	key    func(t *table, encoded string) string
 	tagged func(t *table, tag string, arguments []any) any
@@ -40,6 +42,9 @@ func (t *table) at(reference any) any {
 	if tag, ok := item(list, 0).(string); ok {
 		return t.tagged(t, tag, list[1:])
 	}
+	if item(list, 0) == t.sparse && t.sparse != nil {
+		return t.sparseList(list)
+	}
 	return t.list(list)
 }
 
@@ -56,6 +61,15 @@ func (t *table) list(references []any) []any {
 	list := make([]any, len(references))
 	for i, reference := range references {
 		list[i] = t.at(reference)
+	}
+	return list
+}
+
+// sparseList gives the values that a sparse list has, without its holes.
+func (t *table) sparseList(encoded []any) []any {
+	list := []any{}
+	for i := 3; i < len(encoded); i += 2 {
+		list = append(list, t.at(encoded[i]))
 	}
 	return list
 }

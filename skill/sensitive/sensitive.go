@@ -14,7 +14,7 @@ var (
 	longRun       = lazyregexp.New(`[A-Za-z0-9]{12,}`)
 	personalNames = words.NewSet(`email mail phone mobile tel address street city zip postcode postal born birth birthday dob ssn
 		card iban passport account user username login firstname lastname surname fullname lat lon lng latitude longitude`)
-	protocolName = lazyregexp.New(`(?i)^(sha256hash|query_?(id|hash)|doc(ument)?_?id)$`)
+	protocolName = lazyregexp.New(`(?i)^(sha256hash|query_?(id|hash)|doc(ument)?_?id|next-action)$`)
 	fullName     = lazyregexp.New(`(?i)^((first|last|full|given|family|display)[_-]?)?name$`)
 )
 
@@ -24,7 +24,8 @@ func IsPersonalName(name string) bool { return personalNames.In(name) }
 // IsFullName reports whether a value under this name may be what a person is called.
 func IsFullName(name string) bool { return fullName().MatchString(name) }
 
-// IsProtocolName reports whether a value under this name is the hash of a stored GraphQL document.
+// IsProtocolName reports whether a value under this name is the hash of a stored GraphQL document or of a
+// server action.
 func IsProtocolName(name string) bool { return protocolName().MatchString(name) }
 
 // HoldsToken reports whether text has a long run that no person would write as a name.

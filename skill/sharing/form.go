@@ -16,7 +16,9 @@ var (
 	protocolSegment = lazyregexp.New(`(?i)^(api|v\d{1,2}|graphql|rpc|json|xml|html|php)$`)
 	mediaType       = lazyregexp.New(`(?i)^(\s*(\*|application|text|image|multipart)/[\w.+*-]+(\s*;\s*[\w-]+=[\w."-]+)*,?)+$`)
 	queryHash       = lazyregexp.New(`^[0-9a-f]{64}$`)
-	// protocolValues are the values that a standard defines, by the name of their parameter in lower case.
+	// routeIDs names the modules of Remix or React Router whose data is wanted.
+	routeIDs = lazyregexp.New(`^(,?(root|routes/[\w.$/+()\[\]-]+))+$`)
+	// protocolValues are the values that a standard or a framework defines, by the name of their parameter in lower case.
 	protocolValues = map[string]func() *regexp.Regexp{
 		"accept":           mediaType,
 		"content-type":     mediaType,
@@ -28,7 +30,15 @@ var (
 		"callback":         lazyregexp.New(`^callback$`),
 		"depth":            lazyregexp.New(`^infinity$`),
 		"_method":          lazyregexp.New(`(?i)^(get|post|put|patch|delete)$`),
+
+		"next-action":             lazyregexp.New(`^[0-9a-f]{40,42}$`),
+		"x-sveltekit-invalidated": lazyregexp.New(`^[01]+$`),
+		"trpc-accept":             mediaType,
+		"_data":                   routeIDs,
+		"_routes":                 routeIDs,
 	}
+	// flightMarker is how React's encoding of an action's arguments refers to a form, or writes undefined.
+	flightMarker = lazyregexp.New(`^\$(K[0-9a-f]{1,2}|undefined)$`)
 )
 
 // ByForm returns what a constant's form alone shows, which is all that is known without its recordings.
@@ -43,7 +53,7 @@ func ByForm(s *skill.Skill, c skill.Constant) skill.Assessment {
 	case c.Place == skill.InName, c.Place == skill.InFixed:
 		return shareable("it is one of the site's names")
 	case c.Place == skill.InDocument, c.Place == skill.InPath && protocolSegment().MatchString(c.Value),
-		standard != nil && standard().MatchString(c.Value), namesItself(s, c):
+		standard != nil && standard().MatchString(c.Value), namesItself(s, c), flightMarker().MatchString(c.Value):
 		return shareable("it is protocol")
 	case c.Place != skill.InPath && c.Place != skill.InField && isFlag(c.Value):
 		return shareable("it is a flag")

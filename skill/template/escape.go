@@ -33,6 +33,8 @@ var filters = map[string]filter{
 	"lower":    always(strings.ToLower),
 	"upper":    always(strings.ToUpper),
 	"url":      always(url.QueryEscape),
+	"percent":  always(percentEncode),
+	"flight":   always(flightText),
 	"json":     always(JSONText),
 	"sql":      always(strings.NewReplacer(`'`, `''`).Replace),
 	"sqlname":  always(strings.NewReplacer(`"`, `""`).Replace),
@@ -42,6 +44,19 @@ var filters = map[string]filter{
 	"nullable": always(func(v string) string { return v }),
 	"word":     only(`^-?[\pL\pN_]+([.:-][\pL\pN_]+)*$`, "must be one word or number"),
 	"bare":     only(`^(true|false|-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?)$`, "must be a number, true or false"),
+}
+
+var asURIComponent = strings.NewReplacer("+", "%20", "%21", "!", "%27", "'", "%28", "(", "%29", ")", "%2A", "*")
+
+// percentEncode spells a value as JavaScript's encodeURIComponent does.
+func percentEncode(value string) string { return asURIComponent.Replace(url.QueryEscape(value)) }
+
+// flightText doubles a leading $, which React's server would read as a reference to another argument.
+func flightText(value string) string {
+	if strings.HasPrefix(value, "$") {
+		return "$" + value
+	}
+	return value
 }
 
 // Has reports whether the placeholder names a filter.

@@ -75,6 +75,9 @@ func (c *checker) skill(s skill) {
 	c.auth(s.Auth)
 	c.require(len(s.Refresh) == 0 || len(s.SignIn) > 0, "a refresh without", "sign_in")
 	c.outcome(s.Outcome)
+	if len(s.Steps) > 0 {
+		c.require(s.Outcome.From.In != "html" || !s.Steps[len(s.Steps)-1].asksForFlight(), "a page in the format", "flight")
+	}
 	if s.Paging != nil {
 		c.paging(*s.Paging, s.Outcome)
 	}
@@ -121,6 +124,7 @@ func (c *checker) step(s step, isRefresh bool) {
 	for _, binding := range s.Bind {
 		c.name(binding.Name)
 		c.selector(binding.From)
+		c.require(binding.From.In != "html" || !s.asksForFlight(), "a page in the format", "flight")
 		// Only a refresh binds a name again, and it binds no new one.
 		c.require(c.bound[binding.Name] == isRefresh, "this binding of", binding.Name)
 		c.bound[binding.Name] = true
@@ -128,6 +132,13 @@ func (c *checker) step(s step, isRefresh bool) {
 	for _, shape := range s.Errors {
 		c.fields(shape.Fields)
 	}
+}
+
+// asksForFlight reports whether Next.js answers the step in React's flight format, which wayfare/v1 reads as text.
+func (s step) asksForFlight() bool {
+	return slices.ContainsFunc(s.Headers, func(header pair) bool {
+		return strings.EqualFold(header.Name, "Rsc") || strings.EqualFold(header.Name, "Next-Action")
+	})
 }
 
 func (c *checker) pairs(pairs []pair) {
