@@ -31,7 +31,9 @@ func CodeOf(status int) Code {
 
 // judge reports why a response is not the one that its step expects.
 func judge(ctx context.Context, doc *extract.Doc, step skill.Step, lookup extract.Lookup) error {
-	if doc.Status/100 != 2 {
+	// A server action that redirects sends no Location: its body is already the page that it leads to.
+	holdsTarget := doc.Status == http.StatusSeeOther && doc.Header.Get("X-Action-Redirect") != ""
+	if doc.Status/100 != 2 && !holdsTarget {
 		code := CodeOf(doc.Status)
 		if isChallenge(doc) {
 			code = CodeChallenge

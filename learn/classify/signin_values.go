@@ -42,7 +42,7 @@ func sentValuesOf(c *decode.Call) (all []decode.SentValue) {
 		}
 		for _, v := range inner {
 			isProtocol := v.Name == "grant_type" || v.Name == "jsonrpc" || v.Value == c.Operation || sensitive.IsProtocolName(v.Name)
-			if !decode.IsFlagOrEmpty(v.Value) && !isProtocol {
+			if !decode.IsFlagOrEmpty(v.Value) && !isProtocol && !sensitive.IsFlightMarker(v.Value) {
 				all = append(all, decode.SentValue{Call: c, SlotKey: s.Key(), Field: v.Name, Value: v.Value})
 			}
 		}
@@ -52,6 +52,9 @@ func sentValuesOf(c *decode.Call) (all []decode.SentValue) {
 
 // controlOf returns the form field of that name in the latest page before the call that has one, or nil.
 func controlOf(c *decode.Call, name string) *goquery.Selection {
+	if c.Has(decode.ActionHeader) {
+		name = decode.ActionFieldPrefix().ReplaceAllString(name, "")
+	}
 	for _, earlier := range slices.Backward(c.Example.Recent(c)) {
 		if earlier.Controls()[name] != nil {
 			return earlier.Controls()[name]

@@ -61,7 +61,7 @@ func (e Evidence) judge(byForm skill.Assessment) skill.Assessment {
 		return e.judgeName(byForm)
 	case c.Place == skill.InDefault && e.PageControls[c.Name] && isSmallNumber(c.Value):
 		return skill.Assessment{Constant: c, Standing: skill.Shareable, Evidence: "it is a page's number or size"}
-	case byForm.Standing == skill.Shareable && (c.Value != "1" || !e.SignedIn):
+	case byForm.Standing == skill.Shareable && (c.Value != "1" || !e.SignedIn || byForm.Evidence == sharing.ProtocolEvidence):
 		// In a signed-in request, 1 may as well be the id of the first account or project.
 		return byForm
 	default:

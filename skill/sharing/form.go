@@ -33,13 +33,15 @@ var (
 
 		"next-action":             lazyregexp.New(`^[0-9a-f]{40,42}$`),
 		"x-sveltekit-invalidated": lazyregexp.New(`^[01]+$`),
+		"rsc":                     lazyregexp.New(`^1$`),
 		"trpc-accept":             mediaType,
 		"_data":                   routeIDs,
 		"_routes":                 routeIDs,
 	}
-	// flightMarker is how React's encoding of an action's arguments refers to a form, or writes undefined.
-	flightMarker = lazyregexp.New(`^\$(K[0-9a-f]{1,2}|undefined)$`)
 )
+
+// ProtocolEvidence is the evidence for a constant that a standard or a framework defines.
+const ProtocolEvidence = "it is protocol"
 
 // ByForm returns what a constant's form alone shows, which is all that is known without its recordings.
 func ByForm(s *skill.Skill, c skill.Constant) skill.Assessment {
@@ -53,8 +55,8 @@ func ByForm(s *skill.Skill, c skill.Constant) skill.Assessment {
 	case c.Place == skill.InName, c.Place == skill.InFixed:
 		return shareable("it is one of the site's names")
 	case c.Place == skill.InDocument, c.Place == skill.InPath && protocolSegment().MatchString(c.Value),
-		standard != nil && standard().MatchString(c.Value), namesItself(s, c), flightMarker().MatchString(c.Value):
-		return shareable("it is protocol")
+		standard != nil && standard().MatchString(c.Value), namesItself(s, c), sensitive.IsFlightMarker(c.Value):
+		return shareable(ProtocolEvidence)
 	case c.Place != skill.InPath && c.Place != skill.InField && isFlag(c.Value):
 		return shareable("it is a flag")
 	default:

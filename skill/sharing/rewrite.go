@@ -227,6 +227,9 @@ func (w *rewriter) graphQL(text string, at occurrence) string {
 	return out.String() + w.literals(text[done:], code)
 }
 
+// superJSONTypes are the names by which superjson marks the values that JSON has no type for.
+var superJSONTypes = map[string]bool{"Date": true, "undefined": true, "bigint": true, "set": true, "map": true}
+
 // json offers the keys and scalars of a JSON text. It is nested if it is sent inside another value, such as a query's.
 func (w *rewriter) json(text string, at occurrence, nested bool) string {
 	inString, outsideString := at.filters, []string{"bare"}
@@ -246,6 +249,9 @@ func (w *rewriter) json(text string, at occurrence, nested bool) string {
 		return decoded(s.In(text), unquoteJSON, template.JSONText, func(plain string) string {
 			if s.Kind == span.Key {
 				return w.literals(plain, occurrence{Constant: skill.Constant{Place: skill.InName}, filters: inString})
+			}
+			if superJSONTypes[plain] && strings.Contains(text[:s.Start], `"meta":{"values":`) {
+				leaf.Place, leaf.Name = skill.InDocument, ""
 			}
 			return w.value(plain, leaf)
 		})
