@@ -97,14 +97,20 @@ func jsonParameters(text string) ([]Parameter, error) {
 // The scopes are "input", "bind", "cookie", "vault", "now" and "new".
 func (s Step) Uses(scope string) []string {
 	var names []string
-	for _, text := range s.templates() {
-		for _, ref := range template.Refs(text) {
-			if ref.Scope == scope {
-				names = append(names, ref.Name)
-			}
+	for _, ref := range s.Refs() {
+		if ref.Scope == scope {
+			names = append(names, ref.Name)
 		}
 	}
 	return words.SortedSet(names)
+}
+
+// Refs returns the request's placeholders.
+func (s Step) Refs() (refs []template.Ref) {
+	for _, text := range s.templates() {
+		refs = append(refs, template.Refs(text)...)
+	}
+	return refs
 }
 
 // templates returns every template that goes into the request.

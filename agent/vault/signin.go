@@ -3,7 +3,6 @@ package vault
 import (
 	"errors"
 	"maps"
-	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -33,7 +32,7 @@ func (v *Vault) KeepSignIn(site string, recording trace.Recording) (err error) {
 			sent[origin] = append(sent[origin],
 				e.RequestHeader.Get("Cookie")+";"+strings.Join(e.ResponseHeader.Values("Set-Cookie"), ";"))
 			for _, line := range e.ResponseHeader.Values("Set-Cookie") {
-				if c, bad := http.ParseSetCookie(line); bad == nil {
+				if c, ok := cookies.ParseSet(line); ok {
 					httpOnly[c.Name] = c.HttpOnly
 				}
 			}

@@ -44,6 +44,28 @@ var filters = map[string]filter{
 	"nullable": always(func(v string) string { return v }),
 	"word":     only(`^-?[\pL\pN_]+([.:-][\pL\pN_]+)*$`, "must be one word or number"),
 	"bare":     only(`^(true|false|-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?)$`, "must be a number, true or false"),
+
+	DayFirst:   readDate(DayFirst),
+	MonthFirst: readDate(MonthFirst),
+	PlainDate:  readDate(PlainDate),
+	"yyyy":     datePart("2006"),
+	"yy":       datePart("06"),
+	"mmmm":     datePart("January"),
+	"mmm":      datePart("Jan"),
+	"mm":       datePart("01"),
+	"m":        datePart("1"),
+	"dd":       datePart("02"),
+	"d":        datePart("2"),
+	"yyyymmdd": datePart("20060102"),
+	"unix":     unixTime(1),
+	"unixms":   unixTime(1000),
+
+	DecimalComma: readAmount(DecimalComma),
+	DecimalPoint: readAmount(DecimalPoint),
+	PlainAmount:  readAmount(PlainAmount),
+	"cents":      writeAmount(inCents),
+	"fixed":      withDecimals("."),
+	"fixedcomma": withDecimals(","),
 }
 
 var asURIComponent = strings.NewReplacer("+", "%20", "%21", "!", "%27", "'", "%28", "(", "%29", ")", "%2A", "*")
