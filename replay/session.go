@@ -121,7 +121,7 @@ func (x *run) resumeKept() bool {
 	if x.Sessions == nil {
 		return false
 	}
-	data, err := x.Sessions.LoadSession(x.skill.Site, x.sessionKey)
+	data, err := x.Sessions.LoadSession(x.skill.Site, x.keyOfSession(x.call.Inputs))
 	var kept session
 	if err != nil || json.Unmarshal(data, &kept) != nil {
 		return false
@@ -187,7 +187,7 @@ func (x *run) keepSession(ctx context.Context) {
 	}
 	data, err := json.Marshal(x.session)
 	if err == nil {
-		err = x.Sessions.SaveSession(x.skill.Site, x.sessionKey, data)
+		err = x.Sessions.SaveSession(x.skill.Site, x.keyOfSession(x.call.Inputs), data)
 	}
 	if err != nil {
 		slog.WarnContext(ctx, "the session was not kept, so the next run signs in again", "site", x.skill.Site, "error", err)

@@ -24,5 +24,8 @@ func Calls(examples []*decode.Example, recordings []trace.Recording, intent stri
 	for _, t := range examples {
 		findPrivate(t, examples)
 	}
+	for i, t := range examples {
+		findCauses(t, recordings[i])
+	}
 	judgeCalls(examples, recordings, intent)
 }

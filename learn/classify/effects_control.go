@@ -106,6 +106,8 @@ type shownPage struct {
 	doc *extract.Doc
 	// links are by their addresses. They are found when first needed.
 	links map[string][]*goquery.Selection
+	// offered holds the values of its options and buttons, also found when first needed.
+	offered map[string]bool
 }
 
 func (p *shownPage) judgeControlOf(c *decode.Call) skill.Finding {

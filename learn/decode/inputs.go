@@ -72,16 +72,43 @@ func (s Sample) inputForms() []inputForm {
 				form.texts = append(form.texts, text)
 				return strings.Contains(value, text)
 			})
-			// An input that never varied can match by chance, so it needs more evidence.
-			doubtful := AllEqual(form.texts) && (s.Place == InHeader && form.texts[0] != s.Value ||
-				len(form.texts[0]) < ShortInput && !words.NewSet(name).In(s.Name))
-			if held && !doubtful {
+			if held && (!AllEqual(form.texts) || s.isSurelyInput(name, form.texts[0])) {
 				forms = append(forms, form)
 			}
 		}
 	}
 	slices.SortStableFunc(forms, func(a, b inputForm) int { return len(b.texts[0]) - len(a.texts[0]) })
 	return forms
+}
+
+// isSurelyInput reports whether the sample holds an input that never varied, and so could match by chance.
+func (s Sample) isSurelyInput(name, text string) bool {
+	if s.Place == InHeader && text != s.Value {
+		return false
+	}
+	return len(text) >= ShortInput || words.NewSet(name).In(s.Name) || text == s.Value && s.isOnlyPlaceOf(name)
+}
+
+// isOnlyPlaceOf reports whether the sample is the one segment or parameter of its request that a short input can be.
+func (s Sample) isOnlyPlaceOf(input string) bool {
+	c := s.Series[0]
+	places := slices.DeleteFunc(slices.Clone(c.Slots), func(o Slot) bool {
+		isVersion := o.Place == InPath && o.Name == "api"
+		return o.Value != s.Value || o.Place == InHeader || isVersion || o.Place != InPath && OptionName().MatchString(o.Name)
+	})
+	isNamed := func(o Slot) bool { return o.Value == s.Value && words.NewSet(input).In(o.Name) }
+	if slices.ContainsFunc(places, isNamed) {
+		return false
+	}
+	if IsFlagOrEmpty(s.Value) {
+		// Many requests send a 1. It is the input only if no request of the recording has a likelier place for it.
+		isInPath := func(o Slot) bool { return o.Place == InPath && o.Value == s.Value && o.Name != "api" }
+		hasLikelier := slices.ContainsFunc(c.Example.Calls[:min(len(c.Example.Calls), MaxExamined)], func(other *Call) bool {
+			return slices.ContainsFunc(other.Slots, isNamed) || slices.ContainsFunc(other.Slots, isInPath)
+		})
+		places = slices.DeleteFunc(places, func(o Slot) bool { return hasLikelier && o.Place != InPath })
+	}
+	return len(places) == 1 && places[0].Key() == s.Key()
 }
 
 func (f inputForm) starts(rests []string, before string) bool {

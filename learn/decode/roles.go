@@ -44,6 +44,9 @@ type CallEffect struct {
 	Held bool
 	// Chosen says that the user sent the call with a control whose label asks for a write.
 	Chosen bool
+	Cause  Cause
+	// CookiesUnknown says that the recorder may have left the call's cookies out.
+	CookiesUnknown bool
 }
 
 // ReadsByItself reports whether the call is a read without the teacher's word for it.

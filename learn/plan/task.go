@@ -60,6 +60,9 @@ func (t *task) bestPlan(write decode.Series) (*plan, error) {
 	if write != nil && write[0].Doc.Format() != skill.HTML && len(candidates) == 0 {
 		candidates = append(candidates, write)
 	}
+	if write == nil {
+		candidates = t.withoutLists(candidates)
+	}
 	var best *plan
 	var firstErr error
 	for _, outcome := range candidates {
@@ -85,12 +88,11 @@ func (t *task) bestPlan(write decode.Series) (*plan, error) {
 func (t *task) plan(write, outcome decode.Series) (*plan, error) {
 	attempt := func(seeking []string) (*plan, error) {
 		p := newPlan(outcome)
-		if p.Seeking = seeking; write != nil {
-			p.build(append(slices.Clone(t.before), write, outcome)...)
-		} else {
-			p.build(outcome)
+		p.Seeking = seeking
+		err := t.addSteps(p, write)
+		if err != nil {
+			return p, err
 		}
-		var err error
 		p.result, err = t.ChooseResult(p.Outcome, p.unused(), p.writes())
 		return p, err
 	}
@@ -99,6 +101,18 @@ func (t *task) plan(write, outcome decode.Series) (*plan, error) {
 		return attempt(unused)
 	}
 	return p, err
+}
+
+// addSteps plans the task's write, if it has one, and its outcome, with the choices that came before them.
+func (t *task) addSteps(p *plan, write decode.Series) error {
+	if write == nil {
+		p.build(p.Outcome)
+		t.keepChoices(p, p.Outcome)
+		return checkScriptCookies(p.Outcome[0])
+	}
+	p.build(append(slices.Clone(t.before), write, p.Outcome)...)
+	t.keepChoices(p, write)
+	return cmp.Or(checkScriptCookies(write[0]), p.protectContent(write))
 }
 
 // unused returns the inputs that neither reach a request nor pick a row for one.

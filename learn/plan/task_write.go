@@ -4,7 +4,6 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/learn/answer"
 	"github.com/wayfare-market/wayfare/learn/decode"
 	"github.com/wayfare-market/wayfare/learn/locate"
@@ -103,11 +102,9 @@ func (t *task) isShownByAnswer(write decode.Series, read *plan) bool {
 		return false
 	}
 	return slices.ContainsFunc(write.Carried(), func(name string) bool {
-		value := c.Example.Inputs[name]
 		// A search sends what its answer shows too, and so the teacher's word stands if the read has that search.
 		isSearch := !c.Writes && (read == nil || read.steps.uses(name, false))
-		isNew := !slices.ContainsFunc(c.Example.Calls[:c.Index], func(earlier *decode.Call) bool { return locate.Mentions(earlier, value) })
-		return !isSearch && isNew && words.Holds(c.Example.Answer, value)
+		return !isSearch && isNewAndShown(c, name)
 	})
 }
 

@@ -11,7 +11,7 @@ import (
 
 var (
 	// cssName finds classes, ids and the names and values of attributes. Tag names are left out, since they are never private.
-	cssName = lazyregexp.New(`([.#\[])([\pL\pN_-]+)|(")([^"]+)`)
+	cssName = lazyregexp.New(`([.#\[])([\pL\pN_-]+)|(")([^"]+)"`)
 	// patternName skips what is syntax in a regular expression: classes, counts and escapes such as \w.
 	patternName = lazyregexp.New(`\[(?:[^\]\\]|\\.)*]|\{[\d,]+}|\\.|([\pL\pN_][\pL\pN_-]*)`)
 	xmlName     = lazyregexp.New(`(</?(?:[\w.-]+:)?)([\w.-]+)`)

@@ -1,0 +1,113 @@
+package learn_test
+
+import (
+	"cmp"
+	"net/http"
+	"net/url"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+// newTariffSite quotes a fare as "ITEM-costs-ZONE", for the zone in the visitor's cookie or session.
+func newTariffSite(t *testing.T, counted *int) *plannedSite {
+	inSession := func(w http.ResponseWriter, r *http.Request, session given) {
+		session["zone"] = given{"4": "coast", "5": "hills", "6": "moors"}[r.FormValue("z")]
+		w.WriteHeader(http.StatusNoContent)
+	}
+	return newPlannedSite(t, sessionRoutes{
+		"GET /{$}": showPage(`<a href="/z/coast">By the sea</a> <a href="/back?z=coast">Sea</a> <a href="/about">About</a>
+			<form method=post action="/z"><select name=z><option value=4>Coast<option value=5>Hills<option value=6>Moors</select></form>`),
+		"GET /about": showPage("We have been ferrying people for a long time."),
+		"GET /z/{zone}": func(w http.ResponseWriter, r *http.Request, _ given) {
+			http.SetCookie(w, &http.Cookie{Name: "z", Value: r.PathValue("zone"), Path: "/"})
+			writePage(w, "Welcome")
+		},
+		"GET /back": func(w http.ResponseWriter, r *http.Request, session given) {
+			session["zone"] = r.FormValue("z")
+			http.Redirect(w, r, "/", http.StatusFound)
+		},
+		"POST /z": inSession,
+		"GET /near": func(w http.ResponseWriter, r *http.Request, session given) {
+			session["zone"] = r.FormValue("p")
+			writeJSON(w, map[string]bool{"open": true})
+		},
+		"POST /seen": func(http.ResponseWriter, *http.Request, given) { *counted++ },
+		"GET /fares": func(w http.ResponseWriter, r *http.Request, session given) {
+			zone := cmp.Or(session["zone"], "town")
+			if cookie, err := r.Cookie("z"); err == nil {
+				zone = cookie.Value
+			}
+			writeJSON(w, []given{{"fare": r.FormValue("q") + "costs" + zone}})
+		},
+	})
+}
+
+func TestAChoiceStaysInThePlanWhereverTheSiteKeepsIt(t *testing.T) {
+	t.Parallel()
+	for name, choose := range map[string]func(*browser){
+		"a page sets a cookie":            func(b *browser) { b.get("/z/coast") },
+		"a link sets the session":         func(b *browser) { b.get("/back?z=coast") },
+		"a menu's script posts its value": func(b *browser) { b.send("/z", "z=4") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			withOneAndTwo(t, func(t *testing.T, some func(...*browser) []*browser) {
+				counted := 0
+				site := newTariffSite(t, &counted)
+				record := func(item string) *browser {
+					b := site.browse(item+"costscoast", given{"item": item}).get("/")
+					choose(b)
+					return b.get("/about").send("/seen", "page=about").get("/fares?q=" + item)
+				}
+				s := teach(t, "Show the fare", some(record("bike"), record("horse"))...)
+				counted = 0
+				require.JSONEq(t, `[{"fare":"cartcostscoast"}]`, accountOf("").read(t, s, given{"item": "cart"}))
+				require.Len(t, s.Steps, 2, "a page that was only looked at is no choice")
+				require.Zero(t, counted, "a script's counter is no choice")
+			})
+		})
+	}
+}
+
+func TestAChoiceFollowsItsInputAndLeaksIntoNoOtherSkill(t *testing.T) {
+	t.Parallel()
+	site := newTariffSite(t, new(int))
+	pick := func(label, value, zone string) *browser {
+		return site.browse("bikecosts"+zone, given{"zone": label}).signedIn().send("/z", "z="+value).get("/fares?q=bike")
+	}
+	plain := func(item string) *browser {
+		return site.browse(item+"coststown", given{"item": item}).signedIn().get("/fares?q=" + item)
+	}
+	byZone := teach(t, "Show the fare in a zone", pick("Coast", "4", "coast"), pick("Hills", "5", "hills"))
+	byItem := teach(t, "Show the fare", plain("bike"), plain("horse"))
+	me := accountOf(username)
+	require.Contains(t, me.read(t, byZone, given{"zone": "Moors"}), "bikecostsmoors")
+	require.Contains(t, me.read(t, byItem, given{"item": "cart"}), "cartcoststown")
+	require.Contains(t, me.read(t, byZone, given{"zone": "Hills"}), "bikecostshills")
+	require.Contains(t, me.read(t, byZone, given{"zone": "Moors"}), "bikecostsmoors")
+	require.Len(t, me.kept, 3, "each choice has a session of its own, so runs side by side cannot change each other's")
+}
+
+func TestAnInputThatOnlyTheSessionKeepsIsSent(t *testing.T) {
+	t.Parallel()
+	site := newTariffSite(t, new(int))
+	record := func(place, item string) *browser {
+		return site.browse(item+"costs"+place, given{"place": place, "item": item}).get("/").get("/near?p=" + place).get("/fares?q=" + item)
+	}
+	s := teach(t, "Show the fare at a place", record("quay", "bike"), record("weir", "horse"))
+	require.Contains(t, accountOf("").read(t, s, given{"place": "lock", "item": "cart"}), "cartcostslock")
+}
+
+func TestAChoiceThatAScriptPutsInACookieIsNotDropped(t *testing.T) {
+	t.Parallel()
+	site := newTariffSite(t, new(int))
+	record := func(name, value string) *browser {
+		b := site.browse("bikecoststown", given{"item": "bike"}).get("/")
+		address, err := url.Parse(site.url)
+		require.NoError(t, err)
+		b.client.Jar.SetCookies(address, []*http.Cookie{{Name: name, Value: value}})
+		return b.get("/fares?q=bike")
+	}
+	requireRefusal(t, "cookie currency", "Show the fare in NOK", record("currency", "NOK"))
+	teach(t, "Show the fare", record("timezone", "UTC"))
+}

@@ -1,0 +1,66 @@
+package classify
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/wayfare-market/wayfare/learn/decode"
+	"github.com/wayfare-market/wayfare/learn/trace"
+	"github.com/wayfare-market/wayfare/skill"
+)
+
+// findCauses notes what the user did to send each call. The browser says what was clicked.
+// For a HAR, the cause is inferred from navigations, and from the links and forms of the page before.
+func findCauses(t *decode.Example, recording trace.Recording) {
+	clicked := clickedFor(t, recording.Clicks)
+	var shown *shownPage
+	for i, c := range t.Calls {
+		c.Effect.CookiesUnknown = recording.WithoutCookies
+		if t.IsLaterHop(i) {
+			continue
+		}
+		_, wasClicked := clicked[c]
+		isPage := c.Kind == "document" || c.Kind == "" && c.Doc.Format() == skill.HTML
+		switch {
+		case isPrefetch(c):
+		case wasClicked, shown != nil && shown.hasControlFor(c):
+			c.Effect.Cause = decode.ByControl
+		case isPage:
+			c.Effect.Cause = decode.ByNavigation
+		}
+		if isPage || shown == nil && c.Doc.Format() == skill.HTML {
+			shown = &shownPage{doc: c.Doc}
+		}
+	}
+}
+
+func isPrefetch(c *decode.Call) bool {
+	return slices.ContainsFunc(c.Slots, func(s decode.Slot) bool {
+		return s.Place == decode.InHeader && strings.Contains(strings.ToLower(s.Name), "prefetch")
+	})
+}
+
+// hasControlFor reports whether the page has a link, a form, a menu or a button that would send the call.
+func (p *shownPage) hasControlFor(c *decode.Call) bool {
+	if c.Method == http.MethodGet && len(p.linksTo(c)) > 0 || len(p.buttonsFor(c)) > 0 {
+		return true
+	}
+	payload := c.Payload()
+	return len(payload) <= decode.MaxChoiceValues && slices.ContainsFunc(payload, func(s decode.Slot) bool {
+		if decode.IsFlagOrEmpty(s.Value) {
+			// Any page has a 1 somewhere, so the control must have the value's name too.
+			control := controlOf(c, s.Name)
+			return control != nil && control.Is("select, [type=radio], [type=checkbox]")
+		}
+		return p.offers(s.Value)
+	})
+}
+
+// offers reports whether picking one of the page's options or buttons gives value.
+func (p *shownPage) offers(value string) bool {
+	if p.offered == nil {
+		p.offered = decode.OfferedValues(p.doc)
+	}
+	return p.offered[value]
+}

@@ -1,0 +1,66 @@
+package explain
+
+import (
+	"slices"
+
+	"github.com/wayfare-market/wayfare/learn/decode"
+	"github.com/wayfare-market/wayfare/learn/locate"
+	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/lexicon"
+)
+
+var firstWords = lexicon.Named("tasks/first")
+
+// asFirstHit explains a value of the top hit of a search, where the intent asks for that one. A hit that holds
+// the input's words might be further down for another input.
+func asFirstHit(in Situation, s decode.Sample) (Explanation, bool) {
+	if !firstWords.Has(lexicon.Prose(s.Series[0].Example.Teaching.Intent)) {
+		return Explanation{}, false
+	}
+	return in.hitOfSearch(s, false)
+}
+
+// asHit explains a value of the hit that the user opened, where nothing else traced it. With one recording
+// a slug does not vary, and would otherwise pass for a constant.
+func asHit(in Situation, s decode.Sample) (Explanation, bool) { return in.hitOfSearch(s, true) }
+
+// hitOfSearch binds a value from the top hit of a search or, with byInput, first from the hit that an input names.
+func (in Situation) hitOfSearch(s decode.Sample, byInput bool) (Explanation, bool) {
+	if in.Surveying || s.Value == "" || s.Place == decode.InHeader || decode.OptionName().MatchString(s.Name) {
+		return Explanation{}, false
+	}
+	isSearch := func(c *decode.Call) bool {
+		wasSent := slices.ContainsFunc(c.Slots, func(o decode.Slot) bool { return o.Key() == s.Key() && o.Value == s.Value })
+		return c.Doc != s.Series[0].Doc && !c.Writes && !wasSent && locate.Mentions(c, s.Value) && searchesByInput(c)
+	}
+	for search := range in.producers(s, isSearch) {
+		top := locate.FirstHits(search, s)
+		if len(top) == 0 {
+			continue
+		}
+		if byInput {
+			named := slices.DeleteFunc(locate.LinksFirst(s, locate.SelectorsFor(search, s)), func(from skill.Selector) bool {
+				return !locate.PicksByInput(from) || from.In == skill.HTML && from.Attr != "href"
+			})
+			if from, ok := in.firstThatGives(s, search, named); ok {
+				hit := Need{Kind: NeedsBinding, Sample: s, Producer: search, From: from}
+				return hit.explained("a search gave it for the hit that an input names"), true
+			}
+		}
+		if from, ok := in.firstThatGives(s, search, top); ok {
+			hit := Need{Kind: NeedsBinding, Sample: s, Producer: search, From: from}
+			return hit.explained("a search gave it for its first hit, in every recording"), true
+		}
+	}
+	return Explanation{}, false
+}
+
+// searchesByInput reports whether a call sends an input in its query or body, or under a path that says "search".
+func searchesByInput(c *decode.Call) bool {
+	return slices.ContainsFunc(decode.Series{c}.Samples(), func(s decode.Sample) bool {
+		_, isTyped := s.FindInputs()
+		return isTyped && s.Place != decode.InHeader && (s.Place != decode.InPath || searchWords.In(s.Name))
+	})
+}
+
+var searchWords = lexicon.Named("offers/search")

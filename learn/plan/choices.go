@@ -1,0 +1,291 @@
+package plan
+
+import (
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/wayfare-market/wayfare/internal/cookies"
+	"github.com/wayfare-market/wayfare/internal/words"
+	"github.com/wayfare-market/wayfare/learn/answer"
+	"github.com/wayfare-market/wayfare/learn/classify"
+	"github.com/wayfare-market/wayfare/learn/decode"
+	"github.com/wayfare-market/wayfare/learn/locate"
+	"github.com/wayfare-market/wayfare/learn/refusal"
+	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/effects"
+	"github.com/wayfare-market/wayfare/skill/extract"
+	"github.com/wayfare-market/wayfare/skill/lexicon"
+	"github.com/wayfare-market/wayfare/skill/sensitive"
+)
+
+var settingNames = lexicon.Named("tasks/settings")
+
+// A choice is a request that may have set something for the session, such as a currency, a branch or a consent.
+// No later request takes a value from its response, and yet the site answers differently without it.
+type choice struct {
+	*decode.Call
+	series decode.Series
+	// goal is the request that the choice may affect: the task's write, or else its outcome.
+	goal *decode.Call
+	plan *plan
+	task *task
+}
+
+// keepChoices adds the steps that made a choice before goal. Only a proof against the site could show that one of
+// them makes no difference, so any evidence of a choice keeps it.
+func (t *task) keepChoices(p *plan, goal decode.Series) {
+	example := goal[0].Example
+	for _, c := range example.Calls[max(0, goal[0].Index-decode.MaxExamined):goal[0].Index] {
+		if p.steps[c] != nil || example.IsLaterHop(c.Index) || c.Opaque {
+			continue
+		}
+		series := c.Before(goal)
+		if series == nil || slices.ContainsFunc(series, func(other *decode.Call) bool { return !hasSamePath(c, other) }) {
+			// A later recording, made in the same browser, may have begun with the choice already made.
+			if series = (decode.Series{c}); len(series.Carried()) > 0 || !inheritedBy(c, goal) {
+				continue
+			}
+		}
+		if reason := (choice{Call: c, series: series, goal: goal[0], plan: p, task: t}).evidence(); reason != "" {
+			p.add(series)
+			p.reasons.step(series, reason)
+		}
+	}
+}
+
+// hasSamePath is stricter than SameRoute, which takes /login for /currency since only one segment differs.
+func hasSamePath(c, other *decode.Call) bool {
+	named := slices.DeleteFunc(slices.Clone(c.Segments()), func(s decode.Slot) bool { return s.Value == "" })
+	return len(named) > 1 || c.Example.Mask(c.Address().Path) == other.Example.Mask(other.Address().Path) ||
+		len(c.Example.Inputs) > 0 && len(c.Given()) > 0 && slices.Equal(c.Sets, other.Sets)
+}
+
+// inheritedBy reports whether goal carries, in every recording, a cookie just as c set it.
+func inheritedBy(c *decode.Call, goal decode.Series) bool {
+	return slices.ContainsFunc(c.Given(), func(given *http.Cookie) bool {
+		return !slices.ContainsFunc(goal, func(g *decode.Call) bool { return cookieValue(g, given.Name) != given.Value })
+	})
+}
+
+func cookieValue(c *decode.Call, name string) string {
+	if at := slices.IndexFunc(c.Cookies, func(sent *http.Cookie) bool { return sent.Name == name }); at >= 0 {
+		return c.Cookies[at].Value
+	}
+	return ""
+}
+
+// evidence says why the request counts as a choice. It is empty if nothing shows that it is one.
+func (c choice) evidence() string {
+	if c.isAboutLogin() || !c.sharesSession() {
+		return ""
+	}
+	switch {
+	case c.setsPreference() && (c.Effect.Own != effects.Writes || c.namesSetting()):
+		return "it set a cookie that holds a choice, and the task's request carries that cookie"
+	case c.isRepeatedByPlan():
+		return ""
+	case c.namesSetting() && (c.Effect.Cause != decode.ByScript || c.givesNoContent()):
+		return "it names a setting, which the site may keep in the session"
+	case c.plan.Outcome.SignsIn(c.Call) || c.mayHaveWritten():
+		return ""
+	case c.givesUnusedInput():
+		return "it is the only request that gives the site one of the inputs, which the session may keep"
+	case c.Effect.Cause != decode.ByScript && c.givesNoContent(), c.Effect.Cause == decode.ByControl && c.Method != http.MethodGet:
+		return "the user sent it, and nothing shows that the answer is the same without it"
+	case c.givesNoContent() && len(c.Payload()) > 0 && len(c.changedCookies()) > 0:
+		return "it answered only with a cookie, which the task's request carries"
+	case (c.Effect.Cause == decode.ByControl || c.givesNoContent()) && c.changedTheAnswer():
+		return "the same request gave another answer before it"
+	}
+	return ""
+}
+
+// isAboutLogin reports whether the request was an earlier try at signing in, or sends a password for another reason.
+func (c choice) isAboutLogin() bool {
+	l := c.Example.Login
+	sendsPassword := slices.ContainsFunc(c.Payload(), func(s decode.Slot) bool {
+		sent := decode.SentValue{Call: c.Call, Field: s.Name, Value: s.Value}
+		return classify.InPasswordField(sent) || sensitive.MayBeSignInPassword(s.Name)
+	})
+	return sendsPassword || l != nil && c.Method == l.Call.Method && c.RouteKey(nil) == l.Call.RouteKey(nil) && c.Index <= l.Call.Index
+}
+
+// sharesSession reports whether the site could tell that the choice and the goal came from one visitor.
+func (c choice) sharesSession() bool {
+	sharesCookie := slices.ContainsFunc(c.goal.Cookies, func(sent *http.Cookie) bool {
+		return slices.Contains(c.Sets, sent.Name) || cookieValue(c.Call, sent.Name) != ""
+	})
+	sharesToken := slices.ContainsFunc(c.goal.Slots, func(s decode.Slot) bool {
+		return s.Place == decode.InHeader && sensitive.IsSecretName(s.Name) && c.Has(s.Name)
+	})
+	return sharesCookie || sharesToken || c.Effect.CookiesUnknown
+}
+
+// changedCookies returns the cookies to which the response gave a new value, and which the goal carries.
+func (c choice) changedCookies() []*http.Cookie {
+	return slices.DeleteFunc(c.Given(), func(given *http.Cookie) bool {
+		isUnchanged := given.Value == cookieValue(c.Call, given.Name)
+		return isUnchanged || cookieValue(c.goal, given.Name) == "" || isBookkeeping(given.Name)
+	})
+}
+
+// isBookkeeping reports whether a cookie only counts visitors or guards forms.
+func isBookkeeping(name string) bool {
+	return classify.IdleCookie().MatchString(name) && !settingNames.In(name)
+}
+
+// isReadable reports whether a cookie's value could be a choice, as EUR could, and is no session's id or a time.
+func isReadable(cookie *http.Cookie) bool {
+	_, at := decode.ReadTime(cookie.Value)
+	return at.IsZero() && !sensitive.HoldsToken(cookie.Value) && !cookies.LooksRandom(cookie.Value) &&
+		!sensitive.MayBeSessionCookie(cookie.Name)
+}
+
+// setsPreference reports whether the request put a choice in a cookie. The defaults that a plain page hands to
+// every guest are no choice: the site uses the same without them.
+func (c choice) setsPreference() bool {
+	isPlainPage := c.Method == http.MethodGet && c.Effect.Cause != decode.ByScript && !c.givesNoContent() && len(c.Payload()) == 0
+	return slices.ContainsFunc(c.changedCookies(), func(given *http.Cookie) bool {
+		repeatsRequest := slices.ContainsFunc(c.Slots, func(s decode.Slot) bool {
+			return s.Place != decode.InHeader && s.Value != "" && words.Holds(given.Value, s.Value)
+		})
+		isSetting := settingNames.In(given.Name)
+		if !isReadable(given) && !isSetting {
+			return false
+		}
+		if isPlainPage {
+			return repeatsRequest || isSetting && (c.Index > 0 || len(c.series.Carried()) > 0)
+		}
+		return isSetting || repeatsRequest || c.Effect.Cause == decode.ByControl || len(c.Payload()) > 0
+	})
+}
+
+// isRepeatedByPlan reports whether a step of the plan already tells the site all that this request did,
+// as the second page of a search repeats the first.
+func (c choice) isRepeatedByPlan() bool {
+	payload := slices.DeleteFunc(c.Payload(), func(s decode.Slot) bool { return sensitive.HoldsToken(s.Value) })
+	return slices.ContainsFunc(c.plan.steps.calls(), func(step *decode.Call) bool {
+		sendsAll := !slices.ContainsFunc(payload, func(s decode.Slot) bool {
+			return !slices.ContainsFunc(step.Slots, func(sent decode.Slot) bool { return sent.Value == s.Value })
+		})
+		isSameRoute := step.RouteKey(nil) == c.RouteKey(nil)
+		// A search form often redirects to a tidier address, which holds the whole search.
+		carried := decode.Series{step}.Carried()
+		isTidied := step.Doc == c.Doc && len(carried) > 0 && len(c.changedCookies()) == 0 && !c.returnsToEarlierPage()
+		return step.Index > c.Index && (isTidied || sendsAll && (isSameRoute || len(payload) > 0 && !c.givesNoContent()))
+	})
+}
+
+// namesSetting reports whether the request gives a value to something such as a currency.
+func (c choice) namesSetting() bool {
+	payload := c.Payload()
+	if c.Effect.Cause == decode.ByScript && len(payload) > decode.MaxChoiceValues {
+		return false
+	}
+	const longestForm = 5 // A longer form has a country or a language as one field among others.
+	inPayload := slices.ContainsFunc(payload, func(s decode.Slot) bool {
+		return settingNames.In(s.Name) && !c.goal.Has(s.Name)
+	})
+	inPath := c.givesNoContent() && settingNames.In(c.Address().Path)
+	return len(payload) <= longestForm && (inPayload || inPath)
+}
+
+// mayHaveWritten reports whether there is evidence that the request changed more than this session.
+// Whether the task is that write is decided elsewhere.
+func (c choice) mayHaveWritten() bool {
+	if c.ReadsByItself() {
+		return false
+	}
+	showsAsNew := slices.ContainsFunc(c.series.Carried(), func(name string) bool { return isNewAndShown(c.Call, name) })
+	return c.Effect.Own == effects.Writes || c.Effect.Chosen || showsAsNew
+}
+
+// isNewAndShown reports whether the answer shows an input that no response had before c sent it.
+func isNewAndShown(c *decode.Call, input string) bool {
+	value := c.Example.Inputs[input]
+	mentionsIt := func(earlier *decode.Call) bool { return locate.Mentions(earlier, value) }
+	return words.Holds(c.Example.Answer, value) && !slices.ContainsFunc(c.Example.Calls[:c.Index], mentionsIt)
+}
+
+// givesUnusedInput reports whether the request holds an input that no step has. A search whose hit is opened
+// does not count, since the plan takes a value from that one.
+func (c choice) givesUnusedInput() bool {
+	isUnused := func(name string) bool { return !c.plan.steps.uses(name, true) }
+	couldKeepIt := c.givesNoContent() || len(c.changedCookies()) > 0 || c.Effect.Cause == decode.ByControl
+	return couldKeepIt && slices.ContainsFunc(c.series.Carried(), isUnused) && !c.listsGoal()
+}
+
+func (c choice) listsGoal() bool { return leadsTo(c.Call, c.goal) && c.Doc != c.goal.Doc }
+
+// givesNoContent reports whether the request can only have been sent for its effect: it got no more than an
+// acknowledgement, or was sent back to a page that the user had already seen.
+func (c choice) givesNoContent() bool {
+	const longestAcknowledgement = 100
+	if c.Redirected {
+		return c.returnsToEarlierPage()
+	}
+	if c.Method == http.MethodGet && c.Doc.Format() == skill.HTML && len(c.Doc.Body) > 0 {
+		return false
+	}
+	hasList := false
+	root, _ := c.Doc.Data(c.Doc.Format())
+	extract.Walk(root, "", func(_ string, value any) {
+		_, isList := value.([]any)
+		hasList = hasList || isList
+	})
+	return len(c.Doc.Body) <= longestAcknowledgement && !hasList
+}
+
+func (c choice) returnsToEarlierPage() bool {
+	ended := decode.WithoutFragment(c.Doc.URL)
+	return c.Redirected && slices.ContainsFunc(c.Example.Recent(c.Call), func(earlier *decode.Call) bool {
+		return earlier.Method == http.MethodGet && decode.WithoutFragment(earlier.Address()) == ended
+	})
+}
+
+// changedTheAnswer reports whether the goal's own request was also sent before the choice, and lacked the answer then.
+func (c choice) changedTheAnswer() bool {
+	address := decode.WithoutFragment(c.goal.Address())
+	for _, earlier := range slices.Backward(c.Example.Recent(c.Call)) {
+		if earlier.Method == http.MethodGet && c.goal.Method == http.MethodGet && decode.WithoutFragment(earlier.Address()) == address {
+			return c.task.Coverage(earlier) < answer.NearlyAll*c.task.Coverage(c.goal)
+		}
+	}
+	return false
+}
+
+// checkScriptCookies refuses a task whose choice never reached the site in a request of its own, because a script
+// put it straight into a cookie. A skill would get the site's default, with nothing to show that it had.
+func checkScriptCookies(goal *decode.Call) error {
+	t := goal.Example
+	for _, cookie := range goal.Cookies {
+		setsIt := func(c *decode.Call) bool { return slices.Contains(c.Sets, cookie.Name) }
+		wasThere := cookieValue(t.Calls[0], cookie.Name) == cookie.Value
+		if wasThere || !isReadable(cookie) || isBookkeeping(cookie.Name) || slices.ContainsFunc(t.Calls[:goal.Index], setsIt) {
+			continue
+		}
+		value, err := url.QueryUnescape(cookie.Value)
+		isSent := slices.ContainsFunc(goal.Slots, func(s decode.Slot) bool { return strings.EqualFold(s.Value, value) })
+		if err == nil && !isSent && wasPicked(goal, cookie.Name, value) {
+			return refusal.New(refusal.CodeUnsupported, "a script keeps one of the user's choices in the cookie %s, which a skill "+
+				"cannot set: record the task again, and make that choice by a link or a form if the site has one", cookieLabel(t, cookie.Name))
+		}
+	}
+	return nil
+}
+
+// wasPicked tells the user's choice from what a script notes by itself, such as the time zone.
+func wasPicked(goal *decode.Call, name, value string) bool {
+	t := goal.Example
+	if decode.IsFlagOrEmpty(value) {
+		return false
+	}
+	isInput := slices.ContainsFunc(t.InputNames(), func(input string) bool { return strings.EqualFold(t.Inputs[input], value) })
+	if !settingNames.In(name) {
+		return isInput && len(decode.Series{goal}.Carried()) == 0
+	}
+	isOffered := slices.ContainsFunc(t.Recent(goal), func(page *decode.Call) bool { return decode.OfferedValues(page.Doc)[value] })
+	return isInput || isOffered || words.Holds(t.Teaching.Intent, value)
+}

@@ -1,0 +1,102 @@
+package learn_test
+
+import (
+	"encoding/json"
+	"html"
+	"net/http"
+	"net/url"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/wayfare-market/wayfare/replay"
+)
+
+func newLogbook(t *testing.T, texts given) (site *plannedSite, edit func(name, line, text string) *browser) {
+	site = newPlannedSite(t, sessionRoutes{
+		"GET /edit/{name}": func(w http.ResponseWriter, r *http.Request, _ given) {
+			name := r.PathValue("name")
+			writePage(w, `<form method=post action="/log/`+name+`"><textarea name=t>`+html.EscapeString(texts[name])+`</textarea><button>Save</button></form>`)
+		},
+		"POST /log/{name}": func(w http.ResponseWriter, r *http.Request, _ given) {
+			texts[r.PathValue("name")] = r.FormValue("t")
+			writePage(w, `<pre class=log>`+html.EscapeString(r.FormValue("t"))+`</pre>`)
+		},
+	})
+	return site, func(name, line, text string) *browser {
+		return site.browse(line, given{"book": name, "line": line}).get("/edit/"+name).send("/log/"+name, "t="+url.QueryEscape(text))
+	}
+}
+
+func TestAddingALineKeepsTheRestOfTheText(t *testing.T) {
+	t.Parallel()
+	for name, join := range map[string]func(old, line string) string{
+		"at the end":   func(old, line string) string { return old + "\r\n* " + line },
+		"at the start": func(old, line string) string { return line + "\r\n\r\n" + old },
+	} {
+		t.Run(name, func(t *testing.T) {
+			withOneAndTwo(t, func(t *testing.T, some func(...*browser) []*browser) {
+				const deck = "Ropes & <chains>\r\nare coiled."
+				texts := given{"galley": "The stove smokes.", "engine": "Oil is low.\r\nBelt is worn.", "deck": deck}
+				_, edit := newLogbook(t, texts)
+				add := func(name, line string) *browser { return edit(name, line, join(texts[name], line)) }
+				s := teach(t, "Add a line to a logbook", some(add("galley", "Buy more tea"), add("engine", "Bleed the pump"))...)
+				result := accountOf("").run(t, s, given{"book": "deck", "line": "Scrub the planks"}, true)
+				require.Equal(t, replay.Succeeded, result.Status, result.Reason)
+				require.Equal(t, join(deck, "Scrub the planks"), texts["deck"])
+			})
+		})
+	}
+}
+
+func TestAnEditInsideATextIsRefused(t *testing.T) {
+	t.Parallel()
+	_, edit := newLogbook(t, given{"engine": "Oil is low.\r\nBelt is worn."})
+	requireRefusal(t, "sends t back", "Add a line to a logbook", edit("engine", "Bleed the pump", "Oil is low.\r\nBleed the pump\r\nBelt is worn."))
+}
+
+func TestAWriteTaughtOnEmptyTextsDestroysNoOther(t *testing.T) {
+	t.Parallel()
+	texts := given{"deck": "Ropes are coiled."}
+	_, edit := newLogbook(t, texts)
+	s := teach(t, "Add a line to a logbook", edit("galley", "Buy more tea", "Buy more tea"), edit("engine", "Bleed the pump", "Bleed the pump"))
+	require.Equal(t, replay.Failed, accountOf("").run(t, s, given{"book": "deck", "line": "Scrub the planks"}, true).Status)
+	require.Equal(t, replay.Succeeded, accountOf("").run(t, s, given{"book": "mast", "line": "Tar the stays"}, true).Status)
+	require.Equal(t, "Ropes are coiled.", texts["deck"])
+	require.Equal(t, "Tar the stays", texts["mast"])
+}
+
+type mooring struct {
+	Note   string   `json:"note"`
+	Colour string   `json:"colour"`
+	Depth  int      `json:"depth"`
+	Tags   []string `json:"tags"`
+}
+
+func TestARecordThatIsPutBackKeepsItsOtherFields(t *testing.T) {
+	t.Parallel()
+	moorings := map[string]mooring{
+		"north": {"Sandy", "red", 3, []string{}}, "south": {"Rocky", "red", 3, []string{}},
+		"east": {"Muddy", "green", 8, []string{}}, "west": {"Weedy", "blue", 5, []string{"tidal"}},
+	}
+	site := newPlannedSite(t, sessionRoutes{"/moorings/{name}": func(w http.ResponseWriter, r *http.Request, _ given) {
+		if sent := (mooring{}); json.NewDecoder(r.Body).Decode(&sent) == nil {
+			moorings[r.PathValue("name")] = sent
+		}
+		writeJSON(w, moorings[r.PathValue("name")])
+	}})
+	record := func(name, note string) *browser {
+		changed := moorings[name]
+		changed.Note += "; " + note
+		return site.browse(note, given{"mooring": name, "note": note}).get("/moorings/"+name).sendValue(http.MethodPut, "/moorings/"+name, changed)
+	}
+	s := teach(t, "Add a note to a mooring", record("north", "Chain renewed"), record("south", "Buoy missing"))
+
+	result := accountOf("").run(t, s, given{"mooring": "east", "note": "Ring bent"}, true)
+	require.Equal(t, replay.Succeeded, result.Status, result.Reason)
+	require.Equal(t, mooring{"Muddy; Ring bent", "green", 8, []string{}}, moorings["east"])
+
+	require.Equal(t, replay.Failed, accountOf("").run(t, s, given{"mooring": "west", "note": "Ring bent"}, true).Status)
+	require.Equal(t, mooring{"Weedy", "blue", 5, []string{"tidal"}}, moorings["west"], "the skill has no place for its tags")
+	requireRefusal(t, "whole of tags", "Add a note to a mooring", record("west", "Ring bent"))
+}
