@@ -40,6 +40,9 @@ type Runner struct {
 	Sessions    Sessions
 	// Payer may be nil, and then a 402 ends the run.
 	Payer Payer
+	// SendsControls lets a run repeat a search with a nonsense word, when its rows may be the site's substitutes for
+	// no match. Without it, such rows are refused.
+	SendsControls bool
 	// UserAgent defaults to DefaultUserAgent.
 	UserAgent string
 	// Timeout bounds a whole run. It defaults to 30 seconds.
@@ -65,6 +68,8 @@ type run struct {
 	secrets []string
 	// given holds the caller's inputs and choices, from this call and the ones that it resumes, without defaults.
 	given map[string]string
+	// asked is the address of the latest request, before any redirect.
+	asked string
 	// steered is set once this run's values are known to turn a read into a write.
 	steered bool
 	// wrote is set once any write of the run may have taken effect. stepWrote says the same of the current step.
@@ -112,7 +117,14 @@ func asFailure(err error) *failure {
 	if errors.Is(err, extract.ErrTooLarge) {
 		return fail(CodeTooLarge, "%v", err)
 	}
-	return fail(CodeChanged, "%v", err)
+	switch {
+	case errors.Is(err, extract.ErrMarker):
+		return fail(CodeRejected, "%v", err)
+	case errors.Is(err, extract.ErrOtherPage):
+		return fail(CodeNotFound, "%v", err)
+	default:
+		return fail(CodeChanged, "%v", err)
+	}
 }
 
 func (x *run) end(f *failure) {
@@ -206,9 +218,20 @@ func (x *run) steps(ctx context.Context) error {
 	if err := x.checkWriteArrived(); err != nil {
 		return err
 	}
+	if err := checkEnd(x, doc); err != nil {
+		return err
+	}
 	answer, err := x.answer(ctx, doc)
 	if err != nil {
 		return err
+	}
+	if err := checkSearch(ctx, x, doc, answer); err != nil {
+		return err
+	}
+	if answer.Empty && x.skill.UsesSavedCookies() && len(x.skill.SignIn) == 0 {
+		if err := checkSessionLives(ctx, x, doc); err != nil {
+			return err
+		}
 	}
 	if answer, err = x.followPages(ctx, doc, answer); err != nil {
 		return err
@@ -221,11 +244,8 @@ func (x *run) steps(ctx context.Context) error {
 		return err
 	}
 	r.Empty, r.Reason, r.Next = answer.Empty, "the outcome check passed", advice.Plain("Use the result.")
-	switch {
-	case r.More:
+	if r.More {
 		r.Next = advice.Of(advice.ReadMorePages)
-	case r.Empty && x.skill.UsesSavedCookies():
-		r.Next = advice.Plain("If you expected rows, check that the saved session has not ended.")
 	}
 	return nil
 }
@@ -272,6 +292,7 @@ func (x *run) step(ctx context.Context, step preparedStep) (*extract.Doc, error)
 }
 
 func (x *run) complete(ctx context.Context, step preparedStep, request Request) (*extract.Doc, error) {
+	x.asked = request.URL
 	doc, err := x.exchange(ctx, step, request)
 	if err != nil {
 		return nil, err

@@ -48,7 +48,7 @@ func (s *Skill) Rename(to map[string]string) {
 	for i := range s.Inputs {
 		rename(&s.Inputs[i].Name)
 	}
-	for _, names := range [][]string{s.Unexplained, s.Outcome.Echoes, s.Outcome.Shows} {
+	for _, names := range [][]string{s.Unexplained, s.Outcome.Echoes, s.Outcome.Shows, s.Outcome.Like.Headed, s.Outcome.Like.Searched} {
 		for i := range names {
 			rename(&names[i])
 		}

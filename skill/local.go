@@ -12,6 +12,9 @@ type Local struct {
 	Provenance *Provenance `json:"provenance,omitempty"`
 	// Why has the evidence for each request of a skill that was learned here.
 	Why []StepReason `json:"why,omitempty"`
+	// Witnesses tell whether a saved session is still alive. They are requests that no step makes, so a skill from
+	// elsewhere cannot name any.
+	Witnesses []Witness `json:"witnesses,omitempty"`
 	// Recorded carries the sign-in's values from learning to the vault. It is never stored.
 	Recorded []RecordedSecret `json:"-"`
 }

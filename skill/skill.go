@@ -217,6 +217,8 @@ const (
 type Outcome struct {
 	As   string   `yaml:"as" json:"as"`
 	From Selector `yaml:"from" json:"from"`
+	// Parts are the named values that each row of a list, or a page, has besides its text and links.
+	Parts []Part `yaml:"parts,omitempty" json:"parts,omitempty"`
 	// Fields is the shape of the result.
 	Fields []Field `yaml:"fields,omitempty" json:"fields,omitempty"`
 	// Echoes names the inputs that the response must repeat.
@@ -225,6 +227,8 @@ type Outcome struct {
 	Shows []string `yaml:"shows,omitempty" json:"shows,omitempty"`
 	// Empty, if set, tells a page with no results from a page whose markup has changed.
 	Empty *EmptyPage `yaml:"empty,omitempty" json:"empty,omitempty"`
+	// Like is what else the response must have in common with the recorded ones.
+	Like Likeness `yaml:"like,omitempty" json:"like,omitzero"`
 }
 
 // An EmptyPage describes a page with no results: the element Within exists, and has at most Others elements that

@@ -31,7 +31,6 @@ const (
 var (
 	idPattern     = newPattern(`^[a-z0-9][a-z0-9-]*$`, 100)
 	namePattern   = newPattern(`^[a-z0-9]+(-[a-z0-9]+)*$`, 64)
-	inputPattern  = newPattern(`^[A-Za-z_][\w-]*$`, 64)
 	methodPattern = newPattern(`^[A-Z]{3,}$`, 16)
 	// Replay owns these headers: they choose the host, frame the message or carry the session.
 	reservedHeader = newPattern(
@@ -118,7 +117,7 @@ func isText(text string) bool {
 }
 
 func (v *validator) define(scope, name string) {
-	v.require(inputPattern.MatchString(name), "%.70q is not a name of up to 64 letters, digits, _ and -", name)
+	v.require(template.IsName(name), "%.70q is not a name of up to 64 bytes of letters, digits, spaces, _ and -", name)
 	// An input and a binding cannot have one name, because a caller chooses a binding's value by giving it as an input.
 	v.require(!v.known[template.Input+"."+name] && !v.known[template.Bind+"."+name], "%.70q is defined twice", name)
 	v.known[scope+"."+name] = true
@@ -259,6 +258,8 @@ func (v *validator) outcome(o Outcome) {
 	v.require(o.From.Rows == "" || o.As == AsData || o.As == AsTable || o.As == AsList, "%s takes no rows", o.As)
 	v.selector(o.From)
 	v.fields(o.Fields)
+	v.parts(o)
+	v.likeness(o.Like)
 	v.require(len(o.Echoes)+len(o.Shows) <= maxInputs, "it has too many echoes")
 	for _, name := range slices.Concat(o.Echoes, o.Shows) {
 		v.require(v.known[template.Input+"."+name], "it echoes %.70q, which is no input", name)

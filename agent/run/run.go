@@ -158,7 +158,7 @@ func (r *Runner) runRendered(
 // keyring.
 func (r *Runner) withCredentials(s *skill.Skill) replay.Runner {
 	if !s.NeedsLogin() {
-		return replay.Runner{Sessions: guestSessions{r.home}}
+		return replay.Runner{Sessions: guestSessions{r.home}, SendsControls: true}
 	}
-	return replay.Runner{Credentials: r.vault, Sessions: r.vault.Sessions()}
+	return replay.Runner{Credentials: r.vault, Sessions: r.vault.Sessions(), SendsControls: true}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/agent/library"
 	"github.com/wayfare-market/wayfare/agent/resolve"
+	"github.com/wayfare-market/wayfare/skill/export"
 )
 
 func (g runCommands) discoverCommand() *cobra.Command {
@@ -90,7 +91,7 @@ func nextCommand(c library.Candidate) string {
 	}
 	command += " --skill " + c.ID
 	for _, name := range slices.Sorted(maps.Keys(c.Arguments.Inputs)) {
-		command += fmt.Sprintf(" --input %s=%s", name, c.Arguments.Inputs[name])
+		command += " --input " + export.InputArgument(name, c.Arguments.Inputs[name])
 	}
 	return plain(command)
 }

@@ -13,11 +13,9 @@ import (
 
 // SignedInGuard requires a page to offer signing out, since a guest may be shown less with no complaint.
 func SignedInGuard(t decode.Series) []skill.Guard {
-	for _, word := range []string{"logout", "signout", "sign_out", "sign-out", "log-out", "logoff"} {
-		for _, css := range []string{`a[href*="` + word + `"]`, `form[action*="` + word + `"]`} {
-			if !slices.ContainsFunc(t, func(c *decode.Call) bool { return c.Doc.Format() != skill.HTML || c.Doc.HTML().Find(css).Length() == 0 }) {
-				return []skill.Guard{{Selector: skill.Selector{In: skill.HTML, Path: css}}}
-			}
+	for _, css := range extract.SignOutSelectors() {
+		if every(t, func(c *decode.Call) bool { return c.Doc.Format() == skill.HTML && c.Doc.HTML().Find(css).Length() > 0 }) {
+			return []skill.Guard{{Selector: skill.Selector{In: skill.HTML, Path: css}}}
 		}
 	}
 	return nil

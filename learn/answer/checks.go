@@ -21,6 +21,9 @@ const (
 
 // WithChecks adds to an outcome what held in every recording and would not hold for a wrong answer.
 func WithChecks(t decode.Series, o skill.Outcome, writes bool) skill.Outcome {
+	if (o.As == skill.AsList || o.As == skill.AsPage) && !writes {
+		o.Parts = partsOf(t, o)
+	}
 	var results []any
 	for _, c := range t {
 		if answer, err := c.Doc.Outcome(o, c.Example.Lookup()); err == nil && !answer.Empty {
@@ -46,6 +49,7 @@ func WithChecks(t decode.Series, o skill.Outcome, writes bool) skill.Outcome {
 	if !writes && len(echoes) > 0 && o.From.Rows != "" {
 		o.Empty = emptyPageOf(t, o)
 	}
+	o.Like = likenessOf(t, o, writes)
 	return o
 }
 

@@ -18,7 +18,7 @@ import (
 func (t *Target) pageProposals(outcome decode.Series) []skill.Outcome {
 	c := outcome[0]
 	var tables, lists []string
-	if table := t.answerTable(c); table != nil {
+	if table := t.answerTable(c); table != nil && !isOneRecord(table) {
 		for _, path := range locate.PathsTo(c.Example, table) {
 			tables = append(tables, path+" > * > tr")
 		}
@@ -28,7 +28,7 @@ func (t *Target) pageProposals(outcome decode.Series) []skill.Outcome {
 		if element == nil {
 			continue
 		}
-		if item := repeatedChild(c, element); item != nil && !item.Is(prose) {
+		if item := repeatedChild(c, element); item != nil && !item.Is(prose) && !extract.IsLabelledRow(item) {
 			lists = append(lists, locate.PathsTo(c.Example, item)...)
 		}
 		// A lone result is its own item, and its text may be in only a part of it.
@@ -37,6 +37,16 @@ func (t *Target) pageProposals(outcome decode.Series) []skill.Outcome {
 		}
 	}
 	return slices.Concat(tightestFirst(outcome, skill.AsTable, tables), tightestFirst(outcome, skill.AsList, lists))
+}
+
+// isOneRecord reports whether a table gives a label and a value in each row, and has no headers for its columns.
+func isOneRecord(table *goquery.Selection) bool {
+	for _, row := range table.Children().ChildrenFiltered("tr").EachIter() {
+		if !extract.IsLabelledRow(row) {
+			return false
+		}
+	}
+	return true
 }
 
 // answerTable returns the table of data with most of the answer or, with no answer, the longest.

@@ -1,6 +1,7 @@
 package answer
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -32,6 +33,11 @@ func (t *Target) ChooseResult(outcome decode.Series, unused []string, writes boo
 		if len(left) > 0 {
 			continue
 		}
+		if len(unused) > 0 && siteFilteredByID(outcome, o) {
+			return skill.Outcome{}, refusal.New(refusal.CodeInputUnused,
+				"no request carries the input %s, and one sends an id that may stand for it: record the task again with another value",
+				strings.Join(unused, ", "))
+		}
 		for _, name := range written {
 			if o.As != skill.AsList {
 				t.filterBy(outcome, &o, name)
@@ -45,20 +51,39 @@ func (t *Target) ChooseResult(outcome decode.Series, unused []string, writes boo
 	return skill.Outcome{}, refusal.New(refusal.CodeAnswerNotFound, "the recordings' responses are not of one shape")
 }
 
+// siteFilteredByID reports whether the site seems to have chosen the rows already, by an id that stands for the input.
+// Most rows then fit the input. With one recording that id looks like a constant, so another input would be looked for
+// among the recorded one's rows, and find none.
+func siteFilteredByID(outcome decode.Series, o skill.Outcome) bool {
+	call := outcome[0]
+	isOneExample := every(outcome, func(other *decode.Call) bool { return maps.Equal(other.Example.Inputs, call.Example.Inputs) })
+	rows := call.Doc.Rows(o.From)
+	kept, _ := extract.Filter(rows, o.From.Where, call.Example.Lookup(), false) // The filter was tried when it was chosen.
+	sendsID := slices.ContainsFunc(call.Slots, func(slot decode.Slot) bool {
+		isNumber := strings.Trim(slot.Value, "0123456789") == "" && slot.Value != ""
+		isOption := decode.OptionName().MatchString(slot.Name) || progressNames.In(slot.Name)
+		return slot.Place != decode.InHeader && !isOption && (isNumber || decode.IsID(slot.Value))
+	})
+	return isOneExample && sendsID && len(rows) > 1 && 2*len(kept) >= len(rows)
+}
+
 // proposals returns ways to read the response, the most structured first.
 func (t *Target) proposals(outcome decode.Series) []skill.Outcome {
 	switch outcome[0].Doc.Format() {
 	case skill.HTML:
 		if c := outcome[0]; len(t.Telling[c.Example]) > 0 && Share(t.Telling[c.Example], words.NewSet(c.Doc.Readable())) < NearlyAll*t.Coverage(c) {
-			return embeddedProposals(c)
+			return append(t.decodedProposals(outcome), t.pageProposals(outcome)...)
 		}
 		return append(t.pageProposals(outcome), WholeResponse(outcome[0]))
 	case skill.JSON, skill.XML:
+		if isEnveloped(outcome[0]) {
+			return append(t.decodedProposals(outcome), WholeResponse(outcome[0]))
+		}
 		if len(t.Telling[outcome[0].Example]) > 0 {
 			c := outcome[0]
 			root, _ := c.Doc.Data(c.Doc.Format())
 			// An object keyed by ids is read as a list only if an input has to pick from it.
-			return slices.Concat(listProposals(c.Example, c.Doc.Format(), "", root, nil), []skill.Outcome{WholeResponse(c)},
+			return slices.Concat(t.decodedProposals(outcome), listProposals(c.Example, c.Doc.Format(), "", root, nil), []skill.Outcome{WholeResponse(c)},
 				listProposals(c.Example, c.Doc.Format(), "", root, c.Example.IsDataKey))
 		}
 	}
@@ -78,11 +103,7 @@ func WholeResponse(c *decode.Call) skill.Outcome {
 	case format == skill.XML:
 		return skill.Outcome{As: skill.AsData, From: skill.Selector{In: format}}
 	}
-	o := skill.Outcome{As: skill.AsData, From: skill.Selector{In: skill.JSON}}
-	if root, _ := c.Doc.Data(skill.JSON); extract.TypeOf(root) == skill.TypeArray {
-		o.From.Rows = "/*"
-	}
-	return o
+	return wholeData(c)
 }
 
 // listProposals proposes each outermost list, since the envelope around one is not the answer.
@@ -94,18 +115,6 @@ func listProposals(t *decode.Example, format, top string, root any, isDataKey fu
 		}
 	})
 	return proposed
-}
-
-// embeddedProposals reads a page that its scripts draw from JSON in it: a list, or else the innermost object.
-func embeddedProposals(c *decode.Call) []skill.Outcome {
-	var objects []skill.Outcome
-	extract.Walk(c.Doc.Embedded(), extract.Scripts, func(path string, node any) {
-		if extract.TypeOf(node) == skill.TypeObject && path != extract.Scripts && !strings.Contains(path, "/*") && c.Example.IsShape(path) && len(objects) < locate.MaxSelectors {
-			objects = append(objects, skill.Outcome{As: skill.AsData, From: skill.Selector{In: skill.JSON, Path: path}})
-		}
-	})
-	slices.Reverse(objects)
-	return append(listProposals(c.Example, skill.JSON, extract.Scripts, c.Doc.Embedded(), nil), objects...)
 }
 
 // answerText is what replay would return from this call's response.

@@ -34,6 +34,8 @@ func (p *plan) finish(intent string, all classify.Accesses) (*skill.Skill, error
 	}
 	if !s.UsesSavedCookies() {
 		s.Visit = p.visit()
+	} else {
+		s.Local.Witnesses = answer.Witnesses(p.Outcome)
 	}
 	s.Unexplained = p.unexplainedNames(s)
 	describeSteps(s)

@@ -79,12 +79,13 @@ func (steps stepsByCall) variableValues(s *skill.Skill) (values []string) {
 func recordKeys(t decode.Series, o skill.Outcome) map[string]bool {
 	keys := map[string]bool{}
 	if o.As == skill.AsList || o.As == skill.AsPage || o.As == skill.AsStatus {
-		// These have Wayfare's own field names, whatever the site.
-		for _, field := range o.Fields {
-			for key := range strings.SplitSeq(field.Path, "/") {
-				keys[key] = true
-			}
+		// These are Wayfare's own field names, whatever the site. A page's labels are not, and may be the user's data.
+		for _, key := range []string{skill.RowText, skill.RowLinks, skill.PageTitle, "url", "status"} {
+			keys[key] = true
 		}
+	}
+	for _, name := range sharing.MarkupNames(o) {
+		keys[name] = true
 	}
 	// A table's headers may be people's names, so only data counts.
 	if o.As != skill.AsData {

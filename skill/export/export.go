@@ -56,13 +56,21 @@ func Usage(s *skill.Skill) string {
 	usage := "wayfare run " + s.ID
 	for _, in := range s.Inputs {
 		if in.Required {
-			usage += " --input " + in.Name + "=" + strings.ToUpper(in.Name)
+			usage += " --input " + InputArgument(in.Name, strings.ToUpper(in.Name))
 		}
 	}
 	if effects.MayWrite(s) {
 		usage += " --confirm"
 	}
 	return usage
+}
+
+// InputArgument writes NAME=PLACEHOLDER as one word of a command. A name may hold spaces, but never a quote.
+func InputArgument(name, placeholder string) string {
+	if strings.Contains(name, " ") {
+		return `"` + name + "=" + placeholder + `"`
+	}
+	return name + "=" + placeholder
 }
 
 // A manual is what the templates describe: a shape's requests, and the call that runs it on this machine.

@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -23,10 +24,15 @@ type Answer struct {
 // Outcome extracts the result and checks it. An error says why the response is not the answer.
 func (d *Doc) Outcome(o skill.Outcome, lookup Lookup) (Answer, error) {
 	answer, err := d.answer(o, lookup)
-	if err != nil {
+	if err = cmp.Or(d.checkMarkers(o, answer, err), err); err != nil {
 		return Answer{}, err
 	}
-	if !answer.Empty && !HasShape(answer.Value, o.Fields) {
+	if o.From.In == skill.HTML && !answer.Empty {
+		if err := d.checkKindOfPage(o.Like, lookup); err != nil {
+			return Answer{}, err
+		}
+	}
+	if !answer.Empty && !HasShape(answer.Value, requiredFields(o)) {
 		return Answer{}, errors.New("the answer lacks most of the fields that it had")
 	}
 	for i, name := range slices.Concat(o.Echoes, o.Shows) {
@@ -132,6 +138,7 @@ func (d *Doc) pageAnswer(o skill.Outcome, lookup Lookup) (Answer, error) {
 	var size byteBudget
 	if o.As == skill.AsPage {
 		page := d.page(&size)
+		d.addParts(page, d.Content(), o.Parts, &size)
 		return Answer{Value: page}, size.err()
 	}
 	all := d.Rows(o.From)
@@ -144,7 +151,9 @@ func (d *Doc) pageAnswer(o skill.Outcome, lookup Lookup) (Answer, error) {
 		values = tableRows(rows, &size)
 	} else {
 		for _, row := range rows {
-			values = append(values, d.textAndLinks(row.Element, &size))
+			record := d.textAndLinks(row.Element, &size)
+			d.addParts(record, row.Element, o.Parts, &size)
+			values = append(values, record)
 		}
 	}
 	return Answer{Value: values, Empty: len(values) == 0}, errors.Join(err, size.err())

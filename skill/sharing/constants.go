@@ -43,6 +43,9 @@ func occurrences(s *skill.Skill) []occurrence {
 			add(skill.InField, "", key)
 		}
 	}
+	for _, text := range answerTexts(s.Outcome) {
+		add(skill.InField, "", text)
+	}
 	eachFixed(s.Clone(), func(name string) string {
 		add(skill.InFixed, "", name)
 		return name

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/wayfare-market/wayfare/internal/lazyregexp"
 )
@@ -44,7 +45,7 @@ type Template []Part
 // These limits are not in the pattern, where counted repeats would slow every start-up.
 const maxNameBytes, maxFilters = 80, 4
 
-var refPattern = lazyregexp.New(`^(input|bind|cookie|vault|now|new)\.([\w.+-]+)((?:\|[a-z]+)*)$`)
+var refPattern = lazyregexp.New(`^(input|bind|cookie|vault|now|new)\.([\pL\pM\pN_.+-]+(?: [\pL\pM\pN_-]+)*)((?:\|[a-z]+)*)$`)
 
 // Literal returns the template that stands for exactly text.
 func Literal(text string) string { return strings.ReplaceAll(text, "${", "${$}{") }
@@ -80,6 +81,9 @@ func parsePlaceholder(inner string) (Part, error) {
 	m := refPattern().FindStringSubmatch(inner)
 	if m == nil || len(m[2]) > maxNameBytes || strings.Count(m[3], "|") > maxFilters {
 		return Part{}, fmt.Errorf("%.40q is not a placeholder such as input.name", inner)
+	}
+	if m[1] != Input && m[1] != Bind && strings.ContainsFunc(m[2], func(r rune) bool { return r == ' ' || r > unicode.MaxASCII }) {
+		return Part{}, fmt.Errorf("%.40q is not the name of a %s value", m[2], m[1])
 	}
 	ref := &Ref{Scope: m[1], Name: m[2], Filters: strings.Split(m[3], "|")[1:]}
 	for _, name := range ref.Filters {

@@ -101,7 +101,7 @@ func inputsFor(s *skill.Skill, inputs map[string]string) map[string]string {
 	return taken
 }
 
-var inputRef = regexp.MustCompile(`\$\{input\.[\w-]+`)
+var inputRef = regexp.MustCompile(`\$\{input\.[^|}]+`)
 
 // usesOf describes every place where a skill uses an input, as a text that can be compared.
 func usesOf(s *skill.Skill, input string) string {

@@ -38,11 +38,29 @@ func merge(current, next *skill.Skill) *skill.Skill {
 	}
 	if sameOutcomeRoute(old, m) {
 		m.Outcome.Echoes = union(old.Outcome.Echoes, m.Outcome.Echoes)
+		keepAnswer(&m.Outcome, old.Outcome)
 		if old.Paging != nil {
 			m.Paging = old.Paging
 		}
 	}
 	return m
+}
+
+// keepAnswer keeps the names that callers read, and the checks that they rely on, if the same rows are read.
+func keepAnswer(next *skill.Outcome, current skill.Outcome) {
+	if next.As != current.As || next.From.Rows != current.From.Rows {
+		return
+	}
+	added := slices.DeleteFunc(next.Parts, func(part skill.Part) bool {
+		return slices.ContainsFunc(current.Parts, func(old skill.Part) bool {
+			return old.Name == part.Name || old.Label == part.Label && old.At == part.At && old.Attr == part.Attr
+		})
+	})
+	next.Parts = slices.Concat(current.Parts, added)
+	next.Parts = next.Parts[:min(len(next.Parts), skill.MaxParts)]
+	if !current.Like.IsZero() {
+		next.Like = current.Like
+	}
 }
 
 // extend returns current with next's new inputs, errors and paging, and nothing else of next's. It is how a wallet

@@ -1,0 +1,58 @@
+package replay
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/wayfare-market/wayfare/replay/advice"
+	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/extract"
+	"github.com/wayfare-market/wayfare/skill/template"
+)
+
+// checkEnd fails if the redirects led to another kind of page than in the recordings, such as a consent page or
+// the page of a search's only hit. Such a page may well have elements with the answer's markup.
+func checkEnd(x *run, doc *extract.Doc) error {
+	endsAt, step := x.skill.Outcome.Like.EndsAt, x.last().Step
+	if endsAt == "" {
+		return nil
+	}
+	asked, err := url.Parse(x.asked)
+	if err != nil || asked.String() == doc.URL.String() {
+		return nil
+	}
+	if isAddressAsked(step, asked, doc.URL) || endsAt != skill.AskedAddress && fitsPath(endsAt, doc.URL) {
+		return nil
+	}
+	f := fail(CodeRedirect, "%s led to %.200s, which is another kind of page than in the recordings", label(step), doc.URL.Path)
+	f.next = advice.Plain("Open that page in a browser: it may be the only hit, or ask for something first.")
+	return diagnose(doc, f)
+}
+
+func segmentsOf(path string) []string {
+	return strings.FieldsFunc(strings.ToLower(path), func(r rune) bool { return r == '/' })
+}
+
+func fitsPath(pattern string, u *url.URL) bool {
+	return slices.EqualFunc(segmentsOf(pattern), strings.Split(strings.Trim(strings.ToLower(u.Path), "/"), "/"),
+		func(want, have string) bool { return want == "*" || want == have })
+}
+
+// isAddressAsked allows a site to respell an address, to put a prefix such as /de before it,
+// and to put a record's title after its id.
+func isAddressAsked(step skill.Step, asked, ended *url.URL) bool {
+	for _, pair := range step.Query {
+		value := asked.Query().Get(pair.Name)
+		// index.php?search=x may lead to index.php?title=X, which is another page.
+		isKept := extract.Mentions(ended.Query().Get(pair.Name), value)
+		if template.Uses(pair.Value, template.Input) && !isKept {
+			return false
+		}
+	}
+	want, have := segmentsOf(asked.Path), segmentsOf(ended.Path)
+	if len(template.Refs(step.Path)) == 0 {
+		return len(have) >= len(want) && slices.Equal(want, have[len(have)-len(want):]) && (len(want) > 0 || len(have) <= 1)
+	}
+	return extract.Mentions(ended.Path, asked.Path)
+}
