@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/wayfare-market/wayfare/internal/cookies"
 	"github.com/wayfare-market/wayfare/internal/pause"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/extract"
@@ -190,7 +191,7 @@ func (x *run) send(ctx context.Context, request Request, repeatable bool) (*extr
 	}
 	defer func() { _ = response.Body.Close() }()
 	x.result.HTTPStatus = response.StatusCode
-	x.session.setCookies(req.URL, response.Cookies())
+	x.session.setCookies(req.URL, cookies.SetBy(response.Header))
 	limit := cmp.Or(x.MaxResponseBytes, 16<<20)
 	body, err := io.ReadAll(io.LimitReader(response.Body, limit+1))
 	if err != nil {

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 	"golang.org/x/net/publicsuffix"
 
+	"github.com/wayfare-market/wayfare/internal/cookies"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/extract"
 	"github.com/wayfare-market/wayfare/skill/template"
@@ -70,13 +71,10 @@ func withOthers(newer, older []*http.Cookie) []*http.Cookie {
 }
 
 // addCookies sends values as a browser does. Request.AddCookie would drop the quotes from one that holds JSON.
-func addCookies(req *http.Request, cookies []*http.Cookie) {
+func addCookies(req *http.Request, held []*http.Cookie) {
 	pairs := req.Header.Values("Cookie")
-	for _, cookie := range cookies {
-		pair := cookie.Name + "=" + cookie.Value
-		if cookie.Quoted {
-			pair = cookie.Name + `="` + cookie.Value + `"`
-		}
+	for _, cookie := range held {
+		pair := cookies.Pair(cookie)
 		if httpguts.ValidHeaderFieldValue(pair) && !strings.Contains(pair, ";") {
 			pairs = append(pairs, pair)
 		}
@@ -89,14 +87,14 @@ func addCookies(req *http.Request, cookies []*http.Cookie) {
 // maxKeptCookies is far above what a browser keeps for a site.
 const maxKeptCookies = 500
 
-func (s *session) setCookies(u *url.URL, cookies []*http.Cookie) {
-	cookies = cookies[:min(len(cookies), maxKeptCookies)]
-	s.jar.SetCookies(u, cookies)
-	for _, cookie := range cookies {
+func (s *session) setCookies(u *url.URL, set []*http.Cookie) {
+	set = set[:min(len(set), maxKeptCookies)]
+	s.jar.SetCookies(u, set)
+	for _, cookie := range set {
 		if cookie.MaxAge > 0 {
 			cookie.Expires, cookie.MaxAge = time.Now().Add(time.Duration(cookie.MaxAge)*time.Second), 0
 		}
-		s.Cookies = append(s.Cookies, keptCookie{URL: u.Scheme + "://" + u.Host + u.EscapedPath(), SetCookie: cookie.String()})
+		s.Cookies = append(s.Cookies, keptCookie{URL: u.Scheme + "://" + u.Host + u.EscapedPath(), SetCookie: cookies.SetLine(cookie)})
 	}
 	s.Cookies = s.Cookies[max(0, len(s.Cookies)-maxKeptCookies):]
 }
@@ -128,8 +126,7 @@ func (x *run) resumeKept() bool {
 	}
 	for _, c := range kept.Cookies {
 		u, badURL := url.Parse(c.URL)
-		cookie, badCookie := http.ParseSetCookie(c.SetCookie)
-		if badURL == nil && badCookie == nil {
+		if cookie, ok := cookies.ParseSet(c.SetCookie); ok && badURL == nil {
 			x.session.setCookies(u, []*http.Cookie{cookie})
 		}
 	}

@@ -1,9 +1,9 @@
 package classify
 
 import (
-	"net/http"
 	"strings"
 
+	"github.com/wayfare-market/wayfare/internal/cookies"
 	"github.com/wayfare-market/wayfare/internal/lazyregexp"
 	"github.com/wayfare-market/wayfare/learn/decode"
 	"github.com/wayfare-market/wayfare/learn/trace"
@@ -41,10 +41,10 @@ func findAccess(examples []*decode.Example, recordings []trace.Recording) Access
 		all[t] = a
 		set := map[string]bool{}
 		for _, x := range recordings[i].Exchanges {
-			for _, cookie := range (&http.Request{Header: x.RequestHeader}).Cookies() {
+			for _, cookie := range cookies.SentIn(x.RequestHeader) {
 				a.Unobtainable[cookie.Name] = a.Unobtainable[cookie.Name] || !set[cookie.Name]
 			}
-			for _, cookie := range (&http.Response{Header: x.ResponseHeader}).Cookies() {
+			for _, cookie := range cookies.SetBy(x.ResponseHeader) {
 				set[cookie.Name] = true
 			}
 		}

@@ -30,7 +30,7 @@ func (s Sample) FindInputs() (pieces []Piece, found bool) {
 	read := func() int { return len(s.Value) - len(rests[0]) }
 	for len(forms) > 0 && rests[0] != "" {
 		if at := slices.IndexFunc(forms, func(f inputForm) bool { return f.starts(rests, s.Value[:read()]) }); at >= 0 {
-			pieces = append(pieces, Piece{Text: s.Value[start:read()]}, forms[at].Piece)
+			pieces = append(append(pieces, Piece{Text: s.Value[start:read()]}), forms[at].pieces()...)
 			for i := range rests {
 				rests[i] = rests[i][len(forms[at].texts[i]):]
 			}
@@ -52,6 +52,15 @@ func (s Sample) FindInputs() (pieces []Piece, found bool) {
 type inputForm struct {
 	Piece
 	texts []string
+	// respelt takes the place of Piece for a date or an amount, which may need several placeholders.
+	respelt []Piece
+}
+
+func (f inputForm) pieces() []Piece {
+	if f.respelt != nil {
+		return f.respelt
+	}
+	return []Piece{f.Piece}
 }
 
 // ShortInput is the length below which an input may match a value by coincidence.
@@ -61,6 +70,7 @@ const ShortInput = 3
 func (s Sample) inputForms() []inputForm {
 	var forms []inputForm
 	for _, name := range s.Series[0].Example.InputNames() {
+		forms = append(forms, s.respeltForms(name)...)
 		for _, filters := range spellings {
 			form := inputForm{Piece: Piece{Input: name, filters: filters}}
 			held := s.Every(func(c *Call, value string) bool {
@@ -116,6 +126,9 @@ func (f inputForm) starts(rests []string, before string) bool {
 		if !strings.HasPrefix(rest, f.texts[i]) {
 			return false
 		}
+	}
+	if f.respelt != nil {
+		return standsAlone(before, rests[0][len(f.texts[0]):])
 	}
 	if !AllEqual(f.texts) {
 		return true
