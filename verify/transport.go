@@ -67,6 +67,9 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	if t.refusal, _ = errors.AsType[*refusal](err); err != nil {
 		return nil, err
 	}
+	if response.StatusCode == http.StatusSwitchingProtocols {
+		return response, nil // The body is the connection, which replay also writes to, bounds and closes.
+	}
 	body := &keptBody{ReadCloser: response.Body, url: request.URL, response: response, read: &t.otherBytes}
 	if body.isJSON() {
 		body.read = &t.jsonBytes
