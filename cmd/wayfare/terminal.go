@@ -47,9 +47,16 @@ func (t *terminal) printError(status replay.Status, err error) {
 	t.progress("wayfare: %v", err)
 }
 
+// maxIndentedBytes is more than a person reads. Indenting deeply nested JSON can make it hundreds of times longer.
+const maxIndentedBytes = 128 << 10
+
 func writeJSON(w io.Writer, value any) error {
 	compact, err := wording.JSON(value)
 	if err != nil {
+		return err
+	}
+	if len(compact) > maxIndentedBytes {
+		_, err = w.Write(append(compact, '\n'))
 		return err
 	}
 	var indented bytes.Buffer

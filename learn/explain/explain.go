@@ -15,7 +15,9 @@ type explainer func(Situation, decode.Sample) (Explanation, bool)
 func explainers() []explainer {
 	return []explainer{
 		asCredential,
+		asFramework,
 		asNestedJSON,
+		asNestedURL,
 		asEditedText,
 		asFirstHit,
 		asPicked,

@@ -8,7 +8,7 @@ import (
 )
 
 // maxNesting is the most filters that a placeholder can spend on the values around it.
-const maxNesting = 2
+const maxNesting = 3
 
 // asNestedJSON explains each scalar of JSON that travels as a string.
 func asNestedJSON(in Situation, s decode.Sample) (Explanation, bool) {

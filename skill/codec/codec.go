@@ -1,5 +1,6 @@
 // Package codec turns the formats that sites answer in into JSON values: map[string]any, []any, string,
-// json.Number, bool and nil. Learning and replay share it, so a pointer means the same to both.
+// json.Number, bool, nil and, in a large document, Unopened.
+// Learning and replay share it, so a pointer means the same to both.
 //
 // A codec is one file and one line in All. A pointer names it by a step such as /~ndjson, and steps nest.
 // No codec gives a value deeper than MaxDepth, or much larger than its source.
@@ -78,7 +79,7 @@ func SourceOf(value any) Source {
 	if text, ok := value.(string); ok {
 		return Source{Text: text}
 	}
-	return Source{JSON: value}
+	return Source{JSON: Open(value)}
 }
 
 // value returns the source as a JSON value, or nil.

@@ -215,3 +215,17 @@ func FuzzParseJSON(f *testing.F) {
 		require.Equal(t, want, got)
 	})
 }
+
+func TestALargeDocumentLosesNothingByStayingUnopened(t *testing.T) {
+	text := `{"rows":[` + strings.Repeat(`{"name":"oar\n","tags":[1,{}]},`, 40_000) + `{"name":"last"}]}`
+	value, err := codec.ParseJSON(text)
+	require.NoError(t, err)
+	rows := value.(map[string]any)["rows"].([]any)
+	require.IsType(t, codec.Unopened(""), rows[40_000])
+	require.Equal(t, map[string]any{"name": "last"}, codec.Open(rows[40_000]))
+	encoded, err := json.Marshal(value)
+	require.NoError(t, err)
+	require.Equal(t, text, string(encoded))
+	_, err = codec.ParseJSON(strings.Replace(text, `"last"`, `last`, 1))
+	require.ErrorIs(t, err, codec.ErrMalformed)
+}

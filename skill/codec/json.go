@@ -21,12 +21,12 @@ func WithoutPadding(text string) string {
 }
 
 // ParseJSON reads an object or a list, which may follow a guard prefix or lie in a JSONP call or a comment.
-// Its strings share the memory of text.
+// Its strings share the memory of text, and a large one may hold Unopened values.
 func ParseJSON(text string) (any, error) {
 	if text = strings.TrimSpace(WithoutPadding(text)); !opensContainer(text) {
 		return nil, ErrMalformed
 	}
-	p := parser{text: text}
+	p := parser{text: text, lazy: len(text) > largeDocumentBytes}
 	value := p.value()
 	if p.err == nil && strings.Trim(strings.TrimSuffix(text[p.at:], "*/"), "); \r\n") != "" {
 		return nil, ErrMalformed

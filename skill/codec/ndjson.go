@@ -27,7 +27,9 @@ func firstLine(s Source) any {
 
 // jsonLines reads one value from each line. A line that is cut short fails the whole, so that a part of an answer
 // never passes for all of it.
-func jsonLines(s Source) ([]any, error) {
+func jsonLines(s Source) ([]any, error) { return readLines(s, false) }
+
+func readLines(s Source, lazy bool) ([]any, error) {
 	if s.Text == "" && s.JSON != nil {
 		return []any{s.JSON}, nil
 	}
@@ -37,18 +39,20 @@ func jsonLines(s Source) ([]any, error) {
 		if line = strings.Trim(line, "\x1e \t\r\n"); line == "" {
 			continue
 		}
-		value, err := parseValue(line)
-		if err != nil {
-			return nil, err
+		p := parser{text: line, lazy: lazy}
+		if values = append(values, p.item(len(values))); p.at < len(line) {
+			p.fail(ErrMalformed)
 		}
-		values = append(values, value)
+		if p.err != nil {
+			return nil, p.err
+		}
 	}
 	return values, nil
 }
 
 // decodeNDJSON gives a list of the lines' values.
 func decodeNDJSON(s Source) (any, error) {
-	values, err := jsonLines(s)
+	values, err := readLines(s, len(s.Text) > largeDocumentBytes)
 	if err != nil {
 		return nil, err
 	}

@@ -17,6 +17,8 @@ type parser struct {
 	err       error
 	// script also admits bare keys, single quotes, trailing commas, undefined, !0 and new Date(...).
 	script bool
+	// lazy leaves the later items of long lists Unopened. While skipping one, the parser checks it and builds nothing.
+	lazy, skipping bool
 	// items holds the items of the lists that are open, so that each list is allocated once, at its size.
 	items []any
 }
@@ -64,7 +66,9 @@ func (p *parser) value() any {
 	case c == '[':
 		value = p.list()
 	case p.opensString():
-		value = p.string()
+		if text := p.string(); !p.skipping {
+			value = text
+		}
 	case c == '-' || isDigit(c):
 		value = p.number()
 	default:
@@ -106,13 +110,18 @@ func (p *parser) more(first bool, closing string) bool {
 
 func (p *parser) object() any {
 	p.at++
-	object := map[string]any{}
+	var object map[string]any
+	if !p.skipping {
+		object = map[string]any{}
+	}
 	for first := true; p.more(first, "}"); first = false {
 		key := p.key()
 		if !p.take(":") {
 			return p.fail(ErrMalformed)
 		}
-		object[key] = p.value()
+		if value := p.value(); !p.skipping {
+			object[key] = value
+		}
 	}
 	return object
 }
@@ -135,11 +144,18 @@ func (p *parser) list() any {
 	p.at++
 	start := len(p.items)
 	for first := true; p.more(first, "]"); first = false {
-		value := p.value()
-		p.items = append(p.items, value)
+		if value := p.item(len(p.items) - start); !p.skipping {
+			p.items = append(p.items, value)
+		}
 	}
-	if len(p.items) == start {
+	switch length := len(p.items) - start; {
+	case length == 0:
 		return []any{}
+	case length > OpenItems && length > start:
+		// Copying the few items before a long list is cheaper than copying the list.
+		list := p.items[start:len(p.items):len(p.items)]
+		p.items = slices.Clone(p.items[:start])
+		return list
 	}
 	list := slices.Clone(p.items[start:])
 	p.items = p.items[:start]
@@ -180,6 +196,9 @@ func (p *parser) number() any {
 			p.at++
 		}
 		p.digits()
+	}
+	if p.skipping {
+		return nil
 	}
 	return json.Number(p.text[start:p.at])
 }

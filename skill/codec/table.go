@@ -25,7 +25,7 @@ func (t *table) at(reference any) any {
 	if index < 0 || t.open[index] {
 		return nil
 	}
-	encoded := t.values[index]
+	encoded := Open(t.values[index])
 	defer t.leave()
 	if !t.enter(encoded) {
 		return nil

@@ -7,6 +7,7 @@ import (
 
 // member returns the value at some keys, or nil.
 func member(value any, keys ...string) any {
+	value = Open(value)
 	for _, key := range keys {
 		object, _ := value.(map[string]any)
 		value = object[key]
@@ -15,7 +16,7 @@ func member(value any, keys ...string) any {
 }
 
 func has(value any, key string) bool {
-	object, _ := value.(map[string]any)
+	object, _ := Open(value).(map[string]any)
 	_, ok := object[key]
 	return ok
 }

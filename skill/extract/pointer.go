@@ -42,6 +42,7 @@ func At(value any, path string) []any {
 }
 
 func appendStep(found []any, node any, step string) []any {
+	node = codec.Open(node)
 	list, isList := node.([]any)
 	if step == Entries {
 		// Some encoders write an empty object as an empty list.
@@ -57,11 +58,11 @@ func appendStep(found []any, node any, step string) []any {
 		return append(found, list...)
 	}
 	if index, err := strconv.Atoi(step); isList && err == nil && index >= 0 && index < len(list) {
-		return append(found, list[index])
+		return append(found, codec.Open(list[index]))
 	}
 	key := keyUnescaper.Replace(step)
 	for _, item := range list {
-		object, _ := item.(map[string]any)
+		object, _ := codec.Open(item).(map[string]any)
 		if member, ok := object[key]; ok {
 			found = append(found, member)
 		}
@@ -77,6 +78,18 @@ func entriesOf(object map[string]any) []any {
 	return entries
 }
 
+// holds reports whether a pointer's steps find anything. It looks only at the start of a long list, so that
+// judging a shape does not open every row once for each field.
+func holds(value any, steps []string) bool {
+	if len(steps) == 0 {
+		return true
+	}
+	if list, ok := value.([]any); ok {
+		value = list[:min(len(list), codec.OpenItems)]
+	}
+	return slices.ContainsFunc(At(value, "/"+steps[0]), func(next any) bool { return holds(next, steps[1:]) })
+}
+
 // Walk visits value and all below it, with pointers that have * for every item.
 func Walk(value any, path string, visit func(path string, value any)) {
 	WalkKeyed(value, path, nil, visit)
@@ -84,6 +97,7 @@ func Walk(value any, path string, visit func(path string, value any)) {
 
 // WalkKeyed is Walk, but goes through the Entries of each object that has a key which is data.
 func WalkKeyed(value any, path string, isData func(key string) bool, visit func(path string, value any)) {
+	value = codec.Open(value)
 	visit(path, value)
 	switch value := value.(type) {
 	case map[string]any:
@@ -120,7 +134,7 @@ func Scalar(value any) (string, bool) {
 func Flatten(value any) string { return string(appendScalars(nil, value)) }
 
 func appendScalars(out []byte, value any) []byte {
-	switch value := value.(type) {
+	switch value := codec.Open(value).(type) {
 	case map[string]any:
 		for _, key := range slices.Sorted(maps.Keys(value)) {
 			out = appendScalars(out, value[key])
@@ -139,7 +153,7 @@ func appendScalars(out []byte, value any) []byte {
 
 // TypeOf returns a value's skill type, and nothing for null.
 func TypeOf(value any) string {
-	switch value.(type) {
+	switch codec.Open(value).(type) {
 	case string:
 		return skill.TypeString
 	case json.Number:
@@ -157,7 +171,7 @@ func TypeOf(value any) string {
 
 // IsBlank reports whether value is null, false, zero, or has no length.
 func IsBlank(value any) bool {
-	switch value := value.(type) {
+	switch value := codec.Open(value).(type) {
 	case map[string]any:
 		return len(value) == 0
 	case []any:
