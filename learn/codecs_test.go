@@ -29,6 +29,7 @@ func TestAnAnswerIsFoundThroughItsCodecAndAnErrorThereIsNone(t *testing.T) {
 		"encoded twice":  {asJSON, `"{\"shelf\":\"SHELF\"}"`, `"none"`, record},
 		"NDJSON":         {"application/x-ndjson", `{"shelf":"SHELF"}` + "\n", `{"error":"none"}`, records},
 		"variable":       {asHTML, `<p>Wait</p><script>var state = {rows: [{shelf: 'SHELF'}]}</script>`, `<p>No`, records},
+		"list variable":  {asHTML, `<p>Wait</p><script>var rows = [{shelf: 'SHELF'}]</script>`, `<p>Sign in`, records},
 		"attribute":      {asHTML, `<div data-page='{"props":{"shelf":"SHELF"}}'></div>`, `<p>No`, record},
 		"comment":        {asHTML, `<code><!--{"shelf":"SHELF"}--></code>`, `<p>No`, record},
 		"flight's props": {asFlight, "1:I[1]\n0:[\"$\",\"$L1\",null,{\"rows\":[{\"shelf\":\"SHELF\"}]}]\n", "0:E{}\n", records},

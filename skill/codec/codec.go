@@ -18,19 +18,19 @@ import (
 // All returns the codecs. Where several recognise a response's body, the first is right.
 func All() []Codec {
 	return []Codec{
-		{Name: "sse", Recognises: isEventStream, Decode: decodeEventStream, Envelope: true},
-		{Name: "flight", Recognises: isFlight, Decode: decodeFlightData, Envelope: true},
-		{Name: "sveltekit", Recognises: isSvelteKit, Decode: decodeSvelteKit, Envelope: true},
+		{Name: "sse", Recognises: isEventStream, Decode: decodeEventStream, Envelope: true, Collects: true},
+		{Name: "flight", Recognises: isFlight, Decode: decodeFlightData, Envelope: true, Collects: true},
+		{Name: "sveltekit", Recognises: isSvelteKit, Decode: decodeSvelteKit, Envelope: true, Collects: true},
 		{Name: "turbo", Recognises: isTurboStream, Decode: decodeTurboStream, Envelope: true},
-		{Name: "trpc", Recognises: isTRPC, Decode: decodeTRPC, Envelope: true},
+		{Name: "trpc", Recognises: isTRPC, Decode: decodeTRPC, Envelope: true, Collects: true},
 		{Name: "ndjson", Recognises: isNDJSON, Decode: decodeNDJSON, Envelope: true},
 		{Name: "devalue", Recognises: isDevalue, Decode: decodeDevalue, Envelope: true},
 		{Name: "superjson", Recognises: isSuperJSON, Decode: decodeSuperJSON, Envelope: true},
 		{Name: "json", Recognises: isJSONText, Decode: decodeJSONText},
 		{Name: "base64", Recognises: isBase64JSON, Decode: decodeBase64JSON},
-		{Name: "variables", Recognises: isPage, Decode: decodeVariables},
-		{Name: "attributes", Recognises: isPage, Decode: decodeAttributes},
-		{Name: "comments", Recognises: isPage, Decode: decodeComments},
+		{Name: "variables", Recognises: isPage, Decode: decodeVariables, Collects: true},
+		{Name: "attributes", Recognises: isPage, Decode: decodeAttributes, Collects: true},
+		{Name: "comments", Recognises: isPage, Decode: decodeComments, Collects: true},
 	}
 }
 
@@ -43,6 +43,8 @@ type Codec struct {
 	Decode     func(Source) (any, error)
 	// Envelope says that the source is only the format's packing, so that reading it undecoded would mislead.
 	Envelope bool
+	// Collects says that the value is the codec's own object of the things that it found.
+	Collects bool
 }
 
 // Step is the codec's name as a step of a pointer.

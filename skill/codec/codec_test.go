@@ -85,13 +85,13 @@ var samples = []struct{ codec, text, want string }{
 		"1:I[5,[],\"\"]\n:HL[\"/a.css\"]\n0:{\"a\":\"$@2\",\"f\":[\"$\",\"$L1\",null,{\"rows\":[{\"n\":\"$$5\"}]}]}\n" +
 			"3:T4,é\nx2:{\"text\":\"$3\",\"at\":\"$D2031\",\"same\":\"$0:f:props:rows:0\",\"no\":\"$undefined\"}\n",
 		`{"result":{"text":"é\nx","at":"2031","same":{"n":"$5"},"no":null},"props":{"rows":[{"n":"$5"}]},` +
-			`"components":[{"rows":[{"n":"$5"}]}]}`,
+			`"components":[]}`,
 	},
 	{
 		"flight",
 		`<script>self.__next_f.push([1,"1:I[5]\n0:[\"$\",\"$L1\",null,"])</script>` +
-			`<script>self.__next_f.push([1,"{\"ware\":{\"n\":1}}]\n"])</script>`,
-		`{"props":{"ware":[{"n":1}]},"components":[{"ware":{"n":1}}]}`,
+			`<script>self.__next_f.push([1,"{\"size\":2,\"ware\":{\"n\":1}}]\n"])</script>`,
+		`{"props":{"ware":[{"n":1}]},"components":[{"size":2}]}`,
 	},
 	{
 		"variables",

@@ -181,7 +181,7 @@ func flightPart(encoded any, step string) any {
 }
 
 // decodeFlightData gives the data that a stream holds beside its markup: what an action returned as "result",
-// the objects and lists that components are given as "props", by name, and each component's props as "components".
+// the objects and lists that components are given as "props", by name, and each component's other props as "components".
 func decodeFlightData(s Source) (any, error) {
 	root, err := readFlight(s)
 	if err != nil {
@@ -197,7 +197,6 @@ func decodeFlightData(s Source) (any, error) {
 			if name == "children" || value == nil || holdsElement(value) {
 				continue
 			}
-			given[name] = value
 			earlier, seen := props[name].([]any)
 			if !seen {
 				earlier = []any{}
@@ -206,6 +205,8 @@ func decodeFlightData(s Source) (any, error) {
 				props[name] = append(earlier, list...)
 			} else if isContainer(value) {
 				props[name] = append(earlier, value)
+			} else {
+				given[name] = value
 			}
 		}
 		if len(given) > 0 && e.props["children"] == nil {

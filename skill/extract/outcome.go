@@ -88,6 +88,10 @@ func (d *Doc) dataAnswer(from skill.Selector, lookup Lookup) (Answer, error) {
 	if from.In == skill.JSON && TypeOf(found[0]) != skill.TypeArray {
 		return Answer{}, fmt.Errorf("the response has no list at %s", path)
 	}
+	isWholeList := len(found) == 1 && len(from.Where) == 0 && from.Path == "" && path != from.Rows
+	if list, ok := found[0].([]any); ok && isWholeList && !strings.HasSuffix(path, Entries) {
+		return Answer{Value: list, Empty: len(list) == 0}, nil
+	}
 	all := root.Find(from.Rows)
 	// Every object has entries, even an error message, so they count as rows only if some are records.
 	if strings.HasSuffix(path, Entries) && len(all) > 0 && !slices.ContainsFunc(all, holdsRecord) {
@@ -118,8 +122,9 @@ func omitsEmptyList(root any, path string) bool {
 	if len(At(root, path)) > 0 {
 		return true
 	}
-	parents := At(root, path[:max(0, strings.LastIndex(path, "/"))])
-	if len(parents) != 1 {
+	parent := path[:max(0, strings.LastIndex(path, "/"))]
+	parents := At(root, parent)
+	if len(parents) != 1 || isMadeByCodec(parent) {
 		return false
 	}
 	members, _ := parents[0].(map[string]any)
@@ -179,7 +184,9 @@ func HasShape(value any, fields []skill.Field) bool {
 		}
 		if depth == outermost {
 			known++
-			present += min(1, len(At(value, field.Path)))
+			if holds(value, strings.Split(field.Path, "/")[1:]) {
+				present++
+			}
 		}
 	}
 	return 3*present >= known

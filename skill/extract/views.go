@@ -157,6 +157,14 @@ func (d *Doc) rootFor(sel skill.Selector) (Node, error) {
 	return Node{}, errors.New("the response is not " + strings.ToUpper(sel.In))
 }
 
+// isMadeByCodec reports whether the object at a pointer is a codec's collection of what it found, and not the site's
+// own. A page with no variables at all, such as an error page, does not say that a variable's list is empty.
+func isMadeByCodec(pointer string) bool {
+	pointer = strings.TrimSuffix(pointer, "/props")
+	c, ok := codec.ForStep(pointer[strings.LastIndex(pointer, "/")+1:])
+	return ok && c.Collects
+}
+
 // A limitError is a codec's refusal of a response's depth or size. It counts as ErrTooLarge.
 type limitError struct{ error }
 
