@@ -54,27 +54,39 @@ func Learn(recordings []trace.Recording, intent string) ([]*skill.Skill, error) 
 		return nil, refusal.New(refusal.CodeNoRequests, "the capture holds no requests")
 	}
 	intent = words.Squeeze(intent)
-	examples := make([]*decode.Example, len(recordings))
-	for i, recording := range recordings {
-		examples[i] = decode.NewExample(recording)
-	}
-	all := classify.All(examples, recordings, intent)
-	if !slices.ContainsFunc(examples, func(t *decode.Example) bool { return len(t.Inputs) > 0 || t.Answer != "" }) {
-		skills, err := plan.Survey(examples, intent, all)
+	describesTask := func(r trace.Recording) bool { return len(r.Inputs) > 0 || strings.TrimSpace(r.Answer) != "" }
+	if !slices.ContainsFunc(recordings, describesTask) {
+		examples := decodeAll(recordings)
+		skills, err := plan.Survey(examples, intent, classify.All(examples, recordings, intent))
 		for _, s := range skills {
 			s.Relabel()
 		}
 		return skills, err
 	}
-	if err := checkExamples(examples); err != nil {
-		return nil, err
-	}
-	s, err := plan.ForTask(examples, intent, all)
+	s, err := learnWithUploads(recordings, intent)
 	if err != nil {
 		return nil, err
 	}
 	s.Relabel()
 	return []*skill.Skill{s}, nil
+}
+
+func decodeAll(recordings []trace.Recording) []*decode.Example {
+	examples := make([]*decode.Example, len(recordings))
+	for i, recording := range recordings {
+		examples[i] = decode.NewExample(recording)
+	}
+	return examples
+}
+
+// learnTask returns the one skill that does what the recordings did.
+func learnTask(recordings []trace.Recording, intent string) (*skill.Skill, error) {
+	examples := decodeAll(recordings)
+	all := classify.All(examples, recordings, intent)
+	if err := checkExamples(examples); err != nil {
+		return nil, err
+	}
+	return plan.ForTask(examples, intent, all)
 }
 
 func checkExamples(examples []*decode.Example) error {

@@ -85,7 +85,7 @@ func (p *Prepared) prepare(steps []skill.Step, verdicts []effects.Verdict, opens
 		sendsValues := len(step.Uses(template.Input))+len(step.Uses(template.Bind)) > 0
 		mayAct := p.writes && !opens && len(step.Bind) == 0 && sendsValues
 		prepared = append(prepared, preparedStep{
-			Step: step, writes: writes, opens: opens, repeatable: !writes && !isSignIn && !mayAct,
+			Step: step, writes: writes, opens: opens, repeatable: !writes && !isSignIn && !mayAct && len(step.Uploads()) == 0,
 			steerable: !writes && !isSignIn && effects.Steerable(step),
 		})
 		if len(step.Bind) == 0 {

@@ -66,8 +66,8 @@ func (r *renderer) body(body skill.Body) (text, contentType string) {
 	case skill.Multipart:
 		var out strings.Builder
 		writer := multipart.NewWriter(&out)
-		for _, field := range r.pairs(body.Fields, template.Plain) {
-			r.err = errors.Join(r.err, writer.WriteField(field.Name, field.Value))
+		for i, field := range r.pairs(body.Fields, template.Plain) {
+			r.err = errors.Join(r.err, r.writePart(writer, body.Fields[i], field))
 		}
 		r.err = errors.Join(r.err, writer.Close())
 		return out.String(), writer.FormDataContentType()
@@ -76,6 +76,9 @@ func (r *renderer) body(body skill.Body) (text, contentType string) {
 	case skill.XML:
 		return r.fill(body.Text, template.XML), "application/xml; charset=utf-8"
 	default:
+		if input, isFile := skill.ContentOf(body.Text); isFile {
+			return r.fill(body.Text, template.Plain), r.ask(input, askMediaType)
+		}
 		return r.fill(body.Text, template.Plain), "text/plain; charset=utf-8"
 	}
 }

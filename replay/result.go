@@ -21,6 +21,10 @@ type Call struct {
 	Pages int `json:"pages,omitempty"`
 	// Resume is the Resume of an earlier Result. Inputs then holds only what is new or changed.
 	Resume string `json:"resume,omitempty"`
+	// SaveTo is where a result that is a file goes: a folder, or the path of a file that does not exist yet.
+	SaveTo string `json:"save_to,omitempty"`
+	// Files opens the paths of file inputs, and SaveTo. If it is nil, no file is read, and a download is only measured.
+	Files Files `json:"-"`
 }
 
 // A Status is how a run ended.

@@ -45,7 +45,7 @@ type Runner struct {
 	SendsControls bool
 	// UserAgent defaults to DefaultUserAgent.
 	UserAgent string
-	// Timeout bounds a whole run. It defaults to 30 seconds.
+	// Timeout bounds a whole run. It defaults to 30 seconds, or 15 minutes for one that sends or saves a file.
 	Timeout time.Duration
 	// MaxResponseBytes bounds each response. It defaults to 16 MiB.
 	MaxResponseBytes int64
@@ -76,6 +76,8 @@ type run struct {
 	wrote, stepWrote bool
 	// dropRisk is the highest chance, so far, that a redirect turned a write into a GET before the site handled it.
 	dropRisk dropRisk
+	uploads  uploads
+	saver    saver
 	result   Result
 }
 
@@ -91,7 +93,7 @@ func (r *Runner) Run(ctx context.Context, s *skill.Skill, call Call) Result {
 // RunPrepared is Run for a skill that is run often.
 func (r *Runner) RunPrepared(ctx context.Context, p *Prepared, call Call) Result {
 	started := time.Now()
-	ctx, cancel := context.WithTimeout(ctx, cmp.Or(r.Timeout, 30*time.Second))
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(r.Timeout, fileTimeoutFor(p.skill, call), 30*time.Second))
 	defer cancel()
 	x := &run{
 		Runner: r, Prepared: p, call: call, session: newSession(),
@@ -148,6 +150,11 @@ func (x *run) end(f *failure) {
 
 func (x *run) perform(ctx context.Context) error {
 	if err := x.checkInputs(); err != nil {
+		return err
+	}
+	closeFiles, err := x.openFiles()
+	defer closeFiles()
+	if err != nil {
 		return err
 	}
 	if x.call.DryRun {
@@ -209,9 +216,12 @@ func mayBeSignedOut(code Code) bool {
 
 func (x *run) steps(ctx context.Context) error {
 	var doc *extract.Doc
-	for _, step := range x.main {
+	for i, step := range x.main {
 		var err error
-		if doc, err = x.step(ctx, step); err != nil {
+		x.saver.awaited = x.skill.Outcome.As == skill.AsFile && i == len(x.main)-1
+		doc, err = x.step(ctx, step)
+		if x.saver.awaited = false; err != nil {
+			x.saver.discard()
 			return err
 		}
 	}
@@ -220,6 +230,9 @@ func (x *run) steps(ctx context.Context) error {
 	}
 	if err := checkEnd(x, doc); err != nil {
 		return err
+	}
+	if x.skill.Outcome.As == skill.AsFile {
+		return x.saver.finish(doc, x.mask, &x.result)
 	}
 	answer, err := x.answer(ctx, doc)
 	if err != nil {

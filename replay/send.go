@@ -171,6 +171,7 @@ func (x *run) send(ctx context.Context, request Request, repeatable bool) (*extr
 	if err != nil {
 		return nil, unsentError{fail(CodeInvalidSkill, "a step does not make a valid URL")}
 	}
+	x.uploads.attach(req, request.Body)
 	for _, header := range request.Headers {
 		req.Header.Add(header.Name, header.Value)
 	}
@@ -193,6 +194,9 @@ func (x *run) send(ctx context.Context, request Request, repeatable bool) (*extr
 	x.result.HTTPStatus = response.StatusCode
 	x.session.setCookies(req.URL, cookies.SetBy(response.Header))
 	limit := cmp.Or(x.MaxResponseBytes, 16<<20)
+	if x.saver.takes(response) {
+		return x.saver.receive(req.URL, response, limit)
+	}
 	body, err := io.ReadAll(io.LimitReader(response.Body, limit+1))
 	if err != nil {
 		return nil, err

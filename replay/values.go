@@ -22,7 +22,7 @@ func (x *run) lookup(step skill.Step) extract.Lookup {
 	return func(ref template.Ref) (string, error) {
 		switch ref.Scope {
 		case template.Input:
-			return x.call.Inputs[ref.Name], nil
+			return x.uploads.value(x.skill, ref, x.call.Inputs[ref.Name]), nil
 		case template.Bind:
 			return x.boundValue(step, ref.Name)
 		case template.Cookie:

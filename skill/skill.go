@@ -106,6 +106,8 @@ type Input struct {
 	// Default stands in for an optional input that was not given.
 	Default     string `yaml:"default,omitempty" json:"default,omitempty"`
 	Description string `yaml:"description,omitempty" json:"description,omitempty"`
+	// Extension ends the name of the file that a text input is sent as, with ContentFilter. It defaults to txt.
+	Extension string `yaml:"extension,omitempty" json:"extension,omitempty"`
 }
 
 // A Step is one request, and the values that later steps take from its response.

@@ -38,7 +38,7 @@ var (
 )
 
 var (
-	inputTypes = []string{TypeString, TypeInteger, TypeNumber, TypeBoolean}
+	inputTypes = []string{TypeString, TypeInteger, TypeNumber, TypeBoolean, TypeFile}
 	fieldTypes = []string{TypeString, TypeNumber, TypeBoolean, TypeObject, TypeArray}
 )
 
@@ -88,6 +88,7 @@ func (s *Skill) Validate() error {
 		v.where = ""
 		v.access(s)
 		v.paging(s)
+		v.files(s)
 		v.graph(s.Graph)
 	}
 	return v.err
@@ -250,6 +251,7 @@ func (v *validator) fields(fields []Field) {
 func (v *validator) outcome(o Outcome) {
 	reads := map[string][]string{
 		AsData: {JSON, XML}, AsTable: {HTML}, AsList: {HTML}, AsPage: {HTML}, AsText: {Text}, AsStatus: {Header},
+		AsFile: {Header},
 	}
 	v.require(slices.Contains(reads[o.As], o.From.In), "%.40q cannot be read from %.40q", o.As, o.From.In)
 	v.require((o.As != AsTable && o.As != AsList) || o.From.Rows != "", "a table or list needs rows")

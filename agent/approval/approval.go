@@ -63,6 +63,7 @@ type Approval struct {
 	Inputs map[string]string `json:"inputs,omitempty"`
 	Pages  int               `json:"pages,omitempty"`
 	DryRun bool              `json:"dry_run,omitempty"`
+	SaveTo string            `json:"save_to,omitempty"`
 	// Price is the most that a purchase may then cost.
 	Price usdc.Amount `json:"price,omitempty"`
 	// MayBeRead says that the skill is treated as a write only because nothing shows that it reads. The person may
@@ -85,7 +86,7 @@ func (st *Store) Park(ctx context.Context, id string, intent resolve.Intent, sto
 	}
 	p := Approval{
 		ID: id, Skill: stopped.Skill, Intent: intent.Text, URL: intent.URL, Inputs: intent.Inputs, Pages: intent.Pages,
-		DryRun: intent.DryRun, ExpiresAt: st.home.Now().Add(approvalWait),
+		DryRun: intent.DryRun, SaveTo: intent.SaveTo, ExpiresAt: st.home.Now().Add(approvalWait),
 	}
 	if stopped.Used != nil {
 		// The question shows the inputs under the skill's own names, which may differ from the caller's.
@@ -190,7 +191,8 @@ func (st *Store) remove(id string, mustBeGranted bool) (p Approval, err error) {
 // Call is the intent that the approval is for, without a confirmation.
 func (p Approval) Call() resolve.Intent {
 	return resolve.Intent{
-		Text: p.Intent, URL: p.URL, Skill: p.Skill, Call: replay.Call{Inputs: p.Inputs, Pages: p.Pages, DryRun: p.DryRun},
+		Text: p.Intent, URL: p.URL, Skill: p.Skill,
+		Call: replay.Call{Inputs: p.Inputs, Pages: p.Pages, DryRun: p.DryRun, SaveTo: p.SaveTo},
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/skill"
@@ -26,8 +27,10 @@ type Settings struct {
 	// SiteRate is the most runs a second on one site. Nil means four, and no limit on this machine's own sites.
 	SiteRate *float64 `json:"site_rate"`
 	// PrivateOrigins may be reached by bought skills, though their addresses are private.
-	PrivateOrigins []string       `json:"private_origins"`
-	Bounty         BountySettings `json:"bounty"`
+	PrivateOrigins []string `json:"private_origins"`
+	// FileFolders are where a model or a program may upload files from, and save downloads.
+	FileFolders []string       `json:"file_folders"`
+	Bounty      BountySettings `json:"bounty"`
 }
 
 // BountySettings let Resolve post a bounty before it opens the browser.
@@ -68,6 +71,11 @@ func (s Settings) Validate() error {
 	}
 	if wait := s.Bounty.WaitSeconds; wait < 1 || wait > 3600 {
 		return fmt.Errorf("bounty.wait_seconds must be from 1 to 3600, not %d", wait)
+	}
+	for _, folder := range s.FileFolders {
+		if !filepath.IsAbs(folder) {
+			return fmt.Errorf("file_folders takes absolute paths, not %q", folder)
+		}
 	}
 	for _, given := range s.PrivateOrigins {
 		if origin, _ := skill.OriginOf(given); origin != given {

@@ -59,9 +59,10 @@ func (c cache) intentPath(text, url string) string {
 	return c.path("intent", fit.Host(url), fit.Wording(text))
 }
 
-// resultPath is empty for a run whose result is never reused: it writes, or may differ by who is signed in.
+// resultPath is empty for a run whose result is never reused: it writes, moves a file, or may differ by who is
+// signed in.
 func (c cache) resultPath(entry library.Entry, call replay.Call) string {
-	if entry.WritesWith(call.Inputs) || entry.Skill.NeedsLogin() || call.DryRun {
+	if entry.WritesWith(call.Inputs) || entry.Skill.NeedsLogin() || entry.Skill.MovesFiles() || call.DryRun {
 		return ""
 	}
 	call.Confirm = false

@@ -8,6 +8,7 @@ import (
 	"context"
 
 	"github.com/wayfare-market/wayfare/agent/browser"
+	"github.com/wayfare-market/wayfare/agent/files"
 	"github.com/wayfare-market/wayfare/agent/guard"
 	"github.com/wayfare-market/wayfare/agent/home"
 	"github.com/wayfare-market/wayfare/agent/library"
@@ -85,6 +86,9 @@ func (r *Runner) RunEntry(
 	settings, err := r.home.Settings()
 	if err != nil {
 		return replay.Result{}, err
+	}
+	if call.Files == nil {
+		call.Files = files.Allowed{Folders: settings.FileFolders, Home: r.home.Dir}
 	}
 	runner := r.replayer(entry, settings)
 	if call.DryRun {

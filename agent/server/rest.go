@@ -129,6 +129,7 @@ type plainRun struct {
 	DryRun  bool        `json:"dry_run,omitempty"`
 	Pages   int         `json:"pages,omitempty"`
 	Resume  string      `json:"resume,omitempty"`
+	SaveTo  string      `json:"save_to,omitempty"`
 }
 
 // serveRun answers 200 however the run ends, since the result says how.
@@ -155,7 +156,9 @@ func (s *Service) runPlainly(w http.ResponseWriter, r *http.Request) (library.An
 		return library.Answer{}, err
 	}
 	id := r.PathValue("skill")
-	call := replay.Call{Inputs: in.Inputs.text(), Confirm: in.Confirm, DryRun: in.DryRun, Pages: in.Pages, Resume: in.Resume}
+	call := replay.Call{
+		Inputs: in.Inputs.text(), Confirm: in.Confirm, DryRun: in.DryRun, Pages: in.Pages, Resume: in.Resume, SaveTo: in.SaveTo,
+	}
 	result, err := s.runner.Run(r.Context(), id, call)
 	return s.library.Answer(id, call, result), err
 }

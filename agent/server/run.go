@@ -44,6 +44,7 @@ type runOptions struct {
 	Inputs inputValues `json:"inputs,omitempty" jsonschema:"The task's values, by name. They go only to the site."`
 	Fields []string    `json:"fields,omitempty" jsonschema:"Return only these fields, such as name or rows.price."`
 	Pages  int         `json:"pages,omitempty" jsonschema:"Join up to this many of the site's pages."`
+	SaveTo string      `json:"save_to,omitempty" jsonschema:"For a result that is a file: an allowed folder, or a new file in one."`
 	MaxAge uint32      `json:"max_age_seconds,omitempty" jsonschema:"Accept a result this old, from a call that set this too."`
 	DryRun bool        `json:"dry_run,omitempty" jsonschema:"List the requests, send none to the site, and buy nothing."`
 	waiting
@@ -95,7 +96,7 @@ func (s *runTools) run(ctx context.Context, in runInput) (outcome, error) {
 func (in runOptions) task() task {
 	return task{fields: in.Fields, intent: resolve.Intent{
 		MaxAge: time.Duration(in.MaxAge) * time.Second,
-		Call:   replay.Call{Inputs: in.Inputs.text(), Pages: in.Pages, DryRun: in.DryRun},
+		Call:   replay.Call{Inputs: in.Inputs.text(), Pages: in.Pages, DryRun: in.DryRun, SaveTo: in.SaveTo},
 	}}
 }
 

@@ -24,6 +24,10 @@ func toolWords(r advice.Remedy) string {
 		return "Call again without dry_run to send these requests."
 	case advice.ReadMorePages:
 		return "There may be more: call again with a larger `pages`, or with narrower inputs."
+	case advice.AllowFolder:
+		return "Use a path in an allowed folder, or ask the person to allow one with `wayfare settings file_folders=FOLDER`."
+	case advice.SayWhereToSave:
+		return "Call again with save_to: the absolute path of a folder, or of a new file, that the person has allowed."
 	case advice.RaiseSiteRate:
 		return "Wait, or ask the person to raise site_rate with `wayfare settings`."
 	case advice.SaveSiteLogin:

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wayfare-market/wayfare/agent/commission"
+	"github.com/wayfare-market/wayfare/agent/files"
 	"github.com/wayfare-market/wayfare/agent/library"
 	"github.com/wayfare-market/wayfare/agent/resolve"
 	"github.com/wayfare-market/wayfare/agent/run"
@@ -60,6 +61,8 @@ func callFlags(cmd *cobra.Command, call *replay.Call, inputs *[]string) {
 	cmd.Flags().BoolVar(&call.DryRun, "dry-run", false,
 		"show the requests, with secrets masked; send none to the site, and buy nothing")
 	cmd.Flags().IntVar(&call.Pages, "pages", 1, "read up to `N` pages and join their rows")
+	cmd.Flags().StringVar(&call.SaveTo, "save-to", "", "save a result that is a file in the folder, or as the new file, at `PATH`")
+	call.Files = files.Anywhere{}
 	cmd.Flags().StringVar(&call.Resume, "resume", "",
 		"go on from a run that needed input; give only new or changed inputs with its `TOKEN`")
 }

@@ -22,6 +22,8 @@ func (g setupCommands) settingsCommand() *cobra.Command {
   site_rate         the most runs a second on one site; auto is 4, and no limit
                     on this machine's own sites
   private_origins   private origins that bought skills may reach, between commas
+  file_folders      folders, between commas, that a model may upload files from
+                    and save downloads in; none by default
   bounty.fee        dollars that resolve offers a stranger to learn a task, before
                     it opens the browser; 0 posts no bounty
   bounty.daily_cap  the most that those fees come to in 24 hours

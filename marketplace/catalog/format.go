@@ -28,7 +28,7 @@ func RequireReadable(id string, needs, reads int) error {
 
 // HowToRead tells a person or a program how to get skills in a newer format.
 func HowToRead(format int) string {
-	return fmt.Sprintf("Upgrade Wayfare, or, if your own program reads that format, add ?format=%s to the address.",
+	return fmt.Sprintf("Upgrade Wayfare, or, if your own program reads that format, add ?format=%s to the address",
 		skill.FormatName(format))
 }
 

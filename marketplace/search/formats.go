@@ -29,6 +29,6 @@ func (s *Service) readable(ctx context.Context, ranked []candidate, reads int) (
 }
 
 func tooNewMessage(count int) string {
-	return fmt.Sprintf("Skills in a newer format than this caller reads were left out (%d). %s",
+	return fmt.Sprintf("Skills in a newer format than this caller reads were left out (%d). %s.",
 		count, catalog.HowToRead(skill.FormatNumber(skill.NewestFormat)))
 }

@@ -40,6 +40,8 @@ const (
 	StateRead       Kind = "If it only reads, say so once. Otherwise call again with a confirmation."
 	SendPlanned     Kind = "Call again, not as a dry run, to send these requests."
 	ReadMorePages   Kind = "There may be more: call again with more pages, or with narrower inputs."
+	AllowFolder     Kind = "Use a file in a folder of the setting file_folders, or have the person add its folder."
+	SayWhereToSave  Kind = "Call again with a folder, or the path of a new file, to save it in."
 	RaiseSiteRate   Kind = "Wait, or raise the setting site_rate."
 	SaveSiteLogin   Kind = "Save the site's login, or record the task again, signing in."
 	SaveLogin       Kind = "Save the origin's login."

@@ -41,6 +41,7 @@ type request struct {
 	// graphQL holds the request's GraphQL operations, unless its body has other members too.
 	graphQL   ast.OperationList
 	malformed bool
+	uploads   bool
 }
 
 type segment struct {
@@ -49,7 +50,7 @@ type segment struct {
 }
 
 func requestOf(s skill.Step) request {
-	r := request{method: s.Method}
+	r := request{method: s.Method, uploads: len(s.Uploads()) > 0}
 	var documents []string
 	onlyGraphQL := true
 	for _, p := range append(s.Parameters(), textAsForm(s)...) {
@@ -158,6 +159,9 @@ func (r request) protocolFindings() (found []skill.Finding) {
 	}
 	if !r.isSafe() && r.method != http.MethodPost {
 		add(skill.Proof, "its method changes things")
+	}
+	if r.uploads {
+		add(skill.Proof, "it uploads a file")
 	}
 	if r.malformed {
 		add(skill.Proof, "its path cannot be decoded")

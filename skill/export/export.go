@@ -48,6 +48,9 @@ func tsType(inputType string) string {
 	if inputType == skill.TypeInteger {
 		return skill.TypeNumber
 	}
+	if inputType == skill.TypeFile {
+		return skill.TypeString
+	}
 	return inputType
 }
 

@@ -67,6 +67,9 @@ func runOperation(s *skill.Skill) *openapi.Operation {
 	call := &jsonschema.Schema{Type: skill.TypeObject, Properties: map[string]*jsonschema.Schema{
 		"inputs": inputs, "confirm": flag, "resume": text, "pages": {Type: skill.TypeInteger},
 	}}
+	if s.Outcome.As == skill.AsFile {
+		call.Properties["save_to"], call.Required = text, []string{"save_to"}
+	}
 	run := &jsonschema.Schema{Type: skill.TypeObject, Required: []string{"status"}, Properties: map[string]*jsonschema.Schema{
 		"status": text, "via": text, "code": text, "reason": text, "next": text, "resume": text, "empty": flag, "more": flag,
 		"effects": {Type: skill.TypeArray, Items: text}, "result": orAnyValue(schemaOf("", s.Outcome.Fields)),

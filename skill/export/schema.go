@@ -58,6 +58,10 @@ func setProperty(object *jsonschema.Schema, name string, property *jsonschema.Sc
 }
 
 func inputSchema(in skill.Input, description string) *jsonschema.Schema {
+	if in.Type == skill.TypeFile {
+		description = strings.TrimSpace(description + " The absolute path of a file to upload.")
+		return &jsonschema.Schema{Type: skill.TypeString, Description: description}
+	}
 	return &jsonschema.Schema{Type: in.Type, Description: description, Default: defaultOf(in)}
 }
 
@@ -125,7 +129,12 @@ func isOptional(s *skill.Skill, text string) bool {
 // valueSchema describes the values that a template gives.
 func valueSchema(s *skill.Skill, text string) *jsonschema.Schema {
 	in, isInput := wholeInput(s, text)
+	_, isContent := skill.ContentOf(text)
 	switch {
+	case isContent:
+		return &jsonschema.Schema{Type: skill.TypeString, Format: "binary", Description: "The input " + in.Name + ", as a file."}
+	case isInput && in.Type == skill.TypeFile:
+		return &jsonschema.Schema{Type: skill.TypeString, Description: "The name of the file " + in.Name + "."}
 	case isInput:
 		return inputSchema(in, "The input "+in.Name+".")
 	case strings.Contains(text, "${"):

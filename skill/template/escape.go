@@ -40,6 +40,7 @@ var filters = map[string]filter{
 	"sqlname":  always(strings.NewReplacer(`"`, `""`).Replace),
 	"single":   always(strings.NewReplacer(`\`, `\\`, `'`, `\'`, "\n", `\n`).Replace),
 	"dashes":   always(func(v string) string { return strings.Join(strings.Fields(v), "-") }),
+	"content":  always(func(v string) string { return v }),
 	"segments": always(func(v string) string { return v }),
 	"nullable": always(func(v string) string { return v }),
 	"word":     only(`^-?[\pL\pN_]+([.:-][\pL\pN_]+)*$`, "must be one word or number"),

@@ -1,0 +1,95 @@
+package files
+
+import (
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/wayfare-market/wayfare/internal/words"
+	"github.com/wayfare-market/wayfare/learn/refusal"
+	"github.com/wayfare-market/wayfare/learn/trace"
+	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/download"
+)
+
+// standInKey is the one member of the JSON that stands for a download.
+const standInKey = "attachment"
+
+// Downloads are recordings in which the file that each one ends with is replaced by a stand-in, which is its answer.
+type Downloads struct {
+	Recordings []trace.Recording
+	// AreTheAnswer means that each example's answer is the file's name, or that it gives no other answer.
+	AreTheAnswer bool
+}
+
+// LiftDownloads reports false unless every recording has a download.
+func LiftDownloads(recordings []trace.Recording) (Downloads, bool) {
+	lifted := Downloads{AreTheAnswer: true}
+	for i, r := range recordings {
+		at := len(r.Exchanges) - 1
+		for at >= 0 && !isDownload(r.Exchanges[at], r.Answer) {
+			at--
+		}
+		if at < 0 {
+			return Downloads{}, false
+		}
+		r.Exchanges = slices.Clone(r.Exchanges)
+		x := &r.Exchanges[at]
+		lifted.AreTheAnswer = lifted.AreTheAnswer && (strings.TrimSpace(r.Answer) == "" || isNamed(*x, r.Answer))
+		r.Answer = fmt.Sprintf("standin%dfile", 7001+i)
+		x.ResponseBody = fmt.Appendf(nil, `{%q:%q}`, standInKey, r.Answer)
+		x.ResponseHeader = x.ResponseHeader.Clone()
+		x.ResponseHeader.Set("Content-Type", "application/json")
+		x.ResponseHeader.Del("Content-Disposition")
+		lifted.Recordings = append(lifted.Recordings, r)
+	}
+	return lifted, true
+}
+
+func isNamed(x trace.Exchange, answer string) bool {
+	address, err := url.Parse(x.URL)
+	return err == nil && answer != "" && words.Fold(answer) == words.Fold(download.GivenName(address, x.ResponseHeader))
+}
+
+// isDownload reports whether the user asked for a file, as against a page loading one of its parts.
+func isDownload(x trace.Exchange, answer string) bool {
+	if x.Method == http.MethodHead || !download.Is(x.Status, x.ResponseHeader) {
+		return false
+	}
+	media := download.MediaType(x.ResponseHeader)
+	isDocument := media == "application/pdf" || strings.HasPrefix(media, "application/") && documentType().MatchString(media)
+	switch x.Kind {
+	case "document":
+		return true
+	case "xhr", "fetch", "other", "":
+		// Some APIs mark their JSON as an attachment, so that no browser shows it as a page.
+		isAttachment := download.IsAttachment(x.ResponseHeader) && !strings.Contains(media, "json") && !strings.Contains(media, "script")
+		return isDocument || isAttachment || isNamed(x, answer)
+	default:
+		return false
+	}
+}
+
+// Apply makes the skill save its last response, where it was learned to read the stand-in.
+func (Downloads) Apply(s *skill.Skill) error {
+	readsStandIn := strings.Contains(s.Outcome.From.Path, standInKey) ||
+		slices.ContainsFunc(s.Outcome.Fields, func(f skill.Field) bool { return f.Path == "/"+standInKey })
+	if !readsStandIn {
+		return refusal.New(refusal.CodeAnswerNotFound, "the recordings download a file, but not all by the same request")
+	}
+	// Every check that was learned from the last response describes the stand-in. Replay has its own for a file.
+	file := skill.Outcome{As: skill.AsFile, From: skill.Selector{In: skill.Header}}
+	if s.Outcome.Like.EndsAt == skill.AskedAddress {
+		// A redirect that the recordings did not have may lead to a placeholder.
+		file.Like.EndsAt = skill.AskedAddress
+	}
+	s.Outcome, s.Paging = file, nil
+	last := &s.Steps[len(s.Steps)-1]
+	last.Guards = nil
+	for _, description := range []*string{&s.Description, &last.Description} {
+		*description = strings.TrimSuffix(*description, skill.Returning+standInKey)
+	}
+	return nil
+}
