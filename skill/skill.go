@@ -120,6 +120,9 @@ type Step struct {
 	Query       []Pair `yaml:"query,omitempty" json:"query,omitempty"`
 	Headers     []Pair `yaml:"headers,omitempty" json:"headers,omitempty"`
 	Body        *Body  `yaml:"body,omitempty" json:"body,omitempty"`
+	// Poll has the request sent again until its job is done. Receive makes the response from messages.
+	Poll    *Poll    `yaml:"poll,omitempty" json:"poll,omitempty"`
+	Receive *Receive `yaml:"receive,omitempty" json:"receive,omitempty"`
 	// Guards must all hold in the response.
 	Guards []Guard   `yaml:"guards,omitempty" json:"guards,omitempty"`
 	Bind   []Binding `yaml:"bind,omitempty" json:"bind,omitempty"`
