@@ -29,6 +29,9 @@ func (s Step) Operation() string {
 	if _, isRPC := named["jsonrpc"]; isRPC {
 		candidates = append(candidates, named["method"])
 	}
+	if s.UsesSocket() && !slices.ContainsFunc(candidates, operationName.MatchString) {
+		return s.messageName()
+	}
 	if at := slices.IndexFunc(candidates, operationName.MatchString); at >= 0 {
 		return candidates[at]
 	}
