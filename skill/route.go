@@ -91,6 +91,12 @@ func (s Step) facts() []Fact {
 			facts = append(facts, fact(FactParameter, string(p.Place)+" "+template.Anonymous(p.Name)))
 		}
 	}
+	if s.Poll != nil {
+		facts = append(facts, fact(FactBinding, "polled until done"))
+	}
+	if s.Receive != nil {
+		facts = append(facts, fact(FactBinding, "received over "+s.Receive.Over))
+	}
 	for _, shape := range s.Errors {
 		var fields []string
 		for _, field := range shape.Fields {
