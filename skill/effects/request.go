@@ -41,6 +41,8 @@ type request struct {
 	// graphQL holds the request's GraphQL operations, unless its body has other members too.
 	graphQL   ast.OperationList
 	malformed bool
+	// isMessage marks a message over a WebSocket.
+	isMessage bool
 	uploads   bool
 }
 
@@ -70,6 +72,11 @@ func requestOf(s skill.Step) request {
 			documents = append(documents, p.Value)
 		}
 		r.fields = append(r.fields, skill.Parameter{Place: p.Place, Name: innermost(p.Name), Value: p.Value})
+	}
+	if s.UsesSocket() && s.Body != nil {
+		// One address carries every kind of message, so a message's name says what a path would. It may hold a query
+		// beside what the site acts on, so only its teacher can say that it reads.
+		r.segments, r.isMessage = append(r.segments, segment{text: s.Operation()}), true
 	}
 	if onlyGraphQL {
 		r.graphQL = graphql.Operations(documents...)
@@ -123,7 +130,7 @@ func (r request) readsBecause() string {
 	switch {
 	case r.isSafe():
 		return "its method reads"
-	case r.method == http.MethodPost && r.isGraphQLQuery():
+	case r.method == http.MethodPost && !r.isMessage && r.isGraphQLQuery():
 		return "it is a GraphQL query"
 	}
 	return ""
