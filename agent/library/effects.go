@@ -88,7 +88,7 @@ func sameRequests(a, b *skill.Skill) bool {
 	return slices.EqualFunc(a.Requests(), b.Requests(), func(x, y skill.Step) bool {
 		sameRoute := x.Method == y.Method && x.Origin == y.Origin && x.Path == y.Path
 		sameValues := slices.Equal(x.Query, y.Query) && slices.Equal(x.Headers, y.Headers)
-		return sameRoute && sameValues && reflect.DeepEqual(x.Body, y.Body)
+		return sameRoute && sameValues && reflect.DeepEqual(x.Body, y.Body) && reflect.DeepEqual(x.Receive, y.Receive)
 	}) && slices.EqualFunc(a.Inputs, b.Inputs, func(x, y skill.Input) bool { return x.Name == y.Name && x.Default == y.Default })
 }
 
