@@ -91,6 +91,7 @@ type request struct {
 	bodyEnd string
 	// Opaque marks a body that a skill cannot hold: a file, or bytes that are not text.
 	Opaque bool
+	Wait   Wait
 }
 
 // Browsers and tracers add these, and replay either sets its own or needs none.
@@ -300,7 +301,7 @@ func xmlText(source string) (string, bool) {
 
 // Step puts the request together from each slot's templates. fill may leave out a named pair.
 func (r request) Step(fill func(Slot) (skill.Pair, bool)) skill.Step {
-	step := skill.Step{Method: r.Method, Origin: r.Origin}
+	step := skill.Step{Method: r.Method, Origin: r.Origin, Receive: r.Wait.Receive}
 	var body skill.Body
 	var text strings.Builder
 	for _, s := range r.Slots {
