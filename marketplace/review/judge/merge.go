@@ -22,6 +22,10 @@ func merge(current, next *skill.Skill) *skill.Skill {
 		step := &m.Steps[i]
 		if at := slices.IndexFunc(old.Steps, func(s skill.Step) bool { return s.Route().Key() == step.Route().Key() }); at >= 0 {
 			step.Guards = union(old.Steps[at].Guards, step.Guards)
+			// A recording in which the job happened to be quick must not take the waiting away.
+			if step.Poll == nil && step.Receive == nil {
+				step.Poll = old.Steps[at].Poll
+			}
 			copyParameters(step, &old.Steps[at], func(name string) bool {
 				return !slices.ContainsFunc(required(old), func(in skill.Input) bool { return in.Name == name })
 			})
