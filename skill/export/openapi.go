@@ -85,7 +85,7 @@ func runOperation(s *skill.Skill) *openapi.Operation {
 
 func siteOperation(s *skill.Skill, step skill.Step, isOutcome bool) (path string, op *openapi.Operation) {
 	op = &openapi.Operation{
-		Description: "Its author describes it as " + quote(step.Description),
+		Description: "Its author describes it as " + quote(step.Description) + waiting(step),
 		Servers:     []openapi.Server{{URL: step.Origin}},
 		Responses:   map[string]*openapi.Message{"2XX": response(s, step, isOutcome)},
 	}
