@@ -6,6 +6,7 @@ import (
 	"html"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -201,6 +202,28 @@ func TestAGuestsEmptyListIsNotNone(t *testing.T) {
 	require.Equal(t, replay.CodeLoginRequired, ask("ended", "late").Code)
 }
 
+func TestAMenuInAnyLanguageShowsThatASessionLives(t *testing.T) {
+	session := token()
+	m := siteOf(t, func(w http.ResponseWriter, r *http.Request) {
+		menu, rows := `<nav><a href="/eingang">Rein</a></nav>`, ""
+		if cookie, err := r.Cookie("session"); err == nil && cookie.Value == session {
+			menu = `<nav><a href="/ausgang">Raus</a></nav>`
+			rows = map[string]string{"paid": listOf("Mooring", "Water"), "draft": listOf("Diesel", "Crane")}[r.FormValue("q")]
+		}
+		writePage(w, menu+`<form><input name=q value="`+html.EscapeString(r.FormValue("q"))+`"></form>`+rows)
+	})
+	record := func(state, answer string) *browser {
+		b := m.browse(t, answer, map[string]string{"q": state})
+		b.header.Set("Cookie", "session="+session)
+		return b.get("/bills?q=" + state)
+	}
+	s := teach(t, "List my bills", record("paid", "Mooring Water"), record("draft", "Diesel Crane"))
+	for cookie, want := range map[string]replay.Code{session: "", "ended": replay.CodeLoginRequired} {
+		runner := replay.Runner{Credentials: savedCookie("session=" + cookie)}
+		require.Equal(t, want, runner.Run(t.Context(), s, replay.Call{Inputs: map[string]string{"q": "late"}}).Code)
+	}
+}
+
 func TestOneRecordingDoesNotFilterWhatAnIDChose(t *testing.T) {
 	m := siteOf(t, func(w http.ResponseWriter, _ *http.Request) {
 		writeJSON(w, []map[string]string{{"n": "Notice", "kind": "all"}, {"n": "Hemp", "kind": "rope"}, {"n": "Wire", "kind": "rope"}})
@@ -228,6 +251,16 @@ func TestCardsGiveNamedValues(t *testing.T) {
 		namedValues(t, askFor(t, s, "sail")))
 	require.Contains(t, namedValues(t, askFor(t, s, "oar")), `"farbe":"rot","größe":10,"lager":"Halle 1","price":"1.250,50 €","price_amount":1250.50`)
 	require.Contains(t, sharing.ShapeOf(s).Skill().ResultFields(), "größe")
+
+	parts := s.Outcome.Parts
+	for name, bad := range map[string]skill.Part{
+		"a second name for one value": {Name: "again", Label: "Größe"},
+		"a name that is taken":        {Name: "text", At: "p"},
+		"a place past the last":       {Name: "fourth", At: "p", Nth: 4, Of: 3},
+	} {
+		s.Outcome.Parts = append(slices.Clone(parts), bad)
+		require.Error(t, s.Validate(), name)
+	}
 
 	s.Outcome.Parts, s.Outcome.Fields = nil, nil
 	require.JSONEq(t, `[{}]`, namedValues(t, askFor(t, s, "sail")), "a stored list gives what it gave")

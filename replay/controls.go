@@ -118,7 +118,9 @@ func checkSessionLives(ctx context.Context, x *run, doc *extract.Doc) error {
 	guest.session, guest.bound = newSession(), maps.Clone(x.bound)
 	// If a guest is turned away, the answer was not a guest's. A request that copies a cookie cannot be sent as one.
 	if len(x.last().Uses(template.Cookie)) == 0 {
-		if _, err := guest.step(ctx, x.last()); err != nil && slices.Contains(guestRefusals, asFailure(err).code) {
+		guests, err := guest.step(ctx, x.last())
+		isTurnedAway := err != nil && slices.Contains(guestRefusals, asFailure(err).code)
+		if isTurnedAway || err == nil && hasOwnMenu(doc, guests) {
 			return nil
 		}
 	}
@@ -137,6 +139,28 @@ func checkSessionLives(ctx context.Context, x *run, doc *extract.Doc) error {
 }
 
 var guestRefusals = []Code{CodeLoginRequired, CodeUnauthorized, CodeForbidden, CodeNotFound, CodeRedirect, CodeRejected}
+
+// hasOwnMenu reports whether the user's page has a form or a menu's link that the guest's lacks, such as /abmelden.
+func hasOwnMenu(user, guest *extract.Doc) bool {
+	theirs := menuPaths(guest)
+	return slices.ContainsFunc(menuPaths(user), func(path string) bool { return !slices.Contains(theirs, path) })
+}
+
+const maxMenuPaths = 500
+
+// menuPaths leaves out queries and paths with digits, which may hold a token that differs on every request.
+func menuPaths(doc *extract.Doc) (paths []string) {
+	if doc.Format() != skill.HTML {
+		return nil
+	}
+	for _, element := range doc.HTML().Find("nav a[href], header a[href], form[action]").EachIter() {
+		target, err := doc.URL.Parse(element.AttrOr("href", element.AttrOr("action", "")))
+		if err == nil && !strings.ContainsFunc(target.Path, unicode.IsDigit) && len(paths) < maxMenuPaths {
+			paths = append(paths, target.Path)
+		}
+	}
+	return paths
+}
 
 // fetchWitness returns nil unless the site answers with a success.
 func fetchWitness(ctx context.Context, control *run, witness skill.Witness) *extract.Doc {

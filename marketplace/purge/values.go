@@ -45,6 +45,9 @@ func valuesOf(s *skill.Skill, probes []map[string]string) values {
 		all.addStep(step)
 	}
 	all.addMatches(s.Outcome.From)
+	for _, part := range s.Outcome.Parts {
+		all.add("the label of "+part.Name, template.Literal(part.Label))
+	}
 	for _, probe := range probes {
 		for _, text := range probe {
 			all.add("the probe", template.Literal(text))

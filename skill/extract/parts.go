@@ -77,7 +77,7 @@ func partValue(part skill.Part, pieces []Piece) (any, bool) {
 		return json.Number(text), true
 	case part.Attr != "":
 		// Two addresses cannot be joined into one.
-		return text, len(slices.Compact(texts)) == 1 && len(pieces) == 1
+		return text, len(pieces) == 1
 	default:
 		return text, true
 	}
