@@ -79,6 +79,9 @@ func (all *values) addStep(step skill.Step) {
 		all.add("a guard", template.Literal(guard.Equals))
 		all.addMatches(guard.Selector)
 	}
+	for _, condition := range step.Conditions() {
+		all.add("a condition", condition.Equals)
+	}
 	for _, binding := range step.Bind {
 		all.addMatches(binding.From)
 	}
