@@ -12,14 +12,14 @@ import (
 // OnSite reports whether a URL belongs to a site.
 func OnSite(address, site string) bool {
 	of, err := skill.SiteOf(address)
-	return err == nil && of == site
+	return err == nil && of == skill.InASCII(site)
 }
 
 // AtHost reports whether a URL is on a site's front host, or on that of one of origins. Another host of the same
 // site may hold other data, as each language of an encyclopedia does.
 func AtHost(address, site string, origins []string) bool {
 	host := Host(address)
-	return host == site || slices.ContainsFunc(origins, func(origin string) bool { return Host(origin) == host })
+	return host == skill.InASCII(site) || slices.ContainsFunc(origins, func(origin string) bool { return Host(origin) == host })
 }
 
 // Host returns the host of a URL, with any port that is not the default and without "www.".

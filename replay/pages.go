@@ -191,9 +191,10 @@ func (p *pager) read(ctx context.Context, previous *extract.Doc, next string) (*
 	if p.paging.By != skill.ByLink {
 		p.call.Inputs[p.paging.Input] = next
 	}
-	request, err := render(p.withoutUnset(step.Step), p.lookup(step.Step))
+	request, err := renderFirst(p.withoutUnset(step.Step), p.lookup(step.Step))
 	if err == nil && p.paging.By == skill.ByLink {
 		request.URL, err = checkedLink(previous, step.Step, next)
+		request.isLink = true
 	}
 	if err != nil {
 		return nil, extract.Answer{}, err

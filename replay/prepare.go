@@ -51,6 +51,7 @@ func Prepare(s *skill.Skill) (*Prepared, error) {
 	if err := s.Validate(); err != nil {
 		return nil, err
 	}
+	s = s.InASCII()
 	effect := effects.Of(s).Effect
 	p := &Prepared{
 		skill: s, writes: effect != effects.Reads, unproven: effect == effects.Unproven,
@@ -83,7 +84,8 @@ func (p *Prepared) prepare(steps []skill.Step, verdicts []effects.Verdict, opens
 		isSignIn := opens && effects.StepMayWrite(step)
 		// In a skill that writes, a step that sends the task's values and binds nothing could be the write itself.
 		sendsValues := len(step.Uses(template.Input))+len(step.Uses(template.Bind)) > 0
-		mayAct := p.writes && !opens && len(step.Bind) == 0 && sendsValues
+		isInAnswer := func(b skill.Binding) bool { return !b.InRefusal }
+		mayAct := p.writes && !opens && sendsValues && !slices.ContainsFunc(step.Bind, isInAnswer)
 		prepared = append(prepared, preparedStep{
 			Step: step, writes: writes, opens: opens, repeatable: !writes && !isSignIn && !mayAct && len(step.Uploads()) == 0,
 			steerable: !writes && !isSignIn && effects.Steerable(step),
@@ -102,7 +104,7 @@ func (p *Prepared) prepare(steps []skill.Step, verdicts []effects.Verdict, opens
 					s.needs = append(s.needs, ref.Name)
 				}
 			}
-			looksLikeToken := sensitive.IsTokenName(binding.Name) || slices.Contains(inHeaders, binding.Name)
+			looksLikeToken := binding.InRefusal || sensitive.IsTokenName(binding.Name) || slices.Contains(inHeaders, binding.Name)
 			s.token = len(binding.From.Where) == 0 && looksLikeToken
 			s.choosable = !opens && !s.token && binding.From.Rows != ""
 			if _, known := p.sources[binding.Name]; !known {

@@ -3,7 +3,6 @@ package replay
 import (
 	"errors"
 	"mime/multipart"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -42,7 +41,7 @@ func render(step skill.Step, lookup extract.Lookup) (Request, error) {
 		Headers: r.pairs(step.Headers, template.Header),
 	}
 	if len(step.Query) > 0 {
-		request.URL += "?" + encodePairs(r.pairs(step.Query, template.Plain))
+		request.URL += "?" + r.urlEncoded(step.Query, step.Spelling)
 	}
 	if step.Body == nil {
 		return request, r.err
@@ -62,11 +61,12 @@ func render(step skill.Step, lookup extract.Lookup) (Request, error) {
 func (r *renderer) body(body skill.Body) (text, contentType string) {
 	switch body.Kind {
 	case skill.Form:
-		return encodePairs(r.pairs(body.Fields, template.Plain)), "application/x-www-form-urlencoded"
+		return r.urlEncoded(body.Fields, body.Spelling), "application/x-www-form-urlencoded"
 	case skill.Multipart:
 		var out strings.Builder
 		writer := multipart.NewWriter(&out)
 		for i, field := range r.pairs(body.Fields, template.Plain) {
+			field.Name, field.Value = inCharset(field.Name, body.Spelling.Charset), inCharset(field.Value, body.Spelling.Charset)
 			r.err = errors.Join(r.err, r.writePart(writer, body.Fields[i], field))
 		}
 		r.err = errors.Join(r.err, writer.Close())
@@ -81,13 +81,4 @@ func (r *renderer) body(body skill.Body) (text, contentType string) {
 		}
 		return r.fill(body.Text, template.Plain), "text/plain; charset=utf-8"
 	}
-}
-
-// encodePairs keeps the order, which url.Values would lose.
-func encodePairs(pairs []skill.Pair) string {
-	encoded := make([]string, len(pairs))
-	for i, pair := range pairs {
-		encoded[i] = url.QueryEscape(pair.Name) + "=" + url.QueryEscape(pair.Value)
-	}
-	return strings.Join(encoded, "&")
 }

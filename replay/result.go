@@ -160,6 +160,8 @@ type Request struct {
 	URL     string       `json:"url"`
 	Headers []skill.Pair `json:"headers,omitempty"`
 	Body    string       `json:"body,omitempty"`
+	// isLink is set if URL is a link that the site gave, and not the step's own address.
+	isLink bool
 }
 
 // A failure ends a run.

@@ -297,7 +297,7 @@ func (x *run) step(ctx context.Context, step preparedStep) (*extract.Doc, error)
 	if err != nil {
 		return nil, err
 	}
-	request, err := render(x.withoutUnset(step.Step), x.lookup(step.Step))
+	request, err := renderFirst(x.withoutUnset(step.Step), x.lookup(step.Step))
 	if err != nil {
 		return nil, err
 	}
@@ -306,7 +306,7 @@ func (x *run) step(ctx context.Context, step preparedStep) (*extract.Doc, error)
 
 func (x *run) complete(ctx context.Context, step preparedStep, request Request) (*extract.Doc, error) {
 	x.asked = request.URL
-	doc, err := x.exchange(ctx, step, request)
+	doc, err := exchangeWithToken(ctx, x, step, request)
 	if err != nil {
 		return nil, err
 	}
@@ -314,6 +314,9 @@ func (x *run) complete(ctx context.Context, step preparedStep, request Request) 
 		return nil, err
 	}
 	for _, binding := range step.Bind {
+		if binding.InRefusal {
+			continue
+		}
 		value, err := x.bind(ctx, doc, step, binding)
 		if err != nil {
 			return nil, err

@@ -71,7 +71,7 @@ func (s *Step) Repoint(to func(template.Source) template.Source) {
 	}
 	for _, pairs := range lists {
 		for i, pair := range pairs {
-			pairs[i] = Pair{Name: template.Repoint(pair.Name, to), Value: template.Repoint(pair.Value, to)}
+			pairs[i].Name, pairs[i].Value = template.Repoint(pair.Name, to), template.Repoint(pair.Value, to)
 		}
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/wayfare-market/wayfare/internal/words"
 )
 
-// OriginOf returns a URL's scheme, host and port, in lower case and without a default port.
+// OriginOf returns a URL's scheme, host and port, in lower-case ASCII and without a default port.
 func OriginOf(rawURL string) (string, error) {
 	u, err := url.Parse(rawURL)
 	if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Hostname() == "" {
@@ -20,7 +20,7 @@ func OriginOf(rawURL string) (string, error) {
 	}
 	host := strings.TrimSuffix(strings.ToLower(u.Host), ":")
 	host = strings.TrimSuffix(host, map[string]string{"http": ":80", "https": ":443"}[u.Scheme])
-	return u.Scheme + "://" + host, nil
+	return u.Scheme + "://" + InASCII(host), nil
 }
 
 // SiteOf returns a URL's registrable domain, or its host and port if it has none.
@@ -43,7 +43,7 @@ func SiteOf(rawURL string) (string, error) {
 func (s *Skill) Origins() []string {
 	var origins []string
 	for _, step := range s.Requests() {
-		origins = append(origins, step.Origin)
+		origins = append(origins, InASCII(step.Origin))
 	}
 	return words.SortedSet(origins)
 }

@@ -128,12 +128,20 @@ type Step struct {
 	Bind   []Binding `yaml:"bind,omitempty" json:"bind,omitempty"`
 	// Errors are the ways in which the route is known to refuse.
 	Errors []ErrorShape `yaml:"errors,omitempty" json:"errors,omitempty"`
+	// Spelling says how the query is written.
+	Spelling Spelling `yaml:"spelling,omitempty" json:"spelling,omitzero"`
+	// Handout is the status of a refusal that hands out a token or a cookie. The request is then sent once more, with that.
+	Handout int `yaml:"handout,omitempty" json:"handout,omitempty"`
+	// Hosted marks a request to a service on another site, such as a search, which the page in its Referer uses.
+	Hosted bool `yaml:"hosted,omitempty" json:"hosted,omitempty"`
 }
 
 // A Pair is a query parameter, a header or a form field.
 type Pair struct {
 	Name  string `yaml:"name" json:"name"`
 	Value string `yaml:"value" json:"value"`
+	// Bare marks a key that is sent with no equals sign.
+	Bare bool `yaml:"bare,omitempty" json:"bare,omitempty"`
 }
 
 // The kinds of Body, and the places that a Selector reads.
@@ -152,6 +160,8 @@ type Body struct {
 	Kind   string `yaml:"kind" json:"kind"`
 	Fields []Pair `yaml:"fields,omitempty" json:"fields,omitempty"`
 	Text   string `yaml:"text,omitempty" json:"text,omitempty"`
+	// Spelling says how a form is written.
+	Spelling Spelling `yaml:"spelling,omitempty" json:"spelling,omitzero"`
 }
 
 // A Selector finds values in a response. Rows and Path are CSS selectors in
@@ -188,6 +198,8 @@ type Match struct {
 type Binding struct {
 	Name string   `yaml:"name" json:"name"`
 	From Selector `yaml:"from" json:"from"`
+	// InRefusal marks a value of the step's Handout, which the step's own request uses.
+	InRefusal bool `yaml:"in_refusal,omitempty" json:"in_refusal,omitempty"`
 }
 
 // A Guard requires that a selector finds something, and that it equals Equals if that is set.

@@ -72,8 +72,8 @@ func (s *Skill) Validate() error {
 	v.require(len(s.Steps) > 0 && len(s.Requests()) <= maxSteps, "it must have 1 to %d steps", maxSteps)
 	v.require(len(s.Inputs) <= maxInputs, "it has more than %d inputs", maxInputs)
 	if v.err == nil {
-		site, _ := SiteOf(s.Steps[len(s.Steps)-1].Origin)
-		v.require(site != "" && site == s.Site, "its site must be that of its last step, %.100q", site)
+		site := s.Steps[len(s.Steps)-1].Site()
+		v.require(site != "" && site == InASCII(s.Site), "its site must be that of its last step, %.100q", site)
 		for _, in := range s.Inputs {
 			v.input(in)
 		}
@@ -146,13 +146,16 @@ func (v *validator) template(text string) {
 func (v *validator) step(step Step) {
 	v.prose(step.Description)
 	origin, _ := OriginOf(step.Origin)
-	v.require(origin != "" && origin == step.Origin && len(origin) <= 300, "its origin must be like https://example.com")
+	v.require(origin != "" && origin == InASCII(step.Origin) && len(origin) <= 300, "its origin must be like https://example.com")
 	tunnelsOrEchoes := step.Method == http.MethodConnect || step.Method == http.MethodTrace
 	v.require(methodPattern.MatchString(step.Method) && !tunnelsOrEchoes, "its method is not allowed")
 	path := template.Rewrite(step.Path, func(template.Ref) string { return "x" })
 	_, err := url.ParseRequestURI(path)
 	isOnlyPath := strings.HasPrefix(step.Path, "/") && !strings.ContainsAny(path, "?# ")
 	v.require(err == nil && len(path) <= maxProse && isOnlyPath, "its path must be an escaped path from /")
+	v.spellings(step)
+	v.handout(step)
+	v.require(!step.Hosted || step.PageOrigin() != "", "a hosted step needs the Referer of its page")
 	texts := step.templates()
 	v.require(len(texts)+len(step.Guards)+len(step.Bind)+len(step.Errors) <= 2*maxItems, "it has too many parts")
 	for _, text := range texts {
@@ -170,9 +173,9 @@ func (v *validator) step(step Step) {
 	}
 	for _, binding := range step.Bind {
 		v.selector(binding.From)
-		if v.refreshing {
+		if v.refreshing && !binding.InRefusal {
 			v.require(v.known[template.Bind+"."+binding.Name], "a refresh cannot bind %.70q, which signing in does not", binding.Name)
-		} else {
+		} else if !binding.InRefusal {
 			v.define(template.Bind, binding.Name)
 		}
 	}

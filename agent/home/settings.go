@@ -77,8 +77,9 @@ func (s Settings) Validate() error {
 			return fmt.Errorf("file_folders takes absolute paths, not %q", folder)
 		}
 	}
-	for _, given := range s.PrivateOrigins {
-		if origin, _ := skill.OriginOf(given); origin != given {
+	for i, given := range s.PrivateOrigins {
+		s.PrivateOrigins[i] = skill.InASCII(given)
+		if origin, _ := skill.OriginOf(given); origin != s.PrivateOrigins[i] {
 			return fmt.Errorf("private_origins takes origins such as http://wiki.internal:8080, not %q", given)
 		}
 	}

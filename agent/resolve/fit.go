@@ -118,7 +118,7 @@ func (r *attempt) judgeInstalled(entries []library.Entry) ([]match, error) {
 	matches := make([]match, len(entries))
 	for i, entry := range entries {
 		matches[i] = match{id: entry.Skill.ID, subject: describe(entry)}
-		if r.intent.URL != "" && entry.Skill.Site == r.site {
+		if r.intent.URL != "" && skill.InASCII(entry.Skill.Site) == r.site {
 			matches[i].subject.Origins = append(matches[i].subject.Origins, r.Library.Task(entry.Skill.ID).Start)
 		}
 	}
@@ -280,8 +280,8 @@ func (r *attempt) rename(v fit.Verdict) {
 func (r *attempt) admits(s fit.Skill) bool {
 	url, reason := r.intent.URL, ""
 	switch {
-	case url == "", s.Site == r.site && fit.AtHost(url, s.Site, s.Origins):
-	case s.Site != r.site:
+	case url == "", skill.InASCII(s.Site) == r.site && fit.AtHost(url, s.Site, s.Origins):
+	case skill.InASCII(s.Site) != r.site:
 		reason = fmt.Sprintf("the skill is for %s, and the URL is on %s", s.Site, r.site)
 	case r.intent.Text == "":
 		reason = fmt.Sprintf("the skill does not call %s, which is another host of its site", fit.Host(url))

@@ -33,7 +33,8 @@ func siteNamed(name string) (string, error) {
 
 func (s *Service) skillsOf(site string) ([]*skill.Skill, error) {
 	skills, err := s.library.Skills()
-	if skills = slices.DeleteFunc(skills, func(sk *skill.Skill) bool { return sk.Site != site }); err == nil && len(skills) == 0 {
+	skills = slices.DeleteFunc(skills, func(sk *skill.Skill) bool { return skill.InASCII(sk.Site) != site })
+	if err == nil && len(skills) == 0 {
 		err = fmt.Errorf("%q: %w", site, errNoSite)
 	}
 	return skills, err

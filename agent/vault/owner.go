@@ -38,6 +38,7 @@ func (v *Vault) UnlockFor(s *skill.Skill) error {
 	if nobodyToAsk || !s.NeedsLogin() {
 		return nil
 	}
+	s = s.InASCII()
 	contents, err := v.contents()
 	if err != nil {
 		return nil //nolint:nilerr // An unreadable vault fails the run when it needs a secret.

@@ -15,6 +15,7 @@ import (
 	"github.com/wayfare-market/wayfare/agent/home"
 	"github.com/wayfare-market/wayfare/internal/cookies"
 	"github.com/wayfare-market/wayfare/internal/mask"
+	"github.com/wayfare-market/wayfare/skill"
 )
 
 // vaultVersion names the format of vaultContents.
@@ -85,6 +86,7 @@ func (v *Vault) Secret(origin, name string) (string, bool, error) {
 	if err != nil {
 		return "", false, err
 	}
+	origin = skill.InASCII(origin)
 	secrets, err := v.open(origin, contents.Entries[origin])
 	value, ok := secrets.Secrets[name]
 	// Masking a short password that is also the username would reveal it, wherever the username is shown.
@@ -143,6 +145,9 @@ func (v *Vault) unseal(sealed []byte) (vaultContents, error) {
 		return contents, fmt.Errorf("it is of version %d, and this program reads version %d: upgrade Wayfare",
 			contents.Version, vaultVersion)
 	}
+	respellHosts(contents.Entries)
+	respellHosts(contents.Cookies)
+	respellHosts(contents.Sessions)
 	contents.masker = sync.OnceValue(func() *mask.Masker { return mask.New(contents.distinctSecrets()...) })
 	return contents, err
 }

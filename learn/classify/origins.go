@@ -101,7 +101,8 @@ func sendsCredential(c *decode.Call, s decode.Slot) bool {
 		unescaped, _ := url.PathUnescape(held.Value)
 		return held.Value == token || unescaped == token
 	})
-	return looksSecret && !repeatsCookie &&
+	isHandedOut := looksSecret && (c.SendsPublicKey(token) || c.Refusal != nil && c.Refusal.Doc.Status != http.StatusUnauthorized && locate.Mentions(c.Refusal, token))
+	return looksSecret && !repeatsCookie && !isHandedOut &&
 		!slices.ContainsFunc(c.Example.Recent(c), func(earlier *decode.Call) bool { return earlier.Method == "GET" && locate.Mentions(earlier, token) })
 }
 

@@ -15,6 +15,7 @@ import (
 
 	"github.com/PuerkitoBio/goquery"
 
+	"github.com/wayfare-market/wayfare/internal/cookies"
 	"github.com/wayfare-market/wayfare/internal/lazyregexp"
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/learn/trace"
@@ -70,11 +71,18 @@ type Example struct {
 	HasSocket          bool
 	Teaching           Teaching
 	Typed              []trace.Typed
+	// guestScripts are kept only if the page uses a hosted service, whose key they may hold.
+	guestScripts [][]byte
 }
 
 // A Call is a first-party request for a page or for data.
 type Call struct {
 	request
+	sending
+	// Hosted marks a request to a service on another site, which gave the page its answer.
+	Hosted bool
+	// Refusal is the latest earlier request to this address that was refused, and may have been given a token.
+	Refusal *Call
 	Example *Example
 	Index   int
 	Kind    string
@@ -98,20 +106,27 @@ type Call struct {
 func NewExample(r trace.Recording) *Example {
 	t := &Example{Inputs: maps.Clone(r.Inputs), Answer: strings.TrimSpace(r.Answer), Typed: r.Typed}
 	isFirstParty := firstParty(r.Exchanges)
+	hosted := hostedOrigin(r, isFirstParty)
+	if hosted != "" {
+		t.guestScripts = guestScripts(r)
+	}
 	awaiting := map[string][]*Call{}
 	for _, x := range r.Exchanges {
 		t.HasSocket = t.HasSocket || x.Status == http.StatusSwitchingProtocols || len(x.Frames) > 0
 		u, err := url.Parse(x.URL)
-		if err != nil || x.Status < http.StatusOK || !isFirstParty(u) || isNoise(x, u) {
+		if err != nil || x.Status < http.StatusOK || !isFirstParty(u) && !isAt(x, hosted) || isNoise(x, u) {
 			continue
 		}
 		c := t.newCall(x, u)
+		if c.Hosted = !isFirstParty(u); c.Hosted && c.Page == nil {
+			continue
+		}
 		// Earlier hops of a redirect end where this one does.
 		chain := slices.Concat(awaiting[WithoutFragment(u)], []*Call{c})
 		delete(awaiting, WithoutFragment(u))
 		for _, hop := range chain {
 			hop.Doc, hop.Redirected = c.Doc, hop != c
-			for _, cookie := range (&http.Response{Header: x.ResponseHeader}).Cookies() {
+			for _, cookie := range cookies.SetBy(x.ResponseHeader) {
 				hop.Sets, t.Secrets = append(hop.Sets, cookie.Name), appendIfToken(t.Secrets, cookie.Value)
 			}
 		}
@@ -120,6 +135,7 @@ func NewExample(r trace.Recording) *Example {
 		}
 		t.Calls = append(t.Calls, c)
 	}
+	linkRefusals(t.Calls)
 	t.Calls = slices.DeleteFunc(t.Calls, func(c *Call) bool {
 		if c.Doc.Status >= http.StatusBadRequest {
 			t.Refused = append(t.Refused, c)
@@ -154,9 +170,11 @@ func (t *Example) newCall(x trace.Exchange, u *url.URL) *Call {
 		t.Usernames, t.Secrets = append(t.Usernames, username), append(t.Secrets, password)
 	}
 	c := &Call{
-		request: t.parseRequest(x.Method, u, header, x.RequestBody), Example: t, Kind: x.Kind, Started: x.Started,
-		Cookies: sent.Cookies(), Doc: extract.NewDoc(u, x.Status, x.ResponseHeader, asSent(x.ResponseHeader, x.ResponseBody)),
+		Example: t, Kind: x.Kind, Started: x.Started,
+		Cookies: cookies.SentIn(header), Doc: extract.NewDoc(u, x.Status, x.ResponseHeader, asSent(x.ResponseHeader, x.ResponseBody)),
 	}
+	sending, address, body := t.readSending(x, u, c.Doc)
+	c.sending, c.request = sending, t.parseRequest(x.Method, address, header, body)
 	for _, cookie := range c.Cookies {
 		t.Secrets = appendIfToken(t.Secrets, cookie.Value)
 	}

@@ -56,6 +56,8 @@ const (
 	NeedsSecret
 	// NeedsRandom asks for a value from generator, which stays the same wherever the recording had the same.
 	NeedsRandom
+	// NeedsHandout asks for the value that From finds in the refusal of the sample's own request.
+	NeedsHandout
 )
 
 // A Need is what an explanation asks of the plan.

@@ -75,6 +75,8 @@ func (p *plan) meet(n explain.Need) template.Source {
 	switch n.Kind {
 	case explain.NeedsBinding:
 		return template.Source{Scope: template.Bind, Name: p.binding(n.Sample, n.Producer, n.From)}
+	case explain.NeedsHandout:
+		return template.Source{Scope: template.Bind, Name: handout(p, n)}
 	case explain.NeedsInput:
 		return template.Source{Scope: template.Input, Name: p.addInput(n.Sample, n.Input)}
 	case explain.NeedsSecret:

@@ -39,6 +39,8 @@ type plan struct {
 	added, made map[string]string
 	result      skill.Outcome
 	reasons     reasons
+	// handouts are the bindings that a step takes from its own refusal, which are found before the step is made.
+	handouts map[*decode.Call][]skill.Binding
 }
 
 // stepsByCall holds the steps of a plan, each under the first call of its series.
@@ -84,6 +86,7 @@ func (p *plan) add(t decode.Series) *skill.Step {
 		samples = samples[1:]
 		return p.pair(s)
 	})
+	sendAsPage(p, t, &step)
 	step.Errors = answer.ErrorShapes(t)
 	p.steps[t[0]] = &step
 	return &step
@@ -141,7 +144,8 @@ func (p *plan) skill(description string) (*skill.Skill, error) {
 	}
 	last := &s.Steps[len(s.Steps)-1]
 	last.Guards = append(answer.GuardsFor(p.Outcome, p.result), answer.Acceptance(p.Outcome)...)
-	s.Site, _ = skill.SiteOf(last.Origin) // Only calls with an origin are kept.
+	s.Site = last.Site()
+	describeRespelt(s)
 	s.Description = cmp.Or(withoutTyped(p.Outcome, description), describe(*last, effects.MayWrite(s)))
 	s.Name = skill.NameFor(s.Description)
 	return s, nil

@@ -66,7 +66,13 @@ func (p *plan) why(s *skill.Skill) (all []skill.StepReason) {
 	}
 	for _, c := range p.steps.calls() {
 		series, step := decode.Series{c}, p.steps[c]
-		if len(step.Bind) > 0 {
+		if step.Handout != 0 {
+			p.reasons.step(series, "the site refused it and handed out a token, and the page sent it again with that")
+		}
+		if step.Hosted {
+			p.reasons.step(series, "it goes to a service on another site, which gave the page its answer")
+		}
+		if slices.ContainsFunc(step.Bind, func(b skill.Binding) bool { return !b.InRefusal }) {
 			p.reasons.step(series, "a later request sends what its response gave: "+strings.Join(bindingNames(*step), ", "))
 		}
 		switch {

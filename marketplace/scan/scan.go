@@ -18,10 +18,11 @@ import (
 
 // The warnings.
 const (
-	maybeSecret    = "It holds a constant that may be a key or a token."
-	maybePersonal  = "It holds a constant that may be personal data."
-	callsOtherSite = "It also reads from another site, and sends that site nothing of the caller's."
-	namesOtherSite = "It gives its site an address on another site, which its site may then call."
+	maybeSecret       = "It holds a constant that may be a key or a token."
+	maybePersonal     = "It holds a constant that may be personal data."
+	callsOtherSite    = "It also reads from another site, and sends that site nothing of the caller's."
+	usesHostedService = "It sends inputs to a service on another host, which the site's own code names."
+	namesOtherSite    = "It gives its site an address on another site, which its site may then call."
 )
 
 const maxErrors = 20
@@ -59,7 +60,7 @@ func Skill(s *skill.Skill, probe map[string]string) (errs, warnings []string) {
 // ways that Skill only warns about.
 func InvolvesOtherSite(s *skill.Skill) bool {
 	_, warnings := Skill(s, nil)
-	return slices.Contains(warnings, callsOtherSite) || slices.Contains(warnings, namesOtherSite)
+	return slices.ContainsFunc(warnings, func(w string) bool { return w == callsOtherSite || w == namesOtherSite || w == usesHostedService })
 }
 
 // A text is one string of a submission.

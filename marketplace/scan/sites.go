@@ -8,6 +8,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/effects"
 	"github.com/wayfare-market/wayfare/skill/template"
 )
 
@@ -23,9 +24,14 @@ func (r *report) checkDestinations(s *skill.Skill) {
 		for i, step := range part.steps {
 			origin, err := skill.OriginOf(step.Origin)
 			switch {
+			case err == nil && origin != step.Origin && origin == skill.InASCII(step.Origin):
+				r.refuse("%s[%d] must spell its host in ASCII, as a browser sends it: xn--bcher-kva.de for bücher.de", part.name, i)
 			case err != nil || origin != step.Origin || strings.Contains(origin, "$") || !strings.HasPrefix(step.Path, "/"):
 				r.refuse("%s[%d] has no fixed origin, so it could go to any site", part.name, i)
 			case isOwn(s, origin):
+			case step.Hosted && isOwn(s, step.PageOrigin()) && !s.NeedsLogin() && effects.Of(s).Effect != effects.Writes:
+				// The review checks that the site's own code names this service.
+				r.warn(usesHostedService)
 			case slices.ContainsFunc(callerScopes, func(scope string) bool { return len(step.Uses(scope)) > 0 }):
 				r.refuse("%s[%d] would send inputs, bindings or credentials to another site", part.name, i)
 			case r.actsForCaller:

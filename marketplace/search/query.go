@@ -75,11 +75,16 @@ func parse(r api.SearchRequest) (q query, err error) {
 const onSale = `skills.for_sale AND NOT ` + sites.SkillDelisted
 
 // filter is SQL for the rows of skills that a query may find. It takes filterArgs as $1 to $4.
-const filter = onSale + ` AND $1 IN ('', skills.site) AND coalesce(skills.writes = $2, true)
+const filter = onSale + ` AND (cardinality($1::text[]) = 0 OR skills.site = ANY($1))
+	AND coalesce(skills.writes = $2, true)
 	AND coalesce(skills.needs_login = $3, true) AND coalesce(skills.price <= $4, true)`
 
 func (q query) filterArgs(more ...any) []any {
-	return append([]any{q.site, q.writes, q.login, (*int64)(q.maxPrice)}, more...)
+	sites := []string{}
+	if q.site != "" {
+		sites = skill.SiteSpellings(q.site)
+	}
+	return append([]any{sites, q.writes, q.login, (*int64)(q.maxPrice)}, more...)
 }
 
 func (q query) filtered() bool {

@@ -41,8 +41,8 @@ func SameRequests(s, other *skill.Skill) bool {
 	return slices.Equal(requestLines(s), requestLines(other))
 }
 
-// framingHeaders say how a request is spelt. They differ between browsers, and never between tasks.
-var framingHeaders = []string{"accept", "content-type", "origin", "x-requested-with"}
+// framingHeaders say how a request is spelt and who sends it. They differ between browsers, and never between tasks.
+var framingHeaders = []string{"accept", "accept-language", "content-type", "origin", "referer", "x-requested-with"}
 
 // A Term is one of the things that a skill asks of its site, and that its id follows.
 type Term struct {

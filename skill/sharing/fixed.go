@@ -23,6 +23,9 @@ func eachFixed(s *skill.Skill, change func(name string) string) {
 		step.Origin = eachSubdomain(s, step.Origin, change)
 		for i, header := range step.Headers {
 			step.Headers[i].Name = change(header.Name)
+			if origin, path, ok := skill.SplitReferer(header); ok {
+				step.Headers[i].Value = eachSubdomain(s, origin, change) + path
+			}
 		}
 		if step.Body != nil && step.Body.Kind == skill.XML {
 			step.Body.Text = replaceLastGroup(xmlName(), step.Body.Text, change)

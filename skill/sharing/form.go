@@ -18,10 +18,13 @@ var (
 	queryHash       = lazyregexp.New(`^[0-9a-f]{64}$`)
 	// routeIDs names the modules of Remix or React Router whose data is wanted.
 	routeIDs = lazyregexp.New(`^(,?(root|routes/[\w.$/+()\[\]-]+))+$`)
+	// edgeOfDay is the time that a page puts after a date, to make it the start or the end of that day.
+	edgeOfDay = lazyregexp.New(`^T?(00:00(:00(\.0+)?)?|23:59(:59(\.9+)?)?)Z?$`)
 	// protocolValues are the values that a standard or a framework defines, by the name of their parameter in lower case.
 	protocolValues = map[string]func() *regexp.Regexp{
 		"accept":           mediaType,
 		"content-type":     mediaType,
+		"accept-language":  lazyregexp.New(`^[a-z]{2,3}(-[A-Za-z0-9]{2,4}){0,2}(,[a-z]{2,3};q=0\.9)?$`),
 		"authorization":    lazyregexp.New(`(?i)^(basic|bearer|token)$`),
 		"x-requested-with": lazyregexp.New(`(?i)^(xmlhttprequest|fetch)$`),
 		"grant_type":       lazyregexp.New(`^(password|refresh_token|client_credentials|authorization_code)$`),
@@ -55,7 +58,8 @@ func ByForm(s *skill.Skill, c skill.Constant) skill.Assessment {
 	case c.Place == skill.InName, c.Place == skill.InFixed:
 		return shareable("it is one of the site's names")
 	case c.Place == skill.InDocument, c.Place == skill.InPath && protocolSegment().MatchString(c.Value),
-		standard != nil && standard().MatchString(c.Value), namesItself(s, c), sensitive.IsFlightMarker(c.Value):
+		standard != nil && standard().MatchString(c.Value), namesItself(s, c), edgeOfDay().MatchString(c.Value),
+		sensitive.IsFlightMarker(c.Value):
 		return shareable(ProtocolEvidence)
 	case c.Place != skill.InPath && c.Place != skill.InField && isFlag(c.Value):
 		return shareable("it is a flag")
@@ -68,7 +72,8 @@ func ByForm(s *skill.Skill, c skill.Constant) skill.Assessment {
 func namesItself(s *skill.Skill, c skill.Constant) bool {
 	switch {
 	case c.Place == skill.InHeader && strings.EqualFold(c.Name, "origin"):
-		return slices.Contains(s.Origins(), c.Value)
+		isPage := func(step skill.Step) bool { return step.PageOrigin() == c.Value }
+		return slices.Contains(s.Origins(), c.Value) || slices.ContainsFunc(s.Requests(), isPage)
 	case c.Name == "operationName", c.Name == "method":
 		return slices.ContainsFunc(s.Requests(), func(step skill.Step) bool { return step.Operation() == c.Value })
 	default:

@@ -140,6 +140,11 @@ func (w *rewriter) path(path string) string {
 func (w *rewriter) pairs(pairs []skill.Pair, place skill.Place) []skill.Pair {
 	pairs = slices.Clone(pairs)
 	for i, pair := range pairs {
+		if origin, path, ok := skill.SplitReferer(pair); ok && place == skill.InHeader {
+			// Its origin is assessed as a step's own is.
+			pairs[i].Value = origin + w.template(path, w.path)
+			continue
+		}
 		at := occurrence{Constant: skill.Constant{Place: place, Name: template.Anonymous(pair.Name)}}
 		if place != skill.InHeader {
 			pairs[i].Name = w.template(pair.Name, func(name string) string {

@@ -124,6 +124,9 @@ func (r *reviewer) decide(ctx context.Context, others []Listed, purged []Trace) 
 	if isBarred(r.Submission, r.target, others, purged) {
 		return reject("the operator has removed this skill from the market")
 	}
+	if reason := r.site.CheckHosted(ctx, r.Skill); reason != "" {
+		return reject("%s", reason)
+	}
 	gate := r.gate(ctx)
 	if gate.Code == verify.CodeWrote {
 		// The answer showed that the request changes something. Mark the skill as a write, or buyers would take it for

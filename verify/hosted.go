@@ -1,0 +1,99 @@
+package verify
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/wayfare-market/wayfare/internal/lazyregexp"
+	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/template"
+)
+
+var (
+	// algoliaHost finds the application's id, from which Algolia's client makes a host that the page never spells out.
+	algoliaHost = lazyregexp.New(`^([a-z0-9]{10})(?:-dsn|-[1-3])?\.(?:algolia\.net|algolianet\.com)$`)
+	// accountWord is a constant that may name an account with a service that many sites share.
+	accountWord = lazyregexp.New(`[a-z0-9]{6,}`)
+)
+
+// CheckHosted returns why a hosted step is not shown to call the site's own service, or "" if each one is. Anybody can
+// rent such a service and read what it is sent, so the code of the site's top page must name its host and its keys.
+// The top page is used because a skill could name a page that its author can write on.
+func (session *Session) CheckHosted(ctx context.Context, s *skill.Skill) string {
+	code := map[string]string{}
+	for _, step := range s.Requests() {
+		if !step.Hosted {
+			continue
+		}
+		page := step.PageOrigin()
+		if _, read := code[page]; !read {
+			code[page] = codeOf(ctx, &guestPages{prober: session.prober}, page+"/")
+		}
+		if !namesService(code[page], step) {
+			return fmt.Sprintf("the code that %.100s gives a guest does not name %.100s and the keys that the skill sends it",
+				page, step.Origin)
+		}
+	}
+	return ""
+}
+
+// codeOf returns a page's scripts and its hints to connect, in lower case.
+func codeOf(ctx context.Context, pages *guestPages, address string) string {
+	doc := pages.fetch(ctx, address)
+	if doc == nil || doc.Format() != skill.HTML {
+		return ""
+	}
+	texts := doc.HTML().Find("script").Text()
+	for _, hint := range doc.HTML().Find("link[rel~=preconnect], link[rel~=dns-prefetch]").EachIter() {
+		texts += " " + hint.AttrOr("href", "")
+	}
+	for _, source := range doc.ScriptAddresses() {
+		if u, err := url.Parse(source); err == nil && sameSite(u, doc.URL) {
+			if script := pages.fetch(ctx, source); script != nil {
+				texts += " " + script.Text()
+			}
+		}
+	}
+	return strings.ToLower(texts)
+}
+
+func namesService(code string, step skill.Step) bool {
+	_, host, _ := strings.Cut(step.Origin, "://")
+	if m := algoliaHost().FindStringSubmatch(host); m != nil {
+		host = m[1]
+	}
+	needed := []string{host}
+	for _, p := range step.Parameters() {
+		if p.Place == skill.InHeader && (p.Name == "referer" || p.Name == "origin") {
+			continue
+		}
+		constant := strings.ToLower(template.Rewrite(p.Value, func(template.Ref) string { return " " }))
+		for _, word := range accountWord().FindAllString(constant, -1) {
+			if strings.ContainsAny(word, "0123456789") && strings.Trim(word, "0123456789") != "" {
+				needed = append(needed, word)
+			}
+		}
+	}
+	return !slices.ContainsFunc(needed, func(name string) bool { return !holdsName(code, name) })
+}
+
+// holdsName reports whether code has a host or a key whole, and not as a part of a longer one.
+func holdsName(code, name string) bool {
+	isPart := func(b byte) bool { return 'a' <= b && b <= 'z' || '0' <= b && b <= '9' }
+	isHost := strings.Contains(name, ".")
+	continues := func(b byte) bool { return isPart(b) || isHost && (b == '.' || b == '-') }
+	for from := 0; ; {
+		at := strings.Index(code[from:], name)
+		if at < 0 {
+			return false
+		}
+		start, end := from+at, from+at+len(name)
+		if (start == 0 || !continues(code[start-1])) && (end == len(code) || !continues(code[end])) {
+			return true
+		}
+		from = start + 1
+	}
+}
