@@ -32,6 +32,7 @@ func explainers() []explainer {
 		asAccountID,
 		asHit,
 		asPublicKey,
+		asCorrelation,
 		asPassword,
 		asOption,
 		asNew,
