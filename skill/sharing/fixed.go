@@ -30,6 +30,7 @@ func eachFixed(s *skill.Skill, change func(name string) string) {
 		if step.Body != nil && step.Body.Kind == skill.XML {
 			step.Body.Text = replaceLastGroup(xmlName(), step.Body.Text, change)
 		}
+		eachAwaited(step, change)
 		for i := range step.Guards {
 			eachName(&step.Guards[i].Selector, change)
 			step.Guards[i].Equals = change(step.Guards[i].Equals)
