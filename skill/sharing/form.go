@@ -28,6 +28,8 @@ var (
 		"authorization":    lazyregexp.New(`(?i)^(basic|bearer|token)$`),
 		"x-requested-with": lazyregexp.New(`(?i)^(xmlhttprequest|fetch)$`),
 		"grant_type":       lazyregexp.New(`^(password|refresh_token|client_credentials|authorization_code)$`),
+		"eio":              lazyregexp.New(`^4$`),
+		"transport":        lazyregexp.New(`^websocket$`),
 		"jsonrpc":          lazyregexp.New(`^2\.0$`),
 		"sha256hash":       queryHash,
 		"callback":         lazyregexp.New(`^callback$`),
@@ -77,7 +79,7 @@ func namesItself(s *skill.Skill, c skill.Constant) bool {
 	case c.Name == "operationName", c.Name == "method":
 		return slices.ContainsFunc(s.Requests(), func(step skill.Step) bool { return step.Operation() == c.Value })
 	default:
-		return false
+		return slices.ContainsFunc(s.Steps, func(step skill.Step) bool { return step.UsesSocket() && step.Operation() == c.Value })
 	}
 }
 
