@@ -80,6 +80,7 @@ func termsOf(s *skill.Skill) []Term {
 	terms := []Term{{Line: fmt.Sprintf("login %t", s.NeedsLogin())}}
 	for i, step := range s.Steps {
 		terms = append(terms, Term{Line: "route " + step.Route().Key()})
+		terms = append(terms, receiveTerms(step)...)
 		for _, p := range step.Parameters() {
 			// A parameter with no placeholder counts even if it is empty, since ?archived alone may choose the task.
 			isFixed := len(template.Refs(p.Value)) == 0
