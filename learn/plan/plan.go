@@ -89,6 +89,7 @@ func (p *plan) add(t decode.Series) *skill.Step {
 	sendAsPage(p, t, &step)
 	step.Errors = answer.ErrorShapes(t)
 	p.steps[t[0]] = &step
+	p.addWait(t, &step)
 	return &step
 }
 
@@ -102,6 +103,11 @@ func (steps stepsByCall) uses(name string, picks bool) bool {
 		}
 		for _, pair := range pairs {
 			texts = append(texts, pair.Name, pair.Value)
+		}
+		for _, condition := range step.Conditions() {
+			if picks {
+				texts = append(texts, condition.Equals)
+			}
 		}
 		for _, binding := range step.Bind {
 			for _, match := range binding.From.Where {

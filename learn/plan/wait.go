@@ -1,0 +1,54 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/wayfare-market/wayfare/learn/decode"
+	"github.com/wayfare-market/wayfare/learn/explain"
+	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/template"
+)
+
+// addWait gives a step what its series waited for, and adds the steps that must come before it.
+func (p *plan) addWait(t decode.Series, step *skill.Step) {
+	wait := t[0].Wait
+	for i, earlier := range wait.After {
+		var series decode.Series
+		for _, c := range t {
+			if len(c.Wait.After) == len(wait.After) {
+				series = append(series, c.Wait.After[i])
+			}
+		}
+		if len(series) < len(t) {
+			series = earlier.Before(t)
+		}
+		// Classifying may have removed the call from its example.
+		if series != nil && slices.Contains(earlier.Example.Calls[:t[0].Index], earlier) {
+			p.add(series)
+			p.reasons.step(series, "a later step waits for what it starts, or is sent once it has ended")
+		}
+	}
+	if wait.Poll != nil {
+		poll := *wait.Poll
+		step.Poll = &poll
+	}
+	if wait.Receive == nil {
+		return
+	}
+	receive := *wait.Receive
+	for i, s := range t.TieSamples() {
+		if explanation := p.Situation.Value(s); isUsableTie(explanation) {
+			receive = wait.Ties[i].AddedTo(receive, p.fulfil(explanation))
+		}
+	}
+	step.Receive = &receive
+}
+
+// isUsableTie accepts a constant or a lone placeholder, which are what package sharing assesses, and no secret.
+func isUsableTie(e explain.Explanation) bool {
+	refs := template.Refs(e.Template)
+	if e.Unexplained > 0 || len(refs) == 0 {
+		return e.Unexplained == 0
+	}
+	return e.Template == refs[0].String() && refs[0].Scope != template.Vault && refs[0].Scope != template.Cookie
+}
