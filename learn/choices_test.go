@@ -5,8 +5,11 @@ import (
 	"net/http"
 	"net/url"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/wayfare-market/wayfare/learn/trace"
 )
 
 // newTariffSite quotes a fare as "ITEM-costs-ZONE", for the zone in the visitor's cookie or session.
@@ -110,4 +113,22 @@ func TestAChoiceThatAScriptPutsInACookieIsNotDropped(t *testing.T) {
 	}
 	requireRefusal(t, "cookie currency", "Show the fare in NOK", record("currency", "NOK"))
 	teach(t, "Show the fare", record("timezone", "UTC"))
+}
+
+func TestAChoiceWhoseIDNothingMapsNeedsAnotherExample(t *testing.T) {
+	t.Parallel()
+	site := newTariffSite(t, new(int))
+	taught := site.browse("bikecostscoast", given{"zone": "coast"}).get("/about").send("/z", "z=4").get("/fares?q=bike")
+	taught.recording.Clicks = []trace.Click{{At: taught.recording.Exchanges[1].Started, Label: "Coast", Value: "4", MayBeName: true}}
+	taught.recording.Exchanges[0].Started = taught.recording.Exchanges[0].Started.Add(-time.Second)
+	requireRefusal(t, "different zone", "Show the fare in a zone", taught)
+}
+
+func TestATrackerThatReportsAClickIsNoChoice(t *testing.T) {
+	t.Parallel()
+	site := newTariffSite(t, new(int))
+	taught := site.browse("bikecoststown", given{"item": "bike"}).get("/about").send("/seen", "event=click").get("/fares?q=bike")
+	clicked, sent := time.Now().Add(time.Second), taught.recording.Exchanges
+	sent[1].Started, sent[2].Started, taught.recording.Clicks = clicked, clicked, []trace.Click{{At: clicked, Label: "Find"}}
+	require.Len(t, teach(t, "Show the fare", taught).Steps, 1)
 }

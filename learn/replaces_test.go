@@ -1,8 +1,10 @@
 package learn_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"html"
+	"maps"
 	"net/http"
 	"net/url"
 	"testing"
@@ -99,4 +101,44 @@ func TestARecordThatIsPutBackKeepsItsOtherFields(t *testing.T) {
 	require.Equal(t, replay.Failed, accountOf("").run(t, s, given{"mooring": "west", "note": "Ring bent"}, true).Status)
 	require.Equal(t, mooring{"Weedy", "blue", 5, []string{"tidal"}}, moorings["west"], "the skill has no place for its tags")
 	requireRefusal(t, "whole of tags", "Add a note to a mooring", record("west", "Ring bent"))
+}
+
+func TestARecordFromAListKeepsItsOtherFields(t *testing.T) {
+	t.Parallel()
+	buoys := []given{
+		{"id": "71", "name": "Outer", "light": "red", "shape": "can", "note": ""},
+		{"id": "72", "name": "Inner", "light": "red", "shape": "can", "note": ""},
+		{"id": "73", "name": "Middle", "light": "green", "shape": "cone", "note": ""},
+	}
+	var saved given
+	site := newPlannedSite(t, sessionRoutes{
+		"GET /buoys": func(w http.ResponseWriter, _ *http.Request, _ given) { writeJSON(w, buoys) },
+		"POST /save": func(w http.ResponseWriter, r *http.Request, _ given) {
+			_ = json.NewDecoder(r.Body).Decode(&saved)
+			writeJSON(w, saved)
+		},
+	})
+	record := func(buoy given, note string) *browser {
+		changed := maps.Clone(buoy)
+		changed["note"] = note
+		return site.browse(note, given{"buoy": buoy["name"], "note": note}).get("/buoys").sendValue(http.MethodPost, "/save", changed)
+	}
+	s := teach(t, "Save a note on a buoy", record(buoys[0], "Chain renewed"), record(buoys[1], "Lamp is out"))
+	result := accountOf("").run(t, s, given{"buoy": "Middle", "note": "Adrift"}, true)
+	require.Equal(t, replay.Succeeded, result.Status, result.Reason)
+	require.Equal(t, given{"id": "73", "name": "Middle", "light": "green", "shape": "cone", "note": "Adrift"}, saved)
+}
+
+func TestAddingToAOneLineFieldKeepsWhatItHeld(t *testing.T) {
+	t.Parallel()
+	crews := given{"kite": "Ann, Bo", "wren": "Cy"}
+	site := newPlannedSite(t, sessionRoutes{"/crew/{boat}": func(w http.ResponseWriter, r *http.Request, _ given) {
+		boat := r.PathValue("boat")
+		crews[boat] = cmp.Or(r.PostFormValue("crew"), crews[boat])
+		writePage(w, `<p class=crew>`+crews[boat]+`</p><form method=post><input name=crew value="`+crews[boat]+`"></form>`)
+	}})
+	taught := site.browse("Dorothy", given{"boat": "kite", "hand": "Dorothy"}).get("/crew/kite").send("/crew/kite", "crew=Ann,+Bo,+Dorothy")
+	result := accountOf("").run(t, teach(t, "Add a hand to a crew", taught), given{"boat": "wren", "hand": "Edmund"}, true)
+	require.Equal(t, replay.Succeeded, result.Status, result.Reason)
+	require.Equal(t, "Cy, Edmund", crews["wren"])
 }

@@ -48,6 +48,12 @@ const observer = `(reportsText) => {
 		const control = event.composedPath().find((e) => e.matches?.('` + clickable + `'));
 		if (control) report({click: (function () { return (` + describeControl + `)(); }).call(control), at: Date.now()});
 	}, true);
+	addEventListener('change', (event) => {
+		const field = event.composedPath()[0];
+		if (!field.matches?.('select, [type=radio], [type=checkbox]') || secretOnce.has(field)) return;
+		const label = (field.selectedOptions?.[0] ?? field.labels?.[0])?.textContent.trim() || field.value;
+		report({click: {label: label.slice(0, 200), value: field.value.slice(0, 200), link: true}, at: Date.now()});
+	}, true);
 	if (!reportsText || window !== top) return;
 	let timer;
 	const show = () => {

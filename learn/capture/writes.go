@@ -12,6 +12,7 @@ import (
 
 const describeControl = `() => ({
 	label: String(this.innerText?.trim() || this.value || this.ariaLabel || this.title || '').slice(0, 200),
+	value: String(this.getAttribute('value') ?? this.dataset?.value ?? '').slice(0, 200),
 	link: /^[^#]/.test(this.closest('a[href]')?.getAttribute('href') ?? '') && /^http/.test(this.closest('a').href),
 })`
 
@@ -23,14 +24,16 @@ const (
 
 // A shownControl is what describeControl returns.
 type shownControl struct {
-	Label string
-	Link  bool
+	Label, Value string
+	Link         bool
 }
 
 // noteClick keeps a click of the person's or of a step's, so that learning can tell what a request was for.
 func (o *observed) noteClick(control shownControl, unixMS int64) {
 	if len(o.clicks) < maxClicks {
-		o.clicks = append(o.clicks, trace.Click{At: time.UnixMilli(unixMS), Label: control.Label, MayBeName: control.Link})
+		o.clicks = append(o.clicks, trace.Click{
+			At: time.UnixMilli(unixMS), Label: control.Label, Value: control.Value, MayBeName: control.Link,
+		})
 	}
 }
 

@@ -19,3 +19,13 @@ func TestRecordsTheLabelOfAClickJustBeforeItsRequest(t *testing.T) {
 	after := exchange(t, recording, "/api/z").Started.Sub(recording.Clicks[0].At)
 	require.True(t, after > -20*time.Millisecond && after < 2*time.Second, "the request started %s after the click", after)
 }
+
+func TestRecordsTheLabelAndValueOfAChosenOption(t *testing.T) {
+	s := newSite(t)
+	s.page("/{$}", `<select onchange="out.textContent = 'chosen'"><option>-<option value="7">Harbour</select><p id="out"></p>`)
+	session := start(t, Options{})
+	do(t, session, "goto "+s.url, "select select with Harbour")
+	clicks := finish(t, session, "#out with chosen").Recording.Clicks
+	require.Len(t, clicks, 1)
+	require.Equal(t, []string{"Harbour", "7"}, []string{clicks[0].Label, clicks[0].Value})
+}

@@ -20,11 +20,11 @@ func findCauses(t *decode.Example, recording trace.Recording) {
 		if t.IsLaterHop(i) {
 			continue
 		}
-		_, wasClicked := clicked[c]
+		click, wasClicked := clicked[c]
 		isPage := c.Kind == "document" || c.Kind == "" && c.Doc.Format() == skill.HTML
 		switch {
 		case isPrefetch(c):
-		case wasClicked, shown != nil && shown.hasControlFor(c):
+		case wasClicked && (isPage || wasSentBy(c, click)), shown != nil && shown.hasControlFor(c):
 			c.Effect.Cause = decode.ByControl
 		case isPage:
 			c.Effect.Cause = decode.ByNavigation
@@ -33,6 +33,20 @@ func findCauses(t *decode.Example, recording trace.Recording) {
 			shown = &shownPage{doc: c.Doc}
 		}
 	}
+}
+
+// wasSentBy reports whether a script's call did what a click asked for. A tracker also reports each click at once,
+// but it sends many values, or is sent beside the call that does the work.
+func wasSentBy(c *decode.Call, click trace.Click) bool {
+	payload := c.Payload()
+	if c.Method == http.MethodGet || len(payload) > decode.MaxChoiceValues {
+		return c.Method == http.MethodGet
+	}
+	sendsItsValue := slices.ContainsFunc(payload, func(s decode.Slot) bool { return s.Value == click.Value })
+	isBesideAnother := slices.ContainsFunc(c.Example.Calls[max(0, c.Index-1):min(len(c.Example.Calls), c.Index+2)], func(o *decode.Call) bool {
+		return o.Doc != c.Doc && o.Started.After(click.At.Add(-clickSlack)) && o.Started.Sub(c.Started).Abs() < clickSlack
+	})
+	return sendsItsValue || !isBesideAnother
 }
 
 func isPrefetch(c *decode.Call) bool {

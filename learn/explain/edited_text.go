@@ -68,7 +68,7 @@ func addedTo(s decode.Sample, old []string, isAppended bool) (string, bool) {
 	return part.Join(pieces), true
 }
 
-// TextBefore finds the text that a write's value replaces: in the form's textarea, in the same field of the record
+// TextBefore finds the text that a write's value replaces: in the form's field, in the same field of the record
 // that is sent back, or in the file that is put back.
 func (in Situation) TextBefore(s decode.Sample) (OldText, bool) {
 	c := s.Series[0]
@@ -76,12 +76,16 @@ func (in Situation) TextBefore(s decode.Sample) (OldText, bool) {
 		return OldText{}, false
 	}
 	if locate.IsFieldName(c.Example, s.Name) {
-		hasTextarea := func(page *decode.Call) bool {
-			return page.Controls()[s.Name] != nil && page.Controls()[s.Name].Is("textarea")
+		hasField := func(page *decode.Call) bool {
+			field := page.Controls()[s.Name]
+			return field != nil && !field.Is(decode.ChoiceField) && !field.Is(decode.PasswordField)
 		}
-		from := skill.Selector{In: skill.HTML, Path: "textarea" + locate.ByName(s.Name)}
 		// The form that was submitted is on the latest page that has it.
-		for _, page := range slices.SortedFunc(in.producers(s, hasTextarea), latestFirst) {
+		for _, page := range slices.SortedFunc(in.producers(s, hasField), latestFirst) {
+			from := skill.Selector{In: skill.HTML, Path: "textarea" + locate.ByName(s.Name)}
+			if page[0].Controls()[s.Name].Is("input") {
+				from.Path, from.Attr = "input"+locate.ByName(s.Name), "value"
+			}
 			if values, ok := valuesIn(page, from); ok {
 				return OldText{Page: page, From: from, Values: values}, true
 			}

@@ -31,8 +31,8 @@ func asRecordField(in Situation, s decode.Sample) (Explanation, bool) {
 	return Explanation{}, false
 }
 
-// RecordsBefore yields the earlier reads of what a write replaces: those of its own address and, for a PUT,
-// then those of the list that the address lies under.
+// RecordsBefore yields the earlier reads of what a write replaces: those of its own address, and then any other
+// that gave the record which it sends back.
 func (in Situation) RecordsBefore(write decode.Series) iter.Seq[decode.Series] {
 	c := write[0]
 	path := strings.TrimSuffix(c.Address().Path, "/")
@@ -41,22 +41,61 @@ func (in Situation) RecordsBefore(write decode.Series) iter.Seq[decode.Series] {
 		return c.Example.Mask(s.Value) != strings.ToLower(s.Value)
 	})
 	replaces := c.Method == http.MethodPut || c.Method == http.MethodPatch || c.Method == http.MethodPost && namesRecord
-	readsAt := func(path string) iter.Seq[decode.Series] {
-		return in.producers(decode.Sample{Series: write}, func(read *decode.Call) bool {
-			isData := read.Method == http.MethodGet && read.Doc.Format() != skill.HTML
-			root, _ := read.Doc.Data(skill.JSON)
-			isAddedTo := c.Method == http.MethodPost && extract.TypeOf(root) == skill.TypeArray
-			return isData && !isAddedTo && strings.TrimSuffix(read.Address().Path, "/") == path
-		})
+	readsSameAddress := func(read *decode.Call) bool {
+		root, _ := read.Doc.Data(skill.JSON)
+		isAddedTo := c.Method == http.MethodPost && extract.TypeOf(root) == skill.TypeArray
+		isData := read.Method == http.MethodGet && read.Doc.Format() != skill.HTML
+		return replaces && isData && !isAddedTo && strings.TrimSuffix(read.Address().Path, "/") == path
 	}
-	if !c.Writes || !replaces {
-		return slices.Values([]decode.Series(nil))
+	givesRecord := func(read *decode.Call) bool {
+		row, _ := RecordIn(read, c)
+		return !read.Writes && row.Value != nil
 	}
-	records := slices.SortedFunc(readsAt(path), latestFirst)
-	if parent := strings.LastIndex(path, "/"); c.Method == http.MethodPut && parent > 0 {
-		records = slices.AppendSeq(records, readsAt(path[:parent]))
+	var records []decode.Series
+	if c.Writes {
+		records = slices.SortedFunc(in.producers(decode.Sample{Series: write}, readsSameAddress), latestFirst)
+	}
+	if c.Writes && len(records) == 0 && slices.ContainsFunc(c.Slots, func(s decode.Slot) bool { return s.Place == decode.InJSON }) {
+		records = slices.SortedFunc(in.producers(decode.Sample{Series: write}, givesRecord), latestFirst)
 	}
 	return slices.Values(records)
+}
+
+// RecordIn returns the object of a response that a write sends back, and the objects at the same place, such as the
+// other rows of its list. It is the one that shares most fields with the write, if that is half of the write's own.
+func RecordIn(read, write *decode.Call) (record extract.Node, alike []extract.Node) {
+	const fewestShared = 3
+	fields := slices.DeleteFunc(slices.Clone(write.Slots), func(s decode.Slot) bool { return s.Place != decode.InJSON })
+	most, place := max(fewestShared, (len(fields)+1)/2)-1, ""
+	if write.Method == http.MethodPut {
+		// A PUT replaces its record whatever it sends, so less evidence will do.
+		most = 1
+	}
+	root, _ := read.Doc.Data(skill.JSON)
+	objects := map[string][]extract.Node{}
+	extract.Walk(root, "", func(path string, value any) {
+		if extract.TypeOf(value) != skill.TypeObject {
+			return
+		}
+		node, shared := extract.Node{Value: value}, 0
+		for _, field := range fields[:min(len(fields), locate.MaxSelectors)] {
+			if HasField(node, field) {
+				shared++
+			}
+		}
+		if objects[path] = append(objects[path], node); shared > most {
+			most, place, record = shared, path, node
+		}
+	})
+	return record, objects[place]
+}
+
+// HasField reports whether an object has a member with a slot's name and value.
+func HasField(object extract.Node, s decode.Slot) bool {
+	return slices.ContainsFunc(extract.At(object.Value, extract.Child("", s.Name)), func(member any) bool {
+		text, isScalar := extract.Scalar(member)
+		return isScalar && text == s.Value
+	})
 }
 
 // fieldNamed selects the outermost field of a name in a JSON record.

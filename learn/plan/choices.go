@@ -18,9 +18,14 @@ import (
 	"github.com/wayfare-market/wayfare/skill/extract"
 	"github.com/wayfare-market/wayfare/skill/lexicon"
 	"github.com/wayfare-market/wayfare/skill/sensitive"
+	"github.com/wayfare-market/wayfare/skill/template"
 )
 
-var settingNames = lexicon.Named("tasks/settings")
+var (
+	settingNames = lexicon.Named("tasks/settings")
+	// appearances are the values of CSS's colour schemes, which scripts note by themselves and which change no data.
+	appearances = words.NewSet("light dark auto system")
+)
 
 // A choice is a request that may have set something for the session, such as a currency, a branch or a consent.
 // No later request takes a value from its response, and yet the site answers differently without it.
@@ -35,7 +40,8 @@ type choice struct {
 
 // keepChoices adds the steps that made a choice before goal. Only a proof against the site could show that one of
 // them makes no difference, so any evidence of a choice keeps it.
-func (t *task) keepChoices(p *plan, goal decode.Series) {
+func (t *task) keepChoices(p *plan, goal decode.Series) error {
+	var kept []decode.Series
 	example := goal[0].Example
 	for _, c := range example.Calls[max(0, goal[0].Index-decode.MaxExamined):goal[0].Index] {
 		if p.steps[c] != nil || example.IsLaterHop(c.Index) || c.Opaque {
@@ -51,8 +57,15 @@ func (t *task) keepChoices(p *plan, goal decode.Series) {
 		if reason := (choice{Call: c, series: series, goal: goal[0], plan: p, task: t}).evidence(); reason != "" {
 			p.add(series)
 			p.reasons.step(series, reason)
+			kept = append(kept, series)
 		}
 	}
+	for _, series := range kept {
+		if err := p.checkCodes(series); err != nil {
+			return err
+		}
+	}
+	return checkScriptCookies(goal[0])
 }
 
 // hasSamePath is stricter than SameRoute, which takes /login for /currency since only one segment differs.
@@ -261,7 +274,7 @@ func (c choice) changedTheAnswer() bool {
 func checkScriptCookies(goal *decode.Call) error {
 	t := goal.Example
 	for _, cookie := range goal.Cookies {
-		setsIt := func(c *decode.Call) bool { return slices.Contains(c.Sets, cookie.Name) }
+		setsIt := func(c *decode.Call) bool { return gave(c, cookie) }
 		wasThere := cookieValue(t.Calls[0], cookie.Name) == cookie.Value
 		if wasThere || !isReadable(cookie) || isBookkeeping(cookie.Name) || slices.ContainsFunc(t.Calls[:goal.Index], setsIt) {
 			continue
@@ -276,6 +289,32 @@ func checkScriptCookies(goal *decode.Call) error {
 	return nil
 }
 
+// gave reports whether a response set the cookie. A script may have changed a default that an earlier page set.
+func gave(c *decode.Call, cookie *http.Cookie) bool {
+	setsAnother := slices.ContainsFunc((&http.Response{Header: c.Doc.Header}).Cookies(), func(set *http.Cookie) bool {
+		return set.Name == cookie.Name && set.Value != cookie.Value
+	})
+	return slices.Contains(c.Sets, cookie.Name) && !setsAnother
+}
+
+// checkCodes refuses a plan whose choice sends a fixed id while an input reaches no request. With one example
+// nothing shows that the id stands for that input, and every other value would be looked for under the same id.
+func (p *plan) checkCodes(choice decode.Series) error {
+	isCode := func(s decode.Sample) bool {
+		isFixed := len(template.Refs(p.Situation.Value(s).Template)) == 0
+		return s.Place != decode.InHeader && s.Name != "api" && decode.IsID(s.Value) && isFixed
+	}
+	for _, name := range p.unused() {
+		isOther := func(c *decode.Call) bool { return c.Example.Inputs[name] != choice[0].Example.Inputs[name] }
+		samples := choice.Samples()
+		if at := slices.IndexFunc(samples, isCode); at >= 0 && !slices.ContainsFunc(p.Outcome, isOther) {
+			return refusal.New(refusal.CodeInputUnused, "a request's %s may stand for the input %s, and nothing shows what to send "+
+				"for another: record the task again with a different %s", samples[at].Label(), name, name)
+		}
+	}
+	return nil
+}
+
 // wasPicked tells the user's choice from what a script notes by itself, such as the time zone.
 func wasPicked(goal *decode.Call, name, value string) bool {
 	t := goal.Example
@@ -283,9 +322,11 @@ func wasPicked(goal *decode.Call, name, value string) bool {
 		return false
 	}
 	isInput := slices.ContainsFunc(t.InputNames(), func(input string) bool { return strings.EqualFold(t.Inputs[input], value) })
-	if !settingNames.In(name) {
-		return isInput && len(decode.Series{goal}.Carried()) == 0
-	}
 	isOffered := slices.ContainsFunc(t.Recent(goal), func(page *decode.Call) bool { return decode.OfferedValues(page.Doc)[value] })
+	if !settingNames.In(name) {
+		// A script also notes sizes and counts, and the last thing that was searched for.
+		isNamed := words.Holds(t.Teaching.Intent, value) || isInput
+		return isOffered && (isNamed || !decode.IsID(value) && !appearances.In(value)) || isInput && len(decode.Series{goal}.Carried()) == 0
+	}
 	return isInput || isOffered || words.Holds(t.Teaching.Intent, value)
 }

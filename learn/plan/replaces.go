@@ -12,6 +12,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/learn/decode"
+	"github.com/wayfare-market/wayfare/learn/explain"
 	"github.com/wayfare-market/wayfare/learn/locate"
 	"github.com/wayfare-market/wayfare/learn/refusal"
 	"github.com/wayfare-market/wayfare/skill"
@@ -48,7 +49,8 @@ func (p *plan) protectText(s decode.Sample) error {
 	wasEmpty := strings.TrimSpace(strings.Join(text.Values, "")) == ""
 	isForOneRecord := len(text.Page.Carried()) > 0 || p.steps[text.Page[0]] != nil || len(text.Page[0].IDSegments()) > 0
 	mayReplace := (isForOneRecord || s.Series[0].Method == http.MethodPut) && !isBlankAgain(s, text.Page[0])
-	if wasEmpty && strings.TrimSpace(s.Value) != "" && mayReplace {
+	isOneLine := text.From.Attr != "" // Such a field is as likely to ask for a comment on the edit.
+	if wasEmpty && !isOneLine && strings.TrimSpace(s.Value) != "" && mayReplace {
 		text.From.Pattern = `^(\s*)$`
 		p.require(text.Page, text.From)
 	}
@@ -99,6 +101,10 @@ func (p *plan) protectRecord(write decode.Series) error {
 					"items forward: record the task again by a control that changes only one thing, if the site has one", listLabel(c, name))
 			}
 		}
+		if name, lost := p.unboundField(write, record[0]); lost {
+			return refusal.New(refusal.CodeUnsupported, "the write sends a record back with its %s, and nothing picks that record "+
+				"from its list: record the task again, and open the record itself before changing it", name)
+		}
 		for _, pattern := range blankParts(sentJSON(write[0]), write[0].Example) {
 			from := skill.Selector{In: skill.Text, Pattern: pattern}
 			if holdsInAll(record, from) {
@@ -108,6 +114,20 @@ func (p *plan) protectRecord(write decode.Series) error {
 		break
 	}
 	return nil
+}
+
+// unboundField finds a field that the write repeats from a row of a list, that other rows differ in, and that
+// the skill would fix at its recorded value.
+func (p *plan) unboundField(write decode.Series, list *decode.Call) (string, bool) {
+	row, rows := explain.RecordIn(list, write[0])
+	for _, s := range write.Samples() {
+		isRepeated := s.Place == decode.InJSON && explain.HasField(row, s.Slot)
+		differs := slices.ContainsFunc(rows, func(other extract.Node) bool { return !explain.HasField(other, s.Slot) })
+		if isRepeated && differs && len(template.Refs(p.Situation.Value(s).Template)) == 0 {
+			return s.Label(), true
+		}
+	}
+	return "", false
 }
 
 func listLabel(c *decode.Call, name string) string {

@@ -107,12 +107,10 @@ func (t *task) plan(write, outcome decode.Series) (*plan, error) {
 func (t *task) addSteps(p *plan, write decode.Series) error {
 	if write == nil {
 		p.build(p.Outcome)
-		t.keepChoices(p, p.Outcome)
-		return checkScriptCookies(p.Outcome[0])
+		return t.keepChoices(p, p.Outcome)
 	}
 	p.build(append(slices.Clone(t.before), write, p.Outcome)...)
-	t.keepChoices(p, write)
-	return cmp.Or(checkScriptCookies(write[0]), p.protectContent(write))
+	return cmp.Or(t.keepChoices(p, write), p.protectContent(write))
 }
 
 // unused returns the inputs that neither reach a request nor pick a row for one.

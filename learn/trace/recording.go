@@ -40,6 +40,8 @@ type Typed struct {
 type Click struct {
 	At    time.Time `json:"at"`
 	Label string    `json:"label"`
+	// Value is what the control stands for, such as an option's value, if it has one.
+	Value string `json:"value,omitempty"`
 	// MayBeName marks a link or an option, whose label is often the name of a thing and not an action.
 	MayBeName bool `json:"may_be_name,omitempty"`
 }
