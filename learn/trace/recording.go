@@ -69,6 +69,8 @@ type Exchange struct {
 type Frame struct {
 	Sent bool   `json:"sent"`
 	Data []byte `json:"data"`
+	// At is zero when the recorder did not say.
+	At time.Time `json:"at,omitzero"`
 }
 
 // A StorageChange is a value that a page or a response stored in the browser.
