@@ -46,6 +46,19 @@ type pair struct {
 type message struct {
 	Type, Data string
 	Opcode     scalar
+	Time       scalar
+}
+
+// at reads the message's time, which Chrome writes in seconds and Playwright in milliseconds.
+func (m message) at() time.Time {
+	switch number, _ := strconv.ParseFloat(string(m.Time), 64); {
+	case number > 1e12 && number < 1e13:
+		return time.UnixMilli(int64(number))
+	case number > 1e9 && number < 1e10:
+		return time.UnixMilli(int64(number * 1000))
+	default:
+		return time.Time{}
+	}
 }
 
 // A scalar is text that exporters also write as a number, or the other way round.
@@ -215,7 +228,7 @@ func (p *parser) frames(e *entry) (frames []trace.Frame, err error) {
 			c.Encoding = "base64"
 		}
 		data, missing := p.body(c, nil)
-		frames, err = append(frames, trace.Frame{Sent: m.Type == "send", Data: data}), cmp.Or(err, missing)
+		frames, err = append(frames, trace.Frame{Sent: m.Type == "send", Data: data, At: m.at()}), cmp.Or(err, missing)
 	}
 	return frames, err
 }
