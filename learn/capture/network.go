@@ -208,7 +208,7 @@ func (r *recorder) socketMessage(h *hop, message wireResponse, sent bool) {
 	}
 	data, err := decodeBody(message.PayloadData, message.Opcode != textOpcode)
 	if err == nil && r.room.reserve(len(data)) {
-		h.Frames = append(h.Frames, trace.Frame{Sent: sent, Data: data})
+		h.Frames = append(h.Frames, trace.Frame{Sent: sent, Data: data, At: time.Now()})
 		r.traffic.touch(h)
 	}
 }
