@@ -1,6 +1,7 @@
 package learn_test
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -173,4 +174,21 @@ func TestFlightThatARecorderMisreadStillHoldsItsAnswer(t *testing.T) {
 		browsers = append(browsers, b)
 	}
 	require.Contains(t, string(run(t, teach(t, "Show a shelf", browsers...), "name", "pitch").Result), "Tür")
+}
+
+func TestAnInputIsFoundInsideBase64(t *testing.T) {
+	t.Parallel()
+	for name, encoding := range map[string]*base64.Encoding{"padded": base64.StdEncoding, "for URLs": base64.RawURLEncoding} {
+		fromOneAndTwo(t, name, func(t *testing.T, recordings int) {
+			const filter = `{"page":1,"q":"NAME"} `
+			site := newStore(t)
+			site.serveWare("/find", filter, `{"shelf":"SHELF"}`, func(r *http.Request) string {
+				plain, _ := encoding.DecodeString(r.FormValue("f"))
+				return string(plain)
+			})
+			requireUnseenShelf(t, site.teach(t, recordings, func(b *browser, w ware) {
+				b.get("/find?f=" + url.QueryEscape(encoding.EncodeToString([]byte(w.fill(filter)))))
+			}))
+		})
+	}
 }

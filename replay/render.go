@@ -28,7 +28,7 @@ func (r *renderer) fill(text string, place template.Place) string {
 func (r *renderer) pairs(pairs []skill.Pair, place template.Place) []skill.Pair {
 	var filled []skill.Pair
 	for _, pair := range pairs {
-		filled = append(filled, skill.Pair{Name: r.fill(pair.Name, place), Value: r.fill(pair.Value, place)})
+		filled = append(filled, skill.Pair{Name: r.fill(pair.Name, place), Value: pair.Encoded(r.fill(pair.Value, place))})
 	}
 	return filled
 }

@@ -19,6 +19,9 @@ func (r *renderer) urlEncoded(pairs []skill.Pair, spelling skill.Spelling) strin
 	ofNames.UnescapedInValues = strings.ReplaceAll(spelling.UnescapedInValues, "=", "")
 	encoded := make([]string, len(pairs))
 	for i, pair := range pairs {
+		if pair.Encode != "" {
+			pair.Value = pair.Encoded(r.fill(pair.Value, template.Plain))
+		}
 		if encoded[i] = r.spell(pair.Name, ofNames); !pair.Bare {
 			encoded[i] += "=" + r.spell(pair.Value, spelling)
 		}

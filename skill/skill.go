@@ -142,6 +142,8 @@ type Pair struct {
 	Value string `yaml:"value" json:"value"`
 	// Bare marks a key that is sent with no equals sign.
 	Bare bool `yaml:"bare,omitempty" json:"bare,omitempty"`
+	// Encode is Base64 or Base64URL if the whole value is encoded so after it is filled.
+	Encode string `yaml:"encode,omitempty" json:"encode,omitempty"`
 }
 
 // The kinds of Body, and the places that a Selector reads.

@@ -161,6 +161,7 @@ func (v *validator) step(step Step) {
 	for _, text := range texts {
 		v.template(text)
 	}
+	v.encodings(step)
 	for _, h := range step.Headers {
 		isWellFormed := httpguts.ValidHeaderFieldName(h.Name) && httpguts.ValidHeaderFieldValue(h.Value)
 		v.require(isWellFormed && !reservedHeader.MatchString(h.Name), "it cannot set the header %.70q", h.Name)

@@ -66,6 +66,8 @@ type Slot struct {
 	Bare bool
 	// spans marks a part of a path that an input with slashes filled.
 	spans bool
+	// encoding is how the pair's whole value was encoded, if it was.
+	encoding string
 }
 
 // Literal returns the template that puts exactly text in the slot.
@@ -118,6 +120,7 @@ func (t *Example) parseRequest(method string, u *url.URL, header http.Header, bo
 	}
 	r.Slots = append(r.Slots, numbered(append(rest, r.parseBody(header.Get("Content-Type"), body, t.IsDataKey)...))...)
 	r.Slots = withoutRouterState(r.Slots)
+	t.openBase64(r.Slots)
 	return r
 }
 
@@ -306,6 +309,7 @@ func (r request) Step(fill func(Slot) (skill.Pair, bool)) skill.Step {
 	var text strings.Builder
 	for _, s := range r.Slots {
 		pair, keep := fill(s)
+		pair.Encode = s.encoding
 		switch {
 		case s.Place == InPath:
 			step.Path += "/" + pair.Value

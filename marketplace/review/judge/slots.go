@@ -73,7 +73,11 @@ func pairSlots(step skill.Step, edited func(func(*skill.Step)) *skill.Skill) (sl
 				line: lineOf(skill.Skill{Steps: []skill.Step{alone}}), place: place,
 				name: pair.Name, value: pair.Value, inputs: inputsIn(pair.Name + pair.Value),
 				without: func() *skill.Skill { return send() },
-				named:   func(name string) *skill.Skill { return send(skill.Pair{Name: name, Value: pair.Value}) },
+				named: func(name string) *skill.Skill {
+					renamed := pair
+					renamed.Name = name
+					return send(renamed)
+				},
 			})
 		}
 	}
