@@ -87,6 +87,7 @@ func (s *Skill) Validate() error {
 		v.outcome(s.Outcome)
 		v.where = ""
 		v.access(s)
+		v.sessionSockets(s)
 		v.paging(s)
 		v.files(s)
 		v.graph(s.Graph)
@@ -169,6 +170,7 @@ func (v *validator) step(step Step) {
 	if step.Body != nil {
 		v.body(*step.Body)
 	}
+	v.waiting(step)
 	for _, guard := range step.Guards {
 		v.selector(guard.Selector)
 	}
