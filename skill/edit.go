@@ -36,6 +36,9 @@ func (s *Skill) Rename(to map[string]string) {
 	}
 	s.EachStep(func(step *Step) {
 		step.Repoint(repoint)
+		for _, condition := range step.Conditions() {
+			condition.Equals = template.Repoint(condition.Equals, repoint)
+		}
 		for i := range step.Guards {
 			step.Guards[i].repoint(repoint)
 		}
