@@ -76,9 +76,12 @@ type run struct {
 	wrote, stepWrote bool
 	// dropRisk is the highest chance, so far, that a redirect turned a write into a GET before the site handled it.
 	dropRisk dropRisk
-	uploads  uploads
-	saver    saver
-	result   Result
+	receiver receiver
+	// polls counts the requests that were repeated for a job.
+	polls   int
+	uploads uploads
+	saver   saver
+	result  Result
 }
 
 // Run performs the skill. Every way in which it can end is a Result.
@@ -194,7 +197,7 @@ func (x *run) withoutSigningIn(ctx context.Context) (done bool, err error) {
 	err = x.steps(ctx)
 	// Many sites show a signed-out caller an empty list, so that proves nothing yet.
 	hasRows := err == nil && !x.result.Empty
-	failedOtherwise := err != nil && !mayBeSignedOut(asFailure(err).code)
+	failedOtherwise := err != nil && (!mayBeSignedOut(asFailure(err).code) || errors.Is(err, errJobFailed))
 	if x.steered || hasRows || failedOtherwise {
 		return true, err
 	}
@@ -215,6 +218,7 @@ func mayBeSignedOut(code Code) bool {
 }
 
 func (x *run) steps(ctx context.Context) error {
+	defer x.receiver.hangUp()
 	var doc *extract.Doc
 	for i, step := range x.main {
 		var err error
@@ -306,7 +310,7 @@ func (x *run) step(ctx context.Context, step preparedStep) (*extract.Doc, error)
 
 func (x *run) complete(ctx context.Context, step preparedStep, request Request) (*extract.Doc, error) {
 	x.asked = request.URL
-	doc, err := exchangeWithToken(ctx, x, step, request)
+	doc, err := await(ctx, x, step, request)
 	if err != nil {
 		return nil, err
 	}
