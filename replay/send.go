@@ -186,9 +186,9 @@ func (x *run) send(ctx context.Context, request Request, repeatable bool) (*extr
 	defer func() {
 		x.result.Timing.SiteMS = milliseconds(time.Duration(x.result.Timing.SiteMS*float64(time.Millisecond)) + time.Since(started))
 	}()
-	response, err := cmp.Or(x.Transport, http.DefaultTransport).RoundTrip(req)
+	response, err := x.receiver.roundTrip(req, &connecting)
 	if err != nil {
-		return nil, connecting.explain(req, err)
+		return nil, err
 	}
 	defer func() { _ = response.Body.Close() }()
 	x.result.HTTPStatus = response.StatusCode
