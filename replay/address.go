@@ -19,7 +19,10 @@ func checkEnd(x *run, doc *extract.Doc) error {
 		return nil
 	}
 	asked, err := url.Parse(x.asked)
-	if err != nil || asked.String() == doc.URL.String() {
+	if err != nil {
+		return err
+	}
+	if asked.String() == doc.URL.String() {
 		return nil
 	}
 	if isAddressAsked(step, asked, doc.URL) || endsAt != skill.AskedAddress && fitsPath(endsAt, doc.URL) {

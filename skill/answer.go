@@ -51,7 +51,7 @@ type Likeness struct {
 	Searched []string `yaml:"searched,omitempty" json:"searched,omitempty"`
 }
 
-// AskedAddress, as EndsAt, says that no recording was redirected to another page.
+// AskedAddress is the EndsAt which says that no recording was redirected to another page.
 const AskedAddress = "asked"
 
 // IsZero reports whether the likeness asks for nothing.

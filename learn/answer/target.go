@@ -16,7 +16,8 @@ const (
 	// MinCoverage is the share of an answer's words that its response must hold. Pages add labels and reformat numbers.
 	MinCoverage = 0.5
 	// NearlyAll is how close to the best a share must be to count as the same.
-	NearlyAll     = 0.9
+	NearlyAll = 0.9
+	// MaxCandidates bounds the responses that are tried as the answer's.
 	MaxCandidates = 12
 )
 

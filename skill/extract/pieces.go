@@ -268,17 +268,18 @@ func (c *cutter) run(nodes []*html.Node, at place) {
 	if strings.ContainsFunc(ownText, words.IsPart) {
 		first := slices.IndexFunc(nodes, func(n *html.Node) bool { return isShown(n) && c.text(n) != "" })
 		opens := first >= 0 && c.text(nodes[:first]...) == ""
-		if opens && endsWithColon(c.text(nodes[first])) && !at.InHeading && !at.InLink {
+		switch {
+		case opens && endsWithColon(c.text(nodes[first])) && !at.InHeading && !at.InLink:
 			if label := asLabel(c.text(nodes[first])); label != "" {
 				c.labelled(at, label, c.text(nodes[first+1:]...))
 				nodes = nodes[first+1:]
 			}
-		} else if opens && nodes[first].Data == "a" && at.depth == 1 {
+		case opens && nodes[first].Data == "a" && at.depth == 1:
 			// The link is the row's title, and the rest is another value, as in "Title (1990)".
 			c.element(nodes[first], at)
 			nodes = nodes[first+1:]
 			c.texts(c.text(loose...), at)
-		} else {
+		default:
 			c.texts(c.text(nodes...), at)
 		}
 		// Of the elements in a sentence, only those that the markup sets apart are values too.
