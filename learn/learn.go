@@ -19,6 +19,7 @@ import (
 	"github.com/wayfare-market/wayfare/learn/plan"
 	"github.com/wayfare-market/wayfare/learn/refusal"
 	"github.com/wayfare-market/wayfare/learn/trace"
+	"github.com/wayfare-market/wayfare/learn/transport"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/effects"
 )
@@ -72,10 +73,7 @@ func Learn(recordings []trace.Recording, intent string) ([]*skill.Skill, error) 
 }
 
 func decodeAll(recordings []trace.Recording) []*decode.Example {
-	examples := make([]*decode.Example, len(recordings))
-	for i, recording := range recordings {
-		examples[i] = decode.NewExample(recording)
-	}
+	examples, recordings := transport.Decode(recordings)
 	return examples
 }
 

@@ -1,0 +1,279 @@
+package transport
+
+import (
+	"bytes"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/wayfare-market/wayfare/internal/words"
+	"github.com/wayfare-market/wayfare/learn/decode"
+	"github.com/wayfare-market/wayfare/learn/trace"
+	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/message"
+)
+
+// A reply is the messages that belong to one recording's question.
+type reply struct {
+	*talk
+	notes []*note
+	// parts are those that hold the answer.
+	parts []*note
+}
+
+func (r reply) lastPart() int { return slices.Index(r.notes, r.parts[len(r.parts)-1]) }
+
+// learnAnswer finds which messages are the answer and which one ends it, in terms that hold in every recording.
+func learnAnswer(talks []*talk) (skill.Receive, bool) {
+	receive := talks[0].protocol
+	receive.Ack = talks[0].ask.ack
+	isSingle := !slices.ContainsFunc(talks, func(t *talk) bool { return len(fullest(t.ask.replies).answer) < t.covered })
+	findTies(talks, isSingle)
+	var replies []reply
+	for _, t := range talks {
+		replies = append(replies, reply{talk: t, notes: slices.DeleteFunc(slices.Clone(t.ask.replies), t.isForAnother)})
+	}
+	if isSingle {
+		return takeOne(receive, replies)
+	}
+	return takeAll(receive, replies)
+}
+
+// takeOne is for an answer that one message holds whole.
+func takeOne(receive skill.Receive, replies []reply) (skill.Receive, bool) {
+	var answers, lesser []facts
+	for i := range replies {
+		r := &replies[i]
+		r.parts = []*note{fullest(r.notes)}
+		answers = append(answers, r.parts[0].facts)
+		earlier := slices.Clone(r.notes[:r.lastPart()])
+		lesser = append(lesser, factsOfAll(slices.DeleteFunc(earlier, func(n *note) bool { return len(n.answer) == r.covered }))...)
+	}
+	var standsOut bool
+	receive.Keep, standsOut = separate(kindsOf(answers), shared(answers), lesser)
+	repeats := slices.ContainsFunc(replies, func(r reply) bool {
+		return slices.ContainsFunc(r.notes, func(n *note) bool { return n != r.parts[0] && message.Holds(n.tree, receive.Keep...) })
+	})
+	receive.Until = findEnd(replies, true)
+	hasEnd, overSocket := receive.Until != nil, receive.Over == skill.OverSocket
+	switch {
+	case !standsOut, repeats && hasEnd:
+		// Each message replaces the one before, and only the end shows which is the last.
+		receive.Take = skill.TakeLast
+		return receive, hasEnd || !overSocket
+	case repeats, overSocket && !hasEnd:
+		receive.Take = skill.TakeFirst
+	default:
+		receive.Take = skill.TakeOnly
+	}
+	// Lines with no kind and no end are rows, of which each recording happened to have one.
+	if receive.Over == skill.OverLines && receive.Take == skill.TakeOnly && len(receive.Keep) == 0 {
+		receive.Take = skill.TakeAll
+	}
+	return receive, true
+}
+
+// takeAll is for an answer that is spread over messages, as rows or as pieces of a text.
+func takeAll(receive skill.Receive, replies []reply) (skill.Receive, bool) {
+	receive.Take, receive.Join = skill.TakeAll, sharedJoin(replies)
+	var parts, others []*note
+	for i := range replies {
+		r := &replies[i]
+		r.parts = slices.DeleteFunc(slices.Clone(r.notes), func(n *note) bool { return len(n.answer) == 0 })
+		if receive.Join != "" {
+			r.parts = r.pieces(receive.Join)
+		}
+		if len(r.parts) == 0 {
+			return receive, false
+		}
+		parts = append(parts, r.parts...)
+	}
+	shapes := map[string]bool{}
+	for _, n := range parts {
+		shapes[n.shape()] = true
+	}
+	for _, r := range replies {
+		others = append(others, slices.DeleteFunc(slices.Clone(r.notes), func(n *note) bool { return shapes[n.shape()] })...)
+	}
+	// A word that the rows share may be chance, and would drop other rows unseen. It counts only as a kind that others have too.
+	candidates := slices.DeleteFunc(shared(factsOfAll(parts)), func(c skill.Condition) bool {
+		namesKinds := isKind(c.Path) && slices.ContainsFunc(others, func(n *note) bool { return n.present[c.Path] })
+		return c.Equals != "" && !namesKinds && c.Path != "/event"
+	})
+	receive.Keep, _ = separate(nil, candidates, factsOfAll(others))
+	// A row may well say "done" of itself, and a stream that closes needs no such message.
+	receive.Until = findEnd(replies, receive.Join != "" || receive.Over == skill.OverSocket)
+	return receive, receive.Until != nil || receive.Over != skill.OverSocket
+}
+
+// sharedJoin returns where the pieces are, if the answer is one text that came in pieces.
+func sharedJoin(replies []reply) string {
+	path, _ := joinPath(replies[0].telling, replies[0].notes)
+	for _, r := range replies {
+		if own, covered := joinPath(r.telling, r.notes); own != path || covered < r.covered {
+			return ""
+		}
+	}
+	return path
+}
+
+// pieces returns the messages of the kind that carries most of the texts at a path.
+func (r reply) pieces(path string) []*note {
+	found := slices.DeleteFunc(slices.Clone(r.notes), func(n *note) bool {
+		text, hasText := n.texts[path]
+		isEndMark := path == "/data" && n == r.notes[len(r.notes)-1] && endWords.In(text) && len(n.answer) == 0
+		return !hasText || isEndMark
+	})
+	counts, commonest := map[string]int{}, ""
+	for _, n := range found {
+		if counts[n.kind()]++; counts[n.kind()] > counts[commonest] {
+			commonest = n.kind()
+		}
+	}
+	return slices.DeleteFunc(found, func(n *note) bool { return n.kind() != commonest })
+}
+
+func (n *note) kind() (kind string) {
+	for _, path := range slices.Sorted(maps.Keys(n.values)) {
+		if isKind(path) {
+			kind += n.values[path] + " "
+		}
+	}
+	return kind
+}
+
+// maxEndDistance is how many messages after the answer its end is looked for.
+const maxEndDistance = 8
+
+// findEnd returns what marks the message that ends the answer, or nil. With mayBePart, the answer's last message may be it.
+func findEnd(replies []reply, mayBePart bool) []skill.Condition {
+	first := replies[0]
+	var best []skill.Condition
+	var bestEnds []*note
+	bestScore := 0
+	for _, model := range first.endCandidates(mayBePart) {
+		until, ends := endLike(model, replies, mayBePart)
+		if until == nil {
+			continue
+		}
+		isPart := model == first.parts[len(first.parts)-1]
+		score := 0
+		switch {
+		case isPart && slices.ContainsFunc(until, func(c skill.Condition) bool { return saysEnd(c) && (isKind(c.Path) || isFlag(c.Equals)) }):
+			score = 1
+		case isPart:
+		case slices.ContainsFunc(until, saysEnd):
+			score = 3
+		case first.endsRows(model, replies):
+			score = 2
+		}
+		if score > 0 && score >= bestScore {
+			best, bestEnds, bestScore = until, ends, score
+		}
+	}
+	for _, r := range replies {
+		for i, tie := range r.ties {
+			r.ties[i].AtEnd = bestEnds != nil && !slices.ContainsFunc(bestEnds, func(end *note) bool { return !end.present[tie.Path] })
+		}
+	}
+	return best
+}
+
+// endsRows reports whether a message that has no known word for it still shows the end: it follows several parts at
+// once, and nothing comes after it.
+func (r reply) endsRows(model *note, replies []reply) bool {
+	hasSeveral := slices.ContainsFunc(replies, func(other reply) bool { return len(other.parts) > 1 })
+	isLast := model == r.notes[len(r.notes)-1] && model == r.notes[r.lastPart()+1]
+	return hasSeveral && isLast && r.protocol.Over != skill.OverLines
+}
+
+func (r reply) endCandidates(mayBePart bool) []*note {
+	from := r.lastPart()
+	if !mayBePart {
+		from++
+	}
+	return slices.DeleteFunc(slices.Clone(r.notes[from:min(len(r.notes), from+maxEndDistance)]), (*note).isHeartbeat)
+}
+
+// endLike finds the message like model in each reply, and the conditions that no message before those meets.
+func endLike(model *note, replies []reply, mayBePart bool) (until []skill.Condition, ends []*note) {
+	// A state is part of the mark, so that an end with another state, such as "failed", does not pass for this one.
+	marks := slices.DeleteFunc(shared([]facts{model.facts}), func(c skill.Condition) bool {
+		isState := rank(c) == rankState || c.Equals != "" && (c.Path == "/data" || saysEnd(c))
+		return rank(c) != rankKind && (!isState || strings.Count(c.Path, "/") > 3)
+	})
+	var before []facts
+	for i, r := range replies {
+		candidates := r.endCandidates(mayBePart)
+		at := slices.IndexFunc(candidates, func(n *note) bool {
+			return n == model || i > 0 && n.shape() == model.shape() && message.Holds(n.tree, marks...)
+		})
+		if at < 0 {
+			return nil, nil
+		}
+		ends, before = append(ends, candidates[at]), append(before, factsOfAll(r.notes[:slices.Index(r.notes, candidates[at])])...)
+	}
+	until, standsOut := separate(marks, shared(factsOfAll(ends)), before)
+	if !standsOut || len(until) == 0 {
+		return nil, nil
+	}
+	return until, ends
+}
+
+// findTies gives each talk the values by which its answer names its question, at the places where all the talks have one.
+func findTies(talks []*talk, isSingle bool) {
+	const maxTies = 3
+	for _, path := range slices.Sorted(maps.Keys(talks[0].anyPart().values)) {
+		isTie := !slices.ContainsFunc(talks, func(t *talk) bool { return !t.isTie(path, isSingle) })
+		for _, t := range talks {
+			if isTie && len(t.ties) < maxTies {
+				t.ties = append(t.ties, decode.Tie{Path: path, Value: t.anyPart().values[path]})
+			}
+		}
+	}
+}
+
+// anyPart returns a message of the answer. If its words came in pieces, it may hold none whole.
+func (t *talk) anyPart() *note {
+	if best := fullest(t.ask.replies); len(best.answer) > 0 {
+		return best
+	}
+	return t.ask.replies[len(t.ask.replies)/2]
+}
+
+func (t *talk) isTie(path string, isSingle bool) bool {
+	value := t.anyPart().values[path]
+	differs := func(n *note) bool { return n.present[path] && words.Fold(n.values[path]) != words.Fold(value) }
+	if value == "" || !isSingle && slices.ContainsFunc(t.ask.replies, func(n *note) bool { return len(n.answer) > 0 && differs(n) }) {
+		return false
+	}
+	for _, input := range t.recording.Inputs {
+		if words.Fold(input) == words.Fold(value) {
+			// A socket may broadcast what others asked for. A stream is shared only if it was seen to be.
+			return isSingle && (t.protocol.Over == skill.OverSocket || slices.ContainsFunc(t.ask.replies, differs))
+		}
+	}
+	if !isID(path, value) {
+		return false
+	}
+	if t.ask.sent != nil && t.trigger == t.at {
+		return slices.Contains(slices.Collect(maps.Values(t.ask.sent.values)), value)
+	}
+	for _, x := range t.recording.Exchanges[:t.trigger+1] {
+		if x.Method != http.MethodGet && isPlain(x) && len(value) > decode.ShortInput && bytes.Contains(x.ResponseBody, []byte(value)) {
+			return true
+		}
+	}
+	return false
+}
+
+func isPlain(x trace.Exchange) bool {
+	return message.StreamOf(x.ResponseHeader.Get("Content-Type")) == ""
+}
+
+func (t *talk) isForAnother(n *note) bool {
+	return slices.ContainsFunc(t.ties, func(tie decode.Tie) bool {
+		return n.present[tie.Path] && !message.Holds(n.tree, skill.Condition{Path: tie.Path, Equals: tie.Value})
+	})
+}
