@@ -78,7 +78,7 @@ func (t *task) bestPlan(write decode.Series) (*plan, error) {
 	case firstErr != nil:
 		return nil, firstErr
 	case t.examples[0].HasSocket:
-		return nil, refusal.New(refusal.CodeWebSocketAnswer, "no HTTP response holds the answer, so it came over the page's WebSocket, which a skill cannot replay")
+		return nil, refusal.New(refusal.CodeWebSocketAnswer, "no HTTP response holds the answer, and the page's WebSocket has no text messages that hold it and show where it ends")
 	default:
 		return nil, refusal.New(refusal.CodeAnswerNotFound, "no request of every recording has a response that holds the answer: export the HAR with content, and check the examples' order")
 	}
@@ -125,7 +125,7 @@ func (p *plan) filtersLoneRecord() bool {
 
 func (t *task) socketHint() string {
 	if t.examples[0].HasSocket {
-		return "; the page may write over its WebSocket, which a skill cannot replay"
+		return "; the page may write over its WebSocket, whose messages do not hold the answer"
 	}
 	return ""
 }
