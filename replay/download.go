@@ -82,7 +82,9 @@ func (s *saver) open(sk *skill.Skill, call Call) error {
 // takes reports whether a response is the download. It looks at the start of the body, since some sites send a page,
 // such as an error, under the file's type.
 func (s *saver) takes(response *http.Response) bool {
-	if !s.awaited || !download.Is(response.StatusCode, response.Header) {
+	// The other successes have no content, only a part of it, or a promise of it.
+	isWhole := response.StatusCode == http.StatusOK || response.StatusCode == http.StatusCreated
+	if !s.awaited || !isWhole || !download.Is(response.Header) {
 		return false
 	}
 	buffered := bufio.NewReader(response.Body)

@@ -55,11 +55,12 @@ func isNamed(x trace.Exchange, answer string) bool {
 
 // isDownload reports whether the user asked for a file, as against a page loading one of its parts.
 func isDownload(x trace.Exchange, answer string) bool {
-	if x.Method == http.MethodHead || !download.Is(x.Status, x.ResponseHeader) {
+	isWhole := x.Method != http.MethodHead && (x.Status == http.StatusOK || x.Status == http.StatusCreated)
+	if !isWhole || !download.Is(x.ResponseHeader) {
 		return false
 	}
 	media := download.MediaType(x.ResponseHeader)
-	isDocument := media == "application/pdf" || strings.HasPrefix(media, "application/") && documentType().MatchString(media)
+	isDocument := strings.HasPrefix(media, "application/") && documentType().MatchString(media)
 	switch x.Kind {
 	case "document":
 		return true

@@ -28,11 +28,9 @@ func IsAttachment(header http.Header) bool {
 	return strings.HasPrefix(strings.ToLower(strings.TrimSpace(header.Get("Content-Disposition"))), "attachment")
 }
 
-// Is reports whether a response is a whole file: it is an attachment, or is of a type that no message has.
-func Is(status int, header http.Header) bool {
-	// The other successes have no content, only a part of it, or a promise of it.
-	isWhole := status == 200 || status == 201
-	return isWhole && (IsAttachment(header) || !messageType().MatchString(MediaType(header)))
+// Is reports whether a response's content is a file: it is an attachment, or is of a type that no message has.
+func Is(header http.Header) bool {
+	return IsAttachment(header) || !messageType().MatchString(MediaType(header))
 }
 
 // GivenName is the name that the site gives the file, which may be hostile.
