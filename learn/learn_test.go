@@ -153,7 +153,7 @@ func TestAnInputIsEscapedForItsPlace(t *testing.T) {
 		"path":        {address: "/s/@/all", want: `/s/a%27b%22c%2F%3Cd%3E&/all`},
 		"name":        {address: "/s?@__gt=1", want: "?" + url.QueryEscape(typed) + "__gt=1"},
 		"SQL":         {address: "/s?q=name+like+'@'", want: "name+like+'" + url.QueryEscape(`a''b"c/<d>&`) + "'"},
-		"selector":    {address: `/s?q=up{job="@"}`, want: url.QueryEscape(`up{job="a'b\"c/<d>&"}`)},
+		"selector":    {address: `/s?q=up{job="@"}`, want: "up{job=" + url.QueryEscape(`"a'b\"c/<d>&"`) + "}"},
 		"JSON":        {address: "/search", body: `{"q":"@"}`, want: `{"q":"a'b\"c/<d>&"}`},
 		"nested JSON": {address: "/search", body: `{"v":"{\"q\":\"@\"}"}`, want: `{"v":"{\"q\":\"a'b\\\"c/<d>&\"}"}`},
 		"XML":         {address: "/search", body: `<q is="@">@</q>`, want: `<q is="a&#39;b&#34;c/&lt;d&gt;&amp;">a&#39;b`},

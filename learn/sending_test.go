@@ -175,6 +175,14 @@ func TestRequestsAreSpeltAsThePageSpeltThem(t *testing.T) {
 	}
 }
 
+func TestAPathKeepsThePunctuationThatThePageLeftAlone(t *testing.T) {
+	site := newWire(t, lockers("text/html", "<input>"))
+	tab := openTab(t, site.URL+"/", "Locker 4471", "word", "rope")
+	tab.send("fetch", site.URL+"/shelves/*/rope!/%28all%29", "")
+	run(t, learnTabs(t, "Search the lockers", tab), "word", "tar")
+	require.Equal(t, "/shelves/*/tar!/%28all%29", site.last().target)
+}
+
 func TestDatesAndAmountsAreRespelt(t *testing.T) {
 	const refused = ""
 	for name, c := range map[string]struct {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"encoding/xml"
+	"fmt"
 	"io"
 	"maps"
 	"mime"
@@ -66,6 +67,8 @@ type Slot struct {
 	Bare bool
 	// spans marks a part of a path that an input with slashes filled.
 	spans bool
+	// escaped is a path segment as it was sent.
+	escaped string
 	// encoding is how the pair's whole value was encoded, if it was.
 	encoding string
 }
@@ -76,6 +79,12 @@ func (s Slot) Literal(text string) string {
 	case InPath:
 		text = (&url.URL{Path: "/" + strings.ReplaceAll(text, "/", "\x00")}).EscapedPath()[1:]
 		text = strings.ReplaceAll(text, "%00", "%2F")
+		// Browsers leave these marks alone, and a router may match them only as they are.
+		for _, mark := range "!'()*[]" {
+			if strings.ContainsRune(s.escaped, mark) {
+				text = strings.ReplaceAll(text, fmt.Sprintf("%%%02X", mark), string(mark))
+			}
+		}
 	case InJSON:
 		text = template.JSONText(text)
 	case InXML:
@@ -107,7 +116,7 @@ func (t *Example) parseRequest(method string, u *url.URL, header http.Header, bo
 	previous := ""
 	for i, segment := range strings.Split(strings.TrimPrefix(u.EscapedPath(), "/"), "/") {
 		value, _ := url.PathUnescape(segment) // EscapedPath is well formed.
-		r.Slots, previous = append(r.Slots, Slot{Place: InPath, Name: previous, Value: value, Nth: i}), value
+		r.Slots, previous = append(r.Slots, Slot{Place: InPath, Name: previous, Value: value, Nth: i, escaped: segment}), value
 	}
 	for _, name := range t.InputNames() {
 		r.Slots = joinSegments(r.Slots, t.Inputs[name])
