@@ -19,12 +19,12 @@ import (
 func All() []Codec {
 	return []Codec{
 		{Name: "sse", Recognises: isEventStream, Decode: decodeEventStream, Envelope: true, Collects: true},
-		{Name: "flight", Recognises: isFlight, Decode: decodeFlightData, Envelope: true, Collects: true},
-		{Name: "sveltekit", Recognises: isSvelteKit, Decode: decodeSvelteKit, Envelope: true, Collects: true},
-		{Name: "turbo", Recognises: isTurboStream, Decode: decodeTurboStream, Envelope: true},
+		{Name: "flight", Recognises: isFlight, Decode: decodeFlightData, Envelope: true, Expands: true, Collects: true},
+		{Name: "sveltekit", Recognises: isSvelteKit, Decode: decodeSvelteKit, Envelope: true, Expands: true, Collects: true},
+		{Name: "turbo", Recognises: isTurboStream, Decode: decodeTurboStream, Envelope: true, Expands: true},
 		{Name: "trpc", Recognises: isTRPC, Decode: decodeTRPC, Envelope: true, Collects: true},
 		{Name: "ndjson", Recognises: isNDJSON, Decode: decodeNDJSON, Envelope: true},
-		{Name: "devalue", Recognises: isDevalue, Decode: decodeDevalue, Envelope: true},
+		{Name: "devalue", Recognises: isDevalue, Decode: decodeDevalue, Envelope: true, Expands: true},
 		{Name: "superjson", Recognises: isSuperJSON, Decode: decodeSuperJSON, Envelope: true},
 		{Name: "json", Recognises: isJSONText, Decode: decodeJSONText},
 		{Name: "base64", Recognises: isBase64JSON, Decode: decodeBase64JSON},
@@ -43,6 +43,8 @@ type Codec struct {
 	Decode     func(Source) (any, error)
 	// Envelope says that the source is only the format's packing, so that reading it undecoded would mislead.
 	Envelope bool
+	// Expands says that the format has references, so that its value can be many times the size of its source.
+	Expands bool
 	// Collects says that the value is the codec's own object of the things that it found.
 	Collects bool
 }
@@ -74,14 +76,16 @@ type Source struct {
 	JSON any
 	// Page is the source as HTML, if it is a page.
 	Page *goquery.Selection
+	// nested marks a value inside a body.
+	nested bool
 }
 
 // SourceOf wraps a value that lies inside another.
 func SourceOf(value any) Source {
 	if text, ok := value.(string); ok {
-		return Source{Text: text}
+		return Source{Text: text, nested: true}
 	}
-	return Source{JSON: Open(value)}
+	return Source{JSON: Open(value), nested: true}
 }
 
 // value returns the source as a JSON value, or nil.

@@ -16,7 +16,11 @@ func isDevalue(s Source) bool {
 
 func decodeDevalue(s Source) (any, error) {
 	flat := s.value()
-	e := newExpansion(len(s.Text) + ownBytes(flat))
+	size := 0
+	for _, value := range inside(flat) {
+		size += ownBytes(Open(value))
+	}
+	e := s.expansion(size)
 	return e.result(unflatten(e, flat, nil))
 }
 

@@ -16,8 +16,14 @@ type expansion struct {
 	err              error
 }
 
-func newExpansion(sourceBytes int) *expansion {
-	return &expansion{bytesLeft: min(maxExpansion, minExpansion+expansionFactor*sourceBytes)}
+// expansion gives a source its allowance. Only a whole body gets the minimum, since one body may hold
+// thousands of small encoded values.
+func (s Source) expansion(sourceBytes int) *expansion {
+	allowed := expansionFactor * sourceBytes
+	if !s.nested {
+		allowed += minExpansion
+	}
+	return &expansion{bytesLeft: min(maxExpansion, allowed)}
 }
 
 func (e *expansion) fail(err error) {

@@ -43,7 +43,7 @@ func readFlight(s Source) (any, error) {
 		})
 		stream = pieces.String()
 	}
-	f := flight{expansion: newExpansion(len(stream)), rows: map[string]any{}, failed: map[string]bool{}, open: map[string]bool{}}
+	f := flight{expansion: s.expansion(len(stream)), rows: map[string]any{}, failed: map[string]bool{}, open: map[string]bool{}}
 	for stream != "" && f.err == nil {
 		stream = f.readRow(stream)
 	}

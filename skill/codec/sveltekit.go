@@ -35,7 +35,7 @@ func decodeSvelteKit(s Source) (any, error) {
 			return nil, err
 		}
 	}
-	e, head := newExpansion(len(s.Text)), item(lines, 0)
+	e, head := s.expansion(len(s.Text)), item(lines, 0)
 	switch member(head, "type") {
 	case "data":
 		return e.result(pageData(e, head, lines[1:]))

@@ -70,7 +70,7 @@ func streamedReplies(s Source) ([]any, error) {
 	if err != nil {
 		return nil, err
 	}
-	stream := trpcStream{expansion: newExpansion(len(s.Text)), chunks: map[string][]any{}}
+	stream := trpcStream{expansion: s.expansion(len(s.Text)), chunks: map[string][]any{}}
 	for _, line := range lines[min(1, len(lines)):] {
 		line = withoutSuperJSON(line)
 		id := scalarText(item(line, 0))

@@ -22,7 +22,7 @@ func decodeTurboStream(s Source) (any, error) {
 		eachArgument(s.Page, turboInPage, func(argument any) { pieces.WriteString(scalarText(argument)) })
 		stream = pieces.String()
 	}
-	t := &table{expansion: newExpansion(len(stream)), open: map[int]bool{}}
+	t := &table{expansion: s.expansion(len(stream)), open: map[int]bool{}}
 	// The root is the promise with no id.
 	settled := map[string]any{}
 	for line := range strings.Lines(stream) {

@@ -84,6 +84,9 @@ func holds(value any, steps []string) bool {
 	if len(steps) == 0 {
 		return true
 	}
+	if _, decodes := codec.ForStep(steps[0]); decodes {
+		return false // A result is already decoded.
+	}
 	if list, ok := value.([]any); ok {
 		value = list[:min(len(list), codec.OpenItems)]
 	}

@@ -137,12 +137,16 @@ type decodedBody struct{ value any }
 
 // rootFor returns the node from which a selector's pointers start.
 func (d *Doc) rootFor(sel skill.Selector) (Node, error) {
+	if sel.In != skill.HTML && expandingSteps(sel) > 1 {
+		return Node{}, limitError{codec.ErrTooLarge}
+	}
 	first, _, _ := strings.Cut(strings.TrimPrefix(sel.Rows+sel.Path, "/"), "/")
 	if c, ok := codec.ForStep(first); ok && sel.In == skill.JSON {
 		value, err := d.decode(c)
 		return Node{Value: decodedBody{value}}, withLimit(err)
 	}
-	root, ok := Node{}, false
+	var root Node
+	var ok bool
 	if sel.In == skill.JSON && strings.HasPrefix(sel.Rows+sel.Path, Scripts) {
 		root, ok = Node{Value: map[string]any{Scripts[1:]: d.Embedded()}}, len(d.Embedded()) > 0
 	} else {
@@ -155,6 +159,21 @@ func (d *Doc) rootFor(sel skill.Selector) (Node, error) {
 		return Node{}, withLimit(err)
 	}
 	return Node{}, errors.New("the response is not " + strings.ToUpper(sel.In))
+}
+
+// expandingSteps counts a selector's steps into formats with references. Nested in each other, they would multiply
+// the limits that each has.
+func expandingSteps(sel skill.Selector) (count int) {
+	pointers := sel.Rows + sel.Path
+	for _, match := range sel.Where {
+		pointers += match.Path
+	}
+	for step := range strings.SplitSeq(pointers, "/") {
+		if c, _ := codec.ForStep(step); c.Expands {
+			count++
+		}
+	}
+	return count
 }
 
 // isMadeByCodec reports whether the object at a pointer is a codec's collection of what it found, and not the site's
