@@ -46,9 +46,11 @@ func (t *Target) ChooseResult(outcome decode.Series, unused []string, writes boo
 		return WithChecks(outcome, o, writes), nil
 	}
 	if len(unused) > 0 {
-		return skill.Outcome{}, refusal.New(refusal.CodeInputUnused, "no request carries the input %s, and it picks no row of the answer", strings.Join(unused, ", "))
+		return skill.Outcome{}, refusal.New(refusal.CodeInputUnused, "no request carries the input %s, and it picks no row of the "+
+			"answer: give its value as it was typed, and record from before it was typed until the answer shows", strings.Join(unused, ", "))
 	}
-	return skill.Outcome{}, refusal.New(refusal.CodeAnswerNotFound, "the recordings' responses are not of one shape")
+	return skill.Outcome{}, refusal.New(refusal.CodeAnswerNotFound, "the responses that hold the answer are not of one shape: "+
+		"record the task twice by the same steps, with inputs that each have an answer")
 }
 
 // siteFilteredByID reports whether the site seems to have chosen the rows already, by an id that stands for the input.

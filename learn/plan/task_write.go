@@ -161,7 +161,8 @@ func (t *task) planDisguisedWrite(background decode.Series) (*plan, error) {
 		if background != nil {
 			return t.bestPlan(background)
 		}
-		return nil, refusal.New(refusal.CodeAnswerNotFound, "the task is said to change something, but the recordings do not show which request does%s", t.socketHint())
+		return nil, refusal.New(refusal.CodeAnswerNotFound, "the task is said to change something, but the recordings do "+
+			"not show which request does%s: record it again, starting on the page where the change is made", t.socketHint())
 	}
 	for _, suspect := range suspects {
 		treatAsWrite(suspect, skill.Finding{Weight: skill.Doubt, Text: "the task is a write, and this request may be the one that makes it"})

@@ -8,7 +8,7 @@ import (
 // A Code is the reason for a refusal, for a program.
 type Code string
 
-// The codes of a RefusalError.
+// The codes of an Error.
 const (
 	CodeNoRequests      Code = "no_requests"
 	CodeNoData          Code = "no_data_routes"
@@ -19,7 +19,8 @@ const (
 	CodeUnsupported     Code = "unsupported"
 )
 
-// A Error says why recordings do not make a skill that can be trusted. It quotes no recorded value.
+// An Error says why recordings do not make a skill that can be trusted. Its reason names what could not be
+// explained and, where another recording would settle that, which one. It quotes no recorded value.
 type Error struct {
 	Code   Code
 	Reason string
