@@ -25,7 +25,9 @@ func renderFirst(step skill.Step, lookup extract.Lookup) (Request, error) {
 			slices.ContainsFunc(step.Bind, func(b skill.Binding) bool { return b.InRefusal && b.Name == ref.Name })
 	}
 	without := func(pairs []skill.Pair) []skill.Pair {
-		return slices.DeleteFunc(slices.Clone(pairs), func(p skill.Pair) bool { return slices.ContainsFunc(template.Refs(p.Value), isAwaited) })
+		return slices.DeleteFunc(slices.Clone(pairs), func(p skill.Pair) bool {
+			return slices.ContainsFunc(template.Refs(p.Value), isAwaited)
+		})
 	}
 	first := step
 	first.Query, first.Headers = without(step.Query), without(step.Headers)

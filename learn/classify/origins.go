@@ -101,7 +101,9 @@ func sendsCredential(c *decode.Call, s decode.Slot) bool {
 		unescaped, _ := url.PathUnescape(held.Value)
 		return held.Value == token || unescaped == token
 	})
-	isHandedOut := looksSecret && (c.SendsPublicKey(token) || c.Refusal != nil && c.Refusal.Doc.Status != http.StatusUnauthorized && locate.Mentions(c.Refusal, token))
+	// What a 401 hands out may be a login.
+	inRefusal := c.Refusal != nil && c.Refusal.Doc.Status != http.StatusUnauthorized && locate.Mentions(c.Refusal, token)
+	isHandedOut := looksSecret && (inRefusal || c.SendsPublicKey(token))
 	return looksSecret && !repeatsCookie && !isHandedOut &&
 		!slices.ContainsFunc(c.Example.Recent(c), func(earlier *decode.Call) bool { return earlier.Method == "GET" && locate.Mentions(earlier, token) })
 }

@@ -60,7 +60,9 @@ func Skill(s *skill.Skill, probe map[string]string) (errs, warnings []string) {
 // ways that Skill only warns about.
 func InvolvesOtherSite(s *skill.Skill) bool {
 	_, warnings := Skill(s, nil)
-	return slices.ContainsFunc(warnings, func(w string) bool { return w == callsOtherSite || w == namesOtherSite || w == usesHostedService })
+	return slices.ContainsFunc(warnings, func(w string) bool {
+		return w == callsOtherSite || w == namesOtherSite || w == usesHostedService
+	})
 }
 
 // A text is one string of a submission.
