@@ -130,11 +130,11 @@ func TestAJobThatIsStillRunningIsNotItsResult(t *testing.T) {
 		}
 	})
 	s := site.teach(t, 2, func(b *browser, w ware) { b.get("/report?q=" + w.name).get("/report?q=" + w.name) })
-	require.Equal(t, replay.Failed, run(t, s, "name", "pitch").Status)
+	require.NotNil(t, s.Steps[0].Poll)
 	requireUnseenShelf(t, s)
 }
 
-func TestAnAnswerThatCameOverAWebSocketIsRefused(t *testing.T) {
+func TestAnAnswerInBinaryMessagesIsRefused(t *testing.T) {
 	t.Parallel()
 	site := newStore(t)
 	site.serve("/", `<div id=root></div>`)
@@ -143,7 +143,7 @@ func TestAnAnswerThatCameOverAWebSocketIsRefused(t *testing.T) {
 		r := site.visit(t, w.name, w.shelf).get("/").recording
 		r.Exchanges = append(r.Exchanges, trace.Exchange{
 			Kind: "websocket", Method: http.MethodGet, URL: strings.Replace(site.url, "http", "ws", 1), Status: http.StatusSwitchingProtocols,
-			Frames: []trace.Frame{{Sent: true, Data: []byte(w.name)}, {Data: []byte(w.shelf)}},
+			Frames: []trace.Frame{{Sent: true, Data: []byte(w.name)}, {Data: []byte("\xff" + w.shelf)}},
 		})
 		recordings = append(recordings, r)
 	}

@@ -33,9 +33,7 @@ const (
 )
 
 // PendingStatuses are those that a Poll may take to mean "not yet".
-var PendingStatuses = []int{
-	http.StatusAccepted, http.StatusNoContent, http.StatusNotFound, http.StatusConflict, http.StatusLocked, http.StatusTooEarly,
-}
+var PendingStatuses = []int{202, 204, 404, 409, 423, 425}
 
 // The transports that deliver messages.
 const (

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 	"golang.org/x/net/websocket"
@@ -145,6 +146,10 @@ func TestRecordsWebSocketMessages(t *testing.T) {
 	socket := exchange(t, recording, "/socket")
 	require.Equal(t, "websocket", socket.Kind)
 	require.Equal(t, http.StatusSwitchingProtocols, socket.Status)
+	for i, frame := range socket.Frames {
+		require.False(t, frame.At.Before(socket.Started))
+		socket.Frames[i].At = time.Time{}
+	}
 	require.Equal(t, []trace.Frame{{Sent: true, Data: []byte("héllo")}, {Data: []byte{0, 255}}}, socket.Frames)
 }
 

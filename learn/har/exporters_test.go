@@ -63,7 +63,11 @@ func encoded(encoding string, body []byte) string {
 type exporterCase struct{ name, entry, want, incomplete string }
 
 func summary(x trace.Exchange) string {
-	return fmt.Sprintf("%d sent<%s> got<%s> %v %v %v", x.Status, x.RequestBody, x.ResponseBody, x.RequestHeader, x.ResponseHeader, x.Frames)
+	var frames []string
+	for _, frame := range x.Frames {
+		frames = append(frames, fmt.Sprintf("{%t %v}", frame.Sent, frame.Data))
+	}
+	return fmt.Sprintf("%d sent<%s> got<%s> %v %v %v", x.Status, x.RequestBody, x.ResponseBody, x.RequestHeader, x.ResponseHeader, frames)
 }
 
 func exporterCases() []exporterCase {
