@@ -29,10 +29,20 @@ func findPolls(examples []*decode.Example) {
 		findRepetitions(example, repetitions)
 	}
 	isLast := func(c *decode.Call) float64 { return float64(min(1, len(repetitions[c].earlier))) }
+	var repeated []*decode.Call
+	for _, example := range examples[1:] {
+		found := slices.DeleteFunc(slices.Clone(example.Calls), func(c *decode.Call) bool { return isLast(c) == 0 })
+		repeated = append(repeated, found[max(0, len(found)-decode.MaxExamined):]...)
+	}
 	pending := map[*decode.Call]bool{}
 	examined := 0
 	for _, c := range slices.Backward(examples[0].Calls) {
-		if _, ok := repetitions[c]; !ok || c.Wait.Receive != nil || examined >= decode.MaxExamined {
+		own, ok := repetitions[c]
+		if !ok || c.Wait.Receive != nil || examined >= decode.MaxExamined {
+			continue
+		}
+		// Lining a call up across the recordings is slow, and most calls show no sign of a job.
+		if len(own.earlier) == 0 && !own.followsJob() && !slices.ContainsFunc(repeated, c.SameRoute) {
 			continue
 		}
 		examined++
