@@ -46,7 +46,8 @@ func controlsOf(c *Call) map[string]*goquery.Selection {
 const (
 	// PasswordField selects the fields that take a password.
 	PasswordField = "input[type=password], input[autocomplete*=password]"
-	ChoiceField   = "select, button, [type=hidden], [type=submit], [type=checkbox], [type=radio], [type=image]"
+	// ChoiceField selects the controls whose value is chosen and not typed.
+	ChoiceField = "select, button, [type=hidden], [type=submit], [type=checkbox], [type=radio], [type=image]"
 )
 
 // SetCalls replaces the example's calls, and numbers them again.

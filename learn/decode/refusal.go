@@ -40,8 +40,8 @@ func (c *Call) ReturnsRefusalsCookie(name string) bool {
 	}
 	return slices.ContainsFunc(cookies.SetBy(c.Refusal.Doc.Header), func(set *http.Cookie) bool {
 		isIt := func(sent *http.Cookie) bool {
-			return sent.Name == name && sent.Name == set.Name && sent.Value == set.Value
+			return sent.Name == name && sent.Value == set.Value
 		}
-		return slices.ContainsFunc(c.Cookies, isIt) && !slices.ContainsFunc(c.Refusal.Cookies, isIt)
+		return set.Name == name && slices.ContainsFunc(c.Cookies, isIt) && !slices.ContainsFunc(c.Refusal.Cookies, isIt)
 	})
 }

@@ -16,7 +16,8 @@ import (
 
 var (
 	// AuthScheme matches the word before a header's token, such as "Bearer ".
-	AuthScheme   = lazyregexp.New(`^[A-Za-z]+ `)
+	AuthScheme = lazyregexp.New(`^[A-Za-z]+ `)
+	// KnownSchemes are the words that AuthScheme is known to match.
 	KnownSchemes = words.NewSet("basic bearer token jwt oauth apikey key bot")
 )
 
@@ -52,7 +53,8 @@ var (
 	personalText = lazyregexp.New(`[\w.+-]+(@|%40)[\w-]+\.[A-Za-z]{2,}|\d{6,}|\d{4}-\d\d-\d\d|\+\d[\d ()-]{7,}|(?i:[0-9a-f]{8}-[0-9a-f]{4}-)`)
 
 	// IDNames are words in the name of a value that identifies a record.
-	IDNames     = words.NewSet("id ids uid uuid guid")
+	IDNames = words.NewSet("id ids uid uuid guid")
+	// CursorNames are words in the name of a value that marks the next page.
 	CursorNames = words.NewSet("cursor next after continuation")
 )
 
