@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/base64"
 	"encoding/json"
+	"encoding/json/jsontext"
+	jsonv2 "encoding/json/v2"
 	"net/http"
 	"slices"
 	"strings"
@@ -186,8 +188,7 @@ func (x *run) mask(text string) string { return x.masker().Text(text) }
 // encode writes the answer as JSON, without the secrets that the site repeated in it.
 func (x *run) encode(value any) (json.RawMessage, error) {
 	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
-	return x.masker().JSON(bytes.TrimSpace(out.Bytes())), err
+	// Unlike a json.Encoder, this writes straight into the buffer, and keeps no second copy of a large answer.
+	err := jsonv2.MarshalWrite(&out, value, json.DefaultOptionsV1(), jsontext.EscapeForHTML(false))
+	return x.masker().JSON(out.Bytes()), err
 }

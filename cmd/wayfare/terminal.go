@@ -56,7 +56,9 @@ func writeJSON(w io.Writer, value any) error {
 		return err
 	}
 	if len(compact) > maxIndentedBytes {
-		_, err = w.Write(append(compact, '\n'))
+		if _, err = w.Write(compact); err == nil {
+			_, err = io.WriteString(w, "\n")
+		}
 		return err
 	}
 	var indented bytes.Buffer
