@@ -91,7 +91,7 @@ func (c *checker) name(name string) {
 }
 
 func (c *checker) auth(a auth) {
-	names := append(a.Cookies, a.Provider)
+	names := append([]string{a.Provider}, a.Cookies...)
 	for _, kind := range a.Kinds {
 		c.oneOf("the kind of authentication", kind, "cookie bearer api_key basic csrf oauth")
 	}
