@@ -37,7 +37,7 @@ func (p *plan) addWait(t decode.Series, step *skill.Step) {
 	}
 	receive := *wait.Receive
 	for i, s := range t.TieSamples() {
-		if explanation := p.Situation.Value(s); isUsableTie(explanation) {
+		if explanation := p.Value(s); isUsableTie(explanation) {
 			receive = wait.Ties[i].AddedTo(receive, p.fulfil(explanation))
 		}
 	}

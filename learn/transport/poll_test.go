@@ -74,10 +74,10 @@ func (s *jobSite) write(w http.ResponseWriter, status int, text string) {
 func (s *jobSite) teach(t *testing.T) *skill.Skill {
 	s.ports, s.polls, s.starts = map[string]string{}, map[string]int{}, map[string]int{}
 	return teach(t, "Show the tide at a port", s.serve, func(b *tab, port string) {
-		_, started := b.fetch("/gezeiten", fmt.Sprintf(`{"hafen":%q}`, port), "")
+		started := b.fetch("/gezeiten", fmt.Sprintf(`{"hafen":%q}`, port), "")
 		id := strings.Split(started, `"`)[3]
 		for text := s.pending; text == s.pending; {
-			_, text = b.fetch("/stand/"+id, "", "")
+			text = b.fetch("/stand/"+id, "", "")
 		}
 		if s.hasResultRoute {
 			b.fetch("/ergebnis/"+id, "", "")

@@ -75,7 +75,7 @@ func requireFailure(t *testing.T, status replay.Status, code replay.Code, got re
 func newID() string { return "7" + strings.ToLower(rand.Text()[:15]) }
 
 // fetch posts if there is a body. It reads a stream up to the text last, or else to its end.
-func (b *tab) fetch(path, body, last string) (status int, text string) {
+func (b *tab) fetch(path, body, last string) string {
 	x := trace.Exchange{Started: time.Now(), Kind: "fetch", Method: http.MethodGet, URL: b.site + path, RequestHeader: http.Header{}}
 	if body != "" {
 		x.Method, x.RequestBody = http.MethodPost, []byte(body)
@@ -93,7 +93,7 @@ func (b *tab) fetch(path, body, last string) (status int, text string) {
 	}
 	x.Status, x.ResponseHeader = response.StatusCode, response.Header
 	b.Exchanges = append(b.Exchanges, x)
-	return x.Status, string(x.ResponseBody)
+	return string(x.ResponseBody)
 }
 
 // talk opens a WebSocket and follows a script, in which an empty line receives one frame and any other is sent.
