@@ -66,7 +66,7 @@ func stepOf(action Action, inputs map[string]string) (capture.Step, error) {
 func checkInputNames(inputs map[string]string) error {
 	for name := range inputs {
 		if place := "{" + name + "}"; len(name) > 64 || capture.Literal(place) != "{"+place+"}" {
-			return fmt.Errorf("%.70q is not a name of up to 64 letters, digits, _ and -", name)
+			return fmt.Errorf("%.70q is not a name of up to 64 bytes of letters, digits, spaces, _ and -", name)
 		}
 	}
 	return nil

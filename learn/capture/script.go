@@ -13,7 +13,7 @@ import (
 	"github.com/wayfare-market/wayfare/internal/words"
 )
 
-var inputPlace = lazyregexp.New(`\{[A-Za-z_][\w-]*\}`)
+var inputPlace = lazyregexp.New(inputPattern)
 
 // Literal writes text so that a step takes none of it for an input.
 func Literal(text string) string { return inputPlace().ReplaceAllString(text, "{$0}") }

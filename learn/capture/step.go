@@ -134,9 +134,13 @@ func (s Step) Filled(inputs map[string]string) (_ Step, err error) {
 	return s, nil
 }
 
+// inputPattern matches {name}, for any name that a skill's input may have.
+const inputPattern = `\{[\pL_][\pL\pM\pN_-]*(?: [\pL\pM\pN_-]+)*\}`
+
 var (
-	placeholder = lazyregexp.New(`\{\{[A-Za-z_][\w-]*\}\}|\{[A-Za-z_][\w-]*\}`)
-	loneInput   = lazyregexp.New(`^(.*\S)\s+(\{[A-Za-z_][\w-]*\})$`)
+	asciiName   = lazyregexp.New(`^[\w-]+$`)
+	placeholder = lazyregexp.New(`\{` + inputPattern + `\}|` + inputPattern)
+	loneInput   = lazyregexp.New(`^(.*\S)\s+(` + inputPattern + `)$`)
 )
 
 func splitSelector(text string) (selector, value string, hasValue bool) {
@@ -174,6 +178,10 @@ func expand(template string, inputs map[string]string, escape func(string) strin
 			return name
 		}
 		value, given := inputs[name]
+		// Text such as {see below} is more likely meant as it stands, and stored scripts may hold it.
+		if !given && !asciiName().MatchString(name) {
+			return match
+		}
 		if !given {
 			err = fmt.Errorf("no input is named %q", name)
 		}

@@ -51,6 +51,13 @@ func TestInputsAreNotReadAsTemplates(t *testing.T) {
 	require.Equal(t, `in {depot: {b}} or {a}`, step.Value)
 }
 
+func TestAnInputMayHaveAnyPlainName(t *testing.T) {
+	inputs := map[string]string{"first name": "Kari", "größe": "38"}
+	text, err := expand("{first name} {größe} {see below} "+Literal("{größe}"), inputs, func(value string) string { return value })
+	require.NoError(t, err)
+	require.Equal(t, "Kari 38 {see below} {größe}", text)
+}
+
 func FuzzParseStep(f *testing.F) {
 	for _, seed := range []string{`fill a[b="c with"] with {d}`, "press Shift+Tab", `click a\`, "goto http://a/{d}"} {
 		f.Add(seed)
