@@ -104,7 +104,7 @@ func TestASignInIsKnownByWhatItDoes(t *testing.T) {
 		},
 		"told where to return": {
 			opening{posts: []string{`{"a":"marak","b":"heather","to":"/bills?m=MONTH"}`}},
-			[]string{`{"a":"<username>","b":"<password>","to":"/bills?m=${input.month}"}`}, 2,
+			[]string{`{"a":"<username>","b":"<password>","to":"/bills?m=${input.month|percent}"}`}, 2,
 		},
 		"a second password on the next page": {
 			opening{page: `<input name=a><input type=password name=b><input type=password name=c>`, posts: []string{"a=marak&b=heather", "c=tulips"}},
