@@ -132,3 +132,57 @@ func TestATrackerThatReportsAClickIsNoChoice(t *testing.T) {
 	sent[1].Started, sent[2].Started, taught.recording.Clicks = clicked, clicked, []trace.Click{{At: clicked, Label: "Find"}}
 	require.Len(t, teach(t, "Show the fare", taught).Steps, 1)
 }
+
+func TestAConsentStaysWhateverItsButtonSays(t *testing.T) {
+	t.Parallel()
+	site := newPlannedSite(t, sessionRoutes{
+		"GET /notices/{name}": func(w http.ResponseWriter, r *http.Request, _ given) {
+			if _, err := r.Cookie("tc"); err != nil {
+				http.Redirect(w, r, "/wall", http.StatusFound)
+				return
+			}
+			writePage(w, `<p class=notice-text>Beware of `+r.PathValue("name")+`ledge</p>`)
+		},
+		"GET /wall": showPage(`<form method=post action="/wall/save"><button name=all value=yes>Save</button></form>`),
+		"POST /wall/save": func(w http.ResponseWriter, _ *http.Request, _ given) {
+			http.SetCookie(w, &http.Cookie{Name: "tc", Value: token(), Path: "/"})
+		},
+	})
+	record := func(name string) *browser {
+		b := site.browse("Beware of "+name+"ledge", given{"name": name})
+		return b.get("/notices/"+name).send("/wall/save", "all=yes").get("/notices/" + name)
+	}
+	result := accountOf("").run(t, teach(t, "Read a notice", record("north"), record("south")), given{"name": "east"}, true)
+	require.Contains(t, string(result.Result), "Beware of eastledge", result.Reason)
+}
+
+func TestAChoiceMadeBesideASearchStays(t *testing.T) {
+	t.Parallel()
+	site := newPlannedSite(t, sessionRoutes{
+		"GET /{$}": showPage(`<form method=post action="/ask"><input name=q><select name=z><option>town<option>coast</select><button>Go</button></form>`),
+		"POST /ask": func(w http.ResponseWriter, r *http.Request, session given) {
+			session["zone"] = r.FormValue("z")
+			http.Redirect(w, r, "/fares?q="+r.FormValue("q"), http.StatusSeeOther)
+		},
+		"GET /fares": func(w http.ResponseWriter, r *http.Request, session given) {
+			writeJSON(w, []given{{"fare": r.FormValue("q") + "costs" + cmp.Or(session["zone"], "town")}})
+		},
+	})
+	record := func(item string) *browser {
+		return site.browse(item+"costscoast", given{"item": item}).get("/").send("/ask", "z=coast&q="+item)
+	}
+	s := teach(t, "Show the fare", record("bike"), record("horse"))
+	require.Contains(t, accountOf("").read(t, s, given{"item": "cart"}), "cartcostscoast")
+}
+
+func TestAFilterThatWasPickedStaysAlthoughTheWholeListShowsItsRows(t *testing.T) {
+	t.Parallel()
+	site := newPlannedSite(t, sessionRoutes{"GET /boats": func(w http.ResponseWriter, r *http.Request, _ given) {
+		rows := given{"": "<li class=boat>Curlew<li class=boat>Dunlin", "sail": "<li class=boat>Curlew"}[r.FormValue("rig")]
+		writePage(w, `<a href="/boats?rig=sail">Under sail</a><ul class=boats>`+rows+`</ul>`)
+	}})
+	s := teach(t, "List the sailing boats", site.browse("Curlew", nil).get("/boats").get("/boats?rig=sail"))
+	result := accountOf("").read(t, s, nil)
+	require.Contains(t, result, "Curlew")
+	require.NotContains(t, result, "Dunlin")
+}

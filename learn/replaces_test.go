@@ -14,8 +14,8 @@ import (
 	"github.com/wayfare-market/wayfare/replay"
 )
 
-func newLogbook(t *testing.T, texts given) (site *plannedSite, edit func(name, line, text string) *browser) {
-	site = newPlannedSite(t, sessionRoutes{
+func newLogbook(t *testing.T, texts given) (edit func(name, line, text string) *browser) {
+	site := newPlannedSite(t, sessionRoutes{
 		"GET /edit/{name}": func(w http.ResponseWriter, r *http.Request, _ given) {
 			name := r.PathValue("name")
 			writePage(w, `<form method=post action="/log/`+name+`"><textarea name=t>`+html.EscapeString(texts[name])+`</textarea><button>Save</button></form>`)
@@ -25,7 +25,7 @@ func newLogbook(t *testing.T, texts given) (site *plannedSite, edit func(name, l
 			writePage(w, `<pre class=log>`+html.EscapeString(r.FormValue("t"))+`</pre>`)
 		},
 	})
-	return site, func(name, line, text string) *browser {
+	return func(name, line, text string) *browser {
 		return site.browse(line, given{"book": name, "line": line}).get("/edit/"+name).send("/log/"+name, "t="+url.QueryEscape(text))
 	}
 }
@@ -40,7 +40,7 @@ func TestAddingALineKeepsTheRestOfTheText(t *testing.T) {
 			withOneAndTwo(t, func(t *testing.T, some func(...*browser) []*browser) {
 				const deck = "Ropes & <chains>\r\nare coiled."
 				texts := given{"galley": "The stove smokes.", "engine": "Oil is low.\r\nBelt is worn.", "deck": deck}
-				_, edit := newLogbook(t, texts)
+				edit := newLogbook(t, texts)
 				add := func(name, line string) *browser { return edit(name, line, join(texts[name], line)) }
 				s := teach(t, "Add a line to a logbook", some(add("galley", "Buy more tea"), add("engine", "Bleed the pump"))...)
 				result := accountOf("").run(t, s, given{"book": "deck", "line": "Scrub the planks"}, true)
@@ -53,14 +53,14 @@ func TestAddingALineKeepsTheRestOfTheText(t *testing.T) {
 
 func TestAnEditInsideATextIsRefused(t *testing.T) {
 	t.Parallel()
-	_, edit := newLogbook(t, given{"engine": "Oil is low.\r\nBelt is worn."})
+	edit := newLogbook(t, given{"engine": "Oil is low.\r\nBelt is worn."})
 	requireRefusal(t, "sends t back", "Add a line to a logbook", edit("engine", "Bleed the pump", "Oil is low.\r\nBleed the pump\r\nBelt is worn."))
 }
 
 func TestAWriteTaughtOnEmptyTextsDestroysNoOther(t *testing.T) {
 	t.Parallel()
 	texts := given{"deck": "Ropes are coiled."}
-	_, edit := newLogbook(t, texts)
+	edit := newLogbook(t, texts)
 	s := teach(t, "Add a line to a logbook", edit("galley", "Buy more tea", "Buy more tea"), edit("engine", "Bleed the pump", "Bleed the pump"))
 	require.Equal(t, replay.Failed, accountOf("").run(t, s, given{"book": "deck", "line": "Scrub the planks"}, true).Status)
 	require.Equal(t, replay.Succeeded, accountOf("").run(t, s, given{"book": "mast", "line": "Tar the stays"}, true).Status)

@@ -97,6 +97,8 @@ func (c choice) evidence() string {
 	switch {
 	case c.setsPreference() && (c.Effect.Own != effects.Writes || c.namesSetting()):
 		return "it set a cookie that holds a choice, and the task's request carries that cookie"
+	case len(c.changedCookies()) > 0 && c.Effect.Cause == decode.ByControl && c.goalWasTurnedAway():
+		return "the site turned the task's request away until it had been sent"
 	case c.isRepeatedByPlan():
 		return ""
 	case c.namesSetting() && (c.Effect.Cause != decode.ByScript || c.givesNoContent()):
@@ -186,8 +188,31 @@ func (c choice) isRepeatedByPlan() bool {
 		isSameRoute := step.RouteKey(nil) == c.RouteKey(nil)
 		// A search form often redirects to a tidier address, which holds the whole search.
 		carried := decode.Series{step}.Carried()
-		isTidied := step.Doc == c.Doc && len(carried) > 0 && len(c.changedCookies()) == 0 && !c.returnsToEarlierPage()
+		isTidied := step.Doc == c.Doc && len(carried) > 0 && len(c.changedCookies()) == 0 && !c.returnsToEarlierPage() &&
+			!c.picksBeyond(step)
 		return step.Index > c.Index && (isTidied || sendsAll && (isSameRoute || len(payload) > 0 && !c.givesNoContent()))
+	})
+}
+
+// picksBeyond reports whether a posted form has a menu's value that the address it led to lacks.
+func (c choice) picksBeyond(step *decode.Call) bool {
+	form := locate.FormPage(c.Example, c.Call)
+	return form != nil && slices.ContainsFunc(c.Payload(), func(s decode.Slot) bool {
+		control := form.Controls()[s.Name]
+		isRepeated := slices.ContainsFunc(step.Slots, func(sent decode.Slot) bool { return sent.Value == s.Value })
+		return control != nil && control.Is("select, [type=radio], [type=checkbox]") && !isRepeated
+	})
+}
+
+// goalWasTurnedAway reports whether the goal's request was redirected to the page on which this one was then sent,
+// as it is to a page that asks for consent.
+func (c choice) goalWasTurnedAway() bool {
+	address := decode.WithoutFragment(c.goal.Address())
+	recent := c.Example.Recent(c.Call)
+	form := locate.FormPage(c.Example, c.Call)
+	return slices.ContainsFunc(recent, func(earlier *decode.Call) bool {
+		ledToForm := form != nil && form.Doc == earlier.Doc || earlier.Doc == recent[len(recent)-1].Doc
+		return earlier.Redirected && ledToForm && decode.WithoutFragment(earlier.Address()) == address
 	})
 }
 
@@ -211,7 +236,10 @@ func (c choice) mayHaveWritten() bool {
 	if c.ReadsByItself() {
 		return false
 	}
-	showsAsNew := slices.ContainsFunc(c.series.Carried(), func(name string) bool { return isNewAndShown(c.Call, name) })
+	showsAsNew := slices.ContainsFunc(c.series.Carried(), func(name string) bool {
+		isSearch := !c.Writes && c.plan.steps.uses(name, false)
+		return !isSearch && isNewAndShown(c.Call, name)
+	})
 	return c.Effect.Own == effects.Writes || c.Effect.Chosen || showsAsNew
 }
 

@@ -21,11 +21,23 @@ func (t *task) withoutLists(candidates []decode.Series) []decode.Series {
 // wasOpenedFrom reports whether, in every recording, the user opened page from list.
 func wasOpenedFrom(page, list decode.Series) bool {
 	for i, c := range page {
-		if c.Writes || c.Index <= list[i].Index || c.Doc == list[i].Doc || !leadsTo(list[i], c) || !isUsersOwn(c, list[i]) {
+		if c.Writes || c.Index <= list[i].Index || c.Doc == list[i].Doc {
+			return false
+		}
+		if isHit := leadsTo(list[i], c) && isUsersOwn(c, list[i]); !isHit && !narrows(c, list[i]) {
 			return false
 		}
 	}
 	return true
+}
+
+// narrows reports whether the user asked for list again with a further value, as by picking a filter.
+// The whole list holds the filtered one's words too.
+func narrows(c, list *decode.Call) bool {
+	isFurther := func(s decode.Slot) bool {
+		return !slices.ContainsFunc(list.Payload(), func(asked decode.Slot) bool { return asked.Name == s.Name })
+	}
+	return c.Effect.Cause != decode.ByScript && c.RouteKey(nil) == list.RouteKey(nil) && slices.ContainsFunc(c.Payload(), isFurther)
 }
 
 // leadsTo reports whether c is another kind of request than list, for something that list's response named.
