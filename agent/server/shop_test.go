@@ -105,7 +105,7 @@ func (s *shop) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func stockOf(item string) []stockRow {
 	rows := []stockRow{{"long " + item, "top"}}
 	for i := 1; item == "everything" && i < manyRows; i++ {
-		rows = append(rows, stockRow{fmt.Sprint("thing ", i), "the shelf that is furthest from the door"})
+		rows = append(rows, stockRow{fmt.Sprint("everything ", i), "the shelf that is furthest from the door"})
 	}
 	return rows
 }
