@@ -56,10 +56,14 @@ func await(ctx context.Context, x *run, step preparedStep, request Request) (*ex
 	}
 }
 
-// mayRepeat keeps a poll from sending a write twice. A label makes every step of a skill a write, so a request that
-// itself reads may be repeated if an earlier one of the run was the write.
+// mayRepeat keeps a poll from sending a write or a sign-in twice. A label makes every step of a skill a write, so such
+// a step may be repeated only if it reads by itself, and an earlier request was a write by itself.
 func mayRepeat(step preparedStep, earlierWrote bool) bool {
-	return !step.writes || earlierWrote && !effects.StepMayWrite(step.Step)
+	if step.repeatable {
+		return true
+	}
+	onlyLabelled := step.followsPlainWrite && !effects.StepMayWrite(step.Step)
+	return earlierWrote && !step.opens && (!step.writes || onlyLabelled)
 }
 
 // isPending reports whether a response says "not yet". A response that is a refusal is left for judge to name.

@@ -33,6 +33,8 @@ type preparedStep struct {
 	writes, opens, repeatable bool
 	// steerable marks a read that a run's values could turn into a write.
 	steerable bool
+	// followsPlainWrite says that an earlier step is a write by its own request, and not only by the skill's label.
+	followsPlainWrite bool
 }
 
 // A source is what is known of a binding before it has a value.
@@ -88,7 +90,8 @@ func (p *Prepared) prepare(steps []skill.Step, verdicts []effects.Verdict, opens
 		mayAct := p.writes && !opens && sendsValues && !slices.ContainsFunc(step.Bind, isInAnswer)
 		prepared = append(prepared, preparedStep{
 			Step: step, writes: writes, opens: opens, repeatable: !writes && !isSignIn && !mayAct && len(step.Uploads()) == 0,
-			steerable: !writes && !isSignIn && effects.Steerable(step),
+			steerable:         !writes && !isSignIn && effects.Steerable(step),
+			followsPlainWrite: slices.ContainsFunc(steps[:i], effects.StepMayWrite),
 		})
 		if len(step.Bind) == 0 {
 			continue

@@ -305,6 +305,7 @@ func (x *run) step(ctx context.Context, step preparedStep) (*extract.Doc, error)
 	if err != nil {
 		return nil, err
 	}
+	hideEncodedTokens(x, step.Step)
 	return x.complete(ctx, step, request)
 }
 

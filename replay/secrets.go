@@ -13,6 +13,7 @@ import (
 	"github.com/wayfare-market/wayfare/internal/cookies"
 	"github.com/wayfare-market/wayfare/internal/mask"
 	"github.com/wayfare-market/wayfare/replay/advice"
+	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/template"
 )
 
@@ -191,4 +192,21 @@ func (x *run) encode(value any) (json.RawMessage, error) {
 	// Unlike a json.Encoder, this writes straight into the buffer, and keeps no second copy of a large answer.
 	err := jsonv2.MarshalWrite(&out, value, json.DefaultOptionsV1(), jsontext.EscapeForHTML(false))
 	return x.masker().JSON(out.Bytes()), err
+}
+
+// hideEncodedTokens masks each value that a step sends encoded with a token inside, since the site may repeat it so.
+func hideEncodedTokens(x *run, step skill.Step) {
+	pairs := slices.Concat(step.Query, step.Headers)
+	if step.Body != nil {
+		pairs = append(pairs, step.Body.Fields...)
+	}
+	isToken := func(ref template.Ref) bool { return ref.Scope == template.Bind && x.sources[ref.Name].token }
+	for _, pair := range pairs {
+		if pair.Encode == "" || !slices.ContainsFunc(template.Refs(pair.Value), isToken) {
+			continue
+		}
+		if filled, err := template.Fill(pair.Value, template.Plain, x.lookup(step)); err == nil {
+			x.secrets = append(x.secrets, pair.Encoded(filled))
+		}
+	}
 }

@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	"github.com/wayfare-market/wayfare/internal/lazyregexp"
+	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/sensitive"
 	"github.com/wayfare-market/wayfare/skill/template"
 )
 
@@ -16,8 +18,12 @@ var (
 	// algoliaHost finds the application's id, from which Algolia's client makes a host that the page never spells out.
 	algoliaHost = lazyregexp.New(`^([a-z0-9]{10})(?:-dsn|-[1-3])?\.(?:algolia\.net|algolianet\.com)$`)
 	// accountWord is a constant that may name an account with a service that many sites share.
-	accountWord = lazyregexp.New(`[a-z0-9]{6,}`)
+	accountWord  = lazyregexp.New(`[a-z0-9]{6,}`)
+	accountNames = words.NewSet("key id app application account project tenant")
 )
+
+// longestPlainWord is above the words of a protocol, such as "urlencoded" and "hitsperpage".
+const longestPlainWord = 15
 
 // CheckHosted returns why a hosted step is not shown to call the site's own service, or "" if each one is. Anybody can
 // rent such a service and read what it is sent, so the code of the site's top page must name its host and its keys.
@@ -29,10 +35,14 @@ func (session *Session) CheckHosted(ctx context.Context, s *skill.Skill) string 
 			continue
 		}
 		page := step.PageOrigin()
+		// A subdomain may be one that the site lets its users fill.
+		if _, host, _ := strings.Cut(page, "://"); strings.TrimPrefix(host, "www.") != s.Site {
+			return fmt.Sprintf("%.100s is not the top page of %.100s, so its code shows nothing of the site's services", page, s.Site)
+		}
 		if _, read := code[page]; !read {
 			code[page] = codeOf(ctx, &guestPages{prober: session.prober}, page+"/")
 		}
-		if !namesService(code[page], step) {
+		if !namesService(code[page], s, step) {
 			return fmt.Sprintf("the code that %.100s gives a guest does not name %.100s and the keys that the skill sends it",
 				page, step.Origin)
 		}
@@ -46,7 +56,8 @@ func codeOf(ctx context.Context, pages *guestPages, address string) string {
 	if doc == nil || doc.Format() != skill.HTML {
 		return ""
 	}
-	texts := doc.HTML().Find("script").Text()
+	// A script of JSON is the page's data, in which a user may have posted a link.
+	texts := doc.HTML().Find("script").Not(`[type$="json"]`).Text()
 	for _, hint := range doc.HTML().Find("link[rel~=preconnect], link[rel~=dns-prefetch]").EachIter() {
 		texts += " " + hint.AttrOr("href", "")
 	}
@@ -60,7 +71,7 @@ func codeOf(ctx context.Context, pages *guestPages, address string) string {
 	return strings.ToLower(texts)
 }
 
-func namesService(code string, step skill.Step) bool {
+func namesService(code string, s *skill.Skill, step skill.Step) bool {
 	_, host, _ := strings.Cut(step.Origin, "://")
 	if m := algoliaHost().FindStringSubmatch(host); m != nil {
 		host = m[1]
@@ -70,9 +81,17 @@ func namesService(code string, step skill.Step) bool {
 		if p.Place == skill.InHeader && (p.Name == "referer" || p.Name == "origin") {
 			continue
 		}
-		constant := strings.ToLower(template.Rewrite(p.Value, func(template.Ref) string { return " " }))
+		// An input's default is sent like a constant.
+		constant := strings.ToLower(template.Rewrite(p.Value, func(ref template.Ref) string {
+			if in, _ := s.Input(ref.Name); ref.Scope == template.Input {
+				return " " + in.Default + " "
+			}
+			return " "
+		}))
+		namesAccount := sensitive.IsSecretName(p.Name) || accountNames.In(p.Name)
 		for _, word := range accountWord().FindAllString(constant, -1) {
-			if strings.ContainsAny(word, "0123456789") && strings.Trim(word, "0123456789") != "" {
+			isScheme := word == "bearer"
+			if strings.ContainsAny(word, "0123456789") || len(word) > longestPlainWord || namesAccount && !isScheme {
 				needed = append(needed, word)
 			}
 		}

@@ -214,7 +214,9 @@ func endLike(model *note, replies []reply, mayBePart bool) (until []skill.Condit
 		}
 		ends, before = append(ends, candidates[at]), append(before, factsOfAll(r.notes[:slices.Index(r.notes, candidates[at])])...)
 	}
-	until, standsOut := separate(marks, shared(factsOfAll(ends)), before)
+	// Any other word that the last messages share may be the user's own, such as a workspace's name.
+	candidates := slices.DeleteFunc(shared(factsOfAll(ends)), func(c skill.Condition) bool { return rank(c) == rankWord && !saysEnd(c) })
+	until, standsOut := separate(marks, candidates, before)
 	if !standsOut || len(until) == 0 {
 		return nil, nil
 	}
