@@ -201,7 +201,7 @@ func TestAPagesCookieIsMaskedInTheResult(t *testing.T) {
 	})
 	site.HandleFunc("/api/packets", func(w http.ResponseWriter, r *http.Request) {
 		if r.FormValue("q") == "cookie" {
-			r.Form.Set("q", r.Header.Get("Cookie"))
+			r.Form.Set("q", "cookie "+r.Header.Get("Cookie"))
 		}
 		writePackets(w, r)
 	})
@@ -209,7 +209,7 @@ func TestAPagesCookieIsMaskedInTheResult(t *testing.T) {
 	require.NoError(t, err)
 	r := resolved(t, a, wanting(packetSearch, "cookie"))
 	require.Contains(t, r.Reason, "borrowed")
-	require.Contains(t, string(r.Result.Result), "early visitor="+mask.Mark)
+	require.Contains(t, string(r.Result.Result), "early cookie visitor="+mask.Mark)
 }
 
 func reversed(text string) string {

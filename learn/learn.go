@@ -39,11 +39,11 @@ func MayWrite(recording trace.Recording, intent string, since time.Time) bool {
 // AsksToWrite reports whether the wording of a task may ask for a change.
 func AsksToWrite(intent string) bool { return effects.IntentEffect(intent) == effects.Writes }
 
-// A Recording is one performance of a task, and an Exchange is one of its requests with the response.
-type (
-	Recording = trace.Recording
-	Exchange  = trace.Exchange
-)
+// A Recording is one performance of a task.
+type Recording = trace.Recording
+
+// An Exchange is one request of a Recording, with its response.
+type Exchange = trace.Exchange
 
 // Learn returns the skills in recordings, or a *refusal.Error.
 //
@@ -57,7 +57,7 @@ func Learn(recordings []trace.Recording, intent string) ([]*skill.Skill, error) 
 	intent = words.Squeeze(intent)
 	describesTask := func(r trace.Recording) bool { return len(r.Inputs) > 0 || strings.TrimSpace(r.Answer) != "" }
 	if !slices.ContainsFunc(recordings, describesTask) {
-		examples := decodeAll(recordings)
+		examples, recordings := transport.Decode(recordings)
 		skills, err := plan.Survey(examples, intent, classify.All(examples, recordings, intent))
 		for _, s := range skills {
 			s.Relabel()
@@ -72,14 +72,9 @@ func Learn(recordings []trace.Recording, intent string) ([]*skill.Skill, error) 
 	return []*skill.Skill{s}, nil
 }
 
-func decodeAll(recordings []trace.Recording) []*decode.Example {
-	examples, recordings := transport.Decode(recordings)
-	return examples
-}
-
 // learnTask returns the one skill that does what the recordings did.
 func learnTask(recordings []trace.Recording, intent string) (*skill.Skill, error) {
-	examples := decodeAll(recordings)
+	examples, recordings := transport.Decode(recordings)
 	all := classify.All(examples, recordings, intent)
 	if err := checkExamples(examples); err != nil {
 		return nil, err

@@ -77,7 +77,7 @@ func openTab(t *testing.T, page, answer string, inputs ...string) *wireTab {
 }
 
 // send posts body if there is one. headers are names and values in turn.
-func (tab *wireTab) send(kind, address, body string, headers ...string) trace.Exchange {
+func (tab *wireTab) send(kind, address, body string, headers ...string) {
 	method := http.MethodGet
 	if body != "" {
 		method = http.MethodPost
@@ -98,7 +98,6 @@ func (tab *wireTab) send(kind, address, body string, headers ...string) trace.Ex
 	x := recorder.recording.Exchanges[0]
 	x.Kind = kind
 	tab.recording.Exchanges = append(tab.recording.Exchanges, x)
-	return x
 }
 
 func learnTabs(t *testing.T, intent string, tabs ...*wireTab) *skill.Skill {

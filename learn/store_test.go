@@ -110,7 +110,7 @@ func (s store) teach(t *testing.T, recordings int, perform func(*browser, ware))
 	return teach(t, "Show a shelf", browsers...)
 }
 
-func (b *browser) post(path, contentType, body string) *browser {
+func (b *browser) post(path, contentType, body string) {
 	r, err := http.NewRequestWithContext(b.t.Context(), http.MethodPost, b.base+path, strings.NewReader(body))
 	require.NoError(b.t, err)
 	r.Header = b.header.Clone()
@@ -118,7 +118,6 @@ func (b *browser) post(path, contentType, body string) *browser {
 	response, err := b.client.Do(r)
 	require.NoError(b.t, err)
 	require.NoError(b.t, response.Body.Close())
-	return b
 }
 
 // requireUnseenShelf asks for the ware that no recording showed.

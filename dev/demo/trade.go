@@ -126,7 +126,8 @@ func (d *demo) buy(ctx context.Context) (err error) {
 	}{{"search", cost.Search}, {"install", cost.Install}} {
 		var paid wallet.Receipt
 		if i := slices.IndexFunc(journal.Receipts, func(r wallet.Receipt) bool {
-			return strings.HasSuffix(r.URL, "/"+fee.what) && r.Means == wallet.Transfer
+			address, _, _ := strings.Cut(r.URL, "?")
+			return strings.HasSuffix(address, "/"+fee.what) && r.Means == wallet.Transfer
 		}); i >= 0 {
 			paid = journal.Receipts[i]
 		}

@@ -105,7 +105,7 @@ func sendsCredential(c *decode.Call, s decode.Slot) bool {
 	inRefusal := c.Refusal != nil && c.Refusal.Doc.Status != http.StatusUnauthorized && locate.Mentions(c.Refusal, token)
 	isHandedOut := looksSecret && (inRefusal || c.SendsPublicKey(token))
 	return looksSecret && !repeatsCookie && !isHandedOut &&
-		!slices.ContainsFunc(c.Example.Recent(c), func(earlier *decode.Call) bool { return earlier.Method == "GET" && locate.Mentions(earlier, token) })
+		!slices.ContainsFunc(c.Example.Recent(c), func(earlier *decode.Call) bool { return earlier.Method == http.MethodGet && locate.Mentions(earlier, token) })
 }
 
 func (o *origins) addCalls(t *decode.Example) {

@@ -120,6 +120,10 @@ func TestAPersonIsNotPesteredForLogins(t *testing.T) {
 	p.ahead.Store(int64(login.RequestLifetime + time.Second))
 	status, _ := openForm(t, p.links[1], nil)
 	require.Equal(t, http.StatusGone, status)
-	_, err = p.ask("https://exämple.com")
+	// A host that only looks like another is shown to the person in ASCII.
+	request, err = p.ask("https://exämple.com")
+	require.NoError(t, err)
+	require.Equal(t, "https://xn--exmple-cua.com", request.Origin)
+	_, err = p.ask("https://a;b.example")
 	require.ErrorIs(t, err, home.ErrInvalid)
 }
