@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"sync"
 	"time"
 
@@ -111,17 +112,22 @@ func flags(visible, root bool) []string {
 		// The browser calls nobody but the site.
 		"--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync",
 		"--disable-domain-reliability", "--disable-extensions", "--disable-component-extensions-with-background-pages",
+	}
+	disabled := []string{
 		// A prerendered page would make its requests before DevTools is attached to it.
-		"--disable-features=Prerender2,Translate,OptimizationHints,MediaRouter,AutofillServerCommunication,NetworkTimeServiceQuerying",
+		"Prerender2",
+		"Translate", "OptimizationHints", "MediaRouter", "AutofillServerCommunication", "NetworkTimeServiceQuerying",
 	}
 	if !visible {
+		// The address bar's menus are web pages, and loading them takes more than half of a launch's CPU time.
+		disabled = append(disabled, "WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup")
 		args = append(args, "--headless", "--disable-gpu", "--mute-audio")
 	}
 	if root {
 		// Chromium refuses to start its sandbox as root.
 		args = append(args, "--no-sandbox")
 	}
-	return args
+	return append(args, "--disable-features="+strings.Join(disabled, ","))
 }
 
 func (p *Process) lockProfile(dir string) error {
