@@ -9,6 +9,7 @@ import (
 	"github.com/wayfare-market/wayfare/agent/teach"
 	"github.com/wayfare-market/wayfare/learn/capture"
 	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/skill"
 )
 
 func searchDemo(url, word string) teach.Demonstration {
@@ -27,6 +28,7 @@ func TestBrowsingTwiceLearnsASkillForOtherInputs(t *testing.T) {
 	first, err := a.Teacher.Browse(t.Context(), searchDemo(url, "kale"))
 	require.NoError(t, err)
 	require.Equal(t, "early kale E407\nlate kale L431", first.Answer)
+	require.Equal(t, skill.Proven, first.Proof.Verdict, first.Proof.Evidence)
 	second, err := a.Teacher.Browse(t.Context(), searchDemo(url, "radish"))
 	require.NoError(t, err)
 	require.Equal(t, 2, second.LearnedFrom)

@@ -245,6 +245,9 @@ func (x *run) steps(ctx context.Context) error {
 	if err := checkSearch(ctx, x, doc, answer); err != nil {
 		return err
 	}
+	if err := checkFallback(ctx, x, answer); err != nil {
+		return err
+	}
 	if answer.Empty && x.skill.UsesSavedCookies() && len(x.skill.SignIn) == 0 {
 		if err := checkSessionLives(ctx, x, doc); err != nil {
 			return err

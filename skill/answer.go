@@ -49,6 +49,9 @@ type Likeness struct {
 	Headed []string `yaml:"headed,omitempty" json:"headed,omitempty"`
 	// Searched names the inputs that the rows held.
 	Searched []string `yaml:"searched,omitempty" json:"searched,omitempty"`
+	// FallsBack names the inputs for which the site answers a value that it does not know with a default or a notice,
+	// which passes every other check. A proof finds them.
+	FallsBack []string `yaml:"falls_back,omitempty" json:"falls_back,omitempty"`
 }
 
 // AskedAddress is the EndsAt which says that no recording was redirected to another page.
@@ -56,8 +59,10 @@ const AskedAddress = "asked"
 
 // IsZero reports whether the likeness asks for nothing.
 func (l Likeness) IsZero() bool {
-	return l.EndsAt == "" && !l.Indexed && len(l.Markers)+len(l.Landmarks)+len(l.Headed)+len(l.Searched) == 0
+	return l.EndsAt == "" && !l.Indexed && len(l.Markers)+len(l.Landmarks)+len(l.inputs()) == 0
 }
+
+func (l Likeness) inputs() []string { return slices.Concat(l.Headed, l.Searched, l.FallsBack) }
 
 // A Marker is a value of a JSON envelope that was the same in every recording.
 type Marker struct {
@@ -108,7 +113,7 @@ func (v *validator) parts(o Outcome) {
 func (v *validator) likeness(l Likeness) {
 	isAddress := l.EndsAt == "" || l.EndsAt == AskedAddress || strings.HasPrefix(l.EndsAt, "/")
 	v.require(isAddress && len(l.EndsAt) <= maxSelector && isText(l.EndsAt), "ends_at is %s or a path", AskedAddress)
-	isSmall := len(l.Markers) <= MaxMarkers && len(l.Landmarks) <= MaxLandmarks && len(l.Headed)+len(l.Searched) <= maxInputs
+	isSmall := len(l.Markers) <= MaxMarkers && len(l.Landmarks) <= MaxLandmarks && len(l.inputs()) <= maxInputs
 	v.require(isSmall, "like has too many entries")
 	for _, marker := range l.Markers {
 		v.path(JSON, marker.Path)
@@ -118,7 +123,7 @@ func (v *validator) likeness(l Likeness) {
 	for _, landmark := range l.Landmarks {
 		v.require(len(landmark) <= maxName && isText(landmark), "a landmark must be text of up to %d bytes", maxName)
 	}
-	for _, name := range slices.Concat(l.Headed, l.Searched) {
+	for _, name := range l.inputs() {
 		v.require(v.known[template.Input+"."+name], "like names %.70q, which is no input", name)
 	}
 }

@@ -51,7 +51,8 @@ func (s *Skill) Rename(to map[string]string) {
 	for i := range s.Inputs {
 		rename(&s.Inputs[i].Name)
 	}
-	for _, names := range [][]string{s.Unexplained, s.Outcome.Echoes, s.Outcome.Shows, s.Outcome.Like.Headed, s.Outcome.Like.Searched} {
+	o := s.Outcome
+	for _, names := range [][]string{s.Unexplained, o.Echoes, o.Shows, o.Like.Headed, o.Like.Searched, o.Like.FallsBack} {
 		for i := range names {
 			rename(&names[i])
 		}

@@ -15,6 +15,11 @@ type Local struct {
 	// Witnesses tell whether a saved session is still alive. They are requests that no step makes, so a skill from
 	// elsewhere cannot name any.
 	Witnesses []Witness `json:"witnesses,omitempty"`
+	// Offered names the inputs that the recordings show to be a search, a filter or a link to a record. Only those
+	// may be sent values of Wayfare's own.
+	Offered []string `json:"offered,omitempty"`
+	// Proof is what the site showed when this version was last tried with other values.
+	Proof ReadProof `json:"proof,omitzero"`
 	// Recorded carries the sign-in's values from learning to the vault. It is never stored.
 	Recorded []RecordedSecret `json:"-"`
 }

@@ -57,7 +57,7 @@ func changedBetween(s *skill.Skill, first, again Verdict, inputs map[string]stri
 	}
 	for _, value := range inputs {
 		// A number is not counted, since it may equal a count or a time by chance.
-		if !numeral().MatchString(value) && timesIn(again.Answer, value) != timesIn(first.Answer, value) {
+		if !skill.IsNumeral(value) && timesIn(again.Answer, value) != timesIn(first.Answer, value) {
 			return "its second answer holds its value more often, or less, than its first"
 		}
 	}

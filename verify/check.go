@@ -68,7 +68,7 @@ func (session *Session) Check(ctx context.Context, s *skill.Skill, probes []map[
 func (session *Session) checkHarvested(
 	ctx context.Context, s *skill.Skill, inputs map[string]string, probe *Verdict,
 ) []json.RawMessage {
-	tested := decidingInputs(s, inputs)
+	tested := DecidingInputs(s, inputs)
 	candidates := probe.candidates(tested[:min(len(tested), maxTestedInputs)], inputs)
 	if len(candidates) == 0 {
 		return nil

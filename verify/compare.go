@@ -2,13 +2,12 @@ package verify
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"maps"
-	"net/url"
 	"slices"
 	"strings"
 
+	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill/extract"
 )
 
@@ -100,25 +99,13 @@ func NewBaseline(first, again json.RawMessage) Baseline {
 	return normalisedBaseline(first, again, func(text string) string { return text })
 }
 
-func normalisedBaseline(first, again json.RawMessage, normalise func(string) string) Baseline {
-	return Baseline{columnsOf(first, normalise), columnsOf(again, normalise), normalise}
+// BaselineApartFrom is a Baseline that ignores where an answer only repeats one of the values.
+func BaselineApartFrom(first, again json.RawMessage, values ...string) Baseline {
+	return normalisedBaseline(first, again, words.Blanking(values...))
 }
 
-// blanking returns a function that replaces each of values by one mark, so that "Results for rope" and
-// "Results for tar" compare as equal. It is for comparing, and hides nothing from anybody.
-func blanking(values ...string) func(string) string {
-	var forms, pairs []string
-	for _, value := range values {
-		forms = append(forms, value, url.QueryEscape(value), url.PathEscape(value))
-	}
-	slices.SortFunc(forms, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
-	for _, form := range forms {
-		if form != "" {
-			pairs = append(pairs, strings.ToLower(form), "\x00")
-		}
-	}
-	replacer := strings.NewReplacer(pairs...)
-	return func(text string) string { return replacer.Replace(strings.ToLower(text)) }
+func normalisedBaseline(first, again json.RawMessage, normalise func(string) string) Baseline {
+	return Baseline{columnsOf(first, normalise), columnsOf(again, normalise), normalise}
 }
 
 // Same reports whether answer differs from the two runs no more than they do from each other.

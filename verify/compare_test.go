@@ -39,7 +39,7 @@ func TestNonsenseFitsItsInput(t *testing.T) {
 		{"string", "rope", `^[a-z]{11}$`}, {"string", "42", `^\d{9}$`}, {"string", "2026-03-01T10:00", `^29\d\d-01-17T10:00$`},
 		{"integer", "", `^\d{9}$`}, {"number", "1.5", `^\d{9}$`}, {"boolean", "true", `^false$`},
 	} {
-		require.Regexp(t, c[2], verify.Nonsense(skill.Input{Type: c[0]}, c[1]))
+		require.Regexp(t, c[2], skill.Input{Type: c[0]}.Nonsense(c[1]))
 	}
 }
 

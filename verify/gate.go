@@ -56,7 +56,7 @@ func (session *Session) Gate(ctx context.Context, s *skill.Skill, inputs map[str
 		return v
 	}
 	v.Drift = Drift(s.Outcome, v.Answer)
-	all := decidingInputs(s, inputs)
+	all := DecidingInputs(s, inputs)
 	if len(all) == 0 {
 		return v
 	}
@@ -124,7 +124,7 @@ func (session *Session) testableInputs(
 	ctx context.Context, s *skill.Skill, all []skill.Input, inputs map[string]string,
 ) (tested []skill.Input, _ *refusal) {
 	for _, in := range all[:min(len(all), maxTestedInputs)] {
-		switch refused := session.checkOffered(ctx, outlines(s, with(inputs, in.Name, Nonsense(in, inputs[in.Name])))); {
+		switch refused := session.checkOffered(ctx, outlines(s, with(inputs, in.Name, in.Nonsense(inputs[in.Name])))); {
 		case refused == nil:
 			tested = append(tested, in)
 		case refused.code != CodeNotOffered:
@@ -171,10 +171,9 @@ func (session *Session) tryNonsense(ctx context.Context, s *skill.Skill, tested 
 		return trials[len(trials)-1]
 	}
 	for _, in := range tested {
-		t := try(in, Nonsense(in, inputs[in.Name]))
-		// The input may be a bound such as a highest price, which a huge value leaves without effect. The answers
-		// cannot be compared until the probe has run again, so try the other extreme after any answer with rows.
-		if value, ok := opposite(t.value); ok && t.Status == Passed {
+		t := try(in, in.Nonsense(inputs[in.Name]))
+		// The answers cannot be compared until the probe has run again, so try the other extreme after any answer with rows.
+		if value, ok := skill.OppositeNonsense(t.value); ok && t.Status == Passed {
 			t = try(in, value)
 		}
 		if t.shouldStop() {
@@ -227,7 +226,7 @@ func (t trial) differs(inputs map[string]string, first, again json.RawMessage) b
 	if t.input.Type == skill.TypeBoolean {
 		return !NewBaseline(first, again).Same(t.Answer)
 	}
-	return !normalisedBaseline(first, again, blanking(inputs[t.input.Name], t.value)).Same(t.Answer)
+	return !BaselineApartFrom(first, again, inputs[t.input.Name], t.value).Same(t.Answer)
 }
 
 // excusable reports whether a failed trial may be no fault of the skill. It is the skill's fault only if the site

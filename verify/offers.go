@@ -113,8 +113,8 @@ func leadingText(control *goquery.Selection) string {
 
 func hasLetters(text string) bool { return strings.ContainsFunc(text, unicode.IsLetter) }
 
-// saysSearch is true of "Search the stock" and "Book search", and not of "How did you find us?".
-func saysSearch(label string) bool {
+// SaysSearch is true of "Search the stock" and "Book search", and not of "How did you find us?".
+func SaysSearch(label string) bool {
 	text := lexicon.Prose(label[:min(len(label), maxLabelBytes)])
 	return slices.ContainsFunc(searchWords.Find(text), func(m lexicon.Match) bool { return m.Start == 0 || m.End == len(text) })
 }
@@ -128,7 +128,7 @@ func (p *page) offers(request outline) bool {
 func (p *page) leadsTo(request outline) (addresses []string) {
 	for _, l := range p.links {
 		isItsPage := request.Method == http.MethodPost && isAt(l.url, request) && hasLetters(l.label)
-		mayLeadThere := l.url.RawQuery == "" && (isItsPage || saysSearch(l.label))
+		mayLeadThere := l.url.RawQuery == "" && (isItsPage || SaysSearch(l.label))
 		if mayLeadThere && !l.acts && !effects.LabelWrites(l.label, true) && !l.writes() {
 			addresses = append(addresses, l.url.Scheme+"://"+l.url.Host+l.url.EscapedPath())
 		}

@@ -66,7 +66,7 @@ func (p *page) searchOf(form *goquery.Selection) (s search, found bool) {
 // is no evidence of a search, and neither is a button whose label is on no list.
 func isSearch(form *goquery.Selection) bool {
 	marked := form.Closest(markedAsSearch).Length()+form.Find(markedAsSearch).Length() > 0
-	labelled := saysSearch(form.AttrOr("aria-label", "")) ||
+	labelled := SaysSearch(form.AttrOr("aria-label", "")) ||
 		slices.ContainsFunc(firstOf(form.Find("input, label, legend"), maxFields), isLabelledAsSearch)
 	for _, button := range firstOf(form.Find(submitButtons), maxFields) {
 		switch label := labelOf(button); {
@@ -75,7 +75,7 @@ func isSearch(form *goquery.Selection) bool {
 		case !hasLetters(label) || neutralButtons.Is(label):
 		case effects.LabelWrites(label, false):
 			return false
-		case saysSearch(label):
+		case SaysSearch(label):
 			labelled = true
 		case !marked:
 			return false
@@ -89,7 +89,7 @@ func isLabelledAsSearch(control *goquery.Selection) bool {
 	if !control.Is("input") {
 		label = labelOf(control)
 	}
-	return saysSearch(label)
+	return SaysSearch(label)
 }
 
 // sends reports whether submitting the form could give the request. One address may serve many

@@ -87,7 +87,7 @@ func (f filler) outline(step skill.Step) outline {
 		}
 	}
 	for _, header := range step.Headers {
-		if !isMadeUp(header.Name) {
+		if !skill.IsNonsense(header.Name) {
 			o.opaque = o.opaque || takesInput(header.Name+header.Value)
 			unnamed = append(unnamed, strings.ToLower(header.Name)+": "+f.fill(header.Value))
 		}
@@ -95,7 +95,7 @@ func (f filler) outline(step skill.Step) outline {
 	var named []string
 	for _, pair := range pairs {
 		// No site reads a parameter of a random name, so it changes nothing.
-		if !isMadeUp(pair.Name) {
+		if !skill.IsNonsense(pair.Name) {
 			p := param{f.fill(pair.Name), f.fill(pair.Value), len(template.Refs(pair.Value)) > 0, takesInput(pair.Value)}
 			o.params, o.opaque = append(o.params, p), o.opaque || takesInput(pair.Name)
 			named = append(named, digest(p.name, p.value))

@@ -2,61 +2,15 @@ package verify
 
 import (
 	"cmp"
-	"crypto/rand"
 	"encoding/json"
 	"maps"
-	"math/big"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/wayfare-market/wayfare/internal/lazyregexp"
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
 )
-
-var (
-	numeral = lazyregexp.New(`^-?\d+(\.\d+)?$`)
-	madeUp  = lazyregexp.New(`^(?i:zq[bcdfghjklmnpqvwxz]{9})$`)
-	date    = lazyregexp.New(`^\d{4}-\d\d-\d\d`)
-)
-
-// Nonsense returns a value of the input's type, and in the form of given, that
-// no site should know. It is random, so a site cannot be made to expect it. A
-// boolean has no nonsense, and gets the opposite of given.
-func Nonsense(in skill.Input, given string) string {
-	below := func(n int64) int64 {
-		drawn, _ := rand.Int(rand.Reader, big.NewInt(n)) // The system's source does not fail.
-		return drawn.Int64()
-	}
-	switch {
-	case in.Type == skill.TypeBoolean:
-		was, _ := strconv.ParseBool(given)
-		return strconv.FormatBool(!was)
-	case in.Type != skill.TypeString || numeral().MatchString(given):
-		return strconv.FormatInt(900_000_000+below(100_000_000), 10)
-	case date().MatchString(given):
-		return strconv.FormatInt(2900+below(100), 10) + "-01-17" + given[len("2006-01-02"):]
-	default:
-		letters := []byte("zq")
-		for range 9 {
-			letters = append(letters, "bcdfghjklmnpqvwxz"[below(17)])
-		}
-		return string(letters)
-	}
-}
-
-// isMadeUp reports whether a text is a word of Nonsense.
-func isMadeUp(text string) bool { return madeUp().MatchString(text) }
-
-// opposite returns nonsense from the other end, since a bound far above all rows may change nothing.
-func opposite(nonsense string) (string, bool) {
-	if date().MatchString(nonsense) {
-		return "1" + nonsense[1:], true
-	}
-	return "-" + nonsense, numeral().MatchString(nonsense)
-}
 
 // The kinds of candidate, from the likeliest to be accepted by the input to the least likely.
 const (
@@ -126,7 +80,7 @@ func harvest(name, given string, answers []json.RawMessage) []candidate {
 // kindOfColumn ranks the values of a field that holds the given value. A number may equal a count or a price
 // by chance, so it ranks low unless the field is named like the input.
 func kindOfColumn(name, given, path string) int {
-	if numeral().MatchString(given) && !strings.HasSuffix(keyOf(name), keyOf(path)) {
+	if skill.IsNumeral(given) && !strings.HasSuffix(keyOf(name), keyOf(path)) {
 		return nearbyWord
 	}
 	return sameColumn
@@ -170,7 +124,7 @@ func inLinks(column []string, given string) []string {
 func otherWords(column []string, given string) []string {
 	var values []string
 	for _, text := range column {
-		if strings.Contains(text, "://") || numeral().MatchString(given) || !words.Holds(text, given) {
+		if strings.Contains(text, "://") || skill.IsNumeral(given) || !words.Holds(text, given) {
 			continue
 		}
 		for _, word := range words.InText(text) {
@@ -188,8 +142,8 @@ func validCandidates(in skill.Input, candidates []candidate) []candidate {
 	return slices.DeleteFunc(candidates, func(o candidate) bool { return in.Check(o.value) != nil })
 }
 
-// decidingInputs returns the inputs that should decide the answer, rather than its order or its length.
-func decidingInputs(s *skill.Skill, inputs map[string]string) []skill.Input {
+// DecidingInputs returns the inputs that should decide the answer, rather than its order or its length.
+func DecidingInputs(s *skill.Skill, inputs map[string]string) []skill.Input {
 	var found []skill.Input
 	for _, in := range s.Inputs {
 		isPaging := s.Paging != nil && (in.Name == s.Paging.Input || in.Name == s.Paging.Size)

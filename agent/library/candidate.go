@@ -122,6 +122,8 @@ type Inspection struct {
 	Routes    []string  `json:"routes"`
 	Intents   []string  `json:"intents,omitempty"`
 	CheckedAt time.Time `json:"checked_at,omitzero"`
+	// Proof is what the site showed when a read that was taught here was tried with other values.
+	Proof skill.ReadProof `json:"proof,omitzero"`
 	// Why is the evidence for each step and value. Only a skill that was learned here has any.
 	Why []skill.StepReason `json:"why,omitempty"`
 }
@@ -142,7 +144,7 @@ func (lib *Library) Inspect(id string) (Inspection, error) {
 	i := Inspection{
 		Candidate: lib.Candidate(entry), Digest: entry.Digest(), State: lib.state(entry), Market: entry.Source.Market,
 		Verdict: effects.Of(entry.Skill), ResultSchema: export.ResultSchema(entry.Skill), Intents: u.Intents,
-		CheckedAt: u.CheckedAt, Why: entry.Skill.Local.Why,
+		CheckedAt: u.CheckedAt, Why: entry.Skill.Local.Why, Proof: entry.Skill.Local.Proof,
 	}
 	for _, route := range entry.Skill.Routes() {
 		i.Routes = append(i.Routes, route.Key())

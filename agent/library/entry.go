@@ -3,7 +3,6 @@ package library
 import (
 	"cmp"
 	"errors"
-	"slices"
 	"sync"
 
 	"github.com/wayfare-market/wayfare/marketplace/api"
@@ -79,15 +78,7 @@ func ParseDelivered(market api.Client, bought api.Source, id, site string) (Entr
 
 // MayBeBroken reports whether a run failed in a way that a change to the site could explain, and wrote nothing.
 func MayBeBroken(entry Entry, result replay.Result) bool {
-	changes := []replay.Code{
-		replay.CodeChanged, replay.CodeNotFound, replay.CodeRejected, replay.CodeRedirect, replay.CodeNoMatch,
-	}
-	// A skill that needs no login can also break by being refused, as when a site starts to require a token of its
-	// guests.
-	if !entry.Skill.NeedsLogin() {
-		changes = append(changes, replay.CodeUnauthorized, replay.CodeForbidden)
-	}
-	return result.Status == replay.Failed && len(result.Effects) == 0 && slices.Contains(changes, result.Code)
+	return result.Status == replay.Failed && len(result.Effects) == 0 && replay.MayBeOutdated(entry.Skill, result.Code)
 }
 
 // Answered reports whether a run succeeded and found something.

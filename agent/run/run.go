@@ -94,6 +94,12 @@ func (r *Runner) RunEntry(
 	if call.DryRun {
 		return runner.RunPrepared(ctx, prepared, call), nil
 	}
+	if proof := entry.Skill.Local.Proof; proof.Verdict == skill.Refuted {
+		return replay.Result{
+			Status: replay.Failed, Via: replay.ViaHTTP, Code: replay.CodeChanged,
+			Reason: "a proof refuted this skill: " + proof.Last(), Next: replay.CodeChanged.Next(),
+		}, nil
+	}
 	if entry.NeedsApproval() {
 		if !call.Confirm {
 			return replay.Result{

@@ -47,6 +47,10 @@ type Browsed struct {
 	LearnedFrom int    `json:"learned_from"`
 	// Via is how the skill's runs get their answer: http, or rendered.
 	Via string `json:"via,omitempty"`
+	// Proof is what the site showed when a read was tried with other values.
+	Proof skill.ReadProof `json:"proof,omitzero"`
+	// SecondExample is set if one would settle what the proof left open.
+	SecondExample *SecondExample `json:"second_example,omitempty"`
 	// Notes say what else happened, such as that the skill was shared.
 	Notes []advice.Text `json:"notes,omitempty"`
 	// Conflict says why earlier recordings could not be used with this one.

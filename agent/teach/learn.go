@@ -19,6 +19,7 @@ import (
 	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/effects"
+	"github.com/wayfare-market/wayfare/verify/prove"
 )
 
 // A recordedTask is a task that has just been done in the browser.
@@ -36,8 +37,6 @@ type learnOptions struct {
 	from library.Source
 	// repairs is the broken skill whose place it takes, if any.
 	repairs *library.Entry
-	// proves says that a read is run once over HTTP before it is installed.
-	proves bool
 }
 
 // learnRecorded learns and installs a skill that works over HTTP. If a read's requests do not explain its answer, it
@@ -83,6 +82,8 @@ func (t *Teacher) skillOf(
 		return nil, err
 	}
 	if s, err = learnLatest(browsed, kept, done.intent); err == nil {
+		kept = kept[len(kept)-browsed.LearnedFrom:]
+		s.Local.Offered = prove.Offered(s, kept)
 		err = t.adopt(s)
 		// An earlier statement that the skill writes is carried over first, so that a write is not tried below.
 		if how.repairs != nil {
@@ -92,19 +93,11 @@ func (t *Teacher) skillOf(
 		}
 		browsed.Notes = append(browsed.Notes, SavedNotes(s)...)
 	}
-	if !done.steps.Accepts(done.Recording.Inputs) || done.Recording.Answer == "" {
+	if err == nil && t.prover != nil && done.Recording.Answer != "" && !effects.MayWrite(s) && s.State() != skill.Observed {
+		s, err = t.proveLearned(ctx, s, kept, how.from, browsed)
+	}
+	if canRender := done.steps.Accepts(done.Recording.Inputs) && done.Recording.Answer != ""; err == nil || !canRender {
 		return s, err
-	}
-	if err == nil && how.proves && !effects.MayWrite(s) && s.State() != skill.Observed {
-		// Only an empty or broken answer counts against the skill. A login wall or a busy site would stop a rendered
-		// skill just the same.
-		if result := t.prover.Try(ctx, s, how.from, done.Recording.Inputs); result.Empty ||
-			library.MayBeBroken(library.NewEntry(s, how.from), result) {
-			err = fmt.Errorf("its requests did not give the answer again (%s)", result.Reason)
-		}
-	}
-	if err == nil {
-		return s, nil
 	}
 	browsed.LearnedFrom = 1
 	browsed.Notes = append(browsed.Notes, advice.Textf("Each run of this skill needs the browser: %v.", err))

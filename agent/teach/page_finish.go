@@ -12,6 +12,7 @@ import (
 	"github.com/wayfare-market/wayfare/agent/home"
 	"github.com/wayfare-market/wayfare/agent/publish"
 	"github.com/wayfare-market/wayfare/learn/capture"
+	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill"
 )
 
@@ -48,12 +49,11 @@ func (ps *Pages) Finish(ctx context.Context, session string, finish Finish) (bro
 
 // learnSession learns the skill of a session that has just ended, and offers it for sharing.
 func (t *Teacher) learnSession(ctx context.Context, p *Session, done recordedTask, finish Finish) (Browsed, error) {
-
 	if p.Repairs != nil && strings.TrimSpace(done.Recording.Answer) == "" {
 		return Browsed{}, fmt.Errorf(
 			"%w: an empty answer cannot mend a skill, so do the task with inputs that find something", ErrNotLearned)
 	}
-	browsed, err := t.learnRecorded(ctx, done, learnOptions{from: p.From, repairs: p.Repairs, proves: t.prover != nil})
+	browsed, err := t.learnRecorded(ctx, done, learnOptions{from: p.From, repairs: p.Repairs})
 	browsed = masked(p.Tab, browsed)
 	entry, absent := t.library.Get(browsed.Skill)
 	if err != nil || absent != nil {
@@ -124,6 +124,10 @@ func masked(t *browser.Tab, browsed Browsed) Browsed {
 	browsed.Answer, browsed.Inputs = t.Mask(browsed.Answer), maps.Clone(browsed.Inputs)
 	for name, value := range browsed.Inputs {
 		browsed.Inputs[name] = t.Mask(value)
+	}
+	if ask := browsed.SecondExample; ask != nil {
+		ask.Suggested = t.Mask(ask.Suggested)
+		browsed.Notes = append(browsed.Notes, advice.Plain(ask.String()))
 	}
 	return browsed
 }

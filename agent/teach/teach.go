@@ -17,6 +17,7 @@ import (
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/verify/prove"
 )
 
 // MaxIntentBytes bounds an intent, and a skill's description.
@@ -47,7 +48,7 @@ type Parts struct {
 	Browser    *browser.Launcher
 	Pages      *Pages
 	Logins     Logins
-	// Without a Prover, a session's skill is installed untried. Without a Sharer, nothing is shared.
+	// Without a Prover, a skill is installed unproved. Without a Sharer, nothing is shared.
 	Prover Prover
 	Sharer Sharer
 	// BeforeInstall, if set, is called before a skill that was taught in the browser is installed.
@@ -85,6 +86,7 @@ func (t *Teacher) Learn(recordings []trace.Recording, intent string) ([]*skill.S
 		return nil, err
 	}
 	for _, s := range skills {
+		s.Local.Offered = prove.Offered(s, recordings)
 		if err := t.library.Install(s, library.Source{}); err != nil {
 			return nil, err
 		}

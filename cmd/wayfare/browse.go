@@ -55,8 +55,9 @@ each run then does the steps in a browser. Notes, such as why a skill is rendere
 go to standard error, and with --json are also in "notes". If no skill could be
 learned, the answer is still printed, and the exit code is 1.
 
-Do a task twice, with the same intent and other inputs, for a better skill. The
-last three recordings of a task stay in WAYFARE_HOME, and never leave it.`
+A read is proved at once: see "wayfare prove". Do a task twice, with the same
+intent and other inputs, for a better skill. The last three recordings of a task
+stay in WAYFARE_HOME, and never leave it.`
 
 func (g teachCommands) browseCommand() *cobra.Command {
 	var driving drivingFlags
@@ -172,6 +173,9 @@ func (t *terminal) printBrowsed(browsed teach.Browsed, notLearned error) error {
 		withoutControls(browsed.Answer), browsed.Timing.TaskMS, browsed.Timing.LaunchMS, browsed.Exchanges)
 	if browsed.Skill != "" {
 		text += fmt.Sprintf("skill    %s (via %s; recordings used: %d)\n", browsed.Skill, browsed.Via, browsed.LearnedFrom)
+	}
+	if lines := proofLines(browsed.Proof); len(lines) > 0 {
+		text += "proof    " + withoutControls(strings.Join(lines, "\n         ")) + "\n"
 	}
 	if err := t.print(report, text); err != nil {
 		t.progress("wayfare: the task was done in the browser, with any write in it, "+

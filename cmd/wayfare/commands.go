@@ -76,6 +76,7 @@ func commands(term *terminal) ([]group, completer) {
 		{"Teach a task:", []*cobra.Command{
 			teaching.browseCommand(),
 			teaching.learnCommand(),
+			teaching.proveCommand(),
 		}},
 		{"Keep logins:", []*cobra.Command{
 			logins.vaultCommand(),

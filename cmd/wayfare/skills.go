@@ -92,6 +92,7 @@ func (g skillCommands) inspectCommand() *cobra.Command {
 			row("Site", i.Site)
 			row("State", fmt.Sprintf("%s, %s", i.State, standing(i.Candidate)))
 			row("Effect", verdictLines(i.Verdict)...)
+			row("Proof", proofLines(i.Proof)...)
 			row("Broken", i.Broken)
 			row("Bought at", i.Market)
 			row("Runs", fmt.Sprintf("%d of %d succeeded; p50 %.0f ms, p95 %.0f ms", i.Successes, i.Runs, i.P50MS, i.P95MS))

@@ -42,7 +42,10 @@ const observer = `(reportsText) => {
 		if (field.matches(secret) || (field.form ?? field.getRootNode()).querySelector(secret)) secretOnce.add(field);
 		const name = secretOnce.has(field) ? '' : field.name || field.id || field.ariaLabel || field.placeholder || 'text';
 		const typed = !field.matches('select, [type=radio], [type=range]');
-		report({field: name, value: field.value, typed, password: field.matches('[type=password], [autocomplete*=password]')});
+		const label = (field.labels?.[0]?.textContent.trim() || field.ariaLabel || field.placeholder || '').slice(0, 200);
+		const search = !!field.closest('[type=search], [role=search], [role=searchbox], search');
+		const password = field.matches('[type=password], [autocomplete*=password]');
+		report({field: name, value: field.value, typed, password, label, search});
 	}, true);
 	addEventListener('click', (event) => {
 		const control = event.composedPath().find((e) => e.matches?.('` + clickable + `'));
@@ -122,17 +125,17 @@ func inputName(field string) string {
 
 func (r *recorder) pageReported(_ string, e struct{ Name, Payload string }) {
 	var report struct {
-		Field, Value    string
-		Typed, Password bool
-		Text            *string
-		Click           *shownControl
-		At              int64
+		Field, Value, Label     string
+		Typed, Password, Search bool
+		Text                    *string
+		Click                   *shownControl
+		At                      int64
 	}
 	if e.Name != binding || len(e.Payload) > maxBodyBytes || json.Unmarshal([]byte(e.Payload), &report) != nil {
 		return
 	}
 	if report.Typed {
-		r.seen.noteTyped(trace.Typed{Value: report.Value, Password: report.Password})
+		r.seen.noteTyped(trace.Typed{Value: report.Value, Password: report.Password, Label: report.Label, Search: report.Search})
 	}
 	switch name := inputName(report.Field); {
 	case report.Click != nil:

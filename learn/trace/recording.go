@@ -34,6 +34,9 @@ type Typed struct {
 	Value string `json:"value"`
 	// Password marks a field that hides its text.
 	Password bool `json:"password,omitempty"`
+	// Label is what the page calls the field, and Search says that its markup makes it a search box.
+	Label  string `json:"label,omitempty"`
+	Search bool   `json:"search,omitempty"`
 }
 
 // A Click is one use of a button, a link or a menu's option.

@@ -116,7 +116,7 @@ func (c confirmation) errorProbes() []map[string]string {
 		probes = append(probes, overlay(c.probe, changes))
 	}
 	for _, in := range c.version.Inputs {
-		probes = append(probes, overlay(c.probe, map[string]string{in.Name: verify.Nonsense(in, c.probe[in.Name])}))
+		probes = append(probes, overlay(c.probe, map[string]string{in.Name: in.Nonsense(c.probe[in.Name])}))
 	}
 	return probes[:min(len(probes), maxErrorRuns)]
 }

@@ -39,7 +39,7 @@ func (c confirmation) examples(s slot) []map[string]string {
 		if _, given := c.probe[in.Name]; given || !slices.Contains(s.inputs, in.Name) {
 			continue
 		}
-		guesses := []string{verify.Nonsense(in, in.Default)}
+		guesses := []string{in.Nonsense(in.Default)}
 		if value, given := c.Probe[in.Name]; given {
 			guesses = []string{value}
 			c.site.Vouch(c.version, overlay(c.probe, map[string]string{in.Name: value}))
@@ -62,7 +62,7 @@ func (c confirmation) examples(s slot) []map[string]string {
 func (c confirmation) changesAnswer(ctx context.Context, s slot, inputs map[string]string, known []slot) bool {
 	echo := echoesOf(c.version)
 	run := func(variant *skill.Skill) verify.Verdict { return echo.removed(c.run(ctx, variant, inputs)) }
-	madeUp := func() string { return verify.Nonsense(skill.Input{Type: skill.TypeString}, "") }
+	madeUp := func() string { return skill.Input{Type: skill.TypeString}.Nonsense("") }
 	first := run(s.without())
 	if first.Code == verify.CodeNotOffered {
 		return c.isSearchedFor(s)
