@@ -11,7 +11,9 @@ import (
 	"github.com/andybalholm/cascadia"
 	"golang.org/x/net/html"
 
+	"github.com/wayfare-market/wayfare/internal/htmltree"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/codec"
 	"github.com/wayfare-market/wayfare/skill/extract"
 )
 
@@ -60,12 +62,14 @@ func checkOutcomeCost(ctx context.Context, doc *extract.Doc, o skill.Outcome) er
 		if root, ok := doc.Root(o.From.In); ok && root.Element == nil {
 			rows = longestLevel(root.Value)
 		} else if ok {
-			rows = len(doc.Rows(o.From))
+			rows = codec.OpenItems // The check of fields looks no further.
 		}
 		cost += float64(rows) * lookups * perMatch
 	}
 	return checkTimeLeft(ctx, cost)
 }
+
+const maxRowBytes = 64 << 10
 
 // longestLevel returns the most values that one pointer can find.
 func longestLevel(value any) int {
@@ -78,6 +82,11 @@ func longestLevel(value any) int {
 	case map[string]any:
 		for _, member := range value {
 			most = max(most, longestLevel(member))
+		}
+	case codec.Unopened:
+		// A lookup may read all of its text, unless it is a list's later item, which the check of fields never reaches.
+		if len(value) > maxRowBytes {
+			most = len(value) / perMatch
 		}
 	}
 	return most
@@ -98,6 +107,7 @@ func checkSelectorCost(ctx context.Context, doc *extract.Doc, sel skill.Selector
 		return checkTimeLeft(ctx, read)
 	}
 	page := measure(doc.HTML().Nodes)
+	page.isFolded = doc.IsFolded()
 	rowsCost, rowsNest, err := page.cssCost(ctx, sel.Rows, read)
 	cost := rowsCost
 	for _, path := range paths {
@@ -135,6 +145,8 @@ func patternCost(pattern string) float64 {
 type tree struct {
 	roots               []*html.Node
 	nodes, depth, width float64
+	// isFolded is set if the measures are those of only a part of the page.
+	isFolded bool
 }
 
 func measure(roots []*html.Node) tree {
@@ -167,7 +179,7 @@ func (t tree) cssCost(ctx context.Context, css string, read float64) (cost, nest
 	if strings.Contains(css, ":") {
 		perNode *= t.width
 	}
-	if max(t.nodes*perNode, read*t.depth)*t.depth < 10*negligible {
+	if !t.isFolded && max(t.nodes*perNode, read*t.depth)*t.depth < 10*negligible {
 		return t.nodes * perNode, t.depth, nil
 	}
 	matcher, err := cascadia.Compile(css)
@@ -181,8 +193,10 @@ func (t tree) cssCost(ctx context.Context, css string, read float64) (cost, nest
 			within++
 			nesting = max(nesting, within)
 		}
-		for child := n.FirstChild; child != nil && ctx.Err() == nil; child = child.NextSibling {
-			walk(child, within)
+		for child := range htmltree.Children(n) {
+			if walk(child, within); ctx.Err() != nil {
+				return
+			}
 		}
 	}
 	for _, root := range t.roots {

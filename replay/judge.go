@@ -144,7 +144,8 @@ func isChallenge(doc *extract.Doc) bool {
 	if doc.Header.Get("Cf-Mitigated") == "challenge" || doc.Header.Get("X-Amzn-Waf-Action") != "" {
 		return true
 	}
-	if doc.Format() != skill.HTML {
+	// A page that is long enough to be folded has content of its own, and reading all its text would be slow.
+	if doc.Format() != skill.HTML || doc.IsFolded() {
 		return false
 	}
 	text := doc.HTML().Find("title").Text() + " " + doc.Readable()

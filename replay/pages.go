@@ -12,6 +12,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/internal/lazyregexp"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/codec"
 	"github.com/wayfare-market/wayfare/skill/effects"
 	"github.com/wayfare-market/wayfare/skill/extract"
 	"github.com/wayfare-market/wayfare/skill/template"
@@ -48,7 +49,7 @@ func (x *run) followPages(ctx context.Context, doc *extract.Doc, answer extract.
 	// A second try on a new session starts from the caller's page again.
 	defer func(inputs map[string]string) { x.call.Inputs = inputs }(x.call.Inputs)
 	x.call.Inputs = maps.Clone(x.call.Inputs)
-	rows, size, fetched := p.rows(answer), len(doc.Body), map[string]bool{}
+	lists, size, fetched := []any{p.rows(answer)}, len(doc.Body), map[string]bool{}
 	for x.result.Pages = 1; ; x.result.Pages++ {
 		next, certain, err := p.next(ctx, doc, answer)
 		if err != nil {
@@ -73,18 +74,30 @@ func (x *run) followPages(ctx context.Context, doc *extract.Doc, answer extract.
 		if err != nil {
 			return answer, err
 		}
-		doc, answer, rows, size = page, more, append(rows, p.rows(more)...), size+len(page.Body)
+		doc, answer, lists, size = page, more, append(lists, p.rows(more)), size+len(page.Body)
 	}
 	if x.result.Pages == 1 {
 		return answer, nil
 	}
-	return extract.Answer{Value: withList(answer.Value, p.paging.List, rows), Empty: len(rows) == 0}, nil
+	return joinPages(answer.Value, p.paging.List, lists)
 }
 
-func (p *pager) rows(answer extract.Answer) []any {
-	if found := extract.At(answer.Value, p.paging.List); len(found) == 1 {
-		rows, _ := found[0].([]any)
-		return slices.Clip(rows)
+// joinPages returns the last page's answer with the rows of all the lists at a pointer.
+func joinPages(last any, pointer string, lists []any) (extract.Answer, error) {
+	var joined codec.List
+	for _, list := range lists {
+		for row := range codec.Items(list) {
+			joined.Add(row)
+		}
+	}
+	rows, err := joined.Value()
+	return extract.Answer{Value: withList(last, pointer, rows), Empty: joined.Len() == 0}, err
+}
+
+// rows returns the list in a page's answer, or nil.
+func (p *pager) rows(answer extract.Answer) any {
+	if found := extract.At(answer.Value, p.paging.List); len(found) == 1 && codec.IsList(found[0]) {
+		return found[0]
 	}
 	return nil
 }
@@ -93,7 +106,7 @@ var unescapeKey = strings.NewReplacer("~1", "/", "~0", "~")
 
 // withList returns value with rows at a pointer. The rest of value is the last page's,
 // so that a cursor in it leads to the first page that was not read.
-func withList(value any, pointer string, rows []any) any {
+func withList(value any, pointer string, rows any) any {
 	if pointer == "" {
 		return rows
 	}
@@ -102,10 +115,7 @@ func withList(value any, pointer string, rows []any) any {
 		key, rest = key[:at], key[at:]
 	}
 	key = unescapeKey.Replace(key)
-	members := map[string]any{}
-	if old, ok := value.(map[string]any); ok {
-		maps.Copy(members, old)
-	}
+	members := maps.Collect(codec.Members(codec.Shallow(value)))
 	members[key] = withList(members[key], rest, rows)
 	return members
 }
@@ -144,12 +154,15 @@ func (p *pager) next(ctx context.Context, doc *extract.Doc, answer extract.Answe
 }
 
 func (p *pager) nextNumber(doc *extract.Doc, answer extract.Answer, certain bool) (string, bool) {
-	count := len(p.rows(answer))
+	count := codec.Len(p.rows(answer))
 	if from := p.skill.Outcome.From; len(from.Where) > 0 {
 		// The site counts all its rows, and not only those that the skill's filter keeps. A table's header is not a row.
-		count = len(slices.DeleteFunc(doc.Rows(from), func(row extract.Node) bool {
-			return p.skill.Outcome.As == skill.AsTable && row.Element.ChildrenFiltered("td").Length() == 0
-		}))
+		count = 0
+		for row := range doc.EachRow(from) {
+			if p.skill.Outcome.As != skill.AsTable || row.Element.ChildrenFiltered("td").Length() > 0 {
+				count++
+			}
+		}
 	}
 	at, err := strconv.Atoi(p.call.Inputs[p.paging.Input])
 	if err != nil {

@@ -84,7 +84,7 @@ func isPending(ctx context.Context, doc *extract.Doc, step skill.Step, until []s
 		return true, nil
 	case step.Poll.Element != "":
 		element := skill.Selector{In: skill.HTML, Rows: step.Poll.Element}
-		if err := checkSelectorCost(ctx, doc, element); err != nil || len(doc.Rows(element)) > 0 {
+		if err := checkSelectorCost(ctx, doc, element); err != nil || doc.HasRows(element) {
 			return false, err
 		}
 	case message.Holds(tree, until...):

@@ -14,6 +14,7 @@ import (
 	"github.com/wayfare-market/wayfare/internal/mask"
 	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/codec"
 	"github.com/wayfare-market/wayfare/skill/template"
 )
 
@@ -189,6 +190,8 @@ func (x *run) mask(text string) string { return x.masker().Text(text) }
 // encode writes the answer as JSON, without the secrets that the site repeated in it.
 func (x *run) encode(value any) (json.RawMessage, error) {
 	var out bytes.Buffer
+	// The encoder makes the buffer larger once it is four fifths full.
+	out.Grow(codec.TextBytes(value) * 4 / 3)
 	// Unlike a json.Encoder, this writes straight into the buffer, and keeps no second copy of a large answer.
 	err := jsonv2.MarshalWrite(&out, value, json.DefaultOptionsV1(), jsontext.EscapeForHTML(false))
 	return x.masker().JSON(out.Bytes()), err

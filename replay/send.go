@@ -204,5 +204,7 @@ func (x *run) send(ctx context.Context, request Request, repeatable bool) (*extr
 	if int64(len(body)) > limit {
 		return nil, fail(CodeTooLarge, "the response is larger than %d bytes", limit)
 	}
-	return extract.NewDoc(req.URL, response.StatusCode, response.Header, body), nil
+	doc := extract.NewDoc(req.URL, response.StatusCode, response.Header, body)
+	doc.FoldsPage = true
+	return doc, nil
 }

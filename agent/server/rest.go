@@ -139,7 +139,13 @@ func (s *Service) serveRun(w http.ResponseWriter, r *http.Request) {
 		fail(w, err)
 		return
 	}
-	reply(w, http.StatusOK, answer)
+	if len(answer.Result.Result) <= partBytes {
+		reply(w, http.StatusOK, answer)
+		return
+	}
+	// A long answer is written without a copy. It always encodes, so an error means that the caller has left.
+	writeHeader(w, http.StatusOK, "application/json")
+	_ = wording.WriteJSON(w, answer)
 }
 
 func (s *Service) runPlainly(w http.ResponseWriter, r *http.Request) (library.Answer, error) {
@@ -234,8 +240,12 @@ func reply[T any](w http.ResponseWriter, status int, value T) {
 }
 
 func send(w http.ResponseWriter, status int, contentType string, body []byte) {
+	writeHeader(w, status, contentType)
+	_, _ = w.Write(body)
+}
+
+func writeHeader(w http.ResponseWriter, status int, contentType string) {
 	w.Header().Set("Content-Type", contentType)
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.WriteHeader(status)
-	_, _ = w.Write(body)
 }

@@ -72,6 +72,8 @@ func callFlags(cmd *cobra.Command, call *replay.Call, inputs *[]string) {
 func (t *terminal) printRun(value any, result replay.Result) error {
 	var err error
 	switch {
+	case t.json && len(result.Result) > maxIndentedBytes:
+		err = wording.WriteJSON(t.stdout, value)
 	case t.json:
 		err = writeJSON(t.stdout, value)
 	case result.Status == replay.Succeeded, result.Code == commission.CodeFitUnconfirmed && len(result.Result) > 0:

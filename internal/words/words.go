@@ -3,6 +3,7 @@
 package words
 
 import (
+	"iter"
 	"slices"
 	"strings"
 	"unicode"
@@ -31,7 +32,20 @@ func InText(text string) []string {
 func IsPart(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
 // Squeeze trims text and turns each run of white space into one space.
-func Squeeze(text string) string { return strings.Join(strings.Fields(text), " ") }
+func Squeeze(text string) string { return joined(strings.FieldsSeq(text), len(text)) }
+
+// joined puts a space between words. It makes no list of them, which for a large response would be larger than its text.
+func joined(words iter.Seq[string], maxBytes int) string {
+	var out strings.Builder
+	out.Grow(maxBytes)
+	for word := range words {
+		if out.Len() > 0 {
+			out.WriteByte(' ')
+		}
+		out.WriteString(word)
+	}
+	return out.String()
+}
 
 // Fold returns text in a form that ignores letter case and spacing.
 func Fold(text string) string { return strings.ToLower(Squeeze(text)) }
@@ -39,7 +53,10 @@ func Fold(text string) string { return strings.ToLower(Squeeze(text)) }
 // Holds reports whether part is in text, even inside a longer word. Punctuation is
 // left out because sites restyle it, so a part that is only punctuation is in every text.
 func Holds(text, part string) bool {
-	return strings.Contains(strings.Join(InText(text), " "), strings.Join(InText(part), " "))
+	onlyWords := func(text string) string {
+		return joined(strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return !IsPart(r) }), len(text))
+	}
+	return strings.Contains(onlyWords(text), onlyWords(part))
 }
 
 // A Set is a set of words in lower case.

@@ -8,7 +8,6 @@ package codec
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -85,7 +84,7 @@ func SourceOf(value any) Source {
 	if text, ok := value.(string); ok {
 		return Source{Text: text, nested: true}
 	}
-	return Source{JSON: Open(value), nested: true}
+	return Source{JSON: Shallow(value), nested: true}
 }
 
 // value returns the source as a JSON value, or nil.
@@ -103,8 +102,8 @@ const MaxDepth = 600
 // These say why a source gave no value.
 var (
 	ErrMalformed = errors.New("the response is not in the format that it had")
-	ErrTooDeep   = fmt.Errorf("the response nests more than %d levels deep", MaxDepth)
-	ErrTooLarge  = errors.New("the response's references expand to too much")
+	ErrTooDeep   = errors.New("the response is nested too deeply")
+	ErrTooLarge  = errors.New("the response would take too much memory to decode")
 	// ErrReported means that the source is well formed, and holds the site's error in place of an answer.
 	ErrReported = errors.New("the response reports an error")
 )

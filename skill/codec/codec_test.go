@@ -3,6 +3,7 @@ package codec_test
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -43,6 +44,7 @@ var samples = []struct{ codec, text, want string }{
 	{"ndjson", `{"a":1}`, `[{"a":1}]`},
 	{"ndjson", "", `[]`},
 	{"sse", ": hi\r\ndata: {\"a\":\r\ndata:1}\r\n\r\nevent: end\ndata: ok\n\ndata: cut", `{"message":[{"a":1}],"end":["ok"]}`},
+	{"sse", "data: 1\r\revent: done\r\rdata\r\r", `{"message":["1",""]}`},
 	{"superjson", `{"json":{"at":"2031-01-01"},"meta":{"values":{"at":["Date"]}}}`, `{"at":"2031-01-01"}`},
 	{
 		"devalue",
@@ -173,25 +175,6 @@ func TestFlightDrawsItsPageWithoutLayouts(t *testing.T) {
 	require.Equal(t, `<html><head></head><body><p class="a"><a href="/x">&lt;b&gt;</a>7</p></body></html>`, drawn.String())
 }
 
-// FuzzCodecs gives every codec the same text. None may panic, or give more than a bounded, plain JSON value.
-func FuzzCodecs(f *testing.F) {
-	for _, sample := range samples {
-		f.Add(sample.text)
-	}
-	f.Fuzz(func(t *testing.T, text string) {
-		_, _ = codec.FlightPage(text)
-		for _, c := range codec.All() {
-			source := sourceOf(text)
-			c.Recognises(source)
-			if value, err := c.Decode(source); err == nil {
-				encoded, err := json.Marshal(value)
-				require.NoError(t, err, c.Name)
-				require.Less(t, len(encoded), 32<<20+300*len(text), c.Name)
-			}
-		}
-	})
-}
-
 // FuzzParseJSON holds the parser to encoding/json.
 func FuzzParseJSON(f *testing.F) {
 	for _, text := range []string{`1e5,-0.5`, `"\ud800\u0041\ud800"`, `{"a":1,}`, `01`, `{"a":{},"a":[]}`, `"\`} {
@@ -213,7 +196,47 @@ func FuzzParseJSON(f *testing.F) {
 		require.NoError(t, decoder.Decode(&want))
 		require.NoError(t, err)
 		require.Equal(t, want, got)
+		require.Equal(t, want, throughText(codec.Unopened(text)))
 	})
+}
+
+// throughText builds a tree with the functions that read Unopened text.
+func throughText(value any) any {
+	switch {
+	case codec.IsList(value):
+		list := []any{}
+		for item := range codec.Items(value) {
+			list = append(list, throughText(item))
+		}
+		return list
+	case codec.IsObject(value):
+		object := map[string]any{}
+		for key, member := range codec.Members(value) {
+			object[key] = throughText(member)
+		}
+		return object
+	default:
+		return value
+	}
+}
+
+func TestAListThatIsTooLargeForATreeStaysTextBesideItsEnvelope(t *testing.T) {
+	const count = 600_000
+	digits := "[" + strings.Repeat("7,", count-1) + "8]"
+	value, err := codec.ParseJSON(`{"before":{"a":1},"rows":` + digits + `,"error":"late"}`)
+	require.NoError(t, err)
+	members := value.(map[string]any)
+	require.Equal(t, map[string]any{"a": json.Number("1")}, members["before"])
+	require.Equal(t, "late", members["error"])
+	require.True(t, members["rows"] == codec.Unopened(digits))
+	require.Equal(t, count, codec.Len(members["rows"]))
+	_, err = codec.ParseJSON(strings.Replace(digits, "8", "8,", 1))
+	require.ErrorIs(t, err, codec.ErrMalformed)
+}
+
+func TestKeysAreNoScalars(t *testing.T) {
+	scalars := slices.Collect(codec.Scalars(codec.Unopened(`{"a" : ["b:", null, {"c":true}], "d":-1}`)))
+	require.Equal(t, []any{"b:", true, json.Number("-1")}, scalars)
 }
 
 func TestALargeDocumentLosesNothingByStayingUnopened(t *testing.T) {

@@ -7,7 +7,11 @@ import (
 
 // isDevalue recognises Nuxt's payloads. Other devalue cannot be told from a plain list, except by its envelope.
 func isDevalue(s Source) bool {
-	root := item(s.JSON, 0)
+	var root any
+	for root = range Items(s.JSON) {
+		break
+	}
+	root = Shallow(root)
 	if tag := item(root, 0); tag == "ShallowReactive" || tag == "Reactive" {
 		return item(root, 1) == json.Number("1")
 	}
@@ -16,12 +20,16 @@ func isDevalue(s Source) bool {
 
 func decodeDevalue(s Source) (any, error) {
 	flat := s.value()
-	size := 0
-	for _, value := range inside(flat) {
-		size += ownBytes(Open(value))
-	}
-	e := s.expansion(size)
+	e := s.expansion(tableBytes(flat))
 	return e.result(unflatten(e, flat, nil))
+}
+
+// tableBytes is the size of a table's values, each counted once.
+func tableBytes(flat any) (size int) {
+	for value := range Items(flat) {
+		size += ownBytes(value)
+	}
+	return size
 }
 
 // unflatten reads what devalue's stringify wrote. promised gives the value of a promise, by its id.
@@ -29,7 +37,7 @@ func unflatten(e *expansion, flat any, promised func(id any) any) any {
 	if index, ok := integer(flat); ok && index < 0 {
 		return nil
 	}
-	values, _ := flat.([]any)
+	values, _ := e.whole(flat).([]any)
 	t := &table{expansion: e, values: values, open: map[int]bool{}, sparse: json.Number("-7")}
 	t.key = func(_ *table, key string) string { return key }
 	t.tagged = func(t *table, tag string, arguments []any) any {

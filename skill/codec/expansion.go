@@ -4,16 +4,19 @@ package codec
 const (
 	expansionFactor = 40
 	minExpansion    = 4 << 20
-	maxExpansion    = 128 << 20
-	// These are about what a value and an object take in memory.
-	valueBytes  = 16
-	objectBytes = 320
+	maxExpansion    = 48 << 20
+	// maxWholeTreeBytes bounds the memory of a source that must be parsed whole, because it has references or is no JSON.
+	maxWholeTreeBytes = 32 << 20
+	// valueBytes is what a copy of a value takes, beside its text.
+	valueBytes = 16
 )
 
 // An expansion bounds the work of following references, and keeps the first error.
 type expansion struct {
 	bytesLeft, depth int
-	err              error
+	// treeBytes is the memory of the parts of the source that have been parsed.
+	treeBytes int
+	err       error
 }
 
 // expansion gives a source its allowance. Only a whole body gets the minimum, since one body may hold
@@ -30,6 +33,40 @@ func (e *expansion) fail(err error) {
 	if e.err == nil {
 		e.err = err
 	}
+}
+
+// parse reads one JSON value of the source, whole.
+func (e *expansion) parse(text string) any {
+	p := parser{text: text, treeBytes: e.treeBytes + memberBytes, maxTreeBytes: maxWholeTreeBytes}
+	value := p.value()
+	if !isSpace(text[p.at:]) {
+		p.fail(ErrMalformed)
+	}
+	if e.treeBytes = p.treeBytes; e.treeBytes > maxWholeTreeBytes {
+		e.fail(ErrTooLarge)
+	}
+	e.fail(p.err)
+	return value
+}
+
+// lines parses a value from each line of the source.
+func (e *expansion) lines(s Source) (values []any) {
+	for line := range nonEmptyLines(s.Text) {
+		if values = append(values, e.parse(line)); e.err != nil {
+			return nil
+		}
+	}
+	return values
+}
+
+// whole parses a value that was left as text, for one use.
+func (e *expansion) whole(value any) any {
+	text, ok := value.(Unopened)
+	if !ok {
+		return value
+	}
+	defer func(before int) { e.treeBytes = before }(e.treeBytes)
+	return e.parse(string(text))
 }
 
 func (e *expansion) spend(bytes int) {
@@ -58,6 +95,8 @@ func ownBytes(value any) int {
 			size += valueBytes + len(key)
 		}
 		return size
+	case Unopened:
+		return valueBytes + len(value)
 	case []any:
 		return valueBytes * (1 + len(value))
 	default:

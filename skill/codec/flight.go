@@ -45,6 +45,7 @@ func readFlight(s Source) (any, error) {
 	}
 	f := flight{expansion: s.expansion(len(stream)), rows: map[string]any{}, failed: map[string]bool{}, open: map[string]bool{}}
 	for stream != "" && f.err == nil {
+		f.spend(memberBytes)
 		stream = f.readRow(stream)
 	}
 	return f.result(f.resolve("$0"))
@@ -82,9 +83,7 @@ func (f flight) readRow(stream string) (rest string) {
 			f.rows[id] = nil
 		}
 	default:
-		value, err := parseValue(line)
-		f.fail(err)
-		f.rows[id] = value
+		f.rows[id] = f.parse(line)
 	}
 	return rest
 }

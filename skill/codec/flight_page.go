@@ -18,12 +18,20 @@ func FlightPage(stream string) (*html.Node, error) {
 	root, err := readFlight(Source{Text: stream})
 	document := &html.Node{Type: html.DocumentNode}
 	page := addElement(document, "html")
-	d := drawing{head: addElement(page, "head")}
-	d.drawPages(addElement(page, "body"), root)
+	d := drawing{head: addElement(page, "head"), tagsLeft: new(maxRawTags)}
+	if d.drawPages(addElement(page, "body"), root); *d.tagsLeft < 0 {
+		err = ErrTooLarge
+	}
 	return document, err
 }
 
-type drawing struct{ head *html.Node }
+// maxRawTags bounds the HTML that a stream's elements hold as text, which is parsed whole.
+const maxRawTags = 200_000
+
+type drawing struct {
+	head     *html.Node
+	tagsLeft *int
+}
 
 func addElement(parent *html.Node, tag string) *html.Node {
 	node := &html.Node{Type: html.ElementNode, Data: tag, DataAtom: atom.Lookup([]byte(tag))}
@@ -91,7 +99,8 @@ func (d drawing) drawElement(parent *html.Node, e element) {
 		addElement(node, "input").Attr = []html.Attribute{{Key: "type", Val: "hidden"}, {Key: "name", Val: "$ACTION_ID_" + action}}
 	}
 	d.draw(node, e.props["children"])
-	if markup := scalarText(member(e.props, "dangerouslySetInnerHTML", "__html")); markup != "" {
+	markup := scalarText(member(e.props, "dangerouslySetInnerHTML", "__html"))
+	if *d.tagsLeft -= strings.Count(markup, "<"); markup != "" && *d.tagsLeft >= 0 {
 		children, _ := html.ParseFragment(strings.NewReader(markup), node) // Markup that cannot be read shows nothing.
 		for _, child := range children {
 			node.AppendChild(child)

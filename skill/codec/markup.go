@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"golang.org/x/net/html"
+
+	"github.com/wayfare-market/wayfare/internal/htmltree"
 )
 
 func isPage(s Source) bool { return s.Page != nil }
@@ -30,18 +32,18 @@ func inMarkup(s Source, texts func(node *html.Node, add func(name, text string))
 	if s.Page == nil {
 		return nil, ErrMalformed
 	}
-	found := namedValues{}
+	var found namedValues
 	add := func(name, text string) {
 		if text = strings.TrimSpace(text); opensContainer(text) {
-			if value, err := parseValue(text); err == nil {
-				found[name] = append(found[name], value)
+			if value, err := found.parse(text); err == nil {
+				found.add(name, value)
 			}
 		}
 	}
 	for _, root := range s.Page.Nodes {
-		for node := range root.Descendants() {
+		for node := range htmltree.Descendants(root) {
 			texts(node, add)
 		}
 	}
-	return found.object(), nil
+	return found.object()
 }

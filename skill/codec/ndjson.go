@@ -1,6 +1,9 @@
 package codec
 
-import "strings"
+import (
+	"iter"
+	"strings"
+)
 
 func isNDJSON(s Source) bool {
 	for _, name := range []string{"ndjson", "jsonl", "json-seq", "stream+json"} {
@@ -25,41 +28,41 @@ func firstLine(s Source) any {
 	return value
 }
 
-// jsonLines reads one value from each line. A line that is cut short fails the whole, so that a part of an answer
-// never passes for all of it.
-func jsonLines(s Source) ([]any, error) { return readLines(s, false) }
+// nonEmptyLines yields each line without the space around it, or the record separator that RFC 7464 puts before it.
+func nonEmptyLines(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for line := range strings.Lines(text) {
+			if line = strings.Trim(line, "\x1e \t\r\n"); line != "" && !yield(line) {
+				return
+			}
+		}
+	}
+}
 
-func readLines(s Source, lazy bool) ([]any, error) {
+// decodeNDJSON gives a list of the lines' values. A line that is cut short fails the whole, so that a part of an answer
+// never passes for all of it.
+func decodeNDJSON(s Source) (any, error) {
 	if s.Text == "" && s.JSON != nil {
 		return []any{s.JSON}, nil
 	}
-	values := []any{}
-	for line := range strings.Lines(s.Text) {
-		// RFC 7464 puts a record separator before each value.
-		if line = strings.Trim(line, "\x1e \t\r\n"); line == "" {
-			continue
-		}
-		p := parser{text: line, lazy: lazy}
-		if values = append(values, p.item(len(values))); p.at < len(line) {
+	var list listText
+	list.Grow(len(s.Text) + len("[]"))
+	var first, last any
+	for line := range nonEmptyLines(s.Text) {
+		p := parser{text: line}
+		if last = p.unopened(); p.at < len(line) {
 			p.fail(ErrMalformed)
 		}
 		if p.err != nil {
 			return nil, p.err
 		}
-	}
-	return values, nil
-}
-
-// decodeNDJSON gives a list of the lines' values.
-func decodeNDJSON(s Source) (any, error) {
-	values, err := readLines(s, len(s.Text) > largeDocumentBytes)
-	if err != nil {
-		return nil, err
+		if list.add(line); list.count == 1 {
+			first = last
+		}
 	}
 	// A stream that fails has already sent its 200, so it ends with an error of another shape than its records.
-	last := item(values, len(values)-1)
-	if problem := member(last, "error"); problem != nil && problem != false && problem != "" && !has(item(values, 0), "error") {
+	if problem := member(last, "error"); problem != nil && problem != false && problem != "" && !has(first, "error") {
 		return nil, ErrReported
 	}
-	return values, nil
+	return parseValue(list.end())
 }

@@ -17,11 +17,21 @@ type parser struct {
 	err       error
 	// script also admits bare keys, single quotes, trailing commas, undefined, !0 and new Date(...).
 	script bool
-	// lazy leaves the later items of long lists Unopened. While skipping one, the parser checks it and builds nothing.
+	// treeBytes is about the memory of the values built so far. If maxTreeBytes is set, they may not take more.
+	treeBytes, maxTreeBytes int
+	// lazy leaves Unopened what does not fit, instead of failing, and also the later items of long lists.
+	// While skipping such a value, the parser checks it and builds nothing.
 	lazy, skipping bool
 	// items holds the items of the lists that are open, so that each list is allocated once, at its size.
 	items []any
 }
+
+// These are about what a list's item, an object's member and an object itself take in memory.
+const (
+	itemBytes   = 32
+	memberBytes = 64
+	objectBytes = 320
+)
 
 func (p *parser) fail(err error) any {
 	if p.err == nil {
@@ -61,10 +71,8 @@ func (p *parser) value() any {
 	p.skipSpace()
 	var value any
 	switch c := p.peek(); {
-	case c == '{':
-		value = p.object()
-	case c == '[':
-		value = p.list()
+	case c == '{', c == '[':
+		value = p.container()
 	case p.opensString():
 		if text := p.string(); !p.skipping {
 			value = text
@@ -78,6 +86,47 @@ func (p *parser) value() any {
 		return nil
 	}
 	return value
+}
+
+// container reads an object or a list. One that runs out of room is dropped, and returned as text.
+func (p *parser) container() (value any) {
+	start, bytesBefore, wasSkipping := p.at, p.treeBytes, p.skipping
+	if p.peek() == '{' {
+		value = p.object()
+	} else {
+		value = p.list()
+	}
+	if p.skipping && !wasSkipping {
+		p.skipping, p.treeBytes = false, bytesBefore
+		return Unopened(p.text[start:p.at])
+	}
+	return value
+}
+
+// fits charges for one more item or member, and reports whether to keep it. If there is no room, the rest of its
+// container is skipped.
+func (p *parser) fits(bytes int) bool {
+	if p.skipping {
+		return false
+	}
+	if p.treeBytes += bytes; p.maxTreeBytes > 0 && p.treeBytes > p.maxTreeBytes {
+		if p.skipping = true; !p.lazy {
+			p.fail(ErrTooLarge)
+		}
+	}
+	return !p.skipping
+}
+
+// unopened reads a value, and leaves it as text if it is an object or a list.
+func (p *parser) unopened() any {
+	if p.skipSpace(); p.skipping || !opensContainer(p.text[p.at:]) {
+		return p.value()
+	}
+	start := p.at
+	p.skipping = true
+	p.value()
+	p.skipping = false
+	return Unopened(p.text[start:p.at])
 }
 
 func (p *parser) word() any {
@@ -112,14 +161,14 @@ func (p *parser) object() any {
 	p.at++
 	var object map[string]any
 	if !p.skipping {
-		object = map[string]any{}
+		object, p.treeBytes = map[string]any{}, p.treeBytes+objectBytes
 	}
 	for first := true; p.more(first, "}"); first = false {
 		key := p.key()
 		if !p.take(":") {
 			return p.fail(ErrMalformed)
 		}
-		if value := p.value(); !p.skipping {
+		if value := p.value(); p.fits(memberBytes) {
 			object[key] = value
 		}
 	}
@@ -144,11 +193,20 @@ func (p *parser) list() any {
 	p.at++
 	start := len(p.items)
 	for first := true; p.more(first, "]"); first = false {
-		if value := p.item(len(p.items) - start); !p.skipping {
+		read := p.value
+		if p.lazy && len(p.items)-start >= OpenItems {
+			read = p.unopened
+		}
+		if value := read(); p.fits(itemBytes) {
 			p.items = append(p.items, value)
 		}
 	}
 	switch length := len(p.items) - start; {
+	case p.skipping && length > 0:
+		p.items = slices.Clone(p.items[:start])
+		return nil
+	case p.skipping:
+		return nil
 	case length == 0:
 		return []any{}
 	case length > OpenItems && length > start:
@@ -215,6 +273,8 @@ func (p *parser) string() string {
 				return p.text[start : p.at-1]
 			}
 			return string(append(unescaped, p.text[start:p.at-1]...))
+		case c == '\\' && p.skipping:
+			p.escape()
 		case c == '\\':
 			unescaped = append(unescaped, p.text[start:p.at]...)
 			unescaped = utf8.AppendRune(unescaped, p.escape())

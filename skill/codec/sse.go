@@ -1,62 +1,113 @@
 package codec
 
 import (
+	"bufio"
+	"bytes"
 	"cmp"
+	"io"
 	"strings"
 )
 
 // An Event is one server-sent event.
 type Event struct {
-	// Type is "message" unless the stream names another.
-	Type, Data string
+	// Type is empty for the default type, "message".
+	Type string
+	// Data is nil for an event that has only a type. A browser ignores those, but sites end streams with them.
+	Data []byte
 }
 
-// Value returns the event's data as JSON, or as text if it is not JSON.
-func (e Event) Value() any {
-	if value, err := ParseJSON(e.Data); err == nil {
-		return value
-	}
-	return e.Data
+// An EventReader gives each server-sent event as soon as it has arrived whole. Its caller bounds what is read.
+type EventReader struct {
+	in   *bufio.Reader
+	line []byte
+	// afterReturn is set if the last line ended with CR, so that an LF which follows is part of the same line end.
+	afterReturn bool
 }
 
-var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+// NewEventReader reads an event stream.
+func NewEventReader(stream io.Reader) *EventReader { return &EventReader{in: bufio.NewReader(stream)} }
 
-// Events reads an event stream as the HTML standard does. An event that no blank line ends is left out.
-func Events(stream string) []Event {
-	var events []Event
-	var name string
-	var data []string
-	for line := range strings.Lines(lineEnds.Replace(strings.TrimPrefix(stream, "\ufeff"))) {
-		field, value, _ := strings.Cut(strings.TrimSuffix(line, "\n"), ":")
-		switch value = strings.TrimPrefix(value, " "); {
-		case line == "\n":
-			if len(data) > 0 {
-				events = append(events, Event{Type: cmp.Or(name, "message"), Data: strings.Join(data, "\n")})
-			}
-			name, data = "", data[:0]
-		case field == "event":
-			name = value
-		case field == "data":
-			data = append(data, value)
+// Next returns io.EOF once the stream has ended. As a browser does, it drops an event that no blank line ends, since
+// that may have been cut short.
+func (r *EventReader) Next() (Event, error) {
+	var event Event
+	for {
+		if err := r.readLine(); err != nil {
+			return Event{}, err
+		}
+		line := bytes.TrimPrefix(r.line, []byte("\ufeff"))
+		field, value, _ := bytes.Cut(line, []byte(":"))
+		switch value = bytes.TrimPrefix(value, []byte(" ")); {
+		case len(line) == 0 && (event.Data != nil || event.Type != ""):
+			event.Data = bytes.TrimSuffix(event.Data, []byte("\n"))
+			return event, nil
+		case string(field) == "data":
+			event.Data = append(append(event.Data, value...), '\n')
+		case string(field) == "event" && string(value) == defaultEventType:
+			event.Type = ""
+		case string(field) == "event":
+			event.Type = string(value)
 		}
 	}
-	return events
 }
+
+// readLine reads up to CR, LF or both. It does not wait to see what follows a CR, since the stream may stay silent.
+func (r *EventReader) readLine() error {
+	r.line = r.line[:0]
+	for {
+		c, err := r.in.ReadByte()
+		if err != nil {
+			return err
+		}
+		endsLastLine := c == '\n' && r.afterReturn
+		switch r.afterReturn = c == '\r'; {
+		case endsLastLine:
+		case c == '\n', c == '\r':
+			return nil
+		default:
+			r.line = append(r.line, c)
+		}
+	}
+}
+
+const (
+	defaultEventType = "message"
+	maxEventTypes    = 10_000
+)
 
 func isEventStream(s Source) bool { return s.MediaType == "text/event-stream" }
 
-// decodeEventStream gives, for each type of event, the list of its events' values.
+// decodeEventStream gives, for each type of event, the list of its events' data: as JSON, or else as text.
 func decodeEventStream(s Source) (any, error) {
-	byType := map[string]any{}
-	for _, event := range Events(s.Text) {
-		if event.Type == "error" {
+	lists, events := map[string]*listText{}, NewEventReader(strings.NewReader(s.Text))
+	for event, err := events.Next(); err == nil; event, err = events.Next() {
+		name := cmp.Or(event.Type, defaultEventType)
+		switch {
+		case name == "error":
 			return nil, ErrReported
+		case event.Data == nil:
+			continue
+		case lists[name] == nil && len(lists) == maxEventTypes:
+			return nil, ErrTooLarge
+		case lists[name] == nil:
+			lists[name] = new(listText)
 		}
-		earlier, _ := byType[event.Type].([]any)
-		byType[event.Type] = append(earlier, event.Value())
+		data := string(event.Data)
+		if value, err := checkJSON(data); err == nil {
+			lists[name].add(string(value))
+		} else {
+			lists[name].add(jsonText(data))
+		}
 	}
-	if len(byType) == 0 {
+	if len(lists) == 0 {
 		return nil, ErrMalformed
+	}
+	byType, reader := map[string]any{}, new(Reader)
+	for name, list := range lists {
+		var err error
+		if byType[name], err = reader.parse(list.end()); err != nil {
+			return nil, err
+		}
 	}
 	return byType, nil
 }

@@ -2,8 +2,8 @@ package codec
 
 // superjson keeps a plain copy of its value under "json". "meta" only says which parts were dates, sets and so on.
 func isSuperJSON(s Source) bool {
-	members, _ := s.JSON.(map[string]any)
-	return has(s.JSON, "json") && (len(members) == 1 || len(members) == 2 && has(s.JSON, "meta"))
+	members, _ := Shallow(s.JSON).(map[string]any)
+	return has(members, "json") && (len(members) == 1 || len(members) == 2 && has(members, "meta"))
 }
 
 func decodeSuperJSON(s Source) (any, error) {

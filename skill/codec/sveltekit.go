@@ -28,20 +28,19 @@ func isSvelteKit(s Source) bool {
 
 // decodeSvelteKit gives the data of a page and its layouts as one object, as the page gets it, or an action's data.
 func decodeSvelteKit(s Source) (any, error) {
+	e := s.expansion(len(s.Text))
 	lines := []any{s.JSON}
 	if s.JSON == nil {
-		var err error
-		if lines, err = jsonLines(s); err != nil {
-			return nil, err
+		if lines = e.lines(s); e.err != nil {
+			return nil, e.err
 		}
 	}
-	e, head := s.expansion(len(s.Text)), item(lines, 0)
+	head := item(lines, 0)
 	switch member(head, "type") {
 	case "data":
 		return e.result(pageData(e, head, lines[1:]))
 	case "success":
-		flat, _ := parseValue(scalarText(member(head, "data")))
-		return e.result(unflatten(e, flat, nil))
+		return e.result(unflatten(e, e.parse(scalarText(member(head, "data"))), nil))
 	case "failure", "error", "redirect":
 		return nil, ErrReported
 	default:
@@ -63,7 +62,7 @@ func pageData(e *expansion, head any, deferred []any) map[string]any {
 		return unflatten(e, member(chunk, "data"), promised)
 	}
 	data := map[string]any{}
-	nodes, _ := member(head, "nodes").([]any)
+	nodes, _ := e.whole(member(head, "nodes")).([]any)
 	for _, node := range nodes {
 		switch member(node, "type") {
 		case "error":

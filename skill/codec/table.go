@@ -25,7 +25,7 @@ func (t *table) at(reference any) any {
 	if index < 0 || t.open[index] {
 		return nil
 	}
-	encoded := Open(t.values[index])
+	encoded := t.whole(t.values[index])
 	defer t.leave()
 	if !t.enter(encoded) {
 		return nil

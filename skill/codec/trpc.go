@@ -17,8 +17,8 @@ func isTRPC(s Source) bool {
 }
 
 func isTRPCReply(reply any) bool {
-	members, _ := reply.(map[string]any)
-	result, _ := members["result"].(map[string]any)
+	members, _ := Shallow(reply).(map[string]any)
+	result, _ := Shallow(members["result"]).(map[string]any)
 	succeeded := len(result) == 1 && has(result, "data")
 	failed := member(withoutSuperJSON(members["error"]), "data", "httpStatus") != nil
 	return len(members) == 1 && (succeeded || failed)
@@ -66,11 +66,8 @@ const (
 )
 
 func streamedReplies(s Source) ([]any, error) {
-	lines, err := jsonLines(s)
-	if err != nil {
-		return nil, err
-	}
 	stream := trpcStream{expansion: s.expansion(len(s.Text)), chunks: map[string][]any{}}
+	lines := stream.lines(s)
 	for _, line := range lines[min(1, len(lines)):] {
 		line = withoutSuperJSON(line)
 		id := scalarText(item(line, 0))

@@ -33,9 +33,9 @@ func decodeTurboStream(s Source) (any, error) {
 		if strings.TrimSpace(line) == "" {
 			continue
 		}
-		value, err := parseValue(line)
-		if err != nil {
-			return nil, err
+		value := t.parse(line)
+		if t.err != nil {
+			return nil, t.err
 		}
 		settled[label] = value
 		if values, ok := value.([]any); ok {

@@ -5,34 +5,43 @@ package extract
 import (
 	"bytes"
 	"encoding/xml"
+	"errors"
 	"io"
+	"iter"
 	"mime"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
+	"unsafe"
 
 	"github.com/PuerkitoBio/goquery"
+	"golang.org/x/net/html"
 	"golang.org/x/net/html/charset"
 
+	"github.com/wayfare-market/wayfare/internal/htmltree"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/codec"
 )
-
-const maxXMLDepth = 200
 
 // A Doc is one response. Each way of reading it is parsed at most once.
 type Doc struct {
 	URL    *url.URL
 	Status int
 	Header http.Header
-	Body   []byte
+	// Body must not be changed: the text and the values that are read from it share its memory.
+	Body []byte
+	// FoldsPage has a large page parsed in little memory, as package htmltree describes. Selectors and outcomes still read
+	// all of it, but HTML gives only the part outside its folds. Set it before the first use.
+	FoldsPage bool
 
 	text        func() string
 	json        func() (any, error)
-	xml         func() (any, bool)
-	html        func() *goquery.Selection
+	xml         func() (any, error)
+	html        func() (htmltree.Page, error)
+	wholeHTML   func() (htmltree.Page, error)
 	scripts     func() map[string]any
 	bodyCodec   func() codec.Codec
 	views       func() []View
@@ -47,7 +56,8 @@ func NewDoc(u *url.URL, status int, header http.Header, body []byte) *Doc {
 	d.text = sync.OnceValue(d.decodeText)
 	d.json = sync.OnceValues(func() (any, error) { return codec.ParseJSON(d.Text()) })
 	d.xml = sync.OnceValues(d.parseXML)
-	d.html = sync.OnceValue(d.parseHTML)
+	d.html = sync.OnceValues(d.parseHTML)
+	d.wholeHTML = sync.OnceValues(func() (htmltree.Page, error) { return htmltree.ParseWhole(d.Text()) })
 	d.scripts = sync.OnceValue(d.parseScripts)
 	d.bodyCodec = sync.OnceValue(d.findBodyCodec)
 	d.views = sync.OnceValue(d.findViews)
@@ -55,16 +65,19 @@ func NewDoc(u *url.URL, status int, header http.Header, body []byte) *Doc {
 	return d
 }
 
-func (d *Doc) parseHTML() *goquery.Selection {
-	if d.MediaType() == codec.FlightType {
-		page, _ := codec.FlightPage(d.Text()) // A stream that cannot be read draws an empty page.
-		return goquery.NewDocumentFromNode(page).Selection
+func (d *Doc) parseHTML() (htmltree.Page, error) {
+	switch {
+	case d.MediaType() == codec.FlightType:
+		root, err := codec.FlightPage(d.Text())
+		if !errors.Is(err, codec.ErrTooLarge) && !errors.Is(err, codec.ErrTooDeep) {
+			err = nil // A malformed stream draws an empty page.
+		}
+		return htmltree.Page{Root: root}, err
+	case d.FoldsPage:
+		return htmltree.Parse(d.Text())
+	default:
+		return d.wholeHTML()
 	}
-	page, err := goquery.NewDocumentFromReader(strings.NewReader(d.Text()))
-	if err != nil {
-		return &goquery.Selection{}
-	}
-	return page.Selection
 }
 
 // MediaType is the declared type without its parameters.
@@ -86,7 +99,7 @@ func (d *Doc) decodeText() string {
 	declared := d.declaredCharset()
 	isWide := strings.HasPrefix(declared, "utf-16") && bytes.IndexByte(d.Body, 0) >= 0
 	if utf8.Valid(d.Body) && !isWide {
-		return string(d.Body)
+		return unsafe.String(unsafe.SliceData(d.Body), len(d.Body)) //nolint:gosec // Body never changes, and may be 16 MiB.
 	}
 	if declared == "" && strings.Contains(d.MediaType(), "json") && bytes.IndexByte(d.Body, 0) < 0 {
 		return strings.ToValidUTF8(string(d.Body), "\ufffd")
@@ -118,14 +131,44 @@ func (d *Doc) Format() string {
 // Data returns the body as a JSON value, read as skill.JSON or skill.XML.
 func (d *Doc) Data(format string) (any, bool) {
 	if format == skill.XML {
-		return d.xml()
+		value, err := d.xml()
+		return value, err == nil
 	}
 	value, err := d.json()
 	return value, err == nil
 }
 
-// HTML returns the body as a page.
-func (d *Doc) HTML() *goquery.Selection { return d.html() }
+// HTML returns the body as a page, which is empty if the body is past a limit.
+func (d *Doc) HTML() *goquery.Selection {
+	page, err := d.html()
+	if err != nil {
+		return &goquery.Selection{}
+	}
+	return selectionOf(page.Root)
+}
+
+// IsFolded reports whether HTML leaves out a part of the page.
+func (d *Doc) IsFolded() bool {
+	page, _ := d.html()
+	return page.HasFolds()
+}
+
+// pageFor returns the page in a form in which a selector means what it would in a browser.
+func pageFor(d *Doc, sel skill.Selector) (Node, error) {
+	page, err := d.html()
+	if slices.ContainsFunc(pathsOf(sel), page.CountsFolded) {
+		page, err = d.wholeHTML()
+	}
+	if err != nil {
+		return Node{}, limitError{err}
+	}
+	return Node{Element: selectionOf(page.Root)}, nil
+}
+
+// elementsOf yields the page's elements that match a CSS selector, folded or not.
+func elementsOf(d *Doc, css string, hints ...string) iter.Seq[*html.Node] {
+	return htmltree.Find(d.HTML().Nodes, css, hints...)
+}
 
 // ScriptAddresses returns the absolute addresses of the scripts that a page loads.
 func (d *Doc) ScriptAddresses() (addresses []string) {
@@ -151,21 +194,17 @@ func (d *Doc) parseScripts() map[string]any {
 	if d.Format() != skill.HTML {
 		return members
 	}
-	for _, script := range d.HTML().Find(`script[type$="json"]`).EachIter() {
-		if value, err := codec.ParseJSON(script.Text()); err == nil {
+	var reader codec.Reader
+	for n := range elementsOf(d, `script[type$="json"]`, "<script") {
+		if value, err := reader.ParseJSON(htmltree.Text(n)); err == nil {
+			script := selectionOf(n)
 			addMember(members, script.AttrOr("id", script.AttrOr("type", "")), value)
 		}
 	}
 	return members
 }
 
-// parseXML maps elements to objects by local name. Repeated elements become a
-// list, attributes get an @, and an element with only text is that text.
-func (d *Doc) parseXML() (any, bool) {
-	type element struct {
-		members map[string]any
-		text    []byte
-	}
+func (d *Doc) parseXML() (any, error) {
 	decoder := xml.NewDecoder(bytes.NewReader(d.Body))
 	decoder.CharsetReader = charset.NewReaderLabel
 	if utf8.Valid(d.Body) || d.declaredCharset() != "" {
@@ -173,43 +212,7 @@ func (d *Doc) parseXML() (any, bool) {
 		decoder = xml.NewDecoder(strings.NewReader(d.Text()))
 		decoder.CharsetReader = func(_ string, text io.Reader) (io.Reader, error) { return text, nil }
 	}
-	open := []*element{{members: map[string]any{}}}
-	for len(open) <= maxXMLDepth {
-		token, err := decoder.Token()
-		if err != nil {
-			break
-		}
-		top := open[len(open)-1]
-		switch token := token.(type) {
-		case xml.StartElement:
-			child := &element{members: map[string]any{}}
-			for _, attr := range token.Attr {
-				if attr.Name.Space != "xmlns" && attr.Name.Local != "xmlns" {
-					child.members["@"+attr.Name.Local] = attr.Value
-				}
-			}
-			open = append(open, child)
-		case xml.CharData:
-			top.text = append(top.text, token...)
-		case xml.EndElement:
-			open = open[:len(open)-1]
-			addMember(open[len(open)-1].members, token.Name.Local, elementValue(top.members, string(bytes.TrimSpace(top.text))))
-			if len(open) == 1 {
-				return open[0].members, true
-			}
-		}
-	}
-	return nil, false
-}
-
-func elementValue(members map[string]any, text string) any {
-	if len(members) == 0 {
-		return text
-	}
-	if text != "" {
-		members["#text"] = text
-	}
-	return members
+	return codec.ParseXML(decoder)
 }
 
 func addMember(members map[string]any, name string, value any) {

@@ -1,12 +1,16 @@
 package extract
 
 import (
+	"iter"
 	"strings"
 
 	"github.com/PuerkitoBio/goquery"
 	"golang.org/x/net/html"
 
+	"github.com/wayfare-market/wayfare/internal/htmltree"
 	"github.com/wayfare-market/wayfare/internal/words"
+	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/codec"
 )
 
 var (
@@ -31,7 +35,7 @@ func VisibleText(elements *goquery.Selection) string {
 			gap = ""
 		}
 		out.WriteString(gap)
-		for child := range n.ChildNodes() {
+		for child := range htmltree.Children(n) {
 			walk(child)
 		}
 		out.WriteString(gap)
@@ -44,20 +48,43 @@ func VisibleText(elements *goquery.Selection) string {
 
 // textAndLinks is the result for one element of a list, or a page's content.
 func (d *Doc) textAndLinks(element *goquery.Selection, size *byteBudget) map[string]any {
-	links := []any{}
-	for _, a := range element.Filter("a[href]").AddSelection(element.Find("a[href]")).EachIter() {
-		if size.full() {
-			break
+	var links codec.List
+	addLink := func(n *html.Node) {
+		href, hasHref := attrOf(n, "href")
+		if n.Data != "a" || !hasHref || size.full() {
+			return
 		}
-		if target, err := d.URL.Parse(a.AttrOr("href", "")); err == nil && strings.HasPrefix(target.Scheme, "http") {
-			links = append(links, map[string]any{"text": size.text(a), "url": size.add(target.String())})
+		if target, err := d.URL.Parse(href); err == nil && strings.HasPrefix(target.Scheme, "http") {
+			links.Add(map[string]any{"text": size.text(selectionOf(n)), "url": size.add(target.String())})
 		}
 	}
-	return map[string]any{"text": size.text(element), "links": links}
+	for _, root := range element.Nodes {
+		addLink(root)
+		for n := range htmltree.Descendants(root) {
+			addLink(n)
+		}
+	}
+	list, _ := links.Value() // Only depth can fail, and a link has none.
+	return map[string]any{"text": size.text(element), "links": list}
 }
 
-func (d *Doc) page(size *byteBudget) map[string]any {
-	page := d.textAndLinks(d.Content(), size)
+// listRecords yields the result for each row of a list that passes the filter.
+func listRecords(d *Doc, rows iter.Seq[Node], filter rowFilter, parts []skill.Part, size *byteBudget) iter.Seq[map[string]any] {
+	return func(yield func(map[string]any) bool) {
+		for row := range rows {
+			if !filter.keeps(row) {
+				continue
+			}
+			record := d.textAndLinks(row.Element, size)
+			if d.addParts(record, row.Element, parts, size); !yield(record) {
+				return
+			}
+		}
+	}
+}
+
+func pageRecord(d *Doc, content *goquery.Selection, size *byteBudget) map[string]any {
+	page := d.textAndLinks(content, size)
 	page["title"] = words.Squeeze(d.HTML().Find("title").First().Text())
 	return page
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/codec"
 	"github.com/wayfare-market/wayfare/skill/lexicon"
 	"github.com/wayfare-market/wayfare/skill/template"
 )
@@ -51,7 +52,7 @@ func lacksValues(value any, fields []skill.Field) bool {
 	for _, field := range fields {
 		if strings.Count(field.Path, "/") > 1 && field.Type != skill.TypeObject && field.Type != skill.TypeArray {
 			known++
-			if slices.ContainsFunc(At(value, field.Path), func(found any) bool { return !IsBlank(found) }) {
+			if some(Each(value, field.Path), func(found any) bool { return !IsBlank(found) }) {
 				present++
 			}
 		}
@@ -118,8 +119,8 @@ func Kinds(elements *goquery.Selection) (kinds []string) {
 
 // Content returns a page's main element, or else its body.
 func (d *Doc) Content() *goquery.Selection {
-	if content := d.HTML().Find("main, [role=main]").First(); content.Length() > 0 {
-		return content
+	for content := range elementsOf(d, "main, [role=main]", "main") {
+		return selectionOf(content)
 	}
 	return d.HTML().Find("body")
 }
@@ -137,8 +138,9 @@ func Mentions(text, query string) bool {
 }
 
 // Mentioning counts the rows of a result that mention query.
-func Mentioning(rows []any, query string) (count int) {
-	for _, row := range rows {
+func Mentioning(rows any, query string) (count int) {
+	for row := range codec.Items(rows) {
+		row = codec.Shallow(row)
 		text := Flatten(row)
 		// A row's links may carry the query whatever the row is, so only its text counts.
 		if record, _ := row.(map[string]any); record[skill.RowLinks] != nil && record[skill.RowText] != nil {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -75,7 +76,7 @@ func (d *Doc) dataAnswer(from skill.Selector, lookup Lookup) (Answer, error) {
 	if from.Rows != "" {
 		path = strings.TrimSuffix(from.Rows, "/*")
 	}
-	found := At(root.Value, path)
+	found := firstOf(Each(root.Value, path), 2)
 	if len(found) == 0 || found[0] == nil {
 		if from.Rows != "" && !strings.HasSuffix(path, Entries) && omitsEmptyList(root.Value, path) {
 			return Answer{Value: []any{}, Empty: true}, nil
@@ -83,31 +84,57 @@ func (d *Doc) dataAnswer(from skill.Selector, lookup Lookup) (Answer, error) {
 		return Answer{}, fmt.Errorf("the response has nothing at %s", path)
 	}
 	if from.Rows == "" {
-		return Answer{Value: found[0], Empty: Flatten(found[0]) == ""}, nil
+		return Answer{Value: found[0], Empty: len(firstOf(codec.Scalars(found[0]), 1)) == 0}, nil
 	}
 	if from.In == skill.JSON && TypeOf(found[0]) != skill.TypeArray {
 		return Answer{}, fmt.Errorf("the response has no list at %s", path)
 	}
 	isWholeList := len(found) == 1 && len(from.Where) == 0 && from.Path == "" && path != from.Rows
-	if list, ok := found[0].([]any); ok && isWholeList && !strings.HasSuffix(path, Entries) {
-		return Answer{Value: list, Empty: len(list) == 0}, nil
+	if codec.IsList(found[0]) && isWholeList && !strings.HasSuffix(path, Entries) {
+		return Answer{Value: found[0], Empty: IsBlank(found[0])}, nil
 	}
-	all := root.Find(from.Rows)
-	// Every object has entries, even an error message, so they count as rows only if some are records.
-	if strings.HasSuffix(path, Entries) && len(all) > 0 && !slices.ContainsFunc(all, holdsRecord) {
-		return Answer{}, fmt.Errorf("the response has no records at %s", path)
+	all := root.each(from.Rows)
+	if err := checkRows(all, from, path); err != nil {
+		return Answer{}, err
 	}
-	for _, match := range from.Where {
-		if len(all) > 0 && !slices.ContainsFunc(all, func(row Node) bool { return len(row.Find(match.Path)) > 0 }) {
-			return Answer{}, fmt.Errorf("no row has the field %s", match.Path)
+	filter, err := newRowFilter(from.Where, lookup)
+	if err != nil {
+		return Answer{}, err
+	}
+	var values codec.List
+	for row := range all {
+		if !filter.keeps(row) {
+			continue
+		}
+		for value := range Each(row.Value, from.Path) {
+			if values.Add(value); values.Bytes() > maxResultBytes {
+				return Answer{}, ErrTooLarge
+			}
 		}
 	}
-	rows, err := Filter(all, from.Where, lookup, false)
-	values := []any{}
-	for _, row := range rows {
-		values = append(values, At(row.Value, from.Path)...)
+	return listAnswer(&values)
+}
+
+// checkRows fails if there are rows, but not of the kind that the selector reads. path is the pointer to their list.
+func checkRows(rows iter.Seq[Node], from skill.Selector, path string) error {
+	if len(firstOf(rows, 1)) == 0 {
+		return nil
 	}
-	return Answer{Value: values, Empty: len(values) == 0}, err
+	// Every object has entries, even an error message, so they count as rows only if some are records.
+	if strings.HasSuffix(path, Entries) && !some(rows, holdsRecord) {
+		return fmt.Errorf("the response has no records at %s", path)
+	}
+	for _, match := range from.Where {
+		if !some(rows, func(row Node) bool { return len(firstOf(row.each(match.Path), 1)) > 0 }) {
+			return fmt.Errorf("no row has the field %s", match.Path)
+		}
+	}
+	return nil
+}
+
+func listAnswer(rows *codec.List) (Answer, error) {
+	value, err := rows.Value()
+	return Answer{Value: value, Empty: rows.Len() == 0}, withLimit(err)
 }
 
 func holdsRecord(entry Node) bool {
@@ -127,7 +154,7 @@ func omitsEmptyList(root any, path string) bool {
 	if len(parents) != 1 || isMadeByCodec(parent) {
 		return false
 	}
-	members, _ := parents[0].(map[string]any)
+	members, _ := codec.Shallow(parents[0]).(map[string]any)
 	for _, member := range members {
 		if !IsBlank(member) {
 			return false
@@ -140,28 +167,38 @@ func (d *Doc) pageAnswer(o skill.Outcome, lookup Lookup) (Answer, error) {
 	if d.Format() != skill.HTML {
 		return Answer{}, errors.New("the response is not a page")
 	}
+	root, err := pageFor(d, o.From)
+	if err != nil {
+		return Answer{}, err
+	}
 	var size byteBudget
 	if o.As == skill.AsPage {
-		page := d.page(&size)
-		d.addParts(page, d.Content(), o.Parts, &size)
+		content := d.Content()
+		page := pageRecord(d, content, &size)
+		d.addParts(page, content, o.Parts, &size)
 		return Answer{Value: page}, size.err()
 	}
-	all := d.Rows(o.From)
-	if len(all) == 0 && !d.provesEmpty(o.Empty) {
+	if !d.HasRows(o.From) && !d.provesEmpty(o.Empty) {
 		return Answer{}, fmt.Errorf("the page has nothing at %q", o.From.Rows)
 	}
-	rows, err := Filter(all, o.From.Where, lookup, false)
-	values := []any{}
+	filter, err := newRowFilter(o.From.Where, lookup)
+	if err != nil {
+		return Answer{}, err
+	}
+	records := listRecords(d, root.each(o.From.Rows), filter, o.Parts, &size)
 	if o.As == skill.AsTable {
-		values = tableRows(rows, &size)
-	} else {
-		for _, row := range rows {
-			record := d.textAndLinks(row.Element, &size)
-			d.addParts(record, row.Element, o.Parts, &size)
-			values = append(values, record)
+		records = tableRecords(root, o.From.Rows, filter, &size)
+	}
+	var values codec.List
+	for record := range records {
+		if values.Add(record); size.full() || values.Bytes() > maxResultBytes {
+			return Answer{}, ErrTooLarge
 		}
 	}
-	return Answer{Value: values, Empty: len(values) == 0}, errors.Join(err, size.err())
+	if size.full() {
+		return Answer{}, ErrTooLarge
+	}
+	return listAnswer(&values)
 }
 
 func (d *Doc) provesEmpty(empty *skill.EmptyPage) bool {
@@ -215,7 +252,8 @@ func (d *Doc) FormText() string {
 		return ""
 	}
 	var out strings.Builder
-	for _, field := range d.HTML().Find("input[value], textarea").EachIter() {
+	for n := range elementsOf(d, "input[value], textarea", "<input", "<textarea") {
+		field := selectionOf(n)
 		out.WriteString(field.AttrOr("value", field.Text()) + "\n")
 	}
 	return out.String()

@@ -2,6 +2,7 @@ package extract
 
 import (
 	"encoding/json"
+	"iter"
 	"maps"
 	"slices"
 	"strconv"
@@ -24,50 +25,94 @@ func Child(path, key string) string { return path + "/" + keyEscaper.Replace(key
 
 // At returns the values at a pointer. XML cannot say that an element is a list
 // of one, so * takes a lone value as its own item, and a name looks in every item.
-func At(value any, path string) []any {
-	found := []any{value}
-	for _, step := range strings.Split(path, "/")[1:] {
-		var next []any
-		decoder, decodes := codec.ForStep(step)
-		for _, node := range found {
-			if decodes {
-				next = appendDecoded(next, node, decoder)
-			} else {
-				next = appendStep(next, node, step)
-			}
-		}
-		found = next
-	}
-	return found
+func At(value any, path string) []any { return slices.Collect(Each(value, path)) }
+
+// Each yields the values that At returns, and keeps none.
+func Each(value any, path string) iter.Seq[any] {
+	return func(yield func(any) bool) { follow(value, strings.Split(path, "/")[1:], yield) }
 }
 
-func appendStep(found []any, node any, step string) []any {
-	node = codec.Open(node)
-	list, isList := node.([]any)
-	if step == Entries {
-		// Some encoders write an empty object as an empty list.
-		if object, isObject := node.(map[string]any); isObject || (isList && len(list) == 0) {
-			return append(found, entriesOf(object))
-		}
-		return found
+func follow(value any, steps []string, yield func(any) bool) bool {
+	if len(steps) == 0 {
+		return yield(value)
 	}
-	if !isList {
-		list = []any{node}
+	return takeStep(value, steps[0], func(next any) bool { return follow(next, steps[1:], yield) })
+}
+
+// takeStep yields what one step of a pointer finds, and reports whether to go on.
+func takeStep(node any, step string, yield func(any) bool) bool {
+	if decoder, decodes := codec.ForStep(step); decodes {
+		value, ok := decodeNode(node, decoder)
+		return !ok || yield(value)
 	}
-	if step == "*" {
-		return append(found, list...)
+	node = codec.Shallow(node)
+	switch isList := codec.IsList(node); {
+	case step == Entries:
+		entries, ok := entryList(node)
+		return !ok || yield(entries)
+	case step == "*":
+		return !isList && yield(node) || isList && !some(codec.Items(node), func(item any) bool { return !yield(item) })
+	case !isList:
+		member, ok := codec.Member(node, keyUnescaper.Replace(step))
+		return !ok || yield(member)
 	}
-	if index, err := strconv.Atoi(step); isList && err == nil && index >= 0 && index < len(list) {
-		return append(found, codec.Open(list[index]))
+	if item, ok := itemAt(node, step); ok {
+		return yield(codec.Shallow(item))
 	}
 	key := keyUnescaper.Replace(step)
-	for _, item := range list {
-		object, _ := codec.Open(item).(map[string]any)
-		if member, ok := object[key]; ok {
-			found = append(found, member)
+	for item := range codec.Items(node) {
+		if member, ok := codec.Member(codec.Shallow(item), key); ok && !yield(member) {
+			return false
 		}
 	}
-	return found
+	return true
+}
+
+// itemAt returns the item at the position that a step names, if it names one that the list has.
+func itemAt(list any, step string) (any, bool) {
+	position, err := strconv.Atoi(step)
+	if err != nil || position < 0 {
+		return nil, false
+	}
+	for item := range codec.Items(list) {
+		if position--; position < 0 {
+			return item, true
+		}
+	}
+	return nil, false
+}
+
+// entryList takes the step Entries. Some encoders write an empty object as an empty list.
+func entryList(node any) (any, bool) {
+	if !codec.IsObject(node) && (!codec.IsList(node) || !IsBlank(node)) {
+		return nil, false
+	}
+	var entries codec.List
+	for key, value := range codec.Members(node) {
+		entries.Add(map[string]any{"key": key, "value": value})
+	}
+	list, err := entries.Value()
+	return list, err == nil
+}
+
+// some reports whether any of the values passes a test.
+func some[T any](values iter.Seq[T], test func(T) bool) bool {
+	for value := range values {
+		if test(value) {
+			return true
+		}
+	}
+	return false
+}
+
+// firstOf returns up to limit values.
+func firstOf[T any](values iter.Seq[T], limit int) (first []T) {
+	for value := range values {
+		if first = append(first, value); len(first) == limit {
+			break
+		}
+	}
+	return first
 }
 
 func entriesOf(object map[string]any) []any {
@@ -89,8 +134,10 @@ func holds(value any, steps []string) bool {
 	}
 	if list, ok := value.([]any); ok {
 		value = list[:min(len(list), codec.OpenItems)]
+	} else if codec.IsList(value) {
+		value = firstOf(codec.Items(value), codec.OpenItems)
 	}
-	return slices.ContainsFunc(At(value, "/"+steps[0]), func(next any) bool { return holds(next, steps[1:]) })
+	return !takeStep(value, steps[0], func(next any) bool { return !holds(next, steps[1:]) })
 }
 
 // Walk visits value and all below it, with pointers that have * for every item.
@@ -134,38 +181,35 @@ func Scalar(value any) (string, bool) {
 }
 
 // Flatten returns every scalar in value, one a line.
-func Flatten(value any) string { return string(appendScalars(nil, value)) }
+func Flatten(value any) string {
+	var out strings.Builder
+	writeScalars(&out, value)
+	return out.String()
+}
 
-func appendScalars(out []byte, value any) []byte {
-	switch value := codec.Open(value).(type) {
-	case map[string]any:
-		for _, key := range slices.Sorted(maps.Keys(value)) {
-			out = appendScalars(out, value[key])
-		}
-	case []any:
-		for _, item := range value {
-			out = appendScalars(out, item)
-		}
-	default:
-		if text, ok := Scalar(value); ok {
-			out = append(append(out, text...), '\n')
+func writeScalars(out *strings.Builder, value any) {
+	for scalar := range codec.Scalars(value) {
+		if text, ok := Scalar(scalar); ok {
+			out.WriteString(text)
+			out.WriteByte('\n')
 		}
 	}
-	return out
 }
 
 // TypeOf returns a value's skill type, and nothing for null.
 func TypeOf(value any) string {
-	switch codec.Open(value).(type) {
+	switch value.(type) {
 	case string:
 		return skill.TypeString
 	case json.Number:
 		return skill.TypeNumber
 	case bool:
 		return skill.TypeBoolean
-	case map[string]any:
+	}
+	switch {
+	case codec.IsObject(value):
 		return skill.TypeObject
-	case []any:
+	case codec.IsList(value):
 		return skill.TypeArray
 	default:
 		return ""
@@ -174,11 +218,13 @@ func TypeOf(value any) string {
 
 // IsBlank reports whether value is null, false, zero, or has no length.
 func IsBlank(value any) bool {
-	switch value := codec.Open(value).(type) {
+	switch value := codec.Shallow(value).(type) {
 	case map[string]any:
 		return len(value) == 0
 	case []any:
 		return len(value) == 0
+	case codec.Unopened:
+		return false
 	default:
 		text, _ := Scalar(value)
 		return text == "" || text == "false" || text == "0"

@@ -1,14 +1,17 @@
 package extract
 
 import (
+	"errors"
+	"iter"
 	"net/url"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/PuerkitoBio/goquery"
+	"golang.org/x/net/html"
 
-	"github.com/wayfare-market/wayfare/internal/words"
+	"github.com/wayfare-market/wayfare/internal/htmltree"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/template"
 )
@@ -23,21 +26,19 @@ type Node struct {
 }
 
 // Find returns the nodes at a path below n.
-func (n Node) Find(path string) []Node {
-	if path == "" {
-		return []Node{n}
-	}
-	var nodes []Node
-	if n.Element != nil {
-		for _, element := range n.Element.Find(path).EachIter() {
-			nodes = append(nodes, Node{Element: element})
+func (n Node) Find(path string) []Node { return slices.Collect(n.each(path)) }
+
+func (n Node) each(path string) iter.Seq[Node] {
+	return func(yield func(Node) bool) {
+		switch {
+		case path == "":
+			yield(n)
+		case n.Element != nil:
+			htmltree.Find(n.Element.Nodes, path)(func(found *html.Node) bool { return yield(Node{Element: selectionOf(found)}) })
+		default:
+			Each(n.Value, path)(func(found any) bool { return yield(Node{Value: found}) })
 		}
-		return nodes
 	}
-	for _, value := range At(n.Value, path) {
-		nodes = append(nodes, Node{Value: value})
-	}
-	return nodes
 }
 
 // Text is what a reader would see of the node.
@@ -71,56 +72,53 @@ func (d *Doc) Root(format string) (Node, bool) {
 }
 
 // Rows returns the selector's rows, or the top of the response if it has none.
-func (d *Doc) Rows(sel skill.Selector) []Node {
+func (d *Doc) Rows(sel skill.Selector) []Node { return slices.Collect(d.EachRow(sel)) }
+
+// EachRow yields the rows that Rows returns. A run uses it, since all the rows of a large response take much memory.
+func (d *Doc) EachRow(sel skill.Selector) iter.Seq[Node] {
 	root, err := d.rootFor(sel)
 	if err != nil {
-		return nil
+		return slices.Values([]Node{})
 	}
-	return root.Find(sel.Rows)
+	return root.each(sel.Rows)
 }
 
-// Filter keeps the rows that fit every match. With exactFirst, rows that only contain
-// the wanted value are dropped if any row equals it.
-func Filter(rows []Node, where []skill.Match, lookup Lookup, exactFirst bool) ([]Node, error) {
-	for _, match := range where {
-		want, err := template.Fill(match.Value, template.Plain, lookup)
-		if err != nil {
-			return nil, err
-		}
-		want = words.Fold(want)
-		var equal, containing []Node
-		for _, row := range rows {
-			var texts []string
-			for _, node := range row.Find(match.Path) {
-				texts = append(texts, words.Fold(node.Text()))
-			}
-			if slices.Contains(texts, want) {
-				equal = append(equal, row)
-			}
-			if slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(text, want) }) {
-				containing = append(containing, row)
-			}
-		}
-		rows = containing
-		if match.Is == skill.Equals || (exactFirst && len(equal) > 0) {
-			rows = equal
-		}
+// HasRows reports whether a selector finds any row, before its filter.
+func (d *Doc) HasRows(sel skill.Selector) bool { return len(firstOf(d.EachRow(sel), 1)) > 0 }
+
+// pathsOf returns all the pointers or CSS selectors in a selector.
+func pathsOf(sel skill.Selector) []string {
+	paths := []string{sel.Rows, sel.Path}
+	for _, match := range sel.Where {
+		paths = append(paths, match.Path)
 	}
-	return rows, nil
+	return paths
 }
 
 // A Found is a value and the row that it came from.
 type Found struct {
 	Value string
-	Row   Node
+	// Row is unset after the first maxFoundRows values of a Doc that FoldsPage, since a row keeps its fold in memory.
+	Row Node
 }
+
+const (
+	maxFoundRows = 100
+	// foundBytes is what each distinct value counts against the budget, beside its text.
+	foundBytes = 200
+)
 
 // Values returns the distinct values that a selector finds.
 func (d *Doc) Values(sel skill.Selector, lookup Lookup) ([]Found, error) {
-	rows, err := Filter(d.Rows(sel), sel.Where, lookup, true)
+	if _, err := d.rootFor(sel); errors.Is(err, ErrTooLarge) {
+		return nil, err
+	}
+	filter, err := newRowFilter(sel.Where, lookup)
 	if err != nil {
 		return nil, err
 	}
+	rows := d.EachRow(sel)
+	filter.preferExact(rows)
 	pattern, err := regexp.Compile(sel.Pattern)
 	if err != nil {
 		return nil, err
@@ -131,11 +129,17 @@ func (d *Doc) Values(sel skill.Selector, lookup Lookup) ([]Found, error) {
 	var found []Found
 	var size byteBudget
 	seen := map[string]bool{}
-	for _, row := range rows {
-		for _, node := range row.Find(sel.Path) {
+	for row := range rows {
+		if !filter.keeps(row) {
+			continue
+		}
+		for node := range row.each(sel.Path) {
 			if value, ok := refine(node, sel, pattern); ok && !seen[value] {
 				seen[value] = true
-				found = append(found, Found{Value: size.add(value), Row: row})
+				found, size = append(found, Found{Value: value}), size+byteBudget(foundBytes+len(value))
+				if !d.FoldsPage || len(found) <= maxFoundRows {
+					found[len(found)-1].Row = row
+				}
 			}
 			if size.full() {
 				return nil, ErrTooLarge
@@ -156,7 +160,7 @@ func refine(node Node, sel skill.Selector, pattern *regexp.Regexp) (string, bool
 		// This is the text as a browser would submit it.
 		value, ok = strings.ReplaceAll(node.Element.Text(), "\n", "\r\n"), true
 	case node.Element != nil:
-		value, ok = strings.TrimSpace(node.Element.Text()), true
+		value, ok = strings.TrimSpace(htmltree.Text(node.Element.Get(0))), true
 	}
 	if ok && sel.Param != "" {
 		link, err := url.Parse(value)

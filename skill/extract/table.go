@@ -1,13 +1,17 @@
 package extract
 
 import (
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 
 	"github.com/PuerkitoBio/goquery"
+	"github.com/andybalholm/cascadia"
 	"golang.org/x/net/html"
+
+	"github.com/wayfare-market/wayfare/internal/htmltree"
 )
 
 const (
@@ -18,52 +22,16 @@ const (
 	gridCellBytes = 8
 )
 
-// A grid is a table with each cell in the column where a browser draws it.
+// A grid is a table that is being read from the top, with each cell in the column where a browser draws it.
 type grid struct {
-	// cells has a tall cell in each of its rows, and a wide cell in each of its columns.
-	cells map[*html.Node][]*html.Node
-	names []string
-}
-
-// tableRows keys each row's cells by its own table's headers, and leaves out the header rows.
-func tableRows(rows []Node, size *byteBudget) []any {
-	grids := map[*html.Node]grid{}
-	records := []any{}
-	for _, row := range rows {
-		table := row.Element.Closest("table")
-		if size.full() || table.Length() == 0 || isHeaderRow(row.Element) {
-			continue
-		}
-		laidOut, known := grids[table.Get(0)]
-		if !known {
-			laidOut = layOut(table, size)
-			grids[table.Get(0)] = laidOut
-		}
-		records = append(records, laidOut.record(row.Element.Get(0), size))
-	}
-	return records
-}
-
-// record gives a wide cell under the first of its columns only.
-func (g grid) record(row *html.Node, size *byteBudget) map[string]any {
-	record, cells := map[string]any{}, g.cells[row]
-	for column, cell := range cells {
-		if cell == nil || column > 0 && cells[column-1] == cell || size.full() {
-			continue
-		}
-		name := "column_" + strconv.Itoa(column+1)
-		if column < len(g.names) && g.names[column] != "" {
-			name = g.names[column]
-		}
-		record[size.add(name)] = size.text(selectionOf(cell))
-	}
-	return record
-}
-
-func selectionOf(nodes ...*html.Node) *goquery.Selection { return &goquery.Selection{Nodes: nodes} }
-
-func isHeaderRow(row *goquery.Selection) bool {
-	return row.ChildrenFiltered("td").Length() == 0 || goquery.NodeName(row.Parent()) == "thead"
+	table, group *html.Node
+	// row has what covers each column of the latest row: a tall cell is in each of its rows, and a wide one in each of
+	// its columns.
+	row []tallCell
+	// headers are the rows before the first that has data, and names is made of them once that comes.
+	headers [][]*html.Node
+	names   []string
+	hasData bool
 }
 
 // A tallCell is a cell with the number of rows that it has yet to cover.
@@ -72,62 +40,133 @@ type tallCell struct {
 	rows int
 }
 
-func layOut(table *goquery.Selection, size *byteBudget) grid {
-	g := grid{cells: map[*html.Node][]*html.Node{}}
-	var headers [][]*html.Node
-	inHeader := true
-	for _, group := range table.Children().EachIter() {
-		// No cell reaches past its thead, tbody or tfoot.
-		var above []tallCell
-		for _, row := range group.ChildrenFiltered("tr").EachIter() {
-			if size.full() {
-				return g
+// tableRecords yields the rows that match a CSS selector and a filter, each keyed by its own table's headers.
+// It leaves out the header rows. Every row is laid out, since a cell of one that is not wanted may reach into the next.
+func tableRecords(page Node, css string, filter rowFilter, size *byteBudget) iter.Seq[map[string]any] {
+	isWanted, err := cascadia.Compile(css)
+	return func(yield func(map[string]any) bool) {
+		var open openTables
+		for row := range htmltree.Find(page.Element.Nodes, "tr") {
+			if err != nil || size.full() {
+				return
 			}
-			above = placeRow(row, above)
-			cells := make([]*html.Node, len(above))
-			for column := range above {
-				cells[column] = above[column].cell
+			g := open.around(row)
+			if g == nil {
+				continue
 			}
-			*size += byteBudget(gridCellBytes * len(cells))
-			g.cells[row.Get(0)] = cells
-			if inHeader = inHeader && isHeaderRow(row); inHeader && len(headers) < maxHeaderRows {
-				headers = append(headers, cells)
+			isData := g.add(row)
+			*size += byteBudget(gridCellBytes * len(g.row))
+			if isData && isWanted(row) && filter.keeps(Node{Element: selectionOf(row)}) && !yield(g.record(size)) {
+				return
 			}
 		}
 	}
-	g.names = columnNames(headers)
-	return g
 }
 
-// placeRow returns what covers each column of a row, given the same for the row above.
-func placeRow(row *goquery.Selection, above []tallCell) []tallCell {
-	for column := range above {
-		if above[column].rows--; above[column].rows <= 0 {
-			above[column] = tallCell{}
+// openTables are the grids of the tables around the latest row, the outermost first.
+type openTables []*grid
+
+// around returns the grid of a row's own table, or nil if it is in none. It forgets the tables that have ended.
+func (open *openTables) around(row *html.Node) *grid {
+	var tables []*html.Node
+	for n := range row.Ancestors() {
+		if n.Data == "table" {
+			tables = append(tables, n)
+		}
+	}
+	if len(tables) == 0 {
+		return nil
+	}
+	for len(*open) > 0 && !slices.Contains(tables, (*open)[len(*open)-1].table) {
+		*open = (*open)[:len(*open)-1]
+	}
+	if len(*open) == 0 || (*open)[len(*open)-1].table != tables[0] {
+		*open = append(*open, &grid{table: tables[0]})
+	}
+	return (*open)[len(*open)-1]
+}
+
+// add lays out the table's next row, and reports whether it has data and is no header.
+func (g *grid) add(row *html.Node) (isData bool) {
+	if row.Parent != g.group {
+		// No cell reaches past its thead, tbody or tfoot.
+		g.group, g.row = row.Parent, nil
+	}
+	hasDataCell := g.place(row)
+	isData = hasDataCell && row.Parent.Data != "thead"
+	switch {
+	case g.hasData:
+	case isData:
+		g.hasData, g.names = true, columnNames(g.headers)
+	case len(g.headers) < maxHeaderRows:
+		cells := make([]*html.Node, len(g.row))
+		for column := range g.row {
+			cells[column] = g.row[column].cell
+		}
+		g.headers = append(g.headers, cells)
+	}
+	return isData
+}
+
+// place puts a row's cells in the columns that the rows above leave free, and reports whether any is a td.
+func (g *grid) place(row *html.Node) (hasDataCell bool) {
+	for column := range g.row {
+		if g.row[column].rows--; g.row[column].rows <= 0 {
+			g.row[column] = tallCell{}
 		}
 	}
 	column := 0
-	for _, cell := range row.ChildrenFiltered("td, th").EachIter() {
-		for column < len(above) && above[column].cell != nil {
+	for cell := range htmltree.Children(row) {
+		if cell.Type != html.ElementNode || cell.Data != "td" && cell.Data != "th" {
+			continue
+		}
+		hasDataCell = hasDataCell || cell.Data == "td"
+		for column < len(g.row) && g.row[column].cell != nil {
 			column++
 		}
-		width, _ := strconv.Atoi(strings.TrimSpace(cell.AttrOr("colspan", "1")))
-		height, err := strconv.Atoi(strings.TrimSpace(cell.AttrOr("rowspan", "1")))
-		if err == nil && height == 0 {
+		width, height := spanOf(cell, "colspan"), spanOf(cell, "rowspan")
+		if height == 0 {
 			height = maxResultBytes // Zero means all the rows that follow.
 		}
 		for end := min(maxColumns, column+max(1, min(width, maxColumnSpan))); column < end; column++ {
-			if column == len(above) {
-				above = append(above, tallCell{})
+			if column == len(g.row) {
+				g.row = append(g.row, tallCell{})
 			}
-			above[column] = tallCell{cell.Get(0), height}
+			g.row[column] = tallCell{cell, height}
 		}
 	}
-	for len(above) > 0 && above[len(above)-1].cell == nil {
-		above = above[:len(above)-1]
+	for len(g.row) > 0 && g.row[len(g.row)-1].cell == nil {
+		g.row = g.row[:len(g.row)-1]
 	}
-	return above
+	return hasDataCell
 }
+
+func spanOf(cell *html.Node, attribute string) int {
+	if text, ok := attrOf(cell, attribute); ok {
+		if span, err := strconv.Atoi(strings.TrimSpace(text)); err == nil {
+			return span
+		}
+	}
+	return 1
+}
+
+// record returns the latest row. It gives a wide cell under the first of its columns only.
+func (g *grid) record(size *byteBudget) map[string]any {
+	record := map[string]any{}
+	for column, at := range g.row {
+		if at.cell == nil || column > 0 && g.row[column-1].cell == at.cell || size.full() {
+			continue
+		}
+		name := "column_" + strconv.Itoa(column+1)
+		if column < len(g.names) && g.names[column] != "" {
+			name = g.names[column]
+		}
+		record[size.add(name)] = size.text(selectionOf(at.cell))
+	}
+	return record
+}
+
+func selectionOf(nodes ...*html.Node) *goquery.Selection { return &goquery.Selection{Nodes: nodes} }
 
 // columnNames names each column after its lowest header. Where that leaves two with one name, as with
 // "Min" under both "Summer" and "Winter", the headers above are put first: "Summer Min".

@@ -123,13 +123,13 @@ func (d *Doc) ReadsPacking(pointer string) bool {
 func (d *Doc) EncodedText() string { return d.encodedText() }
 
 func (d *Doc) flattenViews() string {
-	var text []byte
+	var text strings.Builder
 	for _, view := range d.Views() {
 		if view.Top != "" {
-			text = appendScalars(text, view.Root)
+			writeScalars(&text, view.Root)
 		}
 	}
-	return string(text)
+	return text.String()
 }
 
 // decodedBody stands at the top of a pointer whose first step decodes the whole body, and holds that step's value.
@@ -137,7 +137,10 @@ type decodedBody struct{ value any }
 
 // rootFor returns the node from which a selector's pointers start.
 func (d *Doc) rootFor(sel skill.Selector) (Node, error) {
-	if sel.In != skill.HTML && expandingSteps(sel) > 1 {
+	if sel.In == skill.HTML {
+		return pageFor(d, sel)
+	}
+	if expandingSteps(sel) > 1 {
 		return Node{}, limitError{codec.ErrTooLarge}
 	}
 	first, _, _ := strings.Cut(strings.TrimPrefix(sel.Rows+sel.Path, "/"), "/")
@@ -155,8 +158,12 @@ func (d *Doc) rootFor(sel skill.Selector) (Node, error) {
 	if ok {
 		return root, nil
 	}
-	if _, err := d.json(); errors.Is(err, codec.ErrTooDeep) {
-		return Node{}, withLimit(err)
+	_, err := d.json()
+	if sel.In == skill.XML {
+		_, err = d.xml()
+	}
+	if err = withLimit(err); errors.Is(err, ErrTooLarge) {
+		return Node{}, err
 	}
 	return Node{}, errors.New("the response is not " + strings.ToUpper(sel.In))
 }
@@ -164,11 +171,7 @@ func (d *Doc) rootFor(sel skill.Selector) (Node, error) {
 // expandingSteps counts a selector's steps into formats with references. Nested in each other, they would multiply
 // the limits that each has.
 func expandingSteps(sel skill.Selector) (count int) {
-	pointers := sel.Rows + sel.Path
-	for _, match := range sel.Where {
-		pointers += match.Path
-	}
-	for step := range strings.SplitSeq(pointers, "/") {
+	for step := range strings.SplitSeq(strings.Join(pathsOf(sel), ""), "/") {
 		if c, _ := codec.ForStep(step); c.Expands {
 			count++
 		}
@@ -184,7 +187,7 @@ func isMadeByCodec(pointer string) bool {
 	return ok && c.Collects
 }
 
-// A limitError is a codec's refusal of a response's depth or size. It counts as ErrTooLarge.
+// A limitError is a parser's refusal of a response's depth or size. It counts as ErrTooLarge.
 type limitError struct{ error }
 
 func (limitError) Is(target error) bool { return errors.Is(ErrTooLarge, target) }
@@ -196,13 +199,11 @@ func withLimit(err error) error {
 	return err
 }
 
-// appendDecoded takes a pointer's step that names a codec.
-func appendDecoded(found []any, node any, c codec.Codec) []any {
+// decodeNode takes a pointer's step that names a codec.
+func decodeNode(node any, c codec.Codec) (any, bool) {
 	if body, ok := node.(decodedBody); ok {
-		return append(found, body.value)
+		return body.value, true
 	}
-	if value, err := c.Decode(codec.SourceOf(node)); err == nil {
-		return append(found, value)
-	}
-	return found
+	value, err := c.Decode(codec.SourceOf(node))
+	return value, err == nil
 }
