@@ -2,6 +2,7 @@ package library
 
 import (
 	"crypto/rand"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -27,10 +28,21 @@ func (lib *Library) AssignIDs(skills ...*skill.Skill) error {
 		s.ID = sharing.LocalID(s, key)
 		if at := slices.IndexFunc(earlier, func(e Entry) bool { return isRelearned(e, s) }); at >= 0 {
 			s.ID = earlier[at].Skill.ID
+		} else if slices.ContainsFunc(earlier, func(e Entry) bool { return wouldDisplace(e, s) }) {
+			sum := sha256.Sum256(append(slices.Clone(key), words.Fold(s.Description)...))
+			s.ID = fmt.Sprintf("%s-%.3x", s.ID, sum[:])
 		}
-
 	}
 	return nil
+}
+
+// wouldDisplace reports whether a new skill has the id of another task that was learned here. An id ignores the names
+// of inputs and how a row is compared with one, so "Search the inbox" and "Read the mail with a subject" may share it.
+// A skill that is called and answers as the old one does is only a new wording, and may take its place.
+func wouldDisplace(old Entry, s *skill.Skill) bool {
+	sameInputs := slices.EqualFunc(old.Skill.Inputs, s.Inputs, func(a, b skill.Input) bool { return a.Name == b.Name })
+	sameRows := slices.Equal(old.Skill.Outcome.From.Where, s.Outcome.From.Where)
+	return old.Skill.ID == s.ID && !old.Source.Bought() && !(sameInputs && sameRows)
 }
 
 // isRelearned reports whether a new skill is an installed one's task again: it asks the site the same and is
