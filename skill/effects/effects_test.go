@@ -86,6 +86,7 @@ func TestAnIntentIsJudgedByItsVerbs(t *testing.T) {
 	t.Parallel()
 	for want, intents := range map[effects.Effect][]string{
 		effects.Reads: {
+			"Look up an item, with an SQL query", "List the sailings, for a given day",
 			"Show my orders", "Please list the deleted items", "Show the top issues in an order",
 			"Find a product and show its price, comment count and stock",
 			"Show the price of a pack", "How do I cancel a booking", "Switch the currency to euros and show the price",

@@ -18,6 +18,7 @@ var (
 	openers         = lexicon.Named("effects/openers")
 	joins           = lexicon.Named("effects/joins")
 	determiners     = lexicon.Named("effects/determiners")
+	prepositions    = lexicon.Named("effects/prepositions")
 
 	// proseVerbs are in the order in which they win a tie, so a word of two lists is taken for the stricter.
 	proseVerbs = []*lexicon.List{acts, submits, adds, forms, nounsToo, readVerbs, navigationVerbs}
@@ -65,7 +66,8 @@ func JudgeIntent(text string) Intent {
 		weight := verb.weight(clause, isFirst)
 		if !found {
 			// In "find a seat and grab it", an unknown word is used as a verb.
-			isPlain = isPlain && (len(clause) < 2 || !determiners.HasWord(clause[1].Folded))
+			isUsedAsVerb := len(clause) > 1 && determiners.HasWord(clause[1].Folded) && !prepositions.HasWord(clause[0].Folded)
+			isPlain = isPlain && !isUsedAsVerb
 			if stray, ok := strayVerb(clause); ok && !judged.Reads {
 				verb, weight = stray, skill.Doubt
 			}
