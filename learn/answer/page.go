@@ -41,6 +41,9 @@ func (t *Target) pageProposals(outcome decode.Series) []skill.Outcome {
 
 // isOneRecord reports whether a table gives a label and a value in each row, and has no headers for its columns.
 func isOneRecord(table *goquery.Selection) bool {
+	if table.ChildrenFiltered("thead").Length() > 0 && table.ChildrenFiltered("tbody").Length() > 0 {
+		return false
+	}
 	for _, row := range table.Children().ChildrenFiltered("tr").EachIter() {
 		if !extract.IsLabelledRow(row) {
 			return false

@@ -75,7 +75,9 @@ func (in Situation) TextBefore(s decode.Sample) (OldText, bool) {
 	if c.Method == http.MethodGet || !c.Writes || s.Place == decode.InPath || s.Place == decode.InHeader || s.Bare {
 		return OldText{}, false
 	}
-	if locate.IsFieldName(c.Example, s.Name) {
+	// A posted form sends its fields in the body. A field with the name of a query parameter belongs to another form.
+	isAddress := s.Place == decode.InQuery && slices.ContainsFunc(c.Slots, func(o decode.Slot) bool { return o.Place == decode.InField })
+	if !isAddress && locate.IsFieldName(c.Example, s.Name) {
 		hasField := func(page *decode.Call) bool {
 			field := page.Controls()[s.Name]
 			return field != nil && !field.Is(decode.ChoiceField) && !field.Is(decode.PasswordField)

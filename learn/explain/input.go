@@ -6,7 +6,10 @@ import (
 	"github.com/wayfare-market/wayfare/learn/decode"
 )
 
-func asInput(_ Situation, s decode.Sample) (Explanation, bool) {
+func asInput(in Situation, s decode.Sample) (Explanation, bool) {
+	if kept, ok := asUntouched(in, s); ok {
+		return kept, true
+	}
 	pieces, ok := s.FindInputs()
 	if !ok || slices.ContainsFunc(pieces, func(part decode.Piece) bool { return s.Series[0].Example.IsSensitive(part.Text) }) {
 		return Explanation{}, false
