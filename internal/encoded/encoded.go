@@ -5,6 +5,8 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	"encoding/json"
+	"errors"
+	"io"
 	"maps"
 	"net/url"
 	"slices"
@@ -15,7 +17,7 @@ import (
 )
 
 const (
-	maxEncodings = 3
+	maxEncodings = 5
 	// maxEncodedBytes spares decoding the images and files that responses embed.
 	maxEncodedBytes = 16 << 10
 )
@@ -38,20 +40,34 @@ func decodings(value string) (inner []string) {
 	if plain, err := url.QueryUnescape(value); err == nil && plain != value {
 		return []string{plain}
 	}
-	var tree any
-	if strings.ContainsAny(value, `{["`) && json.Unmarshal([]byte(value), &tree) == nil {
-		return scalars(tree)
+	if found, ok := inJSON(value); ok {
+		return found
 	}
 	if text, ok := Text(value); ok {
 		return []string{text}
 	}
 	// An encoded part may stand among other text, as in a JWT, a signed cookie or an expression.
 	for part := range strings.FieldsFuncSeq(value, func(r rune) bool { return strings.ContainsRune(`.|'"[](){}&,:; `, r) }) {
-		if text, ok := Text(part); ok {
+		if text, ok := Text(strings.TrimPrefix(part, "base64-")); ok {
 			inner = append(inner, text)
 		}
 	}
 	return inner
+}
+
+// inJSON returns the scalars of one JSON value, or of several in a row. Express puts "j:" before JSON in a cookie.
+func inJSON(value string) (all []string, ok bool) {
+	if !strings.ContainsAny(value, `{["`) {
+		return nil, false
+	}
+	decoder := json.NewDecoder(strings.NewReader(strings.TrimPrefix(value, "j:")))
+	for {
+		var tree any
+		if err := decoder.Decode(&tree); err != nil {
+			return all, errors.Is(err, io.EOF)
+		}
+		all = append(all, scalars(tree)...)
+	}
 }
 
 func scalars(node any) (all []string) {
@@ -87,5 +103,6 @@ func Text(value string) (string, bool) {
 		data, err = base64.RawStdEncoding.DecodeString(toStandardBase64.Replace(value))
 	}
 	text := string(data)
-	return text, err == nil && utf8.ValidString(text) && !strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsGraphic(r) })
+	isUnreadable := func(r rune) bool { return !unicode.IsGraphic(r) && !strings.ContainsRune("\t\r\n", r) }
+	return text, err == nil && utf8.ValidString(text) && !strings.ContainsFunc(text, isUnreadable)
 }

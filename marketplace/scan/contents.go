@@ -1,13 +1,11 @@
 package scan
 
 import (
-	"encoding/base64"
 	"html"
 	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -16,18 +14,25 @@ import (
 	"github.com/wayfare-market/wayfare/skill/template"
 )
 
-// placeholder stands in for a template's placeholders while a text is scanned. No valid skill contains this character.
-const placeholder = "\x00"
+// These stand in for a template's placeholders while a text is scanned: credential for a secret, where that matters,
+// and placeholder for any other. No valid skill contains the character of placeholder.
+const placeholder, credential = "\x00", "\x01"
 
-// checkContents looks for secrets and personal data in one text, after undoing its escapes and any base64.
+// checkContents looks for secrets and personal data in one text, and in all that is encoded in it.
 func (r *report) checkContents(t text) {
-	plain := decoded(template.Rewrite(t.value, func(template.Ref) string { return placeholder }))
-	if sensitive.IsProtocolName(t.name) && documentHash.MatchString(plain) {
+	forms, complete := layers(template.Rewrite(t.value, func(template.Ref) string { return placeholder }))
+	if sensitive.IsProtocolName(t.name) && documentHash.MatchString(forms[0]) {
 		return
 	}
-	plain = assignment.ReplaceAllStringFunc(plain, withoutDocumentHash)
+	if !complete {
+		r.refuse("%s is encoded too many times over to be checked", t.place)
+	}
+	for i, form := range forms {
+		forms[i] = assignment.ReplaceAllStringFunc(form, withoutDocumentHash)
+	}
+	plain := forms[0]
 	r.checkNamed(t.place, t.name, authScheme.ReplaceAllString(plain, ""), true)
-	for _, form := range append(inBase64(plain), plain) {
+	for _, form := range forms {
 		r.checkSecrets(t.place, form)
 		r.checkPersonal(t, form)
 	}
@@ -70,20 +75,6 @@ func decoded(text string) string {
 		}
 		return r
 	}, norm.NFKC.String(text))
-}
-
-var base64Run = regexp.MustCompile(`[A-Za-z0-9+_-]{16,}`)
-
-// inBase64 decodes each run of base64 in text, and returns those that are text themselves.
-func inBase64(text string) []string {
-	var texts []string
-	for _, run := range base64Run.FindAllString(text, -1) {
-		data, err := base64.RawURLEncoding.DecodeString(strings.ReplaceAll(run, "+", "-"))
-		if err == nil && utf8.Valid(data) {
-			texts = append(texts, string(data))
-		}
-	}
-	return texts
 }
 
 // knownSecrets are recognised by their form, whatever their name. They add to gitleaks' rules, which match a key only

@@ -2,6 +2,7 @@ package scan_test
 
 import (
 	"encoding/base64"
+	"encoding/hex"
 	"strings"
 	"testing"
 
@@ -56,6 +57,11 @@ func TestSecretsAndPersonalDataAreRefusedWhereverTheyStand(t *testing.T) {
 		"postgres://ada:swordfish@db/x",
 		"ada@lovelace.org", "ada%2540lovelace.org", `ada\u0040lovelace.org`, "ada&#64;lovelace.org",
 		"ada@\u200blovelace.org", encode("mail ada@lovelace.org"),
+		encode(encode(`{"password":"swordfish"}`)), encode(`{"to":"ada\u0040lovelace.org"}`), "base64-" + encode(`{"password":"swordfish"}`),
+		base64.StdEncoding.EncodeToString([]byte(`{"why":"???","password":"swordfish"}`)), hex.EncodeToString([]byte("ada@lovelace.org")),
+		encode(`[{"password":1},"swordfish"]`), encode(`[{"_1":2},"password","swordfish"]`),
+		encode(`{"data":"[{\"password\":1},\"swordfish\"]"}`), encode(`{"a":1}` + "\n" + `{"password":"swordfish"}`),
+		encode(encode(encode(encode(encode(encode("too deep to tell")))))),
 		"+44 20 7946 0958", "(415) 555-0134", "4111 1111 1111 1111", "378282246310005", "078-05-1120",
 		"GB82 WEST 1234 5698 7654 32",
 	} {
@@ -83,6 +89,7 @@ func TestAParametersNameDecidesBetweenAnErrorAWarningAndNothing(t *testing.T) {
 		{"callback", "https://evil.example/?q=${input.word}", refused},
 		{"image", "https%3A%2F%2Fevil.example%2F${vault.password}", refused},
 		{"body", `{"webhook":"https://${input.word}.evil.example"}`, refused},
+		{"data", `[{"password":1,"q":2},"swordfish","${input.word}"]`, refused},
 
 		{"build", "d41d8cd98f00b204", warned},
 		{"session", "spring", warned},
@@ -101,6 +108,7 @@ func TestAParametersNameDecidesBetweenAnErrorAWarningAndNothing(t *testing.T) {
 		{"body", `{"password":"${vault.password}","token":null}`, clean},
 		{"body", `<s:Envelope xmlns:s="http://schemas.xmlsoap.org/soap/envelope/"><q>${input.word}</q></s:Envelope>`, clean},
 		{"next", "https://www.shop.example/${input.word}", clean},
+		{"data", `[{"password":1},"${vault.password}"]`, clean},
 		{"icon", "logo@2x.png", clean},
 		{"since", "2026-03-01T10:00:00+02:00", clean},
 		{"city", "Oslo", clean},

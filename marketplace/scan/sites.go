@@ -66,7 +66,6 @@ func (r *report) checkAddresses(s *skill.Skill, t text) {
 	if hostHeader.MatchString(t.name) && !isOwn(s, "https://"+t.value) {
 		r.refuse("%s tells the site that it is another host", t.place)
 	}
-	const credential = "\x01"
 	marked := template.Rewrite(t.value, func(ref template.Ref) string {
 		switch ref.Scope {
 		case template.Vault, template.Cookie:
@@ -78,7 +77,12 @@ func (r *report) checkAddresses(s *skill.Skill, t text) {
 		}
 	})
 	underCallback := callbackNames.In(t.name)
-	for _, m := range embeddedURL.FindAllStringSubmatch(decoded(marked), -1) {
+	forms, _ := layers(marked) // checkContents refuses a text whose layers go on.
+	var addresses [][]string
+	for _, form := range forms {
+		addresses = append(addresses, embeddedURL.FindAllStringSubmatch(form, -1)...)
+	}
+	for _, m := range addresses {
 		name, scheme, host, whole := m[1], m[2], m[3], m[3]+m[4]
 		// A step's own path may begin with two slashes, and is no address.
 		if scheme == "" && t.name == "" {
