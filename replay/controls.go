@@ -12,6 +12,7 @@ import (
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/codec"
 	"github.com/wayfare-market/wayfare/skill/extract"
 	"github.com/wayfare-market/wayfare/skill/template"
 )
@@ -32,10 +33,10 @@ func (x *run) asControl() *run {
 // checkSearch fails if the rows are what the site shows when nothing matches. In the recordings the rows held the
 // input. If these do not, the site either matched something that it does not show, or offers substitutes.
 func checkSearch(ctx context.Context, x *run, doc *extract.Doc, answer extract.Answer) error {
-	rows, _ := answer.Value.([]any)
+	rows := answer.Value
 	for _, name := range x.skill.Outcome.Like.Searched {
 		matching := extract.Mentioning(rows, x.call.Inputs[name])
-		if 2*matching >= len(rows) {
+		if 2*matching >= codec.Len(rows) {
 			continue
 		}
 		isReal := matching > 0
@@ -56,7 +57,7 @@ func checkSearch(ctx context.Context, x *run, doc *extract.Doc, answer extract.A
 
 // differsFromNonsense repeats the search with a word that matches nothing, and reports whether the rows were real.
 func differsFromNonsense(
-	ctx context.Context, control *run, name string, doc *extract.Doc, rows []any, someMatch bool,
+	ctx context.Context, control *run, name string, doc *extract.Doc, rows any, someMatch bool,
 ) (bool, error) {
 	o, typed := control.skill.Outcome, control.call.Inputs[name]
 	control.call.Inputs = maps.Clone(control.call.Inputs)
@@ -73,9 +74,9 @@ func differsFromNonsense(
 		return false, err
 	}
 	offered, _ := other.Outcome(skill.Outcome{As: o.As, From: o.From}, control.lookup(control.last().Step)) // It then has no rows.
-	substitutes, _ := offered.Value.([]any)
+	substitutes := offered.Value
 	switch {
-	case len(substitutes) == 0:
+	case codec.Len(substitutes) == 0:
 		return true, nil
 	case reflect.DeepEqual(substitutes, rows):
 		return false, nil
@@ -91,7 +92,7 @@ func wordsAround(doc *extract.Doc, o skill.Outcome, input string) words.Set {
 	for _, word := range words.InText(doc.Readable()) {
 		counts[word]++
 	}
-	for _, row := range doc.Rows(o.From) {
+	for row := range doc.EachRow(o.From) {
 		for _, word := range words.InText(row.Text()) {
 			counts[word]--
 		}
@@ -108,7 +109,7 @@ func wordsAround(doc *extract.Doc, o skill.Outcome, input string) words.Set {
 // checkSessionLives fails unless something shows that a saved session, which no step can renew, has not ended.
 // Many sites give a guest an empty list, which would pass for "you have none".
 func checkSessionLives(ctx context.Context, x *run, doc *extract.Doc) error {
-	hadRowsToFilter := len(x.skill.Outcome.From.Where) > 0 && len(doc.Rows(x.skill.Outcome.From)) > 0
+	hadRowsToFilter := len(x.skill.Outcome.From.Where) > 0 && doc.HasRows(x.skill.Outcome.From)
 	// A site turns away a token that it no longer accepts.
 	sendsToken := len(x.last().Uses(template.Vault)) > 0
 	if doc.OffersSignOut() || x.mayWrite() || hadRowsToFilter || sendsToken {
