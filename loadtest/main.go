@@ -25,6 +25,7 @@ import (
 	"github.com/wayfare-market/wayfare/loadtest/internal/ledgerbench"
 	"github.com/wayfare-market/wayfare/loadtest/internal/retrieval"
 	"github.com/wayfare-market/wayfare/loadtest/internal/searchbench"
+	"github.com/wayfare-market/wayfare/loadtest/internal/sitesbench"
 	"github.com/wayfare-market/wayfare/loadtest/internal/soak"
 )
 
@@ -38,6 +39,7 @@ var scenarios = map[string]func(context.Context, []string, io.Writer) error{
 	"ledger":     withLastLine(ledgerbench.Run),
 	"retrieval":  withLastLine(retrieval.Run),
 	"search":     withLastLine(searchbench.Run),
+	"sites":      withLastLine(sitesbench.Run),
 	"soak":       withLastLine(soak.Run),
 }
 

@@ -27,11 +27,12 @@ const (
 
 // Install puts Datasette in the cache folder, unless it is there.
 func Install(ctx context.Context, progress io.Writer) error {
-	_, err := python(ctx, progress)
+	_, err := Python(ctx, progress)
 	return err
 }
 
-func python(ctx context.Context, progress io.Writer) (string, error) {
+// Python installs Datasette if need be, and returns the interpreter that has it.
+func Python(ctx context.Context, progress io.Writer) (string, error) {
 	prefix, err := provision.Conda(ctx, progress, "datasette", "datasette=0.65.2", "python=3.12")
 	return filepath.Join(prefix, "bin", "python"), err
 }
@@ -46,7 +47,7 @@ type Server struct {
 
 // Start installs Datasette if need be, seeds a new database in dir and serves it on a free port.
 func Start(ctx context.Context, dir string, progress io.Writer) (*Server, error) {
-	bin, err := python(ctx, progress)
+	bin, err := Python(ctx, progress)
 	if err != nil {
 		return nil, err
 	}
