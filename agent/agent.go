@@ -105,10 +105,11 @@ func New(dir string) *Agent {
 // Prepare creates the home folder if needed, and brings an earlier release's up to date.
 func (a *Agent) Prepare() error { return a.Home.Prepare(a.Recordings.EncryptPlain) }
 
-// WorkInBackground is for a program that outlives its runs. Until stop is called, it pays fees so that no run
-// waits for that, and checks skills. Call it at most once at a time.
+// WorkInBackground is for a program that outlives its runs. Until stop is called, it pays fees and saves
+// statistics so that no run waits for those, and checks skills. Call it at most once at a time.
 func (a *Agent) WorkInBackground(ctx context.Context, report func(error)) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
+	saveStatistics := a.Home.Backlog.Hold()
 	stopPaying := a.Fees.PayInBackground(ctx, report)
 	var checking sync.WaitGroup
 	checking.Go(func() { a.Checker.CheckInBackground(ctx, report) })
@@ -116,5 +117,6 @@ func (a *Agent) WorkInBackground(ctx context.Context, report func(error)) (stop 
 		cancel()
 		stopPaying()
 		checking.Wait()
+		saveStatistics()
 	}
 }

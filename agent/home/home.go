@@ -31,6 +31,8 @@ type Home struct {
 	Dir string
 	// Now is the clock for everything that the home stores.
 	Now func() time.Time
+	// Backlog holds the changes to statistics that are not saved yet.
+	Backlog Backlog
 }
 
 // New returns the home in dir. Call Prepare before anything else uses it.

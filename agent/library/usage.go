@@ -1,6 +1,8 @@
 package library
 
 import (
+	"maps"
+	"os"
 	"slices"
 	"time"
 
@@ -48,7 +50,12 @@ type versionUsage struct {
 func (lib *Library) usagePath(id string) string { return lib.home.Path("usage", id+".json") }
 
 // LatestUsage returns the usage of whichever version of a skill was used last.
-func (lib *Library) LatestUsage(id string) (u Usage) {
+func (lib *Library) LatestUsage(id string) Usage {
+	lib.home.Backlog.Flush()
+	return lib.savedUsage(id)
+}
+
+func (lib *Library) savedUsage(id string) (u Usage) {
 	if home.ReadJSON(lib.usagePath(id), &u) != nil {
 		return Usage{}
 	}
@@ -56,8 +63,9 @@ func (lib *Library) LatestUsage(id string) (u Usage) {
 }
 
 // Usage returns what is known of a skill. The figures of any other version are left out.
-func (lib *Library) Usage(entry Entry) Usage {
-	u := lib.LatestUsage(entry.Skill.ID)
+func (lib *Library) Usage(entry Entry) Usage { return lib.LatestUsage(entry.Skill.ID).of(entry) }
+
+func (u Usage) of(entry Entry) Usage {
 	if u.Digest != entry.Digest() {
 		u.versionUsage = versionUsage{Digest: entry.Digest()}
 	}
@@ -67,10 +75,33 @@ func (lib *Library) Usage(entry Entry) Usage {
 // ChangeUsage saves a change without syncing, since waiting for the disk would take longer than a warm run. It ignores
 // a failure, since the caller's result matters more.
 func (lib *Library) ChangeUsage(entry Entry, change func(*Usage)) {
+	lib.home.Backlog.Flush()
+	lib.saveUsage(entry, change)
+}
+
+func (lib *Library) saveUsage(entry Entry, change func(*Usage)) {
 	_ = lib.home.Locked("usage", func() error {
-		u := lib.Usage(entry)
+		u := lib.savedUsage(entry.Skill.ID).of(entry)
 		change(&u)
 		return home.ReplaceUnsynced(lib.usagePath(entry.Skill.ID), u)
+	})
+}
+
+// changeUsageSoon is ChangeUsage for a change that may wait. Only an existing file's changes wait, and they are dropped
+// if it is gone by then. Otherwise they would bring back the inputs of a skill that has just been forgotten.
+func (lib *Library) changeUsageSoon(entry Entry, change func(*Usage)) {
+	exists := func() bool {
+		_, err := os.Stat(lib.usagePath(entry.Skill.ID))
+		return err == nil
+	}
+	if !exists() {
+		lib.ChangeUsage(entry, change)
+		return
+	}
+	home.Defer(&lib.home.Backlog, entry.Skill.ID+" "+entry.Digest(), change, func(changes func(*Usage)) {
+		if exists() {
+			lib.saveUsage(entry, changes)
+		}
 	})
 }
 
@@ -80,7 +111,10 @@ func (lib *Library) NoteUse(entry Entry, call replay.Call, result replay.Result)
 	if result.Status != replay.Succeeded && !wasTried {
 		return
 	}
-	lib.ChangeUsage(entry, func(u *Usage) {
+	// The change may wait, so it must not hold on to the answer, which can be large, or share the caller's inputs.
+	result.Result, call.Inputs = nil, maps.Clone(call.Inputs)
+	now := lib.home.Now()
+	lib.changeUsageSoon(entry, func(u *Usage) {
 		if u.Runs++; result.Status != replay.Succeeded {
 			return
 		}
@@ -88,7 +122,7 @@ func (lib *Library) NoteUse(entry Entry, call replay.Call, result replay.Result)
 		if result.Empty {
 			return
 		}
-		u.Via, u.Broken, u.CheckedAt = result.Via, "", lib.home.Now()
+		u.Via, u.Broken, u.CheckedAt = result.Via, "", now
 		if len(result.Effects) == 0 && !entry.WritesWith(call.Inputs) && call.Resume == "" {
 			u.Inputs = call.Inputs
 		}

@@ -68,6 +68,7 @@ func (t *Tally) path() string { return t.home.Path("savings.json") }
 
 // Total returns the running total.
 func (t *Tally) Total() (s Total, err error) {
+	t.home.Backlog.Flush()
 	err = t.home.Locked("savings", func() error {
 		s, err = t.read()
 		return err
@@ -77,6 +78,7 @@ func (t *Tally) Total() (s Total, err error) {
 
 // Reset starts the total again.
 func (t *Tally) Reset() error {
+	t.home.Backlog.Flush()
 	return t.home.Locked("savings", func() error { return home.WritePrivate(t.path(), nil) })
 }
 
@@ -159,15 +161,17 @@ func (t *Tally) NoteRun(ran *skill.Skill, result replay.Result, settings home.Se
 	if settings.RediscoveryCost != nil {
 		cost = *settings.RediscoveryCost
 	}
-	t.add(func(s *Total) {
-		s.SiteFees += result.SiteFee.Total()
-		s.SpentMS += result.Timing.TotalMS
-		if result.Status != replay.Succeeded {
+	// The change may wait, so it must not hold on to the result, which can be large.
+	fee, ms, succeeded := result.SiteFee.Total(), result.Timing.TotalMS, result.Status == replay.Succeeded
+	home.Defer(&t.home.Backlog, t.path(), func(s *Total) {
+		s.SiteFees += fee
+		s.SpentMS += ms
+		if !succeeded {
 			s.FailedRuns++
 			return
 		}
 		s.Runs++
 		s.EstimatedBrowserCost += cost
 		s.EstimatedBrowserMS += float64(shape.BrowserTime().Milliseconds())
-	})
+	}, t.add)
 }

@@ -20,6 +20,7 @@ import (
 func TestSavingsLoseNoRunAndCreditOnlySuccesses(t *testing.T) {
 	t.Parallel()
 	tally := New(home.New(t.TempDir()))
+	defer tally.home.Backlog.Hold()()
 	// A browser is taken to need $0.144 and 16 seconds for this.
 	ran := &skill.Skill{Steps: make([]skill.Step, 1), Inputs: make([]skill.Input, 1)}
 	sent := replay.Timing{Requests: 1, TotalMS: 50}
