@@ -35,6 +35,7 @@ func findOrigins(examples []*decode.Example, recordings []trace.Recording, all A
 		for i, t := range examples {
 			o.Personal[t], o.SignedInFrom[t] = provenance.NewPersonal(), firstSignedIn(t, all[t], recordings[i])
 			o.addCalls(t)
+			o.addMessages(t)
 			o.addBrowser(t, recordings[i])
 		}
 		return o
@@ -105,7 +106,9 @@ func sendsCredential(c *decode.Call, s decode.Slot) bool {
 	inRefusal := c.Refusal != nil && c.Refusal.Doc.Status != http.StatusUnauthorized && locate.Mentions(c.Refusal, token)
 	isHandedOut := looksSecret && (inRefusal || c.SendsPublicKey(token))
 	return looksSecret && !repeatsCookie && !isHandedOut &&
-		!slices.ContainsFunc(c.Example.Recent(c), func(earlier *decode.Call) bool { return earlier.Method == http.MethodGet && locate.Mentions(earlier, token) })
+		!slices.ContainsFunc(c.Example.Recent(c), func(earlier *decode.Call) bool {
+			return earlier.Method == http.MethodGet && locate.Mentions(earlier, token)
+		})
 }
 
 func (o *origins) addCalls(t *decode.Example) {
@@ -135,6 +138,25 @@ func (o *origins) addCalls(t *decode.Example) {
 			o.Guest.AddResponse(c.Doc, func(value string) bool { return personal.Knew(value, c.Index) })
 		}
 		o.noteScripts(c.Doc)
+	}
+}
+
+// addMessages notes the messages that a signed-in user received. A step may wait for one that is in no response,
+// such as the message that ends its answer.
+func (o *origins) addMessages(t *decode.Example) {
+	// What a step waits for counts as known just after that step, however late it came.
+	latest := len(t.Calls)
+	for _, c := range t.Calls {
+		if c.Wait.Receive != nil {
+			latest = c.Index + 1
+		}
+	}
+	for _, message := range t.Received {
+		known := sort.Search(len(t.Calls), func(i int) bool { return t.Calls[i].Started.After(message.After) })
+		// A connection that a guest opened may go on after the user has signed in.
+		if o.SignedInFrom[t] < latest {
+			o.Personal[t].AddData(message.Tree, min(known, latest))
+		}
 	}
 }
 
@@ -169,8 +191,8 @@ func (o *origins) addBrowser(t *decode.Example, r trace.Recording) {
 		personal.AddStored(change.Value, sort.Search(len(t.Calls), func(i int) bool { return !t.Calls[i].Started.Before(change.At) }))
 	}
 	for _, x := range r.Exchanges {
-		// A script that is fetched with a session may have been written for that user.
-		asGuest := x.RequestHeader.Get("Cookie") == "" || o.SignedInFrom[t] == len(t.Calls)
+		// A script that is fetched with a session, a login or a token may have been written for that user.
+		asGuest := x.RequestHeader.Get("Cookie") == "" && !decode.MayBeForOneUser(x) || o.SignedInFrom[t] == len(t.Calls)
 		if x.Kind == "script" && asGuest && !r.WithoutCookies {
 			o.Guest.AddScript(string(x.ResponseBody), func(string) bool { return false })
 		}

@@ -72,6 +72,8 @@ type Example struct {
 	HasSocket          bool
 	Teaching           Teaching
 	Typed              []trace.Typed
+	// Received holds every message of the recording. Only some of them are in a call's response.
+	Received []Received
 	// guestScripts are kept only if the page uses a hosted service, whose key they may hold.
 	guestScripts [][]byte
 }

@@ -82,22 +82,25 @@ func isAt(x trace.Exchange, origin string) bool {
 
 // guestScripts returns the scripts that were fetched with nothing that could identify the user.
 func guestScripts(r trace.Recording) (scripts [][]byte) {
-	mayIdentify := func(c *http.Cookie) bool {
-		return sensitive.MayBeSessionCookie(c.Name) || sensitive.HoldsToken(c.Value)
-	}
 	for _, x := range r.Exchanges {
 		isScript := x.Kind == "script" || strings.Contains(x.ResponseHeader.Get("Content-Type"), "javascript")
-		if !isScript || r.WithoutCookies || strings.Contains(x.ResponseHeader.Get("Cache-Control"), "private") {
-			continue
-		}
-		u, err := url.Parse(x.URL)
-		hasCredential := err != nil || sensitive.HoldsToken(u.RawQuery) || x.RequestHeader.Get("Authorization") != "" ||
-			slices.ContainsFunc(cookies.SentIn(x.RequestHeader), mayIdentify)
-		if !hasCredential {
+		if isScript && !r.WithoutCookies && !MayBeForOneUser(x) {
 			scripts = append(scripts, x.ResponseBody)
 		}
 	}
 	return scripts
+}
+
+// MayBeForOneUser reports whether a request carried something that could identify its user, or its response says that
+// it is private.
+func MayBeForOneUser(x trace.Exchange) bool {
+	mayIdentify := func(c *http.Cookie) bool {
+		return sensitive.MayBeSessionCookie(c.Name) || sensitive.HoldsToken(c.Value)
+	}
+	u, err := url.Parse(x.URL)
+	hasCredential := err != nil || u.User != nil || sensitive.HoldsToken(u.RawQuery) ||
+		x.RequestHeader.Get("Authorization") != "" || slices.ContainsFunc(cookies.SentIn(x.RequestHeader), mayIdentify)
+	return hasCredential || strings.Contains(x.ResponseHeader.Get("Cache-Control"), "private")
 }
 
 // SendsPublicKey reports whether value goes to a hosted service, and is a string of a script that a guest is given.

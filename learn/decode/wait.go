@@ -2,6 +2,7 @@ package decode
 
 import (
 	"slices"
+	"time"
 
 	"github.com/wayfare-market/wayfare/skill"
 )
@@ -15,6 +16,14 @@ type Wait struct {
 	// After are the earlier calls that must be sent first, although they may supply no value: the start of a job, the
 	// poll for a result, or a socket's greeting.
 	After []*Call
+}
+
+// Received is a message that a stream or a socket delivered.
+type Received struct {
+	// After is when the page last sent something on that connection, or opened it.
+	After time.Time
+	// Tree is the message as {event, data}.
+	Tree any
 }
 
 // A Tie is a value by which a message names the request that it answers, such as a job's id.

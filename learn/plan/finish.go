@@ -57,6 +57,9 @@ func checkSkill(t decode.Series, s *skill.Skill) error {
 	if err := s.Validate(); err != nil {
 		return refusal.New(refusal.CodeUnsupported, "%v", err)
 	}
+	if err := checkWaits(t, s); err != nil {
+		return err
+	}
 	// This is the whole skill, with its local values.
 	text, err := json.Marshal(s)
 	if err != nil {

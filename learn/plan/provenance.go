@@ -20,6 +20,11 @@ func (p *plan) provenance(s *skill.Skill, all classify.Accesses) *skill.Provenan
 	o := all[p.Outcome[0].Example].Origins()
 	evidence := provenance.Evidence{Guest: &o.Guest, SignedIn: s.NeedsLogin(), RecordKeys: recordKeys(p.Outcome, s.Outcome), PageControls: map[string]bool{}}
 	evidence.Data, evidence.TaskWords = p.localValues, taskWords(s, p.Outcome[0].Example.Teaching.Intent)
+	for _, text := range awaitedTexts(s) {
+		if p.Outcome[0].Example.HoldsData(text) {
+			evidence.Data = append(evidence.Data, text)
+		}
+	}
 	for _, c := range p.Outcome {
 		evidence.Own = append(evidence.Own, provenance.Own{Personal: o.Personal[c.Example], Before: c.Index})
 		evidence.SignedIn = evidence.SignedIn || c.Index >= o.SignedInFrom[c.Example]

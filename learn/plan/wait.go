@@ -2,10 +2,13 @@ package plan
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/wayfare-market/wayfare/learn/decode"
 	"github.com/wayfare-market/wayfare/learn/explain"
+	"github.com/wayfare-market/wayfare/learn/refusal"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/sharing"
 	"github.com/wayfare-market/wayfare/skill/template"
 )
 
@@ -44,7 +47,34 @@ func (p *plan) addWait(t decode.Series, step *skill.Step) {
 	step.Receive = &receive
 }
 
-// isUsableTie accepts a constant or a lone placeholder, which are what package sharing assesses, and no secret.
+// awaitedTexts returns the recorded names and states that a skill's steps wait for.
+func awaitedTexts(s *skill.Skill) (texts []string) {
+	var waiting skill.Skill
+	for _, step := range s.Requests() {
+		waiting.Steps = append(waiting.Steps, skill.Step{Poll: step.Poll, Receive: step.Receive})
+	}
+	for _, c := range sharing.Constants(&waiting) {
+		texts = append(texts, c.Value)
+	}
+	return texts
+}
+
+// checkWaits refuses a skill that waits for a recorded input. It would work for no other, and would give that one away.
+func checkWaits(t decode.Series, s *skill.Skill) error {
+	texts := awaitedTexts(s)
+	for _, name := range t[0].Example.InputNames() {
+		value := t[0].Example.Inputs[name]
+		differs := slices.ContainsFunc(t, func(c *decode.Call) bool { return !strings.EqualFold(c.Example.Inputs[name], value) })
+		holdsIt := func(text string) bool { return strings.Contains(decode.AsPhrase(text), decode.AsPhrase(value)) }
+		if !differs && slices.ContainsFunc(texts, holdsIt) {
+			return refusal.New(refusal.CodeUnsupported, "the sign that the answer has come holds the input %s: "+
+				"record the task again with another %s, and learn from both", name, name)
+		}
+	}
+	return nil
+}
+
+// isUsableTie accepts a constant or a lone placeholder, and no secret.
 func isUsableTie(e explain.Explanation) bool {
 	refs := template.Refs(e.Template)
 	if e.Unexplained > 0 || len(refs) == 0 {

@@ -94,7 +94,12 @@ func (p *Personal) AddResponse(doc *extract.Doc, position int) {
 			trees = append(trees, view.Root)
 		}
 	}
-	extract.Walk(trees, "", func(path string, node any) {
+	p.AddData(trees, known)
+}
+
+// AddData notes a JSON value that the site gave a signed-in user, and that the request at a position could use.
+func (p *Personal) AddData(tree any, known int) {
+	extract.Walk(tree, "", func(path string, node any) {
 		// GraphQL's type names are the schema's, and its documents repeat them.
 		if text, ok := extract.Scalar(node); ok && !strings.HasSuffix(path, "/__typename") {
 			p.add(inResponse, text, known)

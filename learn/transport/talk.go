@@ -67,13 +67,11 @@ func newNote(m message.Message, telling words.Set) *note {
 	return &note{Message: m, facts: factsOf(tree), answer: held(telling, extract.Flatten(extract.At(tree, "/data")))}
 }
 
-// readTalk returns nil unless an exchange is a stream or a socket with some of the answer in it.
-func readTalk(r trace.Recording, at int, telling words.Set) *talk {
+// newTalk reads an exchange's messages. It has none unless it is a stream or a socket.
+func newTalk(r trace.Recording, at int, telling words.Set) *talk {
 	x := r.Exchanges[at]
 	t := &talk{recording: r, at: at, request: x, telling: telling, turns: []*turn{{}}}
 	switch over := message.StreamOf(x.ResponseHeader.Get("Content-Type")); {
-	case len(telling) == 0:
-		return nil
 	case len(x.Frames) > 0:
 		t.readSocket()
 	case over != "" && x.Status/100 == 2:
@@ -83,6 +81,15 @@ func readTalk(r trace.Recording, at int, telling words.Set) *talk {
 			t.turns[0].replies = append(t.turns[0].replies, newNote(m, telling))
 		}
 	}
+	return t
+}
+
+// readTalk returns nil unless an exchange is a stream or a socket with some of the answer in it.
+func readTalk(r trace.Recording, at int, telling words.Set) *talk {
+	if len(telling) == 0 {
+		return nil
+	}
+	t := newTalk(r, at, telling)
 	all := t.turns[0].replies
 	_, joined := joinPath(telling, all)
 	if t.covered = max(len(union(all)), joined); t.covered == 0 || len(all) > maxMessages {

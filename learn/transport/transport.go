@@ -21,16 +21,38 @@ import (
 
 // Decode returns the examples of some recordings, and the recordings as those examples see them.
 func Decode(recordings []trace.Recording) ([]*decode.Example, []trace.Recording) {
+	asRecorded := recordings
 	recordings, waits := withMessagesAsResponses(recordings)
 	examples := make([]*decode.Example, len(recordings))
 	for i, recording := range recordings {
 		examples[i] = decode.NewExample(recording)
+		examples[i].Received = receivedIn(asRecorded[i])
 		noteWaits(examples[i], waits)
 	}
 	if !slices.ContainsFunc(examples, func(e *decode.Example) bool { return len(e.Inputs) == 0 && e.Answer == "" }) {
 		findPolls(examples)
 	}
 	return examples, recordings
+}
+
+// receivedIn returns the messages of all a recording's streams and sockets, whether or not they gave the answer.
+func receivedIn(r trace.Recording) (all []decode.Received) {
+	for at, x := range r.Exchanges {
+		t := newTalk(r, at, nil)
+		for i, turn := range t.turns {
+			replies, after := turn.replies, x.Started
+			if i < len(t.turns)-1 {
+				replies = replies[:turn.prompt]
+			}
+			if turn.at.After(after) {
+				after = turn.at
+			}
+			for _, reply := range replies {
+				all = append(all, decode.Received{After: after, Tree: reply.tree})
+			}
+		}
+	}
+	return all
 }
 
 // waitHeader numbers a response that was made from messages, so that its call can be found after decoding.

@@ -4,16 +4,13 @@ import (
 	"strings"
 
 	"github.com/wayfare-market/wayfare/skill"
-	"github.com/wayfare-market/wayfare/skill/template"
 )
 
 // eachAwaited passes the recorded names and states that a step waits for through change, in place.
 func eachAwaited(step *skill.Step, change func(name string) string) {
 	for _, condition := range step.Conditions() {
 		condition.Path = namesInMessage(condition.Path, change)
-		if len(template.Refs(condition.Equals)) == 0 {
-			condition.Equals = change(condition.Equals)
-		}
+		condition.Equals = namesInTemplate(condition.Equals, change)
 	}
 	if poll := step.Poll; poll != nil {
 		poll.Element = namesInPath(skill.HTML, poll.Element, change)

@@ -13,9 +13,9 @@ func TestWhatAStepWaitsForIsAssessedAndWithheld(t *testing.T) {
 	s := &skill.Skill{Site: "ferries.example", Steps: []skill.Step{
 		{Method: "GET", Origin: "https://ferries.example", Path: "/", Poll: &skill.Poll{
 			Until: []skill.Condition{{Path: "/marigold", Equals: "quillon"}}, Element: ".tamsin",
-		}},
+		}, Guards: []skill.Guard{{Selector: skill.Selector{Where: []skill.Match{{Value: "${now.s}peregrine"}}}}}},
 		{Method: "GET", Origin: "https://ferries.example", Path: "/", Receive: &skill.Receive{
-			Keep: []skill.Condition{{Path: "/data/oriel", Equals: "lisbet"}}, Until: []skill.Condition{{Path: "/event", Equals: "fennick"}},
+			Keep: []skill.Condition{{Path: "/data/oriel", Equals: "lisbet${new.uuid}"}}, Until: []skill.Condition{{Path: "/event", Equals: "fennick"}},
 			Join: "/data/corwin", Namespace: "/ysolde", Subprotocol: "brannoch",
 		}},
 	}}
@@ -25,7 +25,9 @@ func TestWhatAStepWaitsForIsAssessedAndWithheld(t *testing.T) {
 		recorded = append(recorded, c.Value)
 		s.Local.Provenance.Assessments = append(s.Local.Provenance.Assessments, skill.Assessment{Constant: c, Standing: skill.Unknown})
 	}
-	require.ElementsMatch(t, []string{"marigold", "quillon", "tamsin", "oriel", "lisbet", "fennick", "corwin", "ysolde", "brannoch"}, recorded)
+	require.ElementsMatch(t, []string{
+		"marigold", "quillon", "tamsin", "peregrine", "oriel", "lisbet", "fennick", "corwin", "ysolde", "brannoch",
+	}, recorded)
 	shared, err := sharing.ShapeOf(s).Marshal()
 	require.NoError(t, err)
 	for _, word := range recorded {

@@ -79,10 +79,19 @@ func eachName(sel *skill.Selector, change func(string) string) {
 	sel.Pattern = replaceLastGroup(patternName(), sel.Pattern, change)
 	for i, match := range sel.Where {
 		sel.Where[i].Path = namesInPath(sel.In, match.Path, change)
-		if len(template.Refs(match.Value)) == 0 {
-			sel.Where[i].Value = change(match.Value)
-		}
+		sel.Where[i].Value = namesInTemplate(match.Value, change)
 	}
+}
+
+// namesInTemplate passes a template that is compared, and not sent, through change: whole, or else the literal text
+// beside its placeholders.
+func namesInTemplate(text string, change func(string) string) string {
+	if len(template.Refs(text)) == 0 {
+		return change(text)
+	}
+	return new(rewriter).template(text, func(marked string) string {
+		return literalRun().ReplaceAllStringFunc(marked, change)
+	})
 }
 
 func namesInPath(in, path string, change func(string) string) string {
