@@ -31,6 +31,10 @@ func (s sessions) LoadSession(site, key string) ([]byte, error) {
 	return contents.Sessions[site][key], err
 }
 
+// maxSessionsPerSite bounds the vault, since each set of choices has a session of its own. Any may be dropped, which
+// only costs a sign-in.
+const maxSessionsPerSite = 20
+
 // SaveSession implements replay.Sessions. It keeps none that an owner-only
 // login may have opened, since any caller could then use it.
 func (s sessions) SaveSession(site, key string, session []byte) error {
@@ -44,7 +48,13 @@ func (s sessions) SaveSession(site, key string, session []byte) error {
 		if c.Sessions[site] == nil {
 			c.Sessions[site] = map[string][]byte{}
 		}
-		c.Sessions[site][key] = session
+		kept := c.Sessions[site]
+		kept[key] = session
+		for other := range kept {
+			if len(kept) > maxSessionsPerSite && other != key {
+				delete(kept, other)
+			}
+		}
 		return nil
 	})
 }

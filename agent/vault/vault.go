@@ -145,9 +145,7 @@ func (v *Vault) unseal(sealed []byte) (vaultContents, error) {
 		return contents, fmt.Errorf("it is of version %d, and this program reads version %d: upgrade Wayfare",
 			contents.Version, vaultVersion)
 	}
-	respellHosts(contents.Entries)
-	respellHosts(contents.Cookies)
-	respellHosts(contents.Sessions)
+	contents.respell()
 	contents.masker = sync.OnceValue(func() *mask.Masker { return mask.New(contents.distinctSecrets()...) })
 	return contents, err
 }

@@ -26,6 +26,18 @@ func TestConcurrentWritersLoseNoSecret(t *testing.T) {
 	require.Len(t, contents.Entries["https://a.example"].Secrets, 8)
 }
 
+func TestASitesKeptSessionsAreBounded(t *testing.T) {
+	t.Parallel()
+	v := New(home.New(t.TempDir()))
+	for i := range maxSessionsPerSite + 2 {
+		require.NoError(t, v.Sessions().SaveSession("a.example", strconv.Itoa(i), []byte("session")))
+	}
+	contents, err := v.contents()
+	require.NoError(t, err)
+	require.Len(t, contents.Sessions["a.example"], maxSessionsPerSite)
+	require.Contains(t, contents.Sessions["a.example"], strconv.Itoa(maxSessionsPerSite+1))
+}
+
 func TestANewLoginEndsKeptSessions(t *testing.T) {
 	t.Parallel()
 	v := New(home.New(t.TempDir()))
