@@ -50,9 +50,9 @@ type SearchResults struct {
 	Results []Result `json:"results"`
 	// Lexical is set when the embedding model was down, so that only words were matched.
 	Lexical bool `json:"lexical,omitempty"`
-	// TooNew counts the skills that were left out because their format is newer than the caller reads.
+	// TooNew counts the skills that were found in a newer format than the caller reads. Most are not in Results.
 	TooNew int `json:"too_new,omitempty"`
-	// Message is for a person, when nothing fits, Lexical is set or skills in a newer format were left out.
+	// Message is for a person, when nothing fits, Lexical is set or skills in a newer format were found.
 	Message string `json:"message,omitempty"`
 }
 

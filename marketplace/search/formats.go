@@ -11,7 +11,9 @@ import (
 	"github.com/wayfare-market/wayfare/skill"
 )
 
-// readable leaves out the ranked skills whose format is newer than the caller reads, and counts them.
+// readable leaves out the ranked skills whose format is newer than the caller reads, and counts them. It keeps those
+// that are the caller's only hope: all of them if there is nothing else, or else one that alone surely fits. A caller
+// may ignore a search's message, but it cannot miss the refusal of an install, which says to upgrade and costs nothing.
 func (s *Service) readable(ctx context.Context, ranked []candidate, reads int) (_ []candidate, tooNew int, _ error) {
 	if reads == 0 || reads >= skill.FormatNumber(skill.NewestFormat) || len(ranked) == 0 {
 		return ranked, 0, nil
@@ -25,10 +27,15 @@ func (s *Service) readable(ctx context.Context, ranked []candidate, reads int) (
 	if err != nil {
 		return nil, 0, fmt.Errorf("read the results' formats: %w", err)
 	}
-	return slices.DeleteFunc(ranked, func(c candidate) bool { return slices.Contains(newer, c.skill) }), len(newer), nil
+	isNewer := func(c candidate) bool { return slices.Contains(newer, c.skill) }
+	if len(newer) == len(ranked) {
+		return ranked, len(newer), nil
+	}
+	readsSureFit := slices.ContainsFunc(ranked, func(c candidate) bool { return c.sure() && !isNewer(c) })
+	return slices.DeleteFunc(ranked, func(c candidate) bool { return isNewer(c) && (readsSureFit || !c.sure()) }), len(newer), nil
 }
 
 func tooNewMessage(count int) string {
-	return fmt.Sprintf("Skills in a newer format than this caller reads were left out (%d). %s.",
+	return fmt.Sprintf("Some skills that were found (%d) are in a newer format than this caller reads. %s.",
 		count, catalog.HowToRead(skill.FormatNumber(skill.NewestFormat)))
 }

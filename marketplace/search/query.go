@@ -37,7 +37,7 @@ type query struct {
 	terms     []term
 	// vector is nil if the model gave none.
 	vector []float32
-	// tooNew counts the skills that were left out because the caller cannot read their format.
+	// tooNew counts the skills that were found in a format that the caller cannot read.
 	tooNew int
 }
 

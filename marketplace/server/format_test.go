@@ -68,12 +68,21 @@ func TestAnOldAgentIsNotSoldANewerFormatAndKeepsWhatItBought(t *testing.T) {
 
 	query := api.SearchRequest{Query: "Find stock by name"}
 	found, _ := asFirstRelease[api.SearchResults](t, late, http.MethodPost, "/v1/search", query)
-	require.Empty(t, found.Results)
+	require.Len(t, found.Results, 1, "the first release shows no message of a search, and learns to upgrade from the install")
 	require.Equal(t, 1, found.TooNew)
 	require.Contains(t, found.Message, "Upgrade Wayfare")
+	held := m.OnChain(late.Address)
+	_, status := asFirstRelease[api.Problem](t, late, http.MethodPost, install, nil)
+	require.Equal(t, http.StatusConflict, status)
+	require.Equal(t, held, m.OnChain(late.Address))
+
+	readable := m.List(m.Buyer(0), "Find stock by name")
+	found, _ = asFirstRelease[api.SearchResults](t, late, http.MethodPost, "/v1/search", query)
+	require.Len(t, found.Results, 1)
+	require.Equal(t, readable.ID, found.Results[0].ID)
 	found, _, err = late.Search(ctx, query, api.AnyPrice)
 	require.NoError(t, err)
-	require.Len(t, found.Results, 1)
+	require.Len(t, found.Results, 2)
 	delivered, _, err := late.Install(ctx, listed.ID, api.AnyPrice)
 	require.NoError(t, err)
 	require.Equal(t, upgraded, delivered)
