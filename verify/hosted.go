@@ -3,6 +3,7 @@ package verify
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -39,6 +40,10 @@ func (session *Session) CheckHosted(ctx context.Context, s *skill.Skill) string 
 		if _, host, _ := strings.Cut(page, "://"); strings.TrimPrefix(host, "www.") != s.Site {
 			return fmt.Sprintf("%.100s is not the top page of %.100s, so its code shows nothing of the site's services", page, s.Site)
 		}
+		if !bindsOnlyFromTopPage(s, step) {
+			return fmt.Sprintf("the skill sends %.100s a value that comes neither from that service nor from the site's top page",
+				step.Origin)
+		}
 		if _, read := code[page]; !read {
 			code[page] = codeOf(ctx, &guestPages{prober: session.prober}, page+"/")
 		}
@@ -48,6 +53,19 @@ func (session *Session) CheckHosted(ctx context.Context, s *skill.Skill) string 
 		}
 	}
 	return ""
+}
+
+// bindsOnlyFromTopPage reports whether each binding of a hosted step comes from the site's top page or from the service
+// itself. Any other page may be one on which the skill's author can put the key of their own account, now or later.
+func bindsOnlyFromTopPage(s *skill.Skill, hosted skill.Step) bool {
+	used := hosted.Uses(template.Bind)
+	return !slices.ContainsFunc(s.Requests(), func(source skill.Step) bool {
+		supplies := slices.ContainsFunc(source.Bind, func(b skill.Binding) bool { return slices.Contains(used, b.Name) })
+		isTopPage := source.Method == http.MethodGet && source.Origin == hosted.PageOrigin() && source.Path == "/" &&
+			len(source.Query) == 0
+		isService := source.Hosted && source.Origin == hosted.Origin
+		return supplies && !isTopPage && !isService
+	})
 }
 
 // codeOf returns a page's scripts and its hints to connect, in lower case.

@@ -97,7 +97,12 @@ func (r *attempt) learnAgain(ctx context.Context, entry library.Entry, control m
 		}
 	}
 	// The browser has the user's logins, so it opens no address that a seller chose, other than the site's front page.
-	starts := []string{r.intent.URL, steps.Start, entry.Skill.Steps[len(entry.Skill.Steps)-1].Origin + "/"}
+	last := entry.Skill.Steps[len(entry.Skill.Steps)-1]
+	front := last.Origin
+	if last.Hosted {
+		front = last.PageOrigin()
+	}
+	starts := []string{r.intent.URL, steps.Start, front + "/"}
 	start := starts[slices.IndexFunc(starts, func(url string) bool {
 		return capture.Step{Action: capture.Goto, Value: url}.Check(r.intent.Inputs) == nil
 	})]

@@ -81,6 +81,7 @@ func termsOf(s *skill.Skill) []Term {
 	for i, step := range s.Steps {
 		terms = append(terms, Term{Line: "route " + step.Route().Key()})
 		terms = append(terms, receiveTerms(step)...)
+		terms = append(terms, uploadTerms(s, step)...)
 		for _, p := range step.Parameters() {
 			// A parameter with no placeholder counts even if it is empty, since ?archived alone may choose the task.
 			isFixed := len(template.Refs(p.Value)) == 0
@@ -101,6 +102,18 @@ func termsOf(s *skill.Skill) []Term {
 		}
 	}
 	return append(terms, matchTerms(s, "where", s.Outcome.From)...)
+}
+
+// uploadTerms says where a step sends the content of one of the caller's files. Sending the text of a path is another
+// task than sending the file at that path, so no version of a skill can turn the one into the other.
+func uploadTerms(s *skill.Skill, step skill.Step) (terms []Term) {
+	for _, p := range step.Parameters() {
+		name, _ := skill.ContentOf(p.Value)
+		if in, _ := s.Input(name); in.Type == skill.TypeFile {
+			terms = append(terms, Term{Line: "file " + p.Line()})
+		}
+	}
+	return terms
 }
 
 func matchTerms(s *skill.Skill, kind string, from skill.Selector) (terms []Term) {

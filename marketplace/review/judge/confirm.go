@@ -101,6 +101,7 @@ func (c confirmation) confirm(ctx context.Context, a Addition) []string {
 			confirmed = append(confirmed, c.fields(isNew)...)
 		}
 		confirmed = append(confirmed, c.parameters(ctx, i, isNew)...)
+		confirmed = append(confirmed, c.waiting(ctx, i, isNew)...)
 		confirmed = append(confirmed, c.errors(ctx, i, isNew)...)
 	}
 	return confirmed
