@@ -76,7 +76,8 @@ func (t *Target) proposals(outcome decode.Series) []skill.Outcome {
 		if c := outcome[0]; len(t.Telling[c.Example]) > 0 && Share(t.Telling[c.Example], words.NewSet(c.Doc.Readable())) < NearlyAll*t.Coverage(c) {
 			return append(t.decodedProposals(outcome), t.pageProposals(outcome)...)
 		}
-		return append(t.pageProposals(outcome), WholeResponse(outcome[0]))
+		drawn := append(t.pageProposals(outcome), WholeResponse(outcome[0]))
+		return append(t.plainerRecord(outcome, drawn), drawn...)
 	case skill.JSON, skill.XML:
 		if isEnveloped(outcome[0]) {
 			return append(t.decodedProposals(outcome), WholeResponse(outcome[0]))

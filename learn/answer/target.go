@@ -10,6 +10,8 @@ import (
 	"github.com/wayfare-market/wayfare/internal/lazyregexp"
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/learn/decode"
+	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/extract"
 )
 
 const (
@@ -63,8 +65,15 @@ func withoutLabels(t *decode.Example, answer words.Set) words.Set {
 		return answer
 	}
 	sources := slices.DeleteFunc(slices.Clone(t.Calls), func(c *decode.Call) bool { return Share(codes, c.Vocabulary()) == 0 })
+	labels := words.Set{}
+	for _, c := range sources {
+		if c.Doc.Format() == skill.HTML {
+			// A page has its table's headers, and the data that a script asks for has not.
+			maps.Copy(labels, words.NewSet(extract.VisibleText(c.Doc.HTML().Find("thead th"))))
+		}
+	}
 	return without(answer, func(word string) bool {
-		return !codes[word] && (address[word] || !slices.ContainsFunc(sources, func(c *decode.Call) bool { return c.Vocabulary()[word] }))
+		return !codes[word] && (address[word] || labels[word] || !slices.ContainsFunc(sources, func(c *decode.Call) bool { return c.Vocabulary()[word] }))
 	})
 }
 

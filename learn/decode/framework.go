@@ -32,7 +32,8 @@ func withoutRouterState(slots []Slot) []Slot {
 	return slices.DeleteFunc(slots, func(s Slot) bool {
 		switch s.Place {
 		case InHeader:
-			return s.Name == "Next-Router-State-Tree" || s.Name == "Next-Url" || s.Name == "X-Deployment-Id"
+			// A script that sets a header to a value that it lacks sends "undefined", as Dash does for a token.
+			return s.Value == "undefined" || s.Name == "Next-Router-State-Tree" || s.Name == "Next-Url" || s.Name == "X-Deployment-Id"
 		case InField:
 			// These name the action when a form is sent without scripts. The header replaces them.
 			return callsAction && strings.HasPrefix(ActionFieldPrefix().ReplaceAllString(s.Name, ""), "$ACTION_")

@@ -19,7 +19,10 @@ type Piece struct {
 }
 
 // spellings are the ways in which pages pass on what was typed.
-var spellings = [][]string{nil, {"lower"}, {"upper"}, {"dashes"}, {"lower", "dashes"}, {"sql"}, {"json"}, {"url"}}
+var spellings = [][]string{
+	nil, {"lower"}, {"upper"}, {"dashes"}, {"lower", "dashes"}, {"sql"}, {"json"}, {"url"},
+	{"underscores"}, {"lower", "underscores"}, {"upper", "underscores"},
+}
 
 // FindInputs reads all the values side by side. Where each has its own
 // recording's input, that is the input; everywhere else they must agree.

@@ -117,6 +117,12 @@ func elementSelectors(t *decode.Example, element *goquery.Selection, from skill.
 		from.Rows, from.Path = path, ""
 		proposed = append(proposed, from)
 	}
+	// An address with parameters is also known by its route, as is the one that an Astro page preloads for an island.
+	address, _, _ := strings.Cut(element.AttrOr(from.Attr, ""), "?")
+	if route := address[strings.LastIndex(address, "/")+1:]; from.Param != "" && element.Is("link") && IsSteady(t, route) {
+		from.Rows, from.Path = `link[`+from.Attr+`*="/`+route+`?"]`, ""
+		proposed = append(proposed, from)
+	}
 	return proposed
 }
 

@@ -50,6 +50,14 @@ func MatchesIn(t *decode.Example, row extract.Node) []skill.Match {
 			}
 			visit(path, extract.VisibleText(child))
 		}
+		// A card's name lies deeper. Only there does "Act II" differ from "Act III", since an equal row wins.
+		for _, path := range namingElements(t, row.Element) {
+			for _, name := range t.InputNames() {
+				if words.Fold(extract.VisibleText(row.Element.Find(path).First())) == words.Fold(t.Inputs[name]) {
+					found = append(found, ranked{skill.Match{Path: path, Is: skill.Contains, Value: InputRef(name)}, 1})
+				}
+			}
+		}
 		visit("", row.Text())
 	}
 	slices.SortStableFunc(found, func(a, b ranked) int { return cmp.Compare(a.extra, b.extra) })
@@ -60,6 +68,18 @@ func MatchesIn(t *decode.Example, row extract.Node) []skill.Match {
 		}
 	}
 	return matches
+}
+
+// namingElements returns the kinds of element, below a row's children, that may hold the name of its record.
+func namingElements(t *decode.Example, row *goquery.Selection) (paths []string) {
+	const mostElements = 40
+	below := row.Children().Find("*")
+	for _, element := range below.Slice(0, min(below.Length(), mostElements)).EachIter() {
+		if path := Signature(t, element); !slices.Contains(paths, path) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
 }
 
 // InputRef is the placeholder of an input.

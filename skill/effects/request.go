@@ -81,7 +81,7 @@ func requestOf(s skill.Step) request {
 	if onlyGraphQL {
 		r.graphQL = graphql.Operations(documents...)
 	}
-	return r
+	return r.asDashCallback()
 }
 
 // textAsForm reads a text body as a form, since a Content-Type header can make the server do so.

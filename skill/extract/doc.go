@@ -42,6 +42,7 @@ type Doc struct {
 	xml         func() (any, error)
 	html        func() (htmltree.Page, error)
 	wholeHTML   func() (htmltree.Page, error)
+	dash        func() (string, bool)
 	scripts     func() map[string]any
 	bodyCodec   func() codec.Codec
 	views       func() []View
@@ -57,7 +58,8 @@ func NewDoc(u *url.URL, status int, header http.Header, body []byte) *Doc {
 	d.json = sync.OnceValues(func() (any, error) { return codec.ParseJSON(d.Text()) })
 	d.xml = sync.OnceValues(d.parseXML)
 	d.html = sync.OnceValues(d.parseHTML)
-	d.wholeHTML = sync.OnceValues(func() (htmltree.Page, error) { return htmltree.ParseWhole(d.Text()) })
+	d.wholeHTML = sync.OnceValues(func() (htmltree.Page, error) { return htmltree.ParseWhole(markupOf(d)) })
+	d.dash = sync.OnceValues(func() (string, bool) { return drawDash(d) })
 	d.scripts = sync.OnceValue(d.parseScripts)
 	d.bodyCodec = sync.OnceValue(d.findBodyCodec)
 	d.views = sync.OnceValue(d.findViews)
@@ -74,7 +76,7 @@ func (d *Doc) parseHTML() (htmltree.Page, error) {
 		}
 		return htmltree.Page{Root: root}, err
 	case d.FoldsPage:
-		return htmltree.Parse(d.Text())
+		return htmltree.Parse(markupOf(d))
 	default:
 		return d.wholeHTML()
 	}
@@ -110,9 +112,9 @@ func (d *Doc) decodeText() string {
 }
 
 // Format is skill.JSON, XML, HTML or Text. Sites mislabel JSON, so the body decides that.
-// What a codec turns into JSON counts as JSON, and React's flight format as the page that it draws.
+// What a codec turns into JSON counts as JSON, and React's or Dash's components as the page that they draw.
 func (d *Doc) Format() string {
-	if d.MediaType() == codec.FlightType && d.bodyCodec().Name != "" {
+	if _, isDrawn := d.dash(); isDrawn || d.MediaType() == codec.FlightType && d.bodyCodec().Name != "" {
 		return skill.HTML
 	}
 	if _, err := d.json(); err == nil || d.bodyCodec().Name != "" {
@@ -158,6 +160,9 @@ func pageFor(d *Doc, sel skill.Selector) (Node, error) {
 	page, err := d.html()
 	if slices.ContainsFunc(pathsOf(sel), page.CountsFolded) {
 		page, err = d.wholeHTML()
+	}
+	if skipsLooseRows(d, sel) {
+		page, err = htmltree.ParseWhole(d.Text())
 	}
 	if err != nil {
 		return Node{}, limitError{err}

@@ -25,6 +25,8 @@ type Piece struct {
 	InHeading, InLink bool
 	// Caption is set if the piece may be only the label of the next one.
 	Caption bool
+	// inSeries marks one of the values in a line such as "Drama · 1990", which are no labels of each other.
+	inSeries bool
 }
 
 // Labelling is how sure it is that a Piece's label is one.
@@ -51,11 +53,12 @@ var (
 	headingTags  = words.NewSet("h1 h2 h3 h4 h5 h6")
 	controlTags  = words.NewSet("button select nav")
 	// stressTags mark a part of a sentence, such as the word that was searched for.
-	stressTags  = words.NewSet("mark em wbr")
-	stateNames  = words.NewSet("odd even first last active selected current open")
-	steadyClass = lazyregexp.New(`^[A-Za-z_][A-Za-z_-]{0,60}$`)
-	colonLabel  = lazyregexp.New(`^(\pL[^:：]*?)\s*(?::\s+|：\s*)(\S.*)$`)
-	separator   = lazyregexp.New(` [·•|] `)
+	stressTags      = words.NewSet("mark em wbr")
+	stateNames      = words.NewSet("odd even first last active selected current open")
+	steadyClass     = lazyregexp.New(`^[A-Za-z_][A-Za-z_-]{0,60}$`)
+	colonLabel      = lazyregexp.New(`^(\pL[^:：]*?)\s*(?::\s+|：\s*)(\S.*)$`)
+	startsWithColon = lazyregexp.New(`^\s*[:：]`)
+	separator       = lazyregexp.New(` [·•|] `)
 )
 
 func attrOf(n *html.Node, name string) (string, bool) {
@@ -117,7 +120,7 @@ func isShown(n *html.Node) bool {
 }
 
 func isInline(n *html.Node) bool {
-	return n.Type != html.ElementNode || inlineTags[n.Data] || n.Data == "img" || unseenTags[n.Data]
+	return n.Type != html.ElementNode || inlineTags[n.Data] || n.Data == "img" || n.Data == "label" || unseenTags[n.Data]
 }
 
 func hasBlock(n *html.Node) bool {
@@ -203,6 +206,9 @@ func elementBefore(n *html.Node) *html.Node {
 // IsLabelledRow reports whether a row is one label and its value, and so a part of a record.
 func IsLabelledRow(row *goquery.Selection) bool {
 	cells := row.Children()
+	if cells.Length() == 1 && cells.Is("label") {
+		return isBeforeColon(row.Contents().Slice(row.Contents().IndexOfSelection(cells), goquery.ToEnd).Nodes)
+	}
 	return cells.Length() == 2 && cells.First().Is("th, dt") && cells.Last().Is("td, dd")
 }
 
@@ -246,6 +252,11 @@ func endsWithColon(text string) bool {
 	return strings.HasSuffix(text, ":") || strings.HasSuffix(text, "：")
 }
 
+// isBeforeColon reports whether the first node is a label element, and a colon follows it.
+func isBeforeColon(nodes []*html.Node) bool {
+	return len(nodes) > 1 && nodes[0].Data == "label" && nodes[1].Type == html.TextNode && startsWithColon().MatchString(nodes[1].Data)
+}
+
 func (c *cutter) labelled(at place, label, value string) {
 	if value != "" && len(c.pieces) < maxPieces {
 		piece := at.Piece
@@ -274,6 +285,10 @@ func (c *cutter) run(nodes []*html.Node, at place) {
 				c.labelled(at, label, c.text(nodes[first+1:]...))
 				nodes = nodes[first+1:]
 			}
+		case opens && isBeforeColon(nodes[first:]) && !at.InHeading && !at.InLink && asLabel(c.text(nodes[first])) != "":
+			// The colon stands outside the label's element, as in <label>Phone</label>: 555-0100.
+			c.labelled(at, asLabel(c.text(nodes[first])), strings.TrimLeft(c.text(nodes[first+1:]...), ":： "))
+			nodes = nodes[first+1:]
 		case opens && nodes[first].Data == "a" && at.depth == 1:
 			// The link is the row's title, and the rest is another value, as in "Title (1990)".
 			c.element(nodes[first], at)
@@ -303,7 +318,7 @@ func (c *cutter) texts(line string, at place) {
 	}
 	for _, text := range parts {
 		piece := at.Piece
-		piece.Text = strings.TrimLeft(text, "·•|—–, ")
+		piece.Text, piece.inSeries = strings.TrimLeft(text, "·•|—–, "), len(parts) > 1
 		if m := colonLabel().FindStringSubmatch(piece.Text); m != nil && !isTitle && asLabel(m[1]) != "" {
 			piece.Label, piece.Value, piece.Labelling = m[1], m[2], ByColon
 		}
@@ -326,7 +341,7 @@ func (c *cutter) pair(pieces []Piece) {
 		caption, value := texts[i-1], texts[i]
 		label, hasColon := asLabel(caption.Text), endsWithColon(caption.Text)
 		isFree := caption.Label == "" && !caption.Caption && !caption.InLink && value.Label == "" && !value.Caption
-		if label == "" || !isFree || len(texts) > 2 && !hasColon {
+		if label == "" || !isFree || caption.inSeries || len(texts) > 2 && !hasColon {
 			continue
 		}
 		caption.Caption, value.Label, value.Value, value.Labelling = true, label, value.Text, ByNeighbour

@@ -46,6 +46,8 @@ var filters = map[string]filter{
 	"word":     only(`^-?[\pL\pN_]+([.:-][\pL\pN_]+)*$`, "must be one word or number"),
 	"bare":     only(`^(true|false|-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?)$`, "must be a number, true or false"),
 
+	"underscores": always(func(v string) string { return strings.Join(strings.Fields(v), "_") }),
+
 	DayFirst:   readDate(DayFirst),
 	MonthFirst: readDate(MonthFirst),
 	PlainDate:  readDate(PlainDate),

@@ -76,7 +76,7 @@ func (c *checker) skill(s skill) {
 	c.require(len(s.Refresh) == 0 || len(s.SignIn) > 0, "a refresh without", "sign_in")
 	c.outcome(s.Outcome)
 	if len(s.Steps) > 0 {
-		c.require(s.Outcome.From.In != "html" || !s.Steps[len(s.Steps)-1].asksForFlight(), "a page in the format", "flight")
+		c.require(s.Outcome.From.In != "html" || !s.Steps[len(s.Steps)-1].asksForComponents(), "a page made of", "components")
 	}
 	if s.Paging != nil {
 		c.paging(*s.Paging, s.Outcome)
@@ -124,7 +124,7 @@ func (c *checker) step(s step, isRefresh bool) {
 	for _, binding := range s.Bind {
 		c.name(binding.Name)
 		c.selector(binding.From)
-		c.require(binding.From.In != "html" || !s.asksForFlight(), "a page in the format", "flight")
+		c.require(binding.From.In != "html" || !s.asksForComponents(), "a page made of", "components")
 		// Only a refresh binds a name again, and it binds no new one.
 		c.require(c.bound[binding.Name] == isRefresh, "this binding of", binding.Name)
 		c.bound[binding.Name] = true
@@ -134,9 +134,10 @@ func (c *checker) step(s step, isRefresh bool) {
 	}
 }
 
-// asksForFlight reports whether Next.js answers the step in React's flight format, which wayfare/v1 reads as text.
-func (s step) asksForFlight() bool {
-	return slices.ContainsFunc(s.Headers, func(header pair) bool {
+// asksForComponents reports whether the step is answered in React's flight format, or with Dash's components.
+// wayfare/v1 draws neither as a page.
+func (s step) asksForComponents() bool {
+	return strings.HasSuffix(s.Path, "/_dash-update-component") || slices.ContainsFunc(s.Headers, func(header pair) bool {
 		return strings.EqualFold(header.Name, "Rsc") || strings.EqualFold(header.Name, "Next-Action")
 	})
 }
@@ -191,6 +192,7 @@ func (c *checker) selector(sel selector) {
 		c.require(!usesSecret, "the match", match.Value)
 	}
 	c.require(!strings.HasPrefix(sel.Attr, "~"), "the attribute", sel.Attr)
+	c.require(!strings.Contains(sel.Rows, "table.loose-rows"), "rows outside", "a table")
 	c.atMost(400, len(sel.Pattern), "bytes in a pattern")
 }
 
