@@ -85,7 +85,7 @@ func TestRunsInsideRunsReadAsInTheWholePage(t *testing.T) {
 func TestOnlyASelectorThatCountsFoldedSiblingsNeedsTheWholePage(t *testing.T) {
 	page := requireSameFolded(t, "<table>"+repeated("<tr><td>№<td>x", 50))
 	for css, counts := range map[string]bool{
-		"table tr": false, "tr > td:nth-child(2)": false, "table:first-of-type tr": false,
+		"table tr": false, "tr:first-child": false, "tr > td:nth-child(2)": false, "table:first-of-type tr": false,
 		"tr.row:nth-child(2)": true, "tbody > :last-child": true, "tr + tr": true,
 	} {
 		require.Equal(t, counts, page.CountsFolded(css), css)

@@ -35,6 +35,8 @@ var positional = lazyregexp.New(`([A-Za-z][\w-]*)?(?:[.#][\w-]+|\[[^\]]*\])*:`)
 // CountsFolded reports whether a selector may ask for the position of an element among siblings that are folded,
 // as tr:nth-child(2) does in a long table. Such a selector needs the page parsed whole.
 func (p Page) CountsFolded(css string) bool {
+	// A first child is never in a fold.
+	css = strings.ReplaceAll(css, ":first-child", "")
 	return p.HasFolds() && (strings.ContainsAny(css, "+~") ||
 		slices.ContainsFunc(positional().FindAllStringSubmatch(css, -1), func(m []string) bool {
 			return m[1] == "" || p.foldedTags[strings.ToLower(m[1])]
