@@ -19,7 +19,7 @@ import (
 	"github.com/wayfare-market/wayfare/skill/extract"
 )
 
-// A sending is how a call left its page.
+// A sending says which page sent a call, and how the browser wrote it.
 type sending struct {
 	// Page is the call that loaded the page which sent this one. It is nil if the recording lacks it.
 	Page *Call
@@ -151,7 +151,8 @@ func (t *Example) readPairs(text, declared string, navigates bool) (written, str
 
 var pairPart = lazyregexp.New(`[^&=]+`)
 
-// charsetOf returns the charset of the bytes that were sent. What they show outweighs what the page declared.
+// charsetOf returns the charset of the bytes that were sent. If they do not fit the charset that the page declared, the
+// bytes decide.
 func (t *Example) charsetOf(sent, declared string, navigates bool) string {
 	holdsInputIn := func(name string) bool {
 		decoded := fromCharset(sent, name)

@@ -12,13 +12,13 @@ import (
 	"github.com/wayfare-market/wayfare/skill/template"
 )
 
-// PrivateValues is what a recording shows to be its user's own, whatever its form.
+// PrivateValues are the values that a recording shows to belong to its user, even if they look like ordinary words.
 type PrivateValues struct {
 	// Parts are found anywhere, and phrases only as whole words. Both are in lower case.
 	Parts, Phrases words.Set
 }
 
-// Shorter values turn up by chance.
+// A secret or a username that is shorter than this is not looked for, since it would be found by coincidence.
 const (
 	MinSecret   = 6
 	MinUsername = 3
@@ -57,10 +57,11 @@ func (p PrivateValues) IsIn(text string) bool {
 	return false
 }
 
-// Headers lose their letter case, which is what shows most tokens for what they are.
+// unbroken matches a token in lower case. Most tokens are recognised by their mixed case, which is lost in the name of
+// a header.
 var unbroken = lazyregexp.New(`[a-z0-9]{26,}`)
 
-// HoldsData is isSensitive for text that should be only names and markup.
+// HoldsData is IsSensitive for text that should be only names and markup.
 func (t *Example) HoldsData(name string) bool {
 	return t.Private.IsIn(name) || unbroken().MatchString(name) || t.IsSensitive(name) && t.IsSensitive(sensitive.WithoutNameHabits(name))
 }

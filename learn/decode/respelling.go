@@ -100,7 +100,8 @@ func (s Sample) respeltForms(input string) (forms []inputForm) {
 	if form, ok := s.respelt(input, dates); ok {
 		forms = append(forms, form)
 	}
-	// One whole number proves little: 5 was typed, and the page's size is 500.
+	// A single whole number may match by coincidence: if 5 was typed, a page size of 500 looks like that amount in
+	// cents.
 	mayBeChance := AllEqual(typed) && isInteger(typed[0])
 	if form, ok := s.respelt(input, amounts); ok && !mayBeChance {
 		forms = append(forms, form)
@@ -190,7 +191,7 @@ func (s Sample) datePart(input string) (inputForm, bool) {
 				isWhole := slices.Equal(three[i].Values, s.Values)
 				return inputForm{respelt: parts[i : i+1], texts: s.Values}, name == input && isWhole
 			}
-			// These three are taken, so the year of one date cannot also serve the next.
+			// Skip all three values, so that the year of this date is not also read as a part of the next date.
 			at += 2
 			break
 		}

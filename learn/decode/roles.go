@@ -28,7 +28,7 @@ func (t Teaching) AsksToWrite() skill.Weight {
 	}
 }
 
-// SaysItReads reports whether the teacher's word settles a request with this effect.
+// SaysItReads reports whether a request with this effect counts as a read because the teacher said that the task reads.
 func (t Teaching) SaysItReads(effect effects.Effect) bool {
 	return t.Statement.Says == skill.SaysRead && (t.Statement.ByPerson || effect == effects.Unproven && t.AsksToWrite() == 0)
 }
@@ -37,10 +37,11 @@ func (t Teaching) SaysItReads(effect effects.Effect) bool {
 type CallEffect struct {
 	// Referer is the address of the page that made the call.
 	Referer string
-	// Own is the verdict without the teacher's word, and recorded the part of its evidence that the request lacks.
+	// Own is the verdict on the call if the teacher's statement is left out. Recorded is the evidence for it that only
+	// the recording has, and that a skill's request would not show.
 	Own      effects.Effect
 	Recorded []skill.Finding
-	// Held says that the call is not shown to read, even with the teacher's word.
+	// Held says that the call must be treated as a write, even after the teacher's statement is counted.
 	Held bool
 	// Chosen says that the user sent the call with a control whose label asks for a write.
 	Chosen bool
@@ -49,7 +50,7 @@ type CallEffect struct {
 	CookiesUnknown bool
 }
 
-// ReadsByItself reports whether the call is a read without the teacher's word for it.
+// ReadsByItself reports whether the call would count as a read even if the teacher had not said so.
 func (c *Call) ReadsByItself() bool { return !c.Writes && c.Effect.Own == effects.Reads }
 
 // SignsIn reports whether a call is part of a sign-in that comes before this series.

@@ -31,7 +31,7 @@ func (s Sample) Label() string {
 	return Identifier(strings.TrimSuffix(s.Name, "s"), "id")
 }
 
-// A Series is the same request in each recording. Its first call is the model for the step.
+// A Series is the same request in each recording. The skill's step is built from its first call.
 type Series []*Call
 
 // Lookup gives a selector the inputs of this recording.
@@ -67,7 +67,8 @@ func (c *Call) counterparts(other *Call) []*Slot {
 	return found
 }
 
-// SameRoute allows one segment, such as a slug, to differ for no known reason.
+// SameRoute reports whether two calls go to one route. Besides ids and inputs, one path segment may differ, since it
+// may be a slug.
 func (c *Call) SameRoute(other *Call) bool {
 	ours, theirs := c.Segments(), other.Segments()
 	if c.Method != other.Method || c.Origin != other.Origin || c.Operation != other.Operation || len(ours) != len(theirs) {
@@ -99,7 +100,7 @@ func (c *Call) similarity(other *Call) int {
 	return score
 }
 
-// Nearest returns the call most like c. Of equals it takes the one that rate likes best, then the latest.
+// Nearest returns the call most like c. A tie goes to the call that rate scores highest, and then to the latest.
 func (c *Call) Nearest(among []*Call, rate func(*Call) float64) *Call {
 	var best *Call
 	bestScore := 0.0

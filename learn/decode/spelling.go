@@ -22,7 +22,8 @@ type written struct {
 func (t Series) Spell(step *skill.Step) {
 	if len(step.Query) > 0 {
 		step.Spelling = t.spelling(step.Query, func(c *Call) written { return c.query })
-		// A form sends +, so its server reads that. Nothing says so of a script's request until a recording shows a +.
+		// A browser's form writes a space as +, so its server must accept that. The server of a script's request may
+		// not, so %20 is sent unless a recording shows a +.
 		showsPlus := slices.ContainsFunc(t, func(c *Call) bool { return strings.Contains(c.query.text, "+") })
 		if !t[0].Navigates && !showsPlus && slices.ContainsFunc(step.Query, mayHoldSpace) {
 			step.Spelling.Space = skill.PercentSpace

@@ -38,7 +38,8 @@ func Identifier(name, fallback string) string {
 	return fmt.Sprintf("%.*s", skill.MaxDerivedInputName, cmp.Or(skill.InputNameFor(name), fallback))
 }
 
-// IsTelling reports whether a secret could not be in a skill by chance, as a plain word could.
+// IsTelling reports whether a secret is long and unusual enough that finding it in a skill proves a leak. A password
+// such as "search" could be there by coincidence.
 func IsTelling(secret string) bool {
 	return len(secret) >= 8 && strings.ContainsFunc(secret, func(r rune) bool { return r < 'a' || r > 'z' })
 }

@@ -28,7 +28,8 @@ func FirstHits(search decode.Series, s decode.Sample) []skill.Selector {
 	return proposed
 }
 
-// namesHit reports whether the selector's values differ between hits. With a lone hit, only the value's place can tell.
+// namesHit reports whether the selector's value identifies a hit, which it does if most hits have different values. If
+// there is only one hit, the value must look like an id, or stand where a request has one.
 func namesHit(c *decode.Call, from skill.Selector, s decode.Sample) bool {
 	isNamed := s.Place == decode.InPath || decode.IDNames.In(s.Name) || s.Varies() || from.In == skill.HTML
 	if rows := c.Doc.Rows(from); len(rows) > 1 {

@@ -58,7 +58,8 @@ func viewSelectors(t decode.Series, s decode.Sample) []skill.Selector {
 	})
 }
 
-// These headers describe the message, and hold a page's id only by chance.
+// These headers describe the message. If one equals a wanted value, as Content-Length may equal an id, that is a
+// coincidence.
 var plainHeader = lazyregexp.New(`(?i)^(set-cookie|content-(length|type)|age|date|keep-alive|cache-control|.*ratelimit.*)$`)
 
 // headerSelectors proposes the headers that hold value, and the address that a redirect led to.
@@ -161,7 +162,8 @@ func dataSelectors(t decode.Series, format, top string, root any, s decode.Sampl
 			direct = append(direct, from)
 			return
 		}
-		// Taking the first hit of a search is a choice by the input, made by the site.
+		// The first item may be the right one even though it does not hold the input, if the site has already searched
+		// by it.
 		first := from
 		first.Path = strings.Replace(path, "/*", "/0", 1)
 		for end := 0; strings.Contains(path[end:], "/*"); {
@@ -180,7 +182,7 @@ func dataSelectors(t decode.Series, format, top string, root any, s decode.Sampl
 			positional = append(positional, first)
 		}
 	})
-	// A value in a link is a copy, so the field that holds it alone comes first.
+	// A field that holds only the value comes before one from which a pattern must cut it, such as a link.
 	whole := func(a, b skill.Selector) int { return min(len(a.Pattern), 1) - min(len(b.Pattern), 1) }
 	for _, group := range [][]skill.Selector{direct, chosen, positional} {
 		slices.SortStableFunc(group, whole)
@@ -205,7 +207,8 @@ func withMatches(from skill.Selector, matches []skill.Match) []skill.Selector {
 	return proposed
 }
 
-// LinksFirst prefers a row's link to the very place that the value went. A row may have two ids that are equal only for now.
+// LinksFirst puts first the selectors that read the value from a row's link to the route that it was sent to. Another
+// field of the row, such as its position, may have had the same value by coincidence.
 func LinksFirst(s decode.Sample, selectors []skill.Selector) []skill.Selector {
 	isLink := func(from skill.Selector) bool {
 		return PicksByInput(from) && (s.Place == decode.InPath && strings.HasPrefix(from.Pattern, s.Name+"/") || s.Place == decode.InQuery && from.Param == s.Name)

@@ -23,7 +23,7 @@ var (
 		"succeeded success successful fertig ende terminé fin fine listo klaar")
 )
 
-// isKind reports whether protocols say at this place of a message what kind it is.
+// isKind reports whether a pointer, such as /type or /event, is where protocols put the kind of a message.
 func isKind(path string) bool { return kindPath().MatchString(path) }
 
 // isWord reports whether a value could name a kind or a state.
@@ -41,7 +41,8 @@ func isID(path, value string) bool {
 	return value != "" && at.IsZero() && (isRandom || decode.IDNames.In(key) || key == "ref")
 }
 
-// shared returns the conditions that hold for all the values, those that most surely are the protocol's first.
+// shared returns the conditions that hold for all the values. Those most likely to be protocol, and not data, come
+// first.
 func shared(all []facts) []skill.Condition {
 	var found []skill.Condition
 	for _, path := range slices.Sorted(maps.Keys(all[0].present)) {

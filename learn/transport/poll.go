@@ -15,7 +15,8 @@ import (
 	"github.com/wayfare-market/wayfare/skill/message"
 )
 
-// A repetition is a request that a page sent until its last answer, with nothing between that could have changed that answer.
+// A repetition is a request that a page sent several times, with no request in between that could have changed its
+// answer.
 type repetition struct {
 	last *decode.Call
 	// earlier are the calls before last. Those that were refused, as with 404, are not among the example's calls.
@@ -104,7 +105,7 @@ var (
 	fraction     = lazyregexp.New(`^0\.\d{8,}$`)
 )
 
-// requestKey is equal for requests that differ only in what keeps them from a cache.
+// requestKey is equal for requests that differ only in a value, such as a timestamp, that is added to bypass caches.
 func requestKey(c *decode.Call) string {
 	var key strings.Builder
 	key.WriteString(c.Method + " " + c.Origin)
@@ -147,7 +148,8 @@ func learnPoll(all []repetition) *skill.Poll {
 	case len(running) > 0:
 		poll.Until = finishedState(done, running)
 	case followsJob && !sawPendingStatus:
-		// The job was quick each time. Its state is known only by its name.
+		// In every recording the job was done at the first poll, so there is no pending answer to compare with. The
+		// finished state can only be recognised by a word such as "done".
 		poll.Until = slices.DeleteFunc(shared(factsOfCalls(done)), func(c skill.Condition) bool {
 			return rank(c) != rankState || !saysEnd(c) || strings.Count(c.Path, "/") > 2
 		})
@@ -180,7 +182,8 @@ func factsOfCalls(calls []*decode.Call) []facts {
 	return all
 }
 
-// finishedState returns the state that only the last answers have. Failing that, it is the result's first appearing.
+// finishedState returns the state that only the last answers have. If there is none, the condition is that the result
+// is present.
 func finishedState(done, running []*decode.Call) []skill.Condition {
 	finished, unfinished := factsOfCalls(done), factsOfCalls(running)
 	answer := words.NewSet(done[0].Example.Answer)

@@ -145,7 +145,7 @@ var (
 
 func (n *note) isHeartbeat() bool { return heartbeatWords.In(n.name()) }
 
-// name is what a message calls itself: its kinds, or the short words of a message that is a list or plain text.
+// name labels a message by its kinds, or the short words of a message that is a list or plain text.
 func (n *note) name() string {
 	var said []string
 	for _, path := range slices.Sorted(maps.Keys(n.values)) {
