@@ -3,6 +3,7 @@ package learn_test
 import (
 	"fmt"
 	"net/http"
+	"net/url"
 	"strings"
 	"testing"
 
@@ -75,7 +76,11 @@ func TestTheSitesValueIsPreferredToALabel(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct{ menu, first, second string }{
 		"a link's parameter": {`<a href="/tides?at=dover">Dover</a><a href="/tides?at=leith">Leith</a><a href="/tides?at=p7">St Ives</a>`, "at=dover", "at=leith"},
-		"an option's value":  {`<select name=at><option value=Dover>Dover<option value=Leith>Leith<option value=p7>St Ives</select>`, "at=Dover", "at=Leith"},
+		"a radio button's value": {
+			`<p><input type=radio name=at id=a value=Dover><label for=a>Dover</label><p><input type=radio name=at id=b value=Leith>` +
+				`<label for=b>Leith</label><p><input type=radio name=at id=c value=p7><label for=c>St Ives</label>`, "at=Dover", "at=Leith",
+		},
+		"an option's value": {`<select name=at><option value=Dover>Dover<option value=Leith>Leith<option value=p7>St Ives</select>`, "at=Dover", "at=Leith"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			withOneAndTwo(t, func(t *testing.T, some func(...*browser) []*browser) {
@@ -134,4 +139,49 @@ func TestOpeningAHitKeepsTheClick(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestAWriteDoesNotFollowTheLoginToAnotherPlace(t *testing.T) {
+	t.Parallel()
+	var landed string
+	site := newPlannedSite(t, sessionRoutes{
+		"GET /{$}": showPage(`<form method=post action=/notes><select name=user><option>piers<option>` + username + `</select><input name=t></form>`),
+		"POST /notes": func(w http.ResponseWriter, r *http.Request, _ given) {
+			landed = r.FormValue("user") + r.FormValue("board")
+			writeJSON(w, given{"t": r.FormValue("t")})
+		},
+	})
+	record := func(field string) *browser {
+		return site.browse("shoaling", given{"t": "shoaling"}).signedIn().send("/notes", field+"="+username+"&t=shoaling")
+	}
+	picked := teach(t, "Send a note to the harbour master", record("user"))
+	require.Equal(t, replay.Succeeded, accountOf("piers").run(t, picked, given{"t": "unlit"}, true).Status)
+	require.Equal(t, username, landed, "the name was picked from a menu")
+
+	unclear := teach(t, "Add my note to the crew's board", record("board"))
+	require.Equal(t, replay.CodeMissingInput, accountOf("piers").run(t, unclear, given{"t": "unlit"}, true).Code)
+}
+
+func TestATokenInACookiesJSONAndAReleasesHashAreFoundAgain(t *testing.T) {
+	t.Parallel()
+	release := "r7f3a91c"
+	site := newPlannedSite(t, sessionRoutes{
+		"GET /{$}": func(w http.ResponseWriter, _ *http.Request, session given) {
+			session["key"] = token()
+			http.SetCookie(w, &http.Cookie{Name: "ctx", Value: url.QueryEscape(`{"app":{"key":"` + session["key"] + `"}}`)})
+			writePage(w, `<meta name="release" content="`+release+`">`)
+		},
+		"GET /data/{release}/depth": func(w http.ResponseWriter, r *http.Request, session given) {
+			if r.PathValue("release") == release && r.Header.Get("X-Key") == session["key"] {
+				writeJSON(w, given{"depth": r.FormValue("q") + "deep"})
+			}
+		},
+	})
+	b := site.browse("quaydeep", given{"q": "quay"}).get("/")
+	for _, session := range site.sessions {
+		b.header.Set("X-Key", session["key"])
+	}
+	s := teach(t, "Show the depth", b.get("/data/"+release+"/depth?q=quay"))
+	release = "r02bd44e"
+	require.Contains(t, accountOf("").read(t, s, given{"q": "weir"}), "weirdeep")
 }

@@ -2,6 +2,7 @@ package learn_test
 
 import (
 	"cmp"
+	"fmt"
 	"net/http"
 	"net/url"
 	"testing"
@@ -101,18 +102,60 @@ func TestAnInputThatOnlyTheSessionKeepsIsSent(t *testing.T) {
 	require.Contains(t, accountOf("").read(t, s, given{"place": "lock", "item": "cart"}), "cartcostslock")
 }
 
-func TestAChoiceThatAScriptPutsInACookieIsNotDropped(t *testing.T) {
+func (b *browser) withCookie(name, value string) *browser {
+	address, err := url.Parse(b.base)
+	require.NoError(b.t, err)
+	b.client.Jar.SetCookies(address, []*http.Cookie{{Name: name, Value: value}})
+	return b
+}
+
+func TestAChoiceThatNoRequestMadeIsSentAsItsCookie(t *testing.T) {
 	t.Parallel()
 	site := newTariffSite(t, new(int))
-	record := func(name, value string) *browser {
-		b := site.browse("bikecoststown", given{"item": "bike"}).get("/")
-		address, err := url.Parse(site.url)
-		require.NoError(t, err)
-		b.client.Jar.SetCookies(address, []*http.Cookie{{Name: name, Value: value}})
-		return b.get("/fares?q=bike")
+	me, bike := accountOf(""), given{"item": "bike"}
+	for name, b := range map[string]*browser{
+		"a script wrote it":      site.browse("bikecostsNOK", bike).get("/").withCookie("z", "NOK"),
+		"the browser had it yet": site.browse("bikecostsNOK", bike).withCookie("z", "NOK").get("/"),
+	} {
+		s := teach(t, "Show the fare", b.withCookie("timezone", "UTC").get("/fares?q=bike"))
+		require.Contains(t, me.read(t, s, given{"item": "cart"}), "cartcostsNOK", name)
+		require.NotContains(t, fmt.Sprint(s.Steps), "timezone", "what a script notes by itself is no choice")
 	}
-	requireRefusal(t, "cookie currency", "Show the fare in NOK", record("currency", "NOK"))
-	teach(t, "Show the fare", record("timezone", "UTC"))
+
+	typed := site.browse("bikecostsquay", given{"item": "bike", "place": "quay"}).get("/").withCookie("z", "quay").get("/fares?q=bike")
+	answer := me.read(t, teach(t, "Show the fare at a place", typed), given{"item": "cart", "place": "a;b"})
+	require.Contains(t, answer, "cartcostsa%3Bb", "an input cannot begin another cookie")
+}
+
+func TestRecordingsThatDisagreeOnAChoiceAreRefused(t *testing.T) {
+	t.Parallel()
+	site := newPlannedSite(t, sessionRoutes{
+		"GET /{$}": showPage(`<a href="/view?vat=net">Net</a>`),
+		"GET /view": func(w http.ResponseWriter, r *http.Request, _ given) {
+			http.SetCookie(w, &http.Cookie{Name: "vat", Value: "net"})
+			http.Redirect(w, r, "/", http.StatusFound)
+		},
+		"GET /api/fares": func(w http.ResponseWriter, r *http.Request, _ given) {
+			writeJSON(w, given{"fare": r.FormValue("q") + "fare"})
+		},
+	})
+	plain := site.browse("bikefare", given{"item": "bike"}).get("/").get("/api/fares?q=bike")
+	chosen := site.browse("cartfare", given{"item": "cart"}).get("/").get("/view?vat=net").get("/api/fares?q=cart")
+	requireRefusal(t, "cookie vat", "Show the fare", plain, chosen)
+	requireRefusal(t, "cookie vat", "Show the fare", chosen, plain)
+}
+
+func TestWhatAGuestsScriptStoresInTheSessionStays(t *testing.T) {
+	t.Parallel()
+	site := newPlannedSite(t, sessionRoutes{
+		"GET /{$}":  showPage(""),
+		"PUT /view": func(_ http.ResponseWriter, _ *http.Request, session given) { session["in"] = "fathoms" },
+		"GET /depth": func(w http.ResponseWriter, r *http.Request, session given) {
+			writeJSON(w, given{"depth": r.FormValue("q") + cmp.Or(session["in"], "metres")})
+		},
+	})
+	b := site.browse("quayfathoms", given{"q": "quay"}).get("/").sendValue(http.MethodPut, "/view", given{"scale": "old"}).get("/depth?q=quay")
+	require.Contains(t, string(accountOf("").run(t, teach(t, "Show the depth", b), given{"q": "weir"}, true).Result), "weirfathoms")
 }
 
 func TestAChoiceWhoseIDNothingMapsNeedsAnotherExample(t *testing.T) {

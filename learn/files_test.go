@@ -209,6 +209,8 @@ func TestADownloadIsSavedUnderASafeNameAndOverwritesNothing(t *testing.T) {
 	require.Equal(t, replay.CodeInvalidInput, run(filepath.Join(folder, "mine.pdf")).Code)
 	require.Equal(t, replay.CodeInvalidInput, run("").Code)
 	d.serve("text/plain", "../../.bashrc", "third")
+	require.Equal(t, replay.CodeNotFound, run(folder).Code, "a file under another name may be a placeholder")
+	s.Local.Exact = []string{"town"}
 	require.Equal(t, replay.Succeeded, run(folder).Status)
 
 	for media, body := range map[string]string{

@@ -3,6 +3,7 @@ package learn_test
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"html"
 	"maps"
 	"net/http"
@@ -141,4 +142,56 @@ func TestAddingToAOneLineFieldKeepsWhatItHeld(t *testing.T) {
 	result := accountOf("").run(t, teach(t, "Add a hand to a crew", taught), given{"boat": "wren", "hand": "Edmund"}, true)
 	require.Equal(t, replay.Succeeded, result.Status, result.Reason)
 	require.Equal(t, "Cy, Edmund", crews["wren"])
+}
+
+func TestAddingToAOneLineFieldThatWasEmptyDestroysNoOther(t *testing.T) {
+	t.Parallel()
+	crews := given{"wren": "Cy"}
+	site := newPlannedSite(t, sessionRoutes{"/crew/{boat}": func(w http.ResponseWriter, r *http.Request, _ given) {
+		boat := r.PathValue("boat")
+		crews[boat] = cmp.Or(r.PostFormValue("crew"), crews[boat])
+		writePage(w, `<p class=crew>`+crews[boat]+`</p><form method=post><input name=crew value="`+crews[boat]+`"></form>`)
+	}})
+	taught := site.browse("Dorothy", given{"boat": "kite", "hand": "Dorothy"}).get("/crew/kite").send("/crew/kite", "crew=Dorothy")
+	call := given{"boat": "wren", "hand": "Edmund"}
+	require.Equal(t, replay.Failed, accountOf("").run(t, teach(t, "Add a hand to a crew", taught), call, true).Status)
+	require.Equal(t, "Cy", crews["wren"])
+	require.Equal(t, replay.Succeeded, accountOf("").run(t, teach(t, "Set the crew", taught), call, true).Status)
+}
+
+func TestAnEditKeepsTheTicksAndMenusOfItsRecord(t *testing.T) {
+	t.Parallel()
+	const form = `<form method=post><input name=note value=old><input type=hidden name=lit value=0><input type=checkbox name=lit value=1 %s>
+		<input type=checkbox name=use value=day %[2]s><input type=checkbox name=use value=night %[2]s><input type=checkbox name=wet %[2]s>
+		<select name=side><option>port<option %s>starboard</select></form>`
+	var sent string
+	site := newPlannedSite(t, sessionRoutes{
+		"GET /buoy/north": showPage(fmt.Sprintf(form, "checked", "", "")),
+		"GET /buoy/south": showPage(fmt.Sprintf(form, "", "checked", "selected")),
+		"POST /buoy/{name}": func(w http.ResponseWriter, r *http.Request, _ given) {
+			writeJSON(w, given{"note": r.FormValue("note")})
+			sent = r.PostForm.Encode()
+		},
+	})
+	taught := site.browse("rusty", given{"buoy": "north", "note": "rusty"}).get("/buoy/north").send("/buoy/north", "note=rusty&lit=0&lit=1&side=port")
+	result := accountOf("").run(t, teach(t, "Change a buoy's note", taught), given{"buoy": "south", "note": "adrift"}, true)
+	require.Equal(t, replay.Succeeded, result.Status, result.Reason)
+	require.Equal(t, "lit=0&note=adrift&side=starboard&use=day&use=night&wet=on", sent)
+}
+
+func TestARecordWithAFieldThatNoRecordingHadIsNotPutBack(t *testing.T) {
+	t.Parallel()
+	records := map[string]given{"north": {"note": "old"}, "east": {"note": "old"}, "south": {"note": "old", "alarm": "high"}}
+	site := newPlannedSite(t, sessionRoutes{"/buoys/{name}": func(w http.ResponseWriter, r *http.Request, _ given) {
+		var sent given
+		if json.NewDecoder(r.Body).Decode(&sent) == nil {
+			records[r.PathValue("name")] = sent
+		}
+		writeJSON(w, records[r.PathValue("name")])
+	}})
+	taught := site.browse("rusty", given{"buoy": "north", "note": "rusty"}).get("/buoys/north")
+	s := teach(t, "Change a buoy's note", taught.sendValue(http.MethodPut, "/buoys/north", given{"note": "rusty"}))
+	require.Equal(t, replay.Succeeded, accountOf("").run(t, s, given{"buoy": "east", "note": "adrift"}, true).Status)
+	require.Equal(t, replay.Failed, accountOf("").run(t, s, given{"buoy": "south", "note": "adrift"}, true).Status)
+	require.Equal(t, "high", records["south"]["alarm"])
 }

@@ -22,10 +22,10 @@ func checkEnd(x *run, doc *extract.Doc) error {
 	if err != nil {
 		return err
 	}
-	if asked.String() == doc.URL.String() {
-		return nil
-	}
-	if isAddressAsked(step, asked, doc.URL) || endsAt != skill.AskedAddress && fitsPath(endsAt, doc.URL) {
+	// If each recorded search led on to its one hit, a search that stays where it is lists several hits, or none.
+	leadsOn := endsAt != skill.AskedAddress && x.skill.Outcome.Like.Record && len(template.Refs(step.Path)) == 0
+	isAsked := asked.String() == doc.URL.String() || isAddressAsked(step, asked, doc.URL)
+	if isAsked && !leadsOn || endsAt != skill.AskedAddress && fitsPath(endsAt, doc.URL) {
 		return nil
 	}
 	f := fail(CodeRedirect, "%s led to %.200s, which is another kind of page than in the recordings", label(step), doc.URL.Path)

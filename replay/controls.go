@@ -3,7 +3,6 @@ package replay
 import (
 	"context"
 	"maps"
-	"net/http"
 	"reflect"
 	"slices"
 	"strings"
@@ -14,7 +13,6 @@ import (
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/codec"
 	"github.com/wayfare-market/wayfare/skill/extract"
-	"github.com/wayfare-market/wayfare/skill/template"
 )
 
 // A control is a second read, sent only when an answer is in doubt, whose response shows how to take the first.
@@ -26,8 +24,36 @@ const nonsense = "zqxjvkwpfh"
 func (x *run) asControl() *run {
 	control, runner := *x, *x.Runner
 	runner.Payer = nil
-	control.Runner, control.result = &runner, Result{}
+	control.Runner, control.result, control.saver = &runner, Result{}, saver{}
 	return &control
+}
+
+// checkAnswer looks for the wrong answers that have the recorded shape.
+func checkAnswer(ctx context.Context, x *run, doc *extract.Doc, answer extract.Answer) error {
+	if err := checkHollow(x, doc, answer); err != nil {
+		return err
+	}
+	if x.asksNonsense {
+		// The remaining checks would hide the site's substitutes, defaults and notices, which the control is sent to see.
+		return nil
+	}
+	if err := checkSearch(ctx, x, doc, answer); err != nil {
+		return err
+	}
+	if x.sawNothing = x.needsLogin && showsNothing(x, answer); x.sawNothing {
+		// Nonsense would get the same nothing, so what is in doubt is the session.
+		return checkSessionLives(ctx, x, doc)
+	}
+	if err := checkFallback(ctx, x, answer); err != nil {
+		return err
+	}
+	// If the site is known to refuse a record that it lacks, such words are this record's own.
+	local := x.skill.Local
+	refusesMissing := len(local.Offered) > 0 && len(local.Exact)+len(x.result.Exact) >= len(local.Offered)
+	if !refusesMissing && !answer.Empty && x.givesNotice(doc, skill.NoticeMissing) {
+		return fail(CodeNotFound, "the page says that there is no such record")
+	}
+	return nil
 }
 
 // checkSearch fails if the rows are what the site shows when nothing matches. In the recordings the rows held the
@@ -35,6 +61,16 @@ func (x *run) asControl() *run {
 func checkSearch(ctx context.Context, x *run, doc *extract.Doc, answer extract.Answer) error {
 	rows := answer.Value
 	for _, name := range x.skill.Outcome.Like.Searched {
+		if opensHit(x.skill.Outcome) {
+			if err := checkOpenedHit(ctx, x, name, doc, answer); err != nil {
+				return err
+			}
+			continue
+		}
+		// Rows for a respelt word may share its stem, so here the word must be in one of them as it was typed.
+		if !answer.Empty && x.givesNotice(doc, skill.NoticeNoMatch) && !words.Holds(extract.Flatten(rows), x.call.Inputs[name]) {
+			return noMatch("the page says that nothing matches the input %s, and lists other things", name)
+		}
 		matching := extract.Mentioning(rows, x.call.Inputs[name])
 		if 2*matching >= codec.Len(rows) {
 			continue
@@ -47,12 +83,44 @@ func checkSearch(ctx context.Context, x *run, doc *extract.Doc, answer extract.A
 			}
 		}
 		if !isReal {
-			f := fail(CodeNoMatch, "the rows do not hold the input %s, and may be what the site offers when nothing matches", name)
-			f.next = advice.Plain("Try other words.")
-			return f
+			return noMatch("the rows do not hold the input %s, and may be what the site offers when nothing matches", name)
 		}
 	}
 	return nil
+}
+
+func noMatch(format, input string) *failure {
+	f := fail(CodeNoMatch, format, input)
+	f.next = advice.Plain("Try other words.")
+	return f
+}
+
+// opensHit reports whether the outcome of a skill that searches is one record, and not the search's rows.
+func opensHit(o skill.Outcome) bool { return o.Like.Record || o.From.Rows == "" }
+
+// checkOpenedHit fails if the record that a search led to may be the first of the site's substitutes.
+func checkOpenedHit(ctx context.Context, x *run, name string, doc *extract.Doc, answer extract.Answer) error {
+	if extract.Mentions(doc.Readable(), x.call.Inputs[name]) {
+		return nil
+	}
+	if in, _ := x.skill.Input(name); x.SendsControls && !x.mayWrite() {
+		// Substitutes may be drawn at random, so the hit counts only if nonsense finds none at all.
+		if other, err := answerTo(ctx, x, name, in.Nonsense(x.call.Inputs[name])); other == "" && !answer.Empty {
+			return err
+		}
+	}
+	return noMatch("the hit does not hold the input %s, and may be what the site offers when nothing matches", name)
+}
+
+// isPageOfHit reports whether a search was answered with the page of its only hit. That page is headed by the hit's
+// name, while the page for nonsense is not headed by the word that was typed.
+func isPageOfHit(doc, forNonsense *extract.Doc, typed string) bool {
+	if doc.Format() != skill.HTML {
+		return false
+	}
+	ours, theirs := extract.VisibleText(doc.HTML().Find("h1")), extract.VisibleText(forNonsense.HTML().Find("h1"))
+	// A heading such as "Results for rope" repeats any word.
+	return extract.Mentions(ours, typed) && !words.Holds(theirs, nonsense) && ours != theirs
 }
 
 // differsFromNonsense repeats the search with a word that matches nothing, and reports whether the rows were real.
@@ -69,6 +137,11 @@ func differsFromNonsense(
 			return true, nil
 		}
 		return someMatch, nil
+	}
+	if !someMatch && isPageOfHit(doc, other, typed) {
+		f := fail(CodeRedirect, "the site answered the search with the page of its only hit, whose rows are other things")
+		f.next = advice.Plain("Open that page in a browser.")
+		return false, f
 	}
 	if err := checkOutcomeCost(ctx, other, o); err != nil {
 		return false, err
@@ -104,92 +177,4 @@ func wordsAround(doc *extract.Doc, o skill.Outcome, input string) words.Set {
 		}
 	}
 	return around
-}
-
-// checkSessionLives fails unless something shows that a saved session, which no step can renew, has not ended.
-// Many sites give a guest an empty list, which would pass for "you have none".
-func checkSessionLives(ctx context.Context, x *run, doc *extract.Doc) error {
-	hadRowsToFilter := len(x.skill.Outcome.From.Where) > 0 && doc.HasRows(x.skill.Outcome.From)
-	// A site turns away a token that it no longer accepts.
-	sendsToken := len(x.last().Uses(template.Vault)) > 0
-	if doc.OffersSignOut() || x.mayWrite() || hadRowsToFilter || sendsToken {
-		return nil
-	}
-	user, guest := x.asControl(), x.asControl()
-	guest.session, guest.bound = newSession(), maps.Clone(x.bound)
-	// If a guest is turned away, the answer was not a guest's. A request that copies a cookie cannot be sent as one.
-	if len(x.last().Uses(template.Cookie)) == 0 {
-		guests, err := guest.step(ctx, x.last())
-		isTurnedAway := err != nil && slices.Contains(guestRefusals, asFailure(err).code)
-		if isTurnedAway || err == nil && hasOwnMenu(doc, guests) {
-			return nil
-		}
-	}
-	witnesses := x.skill.Local.Witnesses
-	if len(witnesses) == 0 {
-		witnesses = []skill.Witness{{URL: x.last().Origin + "/"}}
-	}
-	for _, witness := range witnesses {
-		if showsMore(witness, fetchWitness(ctx, user, witness), fetchWitness(ctx, guest, witness)) {
-			return nil
-		}
-	}
-	f := fail(CodeLoginRequired, "the site gave an empty answer, as it does to a guest, and nothing shows that the saved session is alive")
-	f.next = x.howToSave(x.last().Origin, savedCookies)
-	return f
-}
-
-var guestRefusals = []Code{CodeLoginRequired, CodeUnauthorized, CodeForbidden, CodeNotFound, CodeRedirect, CodeRejected}
-
-// hasOwnMenu reports whether the user's page has a form or a menu's link that the guest's lacks, such as /abmelden.
-func hasOwnMenu(user, guest *extract.Doc) bool {
-	theirs := menuPaths(guest)
-	return slices.ContainsFunc(menuPaths(user), func(path string) bool { return !slices.Contains(theirs, path) })
-}
-
-const maxMenuPaths = 500
-
-// menuPaths leaves out queries and paths with digits, which may hold a token that differs on every request.
-func menuPaths(doc *extract.Doc) (paths []string) {
-	if doc.Format() != skill.HTML {
-		return nil
-	}
-	for _, element := range doc.HTML().Find("nav a[href], header a[href], form[action]").EachIter() {
-		target, err := doc.URL.Parse(element.AttrOr("href", element.AttrOr("action", "")))
-		if err == nil && !strings.ContainsFunc(target.Path, unicode.IsDigit) && len(paths) < maxMenuPaths {
-			paths = append(paths, target.Path)
-		}
-	}
-	return paths
-}
-
-// fetchWitness returns nil unless the site answers with a success.
-func fetchWitness(ctx context.Context, control *run, witness skill.Witness) *extract.Doc {
-	origin := control.last().Origin
-	path, isSameOrigin := strings.CutPrefix(witness.URL, origin+"/")
-	if !isSameOrigin {
-		return nil
-	}
-	step := skill.Step{Method: http.MethodGet, Origin: origin, Path: template.Literal("/" + path)}
-	request, err := render(step, control.lookup(step))
-	if err != nil {
-		return nil
-	}
-	doc, _ := control.complete(ctx, preparedStep{Step: step, repeatable: true}, request) // A failure proves nothing.
-	return doc
-}
-
-// showsMore reports whether the user's response has a sign of a session that the guest's lacks.
-func showsMore(witness skill.Witness, user, guest *extract.Doc) bool {
-	has := func(doc *extract.Doc, path string) bool {
-		if doc == nil {
-			return false
-		}
-		if path == "" {
-			return doc.OffersSignOut()
-		}
-		root, _ := doc.Data(skill.JSON)
-		return slices.ContainsFunc(extract.At(root, path), func(value any) bool { return !extract.IsBlank(value) })
-	}
-	return slices.ContainsFunc(append([]string{""}, witness.Values...), func(path string) bool { return has(user, path) && !has(guest, path) })
 }

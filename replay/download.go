@@ -41,6 +41,8 @@ type savedFile struct {
 	Bytes     int64  `json:"bytes"`
 	MediaType string `json:"media_type"`
 	SHA256    string `json:"sha256"`
+	// givenName is the name as the site spelt it.
+	givenName string
 }
 
 // open checks the place that the caller gave, so that a wrong one ends the run before any request.
@@ -123,8 +125,9 @@ func (s *saver) receive(address *url.URL, response *http.Response, unkeptLimit i
 	if size > limit {
 		return nil, tooLarge
 	}
+	name := download.GivenName(address, response.Header)
 	s.received = &savedFile{
-		Name: download.SafeName(download.GivenName(address, response.Header)), Bytes: size,
+		Name: download.SafeName(name), givenName: name, Bytes: size,
 		MediaType: download.MediaType(response.Header), SHA256: fmt.Sprintf("%x", hash.Sum(nil)),
 	}
 	return extract.NewDoc(address, response.StatusCode, response.Header, nil), nil

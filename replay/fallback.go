@@ -2,7 +2,9 @@ package replay
 
 import (
 	"context"
+	"encoding/json"
 	"maps"
+	"net/http"
 	"slices"
 	"strings"
 	"unicode"
@@ -17,18 +19,33 @@ import (
 // checkFallback fails if the answer is the one that the site gives for any value it does not know, such as the
 // weather of its default city. It finds that out by asking for nonsense.
 func checkFallback(ctx context.Context, x *run, answer extract.Answer) error {
-	if !x.SendsControls || x.mayWrite() || answer.Empty {
+	if answer.Empty {
 		return nil
 	}
+	return checkEachDoubted(x, func(in skill.Input) (bool, error) {
+		return equalsFallback(ctx, x, in, x.mask(extract.Flatten(answer.Value)))
+	})
+}
+
+// checkEachDoubted applies a test to each input for which the site is known to fall back, or has not been tried.
+func checkEachDoubted(x *run, isFallback func(skill.Input) (bool, error)) error {
+	if !x.SendsControls || x.mayWrite() {
+		return nil
+	}
+	like := x.skill.Outcome.Like
 	for _, in := range x.skill.Inputs {
-		if !slices.Contains(x.skill.Outcome.Like.FallsBack, in.Name) || x.call.Inputs[in.Name] == "" {
+		fallsBack := slices.Contains(like.FallsBack, in.Name)
+		// An input that the answer must hold has a check of its own, which needs no further request.
+		isUntried := slices.Contains(x.Untried, in.Name) && in.Type != skill.TypeBoolean && !slices.Contains(like.Searched, in.Name)
+		if !fallsBack && !isUntried || x.call.Inputs[in.Name] == "" {
 			continue
 		}
-		isFallback, err := equalsFallback(ctx, x, in, x.mask(extract.Flatten(answer.Value)))
-		if err != nil {
+		isSame, err := isFallback(in)
+		// With no sign that the site has a fallback, a control that cannot be made takes nothing from the answer.
+		if err != nil && (fallsBack || asFailure(err).code == CodeCancelled) {
 			return err
 		}
-		if isFallback {
+		if isSame {
 			f := fail(CodeNotFound, "the site gives this same answer for any %s that it does not know", in.Name)
 			f.next = advice.Textf("Check the input %s.", in.Name)
 			return f
@@ -37,13 +54,26 @@ func checkFallback(ctx context.Context, x *run, answer extract.Answer) error {
 	return nil
 }
 
+// noteExact is given the error of a control that had no answer, and returns it.
+func noteExact(x *run, in skill.Input, err error) error {
+	// Many sites have no better answer than a 500 to a value that they lack. A gateway's error says nothing.
+	crashed := err != nil && asFailure(err).httpStatus == http.StatusInternalServerError
+	if (err == nil || crashed) && slices.Contains(x.Untried, in.Name) && !slices.Contains(x.result.Exact, in.Name) {
+		x.result.Exact = append(x.result.Exact, in.Name)
+	}
+	return err
+}
+
 func equalsFallback(ctx context.Context, x *run, in skill.Input, answer string) (bool, error) {
 	asked := x.call.Inputs[in.Name]
 	nonsense := in.Nonsense(asked)
 	fallback, err := answerTo(ctx, x, in.Name, nonsense)
+	if fallback == "" {
+		return false, noteExact(x, in, err)
+	}
 	// A caller may well ask for the default itself. It is then named in the answer to nonsense too.
-	if err != nil || fallback == "" || holdsWhole(fallback, asked) {
-		return false, err
+	if holdsWhole(fallback, asked) {
+		return false, nil
 	}
 	blank := words.Blanking(asked, nonsense)
 	ours, theirs := words.InText(blank(answer)), words.InText(blank(fallback))
@@ -75,23 +105,34 @@ func holdsWhole(text, part string) bool {
 
 func hasDigit(word string) bool { return strings.ContainsFunc(word, unicode.IsDigit) }
 
-// answerTo repeats the run's steps with one input changed, and returns the text of the answer. That is empty if the
-// site refuses the value. If the site fails, nothing is known of the first answer either, and that is an error.
+// answerTo returns the text of the result for another value of an input. It is empty if there is none.
 func answerTo(ctx context.Context, x *run, name, value string) (string, error) {
+	result, err := resultFor(ctx, x, name, value)
+	if result == nil {
+		return "", err
+	}
+	answer, err := codec.ParseJSON(string(result))
+	return extract.Flatten(answer), err
+}
+
+// resultFor repeats the run's steps with one input changed. The result is nil if the site refuses the value, or finds
+// nothing. If the site fails, nothing is known of the first answer either, and that is an error.
+func resultFor(ctx context.Context, x *run, name, value string) (json.RawMessage, error) {
 	control := x.asControl()
-	control.SendsControls, control.call.Pages = false, 0
+	control.SendsControls, control.call.Pages, control.asksNonsense = false, 0, true
 	control.bound, control.call.Inputs = maps.Clone(x.bound), maps.Clone(x.call.Inputs)
 	control.call.Inputs[name] = value
 	if err := control.steps(ctx); err != nil {
 		refusals := []Code{CodeNotFound, CodeRejected, CodeChanged, CodeRedirect, CodeNoMatch, CodeChoiceRequired, CodeInvalidInput}
-		if slices.Contains(refusals, asFailure(err).code) {
-			return "", nil
+		f := asFailure(err)
+		if slices.Contains(refusals, f.code) {
+			return nil, nil
 		}
-		return "", err
+		f.httpStatus = control.result.HTTPStatus
+		return nil, f
 	}
 	if control.result.Empty {
-		return "", nil
+		return nil, nil
 	}
-	answer, err := codec.ParseJSON(string(control.result.Result))
-	return extract.Flatten(answer), err
+	return control.result.Result, nil
 }

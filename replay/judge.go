@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/wayfare-market/wayfare/internal/lazyregexp"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/extract"
+	"github.com/wayfare-market/wayfare/skill/lexicon"
 )
 
 var statusCodes = map[int]Code{
@@ -53,6 +55,9 @@ func judge(ctx context.Context, doc *extract.Doc, step skill.Step, lookup extrac
 		found, err := doc.Values(guard.Selector, lookup)
 		if err != nil {
 			return err
+		}
+		if len(guard.Among) > 0 && slices.ContainsFunc(found, func(f extract.Found) bool { return !slices.Contains(guard.Among, f.Value) }) {
+			return fmt.Errorf("%s has a field that the recordings did not, which the write would lose", label(step))
 		}
 		if !slices.ContainsFunc(found, func(f extract.Found) bool { return guard.Equals == "" || f.Value == guard.Equals }) {
 			return diagnose(doc, fmt.Errorf("%s does not show %q as it should", label(step), guard.Path))
@@ -134,8 +139,19 @@ func refusalInBody(doc *extract.Doc) *failure {
 			return fail(CodeRejected, "the site answered %d with an error in its body", doc.Status)
 		}
 	}
+	for name, member := range members {
+		if text, _ := member.(string); errorNames.In(name) && strings.Contains(strings.TrimSpace(text), " ") && !noErrorText().MatchString(text) {
+			return fail(CodeRejected, "the site answered %d with an error in its body", doc.Status)
+		}
+	}
 	return nil
 }
+
+var (
+	errorNames = lexicon.Named("notices/errors")
+	// Some envelopes fill their error's text even when all went well.
+	noErrorText = lazyregexp.New(`(?i)\b(no errors?|success(ful(ly)?)?|ok)\b`)
+)
 
 var challengeText = lazyregexp.New(`(?i)just a moment|checking your browser|verify (that )?you are (a )?human|` +
 	`are you a (robot|human)|not a (ro)?bot|unusual traffic|complete the captcha`)

@@ -44,6 +44,8 @@ type source struct {
 	secret, token bool
 	// choosable marks a row's value, which the caller may choose if several rows fit.
 	choosable bool
+	// each marks a binding that takes all the values that it finds.
+	each bool
 	// needs names the inputs and bindings that decide its value.
 	needs []string
 }
@@ -101,7 +103,7 @@ func (p *Prepared) prepare(steps []skill.Step, verdicts []effects.Verdict, opens
 			slices.ContainsFunc(bound, func(name string) bool { return p.sources[name].secret })
 		needs := slices.Concat(step.Uses(template.Input), bound)
 		for _, binding := range step.Bind {
-			s := source{origin: step.Origin, secret: secret, needs: slices.Clip(needs)}
+			s := source{origin: step.Origin, secret: secret, needs: slices.Clip(needs), each: binding.Each}
 			for _, match := range binding.From.Where {
 				for _, ref := range template.Refs(match.Value) {
 					s.needs = append(s.needs, ref.Name)

@@ -40,6 +40,13 @@ func render(step skill.Step, lookup extract.Lookup) (Request, error) {
 		URL:     step.Origin + r.fill(step.Path, template.Path),
 		Headers: r.pairs(step.Headers, template.Header),
 	}
+	for i, header := range step.Headers {
+		if header.Cookie {
+			// A semicolon would begin another cookie.
+			value := strings.ReplaceAll(request.Headers[i].Value, ";", "%3B")
+			request.Headers[i] = skill.Pair{Name: "Cookie", Value: header.Name + "=" + value}
+		}
+	}
 	if len(step.Query) > 0 {
 		request.URL += "?" + r.urlEncoded(step.Query, step.Spelling)
 	}

@@ -129,6 +129,8 @@ type Result struct {
 	Choice  *Choice       `json:"choice,omitempty"`
 	// Resume holds the inputs and choices so far, when more input is required. It never holds a confirmation.
 	Resume string `json:"resume,omitempty"`
+	// Exact names those of Runner.Untried for which the site refused nonsense, so that no later run need send any.
+	Exact []string `json:"-"`
 	// Requests is what a dry run would send.
 	Requests []Request `json:"requests,omitempty"`
 }
@@ -166,11 +168,13 @@ type Request struct {
 
 // A failure ends a run.
 type failure struct {
-	code    Code
-	reason  string
-	next    advice.Text
-	missing []skill.Input
-	choice  *Choice
+	// httpStatus is that of a control's last response.
+	httpStatus int
+	code       Code
+	reason     string
+	next       advice.Text
+	missing    []skill.Input
+	choice     *Choice
 	// doneBefore is as in Unpaid.
 	doneBefore bool
 }

@@ -43,6 +43,10 @@ type Runner struct {
 	// SendsControls lets a run repeat a search with a nonsense word, when its rows may be the site's substitutes for
 	// no match. Without it, such rows are refused.
 	SendsControls bool
+	// Untried names inputs that may be sent nonsense, and for which nobody knows yet what the site does with a value
+	// that it lacks. With SendsControls, a run compares its answer with the answer to nonsense, and reports in
+	// Result.Exact those inputs for which the site has none.
+	Untried []string
 	// UserAgent defaults to DefaultUserAgent.
 	UserAgent string
 	// Timeout bounds a whole run. It defaults to 30 seconds, or 15 minutes for one that sends or saves a file.
@@ -70,6 +74,12 @@ type run struct {
 	given map[string]string
 	// asked is the address of the latest request, before any redirect.
 	asked string
+	// signedIn is the last response of this run's sign-in, if it has made one.
+	signedIn *extract.Doc
+	// sawNothing is set if the latest answer had nothing in it, as a guest's may.
+	sawNothing bool
+	// asksNonsense marks a control, which must see what the site gives for a value that it lacks.
+	asksNonsense bool
 	// steered is set once this run's values are known to turn a read into a write.
 	steered bool
 	// wrote is set once any write of the run may have taken effect. stepWrote says the same of the current step.
@@ -196,7 +206,7 @@ func (x *run) withoutSigningIn(ctx context.Context) (done bool, err error) {
 	}
 	err = x.steps(ctx)
 	// Many sites show a signed-out caller an empty list, so that proves nothing yet.
-	hasRows := err == nil && !x.result.Empty
+	hasRows := err == nil && !x.result.Empty && !x.sawNothing
 	failedOtherwise := err != nil && (!mayBeSignedOut(asFailure(err).code) || errors.Is(err, errJobFailed))
 	if x.steered || hasRows || failedOtherwise {
 		return true, err
@@ -236,22 +246,18 @@ func (x *run) steps(ctx context.Context) error {
 		return err
 	}
 	if x.skill.Outcome.As == skill.AsFile {
+		if err := checkPlaceholder(ctx, x); err != nil {
+			x.saver.discard()
+			return err
+		}
 		return x.saver.finish(doc, x.mask, &x.result)
 	}
 	answer, err := x.answer(ctx, doc)
 	if err != nil {
 		return err
 	}
-	if err := checkSearch(ctx, x, doc, answer); err != nil {
+	if err := checkAnswer(ctx, x, doc, answer); err != nil {
 		return err
-	}
-	if err := checkFallback(ctx, x, answer); err != nil {
-		return err
-	}
-	if answer.Empty && x.skill.UsesSavedCookies() && len(x.skill.SignIn) == 0 {
-		if err := checkSessionLives(ctx, x, doc); err != nil {
-			return err
-		}
 	}
 	if answer, err = x.followPages(ctx, doc, answer); err != nil {
 		return err
@@ -304,7 +310,11 @@ func (x *run) step(ctx context.Context, step preparedStep) (*extract.Doc, error)
 	if err != nil {
 		return nil, err
 	}
-	request, err := renderFirst(x.withoutUnset(step.Step), x.lookup(step.Step))
+	filled, err := withEachValue(x, x.withoutUnset(step.Step))
+	if err != nil {
+		return nil, err
+	}
+	request, err := renderFirst(filled, x.lookup(step.Step))
 	if err != nil {
 		return nil, err
 	}

@@ -72,10 +72,13 @@ func withOthers(newer, older []*http.Cookie) []*http.Cookie {
 
 // addCookies sends values as a browser does. Request.AddCookie would drop the quotes from one that holds JSON.
 func addCookies(req *http.Request, held []*http.Cookie) {
-	pairs := req.Header.Values("Cookie")
+	own := req.Header.Values("Cookie")
+	pairs := slices.Clone(own)
 	for _, cookie := range held {
 		pair := cookies.Pair(cookie)
-		if httpguts.ValidHeaderFieldValue(pair) && !strings.Contains(pair, ";") {
+		// The step's own choice takes the place of the default that the site set.
+		isChosen := slices.ContainsFunc(own, func(chosen string) bool { return strings.HasPrefix(chosen, cookie.Name+"=") })
+		if !isChosen && httpguts.ValidHeaderFieldValue(pair) && !strings.Contains(pair, ";") {
 			pairs = append(pairs, pair)
 		}
 	}
@@ -152,6 +155,7 @@ func (x *run) openSession(ctx context.Context) error {
 		if f := obstacle(last); f != nil && f.code == CodeLoginRequired {
 			return fail(CodeUnauthorized, "%s did not accept the saved login", x.skill.Site)
 		}
+		x.signedIn = last
 	}
 	x.keepSession(ctx)
 	return nil

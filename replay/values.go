@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/wayfare-market/wayfare/internal/cookies"
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill"
@@ -85,12 +86,15 @@ func (x *run) cookie(step skill.Step, name string) (string, error) {
 	if err != nil {
 		return "", fail(CodeInvalidSkill, "%v", err)
 	}
-	for _, cookie := range x.session.cookies(u) {
+	held := x.session.cookies(u)
+	for _, cookie := range held {
 		if cookie.Name == name {
-			if plain, err := url.PathUnescape(cookie.Value); err == nil {
-				return plain, nil
-			}
-			return cookie.Value, nil
+			return cookies.Plain(cookie), nil
+		}
+	}
+	for _, cookie := range held {
+		if value, ok := cookies.Members(cookie)[name]; ok {
+			return value, nil
 		}
 	}
 	return "", fail(CodeChanged, "%s did not set the cookie %s", step.Origin, name)
@@ -108,6 +112,8 @@ func (x *run) bind(ctx context.Context, doc *extract.Doc, prepared preparedStep,
 	}
 	chosen, hasChosen := x.call.Inputs[binding.Name]
 	switch {
+	case binding.Each:
+		return joinEach(found), nil
 	case len(found) == 0 && binding.From.Rows != "":
 		return "", diagnose(doc, fail(CodeNoMatch, "%s has no row that gives %s for these inputs", label(step), binding.Name))
 	case len(found) == 0:

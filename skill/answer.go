@@ -41,11 +41,15 @@ type Likeness struct {
 	EndsAt string `yaml:"ends_at,omitempty" json:"ends_at,omitempty"`
 	// Markers are the values with which an envelope says that all went well.
 	Markers []Marker `yaml:"markers,omitempty" json:"markers,omitempty"`
+	// Record says that each recording showed the page of one record, and not a list.
+	Record bool `yaml:"record,omitempty" json:"record,omitempty"`
+	// Lacks are the kinds of notice, such as NoticeMissing, that no recorded page gave.
+	Lacks []string `yaml:"lacks,omitempty" json:"lacks,omitempty"`
 	// Indexed says that the page let search engines list it. Sites forbid that on the page for a missing record.
 	Indexed bool `yaml:"indexed,omitempty" json:"indexed,omitempty"`
 	// Landmarks are the kinds of element, such as "div.byline", that every record's page had.
 	Landmarks []string `yaml:"landmarks,omitempty" json:"landmarks,omitempty"`
-	// Headed names the inputs that the page's heading held.
+	// Headed names the inputs that the page's heading, or the file's name, held.
 	Headed []string `yaml:"headed,omitempty" json:"headed,omitempty"`
 	// Searched names the inputs that the rows held.
 	Searched []string `yaml:"searched,omitempty" json:"searched,omitempty"`
@@ -54,12 +58,20 @@ type Likeness struct {
 	FallsBack []string `yaml:"falls_back,omitempty" json:"falls_back,omitempty"`
 }
 
+// The kinds of notice that a site may give in the place of an answer.
+const (
+	NoticeMissing = "missing"
+	NoticeConsent = "consent"
+	NoticePaywall = "paywall"
+	NoticeNoMatch = "no_match"
+)
+
 // AskedAddress is the EndsAt which says that no recording was redirected to another page.
 const AskedAddress = "asked"
 
 // IsZero reports whether the likeness asks for nothing.
 func (l Likeness) IsZero() bool {
-	return l.EndsAt == "" && !l.Indexed && len(l.Markers)+len(l.Landmarks)+len(l.inputs()) == 0
+	return l.EndsAt == "" && !l.Indexed && !l.Record && len(l.Lacks)+len(l.Markers)+len(l.Landmarks)+len(l.inputs()) == 0
 }
 
 func (l Likeness) inputs() []string { return slices.Concat(l.Headed, l.Searched, l.FallsBack) }
@@ -115,6 +127,10 @@ func (v *validator) likeness(l Likeness) {
 	v.require(isAddress && len(l.EndsAt) <= maxSelector && isText(l.EndsAt), "ends_at is %s or a path", AskedAddress)
 	isSmall := len(l.Markers) <= MaxMarkers && len(l.Landmarks) <= MaxLandmarks && len(l.inputs()) <= maxInputs
 	v.require(isSmall, "like has too many entries")
+	for i, notice := range l.Lacks {
+		isKnown := slices.Contains([]string{NoticeMissing, NoticeConsent, NoticePaywall, NoticeNoMatch}, notice)
+		v.require(isKnown && !slices.Contains(l.Lacks[:i], notice), "%.40q is not a further kind of notice", notice)
+	}
 	for _, marker := range l.Markers {
 		v.path(JSON, marker.Path)
 		isOneValue := marker.Path != "" && !strings.Contains(marker.Path, "*")

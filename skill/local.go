@@ -18,6 +18,8 @@ type Local struct {
 	// Offered names the inputs that the recordings show to be a search, a filter or a link to a record. Only those
 	// may be sent values of Wayfare's own.
 	Offered []string `json:"offered,omitempty"`
+	// Exact names those of Offered for which the site was seen to refuse a value that it does not know.
+	Exact []string `json:"exact,omitempty"`
 	// Proof is what the site showed when this version was last tried with other values.
 	Proof ReadProof `json:"proof,omitzero"`
 	// Recorded carries the sign-in's values from learning to the vault. It is never stored.

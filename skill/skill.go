@@ -144,6 +144,8 @@ type Pair struct {
 	Bare bool `yaml:"bare,omitempty" json:"bare,omitempty"`
 	// Encode is Base64 or Base64URL if the whole value is encoded so after it is filled.
 	Encode string `yaml:"encode,omitempty" json:"encode,omitempty"`
+	// Cookie marks a header's pair that is sent as a cookie, as one that the page's script sets.
+	Cookie bool `yaml:"cookie,omitempty" json:"cookie,omitempty"`
 }
 
 // The kinds of Body, and the places that a Selector reads.
@@ -202,12 +204,16 @@ type Binding struct {
 	From Selector `yaml:"from" json:"from"`
 	// InRefusal marks a value of the step's Handout, which the step's own request uses.
 	InRefusal bool `yaml:"in_refusal,omitempty" json:"in_refusal,omitempty"`
+	// Each takes all the values that From finds, even none. A form's field with this binding is sent once for each.
+	Each bool `yaml:"each,omitempty" json:"each,omitempty"`
 }
 
 // A Guard requires that a selector finds something, and that it equals Equals if that is set.
 type Guard struct {
 	Selector `yaml:",inline"`
 	Equals   string `yaml:"equals,omitempty" json:"equals,omitempty"`
+	// Among, if set, must hold every value that the selector finds.
+	Among []string `yaml:"among,omitempty" json:"among,omitempty"`
 }
 
 // An ErrorShape is a refusal's status and the fields of its body.

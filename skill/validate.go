@@ -163,6 +163,7 @@ func (v *validator) step(step Step) {
 		v.template(text)
 	}
 	v.encodings(step)
+	v.cookies(step)
 	for _, h := range step.Headers {
 		isWellFormed := httpguts.ValidHeaderFieldName(h.Name) && httpguts.ValidHeaderFieldValue(h.Value)
 		v.require(isWellFormed && !reservedHeader.MatchString(h.Name), "it cannot set the header %.70q", h.Name)
@@ -173,6 +174,7 @@ func (v *validator) step(step Step) {
 	v.waiting(step)
 	for _, guard := range step.Guards {
 		v.selector(guard.Selector)
+		v.require(len(guard.Among) <= maxItems && isText(strings.Join(guard.Among, "")), "among is up to %d texts", maxItems)
 	}
 	for _, binding := range step.Bind {
 		v.selector(binding.From)

@@ -6,6 +6,7 @@ package run
 
 import (
 	"context"
+	"log/slog"
 
 	"github.com/wayfare-market/wayfare/agent/browser"
 	"github.com/wayfare-market/wayfare/agent/files"
@@ -121,7 +122,13 @@ func (r *Runner) RunEntry(
 			Next: advice.Of(advice.RaiseSiteRate),
 		}, nil
 	}
+	runner.Untried = entry.Untried()
 	result := r.perform(ctx, runner, entry, prepared, call, signed)
+	if len(result.Exact) > 0 {
+		if err := r.library.KeepExact(entry, result.Exact); err != nil {
+			slog.WarnContext(ctx, "what the site does with nonsense was not kept, so the next run asks again", "error", err)
+		}
+	}
 	r.savings.NoteRun(entry.Skill, result, settings)
 	r.library.NoteUse(entry, call, result)
 	return result, nil

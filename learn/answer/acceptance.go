@@ -12,10 +12,37 @@ import (
 )
 
 // SignedInGuard requires a page to offer signing out, since a guest may be shown less with no complaint.
+// A list in JSON must go on naming its reader, if it did.
 func SignedInGuard(t decode.Series) []skill.Guard {
 	for _, css := range extract.SignOutSelectors() {
 		if every(t, func(c *decode.Call) bool { return c.Doc.Format() == skill.HTML && c.Doc.HTML().Find(css).Length() > 0 }) {
 			return []skill.Guard{{Selector: skill.Selector{In: skill.HTML, Path: css}}}
+		}
+	}
+	return readerGuard(t)
+}
+
+var readerNames = words.NewSet("viewer me user username login account session")
+
+func readerGuard(t decode.Series) (guards []skill.Guard) {
+	root, _ := t[0].Doc.Data(skill.JSON)
+	var paths []string
+	hasList := false
+	extract.Walk(root, "", func(path string, node any) {
+		hasList = hasList || strings.Contains(path, "/*")
+		if name, _ := node.(string); slices.Contains(t[0].Example.Usernames, name) && !strings.Contains(path, "/*") {
+			paths = append(paths, path)
+		}
+	})
+	slices.Sort(paths)
+	for _, path := range paths {
+		from := skill.Selector{In: skill.JSON, Path: path, Pattern: "(.)"}
+		namesReader := every(t, func(c *decode.Call) bool {
+			found, _ := c.Doc.Values(from, nil) // Only a match can fail.
+			return len(found) == 1 && !c.Writes
+		})
+		if hasList && namesReader && readerNames.In(path) && t[0].Example.IsShape(path) {
+			return []skill.Guard{{Selector: from}}
 		}
 	}
 	return nil

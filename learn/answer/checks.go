@@ -38,6 +38,7 @@ func WithChecks(t decode.Series, o skill.Outcome, writes bool) skill.Outcome {
 			shown = shown && words.Holds(text, c.Example.Inputs[name])
 			echoed = echoed && repeatsOutside(c.Doc, o, c.Example.Inputs[name])
 		}
+		echoed = echoed || !writes && isKeyOfRecord(t, o, name)
 		if shown {
 			shows = append(shows, name)
 		} else if echoed {
@@ -51,6 +52,26 @@ func WithChecks(t decode.Series, o skill.Outcome, writes bool) skill.Outcome {
 	}
 	o.Like = likenessOf(t, o, writes)
 	return o
+}
+
+// isKeyOfRecord reports whether each recorded answer is one record that gives the input as one of its values, or a
+// text that starts with it. A site that lacks the record may send the nearest that it has.
+func isKeyOfRecord(t decode.Series, o skill.Outcome, input string) bool {
+	if o.From.Rows != "" || o.As != skill.AsData && o.As != skill.AsText {
+		return false
+	}
+	return every(t, func(c *decode.Call) bool {
+		value := c.Example.Inputs[input]
+		// A site may respell a decimal number or a phrase, and mean the same.
+		isKey := len(value) >= decode.ShortInput && !strings.ContainsAny(value, " .,")
+		isSent := slices.ContainsFunc(c.Slots, func(s decode.Slot) bool { return s.Value == value })
+		text, _ := answerText(c, o)
+		values := strings.Split(words.Fold(text), " ")[:1]
+		if o.As == skill.AsData {
+			values = strings.Split(strings.ToLower(text), "\n")
+		}
+		return isKey && isSent && slices.Contains(values, strings.ToLower(value))
+	})
 }
 
 // repeatsOutside reports whether the page repeats value even without its rows, as it would with none.

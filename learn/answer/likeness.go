@@ -3,12 +3,10 @@ package answer
 import (
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 
 	"github.com/wayfare-market/wayfare/internal/words"
-	"github.com/wayfare-market/wayfare/learn/classify"
 	"github.com/wayfare-market/wayfare/learn/decode"
 	"github.com/wayfare-market/wayfare/learn/locate"
 	"github.com/wayfare-market/wayfare/skill"
@@ -22,11 +20,24 @@ func likenessOf(series decode.Series, o skill.Outcome, writes bool) skill.Likene
 		return like
 	}
 	like.Searched = searchedInputs(series, o)
+	if o.As == skill.AsData && o.From.Rows == "" || isRecordPage(series, o) {
+		like.Searched = append(like.Searched, inputsOfOpenedHit(series)...)
+	}
 	if series[0].Doc.Format() != skill.HTML {
 		return like
 	}
 	like.EndsAt = endOf(series)
-	if isRecordPage(series, o) {
+	like.Record = isRecordPage(series, o)
+	if len(like.Searched) > 0 && !like.Record {
+		like.Lacks = []string{skill.NoticeNoMatch}
+	}
+	if like.Record {
+		like.Lacks = append(like.Lacks, skill.NoticeMissing, skill.NoticeConsent, skill.NoticePaywall)
+	}
+	for _, call := range series {
+		like.Lacks = call.Doc.NoticesLacking(like.Lacks, o, slices.Collect(maps.Values(call.Example.Inputs)))
+	}
+	if like.Record {
 		like.Indexed = every(series, func(call *decode.Call) bool { return call.Doc.IsIndexed() })
 		like.Landmarks = landmarksOf(series, o)
 		for _, name := range series.Carried() {
@@ -159,91 +170,17 @@ func searchedInputs(series decode.Series, o skill.Outcome) (names []string) {
 	return names
 }
 
-var (
-	// verdictNames make a marker strict. A marker with any other name is still checked.
-	verdictNames = words.NewSet("code status success ok ret retcode rc errno errcode err error result resultcode")
-	// progressNames are an envelope's counters and clocks, which change when there is nothing to list.
-	progressNames = words.NewSet("took time qtime ms elapsed duration more next prev previous page pages offset start skip from")
-)
-
-// markersOf returns the short values around the answer that were the same in every recording.
-func markersOf(series decode.Series, writes bool) (markers []skill.Marker) {
-	first := series[0]
-	root, _ := first.Doc.Data(skill.JSON)
-	members, _ := root.(map[string]any)
-	if first.Doc.Format() != skill.JSON || !isEnvelope(first, members, writes) {
-		return nil
-	}
-	extract.Walk(root, "", func(path string, node any) {
-		keys := skill.PointerKeys(path)[1:]
-		value, isScalar := extract.Scalar(node)
-		if !isScalar || len(keys) > 2 || strings.Contains(path, "*") || !first.Example.IsShape(path) {
-			return
-		}
-		name := keys[len(keys)-1]
-		// Beside the data, a small object such as "meta" may hold the verdict. The data's own values are no markers.
-		if len(keys) == 2 && (first.Example.Answer == "" || holdsAnswer(first, members[keys[0]])) {
-			return
-		}
-		isSteady := every(series, func(call *decode.Call) bool {
-			found, _ := call.Doc.Values(skill.Selector{In: skill.JSON, Path: path}, nil) // Only a match can fail.
-			return len(found) == 1 && found[0].Value == value && !isSent(call, value)
+// inputsOfOpenedHit returns the inputs that only an earlier search sent, and that the record it led to held.
+func inputsOfOpenedHit(series decode.Series) []string {
+	carried := series.Carried()
+	return slices.DeleteFunc(series[0].Example.InputNames(), func(name string) bool {
+		return slices.Contains(carried, name) || !every(series, func(call *decode.Call) bool {
+			value := call.Example.Inputs[name]
+			wasSearched := slices.ContainsFunc(call.Example.Recent(call), func(search *decode.Call) bool {
+				sendsIt := slices.ContainsFunc(search.Payload(), func(s decode.Slot) bool { return words.Holds(s.Value, value) })
+				return sendsIt && locate.Mentions(search, value)
+			})
+			return isWordy(value) && wasSearched && extract.Mentions(call.Doc.Readable(), value)
 		})
-		strict := verdictNames.In(name) && meansWell(value) && !countNames.In(name)
-		if isSteady && (strict || !progressNames.In(name) && mayBeMarker(node, value, len(series))) {
-			markers = append(markers, skill.Marker{Path: path, Equals: value, Strict: strict})
-		}
 	})
-	slices.SortFunc(markers, func(a, b skill.Marker) int { return strings.Compare(a.Path, b.Path) })
-	return markers[:min(len(markers), skill.MaxMarkers)]
-}
-
-var countNames = words.NewSet("count total size number num")
-
-// An envelope has few values of its own.
-const maxEnvelopeValues = 8
-
-// isEnvelope tells a wrapper from a record, whose own status is data.
-func isEnvelope(call *decode.Call, members map[string]any, writes bool) bool {
-	own, wraps := map[string]any{}, false
-	for key, member := range members {
-		if kind := extract.TypeOf(member); kind == skill.TypeObject || kind == skill.TypeArray {
-			wraps = true
-		} else {
-			own[key] = member
-		}
-	}
-	if _, hasID := own["id"]; hasID || len(own) > maxEnvelopeValues {
-		return false
-	}
-	return writes || wraps && !holdsAnswer(call, own)
-}
-
-func holdsAnswer(call *decode.Call, value any) bool {
-	typed := words.NewSet(strings.Join(slices.Collect(maps.Values(call.Example.Inputs)), " "))
-	answer := without(words.NewSet(call.Example.Answer), func(word string) bool {
-		return typed[word] || len(word) < decode.ShortInput || !call.Vocabulary()[word]
-	})
-	return Share(answer, words.NewSet(extract.Flatten(value))) >= MinCoverage
-}
-
-// isSent reports whether the response may only be repeating a value of its request.
-func isSent(call *decode.Call, value string) bool {
-	return !meansWell(value) && (call.Example.IsSensitive(value) ||
-		slices.ContainsFunc(call.Slots, func(slot decode.Slot) bool { return slot.Value == value }))
-}
-
-// meansWell reports whether a value is one that APIs give for success, such as 0, 1, 200, 10000 or "ok".
-func meansWell(value string) bool {
-	digits := strings.TrimRight(value, "0")
-	isRound := value != "" && (digits == "" || digits == "1" || digits == "2" && len(value) >= 3)
-	return isRound || classify.SuccessWords[strings.ToLower(value)]
-}
-
-// mayBeMarker leaves out ids and times, false, which often turns true for an empty list, and the numbers of one recording.
-func mayBeMarker(node any, value string, recordings int) bool {
-	if _, err := strconv.Atoi(value); err == nil {
-		return recordings > 1 || meansWell(value)
-	}
-	return node != false && value != "" && len(value) <= skill.MaxLabel && !strings.ContainsFunc(value, unicode.IsDigit)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wayfare-market/wayfare/internal/lazyregexp"
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/learn/decode"
 	"github.com/wayfare-market/wayfare/learn/locate"
@@ -32,7 +33,7 @@ func asBinding(in Situation, s decode.Sample) (Explanation, bool) {
 func (in Situation) source(s decode.Sample) (decode.Series, skill.Selector, bool) {
 	isToken := sensitive.HoldsToken(s.Value) && !sensitive.IsProtocolName(s.Name) || sensitive.IsSecretName(s.Name) && !decode.IsFlagOrEmpty(s.Value)
 	names := s.Value != "" && (decode.IsID(s.Value) && s.Place == decode.InPath || decode.IDNames.In(s.Name) && decode.IsID(s.Value) || decode.CursorNames.In(s.Name) && s.Value[0] != '/' || decode.UUIDPattern().MatchString(s.Value))
-	traceable := s.Value != "" && (s.Varies() || isToken || names)
+	traceable := s.Value != "" && (s.Varies() || isToken || names || isRelease(s))
 	if in.Surveying {
 		// With no task to go by, an id is the caller's choice.
 		traceable = isToken && s.Place != decode.InPath && !decode.IDNames.In(s.Name)
@@ -74,6 +75,15 @@ func (in Situation) source(s decode.Sample) (decode.Series, skill.Selector, bool
 		return in.lostSource(s)
 	}
 	return fallback, doubtful, fallback != nil
+}
+
+var releaseName = lazyregexp.New(`^[\w.-]{0,12}(?:\d[a-fA-F]+){2}[\w.-]*$`)
+
+// isRelease reports whether a path segment looks like a build's hash, which is the same in all the recordings and
+// changes when the site is built again.
+func isRelease(s decode.Sample) bool {
+	const shortestHash = 7
+	return s.Place == decode.InPath && len(s.Value) >= shortestHash && releaseName().MatchString(s.Value)
 }
 
 // lostSource looks for a new thing's id in the write's response, whose body a browser drops if the page moves on at once.

@@ -6,6 +6,7 @@ import (
 	"github.com/wayfare-market/wayfare/learn/decode"
 	"github.com/wayfare-market/wayfare/learn/locate"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/extract"
 )
 
 // formField finds the field of an earlier page that a submitted form sent back.
@@ -42,7 +43,8 @@ func choiceSelectors(s decode.Sample) []skill.Selector {
 		where := []skill.Match{{Is: skill.Equals, Value: locate.InputRef(input)}}
 		proposed = append(proposed,
 			skill.Selector{In: skill.HTML, Rows: "select" + locate.ByName(s.Name) + " option", Where: where, Attr: "value"},
-			skill.Selector{In: skill.HTML, Rows: "label", Where: where, Path: "input" + locate.ByName(s.Name), Attr: "value"})
+			skill.Selector{In: skill.HTML, Rows: "label", Where: where, Path: "input" + locate.ByName(s.Name), Attr: "value"},
+			skill.Selector{In: skill.HTML, Rows: "input" + locate.ByName(s.Name), Where: where, Attr: extract.ControlValue})
 	}
 	return proposed
 }
@@ -58,6 +60,10 @@ func stateSelectors(s decode.Sample) []skill.Selector {
 	}
 	if !isButtonOrTick(s) {
 		anywhere = append(anywhere, skill.Selector{In: skill.HTML, Path: "input" + locate.ByName(s.Name), Attr: "value"})
+	}
+	if c := s.Series[0]; c.Writes {
+		// A menu with no selected option sends its first, but another record's may have one.
+		anywhere = append(anywhere, skill.Selector{In: skill.HTML, Path: "select" + locate.ByName(s.Name), Attr: extract.ControlValue})
 	}
 	proposed := slices.Clone(anywhere)
 	for _, sibling := range s.Series[0].Slots {

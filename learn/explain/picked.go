@@ -29,7 +29,7 @@ func asPicked(in Situation, s decode.Sample) (Explanation, bool) {
 		}
 		selectors = append(selectors, locate.LinksFirst(s, locate.SelectorsFor(producer, s))...)
 		selectors = slices.DeleteFunc(selectors, func(from skill.Selector) bool {
-			isTarget := from.In != skill.HTML || from.Attr == "href" || from.Attr == "value" || from.Attr == "data-value"
+			isTarget := from.In != skill.HTML || slices.Contains([]string{"href", "value", "data-value", extract.ControlValue}, from.Attr)
 			if !isTarget || !locate.PicksByInput(from) {
 				return true
 			}
@@ -86,7 +86,8 @@ func wasLabel(s decode.Sample) bool {
 
 // isSameMenu reports whether two items are siblings, or each alone in siblings, as links in a list are.
 func isSameMenu(a, b extract.Node) bool {
-	if a.Element == nil {
+	// Controls were selected by their name, which makes them one menu wherever they stand.
+	if a.Element == nil || a.Element.Is("input") {
 		return true
 	}
 	isListed := a.Element.Siblings().Length() == 0 && a.Element.Parent().Parent().IsSelection(b.Element.Parent().Parent())

@@ -2,16 +2,19 @@ package files
 
 import (
 	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
 
 	"github.com/wayfare-market/wayfare/internal/words"
+	"github.com/wayfare-market/wayfare/learn/decode"
 	"github.com/wayfare-market/wayfare/learn/refusal"
 	"github.com/wayfare-market/wayfare/learn/trace"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/download"
+	"github.com/wayfare-market/wayfare/skill/extract"
 )
 
 // standInKey is the one member of the JSON that stands for a download.
@@ -22,6 +25,8 @@ type Downloads struct {
 	Recordings []trace.Recording
 	// AreTheAnswer means that each example's answer is the file's name, or that it gives no other answer.
 	AreTheAnswer bool
+	// naming has the inputs that each file's name held.
+	naming []string
 }
 
 // LiftDownloads reports false unless every recording has a download.
@@ -38,6 +43,10 @@ func LiftDownloads(recordings []trace.Recording) (Downloads, bool) {
 		r.Exchanges = slices.Clone(r.Exchanges)
 		x := &r.Exchanges[at]
 		lifted.AreTheAnswer = lifted.AreTheAnswer && (strings.TrimSpace(r.Answer) == "" || isNamed(*x, r.Answer))
+		if i == 0 {
+			lifted.naming = slices.Sorted(maps.Keys(r.Inputs))
+		}
+		lifted.naming = slices.DeleteFunc(lifted.naming, func(input string) bool { return !isNamedAfter(*x, r.Inputs[input]) })
 		r.Answer = fmt.Sprintf("standin%dfile", 7001+i)
 		x.ResponseBody = fmt.Appendf(nil, `{%q:%q}`, standInKey, r.Answer)
 		x.ResponseHeader = x.ResponseHeader.Clone()
@@ -51,6 +60,11 @@ func LiftDownloads(recordings []trace.Recording) (Downloads, bool) {
 func isNamed(x trace.Exchange, answer string) bool {
 	address, err := url.Parse(x.URL)
 	return err == nil && answer != "" && words.Fold(answer) == words.Fold(download.GivenName(address, x.ResponseHeader))
+}
+
+func isNamedAfter(x trace.Exchange, input string) bool {
+	address, err := url.Parse(x.URL)
+	return err == nil && len(input) >= decode.ShortInput && extract.Mentions(download.GivenName(address, x.ResponseHeader), input)
 }
 
 // isDownload reports whether the user asked for a file, as against a page loading one of its parts.
@@ -74,7 +88,7 @@ func isDownload(x trace.Exchange, answer string) bool {
 }
 
 // Apply makes the skill save its last response, where it was learned to read the stand-in.
-func (Downloads) Apply(s *skill.Skill) error {
+func (d Downloads) Apply(s *skill.Skill) error {
 	readsStandIn := strings.Contains(s.Outcome.From.Path, standInKey) ||
 		slices.ContainsFunc(s.Outcome.Fields, func(f skill.Field) bool { return f.Path == "/"+standInKey })
 	if !readsStandIn {
@@ -82,6 +96,7 @@ func (Downloads) Apply(s *skill.Skill) error {
 	}
 	// Every check that was learned from the last response describes the stand-in. Replay has its own for a file.
 	file := skill.Outcome{As: skill.AsFile, From: skill.Selector{In: skill.Header}}
+	file.Like.Headed = d.naming
 	if s.Outcome.Like.EndsAt == skill.AskedAddress {
 		// A redirect that the recordings did not have may lead to a placeholder.
 		file.Like.EndsAt = skill.AskedAddress

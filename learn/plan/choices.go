@@ -2,9 +2,7 @@ package plan
 
 import (
 	"net/http"
-	"net/url"
 	"slices"
-	"strings"
 
 	"github.com/wayfare-market/wayfare/internal/cookies"
 	"github.com/wayfare-market/wayfare/internal/words"
@@ -65,7 +63,7 @@ func (t *task) keepChoices(p *plan, goal decode.Series) error {
 			return err
 		}
 	}
-	return checkScriptCookies(goal[0])
+	return t.sendChoiceCookies(p, goal)
 }
 
 // hasSamePath is stricter than SameRoute, which takes /login for /currency since only one segment differs.
@@ -103,6 +101,8 @@ func (c choice) evidence() string {
 		return ""
 	case c.namesSetting() && (c.Effect.Cause != decode.ByScript || c.givesNoContent()):
 		return "it names a setting, which the site may keep in the session"
+	case c.isGuestsSetting():
+		return "a guest's page stored it with the site, which has nothing but the session to keep it in"
 	case c.plan.Outcome.SignsIn(c.Call) || c.mayHaveWritten():
 		return ""
 	case c.givesUnusedInput():
@@ -230,6 +230,25 @@ func (c choice) namesSetting() bool {
 	return len(payload) <= longestForm && (inPayload || inPath)
 }
 
+// isGuestsSetting reports whether a guest's script stored a few fixed values. A counter or a tracker is a POST, so one
+// of those counts only if a button of the page is labelled with its value.
+func (c choice) isGuestsSetting() bool {
+	payload, t := c.Payload(), c.Example
+	isGuest := t.Login == nil && !slices.ContainsFunc(t.Recent(c.goal), func(page *decode.Call) bool { return page.Doc.OffersSignOut() })
+	isFixed := len(c.series.Carried()) == 0 && len(c.IDSegments()) == 0 && !slices.ContainsFunc(c.series.Samples(), decode.Sample.Varies)
+	if !isGuest || !isFixed || len(payload) == 0 || len(payload) > decode.MaxChoiceValues || !c.givesNoContent() {
+		return false
+	}
+	if c.Method == http.MethodPut || c.Method == http.MethodPatch {
+		return true
+	}
+	return c.Page != nil && c.Effect.Own != effects.Writes && slices.ContainsFunc(payload, func(s decode.Slot) bool {
+		return slices.ContainsFunc(c.Page.Doc.Rows(skill.Selector{In: skill.HTML, Rows: "button, option, label"}), func(control extract.Node) bool {
+			return slices.Equal(words.InText(control.Text()), words.InText(s.Value)) && !decode.IsFlagOrEmpty(s.Value)
+		})
+	})
+}
+
 // mayHaveWritten reports whether there is evidence that the request changed more than this session.
 // Whether the task is that write is decided elsewhere.
 func (c choice) mayHaveWritten() bool {
@@ -297,34 +316,6 @@ func (c choice) changedTheAnswer() bool {
 	return false
 }
 
-// checkScriptCookies refuses a task whose choice never reached the site in a request of its own, because a script
-// put it straight into a cookie. A skill would get the site's default, with nothing to show that it had.
-func checkScriptCookies(goal *decode.Call) error {
-	t := goal.Example
-	for _, cookie := range goal.Cookies {
-		setsIt := func(c *decode.Call) bool { return gave(c, cookie) }
-		wasThere := cookieValue(t.Calls[0], cookie.Name) == cookie.Value
-		if wasThere || !isReadable(cookie) || isBookkeeping(cookie.Name) || slices.ContainsFunc(t.Calls[:goal.Index], setsIt) {
-			continue
-		}
-		value, err := url.QueryUnescape(cookie.Value)
-		isSent := slices.ContainsFunc(goal.Slots, func(s decode.Slot) bool { return strings.EqualFold(s.Value, value) })
-		if err == nil && !isSent && wasPicked(goal, cookie.Name, value) {
-			return refusal.New(refusal.CodeUnsupported, "a script keeps one of the user's choices in the cookie %s, which a skill "+
-				"cannot set: record the task again, and make that choice by a link or a form if the site has one", cookieLabel(t, cookie.Name))
-		}
-	}
-	return nil
-}
-
-// gave reports whether a response set the cookie. A script may have changed a default that an earlier page set.
-func gave(c *decode.Call, cookie *http.Cookie) bool {
-	setsAnother := slices.ContainsFunc((&http.Response{Header: c.Doc.Header}).Cookies(), func(set *http.Cookie) bool {
-		return set.Name == cookie.Name && set.Value != cookie.Value
-	})
-	return slices.Contains(c.Sets, cookie.Name) && !setsAnother
-}
-
 // checkCodes refuses a plan whose choice sends a fixed id while an input reaches no request. With one example
 // nothing shows that the id stands for that input, and every other value would be looked for under the same id.
 func (p *plan) checkCodes(choice decode.Series) error {
@@ -341,20 +332,4 @@ func (p *plan) checkCodes(choice decode.Series) error {
 		}
 	}
 	return nil
-}
-
-// wasPicked tells the user's choice from what a script notes by itself, such as the time zone.
-func wasPicked(goal *decode.Call, name, value string) bool {
-	t := goal.Example
-	if decode.IsFlagOrEmpty(value) {
-		return false
-	}
-	isInput := slices.ContainsFunc(t.InputNames(), func(input string) bool { return strings.EqualFold(t.Inputs[input], value) })
-	isOffered := slices.ContainsFunc(t.Recent(goal), func(page *decode.Call) bool { return decode.OfferedValues(page.Doc)[value] })
-	if !settingNames.In(name) {
-		// A script also notes sizes and counts, and the last thing that was searched for.
-		isNamed := words.Holds(t.Teaching.Intent, value) || isInput
-		return isOffered && (isNamed || !decode.IsID(value) && !appearances.In(value)) || isInput && len(decode.Series{goal}.Carried()) == 0
-	}
-	return isInput || isOffered || words.Holds(t.Teaching.Intent, value)
 }

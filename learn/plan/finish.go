@@ -34,7 +34,8 @@ func (p *plan) finish(intent string, all classify.Accesses) (*skill.Skill, error
 	}
 	if !s.UsesSavedCookies() {
 		s.Visit = p.visit()
-	} else {
+	}
+	if s.UsesSavedCookies() || len(s.SignIn) > 0 {
 		s.Local.Witnesses = answer.Witnesses(p.Outcome)
 	}
 	s.Unexplained = p.unexplainedNames(s)

@@ -17,6 +17,7 @@ import (
 	"github.com/wayfare-market/wayfare/learn/refusal"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/extract"
+	"github.com/wayfare-market/wayfare/skill/lexicon"
 	"github.com/wayfare-market/wayfare/skill/template"
 )
 
@@ -29,6 +30,7 @@ func (p *plan) protectContent(write decode.Series) error {
 			return err
 		}
 	}
+	p.keepTicks(write)
 	return p.protectRecord(write)
 }
 
@@ -47,14 +49,21 @@ func (p *plan) protectText(s decode.Sample) error {
 		}
 	}
 	wasEmpty := strings.TrimSpace(strings.Join(text.Values, "")) == ""
-	isForOneRecord := len(text.Page.Carried()) > 0 || p.steps[text.Page[0]] != nil || len(text.Page[0].IDSegments()) > 0
-	mayReplace := (isForOneRecord || s.Series[0].Method == http.MethodPut) && !isBlankAgain(s, text.Page[0])
-	isOneLine := text.From.Attr != "" // Such a field is as likely to ask for a comment on the edit.
-	if wasEmpty && !isOneLine && strings.TrimSpace(s.Value) != "" && mayReplace {
+	mayReplace := (p.isForOneRecord(text.Page) || s.Series[0].Method == http.MethodPut) && !isBlankAgain(s, text.Page[0])
+	// A one-line field is mostly set as a whole, as a nickname is, unless the task is to add to it.
+	isSetWhole := text.From.Attr != "" && !addingWords.Has(lexicon.Prose(s.Series[0].Example.Teaching.Intent))
+	if wasEmpty && !isSetWhole && strings.TrimSpace(s.Value) != "" && mayReplace {
 		text.From.Pattern = `^(\s*)$`
 		p.require(text.Page, text.From)
 	}
 	return nil
+}
+
+var addingWords = lexicon.Named("tasks/adding")
+
+// isForOneRecord reports whether a form's page may differ from one run to the next, as that of a record does.
+func (p *plan) isForOneRecord(page decode.Series) bool {
+	return len(page.Carried()) > 0 || p.steps[page[0]] != nil || len(page[0].IDSegments()) > 0
 }
 
 // isBlankAgain reports whether the page shows the text after the write, with the field empty again.
@@ -63,7 +72,7 @@ func isBlankAgain(s decode.Sample, form *decode.Call) bool {
 	write := s.Series[0]
 	return slices.ContainsFunc(append([]*decode.Call{write}, write.Example.Following(write)...), func(later *decode.Call) bool {
 		field := later.Controls()[s.Name]
-		return field != nil && later.Doc.URL.Path == form.Doc.URL.Path && strings.TrimSpace(field.Text()) == "" &&
+		return field != nil && later.Doc.URL.Path == form.Doc.URL.Path && strings.TrimSpace(field.AttrOr("value", field.Text())) == "" &&
 			words.Holds(later.Doc.Readable(), s.Value)
 	})
 }
@@ -111,10 +120,36 @@ func (p *plan) protectRecord(write decode.Series) error {
 				p.require(record, from)
 			}
 		}
+		p.requireKnownFields(write, record)
 		break
 	}
 	return nil
 }
+
+// requireKnownFields stops a write that puts a whole record back, if the record has a field that no recorded one had.
+// The page would have sent that field too, and the template has no place for it.
+func (p *plan) requireKnownFields(write, record decode.Series) {
+	var known []string
+	for i, c := range write {
+		sent, _ := sentJSON(c).(map[string]any)
+		keys, _ := record[i].Doc.Values(fieldNames, nil) // Only a match can fail.
+		isLeftOut := func(key extract.Found) bool {
+			_, isSent := sent[key.Value]
+			return !isSent || !c.Example.IsShape("/"+key.Value)
+		}
+		if c.Method == http.MethodPatch || len(keys) == 0 || slices.ContainsFunc(keys, isLeftOut) {
+			return
+		}
+		if i == 0 {
+			known = slices.Sorted(maps.Keys(sent))
+		}
+	}
+	step := p.add(record)
+	p.reasons.step(record, "it shows that the record has no field which the write would lose")
+	step.Guards = append(step.Guards, skill.Guard{Selector: fieldNames, Among: known})
+}
+
+var fieldNames = skill.Selector{In: skill.JSON, Path: "/" + extract.Entries + "/*/key"}
 
 // unboundField finds a field that the write repeats from a row of a list, that other rows differ in, and that
 // the skill would fix at its recorded value.

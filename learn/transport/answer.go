@@ -29,6 +29,7 @@ func learnAnswer(talks []*talk) (skill.Receive, bool) {
 	receive := talks[0].protocol
 	receive.Ack = talks[0].ask.ack
 	isSingle := !slices.ContainsFunc(talks, func(t *talk) bool { return len(fullest(t.ask.replies).answer) < t.covered })
+	isSingle = isSingle && !slices.ContainsFunc(talks, (*talk).hasRowsAfterAnswer)
 	findTies(talks, isSingle)
 	var replies []reply
 	for _, t := range talks {
@@ -38,6 +39,36 @@ func learnAnswer(talks []*talk) (skill.Receive, bool) {
 		return takeOne(receive, replies)
 	}
 	return takeAll(receive, replies)
+}
+
+// hasRowsAfterAnswer reports whether the message with the answer is one row of several, of which the teacher copied only
+// the first. A later state of one thing would have replaced it on the page. A socket's later messages may be anybody's,
+// unless a message of another kind closes them.
+func (t *talk) hasRowsAfterAnswer() bool {
+	part := fullest(t.ask.replies)
+	later := t.ask.replies[slices.Index(t.ask.replies, part)+1:]
+	isRow := func(n *note) bool { return n.shape() == part.shape() && len(n.answer) < len(part.answer) }
+	if !slices.ContainsFunc(later, isRow) {
+		return false
+	}
+	isShared := func(n *note) bool { return isRow(n) && t.isAboutAnother(part, n) }
+	if slices.ContainsFunc(later, isShared) {
+		return false
+	}
+	last := later[len(later)-1]
+	return t.protocol.Over != skill.OverSocket || !isRow(last) && !last.isHeartbeat() && isRow(later[0])
+}
+
+// isAboutAnother reports whether n names something else at a place where the answer's message names an input.
+func (t *talk) isAboutAnother(part, n *note) bool {
+	for path, value := range part.values {
+		for _, input := range t.recording.Inputs {
+			if words.Fold(input) == words.Fold(value) && words.Fold(n.values[path]) != words.Fold(value) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // takeOne is for an answer that one message holds whole.
@@ -93,7 +124,11 @@ func takeAll(receive skill.Receive, replies []reply) (skill.Receive, bool) {
 	for _, n := range parts {
 		shapes[n.shape()] = true
 	}
-	for _, r := range replies {
+	for i, r := range replies {
+		if receive.Join == "" {
+			// The teacher may have copied only some of the rows.
+			replies[i].parts = slices.DeleteFunc(slices.Clone(r.notes), func(n *note) bool { return !shapes[n.shape()] })
+		}
 		others = append(others, slices.DeleteFunc(slices.Clone(r.notes), func(n *note) bool { return shapes[n.shape()] })...)
 	}
 	// A word that the rows share may be chance, and would drop other rows unseen. It counts only as a kind that others have too.

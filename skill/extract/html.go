@@ -3,11 +3,13 @@ package extract
 import (
 	"iter"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/PuerkitoBio/goquery"
 	"golang.org/x/net/html"
 
 	"github.com/wayfare-market/wayfare/internal/htmltree"
+	"github.com/wayfare-market/wayfare/internal/lazyregexp"
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/codec"
@@ -34,6 +36,9 @@ func VisibleText(elements *goquery.Selection) string {
 		if inlineTags[n.Data] {
 			gap = ""
 		}
+		if last, _ := utf8.DecodeLastRuneInString(out.String()); words.IsPart(last) && standsApart(n) {
+			out.WriteString(" ")
+		}
 		out.WriteString(gap)
 		for child := range htmltree.Children(n) {
 			walk(child)
@@ -45,6 +50,27 @@ func VisibleText(elements *goquery.Selection) string {
 	}
 	return words.Squeeze(out.String())
 }
+
+// standsApart reports whether an inline element begins a value of its own, although no space comes before it. Templates
+// write <span class="label">Depth</span><span class="value">12</span>, and leave the gap to a style sheet. Parts of one
+// word, such as a search's highlights, have text beside them or are not both named by a class.
+func standsApart(n *html.Node) bool {
+	before := n.PrevSibling
+	if n.Type != html.ElementNode || before == nil || before.Type != html.ElementNode || n.FirstChild == nil {
+		return false
+	}
+	if first, _ := utf8.DecodeRuneInString(n.FirstChild.Data); !words.IsPart(first) || !valueTags[n.Data] || !valueTags[before.Data] {
+		return false
+	}
+	ours, _ := attrOf(n, "class")
+	theirs, _ := attrOf(before, "class")
+	return n.Data == "a" || before.Data == "a" || ours != theirs && ours != "" && theirs != "" && !highlight().MatchString(ours+" "+theirs)
+}
+
+var (
+	valueTags = words.NewSet("a b small span strong time")
+	highlight = lazyregexp.New(`(?i)highlight|\bhl\b|match|mark|\bhit\b`)
+)
 
 // textAndLinks is the result for one element of a list, or a page's content.
 func (d *Doc) textAndLinks(element *goquery.Selection, size *byteBudget) map[string]any {

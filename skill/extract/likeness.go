@@ -20,12 +20,12 @@ import (
 var ErrMarker = errors.New("the site answered with an error in its body")
 
 // ErrOtherPage means that a page stands in the place of the record that was asked for.
-var ErrOtherPage = errors.New("the page is not that of the record, which may not exist")
+var ErrOtherPage = errors.New("the answer is not that of the record, which may not exist")
 
 // checkMarkers is given the answer's error too, since a marker tells a refusal from a change of the site.
 func (d *Doc) checkMarkers(o skill.Outcome, answer Answer, unread error) error {
 	for _, marker := range o.Like.Markers {
-		root, _ := d.Data(skill.JSON)
+		root, _ := d.Data(markerFormat(o))
 		found := At(root, marker.Path)
 		if len(found) != 1 {
 			continue
@@ -38,12 +38,38 @@ func (d *Doc) checkMarkers(o skill.Outcome, answer Answer, unread error) error {
 		turnedNegative := err == nil && before >= 0 && strings.HasPrefix(now, "-")
 		// A count that was equal by chance falls to zero when nothing is found.
 		mayBeCount := before > 0 && now == "0"
-		lacksAnswer := unread != nil || answer.Empty || lacksValues(answer.Value, o.Fields)
+		lacksAnswer := unread != nil || answer.Empty || lacksValues(answer.Value, o.Fields) ||
+			lacksFlatValues(answer.Value, o)
 		if marker.Strict || lacksAnswer && (turnedNegative || !mayBeCount) {
 			return fmt.Errorf("%w: %s is %.60q, where every recording had %q", ErrMarker, marker.Path, now, marker.Equals)
 		}
 	}
 	return nil
+}
+
+func markerFormat(o skill.Outcome) string {
+	if o.From.In == skill.XML {
+		return skill.XML
+	}
+	return skill.JSON
+}
+
+// lacksFlatValues reports whether half of a flat record's values, besides its markers, are blank or only a dash.
+func lacksFlatValues(value any, o skill.Outcome) bool {
+	known, blank := 0, 0
+	for _, field := range o.Fields {
+		if slices.ContainsFunc(o.Like.Markers, func(m skill.Marker) bool { return m.Path == o.From.Path+field.Path }) {
+			continue
+		}
+		if strings.Count(field.Path, "/") > 1 {
+			return false
+		}
+		found := At(value, field.Path)
+		if known++; len(found) == 0 || IsBlank(found[0]) || !strings.ContainsFunc(Flatten(found[0]), words.IsPart) {
+			blank++
+		}
+	}
+	return known > 0 && 2*blank >= known
 }
 
 // lacksValues reports whether two thirds of the values inside an envelope are missing or blank.

@@ -42,6 +42,9 @@ func (d *Doc) Outcome(o skill.Outcome, lookup Lookup) (Answer, error) {
 			return Answer{}, err
 		}
 		if i < len(o.Echoes) && !d.Repeats(value) {
+			if o.From.In != skill.HTML {
+				return Answer{}, fmt.Errorf("%w: it does not name the input %s", ErrOtherPage, name)
+			}
 			return Answer{}, fmt.Errorf("the response does not repeat the input %s", name)
 		}
 		if i >= len(o.Echoes) && !words.Holds(Flatten(answer.Value), value) {

@@ -43,6 +43,9 @@ func (n Node) each(path string) iter.Seq[Node] {
 
 // Text is what a reader would see of the node.
 func (n Node) Text() string {
+	if n.Element != nil && isTick(n.Element) {
+		return labelOf(n.Element)
+	}
 	if n.Element != nil {
 		return VisibleText(n.Element)
 	}
@@ -152,6 +155,8 @@ func (d *Doc) Values(sel skill.Selector, lookup Lookup) ([]Found, error) {
 func refine(node Node, sel skill.Selector, pattern *regexp.Regexp) (string, bool) {
 	value, ok := Scalar(node.Value)
 	switch {
+	case node.Element != nil && sel.Attr == ControlValue:
+		value, ok = controlValue(node.Element)
 	case node.Element != nil && sel.Attr != "":
 		// A field with no value attribute submits an empty value.
 		value, ok = node.Element.Attr(sel.Attr)

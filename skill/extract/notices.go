@@ -1,0 +1,51 @@
+package extract
+
+import (
+	"slices"
+
+	"github.com/wayfare-market/wayfare/internal/words"
+	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/lexicon"
+)
+
+var noticeWords = map[string]*lexicon.List{
+	skill.NoticeMissing: lexicon.Named("notices/missing"),
+	skill.NoticeConsent: lexicon.Named("notices/consent"),
+	skill.NoticePaywall: lexicon.Named("notices/paywall"),
+	skill.NoticeNoMatch: lexicon.Named("notices/no-match"),
+}
+
+// A longer text than this has content of its own, whatever words are in it.
+const longestMissingNotice, longestConsentNotice = 300, 1200
+
+// maxWordsAroundRows bounds the text of a page that is searched for a notice.
+const maxWordsAroundRows = 64 << 10
+
+// Gives reports whether a page gives a kind of notice. The inputs do not count as its words, since a page that is
+// about "not found" errors is no such error.
+func (d *Doc) Gives(notice string, o skill.Outcome, inputs []string) bool {
+	has := func(text string) bool { return noticeWords[notice].Has(lexicon.Prose(words.Blanking(inputs...)(text))) }
+	content := d.Content()
+	if o.From.Rows != "" && notice != skill.NoticeNoMatch {
+		content = d.HTML().Find(o.From.Rows)
+	}
+	text := VisibleText(content)
+	switch notice {
+	case skill.NoticeMissing:
+		return len(text) <= longestMissingNotice && has(text)
+	case skill.NoticeConsent:
+		// A recipe speaks of cookies too, but does not ask anything.
+		return len(text) <= longestConsentNotice && content.Find("button, input[type=submit], form").Length() > 0 && has(text)
+	case skill.NoticePaywall:
+		return has(text[max(0, len(text)-longestMissingNotice):])
+	case skill.NoticeNoMatch:
+		return has(text[:min(len(text), maxWordsAroundRows)])
+	default:
+		return false
+	}
+}
+
+// NoticesLacking returns those of the kinds of notice that a page does not give.
+func (d *Doc) NoticesLacking(notices []string, o skill.Outcome, inputs []string) []string {
+	return slices.DeleteFunc(notices, func(notice string) bool { return d.Gives(notice, o, inputs) })
+}
