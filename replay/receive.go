@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/wayfare-market/wayfare/replay/socket"
+	"github.com/wayfare-market/wayfare/internal/netguard"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/extract"
 	"github.com/wayfare-market/wayfare/skill/message"
@@ -56,7 +57,11 @@ func (r *receiver) roundTrip(req *http.Request, connecting *connectionTrace) (*h
 		r.held = nil
 		return r.readStream(req, held)
 	}
-	response, err := r.transport.RoundTrip(req)
+	send := r.transport.RoundTrip
+	if r.step.Receive == nil && netguard.IsLoopbackURL(r.step.Origin) {
+		send = uncompressed(r.transport)
+	}
+	response, err := send(req)
 	if err != nil {
 		return nil, connecting.explain(req, err)
 	}

@@ -25,7 +25,9 @@ type Client struct {
 // NewClient returns a client with no cookies.
 func NewClient(origin string) *Client {
 	jar, _ := cookiejar.New(nil) // It fails on no input.
-	return &Client{Header: http.Header{}, origin: origin, http: http.Client{Jar: jar, Transport: &http.Transport{}}}
+	// Compression only costs time where bandwidth is not limited.
+	transport := &http.Transport{DisableCompression: true}
+	return &Client{Header: http.Header{}, origin: origin, http: http.Client{Jar: jar, Transport: transport}}
 }
 
 // Close ends the client's connections.
