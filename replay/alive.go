@@ -12,6 +12,7 @@ import (
 	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/extract"
+	"github.com/wayfare-market/wayfare/skill/lexicon"
 	"github.com/wayfare-market/wayfare/skill/template"
 )
 
@@ -53,8 +54,12 @@ func wasWelcomed(x *run) bool {
 	flags := slices.Collect(maps.Values(topMembers(x.signedIn)))
 	isFlag := func(want bool) func(any) bool { return func(value any) bool { return value == want } }
 	saysYes := slices.ContainsFunc(flags, isFlag(true)) && !slices.ContainsFunc(flags, isFlag(false))
-	return givesToken || saysYes && obstacle(x.signedIn) == nil || x.signedIn.OffersSignOut()
+	// A guest's page may have /newsletter/abmelden, so in other languages the word must be the whole address.
+	offersSignOut := x.signedIn.OffersSignOut() || slices.ContainsFunc(linkedPaths(x.signedIn, "a[href], form[action]"), signOutNames.Is)
+	return givesToken || saysYes && obstacle(x.signedIn) == nil || offersSignOut
 }
+
+var signOutNames = lexicon.Named("signin/signout")
 
 // differsFromGuest sends reads with and without the session, and reports whether the site tells the two apart.
 func differsFromGuest(ctx context.Context, x *run, doc *extract.Doc) bool {

@@ -28,7 +28,8 @@ func (t *Target) pageProposals(outcome decode.Series) []skill.Outcome {
 		if element == nil {
 			continue
 		}
-		if item := repeatedChild(c, element); item != nil && !item.Is(prose) && !extract.IsLabelledRow(item) {
+		item := repeatedChild(c, element)
+		if item != nil && !item.Is(prose) && !extract.IsLabelledRow(item) && !areFactsOfRecord(outcome, c, item) {
 			lists = append(lists, locate.PathsTo(c.Example, item)...)
 		}
 		// A lone result is its own item, and its text may be in only a part of it.
@@ -50,6 +51,36 @@ func isOneRecord(table *goquery.Selection) bool {
 		}
 	}
 	return true
+}
+
+var labelClasses = words.NewSet("label key term caption")
+
+// areFactsOfRecord reports whether the elements like item are each a label and its value, in markup that does not say
+// so. The first of their two parts is then named as a label is, or has the same text in each record's page.
+func areFactsOfRecord(outcome decode.Series, c *decode.Call, item *goquery.Selection) bool {
+	paths := locate.PathsTo(c.Example, item)
+	if len(paths) == 0 {
+		return false
+	}
+	labelsIn := func(call *decode.Call) (labels []string) {
+		for _, row := range call.Doc.HTML().Find(paths[0]).EachIter() {
+			cells := row.Children()
+			if cells.Length() != 2 || cells.First().Is("a") || cells.First().Find("a").Length() > 0 {
+				return nil
+			}
+			labels = append(labels, extract.VisibleText(cells.First()))
+		}
+		return labels
+	}
+	ours := labelsIn(c)
+	if len(ours) < 2 || len(words.SortedSet(slices.Clone(ours))) < len(ours) {
+		return false
+	}
+	isRepeated := len(outcome) > 1 && every(outcome, func(call *decode.Call) bool {
+		isHeaded := slices.ContainsFunc(outcome.Carried(), func(input string) bool { return namesRecord(call, input) })
+		return isHeaded && 2*Share(words.NewSet(strings.Join(ours, " ")), words.NewSet(strings.Join(labelsIn(call), " "))) > 1
+	})
+	return isRepeated || labelClasses.In(item.Children().First().AttrOr("class", ""))
 }
 
 // answerTable returns the table of data with most of the answer or, with no answer, the longest.
