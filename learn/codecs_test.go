@@ -12,7 +12,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/wayfare-market/wayfare/internal/encoded"
 	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/skill/sharing"
 )
 
 const (
@@ -178,17 +180,100 @@ func TestFlightThatARecorderMisreadStillHoldsItsAnswer(t *testing.T) {
 
 func TestAnInputIsFoundInsideBase64(t *testing.T) {
 	t.Parallel()
-	for name, encoding := range map[string]*base64.Encoding{"padded": base64.StdEncoding, "for URLs": base64.RawURLEncoding} {
+	type place struct {
+		send func(b *browser, encoded string)
+		read func(r *http.Request) string
+	}
+	inQuery := place{
+		func(b *browser, encoded string) { b.get("/find/?f=" + url.QueryEscape(encoded)) },
+		func(r *http.Request) string { return r.FormValue("f") },
+	}
+	inPath := place{
+		func(b *browser, encoded string) { b.get("/find/" + url.PathEscape(encoded)) },
+		func(r *http.Request) string { return strings.TrimPrefix(r.URL.Path, "/find/") },
+	}
+	inBody := place{
+		func(b *browser, encoded string) {
+			b.post("/find/", asJSON, `{"all":true,"filters":[{"state":"`+encoded+`"}]}`)
+		},
+		func(r *http.Request) string {
+			var body struct{ Filters [1]struct{ State string } }
+			_ = json.NewDecoder(r.Body).Decode(&body)
+			return body.Filters[0].State
+		},
+	}
+	const filter = `{"page":1,"q":"NAME"} `
+	for name, c := range map[string]struct {
+		place
+		encoding *base64.Encoding
+		plain    string
+	}{
+		"padded":          {inQuery, base64.StdEncoding, filter},
+		"for URLs":        {inQuery, base64.RawURLEncoding, filter},
+		"in a path":       {inPath, base64.RawURLEncoding, filter},
+		"alone in a path": {inPath, base64.StdEncoding, "NAME"},
+		"in a JSON body":  {inBody, base64.StdEncoding, filter},
+	} {
 		fromOneAndTwo(t, name, func(t *testing.T, recordings int) {
-			const filter = `{"page":1,"q":"NAME"} `
 			site := newStore(t)
-			site.serveWare("/find", filter, `{"shelf":"SHELF"}`, func(r *http.Request) string {
-				plain, _ := encoding.DecodeString(r.FormValue("f"))
+			site.serveWare("/find/", c.plain, `{"shelf":"SHELF"}`, func(r *http.Request) string {
+				plain, _ := c.encoding.DecodeString(c.read(r))
 				return string(plain)
 			})
-			requireUnseenShelf(t, site.teach(t, recordings, func(b *browser, w ware) {
-				b.get("/find?f=" + url.QueryEscape(encoding.EncodeToString([]byte(w.fill(filter)))))
-			}))
+			s := site.teach(t, recordings, func(b *browser, w ware) { c.send(b, c.encoding.EncodeToString([]byte(w.fill(c.plain)))) })
+			requireUnseenShelf(t, s)
+			require.NoError(t, sharing.ShapeOf(s).Complete())
+			requireUnseenShelf(t, sharing.ShapeOf(s).Skill())
+		})
+	}
+}
+
+func TestAValueOfUnknownOriginInsideAnEncodedPathIsNotShared(t *testing.T) {
+	t.Parallel()
+	const filter = `{"town":"Orbeck","q":"NAME"}`
+	site := newStore(t)
+	site.serveWare("/find/", filter, `{"shelf":"SHELF"}`, func(r *http.Request) string {
+		plain, _ := base64.RawURLEncoding.DecodeString(strings.TrimPrefix(r.URL.Path, "/find/"))
+		return string(plain)
+	})
+	s := site.teach(t, 2, func(b *browser, w ware) {
+		b.get("/find/" + base64.RawURLEncoding.EncodeToString([]byte(w.fill(filter))))
+	})
+	requireUnseenShelf(t, s)
+	shared, err := sharing.ShapeOf(s).Marshal()
+	require.NoError(t, err)
+	require.NotContains(t, strings.Join(encoded.Readings(string(shared)), " "), "Orbeck")
+}
+
+func TestATokenIsTakenFromTheJSONInACookie(t *testing.T) {
+	t.Parallel()
+	for name, encode := range map[string]func(string) string{
+		"percent-encoded": url.QueryEscape,
+		"from Express":    func(text string) string { return url.QueryEscape("j:" + text) },
+		"in base64":       func(text string) string { return "base64-" + base64.RawURLEncoding.EncodeToString([]byte(text)) },
+	} {
+		fromOneAndTwo(t, name, func(t *testing.T, recordings int) {
+			site := newStore(t)
+			var current atomic.Value
+			site.HandleFunc("/start", func(w http.ResponseWriter, _ *http.Request) {
+				current.Store(token())
+				w.Header().Add("Set-Cookie", "theme=dark")
+				w.Header().Add("Set-Cookie", "app.state="+encode(fmt.Sprintf(`{"guard":{"csrf":%q}}`, current.Load())))
+				writePage(w, "<p>Welcome")
+			})
+			site.serveWare("/find", "NAME", `{"shelf":"SHELF"}`, func(r *http.Request) string {
+				if r.Header.Get("X-Guard") != current.Load() {
+					return ""
+				}
+				return r.FormValue("q")
+			})
+			s := site.teach(t, recordings, func(b *browser, w ware) {
+				b.get("/start").header.Set("X-Guard", current.Load().(string))
+				b.get("/find?q=" + w.name)
+			})
+			current.Store(token())
+			requireUnseenShelf(t, s)
+			require.Empty(t, s.Secrets())
 		})
 	}
 }

@@ -37,7 +37,7 @@ func render(step skill.Step, lookup extract.Lookup) (Request, error) {
 	r := &renderer{lookup: lookup}
 	request := Request{
 		Method:  step.Method,
-		URL:     step.Origin + r.fill(step.Path, template.Path),
+		URL:     step.Origin + r.path(step),
 		Headers: r.pairs(step.Headers, template.Header),
 	}
 	for i, header := range step.Headers {
@@ -55,6 +55,7 @@ func render(step skill.Step, lookup extract.Lookup) (Request, error) {
 	}
 	var contentType string
 	request.Body, contentType = r.body(*step.Body)
+	request.Body = withEncodedStrings(request.Body, step.Encode)
 	isContentType := func(h skill.Pair) bool { return strings.EqualFold(h.Name, "Content-Type") }
 	if step.Body.Kind == skill.Multipart {
 		request.Headers = slices.DeleteFunc(request.Headers, isContentType)

@@ -199,17 +199,13 @@ func (x *run) encode(value any) (json.RawMessage, error) {
 
 // hideEncodedTokens masks each value that a step sends encoded with a token inside, since the site may repeat it so.
 func hideEncodedTokens(x *run, step skill.Step) {
-	pairs := slices.Concat(step.Query, step.Headers)
-	if step.Body != nil {
-		pairs = append(pairs, step.Body.Fields...)
-	}
 	isToken := func(ref template.Ref) bool { return ref.Scope == template.Bind && x.sources[ref.Name].token }
-	for _, pair := range pairs {
-		if pair.Encode == "" || !slices.ContainsFunc(template.Refs(pair.Value), isToken) {
+	for _, value := range step.EncodedValues() {
+		if !slices.ContainsFunc(template.Refs(value.Value), isToken) {
 			continue
 		}
-		if filled, err := template.Fill(pair.Value, template.Plain, x.lookup(step)); err == nil {
-			x.secrets = append(x.secrets, pair.Encoded(filled))
+		if filled, err := template.Fill(value.Value, template.Plain, x.lookup(step)); err == nil {
+			x.secrets = append(x.secrets, skill.Encoded(filled, value.As))
 		}
 	}
 }

@@ -130,6 +130,8 @@ type Step struct {
 	Errors []ErrorShape `yaml:"errors,omitempty" json:"errors,omitempty"`
 	// Spelling says how the query is written.
 	Spelling Spelling `yaml:"spelling,omitempty" json:"spelling,omitzero"`
+	// Encode lists the parts of the path and of a JSON body that are sent in base64.
+	Encode []EncodedPart `yaml:"encode,omitempty" json:"encode,omitempty"`
 	// Handout is the status of a refusal that hands out a token or a cookie. The request is then sent once more, with that.
 	Handout int `yaml:"handout,omitempty" json:"handout,omitempty"`
 	// Hosted marks a request to a service on another site, such as a search, which the page in its Referer uses.

@@ -128,7 +128,8 @@ func (v *validator) define(scope, name string) {
 func (v *validator) input(in Input) {
 	v.define(template.Input, in.Name)
 	v.prose(in.Description)
-	v.require(slices.Contains(inputTypes, in.Type), "input %s has no known type", in.Name)
+	v.require(slices.Contains(inputTypes, in.Type), "input %s has the type %.20q, and must have one of %s",
+		in.Name, in.Type, strings.Join(inputTypes, ", "))
 	defaultFits := !in.Required && isText(in.Default) && in.Check(in.Default) == nil
 	v.require(in.Default == "" || defaultFits, "input %s cannot have that default", in.Name)
 }
@@ -149,7 +150,7 @@ func (v *validator) step(step Step) {
 	origin, _ := OriginOf(step.Origin)
 	v.require(origin != "" && origin == InASCII(step.Origin) && len(origin) <= 300, "its origin must be like https://example.com")
 	tunnelsOrEchoes := step.Method == http.MethodConnect || step.Method == http.MethodTrace
-	v.require(methodPattern.MatchString(step.Method) && !tunnelsOrEchoes, "its method is not allowed")
+	v.require(methodPattern.MatchString(step.Method) && !tunnelsOrEchoes, "its method %.20q is not allowed", step.Method)
 	path := template.Rewrite(step.Path, func(template.Ref) string { return "x" })
 	_, err := url.ParseRequestURI(path)
 	isOnlyPath := strings.HasPrefix(step.Path, "/") && !strings.ContainsAny(path, "?# ")

@@ -100,6 +100,8 @@ type request struct {
 	bodyKind       string
 	// bodyEnd is the markup after the last slot.
 	bodyEnd string
+	// encoded lists the segments and the JSON strings that were sent in base64. Their slots hold them decoded.
+	encoded []skill.EncodedPart
 	// Opaque marks a body that a skill cannot hold: a file, or bytes that are not text.
 	Opaque bool
 	Wait   Wait
@@ -129,7 +131,7 @@ func (t *Example) parseRequest(method string, u *url.URL, header http.Header, bo
 	}
 	r.Slots = append(r.Slots, numbered(append(rest, r.parseBody(header.Get("Content-Type"), body, t.IsDataKey)...))...)
 	r.Slots = withoutRouterState(r.Slots)
-	t.openBase64(r.Slots)
+	t.openBase64(&r, body)
 	return r
 }
 
@@ -313,7 +315,7 @@ func xmlText(source string) (string, bool) {
 
 // Step puts the request together from each slot's templates. fill may leave out a named pair.
 func (r request) Step(fill func(Slot) (skill.Pair, bool)) skill.Step {
-	step := skill.Step{Method: r.Method, Origin: r.Origin, Receive: r.Wait.Receive}
+	step := skill.Step{Method: r.Method, Origin: r.Origin, Receive: r.Wait.Receive, Encode: slices.Clone(r.encoded)}
 	var body skill.Body
 	var text strings.Builder
 	for _, s := range r.Slots {

@@ -74,7 +74,8 @@ var (
 
 // IsHarmless reports whether a constant may stay in a skill.
 func (s Sample) IsHarmless() bool {
-	if s.Place == InPath {
+	// A value inside the JSON of a segment is a parameter, and not a part of the route.
+	if s.Place == InPath && len(s.Escapes) == 0 {
 		return !IsID(s.Value) && !s.Series[0].Example.IsSensitive(s.Value) || (len(s.Value) <= 2 && (len(s.Values) > 1 || s.Name == "api"))
 	}
 	switch {

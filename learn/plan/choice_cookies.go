@@ -9,6 +9,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 	"golang.org/x/text/currency"
 
+	"github.com/wayfare-market/wayfare/internal/cookies"
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/learn/decode"
 	"github.com/wayfare-market/wayfare/learn/refusal"
@@ -57,7 +58,7 @@ func (steps stepsByCall) set(name string, goal, model *decode.Call) bool {
 
 // gave reports whether a response set the cookie. A script may have changed a default that an earlier page set.
 func gave(c *decode.Call, cookie *http.Cookie) bool {
-	setsAnother := slices.ContainsFunc((&http.Response{Header: c.Doc.Header}).Cookies(), func(set *http.Cookie) bool {
+	setsAnother := slices.ContainsFunc(cookies.SetBy(c.Doc.Header), func(set *http.Cookie) bool {
 		return set.Name == cookie.Name && set.Value != cookie.Value
 	})
 	return slices.Contains(c.Sets, cookie.Name) && !setsAnother

@@ -97,7 +97,7 @@ func decoded(text string, decode, encode func(string) string, change func(string
 
 // step returns a copy of the step with the substitutions made.
 func (w *rewriter) step(step skill.Step) skill.Step {
-	step.Path = w.template(step.Path, w.path)
+	step.Path = w.template(step.Path, func(path string) string { return w.path(path, step.Encode) })
 	step.Query = w.pairs(step.Query, skill.InQuery)
 	step.Headers = w.pairs(step.Headers, skill.InHeader)
 	if step.Body == nil {
@@ -117,10 +117,22 @@ func (w *rewriter) step(step skill.Step) skill.Step {
 		}
 	})
 	step.Body = &body
+	return withoutStalePointers(step)
+}
+
+// withoutStalePointers blanks the pointer to an encoded string if an input has replaced one of its keys, since the
+// pointer would still name that key. The step is then invalid, and so is not shared.
+func withoutStalePointers(step skill.Step) skill.Step {
+	step.Encode = slices.Clone(step.Encode)
+	for i, part := range step.Encode {
+		if part.Path != "" && !step.HasPart(part) {
+			step.Encode[i].Path = "/" + WithheldName
+		}
+	}
 	return step
 }
 
-func (w *rewriter) path(path string) string {
+func (w *rewriter) path(path string, encoded []skill.EncodedPart) string {
 	unescape := func(text string) string {
 		plain, err := url.PathUnescape(text)
 		if err != nil {
@@ -131,6 +143,10 @@ func (w *rewriter) path(path string) string {
 	segments := strings.Split(path, "/")
 	for i, segment := range segments {
 		segments[i] = decoded(segment, unescape, url.PathEscape, func(plain string) string {
+			// A page encodes its parameters, and not the name of a route, so they are judged as a query's are.
+			if i > 0 && slices.ContainsFunc(encoded, func(part skill.EncodedPart) bool { return part.Segment == i }) {
+				return w.value(plain, occurrence{Constant: skill.Constant{Place: skill.InQuery, Name: "value"}})
+			}
 			return w.literals(plain, occurrence{Constant: skill.Constant{Place: skill.InPath}, segment: i})
 		})
 	}
@@ -142,7 +158,7 @@ func (w *rewriter) pairs(pairs []skill.Pair, place skill.Place) []skill.Pair {
 	for i, pair := range pairs {
 		if origin, path, ok := skill.SplitReferer(pair); ok && place == skill.InHeader {
 			// Its origin is assessed as a step's own is.
-			pairs[i].Value = origin + w.template(path, w.path)
+			pairs[i].Value = origin + w.template(path, func(path string) string { return w.path(path, nil) })
 			continue
 		}
 		at := occurrence{Constant: skill.Constant{Place: place, Name: template.Anonymous(pair.Name)}}
