@@ -114,7 +114,11 @@ func siteOperation(s *skill.Skill, step skill.Step, isOutcome bool) (path string
 		add("query", pair.Name, pair.Value)
 	}
 	for _, pair := range step.Headers {
-		add("header", pair.Name, pair.Value)
+		if pair.Cookie {
+			add("cookie", pair.Name, pair.Value)
+		} else {
+			add("header", pair.Name, pair.Value)
+		}
 	}
 	if step.Body != nil {
 		op.RequestBody = newMessage("The request's body.", step.Body.Kind, bodySchema(s, *step.Body))
