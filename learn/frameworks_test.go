@@ -2,6 +2,7 @@ package learn_test
 
 import (
 	"crypto/sha256"
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -140,6 +141,81 @@ func TestASelectorOfTheFirstReleaseStillFindsWhatIsInLooseRows(t *testing.T) {
 	rows := extract.NewDoc(&url.URL{}, http.StatusOK, http.Header{"Content-Type": {asHTML}}, []byte(`<tr><td><a href="/7">Rope</a></td></tr>`))
 	require.Len(t, rows.Rows(skill.Selector{In: skill.HTML, Rows: "body > a"}), 1)
 	require.Len(t, rows.Rows(skill.Selector{In: skill.HTML, Rows: "tr > td"}), 1)
+}
+
+func TestTheOpenedRecordIsToldFromThoseThatThePageFetchedAhead(t *testing.T) {
+	t.Parallel()
+	site := newStore(t)
+	site.serveWare("/search", "NAME", `[{"id":"40NUMBER"}]`, nameAsked)
+	site.serveWare("/wares/", "/wares/40NUMBER.json", `{"shelf":"SHELF"}`, wholeRequest)
+	requireUnseenShelf(t, site.teach(t, 2, func(b *browser, w ware) {
+		for _, ahead := range wares {
+			b.get(ahead.fill("/wares/40NUMBER.json"))
+		}
+		b.get("/search?q=" + w.name).get(w.fill("/wares/40NUMBER.json"))
+	}))
+}
+
+func TestAPlaceholderThatWasFetchedAheadIsNoPendingJob(t *testing.T) {
+	t.Parallel()
+	site := newStore(t)
+	site.serveWare("/ware", "NAME", `<p id="shelf">SHELF</p>`, nameAsked)
+	s := site.teach(t, 2, func(b *browser, w ware) {
+		b.header.Set("Rsc", "1")
+		b.get("/ware?_rsc=a&q=" + w.name).get("/ware?_rsc=b&q=" + w.name)
+		ahead := &b.recording.Exchanges[0]
+		ahead.RequestHeader.Set("Next-Router-Prefetch", "1")
+		ahead.ResponseBody = []byte(`<p class="spinner">Loading</p>`)
+	})
+	require.Nil(t, s.Steps[0].Poll)
+	requireUnseenShelf(t, s)
+}
+
+func TestARemoteFunctionIsCalledWithTheIDThatAnotherGave(t *testing.T) {
+	t.Parallel()
+	fromOneAndTwo(t, "SvelteKit", func(t *testing.T, recordings int) {
+		site := newStore(t)
+		payload := func(argument string) string {
+			return "?payload=" + base64.RawURLEncoding.EncodeToString([]byte(`["`+argument+`"]`))
+		}
+		argument := func(r *http.Request) string {
+			plain, _ := base64.RawURLEncoding.DecodeString(strings.TrimRight(r.FormValue("payload"), "="))
+			return string(plain)
+		}
+		site.serveWare("/remote/search", `["NAME"]`, `{"type":"result","data":"[{\"_\":1},[2],{\"id\":3},\"w40NUMBER\"]"}`, argument)
+		site.serveWare("/remote/ware", `["w40NUMBER"]`, `{"type":"result","result":"[{\"shelf\":1},\"SHELF\"]"}`, argument)
+		s := site.teach(t, recordings, func(b *browser, w ware) {
+			b.get("/remote/search" + payload(w.name)).get("/remote/ware" + payload(w.fill("w40NUMBER")))
+		})
+		require.JSONEq(t, `{"shelf":"east63"}`, string(requireUnseenShelf(t, s).Result))
+	})
+}
+
+func TestAHitIsTakenFromTheSearchAlthoughTheTopPageListedIt(t *testing.T) {
+	t.Parallel()
+	site := newStore(t)
+	site.serve("/top", `<script id="__NEXT_DATA__" type="application/json">{"buildId":"T-RDDVty8Z-T3uws69u2c"}</script>`+
+		`<ul><li><a href="/wares/4017">rope</a><li><a href="/wares/4023">canvas</a></ul>`)
+	const data = "/_next/data/T-RDDVty8Z-T3uws69u2c"
+	site.serveWare(data+"/search.json", "NAME", `[{"id":"40NUMBER","title":"NAME"}]`, nameAsked)
+	site.serveWare(data+"/wares/", data+"/wares/40NUMBER.json?id=40NUMBER", `{"shelf":"SHELF"}`, wholeRequest)
+	requireUnseenShelf(t, site.teach(t, 2, func(b *browser, w ware) {
+		b.get("/top").get(data + "/search.json?q=" + w.name).get(w.fill(data + "/wares/40NUMBER.json?id=40NUMBER"))
+	}))
+}
+
+func TestWhatAFrameworkSaysOfAGuestsPageIsShared(t *testing.T) {
+	t.Parallel()
+	site := newStore(t)
+	site.serve("/top", `<input name="word"><div id="found-rows"></div>`)
+	site.serve("/_dash-dependencies", `[{"output":"found.children","inputs":[{"id":"word","property":"value"}]}]`)
+	site.serveWare("/find", "NAME", `{"shelf":"SHELF"}`, nameAsked)
+	s := site.teach(t, 2, func(b *browser, w ware) {
+		b.get("/top").get("/_dash-dependencies")
+		b.header = http.Header{"Hx-Target": {"found-rows"}, "Hx-Trigger-Name": {"word"}, "Hx-Current-Url": {site.url + "/top"}, "X-Csrftoken": {"undefined"}}
+		b.post("/find?q="+w.name, asJSON, `{"output":"found.children","changedPropIds":["word.value"]}`)
+	})
+	require.Empty(t, sharing.Unsettled(s))
 }
 
 func TestATablesHeadersDoNotMakeTheUnfilteredPageTheAnswer(t *testing.T) {

@@ -54,7 +54,7 @@ func Learn(recordings []trace.Recording, intent string) ([]*skill.Skill, error) 
 	if !slices.ContainsFunc(recordings, func(r trace.Recording) bool { return len(r.Exchanges) > 0 }) {
 		return nil, refusal.New(refusal.CodeNoRequests, "the capture holds no requests")
 	}
-	intent, recordings = words.Squeeze(intent), decode.WithDocuments(recordings)
+	intent, recordings = words.Squeeze(intent), decode.WithDocuments(decode.WithoutPrefetches(recordings))
 	describesTask := func(r trace.Recording) bool { return len(r.Inputs) > 0 || strings.TrimSpace(r.Answer) != "" }
 	if !slices.ContainsFunc(recordings, describesTask) {
 		examples, recordings := transport.Decode(recordings)

@@ -22,7 +22,8 @@ func (t *Example) openBase64(r *request, body []byte) {
 	for i, s := range r.Slots {
 		plain, encoding, ok := fromBase64(s)
 		supplied := func(c *Call) bool { return strings.Contains(c.Doc.Text(), strings.TrimRight(s.Value, "=")) }
-		if !ok || !t.holdsInput(plain) || slices.ContainsFunc(t.Calls, supplied) {
+		isPagesOwn := ok && (t.holdsInput(plain) || s.Place != InHeader && t.isListOfGiven(plain))
+		if !isPagesOwn || slices.ContainsFunc(t.Calls, supplied) {
 			continue
 		}
 		switch {
@@ -73,6 +74,15 @@ func (t *Example) holdsInput(plain string) bool {
 			return strings.Contains(plain, template.JSONText(t.Inputs[name]))
 		}
 		return len(t.Inputs[name]) >= minEncodedInput && strings.Contains(plain, t.Inputs[name])
+	})
+}
+
+// isListOfGiven reports whether text is a JSON list of arguments, of which an earlier response gave one, such as an id.
+func (t *Example) isListOfGiven(plain string) bool {
+	slots, _, _ := JSONSlots(plain)
+	return plain[0] == '[' && slices.ContainsFunc(slots, func(s Slot) bool {
+		gave := func(c *Call) bool { return strings.Contains("\n"+c.Doc.EncodedText(), "\n"+s.Value+"\n") }
+		return len(s.Value) >= minEncodedInput && slices.ContainsFunc(t.Calls, gave)
 	})
 }
 

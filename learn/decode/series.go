@@ -1,6 +1,7 @@
 package decode
 
 import (
+	"net/http"
 	"slices"
 	"strings"
 
@@ -123,12 +124,32 @@ func (c *Call) Nearest(among []*Call, rate func(*Call) float64) *Call {
 func (c *Call) Across(examples []*Example, rate func(*Call) float64) Series {
 	t := Series{c}
 	for _, other := range examples[1:] {
-		t = append(t, c.Nearest(other.Calls, rate))
+		t = append(t, c.pastFetchedAhead(c.Nearest(other.Calls, rate), rate))
 	}
 	if slices.Contains(t, nil) {
 		return nil
 	}
 	return t
+}
+
+// pastFetchedAhead returns nearest, unless that is the very same request as c and another record's rates clearly better.
+// A page may fetch all of its records ahead, so each recording has the requests for the others' records too.
+func (c *Call) pastFetchedAhead(nearest *Call, rate func(*Call) float64) *Call {
+	if nearest == nil || rate == nil || c.Method != http.MethodGet || *c.Address() != *nearest.Address() {
+		return nearest
+	}
+	const clearly = 0.9
+	best := nearest
+	for _, other := range nearest.Example.Calls {
+		hasSameSlots := slices.EqualFunc(other.Slots, nearest.Slots, func(a, b Slot) bool { return a.Key() == b.Key() })
+		if other.Writes || !hasSameSlots || !c.SameRoute(other) {
+			continue
+		}
+		if rating := rate(other); rating >= rate(best) && clearly*rating > rate(nearest) {
+			best = other
+		}
+	}
+	return best
 }
 
 // Before returns c's series among the calls that came before consumer's, or nil if a recording lacks it.

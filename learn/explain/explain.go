@@ -29,6 +29,7 @@ func explainers() []explainer {
 		asCookie,
 		asClock,
 		asCallback,
+		asSearched,
 		asBinding,
 		asAccountID,
 		asHit,

@@ -22,7 +22,7 @@ func asStem(in Situation, s decode.Sample) (Explanation, bool) {
 	for _, value := range s.Values {
 		stems = append(stems, strings.TrimSuffix(value, extension))
 	}
-	for _, explain := range []explainer{asFirstHit, asBinding, asHit} {
+	for _, explain := range []explainer{asFirstHit, asSearched, asBinding, asHit} {
 		if found, ok := explain(in, s.With(stems)); ok {
 			found.Template += extension
 			return found, true

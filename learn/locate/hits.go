@@ -31,7 +31,10 @@ func FirstHits(search decode.Series, s decode.Sample) []skill.Selector {
 // namesHit reports whether the selector's value identifies a hit, which it does if most hits have different values. If
 // there is only one hit, the value must look like an id, or stand where a request has one.
 func namesHit(c *decode.Call, from skill.Selector, s decode.Sample) bool {
-	isNamed := s.Place == decode.InPath || decode.IDNames.In(s.Name) || s.Varies() || from.In == skill.HTML
+	// An argument in a list has no name of its own, so that of the hit's field counts too.
+	field := decode.LastKey(from.Path)
+	isKey := decode.IDNames.In(s.Name) || len(s.Value) >= decode.ShortInput && (decode.IDNames.In(field) || field == "slug")
+	isNamed := s.Place == decode.InPath || isKey || s.Varies() || from.In == skill.HTML
 	if rows := c.Doc.Rows(from); len(rows) > 1 {
 		values, _ := c.Doc.Values(from, nil) // Only a match can fail.
 		return isNamed && 2*len(values) > len(rows)
@@ -39,7 +42,7 @@ func namesHit(c *decode.Call, from skill.Selector, s decode.Sample) bool {
 	isLast := s.Place == decode.InPath && !slices.ContainsFunc(s.Series[0].Segments()[s.Nth+1:], func(later decode.Slot) bool {
 		return later.Value != ""
 	})
-	return isNamed && (s.Varies() || decode.IsID(s.Value) || decode.IDNames.In(s.Name) || isLast && len(s.Series[0].IDSegments()) == 0)
+	return isNamed && (s.Varies() || decode.IsID(s.Value) || isKey || isLast && len(s.Series[0].IDSegments()) == 0)
 }
 
 // firstLinks proposes the link to the sample's own request, as a part of the first of its kind of row.

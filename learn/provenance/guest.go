@@ -86,6 +86,12 @@ func (g *Guest) addData(tree any, isEcho Echo) {
 		if text, ok := extract.Scalar(node); ok && len(text) <= maxDatumBytes {
 			g.content.addPair(key, text, isEcho)
 		}
+		// Dash lists the inputs of its callbacks so, and names one as "id.property" when it has changed.
+		input, _ := node.(map[string]any)
+		id, _ := input["id"].(string)
+		if property, _ := input["property"].(string); id != "" && property != "" {
+			g.content.addPair("changedPropIds", id+"."+property, isEcho)
+		}
 	})
 	g.AddAnswer(tree)
 }
@@ -100,6 +106,9 @@ func (g *Guest) AddAnswer(tree any) {
 	})
 }
 
+// elementHeaders are those in which htmx and Turbo send the id of an element of the page.
+var elementHeaders = []string{"Hx-Target", "Hx-Trigger", "Turbo-Frame"}
+
 func (g *Guest) addPage(doc *extract.Doc, isEcho Echo) {
 	page := doc.HTML()
 	for _, link := range page.Find("a[href]").EachIter() {
@@ -111,6 +120,7 @@ func (g *Guest) addPage(doc *extract.Doc, isEcho Echo) {
 	for _, control := range page.Find("input[name], button[name], select[name], textarea[name]").EachIter() {
 		name := control.AttrOr("name", "")
 		g.code.ready().names[name] = true
+		g.content.addPair("Hx-Trigger-Name", name, isEcho)
 		if control.Is("button, [type=hidden], [type=submit]") {
 			g.code.addPair(name, control.AttrOr("value", ""), isEcho)
 		} else {
@@ -120,7 +130,13 @@ func (g *Guest) addPage(doc *extract.Doc, isEcho Echo) {
 			g.content.addPair(name, option.AttrOr("value", words.Squeeze(option.Text())), isEcho)
 		}
 	}
+	g.content.addPair("Hx-Current-Url", doc.URL.Scheme+"://"+doc.URL.Host+doc.URL.EscapedPath(), isEcho)
 	for _, element := range page.Find("*").EachIter() {
+		if id := element.AttrOr("id", ""); id != "" {
+			for _, header := range elementHeaders {
+				g.content.addPair(header, id, isEcho)
+			}
+		}
 		for _, attribute := range element.Get(0).Attr {
 			if name, isData := strings.CutPrefix(attribute.Key, "data-"); isData || strings.HasPrefix(name, "hx-") {
 				g.content.addPair(name, attribute.Val, isEcho)

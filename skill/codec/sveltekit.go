@@ -1,11 +1,17 @@
 package codec
 
 import (
+	"cmp"
 	"maps"
 	"strings"
+
+	"github.com/wayfare-market/wayfare/internal/lazyregexp"
 )
 
-// isSvelteKit recognises a page's __data.json, and the result of a form action that is no redirect.
+var devalueStart = lazyregexp.New(`^\[(\{"[^"]+":1[,}]|\[1[,\]])`)
+
+// isSvelteKit recognises a page's __data.json, the result of a form action that is no redirect, and that of a remote
+// function.
 func isSvelteKit(s Source) bool {
 	if s.JSON == nil && !strings.HasPrefix(s.Text, `{"type":"data"`) {
 		return false
@@ -18,6 +24,9 @@ func isSvelteKit(s Source) bool {
 	case "success", "failure":
 		data, _ := members["data"].(string)
 		return len(members) == 3 && has(head, "status") && strings.HasPrefix(data, "[")
+	case "result":
+		// Another site's {"type": "result"} may hold plain JSON in a string. In devalue the first item is made of indexes.
+		return devalueStart().MatchString(remoteResult(head))
 	case "redirect":
 		// An action's redirect has a status, and is how it ends well.
 		return len(members) == 2 && has(head, "location")
@@ -41,11 +50,23 @@ func decodeSvelteKit(s Source) (any, error) {
 		return e.result(pageData(e, head, lines[1:]))
 	case "success":
 		return e.result(unflatten(e, e.parse(scalarText(member(head, "data"))), nil))
+	case "result":
+		value := unflatten(e, e.parse(remoteResult(head)), nil)
+		if has(head, "data") && has(value, "_") {
+			// The other members update the browser's cache of queries.
+			value = member(value, "_")
+		}
+		return e.result(value)
 	case "failure", "error", "redirect":
 		return nil, ErrReported
 	default:
 		return nil, ErrMalformed
 	}
+}
+
+// remoteResult returns the devalue that a remote function gave, which releases of SvelteKit name differently.
+func remoteResult(head any) string {
+	return cmp.Or(scalarText(member(head, "data")), scalarText(member(head, "result")))
 }
 
 func pageData(e *expansion, head any, deferred []any) map[string]any {
