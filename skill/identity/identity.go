@@ -81,6 +81,7 @@ func termsOf(s *skill.Skill) []Term {
 	for i, step := range s.Steps {
 		terms = append(terms, Term{Line: "route " + step.Route().Key()})
 		terms = append(terms, receiveTerms(step)...)
+		terms = append(terms, encodingTerms(step)...)
 		terms = append(terms, uploadTerms(s, step)...)
 		for _, p := range step.Parameters() {
 			// A parameter with no placeholder counts even if it is empty, since ?archived alone may choose the task.
