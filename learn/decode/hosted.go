@@ -16,7 +16,8 @@ import (
 )
 
 // hostedOrigin returns the origin of the service on another site that gave the page its answer, such as a hosted
-// search, or "". Trackers are told what the user did and answer nothing, so none qualifies.
+// search, or "". A tracker may be sent the inputs too, but it never qualifies, since its responses do not hold the
+// answer.
 func hostedOrigin(r trace.Recording, isFirstParty func(*url.URL) bool) (origin string) {
 	answer := answerWords(r)
 	share := func(x trace.Exchange, u *url.URL) float64 {

@@ -132,7 +132,7 @@ func (p *parser) isAsset(e *entry) bool {
 }
 
 func (p *parser) exchange(e *entry) trace.Exchange {
-	// An entry without a time stays behind the one before it.
+	// An entry without a time is given that of the entry before it, so that sorting keeps their order.
 	if at, ok := e.StartedDateTime.time(); ok {
 		p.latest = at
 	}
@@ -158,7 +158,8 @@ func (p *parser) exchange(e *entry) trace.Exchange {
 		x.ResponseBody, err = p.body(e.Response.Content, x.ResponseHeader)
 		p.note(cmp.Or(err, shortfall(x, e.Response.Content.Size.count())))
 	}
-	// The browser revalidated its copy, and the exporter wrote that.
+	// A 304 with a body means that the browser used its cached copy, which the exporter wrote in place of the empty
+	// response.
 	if x.Status == http.StatusNotModified && len(x.ResponseBody) > 0 {
 		x.Status = http.StatusOK
 	}

@@ -78,7 +78,8 @@ func pageSelectors(c *decode.Call, value string) []skill.Selector {
 			texts = append(texts, elementSelectors(c.Example, element, skill.Selector{In: skill.HTML})...)
 		}
 	}
-	// A row that an input picks is surer than an element that happened to be alone.
+	// Selectors that choose a row by an input come first. One with no such filter may have found a single element only
+	// because the recorded page had just one.
 	proposed = append(proposed, texts...)
 	slices.SortStableFunc(proposed, func(a, b skill.Selector) int { return min(len(b.Where), 1) - min(len(a.Where), 1) })
 	return proposed
@@ -126,7 +127,7 @@ func elementSelectors(t *decode.Example, element *goquery.Selection, from skill.
 	return proposed
 }
 
-// A card is a row made of plain blocks, and its parts lie within this many levels of it.
+// cardDepth is how many ancestors of an element are tried as its card, which is a row made of elements such as div.
 const cardDepth = 4
 
 // inRow proposes the element as a part of the row, or else the nearest card, that holds an input.
@@ -139,7 +140,8 @@ func inRow(t *decode.Example, element *goquery.Selection, from skill.Selector) [
 		if row.Length() == 0 {
 			continue
 		}
-		// One of a kind is a part of the page, and would hold any input that the page does.
+		// An ancestor with no siblings of its kind is a section of the page and not a row. It would hold the input
+		// wherever on the page that stands.
 		if from.Rows = Signature(t, row); i > 0 && row.SiblingsFiltered(from.Rows).Length() == 0 {
 			continue
 		}

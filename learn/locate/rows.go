@@ -14,7 +14,7 @@ import (
 	"github.com/wayfare-market/wayfare/skill/template"
 )
 
-// MatchesIn returns the ways in which a row holds the inputs. The field that holds least else comes first.
+// MatchesIn returns the ways in which a row holds the inputs. The field with the least other text comes first.
 func MatchesIn(t *decode.Example, row extract.Node) []skill.Match {
 	type ranked struct {
 		skill.Match

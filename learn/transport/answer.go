@@ -16,24 +16,24 @@ import (
 
 // A reply is the messages that belong to one recording's question.
 type reply struct {
-	*talk
-	notes []*note
+	*conversation
+	messages []*parsedMessage
 	// parts are those that hold the answer.
-	parts []*note
+	parts []*parsedMessage
 }
 
-func (r reply) lastPart() int { return slices.Index(r.notes, r.parts[len(r.parts)-1]) }
+func (r reply) lastPart() int { return slices.Index(r.messages, r.parts[len(r.parts)-1]) }
 
 // learnAnswer finds which messages are the answer and which one ends it, in terms that hold in every recording.
-func learnAnswer(talks []*talk) (skill.Receive, bool) {
-	receive := talks[0].protocol
-	receive.Ack = talks[0].ask.ack
-	isSingle := !slices.ContainsFunc(talks, func(t *talk) bool { return len(fullest(t.ask.replies).answer) < t.covered })
-	isSingle = isSingle && !slices.ContainsFunc(talks, (*talk).hasRowsAfterAnswer)
-	findTies(talks, isSingle)
+func learnAnswer(conversations []*conversation) (skill.Receive, bool) {
+	receive := conversations[0].protocol
+	receive.Ack = conversations[0].ask.ack
+	isSingle := !slices.ContainsFunc(conversations, func(t *conversation) bool { return len(fullest(t.ask.replies).answer) < t.covered })
+	isSingle = isSingle && !slices.ContainsFunc(conversations, (*conversation).hasRowsAfterAnswer)
+	findTies(conversations, isSingle)
 	var replies []reply
-	for _, t := range talks {
-		replies = append(replies, reply{talk: t, notes: slices.DeleteFunc(slices.Clone(t.ask.replies), t.isForAnother)})
+	for _, t := range conversations {
+		replies = append(replies, reply{conversation: t, messages: slices.DeleteFunc(slices.Clone(t.ask.replies), t.isForAnother)})
 	}
 	if isSingle {
 		return takeOne(receive, replies)
@@ -44,14 +44,14 @@ func learnAnswer(talks []*talk) (skill.Receive, bool) {
 // hasRowsAfterAnswer reports whether the message with the answer is one row of several, of which the teacher copied only
 // the first. A later state of one thing would have replaced it on the page. A socket's later messages may be anybody's,
 // unless a message of another kind closes them.
-func (t *talk) hasRowsAfterAnswer() bool {
+func (t *conversation) hasRowsAfterAnswer() bool {
 	part := fullest(t.ask.replies)
 	later := t.ask.replies[slices.Index(t.ask.replies, part)+1:]
-	isRow := func(n *note) bool { return n.shape() == part.shape() && len(n.answer) < len(part.answer) }
+	isRow := func(n *parsedMessage) bool { return n.shape() == part.shape() && len(n.answer) < len(part.answer) }
 	if !slices.ContainsFunc(later, isRow) {
 		return false
 	}
-	isShared := func(n *note) bool { return isRow(n) && t.isAboutAnother(part, n) }
+	isShared := func(n *parsedMessage) bool { return isRow(n) && t.isAboutAnother(part, n) }
 	if slices.ContainsFunc(later, isShared) {
 		return false
 	}
@@ -60,7 +60,7 @@ func (t *talk) hasRowsAfterAnswer() bool {
 }
 
 // isAboutAnother reports whether n names something else at a place where the answer's message names an input.
-func (t *talk) isAboutAnother(part, n *note) bool {
+func (t *conversation) isAboutAnother(part, n *parsedMessage) bool {
 	for path, value := range part.values {
 		for _, input := range t.recording.Inputs {
 			if words.Fold(input) == words.Fold(value) && words.Fold(n.values[path]) != words.Fold(value) {
@@ -76,15 +76,15 @@ func takeOne(receive skill.Receive, replies []reply) (skill.Receive, bool) {
 	var answers, lesser []facts
 	for i := range replies {
 		r := &replies[i]
-		r.parts = []*note{fullest(r.notes)}
+		r.parts = []*parsedMessage{fullest(r.messages)}
 		answers = append(answers, r.parts[0].facts)
-		earlier := slices.Clone(r.notes[:r.lastPart()])
-		lesser = append(lesser, factsOfAll(slices.DeleteFunc(earlier, func(n *note) bool { return len(n.answer) == r.covered }))...)
+		earlier := slices.Clone(r.messages[:r.lastPart()])
+		lesser = append(lesser, factsOfAll(slices.DeleteFunc(earlier, func(n *parsedMessage) bool { return len(n.answer) == r.covered }))...)
 	}
 	var standsOut bool
 	receive.Keep, standsOut = separate(kindsOf(answers), shared(answers), lesser)
 	repeats := slices.ContainsFunc(replies, func(r reply) bool {
-		return slices.ContainsFunc(r.notes, func(n *note) bool { return n != r.parts[0] && message.Holds(n.tree, receive.Keep...) })
+		return slices.ContainsFunc(r.messages, func(n *parsedMessage) bool { return n != r.parts[0] && message.Holds(n.tree, receive.Keep...) })
 	})
 	receive.Until = findEnd(replies, true)
 	hasEnd, overSocket := receive.Until != nil, receive.Over == skill.OverSocket
@@ -98,7 +98,7 @@ func takeOne(receive skill.Receive, replies []reply) (skill.Receive, bool) {
 	default:
 		receive.Take = skill.TakeOnly
 	}
-	// Lines with no kind and no end are rows, of which each recording happened to have one.
+	// If the lines name no kind and none marks the end, they are rows of a list, even if each recording had only one.
 	if receive.Over == skill.OverLines && receive.Take == skill.TakeOnly && len(receive.Keep) == 0 {
 		receive.Take = skill.TakeAll
 	}
@@ -108,10 +108,10 @@ func takeOne(receive skill.Receive, replies []reply) (skill.Receive, bool) {
 // takeAll is for an answer that is spread over messages, as rows or as pieces of a text.
 func takeAll(receive skill.Receive, replies []reply) (skill.Receive, bool) {
 	receive.Take, receive.Join = skill.TakeAll, sharedJoin(replies)
-	var parts, others []*note
+	var parts, others []*parsedMessage
 	for i := range replies {
 		r := &replies[i]
-		r.parts = slices.DeleteFunc(slices.Clone(r.notes), func(n *note) bool { return len(n.answer) == 0 })
+		r.parts = slices.DeleteFunc(slices.Clone(r.messages), func(n *parsedMessage) bool { return len(n.answer) == 0 })
 		if receive.Join != "" {
 			r.parts = r.pieces(receive.Join)
 		}
@@ -127,26 +127,28 @@ func takeAll(receive skill.Receive, replies []reply) (skill.Receive, bool) {
 	for i, r := range replies {
 		if receive.Join == "" {
 			// The teacher may have copied only some of the rows.
-			replies[i].parts = slices.DeleteFunc(slices.Clone(r.notes), func(n *note) bool { return !shapes[n.shape()] })
+			replies[i].parts = slices.DeleteFunc(slices.Clone(r.messages), func(n *parsedMessage) bool { return !shapes[n.shape()] })
 		}
-		others = append(others, slices.DeleteFunc(slices.Clone(r.notes), func(n *note) bool { return shapes[n.shape()] })...)
+		others = append(others, slices.DeleteFunc(slices.Clone(r.messages), func(n *parsedMessage) bool { return shapes[n.shape()] })...)
 	}
-	// A word that the rows share may be chance, and would drop other rows unseen. It counts only as a kind that others have too.
+	// The recorded rows may share a value by coincidence, and filtering on it would silently drop other rows later. So
+	// a shared value is used only if it names the kind of message, in a place where the other messages name theirs.
 	candidates := slices.DeleteFunc(shared(factsOfAll(parts)), func(c skill.Condition) bool {
-		namesKinds := isKind(c.Path) && slices.ContainsFunc(others, func(n *note) bool { return n.present[c.Path] })
+		namesKinds := isKind(c.Path) && slices.ContainsFunc(others, func(n *parsedMessage) bool { return n.present[c.Path] })
 		return c.Equals != "" && !namesKinds && c.Path != "/event"
 	})
 	receive.Keep, _ = separate(nil, candidates, factsOfAll(others))
-	// A row may well say "done" of itself, and a stream that closes needs no such message.
+	// A row may hold a word such as "done" as its own data, so on a stream, which ends by closing, no row is taken for
+	// the end.
 	receive.Until = findEnd(replies, receive.Join != "" || receive.Over == skill.OverSocket)
 	return receive, receive.Until != nil || receive.Over != skill.OverSocket
 }
 
 // sharedJoin returns where the pieces are, if the answer is one text that came in pieces.
 func sharedJoin(replies []reply) string {
-	path, _ := joinPath(replies[0].telling, replies[0].notes)
+	path, _ := joinPath(replies[0].distinctive, replies[0].messages)
 	for _, r := range replies {
-		if own, covered := joinPath(r.telling, r.notes); own != path || covered < r.covered {
+		if own, covered := joinPath(r.distinctive, r.messages); own != path || covered < r.covered {
 			return ""
 		}
 	}
@@ -154,10 +156,10 @@ func sharedJoin(replies []reply) string {
 }
 
 // pieces returns the messages of the kind that carries most of the texts at a path.
-func (r reply) pieces(path string) []*note {
-	found := slices.DeleteFunc(slices.Clone(r.notes), func(n *note) bool {
+func (r reply) pieces(path string) []*parsedMessage {
+	found := slices.DeleteFunc(slices.Clone(r.messages), func(n *parsedMessage) bool {
 		text, hasText := n.texts[path]
-		isEndMark := path == "/data" && n == r.notes[len(r.notes)-1] && endWords.In(text) && len(n.answer) == 0
+		isEndMark := path == "/data" && n == r.messages[len(r.messages)-1] && endWords.In(text) && len(n.answer) == 0
 		return !hasText || isEndMark
 	})
 	counts, commonest := map[string]int{}, ""
@@ -166,10 +168,10 @@ func (r reply) pieces(path string) []*note {
 			commonest = n.kind()
 		}
 	}
-	return slices.DeleteFunc(found, func(n *note) bool { return n.kind() != commonest })
+	return slices.DeleteFunc(found, func(n *parsedMessage) bool { return n.kind() != commonest })
 }
 
-func (n *note) kind() (kind string) {
+func (n *parsedMessage) kind() (kind string) {
 	for _, path := range slices.Sorted(maps.Keys(n.values)) {
 		if isKind(path) {
 			kind += n.values[path] + " "
@@ -185,7 +187,7 @@ const maxEndDistance = 8
 func findEnd(replies []reply, mayBePart bool) []skill.Condition {
 	first := replies[0]
 	var best []skill.Condition
-	var bestEnds []*note
+	var bestEnds []*parsedMessage
 	bestScore := 0
 	for _, model := range first.endCandidates(mayBePart) {
 		until, ends := endLike(model, replies, mayBePart)
@@ -209,7 +211,7 @@ func findEnd(replies []reply, mayBePart bool) []skill.Condition {
 	}
 	for _, r := range replies {
 		for i, tie := range r.ties {
-			r.ties[i].AtEnd = bestEnds != nil && !slices.ContainsFunc(bestEnds, func(end *note) bool { return !end.present[tie.Path] })
+			r.ties[i].AtEnd = bestEnds != nil && !slices.ContainsFunc(bestEnds, func(end *parsedMessage) bool { return !end.present[tie.Path] })
 		}
 	}
 	return best
@@ -217,22 +219,22 @@ func findEnd(replies []reply, mayBePart bool) []skill.Condition {
 
 // endsRows reports whether a message that has no known word for it still shows the end: it follows several parts at
 // once, and nothing comes after it.
-func (r reply) endsRows(model *note, replies []reply) bool {
+func (r reply) endsRows(model *parsedMessage, replies []reply) bool {
 	hasSeveral := slices.ContainsFunc(replies, func(other reply) bool { return len(other.parts) > 1 })
-	isLast := model == r.notes[len(r.notes)-1] && model == r.notes[r.lastPart()+1]
+	isLast := model == r.messages[len(r.messages)-1] && model == r.messages[r.lastPart()+1]
 	return hasSeveral && isLast && r.protocol.Over != skill.OverLines
 }
 
-func (r reply) endCandidates(mayBePart bool) []*note {
+func (r reply) endCandidates(mayBePart bool) []*parsedMessage {
 	from := r.lastPart()
 	if !mayBePart {
 		from++
 	}
-	return slices.DeleteFunc(slices.Clone(r.notes[from:min(len(r.notes), from+maxEndDistance)]), (*note).isHeartbeat)
+	return slices.DeleteFunc(slices.Clone(r.messages[from:min(len(r.messages), from+maxEndDistance)]), (*parsedMessage).isHeartbeat)
 }
 
 // endLike finds the message like model in each reply, and the conditions that no message before those meets.
-func endLike(model *note, replies []reply, mayBePart bool) (until []skill.Condition, ends []*note) {
+func endLike(model *parsedMessage, replies []reply, mayBePart bool) (until []skill.Condition, ends []*parsedMessage) {
 	// A state is part of the mark, so that an end with another state, such as "failed", does not pass for this one.
 	marks := slices.DeleteFunc(shared([]facts{model.facts}), func(c skill.Condition) bool {
 		isState := rank(c) == rankState || c.Equals != "" && (c.Path == "/data" || saysEnd(c))
@@ -241,13 +243,13 @@ func endLike(model *note, replies []reply, mayBePart bool) (until []skill.Condit
 	var before []facts
 	for i, r := range replies {
 		candidates := r.endCandidates(mayBePart)
-		at := slices.IndexFunc(candidates, func(n *note) bool {
+		at := slices.IndexFunc(candidates, func(n *parsedMessage) bool {
 			return n == model || i > 0 && n.shape() == model.shape() && message.Holds(n.tree, marks...)
 		})
 		if at < 0 {
 			return nil, nil
 		}
-		ends, before = append(ends, candidates[at]), append(before, factsOfAll(r.notes[:slices.Index(r.notes, candidates[at])])...)
+		ends, before = append(ends, candidates[at]), append(before, factsOfAll(r.messages[:slices.Index(r.messages, candidates[at])])...)
 	}
 	// Any other word that the last messages share may be the user's own, such as a workspace's name.
 	candidates := slices.DeleteFunc(shared(factsOfAll(ends)), func(c skill.Condition) bool { return rank(c) == rankWord && !saysEnd(c) })
@@ -258,12 +260,12 @@ func endLike(model *note, replies []reply, mayBePart bool) (until []skill.Condit
 	return until, ends
 }
 
-// findTies gives each talk the values by which its answer names its question, at the places where all the talks have one.
-func findTies(talks []*talk, isSingle bool) {
+// findTies gives each conversation the values by which its answer names its question, at the places where all the conversations have one.
+func findTies(conversations []*conversation, isSingle bool) {
 	const maxTies = 3
-	for _, path := range slices.Sorted(maps.Keys(talks[0].anyPart().values)) {
-		isTie := !slices.ContainsFunc(talks, func(t *talk) bool { return !t.isTie(path, isSingle) })
-		for _, t := range talks {
+	for _, path := range slices.Sorted(maps.Keys(conversations[0].anyPart().values)) {
+		isTie := !slices.ContainsFunc(conversations, func(t *conversation) bool { return !t.isTie(path, isSingle) })
+		for _, t := range conversations {
 			if isTie && len(t.ties) < maxTies {
 				t.ties = append(t.ties, decode.Tie{Path: path, Value: t.anyPart().values[path]})
 			}
@@ -272,22 +274,23 @@ func findTies(talks []*talk, isSingle bool) {
 }
 
 // anyPart returns a message of the answer. If its words came in pieces, it may hold none whole.
-func (t *talk) anyPart() *note {
+func (t *conversation) anyPart() *parsedMessage {
 	if best := fullest(t.ask.replies); len(best.answer) > 0 {
 		return best
 	}
 	return t.ask.replies[len(t.ask.replies)/2]
 }
 
-func (t *talk) isTie(path string, isSingle bool) bool {
+func (t *conversation) isTie(path string, isSingle bool) bool {
 	value := t.anyPart().values[path]
-	differs := func(n *note) bool { return n.present[path] && words.Fold(n.values[path]) != words.Fold(value) }
-	if value == "" || !isSingle && slices.ContainsFunc(t.ask.replies, func(n *note) bool { return len(n.answer) > 0 && differs(n) }) {
+	differs := func(n *parsedMessage) bool { return n.present[path] && words.Fold(n.values[path]) != words.Fold(value) }
+	if value == "" || !isSingle && slices.ContainsFunc(t.ask.replies, func(n *parsedMessage) bool { return len(n.answer) > 0 && differs(n) }) {
 		return false
 	}
 	for _, input := range t.recording.Inputs {
 		if words.Fold(input) == words.Fold(value) {
-			// A socket may broadcast what others asked for. A stream is shared only if it was seen to be.
+			// A socket may also carry the answers to other users' requests. A stream is assumed to do so only if a
+			// recording shows it.
 			return isSingle && (t.protocol.Over == skill.OverSocket || slices.ContainsFunc(t.ask.replies, differs))
 		}
 	}
@@ -309,7 +312,7 @@ func isPlain(x trace.Exchange) bool {
 	return message.StreamOf(x.ResponseHeader.Get("Content-Type")) == ""
 }
 
-func (t *talk) isForAnother(n *note) bool {
+func (t *conversation) isForAnother(n *parsedMessage) bool {
 	return slices.ContainsFunc(t.ties, func(tie decode.Tie) bool {
 		return n.present[tie.Path] && !message.Holds(n.tree, skill.Condition{Path: tie.Path, Equals: tie.Value})
 	})

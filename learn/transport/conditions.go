@@ -113,9 +113,9 @@ func separate(chosen, candidates []skill.Condition, others []facts) ([]skill.Con
 	return chosen, len(others) == 0
 }
 
-func factsOfAll(notes []*note) []facts {
+func factsOfAll(messages []*parsedMessage) []facts {
 	var all []facts
-	for _, n := range notes {
+	for _, n := range messages {
 		all = append(all, n.facts)
 	}
 	return all

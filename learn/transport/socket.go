@@ -33,9 +33,9 @@ const (
 )
 
 // readSocket cuts a WebSocket's frames into turns.
-func (t *talk) readSocket() {
+func (t *conversation) readSocket() {
 	frames := t.recogniseProtocol()
-	var received []*note
+	var received []*parsedMessage
 	starts, ackID := []int{0}, ""
 	for _, frame := range frames {
 		if !utf8.Valid(frame.Data) || len(received) > maxMessages {
@@ -43,10 +43,10 @@ func (t *talk) readSocket() {
 		}
 		if !frame.Sent {
 			for _, m := range message.Decode(t.protocol, ackID, frame.Data) {
-				received = append(received, newNote(m, t.telling))
+				received = append(received, parseMessage(m, t.distinctive))
 			}
 		} else if data, id := t.sentMessage(frame.Data); len(data) > 0 && len(t.turns) <= maxTurns {
-			t.turns = append(t.turns, &turn{sent: newNote(message.Message{Data: data}, nil), at: frame.At, ack: id != ""})
+			t.turns = append(t.turns, &turn{sent: parseMessage(message.Message{Data: data}, nil), at: frame.At, ack: id != ""})
 			starts, ackID = append(starts, len(received)), cmp.Or(id, ackID)
 		}
 	}
@@ -56,8 +56,8 @@ func (t *talk) readSocket() {
 	}
 }
 
-// recogniseProtocol sets the talk's protocol and request, and returns its frames as replay would have sent and received them.
-func (t *talk) recogniseProtocol() []trace.Frame {
+// recogniseProtocol sets the conversation's protocol and request, and returns its frames as replay would have sent and received them.
+func (t *conversation) recogniseProtocol() []trace.Frame {
 	frames := slices.Clone(t.request.Frames)
 	t.protocol = skill.Receive{Over: skill.OverSocket, Subprotocol: t.request.ResponseHeader.Get("Sec-WebSocket-Protocol")}
 	u, err := url.Parse(t.request.URL)
@@ -84,13 +84,13 @@ func (t *talk) recogniseProtocol() []trace.Frame {
 	return frames
 }
 
-// isFallback reports whether an exchange is a part of the talk's Socket.IO session that went over plain HTTP.
-func (t *talk) isFallback(x trace.Exchange) bool {
+// isFallback reports whether an exchange is a part of the conversation's Socket.IO session that went over plain HTTP.
+func (t *conversation) isFallback(x trace.Exchange) bool {
 	u, err := url.Parse(x.URL)
 	return err == nil && t.session != "" && u.Query().Has("EIO") && u.Query().Get("transport") == "polling"
 }
 
-func (t *talk) sentOverFallback() (frames []trace.Frame) {
+func (t *conversation) sentOverFallback() (frames []trace.Frame) {
 	for _, x := range t.recording.Exchanges {
 		if t.isFallback(x) && x.Method == http.MethodPost && strings.Contains(x.URL, t.session) {
 			for packet := range bytes.SplitSeq(x.RequestBody, []byte(separator)) {
@@ -102,7 +102,7 @@ func (t *talk) sentOverFallback() (frames []trace.Frame) {
 }
 
 // sentMessage returns a frame without its dialect's framing. It is empty for a frame that replay sends by itself.
-func (t *talk) sentMessage(frame []byte) (data []byte, ackID string) {
+func (t *conversation) sentMessage(frame []byte) (data []byte, ackID string) {
 	if t.protocol.Dialect != skill.SocketIO {
 		return bytes.TrimSuffix(frame, []byte(separator)), ""
 	}
@@ -143,10 +143,10 @@ var (
 	openingWords   = words.NewSet("init hello connect auth authenticate login identify join subscribe handshake")
 )
 
-func (n *note) isHeartbeat() bool { return heartbeatWords.In(n.name()) }
+func (n *parsedMessage) isHeartbeat() bool { return heartbeatWords.In(n.name()) }
 
 // name labels a message by its kinds, or the short words of a message that is a list or plain text.
-func (n *note) name() string {
+func (n *parsedMessage) name() string {
 	var said []string
 	for _, path := range slices.Sorted(maps.Keys(n.values)) {
 		key := decode.LastKey(path)
@@ -161,7 +161,7 @@ func (n *note) name() string {
 }
 
 // shape is equal for messages of one kind, whatever data they carry.
-func (n *note) shape() string {
+func (n *parsedMessage) shape() string {
 	shape := strings.Join(slices.Sorted(maps.Keys(n.present)), " ")
 	for _, path := range slices.Sorted(maps.Keys(n.values)) {
 		if isKind(path) || path == "/data/0" && !decode.IsID(n.values[path]) {
@@ -173,7 +173,7 @@ func (n *note) shape() string {
 
 // openers returns the messages before the question that it may depend on: a greeting, a subscription, an input.
 // A page's other messages supply nothing, and are left out.
-func (t *talk) openers() (found []*turn) {
+func (t *conversation) openers() (found []*turn) {
 	if t.ask.sent == nil {
 		return nil
 	}
@@ -187,13 +187,13 @@ func (t *talk) openers() (found []*turn) {
 	return found
 }
 
-// learnOpeners returns, for each talk, the openers that every talk has. Each waits for its first reply, if it had one.
-func learnOpeners(talks []*talk) [][]turnWait {
-	all := make([][]turnWait, len(talks))
-	for _, model := range talks[0].openers() {
+// learnOpeners returns, for each conversation, the openers that every conversation has. Each waits for its first reply, if it had one.
+func learnOpeners(conversations []*conversation) [][]turnWait {
+	all := make([][]turnWait, len(conversations))
+	for _, model := range conversations[0].openers() {
 		var turns []*turn
 		var replies []facts
-		for _, t := range talks {
+		for _, t := range conversations {
 			openers := t.openers()
 			at := slices.IndexFunc(openers, func(other *turn) bool { return other.sent.shape() == model.sent.shape() })
 			if at < 0 {
@@ -203,13 +203,13 @@ func learnOpeners(talks []*talk) [][]turnWait {
 				replies = append(replies, openers[at].replies[0].facts)
 			}
 		}
-		if len(turns) < len(talks) {
+		if len(turns) < len(conversations) {
 			continue
 		}
-		receive := talks[0].protocol
+		receive := conversations[0].protocol
 		receive.Take, receive.Ack = skill.TakeNone, model.ack
 		opensSession := receive.Dialect == skill.SocketIO && bytes.HasPrefix(model.sent.Data, []byte("{"))
-		if len(replies) == len(talks) && !opensSession {
+		if len(replies) == len(conversations) && !opensSession {
 			receive.Take, receive.Keep = skill.TakeFirst, kindsOf(replies)
 		}
 		for i, turn := range turns {

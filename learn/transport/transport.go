@@ -82,22 +82,22 @@ func noteWaits(example *decode.Example, waits []decode.Wait) {
 // withMessagesAsResponses rewrites the stream or socket that gave the answer as plain exchanges. It changes nothing
 // unless one way of reading the messages gives the answer of every recording.
 func withMessagesAsResponses(recordings []trace.Recording) ([]trace.Recording, []decode.Wait) {
-	var talks []*talk
-	for i, telling := range tellingWords(recordings) {
-		found := answeringTalk(recordings[i], telling)
-		if found == nil || i > 0 && !found.isLike(talks[0]) {
+	var conversations []*conversation
+	for i, distinctive := range distinctiveWords(recordings) {
+		found := answeringConversation(recordings[i], distinctive)
+		if found == nil || i > 0 && !found.isLike(conversations[0]) {
 			return recordings, nil
 		}
-		talks = append(talks, found)
+		conversations = append(conversations, found)
 	}
-	receive, ok := learnAnswer(talks)
+	receive, ok := learnAnswer(conversations)
 	if !ok {
 		return recordings, nil
 	}
-	openers := learnOpeners(talks)
+	openers := learnOpeners(conversations)
 	rewritten := slices.Clone(recordings)
 	var waits []decode.Wait
-	for i, t := range talks {
+	for i, t := range conversations {
 		var made []trace.Exchange
 		for _, step := range append(openers[i], t.askingSteps(&receive)...) {
 			x, ok := t.exchange(step)
@@ -112,8 +112,8 @@ func withMessagesAsResponses(recordings []trace.Recording) ([]trace.Recording, [
 	return rewritten, waits
 }
 
-// tellingWords returns the words of each answer that the other answers and the inputs lack.
-func tellingWords(recordings []trace.Recording) []words.Set {
+// distinctiveWords returns the words of each answer that the other answers and the inputs lack.
+func distinctiveWords(recordings []trace.Recording) []words.Set {
 	var answers, all []words.Set
 	for _, r := range recordings {
 		answers = append(answers, words.NewSet(r.Answer))
@@ -125,30 +125,30 @@ func tellingWords(recordings []trace.Recording) []words.Set {
 		}
 		// A progress message may hold a short number by chance.
 		isShort := func(word string) bool { return len(word) < decode.ShortInput }
-		telling := answers[i]
+		distinctive := answers[i]
 		for _, drop := range []func(string) bool{isShared, func(word string) bool { return typed[word] }, isShort} {
-			fewer := maps.Clone(telling)
+			fewer := maps.Clone(distinctive)
 			if maps.DeleteFunc(fewer, func(word string, _ bool) bool { return drop(word) }); len(fewer) > 0 {
-				telling = fewer
+				distinctive = fewer
 			}
 		}
-		all = append(all, telling)
+		all = append(all, distinctive)
 	}
 	return all
 }
 
-// held returns the telling words that a text has.
-func held(telling words.Set, text string) words.Set {
+// held returns the distinctive words that a text has.
+func held(distinctive words.Set, text string) words.Set {
 	found := words.NewSet(text)
-	maps.DeleteFunc(found, func(word string, _ bool) bool { return !telling[word] })
+	maps.DeleteFunc(found, func(word string, _ bool) bool { return !distinctive[word] })
 	return found
 }
 
-// answeringTalk returns the stream or socket that holds most of the answer, unless a plain response is the better source.
-func answeringTalk(r trace.Recording, telling words.Set) *talk {
-	var best *talk
+// answeringConversation returns the stream or socket that holds most of the answer, unless a plain response is the better source.
+func answeringConversation(r trace.Recording, distinctive words.Set) *conversation {
+	var best *conversation
 	for at := range r.Exchanges {
-		if t := readTalk(r, at, telling); t != nil && (best == nil || t.covered >= best.covered) {
+		if t := readConversation(r, at, distinctive); t != nil && (best == nil || t.covered >= best.covered) {
 			best = t
 		}
 	}
@@ -159,11 +159,11 @@ func answeringTalk(r trace.Recording, telling words.Set) *talk {
 	for _, x := range r.Exchanges {
 		isData := !strings.Contains(x.ResponseHeader.Get("Content-Type"), "script")
 		if isData && len(x.ResponseBody) > 0 && message.StreamOf(x.ResponseHeader.Get("Content-Type")) == "" {
-			plain = max(plain, len(held(telling, readable(x))))
+			plain = max(plain, len(held(distinctive, readable(x))))
 		}
 	}
 	wasAsked := best.protocol.Over != skill.OverSocket || best.carried(best.ask) > 0
-	if best.covered > plain || wasAsked && 2*best.covered >= len(telling) {
+	if best.covered > plain || wasAsked && 2*best.covered >= len(distinctive) {
 		return best
 	}
 	return nil
@@ -179,12 +179,12 @@ type turnWait struct {
 	wait decode.Wait
 }
 
-func (t *talk) isLike(other *talk) bool {
+func (t *conversation) isLike(other *conversation) bool {
 	return t.protocol.Over == other.protocol.Over && (t.trigger == t.at) == (other.trigger == other.at)
 }
 
 // askingSteps returns the step that takes the answer. If another request asks for it, a step that starts to listen comes first.
-func (t *talk) askingSteps(receive *skill.Receive) []turnWait {
+func (t *conversation) askingSteps(receive *skill.Receive) []turnWait {
 	answer := decode.Wait{Receive: receive, Ties: t.ties}
 	if t.trigger == t.at {
 		return []turnWait{{t.ask, answer}}
@@ -196,7 +196,7 @@ func (t *talk) askingSteps(receive *skill.Receive) []turnWait {
 }
 
 // exchange reads a turn's messages as replay will, and returns them as one response.
-func (t *talk) exchange(step turnWait) (trace.Exchange, bool) {
+func (t *conversation) exchange(step turnWait) (trace.Exchange, bool) {
 	receive := *step.wait.Receive
 	for i, tie := range step.wait.Ties {
 		receive = tie.AddedTo(receive, template.Ref{Scope: template.Bind, Name: "tie" + strconv.Itoa(i)}.String())
@@ -228,12 +228,12 @@ func (t *talk) exchange(step turnWait) (trace.Exchange, bool) {
 }
 
 // isAnsweredBy reports whether a response holds as much of the answer as all the messages did.
-func (t *talk) isAnsweredBy(x trace.Exchange) bool {
-	return len(held(t.telling, readable(x))) >= t.covered
+func (t *conversation) isAnsweredBy(x trace.Exchange) bool {
+	return len(held(t.distinctive, readable(x))) >= t.covered
 }
 
-// replacedBy returns the recording's exchanges with made in place of the talk.
-func (t *talk) replacedBy(made []trace.Exchange) []trace.Exchange {
+// replacedBy returns the recording's exchanges with made in place of the conversation.
+func (t *conversation) replacedBy(made []trace.Exchange) []trace.Exchange {
 	var all, listening []trace.Exchange
 	if t.trigger != t.at {
 		made, listening = made[:len(made)-1], made[len(made)-1:]

@@ -18,8 +18,8 @@ import (
 	"github.com/wayfare-market/wayfare/skill/message"
 )
 
-// A talk is one recording's stream or WebSocket.
-type talk struct {
+// A conversation is one recording's stream or WebSocket.
+type conversation struct {
 	recording trace.Recording
 	// at is the position of its exchange, and request is that exchange as replay must send it.
 	at       int
@@ -30,8 +30,8 @@ type talk struct {
 	// turns starts with the one in which nothing has been sent yet.
 	turns []*turn
 
-	telling words.Set
-	// covered counts the telling words that the messages hold.
+	distinctive words.Set
+	// covered counts the distinctive words that the messages hold.
 	covered int
 	// ask is the turn that the answer is a reply to.
 	ask  *turn
@@ -43,34 +43,34 @@ type talk struct {
 
 // A turn is a message that the page sent, and all that it received from then on.
 type turn struct {
-	sent    *note
+	sent    *parsedMessage
 	at      time.Time
 	ack     bool
-	replies []*note
+	replies []*parsedMessage
 	// prompt counts the replies that came before the page sent again.
 	prompt int
 }
 
-// A note is a message, taken apart.
-type note struct {
+// A parsedMessage is a message with the facts that conditions can ask about.
+type parsedMessage struct {
 	message.Message
 	facts
-	// answer is the telling words that it holds.
+	// answer is the distinctive words that it holds.
 	answer words.Set
 }
 
-// maxMessages keeps learning quick. A longer talk is not learned from.
+// maxMessages keeps learning quick. A longer conversation is not learned from.
 const maxMessages = 20_000
 
-func newNote(m message.Message, telling words.Set) *note {
+func parseMessage(m message.Message, distinctive words.Set) *parsedMessage {
 	tree := m.Tree()
-	return &note{Message: m, facts: factsOf(tree), answer: held(telling, extract.Flatten(extract.At(tree, "/data")))}
+	return &parsedMessage{Message: m, facts: factsOf(tree), answer: held(distinctive, extract.Flatten(extract.At(tree, "/data")))}
 }
 
 // newTalk reads an exchange's messages. It has none unless it is a stream or a socket.
-func newTalk(r trace.Recording, at int, telling words.Set) *talk {
+func newTalk(r trace.Recording, at int, distinctive words.Set) *conversation {
 	x := r.Exchanges[at]
-	t := &talk{recording: r, at: at, request: x, telling: telling, turns: []*turn{{}}}
+	t := &conversation{recording: r, at: at, request: x, distinctive: distinctive, turns: []*turn{{}}}
 	switch over := message.StreamOf(x.ResponseHeader.Get("Content-Type")); {
 	case len(x.Frames) > 0:
 		t.readSocket()
@@ -78,20 +78,20 @@ func newTalk(r trace.Recording, at int, telling words.Set) *talk {
 		t.protocol.Over = over
 		stream := message.NewStream(bytes.NewReader(x.ResponseBody), over)
 		for m, err := stream.Next(); err == nil && len(t.turns[0].replies) <= maxMessages; m, err = stream.Next() {
-			t.turns[0].replies = append(t.turns[0].replies, newNote(m, telling))
+			t.turns[0].replies = append(t.turns[0].replies, parseMessage(m, distinctive))
 		}
 	}
 	return t
 }
 
-// readTalk returns nil unless an exchange is a stream or a socket with some of the answer in it.
-func readTalk(r trace.Recording, at int, telling words.Set) *talk {
-	if len(telling) == 0 {
+// readConversation returns nil unless an exchange is a stream or a socket with some of the answer in it.
+func readConversation(r trace.Recording, at int, distinctive words.Set) *conversation {
+	if len(distinctive) == 0 {
 		return nil
 	}
-	t := newTalk(r, at, telling)
+	t := newTalk(r, at, distinctive)
 	all := t.turns[0].replies
-	_, joined := joinPath(telling, all)
+	_, joined := joinPath(distinctive, all)
 	if t.covered = max(len(union(all)), joined); t.covered == 0 || len(all) > maxMessages {
 		return nil
 	}
@@ -100,8 +100,8 @@ func readTalk(r trace.Recording, at int, telling words.Set) *talk {
 	return t
 }
 
-// findTrigger returns the position of the last request that posted an input, if nothing on the talk itself carried one.
-func (t *talk) findTrigger() int {
+// findTrigger returns the position of the last request that posted an input, if nothing on the conversation itself carried one.
+func (t *conversation) findTrigger() int {
 	carries := func(x trace.Exchange) bool {
 		sent := x.URL + " " + string(x.RequestBody)
 		if plain, err := url.QueryUnescape(sent); err == nil {
@@ -121,17 +121,17 @@ func (t *talk) findTrigger() int {
 	return t.at
 }
 
-func union(notes []*note) words.Set {
+func union(messages []*parsedMessage) words.Set {
 	all := words.Set{}
-	for _, n := range notes {
+	for _, n := range messages {
 		maps.Copy(all, n.answer)
 	}
 	return all
 }
 
-// fullest returns the last of the notes that hold most of the answer.
-func fullest(notes []*note) (best *note) {
-	for _, n := range notes {
+// fullest returns the last of the messages that hold most of the answer.
+func fullest(messages []*parsedMessage) (best *parsedMessage) {
+	for _, n := range messages {
 		if best == nil || len(n.answer) >= len(best.answer) {
 			best = n
 		}
@@ -140,15 +140,15 @@ func fullest(notes []*note) (best *note) {
 }
 
 // joinPath returns the place whose texts, put end to end, hold most of the answer, and how many words that is.
-func joinPath(telling words.Set, notes []*note) (best string, covered int) {
+func joinPath(distinctive words.Set, messages []*parsedMessage) (best string, covered int) {
 	pieces := map[string][]string{}
-	for _, n := range notes {
+	for _, n := range messages {
 		for path, text := range n.texts {
 			pieces[path] = append(pieces[path], text)
 		}
 	}
 	for _, path := range slices.Sorted(maps.Keys(pieces)) {
-		if count := len(held(telling, strings.Join(pieces[path], ""))); count > covered && len(pieces[path]) > 1 {
+		if count := len(held(distinctive, strings.Join(pieces[path], ""))); count > covered && len(pieces[path]) > 1 {
 			best, covered = path, count
 		}
 	}
@@ -156,7 +156,7 @@ func joinPath(telling words.Set, notes []*note) (best string, covered int) {
 }
 
 // askingTurn returns the message before the answer that shares most with it and with the inputs, or else the latest.
-func (t *talk) askingTurn() *turn {
+func (t *conversation) askingTurn() *turn {
 	answer := fullest(t.turns[0].replies)
 	if len(answer.answer) == 0 {
 		answer = t.turns[0].replies[len(t.turns[0].replies)-1]
@@ -180,7 +180,7 @@ func (t *talk) askingTurn() *turn {
 }
 
 // carried counts the inputs in a turn's message.
-func (t *talk) carried(turn *turn) (count int) {
+func (t *conversation) carried(turn *turn) (count int) {
 	if turn.sent == nil {
 		return 0
 	}
