@@ -48,6 +48,13 @@ func valuesOf(s *skill.Skill, probes []map[string]string) values {
 	for _, part := range s.Outcome.Parts {
 		all.add("the label of "+part.Name, template.Literal(part.Label))
 	}
+	// A merge carries these into later versions.
+	for _, marker := range s.Outcome.Like.Markers {
+		all.add("the marker "+marker.Path, template.Literal(marker.Equals))
+	}
+	if endsAt := s.Outcome.Like.EndsAt; endsAt != skill.AskedAddress {
+		all.add("the address that it ends at", template.Literal(endsAt))
+	}
 	for _, probe := range probes {
 		for _, text := range probe {
 			all.add("the probe", template.Literal(text))
@@ -81,6 +88,9 @@ func (all *values) addStep(step skill.Step) {
 	}
 	for _, condition := range step.Conditions() {
 		all.add("a condition", condition.Equals)
+	}
+	if step.Receive != nil {
+		all.add("the namespace", step.Receive.Namespace)
 	}
 	for _, binding := range step.Bind {
 		all.addMatches(binding.From)
