@@ -39,6 +39,7 @@ func teachReading(t *testing.T, m *marina, path string, valuesAndAnswers ...stri
 
 func askFor(t *testing.T, s *skill.Skill, value string) replay.Result {
 	runner := replay.Runner{SendsControls: true}
+	s.Outcome.Like.Offered = true
 	return runner.Run(t.Context(), s, replay.Call{Inputs: map[string]string{"q": value}})
 }
 

@@ -20,12 +20,21 @@ import (
 // nonsense is a word that no site has.
 const nonsense = "zqxjvkwpfh"
 
-// asControl returns a copy of the run whose requests leave the result alone, and are never paid for.
+// asControl returns a copy of the run whose requests leave the result alone, and are not paid for.
+// The caller confirmed only its own values, so a control that would write is not sent.
 func (x *run) asControl() *run {
 	control, runner := *x, *x.Runner
 	runner.Payer = nil
 	control.Runner, control.result, control.saver = &runner, Result{}, saver{}
+	control.call.Confirm = false
 	return &control
+}
+
+// maySearchForNonsense reports whether an input that the rows should hold may be sent a word of Wayfare's own. Rows that
+// hold an input are no proof of a search, since a request that adds to a list gives those too.
+func (x *run) maySearchForNonsense(name string) bool {
+	isOffered := x.skill.Outcome.Like.Offered || slices.Contains(x.skill.Local.Offered, name)
+	return isOffered && x.SendsControls && !x.mayWrite()
 }
 
 // checkAnswer looks for the wrong answers that have the recorded shape.
@@ -76,7 +85,7 @@ func checkSearch(ctx context.Context, x *run, doc *extract.Doc, answer extract.A
 			continue
 		}
 		isReal := matching > 0
-		if x.SendsControls && !x.mayWrite() {
+		if x.maySearchForNonsense(name) {
 			var err error
 			if isReal, err = differsFromNonsense(ctx, x.asControl(), name, doc, rows, isReal); err != nil {
 				return err
@@ -103,7 +112,7 @@ func checkOpenedHit(ctx context.Context, x *run, name string, doc *extract.Doc, 
 	if extract.Mentions(doc.Readable(), x.call.Inputs[name]) {
 		return nil
 	}
-	if in, _ := x.skill.Input(name); x.SendsControls && !x.mayWrite() {
+	if in, _ := x.skill.Input(name); x.maySearchForNonsense(name) {
 		// Substitutes may be drawn at random, so the hit counts only if nonsense finds none at all.
 		if other, err := answerTo(ctx, x, name, in.Nonsense(x.call.Inputs[name])); other == "" && !answer.Empty {
 			return err

@@ -122,6 +122,10 @@ func resultFor(ctx context.Context, x *run, name, value string) (json.RawMessage
 	control.SendsControls, control.call.Pages, control.asksNonsense = false, 0, true
 	control.bound, control.call.Inputs = maps.Clone(x.bound), maps.Clone(x.call.Inputs)
 	control.call.Inputs[name] = value
+	if slices.Contains(x.skill.Outcome.Like.FallsBack, name) {
+		// The answer is refused without this control, so a site's fee for it would otherwise have been paid in vain.
+		control.Payer = x.Payer
+	}
 	if err := control.steps(ctx); err != nil {
 		refusals := []Code{CodeNotFound, CodeRejected, CodeChanged, CodeRedirect, CodeNoMatch, CodeChoiceRequired, CodeInvalidInput}
 		f := asFailure(err)

@@ -53,6 +53,8 @@ type Likeness struct {
 	Headed []string `yaml:"headed,omitempty" json:"headed,omitempty"`
 	// Searched names the inputs that the rows held.
 	Searched []string `yaml:"searched,omitempty" json:"searched,omitempty"`
+	// Offered says that the site's pages offer each of Searched as a search or a filter, so it may be sent nonsense.
+	Offered bool `yaml:"offered,omitempty" json:"offered,omitempty"`
 	// FallsBack names the inputs for which the site answers a value that it does not know with a default or a notice,
 	// which passes every other check. A proof finds them.
 	FallsBack []string `yaml:"falls_back,omitempty" json:"falls_back,omitempty"`
@@ -71,7 +73,8 @@ const AskedAddress = "asked"
 
 // IsZero reports whether the likeness asks for nothing.
 func (l Likeness) IsZero() bool {
-	return l.EndsAt == "" && !l.Indexed && !l.Record && len(l.Lacks)+len(l.Markers)+len(l.Landmarks)+len(l.inputs()) == 0
+	return l.EndsAt == "" && !l.Indexed && !l.Record && !l.Offered &&
+		len(l.Lacks)+len(l.Markers)+len(l.Landmarks)+len(l.inputs()) == 0
 }
 
 func (l Likeness) inputs() []string { return slices.Concat(l.Headed, l.Searched, l.FallsBack) }

@@ -9,9 +9,16 @@ import (
 	"github.com/wayfare-market/wayfare/skill/extract"
 )
 
-// OfferedIn returns the names of the inputs that the pages show to be a search, a filter or a link to a record.
+// A Reached is a request that another value of an input would change.
+type Reached struct {
+	skill.Step
+	// Offered says that a page shows it to be a search, a filter or a link to a record.
+	Offered bool
+}
+
+// ReachedByInputs returns, for each of the DecidingInputs, the requests that another value would change, in order.
 // It makes no request: the pages and their scripts are responses that the caller already has.
-func OfferedIn(docs []*extract.Doc, s *skill.Skill, inputs map[string]string) (names []string) {
+func ReachedByInputs(docs []*extract.Doc, s *skill.Skill, inputs map[string]string) map[string][]Reached {
 	var seen guestPages
 	seen.add(docs...)
 	for _, p := range seen.pages {
@@ -21,20 +28,16 @@ func OfferedIn(docs []*extract.Doc, s *skill.Skill, inputs map[string]string) (n
 			}
 		}
 	}
-	recorded := outlines(s, inputs)
+	recorded, reached := outlines(s, inputs), map[string][]Reached{}
 	for _, in := range DecidingInputs(s, inputs) {
-		// The requests after the first that changes are what the page itself went on to send for that search or link.
+		reached[in.Name] = nil
 		for i, request := range outlines(s, with(inputs, in.Name, in.Nonsense(inputs[in.Name]))) {
-			if request.key == recorded[i].key {
-				continue
+			if request.key != recorded[i].key {
+				reached[in.Name] = append(reached[in.Name], Reached{request.Step, seen.shows(request)})
 			}
-			if seen.shows(request) {
-				names = append(names, in.Name)
-			}
-			break
 		}
 	}
-	return names
+	return reached
 }
 
 // IsPathOf reports whether a step could ask for the address's path.

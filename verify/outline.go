@@ -17,7 +17,7 @@ type outline struct {
 	skill.Step
 	// params are its query, and its form's fields or its JSON body's members.
 	params []param
-	// opaque is set if it has a part that no page can offer: an input in a header or a name, or a body of another kind.
+	// opaque is set if it has a part that no page can offer: an input in a header or a name, a body of another kind, or a socket.
 	opaque bool
 	// key is equal for two requests that send the same values, even in different skills.
 	key string
@@ -85,6 +85,10 @@ func (f filler) outline(step skill.Step) outline {
 		if !named {
 			unnamed = append(unnamed, f.fill(step.Body.Text))
 		}
+	}
+	if step.UsesSocket() {
+		// A form at the same address says nothing of what a socket there does with a message.
+		o.opaque, unnamed = true, append(unnamed, fmt.Sprintf("socket %q %q", step.Receive.Subprotocol, step.Receive.Namespace))
 	}
 	for _, header := range step.Headers {
 		if !skill.IsNonsense(header.Name) {

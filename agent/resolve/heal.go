@@ -22,6 +22,7 @@ import (
 	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/effects"
+	"github.com/wayfare-market/wayfare/verify/prove"
 )
 
 // heal replaces a broken skill from the market, or else learns it again. It returns the version that is then installed.
@@ -180,6 +181,7 @@ func (r *attempt) relearn(ctx context.Context, entry library.Entry, recording tr
 		r.note("The skill is broken, and could not be learned again: %v.", err)
 		return nil
 	}
+	prove.NoteOffered(skills[0], []trace.Recording{recording})
 	s, from := library.AsRepairOf(entry.Skill, skills[0]), entry.Source.Repaired()
 	s.ID, s.Name = entry.Skill.ID, entry.Skill.Name
 	var result replay.Result

@@ -83,7 +83,7 @@ func (t *Teacher) skillOf(
 	}
 	if s, err = learnLatest(browsed, kept, done.intent); err == nil {
 		kept = kept[len(kept)-browsed.LearnedFrom:]
-		s.Local.Offered = prove.Offered(s, kept)
+		prove.NoteOffered(s, kept)
 		err = t.adopt(s)
 		// An earlier statement that the skill writes is carried over first, so that a write is not tried below.
 		if how.repairs != nil {

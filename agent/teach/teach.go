@@ -86,7 +86,7 @@ func (t *Teacher) Learn(recordings []trace.Recording, intent string) ([]*skill.S
 		return nil, err
 	}
 	for _, s := range skills {
-		s.Local.Offered = prove.Offered(s, recordings)
+		prove.NoteOffered(s, recordings)
 		if err := t.library.Install(s, library.Source{}); err != nil {
 			return nil, err
 		}

@@ -19,6 +19,7 @@ func (p *proof) tryInput(ctx context.Context, in skill.Input) {
 	if isOffered && in.Type != skill.TypeBoolean {
 		nonsenseGivesFirst = p.tryNonsense(ctx, in)
 	}
+	isOffered = isOffered && p.mayNameOtherRecords(in.Name)
 	var unseen []string
 	if hasOther {
 		unseen = []string{other}

@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
-	"strings"
 
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/learn/trace"
@@ -21,46 +20,6 @@ const (
 	maxResponses     = 40
 	maxResponseBytes = 2 << 20
 )
-
-// Offered returns the names of the inputs that a recording shows to be a search, a filter or a link to a record:
-// by a page's markup, or by the control that took the value. It makes no request.
-func Offered(s *skill.Skill, recordings []trace.Recording) []string {
-	var names []string
-	for _, recording := range recordings {
-		names = append(names, verify.OfferedIn(responses(recording, isPageOrScript), s, recording.Inputs)...)
-		for _, in := range verify.DecidingInputs(s, recording.Inputs) {
-			if wasSearchedOrPicked(recording, recording.Inputs[in.Name]) || addressesRecord(s, in.Name, recording.Inputs[in.Name]) {
-				names = append(names, in.Name)
-			}
-		}
-	}
-	return words.SortedSet(names)
-}
-
-// addressesRecord reports whether an input is the key in the address of a record's own page or file, which is what
-// a link to that record has. In a query it must be a number or the page's heading: /join?mail=x also gives one page.
-func addressesRecord(s *skill.Skill, name, value string) bool {
-	last, o := s.Steps[len(s.Steps)-1], s.Outcome
-	if last.Method != http.MethodGet || !o.Like.Record && o.As != skill.AsFile {
-		return false
-	}
-	inPath := slices.Contains(skill.Step{Path: last.Path}.Uses(template.Input), name)
-	inQuery := slices.Contains(skill.Step{Query: last.Query}.Uses(template.Input), name)
-	isKey := skill.IsNumeral(value) || slices.Contains(o.Like.Headed, name) && !strings.Contains(value, "@")
-	return inPath || inQuery && isKey && len(last.Uses(template.Input)) == 1
-}
-
-func wasSearchedOrPicked(recording trace.Recording, value string) bool {
-	if value = words.Fold(value); value == "" {
-		return false
-	}
-	searched := slices.ContainsFunc(recording.Typed, func(typed trace.Typed) bool {
-		return words.Fold(typed.Value) == value && !typed.Password && (typed.Search || verify.SaysSearch(typed.Label))
-	})
-	return searched || slices.ContainsFunc(recording.Clicks, func(click trace.Click) bool {
-		return click.MayBeName && (words.Fold(click.Label) == value || words.Fold(click.Value) == value)
-	})
-}
 
 func isPageOrScript(e trace.Exchange) bool {
 	return e.Kind == "" || e.Kind == "document" || e.Kind == "script" || e.Kind == "xhr" || e.Kind == "fetch"
