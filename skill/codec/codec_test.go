@@ -228,7 +228,7 @@ func TestAListThatIsTooLargeForATreeStaysTextBesideItsEnvelope(t *testing.T) {
 	members := value.(map[string]any)
 	require.Equal(t, map[string]any{"a": json.Number("1")}, members["before"])
 	require.Equal(t, "late", members["error"])
-	require.True(t, members["rows"] == codec.Unopened(digits))
+	require.Equal(t, codec.Unopened(digits), members["rows"])
 	require.Equal(t, count, codec.Len(members["rows"]))
 	_, err = codec.ParseJSON(strings.Replace(digits, "8", "8,", 1))
 	require.ErrorIs(t, err, codec.ErrMalformed)

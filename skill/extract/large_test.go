@@ -54,7 +54,7 @@ func TestARecordIsFoundInAnObjectThatStaysText(t *testing.T) {
 	require.NoError(t, err)
 	encoded, err := json.Marshal(answer.Value)
 	require.NoError(t, err)
-	require.True(t, string(encoded) == stock.Text())
+	require.Equal(t, stock.Text(), string(encoded))
 }
 
 func TestAbsurdDepthIsTooLargeInEveryFormat(t *testing.T) {
