@@ -11,6 +11,7 @@ import (
 	"github.com/wayfare-market/wayfare/learn/locate"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/extract"
+	"github.com/wayfare-market/wayfare/skill/lexicon"
 )
 
 const (
@@ -35,7 +36,7 @@ func WithChecks(t decode.Series, o skill.Outcome, writes bool) skill.Outcome {
 		shown, echoed := writes, o.From.In == skill.HTML
 		for _, c := range t {
 			text, _ := answerText(c, o)
-			shown = shown && words.Holds(text, c.Example.Inputs[name])
+			shown = shown && showsInput(text, c.Example.Inputs[name])
 			echoed = echoed && repeatsOutside(c.Doc, o, c.Example.Inputs[name])
 		}
 		echoed = echoed || !writes && isKeyOfRecord(t, o, name)
@@ -52,6 +53,18 @@ func WithChecks(t decode.Series, o skill.Outcome, writes bool) skill.Outcome {
 	}
 	o.Like = likenessOf(t, o, writes)
 	return o
+}
+
+// showsInput reports whether a write's answer shows an input. A short one must stand by itself, since a 3 is also part
+// of many dates and ids. Requiring it of later answers would then make writes that worked end as unknown.
+func showsInput(text, value string) bool {
+	if len(value) >= decode.ShortInput {
+		return words.Holds(text, value)
+	}
+	spaced := func(text string) string { return " " + lexicon.Fold(lexicon.Prose(text).String()) + " " }
+	isWholeWord := strings.Contains(spaced(text), spaced(value))
+	isUnspacedScript := slices.ContainsFunc(lexicon.Prose(value), lexicon.Word.IsCharacter)
+	return words.Holds(text, value) && (isWholeWord || isUnspacedScript)
 }
 
 // isKeyOfRecord reports whether each recorded answer is one record that gives the input as one of its values, or a
