@@ -2,6 +2,7 @@ package learn_test
 
 import (
 	"net/http"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -9,6 +10,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/learn"
 	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/sharing"
 )
 
@@ -89,4 +91,53 @@ func TestAnInputThatOnlyAnUntouchedFieldHoldsIsRefused(t *testing.T) {
 	recorded := newTracker(t, "x", given{"2": "2"}, given{})("2", "Ordered")
 	_, err := learn.Learn([]learn.Recording{recorded.recording}, "Add a note to an issue")
 	require.ErrorContains(t, err, "no request carries the input issue")
+}
+
+func TestAShortNumberAfterItsOwnNameIsTheInput(t *testing.T) {
+	t.Parallel()
+	priorities, notes := given{"2": "2", "7": "3"}, given{}
+	s := teach(t, "Add a note to an issue", newTracker(t, "issue", priorities, notes)("2", "Ordered"))
+	result := accountOf("").run(t, s, given{"issue": "7", "note": "Waiting"}, true)
+	require.Equal(t, replay.Succeeded, result.Status, result.Reason)
+	require.Equal(t, given{"2": "Ordered", "7": "Waiting"}, notes)
+	require.Equal(t, given{"2": "2", "7": "3"}, priorities)
+}
+
+func TestATokenIsFoundUnderAnotherInstallationsName(t *testing.T) {
+	t.Parallel()
+	tag, secret := "RUT3U", token()
+	site := newPlannedSite(t, sessionRoutes{
+		"GET /{$}": func(w http.ResponseWriter, _ *http.Request, _ given) {
+			http.SetCookie(w, &http.Cookie{Name: "CSRF-Token-" + tag, Value: secret})
+			writePage(w, "")
+		},
+		"GET /rest/folders/{name}": func(w http.ResponseWriter, r *http.Request, _ given) {
+			if r.Header.Get("X-CSRF-Token-"+tag) != secret {
+				w.WriteHeader(http.StatusForbidden)
+				return
+			}
+			writeJSON(w, given{"path": r.PathValue("name") + "shelf"})
+		},
+	})
+	b := site.browse("aldershelf", given{"folder": "alder"}).get("/")
+	b.header.Set("X-CSRF-Token-"+tag, secret)
+	s := teach(t, "Show where a folder is", b.get("/rest/folders/alder"))
+	tag, secret = "FS6HC", token()
+	require.JSONEq(t, `{"path": "firshelf"}`, accountOf("").read(t, s, given{"folder": "fir"}))
+}
+
+func TestASelectorsSyntaxIsNotWithheldAsTheUsersData(t *testing.T) {
+	t.Parallel()
+	site := newPlannedSite(t, sessionRoutes{
+		"GET /{$}":     showPage(`<a href=/logout>Log out</a>`),
+		"GET /columns": func(w http.ResponseWriter, _ *http.Request, _ given) { writeJSON(w, []string{"name", "value"}) },
+		"/notes": func(w http.ResponseWriter, r *http.Request, _ given) {
+			writePage(w, `<p class=note>`+r.FormValue("text")+`</p><form method=post><input type=hidden name=guard value=`+token()+`><input name=text></form>`)
+		},
+	})
+	b := site.browse("Sweep", given{"text": "Sweep"}).signedIn().get("/columns").get("/notes")
+	form := string(b.recording.Exchanges[len(b.recording.Exchanges)-1].ResponseBody)
+	guard := regexp.MustCompile(`value=(\w+)`).FindStringSubmatch(form)[1]
+	shape := sharing.ShapeOf(teach(t, "Add a note", b.send("/notes", "guard="+guard+"&text=Sweep"))).Skill()
+	require.Equal(t, skill.Selector{In: skill.HTML, Path: `input[name="guard"]`, Attr: "value"}, shape.Steps[0].Bind[0].From)
 }

@@ -3,7 +3,6 @@ package replay
 import (
 	"context"
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -82,7 +81,7 @@ func (x *run) signsInAt(site string) bool {
 }
 
 func (x *run) cookie(step skill.Step, name string) (string, error) {
-	u, err := url.Parse(step.Origin + template.Rewrite(step.Path, func(template.Ref) string { return "x" }))
+	u, err := cookieAddress(step)
 	if err != nil {
 		return "", fail(CodeInvalidSkill, "%v", err)
 	}

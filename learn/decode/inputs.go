@@ -57,6 +57,8 @@ type inputForm struct {
 	texts []string
 	// respelt takes the place of Piece for a date or an amount, which may need several placeholders.
 	respelt []Piece
+	// lead is the word that a number follows with no break, as in issue2.
+	lead string
 }
 
 func (f inputForm) pieces() []Piece {
@@ -85,13 +87,31 @@ func (s Sample) inputForms() []inputForm {
 				form.texts = append(form.texts, text)
 				return strings.Contains(value, text)
 			})
-			if held && (!AllEqual(form.texts) || s.isSurelyInput(name, form.texts[0])) {
+			if !held {
+				continue
+			}
+			form.lead = s.leadOf(name, form.texts[0])
+			if !AllEqual(form.texts) || form.lead != "" || s.isSurelyInput(name, form.texts[0]) {
 				forms = append(forms, form)
 			}
 		}
 	}
 	slices.SortStableFunc(forms, func(a, b inputForm) int { return len(b.texts[0]) - len(a.texts[0]) })
 	return forms
+}
+
+var numberedWord = lazyregexp.New(`^(\pL{3,}[-_]?)(\d+)(\.[a-z]+)?$`)
+
+// leadOf returns "issue" for a value such as issue2, if the input is that number and the teacher used that word.
+func (s Sample) leadOf(name, text string) string {
+	parts := numberedWord().FindStringSubmatch(s.Value)
+	if parts == nil || parts[2] != text || s.Place == InHeader {
+		return ""
+	}
+	if said := words.NewSet(name + " " + s.Series[0].Example.Teaching.Intent); !said.In(parts[1]) {
+		return ""
+	}
+	return parts[1]
 }
 
 // isSurelyInput reports whether the sample holds an input that never varied, and so could match by chance.
@@ -133,7 +153,7 @@ func (f inputForm) starts(rests []string, before string) bool {
 	if f.respelt != nil {
 		return standsAlone(before, rests[0][len(f.texts[0]):])
 	}
-	if !AllEqual(f.texts) {
+	if !AllEqual(f.texts) || f.lead != "" && before == f.lead {
 		return true
 	}
 	last, _ := utf8.DecodeLastRuneInString(before)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/wayfare-market/wayfare/internal/lazyregexp"
+	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/template"
 )
@@ -16,6 +17,9 @@ var (
 	patternName = lazyregexp.New(`\[(?:[^\]\\]|\\.)*]|\{[\d,]+}|\\.|([\pL\pN_][\pL\pN_-]*)`)
 	xmlName     = lazyregexp.New(`(</?(?:[\w.-]+:)?)([\w.-]+)`)
 )
+
+// htmlAttributes are HTML's own words. In a selector they are syntax, even if the user's data has the word "name" too.
+var htmlAttributes = words.NewSet("name value type id class href src rel content action selected checked")
 
 // eachFixed passes every InFixed constant through change, in place.
 func eachFixed(s *skill.Skill, change func(name string) string) {
@@ -75,7 +79,9 @@ func eachSubdomain(s *skill.Skill, origin string, change func(string) string) st
 
 func eachName(sel *skill.Selector, change func(string) string) {
 	sel.Rows, sel.Path = namesInPath(sel.In, sel.Rows, change), namesInPath(sel.In, sel.Path, change)
-	sel.Attr, sel.Param = change(sel.Attr), change(sel.Param)
+	if sel.Param = change(sel.Param); !htmlAttributes[sel.Attr] {
+		sel.Attr = change(sel.Attr)
+	}
 	sel.Pattern = replaceLastGroup(patternName(), sel.Pattern, change)
 	for i, match := range sel.Where {
 		sel.Where[i].Path = namesInPath(sel.In, match.Path, change)
@@ -96,7 +102,12 @@ func namesInTemplate(text string, change func(string) string) string {
 
 func namesInPath(in, path string, change func(string) string) string {
 	if in == skill.HTML {
-		return replaceLastGroup(cssName(), path, change)
+		return cssName().ReplaceAllStringFunc(path, func(named string) string {
+			if attribute, isAttribute := strings.CutPrefix(named, "["); isAttribute && htmlAttributes[attribute] {
+				return named
+			}
+			return replaceLastGroup(cssName(), named, change)
+		})
 	}
 	keys := strings.Split(path, "/")
 	for i, plain := range skill.PointerKeys(path) {
