@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/amend"
 	"github.com/wayfare-market/wayfare/skill/extract"
 	"github.com/wayfare-market/wayfare/skill/template"
 )
@@ -80,7 +81,7 @@ func (r *renderer) body(body skill.Body) (text, contentType string) {
 		r.err = errors.Join(r.err, writer.Close())
 		return out.String(), writer.FormDataContentType()
 	case skill.JSON:
-		return r.fill(body.Text, template.JSON), "application/json"
+		return r.amended(body, r.fill(body.Text, template.JSON)), "application/json"
 	case skill.XML:
 		return r.fill(body.Text, template.XML), "application/xml; charset=utf-8"
 	default:
@@ -89,4 +90,24 @@ func (r *renderer) body(body skill.Body) (text, contentType string) {
 		}
 		return r.fill(body.Text, template.Plain), "text/plain; charset=utf-8"
 	}
+}
+
+// amended returns the document that a body amends, with the change in it, or else the change itself.
+func (r *renderer) amended(body skill.Body, change string) string {
+	if body.Amends == "" {
+		return change
+	}
+	text, err := amend.Apply(r.fill(body.Amends, template.Plain), r.fill(body.At, template.Plain), change)
+	if r.err == nil && err != nil {
+		r.err = fail(CodeChanged, "%v", err)
+	}
+	return text
+}
+
+// withChangeOnly is for showing a step before its document has been read.
+func withChangeOnly(step skill.Step) skill.Step {
+	if step.Body != nil && step.Body.Amends != "" {
+		step.Body = &skill.Body{Kind: step.Body.Kind, Text: step.Body.Text}
+	}
+	return step
 }

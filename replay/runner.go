@@ -310,7 +310,7 @@ func (x *run) step(ctx context.Context, step preparedStep) (*extract.Doc, error)
 	if err != nil {
 		return nil, err
 	}
-	filled, err := withEachValue(x, x.withoutUnset(step.Step))
+	filled, err := withEachValue(x, x.withInstallationTags(x.withoutUnset(step.Step)))
 	if err != nil {
 		return nil, err
 	}
@@ -347,7 +347,7 @@ func (x *run) complete(ctx context.Context, step preparedStep, request Request) 
 // plan lists the requests, with placeholders left where a secret or a response would go.
 func (x *run) plan() error {
 	for _, step := range slices.Concat(x.skill.Visit, x.skill.SignIn, x.skill.Steps) {
-		request, err := render(x.withoutUnset(step), func(ref template.Ref) (string, error) {
+		request, err := render(withChangeOnly(x.withoutUnset(step)), func(ref template.Ref) (string, error) {
 			switch {
 			case ref.Scope == template.Input || ref.Scope == template.Now || ref.Scope == template.New:
 				return x.lookup(step)(ref)

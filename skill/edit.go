@@ -72,6 +72,7 @@ func (s *Step) Repoint(to func(template.Source) template.Source) {
 	lists := [][]Pair{s.Query, s.Headers}
 	if s.Body != nil {
 		s.Body.Text, lists = template.Repoint(s.Body.Text, to), append(lists, s.Body.Fields)
+		s.Body.Amends, s.Body.At = template.Repoint(s.Body.Amends, to), template.Repoint(s.Body.At, to)
 	}
 	for _, pairs := range lists {
 		for i, pair := range pairs {

@@ -118,7 +118,7 @@ func (s Step) templates() []string {
 	texts := []string{s.Path}
 	pairs := slices.Concat(s.Query, s.Headers)
 	if s.Body != nil {
-		pairs, texts = append(pairs, s.Body.Fields...), append(texts, s.Body.Text)
+		pairs, texts = append(pairs, s.Body.Fields...), append(texts, s.Body.Text, s.Body.Amends, s.Body.At)
 	}
 	for _, pair := range pairs {
 		texts = append(texts, pair.Name, pair.Value)

@@ -166,6 +166,10 @@ type Body struct {
 	Kind   string `yaml:"kind" json:"kind"`
 	Fields []Pair `yaml:"fields,omitempty" json:"fields,omitempty"`
 	Text   string `yaml:"text,omitempty" json:"text,omitempty"`
+	// Amends, in a JSON body, is a document that was bound whole. It is what is sent, with Text merged into it as
+	// package amend describes. At, if set, is the record inside it that takes the change. Both are templates.
+	Amends string `yaml:"amends,omitempty" json:"amends,omitempty"`
+	At     string `yaml:"at,omitempty" json:"at,omitempty"`
 	// Spelling says how a form is written.
 	Spelling Spelling `yaml:"spelling,omitempty" json:"spelling,omitzero"`
 }
@@ -181,6 +185,8 @@ type Selector struct {
 	Path string `yaml:"path,omitempty" json:"path,omitempty"`
 	// Attr takes an HTML attribute instead of the element's text.
 	Attr string `yaml:"attr,omitempty" json:"attr,omitempty"`
+	// Whole takes any JSON value, also an object or a list, as JSON text.
+	Whole bool `yaml:"whole,omitempty" json:"whole,omitempty"`
 	// Param reads the value as a URL and takes one query parameter.
 	Param string `yaml:"param,omitempty" json:"param,omitempty"`
 	// Pattern is a regular expression whose one group is the value.

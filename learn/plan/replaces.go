@@ -106,8 +106,8 @@ func (p *plan) protectRecord(write decode.Series) error {
 		for i, c := range write {
 			old, _ := record[i].Doc.Data(skill.JSON)
 			if name, keeps := keptList(sentJSON(c), old); keeps {
-				return refusal.New(refusal.CodeUnsupported, "the write sends back the whole of %s, and a skill cannot carry a list's "+
-					"items forward: record the task again by a control that changes only one thing, if the site has one", listLabel(c, name))
+				return refusal.New(refusal.CodeUnsupported, "the write sends back the whole of %s, with a change that a skill "+
+					"cannot repeat on another record: record the task again by a control that changes only one thing, if the site has one", listLabel(c, name))
 			}
 		}
 		if name, lost := p.unboundField(write, record[0]); lost {
@@ -178,8 +178,7 @@ func holdsInAll(series decode.Series, from skill.Selector) bool {
 
 // sentJSON returns the call's body as a JSON value, or nil if it is none.
 func sentJSON(c *decode.Call) (value any) {
-	step := c.Step(func(s decode.Slot) (skill.Pair, bool) { return skill.Pair{Value: s.Literal(s.Value)}, true })
-	if step.Body == nil || json.Unmarshal([]byte(template.Rewrite(step.Body.Text, template.Ref.String)), &value) != nil {
+	if json.Unmarshal([]byte(c.JSONBody()), &value) != nil {
 		return nil
 	}
 	return value

@@ -26,6 +26,8 @@ type task struct {
 	*answer.Target
 	// before are requests that a plan must send before its write.
 	before []decode.Series
+	// amendment is set if the write sends back a whole document.
+	amendment *amendment
 }
 
 func newTask(examples []*decode.Example) *task {
@@ -56,6 +58,11 @@ func (t *task) candidates(write decode.Series) []decode.Series {
 
 // bestPlan plans each candidate outcome and keeps the one that leaves least to chance.
 func (t *task) bestPlan(write decode.Series) (*plan, error) {
+	if write != nil {
+		if t.amendment = findAmendment(write); t.amendment != nil {
+			t.amendment.narrow(write)
+		}
+	}
 	candidates := t.candidates(write)
 	if write != nil && write[0].Doc.Format() != skill.HTML && len(candidates) == 0 {
 		candidates = append(candidates, write)
@@ -110,6 +117,10 @@ func (t *task) addSteps(p *plan, write decode.Series) error {
 		return t.keepChoices(p, p.Outcome)
 	}
 	p.build(append(slices.Clone(t.before), write, p.Outcome)...)
+	if t.amendment != nil {
+		p.sendBack(t.amendment, write)
+		return t.keepChoices(p, write)
+	}
 	return cmp.Or(t.keepChoices(p, write), p.protectContent(write))
 }
 

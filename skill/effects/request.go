@@ -44,6 +44,7 @@ type request struct {
 	// isMessage marks a message over a WebSocket.
 	isMessage bool
 	uploads   bool
+	amends    bool
 }
 
 type segment struct {
@@ -52,7 +53,7 @@ type segment struct {
 }
 
 func requestOf(s skill.Step) request {
-	r := request{method: s.Method, uploads: len(s.Uploads()) > 0}
+	r := request{method: s.Method, uploads: len(s.Uploads()) > 0, amends: s.Body != nil && s.Body.Amends != ""}
 	var documents []string
 	onlyGraphQL := true
 	for _, p := range append(s.Parameters(), textAsForm(s)...) {
@@ -166,6 +167,9 @@ func (r request) protocolFindings() (found []skill.Finding) {
 	}
 	if !r.isSafe() && r.method != http.MethodPost {
 		add(skill.Proof, "its method changes things")
+	}
+	if r.amends {
+		add(skill.Proof, "it sends back a document with a change")
 	}
 	if r.uploads {
 		add(skill.Proof, "it uploads a file")

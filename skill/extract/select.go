@@ -13,6 +13,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/internal/htmltree"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/amend"
 	"github.com/wayfare-market/wayfare/skill/template"
 )
 
@@ -157,6 +158,10 @@ func refine(node Node, sel skill.Selector, pattern *regexp.Regexp) (string, bool
 	switch {
 	case node.Element != nil && sel.Attr == ControlValue:
 		value, ok = controlValue(node.Element)
+	case sel.Whole:
+		// Parts of a large response are still in the site's own spelling, and are decoded to be spelt as the rest is.
+		whole, err := amend.Decode(amend.Text(node.Value))
+		value, ok = amend.Text(whole), err == nil
 	case node.Element != nil && sel.Attr != "":
 		// A field with no value attribute submits an empty value.
 		value, ok = node.Element.Attr(sel.Attr)

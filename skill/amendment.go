@@ -1,0 +1,18 @@
+package skill
+
+import (
+	"github.com/wayfare-market/wayfare/skill/template"
+)
+
+// amendment admits nothing but a binding in Amends and At, since the scans of a skill do not look for constants there.
+func (v *validator) amendment(body Body) {
+	if body.Amends+body.At == "" {
+		return
+	}
+	isBinding := func(text string) bool {
+		refs := template.Refs(text)
+		return len(refs) == 1 && text == template.Ref{Scope: template.Bind, Name: refs[0].Name}.String()
+	}
+	v.require(body.Kind == JSON, "only a JSON body amends a document")
+	v.require(isBinding(body.Amends) && (body.At == "" || isBinding(body.At)), "amends and at must each be one binding")
+}
