@@ -10,6 +10,7 @@ import (
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/learn/trace"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/extract"
 	"github.com/wayfare-market/wayfare/skill/template"
 	"github.com/wayfare-market/wayfare/verify"
 )
@@ -39,15 +40,41 @@ func Offered(s *skill.Skill, recordings []trace.Recording) []string {
 // shownOnPages returns the inputs that are offered by a page's markup, or by the control that took the value.
 func shownOnPages(s *skill.Skill, recordings []trace.Recording) (names []string) {
 	for _, recording := range recordings {
-		for name, reached := range verify.ReachedByInputs(responses(recording, isPageOrScript), s, recording.Inputs) {
+		pages := responses(recording, isPageOrScript)
+		for name, reached := range verify.ReachedByInputs(pages, s, recording.Inputs) {
 			value := recording.Inputs[name]
-			isOffered := len(reached) > 0 && reached[0].Offered || wasSearchedOrPicked(recording, value)
+			isShown := len(reached) > 0 && (reached[0].Offered || hasSearchBoxFor(pages, name, reached[0].Step))
+			isOffered := isShown || wasSearchedOrPicked(recording, value)
 			if isOffered && !leadsToOtherAct(recording, reached, value) {
 				names = append(names, name)
 			}
 		}
 	}
 	return names
+}
+
+// hasSearchBoxFor reports whether a GET's query takes the input, and a page has a search box with the name of that
+// input or parameter. A HAR file shows neither what was typed where, nor the script that sent it.
+func hasSearchBoxFor(pages []*extract.Doc, input string, step skill.Step) bool {
+	var names []string
+	for _, pair := range step.Query {
+		if step.Method == http.MethodGet && slices.Contains(skill.Step{Path: pair.Value}.Uses(template.Input), input) {
+			names = append(names, input, pair.Name)
+		}
+	}
+	return slices.ContainsFunc(pages, func(page *extract.Doc) bool {
+		if page.Format() != skill.HTML {
+			return false
+		}
+		for _, box := range page.HTML().Find("input[type=search]").EachIter() {
+			// A form with an address of its own sends the box there.
+			isScripts := box.Closest("form[action]").Length() == 0
+			if isScripts && slices.Contains(names, box.AttrOr("name", box.AttrOr("id", ""))) {
+				return true
+			}
+		}
+		return false
+	})
 }
 
 // mayNameOtherRecords reports whether an offered input may be sent real values too. If only the form of its address

@@ -70,3 +70,24 @@ func TestAnAddressThatOnlyLooksLikeARecordsIsSentNoOtherRecord(t *testing.T) {
 	require.Len(t, asked, 2)
 	require.Equal(t, "lamp", report.Suggested)
 }
+
+func TestASearchBoxThatAScriptSendsIsKnownByItsName(t *testing.T) {
+	t.Parallel()
+	const origin = "https://stores.example"
+	s := &skill.Skill{
+		Inputs: []skill.Input{{Name: "word", Type: skill.TypeString, Required: true}},
+		Steps:  []skill.Step{{Method: http.MethodGet, Origin: origin, Path: "/x7", Query: []skill.Pair{{Name: "k", Value: "${input.word}"}}}},
+	}
+	for markup, offered := range map[string]bool{
+		`<input type=search name=k>`:                           true,
+		`<input type=search id=word>`:                          true,
+		`<input type=search name=q><input name=k>`:             false,
+		`<form action=/find><input type=search name=k></form>`: false,
+	} {
+		recording := trace.Recording{Inputs: map[string]string{"word": "rope"}, Exchanges: []trace.Exchange{{
+			Kind: "document", Method: http.MethodGet, URL: origin + "/", Status: http.StatusOK,
+			ResponseHeader: http.Header{"Content-Type": {"text/html"}}, ResponseBody: []byte(markup),
+		}}}
+		require.Equal(t, offered, len(prove.Offered(s, []trace.Recording{recording})) == 1, markup)
+	}
+}
