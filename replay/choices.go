@@ -21,7 +21,7 @@ func (p *Prepared) keyOfSession(inputs map[string]string) string {
 	}
 	for _, step := range p.main[:len(p.main)-1] {
 		// A read whose response gives nothing to a later step is sent only for what it does to the session.
-		if len(step.Bind) == 0 && len(step.Guards) == 0 && !step.writes {
+		if len(step.bindings()) == 0 && len(step.Guards) == 0 && !step.writes {
 			step.Description = ""
 			choices = append(choices, step.Step)
 			names = slices.Concat(names, step.Uses(template.Input), step.Uses(template.Bind))

@@ -22,8 +22,22 @@ const (
 	longestPollPause = 3 * time.Second
 )
 
-// await sends a step, and if it polls, sends it again until its job is done.
+// await sends a step, waits for its response, and reads the scripts that it binds from.
 func await(ctx context.Context, x *run, step preparedStep, request Request) (*extract.Doc, error) {
+	doc, err := sendUntilDone(ctx, x, step, request)
+	if err != nil || doc.Status/100 != 2 {
+		return doc, err
+	}
+	for _, binding := range step.fromScripts {
+		if x.bound[binding.Name], err = bindFromScripts(ctx, x, doc, step.Step, binding); err != nil {
+			return nil, err
+		}
+	}
+	return doc, nil
+}
+
+// sendUntilDone sends a step, and if it polls, sends it again until its job is done.
+func sendUntilDone(ctx context.Context, x *run, step preparedStep, request Request) (*extract.Doc, error) {
 	x.receiver.begin(x.Runner, step.Step, x.lookup(step.Step))
 	if step.Poll == nil {
 		return exchangeWithToken(ctx, x, step, request)

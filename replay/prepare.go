@@ -35,6 +35,8 @@ type preparedStep struct {
 	steerable bool
 	// followsPlainWrite says that an earlier step is a write by its own request, and not only by the skill's label.
 	followsPlainWrite bool
+	// fromScripts are the bindings that take further requests. Bind has only those that the response itself gives.
+	fromScripts []skill.Binding
 }
 
 // A source is what is known of a binding before it has a value.
@@ -90,11 +92,11 @@ func (p *Prepared) prepare(steps []skill.Step, verdicts []effects.Verdict, opens
 		sendsValues := len(step.Uses(template.Input))+len(step.Uses(template.Bind)) > 0
 		isInAnswer := func(b skill.Binding) bool { return !b.InRefusal }
 		mayAct := p.writes && !opens && sendsValues && !slices.ContainsFunc(step.Bind, isInAnswer)
-		prepared = append(prepared, preparedStep{
+		prepared = append(prepared, withScriptsApart(preparedStep{
 			Step: step, writes: writes, opens: opens, repeatable: !writes && !isSignIn && !mayAct && len(step.Uploads()) == 0,
 			steerable:         !writes && !isSignIn && effects.Steerable(step),
 			followsPlainWrite: slices.ContainsFunc(steps[:i], effects.StepMayWrite),
-		})
+		}))
 		if len(step.Bind) == 0 {
 			continue
 		}

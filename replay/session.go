@@ -110,7 +110,7 @@ func (x *run) resumeSession() bool {
 
 func (x *run) usesOpeningValues() bool {
 	return slices.ContainsFunc(x.opening, func(opening preparedStep) bool {
-		return slices.ContainsFunc(opening.Bind, func(b skill.Binding) bool {
+		return slices.ContainsFunc(opening.bindings(), func(b skill.Binding) bool {
 			usesIt := func(step preparedStep) bool { return slices.Contains(step.Uses(template.Bind), b.Name) }
 			return slices.ContainsFunc(x.main, usesIt)
 		})
@@ -182,7 +182,7 @@ func (x *run) keepSession(ctx context.Context) {
 	}
 	x.session.Bound = map[string]string{}
 	for _, step := range x.opening {
-		for _, binding := range step.Bind {
+		for _, binding := range step.bindings() {
 			x.session.Bound[binding.Name] = x.bound[binding.Name]
 		}
 	}

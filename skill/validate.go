@@ -178,7 +178,7 @@ func (v *validator) step(step Step) {
 		v.require(len(guard.Among) <= maxItems && isText(strings.Join(guard.Among, "")), "among is up to %d texts", maxItems)
 	}
 	for _, binding := range step.Bind {
-		v.selector(binding.From)
+		v.bindingSource(binding)
 		if v.refreshing && !binding.InRefusal {
 			v.require(v.known[template.Bind+"."+binding.Name], "a refresh cannot bind %.70q, which signing in does not", binding.Name)
 		} else if !binding.InRefusal {

@@ -74,6 +74,7 @@ type Example struct {
 	Typed              []trace.Typed
 	// Received holds every message of the recording. Only some of them are in a call's response.
 	Received []Received
+	Scripts  Scripts
 	// guestScripts are kept only if the page uses a hosted service, whose key they may hold.
 	guestScripts [][]byte
 }
@@ -107,7 +108,7 @@ type Call struct {
 
 // NewExample decodes a recording. Each call's response is the one at the end of its redirects.
 func NewExample(r trace.Recording) *Example {
-	t := &Example{Inputs: maps.Clone(r.Inputs), Answer: strings.TrimSpace(r.Answer), Typed: r.Typed}
+	t := &Example{Inputs: maps.Clone(r.Inputs), Answer: strings.TrimSpace(r.Answer), Typed: r.Typed, Scripts: scriptsOf(r)}
 	isFirstParty := firstParty(r.Exchanges)
 	hosted := hostedOrigin(r, isFirstParty)
 	if hosted != "" {

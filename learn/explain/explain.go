@@ -35,6 +35,7 @@ func explainers() []explainer {
 		asHit,
 		asStem,
 		asPublicKey,
+		asScriptID,
 		asCorrelation,
 		asPassword,
 		asOption,

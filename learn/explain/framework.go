@@ -59,7 +59,10 @@ func (in Situation) actionID(s decode.Sample) (Explanation, bool) {
 	for _, earlier := range c.Example.Calls[:c.Index] {
 		selectors = append(selectors, propsHolding(earlier, s.Value)...)
 	}
-	if found, ok := in.boundBy(s, evidence, selectors); ok || s.Varies() {
+	if found, ok := in.boundBy(s, evidence, selectors); ok {
+		return found, true
+	}
+	if found, ok := asScriptID(in, s); ok || s.Varies() {
 		return found, ok
 	}
 	return because("it is a server action's id, which holds until the site is built again", s.Text(s.Value)), true

@@ -151,6 +151,7 @@ type parser struct {
 	attachments fs.FS
 	file        File
 	keptBytes   int
+	scriptBytes int
 	fromChrome  bool
 	// latest is the time of the last entry that had one.
 	latest time.Time
@@ -167,6 +168,7 @@ func (p *parser) entry() error {
 	p.fromChrome = p.fromChrome || e.Priority != ""
 	if reason := p.skipReason(&e); reason != "" {
 		p.file.Skipped[reason]++
+		p.keepScript(&e)
 		return nil
 	}
 	if !utf8.Valid(p.value) {

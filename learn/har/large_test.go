@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -90,4 +91,22 @@ func BenchmarkLargeFile(b *testing.B) {
 			b.ReportMetric(float64(memory.Sys)/1e6, "peak-MB")
 		})
 	}
+}
+
+func TestOnlySoManyScriptsAreKept(t *testing.T) {
+	t.Parallel()
+	script := func(name, size int) string {
+		entry := answered(`"status":200,"content":{"text":"` + strings.Repeat("a", size) + `","mimeType":"text/javascript"}`)
+		return strings.Replace(entry, "a.example/", "a.example/"+strconv.Itoa(name)+".js", 1)
+	}
+	entries := []string{script(0, 2<<20)}
+	for name := 1; name <= 20; name++ {
+		entries = append(entries, script(name, 512<<10))
+	}
+	file, err := har.Read(strings.NewReader(archiveOf(entries...)))
+	require.NoError(t, err)
+	require.Empty(t, file.Recording.Exchanges)
+	require.Len(t, file.Recording.Scripts, 16)
+	require.NotContains(t, file.Recording.Scripts, "https://a.example/0.js")
+	require.Len(t, file.Recording.Scripts["https://a.example/1.js"], 512<<10)
 }

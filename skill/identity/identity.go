@@ -100,6 +100,10 @@ func termsOf(s *skill.Skill) []Term {
 		}
 		for _, binding := range step.Bind {
 			terms = append(terms, matchTerms(s, "pick", binding.From)...)
+			if binding.From.In == skill.Script {
+				// Two server actions at one address differ only in the name that their ids are found by.
+				terms = append(terms, Term{Line: "script " + binding.From.Pattern})
+			}
 		}
 	}
 	return append(terms, matchTerms(s, "where", s.Outcome.From)...)
