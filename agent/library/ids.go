@@ -42,7 +42,7 @@ func (lib *Library) AssignIDs(skills ...*skill.Skill) error {
 func wouldDisplace(old Entry, s *skill.Skill) bool {
 	sameInputs := slices.EqualFunc(old.Skill.Inputs, s.Inputs, func(a, b skill.Input) bool { return a.Name == b.Name })
 	sameRows := slices.Equal(old.Skill.Outcome.From.Where, s.Outcome.From.Where)
-	return old.Skill.ID == s.ID && !old.Source.Bought() && !(sameInputs && sameRows)
+	return old.Skill.ID == s.ID && !old.Source.Bought() && (!sameInputs || !sameRows)
 }
 
 // isRelearned reports whether a new skill is an installed one's task again: it asks the site the same and is

@@ -199,7 +199,8 @@ func isScratch(patch any) bool {
 	members, isObject := patch.(map[string]any)
 	for key, member := range members {
 		_, isText := member.(string)
-		if member == nil || !(isText && strings.HasPrefix(key, "_")) && !isScratch(member) {
+		isFormText := isText && strings.HasPrefix(key, "_")
+		if member == nil || !isFormText && !isScratch(member) {
 			return false
 		}
 	}

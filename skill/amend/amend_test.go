@@ -14,6 +14,7 @@ func TestOnlyWhatTheChangeNamesIsChanged(t *testing.T) {
 	const document = `{"big":12345678901234567890,"rows":[` + row + `,{"name":"b"}]}`
 	sent, err := amend.Apply(document, row, `{"name":"<c>","tags":["new"],"etag":null}`)
 	require.NoError(t, err)
+	//nolint:testifylint // JSONEq would round the number, whose every digit must be kept.
 	require.Equal(t, `{"big":12345678901234567890,"rows":[{"name":"<c>","tags":["old","new"]},{"name":"b"}]}`, sent)
 }
 
