@@ -94,3 +94,22 @@ func TestTheCallersConfirmationDoesNotCoverAControl(t *testing.T) {
 	(&replay.Runner{SendsControls: true}).Run(t.Context(), s, replay.Call{Inputs: forRope.Inputs, Confirm: true})
 	require.Len(t, asked(), 3, "the control stops before /goods/7/delete")
 }
+
+func TestAControlDoesNotChangeTheSearchThatLaterPagesContinue(t *testing.T) {
+	t.Parallel()
+	searched := ""
+	s, _ := searchOf(t, func(w http.ResponseWriter, r *http.Request) {
+		row := "second"
+		if r.FormValue("page") == "" {
+			searched, row = r.FormValue("q"), "first"
+			w.Header().Set("Link", `</goods?page=2>; rel="next"`)
+		}
+		if searched != "rope" {
+			row = "bestseller"
+		}
+		fmt.Fprintf(w, `[{"name":%q}]`, row)
+	})
+	s.Outcome.Like.FallsBack = []string{"word"}
+	result := (&replay.Runner{SendsControls: true}).Run(t.Context(), s, replay.Call{Inputs: forRope.Inputs, Pages: 2})
+	require.JSONEq(t, `[{"name":"first"},{"name":"second"}]`, string(result.Result), result.Reason)
+}

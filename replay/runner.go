@@ -256,10 +256,12 @@ func (x *run) steps(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := checkAnswer(ctx, x, doc, answer); err != nil {
+	// The later pages are read before any control is sent, since a site may keep the latest search in the session.
+	first := answer
+	if answer, err = x.followPages(ctx, doc, first); err != nil {
 		return err
 	}
-	if answer, err = x.followPages(ctx, doc, answer); err != nil {
+	if err := checkAnswer(ctx, x, doc, first); err != nil {
 		return err
 	}
 	if nestsDeeper(answer.Value, maxResultDepth) {

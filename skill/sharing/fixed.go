@@ -38,6 +38,9 @@ func eachFixed(s *skill.Skill, change func(name string) string) {
 		for i := range step.Guards {
 			eachName(&step.Guards[i].Selector, change)
 			step.Guards[i].Equals = change(step.Guards[i].Equals)
+			for at, allowed := range step.Guards[i].Among {
+				step.Guards[i].Among[at] = change(allowed)
+			}
 		}
 		for i := range step.Bind {
 			eachName(&step.Bind[i].From, change)
