@@ -30,7 +30,7 @@ func InScripts(page *Doc, pattern *regexp.Regexp, read func(address string) (str
 	seen := map[string]bool{}
 	add := func(base *url.URL, address string) {
 		u, err := base.Parse(address)
-		if err != nil || len(queue) == MaxScripts {
+		if err != nil || len(seen) == MaxScripts {
 			return
 		}
 		isOwn := u.Scheme == page.URL.Scheme && u.Host == page.URL.Host && u.User == nil
@@ -41,8 +41,10 @@ func InScripts(page *Doc, pattern *regexp.Regexp, read func(address string) (str
 	for _, address := range slices.Backward(namedScripts(page)) {
 		add(page.URL, address)
 	}
-	for i := 0; i < len(queue); i++ {
-		text, err := read(queue[i].String())
+	for len(queue) > 0 {
+		script := queue[0]
+		queue = queue[1:]
+		text, err := read(script.String())
 		if err != nil {
 			return nil, err
 		}
@@ -50,7 +52,7 @@ func InScripts(page *Doc, pattern *regexp.Regexp, read func(address string) (str
 			return slices.Compact(slices.Sorted(slices.Values(values))), nil
 		}
 		for _, address := range firstGroups(moduleImport(), text, MaxScripts) {
-			add(queue[i], address)
+			add(script, address)
 		}
 	}
 	return nil, nil
