@@ -53,6 +53,30 @@ func isRelearned(old Entry, s *skill.Skill) bool {
 	return isOwn && sameTask && identity.SameRequests(old.Skill, s)
 }
 
+// KeepIDOfEarlierLesson gives a skill the id of the one that was learned from fewer of the same recordings, so that it
+// takes that one's place. A further example may show that a value was explained wrongly, and the skill with that
+// mistake should not stay installed. It does stay if its callers could not run the new one.
+func (lib *Library) KeepIDOfEarlierLesson(s *skill.Skill, recordings string) {
+	installed, _ := lib.All() // A skill that cannot be read is not replaced.
+	if slices.ContainsFunc(installed, func(e Entry) bool { return e.Skill.ID == s.ID }) {
+		return
+	}
+	lessons := slices.DeleteFunc(installed, func(e Entry) bool {
+		return e.Source.Bought() || e.Skill.Rendered || !slices.Contains(lib.Task(e.Skill.ID).Recordings, recordings)
+	})
+	if len(lessons) != 1 {
+		return
+	}
+	earlier := lessons[0].Skill
+	needsMore := slices.ContainsFunc(s.Inputs, func(in skill.Input) bool {
+		_, had := earlier.Input(in.Name)
+		return in.Required && !had
+	})
+	if !needsMore {
+		s.ID = earlier.ID
+	}
+}
+
 // idKey returns the home's random key. It is hashed into ids, so that two skills with different private values get
 // different ids, and nobody can guess those values from an id.
 func (lib *Library) idKey() (key []byte, err error) {

@@ -84,7 +84,9 @@ func (t *Teacher) skillOf(
 	if s, err = learnLatest(browsed, kept, done.intent); err == nil {
 		kept = kept[len(kept)-browsed.LearnedFrom:]
 		prove.NoteOffered(s, kept)
-		err = t.adopt(s)
+		if err = t.adopt(s); len(kept) > 1 {
+			t.library.KeepIDOfEarlierLesson(s, filepath.Base(t.recordings.Dir(done.site, done.intent)))
+		}
 		// An earlier statement that the skill writes is carried over first, so that a write is not tried below.
 		if how.repairs != nil {
 			s = library.AsRepairOf(how.repairs.Skill, s)
