@@ -10,8 +10,8 @@ import (
 	"net/url"
 	"time"
 
-	"github.com/wayfare-market/wayfare/replay/socket"
 	"github.com/wayfare-market/wayfare/internal/netguard"
+	"github.com/wayfare-market/wayfare/replay/socket"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/extract"
 	"github.com/wayfare-market/wayfare/skill/message"

@@ -91,9 +91,6 @@ func (s Step) parameterOf(part EncodedPart) Parameter {
 }
 
 func (v *validator) encodings(step Step) {
-	if step.Body != nil {
-		v.amendment(*step.Body)
-	}
 	const maxParts = 100
 	if v.require(len(step.Encode) <= maxParts, "it has more than %d encoded parts", maxParts); v.err != nil {
 		return

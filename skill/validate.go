@@ -171,6 +171,7 @@ func (v *validator) step(step Step) {
 	}
 	if step.Body != nil {
 		v.body(*step.Body)
+		v.amendment(*step.Body)
 	}
 	v.waiting(step)
 	for _, guard := range step.Guards {
@@ -209,6 +210,7 @@ func (v *validator) body(body Body) {
 func (v *validator) selector(sel Selector) {
 	v.require(slices.Contains([]string{JSON, XML, HTML, Text, Header}, sel.In), "%.40q is not a place to read from", sel.In)
 	v.require(len(sel.Where) == 0 || (sel.Rows != "" && len(sel.Where) <= 10), "where needs rows, and takes up to 10 matches")
+	v.require(!sel.Whole || sel.In == JSON, "only JSON can be taken whole")
 	v.path(sel.In, sel.Rows)
 	v.path(sel.In, sel.Path)
 	for _, match := range sel.Where {

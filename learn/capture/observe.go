@@ -44,8 +44,10 @@ const observer = `(reportsText) => {
 		const typed = !field.matches('select, [type=radio], [type=range]');
 		const label = (field.labels?.[0]?.textContent.trim() || field.ariaLabel || field.placeholder || '').slice(0, 200);
 		const search = !!field.closest('[type=search], [role=search], [role=searchbox], search');
+		const buttons = field.form?.querySelectorAll('button:not([type=button], [type=reset]), input[type=submit]') ?? [];
+		const button = buttons.length === 1 ? (buttons[0].innerText || buttons[0].value).slice(0, 200) : '';
 		const password = field.matches('[type=password], [autocomplete*=password]');
-		report({field: name, value: field.value, typed, password, label, search});
+		report({field: name, value: field.value, typed, password, label, button, search});
 	}, true);
 	addEventListener('click', (event) => {
 		const control = event.composedPath().find((e) => e.matches?.('` + clickable + `'));
@@ -125,17 +127,19 @@ func inputName(field string) string {
 
 func (r *recorder) pageReported(_ string, e struct{ Name, Payload string }) {
 	var report struct {
-		Field, Value, Label     string
-		Typed, Password, Search bool
-		Text                    *string
-		Click                   *shownControl
-		At                      int64
+		Field, Value, Label, Button string
+		Typed, Password, Search     bool
+		Text                        *string
+		Click                       *shownControl
+		At                          int64
 	}
 	if e.Name != binding || len(e.Payload) > maxBodyBytes || json.Unmarshal([]byte(e.Payload), &report) != nil {
 		return
 	}
 	if report.Typed {
-		r.seen.noteTyped(trace.Typed{Value: report.Value, Password: report.Password, Label: report.Label, Search: report.Search})
+		r.seen.noteTyped(trace.Typed{
+			Value: report.Value, Password: report.Password, Label: report.Label, Button: report.Button, Search: report.Search,
+		})
 	}
 	switch name := inputName(report.Field); {
 	case report.Click != nil:

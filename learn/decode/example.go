@@ -58,7 +58,7 @@ func (t *Example) SetCalls(calls []*Call) {
 	}
 }
 
-// A Example is a recording without its noise.
+// An Example is a recording without its assets, its trackers and its requests to other sites.
 type Example struct {
 	Calls []*Call
 	// Refused holds the calls that were answered with an error.
@@ -66,7 +66,7 @@ type Example struct {
 	Inputs  map[string]string
 	Answer  string
 	Login   *SignIn
-	// Usernames and secrets are what the recording signed in with.
+	// Usernames and Secrets are what the recording signed in with.
 	Usernames, Secrets []string
 	Private            PrivateValues
 	HasSocket          bool
@@ -191,7 +191,8 @@ func (t *Example) newCall(x trace.Exchange, u *url.URL) *Call {
 	return c
 }
 
-// Each request repeats the cookies of the last, so looking this far back drops the repeats.
+// recentSecrets is how many of the latest secrets a new one is compared with. Most requests carry the same cookies as
+// the request before, so repeats lie close together.
 const recentSecrets = 200
 
 func appendIfToken(secrets []string, value string) []string {
@@ -201,7 +202,8 @@ func appendIfToken(secrets []string, value string) []string {
 	return secrets
 }
 
-// firstParty accepts the sites whose pages the tab showed, or else the site that was asked most.
+// firstParty returns a test for the task's own sites: those whose pages the tab showed or, if the recording has no
+// page, the site that got the most requests.
 func firstParty(exchanges []trace.Exchange) func(*url.URL) bool {
 	sites, asked := map[string]bool{}, map[string]int{}
 	for _, x := range exchanges {
@@ -213,7 +215,7 @@ func firstParty(exchanges []trace.Exchange) func(*url.URL) bool {
 		}
 	}
 	if len(sites) == 0 {
-		// The page was open before recording began, and its requests name it.
+		// The page was open before recording began. The Origin or Referer of its requests says which site it was.
 		for _, x := range exchanges {
 			if site := siteWithoutPort(cmp.Or(x.RequestHeader.Get("Origin"), x.RequestHeader.Get("Referer"))); site != "" && asked[site] > 0 {
 				asked[site] += len(exchanges)
@@ -238,7 +240,8 @@ var (
 	assetType  = lazyregexp.New(`(?i)^(image|font|audio|video)/|css|font|wasm|manifest|event-stream`)
 	assetPath  = lazyregexp.New(`(?i)\.(m?js|css|map|png|jpe?g|gif|svg|ico|webp|avif|woff2?|ttf|otf|wasm)$`)
 	buildFile  = lazyregexp.New(`\.(m?js|css)\.map$|/manifest\.json$`)
-	// These words also name real routes, so they mark noise only when the answer is trivial.
+	// A real route may have one of these words too, as /analytics/report does, so a request with one is dropped only if
+	// its response is nearly empty.
 	noiseWords = words.NewSet("analytics telemetry beacon collect pixel rum heartbeat keepalive ping healthz")
 )
 

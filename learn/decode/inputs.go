@@ -14,7 +14,7 @@ import (
 type Piece struct {
 	Text, Input string
 	filters     []string
-	// Bound says that input names a binding.
+	// Bound says that Input names a binding.
 	Bound bool
 }
 
@@ -71,7 +71,7 @@ func (f inputForm) pieces() []Piece {
 // ShortInput is the length below which an input may match a value by coincidence.
 const ShortInput = 3
 
-// inputForms returns the spellings that every value holds, longest first.
+// inputForms returns the spellings of inputs that the value holds in every recording, longest first.
 func (s Sample) inputForms() []inputForm {
 	var forms []inputForm
 	for _, name := range s.Series[0].Example.InputNames() {
@@ -114,7 +114,9 @@ func (s Sample) leadOf(name, text string) string {
 	return parts[1]
 }
 
-// isSurelyInput reports whether the sample holds an input that never varied, and so could match by chance.
+// isSurelyInput is for an input that was the same in every recording, and so may be in a value by coincidence. It
+// reports whether the match is still convincing: the input is long, or the parameter is named after it, or no other
+// place in the request could hold it.
 func (s Sample) isSurelyInput(name, text string) bool {
 	if s.Place == InHeader && text != s.Value {
 		return false

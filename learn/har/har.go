@@ -190,7 +190,7 @@ func (p *parser) note(reason error) {
 }
 
 func size(e trace.Exchange) int {
-	// Charging for each item bounds a flood of empty ones too.
+	// Each item counts for some bytes besides its text, so that the limit also stops millions of empty items.
 	const itemBytes = 32
 	total := len(e.URL) + len(e.RequestBody) + len(e.ResponseBody)
 	for _, frame := range e.Frames {

@@ -1,7 +1,9 @@
 package plan
 
 import (
+	"bytes"
 	"encoding/json/v2"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -69,15 +71,25 @@ func checkSkill(t decode.Series, s *skill.Skill) error {
 	if len(text) > skill.MaxBytes {
 		return refusal.New(refusal.CodeUnsupported, "the skill would be larger than %d KiB", skill.MaxBytes>>10)
 	}
-	written := string(text)
-	for _, c := range t {
-		if slices.ContainsFunc(c.Example.Secrets, func(secret string) bool {
-			return decode.IsTelling(secret) && strings.Contains(written, template.JSONText(secret))
-		}) {
-			return refusal.New(refusal.CodeUnsupported, "a password or cookie could not be kept out of the skill")
+	if !holdsSecret(t, text) {
+		return nil
+	}
+	where := "its result or description"
+	for i, step := range s.Requests() {
+		if text, err := json.Marshal(step); err == nil && holdsSecret(t, text) {
+			where = fmt.Sprintf("its request %d (a %s)", i+1, step.Method)
 		}
 	}
-	return nil
+	return refusal.New(refusal.CodeUnsupported, "the skill would hold a password or a cookie in %s: "+
+		"record the task again from before signing in, so that the value can be traced", where)
+}
+
+func holdsSecret(t decode.Series, encoded []byte) bool {
+	return slices.ContainsFunc(t, func(c *decode.Call) bool {
+		return slices.ContainsFunc(c.Example.Secrets, func(secret string) bool {
+			return decode.IsTelling(secret) && bytes.Contains(encoded, []byte(template.JSONText(secret)))
+		})
+	})
 }
 
 // unexplainedNames returns the inputs that nobody typed, and the secrets that are no known kind of credential.

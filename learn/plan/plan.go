@@ -137,10 +137,12 @@ func (p *plan) skill(description string) (*skill.Skill, error) {
 	s := &skill.Skill{Format: skill.Format, Inputs: p.inputs, Outcome: p.result}
 	for _, c := range p.steps.calls() {
 		if c.Opaque {
-			return nil, refusal.New(refusal.CodeUnsupported, "the task uploads a file or sends bytes that are not text, which a skill cannot hold")
+			return nil, refusal.New(refusal.CodeUnsupported, "%s sends bytes that are not text, which a skill cannot hold: "+
+				"if they are a file, record the task again and name that file as an input", requestName(c))
 		}
 		if c.NamesHoldData(p.steps[c]) {
-			return nil, refusal.New(refusal.CodeUnsupported, "a request has an id, an input or a personal value in a name, a JSON key or XML markup, which a skill cannot hold")
+			return nil, refusal.New(refusal.CodeUnsupported, "%s has an id, an input or a personal value in a name, a JSON key or "+
+				"XML markup, which a skill cannot hold: record the task by another control, if the site has one", requestName(c))
 		}
 		if p.Outcome.SignsIn(c) {
 			s.SignIn = append(s.SignIn, *p.steps[c])

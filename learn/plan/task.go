@@ -7,7 +7,6 @@ import (
 	"github.com/wayfare-market/wayfare/learn/answer"
 	"github.com/wayfare-market/wayfare/learn/classify"
 	"github.com/wayfare-market/wayfare/learn/decode"
-	"github.com/wayfare-market/wayfare/learn/refusal"
 	"github.com/wayfare-market/wayfare/skill"
 )
 
@@ -84,10 +83,8 @@ func (t *task) bestPlan(write decode.Series) (*plan, error) {
 		return best, nil
 	case firstErr != nil:
 		return nil, firstErr
-	case t.examples[0].HasSocket:
-		return nil, refusal.New(refusal.CodeWebSocketAnswer, "no HTTP response holds the answer, and the page's WebSocket has no text messages that hold it and show where it ends")
 	default:
-		return nil, refusal.New(refusal.CodeAnswerNotFound, "no request of every recording has a response that holds the answer: export the HAR with content, and check the examples' order")
+		return nil, t.unanswered()
 	}
 }
 

@@ -36,9 +36,11 @@ type Typed struct {
 	Value string `json:"value"`
 	// Password marks a field that hides its text.
 	Password bool `json:"password,omitempty"`
-	// Label is what the page calls the field, and Search says that its markup makes it a search box.
+	// Label is what the page calls the field, and Button the label of its form's button, if that has just one.
 	Label  string `json:"label,omitempty"`
-	Search bool   `json:"search,omitempty"`
+	Button string `json:"button,omitempty"`
+	// Search says that the field's markup makes it a search box.
+	Search bool `json:"search,omitempty"`
 }
 
 // A Click is one use of a button, a link or a menu's option.

@@ -101,7 +101,8 @@ func wasSearchedOrPicked(recording trace.Recording, value string) bool {
 		return false
 	}
 	searched := slices.ContainsFunc(recording.Typed, func(typed trace.Typed) bool {
-		return words.Fold(typed.Value) == value && !typed.Password && (typed.Search || verify.SaysSearch(typed.Label))
+		isSearchBox := typed.Search || verify.SaysSearch(typed.Label) || verify.SaysSearch(typed.Button)
+		return isSearchBox && !typed.Password && words.Fold(typed.Value) == value
 	})
 	return searched || slices.ContainsFunc(recording.Clicks, func(click trace.Click) bool {
 		return click.MayBeName && (words.Fold(click.Label) == value || words.Fold(click.Value) == value)

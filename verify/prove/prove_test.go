@@ -139,12 +139,13 @@ func TestOnlyASearchBoxOrAPickedNameOffersAnInput(t *testing.T) {
 		clicks  []trace.Click
 		offered bool
 	}{
-		"a search box":        {typed: []trace.Typed{{Value: "Oslo", Search: true}}, offered: true},
-		"a box labelled so":   {typed: []trace.Typed{{Value: "oslo", Label: "Search cities"}}, offered: true},
-		"any other field":     {typed: []trace.Typed{{Value: "oslo", Label: "Your city"}}},
-		"another word's box":  {typed: []trace.Typed{{Value: "rain", Search: true}}},
-		"an option or a link": {clicks: []trace.Click{{Label: "Oslo", MayBeName: true}}, offered: true},
-		"a button":            {clicks: []trace.Click{{Label: "Oslo"}}},
+		"a search box":         {typed: []trace.Typed{{Value: "Oslo", Search: true}}, offered: true},
+		"a box labelled so":    {typed: []trace.Typed{{Value: "oslo", Label: "Search cities"}}, offered: true},
+		"a form that searches": {typed: []trace.Typed{{Value: "oslo", Label: "City", Button: "Search"}}, offered: true},
+		"any other field":      {typed: []trace.Typed{{Value: "oslo", Label: "Your city"}}},
+		"another word's box":   {typed: []trace.Typed{{Value: "rain", Search: true}}},
+		"an option or a link":  {clicks: []trace.Click{{Label: "Oslo", MayBeName: true}}, offered: true},
+		"a button":             {clicks: []trace.Click{{Label: "Oslo"}}},
 	} {
 		recording := example.Recordings[0]
 		recording.Typed, recording.Clicks = c.typed, c.clicks
