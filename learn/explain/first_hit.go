@@ -9,15 +9,40 @@ import (
 	"github.com/wayfare-market/wayfare/skill/lexicon"
 )
 
-var firstWords = lexicon.Named("tasks/first")
+var firstWords, hitWords = lexicon.Named("tasks/first"), lexicon.Named("tasks/hits")
 
 // asFirstHit explains a value of the top hit of a search, where the intent asks for that one. A hit that holds
 // the input's words might be further down for another input.
+//
+// "First" may also be about the answer, as in "Show the first train from a station". So it must stand by a word
+// for a hit, or else the intent must speak of a search, and the hit that was opened must not have the typed name.
 func asFirstHit(in Situation, s decode.Sample) (Explanation, bool) {
-	if !firstWords.Has(lexicon.Prose(s.Series[0].Example.Teaching.Intent)) {
+	intent := lexicon.Prose(s.Series[0].Example.Teaching.Intent)
+	firsts := firstWords.Find(intent)
+	if slices.ContainsFunc(firsts, func(first lexicon.Match) bool { return isAboutHit(intent, first) }) {
+		return in.hitOfSearch(s, false)
+	}
+	if len(firsts) == 0 || !searchWords.Has(intent) {
+		return Explanation{}, false
+	}
+	named, _ := asHit(in, s)
+	hasTypedName := slices.ContainsFunc(named.Needs, func(n Need) bool {
+		return slices.ContainsFunc(n.From.Where, func(m skill.Match) bool { return m.Is == skill.Equals })
+	})
+	if hasTypedName {
 		return Explanation{}, false
 	}
 	return in.hitOfSearch(s, false)
+}
+
+// isAboutHit reports whether a word for "first" has a word for a hit just after it, or ends the intent.
+func isAboutHit(intent lexicon.Text, first lexicon.Match) bool {
+	// There is room for a word between them, as in "first search result". Without spaces, each character counts as one.
+	reach := 2
+	if intent[first.Start].IsCharacter() {
+		reach = 5
+	}
+	return first.End == len(intent) || hitWords.Has(intent[first.Start:min(len(intent), first.End+reach)])
 }
 
 // asHit explains a value of the hit that the user opened, where nothing else traced it. With one recording

@@ -187,7 +187,7 @@ func dataSelectors(t decode.Series, format, top string, root any, s decode.Sampl
 	for _, group := range [][]skill.Selector{direct, chosen, positional} {
 		slices.SortStableFunc(group, whole)
 	}
-	return slices.Concat(direct, chosen, positional)
+	return slices.Concat(direct, chosen, menuSelectors(c, format, top, root, s.Value), positional)
 }
 
 // withMatches proposes a selector with each match alone, then with the best match of every input.

@@ -1,0 +1,72 @@
+package learn_test
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestACodeIsFoundByItsLabelInAnyShapeOfMenu(t *testing.T) {
+	t.Parallel()
+	for _, menu := range []string{
+		`{"DVR": "Dover", "LEI": "Leith", "SIV": "St Ives"}`,
+		`{"ports": {"DVR": {"name": "Dover", "open": true}, "LEI": {"name": "Leith"}, "SIV": {"name": "St Ives"}}}`,
+		`{"Dover": "DVR", "Leith": "LEI", "St Ives": "SIV"}`,
+		`{"choices": [["DVR", "Dover"], ["LEI", "Leith"], ["SIV", "St Ives"]]}`,
+	} {
+		t.Run(menu, func(t *testing.T) {
+			withOneAndTwo(t, func(t *testing.T, some func(...*browser) []*browser) {
+				site := newPlannedSite(t, sessionRoutes{
+					"GET /ports": func(w http.ResponseWriter, _ *http.Request, _ given) {
+						w.Header().Set("Content-Type", "application/json")
+						fmt.Fprint(w, menu)
+					},
+					"GET /tides": func(w http.ResponseWriter, r *http.Request, _ given) {
+						writeJSON(w, given{"high": given{"DVR": "noon", "LEI": "dusk", "SIV": "dawn"}[r.FormValue("at")]})
+					},
+				})
+				s := teach(t, "Show the tides of a port", some(
+					site.browse("noon", given{"port": "Dover"}).get("/ports").get("/tides?at=DVR"),
+					site.browse("dusk", given{"port": "Leith"}).get("/ports").get("/tides?at=LEI"))...)
+				require.JSONEq(t, `{"high":"dawn"}`, accountOf("").read(t, s, given{"port": "St Ives"}))
+			})
+		})
+	}
+}
+
+func TestFirstMeansTheTopHitOnlyWhereItIsAboutTheHit(t *testing.T) {
+	t.Parallel()
+	ports := []given{
+		{"id": "4101", "name": "Dover"}, {"id": "4102", "name": "Dover West"}, {"id": "4203", "name": "Leith"},
+		{"id": "4204", "name": "Leith Docks"}, {"id": "4305", "name": "Ryde Pier"}, {"id": "4306", "name": "Ryde"},
+	}
+	site := newPlannedSite(t, sessionRoutes{
+		"GET /suggest": func(w http.ResponseWriter, r *http.Request, _ given) {
+			var found []given
+			for _, port := range ports {
+				if strings.HasPrefix(port["name"], r.FormValue("q")) {
+					found = append(found, port)
+				}
+			}
+			writeJSON(w, found)
+		},
+		"GET /sailings/{id}": func(w http.ResponseWriter, r *http.Request, _ given) {
+			writeJSON(w, given{"ferry": given{"4101": "Fulmar", "4203": "Gannet", "4305": "Petrel", "4306": "Skua"}[r.PathValue("id")]})
+		},
+	})
+	dover := site.browse("Fulmar", given{"port": "Dover"}).get("/suggest?q=Dover").get("/sailings/4101")
+	leith := site.browse("Gannet", given{"port": "Leith"}).get("/suggest?q=Leith").get("/sailings/4203")
+	for intent, ferry := range map[string]string{
+		"Show the first ferry from a port":          "Skua",
+		"Find the first ferry from a port":          "Skua",
+		"Die erste Fähre eines Hafens anzeigen":     "Skua",
+		"Show the ferry of the first search result": "Petrel",
+		"Search the ports and open the first":       "Petrel",
+		"Den ersten Suchtreffer öffnen":             "Petrel",
+	} {
+		require.Contains(t, accountOf("").read(t, teach(t, intent, dover, leith), given{"port": "Ryde"}), ferry, intent)
+	}
+}
