@@ -1,12 +1,14 @@
 package learn_test
 
 import (
-	"fmt"
+	"encoding/json"
 	"net/http"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/wayfare-market/wayfare/replay"
 )
 
 func TestACodeIsFoundByItsLabelInAnyShapeOfMenu(t *testing.T) {
@@ -20,10 +22,7 @@ func TestACodeIsFoundByItsLabelInAnyShapeOfMenu(t *testing.T) {
 		t.Run(menu, func(t *testing.T) {
 			withOneAndTwo(t, func(t *testing.T, some func(...*browser) []*browser) {
 				site := newPlannedSite(t, sessionRoutes{
-					"GET /ports": func(w http.ResponseWriter, _ *http.Request, _ given) {
-						w.Header().Set("Content-Type", "application/json")
-						fmt.Fprint(w, menu)
-					},
+					"GET /ports": func(w http.ResponseWriter, _ *http.Request, _ given) { writeJSON(w, json.RawMessage(menu)) },
 					"GET /tides": func(w http.ResponseWriter, r *http.Request, _ given) {
 						writeJSON(w, given{"high": given{"DVR": "noon", "LEI": "dusk", "SIV": "dawn"}[r.FormValue("at")]})
 					},
@@ -35,6 +34,48 @@ func TestACodeIsFoundByItsLabelInAnyShapeOfMenu(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestAScriptsMenuIsConsultedThoughItsValuesLookTyped(t *testing.T) {
+	t.Parallel()
+	for menu, spell := range map[string]func(string) string{
+		`{"dover": "Dover", "leith": "Leith", "p7": "St Ives"}`:                                                             strings.ToLower,
+		`[{"label": "Dover", "value": "Dover"}, {"label": "Leith", "value": "Leith"}, {"label": "St Ives", "value": "p7"}]`: strings.Clone,
+	} {
+		site := newPlannedSite(t, sessionRoutes{
+			"GET /ports": func(w http.ResponseWriter, _ *http.Request, _ given) { writeJSON(w, json.RawMessage(menu)) },
+			"GET /tides": func(w http.ResponseWriter, r *http.Request, _ given) {
+				writeJSON(w, given{"high": given{"dover": "noon", "leith": "dusk", "p7": "dawn"}[strings.ToLower(r.FormValue("at"))]})
+			},
+		})
+		record := func(port, answer string) *browser {
+			return site.browse(answer, given{"port": port}).get("/ports").get("/tides?at=" + spell(port))
+		}
+		s := teach(t, "Show the tides of a port", record("Dover", "noon"), record("Leith", "dusk"))
+		require.JSONEq(t, `{"high":"dawn"}`, accountOf("").read(t, s, given{"port": "St Ives"}), menu)
+	}
+}
+
+func TestTheTopOfParallelListsMustHaveTheTypedName(t *testing.T) {
+	t.Parallel()
+	site := newPlannedSite(t, sessionRoutes{
+		"GET /suggest": func(w http.ResponseWriter, r *http.Request, _ given) {
+			writeJSON(w, json.RawMessage(given{
+				"Dover": `{"names": ["Dover", "Dover West"], "ids": ["4101", "4102"]}`,
+				"Leith": `{"names": ["Leith"], "ids": ["4203"]}`,
+				"Oban":  `{"names": ["Oban", "Oban Bay"], "ids": ["4407", "4408"]}`,
+				"Ryde":  `{"names": ["Ryde Pier", "Ryde"], "ids": ["4305", "4306"]}`,
+			}[r.FormValue("q")]))
+		},
+		"GET /sailings/{id}": func(w http.ResponseWriter, r *http.Request, _ given) {
+			writeJSON(w, given{"ferry": given{"4101": "Fulmar", "4203": "Gannet", "4305": "Petrel", "4407": "Tern"}[r.PathValue("id")]})
+		},
+	})
+	s := teach(t, "Show the ferry from a port",
+		site.browse("Fulmar", given{"port": "Dover"}).get("/suggest?q=Dover").get("/sailings/4101"),
+		site.browse("Gannet", given{"port": "Leith"}).get("/suggest?q=Leith").get("/sailings/4203"))
+	require.Contains(t, accountOf("").read(t, s, given{"port": "Oban"}), "Tern")
+	require.Equal(t, replay.CodeNoMatch, accountOf("").run(t, s, given{"port": "Ryde"}, false).Code)
 }
 
 func TestFirstMeansTheTopHitOnlyWhereItIsAboutTheHit(t *testing.T) {

@@ -35,6 +35,8 @@ func asPicked(in Situation, s decode.Sample) (Explanation, bool) {
 			}
 			return !isGuess && !hasOtherValues(producer[0].Doc, from, s)
 		})
+		// The keys of {"oldest": "Oldest"} fit the input too, but only the labels are sure to fit the next one.
+		selectors = slices.Concat(slices.DeleteFunc(slices.Clone(selectors), picksByOwnKey), selectors)
 		if from, ok := in.firstThatGives(s, producer, selectors); ok {
 			picked := Need{Kind: NeedsBinding, Sample: s, Producer: producer, From: from}
 			return picked.explained("the site gave it for the option or link that an input names, in every recording"), true
@@ -42,6 +44,14 @@ func asPicked(in Situation, s decode.Sample) (Explanation, bool) {
 	}
 	return Explanation{}, false
 }
+
+// picksByOwnKey reports whether a selector picks an entry of an object by the key that it then gives.
+func picksByOwnKey(from skill.Selector) bool {
+	return strings.HasSuffix(from.Rows, extract.Entries+"/*") && from.Path == "/key" && from.Where[0].Path == from.Path
+}
+
+// optionValues are the names under which a menu in JSON has what is sent for a label.
+var optionValues = []string{"/value", "/key", "/code"}
 
 // longestPick is more than any option's value or slug. Anything longer was typed.
 const longestPick = 200
@@ -61,6 +71,7 @@ func isGuessed(s decode.Sample, pieces []decode.Piece) bool {
 // equal for the recorded item only by chance.
 func hasOtherValues(doc *extract.Doc, from skill.Selector, s decode.Sample) bool {
 	isMenu := from.Param == s.Name && from.Param != "" || from.In == skill.HTML && from.Attr != "href" && from.Pattern == ""
+	isMenu = isMenu || from.In == skill.JSON && slices.Contains(optionValues, from.Path) && from.Pattern == ""
 	if !isMenu || from.Where[0].Is != skill.Equals {
 		return false
 	}

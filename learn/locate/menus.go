@@ -1,6 +1,7 @@
 package locate
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,6 +26,10 @@ func menuSelectors(c *decode.Call, format, top string, root any, code string) (p
 			if label, isKey := node[code]; isKey && len(node) > 1 {
 				propose(path+"/"+extract.Entries+"/*", "/key", map[string]any{"value": label})
 			}
+			if c.Example.IsShape(path) && len(proposed) < MaxSelectors {
+				// The step * takes an object as its own one row.
+				proposed = append(proposed, topOfColumns(c.Example, skill.Selector{In: format, Rows: path + "/*"}, node, code)...)
+			}
 		case []any:
 			at := slices.IndexFunc(node, func(cell any) bool {
 				text, isScalar := extract.Scalar(cell)
@@ -35,5 +40,30 @@ func menuSelectors(c *decode.Call, format, top string, root any, code string) (p
 			}
 		}
 	})
+	return proposed
+}
+
+// topOfColumns proposes the first code of a menu like {"names": [...], "ids": [...]}, provided that the first name is
+// the input. No selector can follow a name to the same position of another list, so any other order finds nothing.
+func topOfColumns(t *decode.Example, from skill.Selector, columns map[string]any, code string) (proposed []skill.Selector) {
+	tops := map[string]string{}
+	for key, column := range columns {
+		if cells, _ := column.([]any); len(cells) > 0 && t.IsShape(key) {
+			tops[extract.Child("", key)+"/0"], _ = extract.Scalar(cells[0])
+		}
+	}
+	paths := slices.Sorted(maps.Keys(tops))
+	at := slices.IndexFunc(paths, func(path string) bool { return tops[path] == code })
+	if at < 0 {
+		return nil
+	}
+	for _, path := range paths {
+		for _, name := range t.InputNames() {
+			if path != paths[at] && strings.EqualFold(tops[path], t.Inputs[name]) {
+				from.Path, from.Where = paths[at], []skill.Match{{Path: path, Is: skill.Equals, Value: InputRef(name)}}
+				proposed = append(proposed, from)
+			}
+		}
+	}
 	return proposed
 }
