@@ -349,8 +349,9 @@ func TestATokenFromARefusalNeverRepeatsAWrite(t *testing.T) {
 }
 
 func TestAHostedSearchIsLearnedWithItsPublicKey(t *testing.T) {
-	for _, keyIn := range []string{"page", "script", "user's script"} {
+	for _, keyIn := range []string{"page", "script", "user's script", "script of a HAR", "user's script of a HAR"} {
 		t.Run(keyIn, func(t *testing.T) {
+			keyIn, isOfHAR := strings.CutSuffix(keyIn, " of a HAR")
 			key := "k9" + rand.Text()
 			service := newWire(t, func(w http.ResponseWriter, r *http.Request) {
 				if r.Header.Get("X-Api-Key") != key {
@@ -377,6 +378,9 @@ func TestAHostedSearchIsLearnedWithItsPublicKey(t *testing.T) {
 					tab.send("script", page+"/app.js", "")
 				} else if keyIn != "page" {
 					tab.send("script", page+"/app.js", "", "Cookie", "session="+token())
+				}
+				if r := &tab.recording; isOfHAR {
+					r.Exchanges, r.Scripts = r.Exchanges[:1:1], r.Exchanges[1:]
 				}
 				tab.send("fetch", tracker.URL+"/searched?q="+word, "")
 				tab.send("fetch", service.URL+"/find?q="+url.QueryEscape(word), "", "X-Api-Key", key)

@@ -190,7 +190,7 @@ func (o *origins) addBrowser(t *decode.Example, r trace.Recording) {
 	for _, change := range r.Storage {
 		personal.AddStored(change.Value, sort.Search(len(t.Calls), func(i int) bool { return !t.Calls[i].Started.Before(change.At) }))
 	}
-	for _, x := range r.Exchanges {
+	for _, x := range slices.Concat(r.Scripts, r.Exchanges) {
 		// A script that is fetched with a session, a login or a token may have been written for that user.
 		asGuest := x.RequestHeader.Get("Cookie") == "" && !decode.MayBeForOneUser(x) || o.SignedInFrom[t] == len(t.Calls)
 		if x.Kind == "script" && asGuest && !r.WithoutCookies {

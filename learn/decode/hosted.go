@@ -83,9 +83,8 @@ func isAt(x trace.Exchange, origin string) bool {
 
 // guestScripts returns the scripts that were fetched with nothing that could identify the user.
 func guestScripts(r trace.Recording) (scripts [][]byte) {
-	for _, x := range r.Exchanges {
-		isScript := x.Kind == "script" || strings.Contains(x.ResponseHeader.Get("Content-Type"), "javascript")
-		if isScript && !r.WithoutCookies && !MayBeForOneUser(x) {
+	for _, x := range scriptFiles(r) {
+		if !r.WithoutCookies && !MayBeForOneUser(x) {
 			scripts = append(scripts, x.ResponseBody)
 		}
 	}

@@ -2,8 +2,8 @@ package decode
 
 import (
 	"bytes"
-	"maps"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/wayfare-market/wayfare/learn/trace"
@@ -14,14 +14,18 @@ type Scripts map[string][]byte
 
 func scriptsOf(r trace.Recording) Scripts {
 	scripts := Scripts{}
-	maps.Copy(scripts, r.Scripts)
-	for _, x := range r.Exchanges {
-		isScript := x.Kind == "script" || strings.Contains(x.ResponseHeader.Get("Content-Type"), "javascript")
-		if isScript && x.Status == http.StatusOK && len(x.ResponseBody) > 0 {
-			scripts[x.URL] = x.ResponseBody
-		}
+	for _, x := range scriptFiles(r) {
+		scripts[x.URL] = x.ResponseBody
 	}
 	return scripts
+}
+
+// scriptFiles returns the exchanges that gave a script's text. One from the browser's cache has the status 304.
+func scriptFiles(r trace.Recording) []trace.Exchange {
+	return slices.DeleteFunc(slices.Concat(r.Scripts, r.Exchanges), func(x trace.Exchange) bool {
+		isScript := x.Kind == "script" || strings.Contains(x.ResponseHeader.Get("Content-Type"), "javascript")
+		return !isScript || len(x.ResponseBody) == 0 || x.Status != http.StatusOK && x.Status != http.StatusNotModified
+	})
 }
 
 // Read returns a script's text, or "" if the recording lacks it. It never fails.

@@ -138,11 +138,10 @@ func (p *parser) exchange(e *entry) trace.Exchange {
 	}
 	x := trace.Exchange{
 		Started: p.latest, Kind: strings.ToLower(e.ResourceType), Method: strings.ToUpper(e.Request.Method), URL: e.Request.URL,
-		RequestHeader: header(e.Request.Headers), Status: e.Response.Status.count(), ResponseHeader: header(e.Response.Headers),
+		RequestHeader: requestHeader(e), Status: e.Response.Status.count(), ResponseHeader: header(e.Response.Headers),
 	}
 	fillIn(x.ResponseHeader, "Content-Type", strings.TrimPrefix(e.Response.Content.MimeType, "x-unknown"))
 	fillIn(x.ResponseHeader, "Location", e.Response.RedirectURL)
-	fillIn(x.RequestHeader, "Cookie", strings.Join(assignments(e.Request.Cookies), "; "))
 	// Safari joins these headers with commas, which their dates also hold.
 	if len(e.Response.Cookies) > len(x.ResponseHeader["Set-Cookie"]) {
 		x.ResponseHeader["Set-Cookie"] = assignments(e.Response.Cookies)
@@ -164,6 +163,12 @@ func (p *parser) exchange(e *entry) trace.Exchange {
 		x.Status = http.StatusOK
 	}
 	return x
+}
+
+func requestHeader(e *entry) http.Header {
+	h := header(e.Request.Headers)
+	fillIn(h, "Cookie", strings.Join(assignments(e.Request.Cookies), "; "))
+	return h
 }
 
 func shortfall(x trace.Exchange, announced int) error {

@@ -107,6 +107,6 @@ func TestOnlySoManyScriptsAreKept(t *testing.T) {
 	require.NoError(t, err)
 	require.Empty(t, file.Recording.Exchanges)
 	require.Len(t, file.Recording.Scripts, 16)
-	require.NotContains(t, file.Recording.Scripts, "https://a.example/0.js")
-	require.Len(t, file.Recording.Scripts["https://a.example/1.js"], 512<<10)
+	require.Equal(t, "https://a.example/1.js", file.Recording.Scripts[0].URL)
+	require.Len(t, file.Recording.Scripts[0].ResponseBody, 512<<10)
 }

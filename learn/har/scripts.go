@@ -3,6 +3,8 @@ package har
 import (
 	"net/http"
 	"strings"
+
+	"github.com/wayfare-market/wayfare/learn/trace"
 )
 
 // Scripts are kept only to find the ids in them, so one that is past a limit is passed over without a word.
@@ -23,9 +25,11 @@ func (p *parser) keepScript(e *entry) {
 	if len(text) == 0 || len(text) > maxScriptBytes {
 		return
 	}
-	if recording.Scripts == nil {
-		recording.Scripts = map[string][]byte{}
+	// The headers show whether the site would give the same script to a guest.
+	script := trace.Exchange{
+		Kind: "script", Method: http.MethodGet, URL: e.Request.URL, RequestHeader: requestHeader(e),
+		Status: e.Response.Status.count(), ResponseHeader: header(e.Response.Headers), ResponseBody: text,
 	}
-	recording.Scripts[e.Request.URL] = text
-	p.scriptBytes += len(e.Request.URL) + len(text)
+	recording.Scripts = append(recording.Scripts, script)
+	p.scriptBytes += size(script)
 }

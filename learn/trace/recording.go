@@ -13,8 +13,8 @@ import (
 type Recording struct {
 	// Exchanges are in the order that their requests started.
 	Exchanges []Exchange `json:"exchanges"`
-	// Scripts holds, by address, the script files that are not among the exchanges, as those of a HAR are not.
-	Scripts map[string][]byte `json:"scripts,omitempty"`
+	// Scripts holds the script files that are not among the exchanges, as those of a HAR are not.
+	Scripts []Exchange `json:"scripts,omitempty"`
 	// Storage lists the changes to cookies and web storage, in order.
 	Storage []StorageChange `json:"storage,omitempty"`
 	// Inputs is what was typed or chosen, by the name that the skill will use.
