@@ -40,6 +40,9 @@ func (x *run) exchange(ctx context.Context, prepared preparedStep, request Reque
 			if hop > 0 && !prepared.opens && isLoginPage(doc) {
 				return nil, fail(CodeLoginRequired, "%s redirects to a login page", label(step))
 			}
+			if x.stepWrote && doc.Status/100 == 2 {
+				return doc, checkAccepted(doc, step, hop > 0)
+			}
 			return doc, nil
 		}
 		if writes && becomesGet(doc.Status, request.Method) {

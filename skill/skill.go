@@ -134,6 +134,8 @@ type Step struct {
 	Encode []EncodedPart `yaml:"encode,omitempty" json:"encode,omitempty"`
 	// Handout is the status of a refusal that hands out a token or a cookie. The request is then sent once more, with that.
 	Handout int `yaml:"handout,omitempty" json:"handout,omitempty"`
+	// Accepted says how the site answers this write when it accepts it.
+	Accepted Acceptance `yaml:"accepted,omitempty" json:"accepted,omitzero"`
 	// Hosted marks a request to a service on another site, such as a search, which the page in its Referer uses.
 	Hosted bool `yaml:"hosted,omitempty" json:"hosted,omitempty"`
 }

@@ -1,6 +1,7 @@
 package answer
 
 import (
+	"net/http"
 	"slices"
 	"strings"
 
@@ -85,6 +86,17 @@ func Acceptance(t decode.Series) []skill.Guard {
 		}
 	}
 	return guards
+}
+
+// HowAccepted describes how the site answered a write. It is zero for a read.
+func HowAccepted(t decode.Series) skill.Acceptance {
+	if !t[0].Writes {
+		return skill.Acceptance{}
+	}
+	return skill.Acceptance{
+		Redirects: t[0].Method != http.MethodGet && every(t, func(c *decode.Call) bool { return c.Redirected }),
+		NoError:   every(t, func(c *decode.Call) bool { return c.Doc.Format() == skill.HTML && !c.Doc.ShowsError() }),
+	}
 }
 
 func prefixed(prefix, names string) []string {

@@ -88,6 +88,9 @@ func (p *plan) add(t decode.Series) *skill.Step {
 	})
 	sendAsPage(p, t, &step)
 	step.Errors = answer.ErrorShapes(t)
+	if !p.Outcome.SignsIn(t[0]) {
+		step.Accepted = answer.HowAccepted(t)
+	}
 	p.steps[t[0]] = &step
 	p.addWait(t, &step)
 	return &step
