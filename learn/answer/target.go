@@ -34,7 +34,7 @@ func NewTarget(examples []*decode.Example) *Target {
 	t := &Target{Telling: map[*decode.Example]words.Set{}}
 	answers := make([]words.Set, len(examples))
 	for i, example := range examples {
-		answers[i] = words.NewSet(example.Answer)
+		answers[i] = words.NewSet(asServed(example))
 	}
 	for i, example := range examples {
 		own := answers[i]
