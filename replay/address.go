@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wayfare-market/wayfare/internal/urlquery"
 	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/extract"
@@ -46,9 +47,9 @@ func fitsPath(pattern string, u *url.URL) bool {
 // and to put a record's title after its id.
 func isAddressAsked(step skill.Step, asked, ended *url.URL) bool {
 	for _, pair := range step.Query {
-		value := asked.Query().Get(pair.Name)
+		value := urlquery.Of(asked).Get(pair.Name)
 		// index.php?search=x may lead to index.php?title=X, which is another page.
-		isKept := extract.Mentions(ended.Query().Get(pair.Name), value)
+		isKept := extract.Mentions(urlquery.Of(ended).Get(pair.Name), value)
 		if template.Uses(pair.Value, template.Input) && !isKept {
 			return false
 		}

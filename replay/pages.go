@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/wayfare-market/wayfare/internal/lazyregexp"
+	"github.com/wayfare-market/wayfare/internal/urlquery"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/codec"
 	"github.com/wayfare-market/wayfare/skill/effects"
@@ -233,8 +234,8 @@ func checkedLink(doc *extract.Doc, step skill.Step, link string) (string, error)
 	if samePath {
 		added = skill.Step{Method: http.MethodGet, Path: "/"}
 	}
-	before := doc.URL.Query()
-	for name, values := range target.Query() {
+	before := urlquery.Of(doc.URL)
+	for name, values := range urlquery.Of(target) {
 		for _, value := range values {
 			if !samePath || !slices.Contains(before[name], value) {
 				added.Query = append(added.Query, skill.Pair{Name: template.Literal(name), Value: template.Literal(value)})

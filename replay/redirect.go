@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/wayfare-market/wayfare/internal/lazyregexp"
+	"github.com/wayfare-market/wayfare/internal/urlquery"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/extract"
 )
@@ -74,7 +75,7 @@ func onlyCorrectsAddress(doc *extract.Doc) bool {
 	samePlace := plain(to) == plain(from) || languageOrVersion().ReplaceAllString(plain(to), "/") == plain(from)
 	// A redirect to the very same address is how a form's handler sends the browser back to its page.
 	identical := to.Scheme == from.Scheme && to.Host == from.Host && to.Path == from.Path
-	return samePlace && !identical && to.Query().Encode() == from.Query().Encode()
+	return samePlace && !identical && urlquery.Of(to).Encode() == urlquery.Of(from).Encode()
 }
 
 // A dropRisk is how likely it is that a redirect turned a write into a GET before the site had handled it.

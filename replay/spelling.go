@@ -26,6 +26,9 @@ func (r *renderer) urlEncoded(pairs []skill.Pair, spelling skill.Spelling) strin
 			encoded[i] += "=" + r.spell(pair.Value, spelling)
 		}
 	}
+	if spelling.Semicolons {
+		return strings.Join(encoded, ";")
+	}
 	return strings.Join(encoded, "&")
 }
 

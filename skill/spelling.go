@@ -13,6 +13,8 @@ type Spelling struct {
 	Charset string `yaml:"charset,omitempty" json:"charset,omitempty"`
 	// Space is PercentSpace, or empty for +.
 	Space string `yaml:"space,omitempty" json:"space,omitempty"`
+	// Semicolons puts ; between the pairs, and not &.
+	Semicolons bool `yaml:"semicolons,omitempty" json:"semicolons,omitempty"`
 	// Unescaped is the punctuation that is sent as it is in the skill's own text.
 	Unescaped string `yaml:"unescaped,omitempty" json:"unescaped,omitempty"`
 	// UnescapedInValues is the same for the values that fill placeholders.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"slices"
 
+	"github.com/wayfare-market/wayfare/internal/urlquery"
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
@@ -101,7 +102,7 @@ func pickedIn(s *skill.Skill, v Verdict) (picked string) {
 	}
 	for _, pair := range step.Query {
 		if holdsRecord(pair.Value) {
-			picked += " " + sent.Query().Get(pair.Name)
+			picked += " " + urlquery.Of(sent).Get(pair.Name)
 		}
 	}
 	return picked

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/net/html"
 
 	"github.com/wayfare-market/wayfare/internal/lazyregexp"
+	"github.com/wayfare-market/wayfare/internal/urlquery"
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/effects"
@@ -204,7 +205,7 @@ func pathPattern(path string) *regexp.Regexp {
 var matchesNothing = lazyregexp.New(`^\b$`)
 
 func hasQueryOf(address *url.URL, request outline) bool {
-	query := address.Query()
+	query := urlquery.Of(address)
 	return len(query) == len(request.params) && !slices.ContainsFunc(request.params, func(p param) bool {
 		return !query.Has(p.name) || !p.varies && query.Get(p.name) != p.value
 	})

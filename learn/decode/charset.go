@@ -14,6 +14,7 @@ import (
 	"golang.org/x/net/html/charset"
 
 	"github.com/wayfare-market/wayfare/internal/lazyregexp"
+	"github.com/wayfare-market/wayfare/internal/urlquery"
 	"github.com/wayfare-market/wayfare/learn/trace"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/extract"
@@ -51,7 +52,12 @@ func (t *Example) readSending(x trace.Exchange, u *url.URL, response *extract.Do
 	if x.Method == http.MethodGet {
 		ofPage = ofForm
 	}
-	s.query, address.RawQuery = t.readPairs(u.RawQuery, ofPage, s.Navigates)
+	query, hasSemicolons := u.RawQuery, urlquery.Separator(u.RawQuery) == ";"
+	if hasSemicolons {
+		query = strings.ReplaceAll(query, ";", "&")
+	}
+	s.query, address.RawQuery = t.readPairs(query, ofPage, s.Navigates)
+	s.query.hasSemicolons = hasSemicolons
 	switch {
 	case isForm:
 		var text string

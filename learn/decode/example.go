@@ -17,6 +17,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/internal/cookies"
 	"github.com/wayfare-market/wayfare/internal/lazyregexp"
+	"github.com/wayfare-market/wayfare/internal/urlquery"
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/learn/trace"
 	"github.com/wayfare-market/wayfare/skill"
@@ -158,7 +159,7 @@ func isRedirect(x trace.Exchange) bool {
 
 // WithoutFragment spells an address so that two spellings of one request are equal.
 func WithoutFragment(u *url.URL) string {
-	return strings.ToLower(u.Host) + cmp.Or(u.Path, "/") + "?" + u.Query().Encode()
+	return strings.ToLower(u.Host) + cmp.Or(u.Path, "/") + "?" + urlquery.Of(u).Encode()
 }
 
 func (t *Example) newCall(x trace.Exchange, u *url.URL) *Call {

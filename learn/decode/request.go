@@ -17,6 +17,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/wayfare-market/wayfare/internal/lazyregexp"
+	"github.com/wayfare-market/wayfare/internal/urlquery"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/span"
 	"github.com/wayfare-market/wayfare/skill/template"
@@ -184,7 +185,11 @@ func PairSlots(where Place, encoded string) []Slot {
 		return text
 	}
 	var slots []Slot
-	for pair := range strings.SplitSeq(encoded, "&") {
+	separator := "&"
+	if where == InQuery {
+		separator = urlquery.Separator(encoded)
+	}
+	for pair := range strings.SplitSeq(encoded, separator) {
 		if name, value, _ := strings.Cut(pair, "="); pair != "" && (value != "" || !cacheBuster().MatchString(name)) {
 			slots = append(slots, Slot{Place: where, Name: unescape(name), Value: unescape(value)})
 		}

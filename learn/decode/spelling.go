@@ -16,6 +16,8 @@ type written struct {
 	// text is empty for a multipart form, which escapes nothing.
 	text    string
 	charset string
+	// hasSemicolons says that they separated the pairs. In text they have been replaced by &.
+	hasSemicolons bool
 }
 
 // Spell makes a step write its query and its form as the series' requests did.
@@ -46,6 +48,7 @@ func (t Series) spelling(pairs []skill.Pair, part func(*Call) written) skill.Spe
 	for _, c := range t {
 		w := part(c)
 		spelling.Charset = cmp.Or(spelling.Charset, w.charset)
+		spelling.Semicolons = spelling.Semicolons || w.hasSemicolons
 		for pair := range strings.SplitSeq(w.text, "&") {
 			sent += strings.Replace(pair, "=", "&", 1) + "&"
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/wayfare-market/wayfare/internal/lazyregexp"
+	"github.com/wayfare-market/wayfare/internal/urlquery"
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/extract"
@@ -57,8 +58,7 @@ func (v *vocabulary) addAddress(address string, isEcho Echo) {
 			v.ready().segments[plain] = true
 		}
 	}
-	pairs, _ := url.ParseQuery(query) // What can be read is returned.
-	for name, values := range pairs {
+	for name, values := range urlquery.Parse(query) {
 		for _, value := range values {
 			v.addPair(name, value, isEcho)
 		}

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/net/html"
 
 	"github.com/wayfare-market/wayfare/internal/htmltree"
+	"github.com/wayfare-market/wayfare/internal/urlquery"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/amend"
 	"github.com/wayfare-market/wayfare/skill/template"
@@ -177,7 +178,8 @@ func refine(node Node, sel skill.Selector, pattern *regexp.Regexp) (string, bool
 		if err != nil {
 			return "", false
 		}
-		value, ok = link.Query().Get(sel.Param), link.Query().Has(sel.Param)
+		query := urlquery.Of(link)
+		value, ok = query.Get(sel.Param), query.Has(sel.Param)
 	}
 	if ok && sel.Pattern != "" {
 		groups := pattern.FindStringSubmatch(value)
