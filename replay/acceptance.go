@@ -10,7 +10,7 @@ func checkAccepted(doc *extract.Doc, step skill.Step, wasRedirected bool) error 
 	switch {
 	case step.Accepted.Redirects && !wasRedirected:
 		return diagnose(doc, fail(CodeRejected, "%s answered in place, where the site accepts it with a redirect", label(step)))
-	case step.Accepted.NoError && doc.ShowsError():
+	case step.Accepted.NoError && extract.ShowsError(doc):
 		return diagnose(doc, fail(CodeRejected, "%s led to a page that shows an error", label(step)))
 	default:
 		return nil

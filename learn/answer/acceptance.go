@@ -95,7 +95,7 @@ func HowAccepted(t decode.Series) skill.Acceptance {
 	}
 	return skill.Acceptance{
 		Redirects: t[0].Method != http.MethodGet && every(t, func(c *decode.Call) bool { return c.Redirected }),
-		NoError:   every(t, func(c *decode.Call) bool { return c.Doc.Format() == skill.HTML && !c.Doc.ShowsError() }),
+		NoError:   every(t, func(c *decode.Call) bool { return c.Doc.Format() == skill.HTML && !extract.ShowsError(c.Doc) }),
 	}
 }
 

@@ -18,7 +18,7 @@ var (
 
 // ShowsError reports whether a page marks an error, as a site does when it refuses a form: by an element's class,
 // by a field that is invalid, or by a parameter of its address.
-func (d *Doc) ShowsError() bool {
+func ShowsError(d *Doc) bool {
 	if d.Format() != skill.HTML {
 		return false
 	}
