@@ -11,7 +11,7 @@ import (
 func (c *Call) NarrowBody(part string) {
 	slots, end, _ := keyedSlots(part, c.Example.IsDataKey) // The caller wrote it as JSON.
 	others := slices.DeleteFunc(slices.Clone(c.Slots), func(s Slot) bool { return s.Place == InJSON })
-	c.Slots, c.bodyEnd = append(others, numbered(slots)...), end
+	c.Slots, c.bodyEnd = slices.Concat(others, numbered(slots)), end
 }
 
 // JSONBody returns the text of the call's body, or "" if that is no JSON.

@@ -72,8 +72,9 @@ func (site *weatherSite) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	_ = json.NewEncoder(w).Encode(body)
 }
 
-// teach records one city's forecast, and learns from that.
-func (site *weatherSite) teach(t *testing.T, city string) (*skill.Skill, prove.Example) {
+// teachOslo records the forecast for Oslo, and learns from that.
+func (site *weatherSite) teachOslo(t *testing.T) (*skill.Skill, prove.Example) {
+	const city = "oslo"
 	t.Helper()
 	recording := trace.Recording{Inputs: map[string]string{"city": city}, Answer: forecasts[city]}
 	for _, call := range [][2]string{{"document", "/"}, {"fetch", "/forecast?city=" + city}} {
@@ -106,7 +107,7 @@ func requireVerdict(t *testing.T, want skill.ProofVerdict, report prove.Report) 
 func TestAReadIsProvenWithNonsenseAndAValueThatTheSiteLinksTo(t *testing.T) {
 	t.Parallel()
 	site := newWeatherSite(t, withLinks)
-	s, example := site.teach(t, "oslo")
+	s, example := site.teachOslo(t)
 	report := prove.Read(t.Context(), run, s, example)
 	requireVerdict(t, skill.Proven, report)
 	require.True(t, skill.IsNonsense(site.asked[1]))
@@ -118,7 +119,7 @@ func TestAReadIsProvenWithNonsenseAndAValueThatTheSiteLinksTo(t *testing.T) {
 func TestNoValueOfOursGoesWhereTheSiteOffersNone(t *testing.T) {
 	t.Parallel()
 	site := newWeatherSite(t, withoutLinks)
-	s, example := site.teach(t, "oslo")
+	s, example := site.teachOslo(t)
 	report := prove.Read(t.Context(), run, s, example)
 	requireVerdict(t, skill.Open, report)
 	require.Equal(t, "city", report.Unsettled)
@@ -133,7 +134,7 @@ func TestNoValueOfOursGoesWhereTheSiteOffersNone(t *testing.T) {
 
 func TestOnlyASearchBoxOrAPickedNameOffersAnInput(t *testing.T) {
 	t.Parallel()
-	s, example := newWeatherSite(t, withoutLinks).teach(t, "oslo")
+	s, example := newWeatherSite(t, withoutLinks).teachOslo(t)
 	for name, c := range map[string]struct {
 		typed   []trace.Typed
 		clicks  []trace.Click
@@ -164,7 +165,7 @@ func TestADefaultForUnknownValuesIsRefusedAfterTheProof(t *testing.T) {
 			}
 			return "in " + city + ": " + forecasts[city]
 		}
-		s, example := site.teach(t, "oslo")
+		s, example := site.teachOslo(t)
 		report := prove.Read(t.Context(), run, s, example)
 		requireVerdict(t, skill.Proven, report)
 		require.NoError(t, report.Skill.Validate())
@@ -177,7 +178,7 @@ func TestADefaultForUnknownValuesIsRefusedAfterTheProof(t *testing.T) {
 func TestASkillWhoseInputChangesNothingIsRefuted(t *testing.T) {
 	t.Parallel()
 	site := newWeatherSite(t, withLinks)
-	s, example := site.teach(t, "oslo")
+	s, example := site.teachOslo(t)
 	site.forecastFor = func(string) string { return forecasts["oslo"] }
 	report := prove.Read(t.Context(), run, s, example)
 	requireVerdict(t, skill.Refuted, report)
@@ -187,7 +188,7 @@ func TestASkillWhoseInputChangesNothingIsRefuted(t *testing.T) {
 func TestASkillThatGivesAnotherAnswerThanThePageIsRefuted(t *testing.T) {
 	t.Parallel()
 	site := newWeatherSite(t, withLinks)
-	s, example := site.teach(t, "oslo")
+	s, example := site.teachOslo(t)
 	site.forecastFor = func(string) string { return "sludd og byger som avtar" }
 	requireVerdict(t, skill.Refuted, prove.Read(t.Context(), run, s, example))
 	require.Equal(t, []string{"oslo", "oslo"}, site.asked)
@@ -196,7 +197,7 @@ func TestASkillThatGivesAnotherAnswerThanThePageIsRefuted(t *testing.T) {
 func TestAnAnswerThatIsWorkedOutFromItsInputIsNoFallback(t *testing.T) {
 	t.Parallel()
 	site := newWeatherSite(t, withLinks)
-	s, example := site.teach(t, "oslo")
+	s, example := site.teachOslo(t)
 	site.forecastFor = func(city string) string {
 		return strings.TrimSpace(forecasts[city] + " " + strings.Join(strings.Split(city, ""), "-"))
 	}
@@ -207,7 +208,7 @@ func TestAnAnswerThatIsWorkedOutFromItsInputIsNoFallback(t *testing.T) {
 
 func TestAProofSendsNoWriteAndStopsWhenTurnedAway(t *testing.T) {
 	t.Parallel()
-	s, example := newWeatherSite(t, withLinks).teach(t, "oslo")
+	s, example := newWeatherSite(t, withLinks).teachOslo(t)
 	runs := 0
 	limited := func(ctx context.Context, s *skill.Skill, inputs map[string]string) replay.Result {
 		if runs++; runs > 1 {
