@@ -30,7 +30,7 @@ func checkHollow(x *run, doc *extract.Doc, answer extract.Answer) error {
 		return fail(CodeForbidden, "the page shows only the start of the text, and keeps the rest for subscribers")
 	}
 	if isTableOfNotice(o, answer) {
-		return fail(CodeNoMatch, "the table has only a notice across its columns: %.200q", strings.TrimSpace(extract.Flatten(answer.Value)))
+		return failOnNotice(answer)
 	}
 	if o.As != skill.AsData || o.From.Rows != "" {
 		return nil
@@ -49,6 +49,24 @@ func isTableOfNotice(o skill.Outcome, answer extract.Answer) bool {
 		return false
 	}
 	return len(extract.At(answer.Value, "/0/"+extract.Entries+"/*")) == 1
+}
+
+func failOnNotice(table extract.Answer) error {
+	return fail(CodeNoMatch, "the table has only a notice across its columns: %.200q", strings.TrimSpace(extract.Flatten(table.Value)))
+}
+
+// noticeInTable explains a table that failed its check, if it holds only a notice. One cell has too few of a wide
+// table's fields, which would otherwise be reported as a change in the site.
+func noticeInTable(x *run, doc *extract.Doc) error {
+	o := x.skill.Outcome
+	if o.As != skill.AsTable {
+		return nil
+	}
+	table, err := doc.Outcome(skill.Outcome{As: o.As, From: o.From}, x.lookup(x.last().Step))
+	if err == nil && isTableOfNotice(o, table) {
+		return failOnNotice(table)
+	}
+	return nil
 }
 
 // givesNotice reports whether a page gives a kind of notice that no recorded one did.

@@ -40,8 +40,15 @@ type pager struct {
 func (x *run) followPages(ctx context.Context, doc *extract.Doc, answer extract.Answer) (extract.Answer, error) {
 	x.result.Pages, x.result.More = 0, false
 	p := &pager{run: x, paging: cmp.Or(x.skill.Paging, byLinkHeader)}
-	if x.skill.Paging == nil && (x.mayWrite() || x.skill.Outcome.From.Rows == "" || doc.Header.Get("Link") == "") {
-		return answer, nil
+	if from := x.skill.Outcome.From; x.skill.Paging == nil {
+		if x.wrote && !x.unproven || from.Rows == "" {
+			return answer, nil
+		}
+		if x.mayWrite() || !nextLink().MatchString(strings.Join(doc.Header.Values("Link"), ", ")) {
+			// The skill cannot ask for another page, but its caller must not take the first for the whole list.
+			x.result.More = extract.Continues(doc, from)
+			return answer, nil
+		}
 	}
 	if x.mayWrite() {
 		// The caller confirmed one write, and each further page would send it again.

@@ -291,7 +291,7 @@ func (x *run) answer(ctx context.Context, doc *extract.Doc) (extract.Answer, err
 	answer, err := doc.Outcome(o, x.lookup(x.last().Step))
 	switch {
 	case err != nil:
-		return answer, diagnose(doc, err)
+		return answer, diagnose(doc, cmp.Or(noticeInTable(x, doc), err))
 	case answer.Empty && x.wrote && len(o.From.Where) > 0:
 		return answer, fail(CodeNoMatch, "the site does not show what was written")
 	case answer.Empty && x.wrote && o.As == skill.AsData && o.From.Rows == "" && !extract.HasShape(answer.Value, o.Fields):

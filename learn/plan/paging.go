@@ -25,8 +25,6 @@ var (
 	sortName   = lazyregexp.New(`^(sort(by|order|dir|direction|desc)?|order(by|ing)?|direction)$`)
 	cursorName = lazyregexp.New(`^(page)?(cursor|after|next)$|^(next)?pagetoken$|^(next|continuation)(token)?$|^startingafter$`)
 	nextField  = lazyregexp.New(`^(odata)?next(page)?(url|uri|link|href|cursor|token)?$|^(endcursor|cursor|after|continuation(token)?)$`)
-	moreField  = lazyregexp.New(`^(has(more|next(page)?)|more)$`)
-	totalField = lazyregexp.New(`^total(count|results|items|entries|elements|hits)?$`)
 	nextText   = lazyregexp.New(`(?i)^(next( page)?|older( posts| entries)?|more results)\W{0,3}$`)
 )
 
@@ -68,9 +66,9 @@ func (p *plan) paging() *skill.Paging {
 		walkEnvelope(root, "", func(path string, node any) {
 			switch name := joined(decode.LastKey(path)); {
 			case !c.Example.IsShape(path):
-			case moreField().MatchString(name) && extract.TypeOf(node) == skill.TypeBoolean:
+			case extract.MoreField().MatchString(name) && extract.TypeOf(node) == skill.TypeBoolean:
 				paging.More = cmp.Or(paging.More, path)
-			case totalField().MatchString(name) && extract.TypeOf(node) == skill.TypeNumber:
+			case extract.TotalField().MatchString(name) && extract.TypeOf(node) == skill.TypeNumber:
 				paging.Total = cmp.Or(paging.Total, path)
 			case (nextField().MatchString(name) || strings.HasSuffix(path, "/next/href")) && !slices.Contains(next, path):
 				next = append(next, path)

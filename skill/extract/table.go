@@ -46,6 +46,7 @@ func tableRecords(page Node, css string, filter rowFilter, size *byteBudget) ite
 	isWanted, err := cascadia.Compile(css)
 	return func(yield func(map[string]any) bool) {
 		var open openTables
+		hasRecord := false
 		for row := range htmltree.Find(page.Element.Nodes, "tr") {
 			if err != nil || size.full() {
 				return
@@ -56,7 +57,12 @@ func tableRecords(page Node, css string, filter rowFilter, size *byteBudget) ite
 			}
 			isData := g.add(row)
 			*size += byteBudget(gridCellBytes * len(g.row))
-			if isData && isWanted(row) && filter.keeps(Node{Element: selectionOf(row)}) && !yield(g.record(size)) {
+			// A spacer with no record before it is kept: it may stand for rows that a script has yet to load, and
+			// without it the table would pass for an empty one.
+			if !isData || !isWanted(row) || hasRecord && g.isSpacer() || !filter.keeps(Node{Element: selectionOf(row)}) {
+				continue
+			}
+			if hasRecord = true; !yield(g.record(size)) {
 				return
 			}
 		}
@@ -139,6 +145,11 @@ func (g *grid) place(row *html.Node) (hasDataCell bool) {
 		g.row = g.row[:len(g.row)-1]
 	}
 	return hasDataCell
+}
+
+// isSpacer reports whether the latest row is one blank cell across several columns.
+func (g *grid) isSpacer() bool {
+	return len(g.row) > 1 && g.row[0].cell == g.row[len(g.row)-1].cell && VisibleText(selectionOf(g.row[0].cell)) == ""
 }
 
 func spanOf(cell *html.Node, attribute string) int {

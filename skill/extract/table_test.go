@@ -22,6 +22,11 @@ func TestCellsStayInTheirColumns(t *testing.T) {
 			`<tr><th>a<th>b<th>c<tr><td rowspan=2 colspan=2>1<td>2<tr><td>3`,
 			`[{"a":"1","c":"2"},{"a":"1","c":"3"}]`,
 		},
+		"spacers": {
+			`<tr><th>a<th>b<tr><td>1<td>2<tr><td colspan=2> <tr><td colspan=2>3<tr><td colspan=2>`,
+			`[{"a":"1","b":"2"},{"a":"3"}]`,
+		},
+		"only a spacer": {`<tr><th>a<th>b<tr><td colspan=2>`, `[{"a":""}]`},
 		"two rows of headers": {
 			`<thead><tr><th colspan=5>Tides<tr><th rowspan=2>Port<th colspan=2>May<th colspan=2>June` +
 				`<tr><th>Low<th>High<th>Low<th>Mean<tbody><tr><td>Vik<td>1<td>2<td>3<td>4`,
