@@ -86,7 +86,12 @@ func checkExamples(examples []*decode.Example) error {
 	names := examples[0].InputNames()
 	for i, t := range examples {
 		if !slices.Equal(t.InputNames(), names) {
-			return refusal.New(refusal.CodeBadExamples, "recording %d names other inputs than the first, which has: %s", i+1, strings.Join(names, ", "))
+			return refusal.New(
+				refusal.CodeBadExamples,
+				"recording %d names other inputs than the first, which has: %s",
+				i+1,
+				strings.Join(names, ", "),
+			)
 		}
 		if len(t.Calls) == 0 {
 			return refusal.New(refusal.CodeNoData, "recording %d holds no page or API request that was answered", i+1)

@@ -67,7 +67,8 @@ func Acceptance(t decode.Series) []skill.Guard {
 	for _, element := range c.Doc.HTML().Find("body [class], body [id]").EachIter() {
 		names := prefixed(".", element.AttrOr("class", ""))
 		for _, name := range append(names, prefixed("#", element.AttrOr("id", ""))...) {
-			if judged[name] || len(judged) >= maxFields || !locate.IsSteady(c.Example, name[1:]) || locate.StateNames.In(name) || !answer.In(extract.VisibleText(element)) {
+			if judged[name] || len(judged) >= maxFields || !locate.IsSteady(c.Example, name[1:]) || locate.StateNames.In(name) ||
+				!answer.In(extract.VisibleText(element)) {
 				continue
 			}
 			judged[name] = true

@@ -111,7 +111,8 @@ func sharedFields(t *decode.Example, values []any) []skill.Field {
 		})
 	}
 	paths := slices.DeleteFunc(slices.Sorted(maps.Keys(types)), func(path string) bool {
-		return path == "" || path == "/*" || seen[path] < len(values) || types[path] == "" || strings.Count(path, "/") > MaxFieldDepth || !t.IsShape(path)
+		return path == "" || path == "/*" || seen[path] < len(values) || types[path] == "" || strings.Count(path, "/") > MaxFieldDepth ||
+			!t.IsShape(path)
 	})
 	// The outer fields are the ones to keep if there are too many.
 	slices.SortStableFunc(paths, func(a, b string) int { return strings.Count(a, "/") - strings.Count(b, "/") })
@@ -171,7 +172,8 @@ func awaited(c *decode.Call) []skill.Guard {
 	root, _ := c.Doc.Data(skill.JSON)
 	extract.Walk(root, "", func(path string, node any) {
 		now, _ := extract.Scalar(node)
-		if strings.Contains(path, "/*") || !endStates[strings.ToLower(now)] || !stateFields.In(path[strings.LastIndex(path, "/")+1:]) || !c.Example.IsShape(path) {
+		if strings.Contains(path, "/*") || !endStates[strings.ToLower(now)] || !stateFields.In(path[strings.LastIndex(path, "/")+1:]) ||
+			!c.Example.IsShape(path) {
 			return
 		}
 		from := skill.Selector{In: skill.JSON, Path: path}
@@ -187,7 +189,11 @@ func ErrorShapes(t decode.Series) []skill.ErrorShape {
 	bodies := map[int][]any{}
 	for _, c := range t {
 		for _, refused := range c.Example.Refused {
-			samePath := slices.EqualFunc(c.Segments(), refused.Segments(), func(a, b decode.Slot) bool { return a.Value == b.Value || decode.IsID(a.Value) && decode.IsID(b.Value) })
+			samePath := slices.EqualFunc(
+				c.Segments(),
+				refused.Segments(),
+				func(a, b decode.Slot) bool { return a.Value == b.Value || decode.IsID(a.Value) && decode.IsID(b.Value) },
+			)
 			if samePath && c.SameRoute(refused) && refused.Doc.Status < 600 {
 				body, _ := refused.Doc.Data(skill.JSON)
 				bodies[refused.Doc.Status] = append(bodies[refused.Doc.Status], body)

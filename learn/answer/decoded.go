@@ -19,7 +19,7 @@ func (t *Target) decodedProposals(outcome decode.Series) []skill.Outcome {
 		if len(t.Telling[c.Example]) == 0 {
 			continue
 		}
-		// The more steps have decoded a view, the plainer its fields.
+		// Try the most decoded view first, since it has the least of the framework's wrapping.
 		for _, view := range slices.Backward(c.Doc.Views()) {
 			if view.Top != "" && !strings.Contains(view.Top, "/*") {
 				lists = append(lists, listProposals(c.Example, skill.JSON, view.Top, view.Root, nil)...)

@@ -83,7 +83,7 @@ func countFlags(members map[string]any) (count int) {
 
 var countNames = words.NewSet("count total size number num")
 
-// An envelope has few values of its own.
+// maxEnvelopeValues is the most scalars that a wrapper has. An object with more is a record.
 const maxEnvelopeValues = 8
 
 // isEnvelope tells a wrapper from a record, whose own status is data.

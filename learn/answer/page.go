@@ -32,7 +32,8 @@ func (t *Target) pageProposals(outcome decode.Series) []skill.Outcome {
 		if item != nil && !item.Is(prose) && !extract.IsLabelledRow(item) && !areFactsOfRecord(outcome, c, item) {
 			lists = append(lists, locate.PathsTo(c.Example, item)...)
 		}
-		// A lone result is its own item, and its text may be in only a part of it.
+		// With a single result there is no list to find. Try the answer's element and its parents, one of which is the
+		// item.
 		for at, up := element, 0; up < 3 && at.Length() > 0 && goquery.NodeName(at) != "body"; at, up = at.Parent(), up+1 {
 			lists = append(lists, locate.PathsTo(c.Example, at)...)
 		}
@@ -203,7 +204,12 @@ func emptyPageOf(t decode.Series, o skill.Outcome) *skill.EmptyPage {
 	empty := &skill.EmptyPage{Within: paths[0], Like: goquery.NodeName(block)}
 	for _, c := range t {
 		rows := c.Doc.HTML().Find(o.From.Rows)
-		others := c.Doc.HTML().Find(empty.Within).Find(empty.Like).NotSelection(rows).NotSelection(rows.Parents()).NotSelection(rows.Find(empty.Like))
+		others := c.Doc.HTML().
+			Find(empty.Within).
+			Find(empty.Like).
+			NotSelection(rows).
+			NotSelection(rows.Parents()).
+			NotSelection(rows.Find(empty.Like))
 		empty.Others = max(empty.Others, others.Length())
 	}
 	return empty

@@ -73,7 +73,8 @@ func siteFilteredByID(outcome decode.Series, o skill.Outcome) bool {
 func (t *Target) proposals(outcome decode.Series) []skill.Outcome {
 	switch outcome[0].Doc.Format() {
 	case skill.HTML:
-		if c := outcome[0]; len(t.Telling[c.Example]) > 0 && Share(t.Telling[c.Example], words.NewSet(c.Doc.Readable())) < NearlyAll*t.Coverage(c) {
+		if c := outcome[0]; len(t.Telling[c.Example]) > 0 &&
+			Share(t.Telling[c.Example], words.NewSet(c.Doc.Readable())) < NearlyAll*t.Coverage(c) {
 			return append(t.decodedProposals(outcome), t.pageProposals(outcome)...)
 		}
 		drawn := append(t.pageProposals(outcome), WholeResponse(outcome[0]))
@@ -86,8 +87,12 @@ func (t *Target) proposals(outcome decode.Series) []skill.Outcome {
 			c := outcome[0]
 			root, _ := c.Doc.Data(c.Doc.Format())
 			// An object keyed by ids is read as a list only if an input has to pick from it.
-			return slices.Concat(t.decodedProposals(outcome), listProposals(c.Example, c.Doc.Format(), "", root, nil), []skill.Outcome{WholeResponse(c)},
-				listProposals(c.Example, c.Doc.Format(), "", root, c.Example.IsDataKey))
+			return slices.Concat(
+				t.decodedProposals(outcome),
+				listProposals(c.Example, c.Doc.Format(), "", root, nil),
+				[]skill.Outcome{WholeResponse(c)},
+				listProposals(c.Example, c.Doc.Format(), "", root, c.Example.IsDataKey),
+			)
 		}
 	}
 	return []skill.Outcome{WholeResponse(outcome[0])}
@@ -138,7 +143,8 @@ func (t *Target) keepsAnswer(outcome decode.Series, o skill.Outcome) bool {
 	return !slices.ContainsFunc(outcome, func(c *decode.Call) bool {
 		text, ok := answerText(c, o)
 		telling := t.Telling[c.Example]
-		return !ok || (o.From.Rows+o.From.Path != "" && len(telling) > 0 && Share(telling, words.NewSet(text)) < max(MinCoverage, enough*t.Coverage(c)))
+		return !ok ||
+			(o.From.Rows+o.From.Path != "" && len(telling) > 0 && Share(telling, words.NewSet(text)) < max(MinCoverage, enough*t.Coverage(c)))
 	})
 }
 

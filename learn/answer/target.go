@@ -73,7 +73,8 @@ func withoutLabels(t *decode.Example, answer words.Set) words.Set {
 		}
 	}
 	return without(answer, func(word string) bool {
-		return !codes[word] && (address[word] || labels[word] || !slices.ContainsFunc(sources, func(c *decode.Call) bool { return c.Vocabulary()[word] }))
+		return !codes[word] &&
+			(address[word] || labels[word] || !slices.ContainsFunc(sources, func(c *decode.Call) bool { return c.Vocabulary()[word] }))
 	})
 }
 

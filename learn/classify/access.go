@@ -66,7 +66,9 @@ func findAccess(examples []*decode.Example, recordings []trace.Recording) Access
 
 var (
 	// IdleCookie matches the cookies that count visitors, keep preferences or guard forms, whoever is signed in.
-	IdleCookie = lazyregexp.New(`(?i)[cx]srf|antiforgery|consent|guest|anon|visitor|^(_ga|_gid|_gcl|_fb|_hj|_pk|_dd|_uet|_?_cf|cf_|__stripe|ajs_|amp|mp_|ph_|ai_|intercom)`)
+	IdleCookie = lazyregexp.New(
+		`(?i)[cx]srf|antiforgery|consent|guest|anon|visitor|^(_ga|_gid|_gcl|_fb|_hj|_pk|_dd|_uet|_?_cf|cf_|__stripe|ajs_|amp|mp_|ph_|ai_|intercom)`,
+	)
 	// KeyName matches the name of an API key.
 	KeyName = lazyregexp.New(`(?i)(^|[_-]|api|app|access|subscription)key$`)
 	// PlainName matches a name that is safe to show in a skill.

@@ -63,7 +63,7 @@ func (p *shownPage) hasControlFor(c *decode.Call) bool {
 	payload := c.Payload()
 	return len(payload) <= decode.MaxChoiceValues && slices.ContainsFunc(payload, func(s decode.Slot) bool {
 		if decode.IsFlagOrEmpty(s.Value) {
-			// Any page has a 1 somewhere, so the control must have the value's name too.
+			// A flag such as 1 is on almost any page, so it counts only if a menu or a box of the same name offers it.
 			control := controlOf(c, s.Name)
 			return control != nil && control.Is("select, [type=radio], [type=checkbox]")
 		}

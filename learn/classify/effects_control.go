@@ -79,7 +79,7 @@ func clickedFor(t *decode.Example, clicks []trace.Click) map[*decode.Call]trace.
 			if sent == nil || c.Kind == "document" || sent.Method == http.MethodGet && c.Method != http.MethodGet {
 				sent = c
 			}
-			// What follows a navigation is the next page's own doing.
+			// Requests after a navigation are sent by the next page, and not by this click.
 			if sent.Kind == "document" || sent.Method != http.MethodGet {
 				break
 			}
@@ -92,7 +92,11 @@ func clickedFor(t *decode.Example, clicks []trace.Click) map[*decode.Call]trace.
 }
 
 func judgeLabel(c *decode.Call, label string, mayBeName bool) skill.Finding {
-	control := effects.Control{Label: label, MayBeName: mayBeName, Posts: c.Method != http.MethodGet && effects.StepMayWrite(withInputsMasked(c))}
+	control := effects.Control{
+		Label:     label,
+		MayBeName: mayBeName,
+		Posts:     c.Method != http.MethodGet && effects.StepMayWrite(withInputsMasked(c)),
+	}
 	if control.Finding().Weight == 0 || mayBeName && (isInput(c.Example, label) || isTitle(c, label)) {
 		return skill.Finding{}
 	}

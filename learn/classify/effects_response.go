@@ -151,7 +151,8 @@ func (r response) judgeNotices(previous *decode.Call) skill.Finding {
 			}
 		}
 	}
-	// A page may say it anywhere, but then the teacher gave it as the answer. In a list it is a row's data.
+	// A report outside the usual elements counts only if the teacher gave it as the answer, and it is not in a list,
+	// where it would be a row's data.
 	finding := r.judgeSentence(r.example.Answer)
 	if finding.Weight == 0 || !words.Holds(r.doc.Readable(), r.example.Answer) || !isNew(r.example.Answer) ||
 		words.Holds(extract.VisibleText(r.doc.HTML().Find("li, tr, dl, article, h1")), r.example.Answer) {

@@ -58,7 +58,8 @@ func firstSignedIn(t *decode.Example, a *Access, r trace.Recording) int {
 			return c.Index
 		}
 		if !c.Redirected && offersSignOut(c.Doc) {
-			// Nothing says since when.
+			// The page shows a signed-in user, but not since when, so every request of the recording counts as signed
+			// in.
 			return 0
 		}
 		if slices.ContainsFunc(c.Cookies, func(held *http.Cookie) bool { return mayBeSession(held) && !forGuests[held.Name] }) {
@@ -102,7 +103,7 @@ func sendsCredential(c *decode.Call, s decode.Slot) bool {
 		unescaped, _ := url.PathUnescape(held.Value)
 		return held.Value == token || unescaped == token
 	})
-	// What a 401 hands out may be a login.
+	// A token from a refusal is one that any guest gets, unless the refusal was a 401, which may be part of signing in.
 	inRefusal := c.Refusal != nil && c.Refusal.Doc.Status != http.StatusUnauthorized && locate.Mentions(c.Refusal, token)
 	isHandedOut := looksSecret && (inRefusal || c.SendsPublicKey(token))
 	return looksSecret && !repeatsCookie && !isHandedOut &&

@@ -45,7 +45,8 @@ func findPrivate(t *decode.Example, examples []*decode.Example) {
 			}
 		}
 		for _, s := range c.Slots {
-			isCredential := s.Place == decode.InHeader && sensitive.IsSecretName(s.Name) || s.Place != decode.InPath && sensitive.MayBeSignInPassword(s.Name)
+			isCredential := s.Place == decode.InHeader && sensitive.IsSecretName(s.Name) ||
+				s.Place != decode.InPath && sensitive.MayBeSignInPassword(s.Name)
 			if value := decode.AuthScheme().ReplaceAllString(s.Value, ""); isCredential && decode.IsTelling(value) && !sensitive.HoldsToken(value) {
 				addPart(t.Private, value)
 			}
@@ -58,7 +59,8 @@ func findPrivate(t *decode.Example, examples []*decode.Example) {
 	}
 	for _, value := range t.Inputs {
 		// A word that the site also uses when it was not typed is the site's own.
-		if len(value) >= decode.MinSecret && !slices.ContainsFunc(examples, func(other *decode.Example) bool { return usesUntyped(other, value) }) {
+		if len(value) >= decode.MinSecret &&
+			!slices.ContainsFunc(examples, func(other *decode.Example) bool { return usesUntyped(other, value) }) {
 			addPhrase(t.Private, value)
 		}
 	}
@@ -84,6 +86,7 @@ func usesUntyped(t *decode.Example, value string) bool {
 		}
 	}
 	return slices.ContainsFunc(t.Calls, func(c *decode.Call) bool {
-		return locate.Mentions(c, value) || slices.ContainsFunc(c.Slots, func(s decode.Slot) bool { return words.Holds(s.Before+" "+s.Name+" "+s.Value, value) })
+		return locate.Mentions(c, value) ||
+			slices.ContainsFunc(c.Slots, func(s decode.Slot) bool { return words.Holds(s.Before+" "+s.Name+" "+s.Value, value) })
 	})
 }

@@ -33,7 +33,8 @@ func IsRefreshToken(s decode.Slot) bool {
 func asRenewal(c *decode.Call) *renewal {
 	path := c.Doc.URL.Path + " " + c.Operation
 	sendsToken := slices.ContainsFunc(c.Slots, IsRefreshToken)
-	if c.Method != http.MethodPost || c.Opaque || (c.Example.Login != nil && c.Example.Login.Call == c) || (!sendsToken && !renewWords.In(path)) {
+	if c.Method != http.MethodPost || c.Opaque || (c.Example.Login != nil && c.Example.Login.Call == c) ||
+		(!sendsToken && !renewWords.In(path)) {
 		return nil
 	}
 	given := TokensIn(c)

@@ -73,7 +73,11 @@ func loginWithPassword(t *decode.Example) *decode.SignIn {
 		return nil
 	}
 	l := newLogin(found, true)
-	if next := nextSubmission(found.Example, found); next != nil && sendsPassword(next) && len(ownValuesOf(next)) == 1 && !managesAccounts(next) {
+	if next := nextSubmission(
+		found.Example,
+		found,
+	); next != nil && sendsPassword(next) && len(ownValuesOf(next)) == 1 &&
+		!managesAccounts(next) {
 		addPage(l, next)
 	}
 	return l
@@ -109,7 +113,7 @@ func loginByEffect(t *decode.Example) *decode.SignIn {
 		if slices.ContainsFunc(c.Slots, IsRefreshToken) || namesChange(c) {
 			continue
 		}
-		// A lone value may be the name, with the password on the next page.
+		// A request with one value may send only the username, and leave the password to the next page.
 		if next := nextSubmission(c.Example, c); len(values) == 1 && next != nil && sendsLoneValue(next) {
 			c = next
 		}
@@ -137,7 +141,8 @@ func isPlausible(l *decode.SignIn) bool {
 	if givesToken(l.Call, false) {
 		return true
 	}
-	// A short word, or a lone one, could be any choice.
+	// A plain word could be a choice such as a language. It passes for a password only if it is long and comes with a
+	// name.
 	const shortestPIN, shortestWord = 4, 6
 	isWord := !strings.ContainsFunc(password.Value, func(r rune) bool { return !unicode.IsLetter(r) && r != ' ' })
 	return !isWord && len(password.Value) >= shortestPIN || len(l.Credentials) > 1 && len(password.Value) >= shortestWord
@@ -152,7 +157,7 @@ func namesChange(c *decode.Call) bool {
 		if slices.ContainsFunc(own, func(v decode.SentValue) bool { return v.SlotKey == s.Key() && v.Value == s.Value }) {
 			pair.Value = decode.Sample{Slot: s}.Ref(template.Vault, "password")
 		} else if s.Value != "" && strings.Trim(s.Value, "0123456789") == "" {
-			// A number says nothing of what the call does.
+			// A number's value is no evidence of what the call does, so every number is judged as 0.
 			pair.Value = "0"
 		}
 		return pair, true
@@ -207,7 +212,8 @@ func managesAccounts(c *decode.Call) bool {
 	route := cmp.Or(c.Operation, path.Base(strings.TrimSuffix(c.Address().Path, "/")))
 	// Sign-ins are called after the password or the users too, as in /signin/password, but only a guest makes one.
 	namesAccount := accountRoutes.In(route) && !sessionNames.In(c.Address().Path+" "+c.Operation)
-	return isNew || repeats || namesAccount && (!sensitive.MayBeSignInPassword(route) || isSignedIn(c) || slices.ContainsFunc(passwords, isCalledNew))
+	return isNew || repeats ||
+		namesAccount && (!sensitive.MayBeSignInPassword(route) || isSignedIn(c) || slices.ContainsFunc(passwords, isCalledNew))
 }
 
 var sessionNames = lexicon.Named("effects/sessions")

@@ -102,9 +102,10 @@ func isCalledNew(v decode.SentValue) bool { return slices.Contains(words.Of(v.Fi
 
 // isRepeated reports whether the site shows the value afterwards, as it does a name and never a password.
 func isRepeated(v decode.SentValue) bool {
-	return len(v.Value) >= decode.MinUsername && slices.ContainsFunc(append([]*decode.Call{v.Call}, v.Call.Example.Following(v.Call)...), func(c *decode.Call) bool {
-		return locate.Mentions(c, v.Value) && strings.Contains(decode.AsPhrase(c.Doc.Readable()), decode.AsPhrase(v.Value))
-	})
+	return len(v.Value) >= decode.MinUsername &&
+		slices.ContainsFunc(append([]*decode.Call{v.Call}, v.Call.Example.Following(v.Call)...), func(c *decode.Call) bool {
+			return locate.Mentions(c, v.Value) && strings.Contains(decode.AsPhrase(c.Doc.Readable()), decode.AsPhrase(v.Value))
+		})
 }
 
 // sendsPassword goes by a name only outside a GET, where "pass" may be a mountain's.
@@ -119,7 +120,8 @@ func sendsPassword(c *decode.Call) bool {
 func sendsInput(c *decode.Call) bool {
 	for _, input := range c.Example.Inputs {
 		if slices.ContainsFunc(c.Slots, func(s decode.Slot) bool {
-			return strings.EqualFold(s.Value, input) || s.Place != decode.InHeader && !isAddress(c, s.Value) && len(input) > decode.ShortInput && words.Holds(s.Value, input)
+			return strings.EqualFold(s.Value, input) ||
+				s.Place != decode.InHeader && !isAddress(c, s.Value) && len(input) > decode.ShortInput && words.Holds(s.Value, input)
 		}) {
 			return true
 		}
@@ -176,7 +178,7 @@ func newLogin(c *decode.Call, hasPasswordField bool) *decode.SignIn {
 	if len(candidates) == 0 {
 		return l
 	}
-	// Of equals, the name is the one nearest before the password.
+	// If two values are equally likely to be the username, take the one that comes just before the password.
 	order := sentValuesOf(c)
 	username := highest(candidates, func(v decode.SentValue) int {
 		score := 2 * usernameScore(v)
@@ -227,8 +229,22 @@ func passwordScore(v decode.SentValue) int {
 	has := func(test func(rune) bool) int { return points(strings.ContainsFunc(v.Value, test), 1) }
 	isSymbol := func(r rune) bool { return !words.IsPart(r) && r != '.' && r != '_' }
 	kinds := has(unicode.IsLower) + has(unicode.IsUpper) + has(unicode.IsDigit) + has(isSymbol)
-	return points(InPasswordField(v), 1000) + points(sensitive.MayBeSignInPassword(v.Field), 100) + points(sensitive.IsSecretName(v.Field), 20) -
-		2*usernameScore(v) + points(kinds >= 3, 1)
+	return points(
+		InPasswordField(v),
+		1000,
+	) + points(
+		sensitive.MayBeSignInPassword(v.Field),
+		100,
+	) + points(
+		sensitive.IsSecretName(v.Field),
+		20,
+	) -
+		2*usernameScore(
+			v,
+		) + points(
+		kinds >= 3,
+		1,
+	)
 }
 
 var mailAddress = lazyregexp.New(`^[^@\s]+@[^@\s]+\.\pL{2,}$`)

@@ -73,8 +73,10 @@ func (a *Access) findSignOn(exchanges []trace.Exchange) (began time.Time, found 
 		}
 		query := u.Query()
 		body := string(x.RequestBody[:min(len(x.RequestBody), 4096)])
-		authorizes := query.Has("client_id") && (query.Has("response_type") || query.Has("redirect_uri") || strings.HasSuffix(u.Path, "/authorize"))
-		federates := query.Has("SAMLRequest") || strings.HasPrefix(body, "SAMLRequest=") || query.Has("service") && strings.HasSuffix(u.Path, "/cas/login")
+		authorizes := query.Has("client_id") &&
+			(query.Has("response_type") || query.Has("redirect_uri") || strings.HasSuffix(u.Path, "/authorize"))
+		federates := query.Has("SAMLRequest") || strings.HasPrefix(body, "SAMLRequest=") ||
+			query.Has("service") && strings.HasSuffix(u.Path, "/cas/login")
 		grants := x.Method == http.MethodPost && strings.Contains(body, "grant_type")
 		a.OAuth = a.OAuth || authorizes || grants
 		if (authorizes || federates) && !found {
@@ -117,7 +119,8 @@ func (a *Access) dropSignOn(t *decode.Example, began time.Time) {
 	ends := false
 	drop := map[*decode.Call]bool{}
 	for _, c := range t.Calls {
-		returns := c.Has("code") && (c.Has("state") || c.Has("grant_type") || c.Redirected) || c.Has("SAMLResponse") || c.Has("id_token") || c.Has("ticket") && c.Redirected
+		returns := c.Has("code") && (c.Has("state") || c.Has("grant_type") || c.Redirected) || c.Has("SAMLResponse") || c.Has("id_token") ||
+			c.Has("ticket") && c.Redirected
 		starts := c.Has("client_id") && c.Has("redirect_uri") || c.Has("SAMLRequest")
 		ends, drop[c] = ends || returns, (returns || starts) && !c.Started.Before(began)
 	}

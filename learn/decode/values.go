@@ -25,7 +25,9 @@ var (
 var CommonAccounts = words.NewSet("admin root user api test demo guest")
 
 // OptionName matches a parameter that sets the order, the page or the page's size.
-var OptionName = lazyregexp.New(`(?i)^_?(sort([_-]?(by|order))?|order([_-]?by)?|limit|offset|page|size|per[_-]?page|page[_-]?size|max[_-]?results)$`)
+var OptionName = lazyregexp.New(
+	`(?i)^_?(sort([_-]?(by|order))?|order([_-]?by)?|limit|offset|page|size|per[_-]?page|page[_-]?size|max[_-]?results)$`,
+)
 
 // ArgumentName finds the name that comes before a value in code, such as word in search(word: "rope").
 var ArgumentName = lazyregexp.New(`([A-Za-z_]\w*)\W*$`)
@@ -61,7 +63,8 @@ var (
 
 // IsID reports whether a path segment names one thing rather than a route.
 func IsID(segment string) bool {
-	return idPattern().MatchString(segment) || UUIDPattern().MatchString(segment) || sensitive.HoldsToken(segment) || personalText().MatchString(segment)
+	return idPattern().MatchString(segment) || UUIDPattern().MatchString(segment) || sensitive.HoldsToken(segment) ||
+		personalText().MatchString(segment)
 }
 
 var (
@@ -81,7 +84,10 @@ func (s Sample) IsHarmless() bool {
 	switch {
 	case IsFlagOrEmpty(s.Value), s.isProtocol():
 		return true
-	case sensitive.IsSecretName(s.Name), sensitive.IsPersonalName(s.Name), sensitive.IsFullName(s.Name), s.Series[0].Example.IsSensitive(s.Value):
+	case sensitive.IsSecretName(s.Name),
+		sensitive.IsPersonalName(s.Name),
+		sensitive.IsFullName(s.Name),
+		s.Series[0].Example.IsSensitive(s.Value):
 		return false
 	default:
 		return shortWord().MatchString(s.Value) || languageOf.In(s.Name) || (buttonName.In(s.Name) && len(s.Value) <= 40)

@@ -31,11 +31,14 @@ func asBinding(in Situation, s decode.Sample) (Explanation, bool) {
 
 // source finds the response that gave an id, a token or any value that varied.
 func (in Situation) source(s decode.Sample) (decode.Series, skill.Selector, bool) {
-	isToken := sensitive.HoldsToken(s.Value) && !sensitive.IsProtocolName(s.Name) || sensitive.IsSecretName(s.Name) && !decode.IsFlagOrEmpty(s.Value)
-	names := s.Value != "" && (decode.IsID(s.Value) && s.Place == decode.InPath || decode.IDNames.In(s.Name) && decode.IsID(s.Value) || decode.CursorNames.In(s.Name) && s.Value[0] != '/' || decode.UUIDPattern().MatchString(s.Value))
+	isToken := sensitive.HoldsToken(s.Value) && !sensitive.IsProtocolName(s.Name) ||
+		sensitive.IsSecretName(s.Name) && !decode.IsFlagOrEmpty(s.Value)
+	names := s.Value != "" &&
+		(decode.IsID(s.Value) && s.Place == decode.InPath || decode.IDNames.In(s.Name) && decode.IsID(s.Value) || decode.CursorNames.In(s.Name) && s.Value[0] != '/' || decode.UUIDPattern().MatchString(s.Value))
 	traceable := s.Value != "" && (s.Varies() || isToken || names || isRelease(s))
 	if in.Surveying {
-		// With no task to go by, an id is the caller's choice.
+		// Without examples, nothing shows which record was meant. An id then becomes an input, and only tokens are
+		// traced.
 		traceable = isToken && s.Place != decode.InPath && !decode.IDNames.In(s.Name)
 	}
 	if !traceable && (len(in.Seeking) == 0 || s.Value == "" || s.Place == decode.InHeader || decode.OptionName().MatchString(s.Name)) {
@@ -56,7 +59,8 @@ func (in Situation) source(s decode.Sample) (decode.Series, skill.Selector, bool
 		}
 		telling := slices.DeleteFunc(slices.Clone(selectors), func(from skill.Selector) bool { return couldBeChance(s, from) })
 		if from, ok := in.firstThatGives(s, producer, telling); ok {
-			// A small id that no input led to, such as the user's own, gives way to one that an input did.
+			// A small, constant id may match by chance, as the user's own id does. Keep looking for a response that an
+			// input led to.
 			if len(s.Value) >= locate.ShortValue || s.Varies() || locate.PicksByInput(from) || len(producer.Carried()) > 0 {
 				return producer, from, true
 			}
@@ -64,7 +68,7 @@ func (in Situation) source(s decode.Sample) (decode.Series, skill.Selector, bool
 				fallback, doubtful = producer, from
 			}
 		}
-		// Chance seldom follows a value that changes.
+		// A value that differs between recordings is unlikely to match by coincidence, so a weaker selector will do.
 		if fallback == nil && s.Varies() {
 			if from, ok := in.firstThatGives(s, producer, selectors); ok {
 				fallback, doubtful = producer, from
@@ -131,7 +135,8 @@ func namesRow(doc *extract.Doc, from skill.Selector, inputs []string) bool {
 // firstThatGives returns the first selector that finds exactly the sample's value in every recording.
 func (in Situation) firstThatGives(s decode.Sample, producer decode.Series, selectors []skill.Selector) (skill.Selector, bool) {
 	for _, from := range selectors[:min(len(selectors), locate.MaxSelectors)] {
-		// A kept session skips the sign-in, so a row picked there would be an earlier caller's.
+		// An input may not pick a row during the sign-in. A run on a kept session skips those steps, and would use an
+		// earlier run's row.
 		gives := (!locate.PicksByInput(from) || !in.Outcome.SignsIn(producer[0])) && !producer[0].Example.SelectsByData(from)
 		for i := 0; gives && i < len(producer); i++ {
 			found, err := producer[i].Doc.Values(from, producer[i].Example.Lookup())

@@ -33,7 +33,8 @@ func asTime(s decode.Sample) (string, bool) {
 			unit += fmt.Sprintf("%+d", int(rounded.Seconds()))
 		}
 		names = append(names, unit)
-		// A fixed moment stays put while the clock moves, so only the present may be constant.
+		// A value that is the same in every recording may be a fixed date. It counts as the clock only if it is the
+		// present.
 		return !at.IsZero() && shift.Abs() < maxTimeShift && (shift-rounded).Abs() < clockSlack && (rounded == 0 || s.Varies())
 	})
 	return names[0], ok && decode.AllEqual(names)

@@ -15,7 +15,7 @@ import (
 var (
 	madeUpText = lazyregexp.New(`^[A-Za-z0-9_-]{8,64}$`)
 	counter    = lazyregexp.New(`^\d{1,3}$`)
-	// A page that sends one of these was given it, even if the recording does not show by whom.
+	// A value with one of these names is a credential, and is never taken for an id that the page made up.
 	credentialWords  = words.NewSet("token key secret auth password jwt signature sig ticket csrf xsrf")
 	correlationWords = words.NewSet("id ref seq hash session sid uuid request client channel correlation cid rid nonce")
 )
@@ -39,7 +39,8 @@ func asCorrelation(_ Situation, s decode.Sample) (Explanation, bool) {
 		return Explanation{}, false
 	}
 	senders := sendersOf(c.Example, s.Value)
-	joinsRequests := len(senders) > 1 && senders[0].Wait.Poll == nil && senders[0].Wait.Receive == nil && slices.ContainsFunc(senders, waits) &&
+	joinsRequests := len(senders) > 1 && senders[0].Wait.Poll == nil && senders[0].Wait.Receive == nil &&
+		slices.ContainsFunc(senders, waits) &&
 		len(decode.Series{senders[0]}.Carried()) > 0
 	labelsMessage := onSocket && s.Place != decode.InPath && isNamed && (isRepeated || isUUID)
 	if !joinsRequests && !labelsMessage || !s.Every(isPagesOwn) {

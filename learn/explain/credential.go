@@ -15,7 +15,8 @@ import (
 func schemeOf(name, value string) string {
 	scheme := decode.AuthScheme().FindString(value)
 	rest := value[len(scheme):]
-	if decode.KnownSchemes[strings.ToLower(strings.TrimSpace(scheme))] || strings.EqualFold(name, "Authorization") && !decode.AuthScheme().MatchString(rest) && cookies.LooksRandom(rest) {
+	if decode.KnownSchemes[strings.ToLower(strings.TrimSpace(scheme))] ||
+		strings.EqualFold(name, "Authorization") && !decode.AuthScheme().MatchString(rest) && cookies.LooksRandom(rest) {
 		return scheme
 	}
 	return ""

@@ -67,7 +67,8 @@ func stateSelectors(s decode.Sample) []skill.Selector {
 	}
 	proposed := slices.Clone(anywhere)
 	for _, sibling := range s.Series[0].Slots {
-		if sibling.Place != decode.InField || sibling.Name == s.Name || !locate.IsFieldName(s.Series[0].Example, sibling.Name) || len(proposed) > maxSiblings*len(anywhere) {
+		if sibling.Place != decode.InField || sibling.Name == s.Name || !locate.IsFieldName(s.Series[0].Example, sibling.Name) ||
+			len(proposed) > maxSiblings*len(anywhere) {
 			continue
 		}
 		for _, from := range anywhere {

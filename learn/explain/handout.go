@@ -16,7 +16,7 @@ func asHandout(in Situation, s decode.Sample) (Explanation, bool) {
 	if refusals == nil || s.Place == decode.InPath || len(s.Value) < locate.ShortValue {
 		return Explanation{}, false
 	}
-	// A refusal may quote what it was sent.
+	// If the refused request already had this value, the refusal only quoted it, and handed nothing out.
 	if slices.ContainsFunc(refusals[0].Slots, func(sent decode.Slot) bool { return sent.Value == s.Value }) {
 		return Explanation{}, false
 	}

@@ -17,7 +17,8 @@ func asNestedJSON(in Situation, s decode.Sample) (Explanation, bool) {
 	alike := len(s.Escapes) < maxNesting && s.Every(func(c *decode.Call, value string) bool {
 		slots, tail, ok := decode.JSONSlots(value)
 		parsed, end = append(parsed, slots), tail
-		return ok && slices.EqualFunc(slots, parsed[0], func(a, b decode.Slot) bool { return a.Before == b.Before && !c.Example.IsSensitive(a.Before) })
+		return ok &&
+			slices.EqualFunc(slots, parsed[0], func(a, b decode.Slot) bool { return a.Before == b.Before && !c.Example.IsSensitive(a.Before) })
 	})
 	if !alike || s.Series[0].Example.IsSensitive(end) {
 		return Explanation{}, false

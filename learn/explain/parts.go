@@ -86,7 +86,8 @@ func (in Situation) explainParts(parts []decode.Sample, between []string) ([]dec
 		bound, pieces = append(bound, binding), append(pieces, decode.Piece{Input: binding.Placeholder().Name, Bound: true})
 	}
 	pieces = append(pieces, decode.Piece{Text: literal + between[len(parts)]})
-	if len(bound) == 0 || slices.ContainsFunc(pieces, func(part decode.Piece) bool { return parts[0].Series[0].Example.IsSensitive(part.Text) }) {
+	if len(bound) == 0 ||
+		slices.ContainsFunc(pieces, func(part decode.Piece) bool { return parts[0].Series[0].Example.IsSensitive(part.Text) }) {
 		return nil, nil, false
 	}
 	return pieces, bound, true

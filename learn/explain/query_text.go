@@ -17,7 +17,11 @@ func asCode(in Situation, s decode.Sample) (Explanation, bool) {
 		literals = append(literals, decode.Quoted().FindAllString(value, -1))
 		return slices.Equal(decode.Quoted().Split(value, -1), around)
 	})
-	if code := strings.Join(around, " "); !alike || !decode.CodeText().MatchString(code) || s.Series[0].Example.IsSensitive(code) || sensitive.IsSecretName(s.Name) {
+	if code := strings.Join(
+		around,
+		" ",
+	); !alike || !decode.CodeText().MatchString(code) || s.Series[0].Example.IsSensitive(code) ||
+		sensitive.IsSecretName(s.Name) {
 		return Explanation{}, false
 	}
 	var whole Explanation
@@ -33,7 +37,8 @@ func asCode(in Situation, s decode.Sample) (Explanation, bool) {
 		}
 		// A directive's argument is part of the page's own code.
 		_, isCredential := credentialName(part)
-		isCode := !isCredential && !part.Varies() && (part.IsHarmless() || directive().MatchString(around[i]) && !s.Series[0].Example.IsSensitive(part.Value))
+		isCode := !isCredential && !part.Varies() &&
+			(part.IsHarmless() || directive().MatchString(around[i]) && !s.Series[0].Example.IsSensitive(part.Value))
 		inner := because("it is part of the page's own query", s.Text(part.Value))
 		if !isCode {
 			inner = in.Value(part)

@@ -18,8 +18,11 @@ func asNew(in Situation, s decode.Sample) (Explanation, bool) {
 	if name == "" || (in.Surveying && s.Place == decode.InPath) {
 		return Explanation{}, false
 	}
-	// What the site said first is a thing that exists, even if no selector finds it.
-	if c := s.Series[0]; slices.ContainsFunc(c.Example.Calls[:c.Index], func(earlier *decode.Call) bool { return locate.Mentions(earlier, s.Value) }) {
+	// If an earlier response holds the value, the page did not make it up, even if no selector can find it there.
+	if c := s.Series[0]; slices.ContainsFunc(
+		c.Example.Calls[:c.Index],
+		func(earlier *decode.Call) bool { return locate.Mentions(earlier, s.Value) },
+	) {
 		return Explanation{}, false
 	}
 	random := Need{Kind: NeedsRandom, Sample: s, Generator: name}

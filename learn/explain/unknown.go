@@ -9,7 +9,8 @@ import (
 
 // asUnknown leaves a value to the caller: in the vault if it looks secret, and otherwise as an input.
 func asUnknown(s decode.Sample) Explanation {
-	if s.Place != decode.InPath && (sensitive.IsSecretName(s.Name) || s.Place == decode.InHeader || (sensitive.HoldsToken(s.Value) && !decode.IDNames.In(s.Name) && !s.Varies())) &&
+	if s.Place != decode.InPath &&
+		(sensitive.IsSecretName(s.Name) || s.Place == decode.InHeader || (sensitive.HoldsToken(s.Value) && !decode.IDNames.In(s.Name) && !s.Varies())) &&
 		!decode.CursorNames.In(s.Name) {
 		const evidence = "its source is unknown, and it looks secret"
 		if s.Series[0].Example.HoldsData(s.Name) {

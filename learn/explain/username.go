@@ -33,7 +33,9 @@ func asUsername(in Situation, s decode.Sample) (Explanation, bool) {
 	}
 	if in.mayBeDestination(s) {
 		asked := Need{Kind: NeedsInput, Sample: s, Input: skill.Input{Required: true}}
-		return asked.explained("it equals the teacher's name, and nothing shows whether it names the caller or where the write goes").withoutSource(), true
+		return asked.explained("it equals the teacher's name, and nothing shows whether it names the caller or where the write goes").
+				withoutSource(),
+			true
 	}
 	if evidence := in.showsCaller(s); evidence != "" {
 		return because("it is the name that signed in, and "+evidence, s.Ref(template.Vault, "username")), true

@@ -74,7 +74,8 @@ func pageSelectors(c *decode.Call, value string) []skill.Selector {
 				proposed = append(proposed, elementSelectors(c.Example, element, from)...)
 			}
 		}
-		if only := node.FirstChild; only != nil && only == node.LastChild && only.FirstChild == nil && strings.TrimSpace(only.Data) == value && len(texts) < MaxSelectors {
+		if only := node.FirstChild; only != nil && only == node.LastChild && only.FirstChild == nil && strings.TrimSpace(only.Data) == value &&
+			len(texts) < MaxSelectors {
 			texts = append(texts, elementSelectors(c.Example, element, skill.Selector{In: skill.HTML})...)
 		}
 	}
@@ -173,7 +174,8 @@ func ControlsNamed(name string) skill.Selector {
 func FormPage(t *decode.Example, c *decode.Call) *decode.Call {
 	for _, earlier := range slices.Backward(t.Calls[:c.Index]) {
 		if earlier.Doc.Format() == skill.HTML && slices.ContainsFunc(c.Slots, func(s decode.Slot) bool {
-			return s.Place == decode.InField && IsFieldName(t, s.Name) && Mentions(earlier, s.Name) && len(earlier.Doc.Rows(ControlsNamed(s.Name))) > 0
+			return s.Place == decode.InField && IsFieldName(t, s.Name) && Mentions(earlier, s.Name) &&
+				len(earlier.Doc.Rows(ControlsNamed(s.Name))) > 0
 		}) {
 			return earlier
 		}

@@ -211,7 +211,8 @@ func withMatches(from skill.Selector, matches []skill.Match) []skill.Selector {
 // field of the row, such as its position, may have had the same value by coincidence.
 func LinksFirst(s decode.Sample, selectors []skill.Selector) []skill.Selector {
 	isLink := func(from skill.Selector) bool {
-		return PicksByInput(from) && (s.Place == decode.InPath && strings.HasPrefix(from.Pattern, s.Name+"/") || s.Place == decode.InQuery && from.Param == s.Name)
+		return PicksByInput(from) &&
+			(s.Place == decode.InPath && strings.HasPrefix(from.Pattern, s.Name+"/") || s.Place == decode.InQuery && from.Param == s.Name)
 	}
 	links := slices.DeleteFunc(slices.Clone(selectors), func(from skill.Selector) bool { return !isLink(from) })
 	return append(links, slices.DeleteFunc(selectors, isLink)...)

@@ -27,7 +27,10 @@ func (p *plan) savedCookies(a *classify.Access) []string {
 	}
 	var named, others []string
 	for _, c := range p.steps.calls() {
-		if slices.ContainsFunc(p.steps[c].Headers, func(h skill.Pair) bool { return h.Name == "Authorization" && strings.Contains(h.Value, "${vault.") }) {
+		if slices.ContainsFunc(
+			p.steps[c].Headers,
+			func(h skill.Pair) bool { return h.Name == "Authorization" && strings.Contains(h.Value, "${vault.") },
+		) {
 			return nil
 		}
 		for _, cookie := range c.Cookies {
@@ -43,7 +46,7 @@ func (p *plan) savedCookies(a *classify.Access) []string {
 	if len(named)+len(others) == 0 {
 		return nil
 	}
-	// A guest has a session too, so the pages decide if they can.
+	// Guests get session cookies too. Where the pages link to signing in or out, that decides whether this is a login.
 	a.ReadPages(t)
 	if a.OffersSignOut || a.OAuth || a.Provider != "" {
 		named = append(named, others...)
@@ -80,7 +83,8 @@ func (p *plan) authentication(all classify.Accesses) *skill.Auth {
 			}
 		}
 	}
-	usesLogin := p.hasSignIn() && slices.ContainsFunc(p.Outcome[0].Cookies, func(sent *http.Cookie) bool { return slices.Contains(t.Login.Call.Sets, sent.Name) })
+	usesLogin := p.hasSignIn() &&
+		slices.ContainsFunc(p.Outcome[0].Cookies, func(sent *http.Cookie) bool { return slices.Contains(t.Login.Call.Sets, sent.Name) })
 	if usesLogin || len(auth.Cookies) > 0 {
 		auth.Kinds = append(auth.Kinds, skill.AuthCookie)
 	}
@@ -107,7 +111,8 @@ func (steps stepsByCall) authKind(c *decode.Call, s decode.Slot) string {
 		return skill.AuthBasic
 	case s.Place == decode.InHeader && s.Name == "Authorization":
 		return skill.AuthBearer
-	case classify.IsForgeryToken(s.Name) && (s.Name != "nonce" || isBound), s.Place == decode.InField && c.Writes && isBound && sensitive.HoldsToken(s.Value) && !decode.IDNames.In(s.Name):
+	case classify.IsForgeryToken(s.Name) && (s.Name != "nonce" || isBound),
+		s.Place == decode.InField && c.Writes && isBound && sensitive.HoldsToken(s.Value) && !decode.IDNames.In(s.Name):
 		return skill.AuthCSRF
 	case classify.KeyName().MatchString(s.Name) && (fromVault || isBound && sensitive.IsSecretName(s.Name)):
 		return skill.AuthAPIKey
@@ -124,7 +129,8 @@ var tokenName = lazyregexp.New(`(?i)token|jwt|auth`)
 func (p *plan) traceSecret(c *decode.Call, s decode.Slot, name string, a *classify.Access, auth *skill.Auth) {
 	for _, cookie := range c.Cookies {
 		plain, _ := url.PathUnescape(cookie.Value)
-		if len(auth.Cookies) > 0 && (cookie.Value == s.Value || plain == s.Value) && explain.CookieName().MatchString(cookie.Name) && !c.Example.HoldsData(cookie.Name) {
+		if len(auth.Cookies) > 0 && (cookie.Value == s.Value || plain == s.Value) && explain.CookieName().MatchString(cookie.Name) &&
+			!c.Example.HoldsData(cookie.Name) {
 			p.repoint(template.Source{Scope: template.Vault, Name: name}, template.Source{Scope: template.Cookie, Name: cookie.Name},
 				"the page copied it from a cookie of the saved session")
 			if !slices.Contains(auth.Cookies, cookie.Name) {
@@ -134,13 +140,20 @@ func (p *plan) traceSecret(c *decode.Call, s decode.Slot, name string, a *classi
 		}
 	}
 	change, found := stored(a, decode.AuthScheme().ReplaceAllString(s.Value, ""))
-	if !found || name == "password" || name == "username" || slices.ContainsFunc(auth.Stored, func(stored skill.Stored) bool { return stored.Secret == name }) {
+	if !found || name == "password" || name == "username" ||
+		slices.ContainsFunc(auth.Stored, func(stored skill.Stored) bool { return stored.Secret == name }) {
 		return
 	}
 	if !classify.PlainName().MatchString(change.Key) || c.Example.HoldsData(change.Key) {
 		change.Key = ""
 	}
-	auth.Stored, auth.Kinds = append(auth.Stored, skill.Stored{Secret: name, Area: change.Area, Key: change.Key}), append(auth.Kinds, cmp.Or(p.steps.authKind(c, s), skill.AuthBearer))
+	auth.Stored, auth.Kinds = append(
+		auth.Stored,
+		skill.Stored{Secret: name, Area: change.Area, Key: change.Key},
+	), append(
+		auth.Kinds,
+		cmp.Or(p.steps.authKind(c, s), skill.AuthBearer),
+	)
 }
 
 func stored(a *classify.Access, value string) (trace.StorageChange, bool) {
@@ -156,7 +169,11 @@ func stored(a *classify.Access, value string) (trace.StorageChange, bool) {
 func (p *plan) vaultStoredInputs(a *classify.Access) {
 	for key, name := range p.added {
 		parts := strings.Split(key, "\x00")
-		if change, found := stored(a, parts[1]); found && sensitive.IsSecretName(change.Key) && (sensitive.HoldsToken(parts[1]) || strings.Trim(change.Value, `"`) == parts[1]) && !decode.IDNames.In(name) {
+		if change, found := stored(
+			a,
+			parts[1],
+		); found && sensitive.IsSecretName(change.Key) && (sensitive.HoldsToken(parts[1]) || strings.Trim(change.Value, `"`) == parts[1]) &&
+			!decode.IDNames.In(name) {
 			p.repoint(template.Source{Scope: template.Input, Name: name}, template.Source{Scope: template.Vault, Name: name},
 				"the page took it from a secret in web storage")
 			p.inputs = slices.DeleteFunc(p.inputs, func(in skill.Input) bool { return in.Name == name })

@@ -243,9 +243,12 @@ func (c choice) isGuestsSetting() bool {
 		return true
 	}
 	return c.Page != nil && c.Effect.Own != effects.Writes && slices.ContainsFunc(payload, func(s decode.Slot) bool {
-		return slices.ContainsFunc(c.Page.Doc.Rows(skill.Selector{In: skill.HTML, Rows: "button, option, label"}), func(control extract.Node) bool {
-			return slices.Equal(words.InText(control.Text()), words.InText(s.Value)) && !decode.IsFlagOrEmpty(s.Value)
-		})
+		return slices.ContainsFunc(
+			c.Page.Doc.Rows(skill.Selector{In: skill.HTML, Rows: "button, option, label"}),
+			func(control extract.Node) bool {
+				return slices.Equal(words.InText(control.Text()), words.InText(s.Value)) && !decode.IsFlagOrEmpty(s.Value)
+			},
+		)
 	})
 }
 

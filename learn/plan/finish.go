@@ -63,7 +63,7 @@ func checkSkill(t decode.Series, s *skill.Skill) error {
 	if err := checkWaits(t, s); err != nil {
 		return err
 	}
-	// This is the whole skill, with its local values.
+	// The whole skill is checked, and not only its shape, since a secret must not be stored as a local value either.
 	text, err := json.Marshal(s)
 	if err != nil {
 		return err
@@ -97,7 +97,7 @@ func (p *plan) unexplainedNames(s *skill.Skill) []string {
 	var names []string
 	inPath := skill.Step{Path: s.Steps[len(s.Steps)-1].Path}.Uses(template.Input)
 	for key, name := range p.added {
-		// With no task to go by, an id or a word is the caller's to choose.
+		// Without examples, an id or a plain word is an ordinary input, and does not count as unexplained.
 		chosen := p.Surveying && (slices.Contains(inPath, name) || decode.IDNames.In(name) || !sensitive.HoldsToken(key))
 		if !chosen && slices.ContainsFunc(s.Inputs, func(in skill.Input) bool { return in.Name == name && in.Required }) {
 			names = append(names, name)

@@ -88,7 +88,8 @@ func relate(routes []*route, skills map[*route]*skill.Skill) {
 		}
 		asked := s.Steps[len(s.Steps)-1].Uses(template.Input)
 		for _, slot := range c.Slots {
-			names := slot.Place == decode.InPath && slices.Contains(r.variables, slot.Nth) || decode.IDNames.In(slot.Name) && slices.Contains(asked, decode.Identifier(slot.Name, ""))
+			names := slot.Place == decode.InPath && slices.Contains(r.variables, slot.Nth) ||
+				decode.IDNames.In(slot.Name) && slices.Contains(asked, decode.Identifier(slot.Name, ""))
 			if !names || len(slot.Value) < minID {
 				continue
 			}

@@ -43,7 +43,8 @@ func siblings(t decode.Series) []*decode.Call {
 		examples = append(examples, c.Example)
 		key := c.RouteKey(nil)
 		for _, other := range c.Example.Calls {
-			if len(found) < maxRouteCalls && len(other.Segments()) == len(c.Segments()) && !slices.Contains(found, other) && other.RouteKey(nil) == key {
+			if len(found) < maxRouteCalls && len(other.Segments()) == len(c.Segments()) && !slices.Contains(found, other) &&
+				other.RouteKey(nil) == key {
 				found = append(found, other)
 			}
 		}
@@ -127,7 +128,9 @@ func (p *plan) options(siblings []*decode.Call) []option {
 			name := joined(s.Name)
 			_, err := strconv.ParseUint(s.Value, 10, 20)
 			counts := err == nil && (pageName().MatchString(name) || offsetName().MatchString(name) || sizeName().MatchString(name))
-			if s.Place == decode.InPath || s.Place == decode.InHeader || slices.ContainsFunc(options, func(o option) bool { return o.wire == s.Name }) || (!counts && !sortName().MatchString(name)) {
+			if s.Place == decode.InPath || s.Place == decode.InHeader ||
+				slices.ContainsFunc(options, func(o option) bool { return o.wire == s.Name }) ||
+				(!counts && !sortName().MatchString(name)) {
 				continue
 			}
 			in := skill.Input{Type: skill.TypeString, Description: "The sort order."}
@@ -157,7 +160,11 @@ func (p *plan) open(s decode.Slot, in skill.Input) string {
 		p.inputs = append(p.inputs, in)
 		return template.Ref{Scope: template.Input, Name: in.Name}
 	}
-	if at := slices.IndexFunc(p.inputs, func(known skill.Input) bool { return known.Name == label }); at >= 0 && slices.Contains(step.Uses(template.Input), label) {
+	if at := slices.IndexFunc(
+		p.inputs,
+		func(known skill.Input) bool { return known.Name == label },
+	); at >= 0 &&
+		slices.Contains(step.Uses(template.Input), label) {
 		known := &p.inputs[at]
 		// Pages that were browsed one after another made the parameter look required.
 		if _, typed := c.Example.Inputs[label]; !typed && known.Required && s.Place == decode.InQuery {
@@ -230,7 +237,10 @@ func nextAnchors(doc *extract.Doc) []skill.Selector {
 	proposed := []skill.Selector{{In: skill.HTML, Path: `[rel="next"][href]`, Attr: "href"}}
 	for _, a := range doc.HTML().Find("a[href]").EachIter() {
 		if text := words.Squeeze(a.Text()); nextText().MatchString(text) {
-			return append(proposed, skill.Selector{In: skill.HTML, Rows: "a[href]", Where: []skill.Match{{Is: skill.Equals, Value: template.Literal(text)}}, Attr: "href"})
+			return append(
+				proposed,
+				skill.Selector{In: skill.HTML, Rows: "a[href]", Where: []skill.Match{{Is: skill.Equals, Value: template.Literal(text)}}, Attr: "href"},
+			)
 		}
 	}
 	return proposed
@@ -239,7 +249,8 @@ func nextAnchors(doc *extract.Doc) []skill.Selector {
 // isNextPage tells a link to more of this list from a cursor, and from a link to the next article.
 func isNextPage(doc *extract.Doc, link string) bool {
 	target, err := doc.URL.Parse(link)
-	return err == nil && target.Host == doc.URL.Host && (target.Path == doc.URL.Path && strings.Contains(link, "?") || strings.Contains(link, "/page/"))
+	return err == nil && target.Host == doc.URL.Host &&
+		(target.Path == doc.URL.Path && strings.Contains(link, "?") || strings.Contains(link, "/page/"))
 }
 
 func (p *plan) byCursor(paging *skill.Paging, siblings []*decode.Call, next []string) bool {
@@ -265,7 +276,10 @@ func (p *plan) byCursor(paging *skill.Paging, siblings []*decode.Call, next []st
 		}
 	}
 	// With no call that sent the cursor back, it can only show that there is more.
-	if name := joined(decode.LastKey(unfollowed)); strings.HasSuffix(name, "token") || strings.HasSuffix(name, "cursor") && name != "cursor" && (name != "endcursor" || paging.More != "") {
+	if name := joined(
+		decode.LastKey(unfollowed),
+	); strings.HasSuffix(name, "token") ||
+		strings.HasSuffix(name, "cursor") && name != "cursor" && (name != "endcursor" || paging.More != "") {
 		paging.By, paging.Next = skill.ByCursor, &skill.Selector{In: skill.JSON, Path: unfollowed}
 	}
 	return paging.By != ""
@@ -283,7 +297,9 @@ func byNumber(paging *skill.Paging, options []option, siblings []*decode.Call) b
 			}
 			if slices.ContainsFunc(siblings, func(c *decode.Call) bool {
 				plain := siblings[0]
-				return sent(c, "0") || sent(c, "1") && !plain.Has(o.wire) && plain.Example == c.Example && len(c.Slots) == len(plain.Slots)+1 && c.Doc.Readable() != plain.Doc.Readable()
+				return sent(c, "0") ||
+					sent(c, "1") && !plain.Has(o.wire) && plain.Example == c.Example && len(c.Slots) == len(plain.Slots)+1 &&
+						c.Doc.Readable() != plain.Doc.Readable()
 			}) {
 				paging.First = 0
 			}

@@ -119,7 +119,10 @@ func (steps stepsByCall) uses(name string, picks bool) bool {
 				}
 			}
 		}
-		if slices.ContainsFunc(template.Refs(strings.Join(texts, " ")), func(r template.Ref) bool { return r.Scope == template.Input && r.Name == name }) {
+		if slices.ContainsFunc(
+			template.Refs(strings.Join(texts, " ")),
+			func(r template.Ref) bool { return r.Scope == template.Input && r.Name == name },
+		) {
 			return true
 		}
 	}

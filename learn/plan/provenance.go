@@ -18,7 +18,12 @@ import (
 // provenance says where each of the skill's constants came from.
 func (p *plan) provenance(s *skill.Skill, all classify.Accesses) *skill.Provenance {
 	o := all[p.Outcome[0].Example].Origins()
-	evidence := provenance.Evidence{Guest: &o.Guest, SignedIn: s.NeedsLogin(), RecordKeys: recordKeys(p.Outcome, s.Outcome), PageControls: map[string]bool{}}
+	evidence := provenance.Evidence{
+		Guest:        &o.Guest,
+		SignedIn:     s.NeedsLogin(),
+		RecordKeys:   recordKeys(p.Outcome, s.Outcome),
+		PageControls: map[string]bool{},
+	}
 	evidence.Data, evidence.TaskWords = p.localValues, taskWords(s, p.Outcome[0].Example.Teaching.Intent)
 	for _, text := range awaitedTexts(s) {
 		if p.Outcome[0].Example.HoldsData(text) {
@@ -33,7 +38,8 @@ func (p *plan) provenance(s *skill.Skill, all classify.Accesses) *skill.Provenan
 		evidence.SignInName = path.Base(strings.TrimSuffix(l.Call.Address().Path, "/"))
 	}
 	for _, in := range s.Inputs {
-		evidence.PageControls[in.Name] = decode.OptionName().MatchString(in.Name) || s.Paging != nil && (in.Name == s.Paging.Input || in.Name == s.Paging.Size)
+		evidence.PageControls[in.Name] = decode.OptionName().MatchString(in.Name) ||
+			s.Paging != nil && (in.Name == s.Paging.Input || in.Name == s.Paging.Size)
 	}
 	found := &skill.Provenance{Assessments: evidence.Assessments(s), Taught: p.Outcome[0].Example.InputNames()}
 	found.Assessments = append(found.Assessments, evidence.Mentions(s.Description, p.steps.variableValues(s))...)

@@ -67,7 +67,8 @@ func (steps stepsByCall) boundInHeader(header string, producer *skill.Step) stri
 	for _, c := range steps.calls() {
 		for _, h := range steps[c].Headers {
 			for _, ref := range template.Refs(h.Value) {
-				if h.Name == header && ref.Scope == template.Bind && slices.ContainsFunc(producer.Bind, func(b skill.Binding) bool { return b.Name == ref.Name }) {
+				if h.Name == header && ref.Scope == template.Bind &&
+					slices.ContainsFunc(producer.Bind, func(b skill.Binding) bool { return b.Name == ref.Name }) {
 					return ref.Name
 				}
 			}

@@ -44,7 +44,10 @@ func Survey(examples []*decode.Example, intent string, all classify.Accesses) ([
 		skills, learned[r], intent = append(skills, s), s, ""
 	}
 	if len(skills) == 0 {
-		return nil, cmp.Or[error](firstErr, refusal.New(refusal.CodeNoData, "no API requests were found; to learn from pages, give examples of what was typed and shown"))
+		return nil, cmp.Or[error](
+			firstErr,
+			refusal.New(refusal.CodeNoData, "no API requests were found; to learn from pages, give examples of what was typed and shown"),
+		)
 	}
 	relate(routes, learned)
 	return skills, nil
@@ -66,7 +69,8 @@ func (r *route) fit(intent words.Set) float64 {
 }
 
 func (r *route) learn(intent string, all classify.Accesses) (*skill.Skill, error) {
-	// The model is the call that shows most: a whole body, then the most parameters.
+	// The skill is learned from the call that shows most: one with a complete body, and then the one with the most
+	// parameters.
 	fullness := func(c *decode.Call) int {
 		if format := c.Doc.Format(); format == skill.JSON || format == skill.XML {
 			return 1<<20 + len(c.Slots)

@@ -128,7 +128,8 @@ func (p *plan) unused() []string {
 
 // filtersLoneRecord reports whether the result's filter had only one row to judge, as when the request had already chosen it.
 func (p *plan) filtersLoneRecord() bool {
-	return len(p.result.From.Where) > 0 && !slices.ContainsFunc(p.Outcome, func(c *decode.Call) bool { return len(c.Doc.Rows(p.result.From)) > 1 })
+	return len(p.result.From.Where) > 0 &&
+		!slices.ContainsFunc(p.Outcome, func(c *decode.Call) bool { return len(c.Doc.Rows(p.result.From)) > 1 })
 }
 
 func (t *task) socketHint() string {

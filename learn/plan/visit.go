@@ -30,7 +30,8 @@ func (p *plan) visit() []skill.Step {
 	}
 	var steps []skill.Step
 	for _, c := range first.Example.Calls[:first.Index] {
-		if len(steps) == maxVisits || !c.ReadsByItself() || !slices.ContainsFunc(c.Sets, func(name string) bool { return wanted[name] }) || c.Before(p.Outcome) == nil {
+		if len(steps) == maxVisits || !c.ReadsByItself() || !slices.ContainsFunc(c.Sets, func(name string) bool { return wanted[name] }) ||
+			c.Before(p.Outcome) == nil {
 			continue
 		}
 		apart := newPlan(decode.Series{c})
