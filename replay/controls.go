@@ -49,6 +49,11 @@ func checkAnswer(ctx context.Context, x *run, doc *extract.Doc, answer extract.A
 	if err := checkSearch(ctx, x, doc, answer); err != nil {
 		return err
 	}
+	if answer.Empty {
+		if err := checkLabelSent(ctx, x); err != nil {
+			return err
+		}
+	}
 	if x.sawNothing = x.needsLogin && showsNothing(x, answer); x.sawNothing {
 		// Nonsense would get the same nothing, so what is in doubt is the session.
 		return checkSessionLives(ctx, x, doc)

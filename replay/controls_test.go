@@ -113,3 +113,24 @@ func TestAControlDoesNotChangeTheSearchThatLaterPagesContinue(t *testing.T) {
 	result := (&replay.Runner{SendsControls: true}).Run(t.Context(), s, replay.Call{Inputs: forRope.Inputs, Pages: 2})
 	require.JSONEq(t, `[{"name":"first"},{"name":"second"}]`, string(result.Result), result.Reason)
 }
+
+func TestAMenusLabelThatFindsNothingIsNotTakenForNone(t *testing.T) {
+	t.Parallel()
+	s, asked := searchOf(t, func(w http.ResponseWriter, r *http.Request) {
+		if state := r.FormValue("q"); state == "overdue" || state == "on-hold" {
+			fmt.Fprintf(w, `[{"state":%q}]`, state)
+			return
+		}
+		fmt.Fprint(w, `[]`)
+	})
+	s.Outcome.Like.Searched = []string{"word"}
+	runner := replay.Runner{SendsControls: true}
+	run := func(word string) replay.Result {
+		return runner.Run(t.Context(), s, replay.Call{Inputs: map[string]string{"word": word}})
+	}
+	require.True(t, run("paid").Empty)
+	require.Equal(t, []string{"paid"}, asked())
+	require.True(t, run("Paid").Empty)
+	require.Contains(t, run("Overdue").Reason, `"overdue"`)
+	require.Equal(t, replay.CodeInvalidInput, run("On hold").Code)
+}
