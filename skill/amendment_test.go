@@ -42,3 +42,10 @@ func TestOnlyABoundJSONDocumentCanBeAmended(t *testing.T) {
 		require.Error(t, amending(body).Validate(), name)
 	}
 }
+
+func TestAnAmendmentCannotHideAmongTheStepsThatSignIn(t *testing.T) {
+	t.Parallel()
+	s := amending(skill.Body{Kind: skill.JSON, Text: `{"password":"${vault.password}"}`, Amends: "${bind.document}"})
+	s.SignIn, s.Steps = s.Steps, []skill.Step{{Method: "GET", Origin: s.Steps[0].Origin, Path: "/items"}}
+	require.ErrorContains(t, s.Validate(), "cannot amend", "it counts as a write: %v", effects.MayWrite(s))
+}

@@ -81,6 +81,7 @@ func (s *Skill) Validate() error {
 			v.where = fmt.Sprintf("request %d: ", i+1)
 			afterSignIn := i - len(s.Visit) - len(s.SignIn)
 			v.refreshing = afterSignIn >= 0 && afterSignIn < len(s.Refresh)
+			v.opening = afterSignIn < len(s.Refresh)
 			v.step(step)
 		}
 		v.where = "outcome: "
@@ -101,7 +102,9 @@ type validator struct {
 	where string
 	// refreshing is set in the steps of Refresh, which bind the names of SignIn again.
 	refreshing bool
-	err        error
+	// opening is set in the steps of Visit, SignIn and Refresh.
+	opening bool
+	err     error
 }
 
 func (v *validator) require(ok bool, format string, args ...any) {
