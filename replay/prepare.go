@@ -113,7 +113,8 @@ func (p *Prepared) prepare(steps []skill.Step, verdicts []effects.Verdict, opens
 			}
 			looksLikeToken := binding.InRefusal || sensitive.IsTokenName(binding.Name) || slices.Contains(inHeaders, binding.Name)
 			s.token = len(binding.From.Where) == 0 && looksLikeToken
-			s.choosable = !opens && !s.token && binding.From.Rows != ""
+			// A whole record may hold keys and passwords, which an option would show to the caller.
+			s.choosable = !opens && !s.token && binding.From.Rows != "" && !binding.From.Whole
 			if _, known := p.sources[binding.Name]; !known {
 				p.sources[binding.Name] = s
 			}
