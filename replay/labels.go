@@ -17,8 +17,8 @@ func checkLabelSent(ctx context.Context, x *run) error {
 	}
 	for _, name := range x.skill.Outcome.Like.Searched {
 		for _, value := range spellingsAsValue(x.call.Inputs[name]) {
-			// A control that fails shows nothing about the first answer.
-			if result, _ := resultFor(ctx, x, name, value); result != nil {
+			// A control that fails shows nothing about the first answer. That answer stands without it, so it is never paid for.
+			if result, _ := resultFor(ctx, x.asControl(), name, value); result != nil {
 				f := fail(CodeInvalidInput, "the site finds nothing for the input %s as it is written, but does for %q", name, value)
 				f.next = advice.Plain("Call again with that spelling, if it is what you meant.")
 				return f
