@@ -7,19 +7,24 @@ import (
 	"strings"
 
 	"github.com/wayfare-market/wayfare/internal/lazyregexp"
+	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/codec"
 )
 
 // MaxScripts is the most script files that are searched for one value.
 const MaxScripts = 40
 
+// moduleImportPattern finds the address in an import, whether static or dynamic.
+const moduleImportPattern = "\\b(?:import|from)\\s*\\(?\\s*[\"'`](\\.{0,2}/[^\"'`\\s]+\\.m?js)[\"'`]"
+
 var (
 	// flightImport is a row of React's flight format that loads a browser's component, and flightChunk is its file.
 	flightImport = lazyregexp.New(`(?m)^\w+:I\[.*`)
 	flightChunk  = lazyregexp.New(`"((?:/|static/)[^"\s]+\.js(?:\?[^"\s]*)?)"`)
-	// moduleImport is the address in an import, whether static or dynamic.
-	moduleImport = lazyregexp.New("\\b(?:import|from)\\s*\\(?\\s*[\"'`](\\.{0,2}/[^\"'`\\s]+\\.m?js)[\"'`]")
+	moduleImport = lazyregexp.New(moduleImportPattern)
 	scriptPath   = lazyregexp.New(`\.m?js$`)
+	// importOrString also matches a string in double quotes, as pages write their data, to pass over what is inside it.
+	importOrString = lazyregexp.New(moduleImportPattern + `|"(?:[^"\\]|\\.)*"`)
 )
 
 // InScripts returns the distinct values that a pattern finds in the first of a page's script files that has any.
@@ -72,10 +77,27 @@ func namedScripts(page *Doc) []string {
 		}
 		return addresses
 	}
+	if page.Format() != skill.HTML {
+		return nil
+	}
 	for script := range elementsOf(page, "script", "<script") {
 		if code := script.FirstChild; code != nil && !selectionOf(script).Is(`[type$="json"]`) {
-			addresses = append(addresses, firstGroups(moduleImport(), code.Data, MaxScripts)...)
+			addresses = append(addresses, importsOutsideStrings(code.Data)...)
 		}
+	}
+	return addresses
+}
+
+func importsOutsideStrings(code string) (addresses []string) {
+	for len(addresses) < MaxScripts {
+		match := importOrString().FindStringSubmatchIndex(code)
+		if match == nil {
+			break
+		}
+		if match[2] >= 0 {
+			addresses = append(addresses, code[match[2]:match[3]])
+		}
+		code = code[match[1]:]
 	}
 	return addresses
 }
