@@ -120,7 +120,7 @@ func read(r io.Reader, attachments fs.FS) (File, error) {
 	text := transform.NewReader(&sizeLimiter{Reader: r}, unicode.BOMOverride(transform.Nop))
 	p := &parser{
 		scanner: scanner{in: bufio.NewReaderSize(text, 64<<10)}, attachments: attachments,
-		file: File{Skipped: map[string]int{}, Incomplete: map[string]int{}},
+		file: File{Skipped: map[string]int{}, Incomplete: map[string]int{}}, credentials: map[string]http.Header{},
 	}
 	if _, err := p.peek(); errors.Is(err, io.EOF) {
 		return File{}, errors.New("the file is empty: export it again")
@@ -153,6 +153,8 @@ type parser struct {
 	keptBytes   int
 	scriptBytes int
 	fromChrome  bool
+	// credentials are by site.
+	credentials map[string]http.Header
 	// latest is the time of the last entry that had one.
 	latest time.Time
 }
@@ -175,6 +177,7 @@ func (p *parser) entry() error {
 		p.note(errNotUTF8)
 	}
 	exchange := p.exchange(&e)
+	p.noteCredentials(exchange)
 	if p.keptBytes += size(exchange); p.keptBytes > maxKeptBytes {
 		return fmt.Errorf("the file's pages and data come to more than %d MiB: record a shorter task", maxKeptBytes>>20)
 	}
