@@ -111,3 +111,11 @@ func (t *Target) Least(candidate decode.Series) float64 {
 	}
 	return least
 }
+
+// HoldsWholeAnswer reports whether each response has most of its recording's answer. Unlike Coverage, it also counts
+// the words that the teacher typed.
+func HoldsWholeAnswer(series decode.Series) bool {
+	return !slices.ContainsFunc(series, func(c *decode.Call) bool {
+		return Share(words.NewSet(c.Example.Answer), c.Vocabulary()) < MinCoverage
+	})
+}

@@ -148,7 +148,12 @@ func (p *plan) cost() []int {
 			vouchedFor++
 		}
 	}
-	return []int{p.unexplained, writes, p.unsent(), vouchedFor, len(p.steps)}
+	// A write's own response may have the new record's number, and none of the text that the page went on to show.
+	onlyReceipt := 0
+	if writes > 0 && !answer.HoldsWholeAnswer(p.Outcome) {
+		onlyReceipt = 1
+	}
+	return []int{p.unexplained, writes, p.unsent(), vouchedFor, onlyReceipt, len(p.steps)}
 }
 
 // unsent counts the inputs that the site never sees. Filtering here finds only the rows that one response holds.
