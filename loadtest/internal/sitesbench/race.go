@@ -7,12 +7,16 @@ import (
 	"slices"
 	"time"
 
+	"github.com/wayfare-market/wayfare/internal/pause"
 	"github.com/wayfare-market/wayfare/loadtest/internal/apps"
 	"github.com/wayfare-market/wayfare/loadtest/internal/apptasks"
 )
 
 // turnTimeout is longer than Wayfare's own limit on a run, so that Wayfare reports its own timeouts.
 const turnTimeout = 90 * time.Second
+
+// settleTime is the rest between a browser's run and the next timed call.
+const settleTime = 400 * time.Millisecond
 
 // A race is one task, done by a skill, by hand-written HTTP and by a browser.
 type race struct {
@@ -82,6 +86,10 @@ func (r race) run(ctx context.Context, rounds, pairs int) (times, error) {
 	replay.next, bare.next, browser.next = apptasks.Lessons, apptasks.Lessons+calls, apptasks.Lessons+2*calls
 
 	for round := range rounds + 1 {
+		// A page goes on loading after its answer is visible, which would slow whichever call came next.
+		if err := pause.For(ctx, settleTime); err != nil {
+			return times{}, err
+		}
 		for _, next := range append(alternating(replay, bare, round*pairs, pairs), browser) {
 			took, err := r.turn(ctx, next, witness)
 			if err != nil {
