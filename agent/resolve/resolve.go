@@ -123,7 +123,7 @@ type attempt struct {
 }
 
 // Resolve gets an intent done: by an installed skill, else by one from the market or a bounty, else in the browser
-// (rs.parts.Vault3.3).
+// (§3.3).
 func (rs *Resolver) Resolve(ctx context.Context, intent Intent) (Resolution, error) {
 	began := time.Now()
 	r, err := rs.newAttempt(intent)

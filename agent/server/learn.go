@@ -65,13 +65,14 @@ func (s learnTools) learn(ctx context.Context, in learnInput) (out learnOutput, 
 		return out, err
 	}
 	out.Learned, out.Untrusted = len(skills), untrusted
-	for _, learned := range skills[:min(len(skills), listedSkills)] {
+	for _, learned := range skills {
 		inspection, err := s.library.Inspect(learned.ID)
 		if err != nil {
 			return out, err
 		}
 		out.Skills = append(out.Skills, inspection.Candidate)
 	}
+	out.Skills = out.Skills[:howManyFit(out.Skills, partBytes)]
 	return out, nil
 }
 

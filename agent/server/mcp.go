@@ -45,27 +45,19 @@ func newServer(name, instructions string) *mcp.Server {
 
 // addTool does not use the SDK's typed tools, which would round a long number by way of a float.
 func (s *Service) addTool(server *mcp.Server, op operation) {
-	tool := &mcp.Tool{
-		Name: op.name, Description: op.description, InputSchema: op.input(), OutputSchema: op.output(),
-		Annotations: &mcp.ToolAnnotations{
-			ReadOnlyHint: op.effect == reads, DestructiveHint: new(op.effect == destroys), OpenWorldHint: &op.reachesOut,
-		},
-	}
-	server.AddTool(tool, func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-		out, err := s.callTool(ctx, op, request.Params)
+	server.AddTool(op.tool(), func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		out, err := s.callTool(withProgress(ctx, request), op, request.Params)
 		if err != nil {
-			return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: wording.Explain(err)}}}, nil
+			return errorResult(err), nil
 		}
 		o, _ := out.(outcome)
 		// A person who has just dismissed the question is not asked it again.
 		if o.question != "" && o.Call != request.Params.RequestState && canAsk(request.ClientCapabilities()) {
 			return ask(o), nil
 		}
-		text, err := encode(out)
-		return &mcp.CallToolResult{
-			StructuredContent: json.RawMessage(text), Content: []mcp.Content{&mcp.TextContent{Text: string(text)}},
-			IsError: o.Status == replay.Failed || o.Status == replay.OutcomeUnknown,
-		}, err
+		result, err := s.toolResult(out)
+		result.IsError = o.Status == replay.Failed || o.Status == replay.OutcomeUnknown
+		return result, err
 	})
 }
 

@@ -20,13 +20,12 @@ import (
 	"github.com/wayfare-market/wayfare/skill/export"
 )
 
-func TestToolsHaveSchemasAndHints(t *testing.T) {
+func TestToolsAreInTheManualAndHaveHints(t *testing.T) {
 	t.Parallel()
 	manual, err := os.ReadFile("../../docs/mcp.md")
 	require.NoError(t, err)
 	var reading, destroying []string
 	for name, tool := range newShop(t).connect("/mcp", "", nil).tools {
-		require.NotNil(t, tool.OutputSchema, name)
 		require.Contains(t, string(manual), "`"+name+"`")
 		if tool.Annotations.ReadOnlyHint {
 			reading = append(reading, name)

@@ -65,15 +65,10 @@ func (s *Service) serveSiteOpenAPI(w http.ResponseWriter, r *http.Request) {
 		fail(w, err)
 		return
 	}
-	skills, err := s.skillsOf(site)
+	operations, err := s.siteOperations(site)
 	if err != nil {
 		fail(w, err)
 		return
 	}
-	doc := newDocument(site, r.Host, s.sharedOperations())
-	for name, sk := range toolNames(skills) {
-		op := s.skillOperation(name, sk)
-		doc.Add(op.route, op.describe())
-	}
-	reply(w, http.StatusOK, doc)
+	reply(w, http.StatusOK, newDocument(site, r.Host, operations))
 }

@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// partBytes is about 6,000 tokens, under the size at which hosts warn of a tool's output.
-	partBytes = 20_000
+	// partBytes leaves room, within maxReplyBytes, for what a reply says besides its result.
+	partBytes = 8_000
 	// maxDepth bounds how often a value is read again, as it is split or narrowed.
 	maxDepth = 16
 )

@@ -54,19 +54,28 @@ func (rs *results) open(whole json.RawMessage, fields []string) (first part, not
 	if len(value) <= partBytes {
 		return part{Value: value}, note
 	}
+	if long := rs.keep(whole, value, fields); long != nil {
+		return long.parts[0], note
+	}
+	parts := split(value, "", 0)
+	parts[0].Part, parts[0].Parts = 1, len(parts)
+	return parts[0], strings.TrimSpace(note + " The rest is too long to keep. If the call only reads, ask for fewer pages or fields.")
+}
+
+func (long *longResult) cursorOf(part int) string { return long.id + "." + strconv.Itoa(part) }
+
+// keep holds value, which is whole narrowed to fields, in parts. It returns nil if that is too long to hold.
+func (rs *results) keep(whole, value json.RawMessage, fields []string) *longResult {
 	long := &longResult{id: newID(), whole: whole, fields: fields, parts: split(value, "", 0), bytes: len(whole) + len(value)}
 	for i := range long.parts {
 		p := &long.parts[i]
 		if p.Part, p.Parts = i+1, len(long.parts); p.Part < p.Parts {
-			p.Cursor = long.id + "." + strconv.Itoa(p.Part+1)
+			p.Cursor = long.cursorOf(p.Part + 1)
 		}
 		long.bytes += len(p.At)
 	}
-	first = long.parts[0]
 	if long.bytes > maxKeptBytes {
-		first.Cursor = ""
-		return first, strings.TrimSpace(note +
-			" The rest is too long to keep. If the call only reads, ask for fewer pages or fields.")
+		return nil
 	}
 	rs.Lock()
 	defer rs.Unlock()
@@ -81,7 +90,7 @@ func (rs *results) open(whole json.RawMessage, fields []string) (first part, not
 		defer rs.Unlock()
 		rs.drop(id)
 	})
-	return first, note
+	return long
 }
 
 // index and drop need the lock.

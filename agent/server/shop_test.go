@@ -130,7 +130,7 @@ func (bearer) RoundTrip(r *http.Request) (*http.Response, error) {
 	return http.DefaultTransport.RoundTrip(r)
 }
 
-// A host is an MCP client, which holds every output to its tool's schema.
+// A host is an MCP client, which holds every output to its documented schema.
 type host struct {
 	t       *testing.T
 	session *mcp.ClientSession
@@ -182,18 +182,29 @@ func use[Out any](h *host, tool string, arguments object) (out Out) {
 	h.t.Helper()
 	result, text := h.try(tool, arguments)
 	require.NotNil(h.t, result.StructuredContent, text)
-	schema, err := json.Marshal(h.tools[tool].OutputSchema)
-	require.NoError(h.t, err)
-	resolved, err := schemaIn(schema).Resolve(&jsonschema.ResolveOptions{})
+	require.LessOrEqual(h.t, len(text), maxReplyBytes)
+	resolved, err := documentedOutput(tool).Resolve(&jsonschema.ResolveOptions{})
 	require.NoError(h.t, err)
 	// The client keeps numbers as json.Number, which the validator takes for strings.
 	structured, err := json.Marshal(result.StructuredContent)
 	require.NoError(h.t, err)
 	var output object
 	require.NoError(h.t, json.Unmarshal(structured, &output))
-	require.NoError(h.t, resolved.Validate(output))
+	if output["left_out"] == nil {
+		require.NoError(h.t, resolved.Validate(output))
+	}
 	require.NoError(h.t, json.Unmarshal([]byte(text), &out))
 	return out
+}
+
+// documentedOutput returns the schema that the OpenAPI document gives for a tool. A site's own tools answer as run does.
+func documentedOutput(tool string) *jsonschema.Schema {
+	for _, op := range New(Parts{}).operations() {
+		if op.name == tool {
+			return op.output()
+		}
+	}
+	return schemaFor[outcome]()
 }
 
 func (h *host) learn(intent, answer, request, response string) (id string) {

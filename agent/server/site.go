@@ -89,7 +89,7 @@ func (t *siteTools) refresh() error {
 	if err != nil && !errors.Is(err, errNoSite) {
 		return err
 	}
-	current := toolNames(skills)
+	current := toolNames(t.site, skills)
 	for name := range t.skills {
 		if current[name] == nil {
 			t.server.RemoveTools(name)
@@ -112,24 +112,46 @@ func sameTool(before, sk *skill.Skill) bool {
 	return before.Digest() == sk.Digest() && effects.MayWrite(before) == effects.MayWrite(sk)
 }
 
-// toolNames names each skill's tool. Skills that share a name all get their id as a suffix, so that a tool's name never
-// moves from one skill to another.
-func toolNames(skills []*skill.Skill) map[string]*skill.Skill {
-	const longest = 40
-	short := func(sk *skill.Skill) string { return sk.Name[:min(len(sk.Name), longest)] }
-	uses := map[string]int{}
-	for _, sk := range skills {
-		uses[short(sk)]++
-	}
+// toolNames names each skill's tool. Skills that share a name all get the end of their id as a suffix, so that a tool's
+// name never moves from one skill to another.
+func toolNames(site string, skills []*skill.Skill) map[string]*skill.Skill {
+	// The person names the server. This leaves room for "wayfare-SITE", or for any name of up to 27 characters.
+	const shortest, longest = 18, 32
+	room := min(max(maxJoinedName-len("wayfare-"+site+":"), shortest), longest)
 	named := map[string]*skill.Skill{}
-	for _, sk := range skills {
-		name := short(sk)
-		if uses[name] > 1 || slices.Contains(sharedNames, name) {
-			name += "_" + sk.ID[max(len(sk.ID)-16, 0):]
+	for _, suffix := range []int{0, 8, 16} {
+		sharing := map[string][]*skill.Skill{}
+		for _, sk := range skills {
+			name := sk.Name[:min(len(sk.Name), room)]
+			if suffix > 0 {
+				name = name[:min(len(name), room-suffix-len("_"))] + "_" + sk.ID[max(len(sk.ID)-suffix, 0):]
+			}
+			sharing[name] = append(sharing[name], sk)
 		}
-		named[name] = sk
+		skills = nil
+		for name, alike := range sharing {
+			if len(alike) == 1 && named[name] == nil && !slices.Contains(sharedNames, name) {
+				named[name] = alike[0]
+			} else {
+				skills = append(skills, alike...)
+			}
+		}
 	}
 	return named
+}
+
+// siteOperations returns all that a site's own server offers now.
+func (s *Service) siteOperations(name string) ([]operation, error) {
+	site, err := siteNamed(name)
+	if err != nil {
+		return nil, err
+	}
+	skills, err := s.skillsOf(site)
+	operations := s.sharedOperations()
+	for name, sk := range toolNames(site, skills) {
+		operations = append(operations, s.skillOperation(name, sk))
+	}
+	return operations, err
 }
 
 func (s *runTools) callSkill(ctx context.Context, id string, in runOptions) (outcome, error) {

@@ -8,8 +8,6 @@ import (
 	"github.com/wayfare-market/wayfare/agent/resolve"
 )
 
-const listedSkills = 15
-
 // skillTools list, describe and change installed skills.
 type skillTools struct {
 	library  *library.Library
@@ -41,8 +39,9 @@ func (s skillTools) discover(ctx context.Context, in discoverInput) (discoverOut
 		Discovery: found, Untrusted: untrusted,
 		Next: "Call run with one candidate's `arguments`, and your values for its inputs.",
 	}
-	if here = here[min(int(in.Offset), len(here)):]; len(here) > listedSkills {
-		here, out.NextOffset = here[:listedSkills], int(in.Offset)+listedSkills
+	here = here[min(int(in.Offset), len(here)):]
+	if shown := howManyFit(here, partBytes-encodedBytes(forSale)); shown < len(here) {
+		here, out.NextOffset = here[:shown], int(in.Offset)+shown
 	}
 	out.Candidates = append(append([]library.Candidate{}, here...), forSale...)
 	if len(out.Candidates) == 0 {

@@ -1,12 +1,11 @@
 package main
 
 import (
-	"encoding/json"
-	"maps"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -28,14 +27,15 @@ func TestWayfaresSkillNamesEveryToolAndNothingThatTheServerLacks(t *testing.T) {
 	}
 	for _, tool := range serverTools(t) {
 		require.Contains(t, string(manual), "`"+tool.Name+"`")
-		schemas, err := json.Marshal([]any{tool.InputSchema, tool.OutputSchema})
-		require.NoError(t, err)
-		var objects []struct{ Properties map[string]json.RawMessage }
-		require.NoError(t, json.Unmarshal(schemas, &objects))
 		known = append(known, tool.Name)
-		for _, object := range objects {
-			known = slices.AppendSeq(known, maps.Keys(object.Properties))
-		}
+	}
+	// The OpenAPI document names each member of each input and output.
+	request := httptest.NewRequestWithContext(t.Context(), http.MethodGet, "http://127.0.0.1/v1/openapi.json", nil)
+	request.Header.Set("Authorization", "Bearer token")
+	document := httptest.NewRecorder()
+	server.New(server.Parts{}).Handler(t.Context(), "token").ServeHTTP(document, request)
+	for _, member := range regexp.MustCompile(`"([a-z_]+)":\s*\{`).FindAllStringSubmatch(document.Body.String(), -1) {
+		known = append(known, member[1])
 	}
 	for _, name := range regexp.MustCompile("`([a-z_]+)`").FindAllSubmatch(manual, -1) {
 		require.Contains(t, known, string(name[1]))
