@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -167,17 +168,19 @@ func TestASignInInTheWindowServesLaterWindowsAndPages(t *testing.T) {
 		capture.Step{Action: capture.Press, Value: "Enter"},
 	))
 
-	// An agent's page starts from the profile, without its clearances, and leaves it as it was.
+	// An agent's page starts from the profile, without its clearances. The next window goes on from the page.
 	page := readPage(t, a, teach.PageRequest{URL: site.url})
 	require.Contains(t, page.Snapshot, "Welcome")
 	page.act("goto", "", site.url+"/visits")
 	require.Contains(t, page.Snapshot, "visit 2")
 	require.NotContains(t, page.Snapshot, "passed")
 	require.NotContains(t, page.Snapshot, mask.Mark, "the session's cookie stays hidden from scripts")
-	header, _, err := a.Vault.Secret(site.url, "cookie")
+	forRuns, err := a.Vault.Cookies(strings.TrimPrefix(site.url, "http://"))
 	require.NoError(t, err)
-	require.Equal(t, "sid="+clubSession, header)
-	require.Equal(t, "visit 2"+passes, window())
+	require.Len(t, forRuns, 1)
+	require.Equal(t, clubSession, forRuns[0].Value)
+	require.NoError(t, a.Sessions.Close(page.Session))
+	require.Equal(t, "visit 3"+passes, window())
 	require.Equal(t, 1, site.count("/login"))
 }
 

@@ -19,7 +19,6 @@ import (
 	"github.com/wayfare-market/wayfare/agent/recordings"
 	"github.com/wayfare-market/wayfare/agent/teach"
 	"github.com/wayfare-market/wayfare/learn/capture"
-	"github.com/wayfare-market/wayfare/learn/trace"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
@@ -78,7 +77,6 @@ type discardLogins struct{}
 func (discardLogins) SaveRecorded([]skill.RecordedSecret) ([]skill.RecordedSecret, error) {
 	return nil, nil
 }
-func (discardLogins) KeepSignIn(string, trace.Recording) error { return nil }
 
 // guestProber runs a stranger's skill: with no credentials, within robots.txt, and at no private address outside a sandbox.
 func guestProber(market string) *verify.Prober {

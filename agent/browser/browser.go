@@ -7,11 +7,15 @@ package browser
 import (
 	"context"
 	"errors"
+	"log/slog"
+	"slices"
+	"sync"
 	"time"
 
 	"github.com/wayfare-market/wayfare/agent/guard"
 	"github.com/wayfare-market/wayfare/agent/home"
 	"github.com/wayfare-market/wayfare/agent/library"
+	"github.com/wayfare-market/wayfare/agent/signin"
 	"github.com/wayfare-market/wayfare/internal/cookies"
 	"github.com/wayfare-market/wayfare/internal/mask"
 	"github.com/wayfare-market/wayfare/learn/capture"
@@ -24,8 +28,11 @@ const MaxTabs = 4
 // Logins are the secrets that a browser may use.
 type Logins interface {
 	Secret(origin, name string) (value string, saved bool, err error)
-	// CookiesFor returns those with which a page of the origin starts.
+	// CookiesFor returns those that the user saved or imported for the origin.
 	CookiesFor(origin string) ([]cookies.Cookie, error)
+	// SignIn returns what earlier pages held for a site, and KeepSignIn saves what this one did to it.
+	SignIn(site string) (state signin.State, epoch int, err error)
+	KeepSignIn(signin.Change) (kept bool, err error)
 	// Masker hides all the secrets.
 	Masker() *mask.Masker
 }
@@ -65,6 +72,8 @@ type noLogins struct{}
 
 func (noLogins) Secret(string, string) (string, bool, error) { return "", false, ErrNoLogins }
 func (noLogins) CookiesFor(string) ([]cookies.Cookie, error) { return nil, nil }
+func (noLogins) SignIn(string) (signin.State, int, error)    { return signin.State{}, 0, nil }
+func (noLogins) KeepSignIn(signin.Change) (bool, error)      { return false, nil }
 func (noLogins) Masker() *mask.Masker                        { return mask.New() }
 
 // Options describe a tab in which the user teaches a task.
@@ -80,29 +89,52 @@ type Options struct {
 // OpenFor opens a tab for the user's own task.
 func (l *Launcher) OpenFor(ctx context.Context, o Options) (*Tab, error) {
 	options := capture.Options{Visible: o.Visible, Inputs: o.Inputs, StepTimeout: o.StepTimeout}
+	use := noCookies
 	if o.Visible {
-		options.Profile = l.profile
+		options.Profile, use = l.profile, personsSignIns
 	} else if o.UseProfile {
-		options.LoginsFrom = l.profile
+		options.LoginsFrom, use = l.profile, sharedSignIns
 	}
-	return l.launch(ctx, options, library.Source{})
+	return l.launch(ctx, options, library.Source{}, use)
 }
 
 // pageStepTimeout is well under the limit of a whole render, so that an error can name the step that failed.
 const pageStepTimeout = 15 * time.Second
 
-// Open opens a headless tab with the user's logins. from chooses its address guard.
+// Open opens a headless tab with the user's logins. from chooses its address guard. A tab for a stranger's skill does
+// not get the sign-ins of other pages, since nothing here says that the user has approved the skill.
 func (l *Launcher) Open(ctx context.Context, inputs map[string]string, from library.Source) (*Tab, error) {
-	return l.launch(ctx, capture.Options{Inputs: inputs, StepTimeout: pageStepTimeout, LoginsFrom: l.profile}, from)
+	if from.GuardedBy() != "" {
+		return l.open(ctx, inputs, from, givenCookies)
+	}
+	return l.open(ctx, inputs, from, sharedSignIns)
+}
+
+// openToRedo opens a tab for the steps of an installed skill.
+func (l *Launcher) openToRedo(
+	ctx context.Context, entry library.Entry, steps library.Task, inputs map[string]string,
+) (*Tab, error) {
+	switch {
+	case entry.Source.Bought() && !entry.Approved:
+		return l.open(ctx, inputs, entry.Source, givenCookies)
+	case slices.ContainsFunc(steps.Steps, func(s capture.Step) bool { return s.Action == capture.Login }):
+		return l.open(ctx, inputs, entry.Source, ownSignIn)
+	default:
+		return l.open(ctx, inputs, entry.Source, sharedSignIns)
+	}
+}
+
+func (l *Launcher) open(ctx context.Context, inputs map[string]string, from library.Source, use signInUse) (*Tab, error) {
+	return l.launch(ctx, capture.Options{Inputs: inputs, StepTimeout: pageStepTimeout, LoginsFrom: l.profile}, from, use)
 }
 
 // launch keeps the browser to the addresses that a skill from that source may reach.
-func (l *Launcher) launch(ctx context.Context, options capture.Options, from library.Source) (*Tab, error) {
+func (l *Launcher) launch(ctx context.Context, options capture.Options, from library.Source, use signInUse) (*Tab, error) {
 	options.Login, options.Admit = l.loginFor, l.admit
 	if l.market != "" {
-		from = library.Source{MendedFrom: l.market}
+		from, use = library.Source{MendedFrom: l.market}, noCookies
 	}
-	t := &Tab{logins: l.logins, inputs: options.Inputs, From: from, Guest: options.Profile == "" && options.LoginsFrom == ""}
+	t := &Tab{logins: l.logins, inputs: options.Inputs, From: from}
 	proxy, stopProxy, err := l.guardProxy(from)
 	if err != nil {
 		return nil, err
@@ -112,12 +144,19 @@ func (l *Launcher) launch(ctx context.Context, options capture.Options, from lib
 		stopProxy()
 		return nil, err
 	}
-	t.Close = func() {
+	t.signIns = newSignInKeeper(l.logins, t.Capture, use)
+	t.Close = sync.OnceFunc(func() {
+		if err := t.KeepSignIns(); err != nil {
+			slog.Warn("the page's sign-in was not kept, so the next page starts without it", "error", err)
+		}
 		t.Capture.Close()
 		stopProxy()
-	}
+	})
 	return t, nil
 }
+
+// KeepSignIns saves in the vault what the tab has done to the user's sign-ins. Close does so too, but reports nothing.
+func (t *Tab) KeepSignIns() error { return t.signIns.keep() }
 
 // guardProxy starts a proxy that applies a bought skill's address guard to the browser, since a seller's page could
 // lead it to any address. The user's own skill gets no proxy.

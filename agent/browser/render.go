@@ -42,7 +42,7 @@ func (l *Launcher) Render(ctx context.Context,
 	began := time.Now()
 	bounded, cancel := context.WithTimeout(ctx, RenderTimeout)
 	defer cancel()
-	err := l.InTab(bounded, inputs, entry.Source, func(t *Tab) (err error) {
+	err := l.InTab(bounded, entry, steps, inputs, func(t *Tab) (err error) {
 		result, recording, err = t.Redo(bounded, steps, entry.Skill.Site)
 		return err
 	})
@@ -68,15 +68,17 @@ func (l *Launcher) Render(ctx context.Context,
 
 var errNoBrowser = errors.New("no browser")
 
-// InTab calls work with a new tab. It waits while MaxTabs other renders are running.
-func (l *Launcher) InTab(ctx context.Context, inputs map[string]string, from library.Source, work func(*Tab) error) error {
+// InTab calls work with a new tab for a skill's steps. It waits while MaxTabs other renders are running.
+func (l *Launcher) InTab(
+	ctx context.Context, entry library.Entry, steps library.Task, inputs map[string]string, work func(*Tab) error,
+) error {
 	select {
 	case renders <- struct{}{}:
 		defer func() { <-renders }()
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	t, err := l.Open(ctx, inputs, from)
+	t, err := l.openToRedo(ctx, entry, steps, inputs)
 	if err != nil {
 		return fmt.Errorf("%w: %w", errNoBrowser, err)
 	}

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/wayfare-market/wayfare/agent/library"
-	"github.com/wayfare-market/wayfare/internal/cookies"
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/learn"
 	"github.com/wayfare-market/wayfare/learn/capture"
@@ -25,25 +24,22 @@ type Tab struct {
 	From library.Source
 	// Close ends the browser.
 	Close func()
-	// Guest says that the tab gets none of the vault's cookies.
-	Guest bool
 
-	logins Logins
-	inputs map[string]string
-	// seeded names the vault's cookies that the browser has been given.
-	seeded []string
+	logins  Logins
+	inputs  map[string]string
+	signIns *signInKeeper
 	// actedAt is when the tab first did more than open a page.
 	actedAt time.Time
 }
 
-// Do performs one step. Before it opens a page, it gives the browser the saved cookies of that origin.
+// Do performs one step. Before it opens a page, it gives the browser what the vault keeps for that site.
 func (t *Tab) Do(ctx context.Context, step capture.Step) error {
 	if step.Action != capture.Goto {
 		if t.actedAt.IsZero() {
 			t.actedAt = time.Now()
 		}
 	} else if filled, err := step.Filled(t.inputs); err == nil {
-		if err := t.seed(ctx, filled.Value); err != nil {
+		if err := t.signIns.seed(filled.Value); err != nil {
 			return err
 		}
 	}
@@ -59,27 +55,6 @@ func (t *Tab) DoUnlessChallenged(ctx context.Context, step capture.Step) error {
 		}
 	}
 	return t.Do(ctx, step)
-}
-
-// seed gives the browser an origin's saved cookies. Each is given only once, so that a value which the site has renewed
-// since is not overwritten.
-func (t *Tab) seed(ctx context.Context, address string) error {
-	origin, err := skill.OriginOf(address)
-	if err != nil || t.Guest {
-		return err
-	}
-	// If the vault cannot be read, the site's public pages can still be opened.
-	saved, _ := t.logins.CookiesFor(origin)
-	var fresh []cookies.Cookie
-	for _, c := range saved {
-		if slot := c.Domain + c.Path + " " + c.Name; !slices.Contains(t.seeded, slot) && !cookies.IsClearance(c.Name) {
-			t.seeded, fresh = append(t.seeded, slot), append(fresh, c)
-		}
-	}
-	if len(fresh) == 0 {
-		return nil
-	}
-	return t.Capture.SetCookies(ctx, fresh)
 }
 
 // ErrChallenge means that the page asks for proof of a person, which Wayfare never gives.

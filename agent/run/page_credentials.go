@@ -203,7 +203,7 @@ func (r *Runner) readFromPage(
 	if steps.Start == "" || steps.OpensWrite(inputs) != "" {
 		return fromPage, false, shown
 	}
-	err := r.browser.InTab(ctx, inputs, entry.Source, func(t *browser.Tab) error {
+	err := r.browser.InTab(ctx, entry, steps, inputs, func(t *browser.Tab) error {
 		if err := t.Do(ctx, capture.Step{Action: capture.Goto, Value: steps.Start}); err != nil {
 			return err
 		}

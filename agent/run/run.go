@@ -16,6 +16,7 @@ import (
 	"github.com/wayfare-market/wayfare/agent/markets"
 	"github.com/wayfare-market/wayfare/agent/purse"
 	"github.com/wayfare-market/wayfare/agent/savings"
+	"github.com/wayfare-market/wayfare/agent/signin"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill"
@@ -28,6 +29,8 @@ type Vault interface {
 	replay.Vault
 	// Sessions returns the store of signed-in sessions for one run.
 	Sessions() replay.Sessions
+	// SignIn returns what the user's pages last held for a site.
+	SignIn(site string) (state signin.State, epoch int, err error)
 	// UnlockFor asks the person, if one is there, for what the skill needs.
 	UnlockFor(s *skill.Skill) error
 }
@@ -177,5 +180,5 @@ func (r *Runner) withCredentials(s *skill.Skill) replay.Runner {
 	if !s.NeedsLogin() {
 		return replay.Runner{Sessions: guestSessions{r.home}, SendsControls: true}
 	}
-	return replay.Runner{Credentials: r.vault, Sessions: r.vault.Sessions(), SendsControls: true}
+	return replay.Runner{Credentials: storedTokens{r.vault, s}, Sessions: r.vault.Sessions(), SendsControls: true}
 }

@@ -105,22 +105,19 @@ func (t *Teacher) Browse(ctx context.Context, demo Demonstration) (Browsed, erro
 			err = browser.ErrChallenge
 		}
 	}
+	unkept := page.KeepSignIns()
 	if page.Close(); err != nil {
 		return Browsed{}, page.MaskError(err)
 	}
 	done.Recording.Statement = demo.Statement
 	done.steps = page.TaskDone(done.Recording, done.intent, demo.Answer)
-	var unkept error
 	if demo.Person != nil {
 		// What a person does is not kept as steps.
 		done.steps = library.Task{Start: done.steps.Start}
 	}
-	if demo.Person != nil && !page.Guest {
-		unkept = t.logins.KeepSignIn(site, done.Recording)
-	}
 	browsed, err := t.learnRecorded(ctx, done, learnOptions{})
 	if unkept != nil {
-		browsed.Notes = append(browsed.Notes, advice.Textf("The site's cookies were not saved in the vault: %v.", unkept))
+		browsed.Notes = append(browsed.Notes, advice.Textf("The sign-in was not saved in the vault: %v.", unkept))
 	}
 	return masked(page, browsed), page.MaskError(err)
 }

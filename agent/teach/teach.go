@@ -27,8 +27,6 @@ const MaxIntentBytes = 1000
 type Logins interface {
 	// SaveRecorded saves the values that are not saved yet, and returns those.
 	SaveRecorded(recorded []skill.RecordedSecret) ([]skill.RecordedSecret, error)
-	// KeepSignIn saves the cookies with which a person's window left a site.
-	KeepSignIn(site string, recording trace.Recording) error
 }
 
 // A Prover runs a read that is not installed yet.

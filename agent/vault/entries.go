@@ -184,7 +184,8 @@ func (v *Vault) RemoveEntry(rawOrigin string) error {
 	}
 	site, _ := skill.SiteOf(origin)
 	err = v.update(func(c *vaultContents) error {
-		if _, ok := c.Entries[origin]; !ok && c.Cookies[site] == nil {
+		_, signedIn := c.SignIns[site]
+		if _, ok := c.Entries[origin]; !ok && !signedIn && c.Cookies[site] == nil {
 			return fmt.Errorf("%s: %w", origin, ErrNotSaved)
 		}
 		delete(c.Entries, origin)

@@ -33,7 +33,7 @@ func (v *Vault) Hidden(site string) []string {
 			own.Entries[origin] = entry
 		}
 	}
-	return own.distinctSecrets()
+	return append(own.distinctSecrets(), contents.SignIns[site].Secrets()...)
 }
 
 func isOfSite(origin, site string) bool {
@@ -60,6 +60,9 @@ func (c vaultContents) distinctSecrets() (secrets []string) {
 	}
 	for _, imported := range c.Cookies {
 		secrets = append(secrets, cookies.RandomValues(imported)...)
+	}
+	for _, state := range c.SignIns {
+		secrets = append(secrets, state.Secrets()...)
 	}
 	return slices.DeleteFunc(secrets, func(s string) bool {
 		isWordOrNumber := strings.TrimFunc(s, unicode.IsLetter) == "" || strings.TrimFunc(s, unicode.IsDigit) == ""

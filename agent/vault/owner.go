@@ -47,7 +47,7 @@ func (v *Vault) UnlockFor(s *skill.Skill) error {
 		entry := contents.Entries[origin]
 		secrets, locked := v.open(origin, entry)
 		_, saved := secrets.Secrets["password"]
-		lacksLogin := entry.Sealed == nil && !saved && len(unexpired(contents.Cookies[s.Site], v.home.Now())) == 0
+		lacksLogin := entry.Sealed == nil && !saved && len(unexpired(contents.siteCookies(s.Site), v.home.Now())) == 0
 		switch {
 		case locked != nil && owner.Passphrase != nil:
 			err = v.askPassphrase(origin, entry)

@@ -62,6 +62,7 @@ func (s sessions) SaveSession(site, key string, session []byte) error {
 // endSessions must follow any change of a site's secrets, or a kept session would go on acting as the previous account.
 func (c *vaultContents) endSessions(site string) {
 	delete(c.Sessions, site)
+	delete(c.SignIns, site)
 	c.Changes++
 }
 
@@ -70,14 +71,14 @@ var _ replay.Vault = (*Vault)(nil)
 // Cookies implements replay.Vault.
 func (v *Vault) Cookies(site string) ([]cookies.Cookie, error) {
 	contents, err := v.contents()
-	return unexpired(contents.Cookies[site], v.home.Now()), err
+	return unexpired(contents.siteCookies(site), v.home.Now()), err
 }
 
 func unexpired(all []cookies.Cookie, now time.Time) []cookies.Cookie {
 	return slices.DeleteFunc(slices.Clone(all), func(c cookies.Cookie) bool { return c.Expired(now) })
 }
 
-// CookiesFor returns what a page starts with: the origin's saved Cookie header, then its site's imported cookies.
+// CookiesFor returns the cookies that the user gave the vault: the origin's saved Cookie header, then its site's imported cookies.
 func (v *Vault) CookiesFor(origin string) ([]cookies.Cookie, error) {
 	site, err := skill.SiteOf(origin)
 	if err != nil {
@@ -94,6 +95,5 @@ func (v *Vault) CookiesFor(origin string) ([]cookies.Cookie, error) {
 		saved[i].Domain, saved[i].Secure = address.Hostname(), address.Scheme == "https"
 		saved[i].HTTPOnly = contents.Entries[origin].HTTPOnly[saved[i].Name]
 	}
-	imported, err := v.Cookies(site)
-	return append(saved, imported...), err
+	return append(saved, unexpired(contents.Cookies[site], v.home.Now())...), nil
 }

@@ -1,88 +1,85 @@
 package vault
 
 import (
-	"errors"
-	"maps"
-	"net/url"
 	"slices"
 	"strings"
 
+	"github.com/wayfare-market/wayfare/agent/signin"
 	"github.com/wayfare-market/wayfare/internal/cookies"
-	"github.com/wayfare-market/wayfare/learn/trace"
-	"github.com/wayfare-market/wayfare/skill"
 )
 
-// KeepSignIn saves the cookies that a site had set when the person's window closed. Skills run with those cookies.
-// Later pages need them too, since a browser profile drops any cookie that has no expiry.
-func (v *Vault) KeepSignIn(site string, recording trace.Recording) (err error) {
-	// Values come from the browser's cookie jar, which also has the cookies that no request has carried yet.
-	jar := map[string]map[string]string{}
-	for _, change := range recording.Storage {
-		if u, bad := url.Parse(change.Origin); bad == nil && change.Area == "cookie" && !cookies.IsClearance(change.Key) {
-			if jar[u.Hostname()] == nil {
-				jar[u.Hostname()] = map[string]string{}
-			}
-			jar[u.Hostname()][change.Key] = change.Value
-		}
-	}
-	sent, httpOnly := map[string][]string{}, map[string]bool{}
-	for _, e := range recording.Exchanges {
-		if of, _ := skill.SiteOf(e.URL); of == site && (e.Kind == "document" || e.Kind == "xhr" || e.Kind == "fetch") {
-			origin, _ := skill.OriginOf(e.URL)
-			sent[origin] = append(sent[origin],
-				e.RequestHeader.Get("Cookie")+";"+strings.Join(e.ResponseHeader.Values("Set-Cookie"), ";"))
-			for _, line := range e.ResponseHeader.Values("Set-Cookie") {
-				if c, ok := cookies.ParseSet(line); ok {
-					httpOnly[c.Name] = c.HttpOnly
-				}
-			}
-		}
-	}
-	for origin, headers := range sent {
-		u, _ := url.Parse(origin)
-		seen := ";" + strings.ReplaceAll(strings.Join(headers, ";"), " ", "")
-		var pairs []string
-		for domain, values := range jar {
-			for _, name := range slices.Sorted(maps.Keys(values)) {
-				// A cookie is saved for this origin only if the origin set it or received it. The recorded jar does not
-				// say whether a cookie is also for subdomains.
-				if values[name] != "" && strings.HasSuffix("."+u.Hostname(), "."+domain) && strings.Contains(seen, ";"+name+"=") {
-					pairs = append(pairs, name+"="+values[name])
-				}
-			}
-		}
-		header := strings.Join(slices.Sorted(slices.Values(pairs)), "; ")
-		// An empty header, after a sign-out, must replace the old one too.
-		if saved, _, _ := v.Secret(origin, "cookie"); saved != header {
-			err = errors.Join(err, v.SetSecret(origin, "cookie", header))
-		}
-		if header != "" && len(httpOnly) > 0 {
-			err = errors.Join(err, v.noteHTTPOnly(origin, httpOnly))
-		}
-	}
-	return err
+// SignIn returns what the user's pages last held for a site. The state is shared, and must not be changed.
+// epoch goes into a signin.Change, and shows whether the user has replaced or removed a secret since.
+func (v *Vault) SignIn(site string) (state signin.State, epoch int, _ error) {
+	contents, err := v.contents()
+	return contents.SignIns[site], contents.Changes, err
 }
 
-// noteHTTPOnly records which saved cookies are HttpOnly, so that a page which is later given them still hides its
-// session from scripts.
-func (v *Vault) noteHTTPOnly(origin string, latest map[string]bool) error {
-	return v.update(func(c *vaultContents) error {
-		entry, ok := c.Entries[origin]
-		if !ok {
-			return nil
+// KeepSignIn merges what a tab did into its site's state. A guest's visit is not kept, and does not write the vault.
+// Nothing is kept for a site with an owner-only login, since any caller could then use its session.
+func (v *Vault) KeepSignIn(change signin.Change) (kept bool, err error) {
+	contents, err := v.contents()
+	if err != nil || !contents.keeps(change) {
+		return false, err
+	}
+	err = v.update(func(c *vaultContents) error {
+		if kept = c.keeps(change); kept {
+			state := c.SignIns[change.Site]
+			state.Apply(change, v.home.Now())
+			c.SignIns[change.Site] = state
+			c.dropOutdatedCookies(change)
 		}
-		hidden := map[string]bool{}
-		for _, cookie := range cookies.InHeader(entry.Secrets["cookie"]) {
-			httpOnly, setJustNow := latest[cookie.Name]
-			if !setJustNow {
-				httpOnly = entry.HTTPOnly[cookie.Name]
-			}
-			if httpOnly {
-				hidden[cookie.Name] = true
-			}
-		}
-		entry.HTTPOnly = hidden
-		c.Entries[origin] = entry
 		return nil
 	})
+	return kept && err == nil, err
+}
+
+func (c vaultContents) keeps(change signin.Change) bool {
+	_, exists := c.SignIns[change.Site]
+	wanted := exists || change.Deliberate || change.SeemsSignedIn && change.Epoch == c.Changes
+	return wanted && !c.hasOwnerOnly(change.Site)
+}
+
+func (c vaultContents) hasOwnerOnly(site string) bool {
+	for origin, entry := range c.Entries {
+		if entry.Sealed != nil && isOfSite(origin, site) {
+			return true
+		}
+	}
+	return false
+}
+
+// dropOutdatedCookies removes the imported and saved cookies that the site has since replaced or removed in the tab.
+// Otherwise they would sign the user in again after a sign-out.
+func (c *vaultContents) dropOutdatedCookies(change signin.Change) {
+	isOutdated := func(saved cookies.Cookie) bool {
+		isIt := func(held cookies.Cookie) bool { return held.Name == saved.Name && held.Value == saved.Value }
+		return slices.ContainsFunc(change.Before.AllCookies(), isIt) && !slices.ContainsFunc(change.After.AllCookies(), isIt)
+	}
+	if c.Cookies[change.Site] = slices.DeleteFunc(c.Cookies[change.Site], isOutdated); len(c.Cookies[change.Site]) == 0 {
+		delete(c.Cookies, change.Site)
+	}
+	for origin, entry := range c.Entries {
+		saved := cookies.InHeader(entry.Secrets["cookie"])
+		if !slices.ContainsFunc(saved, isOutdated) || !isOfSite(origin, change.Site) {
+			continue
+		}
+		var pairs []string
+		for _, cookie := range slices.DeleteFunc(saved, isOutdated) {
+			pairs = append(pairs, cookie.Name+"="+cookie.Value)
+		}
+		if entry.Secrets["cookie"] = strings.Join(pairs, "; "); len(pairs) == 0 {
+			delete(entry.Secrets, "cookie")
+		}
+	}
+}
+
+// siteCookies returns the cookies of a site's sign-in, and those of its imported ones that these do not replace.
+func (c vaultContents) siteCookies(site string) []cookies.Cookie {
+	state := c.SignIns[site]
+	imported := slices.DeleteFunc(slices.Clone(c.Cookies[site]), func(cookie cookies.Cookie) bool {
+		_, replaced := state.Cookies[cookie.Slot()]
+		return replaced
+	})
+	return append(imported, state.AllCookies()...)
 }

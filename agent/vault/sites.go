@@ -17,7 +17,7 @@ const (
 // The states of a session. Only the site can say whether it still honours one.
 const (
 	SessionNone = "none"
-	// SessionKept is left from a skill's sign-in.
+	// SessionKept is left from a sign-in by a skill or in a page.
 	SessionKept = "kept"
 	// SessionImported is a browser's cookies, and SessionExpired says that they have all run out.
 	SessionImported = "imported"
@@ -72,6 +72,11 @@ func (v *Vault) Sites(skills []*skill.Skill) ([]SiteStatus, error) {
 	}
 	for site := range contents.Sessions {
 		of(site).Session = SessionKept
+	}
+	for site, state := range contents.SignIns {
+		if state.Lives(v.home.Now()) && of(site).Session != SessionImported {
+			of(site).Session = SessionKept
+		}
 	}
 	sites := []SiteStatus{}
 	for _, site := range slices.Sorted(maps.Keys(byName)) {

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/wayfare-market/wayfare/agent/home"
+	"github.com/wayfare-market/wayfare/agent/signin"
 	"github.com/wayfare-market/wayfare/internal/cookies"
 	"github.com/wayfare-market/wayfare/internal/mask"
 	"github.com/wayfare-market/wayfare/skill"
@@ -51,6 +52,8 @@ type vaultContents struct {
 	Cookies map[string][]cookies.Cookie `json:"cookies"`
 	// Sessions are by site, then by the way of signing in.
 	Sessions map[string]map[string][]byte `json:"sessions"`
+	// SignIns are what the user's pages held after signing in, by site.
+	SignIns map[string]signin.State `json:"sign_ins,omitempty"`
 	// Changes counts the times that a session was ended by a change of secrets.
 	Changes int `json:"changes"`
 
@@ -127,7 +130,7 @@ func (v *Vault) read(through *home.DecodedFiles[vaultContents]) (vaultContents, 
 func emptyVault() vaultContents {
 	return vaultContents{
 		Entries: map[string]storedEntry{}, Cookies: map[string][]cookies.Cookie{}, Sessions: map[string]map[string][]byte{},
-		masker: func() *mask.Masker { return nil },
+		SignIns: map[string]signin.State{}, masker: func() *mask.Masker { return nil },
 	}
 }
 

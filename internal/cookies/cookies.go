@@ -1,4 +1,4 @@
-// Package cookies holds the cookies that are imported from a browser.
+// Package cookies holds cookies as a browser stores them.
 package cookies
 
 import (
@@ -19,6 +19,18 @@ type Cookie struct {
 	HTTPOnly bool   `json:"http_only,omitempty"`
 	// Expires is zero for a cookie that lasts as long as the browser runs.
 	Expires time.Time `json:"expires,omitzero"`
+	// SameSite is Strict, Lax, None or empty.
+	SameSite string `json:"same_site,omitempty"`
+	// Partitioned marks a cookie that is sent only while its own site is in the address bar.
+	Partitioned bool `json:"partitioned,omitempty"`
+}
+
+// Slot tells a cookie from the others that a browser can hold beside it.
+func (c Cookie) Slot() string {
+	if c.Partitioned {
+		return c.Domain + c.Path + " " + c.Name + " partitioned"
+	}
+	return c.Domain + c.Path + " " + c.Name
 }
 
 // InHeader reads a Cookie header, with or without its name. Unlike net/http, it keeps a value that holds JSON.
@@ -61,4 +73,11 @@ func (c Cookie) AddTo(jar http.CookieJar) {
 func LooksRandom(value string) bool {
 	mixedCase := value != strings.ToLower(value) && value != strings.ToUpper(value)
 	return len(value) >= 16 && (mixedCase || strings.ContainsAny(value, "0123456789"))
+}
+
+// IsOwnPartition reports whether a partitioned cookie of this domain was set by its own site, and not by a frame inside
+// another's page. topLevelSite is the partition's, such as https://example.com.
+func IsOwnPartition(domain, topLevelSite string) bool {
+	top, err := url.Parse(topLevelSite)
+	return err == nil && top.Hostname() != "" && strings.HasSuffix("."+strings.Trim(domain, "[]"), "."+top.Hostname())
 }

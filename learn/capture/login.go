@@ -3,7 +3,6 @@ package capture
 import (
 	"context"
 	"errors"
-	"strings"
 
 	"github.com/go-rod/rod"
 	"github.com/go-rod/rod/lib/proto"
@@ -119,33 +118,4 @@ func (s *Session) heldCookies(ctx context.Context) (*rod.Page, []cookie, error) 
 		err = s.recorder.call("", proto.StorageGetCookies{}, &held)
 	}
 	return page, held.Cookies, err
-}
-
-// A Cookie is one to give to the browser.
-type Cookie = cookies.Cookie
-
-// SetCookies gives the browser cookies, each for its own domain and path. One that it
-// already sends to that host under the same name is replaced, and keeps its domain.
-func (s *Session) SetCookies(ctx context.Context, given []Cookie) error {
-	page, held, err := s.heldCookies(ctx)
-	if err != nil {
-		return err
-	}
-	for _, c := range given {
-		set := proto.NetworkSetCookie{
-			Name: c.Name, Value: c.Value, URL: "http://" + c.Host(), Path: c.Path, Secure: c.Secure, HTTPOnly: c.HTTPOnly,
-		}
-		if c.Secure {
-			set.URL = "https://" + c.Host()
-		}
-		set.Domain = c.HTTP().Domain
-		for _, h := range held {
-			if h.Name == c.Name && h.Path == c.Path && strings.HasPrefix(h.Domain, ".") && strings.HasSuffix("."+c.Host(), h.Domain) {
-				set.Domain = h.Domain
-			}
-		}
-		// The browser refuses a cookie that no site could have set, and the others are still of use.
-		_, _ = set.Call(page)
-	}
-	return ctx.Err()
 }

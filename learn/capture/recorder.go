@@ -180,6 +180,7 @@ func (r *recorder) attached(_ string, a attachment) {
 		r.send(a.SessionID, setup...)
 		if kind == "page" {
 			r.openDurableSession(a)
+			r.giveLocalStorage(a.SessionID)
 		}
 		// It fails only when the target has gone, and then there is nothing to record.
 		_ = r.call(a.SessionID, proto.RuntimeRunIfWaitingForDebugger{}, nil)

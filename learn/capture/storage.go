@@ -23,6 +23,7 @@ type storage struct {
 	changes []trace.StorageChange
 	// httpOnly names the cookies that scripts cannot read.
 	httpOnly map[string]bool
+	held     held
 }
 
 // A slot is where one value lives. Only cookies have a scope: their domain and path.
@@ -37,7 +38,9 @@ type cookie struct {
 	Name, Value, Domain, Path string
 	SourceScheme              string
 	SourcePort                int
-	HTTPOnly                  bool
+	HTTPOnly, Secure, Session bool
+	SameSite                  string
+	Expires                   float64
 	PartitionKey              *proto.NetworkCookiePartitionKey
 }
 
@@ -96,11 +99,14 @@ func (r *recorder) storageCleared(_ string, e storageEvent) {
 
 // readLocalStorage finds what an earlier session left in the profile, such as a login's token.
 func (r *recorder) readLocalStorage(session string, e struct {
-	Frame struct{ SecurityOrigin string }
+	Frame struct{ SecurityOrigin, ParentID string }
 }) {
 	id, at := proto.DOMStorageStorageID{SecurityOrigin: e.Frame.SecurityOrigin, IsLocalStorage: true}, time.Now()
 	if !strings.HasPrefix(id.SecurityOrigin, "http") {
 		return
+	}
+	if e.Frame.ParentID == "" {
+		r.noteShown(id.SecurityOrigin, at)
 	}
 	r.ask(func() {
 		var reply struct{ Entries [][2]string }
@@ -110,6 +116,9 @@ func (r *recorder) readLocalStorage(session string, e struct {
 		r.locked(func() {
 			for _, entry := range reply.Entries {
 				r.note(webSlot(id, entry[0]), entry[1], at)
+			}
+			if e.Frame.ParentID == "" {
+				r.storage.held.noteRead(id.SecurityOrigin)
 			}
 		})
 	})
@@ -152,6 +161,7 @@ func (r *recorder) readCookies() {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	r.storage.held.noteJar(reply.Cookies, at)
 	present := map[slot]bool{}
 	for _, c := range reply.Cookies {
 		present[c.slot()] = true
