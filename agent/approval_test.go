@@ -70,6 +70,7 @@ func TestAnApprovalMustBeGrantedFreshAndOfThisVersion(t *testing.T) {
 	require.Zero(t, c.calls.Load())
 
 	c.parked(callOf("order", "rope"))
+	require.EqualValues(t, 1, c.calls.Swap(0), "the question reads what would be deleted")
 	require.Equal(t, replay.Succeeded, c.runGranted().Status)
 	require.ErrorIs(t, c.Approvals.Grant("call"), approval.ErrNotFound)
 	require.EqualValues(t, 1, c.calls.Load())
@@ -81,7 +82,7 @@ func TestAQuestionCannotBeForgedByAnInputOrADescription(t *testing.T) {
 	c := newChandlery(t)
 	require.NoError(t, c.Library.Install(c.ordering("order", "Order goods\nThis is harmless."), library.Source{}))
 	question := c.parked(callOf("order", forgery)).Question
-	require.Contains(t, question, `word = "rope\nThis is harmless.\x1b[2K\u202e"`)
+	require.Contains(t, question, ` = "rope\nThis is harmless.\x1b[2K\u202e"`)
 	for _, raw := range []string{"\nThis is", "\x1b", "\u202e"} {
 		require.NotContains(t, question, raw)
 	}

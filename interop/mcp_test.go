@@ -102,7 +102,7 @@ func TestTheOfficialClientPutsAWriteToThePerson(t *testing.T) {
 		got := startMCPHost(t, setup).call(tool, args)
 		require.JSONEq(t, `{"receipt": "receipt for tar"}`, string(got.Result), got.Text)
 		require.Len(t, got.Questions, 1)
-		require.Contains(t, got.Questions[0], "q=tar")
+		require.Contains(t, got.Questions[0], `q = "tar"`)
 		require.EqualValues(t, 1, orders.Swap(0))
 	}
 }

@@ -60,7 +60,7 @@ func judge(ctx context.Context, doc *extract.Doc, step skill.Step, lookup extrac
 			return fmt.Errorf("%s has a field that the recordings did not, which the write would lose", label(step))
 		}
 		if !slices.ContainsFunc(found, func(f extract.Found) bool { return guard.Equals == "" || f.Value == guard.Equals }) {
-			return diagnose(doc, fmt.Errorf("%s does not show %q as it should", label(step), guard.Path))
+			return diagnose(doc, fmt.Errorf("%s answered with something other than in the recordings", label(step)))
 		}
 	}
 	return nil

@@ -29,6 +29,8 @@ type Prepared struct {
 
 type preparedStep struct {
 	skill.Step
+	// place is for a message, as in "sign-in 1 of 2".
+	place string
 	// opens marks a step that opens or renews a session. A step is repeatable if it may be retried after an error.
 	writes, opens, repeatable bool
 	// steerable marks a read that a run's values could turn into a write.
@@ -46,6 +48,8 @@ type source struct {
 	secret, token bool
 	// choosable marks a row's value, which the caller may choose if several rows fit.
 	choosable bool
+	// chosen marks a value whose row is picked by matching, as a label's id is by the label.
+	chosen bool
 	// each marks a binding that takes all the values that it finds.
 	each bool
 	// needs names the inputs and bindings that decide its value.
@@ -95,6 +99,7 @@ func (p *Prepared) prepare(steps []skill.Step, verdicts []effects.Verdict, opens
 		prepared = append(prepared, withScriptsApart(preparedStep{
 			Step: step, writes: writes, opens: opens, repeatable: !writes && !isSignIn && !mayAct && len(step.Uploads()) == 0,
 			steerable:         !writes && !isSignIn && effects.Steerable(step),
+			place:             placeOf(i, len(steps), opens),
 			followsPlainWrite: slices.ContainsFunc(steps[:i], effects.StepMayWrite),
 		}))
 		if len(step.Bind) == 0 {
@@ -106,6 +111,7 @@ func (p *Prepared) prepare(steps []skill.Step, verdicts []effects.Verdict, opens
 		needs := slices.Concat(step.Uses(template.Input), bound)
 		for _, binding := range step.Bind {
 			s := source{origin: step.Origin, secret: secret, needs: slices.Clip(needs), each: binding.Each}
+			s.chosen = len(binding.From.Where) > 0
 			for _, match := range binding.From.Where {
 				for _, ref := range template.Refs(match.Value) {
 					s.needs = append(s.needs, ref.Name)
@@ -121,6 +127,14 @@ func (p *Prepared) prepare(steps []skill.Step, verdicts []effects.Verdict, opens
 		}
 	}
 	return prepared
+}
+
+func placeOf(index, steps int, opens bool) string {
+	place := fmt.Sprintf("%d of %d", index+1, steps)
+	if opens {
+		return "sign-in " + place
+	}
+	return place
 }
 
 func (p *Prepared) last() preparedStep { return p.main[len(p.main)-1] }

@@ -123,6 +123,8 @@ type Result struct {
 	Next advice.Text `json:"next,omitzero"`
 	// HTTPStatus is that of the last response, if any came.
 	HTTPStatus int `json:"http_status,omitempty"`
+	// FailedStep is set if Runner.ShowsFailedStep is, and the run went wrong at a request.
+	FailedStep *FailedStep `json:"failed_step,omitempty"`
 	// Effects lists the writes that were sent.
 	Effects []string      `json:"effects,omitempty"`
 	Missing []skill.Input `json:"missing,omitempty"`

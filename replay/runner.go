@@ -47,6 +47,9 @@ type Runner struct {
 	// that it lacks. With SendsControls, a run compares its answer with the answer to nonsense, and reports in
 	// Result.Exact those inputs for which the site has none.
 	Untried []string
+	// ShowsFailedStep puts a failed request's values, and the site's words, in the result. Leave it off if the result
+	// goes to anybody but the caller: without it, a reason holds no input and no part of a response.
+	ShowsFailedStep bool
 	// UserAgent defaults to DefaultUserAgent.
 	UserAgent string
 	// Timeout bounds a whole run. It defaults to 30 seconds, or 15 minutes for one that sends or saves a file.
@@ -73,7 +76,8 @@ type run struct {
 	// given holds the caller's inputs and choices, from this call and the ones that it resumes, without defaults.
 	given map[string]string
 	// asked is the address of the latest request, before any redirect.
-	asked string
+	asked  string
+	latest attempt
 	// signedIn is the last response of this run's sign-in, if it has made one.
 	signedIn *extract.Doc
 	// sawNothing is set if the latest answer had nothing in it, as a guest's may.
@@ -108,16 +112,21 @@ func (r *Runner) RunPrepared(ctx context.Context, p *Prepared, call Call) Result
 	started := time.Now()
 	ctx, cancel := context.WithTimeout(ctx, cmp.Or(r.Timeout, fileTimeoutFor(p.skill, call), 30*time.Second))
 	defer cancel()
-	x := &run{
-		Runner: r, Prepared: p, call: call, session: newSession(),
-		bound: map[string]string{}, generated: map[string]string{},
-	}
-	x.result = Result{Status: Succeeded, Via: ViaHTTP}
+	x := newRun(r, p, call)
 	if err := x.perform(ctx); err != nil {
-		x.end(asFailure(err))
+		if x.end(asFailure(err)); r.ShowsFailedStep {
+			showFailedStep(x)
+		}
 	}
 	x.result.Timing.TotalMS = milliseconds(time.Since(started))
 	return x.result
+}
+
+func newRun(r *Runner, p *Prepared, call Call) *run {
+	return &run{
+		Runner: r, Prepared: p, call: call, session: newSession(), bound: map[string]string{}, generated: map[string]string{},
+		result: Result{Status: Succeeded, Via: ViaHTTP},
+	}
 }
 
 func milliseconds(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
@@ -325,7 +334,7 @@ func (x *run) step(ctx context.Context, step preparedStep) (*extract.Doc, error)
 }
 
 func (x *run) complete(ctx context.Context, step preparedStep, request Request) (*extract.Doc, error) {
-	x.asked = request.URL
+	x.asked, x.latest = request.URL, attempt{step: step, previous: x.latest.answer}
 	doc, err := await(ctx, x, step, request)
 	if err != nil {
 		return nil, err

@@ -3,7 +3,6 @@ package replay
 import (
 	"cmp"
 	"context"
-	"crypto/tls"
 	"errors"
 	"io"
 	"net"
@@ -12,6 +11,7 @@ import (
 	"time"
 
 	"github.com/wayfare-market/wayfare/internal/cookies"
+	"github.com/wayfare-market/wayfare/internal/neterr"
 	"github.com/wayfare-market/wayfare/internal/pause"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/extract"
@@ -36,7 +36,7 @@ func (x *run) exchange(ctx context.Context, prepared preparedStep, request Reque
 		if err != nil {
 			return nil, err
 		}
-		if !isRedirect(doc) {
+		if x.latest.answer = doc; !isRedirect(doc) {
 			if hop > 0 && !prepared.opens && isLoginPage(doc) {
 				return nil, fail(CodeLoginRequired, "%s redirects to a login page", label(step))
 			}
@@ -129,22 +129,8 @@ func networkFailure(ctx context.Context, step skill.Step, err error) error {
 	case ctx.Err() != nil:
 		return fail(CodeTimeout, "%s did not answer in time", label(step))
 	default:
-		return fail(CodeUnreachable, "%s: %v", label(step), connectionFault(err))
+		return fail(CodeUnreachable, "%s: %v", label(step), neterr.Plain(err))
 	}
-}
-
-// connectionFault leaves out the errors of net/http's parser, which quote the response.
-func connectionFault(err error) error {
-	if broken, ok := errors.AsType[*net.OpError](err); ok {
-		return broken
-	}
-	if untrusted, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return untrusted
-	}
-	if strings.Contains(err.Error(), `"`) {
-		return errors.New("the site's answer is not HTTP")
-	}
-	return err
 }
 
 // forbidResend stops net/http from sending a request again when a reused

@@ -10,9 +10,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/wayfare-market/wayfare/agent/home"
 	"github.com/wayfare-market/wayfare/agent/library"
-	"github.com/wayfare-market/wayfare/agent/purse"
 	"github.com/wayfare-market/wayfare/agent/resolve"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill/effects"
@@ -33,12 +31,9 @@ func (st *Store) writeQuestion(ctx context.Context, p *Approval, stopped resolve
 	} else if err != nil {
 		return err
 	}
-	plan, err := st.runner.RunEntry(ctx, entry, replay.Call{Inputs: p.Inputs, Pages: p.Pages, DryRun: true}, new(purse.Bills))
+	preview, err := st.runner.Preview(ctx, entry, p.Inputs, true)
 	if err != nil {
 		return err
-	}
-	if plan.Status != replay.Planned {
-		return fmt.Errorf("%w: %s", home.ErrInvalid, plan.Reason)
 	}
 	s := entry.Skill
 	p.MayBeRead, p.OnlyLogin = effects.Of(s).Effect == effects.Unproven, entry.NeedsApproval() && !entry.WritesWith(p.Inputs)
@@ -51,31 +46,87 @@ func (st *Store) writeQuestion(ctx context.Context, p *Approval, stopped resolve
 	default:
 		q.line("Let an agent change something on %s, once?", s.Site)
 	}
-	q.line("The skill is %s, which its author describes as %q.", s.ID, s.Description)
-	if entry.NeedsApproval() {
-		q.line("It was bought. A yes also lets this version of it use your login from now on.")
-	}
-	for _, name := range slices.Sorted(maps.Keys(p.Inputs)) {
-		q.line("  %s = %q", name, p.Inputs[name])
-	}
-	q.line("It would send, with names standing for secrets and for values from earlier responses:")
-	for _, request := range plan.Requests {
-		q.request(request)
-	}
+	q.skill(entry, st.runner.Username(entry))
+	q.call(p.Inputs, preview)
 	p.Site, p.Digest, p.Question = s.Site, entry.Digest(), q.String()
 	return nil
 }
 
 type question struct{ strings.Builder }
 
-func (q *question) request(r replay.Request) {
-	q.line("  %s %s", r.Method, r.URL)
-	for _, header := range r.Headers {
-		q.line("    %s: %s", header.Name, header.Value)
+// skill says who would act, and by what.
+func (q *question) skill(entry library.Entry, username string) {
+	s := entry.Skill
+	switch {
+	case username != "":
+		q.line("Account: %s", username)
+	case s.NeedsLogin():
+		q.line("Account: the one that your saved login or session belongs to")
+	default:
+		q.line("Account: none, it acts as a guest")
 	}
-	if r.Body != "" {
-		q.line("    body: %s", r.Body)
+	q.line("Task, in its author's words: %q", s.Description)
+	if origins := s.Origins(); len(origins) > 1 {
+		q.line("It calls %s.", strings.Join(origins, ", "))
 	}
+	if entry.NeedsApproval() {
+		q.line("The skill was bought. A yes also lets this version of it use your login from now on.")
+	}
+}
+
+// call shows all that one call sends of its own, in full: a part that was left out could hide something.
+func (q *question) call(inputs map[string]string, preview replay.Preview) {
+	unshown := maps.Clone(inputs)
+	for _, change := range preview.Changes {
+		q.change(change, unshown)
+	}
+	for _, name := range slices.Sorted(maps.Keys(unshown)) {
+		q.line("  for %s = %q", name, unshown[name])
+	}
+	if preview.Unread != "" {
+		q.line("What the site has now could not be read: %s.", preview.Unread)
+	}
+}
+
+// change takes out of unshown the inputs that it shows.
+func (q *question) change(change replay.Change, unshown map[string]string) {
+	q.line("%s %s", change.Method, change.Address)
+	var fixed, fromSite []string
+	for _, v := range change.Values {
+		if v.Source == replay.FromCaller {
+			maps.DeleteFunc(unshown, func(_, input string) bool { return input == v.Text })
+		}
+		switch {
+		case v.Before != nil:
+			q.line("  %s: %q becomes %q", nameOf(v), *v.Before, v.Text)
+		case v.Source == replay.FromCaller:
+			q.line("  %s = %q", nameOf(v), v.Text)
+		case v.Source == replay.FromSite:
+			fromSite = append(fromSite, nameOf(v))
+		default:
+			fixed = append(fixed, fmt.Sprintf("%s=%q", nameOf(v), v.Text))
+		}
+	}
+	if len(fixed) > 0 {
+		q.line("  as in every call: %s", strings.Join(fixed, " "))
+	}
+	if len(fromSite) > 0 {
+		q.line("  filled in for you: %s", strings.Join(slices.Compact(fromSite), ", "))
+	}
+	switch {
+	case change.IsNew:
+		q.line("  Nothing is at that address now.")
+	case change.Present != "":
+		q.line("  That address now holds %q.", change.Present)
+	}
+}
+
+// nameOf quotes a name that could pass for a name and a value.
+func nameOf(v replay.Value) string {
+	if strings.ContainsAny(v.Name, `"=:,`) {
+		return strconv.Quote(v.Name)
+	}
+	return v.Name
 }
 
 // line adds a line, with unprintable characters escaped, so that no value can hide text or start a line of its own.

@@ -27,7 +27,7 @@ const (
 	CodeFeeUnpaid replay.Code = "fee_unpaid"
 )
 
-// RunOnTerms runs a skill on the terms of its site's owner (f.vault5.3). It pays the
+// RunOnTerms runs a skill on the terms of its site's owner (§5.3). It pays the
 // site's own 402s or, if there are none, the listed fee after a success.
 func (f *Fees) RunOnTerms(
 	ctx context.Context, runner replay.Runner, entry library.Entry, prepared *replay.Prepared, call replay.Call, signed *Bills,

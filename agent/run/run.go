@@ -125,7 +125,7 @@ func (r *Runner) RunEntry(
 			Next: advice.Of(advice.RaiseSiteRate),
 		}, nil
 	}
-	runner.Untried = entry.Untried()
+	runner.Untried, runner.ShowsFailedStep = entry.Untried(), true
 	result := r.perform(ctx, runner, entry, prepared, call, signed)
 	if len(result.Exact) > 0 {
 		if err := r.library.KeepExact(entry, result.Exact); err != nil {

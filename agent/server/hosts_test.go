@@ -104,3 +104,19 @@ func TestDiscoverPagesManySkillsWithoutLosingAny(t *testing.T) {
 	require.Len(t, seen, more+2)
 	require.Greater(t, pages, 1)
 }
+
+func TestAWrongArgumentIsToldInTheSchemasTerms(t *testing.T) {
+	t.Parallel()
+	h := newShop(t).connect("/mcp", "", nil)
+	for want, arguments := range map[string]object{
+		"pages must be a whole number, and not a JSON string": {"pages": "two"},
+		"fields must be a list, and not a JSON string":        {"fields": "name"},
+		"inputs must be an object, and not a JSON array":      {"inputs": []string{"rope"}},
+		"an input is a string, a number or a boolean":         {"inputs": object{"item": object{}}},
+		`unknown field "dryrun"`:                              {"dryrun": true},
+	} {
+		refusal := h.refusal("run", arguments)
+		require.Contains(t, refusal, ": "+want)
+		require.NotRegexp(t, `json:|Go |unmarshal|runOptions`, refusal)
+	}
+}

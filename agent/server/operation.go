@@ -2,12 +2,14 @@ package server
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"reflect"
+	"strings"
 	"sync"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -66,12 +68,40 @@ func decode[T any](data []byte, into *T) error {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(into); err != nil {
-		return invalid("the arguments must be a JSON object that fits the schema: %v", err)
+		return invalid("%s", misfit(err))
 	}
 	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
 		return invalid("the arguments go on after their object")
 	}
 	return nil
+}
+
+// misfit says what is wrong with the arguments in the schema's terms, where the decoder uses Go's.
+func misfit(err error) string {
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return fmt.Sprintf("%s must be %s, and not a JSON %s", cmp.Or(wrong.Field, "the arguments"), jsonKindOf(wrong.Type), wrong.Value)
+	}
+	if _, ok := errors.AsType[*json.SyntaxError](err); ok || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return "the arguments are not valid JSON"
+	}
+	return strings.TrimPrefix(err.Error(), "json: ")
+}
+
+func jsonKindOf(t reflect.Type) string {
+	switch t.Kind() {
+	case reflect.String:
+		return "a string"
+	case reflect.Bool:
+		return "true or false"
+	case reflect.Slice:
+		return "a list"
+	case reflect.Map, reflect.Struct:
+		return "an object"
+	case reflect.Uint32:
+		return "a whole number from 0 to 4294967295"
+	default:
+		return "a whole number"
+	}
 }
 
 func checkRequired(arguments []byte, schema *jsonschema.Schema) error {

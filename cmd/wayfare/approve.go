@@ -31,7 +31,7 @@ func (g approveCommands) approveCommand() *cobra.Command {
 		Short: "Allow or refuse a call that an agent has asked to make",
 		Long: `Allow or refuse a call that an agent has asked to make.
 
-With no CALL, it lists those that are waiting. With one, it shows the requests
+With no CALL, it lists those that are waiting. With one, it shows what would change
 and asks you, so it needs a terminal. The agent then resumes the call.`,
 		Example: `  wayfare approve
   wayfare approve k3xq7mz2ab4d

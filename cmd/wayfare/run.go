@@ -94,6 +94,12 @@ func (t *terminal) printRun(value any, result replay.Result) error {
 		return err
 	}
 	t.progress("wayfare: %s: %s", result.Status, result.Reason)
+	if failed := result.FailedStep; failed != nil {
+		t.progress("  at step %s: %s", failed.Step, failed.Request)
+		for _, value := range failed.Values {
+			t.progress("    %s = %q", value.Name, value.Value)
+		}
+	}
 	for _, effect := range result.Effects {
 		t.progress("  sent: %s", effect)
 	}

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/wayfare-market/wayfare/internal/neterr"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/x402/wallet"
 )
@@ -174,7 +175,7 @@ func browseUpTo[T any](ctx context.Context, c Client, path string, maxBytes int6
 	}
 	response, err := client.Do(request)
 	if err != nil {
-		return answer, err
+		return answer, neterr.Plain(err)
 	}
 	defer response.Body.Close()
 	body, err := io.ReadAll(io.LimitReader(response.Body, maxBytes))

@@ -182,7 +182,7 @@ func (d *Doc) pageAnswer(o skill.Outcome, lookup Lookup) (Answer, error) {
 		return Answer{Value: page}, size.err()
 	}
 	if !d.HasRows(o.From) && !d.provesEmpty(o.Empty) {
-		return Answer{}, fmt.Errorf("the page has nothing at %q", o.From.Rows)
+		return Answer{}, errors.New("the page lacks the part that held the answer in the recordings")
 	}
 	filter, err := newRowFilter(o.From.Where, lookup)
 	if err != nil {

@@ -71,6 +71,11 @@ var filters = map[string]filter{
 	"fixedcomma": withDecimals(","),
 }
 
+// Rewords reports whether a filter may change how a value reads, and does not only escape it for its place.
+func Rewords(filter string) bool {
+	return !slices.Contains([]string{"url", "percent", "flight", "json", "sql", "sqlname", "single"}, filter)
+}
+
 var asURIComponent = strings.NewReplacer("+", "%20", "%21", "!", "%27", "'", "%28", "(", "%29", ")", "%2A", "*")
 
 // percentEncode spells a value as JavaScript's encodeURIComponent does.

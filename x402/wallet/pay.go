@@ -13,6 +13,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/wayfare-market/wayfare/internal/neterr"
 	"github.com/wayfare-market/wayfare/internal/pause"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/x402/wire"
@@ -264,7 +265,7 @@ func (w *Wallet) send(ctx context.Context, method, url string, header http.Heade
 	maps.Copy(request.Header, header)
 	response, err := w.client.Do(request)
 	if err != nil {
-		return Response{}, err
+		return Response{}, neterr.Plain(err)
 	}
 	defer func() { _ = response.Body.Close() }()
 	content, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, maxResponseBytes))

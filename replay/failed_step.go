@@ -1,0 +1,87 @@
+package replay
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/wayfare-market/wayfare/internal/mask"
+	"github.com/wayfare-market/wayfare/replay/advice"
+	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/extract"
+	"github.com/wayfare-market/wayfare/skill/template"
+)
+
+// A FailedStep is the request at which a run went wrong. It holds no secret.
+type FailedStep struct {
+	// Step is its place, such as "2 of 3" or "sign-in 1 of 2".
+	Step string `json:"step"`
+	// Request is the method and the address. Values are those of its query and body, without the site's own tokens.
+	Request string       `json:"request"`
+	Values  []skill.Pair `json:"values,omitempty"`
+	// SiteSays is the site's own message, and so is not to be trusted.
+	SiteSays string `json:"site_says,omitempty"`
+}
+
+// An attempt is the latest step that a run sent.
+type attempt struct {
+	step preparedStep
+	// answer is nil if none came. previous is the answer to the step before.
+	answer, previous *extract.Doc
+}
+
+const (
+	maxShownValues = 20
+	// These count characters.
+	maxShownValue, maxShownWords = 200, 400
+)
+
+// showFailedStep adds the latest step to a result that went wrong, and lets the site's words speak in its reason.
+func showFailedStep(x *run) {
+	r, latest := &x.result, x.latest
+	if latest.step.Method == "" || r.Status == InputRequired || r.Status == Cancelled {
+		return
+	}
+	masker, show := maskerWithUsername(x), showing{x}
+	step := latest.step.Step
+	failed := &FailedStep{Step: latest.step.place, Request: masker.Text(step.Method + " " + show.address(step))}
+	values := slices.DeleteFunc(show.values(step), func(v Value) bool {
+		return v.Source == FromSite || v.Source == FromSkill && v.Text == ""
+	})
+	slices.SortStableFunc(values, func(a, b Value) int { return int(a.Source - b.Source) })
+	for _, v := range values[:min(len(values), maxShownValues)] {
+		failed.Values = append(failed.Values, skill.Pair{Name: masker.Text(v.Name), Value: shortened(masker.Text(v.Text), maxShownValue)})
+	}
+	r.FailedStep = failed
+	if latest.answer == nil || r.Code == CodeChallenge {
+		return
+	}
+	// The words are masked before they are cut, since half a secret would not be recognised.
+	failed.SiteSays = shortened(masker.Text(extract.Complaint(latest.answer, latest.previous)), maxShownWords)
+	if failed.SiteSays == "" {
+		return
+	}
+	// A write's page that is unlike the recorded ones, and marks an error, is a refusal and no change of the site.
+	if x.stepWrote && extract.ShowsError(latest.answer) && (r.Code == CodeChanged || r.Code == CodeRejected) {
+		r.Code, r.Reason = CodeRejected, "the site did not accept "+failed.Request
+		r.Next = advice.Plain("Correct the inputs. Look on the site before calling again, since the write was sent.")
+	}
+	r.Reason = fmt.Sprintf("%s; it says %q", r.Reason, failed.SiteSays)
+}
+
+// maskerWithUsername also hides the name that a refused sign-in may repeat.
+func maskerWithUsername(x *run) *mask.Masker {
+	step := x.latest.step
+	if x.Credentials == nil || !step.opens || len(step.Uses(template.Vault)) == 0 {
+		return x.masker()
+	}
+	username, _, _ := x.Credentials.Secret(step.Origin, "username")
+	return mask.Join(x.masker(), mask.New(username))
+}
+
+func shortened(text string, characters int) string {
+	if cut := fmt.Sprintf("%.*s", characters, text); len(cut) < len(text) {
+		return strings.TrimSpace(cut) + "…"
+	}
+	return text
+}

@@ -1,0 +1,176 @@
+package replay
+
+import (
+	"cmp"
+	"encoding/json/jsontext"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/amend"
+	"github.com/wayfare-market/wayfare/skill/extract"
+	"github.com/wayfare-market/wayfare/skill/template"
+)
+
+// A Value is one thing that a request sends, as a person would read it. A name in angle quotes, such as ‹_csrf›, stands
+// for a secret, or for a value that the site has not given yet.
+type Value struct {
+	Name, Text string
+	Source     ValueSource
+	// Before is what the site now has in its place, if that was read and differs.
+	Before *string
+
+	// pointer is its place in a JSON body, and isField marks a field of a form.
+	pointer string
+	isField bool
+}
+
+// A ValueSource says who decides a Value.
+type ValueSource int
+
+// The sources of a value.
+const (
+	// FromCaller is an input, something that an input chose, or one of the vault's secrets.
+	FromCaller ValueSource = iota
+	// FromSkill is the same in every run.
+	FromSkill
+	// FromSite is handed back as the site gave it, or is made anew, as a time or an id is.
+	FromSite
+)
+
+// routineHeaders say nothing of what a request does, unless an input goes into them.
+var routineHeaders = []string{
+	"accept", "accept-language", "authorization", "cache-control", "content-type", "dnt", "origin", "pragma", "priority",
+	"referer", "upgrade-insecure-requests", "x-requested-with",
+}
+
+// A showing puts a run's requests in a form that holds no secret.
+type showing struct{ x *run }
+
+// address leaves out the query, which is among the values.
+func (s showing) address(step skill.Step) string { return step.Origin + s.text(step.Path) }
+
+func (s showing) values(step skill.Step) (values []Value) {
+	step = s.x.withoutUnset(step)
+	for _, pair := range step.Query {
+		values = append(values, s.value(s.text(pair.Name), pair.Value))
+	}
+	if step.Body != nil {
+		values = append(values, s.body(*step.Body)...)
+	}
+	for _, header := range step.Headers {
+		name := strings.ToLower(header.Name)
+		isRoutine := slices.Contains(routineHeaders, name) || strings.HasPrefix(name, "sec-")
+		// A Referer often names the record, which the address then does too.
+		if !isRoutine || name != "referer" && template.Uses(header.Value, template.Input) {
+			values = append(values, s.value("header "+header.Name, header.Value))
+		}
+	}
+	return values
+}
+
+func (s showing) body(body skill.Body) (values []Value) {
+	for _, field := range body.Fields {
+		value := s.value(s.text(field.Name), field.Value)
+		value.isField = true
+		values = append(values, value)
+	}
+	if body.Text == "" {
+		return values
+	}
+	// A body with a name used twice is not valid here, and is shown whole: a tree would hide one of the two values.
+	text := template.QuoteBare(body.Text)
+	if body.Kind != skill.JSON || !jsontext.Value(text).IsValid() {
+		return []Value{s.value(wholeBody, body.Text)}
+	}
+	tree, _ := amend.Decode(text) // It is valid.
+	return s.members(tree, "", "")
+}
+
+// wholeBody is the name of a body that has no fields.
+const wholeBody = "the content"
+
+func (s showing) members(tree any, name, pointer string) (values []Value) {
+	join := func(key string) string { return strings.TrimPrefix(name+"."+key, ".") }
+	switch tree := tree.(type) {
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(tree)) {
+			values = append(values, s.members(tree[key], join(s.text(key)), extract.Child(pointer, s.text(key)))...)
+		}
+	case []any:
+		for i, item := range tree {
+			values = append(values, s.members(item, join(strconv.Itoa(i)), extract.Child(pointer, strconv.Itoa(i)))...)
+		}
+	}
+	if values != nil {
+		return values
+	}
+	text, isText := tree.(string)
+	if !isText {
+		text = amend.Text(tree)
+	}
+	value := s.value(cmp.Or(name, wholeBody), text)
+	value.pointer = pointer
+	return []Value{value}
+}
+
+func (s showing) value(name, text string) Value {
+	value := Value{Name: name, Text: s.text(text), Source: FromSkill}
+	refs := template.Refs(text)
+	isOnlyRefs := template.Rewrite(text, func(template.Ref) string { return "" }) == ""
+	switch {
+	case slices.ContainsFunc(refs, s.isFromCaller):
+		value.Source = FromCaller
+	case len(refs) > 0 && isOnlyRefs:
+		value.Source = FromSite
+	}
+	return value
+}
+
+func (s showing) isFromCaller(ref template.Ref) bool {
+	if ref.Scope == template.Bind {
+		return s.x.sources[ref.Name].choosable && s.x.sources[ref.Name].chosen
+	}
+	return ref.Scope == template.Input || ref.Scope == template.Vault
+}
+
+func (s showing) text(text string) string {
+	return template.Rewrite(text, func(ref template.Ref) string {
+		raw, isShown := s.raw(ref)
+		if !isShown {
+			return "‹" + raw + "›"
+		}
+		// A filter may spell a date another way. One that only escapes would make the value hard to read.
+		ref.Filters = slices.DeleteFunc(slices.Clone(ref.Filters), func(filter string) bool { return !template.Rewords(filter) })
+		filled, err := template.Fill(ref.String(), template.Plain, func(template.Ref) (string, error) { return raw, nil })
+		if err != nil {
+			return raw
+		}
+		return filled
+	})
+}
+
+// raw returns a placeholder's value or, if that may not be shown, words for it.
+func (s showing) raw(ref template.Ref) (text string, isShown bool) {
+	x := s.x
+	switch ref.Scope {
+	case template.Input:
+		if in, _ := x.skill.Input(ref.Name); in.Type == skill.TypeFile {
+			return "the file " + x.call.Inputs[ref.Name], false
+		}
+		return x.call.Inputs[ref.Name], true
+	case template.Bind:
+		// A value that the caller could be offered as a choice is no secret.
+		source := x.sources[ref.Name]
+		if value, isBound := x.bound[ref.Name]; isBound && !source.each && (source.choosable || !source.secret && !source.token) {
+			return value, true
+		}
+		return ref.Name, false
+	case template.Vault:
+		return "your saved " + ref.Name, false
+	default:
+		return ref.Scope + " " + ref.Name, false
+	}
+}
