@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/wayfare-market/wayfare/agent/resolve"
+	"github.com/wayfare-market/wayfare/agent/rows"
 )
 
 const (
@@ -27,7 +28,7 @@ var (
 // A task is what a caller has asked for so far. It grows as a paused call is given more inputs.
 type task struct {
 	intent resolve.Intent
-	fields []string
+	query  rows.Query
 	// choices names the inputs that answered a choice.
 	choices []string
 	// cannotBrowse is set for a site's own server, which has no tools for an open page.

@@ -30,7 +30,8 @@ func (s *Service) operations() []operation {
 		}),
 		define(s.results.read, operation{
 			name: "read_result", route: "POST /v1/results/read", effect: reads,
-			description: "Read the next part of a long result, or narrow it to some fields. The site is not called again.",
+			description: "Read the next part of a long result. A new fields, where, sort or limit, as in run, " +
+				"starts it again. The site is not called.",
 		}),
 		define(s.skills.inspect, operation{
 			name: "inspect", route: "GET /v1/skills/{skill}", effect: reads,

@@ -1,13 +1,10 @@
 package server
 
 import (
-	"bytes"
 	"encoding/json"
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/wayfare-market/wayfare/skill/extract"
@@ -16,7 +13,7 @@ import (
 const (
 	// partBytes leaves room, within maxReplyBytes, for what a reply says besides its result.
 	partBytes = 8_000
-	// maxDepth bounds how often a value is read again, as it is split or narrowed.
+	// maxDepth bounds how often a value is read again, as it is split.
 	maxDepth = 16
 )
 
@@ -93,50 +90,4 @@ func splitText(text, at string) (parts []part) {
 		parts, text = append(parts, part{piece, position{At: at}}), text[end:]
 	}
 	return parts
-}
-
-// narrowTo keeps the named fields. If the result has none of them it is left whole, since the call may not be repeatable.
-func narrowTo(whole json.RawMessage, fields []string) (value json.RawMessage, note string) {
-	var compact bytes.Buffer
-	if len(fields) == 0 || json.Compact(&compact, whole) != nil || compact.String() == "[]" {
-		return whole, ""
-	}
-	found := map[string]bool{}
-	value = narrow(compact.Bytes(), "", fields, found, 0)
-	absent := slices.DeleteFunc(slices.Clone(fields), func(field string) bool { return found[field] })
-	switch len(absent) {
-	case 0:
-		return value, ""
-	case len(fields):
-		return whole, fmt.Sprintf("The result has none of the fields %q, so it was not narrowed.", absent)
-	default:
-		return value, fmt.Sprintf("The result lacks the fields %q.", absent)
-	}
-}
-
-// narrow reads a field as names joined by dots, and looks through lists.
-func narrow(value json.RawMessage, prefix string, fields []string, found map[string]bool, depth int) json.RawMessage {
-	var rows []json.RawMessage
-	var members map[string]json.RawMessage
-	switch {
-	case depth >= maxDepth:
-	case value[0] == '[' && json.Unmarshal(value, &rows) == nil:
-		for i, row := range rows {
-			rows[i] = narrow(row, prefix, fields, found, depth+1)
-		}
-		value, _ = encode(rows) // They were just decoded.
-	case value[0] == '{' && json.Unmarshal(value, &members) == nil:
-		for key, member := range members {
-			switch path := prefix + key; {
-			case slices.Contains(fields, path):
-				found[path] = true
-			case slices.ContainsFunc(fields, func(field string) bool { return strings.HasPrefix(field, path+".") }):
-				members[key] = narrow(member, path+".", fields, found, depth+1)
-			default:
-				delete(members, key)
-			}
-		}
-		value, _ = encode(members) // They were just decoded.
-	}
-	return value
 }

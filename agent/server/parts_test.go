@@ -27,17 +27,3 @@ func TestALongTextIsCutIntoPartsThatJoinAgain(t *testing.T) {
 		require.Equal(t, text, joined.String())
 	}
 }
-
-func TestNarrowingSaysWhichFieldsAreAbsent(t *testing.T) {
-	t.Parallel()
-	const whole = `{"total": 2, "rows": [{"id": 12345678901234567, "bed": "north"}, null]}`
-	for fields, want := range map[string]struct{ value, note string }{
-		"rows.id":     {`{"rows":[{"id":12345678901234567},null]}`, ""},
-		"total price": {`{"total":2}`, `The result lacks the fields ["price"].`},
-		"price":       {whole, `The result has none of the fields ["price"], so it was not narrowed.`},
-	} {
-		value, note := narrowTo(json.RawMessage(whole), strings.Fields(fields))
-		require.Equal(t, want.value, string(value))
-		require.Equal(t, want.note, note)
-	}
-}

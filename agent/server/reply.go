@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/wayfare-market/wayfare/agent/rows"
 )
 
 // maxReplyBytes is under the 10,000 bytes at which Codex cuts a tool's output, for some models, without telling them what is lost.
@@ -73,7 +75,7 @@ func (rs *results) setAsideLongest(reply json.RawMessage) (json.RawMessage, erro
 	}
 	whole, _ := encode(aside) // They were just decoded.
 	notice := leftOut{Members: slices.Sorted(maps.Keys(aside)), Next: "These members are too long to keep."}
-	if long := rs.keep(whole, whole, nil); long != nil {
+	if long := rs.keep(whole, whole, rows.Query{}); long != nil {
 		notice.Cursor, notice.Next = long.cursorOf(1), "These members did not fit: call read_result with this cursor."
 	}
 	members["left_out"], _ = encode(notice) // It holds only texts.

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/wayfare-market/wayfare/agent/rows"
 )
 
 const (
@@ -41,32 +43,39 @@ type results struct {
 
 type longResult struct {
 	id string
-	// whole has every field, so that it can be narrowed in another way.
-	whole  json.RawMessage
-	fields []string
-	parts  []part
-	bytes  int
+	// whole has every row and field, so that it can be queried in another way.
+	whole json.RawMessage
+	query rows.Query
+	parts []part
+	bytes int
 }
 
 // open returns the first part of a result, narrowed to fields, and keeps the others.
 func (rs *results) open(whole json.RawMessage, fields []string) (first part, note string) {
-	value, note := narrowTo(whole, fields)
-	if len(value) <= partBytes {
-		return part{Value: value}, note
+	query := rows.Query{Fields: fields}
+	view, _ := query.Apply(whole) // Only choosing rows can fail.
+	return rs.openView(whole, view, query)
+}
+
+// openView is open for what a query has left of a result.
+func (rs *results) openView(whole json.RawMessage, view rows.View, query rows.Query) (first part, note string) {
+	if len(view.Value) <= partBytes {
+		return part{Value: view.Value}, view.Note
 	}
-	if long := rs.keep(whole, value, fields); long != nil {
-		return long.parts[0], note
+	if long := rs.keep(whole, view.Value, query); long != nil {
+		return long.parts[0], view.Note
 	}
-	parts := split(value, "", 0)
+	parts := split(view.Value, "", 0)
 	parts[0].Part, parts[0].Parts = 1, len(parts)
-	return parts[0], strings.TrimSpace(note + " The rest is too long to keep. If the call only reads, ask for fewer pages or fields.")
+	return parts[0], strings.TrimSpace(view.Note +
+		" The rest is too long to keep. If the call only reads, ask for fewer pages or fields.")
 }
 
 func (long *longResult) cursorOf(part int) string { return long.id + "." + strconv.Itoa(part) }
 
-// keep holds value, which is whole narrowed to fields, in parts. It returns nil if that is too long to hold.
-func (rs *results) keep(whole, value json.RawMessage, fields []string) *longResult {
-	long := &longResult{id: newID(), whole: whole, fields: fields, parts: split(value, "", 0), bytes: len(whole) + len(value)}
+// keep holds value, which is what query leaves of whole, in parts. It returns nil if that is too long to hold.
+func (rs *results) keep(whole, value json.RawMessage, query rows.Query) *longResult {
+	long := &longResult{id: newID(), whole: whole, query: query, parts: split(value, "", 0), bytes: len(whole) + len(value)}
 	for i := range long.parts {
 		p := &long.parts[i]
 		if p.Part, p.Parts = i+1, len(long.parts); p.Part < p.Parts {
@@ -117,14 +126,15 @@ func (rs *results) find(cursor string) (*longResult, part, error) {
 }
 
 type readInput struct {
-	Cursor string   `json:"cursor"`
-	Fields []string `json:"fields,omitempty" jsonschema:"Other fields than before start the result again, with only those."`
+	Cursor string `json:"cursor"`
+	rows.Query
 }
 
 type readOutput struct {
 	part
-	Note      string `json:"note,omitempty"`
-	Untrusted string `json:"untrusted"`
+	Rows      *rows.Counts `json:"rows,omitempty"`
+	Note      string       `json:"note,omitempty"`
+	Untrusted string       `json:"untrusted"`
 }
 
 func (rs *results) read(_ context.Context, in readInput) (out readOutput, err error) {
@@ -133,9 +143,16 @@ func (rs *results) read(_ context.Context, in readInput) (out readOutput, err er
 		return out, err
 	}
 	out.part, out.Untrusted = next, untrusted
-	// A caller that repeats its fields with each cursor means to read on.
-	if len(in.Fields) > 0 && !slices.Equal(in.Fields, long.fields) {
-		out.part, out.Note = rs.open(long.whole, in.Fields)
+	// A caller that repeats its query with each cursor means to read on.
+	query := in.Over(long.query)
+	if query.Equal(long.query) {
+		return out, nil
 	}
+	view, err := query.Apply(long.whole)
+	if err != nil {
+		return readOutput{}, invalid("%v", err)
+	}
+	out.Rows = view.Counts
+	out.part, out.Note = rs.openView(long.whole, view, query)
 	return out, nil
 }

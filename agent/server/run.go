@@ -4,11 +4,13 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/wayfare-market/wayfare/agent/approval"
 	"github.com/wayfare-market/wayfare/agent/commission"
 	"github.com/wayfare-market/wayfare/agent/resolve"
+	"github.com/wayfare-market/wayfare/agent/rows"
 	"github.com/wayfare-market/wayfare/agent/teach"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/replay/advice"
@@ -43,6 +45,9 @@ type runInput struct {
 type runOptions struct {
 	Inputs inputValues `json:"inputs,omitempty" jsonschema:"The task's values, by name. They go only to the site."`
 	Fields []string    `json:"fields,omitempty" jsonschema:"Return only these fields, such as name or rows.price."`
+	Where  []string    `json:"where,omitempty" jsonschema:"Keep rows that meet all, as: price < 10. Also = != <= > >= contains, or."`
+	Sort   string      `json:"sort,omitempty" jsonschema:"A field; -price puts the largest first."`
+	Limit  int         `json:"limit,omitempty"`
 	Pages  int         `json:"pages,omitempty" jsonschema:"Join up to this many of the site's pages."`
 	SaveTo string      `json:"save_to,omitempty" jsonschema:"For a result that is a file: an allowed folder, or a new file in one."`
 	MaxAge uint32      `json:"max_age_seconds,omitempty" jsonschema:"Accept a result this old, from a call that set this too."`
@@ -67,7 +72,8 @@ type outcome struct {
 	// Answer takes the place of the resolution's whole result.
 	Answer json.RawMessage `json:"result,omitempty"`
 	position
-	Call string `json:"call,omitempty" jsonschema:"The id for resume and cancel."`
+	Rows *rows.Counts `json:"rows,omitempty" jsonschema:"What where, sort and limit did."`
+	Call string       `json:"call,omitempty" jsonschema:"The id for resume and cancel."`
 	// question is for the person, if the call waits for an approval.
 	question string
 	// mayBeRead says that the person may also answer that the skill only reads.
@@ -94,13 +100,17 @@ func (s *runTools) run(ctx context.Context, in runInput) (outcome, error) {
 }
 
 func (in runOptions) task() task {
-	return task{fields: in.Fields, intent: resolve.Intent{
+	query := rows.Query{Fields: in.Fields, Where: in.Where, Sort: in.Sort, Limit: in.Limit}
+	return task{query: query, intent: resolve.Intent{
 		MaxAge: time.Duration(in.MaxAge) * time.Second,
 		Call:   replay.Call{Inputs: in.Inputs.text(), Pages: in.Pages, DryRun: in.DryRun, SaveTo: in.SaveTo},
 	}}
 }
 
 func (s *runTools) perform(ctx context.Context, t task, wait time.Duration) (outcome, error) {
+	if err := t.query.Check(); err != nil {
+		return outcome{}, invalid("%v", err)
+	}
 	c := &call{task: t}
 	s.calls.Lock()
 	err := s.resolve(c, nil)
@@ -173,14 +183,7 @@ func (s *runTools) conclude(ctx context.Context, c *call, r resolve.Resolution) 
 
 	switch {
 	case r.Status == replay.Succeeded:
-		first, note := s.results.open(r.Result.Result, c.fields)
-		o.Answer, o.position = first.Value, first.position
-		if note != "" {
-			o.Notes = append(o.Notes, advice.Plain(note))
-		}
-		if o.Cursor != "" {
-			o.Next = advice.Plain(readOn).Then(o.Next)
-		}
+		s.results.show(&o, r.Result.Result, c.query)
 	case r.Status != replay.InputRequired:
 	case r.Code == commission.CodeFitUnconfirmed:
 		first, _ := s.results.open(r.Result.Result, nil)
@@ -201,7 +204,36 @@ func (s *runTools) conclude(ctx context.Context, c *call, r resolve.Resolution) 
 		o.Call, o.Next = c.id, advice.Plain("Call resume with this call, and the missing inputs.")
 	case r.Code == replay.CodeChoiceRequired:
 		o.Call, o.Next = c.id, advice.Plain("Call resume with this call, and one option's value as the input that the choice names.")
-
 	}
 	return o, nil
+}
+
+// show puts in an outcome what a query leaves of its result.
+func (rs *results) show(o *outcome, whole json.RawMessage, query rows.Query) {
+	view, err := query.Apply(whole)
+	switch {
+	case err == nil:
+	case len(o.Effects) > 0 || o.Empty:
+		// A write that was reported as failed would be sent again.
+		query, view = rows.Query{}, rows.View{Value: whole, Note: fmt.Sprintf("No rows were chosen: %v.", err)}
+	default:
+		o.Status, o.Code, o.Reason = replay.Failed, rows.CodeInvalidQuery, err.Error()
+		o.Next = advice.Plain("Correct where or sort, and call again.")
+		if long := rs.keep(whole, whole, rows.Query{}); long != nil {
+			o.Cursor = long.cursorOf(1)
+			o.Next = advice.Plain("The site did answer. Call read_result with this cursor and the corrected query.")
+		}
+		return
+	}
+	first, note := rs.openView(whole, view, query)
+	o.Answer, o.position, o.Rows = first.Value, first.position, view.Counts
+	if note != "" {
+		o.Notes = append(o.Notes, advice.Plain(note))
+	}
+	if o.More && view.Counts != nil {
+		o.Notes = append(o.Notes, advice.Plain(rows.OnlyPagesRead))
+	}
+	if o.Cursor != "" {
+		o.Next = advice.Plain(readOn).Then(o.Next)
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wayfare-market/wayfare/agent/resolve"
+	"github.com/wayfare-market/wayfare/agent/rows"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/replay"
 )
@@ -11,6 +12,7 @@ import (
 func (g runCommands) resolveCommand() *cobra.Command {
 	var intent resolve.Intent
 	var inputs, dummies []string
+	var query rows.Query
 	var rediscovery usdc.Amount
 	cmd := &cobra.Command{
 		Use:   "resolve INTENT",
@@ -45,6 +47,9 @@ command that teaches it.`,
 			if intent.Dummies, err = parseDummies(dummies); err != nil {
 				return err
 			}
+			if err := query.Check(); err != nil {
+				return usageError{err}
+			}
 			intent.Text = append(args, "")[0]
 			if cmd.Flags().Changed("rediscovery-cost") {
 				intent.RediscoveryCost = &rediscovery
@@ -56,6 +61,7 @@ command that teaches it.`,
 			if r.Page != nil {
 				g.leaveToBrowse(intent, &r)
 			}
+			g.term.applyQuery(query, &r.Result)
 			g.term.narrate(r)
 			if r.Used != nil && intent.Skill == "" && r.Status == replay.Succeeded {
 				g.term.progress("If that is not what you meant, call again with --not %s.", r.Skill)
@@ -74,6 +80,7 @@ command that teaches it.`,
 	flags.Var(dollars{&rediscovery}, "rediscovery-cost", "what this task would cost in a browser, in place of the setting")
 	dummyFlags(cmd, &dummies, &intent.Expected)
 	callFlags(cmd, &intent.Call, &inputs)
+	queryFlags(cmd, &query)
 	return cmd
 }
 

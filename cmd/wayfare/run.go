@@ -11,6 +11,7 @@ import (
 	"github.com/wayfare-market/wayfare/agent/files"
 	"github.com/wayfare-market/wayfare/agent/library"
 	"github.com/wayfare-market/wayfare/agent/resolve"
+	"github.com/wayfare-market/wayfare/agent/rows"
 	"github.com/wayfare-market/wayfare/agent/run"
 	"github.com/wayfare-market/wayfare/agent/teach"
 	"github.com/wayfare-market/wayfare/replay"
@@ -29,6 +30,7 @@ type runCommands struct {
 func (g runCommands) runCommand() *cobra.Command {
 	var call replay.Call
 	var inputs []string
+	var query rows.Query
 	cmd := &cobra.Command{
 		Use:     "run SKILL",
 		Short:   "Run an installed skill",
@@ -39,6 +41,9 @@ func (g runCommands) runCommand() *cobra.Command {
 			if call.Inputs, err = parseInputs(inputs); err != nil {
 				return err
 			}
+			if err := query.Check(); err != nil {
+				return usageError{err}
+			}
 			result, err := g.runner.Run(cmd.Context(), args[0], call)
 			if err != nil {
 				return err
@@ -46,12 +51,14 @@ func (g runCommands) runCommand() *cobra.Command {
 			if result.SiteFee.Paid > 0 {
 				g.term.progress("Paid %s to the site's owner.", result.SiteFee.Paid)
 			}
+			g.term.applyQuery(query, &result)
 			answer := g.library.Answer(args[0], call, result)
 			g.term.narrate(resolve.Resolution{Skill: answer.Skill, Used: answer.Used, Notes: answer.Notes})
 			return g.term.printRun(answer, result)
 		},
 	}
 	callFlags(cmd, &call, &inputs)
+	queryFlags(cmd, &query)
 	return cmd
 }
 
