@@ -30,7 +30,7 @@ type boardOutput struct {
 }
 
 type bountyInput struct {
-	Bounty string `json:"bounty" jsonschema:"The bounty's id."`
+	Bounty string `json:"bounty"`
 }
 
 type openBountyInput struct {

@@ -3,6 +3,7 @@ package server
 import (
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 
@@ -16,14 +17,18 @@ func TestTheToolListIsShortAndHasNoListOfTypes(t *testing.T) {
 	t.Parallel()
 	s := newShop(t)
 	for _, path := range []string{"/mcp", "/v1/sites/" + s.siteName() + "/mcp"} {
-		listed, err := s.connect(path, "", nil).session.ListTools(t.Context(), nil)
-		require.NoError(t, err)
-		text, err := json.Marshal(listed)
-		require.NoError(t, err)
+		// The SDK's client would add members of its own to the list, so this asks without it.
+		session := s.connect(path, "2025-06-18", nil).session.ID()
+		status, text := s.rest("POST "+path, `{"jsonrpc":"2.0","id":"list","method":"tools/list"}`, func(r *http.Request) {
+			r.Header.Set("Content-Type", "application/json")
+			r.Header.Set("Accept", "application/json, text/event-stream")
+			r.Header.Set("Mcp-Session-Id", session)
+		})
+		require.Equal(t, http.StatusOK, status, text)
 		t.Logf("%s: %d characters", path, len(text))
 		require.LessOrEqual(t, len(text), 16_000)
-		require.NotContains(t, string(text), `"type":[`)
-		require.Contains(t, string(text), `"type":"array"`)
+		require.NotContains(t, text, `"type":[`)
+		require.Contains(t, text, `"type":"array"`)
 	}
 }
 

@@ -38,9 +38,11 @@ func (s *Service) MCPFor(site string) (*mcp.Server, error) {
 }
 
 func newServer(name, instructions string) *mcp.Server {
-	return mcp.NewServer(&mcp.Implementation{Name: name, Version: version.Current()}, &mcp.ServerOptions{
+	server := mcp.NewServer(&mcp.Implementation{Name: name, Version: version.Current()}, &mcp.ServerOptions{
 		Instructions: instructions, Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{ListChanged: true}},
 	})
+	server.AddReceivingMiddleware(shortenToolList)
+	return server
 }
 
 // addTool does not use the SDK's typed tools, which would round a long number by way of a float.

@@ -29,8 +29,7 @@ func TestToolsAreInTheManualAndHaveHints(t *testing.T) {
 		require.Contains(t, string(manual), "`"+name+"`")
 		if tool.Annotations.ReadOnlyHint {
 			reading = append(reading, name)
-		}
-		if *tool.Annotations.DestructiveHint {
+		} else if *tool.Annotations.DestructiveHint {
 			destroying = append(destroying, name)
 		}
 	}

@@ -2,6 +2,7 @@ package server
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -18,12 +19,48 @@ const maxJoinedName = 60
 func (op operation) tool() *mcp.Tool {
 	input := op.input().CloneSchemas()
 	eachSchema(input, simplify)
-	return &mcp.Tool{
-		Name: op.name, Description: op.description, InputSchema: input,
-		Annotations: &mcp.ToolAnnotations{
-			ReadOnlyHint: op.effect == reads, DestructiveHint: new(op.effect == destroys), OpenWorldHint: &op.reachesOut,
-		},
+	// A hint is left out where it means nothing, as destructiveHint does for a read, or is the protocol's default.
+	hints := &mcp.ToolAnnotations{ReadOnlyHint: op.effect == reads}
+	if op.effect != reads {
+		hints.DestructiveHint = new(op.effect == destroys)
 	}
+	if !op.reachesOut {
+		hints.OpenWorldHint = new(false)
+	}
+	return &mcp.Tool{Name: op.name, Description: op.description, InputSchema: input, Annotations: hints}
+}
+
+// shortenToolList leaves out idempotentHint, which the SDK writes for every tool although false is its default.
+func shortenToolList(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+		result, err := next(ctx, method, request)
+		list, isList := result.(*mcp.ListToolsResult)
+		if err != nil || !isList {
+			return result, err
+		}
+		short := &shortList{ListToolsResult: list, Tools: []shortTool{}}
+		for _, tool := range list.Tools {
+			hints := tool.Annotations
+			short.Tools = append(short.Tools, shortTool{tool, shortHints{hints.ReadOnlyHint, hints.DestructiveHint, hints.OpenWorldHint}})
+		}
+		return short, nil
+	}
+}
+
+type shortList struct {
+	*mcp.ListToolsResult
+	Tools []shortTool `json:"tools"`
+}
+
+type shortTool struct {
+	*mcp.Tool
+	Annotations shortHints `json:"annotations"`
+}
+
+type shortHints struct {
+	ReadOnly    bool  `json:"readOnlyHint"`
+	Destructive *bool `json:"destructiveHint,omitempty"`
+	OpenWorld   *bool `json:"openWorldHint,omitempty"`
 }
 
 // simplify leaves in a schema what tells a model something. The server checks the arguments itself.
