@@ -159,10 +159,10 @@ func (l *Launcher) launch(ctx context.Context, options capture.Options, from lib
 func (t *Tab) KeepSignIns() error { return t.signIns.keep() }
 
 // guardProxy starts a proxy that applies a bought skill's address guard to the browser, since a seller's page could
-// lead it to any address. The user's own skill gets no proxy.
+// lead it to any address. The user's own skill gets no guard.
 func (l *Launcher) guardProxy(from library.Source) (url string, stop func(), _ error) {
 	if from.GuardedBy() == "" {
-		return "", func() {}, nil
+		return guard.UnguardedProxy()
 	}
 	allowed, err := l.privateOrigins()
 	if err != nil {

@@ -1,26 +1,44 @@
 package guard
 
 import (
+	"context"
 	"io"
 	"net"
 	"net/http"
 	"net/http/httputil"
-	"slices"
 	"time"
 
 	"github.com/wayfare-market/wayfare/internal/netguard"
-	"github.com/wayfare-market/wayfare/skill"
 )
 
 // Proxy serves an HTTP proxy on loopback that applies the guard, for a browser to use. stop ends it.
-func (g Transport) Proxy() (url string, stop func(), _ error) {
+func (g Transport) Proxy() (url string, stop func(), _ error) { return relay{g, g.dial}.serve() }
+
+// UnguardedProxy serves an HTTP proxy on loopback that only follows the proxy variables, so that a browser goes the way
+// that its skill will. Chromium ignores them on most desktops, and takes no password from them. If they name no proxy,
+// url is empty.
+func UnguardedProxy() (url string, stop func(), _ error) {
+	if len(netguard.ProxyVariables()) == 0 {
+		return "", func() {}, nil
+	}
+	return relay{machine().unguarded, machine().network.Connect}.serve()
+}
+
+// A relay passes a browser's requests and tunnels on.
+type relay struct {
+	transport http.RoundTripper
+	dial      func(ctx context.Context, scheme, address string) (net.Conn, error)
+}
+
+func (via relay) serve() (url string, stop func(), _ error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return "", nil, err
 	}
 
 	plain := &httputil.ReverseProxy{
-		Rewrite: func(r *httputil.ProxyRequest) { r.Out.URL.RawQuery = r.In.URL.RawQuery }, Transport: g, FlushInterval: -1,
+		Rewrite:   func(r *httputil.ProxyRequest) { r.Out.URL.RawQuery = r.In.URL.RawQuery },
+		Transport: via.transport, FlushInterval: -1,
 		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, err error) {
 			http.Error(w, err.Error(), http.StatusBadGateway)
 		},
@@ -28,7 +46,7 @@ func (g Transport) Proxy() (url string, stop func(), _ error) {
 	server := &http.Server{ReadHeaderTimeout: 10 * time.Second,
 		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			if r.Method == http.MethodConnect {
-				g.tunnel(w, r)
+				via.tunnel(w, r)
 			} else {
 				plain.ServeHTTP(w, r)
 			}
@@ -37,14 +55,13 @@ func (g Transport) Proxy() (url string, stop func(), _ error) {
 	return "http://" + listener.Addr().String(), func() { _ = server.Close() }, nil
 }
 
-func (g Transport) tunnel(w http.ResponseWriter, r *http.Request) {
-	dial := netguard.Dialer(g.Loopback)
-	for _, scheme := range []string{"https://", "http://"} {
-		if origin, _ := skill.OriginOf(scheme + r.Host); slices.Contains(g.Allowed, origin) {
-			dial = new(net.Dialer).DialContext
-		}
+func (via relay) tunnel(w http.ResponseWriter, r *http.Request) {
+	// A browser does not say what a tunnel is for. Besides TLS, it uses one for a plain WebSocket.
+	scheme := "https"
+	if r.URL.Port() == "80" {
+		scheme = "http"
 	}
-	site, err := dial(r.Context(), "tcp", r.Host)
+	site, err := via.dial(r.Context(), scheme, r.Host)
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusBadGateway)
 		return

@@ -12,8 +12,15 @@ import (
 
 const tomlSection = "mcp_servers"
 
-// desktopVariables lead to the keyring and the screen. Codex hides from a server any that are not listed.
-var desktopVariables = []string{"DBUS_SESSION_BUS_ADDRESS", "DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "XDG_RUNTIME_DIR"}
+// Codex hides from a server any variable that its entry does not list.
+var (
+	// desktopVariables lead to the keyring and the screen.
+	desktopVariables = []string{"DBUS_SESSION_BUS_ADDRESS", "DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "XDG_RUNTIME_DIR"}
+	// proxyVariables name a proxy, and the certificate of one that opens TLS.
+	proxyVariables = []string{
+		"HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY", "https_proxy", "http_proxy", "no_proxy", "SSL_CERT_FILE", "SSL_CERT_DIR",
+	}
+)
 
 // tomlSettings is Codex's file. The entry is a table, added at the end.
 type tomlSettings struct{}
@@ -36,7 +43,7 @@ func (tomlSettings) add(text string, server Server, made *scaffold) (string, err
 	body, err := toml.Marshal(struct {
 		Server
 		Passed []string `toml:"env_vars"`
-	}{server, desktopVariables})
+	}{server, slices.Concat(desktopVariables, proxyVariables)})
 	if err != nil {
 		return "", err
 	}

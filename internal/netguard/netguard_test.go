@@ -15,21 +15,21 @@ import (
 func dialled(t *testing.T, allowLoopback bool, resolved ...string) ([]string, error) {
 	t.Helper()
 	var attempts []string
-	g := guard{
-		allowLoopback: allowLoopback,
-		resolve: func(context.Context, string, string) ([]netip.Addr, error) {
+	g := Guard{AllowLoopback: allowLoopback, Network: Network{
+		ProxyFor: noProxy,
+		Resolve: func(context.Context, string, string) ([]netip.Addr, error) {
 			var addresses []netip.Addr
 			for _, text := range resolved {
 				addresses = append(addresses, netip.MustParseAddr(text))
 			}
 			return addresses, nil
 		},
-		dial: func(_ context.Context, _, address string) (net.Conn, error) {
+		Dial: func(_ context.Context, _, address string) (net.Conn, error) {
 			attempts = append(attempts, address)
 			return nil, errors.New("not connected")
 		},
-	}
-	_, err := g.dialChecked(t.Context(), "tcp", "site.example:8080")
+	}}
+	_, err := g.Dial(t.Context(), "http", "site.example:8080")
 	return attempts, err
 }
 

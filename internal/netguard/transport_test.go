@@ -20,15 +20,16 @@ func guarded(t *testing.T, handler http.HandlerFunc, resolve func(host string) s
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
 	dials = new([]string)
-	client := &http.Client{Transport: guard{
-		resolve: func(_ context.Context, _, host string) ([]netip.Addr, error) {
+	client := &http.Client{Transport: Guard{Network: Network{
+		ProxyFor: noProxy,
+		Resolve: func(_ context.Context, _, host string) ([]netip.Addr, error) {
 			return []netip.Addr{netip.MustParseAddr(resolve(host))}, nil
 		},
-		dial: func(ctx context.Context, network, address string) (net.Conn, error) {
+		Dial: func(ctx context.Context, network, address string) (net.Conn, error) {
 			*dials = append(*dials, address)
 			return new(net.Dialer).DialContext(ctx, network, server.Listener.Addr().String())
 		},
-	}.transport()}
+	}}.Transport()}
 	return func(url string) error {
 		request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, url, nil)
 		require.NoError(t, err)
