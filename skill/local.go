@@ -22,6 +22,8 @@ type Local struct {
 	Exact []string `json:"exact,omitempty"`
 	// Proof is what the site showed when this version was last tried with other values.
 	Proof ReadProof `json:"proof,omitzero"`
+	// Corrections are the user's changes.
+	Corrections Corrections `json:"corrections,omitzero"`
 	// Recorded carries the sign-in's values from learning to the vault. It is never stored.
 	Recorded []RecordedSecret `json:"-"`
 }
@@ -38,6 +40,8 @@ type LocalEffects struct {
 	Statement Statement `json:"statement,omitzero"`
 	// Recorded is the recordings' evidence that a step writes. It may quote their pages.
 	Recorded []StepFinding `json:"recorded,omitempty"`
+	// Inherited is the evidence against an earlier version, or a like skill, that a change would have taken away.
+	Inherited []Finding `json:"inherited,omitempty"`
 	// Labelled says that the skill's Write label was set only to pass the evidence above on to other machines.
 	// The label is then no further evidence here.
 	Labelled bool `json:"labelled,omitempty"`

@@ -13,7 +13,7 @@ const (
 // ResultFields names the first values of a result, such as "rows.price", for a caller who must choose among skills.
 func (s *Skill) ResultFields() []string {
 	names := []string{}
-	for _, field := range s.Outcome.Fields {
+	for _, field := range s.Outcome.ShownFields() {
 		steps := slices.DeleteFunc(strings.Split(field.Path, "/"), func(step string) bool { return step == "" || step == "*" })
 		name := pointerEscapes.Replace(strings.Join(steps, "."))
 		isValue := field.Type != TypeObject && field.Type != TypeArray

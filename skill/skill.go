@@ -256,6 +256,8 @@ type Outcome struct {
 	Parts []Part `yaml:"parts,omitempty" json:"parts,omitempty"`
 	// Fields is the shape of the result.
 	Fields []Field `yaml:"fields,omitempty" json:"fields,omitempty"`
+	// Names rename fields of the result.
+	Names []FieldName `yaml:"names,omitempty" json:"names,omitempty"`
 	// Echoes names the inputs that the response must repeat.
 	Echoes []string `yaml:"echoes,omitempty" json:"echoes,omitempty"`
 	// Shows names the inputs that the result itself must hold, as proof of a write.

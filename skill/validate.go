@@ -274,6 +274,7 @@ func (v *validator) outcome(o Outcome) {
 	v.require(o.From.Rows == "" || o.As == AsData || o.As == AsTable || o.As == AsList, "%s takes no rows", o.As)
 	v.selector(o.From)
 	v.fields(o.Fields)
+	v.fieldNames(o)
 	v.parts(o)
 	v.likeness(o.Like)
 	v.require(len(o.Echoes)+len(o.Shows) <= maxInputs, "it has too many echoes")

@@ -129,9 +129,10 @@ func judge(s *skill.Skill) judgement {
 }
 
 // claims returns the evidence of a write that is about the whole skill and names no step: its statement,
-// its label, its intent and its description.
+// its label, its intent, its description and what it inherited.
 func claims(s *skill.Skill) (claims []skill.Finding) {
 	local := s.Local.Effects
+	claims = slices.Clone(local.Inherited)
 	if local.Statement.Says == skill.SaysWrite {
 		claims = append(claims, skill.Finding{Weight: skill.Proof, Text: "its user or teacher said that it writes"})
 	}

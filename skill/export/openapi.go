@@ -72,7 +72,7 @@ func runOperation(s *skill.Skill) *openapi.Operation {
 	}
 	run := &jsonschema.Schema{Type: skill.TypeObject, Required: []string{"status"}, Properties: map[string]*jsonschema.Schema{
 		"status": text, "via": text, "code": text, "reason": text, "next": text, "resume": text, "empty": flag, "more": flag,
-		"effects": {Type: skill.TypeArray, Items: text}, "result": orAnyValue(schemaOf("", s.Outcome.Fields)),
+		"effects": {Type: skill.TypeArray, Items: text}, "result": orAnyValue(schemaOf("", s.Outcome.ShownFields())),
 	}}
 	return &openapi.Operation{
 		ID:          s.Name,

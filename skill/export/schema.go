@@ -20,7 +20,7 @@ func InputSchema(inputs []skill.Input) json.RawMessage {
 
 // ResultSchema returns the JSON Schema of a skill's result, as far as the recordings showed it.
 func ResultSchema(s *skill.Skill) json.RawMessage {
-	return encode(orAnyValue(schemaOf("", s.Outcome.Fields)))
+	return encode(orAnyValue(schemaOf("", s.Outcome.ShownFields())))
 }
 
 // The jsonschema package writes an empty schema as true, and many tools read only {}.

@@ -225,6 +225,7 @@ func (c classification) dropFields(s *skill.Skill) {
 	}
 	s.Outcome.Fields = slices.DeleteFunc(s.Outcome.Fields, isWithheld)
 	c.dropWithheldAnswerTexts(&s.Outcome)
+	c.dropWithheldNames(&s.Outcome)
 	s.EachStep(func(step *skill.Step) {
 		for i := range step.Errors {
 			step.Errors[i].Fields = slices.DeleteFunc(step.Errors[i].Fields, isWithheld)
