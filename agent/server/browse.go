@@ -6,6 +6,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/agent/browser"
 	"github.com/wayfare-market/wayfare/agent/library"
+	"github.com/wayfare-market/wayfare/agent/run"
 	"github.com/wayfare-market/wayfare/agent/teach"
 )
 
@@ -14,6 +15,7 @@ type pageTools struct {
 	teacher *teach.Teacher
 	pages   *teach.Pages
 	library *library.Library
+	runner  *run.Runner
 	results *results
 }
 

@@ -68,8 +68,8 @@ func (s *Service) operations() []operation {
 		}),
 		define(s.pages.finishPage, operation{
 			name: "browse_finish", route: "POST /v1/pages/{session}/finish", effect: changes, reachesOut: true,
-			description: "Call when the page shows the answer. It returns that text, closes the page and learns a skill, " +
-				"so that run does the task next time in one call.",
+			description: "Call when the page shows the answer. It returns that text, closes the page and learns a skill " +
+				"for run. Check the inputs, fields, fixed values and effect in `learned`.",
 		}),
 		define(s.pages.closePage, operation{
 			name: "browse_close", route: "DELETE /v1/pages/{session}", effect: changes,

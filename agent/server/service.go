@@ -66,7 +66,7 @@ func New(p Parts) *Service {
 		},
 		skills:      skillTools{library: p.Library, resolver: p.Resolver},
 		learning:    learnTools{teacher: p.Teacher, library: p.Library, homeDir: p.HomeDir},
-		pages:       pageTools{teacher: p.Teacher, pages: p.Sessions, library: p.Library, results: kept},
+		pages:       pageTools{teacher: p.Teacher, pages: p.Sessions, library: p.Library, runner: p.Runner, results: kept},
 		working:     workerTools{markets: p.Markets, worker: p.Worker},
 		requesting:  requesterTools{markets: p.Markets, requester: p.Requester, results: kept},
 		credentials: credentialTools{logins: p.Logins},

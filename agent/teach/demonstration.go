@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/wayfare-market/wayfare/agent/browser"
+	"github.com/wayfare-market/wayfare/agent/correct"
 	"github.com/wayfare-market/wayfare/agent/library"
 	"github.com/wayfare-market/wayfare/learn/capture"
 	"github.com/wayfare-market/wayfare/replay"
@@ -51,6 +52,9 @@ type Browsed struct {
 	Proof skill.ReadProof `json:"proof,omitzero"`
 	// SecondExample is set if one would settle what the proof left open.
 	SecondExample *SecondExample `json:"second_example,omitempty"`
+	// Outline is that of the skill, and Session is set if the page is still open. Only a page session gives them.
+	Outline correct.Outline `json:"-"`
+	Session string          `json:"-"`
 	// Notes say what else happened, such as that the skill was shared.
 	Notes []advice.Text `json:"notes,omitempty"`
 	// Conflict says why earlier recordings could not be used with this one.

@@ -27,6 +27,8 @@ type recordedTask struct {
 	capture.Result
 	site, intent string
 	steps        library.Task
+	// isRepeat marks a further example from one page.
+	isRepeat bool
 }
 
 // ErrNotLearned means that a task gave its answer, but no skill could be learned from it.
@@ -68,7 +70,7 @@ func (t *Teacher) learnRecorded(ctx context.Context, done recordedTask, how lear
 func (t *Teacher) skillOf(
 	ctx context.Context, done recordedTask, how learnOptions, browsed *Browsed,
 ) (s *skill.Skill, err error) {
-	if how.repairs != nil {
+	if how.repairs != nil && !done.isRepeat {
 		if err := t.startRecordingsAnew(how.repairs.Skill.ID, done); err != nil {
 			return nil, err
 		}

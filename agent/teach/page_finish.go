@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/wayfare-market/wayfare/agent/browser"
+	"github.com/wayfare-market/wayfare/agent/correct"
 	"github.com/wayfare-market/wayfare/agent/home"
 	"github.com/wayfare-market/wayfare/agent/publish"
 	"github.com/wayfare-market/wayfare/learn/capture"
@@ -27,27 +28,46 @@ type Finish struct {
 	Inputs map[string]string `json:"inputs,omitempty"`
 	// Statement is the teacher's word on whether the task reads or writes.
 	Statement skill.Statement `json:"-"`
+	// KeepOpen leaves the page open for a further example.
+	KeepOpen bool `json:"-"`
+	// OfferSecond leaves it open, for a short while, if a second example would settle something about a read.
+	OfferSecond bool `json:"-"`
 }
 
-// Finish returns the answer, learns the skill and ends the session. With
-// ErrNotLearned the rest of the result is good. After any other error the session is still open.
+// Finish returns the answer, learns the skill and ends the session, unless the result names the session as still open.
+// Finishing it again then gives a further example. With ErrNotLearned the rest of the result is good. After any other
+// error the session is still open.
 func (ps *Pages) Finish(ctx context.Context, session string, finish Finish) (browsed Browsed, err error) {
-	var done recordedTask
-	var p *Session
-	err = ps.use(ctx, session, func(open *Session) (err error) {
-		p = open
-		done, err = p.finish(ctx, finish)
-		p.finished = err == nil
-		return err
+	var unlearned error
+	err = ps.use(ctx, session, func(p *Session) error {
+		finish = p.examples.complete(finish)
+		done, err := p.finish(ctx, finish)
+		if err != nil {
+			return err
+		}
+		// The proof runs over HTTP, and so needs the sign-in from the vault.
+		unkept := p.KeepSignIns()
+		if browsed, unlearned = p.teacher.learnSession(ctx, p, done, finish); unkept != nil {
+			browsed.Notes = append(browsed.Notes, advice.Textf("The sign-in was not saved in the vault: %v.", unkept))
+		}
+		isOffered := finish.OfferSecond && browsed.wantsSecondExample() && !done.isRepeat
+		// A bounty names its own examples, and opens a page for each.
+		if p.finished = p.Request.Fixed || !finish.KeepOpen && !isOffered; !p.finished {
+			browsed.Session = p.ID
+			p.spare.Store(!finish.KeepOpen)
+		}
+		return nil
 	})
 	if err != nil {
 		return Browsed{}, err
 	}
-	_ = ps.Close(session) // Another call may have closed it just now.
-	return p.teacher.learnSession(ctx, p, done, finish)
+	if browsed.Session == "" {
+		_ = ps.Close(session) // Another call may have closed it just now.
+	}
+	return browsed, unlearned
 }
 
-// learnSession learns the skill of a session that has just ended, and offers it for sharing.
+// learnSession learns the skill of a session's task, and offers it for sharing.
 func (t *Teacher) learnSession(ctx context.Context, p *Session, done recordedTask, finish Finish) (Browsed, error) {
 	if p.Repairs != nil && strings.TrimSpace(done.Recording.Answer) == "" {
 		return Browsed{}, fmt.Errorf(
@@ -59,6 +79,7 @@ func (t *Teacher) learnSession(ctx context.Context, p *Session, done recordedTas
 	if err != nil || absent != nil {
 		return browsed, p.MaskError(err)
 	}
+	browsed.Outline = correct.OutlineOf(entry.Skill, p.Mask)
 	if p.Request.Intent != "" {
 		t.library.NoteServed(entry, p.Request.Intent)
 	}
@@ -108,9 +129,12 @@ func (p *Session) finish(ctx context.Context, finish Finish) (done recordedTask,
 	var unreadable error
 	done.Result, err = p.Capture.Finish(ctx, answerAt(answer))
 	done.site, unreadable = skill.SiteOf(p.View.URL)
+	if err = errors.Join(err, unreadable); err != nil {
+		return done, err
+	}
 	done.Recording.Statement = finish.Statement
 	done.steps = p.TaskDone(done.Recording, done.intent, answerAt(answer.Generalized(done.Recording.Inputs)))
-	return done, errors.Join(err, unreadable)
+	return p.examples.add(done, finish)
 }
 
 func answerAt(where capture.Step) string {

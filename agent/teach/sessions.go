@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/wayfare-market/wayfare/agent/browser"
@@ -17,8 +18,11 @@ import (
 	"github.com/wayfare-market/wayfare/learn/capture"
 )
 
-// pageIdle is how long an unused session stays open.
-const pageIdle = 10 * time.Minute
+const (
+	// pageIdle is how long an unused session stays open, and spareIdle how long a spare one does.
+	pageIdle  = 10 * time.Minute
+	spareIdle = 2 * time.Minute
+)
 
 var (
 	// ErrNoPage means that no session is open under the id.
@@ -39,6 +43,9 @@ type Session struct {
 
 	teacher  *Teacher
 	finished bool
+	examples examples
+	// spare marks a session that was left open unasked. Its caller may never come back, so it gives way to a new one.
+	spare atomic.Bool
 	// text is the latest snapshot, masked.
 	text string
 
@@ -60,6 +67,9 @@ type Pages struct {
 func (ps *Pages) start(p *Session, begin func() error) error {
 	p.ID, p.turn, p.ended = "page-"+strings.ToLower(rand.Text()[:16]), make(chan struct{}, 1), make(chan struct{})
 	p.turn <- struct{}{}
+	if ps.Count() >= browser.MaxTabs {
+		ps.closeEach(func(other *Session) bool { return other.spare.Load() })
+	}
 	ps.mu.Lock()
 	if len(ps.open) >= browser.MaxTabs {
 		defer ps.mu.Unlock()
@@ -98,6 +108,7 @@ func (ps *Pages) use(ctx context.Context, id string, f func(*Session) error) err
 	if !p.idle.Stop() || p.finished {
 		return ErrNoPage
 	}
+	p.spare.Store(false)
 	return p.MaskError(f(p))
 }
 
@@ -109,7 +120,11 @@ func (ps *Pages) Count() int {
 }
 
 func (ps *Pages) release(p *Session) {
-	p.idle.Reset(cmp.Or(ps.idle, pageIdle))
+	idle := pageIdle
+	if p.spare.Load() {
+		idle = spareIdle
+	}
+	p.idle.Reset(cmp.Or(ps.idle, idle))
 	<-p.turn
 }
 
@@ -132,13 +147,17 @@ func (ps *Pages) Close(id string) error {
 }
 
 // CloseAll ends every session.
-func (ps *Pages) CloseAll() {
+func (ps *Pages) CloseAll() { ps.closeEach(func(*Session) bool { return true }) }
+
+func (ps *Pages) closeEach(chosen func(*Session) bool) {
 	ps.mu.Lock()
-	ids := slices.Collect(maps.Keys(ps.open))
+	open := slices.Collect(maps.Values(ps.open))
 	ps.mu.Unlock()
 	var ending sync.WaitGroup
-	for _, id := range ids {
-		ending.Go(func() { _ = ps.Close(id) })
+	for _, p := range open {
+		if chosen(p) {
+			ending.Go(func() { _ = ps.Close(p.ID) })
+		}
 	}
 	ending.Wait()
 }
