@@ -107,6 +107,9 @@ func (lib *Library) Get(id string) (Entry, error) {
 		return Entry{}, fmt.Errorf("%q: %w", id, ErrNotInstalled)
 	}
 	entry, err := lib.decoded.Read(lib.skillPath(id), decodeInstalled)
+	if err == nil && entry.Skill.ID != id {
+		err = fmt.Errorf("it holds another skill, %s", entry.Skill.ID)
+	}
 	if errors.Is(err, fs.ErrNotExist) {
 		if own, isAlias := lib.aliased(id); isAlias {
 			entry, err = lib.decoded.Read(lib.skillPath(own), decodeInstalled)
@@ -173,15 +176,12 @@ func (lib *Library) Skills() ([]*skill.Skill, error) {
 	return skills, err
 }
 
-// All returns the installed skills' entries, ordered by id.
+// All returns the installed skills' entries, ordered by id. It passes over those that Unreadable reports.
 func (lib *Library) All() (entries []Entry, _ error) {
 	ids, err := lib.IDs()
 	for _, id := range ids {
-		// Another process may have just forgotten it.
 		if entry, err := lib.Get(id); err == nil {
 			entries = append(entries, entry)
-		} else if !errors.Is(err, ErrNotInstalled) {
-			return nil, err
 		}
 	}
 	return entries, err

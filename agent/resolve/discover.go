@@ -33,6 +33,16 @@ func (r *attempt) allOffered(matches []match) []library.Candidate {
 	return candidates
 }
 
+// installed returns the skills that can be read, and notes the first few that cannot.
+func (r *attempt) installed() ([]library.Entry, error) {
+	const mostNoted = 3
+	unreadable := r.Library.Unreadable()
+	for _, err := range unreadable[:min(len(unreadable), mostNoted)] {
+		r.note("A skill was passed over: %v.", err)
+	}
+	return r.Library.All()
+}
+
 // A Discovery is the skills that may serve an intent, installed ones first.
 type Discovery struct {
 	Candidates []library.Candidate `json:"candidates"`
@@ -48,7 +58,7 @@ func (rs *Resolver) Discover(ctx context.Context, text, url string) (Discovery, 
 	if err != nil {
 		return Discovery{}, err
 	}
-	entries, err := rs.parts.Library.All()
+	entries, err := r.installed()
 	if err != nil {
 		return Discovery{}, err
 	}

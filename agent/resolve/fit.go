@@ -219,7 +219,7 @@ func (r *attempt) useInstalled(ctx context.Context) error {
 			}
 		}
 	}
-	entries, err := r.Library.All()
+	entries, err := r.installed()
 	if err != nil {
 		return err
 	}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/spf13/cobra"
 
@@ -170,12 +169,12 @@ func (t *terminal) printBrowsed(browsed teach.Browsed, notLearned error) error {
 	}
 
 	text := fmt.Sprintf("%s\n\nbrowser  %.0f ms for the task, after %.0f ms to launch; %d requests\n",
-		withoutControls(browsed.Answer), browsed.Timing.TaskMS, browsed.Timing.LaunchMS, browsed.Exchanges)
+		browsed.Answer, browsed.Timing.TaskMS, browsed.Timing.LaunchMS, browsed.Exchanges)
 	if browsed.Skill != "" {
 		text += fmt.Sprintf("skill    %s (via %s; recordings used: %d)\n", browsed.Skill, browsed.Via, browsed.LearnedFrom)
 	}
 	if lines := proofLines(browsed.Proof); len(lines) > 0 {
-		text += "proof    " + withoutControls(strings.Join(lines, "\n         ")) + "\n"
+		text += "proof    " + strings.Join(lines, "\n         ") + "\n"
 	}
 	if err := t.print(report, text); err != nil {
 		t.progress("wayfare: the task was done in the browser, with any write in it, "+
@@ -187,14 +186,4 @@ func (t *terminal) printBrowsed(browsed teach.Browsed, notLearned error) error {
 	}
 	t.progress("wayfare: the task was done in the browser, but %v", notLearned)
 	return exitCode(exitFailed)
-}
-
-// withoutControls keeps a page's text from steering the terminal.
-func withoutControls(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' {
-			return -1
-		}
-		return r
-	}, text)
 }

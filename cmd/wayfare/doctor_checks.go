@@ -36,7 +36,7 @@ func (g doctor) checkHome(_ context.Context) finding {
 		return brokenBy(err, "Correct that file, or delete it to have the default settings.")
 	}
 	skills, err := g.library.Skills()
-	if err != nil {
+	if err = errors.Join(append(g.library.Unreadable(), err)...); err != nil {
 		return brokenBy(err, "Forget that skill, then learn or install it again.")
 	}
 

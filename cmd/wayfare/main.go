@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log"
 	"os"
 	"os/signal"
 	"slices"
@@ -39,6 +40,7 @@ type usageError struct{ error }
 
 func main() {
 	paceGarbageCollection()
+	log.SetOutput(&screen{out: os.Stderr})
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// A second signal ends a command that is slow to stop.
 	context.AfterFunc(ctx, stop)
@@ -46,7 +48,7 @@ func main() {
 }
 
 func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	term := &terminal{stdin: stdin, stdout: stdout, stderr: stderr}
+	term := newTerminal(stdin, stdout, stderr)
 	started := false
 	root := rootCommand(term)
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
@@ -59,8 +61,8 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 	}
 	root.SetArgs(args)
 	root.SetIn(stdin)
-	root.SetOut(stdout)
-	root.SetErr(stderr)
+	root.SetOut(term.stdout)
+	root.SetErr(term.stderr)
 
 	cmd, err := root.ExecuteContextC(ctx)
 	if err == nil {

@@ -47,7 +47,7 @@ func (g teachCommands) proveCommand() *cobra.Command {
 			if ask := proved.SecondExample; ask != nil {
 				text += "\nTo settle it, give a second value with " + shellescape.Quote("--other="+ask.Input+"=VALUE") + "."
 			}
-			if err := g.term.print(proved, withoutControls(text)); err != nil || proved.Verdict != skill.Refuted {
+			if err := g.term.print(proved, text); err != nil || proved.Verdict != skill.Refuted {
 				return err
 			}
 			return exitCode(exitFailed)

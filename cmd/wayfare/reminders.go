@@ -31,7 +31,7 @@ func (t *terminal) addReminders(cmd *cobra.Command) {
 	}
 	run := cmd.RunE
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if isTerminal(t.stderr) {
+		if t.watched {
 			defer t.remind(time.After)()
 		}
 		return run(cmd, args)

@@ -92,13 +92,6 @@ func TestCompletionKnowsSkillsTheirInputsAndSites(t *testing.T) {
 	}
 }
 
-func TestMessagesCannotSteerTheTerminal(t *testing.T) {
-	t.Parallel()
-	var stderr strings.Builder
-	(&terminal{stderr: &stderr}).progress("The site says: %s", "no\x1b[2J\r stock")
-	require.Equal(t, "The site says: no[2J stock\n", stderr.String())
-}
-
 func TestSlowWorkRemindsThePerson(t *testing.T) {
 	t.Parallel()
 	var stderr strings.Builder

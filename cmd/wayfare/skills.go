@@ -19,6 +19,8 @@ type skillCommands struct {
 
 type skillList struct {
 	Skills []skillSummary `json:"skills"`
+	// Unreadable says why each other skill's file cannot be read.
+	Unreadable []string `json:"unreadable,omitempty"`
 }
 
 type skillSummary struct {
@@ -43,8 +45,13 @@ func (g skillCommands) skillsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if len(skills) == 0 {
-				return g.term.print(skillList{[]skillSummary{}},
+			var unreadable []string
+			for _, err := range g.library.Unreadable() {
+				g.term.progress("A skill was passed over: %v.", err)
+				unreadable = append(unreadable, wording.Explain(err))
+			}
+			if len(skills)+len(unreadable) == 0 {
+				return g.term.print(skillList{Skills: []skillSummary{}},
 					"No skill is installed. Get one with `wayfare resolve` or `wayfare browse`.")
 			}
 			summaries, rows := []skillSummary{}, []string{"ID\tSTATE\tINPUTS\tDESCRIPTION"}
@@ -63,7 +70,7 @@ func (g skillCommands) skillsCommand() *cobra.Command {
 				}
 				rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%q", s.ID, state, strings.Join(names, ","), s.Description))
 			}
-			return g.term.print(skillList{summaries}, table(rows))
+			return g.term.print(skillList{summaries, unreadable}, table(rows))
 		},
 	}
 }

@@ -16,8 +16,14 @@ type terminal struct {
 	json           bool
 	stdin          io.Reader
 	stdout, stderr io.Writer
+	// watched says that standard error is a terminal.
+	watched bool
 	// asking is set while a question waits for the person, who is then not reminded of slow work.
 	asking atomic.Bool
+}
+
+func newTerminal(stdin io.Reader, stdout, stderr io.Writer) *terminal {
+	return &terminal{stdin: stdin, stdout: &screen{out: stdout}, stderr: &screen{out: stderr}, watched: isTerminal(stderr)}
 }
 
 // print writes value under --json, and otherwise the text for a person.
@@ -29,9 +35,9 @@ func (t *terminal) print(value any, text string) error {
 	return err
 }
 
-// progress writes a message on standard error. It may quote a site, so it cannot steer the terminal.
+// progress writes a message on standard error.
 func (t *terminal) progress(format string, args ...any) {
-	_, _ = fmt.Fprintln(t.stderr, withoutControls(inWords(format, args...)))
+	_, _ = fmt.Fprintln(t.stderr, inWords(format, args...))
 }
 
 // A failure is what a failed command prints under --json.

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// plain keeps text from a market or a site from steering the terminal.
+// plain keeps text from a market or a site on one line and in one cell, so that it cannot pass for another.
 func plain(text string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsPrint(r) {
