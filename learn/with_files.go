@@ -1,6 +1,7 @@
 package learn
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/wayfare-market/wayfare/learn/files"
@@ -13,6 +14,9 @@ import (
 // learnWithUploads learns a task, which may send files.
 func learnWithUploads(recordings []trace.Recording, intent string) (*skill.Skill, error) {
 	lifted, uploads := files.LiftUploads(recordings)
+	if err := cmp.Or(files.CheckDownloads(recordings), uploads.CheckComplete(recordings)); err != nil {
+		return nil, err
+	}
 	if len(uploads) == 0 {
 		return learnWithDownloads(recordings, intent)
 	}

@@ -46,6 +46,9 @@ func controlFindings(t *decode.Example, clicks []trace.Click) map[*decode.Call][
 		var finding skill.Finding
 		if click, ok := clicked[c]; ok {
 			finding = judgeLabel(c, click.Label, click.MayBeName)
+			if agreed := effects.DialogFinding(click.Dialog); agreed.Weight > finding.Weight {
+				finding = agreed
+			}
 		} else if from != nil {
 			finding = from.judgeControlOf(c)
 		}

@@ -29,12 +29,37 @@ type Downloads struct {
 	naming []string
 }
 
+// CheckDownloads refuses recordings whose browser saved a file that no skill could fetch. Learning the page around
+// the file in its place would give a skill that succeeds and delivers nothing.
+func CheckDownloads(recordings []trace.Recording) error {
+	for _, r := range recordings {
+		if (r.Download == nil) != (recordings[0].Download == nil) {
+			return refusal.New(refusal.CodeBadExamples, "only some of the recordings end in a download")
+		}
+		if r.Download == nil {
+			continue
+		}
+		if r.Download.Unlearnable != "" {
+			return refusal.New(refusal.CodeUnsupported, "%s", r.Download.Unlearnable)
+		}
+		if !slices.ContainsFunc(r.Exchanges, func(x trace.Exchange) bool { return x.Downloaded && download.Is(x.ResponseHeader) }) {
+			return refusal.New(refusal.CodeUnsupported,
+				"the site sends the file as it would a page or a message, so a run could not tell it from an error")
+		}
+	}
+	return nil
+}
+
 // LiftDownloads reports false unless every recording has a download.
 func LiftDownloads(recordings []trace.Recording) (Downloads, bool) {
 	lifted := Downloads{AreTheAnswer: true}
 	for i, r := range recordings {
+		isSource := func(x trace.Exchange) bool { return isDownload(x, r.Answer) }
+		if r.Download != nil {
+			isSource = func(x trace.Exchange) bool { return x.Downloaded }
+		}
 		at := len(r.Exchanges) - 1
-		for at >= 0 && !isDownload(r.Exchanges[at], r.Answer) {
+		for at >= 0 && !isSource(r.Exchanges[at]) {
 			at--
 		}
 		if at < 0 {
@@ -42,7 +67,7 @@ func LiftDownloads(recordings []trace.Recording) (Downloads, bool) {
 		}
 		r.Exchanges = slices.Clone(r.Exchanges)
 		x := &r.Exchanges[at]
-		lifted.AreTheAnswer = lifted.AreTheAnswer && (strings.TrimSpace(r.Answer) == "" || isNamed(*x, r.Answer))
+		lifted.AreTheAnswer = lifted.AreTheAnswer && (x.Downloaded || strings.TrimSpace(r.Answer) == "" || isNamed(*x, r.Answer))
 		if i == 0 {
 			lifted.naming = slices.Sorted(maps.Keys(r.Inputs))
 		}

@@ -71,6 +71,20 @@ func (all Uploads) AreNamed() bool {
 	return slices.ContainsFunc(all, func(u upload) bool { return !u.unnamed })
 }
 
+// CheckComplete refuses recordings whose page was given a file that no request sends as it is. A skill learned from
+// them would send the recorded content every time.
+func (all Uploads) CheckComplete(recordings []trace.Recording) error {
+	inputs := map[string]bool{}
+	for _, u := range all {
+		inputs[u.input] = true
+	}
+	if slices.ContainsFunc(recordings, func(r trace.Recording) bool { return len(r.Uploads) > len(inputs) }) {
+		return refusal.New(refusal.CodeUnsupported,
+			"the page was given a file that no request sends whole: it was not submitted, or a script encoded it or cut it up")
+	}
+	return nil
+}
+
 // A lifter replaces the files of one recording.
 type lifter struct {
 	// given are the example's inputs. inputs are those with the names of the files.

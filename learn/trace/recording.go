@@ -25,10 +25,21 @@ type Recording struct {
 	Clicks []Click `json:"clicks,omitempty"`
 	// Typed is all the text that went into the page's fields. A HAR has none.
 	Typed []Typed `json:"typed,omitempty"`
+	// Uploads names the files that were given to the page. A HAR has none.
+	Uploads []string `json:"uploads,omitempty"`
+	// Download is set if the browser saved a file as the task's result. A HAR has none.
+	Download *Download `json:"download,omitempty"`
 	// WithoutCookies says that the recorder may have left cookies out, so a request with none need not be a guest's.
 	WithoutCookies bool `json:"without_cookies,omitempty"`
 	// Statement is what the teacher says that the task does, if anything.
 	Statement skill.Statement `json:"statement,omitzero"`
+}
+
+// A Download is the file that a task ends in. Unless it is unlearnable, one of the exchanges is marked as its source.
+type Download struct {
+	Name string `json:"name,omitempty"`
+	// Unlearnable says why no request can stand for the file, if none can.
+	Unlearnable string `json:"unlearnable,omitempty"`
 }
 
 // Typed is the text of one field.
@@ -51,6 +62,8 @@ type Click struct {
 	Value string `json:"value,omitempty"`
 	// MayBeName marks a link or an option, whose label is often the name of a thing and not an action.
 	MayBeName bool `json:"may_be_name,omitempty"`
+	// Dialog has the words of a dialog that the control opened. At is then when that was accepted.
+	Dialog string `json:"dialog,omitempty"`
 }
 
 // An Exchange is one request and its response. Each hop of a redirect is its own exchange.
@@ -68,6 +81,8 @@ type Exchange struct {
 	ResponseHeader http.Header `json:"response_header,omitempty"`
 	// ResponseBody has its content encoding removed. It is nil when it was not kept.
 	ResponseBody []byte `json:"response_body,omitempty"`
+	// Downloaded says that the response is the recording's Download.
+	Downloaded bool `json:"downloaded,omitempty"`
 	// Frames are the messages of a WebSocket.
 	Frames []Frame `json:"frames,omitempty"`
 }
