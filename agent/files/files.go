@@ -1,7 +1,8 @@
-// Package files decides which of the machine's files a run may upload, and where it may save a download.
+// Package files decides which of the machine's files a run or a page may upload, and where it may save a download.
 //
 // The person, on the command line, may name any path. Any other caller may be a model that a page has misled, so it
-// stays within the folders that the person has allowed, and out of the agent's home.
+// stays within the folders that the person has allowed. It may also save, but not read, in the one folder of the
+// agent's home that is meant for files.
 package files
 
 import (
@@ -44,13 +45,13 @@ func (Anywhere) OpenFolder(path string) (*os.Root, error) {
 type Allowed struct {
 	// Folders are open, with all that is below them, except for hidden files and folders.
 	Folders []string
-	// Home is the agent's home. It is closed even if it lies in one of Folders.
+	// Home is the agent's home. It is closed even if it lies in one of Folders, unless that is its OwnFolder.
 	Home string
 }
 
 // Open implements replay.Files.
 func (a Allowed) Open(path string) (*os.File, error) {
-	root, below, err := a.locate(path)
+	root, below, err := a.locate(path, a.Folders)
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +64,7 @@ func (a Allowed) Open(path string) (*os.File, error) {
 
 // OpenFolder implements replay.Files.
 func (a Allowed) OpenFolder(path string) (*os.Root, error) {
-	root, below, err := a.locate(path)
+	root, below, err := a.locate(path, append([]string{OwnFolder(a.Home)}, a.Folders...))
 	if err != nil {
 		return nil, err
 	}
@@ -76,8 +77,8 @@ func (a Allowed) OpenFolder(path string) (*os.Root, error) {
 
 // locate follows a path's links, and returns the allowed folder that it then lies in, with the way from there. Opening
 // it through that root keeps it inside even if a link is changed meanwhile.
-func (a Allowed) locate(path string) (root *os.Root, below string, _ error) {
-	if len(a.Folders) == 0 {
+func (a Allowed) locate(path string, folders []string) (root *os.Root, below string, _ error) {
+	if len(folders) == 0 {
 		return nil, "", replay.ErrFolderNotAllowed
 	}
 	if !filepath.IsAbs(path) {
@@ -86,10 +87,13 @@ func (a Allowed) locate(path string) (root *os.Root, below string, _ error) {
 	// A missing path is refused in the same words as a forbidden one, so that no caller can map the machine.
 	refusal := fmt.Errorf("%w, is hidden, or does not exist", replay.ErrFolderNotAllowed)
 	resolved, err := filepath.EvalSymlinks(path)
-	if err != nil || a.isInHome(resolved) {
+	if err != nil {
 		return nil, "", refusal
 	}
-	for _, folder := range a.Folders {
+	for _, folder := range folders {
+		if a.isInHome(resolved) && filepath.Clean(folder) != OwnFolder(a.Home) {
+			continue
+		}
 		if folder, err = filepath.EvalSymlinks(folder); err != nil {
 			continue
 		}
