@@ -84,6 +84,11 @@ func Launch(options Options) (_ *Process, err error) {
 		// A cache from an earlier run would hide requests from the recording.
 		p.cmd = exec.Command(bin, "--user-data-dir="+options.Profile, "--disk-cache-dir="+p.scratch.Path("cache"))
 	}
+	if options.Profile == "" && !options.Visible {
+		if err := downloadPDFs(p.scratch.Path("profile")); err != nil {
+			return nil, err
+		}
+	}
 	p.cmd.Args = append(p.cmd.Args, flags(options.Visible, os.Geteuid() == 0)...)
 	if options.Proxy != "" {
 		p.cmd.Args = append(p.cmd.Args, "--proxy-server="+options.Proxy, "--proxy-bypass-list=<-loopback>",

@@ -30,6 +30,19 @@ func copyLogins(from, to string) error {
 	return nil
 }
 
+// downloadPDFs sets a new profile to save a PDF, since a headless browser's viewer shows it to nobody.
+func downloadPDFs(profile string) error {
+	folder := filepath.Join(profile, "Default")
+	err := os.MkdirAll(folder, 0o700)
+	if err == nil {
+		err = os.WriteFile(filepath.Join(folder, "Preferences"), []byte(`{"plugins":{"always_open_pdf_externally":true}}`), 0o600)
+	}
+	if err != nil {
+		return fmt.Errorf("make the browser's profile: %w", err)
+	}
+	return nil
+}
+
 func copyFile(from, to string) error {
 	data, err := os.ReadFile(from)
 	if err == nil {
