@@ -73,7 +73,7 @@ func TestALoginIsFilledFromTheVaultAndNeverShown(t *testing.T) {
 	require.Contains(t, page.Snapshot, "Welcome, with "+mask.Mark)
 	require.Equal(t, mask.Mark, page.Title)
 	require.Equal(t, site.url+"/?with="+mask.Mark, page.URL)
-	err := page.try("fill", page.ref("Welcome"), clubPassword)
+	err := page.try("press", "", clubPassword)
 	require.ErrorContains(t, err, mask.Mark)
 	require.NotContains(t, err.Error(), "gull")
 

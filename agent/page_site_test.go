@@ -112,11 +112,32 @@ func (r *reader) ref(text string) string {
 }
 
 func (r *reader) try(kind, ref, value string) error {
-	page, err := r.agent.Sessions.Act(r.t.Context(), r.Session, teach.Action{Kind: kind, Ref: ref, Value: value})
-	if err == nil {
-		r.Page = page
-	}
+	_, err := r.perform(teach.Action{Kind: kind, Ref: ref, Value: value})
 	return err
+}
+
+// perform returns the action's own reply, and keeps the reader's snapshot whole.
+func (r *reader) perform(action teach.Action) (teach.Page, error) {
+	reply, err := r.agent.Sessions.Act(r.t.Context(), r.Session, action)
+	if err != nil {
+		return reply, err
+	}
+	if r.Page = reply; reply.Snapshot == "" && reply.Dialog == nil {
+		r.Page, err = r.agent.Sessions.Snapshot(r.t.Context(), r.Session, 0)
+	}
+	return reply, err
+}
+
+func (r *reader) do(action teach.Action) teach.Page {
+	r.t.Helper()
+	reply, err := r.perform(action)
+	require.NoError(r.t, err, action)
+	return reply
+}
+
+func (r *reader) click(text string) teach.Page {
+	r.t.Helper()
+	return r.do(teach.Action{Kind: "click", Ref: r.ref(text)})
 }
 
 func (r *reader) act(kind, ref, value string) {

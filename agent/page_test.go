@@ -86,7 +86,7 @@ func TestALongSnapshotComesInPartsAndARefEndsWithItsPage(t *testing.T) {
 		require.True(t, utf8.ValidString(part.Snapshot))
 		whole += part.Snapshot
 	}
-	require.Equal(t, 3, parts)
+	require.Equal(t, 5, parts)
 	require.Equal(t, 900, strings.Count(whole, "of the catalogue"))
 	require.NotContains(t, whole, "unseen")
 	_, err := a.Sessions.Snapshot(t.Context(), page.Session, len(whole)+1)

@@ -44,6 +44,8 @@ type Launcher struct {
 	profile string
 	// privateOrigins returns those that a guarded tab may reach.
 	privateOrigins func() ([]string, error)
+	// home has the settings and the folder for files. A guest has none.
+	home *home.Home
 	// market, if set, puts every tab behind the address guard of that market.
 	market string
 	// admit, if set, can refuse each request.
@@ -52,7 +54,7 @@ type Launcher struct {
 
 // New returns the launcher of the user's own browser. No browser starts until a tab is opened.
 func New(h *home.Home, logins Logins) *Launcher {
-	return &Launcher{logins: logins, profile: h.Path("browser"), privateOrigins: func() ([]string, error) {
+	return &Launcher{logins: logins, home: h, profile: h.Path("browser"), privateOrigins: func() ([]string, error) {
 		settings, err := h.Settings()
 		return settings.PrivateOrigins, err
 	}}

@@ -2,8 +2,11 @@ package browser
 
 import (
 	"fmt"
+	"strings"
 
+	"github.com/wayfare-market/wayfare/internal/lazyregexp"
 	"github.com/wayfare-market/wayfare/internal/mask"
+	"github.com/wayfare-market/wayfare/skill/sensitive"
 )
 
 // masker hides the vault's secrets, the browser's session tokens, and what was typed into secret fields.
@@ -13,6 +16,24 @@ func (t *Tab) masker() *mask.Masker {
 
 // Mask hides every secret in a text that the page showed. Call it before the text is cut short.
 func (t *Tab) Mask(text string) string { return t.masker().Text(text) }
+
+var parameter = lazyregexp.New(`[?&;#]([\w.\[\]-]+)=([^\s&;#"\]]+)`)
+
+// Masking returns Mask for what a caller is shown while it works, as the secrets stand now. It also hides the
+// parameters of addresses that hold a token, such as a link's signature, which the browser keeps nowhere else.
+func (t *Tab) Masking() func(text string) string {
+	masker := t.masker()
+	return func(text string) string {
+		return parameter().ReplaceAllStringFunc(masker.Text(text), func(pair string) string {
+			name, value, _ := strings.Cut(pair, "=")
+			isToken := sensitive.IsSecretName(name[1:]) && len(value) >= mask.Distinct && strings.ContainsAny(value, "0123456789")
+			if isMasked := value[0] == '['; isMasked || !isToken && !sensitive.MayBeSignInPassword(name[1:]) {
+				return pair
+			}
+			return name + "=" + mask.TypedMark
+		})
+	}
+}
 
 func (t *Tab) holdsSecret(text string) bool { return t.masker().Finds(text) }
 

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/wayfare-market/wayfare/agent/library"
@@ -47,6 +46,7 @@ func (l *Launcher) Render(ctx context.Context,
 		return err
 	})
 	missing, noLogin := errors.AsType[*MissingLoginError](err)
+	_, notLoaded := errors.AsType[*capture.LoadError](err)
 	switch {
 	case err == nil:
 	case ctx.Err() != nil:
@@ -57,7 +57,7 @@ func (l *Launcher) Render(ctx context.Context,
 	case noLogin:
 		result = Failure(replay.CodeLoginRequired, err.Error())
 		result.Next = advice.Textf("%s", advice.Remedy{Kind: advice.SaveLogin, Origin: missing.Origin})
-	case errors.Is(err, errNoBrowser), strings.Contains(err.Error(), "net::ERR_"):
+	case errors.Is(err, errNoBrowser), notLoaded:
 		result = Failure(replay.CodeUnreachable, err.Error())
 	default:
 		result = Failure(replay.CodeChanged, err.Error())
@@ -102,7 +102,8 @@ func (t *Tab) Redo(
 	var view capture.View
 	for i, step := range steps.Steps {
 		failed := t.DoUnlessChallenged(ctx, step)
-		if failed == nil && step.Action != capture.Goto && i < len(steps.Steps)-1 {
+		// Looking at the page would decline a dialog that the next step is to answer.
+		if failed == nil && i < len(steps.Steps)-1 && (!step.Action.OpensURL() || steps.Steps[i+1].Action.AnswersDialog()) {
 			continue
 		}
 		view, err = t.Capture.View(ctx)
@@ -124,6 +125,9 @@ func (t *Tab) Redo(
 	captured, err := t.Capture.Finish(ctx, steps.Answer)
 	if err != nil {
 		return result, recording, err
+	}
+	if captured.Recording.Download != nil {
+		return result, recording, errors.New("the steps now end in a download, where they showed an answer")
 	}
 	if status := t.refusal(view, captured.Recording, site); status != 0 {
 		result = Failure(replay.CodeOf(status),

@@ -30,11 +30,14 @@ type Tab struct {
 	signIns *signInKeeper
 	// actedAt is when the tab first did more than open a page.
 	actedAt time.Time
+	// home is the agent's folder, if the tab may keep its downloads there.
+	home      string
+	downloads []Download
 }
 
 // Do performs one step. Before it opens a page, it gives the browser what the vault keeps for that site.
 func (t *Tab) Do(ctx context.Context, step capture.Step) error {
-	if step.Action != capture.Goto {
+	if !step.Action.OpensURL() {
 		if t.actedAt.IsZero() {
 			t.actedAt = time.Now()
 		}
@@ -48,7 +51,7 @@ func (t *Tab) Do(ctx context.Context, step capture.Step) error {
 
 // DoUnlessChallenged is Do, but refuses to act on a page that shows a challenge. Only the person may answer one.
 func (t *Tab) DoUnlessChallenged(ctx context.Context, step capture.Step) error {
-	if step.Action != capture.Goto && step.Action != capture.Wait && step.Action != capture.WaitGone {
+	if step.Action.TouchesPage() {
 		// If the page cannot be read, the step below fails with a better error.
 		if view, _ := t.Capture.ViewNow(ctx); WallOf(view) == replay.CodeChallenge {
 			return ErrChallenge
@@ -70,7 +73,7 @@ func WallOf(view capture.View) replay.Code {
 }
 
 // TaskDone turns what the tab has done into steps that work for any inputs. It keeps only the start page if the task
-// may have written, or if a step holds a secret.
+// may have written, if a step holds a secret, or if it ends in a download, which a repeat would not deliver.
 func (t *Tab) TaskDone(recording trace.Recording, intent, answer string) library.Task {
 	done := library.Task{Answer: answer}
 	for _, step := range t.Capture.Steps() {
@@ -79,7 +82,7 @@ func (t *Tab) TaskDone(recording trace.Recording, intent, answer string) library
 	if len(done.Steps) > 0 && !t.holdsSecret(done.Steps[0].Value) {
 		done.Start = done.Steps[0].Value
 	}
-	if t.mayHaveWritten(recording, intent) || t.holdsSecret(done.Answer) ||
+	if recording.Download != nil || t.mayHaveWritten(recording, intent) || t.holdsSecret(done.Answer) ||
 		slices.ContainsFunc(done.Steps, func(s capture.Step) bool { return t.holdsSecret(s.String()) }) {
 		return library.Task{Start: done.Start}
 	}

@@ -70,7 +70,7 @@ func (lib *Library) RemoveRecordings(id string) error {
 // be. Clicks are not judged here: the browser refuses a control whose label names a write.
 func (t Task) OpensWrite(inputs map[string]string) string {
 	for _, step := range append([]capture.Step{{Action: capture.Goto, Value: t.Start}}, t.Steps...) {
-		if step.Action != capture.Goto || step.Value == "" {
+		if !step.Action.OpensURL() || step.Value == "" {
 			continue
 		}
 		request := requestFor(step.Value, inputs)

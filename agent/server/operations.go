@@ -54,17 +54,22 @@ func (s *Service) operations() []operation {
 		}),
 		define(s.pages.openPage, operation{
 			name: "browse_open", route: "POST /v1/pages", effect: changes, reachesOut: true,
-			description: "Open a page in a recording browser, when run has no skill for the task. It returns a session, " +
-				"and a snapshot with element refs. Do the task with browse_act, then call browse_finish.",
+			description: "Open a page in a recording browser, when run has no skill for the task. Returns a session and " +
+				"a snapshot with refs (e7). Do the task with browse_act, then call browse_finish.",
 		}),
 		define(s.pages.snapshot, operation{
 			name: "browse_snapshot", route: "POST /v1/pages/{session}/snapshot", effect: reads, reachesOut: true,
-			description: "Read an open page again, or read on from `next_offset`.",
+			description: "Read the whole page again, or its errors, requests or a picture.",
 		}),
 		define(s.pages.act, operation{
 			name: "browse_act", route: "POST /v1/pages/{session}/act", effect: destroys, reachesOut: true,
-			description: "Do one thing on an open page, and get the new snapshot. A click can change something on the site. " +
-				"Never type a password: the kind `login` fills in the saved one.",
+			description: "Do one thing on a page. Returns `changes` (+ new, ~ changed, - gone) or a new `snapshot`, and any " +
+				"`dialog`, `tabs`, `downloads`, `errors`. Kinds: click, doubleclick, hover (ref); drag (ref, to: a ref); " +
+				"fill (ref, value); type (the same, key by key, appends); select (ref, value or values); " +
+				"form (fields: text, option, or true/false to tick); upload (ref of a file field or its button, values: " +
+				"absolute paths); press (value: Enter, Control+a); goto, new_tab (value: URL); back; tab, close_tab " +
+				"(value: its number); wait, wait_gone (value: text); accept (value for a prompt), dismiss: answer a dialog; " +
+				"login: fills in the saved login, so never type a password. A click can change the site.",
 		}),
 		define(s.pages.finishPage, operation{
 			name: "browse_finish", route: "POST /v1/pages/{session}/finish", effect: changes, reachesOut: true,

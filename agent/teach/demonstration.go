@@ -43,6 +43,8 @@ type Browsed struct {
 	// Answer is the page's own text, and so is not to be trusted.
 	Answer string            `json:"answer"`
 	Inputs map[string]string `json:"inputs,omitempty"`
+	// Downloads are the files that the task's pages saved.
+	Downloads []browser.Download `json:"downloads,omitempty"`
 	// Skill is the id of the skill for the intent, and LearnedFrom counts the recordings behind it.
 	Skill       string `json:"skill,omitempty"`
 	LearnedFrom int    `json:"learned_from"`
@@ -98,6 +100,7 @@ func (t *Teacher) Browse(ctx context.Context, demo Demonstration) (Browsed, erro
 	if err != nil {
 		return Browsed{}, err
 	}
+	t.browser.AllowFiles(page, true)
 	done := recordedTask{site: site, intent: strings.TrimSpace(demo.Intent)}
 	done.Result, err = perform(ctx, page, demo, steps)
 	if demo.Person == nil && ctx.Err() == nil {
@@ -141,5 +144,6 @@ func perform(ctx context.Context, page *browser.Tab, demo Demonstration, steps [
 			return capture.Result{}, ctx.Err()
 		}
 	}
+	defer page.KeepDownloads()
 	return page.Capture.Finish(ctx, demo.Answer)
 }

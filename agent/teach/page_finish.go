@@ -128,7 +128,7 @@ func (p *Session) finish(ctx context.Context, finish Finish) (done recordedTask,
 	}
 	var unreadable error
 	done.Result, err = p.Capture.Finish(ctx, answerAt(answer))
-	done.site, unreadable = skill.SiteOf(p.View.URL)
+	done.site, unreadable = skill.SiteOf(p.View.WebURL)
 	if err = errors.Join(err, unreadable); err != nil {
 		return done, err
 	}
@@ -146,6 +146,7 @@ func answerAt(where capture.Step) string {
 
 func masked(t *browser.Tab, browsed Browsed) Browsed {
 	browsed.Answer, browsed.Inputs = t.Mask(browsed.Answer), maps.Clone(browsed.Inputs)
+	browsed.Downloads = t.KeepDownloads()
 	for name, value := range browsed.Inputs {
 		browsed.Inputs[name] = t.Mask(value)
 	}

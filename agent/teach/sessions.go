@@ -48,6 +48,7 @@ type Session struct {
 	spare atomic.Bool
 	// text is the latest snapshot, masked.
 	text string
+	told told
 
 	// turn is held by the one call that is using the session.
 	turn  chan struct{}

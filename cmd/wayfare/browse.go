@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -32,14 +33,21 @@ is learned and no recording is kept, which is the way to sign in.
 With --do or --answer, the browser is headless, and starts signed out unless you
 give --use-profile:
 
-  fill SELECTOR with TEXT            replace a field's text
+  fill SELECTOR with TEXT            replace a field's text, or tick with true
+  type SELECTOR with TEXT            add to a field's text, key by key
   select SELECTOR with OPTION        choose an option by its value or label
+  select-many SELECTOR with A | B    choose these options and no others
+  upload SELECTOR with PATH [| ...]  give files to a file field or its button
   click SELECTOR [with TEXT]         click the first visible match [showing TEXT]
   doubleclick SELECTOR [with TEXT]   click it twice
+  hover SELECTOR [with TEXT]         move the mouse onto it
+  drag SELECTOR onto SELECTOR        drag it; each may have "with TEXT"
   wait SELECTOR [with TEXT]          wait for a visible match
   wait-gone SELECTOR [with TEXT]     wait until there is none
-  press KEY                          press Enter, Tab, ArrowDown, Control+a, ...
-  goto URL                           open another page
+  press [SELECTOR with] KEY          press Enter, Tab, ArrowDown, Control+a, ...
+  accept [TEXT], dismiss             answer the dialog that the last step opened
+  goto URL, back                     open another page, or the one before
+  new-tab URL, tab N, close-tab [N]  open a tab, turn to one or close one
   login [SELECTOR]                   fill the vault's login into the page's form,
                                      or SELECTOR's; submit it with another step
 
@@ -170,6 +178,9 @@ func (t *terminal) printBrowsed(browsed teach.Browsed, notLearned error) error {
 
 	text := fmt.Sprintf("%s\n\nbrowser  %.0f ms for the task, after %.0f ms to launch; %d requests\n",
 		browsed.Answer, browsed.Timing.TaskMS, browsed.Timing.LaunchMS, browsed.Exchanges)
+	for _, file := range browsed.Downloads {
+		text += "file     " + cmp.Or(file.Path, file.Name+", "+file.Status) + "\n"
+	}
 	if browsed.Skill != "" {
 		text += fmt.Sprintf("skill    %s (via %s; recordings used: %d)\n", browsed.Skill, browsed.Via, browsed.LearnedFrom)
 	}

@@ -4,12 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/go-rod/rod"
-	"github.com/go-rod/rod/lib/proto"
 )
 
 // findAll returns the visible matches that show the text, looking into open
@@ -28,169 +25,207 @@ const findAll = `(selector, text) => {
 	return exact.length ? exact : shown.filter((e) => label(e).includes(tidy(text)));
 }`
 
-const findFirst = `(selector, text, usable) => (` + findAll + `)(selector, text).find((e) => !(usable && e.disabled)) ?? null`
+const (
+	findFirst = `(selector, text) => {
+		const found = (` + findAll + `)(selector, text);
+		return found.find((e) => !e.disabled) ?? found[0] ?? null;
+	}`
+	isDisabled = `() => this.matches(':disabled, [aria-disabled=true]') || !!this.control?.disabled`
+)
 
-// prepareField selects a field's text, for typing to replace. A date, colour or slider takes no typing, so it is set.
-const prepareField = `(text) => {
-	if (!this.isContentEditable && (!this.matches('textarea, input:read-write, [type=range], [type=color]') || this.readOnly)) {
-		throw new Error('it is not a field that takes text');
-	}
-	this.focus();
-	if (this.matches('[type=date], [type=time], [type=datetime-local], [type=month], [type=week], [type=range], [type=color]')) {
-		Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, 'value').set.call(this, text);
-		if (this.value !== text) throw new Error('the text is not a valid ' + this.type);
-		for (const type of ['input', 'change']) this.dispatchEvent(new Event(type, {bubbles: true, composed: true}));
-		return false;
-	}
-	this.isContentEditable ? getSelection().selectAllChildren(this) : this.select();
-	return true;
-}`
+// callerPatience is how long a step waits for an element to become usable when a caller is watching, who can do
+// something about it. A script has no such help, and waits for as long as the step may take.
+const callerPatience = 3 * time.Second
 
-const chooseOption = `(wanted) => {
-	if (!this.matches('select')) throw new Error('it is not a select element');
-	const options = [...this.options];
-	const option = options.find((o) => o.value === wanted) ?? options.find((o) => o.label.trim() === wanted);
-	if (!option) return false;
-	this.focus();
-	this.selectedIndex = option.index;
-	for (const type of ['input', 'change']) this.dispatchEvent(new Event(type, {bubbles: true, composed: true}));
-	return true;
-}`
+// A performance is one step being done.
+type performance struct {
+	session *Session
+	// step has its inputs filled in. kept is the step as it is saved and shown, from which any secret is removed.
+	step, kept Step
+	began      time.Time
+	// acted is set once the page has been given the step's input, after which the step is never tried again.
+	acted bool
+}
 
-// Do performs a step, and waits for the page that it leads to. A step waits for
-// its element to be visible, and acts once at most.
+// Do performs a step, and waits for the page that it leads to. A step waits for its element to be visible, and acts
+// once at most. It ends early if it opens a dialog, which a step that follows may answer. Its error is a *StepError.
 func (s *Session) Do(ctx context.Context, step Step) error {
 	concrete, err := step.Filled(s.options.Inputs)
-	if err == nil {
-		s.stepBegan = time.Now()
-		if s.firstStep.IsZero() {
-			s.firstStep = s.stepBegan
-		}
-		bounded, cancel := context.WithTimeout(ctx, s.options.StepTimeout)
-		defer cancel()
-		if err = s.act(bounded, concrete, &step); err == nil {
-			s.done = append(s.done, step)
-			err = s.awaitDocument(bounded)
-		}
-		s.lastStep = time.Now()
-	}
-	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
-		awaited := "the page to respond"
-		if timeout, ok := errors.AsType[timeoutError](err); ok {
-			awaited = string(timeout)
-		}
-		return fmt.Errorf("step %q: gave up after %s waiting for %s", step, s.options.StepTimeout, awaited)
-	}
 	if err != nil {
-		return fmt.Errorf("step %q: %w", step, err)
+		return &StepError{step, err}
+	}
+	p := &performance{session: s, step: concrete, kept: step, began: time.Now()}
+	if s.stepBegan = p.began; s.firstStep.IsZero() {
+		s.firstStep = p.began
+	}
+	bounded, cancel := context.WithTimeout(ctx, s.options.StepTimeout)
+	defer cancel()
+	if err = p.perform(bounded); err == nil {
+		if s.done = append(s.done, p.kept); step.Action.movesOn() {
+			s.movedOn = p.began
+		}
+		if err = s.awaitDocument(bounded); errors.Is(err, ErrDialogOpen) {
+			err = nil
+		}
+	}
+	if s.lastStep = time.Now(); err != nil {
+		return &StepError{p.kept, s.explain(ctx, err)}
 	}
 	return nil
 }
 
-// act performs a step. reported is the step as it is kept and shown, and act removes any secret from it.
-func (s *Session) act(ctx context.Context, step Step, reported *Step) error {
-	if step.Action == Login {
-		return s.login(ctx, step.Selector)
+func (p *performance) perform(ctx context.Context) error {
+	if p.step.Action.AnswersDialog() {
+		return p.answerDialog(ctx)
 	}
-	if step.Selector == "" {
-		page, err := s.page(ctx)
-		if err != nil {
+	p.session.recorder.locked(func() { p.session.recorder.prepareFor(p.step.Action) })
+	return p.session.despiteDialogs(ctx, func() error {
+		if err := p.act(ctx); !p.acted || !errors.Is(err, ErrDialogOpen) {
 			return err
 		}
-		if step.Action == Press {
-			return press(page, step.Value)
-		}
-		if err := page.Navigate(step.Value); err != nil {
-			return err
-		}
-		// A new window leaves the keyboard in its address bar.
-		return proto.PageBringToFront{}.Call(page)
-	}
-	if step.Action == WaitGone {
-		return waitingFor("the element to go", s.poll(ctx, func() (bool, error) {
-			_, found, err := s.search(ctx, rod.Eval(findFirst, step.Selector, step.Value, false).ByObject())
-			return found != nil && found.ObjectID == "", err
-		}))
-	}
-	element, err := s.find(ctx, step)
-	if err != nil {
-		return err
-	}
-	if step.Action == Click || step.Action == DoubleClick || step.Action == Select {
-		if err := s.checkLabel(element, step); err != nil {
-			return err
-		}
-	}
-	switch step.Action {
-	case Click:
-		return element.Click(proto.InputMouseButtonLeft, 1)
-	case DoubleClick:
-		if err := element.Click(proto.InputMouseButtonLeft, 1); err != nil {
-			return err
-		}
-		return element.Page().Mouse.Click(proto.InputMouseButtonLeft, 2)
-	case Fill:
-		secret, err := element.Eval(`(secret) => this.matches(secret)`, secretField)
-		isSecret := err == nil && secret.Value.Bool()
-		if isSecret {
-			s.secrets = append(s.secrets, step.Value)
-		}
-		if login, err := element.Eval(inLoginForm); err == nil && login.Value.Bool() {
-			*reported = Step{Action: Login, Selector: reported.Selector}
-		} else if isSecret {
-			reported.Value, s.unrepeatable = "[secret]", true
-		}
-		typable, err := element.Eval(prepareField, step.Value)
-		if err != nil || !typable.Value.Bool() {
-			return scriptError(err)
-		}
-		return element.Page().Context(ctx).InsertText(step.Value)
-	case Select:
-		// The options may still be on their way.
-		return waitingFor("the option", s.poll(ctx, func() (bool, error) {
-			chosen, err := element.Eval(chooseOption, step.Value)
-			return err == nil && chosen.Value.Bool(), scriptError(err)
-		}))
-	default:
 		return nil
+	})
+}
+
+func (p *performance) act(ctx context.Context) error {
+	switch p.step.Action {
+	case Goto:
+		return p.navigate(ctx)
+	case Back:
+		return p.goBack(ctx)
+	case NewTab:
+		return p.openTab(ctx)
+	case SwitchTab:
+		return p.switchTab(ctx)
+	case CloseTab:
+		return p.closeTab(ctx)
+	case Login:
+		return p.login(ctx)
+	case Press:
+		return p.press(ctx)
+	case Wait, WaitGone:
+		return p.wait(ctx)
+	case Upload:
+		return p.upload(ctx)
+	case Fill:
+		return p.withElement(ctx, p.fill)
+	case Type:
+		return p.withElement(ctx, p.typeKeys)
+	case Select, SelectMany:
+		return p.withElement(ctx, p.choose)
+	case Hover:
+		return p.withElement(ctx, p.hover)
+	case Drag:
+		return p.withElement(ctx, p.drag)
+	default:
+		return p.withElement(ctx, p.click)
 	}
 }
 
-func press(page *rod.Page, chord string) error {
-	keys, err := parseKeys(chord)
-	if err != nil {
+// An obstacle is why an element cannot be used yet. It may pass, so the step tries again for a while.
+type obstacle string
+
+func (o obstacle) Error() string { return string(o) }
+
+// withElement calls use with the step's element, and again with the one that then matches while use meets an obstacle.
+func (p *performance) withElement(ctx context.Context, use func(context.Context, *element) error) error {
+	text := ""
+	if p.step.Action.FindsByText() {
+		text = p.step.Value
+	}
+	var last error
+	err := p.session.poll(ctx, func() (bool, error) {
+		e, err := p.find(ctx, p.step.Selector, text)
+		switch {
+		case err != nil:
+		case e == nil:
+			err = errGone
+		case p.step.Action != Hover && e.is(isDisabled):
+			err = obstacle("the element is disabled: do first what the page needs to enable it")
+		default:
+			err = use(ctx, e)
+		}
+		_, mayPass := errors.AsType[obstacle](err)
+		outOfPatience := p.session.attended && time.Since(p.began) > callerPatience
+		if p.acted || outOfPatience || !mayPass && !errors.Is(err, errGone) {
+			return true, err
+		}
+		if ctx.Err() == nil {
+			last = err
+		}
+		return false, nil
+	})
+	if _, blocked := errors.AsType[obstacle](last); blocked && !p.acted && errors.Is(err, context.DeadlineExceeded) {
+		return last
+	}
+	if p.acted {
 		return err
 	}
-	modifiers := 0
-	for _, key := range keys {
-		modifiers |= key.Modifier()
-		if err := key.Encode(proto.InputDispatchKeyEventTypeKeyDown, modifiers).Call(page); err != nil {
-			return err
-		}
-	}
-	for _, key := range slices.Backward(keys) {
-		modifiers &^= key.Modifier()
-		if err := key.Encode(proto.InputDispatchKeyEventTypeKeyUp, modifiers).Call(page); err != nil {
-			return err
-		}
-	}
-	return nil
+	return waitingFor("a visible element that matches", err)
 }
 
-func (s *Session) find(ctx context.Context, step Step) (element *rod.Element, err error) {
-	text := ""
-	if !step.Action.entersValue() {
-		text = step.Value
+// find returns nil if nothing matches now.
+func (p *performance) find(ctx context.Context, selector, text string) (*element, error) {
+	path, selector := splitFrames(selector)
+	f, err := p.session.frameAt(ctx, path)
+	if f == nil {
+		return nil, err
 	}
-	err = s.poll(ctx, func() (bool, error) {
-		page, found, err := s.search(ctx, rod.Eval(findFirst, step.Selector, text, step.Action != Wait).ByObject())
-		if err != nil || found == nil || found.ObjectID == "" {
-			return false, err
+	return f.find(selector, text)
+}
+
+// WholePage is the selector of a wait for text anywhere in the tab, its frames and shadow roots included.
+const WholePage = "body"
+
+const showsText = `(text) => {
+	const roots = (root) => [...root.querySelectorAll('*')].flatMap((e) => e.shadowRoot ? [e.shadowRoot, ...roots(e.shadowRoot)] : []);
+	const shownIn = (root) => [...root.childNodes].map((n) => n.nodeType === Node.TEXT_NODE
+		? root.host.checkVisibility() ? n.data : '' : n.checkVisibility?.() ? n.innerText : '').join(' ');
+	const tidy = (s) => s.replace(/\s+/g, ' ').trim().toLowerCase();
+	return [document.body?.innerText ?? '', ...roots(document).map(shownIn)].some((shown) => tidy(shown).includes(tidy(text)));
+}`
+
+func (p *performance) wait(ctx context.Context) error {
+	wanted, isText := p.step.Action == Wait, p.step.Selector == WholePage && p.step.Value != ""
+	path, selector := splitFrames(p.step.Selector)
+	err := p.session.poll(ctx, func() (bool, error) {
+		f, err := p.session.frameAt(ctx, path)
+		if f == nil {
+			// An element has gone if its frame has.
+			return !wanted && len(path) > 0 && p.session.interruption() == nil, err
 		}
-		element, err = page.ElementFromObject(found)
-		return err == nil, nil // It fails when the page has just been left.
+		if isText {
+			shown, known := f.shows(p.step.Value)
+			return known && shown == wanted, nil
+		}
+		found, err := f.evaluate(rod.Eval(findFirst, selector, p.step.Value).ByObject())
+		return found != nil && (found.ObjectID != "") == wanted, err
 	})
-	return element, waitingFor("a visible element that matches", err)
+	switch {
+	case isText && wanted:
+		return waitingFor("the text to appear", err)
+	case isText:
+		return waitingFor("the text to go", err)
+	case wanted:
+		return waitingFor("a visible element that matches", err)
+	}
+	return waitingFor("the element to go", err)
+}
+
+// shows reports whether the frame, or one inside it, shows the text. That is not known while its document is changing.
+func (f *frame) shows(text string) (shown, known bool) {
+	value, _ := f.evaluate(rod.Eval(showsText, text))
+	if value == nil || value.Value.Bool() {
+		return value != nil, value != nil
+	}
+	for _, owner := range f.owners() {
+		if inner := owner.content(); inner != nil {
+			if shown, _ := inner.shows(text); shown {
+				return true, true
+			}
+		}
+	}
+	return false, true
 }
 
 // awaitDocument lets a navigation that the step began get under way, and waits
@@ -201,7 +236,7 @@ func (s *Session) awaitDocument(ctx context.Context) error {
 		`() => document.readyState === 'complete' || performance.getEntriesByType('navigation')[0]?.domContentLoadedEventEnd > 0`,
 	} {
 		err := s.poll(ctx, func() (bool, error) {
-			_, done, err := s.evaluate(ctx, rod.Eval(script).ByPromise())
+			done, err := s.evaluate(ctx, rod.Eval(script).ByPromise())
 			return done != nil && done.Value.Bool(), err
 		})
 		if err != nil {
@@ -211,38 +246,11 @@ func (s *Session) awaitDocument(ctx context.Context) error {
 	return nil
 }
 
-// evaluate runs a script in the newest tab. Its value is nil when the document
-// went away meanwhile, in which case the caller tries again.
-func (s *Session) evaluate(ctx context.Context, script *rod.EvalOptions) (*rod.Page, *proto.RuntimeRemoteObject, error) {
-	var value *proto.RuntimeRemoteObject
-	page, err := s.page(ctx)
-	if err == nil {
-		value, err = page.Evaluate(script)
+// refuseIfReading notes a step that may change something, or refuses it in a task that only reads.
+func (s *Session) refuseIfReading(label string) error {
+	if s.readOnly {
+		return fmt.Errorf("%.60q may change something, and this task only reads", label)
 	}
-	if errors.Is(err, &rod.EvalError{}) {
-		return nil, nil, scriptError(err)
-	}
-	return page, value, nil
-}
-
-// scriptError keeps an exception's message and drops its stack.
-func scriptError(err error) error {
-	if thrown, ok := errors.AsType[*rod.EvalError](err); ok && thrown.Exception != nil {
-		message, _, _ := strings.Cut(thrown.Exception.Description, "\n")
-		return errors.New(strings.TrimPrefix(message, "Error: "))
-	}
-	return err
-}
-
-// A timeoutError names what did not come in time.
-type timeoutError string
-
-func (e timeoutError) Error() string { return "timed out waiting for " + string(e) }
-func (timeoutError) Unwrap() error   { return context.DeadlineExceeded }
-
-func waitingFor(what string, err error) error {
-	if errors.Is(err, context.DeadlineExceeded) {
-		return timeoutError(what)
-	}
-	return err
+	s.choseToWrite = true
+	return nil
 }

@@ -2,9 +2,13 @@ package capture
 
 import (
 	"context"
+	"net/http"
 	"strings"
+	"time"
 
 	"github.com/go-rod/rod/lib/proto"
+
+	"github.com/wayfare-market/wayfare/learn/trace"
 )
 
 // A Request is one that a page is about to send.
@@ -14,18 +18,39 @@ type Request struct {
 	Kind string
 }
 
-// holdRequests makes every request of the browser wait for admit, each hop of a redirect too.
+// holdRequests makes every request of the browser wait for admit, if that is set, and each hop of a redirect too.
+// It also asks to see the responses that may be downloads, some of which no page reports.
 func (r *recorder) holdRequests(admit func(context.Context, Request) error) error {
 	r.locked(func() { r.admit = admit })
-	return r.call("", proto.FetchEnable{}, nil)
+	var patterns []*proto.FetchRequestPattern
+	for _, kind := range []proto.NetworkResourceType{proto.NetworkResourceTypeDocument, proto.NetworkResourceTypeOther} {
+		patterns = append(patterns, &proto.FetchRequestPattern{ResourceType: kind, RequestStage: proto.FetchRequestStageResponse})
+	}
+	if admit != nil {
+		patterns = append(patterns, &proto.FetchRequestPattern{URLPattern: "*"})
+	}
+	return r.call("", proto.FetchEnable{Patterns: patterns}, nil)
 }
 
-func (r *recorder) requestHeld(session string, e struct {
-	RequestID    proto.FetchRequestID
-	Request      struct{ Method, URL string }
-	ResourceType string
-},
-) {
+// A heldRequest waits to be sent, or if it has a status or an error, for its response to be passed on.
+type heldRequest struct {
+	RequestID proto.FetchRequestID
+	NetworkID proto.NetworkRequestID
+	Request   struct {
+		Method, URL string
+		Headers     wireHeader
+	}
+	ResourceType        string
+	ResponseStatusCode  int
+	ResponseErrorReason string
+	ResponseHeaders     []struct{ Name, Value string }
+}
+
+func (r *recorder) requestHeld(session string, e heldRequest) {
+	if e.ResponseStatusCode != 0 || e.ResponseErrorReason != "" {
+		r.responseHeld(session, e)
+		return
+	}
 	admit, request := r.admit, Request{e.Request.Method, e.Request.URL, strings.ToLower(e.ResourceType)}
 	go func() {
 		err := admit(r.life, request)
@@ -33,11 +58,31 @@ func (r *recorder) requestHeld(session string, e struct {
 			r.send(session, proto.FetchContinueRequest{RequestID: e.RequestID})
 			return
 		}
-		if request.Kind == "document" || request.Kind == "xhr" || request.Kind == "fetch" {
+		if changesPage(request.Kind) {
 			r.locked(func() { r.withheld = err })
 		}
 		r.send(session, proto.FetchFailRequest{RequestID: e.RequestID, ErrorReason: proto.NetworkErrorReasonBlockedByClient})
 	}()
+}
+
+// responseHeld records a request that the browser made for a page, as it does for a link with a download attribute.
+func (r *recorder) responseHeld(session string, e heldRequest) {
+	go r.send(session, proto.FetchContinueRequest{RequestID: e.RequestID})
+	if e.NetworkID != "" || e.ResponseStatusCode == 0 || !isWeb(e.Request.URL) {
+		return
+	}
+	exchange := trace.Exchange{
+		Started: time.Now(), Kind: "document", Method: e.Request.Method, URL: e.Request.URL,
+		RequestHeader: e.Request.Headers.header(), Status: e.ResponseStatusCode, ResponseHeader: http.Header{},
+	}
+	for _, header := range e.ResponseHeaders {
+		exchange.ResponseHeader.Add(header.Name, header.Value)
+	}
+	if q := r.begin(session, proto.NetworkRequestID(e.RequestID), exchange); q != nil {
+		if q.current.ended = true; exchange.Status >= http.StatusBadRequest {
+			r.errors.addRequest(q.current)
+		}
+	}
 }
 
 // Withheld is why Options.Admit last refused a page or a call for data, or nil.

@@ -32,7 +32,8 @@ const selectedText = `(selector, text) => {
 // Finish waits until the page stops changing, and returns the recording. The answer is
 // the text of every element that where finds, written "SELECTOR [with TEXT]" as
 // in a step. When where is empty, it is the selected text, else the page's. Once
-// the window has been closed, it is the text last shown. The session stays open.
+// the window has been closed, it is the text last shown. If the task ends in a
+// download, the answer is the file's name. The session stays open.
 func (s *Session) Finish(ctx context.Context, where string) (Result, error) {
 	script, err := answerScript(where, s.options.Inputs)
 	if err != nil {
@@ -43,7 +44,11 @@ func (s *Session) Finish(ctx context.Context, where string) (Result, error) {
 	if errors.Is(err, errClosed) && s.options.Visible {
 		r.locked(func() { answer = r.seen.text })
 	} else if err != nil {
-		return Result{}, fmt.Errorf("read the answer: %w", err)
+		return Result{}, fmt.Errorf("read the answer: %w", s.explain(ctx, err))
+	}
+	downloads := s.Downloads()
+	if len(downloads) > 0 && downloads[len(downloads)-1].Arriving() && !s.options.Visible {
+		return Result{}, errors.New("a download is still arriving: wait for it, then finish")
 	}
 	if s.options.Visible {
 		shown = called
@@ -64,12 +69,17 @@ func (s *Session) Finish(ctx context.Context, where string) (Result, error) {
 	defer r.mu.Unlock()
 	result := Result{Launch: s.launch, Omitted: r.room.omitted, Recording: trace.Recording{
 		Exchanges: r.traffic.exchanges(), Storage: r.storage.sorted(), Clicks: slices.Clone(r.seen.clicks),
-		Typed: slices.Clone(r.seen.allTyped), Inputs: inputs, Answer: strings.TrimSpace(answer),
+		Typed: slices.Clone(r.seen.allTyped), Inputs: inputs, Answer: strings.TrimSpace(answer), Uploads: s.uploads.names(),
 	}}
+	movedOn, byPerson := s.movedOn, s.options.Visible && !s.attended
+	if clicks := r.seen.clicks; byPerson && len(clicks) > 0 {
+		movedOn = clicks[len(clicks)-1].At
+	}
+	endInDownload(&result.Recording, downloads, movedOn, where != "" || byPerson)
 	if !s.firstStep.IsZero() {
 		result.Task = shown.Sub(s.firstStep)
 	}
-	return result, ctx.Err()
+	return result, s.explain(ctx, ctx.Err())
 }
 
 // awaitAnswer reads the answer until it and the network are quiet, and says when the answer last changed.
@@ -79,7 +89,7 @@ func (s *Session) awaitAnswer(
 	ctx, cancel := context.WithTimeout(ctx, s.options.StepTimeout+maxSettle)
 	defer cancel()
 	began, first, found := time.Now(), true, false
-	err = s.poll(ctx, func() (bool, error) {
+	isRested := func() (bool, error) {
 		text, present, err := s.readAnswer(ctx, script)
 		if err != nil {
 			return false, err
@@ -92,17 +102,32 @@ func (s *Session) awaitAnswer(
 		}
 		answer, found, first = text, present, false
 		if !found {
+			if s.interruption() != nil {
+				return false, nil
+			}
 			if time.Since(began) > s.options.StepTimeout {
 				return false, fmt.Errorf("nothing visible matches %q after %s", where, s.options.StepTimeout)
 			}
 			return false, nil
 		}
 		var quiet time.Duration
-		s.recorder.locked(func() { quiet = time.Since(s.recorder.traffic.quietSince(s.stepBegan)) })
+		var downloading bool
+		s.recorder.locked(func() {
+			r := s.recorder
+			downloading = slices.ContainsFunc(r.downloads.all, Download.Arriving)
+			if opening := slices.ContainsFunc(r.pages, func(p attachment) bool { return !p.ready }); !opening && !downloading {
+				quiet = time.Since(r.traffic.quietSince(s.stepBegan))
+			}
+		})
+		if downloading && !s.attended && !s.options.Visible {
+			// Nobody could ask again, so the file gets all the time there is.
+			return time.Since(began) >= s.options.StepTimeout, nil
+		}
 		quiet = min(quiet, time.Since(s.lastStep))
 		rested := min(quiet, time.Since(shown)) >= quietPeriod
 		return rested || quiet >= maxTextChange || time.Since(began) >= maxSettle, nil
-	})
+	}
+	err = s.despiteDialogs(ctx, func() error { return s.poll(ctx, isRested) })
 	return answer, shown, err
 }
 
@@ -117,7 +142,7 @@ func answerScript(where string, inputs map[string]string) (*rod.EvalOptions, err
 }
 
 func (s *Session) readAnswer(ctx context.Context, script *rod.EvalOptions) (text string, found bool, err error) {
-	_, value, err := s.search(ctx, script)
+	value, err := s.search(ctx, script)
 	if err != nil || value == nil || value.Value.Nil() {
 		return "", false, err
 	}

@@ -1,10 +1,14 @@
 package capture
 
 import (
+	"context"
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/go-rod/rod"
 	"github.com/go-rod/rod/lib/input"
+	"github.com/go-rod/rod/lib/proto"
 )
 
 var namedKeys = map[string]input.Key{
@@ -29,4 +33,67 @@ func parseKeys(chord string) ([]input.Key, error) {
 		keys = append(keys, key)
 	}
 	return keys, nil
+}
+
+func (p *performance) press(ctx context.Context) error {
+	keys, err := parseKeys(p.step.Value)
+	if err != nil {
+		return err
+	}
+	if p.step.Selector != "" {
+		return p.withElement(ctx, func(_ context.Context, e *element) error {
+			// Enter or Space on a button does what a click would.
+			if e.is(`(clickable) => this.matches(clickable)`, clickable) {
+				if err := p.checkLabel(e); err != nil {
+					return err
+				}
+			}
+			if err := e.call(nil, `() => this.focus()`); err != nil {
+				return err
+			}
+			p.acted = true
+			return unlessTabClosed(pressTogether(e.frame.tab(), keys...))
+		})
+	}
+	tab, err := p.session.page(ctx)
+	if err != nil {
+		return err
+	}
+	p.acted = true
+	return unlessTabClosed(pressTogether(tab, keys...))
+}
+
+func pressTogether(tab *rod.Page, keys ...input.Key) error {
+	modifiers := 0
+	for _, key := range keys {
+		modifiers |= key.Modifier()
+		if err := key.Encode(proto.InputDispatchKeyEventTypeKeyDown, modifiers).Call(tab); err != nil {
+			return err
+		}
+	}
+	for _, key := range slices.Backward(keys) {
+		modifiers &^= key.Modifier()
+		if err := key.Encode(proto.InputDispatchKeyEventTypeKeyUp, modifiers).Call(tab); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// typeCharacter presses a character's key. One that a US keyboard lacks is sent as a key with only that text.
+func typeCharacter(tab *rod.Page, character rune) error {
+	switch {
+	case character == '\n':
+		return pressTogether(tab, input.Enter)
+	case character >= ' ' && character <= '~':
+		return pressTogether(tab, input.Key(character))
+	case character < ' ':
+		// The Tab key would leave the field.
+		return proto.InputInsertText{Text: string(character)}.Call(tab)
+	}
+	text := string(character)
+	if err := (proto.InputDispatchKeyEvent{Type: proto.InputDispatchKeyEventTypeKeyDown, Key: text, Text: text}).Call(tab); err != nil {
+		return err
+	}
+	return proto.InputDispatchKeyEvent{Type: proto.InputDispatchKeyEventTypeKeyUp, Key: text}.Call(tab)
 }

@@ -65,14 +65,15 @@ const fillLogin = `(selector, savedFor, login) => {
 // inLoginForm is true of a field whose text is part of a login.
 const inLoginForm = `() => this.matches('[type=password], [autocomplete*=username]') || !!this.form?.querySelector('[type=password]')`
 
-func (s *Session) login(ctx context.Context, selector string) error {
+func (p *performance) login(ctx context.Context) error {
+	s, selector := p.session, p.step.Selector
 	if s.options.Login == nil {
 		return errors.New("this browser has no saved logins")
 	}
 	frames, selector := splitFrames(selector)
 	var origin string
 	err := s.poll(ctx, func() (bool, error) {
-		_, found, err := s.evaluateIn(ctx, frames, rod.Eval(loginOrigin, selector))
+		found, err := s.evaluateIn(ctx, frames, rod.Eval(loginOrigin, selector))
 		if err != nil || found == nil || found.Value.Nil() {
 			return false, err
 		}
@@ -92,7 +93,7 @@ func (s *Session) login(ctx context.Context, selector string) error {
 	}
 	s.secrets = append(s.secrets, password)
 	saved := map[string]string{"username": username, "password": password}
-	_, filled, err := s.evaluateIn(ctx, frames, rod.Eval(fillLogin, selector, origin, saved))
+	filled, err := s.evaluateIn(ctx, frames, rod.Eval(fillLogin, selector, origin, saved))
 	if err == nil && filled == nil {
 		err = errors.New("the page changed before the login was filled")
 	}

@@ -28,6 +28,9 @@ type networkEvent struct {
 	HasExtraInfo         bool
 	RedirectResponse     *wireResponse
 	RedirectHasExtraInfo bool
+	ErrorText            string
+	Canceled             bool
+	CorsErrorStatus      *struct{}
 
 	// These come from the network process, which alone sees cookies.
 	Headers           wireHeader
@@ -173,7 +176,9 @@ func (r *recorder) headersReceived(q *request, e networkEvent) {
 func (r *recorder) responded(q *request, h *hop, e networkEvent) {
 	h.respond(e.Response, e.HasExtraInfo)
 	h.Kind = strings.ToLower(e.Type)
-	r.traffic.touch(h)
+	if r.traffic.touch(h); h.Status >= http.StatusBadRequest {
+		r.errors.addRequest(h)
+	}
 	if h.wantsBody = carriesData(h.Kind, e.Response.MimeType); h.wantsBody {
 		r.streamBody(q, h)
 	}
@@ -185,8 +190,15 @@ func (r *recorder) loaded(q *request, h *hop, _ networkEvent) {
 	r.fetchBody(q, h)
 }
 
-func (r *recorder) failed(q *request, h *hop, _ networkEvent) {
+func (r *recorder) failed(q *request, h *hop, e networkEvent) {
 	h.ended = true
+	if h.failure = e.ErrorText; e.CorsErrorStatus != nil {
+		h.failure = "BLOCKED_BY_CORS"
+	}
+	// A page cancels requests in the normal course of things, and an error status has been noted already.
+	if !e.Canceled && h.Status == 0 {
+		r.errors.addRequest(h)
+	}
 	r.fetchBody(q, h)
 }
 

@@ -10,6 +10,8 @@ import (
 
 	"github.com/go-rod/rod/lib/cdp"
 	"github.com/go-rod/rod/lib/proto"
+
+	"github.com/wayfare-market/wayfare/internal/pause"
 )
 
 // callTimeout keeps a hung page from holding up the recorder.
@@ -41,6 +43,16 @@ type recorder struct {
 
 	lastSocketSend time.Time
 	seen           observed
+	dialogs        dialogs
+	downloads      downloads
+	errors         errorLog
+	// chooser is the file chooser that the latest step opened, and dragged the data of the drag that it began.
+	chooser *chooser
+	dragged json.RawMessage
+	// turns counts the times that a tab became the active one.
+	turns int
+	// changed is closed, and replaced, when something happens that may keep a page from answering a call.
+	changed chan struct{}
 }
 
 // An attachment is a DevTools session on a page, frame or worker.
@@ -50,13 +62,15 @@ type attachment struct {
 		TargetID proto.TargetTargetID
 		Type     string
 	}
-	ready bool
+	ready, crashed bool
+	// turn is the recorder's count of turns when this tab last became the active one.
+	turn int
 }
 
 func newRecorder(life context.Context, client *cdp.Client, visible bool) *recorder {
 	r := &recorder{
 		Client: client, life: life, visible: visible,
-		forwarded: make(chan *cdp.Event), closed: make(chan struct{}),
+		forwarded: make(chan *cdp.Event), closed: make(chan struct{}), changed: make(chan struct{}),
 		durableSessions: map[string]string{}, frames: map[string]proto.TargetTargetID{},
 		traffic: newTraffic(), storage: newStorage(), seen: observed{typed: map[string]string{}},
 	}
@@ -91,13 +105,14 @@ func (r *recorder) handle(event *cdp.Event) {
 		on(event, r.attached)
 	case "Target.detachedFromTarget":
 		on(event, r.detached)
-	case "Page.javascriptDialogOpening":
-		on(event, r.dialogOpened)
 	case "Fetch.requestPaused":
 		on(event, r.requestHeld)
 	case "Runtime.bindingCalled":
 		on(event, r.pageReported)
 	default:
+		r.handlePage(event)
+		r.downloads.handle(r, event)
+		r.errors.handle(event)
 		r.handleNetwork(event)
 		r.handleStorage(event)
 	}
@@ -127,8 +142,15 @@ func (r *recorder) ask(f func()) {
 }
 
 func (r *recorder) call(session string, request proto.Request, result any) error {
-	ctx, cancel := context.WithTimeout(r.life, callTimeout)
+	ctx, cancel := context.WithCancel(r.life)
 	defer cancel()
+	go func() {
+		// A page answers nothing while it shows a dialog, so that time does not count.
+		for held := true; held && pause.For(ctx, callTimeout) == nil; {
+			r.locked(func() { held = session != "" && r.dialogs.shownWithin(callTimeout) })
+		}
+		cancel()
+	}()
 	reply, err := r.Call(ctx, session, request.ProtoReq(), request)
 	if err != nil || result == nil {
 		return err
@@ -172,8 +194,13 @@ func (r *recorder) attached(_ string, a attachment) {
 	if kind == "page" || kind == "iframe" {
 		setup = append(setup, proto.PageEnable{}, proto.DOMStorageEnable{})
 		setup = append(setup, watchPage(r.visible)...)
+		if !r.visible {
+			setup = append(setup, proto.PageSetInterceptFileChooserDialog{Enabled: true})
+		}
 	}
 	if kind == "page" {
+		r.turns++
+		a.turn = r.turns
 		r.pages = append(r.pages, a)
 	}
 	go func() {
@@ -196,6 +223,8 @@ func (r *recorder) detached(_ string, a attachment) {
 	r.traffic.abandon(a.SessionID)
 	delete(r.durableSessions, a.SessionID)
 	delete(r.frames, a.SessionID)
+	r.dialogs.drop(a.SessionID)
+	r.signal()
 	if i := r.pageIndex(a.SessionID); i >= 0 {
 		if r.pages = slices.Delete(r.pages, i, i+1); len(r.pages) == 0 {
 			r.shut()
@@ -207,20 +236,48 @@ func (r *recorder) pageIndex(session string) int {
 	return slices.IndexFunc(r.pages, func(p attachment) bool { return p.SessionID == session })
 }
 
-func (r *recorder) newestPage() proto.TargetTargetID {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	for _, page := range slices.Backward(r.pages) {
-		if page.ready {
-			return page.TargetInfo.TargetID
+// handlePage reads the events that say what a tab is waiting for, or why it cannot answer.
+func (r *recorder) handlePage(event *cdp.Event) {
+	switch event.Method {
+	case "Page.fileChooserOpened":
+		on(event, func(session string, c chooser) {
+			c.session = session
+			r.chooser = &c
+		})
+	case "Input.dragIntercepted":
+		on(event, func(_ string, e struct{ Data json.RawMessage }) { r.dragged = e.Data })
+	case "Page.javascriptDialogOpening", "Page.javascriptDialogClosed", "Inspector.targetCrashed":
+		// Each session on a tab reports these, and only the recorder's own counts.
+		if i := r.pageIndex(event.SessionID); i >= 0 {
+			r.pages[i].crashed = event.Method == "Inspector.targetCrashed"
+			r.dialogs.handle(event, &r.seen)
+			r.signal()
 		}
 	}
-	return ""
 }
 
-// dialogOpened keeps a headless page from waiting for ever. It agrees to nothing but leaving the page.
-func (r *recorder) dialogOpened(session string, e struct{ Type string }) {
-	if !r.visible {
-		go r.send(session, proto.PageHandleJavaScriptDialog{Accept: e.Type == "beforeunload"})
+func (r *recorder) signal() {
+	close(r.changed)
+	r.changed = make(chan struct{})
+}
+
+// prepareFor forgets what a new step leaves behind: a file chooser that it does not answer, and a crash that it mends.
+func (r *recorder) prepareFor(action Action) {
+	if action != Upload {
+		r.chooser = nil
 	}
+	if tab := r.activeTab(); tab != nil && action == Goto {
+		tab.crashed = false
+	}
+}
+
+// activeTab is the tab that opened or was turned to last, so that a task follows a link into a new one.
+// The caller holds mu.
+func (r *recorder) activeTab() (active *attachment) {
+	for i, page := range r.pages {
+		if page.ready && (active == nil || page.turn > active.turn) {
+			active = &r.pages[i]
+		}
+	}
+	return active
 }

@@ -20,7 +20,9 @@ func Literal(text string) string { return inputPlace().ReplaceAllString(text, "{
 
 // Uses reports whether the step has a placeholder for the input.
 func (s Step) Uses(name string) bool {
-	return slices.Contains(placeholder().FindAllString(s.Selector+" "+s.Value, -1), "{"+name+"}")
+	return slices.ContainsFunc(append(s.selectors(), s.values()...), func(text *string) bool {
+		return slices.Contains(placeholder().FindAllString(*text, -1), "{"+name+"}")
+	})
 }
 
 // Generalized returns the step with {name} wherever it spells out an input's value.
@@ -31,12 +33,16 @@ func (s Step) Generalized(inputs map[string]string) Step {
 	})
 	for _, name := range names {
 		value := inputs[name]
-		if value == "" || s.Action == Press {
+		if value == "" || s.Action.isOneOf(Press, SwitchTab, CloseTab) {
 			continue
 		}
-		s.Selector = strings.ReplaceAll(s.Selector, `[value="`+value+`"]`, `[value="{`+name+`}"]`)
-		if s.Action != Goto {
-			s.Value = withPlaceholder(s.Value, name, Literal(value))
+		for _, selector := range s.selectors() {
+			*selector = strings.ReplaceAll(*selector, `[value="`+value+`"]`, `[value="{`+name+`}"]`)
+		}
+		if !s.Action.OpensURL() {
+			for _, text := range s.values() {
+				*text = withPlaceholder(*text, name, Literal(value))
+			}
 			continue
 		}
 		// An input never chooses the host.
@@ -84,5 +90,5 @@ func (s *Session) inputs() (inputs map[string]string) {
 		s.recorder.locked(func() { inputs = maps.Clone(s.recorder.seen.typed) })
 	}
 	maps.DeleteFunc(inputs, func(_, value string) bool { return slices.Contains(s.secrets, value) })
-	return inputs
+	return s.uploads.asInputs(inputs)
 }

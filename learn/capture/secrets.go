@@ -1,7 +1,6 @@
 package capture
 
 import (
-	"context"
 	"slices"
 
 	"github.com/go-rod/rod"
@@ -49,7 +48,7 @@ const keepWhole = `(refs) => {
 }`
 
 // guardFields installs keepWhole on the fields that hold a secret. values has the text of a frame's fields, by ref.
-func (s *Session) guardFields(ctx context.Context, frames []string, values map[string]string) error {
+func (s *Session) guardFields(f *frame, values map[string]string) error {
 	if s.options.HoldsSecret == nil || len(values) == 0 {
 		return nil
 	}
@@ -62,6 +61,6 @@ func (s *Session) guardFields(ctx context.Context, frames []string, values map[s
 	if s.guardsFields = s.guardsFields || len(refs) > 0; !s.guardsFields {
 		return nil
 	}
-	_, _, err := s.evaluateIn(ctx, frames, rod.Eval(keepWhole, refs))
+	_, err := f.evaluate(rod.Eval(keepWhole, refs))
 	return err
 }

@@ -46,5 +46,6 @@
 	const only = ({selector, text}) => ((found) => found.length === 1 && found[0] === element)(findAll(selector, text));
 	const found = [...tries, ...bare([placed])].find(only) ??
 		{selector: `${placed}:nth-match(${findAll(placed).indexOf(element) + 1})`, text: ''};
-	return {...found, label, href: /** @type {HTMLAnchorElement?} */ (element.closest('a[href]'))?.href ?? ''};
+	const link = /** @type {HTMLAnchorElement?} */ (element.closest('a[href]'));
+	return {...found, label, href: typeof link?.href === 'string' ? link.href : '', download: !!link?.hasAttribute('download')};
 })

@@ -1,6 +1,6 @@
 // Package capture records a task in a real Chromium.
 //
-// It changes no request, and holds one back only for [Options.Admit]. The browser is not disguised.
+// It changes no request, and stops one only for [Options.Admit]. The browser is not disguised.
 // It keeps no body of an image, font, audio or video. A recording holds at most
 // 20,000 exchanges, 16 MiB of one body or message, and 256 MiB in all; what is
 // past a limit is left out whole and counted in [Result.Omitted].
@@ -11,7 +11,6 @@ package capture
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 	"sync"
@@ -19,9 +18,9 @@ import (
 
 	"github.com/go-rod/rod"
 	"github.com/go-rod/rod/lib/cdp"
-	"github.com/go-rod/rod/lib/proto"
 
 	"github.com/wayfare-market/wayfare/internal/chromium"
+	"github.com/wayfare-market/wayfare/internal/scratch"
 	"github.com/wayfare-market/wayfare/learn/trace"
 )
 
@@ -75,6 +74,8 @@ type Session struct {
 	browser  *rod.Browser
 	recorder *recorder
 	close    func()
+	// files holds the downloads, and the copies of uploads.
+	files *scratch.Folder
 
 	// secrets are what steps typed into secret fields.
 	secrets []string
@@ -82,12 +83,17 @@ type Session struct {
 	done         []Step
 	unrepeatable bool
 	refs         []refRange
+	uploads      uploads
+	// webURL is the latest address on the web that a tab was sent to or showed.
+	webURL string
 
-	readOnly, choseToWrite, guardsFields bool
+	readOnly, attended, choseToWrite, guardsFields bool
 
 	launch time.Duration
 	// firstStep is when the task began. The latest step ran from stepBegan to lastStep.
 	firstStep, stepBegan, lastStep time.Time
+	// movedOn is when the latest step began that carried the task further.
+	movedOn time.Time
 }
 
 // Open starts the browser on a blank page. The caller must Close the session;
@@ -112,6 +118,9 @@ func open(ctx context.Context, options Options, browser chromium.Options) (*Sess
 	s.close = sync.OnceFunc(func() {
 		end()
 		process.Stop()
+		if s.files != nil {
+			s.files.Remove()
+		}
 	})
 	s.recorder = newRecorder(life, cdp.New().Start(process), options.Visible)
 	s.browser = rod.New().ControlURL("").Client(driver{s.recorder, s}).NoDefaultDevice().Context(life)
@@ -136,42 +145,20 @@ func (s *Session) connect(ctx context.Context) error {
 	if err := s.browser.Connect(); err != nil {
 		return err
 	}
-	if !s.options.Visible {
-		// A headless session has no person who could want a download.
-		deny := proto.BrowserSetDownloadBehavior{Behavior: proto.BrowserSetDownloadBehaviorBehaviorDeny}
-		if err := deny.Call(s.browser); err != nil {
-			return err
-		}
+	if err := s.watchDownloads(); err != nil {
+		return err
 	}
-	if s.options.Admit != nil {
-		if err := s.recorder.holdRequests(s.options.Admit); err != nil {
-			return err
-		}
+	if err := s.recorder.holdRequests(s.options.Admit); err != nil {
+		return err
 	}
 	if err := s.recorder.start(); err != nil {
 		return err
 	}
-	err := s.poll(ctx, func() (bool, error) { return s.recorder.newestPage() != "", nil })
+	err := s.poll(ctx, func() (bool, error) { return s.activeTarget() != "", nil })
 	if err != nil || s.options.LoginsFrom == "" {
 		return err
 	}
 	return s.dropClearances(ctx)
-}
-
-// A driver is rod's connection. rod makes some calls, such as the mouse's,
-// without the step's context, and a hung page would hold those for ever.
-type driver struct {
-	*recorder
-	session *Session
-}
-
-func (d driver) Call(ctx context.Context, session, method string, params any) ([]byte, error) {
-	if _, bounded := ctx.Deadline(); !bounded && session != "" {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, d.session.options.StepTimeout)
-		defer cancel()
-	}
-	return d.recorder.Call(ctx, session, method, params)
 }
 
 // Closed is closed once the last window has been closed or the browser has ended.
@@ -180,14 +167,15 @@ func (s *Session) Closed() <-chan struct{} { return s.recorder.closed }
 // Close ends the browser and removes its temporary files. It may be called again.
 func (s *Session) Close() { s.close() }
 
-var errClosed = errors.New("the browser was closed")
-
 // pollInterval is short because every wait is part of the browser time that Wayfare reports.
 const pollInterval = 15 * time.Millisecond
 
 func (s *Session) poll(ctx context.Context, done func() (bool, error)) error {
 	for {
 		if ok, err := done(); ok || err != nil {
+			return err
+		}
+		if err := s.interruption(); err != nil {
 			return err
 		}
 		select {
@@ -200,9 +188,9 @@ func (s *Session) poll(ctx context.Context, done func() (bool, error)) error {
 	}
 }
 
-// page is the newest open tab, so that a task follows a link into a new one.
+// page is the active tab.
 func (s *Session) page(ctx context.Context) (*rod.Page, error) {
-	target := s.recorder.newestPage()
+	target := s.activeTarget()
 	if target == "" {
 		return nil, errClosed
 	}

@@ -152,12 +152,12 @@ func TestAFailedStepSaysWhy(t *testing.T) {
 	}
 	require.ErrorContains(t, failure("click p:nonsense("), "not a valid selector")
 	require.ErrorContains(t, failure("fill p with x"), "not a field that takes text")
-	require.ErrorContains(t, failure("goto "+s.url+"/drop"), "ERR_EMPTY_RESPONSE")
+	require.ErrorContains(t, failure("goto "+s.url+"/drop"), "closed the connection without an answer")
 
 	do(t, session, "goto "+s.url)
 	session.options.StepTimeout = time.Second
 	require.ErrorContains(t, failure("click #absent"), `step "click #absent": gave up after 1s waiting for a visible element`)
-	require.ErrorContains(t, failure("select select with b"), "waiting for the option")
+	require.ErrorContains(t, failure("select select with b"), `has no option "b"`)
 	_, err := session.Finish(t.Context(), "#absent")
 	require.ErrorContains(t, err, `nothing visible matches "#absent"`)
 	require.ErrorContains(t, failure("click button"), "waiting for the page to respond")

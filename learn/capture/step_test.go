@@ -8,34 +8,46 @@ import (
 
 func TestParseStepKeepsSpacesInSelectorsAndText(t *testing.T) {
 	for text, want := range map[string]Step{
-		"fill form .search input {word}":         {Fill, "form .search input", "{word}"},
-		"  Fill #q  with tea with milk ":         {Fill, "#q", "tea with milk"},
-		`fill [title="a with b"] with {a} {b}`:   {Fill, `[title="a with b"]`, "{a} {b}"},
-		`fill [title='it\'s ] with'] with it's`:  {Fill, `[title='it\'s ] with']`, "it's"},
-		"fill #q with":                           {Fill, "#q", ""},
-		"select form select {size}":              {Select, "form select", "{size}"},
-		"click nav > a:not(.a, .b)":              {Click, "nav > a:not(.a, .b)", ""},
-		"wait table td with {word}":              {Wait, "table td", "{word}"},
-		"press Control+a":                        {Press, "", "Control+a"},
-		"goto https://example.com/find?q={word}": {Goto, "", "https://example.com/find?q={word}"},
+		"fill form .search input {word}":          {Action: Fill, Selector: "form .search input", Value: "{word}"},
+		"  Fill #q  with tea with milk ":          {Action: Fill, Selector: "#q", Value: "tea with milk"},
+		`fill [title="a with b"] with {a} {b}`:    {Action: Fill, Selector: `[title="a with b"]`, Value: "{a} {b}"},
+		`fill [title='it\'s ] with'] with it's`:   {Action: Fill, Selector: `[title='it\'s ] with']`, Value: "it's"},
+		"fill #q with":                            {Action: Fill, Selector: "#q"},
+		"select form select {size}":               {Action: Select, Selector: "form select", Value: "{size}"},
+		"click nav > a:not(.a, .b)":               {Action: Click, Selector: "nav > a:not(.a, .b)"},
+		"wait table td with {word}":               {Action: Wait, Selector: "table td", Value: "{word}"},
+		"press Control+a":                         {Action: Press, Value: "Control+a"},
+		"goto https://example.com/find?q={word}":  {Action: Goto, Value: "https://example.com/find?q={word}"},
+		"drag li with {a} onto ul.done with Done": {Action: Drag, Selector: "li", Value: "{a}", Onto: "ul.done", OntoText: "Done"},
+		"select-many select with A | {b}":         {Action: SelectMany, Selector: "select", Values: []string{"A", "{b}"}},
+		"accept tea with milk":                    {Action: Accept, Value: "tea with milk"},
+		"press #q with Enter":                     {Action: Press, Selector: "#q", Value: "Enter"},
+		"close-tab":                               {Action: CloseTab},
 	} {
 		got, err := ParseStep(text)
 		require.NoError(t, err, text)
 		require.Equal(t, want, got, text)
+		again, err := ParseStep(got.String())
+		require.NoError(t, err, text)
+		require.Equal(t, want, again, text)
 	}
 }
 
 func TestMistakenStepsAreRefusedWithoutABrowser(t *testing.T) {
 	for text, want := range map[string]string{
-		"":                   "a step starts with",
-		"hover a":            "a step starts with",
-		"click":              "needs a CSS selector",
-		"fill with x":        "needs a CSS selector",
-		"fill #q some words": "fill SELECTOR with TEXT",
-		"press Entre":        "not a key",
-		"fill #q {wrod}":     `no input is named "wrod"`,
-		"goto about:blank":   "must start with http",
-		"goto {word}":        "must start with http",
+		"":                    "a step starts with",
+		"tickle a":            "a step starts with",
+		"click":               "needs a CSS selector",
+		"fill with x":         "needs a CSS selector",
+		"fill #q some words":  "fill SELECTOR with TEXT",
+		"drag a":              "onto SELECTOR",
+		"tab first":           "number of a tab",
+		"new-tab file:///etc": "must start with http",
+		"upload input with":   "path of a file",
+		"press Entre":         "not a key",
+		"fill #q {wrod}":      `no input is named "wrod"`,
+		"goto about:blank":    "must start with http",
+		"goto {word}":         "must start with http",
 	} {
 		step, err := ParseStep(text)
 		if err == nil {
@@ -46,7 +58,7 @@ func TestMistakenStepsAreRefusedWithoutABrowser(t *testing.T) {
 }
 
 func TestInputsAreNotReadAsTemplates(t *testing.T) {
-	step, err := Step{Fill, "#q", `in {depot: {a}} or {{a}}`}.Filled(map[string]string{"a": "{b}"})
+	step, err := Step{Action: Fill, Selector: "#q", Value: `in {depot: {a}} or {{a}}`}.Filled(map[string]string{"a": "{b}"})
 	require.NoError(t, err)
 	require.Equal(t, `in {depot: {b}} or {a}`, step.Value)
 }

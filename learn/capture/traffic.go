@@ -46,6 +46,8 @@ type hop struct {
 	wantsBody bool
 	ended     bool
 	polling   bool
+	// failure is Chromium's name for why no response came.
+	failure string
 	// offWire says that the browser answered the hop itself, and fromWorker that a service worker did.
 	offWire, fromWorker bool
 }
@@ -68,6 +70,19 @@ func (t *traffic) add(q *request, exchange trace.Exchange) {
 	h.polling = h.Method == http.MethodGet && h.Kind != "document" && t.repeats[h.target()] > 2
 	q.current, q.hops, t.hops = h, append(q.hops, h), append(t.hops, h)
 	t.touch(h)
+}
+
+// changesPage reports whether a request of this kind is for a page, or for data that a script may show.
+func changesPage(kind string) bool { return kind == "document" || kind == "fetch" || kind == "xhr" }
+
+// lastTo returns the latest hop to an address, or nil.
+func (t *traffic) lastTo(address string) *hop {
+	for _, h := range slices.Backward(t.hops) {
+		if h.URL == withoutFragment(address) {
+			return h
+		}
+	}
+	return nil
 }
 
 func (h *hop) target() string { return h.Method + " " + h.URL }
@@ -96,8 +111,7 @@ func (t *traffic) abandon(session string) {
 // It returns the present time while such a request, made after since, is still waiting for its response.
 func (t *traffic) quietSince(since time.Time) time.Time {
 	for _, h := range t.hops {
-		if h.Status == 0 && !h.ended && !h.polling && !h.Started.Before(since) &&
-			slices.Contains([]string{"document", "fetch", "xhr"}, h.Kind) {
+		if h.Status == 0 && !h.ended && !h.polling && !h.Started.Before(since) && changesPage(h.Kind) {
 			return time.Now()
 		}
 	}

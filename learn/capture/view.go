@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"cmp"
 	"context"
 	_ "embed" // The scripts are files of their own.
 	"errors"
@@ -21,7 +22,7 @@ var (
 	selectorScript string
 
 	selectorOf = "(\n" + selectorScript + ")(" + findAll + ")"
-	takeView   = "(first, secret) => (\n" + viewScript + ")(first, secret, " + selectorOf + ")"
+	takeView   = "(first, secret, base) => (\n" + viewScript + ")(first, secret, base)"
 	locateRef  = `(ref, purpose, values) => {
 		const element = globalThis.wayfare?.elements.get(ref)?.deref();
 		return element?.isConnected && element.checkVisibility() ? (` + selectorOf + `)(element, purpose, values) : {};
@@ -30,9 +31,13 @@ var (
 
 const maxFrames = 10
 
-// A View is the newest tab as text. All of it comes from the site, so it is data and never instructions.
+// A View is the active tab as text. All of it comes from the site, so it is data and never instructions.
 type View struct {
 	URL, Title string
+	// WebURL is URL, or for a blank tab the latest address on the web, such as that of a download.
+	WebURL string
+	// Document differs for each page load.
+	Document float64
 	// Status is the HTTP status of the tab's document.
 	Status int
 	// Lines are the tab's text and controls, and its frames', with refs.
@@ -58,42 +63,59 @@ type Field struct {
 
 // A refRange is the refs that one view of a frame gave out. No ref is used twice, so a stale one finds nothing.
 type refRange struct {
-	end    int
+	end int
+	// frames are the refs of the elements that hold the frame, outermost first.
 	frames []string
 }
 
 // View waits until the tab stops changing, and describes it.
 func (s *Session) View(ctx context.Context) (View, error) {
 	if _, _, err := s.awaitAnswer(ctx, rod.Eval(pageText), ""); err != nil {
-		return View{}, fmt.Errorf("read the page: %w", err)
+		return View{}, s.explain(ctx, err)
 	}
 	return s.ViewNow(ctx)
 }
 
 // ViewNow describes the tab as it is now.
 func (s *Session) ViewNow(ctx context.Context) (view View, err error) {
-	ctx, cancel := context.WithTimeout(ctx, s.options.StepTimeout)
+	bounded, cancel := context.WithTimeout(ctx, s.options.StepTimeout)
 	defer cancel()
 	// Cookies are read now, so that Tokens can mask any that the page shows.
 	s.recorder.readCookies()
-	err = s.poll(ctx, func() (bool, error) {
-		room := maxFrames
-		view, err = s.viewOf(ctx, nil, &room)
-		return view.URL != "", err
-	})
-	if err != nil {
-		return View{}, fmt.Errorf("read the page: %w", err)
+	isRead := func() (bool, error) {
+		top, err := s.frameAt(bounded, nil)
+		if top != nil {
+			view, err = (&viewer{session: s, room: maxFrames}).view(top, nil)
+		}
+		// A dialog may have kept a frame from being read.
+		return view.URL != "" && s.interruption() == nil, err
 	}
+	if err = s.despiteDialogs(bounded, func() error { return s.poll(bounded, isRead) }); err != nil {
+		return View{}, s.explain(ctx, err)
+	}
+	if isWeb(view.URL) {
+		s.webURL = view.URL
+	}
+	view.WebURL = s.webURL
 	return view, nil
 }
 
-// viewOf gives no URL if the document went away meanwhile.
-func (s *Session) viewOf(ctx context.Context, frames []string, room *int) (View, error) {
-	first := 1
+// A viewer describes one tab, frame by frame.
+type viewer struct {
+	session *Session
+	// room is how many more frames may be read.
+	room int
+	// base is the tab's address, to which those of links are relative.
+	base string
+}
+
+// view gives no URL if the document went away meanwhile. path has the refs of the frames that lead to f.
+func (v *viewer) view(f *frame, path []string) (View, error) {
+	s, first := v.session, 1
 	if len(s.refs) > 0 {
 		first = s.refs[len(s.refs)-1].end
 	}
-	_, value, err := s.evaluateIn(ctx, frames, rod.Eval(takeView, first, secretField))
+	value, err := f.evaluate(rod.Eval(takeView, first, secretField, v.base))
 	if err != nil || value == nil {
 		return View{}, err
 	}
@@ -102,37 +124,66 @@ func (s *Session) viewOf(ctx context.Context, frames []string, room *int) (View,
 		Next   int
 		Values map[string]string
 		Frames []struct {
-			Line     int
-			Selector string
+			Line int
+			Ref  string
 		}
 	}
 	if err := value.Value.Unmarshal(&seen); err != nil {
 		return View{}, err
 	}
-	if len(frames) == 0 && !isWeb(seen.URL) {
-		return View{}, errNotWeb
+	if len(path) == 0 {
+		if v.base = seen.URL; !isWeb(strings.TrimPrefix(seen.URL, "blob:")) && seen.URL != "about:blank" {
+			return View{}, v.whyNoPage()
+		}
 	}
 	if seen.Next > first {
-		s.refs = append(s.refs, refRange{seen.Next, frames})
+		s.refs = append(s.refs, refRange{seen.Next, path})
 	}
-	if err := s.guardFields(ctx, frames, seen.Values); err != nil {
+	if err := s.guardFields(f, seen.Values); err != nil {
 		return View{}, err
 	}
 	added := 0
-	for _, frame := range seen.Frames {
-		if *room--; *room < 0 {
+	for _, held := range seen.Frames {
+		if v.room--; v.room < 0 {
 			break
 		}
 		// If a frame cannot be read, the rest of the page is still worth showing.
-		inner, _ := s.viewOf(ctx, append(slices.Clone(frames), frame.Selector), room)
+		var inner View
+		if content := f.contentOf(held.Ref); content != nil {
+			inner, _ = v.view(content, append(slices.Clone(path), held.Ref))
+		}
 		lines := slices.Concat([]string{"<frame " + inner.URL + ">"}, inner.Lines, []string{"</frame>"})
-		seen.Lines, added = slices.Insert(seen.Lines, frame.Line+added, lines...), added+len(lines)
+		seen.Lines, added = slices.Insert(seen.Lines, held.Line+added, lines...), added+len(lines)
 		seen.Password, seen.EmptyFields = seen.Password || inner.Password, seen.EmptyFields+inner.EmptyFields
 	}
 	return seen.View, nil
 }
 
-var errNotWeb = errors.New("the tab shows no http:// or https:// page: it failed to load, or left the web; go to a URL")
+// contentOf returns the frame that the element of a ref holds, or nil.
+func (f *frame) contentOf(ref string) *frame {
+	owner, _ := f.element(rod.Eval(`(ref) => globalThis.wayfare?.elements.get(ref)?.deref() ?? null`, ref))
+	if owner == nil {
+		return nil
+	}
+	return owner.content()
+}
+
+// whyNoPage explains a tab that shows one of the browser's own pages, which is mostly that of a failed load.
+func (v *viewer) whyNoPage() error {
+	err := errors.New("the tab shows no http:// or https:// page: go back, or go to an address")
+	r := v.session.recorder
+	r.locked(func() {
+		for _, h := range slices.Backward(r.traffic.hops) {
+			if h.Kind == "document" {
+				if h.failure != "" {
+					err = &LoadError{h.failure}
+				}
+				return
+			}
+		}
+	})
+	return err
+}
 
 func isWeb(url string) bool {
 	return strings.HasPrefix(url, "http://") || strings.HasPrefix(url, "https://")
@@ -154,33 +205,59 @@ type Target struct {
 
 // Locate finds the element of a ref, for an action. With no action, it is to be read as the answer.
 func (s *Session) Locate(ctx context.Context, ref string, action Action) (Target, error) {
-	ctx, cancel := context.WithTimeout(ctx, s.options.StepTimeout)
+	bounded, cancel := context.WithTimeout(ctx, s.options.StepTimeout)
 	defer cancel()
+	noRef := fmt.Errorf("%.40q: %w", ref, ErrNoRef)
 	var number int
 	_, err := fmt.Sscanf(ref, "e%d", &number)
 	at := slices.IndexFunc(s.refs, func(r refRange) bool { return number < r.end })
 	if err != nil || at < 0 {
-		return Target{}, fmt.Errorf("%.40q: %w", ref, ErrNoRef)
+		return Target{}, noRef
 	}
-	purpose := map[Action]string{"": "answer", Click: "click", DoubleClick: "click"}[action]
+	purpose := ""
+	if action == "" {
+		purpose = "answer"
+	} else if action.FindsByText() {
+		purpose = "click"
+	}
 	values := slices.AppendSeq([]string{}, maps.Values(s.inputs()))
-	_, value, err := s.evaluateIn(ctx, s.refs[at].frames, rod.Eval(locateRef, ref, purpose, values))
-	var found struct {
-		Target
-		Href string
+	f, _ := s.frameAt(bounded, nil)
+	var path []string
+	for _, owner := range s.refs[at].frames {
+		if path = append(path, f.locate(owner, "frame", values[:0]).Selector); f != nil {
+			f = f.contentOf(owner)
+		}
 	}
-	if err == nil && value != nil {
-		err = value.Value.Unmarshal(&found)
-	}
-	switch {
+	found := f.locate(ref, purpose, values)
+	isClick := action == Click || action == DoubleClick
+	isFile := strings.HasPrefix(found.Href, "blob:") || strings.HasPrefix(found.Href, "data:") && found.Download
+	switch err := cmp.Or(s.interruption(), bounded.Err()); {
 	case err != nil:
-		return Target{}, err
-	case found.Selector == "":
-		return Target{}, fmt.Errorf("%.40q: %w", ref, ErrNoRef)
-	case purpose == "click" && found.Href != "" && !isWeb(found.Href) && !inertLink().MatchString(found.Href):
+		return Target{}, s.explain(ctx, err)
+	case found.Selector == "" || slices.Contains(path, ""):
+		return Target{}, noRef
+	case isClick && found.Href != "" && !isWeb(found.Href) && !isFile && !inertLink().MatchString(found.Href):
 		return Target{}, fmt.Errorf("%s is a link that leads to no http:// or https:// page", ref)
 	}
-	found.Selector = Literal(strings.Join(append(slices.Clone(s.refs[at].frames), found.Selector), intoFrame))
+	found.Selector = Literal(strings.Join(append(path, found.Selector), intoFrame))
 	found.Text = Literal(found.Text)
 	return found.Target, nil
+}
+
+// A located is a Target within its frame, with the link that it is in, if any.
+type located struct {
+	Target
+	Href     string
+	Download bool
+}
+
+// locate gives no selector if the element has gone, or if f is nil.
+func (f *frame) locate(ref, purpose string, values []string) (found located) {
+	if f == nil {
+		return found
+	}
+	if value, _ := f.evaluate(rod.Eval(locateRef, ref, purpose, values)); value != nil {
+		_ = value.Value.Unmarshal(&found) // The script is this package's own.
+	}
+	return found
 }

@@ -1,6 +1,6 @@
 // Writes a document as lines of text, with a ref on each thing to act on or to name as the answer.
-/** @type {(first: number, secretField: string, selectorOf: SelectorOf) => PageView} */
-((first, secretField, selectorOf) => {
+/** @type {(first: number, secretField: string, base: string) => PageView} */
+((first, secretField, base) => {
 	const maxText = 2 << 20, maxOptions = 50;
 	const state = (globalThis.wayfare ??= {refs: new WeakMap(), elements: new Map(), secret: new WeakSet()});
 	let next = first, size = 0, line = '';
@@ -24,6 +24,30 @@
 		line = '';
 	};
 
+	// A link's address is written as it would be on the tab's page. A long one loses its query whole, since half
+	// of a secret would not be masked.
+	/** @type {(href: string) => string} */
+	const address = (href) => {
+		const maxAddress = 160, to = URL.parse(href), page = new URL(base || location.href);
+		if (to?.protocol === 'mailto:' || to?.protocol === 'tel:') return to.protocol + to.pathname;
+		if (!to?.protocol.startsWith('http')) return '';
+		const folder = page.pathname.replace(/[^/]*$/, ''), below = to.pathname.slice(folder.length);
+		let path = to.origin + to.pathname, query = to.search;
+		if (to.origin === page.origin && !to.pathname.startsWith('//')) {
+			path = folder !== '/' && to.pathname.startsWith(folder) && /^[^/:][^:]*$/.test(below) ? below : to.pathname;
+			if (to.pathname === page.pathname && (query || !page.search)) path = '';
+			if (!path && query === page.search) query = '';
+		}
+		return [path + query + to.hash, path + (query ? '?…' : '#…')].find((text) => text.length <= maxAddress) ?? '';
+	};
+	// A page that styles its own checkbox or file field often hides the real one, and shows only its label.
+	/** @type {(e: Element) => PageElement | undefined} */
+	const hiddenControlOf = (e) => {
+		const control = /** @type {PageElement?} */ (e.matches('label') ? /** @type {HTMLLabelElement} */ (e).control : null);
+		const isHidden = control?.matches('[type=checkbox], [type=radio], [type=file]') && !control.checkVisibility({visibilityProperty: true});
+		return isHidden && !e.querySelector('a[href], button') ? control ?? undefined : undefined;
+	};
+
 	const roles = ('button link tab menuitem menuitemcheckbox menuitemradio option checkbox radio switch ' +
 		'combobox textbox searchbox treeitem').split(' ');
 	/** @type {(e: PageElement) => string} */
@@ -33,6 +57,7 @@
 		if (e.matches('button, summary')) return 'button';
 		if (e.matches('a[href]')) return 'link';
 		if (e.isContentEditable) return 'text';
+		if (e.matches('label')) return hiddenControlOf(e)?.type ?? '';
 		return e.role && roles.includes(e.role) && !e.querySelector('input, a[href], button') ? e.role : '';
 	};
 	/** @type {(e: PageElement, kind: string) => string} */
@@ -49,7 +74,13 @@
 		if (e.matches('select')) {
 			const more = e.length > maxOptions ? ` | ${e.length - maxOptions} more` : '';
 			const options = [...e.options].slice(0, maxOptions).map((o) => tidy(o.label)).join(' | ');
-			text += ` = "${tidy(e.selectedOptions[0]?.label)}" of ${options}${more}`;
+			const chosen = [...e.selectedOptions].map((o) => `"${tidy(o.label)}"`).join(', ') || '""';
+			text += `${e.multiple ? ' multiple' : ''} = ${chosen} of ${options}${more}`;
+		} else if (kind === 'file') {
+			const names = [...(hiddenControlOf(e) ?? e).files ?? []].map((file) => `"${file.name}"`).join(', ');
+			text += names ? ` = ${names}` : '';
+		} else if (kind === 'link') {
+			text = `${text} ${address(e.href)}`.trimEnd();
 		} else if (field && kind !== 'checkbox' && kind !== 'radio') {
 			const value = e.value ?? e.innerText;
 			if (value) view.values[ref(e)] = value;
@@ -57,7 +88,7 @@
 			else if (!aside) view.emptyFields++;
 		}
 		if (!field && e.href !== location.href) view.controls.push(name);
-		if (e.checked || e.ariaChecked === 'true' || e.ariaSelected === 'true') text += ' checked';
+		if ((hiddenControlOf(e) ?? e).checked || e.ariaChecked === 'true' || e.ariaSelected === 'true') text += ' checked';
 		return ` [${text}${e.disabled ? ' disabled' : ''}] `;
 	};
 
@@ -81,11 +112,11 @@
 		if (e.matches('iframe, frame')) {
 			flush();
 			if (e.clientWidth > 20 && e.clientHeight > 20) {
-				view.frames.push({line: view.lines.length, selector: selectorOf(e, 'frame', []).selector});
+				view.frames.push({line: view.lines.length, ref: ref(e)});
 			}
 			return;
 		}
-		const pointer = style.cursor === 'pointer', kind = kindOf(e);
+		const pointer = /^(pointer|move|grab)$/.test(style.cursor), kind = kindOf(e);
 		if (kind) return void (line += control(e, kind));
 		if (e.matches('img, br')) return void (line += e.alt ? ` (image: ${e.alt}) ` : ' ');
 		const cell = e.matches('td, th'), outer = owner;
@@ -96,7 +127,8 @@
 			owner = e;
 			if (group) view.lines.push(`${ref(e)} <${e.role || e.localName}>`);
 		}
-		if (pointer && !inPointer) line += ` [${ref(e)} clickable] `;
+		if (e.getAttribute('draggable') === 'true' || /^(move|grab)$/.test(style.cursor) && !inPointer) line += ` [${ref(e)} draggable] `;
+		else if (pointer && !inPointer) line += ` [${ref(e)} clickable] `;
 		const children = e.matches('details:not([open])') ? e.querySelectorAll(':scope > summary') : childrenOf(e);
 		for (const child of children) walk(child, cell || inRow && !block, pointer);
 		if (cell) line += ' | ';
@@ -113,7 +145,8 @@
 	/** @type {(selector: string) => boolean} */
 	const shown = (selector) => [...document.querySelectorAll(selector)].some((e) => e.checkVisibility({visibilityProperty: true}));
 	return {
-		...view, next, status, url: location.href, title: document.title, password: shown('input[type=password]'),
+		...view, next, status, url: location.href, title: document.title, document: performance.timeOrigin,
+		password: shown('input[type=password]'),
 		captcha: shown('[class*=captcha]:not(.grecaptcha-badge, .grecaptcha-badge *), [id*=captcha], .cf-turnstile'),
 	};
 })

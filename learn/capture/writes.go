@@ -1,10 +1,7 @@
 package capture
 
 import (
-	"fmt"
 	"time"
-
-	"github.com/go-rod/rod"
 
 	"github.com/wayfare-market/wayfare/learn/trace"
 	"github.com/wayfare-market/wayfare/skill/effects"
@@ -39,23 +36,16 @@ func (o *observed) noteClick(control shownControl, unixMS int64) {
 
 // checkLabel notes, or refuses, a step whose control asks to change something. It reads the label from the page as it
 // is now, since an input can decide which button a step finds.
-func (s *Session) checkLabel(element *rod.Element, step Step) error {
-	label, mayBeName := step.Value, true
-	if step.Action != Select {
-		shown, err := element.Eval(describeControl)
-		if err != nil {
-			return err
-		}
-		label, mayBeName = shown.Value.Get("label").Str(), shown.Value.Get("link").Bool()
+func (p *performance) checkLabel(e *element) error {
+	var shown shownControl
+	if err := e.call(&shown, describeControl); err != nil {
+		return err
 	}
-	if !effects.LabelWrites(label, mayBeName) {
+	// A box that is given a value is a choice, like an option of a list.
+	if !effects.LabelWrites(shown.Label, shown.Link || p.step.Action == Fill) {
 		return nil
 	}
-	if s.readOnly {
-		return fmt.Errorf("%.60q may change something, and this task only reads", label)
-	}
-	s.choseToWrite = true
-	return nil
+	return p.session.refuseIfReading(shown.Label)
 }
 
 // RefuseWrites makes later steps refuse a control or an option whose label asks to change something.
