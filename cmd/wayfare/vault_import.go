@@ -15,8 +15,8 @@ func (g vaultCommands) vaultImportCommand() *cobra.Command {
 		Use:   "import FILE",
 		Short: "Import a password manager's CSV export, or one site's cookies",
 		Long: `Import the CSV export of Chrome, Firefox, Apple Passwords, Bitwarden, 1Password,
-LastPass or Dashlane; FILE may be - for standard input. Every row that is left
-out is named, and the exit code is 3 if one of them needs your attention.
+LastPass, Dashlane or Proton Pass; FILE may be - for standard input. Every row
+that is left out is named, and the exit code is 3 if one needs your attention.
 
 With --cookies, import one site's cookies instead.`,
 		Example: `  wayfare vault import passwords.csv

@@ -37,9 +37,11 @@ type Options struct {
 
 // A Process is a running browser and its DevTools connection, as rod's cdp.WebSocketable.
 type Process struct {
-	cmd      *exec.Cmd
-	exited   chan struct{}
-	scratch  *scratch.Folder
+	cmd     *exec.Cmd
+	exited  chan struct{}
+	scratch *scratch.Folder
+	// snap is the folder that the browser can reach, if it is a snap.
+	snap     string
 	messages *bufio.Reader
 	commands *os.File
 	sending  sync.Mutex
@@ -64,7 +66,10 @@ func Launch(options Options) (_ *Process, err error) {
 			p.Stop()
 		}
 	}()
-	if p.scratch, err = scratch.New(scratchKind); err != nil {
+	if p.snap, err = SnapFolder(bin); err != nil {
+		return nil, err
+	}
+	if p.scratch, err = p.NewFolder(scratchKind); err != nil {
 		return nil, fmt.Errorf("make the browser's temporary folder: %w", err)
 	}
 	p.undo = append(p.undo, p.scratch.Remove)
@@ -73,16 +78,17 @@ func Launch(options Options) (_ *Process, err error) {
 	case options.Profile == "" && absent != nil:
 		p.cmd = exec.Command(bin, "--user-data-dir="+p.scratch.Path("profile"), "--password-store=basic", "--use-mock-keychain")
 	case options.Profile == "":
-		if err := copyLogins(options.LoginsFrom, p.scratch.Path("profile")); err != nil {
+		if err := copyLogins(standIn(options.LoginsFrom, p.snap), p.scratch.Path("profile"), os.ReadFile); err != nil {
 			return nil, err
 		}
 		p.cmd = exec.Command(bin, "--user-data-dir="+p.scratch.Path("profile"))
 	default:
-		if err := p.lockProfile(options.Profile); err != nil {
+		profile, err := p.takeProfile(options.Profile)
+		if err != nil {
 			return nil, err
 		}
 		// A cache from an earlier run would hide requests from the recording.
-		p.cmd = exec.Command(bin, "--user-data-dir="+options.Profile, "--disk-cache-dir="+p.scratch.Path("cache"))
+		p.cmd = exec.Command(bin, "--user-data-dir="+profile, "--disk-cache-dir="+p.scratch.Path("cache"))
 	}
 	if options.Profile == "" && !options.Visible {
 		if err := downloadPDFs(p.scratch.Path("profile")); err != nil {
@@ -133,6 +139,22 @@ func flags(visible, root bool) []string {
 		args = append(args, "--no-sandbox")
 	}
 	return append(args, "--disable-features="+strings.Join(disabled, ","))
+}
+
+// NewFolder makes a temporary folder that the browser can reach.
+func (p *Process) NewFolder(kind string) (*scratch.Folder, error) { return scratch.NewIn(p.snap, kind) }
+
+// takeProfile reserves a profile for this browser, and returns the folder to start it with.
+func (p *Process) takeProfile(dir string) (string, error) {
+	if err := p.lockProfile(dir); err != nil {
+		return "", err
+	}
+	dir, err := makeStandIn(dir, p.snap)
+	if err != nil {
+		return "", err
+	}
+	p.undo = append(p.undo, func() { _ = os.RemoveAll(filepath.Join(dir, spareFolder)) })
+	return dir, keepSpareCookies(dir)
 }
 
 func (p *Process) lockProfile(dir string) error {

@@ -3,6 +3,7 @@
 package scratch
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"time"
@@ -17,9 +18,13 @@ type Folder struct {
 }
 
 // New makes a folder whose name starts with kind.
-func New(kind string) (*Folder, error) {
-	sweep(kind)
-	dir, err := os.MkdirTemp("", kind+"-")
+func New(kind string) (*Folder, error) { return NewIn("", kind) }
+
+// NewIn is New in a parent of the caller's choice. An empty one is the system's temporary folder.
+func NewIn(parent, kind string) (*Folder, error) {
+	parent = cmp.Or(parent, os.TempDir())
+	sweep(parent, kind)
+	dir, err := os.MkdirTemp(parent, kind+"-")
 	if err != nil {
 		return nil, err
 	}
@@ -44,8 +49,8 @@ func (f *Folder) Remove() {
 	_ = os.RemoveAll(f.Dir) // The caller is done with it either way.
 }
 
-func sweep(kind string) {
-	dirs, _ := filepath.Glob(filepath.Join(os.TempDir(), kind+"-*"))
+func sweep(parent, kind string) {
+	dirs, _ := filepath.Glob(filepath.Join(parent, kind+"-*"))
 	for _, dir := range dirs {
 		f := at(dir)
 		// A young folder may have an owner who is about to lock it.

@@ -1,14 +1,24 @@
 package syskey
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/zalando/go-keyring"
 	secretservice "github.com/zalando/go-keyring/secret_service"
 )
 
-// browserPassword searches by the browser's own attribute, which keyring.Get cannot.
-func browserPassword(browser string) (string, error) {
+// BrowserStores lists the stores, with the one that the browser chooses on this desktop first.
+func BrowserStores() []BrowserStore {
+	stores := []BrowserStore{{"the Secret Service", secretServicePassword}, {"KWallet", kwalletPassword}}
+	if OnKDE() {
+		slices.Reverse(stores)
+	}
+	return stores
+}
+
+// secretServicePassword searches by the browser's own attribute, which keyring.Get cannot.
+func secretServicePassword(browser string) (string, error) {
 	service, err := secretservice.NewSecretService()
 	if err != nil {
 		return "", err

@@ -6,7 +6,9 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -36,9 +38,20 @@ func (System) Set(service, account, secret string) error {
 	return err
 }
 
-// BrowserPassword returns what Chrome or Chromium encrypts its cookies with. The system may ask the person to allow it.
-func BrowserPassword(browser string) (string, error) {
-	return within(time.Minute, func() (string, error) { return browserPassword(browser) })
+// A BrowserStore is a place where Chrome or Chromium may keep what it encrypts its cookies with.
+type BrowserStore struct {
+	Name string
+	read func(browser string) (string, error)
+}
+
+// Password returns a browser's password. The system may ask the person to allow it.
+func (s BrowserStore) Password(browser string) (string, error) {
+	return within(time.Minute, func() (string, error) { return s.read(browser) })
+}
+
+// OnKDE reports whether the desktop is KDE's, where a browser keeps its password in KWallet.
+func OnKDE() bool {
+	return slices.Contains(strings.Split(os.Getenv("XDG_CURRENT_DESKTOP"), ":"), "KDE")
 }
 
 func within(patience time.Duration, ask func() (string, error)) (string, error) {

@@ -11,7 +11,6 @@ import (
 	"github.com/go-rod/rod/lib/cdp"
 	"github.com/go-rod/rod/lib/proto"
 
-	"github.com/wayfare-market/wayfare/internal/scratch"
 	"github.com/wayfare-market/wayfare/skill/download"
 )
 
@@ -50,7 +49,7 @@ type downloads struct {
 
 // watchDownloads makes the session's folder for files, and has the browser report its downloads.
 func (s *Session) watchDownloads() (err error) {
-	if s.files, err = scratch.New("wff"); err != nil {
+	if s.files, err = s.process.NewFolder("wff"); err != nil {
 		return fmt.Errorf("make a folder for the browser's files: %w", err)
 	}
 	behavior := proto.BrowserSetDownloadBehavior{Behavior: proto.BrowserSetDownloadBehaviorBehaviorDefault, EventsEnabled: true}

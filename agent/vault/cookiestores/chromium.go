@@ -2,6 +2,7 @@ package cookiestores
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/aes"
 	"crypto/cipher"
@@ -23,6 +24,8 @@ import (
 const (
 	// From this version of its database, Chromium puts a hash of the domain before each value.
 	chromiumHashesDomain = 24
+	// From this one, it notes whether a partitioned cookie was set below another site's frame.
+	chromiumNotesAncestors = 23
 	// Chromium counts microseconds from 1601.
 	secondsBefore1970 = 11644473600
 )
@@ -30,12 +33,25 @@ const (
 // keys gives the AES key of a scheme, such as v10, with which an encrypted value begins.
 type keys func(scheme string) ([]byte, error)
 
-func chromiumKeys(path string) keys {
+// chromiumKeys has the keys of each store. A machine whose desktop was changed may have an old password in one.
+func chromiumKeys(path string) (all []keys) {
 	browser := "Chromium"
 	if lower := strings.ToLower(path); strings.Contains(lower, "google-chrome") || strings.Contains(lower, "google/chrome") {
 		browser = "Chrome"
 	}
-	password := sync.OnceValues(func() (string, error) { return syskey.BrowserPassword(browser) })
+	for _, store := range syskey.BrowserStores() {
+		all = append(all, keysFrom(sync.OnceValues(func() (string, error) {
+			password, err := store.Password(browser)
+			if err != nil {
+				err = fmt.Errorf("get %s's key from %s: %w; a cookies.txt needs none", browser, store.Name, err)
+			}
+			return password, err
+		})))
+	}
+	return all
+}
+
+func keysFrom(password func() (string, error)) keys {
 	return func(scheme string) ([]byte, error) {
 		rounds := 1
 		switch {
@@ -50,7 +66,7 @@ func chromiumKeys(path string) keys {
 		}
 		secret, err := password()
 		if err != nil {
-			return nil, fmt.Errorf("get %s's key from the system keyring: %w; a cookies.txt needs none", browser, err)
+			return nil, err
 		}
 		return derive(secret, rounds)
 	}
@@ -61,20 +77,26 @@ func derive(password string, rounds int) ([]byte, error) {
 }
 
 // readChromium leaves out the cookies that the site got as part of another's page.
-func readChromium(ctx context.Context, db *sql.DB, site string, keyOf keys) (found []cookies.Cookie, _ error) {
+func readChromium(ctx context.Context, db *sql.DB, site string, stores []keys) (found []cookies.Cookie, _ error) {
 	var version int
 	if err := db.QueryRowContext(ctx, `SELECT value FROM meta WHERE key = 'version'`).Scan(&version); err != nil {
 		return nil, err
 	}
-	rows, err := rowsOf(ctx, db, site, `
-		SELECT host_key, path, name, value, is_secure, is_httponly, expires_utc, CAST(encrypted_value AS BLOB)
-		FROM cookies WHERE top_frame_site_key = ''`)
+	query := `SELECT host_key, path, name, value, is_secure, is_httponly, expires_utc, CAST(encrypted_value AS BLOB),
+		top_frame_site_key FROM cookies`
+	if version >= chromiumNotesAncestors {
+		query += ` WHERE top_frame_site_key = '' OR NOT has_cross_site_ancestor`
+	}
+	rows, err := rowsOf(ctx, db, site, query)
 	if err != nil {
 		return nil, err
 	}
 	for _, r := range rows {
+		if r.Partitioned = r.partition != ""; r.Partitioned && !cookies.IsOwnPartition(r.Domain, r.partition) {
+			continue
+		}
 		if len(r.encrypted) > 0 {
-			if r.Value, err = decrypt(r, version, keyOf); err != nil {
+			if r.Value, err = decryptWithAny(r, version, stores); err != nil {
 				return nil, err
 			}
 		}
@@ -84,6 +106,18 @@ func readChromium(ctx context.Context, db *sql.DB, site string, keyOf keys) (fou
 		found = append(found, r.Cookie)
 	}
 	return found, nil
+}
+
+// decryptWithAny asks a store only if those before it have failed, and returns the error of the likeliest.
+func decryptWithAny(r row, version int, stores []keys) (_ string, first error) {
+	for _, keyOf := range stores {
+		value, err := decrypt(r, version, keyOf)
+		if err == nil {
+			return value, nil
+		}
+		first = cmp.Or(first, err)
+	}
+	return "", first
 }
 
 func decrypt(r row, version int, keyOf keys) (string, error) {

@@ -19,6 +19,7 @@ import (
 	"golang.org/x/net/publicsuffix"
 	_ "modernc.org/sqlite" // The driver.
 
+	"github.com/wayfare-market/wayfare/internal/chromium"
 	"github.com/wayfare-market/wayfare/internal/cookies"
 	"github.com/wayfare-market/wayfare/internal/scratch"
 )
@@ -30,6 +31,9 @@ func Read(ctx context.Context, from, site string) (found []cookies.Cookie, path 
 		return nil, "", err
 	}
 	file, err := os.Open(path)
+	if chromium.IsLocked(err) {
+		return nil, "", fmt.Errorf("the running browser has locked %s: export a cookies.txt from it, or use Firefox", path)
+	}
 	if err != nil {
 		return nil, "", err
 	}
@@ -147,6 +151,8 @@ type row struct {
 	cookies.Cookie
 	expiry    int64
 	encrypted []byte
+	// partition is empty for a cookie that goes to its site from any page.
+	partition string
 }
 
 func rowsOf(ctx context.Context, db *sql.DB, site, query string) (found []row, _ error) {
@@ -157,7 +163,8 @@ func rowsOf(ctx context.Context, db *sql.DB, site, query string) (found []row, _
 	defer func() { _ = rows.Close() }()
 	for rows.Next() {
 		var r row
-		if err := rows.Scan(&r.Domain, &r.Path, &r.Name, &r.Value, &r.Secure, &r.HTTPOnly, &r.expiry, &r.encrypted); err != nil {
+		err := rows.Scan(&r.Domain, &r.Path, &r.Name, &r.Value, &r.Secure, &r.HTTPOnly, &r.expiry, &r.encrypted, &r.partition)
+		if err != nil {
 			// Not wrapped: it would quote the value.
 			return nil, errors.New("a cookie's row is damaged")
 		}

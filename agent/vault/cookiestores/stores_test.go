@@ -88,6 +88,10 @@ func runningFirefox(t *testing.T, profile string, version int, expiry int64) {
 			('', 'sid', 'k1tt1wake', '.example.com', '/', %d, 1, 1),
 			('', 'prefs', '{"a": 1}', 'www.example.com', '/app', 0, 0, 0),
 			('^userContextId=2', 'sid', 'a-container', '.example.com', '/', 0, 1, 1),
+			('^partitionKey=%%28https%%2Cchips.example%%29', 'sid', 'own', 'www.chips.example', '/', 0, 1, 1),
+			('^partitionKey=%%28https%%2Cchips.example%%2Cf%%29', 'sid', 'below-a-frame', 'www.chips.example', '/', 0, 1, 1),
+			('^partitionKey=%%28https%%2Cchips.example%%29&userContextId=2', 'sid', 'a-container', 'chips.example', '/', 0, 1, 1),
+			('^partitionKey=%%28https%%2Cnews.example%%29', 'sid', 'embedded', 'www.chips.example', '/', 0, 1, 1),
 			('', 'sid', 'another-site', '.notexample.com', '/', 0, 1, 1)`, version, expiry))
 	require.NoError(t, err)
 }
@@ -100,6 +104,11 @@ func TestARunningFirefoxGivesOneSitesCookies(t *testing.T) {
 		found, _, err := Read(t.Context(), profile, "example.com")
 		require.NoError(t, err)
 		require.Equal(t, exampleCookies, found)
+		found, _, err = Read(t.Context(), profile, "chips.example")
+		require.NoError(t, err)
+		require.Equal(t, []cookies.Cookie{
+			{Name: "sid", Value: "own", Domain: "www.chips.example", Path: "/", Secure: true, HTTPOnly: true, Partitioned: true},
+		}, found)
 	}
 }
 

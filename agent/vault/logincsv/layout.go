@@ -23,11 +23,11 @@ var (
 // A layout gives the place of each column, or -1.
 type layout struct {
 	url, username, password int
-	// Dashlane has two more usernames, and 1Password exports what was archived.
-	username2, username3, archived int
-	width                          int
-	// severalURLs says that a cell may list addresses, between commas.
-	severalURLs bool
+	// Dashlane has two more usernames, Proton Pass has an email, and 1Password exports what was archived.
+	username2, username3, email, archived int
+	width                                 int
+	// bareCommas says that any comma may part two addresses, also one in a query.
+	bareCommas bool
 	// padded says that spaces were put round the cells, as the header shows.
 	padded bool
 }
@@ -51,8 +51,11 @@ func layoutOf(cells []string) (layout, bool) {
 	}
 	l := layout{
 		url: place(urlNames...), username: place(usernameNames...), password: place(passwordNames...),
-		username2: place("username2"), username3: place("username3"), archived: place("archived"),
-		width: len(cells), severalURLs: place("loginuri", "urls") >= 0,
+		username2: place("username2"), username3: place("username3"), email: place("email"),
+		archived: place("archived"), width: len(cells), bareCommas: place("loginuri", "urls") >= 0,
+	}
+	if l.username < 0 {
+		l.username = l.email
 	}
 	if min(l.url, l.username, l.password) < 0 {
 		return l, false
@@ -82,7 +85,7 @@ func (l layout) read(row int, cells []string) (logins []Login, _ Skipped) {
 		}
 		return strings.TrimSpace(cells[at])
 	}
-	username, password := cmp.Or(cell(l.username), cell(l.username2), cell(l.username3)), cells[l.password]
+	username, password := cmp.Or(cell(l.username), cell(l.username2), cell(l.username3), cell(l.email)), cells[l.password]
 	if l.padded {
 		password = cell(l.password)
 	}
@@ -115,12 +118,32 @@ var website = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^https?://(localhost|[\pL\d_-]+(\.[\pL\d_-]+)+\.?|\[[0-9a-f:.]+\]|[\w-]+:\d+)(:\d+)?$|^https://[\w-]+$`)
 })
 
+// addressBreak is a break that no address can hold. Proton Pass puts a comma and a space between addresses.
+var addressBreak = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`,\s+|\n`) })
+
 func (l layout) origins(cell string) (origins []string) {
-	addresses := []string{cell}
-	if l.severalURLs {
-		addresses = strings.FieldsFunc(cell, func(r rune) bool { return r == ',' || r == '\n' })
+	for _, part := range addressBreak().Split(cell, -1) {
+		// A query may hold a comma and then another site's address, which must not get the login.
+		if query := strings.IndexAny(part, "?#"); query >= 0 && !l.bareCommas {
+			part = part[:query]
+		}
+		addresses := []string{part}
+		if l.bareCommas || l.email >= 0 {
+			addresses = strings.Split(part, ",")
+		}
+		origins = append(origins, originsOf(addresses)...)
 	}
-	inPath, seen := false, map[string]bool{}
+	seen := map[string]bool{}
+	return slices.DeleteFunc(origins, func(origin string) bool {
+		isRepeat := seen[origin]
+		seen[origin] = true
+		return isRepeat
+	})
+}
+
+// originsOf reads the texts that stood between commas.
+func originsOf(addresses []string) (origins []string) {
+	inPath := false
 	for _, address := range addresses {
 		address = strings.TrimSpace(address)
 		scheme, rest, hasScheme := strings.Cut(address, "://")
@@ -137,8 +160,8 @@ func (l layout) origins(cell string) (origins []string) {
 		inPath = len(path) > 1
 		origin, err := skill.OriginOf(scheme + "://" + host)
 		isEmail := !hasScheme && strings.Contains(host, "@")
-		if err == nil && website().MatchString(origin) && !isEmail && !seen[origin] {
-			origins, seen[origin] = append(origins, origin), true
+		if err == nil && website().MatchString(origin) && !isEmail {
+			origins = append(origins, origin)
 		}
 	}
 	return origins

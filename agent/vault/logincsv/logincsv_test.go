@@ -24,7 +24,7 @@ func written(rows [][]string, separator rune) string {
 
 func TestEveryExportGivesTheSameLoginsHoweverItWasSaved(t *testing.T) {
 	t.Parallel()
-	for _, maker := range []string{"chrome", "firefox", "apple", "bitwarden", "1password", "lastpass", "dashlane"} {
+	for _, maker := range []string{"chrome", "firefox", "apple", "bitwarden", "1password", "lastpass", "dashlane", "proton"} {
 		clean, err := os.ReadFile("testdata/" + maker + ".csv")
 		require.NoError(t, err)
 		rows, err := csv.NewReader(strings.NewReader(string(clean))).ReadAll()
@@ -61,6 +61,25 @@ func TestEveryExportGivesTheSameLoginsHoweverItWasSaved(t *testing.T) {
 				require.NotContains(t, fmt.Sprint(skipped), "never-shown")
 			})
 		}
+	}
+}
+
+func TestEachAddressOfAProtonPassLoginGetsItAndNoOtherDoes(t *testing.T) {
+	t.Parallel()
+	for cell, want := range map[string][]string{
+		"https://a.example/in?to=1, https://b.example/in, c.example": {"https://a.example", "https://b.example", "https://c.example"},
+		"https://a.example/,https://b.example/":                      {"https://a.example", "https://b.example"},
+		"https://a.example/in?to=x,https://b.example/":               {"https://a.example"},
+		"https://a.example/at/1.5,2.5":                               {"https://a.example"},
+	} {
+		logins, _, err := Read(strings.NewReader("url,email,username,password\n\"" + cell + "\",mara@mail.example,,kittiwake"))
+		require.NoError(t, err)
+		var origins []string
+		for _, login := range logins {
+			require.Equal(t, "mara@mail.example", login.Username)
+			origins = append(origins, login.Origin)
+		}
+		require.Equal(t, want, origins, cell)
 	}
 }
 
