@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/wayfare-market/wayfare/agent/approval"
+	"github.com/wayfare-market/wayfare/agent/batch"
 	"github.com/wayfare-market/wayfare/agent/bounty"
 	"github.com/wayfare-market/wayfare/agent/browser"
 	"github.com/wayfare-market/wayfare/agent/buy"
@@ -48,6 +49,7 @@ type Agent struct {
 	Sessions  *teach.Pages
 	Resolver  *resolve.Resolver
 	Approvals *approval.Store
+	Batches   *batch.Runner
 
 	Requester *commission.Requester
 	Worker    *bounty.Worker
@@ -99,6 +101,7 @@ func New(dir string) *Agent {
 		Savings: a.Savings, Logins: a.Logins,
 	})
 	a.Approvals = approval.New(h, a.Library, a.Runner, a.Resolver)
+	a.Batches = batch.New(h, a.Library, a.Runner, a.Approvals)
 	return a
 }
 

@@ -17,6 +17,8 @@ type Preview struct {
 	Changes []Change
 	// Unread says why the site's present values could not be read, if that was tried.
 	Unread string
+	// TurnedAway says that the site refused the caller, and not this one call.
+	TurnedAway bool
 }
 
 // A Change is one request that may write.
@@ -47,7 +49,7 @@ func (r *Runner) Preview(ctx context.Context, p *Prepared, call Call, look bool)
 	var read present
 	if look {
 		if err := read.from(ctx, x); err != nil {
-			preview.Unread = x.mask(asFailure(err).reason)
+			preview.Unread, preview.TurnedAway = x.mask(asFailure(err).reason), asFailure(err).code.Inconclusive()
 		}
 	}
 	masker, show := x.masker(), showing{x}
@@ -89,16 +91,29 @@ type present struct {
 	target *extract.Doc
 }
 
-// from sends only what is shown to read, and nothing unless a request is a write by itself: otherwise one of the
-// steps that look like reads is the write.
-func (p *present) from(ctx context.Context, x *run) error {
+// HasPresent reports whether a preview has anything to read from the site.
+func (p *Prepared) HasPresent() bool {
+	reads, target := p.readsBeforeWrite()
+	return len(reads) > 0 || target != nil
+}
+
+// readsBeforeWrite returns only what is shown to read, and nothing unless a request is a write by itself: otherwise
+// one of the steps that look like reads is the write.
+func (p *Prepared) readsBeforeWrite() (reads []preparedStep, target *preparedStep) {
 	writes := func(step preparedStep) bool { return step.writes }
-	first := slices.IndexFunc(x.main, writes)
-	if first < 0 || !effects.StepMayWrite(x.main[first].Step) || slices.ContainsFunc(slices.Concat(x.opening, x.refreshSteps), writes) {
-		return nil
+	first := slices.IndexFunc(p.main, writes)
+	if first < 0 || !effects.StepMayWrite(p.main[first].Step) || slices.ContainsFunc(slices.Concat(p.opening, p.refreshSteps), writes) {
+		return nil, nil
 	}
-	reads, target := x.main[:first], readOfTarget(x.main[first])
-	if slices.ContainsFunc(reads, func(step preparedStep) bool { return !step.repeatable }) || first == 0 && target == nil {
+	if slices.ContainsFunc(p.main[:first], func(step preparedStep) bool { return !step.repeatable }) {
+		return nil, nil
+	}
+	return p.main[:first], readOfTarget(p.main[first])
+}
+
+func (p *present) from(ctx context.Context, x *run) error {
+	reads, target := x.readsBeforeWrite()
+	if len(reads) == 0 && target == nil {
 		return nil
 	}
 	if err := x.loadSavedCookies(); err != nil {

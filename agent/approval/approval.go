@@ -1,6 +1,7 @@
 // Package approval holds a call that a model has asked for until the person says yes or no.
 //
-// A yes covers one call of the version that the person was shown, and is used up before anything is sent.
+// A yes covers one call, or one exact list of calls, of the version that the person was shown, and is used up
+// before anything is sent.
 package approval
 
 import (
@@ -71,6 +72,8 @@ type Approval struct {
 	MayBeRead bool `json:"may_be_read,omitempty"`
 	// OnlyLogin says that the question was whether a read may use the person's login. A yes then allows no write.
 	OnlyLogin bool `json:"only_login,omitempty"`
+	// List is the digest of a batch's calls, if the question is about those. Skill and Site may then name several.
+	List string `json:"list,omitempty"`
 	// Question is safe to print on a terminal.
 	Question  string    `json:"question"`
 	Approved  bool      `json:"approved"`
@@ -99,15 +102,19 @@ func (st *Store) Park(ctx context.Context, id string, intent resolve.Intent, sto
 		return Approval{}, fmt.Errorf("%w: the requests are over %d KiB, too long for a person to approve",
 			home.ErrInvalid, maxQuestionBytes>>10)
 	}
-	return p, st.home.Locked("approvals", func() error {
+	return p, st.add(p)
+}
+
+func (st *Store) add(p Approval) error {
+	return st.home.Locked("approvals", func() error {
 		waiting, err := st.List()
 		switch {
 		case err != nil:
 			return err
 		case len(waiting) >= maxApprovals:
 			return fmt.Errorf("%w: %d calls are waiting for approval already; cancel some", home.ErrInvalid, maxApprovals)
-		case slices.ContainsFunc(waiting, func(other Approval) bool { return other.ID == id }):
-			return fmt.Errorf("%w: the id %s is taken", home.ErrInvalid, id)
+		case slices.ContainsFunc(waiting, func(other Approval) bool { return other.ID == p.ID }):
+			return fmt.Errorf("%w: the id %s is taken", home.ErrInvalid, p.ID)
 		}
 		return st.save(p)
 	})

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -27,6 +28,8 @@ type Fees struct {
 	purse      *Purse
 	markets    *markets.Gateway
 	background backgroundPayer
+	// underWay is the sum of the listed fees of this process's runs that have not ended.
+	underWay atomic.Int64
 
 	// Timeout is how long a run waits for its fee to be paid.
 	Timeout time.Duration

@@ -43,7 +43,10 @@ func (f *Fees) RunOnTerms(
 	}
 	fee := terms.FeeOf(entry.Skill.ID)
 	if fee > 0 {
-		if err := f.affordFee(ctx, market, fee); err != nil && ctx.Err() == nil {
+		// Runs that are under way side by side will each owe their fee, so each must leave room for the earlier ones.
+		earlier := usdc.Amount(f.underWay.Add(int64(fee))) - fee
+		defer f.underWay.Add(-int64(fee))
+		if err := f.affordFee(ctx, market, fee, earlier); err != nil && ctx.Err() == nil {
 			return replay.Result{
 				Status: replay.Failed, Via: replay.ViaHTTP, Code: CodeFeeUnpaid,
 				Reason: fmt.Sprintf("%s charges %s a run, so nothing was sent: %v", origin, fee, err), Next: feeAdvice(err),
@@ -84,7 +87,7 @@ func (f *Fees) RunOnTerms(
 
 // affordFee returns an error if a run that would owe this fee must not start. It first tries to pay what is already
 // owed.
-func (f *Fees) affordFee(ctx context.Context, market string, fee usdc.Amount) error {
+func (f *Fees) affordFee(ctx context.Context, market string, fee, underWay usdc.Amount) error {
 	client, err := f.purse.Client(ctx, market)
 	if err != nil {
 		return err
@@ -109,10 +112,10 @@ func (f *Fees) affordFee(ctx context.Context, market string, fee usdc.Amount) er
 			return *stuck
 		}
 	}
-	if owed.Total()+fee > maxOwed {
+	if owed.Total()+underWay+fee > maxOwed {
 		return fmt.Errorf("%w: %s", errTooMuchOwed, owed.Total())
 	}
-	return client.Wallet.Allows(ctx, fee, owed.Total())
+	return client.Wallet.Allows(ctx, fee, owed.Total()+underWay)
 }
 
 // owe records the fee of a run that has succeeded, and has it paid if that can be done.

@@ -3,6 +3,7 @@ package run
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"time"
@@ -48,7 +49,7 @@ func (p *Pacer) Wait(ctx context.Context, s *skill.Skill, settings home.Settings
 			next = now
 		}
 		if wait = next.Sub(now) - burst; wait > maxTurnWait {
-			return fmt.Errorf("%s gets %g runs a second, and the next turn is %s away", s.Site, rate, wait.Round(time.Second))
+			return &queueFullError{s.Site, rate, wait}
 		}
 		return home.ReplaceUnsynced(path, next.Add(interval))
 	})
@@ -56,4 +57,28 @@ func (p *Pacer) Wait(ctx context.Context, s *skill.Skill, settings home.Settings
 		return err
 	}
 	return pause.For(ctx, wait)
+}
+
+// A queueFullError means that no turn was taken, since the next is too far away.
+type queueFullError struct {
+	site string
+	rate float64
+	wait time.Duration
+}
+
+func (e *queueFullError) Error() string {
+	return fmt.Sprintf("%s gets %g runs a second, and the next turn is %s away", e.site, e.rate, e.wait.Round(time.Second))
+}
+
+// waitLong is Wait for a batch, which would rather be slow than fail.
+func (p *Pacer) waitLong(ctx context.Context, s *skill.Skill, settings home.Settings) error {
+	for ctx.Err() == nil {
+		err := p.Wait(ctx, s, settings)
+		full, isFull := errors.AsType[*queueFullError](err)
+		if !isFull {
+			return err
+		}
+		_ = pause.For(ctx, full.wait-maxTurnWait) // The loop sees whether ctx has ended.
+	}
+	return ctx.Err()
 }

@@ -34,6 +34,12 @@ func (r *Runner) Preview(ctx context.Context, entry library.Entry, inputs map[st
 	return preview, nil
 }
 
+// Looks reports whether a preview of the skill would read anything from its site.
+func (r *Runner) Looks(entry library.Entry) bool {
+	prepared, err := entry.Prepared()
+	return err == nil && !entry.NeedsApproval() && prepared.HasPresent()
+}
+
 func (r *Runner) isDelisted(ctx context.Context, entry library.Entry) bool {
 	return entry.Source.Bought() &&
 		r.markets.Terms(ctx, entry.Source.Market, api.TermsOrigin(entry.Skill), markets.TermsLifetime).Delisted

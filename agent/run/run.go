@@ -82,6 +82,26 @@ func (r *Runner) Run(ctx context.Context, id string, call replay.Call) (replay.R
 func (r *Runner) RunEntry(
 	ctx context.Context, entry library.Entry, call replay.Call, signed *purse.Bills,
 ) (replay.Result, error) {
+	return r.run(ctx, entry, call, signed, false)
+}
+
+// AwaitTurn waits, however long, until a skill's site may be called again.
+func (r *Runner) AwaitTurn(ctx context.Context, entry library.Entry) error {
+	settings, err := r.home.Settings()
+	if err != nil {
+		return err
+	}
+	return r.pacer.waitLong(ctx, entry.Skill, settings)
+}
+
+// RunInTurn is RunEntry for a caller that has just waited with AwaitTurn. An error means that nothing was sent.
+func (r *Runner) RunInTurn(ctx context.Context, entry library.Entry, call replay.Call) (replay.Result, error) {
+	return r.run(ctx, entry, call, new(purse.Bills), true)
+}
+
+func (r *Runner) run(
+	ctx context.Context, entry library.Entry, call replay.Call, signed *purse.Bills, hasTurn bool,
+) (replay.Result, error) {
 	call.Inputs = sharing.LocalInputs(entry.Skill, call.Inputs)
 	prepared, err := entry.Prepared()
 	if err != nil {
@@ -119,7 +139,10 @@ func (r *Runner) RunEntry(
 	if err := r.vault.UnlockFor(entry.Skill); err != nil {
 		return replay.Result{}, err
 	}
-	if err := r.pacer.Wait(ctx, entry.Skill, settings); err != nil && ctx.Err() == nil {
+	if !hasTurn {
+		err = r.pacer.Wait(ctx, entry.Skill, settings)
+	}
+	if err != nil && ctx.Err() == nil {
 		return replay.Result{
 			Status: replay.Failed, Via: replay.ViaHTTP, Code: replay.CodeRateLimited, Reason: err.Error(),
 			Next: advice.Of(advice.RaiseSiteRate),

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -41,6 +42,8 @@ type call struct {
 	id       string
 	approved bool
 	stop     context.CancelFunc
+	// headway is used only by a batch.
+	headway headway
 	// outcome and err are set once ended is closed.
 	ended   chan struct{}
 	outcome outcome
@@ -78,7 +81,7 @@ func (cs *calls) start(c, earlier *call, perform func(context.Context) (outcome,
 		return errBusy
 	}
 	ctx, stop := context.WithCancel(context.Background())
-	c.id, c.stop, c.ended = newID(), stop, make(chan struct{})
+	c.id, c.stop, c.ended = cmp.Or(c.id, newID()), stop, make(chan struct{})
 	cs.replace(earlier, c)
 	cs.running++
 	cs.keep(c.id, c)

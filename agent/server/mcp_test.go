@@ -36,7 +36,7 @@ func TestToolsAreInTheManualAndHaveHints(t *testing.T) {
 	require.ElementsMatch(t, []string{
 		"discover", "read_result", "inspect", "browse_snapshot", "credential_status", "usage", "bounty_list",
 	}, reading)
-	require.ElementsMatch(t, []string{"run", "resume", "forget", "browse_act"}, destroying)
+	require.ElementsMatch(t, []string{"run", "run_many", "resume", "forget", "browse_act"}, destroying)
 }
 
 func TestDiscoveryGivesACallThatWarmsTheSkill(t *testing.T) {

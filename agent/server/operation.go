@@ -54,6 +54,7 @@ func define[In, Out any](handle func(context.Context, In) (Out, error), op opera
 func schemaFor[T any]() *jsonschema.Schema {
 	schema, err := jsonschema.For[T](&jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
 		reflect.TypeFor[json.RawMessage](): {Description: "Any JSON."},
+		reflect.TypeFor[manyValues]():      {Type: "object"},
 		reflect.TypeFor[advice.Text]():     {Type: "string"},
 		reflect.TypeFor[inputValue]():      {AnyOf: []*jsonschema.Schema{{Type: "string"}, {Type: "number"}, {Type: "boolean"}}},
 	}})

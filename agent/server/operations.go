@@ -12,6 +12,14 @@ func (s *Service) operations() []operation {
 				"It returns the result, candidates to choose from, or an open page if there is no skill yet. Follow `next`. " +
 				"The person approves any write.",
 		}),
+		define(s.runs.runMany, operation{
+			name: "run_many", route: "POST /v1/batches", effect: destroys, reachesOut: true,
+			description: "Run an installed skill for each set of inputs in `each`, or several steps side by side. " +
+				"A step with from: {its input: a field} runs for each row of the step before; " +
+				"step1.FIELD and input.NAME work too. fields, where, sort and limit are as in run. " +
+				"Up to 1000 calls; writes are approved as one list. " +
+				"save_as names the steps, chain runs them, forget drops them; no arguments lists them.",
+		}),
 		define(s.skills.discover, operation{
 			name: "discover", route: "POST /v1/intent/discover", effect: reads, reachesOut: true,
 			description: "List skills for an intent or a site, without running any. Each has its inputs, its warmth " +

@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/wayfare-market/wayfare/agent/approval"
+	"github.com/wayfare-market/wayfare/agent/batch"
 	"github.com/wayfare-market/wayfare/agent/home"
 	"github.com/wayfare-market/wayfare/agent/library"
 	"github.com/wayfare-market/wayfare/agent/teach"
@@ -210,7 +211,8 @@ func fail(w http.ResponseWriter, err error) {
 		status = problem.Status
 	case tooLarge:
 		status = http.StatusRequestEntityTooLarge
-	case is(library.ErrNotInstalled, teach.ErrNoPage, approval.ErrNotFound, errNoCall, errNoResult, errNoSite):
+	case is(library.ErrNotInstalled, teach.ErrNoPage, approval.ErrNotFound, errNoCall, errNoResult, errNoSite,
+		batch.ErrNotFound, batch.ErrNoChain):
 		status = http.StatusNotFound
 	case is(home.ErrInvalid):
 		status = http.StatusBadRequest

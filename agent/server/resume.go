@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/wayfare-market/wayfare/agent/approval"
+	"github.com/wayfare-market/wayfare/agent/batch"
 	"github.com/wayfare-market/wayfare/agent/resolve"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/replay/advice"
@@ -25,6 +26,9 @@ type resumeInput struct {
 
 // resume gives the same outcome again for a call that is over, so a write whose answer was lost is not repeated.
 func (s *runTools) resume(ctx context.Context, in resumeInput) (outcome, error) {
+	if id, ok := batch.IDIn(in.Call); ok {
+		return s.resumeBatch(ctx, id, in)
+	}
 	c, err := s.advance(in.Call, in.Inputs.text())
 	if err != nil {
 		return outcome{}, err
@@ -129,7 +133,10 @@ func isPartOf(part, whole map[string]string) bool {
 	return true
 }
 
-func (s *runTools) cancel(_ context.Context, in callInput) (outcome, error) {
+func (s *runTools) cancel(ctx context.Context, in callInput) (outcome, error) {
+	if id, ok := batch.IDIn(in.Call); ok {
+		return s.cancelBatch(ctx, id)
+	}
 	for {
 		s.calls.Lock()
 		c, err := s.find(in.Call)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/wayfare-market/wayfare/agent/approval"
+	"github.com/wayfare-market/wayfare/agent/batch"
 	"github.com/wayfare-market/wayfare/agent/commission"
 	"github.com/wayfare-market/wayfare/agent/resolve"
 	"github.com/wayfare-market/wayfare/agent/rows"
@@ -26,6 +27,7 @@ const running replay.Status = "running"
 type runTools struct {
 	resolver  *resolve.Resolver
 	approvals *approval.Store
+	batches   *batch.Runner
 	pages     *teach.Pages
 	results   *results
 	calls     calls
@@ -72,8 +74,9 @@ type outcome struct {
 	// Answer takes the place of the resolution's whole result.
 	Answer json.RawMessage `json:"result,omitempty"`
 	position
-	Rows *rows.Counts `json:"rows,omitempty" jsonschema:"What where, sort and limit did."`
-	Call string       `json:"call,omitempty" jsonschema:"The id for resume and cancel."`
+	Rows   *rows.Counts          `json:"rows,omitempty" jsonschema:"What where, sort and limit did."`
+	Counts map[replay.Status]int `json:"counts,omitempty" jsonschema:"How many calls of a batch have each status."`
+	Call   string                `json:"call,omitempty" jsonschema:"The id for resume and cancel."`
 	// question is for the person, if the call waits for an approval.
 	question string
 	// mayBeRead says that the person may also answer that the skill only reads.
@@ -154,24 +157,37 @@ func (s *runTools) begin(c, earlier *call, perform func(context.Context) (resolv
 // await stops the call if its caller goes away, unless it was approved: the person
 // may take most of a host's patience to answer, and a write cut short has no known outcome.
 func await(ctx context.Context, c *call, limit time.Duration) (outcome, error) {
-	select {
-	case <-c.ended:
-	case <-ctx.Done():
-		if c.approved {
-			return stillRunning(c), nil
+	timeout, told := time.After(limit), 0
+	report := func(done, total int, message string) {
+		// MCP wants each report to be higher than the one before.
+		if done > told {
+			told = done
+			progressOf(ctx)(done, total, message)
 		}
-		c.stop()
-		<-c.ended
-	case <-time.After(limit):
-		if c.running() {
-			return stillRunning(c), nil
+	}
+	for c.running() {
+		select {
+		case <-c.ended:
+		case <-c.headway.changed:
+		case <-ctx.Done():
+			if c.approved {
+				return stillRunning(c), nil
+			}
+			c.stop()
+			<-c.ended
+		case <-timeout:
+			if c.running() {
+				return stillRunning(c), nil
+			}
 		}
+		c.headway.tell(report)
 	}
 	return c.outcome, c.err
 }
 
 func stillRunning(c *call) outcome {
 	o := stoppedAs(running, "the call has not ended yet")
+	c.headway.tell(func(_, _ int, message string) { o.Reason = message })
 	o.Call, o.Next = c.id, advice.Plain("Call resume with this call to wait for it, or cancel to stop it.")
 	return o
 }

@@ -6,6 +6,7 @@ package server
 
 import (
 	"github.com/wayfare-market/wayfare/agent/approval"
+	"github.com/wayfare-market/wayfare/agent/batch"
 	"github.com/wayfare-market/wayfare/agent/bounty"
 	"github.com/wayfare-market/wayfare/agent/commission"
 	"github.com/wayfare-market/wayfare/agent/library"
@@ -27,6 +28,7 @@ type Parts struct {
 	Runner    *run.Runner
 	Resolver  *resolve.Resolver
 	Approvals *approval.Store
+	Batches   *batch.Runner
 	Teacher   *teach.Teacher
 	Sessions  *teach.Pages
 	Logins    *login.Service
@@ -61,7 +63,7 @@ func New(p Parts) *Service {
 	return &Service{
 		library: p.Library, runner: p.Runner, results: kept,
 		runs: &runTools{
-			resolver: p.Resolver, approvals: p.Approvals, pages: p.Sessions, results: kept,
+			resolver: p.Resolver, approvals: p.Approvals, batches: p.Batches, pages: p.Sessions, results: kept,
 			calls: calls{byID: map[string]*call{}},
 		},
 		skills:      skillTools{library: p.Library, resolver: p.Resolver},

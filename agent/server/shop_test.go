@@ -71,6 +71,7 @@ func (s *shop) start() {
 	a := s.agent
 	s.service = New(Parts{
 		HomeDir: a.Home.Dir, Library: a.Library, Runner: a.Runner, Resolver: a.Resolver, Approvals: a.Approvals,
+		Batches: a.Batches,
 		Teacher: a.Teacher, Sessions: a.Sessions, Logins: a.Logins, Markets: a.Markets,
 		Worker: a.Worker, Requester: a.Requester, Savings: a.Savings, Purse: a.Purse,
 	})

@@ -39,6 +39,7 @@ func commands(term *terminal) ([]group, completer) {
 		setup      = setupCommands{term, a.Home, prepare}
 		completion = completer{term, a.Library, prepare}
 		running    = runCommands{term, a.Library, a.Sessions, a.Runner, a.Resolver, askOwner}
+		batches    = batchCommands{term, a.Batches, askOwner}
 		skills     = skillCommands{term, a.Library}
 		saved      = savingsCommands{term, a.Savings}
 		teaching   = teachCommands{term, a.Library, a.Teacher}
@@ -66,6 +67,8 @@ func commands(term *terminal) ([]group, completer) {
 			running.resolveCommand(),
 			running.discoverCommand(),
 			running.runCommand(),
+			batches.batchCommand(),
+			batches.chainCommand(),
 			skills.skillsCommand(),
 			skills.inspectCommand(),
 			skills.effectCommand(),
@@ -149,6 +152,7 @@ func agentHome() (string, error) {
 func startService(ctx context.Context, a *agent.Agent, term *terminal) (_ *server.Service, stop func()) {
 	service := server.New(server.Parts{
 		HomeDir: a.Home.Dir, Library: a.Library, Runner: a.Runner, Resolver: a.Resolver, Approvals: a.Approvals,
+		Batches: a.Batches,
 		Teacher: a.Teacher, Sessions: a.Sessions, Logins: a.Logins, Markets: a.Markets,
 		Worker: a.Worker, Requester: a.Requester, Savings: a.Savings, Purse: a.Purse,
 	})
