@@ -146,15 +146,20 @@ func (l *Launcher) launch(ctx context.Context, options capture.Options, from lib
 		stopProxy()
 		return nil, err
 	}
-	t.signIns = newSignInKeeper(l.logins, t.Capture, use)
+	t.begin(use, stopProxy)
+	return t, nil
+}
+
+// begin starts keeping the sign-ins of a tab that has just opened. Closing the tab ends with cleanUp.
+func (t *Tab) begin(use signInUse, cleanUp func()) {
+	t.signIns = newSignInKeeper(t.logins, t.Capture, use)
 	t.Close = sync.OnceFunc(func() {
 		if err := t.KeepSignIns(); err != nil {
 			slog.Warn("the page's sign-in was not kept, so the next page starts without it", "error", err)
 		}
 		t.Capture.Close()
-		stopProxy()
+		cleanUp()
 	})
-	return t, nil
 }
 
 // KeepSignIns saves in the vault what the tab has done to the user's sign-ins. Close does so too, but reports nothing.

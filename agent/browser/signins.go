@@ -33,6 +33,8 @@ const (
 	sharedSignIns
 	// personsSignIns are shared too. The person may sign in by any means, so the site that they opened is always kept.
 	personsSignIns
+	// chromesSignIns are those of the person's own Chrome. It is given nothing, and the site that it opens is kept.
+	chromesSignIns
 )
 
 // keepInterval bounds what is lost if this process is killed while a tab is open.
@@ -115,6 +117,10 @@ func (k *signInKeeper) seed(address string) error {
 	k.leg = leg{site: name, began: time.Now(), passwords: held.Passwords, searched: len(held.Exchanges)}
 	for _, site := range k.sites {
 		site.signs = 0
+	}
+	if k.use == chromesSignIns {
+		k.site(name).change.Deliberate = true
+		return nil
 	}
 	var state signin.State
 	if k.use >= sharedSignIns {

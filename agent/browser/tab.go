@@ -28,6 +28,8 @@ type Tab struct {
 	logins  Logins
 	inputs  map[string]string
 	signIns *signInKeeper
+	// mayOpen, if set, can refuse an address.
+	mayOpen func(address string) error
 	// actedAt is when the tab first did more than open a page.
 	actedAt time.Time
 	// home is the agent's folder, if the tab may keep its downloads there.
@@ -42,6 +44,11 @@ func (t *Tab) Do(ctx context.Context, step capture.Step) error {
 			t.actedAt = time.Now()
 		}
 	} else if filled, err := step.Filled(t.inputs); err == nil {
+		if t.mayOpen != nil {
+			if err := t.mayOpen(filled.Value); err != nil {
+				return err
+			}
+		}
 		if err := t.signIns.seed(filled.Value); err != nil {
 			return err
 		}

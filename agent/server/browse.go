@@ -23,9 +23,10 @@ type pageTools struct {
 }
 
 type openInput struct {
-	URL    string      `json:"url"`
-	Intent string      `json:"intent,omitempty" jsonschema:"The task, without its values."`
-	Inputs inputValues `json:"inputs,omitempty" jsonschema:"Values you will type or pick, by names of your choice: the skill's inputs."`
+	URL       string      `json:"url"`
+	Intent    string      `json:"intent,omitempty" jsonschema:"The task, without its values."`
+	Inputs    inputValues `json:"inputs,omitempty" jsonschema:"Values you will type or pick, by names of your choice: the skill's inputs."`
+	OwnChrome bool        `json:"own_chrome,omitempty" jsonschema:"Use a tab of the person's running Chrome, with their logins. They must allow it."`
 }
 
 type sessionInput struct {
@@ -88,7 +89,9 @@ func (out snapshotOutput) takeImage() (image *mcp.ImageContent, rest any) {
 }
 
 func (s pageTools) openPage(ctx context.Context, in openInput) (teach.Page, error) {
-	return s.teacher.OpenPage(ctx, teach.PageRequest{URL: in.URL, Intent: in.Intent, Inputs: in.Inputs.text()})
+	return s.teacher.OpenPage(ctx, teach.PageRequest{
+		URL: in.URL, Intent: in.Intent, Inputs: in.Inputs.text(), OwnChrome: in.OwnChrome,
+	})
 }
 
 func (s pageTools) snapshot(ctx context.Context, in snapshotInput) (out snapshotOutput, err error) {

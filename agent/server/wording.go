@@ -26,6 +26,8 @@ func toolWords(r advice.Remedy) string {
 		return "There may be more: call again with a larger `pages`, or with narrower inputs."
 	case advice.AllowFolder:
 		return "Use a path in an allowed folder, or ask the person to allow one with `wayfare settings file_folders=FOLDER`."
+	case advice.AllowOwnChrome:
+		return "ask them to run `wayfare chrome " + r.Origin + "` in a terminal of their own, then try again"
 	case advice.SayWhereToSave:
 		return "Call again with save_to: the absolute path of a folder, or of a new file, that the person has allowed."
 	case advice.RaiseSiteRate:

@@ -18,6 +18,8 @@ type PageRequest struct {
 	URL    string            `json:"url"`
 	Intent string            `json:"intent,omitempty"`
 	Inputs map[string]string `json:"inputs,omitempty"`
+	// OwnChrome asks for a tab of the person's own Chrome, which only they can allow.
+	OwnChrome bool `json:"-"`
 	// Fixed says that Intent and Inputs are the task, whatever the caller says when it finishes.
 	Fixed bool `json:"-"`
 }
@@ -43,7 +45,13 @@ func (t *Teacher) OpenSession(ctx context.Context, request PageRequest, from lib
 	}
 	p := &Session{Request: request, teacher: t}
 	err = t.pages.start(p, func() (err error) {
-		if p.Tab, err = t.browser.Open(ctx, request.Inputs, from); err != nil {
+		if request.OwnChrome {
+			filled, _ := first.Filled(request.Inputs) // stepOf has checked its inputs.
+			p.Tab, err = t.browser.OpenInChrome(ctx, filled.Value, request.Inputs)
+		} else {
+			p.Tab, err = t.browser.Open(ctx, request.Inputs, from)
+		}
+		if err != nil {
 			return err
 		}
 		p.Capture.Attend()

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/browser"
 	"github.com/wayfare-market/wayfare/agent/server"
 )
 
@@ -46,6 +47,7 @@ func commands(term *terminal) ([]group, completer) {
 		logins     = vaultCommands{term, a.Vault, a.Logins}
 		serving    = serveCommands{term, a.Home, start}
 		approving  = approveCommands{term, a.Approvals}
+		chrome     = chromeCommands{term, browser.Consents{Home: a.Home}}
 		wallet     = walletCommands{term, a.Purse, a.Fees, connect}
 		market     = marketCommands{term, connect}
 		buying     = buyCommands{term, a.Buyer, connect}
@@ -89,6 +91,7 @@ func commands(term *terminal) ([]group, completer) {
 			serving.mcpCommand(),
 			serving.serveCommand(),
 			approving.approveCommand(),
+			chrome.chromeCommand(),
 		}},
 		{"Buy and sell:", []*cobra.Command{
 			wallet.walletCommand(),

@@ -20,6 +20,8 @@ func commandWords(r advice.Remedy) string {
 		return "Call again without --dry-run to send these requests."
 	case advice.ReadMorePages:
 		return "There may be more: call again with a larger --pages, or with narrower inputs."
+	case advice.AllowOwnChrome:
+		return "allow it with `wayfare chrome " + r.Origin + "`"
 	case advice.AllowFolder:
 		return "Use a path in an allowed folder, or allow one with `wayfare settings file_folders=FOLDER`."
 	case advice.SayWhereToSave:

@@ -3,6 +3,7 @@ package capture
 import (
 	"context"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -16,6 +17,8 @@ type Request struct {
 	Method, URL string
 	// Kind is as in trace.Exchange.
 	Kind string
+	// TopLevel says that it would put another page in a tab.
+	TopLevel bool
 }
 
 // holdRequests makes every request of the browser wait for admit, if that is set, and each hop of a redirect too.
@@ -36,6 +39,7 @@ func (r *recorder) holdRequests(admit func(context.Context, Request) error) erro
 type heldRequest struct {
 	RequestID proto.FetchRequestID
 	NetworkID proto.NetworkRequestID
+	FrameID   proto.TargetTargetID
 	Request   struct {
 		Method, URL string
 		Headers     wireHeader
@@ -51,7 +55,10 @@ func (r *recorder) requestHeld(session string, e heldRequest) {
 		r.responseHeld(session, e)
 		return
 	}
-	admit, request := r.admit, Request{e.Request.Method, e.Request.URL, strings.ToLower(e.ResourceType)}
+	admit, request := r.admit, Request{Method: e.Request.Method, URL: e.Request.URL, Kind: strings.ToLower(e.ResourceType)}
+	// A tab's main frame has the tab's id.
+	request.TopLevel = request.Kind == "document" &&
+		slices.ContainsFunc(r.pages, func(p attachment) bool { return p.TargetInfo.TargetID == e.FrameID })
 	go func() {
 		err := admit(r.life, request)
 		if err == nil {

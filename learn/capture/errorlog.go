@@ -103,7 +103,7 @@ func (q SentRequest) String() string {
 }
 
 func (h *hop) summary() SentRequest {
-	sent := SentRequest{Request: Request{h.Method, h.URL, h.Kind}, Status: h.Status}
+	sent := SentRequest{Request: Request{Method: h.Method, URL: h.URL, Kind: h.Kind}, Status: h.Status}
 	if h.failure != "" {
 		sent.Failure, _ = loadFailure(h.failure)
 	}

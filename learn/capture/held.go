@@ -92,6 +92,12 @@ func (s *Session) Holdings() Holdings {
 	return h
 }
 
+// ShownOrigins returns the origins that have been in the address bar. It is safe for concurrent use.
+func (s *Session) ShownOrigins() (origins []string) {
+	s.recorder.locked(func() { origins = slices.Collect(maps.Keys(s.recorder.storage.held.shown)) })
+	return origins
+}
+
 func (c cookie) isForAnotherSitesPage() bool {
 	key := c.PartitionKey
 	return key != nil && (key.HasCrossSiteAncestor || !cookies.IsOwnPartition(c.Domain, key.TopLevelSite))

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/go-rod/rod"
 	"github.com/go-rod/rod/lib/cdp"
 	"github.com/go-rod/rod/lib/proto"
 
@@ -21,7 +22,7 @@ const callTimeout = 10 * time.Second
 // It decodes into its own small structs, since rod panics on a field whose type
 // has changed in a newer browser.
 type recorder struct {
-	*cdp.Client
+	rod.CDPClient
 	life      context.Context
 	visible   bool
 	forwarded chan *cdp.Event
@@ -67,9 +68,9 @@ type attachment struct {
 	turn int
 }
 
-func newRecorder(life context.Context, client *cdp.Client, visible bool) *recorder {
+func newRecorder(life context.Context, client rod.CDPClient, visible bool) *recorder {
 	r := &recorder{
-		Client: client, life: life, visible: visible,
+		CDPClient: client, life: life, visible: visible,
 		forwarded: make(chan *cdp.Event), closed: make(chan struct{}), changed: make(chan struct{}),
 		durableSessions: map[string]string{}, frames: map[string]proto.TargetTargetID{},
 		traffic: newTraffic(), storage: newStorage(), seen: observed{typed: map[string]string{}},
@@ -244,6 +245,12 @@ func (r *recorder) handlePage(event *cdp.Event) {
 			c.session = session
 			r.chooser = &c
 		})
+	case "Page.windowOpen":
+		if _, borrowed := r.CDPClient.(*borrowedTab); borrowed {
+			on(event, func(_ string, e struct{ URL string }) {
+				r.errors.add("the page opened another tab, which is not followed in the person's Chrome: use goto " + e.URL)
+			})
+		}
 	case "Input.dragIntercepted":
 		on(event, func(_ string, e struct{ Data json.RawMessage }) { r.dragged = e.Data })
 	case "Page.javascriptDialogOpening", "Page.javascriptDialogClosed", "Inspector.targetCrashed":

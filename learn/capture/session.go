@@ -70,7 +70,7 @@ type Result struct {
 // concurrent use. The other methods are not.
 type Session struct {
 	options  Options
-	process  *chromium.Process
+	process  browserProcess
 	browser  *rod.Browser
 	recorder *recorder
 	close    func()
@@ -96,6 +96,13 @@ type Session struct {
 	movedOn time.Time
 }
 
+// A browserProcess is a browser that was launched, or one that is borrowed.
+type browserProcess interface {
+	NewFolder(kind string) (*scratch.Folder, error)
+	Log() string
+	Stop()
+}
+
 // Open starts the browser on a blank page. The caller must Close the session;
 // ctx bounds only the start.
 func Open(ctx context.Context, options Options) (*Session, error) {
@@ -106,12 +113,18 @@ func Open(ctx context.Context, options Options) (*Session, error) {
 
 func open(ctx context.Context, options Options, browser chromium.Options) (*Session, error) {
 	began := time.Now()
-	if options.StepTimeout <= 0 {
-		options.StepTimeout = defaultStepTimeout
-	}
 	process, err := chromium.Launch(browser)
 	if err != nil {
 		return nil, err
+	}
+	return record(ctx, options, process, cdp.New().Start(process), began)
+}
+
+func record(
+	ctx context.Context, options Options, process browserProcess, client rod.CDPClient, began time.Time,
+) (*Session, error) {
+	if options.StepTimeout <= 0 {
+		options.StepTimeout = defaultStepTimeout
 	}
 	life, end := context.WithCancel(context.WithoutCancel(ctx))
 	s := &Session{options: options, process: process}
@@ -122,13 +135,13 @@ func open(ctx context.Context, options Options, browser chromium.Options) (*Sess
 			s.files.Remove()
 		}
 	})
-	s.recorder = newRecorder(life, cdp.New().Start(process), options.Visible)
+	s.recorder = newRecorder(life, client, options.Visible)
 	s.browser = rod.New().ControlURL("").Client(driver{s.recorder, s}).NoDefaultDevice().Context(life)
 
 	starting, cancel := context.WithTimeout(ctx, launchTimeout)
 	defer cancel()
 	abandon := context.AfterFunc(starting, end)
-	err = s.connect(starting)
+	err := s.connect(starting)
 	if !abandon() {
 		err = starting.Err()
 	}

@@ -97,5 +97,6 @@ const (
 	GiveProbe           Kind = "publish it with a public example"
 	ListOwnBounties     Kind = "your list of bounties shows whether it was posted"
 	ShowBounty          Kind = "see the bounty's history"
+	AllowOwnChrome      Kind = "only they can allow it"
 	LeaveBountyToPerson Kind = "the person decides on it"
 )

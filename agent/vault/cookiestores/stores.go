@@ -58,11 +58,7 @@ var profileFolders = map[string][]string{
 		".var/app/org.mozilla.firefox/.mozilla/firefox",
 		"Library/Application Support/Firefox/Profiles", "AppData/Roaming/Mozilla/Firefox/Profiles",
 	},
-	"chrome": {".config/google-chrome", "Library/Application Support/Google/Chrome", "AppData/Local/Google/Chrome/User Data"},
-	"chromium": {
-		".config/chromium", "snap/chromium/common/chromium", "Library/Application Support/Chromium",
-		"AppData/Local/Chromium/User Data",
-	},
+	"chrome": chromium.DataFolders["chrome"], "chromium": chromium.DataFolders["chromium"],
 }
 
 // locate finds the file that holds a browser's cookies. It fails if there are several profiles, since they may be
