@@ -6,8 +6,10 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/wayfare-market/wayfare/agent/approval"
+	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/replay/advice"
 )
 
@@ -27,6 +29,8 @@ type batch struct {
 	// halt says why the batch has stopped with items left, and remedy what would let it go on.
 	halt   string
 	remedy advice.Text
+	// timing adds up the calls that this process has made.
+	timing replay.Timing
 	// question is set if the batch has stopped for the person.
 	question *approval.Approval
 }
@@ -64,6 +68,7 @@ func (b *batch) list(items []item, steps ...int) error {
 
 // run does all that can be done now. Whatever stops it, the report says what was sent.
 func (b *batch) run(ctx context.Context) Report {
+	began := time.Now()
 	var err error
 	for err == nil && !b.isOver() && b.halt == "" && b.question == nil {
 		err = b.advance(ctx)
@@ -74,6 +79,7 @@ func (b *batch) run(ctx context.Context) Report {
 	if err != nil {
 		b.halt, b.remedy = err.Error(), advice.Text{}
 	}
+	b.timing.TotalMS = float64(time.Since(began).Milliseconds())
 	return b.report()
 }
 

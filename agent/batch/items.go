@@ -198,7 +198,7 @@ func (b *batch) fedItems(s *stage) (items []item) {
 			})
 			continue
 		}
-		for _, row := range picked {
+		for _, row := range picked[:min(len(picked), MaxItems+1)] {
 			carried := map[string]rows.Value{}
 			maps.Copy(carried, parent.Carried)
 			for name, value := range row {

@@ -177,11 +177,13 @@ func (b *batch) performItem(ctx context.Context, l *lane, it item) error {
 	case gaveUp && (sentNothing(result) || !it.Writes && isFirstLimit):
 		it.Status = NotRun
 	}
+	b.mu.Lock()
+	b.timing.Requests += result.Timing.Requests
+	b.timing.SiteMS += result.Timing.SiteMS
 	if gaveUp {
-		b.mu.Lock()
 		b.halt, b.remedy = fmt.Sprintf("%s gets no more calls for now: %s", entry.Skill.Site, result.Reason), result.Next
-		b.mu.Unlock()
 	}
+	b.mu.Unlock()
 	return b.finish(it)
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -29,6 +30,7 @@ func TestOneFailureLosesNoOtherItem(t *testing.T) {
 	require.Equal(t, "succeeded failed succeeded failed", statuses(r))
 	require.JSONEq(t, `[{"name":"short-tar"}]`, string(r.Results[2].Result))
 	require.Equal(t, replay.CodeMissingInput, r.Results[3].Code)
+	require.Equal(t, 3, r.Timing.Requests)
 	left, err := os.ReadDir(s.agent.Home.Path("batches"))
 	require.NoError(t, err)
 	require.Empty(t, left)
@@ -188,6 +190,15 @@ func TestASavedChainIsNeverReplacedAndADamagedOneStopsNoOther(t *testing.T) {
 	require.NoError(t, chains.ForgetChain("twice"))
 	_, err = chains.Chain("twice")
 	require.ErrorIs(t, err, batch.ErrNoChain)
+}
+
+func TestAStepWithTooManyRowsMakesNoCall(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, newAgent(t), "a")
+	p := over("a-echo", "["+strings.Repeat(`"x",`, batch.MaxItems)+`"x"]`)
+	p.Steps = append(p.Steps, batch.Step{Skill: "a-find", From: values{"q": "value"}})
+	require.Equal(t, replay.CodeTooLarge, s.start(p).Results[0].Code)
+	require.Empty(t, s.requests("find"))
 }
 
 func TestAMisspeltFieldFailsAnItemAndKeepsItsResult(t *testing.T) {

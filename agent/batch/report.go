@@ -27,7 +27,9 @@ type Report struct {
 	// Results leaves out a read that only fed a later step, unless its step names fields.
 	Results []Result    `json:"result"`
 	SiteFee usdc.Amount `json:"site_fee,omitempty"`
-	Notes   []string    `json:"notes,omitempty"`
+	// Timing is for the calls that were made since the batch was begun or last resumed.
+	Timing replay.Timing `json:"timing"`
+	Notes  []string      `json:"notes,omitempty"`
 	// Question is set while the batch waits for the person.
 	Question *approval.Approval `json:"-"`
 	// ByPerson says that the batch was begun on the command line, and Wrote that a write may have reached its site.
@@ -84,7 +86,7 @@ func (b *batch) planned() Report {
 }
 
 func (b *batch) report() Report {
-	r := Report{Counts: map[replay.Status]int{}, Results: []Result{}, Question: b.question}
+	r := Report{Counts: map[replay.Status]int{}, Results: []Result{}, Timing: b.timing, Question: b.question}
 	r.ByPerson, r.Wrote = b.Folder != "", b.hasWritten()
 	for i := range b.items {
 		it := &b.items[i]

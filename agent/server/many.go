@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"sync/atomic"
-	"time"
 
 	"github.com/wayfare-market/wayfare/agent/batch"
 	"github.com/wayfare-market/wayfare/agent/rows"
@@ -147,11 +146,8 @@ func (s *runTools) beginBatch(id string, perform func(context.Context, batch.Cal
 	c := &call{id: id, headway: headway{changed: make(chan struct{}, 1)}}
 	s.calls.drop(id)
 	return c, s.calls.start(c, nil, func(ctx context.Context) (outcome, error) {
-		began := time.Now()
 		report, err := perform(ctx, batch.Caller{Progress: c.headway.set})
-		o := s.batchOutcome(report)
-		o.TookMS = float64(time.Since(began).Milliseconds())
-		return o, err
+		return s.batchOutcome(report), err
 	})
 }
 
@@ -194,6 +190,7 @@ func (s *runTools) cancelBatch(ctx context.Context, id string) (outcome, error) 
 func (s *runTools) batchOutcome(r batch.Report) outcome {
 	o := stoppedAs(r.Status, r.Reason)
 	o.Call, o.Counts, o.Untrusted = r.Call, r.Counts, untrusted
+	o.Timing, o.TookMS = r.Timing, r.Timing.TotalMS
 	o.Cost.Site, o.Cost.Total = r.SiteFee, r.SiteFee
 	for _, note := range r.Notes {
 		o.Notes = append(o.Notes, advice.Plain(note))

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/wayfare-market/wayfare/internal/lazyregexp"
 	"github.com/wayfare-market/wayfare/skill"
 )
 
@@ -50,8 +51,12 @@ func Text(file io.Reader) ([]byte, error) {
 	case !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0:
 		return nil, errors.New("it is not UTF-8 text: save it as UTF-8")
 	}
-	return text, nil
+	// The fence's first line stays as an empty one, so that lines keep their numbers.
+	return fenced().ReplaceAll(text, []byte("$1")), nil
 }
+
+// fenced matches a list that was copied from a chat or a README, with the marks around it.
+var fenced = lazyregexp.New("(?s)^\\s*```\\w*(\r?\n.*\n)```\\s*$")
 
 // Read tells JSON from CSV by the first character.
 func Read(file io.Reader, columns Columns) (list List, _ error) {

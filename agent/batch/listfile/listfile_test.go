@@ -20,6 +20,7 @@ func TestAListReadsTheSameHoweverItWasSaved(t *testing.T) {
 	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
 	require.NoError(t, err)
 	for _, text := range []string{
+		"```csv\n" + clean + "```\n",
 		clean, wide, "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"), strings.ReplaceAll(clean, "\n", "\r"),
 		"Parts for \"May\";;\n\nSize;Part Name;\n007;rope, blå;\n;;\n;tar;\n",
 		"sep=|\npartName|Notes|size\nrope, blå|x|007\npartName|Notes|size\ntar",
