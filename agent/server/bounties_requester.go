@@ -56,7 +56,7 @@ func (s requesterTools) acceptBounty(ctx context.Context, in acceptInput) (out a
 	if err != nil {
 		return out, err
 	}
-	first, _ := s.results.open(c.Result.Result, nil)
+	first, _ := s.results.open(c.Result.Result)
 	out = acceptOutput{
 		Status: c.Status, Code: c.Code, Reason: c.Reason, Answer: first.Value, position: first.position,
 		Trials: c.Trials, Skill: c.Skill, State: c.Bounty.State, Next: wording.Text(c.Next), Untrusted: untrusted,

@@ -71,7 +71,7 @@ func (s pageTools) finishPage(ctx context.Context, in finishInput) (finishOutput
 		return finishOutput{}, err
 	}
 	answer, _ := encode(browsed.Answer) // A string always encodes.
-	first, note := s.results.open(answer, nil)
+	first, note := s.results.open(answer)
 	notes = slices.DeleteFunc(append(notes, advice.Plain(browsed.Conflict), advice.Plain(note)), advice.Text.IsZero)
 	out := finishOutput{Answer: first.Value, position: first.position, Session: browsed.Session, Notes: notes, Untrusted: untrusted}
 	if entry, err := s.library.Get(browsed.Skill); err == nil {

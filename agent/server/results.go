@@ -50,11 +50,9 @@ type longResult struct {
 	bytes int
 }
 
-// open returns the first part of a result, narrowed to fields, and keeps the others.
-func (rs *results) open(whole json.RawMessage, fields []string) (first part, note string) {
-	query := rows.Query{Fields: fields}
-	view, _ := query.Apply(whole) // Only choosing rows can fail.
-	return rs.openView(whole, view, query)
+// open returns the first part of a result, and keeps the others.
+func (rs *results) open(whole json.RawMessage) (first part, note string) {
+	return rs.openView(whole, rows.View{Value: whole}, rows.Query{})
 }
 
 // openView is open for what a query has left of a result.

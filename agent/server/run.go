@@ -202,7 +202,7 @@ func (s *runTools) conclude(ctx context.Context, c *call, r resolve.Resolution) 
 		s.results.show(&o, r.Result.Result, c.query)
 	case r.Status != replay.InputRequired:
 	case r.Code == commission.CodeFitUnconfirmed:
-		first, _ := s.results.open(r.Result.Result, nil)
+		first, _ := s.results.open(r.Result.Result)
 		o.Answer, o.position, o.Next = first.Value, first.position, advice.Plain(lookAtTheDelivery)
 	case r.Page != nil && c.cannotBrowse:
 		_ = s.pages.Close(r.Page.Session) // It may have been left idle.
