@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/wayfare-market/wayfare/agent/correct"
 	"github.com/wayfare-market/wayfare/agent/library"
 	"github.com/wayfare-market/wayfare/agent/markets"
 	"github.com/wayfare-market/wayfare/marketplace/api"
@@ -12,7 +13,8 @@ import (
 )
 
 // NewerVersion returns the market's version of a failing skill, if it differs and the wallet owns it. If a bought skill
-// has no newer version, it reports the failure, which makes the market check that skill.
+// has no newer version, it reports the failure, which makes the market check that skill. The version has the user's
+// corrections, and is passed over if one that changes the task does not fit it.
 func (b *Buyer) NewerVersion(ctx context.Context, entry library.Entry) (newer library.Entry, ok bool) {
 	url := entry.Source.Market
 	if url == "" && b.library.LatestUsage(entry.Skill.ID).Published {
@@ -21,9 +23,11 @@ func (b *Buyer) NewerVersion(ctx context.Context, entry library.Entry) (newer li
 	if url == "" {
 		return newer, false
 	}
+	// A failure that the user's own corrections may have caused is not held against the seller.
+	digest, isAsSold := entry.Skill.Uncorrected().Digest(), !correct.ChangesTask(entry.Skill.Local.Corrections.Made)
 	err := b.markets.At(ctx, url, func(v markets.Live) error {
 		if !entry.Source.Bought() {
-			if changed, err := listedOtherwise(ctx, v.Client, entry.Skill.ID, entry.Digest()); err != nil || !changed {
+			if changed, err := listedOtherwise(ctx, v.Client, entry.Skill.ID, digest); err != nil || !changed {
 				return err
 			}
 		}
@@ -31,12 +35,16 @@ func (b *Buyer) NewerVersion(ctx context.Context, entry library.Entry) (newer li
 		if err == nil {
 			newer, err = library.ParseDelivered(v.Client, current, entry.Skill.ID, entry.Skill.Site)
 		}
-		if err == nil && entry.Source.Bought() && newer.Digest() == entry.Digest() {
-			_, err = v.Feedback(ctx, entry.Skill.ID, api.Feedback{Worked: new(false), Digest: entry.Digest()})
+		if err == nil && entry.Source.Bought() && isAsSold && newer.Digest() == digest {
+			_, err = v.Feedback(ctx, entry.Skill.ID, api.Feedback{Worked: new(false), Digest: digest})
 		}
 		return err
 	})
-	return newer, err == nil && newer.Skill != nil && newer.Digest() != entry.Digest()
+	if err != nil || newer.Skill == nil || newer.Digest() == digest {
+		return newer, false
+	}
+	newer = library.NewEntry(b.library.WithCorrections(newer.Skill, newer.Source), newer.Source)
+	return newer, !correct.ChangesTask(newer.Skill.Local.Corrections.Lost)
 }
 
 // listedOtherwise reports whether the market lists another version than digest of a skill that the wallet
@@ -73,6 +81,11 @@ func (b *Buyer) Feedback(ctx context.Context, market api.Client, id string, work
 		return api.FeedbackReceipt{}, fmt.Errorf("give feedback: %s was learned here, and no market has it", entry.Skill.ID)
 	}
 	digest := sharing.ShapeOf(entry.Skill).Skill().Digest()
+	if entry.Source.Bought() {
+		if digest = entry.Skill.Uncorrected().Digest(); correct.ChangesTask(entry.Skill.Local.Corrections.Made) {
+			return api.FeedbackReceipt{}, fmt.Errorf("give feedback: your corrections change what %s does, so undo them first", id)
+		}
+	}
 	receipt, err := market.Feedback(ctx, id, api.Feedback{Worked: &worked, Digest: digest})
 	if err != nil {
 		return receipt, fmt.Errorf("give feedback: %w", err)

@@ -15,7 +15,7 @@ import (
 
 // An Outline is what a skill's user checks, besides its inputs and fields, to see whether it was learned rightly.
 type Outline struct {
-	// Request is the method and path of the request that gives the answer.
+	// Request is the method and path of the last request that may write, or else of the one that gives the answer.
 	Request string `json:"request,omitempty"`
 	// Fixed has the values that every run sends, by the labels with which each can be made an input.
 	Fixed map[string]string `json:"fixed,omitempty"`
@@ -26,6 +26,8 @@ type Outline struct {
 	Unexplained []string `json:"unexplained,omitempty"`
 	// Proof is how far a read got when it was tried with other values.
 	Proof skill.ProofVerdict `json:"proof,omitempty"`
+	// Lost has the user's corrections that did not fit when the skill was last learned or delivered.
+	Lost string `json:"lost,omitempty"`
 }
 
 // OutlineOf returns a skill's outline. hide masks the secrets that its caller knows of, and may be nil.
@@ -42,6 +44,7 @@ func OutlineOf(s *skill.Skill, hide func(string) string) Outline {
 	}
 	verdict := effects.Of(s)
 	o := Outline{Effect: verdict.Effect, Unexplained: s.Unexplained, Proof: s.Local.Proof.Verdict, Fixed: map[string]string{}}
+	o.Lost = Summary(s.Local.Corrections.Lost...)
 	if verdict.Effect != effects.Reads && len(verdict.Evidence) > 0 {
 		o.Because = shown(verdict.Evidence[0])
 	}
@@ -49,6 +52,9 @@ func OutlineOf(s *skill.Skill, hide func(string) string) Outline {
 		return o
 	}
 	last := s.Steps[len(s.Steps)-1]
+	if writes := writingSteps(s); len(writes) > 0 {
+		last = writes[len(writes)-1]
+	}
 	path := template.Rewrite(last.Path, func(ref template.Ref) string { return "{" + ref.Name + "}" })
 	for _, v := range fixedValues(s) {
 		if isHidden(v.Assessment) {
@@ -64,6 +70,21 @@ func OutlineOf(s *skill.Skill, hide func(string) string) Outline {
 	}
 	o.Request = shown(fmt.Sprintf("%s %s", last.Method, path))
 	return o
+}
+
+// writingSteps returns the task's steps that are not shown to read. A label counts against every step, so those that
+// may write by themselves are preferred.
+func writingSteps(s *skill.Skill) (steps []skill.Step) {
+	verdicts := effects.OfEachStep(s)
+	for i, verdict := range verdicts[len(verdicts)-len(s.Steps):] {
+		if verdict.Effect != effects.Reads {
+			steps = append(steps, s.Steps[i])
+		}
+	}
+	if slices.ContainsFunc(steps, effects.StepMayWrite) {
+		return slices.DeleteFunc(steps, func(step skill.Step) bool { return !effects.StepMayWrite(step) })
+	}
+	return steps
 }
 
 // browserHeaders say how a request is spelt and where it came from, and never what is asked.

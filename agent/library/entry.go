@@ -34,6 +34,8 @@ type Entry struct {
 	Skill  *skill.Skill `json:"skill"`
 	// Approved says that the user lets this version use their login.
 	Approved bool `json:"approved,omitempty"`
+	// Version is set once the skill has been corrected.
+	Version Version `json:"version,omitzero"`
 	// These are computed on first use, since listing skills needs neither.
 	digest   func() string
 	prepared func() (*replay.Prepared, error)

@@ -40,17 +40,21 @@ func (lib *Library) AssignIDs(skills ...*skill.Skill) error {
 // of inputs and how a row is compared with one, so "Search the inbox" and "Read the mail with a subject" may share it.
 // A skill that is called and answers as the old one does is only a new wording, and may take its place.
 func wouldDisplace(old Entry, s *skill.Skill) bool {
-	sameInputs := slices.EqualFunc(old.Skill.Inputs, s.Inputs, func(a, b skill.Input) bool { return a.Name == b.Name })
-	sameRows := slices.Equal(old.Skill.Outcome.From.Where, s.Outcome.From.Where)
-	return old.Skill.ID == s.ID && !old.Source.Bought() && (!sameInputs || !sameRows)
+	isCalledAlike := func(was *skill.Skill) bool {
+		sameInputs := slices.EqualFunc(was.Inputs, s.Inputs, func(a, b skill.Input) bool { return a.Name == b.Name })
+		return sameInputs && slices.Equal(was.Outcome.From.Where, s.Outcome.From.Where)
+	}
+	return old.Skill.ID == s.ID && !old.Source.Bought() && !isCalledAlike(old.Skill) && !isCalledAlike(old.Skill.Uncorrected())
 }
 
 // isRelearned reports whether a new skill is an installed one's task again: it asks the site the same and is
 // described the same, though it may read the answer differently. Any other skill gets an id of its own.
 func isRelearned(old Entry, s *skill.Skill) bool {
 	isOwn := !old.Source.Bought() && !old.Skill.Rendered
-	sameTask := old.Skill.Site == s.Site && words.Fold(old.Skill.Description) == words.Fold(s.Description)
-	return isOwn && sameTask && identity.SameRequests(old.Skill, s)
+	forms := []*skill.Skill{old.Skill, old.Skill.Uncorrected()}
+	sameTask := slices.ContainsFunc(forms, func(was *skill.Skill) bool { return words.Fold(was.Description) == words.Fold(s.Description) })
+	return isOwn && old.Skill.Site == s.Site && sameTask &&
+		slices.ContainsFunc(forms, func(was *skill.Skill) bool { return identity.SameRequests(was, s) })
 }
 
 // KeepIDOfEarlierLesson gives a skill the id of the one that was learned from fewer of the same recordings, so that it
@@ -70,7 +74,8 @@ func (lib *Library) KeepIDOfEarlierLesson(s *skill.Skill, recordings string) {
 	earlier := lessons[0].Skill
 	needsMore := slices.ContainsFunc(s.Inputs, func(in skill.Input) bool {
 		_, had := earlier.Input(in.Name)
-		return in.Required && !had
+		_, hadAtFirst := earlier.Uncorrected().Input(in.Name)
+		return in.Required && !had && !hadAtFirst
 	})
 	if !needsMore {
 		s.ID = earlier.ID

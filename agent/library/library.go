@@ -19,7 +19,6 @@ import (
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill"
-	"github.com/wayfare-market/wayfare/skill/sharing"
 )
 
 // A Library is the skills of one home. It is safe for concurrent use.
@@ -38,16 +37,23 @@ var ErrNotInstalled = errors.New("no such skill is installed")
 
 func (lib *Library) skillPath(id string) string { return lib.home.Path("skills", id+".json") }
 
-// Install saves a skill, in place of any other version of it.
+// Install saves a skill, in place of any other version of it, and makes the user's corrections in it again.
 func (lib *Library) Install(s *skill.Skill, from Source) error {
 	if err := s.Validate(); err != nil {
 		return fmt.Errorf("install skill: %w", err)
 	}
 	return lib.home.Locked("skills", func() error {
-		if old, err := lib.Get(s.ID); err == nil {
-			s = sharing.WithDecisionsOn(WithStatementOf(old.Skill, s), old.Skill)
+		next := NewEntry(lib.WithCorrections(s, from), from)
+		old, err := lib.Get(s.ID)
+		if err != nil || old.Version.Number == 0 {
+			return lib.save(next)
 		}
-		return lib.save(Entry{Source: from, Skill: s})
+		change := "learned again"
+		if from.Bought() {
+			change = "updated from the market"
+		}
+		_, err = lib.succeed(old, next, change, old.Version.Number)
+		return err
 	})
 }
 
@@ -97,7 +103,7 @@ func (lib *Library) Forget(id string) error {
 		if err := lib.RemoveRecordings(id); err != nil {
 			return err
 		}
-		return errors.Join(os.RemoveAll(lib.skillPath(id)), os.RemoveAll(lib.usagePath(id)), os.RemoveAll(lib.taskPath(id)))
+		return lib.Discard(id)
 	})
 }
 
@@ -140,7 +146,7 @@ func decodeInstalled(data []byte) (Entry, error) {
 		file.Skill.Local.Provenance = &skill.Provenance{FromEarlierRelease: true}
 	}
 	decoded := NewEntry(file.Skill, file.Source)
-	decoded.Approved = file.Approved
+	decoded.Approved, decoded.Version = file.Approved, file.Version
 	return decoded, file.Skill.Validate()
 }
 
@@ -230,7 +236,8 @@ func (lib *Library) WithNearIDs(id string, err error) error {
 
 // Discard removes a skill but not its recordings, for when another skill takes them over.
 func (lib *Library) Discard(id string) error {
-	return errors.Join(os.RemoveAll(lib.skillPath(id)), os.RemoveAll(lib.taskPath(id)), os.RemoveAll(lib.usagePath(id)))
+	return errors.Join(os.RemoveAll(lib.versionsPath(id)), os.RemoveAll(lib.skillPath(id)),
+		os.RemoveAll(lib.taskPath(id)), os.RemoveAll(lib.usagePath(id)))
 }
 
 // RemoveSkills removes the file of every skill, and nothing else.

@@ -147,6 +147,19 @@ func (st *Store) RemoveSite(origin string) error {
 	})
 }
 
+// In returns the recordings in the folders of those names that can be read, each folder's oldest first.
+func (st *Store) In(folders []string) (all []trace.Recording) {
+	for _, name := range folders {
+		files, _ := os.ReadDir(st.home.Path("recordings", filepath.Base(name)))
+		for _, file := range files {
+			if recording, err := st.Read(st.home.Path("recordings", filepath.Base(name), file.Name())); err == nil {
+				all = append(all, recording)
+			}
+		}
+	}
+	return all
+}
+
 // Read decrypts one of the home's recordings.
 func (st *Store) Read(path string) (recording trace.Recording, err error) {
 	key, err := st.keys.Existing()

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/wayfare-market/wayfare/agent/browser"
+	"github.com/wayfare-market/wayfare/agent/correct"
 	"github.com/wayfare-market/wayfare/agent/library"
 	"github.com/wayfare-market/wayfare/agent/publish"
 	"github.com/wayfare-market/wayfare/agent/teach"
@@ -54,7 +55,7 @@ func (r *attempt) heal(ctx context.Context, entry library.Entry) (library.Entry,
 			adopt = good != nil && library.Answered(r.Runner.Try(ctx, newer.Skill, newer.Source, good))
 		}
 		if adopt {
-			r.Result, r.Healed = result, PathMarket
+			r.Result, r.Healed, r.Notes = result, PathMarket, append(r.Notes, teach.LostNotes(newer.Skill)...)
 			return newer, r.Library.Install(newer.Skill, newer.Source)
 		}
 		r.Cost.Site += result.SiteFee.Total()
@@ -76,14 +77,19 @@ func (r *attempt) heal(ctx context.Context, entry library.Entry) (library.Entry,
 // control, if not nil, is other inputs that have had an answer.
 func (r *attempt) learnAgain(ctx context.Context, entry library.Entry, control map[string]string) error {
 	steps, reason := r.Library.Task(entry.Skill.ID), "the skill is broken: "+r.Reason
+	inputs, showsAnswer := entry.TaskInputs(r.intent.Inputs)
 	// If the failure came from a render, these steps have just failed, and are not repeated.
-	if r.Via != replay.ViaRendered && r.intent.Pages <= 1 && steps.Accepts(r.intent.Inputs) {
-		result, recording := r.Browser.Render(ctx, entry, steps, r.intent.Inputs)
+	if r.Via != replay.ViaRendered && r.intent.Pages <= 1 && steps.Accepts(inputs) {
+		result, recording := r.Browser.Render(ctx, entry, steps, inputs)
 		if library.Answered(result) {
 			if err := r.relearn(ctx, entry, recording, control); err != nil {
 				return err
 			}
-			if r.Healed != "" || r.pageFollowsInputs(ctx, entry, result, control) {
+			// A corrected skill's caller expects its fields and its answer, which relearn has put in the result.
+			if r.Healed != "" && len(entry.Skill.Local.Corrections.Made) > 0 {
+				return nil
+			}
+			if r.Healed != "" || showsAnswer && r.pageFollowsInputs(ctx, entry, result, control) {
 				r.Result = result
 				return nil
 			}
@@ -103,12 +109,15 @@ func (r *attempt) learnAgain(ctx context.Context, entry library.Entry, control m
 	if last.Hosted {
 		front = last.PageOrigin()
 	}
+	if !showsAnswer {
+		inputs = r.intent.Inputs
+	}
 	starts := []string{r.intent.URL, steps.Start, front + "/"}
 	start := starts[slices.IndexFunc(starts, func(url string) bool {
-		return capture.Step{Action: capture.Goto, Value: url}.Check(r.intent.Inputs) == nil
+		return capture.Step{Action: capture.Goto, Value: url}.Check(inputs) == nil
 	})]
 	intent := cmp.Or(r.intent.Text, strings.ToValidUTF8(teach.Truncate(entry.Skill.Description, teach.MaxIntentBytes), ""))
-	p, err := r.Teacher.OpenSession(ctx, teach.PageRequest{URL: start, Intent: intent, Inputs: r.intent.Inputs},
+	p, err := r.Teacher.OpenSession(ctx, teach.PageRequest{URL: start, Intent: intent, Inputs: inputs},
 		entry.Source.Repaired())
 	switch {
 	case err != nil:
@@ -131,6 +140,7 @@ func (r *attempt) pageFollowsInputs(
 	if control == nil {
 		return false
 	}
+	control, _ = entry.TaskInputs(control)
 	other, _ := r.Browser.Render(ctx, entry, r.Library.Task(entry.Skill.ID), control)
 	return library.Answered(other) && differBeyond(shown.Result, other.Result, r.intent.Inputs, control)
 }
@@ -175,6 +185,7 @@ func (r *attempt) provesRepair(
 }
 
 // relearn learns the skill again from a new recording, and installs it only if it answers over HTTP.
+// That answer is then the attempt's result.
 func (r *attempt) relearn(ctx context.Context, entry library.Entry, recording trace.Recording, control map[string]string) error {
 	skills, err := learn.Learn([]trace.Recording{recording}, entry.Skill.Description)
 	if err != nil {
@@ -184,6 +195,11 @@ func (r *attempt) relearn(ctx context.Context, entry library.Entry, recording tr
 	prove.NoteOffered(skills[0], []trace.Recording{recording})
 	s, from := library.AsRepairOf(entry.Skill, skills[0]), entry.Source.Repaired()
 	s.ID, s.Name = entry.Skill.ID, entry.Skill.Name
+	s = r.Library.WithCorrections(s, from)
+	if lost := s.Local.Corrections.Lost; correct.ChangesTask(lost) {
+		r.note("The skill is broken, and your corrections do not fit what was learned again: %s.", correct.Summary(lost...))
+		return nil
+	}
 	var result replay.Result
 	var proved bool
 	if !effects.MayWrite(s) && s.Site == entry.Skill.Site {
@@ -197,6 +213,7 @@ func (r *attempt) relearn(ctx context.Context, entry library.Entry, recording tr
 		return err
 	}
 	r.Library.NoteUse(library.NewEntry(s, from), replay.Call{Inputs: r.intent.Inputs}, result)
-	r.Healed, r.Skill = PathBrowser, s.ID
+	result.Result = s.Outcome.WithNames(result.Result)
+	r.Result, r.Healed, r.Skill, r.Notes = result, PathBrowser, s.ID, append(r.Notes, teach.LostNotes(s)...)
 	return nil
 }

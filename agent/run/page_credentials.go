@@ -165,15 +165,16 @@ func (r *Runner) perform(
 	// The timeout covers only the browser. If it cut a write short, the write's outcome would be unknown.
 	browsing, cancel := context.WithTimeout(ctx, browser.RenderTimeout)
 	defer cancel()
-	fromPage, complete, shown := r.readFromPage(browsing, entry, headers, inputs)
-	if !complete && shown.Status != "" {
+	inputs, showsAnswer := entry.TaskInputs(inputs)
+	fromPage, complete, shown := r.readFromPage(browsing, entry, headers, inputs, writes)
+	if !complete && shown.Status != "" && (showsAnswer || shown.Status != replay.Succeeded) {
 		return shown
 	}
 	if !complete {
 		return run(runner)
 	}
 	result = runOn(fromPage)
-	if refusedBySite(result) && !writes {
+	if refusedBySite(result) && !writes && showsAnswer {
 		// The header is valid only for the page's own request, so the page must give the answer.
 		if shown.Status == "" {
 			shown, _ = r.browser.Render(browsing, entry, r.library.Task(entry.Skill.ID), inputs)
@@ -197,7 +198,7 @@ func refusedBySite(result replay.Result) bool {
 // readFromPage loads the task's first page, and takes the computed headers from its requests. If none has them and the
 // task is a read, it does the remaining steps too, and returns what the page then shows.
 func (r *Runner) readFromPage(
-	ctx context.Context, entry library.Entry, headers []computedHeader, inputs map[string]string,
+	ctx context.Context, entry library.Entry, headers []computedHeader, inputs map[string]string, writes bool,
 ) (fromPage pageCredentials, complete bool, shown replay.Result) {
 	steps := r.library.Task(entry.Skill.ID)
 	if steps.Start == "" || steps.OpensWrite(inputs) != "" {
@@ -216,7 +217,7 @@ func (r *Runner) readFromPage(
 		}
 		loaded, err := t.Capture.Finish(ctx, "")
 		fromPage, complete = credentialsIn(loaded.Recording, headers)
-		canGoOn := !entry.WritesWith(inputs) && steps.Accepts(inputs) && len(steps.Steps) > 1
+		canGoOn := !writes && steps.Accepts(inputs) && len(steps.Steps) > 1
 		if err != nil || complete || !canGoOn {
 			return err
 		}

@@ -150,6 +150,9 @@ func (r *Runner) run(
 	}
 	runner.Untried, runner.ShowsFailedStep = entry.Untried(), true
 	result := r.perform(ctx, runner, entry, prepared, call, signed)
+	if result.Via == replay.ViaHTTP {
+		result.Result = entry.Skill.Outcome.WithNames(result.Result)
+	}
 	if len(result.Exact) > 0 {
 		if err := r.library.KeepExact(entry, result.Exact); err != nil {
 			slog.WarnContext(ctx, "what the site does with nonsense was not kept, so the next run asks again", "error", err)
@@ -193,6 +196,7 @@ func (r *Runner) runRendered(
 		refused.Via = replay.ViaRendered
 		return *refused
 	}
+	inputs, _ = entry.TaskInputs(inputs)
 	result, _ := r.browser.Render(ctx, entry, r.library.Task(entry.Skill.ID), inputs)
 	return result
 }

@@ -47,13 +47,13 @@ func (n *nursery) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 				document.querySelector('ul').innerHTML = (await (await %s).json()).plants.map((p) => '<li>' + p.nm + ' ' + p.code).join('');
 			}</script>`, token, label, call)
 	}
-	word := r.FormValue("q")
+	word, isOpen := r.FormValue("q"), r.URL.Path == "/api/open"
 	switch {
 	case r.URL.Path == "/":
 		page("Plant", `fetch('`+n.api+`?region=north&q=' + q, {headers})`)
 	case r.URL.Path == "/order":
 		page("Plant", `fetch('/api/orders', {method: 'POST', headers, body: new URLSearchParams({q})})`)
-	case r.Header.Get("X-CSRF-Token") != token || r.URL.Path != n.api && r.URL.Path != "/api/orders":
+	case !isOpen && (r.Header.Get("X-CSRF-Token") != token || r.URL.Path != n.api && r.URL.Path != "/api/orders"):
 		http.NotFound(w, r)
 	default:
 		if r.Method == http.MethodPost {
@@ -126,6 +126,7 @@ func TestATrialSendsNoWriteAndASecondExampleDoesNotDoubleIt(t *testing.T) {
 	finish["try"] = object{"word": "leek"}
 	second := use[finishOutput](h, "browse_finish", finish)
 	require.Empty(t, second.Notes)
+	require.Equal(t, "POST /api/orders", second.Learned.Request)
 	require.NotEmpty(t, second.Learned.Because)
 	require.Equal(t, []string{"GET " + n.url + "/order", "POST " + n.url + "/api/orders q=leek"}, second.Trial.WouldSend)
 	require.Equal(t, []string{"bean", "radish"}, n.orders())

@@ -16,7 +16,7 @@ import (
 
 const maxRecordings = 10
 
-// learnTools learn from HAR files.
+// learnTools learn from HAR files, and correct what was learned.
 type learnTools struct {
 	teacher *teach.Teacher
 	library *library.Library

@@ -51,6 +51,11 @@ func (s *Service) operations() []operation {
 			description: "Say that a skill writes, or that one you taught only reads, so that it needs no approval. " +
 				"Only the person can overrule evidence of a write.",
 		}),
+		define(s.learning.edit, operation{
+			name: "edit_skill", route: "POST /v1/skills/{skill}/edits", effect: changes, reachesOut: true,
+			description: "Correct a skill, as a version that can be undone. Given only `skill`, it shows the inputs, " +
+				"fields and `fixed` values.",
+		}),
 		define(s.skills.forget, operation{
 			name: "forget", route: "DELETE /v1/skills/{skill}", effect: destroys,
 			description: "Remove an installed skill and its recordings.",
@@ -82,7 +87,7 @@ func (s *Service) operations() []operation {
 		define(s.pages.finishPage, operation{
 			name: "browse_finish", route: "POST /v1/pages/{session}/finish", effect: changes, reachesOut: true,
 			description: "Call when the page shows the answer. It returns that text, closes the page and learns a skill " +
-				"for run. Check the inputs, fields, fixed values and effect in `learned`.",
+				"for run. Check the inputs, fields, fixed values and effect in `learned`: edit_skill corrects them.",
 		}),
 		define(s.pages.closePage, operation{
 			name: "browse_close", route: "DELETE /v1/pages/{session}", effect: changes,

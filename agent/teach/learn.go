@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/wayfare-market/wayfare/agent/browser"
+	"github.com/wayfare-market/wayfare/agent/correct"
 	"github.com/wayfare-market/wayfare/agent/library"
 	"github.com/wayfare-market/wayfare/agent/recordings"
 	"github.com/wayfare-market/wayfare/learn"
@@ -60,6 +61,9 @@ func (t *Teacher) learnRecorded(ctx context.Context, done recordedTask, how lear
 	browsed.Timing.LearnMS = browser.InMS(time.Since(began))
 	if err != nil {
 		return browsed, fmt.Errorf("%w: %w", ErrNotLearned, err)
+	}
+	if installed, err := t.library.Get(s.ID); err == nil {
+		browsed.Notes = append(browsed.Notes, LostNotes(installed.Skill)...)
 	}
 	if browsed.Skill, browsed.Via = s.ID, replay.ViaHTTP; s.Rendered {
 		browsed.Via = replay.ViaRendered
@@ -137,7 +141,11 @@ func (t *Teacher) installLearned(s *skill.Skill, done recordedTask, how learnOpt
 	folders := t.recordingsWith(done, s.ID, rendered)
 	if s.ID != rendered {
 		// An earlier rendered skill for this intent is removed, so that the intent finds only the one that needs no
-		// browser.
+		// browser. Its corrections pass to that one, unless it has its own.
+		s = t.library.WithCorrections(s, how.from)
+		if old, err := t.library.Get(rendered); err == nil {
+			s = correct.Carry(old.Skill, s, how.from.Trust())
+		}
 		if err := t.library.Discard(rendered); err != nil {
 			return err
 		}

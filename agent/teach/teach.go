@@ -83,9 +83,10 @@ func (t *Teacher) Learn(recordings []trace.Recording, intent string) ([]*skill.S
 	if err != nil {
 		return nil, err
 	}
-	for _, s := range skills {
+	for i, s := range skills {
 		prove.NoteOffered(s, recordings)
-		if err := t.library.Install(s, library.Source{}); err != nil {
+		skills[i] = t.library.WithCorrections(s, library.Source{})
+		if err := t.library.Install(skills[i], library.Source{}); err != nil {
 			return nil, err
 		}
 	}

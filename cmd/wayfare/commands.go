@@ -83,6 +83,12 @@ func commands(term *terminal) ([]group, completer) {
 			teaching.learnCommand(),
 			teaching.proveCommand(),
 		}},
+		{"Correct a skill:", []*cobra.Command{
+			teaching.editCommand(),
+			skills.importCommand(),
+			skills.historyCommand(),
+			skills.undoCommand(),
+		}},
 		{"Keep logins:", []*cobra.Command{
 			logins.vaultCommand(),
 			logins.sitesCommand(),

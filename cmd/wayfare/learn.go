@@ -100,7 +100,7 @@ func (g teachCommands) learn(paths []string, intent, examples string, statement 
 	var text strings.Builder
 	for _, s := range skills {
 		report.add(s)
-		for _, note := range teach.SavedNotes(s) {
+		for _, note := range append(teach.SavedNotes(s), teach.LostNotes(s)...) {
 			g.term.progress("%s", note)
 		}
 		fmt.Fprintf(&text, "Learned %s: %s\n  %s\n", s.Name, s.Description, export.Usage(s))

@@ -50,11 +50,6 @@ func OwnNames(s *skill.Skill) map[string]string {
 	return own
 }
 
-// WithheldFinder returns HoldsWithheld for one skill, for a caller with many texts.
-func WithheldFinder(s *skill.Skill) func(text string) bool {
-	return classify(WithProvenance(s)).repeats
-}
-
 // dropWithheldNames leaves out a field's new name if it, or the field's own, may not leave.
 func (c classification) dropWithheldNames(o *skill.Outcome) {
 	o.Names = slices.DeleteFunc(o.Names, func(name skill.FieldName) bool {

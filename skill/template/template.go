@@ -206,3 +206,29 @@ func QuoteBare(text string) string {
 		return ref.String()
 	})
 }
+
+// FillInput returns the template with one input's value written in as literal text, filtered and escaped as Fill would.
+func FillInput(text string, place Place, name, value string) (string, error) {
+	t, err := Parse(text)
+	isInput := func(p Part) bool { return p.Ref != nil && p.Ref.Scope == Input && p.Ref.Name == name }
+	if err != nil || !slices.ContainsFunc(t, isInput) {
+		return text, err
+	}
+	var out, literal strings.Builder
+	for _, part := range t {
+		switch {
+		case isInput(part):
+			filled, err := Fill(part.Ref.String(), place, func(Ref) (string, error) { return value, nil })
+			if err != nil {
+				return text, err
+			}
+			literal.WriteString(filled)
+		case part.Ref != nil:
+			out.WriteString(Literal(literal.String()) + part.Ref.String())
+			literal.Reset()
+		default:
+			literal.WriteString(part.Text)
+		}
+	}
+	return out.String() + Literal(literal.String()), nil
+}
