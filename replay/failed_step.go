@@ -53,7 +53,8 @@ func showFailedStep(x *run) {
 		failed.Values = append(failed.Values, skill.Pair{Name: masker.Text(v.Name), Value: shortened(masker.Text(v.Text), maxShownValue)})
 	}
 	r.FailedStep = failed
-	if latest.answer == nil || r.Code == CodeChallenge {
+	// A login page that a step ran into says nothing about that step.
+	if latest.answer == nil || r.Code == CodeChallenge || r.Code == CodeLoginRequired && !latest.step.opens {
 		return
 	}
 	// The words are masked before they are cut, since half a secret would not be recognised.

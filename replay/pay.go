@@ -64,7 +64,7 @@ func (x *run) sendPaying(ctx context.Context, step skill.Step, request Request, 
 	sentPayment := false
 	unpaid := x.Payer.Pay(ctx, Bill{
 		Request: request, Writes: !repeatable, Header: doc.Header,
-		Task: fmt.Sprintf("%s %s %s %q", x.skill.ID, step.Origin, label(step), x.call.Inputs),
+		Task: fmt.Sprintf("%s %s %s %s %q", x.skill.ID, step.Origin, step.Method, step.Origin+step.Path, x.call.Inputs),
 		Send: func(ctx context.Context, payment skill.Pair) (int, http.Header, []byte, error) {
 			paid := request
 			paid.Headers, sentPayment = append(slices.Clip(request.Headers), payment), true

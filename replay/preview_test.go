@@ -108,3 +108,22 @@ func TestAPreviewSendsNothingThatCouldBeTheWrite(t *testing.T) {
 		require.Zero(t, requests, name)
 	}
 }
+
+func TestAPreviewShowsAnXMLBodyAsValuesAndAPickedTokenAsTheSites(t *testing.T) {
+	t.Parallel()
+	token := skill.Selector{
+		In: skill.HTML, Rows: "li", Where: []skill.Match{{Path: "b", Is: skill.Equals, Value: "csrf"}}, Path: "i",
+	}
+	change, _ := previewOf(t, http.StatusOK, `<ul><li><b>csrf</b><i>k8Jd72hfLq09zXw4Tb61</i></ul>`,
+		skill.Step{Method: http.MethodGet, Path: "/", Bind: []skill.Binding{{Name: "picked", From: token}}},
+		skill.Step{
+			Method: "MKCOL", Path: "/cal/", Headers: []skill.Pair{{Name: "X-Csrf-Token", Value: "${bind.picked}"}},
+			Body: &skill.Body{Kind: skill.XML, Text: `<?xml version="1.0"?><mkcol xmlns="DAV:" xmlns:C="urn:c"><prop>
+				<C:calendar/><C:comp name="VEVENT"/><displayname>${input.text}</displayname></prop></mkcol>`},
+		})
+	require.Equal(t, []replay.Value{
+		{Name: "calendar", Source: replay.FromSkill}, {Name: "comp.name", Text: "VEVENT", Source: replay.FromSkill},
+		{Name: "displayname", Text: "new words", Source: replay.FromCaller},
+		{Name: "header X-Csrf-Token", Text: "‹picked›", Source: replay.FromSite},
+	}, change.Values)
+}

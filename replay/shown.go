@@ -3,6 +3,9 @@ package replay
 import (
 	"cmp"
 	"encoding/json/jsontext"
+	"encoding/xml"
+	"errors"
+	"io"
 	"maps"
 	"slices"
 	"strconv"
@@ -11,6 +14,7 @@ import (
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/amend"
 	"github.com/wayfare-market/wayfare/skill/extract"
+	"github.com/wayfare-market/wayfare/skill/sensitive"
 	"github.com/wayfare-market/wayfare/skill/template"
 )
 
@@ -80,6 +84,11 @@ func (s showing) body(body skill.Body) (values []Value) {
 	if body.Text == "" {
 		return values
 	}
+	if body.Kind == skill.XML {
+		if values, err := s.elements(body.Text); err == nil && len(values) > 0 {
+			return values
+		}
+	}
 	// A body with a name used twice is not valid here, and is shown whole: a tree would hide one of the two values.
 	text := template.QuoteBare(body.Text)
 	if body.Kind != skill.JSON || !jsontext.Value(text).IsValid() {
@@ -116,11 +125,52 @@ func (s showing) members(tree any, name, pointer string) (values []Value) {
 	return []Value{value}
 }
 
+// elements returns the texts, attributes and empty elements of an XML body, each under its element's name.
+func (s showing) elements(body string) (values []Value, err error) {
+	decoder := xml.NewDecoder(strings.NewReader(body))
+	var open []string
+	isEmpty := false
+	for {
+		token, err := decoder.Token()
+		if errors.Is(err, io.EOF) {
+			return values, nil
+		} else if err != nil {
+			return nil, err
+		}
+		switch token := token.(type) {
+		case xml.StartElement:
+			open, isEmpty = append(open, token.Name.Local), true
+			for _, attr := range token.Attr {
+				if attr.Name.Space != "xmlns" && attr.Name.Local != "xmlns" {
+					values, isEmpty = append(values, s.value(token.Name.Local+"."+attr.Name.Local, attr.Value)), false
+				}
+			}
+		case xml.CharData:
+			if text := strings.TrimSpace(string(token)); text != "" && len(open) > 0 {
+				values, isEmpty = append(values, s.value(open[len(open)-1], text)), false
+			} else if text != "" {
+				return nil, errors.New("text outside any element")
+			}
+		case xml.EndElement:
+			if isEmpty {
+				values = append(values, s.value(token.Name.Local, ""))
+			}
+			open, isEmpty = open[:len(open)-1], false
+		case xml.Directive:
+			return nil, errors.New("a directive, which the elements would not show")
+		}
+	}
+}
+
 func (s showing) value(name, text string) Value {
 	value := Value{Name: name, Text: s.text(text), Source: FromSkill}
 	refs := template.Refs(text)
 	isOnlyRefs := template.Rewrite(text, func(template.Ref) string { return "" }) == ""
+	isBinding := func(ref template.Ref) bool { return ref.Scope == template.Bind }
 	switch {
+	case isOnlyRefs && len(refs) == 1 && isBinding(refs[0]) && sensitive.HasForgeryWord(name):
+		// It may be picked from rows, as a choice is, but it is only the page's token.
+		value.Source, value.Text = FromSite, "‹"+refs[0].Name+"›"
 	case slices.ContainsFunc(refs, s.isFromCaller):
 		value.Source = FromCaller
 	case len(refs) > 0 && isOnlyRefs:

@@ -143,5 +143,7 @@ func (x *run) bind(ctx context.Context, doc *extract.Doc, prepared preparedStep,
 	return "", f
 }
 
-// label names a step by its template, so that no message holds a value.
-func label(step skill.Step) string { return step.Method + " " + step.Origin + step.Path }
+// label names a step with {name} in place of each value, so that no message holds one.
+func label(step skill.Step) string {
+	return step.Method + " " + step.Origin + template.Rewrite(step.Path, func(ref template.Ref) string { return "{" + ref.Name + "}" })
+}

@@ -50,7 +50,8 @@ func marksError(element *goquery.Selection) bool {
 // isNotice leaves out the empty or hidden places that a script fills later, and what is only in an error's colour:
 // a button that deletes, or highlighted code.
 func isNotice(element *goquery.Selection) bool {
-	const elsewhere = `a, button, pre, code, template, [hidden], .hidden, .d-none, [style*="display:none"], [style*="display: none"]`
+	const elsewhere = `a, button, pre, code, template, [hidden], .hidden, .hide, .tw-hidden, .is-hidden, .d-none, ` +
+		`[style*="display:none"], [style*="display: none"]`
 	hasContent := element.Is("input, select, textarea") || VisibleText(element) != ""
 	return hasContent && element.Closest(elsewhere).Length() == 0
 }
