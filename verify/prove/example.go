@@ -59,7 +59,8 @@ func (p *proof) blamesSkill(result replay.Result) bool {
 
 // lacking returns the words that the answer does not have.
 func lacking(expected []string, answer json.RawMessage) []string {
-	value, _ := codec.ParseJSON(string(answer)) // A result is always JSON.
+	// A result is always JSON. It may be a lone text, which the parser takes only in a list.
+	value, _ := codec.ParseJSON("[" + string(answer) + "]")
 	has := words.NewSet(extract.Flatten(value))
 	return slices.DeleteFunc(slices.Clone(expected), func(word string) bool { return has[word] })
 }
