@@ -28,7 +28,7 @@ type rendering struct {
 	Text  string `json:"text"`
 }
 
-// Render does a skill's task in the browser. The recording is good if the result is.
+// Render does a skill's task in the browser. The recording is good if the result is, or if it has a download.
 func (l *Launcher) Render(ctx context.Context,
 	entry library.Entry, steps library.Task, inputs map[string]string,
 ) (result replay.Result, recording trace.Recording) {
@@ -127,7 +127,8 @@ func (t *Tab) Redo(
 		return result, recording, err
 	}
 	if captured.Recording.Download != nil {
-		return result, recording, errors.New("the steps now end in a download, where they showed an answer")
+		// No file is delivered from here, but a skill that fetches it can be learned from the recording.
+		return Failure(replay.CodeChanged, "the steps end in a download, and not in a page's answer"), captured.Recording, nil
 	}
 	if status := t.refusal(view, captured.Recording, site); status != 0 {
 		result = Failure(replay.CodeOf(status),

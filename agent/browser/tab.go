@@ -80,7 +80,7 @@ func WallOf(view capture.View) replay.Code {
 }
 
 // TaskDone turns what the tab has done into steps that work for any inputs. It keeps only the start page if the task
-// may have written, if a step holds a secret, or if it ends in a download, which a repeat would not deliver.
+// may have written, or if a step holds a secret.
 func (t *Tab) TaskDone(recording trace.Recording, intent, answer string) library.Task {
 	done := library.Task{Answer: answer}
 	for _, step := range t.Capture.Steps() {
@@ -89,7 +89,7 @@ func (t *Tab) TaskDone(recording trace.Recording, intent, answer string) library
 	if len(done.Steps) > 0 && !t.holdsSecret(done.Steps[0].Value) {
 		done.Start = done.Steps[0].Value
 	}
-	if recording.Download != nil || t.mayHaveWritten(recording, intent) || t.holdsSecret(done.Answer) ||
+	if t.mayHaveWritten(recording, intent) || t.holdsSecret(done.Answer) ||
 		slices.ContainsFunc(done.Steps, func(s capture.Step) bool { return t.holdsSecret(s.String()) }) {
 		return library.Task{Start: done.Start}
 	}

@@ -81,6 +81,11 @@ func (r *attempt) learnAgain(ctx context.Context, entry library.Entry, control m
 	// If the failure came from a render, these steps have just failed, and are not repeated.
 	if r.Via != replay.ViaRendered && r.intent.Pages <= 1 && steps.Accepts(inputs) {
 		result, recording := r.Browser.Render(ctx, entry, steps, inputs)
+		if recording.Download != nil && entry.Skill.Outcome.As == skill.AsFile {
+			if err := r.relearnDownload(ctx, entry, recording, control); err != nil || r.Healed != "" {
+				return err
+			}
+		}
 		if library.Answered(result) {
 			if err := r.relearn(ctx, entry, recording, control); err != nil {
 				return err
@@ -173,6 +178,9 @@ func (r *attempt) provesRepair(
 	}
 	lostFields := hasFields(old) && !hasFields(repair.Skill)
 	looksLikeNotice := !hasFields(repair.Skill) || 2*len(repair.Skill.ResultFields()) <= len(old.ResultFields())
+	if old.Outcome.As == skill.AsFile {
+		looksLikeNotice = repair.Skill.Outcome.As != skill.AsFile
+	}
 	if lostFields || control == nil && looksLikeNotice {
 		return replay.Result{}, false
 	}
@@ -216,4 +224,18 @@ func (r *attempt) relearn(ctx context.Context, entry library.Entry, recording tr
 	result.Result = s.Outcome.WithNames(result.Result)
 	r.Result, r.Healed, r.Skill, r.Notes = result, PathBrowser, s.ID, append(r.Notes, teach.LostNotes(s)...)
 	return nil
+}
+
+// relearnDownload is relearn for a skill whose result is a file. Trying a repair keeps no file, so it then runs the call.
+func (r *attempt) relearnDownload(
+	ctx context.Context, entry library.Entry, recording trace.Recording, control map[string]string,
+) error {
+	if err := r.relearn(ctx, entry, recording, control); err != nil || r.Healed == "" {
+		return err
+	}
+	repaired, err := r.Library.Get(r.Skill)
+	if err == nil {
+		r.Result, err = r.Runner.RunEntry(ctx, repaired, r.intent.Call, &r.signed)
+	}
+	return err
 }

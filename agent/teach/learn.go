@@ -104,7 +104,8 @@ func (t *Teacher) skillOf(
 	if err == nil && t.prover != nil && done.Recording.Answer != "" && !effects.MayWrite(s) && s.State() != skill.Observed {
 		s, err = t.proveLearned(ctx, s, kept, how.from, browsed)
 	}
-	if canRender := done.steps.Accepts(done.Recording.Inputs) && done.Recording.Answer != ""; err == nil || !canRender {
+	answersInText := done.Recording.Answer != "" && done.Recording.Download == nil
+	if canRender := answersInText && done.steps.Accepts(done.Recording.Inputs); err == nil || !canRender {
 		return s, err
 	}
 	browsed.LearnedFrom = 1
