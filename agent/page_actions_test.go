@@ -66,12 +66,17 @@ func TestTheMouseAndTheKeyboardDoWhatAPersonsWould(t *testing.T) {
 		<select aria-label=Bed><option>North<option>South</select>
 		<label><input type=radio name=size value=s>Small</label><label><input type=radio name=size value=l>Large</label>
 		<input type=checkbox id=shade hidden checked><label for=shade>Shade</label>
+		<p><span onclick="say('spanned')">Span</span></p><svg height=30><a href=/map><text y=20>Map</text></a></svg>
+		<textarea aria-label=Note>one&#10;  two</textarea>
 		<input aria-label=Seed value=k onkeyup="say('key ' + event.key)">
 		<button onclick="setTimeout(() => this.remove(), 1200)">Loading</button>`)
 	page := readPage(t, a, teach.PageRequest{URL: site.url + "/shop/"})
 	require.Contains(t, page.Snapshot, `link "Top" /top#a]`)
 	require.Contains(t, page.Snapshot, `link "Out" ?token=`+mask.TypedMark+`]`)
+	require.Contains(t, page.Snapshot, `link "Map" /map]`)
+	require.Contains(t, page.Snapshot, "\"Note\" = \"one\n  two\"]")
 
+	require.Contains(t, page.click("Span").Changes, "spanned")
 	require.Contains(t, page.do(teach.Action{Kind: "hover", Ref: page.ref("Menu")}).Changes, `link "Beds" beds/1?x=2]`)
 	dropped := page.do(teach.Action{Kind: "drag", Ref: page.ref("draggable] Card"), To: page.ref("Column")})
 	require.Contains(t, dropped.Changes, "dropped card")
@@ -160,6 +165,29 @@ func TestARepeatAnswersDialogsAsItsTeacherDid(t *testing.T) {
 	require.Equal(t, replay.ViaRendered, browsed.Via)
 }
 
+func TestARepeatUsesTheMouseFramesAndTabsAsItsTeacherDid(t *testing.T) {
+	t.Parallel()
+	a, site := browsingAgent(t), newPageSite(t)
+	site.page("/other", "Another tab")
+	site.page("/frame", `<style>#menu button {display: none} #menu:hover button {display: inline}</style>
+		<input aria-label=Seed><input type=checkbox aria-label=Late><p id=menu>Menu <button onclick="look()">Look</button></p>
+		<p draggable=true>Card<p ondragover="event.preventDefault()" ondrop="window.dropped = true">Tray<p id=out>none</p>
+		<script>const [seed, late] = document.querySelectorAll('input');
+		const look = () => out.innerText = window.dropped && late.checked ? 'late ' + seed.value.toUpperCase() : 'nothing'</script>`)
+	site.page("/{$}", `<iframe height=300 src="`+otherSite(site)+`/frame"></iframe>`)
+	page := readPage(t, a, teach.PageRequest{URL: site.url, Inputs: map[string]string{"word": "kale"}})
+	page.act("new_tab", "", "/other")
+	page.act("close_tab", "", "")
+	page.do(teach.Action{Kind: "form", Fields: []teach.FieldValue{{Ref: page.ref(`checkbox "Late"`), Value: "true"}}})
+	page.act("type", page.ref(`text "Seed"`), "kale")
+	page.do(teach.Action{Kind: "drag", Ref: page.ref("draggable] Card"), To: page.ref("Tray")})
+	page.act("hover", page.ref("Menu"), "")
+	page.click(`button "Look"`)
+	_, err := a.Sessions.Finish(t.Context(), page.Session, teach.Finish{Description: packetSearch, Answer: page.ref("late KALE")})
+	require.NoError(t, err)
+	requirePackets(t, resolved(t, a, wanting(packetSearch, "leek")), replay.ViaRendered, "leek")
+}
+
 func TestADialogsWordsMakeAWrite(t *testing.T) {
 	t.Parallel()
 	a, site := browsingAgent(t), newPageSite(t)
@@ -213,7 +241,7 @@ func TestAFailureSaysWhatHappened(t *testing.T) {
 	t.Cleanup(untrusted.Close)
 	stopped.Close()
 	site.page("/{$}", `<button disabled>Send</button><a href="`+stopped.URL+`">Dead</a>
-		<button onclick="console.error('bad', key); fetch('/missing?k=' + encodeURIComponent(key)); null.x">Break</button>
+		<button onclick="console.error('bad', {key, long: 'x'.repeat(190) + key}); fetch('/missing?k=' + encodeURIComponent(key)); null.x">Break</button>
 		<p style="position:relative"><button>Under</button><b id=banner style="position:absolute;inset:-9px">We use cookies</b></p>
 		<script>const key = `+fmt.Sprintf("%q", clubPassword)+`</script>`)
 	page := readPage(t, a, teach.PageRequest{URL: site.url})
@@ -221,7 +249,9 @@ func TestAFailureSaysWhatHappened(t *testing.T) {
 	require.ErrorContains(t, page.try("click", page.ref(`button "Under"`), ""), `covered by <b#banner> "We use cookies"`)
 
 	missing := "GET /missing?k=" + mask.Mark + " -> 404 Not Found"
-	want := []string{"console: bad " + mask.Mark, "exception: TypeError: Cannot read properties of null (reading 'x')", missing}
+	want := []string{
+		"console: bad {key: " + mask.Mark + ", long: …}", "exception: TypeError: Cannot read properties of null (reading 'x')", missing,
+	}
 	require.Equal(t, want, page.click(`button "Break"`).Errors)
 	require.Empty(t, page.Errors, "an error is told once")
 	listed, err := a.Sessions.Errors(t.Context(), page.Session, 0)
@@ -234,6 +264,8 @@ func TestAFailureSaysWhatHappened(t *testing.T) {
 	require.ErrorContains(t, page.try("click", page.ref(`link "Dead"`), ""), "refused the connection")
 	page.act("back", "", "")
 	require.ErrorContains(t, page.try("goto", "", untrusted.URL), "certificate is not trusted")
+	page.act("back", "", "")
+	require.Equal(t, site.url+"/", page.URL)
 }
 
 func TestAScreenshotPaintsOverWhatASnapshotMasks(t *testing.T) {

@@ -7,12 +7,14 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/wayfare-market/wayfare/agent/files"
 	"github.com/wayfare-market/wayfare/agent/home"
+	"github.com/wayfare-market/wayfare/agent/resolve"
 	"github.com/wayfare-market/wayfare/agent/teach"
 	"github.com/wayfare-market/wayfare/replay"
 )
@@ -103,6 +105,50 @@ func TestAnAddressThatIsAFileIsLearned(t *testing.T) {
 	require.Equal(t, replay.ViaHTTP, browsed.Via)
 }
 
+func TestATextThatOpensInATabIsLearnedAsARequest(t *testing.T) {
+	t.Parallel()
+	a, site := browsingAgent(t), newPageSite(t)
+	site.page("/{$}", `<a href=/note target=_blank>Note</a>`)
+	site.HandleFunc("/note", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "High water at noon") })
+	page := readPage(t, a, teach.PageRequest{URL: site.url})
+	page.click(`link "Note"`)
+	browsed, err := a.Sessions.Finish(t.Context(), page.Session, teach.Finish{Description: "Read the note"})
+	require.NoError(t, err)
+	require.Equal(t, replay.ViaHTTP, browsed.Via, browsed.Notes)
+}
+
+func TestADownloadThatHasMovedIsLearnedAgainByItsSteps(t *testing.T) {
+	t.Parallel()
+	a, site := browsingAgent(t), newPageSite(t)
+	var version atomic.Int32
+	site.HandleFunc("/{$}", func(w http.ResponseWriter, _ *http.Request) {
+		writePage(w, `<form action=/v%d/report><input name=town aria-label=Town><button>Export</button></form>`, version.Load())
+	})
+	site.HandleFunc("/{version}/report", func(w http.ResponseWriter, r *http.Request) {
+		if r.PathValue("version") != fmt.Sprint("v", version.Load()) {
+			http.Error(w, "gone", http.StatusGone)
+			return
+		}
+		w.Header().Set("Content-Type", "text/csv")
+		_, _ = fmt.Fprintf(w, "town,rain\n%s,12\n", r.FormValue("town"))
+	})
+	const task = "Download the rain report"
+	page := readPage(t, a, teach.PageRequest{URL: site.url, Inputs: map[string]string{"word": "Bergen"}})
+	page.act("fill", page.ref(`text "Town"`), "Bergen")
+	page.click(`button "Export"`)
+	_, err := a.Sessions.Finish(t.Context(), page.Session, teach.Finish{Description: task})
+	require.NoError(t, err)
+
+	version.Add(1)
+	intent := wanting(task, "Oslo")
+	intent.SaveTo = filepath.Join(files.OwnFolder(a.Home.Dir), "oslo.csv")
+	healed := resolved(t, a, intent)
+	require.Equal(t, resolve.PathBrowser, healed.Healed, healed.Notes)
+	content, err := os.ReadFile(intent.SaveTo)
+	require.NoError(t, err)
+	require.Contains(t, string(content), "Oslo,12")
+}
+
 func TestAPageCannotFillTheDisk(t *testing.T) {
 	t.Parallel()
 	a, site := browsingAgent(t), newPageSite(t)
@@ -179,11 +225,13 @@ func TestAnUploadIsLearnedAsAFileInputOrRefused(t *testing.T) {
 				require.ErrorIs(t, err, replay.ErrFolderNotAllowed)
 			}
 
+			require.Equal(t, "file", page.click(c.control).Dialog.Type)
+			require.Nil(t, page.do(teach.Action{Kind: "dismiss"}).Dialog)
 			page.do(teach.Action{Kind: "upload", Ref: page.ref(c.control), Values: []string{paper(own, "deed.txt")}})
 			if c.submit != "" {
 				page.click(c.submit)
 			}
-			finish := teach.Finish{Description: "Upload a paper", Answer: page.ref("Paper received")}
+			finish := teach.Finish{Description: "Upload a paper", Answer: page.ref("Paper received"), KeepOpen: true}
 			browsed, err := a.Sessions.Finish(t.Context(), page.Session, finish)
 			if c.input == "" {
 				require.ErrorContains(t, err, "no request sends whole")
@@ -191,6 +239,13 @@ func TestAnUploadIsLearnedAsAFileInputOrRefused(t *testing.T) {
 			}
 			require.NoError(t, err)
 			require.Equal(t, "deed.txt text of deed.txt", <-received)
+			if c.submit == "" {
+				page.do(teach.Action{Kind: "upload", Ref: page.ref(c.control), Values: []string{paper(own, "lease.txt")}})
+				browsed, err = a.Sessions.Finish(t.Context(), page.Session, finish)
+				require.NoError(t, err)
+				require.Equal(t, 2, browsed.LearnedFrom)
+				<-received
+			}
 			result, err := a.Runner.Run(t.Context(), browsed.Skill, replay.Call{
 				Inputs: map[string]string{c.input: paper(own, "will.txt")}, Confirm: true,
 			})

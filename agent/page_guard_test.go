@@ -10,6 +10,7 @@ import (
 	"github.com/wayfare-market/wayfare/agent/home"
 	"github.com/wayfare-market/wayfare/agent/library"
 	"github.com/wayfare-market/wayfare/agent/resolve"
+	"github.com/wayfare-market/wayfare/agent/teach"
 )
 
 func TestABoughtSkillsBrowserReachesOnlyThePrivateOriginsThatAreAllowed(t *testing.T) {
@@ -27,8 +28,13 @@ func TestABoughtSkillsBrowserReachesOnlyThePrivateOriginsThatAreAllowed(t *testi
 			shop, site, private := newChandlery(t), newPageSite(t), newPageSite(t)
 			t.Cleanup(shop.Sessions.CloseAll)
 			private.page("/", "Private words")
+			private.HandleFunc("/download", func(w http.ResponseWriter, _ *http.Request) {
+				w.Header().Set("Content-Disposition", "attachment")
+			})
 			site.Handle("/away", http.RedirectHandler(private.url+"/redirect", http.StatusFound))
-			site.page("/{$}", `<a href=/away>Away</a><img src="`+private.url+`/image"><script>Promise.allSettled([
+			site.Handle("/file", http.RedirectHandler(private.url+"/download", http.StatusFound))
+			site.page("/{$}", `<a href=/away>Away</a>
+				<button onclick="window.open('`+private.url+`/popup')">Popup</button><iframe src="`+private.url+`/frame"></iframe><img src="`+private.url+`/image"><script>Promise.allSettled([
 				fetch('`+private.url+`/fetch'),
 				new Promise((ended) => new WebSocket('`+strings.Replace(private.url, "http", "ws", 1)+`/socket').onclose = ended),
 			]).then(() => document.body.append('All tried'))</script>`)
@@ -45,9 +51,13 @@ func TestABoughtSkillsBrowserReachesOnlyThePrivateOriginsThatAreAllowed(t *testi
 			require.Equal(t, resolve.CodePageOpen, r.Code, r.Notes)
 			page := &reader{t, shop.Agent, *r.Page}
 			page.act("wait", "", "All tried")
-			page.act("click", page.ref(`link "Away"`), "")
+			page.click(`button "Popup"`)
+			page.act("new_tab", "", private.url+"/tab")
+			require.Equal(t, c.reaches, len(page.do(teach.Action{Kind: "new_tab", Value: site.url + "/file"}).Downloads) > 0)
+			page.act("tab", "", "1")
+			page.click(`link "Away"`)
 			require.Equal(t, c.reaches, strings.Contains(page.Snapshot, "Private words"), page.Snapshot)
-			for _, path := range []string{"/image", "/fetch", "/socket", "/redirect"} {
+			for _, path := range []string{"/image", "/fetch", "/socket", "/redirect", "/frame", "/download", "/popup", "/tab"} {
 				require.Equal(t, c.reaches, private.count(path) > 0, path)
 			}
 		})

@@ -122,7 +122,7 @@ func (r *reader) perform(action teach.Action) (teach.Page, error) {
 	if err != nil {
 		return reply, err
 	}
-	if r.Page = reply; reply.Snapshot == "" && reply.Dialog == nil {
+	if r.Page = reply; reply.Snapshot == "" && (reply.Dialog == nil || reply.Changes != "") {
 		r.Page, err = r.agent.Sessions.Snapshot(r.t.Context(), r.Session, 0)
 	}
 	return reply, err

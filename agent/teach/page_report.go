@@ -94,7 +94,7 @@ func (p *Session) news(listsTabs bool) Page {
 			page.URL, page.Title, page.Wall = tabs[active].URL, "", ""
 		}
 	} else if p.Capture.ChoosingFile() {
-		page.Dialog = &Dialog{Type: "file", Answers: []string{"upload"}}
+		page.Dialog = &Dialog{Type: "file", Answers: []string{"upload", "dismiss"}}
 	}
 	page.URL, page.Title = abridge(mask(page.URL), maxURL), abridge(mask(page.Title), maxTitle)
 	if changed := p.told.tabs != len(tabs)-1 || p.told.active != active; changed || listsTabs && len(tabs) > 1 {

@@ -68,10 +68,14 @@ func (s *Session) Do(ctx context.Context, step Step) error {
 			err = nil
 		}
 	}
-	if s.lastStep = time.Now(); err != nil {
-		return &StepError{p.kept, s.explain(ctx, err)}
+	if s.lastStep = time.Now(); err == nil {
+		return nil
 	}
-	return nil
+	mayHaveWorked := p.acted && !step.Action.OpensURL() && errors.Is(err, context.DeadlineExceeded)
+	if err = s.explain(ctx, err); mayHaveWorked {
+		err = fmt.Errorf("%w, but the step was done: look before you repeat it, and if the page stays stuck, open it anew", err)
+	}
+	return &StepError{p.kept, err}
 }
 
 func (p *performance) perform(ctx context.Context) error {
@@ -236,7 +240,7 @@ func (s *Session) awaitDocument(ctx context.Context) error {
 		`() => document.readyState === 'complete' || performance.getEntriesByType('navigation')[0]?.domContentLoadedEventEnd > 0`,
 	} {
 		err := s.poll(ctx, func() (bool, error) {
-			done, err := s.evaluate(ctx, rod.Eval(script).ByPromise())
+			done, err := s.evaluateIn(ctx, nil, rod.Eval(script).ByPromise())
 			return done != nil && done.Value.Bool(), err
 		})
 		if err != nil {

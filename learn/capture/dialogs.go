@@ -159,11 +159,18 @@ func (d Dialog) answer(ctx context.Context, s *Session, accept bool, text string
 func (p *performance) answerDialog(ctx context.Context) error {
 	s := p.session
 	var d Dialog
-	err := s.poll(ctx, func() (isOpen bool, _ error) {
-		if d, isOpen = s.Dialog(); !isOpen && s.attended {
+	var isOpen bool
+	err := s.poll(ctx, func() (bool, error) {
+		d, isOpen = s.Dialog()
+		switch {
+		case isOpen, p.step.Action == Dismiss && s.ChoosingFile():
+			return true, nil
+		case s.ChoosingFile():
+			return false, errors.New("a file chooser is open: upload a file, or dismiss it")
+		case s.attended:
 			return false, errors.New("no dialog is open: one that the page draws itself has buttons to click")
 		}
-		return isOpen, nil
+		return false, nil
 	})
 	if errors.Is(err, ErrDialogOpen) {
 		// It opened between the two looks.
@@ -171,6 +178,10 @@ func (p *performance) answerDialog(ctx context.Context) error {
 	}
 	if err != nil {
 		return waitingFor("a dialog", err)
+	}
+	if !isOpen {
+		s.recorder.locked(func() { s.recorder.chooser = nil })
+		return nil
 	}
 	accept := p.step.Action == Accept
 	// An alert has one answer, which agrees to nothing.
@@ -183,5 +194,6 @@ func (p *performance) answerDialog(ctx context.Context) error {
 		s.secrets = append(s.secrets, p.step.Value)
 		p.kept.Value, s.unrepeatable = "[secret]", true
 	}
+	p.acted = true
 	return d.answer(ctx, s, accept, cmp.Or(p.step.Value, d.DefaultPrompt))
 }

@@ -27,12 +27,24 @@ type errorLog struct {
 type shownValue struct {
 	Value       json.RawMessage
 	Description string
+	Preview     struct{ Properties []struct{ Name, Value string } }
 }
 
 func (v shownValue) String() string {
 	var text string
 	if json.Unmarshal(v.Value, &text) == nil {
 		return text
+	}
+	if v.Description == "Object" {
+		var members []string
+		for _, member := range v.Preview.Properties {
+			// The browser cuts a long text short, and half of a secret would not be masked.
+			if strings.Contains(member.Value, "…") {
+				member.Value = "…"
+			}
+			members = append(members, member.Name+": "+member.Value)
+		}
+		return "{" + strings.Join(members, ", ") + "}"
 	}
 	// An error's description goes on with its stack.
 	message, _, _ := strings.Cut(v.Description, "\n    at ")

@@ -65,6 +65,7 @@ func (s *Session) Finish(ctx context.Context, where string) (Result, error) {
 	})
 
 	inputs := s.inputs()
+	s.uploads.recorded = true
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	result := Result{Launch: s.launch, Omitted: r.room.omitted, Recording: trace.Recording{
@@ -106,6 +107,9 @@ func (s *Session) awaitAnswer(
 				return false, nil
 			}
 			if time.Since(began) > s.options.StepTimeout {
+				if where == "" {
+					return false, timeoutError("the page to respond")
+				}
 				return false, fmt.Errorf("nothing visible matches %q after %s", where, s.options.StepTimeout)
 			}
 			return false, nil

@@ -66,34 +66,20 @@ func (s *Session) evaluateIn(ctx context.Context, path []string, script *rod.Eva
 	return f.evaluate(script)
 }
 
-// search runs a script whose first argument is a selector, in the frame that the selector names.
+// search runs a script whose first argument, if it has one, is a selector, in the frame that the selector names.
 func (s *Session) search(ctx context.Context, script *rod.EvalOptions) (*proto.RuntimeRemoteObject, error) {
-	if len(script.JSArgs) > 0 {
-		selector, _ := script.JSArgs[0].(string)
-		if frames, rest := splitFrames(selector); len(frames) > 0 {
-			inner := *script
-			inner.JSArgs = append([]any{rest}, script.JSArgs[1:]...)
-			return s.evaluateIn(ctx, frames, &inner)
-		}
+	if len(script.JSArgs) == 0 {
+		return s.evaluateIn(ctx, nil, script)
 	}
-	return s.evaluate(ctx, script)
+	selector, _ := script.JSArgs[0].(string)
+	frames, rest := splitFrames(selector)
+	inner := *script
+	inner.JSArgs = append([]any{rest}, script.JSArgs[1:]...)
+	return s.evaluateIn(ctx, frames, &inner)
 }
 
-// evaluate runs a script in the active tab. Its value is nil when the document
-// went away meanwhile, in which case the caller tries again.
-func (s *Session) evaluate(ctx context.Context, script *rod.EvalOptions) (*proto.RuntimeRemoteObject, error) {
-	var value *proto.RuntimeRemoteObject
-	page, err := s.page(ctx)
-	if err == nil {
-		value, err = page.Evaluate(script)
-	}
-	if errors.Is(err, &rod.EvalError{}) {
-		return nil, scriptError(err)
-	}
-	return value, nil
-}
-
-// evaluate gives no value, and no error, when the document has gone.
+// evaluate gives no value, and no error, when the document has gone. It finds the frame's world anew each time, since
+// the one that rod remembers is dead in a page that the browser has gone back to.
 func (f *frame) evaluate(script *rod.EvalOptions) (value *proto.RuntimeRemoteObject, _ error) {
 	var global *proto.RuntimeEvaluateResult
 	created, err := proto.PageCreateIsolatedWorld{FrameID: f.id, WorldName: world + "-view"}.Call(f.page)

@@ -17,12 +17,20 @@ var namedKeys = map[string]input.Key{
 	"home": input.Home, "end": input.End, "pageup": input.PageUp, "pagedown": input.PageDown,
 	"arrowup": input.ArrowUp, "arrowdown": input.ArrowDown, "arrowleft": input.ArrowLeft, "arrowright": input.ArrowRight,
 	"control": input.ControlLeft, "ctrl": input.ControlLeft, "shift": input.ShiftLeft, "alt": input.AltLeft, "meta": input.MetaLeft,
+	"f1": input.F1, "f2": input.F2, "f3": input.F3, "f4": input.F4, "f5": input.F5, "f6": input.F6,
+	"f7": input.F7, "f8": input.F8, "f9": input.F9, "f10": input.F10, "f11": input.F11, "f12": input.F12,
+	"return": input.Enter, "esc": input.Escape, "del": input.Delete, " ": input.Space,
+	"up": input.ArrowUp, "down": input.ArrowDown, "left": input.ArrowLeft, "right": input.ArrowRight,
 }
 
 // parseKeys reads a chord such as Control+a into its keys, in the order that they go down.
 func parseKeys(chord string) ([]input.Key, error) {
 	var keys []input.Key
-	for name := range strings.SplitSeq(chord, "+") {
+	names := strings.Split(chord, "+")
+	if chord == "+" || strings.HasSuffix(chord, "++") {
+		names = append(names[:len(names)-2], "+")
+	}
+	for _, name := range names {
 		key, named := namedKeys[strings.ToLower(name)]
 		if !named {
 			if len(name) != 1 || name[0] <= ' ' || name[0] > '~' {

@@ -36,13 +36,20 @@
 		const spots = [[0.5, 0.5], [0.2, 0.5], [0.8, 0.5], [0.5, 0.2], [0.5, 0.8]];
 		return width > 0 && height > 0 ? spots.map(([x, y]) => ({x: left + width * x, y: top + height * y})) : [];
 	});
+	// A line's ref is that of its block, whose middle may lie far from the one small thing in it.
+	/** @type {(e: Element) => Element} */
+	const filling = (e) => {
+		const [only, other] = [...e.childNodes].filter((n) => n.nodeType === Node.ELEMENT_NODE || n.nodeType === Node.TEXT_NODE && n.textContent?.trim());
+		const isPlain = only instanceof HTMLElement && !only.matches('a, button, input, select, textarea, label, summary, iframe, [role]');
+		return isPlain && !other && getComputedStyle(only).display === 'inline' ? filling(only) : e;
+	};
 	return {
 		aim: (element, block) => {
 			let cover = '';
 			// A styled checkbox is often out of sight, and is worked by its label.
 			for (const e of [element, ...element.labels ?? []]) {
 				if (block) e.scrollIntoView({block, inline: 'center', behavior: 'instant'});
-				const points = pointsOf(e), point = points.find(({x, y}) => reaches(element, topmost(x, y)));
+				const points = [...new Set([filling(e), e])].flatMap(pointsOf), point = points.find(({x, y}) => reaches(element, topmost(x, y)));
 				if (point) return {...point, found: true, cover: ''};
 				cover ||= points.length ? describe(topmost(points[0].x, points[0].y)) : '';
 			}

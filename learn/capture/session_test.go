@@ -160,7 +160,7 @@ func TestAFailedStepSaysWhy(t *testing.T) {
 	require.ErrorContains(t, failure("select select with b"), `has no option "b"`)
 	_, err := session.Finish(t.Context(), "#absent")
 	require.ErrorContains(t, err, `nothing visible matches "#absent"`)
-	require.ErrorContains(t, failure("click button"), "waiting for the page to respond")
+	require.ErrorContains(t, failure("click button"), "waiting for the page to respond, but the step was done")
 }
 
 func TestClosingTheWindowKeepsWhatWasTypedAndShown(t *testing.T) {

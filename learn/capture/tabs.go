@@ -91,7 +91,14 @@ func (p *performance) goBack(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	history, err := proto.PageGetNavigationHistory{}.Call(page)
+	var history *proto.PageGetNavigationHistoryResult
+	err = p.session.poll(ctx, func() (done bool, err error) {
+		// The browser gives no history while it puts one document in the place of another, as after a failed load.
+		if history, err = (proto.PageGetNavigationHistory{}).Call(page); isProtocolError(err) {
+			return false, nil
+		}
+		return true, err
+	})
 	if err != nil {
 		return err
 	}

@@ -35,8 +35,10 @@ type uploads struct {
 	open func(path string) (*os.File, error)
 	// paths has each file's path as the step gave it, and fields the name of the field that took it.
 	paths, fields []string
-	copies        int
-	bytes         int64
+	// recorded is set once a recording has taken the files, so that a further example begins with none.
+	recorded bool
+	copies   int
+	bytes    int64
 }
 
 // AllowUploads lets steps upload the files that open gives them. Until it is called, they can upload none.
@@ -46,6 +48,15 @@ func (s *Session) AllowUploads(open func(path string) (*os.File, error)) { s.upl
 func (s *Session) ChoosingFile() (open bool) {
 	s.recorder.locked(func() { open = s.recorder.chooser != nil })
 	return open
+}
+
+func (u *uploads) note(field string, paths []string) {
+	if u.recorded {
+		u.paths, u.fields, u.recorded = nil, nil, false
+	}
+	for _, path := range paths {
+		u.paths, u.fields = append(u.paths, path), append(u.fields, field)
+	}
 }
 
 // asInputs adds an input for each uploaded file that none of the given ones names.
@@ -163,9 +174,7 @@ func (p *performance) upload(ctx context.Context) error {
 	name := field.name(s.recorder)
 	p.acted = true
 	s.recorder.locked(func() { s.recorder.chooser = nil })
-	for _, path := range p.step.Values {
-		s.uploads.paths, s.uploads.fields = append(s.uploads.paths, path), append(s.uploads.fields, name)
-	}
+	s.uploads.note(name, p.step.Values)
 	request := proto.DOMSetFileInputFiles{Files: staged, BackendNodeID: field.node}
 	_, err = driver{s.recorder, s}.Call(ctx, field.session, request.ProtoReq(), request)
 	return err

@@ -152,11 +152,23 @@ func (v *viewer) view(f *frame, path []string) (View, error) {
 		if content := f.contentOf(held.Ref); content != nil {
 			inner, _ = v.view(content, append(slices.Clone(path), held.Ref))
 		}
-		lines := slices.Concat([]string{"<frame " + inner.URL + ">"}, inner.Lines, []string{"</frame>"})
+		lines := slices.Concat([]string{frameTag(inner.URL)}, inner.Lines, []string{"</frame>"})
 		seen.Lines, added = slices.Insert(seen.Lines, held.Line+added, lines...), added+len(lines)
 		seen.Password, seen.EmptyFields = seen.Password || inner.Password, seen.EmptyFields+inner.EmptyFields
 	}
 	return seen.View, nil
+}
+
+// frameTag opens a frame's lines. A long address loses its query whole, since half of a secret would not be masked.
+func frameTag(address string) string {
+	const maxAddress = 160
+	if len(address) > maxAddress {
+		address, _, _ = strings.Cut(withoutFragment(address), "?")
+	}
+	if !isWeb(address) || len(address) > maxAddress {
+		return "<frame>"
+	}
+	return "<frame " + address + ">"
 }
 
 // contentOf returns the frame that the element of a ref holds, or nil.
@@ -174,7 +186,9 @@ func (v *viewer) whyNoPage() error {
 	r := v.session.recorder
 	r.locked(func() {
 		for _, h := range slices.Backward(r.traffic.hops) {
-			if h.Kind == "document" {
+			// The browser tries a failed page again by itself, and gives that up without a word if it fails again.
+			isRetry := h.Status == 0 && (h.failure == "" || h.failure == "net::ERR_ABORTED")
+			if h.Kind == "document" && !isRetry {
 				if h.failure != "" {
 					err = &LoadError{h.failure}
 				}

@@ -17,18 +17,22 @@
 		state.refs.set(e, name);
 		return name;
 	};
+	// A field's text keeps its spaces and line ends, since a caller may write it back. It passes tidy as a number.
+	/** @type {string[]} */
+	const verbatim = [];
 	const flush = () => {
 		const text = tidy(line).replace(/ ?\|$/, '');
 		const mark = /^H\d$/.test(owner?.tagName) ? '#'.repeat(Number(owner.tagName[1])) + ' ' : '';
-		if (text) view.lines.push(/^(\[e\d+ [^\]]*\] ?)+$/.test(text) ? text : `${ref(owner)} ${mark}${text}`);
+		const start = !text || /^(\[e\d+ [^\]]*\] ?)+$/.test(text) ? '' : `${ref(owner)} ${mark}`;
+		if (text) view.lines.push(start + text.replace(/\uFDD0(\d+)\uFDD0/g, (_, at) => verbatim[at] ?? ''));
 		line = '';
 	};
 
 	// A link's address is written as it would be on the tab's page. A long one loses its query whole, since half
 	// of a secret would not be masked.
-	/** @type {(href: string) => string} */
+	/** @type {(href: string | null) => string} */
 	const address = (href) => {
-		const maxAddress = 160, to = URL.parse(href), page = new URL(base || location.href);
+		const maxAddress = 160, to = href === null ? null : URL.parse(href, document.baseURI), page = new URL(base || location.href);
 		if (to?.protocol === 'mailto:' || to?.protocol === 'tel:') return to.protocol + to.pathname;
 		if (!to?.protocol.startsWith('http')) return '';
 		const folder = page.pathname.replace(/[^/]*$/, ''), below = to.pathname.slice(folder.length);
@@ -65,7 +69,8 @@
 		const field = e.isContentEditable || e.matches('input, select, textarea') && kind !== 'button';
 		const labelled = e.ariaLabel || /** @type {HTMLElement | undefined} */ (e.ariaLabelledByElements?.[0])?.innerText;
 		const name = tidy(field ? labelled || e.labels?.[0]?.innerText.split('\n')[0] || e.placeholder || e.title || e.name || e.id
-			: e.innerText?.trim() || labelled || e.value || e.title || e.alt || e.querySelector('img')?.alt);
+			: e.innerText?.trim() || labelled || e.value || e.title || e.alt || e.querySelector('img')?.alt ||
+				e.querySelector('svg > title')?.textContent || (e instanceof SVGElement ? e.textContent : ''));
 		let text = `${ref(e)} ${kind} "${name}"`;
 		const aside = !!e.closest('header, nav, footer, aside');
 		if (field && !e.disabled) view.fields.push({ref: ref(e), kind, name: e.name ?? '', label: name, aside});
@@ -80,16 +85,17 @@
 			const names = [...(hiddenControlOf(e) ?? e).files ?? []].map((file) => `"${file.name}"`).join(', ');
 			text += names ? ` = ${names}` : '';
 		} else if (kind === 'link') {
-			text = `${text} ${address(e.href)}`.trimEnd();
+			text = `${text} ${address(e.getAttribute('href'))}`.trimEnd();
 		} else if (field && kind !== 'checkbox' && kind !== 'radio') {
 			const value = e.value ?? e.innerText;
 			if (value) view.values[ref(e)] = value;
-			if (value) text += state.secret.has(e) ? ' = [secret]' : ` = "${value}"`;
+			if (value) text += ` = \uFDD0${verbatim.push(state.secret.has(e) ? '[secret]' : `"${value}"`) - 1}\uFDD0`;
 			else if (!aside) view.emptyFields++;
 		}
 		if (!field && e.href !== location.href) view.controls.push(name);
-		if ((hiddenControlOf(e) ?? e).checked || e.ariaChecked === 'true' || e.ariaSelected === 'true') text += ' checked';
-		return ` [${text}${e.disabled ? ' disabled' : ''}] `;
+		if ((hiddenControlOf(e) ?? e).checked || [e.ariaChecked, e.ariaSelected, e.ariaPressed].includes('true')) text += ' checked';
+		if (e.ariaExpanded === 'true') text += ' expanded';
+		return ` [${text}${e.disabled || e.ariaDisabled === 'true' ? ' disabled' : ''}] `;
 	};
 
 	const groups = 'main, article, section, form, table, ul, ol, dl, dialog, nav, ' +
