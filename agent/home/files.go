@@ -52,6 +52,7 @@ func ReplaceUnsynced[T any](path string, value T) error {
 		err = os.WriteFile(path+".new", data, 0o600)
 	}
 	if err != nil {
+		_ = os.Remove(path + ".new") // The error that matters is the first.
 		return err
 	}
 	return os.Rename(path+".new", path)

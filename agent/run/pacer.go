@@ -51,7 +51,10 @@ func (p *Pacer) Wait(ctx context.Context, s *skill.Skill, settings home.Settings
 		if wait = next.Sub(now) - burst; wait > maxTurnWait {
 			return &queueFullError{s.Site, rate, wait}
 		}
-		return home.ReplaceUnsynced(path, next.Add(interval))
+		if err := home.ReplaceUnsynced(path, next.Add(interval)); err != nil {
+			return fmt.Errorf("the site's pace cannot be kept, since the home takes no more, as on a full disk: %w", err)
+		}
+		return nil
 	})
 	if err != nil {
 		return err

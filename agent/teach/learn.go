@@ -141,24 +141,31 @@ func (t *Teacher) installLearned(s *skill.Skill, done recordedTask, how learnOpt
 	rendered := renderedID(done.site, done.intent)
 	folders := t.recordingsWith(done, s.ID, rendered)
 	if s.ID != rendered {
-		// An earlier rendered skill for this intent is removed, so that the intent finds only the one that needs no
-		// browser. Its corrections pass to that one, unless it has its own.
+		// The corrections of an earlier rendered skill for this intent pass to this one, unless it has its own.
 		s = t.library.WithCorrections(s, how.from)
 		if old, err := t.library.Get(rendered); err == nil {
 			s = correct.Carry(old.Skill, s, how.from.Trust())
-		}
-		if err := t.library.Discard(rendered); err != nil {
-			return err
 		}
 	}
 	if effects.MayWrite(s) {
 		done.steps = library.Task{Start: done.steps.Start}
 	}
 	done.steps.Recordings = folders
+	earlier := t.library.Task(s.ID)
 	if err := t.library.SaveTask(s.ID, done.steps); err != nil {
 		return err
 	}
-	return t.library.Install(s, how.from)
+	if err := t.library.Install(s, how.from); err != nil {
+		// The earlier version stays installed, so it gets its own steps back.
+		earlier.Recordings = folders
+		return errors.Join(err, t.library.SaveTask(s.ID, earlier))
+	}
+	if s.ID == rendered {
+		return nil
+	}
+	// The rendered skill is removed, so that the intent finds only the one that needs no browser.
+	// That comes last, or a full disk would leave neither.
+	return t.library.Discard(rendered)
 }
 
 // recordingsWith returns the recordings folder of this task, and those that the given skills already have.

@@ -12,6 +12,7 @@ import (
 	"github.com/wayfare-market/wayfare/agent"
 	"github.com/wayfare-market/wayfare/agent/browser"
 	"github.com/wayfare-market/wayfare/agent/server"
+	"github.com/wayfare-market/wayfare/internal/netguard"
 )
 
 // A group is one heading of the help, with its commands in the order shown.
@@ -35,6 +36,11 @@ func commands(term *terminal) ([]group, completer) {
 	connect := connector{a.Purse}
 	askOwner := func() { term.askOwner(a.Vault) }
 	start := func(ctx context.Context) (*server.Service, func()) { return startService(ctx, a, term) }
+	hostProblems := func(serverName, site string) ([]string, error) {
+		service := newService(a)
+		defer service.Close()
+		return service.HostProblems(serverName, site)
+	}
 
 	var (
 		setup      = setupCommands{term, a.Home, prepare}
@@ -56,7 +62,7 @@ func commands(term *terminal) ([]group, completer) {
 		requester  = requesterCommands{term, a.Requester, connect}
 		worker     = workerCommands{term, a.Worker, connect}
 		validator  = validatorCommands{term, a.Validator, connect}
-		checks     = doctor{term, a.Home, a.Library, a.Vault, a.Purse}
+		checks     = doctor{term, a.Home, a.Library, a.Vault, a.Purse, netguard.FromEnvironment(), hostProblems}
 	)
 	groups := []group{
 		{"Get started:", []*cobra.Command{
@@ -156,15 +162,19 @@ func agentHome() (string, error) {
 	return filepath.Join(config, "wayfare"), nil
 }
 
-// startService also starts the agent's background work. Calls are stopped as soon as ctx is done,
-// so that no request holds up the exit.
-func startService(ctx context.Context, a *agent.Agent, term *terminal) (_ *server.Service, stop func()) {
-	service := server.New(server.Parts{
+func newService(a *agent.Agent) *server.Service {
+	return server.New(server.Parts{
 		HomeDir: a.Home.Dir, Library: a.Library, Runner: a.Runner, Resolver: a.Resolver, Approvals: a.Approvals,
 		Batches: a.Batches,
 		Teacher: a.Teacher, Sessions: a.Sessions, Logins: a.Logins, Markets: a.Markets,
 		Worker: a.Worker, Requester: a.Requester, Savings: a.Savings, Purse: a.Purse,
 	})
+}
+
+// startService also starts the agent's background work. Calls are stopped as soon as ctx is done,
+// so that no request holds up the exit.
+func startService(ctx context.Context, a *agent.Agent, term *terminal) (_ *server.Service, stop func()) {
+	service := newService(a)
 	stopWork := a.WorkInBackground(ctx, func(err error) { term.progress("wayfare: %v", err) })
 	unwatch := context.AfterFunc(ctx, service.Close)
 	return service, func() {

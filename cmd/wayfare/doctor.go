@@ -13,6 +13,7 @@ import (
 	"github.com/wayfare-market/wayfare/agent/library"
 	"github.com/wayfare-market/wayfare/agent/purse"
 	"github.com/wayfare-market/wayfare/agent/vault"
+	"github.com/wayfare-market/wayfare/internal/netguard"
 )
 
 // A doctor checks each part of the agent.
@@ -22,6 +23,9 @@ type doctor struct {
 	library *library.Library
 	vault   *vault.Vault
 	purse   *purse.Purse
+	network netguard.Network
+	// hostProblems says why a host would refuse the tools of a server.
+	hostProblems func(serverName, site string) ([]string, error)
 }
 
 // checkTimeout allows for a browser's first start on a busy machine.
@@ -50,10 +54,11 @@ type doctorReport struct {
 func (g doctor) doctorCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "doctor",
-		Short: "Check the browser, vault, wallet and market, and say how to mend each",
-		Long: `Check the browser, vault, wallet and market, and say how to mend each.
+		Short: "Check what Wayfare needs on this machine, and say how to mend it",
+		Long: `Check what Wayfare needs on this machine, and say how to mend it.
 
-It pays nothing. Having no wallet or no market is not a failure.`,
+It checks the home, browser, vault, wallet, market, disk, proxy, hosts, imports
+and your own Chrome, and pays nothing. A part that you do not use is no failure.`,
 		Example: "  wayfare doctor\n  wayfare doctor --json",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {

@@ -22,8 +22,9 @@ type check struct {
 
 func (g doctor) checks() []check {
 	return []check{
-		{"home", g.checkHome}, {"browser", checkBrowser}, {"vault", g.checkVault}, {"wallet", g.checkWallet},
-		{"market", checkMarket},
+		{"home", g.checkHome}, {"browser", g.checkBrowser}, {"vault", g.checkVault}, {"wallet", g.checkWallet},
+		{"market", checkMarket}, {"disk", g.checkDisk}, {"proxy", g.checkProxy}, {"hosts", g.checkHosts},
+		{"imports", g.checkImports}, {"chrome", g.checkOwnChrome},
 	}
 }
 
@@ -37,13 +38,13 @@ func (g doctor) checkHome(_ context.Context) finding {
 	}
 	skills, err := g.library.Skills()
 	if err = errors.Join(append(g.library.Unreadable(), err)...); err != nil {
-		return brokenBy(err, "Forget that skill, then learn or install it again.")
+		return brokenBy(err, "The other skills work. Restore the file from a backup, or forget the skill and get it again.")
 	}
 
 	return finding{State: working, Detail: fmt.Sprintf("%s; skills: %d", g.home.Dir, len(skills))}
 }
 
-func checkBrowser(ctx context.Context) finding {
+func (g doctor) checkBrowser(ctx context.Context) finding {
 	bin, err := chromium.Find()
 	if errors.Is(err, chromium.ErrNotFound) {
 		return brokenBy(chromium.ErrNotFound, "To have one, "+chromium.Advice()+".")
@@ -51,11 +52,23 @@ func checkBrowser(ctx context.Context) finding {
 	if err != nil {
 		return brokenBy(err, "Correct WAYFARE_CHROMIUM, or unset it.")
 	}
-	version, err := chromium.Version(ctx)
+	const notASnap = "set WAYFARE_CHROMIUM to a browser that is not a snap."
+	snap, err := chromium.SnapFolder(bin)
 	if err != nil {
-		return brokenBy(err, "To have one that starts, "+chromium.Advice()+".")
+		return brokenBy(err, "Make that folder yours to write in, or "+notASnap)
 	}
-	return finding{State: working, Detail: version + ", at " + bin}
+	switch version, err := chromium.Version(ctx, g.home.Path("browser")); {
+	case errors.Is(err, chromium.ErrLocked):
+		return brokenBy(err, "Until then, no page can start with the window's logins.")
+	case err != nil && snap != "":
+		return brokenBy(err, "It is a snap, which needs your home to be under /home. Otherwise "+notASnap)
+	case err != nil:
+		return brokenBy(err, "To have one that starts, "+chromium.Advice()+".")
+	case snap != "":
+		return finding{State: working, Detail: version + ", at " + bin + "; it is a snap, so its files are in " + snap}
+	default:
+		return finding{State: working, Detail: version + ", at " + bin}
+	}
 }
 
 func (g doctor) checkVault(_ context.Context) finding {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/wayfare-market/wayfare/agent/home"
 	"github.com/wayfare-market/wayfare/skill/export"
 	"github.com/wayfare-market/wayfare/skill/sharing"
 )
@@ -50,7 +51,7 @@ The files hold no value that may be your own: an input stands in for each, and
 				return fmt.Errorf("export %s: %w", s.ID, err)
 			}
 			for name, data := range files {
-				if err := os.WriteFile(filepath.Join(dir, name), data, 0o600); err != nil {
+				if err := home.WritePrivate(filepath.Join(dir, name), data); err != nil {
 					return fmt.Errorf("export %s: %w", s.ID, err)
 				}
 			}

@@ -6,9 +6,10 @@ import (
 	"fmt"
 )
 
-// Version starts the browser and asks for its name, which shows that it can be driven.
-func Version(ctx context.Context) (string, error) {
-	p, err := Launch(Options{})
+// Version starts the browser with a copy of a profile's logins, as a page does, and asks for its name, which shows that
+// it can be driven. The profile need not exist.
+func Version(ctx context.Context, loginsFrom string) (string, error) {
+	p, err := Launch(Options{LoginsFrom: loginsFrom})
 	if err != nil {
 		return "", err
 	}

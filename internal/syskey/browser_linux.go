@@ -11,7 +11,7 @@ import (
 // BrowserStores lists the stores, with the one that the browser chooses on this desktop first.
 func BrowserStores() []BrowserStore {
 	stores := []BrowserStore{{"the Secret Service", secretServicePassword}, {"KWallet", kwalletPassword}}
-	if OnKDE() {
+	if onKDE() {
 		slices.Reverse(stores)
 	}
 	return stores

@@ -2,12 +2,18 @@ package syskey
 
 import (
 	"errors"
+	"os"
+	"slices"
+	"strings"
+	"time"
 
 	"github.com/godbus/dbus/v5"
 )
 
 // kwalletDaemons are those of Plasma 6 and 5. The first also answers to the second's name on some systems.
 var kwalletDaemons = []string{"kwalletd6", "kwalletd5"}
+
+var errNoKWallet = errors.New("KWallet is not running")
 
 func kwalletPassword(browser string) (password string, err error) {
 	bus, err := dbus.SessionBus()
@@ -20,7 +26,35 @@ func kwalletPassword(browser string) (password string, err error) {
 			return password, err
 		}
 	}
-	return "", errors.New("KWallet is not running")
+	return "", errNoKWallet
+}
+
+// CheckKWallet says why KWallet cannot be asked, if this is a desktop on which a browser uses it. It opens no wallet.
+func CheckKWallet() error {
+	if !onKDE() {
+		return nil
+	}
+	_, err := within(3*time.Second, func() (string, error) {
+		bus, err := dbus.SessionBus()
+		if err != nil {
+			return "", err
+		}
+		for _, list := range []string{"ListNames", "ListActivatableNames"} {
+			var names []string
+			if err := bus.BusObject().Call("org.freedesktop.DBus."+list, 0).Store(&names); err != nil {
+				return "", err
+			}
+			if slices.ContainsFunc(kwalletDaemons, func(d string) bool { return slices.Contains(names, "org.kde."+d) }) {
+				return "", nil
+			}
+		}
+		return "", errNoKWallet
+	})
+	return err
+}
+
+func onKDE() bool {
+	return slices.Contains(strings.Split(os.Getenv("XDG_CURRENT_DESKTOP"), ":"), "KDE")
 }
 
 // A kwallet is KDE's daemon.

@@ -6,9 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strconv"
-	"strings"
 	"testing"
 	"time"
 
@@ -47,11 +45,6 @@ type BrowserStore struct {
 // Password returns a browser's password. The system may ask the person to allow it.
 func (s BrowserStore) Password(browser string) (string, error) {
 	return within(time.Minute, func() (string, error) { return s.read(browser) })
-}
-
-// OnKDE reports whether the desktop is KDE's, where a browser keeps its password in KWallet.
-func OnKDE() bool {
-	return slices.Contains(strings.Split(os.Getenv("XDG_CURRENT_DESKTOP"), ":"), "KDE")
 }
 
 func within(patience time.Duration, ask func() (string, error)) (string, error) {
