@@ -6,7 +6,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/wayfare-market/wayfare/agent/correct"
+	"github.com/wayfare-market/wayfare/agent/resolve"
 	"github.com/wayfare-market/wayfare/agent/teach"
+	"github.com/wayfare-market/wayfare/dev/testmarket"
 	"github.com/wayfare-market/wayfare/replay"
 )
 
@@ -30,4 +32,29 @@ func TestARenderedReadFollowsItsRenamedAndFixedInput(t *testing.T) {
 		require.NoError(t, err)
 		require.Contains(t, string(result.Result), c.want)
 	}
+}
+
+func TestABoughtSkillKeepsItsCorrectionsWhenTheMarketUpdatesIt(t *testing.T) {
+	t.Parallel()
+	m, c := testmarket.New(t), newChandlery(t)
+	join(t, c.Agent, m)
+	id := c.list(m, "")
+	require.Equal(t, id, resolved(t, c.Agent, wanting("chandlery goods", "rope")).Skill)
+	bought, err := c.Library.Skill(id)
+	require.NoError(t, err)
+	_, err = c.Teacher.Edit(t.Context(), id, correct.Edit{
+		RenameInputs: map[string]string{bought.Inputs[0].Name: "ware"}, RenameFields: map[string]string{"name": "title"},
+	}, "")
+	require.NoError(t, err)
+
+	c.path.Store(new("/v2/goods"))
+	c.list(m, id)
+	for _, healed := range []string{resolve.PathMarket, ""} {
+		r := resolved(t, c.Agent, resolve.Intent{Skill: id, Call: replay.Call{Inputs: map[string]string{"ware": "lamp"}}})
+		require.Equal(t, healed, r.Healed, r.Reason)
+		require.JSONEq(t, `[{"title":"polished brass storm lamp"}]`, string(r.Result.Result))
+	}
+	versions, err := c.Library.Versions(id)
+	require.NoError(t, err)
+	require.Equal(t, "updated from the market", versions[2].Change)
 }

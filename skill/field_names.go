@@ -77,7 +77,7 @@ func (o Outcome) WithNames(result json.RawMessage) json.RawMessage {
 	if len(o.Names) == 0 || len(result) == 0 {
 		return result
 	}
-	return o.appendNamed(make([]byte, 0, len(result)), jsontext.Value(result), "")
+	return o.appendNamed(make([]byte, 0, len(result)), result, "")
 }
 
 var keyEscapes = strings.NewReplacer("~", "~0", "/", "~1")

@@ -5,6 +5,7 @@
 package correct
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -51,7 +52,7 @@ func admit(earlier *skill.Skill, d draft, trust Trust) (*skill.Skill, error) {
 	before := earlier.Clone()
 	before.Rename(d.renamed)
 	if d.kind != restored {
-		if err := guardSecrets(earlier, before, d); err != nil {
+		if err := cmp.Or(guardSecrets(earlier, before, d), checkInputsUsed(before, d.Skill)); err != nil {
 			return nil, err
 		}
 		d.Local = carriedFacts(earlier, before, d)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/sharing"
@@ -16,6 +17,9 @@ import (
 func FromFile(s, file *skill.Skill) (all []skill.Correction, _ error) {
 	if s.Rendered {
 		return nil, skill.ErrRendered
+	}
+	if strings.TrimSpace(file.Description) == "" && s.Description != "" {
+		return nil, errors.New("the file has no description, and intents are matched with that")
 	}
 	exported := sharing.ShapeOf(s).Skill()
 	before, errBefore := withOwnValues(s, exported, exported)
@@ -42,16 +46,16 @@ func FromFile(s, file *skill.Skill) (all []skill.Correction, _ error) {
 }
 
 // withOwnValues puts back the names and values that an export took out. An input that stood in for a value stays an
-// input only if the user has changed its definition.
+// input only if the user has changed its name, its type or its default.
 func withOwnValues(s, exported, file *skill.Skill) (*skill.Skill, error) {
 	restored, ownNames := file.Clone(), sharing.OwnNames(s)
 	for _, in := range exported.Inputs {
-		if hasInput(s, in.Name) || ownNames[in.Name] != "" || !slices.Contains(file.Inputs, in) {
+		written, _ := file.Input(in.Name)
+		if written.Description = in.Description; hasInput(s, in.Name) || ownNames[in.Name] != "" || written != in {
 			continue
 		}
 		values := sharing.Values(s)
 		if at := slices.IndexFunc(values, func(v sharing.Value) bool { return v.Label == in.Name }); at >= 0 {
-			// The error would quote nothing but the input's name, and a rule for its place.
 			if err := inline(restored, in.Name, values[at].Value); err != nil {
 				return nil, err
 			}

@@ -39,10 +39,12 @@ func OriginalInputs(s *skill.Skill, inputs map[string]string) (original map[stri
 func InputsFor(to, from *skill.Skill, inputs map[string]string) map[string]string {
 	inputs, _ = OriginalInputs(from, inputs)
 	for _, c := range to.Local.Corrections.Made {
-		if c.Kind == skill.RenameInputs || c.Kind == skill.AlignInputs {
+		switch c.Kind {
+		case skill.RenameInputs, skill.AlignInputs:
 			inputs = renamedKeys(inputs, c.Names)
-		} else if c.Kind == skill.MakeConstant {
+		case skill.MakeConstant:
 			delete(inputs, c.Name)
+		default:
 		}
 	}
 	maps.DeleteFunc(inputs, func(name, _ string) bool { return !hasInput(to, name) })
@@ -60,6 +62,23 @@ func renamedKeys(values, to map[string]string) map[string]string {
 func hasInput(s *skill.Skill, name string) bool {
 	_, has := s.Input(name)
 	return has
+}
+
+// checkInputsUsed refuses an input that a change leaves with no effect, since its caller would get the answer to
+// another question.
+func checkInputsUsed(before, after *skill.Skill) error {
+	isUsed := func(s *skill.Skill, name string) bool {
+		// Renaming finds every placeholder, so an input is used if that changes a request or a selector.
+		renamed := s.Clone()
+		renamed.Rename(map[string]string{name: name + "_"})
+		return !isSame(s.Requests(), renamed.Requests()) || !isSame(s.Outcome.From, renamed.Outcome.From)
+	}
+	for _, in := range after.Inputs {
+		if !isUsed(after, in.Name) && (!hasInput(before, in.Name) || isUsed(before, in.Name)) {
+			return fmt.Errorf("nothing would use the input %s: write ${input.%[1]s} where its value goes, or remove it", in.Name)
+		}
+	}
+	return nil
 }
 
 // matchInputs maps each input of a to the one of b that is used in just the same places, if there is one.

@@ -164,46 +164,6 @@ func (lib *Library) Undo(id string, number int) (Entry, error) {
 	})
 }
 
-// Import makes the changes in an exported skill's file. Without an id, the skill is the one that the file names.
-func (lib *Library) Import(id string, data []byte) (Entry, error) {
-	file, err := skill.Parse(data)
-	if err != nil {
-		return Entry{}, fmt.Errorf("%w: %w", home.ErrInvalid, err)
-	}
-	if id == "" {
-		if id, err = lib.exportedAs(file.ID); err != nil {
-			return Entry{}, err
-		}
-	}
-	entry, err := lib.Get(id)
-	if err != nil {
-		return Entry{}, lib.WithNearIDs(id, err)
-	}
-	corrections, err := correct.FromFile(entry.Skill, file)
-	if err != nil {
-		return Entry{}, fmt.Errorf("%w: %w", home.ErrInvalid, err)
-	}
-	return lib.Correct(entry, corrections...)
-}
-
-// exportedAs finds the skill whose file has an id, which is that of the shape of one of its versions.
-func (lib *Library) exportedAs(id string) (string, error) {
-	installed, err := lib.All()
-	var found []string
-	for _, current := range installed {
-		entries, _ := lib.earlier(current) // Without them, the installed version may still be the one.
-		isExported := func(e Entry) bool { return e.Skill.ID == id || sharing.ShapeOf(e.Skill).ID() == id }
-		if slices.ContainsFunc(append(entries, current), isExported) {
-			found = append(found, current.Skill.ID)
-		}
-	}
-	if len(found) != 1 {
-		return "", errors.Join(err, fmt.Errorf("%w: the file's id fits %d installed skills, so name the one that it corrects",
-			home.ErrInvalid, len(found)))
-	}
-	return found[0], nil
-}
-
 // WithCorrections returns a version that has just been learned or delivered as Install would save it: with the user's
 // corrections, statement and decisions from the installed one.
 func (lib *Library) WithCorrections(s *skill.Skill, from Source) *skill.Skill {

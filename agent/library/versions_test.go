@@ -195,6 +195,7 @@ func TestAnImportKeepsWhatTheExportWithheldHoweverTheFileWasSaved(t *testing.T) 
 		"clean":        func(text string) string { return text },
 		"BOM and CRLF": func(text string) string { return "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n") },
 		"UTF-16":       inUTF16,
+		"curly quotes": func(text string) string { return strings.ReplaceAll(text, "teacher's", "teacher’s") },
 		"commented":    func(text string) string { return "\n# mine\n---\n" + text + "\n\n" },
 	} {
 		d := newDesk(t, Source{})
@@ -208,6 +209,19 @@ func TestAnImportKeepsWhatTheExportWithheldHoweverTheFileWasSaved(t *testing.T) 
 		require.Equal(t, "Show café entries", entry.Skill.Description)
 		require.Equal(t, []string{"${input.text}", ownTown, ownKey, "show"}, []string{d.sent("q"), d.sent("town"), d.sent("sig"), d.sent("action")})
 		require.Len(t, entry.Skill.Inputs, 2)
+	}
+}
+
+func TestAMistakeInAnImportedFileIsNamed(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, Source{})
+	for want, change := range map[string][]string{
+		"nothing would use the input word":              {"${input.word}", "rope"},
+		"indented with a tab":                           {"\n  ", "\n\t"},
+		"no description":                                {"description: List the entries\n", ""},
+		"field methd not found in this part of a skill": {"method: GET", "methd: GET"},
+	} {
+		require.ErrorContains(t, d.importWith(change...), want)
 	}
 }
 
