@@ -15,10 +15,11 @@ import (
 // A Registration is an entry of a host's that starts Wayfare's server, whoever wrote it.
 type Registration struct {
 	Host, Name string
-	// Site is set if the entry serves one site's skills.
-	Site string
-	// Problems are those of the entry and its host's settings. Each says what to do.
-	Problems []string
+	Args       []string
+	// Hidden are the proxy's variables that are set here, and that the host would not pass on.
+	Hidden []string
+	// OutputTokens is where the host's settings cut a tool's result, or 0.
+	OutputTokens int
 }
 
 // hostSettings are the parts of any host's file that bear on Wayfare.
@@ -37,9 +38,6 @@ type entry struct {
 	Passed  []any          `json:"-" toml:"env_vars"`
 }
 
-// replyTokens is Wayfare's longest reply, at the four bytes a token by which Codex counts.
-const replyTokens = 2500
-
 // Registrations returns the host's entries for Wayfare. It changes nothing.
 func (m Machine) Registrations(h Host) (found []Registration, _ error) {
 	settings, err := h.readSettings()
@@ -55,9 +53,14 @@ func (m Machine) Registrations(h Host) (found []Registration, _ error) {
 		if !e.startsWayfare(name) {
 			continue
 		}
-		r := Registration{Host: h.Name, Name: name, Site: e.site()}
+		r := Registration{Host: h.Name, Name: name, OutputTokens: settings.OutputTokens}
+		for _, arg := range e.Args {
+			r.Args = append(r.Args, fmt.Sprint(arg))
+		}
 		if h.format == codexFormat {
-			r.Problems = m.codexProblems(e, settings.OutputTokens)
+			r.Hidden = slices.DeleteFunc(slices.Clone(proxyVariables), func(name string) bool {
+				return m.Getenv(name) == "" || e.Env[name] != nil || slices.Contains(e.Passed, any(name))
+			})
 		}
 		found = append(found, r)
 	}
@@ -84,31 +87,4 @@ func (h Host) readSettings() (settings hostSettings, _ error) {
 func (e entry) startsWayfare(name string) bool {
 	program := path.Base(strings.ReplaceAll(fmt.Sprint(e.Command), `\`, "/"))
 	return (name == serverName || strings.HasPrefix(program, serverName)) && slices.Contains(e.Args, "mcp")
-}
-
-func (e entry) site() string {
-	for i, arg := range e.Args {
-		if site, isFlag := strings.CutPrefix(fmt.Sprint(arg), "--site="); isFlag {
-			return site
-		}
-		if arg == "--site" && i+1 < len(e.Args) {
-			return fmt.Sprint(e.Args[i+1])
-		}
-	}
-	return ""
-}
-
-func (m Machine) codexProblems(e entry, outputTokens int) (problems []string) {
-	hidden := slices.DeleteFunc(slices.Clone(proxyVariables), func(name string) bool {
-		return m.Getenv(name) == "" || e.Env[name] != nil || slices.Contains(e.Passed, any(name))
-	})
-	if len(hidden) > 0 {
-		problems = append(problems, fmt.Sprintf("Codex hides %s from it: run `wayfare setup codex`, "+
-			"or if you wrote the entry, add that to its env_vars", strings.Join(hidden, ", ")))
-	}
-	if outputTokens > 0 && outputTokens < replyTokens {
-		problems = append(problems, fmt.Sprintf("Codex cuts its results at %d tokens, so rows are lost unseen: "+
-			"set tool_output_token_limit to %d or more", outputTokens, replyTokens))
-	}
-	return problems
 }

@@ -59,7 +59,7 @@ func (g doctor) checkHosts(context.Context) finding {
 		}
 		for _, r := range registrations {
 			registered = append(registered, r.Host)
-			for _, problem := range append(r.Problems, g.toolProblems(r)...) {
+			for _, problem := range append(settingProblems(r), g.toolProblems(r)...) {
 				problems = append(problems, fmt.Sprintf("%s, server %q: %s", r.Host, r.Name, problem))
 			}
 		}
@@ -73,13 +73,41 @@ func (g doctor) checkHosts(context.Context) finding {
 	return finding{State: working, Detail: "registered with " + strings.Join(slices.Compact(registered), ", ")}
 }
 
+// replyTokens is Wayfare's longest reply, at the four bytes a token by which Codex counts.
+const replyTokens = 2500
+
+func settingProblems(r hosts.Registration) (problems []string) {
+	if len(r.Hidden) > 0 {
+		problems = append(problems, fmt.Sprintf("Codex hides %s from it: run `wayfare setup codex`, "+
+			"or if you wrote the entry, add that to its env_vars", strings.Join(r.Hidden, ", ")))
+	}
+	if r.OutputTokens > 0 && r.OutputTokens < replyTokens {
+		problems = append(problems, fmt.Sprintf("Codex cuts its results at %d tokens, so rows are lost unseen: "+
+			"set tool_output_token_limit to %d or more", r.OutputTokens, replyTokens))
+	}
+	return problems
+}
+
+// siteIn returns the site of a server that serves only one.
+func siteIn(args []string) string {
+	for i, arg := range args {
+		if site, isFlag := strings.CutPrefix(arg, "--site="); isFlag {
+			return site
+		}
+		if arg == "--site" && i+1 < len(args) {
+			return args[i+1]
+		}
+	}
+	return ""
+}
+
 // toolProblems returns the first reason why a host would refuse an entry's tools. The rest have the same cure.
 func (g doctor) toolProblems(r hosts.Registration) []string {
 	// Only Cursor counts the server's name against a tool's.
 	if r.Host != "cursor" {
 		r.Name = ""
 	}
-	problems, err := g.hostProblems(r.Name, r.Site)
+	problems, err := g.hostProblems(r.Name, siteIn(r.Args))
 	if err != nil {
 		return []string{wording.Explain(err) + ": learn or install a skill of that site, or remove the entry"}
 	}

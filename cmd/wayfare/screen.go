@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"slices"
 	"sync"
 	"unicode"
 	"unicode/utf8"
@@ -24,7 +25,7 @@ func (s *screen) Write(p []byte) (int, error) {
 	defer s.mu.Unlock()
 	text := p
 	if len(s.unfinished) > 0 {
-		text = append(s.unfinished, p...)
+		text = slices.Concat(s.unfinished, p)
 	}
 	safe, rest := escapeControls(text)
 	s.unfinished = bytes.Clone(rest)

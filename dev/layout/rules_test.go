@@ -141,4 +141,5 @@ var mayUseStatuses = packages{
 	"./skill", "./learn/...", "./replay", "./verify/...", "./agent/browser", "./agent/teach", "./marketplace/sites",
 	// They are clients, and turn another server's status into an error or a code for their callers.
 	"./marketplace/api", "./marketplace/search/embedding", "./x402/wallet", "./x402/solana", "./internal/provision",
+	"./internal/chromium", "./internal/netguard",
 }
