@@ -78,10 +78,10 @@ func returned(e trace.Exchange, d Download, content []byte) bool {
 		return true
 	}
 	// An image or a large body is not kept, and a text in another charset is kept as UTF-8. Their size must do.
-	comparable := e.ResponseBody != nil && content != nil && utf8.Valid(content)
+	isComparable := e.ResponseBody != nil && content != nil && utf8.Valid(content)
 	isBinaryKept := e.ResponseBody != nil && !utf8.Valid(e.ResponseBody)
 	sameSize := e.ResponseHeader.Get("Content-Length") == strconv.FormatInt(d.Bytes, 10)
-	return !comparable && !isBinaryKept && sameSize && download.Is(e.ResponseHeader)
+	return !isComparable && !isBinaryKept && sameSize && download.Is(e.ResponseHeader)
 }
 
 func withoutFragment(address string) string {

@@ -27,7 +27,9 @@ type errorLog struct {
 type shownValue struct {
 	Value       json.RawMessage
 	Description string
-	Preview     struct{ Properties []struct{ Name, Value string } }
+	Preview     struct {
+		Properties []struct{ Name, Value string }
+	}
 }
 
 func (v shownValue) String() string {

@@ -103,8 +103,8 @@ func (s *Session) awaitAnswer(
 		}
 		answer, found, first = text, present, false
 		if !found {
-			if s.interruption() != nil {
-				return false, nil
+			if err := s.interruption(); err != nil {
+				return false, err
 			}
 			if time.Since(began) > s.options.StepTimeout {
 				if where == "" {
