@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"encoding/json"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -82,4 +83,19 @@ func FuzzParseStep(f *testing.F) {
 		require.NoError(t, step.checkForm())
 		require.NotPanics(t, func() { _ = step.Check(map[string]string{"d": text}) })
 	})
+}
+
+func TestStepsThatTheFirstReleaseStoredStillOpen(t *testing.T) {
+	const stored = `[{"action":"goto","value":"https://shop.example/"},{"action":"login"},
+		{"action":"fill","selector":"iframe >>> input","value":"{word}"},{"action":"select","selector":"select","value":"a | b"},
+		{"action":"press","value":"Enter"},{"action":"click","selector":"a","value":"More"},{"action":"doubleclick","selector":"li"},
+		{"action":"wait","selector":"body","value":"Found"},{"action":"wait-gone","selector":".busy"}]`
+	var steps []Step
+	require.NoError(t, json.Unmarshal([]byte(stored), &steps))
+	for _, step := range steps {
+		require.NoError(t, step.Check(map[string]string{"word": "rope"}))
+	}
+	again, err := json.Marshal(steps)
+	require.NoError(t, err)
+	require.JSONEq(t, stored, string(again))
 }
