@@ -111,7 +111,8 @@ func TestEachKindOfActionReachesThePage(t *testing.T) {
 		<select aria-label=Bed onchange="say('bed ' + value)"><option value=n>North<option value=s>South</select>
 		<label><input type=checkbox>Shade</label>
 		<button ondblclick="setTimeout(say, 1200, 'sprouted')">Water</button>
-		<a href="javascript:say('ran')">Script</a><iframe src=/note></iframe><p id=log></p>
+		<a href="javascript:say(document.cookie)">Script</a> <a href="javascript:say('Page$2')">Next</a>
+		<iframe src=/note></iframe><p id=log></p>
 		<script>const say = (text) => log.append(text + '; ')</script>`)
 	page := readPage(t, a, teach.PageRequest{URL: site.url, Inputs: map[string]string{"word": "kale"}})
 	page.act("goto", "", site.url+"/form")
@@ -123,8 +124,9 @@ func TestEachKindOfActionReachesThePage(t *testing.T) {
 	page.act("fill", page.ref(`text "Note"`), "in a frame")
 	page.act("doubleclick", page.ref(`button "Water"`), "")
 	page.act("wait", "", "sprouted")
+	page.act("click", page.ref(`link "Next"`), "")
 	for _, shown := range []string{
-		"Enter on kale {other}; bed s; sprouted;", `"Bed" = "South"`, `"Shade" checked`, `"Note" = "in a frame"`,
+		"Enter on kale {other}; bed s; sprouted; Page$2;", `"Bed" = "South"`, `"Shade" checked`, `"Note" = "in a frame"`,
 	} {
 		require.Contains(t, page.Snapshot, shown)
 	}

@@ -11,8 +11,6 @@ import (
 	"strings"
 
 	"github.com/go-rod/rod"
-
-	"github.com/wayfare-market/wayfare/internal/lazyregexp"
 )
 
 var (
@@ -206,9 +204,6 @@ func isWeb(url string) bool {
 // ErrNoRef means that the page has no visible element with the ref.
 var ErrNoRef = errors.New("nothing on the page has this ref now: take a new snapshot")
 
-// inertLink is the address of a link that only its click handler gives a meaning.
-var inertLink = lazyregexp.New(`^javascript:\s*(void\s*\(?0\)?)?;?$`)
-
 // A Target is an element of a View, described so that it can be found when the page is loaded again.
 type Target struct {
 	// Selector and Text are as in a step that clicks or waits.
@@ -250,7 +245,11 @@ func (s *Session) Locate(ctx context.Context, ref string, action Action) (Target
 		return Target{}, s.explain(ctx, err)
 	case found.Selector == "" || slices.Contains(path, ""):
 		return Target{}, noRef
-	case isClick && found.Href != "" && !isWeb(found.Href) && !isFile && !inertLink().MatchString(found.Href):
+	case isClick && strings.HasPrefix(found.Href, "javascript:"):
+		if !callsOnlyThePage(found.Href) {
+			return Target{}, fmt.Errorf("%s is a link that holds a script of its own, and is not clicked", ref)
+		}
+	case isClick && found.Href != "" && !isWeb(found.Href) && !isFile:
 		return Target{}, fmt.Errorf("%s is a link that leads to no http:// or https:// page", ref)
 	}
 	found.Selector = Literal(strings.Join(append(path, found.Selector), intoFrame))
