@@ -60,7 +60,7 @@ func TestWhatAnEarlierReleaseGuessedProvesNoFit(t *testing.T) {
 	c.learned("goods", "find goods")
 	entry, err := c.Library.Get("goods")
 	require.NoError(t, err)
-	c.Library.NoteIntent(entry, intent.Text)
+	c.Library.Usages().NoteIntent(entry, intent.Text)
 	cached := fmt.Sprintf(`{"at": %q, "value": "goods"}`, time.Now().Format(time.RFC3339))
 	path := c.Home.Path("cache", home.FileName("intent", "", fit.Wording(intent.Text)))
 	require.NoError(t, home.WritePrivate(path, []byte(cached)))

@@ -131,7 +131,7 @@ func TestReadsAreCheckedEverySixHoursAndUpdatedIfBroken(t *testing.T) {
 	c.list(m, id)
 	entry, err := c.Library.Get(id)
 	require.NoError(t, err)
-	c.Library.ChangeUsage(entry, func(u *library.Usage) { u.CheckedAt = time.Time{} })
+	c.Library.Usages().Change(entry, func(u *library.Usage) { u.CheckedAt = time.Time{} })
 	_, broken = checkAfter(0)
 	require.False(t, broken)
 	result, err := c.Runner.Run(t.Context(), id, wanting("", "lamp").Call)

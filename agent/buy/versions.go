@@ -17,7 +17,7 @@ import (
 // corrections, and is passed over if one that changes the task does not fit it.
 func (b *Buyer) NewerVersion(ctx context.Context, entry library.Entry) (newer library.Entry, ok bool) {
 	url := entry.Source.Market
-	if url == "" && b.library.LatestUsage(entry.Skill.ID).Published {
+	if url == "" && b.library.Usages().Latest(entry.Skill.ID).Published {
 		url = b.markets.URL
 	}
 	if url == "" {
@@ -77,7 +77,7 @@ func (b *Buyer) Feedback(ctx context.Context, market api.Client, id string, work
 	}
 	// The id and digest of a skill that was learned here may depend on its private values, so the market is sent only
 	// its own id for the skill, and the digest of the shape.
-	if id = b.library.ListedID(entry); id == "" {
+	if id = b.library.Usages().ListedID(entry); id == "" {
 		return api.FeedbackReceipt{}, fmt.Errorf("give feedback: %s was learned here, and no market has it", entry.Skill.ID)
 	}
 	digest := sharing.ShapeOf(entry.Skill).Skill().Digest()

@@ -80,7 +80,7 @@ func newCandidate(id, site, name, description string, inputs []skill.Input) Cand
 
 // Candidate describes an installed skill, with how it has fared here.
 func (lib *Library) Candidate(entry Entry) Candidate {
-	s, u := entry.Skill, lib.Usage(entry)
+	s, u := entry.Skill, lib.Usages().Of(entry)
 	c := newCandidate(s.ID, s.Site, s.Name, s.Description, s.Inputs)
 	c.Writes, c.NeedsLogin, c.Installed = effects.MayWrite(s), s.NeedsLogin(), true
 	c.ResultFields = s.ResultFields()
@@ -140,7 +140,7 @@ func (lib *Library) Inspect(id string) (Inspection, error) {
 	if err != nil {
 		return Inspection{}, lib.WithNearIDs(id, err)
 	}
-	u := lib.Usage(entry)
+	u := lib.Usages().Of(entry)
 	i := Inspection{
 		Candidate: lib.Candidate(entry), Digest: entry.Digest(), State: lib.state(entry), Market: entry.Source.Market,
 		Verdict: effects.Of(entry.Skill), ResultSchema: export.ResultSchema(entry.Skill), Intents: u.Intents,

@@ -10,6 +10,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/agent/home"
 	"github.com/wayfare-market/wayfare/fit"
+	"github.com/wayfare-market/wayfare/marketplace/api"
 )
 
 // keptRefusals bounds the refused intents that are remembered for one skill. The oldest are dropped first.
@@ -102,4 +103,11 @@ func changeList[T any](path string, change func([]T) []T) error {
 		return nil
 	}
 	return home.WritePrivate(path, after)
+}
+
+// NoteServed records that a skill was taught or delivered for an intent, which counts as choosing it.
+func (lib *Library) NoteServed(entry Entry, intent string) {
+	lib.Usages().NoteIntent(entry, intent)
+	// If the choice cannot be saved, the caller is merely asked once.
+	_ = lib.Choices().Choose(intent, Choice{Skill: entry.Skill.ID, Host: fit.Host(api.TermsOrigin(entry.Skill))})
 }

@@ -166,7 +166,7 @@ func (lib *Library) State(id string) (skill.State, error) {
 }
 
 func (lib *Library) state(entry Entry) skill.State {
-	if entry.Skill.State() == skill.Candidate && lib.Usage(entry).Via == replay.ViaHTTP {
+	if entry.Skill.State() == skill.Candidate && lib.Usages().Of(entry).Via == replay.ViaHTTP {
 		return skill.Validated
 	}
 	return entry.Skill.State()
@@ -237,7 +237,7 @@ func (lib *Library) WithNearIDs(id string, err error) error {
 // Discard removes a skill but not its recordings, for when another skill takes them over.
 func (lib *Library) Discard(id string) error {
 	return errors.Join(os.RemoveAll(lib.versionsPath(id)), os.RemoveAll(lib.skillPath(id)),
-		os.RemoveAll(lib.taskPath(id)), os.RemoveAll(lib.usagePath(id)))
+		os.RemoveAll(lib.taskPath(id)), os.RemoveAll(lib.Usages().path(id)))
 }
 
 // RemoveSkills removes the file of every skill, and nothing else.

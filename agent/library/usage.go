@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/wayfare-market/wayfare/agent/home"
-	"github.com/wayfare-market/wayfare/fit"
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
@@ -47,23 +46,29 @@ type versionUsage struct {
 	Broken string `json:"broken,omitempty"`
 }
 
-func (lib *Library) usagePath(id string) string { return lib.home.Path("usage", id+".json") }
+// Usages keeps the Usage of each skill.
+type Usages struct{ home *home.Home }
 
-// LatestUsage returns the usage of whichever version of a skill was used last.
-func (lib *Library) LatestUsage(id string) Usage {
-	lib.home.Backlog.Flush()
-	return lib.savedUsage(id)
+// Usages returns what this machine has seen of the library's skills.
+func (lib *Library) Usages() Usages { return Usages{lib.home} }
+
+func (us Usages) path(id string) string { return us.home.Path("usage", id+".json") }
+
+// Latest returns the usage of whichever version of a skill was used last.
+func (us Usages) Latest(id string) Usage {
+	us.home.Backlog.Flush()
+	return us.saved(id)
 }
 
-func (lib *Library) savedUsage(id string) (u Usage) {
-	if home.ReadJSON(lib.usagePath(id), &u) != nil {
+func (us Usages) saved(id string) (u Usage) {
+	if home.ReadJSON(us.path(id), &u) != nil {
 		return Usage{}
 	}
 	return u
 }
 
-// Usage returns what is known of a skill. The figures of any other version are left out.
-func (lib *Library) Usage(entry Entry) Usage { return lib.LatestUsage(entry.Skill.ID).of(entry) }
+// Of returns what is known of a skill. The figures of any other version are left out.
+func (us Usages) Of(entry Entry) Usage { return us.Latest(entry.Skill.ID).of(entry) }
 
 func (u Usage) of(entry Entry) Usage {
 	if u.Digest != entry.Digest() {
@@ -72,49 +77,49 @@ func (u Usage) of(entry Entry) Usage {
 	return u
 }
 
-// ChangeUsage saves a change without syncing, since waiting for the disk would take longer than a warm run. It ignores
+// Change saves a change without syncing, since waiting for the disk would take longer than a warm run. It ignores
 // a failure, since the caller's result matters more.
-func (lib *Library) ChangeUsage(entry Entry, change func(*Usage)) {
-	lib.home.Backlog.Flush()
-	lib.saveUsage(entry, change)
+func (us Usages) Change(entry Entry, change func(*Usage)) {
+	us.home.Backlog.Flush()
+	us.save(entry, change)
 }
 
-func (lib *Library) saveUsage(entry Entry, change func(*Usage)) {
-	_ = lib.home.Locked("usage", func() error {
-		u := lib.savedUsage(entry.Skill.ID).of(entry)
+func (us Usages) save(entry Entry, change func(*Usage)) {
+	_ = us.home.Locked("usage", func() error {
+		u := us.saved(entry.Skill.ID).of(entry)
 		change(&u)
-		return home.ReplaceUnsynced(lib.usagePath(entry.Skill.ID), u)
+		return home.ReplaceUnsynced(us.path(entry.Skill.ID), u)
 	})
 }
 
-// changeUsageSoon is ChangeUsage for a change that may wait. Only an existing file's changes wait, and they are dropped
+// changeSoon is Change for a change that may wait. Only an existing file's changes wait, and they are dropped
 // if it is gone by then. Otherwise they would bring back the inputs of a skill that has just been forgotten.
-func (lib *Library) changeUsageSoon(entry Entry, change func(*Usage)) {
+func (us Usages) changeSoon(entry Entry, change func(*Usage)) {
 	exists := func() bool {
-		_, err := os.Stat(lib.usagePath(entry.Skill.ID))
+		_, err := os.Stat(us.path(entry.Skill.ID))
 		return err == nil
 	}
 	if !exists() {
-		lib.ChangeUsage(entry, change)
+		us.Change(entry, change)
 		return
 	}
-	home.Defer(&lib.home.Backlog, entry.Skill.ID+" "+entry.Digest(), change, func(changes func(*Usage)) {
+	home.Defer(&us.home.Backlog, entry.Skill.ID+" "+entry.Digest(), change, func(changes func(*Usage)) {
 		if exists() {
-			lib.saveUsage(entry, changes)
+			us.save(entry, changes)
 		}
 	})
 }
 
 // NoteUse counts a run that succeeded, or that sent a request and failed.
-func (lib *Library) NoteUse(entry Entry, call replay.Call, result replay.Result) {
+func (us Usages) NoteUse(entry Entry, call replay.Call, result replay.Result) {
 	wasTried := result.Timing.Requests > 0 && result.Status != replay.InputRequired
 	if result.Status != replay.Succeeded && !wasTried {
 		return
 	}
 	// The change may wait, so it must not hold on to the answer, which can be large, or share the caller's inputs.
 	result.Result, call.Inputs = nil, maps.Clone(call.Inputs)
-	now := lib.home.Now()
-	lib.changeUsageSoon(entry, func(u *Usage) {
+	now := us.home.Now()
+	us.changeSoon(entry, func(u *Usage) {
 		if u.Runs++; result.Status != replay.Succeeded {
 			return
 		}
@@ -129,26 +134,19 @@ func (lib *Library) NoteUse(entry Entry, call replay.Call, result replay.Result)
 	})
 }
 
-// NoteServed records that a skill was taught or delivered for an intent, which counts as choosing it.
-func (lib *Library) NoteServed(entry Entry, intent string) {
-	lib.NoteIntent(entry, intent)
-	// If the choice cannot be saved, the caller is merely asked once.
-	_ = lib.Choices().Choose(intent, Choice{Skill: entry.Skill.ID, Host: fit.Host(api.TermsOrigin(entry.Skill))})
-}
-
 // NoteIntent records that a skill has served an intent.
-func (lib *Library) NoteIntent(entry Entry, intent string) {
+func (us Usages) NoteIntent(entry Entry, intent string) {
 	intent = words.Fold(intent)
-	if !slices.Contains(lib.LatestUsage(entry.Skill.ID).Intents, intent) {
-		lib.ChangeUsage(entry, func(u *Usage) { u.Intents = latest(append(u.Intents, intent), keptIntents) })
+	if !slices.Contains(us.Latest(entry.Skill.ID).Intents, intent) {
+		us.Change(entry, func(u *Usage) { u.Intents = latest(append(u.Intents, intent), keptIntents) })
 	}
 }
 
 func latest[T any](items []T, most int) []T { return items[max(len(items)-most, 0):] }
 
 // NotePublished records that a skill has gone to the market, and the id that it has there.
-func (lib *Library) NotePublished(entry Entry, submission api.Submission) {
-	lib.ChangeUsage(entry, func(u *Usage) {
+func (us Usages) NotePublished(entry Entry, submission api.Submission) {
+	us.Change(entry, func(u *Usage) {
 		if u.Published = true; submission.State != api.SubmissionRejected {
 			u.ListedAs = submission.Skill
 		}
@@ -156,8 +154,8 @@ func (lib *Library) NotePublished(entry Entry, submission api.Submission) {
 }
 
 // ListedID returns the id by which a market knows a skill. It is empty if none has ever had it.
-func (lib *Library) ListedID(entry Entry) string {
-	u := lib.LatestUsage(entry.Skill.ID)
+func (us Usages) ListedID(entry Entry) string {
+	u := us.Latest(entry.Skill.ID)
 	if u.ListedAs == "" && (u.Published || entry.Source.GuardedBy() != "") {
 		return entry.Skill.ID
 	}

@@ -16,20 +16,20 @@ func TestRunsThatWaitToBeSavedAreSeenButNeverOutliveTheirSkill(t *testing.T) {
 	otherProcess := New(home.New(server.home.Dir))
 	release := server.home.Backlog.Hold()
 	entry := NewEntry(&skill.Skill{ID: "shop"}, Source{})
-	run := func() { server.NoteUse(entry, replay.Call{}, replay.Result{Status: replay.Succeeded}) }
+	run := func() { server.Usages().NoteUse(entry, replay.Call{}, replay.Result{Status: replay.Succeeded}) }
 
 	run()
-	require.Equal(t, 1, otherProcess.Usage(entry).Runs, "a first run is saved at once")
+	require.Equal(t, 1, otherProcess.Usages().Of(entry).Runs, "a first run is saved at once")
 	run()
 	run()
-	require.Equal(t, 3, server.Usage(entry).Runs)
+	require.Equal(t, 3, server.Usages().Of(entry).Runs)
 
 	run()
-	server.ChangeUsage(entry, func(u *Usage) { u.Broken = "changed" })
-	require.Equal(t, "changed", server.Usage(entry).Broken, "an earlier success does not undo a later change")
+	server.Usages().Change(entry, func(u *Usage) { u.Broken = "changed" })
+	require.Equal(t, "changed", server.Usages().Of(entry).Broken, "an earlier success does not undo a later change")
 
 	run()
 	require.NoError(t, otherProcess.Discard(entry.Skill.ID))
 	release()
-	require.NoFileExists(t, server.usagePath(entry.Skill.ID))
+	require.NoFileExists(t, server.Usages().path(entry.Skill.ID))
 }

@@ -112,8 +112,8 @@ func (lib *Library) revise(id string, change func(current Entry) (next Entry, _ 
 	if err != nil {
 		return Entry{}, lib.WithNearIDs(id, err)
 	}
-	if lib.LatestUsage(next.Skill.ID).Inputs != nil {
-		lib.ChangeUsage(next, func(u *Usage) { u.Inputs = correct.InputsFor(next.Skill, current.Skill, u.Inputs) })
+	if lib.Usages().Latest(next.Skill.ID).Inputs != nil {
+		lib.Usages().Change(next, func(u *Usage) { u.Inputs = correct.InputsFor(next.Skill, current.Skill, u.Inputs) })
 	}
 	return next, nil
 }

@@ -53,7 +53,7 @@ func (p *Publisher) Publish(ctx context.Context, market api.Client, id string, t
 	shape := sharing.ShapeOf(s)
 	// A repaired skill has other requests than its listing, and so another derived id. It is submitted as a new version
 	// of that listing.
-	if listed := p.library.ListedID(entry); terms.Replaces == "" && listed != "" && listed != shape.ID() {
+	if listed := p.library.Usages().ListedID(entry); terms.Replaces == "" && listed != "" && listed != shape.ID() {
 		if l, err := market.Listing(ctx, listed); err == nil && l.Health.State != api.SkillWithdrawn {
 			terms.Replaces = listed
 		}
@@ -68,7 +68,7 @@ func (p *Publisher) Publish(ctx context.Context, market api.Client, id string, t
 	if err != nil {
 		return submission, fmt.Errorf("publish %s: %w", id, err)
 	}
-	p.library.NotePublished(entry, submission)
+	p.library.Usages().NotePublished(entry, submission)
 	return submission, nil
 }
 

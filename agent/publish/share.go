@@ -66,7 +66,7 @@ func (p *Publisher) Share(ctx context.Context, id string, o Offer) advice.Text {
 	if err != nil {
 		return advice.Textf("The skill was not shared: %v.", err)
 	}
-	p.library.NotePublished(entry, submission)
+	p.library.Usages().NotePublished(entry, submission)
 	return advice.Textf("The skill was shared, as submission %s.", submission.ID)
 }
 

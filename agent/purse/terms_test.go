@@ -157,7 +157,7 @@ func TestTheMarketIsNotToldThatAnOwnSkillHasBroken(t *testing.T) {
 	require.False(t, found)
 	require.Empty(t, heard())
 
-	s.agent.Library.NotePublished(entry, api.Submission{})
+	s.agent.Library.Usages().NotePublished(entry, api.Submission{})
 	_, found = s.agent.Buyer.NewerVersion(t.Context(), entry)
 	require.False(t, found)
 	require.NotContains(t, heard(), shop.ID)

@@ -28,7 +28,7 @@ import (
 
 // heal replaces a broken skill from the market, or else learns it again. It returns the version that is then installed.
 func (r *attempt) heal(ctx context.Context, entry library.Entry) (library.Entry, error) {
-	good := r.Library.Usage(entry).Inputs
+	good := r.Library.Usages().Of(entry).Inputs
 	if maps.Equal(good, r.intent.Inputs) {
 		good = nil
 	}
@@ -66,7 +66,7 @@ func (r *attempt) heal(ctx context.Context, entry library.Entry) (library.Entry,
 	if err := r.learnAgain(ctx, entry, good); err != nil || r.Healed == "" {
 		return entry, err
 	}
-	repair := publish.Offer{Avoid: r.intent.Inputs, Replaces: r.Library.ListedID(entry)}
+	repair := publish.Offer{Avoid: r.intent.Inputs, Replaces: r.Library.Usages().ListedID(entry)}
 	if note := r.Publisher.Share(ctx, r.Skill, repair); !note.IsZero() {
 		r.Notes = append(r.Notes, note)
 	}
@@ -220,7 +220,7 @@ func (r *attempt) relearn(ctx context.Context, entry library.Entry, recording tr
 	if err := r.Library.Install(s, from); err != nil {
 		return err
 	}
-	r.Library.NoteUse(library.NewEntry(s, from), replay.Call{Inputs: r.intent.Inputs}, result)
+	r.Library.Usages().NoteUse(library.NewEntry(s, from), replay.Call{Inputs: r.intent.Inputs}, result)
 	result.Result = s.Outcome.WithNames(result.Result)
 	r.Result, r.Healed, r.Skill, r.Notes = result, PathBrowser, s.ID, append(r.Notes, teach.LostNotes(s)...)
 	return nil

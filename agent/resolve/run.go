@@ -81,7 +81,7 @@ func (r *attempt) reuse(entry library.Entry) bool {
 
 func (r *attempt) remember(entry library.Entry) {
 	if r.intent.Text != "" && r.Path != PathCache {
-		r.Library.NoteIntent(entry, r.intent.Text)
+		r.Library.Usages().NoteIntent(entry, r.intent.Text)
 	}
 	if r.intent.MaxAge == 0 {
 		return

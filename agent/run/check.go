@@ -51,7 +51,7 @@ func (r *Runner) Check(ctx context.Context, entry library.Entry, inputs map[stri
 	}
 	runner := r.replayer(entry, settings)
 	result := runner.Run(ctx, entry.Skill, replay.Call{Inputs: inputs})
-	r.library.ChangeUsage(entry, func(u *library.Usage) {
+	r.library.Usages().Change(entry, func(u *library.Usage) {
 		if library.MayBeBroken(entry, result) {
 			u.Broken = result.Reason
 		} else if library.Answered(result) {
@@ -66,7 +66,7 @@ func (r *Runner) Check(ctx context.Context, entry library.Entry, inputs map[stri
 func (c *Checker) CheckDue(ctx context.Context) error {
 	ids, err := c.library.IDs()
 	for _, id := range ids {
-		if u := c.library.LatestUsage(id); ctx.Err() != nil || u.Via != replay.ViaHTTP || c.home.Within(u.CheckedAt, CheckEvery) {
+		if u := c.library.Usages().Latest(id); ctx.Err() != nil || u.Via != replay.ViaHTTP || c.home.Within(u.CheckedAt, CheckEvery) {
 			continue
 		}
 		entry, err := c.library.Get(id)
@@ -76,7 +76,7 @@ func (c *Checker) CheckDue(ctx context.Context) error {
 		var inputs map[string]string
 		var due bool
 		// The time is saved before the check, so that two servers do not both check the skill.
-		c.library.ChangeUsage(entry, func(u *library.Usage) {
+		c.library.Usages().Change(entry, func(u *library.Usage) {
 			if due = !c.home.Within(u.CheckedAt, CheckEvery); due {
 				inputs, u.CheckedAt = u.Inputs, c.home.Now()
 			}
@@ -96,13 +96,13 @@ func (c *Checker) update(ctx context.Context, entry library.Entry, inputs map[st
 	if !ok {
 		return nil
 	}
-	before := c.library.Usage(entry)
+	before := c.library.Usages().Of(entry)
 	result := c.runner.Check(ctx, newer, inputs)
 	if !library.Answered(result) {
-		c.library.ChangeUsage(entry, func(u *library.Usage) { *u = before })
+		c.library.Usages().Change(entry, func(u *library.Usage) { *u = before })
 		return nil
 	}
-	c.library.NoteUse(newer, replay.Call{Inputs: inputs}, result)
+	c.library.Usages().NoteUse(newer, replay.Call{Inputs: inputs}, result)
 	return c.library.Install(newer.Skill, newer.Source)
 }
 

@@ -159,7 +159,7 @@ func (r *Runner) run(
 		}
 	}
 	r.savings.NoteRun(entry.Skill, result, settings)
-	r.library.NoteUse(entry, call, result)
+	r.library.Usages().NoteUse(entry, call, result)
 	return result, nil
 }
 

@@ -62,7 +62,7 @@ func (t *Teacher) chooseAnswer(ctx context.Context, entry library.Entry, text st
 			return correct.AnswerOf(s, learned, entry.Source.Trust())
 		}
 	}
-	inputs := t.library.LatestUsage(s.ID).Inputs
+	inputs := t.library.Usages().Latest(s.ID).Inputs
 	canAsk := t.prover != nil && !entry.WritesWith(inputs) && !entry.NeedsApproval() && len(library.MissingInputs(s.Inputs, inputs)) == 0
 	if isData := s.Outcome.From.In == skill.JSON && len(s.Outcome.From.Where) == 0; canAsk && isData {
 		return t.answerInResponse(ctx, entry, inputs, text)

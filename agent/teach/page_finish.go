@@ -88,7 +88,7 @@ func (t *Teacher) learnSession(ctx context.Context, p *Session, done recordedTas
 	}
 	shared := publish.Offer{Described: strings.TrimSpace(finish.Description) != "", Avoid: done.Recording.Inputs}
 	if p.Repairs != nil && p.Repairs.Skill.ID == browsed.Skill {
-		shared.Replaces = t.library.ListedID(*p.Repairs)
+		shared.Replaces = t.library.Usages().ListedID(*p.Repairs)
 	}
 	if note := t.sharer.Share(ctx, browsed.Skill, shared); !note.IsZero() {
 		browsed.Notes = append(browsed.Notes, note)

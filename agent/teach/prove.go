@@ -34,7 +34,7 @@ func (t *Teacher) Prove(ctx context.Context, id string, inputs, others map[strin
 		return Proved{}, t.library.WithNearIDs(id, err)
 	}
 	if len(inputs) == 0 {
-		inputs = t.library.LatestUsage(entry.Skill.ID).Inputs
+		inputs = t.library.Usages().Latest(entry.Skill.ID).Inputs
 	}
 	if err := checkProvable(entry, inputs, others); err != nil {
 		return Proved{}, fmt.Errorf("%w: %w", home.ErrInvalid, err)
