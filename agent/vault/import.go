@@ -107,15 +107,15 @@ func (v *Vault) ImportCookies(ctx context.Context, siteURL, from string) (Import
 			"sign in there with \"remember me\", close the browser and try again", path, site)
 	}
 	return ImportedCookies{
-			Site: site, File: path, Saved: len(live), Expired: len(found) - len(live),
-		}, v.update(func(c *vaultContents) error {
-			for origin, entry := range c.Entries {
-				if entry.Sealed != nil && isOfSite(origin, site) {
-					return fmt.Errorf("the login for %s is owner-only, and cookies would get round its passphrase", origin)
-				}
+		Site: site, File: path, Saved: len(live), Expired: len(found) - len(live),
+	}, v.update(func(c *vaultContents) error {
+		for origin, entry := range c.Entries {
+			if entry.Sealed != nil && isOfSite(origin, site) {
+				return fmt.Errorf("the login for %s is owner-only, and cookies would get round its passphrase", origin)
 			}
-			c.Cookies[site] = live
-			c.endSessions(site)
-			return nil
-		})
+		}
+		c.Cookies[site] = live
+		c.endSessions(site)
+		return nil
+	})
 }
