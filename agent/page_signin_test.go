@@ -89,6 +89,39 @@ func TestASessionCookieLastsUntilItsSignOut(t *testing.T) {
 	require.Equal(t, replay.CodeLoginRequired, runFor(t, a, learned.Skill, "leek").Code)
 }
 
+func TestATaskInAPageThatBeganSignedInRunsSignedIn(t *testing.T) {
+	t.Parallel()
+	// Nothing here tells a session by its looks: the cookie's name is odd, its value short, and no link signs out.
+	const cookie = "i_like_seeds=5f3a9c1e7b2d8046"
+	a, site := browsingAgent(t), newPageSite(t)
+	site.HandleFunc("/{$}", func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Cookie") != cookie {
+			writePage(w, "%s", signInForm("/login"))
+			return
+		}
+		writePage(w, "%s", searchPage(fetching("/api/packets", "")))
+	})
+	site.HandleFunc("POST /login", func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Set-Cookie", cookie)
+		http.Redirect(w, r, "/", http.StatusSeeOther)
+	})
+	site.HandleFunc("/api/packets", func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Cookie") != cookie {
+			w.WriteHeader(http.StatusUnauthorized)
+			return
+		}
+		writePackets(w, r)
+	})
+	require.NoError(t, a.Vault.SetLogin(site.url, "mara", clubPassword))
+	page := readPage(t, a, teach.PageRequest{URL: site.url})
+	page.signIn()
+	page.close()
+
+	result := runFor(t, a, readPage(t, a, teach.PageRequest{URL: site.url}).search("kale").Skill, "leek")
+	require.Contains(t, string(result.Result), "leek", result.Reason)
+	require.Equal(t, replay.ViaHTTP, result.Via)
+}
+
 func TestATokenInLocalStorageLastsUntilItsSignOut(t *testing.T) {
 	t.Parallel()
 	a, site := browsingAgent(t), newPageSite(t)

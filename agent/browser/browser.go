@@ -165,6 +165,9 @@ func (t *Tab) begin(use signInUse, cleanUp func()) {
 // KeepSignIns saves in the vault what the tab has done to the user's sign-ins. Close does so too, but reports nothing.
 func (t *Tab) KeepSignIns() error { return t.signIns.keep() }
 
+// BeganSignedIn reports whether the tab was given an earlier page's sign-in to a site.
+func (t *Tab) BeganSignedIn(site string) bool { return t.signIns.gaveSignIn(site) }
+
 // guardProxy starts a proxy that applies a bought skill's address guard to the browser, since a seller's page could
 // lead it to any address. The user's own skill gets no guard.
 func (l *Launcher) guardProxy(from library.Source) (url string, stop func(), _ error) {

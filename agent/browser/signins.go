@@ -61,6 +61,8 @@ type keptSite struct {
 	// so that a value which the site has renewed since is not overwritten.
 	seededOrigins []string
 	seeded        bool
+	// wasSignedIn says that what it was given held a sign-in.
+	wasSignedIn bool
 	// signs is how many of the leg's signs have been counted for the site.
 	signs int
 }
@@ -172,7 +174,7 @@ func (k *signInKeeper) seedSite(name, origin string, held capture.Holdings) {
 		return wasGiven && site.seeded || cookies.IsClearance(c.Name)
 	})
 	if !site.seeded {
-		given = append(given, state.AllCookies()...)
+		given, site.wasSignedIn = append(given, state.AllCookies()...), state.Lives(time.Now())
 		site.change.Before.Local = maps.Clone(state.Local)
 		for storedAt, items := range state.Local {
 			k.capture.SetLocalStorage(storedAt, items)
@@ -202,6 +204,12 @@ func withHeldDomains(saved, held []cookies.Cookie) []cookies.Cookie {
 		}
 	}
 	return saved
+}
+
+func (k *signInKeeper) gaveSignIn(site string) bool {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	return k.sites[site] != nil && k.sites[site].wasSignedIn
 }
 
 // keep saves what has changed.

@@ -14,6 +14,8 @@ import (
 type Access struct {
 	Provider string
 	OAuth    bool
+	// BeganSignedIn says that the browser was given a sign-in. The site may have ended it since.
+	BeganSignedIn bool
 	// Unobtainable names the cookies that no replay can get: they were there from the start, or came from a sign-on.
 	Unobtainable map[string]bool
 	// Storage is what web storage held.
@@ -29,7 +31,7 @@ type Access struct {
 type Accesses map[*decode.Example]*Access
 
 var (
-	signOutLink = lazyregexp.New(`(?i)(href|action)=["'][^"']*(log|sign)[-_]?(out|off)`)
+	signOutLink = lazyregexp.New(`(?i)(href|action|data-url)=["'][^"']*(log|sign)[-_]?(out|off)`)
 	signInLink  = lazyregexp.New(`(?i)href=["'][^"']*(log|sign)[-_]?in`)
 )
 
@@ -37,7 +39,7 @@ var (
 func findAccess(examples []*decode.Example, recordings []trace.Recording) Accesses {
 	all := Accesses{}
 	for i, t := range examples {
-		a := &Access{Unobtainable: map[string]bool{}}
+		a := &Access{Unobtainable: map[string]bool{}, BeganSignedIn: recordings[i].BeganSignedIn}
 		all[t] = a
 		set := map[string]bool{}
 		for _, x := range recordings[i].Exchanges {

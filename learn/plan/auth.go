@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wayfare-market/wayfare/internal/cookies"
 	"github.com/wayfare-market/wayfare/internal/lazyregexp"
 	"github.com/wayfare-market/wayfare/learn/classify"
 	"github.com/wayfare-market/wayfare/learn/decode"
@@ -38,7 +39,7 @@ func (p *plan) savedCookies(a *classify.Access) []string {
 			case !a.Unobtainable[cookie.Name] || classify.IdleCookie().MatchString(cookie.Name) || len(cookie.Value) < decode.MinSecret:
 			case sensitive.MayBeSessionCookie(cookie.Name):
 				named = append(named, cookieLabel(t, cookie.Name))
-			case sensitive.HoldsToken(cookie.Value):
+			case sensitive.HoldsToken(cookie.Value) || cookies.LooksRandom(cookie.Value):
 				others = append(others, cookieLabel(t, cookie.Name))
 			}
 		}
@@ -48,7 +49,7 @@ func (p *plan) savedCookies(a *classify.Access) []string {
 	}
 	// Guests get session cookies too. Where the pages link to signing in or out, that decides whether this is a login.
 	a.ReadPages(t)
-	if a.OffersSignOut || a.OAuth || a.Provider != "" {
+	if a.OffersSignOut || a.BeganSignedIn && !a.OffersSignIn || a.OAuth || a.Provider != "" {
 		named = append(named, others...)
 	} else if a.OffersSignIn {
 		return nil

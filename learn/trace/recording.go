@@ -31,6 +31,8 @@ type Recording struct {
 	Download *Download `json:"download,omitempty"`
 	// WithoutCookies says that the recorder may have left cookies out, so a request with none need not be a guest's.
 	WithoutCookies bool `json:"without_cookies,omitempty"`
+	// BeganSignedIn says that the browser was given a sign-in which an earlier page had made.
+	BeganSignedIn bool `json:"began_signed_in,omitempty"`
 	// Statement is what the teacher says that the task does, if anything.
 	Statement skill.Statement `json:"statement,omitzero"`
 }

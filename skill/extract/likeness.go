@@ -182,7 +182,7 @@ func Mentioning(rows any, query string) (count int) {
 // SignOutSelectors find a link or a form that signs out.
 func SignOutSelectors() (selectors []string) {
 	for _, word := range []string{"logout", "signout", "sign_out", "sign-out", "log-out", "logoff"} {
-		selectors = append(selectors, `a[href*="`+word+`"]`, `form[action*="`+word+`"]`)
+		selectors = append(selectors, `a[href*="`+word+`"]`, `form[action*="`+word+`"]`, `a[data-url*="`+word+`"]`)
 	}
 	return selectors
 }
