@@ -185,3 +185,29 @@ func TestATokenInACookiesJSONAndAReleasesHashAreFoundAgain(t *testing.T) {
 	release = "r02bd44e"
 	require.Contains(t, accountOf("").read(t, s, given{"q": "weir"}), "weirdeep")
 }
+
+func TestAWholePageIsNoRowThatAnInputPicks(t *testing.T) {
+	t.Parallel()
+	for _, wrapper := range []string{`<body data-csrf=%s>`, `<body><div id=app data-csrf=%s>`, `<body><div data-csrf=%s><main></main>`} {
+		site := newPlannedSite(t, sessionRoutes{
+			"GET /charts/{number}": func(w http.ResponseWriter, _ *http.Request, session given) {
+				session["csrf"] = token()
+				w.Header().Set("Content-Type", "text/html")
+				_, _ = fmt.Fprintf(w, wrapper+`<footer>Made in 31 ms</footer>`, session["csrf"])
+			},
+			"POST /charts/{number}/remarks": func(w http.ResponseWriter, r *http.Request, session given) {
+				if r.Header.Get("X-Csrf-Token") != session["csrf"] {
+					w.WriteHeader(http.StatusForbidden)
+				}
+				writeJSON(w, given{"remark": r.FormValue("remark")})
+			},
+		})
+		b := site.browse("shoaling", given{"number": "3", "remark": "shoaling"}).get("/charts/3")
+		for _, session := range site.sessions {
+			b.header.Set("X-Csrf-Token", session["csrf"])
+		}
+		s := teach(t, "Add a remark to a chart", b.send("/charts/3/remarks", "remark=shoaling"))
+		result := accountOf("").run(t, s, given{"number": "8", "remark": "unlit"}, true)
+		require.Equal(t, replay.Succeeded, result.Status, "%s: %s", wrapper, result.Reason)
+	}
+}

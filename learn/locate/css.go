@@ -104,7 +104,10 @@ func elementSelectors(t *decode.Example, element *goquery.Selection, from skill.
 		own = cellPath(element)
 	}
 	from.Rows = own
-	proposed := withMatches(from, MatchesIn(t, extract.Node{Element: element}))
+	var proposed []skill.Selector
+	if !wrapsPage(t, element) {
+		proposed = withMatches(from, MatchesIn(t, extract.Node{Element: element}))
+	}
 	if label := extract.VisibleText(element); label != "" && pagerLabel().MatchString(label) {
 		from.Where = []skill.Match{{Is: skill.Equals, Value: template.Literal(label)}}
 		proposed = append(proposed, from)
@@ -126,6 +129,13 @@ func elementSelectors(t *decode.Example, element *goquery.Selection, from skill.
 		proposed = append(proposed, from)
 	}
 	return proposed
+}
+
+// wrapsPage reports whether an element holds the whole page, which makes it no row. It would hold a short input by
+// chance, as in a footer that says how long the page took.
+func wrapsPage(t *decode.Example, element *goquery.Selection) bool {
+	isAppRoot := element.Parent().Is("body") && strings.HasPrefix(Signature(t, element), "div#")
+	return isAppRoot || element.Is("html, body, main") || element.Has("main, [role=main]").Length() > 0
 }
 
 // cardDepth is how many ancestors of an element are tried as its card, which is a row made of elements such as div.
