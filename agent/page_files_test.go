@@ -70,13 +70,12 @@ func TestATaskThatEndsInADownloadIsLearnedAsItsFile(t *testing.T) {
 
 			browsed, err := a.Sessions.Finish(t.Context(), page.Session, teach.Finish{Description: "Download the rain report", Answer: heading})
 			require.NoError(t, err)
-			result, err := a.Runner.Run(t.Context(), browsed.Skill, replay.Call{
-				Inputs: map[string]string{"town": "Oslo"}, SaveTo: files.OwnFolder(a.Home.Dir),
-			})
+			result, err := a.Runner.Run(t.Context(), browsed.Skill, replay.Call{Inputs: map[string]string{"town": "Oslo"}})
 			require.NoError(t, err)
 			require.Equal(t, replay.Succeeded, result.Status, result.Reason)
 			var saved struct{ Path string }
 			require.NoError(t, json.Unmarshal(result.Result, &saved))
+			require.Equal(t, files.OwnFolder(a.Home.Dir), filepath.Dir(saved.Path))
 			content, err = os.ReadFile(saved.Path)
 			require.NoError(t, err)
 			require.Contains(t, string(content), "Oslo,12")

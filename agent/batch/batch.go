@@ -31,6 +31,8 @@ type batch struct {
 	remedy advice.Text
 	// timing adds up the calls that this process has made.
 	timing replay.Timing
+	// via is set once one of them has needed a browser.
+	via string
 	// question is set if the batch has stopped for the person.
 	question *approval.Approval
 }

@@ -180,6 +180,9 @@ func (b *batch) performItem(ctx context.Context, l *lane, it item) error {
 	b.mu.Lock()
 	b.timing.Requests += result.Timing.Requests
 	b.timing.SiteMS += result.Timing.SiteMS
+	if result.Via == replay.ViaRendered {
+		b.via = result.Via
+	}
 	if gaveUp {
 		b.halt, b.remedy = fmt.Sprintf("%s gets no more calls for now: %s", entry.Skill.Site, result.Reason), result.Next
 	}

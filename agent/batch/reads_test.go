@@ -31,6 +31,7 @@ func TestOneFailureLosesNoOtherItem(t *testing.T) {
 	require.JSONEq(t, `[{"name":"short-tar"}]`, string(r.Results[2].Result))
 	require.Equal(t, replay.CodeMissingInput, r.Results[3].Code)
 	require.Equal(t, 3, r.Timing.Requests)
+	require.Equal(t, replay.ViaHTTP, r.Via)
 	left, err := os.ReadDir(s.agent.Home.Path("batches"))
 	require.NoError(t, err)
 	require.Empty(t, left)

@@ -27,8 +27,10 @@ type Report struct {
 	// Results leaves out a read that only fed a later step, unless its step names fields.
 	Results []Result    `json:"result"`
 	SiteFee usdc.Amount `json:"site_fee,omitempty"`
-	// Timing is for the calls that were made since the batch was begun or last resumed.
+	// Timing and Via are for the calls that were made since the batch was begun or last resumed. Via is rendered if
+	// any of them needed a browser.
 	Timing replay.Timing `json:"timing"`
+	Via    string        `json:"via"`
 	Notes  []string      `json:"notes,omitempty"`
 	// Question is set while the batch waits for the person.
 	Question *approval.Approval `json:"-"`
@@ -68,7 +70,7 @@ func (b *batch) resultOf(it item) Result {
 }
 
 func (b *batch) planned() Report {
-	r := Report{Status: replay.Planned, Counts: map[replay.Status]int{}}
+	r := Report{Status: replay.Planned, Via: replay.ViaHTTP, Counts: map[replay.Status]int{}}
 	for _, it := range b.items {
 		if it.Status == NotRun {
 			it.Status = replay.Planned
@@ -87,6 +89,7 @@ func (b *batch) planned() Report {
 
 func (b *batch) report() Report {
 	r := Report{Counts: map[replay.Status]int{}, Results: []Result{}, Timing: b.timing, Question: b.question}
+	r.Via = cmp.Or(b.via, replay.ViaHTTP)
 	r.ByPerson, r.Wrote = b.Folder != "", b.hasWritten()
 	for i := range b.items {
 		it := &b.items[i]

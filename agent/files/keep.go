@@ -26,6 +26,14 @@ func OwnFolder(home string) string {
 	return folder
 }
 
+// OwnFolderIfRoom returns OwnFolder, or "" if that is full, so that the caller is asked for another place.
+func OwnFolderIfRoom(home string) string {
+	if folder := OwnFolder(home); sizeOf(folder) < maxKeptBytes {
+		return folder
+	}
+	return ""
+}
+
 // Keep copies a file that a browser downloaded into the home's own folder, and returns its path there. The site's name
 // for it is made safe, and is numbered if it is taken.
 func Keep(home, downloaded, sitesName string) (path string, err error) {

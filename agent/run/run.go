@@ -113,6 +113,9 @@ func (r *Runner) run(
 	}
 	if call.Files == nil {
 		call.Files = files.Allowed{Folders: settings.FileFolders, Home: r.home.Dir}
+		if entry.Skill.Outcome.As == skill.AsFile && call.SaveTo == "" {
+			call.SaveTo = files.OwnFolderIfRoom(r.home.Dir)
+		}
 	}
 	runner := r.replayer(entry, settings)
 	if call.DryRun {

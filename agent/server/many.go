@@ -190,7 +190,7 @@ func (s *runTools) cancelBatch(ctx context.Context, id string) (outcome, error) 
 func (s *runTools) batchOutcome(r batch.Report) outcome {
 	o := stoppedAs(r.Status, r.Reason)
 	o.Call, o.Counts, o.Untrusted = r.Call, r.Counts, untrusted
-	o.Timing, o.TookMS = r.Timing, r.Timing.TotalMS
+	o.Via, o.Timing, o.TookMS = r.Via, r.Timing, r.Timing.TotalMS
 	o.Cost.Site, o.Cost.Total = r.SiteFee, r.SiteFee
 	for _, note := range r.Notes {
 		o.Notes = append(o.Notes, advice.Plain(note))

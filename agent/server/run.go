@@ -51,7 +51,7 @@ type runOptions struct {
 	Sort   string      `json:"sort,omitempty" jsonschema:"A field; -price puts the largest first."`
 	Limit  int         `json:"limit,omitempty"`
 	Pages  int         `json:"pages,omitempty" jsonschema:"Join up to this many of the site's pages."`
-	SaveTo string      `json:"save_to,omitempty" jsonschema:"For a result that is a file: an allowed folder, or a new file in one."`
+	SaveTo string      `json:"save_to,omitempty" jsonschema:"Optional, for a file result: an allowed folder, or a new file in one."`
 	MaxAge uint32      `json:"max_age_seconds,omitempty" jsonschema:"Accept a result this old, from a call that set this too."`
 	DryRun bool        `json:"dry_run,omitempty" jsonschema:"List the requests, send none to the site, and buy nothing."`
 	waiting
