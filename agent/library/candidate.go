@@ -65,6 +65,8 @@ type Arguments struct {
 	URL    string            `json:"url,omitempty"`
 	Skill  string            `json:"skill"`
 	Inputs map[string]string `json:"inputs"`
+	// Brief asks the MCP server for a short reply.
+	Brief bool `json:"brief,omitempty"`
 }
 
 func newCandidate(id, site, name, description string, inputs []skill.Input) Candidate {

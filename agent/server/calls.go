@@ -28,6 +28,7 @@ var (
 
 // A task is what a caller has asked for so far. It grows as a paused call is given more inputs.
 type task struct {
+	brief  bool
 	intent resolve.Intent
 	query  rows.Query
 	// choices names the inputs that answered a choice.

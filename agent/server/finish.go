@@ -79,6 +79,7 @@ func (s pageTools) finishPage(ctx context.Context, in finishInput) (finishOutput
 			out.Trial = s.try(ctx, entry, browsed.Inputs, in.Try.text())
 		}
 		out.Learned = &lesson{s.library.Candidate(entry), browsed.Outline}
+		out.Learned.Arguments.Brief = true
 	}
 	out.Next = out.whatNext()
 	return out, nil

@@ -24,6 +24,7 @@ type manyInput struct {
 	SaveAs string  `json:"save_as,omitempty"`
 	Forget string  `json:"forget,omitempty"`
 	DryRun bool    `json:"dry_run,omitempty"`
+	Brief  bool    `json:"brief,omitempty"`
 	Wait   *uint32 `json:"wait_seconds,omitempty"`
 }
 
@@ -86,6 +87,7 @@ func (s *runTools) runMany(ctx context.Context, in manyInput) (outcome, error) {
 		return outcome{}, err
 	}
 	o, err := await(ctx, c, waiting{in.Wait}.limit())
+	o.brevity.wanted = in.Brief
 	if o.Call == "" {
 		s.calls.release(c)
 	}

@@ -21,8 +21,17 @@ type illustrated interface {
 	takeImage() (image *mcp.ImageContent, rest any)
 }
 
-// toolResult gives an output as text for the model, and as the same JSON for a program.
+// toolResult gives an output as text for the model, and as the same JSON for a program. A brief one is text alone.
 func (s *Service) toolResult(out any) (*mcp.CallToolResult, error) {
+	if o, ok := out.(outcome); ok && o.isBrief() {
+		members, err := o.briefly()
+		if err != nil {
+			return errorResult(err), err
+		}
+		result, err := s.toolResult(members)
+		result.StructuredContent = nil
+		return result, err
+	}
 	var image *mcp.ImageContent
 	if pictured, ok := out.(illustrated); ok {
 		image, out = pictured.takeImage()

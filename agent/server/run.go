@@ -54,6 +54,7 @@ type runOptions struct {
 	SaveTo string      `json:"save_to,omitempty" jsonschema:"Optional, for a file result: an allowed folder, or a new file in one."`
 	MaxAge uint32      `json:"max_age_seconds,omitempty" jsonschema:"Accept a result this old, from a call that set this too."`
 	DryRun bool        `json:"dry_run,omitempty" jsonschema:"List the requests, send none to the site, and buy nothing."`
+	Brief  bool        `json:"brief,omitempty" jsonschema:"Shorten a success."`
 	waiting
 }
 
@@ -81,6 +82,7 @@ type outcome struct {
 	question string
 	// mayBeRead says that the person may also answer that the skill only reads.
 	mayBeRead bool
+	brevity   brevity
 	Untrusted string `json:"untrusted,omitempty"`
 }
 
@@ -104,7 +106,7 @@ func (s *runTools) run(ctx context.Context, in runInput) (outcome, error) {
 
 func (in runOptions) task() task {
 	query := rows.Query{Fields: in.Fields, Where: in.Where, Sort: in.Sort, Limit: in.Limit}
-	return task{query: query, intent: resolve.Intent{
+	return task{query: query, brief: in.Brief && !in.DryRun, intent: resolve.Intent{
 		MaxAge: time.Duration(in.MaxAge) * time.Second,
 		Call:   replay.Call{Inputs: in.Inputs.text(), Pages: in.Pages, DryRun: in.DryRun, SaveTo: in.SaveTo},
 	}}
@@ -194,7 +196,7 @@ func stillRunning(c *call) outcome {
 
 // conclude puts a resolution in a tool's terms.
 func (s *runTools) conclude(ctx context.Context, c *call, r resolve.Resolution) (outcome, error) {
-	o := outcome{Resolution: r, Untrusted: untrusted}
+	o := outcome{Resolution: r, Untrusted: untrusted, brevity: brevity{c.brief, c.intent.Skill}}
 	o.Resume, o.Result.Result = "", nil
 
 	switch {

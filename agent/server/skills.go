@@ -33,6 +33,9 @@ func (s skillTools) discover(ctx context.Context, in discoverInput) (discoverOut
 	if err != nil {
 		return discoverOutput{}, err
 	}
+	for i := range found.Candidates {
+		found.Candidates[i].Arguments.Brief = true
+	}
 	here := slices.DeleteFunc(slices.Clone(found.Candidates), func(c library.Candidate) bool { return !c.Installed })
 	forSale := slices.DeleteFunc(found.Candidates, func(c library.Candidate) bool { return c.Installed })
 	out := discoverOutput{
