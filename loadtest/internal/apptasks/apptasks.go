@@ -111,9 +111,9 @@ func (c Case) CheckStored(stored string) error {
 	return nil
 }
 
-// subject returns the repair that the nth case is about. Each lesson has its own, and later cases take turns with the
+// Subject returns the repair that the nth case is about. Each lesson has its own, and later cases take turns with the
 // rest. No two of them share a station, an instrument or a fault.
-func subject(d apps.Data, n int) apps.Repair {
+func Subject(d apps.Data, n int) apps.Repair {
 	if n >= Lessons {
 		n = Lessons + n%(apps.Variety-Lessons)
 	}
@@ -123,8 +123,8 @@ func subject(d apps.Data, n int) apps.Repair {
 func code(r apps.Repair) string   { return r.Code }
 func serial(r apps.Repair) string { return r.Serial }
 
-// reading is the case whose answer has the mark of each repair like the pattern, and of no other repair.
-func reading(d apps.Data, inputs Inputs, mark func(apps.Repair) string, pattern apps.Repair) Case {
+// Reading is the case whose answer has the mark of each repair like the pattern, and of no other repair.
+func Reading(d apps.Data, inputs Inputs, mark func(apps.Repair) string, pattern apps.Repair) Case {
 	c, wanted := Case{Inputs: inputs}, d.Like(pattern)
 	for _, r := range d.Repairs {
 		if slices.Contains(wanted, r) {
@@ -136,8 +136,8 @@ func reading(d apps.Data, inputs Inputs, mark func(apps.Repair) string, pattern 
 	return c
 }
 
-// newMark returns a value that only the nth case of a write uses. kind tells apart the values of one case.
-func newMark(kind string, n int) string { return fmt.Sprintf("%s%06d", kind, 500_000+7919*n%499_979) }
+// NewMark returns a value that only the nth case of a write uses. kind tells apart the values of one case.
+func NewMark(kind string, n int) string { return fmt.Sprintf("%s%06d", kind, 500_000+7919*n%499_979) }
 
 // between returns the text from the first from up to the next to. It is empty if from is missing.
 func between(text, from, to string) string {

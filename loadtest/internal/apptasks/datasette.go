@@ -23,8 +23,8 @@ func datasette(d apps.Data) Suite {
 		Start: table, Steps: []string{"fill input[type=search] with {word}", "press Enter", "wait h3 with {word}"},
 		Answer: rows,
 		Case: func(n int) Case {
-			word := subject(d, n).Instrument
-			return reading(d, Inputs{"word": word}, code, apps.Repair{Instrument: word})
+			word := Subject(d, n).Instrument
+			return Reading(d, Inputs{"word": word}, code, apps.Repair{Instrument: word})
 		},
 		ByHand: func(ctx context.Context, c *apps.Client, in Inputs) (string, error) {
 			return getRows(ctx, c, table, url.Values{"_search": {in["word"]}})
@@ -38,8 +38,8 @@ func datasette(d apps.Data) Suite {
 		},
 		Answer: rows,
 		Case: func(n int) Case {
-			station := subject(d, n).Station
-			return reading(d, Inputs{"station": station}, code, apps.Repair{Station: station})
+			station := Subject(d, n).Station
+			return Reading(d, Inputs{"station": station}, code, apps.Repair{Station: station})
 		},
 		ByHand: func(ctx context.Context, c *apps.Client, in Inputs) (string, error) {
 			return getRows(ctx, c, table, url.Values{"station__exact": {in["station"]}})
@@ -48,8 +48,8 @@ func datasette(d apps.Data) Suite {
 		Name: "row", Intent: "Show a repair by its code",
 		Start: table, Steps: []string{"click td.col-code a with {code}", "wait h1 with {code}"}, Answer: rows,
 		Case: func(n int) Case {
-			r := subject(d, n)
-			return reading(d, Inputs{"code": r.Code}, serial, r)
+			r := Subject(d, n)
+			return Reading(d, Inputs{"code": r.Code}, serial, r)
 		},
 		ByHand: func(ctx context.Context, c *apps.Client, in Inputs) (string, error) {
 			return getRows(ctx, c, table+"/"+in["code"], nil)
@@ -63,8 +63,8 @@ func datasette(d apps.Data) Suite {
 		},
 		Answer: rows,
 		Case: func(n int) Case {
-			r := subject(d, n)
-			return reading(d, Inputs{"station": r.Station, "fault": r.Fault}, code, apps.Repair{Station: r.Station, Fault: r.Fault})
+			r := Subject(d, n)
+			return Reading(d, Inputs{"station": r.Station, "fault": r.Fault}, code, apps.Repair{Station: r.Station, Fault: r.Fault})
 		},
 		ByHand: func(ctx context.Context, c *apps.Client, in Inputs) (string, error) {
 			return getRows(ctx, c, "/weather", url.Values{"sql": {fmt.Sprintf(query, in["station"], in["fault"])}})

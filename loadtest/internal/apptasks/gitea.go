@@ -59,8 +59,8 @@ func (g forge) search() Task {
 		Steps:  []string{"fill input[name=q] with {word}", "press Enter", `wait input[name=q][value="{word}"]`},
 		Answer: "#issue-list",
 		Case: func(n int) Case {
-			r := subject(g.Data, n)
-			return reading(g.Data, Inputs{"repository": r.Station, "word": r.Instrument}, code,
+			r := Subject(g.Data, n)
+			return Reading(g.Data, Inputs{"repository": r.Station, "word": r.Instrument}, code,
 				apps.Repair{Station: r.Station, Instrument: r.Instrument})
 		},
 		ByHand: func(ctx context.Context, c *apps.Client, in Inputs) (string, error) {
@@ -78,8 +78,8 @@ func (g forge) firstHit() Task {
 		},
 		Answer: ".comment-body .render-content",
 		Case: func(n int) Case {
-			r := subject(g.Data, n)
-			return reading(g.Data, Inputs{"repository": r.Station, "job": r.Code}, serial, r)
+			r := Subject(g.Data, n)
+			return Reading(g.Data, Inputs{"repository": r.Station, "job": r.Code}, serial, r)
 		},
 		ByHand: func(ctx context.Context, c *apps.Client, in Inputs) (string, error) {
 			hits, err := g.list(ctx, c, in["repository"], url.Values{"q": {in["job"]}})
@@ -103,8 +103,8 @@ func (g forge) label() Task {
 		},
 		Answer: "#issue-list",
 		Case: func(n int) Case {
-			r := subject(g.Data, n)
-			return reading(g.Data, Inputs{"repository": r.Station, "label": r.Fault}, code,
+			r := Subject(g.Data, n)
+			return Reading(g.Data, Inputs{"repository": r.Station, "label": r.Fault}, code,
 				apps.Repair{Station: r.Station, Fault: r.Fault})
 		},
 		// A label's id differs between repositories. The API gives it for less than the page with the menu does.
@@ -149,9 +149,9 @@ func (g forge) newIssue() Task {
 		},
 		Answer: "#issue-title-display h1, .comment-body .render-content",
 		Case: func(n int) Case {
-			title, text := newMark("TT", n), newMark("TX", n)
+			title, text := NewMark("TT", n), NewMark("TX", n)
 			return Case{Want: []string{title, text}, Inputs: Inputs{
-				"repository": subject(g.Data, n).Station, "title": "Mast & cable check " + title, "text": "Ladder needed for " + text,
+				"repository": Subject(g.Data, n).Station, "title": "Mast & cable check " + title, "text": "Ladder needed for " + text,
 			}}
 		},
 		ByHand: func(ctx context.Context, c *apps.Client, in Inputs) (string, error) {
@@ -171,12 +171,12 @@ func (g forge) comment() Task {
 		Answer: ".timeline-item.comment:target .render-content",
 		Case: func(n int) Case {
 			// Later cases are spread over several issues, so that no page grows long.
-			number, text := 3+n, newMark("CM", n)
+			number, text := 3+n, NewMark("CM", n)
 			if n >= Lessons {
 				number = 3 + Lessons + n%11
 			}
 			return Case{Want: []string{text}, Inputs: Inputs{
-				"repository": subject(g.Data, n).Station, "number": strconv.Itoa(number), "text": "Spare part sent as " + text,
+				"repository": Subject(g.Data, n).Station, "number": strconv.Itoa(number), "text": "Spare part sent as " + text,
 			}}
 		},
 		ByHand: func(ctx context.Context, c *apps.Client, in Inputs) (string, error) {

@@ -17,8 +17,8 @@ func jupyterLab(d apps.Data) Suite {
 	openFolder := []string{"wait " + file, "wait-gone #jupyterlab-splash", "doubleclick " + file + " with {folder}"}
 	folderCase := func(mark func(apps.Repair) string) func(int) Case {
 		return func(n int) Case {
-			station := subject(d, n).Station
-			return reading(d, Inputs{"folder": station}, mark, apps.Repair{Station: station})
+			station := Subject(d, n).Station
+			return Reading(d, Inputs{"folder": station}, mark, apps.Repair{Station: station})
 		}
 	}
 	return Suite{

@@ -40,9 +40,9 @@ func radicale(d apps.Data) Suite {
 			Name: "calendar", Intent: "Show the description of a calendar", NeedsLogin: true,
 			Answer: calendar,
 			Case: func(n int) Case {
-				r := subject(d, n)
+				r := Subject(d, n)
 				r.Station = d.Stations[0]
-				return reading(d, Inputs{"title": r.Instrument + " " + r.Fault}, serial, r)
+				return Reading(d, Inputs{"title": r.Instrument + " " + r.Fault}, serial, r)
 			},
 			ByHand: find,
 		}, {
@@ -54,7 +54,7 @@ func radicale(d apps.Data) Suite {
 			},
 			Answer: calendar,
 			Case: func(n int) Case {
-				title, description := newMark("CA", n), newMark("DS", n)
+				title, description := NewMark("CA", n), NewMark("DS", n)
 				return Case{
 					Inputs: Inputs{"title": "Inspections " + title, "description": "Masts & fences " + description},
 					Want:   []string{title, description},

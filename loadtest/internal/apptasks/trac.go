@@ -15,8 +15,8 @@ func trac(d apps.Data) Suite {
 		Name: "search", Intent: "Search the tickets for an instrument and a fault",
 		Start: "/", Steps: []string{"fill " + search + " with {instrument} {fault}", "press Enter"}, Answer: "#results",
 		Case: func(n int) Case {
-			r := subject(d, n)
-			return reading(d, Inputs{"instrument": r.Instrument, "fault": r.Fault}, code,
+			r := Subject(d, n)
+			return Reading(d, Inputs{"instrument": r.Instrument, "fault": r.Fault}, code,
 				apps.Repair{Instrument: r.Instrument, Fault: r.Fault})
 		},
 		ByHand: func(ctx context.Context, c *apps.Client, in Inputs) (string, error) {
@@ -28,8 +28,8 @@ func trac(d apps.Data) Suite {
 		Name: "ticket", Intent: "Read the description of a ticket",
 		Start: "/", Steps: []string{"fill " + search + " with #{number}", "press Enter"}, Answer: "#ticket .description .searchable",
 		Case: func(n int) Case {
-			r := subject(d, n)
-			return reading(d, Inputs{"number": strconv.Itoa(1 + slices.Index(d.Repairs, r))}, serial, r)
+			r := Subject(d, n)
+			return Reading(d, Inputs{"number": strconv.Itoa(1 + slices.Index(d.Repairs, r))}, serial, r)
 		},
 		ByHand: func(ctx context.Context, c *apps.Client, in Inputs) (string, error) {
 			page, err := c.Get(ctx, "/ticket/"+in["number"], nil)
@@ -39,8 +39,8 @@ func trac(d apps.Data) Suite {
 		Name: "query", Intent: "List the tickets of a component",
 		Start: "/query?component={component}", Answer: "table.tickets",
 		Case: func(n int) Case {
-			station := subject(d, n).Station
-			return reading(d, Inputs{"component": station}, code, apps.Repair{Station: station})
+			station := Subject(d, n).Station
+			return Reading(d, Inputs{"component": station}, code, apps.Repair{Station: station})
 		},
 		ByHand: func(ctx context.Context, c *apps.Client, in Inputs) (string, error) {
 			page, err := c.Get(ctx, "/query", url.Values{"component": {in["component"]}})
@@ -50,8 +50,8 @@ func trac(d apps.Data) Suite {
 		Name: "wiki", Intent: "Show the replaced units of a station",
 		Start: "/", Steps: []string{"click #wikipage a with {station}"}, Answer: "table.wiki",
 		Case: func(n int) Case {
-			station := subject(d, n).Station
-			return reading(d, Inputs{"station": station}, serial, apps.Repair{Station: station})
+			station := Subject(d, n).Station
+			return Reading(d, Inputs{"station": station}, serial, apps.Repair{Station: station})
 		},
 		ByHand: func(ctx context.Context, c *apps.Client, in Inputs) (string, error) {
 			page, err := c.Get(ctx, "/wiki/stations/"+in["station"], nil)

@@ -35,6 +35,16 @@ func Build(ctx context.Context, dir string, patches ...Patch) (string, error) {
 	return program, nil
 }
 
+// BuildAgent compiles wayfare into dir and returns its path.
+func BuildAgent(ctx context.Context, dir string) (string, error) {
+	program := filepath.Join(dir, "wayfare")
+	build := exec.Command("go", "build", "-o", program, "github.com/wayfare-market/wayfare/cmd/wayfare")
+	if err := child.Run(ctx, build); err != nil {
+		return "", fmt.Errorf("build wayfare, from within its checkout: %w", err)
+	}
+	return program, nil
+}
+
 func sourceRoot(ctx context.Context) (string, error) {
 	var found strings.Builder
 	locate := exec.Command("go", "env", "GOMOD")

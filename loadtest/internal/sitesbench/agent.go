@@ -10,7 +10,6 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -20,14 +19,6 @@ import (
 	"github.com/wayfare-market/wayfare/loadtest/internal/apptasks"
 	"github.com/wayfare-market/wayfare/replay"
 )
-
-func buildAgent(ctx context.Context, dir string) (program string, err error) {
-	program = filepath.Join(dir, "wayfare")
-	if err := child.Run(ctx, exec.Command("go", "build", "-o", program, "github.com/wayfare-market/wayfare/cmd/wayfare")); err != nil {
-		return "", fmt.Errorf("build wayfare, from within its checkout: %w", err)
-	}
-	return program, nil
-}
 
 // An agent is the wayfare program with a home of its own, and no market. It is driven only as a user would drive it.
 type agent struct{ program, home string }

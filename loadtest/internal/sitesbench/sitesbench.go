@@ -22,6 +22,7 @@ import (
 	"github.com/wayfare-market/wayfare/loadtest/internal/apps"
 	"github.com/wayfare-market/wayfare/loadtest/internal/apptasks"
 	"github.com/wayfare-market/wayfare/loadtest/internal/delay"
+	"github.com/wayfare-market/wayfare/loadtest/internal/rig"
 )
 
 const (
@@ -57,7 +58,7 @@ func Run(ctx context.Context, args []string, out io.Writer) (Result, error) {
 	}
 	defer b.folder.Remove()
 	if b.program == "" {
-		if b.program, err = buildAgent(ctx, b.folder.Dir); err != nil {
+		if b.program, err = rig.BuildAgent(ctx, b.folder.Dir); err != nil {
 			return Result{}, err
 		}
 	}
