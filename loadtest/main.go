@@ -17,6 +17,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/wayfare-market/wayfare/loadtest/internal/agentbench"
 	"github.com/wayfare-market/wayfare/loadtest/internal/bounties"
 	"github.com/wayfare-market/wayfare/loadtest/internal/coldstart"
 	"github.com/wayfare-market/wayfare/loadtest/internal/faults"
@@ -30,6 +31,7 @@ import (
 )
 
 var scenarios = map[string]func(context.Context, []string, io.Writer) error{
+	"agent":      withLastLine(agentbench.Run),
 	"bounties":   withLastLine(bounties.Run),
 	"coldstart":  withLastLine(coldstart.Run),
 	"failover":   withLastLine(faults.Failover),
