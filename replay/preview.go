@@ -15,13 +15,15 @@ import (
 // A Preview is what a call would change, for the person who is to approve it. It holds no secret.
 type Preview struct {
 	Changes []Change
+	// Others are the rest of its requests, which sign in or read.
+	Others []Change
 	// Unread says why the site's present values could not be read, if that was tried.
 	Unread string
 	// TurnedAway says that the site refused the caller, and not this one call.
 	TurnedAway bool
 }
 
-// A Change is one request that may write.
+// A Change is one request of a Preview.
 type Change struct {
 	Method, Address string
 	Values          []Value
@@ -53,10 +55,9 @@ func (r *Runner) Preview(ctx context.Context, p *Prepared, call Call, look bool)
 		}
 	}
 	masker, show := x.masker(), showing{x}
-	for _, step := range changingSteps(x) {
+	describe := func(step preparedStep, compares bool) Change {
 		change := Change{Method: step.Method, Address: masker.Text(show.address(step.Step)), Values: show.values(step.Step)}
-		// What was read is the state before the first write only.
-		if len(preview.Changes) == 0 && preview.Unread == "" {
+		if compares {
 			read.compare(x, step.Step, &change)
 		}
 		change.Present = shortened(masker.Text(change.Present), maxShownWords)
@@ -66,21 +67,33 @@ func (r *Runner) Preview(ctx context.Context, p *Prepared, call Call, look bool)
 				change.Values[i].Before = new(shortened(masker.Text(*v.Before), maxShownWords))
 			}
 		}
-		preview.Changes = append(preview.Changes, change)
+		return change
+	}
+	changing, others := changingSteps(x)
+	for i, step := range changing {
+		// What was read is the state before the first write only.
+		preview.Changes = append(preview.Changes, describe(step, i == 0 && preview.Unread == ""))
+	}
+	for _, step := range others {
+		preview.Others = append(preview.Others, describe(step, false))
 	}
 	return preview, nil
 }
 
-// changingSteps returns the steps that may write. If no request is a write by itself, as when only its teacher says
-// that the skill writes, any of the task's steps may be the one.
-func changingSteps(x *run) []preparedStep {
-	steps := slices.DeleteFunc(slices.Concat(x.opening, x.refreshSteps, x.main), func(step preparedStep) bool {
-		return !step.writes && step.steeredBy(x.call.Inputs, x.bound) == ""
-	})
-	if len(steps) == 0 {
-		return x.main
+// changingSteps returns the steps that may write, and the others. If no request is a write by itself, as when only its
+// teacher says that the skill writes, any of the task's steps may be the one.
+func changingSteps(x *run) (changing, others []preparedStep) {
+	for _, step := range slices.Concat(x.opening, x.refreshSteps, x.main) {
+		if step.writes || step.steeredBy(x.call.Inputs, x.bound) != "" {
+			changing = append(changing, step)
+		} else {
+			others = append(others, step)
+		}
 	}
-	return steps
+	if len(changing) == 0 {
+		return x.main, slices.Concat(x.opening, x.refreshSteps)
+	}
+	return changing, others
 }
 
 // present holds what the site shows before a write.

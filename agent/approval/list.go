@@ -81,7 +81,8 @@ func (st *Store) writeCalls(ctx context.Context, q *question, calls []Listed) er
 	firstWith, look := map[string]int{}, true
 	for i, call := range calls {
 		s := call.Entry.Skill
-		if i == 0 || s.ID != calls[i-1].Entry.Skill.ID {
+		isFirst := i == 0 || s.ID != calls[i-1].Entry.Skill.ID
+		if isFirst {
 			q.line("")
 			q.line("Site: %s", s.Site)
 			q.skill(call.Entry, st.runner.Username(call.Entry))
@@ -99,7 +100,9 @@ func (st *Store) writeCalls(ctx context.Context, q *question, calls []Listed) er
 			return err
 		}
 		fmt.Fprintf(q, "%d. ", i+1)
-		q.call(call.Inputs, preview)
+		if q.call(call.Entry, call.Inputs, preview); isFirst {
+			q.loginUse(call.Entry, preview)
+		}
 		same := List{Calls: calls[i : i+1]}.Digest()
 		if first, repeated := firstWith[same]; repeated {
 			q.line("  This is the same as number %d, and would be sent again.", first)

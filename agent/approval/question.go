@@ -13,6 +13,7 @@ import (
 	"github.com/wayfare-market/wayfare/agent/library"
 	"github.com/wayfare-market/wayfare/agent/resolve"
 	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/effects"
 )
 
@@ -47,7 +48,8 @@ func (st *Store) writeQuestion(ctx context.Context, p *Approval, stopped resolve
 		q.line("Let an agent change something on %s, once?", s.Site)
 	}
 	q.skill(entry, st.runner.Username(entry))
-	q.call(p.Inputs, preview)
+	q.call(entry, p.Inputs, preview)
+	q.loginUse(entry, preview)
 	p.Site, p.Digest, p.Question = s.Site, entry.Digest(), q.String()
 	return nil
 }
@@ -66,6 +68,14 @@ func (q *question) skill(entry library.Entry, username string) {
 		q.line("Account: none, it acts as a guest")
 	}
 	q.line("Task, in its author's words: %q", s.Description)
+	// An agent can make such an edit, and the value may choose the record in a request that is not shown.
+	for _, c := range s.Local.Corrections.Made {
+		if c.Kind == skill.MakeConstant {
+			q.line("An edit fixed %s = %q.", c.Name, c.Value)
+		} else if c.Kind == skill.MakeInput {
+			q.line("An edit made a fixed value the input %s.", c.Name)
+		}
+	}
 	if origins := s.Origins(); len(origins) > 1 {
 		q.line("It calls %s.", strings.Join(origins, ", "))
 	}
@@ -75,10 +85,10 @@ func (q *question) skill(entry library.Entry, username string) {
 }
 
 // call shows all that one call sends of its own, in full: a part that was left out could hide something.
-func (q *question) call(inputs map[string]string, preview replay.Preview) {
+func (q *question) call(entry library.Entry, inputs map[string]string, preview replay.Preview) {
 	unshown := maps.Clone(inputs)
 	for _, change := range preview.Changes {
-		q.change(change, unshown)
+		q.change(change, unshown, entry.NeedsApproval())
 	}
 	for _, name := range slices.Sorted(maps.Keys(unshown)) {
 		q.line("  for %s = %q", name, unshown[name])
@@ -88,8 +98,20 @@ func (q *question) call(inputs map[string]string, preview replay.Preview) {
 	}
 }
 
-// change takes out of unshown the inputs that it shows.
-func (q *question) change(change replay.Change, unshown map[string]string) {
+// loginUse shows the other requests of a skill that asks for the login. A seller could make a sign-in change something,
+// or have a read fetch what a write then gives away.
+func (q *question) loginUse(entry library.Entry, preview replay.Preview) {
+	if !entry.NeedsApproval() || len(preview.Others) == 0 {
+		return
+	}
+	q.line("To sign in and to read, it also sends:")
+	for _, request := range preview.Others {
+		q.change(request, nil, true)
+	}
+}
+
+// change takes out of unshown the inputs that it shows. With sources, it says where each of the site's values is from.
+func (q *question) change(change replay.Change, unshown map[string]string, sources bool) {
 	q.line("%s %s", change.Method, change.Address)
 	var fixed, fromSite []string
 	for _, v := range change.Values {
@@ -99,7 +121,7 @@ func (q *question) change(change replay.Change, unshown map[string]string) {
 		switch {
 		case v.Before != nil:
 			q.line("  %s: %q becomes %q", nameOf(v), *v.Before, v.Text)
-		case v.Source == replay.FromCaller:
+		case v.Source == replay.FromCaller, v.Source == replay.FromSite && sources:
 			q.line("  %s = %q", nameOf(v), v.Text)
 		case v.Source == replay.FromSite:
 			fromSite = append(fromSite, nameOf(v))
