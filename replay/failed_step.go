@@ -5,10 +5,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wayfare-market/wayfare/internal/cookies"
 	"github.com/wayfare-market/wayfare/internal/mask"
 	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/extract"
+	"github.com/wayfare-market/wayfare/skill/sensitive"
 	"github.com/wayfare-market/wayfare/skill/template"
 )
 
@@ -58,7 +60,11 @@ func showFailedStep(x *run) {
 		return
 	}
 	// The words are masked before they are cut, since half a secret would not be recognised.
-	failed.SiteSays = shortened(masker.Text(extract.Complaint(latest.answer, latest.previous)), maxShownWords)
+	says := masker.Text(extract.Complaint(latest.answer, latest.previous))
+	if latest.step.opens {
+		says = withoutTokens(says)
+	}
+	failed.SiteSays = shortened(says, maxShownWords)
 	if failed.SiteSays == "" {
 		return
 	}
@@ -73,11 +79,24 @@ func showFailedStep(x *run) {
 // maskerWithUsername also hides the name that a refused sign-in may repeat.
 func maskerWithUsername(x *run) *mask.Masker {
 	step := x.latest.step
-	if x.Credentials == nil || !step.opens || len(step.Uses(template.Vault)) == 0 {
+	secrets := step.Uses(template.Vault)
+	sendsName := slices.Contains(secrets, "username") || slices.Contains(secrets, "basic")
+	if x.Credentials == nil || !sendsName && (!step.opens || len(secrets) == 0) {
 		return x.masker()
 	}
 	username, _, _ := x.Credentials.Secret(step.Origin, "username")
 	return mask.Join(x.masker(), mask.New(username))
+}
+
+// withoutTokens is for the words of a sign-in that went wrong. They may hold a token that the run has not come to know.
+func withoutTokens(text string) string {
+	words := strings.Split(text, " ")
+	for i, word := range words {
+		if sensitive.HoldsToken(word) || cookies.LooksRandom(word) {
+			words[i] = mask.TypedMark
+		}
+	}
+	return strings.Join(words, " ")
 }
 
 func shortened(text string, characters int) string {

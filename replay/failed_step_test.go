@@ -96,3 +96,41 @@ func TestAFailedSignInShowsNeitherTheNameNorThePassword(t *testing.T) {
 	require.NoError(t, err)
 	require.NotRegexp(t, "mara|tern-and", string(text))
 }
+
+func TestAFailureShowsNoTokenThatTheSiteHasJustMade(t *testing.T) {
+	t.Parallel()
+	const token = "tk7Qm2Zx9LpR4vBn8sWd3Yc6"
+	for body, status := range map[string]int{
+		token: http.StatusOK,
+		`{"step":"code needed","mfa_token":"` + token + `"}`:  http.StatusUnauthorized,
+		`{"error":"expired, go on with ` + token + ` today"}`: http.StatusForbidden,
+	} {
+		s, _ := serve(t, answer(status, body))
+		s.SignIn = []skill.Step{{
+			Method: http.MethodPost, Origin: s.Steps[0].Origin, Path: "/login",
+			Body: &skill.Body{Kind: skill.Form, Fields: []skill.Pair{{Name: "pass", Value: "${vault.password}"}}},
+			Bind: []skill.Binding{{Name: "token", From: skill.Selector{In: skill.JSON, Path: "/token"}}},
+		}}
+		s.Steps[0].Headers = []skill.Pair{{Name: "Authorization", Value: "Bearer ${bind.token}"}}
+		runner := replay.Runner{ShowsFailedStep: true, Credentials: savedLogin{"password": "tern-and-gull-7"}}
+		result := runner.Run(t.Context(), s, replay.Call{})
+		require.NotEmpty(t, result.FailedStep.SiteSays, body)
+		text, err := json.Marshal(result)
+		require.NoError(t, err)
+		require.NotContains(t, string(text), token)
+	}
+
+	call := replay.Call{Confirm: true, Inputs: map[string]string{"name": "kelp"}}
+	s := creating(t, answer(http.StatusConflict, `{"name":["is taken"],"refresh_token":"`+token+`"}`))
+	require.Equal(t, "name: is taken", (&replay.Runner{ShowsFailedStep: true}).Run(t.Context(), s, call).FailedStep.SiteSays)
+}
+
+func TestARefusedBasicLoginDoesNotShowItsName(t *testing.T) {
+	t.Parallel()
+	s, _ := serve(t, answer(http.StatusForbidden, `{"error":"the user mara is locked out"}`))
+	s.Steps[0].Headers = []skill.Pair{{Name: "Authorization", Value: "Basic ${vault.basic}"}}
+	login := savedLogin{"username": "mara", "password": "tern-and-gull-7", "basic": "bWFyYTp0ZXJuLWFuZC1ndWxsLTc="}
+	result := (&replay.Runner{ShowsFailedStep: true, Credentials: login}).Run(t.Context(), s, replay.Call{})
+	require.Contains(t, result.Reason, "locked out")
+	require.NotContains(t, result.Reason+result.FailedStep.SiteSays, "mara")
+}

@@ -11,6 +11,7 @@ import (
 	"github.com/wayfare-market/wayfare/internal/htmltree"
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/sensitive"
 )
 
 // Complaint returns the words in which a response seems to say what went wrong, or nothing. They are for showing to
@@ -73,7 +74,7 @@ func messagesIn(value any, field string, isWithinError bool, depth int) (said []
 		var others []string
 		for _, name := range slices.Sorted(maps.Keys(value)) {
 			switch {
-			case depth >= maxDepth:
+			case depth >= maxDepth, isSecret(name, value[name]):
 			case errorNames.In(name) || slices.Contains(messageNames, strings.ToLower(name)):
 				said = append(said, messagesIn(value[name], field, true, depth+1)...)
 			default:
@@ -86,6 +87,13 @@ func messagesIn(value any, field string, isWithinError bool, depth int) (said []
 		}
 	}
 	return said
+}
+
+// isSecret tells a credential from a message about one, such as "password": "is too short" or "required".
+func isSecret(name string, value any) bool {
+	text, _ := value.(string)
+	isCode := strings.ContainsAny(text, "0123456789") && !strings.Contains(text, " ")
+	return (isCode || sensitive.HoldsToken(text)) && sensitive.IsSecretName(name)
 }
 
 func complaintsOnPage(d, form *Doc, isRefusal bool) []string {
