@@ -90,6 +90,13 @@ func guardAnswer(before *skill.Skill, d draft) error {
 			return refuse("put %.70q, which may be a secret, in the result", key)
 		}
 	}
+	// A chain keeps a secret on its site by the field's name.
+	for _, renamed := range d.Outcome.Names {
+		keys := skill.PointerKeys(renamed.Path)
+		if name := keys[len(keys)-1]; isSecretName(name) && !isSecretName(renamed.As) && before.Outcome.NameAt(renamed.Path) != renamed.As {
+			return refuse("no longer treat the field %.70q as a secret", name)
+		}
+	}
 	if before.NeedsLogin() && d.Outcome.As == skill.AsText && before.Outcome.As != skill.AsText {
 		return refuse("give the whole text of a signed-in response")
 	}

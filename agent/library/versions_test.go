@@ -255,6 +255,8 @@ func TestAnImportThatMightExposeASecretIsRefused(t *testing.T) {
 	}
 	d := newDesk(t, Source{})
 	require.ErrorIs(t, d.edit(correct.Edit{MakeInput: names{"entries": "what"}}), correct.ErrRefused)
+	d = newDesk(t, Source{}, "/*/sum", "/*/access_token")
+	require.ErrorIs(t, d.edit(correct.Edit{RenameFields: names{"access_token": "note"}}), correct.ErrRefused)
 }
 
 func TestAnEditedBoughtSkillKeepsItsGuardAndLosesItsTrust(t *testing.T) {
