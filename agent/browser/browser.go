@@ -152,7 +152,7 @@ func (l *Launcher) launch(ctx context.Context, options capture.Options, from lib
 
 // begin starts keeping the sign-ins of a tab that has just opened. Closing the tab ends with cleanUp.
 func (t *Tab) begin(use signInUse, cleanUp func()) {
-	t.signIns = newSignInKeeper(t.logins, t.Capture, use)
+	t.signIns = newSignInKeeper(t, use)
 	t.Close = sync.OnceFunc(func() {
 		if err := t.KeepSignIns(); err != nil {
 			slog.Warn("the page's sign-in was not kept, so the next page starts without it", "error", err)

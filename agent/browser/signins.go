@@ -48,6 +48,8 @@ type signInKeeper struct {
 	logins  Logins
 	capture *capture.Session
 	use     signInUse
+	// mayOpen, if set, refuses the addresses whose sites the person has not handed over.
+	mayOpen func(address string) error
 
 	mu    sync.Mutex
 	sites map[string]*keptSite
@@ -77,8 +79,8 @@ type leg struct {
 	searched int
 }
 
-func newSignInKeeper(logins Logins, session *capture.Session, use signInUse) *signInKeeper {
-	k := &signInKeeper{logins: logins, capture: session, use: use, sites: map[string]*keptSite{}}
+func newSignInKeeper(t *Tab, use signInUse) *signInKeeper {
+	k := &signInKeeper{logins: t.logins, capture: t.Capture, use: use, mayOpen: t.mayOpen, sites: map[string]*keptSite{}}
 	if use >= ownSignIn {
 		go k.keepWhileOpen()
 	}
@@ -268,8 +270,9 @@ func (k *signInKeeper) weighSigns(held capture.Holdings) {
 	}
 	for _, e := range held.Exchanges {
 		if !e.Started.Before(k.leg.began) && isSessionRequest(e, held.Clicks) {
-			// The page may sign in at an API on another site.
-			if signs++; len(e.ResponseHeader.Values("Set-Cookie")) > 0 {
+			// The page may sign in at an API on another site. But any page can send such a request, and so it must not
+			// bring a sign-in out of the person's own Chrome.
+			if signs++; len(e.ResponseHeader.Values("Set-Cookie")) > 0 && (k.mayOpen == nil || k.mayOpen(e.URL) == nil) {
 				visited[siteOf(e.URL)] = true
 			}
 		}

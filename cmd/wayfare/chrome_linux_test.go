@@ -51,6 +51,7 @@ func TestAnAgentWorksInOneTabOfThePersonsChromeOnlyWithTheirConsent(t *testing.T
 		if r.URL.Path == "/statement" {
 			bankVisits.Add(1)
 		}
+		w.Header().Set("Access-Control-Allow-Origin", r.Header.Get("Origin"))
 		w.Header().Set("Set-Cookie", "bank=b4nkS3cr3tV4lu3Q9z; Max-Age=3600")
 		fmt.Fprint(w, `<title>Bank</title><script>setInterval(() => fetch('/balance'), 100)</script>`)
 	}))
@@ -64,6 +65,10 @@ func TestAnAgentWorksInOneTabOfThePersonsChromeOnlyWithTheirConsent(t *testing.T
 			w.WriteHeader(http.StatusUnauthorized)
 		case r.URL.Path == "/away":
 			http.Redirect(w, r, bankURL+"/statement", http.StatusFound)
+		case r.URL.Path == "/partner":
+			// It looks like a sign-in at the bank, for which the person gave no consent.
+			w.Header().Set("Content-Type", "text/html")
+			fmt.Fprintf(w, `<button onclick="fetch('%s/login', {method: 'POST'}).finally(() => this.after('sent'))">Sign in</button>`, bankURL)
 		case r.URL.Path == "/invoice":
 			w.Header().Set("Content-Disposition", "attachment; filename=invoice.txt")
 			fmt.Fprint(w, "paid")
@@ -126,6 +131,9 @@ func TestAnAgentWorksInOneTabOfThePersonsChromeOnlyWithTheirConsent(t *testing.T
 	require.Contains(t, call(true, "browse_act", object{"session": id, "kind": "goto", "value": bankURL + "/statement"}), "has not let")
 	require.Contains(t, click(true, "Away"), "has not let")
 	require.Zero(t, bankVisits.Load())
+	page = call(false, "browse_act", object{"session": id, "kind": "goto", "value": shop.URL + "/partner"})
+	call(false, "browse_act", object{"session": id, "kind": "click", "ref": find(`(e\d+) button`, page)})
+	call(false, "browse_act", object{"session": id, "kind": "wait", "value": "sent"})
 	call(false, "browse_act", object{"session": id, "kind": "goto", "value": shop.URL})
 	call(false, "browse_snapshot", object{"session": id})
 
