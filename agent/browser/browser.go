@@ -141,7 +141,7 @@ func (l *Launcher) launch(ctx context.Context, options capture.Options, from lib
 	if err != nil {
 		return nil, err
 	}
-	options.Proxy, options.HoldsSecret = proxy, t.holdsSecret
+	options.Proxy, options.Masking = proxy, t.Masking
 	if t.Capture, err = capture.Open(ctx, options); err != nil {
 		stopProxy()
 		return nil, err

@@ -107,7 +107,7 @@ func (l *Launcher) OpenInChrome(ctx context.Context, firstURL string, inputs map
 	}
 	t := &Tab{logins: l.logins, inputs: inputs, mayOpen: allowedHere}
 	t.Capture, err = capture.Borrow(ctx, dataFolder, firstURL, capture.Options{
-		Inputs: inputs, StepTimeout: pageStepTimeout, Login: l.loginFor, HoldsSecret: t.holdsSecret,
+		Inputs: inputs, StepTimeout: pageStepTimeout, Login: l.loginFor, Masking: t.Masking,
 		Admit: func(_ context.Context, r capture.Request) error {
 			if !r.TopLevel {
 				return nil

@@ -9,6 +9,10 @@ import (
 	"github.com/go-rod/rod"
 )
 
+// labelOf gives the text by which an element is found. That of a secret field is never one.
+const labelOf = `(e) => e.innerText ||
+	(e.type === 'password' || globalThis.wayfare?.secret.has(e) ? '' : String(e.value ?? '')) || e.ariaLabel || ''`
+
 // findAll returns the visible matches that show the text, looking into open
 // shadow roots too. If some show just that text, those that only hold it are left out.
 const findAll = `(selector, text) => {
@@ -17,7 +21,7 @@ const findAll = `(selector, text) => {
 	const within = (root) => [...root.querySelectorAll(selector),
 		...[...root.querySelectorAll('*')].flatMap((e) => e.shadowRoot ? within(e.shadowRoot) : [])];
 	const tidy = (s) => s.replace(/\s+/g, ' ').trim().toLowerCase();
-	const label = (e) => tidy(e.innerText || (e.type === 'password' ? '' : String(e.value ?? '')) || e.ariaLabel || '');
+	const label = (e) => tidy((` + labelOf + `)(e));
 	const shown = within(document).filter((e) => e.checkVisibility({visibilityProperty: true}));
 	if (nth) return shown.slice(nth[1] - 1, nth[1]);
 	if (!text) return shown;
@@ -29,6 +33,10 @@ const (
 	findFirst = `(selector, text) => {
 		const found = (` + findAll + `)(selector, text);
 		return found.find((e) => !e.disabled) ?? found[0] ?? null;
+	}`
+	labelOfFirst = `(selector, text) => {
+		const found = (` + findFirst + `)(selector, text);
+		return found && (` + labelOf + `)(found);
 	}`
 	isDisabled = `() => this.matches(':disabled, [aria-disabled=true]') || !!this.control?.disabled`
 )
@@ -181,12 +189,13 @@ func (p *performance) find(ctx context.Context, selector, text string) (*element
 // WholePage is the selector of a wait for text anywhere in the tab, its frames and shadow roots included.
 const WholePage = "body"
 
-const showsText = `(text) => {
+// textsWith returns those of a document and its shadow roots that hold a text.
+const textsWith = `(text) => {
 	const roots = (root) => [...root.querySelectorAll('*')].flatMap((e) => e.shadowRoot ? [e.shadowRoot, ...roots(e.shadowRoot)] : []);
 	const shownIn = (root) => [...root.childNodes].map((n) => n.nodeType === Node.TEXT_NODE
 		? root.host.checkVisibility() ? n.data : '' : n.checkVisibility?.() ? n.innerText : '').join(' ');
 	const tidy = (s) => s.replace(/\s+/g, ' ').trim().toLowerCase();
-	return [document.body?.innerText ?? '', ...roots(document).map(shownIn)].some((shown) => tidy(shown).includes(tidy(text)));
+	return [document.body?.innerText ?? '', ...roots(document).map(shownIn)].filter((shown) => tidy(shown).includes(tidy(text)));
 }`
 
 func (p *performance) wait(ctx context.Context) error {
@@ -199,11 +208,11 @@ func (p *performance) wait(ctx context.Context) error {
 			return !wanted && len(path) > 0 && p.session.interruption() == nil, err
 		}
 		if isText {
-			shown, known := f.shows(p.step.Value)
+			shown, known := f.shows(p.session, p.step.Value)
 			return known && shown == wanted, nil
 		}
-		found, err := f.evaluate(rod.Eval(findFirst, selector, p.step.Value).ByObject())
-		return found != nil && (found.ObjectID != "") == wanted, err
+		label, err := f.evaluate(rod.Eval(labelOfFirst, selector, p.step.Value))
+		return label != nil && (!label.Value.Nil() && p.session.showsUnmasked(label.Value.Str(), p.step.Value)) == wanted, err
 	})
 	switch {
 	case isText && wanted:
@@ -217,14 +226,19 @@ func (p *performance) wait(ctx context.Context) error {
 }
 
 // shows reports whether the frame, or one inside it, shows the text. That is not known while its document is changing.
-func (f *frame) shows(text string) (shown, known bool) {
-	value, _ := f.evaluate(rod.Eval(showsText, text))
-	if value == nil || value.Value.Bool() {
-		return value != nil, value != nil
+func (f *frame) shows(s *Session, text string) (shown, known bool) {
+	value, _ := f.evaluate(rod.Eval(textsWith, text))
+	if value == nil {
+		return false, false
+	}
+	for _, holder := range value.Value.Arr() {
+		if s.showsUnmasked(holder.Str(), text) {
+			return true, true
+		}
 	}
 	for _, owner := range f.owners() {
 		if inner := owner.content(); inner != nil {
-			if shown, _ := inner.shows(text); shown {
+			if shown, _ := inner.shows(s, text); shown {
 				return true, true
 			}
 		}

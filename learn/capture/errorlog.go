@@ -9,6 +9,9 @@ import (
 	"strings"
 
 	"github.com/go-rod/rod/lib/cdp"
+
+	"github.com/wayfare-market/wayfare/internal/mask"
+	"github.com/wayfare-market/wayfare/skill/sensitive"
 )
 
 const (
@@ -43,6 +46,10 @@ func (v shownValue) String() string {
 			// The browser cuts a long text short, and half of a secret would not be masked.
 			if strings.Contains(member.Value, "…") {
 				member.Value = "…"
+			}
+			if sensitive.IsPasswordName(member.Name) || sensitive.IsTokenName(member.Name) ||
+				sensitive.IsSecretName(member.Name) && sensitive.HoldsToken(member.Value) {
+				member.Value = mask.TypedMark
 			}
 			members = append(members, member.Name+": "+member.Value)
 		}

@@ -113,7 +113,7 @@ func (f *frame) element(script *rod.EvalOptions) (*element, error) {
 func (f *frame) owners() (owners []*element) {
 	const maxOwners = 100
 	for len(owners) < maxOwners {
-		owner, _ := f.find(fmt.Sprintf("iframe, frame:nth-match(%d)", len(owners)+1), "")
+		owner, _ := f.find(fmt.Sprintf("iframe, frame, object, embed:nth-match(%d)", len(owners)+1), "")
 		if owner == nil {
 			break
 		}

@@ -129,7 +129,9 @@ func (e *element) secretBoxes(holdsSecret func(string) bool) ([]box, error) {
 		return nil, err
 	}
 	inner := e.content()
-	if inner == nil {
+	if inner == nil && e.is(`() => this.matches('object, embed')`) {
+		return nil, nil // It holds an image, or its own fallback.
+	} else if inner == nil {
 		return []box{place.box}, nil
 	}
 	covers, err := inner.secretBoxes(holdsSecret)

@@ -44,9 +44,9 @@ type Options struct {
 	Admit func(context.Context, Request) error
 	// Login gives the login that is saved for exactly this origin.
 	Login func(origin string) (username, password string, err error)
-	// HoldsSecret reports whether a field's text holds a secret. Such a field may be filled anew but not edited,
-	// since what an edit left of the secret would no longer be masked.
-	HoldsSecret func(text string) bool
+	// Masking returns what hides the secrets in a text, as they stand now. A wait sees only what that leaves. A field
+	// that holds a secret may be filled anew but not edited, since what an edit left of it would no longer be masked.
+	Masking func() func(text string) string
 	// Inputs are the task's values by name; steps refer to them as {name}. With
 	// none, the recording takes what was typed, by the names of the fields.
 	Inputs map[string]string
