@@ -101,7 +101,7 @@ func New(dir string) *Agent {
 		Savings: a.Savings, Logins: a.Logins,
 	})
 	a.Approvals = approval.New(h, a.Library, a.Runner, a.Resolver)
-	a.Batches = batch.New(h, a.Library, a.Runner, a.Approvals)
+	a.Batches = batch.New(h, a.Library, a.Runner, a.Approvals, a.Vault.Keys())
 	return a
 }
 

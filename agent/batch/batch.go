@@ -25,7 +25,7 @@ type batch struct {
 	// mu guards what follows while items run side by side.
 	mu sync.Mutex
 	state
-	journal journal
+	journal *journal
 	// halt says why the batch has stopped with items left, and remedy what would let it go on.
 	halt   string
 	remedy advice.Text

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/wayfare-market/wayfare/agent/home"
+	"github.com/wayfare-market/wayfare/agent/recordings"
 	"github.com/wayfare-market/wayfare/replay"
 )
 
@@ -88,11 +89,14 @@ func (st *state) hasWritten() bool {
 	})
 }
 
-// A journal is the file of a batch that may have to be resumed. Only the holder of the batch's lock writes it.
+// A journal is the file of a batch that may have to be resumed. Only the holder of the batch's lock writes it. It is
+// encrypted, since inputs and results may be as private as a recording.
 type journal struct {
 	path string
+	keys recordings.Keys
+	seal seal
 	// length is that of the whole lines, and zero until the first is saved.
-	length int64
+	length int
 }
 
 // read passes over a last line that has no end: it was cut short, so what it announced was never begun.
@@ -103,52 +107,78 @@ func (j *journal) read() (st state, _ error) {
 	} else if err != nil {
 		return st, fmt.Errorf("read the batch: %w", err)
 	}
-	data = data[:bytes.LastIndexByte(data, '\n')+1]
+	key, err := j.keys.Existing()
+	if err != nil {
+		return st, fmt.Errorf("read the batch: %w: %w", recordings.ErrNoKey, err)
+	}
 	damaged := fmt.Errorf("the batch's file %s is damaged, so nothing more is sent. Look on the site for what was", j.path)
-	for line := range bytes.Lines(data) {
+	offset := bytes.IndexByte(data, '\n') + 1
+	if j.seal, err = sealIn(data[:offset], key); err != nil {
+		return st, damaged
+	}
+	for line := range bytes.Lines(data[offset : bytes.LastIndexByte(data, '\n')+1]) {
 		var c change
-		if json.Unmarshal(line, &c) != nil || st.apply(c) != nil {
+		plain, err := j.seal.open(line, offset)
+		if err != nil || json.Unmarshal(plain, &c) != nil || st.apply(c) != nil {
 			return state{}, damaged
 		}
+		offset += len(line)
 	}
 	if len(st.Plan.Steps) == 0 {
 		return state{}, damaged
 	}
-	j.length = int64(len(data))
+	j.length = offset
 	return st, nil
 }
 
 // write returns once the change is on the disk.
 func (j *journal) write(c change) error {
-	var line bytes.Buffer
-	encoder := json.NewEncoder(&line)
+	var plain bytes.Buffer
+	encoder := json.NewEncoder(&plain)
 	encoder.SetEscapeHTML(false)
 	err := encoder.Encode(c)
 	switch {
 	case err != nil:
 	case j.length == 0:
-		err = j.create(line.Bytes())
+		err = j.create(plain.Bytes())
 	default:
-		err = j.extend(line.Bytes())
+		err = j.extend(plain.Bytes())
 	}
 	if err != nil {
 		return fmt.Errorf("save the batch: %w", err)
 	}
-	j.length += int64(line.Len())
 	return nil
 }
 
 // create need not sync the folder. If a power cut loses the file, there is no batch to resume.
-func (j *journal) create(line []byte) error { return home.WritePrivate(j.path, line) }
+func (j *journal) create(plain []byte) error {
+	key, err := j.keys.Ensure()
+	if err != nil {
+		return fmt.Errorf("%w: %w", recordings.ErrNoKey, err)
+	}
+	var lines []byte
+	if j.seal, lines, err = newSeal(key); err != nil {
+		return err
+	}
+	lines = append(lines, j.seal.close(plain, len(lines))...)
+	if err = home.WritePrivate(j.path, lines); err == nil {
+		j.length = len(lines)
+	}
+	return err
+}
 
-func (j *journal) extend(line []byte) error {
+func (j *journal) extend(plain []byte) error {
 	file, err := os.OpenFile(j.path, os.O_WRONLY|os.O_APPEND, 0)
 	if err != nil {
 		return err
 	}
+	line := j.seal.close(plain, j.length)
 	// This removes what is left of a line that was cut short.
-	if err = os.Truncate(j.path, j.length); err == nil {
+	if err = os.Truncate(j.path, int64(j.length)); err == nil {
 		_, err = file.Write(line)
 	}
-	return errors.Join(err, file.Sync(), file.Close())
+	if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
+		j.length += len(line)
+	}
+	return err
 }

@@ -22,6 +22,7 @@ import (
 	"github.com/wayfare-market/wayfare/agent/approval"
 	"github.com/wayfare-market/wayfare/agent/home"
 	"github.com/wayfare-market/wayfare/agent/library"
+	"github.com/wayfare-market/wayfare/agent/recordings"
 	"github.com/wayfare-market/wayfare/agent/run"
 	"github.com/wayfare-market/wayfare/internal/lazyregexp"
 	"github.com/wayfare-market/wayfare/replay"
@@ -44,11 +45,12 @@ type Runner struct {
 	library   *library.Library
 	runner    *run.Runner
 	approvals *approval.Store
+	keys      recordings.Keys
 }
 
 // New returns a Runner. It reads and writes nothing.
-func New(h *home.Home, lib *library.Library, runner *run.Runner, approvals *approval.Store) *Runner {
-	return &Runner{home: h, library: lib, runner: runner, approvals: approvals}
+func New(h *home.Home, lib *library.Library, runner *run.Runner, approvals *approval.Store, keys recordings.Keys) *Runner {
+	return &Runner{home: h, library: lib, runner: runner, approvals: approvals, keys: keys}
 }
 
 // A Caller is who begins or resumes a batch. Its zero value is a model.
@@ -82,12 +84,16 @@ func IDIn(call string) (id string, ok bool) {
 	return parts[1], true
 }
 
-const journalSuffix, lockSuffix, stopSuffix = ".jsonl", ".lock", ".stop"
+const journalSuffix, lockSuffix, stopSuffix = ".journal", ".lock", ".stop"
 
 func (r *Runner) path(id, suffix string) string { return r.home.Path("batches", id+suffix) }
 
 func (r *Runner) newBatch(id string, caller Caller) *batch {
-	return &batch{Runner: r, id: id, caller: caller, journal: journal{path: r.path(id, journalSuffix)}}
+	return &batch{Runner: r, id: id, caller: caller, journal: r.journalOf(id)}
+}
+
+func (r *Runner) journalOf(id string) *journal {
+	return &journal{path: r.path(id, journalSuffix), keys: r.keys}
 }
 
 // prepare checks a plan, and lists the items that are known.
@@ -125,7 +131,7 @@ func (r *Runner) Start(ctx context.Context, id string, p Plan, caller Caller) (R
 	if err != nil {
 		return Report{}, err
 	}
-	if err := r.refuseRepeat(b.header); err != nil {
+	if err := b.refuseRepeat(); err != nil {
 		return Report{}, err
 	}
 	unlock, err := b.lock(ctx)
@@ -217,14 +223,28 @@ func (b *batch) lock(ctx context.Context) (unlock func(), _ error) {
 }
 
 // refuseRepeat stops whoever answers a crash by making the same call again.
-func (r *Runner) refuseRepeat(h header) error {
-	var repeat error
-	err := r.eachKept(func(id string, st state, _ error) {
-		if !st.isOver() && st.hasWritten() && st.Plan.calls() == h.Plan.calls() {
-			repeat = invalid("%s has sent a part of this same list. Resume it, so that nothing is sent twice, or cancel it", id)
+func (b *batch) refuseRepeat() error {
+	ids, err := b.keptIDs()
+	// Reads need no journal, and so must not wait for a locked keyring.
+	if err != nil || !b.mayWrite() {
+		return err
+	}
+	for _, id := range ids {
+		st, err := b.journalOf(id).read()
+		// A key that is gone, and not just locked, leaves nothing to resume.
+		if errors.Is(err, recordings.ErrNoKey) && !errors.Is(err, fs.ErrNotExist) {
+			return err
 		}
-	})
-	return errors.Join(err, repeat)
+		if !st.isOver() && st.hasWritten() && st.Plan.calls() == b.Plan.calls() {
+			return invalid("%s has sent a part of this same list. Resume it, so that nothing is sent twice, or cancel it", id)
+		}
+	}
+	return nil
+}
+
+func (b *batch) mayWrite() bool {
+	return slices.ContainsFunc(b.items, func(it item) bool { return it.Writes }) ||
+		slices.ContainsFunc(b.stages, func(s *stage) bool { return s.entry.WritesWith(s.Inputs) })
 }
 
 // calls is the same for two plans that begin with the same calls, however their results are shown.
@@ -233,11 +253,11 @@ func (p Plan) calls() string {
 	return string(text)
 }
 
-// eachKept visits the batches that are kept, and removes the files of those that are too old.
-func (r *Runner) eachKept(visit func(id string, st state, damage error)) error {
+// keptIDs returns the batches that are kept, and removes the files of those that are too old.
+func (r *Runner) keptIDs() (ids []string, _ error) {
 	files, err := os.ReadDir(r.home.Path("batches"))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("list batches: %w", err)
+		return nil, fmt.Errorf("list batches: %w", err)
 	}
 	for _, file := range files {
 		id, isJournal := strings.CutSuffix(file.Name(), journalSuffix)
@@ -249,11 +269,10 @@ func (r *Runner) eachKept(visit func(id string, st state, damage error)) error {
 				_ = os.Remove(r.path(id, suffix)) // The next listing tries again.
 			}
 		default:
-			st, err := (&journal{path: r.path(id, journalSuffix)}).read()
-			visit(id, st, err)
+			ids = append(ids, id)
 		}
 	}
-	return nil
+	return ids, nil
 }
 
 // A Kept batch is one that wrote, or that stopped before its end.
@@ -270,7 +289,12 @@ type Kept struct {
 // List returns the batches that are kept, the latest first.
 func (r *Runner) List() ([]Kept, error) {
 	all := []Kept{}
-	err := r.eachKept(func(id string, st state, damage error) {
+	ids, err := r.keptIDs()
+	for _, id := range ids {
+		st, damage := r.journalOf(id).read()
+		if errors.Is(damage, recordings.ErrNoKey) {
+			return nil, damage
+		}
 		kept := Kept{Call: id, BegunAt: st.BegunAt, Done: len(st.items) - len(st.waiting()), Total: len(st.items), Over: st.isOver()}
 		for _, step := range st.Plan.Steps {
 			kept.Skills = append(kept.Skills, step.Skill)
@@ -279,7 +303,7 @@ func (r *Runner) List() ([]Kept, error) {
 			kept.Problem = damage.Error()
 		}
 		all = append(all, kept)
-	})
+	}
 	slices.SortFunc(all, func(a, b Kept) int { return b.BegunAt.Compare(a.BegunAt) })
 	return all, err
 }

@@ -4,12 +4,14 @@ import (
 	"bytes"
 	"context"
 	"os"
+	"slices"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/wayfare-market/wayfare/agent/batch"
+	"github.com/wayfare-market/wayfare/agent/recordings"
 	"github.com/wayfare-market/wayfare/agent/rows"
 	"github.com/wayfare-market/wayfare/replay"
 )
@@ -126,13 +128,19 @@ func TestAJournalThatIsCutShortIsResumedAndADamagedOneIsNot(t *testing.T) {
 	t.Parallel()
 	s := newShop(t, newAgent(t), "a")
 	call := interrupted(s).Call
-	path := s.agent.Home.Path("batches", call+".jsonl")
+	path := s.agent.Home.Path("batches", call+".journal")
 	saved, err := os.ReadFile(path)
 	require.NoError(t, err)
 
-	require.NoError(t, os.WriteFile(path, bytes.Replace(saved, []byte(`"sending"`), []byte("\x00"), 1), 0o600))
-	_, err = s.agent.Batches.Resume(t.Context(), call, batch.Caller{})
-	require.ErrorContains(t, err, "damaged")
+	lines := bytes.SplitAfter(saved, []byte("\n"))
+	for i := range len(lines) - 2 {
+		for _, instead := range [][]byte{nil, lines[i][4:]} {
+			damaged := slices.Concat(slices.Concat(lines[:i]...), instead, slices.Concat(lines[i+1:]...))
+			require.NoError(t, os.WriteFile(path, damaged, 0o600))
+			_, err = s.agent.Batches.Resume(t.Context(), call, batch.Caller{})
+			require.ErrorContains(t, err, "damaged", i)
+		}
+	}
 
 	require.NoError(t, os.WriteFile(path, saved[:len(saved)-9], 0o600))
 	for range 2 {
@@ -141,12 +149,36 @@ func TestAJournalThatIsCutShortIsResumedAndADamagedOneIsNot(t *testing.T) {
 	require.Equal(t, []string{"rope", "tar", "nails"}, s.requests("order"))
 }
 
+func TestAKeptBatchNeedsTheVaultsKey(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, newAgent(t), "a")
+	call := interrupted(s).Call
+	saved, err := os.ReadFile(s.agent.Home.Path("batches", call+".journal"))
+	require.NoError(t, err)
+	require.NotRegexp(t, "nails|for-rope|a-order", string(saved))
+
+	keyFile := s.agent.Home.Path("vault.key")
+	key, err := os.ReadFile(keyFile)
+	require.NoError(t, err)
+	require.NoError(t, os.WriteFile(keyFile, []byte("out of reach"), 0o600))
+	_, err = s.agent.Batches.Resume(t.Context(), call, batch.Caller{})
+	require.ErrorIs(t, err, recordings.ErrNoKey)
+	person := batch.Caller{Folder: ".", Confirm: true}
+	_, err = s.agent.Batches.Start(t.Context(), batch.NewID(), over("a-order", "rope", "tar", "nails"), person)
+	require.ErrorIs(t, err, recordings.ErrNoKey)
+	require.Equal(t, replay.Succeeded, s.start(over("a-find", "rope")).Status)
+
+	require.NoError(t, os.WriteFile(keyFile, key, 0o600))
+	require.Equal(t, replay.Succeeded, s.resume(call).Status)
+	require.Equal(t, []string{"rope", "tar", "nails"}, s.requests("order"))
+}
+
 func TestNothingIsSentThatCouldNotBeSavedFirst(t *testing.T) {
 	t.Parallel()
 	s := newShop(t, newAgent(t), "a")
 	asked := s.start(over("a-order", "rope", "tar"))
 	id, _ := batch.IDIn(asked.Call)
-	s.before = func(string) { _ = os.Remove(s.agent.Home.Path("batches", id+".jsonl")) }
+	s.before = func(string) { _ = os.Remove(s.agent.Home.Path("batches", id+".journal")) }
 	r := s.approve(asked)
 	require.Equal(t, "succeeded not_run", statuses(r))
 	require.Contains(t, r.Reason, "save the batch")

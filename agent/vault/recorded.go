@@ -54,5 +54,10 @@ func (v *Vault) recordingsKey() (key *age.X25519Identity, err error) {
 
 // Recordings returns the home's recordings, which are encrypted with the vault's key since they hold its logins.
 func (v *Vault) Recordings() *recordings.Store {
-	return recordings.New(v.home, recordings.Keys{Existing: v.keys.load, Ensure: v.recordingsKey})
+	return recordings.New(v.home, v.Keys())
+}
+
+// Keys give the vault's key to what keeps other private files in the home.
+func (v *Vault) Keys() recordings.Keys {
+	return recordings.Keys{Existing: v.keys.load, Ensure: v.recordingsKey}
 }
