@@ -85,7 +85,7 @@ func (b *batch) newItem(s *stage, run int, carried map[string]rows.Value) item {
 			continue
 		}
 		value := carried[from.String()]
-		if problem := cmp.Or(value.Problem, b.stages.whySecret(from, value.Text, s)); problem != "" {
+		if problem := cmp.Or(value.Problem, b.stages.whySecret(from, carried, s)); problem != "" {
 			it.Ending = failure(CodeNotFed, "%s cannot come from step %d: %s", name, from.step, problem)
 			continue
 		}

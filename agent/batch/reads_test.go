@@ -121,6 +121,8 @@ func TestAFieldThatIsMissingAmbiguousOrSecretFeedsNothing(t *testing.T) {
 		{`{"name":null,"n":1}`, "name", "no value"},
 		{`{"name":"x [from vault]"}`, "name", "holds a secret"},
 		{`{"link":"https://a.example/?token=k3xq7mz2ab4d"}`, "link", "looks like a secret"},
+		{`{"password":"k3xq7mz2ab4d"}`, "pAsSwOrD", "looks like a secret"},
+		{`{"userAccessToken":"k3xq7mz2ab4d"}`, "useraccessToKen", "looks like a secret"},
 		{`{"x":"eyJhbGciOiJIUzI1.eyJzdWIiOiIxMjM0.c2ln"}`, "x", "looks like a secret"},
 	} {
 		r := feed(c.answer, c.field, "b-find")
@@ -134,6 +136,10 @@ func TestAFieldThatIsMissingAmbiguousOrSecretFeedsNothing(t *testing.T) {
 		_, err := a.Batches.Start(t.Context(), batch.NewID(), p, batch.Caller{})
 		require.ErrorContains(t, err, "looks like a secret", field)
 	}
+	repeated := over("a-echo", `{"api_key":"k3xq7mz2ab4d"}`)
+	repeated.Steps = append(repeated.Steps,
+		batch.Step{Skill: "a-find", From: values{"q": "api_key"}}, batch.Step{Skill: "b-find", From: values{"q": "name"}})
+	require.Equal(t, "failed failed", statuses(one.start(repeated)))
 	require.Empty(t, other.requests("find"))
 	require.Equal(t, replay.Succeeded, feed(`{"api_key":"k3xq7mz2ab4d"}`, "api_key", "a-find").Status)
 	for _, field := range []string{"key", "code", "author", "isbn", "sha"} {

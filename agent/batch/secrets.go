@@ -2,9 +2,11 @@ package batch
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
+	"github.com/wayfare-market/wayfare/agent/rows"
 	"github.com/wayfare-market/wayfare/internal/lazyregexp"
 	"github.com/wayfare-market/wayfare/internal/mask"
 	"github.com/wayfare-market/wayfare/skill"
@@ -13,15 +15,20 @@ import (
 
 // whySecret says why a field's value may not be fed to a step, if it may not. A run masks the secrets that Wayfare
 // keeps. One that a site has just made is known only by its name or its form.
-func (all stages) whySecret(from source, value string, to *stage) string {
-	origin := all.numbered(from.step).entry.Skill
+func (all stages) whySecret(from source, carried map[string]rows.Value, to *stage) string {
+	value, origin := carried[from.String()], all.numbered(from.step).entry.Skill
 	staysOnSite := !slices.ContainsFunc(to.entry.Skill.Requests(), func(step skill.Step) bool {
 		return step.Site() != skill.InASCII(origin.Site)
 	})
+	// A step that was given a secret may repeat it under any name.
+	repeatsSecret := slices.ContainsFunc(slices.Collect(maps.Values(carried)), func(other rows.Value) bool {
+		return isSecretName(other.Field) && len(other.Text) >= mask.Distinct && strings.Contains(value.Text, other.Text)
+	})
+	looksSecret := isSecretName(from.name) || isSecretName(value.Field) || holdsCredential(value.Text) || repeatsSecret
 	switch {
-	case strings.Contains(value, mask.Mark) || strings.Contains(value, mask.TypedMark):
+	case strings.Contains(value.Text, mask.Mark) || strings.Contains(value.Text, mask.TypedMark):
 		return fmt.Sprintf("%q holds a secret, which is never passed on", from.name)
-	case !staysOnSite && (isSecretName(from.name) || holdsCredential(value)):
+	case !staysOnSite && looksSecret:
 		return fmt.Sprintf("%q looks like a secret of %s, which does not go to another site", from.name, origin.Site)
 	}
 	return ""

@@ -9,7 +9,9 @@ import (
 
 // A Value is one field of one row. If the row has no value or several, Problem says so and Text is empty.
 type Value struct {
-	Text    string `json:"text,omitempty"`
+	Text string `json:"text,omitempty"`
+	// Field is the name as the result spells it, which the caller need not have done.
+	Field   string `json:"field,omitempty"`
 	Problem string `json:"problem,omitempty"`
 }
 
@@ -58,7 +60,7 @@ func (t *table) value(row int, name string) Value {
 	case len(values) == 0 || strings.TrimSpace(values[0].text) == "":
 		return Value{Problem: fmt.Sprintf("the row has no value of %q. The fields are: %s", name, listOf(t.fields))}
 	default:
-		return Value{Text: values[0].text}
+		return Value{Text: values[0].text, Field: key}
 	}
 }
 

@@ -101,7 +101,9 @@ func TestPickingGivesOneValueOrSaysWhyNot(t *testing.T) {
 	result := json.RawMessage(`{"shop":"quay","id":1,"rows":[{"id":7,"tags":["a"]},{"id":8,"tags":["a","b"]},{"id":9}]}`)
 	picked, err := Pick(result, []string{"shop", "rows.id", "tags"})
 	require.NoError(t, err)
-	require.Equal(t, map[string]Value{"shop": {Text: "quay"}, "rows.id": {Text: "7"}, "tags": {Text: "a"}}, picked[0])
+	require.Equal(t, map[string]Value{
+		"shop": {Text: "quay", Field: "shop"}, "rows.id": {Text: "7", Field: "id"}, "tags": {Text: "a", Field: "tags"},
+	}, picked[0])
 	require.Contains(t, picked[1]["tags"].Problem, "has 2 values")
 	require.Contains(t, picked[2]["tags"].Problem, "has no value")
 	_, err = Pick(result, []string{"id"})
