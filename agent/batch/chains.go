@@ -12,6 +12,8 @@ import (
 
 	"github.com/wayfare-market/wayfare/agent/home"
 	"github.com/wayfare-market/wayfare/internal/lazyregexp"
+	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/sharing"
 )
 
 const maxChains, maxChainBytes = 200, 256 << 10
@@ -38,8 +40,12 @@ func (r *Runner) chainPath(name string) (string, error) {
 	return r.home.Path("chains", name+".json"), nil
 }
 
+// personsMark names the file that keeps a chain's name for the person. Their scripts may run it with a yes given
+// beforehand, which must not pass to a model's steps.
+func personsMark(chainPath string) string { return chainPath + ".person" }
+
 // SaveChain saves a plan's steps and query, without its inputs, under a name that is free or has the same already.
-func (r *Runner) SaveChain(name string, p Plan) (Chain, error) {
+func (r *Runner) SaveChain(name string, p Plan, caller Caller) (Chain, error) {
 	path, err := r.chainPath(name)
 	if err != nil {
 		return Chain{}, err
@@ -50,6 +56,12 @@ func (r *Runner) SaveChain(name string, p Plan) (Chain, error) {
 	}
 	var steps []Step
 	for _, s := range all {
+		// The person may run the chain, and it can then read any of their files.
+		for name := range sharing.LocalInputs(s.entry.Skill, s.Inputs) {
+			if input, _ := s.entry.Skill.Input(name); input.Type == skill.TypeFile && !caller.isPerson() {
+				return Chain{}, invalid("step %d: %s is a file, so leave it out and give it when the chain is run", s.number, name)
+			}
+		}
 		steps = append(steps, s.Step)
 	}
 	data, _ := json.MarshalIndent(steps, "", "  ") // They hold only texts and numbers.
@@ -57,19 +69,29 @@ func (r *Runner) SaveChain(name string, p Plan) (Chain, error) {
 		return Chain{}, invalid("a saved chain has at most %d KiB", maxChainBytes>>10)
 	}
 	return r.describe(strings.ToLower(name), steps, nil), r.home.Locked("chains", func() error {
-		if saved, err := os.ReadFile(path); err == nil {
-			if bytes.Equal(saved, data) {
-				return nil
-			}
-			return invalid("another chain is saved as %s: forget it first, or choose another name", name)
-		}
-		if names, err := r.chainNames(); err != nil {
-			return err
-		} else if len(names) >= maxChains {
-			return invalid("%d chains are saved already: forget some", maxChains)
-		}
-		return home.WritePrivate(path, data)
+		return r.writeChain(name, path, data, caller)
 	})
+}
+
+func (r *Runner) writeChain(name, path string, data []byte, caller Caller) error {
+	saved, absent := os.ReadFile(path)
+	_, unmarked := os.Stat(personsMark(path))
+	names, err := r.chainNames()
+	switch isNew := absent != nil; {
+	case err != nil:
+		return err
+	case !bytes.Equal(saved, data) && unmarked == nil && !caller.isPerson():
+		return invalid("the person has saved a chain as %s, and only they can give that name other steps: choose another", name)
+	case !isNew && !bytes.Equal(saved, data):
+		return invalid("another chain is saved as %s: forget it first, or choose another name", name)
+	case isNew && len(names) >= maxChains:
+		return invalid("%d chains are saved already: forget some", maxChains)
+	case caller.isPerson():
+		if err := home.WritePrivate(personsMark(path), nil); err != nil {
+			return err
+		}
+	}
+	return home.WritePrivate(path, data)
 }
 
 // Chain returns a saved chain's steps.
@@ -86,9 +108,12 @@ func (r *Runner) Chain(name string) (steps []Step, _ error) {
 	return steps, nil
 }
 
-// ForgetChain removes a saved chain. Its skills stay.
-func (r *Runner) ForgetChain(name string) error {
+// ForgetChain removes a saved chain. Its skills stay. Only the person frees a name that they have used.
+func (r *Runner) ForgetChain(name string, caller Caller) error {
 	path, err := r.chainPath(name)
+	if err == nil && caller.isPerson() {
+		err = os.RemoveAll(personsMark(path))
+	}
 	if err == nil {
 		err = os.Remove(path)
 	}

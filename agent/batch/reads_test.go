@@ -181,12 +181,12 @@ func TestASavedChainIsNeverReplacedAndADamagedOneStopsNoOther(t *testing.T) {
 	chains := s.agent.Batches
 	p := batch.Plan{Steps: []batch.Step{{Skill: "a-find"}, {Skill: "a-find", From: values{"q": "name"}}}, Query: rows.Query{Limit: 1}}
 	for range 2 {
-		_, err := chains.SaveChain("Twice", p)
+		_, err := chains.SaveChain("Twice", p, batch.Caller{})
 		require.NoError(t, err)
 	}
-	_, err := chains.SaveChain("twice", over("a-echo"))
+	_, err := chains.SaveChain("twice", over("a-echo"), batch.Caller{})
 	require.ErrorContains(t, err, "forget it first")
-	_, err = chains.SaveChain("../up", p)
+	_, err = chains.SaveChain("../up", p, batch.Caller{})
 	require.ErrorIs(t, err, home.ErrInvalid)
 	require.NoError(t, os.WriteFile(s.agent.Home.Path("chains", "broken.json"), []byte("{"), 0o600))
 	listed, err := chains.Chains()
@@ -194,9 +194,37 @@ func TestASavedChainIsNeverReplacedAndADamagedOneStopsNoOther(t *testing.T) {
 	require.Contains(t, listed[0].Problem, "cannot be read")
 	require.Equal(t, []string{"q"}, listed[1].Inputs)
 	require.Equal(t, 1, listed[1].Steps[1].Limit)
-	require.NoError(t, chains.ForgetChain("twice"))
+	require.NoError(t, chains.ForgetChain("twice", batch.Caller{}))
 	_, err = chains.Chain("twice")
 	require.ErrorIs(t, err, batch.ErrNoChain)
+}
+
+func TestAModelPutsNoStepsOrFilesOfItsOwnUnderThePersonsAuthority(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, newAgent(t), "a")
+	chains, person, model := s.agent.Batches, batch.Caller{Folder: "."}, batch.Caller{}
+	save := func(p batch.Plan, by batch.Caller) error {
+		_, err := chains.SaveChain("nightly", p, by)
+		return err
+	}
+	require.NoError(t, save(over("a-find"), person))
+	require.NoError(t, save(over("a-find"), model))
+	require.NoError(t, chains.ForgetChain("nightly", model))
+	require.ErrorContains(t, save(over("a-order"), model), "only they")
+	require.NoError(t, save(over("a-echo"), person))
+	require.NoError(t, chains.ForgetChain("nightly", person))
+	require.NoError(t, save(over("a-order"), model))
+	require.NoError(t, chains.ForgetChain("nightly", model))
+
+	entry, err := s.agent.Library.Get("a-order")
+	require.NoError(t, err)
+	upload := entry.Skill.Clone()
+	upload.Inputs[0].Type, upload.Steps[0].Query = skill.TypeFile, nil
+	upload.Steps[0].Body = &skill.Body{Kind: skill.Multipart, Fields: []skill.Pair{{Name: "q", Value: "${input.q|content}"}}}
+	require.NoError(t, s.agent.Library.Install(upload, entry.Source))
+	fixed := batch.Plan{Steps: []batch.Step{{Skill: "a-order", Inputs: values{"q": "notes.txt"}}}}
+	require.ErrorContains(t, save(fixed, model), "q is a file")
+	require.NoError(t, save(fixed, person))
 }
 
 func TestAStepWithTooManyRowsMakesNoCall(t *testing.T) {

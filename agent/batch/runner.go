@@ -67,6 +67,8 @@ type Caller struct {
 	Progress func(done, total int)
 }
 
+func (c Caller) isPerson() bool { return c.Folder != "" }
+
 // An approval's id is its batch's with a suffix, since one chain can ask several questions.
 var idSyntax = lazyregexp.New(`^(batch-[a-z2-7]{10})(?:-[a-z2-7]{4})?$`)
 

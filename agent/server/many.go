@@ -55,7 +55,7 @@ func (s *runTools) runMany(ctx context.Context, in manyInput) (outcome, error) {
 	case in.Forget != "" && (hasInputs || in.SaveAs != "" || in.DryRun), in.SaveAs != "" && in.DryRun:
 		return outcome{}, invalid("forget goes alone, and save_as has no dry_run")
 	case in.Forget != "":
-		if err := s.batches.ForgetChain(in.Forget); err != nil {
+		if err := s.batches.ForgetChain(in.Forget, batch.Caller{}); err != nil {
 			return outcome{}, err
 		}
 		fallthrough
@@ -68,7 +68,7 @@ func (s *runTools) runMany(ctx context.Context, in manyInput) (outcome, error) {
 		return outcome{}, err
 	}
 	if in.SaveAs != "" {
-		chain, err := s.batches.SaveChain(in.SaveAs, plan)
+		chain, err := s.batches.SaveChain(in.SaveAs, plan, batch.Caller{})
 		if err != nil || !hasInputs {
 			return s.showChains("the chain is saved, and was not run", chain), err
 		}

@@ -11,6 +11,9 @@ import (
 	"github.com/wayfare-market/wayfare/agent/batch/listfile"
 )
 
+// chainOwner is the person, who saves or forgets a chain here. Neither reads a file of their folder.
+var chainOwner = batch.Caller{Folder: "."}
+
 func (g batchCommands) chainCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "chain",
@@ -39,7 +42,7 @@ This one looks up the cheapest row of a search on another site:
 			if err != nil {
 				return err
 			}
-			chain, err := g.batches.SaveChain(args[0], batch.Plan{Steps: steps})
+			chain, err := g.batches.SaveChain(args[0], batch.Plan{Steps: steps}, chainOwner)
 			if err != nil {
 				return err
 			}
@@ -100,7 +103,7 @@ func (g batchCommands) forgetChainCommand() *cobra.Command {
 		Example: "  wayfare chain forget cheapest",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			if err := g.batches.ForgetChain(args[0]); err != nil {
+			if err := g.batches.ForgetChain(args[0], chainOwner); err != nil {
 				return err
 			}
 			return g.term.print(map[string]string{"forgotten": args[0]}, "Forgot "+args[0]+".")
