@@ -11,17 +11,14 @@ import (
 	"net/http/httptest"
 	"net/netip"
 	"net/url"
-	"slices"
 	"sync"
 	"testing"
 
-	"github.com/go-rod/rod"
-	"github.com/go-rod/rod/lib/cdp"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/net/http/httpproxy"
 
-	"github.com/wayfare-market/wayfare/internal/chromium"
 	"github.com/wayfare-market/wayfare/internal/netguard"
+	"github.com/wayfare-market/wayfare/learn/capture"
 )
 
 const (
@@ -54,7 +51,17 @@ func newOffice(t *testing.T, variables httpproxy.Config, refusal int) *office {
 			http.Redirect(w, r, to, http.StatusFound)
 			return
 		}
-		_, _ = fmt.Fprint(w, "page of ", r.Host)
+		switch r.URL.Path {
+		case "/login":
+			w.Header().Set("Proxy-Authenticate", `Basic realm="Wayfare"`)
+			w.WriteHeader(http.StatusProxyAuthRequired)
+		case "/tunnel":
+			_, _ = fmt.Fprint(w, `<body><script>fetch('/login').catch(() => {})
+				.then(() => fetch('https://shop.example/')).catch(() => {})
+				.then(() => new WebSocket('ws://socket.example/').onclose = () => document.body.append('all were sent'))</script>`)
+		default:
+			_, _ = fmt.Fprint(w, "page of ", r.Host)
+		}
 	})
 	site := httptest.NewServer(page)
 	t.Cleanup(site.Close)
@@ -222,18 +229,51 @@ func TestABrowsersTunnelIsGuardedThroughAProxy(t *testing.T) {
 	require.Equal(t, []string{"CONNECT " + shopAddress + ":443"}, o.asked)
 }
 
-func TestTheUsersOwnBrowserSignsInToTheProxy(t *testing.T) {
+func TestARelayLendsTheProxysLoginToNobodyElse(t *testing.T) {
 	o := newOffice(t, bothProxies, 0)
-	address, stop, err := relay{o.unguarded, o.network.Connect}.serve()
+	address, stop, err := Transport{routes: o.routes}.Proxy()
 	require.NoError(t, err)
 	defer stop()
-	process, err := chromium.Launch(chromium.Options{Proxy: address})
+	for _, login := range []*url.Userinfo{nil, url.UserPassword("wayfare", "")} {
+		local, err := url.Parse(address)
+		require.NoError(t, err)
+		local.User = login
+		stranger := &http.Transport{Proxy: http.ProxyURL(local)}
+		_, err = get(t, stranger, "https://shop.example/")
+		require.ErrorContains(t, err, "Proxy Authentication Required")
+		page, err := get(t, stranger, "http://shop.example/")
+		require.NoError(t, err)
+		require.Empty(t, page)
+	}
+	require.Empty(t, o.asked)
+}
+
+func TestTheUsersOwnBrowserSignsInToTheProxy(t *testing.T) {
+	o := newOffice(t, bothProxies, 0)
+	address, stop, err := relay{o.unguarded, o.network.Connect}.serve(o.network)
 	require.NoError(t, err)
-	defer process.Stop()
-	page := rod.New().Context(t.Context()).Client(cdp.New().Start(process)).MustConnect().MustPage()
-	require.Equal(t, "page of wiki.example:8080", page.MustNavigate("http://wiki.example:8080/").MustElement("pre").MustText())
+	defer stop()
+	session, err := capture.Open(t.Context(), capture.Options{Proxy: address})
+	require.NoError(t, err)
+	defer session.Close()
+	for _, step := range []capture.Step{
+		// A site that asks for a proxy's login does not make the browser forget the relay's.
+		{Action: capture.Goto, Value: "http://wiki.example:8080/tunnel"},
+		{Action: capture.Wait, Selector: capture.WholePage, Value: "all were sent"},
+		{Action: capture.Goto, Value: "http://shop.example/"},
+		{Action: capture.Wait, Selector: capture.WholePage, Value: "page of shop.example"},
+	} {
+		require.NoError(t, session.Do(t.Context(), step))
+	}
+	result, err := session.Finish(t.Context(), "")
+	require.NoError(t, err)
+	require.NotEmpty(t, result.Recording.Exchanges)
+	for _, e := range result.Recording.Exchanges {
+		require.NotContains(t, e.RequestHeader, "Proxy-Authorization")
+	}
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	require.True(t, slices.Contains(o.asked, "GET wiki.example:8080"), o.asked)
+	require.Subset(t, o.asked, []string{"GET wiki.example:8080", "CONNECT shop.example:443", "CONNECT socket.example:80"})
+	require.NotContains(t, o.asked, "GET proxy-login.invalid")
 	require.Empty(t, o.direct)
 }

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -31,7 +32,7 @@ type Options struct {
 	Profile string
 	// LoginsFrom is a profile whose logins a temporary one starts with. It need not exist.
 	LoginsFrom string
-	// Proxy, if set, is the URL through which every connection goes, also to this machine.
+	// Proxy, if set, is the URL through which every connection goes, also to this machine. It may hold a login.
 	Proxy string
 }
 
@@ -96,13 +97,22 @@ func Launch(options Options) (_ *Process, err error) {
 		}
 	}
 	p.cmd.Args = append(p.cmd.Args, flags(options.Visible, os.Geteuid() == 0)...)
+	proxy, err := url.Parse(options.Proxy)
+	if err != nil {
+		return nil, errors.New("the browser's proxy is not a URL")
+	}
 	if options.Proxy != "" {
-		p.cmd.Args = append(p.cmd.Args, "--proxy-server="+options.Proxy, "--proxy-bypass-list=<-loopback>",
+		p.cmd.Args = append(p.cmd.Args, "--proxy-server="+proxy.Scheme+"://"+proxy.Host, "--proxy-bypass-list=<-loopback>",
 			"--webrtc-ip-handling-policy=disable_non_proxied_udp")
 	}
 	p.cmd.Env = append(os.Environ(), "TMPDIR="+socketDir(p.scratch.Dir), "BREAKPAD_DUMP_LOCATION="+p.scratch.Path("crashes"))
 	if err := p.start(); err != nil {
 		return nil, fmt.Errorf("start %s: %w", bin, err)
+	}
+	if proxy.User != nil {
+		if err := p.signInToProxy(proxy.User); err != nil {
+			return nil, fmt.Errorf("sign the browser in to its proxy: %w%s", err, strings.TrimRight("\n"+p.Log(), "\n"))
+		}
 	}
 	return p, nil
 }

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"crypto/rand"
 	"crypto/tls"
 	"encoding/base64"
 	"errors"
@@ -14,6 +15,7 @@ import (
 	"net/netip"
 	"net/url"
 	"os"
+	"slices"
 	"time"
 
 	"golang.org/x/net/http/httpproxy"
@@ -51,6 +53,15 @@ func ProxyVariables() (names []string) {
 		}
 	}
 	return names
+}
+
+// HasProxyLogin reports whether a proxy of the network is given a login.
+func (n Network) HasProxyLogin() bool {
+	return slices.ContainsFunc([]string{"http", "https"}, func(scheme string) bool {
+		// No list of exceptions has this name.
+		via, _ := n.ProxyFor(&url.URL{Scheme: scheme, Host: rand.Text()})
+		return via != nil && via.User != nil
+	})
 }
 
 // Transport returns a transport that reaches any address.

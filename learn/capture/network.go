@@ -57,6 +57,9 @@ func (w wireHeader) header() http.Header {
 		if strings.HasPrefix(name, ":") {
 			continue // HTTP/2's pseudo-headers repeat the method and the URL.
 		}
+		if strings.EqualFold(name, "Proxy-Authorization") {
+			continue // It is for the browser's proxy, and the site never sees it.
+		}
 		for value := range strings.SplitSeq(values, "\n") {
 			header.Add(name, value)
 		}
