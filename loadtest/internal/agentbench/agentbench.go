@@ -2,7 +2,7 @@
 // and compares what each returns.
 //
 // A task is written once. Its clients are given a start page, and otherwise act only on what their server returned.
-// Every answer and every write is checked, on both sides, and one that fails ends the scenario with an error.
+// Every answer and every write is checked, on both sides, and a task that is wrong or unfinished fails the scenario.
 package agentbench
 
 import (
@@ -66,7 +66,7 @@ func Run(ctx context.Context, args []string, out io.Writer) (Result, error) {
 	only := flags.String("only", "", "do only these, as `PRODUCT[/TASK],...`")
 	seed := flags.Uint64("seed", 1, "chooses the data and the account")
 	program := flags.String("program", "", "the `wayfare` to measure (default: built from this checkout)")
-	brief := flags.Bool("brief", true, "ask Wayfare for brief replies on a repeat")
+	brief := flags.Bool("brief", true, "keep brief in the arguments that Wayfare hands back for a repeat")
 	verbose := flags.Bool("v", false, "print each call and its reply on standard error")
 	if err := flags.Parse(args); err != nil {
 		return Result{}, err

@@ -1,7 +1,9 @@
 package agentbench
 
 import (
-	"errors"
+	"context"
+	"io"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -34,13 +36,42 @@ func TestChangesGiveThePageAsItIsNow(t *testing.T) {
 func TestAToolListCountsOnceAndAFailedTaskNotAtAll(t *testing.T) {
 	of := func(bytes int) cost { return cost{wireBytes: bytes} }
 	result := report{
-		tasks:      make([]task, 2),
-		playwright: side{toolList: of(200), outcomes: []outcome{{first: of(800), repeated: of(3000)}, {first: of(9000)}}},
-		wayfare:    side{toolList: of(100), outcomes: []outcome{{first: of(400), repeated: of(301)}, {failure: errors.New("no")}}},
+		tasks:      make([]task, 3),
+		playwright: side{toolList: of(200), outcomes: []outcome{{first: of(800), repeated: of(3000)}, {first: of(9000)}, {failure: errWrong}}},
+		wayfare:    side{toolList: of(100), outcomes: []outcome{{first: of(400), repeated: of(301)}, {failure: io.EOF}, {failure: io.EOF}}},
 	}.result()
 	require.InDelta(t, 0.5, result.FirstBytes, 1e-9)
 	require.InDelta(t, 0.101, result.RepeatBytes, 1e-9, "an aim is never met by rounding")
-	require.Equal(t, []int{2, 1, 1}, []int{result.Tasks, result.Failed, result.Unlearned})
+	require.Equal(t, []int{1, 1, 1, 1}, []int{result.Tasks, result.Wrong, result.Unfinished, result.Unlearned})
+}
+
+// A scripted agent gives the same reply to every job.
+type scripted struct {
+	agent
+	answer string
+	err    error
+}
+
+func (s scripted) first(context.Context, job) (string, error) { return s.answer, s.err }
+func (scripted) hasSkillFor(task) bool                        { return true }
+func (scripted) measure(work func() error) (cost, error)      { return cost{}, work() }
+
+func TestOnlyAJobThatReachedItsEndCanBeWrong(t *testing.T) {
+	search := catalogue{apps.NewData(1)}.datasette()[0]
+	require.ErrorIs(t, doTask(t.Context(), scripted{answer: "JB000000"}, search, setting{}).failure, errWrong)
+
+	stopped := doTask(t.Context(), scripted{err: io.EOF}, search, setting{}).failure
+	require.ErrorIs(t, stopped, io.EOF)
+	require.NotErrorIs(t, stopped, errWrong)
+}
+
+func TestATaskIsDoneThroughBothServersAndItsRepeatIsShorter(t *testing.T) {
+	var table strings.Builder
+	result, err := Run(t.Context(), []string{"-only", "datasette/row"}, &table)
+	require.NoError(t, err)
+	require.Equal(t, []int{1, 0}, []int{result.Tasks, result.Unlearned}, table.String())
+	require.Positive(t, result.RepeatBytes)
+	require.Less(t, result.RepeatBytes, 0.5, table.String())
 }
 
 func TestEveryRepeatHasNewInputsAndAnAnswerThatCanBeWrong(t *testing.T) {

@@ -2,7 +2,9 @@ package agentbench
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -101,13 +103,21 @@ func (j job) eachPart(ctx context.Context, do func(context.Context, visit) (stri
 	return answer, nil
 }
 
+// errWrong marks a job that its client took for done, and that the application's data contradicts. A job that fails
+// in any other way is unfinished.
+var errWrong = errors.New("wrong")
+
 // check returns what is wrong with a read's answer, or with what a write left in the application.
 func (j job) check(ctx context.Context, answer string) error {
+	err := j.Check(answer)
 	if j.verify != nil {
-		return j.verify(ctx, j.client(), j.Case)
+		err = j.verify(ctx, j.client(), j.Case)
 	}
-	if err := j.Check(answer); err != nil {
-		return fmt.Errorf("the answer is wrong: %w", err)
+	if _, unreachable := errors.AsType[*url.Error](err); unreachable {
+		return fmt.Errorf("the write could not be read back: %w", err)
+	}
+	if err != nil {
+		return fmt.Errorf("%w: %w", errWrong, err)
 	}
 	return nil
 }

@@ -10,8 +10,10 @@ import (
 
 // A Result is the scenario's last line. Each ratio is Wayfare's total over Playwright's, for the tasks that both did right.
 type Result struct {
-	Tasks  int `json:"tasks"`
-	Failed int `json:"failed"`
+	// Tasks counts those that both did right. Wrong and Unfinished count the others.
+	Tasks      int `json:"tasks"`
+	Wrong      int `json:"wrong"`
+	Unfinished int `json:"unfinished"`
 	// Unlearned counts the tasks for which Wayfare learned no skill. Their repeats are done, and counted, in its browser.
 	Unlearned int `json:"unlearned"`
 
@@ -35,15 +37,33 @@ type report struct {
 	playwright, wayfare side
 }
 
-func (r report) failed(task int) bool {
-	return r.playwright.outcomes[task].failure != nil || r.wayfare.outcomes[task].failure != nil
+// A verdict is how a task went on both sides. It is shown after the task's name.
+type verdict string
+
+const (
+	right      verdict = ""
+	unlearned  verdict = " (no skill)"
+	unfinished verdict = " (unfinished)"
+	wrong      verdict = " (WRONG)"
+)
+
+func (r report) verdict(task int) verdict {
+	switch failure := errors.Join(r.playwright.outcomes[task].failure, r.wayfare.outcomes[task].failure); {
+	case errors.Is(failure, errWrong):
+		return wrong
+	case failure != nil:
+		return unfinished
+	case !r.wayfare.outcomes[task].hasSkill:
+		return unlearned
+	}
+	return right
 }
 
 // total leaves out a task that failed on either side, since stopping early is cheap.
 func (r report) total(s side) (sum outcome) {
 	sum.first = s.toolList
 	for i, o := range s.outcomes {
-		if !r.failed(i) {
+		if v := r.verdict(i); v == right || v == unlearned {
 			sum.first, sum.repeated = sum.first.plus(o.first), sum.repeated.plus(o.repeated)
 		}
 	}
@@ -54,7 +74,6 @@ func (r report) result() Result {
 	ours, theirs := r.total(r.wayfare), r.total(r.playwright)
 	theirList := r.playwright.toolList.wireBytes
 	result := Result{
-		Tasks:       len(r.tasks),
 		FirstBytes:  ratio(ours.first.wireBytes, theirs.first.wireBytes),
 		RepeatBytes: ratio(ours.repeated.wireBytes, theirs.repeated.wireBytes),
 		FirstCalls:  ratio(ours.first.calls, theirs.first.calls),
@@ -67,13 +86,12 @@ func (r report) result() Result {
 		FirstBytesOverSearching: ratio(ours.first.wireBytes, theirList+theirs.repeated.wireBytes/repeats),
 		RepeatBytesOverReading:  ratio(ours.repeated.wireBytes/repeats, theirs.first.wireBytes-theirList),
 	}
+	count := map[verdict]int{}
 	for i := range r.tasks {
-		if r.failed(i) {
-			result.Failed++
-		} else if !r.wayfare.outcomes[i].hasSkill {
-			result.Unlearned++
-		}
+		count[r.verdict(i)]++
 	}
+	result.Tasks, result.Unlearned = count[right]+count[unlearned], count[unlearned]
+	result.Wrong, result.Unfinished = count[wrong], count[unfinished]
 	return result
 }
 
@@ -107,12 +125,7 @@ func (r report) print(out io.Writer) error {
 	}
 	row("(tool list)", outcome{first: r.playwright.toolList}, outcome{first: r.wayfare.toolList})
 	for i, t := range r.tasks {
-		if r.failed(i) {
-			t.name += " (failed)"
-		} else if !r.wayfare.outcomes[i].hasSkill {
-			t.name += " (no skill)"
-		}
-		row(t.name, r.playwright.outcomes[i], r.wayfare.outcomes[i])
+		row(t.name+string(r.verdict(i)), r.playwright.outcomes[i], r.wayfare.outcomes[i])
 	}
 	row("total", r.total(r.playwright), r.total(r.wayfare))
 	return table.Flush()

@@ -19,7 +19,8 @@ import (
 type wayfare struct {
 	*host
 	workspace string
-	brief     bool
+	// brief is false to take that argument out of those that the server hands back.
+	brief bool
 	// skills has what was learned, by the intent that it was taught for.
 	skills map[string]learnedSkill
 }
@@ -27,6 +28,8 @@ type wayfare struct {
 type learnedSkill struct {
 	ID     string
 	Fields []string `json:"result_fields"`
+	// Arguments are the server's own for the next run.
+	Arguments wayfareRun
 }
 
 func startWayfare(ctx context.Context, s setting) (agent, error) {
@@ -125,7 +128,8 @@ type wayfareRun struct {
 // narrowRun asks for no more of a result than the visit needs, as Playwright's agent does with its searches.
 func (w *wayfare) narrowRun(v visit) wayfareRun {
 	learned := w.skills[v.intent]
-	call := wayfareRun{Skill: learned.ID, Inputs: v.inputs}
+	call := learned.Arguments
+	call.Inputs, call.Brief = v.inputs, call.Brief && w.brief
 	if field := v.question.likeliestField(learned.Fields); field != "" {
 		call.Fields = []string{field}
 	}
@@ -165,9 +169,7 @@ func (w *wayfare) resultOf(ctx context.Context, tool string, arguments any) (str
 }
 
 func (w *wayfare) run(ctx context.Context, v visit) (string, error) {
-	call := w.narrowRun(v)
-	call.Brief = w.brief
-	result, err := w.resultOf(ctx, "run", call)
+	result, err := w.resultOf(ctx, "run", w.narrowRun(v))
 	if err != nil || !v.savesFile() {
 		return result, err
 	}
@@ -181,14 +183,14 @@ func (w *wayfare) run(ctx context.Context, v visit) (string, error) {
 
 // runChain does all the parts in one call, in which each feeds the next with its likeliest field.
 func (w *wayfare) runChain(ctx context.Context, j job) (string, error) {
-	chain := struct {
+	var chain struct {
 		Steps []wayfareRun `json:"steps"`
 		Brief bool         `json:"brief,omitempty"`
-	}{Brief: w.brief}
+	}
 	inputs, from := j.Inputs, map[string]string(nil)
 	for _, p := range j.parts {
 		step := w.narrowRun(j.visit(p, inputs))
-		step.From = from
+		chain.Brief, step.Brief, step.From = step.Brief, false, from
 		if p.feeds != "" {
 			if len(step.Fields) == 0 {
 				return "", fmt.Errorf("no field of %v is named like the %s", w.skills[p.intent].Fields, p.feeds)
