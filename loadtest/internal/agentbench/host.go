@@ -29,6 +29,10 @@ func (c cost) plus(d cost) cost {
 	return cost{c.wireBytes + d.wireBytes, c.textBytes + d.textBytes, c.calls + d.calls, c.time + d.time}
 }
 
+// protocolVersion is the newest revision of MCP that both servers speak. A later one wraps every reply in more members,
+// so that the two would be charged differently for the same answer.
+const protocolVersion = "2025-11-25"
+
 // A host is an MCP client of one server. Both servers are measured by it, and so in the same way.
 type host struct {
 	process *child.Process
@@ -53,7 +57,8 @@ func startHost(ctx context.Context, server *exec.Cmd, trace io.Writer) (*host, e
 	}
 	go func() { _ = sink.CloseWithError(h.process.Wait()) }()
 	client := mcp.NewClient(&mcp.Implementation{Name: "loadtest", Version: "1"}, &mcp.ClientOptions{ElicitationHandler: h.approve})
-	if h.session, err = client.Connect(ctx, &mcp.IOTransport{Reader: output, Writer: input}, nil); err != nil {
+	transport := &mcp.IOTransport{Reader: output, Writer: input}
+	if h.session, err = client.Connect(ctx, transport, &mcp.ClientSessionOptions{ProtocolVersion: protocolVersion}); err != nil {
 		h.process.Stop()
 		return nil, fmt.Errorf("connect to the server: %w", err)
 	}
