@@ -195,10 +195,12 @@ type Selector struct {
 	Pattern string `yaml:"pattern,omitempty" json:"pattern,omitempty"`
 }
 
-// The ways in which a Match compares. Both ignore letter case and spacing.
+// The ways in which a Match compares. All ignore letter case and spacing.
 const (
 	Equals   = "equals"
 	Contains = "contains"
+	// Overlaps is Contains, and also keeps a row whose text is some whole words of the value.
+	Overlaps = "overlaps"
 )
 
 // A Match keeps the rows whose value at Path fits the template Value.

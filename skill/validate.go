@@ -217,7 +217,7 @@ func (v *validator) selector(sel Selector) {
 	v.path(sel.In, sel.Rows)
 	v.path(sel.In, sel.Path)
 	for _, match := range sel.Where {
-		v.require(match.Is == Equals || match.Is == Contains, "a match is equals or contains")
+		v.require(slices.Contains([]string{Equals, Contains, Overlaps}, match.Is), "a match is equals, contains or overlaps")
 		v.path(sel.In, match.Path)
 		v.template(match.Value)
 		usesSecret := template.Uses(match.Value, template.Vault) || template.Uses(match.Value, template.Cookie)

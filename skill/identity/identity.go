@@ -131,8 +131,8 @@ func matchTerms(s *skill.Skill, kind string, from skill.Selector) (terms []Term)
 		line := kind + " " + match.Path + " " + template.Anonymous(value)
 		// For a constant, "contains" and "equals" are different tasks: "inactive" contains "active". For a variable the
 		// way of comparing is left out, since two people who record one task may well get different ones.
-		if match.Is == skill.Contains && len(template.Refs(value)) == 0 {
-			line = skill.Contains + " " + line
+		if match.Is != skill.Equals && len(template.Refs(value)) == 0 {
+			line = match.Is + " " + line
 		}
 		terms = append(terms, Term{Line: line})
 	}
