@@ -124,7 +124,7 @@ func inLinks(column []string, given string) []string {
 func otherWords(column []string, given string) []string {
 	var values []string
 	for _, text := range column {
-		if strings.Contains(text, "://") || skill.IsNumeral(given) || !words.Holds(text, given) {
+		if isAddress(text) || skill.IsNumeral(given) || !words.Holds(text, given) {
 			continue
 		}
 		for _, word := range words.InText(text) {
@@ -136,6 +136,12 @@ func otherWords(column []string, given string) []string {
 		}
 	}
 	return values
+}
+
+// isAddress reports whether text is a link or a file's name, whose words are the site's own and no record's.
+func isAddress(text string) bool {
+	isOneWord := !strings.Contains(text, " ")
+	return strings.Contains(text, "://") || strings.HasPrefix(text, "/") || isOneWord && strings.ContainsAny(text, "/?=.")
 }
 
 func validCandidates(in skill.Input, candidates []candidate) []candidate {

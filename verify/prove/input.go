@@ -3,6 +3,7 @@ package prove
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
@@ -61,10 +62,21 @@ func (p *proof) tryInput(ctx context.Context, in skill.Input) {
 func (p *proof) leaveOpen(in skill.Input, suggested []string, format string) {
 	p.note(skill.Open, format, in.Name)
 	if p.Unsettled == "" {
-		if p.Unsettled = in.Name; len(suggested) > 0 {
-			p.Suggested = suggested[0]
+		p.Unsettled = in.Name
+		if at := slices.IndexFunc(suggested, func(value string) bool { return isSameKind(p.Inputs[in.Name], value) }); at >= 0 {
+			p.Suggested = suggested[at]
 		}
 	}
+}
+
+// isSameKind reports whether a value could stand where the given one did: a number for a number, a code for a code,
+// an address for an address. A lone word in lower case is no stand-in for a name of several.
+func isSameKind(given, value string) bool {
+	isCode := func(text string) bool { return !strings.Contains(text, " ") && strings.ContainsAny(text, "0123456789") }
+	isName := strings.Contains(given, " ") && given != strings.ToLower(given)
+	isLoneWord := !strings.Contains(value, " ") && value == strings.ToLower(value)
+	return skill.IsNumeral(given) == skill.IsNumeral(value) && isCode(given) == isCode(value) && !(isName && isLoneWord) &&
+		strings.Contains(given, "@") == strings.Contains(value, "@") && strings.Contains(given, "/") == strings.Contains(value, "/")
 }
 
 // tryNonsense makes the skill check for a fallback if the site has one. It reports whether nonsense gives the

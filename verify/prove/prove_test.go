@@ -223,3 +223,23 @@ func TestAProofSendsNoWriteAndStopsWhenTurnedAway(t *testing.T) {
 	requireVerdict(t, skill.Open, prove.Read(t.Context(), limited, s, example))
 	require.Equal(t, 2, runs)
 }
+
+func TestASuggestedValueIsOfTheInputsOwnKind(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct{ home, suggested string }{
+		"a segment of a link": {`<a href="/files/spec/oslo.pdf">Sheet</a>`, ""},
+		"a menu beside the list": {
+			`<nav><ul><li><a href="/about">Contact</a></ul></nav><ul><li><a href="/a">oslo</a><li><a href="/b">bergen</a></ul>`, "bergen",
+		},
+		"a number among names": {`<ul><li><a href="/a">oslo</a><li><a href="/b">2026</a><li><a href="/c">bergen</a></ul>`, "bergen"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s, example := newWeatherSite(t, "<html><body>"+c.home).teachOslo(t)
+			s.Local.Offered = nil
+			report := prove.Read(t.Context(), run, s, example)
+			require.Equal(t, "city", report.Unsettled)
+			require.Equal(t, c.suggested, report.Suggested)
+		})
+	}
+}

@@ -7,6 +7,8 @@ import (
 	"net/url"
 	"slices"
 
+	"github.com/PuerkitoBio/goquery"
+
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/learn/trace"
 	"github.com/wayfare-market/wayfare/skill"
@@ -100,9 +102,12 @@ func valuesIn(doc *extract.Doc) json.RawMessage {
 	}
 	lists := map[string][]string{}
 	for _, link := range doc.HTML().Find("a[href]").EachIter() {
-		lists["href"] = append(lists["href"], link.AttrOr("href", ""))
-		kind := "link " + link.AttrOr("class", "") + " in " + link.Parent().Get(0).Data + " " + link.Parent().AttrOr("class", "")
+		// The list that a link stands in tells a menu's "Contact" from a hit's name.
+		list := link.Closest("ul, ol, table, nav, header, footer")
+		kind := "link " + link.AttrOr("class", "") + " in " + link.Parent().Get(0).Data + " " + link.Parent().AttrOr("class", "") +
+			" of " + goquery.NodeName(list) + " " + list.AttrOr("class", "") + " " + goquery.NodeName(list.Parent())
 		lists[kind] = append(lists[kind], words.Squeeze(link.Text()))
+		lists["address of "+kind] = append(lists["address of "+kind], link.AttrOr("href", ""))
 	}
 	for _, option := range doc.HTML().Find("select option").EachIter() {
 		menu := option.Closest("select").AttrOr("name", "")
