@@ -41,7 +41,10 @@ func explainers() []explainer {
 		asOption,
 		asNew,
 		asCode,
+		asFollowed,
 		asParts,
+		asEmbedded,
+		asUnlocated,
 		asConstant,
 		asLocalValue,
 	}
@@ -59,6 +62,10 @@ type Situation struct {
 	Seeking []string
 	// Planned reports whether a call is already a step. A source that costs no further request is preferred.
 	Planned func(*decode.Call) bool
+	// Writing means that the task is a write.
+	Writing bool
+	// Trail keeps what is known of how the inputs led to the earlier requests.
+	Trail *Trail
 }
 
 // Value explains a sample. A value that no explainer can account for is left to the caller, and never guessed.

@@ -6,6 +6,7 @@ import (
 	"github.com/wayfare-market/wayfare/learn/decode"
 	"github.com/wayfare-market/wayfare/learn/locate"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/effects"
 	"github.com/wayfare-market/wayfare/skill/lexicon"
 )
 
@@ -67,18 +68,30 @@ func (in Situation) hitOfSearch(s decode.Sample, byInput bool) (Explanation, boo
 			named := slices.DeleteFunc(locate.LinksFirst(s, locate.SelectorsFor(search, s)), func(from skill.Selector) bool {
 				return !locate.PicksByInput(from) || from.In == skill.HTML && from.Attr != "href"
 			})
-			if from, ok := in.firstThatGives(s, search, named); ok {
+			from, ok := in.firstThatGives(s, search, named)
+			if !ok {
+				from, ok = in.firstThatGives(s, search, locate.HitsNamedWithin(search[0], s, top))
+			}
+			if ok {
 				hit := Need{Kind: NeedsBinding, Sample: s, Producer: search, From: from}
 				return hit.explained("a search gave it for the hit that an input names"), true
 			}
 		}
 		if from, ok := in.firstThatGives(s, search, top); ok {
+			if byInput && in.Writing {
+				// Nothing says that the first of several hits is the one to change, so the caller is asked.
+				hit := Need{Kind: NeedsBinding, Sample: s, Producer: search, From: locate.AnyHit(from)}
+				return hit.explained("a search gave it for a hit that does not show the input, so the caller chooses among several"), true
+			}
 			hit := Need{Kind: NeedsBinding, Sample: s, Producer: search, From: from}
 			return hit.explained("a search gave it for its first hit, in every recording"), true
 		}
 	}
 	return Explanation{}, false
 }
+
+// IsSearch reports whether a call may look an input up, since it sends one and nothing shows that it writes.
+func IsSearch(c *decode.Call) bool { return c.Effect.Own != effects.Writes && searchesByInput(c) }
 
 // searchesByInput reports whether a call sends an input in its query or body, or under a path that says "search".
 func searchesByInput(c *decode.Call) bool {

@@ -67,7 +67,7 @@ func stateSelectors(s decode.Sample) []skill.Selector {
 	}
 	proposed := slices.Clone(anywhere)
 	for _, sibling := range s.Series[0].Slots {
-		if sibling.Place != decode.InField || sibling.Name == s.Name || !locate.IsFieldName(s.Series[0].Example, sibling.Name) ||
+		if sibling.Place != s.Place || sibling.Name == s.Name || !locate.IsFieldName(s.Series[0].Example, sibling.Name) ||
 			len(proposed) > maxSiblings*len(anywhere) {
 			continue
 		}

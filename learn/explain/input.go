@@ -1,8 +1,6 @@
 package explain
 
 import (
-	"slices"
-
 	"github.com/wayfare-market/wayfare/learn/decode"
 )
 
@@ -11,8 +9,12 @@ func asInput(in Situation, s decode.Sample) (Explanation, bool) {
 		return kept, true
 	}
 	pieces, ok := s.FindInputs()
-	if !ok || slices.ContainsFunc(pieces, func(part decode.Piece) bool { return s.Series[0].Example.IsSensitive(part.Text) }) {
+	if !ok {
 		return Explanation{}, false
 	}
-	return because("it holds what was typed, in every recording", s.Join(pieces)), true
+	pieces, needs := in.withCodes(s, pieces)
+	if holdsSensitiveText(s, pieces) {
+		return Explanation{}, false
+	}
+	return because("it holds what was typed, in every recording", s.Join(pieces), needs...), true
 }

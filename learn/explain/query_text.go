@@ -37,7 +37,8 @@ func asCode(in Situation, s decode.Sample) (Explanation, bool) {
 		}
 		// A directive's argument is part of the page's own code.
 		_, isCredential := credentialName(part)
-		isCode := !isCredential && !part.Varies() &&
+		_, isFollowed := asFollowed(in, part)
+		isCode := !isCredential && !isFollowed && !part.Varies() &&
 			(part.IsHarmless() || directive().MatchString(around[i]) && !s.Series[0].Example.IsSensitive(part.Value))
 		inner := because("it is part of the page's own query", s.Text(part.Value))
 		if !isCode {

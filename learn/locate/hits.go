@@ -8,6 +8,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/learn/decode"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/extract"
 )
 
 // FirstHits proposes ways to take the sample's value from the first hit of a search. It proposes none unless
@@ -26,6 +27,42 @@ func FirstHits(search decode.Series, s decode.Sample) []skill.Selector {
 		proposed = append(proposed, from)
 	}
 	return proposed
+}
+
+// AnyHit makes a selector of FirstHits take every hit.
+func AnyHit(first skill.Selector) skill.Selector {
+	if first.In == skill.HTML {
+		first.Rows = strings.TrimSuffix(strings.TrimSuffix(first.Rows, ":first-child"), ":first-of-type")
+	} else if at := strings.LastIndex(first.Rows, "/0"); at >= 0 {
+		first.Rows = first.Rows[:at] + "/*" + first.Rows[at+len("/0"):]
+	}
+	return first
+}
+
+// HitsNamedWithin proposes the hit whose name is only a part of what was typed. top are the selectors of FirstHits.
+func HitsNamedWithin(search *decode.Call, s decode.Sample, top []skill.Selector) (proposed []skill.Selector) {
+	for _, first := range top {
+		from := AnyHit(first)
+		hits, _ := search.Doc.Values(from, nil) // Only a match can fail.
+		if at := slices.IndexFunc(hits, func(hit extract.Found) bool { return hit.Value == s.Value }); at >= 0 {
+			proposed = append(proposed, withMatches(from, overlapsIn(search.Example, hits[at].Row))...)
+		}
+	}
+	return proposed
+}
+
+// IsHitOf reports whether a request opens a hit of a search: a row that shows the input gave one of its values.
+func IsHitOf(search, opened *decode.Call, input string) bool {
+	return slices.ContainsFunc(decode.Series{opened}.Samples(), func(s decode.Sample) bool {
+		wasSent := slices.ContainsFunc(search.Slots, func(o decode.Slot) bool { return o.Value == s.Value })
+		if wasSent || s.Place == decode.InHeader || s.Value == "" || decode.OptionName().MatchString(s.Name) || !Mentions(search, s.Value) {
+			return false
+		}
+		top := FirstHits(decode.Series{search}, s)
+		return len(top) > 0 && slices.ContainsFunc(append(SelectorsFor(decode.Series{search}, s), HitsNamedWithin(search, s, top)...), func(from skill.Selector) bool {
+			return slices.ContainsFunc(from.Where, func(m skill.Match) bool { return m.Value == InputRef(input) })
+		})
+	})
 }
 
 // namesHit reports whether the selector's value identifies a hit, which it does if most hits have different values. If

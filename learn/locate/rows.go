@@ -70,6 +70,40 @@ func MatchesIn(t *decode.Example, row extract.Node) []skill.Match {
 	return matches
 }
 
+// overlapsIn returns the ways in which a text of a row is a part of an input. The longest text comes first.
+func overlapsIn(t *decode.Example, row extract.Node) (matches []skill.Match) {
+	var paths []string
+	if row.Element == nil {
+		extract.Walk(row.Value, "", func(path string, node any) {
+			if _, ok := extract.Scalar(node); ok && t.IsShape(path) {
+				paths = append(paths, path)
+			}
+		})
+	} else {
+		for _, child := range row.Element.Children().EachIter() {
+			if paths = append(paths, Signature(t, child)); child.Is("td, th") {
+				paths[len(paths)-1] = cellPath(child)
+			}
+		}
+		paths = append(append(paths, namingElements(t, row.Element)...), "")
+	}
+	textAt := func(path string) string {
+		if found := row.Find(path); len(found) > 0 {
+			return words.Fold(found[0].Text())
+		}
+		return ""
+	}
+	slices.SortStableFunc(paths, func(a, b string) int { return len(textAt(b)) - len(textAt(a)) })
+	for _, path := range paths {
+		for _, name := range t.InputNames() {
+			if extract.IsPhraseOf(words.Fold(t.Inputs[name]), textAt(path)) {
+				matches = append(matches, skill.Match{Path: path, Is: skill.Overlaps, Value: InputRef(name)})
+			}
+		}
+	}
+	return matches
+}
+
 // namingElements returns the kinds of element, below a row's children, that may hold the name of its record.
 func namingElements(t *decode.Example, row *goquery.Selection) (paths []string) {
 	const mostElements = 40

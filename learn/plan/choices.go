@@ -55,6 +55,7 @@ func (t *task) keepChoices(p *plan, goal decode.Series) error {
 		if reason := (choice{Call: c, series: series, goal: goal[0], plan: p, task: t}).evidence(); reason != "" {
 			p.add(series)
 			p.reasons.step(series, reason)
+			p.chosen[c] = true
 			kept = append(kept, series)
 		}
 	}

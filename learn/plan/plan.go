@@ -39,6 +39,8 @@ type plan struct {
 	added, made map[string]string
 	result      skill.Outcome
 	reasons     reasons
+	// chosen marks the steps that are sent for what they leave in the session.
+	chosen map[*decode.Call]bool
 	// handouts are the bindings that a step takes from its own refusal, which are found before the step is made.
 	handouts map[*decode.Call][]skill.Binding
 }
@@ -51,6 +53,7 @@ func newPlan(outcome decode.Series) *plan {
 		steps: stepsByCall{}, reasons: reasons{}, names: skill.Names{}, added: map[string]string{}, made: map[string]string{},
 	}
 	p.Situation = explain.Situation{Outcome: outcome, Planned: func(c *decode.Call) bool { return p.steps[c] != nil }}
+	p.Trail, p.chosen = explain.NewTrail(outcome[0].Example), map[*decode.Call]bool{}
 	for _, name := range outcome[0].Example.InputNames() {
 		p.names[name] = true
 		p.inputs = append(p.inputs, skill.Input{Name: name, Type: skill.TypeString, Required: true})

@@ -90,18 +90,25 @@ func (t *task) bestPlan(write decode.Series) (*plan, error) {
 
 // plan builds the steps to one outcome. If that leaves an input unused, it looks again for an id that the input chose.
 func (t *task) plan(write, outcome decode.Series) (*plan, error) {
+	goal := outcome
+	if write != nil {
+		goal = write
+	}
 	attempt := func(seeking []string) (*plan, error) {
 		p := newPlan(outcome)
-		p.Seeking = seeking
+		p.Seeking, p.Writing = seeking, write != nil
 		err := t.addSteps(p, write)
 		if err != nil {
 			return p, err
+		}
+		if idle := p.idle(goal); len(idle) > 0 {
+			return p, refuseIdle(idle[0])
 		}
 		p.result, err = t.ChooseResult(p.Outcome, p.unused(), p.writes())
 		return p, err
 	}
 	p, err := attempt(nil)
-	if unused := p.unused(); len(unused) > 0 && (err != nil || p.filtersLoneRecord()) {
+	if unused := append(p.unused(), p.idle(goal)...); len(unused) > 0 && (err != nil || p.filtersLoneRecord()) {
 		return attempt(unused)
 	}
 	return p, err
