@@ -5,7 +5,7 @@
 // stays on this machine unless the recordings show that it is the site's own.
 // An explanation counts only if it holds in every recording.
 //
-// The packages below are its stages: trace, decode, classify, explain, answer and plan.
+// The packages below are its stages: trace, decode, classify, lists, explain, answer and plan.
 package learn
 
 import (
@@ -16,6 +16,7 @@ import (
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/learn/classify"
 	"github.com/wayfare-market/wayfare/learn/decode"
+	"github.com/wayfare-market/wayfare/learn/lists"
 	"github.com/wayfare-market/wayfare/learn/plan"
 	"github.com/wayfare-market/wayfare/learn/refusal"
 	"github.com/wayfare-market/wayfare/learn/trace"
@@ -77,6 +78,9 @@ func learnTask(recordings []trace.Recording, intent string) (*skill.Skill, error
 	examples, recordings := transport.Decode(recordings)
 	all := classify.All(examples, recordings, intent)
 	if err := checkExamples(examples); err != nil {
+		return nil, err
+	}
+	if err := lists.Collapse(examples); err != nil {
 		return nil, err
 	}
 	return plan.ForTask(examples, intent, all)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/template"
 )
 
 // Inputs returns a call's inputs together with those of its resume token. If they are not valid, it returns the
@@ -49,10 +50,15 @@ func (x *run) checkInputs() error {
 		x.call.Inputs[in.Name] = value
 	}
 	for _, name := range slices.Sorted(maps.Keys(x.given)) {
-		if _, isInput := x.call.Inputs[name]; !isInput && !x.sources[name].choosable {
+		if _, isInput := x.call.Inputs[name]; !isInput && (!x.sources[name].choosable || x.sources[name].each) {
 			return fail(CodeInvalidInput, "the skill has no input %q; it takes: %s", name, x.inputNames())
 		}
 		x.call.Inputs[name] = x.given[name]
+	}
+	for _, in := range x.skill.Inputs {
+		if value, ok := x.given[in.Name]; ok && in.Type == skill.TypeArray {
+			x.given[in.Name] = skill.List(template.Items(value)...)
+		}
 	}
 	if len(missing) > 0 {
 		return &failure{code: CodeMissingInput, reason: "missing input: " + strings.Join(absent, ", "), missing: missing}

@@ -39,6 +39,8 @@ type preparedStep struct {
 	followsPlainWrite bool
 	// fromScripts are the bindings that take further requests. Bind has only those that the response itself gives.
 	fromScripts []skill.Binding
+	// lists are those of its placeholders that stand for several values.
+	lists []template.Ref
 }
 
 // A source is what is known of a binding before it has a value.
@@ -52,6 +54,8 @@ type source struct {
 	chosen bool
 	// each marks a binding that takes all the values that it finds.
 	each bool
+	// list names the input whose items each pick one of those values, if there is one.
+	list string
 	// needs names the inputs and bindings that decide its value.
 	needs []string
 }
@@ -100,6 +104,7 @@ func (p *Prepared) prepare(steps []skill.Step, verdicts []effects.Verdict, opens
 			Step: step, writes: writes, opens: opens, repeatable: !writes && !isSignIn && !mayAct && len(step.Uploads()) == 0,
 			steerable:         !writes && !isSignIn && effects.Steerable(step),
 			place:             placeOf(i, len(steps), opens),
+			lists:             slices.DeleteFunc(step.Refs(), func(ref template.Ref) bool { return !p.skill.IsList(ref) }),
 			followsPlainWrite: slices.ContainsFunc(steps[:i], effects.StepMayWrite),
 		}))
 		if len(step.Bind) == 0 {
@@ -111,6 +116,7 @@ func (p *Prepared) prepare(steps []skill.Step, verdicts []effects.Verdict, opens
 		needs := slices.Concat(step.Uses(template.Input), bound)
 		for _, binding := range step.Bind {
 			s := source{origin: step.Origin, secret: secret, needs: slices.Clip(needs), each: binding.Each}
+			s.list, _ = p.skill.ListOf(binding)
 			s.chosen = len(binding.From.Where) > 0
 			for _, match := range binding.From.Where {
 				for _, ref := range template.Refs(match.Value) {

@@ -138,6 +138,10 @@ func asFailure(err error) *failure {
 	if bad, ok := errors.AsType[*template.ValueError](err); ok && bad.Ref.Scope == template.Input {
 		return fail(CodeInvalidInput, "%v", bad)
 	}
+	// The values of a list that cannot be joined were picked by the caller's items.
+	if bad, ok := errors.AsType[*template.ValueError](err); ok && bad.Ref.Joins() {
+		return fail(CodeInvalidInput, "the list %s %v", bad.Ref.Name, bad.Err)
+	}
 	if errors.Is(err, extract.ErrTooLarge) {
 		return fail(CodeTooLarge, "%v", err)
 	}
@@ -321,10 +325,7 @@ func (x *run) step(ctx context.Context, step preparedStep) (*extract.Doc, error)
 	if err != nil {
 		return nil, err
 	}
-	filled, err := withEachValue(x, x.withInstallationTags(x.withoutUnset(step.Step)))
-	if err != nil {
-		return nil, err
-	}
+	filled := withItems(x, x.withInstallationTags(x.withoutUnset(step.Step)))
 	request, err := renderFirst(filled, x.lookup(step.Step))
 	if err != nil {
 		return nil, err
@@ -358,9 +359,9 @@ func (x *run) complete(ctx context.Context, step preparedStep, request Request) 
 // plan lists the requests, with placeholders left where a secret or a response would go.
 func (x *run) plan() error {
 	for _, step := range slices.Concat(x.skill.Visit, x.skill.SignIn, x.skill.Steps) {
-		request, err := render(withChangeOnly(x.withoutUnset(step)), func(ref template.Ref) (string, error) {
+		request, err := render(withChangeOnly(withItems(x, x.withoutUnset(step))), func(ref template.Ref) (string, error) {
 			switch {
-			case ref.Scope == template.Input || ref.Scope == template.Now || ref.Scope == template.New:
+			case ref.Scope == template.Input || ref.Scope == template.Now || ref.Scope == template.New || isPosition(ref):
 				return x.lookup(step)(ref)
 			case ref.Has("bare"):
 				return "0", nil

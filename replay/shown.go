@@ -202,9 +202,28 @@ func (s showing) text(text string) string {
 	})
 }
 
+// list shows a list as one value, so that an empty one is seen too.
+func (s showing) list(ref template.Ref, list string) (text string, isShown bool) {
+	_, isBound := s.x.bound[ref.Name]
+	source := s.x.sources[ref.Name]
+	switch {
+	case ref.Has(template.IndexFilter):
+		return "position", false
+	case ref.Scope == template.Bind && (!isBound || source.list == "" || !source.choosable):
+		return ref.Name, false
+	case ref.Joins():
+		return list, true
+	default:
+		return strings.Join(template.Items(list), ", "), true
+	}
+}
+
 // raw returns a placeholder's value or, if that may not be shown, words for it.
 func (s showing) raw(ref template.Ref) (text string, isShown bool) {
 	x := s.x
+	if list, isList := listText(x, ref); isList {
+		return s.list(ref, list)
+	}
 	switch ref.Scope {
 	case template.Input:
 		if in, _ := x.skill.Input(ref.Name); in.Type == skill.TypeFile {

@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"cmp"
 	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill/effects"
 	"github.com/wayfare-market/wayfare/skill/template"
@@ -28,12 +29,24 @@ func (s preparedStep) steeredBy(inputs, bound map[string]string) string {
 	if !s.steerable {
 		return ""
 	}
-	how := effects.SteeredToWrite(s.Step, func(scope, name string) string {
+	value := func(scope, name string) string {
 		if scope == template.Input {
 			return inputs[name]
 		}
 		return bound[name]
-	})
+	}
+	how := effects.SteeredToWrite(s.Step, value)
+	// Any one item of a list may be the command.
+	for _, ref := range s.lists {
+		for _, item := range template.Items(value(ref.Scope, ref.Name)) {
+			how = cmp.Or(how, effects.SteeredToWrite(s.Step, func(scope, name string) string {
+				if scope == ref.Scope && name == ref.Name {
+					return item
+				}
+				return value(scope, name)
+			}))
+		}
+	}
 	if how == "" {
 		return ""
 	}

@@ -19,7 +19,7 @@ const maxOptions = 50
 
 // lookup returns the values that step may use. Secrets are those of its own origin.
 func (x *run) lookup(step skill.Step) extract.Lookup {
-	return func(ref template.Ref) (string, error) {
+	return lookupItem(func(ref template.Ref) (string, error) {
 		switch ref.Scope {
 		case template.Input:
 			return x.uploads.value(x.skill, ref, x.call.Inputs[ref.Name]), nil
@@ -36,7 +36,7 @@ func (x *run) lookup(step skill.Step) extract.Lookup {
 			}
 			return x.generated[key], nil
 		}
-	}
+	})
 }
 
 // withoutUnset leaves out the query parameters that are only an optional input with no value.
@@ -105,6 +105,9 @@ func (x *run) bind(ctx context.Context, doc *extract.Doc, prepared preparedStep,
 	if err := checkSelectorCost(ctx, doc, binding.From); err != nil {
 		return "", err
 	}
+	if x.sources[binding.Name].list != "" {
+		return pickEach(x, doc, step, binding)
+	}
 	found, err := doc.Values(binding.From, x.lookup(step))
 	if err != nil {
 		return "", err
@@ -112,7 +115,7 @@ func (x *run) bind(ctx context.Context, doc *extract.Doc, prepared preparedStep,
 	chosen, hasChosen := x.call.Inputs[binding.Name]
 	switch {
 	case binding.Each:
-		return joinEach(found), nil
+		return listOf(found), nil
 	case len(found) == 0 && binding.From.Rows != "":
 		return "", diagnose(doc, fail(CodeNoMatch, "%s has no row that gives %s for these inputs", label(step), binding.Name))
 	case len(found) == 0:

@@ -88,7 +88,7 @@ func (s *Skill) State() State {
 	return Candidate
 }
 
-// The types of an Input. A Field may also be an object or an array.
+// The types of an Input. An array is a [List]. A Field may also be an object.
 const (
 	TypeString  = "string"
 	TypeInteger = "integer"
@@ -216,7 +216,8 @@ type Binding struct {
 	From Selector `yaml:"from" json:"from"`
 	// InRefusal marks a value of the step's Handout, which the step's own request uses.
 	InRefusal bool `yaml:"in_refusal,omitempty" json:"in_refusal,omitempty"`
-	// Each takes all the values that From finds, even none. A form's field with this binding is sent once for each.
+	// Each makes a list of all the values that From finds, even none. If a match of From names a list input, it takes
+	// one value for each of that input's items.
 	Each bool `yaml:"each,omitempty" json:"each,omitempty"`
 }
 

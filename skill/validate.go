@@ -38,7 +38,7 @@ var (
 )
 
 var (
-	inputTypes = []string{TypeString, TypeInteger, TypeNumber, TypeBoolean, TypeFile}
+	inputTypes = []string{TypeString, TypeInteger, TypeNumber, TypeBoolean, TypeArray, TypeFile}
 	fieldTypes = []string{TypeString, TypeNumber, TypeBoolean, TypeObject, TypeArray}
 )
 
@@ -59,7 +59,7 @@ func (in Input) Check(value string) error {
 	if err != nil || !utf8.ValidString(value) {
 		return fmt.Errorf("input %s must be a valid %s", in.Name, in.Type)
 	}
-	return nil
+	return in.checkList(value)
 }
 
 // Validate reports the first reason why the skill cannot be run.
@@ -91,6 +91,7 @@ func (s *Skill) Validate() error {
 		v.sessionSockets(s)
 		v.paging(s)
 		v.files(s)
+		v.lists(s)
 		v.graph(s.Graph)
 	}
 	return v.err

@@ -15,6 +15,7 @@ import (
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/effects"
+	"github.com/wayfare-market/wayfare/skill/template"
 )
 
 // writeQuestion fills in what the person is asked. The model's words are left out and the seller's are quoted, so that
@@ -91,7 +92,11 @@ func (q *question) call(entry library.Entry, inputs map[string]string, preview r
 		q.change(change, unshown, entry.NeedsApproval())
 	}
 	for _, name := range slices.Sorted(maps.Keys(unshown)) {
-		q.line("  for %s = %q", name, unshown[name])
+		if template.IsList(unshown[name]) {
+			q.line("  for %s = %q", name, template.Items(unshown[name]))
+		} else {
+			q.line("  for %s = %q", name, unshown[name])
+		}
 	}
 	if preview.Unread != "" {
 		q.line("What the site has now could not be read: %s.", preview.Unread)

@@ -127,6 +127,9 @@ func usesOf(s *skill.Skill) map[string]string {
 
 // inline puts a value in the place of an input, escaped as a run would escape it, and removes the input.
 func inline(s *skill.Skill, name, value string) (err error) {
+	if in, _ := s.Input(name); in.Type == skill.TypeArray {
+		return fmt.Errorf("the input %s is a list, which cannot be made a constant: give it a default in the skill's file", name)
+	}
 	fill := func(text *string, place template.Place) {
 		filled, failed := template.FillInput(*text, place, name, value)
 		*text, err = filled, cmp.Or(err, failed)

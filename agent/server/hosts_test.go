@@ -117,7 +117,7 @@ func TestAWrongArgumentIsToldInTheSchemasTerms(t *testing.T) {
 		"pages must be a whole number, and not a JSON string": {"pages": "two"},
 		"fields must be a list, and not a JSON string":        {"fields": "name"},
 		"inputs must be an object, and not a JSON array":      {"inputs": []string{"rope"}},
-		"an input is a string, a number or a boolean":         {"inputs": object{"item": object{}}},
+		"an input is a string, a number, a boolean or a list": {"inputs": object{"item": object{}}},
 		`unknown field "dryrun"`:                              {"dryrun": true},
 	} {
 		refusal := h.refusal("run", arguments)

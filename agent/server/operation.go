@@ -16,6 +16,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/agent/home"
 	"github.com/wayfare-market/wayfare/replay/advice"
+	"github.com/wayfare-market/wayfare/skill/template"
 )
 
 // An effect is the most that an operation can change. It becomes the tool's read-only and destructive hints.
@@ -56,12 +57,16 @@ func schemaFor[T any]() *jsonschema.Schema {
 		reflect.TypeFor[json.RawMessage](): {Description: "Any JSON."},
 		reflect.TypeFor[manyValues]():      {Type: "object"},
 		reflect.TypeFor[advice.Text]():     {Type: "string"},
-		reflect.TypeFor[inputValue]():      {AnyOf: []*jsonschema.Schema{{Type: "string"}, {Type: "number"}, {Type: "boolean"}}},
+		reflect.TypeFor[inputValue]():      {AnyOf: append(scalars(), &jsonschema.Schema{Type: "array", Items: &jsonschema.Schema{AnyOf: scalars()}})},
 	}})
 	if err != nil {
 		panic(err) // The types are fixed, and a test makes every schema.
 	}
 	return schema
+}
+
+func scalars() []*jsonschema.Schema {
+	return []*jsonschema.Schema{{Type: "string"}, {Type: "number"}, {Type: "boolean"}}
 }
 
 // decode refuses unknown members, since a misspelt dry_run must not send the request.
@@ -123,7 +128,7 @@ func invalid(format string, args ...any) error {
 // encode puts advice in a tool's words. It leaves < and & unescaped, since a model pays for every character.
 func encode[T any](value T) ([]byte, error) { return wording.JSON(value) }
 
-// An inputValue is a string, or a number or boolean as it was written.
+// An inputValue is a string, a number or boolean as it was written, or a list of those.
 type inputValue string
 
 func (v *inputValue) UnmarshalJSON(data []byte) error {
@@ -131,7 +136,11 @@ func (v *inputValue) UnmarshalJSON(data []byte) error {
 	case '"':
 		return json.Unmarshal(data, (*string)(v))
 	case '{', '[', 'n':
-		return errors.New("an input is a string, a number or a boolean")
+		items, isList := template.ParseList(string(data))
+		if !isList {
+			return errors.New("an input is a string, a number, a boolean or a list of those")
+		}
+		data = []byte(template.List(items...))
 	}
 	*v = inputValue(data)
 	return nil

@@ -11,6 +11,7 @@ import (
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/learn/trace"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/template"
 )
 
 func renderedID(site, intent string) string {
@@ -39,7 +40,11 @@ func renderedSkill(done recordedTask) (*skill.Skill, error) {
 		s.Name = "read"
 	}
 	for _, name := range slices.Sorted(maps.Keys(done.Recording.Inputs)) {
-		s.Inputs = append(s.Inputs, skill.Input{Name: name, Type: skill.TypeString, Required: true})
+		in := skill.Input{Name: name, Type: skill.TypeString, Required: true}
+		if template.IsList(done.Recording.Inputs[name]) {
+			in.Type = skill.TypeArray
+		}
+		s.Inputs = append(s.Inputs, in)
 	}
 	for _, e := range done.Recording.Exchanges {
 		if site, _ := skill.SiteOf(e.URL); site == done.site && s.Steps == nil {

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/skill"
 )
 
 // A terminal is how commands talk to their user: a person, or a script that has asked for JSON.
@@ -77,16 +78,16 @@ func writeJSON(w io.Writer, value any) error {
 
 // parseInputs reads repeated --input flags. Declare the flag with StringArrayVar, which keeps commas.
 func parseInputs(flags []string) (map[string]string, error) {
-	inputs := map[string]string{}
+	inputs, given := map[string]string{}, map[string][]string{}
 	for _, flag := range flags {
 		name, value, ok := strings.Cut(flag, "=")
 		if !ok || name == "" {
 			return nil, usageError{fmt.Errorf("--input takes NAME=VALUE, not %q", flag)}
 		}
-		if _, twice := inputs[name]; twice {
-			return nil, usageError{fmt.Errorf("--input %s is given twice", name)}
+		// A name that is repeated gives a list, which an input that takes one value refuses.
+		if inputs[name], given[name] = value, append(given[name], value); len(given[name]) > 1 {
+			inputs[name] = skill.List(given[name]...)
 		}
-		inputs[name] = value
 	}
 	return inputs, nil
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/internal/lazyregexp"
 	"github.com/wayfare-market/wayfare/internal/words"
+	"github.com/wayfare-market/wayfare/skill/template"
 )
 
 var inputPlace = lazyregexp.New(inputPattern)
@@ -36,6 +37,9 @@ func (s Step) Generalized(inputs map[string]string) Step {
 		if value == "" || s.Action.isOneOf(Press, SwitchTab, CloseTab) {
 			continue
 		}
+		if s.Action == SelectMany && template.IsList(value) && choosesJust(s.Values, template.Items(value)) {
+			s.Values = []string{"{" + name + "}"}
+		}
 		for _, selector := range s.selectors() {
 			*selector = strings.ReplaceAll(*selector, `[value="`+value+`"]`, `[value="{`+name+`}"]`)
 		}
@@ -54,6 +58,12 @@ func (s Step) Generalized(inputs map[string]string) Step {
 		}
 	}
 	return s
+}
+
+// choosesJust reports whether a step's values are the items, in any order.
+func choosesJust(values, items []string) bool {
+	isLeftOut := func(item string) bool { return !slices.Contains(values, Literal(item)) }
+	return len(values) == len(items) && !slices.ContainsFunc(items, isLeftOut)
 }
 
 // withPlaceholder replaces the value where it stands as whole words, and leaves existing placeholders alone.

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/wayfare-market/wayfare/internal/lazyregexp"
+	"github.com/wayfare-market/wayfare/skill/template"
 )
 
 // An Action is the verb of a step.
@@ -205,6 +206,7 @@ func (s Step) Filled(inputs map[string]string) (_ Step, err error) {
 	if err := s.checkForm(); err != nil {
 		return Step{}, err
 	}
+	s = s.withItems(inputs)
 	escape := func(value string) string { return value }
 	if s.Action.OpensURL() {
 		// %20 means a space in both a path and a query.
@@ -227,6 +229,32 @@ func (s Step) Filled(inputs map[string]string) (_ Step, err error) {
 		}
 	}
 	return s, nil
+}
+
+// withItems makes a step that chooses or fills in a list input choose each of its items.
+func (s Step) withItems(inputs map[string]string) Step {
+	list := func(value string) (items []string, isList bool) {
+		for name, text := range inputs {
+			if value == "{"+name+"}" && template.IsList(text) {
+				for _, item := range template.Items(text) {
+					items = append(items, Literal(item))
+				}
+				return items, true
+			}
+		}
+		return []string{value}, false
+	}
+	if items, isList := list(s.Value); isList && s.Action.isOneOf(Select, Fill) {
+		s.Action, s.Value, s.Values = SelectMany, "", items
+	} else if s.Action == SelectMany {
+		var values []string
+		for _, value := range s.Values {
+			items, _ := list(value)
+			values = append(values, items...)
+		}
+		s.Values = values
+	}
+	return s
 }
 
 // inputPattern matches {name}, for any name that a skill's input may have.

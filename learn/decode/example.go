@@ -65,8 +65,10 @@ type Example struct {
 	// Refused holds the calls that were answered with an error.
 	Refused []*Call
 	Inputs  map[string]string
-	Answer  string
-	Login   *SignIn
+	// Lists names the inputs that have several values.
+	Lists  []string
+	Answer string
+	Login  *SignIn
 	// Usernames and Secrets are what the recording signed in with.
 	Usernames, Secrets []string
 	Private            PrivateValues

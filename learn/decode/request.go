@@ -66,6 +66,8 @@ type Slot struct {
 	Before string
 	// Bare marks a JSON number or boolean.
 	Bare bool
+	// List is set if the slot stands for all the values of a list input.
+	List *List
 	// spans marks a part of a path that an input with slashes filled.
 	spans bool
 	// escaped is a path segment as it was sent.

@@ -14,6 +14,7 @@ type explainer func(Situation, decode.Sample) (Explanation, bool)
 // explainers lists the surest explanations first. The first that holds in every recording is taken.
 func explainers() []explainer {
 	return []explainer{
+		asList,
 		asCredential,
 		asFramework,
 		asNestedJSON,
@@ -31,6 +32,7 @@ func explainers() []explainer {
 		asCallback,
 		asSearched,
 		asBinding,
+		asTicked,
 		asAccountID,
 		asHit,
 		asStem,
@@ -46,6 +48,7 @@ func explainers() []explainer {
 		asEmbedded,
 		asUnlocated,
 		asConstant,
+		asChosen,
 		asLocalValue,
 	}
 }

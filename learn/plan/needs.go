@@ -34,6 +34,11 @@ func (p *plan) pair(s decode.Sample) (skill.Pair, bool) {
 	explanation := p.Value(s)
 	text := p.fulfil(explanation)
 	p.reasons.value(s, text, explanation.Evidence)
+	if s.List != nil && s.List.Indexed {
+		position := template.Refs(text)[0]
+		position.Filters = []string{template.IndexFilter}
+		name += "[" + position.String() + "]"
+	}
 	return skill.Pair{Name: name, Value: text}, true
 }
 
@@ -99,7 +104,7 @@ func (p *plan) binding(s decode.Sample, producer decode.Series, from skill.Selec
 	step := p.add(producer)
 	at := slices.IndexFunc(step.Bind, func(b skill.Binding) bool { return reflect.DeepEqual(b.From, from) })
 	if at < 0 {
-		at, step.Bind = len(step.Bind), append(step.Bind, skill.Binding{Name: p.names.Claim(s.Label()), From: from})
+		at, step.Bind = len(step.Bind), append(step.Bind, skill.Binding{Name: p.names.Claim(s.Label()), From: from, Each: s.List != nil})
 	}
 	return step.Bind[at].Name
 }

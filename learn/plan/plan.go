@@ -56,7 +56,11 @@ func newPlan(outcome decode.Series) *plan {
 	p.Trail, p.chosen = explain.NewTrail(outcome[0].Example), map[*decode.Call]bool{}
 	for _, name := range outcome[0].Example.InputNames() {
 		p.names[name] = true
-		p.inputs = append(p.inputs, skill.Input{Name: name, Type: skill.TypeString, Required: true})
+		in := skill.Input{Name: name, Type: skill.TypeString, Required: true}
+		if slices.Contains(outcome[0].Example.Lists, name) {
+			in.Type = skill.TypeArray
+		}
+		p.inputs = append(p.inputs, in)
 	}
 	return p
 }

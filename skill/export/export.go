@@ -51,6 +51,9 @@ func tsType(inputType string) string {
 	if inputType == skill.TypeFile {
 		return skill.TypeString
 	}
+	if inputType == skill.TypeArray {
+		return "string[]"
+	}
 	return inputType
 }
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -62,7 +63,11 @@ func inputSchema(in skill.Input, description string) *jsonschema.Schema {
 		description = strings.TrimSpace(description + " The absolute path of a file to upload.")
 		return &jsonschema.Schema{Type: skill.TypeString, Description: description}
 	}
-	return &jsonschema.Schema{Type: in.Type, Description: description, Default: defaultOf(in)}
+	schema := &jsonschema.Schema{Type: in.Type, Description: description, Default: defaultOf(in)}
+	if in.Type == skill.TypeArray {
+		schema.Items, schema.MaxItems = &jsonschema.Schema{Type: skill.TypeString}, new(skill.MaxListItems)
+	}
+	return schema
 }
 
 // defaultOf spells a default as JSON does, which has no "+7" or "T". It returns nil for no default, and for NaN.
@@ -76,6 +81,8 @@ func defaultOf(in skill.Input) json.RawMessage {
 		value, err = strconv.ParseFloat(in.Default, 64)
 	case skill.TypeBoolean:
 		value, err = strconv.ParseBool(in.Default)
+	case skill.TypeArray:
+		value = append([]string{}, template.Items(in.Default)...)
 	}
 	if err != nil || in.Default == "" {
 		return nil
@@ -126,6 +133,11 @@ func isOptional(s *skill.Skill, text string) bool {
 	return ok && !in.Required
 }
 
+// isRepeated reports whether a template is sent once for each item of a list.
+func isRepeated(s *skill.Skill, text string) bool {
+	return slices.ContainsFunc(template.Refs(text), func(ref template.Ref) bool { return s.IsList(ref) && !ref.Joins() })
+}
+
 // valueSchema describes the values that a template gives.
 func valueSchema(s *skill.Skill, text string) *jsonschema.Schema {
 	in, isInput := wholeInput(s, text)
@@ -135,7 +147,10 @@ func valueSchema(s *skill.Skill, text string) *jsonschema.Schema {
 		return &jsonschema.Schema{Type: skill.TypeString, Format: "binary", Description: "The input " + in.Name + ", as a file."}
 	case isInput && in.Type == skill.TypeFile:
 		return &jsonschema.Schema{Type: skill.TypeString, Description: "The name of the file " + in.Name + "."}
-	case isInput:
+	case isRepeated(s, text):
+		item := &jsonschema.Schema{Type: skill.TypeString}
+		return &jsonschema.Schema{Type: skill.TypeArray, Items: item, Description: "One for each item of " + quote(text) + "."}
+	case isInput && in.Type != skill.TypeArray:
 		return inputSchema(in, "The input "+in.Name+".")
 	case strings.Contains(text, "${"):
 		return &jsonschema.Schema{Type: skill.TypeString, Description: "Filled from " + quote(text) + "."}
@@ -177,6 +192,10 @@ func jsonSchema(s *skill.Skill, node any) *jsonschema.Schema {
 		return list
 	case string:
 		value, refs := valueSchema(s, node), template.Refs(node)
+		if isRepeated(s, node) {
+			// The array is already around it.
+			value = value.Items
+		}
 		switch {
 		case len(refs) != 1:
 		case refs[0].Has("nullable"):

@@ -29,7 +29,7 @@ func only(pattern, complaint string) filter {
 	}
 }
 
-var filters = map[string]filter{
+var filters = withListFilters(map[string]filter{
 	"lower":    always(strings.ToLower),
 	"upper":    always(strings.ToUpper),
 	"url":      always(url.QueryEscape),
@@ -69,7 +69,7 @@ var filters = map[string]filter{
 	"cents":      writeAmount(inCents),
 	"fixed":      withDecimals("."),
 	"fixedcomma": withDecimals(","),
-}
+})
 
 // Rewords reports whether a filter may change how a value reads, and does not only escape it for its place.
 func Rewords(filter string) bool {

@@ -17,6 +17,7 @@ import (
 	"github.com/wayfare-market/wayfare/agent/rows"
 	"github.com/wayfare-market/wayfare/internal/lazyregexp"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/template"
 )
 
 var jsonStart = lazyregexp.New(`^\s*([\[{]|//|/\*)`)
@@ -111,7 +112,11 @@ func asTexts(members map[string]jsontext.Value) (map[string]string, error) {
 		case 'n':
 			continue
 		case '[', '{':
-			return nil, fmt.Errorf("%s must be a string, a number or a boolean", name)
+			items, isList := template.ParseList(text)
+			if !isList {
+				return nil, fmt.Errorf("%s must be a string, a number, a boolean or a list of those", name)
+			}
+			text = template.List(items...)
 		case '"':
 			_ = json.Unmarshal(value, &text) // It was just read as a string.
 		}

@@ -52,7 +52,7 @@ func TestAListThatCouldBeMisreadSaysWhy(t *testing.T) {
 		"PK\x03\x04":                             "workbook",
 		"[\n{\"part_name\": rope}]":              "line 2 is not valid JSON",
 		`[{"part_name": "a", "part_name": "b"}]`: "duplicate",
-		`[{"part_name": ["rope"]}]`:              "item 1: part_name must be a string",
+		`[{"part_name": [["rope"]]}]`:            "item 1: part_name must be a string",
 		strings.Repeat("[", 1<<20):               "not valid JSON",
 	} {
 		_, err := Read(strings.NewReader(text), columns)
