@@ -71,9 +71,10 @@ func (q *question) skill(entry library.Entry, username string) {
 	q.line("Task, in its author's words: %q", s.Description)
 	// An agent can make such an edit, and the value may choose the record in a request that is not shown.
 	for _, c := range s.Local.Corrections.Made {
-		if c.Kind == skill.MakeConstant {
+		switch c.Kind {
+		case skill.MakeConstant:
 			q.line("An edit fixed %s = %q.", c.Name, c.Value)
-		} else if c.Kind == skill.MakeInput {
+		case skill.MakeInput:
 			q.line("An edit made a fixed value the input %s.", c.Name)
 		}
 	}
