@@ -84,3 +84,10 @@ func TestEveryRepeatHasNewInputsAndAnAnswerThatCanBeWrong(t *testing.T) {
 		}
 	}
 }
+
+func TestARepeatGivesAFreeValueOnlyIfTheSkillAsksForIt(t *testing.T) {
+	handed := wayfareRun{Skill: "create", Inputs: inputs{"title": "TITLE", "calendar_color": "CALENDAR_COLOR"}, Brief: true}
+	w := wayfare{brief: true, skills: map[string]learnedSkill{"": {Arguments: handed}}}
+	call := w.narrowRun(visit{inputs: inputs{"title": "Masts"}, free: inputs{"color": "red", "size": "1"}})
+	require.Equal(t, wayfareRun{Skill: "create", Inputs: inputs{"title": "Masts", "calendar_color": "red"}, Brief: true}, call)
+}

@@ -21,6 +21,9 @@ type task struct {
 	parts []part
 	// nth returns the inputs of the first part, and what makes the last part's answer right.
 	nth func(n int) apptasks.Case
+	// free has values that the task leaves to the agent, by a word of their name. The page picks them itself, and a
+	// skill may ask for them.
+	free apptasks.Inputs
 	// seed adds what a case needs to the application, before anything is measured. It may be nil.
 	seed func(context.Context, *apps.Client, apptasks.Case) error
 	// verify is set for a write, and asks the application whether it was done exactly once.
@@ -51,11 +54,11 @@ type job struct {
 
 // A visit is one part of a job.
 type visit struct {
-	intent, url string
-	inputs      apptasks.Inputs
-	steps       []step
-	question    question
-	writes      bool
+	intent, url  string
+	inputs, free apptasks.Inputs
+	steps        []step
+	question     question
+	writes       bool
 }
 
 func (v visit) savesFile() bool { return v.question.mark == nil }
@@ -80,7 +83,7 @@ func contentOf(file string) string { return "Readings for " + filepath.Base(file
 func (j job) client() *apps.Client { return j.apps[j.parts[0].product.Name].client }
 
 func (j job) visit(p part, inputs apptasks.Inputs) visit {
-	v := visit{intent: p.intent, url: j.apps[p.product.Name].URL + p.start, inputs: inputs, writes: j.verify != nil}
+	v := visit{intent: p.intent, url: j.apps[p.product.Name].URL + p.start, inputs: inputs, free: j.free, writes: j.verify != nil}
 	for name, value := range inputs {
 		v.url = strings.ReplaceAll(v.url, "{"+name+"}", value)
 	}

@@ -159,17 +159,17 @@ func (c catalogue) jupyterLab() []task {
 
 func (c catalogue) radicale() []task {
 	login := signIn(loginForm{account: c.Data, username: field("Username"), password: field("Password"), submit: button("Next")})
-	return []task{
-		c.shared(apps.Radicale, "calendar", func(in inputs) ([]step, question) {
-			return []step{login}, serial.following(in["title"])
-		}),
-		c.shared(apps.Radicale, "new-calendar", func(in inputs) ([]step, question) {
-			return []step{
-				login, click(link("Create new")),
-				fill(entry{control{role: roleField, after: "Title:"}, in["title"]},
-					entry{control{role: roleField, after: "Description:"}, in["description"]}),
-				click(button("Create")),
-			}, exactly(in["description"])
-		}),
-	}
+	read := c.shared(apps.Radicale, "calendar", func(in inputs) ([]step, question) {
+		return []step{login}, serial.following(in["title"])
+	})
+	create := c.shared(apps.Radicale, "new-calendar", func(in inputs) ([]step, question) {
+		return []step{
+			login, click(link("Create new")),
+			fill(entry{control{role: roleField, after: "Title:"}, in["title"]},
+				entry{control{role: roleField, after: "Description:"}, in["description"]}),
+			click(button("Create")),
+		}, exactly(in["description"])
+	})
+	create.free = inputs{"color": "#336699ff"}
+	return []task{read, create}
 }

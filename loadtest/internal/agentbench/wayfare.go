@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -129,7 +130,15 @@ type wayfareRun struct {
 func (w *wayfare) narrowRun(v visit) wayfareRun {
 	learned := w.skills[v.intent]
 	call := learned.Arguments
-	call.Inputs, call.Brief = v.inputs, call.Brief && w.brief
+	call.Inputs, call.Brief = apptasks.Inputs{}, call.Brief && w.brief
+	for name := range learned.Arguments.Inputs {
+		for word, value := range v.free {
+			if strings.Contains(name, word) {
+				call.Inputs[name] = value
+			}
+		}
+	}
+	maps.Copy(call.Inputs, v.inputs)
 	if field := v.question.likeliestField(learned.Fields); field != "" {
 		call.Fields = []string{field}
 	}
