@@ -69,6 +69,7 @@ func Learn(recordings []trace.Recording, intent string) ([]*skill.Skill, error) 
 	if err != nil {
 		return nil, err
 	}
+	s = withEarlierSignIn(s, recordings, intent)
 	s.Relabel()
 	return []*skill.Skill{s}, nil
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/wayfare-market/wayfare/internal/cookies"
 	"github.com/wayfare-market/wayfare/internal/mask"
 	"github.com/wayfare-market/wayfare/learn/capture"
+	"github.com/wayfare-market/wayfare/learn/trace"
 	"github.com/wayfare-market/wayfare/replay/advice"
 )
 
@@ -165,8 +166,10 @@ func (t *Tab) begin(use signInUse, cleanUp func()) {
 // KeepSignIns saves in the vault what the tab has done to the user's sign-ins. Close does so too, but reports nothing.
 func (t *Tab) KeepSignIns() error { return t.signIns.keep() }
 
-// BeganSignedIn reports whether the tab was given an earlier page's sign-in to a site.
-func (t *Tab) BeganSignedIn(site string) bool { return t.signIns.gaveSignIn(site) }
+// NoteSignIn says in a recording whether the tab was given an earlier page's sign-in to a site, and how that was made.
+func (t *Tab) NoteSignIn(recording *trace.Recording, site string) {
+	recording.BeganSignedIn, recording.EarlierSignIn = t.signIns.gaveSignIn(site)
+}
 
 // guardProxy starts a proxy that applies a bought skill's address guard to the browser, since a seller's page could
 // lead it to any address. The user's own skill gets no guard.

@@ -126,7 +126,7 @@ func (t *Tab) Redo(
 	if err != nil {
 		return result, recording, err
 	}
-	captured.Recording.BeganSignedIn = t.BeganSignedIn(site)
+	t.NoteSignIn(&captured.Recording, site)
 	if captured.Recording.Download != nil {
 		// No file is delivered from here, but a skill that fetches it can be learned from the recording.
 		return Failure(replay.CodeChanged, "the steps end in a download, and not in a page's answer"), captured.Recording, nil

@@ -12,6 +12,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/agent/signin"
 	"github.com/wayfare-market/wayfare/internal/cookies"
+	"github.com/wayfare-market/wayfare/learn"
 	"github.com/wayfare-market/wayfare/learn/capture"
 	"github.com/wayfare-market/wayfare/learn/trace"
 	"github.com/wayfare-market/wayfare/skill"
@@ -65,6 +66,8 @@ type keptSite struct {
 	seeded        bool
 	// wasSignedIn says that what it was given held a sign-in.
 	wasSignedIn bool
+	// signedInBy are the requests that made it, if they are known.
+	signedInBy []trace.Exchange
 	// signs is how many of the leg's signs have been counted for the site.
 	signs int
 }
@@ -177,7 +180,7 @@ func (k *signInKeeper) seedSite(name, origin string, held capture.Holdings) {
 	})
 	if !site.seeded {
 		given, site.wasSignedIn = append(given, state.AllCookies()...), state.Lives(time.Now())
-		site.change.Before.Local = maps.Clone(state.Local)
+		site.signedInBy, site.change.Before.Local = state.Requests, maps.Clone(state.Local)
 		for storedAt, items := range state.Local {
 			k.capture.SetLocalStorage(storedAt, items)
 		}
@@ -208,10 +211,22 @@ func withHeldDomains(saved, held []cookies.Cookie) []cookies.Cookie {
 	return saved
 }
 
-func (k *signInKeeper) gaveSignIn(site string) bool {
+func (k *signInKeeper) gaveSignIn(name string) (gave bool, requests []trace.Exchange) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	return k.sites[site] != nil && k.sites[site].wasSignedIn
+	if site := k.sites[name]; site != nil && site.wasSignedIn {
+		return true, site.signedInBy
+	}
+	return false, nil
+}
+
+// signInOfLeg returns the requests with which this leg signed in with a saved login, if it did.
+func (k *signInKeeper) signInOfLeg(held capture.Holdings) []trace.Exchange {
+	ofLeg := slices.DeleteFunc(slices.Clone(held.Exchanges), func(e trace.Exchange) bool { return e.Started.Before(k.leg.began) })
+	return learn.SignInOf(ofLeg, func(origin, password string) bool {
+		saved, isSaved, _ := k.logins.Secret(origin, "password") // A vault that cannot be read has none.
+		return isSaved && saved == password
+	})
 }
 
 // keep saves what has changed.
@@ -238,6 +253,10 @@ func (k *signInKeeper) save(held capture.Holdings) (err error) {
 		isNewToVault := change.Deliberate && len(change.After.Cookies) > 0
 		if !change.Matters() && !isNewToVault {
 			continue
+		}
+		// Any other way of signing in may be another account's, so it ends the known one.
+		if change.Signed = site.signs > 0 || k.use == chromesSignIns; change.Signed {
+			change.After.Requests = k.signInOfLeg(held)
 		}
 		kept, failed := k.logins.KeepSignIn(change)
 		if err = errors.Join(err, failed); kept {

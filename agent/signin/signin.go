@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/wayfare-market/wayfare/internal/cookies"
+	"github.com/wayfare-market/wayfare/learn/trace"
 )
 
 // Local storage is also a page's cache. These limits leave that out, and are far above the size of any token.
@@ -20,6 +21,8 @@ const (
 	// maxRemoved bounds the removals of each kind, since some sites name a new value for each visit.
 	maxRemoved = 200
 	maxWith    = 10
+	// maxRequestBytes bounds the bodies of a sign-in's requests and responses, since every run reads the vault.
+	maxRequestBytes = 1 << 20
 )
 
 // A State is one site's cookies and local storage.
@@ -32,6 +35,9 @@ type State struct {
 	Uses []Use `json:"uses,omitempty"`
 	// With names the other sites that took part in signing in, such as a sign-on service.
 	With []string `json:"with,omitempty"`
+	// Requests made the latest sign-in, if that took the saved login and nothing else. A skill that is taught in a
+	// later page learns its sign-in from them.
+	Requests []trace.Exchange `json:"requests,omitempty"`
 }
 
 // Holding returns the state of a browser with these cookies and this local storage.
@@ -75,6 +81,8 @@ type Change struct {
 	Before, After State
 	// Deliberate says that the user signed in or out in this tab. Then its values replace those of other tabs.
 	Deliberate bool
+	// Signed says that the tab showed a sign of that itself, so the requests in After replace those of an earlier sign-in.
+	Signed bool
 	// SeemsSignedIn lets the change start a state, unless the vault's secrets have changed since Epoch.
 	SeemsSignedIn bool
 	Epoch         int
@@ -128,6 +136,9 @@ func (s *State) Apply(c Change, now time.Time) {
 	}
 	s.Uses = latest(s.Uses, c.After.Uses, maxUses)
 	s.With = latest(s.With, c.After.With, maxWith)
+	if c.Signed {
+		s.Requests = c.After.Requests
+	}
 	s.trim(now)
 }
 
@@ -135,8 +146,15 @@ func (c Change) replaces(kept, before, after string) bool {
 	return kept == before || c.Deliberate && after != before
 }
 
-// trim drops the oldest removals, and the largest items of local storage, to keep the state within its limits.
+// trim drops the oldest removals, the largest items of local storage and long requests, to keep the state within its limits.
 func (s *State) trim(now time.Time) {
+	bodies := 0
+	for _, e := range s.Requests {
+		bodies += len(e.RequestBody) + len(e.ResponseBody)
+	}
+	if bodies > maxRequestBytes {
+		s.Requests = nil
+	}
 	gone := slices.DeleteFunc(s.AllCookies(), func(c cookies.Cookie) bool { return !c.Expired(now) })
 	slices.SortStableFunc(gone, func(a, b cookies.Cookie) int { return b.Expires.Compare(a.Expires) })
 	for _, c := range gone[min(len(gone), maxRemoved):] {

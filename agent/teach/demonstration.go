@@ -116,7 +116,8 @@ func (t *Teacher) Browse(ctx context.Context, demo Demonstration) (Browsed, erro
 	if page.Close(); err != nil {
 		return Browsed{}, page.MaskError(err)
 	}
-	done.Recording.Statement, done.Recording.BeganSignedIn = demo.Statement, page.BeganSignedIn(done.site)
+	done.Recording.Statement = demo.Statement
+	page.NoteSignIn(&done.Recording, done.site)
 	done.steps = page.TaskDone(done.Recording, done.intent, demo.Answer)
 	if demo.Person != nil {
 		// What a person does is not kept as steps.

@@ -101,6 +101,10 @@ func (t *Teacher) skillOf(
 		}
 		browsed.Notes = append(browsed.Notes, SavedNotes(s)...)
 	}
+	if err == nil && t.cannotSignInAgain(ctx, s, done, how.from) {
+		done.Recording.EarlierSignIn = nil
+		return t.skillOf(ctx, done, how, browsed)
+	}
 	if err == nil && t.prover != nil && done.Recording.Answer != "" && !effects.MayWrite(s) && s.State() != skill.Observed {
 		s, err = t.proveLearned(ctx, s, kept, how.from, browsed)
 	}
@@ -111,6 +115,14 @@ func (t *Teacher) skillOf(
 	browsed.LearnedFrom = 1
 	browsed.Notes = append(browsed.Notes, advice.Textf("Each run of this skill needs the browser: %v.", err))
 	return renderedSkill(done)
+}
+
+// cannotSignInAgain tries a read that has an earlier page's sign-in. If the site takes that only from a browser, the
+// skill is better off with the page's session.
+func (t *Teacher) cannotSignInAgain(ctx context.Context, s *skill.Skill, done recordedTask, from library.Source) bool {
+	mayTry := t.prover != nil && !effects.MayWrite(s) && s.State() != skill.Observed
+	return mayTry && len(done.Recording.EarlierSignIn) > 0 && len(s.SignIn) > 0 &&
+		t.prover.Try(ctx, s, from, done.Recording.Inputs).Status != replay.Succeeded
 }
 
 // learnLatest leaves out the oldest recordings until the rest agree, since the

@@ -132,7 +132,8 @@ func (p *Session) finish(ctx context.Context, finish Finish) (done recordedTask,
 	if err = errors.Join(err, unreadable); err != nil {
 		return done, err
 	}
-	done.Recording.Statement, done.Recording.BeganSignedIn = finish.Statement, p.BeganSignedIn(done.site)
+	done.Recording.Statement = finish.Statement
+	p.NoteSignIn(&done.Recording, done.site)
 	done.steps = p.TaskDone(done.Recording, done.intent, answerAt(answer.Generalized(done.Recording.Inputs)))
 	return p.examples.add(done, finish)
 }

@@ -33,6 +33,8 @@ type Recording struct {
 	WithoutCookies bool `json:"without_cookies,omitempty"`
 	// BeganSignedIn says that the browser was given a sign-in which an earlier page had made.
 	BeganSignedIn bool `json:"began_signed_in,omitempty"`
+	// EarlierSignIn has the requests of that sign-in, if a skill could make it again with the saved login.
+	EarlierSignIn []Exchange `json:"earlier_sign_in,omitempty"`
 	// Statement is what the teacher says that the task does, if anything.
 	Statement skill.Statement `json:"statement,omitzero"`
 }
