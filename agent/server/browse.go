@@ -25,7 +25,7 @@ type pageTools struct {
 type openInput struct {
 	URL       string      `json:"url"`
 	Intent    string      `json:"intent,omitempty" jsonschema:"The task, without its values."`
-	Inputs    inputValues `json:"inputs,omitempty" jsonschema:"Values you will type or pick, by names of your choice: the skill's inputs."`
+	Inputs    inputValues `json:"inputs,omitempty" jsonschema:"Values you will type or pick, by name: the skill's inputs. A list for several."`
 	OwnChrome bool        `json:"own_chrome,omitempty" jsonschema:"Use a tab of the person's running Chrome, with their logins. They must allow it."`
 }
 

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/wayfare-market/wayfare/learn/trace"
+	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/extract"
 )
 
@@ -43,11 +44,21 @@ func addExamples(recordings []trace.Recording, path string) error {
 		recordings[i].Inputs, recordings[i].Answer = map[string]string{}, asRecorded(extract.Flatten(example.Answer),
 			recordings[i])
 		for name, value := range example.Inputs {
-			text, ok := extract.Scalar(value)
-			if !ok {
-				return fmt.Errorf("%s: input %q must be text or a number", path, name)
+			values, isList := value.([]any)
+			if !isList {
+				values = []any{value}
 			}
-			recordings[i].Inputs[name] = asRecorded(text, recordings[i])
+			var items []string
+			for _, item := range values {
+				text, ok := extract.Scalar(item)
+				if !ok {
+					return fmt.Errorf("%s: input %q must be text or a number, or a list of those", path, name)
+				}
+				items = append(items, asRecorded(text, recordings[i]))
+			}
+			if recordings[i].Inputs[name] = skill.List(items...); !isList {
+				recordings[i].Inputs[name] = items[0]
+			}
 		}
 		if len(example.Inputs) == 0 && recordings[i].Answer == "" {
 			return fmt.Errorf("%s: example %d has neither inputs nor an answer", path, i+1)
