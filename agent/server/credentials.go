@@ -44,7 +44,7 @@ func withNext(state login.State) loginOutput {
 }
 
 type credentialInput struct {
-	Origin string `json:"origin,omitempty" jsonschema:"Such as https://example.com. Leave it out to list the sites that have a skill."`
+	Origin string `json:"origin,omitempty" jsonschema:"Such as https://example.com. Leave it out to list those with a login or a skill."`
 }
 
 type credentialOutput struct {
@@ -54,14 +54,16 @@ type credentialOutput struct {
 }
 
 type siteLogin struct {
-	Site       string `json:"site"`
-	Login      string `json:"login" jsonschema:"One of none, saved and owner-only."`
-	Session    string `json:"session" jsonschema:"One of none, kept, imported and expired."`
-	NeedsLogin bool   `json:"needs_login"`
-	Skills     int    `json:"skills"`
+	Site       string   `json:"site"`
+	Login      string   `json:"login" jsonschema:"One of none, saved and owner-only."`
+	Origins    []string `json:"origins,omitempty" jsonschema:"Those of its origins that have a saved login."`
+	Session    string   `json:"session" jsonschema:"One of none, kept, imported and expired."`
+	NeedsLogin bool     `json:"needs_login"`
+	Skills     int      `json:"skills"`
 }
 
-// credentialStatus lists only sites with a skill, since where else the person has accounts is their own business.
+// credentialStatus lists the sites with a login or a skill. It only counts those whose login is owner-only or came in a
+// password manager's export, since that would tell a model every place where the person has an account.
 func (s credentialTools) credentialStatus(_ context.Context, in credentialInput) (credentialOutput, error) {
 	out, asked := credentialOutput{Sites: []siteLogin{}}, ""
 	if in.Origin != "" {
@@ -76,13 +78,16 @@ func (s credentialTools) credentialStatus(_ context.Context, in credentialInput)
 	}
 	sites, err := s.logins.Sites()
 	for _, site := range sites {
-		listedUnasked := asked == "" && len(site.Skills) > 0
-		if site.Site == asked || listedUnasked {
-			out.Sites = append(out.Sites, siteLogin{site.Site, site.Login, site.Session, site.NeedsLogin, len(site.Skills)})
+		listedUnasked := asked == "" && len(site.Skills)+len(site.Named) > 0 && len(out.Sites) < listedSites
+		switch {
+		case site.Site == asked || listedUnasked:
+			out.Sites = append(out.Sites, siteLogin{
+				Site: site.Site, Login: site.Login, Origins: site.Named, Session: site.Session,
+				NeedsLogin: site.NeedsLogin, Skills: len(site.Skills),
+			})
+		case asked == "" && (len(site.Skills) > 0 || site.Login != vault.LoginNone):
+			out.Omitted++
 		}
-	}
-	if len(out.Sites) > listedSites {
-		out.Sites, out.Omitted = out.Sites[:listedSites], len(out.Sites)-listedSites
 	}
 	return out, err
 }

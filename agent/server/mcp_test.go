@@ -141,17 +141,21 @@ func TestASiteIsItsOwnServer(t *testing.T) {
 	require.NotContains(t, h.tools, "order-an-item")
 }
 
-func TestNoToolShowsALoginOrWhereElseThePersonHasOne(t *testing.T) {
+func TestToolsNameSavedLoginsButNoSecretOrImportedSite(t *testing.T) {
 	t.Parallel()
 	const username, password = "mara-the-rigger", "tern-and-gull-7"
 	s := newShop(t)
 	h, origin := s.connect("/mcp", "", nil), object{"origin": s.site.URL}
 	require.Equal(t, login.Pending, use[loginOutput](h, "credential_request", origin).Status)
 	require.NoError(t, s.agent.Vault.SetLogin(s.site.URL, username, password))
-	require.NoError(t, s.agent.Vault.SetLogin("https://clinic.example", username, password))
+	require.NoError(t, s.agent.Vault.SetLogin("https://yard.example", username, password))
+	_, err := s.agent.Vault.ImportLogins(strings.NewReader("url,username,password\nhttps://clinic.example,mara,gull-8\n"), false)
+	require.NoError(t, err)
 	require.Equal(t, vault.LoginSaved, use[credentialOutput](h, "credential_status", origin).Login.Status)
-	require.Equal(t, []siteLogin{{Site: s.siteName(), Login: vault.LoginSaved, Session: vault.SessionNone, Skills: 2}},
-		use[credentialOutput](h, "credential_status", nil).Sites)
+	require.Equal(t, credentialOutput{Omitted: 1, Sites: []siteLogin{
+		{Site: s.siteName(), Login: vault.LoginSaved, Origins: []string{s.site.URL}, Session: vault.SessionNone, Skills: 2},
+		{Site: "yard.example", Login: vault.LoginSaved, Origins: []string{"https://yard.example"}, Session: vault.SessionNone},
+	}}, use[credentialOutput](h, "credential_status", nil))
 
 	signedIn := h.learn("Find my stock", "long rope",
 		`"method":"GET","url":"http://me:old-password@`+s.siteName()+`/mine?q=rope"`, `[{"name":"long rope"}]`)

@@ -31,6 +31,8 @@ type SiteStatus struct {
 	Login string `json:"login"`
 	// Origins are those that have an entry in the vault.
 	Origins []string `json:"origins,omitempty"`
+	// Named are those whose login every caller can use, and was saved by itself and not in a password manager's export.
+	Named []string `json:"-"`
 	// Session is none, kept, imported or expired.
 	Session string `json:"session"`
 	// NeedsLogin says that one of its skills does.
@@ -61,6 +63,9 @@ func (v *Vault) Sites(skills []*skill.Skill) ([]SiteStatus, error) {
 		site, _ := skill.SiteOf(origin)
 		status := of(site)
 		status.Origins = append(status.Origins, origin)
+		if entry := contents.Entries[origin]; entry.state() == LoginSaved && entry.SavedBy != savedByImport {
+			status.Named = append(status.Named, origin)
+		}
 		if login := contents.Entries[origin].state(); login != LoginNone && status.Login != LoginSaved {
 			status.Login = login
 		}
