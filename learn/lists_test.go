@@ -171,3 +171,25 @@ func TestAListThatLeavesOutAChosenOptionIsRefused(t *testing.T) {
 	_, err := learn.Learn([]trace.Recording{b.recording(skill.List("Urgent", "Events"), "tags=3&tags=5&tags=1")}, "")
 	require.ErrorContains(t, err, "name every option that is chosen")
 }
+
+func TestAddingAnOptionToARecordKeepsThatRecordsOthers(t *testing.T) {
+	t.Parallel()
+	form := func(selected ...string) string {
+		menu := tagSelect
+		for _, value := range selected {
+			menu = strings.Replace(menu, "value="+value, "selected value="+value, 1)
+		}
+		return "<form method=post action=/notices>" + menu + "</form>"
+	}
+	b := newBoard(t, form("5", "1"))
+	taught := b.recording("For sale", "tags=3&tags=8")
+	taught.Inputs["notice"], taught.Exchanges[0].ResponseBody = "regatta", []byte(form("3"))
+	taught.Exchanges[0].URL += "?notice=regatta"
+	taught.Exchanges[1].URL += "?notice=regatta"
+	skills, err := learn.Learn([]trace.Recording{taught}, "Add a tag to a notice")
+	require.NoError(t, err)
+	call := replay.Call{Inputs: map[string]string{"notice": "raffle", "tags": "Urgent"}, Confirm: true}
+	result := new(replay.Runner).Run(t.Context(), skills[0], call)
+	require.Equal(t, replay.Succeeded, result.Status, result.Reason)
+	require.Equal(t, "notice=raffle"+"tags=3&tags=5&tags=1", b.sent.Load())
+}

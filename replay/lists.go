@@ -76,7 +76,7 @@ func pickEach(x *run, doc *extract.Doc, step skill.Step, binding skill.Binding) 
 	input := x.sources[binding.Name].list
 	var picked []extract.Found
 	for i, item := range template.Items(x.call.Inputs[input]) {
-		found, err := doc.Pick(binding.From, input, item, x.lookup(step))
+		found, err := extract.Pick(doc, binding.From, input, item, x.lookup(step))
 		if err != nil {
 			return "", err
 		}
@@ -92,7 +92,7 @@ func pickEach(x *run, doc *extract.Doc, step skill.Step, binding skill.Binding) 
 
 // unpicked says why an item of a list does not name one option.
 func unpicked(x *run, doc *extract.Doc, step skill.Step, binding skill.Binding, position, fitting int) error {
-	options, _ := doc.Options(binding.From) // Picking has just read the same rows.
+	options, _ := extract.Options(doc, binding.From) // Picking has just read the same rows.
 	if len(options) == 0 {
 		return diagnose(doc, fmt.Errorf("%s no longer gives %s", label(step), binding.Name))
 	}

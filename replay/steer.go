@@ -2,6 +2,7 @@ package replay
 
 import (
 	"cmp"
+
 	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill/effects"
 	"github.com/wayfare-market/wayfare/skill/template"

@@ -7,6 +7,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/internal/lazyregexp"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/extract"
 	"github.com/wayfare-market/wayfare/skill/template"
 )
 
@@ -124,7 +125,7 @@ func (s Sample) Lists() (lists []*List) {
 func (c *Call) Gives(menu skill.Selector, input string, values []string) bool {
 	var picked []string
 	for _, item := range template.Items(c.Example.Inputs[input]) {
-		found, err := c.Doc.Pick(menu, input, item, c.Example.Lookup())
+		found, err := extract.Pick(c.Doc, menu, input, item, c.Example.Lookup())
 		if err != nil || len(found) != 1 {
 			return false
 		}

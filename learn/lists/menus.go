@@ -79,11 +79,12 @@ func controlsIn(c *decode.Call, input string) (proposed []skill.Selector) {
 		}
 		seen[css] = true
 		from := skill.Selector{In: skill.HTML, Rows: css, Where: where, Attr: extract.ControlValue}
-		if control.Is("select") {
+		switch {
+		case control.Is("select"):
 			from.Rows += " option"
-		} else if control.Closest("label").Length() > 0 {
+		case control.Closest("label").Length() > 0:
 			from.Rows, from.Path = "label", css
-		} else if control.AttrOr("id", "") == "" {
+		case control.AttrOr("id", "") == "":
 			// With no label element, the box's text is that of the item or the row around it.
 			from.Rows, from.Path = "li, tr, p", css
 		}

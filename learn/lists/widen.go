@@ -58,7 +58,7 @@ func labelsOf(c *decode.Call, g decode.Group, input string) (labels []string) {
 		if at < 0 || named.Is("[checked]") || named.Find("[selected]").Length() > 0 {
 			return nil
 		}
-		options, _ := page.Doc.Options(controls[at]) // Only a match can fail.
+		options, _ := extract.Options(page.Doc, controls[at]) // Only a match can fail.
 		for _, slot := range withoutHidden(c, g).At {
 			option := slices.IndexFunc(options, func(o extract.Found) bool { return o.Value == c.Slots[slot].Value })
 			if option < 0 || options[option].Row.Element == nil {

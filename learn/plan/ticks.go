@@ -35,17 +35,20 @@ func (p *plan) keepTicks(write decode.Series) {
 		from := groups[name]
 		// The same name in another of the page's forms would be taken for this one's.
 		isOwn := form.Find(locate.ByName(name)).Length() == first.Doc.HTML().Find(locate.ByName(name)).Length()
-		if !isOwn || !wereUntouched(page, write, name, from) {
+		if !isOwn || !wereUntouched(page, write, name, from) && !wereAddedTo(page, write, name, from) {
 			continue
 		}
-		// A hidden field of the same name stands for "not ticked". It stays, and comes first.
-		kept := form.Find("input[type=hidden]" + locate.ByName(name)).Length()
+		// What the form had not ticked stays: a tick that the user added, and a hidden field that means "not ticked".
+		ticks, sent := ticksOf(first, from), sentAs(write[0], name)
+		hidden := form.Find("input[type=hidden]" + locate.ByName(name)).Length()
+		nth, used := -1, step.Uses(template.Bind)
 		step.Body.Fields = slices.DeleteFunc(step.Body.Fields, func(field skill.Pair) bool {
 			if field.Name == name {
-				kept--
+				nth++
 			}
-			return field.Name == name && kept < 0
+			return field.Name == name && nth >= hidden && slices.Contains(ticks, sent[nth])
 		})
+		p.steps.dropUnused(used)
 		sample := decode.Sample{Slot: decode.Slot{Place: decode.InField, Name: name}, Series: write, Names: []string{name}}
 		binding := skill.Binding{Name: p.names.Claim(sample.Label()), From: from, Each: true}
 		source := p.add(page)
@@ -53,6 +56,17 @@ func (p *plan) keepTicks(write decode.Series) {
 		ref := template.Ref{Scope: template.Bind, Name: binding.Name}.String()
 		step.Body.Fields = append(step.Body.Fields, skill.Pair{Name: name, Value: ref})
 		p.reasons.value(sample, ref, []string{"the user left these boxes as they were, so they are sent as the form has them"})
+	}
+}
+
+// dropUnused removes those of the named bindings that no request uses any more. One that took a record's only tick
+// would fail on a record with two.
+func (steps stepsByCall) dropUnused(names []string) {
+	for _, step := range steps {
+		names = slices.DeleteFunc(names, func(name string) bool { return slices.Contains(step.Uses(template.Bind), name) })
+	}
+	for _, step := range steps {
+		step.Bind = slices.DeleteFunc(step.Bind, func(b skill.Binding) bool { return slices.Contains(names, b.Name) })
 	}
 }
 
@@ -81,23 +95,61 @@ func submittedForm(page, write *decode.Call) *goquery.Selection {
 // wereUntouched reports whether each recording sent just the ticks that its form came with, and none that an input names.
 func wereUntouched(page, write decode.Series, name string, ticked skill.Selector) bool {
 	for i, c := range write {
-		found, _ := page[i].Doc.Values(ticked, nil) // Only a match can fail.
-		var shown, sent []string
+		var shown []string
 		for _, hidden := range page[i].Doc.HTML().Find("input[type=hidden]" + locate.ByName(name)).EachIter() {
 			shown = append(shown, hidden.AttrOr("value", ""))
 		}
-		for _, tick := range found {
-			shown = append(shown, tick.Value)
-		}
-		for _, s := range c.Slots {
-			if s.Place == decode.InField && s.Name == name {
-				sent = append(sent, s.Value)
-			}
-		}
+		shown = append(shown, ticksOf(page[i], ticked)...)
+		sent := sentAs(c, name)
 		isInput := func(value string) bool { return slices.Contains(slices.Collect(maps.Values(c.Example.Inputs)), value) }
 		if !slices.Equal(shown, sent) || slices.ContainsFunc(sent, isInput) {
 			return false
 		}
 	}
 	return true
+}
+
+// wereAddedTo reports whether the form came with ticks, and each recording sent those and one more.
+func wereAddedTo(page, write decode.Series, name string, ticked skill.Selector) bool {
+	for i, c := range write {
+		ticks := ticksOf(page[i], ticked)
+		hidden := page[i].Doc.HTML().Find("input[type=hidden]" + locate.ByName(name)).Length()
+		sent := sentAs(c, name)
+		wasDropped := func(tick string) bool { return !slices.Contains(sent, tick) }
+		// The step's fields follow the first recording, so the added tick must be in the same place in each.
+		isAdded := func(value string) bool { return !slices.Contains(ticks, value) }
+		if len(ticks) == 0 || len(sent) != hidden+len(ticks)+1 || slices.ContainsFunc(ticks, wasDropped) ||
+			len(sent) != len(sentAs(write[0], name)) || !isAdded(sent[addedAt(page[0], write[0], name, ticked)]) {
+			return false
+		}
+	}
+	return true
+}
+
+// addedAt returns the place, among a field's values, of the last one that its form had not ticked.
+func addedAt(page, write *decode.Call, name string, ticked skill.Selector) (at int) {
+	ticks := ticksOf(page, ticked)
+	for i, value := range sentAs(write, name) {
+		if !slices.Contains(ticks, value) {
+			at = i
+		}
+	}
+	return at
+}
+
+func ticksOf(page *decode.Call, ticked skill.Selector) (values []string) {
+	found, _ := page.Doc.Values(ticked, nil) // Only a match can fail.
+	for _, tick := range found {
+		values = append(values, tick.Value)
+	}
+	return values
+}
+
+func sentAs(c *decode.Call, name string) (values []string) {
+	for _, s := range c.Slots {
+		if s.Place == decode.InField && s.Name == name {
+			values = append(values, s.Value)
+		}
+	}
+	return values
 }

@@ -8,14 +8,14 @@ import (
 )
 
 // Options returns all that a menu offers. A menu is a selector whose matches pick a row by its label.
-func (d *Doc) Options(menu skill.Selector) ([]Found, error) {
+func Options(d *Doc, menu skill.Selector) ([]Found, error) {
 	menu.Where = nil
 	return d.Values(menu, nil)
 }
 
 // Pick returns what a menu has for one item of a list input: the values with that label or, if there are none, the
 // item itself if it is one of the menu's values.
-func (d *Doc) Pick(menu skill.Selector, input, item string, lookup Lookup) ([]Found, error) {
+func Pick(d *Doc, menu skill.Selector, input, item string, lookup Lookup) ([]Found, error) {
 	found, err := d.Values(menu, func(ref template.Ref) (string, error) {
 		if ref.Scope == template.Input && ref.Name == input {
 			return item, nil
@@ -25,6 +25,6 @@ func (d *Doc) Pick(menu skill.Selector, input, item string, lookup Lookup) ([]Fo
 	if err != nil || len(found) > 0 {
 		return found, err
 	}
-	found, err = d.Options(menu)
+	found, err = Options(d, menu)
 	return slices.DeleteFunc(found, func(option Found) bool { return option.Value != item }), err
 }
