@@ -17,12 +17,14 @@ import (
 	"github.com/wayfare-market/wayfare/skill"
 )
 
-// A shopTask searches for the second appliance, opens its hit, and clicks the element of class go.
+// A shopTask searches for an appliance, opens its hit, and clicks the element of class go.
 type shopTask struct {
 	shopLayout
 	intent string
 	// typed is what is searched for, if that is not the appliance's name.
 	typed string
+	// opens are the steps that open the appliance, if they are no search.
+	opens []string
 	// between are the steps from the hit to the last click. With staysOnList, the hit's own click is the last.
 	between     []string
 	staysOnList bool
@@ -31,12 +33,14 @@ type shopTask struct {
 }
 
 // record does the task in Chromium.
-func (task shopTask) record(t *testing.T, shop *applianceShop) learn.Recording {
-	inputs := given{"product": appliances[1].fill(cmp.Or(task.typed, "NAME"))}
-	steps := []string{"goto " + shop.url, "fill [name=q] with {product}", "press Enter"}
-	steps = append(steps, "click .hits li:last-child :is(a, button)")
+func (task shopTask) record(t *testing.T, shop *applianceShop, a appliance, quantity string) learn.Recording {
+	inputs := given{"product": a.fill(cmp.Or(task.typed, "NAME"))}
+	steps := append([]string{"goto " + shop.url}, task.opens...)
+	if task.opens == nil {
+		steps = append(steps, "fill [name=q] with {product}", "press Enter", "click .hits li:last-child :is(a, button)")
+	}
 	if strings.Contains(task.sends, "QTY") {
-		inputs["quantity"], steps = "120", append(steps, "fill [name=qty] with {quantity}")
+		inputs["quantity"], steps = quantity, append(steps, "fill [name=qty] with {quantity}")
 	}
 	if steps = append(steps, task.between...); !task.staysOnList {
 		steps = append(steps, "click .go")
@@ -55,7 +59,7 @@ func (task shopTask) record(t *testing.T, shop *applianceShop) learn.Recording {
 	}
 	result, err := session.Finish(t.Context(), answer)
 	require.NoError(t, err)
-	require.Equal(t, []string{strings.ReplaceAll(appliances[1].fill(task.sends), "QTY", "120")}, shop.requests())
+	require.Equal(t, []string{strings.ReplaceAll(a.fill(task.sends), "QTY", quantity)}, shop.requests())
 	return result.Recording
 }
 
@@ -117,6 +121,29 @@ var shopTasks = map[string]shopTask{
 	"an option that is no input": {
 		product: `<form method=post action=/quote><select name=finish><option value=DOC0>Grey<option value=DOC1>White</select>` + quantityBox,
 		between: []string{"select select with White"}, sends: "POST /quote finish=DOC1&qty=QTY",
+	},
+	"a small number": {
+		hit: `<a href="/products/NUMBER">NAME</a>`, sends: `POST /api/quote {"product":NUMBER,"qty":"QTY"}`,
+		product: `<input name=qty id=n><button class=go onclick="send('/api/quote', {product: +location.pathname.slice(10), qty: n.value})">Quote</button>`,
+	},
+	"a number in a data attribute": {
+		hit: slugHit, sends: `POST /api/quote {"item":NUMBER,"qty":"QTY"}`,
+		product: `<input name=qty id=n><button class=go data-product-id=NUMBER onclick="send('/api/quote', {item: +dataset.productId, qty: n.value})">Quote</button>`,
+	},
+	"a script's variable": {
+		hit: slugHit, sends: `POST /api/quote {"sku":"SKU","depot":"DEPOT","qty":"QTY"}`,
+		product: `<script>const page = {sku: "SKU", depot: "DEPOT"}</script><input name=qty id=n><button class=go onclick="send('/api/quote', {...page, qty: n.value})">Quote</button>`,
+	},
+	"a list that needs no search": {
+		front: `<ul class=all><li><a href="/products/ember">Gas boiler</a><li><a href="/products/vulcan">Gas boiler Max</a>` +
+			`<li><a href="/products/helios">Solar panel</a><li><a href="/products/sunna">Solar panel</a><li><a href="/products/aurora">Heat pump 6kW</a></ul>`,
+		opens: []string{"click .all li:last-child a"}, product: quoteForm + accessory, sends: "POST /quote sku=SKU&qty=QTY",
+	},
+	"a file with a space in its name": {
+		intent: downloading, hit: slugHit, product: `<a class=go href="/files/Sheet%20SKU.pdf">Data sheet</a>`, sends: "GET /files/Sheet SKU.pdf",
+	},
+	"a file by a relative link": {
+		intent: downloading, hit: slugHit, product: `<a class=go href="../files/get?doc=DOC&amp;as=pdf">Data sheet</a>`, sends: "GET /files/get?doc=DOC&as=pdf",
 	},
 	"a form's address": {hit: slugHit, product: `<form method=post action=/quote/SKU/new>` + quantityBox, sends: "POST /quote/SKU/new qty=QTY"},
 
@@ -183,7 +210,7 @@ func TestWhatAFoundRecordSuppliesFollowsTheInput(t *testing.T) {
 			t.Parallel()
 			task := shopTasks[name]
 			shop := newApplianceShop(t, task.shopLayout)
-			skills, err := learn.Learn([]learn.Recording{task.record(t, shop)}, cmp.Or(task.intent, quoting))
+			skills, err := learn.Learn([]learn.Recording{task.record(t, shop, appliances[1], "120")}, cmp.Or(task.intent, quoting))
 			require.NoError(t, err)
 			text, err := json.Marshal(skills[0].Steps)
 			require.NoError(t, err)
@@ -201,6 +228,23 @@ func TestWhatAFoundRecordSuppliesFollowsTheInput(t *testing.T) {
 	}
 }
 
+func TestTwoRecordingsOfAFoundRecordAgreeOnItsValues(t *testing.T) {
+	t.Parallel()
+	for _, name := range []string{"a hidden field among others of its name", "a file that a script names", "a file among others", "an edit"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			task := shopTasks[name]
+			shop := newApplianceShop(t, task.shopLayout)
+			recordings := []learn.Recording{task.record(t, shop, appliances[1], "120"), task.record(t, shop, appliances[3], "240")}
+			skills, err := learn.Learn(recordings, cmp.Or(task.intent, quoting))
+			require.NoError(t, err)
+			result := task.run(t, skills[0], appliances[2].name)
+			require.Equal(t, replay.Succeeded, result.Status, result.Reason)
+			require.Equal(t, []string{strings.ReplaceAll(appliances[2].fill(task.sends), "QTY", "350")}, shop.requests())
+		})
+	}
+}
+
 func TestATaskWhoseInputCannotReachItsLastRequestIsRefused(t *testing.T) {
 	t.Parallel()
 	const reversed = `[...location.pathname.slice(10)].reverse().join('')`
@@ -212,7 +256,7 @@ func TestATaskWhoseInputCannotReachItsLastRequestIsRefused(t *testing.T) {
 				searchesBy: method, hit: slugHit, sends: `POST /api/quote {"item":"arorua","qty":"QTY"}`,
 				product: `<input name=qty id=n><button class=go onclick="send('/api/quote', {item: ` + reversed + `, qty: n.value})">Quote</button>`,
 			}
-			_, err := learn.Learn([]learn.Recording{task.record(t, newApplianceShop(t, task.shopLayout))}, quoting)
+			_, err := learn.Learn([]learn.Recording{task.record(t, newApplianceShop(t, task.shopLayout), appliances[1], "120")}, quoting)
 			require.ErrorContains(t, err, string(refusal.CodeInputUnused))
 			require.ErrorContains(t, err, "product")
 		})

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -26,7 +27,8 @@ var appliances = []appliance{
 
 // fill puts the appliance's values in a page's markup.
 func (a appliance) fill(markup string) string {
-	return strings.NewReplacer("NAME", a.name, "SKU", a.sku, "SLUG", a.slug, "DOC", a.doc, "MAKER", a.maker, "DEPOT", a.depot).Replace(markup)
+	number := strconv.Itoa(slices.Index(appliances, a) + 3)
+	return strings.NewReplacer("NUMBER", number, "NAME", a.name, "SKU", a.sku, "SLUG", a.slug, "DOC", a.doc, "MAKER", a.maker, "DEPOT", a.depot).Replace(markup)
 }
 
 // A shopLayout is the markup in which one shop differs from another.
@@ -62,7 +64,7 @@ func appliancesLike(query string) []appliance {
 }
 
 func applianceAt(key string) appliance {
-	return appliances[max(0, slices.IndexFunc(appliances, func(a appliance) bool { return key == a.sku || key == a.slug }))]
+	return appliances[max(0, slices.IndexFunc(appliances, func(a appliance) bool { return key == a.sku || key == a.slug || key == a.fill("NUMBER") }))]
 }
 
 func newApplianceShop(t *testing.T, layout shopLayout) *applianceShop {

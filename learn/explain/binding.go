@@ -13,6 +13,7 @@ import (
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/extract"
 	"github.com/wayfare-market/wayfare/skill/sensitive"
+	"github.com/wayfare-market/wayfare/skill/template"
 )
 
 // asBinding explains a value by the earlier response that gave it.
@@ -140,7 +141,10 @@ func (in Situation) firstThatGives(s decode.Sample, producer decode.Series, sele
 		gives := (!locate.PicksByInput(from) || !in.Outcome.SignsIn(producer[0])) && !producer[0].Example.SelectsByData(from)
 		for i := 0; gives && i < len(producer); i++ {
 			found, err := producer[i].Doc.Values(from, producer[i].Example.Lookup())
-			gives = err == nil && len(found) == 1 && found[0].Value == s.Values[i]
+			if gives = err == nil && len(found) == 1; gives && isEscapedInLink(s, from) {
+				found[0].Value = template.Unescape(found[0].Value)
+			}
+			gives = gives && found[0].Value == s.Values[i]
 		}
 		if gives {
 			return from, true

@@ -3,8 +3,13 @@ package explain
 import (
 	"crypto/sha256"
 	"fmt"
+	"net/url"
+	"slices"
+	"strings"
 
+	"github.com/wayfare-market/wayfare/internal/lazyregexp"
 	"github.com/wayfare-market/wayfare/learn/decode"
+	"github.com/wayfare-market/wayfare/learn/locate"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/template"
 )
@@ -81,7 +86,22 @@ func (n Need) Placeholder() template.Source {
 }
 
 // ref writes the placeholder, escaped for the sample's position.
-func (n Need) ref() string { return n.Sample.Ref(template.Bind, n.Placeholder().Name) }
+func (n Need) ref() string {
+	if isEscapedInLink(n.Sample, n.From) {
+		return n.Sample.Ref(template.Bind, n.Placeholder().Name, "unescape")
+	}
+	return n.Sample.Ref(template.Bind, n.Placeholder().Name)
+}
+
+// isEscapedInLink reports whether a selector cuts from a link a segment that is or may be escaped there, as the name
+// of a file with a space is. Sent as it stands, it would be escaped twice.
+func isEscapedInLink(s decode.Sample, from skill.Selector) bool {
+	isFile := fileExtension().MatchString(s.Value) && !dataExtension().MatchString(s.Value)
+	isEscaped := slices.ContainsFunc(s.Values, func(value string) bool { return url.PathEscape(value) != value })
+	return s.Place == decode.InPath && strings.Contains(from.Pattern, locate.Segment) && (isFile || isEscaped)
+}
+
+var fileExtension = lazyregexp.New(`\.[A-Za-z][A-Za-z0-9]{1,3}$`)
 
 // explained is the explanation of a value that is only the need's.
 func (n Need) explained(evidence string) Explanation { return because(evidence, n.ref(), n) }

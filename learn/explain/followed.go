@@ -107,17 +107,25 @@ func asOffered(in Situation, s decode.Sample) (Explanation, bool) {
 			}
 		}
 		isSought := slices.ContainsFunc(deciding, func(name string) bool { return slices.Contains(in.Seeking, name) })
-		if isHTML && (isCode || s.Varies() || isSought && namesTarget(s)) {
+		if isHTML && (isCode || s.Varies() || isCodedFile(s) || isSought && namesTarget(s)) {
 			proposed = append(proposed, locate.FollowedLinks(page, s)...)
 		}
 		if sends(page, s.Value) || decode.IsFlagOrEmpty(s.Value) || s.Place == decode.InHeader {
 			return proposed
 		}
 		return append(proposed, slices.DeleteFunc(locate.SelectorsFor(supplier, s), func(from skill.Selector) bool {
+			if isSought && isDigits(s.Value) && isHTML && from.Param+from.Pattern == "" && strings.HasPrefix(from.Attr, "data-") {
+				// The input would otherwise decide nothing, so the record's id may go by another name.
+				return !decode.IDNames.In(from.Attr) && !isNamedLike(s, from)
+			}
 			isOwnRow := locate.PicksByInput(from) && !isHTML
 			return !isNamedLike(s, from) || !isCode && !isOwnRow && (narrows || searchesByInput(page) || !isHTML && from.Rows != "")
 		})...)
 	})
+}
+
+func isCodedFile(s decode.Sample) bool {
+	return fileExtension().MatchString(s.Value) && slices.ContainsFunc(strings.Fields(s.Value), looksLikeCode)
 }
 
 // namesTarget reports whether the value is the part of a link that is likeliest to name its record, where no part

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"html"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/wayfare-market/wayfare/learn/decode"
@@ -12,7 +13,11 @@ import (
 
 // Mentions is a quick test of whether the response could give value.
 func Mentions(c *decode.Call, value string) bool {
-	for _, spelling := range []string{value, url.QueryEscape(value), html.EscapeString(value), template.JSONText(value), strings.ReplaceAll(value, "/", `\/`)} {
+	spellings := []string{
+		value, url.QueryEscape(value), url.PathEscape(value), html.EscapeString(value), template.JSONText(value),
+		strings.ReplaceAll(value, "/", `\/`),
+	}
+	for _, spelling := range slices.Compact(spellings) {
 		if bytes.Contains(c.Doc.Body, []byte(spelling)) {
 			return true
 		}

@@ -4,6 +4,7 @@ package locate
 
 import (
 	"maps"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -89,7 +90,10 @@ func partOf(t *decode.Example, text, value string) (from skill.Selector, ok bool
 		return from, !t.IsSensitive(from.Param)
 	}
 	if !strings.Contains(text, value) {
-		return from, false
+		if escaped := url.PathEscape(value); strings.Contains(text, "/"+escaped) {
+			from.Pattern = segmentPattern(t, text, escaped)
+		}
+		return from, from.Pattern != ""
 	}
 	if from.Pattern = segmentPattern(t, text, value); from.Pattern == "" {
 		if patterns := assignments(t, text, value); len(patterns) > 0 && len(value) >= ShortValue {
@@ -110,6 +114,9 @@ func paramWith(link, value string) string {
 	return ""
 }
 
+// Segment is the group with which a pattern takes one segment of a link.
+const Segment = `([^/?#]+)`
+
 // segmentPattern finds a segment by the name before it, or else by its distance from the end.
 func segmentPattern(t *decode.Example, link, value string) string {
 	path, _, _ := strings.Cut(link, "?")
@@ -120,9 +127,9 @@ func segmentPattern(t *decode.Example, link, value string) string {
 	case at < 1 || strings.ContainsAny(path, " <\n"):
 		return ""
 	case IsSteady(t, segments[at-1]) && !slices.Contains(t.Usernames, segments[at-1]):
-		return segments[at-1] + `/([^/?#]+)`
+		return segments[at-1] + "/" + Segment
 	default:
-		return `/([^/?#]+)` + strings.Repeat(`/[^/?#]*`, len(segments)-1-at) + `(?:[?#]|$)`
+		return "/" + Segment + strings.Repeat(`/[^/?#]*`, len(segments)-1-at) + `(?:[?#]|$)`
 	}
 }
 

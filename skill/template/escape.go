@@ -29,6 +29,14 @@ func only(pattern, complaint string) filter {
 	}
 }
 
+// Unescape decodes a segment of a link. A browser sends a stray % as it is, so such a segment stays the same.
+func Unescape(segment string) string {
+	if plain, err := url.PathUnescape(segment); err == nil {
+		return plain
+	}
+	return segment
+}
+
 var filters = withListFilters(map[string]filter{
 	"lower":    always(strings.ToLower),
 	"upper":    always(strings.ToUpper),
@@ -46,6 +54,7 @@ var filters = withListFilters(map[string]filter{
 	"word":     only(`^-?[\pL\pN_]+([.:-][\pL\pN_]+)*$`, "must be one word or number"),
 	"bare":     only(`^(true|false|-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?)$`, "must be a number, true or false"),
 
+	"unescape":    always(Unescape),
 	"underscores": always(func(v string) string { return strings.Join(strings.Fields(v), "_") }),
 
 	DayFirst:   readDate(DayFirst),

@@ -75,7 +75,7 @@ func isSameKind(given, value string) bool {
 	isCode := func(text string) bool { return !strings.Contains(text, " ") && strings.ContainsAny(text, "0123456789") }
 	isName := strings.Contains(given, " ") && given != strings.ToLower(given)
 	isLoneWord := !strings.Contains(value, " ") && value == strings.ToLower(value)
-	return skill.IsNumeral(given) == skill.IsNumeral(value) && isCode(given) == isCode(value) && !(isName && isLoneWord) &&
+	return skill.IsNumeral(given) == skill.IsNumeral(value) && isCode(given) == isCode(value) && (!isName || !isLoneWord) &&
 		strings.Contains(given, "@") == strings.Contains(value, "@") && strings.Contains(given, "/") == strings.Contains(value, "/")
 }
 
