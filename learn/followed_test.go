@@ -81,10 +81,20 @@ const (
 	slugHit     = `<a href="/products/SLUG">NAME</a>`
 )
 
+const guard = "kQ7xW2mZ9pL4vB8nR3tY"
+
+// guarded gives a form a token, for which a run has to read the page.
+func guarded(form string) string {
+	return strings.Replace(form, "<input", "<input type=hidden name=csrf value="+guard+"><input", 1)
+}
+
 var shopTasks = map[string]shopTask{
 	"a hidden field": {product: quoteForm, sends: "POST /quote sku=SKU&qty=QTY"},
 	"a hidden field among others of its name": {
 		product: quoteForm + accessory, sends: "POST /quote sku=SKU&qty=QTY",
+	},
+	"a hidden field beside a related record's, with a token": {
+		hit: slugHit, product: guarded(quoteForm) + "<aside>" + guarded(accessory) + "</aside>", sends: "POST /quote csrf=" + guard + "&sku=SKU&qty=QTY",
 	},
 	"a hidden field of a GET form": {
 		hit: slugHit, product: `<form action=/quote><input type=hidden name=depot value=DEPOT><input type=hidden name=sku value=SKU>` + quantityBox,
@@ -247,15 +257,17 @@ func TestTwoRecordingsOfAFoundRecordAgreeOnItsValues(t *testing.T) {
 
 func TestATaskWhoseInputCannotReachItsLastRequestIsRefused(t *testing.T) {
 	t.Parallel()
-	const reversed = `[...location.pathname.slice(10)].reverse().join('')`
-	for _, method := range []string{"get", "post"} {
-		t.Run(method, func(t *testing.T) {
+	// The page works the value out, so no response holds it.
+	const computed = `<form method=post action=/quote onsubmit="code.value = [...location.pathname.slice(10)].reverse().join('')">` +
+		`<input type=hidden name=code>` + quantityBox
+	for name, task := range map[string]shopTask{
+		"the search gives nothing to the request": {searchesBy: "post", hit: slugHit, product: computed, sends: "POST /quote code=arorua&qty=QTY"},
+		"the page gives only a token": {
+			hit: slugHit, product: guarded(computed), sends: "POST /quote csrf=" + guard + "&code=arorua&qty=QTY",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			// The page works the value out, so no response holds it.
-			task := shopTask{
-				searchesBy: method, hit: slugHit, sends: `POST /api/quote {"item":"arorua","qty":"QTY"}`,
-				product: `<input name=qty id=n><button class=go onclick="send('/api/quote', {item: ` + reversed + `, qty: n.value})">Quote</button>`,
-			}
 			_, err := learn.Learn([]learn.Recording{task.record(t, newApplianceShop(t, task.shopLayout), appliances[1], "120")}, quoting)
 			require.ErrorContains(t, err, string(refusal.CodeInputUnused))
 			require.ErrorContains(t, err, "product")

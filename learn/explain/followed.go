@@ -103,7 +103,7 @@ func asOffered(in Situation, s decode.Sample) (Explanation, bool) {
 		if isHTML && s.Place != decode.InPath && locate.IsFieldName(c.Example, s.Name) && (isCode || !narrows && !searchesByInput(page)) {
 			proposed = append(stateSelectors(s), skill.Selector{In: skill.HTML, Path: "select" + locate.ByName(s.Name), Attr: extract.ControlValue})
 			if isCode {
-				proposed = append(proposed, locate.OptionByLabel(page, s)...)
+				proposed = slices.Concat(proposed, locate.FieldInForm(page, s), locate.OptionByLabel(page, s))
 			}
 		}
 		isSought := slices.ContainsFunc(deciding, func(name string) bool { return slices.Contains(in.Seeking, name) })

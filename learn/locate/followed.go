@@ -54,6 +54,20 @@ func InScriptedPath(s decode.Sample) []skill.Selector {
 	return []skill.Selector{{In: skill.Text, Pattern: `/` + s.Name + `\\?/([\w.~-]+)`}}
 }
 
+// FieldInForm proposes a field by the place of its form, which tells a record's own form from those of related ones.
+func FieldInForm(page *decode.Call, s decode.Sample) (proposed []skill.Selector) {
+	fields := "input" + ByName(s.Name)
+	for _, field := range page.Doc.HTML().Find(fields).EachIter() {
+		if field.AttrOr("value", "") != s.Value || len(proposed) > MaxSelectors {
+			continue
+		}
+		for _, form := range PathsTo(page.Example, field.Closest("form")) {
+			proposed = append(proposed, skill.Selector{In: skill.HTML, Rows: form, Path: fields, Attr: "value"})
+		}
+	}
+	return proposed
+}
+
 // OptionByLabel proposes the option that was sent, by its label. Its value may be another for each record.
 func OptionByLabel(page *decode.Call, s decode.Sample) (proposed []skill.Selector) {
 	options := "select" + ByName(s.Name) + " option"
