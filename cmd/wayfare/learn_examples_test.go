@@ -31,7 +31,7 @@ func TestAnExamplesFileIsReadExactlyOrRefusedWithItsCause(t *testing.T) {
 		{`[{"answer": "a"}] [{"answer": "b"}]`, "one list"},
 		{`[{"answer": "a"}, {"answer": "b"}]`, "2 examples for 1 HAR"},
 		{`[{"input": {}}]`, `unknown field "input"`},
-		{`[{"inputs": {"a": []}}]`, "text or a number"},
+		{`[{"inputs": {"a": [{}]}}]`, "text or a number"},
 		{"[\n{},\n]", "line 3"},
 		{"", "is empty"},
 		{`[{}]`, "neither inputs nor an answer"},
