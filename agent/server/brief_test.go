@@ -38,12 +38,12 @@ func TestABriefSuccessHasOnlyWhatSaysSomething(t *testing.T) {
 	require.Subset(t, briefMembers(h, "run", briefItem(s.find, "everything")), []string{"cursor", "next"})
 
 	// A question is whole, and the success after it is brief.
-	asked := use[outcome](h, "run", briefItem(s.order, "tar"))
-	require.Equal(t, replay.CodeConfirmRequired, asked.Code)
-	require.NoError(t, s.agent.Approvals.Grant(asked.Call))
-	require.Equal(t, least, briefMembers(h, "resume", object{"call": asked.Call}))
-
 	for _, tool := range []string{"run", "run_many"} {
+		asked := use[outcome](h, tool, briefItem(s.order, "tar"))
+		require.Equal(t, replay.CodeConfirmRequired, asked.Code)
+		require.NoError(t, s.agent.Approvals.Grant(asked.Call))
+		require.Equal(t, least, briefMembers(h, "resume", object{"call": asked.Call}), tool)
+
 		planned := briefItem(s.order, "tar")
 		planned["dry_run"] = true
 		require.NotEmpty(t, use[outcome](h, tool, planned).Reason, "a dry run must not pass for a write")

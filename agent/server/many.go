@@ -79,7 +79,7 @@ func (s *runTools) runMany(ctx context.Context, in manyInput) (outcome, error) {
 	}
 	id := batch.NewID()
 	s.calls.Lock()
-	c, err := s.beginBatch(id, func(ctx context.Context, caller batch.Caller) (batch.Report, error) {
+	c, err := s.beginBatch(id, in.Brief, func(ctx context.Context, caller batch.Caller) (batch.Report, error) {
 		return s.batches.Start(ctx, id, plan, caller)
 	})
 	s.calls.Unlock()
@@ -87,7 +87,6 @@ func (s *runTools) runMany(ctx context.Context, in manyInput) (outcome, error) {
 		return outcome{}, err
 	}
 	o, err := await(ctx, c, waiting{in.Wait}.limit())
-	o.brevity.wanted = in.Brief
 	if o.Call == "" {
 		s.calls.release(c)
 	}
@@ -144,12 +143,14 @@ func (h *headway) tell(report progress) {
 }
 
 // beginBatch starts a call under a batch's own id. It needs the lock.
-func (s *runTools) beginBatch(id string, perform func(context.Context, batch.Caller) (batch.Report, error)) (*call, error) {
-	c := &call{id: id, headway: headway{changed: make(chan struct{}, 1)}}
+func (s *runTools) beginBatch(id string, brief bool, perform func(context.Context, batch.Caller) (batch.Report, error)) (*call, error) {
+	c := &call{task: task{brief: brief}, id: id, headway: headway{changed: make(chan struct{}, 1)}}
 	s.calls.drop(id)
 	return c, s.calls.start(c, nil, func(ctx context.Context) (outcome, error) {
 		report, err := perform(ctx, batch.Caller{Progress: c.headway.set})
-		return s.batchOutcome(report), err
+		o := s.batchOutcome(report)
+		o.brevity.wanted = brief
+		return o, err
 	})
 }
 
@@ -161,7 +162,7 @@ func (s *runTools) resumeBatch(ctx context.Context, id string, in resumeInput) (
 	s.calls.Lock()
 	c := s.calls.byID[id]
 	if c == nil || !c.running() && (c.outcome.Call != "" || c.err != nil) {
-		c, err = s.beginBatch(id, func(ctx context.Context, caller batch.Caller) (batch.Report, error) {
+		c, err = s.beginBatch(id, c != nil && c.brief, func(ctx context.Context, caller batch.Caller) (batch.Report, error) {
 			return s.batches.Resume(ctx, id, caller)
 		})
 	}
