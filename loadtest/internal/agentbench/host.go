@@ -1,6 +1,7 @@
 package agentbench
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -23,10 +24,12 @@ type cost struct {
 	wireBytes, textBytes int
 	calls                int
 	time                 time.Duration
+	// questionBytes is the part of wireBytes that asks the person.
+	questionBytes int
 }
 
 func (c cost) plus(d cost) cost {
-	return cost{c.wireBytes + d.wireBytes, c.textBytes + d.textBytes, c.calls + d.calls, c.time + d.time}
+	return cost{c.wireBytes + d.wireBytes, c.textBytes + d.textBytes, c.calls + d.calls, c.time + d.time, c.questionBytes + d.questionBytes}
 }
 
 // protocolVersion is the newest revision of MCP that both servers speak. A later one wraps every reply in more members,
@@ -51,7 +54,7 @@ func startHost(ctx context.Context, server *exec.Cmd, trace io.Writer) (*host, e
 		return nil, err
 	}
 	output, sink := io.Pipe()
-	server.Stdout, server.Stderr = io.MultiWriter(wireCounter{h}, sink), trace
+	server.Stdout, server.Stderr = io.MultiWriter(&wireCounter{host: h}, sink), trace
 	if h.process, err = child.Start(server); err != nil {
 		return nil, err
 	}
@@ -70,10 +73,24 @@ func (h *host) stop() {
 	h.process.Stop()
 }
 
-type wireCounter struct{ *host }
+type wireCounter struct {
+	*host
+	// message is the line that is being written.
+	message []byte
+}
 
-func (w wireCounter) Write(p []byte) (int, error) {
+func (w *wireCounter) Write(p []byte) (int, error) {
 	w.charge(cost{wireBytes: len(p)})
+	for piece := range bytes.Lines(p) {
+		if w.message = append(w.message, piece...); !bytes.HasSuffix(piece, []byte("\n")) {
+			continue
+		}
+		var request struct{ Method string }
+		if json.Unmarshal(w.message, &request) == nil && request.Method == "elicitation/create" {
+			w.charge(cost{questionBytes: len(w.message)})
+		}
+		w.message = nil
+	}
 	return len(p), nil
 }
 

@@ -26,6 +26,9 @@ type Result struct {
 	FirstTime   float64 `json:"first_time_over_playwright"`
 	RepeatTime  float64 `json:"repeat_time_over_playwright"`
 
+	// RepeatBytesUnasked leaves out the questions, which a person sees and no model.
+	RepeatBytesUnasked float64 `json:"repeat_bytes_without_questions_over_playwright"`
+
 	// These two show how much depends on what Playwright's agent knows beforehand. The first is against one that never
 	// has to read a page, and the second against one that remembers nothing and reads each page again.
 	FirstBytesOverSearching float64 `json:"first_bytes_over_playwright_searching"`
@@ -82,6 +85,8 @@ func (r report) result() Result {
 		RepeatTime:  ratio(ours.repeated.time, theirs.repeated.time),
 		FirstText:   ratio(ours.first.textBytes, theirs.first.textBytes),
 		RepeatText:  ratio(ours.repeated.textBytes, theirs.repeated.textBytes),
+
+		RepeatBytesUnasked: ratio(ours.repeated.wireBytes-ours.repeated.questionBytes, theirs.repeated.wireBytes),
 
 		FirstBytesOverSearching: ratio(ours.first.wireBytes, theirList+theirs.repeated.wireBytes/repeats),
 		RepeatBytesOverReading:  ratio(ours.repeated.wireBytes/repeats, theirs.first.wireBytes-theirList),
