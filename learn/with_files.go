@@ -13,8 +13,8 @@ import (
 
 // learnWithUploads learns a task, which may send files.
 func learnWithUploads(recordings []trace.Recording, intent string) (*skill.Skill, error) {
-	lifted, uploads := files.LiftUploads(recordings)
-	if err := cmp.Or(files.CheckDownloads(recordings), uploads.CheckComplete(recordings)); err != nil {
+	lifted, uploads, err := files.LiftUploads(recordings)
+	if err := cmp.Or(err, files.CheckDownloads(recordings), uploads.CheckComplete(recordings)); err != nil {
 		return nil, err
 	}
 	if len(uploads) == 0 {

@@ -47,6 +47,10 @@ type upload struct {
 	size            int64
 	// marker stands for the content in a rendered body. It is random, so no other value can hold it.
 	marker string
+	// content is read only if a step embeds it.
+	content string
+	// described is what a dry run shows in place of the content.
+	described string
 }
 
 // uploads are a run's open files, by the name of their input.
@@ -83,6 +87,12 @@ func openUploads(s *skill.Skill, call Call) (uploads, error) {
 		n, _ := file.ReadAt(head, 0) // A short file gives an error too, and one that cannot be read fails when it is sent.
 		u.size, u.mediaType = info.Size(), mediaTypeOf(u.name, head[:n])
 		u.marker = fmt.Sprintf("[the file's %d bytes %s]", u.size, rand.Text())
+		if call.DryRun {
+			u.described = fmt.Sprintf("[the file %s, %d bytes]", call.Inputs[in.Name], u.size)
+		}
+		if err := u.readIfEmbedded(s, in.Name); err != nil {
+			return opened, err
+		}
 		opened[in.Name] = u
 	}
 	return opened, nil
@@ -120,9 +130,12 @@ func mediaTypeOf(name string, head []byte) string {
 
 // value returns what an input's placeholder stands for. given is the input's own value.
 func (all uploads) value(s *skill.Skill, ref template.Ref, given string) string {
-	u, isFile := all[ref.Name]
-	if !isFile && (ref.Has(askFileName) || ref.Has(askMediaType)) {
-		in, _ := s.Input(ref.Name)
+	in, _ := s.Input(ref.Name)
+	u, isFile := all[ref.Name], in.Type == skill.TypeFile
+	if isFile {
+		// A preview opens no file, and its reads must not tell the site the folders either.
+		u.name = filepath.Base(given)
+	} else if ref.Has(askFileName) || ref.Has(askMediaType) {
 		u.name = in.FileName()
 		u.mediaType = mediaTypeOf(u.name, []byte(given))
 	}
@@ -133,10 +146,14 @@ func (all uploads) value(s *skill.Skill, ref template.Ref, given string) string 
 		return u.mediaType
 	case !isFile:
 		return given
-	case ref.Has(skill.ContentFilter):
-		return u.marker
+	case !ref.Has(skill.ContentFilter):
+		return u.fact(skill.FileFact(ref))
+	case u.described != "":
+		return u.described
+	case skill.Embedding(ref) != "":
+		return u.embedded(skill.Embedding(ref))
 	default:
-		return u.name
+		return u.marker
 	}
 }
 

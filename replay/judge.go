@@ -62,6 +62,9 @@ func judge(ctx context.Context, doc *extract.Doc, step skill.Step, lookup extrac
 		if !slices.ContainsFunc(found, func(f extract.Found) bool { return guard.Equals == "" || f.Value == guard.Equals }) {
 			return diagnose(doc, fmt.Errorf("%s answered with something other than in the recordings", label(step)))
 		}
+		if guard.FileSize && !hasSizeOfFile(found, step, lookup) {
+			return fmt.Errorf("%s gives another size than the file's, so the site may have kept only a part of it", label(step))
+		}
 	}
 	return nil
 }

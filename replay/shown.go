@@ -56,6 +56,21 @@ type showing struct{ x *run }
 // address leaves out the query, which is among the values.
 func (s showing) address(step skill.Step) string { return step.Origin + s.text(step.Path) }
 
+// spelled returns the inputs that are a whole segment of the address, and the files that are shown by their paths.
+func (s showing) spelled(step skill.Step) []string {
+	inputs := step.Uploads()
+	for segment := range strings.SplitSeq(step.Path, "/") {
+		for _, ref := range template.Refs(segment) {
+			given := s.x.call.Inputs[ref.Name]
+			// In an address, nothing shows where a value with a slash ends.
+			if ref.Scope == template.Input && segment == ref.String() && s.text(segment) == given && !strings.Contains(given, "/") {
+				inputs = append(inputs, ref.Name)
+			}
+		}
+	}
+	return inputs
+}
+
 func (s showing) values(step skill.Step) (values []Value) {
 	step = s.x.withoutUnset(step)
 	for _, pair := range step.Query {
@@ -218,6 +233,21 @@ func (s showing) list(ref template.Ref, list string) (text string, isShown bool)
 	}
 }
 
+// file shows a file's content by its path. A preview opens no file, so it knows only what the name says.
+func (s showing) file(ref template.Ref) (text string, isShown bool) {
+	path := s.x.call.Inputs[ref.Name]
+	switch {
+	case ref.Has(skill.ContentFilter):
+		return "the file " + path, false
+	case ref.Has(skill.SizeFilter):
+		return "the file's size", false
+	case ref.Has(skill.MediaTypeFilter):
+		return "the file's type", false
+	default:
+		return s.x.uploads.value(s.x.skill, ref, path), true
+	}
+}
+
 // raw returns a placeholder's value or, if that may not be shown, words for it.
 func (s showing) raw(ref template.Ref) (text string, isShown bool) {
 	x := s.x
@@ -227,7 +257,7 @@ func (s showing) raw(ref template.Ref) (text string, isShown bool) {
 	switch ref.Scope {
 	case template.Input:
 		if in, _ := x.skill.Input(ref.Name); in.Type == skill.TypeFile {
-			return "the file " + x.call.Inputs[ref.Name], false
+			return s.file(ref)
 		}
 		return x.call.Inputs[ref.Name], true
 	case template.Bind:

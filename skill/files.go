@@ -15,7 +15,7 @@ const TypeFile = "file"
 const AsFile = "file"
 
 // ContentFilter sends an input as a file: the content of a file input, or the text of any other. It must be the whole
-// of a multipart field or of a text body.
+// of a multipart field or of a text body, unless an [Embedding] follows it.
 const ContentFilter = "content"
 
 // ContentOf returns the name of the input, if text is a template that sends one as a file.
@@ -45,6 +45,9 @@ func (s Step) Uploads() (inputs []string) {
 			inputs = append(inputs, name)
 		}
 	}
+	for _, ref := range s.Embedded() {
+		inputs = append(inputs, ref.Name)
+	}
 	return inputs
 }
 
@@ -67,13 +70,15 @@ func (v *validator) files(s *Skill) {
 		filtered := 0
 		for _, text := range step.templates() {
 			for _, ref := range template.Refs(text) {
+				v.fileFilters(s, ref)
 				if ref.Has(ContentFilter) {
 					filtered++
 				}
 			}
 		}
 		v.require(filtered == len(step.Uploads()),
-			"the filter content takes an input, alone, as the whole of a multipart field or a text body")
+			"the filter content takes an input, alone, as the whole of a multipart field or a text body, "+
+				"or, with text, base64, base64url or dataurl after it, as the whole of a JSON string or a form's field")
 		// The steps that open a session may be repeated, and need no confirmation.
 		opensSession := i < len(s.Visit)+len(s.SignIn)+len(s.Refresh)
 		v.require(filtered == 0 || !opensSession, "only its steps can send a file, and not visit, sign_in or refresh")

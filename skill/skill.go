@@ -227,6 +227,8 @@ type Guard struct {
 	Equals   string `yaml:"equals,omitempty" json:"equals,omitempty"`
 	// Among, if set, must hold every value that the selector finds.
 	Among []string `yaml:"among,omitempty" json:"among,omitempty"`
+	// FileSize requires that it finds the size of a file that the step embeds.
+	FileSize bool `yaml:"file_size,omitempty" json:"file_size,omitempty"`
 }
 
 // An ErrorShape is a refusal's status and the fields of its body.

@@ -180,6 +180,7 @@ func (v *validator) step(step Step) {
 	v.waiting(step)
 	for _, guard := range step.Guards {
 		v.selector(guard.Selector)
+		v.require(!guard.FileSize || len(step.Embedded()) > 0, "file_size is for a step that embeds a file")
 		v.require(len(guard.Among) <= maxItems && isText(strings.Join(guard.Among, "")), "among is up to %d texts", maxItems)
 	}
 	for _, binding := range step.Bind {

@@ -71,6 +71,7 @@ func (s *Session) Finish(ctx context.Context, where string) (Result, error) {
 	result := Result{Launch: s.launch, Omitted: r.room.omitted, Recording: trace.Recording{
 		Exchanges: r.traffic.exchanges(), Storage: r.storage.sorted(), Clicks: slices.Clone(r.seen.clicks),
 		Typed: slices.Clone(r.seen.allTyped), Inputs: inputs, Answer: strings.TrimSpace(answer), Uploads: s.uploads.names(),
+		UploadHashes: s.uploads.hashesByName(),
 	}}
 	movedOn, byPerson := s.movedOn, s.options.Visible && !s.attended
 	if clicks := r.seen.clicks; byPerson && len(clicks) > 0 {

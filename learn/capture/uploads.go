@@ -2,6 +2,8 @@ package capture
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -32,7 +34,9 @@ type chooser struct {
 
 // uploads are the files that steps have given to pages.
 type uploads struct {
-	open func(path string) (*os.File, error)
+	// hashes has the SHA-256 of each file that was staged, by its path.
+	hashes map[string]string
+	open   func(path string) (*os.File, error)
 	// paths has each file's path as the step gave it, and fields the name of the field that took it.
 	paths, fields []string
 	// recorded is set once a recording has taken the files, so that a further example begins with none.
@@ -87,6 +91,17 @@ func (u *uploads) names() (names []string) {
 	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
 
+func (u *uploads) hashesByName() map[string]string {
+	if len(u.paths) == 0 {
+		return nil
+	}
+	hashes := map[string]string{}
+	for _, path := range u.paths {
+		hashes[filepath.Base(path)] = u.hashes[path]
+	}
+	return hashes
+}
+
 // stage copies a file into the folder under its own name. The browser reads a file only when it sends it, and by then
 // the caller's path could have become a link to one that is not allowed.
 func (u *uploads) stage(path string, folder *scratch.Folder) (staged string, _ error) {
@@ -106,8 +121,13 @@ func (u *uploads) stage(path string, folder *scratch.Folder) (staged string, _ e
 	}
 	if err == nil {
 		var size int64
-		size, err = io.Copy(duplicate, io.LimitReader(file, maxUploadBytes))
+		hash := sha256.New()
+		size, err = io.Copy(io.MultiWriter(duplicate, hash), io.LimitReader(file, maxUploadBytes))
 		u.bytes, err = u.bytes+size, errors.Join(err, duplicate.Close())
+		if u.hashes == nil {
+			u.hashes = map[string]string{}
+		}
+		u.hashes[path] = hex.EncodeToString(hash.Sum(nil))
 	}
 	if err != nil {
 		return "", fmt.Errorf("%q cannot be copied for the browser: %w", path, withoutPath(err))

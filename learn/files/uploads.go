@@ -31,6 +31,12 @@ import (
 type upload struct {
 	// field is the multipart field. It is empty for a file that is the whole body.
 	field, input string
+	// filters are set for an embedded file, or a fact about one. field is then a form's field or a JSON Pointer.
+	filters string
+	// storedSize is where the answer to an embedded file gives its size.
+	storedSize string
+	// announces marks a fact in another request than the file's, which the task may turn out not to need.
+	announces bool
 	// typed means that the example gave the file's text, and not its name. extension is then the recorded file's.
 	typed     bool
 	extension string
@@ -43,13 +49,16 @@ type Uploads []upload
 
 // LiftUploads returns the recordings with a stand-in for each uploaded file. It returns no Uploads, and the recordings
 // as they are, unless all of them upload in the same places.
-func LiftUploads(recordings []trace.Recording) ([]trace.Recording, Uploads) {
+func LiftUploads(recordings []trace.Recording) ([]trace.Recording, Uploads, error) {
 	lifted := make([]trace.Recording, len(recordings))
 	var first Uploads
 	for i, r := range recordings {
 		l := lifter{given: r.Inputs, inputs: map[string]string{}, byName: map[string]string{}}
 		maps.Copy(l.inputs, r.Inputs)
 		r.Exchanges = slices.Clone(r.Exchanges)
+		if err := l.liftEmbedded(&r); err != nil {
+			return nil, nil, err
+		}
 		for at := range r.Exchanges {
 			l.lift(&r.Exchanges[at])
 		}
@@ -57,13 +66,15 @@ func LiftUploads(recordings []trace.Recording) ([]trace.Recording, Uploads) {
 		if r.Inputs = l.inputs; i == 0 {
 			first = l.found
 		}
-		samePlace := func(a, b upload) bool { return a.field == b.field && a.input == b.input && a.typed == b.typed }
+		samePlace := func(a, b upload) bool {
+			return a.field == b.field && a.input == b.input && a.typed == b.typed && a.filters == b.filters
+		}
 		if len(first) == 0 || !slices.EqualFunc(first, l.found, samePlace) {
-			return recordings, nil
+			return recordings, nil, nil
 		}
 		lifted[i] = r
 	}
-	return lifted, first
+	return lifted, first, nil
 }
 
 // AreNamed reports whether the examples say that a file is part of the task. Otherwise it may be a script's own.
@@ -80,7 +91,7 @@ func (all Uploads) CheckComplete(recordings []trace.Recording) error {
 	}
 	if slices.ContainsFunc(recordings, func(r trace.Recording) bool { return len(r.Uploads) > len(inputs) }) {
 		return refusal.New(refusal.CodeUnsupported,
-			"the page was given a file that no request sends whole: it was not submitted, or a script encoded it or cut it up")
+			"the page was given a file that no request sends whole: it was not submitted, or a script changed it or cut it up")
 	}
 	return nil
 }
@@ -158,10 +169,7 @@ func (l *lifter) standIn(field, fileName string, content []byte) string {
 		u.typed = u.input != ""
 	}
 	if u.input == "" {
-		if l.byName[fileName] == "" {
-			l.byName[fileName] = l.freeName(field)
-		}
-		u.input, u.unnamed = l.byName[fileName], true
+		u.input, u.unnamed = l.inputFor(field, fileName), true
 	}
 	if extension := strings.ToLower(strings.TrimPrefix(path.Ext(fileName), ".")); !u.typed {
 		l.inputs[u.input] = fileName
@@ -197,6 +205,14 @@ func (l *lifter) inputWith(matches func(value string) bool) string {
 		}
 	}
 	return ""
+}
+
+// inputFor returns the input for a file that no example names.
+func (l *lifter) inputFor(field, fileName string) string {
+	if l.byName[fileName] == "" {
+		l.byName[fileName] = l.freeName(field)
+	}
+	return l.byName[fileName]
 }
 
 func (l *lifter) freeName(field string) string {
@@ -278,7 +294,7 @@ func namesIn(x *trace.Exchange) []string {
 // Apply makes the skill send a file wherever it sends a stand-in.
 func (all Uploads) Apply(s *skill.Skill) error {
 	for _, u := range all {
-		if !u.applyTo(s.Steps) {
+		if !u.applyTo(s.Steps) && !u.announces {
 			return refusal.New(refusal.CodeUnsupported,
 				"the recordings upload a file for the input %s, but no request of the task sends it whole", u.input)
 		}
@@ -304,9 +320,11 @@ func (u upload) applyTo(steps []skill.Step) (applied bool) {
 			*text, applied = content.String(), true
 		}
 	}
-	for _, step := range steps {
+	for at, step := range steps {
 		switch {
 		case step.Body == nil:
+		case u.filters != "":
+			applied = u.embedIn(&steps[at]) || applied
 		case step.Body.Kind == skill.Text && u.field == "":
 			replace(&step.Body.Text)
 		case step.Body.Kind == skill.Multipart:

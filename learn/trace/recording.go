@@ -27,6 +27,8 @@ type Recording struct {
 	Typed []Typed `json:"typed,omitempty"`
 	// Uploads names the files that were given to the page. A HAR has none.
 	Uploads []string `json:"uploads,omitempty"`
+	// UploadHashes has the SHA-256 of each in hexadecimal, by its name, to find a file that a script has encoded.
+	UploadHashes map[string]string `json:"upload_hashes,omitempty"`
 	// Download is set if the browser saved a file as the task's result. A HAR has none.
 	Download *Download `json:"download,omitempty"`
 	// WithoutCookies says that the recorder may have left cookies out, so a request with none need not be a guest's.

@@ -145,6 +145,8 @@ func valueSchema(s *skill.Skill, text string) *jsonschema.Schema {
 	switch {
 	case isContent:
 		return &jsonschema.Schema{Type: skill.TypeString, Format: "binary", Description: "The input " + in.Name + ", as a file."}
+	case isInput && in.Type == skill.TypeFile && len(template.Refs(text)[0].Filters) > 0:
+		return &jsonschema.Schema{Description: "From the file " + in.Name + ": " + strings.Join(template.Refs(text)[0].Filters, ", ") + "."}
 	case isInput && in.Type == skill.TypeFile:
 		return &jsonschema.Schema{Type: skill.TypeString, Description: "The name of the file " + in.Name + "."}
 	case isRepeated(s, text):

@@ -114,6 +114,9 @@ func termsOf(s *skill.Skill) []Term {
 func uploadTerms(s *skill.Skill, step skill.Step) (terms []Term) {
 	for _, p := range step.Parameters() {
 		name, _ := skill.ContentOf(p.Value)
+		if ref, isEmbedded := skill.EmbeddedIn(p.Value); isEmbedded {
+			name = ref.Name
+		}
 		if in, _ := s.Input(name); in.Type == skill.TypeFile {
 			terms = append(terms, Term{Line: "file " + p.Line()})
 		}

@@ -19,6 +19,8 @@ func always(f func(string) string) filter {
 	return func(value string) (string, error) { return f(value), nil }
 }
 
+func unchanged(value string) (string, error) { return value, nil }
+
 func only(pattern, complaint string) filter {
 	allowed := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 	return func(value string) (string, error) {
@@ -48,11 +50,14 @@ var filters = withListFilters(map[string]filter{
 	"sqlname":  always(strings.NewReplacer(`"`, `""`).Replace),
 	"single":   always(strings.NewReplacer(`\`, `\\`, `'`, `\'`, "\n", `\n`).Replace),
 	"dashes":   always(func(v string) string { return strings.Join(strings.Fields(v), "-") }),
-	"content":  always(func(v string) string { return v }),
-	"segments": always(func(v string) string { return v }),
-	"nullable": always(func(v string) string { return v }),
+	"segments": unchanged,
+	"nullable": unchanged,
 	"word":     only(`^-?[\pL\pN_]+([.:-][\pL\pN_]+)*$`, "must be one word or number"),
 	"bare":     only(`^(true|false|-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?)$`, "must be a number, true or false"),
+
+	// These ask for something about a file, which only the lookup can answer.
+	"content": unchanged, "text": unchanged, "base64": unchanged, "base64url": unchanged, "dataurl": unchanged,
+	"size": unchanged, "mediatype": unchanged, "stem": unchanged, "extension": unchanged,
 
 	"unescape":    always(Unescape),
 	"underscores": always(func(v string) string { return strings.Join(strings.Fields(v), "_") }),

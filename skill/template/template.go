@@ -45,7 +45,7 @@ type Template []Part
 // These limits are not in the pattern, where counted repeats would slow every start-up.
 const maxNameBytes, maxFilters = 80, 4
 
-var refPattern = lazyregexp.New(`^(input|bind|cookie|vault|now|new)\.([\pL\pM\pN_.+-]+(?: [\pL\pM\pN_-]+)*)((?:\|[a-z]+)*)$`)
+var refPattern = lazyregexp.New(`^(input|bind|cookie|vault|now|new)\.([\pL\pM\pN_.+-]+(?: [\pL\pM\pN_-]+)*)((?:\|[a-z][a-z0-9]*)*)$`)
 
 // Literal returns the template that stands for exactly text.
 func Literal(text string) string { return strings.ReplaceAll(text, "${", "${$}{") }
