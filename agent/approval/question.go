@@ -15,6 +15,7 @@ import (
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/effects"
+	"github.com/wayfare-market/wayfare/skill/sensitive"
 	"github.com/wayfare-market/wayfare/skill/template"
 )
 
@@ -119,6 +120,9 @@ func (q *question) loginUse(entry library.Entry, preview replay.Preview) {
 // change takes out of unshown the inputs that it shows. With sources, it says where each of the site's values is from.
 func (q *question) change(change replay.Change, unshown map[string]string, sources bool) {
 	q.line("%s %s", change.Method, change.Address)
+	for _, name := range change.Spelled {
+		delete(unshown, name)
+	}
 	var fixed, fromSite []string
 	for _, v := range change.Values {
 		if v.Source == replay.FromCaller {
@@ -129,6 +133,8 @@ func (q *question) change(change replay.Change, unshown map[string]string, sourc
 			q.line("  %s: %q becomes %q", nameOf(v), *v.Before, v.Text)
 		case v.Source == replay.FromCaller, v.Source == replay.FromSite && sources:
 			q.line("  %s = %q", nameOf(v), v.Text)
+		case v.Source == replay.FromSite && sensitive.HasForgeryWord(v.Name):
+			// The page's own token against forgery changes nothing.
 		case v.Source == replay.FromSite:
 			fromSite = append(fromSite, nameOf(v))
 		default:
