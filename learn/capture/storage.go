@@ -114,12 +114,21 @@ func (r *recorder) readLocalStorage(session string, e struct {
 			return
 		}
 		r.locked(func() {
+			present := map[string]bool{}
 			for _, entry := range reply.Entries {
+				present[entry[0]] = true
 				r.note(webSlot(id, entry[0]), entry[1], at)
 			}
-			if e.Frame.ParentID == "" {
-				r.storage.held.noteRead(id.SecurityOrigin)
+			if e.Frame.ParentID != "" {
+				return
 			}
+			// A page that signs out may clear its storage and leave at once, and the event for that may never come.
+			for where := range r.storage.slots {
+				if where == webSlot(id, where.key) && !present[where.key] {
+					r.note(where, "", at)
+				}
+			}
+			r.storage.held.noteRead(id.SecurityOrigin)
 		})
 	})
 }
