@@ -188,6 +188,23 @@ func TestARepeatUsesTheMouseFramesAndTabsAsItsTeacherDid(t *testing.T) {
 	requirePackets(t, resolved(t, a, wanting(packetSearch, "leek")), replay.ViaRendered, "leek")
 }
 
+func TestTextThatSharesALineCanBeHoveredOrClicked(t *testing.T) {
+	t.Parallel()
+	a, site := browsingAgent(t), newPageSite(t)
+	site.page("/{$}", `<style>nav > * { display: inline-block } ul { display: none; position: absolute } :hover > ul { display: block }
+		body:hover > ul, nav:hover > ul { display: none }</style>
+		<nav><a href=/>Home</a> <div><span>Seeds</span><ul><li><a href=/kale>Kale</a></ul></div>
+		<div>Tools<ul><li><a href=/hoe>Hoe</a></ul></div> <span onclick="this.after(' opened')">Help</span> <span>Plain</span></nav>`)
+	page := readPage(t, a, teach.PageRequest{URL: site.url})
+	require.NotContains(t, page.Snapshot, "] Plain")
+	page.do(teach.Action{Kind: "hover", Ref: page.ref("menu] Seeds")})
+	require.Contains(t, page.Snapshot, `link "Kale"`)
+	page.do(teach.Action{Kind: "hover", Ref: page.ref("menu] Tools")})
+	require.Contains(t, page.Snapshot, `link "Hoe"`)
+	page.click("clickable] Help")
+	require.Contains(t, page.Snapshot, "opened")
+}
+
 func TestADialogsWordsMakeAWrite(t *testing.T) {
 	t.Parallel()
 	a, site := browsingAgent(t), newPageSite(t)

@@ -102,6 +102,13 @@
 		'[role=main], [role=list], [role=table], [role=grid], [role=dialog]';
 	/** @type {(e: PageElement) => Iterable<Node>} */
 	const childrenOf = (e) => e.shadowRoot?.childNodes ?? (e.assignedNodes?.().length ? e.assignedNodes() : e.childNodes);
+	// A menu that opens under the mouse need not look like a control. Its sign is hidden controls inside it or next to it.
+	/** @type {(e: Element) => boolean} */
+	const opensMenu = (e) => e.matches('[aria-haspopup], [onmouseover], [onmouseenter]') ||
+		[...e.children, e.nextElementSibling].some((near) => near?.querySelector('a[href], button, [role=menuitem]') &&
+			!near.checkVisibility({visibilityProperty: true}) && getComputedStyle(near).display !== 'contents');
+	/** @type {(e: Element) => boolean} */
+	const hasOwnText = (e) => [...e.childNodes].some((child) => child.nodeType === Node.TEXT_NODE && tidy(child.nodeValue ?? ''));
 	/** @type {(node: Node, inRow: boolean, inPointer: boolean) => void} */
 	const walk = (node, inRow, inPointer) => {
 		const e = /** @type {PageElement} */ (node);
@@ -134,7 +141,8 @@
 			if (group) view.lines.push(`${ref(e)} <${e.role || e.localName}>`);
 		}
 		if (e.getAttribute('draggable') === 'true' || /^(move|grab)$/.test(style.cursor) && !inPointer) line += ` [${ref(e)} draggable] `;
-		else if (pointer && !inPointer) line += ` [${ref(e)} clickable] `;
+		else if (!inPointer && (pointer || !block && e.matches('[onclick], [ondblclick]'))) line += ` [${ref(e)} clickable] `;
+		else if (!block && !inPointer && hasOwnText(e) && opensMenu(e)) line += ` [${ref(e)} menu] `;
 		const children = e.matches('details:not([open])') ? e.querySelectorAll(':scope > summary') : childrenOf(e);
 		for (const child of children) walk(child, cell || inRow && !block, pointer);
 		if (cell) line += ' | ';
