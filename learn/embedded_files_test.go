@@ -184,3 +184,25 @@ func TestAnEmbeddedFileIsNotLearnedIfAnotherWouldBeSentWrongly(t *testing.T) {
 		require.ErrorContains(t, err, reason)
 	}
 }
+
+func TestAnUploadTakesNoWordFromTheOtherFilesOfItsFolder(t *testing.T) {
+	d := &depot{Server: httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		switch {
+		case r.Method == http.MethodPut:
+			fmt.Fprintf(w, `{"stored":%q}`, r.URL.Path)
+		case r.URL.Path == "/folders/harbour":
+			fmt.Fprint(w, `{"items":[{"path":"harbour/journal.txt","type":"file"}]}`)
+		default:
+			fmt.Fprint(w, `{"items":[]}`)
+		}
+	}))}
+	t.Cleanup(d.Close)
+	r := d.record(t, http.MethodGet, "/folders/harbour", "", nil, map[string]string{"folder": "harbour", "paper": recordedName})
+	body := fmt.Appendf(nil, `{"type":"file","name":%q,"content":%q}`, recordedName, recordedBase64)
+	r.Exchanges = append(r.Exchanges, d.record(t, http.MethodPut, "/folders/harbour/"+recordedName, "application/json", body, nil).Exchanges...)
+	call := sendFile(t, "tides.txt", "high water")
+	call.Inputs["folder"] = "orchard"
+	result := new(replay.Runner).Run(t.Context(), learnEmbedded(t, r), call)
+	require.Equal(t, replay.Succeeded, result.Status, result.Reason)
+}

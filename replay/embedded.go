@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/extract"
 	"github.com/wayfare-market/wayfare/skill/template"
@@ -27,8 +28,10 @@ func (u *upload) readIfEmbedded(s *skill.Skill, input string) error {
 		return nil
 	}
 	if u.size > skill.MaxEmbeddedBytes {
-		return fail(CodeTooLarge, "input %s is larger than %d MiB, the limit for a file that is sent inside JSON or a form's field",
+		f := fail(CodeTooLarge, "input %s is larger than %d MiB, the limit for a file that is sent inside JSON or a form's field",
 			input, skill.MaxEmbeddedBytes>>20)
+		f.next = advice.Plain("Send a smaller file, or upload this one in the browser.")
+		return f
 	}
 	content := make([]byte, u.size)
 	if _, err := io.ReadFull(io.NewSectionReader(u.file, 0, u.size), content); err != nil {

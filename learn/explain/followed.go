@@ -118,7 +118,9 @@ func asOffered(in Situation, s decode.Sample) (Explanation, bool) {
 				// The input would otherwise decide nothing, so the record's id may go by another name.
 				return !decode.IDNames.In(from.Attr) && !isNamedLike(s, from)
 			}
-			isOwnRow := locate.PicksByInput(from) && !isHTML
+			// Every row of a folder holds the folder's name, so only an equal one is the record that the request names too.
+			isEqual := slices.ContainsFunc(from.Where, func(m skill.Match) bool { return m.Is == skill.Equals })
+			isOwnRow := locate.PicksByInput(from) && !isHTML && (isEqual || !narrows)
 			return !isNamedLike(s, from) || !isCode && !isOwnRow && (narrows || searchesByInput(page) || !isHTML && from.Rows != "")
 		})...)
 	})
