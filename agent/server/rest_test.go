@@ -61,7 +61,7 @@ func TestMistakesAreRefusedAndSendNothing(t *testing.T) {
 	}{
 		{run, ``, http.StatusBadRequest},
 		{run, `{"inputs": {"item": "tar"}, "dryrun": true}`, http.StatusBadRequest},
-		{run, `{"inputs": {"item": [1]}}`, http.StatusBadRequest},
+		{run, `{"inputs": {"item": [[1]]}}`, http.StatusBadRequest},
 		{run + "?dry_run=true", tarBody, http.StatusBadRequest},
 		{"GET /v1/skills/" + s.find + "?skill=" + s.order, ``, http.StatusBadRequest},
 		{"POST /v1/intent/resolve?skill=" + s.find, `{"skill": "other", "inputs": {"item": "tar"}}`, http.StatusBadRequest},
@@ -82,6 +82,8 @@ func TestMistakesAreRefusedAndSendNothing(t *testing.T) {
 		require.Equal(t, mistake.want, status, "%s %.80s", mistake.route, mistake.body)
 		require.Contains(t, text, `"status":"failed"`)
 	}
+	_, text := s.rest(run, `{"inputs": {"item": [1]}}`)
+	require.Contains(t, text, "takes one value")
 	s.requireSeen(0)
 }
 
