@@ -56,7 +56,7 @@ func checkOutcomeCost(ctx context.Context, doc *extract.Doc, o skill.Outcome) er
 	for _, field := range o.Fields {
 		lookups += float64(strings.Count(field.Path, "/"))
 	}
-	cost := size * float64(len(o.Echoes)+len(o.Shows)) * 5 * perByte
+	cost := size * float64(len(o.Echoes)+len(o.Shows)+len(o.Like.Keys)) * 5 * perByte
 	if size*lookups*perMatch > negligible {
 		rows := 1
 		if root, ok := doc.Root(o.From.In); ok && root.Element == nil {

@@ -46,6 +46,9 @@ func checkAnswer(ctx context.Context, x *run, doc *extract.Doc, answer extract.A
 		// The remaining checks would hide the site's substitutes, defaults and notices, which the control is sent to see.
 		return nil
 	}
+	if err := checkKeys(x, doc, answer); err != nil {
+		return err
+	}
 	if err := checkSearch(ctx, x, doc, answer); err != nil {
 		return err
 	}

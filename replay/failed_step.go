@@ -1,12 +1,15 @@
 package replay
 
 import (
+	"cmp"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 
 	"github.com/wayfare-market/wayfare/internal/cookies"
 	"github.com/wayfare-market/wayfare/internal/mask"
+	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/extract"
@@ -30,6 +33,8 @@ type attempt struct {
 	step preparedStep
 	// answer is nil if none came. previous is the answer to the step before.
 	answer, previous *extract.Doc
+	// notice is what the answer says of an input for which it gave a substitute.
+	notice string
 }
 
 const (
@@ -60,7 +65,7 @@ func showFailedStep(x *run) {
 		return
 	}
 	// The words are masked before they are cut, since half a secret would not be recognised.
-	says := masker.Text(extract.Complaint(latest.answer, latest.previous))
+	says := masker.Text(cmp.Or(latest.notice, extract.Complaint(latest.answer, latest.previous)))
 	if latest.step.opens {
 		says = withoutTokens(says)
 	}
@@ -73,7 +78,17 @@ func showFailedStep(x *run) {
 		r.Code, r.Reason = CodeRejected, "the site did not accept "+failed.Request
 		r.Next = advice.Plain("Correct the inputs. Look on the site before calling again, since the write was sent.")
 	}
+	if strings.HasPrefix(r.Next.String(), checkOrLearn) && givesReason(latest.answer, failed.SiteSays) {
+		r.Next = withSessionAdvice(x, advice.Plain("The site gave its reason: change the inputs to suit it."), r.Code)
+	}
 	r.Reason = fmt.Sprintf("%s; it says %q", r.Reason, failed.SiteSays)
+}
+
+// givesReason tells words about the request from those that a server has for any address that it lacks.
+func givesReason(answer *extract.Doc, says string) bool {
+	mayBeGone := slices.Contains([]int{http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusGone}, answer.Status)
+	isStatusOnly := words.Holds(fmt.Sprint("error ", answer.Status, " ", http.StatusText(answer.Status)), says)
+	return !isStatusOnly && (!mayBeGone || answer.Format() == skill.JSON)
 }
 
 // maskerWithUsername also hides the name that a refused sign-in may repeat.

@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/replay/advice"
@@ -80,7 +79,7 @@ func equalsFallback(ctx context.Context, x *run, in skill.Input, answer string) 
 	if slices.Equal(ours, theirs) {
 		return true, nil
 	}
-	differsInNumbersOnly := slices.EqualFunc(ours, theirs, func(a, b string) bool { return a == b || hasDigit(a) && hasDigit(b) })
+	differsInNumbersOnly := slices.EqualFunc(ours, theirs, func(a, b string) bool { return a == b || words.HasDigit(a) && words.HasDigit(b) })
 	if !differsInNumbersOnly {
 		return false, nil
 	}
@@ -102,8 +101,6 @@ func holdsWhole(text, part string) bool {
 	spaced := func(text string) string { return " " + strings.Join(words.InText(text), " ") + " " }
 	return strings.Contains(spaced(text), spaced(part))
 }
-
-func hasDigit(word string) bool { return strings.ContainsFunc(word, unicode.IsDigit) }
 
 // answerTo returns the text of the result for another value of an input. It is empty if there is none.
 func answerTo(ctx context.Context, x *run, name, value string) (string, error) {

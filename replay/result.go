@@ -133,6 +133,8 @@ type Result struct {
 	Resume string `json:"resume,omitempty"`
 	// Exact names those of Runner.Untried for which the site refused nonsense, so that no later run need send any.
 	Exact []string `json:"-"`
+	// Substituted says that the site answered for another value of an input. The skill works, so it needs no healing.
+	Substituted bool `json:"-"`
 	// Requests is what a dry run would send.
 	Requests []Request `json:"requests,omitempty"`
 }
@@ -206,6 +208,9 @@ var remedies = map[Code]advice.Kind{
 	CodeForbidden:       advice.CheckAccount,
 }
 
+// checkOrLearn is for a refusal whose reason is not known.
+const checkOrLearn = "Check the inputs. If they are right, learn the skill again."
+
 // nextSteps are the same for every caller.
 var nextSteps = map[Code]string{
 	CodeMissingInput:    "Call again with the missing inputs.",
@@ -213,9 +218,9 @@ var nextSteps = map[Code]string{
 	CodeChoiceRequired:  "Call again with one option's value as the input that the choice names.",
 	CodeRateLimited:     "Wait, then call again.",
 	CodeChallenge:       "Open the site in a browser: it asks for a person.",
-	CodeNotFound:        "Check the inputs. If they are right, learn the skill again.",
-	CodeRejected:        "Check the inputs. If they are right, learn the skill again.",
-	CodeNoMatch:         "Check the inputs. If they are right, learn the skill again.",
+	CodeNotFound:        checkOrLearn,
+	CodeRejected:        checkOrLearn,
+	CodeNoMatch:         checkOrLearn,
 	CodeServerError:     "Call again later.",
 	CodeUnreachable:     "Check that the site is up, then call again.",
 	CodeTimeout:         "Call again later.",

@@ -169,9 +169,16 @@ func (x *run) end(f *failure) {
 		r.Next = advice.Plain("Look on the site before calling again: the write was sent and may have taken effect.")
 	case r.Status == InputRequired:
 		r.Resume = x.resumeToken()
-	case f.next.IsZero() && x.skill.UsesSavedCookies() && mayBeSignedOut(f.code):
-		r.Next = r.Next.Then(advice.Textf("The saved session may have ended. %s", x.howToSave(x.last().Origin, savedCookies)))
+	case f.next.IsZero():
+		r.Next = withSessionAdvice(x, r.Next, f.code)
 	}
+}
+
+func withSessionAdvice(x *run, next advice.Text, code Code) advice.Text {
+	if !x.skill.UsesSavedCookies() || !mayBeSignedOut(code) {
+		return next
+	}
+	return next.Then(advice.Textf("The saved session may have ended. %s", x.howToSave(x.last().Origin, savedCookies)))
 }
 
 func (x *run) perform(ctx context.Context) error {

@@ -51,6 +51,8 @@ type Likeness struct {
 	Landmarks []string `yaml:"landmarks,omitempty" json:"landmarks,omitempty"`
 	// Headed names the inputs that the page's heading, or the file's name, held.
 	Headed []string `yaml:"headed,omitempty" json:"headed,omitempty"`
+	// Keys are the places at which the answers held an input.
+	Keys []Key `yaml:"keys,omitempty" json:"keys,omitempty"`
 	// Searched names the inputs that the rows held.
 	Searched []string `yaml:"searched,omitempty" json:"searched,omitempty"`
 	// Offered says that the site's pages offer each of Searched as a search or a filter, so it may be sent nonsense.
@@ -77,7 +79,13 @@ func (l Likeness) IsZero() bool {
 		len(l.Lacks)+len(l.Markers)+len(l.Landmarks)+len(l.inputs()) == 0
 }
 
-func (l Likeness) inputs() []string { return slices.Concat(l.Headed, l.Searched, l.FallsBack) }
+func (l Likeness) inputs() []string {
+	names := slices.Concat(l.Headed, l.Searched, l.FallsBack)
+	for _, key := range l.Keys {
+		names = append(names, key.Input)
+	}
+	return names
+}
 
 // A Marker is a value of a JSON envelope that was the same in every recording.
 type Marker struct {
@@ -128,8 +136,9 @@ func (v *validator) parts(o Outcome) {
 func (v *validator) likeness(l Likeness) {
 	isAddress := l.EndsAt == "" || l.EndsAt == AskedAddress || strings.HasPrefix(l.EndsAt, "/")
 	v.require(isAddress && len(l.EndsAt) <= maxSelector && isText(l.EndsAt), "ends_at is %s or a path", AskedAddress)
-	isSmall := len(l.Markers) <= MaxMarkers && len(l.Landmarks) <= MaxLandmarks && len(l.inputs()) <= maxInputs
+	isSmall := len(l.Markers) <= MaxMarkers && len(l.Landmarks) <= MaxLandmarks && len(l.inputs())-len(l.Keys) <= maxInputs
 	v.require(isSmall, "like has too many entries")
+	v.keys(l.Keys)
 	for i, notice := range l.Lacks {
 		isKnown := slices.Contains([]string{NoticeMissing, NoticeConsent, NoticePaywall, NoticeNoMatch}, notice)
 		v.require(isKnown && !slices.Contains(l.Lacks[:i], notice), "%.40q is not a further kind of notice", notice)

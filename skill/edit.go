@@ -57,6 +57,9 @@ func (s *Skill) Rename(to map[string]string) {
 			rename(&names[i])
 		}
 	}
+	for i := range o.Like.Keys {
+		rename(&o.Like.Keys[i].Input)
+	}
 	if p := s.Paging; p != nil {
 		rename(&p.Input)
 		rename(&p.Size)

@@ -164,7 +164,7 @@ func (session *Session) tryNonsense(ctx context.Context, s *skill.Skill, tested 
 	// The skill's own check for an echo would refuse nonsense that the site ignored.
 	lenient := *s
 	lenient.Outcome.Echoes, lenient.Outcome.Shows = nil, nil
-	lenient.Outcome.Like.Headed, lenient.Outcome.Like.Searched = nil, nil
+	lenient.Outcome.Like.Headed, lenient.Outcome.Like.Searched, lenient.Outcome.Like.Keys = nil, nil, nil
 	var trials []trial
 	try := func(in skill.Input, value string) trial {
 		trials = append(trials, trial{session.Run(ctx, &lenient, with(inputs, in.Name, value)), in, candidate{value: value}})

@@ -170,6 +170,7 @@ func inline(s *skill.Skill, name, value string) (err error) {
 		p.Size = ""
 	}
 	s.Inputs = slices.DeleteFunc(s.Inputs, func(in skill.Input) bool { return in.Name == name })
+	o.Like.Keys = slices.DeleteFunc(o.Like.Keys, func(key skill.Key) bool { return key.Input == name })
 	for _, names := range []*[]string{&s.Unexplained, &o.Echoes, &o.Shows, &o.Like.Headed, &o.Like.Searched, &o.Like.FallsBack} {
 		*names = slices.DeleteFunc(*names, func(other string) bool { return other == name })
 	}

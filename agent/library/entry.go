@@ -80,7 +80,8 @@ func ParseDelivered(market api.Client, bought api.Source, id, site string) (Entr
 
 // MayBeBroken reports whether a run failed in a way that a change to the site could explain, and wrote nothing.
 func MayBeBroken(entry Entry, result replay.Result) bool {
-	return result.Status == replay.Failed && len(result.Effects) == 0 && replay.MayBeOutdated(entry.Skill, result.Code)
+	return result.Status == replay.Failed && len(result.Effects) == 0 && !result.Substituted &&
+		replay.MayBeOutdated(entry.Skill, result.Code)
 }
 
 // Answered reports whether a run succeeded and found something.

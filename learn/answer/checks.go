@@ -51,7 +51,14 @@ func WithChecks(t decode.Series, o skill.Outcome, writes bool) skill.Outcome {
 	if !writes && len(echoes) > 0 && o.From.Rows != "" {
 		o.Empty = emptyPageOf(t, o)
 	}
-	o.Like = likenessOf(t, o, writes)
+	if o.As == skill.AsTable {
+		o.Fields = slices.DeleteFunc(o.Fields, func(field skill.Field) bool {
+			return every(t, func(c *decode.Call) bool { return namesInput(c, field.Path) })
+		})
+	}
+	if o.Like = likenessOf(t, o, writes); !writes {
+		o.Like.Keys = keysOf(t, o)
+	}
 	return o
 }
 

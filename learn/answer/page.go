@@ -18,7 +18,7 @@ import (
 func (t *Target) pageProposals(outcome decode.Series) []skill.Outcome {
 	c := outcome[0]
 	var tables, lists []string
-	if table := t.answerTable(c); table != nil && !isOneRecord(table) {
+	if table := t.answerTable(c); table != nil && !isOneRecord(table) && plainLabels(outcome, c, table) == nil {
 		for _, path := range locate.PathsTo(c.Example, table) {
 			tables = append(tables, path+" > * > tr")
 		}
@@ -29,7 +29,8 @@ func (t *Target) pageProposals(outcome decode.Series) []skill.Outcome {
 			continue
 		}
 		item := repeatedChild(c, element)
-		if item != nil && !item.Is(prose) && !extract.IsLabelledRow(item) && !areFactsOfRecord(outcome, c, item) {
+		if item != nil && !item.Is(prose) && !extract.IsLabelledRow(item) && !areFactsOfRecord(outcome, c, item) &&
+			(!item.Is("tr") || plainLabels(outcome, c, item.Closest("table")) == nil) {
 			lists = append(lists, locate.PathsTo(c.Example, item)...)
 		}
 		// With a single result there is no list to find. Try the answer's element and its parents, one of which is the

@@ -2,6 +2,7 @@ package answer
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 	"unicode"
@@ -34,8 +35,17 @@ func partsOf(series decode.Series, o skill.Outcome) []skill.Part {
 	rows, wholeTexts := sampleRows(series, o)
 	isRecord := len(rows) <= len(series)
 	names := skill.Names{skill.RowText: true, skill.RowLinks: true, skill.PageTitle: o.As == skill.AsPage}
+	labels := labelsOf(rows, isRecord)
+	for _, call := range series {
+		for _, table := range call.Doc.HTML().Find("table").EachIter() {
+			for _, label := range plainLabels(series, call, table) {
+				labels[label] = labels[label] || isRecord
+			}
+		}
+	}
+	maps.DeleteFunc(labels, func(label string, isLabel bool) bool { return isLabel && followsInput(series, label) })
 	var parts []skill.Part
-	for _, col := range withTitleFirst(columnsOf(rows, labelsOf(rows, isRecord))) {
+	for _, col := range withTitleFirst(columnsOf(rows, labels)) {
 		if col.holdsData(series) || !col.isField(len(rows), isRecord) {
 			continue
 		}

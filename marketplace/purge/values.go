@@ -52,6 +52,9 @@ func valuesOf(s *skill.Skill, probes []map[string]string) values {
 	for _, marker := range s.Outcome.Like.Markers {
 		all.add("the marker "+marker.Path, template.Literal(marker.Equals))
 	}
+	for _, key := range s.Outcome.Like.Keys {
+		all.add("the label of the key "+key.Input, template.Literal(key.Label))
+	}
 	if endsAt := s.Outcome.Like.EndsAt; endsAt != skill.AskedAddress {
 		all.add("the address that it ends at", template.Literal(endsAt))
 	}

@@ -114,7 +114,7 @@ func (d *Doc) checkKindOfPage(like skill.Likeness, lookup Lookup) error {
 		}
 		heading := d.Heading()
 		isNamed := slices.ContainsFunc(words.InText(value), func(word string) bool { return Mentions(heading, word) })
-		if !isNamed {
+		if !isNamed && !NewAsked(value).IsIn(heading) {
 			return fmt.Errorf("%w: its heading does not name the input %s", ErrOtherPage, name)
 		}
 	}
@@ -158,6 +158,13 @@ const minStem, maxEnding = 4, 2
 func Mentions(text, query string) bool {
 	text = lexicon.Fold(strings.ToLower(text))
 	return !slices.ContainsFunc(words.InText(lexicon.Fold(strings.ToLower(query))), func(word string) bool {
+		if words.HasDigit(word) {
+			// A code has no ending: AB1235 is no form of AB1234.
+			return !strings.Contains(text, word) && !NewAsked(word).IsIn(text)
+		}
+		if umlauts.Replace(word) != word && NewAsked(word).IsIn(text) {
+			return false
+		}
 		letters := []rune(word)
 		return !strings.Contains(text, string(letters[:max(min(minStem, len(letters)), len(letters)-maxEnding)]))
 	})

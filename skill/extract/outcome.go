@@ -41,7 +41,7 @@ func (d *Doc) Outcome(o skill.Outcome, lookup Lookup) (Answer, error) {
 		if err != nil {
 			return Answer{}, err
 		}
-		if i < len(o.Echoes) && !d.Repeats(value) {
+		if i < len(o.Echoes) && !d.Repeats(value) && !hasAtKey(d, o, answer.Value, name, value) {
 			if o.From.In != skill.HTML {
 				return Answer{}, fmt.Errorf("%w: it does not name the input %s", ErrOtherPage, name)
 			}

@@ -350,3 +350,19 @@ func (c *cutter) pair(pieces []Piece) {
 		}
 	}
 }
+
+// lineAround returns the text between the two blocks that a node stands between.
+func lineAround(n *html.Node) string {
+	isInLine := func(n *html.Node) bool { return n != nil && isInline(n) && !hasBlock(n) }
+	for isInLine(n.Parent) {
+		n = n.Parent
+	}
+	for isInLine(n.PrevSibling) {
+		n = n.PrevSibling
+	}
+	var line []*html.Node
+	for ; isInLine(n); n = n.NextSibling {
+		line = append(line, n)
+	}
+	return VisibleText(selectionOf(line...))
+}

@@ -27,6 +27,8 @@ func markerTexts(marker skill.Marker) []string {
 	return append(skill.PointerKeys(marker.Path), marker.Equals)
 }
 
+func keyTexts(key skill.Key) []string { return append(skill.PointerKeys(key.Path), key.Label) }
+
 func addressTexts(endsAt string) []string {
 	if endsAt == skill.AskedAddress {
 		return nil
@@ -42,6 +44,9 @@ func answerTexts(o skill.Outcome) []string {
 	}
 	for _, marker := range o.Like.Markers {
 		texts = append(texts, markerTexts(marker)...)
+	}
+	for _, key := range o.Like.Keys {
+		texts = append(texts, keyTexts(key)...)
 	}
 	return append(texts, addressTexts(o.Like.EndsAt)...)
 }
@@ -80,6 +85,7 @@ func (c classification) dropWithheldAnswerTexts(o *skill.Outcome) {
 	})
 	like := &o.Like
 	like.Markers = slices.DeleteFunc(like.Markers, func(marker skill.Marker) bool { return anyWithheld(markerTexts(marker)) })
+	like.Keys = slices.DeleteFunc(like.Keys, func(key skill.Key) bool { return anyWithheld(keyTexts(key)) })
 	like.Landmarks = slices.DeleteFunc(like.Landmarks, func(kind string) bool { return anyWithheld(classNames(kind)) })
 	if anyWithheld(addressTexts(like.EndsAt)) {
 		like.EndsAt = strings.Repeat("/*", strings.Count(like.EndsAt, "/"))

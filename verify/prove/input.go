@@ -4,7 +4,9 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"unicode"
 
+	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/verify"
@@ -63,10 +65,29 @@ func (p *proof) leaveOpen(in skill.Input, suggested []string, format string) {
 	p.note(skill.Open, format, in.Name)
 	if p.Unsettled == "" {
 		p.Unsettled = in.Name
-		if at := slices.IndexFunc(suggested, func(value string) bool { return isSameKind(p.Inputs[in.Name], value) }); at >= 0 {
+		given := p.Inputs[in.Name]
+		fits := func(value string) bool { return isSameKind(given, value) && !p.isOtherCode(given, value) }
+		if at := slices.IndexFunc(suggested, fits); at >= 0 {
 			p.Suggested = suggested[at]
 		}
 	}
+}
+
+// isOtherCode reports whether a code is of another series than the given one, as a receipt's number is beside a
+// parcel's: it has another pattern, or other letters in front and a place in the given one's own record.
+func (p *proof) isOtherCode(given, value string) bool {
+	if !words.HasDigit(given) || skill.IsNumeral(given) || strings.Contains(given, " ") {
+		return false
+	}
+	series := func(code string) string {
+		return strings.ToLower(code[:max(0, strings.IndexFunc(code, unicode.IsDigit))])
+	}
+	if series(given) != "" && series(given) == series(value) {
+		return false
+	}
+	isInOwnRecord := slices.ContainsFunc(p.Skill.Outcome.Like.Keys, func(key skill.Key) bool { return key.Input == p.Unsettled }) &&
+		words.Holds(string(p.first), value)
+	return isInOwnRecord || words.Shape(given) != words.Shape(value)
 }
 
 // isSameKind reports whether a value could stand where the given one did: a number for a number, a code for a code,
@@ -82,6 +103,10 @@ func isSameKind(given, value string) bool {
 // tryNonsense makes the skill check for a fallback if the site has one. It reports whether nonsense gives the
 // example's own answer.
 func (p *proof) tryNonsense(ctx context.Context, in skill.Input) (givesFirst bool) {
+	// Keys would refuse the site's fallback for some values only, and so hide that it has one.
+	keys := p.Skill.Outcome.Like.Keys
+	p.Skill.Outcome.Like.Keys = nil
+	defer func() { p.Skill.Outcome.Like.Keys = keys }()
 	value := in.Nonsense(p.Inputs[in.Name])
 	result := p.try(ctx, in.Name, value)
 	if !answered(result) {

@@ -224,6 +224,28 @@ func TestAProofSendsNoWriteAndStopsWhenTurnedAway(t *testing.T) {
 	require.Equal(t, 2, runs)
 }
 
+func TestASuggestedCodeIsOfTheInputsOwnSeries(t *testing.T) {
+	t.Parallel()
+	for other, suggested := range map[string]string{"R-238311": "", "RC238311": "", "MF704135": "MF704135"} {
+		body := fmt.Sprintf(`{"parcel":"MF704121","signer":"Hugo Dahl","numbers":["MF704121",%q]}`, other)
+		site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Content-Type", "application/json")
+			fmt.Fprint(w, body)
+		}))
+		t.Cleanup(site.Close)
+		inputs := map[string]string{"parcel": "MF704121"}
+		recordings := []trace.Recording{{Inputs: inputs, Answer: "Hugo Dahl", Exchanges: []trace.Exchange{{
+			Kind: "fetch", Method: http.MethodGet, URL: site.URL + "/trace?no=MF704121", Status: http.StatusOK,
+			ResponseHeader: http.Header{"Content-Type": {"application/json"}}, ResponseBody: []byte(body),
+		}}}}
+		skills, err := learn.Learn(recordings, "show who signed for a parcel")
+		require.NoError(t, err)
+		report := prove.Read(t.Context(), run, skills[0], prove.Example{Inputs: inputs, Recordings: recordings})
+		require.Equal(t, "parcel", report.Unsettled)
+		require.Equal(t, suggested, report.Suggested, other)
+	}
+}
+
 func TestASuggestedValueIsOfTheInputsOwnKind(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct{ home, suggested string }{
