@@ -183,8 +183,8 @@ func TestAnUploadIsLearnedAsAFileInputOrRefused(t *testing.T) {
 			`file "paper"`, `button "Send"`, "paper",
 		},
 		"chooser": {`<button onclick="pick((file) => post(asForm(file)))">Attach</button>` + send, `button "Attach"`, "", "file"},
-		"encoded": {
-			`<button onclick="pick(async (file) => post(JSON.stringify({name: file.name, data: btoa(await file.text())})))">Attach</button>` + send,
+		"changed": {
+			`<button onclick="pick(async (file) => post(JSON.stringify({name: file.name, data: btoa((await file.text()).toUpperCase())})))">Attach</button>` + send,
 			`button "Attach"`, "", "",
 		},
 	} {
@@ -233,7 +233,8 @@ func TestAnUploadIsLearnedAsAFileInputOrRefused(t *testing.T) {
 			finish := teach.Finish{Description: "Upload a paper", Answer: page.ref("Paper received"), KeepOpen: true}
 			browsed, err := a.Sessions.Finish(t.Context(), page.Session, finish)
 			if c.input == "" {
-				require.ErrorContains(t, err, "no request sends whole")
+				require.ErrorContains(t, err, "may have sent the file")
+				require.Contains(t, fmt.Sprint(browsed.Notes), "Look there before you upload it again")
 				return
 			}
 			require.NoError(t, err)

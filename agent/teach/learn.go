@@ -60,6 +60,10 @@ func (t *Teacher) learnRecorded(ctx context.Context, done recordedTask, how lear
 	}
 	browsed.Timing.LearnMS = browser.InMS(time.Since(began))
 	if err != nil {
+		if done.Recording.MayHaveSentFile() {
+			browsed.Notes = append(browsed.Notes, advice.Plain(
+				"Only the learning failed: the site may have the file already. Look there before you upload it again."))
+		}
 		return browsed, fmt.Errorf("%w: %w", ErrNotLearned, err)
 	}
 	if installed, err := t.library.Get(s.ID); err == nil {

@@ -41,8 +41,9 @@ type heldRequest struct {
 	NetworkID proto.NetworkRequestID
 	FrameID   proto.TargetTargetID
 	Request   struct {
-		Method, URL string
-		Headers     wireHeader
+		Method, URL     string
+		Headers         wireHeader
+		PostDataEntries bodyPieces
 	}
 	ResourceType        string
 	ResponseStatusCode  int
@@ -72,9 +73,11 @@ func (r *recorder) requestHeld(session string, e heldRequest) {
 	}()
 }
 
-// responseHeld records a request that the browser made for a page, as it does for a link with a download attribute.
+// responseHeld records what no page reports: the body of a form with a file, and a request that the browser made for a
+// page, as it does for a link with a download attribute.
 func (r *recorder) responseHeld(session string, e heldRequest) {
 	go r.send(session, proto.FetchContinueRequest{RequestID: e.RequestID})
+	r.keepHeldBody(e)
 	if e.NetworkID != "" || e.ResponseStatusCode == 0 || !isWeb(e.Request.URL) {
 		return
 	}

@@ -39,21 +39,43 @@ func carriesData(kind, mimeType string) bool {
 		!slices.Contains([]string{"image", "font", "audio", "video"}, family)
 }
 
+// bodyPieces are a request's body as an event gives it. A piece that is a file or a blob has no bytes.
+type bodyPieces []struct{ Bytes []byte }
+
+func (pieces bodyPieces) join() (body []byte, whole bool) {
+	whole = len(pieces) > 0
+	for _, piece := range pieces {
+		whole = whole && piece.Bytes != nil
+		body = append(body, piece.Bytes...)
+	}
+	return body, whole
+}
+
+// setRequestBody keeps the first copy of a body, which may come in more than one way.
+func (r *recorder) setRequestBody(h *hop, body []byte) {
+	if len(h.RequestBody) == 0 && r.room.reserve(len(body)) {
+		h.RequestBody = body
+	}
+}
+
+// keepHeldBody takes a form's body from its held response. For a form with a file, that is the only chance if the
+// answer is a redirect: the request's own event has no body, and the browser forgets it before it can be asked.
+func (r *recorder) keepHeldBody(e heldRequest) {
+	q := r.traffic.requests[e.NetworkID]
+	if q == nil || q.current == nil || q.current.Method != e.Request.Method || q.current.URL != e.Request.URL {
+		return
+	}
+	// What a multipart form lacks is its files' content, which learning does not need.
+	isMultipart := strings.HasPrefix(e.Request.Headers.header().Get("Content-Type"), "multipart/form-data")
+	if body, whole := e.Request.PostDataEntries.join(); whole || isMultipart {
+		r.setRequestBody(q.current, body)
+	}
+}
+
 func (r *recorder) keepRequestBody(q *request, e networkEvent) {
 	h, session := q.current, q.session
-	var body []byte
-	whole := len(e.Request.PostDataEntries) > 0
-	for _, entry := range e.Request.PostDataEntries {
-		whole = whole && entry.Bytes != nil
-		body = append(body, entry.Bytes...)
-	}
-	keep := func(body []byte) {
-		if r.room.reserve(len(body)) {
-			h.RequestBody = body
-		}
-	}
-	if whole {
-		keep(body)
+	if body, whole := e.Request.PostDataEntries.join(); whole {
+		r.setRequestBody(h, body)
 		return
 	}
 	// The event leaves out blobs and long bodies.
@@ -66,7 +88,7 @@ func (r *recorder) keepRequestBody(q *request, e networkEvent) {
 			return
 		}
 		if body, err := decodeBody(reply.PostData, reply.Base64Encoded); err == nil {
-			r.locked(func() { keep(body) })
+			r.locked(func() { r.setRequestBody(h, body) })
 		}
 	})
 }

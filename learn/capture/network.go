@@ -22,7 +22,7 @@ type networkEvent struct {
 		URL, Method     string
 		Headers         wireHeader
 		HasPostData     bool
-		PostDataEntries []struct{ Bytes []byte }
+		PostDataEntries bodyPieces
 	}
 	Response             wireResponse
 	HasExtraInfo         bool

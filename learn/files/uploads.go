@@ -89,9 +89,15 @@ func (all Uploads) CheckComplete(recordings []trace.Recording) error {
 	for _, u := range all {
 		inputs[u.input] = true
 	}
-	if slices.ContainsFunc(recordings, func(r trace.Recording) bool { return len(r.Uploads) > len(inputs) }) {
-		return refusal.New(refusal.CodeUnsupported,
-			"the page was given a file that no request sends whole: it was not submitted, or a script changed it or cut it up")
+	for _, r := range recordings {
+		switch {
+		case len(r.Uploads) <= len(inputs):
+		case r.MayHaveSentFile():
+			return refusal.New(refusal.CodeUnsupported,
+				"the page may have sent the file, but not in a way that a skill can repeat: a script may have changed it or cut it up")
+		default:
+			return refusal.New(refusal.CodeUnsupported, "the page was given a file, but it was not submitted")
+		}
 	}
 	return nil
 }

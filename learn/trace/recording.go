@@ -3,6 +3,7 @@ package trace
 
 import (
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/wayfare-market/wayfare/skill"
@@ -39,6 +40,14 @@ type Recording struct {
 	EarlierSignIn []Exchange `json:"earlier_sign_in,omitempty"`
 	// Statement is what the teacher says that the task does, if anything.
 	Statement skill.Statement `json:"statement,omitzero"`
+}
+
+// MayHaveSentFile reports whether the page was given a file, and made any request that could carry one.
+func (r Recording) MayHaveSentFile() bool {
+	return len(r.Uploads) > 0 && slices.ContainsFunc(r.Exchanges, func(x Exchange) bool {
+		isSocket := x.Status == http.StatusSwitchingProtocols
+		return isSocket || x.Method != http.MethodGet && x.Method != http.MethodHead
+	})
 }
 
 // A Download is the file that a task ends in. Unless it is unlearnable, one of the exchanges is marked as its source.
