@@ -23,7 +23,7 @@ func menuSelectors(c *decode.Call, format, top string, root any, code string) (p
 	extract.Walk(root, top, func(path string, node any) {
 		switch node := node.(type) {
 		case map[string]any:
-			if label, isKey := node[code]; isKey && len(node) > 1 {
+			if label, isKey := node[code]; isKey && isAmongItsLike(node, code) {
 				propose(path+"/"+extract.Entries+"/*", "/key", map[string]any{"value": label})
 			}
 			if c.Example.IsShape(path) && len(proposed) < MaxSelectors {
@@ -41,6 +41,35 @@ func menuSelectors(c *decode.Call, format, top string, root any, code string) (p
 		}
 	})
 	return proposed
+}
+
+// isAmongItsLike tells an item of a menu from a field of a record. In {"name": "Plans", "cards": [...]}, "cards" is no
+// code, even though a request has that word in its path and one of the cards has the input as its title.
+func isAmongItsLike(members map[string]any, key string) bool {
+	if _, isScalar := extract.Scalar(members[key]); isScalar {
+		return len(members) > 1
+	}
+	alike := 0
+	for other, value := range members {
+		if other != key && areAlike(value, members[key]) {
+			alike++
+		}
+	}
+	return alike > 0 && 2*alike >= len(members)-1
+}
+
+func areAlike(a, b any) bool {
+	switch a := a.(type) {
+	case map[string]any:
+		b, isObject := b.(map[string]any)
+		return isObject && slices.ContainsFunc(slices.Collect(maps.Keys(a)), func(key string) bool { return b[key] != nil })
+	case []any:
+		b, isList := b.([]any)
+		return isList && (len(a) == 0 || len(b) == 0 || areAlike(a[0], b[0]))
+	default:
+		_, isScalar := extract.Scalar(b)
+		return isScalar
+	}
 }
 
 // topOfColumns proposes the first code of a menu like {"names": [...], "ids": [...]}, provided that the first name is

@@ -104,7 +104,16 @@ func (p *plan) binding(s decode.Sample, producer decode.Series, from skill.Selec
 	step := p.add(producer)
 	at := slices.IndexFunc(step.Bind, func(b skill.Binding) bool { return reflect.DeepEqual(b.From, from) })
 	if at < 0 {
-		at, step.Bind = len(step.Bind), append(step.Bind, skill.Binding{Name: p.names.Claim(s.Label()), From: from, Each: s.List != nil})
+		at, step.Bind = len(step.Bind), append(step.Bind, skill.Binding{Name: p.names.Claim(bindingLabel(s)), From: from, Each: s.List != nil})
 	}
 	return step.Bind[at].Name
+}
+
+// bindingLabel calls the value in /boards/7 board_id, and not board_2, when the input that picks it is called board.
+func bindingLabel(s decode.Sample) string {
+	label := s.Label()
+	if _, isInput := s.Series[0].Example.Inputs[label]; isInput && s.Place == decode.InPath && label != "id" {
+		return label + "_id"
+	}
+	return label
 }
