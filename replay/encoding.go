@@ -27,13 +27,13 @@ func (r *renderer) path(step skill.Step) string {
 		if plain == "" && r.err == nil {
 			r.err = fail(CodeInvalidInput, "an input cannot be empty in a path")
 		}
-		segments[i] = url.PathEscape(skill.Encoded(plain, step.Encode[at].As))
+		segments[i] = url.PathEscape(r.encoded(plain, step.Encode[at].As))
 	}
 	return strings.Join(segments, "/")
 }
 
 // withEncodedStrings encodes the strings of a filled JSON body that are sent in base64.
-func withEncodedStrings(body string, parts []skill.EncodedPart) string {
+func (r *renderer) withEncodedStrings(body string, parts []skill.EncodedPart) string {
 	if !slices.ContainsFunc(parts, func(part skill.EncodedPart) bool { return part.Segment == 0 }) {
 		return body
 	}
@@ -42,7 +42,7 @@ func withEncodedStrings(body string, parts []skill.EncodedPart) string {
 	for text := range span.Strings(body) {
 		at := slices.IndexFunc(parts, func(part skill.EncodedPart) bool { return part.Segment == 0 && part.Path == text.Pointer })
 		if at >= 0 {
-			out.WriteString(body[done:text.Start] + skill.Encoded(text.Value, parts[at].As))
+			out.WriteString(body[done:text.Start] + r.encoded(text.Value, parts[at].As))
 			done = text.End
 		}
 	}

@@ -29,6 +29,8 @@ type Change struct {
 	Values          []Value
 	// Spelled names the inputs that the address or a value shows whole, as the caller gave them.
 	Spelled []string
+	// PickedBy names the inputs by which the record in the address is looked up.
+	PickedBy []string
 	// Present is what the address of a PUT, a PATCH or a DELETE holds now, if no Value has a Before that says more.
 	Present string
 	// IsNew says that the site has nothing at that address yet.
@@ -59,7 +61,7 @@ func (r *Runner) Preview(ctx context.Context, p *Prepared, call Call, look bool)
 	masker, show := x.masker(), showing{x}
 	describe := func(step preparedStep, compares bool) Change {
 		change := Change{Method: step.Method, Address: masker.Text(show.address(step.Step)), Values: show.values(step.Step)}
-		change.Spelled = show.spelled(step.Step)
+		change.Spelled, change.PickedBy = show.spelled(step.Step), show.pickers(step.Step)
 		if compares {
 			read.compare(x, step.Step, &change)
 		}

@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -36,7 +37,7 @@ func (p *present) lookupFor(x *run, step skill.Step, values []Value) presentValu
 	}
 	if p.target != nil && p.target.Status/100 == 2 && p.target.Format() == skill.JSON {
 		record, _ := amend.Decode(p.target.Text())
-		return inRecord(record, true)
+		return inRecord(outOfEnvelope(record, values), true)
 	}
 	for _, page := range p.pages {
 		if form := formFor(page, values); form != nil {
@@ -56,6 +57,20 @@ func (p *present) lookupFor(x *run, step skill.Step, values []Value) presentValu
 		}
 	}
 	return func(Value) (string, bool) { return "", false }
+}
+
+// outOfEnvelope returns the record of an answer such as {"data": {...}}, unless the write has that envelope too.
+func outOfEnvelope(answer any, values []Value) any {
+	members, _ := answer.(map[string]any)
+	if slices.ContainsFunc(values, func(v Value) bool { return len(v.keys()) > 0 && members[v.keys()[0]] != nil }) {
+		return answer
+	}
+	for _, key := range slices.Sorted(maps.Keys(members)) {
+		if record, isObject := members[key].(map[string]any); isObject && (len(members) == 1 || key == "data" || key == "result") {
+			return record
+		}
+	}
+	return answer
 }
 
 // inRecord looks a value up by its place in a JSON body. An amendment adds to a list, and so replaces none of its items.

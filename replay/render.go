@@ -16,10 +16,12 @@ import (
 type renderer struct {
 	lookup extract.Lookup
 	err    error
+	// unknown is set in a dry run.
+	unknown *unknowns
 }
 
 func (r *renderer) fill(text string, place template.Place) string {
-	filled, err := template.Fill(text, place, r.lookup)
+	filled, err := template.Fill(r.unknown.mark(text), place, r.lookup)
 	if r.err == nil {
 		r.err = err
 	}
@@ -29,13 +31,24 @@ func (r *renderer) fill(text string, place template.Place) string {
 func (r *renderer) pairs(pairs []skill.Pair, place template.Place) []skill.Pair {
 	var filled []skill.Pair
 	for _, pair := range pairs {
-		filled = append(filled, skill.Pair{Name: r.fill(pair.Name, place), Value: pair.Encoded(r.fill(pair.Value, place))})
+		filled = append(filled, skill.Pair{Name: r.fill(pair.Name, place), Value: r.encoded(r.fill(pair.Value, place), pair.Encode)})
 	}
 	return filled
 }
 
+// encoded leaves a text with a stand-in as it is, since in base64 that would pass for a real value.
+func (r *renderer) encoded(text, as string) string {
+	if as == "" || r.unknown.isIn(text) {
+		return text
+	}
+	return skill.Encoded(text, as)
+}
+
 func render(step skill.Step, lookup extract.Lookup) (Request, error) {
-	r := &renderer{lookup: lookup}
+	return (&renderer{lookup: lookup}).request(step)
+}
+
+func (r *renderer) request(step skill.Step) (Request, error) {
 	request := Request{
 		Method:  step.Method,
 		URL:     step.Origin + r.path(step),
@@ -56,7 +69,7 @@ func render(step skill.Step, lookup extract.Lookup) (Request, error) {
 	}
 	var contentType string
 	request.Body, contentType = r.body(*step.Body)
-	request.Body = withEncodedStrings(request.Body, step.Encode)
+	request.Body = r.withEncodedStrings(request.Body, step.Encode)
 	isContentType := func(h skill.Pair) bool { return strings.EqualFold(h.Name, "Content-Type") }
 	if step.Body.Kind == skill.Multipart {
 		request.Headers = slices.DeleteFunc(request.Headers, isContentType)

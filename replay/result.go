@@ -166,6 +166,8 @@ type Request struct {
 	URL     string       `json:"url"`
 	Headers []skill.Pair `json:"headers,omitempty"`
 	Body    string       `json:"body,omitempty"`
+	// StandIns explains the names in angle quotes that a dry run has in place of the values that it does not know.
+	StandIns []StandIn `json:"stand_ins,omitempty"`
 	// isLink is set if URL is a link that the site gave, and not the step's own address.
 	isLink bool
 }

@@ -362,28 +362,3 @@ func (x *run) complete(ctx context.Context, step preparedStep, request Request) 
 	}
 	return doc, nil
 }
-
-// plan lists the requests, with placeholders left where a secret or a response would go.
-func (x *run) plan() error {
-	for _, step := range slices.Concat(x.skill.Visit, x.skill.SignIn, x.skill.Steps) {
-		request, err := render(withChangeOnly(withItems(x, x.withoutUnset(step))), func(ref template.Ref) (string, error) {
-			switch {
-			case ref.Scope == template.Input || ref.Scope == template.Now || ref.Scope == template.New || isPosition(ref):
-				return x.lookup(step)(ref)
-			case ref.Has("bare"):
-				return "0", nil
-			default:
-				return ref.Scope + "." + ref.Name, nil
-			}
-		})
-		if err != nil {
-			return err
-		}
-		if x.skill.UsesSavedCookies() {
-			request.Headers = append(request.Headers, skill.Pair{Name: "Cookie", Value: template.Vault + "." + savedCookies})
-		}
-		x.result.Requests = append(x.result.Requests, request)
-	}
-	x.result.Status, x.result.Reason, x.result.Next = Planned, "nothing was sent", advice.Of(advice.SendPlanned)
-	return nil
-}

@@ -139,7 +139,7 @@ func TestASecretGoesOnlyToItsOrigin(t *testing.T) {
 	require.Equal(t, replay.CodeRedirect, runner.Run(t.Context(), s, replay.Call{}).Code)
 	require.Equal(t, replay.CodeLoginRequired, runner.Run(t.Context(), other, replay.Call{}).Code)
 	require.Zero(t, reached.Load())
-	require.Equal(t, "vault.key", runner.Run(t.Context(), s, replay.Call{DryRun: true}).Requests[0].Headers[0].Value)
+	require.Equal(t, "‹your saved key›", runner.Run(t.Context(), s, replay.Call{DryRun: true}).Requests[0].Headers[0].Value)
 }
 
 func TestBadInputsSendNothing(t *testing.T) {

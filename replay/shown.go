@@ -71,6 +71,22 @@ func (s showing) spelled(step skill.Step) []string {
 	return inputs
 }
 
+// pickers returns the inputs that lead, through the reads before a step, to the values in its path.
+func (s showing) pickers(step skill.Step) (inputs []string) {
+	names := skill.Step{Path: step.Path}.Uses(template.Bind)
+	for i := 0; i < len(names); i++ {
+		for _, need := range s.x.sources[names[i]].needs {
+			if !slices.Contains(names, need) {
+				names = append(names, need)
+			}
+		}
+		if _, isInput := s.x.skill.Input(names[i]); isInput {
+			inputs = append(inputs, names[i])
+		}
+	}
+	return inputs
+}
+
 func (s showing) values(step skill.Step) (values []Value) {
 	step = s.x.withoutUnset(step)
 	for _, pair := range step.Query {
@@ -266,10 +282,6 @@ func (s showing) raw(ref template.Ref) (text string, isShown bool) {
 		if value, isBound := x.bound[ref.Name]; isBound && !source.each && (source.choosable || !source.secret && !source.token) {
 			return value, true
 		}
-		return ref.Name, false
-	case template.Vault:
-		return "your saved " + ref.Name, false
-	default:
-		return ref.Scope + " " + ref.Name, false
 	}
+	return wordsFor(ref), false
 }

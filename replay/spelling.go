@@ -20,7 +20,7 @@ func (r *renderer) urlEncoded(pairs []skill.Pair, spelling skill.Spelling) strin
 	encoded := make([]string, len(pairs))
 	for i, pair := range pairs {
 		if pair.Encode != "" {
-			pair.Value = pair.Encoded(r.fill(pair.Value, template.Plain))
+			pair.Value = template.Literal(r.encoded(r.fill(pair.Value, template.Plain), pair.Encode))
 		}
 		if encoded[i] = r.spell(pair.Name, ofNames); !pair.Bare {
 			encoded[i] += "=" + r.spell(pair.Value, spelling)

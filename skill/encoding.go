@@ -25,9 +25,6 @@ type EncodedPart struct {
 	As      string `yaml:"as" json:"as"`
 }
 
-// Encoded returns the pair's value as it is sent, once its template has been filled.
-func (p Pair) Encoded(filled string) string { return Encoded(filled, p.Encode) }
-
 // Encoded returns text in an encoding, or as it is if the encoding is empty.
 func Encoded(text, encoding string) string {
 	switch encoding {

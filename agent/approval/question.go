@@ -126,7 +126,8 @@ func (q *question) change(change replay.Change, unshown map[string]string, sourc
 	var fixed, fromSite []string
 	for _, v := range change.Values {
 		if v.Source == replay.FromCaller {
-			maps.DeleteFunc(unshown, func(_, input string) bool { return input == v.Text })
+			// An input that picks the record is named as such, even if a field has the same text.
+			maps.DeleteFunc(unshown, func(name, input string) bool { return input == v.Text && !slices.Contains(change.PickedBy, name) })
 		}
 		switch {
 		case v.Before != nil:

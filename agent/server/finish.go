@@ -52,6 +52,8 @@ type trial struct {
 	Reason string          `json:"reason,omitempty"`
 	// WouldSend has the requests of a write, none of which was sent.
 	WouldSend []string `json:"would_send,omitempty"`
+	// StandIns says where each value will come from that those requests have only a name for.
+	StandIns []string `json:"stand_ins,omitempty"`
 }
 
 // finishPage gives the answer also when nothing could be learned.
@@ -125,6 +127,11 @@ func (s pageTools) try(ctx context.Context, entry library.Entry, recorded, other
 	}
 	for _, request := range result.Requests {
 		t.WouldSend = append(t.WouldSend, teach.Truncate(strings.TrimSpace(request.Method+" "+request.URL+" "+request.Body), shownBytes))
+		for _, standIn := range request.StandIns {
+			if line := standIn.Name + " will be " + standIn.From; !slices.Contains(t.StandIns, line) {
+				t.StandIns = append(t.StandIns, line)
+			}
+		}
 	}
 	var rows []json.RawMessage
 	if t.Result = result.Result; json.Unmarshal(result.Result, &rows) == nil && rows != nil {
