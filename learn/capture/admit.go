@@ -25,13 +25,24 @@ type Request struct {
 // It also asks to see the responses that may be downloads, some of which no page reports.
 func (r *recorder) holdRequests(admit func(context.Context, Request) error) error {
 	r.locked(func() { r.admit = admit })
+	return r.holdResponses(false)
+}
+
+// holdResponses says which responses wait until the recorder has seen them. ofScripts adds those to fetch and XHR.
+func (r *recorder) holdResponses(ofScripts bool) error {
+	kinds := []proto.NetworkResourceType{proto.NetworkResourceTypeDocument, proto.NetworkResourceTypeOther}
+	if ofScripts {
+		kinds = append(kinds, proto.NetworkResourceTypeXHR, proto.NetworkResourceTypeFetch)
+	}
 	var patterns []*proto.FetchRequestPattern
-	for _, kind := range []proto.NetworkResourceType{proto.NetworkResourceTypeDocument, proto.NetworkResourceTypeOther} {
+	for _, kind := range kinds {
 		patterns = append(patterns, &proto.FetchRequestPattern{ResourceType: kind, RequestStage: proto.FetchRequestStageResponse})
 	}
-	if admit != nil {
-		patterns = append(patterns, &proto.FetchRequestPattern{URLPattern: "*"})
-	}
+	r.locked(func() {
+		if r.admit != nil {
+			patterns = append(patterns, &proto.FetchRequestPattern{URLPattern: "*"})
+		}
+	})
 	return r.call("", proto.FetchEnable{Patterns: patterns}, nil)
 }
 
@@ -77,8 +88,9 @@ func (r *recorder) requestHeld(session string, e heldRequest) {
 // page, as it does for a link with a download attribute.
 func (r *recorder) responseHeld(session string, e heldRequest) {
 	go r.send(session, proto.FetchContinueRequest{RequestID: e.RequestID})
-	r.keepHeldBody(e)
-	if e.NetworkID != "" || e.ResponseStatusCode == 0 || !isWeb(e.Request.URL) {
+	r.traffic.keepHeldBody(e, &r.room)
+	isScripts := e.ResourceType == "XHR" || e.ResourceType == "Fetch"
+	if e.NetworkID != "" || isScripts || e.ResponseStatusCode == 0 || !isWeb(e.Request.URL) {
 		return
 	}
 	exchange := trace.Exchange{

@@ -52,30 +52,38 @@ func (pieces bodyPieces) join() (body []byte, whole bool) {
 }
 
 // setRequestBody keeps the first copy of a body, which may come in more than one way.
-func (r *recorder) setRequestBody(h *hop, body []byte) {
-	if len(h.RequestBody) == 0 && r.room.reserve(len(body)) {
+func (h *hop) setRequestBody(body []byte, room *budget) {
+	if len(h.RequestBody) == 0 && room.reserve(len(body)) {
 		h.RequestBody = body
 	}
 }
 
 // keepHeldBody takes a form's body from its held response. For a form with a file, that is the only chance if the
 // answer is a redirect: the request's own event has no body, and the browser forgets it before it can be asked.
-func (r *recorder) keepHeldBody(e heldRequest) {
-	q := r.traffic.requests[e.NetworkID]
-	if q == nil || q.current == nil || q.current.Method != e.Request.Method || q.current.URL != e.Request.URL {
-		return
-	}
+func (t *traffic) keepHeldBody(e heldRequest, room *budget) {
+	body, whole := e.Request.PostDataEntries.join()
 	// What a multipart form lacks is its files' content, which learning does not need.
 	isMultipart := strings.HasPrefix(e.Request.Headers.header().Get("Content-Type"), "multipart/form-data")
-	if body, whole := e.Request.PostDataEntries.join(); whole || isMultipart {
-		r.setRequestBody(q.current, body)
+	if e.NetworkID == "" || !whole && !isMultipart {
+		return
+	}
+	switch q := t.request(e.NetworkID); {
+	case q == nil:
+	case len(q.hops) == 0 && room.reserve(len(body)):
+		q.earlyBody = body
+	case q.current != nil && q.current.Method == e.Request.Method && q.current.URL == e.Request.URL:
+		q.current.setRequestBody(body, room)
 	}
 }
 
 func (r *recorder) keepRequestBody(q *request, e networkEvent) {
 	h, session := q.current, q.session
+	if len(q.earlyBody) > 0 {
+		h.RequestBody, q.earlyBody = q.earlyBody, nil
+		return
+	}
 	if body, whole := e.Request.PostDataEntries.join(); whole {
-		r.setRequestBody(h, body)
+		h.setRequestBody(body, &r.room)
 		return
 	}
 	// The event leaves out blobs and long bodies.
@@ -88,7 +96,7 @@ func (r *recorder) keepRequestBody(q *request, e networkEvent) {
 			return
 		}
 		if body, err := decodeBody(reply.PostData, reply.Base64Encoded); err == nil {
-			r.locked(func() { r.setRequestBody(h, body) })
+			r.locked(func() { h.setRequestBody(body, &r.room) })
 		}
 	})
 }

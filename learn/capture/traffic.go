@@ -32,6 +32,8 @@ type request struct {
 	// with the other events, and not at all for a hop that the cache answered.
 	sent     []http.Header
 	received []rawResponse
+	// earlyBody is a body that the browser showed before the page had reported the request.
+	earlyBody []byte
 }
 
 type rawResponse struct {

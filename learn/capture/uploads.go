@@ -191,6 +191,11 @@ func (p *performance) upload(ctx context.Context) error {
 	if len(staged) > 1 && !field.multiple {
 		return errors.New("the field takes one file")
 	}
+	// A quick redirect makes the browser forget what a script sent before it can be asked. A large file takes long
+	// enough to send, and a held response might repeat all of it.
+	if err := s.recorder.holdResponses(s.uploads.bytes <= maxBodyBytes); err != nil {
+		return err
+	}
 	name := field.name(s.recorder)
 	p.acted = true
 	s.recorder.locked(func() { s.recorder.chooser = nil })
