@@ -67,8 +67,7 @@ func TestASubstituteForARecordIsNoAnswer(t *testing.T) {
 					result := askAsAgent(t, s, asked)
 					require.Equal(t, replay.CodeNotFound, result.Code, "%s: %s", asked, result.Result)
 					require.Contains(t, result.Reason, "Ei tietoa "+asked+". Lähin:")
-					// A heading with no word of the input may also be that of another kind of page.
-					require.True(t, result.Substituted || kind == "name" && name == "a heading", "the skill is not broken")
+					require.True(t, result.Substituted, "the skill is not broken")
 					require.NotContains(t, result.Next.String(), "learn")
 				}
 			})

@@ -310,6 +310,8 @@ func (x *run) answer(ctx context.Context, doc *extract.Doc) (extract.Answer, err
 	}
 	answer, err := doc.Outcome(o, x.lookup(x.last().Step))
 	switch {
+	case errors.Is(err, extract.ErrOtherPage):
+		return answer, diagnose(doc, cmp.Or(substituteIn(x, doc), err))
 	case err != nil:
 		return answer, diagnose(doc, cmp.Or(noticeInTable(x, doc), err))
 	case answer.Empty && x.wrote && len(o.From.Where) > 0:

@@ -32,3 +32,13 @@ func checkKeys(x *run, doc *extract.Doc, answer extract.Answer) error {
 	}
 	return nil
 }
+
+// substituteIn explains a response that failed its check as another page, if it is another record's.
+func substituteIn(x *run, doc *extract.Doc) error {
+	o := x.skill.Outcome
+	o.Like.Headed, o.Echoes = nil, nil
+	if answer, err := doc.Outcome(o, x.lookup(x.last().Step)); err == nil {
+		return checkKeys(x, doc, answer)
+	}
+	return nil
+}
