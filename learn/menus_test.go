@@ -115,18 +115,18 @@ func TestFirstMeansTheTopHitOnlyWhereItIsAboutTheHit(t *testing.T) {
 func TestAFieldOfARecordIsNoCodeOfAMenu(t *testing.T) {
 	t.Parallel()
 	site := newPlannedSite(t, sessionRoutes{
-		"GET /v2/boards": func(w http.ResponseWriter, _ *http.Request, _ given) {
+		"GET /v2/categories": func(w http.ResponseWriter, _ *http.Request, _ given) {
 			writeJSON(w, json.RawMessage(`[{"id": "b_3e3117", "name": "Plans"}, {"id": "b_91c2aa", "name": "Hiring"}]`))
 		},
-		"GET /v2/boards/{id}": func(w http.ResponseWriter, _ *http.Request, _ given) {
+		"GET /v2/categories/{id}": func(w http.ResponseWriter, _ *http.Request, _ given) {
 			writeJSON(w, json.RawMessage(`{"data": {"name": "Plans", "columns": ["Open", "Done"],
 				"cards": [{"id": "c_0d2a14", "title": "Fonts"}, {"id": "c_4bd954", "title": "Icons"}]}}`))
 		},
 		"GET /v2/cards/{id}": func(w http.ResponseWriter, _ *http.Request, _ given) { writeJSON(w, given{"owner": "Marisol"}) },
 	})
-	s := teach(t, "Show who has a card", site.browse("Marisol", given{"board": "Plans", "card": "Fonts"}).
-		get("/v2/boards").get("/v2/boards/b_3e3117").get("/v2/cards/c_0d2a14"))
+	s := teach(t, "Show who has a card", site.browse("Marisol", given{"category": "Plans", "card": "Fonts"}).
+		get("/v2/categories").get("/v2/categories/b_3e3117").get("/v2/cards/c_0d2a14"))
 	require.Len(t, s.Steps, 3)
-	require.Equal(t, "/v2/boards/${bind.board_id}", s.Steps[1].Path)
+	require.Equal(t, "/v2/categories/${bind.category_id}", s.Steps[1].Path)
 	require.Equal(t, "/v2/cards/${bind.card_id}", s.Steps[2].Path)
 }

@@ -112,8 +112,11 @@ func (p *plan) binding(s decode.Sample, producer decode.Series, from skill.Selec
 // bindingLabel calls the value in /boards/7 board_id, and not board_2, when the input that picks it is called board.
 func bindingLabel(s decode.Sample) string {
 	label := s.Label()
-	if _, isInput := s.Series[0].Example.Inputs[label]; isInput && s.Place == decode.InPath && label != "id" {
-		return label + "_id"
+	// A label is the segment before the value without its final s, which makes "companie" of /companies/7.
+	for _, name := range []string{label, strings.TrimSuffix(label, "ie") + "y"} {
+		if _, isInput := s.Series[0].Example.Inputs[name]; isInput && s.Place == decode.InPath && name != "id" {
+			return name + "_id"
+		}
 	}
 	return label
 }
