@@ -50,6 +50,18 @@ func TestAReadThatOnlyThePageCanDoIsRenderedAndSaysSo(t *testing.T) {
 	require.Zero(t, site.count("/answered"))
 }
 
+func TestARenderedReadRefusesAnotherRecordsAnswer(t *testing.T) {
+	t.Parallel()
+	a, site := browsingAgent(t), newPageSite(t)
+	site.page("/{$}", searchPage(`[{name: 'early ' + (word === 'KX4099' ? 'KX4012' : word), code: btoa(word.length)}]`))
+	browsed := readPage(t, a, teach.PageRequest{URL: site.url}).search("KX4010")
+	require.Equal(t, replay.ViaRendered, browsed.Via)
+	require.Contains(t, string(resolved(t, a, wanting(packetSearch, "KX4011")).Result.Result), "KX4011")
+	missing := resolved(t, a, wanting(packetSearch, "KX4099"))
+	require.Equal(t, replay.CodeNotFound, missing.Code)
+	require.Empty(t, missing.Result.Result)
+}
+
 func TestATaskThatWritesIsNeverDoneAgainInTheBrowser(t *testing.T) {
 	t.Parallel()
 	a, site := browsingAgent(t), newPageSite(t)

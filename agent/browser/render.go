@@ -16,6 +16,7 @@ import (
 	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/effects"
+	"github.com/wayfare-market/wayfare/skill/extract"
 )
 
 // RenderTimeout is a second under the 45 that the manual promises, to leave the browser time to close.
@@ -61,6 +62,12 @@ func (l *Launcher) Render(ctx context.Context,
 		result = Failure(replay.CodeUnreachable, err.Error())
 	default:
 		result = Failure(replay.CodeChanged, err.Error())
+	}
+	for _, key := range entry.Skill.Outcome.Like.Keys {
+		if result.Status == replay.Succeeded && extract.NewAsked(inputs[key.Input]).IsReplacedIn(recording.Answer) {
+			result = Failure(replay.CodeNotFound, fmt.Sprintf("the site answered for another %s than was asked for", key.Input))
+			result.Substituted, result.Next = true, advice.Textf("Check the input %s.", key.Input)
+		}
 	}
 	result.Timing = replay.Timing{TotalMS: InMS(time.Since(began)), Requests: max(1, len(recording.Exchanges))}
 	return result, recording

@@ -11,6 +11,7 @@ import (
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/learn/trace"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/extract"
 	"github.com/wayfare-market/wayfare/skill/template"
 )
 
@@ -45,6 +46,10 @@ func renderedSkill(done recordedTask) (*skill.Skill, error) {
 			in.Type = skill.TypeArray
 		}
 		s.Inputs = append(s.Inputs, in)
+		isShown := extract.NewAsked(done.Recording.Inputs[name]).IsInLines(done.Recording.Answer)
+		if like := &s.Outcome.Like; isShown && len(like.Keys) < skill.MaxKeys {
+			like.Keys = append(like.Keys, skill.Key{Input: name, Path: "/" + skill.RowText})
+		}
 	}
 	for _, e := range done.Recording.Exchanges {
 		if site, _ := skill.SiteOf(e.URL); site == done.site && s.Steps == nil {

@@ -110,3 +110,16 @@ func (a Asked) someRun(tokens []string, test func([]string) bool) bool {
 	}
 	return false
 }
+
+// IsInLines is IsIn for a text of any length.
+func (a Asked) IsInLines(text string) bool {
+	return slices.ContainsFunc(strings.Split(text, "\n"), a.IsIn)
+}
+
+// IsReplacedIn reports whether the value is a record's code, and a text lacks it but has another that resembles it.
+// A word, a short number or a date is left alone, since a right answer may hold its like by chance.
+func (a Asked) IsReplacedIn(text string) bool {
+	const minDigits = 5
+	namesRecord := a.IsCode() && (!a.IsNumber() || len(a.tokens) == 1 && len(a.joined) >= minDigits)
+	return namesRecord && !a.IsInLines(text) && slices.ContainsFunc(strings.Split(text, "\n"), a.hasRivalIn)
+}
