@@ -29,6 +29,8 @@ type Skill struct {
 	// Description is the intent, in its author's words.
 	Description string `yaml:"description" json:"description"`
 	Site        string `yaml:"site" json:"site"`
+	// Product, if set, is the software that the site runs, by which the skill is found for other installations.
+	Product *Product `yaml:"product,omitempty" json:"product,omitempty"`
 	// Write and Login are labels. They can mark a skill that does not look it, but leaving them off proves nothing.
 	Write bool `yaml:"write,omitempty" json:"write,omitempty"`
 	Login bool `yaml:"login,omitempty" json:"login,omitempty"`

@@ -93,6 +93,7 @@ func (s *Skill) Validate() error {
 		v.files(s)
 		v.lists(s)
 		v.graph(s.Graph)
+		v.product(s.Product)
 	}
 	return v.err
 }
