@@ -17,9 +17,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/wayfare-market/wayfare/dev/apps"
 	"github.com/wayfare-market/wayfare/internal/chromium"
 	"github.com/wayfare-market/wayfare/internal/scratch"
-	"github.com/wayfare-market/wayfare/loadtest/internal/apps"
 	"github.com/wayfare-market/wayfare/loadtest/internal/apptasks"
 	"github.com/wayfare-market/wayfare/loadtest/internal/rig"
 )

@@ -3,7 +3,7 @@ package agentbench
 import (
 	"context"
 
-	"github.com/wayfare-market/wayfare/loadtest/internal/apps"
+	"github.com/wayfare-market/wayfare/dev/apps"
 )
 
 // A browser is a server's browser tools. Each method finds its controls in what the server has returned, and uses the

@@ -13,7 +13,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/wayfare-market/wayfare/loadtest/internal/apps"
+	"github.com/wayfare-market/wayfare/dev/apps"
 	"github.com/wayfare-market/wayfare/loadtest/internal/apptasks"
 )
 

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wayfare-market/wayfare/loadtest/internal/apps"
+	"github.com/wayfare-market/wayfare/dev/apps"
 )
 
 // Lessons is how many of a task's cases are for teaching. No later case shares an input's value with those.

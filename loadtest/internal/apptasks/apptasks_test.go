@@ -6,8 +6,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/wayfare-market/wayfare/dev/apps"
 	"github.com/wayfare-market/wayfare/learn/capture"
-	"github.com/wayfare-market/wayfare/loadtest/internal/apps"
 )
 
 func eachTask(t *testing.T, test func(t *testing.T, suite Suite, task Task)) {

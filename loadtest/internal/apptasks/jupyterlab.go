@@ -5,7 +5,7 @@ import (
 	"net/url"
 	"slices"
 
-	"github.com/wayfare-market/wayfare/loadtest/internal/apps"
+	"github.com/wayfare-market/wayfare/dev/apps"
 )
 
 func jupyterLab(d apps.Data) Suite {

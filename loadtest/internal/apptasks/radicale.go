@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/wayfare-market/wayfare/loadtest/internal/apps"
+	"github.com/wayfare-market/wayfare/dev/apps"
 )
 
 func radicale(d apps.Data) Suite {

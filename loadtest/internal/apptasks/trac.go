@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/wayfare-market/wayfare/loadtest/internal/apps"
+	"github.com/wayfare-market/wayfare/dev/apps"
 )
 
 func trac(d apps.Data) Suite {

@@ -14,8 +14,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/wayfare-market/wayfare/dev/apps"
 	"github.com/wayfare-market/wayfare/internal/child"
-	"github.com/wayfare-market/wayfare/loadtest/internal/apps"
 	"github.com/wayfare-market/wayfare/loadtest/internal/apptasks"
 	"github.com/wayfare-market/wayfare/replay"
 )

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/wayfare-market/wayfare/dev/apps"
 	"github.com/wayfare-market/wayfare/internal/pause"
-	"github.com/wayfare-market/wayfare/loadtest/internal/apps"
 	"github.com/wayfare-market/wayfare/loadtest/internal/apptasks"
 )
 

@@ -11,10 +11,10 @@ import (
 	"github.com/go-rod/rod/lib/input"
 	"github.com/go-rod/rod/lib/proto"
 
+	"github.com/wayfare-market/wayfare/dev/apps"
 	"github.com/wayfare-market/wayfare/internal/chromium"
 	"github.com/wayfare-market/wayfare/internal/pause"
 	"github.com/wayfare-market/wayfare/learn/capture"
-	"github.com/wayfare-market/wayfare/loadtest/internal/apps"
 	"github.com/wayfare-market/wayfare/loadtest/internal/apptasks"
 )
 
