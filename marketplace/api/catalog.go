@@ -35,6 +35,8 @@ type Listing struct {
 	Misfits int `json:"misfits"`
 	// Delisted means that the site's owner has taken it out of the market, whatever its state.
 	Delisted bool `json:"delisted"`
+	// Ground is set if the skill passed on a proving ground, as every verified skill that signs in or writes did.
+	Ground *ListedGround `json:"ground,omitempty"`
 	// Rediscovery is the market's estimate of what doing without the skill costs.
 	Rediscovery usdc.Amount `json:"rediscovery"`
 }

@@ -9,6 +9,8 @@ type PublishRequest struct {
 	Probe map[string]string `json:"probe,omitempty"`
 	// ErrorProbes are up to three changes to the probe that make the site give the skill's errors.
 	ErrorProbes []map[string]string `json:"error_probes,omitempty"`
+	// ReadBack lets the market verify a write on a proving ground.
+	ReadBack *ReadBack `json:"read_back,omitempty"`
 	// Replaces names the listed skill that this one repairs or improves, if its own id is another.
 	Replaces string `json:"replaces,omitempty"`
 	// Unverified asks for a listing even if the market cannot run the skill.
