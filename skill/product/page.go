@@ -1,0 +1,206 @@
+package product
+
+import (
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/PuerkitoBio/goquery"
+	"golang.org/x/net/html"
+
+	"github.com/wayfare-market/wayfare/internal/lazyregexp"
+	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/extract"
+)
+
+// maxPerKind bounds the marks of one kind that are read from a page, and so the work of comparing them.
+const maxPerKind = 40
+
+// content selects the parts of a page that show what its users wrote, as opposed to the product's frame.
+const content = "article, table, li, dl, pre, code, blockquote, svg, textarea, [class*=markdown], [class*=comment]"
+
+// A page is a response that is a whole HTML document.
+type page struct {
+	*extract.Doc
+	dom *goquery.Selection
+	// base is what the page's relative addresses are resolved against.
+	base *url.URL
+	// scripts are the inline scripts, without those that load somebody else's service.
+	scripts []string
+	// assets are the paths of the scripts and styles on the page's own host.
+	assets []string
+	// text is what the page shows.
+	text string
+}
+
+var (
+	documentStart = lazyregexp.New(`(?i)<(!doctype html|html|head|title)[\s>]`)
+	loadsService  = lazyregexp.New(`(?s)createElement\(.*["'](https?:)?//|["'](https?:)?//.*createElement\(`)
+)
+
+func readPage(doc *extract.Doc) (*page, bool) {
+	const startBytes = 16 << 10
+	if doc == nil || doc.URL == nil || !strings.Contains(doc.MediaType(), "html") ||
+		!documentStart().Match(doc.Body[:min(len(doc.Body), startBytes)]) {
+		return nil, false
+	}
+	p := &page{Doc: doc, dom: doc.HTML(), base: doc.URL}
+	if base, err := doc.URL.Parse(p.dom.Find("base[href]").AttrOr("href", "")); err == nil {
+		p.base = base
+	}
+	for _, script := range p.dom.Find("script:not([src])").EachIter() {
+		const scriptBytes = 32 << 10
+		if text := script.Text(); len(p.scripts) < maxPerKind {
+			if text = text[:min(len(text), scriptBytes)]; !loadsService().MatchString(text) {
+				p.scripts = append(p.scripts, text)
+			}
+		}
+	}
+	p.assets = slices.Concat(p.ownPaths("script[src]", "src"), p.ownPaths("link[rel~=stylesheet]", "href"))
+	p.text = shownText(p.dom.Find("body"))
+	return p, true
+}
+
+func (p *page) ownPaths(css, attribute string) (paths []string) {
+	for _, element := range p.dom.Find(css).EachIter() {
+		if path, ok := p.ownPath(element.AttrOr(attribute, "")); ok && len(paths) < maxPerKind {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// ownPath ignores the port, which a product behind a proxy often has wrong.
+func (p *page) ownPath(address string) (string, bool) {
+	u, err := p.base.Parse(strings.TrimSpace(address))
+	if err != nil || address == "" || u.Hostname() != p.URL.Hostname() {
+		return "", false
+	}
+	return u.EscapedPath(), true
+}
+
+// structure returns the marks of the page's code and headers.
+func (p *page) structure(prefix string) (found marks) {
+	add := func(k kind, values []string) {
+		values = slices.DeleteFunc(values, func(value string) bool {
+			return !skill.IsMark(mark{k, value}.String()) || k != asset && looksGenerated(value)
+		})
+		slices.Sort(values)
+		values = slices.Compact(values)
+		for _, value := range values[:min(len(values), maxPerKind)] {
+			found = append(found, mark{k, value})
+		}
+	}
+	add(asset, p.assetsBelow(prefix))
+	add(global, p.globals())
+	add(tag, p.customElements())
+	add(meta, p.metaNames())
+	add(id, p.frameIDs())
+	add(cookie, p.cookieNames())
+	add(header, p.headerNames())
+	return found
+}
+
+func (p *page) assetsBelow(prefix string) (paths []string) {
+	for _, path := range p.assets {
+		if rest, ok := cutFolder(path, prefix); ok && rest != "" {
+			paths = append(paths, steadyPath(rest))
+		}
+	}
+	return paths
+}
+
+// scriptToken finds strings and comments, which are skipped, brackets, and assignments to variables.
+var scriptToken = lazyregexp.New(`"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|//.*|/\*(?s:.*?)\*/|[{}]|` +
+	`\b(?:window|globalThis)\.(\w+)\s*=[^=]??|\b(?:var|let|const)\s+(\w+)\s*=`)
+
+func (p *page) globals() (names []string) {
+	for _, script := range p.scripts {
+		depth := 0
+		for _, token := range scriptToken().FindAllStringSubmatch(script, -1) {
+			switch {
+			case token[0] == "{":
+				depth++
+			case token[0] == "}":
+				depth--
+			case token[1] != "" && !isEventHandler(token[1]):
+				names = append(names, token[1])
+			case token[2] != "" && depth == 0:
+				names = append(names, token[2])
+			}
+		}
+	}
+	return names
+}
+
+func isEventHandler(name string) bool {
+	return strings.HasPrefix(name, "on") && name == strings.ToLower(name)
+}
+
+func (p *page) customElements() (names []string) {
+	for _, node := range p.dom.Find("body *").Nodes {
+		if strings.Contains(node.Data, "-") && node.Namespace == "" {
+			names = append(names, node.Data)
+		}
+	}
+	return names
+}
+
+func (p *page) metaNames() (names []string) {
+	for _, element := range p.dom.Find("meta[name]").EachIter() {
+		names = append(names, element.AttrOr("name", ""))
+	}
+	for _, node := range p.dom.Find("html, body").Nodes {
+		for _, attribute := range node.Attr {
+			if strings.HasPrefix(attribute.Key, "data-") {
+				names = append(names, attribute.Key)
+			}
+		}
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return !mark{meta, name}.isOwn() })
+}
+
+// frameIDs leaves out the ids of headings, rows and the like, which are made from the site's data.
+func (p *page) frameIDs() (ids []string) {
+	const holders = "body, div, nav, header, footer, aside, main, section, form, dialog, script, template, link, button"
+	for _, element := range p.dom.Find("[id]").Filter(holders).EachIter() {
+		if name := element.AttrOr("id", ""); element.Closest(content).Length() == 0 && !strings.ContainsAny(name, "./@ ") {
+			ids = append(ids, name)
+		}
+	}
+	return ids
+}
+
+func (p *page) cookieNames() (names []string) {
+	for _, c := range (&http.Response{Header: p.Header}).Cookies() {
+		names = append(names, strings.TrimPrefix(strings.TrimPrefix(c.Name, "__Host-"), "__Secure-"))
+	}
+	return names
+}
+
+func (p *page) headerNames() (names []string) {
+	for name := range p.Header {
+		if name = strings.ToLower(name); strings.HasPrefix(name, "x-") && (mark{header, name}).isOwn() {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// shownText returns the text of elements, with a space between its parts and without scripts and styles.
+func shownText(elements *goquery.Selection) string {
+	var words []string
+	for _, element := range elements.Nodes {
+		for node := range element.Descendants() {
+			if isShown(node) {
+				words = append(words, strings.Fields(node.Data)...)
+			}
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+func isShown(node *html.Node) bool {
+	return node.Type == html.TextNode && !slices.Contains([]string{"script", "style", "noscript"}, node.Parent.Data)
+}
