@@ -57,6 +57,8 @@ type Approval struct {
 	ID    string `json:"call"`
 	Skill string `json:"skill"`
 	Site  string `json:"site"`
+	// At is the address of the installation on which the call runs, if that is not the skill's own.
+	At string `json:"at,omitempty"`
 	// Digest is empty if the question is whether to buy the skill. Running it is then another question.
 	Digest string            `json:"digest,omitempty"`
 	Intent string            `json:"intent,omitempty"`
@@ -89,7 +91,7 @@ func (st *Store) Park(ctx context.Context, id string, intent resolve.Intent, sto
 	}
 	p := Approval{
 		ID: id, Skill: stopped.Skill, Intent: intent.Text, URL: intent.URL, Inputs: intent.Inputs, Pages: intent.Pages,
-		DryRun: intent.DryRun, SaveTo: intent.SaveTo, ExpiresAt: st.home.Now().Add(approvalWait),
+		DryRun: intent.DryRun, SaveTo: intent.SaveTo, At: intent.Site.Address, ExpiresAt: st.home.Now().Add(approvalWait),
 	}
 	if stopped.Used != nil {
 		// The question shows the inputs under the skill's own names, which may differ from the caller's.
@@ -198,7 +200,7 @@ func (st *Store) remove(id string, mustBeGranted bool) (p Approval, err error) {
 // Call is the intent that the approval is for, without a confirmation.
 func (p Approval) Call() resolve.Intent {
 	return resolve.Intent{
-		Text: p.Intent, URL: p.URL, Skill: p.Skill,
+		Text: p.Intent, URL: p.URL, Skill: p.Skill, Site: library.Site{Address: p.At},
 		Call: replay.Call{Inputs: p.Inputs, Pages: p.Pages, DryRun: p.DryRun, SaveTo: p.SaveTo},
 	}
 }
@@ -223,8 +225,17 @@ func (st *Store) GrantAsRead(id string) error {
 	if !p.MayBeRead {
 		return fmt.Errorf("%w: the question was not whether the skill reads", home.ErrInvalid)
 	}
+	installed, err := st.library.Get(p.Skill)
+	if err != nil {
+		return err
+	}
+	// The statement is about the installed skill, from which the one that was shown for another installation derives.
+	digest := p.Digest
+	if shown, err := st.library.At(installed, p.Call().Site); err == nil && shown.Digest() == p.Digest {
+		digest = installed.Digest()
+	}
 	// The question showed no evidence of a write, so the answer overrules none.
-	if _, err := st.library.StateEffect(p.Skill, p.Digest, skill.SaysRead, library.ByCommand); err != nil {
+	if _, err := st.library.StateEffect(p.Skill, digest, skill.SaysRead, library.ByCommand); err != nil {
 		return err
 	}
 	return st.Grant(id)

@@ -50,7 +50,7 @@ func (st *Store) ParkList(ctx context.Context, id string, list List) (Approval, 
 	var sites, skills []string
 	writes := 0
 	for _, call := range list.Calls {
-		sites, skills = append(sites, call.Entry.Skill.Site), append(skills, call.Entry.Skill.ID)
+		sites, skills = append(sites, call.Entry.Where()), append(skills, call.Entry.Skill.ID)
 		if call.Writes {
 			writes++
 		}
@@ -81,10 +81,10 @@ func (st *Store) writeCalls(ctx context.Context, q *question, calls []Listed) er
 	firstWith, look := map[string]int{}, true
 	for i, call := range calls {
 		s := call.Entry.Skill
-		isFirst := i == 0 || s.ID != calls[i-1].Entry.Skill.ID
+		isFirst := i == 0 || call.Entry.Digest() != calls[i-1].Entry.Digest()
 		if isFirst {
 			q.line("")
-			q.line("Site: %s", s.Site)
+			q.line("Site: %s", call.Entry.Where())
 			q.skill(call.Entry, st.runner.Username(call.Entry))
 			if verdict := effects.Of(s); verdict.Effect == effects.Unproven {
 				q.line("Its requests are not shown to only read: %s.", strings.Join(verdict.Evidence, "; "))

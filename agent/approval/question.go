@@ -23,11 +23,14 @@ import (
 // neither can pass for Wayfare's own.
 func (st *Store) writeQuestion(ctx context.Context, p *Approval, stopped resolve.Resolution) error {
 	var q question
-	entry, err := st.library.Get(p.Skill)
+	entry, err := st.library.GetAt(p.Skill, p.Call().Site)
 	if errors.Is(err, library.ErrNotInstalled) && len(stopped.Candidates) == 1 {
 		offered := stopped.Candidates[0]
 		q.line("Buy the skill %s for %s? The market cannot vouch for it.", p.Skill, offered.Price)
 		q.line("It is for %s, and its seller describes it as %q.", offered.Site, offered.Description)
+		if p.At != "" {
+			q.line("It is to run on %s.", p.At)
+		}
 		q.line("You will be asked again before it writes or uses a login.")
 		p.Site, p.Price, p.Question = offered.Site, offered.Price, q.String()
 		return nil
@@ -42,17 +45,17 @@ func (st *Store) writeQuestion(ctx context.Context, p *Approval, stopped resolve
 	p.MayBeRead, p.OnlyLogin = effects.Of(s).Effect == effects.Unproven, entry.NeedsApproval() && !entry.WritesWith(p.Inputs)
 	switch {
 	case p.MayBeRead:
-		q.line("Let an agent send requests that may change something on %s, once?", s.Site)
+		q.line("Let an agent send requests that may change something on %s, once?", entry.Where())
 		q.line("They are not shown to only read: %s.", strings.Join(effects.Of(s).Evidence, "; "))
 	case p.OnlyLogin:
-		q.line("Let an agent read from %s as you?", s.Site)
+		q.line("Let an agent read from %s as you?", entry.Where())
 	default:
-		q.line("Let an agent change something on %s, once?", s.Site)
+		q.line("Let an agent change something on %s, once?", entry.Where())
 	}
 	q.skill(entry, st.runner.Username(entry))
 	q.call(entry, p.Inputs, preview)
 	q.loginUse(entry, preview)
-	p.Site, p.Digest, p.Question = s.Site, entry.Digest(), q.String()
+	p.Site, p.Digest, p.Question = entry.Where(), entry.Digest(), q.String()
 	return nil
 }
 
@@ -83,8 +86,15 @@ func (q *question) skill(entry library.Entry, username string) {
 		q.line("It calls %s.", strings.Join(origins, ", "))
 	}
 	if entry.NeedsApproval() {
-		q.line("The skill was bought. A yes also lets this version of it use your login from now on.")
+		q.line("The skill was bought. A yes also lets this version of it use your login%s from now on.", only(entry))
 	}
+}
+
+func only(entry library.Entry) string {
+	if !entry.IsElsewhere() {
+		return ""
+	}
+	return " for " + entry.Where()
 }
 
 // call shows all that one call sends of its own, in full: a part that was left out could hide something.

@@ -181,7 +181,7 @@ func (l *Launcher) guardProxy(from library.Source) (url string, stop func(), _ e
 	if err != nil {
 		return "", nil, err
 	}
-	return guard.For(from.GuardedBy(), allowed...).Proxy()
+	return guard.For(from.GuardedBy(), from.Allowed(allowed)...).Proxy()
 }
 
 // A MissingLoginError means that the vault has no login for a page's form.

@@ -3,11 +3,13 @@ package library
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"sync"
 
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/travel"
 )
 
 // A Source is where an installed skill came from. The zero value means that it was learned here.
@@ -17,10 +19,20 @@ type Source struct {
 	// MendedFrom is the seller's market, for a bought skill that broke and was learned again here. The new version
 	// keeps the bought one's address guard.
 	MendedFrom string `json:"mended_from,omitempty"`
+	// AllowedOrigin passes the address guard for one call, since the person named it. It is never stored.
+	AllowedOrigin string `json:"-"`
 }
 
 // GuardedBy returns the market whose address guard applies to the skill. It is empty for the user's own skill.
 func (s Source) GuardedBy() string { return cmp.Or(s.Market, s.MendedFrom) }
+
+// Allowed returns the private origins that the skill may reach, given those that the settings allow every skill.
+func (s Source) Allowed(always []string) []string {
+	if s.AllowedOrigin == "" {
+		return always
+	}
+	return append(slices.Clone(always), s.AllowedOrigin)
+}
 
 // Repaired returns the source of a version that is learned here to replace a broken one.
 func (s Source) Repaired() Source { return Source{MendedFrom: s.GuardedBy()} }
@@ -36,6 +48,8 @@ type Entry struct {
 	Approved bool `json:"approved,omitempty"`
 	// Version is set once the skill has been corrected.
 	Version Version `json:"version,omitzero"`
+	// Route is set if the entry is the installed skill as it runs on another installation. See [Library.At].
+	Route travel.Route `json:"-"`
 	// These are computed on first use, since listing skills needs neither.
 	digest   func() string
 	prepared func() (*replay.Prepared, error)

@@ -60,6 +60,9 @@ func (lib *Library) Install(s *skill.Skill, from Source) error {
 // ApproveLoginUse records that the user lets this version use their login. It does nothing if another version has been
 // installed meanwhile.
 func (lib *Library) ApproveLoginUse(entry Entry) error {
+	if entry.IsElsewhere() {
+		return lib.changeElsewhere(entry, func(known *knownElsewhere) { known.Approved = true })
+	}
 	return lib.home.Locked("skills", func() error {
 		current, err := lib.Get(entry.Skill.ID)
 		if err != nil || current.Digest() != entry.Digest() {
@@ -237,7 +240,7 @@ func (lib *Library) WithNearIDs(id string, err error) error {
 // Discard removes a skill but not its recordings, for when another skill takes them over.
 func (lib *Library) Discard(id string) error {
 	return errors.Join(os.RemoveAll(lib.versionsPath(id)), os.RemoveAll(lib.skillPath(id)),
-		os.RemoveAll(lib.taskPath(id)), os.RemoveAll(lib.Usages().path(id)))
+		os.RemoveAll(lib.taskPath(id)), os.RemoveAll(lib.Usages().path(id)), os.RemoveAll(elsewhereFolder(lib.home, id)))
 }
 
 // RemoveSkills removes the file of every skill, and nothing else.

@@ -54,21 +54,31 @@ func (lib *Library) Usages() Usages { return Usages{lib.home} }
 
 func (us Usages) path(id string) string { return us.home.Path("usage", id+".json") }
 
-// Latest returns the usage of whichever version of a skill was used last.
-func (us Usages) Latest(id string) Usage {
-	us.home.Backlog.Flush()
-	return us.saved(id)
+// pathOf keeps each installation's usage apart.
+func (us Usages) pathOf(entry Entry) string {
+	if entry.IsElsewhere() {
+		return elsewherePath(us.home, entry, "usage")
+	}
+	return us.path(entry.Skill.ID)
 }
 
-func (us Usages) saved(id string) (u Usage) {
-	if home.ReadJSON(us.path(id), &u) != nil {
+// Latest returns the usage of whichever version of a skill was used last on its own installation.
+func (us Usages) Latest(id string) Usage { return us.flushed(us.path(id)) }
+
+func (us Usages) flushed(path string) Usage {
+	us.home.Backlog.Flush()
+	return savedUsage(path)
+}
+
+func savedUsage(path string) (u Usage) {
+	if home.ReadJSON(path, &u) != nil {
 		return Usage{}
 	}
 	return u
 }
 
 // Of returns what is known of a skill. The figures of any other version are left out.
-func (us Usages) Of(entry Entry) Usage { return us.Latest(entry.Skill.ID).of(entry) }
+func (us Usages) Of(entry Entry) Usage { return us.flushed(us.pathOf(entry)).of(entry) }
 
 func (u Usage) of(entry Entry) Usage {
 	if u.Digest != entry.Digest() {
@@ -86,9 +96,9 @@ func (us Usages) Change(entry Entry, change func(*Usage)) {
 
 func (us Usages) save(entry Entry, change func(*Usage)) {
 	_ = us.home.Locked("usage", func() error {
-		u := us.saved(entry.Skill.ID).of(entry)
+		u := savedUsage(us.pathOf(entry)).of(entry)
 		change(&u)
-		return home.ReplaceUnsynced(us.path(entry.Skill.ID), u)
+		return home.ReplaceUnsynced(us.pathOf(entry), u)
 	})
 }
 
@@ -96,7 +106,7 @@ func (us Usages) save(entry Entry, change func(*Usage)) {
 // if it is gone by then. Otherwise they would bring back the inputs of a skill that has just been forgotten.
 func (us Usages) changeSoon(entry Entry, change func(*Usage)) {
 	exists := func() bool {
-		_, err := os.Stat(us.path(entry.Skill.ID))
+		_, err := os.Stat(us.pathOf(entry))
 		return err == nil
 	}
 	if !exists() {
@@ -137,7 +147,7 @@ func (us Usages) NoteUse(entry Entry, call replay.Call, result replay.Result) {
 // NoteIntent records that a skill has served an intent.
 func (us Usages) NoteIntent(entry Entry, intent string) {
 	intent = words.Fold(intent)
-	if !slices.Contains(us.Latest(entry.Skill.ID).Intents, intent) {
+	if !slices.Contains(us.Of(entry).Intents, intent) {
 		us.Change(entry, func(u *Usage) { u.Intents = latest(append(u.Intents, intent), keptIntents) })
 	}
 }
@@ -155,7 +165,7 @@ func (us Usages) NotePublished(entry Entry, submission api.Submission) {
 
 // ListedID returns the id by which a market knows a skill. It is empty if none has ever had it.
 func (us Usages) ListedID(entry Entry) string {
-	u := us.Latest(entry.Skill.ID)
+	u := us.Of(entry)
 	if u.ListedAs == "" && (u.Published || entry.Source.GuardedBy() != "") {
 		return entry.Skill.ID
 	}

@@ -39,7 +39,7 @@ func (rs *Resolver) ResolveApproved(ctx context.Context, intent Intent, consent 
 // useApproved runs the same entry whose digest it has compared, so that another version cannot be installed between the
 // check and the run.
 func (r *attempt) useApproved(ctx context.Context, consent Consent) error {
-	entry, err := r.Library.Get(r.intent.Skill)
+	entry, err := r.Library.GetAt(r.intent.Skill, r.intent.Site)
 	if err != nil {
 		return err
 	}
@@ -51,7 +51,7 @@ func (r *attempt) useApproved(ctx context.Context, consent Consent) error {
 		}
 		entry.Approved, r.intent.Confirm = true, false
 	}
-	return r.use(ctx, entry, PathInstalled)
+	return r.run(ctx, entry, PathInstalled)
 }
 
 // buyApproved confirms only the purchase, since the person has not seen the skill's requests yet.

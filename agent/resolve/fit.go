@@ -280,7 +280,7 @@ func (r *attempt) rename(v fit.Verdict) {
 func (r *attempt) admits(s fit.Skill) bool {
 	url, reason := r.intent.URL, ""
 	switch {
-	case url == "", skill.InASCII(s.Site) == r.site && fit.AtHost(url, s.Site, s.Origins):
+	case url == "", r.intent.Site.Address != "", skill.InASCII(s.Site) == r.site && fit.AtHost(url, s.Site, s.Origins):
 	case skill.InASCII(s.Site) != r.site:
 		reason = fmt.Sprintf("the skill is for %s, and the URL is on %s", s.Site, r.site)
 	case r.intent.Text == "":
@@ -304,7 +304,8 @@ func (r *attempt) admits(s fit.Skill) bool {
 
 // keepChoice remembers a skill that was chosen or bought for the intent.
 func (r *attempt) keepChoice(entry library.Entry) {
-	if r.intent.Text == "" || r.intent.DryRun {
+	// A remembered choice runs on the skill's own installation.
+	if r.intent.Text == "" || r.intent.DryRun || r.intent.Site.Address != "" {
 		return
 	}
 	c := library.Choice{Skill: entry.Skill.ID, Host: fit.Host(r.intent.URL)}

@@ -27,6 +27,8 @@ type Intent struct {
 	URL string
 	// Skill chooses a candidate, which is bought if need be. Text may then be empty.
 	Skill string
+	// Site, if set, is the installation on which Skill runs, in place of its own. Without Skill, it is taken as URL.
+	Site library.Site
 	// Not names skills that do not serve Text. That is remembered, and the call goes on without them.
 	Not []string
 	// NoneFits passes over every skill, for a caller who has seen the candidates.
@@ -137,7 +139,7 @@ func (rs *Resolver) Resolve(ctx context.Context, intent Intent) (Resolution, err
 // conclude adds up what the call cost, and names what it ran.
 func (r *attempt) conclude(began time.Time) Resolution {
 	if r.Code != CodeOtherSite {
-		answer := r.Library.Answer(r.Skill, r.intent.Call, r.Result)
+		answer := r.Library.AnswerAt(r.Skill, r.intent.Site, r.intent.Call, r.Result)
 		r.Used, r.Notes = answer.Used, append(r.Notes, answer.Notes...)
 	}
 	r.Cost.Site += r.SiteFee.Total()
@@ -147,6 +149,9 @@ func (r *attempt) conclude(began time.Time) Resolution {
 
 func (rs *Resolver) newAttempt(intent Intent) (r *attempt, err error) {
 	intent.Text = strings.TrimSpace(intent.Text)
+	if intent, err = intent.withSiteChecked(); err != nil {
+		return nil, err
+	}
 	r = &attempt{Parts: rs.parts, cache: cache{rs.parts.Home}, searches: searchLog{rs.parts.Home}, intent: intent}
 	if r.settings, err = rs.parts.Home.Settings(); err != nil {
 		return nil, err
@@ -167,6 +172,24 @@ func (rs *Resolver) newAttempt(intent Intent) (r *attempt, err error) {
 		return nil, fmt.Errorf("%w: %w", home.ErrInvalid, err)
 	}
 	return r, nil
+}
+
+// withSiteChecked refuses a bad Site before anything is bought for it.
+func (i Intent) withSiteChecked() (Intent, error) {
+	if i.Site.Address == "" {
+		return i, nil
+	}
+	base, err := i.Site.Base()
+	if err != nil {
+		return i, err
+	}
+	if origin, _ := skill.OriginOf(i.URL); i.URL != "" && origin != base.Origin {
+		return i, fmt.Errorf("%w: the url is not a page of the site %s", home.ErrInvalid, base)
+	}
+	if i.Skill == "" {
+		i.URL, i.Site = cmp.Or(i.URL, i.Site.Address), library.Site{}
+	}
+	return i, nil
 }
 
 func (r *attempt) resolve(ctx context.Context) error {

@@ -36,11 +36,20 @@ func (r *attempt) useChosen(ctx context.Context, id string) error {
 	return err
 }
 
-// use runs a skill, and heals it if it is broken.
-func (r *attempt) use(ctx context.Context, entry library.Entry, path string) (err error) {
+// use runs an installed skill, on the intent's Site if it has one.
+func (r *attempt) use(ctx context.Context, entry library.Entry, path string) error {
+	entry, err := r.Library.At(entry, r.intent.Site)
+	if err != nil {
+		return err
+	}
+	return r.run(ctx, entry, path)
+}
+
+// run heals a broken skill only on its own installation, since a failure on another says nothing about it.
+func (r *attempt) run(ctx context.Context, entry library.Entry, path string) (err error) {
 	r.Skill, r.Path = entry.Skill.ID, path
 	// A cache hit does not renew its entry, so that a day later the intent is matched against all skills again.
-	if r.intent.Text != "" && path != PathCache && !r.intent.DryRun {
+	if r.intent.Text != "" && path != PathCache && !r.intent.DryRun && !entry.IsElsewhere() {
 		writeCache(r.cache, r.cache.intentPath(r.intent.Text, r.intent.URL), entry.Skill.ID)
 	}
 	if r.reuse(entry) {
@@ -49,7 +58,7 @@ func (r *attempt) use(ctx context.Context, entry library.Entry, path string) (er
 	if r.Result, err = r.Runner.RunEntry(ctx, entry, r.intent.Call, &r.signed); err != nil {
 		return err
 	}
-	if library.MayBeBroken(entry, r.Result) {
+	if library.MayBeBroken(entry, r.Result) && !entry.IsElsewhere() {
 		if entry, err = r.heal(ctx, entry); err != nil {
 			return err
 		}

@@ -131,7 +131,7 @@ func (r *Runner) run(
 		if !call.Confirm {
 			return replay.Result{
 				Status: replay.InputRequired, Via: replay.ViaHTTP, Code: replay.CodeConfirmRequired,
-				Reason: "this version of the skill was bought, and would use your login for " + entry.Skill.Site,
+				Reason: "this version of the skill was bought, and would use your login for " + entry.Where(),
 				Next:   advice.Of(advice.ConfirmLoginUse),
 			}, nil
 		}
@@ -171,7 +171,7 @@ func (r *Runner) run(
 func (r *Runner) replayer(entry library.Entry, settings home.Settings) replay.Runner {
 	runner := r.withCredentials(entry.Skill)
 	if market := entry.Source.GuardedBy(); market != "" {
-		runner.Transport = guard.For(market, settings.PrivateOrigins...)
+		runner.Transport = guard.For(market, entry.Source.Allowed(settings.PrivateOrigins)...)
 	}
 	return runner
 }
@@ -200,7 +200,7 @@ func (r *Runner) runRendered(
 		return *refused
 	}
 	inputs, _ = entry.TaskInputs(inputs)
-	result, _ := r.browser.Render(ctx, entry, r.library.Task(entry.Skill.ID), inputs)
+	result, _ := r.browser.Render(ctx, entry, r.library.TaskOf(entry), inputs)
 	return result
 }
 

@@ -31,6 +31,7 @@ func (g runCommands) runCommand() *cobra.Command {
 	var call replay.Call
 	var inputs []string
 	var query rows.Query
+	site := library.Site{ByPerson: true}
 	cmd := &cobra.Command{
 		Use:     "run SKILL",
 		Short:   "Run an installed skill",
@@ -44,21 +45,21 @@ func (g runCommands) runCommand() *cobra.Command {
 			if err := query.Check(); err != nil {
 				return usageError{err}
 			}
-			result, err := g.runner.Run(cmd.Context(), args[0], call)
+			answer, err := g.runner.RunAt(cmd.Context(), args[0], site, call)
 			if err != nil {
 				return err
 			}
-			if result.SiteFee.Paid > 0 {
-				g.term.progress("Paid %s to the site's owner.", result.SiteFee.Paid)
+			if answer.SiteFee.Paid > 0 {
+				g.term.progress("Paid %s to the site's owner.", answer.SiteFee.Paid)
 			}
-			g.term.applyQuery(query, &result)
-			answer := g.library.Answer(args[0], call, result)
+			g.term.applyQuery(query, &answer.Result)
 			g.term.narrate(resolve.Resolution{Skill: answer.Skill, Used: answer.Used, Notes: answer.Notes})
-			return g.term.printRun(answer, result)
+			return g.term.printRun(answer, answer.Result)
 		},
 	}
 	callFlags(cmd, &call, &inputs)
 	queryFlags(cmd, &query)
+	cmd.Flags().StringVar(&site.Address, "site", "", "run on another installation of the same product, at `ORIGIN[/PREFIX]`")
 	return cmd
 }
 

@@ -1,0 +1,123 @@
+package library
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/wayfare-market/wayfare/agent/home"
+	"github.com/wayfare-market/wayfare/skill/travel"
+)
+
+// A Site names the installation on which a skill is to run. The zero value is the skill's own.
+type Site struct {
+	// Address is an origin, with a path if the installation is served under one.
+	Address string
+	// ByPerson says that the person typed the address, and no model or page chose it. A bought skill may then reach
+	// that origin even if it is private.
+	ByPerson bool
+}
+
+// Base reads the address.
+func (s Site) Base() (travel.Base, error) {
+	base, err := travel.ParseBase(s.Address)
+	if err != nil {
+		return base, fmt.Errorf("%w: site: %w", home.ErrInvalid, err)
+	}
+	return base, nil
+}
+
+// At returns an installed skill as it runs on another installation. That entry has its own digest, approval and usage,
+// and nothing that is done with it changes the installed skill. At the skill's own address, it returns the entry itself.
+func (lib *Library) At(entry Entry, site Site) (Entry, error) {
+	if site.Address == "" {
+		return entry, nil
+	}
+	to, err := site.Base()
+	if err != nil {
+		return Entry{}, err
+	}
+	if site.ByPerson {
+		entry.Source.AllowedOrigin = to.Origin
+	}
+	route := travel.RouteOf(entry.Skill, to)
+	if route.From == to {
+		return entry, nil
+	}
+	moved, err := route.Skill(entry.Skill)
+	if err != nil {
+		return Entry{}, fmt.Errorf("%w: %w", home.ErrInvalid, err)
+	}
+	away := NewEntry(moved, entry.Source)
+	away.Version, away.Route = entry.Version, route
+	known := lib.knownElsewhere(away)
+	away.Approved, moved.Local.Exact = known.Approved, known.Exact
+	return away, nil
+}
+
+// GetAt is Get and then At.
+func (lib *Library) GetAt(id string, site Site) (Entry, error) {
+	entry, err := lib.Get(id)
+	if err != nil {
+		return Entry{}, err
+	}
+	return lib.At(entry, site)
+}
+
+// IsElsewhere reports whether the entry is for another installation than its skill's own.
+func (e Entry) IsElsewhere() bool { return e.Route != travel.Route{} }
+
+// Where names to a person where the entry runs. Another installation is named in full, since it may be of the same site
+// as the skill's own.
+func (e Entry) Where() string {
+	if e.IsElsewhere() {
+		return e.Route.To.String()
+	}
+	return e.Skill.Site
+}
+
+// knownElsewhere is what this machine knows of one version of a skill on one other installation.
+type knownElsewhere struct {
+	Digest   string   `json:"digest"`
+	Approved bool     `json:"approved,omitempty"`
+	Exact    []string `json:"exact,omitempty"`
+}
+
+func elsewhereFolder(h *home.Home, id string) string { return h.Path("elsewhere", id) }
+
+func elsewherePath(h *home.Home, entry Entry, kind string) string {
+	return h.Path("elsewhere", entry.Skill.ID, home.FileName(entry.Route.To.String())+"."+kind+".json")
+}
+
+func (lib *Library) knownElsewhere(entry Entry) (known knownElsewhere) {
+	if home.ReadJSON(elsewherePath(lib.home, entry, "known"), &known) != nil || known.Digest != entry.Digest() {
+		return knownElsewhere{Digest: entry.Digest()}
+	}
+	return known
+}
+
+func (lib *Library) changeElsewhere(entry Entry, change func(*knownElsewhere)) error {
+	return lib.home.Locked("skills", func() error {
+		known := lib.knownElsewhere(entry)
+		change(&known)
+		data, err := json.Marshal(known)
+		if err != nil {
+			return err
+		}
+		return home.WritePrivate(elsewherePath(lib.home, entry, "known"), data)
+	})
+}
+
+// TaskOf returns the browser's steps for an entry, with their addresses at its installation.
+func (lib *Library) TaskOf(entry Entry) Task {
+	task := lib.Task(entry.Skill.ID)
+	if !entry.IsElsewhere() {
+		return task
+	}
+	task.Start, task.Answer = entry.Route.Text(task.Start), entry.Route.Selector(task.Answer)
+	task.Steps = slices.Clone(task.Steps)
+	for i, step := range task.Steps {
+		task.Steps[i].Value, task.Steps[i].Selector = entry.Route.Text(step.Value), entry.Route.Selector(step.Selector)
+	}
+	return task
+}
