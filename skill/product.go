@@ -2,6 +2,7 @@ package skill
 
 import (
 	"net/url"
+	"slices"
 	"strings"
 )
 
@@ -45,6 +46,13 @@ func IsPathPrefix(text string) bool {
 	_, err := url.ParseRequestURI(text)
 	hasOddSegment := strings.Contains(text+"/", "//") || strings.Contains(text+"/", "/./") || strings.Contains(text+"/", "/../")
 	return err == nil && text[0] == '/' && len(text) <= maxName && !hasOddSegment && !strings.ContainsAny(text, "?# $\\")
+}
+
+// StaysUnder reports whether each of the skill's requests to its last step's origin has a path under a prefix.
+func (s *Skill) StaysUnder(prefix string) bool {
+	return !slices.ContainsFunc(s.Requests(), func(step Step) bool {
+		return step.Origin == s.Steps[len(s.Steps)-1].Origin && !strings.HasPrefix(step.Path+"/", prefix+"/")
+	})
 }
 
 func (v *validator) product(p *Product) {

@@ -13,6 +13,7 @@ import (
 	"github.com/wayfare-market/wayfare/learn/locate"
 	"github.com/wayfare-market/wayfare/learn/provenance"
 	"github.com/wayfare-market/wayfare/learn/trace"
+	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/extract"
 	"github.com/wayfare-market/wayfare/skill/sensitive"
 )
@@ -25,6 +26,8 @@ type origins struct {
 	SignedInFrom map[*decode.Example]int
 	// Scripts are the addresses of the pages' scripts, where publishing can look for more.
 	Scripts []string
+	// Product returns the fingerprint of the pages at an origin, or nil.
+	Product func(origin string) *skill.Product
 }
 
 const maxScripts = 20
@@ -38,6 +41,7 @@ func findOrigins(examples []*decode.Example, recordings []trace.Recording, all A
 			o.addMessages(t)
 			o.addBrowser(t, recordings[i])
 		}
+		o.Product = productsOf(examples, o.SignedInFrom)
 		return o
 	})
 	for _, t := range examples {

@@ -50,7 +50,7 @@ func (p *plan) finish(intent string, all classify.Accesses) (*skill.Skill, error
 	}
 	s.Graph = graph.Edges(s)
 	s.Local.Provenance, s.Local.Recorded = p.provenance(s, all), recordedSecrets(p.Outcome, s)
-	s.Local.Why = p.why(s)
+	s.Product, s.Local.Why = p.product(s, all), p.why(s)
 	s.ID = sharing.ShapeOf(s).ID()
 	return s, checkSkill(p.Outcome, s)
 }

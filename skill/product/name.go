@@ -1,10 +1,14 @@
 package product
 
 import (
+	"net/url"
 	"slices"
 	"strings"
 
+	"github.com/PuerkitoBio/goquery"
+
 	"github.com/wayfare-market/wayfare/internal/lazyregexp"
+	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
 )
 
@@ -20,33 +24,46 @@ var (
 	// leadingName is the "Trac" of "Trac 1.6", and the "Drupal" of "Drupal 10 (https://www.drupal.org)".
 	leadingName = lazyregexp.New(`^[A-Za-z][\w.]*(?:-[A-Za-z]\w+)*(?: [A-Z][A-Za-z]+\b){0,2}`)
 	poweredBy   = lazyregexp.New(`(?i)\b(?:powered by|propulsé par|betrieben mit|bereitgestellt von|funciona con|` +
-		`desarrollado por|impulsado por|aangedreven door):? (?:the )?$`)
-	poweredByText = lazyregexp.New(`(?i)\bpowered by:? `)
-	brandWord     = lazyregexp.New(`[A-Za-z][A-Za-z\d]{3,}`)
+		`desarrollado por|impulsado por|aangedreven door):?(?: (?:the )?|$)`)
+	brandWord = lazyregexp.New(`[A-Za-z][A-Za-z\d]{3,}`)
 )
 
-// claims returns the names that a page gives its product, the most believable first.
-func (p *page) claims(structure marks) (claims []claim) {
-	add := func(k kind, names ...string) {
-		for _, name := range names {
-			c := claim{k, strings.TrimRight(name, ".")}
-			if skill.IsProductName(c.name) && skill.IsMark(c.mark().String()) && c.mark().isOwn() &&
-				!namesSharedThing(name) && len(claims) < maxPerKind {
-				claims = append(claims, c)
-			}
-		}
-	}
-	for _, text := range p.generators() {
-		add(generator, leadingName().FindString(text))
-	}
-	for _, text := range p.credits() {
-		add(named, leadingName().FindString(text))
-	}
-	add(named, p.brands(structure)...)
+// claims returns the names that a page gives its product.
+func (p *page) claims(structure marks) []claim {
+	claims := slices.Concat(p.makersClaims(), claimsOf(named, creditsIn(p.dom.Find("body"), p.lastText())...),
+		claimsOf(named, p.brands(structure)...))
 	if p.isBuiltShell() {
-		add(title, shortTitle(p.title()))
+		claims = append(claims, claimsOf(title, p.title())...)
 	}
 	return claims
+}
+
+// makersClaims returns the names that stand where no user of the product writes.
+func (p *page) makersClaims() []claim {
+	return slices.Concat(claimsOf(generator, p.generators()...), claimsOf(named, creditsIn(p.footer(), shownText(p.footer()))...))
+}
+
+// claimsOf makes a claim of the name with which each text starts.
+func claimsOf(k kind, texts ...string) (claims []claim) {
+	for _, text := range texts[:min(len(texts), maxPerKind)] {
+		c := claim{k, nameAtStart(text)}
+		if skill.IsProductName(c.name) && skill.IsMark(c.mark().String()) && c.mark().isOwn() && !namesSharedThing(c.name) {
+			claims = append(claims, c)
+		}
+	}
+	return claims
+}
+
+// nameAtStart leaves out the ordinary words that follow a name, as in "Radicale Web Interface" and "Gitea Version 1".
+func nameAtStart(text string) string {
+	words := strings.Fields(leadingName().FindString(text))
+	for i, word := range words {
+		if i > 0 && len(ownWords(word)) == 0 && len(ownWords(words[i-1])) > 0 {
+			words = words[:i]
+			break
+		}
+	}
+	return strings.TrimRight(strings.Join(words, " "), ".")
 }
 
 func (p *page) generators() []string {
@@ -62,40 +79,46 @@ func (p *page) metaContents(names ...string) (contents []string) {
 	return contents
 }
 
-// credits returns what follows "powered by" in the page's footer, or in the last of its text.
-func (p *page) credits() (texts []string) {
-	const footerBytes = 300
-	footer := p.footerText() + " " + p.text[max(0, len(p.text)-footerBytes):]
-	for _, node := range p.dom.Find("body").Nodes {
+// creditsIn returns what follows "powered by" in those texts of an element that are part of another text.
+func creditsIn(element *goquery.Selection, within string) (texts []string) {
+	for _, node := range element.Nodes {
 		follows := false
 		for n := range node.Descendants() {
-			text := strings.Join(strings.Fields(n.Data), " ")
-			if !isShown(n) || text == "" {
+			if !isShown(n) || strings.TrimSpace(n.Data) == "" {
 				continue
 			}
-			// A name ends with its element, or else the footer's next link would be taken for a part of it.
-			if follows && strings.Contains(footer, text) {
-				texts = append(texts, text)
-			}
-			if len(text) > footerBytes || !strings.Contains(footer, text) {
+			text := words.Squeeze(n.Data)
+			if !strings.Contains(within, text) {
 				follows = false
 				continue
 			}
-			texts = append(texts, poweredByText().Split(text, 2)[1:]...)
-			follows = poweredBy().MatchString(text + " ")
+			// A name ends with its element, or else the footer's next link would be taken for a part of it.
+			if follows {
+				texts = append(texts, text)
+			}
+			parts := poweredBy().Split(text, 2)
+			texts, follows = append(texts, parts[1:]...), len(parts) > 1 && parts[1] == ""
 		}
 	}
 	return texts
 }
 
-func (p *page) footerText() string {
-	const most = 2 << 10
-	text := shownText(p.dom.Find("footer, [id*=footer], [class*=footer], [role=contentinfo]").Last().AddSelection(p.dom.Find("footer").Last()))
-	return text[max(0, len(text)-most):]
+// footer returns the last footer that is the page's own, and not that of something in it.
+func (p *page) footer() *goquery.Selection {
+	const footers = "footer, [id*=footer], [class*=footer], [role=contentinfo]"
+	return p.dom.Find(footers).Not("html, body").FilterFunction(func(_ int, element *goquery.Selection) bool {
+		return element.Parent().Closest(footers+", "+content).Not("html, body").Length() == 0
+	}).Last()
+}
+
+// lastText returns the end of what the page shows, where a page with no footer has its credits.
+func (p *page) lastText() string {
+	const lastBytes = 200
+	return p.text[max(0, len(p.text)-lastBytes):]
 }
 
 func (p *page) title() string {
-	return strings.Join(strings.Fields(p.dom.Find("title").First().Text()), " ")
+	return words.Squeeze(p.dom.Find("title").First().Text())
 }
 
 // brands returns the coined words that the page both says and uses in its code, such as "Miniflux" in the title
@@ -106,6 +129,13 @@ func (p *page) brands(structure marks) (names []string) {
 	for _, m := range structure {
 		if m.kind != asset && m.isOwn() {
 			code = append(code, ownWords(m.value)...)
+		}
+	}
+	// A site may name a style after itself, but it is a product's if the page also links to a site of that name.
+	inAssets := wordsOf(strings.Join(structure.values(asset), " "))
+	for _, word := range p.linkedSites() {
+		if slices.Contains(inAssets, word) && !isOrdinary(word) {
+			code = append(code, word)
 		}
 	}
 	inURL := joined(p.URL.EscapedPath() + " " + p.URL.RawQuery)
@@ -120,6 +150,17 @@ func (p *page) brands(structure marks) (names []string) {
 	return names
 }
 
+// linkedSites returns the words in the names of the hosts that the page links to, without those of its own.
+func (p *page) linkedSites() (found []string) {
+	for _, link := range p.dom.Find(`a[href^="http"]`).EachIter() {
+		if u, err := url.Parse(link.AttrOr("href", "")); err == nil {
+			found = append(found, wordsOf(u.Hostname())...)
+		}
+	}
+	own := wordsOf(p.URL.Hostname())
+	return slices.DeleteFunc(words.SortedSet(found), func(word string) bool { return slices.Contains(own, word) })
+}
+
 // isBuiltShell reports whether the page is a file that the product's scripts fill in. Its title was then written by
 // the product's makers. A page that the server fills in, even with settings alone, may have the installation's.
 func (p *page) isBuiltShell() bool {
@@ -128,14 +169,6 @@ func (p *page) isBuiltShell() bool {
 	hasScript := len(p.ownPaths("script[src]", "src")) > 0
 	return hasScript && (isFile || len(p.text) <= mostShellBytes && len(p.scripts) == 0)
 }
-
-// shortTitle keeps a title's first words, up to any dash or colon.
-func shortTitle(title string) string {
-	words := strings.Fields(titleStart().FindString(title))
-	return strings.Join(words[:min(len(words), 3)], " ")
-}
-
-var titleStart = lazyregexp.New(`^\w[\w.-]*(?: \w[\w.]*)*`)
 
 // nameInCode returns the coined word that a page's scripts and elements are named after, if there is just one.
 func nameInCode(ms marks) string {

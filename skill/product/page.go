@@ -39,10 +39,15 @@ var (
 	loadsService  = lazyregexp.New(`(?s)createElement\(.*["'](https?:)?//|["'](https?:)?//.*createElement\(`)
 )
 
-func readPage(doc *extract.Doc) (*page, bool) {
+// IsPage reports whether a response is a whole HTML document. Nothing else has marks.
+func IsPage(doc *extract.Doc) bool {
 	const startBytes = 16 << 10
-	if doc == nil || doc.URL == nil || !strings.Contains(doc.MediaType(), "html") ||
-		!documentStart().Match(doc.Body[:min(len(doc.Body), startBytes)]) {
+	return doc != nil && doc.URL != nil && strings.Contains(doc.MediaType(), "html") &&
+		documentStart().Match(doc.Body[:min(len(doc.Body), startBytes)])
+}
+
+func readPage(doc *extract.Doc) (*page, bool) {
+	if !IsPage(doc) {
 		return nil, false
 	}
 	p := &page{Doc: doc, dom: doc.HTML(), base: doc.URL}

@@ -60,8 +60,8 @@ func survey(docs []*extract.Doc) installation {
 
 func (in installation) sighting() Sighting {
 	seen := Sighting{Name: in.name(), Prefix: in.prefix, Marks: in.marks.strings(), IsRefusal: true}
+	seen.Version = in.version(seen.Name)
 	for _, p := range in.pages {
-		seen.Version = cmp.Or(seen.Version, p.version(seen.Name))
 		seen.IsRefusal = seen.IsRefusal && p.Status >= http.StatusMultipleChoices
 	}
 	return seen
@@ -77,4 +77,13 @@ func (in installation) name() string {
 		}
 	}
 	return nameInCode(in.marks)
+}
+
+func (in installation) version(name string) string {
+	for _, p := range in.pages {
+		if version := p.version(name); version != "" {
+			return version
+		}
+	}
+	return ""
 }

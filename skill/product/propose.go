@@ -11,18 +11,69 @@ import (
 
 // Propose returns the fingerprint of the product that served a guest these pages, or nil if it would be too broad.
 func Propose(pages ...*extract.Doc) *skill.Product {
-	if p := Sketch(pages...); p != nil && CheckBreadth(*p) == nil {
+	if p := Sketch(Recorded{Guest: pages}); p != nil && CheckBreadth(*p) == nil {
 		return p
 	}
 	return nil
 }
 
+// Recorded is the pages of one installation that a browser was given.
+type Recorded struct {
+	// SignedIn has every page that is not shown to be a guest's.
+	Guest, SignedIn []*extract.Doc
+	// IsPrivate, if set, reports whether a text holds something of the user's, such as a username.
+	IsPrivate func(text string) bool
+}
+
 // Sketch is Propose, but also returns a fingerprint that is too broad. Such a one finds no installation, and still
 // shows that a site which names its product is another. It is nil if the pages have no marks.
-func Sketch(pages ...*extract.Doc) *skill.Product {
-	in := survey(pages)
-	in.marks = slices.DeleteFunc(in.marks, in.echoesData())
-	return in.fingerprint()
+//
+// Signed-in pages are read only if the guest's show too little, and give only what a program's makers wrote.
+func Sketch(r Recorded) *skill.Product {
+	guest := survey(r.Guest)
+	p := guest.fingerprint(r.IsPrivate)
+	if len(r.SignedIn) == 0 || p != nil && CheckBreadth(*p) == nil {
+		return p
+	}
+	all := survey(slices.Concat(r.Guest, r.SignedIn))
+	all.claims = guest.claims
+	for _, page := range all.pages[len(guest.pages):] {
+		all.claims = append(all.claims, page.makersClaims()...)
+	}
+	all.marks = slices.DeleteFunc(all.marks, func(m mark) bool { return !slices.Contains(guest.marks, m) && !all.isMakers(m) })
+	if p = all.fingerprint(r.IsPrivate); p != nil {
+		// A product may show its version to an administrator alone.
+		p.Version = guest.version(p.Name)
+	}
+	return p
+}
+
+// isMakers reports whether a mark can hold nothing of an account. A program's variables and elements are named in
+// its source. Paths, cookies and ids may be put together for each user, so they may have no word of their own but the
+// product's name, and an id of ordinary words, such as "payment-overdue", may still say something.
+func (in installation) isMakers(m mark) bool {
+	own, isName := ownWords(m.value), in.nameWords()
+	isPlain := !slices.ContainsFunc(own, func(word string) bool { return !isName[word] && !isShared(word) })
+	switch m.kind {
+	case generator, named, title:
+		return slices.ContainsFunc(in.claims, func(c claim) bool { return c.mark() == m })
+	case global, tag:
+		return true
+	case id:
+		return isPlain && len(own) > 0
+	default:
+		return isPlain
+	}
+}
+
+func (in installation) nameWords() map[string]bool {
+	words := map[string]bool{}
+	for _, c := range in.claims {
+		for _, word := range append(wordsOf(c.name), joined(c.name)) {
+			words[word] = true
+		}
+	}
+	return words
 }
 
 // echoesData returns a test for marks that repeat a word of the pages' text or addresses, or of their host. Such a
@@ -34,24 +85,29 @@ func (in installation) echoesData() func(mark) bool {
 			data[word] = true
 		}
 	}
-	for _, c := range in.claims {
-		for _, word := range append(wordsOf(c.name), joined(c.name)) {
-			delete(data, word)
-		}
-	}
+	isName := in.nameWords()
 	return func(m mark) bool {
-		return slices.ContainsFunc(ownWords(m.value), func(word string) bool { return data[word] && !isShared(word) })
+		return slices.ContainsFunc(ownWords(m.value), func(word string) bool { return data[word] && !isName[word] && !isShared(word) })
 	}
 }
 
 // fingerprint keeps the marks that weigh most, taking from each kind in turn so that a theme cannot replace them all.
-func (in installation) fingerprint() *skill.Product {
+func (in installation) fingerprint(isPrivate func(text string) bool) *skill.Product {
+	if isPrivate == nil {
+		isPrivate = func(string) bool { return false }
+	}
+	if isPrivate(in.prefix) {
+		in.prefix = ""
+	}
+	echoesData := in.echoesData()
 	pagesWith := map[mark]int{}
 	for _, m := range in.marks {
 		pagesWith[m]++
 	}
 	// A plain asset weighs nothing, and is kept to tell the prefix of another installation by.
-	useful := slices.DeleteFunc(parseMarks(in.marks.strings()), func(m mark) bool { return m.kind != asset && !m.isOwn() })
+	useful := slices.DeleteFunc(parseMarks(in.marks.strings()), func(m mark) bool {
+		return m.kind != asset && !m.isOwn() || echoesData(m) || isPrivate(m.value)
+	})
 	slices.SortStableFunc(useful, func(a, b mark) int {
 		return cmp.Or(pagesWith[b]-pagesWith[a], len(b.keys())-len(a.keys()))
 	})

@@ -37,14 +37,14 @@ func (p *page) version(name string) string {
 		pattern := regexp.MustCompile(`(?i)\b` + regexp.QuoteMeta(name) + `[ /:®(-]+(?:version:? )?` + number)
 		return firstMatch(pattern, texts...)
 	}
-	const footerBytes = 300
+	footer := shownText(p.footer())
 	found := []string{
 		afterName(slices.Concat(p.generators(), headers, p.Header.Values("Server"), p.Header.Values("X-Powered-By"))...),
-		afterName(p.footerText(), p.text[max(0, len(p.text)-footerBytes):]),
+		afterName(footer, p.lastText()),
 		afterName(tooltips...),
 		firstMatch(versionAtStart(), p.metaContents("version", "app-version", "application-version")...),
 		onlyMatch(versionSetting(), p.scripts...),
-		onlyMatch(versionLabel(), p.footerText()),
+		onlyMatch(versionLabel(), footer),
 		onlyMatch(versionAtStart(), p.assetVersions()...),
 	}
 	if i := slices.IndexFunc(found, skill.IsProductVersion); i >= 0 {

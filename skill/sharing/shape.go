@@ -50,6 +50,7 @@ func ShapeOf(s *skill.Skill) Shape {
 	shape.lacks = c.blankFixed(shared)
 	c.dropFields(shared)
 	c.rewriteProse(shared, s)
+	c.trimProduct(shared)
 	// The evidence that the skill writes may be a withheld value or be in its recordings, so the shape gets a label.
 	shared.Write = s.Write || effects.Of(s).Effect.IsStricterThan(effects.Of(shared).Effect)
 	// An edge may name a route that is no step of the skill. Nothing has assessed that route's path, so the edge is dropped.
