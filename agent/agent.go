@@ -1,7 +1,7 @@
 // Package agent builds the parts that run on the user's machine, and gives each only what it needs.
 //
 // It is wiring: the work is done in the packages below it, and none of them imports this one. The vault goes to
-// five parts, each through an interface of its own: login, browser, run, teach and commission.
+// six parts, each through an interface of its own: library, login, browser, run, teach and commission.
 package agent
 
 import (
@@ -72,7 +72,7 @@ func New(dir string) *Agent {
 		Home: h, Vault: vault.New(h), Library: library.New(h), Savings: savings.New(h), Purse: purse.New(h),
 		Sessions: new(teach.Pages),
 	}
-	a.Recordings = a.Vault.Recordings()
+	a.Recordings, a.Library.Accounts = a.Vault.Recordings(), a.Vault
 	a.Logins = login.New(h, a.Library, a.Vault)
 	launcher, pacer := browser.New(h, a.Vault), run.NewPacer(h)
 

@@ -214,7 +214,9 @@ func (p *pager) read(ctx context.Context, previous *extract.Doc, next string) (*
 	}
 	request, err := renderFirst(p.withoutUnset(step.Step), p.lookup(step.Step))
 	if err == nil && p.paging.By == skill.ByLink {
-		request.URL, err = checkedLink(previous, step.Step, next)
+		if request.URL, err = checkedLink(previous, step.Step, next); err == nil {
+			err = p.checkNotShunned(step.Step, request.URL)
+		}
 		request.isLink = true
 	}
 	if err != nil {

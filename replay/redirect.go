@@ -60,6 +60,13 @@ func redirected(doc *extract.Doc, step skill.Step, request Request) (Request, er
 	return request, nil
 }
 
+func (r *Runner) checkNotShunned(step skill.Step, address string) error {
+	if target, err := url.Parse(address); err == nil && r.Shuns != nil && r.Shuns(target) {
+		return fail(CodeRedirect, "%s leads to another installation than the one that was named", label(step))
+	}
+	return nil
+}
+
 // languageOrVersion is a first segment such as /en, /pt-br or /v2.
 var languageOrVersion = lazyregexp.New(`^/([a-z]{2}([-_][a-z]{2})?|v\d+)/`)
 

@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"net/url"
 	"slices"
 	"time"
 
@@ -50,6 +51,8 @@ type Runner struct {
 	// ShowsFailedStep puts a failed request's values, and the site's words, in the result. Leave it off if the result
 	// goes to anybody but the caller: without it, a reason holds no input and no part of a response.
 	ShowsFailedStep bool
+	// Shuns, if set, names the addresses to which no redirect and no link to a next page is followed.
+	Shuns func(*url.URL) bool
 	// UserAgent defaults to DefaultUserAgent.
 	UserAgent string
 	// Timeout bounds a whole run. It defaults to 30 seconds, or 15 minutes for one that sends or saves a file.

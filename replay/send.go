@@ -48,7 +48,10 @@ func (x *run) exchange(ctx context.Context, prepared preparedStep, request Reque
 		if writes && becomesGet(doc.Status, request.Method) {
 			writes, x.dropRisk = false, max(x.dropRisk, dropRiskOf(doc))
 		}
-		if request, err = redirected(doc, step, request); err != nil {
+		if request, err = redirected(doc, step, request); err == nil {
+			err = x.checkNotShunned(step, request.URL)
+		}
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/agent/files"
 	"github.com/wayfare-market/wayfare/agent/purse"
+	"github.com/wayfare-market/wayfare/agent/run"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
 )
@@ -19,7 +20,7 @@ const readsAtOnce = 4
 // patience is how many failures in a row make a batch leave a site alone. Each may be one item's own, but a wrong
 // password must not be tried a thousand times, nor a thousand writes sent to a site that is down.
 var patience = map[replay.Code]int{
-	replay.CodeRateLimited: 1, replay.CodeChallenge: 1, purse.CodeFeeUnpaid: 1, purse.CodeDelisted: 1,
+	replay.CodeRateLimited: 1, replay.CodeChallenge: 1, purse.CodeFeeUnpaid: 1, purse.CodeDelisted: 1, run.CodeOtherProduct: 1,
 	replay.CodeLoginRequired: 3, replay.CodeUnauthorized: 3, replay.CodePaymentRequired: 3,
 	replay.CodeServerError: 5, replay.CodeUnreachable: 5, replay.CodeTimeout: 5,
 }

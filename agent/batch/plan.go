@@ -38,11 +38,15 @@ type Plan struct {
 	// Pages is for the first steps, which no other feeds.
 	Pages  int    `json:"pages,omitempty"`
 	SaveTo string `json:"save_to,omitempty"`
+	// Site is the installation for the steps that name none.
+	Site library.Site `json:"site,omitzero"`
 }
 
 // A Step is one skill of a plan.
 type Step struct {
 	Skill string `json:"skill"`
+	// Site is the address of the installation on which it runs, if that is not the skill's own.
+	Site string `json:"site,omitempty"`
 	// Inputs are fixed, whatever the caller gives.
 	Inputs map[string]string `json:"inputs,omitempty"`
 	// From gives an input a field of the step before, "step1.FIELD" of an earlier one, or "input.NAME" of the caller's.
@@ -50,6 +54,13 @@ type Step struct {
 	From map[string]string `json:"from,omitempty"`
 	// Query chooses the rows that are shown, or that feed later steps.
 	rows.Query
+}
+
+func (p Plan) siteOf(step Step) library.Site {
+	if step.Site == "" {
+		return p.Site
+	}
+	return library.Site{Address: step.Site, ByPerson: p.Site.ByPerson && step.Site == p.Site.Address}
 }
 
 // fromCaller stands where a step's number would, for the caller's own inputs. Steps are numbered from 1.
@@ -117,8 +128,13 @@ func compileSteps(lib *library.Library, p Plan) (all stages, _ error) {
 	if err := p.Query.Check(); err != nil {
 		return nil, invalid("%v", err)
 	}
+	if p.Site.Address != "" && !slices.ContainsFunc(p.Steps, func(step Step) bool { return p.siteOf(step) == p.Site }) {
+		return nil, invalid("every step names a site of its own, so none would run on %.200q", p.Site.Address)
+	}
 	for i, step := range p.Steps {
-		entry, err := lib.Get(step.Skill)
+		site := p.siteOf(step)
+		step.Site = site.Address
+		entry, err := lib.GetAt(step.Skill, site)
 		if err != nil {
 			return nil, fmt.Errorf("step %d: %w", i+1, lib.WithNearIDs(step.Skill, err))
 		}
@@ -292,7 +308,12 @@ func (p Plan) given(run int, name string) (string, bool) {
 
 // InputsOf returns the inputs that a caller can give to some steps.
 func (r *Runner) InputsOf(steps []Step) ([]skill.Input, error) {
-	all, err := compileSteps(r.library, Plan{Steps: steps})
+	return r.InputsAt(steps, library.Site{})
+}
+
+// InputsAt is InputsOf for steps that run on another installation, where they may need more.
+func (r *Runner) InputsAt(steps []Step, site library.Site) ([]skill.Input, error) {
+	all, err := compileSteps(r.library, Plan{Steps: steps, Site: site})
 	var open []skill.Input
 	for _, s := range all {
 		for _, input := range s.entry.Skill.Inputs {

@@ -129,6 +129,11 @@ func (r *Runner) DryRun(p Plan, caller Caller) (Report, error) {
 
 // Start runs a new batch until it is over, or needs the person, or ctx ends. An error means that nothing was sent.
 func (r *Runner) Start(ctx context.Context, id string, p Plan, caller Caller) (Report, error) {
+	for _, step := range p.Steps[:min(len(p.Steps), MaxSteps)] {
+		if installed, err := r.library.Get(step.Skill); err == nil {
+			r.runner.LookAhead(ctx, installed, p.siteOf(step))
+		}
+	}
 	b, err := r.prepare(id, p, caller)
 	if err != nil {
 		return Report{}, err

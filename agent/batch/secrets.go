@@ -11,14 +11,17 @@ import (
 	"github.com/wayfare-market/wayfare/internal/mask"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/sensitive"
+	"github.com/wayfare-market/wayfare/skill/travel"
 )
 
 // whySecret says why a field's value may not be fed to a step, if it may not. A run masks the secrets that Wayfare
 // keeps. One that a site has just made is known only by its name or its form.
 func (all stages) whySecret(from source, carried map[string]rows.Value, to *stage) string {
-	value, origin := carried[from.String()], all.numbered(from.step).entry.Skill
-	staysOnSite := !slices.ContainsFunc(to.entry.Skill.Requests(), func(step skill.Step) bool {
-		return step.Site() != skill.InASCII(origin.Site)
+	value, origin := carried[from.String()], all.numbered(from.step).entry
+	// Two installations are as far apart as two sites, even under one domain.
+	changesInstallation := (origin.IsElsewhere() || to.entry.IsElsewhere()) && travel.Home(origin.Skill) != travel.Home(to.entry.Skill)
+	staysOnSite := !changesInstallation && !slices.ContainsFunc(to.entry.Skill.Requests(), func(step skill.Step) bool {
+		return step.Site() != skill.InASCII(origin.Skill.Site)
 	})
 	// A step that was given a secret may repeat it under any name.
 	repeatsSecret := slices.ContainsFunc(slices.Collect(maps.Values(carried)), func(other rows.Value) bool {
@@ -29,7 +32,7 @@ func (all stages) whySecret(from source, carried map[string]rows.Value, to *stag
 	case strings.Contains(value.Text, mask.Mark) || strings.Contains(value.Text, mask.TypedMark):
 		return fmt.Sprintf("%q holds a secret, which is never passed on", from.name)
 	case !staysOnSite && looksSecret:
-		return fmt.Sprintf("%q looks like a secret of %s, which does not go to another site", from.name, origin.Site)
+		return fmt.Sprintf("%q looks like a secret of %s, which does not go to another site", from.name, origin.Where())
 	}
 	return ""
 }

@@ -51,6 +51,8 @@ type Launcher struct {
 	market string
 	// admit, if set, can refuse each request.
 	admit func(context.Context, capture.Request) error
+	// sendsNoCookies starts every tab with none.
+	sendsNoCookies bool
 }
 
 // New returns the launcher of the user's own browser. No browser starts until a tab is opened.
@@ -117,7 +119,12 @@ func (l *Launcher) Open(ctx context.Context, inputs map[string]string, from libr
 func (l *Launcher) openToRedo(
 	ctx context.Context, entry library.Entry, steps library.Task, inputs map[string]string,
 ) (*Tab, error) {
+	if entry.IsElsewhere() {
+		l = l.awayFromHome(entry.Route)
+	}
 	switch {
+	case l.sendsNoCookies:
+		return l.open(ctx, inputs, entry.Source, noCookies)
 	case entry.Source.Bought() && !entry.Approved:
 		return l.open(ctx, inputs, entry.Source, givenCookies)
 	case slices.ContainsFunc(steps.Steps, func(s capture.Step) bool { return s.Action == capture.Login }):

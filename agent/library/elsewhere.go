@@ -12,10 +12,10 @@ import (
 // A Site names the installation on which a skill is to run. The zero value is the skill's own.
 type Site struct {
 	// Address is an origin, with a path if the installation is served under one.
-	Address string
+	Address string `json:"address"`
 	// ByPerson says that the person typed the address, and no model or page chose it. A bought skill may then reach
 	// that origin even if it is private.
-	ByPerson bool
+	ByPerson bool `json:"by_person,omitempty"`
 }
 
 // Base reads the address.
@@ -27,9 +27,33 @@ func (s Site) Base() (travel.Base, error) {
 	return base, nil
 }
 
+// Installations keeps what this machine knows of the installations to which skills have gone.
+type Installations struct{ lib *Library }
+
+// Installations returns what is known of the library's skills away from their homes.
+func (lib *Library) Installations() Installations { return Installations{lib} }
+
 // At returns an installed skill as it runs on another installation. That entry has its own digest, approval and usage,
 // and nothing that is done with it changes the installed skill. At the skill's own address, it returns the entry itself.
+// A private value of the user's account at home becomes a required input.
 func (lib *Library) At(entry Entry, site Site) (Entry, error) {
+	moved, err := lib.Installations().Moved(entry, site)
+	if err != nil || !moved.IsElsewhere() {
+		return moved, err
+	}
+	s, err := lib.Installations().withoutPrivate(moved, site)
+	if err != nil {
+		return Entry{}, err
+	}
+	away := NewEntry(s, moved.Source)
+	away.Version, away.Route = moved.Version, moved.Route
+	known := lib.Installations().knownElsewhere(away)
+	away.Approved, s.Local.Exact = known.Approved, known.Exact
+	return away, nil
+}
+
+// Moved is [Library.At] for a caller that does not run the skill. The entry still holds the user's private values.
+func (ins Installations) Moved(entry Entry, site Site) (Entry, error) {
 	if site.Address == "" {
 		return entry, nil
 	}
@@ -40,18 +64,17 @@ func (lib *Library) At(entry Entry, site Site) (Entry, error) {
 	if site.ByPerson {
 		entry.Source.AllowedOrigin = to.Origin
 	}
-	route := travel.RouteOf(entry.Skill, to)
+	s := ins.withHomeLocated(entry.Skill, to)
+	route := travel.RouteOf(s, to)
 	if route.From == to {
 		return entry, nil
 	}
-	moved, err := route.Skill(entry.Skill)
+	moved, err := route.Skill(s)
 	if err != nil {
 		return Entry{}, fmt.Errorf("%w: %w", home.ErrInvalid, err)
 	}
 	away := NewEntry(moved, entry.Source)
 	away.Version, away.Route = entry.Version, route
-	known := lib.knownElsewhere(away)
-	away.Approved, moved.Local.Exact = known.Approved, known.Exact
 	return away, nil
 }
 
@@ -89,28 +112,28 @@ func elsewherePath(h *home.Home, entry Entry, kind string) string {
 	return h.Path("elsewhere", entry.Skill.ID, home.FileName(entry.Route.To.String())+"."+kind+".json")
 }
 
-func (lib *Library) knownElsewhere(entry Entry) (known knownElsewhere) {
-	if home.ReadJSON(elsewherePath(lib.home, entry, "known"), &known) != nil || known.Digest != entry.Digest() {
+func (ins Installations) knownElsewhere(entry Entry) (known knownElsewhere) {
+	if home.ReadJSON(elsewherePath(ins.lib.home, entry, "known"), &known) != nil || known.Digest != entry.Digest() {
 		return knownElsewhere{Digest: entry.Digest()}
 	}
 	return known
 }
 
-func (lib *Library) changeElsewhere(entry Entry, change func(*knownElsewhere)) error {
-	return lib.home.Locked("skills", func() error {
-		known := lib.knownElsewhere(entry)
+func (ins Installations) changeElsewhere(entry Entry, change func(*knownElsewhere)) error {
+	return ins.lib.home.Locked("skills", func() error {
+		known := ins.knownElsewhere(entry)
 		change(&known)
 		data, err := json.Marshal(known)
 		if err != nil {
 			return err
 		}
-		return home.WritePrivate(elsewherePath(lib.home, entry, "known"), data)
+		return home.WritePrivate(elsewherePath(ins.lib.home, entry, "known"), data)
 	})
 }
 
 // TaskOf returns the browser's steps for an entry, with their addresses at its installation.
-func (lib *Library) TaskOf(entry Entry) Task {
-	task := lib.Task(entry.Skill.ID)
+func (ins Installations) TaskOf(entry Entry) Task {
+	task := ins.lib.Task(entry.Skill.ID)
 	if !entry.IsElsewhere() {
 		return task
 	}

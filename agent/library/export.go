@@ -3,6 +3,7 @@ package library
 import (
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/wayfare-market/wayfare/agent/home"
 	"github.com/wayfare-market/wayfare/skill"
@@ -48,11 +49,16 @@ func (lib *Library) DecideValues(id string, answers sharing.Answers) (*skill.Ski
 	if err != nil {
 		return nil, lib.WithNearIDs(id, err)
 	}
+	return lib.Installations().DecideValues(entry, answers)
+}
+
+// DecideValues is [Library.DecideValues] for a skill as it is on any installation.
+func (ins Installations) DecideValues(entry Entry, answers sharing.Answers) (*skill.Skill, error) {
 	answered, err := sharing.Answered(entry.Skill, answers)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", home.ErrInvalid, err)
 	}
-	return answered, lib.SaveProvenance(entry, answered)
+	return answered, ins.lib.SaveProvenance(entry, answered)
 }
 
 // SaveProvenance saves what has been settled about a skill's values. It does nothing if another version has been
@@ -63,6 +69,9 @@ func (lib *Library) SaveProvenance(entry Entry, settled *skill.Skill) error {
 	}
 	return lib.home.Locked("skills", func() error {
 		current, err := lib.Get(entry.Skill.ID)
+		if err == nil && entry.IsElsewhere() {
+			return lib.Installations().saveSettledElsewhere(current, entry.Skill, settled)
+		}
 		if err != nil || current.Digest() != entry.Digest() {
 			return err
 		}
@@ -70,4 +79,16 @@ func (lib *Library) SaveProvenance(entry Entry, settled *skill.Skill) error {
 		changed.Local.Provenance, current.Skill = settled.Local.Provenance, &changed
 		return lib.save(current)
 	})
+}
+
+// saveSettledElsewhere keeps with the installed skill what is newly known of its values, which holds wherever it runs.
+func (ins Installations) saveSettledElsewhere(installed Entry, before, settled *skill.Skill) error {
+	if installed.Skill.Local.Provenance == nil {
+		return nil
+	}
+	news := slices.DeleteFunc(slices.Clone(settled.Local.Provenance.Assessments), func(a skill.Assessment) bool {
+		return slices.Contains(before.Local.Provenance.Assessments, a)
+	})
+	installed.Skill = sharing.Assessed(installed.Skill, news...)
+	return ins.lib.save(installed)
 }

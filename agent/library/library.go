@@ -23,6 +23,9 @@ import (
 
 // A Library is the skills of one home. It is safe for concurrent use.
 type Library struct {
+	// Accounts, if set, lets a skill take the user's own values to an installation that has them already.
+	Accounts Accounts
+
 	home    *home.Home
 	decoded home.DecodedFiles[Entry]
 }
@@ -61,7 +64,7 @@ func (lib *Library) Install(s *skill.Skill, from Source) error {
 // installed meanwhile.
 func (lib *Library) ApproveLoginUse(entry Entry) error {
 	if entry.IsElsewhere() {
-		return lib.changeElsewhere(entry, func(known *knownElsewhere) { known.Approved = true })
+		return lib.Installations().changeElsewhere(entry, func(known *knownElsewhere) { known.Approved = true })
 	}
 	return lib.home.Locked("skills", func() error {
 		current, err := lib.Get(entry.Skill.ID)

@@ -40,7 +40,7 @@ func (e Entry) Untried() []string {
 // KeepExact saves that the site refuses nonsense for some inputs. It does nothing if the entry is not the installed version.
 func (lib *Library) KeepExact(entry Entry, inputs []string) error {
 	if entry.IsElsewhere() {
-		return lib.changeElsewhere(entry, func(known *knownElsewhere) { known.Exact = words.SortedSet(append(known.Exact, inputs...)) })
+		return lib.Installations().changeElsewhere(entry, func(known *knownElsewhere) { known.Exact = words.SortedSet(append(known.Exact, inputs...)) })
 	}
 	return lib.home.Locked("skills", func() error {
 		current, err := lib.Get(entry.Skill.ID)

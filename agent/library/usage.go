@@ -166,7 +166,7 @@ func (us Usages) NotePublished(entry Entry, submission api.Submission) {
 // ListedID returns the id by which a market knows a skill. It is empty if none has ever had it.
 func (us Usages) ListedID(entry Entry) string {
 	u := us.Of(entry)
-	if u.ListedAs == "" && (u.Published || entry.Source.GuardedBy() != "") {
+	if u.ListedAs == "" && !entry.IsElsewhere() && (u.Published || entry.Source.GuardedBy() != "") {
 		return entry.Skill.ID
 	}
 	return u.ListedAs

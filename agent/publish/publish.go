@@ -29,6 +29,7 @@ type Publisher struct {
 	library *library.Library
 	markets *markets.Gateway
 	pacer   Pacer
+	site    library.Site
 }
 
 // New returns a Publisher. It reads and writes nothing.
@@ -46,11 +47,14 @@ func (p *Publisher) Publish(ctx context.Context, market api.Client, id string, t
 	if unsettled := sharing.Unsettled(s); len(unsettled) > 0 && !s.Rendered {
 		return api.Submission{}, fmt.Errorf("publish %s: %w", id, &UnsettledError{unsettled})
 	}
-	entry, err := p.library.Get(id)
+	entry, err := p.Entry(id)
 	if err != nil {
 		return api.Submission{}, err
 	}
-	shape := sharing.ShapeOf(s)
+	shape, err := p.Shape(s)
+	if err != nil {
+		return api.Submission{}, err
+	}
 	// A repaired skill has other requests than its listing, and so another derived id. It is submitted as a new version
 	// of that listing.
 	if listed := p.library.Usages().ListedID(entry); terms.Replaces == "" && listed != "" && listed != shape.ID() {

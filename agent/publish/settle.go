@@ -36,9 +36,9 @@ func (e *UnsettledError) Error() string {
 // Settle looks for a skill's unsettled values in what its site gives a guest, and remembers what it finds.
 // The probe, if any, is public inputs with which a guest can run the skill.
 func (p *Publisher) Settle(ctx context.Context, id string, probe map[string]string) (*skill.Skill, error) {
-	entry, err := p.library.Get(id)
+	entry, err := p.Entry(id)
 	if err != nil {
-		return nil, p.library.WithNearIDs(id, err)
+		return nil, err
 	}
 	s := entry.Skill
 	if s.Rendered || len(sharing.Unsettled(s)) == 0 {
@@ -83,7 +83,7 @@ func (p *Publisher) Prepare(
 	named := func(labels []string) []string {
 		return slices.DeleteFunc(slices.Clone(labels), func(label string) bool { return label == sharing.AllUnsettled })
 	}
-	s, err := p.library.DecideValues(id, sharing.Answers{Keep: named(answers.Keep), Withhold: named(answers.Withhold)})
+	s, err := p.Decide(id, sharing.Answers{Keep: named(answers.Keep), Withhold: named(answers.Withhold)})
 	if err != nil {
 		return nil, err
 	}
@@ -93,5 +93,5 @@ func (p *Publisher) Prepare(
 	if _, err := p.Settle(ctx, id, probe); err != nil {
 		return nil, err
 	}
-	return p.library.DecideValues(id, answers)
+	return p.Decide(id, answers)
 }

@@ -38,6 +38,9 @@ func (r *attempt) useChosen(ctx context.Context, id string) error {
 
 // use runs an installed skill, on the intent's Site if it has one.
 func (r *attempt) use(ctx context.Context, entry library.Entry, path string) error {
+	if !r.intent.DryRun {
+		r.Runner.LookAhead(ctx, entry, r.intent.Site)
+	}
 	entry, err := r.Library.At(entry, r.intent.Site)
 	if err != nil {
 		return err

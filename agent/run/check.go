@@ -42,7 +42,7 @@ const (
 func (r *Runner) Check(ctx context.Context, entry library.Entry, inputs map[string]string) replay.Result {
 	settings, err := r.home.Settings()
 	needsPerson := effects.MayWrite(entry.Skill) || entry.NeedsApproval()
-	if err != nil || needsPerson || r.pacer.Wait(ctx, entry.Skill, settings) != nil {
+	if err != nil || needsPerson || r.Refusal(ctx, entry) != nil || r.pacer.Wait(ctx, entry.Skill, settings) != nil {
 		return replay.Result{}
 	}
 	if entry.Source.Bought() && r.markets.Terms(ctx, entry.Source.Market, api.TermsOrigin(entry.Skill),

@@ -177,7 +177,7 @@ func (r *Runner) perform(
 	if refusedBySite(result) && !writes && showsAnswer {
 		// The header is valid only for the page's own request, so the page must give the answer.
 		if shown.Status == "" {
-			shown, _ = r.browser.Render(browsing, entry, r.library.TaskOf(entry), inputs)
+			shown, _ = r.browser.Render(browsing, entry, r.library.Installations().TaskOf(entry), inputs)
 		}
 		if library.Answered(shown) {
 			result = shown
@@ -200,7 +200,7 @@ func refusedBySite(result replay.Result) bool {
 func (r *Runner) readFromPage(
 	ctx context.Context, entry library.Entry, headers []computedHeader, inputs map[string]string, writes bool,
 ) (fromPage pageCredentials, complete bool, shown replay.Result) {
-	steps := r.library.TaskOf(entry)
+	steps := r.library.Installations().TaskOf(entry)
 	if steps.Start == "" || steps.OpensWrite(inputs) != "" {
 		return fromPage, false, shown
 	}

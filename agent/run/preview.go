@@ -25,7 +25,7 @@ func (r *Runner) Preview(ctx context.Context, entry library.Entry, inputs map[st
 	if err != nil {
 		return replay.Preview{}, err
 	}
-	look = look && !entry.NeedsApproval() && !r.isDelisted(ctx, entry)
+	look = look && !entry.NeedsApproval() && !r.isDelisted(ctx, entry) && r.Refusal(ctx, entry) == nil
 	runner := r.replayer(entry, settings)
 	preview, refused := runner.Preview(ctx, prepared, replay.Call{Inputs: sharing.LocalInputs(entry.Skill, inputs)}, look)
 	if refused != nil {

@@ -10,7 +10,6 @@ import (
 
 	"github.com/wayfare-market/wayfare/agent/browser"
 	"github.com/wayfare-market/wayfare/agent/files"
-	"github.com/wayfare-market/wayfare/agent/guard"
 	"github.com/wayfare-market/wayfare/agent/home"
 	"github.com/wayfare-market/wayfare/agent/library"
 	"github.com/wayfare-market/wayfare/agent/markets"
@@ -127,6 +126,9 @@ func (r *Runner) run(
 			Reason: "a proof refuted this skill: " + proof.Last(), Next: replay.CodeChanged.Next(),
 		}, nil
 	}
+	if refusal := r.Refusal(ctx, entry); refusal != nil {
+		return *refusal, nil
+	}
 	if entry.NeedsApproval() {
 		if !call.Confirm {
 			return replay.Result{
@@ -163,15 +165,16 @@ func (r *Runner) run(
 	}
 	r.savings.NoteRun(entry.Skill, result, settings)
 	r.library.Usages().NoteUse(entry, call, result)
-	return result, nil
+	return r.noteElsewhere(entry, result), nil
 }
 
 // replayer returns the replay runner for a skill, with its credentials and its address guard.
 // It has no payer, so it cannot spend.
 func (r *Runner) replayer(entry library.Entry, settings home.Settings) replay.Runner {
-	runner := r.withCredentials(entry.Skill)
-	if market := entry.Source.GuardedBy(); market != "" {
-		runner.Transport = guard.For(market, entry.Source.Allowed(settings.PrivateOrigins)...)
+	runner := r.withCredentials(entry)
+	runner.Transport = guarded(entry.Source, settings.PrivateOrigins)
+	if entry.IsElsewhere() {
+		runner.Shuns = entry.Route.LeadsHome
 	}
 	return runner
 }
@@ -200,15 +203,16 @@ func (r *Runner) runRendered(
 		return *refused
 	}
 	inputs, _ = entry.TaskInputs(inputs)
-	result, _ := r.browser.Render(ctx, entry, r.library.TaskOf(entry), inputs)
+	result, _ := r.browser.Render(ctx, entry, r.library.Installations().TaskOf(entry), inputs)
 	return result
 }
 
 // withCredentials gives the vault only to a skill that needs a login, so that no other run opens the vault or the
 // keyring.
-func (r *Runner) withCredentials(s *skill.Skill) replay.Runner {
+func (r *Runner) withCredentials(entry library.Entry) replay.Runner {
+	s := entry.Skill
 	if !s.NeedsLogin() {
 		return replay.Runner{Sessions: guestSessions{r.home}, SendsControls: true}
 	}
-	return replay.Runner{Credentials: storedTokens{r.vault, s}, Sessions: r.vault.Sessions(), SendsControls: true}
+	return replay.Runner{Credentials: storedTokens{r.vault, s, entry.Route}, Sessions: r.vault.Sessions(), SendsControls: true}
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/template"
+	"github.com/wayfare-market/wayfare/skill/travel"
 )
 
 // storedTokens is the vault as one skill sees it. A secret that the site's page takes from local storage has the value
@@ -12,6 +13,7 @@ import (
 type storedTokens struct {
 	Vault
 	skill *skill.Skill
+	route travel.Route
 }
 
 // Secret implements replay.Credentials.

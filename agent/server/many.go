@@ -16,6 +16,7 @@ type manyInput struct {
 	Skill  string       `json:"skill,omitempty"`
 	Steps  []manyStep   `json:"steps,omitempty"`
 	Chain  string       `json:"chain,omitempty"`
+	Site   string       `json:"site,omitempty"`
 	Each   []manyValues `json:"each,omitempty"`
 	Inputs manyValues   `json:"inputs,omitempty"`
 	rows.Query
@@ -30,6 +31,7 @@ type manyInput struct {
 
 type manyStep struct {
 	Skill  string            `json:"skill"`
+	Site   string            `json:"site,omitempty"`
 	Inputs manyValues        `json:"inputs,omitempty"`
 	From   map[string]string `json:"from,omitempty"`
 	rows.Query
@@ -50,7 +52,7 @@ func (s *runTools) runMany(ctx context.Context, in manyInput) (outcome, error) {
 	}
 	hasInputs := in.Each != nil || in.Inputs != nil
 	switch {
-	case named > 1 || named == 0 && (hasInputs || in.SaveAs != ""):
+	case named > 1 || named == 0 && (hasInputs || in.SaveAs != "" || in.Site != ""):
 		return outcome{}, invalid("give one of skill, steps, chain and forget")
 	case in.Forget != "" && (hasInputs || in.SaveAs != "" || in.DryRun), in.SaveAs != "" && in.DryRun:
 		return outcome{}, invalid("forget goes alone, and save_as has no dry_run")
@@ -95,6 +97,7 @@ func (s *runTools) runMany(ctx context.Context, in manyInput) (outcome, error) {
 
 func (s *runTools) planOf(in manyInput) (plan batch.Plan, err error) {
 	plan = batch.Plan{Inputs: in.Inputs.text(), Query: in.Query, Pages: in.Pages, SaveTo: in.SaveTo}
+	plan.Site.Address = in.Site
 	if in.Each != nil {
 		plan.Each = []map[string]string{}
 	}
@@ -102,7 +105,9 @@ func (s *runTools) planOf(in manyInput) (plan batch.Plan, err error) {
 		plan.Each = append(plan.Each, inputs.text())
 	}
 	for _, step := range in.Steps {
-		plan.Steps = append(plan.Steps, batch.Step{Skill: step.Skill, Inputs: step.Inputs.text(), From: step.From, Query: step.Query})
+		plan.Steps = append(plan.Steps, batch.Step{
+			Skill: step.Skill, Site: step.Site, Inputs: step.Inputs.text(), From: step.From, Query: step.Query,
+		})
 	}
 	if in.Skill != "" {
 		plan.Steps = []batch.Step{{Skill: in.Skill}}

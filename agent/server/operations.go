@@ -16,13 +16,13 @@ func (s *Service) operations() []operation {
 			name: "run_many", route: "POST /v1/batches", effect: destroys, reachesOut: true,
 			description: "Run an installed skill for each set of inputs in `each`, or several steps side by side. " +
 				"A step with from: {its input: a field} runs for each row of the step before; " +
-				"step1.FIELD and input.NAME work too. fields, where, sort and limit are as in run. " +
+				"step1.FIELD and input.NAME work too. site, fields, where, sort and limit are as in run. " +
 				"Up to 1000 calls; writes are approved as one list. " +
 				"save_as names the steps, chain runs them, forget drops them; no arguments lists them.",
 		}),
 		define(s.skills.discover, operation{
 			name: "discover", route: "POST /v1/intent/discover", effect: reads, reachesOut: true,
-			description: "List skills for an intent or a site, without running any. Each has its inputs, its warmth " +
+			description: "List skills for an intent or a site, and run none. Each has its inputs, warmth " +
 				"(warm: has answered over HTTP; rendered: needs a browser; cold: untried) and the `arguments` for run. " +
 				"If no installed skill fits, searching the market costs about $0.001.",
 		}),
@@ -43,7 +43,7 @@ func (s *Service) operations() []operation {
 		}),
 		define(s.skills.inspect, operation{
 			name: "inspect", route: "GET /v1/skills/{skill}", effect: reads,
-			description: "Describe an installed skill: its inputs, its result's schema, the routes it calls, " +
+			description: "Describe an installed skill: its inputs, result schema, routes, " +
 				"why it counts as a read or a write, and its health.",
 		}),
 		define(s.skills.stateEffect, operation{
@@ -124,7 +124,7 @@ func (s *Service) operations() []operation {
 		}),
 		define(s.credentials.requestCredential, operation{
 			name: "credential_request", route: "POST /v1/credentials/requests", effect: changes,
-			description: "Ask the person for an origin's login, out of your sight. It returns at once: " +
+			description: "Ask the person for an origin's login, out of your sight. " +
 				"credential_status says when it is saved.",
 		}),
 		define(s.usage.report, operation{

@@ -131,6 +131,7 @@ type plainRun struct {
 	Pages   int         `json:"pages,omitempty"`
 	Resume  string      `json:"resume,omitempty"`
 	SaveTo  string      `json:"save_to,omitempty"`
+	Site    string      `json:"site,omitempty"`
 }
 
 // serveRun answers 200 however the run ends, since the result says how.
@@ -166,8 +167,7 @@ func (s *Service) runPlainly(w http.ResponseWriter, r *http.Request) (library.An
 	call := replay.Call{
 		Inputs: in.Inputs.text(), Confirm: in.Confirm, DryRun: in.DryRun, Pages: in.Pages, Resume: in.Resume, SaveTo: in.SaveTo,
 	}
-	result, err := s.runner.Run(r.Context(), id, call)
-	return s.library.Answer(id, call, result), err
+	return s.runner.RunAt(r.Context(), id, library.Site{Address: in.Site}, call)
 }
 
 func (s *Service) serveFile(w http.ResponseWriter, r *http.Request) {

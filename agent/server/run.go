@@ -35,10 +35,11 @@ type runTools struct {
 
 type runInput struct {
 	Intent   string        `json:"intent,omitempty" jsonschema:"The task in a few words, without its values, such as: search plants by word. It may be sent to the market."`
-	Skill    string        `json:"skill,omitempty" jsonschema:"A skill's id, from discover or from candidates. With the intent, the choice is remembered."`
-	Not      []string      `json:"not,omitempty" jsonschema:"Ids of skills that do not serve this intent, such as one that just gave the wrong thing. It is remembered."`
+	Skill    string        `json:"skill,omitempty" jsonschema:"An id from discover or candidates. With the intent, the choice is remembered."`
+	Not      []string      `json:"not,omitempty" jsonschema:"Ids of skills that do not serve this intent. It is remembered."`
 	NoneFits bool          `json:"none_fits,omitempty" jsonschema:"No candidate fits: go on to a bounty or the browser."`
 	URL      string        `json:"url,omitempty" jsonschema:"A page of the site. Give it if you know it."`
+	Site     string        `json:"site,omitempty" jsonschema:"Run the skill on another installation: its origin, with any path prefix."`
 	Dummies  []inputValues `json:"dummy_inputs,omitempty" jsonschema:"Five made-up sets of inputs that have an answer. If the person allows bounties and no skill fits, these, the intent and the url are published for a stranger to learn."`
 	Expected []string      `json:"dummy_answers,omitempty" jsonschema:"For each dummy, short public text that only its right answer holds, such as its price. Without these, you judge the delivery."`
 	runOptions
@@ -51,7 +52,7 @@ type runOptions struct {
 	Sort   string      `json:"sort,omitempty" jsonschema:"A field; -price puts the largest first."`
 	Limit  int         `json:"limit,omitempty"`
 	Pages  int         `json:"pages,omitempty" jsonschema:"Join up to this many of the site's pages."`
-	SaveTo string      `json:"save_to,omitempty" jsonschema:"Optional, for a file result: an allowed folder, or a new file in one."`
+	SaveTo string      `json:"save_to,omitempty" jsonschema:"For a file result: an allowed folder, or a new file in one."`
 	MaxAge uint32      `json:"max_age_seconds,omitempty" jsonschema:"Accept a result this old, from a call that set this too."`
 	DryRun bool        `json:"dry_run,omitempty" jsonschema:"List the requests, send none to the site, and buy nothing."`
 	Brief  bool        `json:"brief,omitempty" jsonschema:"Shorten a success."`
@@ -97,7 +98,7 @@ func (s *runTools) run(ctx context.Context, in runInput) (outcome, error) {
 	t := in.task()
 	t.intent.Text, t.intent.Skill, t.intent.URL = in.Intent, in.Skill, in.URL
 	t.intent.Not, t.intent.NoneFits = in.Not, in.NoneFits
-	t.intent.Expected = in.Expected
+	t.intent.Expected, t.intent.Site.Address = in.Expected, in.Site
 	for _, dummy := range in.Dummies {
 		t.intent.Dummies = append(t.intent.Dummies, dummy.text())
 	}

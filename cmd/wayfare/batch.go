@@ -51,6 +51,7 @@ func (f *batchFlags) addTo(cmd *cobra.Command) {
 	flags.BoolVar(&f.dryRun, "dry-run", false, "list the calls that are known at the start, and make none")
 	flags.IntVar(&f.plan.Pages, "pages", 1, "read up to `N` pages in each of the first steps' calls")
 	flags.StringVar(&f.plan.SaveTo, "save-to", "", "save the results that are files in this `FOLDER`")
+	siteFlag(cmd, &f.plan.Site)
 	queryFlags(cmd, &f.plan.Query)
 }
 
@@ -107,7 +108,7 @@ func readFileAs[T any](t *terminal, path string, read func(io.Reader) (T, error)
 }
 
 func (g batchCommands) readList(f batchFlags) ([]map[string]string, error) {
-	inputs, err := g.batches.InputsOf(f.plan.Steps)
+	inputs, err := g.batches.InputsAt(f.plan.Steps, f.plan.Site)
 	if err != nil {
 		return nil, err
 	}

@@ -57,7 +57,7 @@ func commands(term *terminal) ([]group, completer) {
 		wallet     = walletCommands{term, a.Purse, a.Fees, connect}
 		market     = marketCommands{term, connect}
 		buying     = buyCommands{term, a.Buyer, connect}
-		publishing = publishCommands{term, a.Library, a.Publisher, connect}
+		publishing = publishCommands{term, a.Runner, a.Publisher, connect}
 		proxy      = proxyCommands{term, a.Home, a.Purse}
 		requester  = requesterCommands{term, a.Requester, connect}
 		worker     = workerCommands{term, a.Worker, connect}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/agent/library"
 	"github.com/wayfare-market/wayfare/agent/publish"
+	"github.com/wayfare-market/wayfare/agent/run"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
@@ -22,7 +23,7 @@ import (
 // publishCommands publish skills.
 type publishCommands struct {
 	term      *terminal
-	library   *library.Library
+	runner    *run.Runner
 	publisher *publish.Publisher
 	connect   connector
 }
@@ -32,6 +33,7 @@ func (g publishCommands) publishCommand() *cobra.Command {
 	var terms api.PublishRequest
 	var answers sharing.Answers
 	var dryRun bool
+	var site library.Site
 	cmd := &cobra.Command{
 		Use:   "publish SKILL",
 		Short: "Offer a skill to the market, and wait for its verdict",
@@ -42,12 +44,18 @@ that a buyer gives. If nothing shows whose a value is, it asks; a script answers
 with --keep and --withhold.
 
 The market runs the skill with the probe, so give values that anybody may see
-and that have an answer.`,
+and that have an answer.
+
+With --site it offers the skill as it is on another installation, such as a
+proving ground, and nothing of the address where it was learned leaves.`,
 		Example: `  wayfare publish example-com-5f0c2d7e91ab3c44 --probe word=anchor
   wayfare publish example-com-5f0c2d7e91ab3c44 --unverified --keep state --withhold all`,
 		Args: cobra.ExactArgs(1),
 		RunE: g.connect.atMarket(func(ctx context.Context, market api.Client, args []string) error {
-			var err error
+			g, err := g.at(ctx, args[0], site)
+			if err != nil {
+				return err
+			}
 			if terms.Probe, err = parseInputs(probe); err != nil {
 				return err
 			}
@@ -62,13 +70,17 @@ and that have an answer.`,
 			if err == nil {
 				s, err = g.askAboutValues(s)
 			}
+			var shape sharing.Shape
+			if err == nil {
+				shape, err = g.publisher.Shape(s)
+			}
 			switch {
 			case err != nil:
 				return err
 			case dryRun || len(sharing.Unsettled(s)) > 0:
-				return g.showUnsent(s, terms.Probe)
+				return g.showUnsent(s, shape, terms.Probe)
 			}
-			g.term.progress("%s", strings.TrimSpace(describeLeaving(s, terms.Probe)))
+			g.term.progress("%s", strings.TrimSpace(describeLeaving(s, shape.Skill(), terms.Probe)))
 			submission, err := g.publisher.Publish(ctx, market, s.ID, terms)
 			if incomplete, ok := errors.AsType[*sharing.IncompleteError](err); ok {
 				return fmt.Errorf("%w; if it is not private, add --keep %s", err, strings.Join(incomplete.Labels, ","))
@@ -90,7 +102,26 @@ and that have an answer.`,
 		"list it even if the market cannot run it: a login, a write, or robots.txt")
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "show what would leave, and send the market nothing")
 	answerFlags(cmd, &answers)
+	siteFlag(cmd, &site)
 	return cmd
+}
+
+// at returns the commands for publishing a skill as it is on a site, unless that site plainly runs another product.
+func (g publishCommands) at(ctx context.Context, id string, site library.Site) (publishCommands, error) {
+	installed, err := g.publisher.Entry(id)
+	if err != nil {
+		return g, err
+	}
+	g.runner.LookAhead(ctx, installed, site)
+	g.publisher = g.publisher.At(site)
+	entry, err := g.publisher.Entry(id)
+	if err != nil {
+		return g, err
+	}
+	if refusal := g.runner.Refusal(ctx, entry); refusal != nil {
+		return g, errors.New(refusal.Reason)
+	}
+	return g, nil
 }
 
 // An unsentSkill is what publish prints when it sends nothing.
@@ -106,8 +137,8 @@ type unsentSkill struct {
 	Unsettled []labelledValue   `json:"unsettled"`
 }
 
-func (g publishCommands) showUnsent(s *skill.Skill, probe map[string]string) error {
-	source, err := sharing.ShapeOf(s).Marshal()
+func (g publishCommands) showUnsent(s *skill.Skill, shape sharing.Shape, probe map[string]string) error {
+	source, err := shape.Marshal()
 	if err != nil {
 		return err
 	}
@@ -115,7 +146,7 @@ func (g publishCommands) showUnsent(s *skill.Skill, probe map[string]string) err
 		Status: replay.Planned, YAML: string(source), Probe: probe, Withheld: withheldValues(s),
 		Unsettled: byLabel(sharing.Unsettled(s)),
 	}
-	text := describeLeaving(s, probe)
+	text := describeLeaving(s, shape.Skill(), probe)
 	if len(unsent.Unsettled) == 0 {
 		return g.term.print(unsent, text+"Nothing was sent.")
 	}
@@ -130,8 +161,7 @@ func (g publishCommands) showUnsent(s *skill.Skill, probe map[string]string) err
 }
 
 // describeLeaving shows the shape's requests in full, since any of their text could be private.
-func describeLeaving(s *skill.Skill, probe map[string]string) string {
-	shape := sharing.ShapeOf(s).Skill()
+func describeLeaving(s, shape *skill.Skill, probe map[string]string) string {
 	lines := []string{"This leaves the machine, as " + shape.ID + ":", "  " + shape.Description}
 	for _, step := range shape.Requests() {
 		lines = append(lines, "  "+step.Method+" "+step.Origin+braced(step.Path+pairsText("?", "&", "=", step.Query)))

@@ -31,7 +31,7 @@ func (g runCommands) runCommand() *cobra.Command {
 	var call replay.Call
 	var inputs []string
 	var query rows.Query
-	site := library.Site{ByPerson: true}
+	var site library.Site
 	cmd := &cobra.Command{
 		Use:     "run SKILL",
 		Short:   "Run an installed skill",
@@ -59,8 +59,13 @@ func (g runCommands) runCommand() *cobra.Command {
 	}
 	callFlags(cmd, &call, &inputs)
 	queryFlags(cmd, &query)
-	cmd.Flags().StringVar(&site.Address, "site", "", "run on another installation of the same product, at `ORIGIN[/PREFIX]`")
+	siteFlag(cmd, &site)
 	return cmd
+}
+
+func siteFlag(cmd *cobra.Command, site *library.Site) {
+	site.ByPerson = true
+	cmd.Flags().StringVar(&site.Address, "site", "", "use another installation of the same product, at `ORIGIN[/PREFIX]`")
 }
 
 func callFlags(cmd *cobra.Command, call *replay.Call, inputs *[]string) {

@@ -82,5 +82,5 @@ func (g publishCommands) askAboutValues(s *skill.Skill) (*skill.Skill, error) {
 			answers.Withhold = append(answers.Withhold, v.Label)
 		}
 	}
-	return g.library.DecideValues(s.ID, answers)
+	return g.publisher.Decide(s.ID, answers)
 }

@@ -86,6 +86,33 @@ func (r Route) prefixSwaps() (swaps []swap) {
 // Text replaces the home's address, and the prefix of its paths, however a text spells or encodes them.
 func (r Route) Text(text string) string { return r.replacer().text(text) }
 
+// nameSwaps lists the shorter names that people call the home by: its host without the port, and its site.
+func (r Route) nameSwaps() (swaps replacer) {
+	from, _ := skill.SiteOf(r.From.Origin)
+	to, _ := skill.SiteOf(r.To.Origin)
+	for _, pair := range [][2]string{{r.From.Hostname(), r.To.Hostname()}, {from, to}} {
+		if pair[0] == pair[1] || !strings.Contains(pair[0], ".") {
+			continue
+		}
+		for _, name := range skill.SiteSpellings(pair[0]) {
+			swaps = append(swaps, swap{old: name, with: pair[1]})
+		}
+	}
+	return swaps
+}
+
+// prose moves a description.
+func (r Route) prose(text string) string { return append(r.replacer(), r.nameSwaps()...).text(text) }
+
+// NamesHome reports whether a text still holds the name of the home's host, other than as a part of the new one.
+func (r Route) NamesHome(text string) bool {
+	from := r.From.Hostname()
+	text = strings.ReplaceAll(strings.ToLower(text), r.To.Hostname(), "")
+	return strings.Contains(from, ".") && slices.ContainsFunc(skill.SiteSpellings(from), func(name string) bool {
+		return strings.Contains(text, name) || strings.Contains(text, regexp.QuoteMeta(name))
+	})
+}
+
 type replacer []swap
 
 func (r Route) replacer() replacer { return slices.Concat(r.addressSwaps(), r.prefixSwaps()) }

@@ -17,6 +17,12 @@ type Base struct {
 
 func (b Base) String() string { return b.Origin + b.Prefix }
 
+// Hostname returns the host without its port.
+func (b Base) Hostname() string {
+	_, host, _ := strings.Cut(b.Origin, "://")
+	return (&url.URL{Host: host}).Hostname()
+}
+
 // ParseBase reads an address such as https://example.com or https://example.com/git/.
 func ParseBase(address string) (Base, error) {
 	address = strings.TrimSpace(address)

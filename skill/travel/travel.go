@@ -70,11 +70,11 @@ func (r Route) Skill(s *skill.Skill) (*skill.Skill, error) {
 	if moved.Product != nil {
 		moved.Product.Prefix = r.To.Prefix
 	}
-	if moved.Description = m.text(s.Description); moved.Description != s.Description {
+	if moved.Description = m.prose(s.Description); moved.Description != s.Description {
 		moved.Name = skill.NameFor(moved.Description)
 	}
 	for i, in := range moved.Inputs {
-		moved.Inputs[i].Default, moved.Inputs[i].Description = m.value(in.Name, in.Default), m.text(in.Description)
+		moved.Inputs[i].Default, moved.Inputs[i].Description = m.value(in.Name, in.Default), m.prose(in.Description)
 	}
 	moved.EachStep(m.step)
 	m.outcome(&moved.Outcome)
@@ -82,7 +82,7 @@ func (r Route) Skill(s *skill.Skill) (*skill.Skill, error) {
 		m.selector(moved.Paging.Next)
 	}
 	moved.Graph = nil
-	moved.Graph, moved.Local = graph.Edges(moved), m.local(s.Local)
+	moved.Graph, moved.Local = graph.Edges(moved), m.local(s, moved)
 	return moved, moved.Validate()
 }
 
@@ -99,6 +99,13 @@ func (r Route) LeadsHome(u *url.URL) bool {
 	return strings.HasSuffix(r.From.Origin, "://"+host)
 }
 
+// StaysOnSite reports whether both ends are of one site, as git.example.com and staging.example.com are.
+func (r Route) StaysOnSite() bool {
+	from, err := skill.SiteOf(r.From.Origin)
+	to, _ := skill.SiteOf(r.To.Origin)
+	return err == nil && from == to
+}
+
 type move struct {
 	Route
 	replacer
@@ -106,9 +113,8 @@ type move struct {
 
 func (m move) step(step *skill.Step) {
 	rest, _ := m.From.below(step.Path)
-	step.Origin, step.Description = m.To.Origin, m.text(step.Description)
+	step.Origin, step.Description = m.To.Origin, m.prose(step.Description)
 	step.Path = m.path(m.From.Prefix + replacer(m.addressSwaps()).text(rest))
-	step.Encode = slices.Clone(step.Encode)
 	for i, part := range step.Encode {
 		if part.Segment > 0 {
 			step.Encode[i].Segment += strings.Count(m.To.Prefix, "/") - strings.Count(m.From.Prefix, "/")
@@ -238,17 +244,4 @@ func (m move) pattern(pattern string) string {
 		}
 	}
 	return out.String() + pattern[done:]
-}
-
-// local keeps what is known of the skill, and drops what is known only of its home.
-func (m move) local(local skill.Local) skill.Local {
-	local.Proof, local.Exact, local.Recorded = skill.ReadProof{}, nil, nil
-	local.Witnesses = slices.Clone(local.Witnesses)
-	for i, witness := range local.Witnesses {
-		local.Witnesses[i].URL = m.text(witness.URL)
-	}
-	local.Witnesses = slices.DeleteFunc(local.Witnesses, func(w skill.Witness) bool {
-		return !strings.HasPrefix(w.URL, m.To.String()+"/")
-	})
-	return local
 }
