@@ -57,20 +57,34 @@ func stemOf(segments []string) string {
 	return stem
 }
 
-// isConventional reports whether an unrelated site could well have an asset whose path ends so: it is a library, or is
-// named and placed as tutorials and build tools do.
-func isConventional(segments []string) bool {
+// A rarity says how likely an unrelated site is to have an asset with the same path.
+type rarity int
+
+const (
+	// usual is a library, or what tutorials and build tools name a file.
+	usual rarity = iota
+	// plausible has only ordinary words, as in /css/search-form.css.
+	plausible
+	rare
+)
+
+func rarityOf(segments []string) rarity {
 	folders, stem := segments[:len(segments)-1], stemOf(segments)
-	isLibrary := namesSharedThing(strings.Join(segments, "/")) || slices.ContainsFunc(folders, vendorFolder().MatchString)
-	if isLibrary {
-		return true
+	if namesSharedThing(strings.Join(segments, "/")) || slices.ContainsFunc(folders, vendorFolder().MatchString) {
+		return usual
 	}
-	if slices.ContainsFunc(folders, func(folder string) bool { return folder != "*" && !isUsualFolder(folder) }) {
-		return false
-	}
-	isUsualName := stem == "*" || !slices.ContainsFunc(wordsOf(stem), func(word string) bool { return !isUsualFile(word) })
+	ownFolders := slices.DeleteFunc(slices.Clone(folders), func(folder string) bool { return folder == "*" || isUsualFolder(folder) })
+	hasUsualName := !slices.ContainsFunc(wordsOf(stem), func(word string) bool { return !isUsualFile(word) })
+	isOrdinaryFolder := func(folder string) bool { return len(wordsOf(folder)) == 1 && isCommon(joined(folder)) }
+	switch {
 	// A minified file in a usual folder is more often a library that the lists lack than a product's own.
-	return isUsualName || strings.Contains(segments[len(segments)-1], ".min.")
+	case len(ownFolders) == 0 && (hasUsualName || strings.Contains(segments[len(segments)-1], ".min.")):
+		return usual
+	case len(ownWords(stem)) > 0 || len(slices.DeleteFunc(ownFolders, isOrdinaryFolder)) > 0:
+		return rare
+	default:
+		return plausible
+	}
 }
 
 // An alignment is one asset at two installations: the end that its two paths share, and what comes before it in each.

@@ -46,14 +46,20 @@ func Compare(p skill.Product, seen Sighting) Verdict {
 	if areSame(ours, theirs) {
 		return Same
 	}
-	if len(ours) == 0 || seen.IsRefusal || strengthOf(theirs) < enough || shareAWord(ours, theirs) {
+	if len(ours) == 0 || seen.IsRefusal || shareAWord(ours, theirs) {
 		return Unsure
 	}
 	// A title or a theme may be the installation's own, so the same scripts outweigh any name but a generator.
 	if !haveRivalNames(ours, theirs, generator) && haveSameLayout(ours, theirs) {
 		return Unsure
 	}
-	if seen.Name != "" || strengthOf(ours) >= enough && evidenceOf(ours, theirs).total() == 0 {
+	isProduct := strengthOf(theirs) >= enough
+	if isProduct && seen.Name != "" && evidenceOf(ours, theirs).total() < enough {
+		return Other
+	}
+	// A page that names nothing is another product's only if it is full of marks, or is built in another way.
+	isBuiltOtherwise := slices.ContainsFunc(theirs, func(m mark) bool { return m.kind == stack && !slices.Contains(ours, m) })
+	if (isProduct || isBuiltOtherwise) && strengthOf(ours) >= enough && evidenceOf(ours, theirs).total() == 0 {
 		return Other
 	}
 	return Unsure
@@ -64,17 +70,18 @@ func areSame(ours, theirs marks) bool {
 	if shared.total() < enough || haveRivalNames(ours, theirs, generator) {
 		return false
 	}
-	if shared.names > 0 {
+	if shared.names >= enough-1 {
 		return true
 	}
 	// Without a name, what is shared could be a library that the lists lack. It must be much of what one side shows.
-	return !haveRivalNames(ours, theirs, generator, named) && 2*shared.total() > min(strengthOf(ours), strengthOf(theirs))
+	isFork := shared.names == 0 && haveRivalNames(ours, theirs, generator, named)
+	return !isFork && 2*shared.total() > min(strengthOf(ours), strengthOf(theirs))
 }
 
 // haveRivalNames reports whether both sides name their product, and no name is on both.
 func haveRivalNames(ours, theirs marks, kinds ...kind) bool {
-	a, b := keysOf(ours, kinds...), keysOf(theirs, kinds...)
-	return len(a) > 0 && len(b) > 0 && countShared(a, b) == 0
+	a, b := ours.own(kinds...), theirs.own(kinds...)
+	return len(a) > 0 && len(b) > 0 && len(inBoth(a, b)) == 0
 }
 
 // haveSameLayout reports whether most scripts and styles of one side are on the other too.
@@ -86,8 +93,8 @@ func haveSameLayout(ours, theirs marks) bool {
 // shareAWord reports whether one side's name for its product is anywhere in the other's marks.
 func shareAWord(ours, theirs marks) bool {
 	mentions := func(names, all marks) bool {
-		text := joined(strings.Join(all.values(generator, named, title, global, tag, meta, cookie, header, id, asset), " "))
-		words := ownWords(strings.Join(names.values(generator, named, title, global, tag, cookie), " "))
+		text := joined(strings.Join(all.values(generator, named, brand, title, global, tag, meta, cookie, header, id, asset), " "))
+		words := ownWords(strings.Join(names.values(generator, named, brand, title, global, tag, cookie), " "))
 		return slices.ContainsFunc(words, func(word string) bool {
 			return len(word) > 3 && !isShared(word) && strings.Contains(text, word)
 		})

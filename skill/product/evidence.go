@@ -7,62 +7,73 @@ const enough = 4
 
 // evidence weighs what two sets of marks have in common. Only a generator is enough alone. Each other sort is capped
 // below that, since one library, one proxy or one habit of naming could supply any amount of it.
-type evidence struct{ names, code, response, ids, assets int }
+type evidence struct{ names, globals, markup, response, ids, assets, ordinary int }
 
-func (e evidence) total() int { return e.names + e.code + e.response + e.ids + e.assets }
+func (e evidence) total() int {
+	return e.names + e.globals + e.markup + e.response + e.ids + e.assets + e.ordinary
+}
 
 // strengthOf is the most evidence that any installation could give for the marks.
 func strengthOf(ms marks) int { return evidenceOf(ms, ms).total() }
 
 func evidenceOf(ours, theirs marks) evidence {
-	shared := func(kinds ...kind) int { return countShared(keysOf(ours, kinds...), keysOf(theirs, kinds...)) }
+	own := func(kinds ...kind) int { return len(inBoth(ours.own(kinds...), theirs.own(kinds...))) }
 	aligned := align(ours.values(asset), theirs.values(asset))
+	phrases := inBoth(ours.where(mark.isPhrase), theirs.where(mark.isPhrase))
 	e := evidence{
-		code:     min(3, 2*min(1, shared(global, tag))+max(0, shared(global)+shared(tag)-1)) + min(1, shared(meta)),
-		response: min(2, 2*shared(cookie)+shared(header)),
-		ids:      min(2, shared(id)),
-		assets:   min(3, countOwnAssets(aligned)),
+		markup:   min(2, own(tag)+own(meta)),
+		response: min(2, 2*own(cookie)+own(header)),
+		ids:      min(2, own(id)),
+		assets:   min(3, countAssets(aligned, rare)),
+		// Any two sites may agree on an ordinary name or two. The first counts, and then only every fourth.
+		ordinary: min(3, (len(phrases)+countAssets(aligned, plausible)+3)/4),
+	}
+	if globals := inBoth(ours.own(global), theirs.own(global)); len(globals) > 0 {
+		e.globals = min(3, 1+len(globals)+len(globals.where(mark.isLong)))
 	}
 	switch {
-	case shared(generator) > 0:
+	case own(generator) > 0:
 		e.names = enough
-	case shared(title) > 0:
+	case own(title) > 0:
 		// An empty page has little but its title, so there even a script with a usual name bears it out.
 		e.names, e.assets = enough-1, max(e.assets, min(1, len(aligned)))
-	case shared(generator, named, title) > 0:
+	case own(generator, named, title) > 0:
 		e.names = enough - 1
+	case own(generator, named, title, brand) > 0:
+		e.names = enough - 2
 	}
 	return e
 }
 
-// countOwnAssets counts a script and a style of one name once.
-func countOwnAssets(aligned []alignment) int {
+// countAssets counts a script and a style of one name once.
+func countAssets(aligned []alignment, r rarity) int {
 	stems := map[string]bool{}
 	for _, a := range aligned {
-		if !isConventional(a.shared) {
+		if rarityOf(a.shared) == r {
 			stems[stemOf(a.shared)] = true
 		}
 	}
 	return len(stems)
 }
 
-func keysOf(ms marks, kinds ...kind) map[string]bool {
-	keys := map[string]bool{}
-	for _, m := range ms {
-		if slices.Contains(kinds, m.kind) {
-			for _, key := range m.keys() {
-				keys[key] = true
-			}
-		}
-	}
-	return keys
+func (ms marks) where(keeps func(mark) bool) marks {
+	return slices.DeleteFunc(slices.Clone(ms), func(m mark) bool { return !keeps(m) })
 }
 
-func countShared(a, b map[string]bool) (count int) {
-	for key := range a {
-		if b[key] {
-			count++
+func (ms marks) own(kinds ...kind) marks {
+	return ms.where(func(m mark) bool { return slices.Contains(kinds, m.kind) && m.isOwn() })
+}
+
+// inBoth returns one of our marks for each key that they have too.
+func inBoth(ours, theirs marks) (both marks) {
+	unmatched := map[string]bool{}
+	for _, m := range theirs {
+		unmatched[m.key()] = true
+	}
+	for _, m := range ours {
+		if key := m.key(); unmatched[key] {
+			both, unmatched[key] = append(both, m), false
 		}
 	}
-	return count
+	return both
 }

@@ -10,7 +10,8 @@ type kind string
 
 const (
 	generator kind = "generator" // what the page or a header says made it
-	named     kind = "name"      // what the page is "powered by", or a word that is both in its text and in its code
+	named     kind = "name"      // what the page is "powered by"
+	brand     kind = "brand"     // a coined word that is both in the page's title and in its code
 	title     kind = "title"     // the title of a page that is empty until its scripts run
 	global    kind = "global"    // a variable that an inline script sets
 	tag       kind = "tag"       // a custom element
@@ -19,6 +20,7 @@ const (
 	header    kind = "header"
 	id        kind = "id"
 	asset     kind = "asset" // the path of a script or a style, below the installation's prefix
+	stack     kind = "stack" // the framework that built the whole page
 )
 
 // A mark is one of a skill.Product's Marks, taken apart.
@@ -58,35 +60,27 @@ func (ms marks) values(kinds ...kind) (values []string) {
 	return values
 }
 
-// keys returns what in the mark belongs to one product. It is empty for a mark that any site could have.
-func (m mark) keys() []string {
-	if namesSharedThing(m.value) {
-		return nil
-	}
-	own := ownWords(m.value)
+// key is the mark's value without case and punctuation, by which marks are matched.
+func (m mark) key() string { return joined(m.value) }
+
+// isOwn reports whether the mark could belong to one product, because somebody coined a word of it.
+func (m mark) isOwn() bool {
 	switch m.kind {
 	case generator:
-		if name := joined(m.value); name != "" && !isCommon(name) {
-			return []string{name}
-		}
-	case named, title:
-		if len(own) > 0 {
-			return []string{joined(m.value)}
-		}
-	case global, id, tag:
-		// Ordinary words make a name of its own when there are enough of them, as in "navbar-expand-toggle".
-		if len(wordsOf(m.value)) >= 3 {
-			return append(own[:min(1, len(own))], joined(m.value))
-		}
-		return own[:min(1, len(own))]
-	case meta, cookie, header:
-		return own[:min(1, len(own))]
+		return m.key() != "" && !isCommon(m.key()) && !namesSharedThing(m.value)
 	case asset:
-		if !isConventional(segmentsOf(m.value)) {
-			return []string{m.value}
-		}
+		return rarityOf(segmentsOf(m.value)) == rare
+	case named, brand, title, global, tag, meta, cookie, header, id:
+		return len(ownWords(m.value)) > 0 && !namesSharedThing(m.value)
+	default:
+		return false
 	}
-	return nil
 }
 
-func (m mark) isOwn() bool { return len(m.keys()) > 0 }
+// isLong reports whether the mark is a name of several words, which is unlikely to be chosen twice.
+func (m mark) isLong() bool { return len(wordsOf(m.value)) >= 3 && !namesSharedThing(m.value) }
+
+// isPhrase reports whether the mark is a long name of ordinary words, such as "navbar-expand-toggle".
+func (m mark) isPhrase() bool {
+	return (m.kind == global || m.kind == tag || m.kind == id) && m.isLong() && !m.isOwn()
+}

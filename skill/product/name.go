@@ -31,7 +31,7 @@ var (
 // claims returns the names that a page gives its product.
 func (p *page) claims(structure marks) []claim {
 	claims := slices.Concat(p.makersClaims(), claimsOf(named, creditsIn(p.dom.Find("body"), p.lastText())...),
-		claimsOf(named, p.brands(structure)...))
+		claimsOf(brand, p.brands(structure)...))
 	if p.isBuiltShell() {
 		claims = append(claims, claimsOf(title, p.title())...)
 	}
@@ -142,7 +142,10 @@ func (p *page) brands(structure marks) (names []string) {
 	for _, word := range brandWord().FindAllString(strings.Join(append(said, p.title()), " "), maxPerKind) {
 		// The first part of a word counts too: JupyterLab's code says "jupyter".
 		for _, name := range []string{word, word[:len(wordsOf(word)[0])]} {
-			if lower := strings.ToLower(name); len(name) > 3 && slices.Contains(code, lower) && !strings.Contains(inURL, lower) {
+			lower := strings.ToLower(name)
+			// The page's subject is in its title and its code too. That is in its address, or in its text as a plain word.
+			isSubject := strings.Contains(inURL, lower) || name != lower && strings.Contains(p.text+" ", " "+lower+" ")
+			if len(name) > 3 && slices.Contains(code, lower) && !isSubject {
 				names = append(names, name)
 			}
 		}
@@ -170,12 +173,12 @@ func (p *page) isBuiltShell() bool {
 	return hasScript && (isFile || len(p.text) <= mostShellBytes && len(p.scripts) == 0)
 }
 
-// nameInCode returns the coined word that a page's scripts and elements are named after, if there is just one.
+// nameInCode returns the coined word that a page's scripts name their settings after, if there is just one.
 func nameInCode(ms marks) string {
 	var words []string
 	for _, m := range ms {
-		if (m.kind == global || m.kind == tag) && len(m.keys()) > 1 {
-			words = append(words, m.keys()[0])
+		if m.kind == global && m.isOwn() && m.isLong() {
+			words = append(words, ownWords(m.value)[0])
 		}
 	}
 	if words = slices.Compact(words); len(words) != 1 || !skill.IsProductName(words[0]) {

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/net/html"
 
 	"github.com/wayfare-market/wayfare/internal/lazyregexp"
+	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/extract"
 )
@@ -30,7 +31,7 @@ type page struct {
 	scripts []string
 	// assets are the paths of the scripts and styles on the page's own host.
 	assets []string
-	// text is what the page shows.
+	// text is what the page shows, without the middle if that is long.
 	text string
 }
 
@@ -63,8 +64,32 @@ func readPage(doc *extract.Doc) (*page, bool) {
 		}
 	}
 	p.assets = slices.Concat(p.ownPaths("script[src]", "src"), p.ownPaths("link[rel~=stylesheet]", "href"))
-	p.text = shownText(p.dom.Find("body"))
+	const endBytes = 32 << 10
+	if p.text = shownText(p.dom.Find("body")); len(p.text) > 2*endBytes {
+		p.text = p.text[:endBytes] + " " + p.text[len(p.text)-endBytes:]
+	}
 	return p, true
+}
+
+// isGate reports whether the page may come from something that stands before the product.
+func (p *page) isGate() bool {
+	query := p.URL.Query()
+	return p.Status >= http.StatusMultipleChoices || query.Has("client_id") || query.Has("SAMLRequest")
+}
+
+// stacks has what shows that a framework built a page. Each leaves it in every page of its site.
+var stacks = map[string][]string{
+	"nextjs": {"/_next/static/"}, "nuxt": {"/_nuxt/"}, "sveltekit": {"/_app/immutable/"}, "astro": {"/_astro/"},
+	"gatsby": {`id="___gatsby"`}, "remix": {"__remixContext", "__reactRouterContext"}, "blazor": {"_framework/blazor."},
+}
+
+func (p *page) stacks() (names []string) {
+	for name, signs := range stacks {
+		if slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(p.Text(), sign) }) {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 func (p *page) ownPaths(css, attribute string) (paths []string) {
@@ -85,19 +110,21 @@ func (p *page) ownPath(address string) (string, bool) {
 	return u.EscapedPath(), true
 }
 
-// structure returns the marks of the page's code and headers.
+// structure returns the marks of the page's code and headers. Of those that weigh nothing it keeps the assets, by which
+// prefixes are told, and the stack.
 func (p *page) structure(prefix string) (found marks) {
 	add := func(k kind, values []string) {
 		values = slices.DeleteFunc(values, func(value string) bool {
-			return !skill.IsMark(mark{k, value}.String()) || k != asset && looksGenerated(value)
+			m := mark{k, value}
+			return !skill.IsMark(m.String()) || k != asset && (looksGenerated(value) || k != stack && !m.isOwn() && !m.isPhrase())
 		})
-		slices.Sort(values)
-		values = slices.Compact(values)
+		values = words.SortedSet(values)
 		for _, value := range values[:min(len(values), maxPerKind)] {
 			found = append(found, mark{k, value})
 		}
 	}
 	add(asset, p.assetsBelow(prefix))
+	add(stack, p.stacks())
 	add(global, p.globals())
 	add(tag, p.customElements())
 	add(meta, p.metaNames())
@@ -163,7 +190,7 @@ func (p *page) metaNames() (names []string) {
 			}
 		}
 	}
-	return slices.DeleteFunc(names, func(name string) bool { return !mark{meta, name}.isOwn() })
+	return names
 }
 
 // frameIDs leaves out the ids of headings, rows and the like, which are made from the site's data.
@@ -186,7 +213,7 @@ func (p *page) cookieNames() (names []string) {
 
 func (p *page) headerNames() (names []string) {
 	for name := range p.Header {
-		if name = strings.ToLower(name); strings.HasPrefix(name, "x-") && (mark{header, name}).isOwn() {
+		if name = strings.ToLower(name); strings.HasPrefix(name, "x-") {
 			names = append(names, name)
 		}
 	}
@@ -195,15 +222,15 @@ func (p *page) headerNames() (names []string) {
 
 // shownText returns the text of elements, with a space between its parts and without scripts and styles.
 func shownText(elements *goquery.Selection) string {
-	var words []string
+	var parts []string
 	for _, element := range elements.Nodes {
 		for node := range element.Descendants() {
 			if isShown(node) {
-				words = append(words, strings.Fields(node.Data)...)
+				parts = append(parts, node.Data)
 			}
 		}
 	}
-	return strings.Join(words, " ")
+	return words.Squeeze(strings.Join(parts, " "))
 }
 
 func isShown(node *html.Node) bool {

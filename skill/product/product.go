@@ -6,7 +6,6 @@ package product
 
 import (
 	"cmp"
-	"net/http"
 	"slices"
 
 	"github.com/wayfare-market/wayfare/skill/extract"
@@ -19,10 +18,10 @@ type Sighting struct {
 	Version string `json:"version,omitempty"`
 	// Prefix is the path under which the pages say that they are served.
 	Prefix string `json:"prefix,omitempty"`
-	// Marks are sorted. They include those that many products share.
+	// Marks are sorted.
 	Marks []string `json:"marks"`
-	// IsRefusal means that no page was served with success. The marks may then be a gateway's, so they can confirm a
-	// product and cannot rule one out.
+	// IsRefusal means that each page was an error, or a sign-on service's. The marks may then be a gateway's, so they
+	// can confirm a product and cannot rule one out.
 	IsRefusal bool `json:"is_refusal,omitempty"`
 }
 
@@ -62,14 +61,14 @@ func (in installation) sighting() Sighting {
 	seen := Sighting{Name: in.name(), Prefix: in.prefix, Marks: in.marks.strings(), IsRefusal: true}
 	seen.Version = in.version(seen.Name)
 	for _, p := range in.pages {
-		seen.IsRefusal = seen.IsRefusal && p.Status >= http.StatusMultipleChoices
+		seen.IsRefusal = seen.IsRefusal && p.isGate()
 	}
 	return seen
 }
 
 // name is the most believable of the names that are among the marks.
 func (in installation) name() string {
-	for _, k := range []kind{generator, named, title} {
+	for _, k := range []kind{generator, named, brand, title} {
 		for _, c := range in.claims {
 			if c.kind == k && slices.Contains(in.marks, c.mark()) {
 				return c.name

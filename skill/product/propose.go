@@ -3,8 +3,8 @@ package product
 import (
 	"cmp"
 	"slices"
-	"strings"
 
+	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/extract"
 )
@@ -55,7 +55,7 @@ func (in installation) isMakers(m mark) bool {
 	own, isName := ownWords(m.value), in.nameWords()
 	isPlain := !slices.ContainsFunc(own, func(word string) bool { return !isName[word] && !isShared(word) })
 	switch m.kind {
-	case generator, named, title:
+	case generator, named, brand, title:
 		return slices.ContainsFunc(in.claims, func(c claim) bool { return c.mark() == m })
 	case global, tag:
 		return true
@@ -67,27 +67,34 @@ func (in installation) isMakers(m mark) bool {
 }
 
 func (in installation) nameWords() map[string]bool {
-	words := map[string]bool{}
+	found := map[string]bool{}
 	for _, c := range in.claims {
 		for _, word := range append(wordsOf(c.name), joined(c.name)) {
-			words[word] = true
+			found[word] = true
 		}
 	}
-	return words
+	return found
 }
 
-// echoesData returns a test for marks that repeat a word of the pages' text or addresses, or of their host. Such a
-// mark was probably made from this installation's data or name.
+// echoesData returns a test for marks that were probably made from this installation's address, name or data: they
+// repeat a word of its host, or are of a kind that a server puts together and repeat a word that the pages show.
 func (in installation) echoesData() func(mark) bool {
-	data := map[string]bool{}
-	for _, p := range in.pages {
-		for _, word := range wordsOf(strings.Join([]string{p.text, p.title(), p.URL.Host, p.URL.RawQuery}, " ")) {
-			data[word] = true
+	inHost, inTitle, inText, isName := words.Set{}, words.Set{}, words.Set{}, in.nameWords()
+	note := func(set words.Set, text string) {
+		for _, word := range wordsOf(text) {
+			set[word] = true
 		}
 	}
-	isName := in.nameWords()
+	for _, p := range in.pages {
+		note(inHost, p.URL.Hostname())
+		note(inTitle, p.title()+" "+p.URL.RawQuery)
+		note(inText, p.text)
+	}
 	return func(m mark) bool {
-		return slices.ContainsFunc(ownWords(m.value), func(word string) bool { return data[word] && !isName[word] && !isShared(word) })
+		return slices.ContainsFunc(ownWords(m.value), func(word string) bool {
+			isShown := m.kind == id && inText[word] || (m.kind == id || m.kind == cookie || m.kind == asset) && inTitle[word]
+			return (inHost[word] || isShown) && !isName[word] && !isShared(word)
+		})
 	}
 }
 
@@ -104,12 +111,17 @@ func (in installation) fingerprint(isPrivate func(text string) bool) *skill.Prod
 	for _, m := range in.marks {
 		pagesWith[m]++
 	}
-	// A plain asset weighs nothing, and is kept to tell the prefix of another installation by.
 	useful := slices.DeleteFunc(parseMarks(in.marks.strings()), func(m mark) bool {
-		return m.kind != asset && !m.isOwn() || echoesData(m) || isPrivate(m.value)
+		return echoesData(m) || isPrivate(m.value)
 	})
+	rank := func(m mark) int {
+		if m.isOwn() {
+			return 1
+		}
+		return 0
+	}
 	slices.SortStableFunc(useful, func(a, b mark) int {
-		return cmp.Or(pagesWith[b]-pagesWith[a], len(b.keys())-len(a.keys()))
+		return cmp.Or(rank(b)-rank(a), pagesWith[b]-pagesWith[a])
 	})
 	turn, taken := map[mark]int{}, map[kind]int{}
 	for _, m := range useful {

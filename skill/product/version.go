@@ -27,6 +27,7 @@ func (p *page) version(name string) string {
 			headers = append(headers, name+" "+values[0])
 		}
 	}
+	slices.Sort(headers)
 	for _, link := range p.dom.Find("a[title]").EachIter() {
 		tooltips = append(tooltips, link.AttrOr("title", ""))
 	}

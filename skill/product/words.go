@@ -64,7 +64,11 @@ func ownWords(text string) []string { return slices.DeleteFunc(wordsOf(text), is
 // isOrdinary reports whether a word is very short, common, or two common words run together, such as "searchform".
 func isOrdinary(word string) bool {
 	const shortest = 3
-	isListed := func(word string) bool { return isCommon(word) || isCommon(strings.TrimSuffix(word, "s")) }
+	isListed := func(word string) bool {
+		return slices.ContainsFunc([]string{"", "s", "es", "d", "ed", "ing"}, func(ending string) bool {
+			return isCommon(strings.TrimSuffix(word, ending))
+		})
+	}
 	word = withoutNumber(word)
 	if len(word) < shortest || isListed(word) {
 		return true

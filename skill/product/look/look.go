@@ -36,6 +36,10 @@ func At(ctx context.Context, fetcher guest.Fetcher, address string) (product.Sig
 		if err != nil {
 			break
 		}
+		// A product often sets its cookie in the redirect to its login page.
+		for _, cookie := range doc.Header.Values("Set-Cookie") {
+			following.Header.Add("Set-Cookie", cookie)
+		}
 		doc = following
 	}
 	return product.See(doc), nil
