@@ -42,6 +42,7 @@ func (m *Market) periodicJobs(tick time.Duration, network *solana.Chain) []jobs.
 		{Name: "fill_result_fields", Every: time.Hour, Run: func(ctx context.Context) error {
 			return listing.FillResultFields(ctx, m.db)
 		}},
+		{Name: "reseal_grounds", Every: time.Hour, Run: m.Grounds.Reseal},
 		{Name: "prune", Every: time.Hour, Run: m.Prune},
 		{Name: "sweep", Every: often, Run: m.Trust.Sweep},
 		{Name: "recheck_proofs", Every: often, Run: m.Sites.Recheck},

@@ -21,6 +21,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/bounty"
 	"github.com/wayfare-market/wayfare/marketplace/catalog"
 	"github.com/wayfare-market/wayfare/marketplace/checkout"
+	"github.com/wayfare-market/wayfare/marketplace/grounds"
 	"github.com/wayfare-market/wayfare/marketplace/jobs"
 	"github.com/wayfare-market/wayfare/marketplace/listing"
 	"github.com/wayfare-market/wayfare/marketplace/offers"
@@ -53,6 +54,8 @@ type Config struct {
 	TreasuryKey, FeePayer solana.Key
 	QuoteKeys             [][]byte
 	Policy                policy.Source
+	// GroundKeys seal the logins of proving grounds. Without one, the market takes no grounds.
+	GroundKeys grounds.Keys
 	// Embedder is nil when there is no model.
 	Embedder search.Embedder
 	// SiteTransport defaults to one that reaches no private address.
@@ -70,7 +73,7 @@ type Config struct {
 }
 
 // A Market is one replica's use cases. Only programs and tests hold a Market, and they hand on the parts.
-// It keeps none of its Config's keys, except inside Sender's signer and the facilitator.
+// It keeps none of its Config's keys, except inside Sender's signer, the facilitator and Grounds.
 type Market struct {
 	PublicURL string
 	Treasury  chain.Address
@@ -103,6 +106,7 @@ type Market struct {
 	Prober      *verify.Prober
 	Trust       *trust.Service
 	Sites       *sites.Service
+	Grounds     *grounds.Service
 	Bounties    bounty.Roles
 
 	// Reports.
@@ -177,6 +181,7 @@ func (m *Market) wireSkills(config Config) error {
 		Logger: config.Logger}
 	m.Sites = newSites(config, m.book.ProbeSecret)
 	m.Prober = newProber(m.Sites)
+	m.Grounds = newGrounds(config, m.Prober)
 	editor := &catalog.Editor{DB: config.DB, Policy: config.Policy, Index: m.Search, Embedder: config.Embedder, Now: config.Now}
 	m.Catalog = &catalog.Catalog{DB: config.DB, Now: config.Now}
 	m.Submissions = &review.Service{DB: config.DB, Policy: config.Policy, Jobs: queue, Catalog: editor, Now: config.Now}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/wayfare-market/wayfare/internal/netguard"
+	"github.com/wayfare-market/wayfare/marketplace/grounds"
 	"github.com/wayfare-market/wayfare/marketplace/pace"
 	"github.com/wayfare-market/wayfare/marketplace/probesig"
 	"github.com/wayfare-market/wayfare/marketplace/sites"
@@ -42,7 +43,19 @@ func newSites(config Config, probeSecret []byte) *sites.Service {
 	return s
 }
 
-// newProber gives the prober no credentials, no sessions and no payer, so it can send none and never pays.
+// groundSpeedup is how much faster than other sites a proving ground is called. Proving one write takes dozens of
+// requests, and its owner has asked for them.
+const groundSpeedup = 10
+
+// newGrounds lets the prober sign in and write on proving grounds.
+func newGrounds(config Config, prober *verify.Prober) *grounds.Service {
+	g := &grounds.Service{DB: config.DB, Keys: config.GroundKeys, Prober: prober, Now: config.Now, Logger: config.Logger}
+	interval := cmp.Or(config.SiteInterval, DefaultSiteInterval) / groundSpeedup
+	prober.Grounds, prober.GroundPacer = g, &pace.Pacer{DB: config.DB, Interval: interval, MaxWait: probeTimeout}
+	return g
+}
+
+// newProber gives the prober no credentials, no sessions and no payer of its own, so it never pays.
 func newProber(s *sites.Service) *verify.Prober {
 	return &verify.Prober{
 		Runner: replay.Runner{

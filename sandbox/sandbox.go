@@ -161,6 +161,8 @@ func prepare(ctx context.Context, config Config, b *backends) (marketplace.Confi
 	return marketplace.Config{
 		DB: b.DB, Chain: chain, Facilitator: solana.NewFacilitator(chain, k.FeePayer),
 		Treasury: k.Treasury.Address(), TreasuryKey: k.Treasury, FeePayer: k.FeePayer, QuoteKeys: [][]byte{k.Quote},
-		Policy: stored, Tick: time.Second, SiteInterval: 10 * time.Millisecond, Now: time.Now, Logger: config.Logger,
+		// Each use derives a key of its own from this secret, and a sandbox never replaces it.
+		GroundKeys: [][]byte{k.Quote},
+		Policy:     stored, Tick: time.Second, SiteInterval: 10 * time.Millisecond, Now: time.Now, Logger: config.Logger,
 	}, nil
 }

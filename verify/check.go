@@ -8,13 +8,16 @@ import (
 
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/verify/readback"
 )
 
 const maxProbes = 3
 
 // Check is Session.Check in a new session.
 func (p *Prober) Check(ctx context.Context, s *skill.Skill, probes []map[string]string) Verdict {
-	return p.NewSession().Check(ctx, s, probes)
+	session := p.NewSession()
+	session.isCheck = true
+	return session.alone(ctx, func() Verdict { return session.Check(ctx, s, probes) })
 }
 
 // Check decides whether a listed skill still works with probes, for which the caller vouches.
@@ -28,13 +31,13 @@ func (session *Session) Check(ctx context.Context, s *skill.Skill, probes []map[
 	var changedProbe map[string]string
 	for _, inputs := range probes[:min(len(probes), maxProbes)] {
 		session.Vouch(s, inputs)
-		v := session.Run(ctx, s, inputs)
+		v := session.asSecond(ctx, s, inputs, session.Run(ctx, s, inputs))
 		switch {
 		case v.NoRead():
 			return v
 		case v.Status == Passed:
 			answers = append(answers, v.Answer)
-			if len(passed) == 0 {
+			if len(passed) == 0 && !readback.In(inputs) {
 				answers = append(answers, session.checkHarvested(ctx, s, inputs, &v)...)
 			}
 			passed = append(passed, v)

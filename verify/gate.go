@@ -44,12 +44,21 @@ type trial struct {
 
 // Gate is Session.Gate in a new session.
 func (p *Prober) Gate(ctx context.Context, s *skill.Skill, inputs map[string]string) Verdict {
-	return p.NewSession().Gate(ctx, s, inputs)
+	session := p.NewSession()
+	return session.alone(ctx, func() Verdict { return session.Gate(ctx, s, inputs) })
 }
 
 // Gate decides whether s may be listed. Its probe, for which the caller vouches, must pass twice. Between
 // the two, the answer must follow those inputs for which the site offers other values. Drift does not fail it.
+// A skill that signs in or writes must pass on a proving ground, as both of its accounts.
 func (session *Session) Gate(ctx context.Context, s *skill.Skill, inputs map[string]string) Verdict {
+	if session.onGround(s, inputs) {
+		return session.gateOnGround(ctx, s, inputs)
+	}
+	return session.gateRead(ctx, s, inputs)
+}
+
+func (session *Session) gateRead(ctx context.Context, s *skill.Skill, inputs map[string]string) Verdict {
 	session.Vouch(s, inputs)
 	v := session.Run(ctx, s, inputs)
 	if v.Status != Passed {

@@ -1,5 +1,5 @@
 // Package verify runs a skill against its site and says whether it still works.
-// It sends only reads, and values of its own only where the site offers them to a guest: see Session.
+// Outside a proving ground it sends only reads, and values of its own only where the site offers them to a guest: see Session.
 // If the site refuses the caller, as with a login page or a rate limit, the verdict is inconclusive and not a failure.
 package verify
 
@@ -106,6 +106,9 @@ type Prober struct {
 	Robots *Robots
 	// Writes may be nil, and then a probe that was seen to write is remembered only by its Session.
 	Writes WriteLog
+	// Grounds may be nil, and then nothing is written. GroundPacer paces the requests that sign in or write there.
+	Grounds     Grounds
+	GroundPacer Pacer
 	// Now defaults to time.Now.
 	Now func() time.Time
 }
@@ -118,11 +121,11 @@ var errSlow = errors.New("the site did not answer in time")
 func (p *Prober) Probe(ctx context.Context, s *skill.Skill, inputs map[string]string) Verdict {
 	session := p.NewSession()
 	session.Vouch(s, inputs)
-	return session.Run(ctx, s, inputs)
+	return session.alone(ctx, func() Verdict { return session.Run(ctx, s, inputs) })
 }
 
 // run sends the skill's requests. Only Session.Run may call it, after checking that they may be sent.
-func (p *Prober) run(ctx context.Context, s *skill.Skill, inputs map[string]string) Verdict {
+func (p *Prober) run(ctx context.Context, s *skill.Skill, call replay.Call) Verdict {
 	runCtx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	limit := cmp.Or(p.Runner.Timeout, defaultTimeout)
@@ -130,7 +133,7 @@ func (p *Prober) run(ctx context.Context, s *skill.Skill, inputs map[string]stri
 	defer t.clock.stop()
 	runner := p.Runner
 	runner.Transport, runner.Timeout = t, 3*limit
-	result := runner.Run(runCtx, s, replay.Call{Inputs: inputs})
+	result := runner.Run(runCtx, s, call)
 
 	v := Verdict{Status: Failed, Code: result.Code, Reason: result.Reason, Answer: result.Result, HTTPStatus: result.HTTPStatus}
 	t.describe(&v)
@@ -160,7 +163,7 @@ func (p *Prober) run(ctx context.Context, s *skill.Skill, inputs map[string]stri
 func (v Verdict) shouldStop() bool {
 	switch v.Code {
 	case replay.CodeTimeout, replay.CodeUnreachable, replay.CodeRateLimited, replay.CodeChallenge, replay.CodeCancelled,
-		CodeBusy, CodePrivateAddress, CodeDelisted, CodeWrote:
+		CodeBusy, CodePrivateAddress, CodeDelisted, CodeWrote, CodeNoGround, CodeGroundLogins, CodeGroundSpent, CodeUnsafe:
 		return true
 	default:
 		return false

@@ -8,6 +8,8 @@ import (
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/effects"
+	"github.com/wayfare-market/wayfare/skill/extract"
+	"github.com/wayfare-market/wayfare/verify/readback"
 )
 
 // A Session is a series of runs that belong together, such as those of one review. Every run of this
@@ -23,6 +25,10 @@ type Session struct {
 	vouched map[string]bool
 	// proven holds the keys of runs that have passed earlier checks, and wrote those that were seen to write.
 	proven, wrote map[string]bool
+	// stay is set once the session has asked for a proving ground. Call Leave when it is done.
+	stay *stay
+	// isCheck marks a scheduled check, as against a review.
+	isCheck bool
 }
 
 // NewSession returns a session in which nobody has vouched for anything.
@@ -56,14 +62,33 @@ func (session *Session) ReadPage(ctx context.Context, address string) {
 
 // Run runs s once if it may, and otherwise sends none of its requests.
 func (session *Session) Run(ctx context.Context, s *skill.Skill, inputs map[string]string) Verdict {
+	onGround := session.onGround(s, inputs)
+	if onGround {
+		if refused := session.enter(ctx, s, inputs); refused != nil {
+			return refused.verdict()
+		}
+		if readback.In(inputs) {
+			return session.proveWrite(ctx, s, inputs)
+		}
+	}
 	requests := outlines(s, inputs)
 	read, refused := session.judge(ctx, s, requests)
 	if refused != nil {
 		return refused.verdict()
 	}
-	v := session.prober.run(ctx, read, inputs)
+	var v Verdict
+	var answers []*extract.Doc
+	if onGround {
+		// A sign-in may well answer 201 Created, so only the outcome's response can report a write.
+		if v = session.readOnGround(ctx, read, inputs); v.Status == Passed || v.Code == CodeEmpty {
+			answers = v.docs[max(0, len(v.docs)-1):]
+		}
+	} else {
+		v = session.prober.run(ctx, read, replay.Call{Inputs: inputs})
+		answers = v.docs
+	}
 	session.guest.add(v.docs...)
-	if reason := reportsChange(v.docs, inputs); reason != "" {
+	if reason := reportsChange(answers, inputs); reason != "" {
 		return session.noteChange(ctx, requests, v, reason)
 	}
 	return v
@@ -74,7 +99,7 @@ func (session *Session) judge(ctx context.Context, s *skill.Skill, requests []ou
 	switch {
 	case effects.MayWrite(s) && !MayBeSearch(s):
 		return nil, &refusal{Inconclusive, replay.CodeConfirmRequired, "a skill that is not shown to read is never probed"}
-	case s.NeedsLogin() && session.prober.Runner.Credentials == nil:
+	case s.NeedsLogin() && session.prober.Runner.Credentials == nil && session.prober.Grounds == nil:
 		return nil, &refusal{Inconclusive, replay.CodeLoginRequired, "the skill needs a login, and there is none to probe it with"}
 	}
 	if refused := session.wroteBefore(ctx, requests); refused != nil {

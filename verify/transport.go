@@ -15,6 +15,7 @@ import (
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/extract"
+	"github.com/wayfare-market/wayfare/verify/ground"
 )
 
 const (
@@ -97,6 +98,9 @@ func (t *transport) send(request *http.Request) (*http.Response, error) {
 	response, err := cmp.Or(t.Runner.Transport, http.DefaultTransport).RoundTrip(request)
 	if withheld, ok := errors.AsType[*WithheldError](err); ok {
 		return nil, &refusal{Inconclusive, withheld.Code, withheld.Reason}
+	}
+	if unsafe, ok := errors.AsType[*ground.Refusal](err); ok {
+		return nil, &refusal{Failed, CodeUnsafe, "a request was not sent: " + unsafe.Reason}
 	}
 	if errors.Is(err, netguard.ErrPrivateAddress) {
 		reason := fmt.Sprintf("%.100s has a private address, and only public ones are called", request.URL.Hostname())

@@ -32,6 +32,7 @@ func (g publishCommands) publishCommand() *cobra.Command {
 	var probe, errorProbes []string
 	var terms api.PublishRequest
 	var answers sharing.Answers
+	var readBack readBackFlags
 	var dryRun bool
 	var site library.Site
 	cmd := &cobra.Command{
@@ -47,7 +48,11 @@ The market runs the skill with the probe, so give values that anybody may see
 and that have an answer.
 
 With --site it offers the skill as it is on another installation, such as a
-proving ground, and nothing of the address where it was learned leaves.`,
+proving ground, and nothing of the address where it was learned leaves.
+
+A skill that signs in or writes is run only on a proving ground. There {account}
+in a value stands for the account's name. A write needs {fresh} in a value, and
+a --read-back that lacks that value before the write and shows it after.`,
 		Example: `  wayfare publish example-com-5f0c2d7e91ab3c44 --probe word=anchor
   wayfare publish example-com-5f0c2d7e91ab3c44 --unverified --keep state --withhold all`,
 		Args: cobra.ExactArgs(1),
@@ -57,6 +62,9 @@ proving ground, and nothing of the address where it was learned leaves.`,
 				return err
 			}
 			if terms.Probe, err = parseInputs(probe); err != nil {
+				return err
+			}
+			if terms.ReadBack, err = readBack.read(); err != nil {
 				return err
 			}
 			for _, flag := range errorProbes {
@@ -103,6 +111,7 @@ proving ground, and nothing of the address where it was learned leaves.`,
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "show what would leave, and send the market nothing")
 	answerFlags(cmd, &answers)
 	siteFlag(cmd, &site)
+	readBack.addTo(cmd)
 	return cmd
 }
 

@@ -26,6 +26,7 @@ such as https://shop.example.com, which a file proves.`,
 		g.siteVerifyCommand(),
 		g.siteFeeCommand(),
 		g.siteShowCommand(),
+		g.siteGroundCommand(),
 		g.claimCommand("delist", "Take a site's skills out of the market, and stop its probes",
 			func(c api.SiteOwnerClient, ctx context.Context, site string) (api.Claim, error) {
 				return c.SetDelisted(ctx, site, true)

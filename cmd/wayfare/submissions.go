@@ -73,6 +73,9 @@ func describeSubmission(s api.Submission) string {
 	}
 	if l := s.Listing; l != nil {
 		lines = append(lines, fmt.Sprintf("Version %d is %s, and is listed at %s.", l.Version, l.Health.State, l.Price))
+		if l.Ground != nil {
+			lines = append(lines, describeListedGround(*l.Ground))
+		}
 	}
 	for _, caveat := range s.Caveats {
 		lines = append(lines, "Caveat: "+caveat)

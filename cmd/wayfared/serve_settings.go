@@ -40,6 +40,7 @@ type serveFlags struct {
 	role, network, treasury, logLevel, logFormat   string
 	database, rpc, facilitator                     *secretURL
 	treasuryKeyFile, feePayerKeyFile, quoteKeyFile string
+	groundKeyFile                                  string
 	proxies                                        []string
 }
 
@@ -60,6 +61,8 @@ func addServeFlags(cmd *cobra.Command) *serveFlags {
 	flags.StringVar(&f.feePayerKeyFile, "fee-payer-key-file", "", "the keypair `file` of the wallet that pays network fees in SOL")
 	flags.StringVar(&f.quoteKeyFile, "quote-key-file", "",
 		"a `file` of secrets, one a line and 32 bytes or more; the first signs quotes")
+	flags.StringVar(&f.groundKeyFile, "ground-key-file", "",
+		"a `file` of secrets like the quote keys; the first seals the logins of proving grounds, which are off without it")
 	f.model = addModelFlags(cmd)
 	flags.DurationVar(&f.market.Tick, "tick", 10*time.Second, "how often open payments are resolved and due payouts sent")
 	flags.DurationVar(&f.market.SiteInterval, "site-interval", marketplace.DefaultSiteInterval,
@@ -80,7 +83,7 @@ func (f *serveFlags) read(logs io.Writer) (serveSettings, error) {
 	var noDatabase error
 	f.databaseURL, noDatabase = f.database.read()
 	_, noModel := f.model.source()
-	err := errors.Join(f.readRole(), f.readPublicURL(), noDatabase, f.readChain(), f.readWallets(), f.readQuoteKeys(),
+	err := errors.Join(f.readRole(), f.readPublicURL(), noDatabase, f.readChain(), f.readWallets(), f.readKeys(),
 		noModel, f.readLimits(), f.readLogger(logs))
 	if err == nil && f.market.Facilitator == nil {
 		f.market.Facilitator = solana.NewFacilitator(f.market.Chain, f.market.FeePayer)
@@ -167,20 +170,29 @@ func (f *serveFlags) readTreasuryKey() error {
 	return nil
 }
 
-func (f *serveFlags) readQuoteKeys() error {
-	text, err := readSetting("quote-key-file", f.quoteKeyFile)
+func (f *serveFlags) readKeys() error {
+	var noQuoteKeys, noGroundKeys error
+	f.market.QuoteKeys, noQuoteKeys = readKeyFile("quote-key-file", f.quoteKeyFile)
+	if f.groundKeyFile != "" {
+		f.market.GroundKeys, noGroundKeys = readKeyFile("ground-key-file", f.groundKeyFile)
+	}
+	return errors.Join(noQuoteKeys, noGroundKeys)
+}
+
+func readKeyFile(flag, path string) (keys [][]byte, _ error) {
+	text, err := readSetting(flag, path)
 	for line := range strings.Lines(text) {
 		key := strings.TrimSpace(line)
 		if key == "" {
 			continue
 		}
 		if len(key) < gate.MinQuoteKeyBytes {
-			return fmt.Errorf("each line of --quote-key-file needs at least %d bytes: make one with `openssl rand -hex 32`",
-				gate.MinQuoteKeyBytes)
+			return nil, fmt.Errorf("each line of --%s needs at least %d bytes: make one with `openssl rand -hex 32`",
+				flag, gate.MinQuoteKeyBytes)
 		}
-		f.market.QuoteKeys = append(f.market.QuoteKeys, []byte(key))
+		keys = append(keys, []byte(key))
 	}
-	return err
+	return keys, err
 }
 
 func (f *serveFlags) readLimits() (err error) {

@@ -36,6 +36,7 @@ var tablesByWriter = map[string][]string{
 	"marketplace/review":   {"submissions"},
 	"marketplace/sales":    {"sales", "sale_shares", "site_fees"},
 	"marketplace/sites":    {"site_claims", "former_fees"},
+	"marketplace/grounds":  {"grounds"},
 	"marketplace/trust":    {"checks", "feedback", "misfits", "sweep_turns", "writing_probes"},
 	// Search makes a table of vectors for each embedding model, and so computes those tables' names.
 	"marketplace/search": {"search_entries", "search_postings", "search_terms", "search_models", "search_misses", computedName},

@@ -62,6 +62,7 @@ func New(t testing.TB, options ...func(*marketplace.Config)) *Market {
 		DB: testdb.New(t), TreasuryKey: solana.NewKey(), FeePayer: solana.NewKey(),
 		QuoteKeys: [][]byte{[]byte(rand.Text() + rand.Text())}, Policy: policy.Default(), Tick: time.Hour,
 		SiteInterval: time.Millisecond,
+		GroundKeys:   [][]byte{[]byte(rand.Text() + rand.Text())},
 		Now:          func() time.Time { return time.Now().Add(time.Duration(m.ahead.Load())) },
 		Logger:       slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn})),
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/fault"
+	"github.com/wayfare-market/wayfare/marketplace/grounds"
 	"github.com/wayfare-market/wayfare/marketplace/sites"
 	"github.com/wayfare-market/wayfare/skill"
 )
@@ -18,6 +19,7 @@ const ListingColumns = `skills.id, skills.site, skills.name, skills.description,
 	skills.writes, skills.needs_login, skills.caveats, skills.price, skills.rediscovery,
 	skills.origin, coalesce(skills.result_fields, '{}'), 'wayfare/v' || ` + CurrentFormat + `,
 	(SELECT count(*) FROM misfits WHERE (misfits.skill, misfits.version) = (skills.id, skills.version)),
+	` + grounds.SkillGround + `,
 	skills.state, skills.reason, skills.drift <> '{}', skills.reliability,
 	skills.passes::float8 / nullif(skills.passes + skills.failures, 0),
 	skills.p50_ms, skills.p95_ms, skills.verified_at, ` + sites.SkillFee + `, ` + sites.SkillDelisted
@@ -29,6 +31,7 @@ func ListingFields(l *api.Listing) []any {
 		&l.ID, &l.Site, &l.Name, &l.Description, &l.Inputs, &l.Version, &l.Digest,
 		&l.Writes, &l.NeedsLogin, &l.Caveats, &l.Price, &l.Rediscovery,
 		&l.Origin, &l.ResultFields, &l.Format, &l.Misfits,
+		&l.Ground,
 		&h.State, &h.Reason, &h.Drifted, &h.Reliability, &h.SuccessRate, &h.P50MS, &h.P95MS, &h.VerifiedAt,
 		&l.SiteFee, &l.Delisted,
 	}

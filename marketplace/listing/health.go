@@ -88,7 +88,7 @@ func (h *Health) Reassess(rules policy.Trust, now time.Time) {
 		h.apply(broken, failing)
 	case h.Failing >= rules.DeprecateAfter:
 		h.apply(keepsFailing, failing)
-	case h.Writes:
+	case h.Writes && !h.Runnable:
 		h.apply(unchecked, "it is not shown to read, so the market does not run it")
 	case !h.Runnable || h.VerifiedAt == nil:
 		h.apply(unchecked, "the market cannot run it")

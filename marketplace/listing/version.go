@@ -3,6 +3,7 @@ package listing
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -13,6 +14,7 @@ import (
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/effects"
 	"github.com/wayfare-market/wayfare/verify"
+	"github.com/wayfare-market/wayfare/verify/readback"
 )
 
 // A Version is what a skill's row repeats of its current version.
@@ -106,8 +108,8 @@ const foundsAgain = `skills.state = 'withdrawn' OR skills.runnable <> excluded.r
 // setVersion copies v into its skill's row, which locks the row. An existing row keeps its state.
 func setVersion(ctx context.Context, tx pgx.Tx, v Version, current policy.Policy, now time.Time) (*Row, error) {
 	q := qualityOf(v.Skill)
-	// The market runs a POST only if the site's page shows it to be a search, so a runnable one is no write.
-	shownToSearch := v.Runnable && verify.MayBeSearch(v.Skill)
+	// The market runs a POST only if the site's page shows it to be a search, or if its probe reads it back as a write.
+	shownToSearch := v.Runnable && verify.MayBeSearch(v.Skill) && !slices.ContainsFunc(v.Probes, readback.In)
 	writes := effects.MayWrite(v.Skill) && !shownToSearch
 	rediscovery := pricing.Estimate(pricing.Shape{Steps: len(v.Steps), Inputs: len(v.Inputs), Login: v.NeedsLogin()})
 	row := &Row{ID: v.ID, tx: tx}

@@ -23,6 +23,7 @@ import (
 	"github.com/wayfare-market/wayfare/skill/effects"
 	"github.com/wayfare-market/wayfare/skill/identity"
 	"github.com/wayfare-market/wayfare/verify"
+	"github.com/wayfare-market/wayfare/verify/readback"
 	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
@@ -70,19 +71,7 @@ func (svc *Service) readSubmission(
 	if err := sites.RequireListed(ctx, svc.DB, s.Skill.Origins()...); err != nil {
 		return s, err
 	}
-	// A POST may turn out to be a search, which only the review can tell from the site's page. So it needs a probe as a
-	// read does, unless the wallet asks for an unverified listing and gives none.
-	triesAsSearch := verify.MayBeSearch(s.Skill) && (!request.Unverified || len(request.Probe) > 0)
-	switch {
-	case (!effects.MayWrite(s.Skill) || triesAsSearch) && !s.Skill.NeedsLogin():
-		maps.Copy(s.Probe, request.Probe)
-		s.ErrorProbes = request.ErrorProbes
-		err = checkProbes(s.Skill, s.Probe, s.ErrorProbes)
-	case !request.Unverified:
-		err = fault.Invalid.Errorf("the market cannot run a skill that writes or needs a login, " +
-			"and lists one only if you ask for an unverified listing")
-	}
-	if err != nil {
+	if err := svc.readProbe(ctx, &s, request); err != nil {
 		return s, err
 	}
 	var errs []string
@@ -95,6 +84,13 @@ func (svc *Service) readSubmission(
 	if len(errs) > 0 {
 		return s, fault.Invalid.Errorf("%s", strings.Join(errs, "; "))
 	}
+	if request.ReadBack != nil {
+		plan := readback.Plan(*request.ReadBack)
+		if err := svc.checkReadBack(ctx, s.Skill, s.Probe, plan); err != nil {
+			return s, err
+		}
+		s.Probe = plan.Join(s.Probe)
+	}
 	if s.target, err = svc.targetOf(ctx, s.Skill, request.Replaces); err != nil {
 		return s, err
 	}
@@ -102,6 +98,29 @@ func (svc *Service) readSubmission(
 	hash := sha256.Sum256(fmt.Appendf(nil, "%s %s %s %t %s", wallet, s.Skill.Digest(), s.target, s.Unverified, probe))
 	s.id = hex.EncodeToString(hash[:16])
 	return s, err
+}
+
+// readProbe keeps the request's probes if the market can run the skill with them.
+func (svc *Service) readProbe(ctx context.Context, s *submission, request api.PublishRequest) error {
+	// A POST may turn out to be a search, which only the review can tell from the site's page. So it needs a probe as a
+	// read does, unless the wallet asks for an unverified listing and gives none.
+	wantsRun := !request.Unverified || len(request.Probe) > 0 || request.ReadBack != nil
+	reads := !effects.MayWrite(s.Skill) || verify.MayBeSearch(s.Skill) && wantsRun
+	if needsGround := !reads || s.Skill.NeedsLogin() || request.ReadBack != nil; needsGround {
+		obstacle, err := svc.whyNotOnGround(ctx, s.Skill, request)
+		switch {
+		case err != nil:
+			return err
+		case !wantsRun || obstacle != "" && request.Unverified && request.ReadBack == nil:
+			return nil
+		case obstacle != "":
+			return fault.Invalid.Errorf("the market runs a skill that writes or needs a login only on a proving ground, "+
+				"and otherwise lists one only if you ask for an unverified listing: %s", obstacle)
+		}
+	}
+	maps.Copy(s.Probe, request.Probe)
+	s.ErrorProbes = request.ErrorProbes
+	return checkProbes(s.Skill, s.Probe, s.ErrorProbes)
 }
 
 func checkProbes(s *skill.Skill, probe map[string]string, errorProbes []map[string]string) error {
@@ -131,7 +150,7 @@ func checkProbe(s *skill.Skill, probe map[string]string) error {
 		if len(value) > maxProbeBytes || strings.ContainsRune(value, 0) {
 			return fault.Invalid.Errorf("the probe's %s must be text of up to %d bytes", input.Name, maxProbeBytes)
 		}
-		if err := input.Check(value); err != nil {
+		if err := input.Check(readback.Example(value)); err != nil {
 			return fault.Invalid.Errorf("the probe's %v", err)
 		}
 	}

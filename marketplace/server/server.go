@@ -47,6 +47,7 @@ type Config struct {
 	Sessions    Sessions
 	Earnings    Earnings
 	Sites       Sites
+	Grounds     Grounds
 	Board       Board
 	Requesters  Requesters
 	Workers     Workers
@@ -72,7 +73,7 @@ func (s server) routes() []route {
 	return slices.Concat(
 		[]route{free("GET /v1/market", "getMarket", "The market's network, asset and treasury.", describe)},
 		s.searchRoutes(), s.catalogRoutes(), s.submissionRoutes(), s.accountRoutes(), s.earningsRoutes(),
-		s.siteRoutes(), s.bountyRoutes(), s.validatorRoutes(),
+		s.siteRoutes(), s.groundRoutes(), s.bountyRoutes(), s.validatorRoutes(),
 	)
 }
 

@@ -50,8 +50,9 @@ func (s *Shop) Start(ctx context.Context, rules policy.Policy) (err error) {
 	if s.Market, err = marketplace.New(ctx, marketplace.Config{
 		DB: s.DB, PublicURL: s.URL, Chain: rpc, Facilitator: solana.NewFacilitator(rpc, feePayer),
 		Treasury: treasury.Address(), TreasuryKey: treasury, FeePayer: feePayer,
-		QuoteKeys: [][]byte{[]byte(rand.Text() + rand.Text())},
-		Policy:    rules, Embedder: s.Model, Tick: time.Minute, SiteInterval: time.Millisecond, Now: time.Now,
+		QuoteKeys:  [][]byte{[]byte(rand.Text() + rand.Text())},
+		GroundKeys: [][]byte{[]byte(rand.Text() + rand.Text())},
+		Policy:     rules, Embedder: s.Model, Tick: time.Minute, SiteInterval: time.Millisecond, Now: time.Now,
 		Logger: slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn})),
 	}); err != nil {
 		return err

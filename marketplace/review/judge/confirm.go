@@ -89,6 +89,10 @@ func (c confirmation) confirm(ctx context.Context, a Addition) []string {
 			continue
 		}
 		isNew := func(line string) bool { return slices.Contains(a.Lines, line) && !slices.Contains(confirmed, line) }
+		if c.writes() {
+			confirmed = append(confirmed, c.confirmWrite(ctx, i, a, isNew)...)
+			continue
+		}
 		if line := skill.FactRoute + " " + a.Route; isNew(line) {
 			if c.routeIsNeeded(ctx, i, a.Replaces) {
 				confirmed = append(confirmed, line)

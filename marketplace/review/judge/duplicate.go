@@ -18,7 +18,7 @@ var clockTime = regexp.MustCompile(`\b(\d{4}-\d\d-\d\d[T ])?\d\d?:\d\d(:\d\d(\.\
 func (r *reviewer) findDuplicate(ctx context.Context, others []Listed, gate verify.Verdict) *Listed {
 	for _, l := range others {
 		next := withNamesOf(l.Skill, r.Submission)
-		if !l.Runnable || l.State.Removed() || !hasRequiredInputs(next.Skill, l.Skill) {
+		if !l.Runnable || l.State.Removed() || !r.isOfKind(l) || !hasRequiredInputs(next.Skill, l.Skill) {
 			continue
 		}
 		own := requiredOf(next.Skill, next.Probe)

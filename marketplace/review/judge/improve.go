@@ -25,6 +25,9 @@ func (r *reviewer) improve(ctx context.Context, next *skill.Skill, probe map[str
 	combine := merge
 	if isOtherWallet && slices.Equal(routeKeys(current), routeKeys(next)) {
 		combine = extend
+	} else if isOtherWallet && verify.NeedsGround(current, probe) {
+		// No run shows all that a request does in a buyer's name, so a stranger does not get to choose other ones.
+		return reject("%s works and acts for its caller, so only its publisher can change its routes", current.ID)
 	}
 	version := combine(current, next)
 	v, richer, refusal := r.requireNoWorse(ctx, version, probe, now)
@@ -91,7 +94,7 @@ func (r *reviewer) servesOtherValues(
 ) bool {
 	current := r.target.Skill
 	// The second value is taken from the site's answer, so the version's author could not have known it in advance.
-	if other, found := otherProbe(current, probe, now); found {
+	if other, found := otherProbe(current, probe, now); found && !r.writes() {
 		if theirs := r.run(ctx, current, other); theirs.Status == verify.Passed {
 			if v, _, noWorse := r.compare(ctx, version, other, theirs); v.Code != verify.CodeNotOffered {
 				return noWorse
@@ -111,6 +114,10 @@ func (r *reviewer) compare(
 	ctx context.Context, version *skill.Skill, inputs map[string]string, first verify.Verdict,
 ) (v verify.Verdict, richer, noWorse bool) {
 	v = r.run(ctx, version, inputs)
+	if r.writes() {
+		// Each run changes what the next one answers, so the read-back is the comparison.
+		return v, len(verify.Fields(v.Answer)) > len(verify.Fields(first.Answer)), v.Status == verify.Passed
+	}
 	again := r.run(ctx, r.target.Skill, inputs)
 	if !containsAll(v, first, again) {
 		return v, false, false
@@ -153,6 +160,9 @@ func (r *reviewer) hasNeedlessStep(ctx context.Context, s *skill.Skill, probe ma
 func (r *reviewer) stepIsNeedless(
 	ctx context.Context, s *skill.Skill, i int, probe map[string]string,
 ) (needless, tried bool) {
+	if r.writes() {
+		return false, false
+	}
 	shorter := withoutStep(s, i)
 	if shorter.Validate() != nil {
 		return false, true

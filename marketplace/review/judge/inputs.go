@@ -10,6 +10,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/template"
+	"github.com/wayfare-market/wayfare/verify/readback"
 )
 
 // withNamesOf returns the submission under the id and the input names of current, which that skill's callers already
@@ -19,6 +20,7 @@ func withNamesOf(current *skill.Skill, next Submission) Submission {
 	s := next.Skill.Clone()
 	s.ID = current.ID
 	s.Rename(names)
+	names[readback.Key] = readback.Key
 	renamed := func(probe map[string]string) map[string]string {
 		inputs := map[string]string{}
 		for name, value := range probe {
@@ -93,11 +95,11 @@ func required(s *skill.Skill) []skill.Input {
 	return slices.DeleteFunc(slices.Clone(s.Inputs), func(in skill.Input) bool { return !in.Required })
 }
 
-// inputsFor returns those of the inputs that s declares.
+// inputsFor returns those of the inputs that s declares, and any read-back.
 func inputsFor(s *skill.Skill, inputs map[string]string) map[string]string {
 	taken := map[string]string{}
 	maps.Copy(taken, inputs)
-	maps.DeleteFunc(taken, func(name, _ string) bool { return !hasInput(s, name) })
+	maps.DeleteFunc(taken, func(name, _ string) bool { return name != readback.Key && !hasInput(s, name) })
 	return taken
 }
 

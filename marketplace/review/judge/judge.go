@@ -89,7 +89,9 @@ type reviewer struct {
 	// rateLimit is set once a run was stopped by the site's rate limit or by the market's pacing. A missing run could
 	// change any comparison, so the review then decides nothing.
 	rateLimit replay.Code
-	target    *Listed
+	// groundSpent is set likewise, to the reason, once a proving ground takes no more writes.
+	groundSpent string
+	target      *Listed
 	// rerouted is set if the submission's outcome comes from another route than the target's.
 	rerouted bool
 	// siteBrokeTarget is set once it is known that the target fails because the site changed.
@@ -109,6 +111,12 @@ func Decide(
 	r := &reviewer{Submission: s, site: prober.NewSession(), target: target}
 	r.vouchForListed(others)
 	d := r.decide(ctx, others, purged)
+	if v, loginsWork := r.site.Leave(ctx); !loginsWork {
+		d = reject("%s", r.noteRateLimit(v).Reason)
+	}
+	if r.groundSpent != "" {
+		d = reject("%s", r.groundSpent)
+	}
 	if r.rateLimit != "" {
 		d = reject("the site limited the market's requests before the review was over; publish again later")
 		d.Postponed = r.rateLimit == verify.CodeBusy
@@ -134,7 +142,7 @@ func (r *reviewer) decide(ctx context.Context, others []Listed, purged []Trace) 
 		r.Skill = r.Skill.Clone()
 		r.Skill.Write = true
 	}
-	cannotRun := gate.NoRead() || r.Skill.NeedsLogin() || gate.Code == verify.CodeRobots
+	cannotRun := gate.NoRead() || gate.Code == verify.CodeNoGround || gate.Code == verify.CodeRobots
 	switch {
 	case cannotRun && r.Unverified:
 		return r.listUnverified(others)
@@ -144,7 +152,9 @@ func (r *reviewer) decide(ctx context.Context, others []Listed, purged []Trace) 
 		return reject("the probe did not pass: %s", gate.Reason)
 	}
 	r.caveats, r.Skill = gate.Caveats, withoutFields(r.Skill, gate.Drift)
-	if r.target == nil {
+	if r.target == nil && r.writes() {
+		r.target = r.copiedWrite(others)
+	} else if r.target == nil {
 		r.target = r.findDuplicate(ctx, others, gate)
 	}
 	switch {
@@ -204,6 +214,9 @@ func (r *reviewer) noteRateLimit(v verify.Verdict) verify.Verdict {
 	if v.Code == verify.CodeBusy || v.Code == replay.CodeRateLimited {
 		r.rateLimit = v.Code
 	}
+	if v.Code == verify.CodeGroundSpent {
+		r.groundSpent = v.Reason
+	}
 	return v
 }
 
@@ -218,6 +231,10 @@ func (r *reviewer) gate(ctx context.Context) verify.Verdict {
 			Code:   replay.CodeConfirmRequired,
 			Reason: "the skill is not shown to read",
 		}
+	}
+	// A wallet that asks for an unverified listing, and gives no probe, has not asked for a run on a ground.
+	if r.Unverified && len(r.Probe) == 0 && r.Skill.NeedsLogin() {
+		return verify.Verdict{Status: verify.Inconclusive, Code: verify.CodeNoGround}
 	}
 	return r.noteRateLimit(r.site.Gate(ctx, r.Skill, r.Probe))
 }

@@ -24,6 +24,9 @@ const (
 // decideNextVersion decides on a submission that passed the gate, as the next version of a skill that the market runs.
 // It is an improvement if the current version still works, and a repair if that is broken.
 func (r *reviewer) decideNextVersion(ctx context.Context, gate verify.Verdict) Decision {
+	if refusal := r.refuseMoreReach(); refusal != nil {
+		return *refusal
+	}
 	current := r.target
 	r.Submission = withNamesOf(current.Skill, r.Submission)
 	next := r.Skill
@@ -63,7 +66,7 @@ func (r *reviewer) broken(v verify.Verdict) bool {
 	case replay.CodeServerError, replay.CodeUnreachable, replay.CodeTimeout:
 		return r.target.Failing >= lastingFailures
 	case replay.CodeRateLimited, replay.CodeChallenge, replay.CodePaymentRequired, replay.CodeCancelled,
-		verify.CodeBusy, verify.CodeRobots:
+		verify.CodeBusy, verify.CodeRobots, verify.CodeNoGround, verify.CodeGroundLogins, verify.CodeGroundSpent:
 		return false
 	default:
 		// An inconclusive run, such as a 403 or an empty answer, may only mean that the site refuses the market for now.
@@ -100,7 +103,9 @@ func (r *reviewer) repair(ctx context.Context, next *skill.Skill, gate verify.Ve
 	version = withoutFields(version, verify.Drift(version.Outcome, v.Answer))
 	hasSameWords := r.target.Answer.shareIn(FingerprintOf(v.Answer)) >= resemblance
 	hasHalfTheFields := 2*len(verify.Fields(gate.Answer)) >= len(current.Outcome.Fields)
-	alike := hasSameWords || sameOutcomeRoute(current, version) && hasHalfTheFields
+	// A write that passes the listed read-back does what the listed one did, whatever the site now answers to it.
+	doesTheSame := r.writes() && maps.Equal(probe, r.target.Probe)
+	alike := doesTheSame || hasSameWords || sameOutcomeRoute(current, version) && hasHalfTheFields
 	switch {
 	case !alike, len(required(version)) != len(required(current)):
 		return reject("its answer is not like the last one that %s gave; publish it as a skill of its own", current.ID)

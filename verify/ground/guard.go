@@ -1,0 +1,172 @@
+package ground
+
+import (
+	"bytes"
+	"crypto/rand"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/wayfare-market/wayfare/internal/mask"
+	"github.com/wayfare-market/wayfare/skill"
+)
+
+// maxBodyBytes bounds a request or a response, each of which is read whole to look for a password in it.
+const maxBodyBytes = 4 << 20
+
+// A Guard is the credentials and the transport of the runs as one account. It reaches no other origin, sends the
+// password to the ground's Door alone, and takes both accounts' passwords out of every response.
+type Guard struct {
+	ground *Ground
+	next   http.RoundTripper
+	// real is the account's login, and decoy is what the skill gets.
+	real, decoy       Login
+	passwords, decoys *mask.Masker
+}
+
+// Guard returns the Guard of the account with an index in Logins.
+func (g *Ground) Guard(account int, next http.RoundTripper) *Guard {
+	login := g.Logins[account]
+	decoy := Login{login.Username, rand.Text()}
+	a, b := g.Logins[0], g.Logins[1]
+	return &Guard{
+		ground: g, next: next, real: login, decoy: decoy,
+		passwords: mask.New(a.Password, b.Password, a.encoded(), b.encoded()), decoys: mask.New(decoy.Password, decoy.encoded()),
+	}
+}
+
+func (l Login) encoded() string {
+	return base64.StdEncoding.EncodeToString([]byte(l.Username + ":" + l.Password))
+}
+
+// Secret implements replay.Credentials.
+func (g *Guard) Secret(origin, name string) (value string, ok bool, _ error) {
+	value, ok = map[string]string{"username": g.decoy.Username, "password": g.decoy.Password}[name]
+	if !ok || !g.ground.isAt(origin) {
+		return "", false, nil
+	}
+	return value, true, nil
+}
+
+func (g *Ground) isAt(address string) bool {
+	origin, err := skill.OriginOf(address)
+	return err == nil && origin == g.Origin
+}
+
+// RoundTrip implements http.RoundTripper.
+func (g *Guard) RoundTrip(asked *http.Request) (*http.Response, error) {
+	var body []byte
+	if asked.Body != nil {
+		var err error
+		if body, err = readAll(asked.Body); err != nil {
+			return nil, refuse("one of its requests is too large")
+		}
+	}
+	r := asked.Clone(asked.Context())
+	// A response that is compressed, or cut into ranges, could carry a password past the mask.
+	r.Header.Del("Accept-Encoding")
+	r.Header.Del("Range")
+	body, err := g.withPassword(r, body)
+	if err != nil {
+		return nil, err
+	}
+	if len(body) > 0 {
+		// With no GetBody, net/http never sends the request a second time.
+		r.Body, r.GetBody, r.ContentLength = io.NopCloser(bytes.NewReader(body)), nil, int64(len(body))
+	} else if r.Body != nil && r.Body != http.NoBody {
+		r.Body = io.NopCloser(http.NoBody)
+	}
+	response, err := g.next.RoundTrip(r)
+	if err != nil {
+		return nil, g.passwords.Error(err)
+	}
+	response.Request = asked
+	return g.masked(response)
+}
+
+// withPassword judges a request, and returns the body to send. If it is the sign-in, the password replaces the decoy.
+func (g *Guard) withPassword(r *http.Request, body []byte) ([]byte, error) {
+	door := g.ground.Door
+	if !g.ground.isAt(r.URL.String()) {
+		return nil, refuse("it leaves the ground's origin")
+	}
+	authorization := strings.Join(r.Header.Values("Authorization"), ",")
+	usesBasic := strings.Contains(strings.ToLower(authorization), "basic ")
+	if usesBasic {
+		// Any other login is refused too, since wrong guesses would lock the account.
+		if door.Kind != Basic || authorization != "Basic "+g.decoy.encoded() {
+			return nil, refuse("it sends a login by HTTP Basic authentication that the ground does not ask for")
+		}
+		r.Header.Del("Authorization")
+	}
+	if g.decoys.Finds(fmt.Sprint(r.URL, r.Header)) {
+		return nil, refuse("it sends the password in an address or a header")
+	}
+	if usesBasic {
+		r.Header.Set("Authorization", "Basic "+g.real.encoded())
+	}
+	inQuery, _ := formFields(r.URL.RawQuery) // Only the names matter here, and admit refuses what is malformed.
+	inBody, kind, _ := bodyFields(r.Header, body)
+	atDoor := r.URL.EscapedPath() == door.Post
+	namesPassword := slices.ContainsFunc(slices.Concat(inQuery, inBody), func(f field) bool {
+		return f.value != "" && (atDoor && r.Method == http.MethodPost && f.name == door.PasswordField || isPasswordValue(f))
+	})
+	holdsDecoy := g.decoys.Finds(string(body))
+	switch {
+	case namesPassword && !holdsDecoy:
+		return nil, refuse("it sets or tries a password of its own, which could lock the market out")
+	case !holdsDecoy:
+		return body, nil
+	}
+	if err := door.admit(r, body, g.decoy); err != nil {
+		return nil, err
+	}
+	return bytes.Replace(body, []byte(g.decoy.Password), []byte(spell(g.real.Password, kind)), 1), nil
+}
+
+// isPasswordValue is false for a switch that is only named after passwords, such as has_password=false.
+func isPasswordValue(f field) bool {
+	return passwordName().MatchString(f.name) && !slices.Contains([]string{"0", "1", "true", "false", "on", "off", "null"}, f.value)
+}
+
+func (g *Guard) masked(response *http.Response) (*http.Response, error) {
+	encoding := response.Header.Get("Content-Encoding")
+	if response.StatusCode == http.StatusSwitchingProtocols || encoding != "" && encoding != "identity" {
+		_ = response.Body.Close()
+		return nil, refuse("the ground answers it in a form that the market cannot guard")
+	}
+	body, err := readAll(response.Body)
+	if errors.Is(err, errTooLarge) {
+		return nil, refuse("one of its responses is too large")
+	}
+	if err != nil {
+		return nil, g.passwords.Error(err)
+	}
+	for _, values := range response.Header {
+		for i, value := range values {
+			values[i] = g.passwords.Text(value)
+		}
+	}
+	text := g.passwords.Text(string(body))
+	if len(text) != len(body) {
+		response.Header.Del("Content-Length")
+		response.ContentLength = int64(len(text))
+	}
+	response.Body, response.Trailer = io.NopCloser(strings.NewReader(text)), nil
+	return response, nil
+}
+
+var errTooLarge = errors.New("the body is too large")
+
+func readAll(body io.ReadCloser) ([]byte, error) {
+	defer body.Close()
+	content, err := io.ReadAll(io.LimitReader(body, maxBodyBytes+1))
+	if len(content) > maxBodyBytes {
+		return nil, errTooLarge
+	}
+	return content, err
+}
