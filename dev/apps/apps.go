@@ -16,6 +16,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/wayfare-market/wayfare/internal/child"
@@ -37,6 +38,8 @@ type Product struct {
 	prepare func(ctx context.Context, in *Installation) (*exec.Cmd, error)
 	// seedLive adds the data that can only go in through the running server. It may be nil.
 	seedLive func(ctx context.Context, in *Installation) error
+	// lookUp serves Installation.LookUp. It is nil for a product that stores nothing for its users.
+	lookUp func(ctx context.Context, in *Installation, query string) (string, error)
 }
 
 // A Config describes one installation.
@@ -48,6 +51,8 @@ type Config struct {
 	Port int
 	// PublicURL is the origin at which users reach it, if that is a proxy's.
 	PublicURL string
+	// Furnished fills more of the product's pages, where its comment says so. It takes longer to start.
+	Furnished bool
 }
 
 // An Installation is a running product.
@@ -55,13 +60,22 @@ type Installation struct {
 	*child.Process
 	Config
 	// URL is the origin on which it listens.
-	URL    string
-	binDir string
+	URL     string
+	binDir  string
+	product Product
+}
+
+// LookUp returns what the product has stored, from its own API or files. Each product's comment says what a query is.
+func (in *Installation) LookUp(ctx context.Context, query string) (string, error) {
+	if in.product.lookUp == nil {
+		return "", fmt.Errorf("%s stores nothing for its users", in.product.Name)
+	}
+	return in.product.lookUp(ctx, in, query)
 }
 
 // Start installs the product if need be, and returns once a new installation is seeded and answers.
 func (p Product) Start(ctx context.Context, config Config, progress io.Writer) (_ *Installation, err error) {
-	in := &Installation{Config: config}
+	in := &Installation{Config: config, product: p}
 	if in.binDir, err = p.install(ctx, progress); err != nil {
 		return nil, err
 	}
@@ -162,13 +176,38 @@ func (in *Installation) command(program string, args ...string) *exec.Cmd {
 	return cmd
 }
 
-// runPython runs a program in the product's own Python, with the repairs as JSON on its standard input.
+// runPython runs a program in the product's own Python. It finds the data in the variables repairs and accounts.
 func (in *Installation) runPython(ctx context.Context, program string, args ...string) error {
-	repairs, err := json.Marshal(in.Data.Repairs)
+	data, err := json.Marshal(struct {
+		Repairs  []Repair  `json:"repairs"`
+		Accounts []Account `json:"accounts"`
+	}{in.Data.Repairs, in.Data.Accounts()})
 	if err != nil {
 		return err
 	}
-	cmd := in.command("python", append([]string{"-c", program}, args...)...)
-	cmd.Stdin = bytes.NewReader(repairs)
+	const prelude = "import json, sys\nglobals().update(json.load(sys.stdin))\n"
+	cmd := in.command("python", append([]string{"-c", prelude + program}, args...)...)
+	cmd.Stdin = bytes.NewReader(data)
 	return child.Run(ctx, cmd)
+}
+
+// output runs one of the product's programs, and returns what it printed.
+func (in *Installation) output(ctx context.Context, program string, args ...string) (string, error) {
+	var printed strings.Builder
+	cmd := in.command(program, args...)
+	cmd.Stdout = &printed
+	err := child.Run(ctx, cmd)
+	return printed.String(), err
+}
+
+// sqliteFile is the lookUp of a product in Python that keeps its data in this file. The query is SQL.
+func sqliteFile(name string) func(context.Context, *Installation, string) (string, error) {
+	const program = `
+import sqlite3, sys
+for row in sqlite3.connect(sys.argv[1]).execute(sys.argv[2]):
+    print(*row)
+`
+	return func(ctx context.Context, in *Installation, query string) (string, error) {
+		return in.output(ctx, "python", "-c", program, name, query)
+	}
 }

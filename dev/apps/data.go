@@ -12,16 +12,33 @@ const Variety = 4
 // Data is the repair log of an invented weather service, with the account of the person who keeps it. Each product
 // shows it in its own way.
 type Data struct {
-	Username, Password            string
+	Account
+	// Colleague is a second account with the same rights.
+	Colleague                     Account
 	Stations, Instruments, Faults []string
+	// Crews has the crew that looks after each station, in the order of Stations.
+	Crews []string
 	// Repairs has one repair for each station, instrument and fault, in no order.
 	Repairs []Repair
 }
+
+// An Account is a login. A product that has a password alone accepts only the first account's.
+type Account struct {
+	Username string `json:"username"`
+	Password string `json:"password"`
+}
+
+// Accounts returns both accounts.
+func (d Data) Accounts() []Account { return []Account{d.Account, d.Colleague} }
+
+// Email is the account's address.
+func (a Account) Email() string { return a.Username + "@weather.test" }
 
 // A Repair is one job. Its Code and Serial are unique and are part of no other value, so finding one in an answer
 // shows which repair the answer is about.
 type Repair struct {
 	Station    string `json:"station"`
+	Crew       string `json:"crew"`
 	Instrument string `json:"instrument"`
 	Fault      string `json:"fault"`
 	Code       string `json:"code"`
@@ -34,6 +51,8 @@ type Repair struct {
 
 var (
 	usernames   = []string{"ottilie", "bramwell", "isaura", "fenwick", "leocadia"}
+	colleagues  = []string{"perpetua", "lysander", "marisol", "thaddeus", "quenby"}
+	crews       = []string{"petrel", "gannet", "curlew", "fulmar", "dunlin", "skimmer", "avocet", "whimbrel"}
 	stations    = []string{"skarvik", "dunmoor", "pellworth", "ravnholt", "tolsey", "windlecombe", "ashgarth", "corvane"}
 	instruments = []string{"barometer", "anemometer", "hygrometer", "ceilometer", "thermograph", "radiosonde", "windvane"}
 	faults      = []string{"corroded", "drifting", "frozen", "cracked", "flooded", "jammed", "unpowered"}
@@ -48,10 +67,10 @@ func NewData(seed uint64) Data {
 		}
 		return chosen
 	}
-	d := Data{
-		Username: usernames[seed%uint64(len(usernames))], Password: fmt.Sprintf("squall-%08x", random.Uint32()),
-		Stations: some(stations), Instruments: some(instruments), Faults: some(faults),
+	account := func(names []string) Account {
+		return Account{Username: names[seed%uint64(len(names))], Password: fmt.Sprintf("squall-%08x", random.Uint32())}
 	}
+	d := Data{Account: account(usernames), Stations: some(stations), Instruments: some(instruments), Faults: some(faults)}
 	// Each number is above the last, which makes it unique, and all have six digits.
 	number := 100_000
 	next := func(prefix string) string {
@@ -72,6 +91,10 @@ func NewData(seed uint64) Data {
 		}
 	}
 	random.Shuffle(len(d.Repairs), func(i, j int) { d.Repairs[i], d.Repairs[j] = d.Repairs[j], d.Repairs[i] })
+	d.Colleague, d.Crews = account(colleagues), some(crews)
+	for i, r := range d.Repairs {
+		d.Repairs[i].Crew = d.Crews[slices.Index(d.Stations, r.Station)]
+	}
 	return d
 }
 

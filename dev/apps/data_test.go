@@ -24,6 +24,8 @@ func TestASecondInstallationHasOtherDataAndAnotherAccount(t *testing.T) {
 	require.Equal(t, first, NewData(1))
 	require.NotEqual(t, first.Username, second.Username)
 	require.NotEqual(t, first.Password, second.Password)
+	require.NotContains(t, first.Accounts(), second.Colleague)
+	require.NotEqual(t, first.Username, first.Colleague.Username)
 	for _, r := range second.Repairs {
 		require.NotContains(t, first.Repairs, r)
 	}

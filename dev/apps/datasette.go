@@ -24,10 +24,10 @@ var Datasette = Product{
 }
 
 const datasetteSeed = `
-import json, sqlite3, sys
+import sqlite3
 with sqlite3.connect(sys.argv[1]) as db:
     db.execute("CREATE TABLE repairs (code TEXT PRIMARY KEY, station TEXT, instrument TEXT, fault TEXT, serial TEXT, hours INT)")
-    db.executemany("INSERT INTO repairs VALUES (:code, :station, :instrument, :fault, :serial, :hours)", json.load(sys.stdin))
+    db.executemany("INSERT INTO repairs VALUES (:code, :station, :instrument, :fault, :serial, :hours)", repairs)
     db.execute("CREATE VIRTUAL TABLE repairs_fts USING FTS5 (instrument, fault, content=\"repairs\")")
     db.execute("INSERT INTO repairs_fts (repairs_fts) VALUES ('rebuild')")
 `

@@ -13,7 +13,10 @@ import (
 )
 
 // Gitea has a public repository of the account's for each station. Each repair is an issue there, in the order of
-// Data.Repairs, with its fault as a label.
+// Data.Repairs, with its fault as a label. LookUp takes a path of the API.
+//
+// Furnished, each repository belongs to its crew, an organisation that both accounts own. An issue then has its
+// instrument as the milestone, each report is also the file INSTRUMENT/CODE.txt, and there is a release and a wiki page.
 var Gitea = Product{
 	Name: "gitea",
 	install: func(ctx context.Context, progress io.Writer) (string, error) {
@@ -22,6 +25,12 @@ var Gitea = Product{
 	},
 	prepare:  prepareGitea,
 	seedLive: seedGitea,
+	lookUp: func(ctx context.Context, in *Installation, path string) (string, error) {
+		client := NewClient(in.URL + "/api/v1")
+		defer client.Close()
+		client.UseBasicAuth(in.Data)
+		return client.Get(ctx, path, nil)
+	},
 }
 
 // giteaSettings leave Gitea's pages as they come, and turn off whatever would call another host.
@@ -67,62 +76,11 @@ func prepareGitea(ctx context.Context, in *Installation) (*exec.Cmd, error) {
 	if err := child.Run(ctx, gitea("migrate")); err != nil {
 		return nil, err
 	}
-	return gitea("web"), child.Run(ctx, gitea("admin", "user", "create", "--username", in.Data.Username,
-		"--password", in.Data.Password, "--email", in.Data.Username+"@weather.test", "--must-change-password=false"))
-}
-
-// A giteaObject has the fields of a token, a repository or a label that seeding sends or reads.
-type giteaObject struct {
-	ID     int      `json:"id,omitempty"`
-	Name   string   `json:"name,omitempty"`
-	Scopes []string `json:"scopes,omitempty"`
-	Token  string   `json:"sha1,omitempty"`
-	Color  string   `json:"color,omitempty"`
-}
-
-type giteaIssue struct {
-	Title  string `json:"title"`
-	Body   string `json:"body"`
-	Labels []int  `json:"labels"`
-}
-
-func seedGitea(ctx context.Context, in *Installation) error {
-	client := NewClient(in.URL + "/api/v1")
-	defer client.Close()
-	// Gitea hashes a password anew for each request, which would take most of the seeding's time.
-	client.UseBasicAuth(in.Data)
-	granted, err := PostJSON[giteaObject](ctx, client, "/users/"+in.Data.Username+"/tokens",
-		giteaObject{Name: "seeding", Scopes: []string{"all"}})
-	if err != nil {
-		return err
-	}
-	client.Header.Set("Authorization", "token "+granted.Token)
-	for _, station := range in.Data.Stations {
-		if err := seedGiteaRepository(ctx, client, in.Data, station); err != nil {
-			return err
+	for _, account := range in.Data.Accounts() {
+		if err := child.Run(ctx, gitea("admin", "user", "create", "--username", account.Username,
+			"--password", account.Password, "--email", account.Email(), "--must-change-password=false")); err != nil {
+			return nil, err
 		}
 	}
-	return nil
-}
-
-func seedGiteaRepository(ctx context.Context, client *Client, d Data, station string) error {
-	if _, err := PostJSON[giteaObject](ctx, client, "/user/repos", giteaObject{Name: station}); err != nil {
-		return err
-	}
-	repository := "/repos/" + d.Username + "/" + station
-	labels := map[string]int{}
-	for _, fault := range d.Faults {
-		label, err := PostJSON[giteaObject](ctx, client, repository+"/labels", giteaObject{Name: fault, Color: "#b8860b"})
-		if err != nil {
-			return err
-		}
-		labels[fault] = label.ID
-	}
-	for _, r := range d.Like(Repair{Station: station}) {
-		issue := giteaIssue{Title: r.Title, Body: r.Report, Labels: []int{labels[r.Fault]}}
-		if _, err := PostJSON[giteaObject](ctx, client, repository+"/issues", issue); err != nil {
-			return err
-		}
-	}
-	return nil
+	return gitea("web"), nil
 }

@@ -5,6 +5,8 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io"
+	"io/fs"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
@@ -14,7 +16,8 @@ import (
 )
 
 // JupyterLab has a folder for each station. It holds a file for each repair, named by its code, and journal.txt with
-// all their reports. Everything needs the account's password, and there is no username.
+// all their reports. Everything needs the account's password, and there is no username. LookUp lists the
+// files that match a pattern.
 var JupyterLab = Product{
 	Name: "jupyterlab",
 	install: func(ctx context.Context, progress io.Writer) (string, error) {
@@ -22,6 +25,10 @@ var JupyterLab = Product{
 		return filepath.Join(prefix, "bin"), err
 	},
 	prepare: prepareJupyterLab,
+	lookUp: func(_ context.Context, in *Installation, pattern string) (string, error) {
+		paths, err := fs.Glob(os.DirFS(in.path("files")), pattern)
+		return strings.Join(paths, "\n"), err
+	},
 }
 
 func prepareJupyterLab(_ context.Context, in *Installation) (*exec.Cmd, error) {

@@ -5,13 +5,15 @@ import (
 	"fmt"
 	"html"
 	"io"
+	"net/http"
 	"os/exec"
+	"strings"
 
 	"github.com/wayfare-market/wayfare/internal/provision"
 )
 
-// Radicale has a calendar of the account's for each repair at the first station. Its name is the instrument and the
-// fault, and its description is the report.
+// Radicale has a calendar in each account for each repair at the first station. Its name is the instrument and the
+// fault, and its description is the report. LookUp takes a collection's path.
 var Radicale = Product{
 	Name: "radicale",
 	install: func(ctx context.Context, progress io.Writer) (string, error) {
@@ -19,7 +21,11 @@ var Radicale = Product{
 			"vobject==0.9.9", "python-dateutil==2.9.0.post0", "pytz==2025.2", "six==1.17.0")
 	},
 	prepare: func(_ context.Context, in *Installation) (*exec.Cmd, error) {
-		err := in.write("users", in.Data.Username+":"+in.Data.Password+"\n")
+		var users strings.Builder
+		for _, account := range in.Data.Accounts() {
+			fmt.Fprintf(&users, "%s:%s\n", account.Username, account.Password)
+		}
+		err := in.write("users", users.String())
 		// An empty --config keeps the machine's own configuration files out.
 		return in.command("radicale", "--config", "", "--server-hosts", Address(in.Port),
 			"--storage-filesystem-folder", in.path("collections"), "--auth-type", "htpasswd",
@@ -28,14 +34,22 @@ var Radicale = Product{
 	seedLive: func(ctx context.Context, in *Installation) error {
 		client := NewClient(in.URL)
 		defer client.Close()
-		client.UseBasicAuth(in.Data)
-		for i, r := range in.Data.Like(Repair{Station: in.Data.Stations[0]}) {
-			path := fmt.Sprintf("/%s/calendar-%d/", in.Data.Username, i)
-			if err := MakeCalendar(ctx, client, path, r.Instrument+" "+r.Fault, r.Report); err != nil {
-				return err
+		for _, account := range in.Data.Accounts() {
+			client.UseBasicAuth(Data{Account: account})
+			for i, r := range in.Data.Like(Repair{Station: in.Data.Stations[0]}) {
+				path := fmt.Sprintf("/%s/calendar-%d/", account.Username, i)
+				if err := MakeCalendar(ctx, client, path, r.Instrument+" "+r.Fault, r.Report); err != nil {
+					return err
+				}
 			}
 		}
 		return nil
+	},
+	lookUp: func(ctx context.Context, in *Installation, path string) (string, error) {
+		client := NewClient(in.URL)
+		defer client.Close()
+		client.UseBasicAuth(in.Data)
+		return client.Send(ctx, "PROPFIND", path, http.Header{"Depth": {"1"}}, "")
 	},
 }
 
