@@ -28,9 +28,9 @@ dist:
 demo: build bin/demo
 	@exec bin/demo -bin "$(CURDIR)/bin"
 
-# The same, leaving the sandbox and the application running.
+# The same, leaving the sandbox and the application running, and stocking the market with the catalogue meanwhile.
 run: build bin/demo
-	@exec bin/demo -bin "$(CURDIR)/bin" -keep
+	@exec bin/demo -bin "$(CURDIR)/bin" -keep -stock
 
 bin/demo:
 	go build -o $@ ./dev/demo

@@ -19,6 +19,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/loadtest/internal/agentbench"
 	"github.com/wayfare-market/wayfare/loadtest/internal/bounties"
+	"github.com/wayfare-market/wayfare/loadtest/internal/cataloguebench"
 	"github.com/wayfare-market/wayfare/loadtest/internal/coldstart"
 	"github.com/wayfare-market/wayfare/loadtest/internal/faults"
 	"github.com/wayfare-market/wayfare/loadtest/internal/gatebench"
@@ -33,6 +34,7 @@ import (
 var scenarios = map[string]func(context.Context, []string, io.Writer) error{
 	"agent":      withLastLine(agentbench.Run),
 	"bounties":   withLastLine(bounties.Run),
+	"catalogue":  withLastLine(cataloguebench.Run),
 	"coldstart":  withLastLine(coldstart.Run),
 	"failover":   withLastLine(faults.Failover),
 	"faults":     withLastLine(faults.Run),

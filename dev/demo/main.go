@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"syscall"
 
+	"github.com/wayfare-market/wayfare/dev/catalogue"
 	"github.com/wayfare-market/wayfare/internal/scratch"
 )
 
@@ -22,10 +23,11 @@ const exitInterrupted = 130
 func main() {
 	bin := flag.String("bin", "bin", "the `folder` that holds wayfare and wayfared")
 	keep := flag.Bool("keep", false, "leave the sandbox and the application running until Ctrl-C")
+	stock := flag.Bool("stock", false, "with -keep, then stock the market with the catalogue")
 	flag.Parse()
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	err := run(ctx, *bin, *keep, os.Stdout)
+	err := run(ctx, *bin, *keep, *stock, os.Stdout)
 	interrupted := ctx.Err() != nil
 	stop()
 	switch {
@@ -38,10 +40,16 @@ func main() {
 	}
 }
 
-func run(ctx context.Context, bin string, keep bool, out io.Writer) error {
+func run(ctx context.Context, bin string, keep, stock bool, out io.Writer) error {
 	bin, err := filepath.Abs(bin)
 	if err != nil {
 		return err
+	}
+	var shelves []catalogue.Suite
+	if stock {
+		if shelves, err = catalogue.Load(""); err != nil {
+			return err
+		}
 	}
 	folder, err := scratch.New("wayfare-demo")
 	if err != nil {
@@ -67,7 +75,7 @@ func run(ctx context.Context, bin string, keep bool, out io.Writer) error {
 		}
 	}
 	if keep {
-		return d.stay(ctx)
+		return d.stay(ctx, shelves)
 	}
 	return nil
 }

@@ -5,13 +5,11 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
-	"strings"
 	"time"
 
+	"github.com/wayfare-market/wayfare/dev/catalogue"
 	"github.com/wayfare-market/wayfare/internal/child"
 )
 
@@ -52,15 +50,8 @@ func (u user) run(ctx context.Context, report any, args ...string) error {
 	return nil
 }
 
-// command hides the caller's own Wayfare settings, which may name a real wallet or market.
 func (u user) command(args ...string) *exec.Cmd {
-	cmd := exec.Command(u.program, args...)
-	cmd.Env = slices.DeleteFunc(os.Environ(), func(setting string) bool {
-		name, _, _ := strings.Cut(setting, "=")
-		return strings.HasPrefix(name, "WAYFARE") && name != "WAYFARE_CACHE"
-	})
-	cmd.Env = append(cmd.Env, u.settings...)
-	return cmd
+	return catalogue.Command(u.program, u.settings, args...)
 }
 
 // until repeats a check until it is met.

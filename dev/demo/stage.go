@@ -2,15 +2,13 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 
 	"github.com/wayfare-market/wayfare/agent/resolve"
 	"github.com/wayfare-market/wayfare/agent/teach"
+	"github.com/wayfare-market/wayfare/dev/catalogue"
 	"github.com/wayfare-market/wayfare/dev/demo/datasette"
 	"github.com/wayfare-market/wayfare/internal/child"
 	"github.com/wayfare-market/wayfare/internal/chromium"
@@ -55,7 +53,6 @@ func (d *demo) start(ctx context.Context) (err error) {
 
 func (d *demo) sandboxDir() string { return d.folder.Path("sandbox") }
 
-// startSandbox has no time limit, since a first start downloads for as long as the network takes.
 func (d *demo) startSandbox(ctx context.Context) (err error) {
 	d.operator = user{narrator: d.narrator, name: "operator", program: filepath.Join(d.bin, "wayfared")}
 	args := []string{"sandbox", "--dir", d.sandboxDir(), "--listen", "127.0.0.1:0"}
@@ -65,25 +62,12 @@ func (d *demo) startSandbox(ctx context.Context) (err error) {
 	if d.sandbox, err = child.Start(cmd); err != nil {
 		return fmt.Errorf("start the sandbox (`make build` makes the programs): %w", err)
 	}
-	return until(ctx, func() (bool, error) {
-		select {
-		case <-d.sandbox.Done():
-			return false, errors.New("the sandbox ended before it was ready; its reason is above")
-		default:
-		}
-		ready, err := os.ReadFile(filepath.Join(d.sandboxDir(), "sandbox.json"))
-		if errors.Is(err, fs.ErrNotExist) {
-			return false, nil
-		}
-		if err != nil {
-			return false, err
-		}
-		return true, json.Unmarshal(ready, &d.urls)
-	})
+	d.urls, err = catalogue.AwaitSandbox(ctx, d.sandbox, d.sandboxDir())
+	return err
 }
 
 // stay leaves everything running, and says what to try.
-func (d *demo) stay(ctx context.Context) error {
+func (d *demo) stay(ctx context.Context, shelves []catalogue.Suite) error {
 	d.heading("The market is running at %s", d.urls.MarketURL)
 	d.say("Datasette is at %s", d.site.URL+datasette.TablePath)
 	d.say("Try these in another terminal:\n")
@@ -102,6 +86,9 @@ func (d *demo) stay(ctx context.Context) error {
 		return err
 	}
 	d.heading("Ctrl-C stops both, and removes their data.")
+	if len(shelves) > 0 {
+		defer d.stock(ctx, shelves)()
+	}
 	select {
 	case <-ctx.Done():
 		return nil
