@@ -30,7 +30,7 @@ type Case struct {
 
 // Case returns the nth case. It is about one repair, and in the script these stand for that repair's values:
 //
-//	$station $crew $instrument $fault $code $serial $hours
+//	$station $crew $instrument $fault $code $serial
 //	$number  its place among all repairs, from 1
 //	$place   its place among those of its station
 //	$field   "instrument" or "fault" by turns; $value is the repair's value of it
@@ -44,15 +44,8 @@ func (s Script) Case(d apps.Data, n int) Case {
 	draw := newDrawing(d, n, fresh)
 	c := Case{Inputs: draw.all(s.Inputs), Stored: draw.text(s.Stored)}
 	if s.Writes() {
-		for _, text := range s.Inputs {
-			os.Expand(text, func(name string) string {
-				if isFresh(name) {
-					c.Want = append(c.Want, fresh(name))
-				}
-				return ""
-			})
-		}
-		slices.Sort(c.Want)
+		typed := fmt.Sprint(c.Inputs)
+		c.Want = slices.DeleteFunc([]string{fresh("new"), fresh("new2")}, func(word string) bool { return !strings.Contains(typed, word) })
 		return c
 	}
 	for _, r := range d.Repairs {
@@ -67,8 +60,6 @@ func (s Script) Case(d apps.Data, n int) Case {
 	c.Others = slices.DeleteFunc(c.Others, func(value string) bool { return slices.Contains(c.Want, value) })
 	return c
 }
-
-func isFresh(name string) bool { return name == "new" || name == "new2" }
 
 // A drawing gives a script's $NAME the values of one repair.
 type drawing struct {
@@ -95,21 +86,35 @@ func (d drawing) all(templates map[string]string) map[string]string {
 
 // value leaves an unknown name as it stands, where a test of the scripts finds it.
 func (d drawing) value(name string) string {
-	if isFresh(name) {
-		return d.fresh(name)
-	}
-	if name == "value" {
-		name = d.field
-	}
 	r := d.repair
-	return cmp.Or(map[string]string{
-		"station": r.Station, "crew": r.Crew, "instrument": r.Instrument, "fault": r.Fault, "code": r.Code, "serial": r.Serial,
-		"hours":  strconv.Itoa(r.Hours),
-		"number": strconv.Itoa(1 + slices.Index(d.data.Repairs, r)),
-		"place":  strconv.Itoa(1 + slices.Index(d.data.Like(apps.Repair{Station: r.Station}), r)),
-		"field":  d.field,
-		"user":   d.data.Username,
-	}[name], "$"+name)
+	switch name {
+	case "new", "new2":
+		return d.fresh(name)
+	case "station":
+		return r.Station
+	case "crew":
+		return r.Crew
+	case "instrument":
+		return r.Instrument
+	case "fault":
+		return r.Fault
+	case "code":
+		return r.Code
+	case "serial":
+		return r.Serial
+	case "number":
+		return strconv.Itoa(1 + slices.Index(d.data.Repairs, r))
+	case "place":
+		return strconv.Itoa(1 + slices.Index(d.data.Like(apps.Repair{Station: r.Station}), r))
+	case "field":
+		return d.field
+	case "value":
+		return d.value(d.field)
+	case "user":
+		return d.data.Username
+	default:
+		return "$" + name
+	}
 }
 
 // CheckAnswer returns what is wrong with a read's answer, if anything is.
