@@ -48,6 +48,15 @@ func IsPathPrefix(text string) bool {
 	return err == nil && text[0] == '/' && len(text) <= maxName && !hasOddSegment && !strings.ContainsAny(text, "?# $\\")
 }
 
+// WithoutProduct returns a shallow copy of the skill that has no fingerprint. It sends the same requests, and may need
+// only an older format.
+func (s *Skill) WithoutProduct() *Skill {
+	plain := *s
+	plain.Product = nil
+	plain.Relabel()
+	return &plain
+}
+
 // StaysUnder reports whether each of the skill's requests to its last step's origin has a path under a prefix.
 func (s *Skill) StaysUnder(prefix string) bool {
 	return !slices.ContainsFunc(s.Requests(), func(step Step) bool {

@@ -38,7 +38,8 @@ func evidenceOf(ours, theirs marks) evidence {
 		// An empty page has little but its title, so there even a script with a usual name bears it out.
 		e.names, e.assets = enough-1, max(e.assets, min(1, len(aligned)))
 	case own(generator, named, title) > 0:
-		e.names = enough - 1
+		// Hosts and agencies take credit too, so an ordinary name does not bear a credit out.
+		e.names, e.ordinary = enough-1, 0
 	case own(generator, named, title, brand) > 0:
 		e.names = enough - 2
 	}

@@ -30,9 +30,12 @@ var (
 
 // claims returns the names that a page gives its product.
 func (p *page) claims(structure marks) []claim {
-	claims := slices.Concat(p.makersClaims(), claimsOf(named, creditsIn(p.dom.Find("body"), p.lastText())...),
-		claimsOf(brand, p.brands(structure)...))
-	if p.isBuiltShell() {
+	claims := slices.Concat(p.makersClaims(), claimsOf(brand, p.brands(structure)...))
+	if p.footer().Length() == 0 {
+		claims = append(claims, claimsOf(named, creditsIn(p.dom.Find("body"), p.lastText())...)...)
+	}
+	hasNoOtherName := !slices.ContainsFunc(claims, func(c claim) bool { return c.kind != brand || !strings.HasPrefix(p.title(), c.name) })
+	if hasNoOtherName && p.isBuiltShell() {
 		claims = append(claims, claimsOf(title, p.title())...)
 	}
 	return claims
@@ -47,7 +50,7 @@ func (p *page) makersClaims() []claim {
 func claimsOf(k kind, texts ...string) (claims []claim) {
 	for _, text := range texts[:min(len(texts), maxPerKind)] {
 		c := claim{k, nameAtStart(text)}
-		if skill.IsProductName(c.name) && skill.IsMark(c.mark().String()) && c.mark().isOwn() && !namesSharedThing(c.name) {
+		if skill.IsProductName(c.name) && skill.IsMark(c.mark().String()) && c.mark().isOwn() {
 			claims = append(claims, c)
 		}
 	}
@@ -167,10 +170,13 @@ func (p *page) linkedSites() (found []string) {
 // isBuiltShell reports whether the page is a file that the product's scripts fill in. Its title was then written by
 // the product's makers. A page that the server fills in, even with settings alone, may have the installation's.
 func (p *page) isBuiltShell() bool {
-	const mostShellBytes = 60
+	const loadingBytes = 20
 	isFile := p.Header.Get("Last-Modified") != ""
-	hasScript := len(p.ownPaths("script[src]", "src")) > 0
-	return hasScript && (isFile || len(p.text) <= mostShellBytes && len(p.scripts) == 0)
+	isEmpty := len(p.text) <= loadingBytes && len(p.scripts) == 0 && p.dom.Find("form").Length() == 0
+	leadsOn := slices.ContainsFunc(p.ownPaths("a[href]", "href"), func(path string) bool {
+		return path != p.URL.EscapedPath() && path != "/"
+	})
+	return (isFile || isEmpty) && !leadsOn && p.Header.Get("Set-Cookie") == "" && len(p.ownPaths("script[src]", "src")) > 0
 }
 
 // nameInCode returns the coined word that a page's scripts name their settings after, if there is just one.

@@ -66,8 +66,8 @@ func (in installation) isMakers(m mark) bool {
 	}
 }
 
-func (in installation) nameWords() map[string]bool {
-	found := map[string]bool{}
+func (in installation) nameWords() words.Set {
+	found := words.Set{}
 	for _, c := range in.claims {
 		for _, word := range append(wordsOf(c.name), joined(c.name)) {
 			found[word] = true

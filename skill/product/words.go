@@ -45,7 +45,8 @@ func wordsOf(text string) []string {
 // joined is a name without its case and punctuation, so that "DokuWiki" and "dokuwiki" are one.
 func joined(text string) string { return strings.Join(wordsOf(text), "") }
 
-// namesSharedThing reports whether a text names a framework, a library or a service.
+// namesSharedThing reports whether a text names a framework, a library or a service. A product's name is in lower case
+// by then, so "QuillWiki" is not taken for the library Quill.
 func namesSharedThing(text string) bool {
 	words := wordsOf(text)
 	for i, word := range words {
