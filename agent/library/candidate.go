@@ -116,6 +116,8 @@ type Inspection struct {
 	State  skill.State `json:"state"`
 	// Verdict says whether it reads or writes, and why.
 	effects.Verdict
+	// Fingerprint is that of the product which the skill was learned on, if its pages showed any.
+	Fingerprint *skill.Product `json:"fingerprint,omitempty"`
 	// Market is the URL of the market that sold the skill, if it was bought.
 	Market string `json:"market,omitempty"`
 	// ResultSchema is the JSON Schema of its result.
@@ -146,7 +148,7 @@ func (lib *Library) Inspect(id string) (Inspection, error) {
 	i := Inspection{
 		Candidate: lib.Candidate(entry), Digest: entry.Digest(), State: lib.state(entry), Market: entry.Source.Market,
 		Verdict: effects.Of(entry.Skill), ResultSchema: export.ResultSchema(entry.Skill), Intents: u.Intents,
-		CheckedAt: u.CheckedAt, Why: entry.Skill.Local.Why, Proof: entry.Skill.Local.Proof,
+		CheckedAt: u.CheckedAt, Why: entry.Skill.Local.Why, Proof: entry.Skill.Local.Proof, Fingerprint: entry.Skill.Product,
 	}
 	for _, route := range entry.Skill.Routes() {
 		i.Routes = append(i.Routes, route.Key())

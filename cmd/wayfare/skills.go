@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/wayfare-market/wayfare/agent/library"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/effects"
+	"github.com/wayfare-market/wayfare/skill/product"
 )
 
 // skillCommands show and change installed skills.
@@ -97,6 +99,7 @@ func (g skillCommands) inspectCommand() *cobra.Command {
 			}
 			row("Description", i.Description)
 			row("Site", i.Site)
+			row("Product", fingerprintLines(i.Fingerprint)...)
 			row("State", fmt.Sprintf("%s, %s", i.State, standing(i.Candidate)))
 			row("Effect", verdictLines(i.Verdict)...)
 			row("Proof", proofLines(i.Proof)...)
@@ -118,6 +121,20 @@ func (g skillCommands) inspectCommand() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&why, "why", false, "show the evidence that put each step and each value in the skill")
 	return cmd
+}
+
+// fingerprintLines shows every mark, since they leave the machine with a published skill.
+func fingerprintLines(p *skill.Product) []string {
+	if p == nil {
+		return nil
+	}
+	heading := strings.TrimSpace(cmp.Or(p.Name, "unnamed") + " " + p.Version)
+	if product.CheckBreadth(*p) != nil {
+		heading = "none: these marks are too few to find another installation by"
+	} else if p.Prefix != "" {
+		heading += ", under " + p.Prefix
+	}
+	return append([]string{heading}, p.Marks...)
 }
 
 func describeWhy(steps []skill.StepReason) string {
