@@ -140,6 +140,10 @@ func (w *Worker) deliveryFor(ctx context.Context, market string, lease api.Lease
 	case len(learned) == 0:
 		return api.Delivery{}, errors.New("nothing has been learned for this bounty yet")
 	}
+	if lease.Bounty.Format == skill.Format {
+		// The requester could not read a fingerprint, and the skill runs without one.
+		learned[0] = learned[0].WithoutProduct()
+	}
 	shape, err := deliverable(learned[0], space.library.Task(learned[0].ID))
 	if err != nil {
 		return api.Delivery{}, err

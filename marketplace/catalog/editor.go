@@ -102,7 +102,7 @@ func (v NewVersion) add(ctx context.Context, tx pgx.Tx, number int, current poli
 			format)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)`,
 		v.ID, number, v.Digest(), source, v.Submission, v.Author, v.Repair,
-		listed.Probes, listed.Caveats, listed.Runnable, now, skill.FormatNumber(v.NeededFormat())); err != nil {
+		listed.Probes, listed.Caveats, listed.Runnable, now, skill.FormatNumber(v.WithoutProduct().Format)); err != nil {
 		return fmt.Errorf("save version %d of %s: %w", number, v.ID, err)
 	}
 	if err := listing.Add(ctx, tx, listed, v.Pass, v.Repair, current, now); err != nil {

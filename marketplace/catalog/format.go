@@ -13,6 +13,7 @@ import (
 )
 
 // CurrentFormat is SQL, on a row of skills, for the N of the wayfare/vN that its current version needs.
+// A fingerprint does not count, since [SourceFor] can leave it out.
 const CurrentFormat = `coalesce((
 	SELECT format FROM versions listed WHERE (listed.skill, listed.number) = (skills.id, skills.version)), 1)`
 
@@ -49,5 +50,24 @@ func (c *Catalog) newestReadable(ctx context.Context, current Goods, reads int) 
 		return api.Source{}, fmt.Errorf("read an earlier version of %s: %w", current.ID, err)
 	}
 	older.YAML = string(yaml)
-	return older, nil
+	return SourceFor(older, reads)
+}
+
+// SourceFor returns a version as a caller who reads up to the format numbered reads can have it. Nearly every learned
+// skill has a fingerprint, which a run at its own site does not use, so one who cannot read that gets the rest.
+func SourceFor(source api.Source, reads int) (api.Source, error) {
+	if reads >= skill.FormatNumber(skill.NewestFormat) {
+		return source, nil
+	}
+	s, err := skill.Parse([]byte(source.YAML))
+	if err != nil {
+		return api.Source{}, fmt.Errorf("read %s: %w", source.ID, err)
+	}
+	if s.Product == nil {
+		return source, nil
+	}
+	plain := s.WithoutProduct()
+	yaml, err := plain.Marshal()
+	source.Digest, source.YAML = plain.Digest(), string(yaml)
+	return source, err
 }

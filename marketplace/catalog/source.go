@@ -44,7 +44,7 @@ func (c *Catalog) Source(ctx context.Context, wallet chain.Address, id string, r
 	case goods.Format > reads:
 		return c.newestReadable(ctx, goods, reads)
 	}
-	return goods.Source, nil
+	return SourceFor(goods.Source, reads)
 }
 
 // current reads a skill's current version and state, and whether wallet owns the skill. wallet may be empty.

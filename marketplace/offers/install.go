@@ -56,6 +56,10 @@ func (o Install) Deliver(
 	if err != nil {
 		return api.Source{}, sales.Sale{}, err
 	}
+	source, err := catalog.SourceFor(goods.Source, request.Reads)
+	if err != nil {
+		return api.Source{}, sales.Sale{}, err
+	}
 	current, err := o.Policy.Current(ctx)
 	if err != nil {
 		return api.Source{}, sales.Sale{}, err
@@ -66,7 +70,7 @@ func (o Install) Deliver(
 	}
 	earnings, shares := split(purchase.Amount, earners, current.Split)
 	now := o.Now()
-	return goods.Source, sales.Install{
+	return source, sales.Install{
 		Purchase: purchase, Skill: goods.ID, Digest: goods.Digest,
 		OwnSkill:      purchase.Payer == goods.Publisher || purchase.Payer.String() == goods.Commissioner,
 		PolicyVersion: current.Version, Rates: current.Split, Credits: earners.Credits, Repairs: earners.Repairs,

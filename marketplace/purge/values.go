@@ -44,6 +44,11 @@ func valuesOf(s *skill.Skill, probes []map[string]string) values {
 	for _, step := range s.Requests() {
 		all.addStep(step)
 	}
+	if s.Product != nil {
+		for _, text := range append([]string{s.Product.Name}, s.Product.Marks...) {
+			all = append(all, value{place: "the fingerprint", text: text, prose: true})
+		}
+	}
 	all.addMatches(s.Outcome.From)
 	for _, part := range s.Outcome.Parts {
 		all.add("the label of "+part.Name, template.Literal(part.Label))

@@ -36,6 +36,31 @@ func asFirstRelease[T any](t *testing.T, b *testmarket.Buyer, method, path strin
 	return answer, response.Status
 }
 
+func TestACallerThatReadsV1BuysASkillWithoutItsFingerprint(t *testing.T) {
+	t.Parallel()
+	m := testmarket.New(t)
+	buyer, s := m.Buyer(usdc.Dollar), m.ShopSkill("Find stock by name")
+	s.Product = &skill.Product{Marks: []string{"asset:/static/app.js"}}
+	listed := m.Publish(m.Buyer(0), s, map[string]string{"word": "rope"}).Listing
+	require.Equal(t, "wayfare/v1", listed.Format)
+
+	bought, _ := asFirstRelease[api.Source](t, buyer, http.MethodPost, "/v1/skills/"+listed.ID+"/install", nil)
+	require.Contains(t, bought.YAML, "format: wayfare/v1")
+	plain, err := skill.Parse([]byte(bought.YAML))
+	require.NoError(t, err)
+	require.Equal(t, plain.Digest(), bought.Digest)
+	again, _ := asFirstRelease[api.Source](t, buyer, http.MethodGet, "/v1/skills/"+listed.ID+"/source", nil)
+	require.Equal(t, bought, again)
+	receipt, err := buyer.Feedback(t.Context(), listed.ID, api.Feedback{Worked: new(true), Digest: bought.Digest})
+	require.NoError(t, err)
+	require.True(t, receipt.Counted, receipt.Reason)
+
+	whole, err := buyer.Source(t.Context(), listed.ID)
+	require.NoError(t, err)
+	require.Equal(t, listed.Digest, whole.Digest)
+	require.Contains(t, whole.YAML, "asset:/static/app.js")
+}
+
 func TestAnOldAgentIsNotSoldANewerFormatAndKeepsWhatItBought(t *testing.T) {
 	t.Parallel()
 	m, ctx := testmarket.New(t), t.Context()

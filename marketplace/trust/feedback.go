@@ -34,7 +34,7 @@ func (s *Service) Feedback(
 	if err != nil {
 		return receipt, err
 	}
-	if report.Digest != "" && report.Digest != used.digest {
+	if report.Digest != "" && report.Digest != used.digest && report.Digest != used.plainDigest {
 		receipt.Reason = "it is about another version than the current one, which this wallet can fetch for nothing"
 	} else if receipt.Counted, err = s.count(ctx, wallet, id, used, *report.Worked); err != nil {
 		return receipt, err
@@ -52,6 +52,8 @@ func (s *Service) Feedback(
 type purchase struct {
 	version int
 	digest  string
+	// plainDigest is that of the version without its fingerprint, as catalog.SourceFor may have delivered it.
+	plainDigest string
 	// route is the hash of the route that gives the skill's outcome.
 	route []byte
 }
@@ -79,7 +81,7 @@ func (s *Service) bought(ctx context.Context, wallet chain.Address, id string) (
 	if err != nil {
 		return p, fmt.Errorf("read %s: %w", id, err)
 	}
-	p.route = catalog.OutcomeRouteHash(parsed)
+	p.route, p.plainDigest = catalog.OutcomeRouteHash(parsed), parsed.WithoutProduct().Digest()
 	return p, nil
 }
 

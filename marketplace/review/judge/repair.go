@@ -31,7 +31,7 @@ func (r *reviewer) decideNextVersion(ctx context.Context, gate verify.Verdict) D
 	r.Submission = withNamesOf(current.Skill, r.Submission)
 	next := r.Skill
 	if r.Wallet != current.Publisher {
-		next.Name, next.Description = current.Skill.Name, current.Skill.Description
+		next.Name, next.Description, next.Product = current.Skill.Name, current.Skill.Description, current.Skill.Product
 	}
 	r.vouchForVersion(current.Skill)
 	r.vouchForVersion(next)
