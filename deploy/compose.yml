@@ -9,6 +9,7 @@ x-settings: &settings
   WAYFARED_RPC_URL_FILE: /run/secrets/rpc-url
   WAYFARED_FEE_PAYER_KEY_FILE: /run/secrets/fee-payer.json
   WAYFARED_QUOTE_KEY_FILE: /run/secrets/quote-keys
+  WAYFARED_GROUND_KEY_FILE: /run/secrets/ground-keys
 
 x-replica: &replica
   build: ..
@@ -34,7 +35,7 @@ services:
       <<: *settings
       WAYFARED_ROLE: api
       WAYFARED_TRUSTED_PROXIES: 172.28.84.0/24
-    secrets: [database-url, rpc-url, fee-payer.json, quote-keys]
+    secrets: [database-url, rpc-url, fee-payer.json, quote-keys, ground-keys]
 
   worker:
     <<: *replica
@@ -42,7 +43,7 @@ services:
       <<: *settings
       WAYFARED_ROLE: worker
       WAYFARED_TREASURY_KEY_FILE: /run/secrets/treasury.json
-    secrets: [database-url, rpc-url, fee-payer.json, quote-keys, treasury.json]
+    secrets: [database-url, rpc-url, fee-payer.json, quote-keys, ground-keys, treasury.json]
 
   database:
     image: pgvector/pgvector:pg18
@@ -73,3 +74,4 @@ secrets:
   treasury.json: {file: secrets/treasury.json}
   fee-payer.json: {file: secrets/fee-payer.json}
   quote-keys: {file: secrets/quote-keys}
+  ground-keys: {file: secrets/ground-keys}
