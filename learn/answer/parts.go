@@ -11,6 +11,7 @@ import (
 	"github.com/wayfare-market/wayfare/learn/decode"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/extract"
+	"github.com/wayfare-market/wayfare/skill/lexicon"
 	"github.com/wayfare-market/wayfare/skill/template"
 )
 
@@ -195,11 +196,28 @@ func (c *column) byPosition() []namedColumn {
 		if count > 1 {
 			split[i].part.Nth, split[i].part.Of = i+1, count
 		}
-		if split[i].all(func(piece extract.Piece) bool { return extract.IsNumber(piece.Text) && !piece.InHeading }) {
+		if split[i].all(func(piece extract.Piece) bool { return extract.IsNumber(piece.Text) && !piece.InHeading }) && !split[i].mayBeCodes() {
 			split[i].part.Type = skill.TypeNumber
 		}
 	}
 	return split
+}
+
+var (
+	codeNames     = lexicon.Named("fields/codes")
+	quantityNames = lexicon.Named("fields/quantities")
+)
+
+// mayBeCodes reports whether a column's digits may name things and not count them. Another record's code may start
+// with a zero, and a field should have one type for all records.
+func (c *column) mayBeCodes() bool {
+	const shortestCode = 5
+	width := len(c.rows[0][0].Text)
+	isFixedWidth := width >= shortestCode && c.all(func(piece extract.Piece) bool {
+		return len(piece.Text) == width && !strings.ContainsAny(piece.Text, ".-")
+	})
+	name := cmp.Or(c.Label, c.At[strings.LastIndex(c.At, " ")+1:])
+	return (codeNames.In(name) || isFixedWidth) && !quantityNames.In(name)
 }
 
 func isPrice(piece extract.Piece) bool {

@@ -84,8 +84,8 @@ func partValue(part skill.Part, pieces []Piece) (any, bool) {
 }
 
 var (
-	// Three digits after a point may be thousands, and a leading zero makes a code.
-	plainNumber  = lazyregexp.New(`^-?(0|[1-9]\d{0,14})(\.\d\d?)?$`)
+	// Three digits after a point may be thousands, and a leading zero or ten digits make a code.
+	plainNumber  = lazyregexp.New(`^-?(0|[1-9]\d{0,8})(\.\d\d?)?$`)
 	numberInText = lazyregexp.New(`\d+([.,'’ ]\d+)*`)
 	// amountDigits is a whole number, with any thousands set apart, and up to two decimals.
 	amountDigits = lazyregexp.New(`^(0|[1-9]\d{0,14}|[1-9]\d{0,2}(?:[.,'’ ]\d{3}){1,4})(?:[.,](\d\d?))?$`)
@@ -109,7 +109,13 @@ func Amount(text string) (json.Number, bool) {
 	if m == nil || m[2] == "" && strings.Count(m[1], ".") == 1 {
 		return "", false
 	}
-	return json.Number(strings.TrimSuffix(notDigit().ReplaceAllString(m[1], "")+"."+m[2], ".")), true
+	// Most readers of JSON keep a number in a float, which would round any further digit.
+	const exactDigits = 15
+	whole := notDigit().ReplaceAllString(m[1], "")
+	if len(whole+m[2]) > exactDigits {
+		return "", false
+	}
+	return json.Number(strings.TrimSuffix(whole+"."+m[2], ".")), true
 }
 
 // requiredFields leaves out the fields of parts, since any part may be missing.
