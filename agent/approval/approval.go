@@ -60,13 +60,13 @@ type Approval struct {
 	// At is the address of the installation on which the call runs, if that is not the skill's own.
 	At string `json:"at,omitempty"`
 	// Digest is empty if the question is whether to buy the skill. Running it is then another question.
-	Digest string            `json:"digest,omitempty"`
-	Intent string            `json:"intent,omitempty"`
-	URL    string            `json:"url,omitempty"`
-	Inputs map[string]string `json:"inputs,omitempty"`
-	Pages  int               `json:"pages,omitempty"`
-	DryRun bool              `json:"dry_run,omitempty"`
-	SaveTo string            `json:"save_to,omitempty"`
+	Digest string       `json:"digest,omitempty"`
+	Intent string       `json:"intent,omitempty"`
+	URL    string       `json:"url,omitempty"`
+	Inputs skill.Values `json:"inputs,omitempty"`
+	Pages  int          `json:"pages,omitempty"`
+	DryRun bool         `json:"dry_run,omitempty"`
+	SaveTo string       `json:"save_to,omitempty"`
 	// Price is the most that a purchase may then cost.
 	Price usdc.Amount `json:"price,omitempty"`
 	// MayBeRead says that the skill is treated as a write only because nothing shows that it reads. The person may

@@ -12,6 +12,7 @@ import (
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/replay/advice"
+	"github.com/wayfare-market/wayfare/skill"
 )
 
 // A Report is how a batch stands.
@@ -45,7 +46,7 @@ type Result struct {
 	Item int `json:"item,omitempty"`
 	Step int `json:"step,omitempty"`
 	// Inputs are those that tell the item from the others of its step.
-	Inputs map[string]string `json:"inputs,omitempty"`
+	Inputs skill.Values `json:"inputs,omitempty"`
 	Ending
 	Rows *rows.Counts `json:"rows,omitempty"`
 }

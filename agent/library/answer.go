@@ -3,6 +3,7 @@ package library
 import (
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/replay/advice"
+	"github.com/wayfare-market/wayfare/skill"
 )
 
 // Used says in words which skill a call ran, so that its caller can notice that the wrong skill was chosen.
@@ -11,7 +12,7 @@ type Used struct {
 	Description string `json:"description"`
 	Site        string `json:"site"`
 	// Inputs are the caller's, under the skill's names.
-	Inputs map[string]string `json:"inputs"`
+	Inputs skill.Values `json:"inputs"`
 }
 
 // An Answer is a run's result, with the skill that gave it.

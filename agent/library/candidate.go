@@ -61,10 +61,10 @@ type Candidate struct {
 
 // Arguments are those of a run. With the intent among them, the choice is remembered.
 type Arguments struct {
-	Intent string            `json:"intent,omitempty"`
-	URL    string            `json:"url,omitempty"`
-	Skill  string            `json:"skill"`
-	Inputs map[string]string `json:"inputs"`
+	Intent string       `json:"intent,omitempty"`
+	URL    string       `json:"url,omitempty"`
+	Skill  string       `json:"skill"`
+	Inputs skill.Values `json:"inputs"`
 	// Brief asks the MCP server for a short reply.
 	Brief bool `json:"brief,omitempty"`
 }
@@ -72,7 +72,9 @@ type Arguments struct {
 func newCandidate(id, site, name, description string, inputs []skill.Input) Candidate {
 	next := Arguments{Skill: id, Inputs: map[string]string{}}
 	for _, in := range MissingInputs(inputs, nil) {
-		next.Inputs[in.Name] = strings.ToUpper(in.Name)
+		if next.Inputs[in.Name] = strings.ToUpper(in.Name); in.Type == skill.TypeArray {
+			next.Inputs[in.Name] = skill.List(next.Inputs[in.Name])
+		}
 	}
 	return Candidate{
 		ID: id, Site: site, Name: name, Description: description, InputSchema: export.InputSchema(inputs), Warmth: Cold,

@@ -16,6 +16,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/agent/home"
 	"github.com/wayfare-market/wayfare/replay/advice"
+	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/template"
 )
 
@@ -56,8 +57,11 @@ func schemaFor[T any]() *jsonschema.Schema {
 	schema, err := jsonschema.For[T](&jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
 		reflect.TypeFor[json.RawMessage](): {Description: "Any JSON."},
 		reflect.TypeFor[manyValues]():      {Type: "object"},
-		reflect.TypeFor[advice.Text]():     {Type: "string"},
-		reflect.TypeFor[inputValue]():      {AnyOf: append(scalars(), &jsonschema.Schema{Type: "array", Items: &jsonschema.Schema{AnyOf: scalars()}})},
+		reflect.TypeFor[skill.Values](): {Type: "object", AdditionalProperties: &jsonschema.Schema{
+			Types: []string{"string", "array"}, Items: &jsonschema.Schema{Type: "string"},
+		}},
+		reflect.TypeFor[advice.Text](): {Type: "string"},
+		reflect.TypeFor[inputValue]():  {AnyOf: append(scalars(), &jsonschema.Schema{Type: "array", Items: &jsonschema.Schema{AnyOf: scalars()}})},
 	}})
 	if err != nil {
 		panic(err) // The types are fixed, and a test makes every schema.

@@ -41,8 +41,8 @@ type Demonstration struct {
 // Browsed is the outcome of a task that was done in the browser.
 type Browsed struct {
 	// Answer is the page's own text, and so is not to be trusted.
-	Answer string            `json:"answer"`
-	Inputs map[string]string `json:"inputs,omitempty"`
+	Answer string       `json:"answer"`
+	Inputs skill.Values `json:"inputs,omitempty"`
 	// Downloads are the files that the task's pages saved.
 	Downloads []browser.Download `json:"downloads,omitempty"`
 	// Skill is the id of the skill for the intent, and LearnedFrom counts the recordings behind it.

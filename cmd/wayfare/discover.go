@@ -11,6 +11,7 @@ import (
 	"github.com/wayfare-market/wayfare/agent/library"
 	"github.com/wayfare-market/wayfare/agent/resolve"
 	"github.com/wayfare-market/wayfare/skill/export"
+	"github.com/wayfare-market/wayfare/skill/template"
 )
 
 func (g runCommands) discoverCommand() *cobra.Command {
@@ -63,7 +64,11 @@ func (t *terminal) nameSkill(id string, used *library.Used) {
 	}
 	line := fmt.Sprintf("Skill: %q on %s (%s)", used.Description, used.Site, id)
 	for _, name := range slices.Sorted(maps.Keys(used.Inputs)) {
-		line += fmt.Sprintf(", %s=%.80q", name, used.Inputs[name])
+		if value := used.Inputs[name]; template.IsList(value) {
+			line += fmt.Sprintf(", %s=%.80s", name, strings.TrimSpace(value))
+		} else {
+			line += fmt.Sprintf(", %s=%.80q", name, value)
+		}
 	}
 	t.progress("%s.", plain(line))
 }
