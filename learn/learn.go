@@ -9,6 +9,7 @@
 package learn
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -66,6 +67,9 @@ func Learn(recordings []trace.Recording, intent string) ([]*skill.Skill, error) 
 		return skills, err
 	}
 	s, err := learnWithUploads(recordings, intent)
+	if refused, ok := errors.AsType[*refusal.Error](err); ok {
+		refused.MayHaveWritten = MayWrite(recordings[len(recordings)-1], intent, time.Time{})
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -52,7 +52,7 @@ func showFailedStep(x *run) {
 	masker, show := maskerWithUsername(x), showing{x}
 	step := latest.step.Step
 	failed := &FailedStep{Step: latest.step.place, Request: masker.Text(step.Method + " " + show.address(step))}
-	values := slices.DeleteFunc(show.values(step), func(v Value) bool {
+	values := slices.DeleteFunc(show.values(withItems(x, step)), func(v Value) bool {
 		return v.Source == FromSite || v.Source == FromSkill && v.Text == ""
 	})
 	slices.SortStableFunc(values, func(a, b Value) int { return int(a.Source - b.Source) })

@@ -40,6 +40,10 @@ func (x *run) exchange(ctx context.Context, prepared preparedStep, request Reque
 			if hop > 0 && !prepared.opens && isLoginPage(doc) {
 				return nil, fail(CodeLoginRequired, "%s redirects to a login page", label(step))
 			}
+			if x.stepWrote && doc.Status == http.StatusOK && hop == 0 && !prepared.opens && isReturnedForm(x, step, doc) {
+				takeBackWrite(x)
+				return doc, fail(CodeRejected, "%s sent the form back with an error", label(step))
+			}
 			if x.stepWrote && doc.Status/100 == 2 {
 				return doc, checkAccepted(doc, step, hop > 0)
 			}

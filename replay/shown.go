@@ -141,7 +141,11 @@ func (s showing) members(tree any, name, pointer string) (values []Value) {
 		}
 	case []any:
 		for i, item := range tree {
-			values = append(values, s.members(item, join(strconv.Itoa(i)), extract.Child(pointer, strconv.Itoa(i)))...)
+			itemName := join(strconv.Itoa(i))
+			if text, _ := item.(string); len(tree) == 1 && slices.ContainsFunc(template.Refs(text), s.x.skill.IsList) {
+				itemName = name // It stands for the whole array.
+			}
+			values = append(values, s.members(item, itemName, extract.Child(pointer, strconv.Itoa(i)))...)
 		}
 	}
 	if values != nil {
@@ -211,6 +215,9 @@ func (s showing) value(name, text string) Value {
 }
 
 func (s showing) isFromCaller(ref template.Ref) bool {
+	if list, _, isItem := ref.List(); isItem {
+		ref = list
+	}
 	if ref.Scope == template.Bind {
 		return s.x.sources[ref.Name].choosable && s.x.sources[ref.Name].chosen
 	}
@@ -267,6 +274,15 @@ func (s showing) file(ref template.Ref) (text string, isShown bool) {
 // raw returns a placeholder's value or, if that may not be shown, words for it.
 func (s showing) raw(ref template.Ref) (text string, isShown bool) {
 	x := s.x
+	if whole, position, isItem := ref.List(); isItem {
+		list, _ := listText(x, whole)
+		if isPosition(ref) {
+			return strconv.Itoa(position), true
+		} else if standIn, isShown := s.list(whole, list); !isShown {
+			return standIn, false
+		}
+		return template.Items(list)[position], true // withItems counted them.
+	}
 	if list, isList := listText(x, ref); isList {
 		return s.list(ref, list)
 	}

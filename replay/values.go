@@ -112,6 +112,9 @@ func (x *run) bind(ctx context.Context, doc *extract.Doc, prepared preparedStep,
 	if err != nil {
 		return "", err
 	}
+	if len(found) > 1 && !binding.Each {
+		found = inChosenRow(x, doc, step, binding, found)
+	}
 	chosen, hasChosen := x.call.Inputs[binding.Name]
 	switch {
 	case binding.Each:
@@ -144,6 +147,23 @@ func (x *run) bind(ctx context.Context, doc *extract.Doc, prepared preparedStep,
 		f.choice.Options = append(f.choice.Options, Option{Value: masker.Text(option.Value), Label: text})
 	}
 	return "", f
+}
+
+// inChosenRow keeps the value of the row that the caller chose for another binding, as when a record's id was chosen
+// and its version is wanted too. Asking again could mix the values of two rows.
+func inChosenRow(x *run, doc *extract.Doc, step skill.Step, binding skill.Binding, found []extract.Found) []extract.Found {
+	from := binding.From
+	for _, other := range step.Bind {
+		chosen, hasChosen := x.call.Inputs[other.Name]
+		hasSameRows := from.Rows != "" && other.From.In == from.In && other.From.Rows == from.Rows && slices.Equal(other.From.Where, from.Where)
+		if other.Name == binding.Name || !hasChosen || !hasSameRows {
+			continue
+		}
+		if beside, err := extract.ValuesBeside(doc, from, other.From, chosen, x.lookup(step)); err == nil && len(beside) > 0 {
+			return beside
+		}
+	}
+	return found
 }
 
 // label names a step with {name} in place of each value, so that no message holds one.

@@ -15,6 +15,7 @@ import (
 	"github.com/wayfare-market/wayfare/agent/recordings"
 	"github.com/wayfare-market/wayfare/learn"
 	"github.com/wayfare-market/wayfare/learn/capture"
+	"github.com/wayfare-market/wayfare/learn/refusal"
 	"github.com/wayfare-market/wayfare/learn/trace"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/replay/advice"
@@ -115,6 +116,10 @@ func (t *Teacher) skillOf(
 	answersInText := done.Recording.Answer != "" && done.Recording.Download == nil
 	if canRender := answersInText && done.steps.Accepts(done.Recording.Inputs); err == nil || !canRender {
 		return s, err
+	}
+	if refused, ok := errors.AsType[*refusal.Error](err); ok {
+		// A task keeps its steps only if the browser saw it write nothing.
+		refused.MayHaveWritten = false
 	}
 	browsed.LearnedFrom = 1
 	browsed.Notes = append(browsed.Notes, advice.Textf("Each run of this skill needs the browser: %v.", err))

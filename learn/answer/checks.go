@@ -11,7 +11,6 @@ import (
 	"github.com/wayfare-market/wayfare/learn/locate"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/extract"
-	"github.com/wayfare-market/wayfare/skill/lexicon"
 )
 
 const (
@@ -36,8 +35,11 @@ func WithChecks(t decode.Series, o skill.Outcome, writes bool) skill.Outcome {
 		shown, echoed := writes, o.From.In == skill.HTML
 		for _, c := range t {
 			text, _ := answerText(c, o)
-			shown = shown && showsInput(text, c.Example.Inputs[name])
+			shown = shown && extract.Shows(text, c.Example.Inputs[name])
 			echoed = echoed && repeatsOutside(c.Doc, o, c.Example.Inputs[name])
+		}
+		if writes && slices.ContainsFunc(t, func(c *decode.Call) bool { return isShownLess(c, name) }) {
+			continue
 		}
 		echoed = echoed || !writes && isKeyOfRecord(t, o, name)
 		if shown {
@@ -62,16 +64,21 @@ func WithChecks(t decode.Series, o skill.Outcome, writes bool) skill.Outcome {
 	return o
 }
 
-// showsInput reports whether a write's answer shows an input. A short one must stand by itself, since a 3 is also part
-// of many dates and ids. Requiring it of later answers would then make writes that worked end as unknown.
-func showsInput(text, value string) bool {
-	if len(value) >= decode.ShortInput {
-		return words.Holds(text, value)
+// isShownLess reports whether a page has an input less often than it had before the write. The write then removed or
+// renamed a row with that value, and what is left are other rows, which the next page may not have.
+func isShownLess(after *decode.Call, input string) bool {
+	count := func(c *decode.Call) int {
+		return strings.Count(words.Fold(c.Doc.Readable()), words.Fold(after.Example.Inputs[input]))
 	}
-	spaced := func(text string) string { return " " + lexicon.Fold(lexicon.Prose(text).String()) + " " }
-	isWholeWord := strings.Contains(spaced(text), spaced(value))
-	isUnspacedScript := slices.ContainsFunc(lexicon.Prose(value), lexicon.Word.IsCharacter)
-	return words.Holds(text, value) && (isWholeWord || isUnspacedScript)
+	isSent := slices.ContainsFunc(after.Example.Calls[:after.Index+1], func(c *decode.Call) bool {
+		return c.Writes && slices.Contains(decode.Series{c}.Carried(), input)
+	})
+	for _, before := range slices.Backward(after.Example.Calls[:after.Index]) {
+		if !isSent && !before.Writes && before.Doc != after.Doc && before.Doc.URL.Path == after.Doc.URL.Path {
+			return count(after) < count(before)
+		}
+	}
+	return false
 }
 
 // isKeyOfRecord reports whether each recorded answer is one record that gives the input as one of its values, or a

@@ -136,21 +136,25 @@ func namesRow(doc *extract.Doc, from skill.Selector, inputs []string) bool {
 // firstThatGives returns the first selector that finds exactly the sample's value in every recording.
 func (in Situation) firstThatGives(s decode.Sample, producer decode.Series, selectors []skill.Selector) (skill.Selector, bool) {
 	for _, from := range selectors[:min(len(selectors), locate.MaxSelectors)] {
-		// An input may not pick a row during the sign-in. A run on a kept session skips those steps, and would use an
-		// earlier run's row.
-		gives := (!locate.PicksByInput(from) || !in.Outcome.SignsIn(producer[0])) && !producer[0].Example.SelectsByData(from)
-		for i := 0; gives && i < len(producer); i++ {
-			found, err := producer[i].Doc.Values(from, producer[i].Example.Lookup())
-			if gives = err == nil && len(found) == 1; gives && isEscapedInLink(s, from) {
-				found[0].Value = template.Unescape(found[0].Value)
-			}
-			gives = gives && found[0].Value == s.Values[i]
-		}
-		if gives {
-			return from, true
+		if in.gives(s, producer, from) {
+			return in.narrowed(s, producer, from), true
 		}
 	}
 	return skill.Selector{}, false
+}
+
+func (in Situation) gives(s decode.Sample, producer decode.Series, from skill.Selector) bool {
+	// An input may not pick a row during the sign-in. A run on a kept session skips those steps, and would use an
+	// earlier run's row.
+	gives := (!locate.PicksByInput(from) || !in.Outcome.SignsIn(producer[0])) && !producer[0].Example.SelectsByData(from)
+	for i := 0; gives && i < len(producer); i++ {
+		found, err := producer[i].Doc.Values(from, producer[i].Example.Lookup())
+		if gives = err == nil && len(found) == 1; gives && isEscapedInLink(s, from) {
+			found[0].Value = template.Unescape(found[0].Value)
+		}
+		gives = gives && found[0].Value == s.Values[i]
+	}
+	return gives
 }
 
 // producers yields the earlier series that pass a test: those in the plan, then reads, latest first.

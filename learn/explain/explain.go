@@ -17,6 +17,7 @@ func explainers() []explainer {
 		asList,
 		asCredential,
 		asFramework,
+		asVersion,
 		asNestedJSON,
 		asNestedURL,
 		asEditedText,
@@ -47,6 +48,7 @@ func explainers() []explainer {
 		asParts,
 		asEmbedded,
 		asUnlocated,
+		asUnreadVersion,
 		asConstant,
 		asChosen,
 		asLocalValue,
@@ -63,6 +65,8 @@ type Situation struct {
 	Variables []int
 	// Seeking names the inputs that reached no request. A value that never varied may be the id of a row that one picks.
 	Seeking []string
+	// Spare names the inputs that nothing needed even so. They may describe a row that other inputs pick.
+	Spare []string
 	// Planned reports whether a call is already a step. A source that costs no further request is preferred.
 	Planned func(*decode.Call) bool
 	// Writing means that the task is a write.

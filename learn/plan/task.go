@@ -88,15 +88,16 @@ func (t *task) bestPlan(write decode.Series) (*plan, error) {
 	}
 }
 
-// plan builds the steps to one outcome. If that leaves an input unused, it looks again for an id that the input chose.
+// plan builds the steps to one outcome. If that leaves an input unused, it looks again for an id that the input chose,
+// and then for a chosen row that shows the input.
 func (t *task) plan(write, outcome decode.Series) (*plan, error) {
 	goal := outcome
 	if write != nil {
 		goal = write
 	}
-	attempt := func(seeking []string) (*plan, error) {
+	attempt := func(seeking, spare []string) (*plan, error) {
 		p := newPlan(outcome)
-		p.Seeking, p.Writing = seeking, write != nil
+		p.Seeking, p.Spare, p.Writing = seeking, spare, write != nil
 		err := t.addSteps(p, write)
 		if err != nil {
 			return p, err
@@ -107,9 +108,15 @@ func (t *task) plan(write, outcome decode.Series) (*plan, error) {
 		p.result, err = t.ChooseResult(p.Outcome, p.unused(), p.writes())
 		return p, err
 	}
-	p, err := attempt(nil)
+	p, err := attempt(nil, nil)
 	if unused := append(p.unused(), p.idle(goal)...); len(unused) > 0 && (err != nil || p.filtersLoneRecord()) {
-		return attempt(unused)
+		p, err = attempt(unused, nil)
+	}
+	// A write's answer comes too late to say which row was meant, so a row that shows the input is better.
+	if spare := p.unused(); len(spare) > 0 && (err != nil || write != nil) {
+		if narrower, failed := attempt(p.Seeking, spare); failed == nil {
+			return narrower, nil
+		}
 	}
 	return p, err
 }

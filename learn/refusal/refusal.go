@@ -24,9 +24,18 @@ const (
 type Error struct {
 	Code   Code
 	Reason string
+	// MayHaveWritten means that doing the recorded task again could make its change twice.
+	MayHaveWritten bool
 }
 
-func (r *Error) Error() string { return r.Reason + " (" + string(r.Code) + ")" }
+func (r *Error) Error() string {
+	text := r.Reason + " (" + string(r.Code) + ")"
+	if r.MayHaveWritten {
+		text += ". The recorded change may already be saved on the site, so do not repeat it: " +
+			"record again only when another change is wanted"
+	}
+	return text
+}
 
 // New returns a refusal, whose reason is formatted as by fmt.Sprintf.
 func New(code Code, format string, args ...any) *Error {

@@ -9,10 +9,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/codec"
+	"github.com/wayfare-market/wayfare/skill/lexicon"
 	"github.com/wayfare-market/wayfare/skill/template"
 )
 
@@ -47,7 +49,7 @@ func (d *Doc) Outcome(o skill.Outcome, lookup Lookup) (Answer, error) {
 			}
 			return Answer{}, fmt.Errorf("the response does not repeat the input %s", name)
 		}
-		if i >= len(o.Echoes) && !words.Holds(Flatten(answer.Value), value) {
+		if i >= len(o.Echoes) && !holdsInput(Flatten(answer.Value), value) {
 			return Answer{}, fmt.Errorf("the result does not show the input %s", name)
 		}
 	}
@@ -246,7 +248,31 @@ func (d *Doc) Readable() string {
 
 // Repeats reports whether the response holds value, in its text or in a form field.
 func (d *Doc) Repeats(value string) bool {
-	return words.Holds(d.FormText(), value) || words.Holds(d.Readable(), value)
+	return holdsInput(d.FormText(), value) || holdsInput(d.Readable(), value)
+}
+
+// holdsInput looks for each item of a list by itself, since a site may sort them or put other things between them.
+func holdsInput(text, value string) bool {
+	if template.IsList(value) {
+		return Shows(text, value)
+	}
+	return words.Holds(text, value)
+}
+
+// Shows reports whether a text holds a value, or every item of a list in any order. A short one must be a word of
+// its own, since any text has a "B" or a "2" inside something else.
+func Shows(text, value string) bool {
+	const shortValue = 3
+	items := []string{value}
+	if template.IsList(value) {
+		items = template.Items(value)
+	}
+	spaced := func(text string) string { return " " + lexicon.Fold(lexicon.Prose(text).String()) + " " }
+	spacedText := sync.OnceValue(func() string { return spaced(text) })
+	return !slices.ContainsFunc(items, func(item string) bool {
+		needsOwnWord := len(item) < shortValue && !slices.ContainsFunc(lexicon.Prose(item), lexicon.Word.IsCharacter)
+		return !words.Holds(text, item) || needsOwnWord && !strings.Contains(spacedText(), spaced(item))
+	})
 }
 
 // FormText returns what a page's fields hold.

@@ -115,6 +115,24 @@ const (
 
 // Values returns the distinct values that a selector finds.
 func (d *Doc) Values(sel skill.Selector, lookup Lookup) ([]Found, error) {
+	return valuesInRows(d, sel, lookup, func(Node) bool { return true })
+}
+
+// ValuesBeside is Values for only those rows in which another selector of the same rows finds a value.
+func ValuesBeside(d *Doc, sel, other skill.Selector, value string, lookup Lookup) ([]Found, error) {
+	pattern, err := regexp.Compile(other.Pattern)
+	if err != nil {
+		return nil, err
+	}
+	return valuesInRows(d, sel, lookup, func(row Node) bool {
+		return some(row.each(other.Path), func(node Node) bool {
+			held, ok := refine(node, other, pattern)
+			return ok && held == value
+		})
+	})
+}
+
+func valuesInRows(d *Doc, sel skill.Selector, lookup Lookup, isWanted func(row Node) bool) ([]Found, error) {
 	if _, err := d.rootFor(sel); errors.Is(err, ErrTooLarge) {
 		return nil, err
 	}
@@ -135,7 +153,7 @@ func (d *Doc) Values(sel skill.Selector, lookup Lookup) ([]Found, error) {
 	var size byteBudget
 	seen := map[string]bool{}
 	for row := range rows {
-		if !filter.keeps(row) {
+		if !filter.keeps(row) || !isWanted(row) {
 			continue
 		}
 		for node := range row.each(sel.Path) {

@@ -1,4 +1,4 @@
-package answer
+package extract
 
 import (
 	"testing"
@@ -20,6 +20,6 @@ func TestAShortInputIsShownOnlyWhereItStandsByItself(t *testing.T) {
 		{"本を追加", "本", true},
 		{"Towropes", "rope", true},
 	} {
-		assert.Equal(t, c.shown, showsInput(c.text, c.value), "%q in %q", c.value, c.text)
+		assert.Equal(t, c.shown, Shows(c.text, c.value), "%q in %q", c.value, c.text)
 	}
 }
