@@ -73,7 +73,7 @@ func TestARefusalOutlastsTheSkillAndTheMarketHearsOnlyItsID(t *testing.T) {
 	user := join(t, c.Agent, m)
 	id := c.list(m, "")
 	intent := resolve.Intent{Text: "show the chandlery's goods", Call: replay.Call{Inputs: map[string]string{"keyword": "lamp"}}}
-	require.Equal(t, map[string]string{"word": "lamp"}, resolved(t, c.Agent, intent).Used.Inputs)
+	require.Equal(t, skill.Values{"word": "lamp"}, resolved(t, c.Agent, intent).Used.Inputs)
 	before, err := user.Listing(t.Context(), id)
 	require.NoError(t, err)
 
