@@ -25,6 +25,10 @@ type Request struct {
 // A Skill is what the test needs to know of a skill, installed or for sale.
 type Skill struct {
 	Site, Description string
+	// Product is the name of the software that the site runs, if that is known. It names the site as its address does.
+	Product string
+	// Travels is set if the skill would run on the request's URL, whatever its own site.
+	Travels bool
 	// Origins are the origins that the skill is known to call.
 	Origins []string
 	Inputs  []skill.Input
@@ -141,7 +145,7 @@ type judge struct {
 }
 
 func (j judge) verdict(s Skill, description []token, site siteName) (v Verdict) {
-	if j.URL != "" && !OnSite(j.URL, s.Site) {
+	if j.URL != "" && !s.Travels && !OnSite(j.URL, s.Site) {
 		return Verdict{Doubt: "it is for another site"}
 	}
 	offered := j.parse(description)

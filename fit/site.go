@@ -85,6 +85,9 @@ func (g *grammar) nameOfSite(s Skill, own []properName, site siteNaming) (n site
 	for _, origin := range s.Origins {
 		n.address = append(n.address, singular(Host(origin)))
 	}
+	for _, word := range texts(tokenize(s.Product)) {
+		n.address = append(n.address, singular(word))
+	}
 	label, _, _ := strings.Cut(s.Site, ".")
 	if label = strings.ReplaceAll(label, "-", ""); strings.ContainsFunc(label, unicode.IsLetter) {
 		n.address = append(n.address, singular(label))

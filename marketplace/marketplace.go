@@ -28,6 +28,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/payout"
 	"github.com/wayfare-market/wayfare/marketplace/payout/sender"
 	"github.com/wayfare-market/wayfare/marketplace/policy"
+	"github.com/wayfare-market/wayfare/marketplace/products"
 	"github.com/wayfare-market/wayfare/marketplace/purge"
 	"github.com/wayfare-market/wayfare/marketplace/reports"
 	"github.com/wayfare-market/wayfare/marketplace/review"
@@ -185,11 +186,13 @@ func (m *Market) wireSkills(config Config) error {
 	editor := &catalog.Editor{DB: config.DB, Policy: config.Policy, Index: m.Search, Embedder: config.Embedder, Now: config.Now}
 	m.Catalog = &catalog.Catalog{DB: config.DB, Now: config.Now}
 	m.Submissions = &review.Service{DB: config.DB, Policy: config.Policy, Jobs: queue, Catalog: editor, Now: config.Now}
-	m.Reviewer = &review.Reviewer{DB: config.DB, Catalog: editor, Prober: m.Prober,
+	shelves := &products.Service{DB: config.DB, Look: m.Prober.Look, Now: config.Now}
+	m.Reviewer = &review.Reviewer{DB: config.DB, Products: shelves, Catalog: editor, Prober: m.Prober,
 		Reservations: bounty.Reservations{DB: config.DB}}
 	m.Prices = listing.Pricer{DB: config.DB, Policy: config.Policy, Now: config.Now}
 	m.Purges = &purge.Service{DB: config.DB, Submissions: m.Submissions, Now: config.Now}
-	m.Trust = &trust.Service{DB: config.DB, Policy: config.Policy, Checker: m.Prober, Now: config.Now, Logger: config.Logger}
+	m.Trust = &trust.Service{DB: config.DB, Policy: config.Policy, Checker: m.Prober, Installations: shelves,
+		Now: config.Now, Logger: config.Logger}
 	m.Bounties = bounty.New(bounty.Config{
 		DB: config.DB, Policy: config.Policy, Now: config.Now,
 		Jobs: queue, Publisher: m.Submissions, Prober: m.Prober, Signatures: config.Chain,

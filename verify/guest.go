@@ -1,7 +1,6 @@
 package verify
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -10,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/wayfare-market/wayfare/replay"
-	"github.com/wayfare-market/wayfare/replay/guest"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/extract"
 	"github.com/wayfare-market/wayfare/skill/template"
@@ -133,15 +131,8 @@ func (g *guestPages) fetch(ctx context.Context, address string) *extract.Doc {
 }
 
 func (g *guestPages) get(ctx context.Context, address string) (*extract.Doc, error) {
-	limit := cmp.Or(g.prober.Runner.Timeout, defaultTimeout)
-	ctx, cancel := context.WithTimeout(ctx, 3*limit)
-	defer cancel()
-	t := &transport{Prober: g.prober, clock: startClock(limit, cancel)}
-	defer t.clock.stop()
-	fetcher := guest.Fetcher{
-		Transport: t, UserAgent: cmp.Or(g.prober.Runner.UserAgent, replay.DefaultUserAgent),
-		MaxBytes: maxPageBytes, MaxRedirects: maxPageRedirects, Follows: sameSite,
-	}
+	ctx, fetcher, done := g.prober.asGuest(ctx)
+	defer done()
 	return fetcher.Fetch(ctx, address)
 }
 

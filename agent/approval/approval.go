@@ -5,6 +5,7 @@
 package approval
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -91,7 +92,8 @@ func (st *Store) Park(ctx context.Context, id string, intent resolve.Intent, sto
 	}
 	p := Approval{
 		ID: id, Skill: stopped.Skill, Intent: intent.Text, URL: intent.URL, Inputs: intent.Inputs, Pages: intent.Pages,
-		DryRun: intent.DryRun, SaveTo: intent.SaveTo, At: intent.Site.Address, ExpiresAt: st.home.Now().Add(approvalWait),
+		DryRun: intent.DryRun, SaveTo: intent.SaveTo, At: cmp.Or(stopped.At.Address, intent.Site.Address),
+		ExpiresAt: st.home.Now().Add(approvalWait),
 	}
 	if stopped.Used != nil {
 		// The question shows the inputs under the skill's own names, which may differ from the caller's.

@@ -16,6 +16,16 @@ import (
 // has no newer version, it reports the failure, which makes the market check that skill. The version has the user's
 // corrections, and is passed over if one that changes the task does not fit it.
 func (b *Buyer) NewerVersion(ctx context.Context, entry library.Entry) (newer library.Entry, ok bool) {
+	return b.newerVersion(ctx, entry, api.Feedback{Worked: new(false)})
+}
+
+// NewerVersionElsewhere is NewerVersion for an installed skill that failed on another installation. The market is told
+// the product's version there, which may be empty, and nothing else of the host.
+func (b *Buyer) NewerVersionElsewhere(ctx context.Context, entry library.Entry, version string) (library.Entry, bool) {
+	return b.newerVersion(ctx, entry, api.Feedback{Worked: new(false), Elsewhere: true, ProductVersion: version})
+}
+
+func (b *Buyer) newerVersion(ctx context.Context, entry library.Entry, failure api.Feedback) (newer library.Entry, ok bool) {
 	url := entry.Source.Market
 	if url == "" && b.library.Usages().Latest(entry.Skill.ID).Published {
 		url = b.markets.URL
@@ -36,7 +46,8 @@ func (b *Buyer) NewerVersion(ctx context.Context, entry library.Entry) (newer li
 			newer, err = library.ParseDelivered(v.Client, current, entry.Skill.ID, entry.Skill.Site)
 		}
 		if err == nil && entry.Source.Bought() && isAsSold && newer.Digest() == digest {
-			_, err = v.Feedback(ctx, entry.Skill.ID, api.Feedback{Worked: new(false), Digest: digest})
+			failure.Digest = digest
+			_, err = v.Feedback(ctx, entry.Skill.ID, failure)
 		}
 		return err
 	})
@@ -69,8 +80,9 @@ func listedOtherwise(ctx context.Context, market api.Client, id, digest string) 
 	return changed, nil
 }
 
-// Feedback tells a market whether the installed version of a skill worked. It sends neither inputs nor answers.
-func (b *Buyer) Feedback(ctx context.Context, market api.Client, id string, worked bool) (api.FeedbackReceipt, error) {
+// Feedback tells a market whether the installed version of a skill worked. It fills in the report's digest, and
+// sends neither inputs nor answers.
+func (b *Buyer) Feedback(ctx context.Context, market api.Client, id string, report api.Feedback) (api.FeedbackReceipt, error) {
 	entry, err := b.library.Get(id)
 	if err != nil {
 		return api.FeedbackReceipt{}, err
@@ -86,7 +98,8 @@ func (b *Buyer) Feedback(ctx context.Context, market api.Client, id string, work
 			return api.FeedbackReceipt{}, fmt.Errorf("give feedback: your corrections change what %s does, so undo them first", id)
 		}
 	}
-	receipt, err := market.Feedback(ctx, id, api.Feedback{Worked: &worked, Digest: digest})
+	report.Digest = digest
+	receipt, err := market.Feedback(ctx, id, report)
 	if err != nil {
 		return receipt, fmt.Errorf("give feedback: %w", err)
 	}

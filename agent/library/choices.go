@@ -30,6 +30,8 @@ type Choice struct {
 	Skill string `json:"skill"`
 	// Host is that of the call's URL, if it had one.
 	Host string `json:"host,omitempty"`
+	// Elsewhere is set if the skill was chosen for that host by its product.
+	Elsewhere bool `json:"elsewhere,omitempty"`
 	// Optional names the optional inputs that were given. Without them, the skill may do something else.
 	Optional []string `json:"optional,omitempty"`
 }

@@ -20,24 +20,24 @@ import (
 // useMarket buys and runs the skill that a search finds, if it surely fits. It keeps the others as candidates.
 // Whatever goes wrong at the market is only a note.
 func (r *attempt) useMarket(ctx context.Context) error {
-	return r.buying(ctx, func(v markets.Live) (api.Result, error) {
+	return r.buying(ctx, func(v markets.Live) (match, error) {
 		found, err := r.search(ctx, v)
 		if err != nil || len(found) == 0 {
-			return api.Result{}, err
+			return match{}, err
 		}
-		judged := r.judgeListings(found)
+		judged := r.judgeListings(ctx, found)
 		found, *r.Adoption = r.Adoption.worthHaving(listingsOf(judged))
 		judged = slices.DeleteFunc(judged, func(m match) bool {
 			return !slices.ContainsFunc(found, func(worthwhile api.Result) bool { return worthwhile.ID == m.id })
 		})
 		sure, ok := surest(judged)
-		if !ok || sure.listing.Writes || buy.NeedsConfirmation(sure.listing) {
+		if !ok || sure.risk != "" {
 			r.near = append(r.near, judged...)
-			return api.Result{}, nil
+			return match{}, nil
 		}
 		r.rename(sure.Verdict)
 		*r.Adoption = r.Adoption.weighSkill(sure.listing)
-		return sure.listing, nil
+		return sure, nil
 	})
 }
 
@@ -46,13 +46,17 @@ func (r *attempt) buyChosen(ctx context.Context, id string) error {
 	if !skill.ValidID(id) {
 		return nil
 	}
-	err := r.buying(ctx, func(v markets.Live) (chosen api.Result, err error) {
-		if chosen, err = buy.LookUp(ctx, v.Client, id); err != nil {
-			return api.Result{}, err
+	err := r.buying(ctx, func(v markets.Live) (m match, _ error) {
+		chosen, err := buy.LookUp(ctx, v.Client, id)
+		if err != nil {
+			return m, err
 		}
-		r.Adoption = new(weighSearch(r.settings, 0, 0).weighSkill(chosen))
+		if m = (match{id: id, subject: listed(chosen), listing: chosen}); r.intent.Site.Address == "" {
+			m = r.forSale(ctx, chosen)
+		}
+		r.Adoption = new(weighSearch(r.settings, 0, 0).weighSkill(m.listing))
 		switch {
-		case !r.admits(listed(chosen)):
+		case !r.admits(m):
 		case r.intent.DryRun && !chosen.Owned:
 			reason := fmt.Sprintf("the skill costs %s, and its requests can be shown only once it is bought", chosen.Price)
 			r.Result = r.unpaidPlan(reason)
@@ -72,10 +76,10 @@ func (r *attempt) buyChosen(ctx context.Context, id string) error {
 				Next: advice.Of(advice.BrowseOrPayFees),
 			}
 		default:
-			return chosen, nil
+			return m, nil
 		}
-		r.Skill, r.Path, r.Candidates = id, PathMarket, []library.Candidate{r.offered(match{id: id, listing: chosen})}
-		return api.Result{}, nil
+		r.Skill, r.Path, r.Candidates = id, PathMarket, []library.Candidate{r.offered(m)}
+		return match{}, nil
 	})
 	if err == nil && r.Status == "" && r.Adoption != nil {
 		r.Result = replay.Result{
@@ -86,15 +90,15 @@ func (r *attempt) buyChosen(ctx context.Context, id string) error {
 }
 
 // buying installs and runs what choose returns, if anything.
-func (r *attempt) buying(ctx context.Context, choose func(markets.Live) (api.Result, error)) error {
+func (r *attempt) buying(ctx context.Context, choose func(markets.Live) (match, error)) error {
 	if r.Markets.URL == "" {
 		return nil
 	}
 	began := time.Now()
 	var entry library.Entry
-	r.marketErr = r.Markets.At(ctx, r.Markets.URL, func(v markets.Live) error {
-		chosen, err := choose(v)
-		if err == nil && chosen.ID != "" {
+	var chosen match
+	r.marketErr = r.Markets.At(ctx, r.Markets.URL, func(v markets.Live) (err error) {
+		if chosen, err = choose(v); err == nil && chosen.id != "" {
 			entry, err = r.obtain(ctx, v.Client, chosen)
 		}
 		return err
@@ -118,6 +122,9 @@ func (r *attempt) buying(ctx context.Context, choose func(markets.Live) (api.Res
 	if !gotSkill {
 		return ctx.Err()
 	}
+	if chosen.elsewhere || r.intent.Site.Address == "" && r.travels(ctx, entry) {
+		r.sendToHost(ctx, entry)
+	}
 	r.keepChoice(entry)
 	return r.use(ctx, entry, PathMarket)
 }
@@ -133,7 +140,11 @@ func (r *attempt) search(ctx context.Context, v markets.Live) ([]api.Result, err
 	if !r.Adoption.Adopted {
 		return nil, nil
 	}
-	found, receipt, err := v.Search(ctx, api.SearchRequest{Query: r.intent.Text, Site: r.site}, r.Adoption.Search)
+	request, err := r.searchRequest(ctx)
+	if err != nil {
+		return nil, err
+	}
+	found, receipt, err := v.Search(ctx, request, r.Adoption.Search)
 	if r.Cost.Search = buy.Spent(receipt); err != nil {
 		return nil, fmt.Errorf("search the market: %w", err)
 	}
@@ -154,7 +165,8 @@ func (r *attempt) search(ctx context.Context, v markets.Live) ([]api.Result, err
 }
 
 // obtain installs a skill, unless the call could not run it.
-func (r *attempt) obtain(ctx context.Context, market api.Client, chosen api.Result) (library.Entry, error) {
+func (r *attempt) obtain(ctx context.Context, market api.Client, m match) (library.Entry, error) {
+	chosen := m.listing
 	r.Cost.Rediscovery = r.Adoption.Rediscovery
 	// A skill of that id that was learned here is never replaced by a seller's.
 	if entry, err := r.Library.Get(chosen.ID); !errors.Is(err, library.ErrNotInstalled) {
@@ -162,7 +174,7 @@ func (r *attempt) obtain(ctx context.Context, market api.Client, chosen api.Resu
 	}
 	if refusal, refused := refuseInputs(chosen.Inputs, r.intent.Inputs); refused && r.intent.Resume == "" {
 		r.Skill, r.Path, r.Result = chosen.ID, PathMarket, refusal
-		r.Candidates = []library.Candidate{r.offered(match{id: chosen.ID, listing: chosen})}
+		r.Candidates = []library.Candidate{r.offered(m)}
 		return library.Entry{}, nil
 	}
 	most := r.Adoption.mostForInstall()

@@ -19,7 +19,10 @@ func (r *attempt) offered(m match) library.Candidate {
 	if entry, err := r.Library.Get(m.id); err == nil {
 		c = r.Library.Candidate(entry)
 	}
-	if c.Doubt = m.Doubt; r.intent.Text != "" {
+	if c.Doubt = m.Doubt; !c.Installed {
+		c.Risk = m.risk
+	}
+	if r.intent.Text != "" || m.elsewhere {
 		c.Arguments.Intent, c.Arguments.URL = r.intent.Text, r.intent.URL
 	}
 	return c
@@ -62,12 +65,12 @@ func (rs *Resolver) Discover(ctx context.Context, text, url string) (Discovery, 
 	if err != nil {
 		return Discovery{}, err
 	}
-	matches, err := r.judgeInstalled(entries)
+	matches, err := r.judgeInstalled(ctx, entries)
 	if err != nil {
 		return Discovery{}, err
 	}
 	if r.intent.Text != "" && rs.parts.Markets.URL != "" && !slices.ContainsFunc(matches, match.sure) {
-		matches = withoutRepeats(append(matches, r.judgeListings(r.searchOnly(ctx))...))
+		matches = withoutRepeats(append(matches, r.judgeListings(ctx, r.searchOnly(ctx))...))
 	}
 	candidates := r.allOffered(matches)
 	r.Cost.Total = r.Cost.Search

@@ -40,16 +40,26 @@ type match struct {
 	listing api.Result
 	// chosen is set if the caller chose it for this very intent and URL.
 	chosen bool
+	// elsewhere is set if it would run on the URL's host, which is another installation of its product.
+	elsewhere bool
+	// risk says why a listing is not bought unasked.
+	risk string
 }
 
 func (m match) sure() bool { return m.Level == fit.Sure }
 
+func (m match) isElsewhere() bool { return m.elsewhere }
+
 func describe(entry library.Entry) fit.Skill {
 	s := entry.Skill
-	return fit.Skill{
+	described := fit.Skill{
 		Site: s.Site, Description: s.Description, Origins: pageOrigins(s), Inputs: s.Inputs,
 		ResultFields: s.ResultFields(), Writes: effects.MayWrite(s),
 	}
+	if s.Product != nil {
+		described.Product = s.Product.Name
+	}
+	return described
 }
 
 // pageOrigins returns the origins that a skill calls, and those of the pages that it calls them from.
@@ -66,15 +76,26 @@ func pageOrigins(s *skill.Skill) []string {
 }
 
 func listed(found api.Result) fit.Skill {
-	return fit.Skill{
+	described := fit.Skill{
 		Site: found.Site, Description: found.Description, Origins: []string{found.Origin}, Inputs: found.Inputs,
 		ResultFields: found.ResultFields, Writes: found.Writes, Unverified: found.Health.State != api.SkillActive,
 	}
+	if found.Product != nil {
+		described.Product = found.Product.Name
+	}
+	return described
 }
 
+// judge gives each match its verdict. One from elsewhere serves the URL whatever its site, and the intent may name
+// either host.
 func (r *attempt) judge(matches []match) {
-	request := fit.Request{Intent: r.intent.Text, URL: r.intent.URL, Inputs: r.intent.Inputs}
-	for i, verdict := range fit.Judge(request, subjectsOf(matches)) {
+	request, subjects := fit.Request{Intent: r.intent.Text, URL: r.intent.URL, Inputs: r.intent.Inputs}, subjectsOf(matches)
+	for i, m := range matches {
+		if subjects[i].Travels = m.elsewhere; m.elsewhere {
+			subjects[i].Origins = append(slices.Clone(m.subject.Origins), r.intent.URL)
+		}
+	}
+	for i, verdict := range fit.Judge(request, subjects) {
 		matches[i].Verdict = verdict
 	}
 }
@@ -95,29 +116,47 @@ func listingsOf(matches []match) []api.Result {
 	return listings
 }
 
-// surest returns the one skill that may be used without asking.
+// surest returns the one skill that may be used without asking. A skill of the URL's own host goes before its product's,
+// and one that has a risk yields to any that has none.
 func surest(matches []match) (match, bool) {
-	verdicts := make([]fit.Verdict, len(matches))
+	hasOwn := slices.ContainsFunc(matches, func(m match) bool { return m.Runs() && !m.elsewhere && m.risk == "" && !m.subject.Unverified })
+	verdicts, subjects := make([]fit.Verdict, len(matches)), subjectsOf(matches)
 	for i, m := range matches {
-		if verdicts[i] = m.Verdict; m.chosen {
+		if m.chosen {
 			return m, true
 		}
+		if !hasOwn || !m.elsewhere {
+			verdicts[i] = m.Verdict
+		}
+		subjects[i].Unverified = m.risk != "" || m.subject.Unverified && !m.elsewhere
 	}
-	if i, ok := fit.Choose(subjectsOf(matches), verdicts); ok {
+	if i, ok := fit.Choose(subjects, verdicts); ok {
 		return matches[i], true
 	}
 	return match{}, false
 }
 
 // judgeInstalled returns the skills that may serve the intent, best first. An empty intent keeps all of the site's.
-func (r *attempt) judgeInstalled(entries []library.Entry) ([]match, error) {
+// The URL is looked at only if a skill from elsewhere would be among them, and none of its own host settles the call.
+func (r *attempt) judgeInstalled(ctx context.Context, entries []library.Entry) ([]match, error) {
+	matches, err := r.judgeEntries(entries, r.mayTravel)
+	if err != nil || !slices.ContainsFunc(matches, match.isElsewhere) {
+		return matches, err
+	}
+	if sure, ok := surest(matches); ok && !sure.elsewhere {
+		return slices.DeleteFunc(matches, match.isElsewhere), nil
+	}
+	return r.judgeEntries(entries, func(entry library.Entry) bool { return r.travels(ctx, entry) })
+}
+
+func (r *attempt) judgeEntries(entries []library.Entry, travels func(library.Entry) bool) ([]match, error) {
 	choices, err := r.Library.Choices().Chosen(r.intent.Text)
 	if err != nil {
 		return nil, err
 	}
 	matches := make([]match, len(entries))
 	for i, entry := range entries {
-		matches[i] = match{id: entry.Skill.ID, subject: describe(entry)}
+		matches[i] = match{id: entry.Skill.ID, subject: describe(entry), elsewhere: travels(entry)}
 		if r.intent.URL != "" && skill.InASCII(entry.Skill.Site) == r.site {
 			matches[i].subject.Origins = append(matches[i].subject.Origins, r.Library.Task(entry.Skill.ID).Start)
 		}
@@ -148,18 +187,18 @@ func (m *match) heed(c library.Choice, url string) {
 	if c.Skill != m.id || lacksInput {
 		return
 	}
-	sameURL := c.Host == fit.Host(url)
-	servesURL := url == "" || fit.OnSite(url, m.subject.Site) && fit.AtHost(url, m.subject.Site, m.subject.Origins)
+	sameURL := c.Host == fit.Host(url) && c.Elsewhere == m.elsewhere
+	servesURL := url == "" || m.elsewhere || fit.OnSite(url, m.subject.Site) && fit.AtHost(url, m.subject.Site, m.subject.Origins)
 	if sameURL || servesURL {
 		m.Level, m.Exact, m.Doubt, m.chosen = fit.Sure, true, "", m.chosen || sameURL
 	}
 }
 
 // judgeListings returns what a search found that may serve the intent. The agent does not rely on the market's order.
-func (r *attempt) judgeListings(found []api.Result) []match {
+func (r *attempt) judgeListings(ctx context.Context, found []api.Result) []match {
 	matches := make([]match, len(found))
 	for i, listing := range found {
-		matches[i] = match{id: listing.ID, subject: listed(listing), listing: listing}
+		matches[i] = r.forSale(ctx, listing)
 	}
 	r.judge(matches)
 	matches = r.withoutRefused(slices.DeleteFunc(matches, func(m match) bool { return m.Level == fit.None }))
@@ -208,14 +247,13 @@ func (r *attempt) useInstalled(ctx context.Context) error {
 	// The cache only names a skill to judge first. If it fits, the other skills need not be read.
 	if hit, ok := readCache[string](r.cache, r.cache.intentPath(r.intent.Text, r.intent.URL), cacheLifetime); ok {
 		if entry, err := r.Library.Get(hit.Value); err == nil {
-			matches, err := r.judgeInstalled([]library.Entry{entry})
+			matches, err := r.judgeInstalled(ctx, []library.Entry{entry})
 			if err != nil {
 				return err
 			}
 			// A resume token carries the inputs, and is refused by any other skill than its own.
 			if sure, ok := surest(matches); ok || r.intent.Resume != "" {
-				r.rename(sure.Verdict)
-				return r.use(ctx, entry, PathCache)
+				return r.useMatch(ctx, sure, entry, PathCache)
 			}
 		}
 	}
@@ -223,7 +261,7 @@ func (r *attempt) useInstalled(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	matches, err := r.judgeInstalled(entries)
+	matches, err := r.judgeInstalled(ctx, entries)
 	if err != nil {
 		return err
 	}
@@ -240,9 +278,15 @@ func (r *attempt) useInstalled(ctx context.Context) error {
 		r.near = slices.DeleteFunc(matches, func(m match) bool { return !m.Takes && !m.sure() })
 		return nil
 	}
-	r.rename(sure.Verdict)
-	return r.use(ctx, entries[slices.IndexFunc(entries, func(e library.Entry) bool { return e.Skill.ID == sure.id })],
-		PathInstalled)
+	at := slices.IndexFunc(entries, func(e library.Entry) bool { return e.Skill.ID == sure.id })
+	return r.useMatch(ctx, sure, entries[at], PathInstalled)
+}
+
+func (r *attempt) useMatch(ctx context.Context, m match, entry library.Entry, path string) error {
+	if r.rename(m.Verdict); m.elsewhere {
+		r.sendToHost(ctx, entry)
+	}
+	return r.use(ctx, entry, path)
 }
 
 // offer asks the caller to choose.
@@ -277,10 +321,10 @@ func (r *attempt) rename(v fit.Verdict) {
 }
 
 // admits refuses a chosen skill that would ignore the call's URL. With an intent, it also renames the inputs.
-func (r *attempt) admits(s fit.Skill) bool {
-	url, reason := r.intent.URL, ""
+func (r *attempt) admits(m match) bool {
+	s, url, reason := m.subject, r.intent.URL, ""
 	switch {
-	case url == "", r.intent.Site.Address != "", skill.InASCII(s.Site) == r.site && fit.AtHost(url, s.Site, s.Origins):
+	case url == "", m.elsewhere, r.intent.Site.Address != "", skill.InASCII(s.Site) == r.site && fit.AtHost(url, s.Site, s.Origins):
 	case skill.InASCII(s.Site) != r.site:
 		reason = fmt.Sprintf("the skill is for %s, and the URL is on %s", s.Site, r.site)
 	case r.intent.Text == "":
@@ -297,18 +341,21 @@ func (r *attempt) admits(s fit.Skill) bool {
 		return false
 	}
 	if r.intent.Text != "" {
-		r.rename(fit.Judge(fit.Request{Intent: r.intent.Text, URL: url, Inputs: r.intent.Inputs}, []fit.Skill{s})[0])
+		m.elsewhere = m.elsewhere || r.intent.Site.Address != ""
+		judged := []match{m}
+		r.judge(judged)
+		r.rename(judged[0].Verdict)
 	}
 	return true
 }
 
 // keepChoice remembers a skill that was chosen or bought for the intent.
 func (r *attempt) keepChoice(entry library.Entry) {
-	// A remembered choice runs on the skill's own installation.
-	if r.intent.Text == "" || r.intent.DryRun || r.intent.Site.Address != "" {
+	// A site that the caller named need not show the skill's product, so a later call could not find it again.
+	if r.intent.Text == "" || r.intent.DryRun || r.intent.Site.Address != "" && !r.byProduct {
 		return
 	}
-	c := library.Choice{Skill: entry.Skill.ID, Host: fit.Host(r.intent.URL)}
+	c := library.Choice{Skill: entry.Skill.ID, Host: fit.Host(r.intent.URL), Elsewhere: r.byProduct}
 	for _, in := range entry.Skill.Inputs {
 		if _, given := r.intent.Inputs[in.Name]; given && !in.Required {
 			c.Optional = append(c.Optional, in.Name)

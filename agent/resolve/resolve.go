@@ -20,11 +20,13 @@ import (
 	"github.com/wayfare-market/wayfare/skill"
 )
 
-// An Intent is something to get done. Only Text and the site of URL go to a market, unless it has Dummies.
+// An Intent is something to get done. Only Text and the product or site of URL go to a market, unless it has Dummies.
 type Intent struct {
 	Text string
-	// URL, if set, keeps to the skills of its site, and is where the browser starts.
+	// URL, if set, keeps to the skills of its site and of the product that it runs, and is where the browser starts.
 	URL string
+	// URLByPerson is to URL what library.Site.ByPerson is to a site.
+	URLByPerson bool
 	// Skill chooses a candidate, which is bought if need be. Text may then be empty.
 	Skill string
 	// Site, if set, is the installation on which Skill runs, in place of its own. Without Skill, it is taken as URL.
@@ -74,6 +76,8 @@ type Resolution struct {
 	// Used is set if that skill is installed.
 	Used *library.Used `json:"used,omitempty"`
 	Path string        `json:"path,omitempty"`
+	// At is the other installation that the skill was sent to, whether the caller named it or its URL showed it.
+	At library.Site `json:"-"`
 	// TookMS is the whole call's time.
 	TookMS float64 `json:"took_ms"`
 	Cost   Cost    `json:"cost"`
@@ -111,10 +115,14 @@ type attempt struct {
 	cache    cache
 	searches searchLog
 
-	intent   Intent
-	site     string
-	settings home.Settings
-	signed   purse.Bills
+	intent Intent
+	site   string
+	// host is nil until the URL has been looked at.
+	host *host
+	// byProduct is set if the intent's Site was found from its URL.
+	byProduct bool
+	settings  home.Settings
+	signed    purse.Bills
 	// approvedPrice is the most that the person agreed to pay for a skill.
 	approvedPrice *usdc.Amount
 	// near holds the skills that may fit, the installed ones first.
@@ -142,6 +150,7 @@ func (r *attempt) conclude(began time.Time) Resolution {
 		answer := r.Library.AnswerAt(r.Skill, r.intent.Site, r.intent.Call, r.Result)
 		r.Used, r.Notes = answer.Used, append(r.Notes, answer.Notes...)
 	}
+	r.At = r.intent.Site
 	r.Cost.Site += r.SiteFee.Total()
 	r.Cost.Total, r.TookMS = r.Cost.Search+r.Cost.Install+r.Cost.Bounty+r.Cost.Site, browser.InMS(time.Since(began))
 	return r.Resolution
@@ -187,6 +196,7 @@ func (i Intent) withSiteChecked() (Intent, error) {
 		return i, fmt.Errorf("%w: the url is not a page of the site %s", home.ErrInvalid, base)
 	}
 	if i.Skill == "" {
+		i.URLByPerson = i.URLByPerson || i.Site.ByPerson
 		i.URL, i.Site = cmp.Or(i.URL, i.Site.Address), library.Site{}
 	}
 	return i, nil
@@ -236,7 +246,7 @@ func whyAsk(near []match) string {
 	case !sure[0].Takes:
 		return "the skill that fits has other inputs"
 	default:
-		return "the skill that fits writes or is unverified, so it runs only if you choose it"
+		return "the skill that fits runs only if you choose it: " + cmp.Or(sure[0].risk, "other skills are close")
 	}
 }
 

@@ -15,8 +15,12 @@ import (
 func (r *attempt) useChosen(ctx context.Context, id string) error {
 	entry, err := r.Library.Get(id)
 	if err == nil {
-		if r.Skill = id; !r.admits(describe(entry)) {
+		m := match{id: id, subject: describe(entry), elsewhere: r.intent.Site.Address == "" && r.travels(ctx, entry)}
+		if r.Skill = id; !r.admits(m) {
 			return nil
+		}
+		if m.elsewhere {
+			r.sendToHost(ctx, entry)
 		}
 		r.keepChoice(entry)
 		return r.use(ctx, entry, PathInstalled)
@@ -48,7 +52,7 @@ func (r *attempt) use(ctx context.Context, entry library.Entry, path string) err
 	return r.run(ctx, entry, path)
 }
 
-// run heals a broken skill only on its own installation, since a failure on another says nothing about it.
+// run learns a broken skill again only on its own installation, since a failure on another says nothing about it.
 func (r *attempt) run(ctx context.Context, entry library.Entry, path string) (err error) {
 	r.Skill, r.Path = entry.Skill.ID, path
 	// A cache hit does not renew its entry, so that a day later the intent is matched against all skills again.
@@ -61,13 +65,18 @@ func (r *attempt) run(ctx context.Context, entry library.Entry, path string) (er
 	if r.Result, err = r.Runner.RunEntry(ctx, entry, r.intent.Call, &r.signed); err != nil {
 		return err
 	}
-	if library.MayBeBroken(entry, r.Result) && !entry.IsElsewhere() {
-		if entry, err = r.heal(ctx, entry); err != nil {
-			return err
-		}
+	switch {
+	case !library.MayBeBroken(entry, r.Result):
+	case entry.IsElsewhere():
+		err = r.mendElsewhere(ctx, entry)
+	default:
+		entry, err = r.heal(ctx, entry)
+	}
+	if err != nil {
+		return err
 	}
 	if r.Code == replay.CodeMissingInput || r.Code == replay.CodeInvalidInput {
-		r.Candidates = []library.Candidate{r.offered(match{id: entry.Skill.ID})}
+		r.Candidates = []library.Candidate{r.offered(match{id: entry.Skill.ID, elsewhere: r.byProduct})}
 	}
 	if r.Status == replay.Succeeded {
 		r.remember(entry)

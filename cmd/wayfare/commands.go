@@ -56,7 +56,7 @@ func commands(term *terminal) ([]group, completer) {
 		chrome     = chromeCommands{term, browser.Consents{Home: a.Home}}
 		wallet     = walletCommands{term, a.Purse, a.Fees, connect}
 		market     = marketCommands{term, connect}
-		buying     = buyCommands{term, a.Buyer, connect}
+		buying     = buyCommands{term, a.Buyer, connect, a.Runner}
 		publishing = publishCommands{term, a.Runner, a.Publisher, connect}
 		proxy      = proxyCommands{term, a.Home, a.Purse}
 		requester  = requesterCommands{term, a.Requester, connect}

@@ -36,7 +36,7 @@ If no installed skill surely fits, this pays for a search of the market.`,
 			return g.term.print(found, candidateTable(found.Candidates)+"\nNext: "+nextCommand(found.Candidates[0]))
 		},
 	}
-	cmd.Flags().StringVar(&url, "url", "", "keep to the site of this `URL`")
+	cmd.Flags().StringVar(&url, "url", "", "keep to the site of this `URL` and the product that it runs")
 	return cmd
 }
 
@@ -52,7 +52,13 @@ func candidateTable(candidates []library.Candidate) string {
 		rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%s\t%s\t%q\t%s",
 			c.ID, plain(c.Site), standing(c), price, plain(needs), c.Description, plain(returns)))
 	}
-	return table(rows)
+	text := table(rows)
+	for _, c := range candidates {
+		if c.Risk != "" {
+			text += fmt.Sprintf("%s is bought only if you choose it: %s.\n", c.ID, plain(c.Risk))
+		}
+	}
+	return text
 }
 
 const shownFields = 6

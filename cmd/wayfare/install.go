@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wayfare-market/wayfare/agent/buy"
+	"github.com/wayfare-market/wayfare/agent/run"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
@@ -20,6 +21,7 @@ type buyCommands struct {
 	term    *terminal
 	buyer   *buy.Buyer
 	connect connector
+	runner  *run.Runner
 }
 
 func (g buyCommands) installCommand() *cobra.Command {

@@ -24,6 +24,9 @@ are not read out of the intent, so give each with --input. Only a skill that
 surely fits is bought or run. Any others are listed, and --skill chooses one.
 That choice is remembered, and so is --not. A broken skill is mended.
 
+With --url, the skills of the product that its page shows serve it too. The
+market is then told the product, and not the site.
+
 With bounty.fee in your settings, and --dummy inputs, a task that no skill fits
 is first posted as a bounty, which makes its URL and intent public. Unless
 --expect says what each dummy's answer holds, you are asked to judge the delivery.
@@ -50,7 +53,7 @@ command that teaches it.`,
 			if err := query.Check(); err != nil {
 				return usageError{err}
 			}
-			intent.Text = append(args, "")[0]
+			intent.Text, intent.URLByPerson = append(args, "")[0], true
 			if cmd.Flags().Changed("rediscovery-cost") {
 				intent.RediscoveryCost = &rediscovery
 			}
@@ -70,7 +73,7 @@ command that teaches it.`,
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&intent.URL, "url", "", "keep to the site of this `URL`, and start the browser there")
+	flags.StringVar(&intent.URL, "url", "", "keep to the site of this `URL` and the product that it runs, and start the browser there")
 	flags.StringVar(&intent.Skill, "skill", "", "use the skill with this `ID`, and buy it if need be")
 	flags.StringArrayVar(&intent.Not, "not", nil, "the skill with this `ID` does not serve the intent; repeat for each")
 	flags.BoolVar(&intent.NoneFits, "none-fits", false, "use no skill and no search, and go on to a bounty or the browser")

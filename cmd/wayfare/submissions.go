@@ -77,6 +77,10 @@ func describeSubmission(s api.Submission) string {
 			lines = append(lines, describeListedGround(*l.Ground))
 		}
 	}
+	if s.Listing != nil && s.Listing.Product != nil {
+		p := s.Listing.Product
+		lines = append(lines, fmt.Sprintf("It is filed under the product %s %q, and found for its other installations.", p.ID, p.Name))
+	}
 	for _, caveat := range s.Caveats {
 		lines = append(lines, "Caveat: "+caveat)
 	}

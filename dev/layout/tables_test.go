@@ -33,6 +33,7 @@ var tablesByWriter = map[string][]string{
 	"marketplace/pace":     {"paces"},
 	"marketplace/payout":   {"payouts", "payout_batches", "stray_transfers", "treasury"},
 	"marketplace/policy":   {"policies"},
+	"marketplace/products": {"filings", "installation_checks"},
 	"marketplace/review":   {"submissions"},
 	"marketplace/sales":    {"sales", "sale_shares", "site_fees"},
 	"marketplace/sites":    {"site_claims", "former_fees"},

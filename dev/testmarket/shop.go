@@ -38,6 +38,11 @@ func (m *Market) ShopSkill(description string) *skill.Skill {
 		_ = json.NewEncoder(w).Encode(found)
 	}))
 	m.t.Cleanup(site.Close)
+	return m.stockSkill(description, site.URL, "")
+}
+
+func (m *Market) stockSkill(description, origin, prefix string) *skill.Skill {
+	m.t.Helper()
 	s, err := skill.Parse(fmt.Appendf(nil, `
 format: wayfare/v1
 id: shop
@@ -46,9 +51,9 @@ description: %q
 site: %q
 inputs: [{name: word, type: string, required: true}]
 steps:
-  - {method: GET, origin: %q, path: /stock, query: [{name: q, value: "${input.word}"}]}
+  - {method: GET, origin: %q, path: %s/stock, query: [{name: q, value: "${input.word}"}]}
 outcome: {as: data, from: {in: json, rows: /*}, fields: [{path: /*/name, type: string}]}
-`, description, site.Listener.Addr().String(), site.URL))
+`, description, strings.TrimPrefix(origin, "http://"), origin, prefix))
 	require.NoError(m.t, err)
 	s.ID = identity.Derive(s)
 	return s

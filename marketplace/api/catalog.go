@@ -37,6 +37,8 @@ type Listing struct {
 	Delisted bool `json:"delisted"`
 	// Ground is set if the skill passed on a proving ground, as every verified skill that signs in or writes did.
 	Ground *ListedGround `json:"ground,omitempty"`
+	// Product is set if the skill is filed under one, and so is found for its other installations.
+	Product *ListedProduct `json:"product,omitempty"`
 	// Rediscovery is the market's estimate of what doing without the skill costs.
 	Rediscovery usdc.Amount `json:"rediscovery"`
 }

@@ -17,11 +17,16 @@ func (c Client) Resolve(ctx context.Context, request ResolveRequest, fee usdc.Am
 	return buy[Resolution](ctx, c, "/v1/intent/resolve"+saysFormat, request, fee)
 }
 
+// MaxSearchProducts is how many products one search may name.
+const MaxSearchProducts = 100
+
 // A SearchRequest says what the caller wants done. It never carries inputs.
 type SearchRequest struct {
 	Query string `json:"query"`
 	// Site, if set, keeps the results to that site. A host or a URL of it will do.
 	Site string `json:"site,omitempty"`
+	// Products, if set, keeps the results to the skills of these products, and to those of any Site. It has at most 100 ids.
+	Products []string `json:"products,omitempty"`
 	// Writes, if set, keeps only writes, or only reads.
 	Writes *bool `json:"writes,omitempty"`
 	// NeedsLogin, if set, keeps only skills that sign in, or only those that do not.
@@ -38,6 +43,7 @@ type SearchRequest struct {
 type ResolveRequest struct {
 	Intent     string       `json:"intent"`
 	Site       string       `json:"site,omitempty"`
+	Products   []string     `json:"products,omitempty"`
 	Writes     *bool        `json:"writes,omitempty"`
 	NeedsLogin *bool        `json:"needs_login,omitempty"`
 	MaxPrice   *usdc.Amount `json:"max_price,omitempty"`

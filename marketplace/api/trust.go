@@ -14,6 +14,10 @@ type Feedback struct {
 	Worked *bool `json:"worked"`
 	// Digest is the version that ran. Empty means the current one.
 	Digest string `json:"digest,omitempty"`
+	// Elsewhere says that it ran on another installation than its own site. The report then counts only for that
+	// ProductVersion, which is empty if the installation shows none.
+	Elsewhere      bool   `json:"elsewhere,omitempty"`
+	ProductVersion string `json:"product_version,omitempty"`
 }
 
 // A FeedbackReceipt says what feedback did.

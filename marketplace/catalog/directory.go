@@ -16,7 +16,9 @@ import (
 )
 
 // Public is SQL for whether a row of skills is shown in lists that anybody may read.
-const Public = `skills.state NOT IN ('taken_down', 'withdrawn') AND NOT ` + sites.SkillDelisted
+const Public = notRemoved + ` AND NOT ` + sites.HomeDelisted
+
+const notRemoved = `skills.state NOT IN ('taken_down', 'withdrawn')`
 
 // A Tally counts public skills.
 type Tally struct {

@@ -17,6 +17,7 @@ import (
 // ListingColumns are the columns of a listing, for a query on the table skills. Scan them into ListingFields.
 const ListingColumns = `skills.id, skills.site, skills.name, skills.description, skills.inputs, skills.version, skills.digest,
 	skills.writes, skills.needs_login, skills.caveats, skills.price, skills.rediscovery,
+	` + listedProduct + `,
 	skills.origin, coalesce(skills.result_fields, '{}'), 'wayfare/v' || ` + CurrentFormat + `,
 	(SELECT count(*) FROM misfits WHERE (misfits.skill, misfits.version) = (skills.id, skills.version)),
 	` + grounds.SkillGround + `,
@@ -30,7 +31,7 @@ func ListingFields(l *api.Listing) []any {
 	return []any{
 		&l.ID, &l.Site, &l.Name, &l.Description, &l.Inputs, &l.Version, &l.Digest,
 		&l.Writes, &l.NeedsLogin, &l.Caveats, &l.Price, &l.Rediscovery,
-		&l.Origin, &l.ResultFields, &l.Format, &l.Misfits,
+		&l.Product, &l.Origin, &l.ResultFields, &l.Format, &l.Misfits,
 		&l.Ground,
 		&h.State, &h.Reason, &h.Drifted, &h.Reliability, &h.SuccessRate, &h.P50MS, &h.P95MS, &h.VerifiedAt,
 		&l.SiteFee, &l.Delisted,
@@ -89,9 +90,10 @@ func Listings(ctx context.Context, db *pgxpool.Pool, ids []string) ([]api.Listin
 	return listings, nil
 }
 
-// hideRemoved blanks the name, description and fields of a removed skill, since that text may be why it was removed.
+// hideRemoved blanks the name, description, fields and product of a removed skill, since that text may be why it was removed.
 func hideRemoved(l *api.Listing) {
 	if l.Health.State.Removed() {
 		l.Name, l.Description, l.Inputs, l.ResultFields = "", "", []skill.Input{}, []string{}
+		l.Product = nil
 	}
 }

@@ -20,6 +20,8 @@ type DueSkill struct {
 	Version int
 	Probes  []map[string]string
 	Source  []byte
+	// Filed is set if the version is filed under a product.
+	Filed bool
 }
 
 // ClaimDue returns the skill of a site that has been due longest, or pgx.ErrNoRows. It postpones that skill's check to
@@ -29,8 +31,9 @@ func ClaimDue(ctx context.Context, tx pgx.Tx, site string, now, until time.Time)
 		WITH claimed AS (
 			UPDATE skills SET due_at = $3 WHERE id = (
 				SELECT id FROM skills WHERE site = $2 AND `+Due+` ORDER BY due_at LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED)
-			RETURNING id, version, probes)
-		SELECT id, version, claimed.probes, source FROM claimed JOIN versions ON (skill, number) = (id, version)`,
+			RETURNING id, version, probes, product)
+		SELECT id, version, claimed.probes, source, product IS NOT NULL
+		FROM claimed JOIN versions ON (skill, number) = (id, version)`,
 		now, site, until)
 	return pgx.CollectOneRow(rows, pgx.RowToStructByPos[DueSkill])
 }
@@ -61,6 +64,15 @@ func (r *Row) RecordCheck(ctx context.Context, v verify.Verdict, answer []int64)
 	}
 	if err := r.tx.SendBatch(ctx, batch).Close(); err != nil {
 		return fmt.Errorf("record the check of %s: %w", r.ID, err)
+	}
+	return nil
+}
+
+// ReadWorksElsewhere brings WorksElsewhere up to date, after checks on other installations were stored or forgotten.
+func (r *Row) ReadWorksElsewhere(ctx context.Context) error {
+	if err := r.tx.QueryRow(ctx, `SELECT `+sites.PassesElsewhere+` FROM skills WHERE id = $1`, r.ID).
+		Scan(&r.WorksElsewhere); err != nil {
+		return fmt.Errorf("read the checks of %s on other installations: %w", r.ID, err)
 	}
 	return nil
 }

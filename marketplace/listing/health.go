@@ -24,6 +24,9 @@ type Health struct {
 	Passes, Failures      int
 	// Failing counts the latest failures in a row.
 	Failing int
+	// WorksElsewhere is set if it passes on another installation of its product. Failures on its own site then say more
+	// of that site than of the skill.
+	WorksElsewhere bool
 	// Drift has the paths of the fields that the answer has lost, or that have changed their type.
 	Drift []string
 	// VerifiedAt is the time of the last pass, and DueAt that of the next check. Each is nil if there is none.
@@ -84,6 +87,8 @@ func (h *Health) MarkAsWrite() {
 func (h *Health) Reassess(rules policy.Trust, now time.Time) {
 	failing := fmt.Sprintf("it failed its last %d checks", h.Failing)
 	switch {
+	case h.Failing >= rules.DeprecateAfter && h.WorksElsewhere:
+		h.apply(keepsFailing, failing+" on its own site, and works on another installation")
 	case h.Failing >= rules.DisableAfter:
 		h.apply(broken, failing)
 	case h.Failing >= rules.DeprecateAfter:

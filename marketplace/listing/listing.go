@@ -14,6 +14,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/wayfare-market/wayfare/marketplace/fault"
+	"github.com/wayfare-market/wayfare/marketplace/sites"
 	"github.com/wayfare-market/wayfare/skill"
 )
 
@@ -29,7 +30,7 @@ const healthColumns = `state, reason, moderated, runnable, writes, measured, rel
 	passes, failures, failing, drift, verified_at, due_at`
 
 func (r *Row) scan(row pgx.Row) error {
-	return row.Scan(&r.Version, &r.status.state, &r.status.reason, &r.status.moderated, &r.Runnable, &r.Writes,
+	return row.Scan(&r.Version, &r.WorksElsewhere, &r.status.state, &r.status.reason, &r.status.moderated, &r.Runnable, &r.Writes,
 		&r.Measured, &r.Reliability, &r.Passes, &r.Failures, &r.Failing, &r.Drift, &r.VerifiedAt, &r.DueAt)
 }
 
@@ -39,7 +40,8 @@ func Lock(ctx context.Context, tx pgx.Tx, id string) (*Row, error) {
 		return nil, NotFound(id)
 	}
 	r := &Row{ID: id, tx: tx}
-	err := r.scan(tx.QueryRow(ctx, `SELECT version, `+healthColumns+` FROM skills WHERE id = $1 FOR NO KEY UPDATE`, id))
+	err := r.scan(tx.QueryRow(ctx, `
+		SELECT version, `+sites.PassesElsewhere+`, `+healthColumns+` FROM skills WHERE id = $1 FOR NO KEY UPDATE`, id))
 	if errors.Is(err, pgx.ErrNoRows) {
 		return nil, NotFound(id)
 	}

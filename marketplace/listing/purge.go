@@ -12,7 +12,7 @@ import (
 func EraseVersion(ctx context.Context, tx pgx.Tx, id string) error {
 	if _, err := tx.Exec(ctx, `
 		UPDATE skills SET name = '', description = '', inputs = '[]', caveats = '{}', probes = '[]', answer = '{}',
-			drift = '{}', result_fields = '{}', digest = '', origin = ''
+			drift = '{}', result_fields = '{}', digest = '', origin = '', product = NULL
 		WHERE id = $1`, id); err != nil {
 		return fmt.Errorf("erase the listing of %s: %w", id, err)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/policy"
+	"github.com/wayfare-market/wayfare/marketplace/sites"
 	"github.com/wayfare-market/wayfare/pricing"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/effects"
@@ -116,16 +117,17 @@ func setVersion(ctx context.Context, tx pgx.Tx, v Version, current policy.Policy
 	if err := row.scan(tx.QueryRow(ctx, `
 		INSERT INTO skills (id, site, publisher, listed_at, version, author, digest, name, description, inputs, caveats,
 			writes, needs_login, runnable, completeness, schema_quality, rediscovery, probes,
-			measured, reliability, price, origin, result_fields, state)
-		VALUES ($1, $2, $3, $4, $5, $3, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $18, $19, $20, $21, $22)
+			measured, reliability, price, origin, result_fields, product, state)
+		VALUES ($1, $2, $3, $4, $5, $3, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $18, $19, $20, $21,
+			(SELECT product FROM filings WHERE (skill, version) = ($1, $5)), $22)
 		ON CONFLICT (id) DO UPDATE SET
 			(version, author, digest, name, description, inputs, caveats, writes, needs_login, runnable,
 				completeness, schema_quality, rediscovery, probes, origin, result_fields)
 			= ($5, $3, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $20, $21),
-			drift = '{}',
+			drift = '{}', product = excluded.product,
 			founded = CASE WHEN `+foundsAgain+` THEN excluded.version ELSE skills.founded END,
 			publisher = CASE WHEN `+foundsAgain+` THEN excluded.publisher ELSE skills.publisher END
-		RETURNING version, `+healthColumns,
+		RETURNING version, `+sites.PassesElsewhere+`, `+healthColumns,
 		v.ID, v.Site, v.Author, now, v.Number, v.Digest(), v.Name, v.Description, append([]skill.Input{}, v.Inputs...),
 		v.Caveats, writes, v.NeedsLogin(), v.Runnable, q.completeness, q.schema, rediscovery.Total, v.Probes,
 		q.startingReliability(v.Runnable, len(v.Caveats)), current.InstallPrice.Lowest,

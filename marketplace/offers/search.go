@@ -62,7 +62,7 @@ func (o Resolve) Deliver(ctx context.Context, purchase gate.Purchase, request ap
 func searchFor(asked api.ResolveRequest) api.SearchRequest {
 	return api.SearchRequest{
 		Query: asked.Intent, Site: asked.Site, Writes: asked.Writes, NeedsLogin: asked.NeedsLogin, MaxPrice: asked.MaxPrice,
-		Reads: asked.Reads,
+		Products: asked.Products, Reads: asked.Reads,
 	}
 }
 

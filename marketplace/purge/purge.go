@@ -20,6 +20,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/catalog"
 	"github.com/wayfare-market/wayfare/marketplace/checkout"
 	"github.com/wayfare-market/wayfare/marketplace/listing"
+	"github.com/wayfare-market/wayfare/marketplace/products"
 	"github.com/wayfare-market/wayfare/marketplace/sales"
 	"github.com/wayfare-market/wayfare/marketplace/search"
 	"github.com/wayfare-market/wayfare/x402/chain"
@@ -130,6 +131,9 @@ func (o order) eraseElsewhere(ctx context.Context, tx pgx.Tx, p *plan, now time.
 	}
 	if len(p.erasure.Versions) > 0 {
 		if err := search.ForgetPurged(ctx, tx, p.skills); err != nil {
+			return err
+		}
+		if err := products.ForgetPurged(ctx, tx, p.skills); err != nil {
 			return err
 		}
 		if err := checkout.ForgetPurgedAnswers(ctx, tx, now); err != nil {

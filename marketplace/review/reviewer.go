@@ -14,6 +14,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/catalog"
 	"github.com/wayfare-market/wayfare/marketplace/listing"
+	"github.com/wayfare-market/wayfare/marketplace/products"
 	"github.com/wayfare-market/wayfare/marketplace/review/judge"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/verify"
@@ -76,6 +77,7 @@ type Reviewer struct {
 	// Prober has no credentials, and a transport that refuses private addresses.
 	Prober       *verify.Prober
 	Reservations Reservations
+	Products     *products.Service
 }
 
 // Review lists or rejects a pending submission. A site has one review at a time, so a slow site occupies only one of
@@ -155,8 +157,12 @@ func (r *Reviewer) planReview(ctx context.Context, s submission) (catalog.Commit
 			decision = s.rejected("another wallet has delivered this route for a bounty; publish again when that has closed")
 		}
 	}
+	decision, file, err := r.planFiling(ctx, s, decision)
+	if err != nil {
+		return nil, err
+	}
 	s.caveats = slices.Concat(s.caveats, decision.Caveats)
-	accept, err := r.planAcceptance(ctx, s, decision)
+	accept, err := r.planAcceptance(ctx, s, decision, file)
 	return func(ctx context.Context, tx pgx.Tx) error {
 		state := api.SubmissionListed
 		if decision.Rejected {
@@ -174,7 +180,7 @@ func (r *Reviewer) planReview(ctx context.Context, s submission) (catalog.Commit
 }
 
 // planAcceptance returns the change to the catalogue that a decision calls for.
-func (r *Reviewer) planAcceptance(ctx context.Context, s submission, d judge.Decision) (catalog.Commit, error) {
+func (r *Reviewer) planAcceptance(ctx context.Context, s submission, d judge.Decision, file numbered) (catalog.Commit, error) {
 	if d.Rejected {
 		return catalog.InOrder(), nil
 	}
@@ -206,6 +212,6 @@ func (r *Reviewer) planAcceptance(ctx context.Context, s submission, d judge.Dec
 			WHERE id = $1 RETURNING version`, s.id, v.ID).Scan(&number); err != nil {
 			return err
 		}
-		return addAs(number)(ctx, tx)
+		return catalog.InOrder(file(number), addAs(number))(ctx, tx)
 	}, nil
 }

@@ -10,12 +10,15 @@ import (
 
 	"github.com/wayfare-market/wayfare/fit"
 	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/marketplace/catalog"
 )
 
 // A candidate is a skill that matched the query's words or is near its vector, with everything needed to rank it.
 type candidate struct {
 	skill, site, description string
 	writes                   bool
+	// vouched is set if its origin is a vouched ground.
+	vouched bool
 	// near is set if the skill is among the query's nearest neighbours.
 	near bool
 	// cosine is nil unless both the skill and the query have a vector.
@@ -42,7 +45,7 @@ func (c candidate) sure() bool { return c.verdict.Level == fit.Sure }
 
 // candidatesSQL reads the candidates. %s is a query that gives the columns entry, near and cosine.
 const candidatesSQL = `
-	SELECT skills.id, site, description, writes, near, cosine,
+	SELECT skills.id, site, description, writes, ` + catalog.OnVouchedGround + `, near, cosine,
 		terms, weights, state, drift <> '{}', reliability, verified_at, completeness, schema_quality,
 		coalesce((SELECT (passes + 1.0::float8) / (passes + failures + drifts + 2) FROM contributors WHERE wallet = author), 0.5)
 	FROM (%s) found,
@@ -111,7 +114,7 @@ func (s *Service) candidates(ctx context.Context, q query, matches []int64) (fou
 }
 
 func scanCandidate(row pgx.CollectableRow) (c candidate, err error) {
-	err = row.Scan(&c.skill, &c.site, &c.description, &c.writes, &c.near, &c.cosine, &c.terms, &c.weights,
+	err = row.Scan(&c.skill, &c.site, &c.description, &c.writes, &c.vouched, &c.near, &c.cosine, &c.terms, &c.weights,
 		&c.state, &c.drifted, &c.reliability, &c.verifiedAt, &c.completeness, &c.schemaQuality, &c.record)
 	return c, err
 }

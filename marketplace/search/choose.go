@@ -19,7 +19,7 @@ const (
 // sure less often than the same test is in an agent.
 func judge(q query, candidates []candidate) {
 	request := fit.Request{Intent: q.text}
-	if q.site != "" {
+	if q.site != "" && len(q.products) == 0 {
 		request.URL = "https://" + q.site
 	}
 	slices.SortFunc(candidates, func(a, b candidate) int {

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/marketplace/catalog"
 	"github.com/wayfare-market/wayfare/marketplace/fault"
 	"github.com/wayfare-market/wayfare/marketplace/sites"
 	"github.com/wayfare-market/wayfare/skill"
@@ -17,7 +17,6 @@ import (
 
 const (
 	maxQueryBytes = 2000
-	maxSiteBytes  = 300
 	defaultLimit  = 10
 	maxLimit      = 50
 )
@@ -27,6 +26,7 @@ type query struct {
 	text          string
 	limit         int
 	site          string
+	products      []string
 	writes, login *bool
 	maxPrice      *usdc.Amount
 	// verifiedOnly is set in the second search, which is made when unverified listings crowd the first.
@@ -56,39 +56,42 @@ func parse(r api.SearchRequest) (q query, err error) {
 		return q, fault.Invalid.Errorf("the request holds a NUL character")
 	case r.Limit < 0 || r.Limit > maxLimit:
 		return q, fault.Invalid.Errorf("the limit must be 1 to %d", maxLimit)
+	case len(r.Products) > api.MaxSearchProducts:
+		return q, fault.Invalid.Errorf("a search names at most %d products", api.MaxSearchProducts)
 	case r.MaxPrice != nil && *r.MaxPrice <= 0:
 		return q, fault.Invalid.Errorf("max_price must be above 0, in micro-USDC")
 	}
-	if site := strings.TrimSpace(r.Site); site != "" {
-		if !strings.Contains(site, "://") {
-			site = "https://" + site
-		}
-		q.site, err = skill.SiteOf(site)
-		if err != nil || len(q.site) > maxSiteBytes || strings.ContainsRune(q.site, utf8.RuneError) {
-			return q, fault.Invalid.Errorf("the site must be a domain such as example.com, a host and port, or a URL")
+	for _, id := range r.Products {
+		if err := catalog.CheckProductID(id); err != nil {
+			return q, err
 		}
 	}
-	return q, nil
+	if q.products = r.Products; strings.TrimSpace(r.Site) != "" {
+		q.site, err = catalog.ParseSite(r.Site)
+	}
+	return q, err
 }
 
 // onSale is SQL for a row of skills that can be bought.
 const onSale = `skills.for_sale AND NOT ` + sites.SkillDelisted
 
-// filter is SQL for the rows of skills that a query may find. It takes filterArgs as $1 to $4.
-const filter = onSale + ` AND (cardinality($1::text[]) = 0 OR skills.site = ANY($1))
+// filter is SQL for the rows of skills that a query may find. It takes filterArgs as $1 to $4, of which the first
+// holds both sites and products.
+const filter = onSale + ` AND (skills.product = ANY($1::text[])
+		OR (cardinality($1) = 0 OR skills.site = ANY($1)) AND NOT ` + sites.HomeDelisted + `)
 	AND coalesce(skills.writes = $2, true)
 	AND coalesce(skills.needs_login = $3, true) AND coalesce(skills.price <= $4, true)`
 
 func (q query) filterArgs(more ...any) []any {
-	sites := []string{}
+	scopes := append([]string{}, q.products...)
 	if q.site != "" {
-		sites = skill.SiteSpellings(q.site)
+		scopes = append(scopes, skill.SiteSpellings(q.site)...)
 	}
-	return append([]any{sites, q.writes, q.login, (*int64)(q.maxPrice)}, more...)
+	return append([]any{scopes, q.writes, q.login, (*int64)(q.maxPrice)}, more...)
 }
 
 func (q query) filtered() bool {
-	return q.site != "" || q.writes != nil || q.login != nil || q.maxPrice != nil || q.verifiedOnly
+	return q.site != "" || len(q.products) > 0 || q.writes != nil || q.login != nil || q.maxPrice != nil || q.verifiedOnly
 }
 
 // withStateFilter limits each filter in sql to verified skills, if q asks for that. It edits the SQL's text, because

@@ -28,7 +28,7 @@ func rank(q query, candidates []candidate, weights policy.Rank, now time.Time) [
 		candidates[i].score = candidates[i].scored(weights, now)
 	}
 	slices.SortFunc(candidates, func(a, b candidate) int {
-		return cmp.Or(cmp.Compare(a.tier(), b.tier()), cmp.Compare(b.score.Total, a.score.Total),
+		return cmp.Or(cmp.Compare(a.tier(q), b.tier(q)), cmp.Compare(b.score.Total, a.score.Total),
 			cmp.Compare(b.completeness, a.completeness), cmp.Compare(b.schemaQuality, a.schemaQuality),
 			cmp.Compare(b.record, a.record), cmp.Compare(b.score.Similarity, a.score.Similarity), cmp.Compare(a.skill, b.skill))
 	})
@@ -36,11 +36,16 @@ func rank(q query, candidates []candidate, weights policy.Rank, now time.Time) [
 }
 
 // tier puts verified skills before all others, whatever the weights, and then those that surely fit before the rest.
-func (c candidate) tier() (tier int) {
+// In a search by product, those from a vouched ground or the searched site then come first, since no other is bought
+// unasked.
+func (c candidate) tier(q query) (tier int) {
 	if !c.verified() {
-		tier += 2
+		tier += 4
 	}
 	if !c.sure() {
+		tier += 2
+	}
+	if len(q.products) > 0 && !c.vouched && c.site != q.site {
 		tier++
 	}
 	return tier

@@ -11,6 +11,8 @@ import (
 // A Catalog reads listed skills.
 type Catalog interface {
 	Listing(ctx context.Context, id string) (api.Listing, error)
+	Skills(ctx context.Context, of api.SkillsQuery) (api.SkillPage, error)
+	Products(ctx context.Context, knownTag string) (api.ProductList, error)
 	Price(ctx context.Context, id string, at api.PageQuery) (api.PricePage, error)
 	Source(ctx context.Context, wallet chain.Address, id string, reads int) (api.Source, error)
 	Versions(ctx context.Context, wallet chain.Address, id, cursor string) (api.Versions, error)
@@ -39,6 +41,12 @@ func (p sizedSkillPage) cursor() api.PageQuery {
 	return api.PageQuery{Cursor: p.Cursor, Limit: p.Limit}
 }
 
+type skillsPage struct {
+	Site    string `query:"site"`
+	Product string `query:"product"`
+	Cursor  string `query:"cursor"`
+}
+
 type repairsPage struct {
 	Site   string `query:"site"`
 	Cursor string `query:"cursor"`
@@ -51,6 +59,12 @@ func (s server) catalogRoutes() []route {
 			func(ctx context.Context, _ nothing) (api.Fees, error) {
 				current, err := s.Policy.Current(ctx)
 				return api.Fees{Policy: current.Version, Search: current.SearchFee, Install: current.InstallPrice}, err
+			}),
+		free("GET /v1/products", "listProducts", "Every product's fingerprints, for a caller that does not want to name a host.",
+			func(ctx context.Context, in byTag) (api.ProductList, error) { return s.Catalog.Products(ctx, in.Tag) }),
+		free("GET /v1/skills", "listSkills", "The skills of a site, or of a product.",
+			func(ctx context.Context, in skillsPage) (api.SkillPage, error) {
+				return s.Catalog.Skills(ctx, api.SkillsQuery(in))
 			}),
 		free("GET /v1/skills/{id}", "getListing", "What anybody may know of a skill.",
 			func(ctx context.Context, in byID) (api.Listing, error) { return s.Catalog.Listing(ctx, in.ID) }),

@@ -35,8 +35,16 @@ const (
 	// SkillFee is the fee for one run.
 	SkillFee = `coalesce((SELECT coalesce((skill_fees ->> skills.id)::bigint, fee)
 		FROM ruling_claim(skills.site, skills.origin) claim WHERE claim.state = 'proven'), 0)`
-	// SkillDelisted is whether the site's owner has delisted the skill. Its first half is a cheap test that spares
+	// HomeDelisted is whether the owner of the skill's own site has delisted it. Its first half is a cheap test that spares
 	// nearly every row the call of ruling_claim.
-	SkillDelisted = `(skills.site IN (SELECT site FROM site_claims WHERE delisted)
+	HomeDelisted = `(skills.site IN (SELECT site FROM site_claims WHERE delisted)
 		AND EXISTS (SELECT FROM ruling_claim(skills.site, skills.origin) WHERE delisted))`
+	// SkillDelisted is whether that takes the skill out of the market. An owner speaks for one installation, so a skill
+	// that passes on another vouched ground of its product stays on sale for the other hosts.
+	SkillDelisted = `(` + HomeDelisted + ` AND NOT ` + PassesElsewhere + `)`
+	// PassesElsewhere is whether the skill passed its latest check on another ground, which is still vouched for.
+	PassesElsewhere = `EXISTS (SELECT FROM installation_checks other JOIN grounds ground USING (origin)
+		WHERE (other.skill, other.version) = (skills.id, skills.version) AND other.origin <> skills.origin
+			AND other.passed AND ground.vouched
+			AND NOT EXISTS (SELECT FROM ruling_claim(ground.site, ground.origin) WHERE delisted))`
 )

@@ -22,7 +22,7 @@ import (
 const maxReportsCounted = 500
 
 // Feedback takes a buyer's report. It moves the reliability, and may bring the next check forward. It never changes a
-// state.
+// state. A report from another installation does neither, and is kept under the product's version there.
 func (s *Service) Feedback(
 	ctx context.Context, wallet chain.Address, id string, report api.Feedback,
 ) (api.FeedbackReceipt, error) {
@@ -30,13 +30,16 @@ func (s *Service) Feedback(
 	if report.Worked == nil {
 		return receipt, fault.Invalid.Errorf(`say whether the skill worked, as {"worked": true} or {"worked": false}`)
 	}
+	if report.ProductVersion != "" && (!report.Elsewhere || !skill.IsProductVersion(report.ProductVersion)) {
+		return receipt, fault.Invalid.Errorf(`product_version is a version such as 1.22.0, and goes with "elsewhere": true`)
+	}
 	used, err := s.bought(ctx, wallet, id)
 	if err != nil {
 		return receipt, err
 	}
 	if report.Digest != "" && report.Digest != used.digest && report.Digest != used.plainDigest {
 		receipt.Reason = "it is about another version than the current one, which this wallet can fetch for nothing"
-	} else if receipt.Counted, err = s.count(ctx, wallet, id, used, *report.Worked); err != nil {
+	} else if receipt.Counted, err = s.count(ctx, wallet, id, used, report); err != nil {
 		return receipt, err
 	} else if !receipt.Counted {
 		receipt.Reason = "this wallet has already reported on the skill's route today (UTC)"
@@ -88,18 +91,22 @@ func (s *Service) bought(ctx context.Context, wallet chain.Address, id string) (
 var errRepeated = errors.New("the feedback is a repeat")
 
 // count stores a report, unless the wallet has already reported on the route today. It reports whether it did.
-func (s *Service) count(ctx context.Context, wallet chain.Address, id string, used purchase, worked bool) (bool, error) {
+func (s *Service) count(ctx context.Context, wallet chain.Address, id string, used purchase, report api.Feedback) (bool, error) {
+	var productVersion *string
+	if report.Elsewhere {
+		productVersion = &report.ProductVersion
+	}
 	err := s.edit(ctx, id, func(e *edit) error {
 		tag, err := e.tx.Exec(ctx, `
-			INSERT INTO feedback (wallet, route, day, skill, version, worked, given_at)
-			VALUES ($1, (SELECT id FROM routes WHERE hash = $2), ($6::timestamptz AT TIME ZONE 'UTC')::date, $3, $4, $5, $6)
-			ON CONFLICT DO NOTHING`, wallet.String(), used.route, id, used.version, worked, e.now)
+			INSERT INTO feedback (wallet, route, day, skill, version, worked, given_at, product_version)
+			VALUES ($1, (SELECT id FROM routes WHERE hash = $2), ($6::timestamptz AT TIME ZONE 'UTC')::date, $3, $4, $5, $6, $7)
+			ON CONFLICT DO NOTHING`, wallet.String(), used.route, id, used.version, report.Worked, e.now, productVersion)
 		switch {
 		case err != nil:
 			return fmt.Errorf("save feedback on %s: %w", id, err)
 		case tag.RowsAffected() == 0:
 			return errRepeated
-		case worked:
+		case *report.Worked, report.Elsewhere:
 			return nil
 		}
 		return e.bringCheckForward(ctx)
@@ -131,7 +138,9 @@ func (e *edit) bringCheckForward(ctx context.Context) error {
 // made.
 func (e *edit) opinion(ctx context.Context) (o opinion, err error) {
 	if err := e.tx.QueryRow(ctx, `
-		WITH latest AS (SELECT wallet, worked FROM feedback WHERE skill = $1 AND version = $2 ORDER BY given_at DESC LIMIT $3)
+		WITH latest AS (
+			SELECT wallet, worked FROM feedback WHERE skill = $1 AND version = $2 AND product_version IS NULL
+			ORDER BY given_at DESC LIMIT $3)
 		SELECT count(*), coalesce(avg(share), 0)
 		FROM (SELECT avg(worked::integer::float8) AS share FROM latest GROUP BY wallet) voices`,
 		e.ID, e.Version, maxReportsCounted).Scan(&o.wallets, &o.worked); err != nil {

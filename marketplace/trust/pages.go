@@ -72,7 +72,7 @@ func (s *Service) Checks(ctx context.Context, id string, at api.PageQuery) (page
 
 // Repairs returns a page of the skills that a repair would help. An empty site means every site.
 func (s *Service) Repairs(ctx context.Context, site string, at api.PageQuery) (api.HealthPage, error) {
-	const needsRepair = `(failing > 0 OR drift <> '{}') AND NOT moderated AND state <> $4 AND NOT ` + sites.SkillDelisted
+	const needsRepair = `(failing > 0 OR drift <> '{}') AND NOT moderated AND state <> $4 AND NOT ` + sites.HomeDelisted
 	return s.skills(ctx, needsRepair, string(api.SkillWithdrawn), site, at)
 }
 

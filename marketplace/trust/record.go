@@ -28,6 +28,11 @@ func (s *Service) record(ctx context.Context, r result) error {
 		if err := e.RecordCheck(ctx, r.verdict, r.answer); err != nil {
 			return err
 		}
+		if r.skill.Filed {
+			if err := e.addInstallationChecks(ctx, r.installations); err != nil {
+				return err
+			}
+		}
 		e.Observe(r.verdict, e.policy.Trust, e.now)
 		return nil
 	})

@@ -6,6 +6,7 @@ import (
 	"runtime/debug"
 	"time"
 
+	"github.com/wayfare-market/wayfare/marketplace/products"
 	"github.com/wayfare-market/wayfare/marketplace/review/judge"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/skill"
@@ -31,6 +32,8 @@ type result struct {
 	verdict verify.Verdict
 	// answer is stored after a pass. If the skill breaks later, a repair must give a similar answer.
 	answer judge.Fingerprint
+	// installations is empty unless the skill is filed under a product.
+	installations []products.Check
 }
 
 // Sweep checks the skills that are due until none is left, or the deadline of ctx is near.
@@ -89,19 +92,23 @@ func (s *Service) run(ctx context.Context, c claim) (r result) {
 			r = result{claim: c, verdict: verify.Verdict{Status: verify.Inconclusive}}
 		}
 	}()
-	verdict := s.outage.adjust(c.site, s.check(ctx, c))
-	return result{c, verdict, judge.FingerprintOf(verdict.Answer)}
-}
-
-func (s *Service) check(ctx context.Context, c claim) verify.Verdict {
 	parsed, err := skill.Parse(c.skill.Source)
 	if err != nil {
 		s.Logger.ErrorContext(ctx, "a listed skill cannot be read", "skill", c.skill.ID, "error", err)
-		return verify.Verdict{Status: verify.Inconclusive, Code: replay.CodeInvalidSkill}
+		return result{claim: c, verdict: verify.Verdict{Status: verify.Inconclusive, Code: replay.CodeInvalidSkill}}
 	}
 	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
-	verdict := s.Checker.Check(ctx, parsed, c.skill.Probes)
+	r = result{claim: c, verdict: s.outage.adjust(c.site, s.check(ctx, parsed, c.skill.Probes))}
+	if c.skill.Filed {
+		r.installations, r.verdict = s.checkInstallations(ctx, parsed, c.skill.Probes, r.verdict)
+	}
+	r.answer = judge.FingerprintOf(r.verdict.Answer)
+	return r
+}
+
+func (s *Service) check(ctx context.Context, parsed *skill.Skill, probes []map[string]string) verify.Verdict {
+	verdict := s.Checker.Check(ctx, parsed, probes)
 	if ctx.Err() != nil && verdict.Status != verify.Passed {
 		// The time may have been spent waiting for the market's own pacing, so this is not the skill's failure.
 		return verify.Verdict{Status: verify.Inconclusive, Code: replay.CodeCancelled}

@@ -25,13 +25,14 @@ type Checker interface {
 	Check(ctx context.Context, s *skill.Skill, probes []map[string]string) verify.Verdict
 }
 
-// A Service checks, moderates and takes feedback. Only Sweep needs Checker and Logger.
+// A Service checks, moderates and takes feedback. Only Sweep needs Checker, Installations and Logger.
 type Service struct {
-	DB      *pgxpool.Pool
-	Policy  policy.Source
-	Checker Checker
-	Now     func() time.Time
-	Logger  *slog.Logger
+	DB            *pgxpool.Pool
+	Policy        policy.Source
+	Checker       Checker
+	Installations Installations
+	Now           func() time.Time
+	Logger        *slog.Logger
 
 	outage    outageDetector
 	rejudging rejudging

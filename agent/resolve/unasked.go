@@ -1,0 +1,33 @@
+package resolve
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/wayfare-market/wayfare/marketplace/api"
+)
+
+// whyNotUnasked says why a skill is bought only if the caller chooses it, however well it fits. It is empty if the skill
+// may be bought unasked. elsewhere says that it would run on another host than its own, which shows that version.
+//
+// Wallets and domains are cheap, so a pass on a seller's own host proves nothing about another host, a login or a write.
+// Buying allows no write and no login: each is still confirmed before it is sent.
+func whyNotUnasked(found api.Result, elsewhere bool, version string) string {
+	isUnverified := found.Health.State == api.SkillUnverified
+	// What the wallet owns costs nothing, so only its writes wait for a choice.
+	needsVouching := found.Writes || !found.Owned && (found.NeedsLogin || elsewhere || isUnverified)
+	switch {
+	case elsewhere && found.Product.On(version).Fails():
+		return "it is failing on installations of this version (" + cmp.Or(version, "not shown") + ")"
+	case !needsVouching:
+		return ""
+	case isUnverified:
+		return "the market has not verified it"
+	case found.Ground == nil:
+		return "it has passed only on its own site, and not on a ground that an admin has vouched for"
+	case !found.Ground.Vouched:
+		return fmt.Sprintf("it has passed only on %.100q, a ground that no admin has vouched for", found.Ground.Origin)
+	default:
+		return ""
+	}
+}
