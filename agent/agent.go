@@ -14,6 +14,7 @@ import (
 	"github.com/wayfare-market/wayfare/agent/browser"
 	"github.com/wayfare-market/wayfare/agent/buy"
 	"github.com/wayfare-market/wayfare/agent/commission"
+	"github.com/wayfare-market/wayfare/agent/explore"
 	"github.com/wayfare-market/wayfare/agent/home"
 	"github.com/wayfare-market/wayfare/agent/library"
 	"github.com/wayfare-market/wayfare/agent/login"
@@ -46,6 +47,7 @@ type Agent struct {
 	Runner    *run.Runner
 	Checker   *run.Checker
 	Teacher   *teach.Teacher
+	Explorer  *explore.Explorer
 	Sessions  *teach.Pages
 	Resolver  *resolve.Resolver
 	Approvals *approval.Store
@@ -90,6 +92,8 @@ func New(dir string) *Agent {
 		Library: a.Library, Recordings: a.Recordings, Browser: launcher, Pages: a.Sessions,
 		Logins: a.Vault, Prover: a.Runner, Sharer: a.Publisher,
 	})
+
+	a.Explorer = explore.New(h, a.Library, pacer)
 
 	a.Requester = commission.New(h, a.Library, a.Runner, a.Vault)
 	a.Worker = bounty.NewWorker(h.Path("workshops"), a.Sessions)

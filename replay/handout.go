@@ -47,7 +47,7 @@ func renderFirst(step skill.Step, lookup extract.Lookup) (Request, error) {
 // A request that the site may have handled is never sent again.
 func exchangeWithToken(ctx context.Context, x *run, step preparedStep, request Request) (*extract.Doc, error) {
 	doc, err := x.exchange(ctx, step, request)
-	if err != nil || doc.Status != step.Handout || x.stepWrote || isChallenge(doc) {
+	if err != nil || doc.Status != step.Handout || x.stepWrote || IsChallenge(doc) {
 		return doc, err
 	}
 	// After a redirect, the refusal is of another request than the step's.

@@ -37,7 +37,7 @@ func judge(ctx context.Context, doc *extract.Doc, step skill.Step, lookup extrac
 	holdsTarget := doc.Status == http.StatusSeeOther && doc.Header.Get("X-Action-Redirect") != ""
 	if doc.Status/100 != 2 && !holdsTarget {
 		code := CodeOf(doc.Status)
-		if isChallenge(doc) {
+		if IsChallenge(doc) {
 			code = CodeChallenge
 		}
 		return fail(code, "%s answered %d %s", label(step), doc.Status, http.StatusText(doc.Status))
@@ -82,7 +82,7 @@ const maxObstacleText = 1500
 
 func obstacle(doc *extract.Doc) *failure {
 	switch {
-	case isChallenge(doc):
+	case IsChallenge(doc):
 		return fail(CodeChallenge, "the site answered with a challenge for a person")
 	case hasPasswordField(doc) && len(doc.Readable()) < maxObstacleText:
 		return fail(CodeLoginRequired, "the site answered with a login page")
@@ -159,7 +159,8 @@ var (
 var challengeText = lazyregexp.New(`(?i)just a moment|checking your browser|verify (that )?you are (a )?human|` +
 	`are you a (robot|human)|not a (ro)?bot|unusual traffic|complete the captcha`)
 
-func isChallenge(doc *extract.Doc) bool {
+// IsChallenge reports whether a response is a check for bots in the place of a page.
+func IsChallenge(doc *extract.Doc) bool {
 	if doc.Header.Get("Cf-Mitigated") == "challenge" || doc.Header.Get("X-Amzn-Waf-Action") != "" {
 		return true
 	}

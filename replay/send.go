@@ -123,7 +123,7 @@ func retryDelay(doc *extract.Doc, err error, wait time.Duration) (time.Duration,
 	} else if doc.Status == http.StatusTooManyRequests {
 		return 0, false
 	}
-	return wait, wait <= maxRetryAfter && !isChallenge(doc)
+	return wait, wait <= maxRetryAfter && !IsChallenge(doc)
 }
 
 func networkFailure(ctx context.Context, step skill.Step, err error) error {

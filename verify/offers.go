@@ -46,7 +46,8 @@ type link struct {
 	url   *url.URL
 	label string
 	// acts marks a link whose markup shows that it is really a button.
-	acts bool
+	acts    bool
+	element *goquery.Selection
 }
 
 const actionLinks = `[data-method], [data-turbo-method], [data-confirm], [data-turbo-confirm], ` +
@@ -59,7 +60,7 @@ func readPage(doc *extract.Doc) *page {
 	}
 	for _, a := range firstOf(root.Find("a[href]"), maxLinks) {
 		if target := p.resolve(a.AttrOr("href", "")); target != nil {
-			p.links = append(p.links, link{target, labelOf(a), a.Is(actionLinks)})
+			p.links = append(p.links, link{target, labelOf(a), a.Is(actionLinks), a})
 		}
 	}
 	for _, form := range firstOf(root.Find("form"), maxForms) {

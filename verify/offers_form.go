@@ -18,6 +18,7 @@ type search struct {
 	method string
 	action *url.URL
 	fields map[string]field
+	form   *goquery.Selection
 }
 
 type field struct {
@@ -41,6 +42,7 @@ var neutralButtons = lexicon.Named("offers/go")
 
 func (p *page) searchOf(form *goquery.Selection) (s search, found bool) {
 	s = search{method: strings.ToUpper(cmp.Or(form.AttrOr("method", ""), http.MethodGet)), action: p.url, fields: map[string]field{}}
+	s.form = form
 	if action := form.AttrOr("action", ""); action != "" {
 		s.action = p.resolve(action)
 	}

@@ -36,6 +36,7 @@ type Robots struct {
 type cachedRules struct {
 	rules   rules
 	fetched time.Time
+	delay   time.Duration
 }
 
 // NewRobots returns an empty cache.
@@ -51,6 +52,14 @@ func (r *Robots) get(origin string, now time.Time) (rules, bool) {
 	defer r.mu.Unlock()
 	cached, ok := r.origins.Get(origin)
 	return cached.rules, ok && now.Sub(cached.fetched) < robotsLifetime
+}
+
+// CrawlDelay is the time that an origin asks crawlers to leave between requests. It is zero until its rules are read.
+func (r *Robots) CrawlDelay(origin string) time.Duration {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	cached, _ := r.origins.Peek(origin)
+	return cached.delay
 }
 
 func (r *Robots) put(origin string, cached cachedRules) {
@@ -82,7 +91,7 @@ func (t *transport) obeyRobots(request *http.Request) error {
 		}
 		product, _, _ := strings.Cut(cmp.Or(t.Runner.UserAgent, replay.DefaultUserAgent), "/")
 		found = parseRules(text, product)
-		t.Robots.put(origin, cachedRules{found, now})
+		t.Robots.put(origin, cachedRules{rules: found, fetched: now, delay: parseCrawlDelay(text, product)})
 	}
 	if !found.allow(request.URL) {
 		return &refusal{Inconclusive, CodeRobots, fmt.Sprintf("the robots.txt of %.100s forbids a request of the skill", origin)}

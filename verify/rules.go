@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/wayfare-market/wayfare/internal/lazyregexp"
@@ -18,11 +19,13 @@ type rule struct {
 	allows  bool
 }
 
-var robotsLine = lazyregexp.New(`(?im)^[ \t]*(user-agent|allow|disallow)[ \t]*:[ \t]*([^\s#]*)`)
+var robotsLine = lazyregexp.New(`(?im)^[ \t]*(user-agent|allow|disallow|crawl-delay)[ \t]*:[ \t]*([^\s#]*)`)
 
-// parseRules keeps the groups that name product, or else those for anybody. It skips what it cannot read.
-func parseRules(text, product string) rules {
-	var own, general rules
+type directive struct{ key, value string }
+
+// directivesFor keeps the groups that name product, or else those for anybody. It skips what it cannot read.
+func directivesFor(text, product string) []directive {
+	var own, general []directive
 	var named, forProduct, forAnybody, inRules bool
 	text = strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r", "\n")
 	for _, line := range robotsLine().FindAllStringSubmatch(text, -1) {
@@ -36,22 +39,41 @@ func parseRules(text, product string) rules {
 			named = named || forProduct
 			continue
 		}
-		if inRules = true; value == "" {
+		// RFC 9309 has no Crawl-delay, and lets no line that it lacks end a group's list of crawlers.
+		if inRules = inRules || key != "crawl-delay"; value == "" {
 			continue
 		}
-		// The pattern is copied, since a substring would keep the whole file in memory.
-		r := rule{pattern: strings.Clone(canonical(value)), allows: key == "allow"}
 		if forProduct {
-			own = append(own, r)
+			own = append(own, directive{key, value})
 		} else if forAnybody {
-			general = append(general, r)
+			general = append(general, directive{key, value})
 		}
 	}
 	if !named {
-		own = general
+		return general
 	}
-	slices.SortFunc(own, func(a, b rule) int { return cmp.Compare(b.weight(), a.weight()) })
 	return own
+}
+
+func parseRules(text, product string) (found rules) {
+	for _, d := range directivesFor(text, product) {
+		if d.key != "crawl-delay" {
+			// The pattern is copied, since a substring would keep the whole file in memory.
+			found = append(found, rule{pattern: strings.Clone(canonical(d.value)), allows: d.key == "allow"})
+		}
+	}
+	slices.SortFunc(found, func(a, b rule) int { return cmp.Compare(b.weight(), a.weight()) })
+	return found
+}
+
+// parseCrawlDelay returns the time that a crawler is asked to leave between its requests.
+func parseCrawlDelay(text, product string) (longest time.Duration) {
+	for _, d := range directivesFor(text, product) {
+		if delay, err := time.ParseDuration(d.value + "s"); err == nil && d.key == "crawl-delay" {
+			longest = max(longest, delay)
+		}
+	}
+	return longest
 }
 
 // weight prefers the longer pattern and, between equals, the one that allows.

@@ -44,7 +44,7 @@ func TestRobotsRulesFollowRFC9309(t *testing.T) {
 func TestTheRobotsCacheForgetsTheOldestPastItsSize(t *testing.T) {
 	t.Parallel()
 	r, now := NewRobots(), time.Now()
-	large := cachedRules{rules{{pattern: strings.Repeat("a", maxRobotsBytes)}}, now}
+	large := cachedRules{rules: rules{{pattern: strings.Repeat("a", maxRobotsBytes)}}, fetched: now}
 	for i := range 200 {
 		r.put(strconv.Itoa(i/2), large)
 	}

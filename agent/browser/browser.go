@@ -63,6 +63,13 @@ func New(h *home.Home, logins Logins) *Launcher {
 	}}
 }
 
+// NewGuestAt is NewGuest for an origin that the user has named, and that may therefore be private.
+func NewGuestAt(origin string, admit func(context.Context, capture.Request) error) *Launcher {
+	l := NewGuest(origin, admit)
+	l.privateOrigins = func() ([]string, error) { return []string{origin}, nil }
+	return l
+}
+
 // NewGuest returns a launcher for a task that a stranger has posted at a market. Its tabs have no profile,
 // cookies or logins, reach no private address, and send only the requests that admit allows.
 func NewGuest(market string, admit func(context.Context, capture.Request) error) *Launcher {

@@ -26,6 +26,10 @@ type Task struct {
 	Answer string `json:"answer,omitempty"`
 	// Recordings name the folders that the skill was learned from, one for each wording of its intent.
 	Recordings []string `json:"recordings,omitempty"`
+	// Explored is set for a skill that exploring found, and names what it is a skill for.
+	Explored string `json:"explored,omitempty"`
+	// Probe holds inputs that had an answer while exploring. They are from a guest's pages, so they may be published.
+	Probe map[string]string `json:"probe,omitempty"`
 }
 
 func (lib *Library) taskPath(id string) string { return lib.home.Path("tasks", id+".json") }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -31,6 +32,16 @@ func (e *UnsettledError) Error() string {
 		}
 	}
 	return "nothing shows that these values are the same for every user: " + strings.Join(labels, ", ")
+}
+
+// ExploredProbe returns the probe that exploring found for a skill, if any. That is data of the installation that was
+// explored, so a skill that is offered for another has none.
+func (p *Publisher) ExploredProbe(id string) map[string]string {
+	probe := map[string]string{}
+	if p.site.Address == "" {
+		maps.Copy(probe, p.library.Task(id).Probe)
+	}
+	return probe
 }
 
 // Settle looks for a skill's unsettled values in what its site gives a guest, and remembers what it finds.

@@ -50,6 +50,7 @@ func commands(term *terminal) ([]group, completer) {
 		skills     = skillCommands{term, a.Library}
 		saved      = savingsCommands{term, a.Savings}
 		teaching   = teachCommands{term, a.Library, a.Teacher}
+		exploring  = exploreCommands{term, a.Explorer, a.Publisher, connect}
 		logins     = vaultCommands{term, a.Vault, a.Logins}
 		serving    = serveCommands{term, a.Home, start}
 		approving  = approveCommands{term, a.Approvals}
@@ -88,6 +89,7 @@ func commands(term *terminal) ([]group, completer) {
 			teaching.browseCommand(),
 			teaching.learnCommand(),
 			teaching.proveCommand(),
+			exploring.exploreCommand(),
 		}},
 		{"Correct a skill:", []*cobra.Command{
 			teaching.editCommand(),

@@ -45,7 +45,7 @@ that a buyer gives. If nothing shows whose a value is, it asks; a script answers
 with --keep and --withhold.
 
 The market runs the skill with the probe, so give values that anybody may see
-and that have an answer.
+and that have an answer. A skill that "wayfare explore" found has its own.
 
 With --site it offers the skill as it is on another installation, such as a
 proving ground, and nothing of the address where it was learned leaves.
@@ -66,6 +66,9 @@ a --read-back that lacks that value before the write and shows it after.`,
 			}
 			if terms.ReadBack, err = readBack.read(); err != nil {
 				return err
+			}
+			if len(probe) == 0 {
+				terms.Probe = g.publisher.ExploredProbe(args[0])
 			}
 			for _, flag := range errorProbes {
 				change, err := parseInputs([]string{flag})

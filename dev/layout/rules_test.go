@@ -55,6 +55,7 @@ var secretRules = []rule{
 		"other parts of the agent are given a narrow interface to the vault, or nothing",
 		packages{"./agent/vault/..."}, packages{"./agent", "./agent/login", "./agent/server", "./cmd/wayfare"},
 	},
+	neverReach{"exploring cannot reach the vault", packages{"./agent/explore/..."}, packages{"./agent/vault/...", "./internal/syskey"}},
 	neverReach{"bounty work cannot reach the vault", packages{"./agent/bounty"}, packages{"./agent/vault/...", "./internal/syskey"}},
 }
 
