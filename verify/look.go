@@ -6,9 +6,9 @@ import (
 
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/replay/guest"
+	"github.com/wayfare-market/wayfare/replay/look"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/product"
-	"github.com/wayfare-market/wayfare/skill/product/look"
 )
 
 // Look returns what an installation's front page shows a guest, within robots.txt and the site's pace. A proving

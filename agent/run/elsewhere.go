@@ -18,8 +18,8 @@ import (
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/replay/guest"
+	"github.com/wayfare-market/wayfare/replay/look"
 	"github.com/wayfare-market/wayfare/skill/product"
-	"github.com/wayfare-market/wayfare/skill/product/look"
 	"github.com/wayfare-market/wayfare/skill/travel"
 )
 

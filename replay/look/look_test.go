@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/wayfare-market/wayfare/replay/guest"
-	"github.com/wayfare-market/wayfare/skill/product/look"
+	"github.com/wayfare-market/wayfare/replay/look"
 )
 
 func TestALookFollowsTheSiteToItsPageAndNoFurther(t *testing.T) {
