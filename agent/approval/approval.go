@@ -92,7 +92,7 @@ func (st *Store) Park(ctx context.Context, id string, intent resolve.Intent, sto
 	}
 	p := Approval{
 		ID: id, Skill: stopped.Skill, Intent: intent.Text, URL: intent.URL, Inputs: intent.Inputs, Pages: intent.Pages,
-		DryRun: intent.DryRun, SaveTo: intent.SaveTo, At: cmp.Or(stopped.At.Address, intent.Site.Address),
+		DryRun: intent.DryRun, SaveTo: intent.SaveTo, At: cmp.Or(stopped.RanOn.Address, intent.Site.Address),
 		ExpiresAt: st.home.Now().Add(approvalWait),
 	}
 	if stopped.Used != nil {

@@ -52,7 +52,7 @@ func (r *attempt) buyChosen(ctx context.Context, id string) error {
 			return m, err
 		}
 		if m = (match{id: id, subject: listed(chosen), listing: chosen}); r.intent.Site.Address == "" {
-			m = r.forSale(ctx, chosen)
+			m = r.target.forSale(ctx, chosen)
 		}
 		r.Adoption = new(weighSearch(r.settings, 0, 0).weighSkill(m.listing))
 		switch {
@@ -122,7 +122,7 @@ func (r *attempt) buying(ctx context.Context, choose func(markets.Live) (match, 
 	if !gotSkill {
 		return ctx.Err()
 	}
-	if chosen.elsewhere || r.intent.Site.Address == "" && r.travels(ctx, entry) {
+	if chosen.elsewhere || r.intent.Site.Address == "" && r.target.travels(ctx, entry) {
 		r.sendToHost(ctx, entry)
 	}
 	r.keepChoice(entry)
@@ -140,7 +140,7 @@ func (r *attempt) search(ctx context.Context, v markets.Live) ([]api.Result, err
 	if !r.Adoption.Adopted {
 		return nil, nil
 	}
-	request, err := r.searchRequest(ctx)
+	request, err := r.target.searchRequest(ctx, r.intent.Text)
 	if err != nil {
 		return nil, err
 	}

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/wayfare-market/wayfare/agent/library"
+	"github.com/wayfare-market/wayfare/agent/markets"
+	"github.com/wayfare-market/wayfare/agent/run"
 	"github.com/wayfare-market/wayfare/fit"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/replay"
@@ -14,6 +16,16 @@ import (
 	"github.com/wayfare-market/wayfare/skill/product"
 	"github.com/wayfare-market/wayfare/skill/travel"
 )
+
+// A target is the URL of one call. It says which skills serve that URL by their product, and what a market is told of it.
+type target struct {
+	// url and site are empty if the call has no URL.
+	url, site string
+	runner    *run.Runner
+	markets   *markets.Gateway
+	// host is nil until the URL has been looked at.
+	host *host
+}
 
 // A host is what the intent's URL shows a guest.
 type host struct {
@@ -25,20 +37,20 @@ type host struct {
 
 // look reads the intent's URL as a guest, once in a call. The query is left out, since it may hold a token. If that
 // address shows no product, as a file does, it tries the URL's first folder and then the front page.
-func (r *attempt) look(ctx context.Context) host {
-	if r.host != nil {
-		return *r.host
+func (t *target) look(ctx context.Context) host {
+	if t.host != nil {
+		return *t.host
 	}
-	h := &host{path: pathOf(r.intent.URL)}
-	h.origin, _ = skill.OriginOf(r.intent.URL) // newAttempt has checked the URL.
-	r.host = h
+	h := &host{path: pathOf(t.url)}
+	h.origin, _ = skill.OriginOf(t.url) // The attempt has checked the URL.
+	t.host = h
 	folder, _, _ := strings.Cut(strings.TrimPrefix(h.path, "/"), "/")
 	for _, path := range slices.Compact([]string{h.path, strings.TrimRight("/"+folder, "/"), ""}) {
 		if !skill.IsPathPrefix(path) {
 			continue
 		}
 		// The address is the caller's and no seller's, so no address guard applies.
-		h.Sighting, h.err = r.Runner.Look(ctx, travel.Base{Origin: h.origin, Prefix: path}, library.Source{})
+		h.Sighting, h.err = t.runner.Look(ctx, travel.Base{Origin: h.origin, Prefix: path}, library.Source{})
 		if h.err != nil || product.CheckBreadth(skill.Product{Marks: h.Marks}) == nil {
 			break
 		}
@@ -70,36 +82,36 @@ func (h host) baseFor(s *skill.Skill) travel.Base {
 }
 
 // isAway reports whether the intent has a URL which is not on a skill's own host.
-func (r *attempt) isAway(s fit.Skill) bool {
-	address := r.intent.URL
+func (t *target) isAway(s fit.Skill) bool {
+	address := t.url
 	return address != "" && (!fit.OnSite(address, s.Site) || !fit.AtHost(address, s.Site, s.Origins))
 }
 
 // mayTravel reports whether an installed skill would serve the intent's URL by its product, if the host runs that.
-func (r *attempt) mayTravel(entry library.Entry) bool {
+func (t *target) mayTravel(entry library.Entry) bool {
 	fingerprint := entry.Skill.Product
-	if r.intent.URL == "" || fingerprint == nil || product.CheckBreadth(*fingerprint) != nil {
+	if t.url == "" || fingerprint == nil || product.CheckBreadth(*fingerprint) != nil {
 		return false
 	}
 	// One host may serve two installations, under two prefixes.
-	isOutsidePrefix := !strings.HasPrefix(pathOf(r.intent.URL)+"/", fingerprint.Prefix+"/")
-	return (r.isAway(describe(entry)) || isOutsidePrefix) && travel.Check(entry.Skill) == nil
+	isOutsidePrefix := !strings.HasPrefix(pathOf(t.url)+"/", fingerprint.Prefix+"/")
+	return (t.isAway(describe(entry)) || isOutsidePrefix) && travel.Check(entry.Skill) == nil
 }
 
 // travels reports whether an installed skill serves the intent's URL by its product.
-func (r *attempt) travels(ctx context.Context, entry library.Entry) bool {
-	return r.mayTravel(entry) && r.look(ctx).runs(*entry.Skill.Product)
+func (t *target) travels(ctx context.Context, entry library.Entry) bool {
+	return t.mayTravel(entry) && t.look(ctx).runs(*entry.Skill.Product)
 }
 
 // listingTravels is travels for a skill that is for sale.
-func (r *attempt) listingTravels(ctx context.Context, found api.Result) bool {
-	return found.Product != nil && r.isAway(listed(found)) && r.look(ctx).runs(found.Product.Fingerprint())
+func (t *target) listingTravels(ctx context.Context, found api.Result) bool {
+	return found.Product != nil && t.isAway(listed(found)) && t.look(ctx).runs(found.Product.Fingerprint())
 }
 
 // sendToHost makes the call run an installed skill on the host of the intent's URL.
 func (r *attempt) sendToHost(ctx context.Context, entry library.Entry) {
 	r.byProduct = true
-	r.intent.Site = library.Site{Address: r.look(ctx).baseFor(entry.Skill).String(), ByPerson: r.intent.URLByPerson}
+	r.intent.Site = library.Site{Address: r.target.look(ctx).baseFor(entry.Skill).String(), ByPerson: r.intent.URLByPerson}
 }
 
 // mendElsewhere answers a failure on another installation with the market's newer version, if that works there. Nothing

@@ -139,14 +139,14 @@ func surest(matches []match) (match, bool) {
 // judgeInstalled returns the skills that may serve the intent, best first. An empty intent keeps all of the site's.
 // The URL is looked at only if a skill from elsewhere would be among them, and none of its own host settles the call.
 func (r *attempt) judgeInstalled(ctx context.Context, entries []library.Entry) ([]match, error) {
-	matches, err := r.judgeEntries(entries, r.mayTravel)
+	matches, err := r.judgeEntries(entries, r.target.mayTravel)
 	if err != nil || !slices.ContainsFunc(matches, match.isElsewhere) {
 		return matches, err
 	}
 	if sure, ok := surest(matches); ok && !sure.elsewhere {
 		return slices.DeleteFunc(matches, match.isElsewhere), nil
 	}
-	return r.judgeEntries(entries, func(entry library.Entry) bool { return r.travels(ctx, entry) })
+	return r.judgeEntries(entries, func(entry library.Entry) bool { return r.target.travels(ctx, entry) })
 }
 
 func (r *attempt) judgeEntries(entries []library.Entry, travels func(library.Entry) bool) ([]match, error) {
@@ -198,7 +198,7 @@ func (m *match) heed(c library.Choice, url string) {
 func (r *attempt) judgeListings(ctx context.Context, found []api.Result) []match {
 	matches := make([]match, len(found))
 	for i, listing := range found {
-		matches[i] = r.forSale(ctx, listing)
+		matches[i] = r.target.forSale(ctx, listing)
 	}
 	r.judge(matches)
 	matches = r.withoutRefused(slices.DeleteFunc(matches, func(m match) bool { return m.Level == fit.None }))

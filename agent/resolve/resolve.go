@@ -76,8 +76,8 @@ type Resolution struct {
 	// Used is set if that skill is installed.
 	Used *library.Used `json:"used,omitempty"`
 	Path string        `json:"path,omitempty"`
-	// At is the other installation that the skill was sent to, whether the caller named it or its URL showed it.
-	At library.Site `json:"-"`
+	// RanOn is the other installation that the skill was sent to, whether the caller named it or its URL showed it.
+	RanOn library.Site `json:"-"`
 	// TookMS is the whole call's time.
 	TookMS float64 `json:"took_ms"`
 	Cost   Cost    `json:"cost"`
@@ -117,8 +117,7 @@ type attempt struct {
 
 	intent Intent
 	site   string
-	// host is nil until the URL has been looked at.
-	host *host
+	target target
 	// byProduct is set if the intent's Site was found from its URL.
 	byProduct bool
 	settings  home.Settings
@@ -150,7 +149,7 @@ func (r *attempt) conclude(began time.Time) Resolution {
 		answer := r.Library.AnswerAt(r.Skill, r.intent.Site, r.intent.Call, r.Result)
 		r.Used, r.Notes = answer.Used, append(r.Notes, answer.Notes...)
 	}
-	r.At = r.intent.Site
+	r.RanOn = r.intent.Site
 	r.Cost.Site += r.SiteFee.Total()
 	r.Cost.Total, r.TookMS = r.Cost.Search+r.Cost.Install+r.Cost.Bounty+r.Cost.Site, browser.InMS(time.Since(began))
 	return r.Resolution
@@ -180,6 +179,7 @@ func (rs *Resolver) newAttempt(intent Intent) (r *attempt, err error) {
 	if err = errors.Join(err, intent.checkChoice(), r.settings.Validate()); err != nil {
 		return nil, fmt.Errorf("%w: %w", home.ErrInvalid, err)
 	}
+	r.target = target{url: intent.URL, site: r.site, runner: r.Runner, markets: r.Markets}
 	return r, nil
 }
 

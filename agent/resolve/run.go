@@ -15,7 +15,7 @@ import (
 func (r *attempt) useChosen(ctx context.Context, id string) error {
 	entry, err := r.Library.Get(id)
 	if err == nil {
-		m := match{id: id, subject: describe(entry), elsewhere: r.intent.Site.Address == "" && r.travels(ctx, entry)}
+		m := match{id: id, subject: describe(entry), elsewhere: r.intent.Site.Address == "" && r.target.travels(ctx, entry)}
 		if r.Skill = id; !r.admits(m) {
 			return nil
 		}

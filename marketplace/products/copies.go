@@ -34,7 +34,7 @@ func (s *Service) copyOfProven(ctx context.Context, f Filing) (rejection string,
 		original, err := skill.Parse(source)
 		if err == nil && f.copies(original) {
 			rejection = fmt.Sprintf("%s does this on every installation of the product, so a copy adds nothing; "+
-				"to improve that skill, publish yours with --site %s", l.ID, travel.Home(original))
+				"to improve that skill, publish yours for %s", l.ID, travel.Home(original))
 		}
 		return err
 	})
