@@ -24,9 +24,10 @@ const (
 	bodyGrace = 5 * time.Second
 )
 
+// selectedText reads a text area's value, since its innerText is always empty.
 const selectedText = `(selector, text) => {
 	const shown = (` + findAll + `)(selector, text);
-	return shown.length ? shown.map((e) => e.innerText ?? e.textContent).join('\n') : null;
+	return shown.length ? shown.map((e) => e.localName === 'textarea' ? e.value : e.innerText ?? e.textContent).join('\n') : null;
 }`
 
 // Finish waits until the page stops changing, and returns the recording. The answer is

@@ -108,6 +108,14 @@ func TestStepsWaitOutASplashAndTheAnswerNarrowsToAnInput(t *testing.T) {
 	require.Equal(t, "red moss\ngrey moss", finish(t, session, "p with {word}").Recording.Answer)
 }
 
+func TestATextAreaCanBeTheAnswer(t *testing.T) {
+	s := newSite(t)
+	s.page("/{$}", `<textarea>red moss</textarea>`)
+	session := start(t, Options{})
+	do(t, session, "goto "+s.url)
+	require.Equal(t, "red moss", finish(t, session, "textarea").Recording.Answer)
+}
+
 func TestAStepWaitsForThePagesDeferredScripts(t *testing.T) {
 	s := newSite(t)
 	s.page("/{$}", `<script defer src=/late.js></script><button>unpressed</button>`)
