@@ -2,6 +2,7 @@ package catalogue
 
 import (
 	"context"
+	"errors"
 	"io"
 	"log"
 	"net"
@@ -43,6 +44,9 @@ func (s *Shelf) start(ctx context.Context, dir string, progress io.Writer) error
 
 // offer makes the installation a proving ground, and vouches for it as the sandbox's operator.
 func (s *Shelf) offer(ctx context.Context) error {
+	if len(s.Suite.Ground) == 0 {
+		return errors.New("a ground needs two named accounts, which the product does not have")
+	}
 	origin := s.Ground.PublicURL
 	for _, step := range []string{"claim", "verify"} {
 		if err := s.Seller.Do(ctx, "", "site", step, origin); err != nil {
@@ -50,15 +54,11 @@ func (s *Shelf) offer(ctx context.Context) error {
 		}
 	}
 	var logins strings.Builder
-	if s.hasLogins() {
-		for _, account := range s.data.Accounts() {
-			logins.WriteString(account.Username + "\n" + account.Password + "\n")
-		}
+	for _, account := range s.data.Accounts() {
+		logins.WriteString(account.Username + "\n" + account.Password + "\n")
 	}
 	if err := s.Seller.Do(ctx, logins.String(), append([]string{"site", "ground", "offer", origin}, s.Suite.Ground...)...); err != nil {
 		return err
 	}
 	return s.market.vouch(ctx, origin)
 }
-
-func (s *Shelf) hasLogins() bool { return len(s.Suite.Ground) > 0 }

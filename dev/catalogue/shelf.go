@@ -147,7 +147,7 @@ func (s *Shelf) publish(ctx context.Context, script Script, skill string) (*api.
 // proofFlags tell the market how to verify a script's skill, or that it cannot.
 func (s *Shelf) proofFlags(script Script) []string {
 	needsGround := script.SignsIn || script.Writes()
-	if needsGround && (s.NotOffered != nil || !s.hasLogins()) {
+	if needsGround && s.NotOffered != nil {
 		return []string{"--unverified"}
 	}
 	// A write is probed on a record that no lesson changed. Reads take turns with all the cases, since the market takes

@@ -121,7 +121,7 @@ scripts:
     inputs: {site: $station.weather.test, from: /old/$new, to: /new/$new2}
     start: /admin/redirects/redirect/add/
     steps:
-      - "select #id_site with {site}"
+      - "click #id_site label with {site}"
       - "fill #id_old_path with {from}"
       - "fill #id_new_path with {to}"
       - click input[name=_save]

@@ -15,10 +15,10 @@ import (
 func TestASliceIsRightOnAnotherInstallation(t *testing.T) {
 	var table strings.Builder
 	result, err := Run(t.Context(), []string{
-		"-only", "trac/ticket,django-admin/search-users,django-admin/add-group", "-bin", testbin.Dir(t, "cmd/wayfare", "cmd/wayfared"),
+		"-only", "trac/ticket,django-admin/search-users,django-admin/add-site", "-bin", testbin.Dir(t, "cmd/wayfare", "cmd/wayfared"),
 	}, &table)
 	require.NoError(t, err, table.String())
-	require.Equal(t, Result{Scripts: 3, Skills: 3, Products: 2, SignedIn: 2, Writes: 1, Verified: 1, RightElsewhere: 3}, result)
+	require.Equal(t, Result{Scripts: 3, Skills: 3, Products: 2, SignedIn: 2, Writes: 1, Verified: 3, RightElsewhere: 3}, result)
 }
 
 func TestWhatWasNeverListedCountsAgainstTheShareButIsNotWrong(t *testing.T) {
