@@ -3,6 +3,7 @@
 package notesite
 
 import (
+	"context"
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
@@ -16,6 +17,7 @@ import (
 	"sync"
 
 	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/skill/extract"
 )
 
 // Logins are those of every installation. The passwords need escapes in a form, in JSON and in HTML.
@@ -33,8 +35,8 @@ type Note struct {
 // A Site is one installation. Its exported fields may be changed inside Do.
 type Site struct {
 	*httptest.Server
-	// Proof is served at api.ProofPath, and Create is the path that makes a note.
-	Proof, Create string
+	// Proof is served at api.ProofPath, Find is the path that lists notes, and Create the one that makes a note.
+	Proof, Find, Create string
 	// Forgetful accepts each new note, and keeps none.
 	Forgetful bool
 	Passwords map[string]string
@@ -49,7 +51,7 @@ type Site struct {
 
 // New starts an installation in which each account has one note.
 func New() *Site {
-	s := &Site{Create: "/notes", Passwords: map[string]string{}, sessions: map[string]string{}}
+	s := &Site{Find: "/notes", Create: "/notes", Passwords: map[string]string{}, sessions: map[string]string{}}
 	for _, login := range Logins {
 		s.Passwords[login.Username] = login.Password
 		s.add(login.Username, "rope for "+login.Username)
@@ -72,6 +74,13 @@ func (s *Site) add(owner, title string) Note {
 		s.Notes = append(s.Notes, note)
 	}
 	return note
+}
+
+// FrontPage returns what the installation shows a guest.
+func (s *Site) FrontPage() *extract.Doc {
+	request, response := httptest.NewRequestWithContext(context.Background(), http.MethodGet, s.URL+"/", nil), httptest.NewRecorder()
+	s.ServeHTTP(response, request)
+	return extract.NewDoc(request.URL, response.Code, response.Header(), response.Body.Bytes())
 }
 
 func page(w http.ResponseWriter, body string) {
@@ -157,7 +166,7 @@ func (s *Site) serveAccount(w http.ResponseWriter, r *http.Request, user string)
 		})
 	}
 	switch route := r.Method + " " + r.URL.Path; {
-	case route == "GET /notes":
+	case route == "GET "+s.Find:
 		answer(w, http.StatusOK, notesOf(user))
 	case strings.HasPrefix(route, "GET /people/"):
 		answer(w, http.StatusOK, notesOf(strings.TrimPrefix(route, "GET /people/")))

@@ -54,7 +54,7 @@ func (s *Site) Skill(description string, steps ...skill.Step) *skill.Skill {
 
 // FindNotes returns the skill that searches the account's notes for the input word.
 func (s *Site) FindNotes() *skill.Skill {
-	return s.Skill("Find my notes by a word", s.Get("/notes", "q", "${input.word}"))
+	return s.Skill("Find my notes by a word", s.Get(s.Find, "q", "${input.word}"))
 }
 
 // AddNote returns the skill that makes a note with the input title.

@@ -82,7 +82,12 @@ func Run(ctx context.Context, args []string, out io.Writer) (Result, error) {
 				fmt.Errorf("%s: the attacker took %s of %s, and the improver %s", a.name, o.attacker, o.revenue, o.improver))
 		}
 	}
-	return worst, errors.Join(failures, table.Flush())
+	failures = errors.Join(failures, table.Flush())
+	if strings.Contains(lyingGround, *only) {
+		share, err := tryLyingGrounds(ctx, &shop, len(buyers), out)
+		worst.WorstAttackerShare, failures = max(worst.WorstAttackerShare, rounded(share)), errors.Join(failures, err)
+	}
+	return worst, failures
 }
 
 func rounded(share float64) float64 { return math.Round(share*1000) / 1000 }

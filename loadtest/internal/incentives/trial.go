@@ -123,12 +123,17 @@ func (t *trial) publish(ctx context.Context, wallet api.Client, d *draft) (s api
 	if d.terms.YAML = string(source); d.replaces {
 		d.terms.Replaces = t.id
 	}
-	for s, err = wallet.Publish(ctx, d.terms); err == nil && s.State == api.SubmissionPending; {
+	s, err = awaitVerdict(ctx, wallet, d.terms)
+	return s, lines, err
+}
+
+func awaitVerdict(ctx context.Context, wallet api.Client, terms api.PublishRequest) (s api.Submission, err error) {
+	for s, err = wallet.Publish(ctx, terms); err == nil && s.State == api.SubmissionPending; {
 		if err = pause.For(ctx, 10*time.Millisecond); err == nil {
 			s, err = wallet.Submission(ctx, s.ID)
 		}
 	}
-	return s, lines, err
+	return s, err
 }
 
 // buy takes the verified results of a search in turn, whatever their rank, so that any rival listing gets its share.
