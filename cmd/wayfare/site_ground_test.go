@@ -3,12 +3,13 @@ package main
 import (
 	"bytes"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/agent/library"
 	"github.com/wayfare-market/wayfare/dev/notesite"
 	"github.com/wayfare-market/wayfare/dev/testmarket"
 	"github.com/wayfare-market/wayfare/marketplace/api"
@@ -34,11 +35,9 @@ func TestAnOwnerOffersAGroundAndAWriteIsVerifiedThere(t *testing.T) {
 	require.NotContains(t, out.String(), notesite.Logins[0].Username)
 
 	write := site.AddNote()
-	source, err := write.Marshal()
+	a, err := agent.Open(os.Getenv("WAYFARE_HOME"))
 	require.NoError(t, err)
-	file := filepath.Join(t.TempDir(), "skill.yaml")
-	require.NoError(t, os.WriteFile(file, source, 0o600))
-	jsonOf[struct{}](t, 0, "import", file)
+	require.NoError(t, a.Library.Install(write, library.Source{Market: m.URL}))
 	require.Contains(t, jsonOf[failure](t, 1, "publish", write.ID, "--gone").Error, "--read-back")
 	listed := jsonOf[api.Submission](t, 0, "publish", write.ID, "--probe", "title={fresh}", "--read-back", "/notes")
 	require.Equal(t, &api.ListedGround{Origin: site.URL}, listed.Listing.Ground)
