@@ -74,7 +74,7 @@ func (k keptSessions) SaveSession(site, key string, session []byte) error {
 	return nil
 }
 
-var groundsUnread = &refusal{Inconclusive, CodeBusy, "the market cannot read its proving grounds just now; try again later"}
+var errGroundsUnread = &refusal{Inconclusive, CodeBusy, "the market cannot read its proving grounds just now; try again later"}
 
 func (session *Session) onGround(s *skill.Skill, probe map[string]string) bool {
 	return session.prober.Grounds != nil && NeedsGround(s, probe)
@@ -103,7 +103,7 @@ func (p *Prober) beginStay(ctx context.Context, origin, subject, key string) *st
 	}
 	switch {
 	case err != nil:
-		return &stay{closed: groundsUnread}
+		return &stay{closed: errGroundsUnread}
 	case g == nil:
 		return &stay{closed: &refusal{Inconclusive, CodeNoGround,
 			"the skill signs in or writes, and its origin is no proving ground"}}
@@ -153,7 +153,7 @@ func (p *Prober) checkLogins(ctx context.Context, g *ground.Ground, after string
 		return &refusal{Inconclusive, CodeGroundLogins, "the proving ground does not answer the market's own sign-in"}, false
 	}
 	if p.Grounds.NoteLogins(ctx, g.Origin, !lockedOut, after) != nil && !lockedOut {
-		return groundsUnread, false
+		return errGroundsUnread, false
 	}
 	if lockedOut {
 		return &refusal{Inconclusive, CodeGroundLogins, "the proving ground refuses its logins, until its owner replaces them"}, true

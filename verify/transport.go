@@ -99,7 +99,7 @@ func (t *transport) send(request *http.Request) (*http.Response, error) {
 	if withheld, ok := errors.AsType[*WithheldError](err); ok {
 		return nil, &refusal{Inconclusive, withheld.Code, withheld.Reason}
 	}
-	if unsafe, ok := errors.AsType[*ground.Refusal](err); ok {
+	if unsafe, ok := errors.AsType[*ground.RefusalError](err); ok {
 		return nil, &refusal{Failed, CodeUnsafe, "a request was not sent: " + unsafe.Reason}
 	}
 	if errors.Is(err, netguard.ErrPrivateAddress) {

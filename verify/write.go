@@ -115,7 +115,7 @@ func (t writeTrial) helper(ctx context.Context, id string) (*skill.Skill, *refus
 	}
 	s, err := t.prober.Grounds.Skill(ctx, id)
 	if err != nil {
-		return nil, groundsUnread
+		return nil, errGroundsUnread
 	}
 	if s != nil && travel.Home(s).Origin != t.stay.Origin {
 		s, err = travel.To(s, travel.Home(t.skill))
@@ -132,7 +132,7 @@ func (t writeTrial) write(ctx context.Context, s *skill.Skill, inputs map[string
 	if allowed {
 		var err error
 		if allowed, err = t.prober.Grounds.Spend(ctx, t.stay.Origin, writes, !t.isCheck); err != nil {
-			return groundsUnread.verdict()
+			return errGroundsUnread.verdict()
 		}
 	}
 	if !allowed {

@@ -31,7 +31,7 @@ func (svc *Service) whyNotOnGround(ctx context.Context, s *skill.Skill, request 
 	case !exists:
 		return origin + " is no proving ground", nil
 	case unfit != nil:
-		return unfit.Error(), nil
+		return unfit.Error(), nil //nolint:nilerr // It is the reason that was asked for, and no failure.
 	case effects.MayWrite(s) && !verify.MayBeSearch(s) && request.ReadBack == nil:
 		return "a write needs a read-back, which is a page or a listed skill that shows it", nil
 	}

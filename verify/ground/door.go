@@ -49,7 +49,7 @@ var reroutes = lazyregexp.New(`(?i)method|original|rewrite|forwarded|^content-(e
 
 type field struct{ name, value string }
 
-// admit returns a Refusal unless the request is a sign-in at this door with exactly this login.
+// admit returns a RefusalError unless the request is a sign-in at this door with exactly this login.
 func (d Door) admit(r *http.Request, body []byte, login Login) error {
 	const outside = "it sends the password somewhere else than the ground's sign-in"
 	if d.Kind == Basic || r.Method != http.MethodPost || r.URL.EscapedPath() != d.Post {
@@ -169,7 +169,7 @@ func jsonFields(body []byte) (fields []field, _ error) {
 		}
 		container, length := decoder.StackIndex(decoder.StackDepth())
 		isName := container == '{' && length%2 == 1
-		if !isName && !strings.Contains("{}[]", string(rune(token.Kind()))) {
+		if !isName && !slices.Contains([]jsontext.Kind{'{', '}', '[', ']'}, token.Kind()) {
 			value := token.String()
 			fields = append(fields, field{strings.Join(slices.Collect(decoder.StackPointer().Tokens()), "."), value})
 		}

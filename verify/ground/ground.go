@@ -89,9 +89,9 @@ func (g *Ground) HoldsAccount(s *skill.Skill) bool {
 	})
 }
 
-// A Refusal is why a skill's request was not sent. It quotes no value.
-type Refusal struct{ Reason string }
+// A RefusalError is why a skill's request was not sent. It quotes no value.
+type RefusalError struct{ Reason string }
 
-func (r *Refusal) Error() string { return r.Reason }
+func (r *RefusalError) Error() string { return r.Reason }
 
-func refuse(format string, args ...any) error { return &Refusal{fmt.Sprintf(format, args...)} }
+func refuse(format string, args ...any) error { return &RefusalError{fmt.Sprintf(format, args...)} }

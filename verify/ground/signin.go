@@ -51,7 +51,7 @@ func (v visitor) send(ctx context.Context, method, address string, header http.H
 	if r.Header.Get("Accept") == "" {
 		r.Header.Set("Accept", "text/html,*/*;q=0.8")
 	}
-	response, err := v.client.Do(r)
+	response, err := v.client.Do(r) //nolint:bodyclose // readAll closes it.
 	if failed, ok := errors.AsType[*url.Error](err); ok {
 		return nil, fmt.Errorf("%s did not answer: %w", v.origin, plainError{failed.Err})
 	}
