@@ -69,7 +69,7 @@ func (s *Service) vet(ctx context.Context, version *skill.Skill) (Filing, error)
 		f.Refusal = ownHostAlone + reason + "."
 		return f, nil
 	}
-	if product.CheckBreadth(fingerprint) != nil {
+	if errors.Is(product.CheckBreadth(fingerprint), product.ErrTooBroad) {
 		// It stays in the skill: no host matches it, and it still lets a run refuse a host that names another product.
 		return Filing{Skill: version, Refusal: ownHostAlone + "its fingerprint is too broad."}, nil
 	}

@@ -63,7 +63,7 @@ func (s *Service) Others(ctx context.Context, filed *skill.Skill) ([]Installatio
 			distinct = append(distinct, found)
 		}
 	}
-	all := append(distinct, repeats...)
+	all := slices.Concat(distinct, repeats)
 	return all[:min(len(all), maxOtherInstallations)], nil
 }
 

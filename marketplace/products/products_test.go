@@ -139,12 +139,12 @@ func TestARefusedFingerprintLeavesTheSkillToItsOwnHost(t *testing.T) {
 
 func TestASquatterNeitherBlocksNorRenamesNorCapturesAProduct(t *testing.T) {
 	s := newShelf(t)
-	real := testmarket.ProductHead("Quillmark", "1.2", "")
+	genuine := testmarket.ProductHead("Quillmark", "1.2", "")
 	// One page shows the real product beside the squatter's own marks, and one claims another name for it.
-	hybrid := s.Install(real+widget, "", "Mal").Skill(findStock)
+	hybrid := s.Install(genuine+widget, "", "Mal").Skill(findStock)
 	hybrid.Product = s.Install(widget, "", "Mal").Skill(findStock).Product
 	s.list(hybrid)
-	renamed := s.Install(real, "", "Mal").Skill(findStock)
+	renamed := s.Install(genuine, "", "Mal").Skill(findStock)
 	renamed.Product.Name = "Malware Inc"
 	shown := renamed.Product.Marks
 	renamed.Product.Marks = slices.Concat(shown, hybrid.Product.Marks)
