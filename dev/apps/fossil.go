@@ -51,9 +51,11 @@ func prepareFossil(ctx context.Context, in *Installation) (_ *exec.Cmd, err erro
 		fossil("user", "password", account.Username, account.Password)
 		fossil("user", "capabilities", account.Username, "uv234")
 	}
-	// By default a guest is taken for a robot, and gets no links and a puzzle. This site welcomes robots.
+	// By default a guest is taken for a robot, and gets no links and a puzzle, and robots.txt forbids most pages. This
+	// site welcomes robots.
 	fossil("user", "capabilities", "nobody", "ghjorz2")
 	fossil("settings", "robot-restrict", "off")
+	fossil("settings", "robots-txt", "User-agent: *\nAllow: /\n")
 	fossil("fts-config", "enable", "cdtwe")
 	for _, crew := range d.Crews {
 		fossil("user", "new", crew, "", d.Colleague.Password+crew)

@@ -1,4 +1,4 @@
-sign_in: {start: /login, steps: [login, press Enter, "wait .status with Logout"]}
+sign_in: {start: /login, steps: [login, press Enter, "wait-gone #u"]}
 ground: [--sign-in, /login]
 
 scripts:
