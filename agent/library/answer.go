@@ -27,16 +27,16 @@ type Answer struct {
 
 // Answer adds to a run's result the skill that gave it, and notes for the caller.
 func (lib *Library) Answer(id string, call replay.Call, result replay.Result) Answer {
-	return lib.AnswerAt(id, Site{}, call, result)
+	return lib.Installations().Answer(id, Site{}, call, result)
 }
 
-// AnswerAt is Answer for a run on the installation that site names.
-func (lib *Library) AnswerAt(id string, site Site, call replay.Call, result replay.Result) Answer {
+// Answer is [Library.Answer] for a run on the installation that site names.
+func (ins Installations) Answer(id string, site Site, call replay.Call, result replay.Result) Answer {
 	answer := Answer{Result: result, Skill: id}
 	if call.Pages > 1 && result.Status == replay.Succeeded && result.Pages == 0 {
 		answer.Notes = []advice.Text{advice.Plain("Only one page was read, since the skill knows no way to another.")}
 	}
-	entry, err := lib.GetAt(id, site)
+	entry, err := ins.lib.GetAt(id, site)
 	if err != nil {
 		return answer
 	}

@@ -39,9 +39,12 @@ type swap struct {
 func (r Route) addressSwaps() (swaps []swap) {
 	scheme, host, _ := strings.Cut(r.From.Origin, "://")
 	toScheme, toHost, _ := strings.Cut(r.To.Origin, "://")
-	hosts := skill.SiteSpellings(host)
-	if (&url.URL{Host: host}).Port() == "" {
-		hosts = append(hosts, host+map[string]string{"http": ":80", "https": ":443"}[scheme])
+	port := (&url.URL{Host: host}).Port()
+	var hosts []string
+	for _, name := range skill.SiteSpellings(strings.TrimSuffix(host, ":"+port)) {
+		if hosts = append(hosts, name+":"+cmp.Or(port, map[string]string{"http": "80", "https": "443"}[scheme])); port == "" {
+			hosts = append(hosts, name)
+		}
 	}
 	socket := strings.NewReplacer("http", "ws")
 	var pairs [][2]string
