@@ -216,8 +216,8 @@ func TestAValueOfTheHomesAccountBecomesAnInputForAnotherAccount(t *testing.T) {
 	a.saveLogin(second.URL, "team", "second-password")
 	answer := a.runAt(second.URL, replay.Call{})
 	require.Equal(t, replay.CodeMissingInput, answer.Code)
-	require.Contains(t, answer.Reason, "path_1")
-	answer = a.runAt(second.URL, replay.Call{Inputs: map[string]string{"word": "x", "path_1": "bo"}})
+	require.Contains(t, answer.Next.String(), "About path_1_2: The skill was taught with a value of your own")
+	answer = a.runAt(second.URL, replay.Call{Inputs: map[string]string{"word": "x", "path_1_2": "bo"}})
 	require.Contains(t, string(answer.Result.Result), "/bo/notes", answer.Reason)
 	require.NotContains(t, second.all(), "annika")
 

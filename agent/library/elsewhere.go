@@ -137,10 +137,13 @@ func (ins Installations) TaskOf(entry Entry) Task {
 	if !entry.IsElsewhere() {
 		return task
 	}
-	task.Start, task.Answer = entry.Route.Text(task.Start), entry.Route.Selector(task.Answer)
+	task.Start, task.Answer = entry.Route.Page(task.Start), entry.Route.Selector(task.Answer)
 	task.Steps = slices.Clone(task.Steps)
 	for i, step := range task.Steps {
 		task.Steps[i].Value, task.Steps[i].Selector = entry.Route.Text(step.Value), entry.Route.Selector(step.Selector)
+		if step.Action.OpensURL() {
+			task.Steps[i].Value = entry.Route.Page(step.Value)
+		}
 	}
 	return task
 }

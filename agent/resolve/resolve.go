@@ -146,7 +146,7 @@ func (rs *Resolver) Resolve(ctx context.Context, intent Intent) (Resolution, err
 // conclude adds up what the call cost, and names what it ran.
 func (r *attempt) conclude(began time.Time) Resolution {
 	if r.Code != CodeOtherSite {
-		answer := r.Library.AnswerAt(r.Skill, r.intent.Site, r.intent.Call, r.Result)
+		answer := r.Library.Installations().Answer(r.Skill, r.intent.Site, r.intent.Call, r.Result)
 		r.Used, r.Notes = answer.Used, append(r.Notes, answer.Notes...)
 	}
 	r.RanOn = r.intent.Site

@@ -20,6 +20,7 @@ import (
 	"github.com/wayfare-market/wayfare/replay/guest"
 	"github.com/wayfare-market/wayfare/replay/look"
 	"github.com/wayfare-market/wayfare/skill/product"
+	"github.com/wayfare-market/wayfare/skill/sharing"
 	"github.com/wayfare-market/wayfare/skill/travel"
 )
 
@@ -49,7 +50,7 @@ func (r *Runner) RunAt(ctx context.Context, id string, site library.Site, call r
 		return library.Answer{}, err
 	}
 	result, err := r.RunEntry(ctx, entry, call, new(purse.Bills))
-	return r.library.AnswerAt(id, site, call, result), err
+	return r.library.Installations().Answer(id, site, call, result), err
 }
 
 // LookAhead looks at the site to which an installed skill is about to go, since that can show [library.Library.At] the
@@ -125,6 +126,13 @@ func (r *Runner) Refusal(ctx context.Context, entry library.Entry) *replay.Resul
 
 // noteElsewhere keeps a failure against its installation alone, and says what may be different there.
 func (r *Runner) noteElsewhere(entry library.Entry, result replay.Result) replay.Result {
+	if result.Code == replay.CodeMissingInput && entry.IsElsewhere() {
+		for _, in := range entry.Skill.Inputs {
+			if in.Description == sharing.StandsForPrivate {
+				result.Next = result.Next.Then(advice.Textf("About %s: %s", in.Name, in.Description))
+			}
+		}
+	}
 	if !entry.IsElsewhere() || !library.MayBeBroken(entry, result) {
 		return result
 	}

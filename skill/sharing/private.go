@@ -7,6 +7,10 @@ import (
 	"github.com/wayfare-market/wayfare/skill"
 )
 
+// StandsForPrivate describes each input that WithoutPrivate adds.
+const StandsForPrivate = "The skill was taught with a value of your own here, which goes to no other site. " +
+	"Give this site's. If the value is the same for everybody, keep it when you export the skill."
+
 // WithoutPrivate returns a learned skill in which a required input stands for each Private value that its requests send,
 // except those for which mayStay is true. It is for the teacher's own run on another installation. Unlike a Shape, it keeps
 // the unsettled values, which are mostly the product's own words. It also returns the values that it has taken out.
@@ -26,8 +30,7 @@ func WithoutPrivate(s *skill.Skill, mayStay func(value string) bool) (_ *skill.S
 	c.withoutDefaults(s, lifted)
 	c.liftIntoInputs(lifted)
 	for i := len(s.Inputs); i < len(lifted.Inputs); i++ {
-		lifted.Inputs[i].Description = "The skill was taught with a value of your own here, which goes to no other site. " +
-			"Give this site's. If the value is the same for everybody, keep it when you export the skill."
+		lifted.Inputs[i].Description = StandsForPrivate
 	}
 	if lacks := c.withheldNamesSent(lifted); len(lacks) > 0 {
 		return nil, nil, &IncompleteError{Labels: lacks}

@@ -89,6 +89,14 @@ func (r Route) prefixSwaps() (swaps []swap) {
 // Text replaces the home's address, and the prefix of its paths, however a text spells or encodes them.
 func (r Route) Text(text string) string { return r.replacer().text(text) }
 
+// Page moves the address of a page. Unlike an Origin header, the home's bare origin is then its front page.
+func (r Route) Page(address string) string {
+	if rest, ok := strings.CutPrefix(address, r.From.Origin); ok && (rest == "" || rest[0] == '?' || rest[0] == '#') {
+		address = r.From.Origin + "/" + rest
+	}
+	return r.Text(address)
+}
+
 // nameSwaps lists the shorter names that people call the home by: its host without the port, and its site.
 func (r Route) nameSwaps() (swaps replacer) {
 	from, _ := skill.SiteOf(r.From.Origin)
