@@ -83,7 +83,7 @@ func TestSkillsTravelBetweenRealGiteasWithAndWithoutAPrefix(t *testing.T) {
 		require.Contains(t, runThere(read, "word", repair.Code), repair.Serial)
 
 		write := from.teach(t, a, "Open an issue", "/user/login", "h1 with {title}", "title", []string{"Loose guy wire", "Mast leans north"},
-			"login", "click button with Sign In", "wait .dashboard", "goto "+from.address+"/{owner}/{repo}/issues/new",
+			"login", "press Enter", "wait #dashboard-repo-list", "goto "+from.address+"/{owner}/{repo}/issues/new",
 			"fill #issue_title with {title}", "click #new-issue button with Create Issue")
 		runThere(write, "title", "Gutter overflows")
 		page, err := apps.NewClient(to.address).Get(t.Context(), "/"+to.Username+"/"+to.Stations[0]+"/issues", nil)
