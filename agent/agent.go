@@ -25,6 +25,7 @@ import (
 	"github.com/wayfare-market/wayfare/agent/resolve"
 	"github.com/wayfare-market/wayfare/agent/run"
 	"github.com/wayfare-market/wayfare/agent/savings"
+	"github.com/wayfare-market/wayfare/agent/sitecheck"
 	"github.com/wayfare-market/wayfare/agent/teach"
 	"github.com/wayfare-market/wayfare/agent/vault"
 )
@@ -52,6 +53,7 @@ type Agent struct {
 	Resolver  *resolve.Resolver
 	Approvals *approval.Store
 	Batches   *batch.Runner
+	Staging   *sitecheck.Checker
 
 	Requester *commission.Requester
 	Worker    *bounty.Worker
@@ -88,6 +90,7 @@ func New(dir string) *Agent {
 		Markets: a.Markets, Fees: a.Fees, Pacer: pacer, Savings: a.Savings,
 	})
 	a.Checker = run.NewChecker(h, a.Library, a.Runner, a.Buyer)
+	a.Staging = sitecheck.New(a.Library, a.Runner, a.Buyer)
 	a.Teacher = teach.New(teach.Parts{
 		Library: a.Library, Recordings: a.Recordings, Browser: launcher, Pages: a.Sessions,
 		Logins: a.Vault, Prover: a.Runner, Sharer: a.Publisher,

@@ -60,6 +60,7 @@ func commands(term *terminal) ([]group, completer) {
 		buying     = buyCommands{term, a.Buyer, connect, a.Runner}
 		publishing = publishCommands{term, a.Runner, a.Publisher, connect}
 		proxy      = proxyCommands{term, a.Home, a.Purse}
+		staging    = stagingCommands{term, a.Staging, connect, askOwner}
 		requester  = requesterCommands{term, a.Requester, connect}
 		worker     = workerCommands{term, a.Worker, connect}
 		validator  = validatorCommands{term, a.Validator, connect}
@@ -117,7 +118,7 @@ func commands(term *terminal) ([]group, completer) {
 			market.versionsCommand(),
 			market.purgeCommand(),
 			market.earningsCommand(),
-			market.siteCommand(proxy.siteProxyCommand()),
+			market.siteCommand(proxy.siteProxyCommand(), staging.siteCheckCommand()),
 			market.consoleCommand(),
 		}},
 		{"Delegate learning:", []*cobra.Command{

@@ -11,7 +11,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/api"
 )
 
-func (g marketCommands) siteCommand(proxy *cobra.Command) *cobra.Command {
+func (g marketCommands) siteCommand(proxy, check *cobra.Command) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "site",
 		Short:   "Claim a site that you own, charge for its runs, or delist it",
@@ -36,6 +36,7 @@ such as https://shop.example.com, which a file proves.`,
 				return c.SetDelisted(ctx, site, false)
 			}),
 		proxy,
+		check,
 	)
 	return cmd
 }

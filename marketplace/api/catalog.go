@@ -25,6 +25,8 @@ type Listing struct {
 	NeedsLogin   bool     `json:"needs_login"`
 	// Format is the format that its current version needs, such as wayfare/v2. An older market leaves it empty.
 	Format string `json:"format"`
+	// Probe is the public inputs that the market checks it with. Only a skill that is looked up by its id has it.
+	Probe map[string]string `json:"probe,omitempty"`
 	// Caveats are the warnings that it was published with.
 	Caveats []string    `json:"caveats"`
 	Health  Health      `json:"health"`

@@ -78,9 +78,9 @@ func notForSale(id string, state api.SkillState) error {
 
 // Listings returns the skills with these ids, in no particular order. It leaves out an id that no skill has.
 func Listings(ctx context.Context, db *pgxpool.Pool, ids []string) ([]api.Listing, error) {
-	rows, _ := db.Query(ctx, `SELECT `+ListingColumns+` FROM skills WHERE id = ANY($1)`, ids)
+	rows, _ := db.Query(ctx, `SELECT `+ListingColumns+`, skills.probes -> 0 FROM skills WHERE id = ANY($1)`, ids)
 	listings, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (l api.Listing, err error) {
-		err = row.Scan(ListingFields(&l)...)
+		err = row.Scan(append(ListingFields(&l), &l.Probe)...)
 		hideRemoved(&l)
 		return l, err
 	})
@@ -94,6 +94,6 @@ func Listings(ctx context.Context, db *pgxpool.Pool, ids []string) ([]api.Listin
 func hideRemoved(l *api.Listing) {
 	if l.Health.State.Removed() {
 		l.Name, l.Description, l.Inputs, l.ResultFields = "", "", []skill.Input{}, []string{}
-		l.Product = nil
+		l.Product, l.Probe = nil, nil
 	}
 }

@@ -1,0 +1,162 @@
+package sitecheck
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/wayfare-market/wayfare/agent/buy"
+	"github.com/wayfare-market/wayfare/agent/library"
+	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/verify/readback"
+)
+
+// A trial is the state of one check.
+type trial struct {
+	*Checker
+	Request
+	market api.Client
+	report Report
+}
+
+// A skip is why a skill was not tried.
+type skip struct {
+	code   replay.Code
+	reason string
+}
+
+func (s skip) Error() string { return s.reason }
+
+func (t *trial) check(ctx context.Context, listing api.Listing) Finding {
+	f := Finding{Skill: listing.ID, Name: listing.Name, Description: listing.Description, Verdict: Skipped}
+	if err := t.try(ctx, listing, &f); err != nil {
+		skipped, _ := errors.AsType[skip](err)
+		f.Verdict, f.Code, f.Reason = Skipped, skipped.code, err.Error()
+	}
+	return f
+}
+
+func (t *trial) try(ctx context.Context, listing api.Listing, f *Finding) error {
+	if listing.Writes && !t.Confirm {
+		return skip{CodeWriteNotSent, "it writes, and writes were not confirmed"}
+	}
+	found, err := buy.LookUp(ctx, t.market, listing.ID)
+	if err != nil {
+		return skip{CodeNotBought, err.Error()}
+	}
+	inputs, plan := readback.Split(t.inputsFor(found.Listing))
+	if missing := library.MissingInputs(listing.Inputs, inputs); len(missing) > 0 {
+		var names []string
+		for _, in := range missing {
+			names = append(names, in.Name)
+		}
+		return skip{replay.CodeMissingInput, "no value is known for its input " + strings.Join(names, ", ")}
+	}
+	entry, err := t.obtain(ctx, found, f)
+	if err != nil {
+		return err
+	}
+	values := readback.NewValues(t.runner.Username(entry))
+	// A write that changes a record, as closing an issue does, is proved on one that another skill has just made.
+	if plan != nil && plan.Setup != "" && t.Confirm {
+		if err := t.setUp(ctx, *plan, values, f); err != nil {
+			return fmt.Errorf("its record could not be made by %s: %w", plan.Setup, err)
+		}
+	}
+	result, err := t.run(ctx, entry, values, inputs, f)
+	if err != nil {
+		return err
+	}
+	if result.Status == replay.Succeeded && result.Empty && len(result.Effects) == 0 {
+		return skip{CodeFoundNothing, "it found nothing, so either the copy has other data or the skill is broken"}
+	}
+	if f.Verdict = verdictOf(entry.Skill, result); f.Verdict != Passed {
+		f.Code, f.Reason, f.FailedStep = result.Code, result.Reason, result.FailedStep
+	}
+	return nil
+}
+
+func (t *trial) setUp(ctx context.Context, plan readback.Plan, values *readback.Values, f *Finding) error {
+	found, err := buy.LookUp(ctx, t.market, plan.Setup)
+	if err != nil {
+		return skip{CodeNotBought, err.Error()}
+	}
+	setup, err := t.obtain(ctx, found, f)
+	if err != nil {
+		return err
+	}
+	made, err := t.run(ctx, setup, values, plan.SetupInputs, f)
+	if err == nil && made.Status != replay.Succeeded {
+		return skip{made.Code, made.Reason}
+	}
+	values.SetMade(made.Result)
+	return err
+}
+
+func (t *trial) inputsFor(listing api.Listing) map[string]string {
+	for _, name := range []string{listing.ID, listing.Name} {
+		if inputs, given := t.Inputs[name]; given {
+			return inputs
+		}
+	}
+	return listing.Probe
+}
+
+func (t *trial) run(
+	ctx context.Context, entry library.Entry, values *readback.Values, inputs map[string]string, f *Finding,
+) (replay.Result, error) {
+	values.Declare(entry.Skill, inputs)
+	inputs, err := values.Fill(inputs)
+	if err != nil {
+		return replay.Result{}, skip{replay.CodeMissingInput, err.Error()}
+	}
+	if err := t.runner.AwaitTurn(ctx, entry); err != nil {
+		return replay.Result{}, err
+	}
+	result, err := t.runner.RunInTurn(ctx, entry, replay.Call{Inputs: inputs, Confirm: t.Confirm})
+	f.Paid, f.Effects = f.Paid+result.SiteFee.Total(), append(f.Effects, result.Effects...)
+	return result, err
+}
+
+// obtain returns the listed version of a skill as it runs on the copy. That is what buyers have, whatever the owner has
+// installed or corrected under the same id.
+func (t *trial) obtain(ctx context.Context, found api.Result, f *Finding) (library.Entry, error) {
+	trusted := t.Trust || t.Confirm
+	if !found.Owned {
+		if found.NeedsLogin && !trusted {
+			return library.Entry{}, skip{CodeNotTrusted, "it would use the copy's login"}
+		}
+		bought, err := t.buyer.Install(ctx, t.market, buy.Purchase{Skill: found.ID, Confirm: trusted})
+		if f.Paid += bought.Paid; errors.Is(err, buy.ErrUnverified) {
+			return library.Entry{}, skip{CodeNotTrusted, err.Error()}
+		} else if err != nil {
+			return library.Entry{}, skip{CodeNotBought, err.Error()}
+		}
+	}
+	entry, err := t.listedVersion(ctx, found.Listing)
+	if err != nil {
+		return library.Entry{}, skip{CodeNotBought, err.Error()}
+	}
+	t.runner.LookAhead(ctx, entry, t.Staging)
+	if entry, err = t.library.At(entry, t.Staging); err != nil {
+		return library.Entry{}, skip{CodeCannotTravel, err.Error()}
+	}
+	// The leave is for this check alone, so it is not saved.
+	if entry.Approved = entry.Approved || trusted; entry.NeedsApproval() {
+		return library.Entry{}, skip{CodeNotTrusted, "it would use the copy's login"}
+	}
+	return entry, nil
+}
+
+func (t *trial) listedVersion(ctx context.Context, listing api.Listing) (library.Entry, error) {
+	if installed, err := t.library.Get(listing.ID); err == nil && installed.Digest() == listing.Digest {
+		return installed, nil
+	}
+	source, err := t.market.Source(ctx, listing.ID)
+	if err != nil {
+		return library.Entry{}, fmt.Errorf("fetch the listed version: %w", err)
+	}
+	return library.ParseDelivered(t.market, source, listing.ID, listing.Site)
+}

@@ -1,0 +1,140 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wayfare-market/wayfare/agent/library"
+	"github.com/wayfare-market/wayfare/agent/sitecheck"
+	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/replay"
+)
+
+// stagingCommands check a site's staging copy.
+type stagingCommands struct {
+	term     *terminal
+	checker  *sitecheck.Checker
+	connect  connector
+	askOwner func()
+}
+
+func (g stagingCommands) siteCheckCommand() *cobra.Command {
+	var request sitecheck.Request
+	var inputsFile string
+	cmd := &cobra.Command{
+		Use:   "check ORIGIN",
+		Short: "Run the listed skills against a staging copy, and say what would break",
+		Long: `Run the listed skills against a staging copy, and say what would break.
+
+The skills are those of the product that ORIGIN shows, unless --site or
+--product says otherwise. Each runs with its public probe, or with its entry in
+the file of --inputs:
+
+  {"SKILL": {"word": "anchor"}}
+
+Skills that the wallet lacks are bought, within its caps. It exits with 1 if any
+would break, and with 3 if any could not be tried. Without --confirm, writes are
+listed as skipped and do not change the exit code.`,
+		Example: `  wayfare site check https://staging.example.com
+  wayfare site check http://localhost:3000/git --site example.com --inputs inputs.json --confirm`,
+		Args: cobra.ExactArgs(1),
+		RunE: g.connect.atMarket(func(ctx context.Context, market api.Client, args []string) (err error) {
+			g.askOwner()
+			if inputsFile != "" {
+				if request.Inputs, err = readFileAs(g.term, inputsFile, readInputsBySkill); err != nil {
+					return err
+				}
+			}
+			request.Staging = library.Site{Address: args[0], ByPerson: true}
+			request.Progress = func(f sitecheck.Finding) { g.term.progress("%-7s %s", f.Verdict, f.Name) }
+			report, err := g.checker.Check(ctx, market, request)
+			if err != nil {
+				return err
+			}
+			if err := g.term.print(report, plainLines(describeCheck(report))); err != nil {
+				return err
+			}
+			return exitOfCheck[report.Status]
+		}),
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&request.OfSite, "site", "", "check the skills of this `SITE`, a domain or an origin")
+	flags.StringVar(&request.OfProduct, "product", "", "check the skills of the product with this `NAME` or id")
+	flags.StringVar(&inputsFile, "inputs", "", "take inputs, by each skill's id or name, from this JSON `FILE`")
+	flags.StringArrayVar(&request.Except, "except", nil, "leave out this `SKILL`; repeat for each")
+	flags.BoolVar(&request.Trust, "trust", false, "buy unverified skills too, and let skills use your login for ORIGIN")
+	flags.BoolVar(&request.Confirm, "confirm", false, "as --trust, and also send writes")
+	cmd.MarkFlagsMutuallyExclusive("site", "product")
+	return cmd
+}
+
+var exitOfCheck = map[sitecheck.Status]error{
+	sitecheck.WouldBreak: exitCode(exitFailed), sitecheck.Incomplete: exitCode(exitInputRequired),
+}
+
+const maxInputsFileBytes = 4 << 20
+
+// readInputsBySkill takes a number, a flag or a list as its JSON text, which is how an input spells it.
+func readInputsBySkill(file io.Reader) (map[string]map[string]string, error) {
+	var read map[string]map[string]json.RawMessage
+	if err := json.NewDecoder(io.LimitReader(file, maxInputsFileBytes)).Decode(&read); err != nil {
+		return nil, fmt.Errorf(`it must be at most %d MiB of JSON such as {"SKILL": {"word": "anchor"}}`, maxInputsFileBytes>>20)
+	}
+	all := map[string]map[string]string{}
+	for id, values := range read {
+		all[id] = map[string]string{}
+		for name, value := range values {
+			var text string
+			if json.Unmarshal(value, &text) != nil {
+				text = string(value)
+			}
+			all[id][name] = text
+		}
+	}
+	return all, nil
+}
+
+var howToTry = []struct {
+	codes []replay.Code
+	how   string
+}{
+	{[]replay.Code{sitecheck.CodeWriteNotSent}, "--confirm sends the writes."},
+	{[]replay.Code{sitecheck.CodeNotTrusted}, "--trust buys unverified skills, and lets skills use your login."},
+	{[]replay.Code{sitecheck.CodeNotBought}, "`wayfare wallet` shows the balance and the caps."},
+	{[]replay.Code{replay.CodeLoginRequired}, "`wayfare vault set ORIGIN` saves the copy's login."},
+	{
+		[]replay.Code{replay.CodeMissingInput, replay.CodeInvalidInput, replay.CodeChoiceRequired, sitecheck.CodeFoundNothing},
+		"--inputs gives values that the copy has an answer for.",
+	},
+}
+
+func describeCheck(report sitecheck.Report) (lines []string) {
+	for _, part := range []struct {
+		verdict sitecheck.Verdict
+		heading string
+	}{{sitecheck.Broken, "Would break"}, {sitecheck.Skipped, "Skipped"}} {
+		for _, f := range report.Skills {
+			if f.Verdict != part.verdict {
+				continue
+			}
+			lines = append(lines, fmt.Sprintf("%s: %s (%s)", part.heading, f.Name, f.Skill), "  "+f.Reason)
+			if f.FailedStep != nil {
+				lines = append(lines, "  at step "+f.FailedStep.Step+": "+f.FailedStep.Request)
+			}
+		}
+	}
+	for _, hint := range howToTry {
+		if slices.ContainsFunc(report.Skills, func(f sitecheck.Finding) bool {
+			return f.Verdict == sitecheck.Skipped && slices.Contains(hint.codes, f.Code)
+		}) {
+			lines = append(lines, hint.how)
+		}
+	}
+	return append(lines, fmt.Sprintf("The skills of %s on %s: %d passed, %d would break, %d skipped. Paid %s.",
+		report.Of, report.Site, report.Passed, report.Broken, report.Skipped, report.Paid))
+}
