@@ -39,7 +39,7 @@ func Command(program string, settings []string, args ...string) *exec.Cmd {
 }
 
 // Ask runs a command with --json and with stdin as its input, and returns what it printed. If the command says that it
-// failed, the error is a Failure that is Refused, and the report is still filled in.
+// failed, the error's verdict is Refused, and the report is still filled in.
 func Ask[Report any](ctx context.Context, u User, stdin string, args ...string) (report Report, _ error) {
 	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
 	defer cancel()

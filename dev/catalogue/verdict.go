@@ -22,24 +22,24 @@ const (
 	Unfinished Verdict = "unfinished"
 )
 
-// A Failure is any verdict but Right, with its reason.
-type Failure struct {
+// A verdictError is any verdict but Right, with its reason.
+type verdictError struct {
 	Verdict Verdict
 	Reason  string
 }
 
-func (f *Failure) Error() string { return f.Reason }
+func (f *verdictError) Error() string { return f.Reason }
 
 func fail(verdict Verdict, format string, args ...any) error {
-	return &Failure{verdict, fmt.Sprintf(format, args...)}
+	return &verdictError{verdict, fmt.Sprintf(format, args...)}
 }
 
-// VerdictOf is Right for nil, and Unfinished for an error that is no Failure.
+// VerdictOf is Right for nil, and Unfinished for an error that is no verdictError.
 func VerdictOf(err error) Verdict {
 	if err == nil {
 		return Right
 	}
-	if failure, ok := errors.AsType[*Failure](err); ok {
+	if failure, ok := errors.AsType[*verdictError](err); ok {
 		return failure.Verdict
 	}
 	return Unfinished

@@ -138,7 +138,7 @@ func (b *bench) try(ctx context.Context, suite catalogue.Suite) (rows []row, _ e
 		r := row{product: name, item: item, err: item.Err}
 		if r.err == nil {
 			r.err = buyer{customer, elsewhere}.try(ctx, item)
-			fmt.Fprintf(os.Stderr, "%s/%s elsewhere: %s\n", name, item.Name, catalogue.VerdictOf(r.err))
+			fmt.Fprintf(os.Stderr, "%s/%s elsewhere: %s %s\n", name, item.Name, catalogue.VerdictOf(r.err), r.why())
 		}
 		rows = append(rows, r)
 	}

@@ -19,6 +19,14 @@ type row struct {
 	err     error
 }
 
+// why is the row's error on one line.
+func (r row) why() string {
+	if r.err == nil {
+		return ""
+	}
+	return strings.Join(strings.Fields(r.err.Error()), " ")
+}
+
 // A Result is the scenario's last line. Each script is one of RightElsewhere, Wrong, Refused and Unfinished.
 type Result struct {
 	Scripts int `json:"scripts"`
@@ -73,7 +81,7 @@ func printTable(out io.Writer, rows []row) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "script\tkind\tmarket\telsewhere\twhy")
 	for _, r := range rows {
-		kind, market, why := "read", "not listed", ""
+		kind, market := "read", "not listed"
 		if r.item.Writes() {
 			kind = "write"
 		}
@@ -85,10 +93,7 @@ func printTable(out io.Writer, rows []row) error {
 		} else if r.item.Listing != nil {
 			market = "unverified"
 		}
-		if r.err != nil {
-			why = strings.Join(strings.Fields(r.err.Error()), " ")
-		}
-		fmt.Fprintf(table, "%s/%s\t%s\t%s\t%s\t%s\n", r.product, r.item.Name, kind, market, catalogue.VerdictOf(r.err), why)
+		fmt.Fprintf(table, "%s/%s\t%s\t%s\t%s\t%s\n", r.product, r.item.Name, kind, market, catalogue.VerdictOf(r.err), r.why())
 	}
 	return table.Flush()
 }
