@@ -4,7 +4,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -121,5 +123,55 @@ func TestASurveysSkillsAreRelated(t *testing.T) {
 	require.NoError(t, err)
 	for _, name := range []string{"skill.yaml", "SKILL.md", "openapi.json"} {
 		require.Contains(t, string(files[name]), skills[3].ID, name)
+	}
+}
+
+func TestAListIsWholeHoweverManyOfItsPagesWereLoaded(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		style, first, later string
+		// needsTurn marks a site whose first page does not show how to ask for the second.
+		needsTurn bool
+	}{
+		"null cursor":   {"cursor", `{"q":"WORD","after":null}`, `{"q":"WORD","after":"AT"}`, false},
+		"empty cursor":  {"cursor", `{"q":"WORD","after":""}`, `{"q":"WORD","after":"AT"}`, false},
+		"absent cursor": {"cursor", `{"q":"WORD"}`, `{"q":"WORD","after":"AT"}`, true},
+		"query cursor":  {"cursor", "?q=WORD", "?q=WORD&cursor=AT", true},
+		"offset":        {"offset", "?q=WORD&offset=0", "?q=WORD&offset=AT", false},
+		"link":          {"link", "?q=WORD", "?q=WORD&offset=AT", false},
+		"header":        {"header", "?q=WORD", "?q=WORD&offset=AT", false},
+	} {
+		site := serveInTurn(t, fiveInPairs(c.style))
+		// Each number is one recording's clicks. If it is negative, each page took the place of the one before.
+		for _, clicks := range [][]int{{0}, {1}, {2}, {-1}, {0, 1}, {2, 0}, {1, 2}} {
+			var browsers []*browser
+			for i, n := range clicks {
+				word, last := []string{"rope", "canvas"}[i], max(n, -n)
+				var shown []string
+				for row := 2 * max(0, -n); row < min(5, 2*last+2); row++ {
+					shown = append(shown, word+strconv.Itoa(row))
+				}
+				b := site.browse(t, strings.Join(shown, "\n"), map[string]string{"word": word})
+				for page, asked := 0, c.first; page <= last; page, asked = page+1, c.later {
+					if asked = strings.NewReplacer("WORD", word, "AT", strconv.Itoa(2*page)).Replace(asked); asked[0] == '?' {
+						b.get("/search" + asked)
+					} else {
+						b.send("/search", asked)
+					}
+				}
+				browsers = append(browsers, b)
+			}
+			s := teach(t, "Find stock", browsers...)
+			result := new(replay.Runner).Run(t.Context(), s, replay.Call{Inputs: findTar.Inputs, Pages: 9})
+			if c.needsTurn && slices.Equal(clicks, []int{0}) {
+				require.JSONEq(t, `[{"name":"tar0"},{"name":"tar1"}]`, string(result.Result), name)
+				require.True(t, result.More, name)
+				require.Equal(t, replay.CannotReadOn, result.Next.String(), name)
+				continue
+			}
+			require.Equal(t, `[{"name":"tar0"},{"name":"tar1"},{"name":"tar2"},{"name":"tar3"},{"name":"tar4"}]`,
+				string(result.Result), "%s %v: %s", name, clicks, result.Reason)
+			require.False(t, result.More, "%s %v", name, clicks)
+		}
 	}
 }

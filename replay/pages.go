@@ -22,6 +22,10 @@ import (
 // MaxPages is the most pages that one call reads.
 const MaxPages = 100
 
+// CannotReadOn is the advice for a list that goes on where its skill cannot follow.
+const CannotReadOn = "The list may go on, and this skill cannot read the rest. " +
+	"Use narrower inputs, or teach it again and open the list's second page."
+
 // maxJoinedBytes bounds the responses whose rows one result holds.
 const maxJoinedBytes = 64 << 20
 
@@ -38,7 +42,7 @@ type pager struct {
 
 // followPages joins the rows of as many pages as the call allows, and notes whether there are more.
 func (x *run) followPages(ctx context.Context, doc *extract.Doc, answer extract.Answer) (extract.Answer, error) {
-	x.result.Pages, x.result.More = 0, false
+	x.result.Pages, x.result.More, x.canReadOn = 0, false, false
 	p := &pager{run: x, paging: cmp.Or(x.skill.Paging, byLinkHeader)}
 	if from := x.skill.Outcome.From; x.skill.Paging == nil {
 		if x.wrote && !x.unproven || from.Rows == "" {
@@ -68,6 +72,7 @@ func (x *run) followPages(ctx context.Context, doc *extract.Doc, answer extract.
 		atLimit := x.result.Pages >= x.call.Pages || size > maxJoinedBytes
 		canAsk := p.paging.By == skill.ByLink || p.paging.Input != ""
 		if !hasNext || atLimit || !canAsk {
+			x.canReadOn = hasNext && canAsk && !x.mayWrite() && x.result.Pages < MaxPages && size <= maxJoinedBytes
 			break
 		}
 		fetched[next] = true

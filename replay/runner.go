@@ -85,6 +85,8 @@ type run struct {
 	signedIn *extract.Doc
 	// sawNothing is set if the latest answer had nothing in it, as a guest's may.
 	sawNothing bool
+	// canReadOn is set if a call for more pages would get more rows.
+	canReadOn bool
 	// asksNonsense marks a control, which must see what the site gives for a value that it lacks.
 	asksNonsense bool
 	// steered is set once this run's values are known to turn a read into a write.
@@ -295,8 +297,10 @@ func (x *run) steps(ctx context.Context) error {
 		return err
 	}
 	r.Empty, r.Reason, r.Next = answer.Empty, "the outcome check passed", advice.Plain("Use the result.")
-	if r.More {
+	if r.More && x.canReadOn {
 		r.Next = advice.Of(advice.ReadMorePages)
+	} else if r.More {
+		r.Next = advice.Plain(CannotReadOn)
 	}
 	return nil
 }

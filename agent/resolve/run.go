@@ -92,7 +92,7 @@ func (r *attempt) reuse(entry library.Entry) bool {
 	if ok {
 		r.Result, r.FetchedAt = earlier.Value, earlier.At
 		r.Timing, r.SiteFee = replay.Timing{}, replay.SiteFee{}
-		if r.More {
+		if r.More && r.Next.String() != replay.CannotReadOn {
 			// The stored result has only the neutral words of this remedy.
 			r.Next = advice.Of(advice.ReadMorePages)
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/wayfare-market/wayfare/learn/answer"
 	"github.com/wayfare-market/wayfare/learn/decode"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/codec"
 	"github.com/wayfare-market/wayfare/skill/extract"
 	"github.com/wayfare-market/wayfare/skill/template"
 )
@@ -31,6 +32,8 @@ var (
 func joined(name string) string { return strings.Join(words.Of(name), "") }
 
 const maxRouteCalls = 50
+
+const pageStart = "Where the page starts."
 
 // siblings returns the calls of the outcome's route, the outcome's own first.
 func siblings(t decode.Series) []*decode.Call {
@@ -71,12 +74,13 @@ func (p *plan) paging() *skill.Paging {
 				paging.More = cmp.Or(paging.More, path)
 			case extract.TotalField().MatchString(name) && extract.TypeOf(node) == skill.TypeNumber:
 				paging.Total = cmp.Or(paging.Total, path)
-			case (nextField().MatchString(name) || strings.HasSuffix(path, "/next/href")) && !slices.Contains(next, path):
+			case isNextField(path) && !slices.Contains(next, path):
 				next = append(next, path)
 			}
 		})
 	}
-	if !byLink(paging, siblings, next) && !p.byCursor(paging, siblings, next) && !byNumber(paging, options, siblings) {
+	if !byLink(paging, siblings, next) && !p.byCursor(paging, siblings, next) && !byNumber(paging, options, siblings) &&
+		!p.byTurn(paging, siblings) && !p.byNullCursor(paging, next) && !byUnfollowedCursor(paging, siblings, next) {
 		return nil
 	}
 	for _, o := range options {
@@ -85,6 +89,10 @@ func (p *plan) paging() *skill.Paging {
 		}
 	}
 	return paging
+}
+
+func isNextField(path string) bool {
+	return nextField().MatchString(joined(decode.LastKey(path))) || strings.HasSuffix(path, "/next/href")
 }
 
 // walkEnvelope visits the scalars and nulls that lie around a response's lists.
@@ -135,7 +143,7 @@ func (p *plan) options(siblings []*decode.Call) []option {
 			}
 			in := skill.Input{Type: skill.TypeString, Description: "The sort order."}
 			if counts {
-				in = skill.Input{Type: skill.TypeInteger, Description: "Where the page starts."}
+				in = skill.Input{Type: skill.TypeInteger, Description: pageStart}
 				if sizeName().MatchString(name) {
 					in.Description = "The most rows in a page."
 				}
@@ -183,6 +191,16 @@ func (p *plan) open(s decode.Slot, in skill.Input) string {
 		} else if in.Default = step.Query[at].Value; !strings.Contains(in.Default, "${") && (in.Default == "" || in.Check(in.Default) == nil) {
 			step.Query[at].Value = declare().String()
 		}
+	case decode.InField:
+		if step.Body == nil {
+			break
+		}
+		fields := step.Body.Fields
+		if at := slices.IndexFunc(fields, func(pair skill.Pair) bool { return pair.Name == s.Name }); at >= 0 && in.Description == pageStart {
+			if in.Default = fields[at].Value; !strings.Contains(in.Default, "${") && (in.Default == "" || in.Check(in.Default) == nil) {
+				fields[at].Value = declare().String()
+			}
+		}
 	case decode.InJSON:
 		if step.Body != nil && step.Body.Kind == skill.JSON {
 			step.Body.Text = openMember(step.Body.Text, s.Name, &in, declare)
@@ -191,13 +209,19 @@ func (p *plan) open(s decode.Slot, in skill.Input) string {
 	return in.Name
 }
 
-// openMember puts an input in place of a JSON member that is null or a whole number.
+// openMember puts an input in place of a JSON member that is null, empty or a whole number.
 func openMember(body, key string, in *skill.Input, declare func() template.Ref) string {
-	found := regexp.MustCompile(`[{,]\s*"`+regexp.QuoteMeta(key)+`"\s*:\s*(null|\d+)\s*[,}]`).FindAllStringSubmatchIndex(body, 2)
+	found := regexp.MustCompile(`[{,]\s*"`+regexp.QuoteMeta(key)+`"\s*:\s*(null|""|\d+)\s*[,}]`).FindAllStringSubmatchIndex(body, 2)
 	if len(found) != 1 {
 		return body
 	}
 	from, to := found[0][2], found[0][3]
+	if body[from:to] == `""` {
+		if in.Description != pageStart || in.Type != skill.TypeString {
+			return body
+		}
+		return body[:from+1] + declare().String() + body[to-1:]
+	}
 	filter := "nullable"
 	if isNumber := body[from:to] != "null"; isNumber != (in.Type == skill.TypeInteger) {
 		return body
@@ -254,19 +278,18 @@ func isNextPage(doc *extract.Doc, link string) bool {
 }
 
 func (p *plan) byCursor(paging *skill.Paging, siblings []*decode.Call, next []string) bool {
-	unfollowed := ""
 	for _, path := range next {
 		from := skill.Selector{In: skill.JSON, Path: path}
 		given := words.Set{}
 		for _, c := range siblings {
 			if found, _ := c.Doc.Values(from, nil); len(found) == 1 && !extract.IsBlank(found[0].Value) {
-				given[found[0].Value], unfollowed = true, cmp.Or(unfollowed, path)
+				given[found[0].Value] = true
 			}
 		}
 		for _, c := range siblings {
 			for _, s := range c.Slots {
 				if cursorName().MatchString(joined(s.Name)) && s.Place != decode.InPath && (given[s.Value] || s.Value == "") {
-					paging.Input = cmp.Or(paging.Input, p.open(s, skill.Input{Type: skill.TypeString, Description: "Where the page starts."}))
+					paging.Input = cmp.Or(paging.Input, p.open(s, skill.Input{Type: skill.TypeString, Description: pageStart}))
 				}
 			}
 		}
@@ -275,14 +298,100 @@ func (p *plan) byCursor(paging *skill.Paging, siblings []*decode.Call, next []st
 			return true
 		}
 	}
-	// With no call that sent the cursor back, it can only show that there is more.
-	if name := joined(
-		decode.LastKey(unfollowed),
-	); strings.HasSuffix(name, "token") ||
-		strings.HasSuffix(name, "cursor") && name != "cursor" && (name != "endcursor" || paging.More != "") {
-		paging.By, paging.Next = skill.ByCursor, &skill.Selector{In: skill.JSON, Path: unfollowed}
+	return false
+}
+
+// byTurn pages as a recording was seen to, whatever the site calls its position.
+func (p *plan) byTurn(paging *skill.Paging, siblings []*decode.Call) bool {
+	later := turnsIn(p.Outcome.Examples()...)
+	for _, c := range siblings {
+		t := later[c]
+		if t.by != skill.ByCursor && t.by != skill.ByOffset {
+			continue
+		}
+		in := skill.Input{Type: skill.TypeString, Description: pageStart}
+		if t.by == skill.ByOffset || t.slot.Bare && t.first.Has(t.slot.Name) {
+			in.Type = skill.TypeInteger
+		}
+		if body := p.steps[p.Outcome[0]].Body; t.slot.Place == decode.InJSON && !t.slot.Bare && body != nil {
+			body.Text = withNullMember(body.Text, c, t.slot.Name)
+		}
+		if paging.Input = p.open(t.slot, in); paging.Input == "" {
+			continue
+		}
+		if paging.By = t.by; t.by == skill.ByCursor {
+			paging.Next = &skill.Selector{In: skill.JSON, Path: t.given}
+		}
+		return true
 	}
-	return paging.By != ""
+	return false
+}
+
+// withNullMember gives the first page's body the member that only a later page's has, if that is at its top or among
+// its GraphQL variables.
+func withNullMember(body string, later *decode.Call, key string) string {
+	member := `"` + template.Literal(template.JSONText(key)) + `":`
+	if strings.Contains(body, member) {
+		return body
+	}
+	sent := later.Step(func(s decode.Slot) (skill.Pair, bool) { return skill.Pair{Value: s.Literal(s.Value)}, true }).Body
+	root, _ := codec.ParseJSON(sent.Text) // A body that cannot be read has no member.
+	for pointer, opening := range map[string]string{"": `^\s*\{\s*`, "/variables": `"variables"\s*:\s*\{\s*`} {
+		at := regexp.MustCompile(opening).FindStringIndex(body)
+		if at == nil || len(extract.At(root, extract.Child(pointer, key))) != 1 {
+			continue
+		}
+		if member += "null"; !strings.HasPrefix(body[at[1]:], "}") {
+			member += ","
+		}
+		return body[:at[1]] + member + body[at[1]:]
+	}
+	return body
+}
+
+var nullMember = lazyregexp.New(`"(\w+)"\s*:\s*null\b`)
+
+// byNullCursor needs no second page: the request has one empty place for a cursor, and the response one cursor to give.
+func (p *plan) byNullCursor(paging *skill.Paging, next []string) bool {
+	body := p.steps[p.Outcome[0]].Body
+	if body == nil || len(next) != 1 {
+		return false
+	}
+	var places []string
+	for _, member := range nullMember().FindAllStringSubmatch(body.Text, -1) {
+		if cursorName().MatchString(joined(member[1])) {
+			places = append(places, member[1])
+		}
+	}
+	if len(places) > 1 {
+		// Beside a cursor, "after" is a filter.
+		places = slices.DeleteFunc(places, func(name string) bool { return name == "after" })
+	}
+	if len(places) != 1 {
+		return false
+	}
+	paging.Input = p.open(decode.Slot{Place: decode.InJSON, Name: places[0]}, skill.Input{Type: skill.TypeString, Description: pageStart})
+	if paging.Input != "" {
+		paging.By, paging.Next = skill.ByCursor, &skill.Selector{In: skill.JSON, Path: next[0]}
+	}
+	return paging.Input != ""
+}
+
+// byUnfollowedCursor takes a cursor that has no known place in the request. It can only show that there is more.
+func byUnfollowedCursor(paging *skill.Paging, siblings []*decode.Call, next []string) bool {
+	for _, path := range next {
+		from, name := skill.Selector{In: skill.JSON, Path: path}, joined(decode.LastKey(path))
+		isGiven := slices.ContainsFunc(siblings, func(c *decode.Call) bool {
+			found, _ := c.Doc.Values(from, nil) // The selector has no placeholder.
+			return len(found) == 1 && !extract.IsBlank(found[0].Value)
+		})
+		if isGiven && (strings.HasSuffix(name, "token") ||
+			strings.HasSuffix(name, "cursor") && name != "cursor" && (name != "endcursor" || paging.More != "")) {
+			paging.By, paging.Next = skill.ByCursor, &from
+			return true
+		}
+	}
+	return false
 }
 
 func byNumber(paging *skill.Paging, options []option, siblings []*decode.Call) bool {

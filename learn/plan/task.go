@@ -27,17 +27,23 @@ type task struct {
 	before []decode.Series
 	// amendment is set if the write sends back a whole document.
 	amendment *amendment
+	// later holds the calls for a list's later pages, none of which may stand for the task.
+	later turns
 }
 
 func newTask(examples []*decode.Example) *task {
-	return &task{examples: examples, Target: answer.NewTarget(examples)}
+	later := turnsIn(examples...)
+	for _, example := range examples {
+		later.narrowAnswer(example)
+	}
+	return &task{examples: examples, Target: answer.NewTarget(examples), later: later}
 }
 
 // candidates returns the series that hold the answer about as well as any does, latest first.
 func (t *task) candidates(write decode.Series) []decode.Series {
 	calls := slices.DeleteFunc(slices.Clone(t.examples[0].Calls), func(c *decode.Call) bool {
 		isLogin := c.Example.Login != nil && c.Example.Login.Call == c
-		return isLogin || t.Coverage(c) < answer.MinCoverage || (write != nil && c.Index < write[0].Index)
+		return isLogin || t.later.has(c) || t.Coverage(c) < answer.MinCoverage || (write != nil && c.Index < write[0].Index)
 	})
 	slices.Reverse(calls)
 	slices.SortStableFunc(calls, func(a, b *decode.Call) int { return cmp.Compare(t.Coverage(b), t.Coverage(a)) })
@@ -45,6 +51,7 @@ func (t *task) candidates(write decode.Series) []decode.Series {
 	best := answer.MinCoverage
 	for _, c := range calls[:min(len(calls), answer.MaxCandidates)] {
 		if candidate := c.Across(t.examples, t.Coverage); candidate != nil {
+			candidate = t.later.firstPages(candidate)
 			series, best = append(series, candidate), max(best, t.Least(candidate))
 		}
 	}

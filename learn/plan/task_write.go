@@ -60,7 +60,7 @@ func (t *task) afterSignIn() []*decode.Call {
 
 // findWrite returns, of the calls that are no read by themselves, the one that carries most of the inputs.
 func (t *task) findWrite() (write decode.Series) {
-	writes := slices.DeleteFunc(t.afterSignIn(), (*decode.Call).ReadsByItself)
+	writes := slices.DeleteFunc(t.afterSignIn(), func(c *decode.Call) bool { return c.ReadsByItself() || t.later.has(c) })
 	if len(writes) > maxWrites {
 		// Comparing each with every other recording would be quadratic.
 		typed := slices.DeleteFunc(slices.Clone(writes), func(c *decode.Call) bool { return len(decode.Series{c}.Carried()) == 0 })
@@ -75,6 +75,7 @@ func (t *task) findWrite() (write decode.Series) {
 		if candidate == nil {
 			continue
 		}
+		candidate = t.later.firstPages(candidate)
 		score := 4 * len(candidate.Carried())
 		if slices.ContainsFunc(candidate.Samples(), decode.Sample.Varies) {
 			score += 2

@@ -23,6 +23,7 @@ var (
 	// TotalField names the count of the rows on all pages.
 	TotalField = lazyregexp.New(`^total(count|results|items|entries|elements|hits)?$`)
 
+	nextPosition  = lazyregexp.New(`^next(page)?(cursor|token|offset|url|link)$|^nextpage$|^continuationtoken$`)
 	pagerObject   = lazyregexp.New(`^(meta|pagination|paging|pageinfo)$`)
 	pagerPosition = lazyregexp.New(`^(p|paged|(current|per|last)?page(number|size)?|offset|skip|start|limit)$`)
 )
@@ -65,7 +66,8 @@ func envelopeSaysMore(d *Doc, pointer string) bool {
 		total, _ := strconv.Atoi(text)
 		// A plain "total" may be what the rows cost, unless the envelope also speaks of pages.
 		countsRows := TotalField().MatchString(name) && (name != "total" || isPaged)
-		if MoreField().MatchString(name) && text == "true" || countsRows && total > codec.Len(lists[0]) {
+		pointsOn := nextPosition().MatchString(name) && !IsBlank(text) && !slices.Contains([]string{"0", "-1", "false", "null"}, text)
+		if pointsOn || MoreField().MatchString(name) && text == "true" || countsRows && total > codec.Len(lists[0]) {
 			return true
 		}
 	}
