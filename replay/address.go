@@ -29,9 +29,25 @@ func checkEnd(x *run, doc *extract.Doc) error {
 	if isAsked && !leadsOn || endsAt != skill.AskedAddress && fitsPath(endsAt, doc.URL) {
 		return nil
 	}
+	if leadsOn && !isAsked && endsAtGeneralPage(x, doc) {
+		f := fail(CodeNotFound, "%s led to %.200s, and not to a record's page", label(step), doc.URL.Path)
+		f.next = advice.Plain("Check the inputs.")
+		return diagnose(doc, f)
+	}
 	f := fail(CodeRedirect, "%s led to %.200s, which is another kind of page than in the recordings", label(step), doc.URL.Path)
 	f.next = advice.Plain("Open that page in a browser: it may be the only hit, or ask for something first.")
 	return diagnose(doc, f)
+}
+
+// endsAtGeneralPage reports whether a lookup ended above the records' pages, at an address that has forgotten what was asked.
+func endsAtGeneralPage(x *run, doc *extract.Doc) bool {
+	for _, value := range x.call.Inputs {
+		if value != "" && extract.Mentions(doc.URL.Path+" "+template.Unescape(doc.URL.RawQuery), value) {
+			return false
+		}
+	}
+	return len(segmentsOf(doc.URL.Path)) < len(segmentsOf(x.skill.Outcome.Like.EndsAt)) &&
+		!doc.Gives(skill.NoticeConsent, skill.Outcome{}, nil)
 }
 
 func segmentsOf(path string) []string {

@@ -135,6 +135,8 @@ type Result struct {
 	Exact []string `json:"-"`
 	// Substituted says that the site answered for another value of an input. The skill works, so it needs no healing.
 	Substituted bool `json:"-"`
+	// OtherPage says that a browser ended on another kind of page than the taught answer's.
+	OtherPage bool `json:"-"`
 	// Requests is what a dry run would send.
 	Requests []Request `json:"requests,omitempty"`
 }

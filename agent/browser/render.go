@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/wayfare-market/wayfare/agent/library"
+	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/learn/capture"
 	"github.com/wayfare-market/wayfare/learn/trace"
 	"github.com/wayfare-market/wayfare/replay"
@@ -44,6 +45,11 @@ func (l *Launcher) Render(ctx context.Context,
 	defer cancel()
 	err := l.InTab(bounded, entry, steps, inputs, func(t *Tab) (err error) {
 		result, recording, err = t.Redo(bounded, steps, entry.Skill.Site)
+		if err == nil && result.Status == replay.Succeeded && !steps.Ending.Fits(t.endedAt, recording.Answer, inputs) {
+			result = Failure(replay.CodeNotFound,
+				fmt.Sprintf("the site showed another kind of page than the taught answer's; it says %.200q", words.Squeeze(t.Mask(recording.Answer))))
+			result.OtherPage, result.Next = true, advice.Plain("Check the inputs.")
+		}
 		return err
 	})
 	missing, noLogin := errors.AsType[*MissingLoginError](err)
@@ -129,6 +135,11 @@ func (t *Tab) Redo(
 			return result, recording, err
 		}
 	}
+	view, goesOn, err := t.showMore(ctx, view, steps.More)
+	if err != nil {
+		return result, recording, err
+	}
+	t.endedAt = t.Mask(view.URL)
 	captured, err := t.Capture.Finish(ctx, steps.Answer)
 	if err != nil {
 		return result, recording, err
@@ -144,7 +155,10 @@ func (t *Tab) Redo(
 		result.HTTPStatus = status
 		return result, captured.Recording, nil
 	}
-	return t.Result(view, captured.Recording.Answer), captured.Recording, nil
+	if result = t.Result(view, captured.Recording.Answer); goesOn {
+		result.More, result.Next = true, advice.Plain(replay.CannotReadOn)
+	}
+	return result, captured.Recording, nil
 }
 
 // refusal returns the error status of the page, or of its last request to the site, or 0. After such a status, what the

@@ -32,6 +32,8 @@ type Tab struct {
 	mayOpen func(address string) error
 	// actedAt is when the tab first did more than open a page.
 	actedAt time.Time
+	// endedAt is the address at which Redo's steps ended.
+	endedAt string
 	// home is the agent's folder, if the tab may keep its downloads there.
 	home      string
 	downloads []Download
@@ -93,7 +95,7 @@ func (t *Tab) TaskDone(recording trace.Recording, intent, answer string) library
 		slices.ContainsFunc(done.Steps, func(s capture.Step) bool { return t.holdsSecret(s.String()) }) {
 		return library.Task{Start: done.Start}
 	}
-	return done
+	return withMoreControl(done, recording.Clicks)
 }
 
 func (t *Tab) mayHaveWritten(recording trace.Recording, intent string) bool {

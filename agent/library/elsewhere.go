@@ -138,7 +138,7 @@ func (ins Installations) TaskOf(entry Entry) Task {
 		return task
 	}
 	task.Start, task.Answer = entry.Route.Page(task.Start), entry.Route.Selector(task.Answer)
-	task.Steps = slices.Clone(task.Steps)
+	task.Steps, task.Ending.Address = slices.Clone(task.Steps), entry.Route.Text(task.Ending.Address)
 	for i, step := range task.Steps {
 		task.Steps[i].Value, task.Steps[i].Selector = entry.Route.Text(step.Value), entry.Route.Selector(step.Selector)
 		if step.Action.OpensURL() {

@@ -24,12 +24,22 @@ type Task struct {
 	Steps []capture.Step `json:"steps,omitempty"`
 	// Answer finds the result, as "SELECTOR [with TEXT]".
 	Answer string `json:"answer,omitempty"`
+	// More, if set, adds rows to the answer. It follows the steps, for as long as the page offers it.
+	More *MoreControl `json:"more,omitempty"`
+	// Ending is the kind of page that showed the answer.
+	Ending Ending `json:"ending,omitzero"`
 	// Recordings name the folders that the skill was learned from, one for each wording of its intent.
 	Recordings []string `json:"recordings,omitempty"`
 	// Explored is set for a skill that exploring found, and names what it is a skill for.
 	Explored string `json:"explored,omitempty"`
 	// Probe holds inputs that had an answer while exploring. They are from a guest's pages, so they may be published.
 	Probe map[string]string `json:"probe,omitempty"`
+}
+
+// A MoreControl is a button such as "Load more".
+type MoreControl struct {
+	Click capture.Step `json:"click"`
+	Label string       `json:"label"`
 }
 
 func (lib *Library) taskPath(id string) string { return lib.home.Path("tasks", id+".json") }

@@ -29,10 +29,15 @@ import (
 // heal replaces a broken skill from the market, or else learns it again. It returns the version that is then installed.
 func (r *attempt) heal(ctx context.Context, entry library.Entry) (library.Entry, error) {
 	good := r.Library.Usages().Of(entry).Inputs
+	if good == nil && !effects.MayWrite(entry.Skill) {
+		good = r.Teacher.TaughtInputs(entry)
+	}
+	// A search without a hit is a miss, unless these inputs have had an answer or others now fail too.
+	isMiss := r.Code == replay.CodeNoMatch && good == nil
 	if maps.Equal(good, r.intent.Inputs) {
 		good = nil
 	}
-	if good != nil && library.Answered(r.Runner.Check(ctx, entry, good)) {
+	if good != nil && r.stillAnswers(ctx, entry, good) {
 		r.Next = advice.Plain("Check the inputs: the skill still works with earlier ones.")
 		return entry, nil
 	}
@@ -60,7 +65,7 @@ func (r *attempt) heal(ctx context.Context, entry library.Entry) (library.Entry,
 		}
 		r.Cost.Site += result.SiteFee.Total()
 	}
-	if entry.WritesWith(r.intent.Inputs) {
+	if isMiss || entry.WritesWith(r.intent.Inputs) {
 		return entry, nil
 	}
 	if err := r.learnAgain(ctx, entry, good); err != nil || r.Healed == "" {
@@ -73,6 +78,20 @@ func (r *attempt) heal(ctx context.Context, entry library.Entry) (library.Entry,
 	return r.Library.Get(r.Skill)
 }
 
+// stillAnswers runs a skill with inputs that have had an answer.
+func (r *attempt) stillAnswers(ctx context.Context, entry library.Entry, good map[string]string) bool {
+	if !entry.Skill.Rendered {
+		return library.Answered(r.Runner.Check(ctx, entry, good))
+	}
+	good, _ = entry.TaskInputs(good)
+	shown, _ := r.Browser.Render(ctx, entry, r.Library.Task(entry.Skill.ID), good)
+	if library.Answered(shown) && r.Code == replay.CodeChanged {
+		// The page has not changed, so it is for these inputs that it lacks what a step needs.
+		r.Code = replay.CodeNoMatch
+	}
+	return library.Answered(shown)
+}
+
 // learnAgain does a broken read's task in the browser. It sets Healed and Skill if it installed a version that works.
 // control, if not nil, is other inputs that have had an answer.
 func (r *attempt) learnAgain(ctx context.Context, entry library.Entry, control map[string]string) error {
@@ -83,6 +102,12 @@ func (r *attempt) learnAgain(ctx context.Context, entry library.Entry, control m
 		result, recording := r.Browser.Render(ctx, entry, steps, inputs)
 		if recording.Download != nil && entry.Skill.Outcome.As == skill.AsFile {
 			if err := r.relearnDownload(ctx, entry, recording, control); err != nil || r.Healed != "" {
+				return err
+			}
+		}
+		// Another kind of page is no answer. The site may have moved its pages, which only other inputs can show.
+		if result.OtherPage && control != nil {
+			if err := r.relearn(ctx, entry, recording, control); err != nil || r.Healed != "" {
 				return err
 			}
 		}

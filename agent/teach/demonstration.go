@@ -103,10 +103,12 @@ func (t *Teacher) Browse(ctx context.Context, demo Demonstration) (Browsed, erro
 	t.browser.AllowFiles(page, true)
 	done := recordedTask{site: site, intent: strings.TrimSpace(demo.Intent)}
 	done.Result, err = perform(ctx, page, demo, steps)
+	var endedAt string
 	if demo.Person == nil && ctx.Err() == nil {
 		// A normal page may merely mention the words of a challenge. So it counts as one only if the task also failed,
 		// named no answer, or got an error status.
 		view, _ := page.Capture.ViewNow(ctx)
+		endedAt = page.Mask(view.URL)
 		foundAnswer := err == nil && demo.Answer != "" && view.Status < http.StatusBadRequest
 		if browser.WallOf(view) == replay.CodeChallenge && !foundAnswer {
 			err = browser.ErrChallenge
@@ -119,6 +121,7 @@ func (t *Teacher) Browse(ctx context.Context, demo Demonstration) (Browsed, erro
 	done.Recording.Statement = demo.Statement
 	page.NoteSignIn(&done.Recording, done.site)
 	done.steps = page.TaskDone(done.Recording, done.intent, demo.Answer)
+	done.steps.Ending = done.steps.EndingAt(endedAt, done.Recording.Answer, done.Recording.Inputs)
 	if demo.Person != nil {
 		// What a person does is not kept as steps.
 		done.steps = library.Task{Start: done.steps.Start}

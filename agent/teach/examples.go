@@ -19,6 +19,8 @@ type examples struct {
 	// said is how the first was finished, and whole is all that the browser had recorded by the latest.
 	said  Finish
 	whole trace.Recording
+	// overHTTP is set while the examples so far have given a skill that needs no browser.
+	overHTTP bool
 }
 
 // complete fills in what a further example need not say again.
@@ -51,6 +53,7 @@ func (e *examples) add(done recordedTask, finish Finish) (recordedTask, error) {
 			"do the task again and give its values as inputs, or close the page", home.ErrInvalid, strings.Join(names, ", "))
 	}
 	done.Recording, done.isRepeat = learn.Repeat(e.first.Recording, e.whole, whole, done.intent), true
+	done.mustAgree = e.overHTTP
 	// The session's steps now do the task twice. If it has none, they may have written, and none are kept.
 	if e.whole = whole; len(done.steps.Steps) > 0 {
 		done.steps = e.first.steps

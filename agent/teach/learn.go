@@ -31,6 +31,8 @@ type recordedTask struct {
 	steps        library.Task
 	// isRepeat marks a further example from one page.
 	isRepeat bool
+	// mustAgree marks one that can only add to the skill of the examples before it. The site has not changed in between.
+	mustAgree bool
 }
 
 // ErrNotLearned means that a task gave its answer, but no skill could be learned from it.
@@ -92,7 +94,11 @@ func (t *Teacher) skillOf(
 	} else if err != nil {
 		return nil, err
 	}
-	if s, err = learnLatest(browsed, kept, done.intent); err == nil {
+	s, err = learnLatest(browsed, kept, done.intent)
+	if done.mustAgree && (err != nil || browsed.LearnedFrom == 1 && len(kept) > 1) {
+		return nil, dropExample(browsed, err)
+	}
+	if err == nil {
 		kept = kept[len(kept)-browsed.LearnedFrom:]
 		prove.NoteOffered(s, kept)
 		if err = t.adopt(s); len(kept) > 1 {
@@ -124,6 +130,19 @@ func (t *Teacher) skillOf(
 	browsed.LearnedFrom = 1
 	browsed.Notes = append(browsed.Notes, advice.Textf("Each run of this skill needs the browser: %v.", err))
 	return renderedSkill(done)
+}
+
+// dropExample forgets a further example that could not be learned together with the earlier ones, and says why.
+func dropExample(browsed *Browsed, cause error) error {
+	if cause == nil {
+		cause = errors.New(browsed.Conflict)
+	}
+	err := fmt.Errorf("this example does not agree with the one before, so the skill stays as it was: %w", cause)
+	if browsed.Recording != "" {
+		err = errors.Join(err, os.Remove(browsed.Recording))
+	}
+	browsed.Recording, browsed.Conflict, browsed.LearnedFrom = "", "", 0
+	return err
 }
 
 // cannotSignInAgain tries a read that has an earlier page's sign-in. If the site takes that only from a browser, the

@@ -79,6 +79,7 @@ func (t *Teacher) learnSession(ctx context.Context, p *Session, done recordedTas
 	if err != nil || absent != nil {
 		return browsed, p.MaskError(err)
 	}
+	p.examples.overHTTP = !entry.Skill.Rendered
 	browsed.Outline = correct.OutlineOf(entry.Skill, p.Mask)
 	if p.Request.Intent != "" {
 		t.library.NoteServed(entry, p.Request.Intent)
@@ -135,6 +136,7 @@ func (p *Session) finish(ctx context.Context, finish Finish) (done recordedTask,
 	done.Recording.Statement = finish.Statement
 	p.NoteSignIn(&done.Recording, done.site)
 	done.steps = p.TaskDone(done.Recording, done.intent, answerAt(answer.Generalized(done.Recording.Inputs)))
+	done.steps.Ending = done.steps.EndingAt(p.Mask(p.View.URL), done.Recording.Answer, done.Recording.Inputs)
 	return p.examples.add(done, finish)
 }
 

@@ -49,6 +49,17 @@ func (t *Teacher) Prove(ctx context.Context, id string, inputs, others map[strin
 	return proved, t.library.KeepProof(entry, report.Skill)
 }
 
+// TaughtInputs returns inputs with which a skill was taught and had an answer, or nil if none are kept.
+func (t *Teacher) TaughtInputs(entry library.Entry) map[string]string {
+	for _, recording := range slices.Backward(t.recordings.In(t.library.Task(entry.Skill.ID).Recordings)) {
+		// A correction may have renamed the inputs since.
+		if recording.Answer != "" && len(recording.Inputs) > 0 && len(library.MissingInputs(entry.Skill.Inputs, recording.Inputs)) == 0 {
+			return recording.Inputs
+		}
+	}
+	return nil
+}
+
 func checkProvable(entry library.Entry, inputs, others map[string]string) error {
 	s := entry.Skill
 	switch {

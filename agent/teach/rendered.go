@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/wayfare-market/wayfare/internal/words"
+	"github.com/wayfare-market/wayfare/learn/capture"
 	"github.com/wayfare-market/wayfare/learn/trace"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/extract"
@@ -31,10 +32,13 @@ func renderedSkill(done recordedTask) (*skill.Skill, error) {
 		Format: skill.Format, ID: renderedID(done.site, done.intent), Rendered: true, Site: done.site,
 		Name: strings.Trim(Truncate(slug(done.intent), 64), "-"), Description: words.Squeeze(done.intent),
 		Outcome: skill.Outcome{As: skill.AsPage, From: skill.Selector{In: skill.HTML}},
-		// A page that was sent cookies may differ for each person. Marking it as needing a login keeps its result from
+		// A page that was sent cookies or a token may differ for each person. Marking it as needing a login keeps its result from
 		// being reused.
-		Login: slices.ContainsFunc(done.Recording.Exchanges,
-			func(e trace.Exchange) bool { return e.RequestHeader.Get("Cookie") != "" }),
+		Login: done.Recording.BeganSignedIn ||
+			slices.ContainsFunc(done.steps.Steps, func(s capture.Step) bool { return s.Action == capture.Login }) ||
+			slices.ContainsFunc(done.Recording.Exchanges, func(e trace.Exchange) bool {
+				return e.RequestHeader.Get("Cookie")+e.RequestHeader.Get("Authorization") != ""
+			}),
 	}
 	s.Local.Effects = skill.LocalEffects{Taught: true, Intent: done.intent, Statement: done.Recording.Statement}
 	if s.Name == "" {
