@@ -29,15 +29,13 @@ import (
 // heal replaces a broken skill from the market, or else learns it again. It returns the version that is then installed.
 func (r *attempt) heal(ctx context.Context, entry library.Entry) (library.Entry, error) {
 	good := r.Library.Usages().Of(entry).Inputs
-	if good == nil && !effects.MayWrite(entry.Skill) {
-		good = r.Teacher.TaughtInputs(entry)
-	}
+	known := r.knownInputs(entry)
 	// A search without a hit is a miss, unless these inputs have had an answer or others now fail too.
-	isMiss := r.Code == replay.CodeNoMatch && good == nil
+	isMiss := r.Code == replay.CodeNoMatch && known == nil
 	if maps.Equal(good, r.intent.Inputs) {
 		good = nil
 	}
-	if good != nil && r.stillAnswers(ctx, entry, good) {
+	if known != nil && !maps.Equal(known, r.intent.Inputs) && r.stillAnswers(ctx, entry, known) {
 		r.Next = advice.Plain("Check the inputs: the skill still works with earlier ones.")
 		return entry, nil
 	}
@@ -78,6 +76,14 @@ func (r *attempt) heal(ctx context.Context, entry library.Entry) (library.Entry,
 	return r.Library.Get(r.Skill)
 }
 
+// knownInputs returns inputs that have had an answer, in a run or else in a read's lesson. It is nil if none have.
+func (r *attempt) knownInputs(entry library.Entry) map[string]string {
+	if good := r.Library.Usages().Of(entry).Inputs; good != nil || effects.MayWrite(entry.Skill) {
+		return good
+	}
+	return r.Teacher.TaughtInputs(entry)
+}
+
 // stillAnswers runs a skill with inputs that have had an answer.
 func (r *attempt) stillAnswers(ctx context.Context, entry library.Entry, good map[string]string) bool {
 	if !entry.Skill.Rendered {
@@ -106,8 +112,8 @@ func (r *attempt) learnAgain(ctx context.Context, entry library.Entry, control m
 			}
 		}
 		// Another kind of page is no answer. The site may have moved its pages, which only other inputs can show.
-		if result.OtherPage && control != nil {
-			if err := r.relearn(ctx, entry, recording, control); err != nil || r.Healed != "" {
+		if known := r.knownInputs(entry); result.OtherPage && known != nil && !maps.Equal(known, r.intent.Inputs) {
+			if err := r.relearn(ctx, entry, recording, known); err != nil || r.Healed != "" {
 				return err
 			}
 		}
