@@ -140,7 +140,7 @@ var mayUseStatuses = packages{
 	"./agent/guard", "./internal/problem", "./sandbox/...", "./dev/...", "./loadtest/...",
 	// They read a website's status, which is a fact about the site.
 	"./skill", "./skill/product", "./learn/...", "./replay", "./replay/look", "./verify/...",
-	"./agent/browser", "./agent/teach", "./marketplace/sites",
+	"./agent/browser", "./agent/explore", "./agent/teach", "./marketplace/sites",
 	// They are clients, and turn another server's status into an error or a code for their callers.
 	"./marketplace/api", "./marketplace/search/embedding", "./x402/wallet", "./x402/solana", "./internal/provision",
 	"./internal/chromium", "./internal/netguard",
