@@ -36,6 +36,17 @@ func TestADeepPageOfOneInstallationRecognisesTheFrontPageOfAnother(t *testing.T)
 	}
 }
 
+func TestAssetsUnderARecordsAddressStillShowTheProduct(t *testing.T) {
+	page := func(address, title, folder string) *extract.Doc {
+		return served(http.StatusOK, address, `<title>`+title+`</title><link rel=stylesheet href="`+folder+
+			`/static/style-vellum.css"><script src="`+folder+`/static/quillforge.js"></script><h1>`+title+`</h1><p id=hint>`+strings.Repeat("A change was made. ", 30)+`</p>`)
+	}
+	p := product.Sketch(product.Recorded{Guest: []*extract.Doc{page("https://one.example/ravnholt/log", "ravnholt: log", "/ravnholt")}})
+	require.Contains(t, p.Marks, "asset:/static/quillforge.js")
+	requireLacks(t, p, "ravnholt")
+	require.NotEqual(t, product.Other, product.Compare(*p, product.See(page("https://two.example/", "Quillforge projects", ""))))
+}
+
 func requireLacks(t *testing.T, value any, texts ...string) {
 	t.Helper()
 	encoded, err := json.Marshal(value)

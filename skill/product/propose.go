@@ -3,6 +3,7 @@ package product
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
@@ -98,6 +99,16 @@ func (in installation) echoesData() func(mark) bool {
 	}
 }
 
+// withoutLocalFolders keeps the product's part of an asset that is served under a record's own address, as in
+// /PROJECT/static/app.js.
+func withoutLocalFolders(m mark, isLocal func(mark) bool) mark {
+	const minSegments = 2
+	for m.kind == asset && isLocal(m) && len(segmentsOf(m.value)) > minSegments {
+		m.value = "/" + strings.Join(segmentsOf(m.value)[1:], "/")
+	}
+	return m
+}
+
 // fingerprint keeps the marks that weigh most, taking from each kind in turn so that a theme cannot replace them all.
 func (in installation) fingerprint(isPrivate func(text string) bool) *skill.Product {
 	if isPrivate == nil {
@@ -107,13 +118,13 @@ func (in installation) fingerprint(isPrivate func(text string) bool) *skill.Prod
 		in.prefix = ""
 	}
 	echoesData := in.echoesData()
-	pagesWith := map[mark]int{}
-	for _, m := range in.marks {
-		pagesWith[m]++
+	isLocal := func(m mark) bool { return echoesData(m) || isPrivate(m.value) }
+	pagesWith, found := map[mark]int{}, slices.Clone(in.marks)
+	for i, m := range found {
+		found[i] = withoutLocalFolders(m, isLocal)
+		pagesWith[found[i]]++
 	}
-	useful := slices.DeleteFunc(parseMarks(in.marks.strings()), func(m mark) bool {
-		return echoesData(m) || isPrivate(m.value)
-	})
+	useful := slices.DeleteFunc(parseMarks(found.strings()), isLocal)
 	rank := func(m mark) int {
 		if m.isOwn() {
 			return 1
