@@ -169,7 +169,7 @@ func TestAListIsWholeHoweverManyOfItsPagesWereLoaded(t *testing.T) {
 				require.Equal(t, replay.CannotReadOn, result.Next.String(), name)
 				continue
 			}
-			require.Equal(t, `[{"name":"tar0"},{"name":"tar1"},{"name":"tar2"},{"name":"tar3"},{"name":"tar4"}]`,
+			require.JSONEq(t, `[{"name":"tar0"},{"name":"tar1"},{"name":"tar2"},{"name":"tar3"},{"name":"tar4"}]`,
 				string(result.Result), "%s %v: %s", name, clicks, result.Reason)
 			require.False(t, result.More, "%s %v", name, clicks)
 		}

@@ -315,11 +315,12 @@ func (x *expedition) markKeys(group []lead, places []int, otherwise string) {
 			noun := r[at].name
 			if noun == "" {
 				isLast := at == places[len(places)-1]
-				if at > x.fixed && r[at-1].noun == "" && !x.isNamedBy(l.from, r[at-1].value) {
+				switch {
+				case at > x.fixed && r[at-1].noun == "" && !x.isNamedBy(l.from, r[at-1].value):
 					noun = r.lastWord(at)
-				} else if isLast && otherwise == "" && len(listing) > x.fixed && listing[len(listing)-1].noun == "" {
+				case isLast && otherwise == "" && len(listing) > x.fixed && listing[len(listing)-1].noun == "":
 					noun = listing.lastWord(len(listing))
-				} else if !isLast {
+				case !isLast:
 					noun = "owner"
 				}
 			}

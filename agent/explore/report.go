@@ -106,6 +106,6 @@ func (x *expedition) passOver(what string, why error) {
 	}
 	all := x.report.PassedOver
 	if len(all) < maxPassedOver && !slices.ContainsFunc(all, func(p PassedOver) bool { return p.What == passed.What }) {
-		x.report.PassedOver = append(all, passed)
+		x.report.PassedOver = append(x.report.PassedOver, passed)
 	}
 }

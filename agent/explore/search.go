@@ -22,11 +22,13 @@ const firstTries, triesForEachHit = 5, 3
 
 // learnSearches tries the fields that have not been tried, and reports whether there were any.
 func (x *expedition) learnSearches(ctx context.Context) (found bool, _ error) {
-	for i := 0; i < len(x.fields); i++ {
-		f := x.fields[i]
-		if f.tried {
-			continue
+	// Trying one field may find more, on the pages that it leads to.
+	for {
+		at := slices.IndexFunc(x.fields, func(f *field) bool { return !f.tried })
+		if at < 0 {
+			return found, nil
 		}
+		f := x.fields[at]
 		f.tried, found = true, true
 		l := lesson{kind: Search, field: f, route: x.routeOf(f.sites[0].action).path()}
 		if f.isMenu {
@@ -37,7 +39,6 @@ func (x *expedition) learnSearches(ctx context.Context) (found bool, _ error) {
 			return false, err
 		}
 	}
-	return found, nil
 }
 
 func inputNameOf(f *field) string {
@@ -67,12 +68,13 @@ func (x *expedition) tryField(ctx context.Context, l *lesson) error {
 		c := choices[at]
 		used[c.value] = true
 		v, err := x.submit(ctx, f, site, c.value)
-		if errors.Is(err, errStopped) {
+		switch {
+		case errors.Is(err, errStopped):
 			return err
-		} else if err != nil {
+		case err != nil:
 			why = err
 			continue
-		} else if v.doc.Status != http.StatusOK {
+		case v.doc.Status != http.StatusOK:
 			continue
 		}
 		v.from, v.label, v.depth = site.page, c.label, site.page.depth+1

@@ -32,8 +32,8 @@ func At(ctx context.Context, fetcher guest.Fetcher, address string) (product.Sig
 		if !ok || !staysOnHost(doc.URL, next) || allows != nil && !allows(doc.URL, next) {
 			break
 		}
-		following, err := fetcher.Fetch(ctx, next.String())
-		if err != nil {
+		following, _ := fetcher.Fetch(ctx, next.String()) // The page before it still shows something.
+		if following == nil {
 			break
 		}
 		// A product often sets its cookie in the redirect to its login page.
