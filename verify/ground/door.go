@@ -47,11 +47,12 @@ var harmless = lazyregexp.New(`(?i)^_*([\w-]*[cx]srf[\w-]*|authenticity_token|(r
 // reroutes names the headers by which a server may take a request for another method or address.
 var reroutes = lazyregexp.New(`(?i)method|original|rewrite|forwarded|^content-(encoding|transfer-encoding)$`)
 
+const outside = "it sends the password somewhere else than the ground's sign-in"
+
 type field struct{ name, value string }
 
 // admit returns a RefusalError unless the request is a sign-in at this door with exactly this login.
 func (d Door) admit(r *http.Request, body []byte, login Login) error {
-	const outside = "it sends the password somewhere else than the ground's sign-in"
 	if d.Kind == Basic || r.Method != http.MethodPost || r.URL.EscapedPath() != d.Post {
 		return refuse(outside)
 	}
@@ -91,6 +92,19 @@ func (d Door) admit(r *http.Request, body []byte, login Login) error {
 		}
 	}
 	return nil
+}
+
+// swap returns an admitted body with the password in the decoy's place. It reads the result as the ground will, since
+// the password field may hold the decoy in escapes, while the copy that is replaced is in another field.
+func (d Door) swap(header http.Header, body []byte, decoy, password string) ([]byte, error) {
+	_, kind, _ := bodyFields(header, body) // admit has refused what is malformed.
+	body = bytes.Replace(body, []byte(decoy), []byte(spell(password, kind)), 1)
+	fields, _, err := bodyFields(header, body)
+	isMissed := func(f field) bool { return f.name == d.PasswordField && f.value != password }
+	if err != nil || !slices.Contains(fields, field{d.PasswordField, password}) || slices.ContainsFunc(fields, isMissed) {
+		return nil, refuse(outside)
+	}
+	return body, nil
 }
 
 // spell writes a password as a body of this kind holds it.

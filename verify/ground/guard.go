@@ -19,13 +19,15 @@ import (
 const maxBodyBytes = 4 << 20
 
 // A Guard is the credentials and the transport of the runs as one account. It reaches no other origin, sends the
-// password to the ground's Door alone, and takes both accounts' passwords out of every response.
+// password to the ground's Door alone, keeps the session out of what is written, and takes both accounts' passwords out
+// of every response.
 type Guard struct {
 	ground *Ground
 	next   http.RoundTripper
 	// real is the account's login, and decoy is what the skill gets.
 	real, decoy       Login
 	passwords, decoys *mask.Masker
+	tokens            sessionTokens
 }
 
 // Guard returns the Guard of the account with an index in Logins.
@@ -34,7 +36,7 @@ func (g *Ground) Guard(account int, next http.RoundTripper) *Guard {
 	decoy := Login{login.Username, rand.Text()}
 	a, b := g.Logins[0], g.Logins[1]
 	return &Guard{
-		ground: g, next: next, real: login, decoy: decoy,
+		ground: g, next: next, real: login, decoy: decoy, tokens: sessionTokens{username: login.Username},
 		passwords: mask.New(a.Password, b.Password, a.encoded(), b.encoded()), decoys: mask.New(decoy.Password, decoy.encoded()),
 	}
 }
@@ -70,6 +72,9 @@ func (g *Guard) RoundTrip(asked *http.Request) (*http.Response, error) {
 	// A response that is compressed, or cut into ranges, could carry a password past the mask.
 	r.Header.Del("Accept-Encoding")
 	r.Header.Del("Range")
+	if g.tokens.noteHeaders(r.Header); g.tokens.areMisplaced(r, body) {
+		return nil, refuse("it puts the account's session where the ground could keep or show it")
+	}
 	body, err := g.withPassword(r, body)
 	if err != nil {
 		return nil, err
@@ -110,7 +115,7 @@ func (g *Guard) withPassword(r *http.Request, body []byte) ([]byte, error) {
 		r.Header.Set("Authorization", "Basic "+g.real.encoded())
 	}
 	inQuery, _ := formFields(r.URL.RawQuery) // Only the names matter here, and admit refuses what is malformed.
-	inBody, kind, _ := bodyFields(r.Header, body)
+	inBody, _, _ := bodyFields(r.Header, body)
 	atDoor := r.URL.EscapedPath() == door.Post
 	namesPassword := slices.ContainsFunc(slices.Concat(inQuery, inBody), func(f field) bool {
 		return f.value != "" && (atDoor && r.Method == http.MethodPost && f.name == door.PasswordField || isPasswordValue(f))
@@ -125,7 +130,7 @@ func (g *Guard) withPassword(r *http.Request, body []byte) ([]byte, error) {
 	if err := door.admit(r, body, g.decoy); err != nil {
 		return nil, err
 	}
-	return bytes.Replace(body, []byte(g.decoy.Password), []byte(spell(g.real.Password, kind)), 1), nil
+	return door.swap(r.Header, body, g.decoy.Password, g.real.Password)
 }
 
 // isPasswordValue is false for a switch that is only named after passwords, such as has_password=false.
@@ -145,6 +150,10 @@ func (g *Guard) masked(response *http.Response) (*http.Response, error) {
 	}
 	if err != nil {
 		return nil, g.passwords.Error(err)
+	}
+	g.tokens.noteCookies(response)
+	if r := response.Request; r.Method == http.MethodPost && r.URL.EscapedPath() == g.ground.Door.Post {
+		g.tokens.noteSignIn(response.Header, body)
 	}
 	for _, values := range response.Header {
 		for i, value := range values {
