@@ -20,6 +20,13 @@ func (p *Prober) Check(ctx context.Context, s *skill.Skill, probes []map[string]
 	return session.alone(ctx, func() Verdict { return session.Check(ctx, s, probes) })
 }
 
+// CheckAway is Check for a listed skill that has been moved to another installation.
+func (p *Prober) CheckAway(ctx context.Context, s *skill.Skill, probes []map[string]string) Verdict {
+	session := p.NewSession()
+	session.isCheck, session.isAway = true, true
+	return session.alone(ctx, func() Verdict { return session.Check(ctx, s, probes) })
+}
+
 // Check decides whether a listed skill still works with probes, for which the caller vouches.
 // The record that a probe asks for may have been removed from the site, so one that passes is enough. Drift fails it.
 func (session *Session) Check(ctx context.Context, s *skill.Skill, probes []map[string]string) Verdict {

@@ -177,8 +177,8 @@ func (session *Session) Leave(ctx context.Context) (_ Verdict, ok bool) {
 	v := refused.verdict()
 	if lockedOut {
 		v.Reason = "the proving ground's logins stopped working while the skill ran"
-		// A listed skill has run here before without harm, so the owner is the likelier cause.
-		if !session.isCheck && p.Writes != nil && p.Writes.Add(ctx, st.subjectKey) != nil {
+		// A listed skill has run on its own ground before without harm, so there the owner is the likelier cause.
+		if (!session.isCheck || session.isAway) && p.Writes != nil && p.Writes.Add(ctx, st.subjectKey) != nil {
 			v.Reason += ", which could not be recorded"
 		}
 	}

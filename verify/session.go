@@ -29,6 +29,8 @@ type Session struct {
 	stay *stay
 	// isCheck marks a scheduled check, as against a review.
 	isCheck bool
+	// isAway marks a check on another installation than the one where the skill was reviewed.
+	isAway bool
 }
 
 // NewSession returns a session in which nobody has vouched for anything.

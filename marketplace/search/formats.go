@@ -7,6 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/catalog"
 	"github.com/wayfare-market/wayfare/skill"
 )
@@ -33,6 +34,17 @@ func (s *Service) readable(ctx context.Context, ranked []candidate, reads int) (
 	}
 	readsSureFit := slices.ContainsFunc(ranked, func(c candidate) bool { return c.sure() && !isNewer(c) })
 	return slices.DeleteFunc(ranked, func(c candidate) bool { return isNewer(c) && (readsSureFit || !c.sure()) }), len(newer), nil
+}
+
+// markUnvouched shows a caller that reads only wayfare/v1 a skill that signs in or writes as unverified, unless an admin
+// vouches for its ground. Such a caller knows nothing of grounds, and buys unasked a read in any other state.
+func markUnvouched(results []api.Result, reads int) {
+	for i, r := range results {
+		if reads == 1 && (r.NeedsLogin || r.Writes) && r.Ground != nil && !r.Ground.Vouched {
+			health := &results[i].Health
+			health.State, health.Reason = api.SkillUnverified, "it has passed only on a ground that no admin has vouched for"
+		}
+	}
 }
 
 func tooNewMessage(count int) string {

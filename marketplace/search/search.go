@@ -52,6 +52,7 @@ func (s *Service) Find(ctx context.Context, buyer chain.Address, request api.Sea
 		return api.SearchResults{}, err
 	}
 	results, err := s.results(ctx, buyer, page(ranked, q.limit))
+	markUnvouched(results, request.Reads)
 	return api.SearchResults{
 		Results: results, Lexical: q.vector == nil, TooNew: q.tooNew, Message: q.message(len(results)),
 	}, err
@@ -65,6 +66,7 @@ func (s *Service) Resolve(ctx context.Context, buyer chain.Address, request api.
 	}
 	contenders, sure := choose(ranked)
 	results, err := s.results(ctx, buyer, contenders)
+	markUnvouched(results, request.Reads)
 	r := api.Resolution{Status: api.NoFit, Lexical: q.vector == nil, Message: q.message(len(results))}
 	if sure && len(results) == 1 {
 		r.Status, r.Best = api.Resolved, &results[0]

@@ -13,7 +13,7 @@ import (
 // Installations finds where a skill that is filed under a product can be checked.
 type Installations interface {
 	Home(ctx context.Context, filed *skill.Skill) products.Installation
-	Others(ctx context.Context, filed *skill.Skill) ([]products.Installation, error)
+	Others(ctx context.Context, filed *skill.Skill, probes []map[string]string) ([]products.Installation, error)
 }
 
 // checkInstallations checks a filed skill on its product's other grounds. atHome is the verdict on its own site. It
@@ -27,13 +27,13 @@ func (s *Service) checkInstallations(
 	if atHome.NoRead() || atHome.Code == verify.CodeBusy {
 		return checks, atHome
 	}
-	others, err := s.Installations.Others(ctx, filed)
+	others, err := s.Installations.Others(ctx, filed, probes)
 	if err != nil {
 		s.Logger.WarnContext(ctx, "a skill was checked on its own site alone", "skill", filed.ID, "error", err)
 	}
 	verdict = atHome
 	for _, other := range others {
-		v := s.Checker.Check(ctx, other.Skill, probes)
+		v := s.Checker.CheckAway(ctx, other.Skill, probes)
 		if ctx.Err() != nil || !saysOfVersion(filed, v) {
 			continue
 		}

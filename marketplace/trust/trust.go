@@ -23,6 +23,8 @@ import (
 // A Checker decides whether a listed skill still works. It returns soon after ctx ends.
 type Checker interface {
 	Check(ctx context.Context, s *skill.Skill, probes []map[string]string) verify.Verdict
+	// CheckAway is Check on another installation than the skill's own.
+	CheckAway(ctx context.Context, s *skill.Skill, probes []map[string]string) verify.Verdict
 }
 
 // A Service checks, moderates and takes feedback. Only Sweep needs Checker, Installations and Logger.

@@ -111,6 +111,10 @@ func (f checkFunc) Check(ctx context.Context, s *skill.Skill, _ []map[string]str
 	return f(ctx, s)
 }
 
+func (f checkFunc) CheckAway(ctx context.Context, s *skill.Skill, _ []map[string]string) verify.Verdict {
+	return f(ctx, s)
+}
+
 // replica is another process on the same database.
 func (w *world) replica(check checkFunc) *Service {
 	return &Service{DB: w.DB, Policy: w.Policy, Checker: check, Now: w.Now, Logger: w.Logger}
