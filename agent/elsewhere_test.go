@@ -193,6 +193,7 @@ func TestOnlyThePersonCanSendABoughtSkillToAPrivateOrigin(t *testing.T) {
 	s := notesSkill(t, newInstallation(t, "quillpad", ""))
 	s.SignIn = nil
 	a := newTraveller(t, s, library.Source{MendedFrom: "https://market.example"})
+	a.saveLogin(private.URL, "bo", "second-password")
 	require.Equal(t, replay.CodeUnreachable, a.runAt(private.URL, replay.Call{}).Code)
 	require.Empty(t, private.all())
 	answer, err := a.Runner.RunAt(t.Context(), "notes", library.Site{Address: private.URL, ByPerson: true}, wanting("", "x").Call)
@@ -225,6 +226,31 @@ func TestAValueOfTheHomesAccountBecomesAnInputForAnotherAccount(t *testing.T) {
 	require.Contains(t, string(a.runAt(second.URL, replay.Call{}).Result.Result), "/annika/notes", "a copy has the same account")
 }
 
+func TestAnUnsettledValueGoesOnlyToAnOriginThatTheUserChose(t *testing.T) {
+	t.Parallel()
+	for _, standing := range []skill.Standing{skill.Unknown, skill.Doubtful} {
+		first, second := newInstallation(t, "quillpad", ""), newInstallation(t, "quillpad", "")
+		s := withPrivateOwner(notesSkill(t, first))
+		s.Local.Provenance.Assessments[0].Standing = standing
+		s.Visit = []skill.Step{{Method: http.MethodGet, Origin: first.URL, Path: "/annika"}}
+		require.Equal(t, replay.CodeLoginRequired, newTraveller(t, s, library.Source{}).runAt(second.URL, replay.Call{}).Code)
+		require.NotContains(t, second.all(), "annika")
+
+		s.Visit, s.SignIn = nil, nil
+		a := newTraveller(t, s, library.Source{})
+		answer := a.runAt(second.URL, replay.Call{})
+		require.Equal(t, replay.CodeMissingInput, answer.Code)
+		require.Contains(t, answer.Next.String(), "may be the user's own")
+		require.NotContains(t, second.all(), "annika")
+
+		answer, err := a.Runner.RunAt(t.Context(), "notes", library.Site{Address: second.URL, ByPerson: true}, wanting("", "x").Call)
+		require.NoError(t, err)
+		require.Contains(t, string(answer.Result.Result), "/annika/notes", answer.Reason)
+		a.saveLogin(second.URL, "bo", "second-password")
+		require.Contains(t, string(a.runAt(second.URL, replay.Call{}).Result.Result), "/annika/notes")
+	}
+}
+
 func TestAFailureElsewhereChangesNothingAtHome(t *testing.T) {
 	t.Parallel()
 	c, moved := newChandlery(t), newChandlery(t)
@@ -237,7 +263,7 @@ func TestAFailureElsewhereChangesNothingAtHome(t *testing.T) {
 	usage := c.Library.Usages().Of(before)
 
 	moved.path.Store(new("/wares"))
-	intent.Site.Address = moved.server.URL
+	intent.Site = library.Site{Address: moved.server.URL, ByPerson: true}
 	r := resolved(t, c.Agent, intent)
 	require.Equal(t, replay.CodeNotFound, r.Code, "the home's result is not reused")
 	require.Empty(t, r.Healed)

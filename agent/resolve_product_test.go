@@ -118,6 +118,28 @@ func TestASkillThatPassedOnlyOnItsSellersHostIsACandidateThatSaysWhy(t *testing.
 	require.JSONEq(t, `[{"name":"lamp of Ann"}]`, string(resolved(t, a, intent).Result.Result), "the choice is remembered")
 }
 
+func TestASkillThatWasBoughtForItsSellersHostGoesElsewhereOnlyIfChosen(t *testing.T) {
+	t.Parallel()
+	m, a := testmarket.New(t), newChandlery(t).Agent
+	join(t, a, m)
+	stranger := quillmark(m, "1.2", "", "a stranger")
+	id, intent := listStock(t, m, stranger), lampsAt(quillmark(m, "1.2", "", "Ann"))
+	require.Equal(t, replay.Succeeded, resolved(t, a, lampsAt(stranger)).Status)
+
+	for _, market := range []string{a.Markets.URL, ""} {
+		a.Markets.URL = market
+		asked := resolved(t, a, intent)
+		require.Equal(t, resolve.CodeSkillChoice, asked.Code)
+		require.Len(t, asked.Candidates, 1)
+		require.Contains(t, asked.Candidates[0].Risk, "vouched")
+		require.Contains(t, asked.Reason, "vouched")
+	}
+	for _, intent.Skill = range []string{id, ""} {
+		require.JSONEq(t, `[{"name":"lamp of Ann"}]`, string(resolved(t, a, intent).Result.Result))
+	}
+	require.Equal(t, resolve.CodeSkillChoice, resolved(t, a, lampsAt(quillmark(m, "1.2", "", "Bob"))).Code)
+}
+
 func TestASkillIsNotBoughtUnaskedForAVersionThatItFailsOn(t *testing.T) {
 	t.Parallel()
 	m, a := testmarket.New(t), newChandlery(t).Agent
@@ -143,6 +165,8 @@ func TestAWriteThatWasFoundByItsProductIsApprovedForThatHost(t *testing.T) {
 	order, ann := quillmark(m, "1.2", "", "its home").Skill(findStock), quillmark(m, "1.2", "/shop", "Ann")
 	order.Write = true
 	require.NoError(t, c.Library.Install(order, library.Source{}))
+	c.Vault.WorkFactor = 4
+	require.NoError(t, c.Vault.SetLogin(ann.Origin, "ann", "her-password"))
 	require.Contains(t, c.parked(lampsAt(ann)).Question, ann.Origin+"/shop")
 	require.JSONEq(t, `[{"name":"lamp of Ann"}]`, string(c.runGranted().Result.Result))
 }

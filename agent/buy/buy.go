@@ -113,6 +113,11 @@ func NeedsConfirmation(found api.Result) bool {
 	return found.Health.State == api.SkillUnverified && !found.Owned
 }
 
+// IsVouched reports whether the market has verified a skill on a ground that an admin vouched for.
+func IsVouched(l api.Listing) bool {
+	return l.Health.State != api.SkillUnverified && l.Ground != nil && l.Ground.Vouched
+}
+
 // Acquire installs a skill, and pays up to most unless the wallet owns it. It reports what was paid also with an error.
 func (b *Buyer) Acquire(
 	ctx context.Context, market api.Client, chosen api.Result, most usdc.Amount,
@@ -133,6 +138,7 @@ func (b *Buyer) Acquire(
 		return library.Entry{}, paid, fmt.Errorf("install %s: %w", chosen.ID, err)
 	}
 	if entry, err = library.ParseDelivered(market, bought, chosen.ID, chosen.Site); err == nil {
+		entry.Source.Vouched = IsVouched(chosen.Listing)
 		err = b.library.Install(entry.Skill, entry.Source)
 	}
 	if err != nil {

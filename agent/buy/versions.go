@@ -45,6 +45,10 @@ func (b *Buyer) newerVersion(ctx context.Context, entry library.Entry, failure a
 		if err == nil {
 			newer, err = library.ParseDelivered(v.Client, current, entry.Skill.ID, entry.Skill.Site)
 		}
+		if err == nil && entry.Source.Vouched && newer.Digest() != digest {
+			listing, unread := v.Listing(ctx, entry.Skill.ID)
+			newer.Source.Vouched = unread == nil && IsVouched(listing)
+		}
 		if err == nil && entry.Source.Bought() && isAsSold && newer.Digest() == digest {
 			failure.Digest = digest
 			_, err = v.Feedback(ctx, entry.Skill.ID, failure)

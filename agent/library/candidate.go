@@ -36,7 +36,7 @@ type Candidate struct {
 	ResultFields []string `json:"result_fields"`
 	// Doubt says why the skill is not a sure fit for the intent.
 	Doubt string `json:"doubt,omitempty"`
-	// Risk says why the skill is not bought unasked, however well it fits.
+	// Risk says why the skill is not bought or run unasked, however well it fits.
 	Risk       string `json:"risk,omitempty"`
 	Writes     bool   `json:"writes"`
 	NeedsLogin bool   `json:"needs_login"`

@@ -18,6 +18,8 @@ type Accounts interface {
 	SameLogin(a, b string) bool
 	// IsUsername reports whether a text is the username that is saved for an origin.
 	IsUsername(origin, text string) bool
+	// HasLogin reports whether the user has saved any login for an origin.
+	HasLogin(origin string) bool
 }
 
 // withoutPrivate keeps the values of the user's account at a skill's home from going to another installation.
@@ -31,7 +33,11 @@ func (ins Installations) withoutPrivate(away Entry, site Site) (*skill.Skill, er
 		// An installation that is given the home's own login, as a staging copy is, could read every such value there.
 		return from == to || ins.lib.Accounts != nil && (ins.lib.Accounts.SameLogin(from, to) || ins.lib.Accounts.IsUsername(to, value))
 	}
-	lifted, private, err := sharing.WithoutPrivate(s, mayGo)
+	lift := sharing.WithoutUnsettled
+	if ins.isChosenByUser(away, site) {
+		lift = func(s *skill.Skill) (*skill.Skill, []string, error) { return sharing.WithoutPrivate(s, mayGo) }
+	}
+	lifted, private, err := lift(s)
 	if incomplete, ok := errors.AsType[*sharing.IncompleteError](err); ok {
 		err = fmt.Errorf("%w; if it is not private, keep it when you export the skill", incomplete)
 	}
@@ -42,6 +48,12 @@ func (ins Installations) withoutPrivate(away Entry, site Site) (*skill.Skill, er
 		return nil, fmt.Errorf("%w: the skill cannot go to %s: %w", home.ErrInvalid, away.Where(), err)
 	}
 	return lifted, nil
+}
+
+// isChosenByUser is false for an origin that only a model or a page may have named.
+func (ins Installations) isChosenByUser(away Entry, site Site) bool {
+	to := away.Route.To.Origin
+	return site.ByPerson || away.Route.From.Origin == to || ins.lib.Accounts != nil && ins.lib.Accounts.HasLogin(to)
 }
 
 // sendsAny reports whether a step opens or types one of the values, or types a fixed text that is private.

@@ -16,6 +16,8 @@ import (
 type Source struct {
 	// Market is the URL of the market that sold it.
 	Market string `json:"market,omitempty"`
+	// Vouched says that the market had verified it, when it was fetched, on a ground that an admin vouched for.
+	Vouched bool `json:"vouched,omitempty"`
 	// MendedFrom is the seller's market, for a bought skill that broke and was learned again here. The new version
 	// keeps the bought one's address guard.
 	MendedFrom string `json:"mended_from,omitempty"`

@@ -19,7 +19,7 @@ func (r *attempt) offered(m match) library.Candidate {
 	if entry, err := r.Library.Get(m.id); err == nil {
 		c = r.Library.Candidate(entry)
 	}
-	if c.Doubt = m.Doubt; !c.Installed {
+	if c.Doubt = m.Doubt; !c.Installed || m.elsewhere {
 		c.Risk = m.risk
 	}
 	if r.intent.Text != "" || m.elsewhere {
@@ -69,7 +69,8 @@ func (rs *Resolver) Discover(ctx context.Context, text, url string) (Discovery, 
 	if err != nil {
 		return Discovery{}, err
 	}
-	if r.intent.Text != "" && rs.parts.Markets.URL != "" && !slices.ContainsFunc(matches, match.sure) {
+	isServed := slices.ContainsFunc(matches, func(m match) bool { return m.sure() && !m.isRisky() })
+	if r.intent.Text != "" && rs.parts.Markets.URL != "" && !isServed {
 		matches = withoutRepeats(append(matches, r.judgeListings(ctx, r.searchOnly(ctx))...))
 	}
 	candidates := r.allOffered(matches)

@@ -126,7 +126,7 @@ func (r *attempt) mendElsewhere(ctx context.Context, away library.Entry) error {
 	}
 	seen, _ := r.Runner.Look(ctx, away.Route.To, away.Source) // A host that shows nothing has no version.
 	newer, ok := r.Buyer.NewerVersionElsewhere(ctx, installed, seen.Version)
-	if canTravel := ok && travel.Check(newer.Skill) == nil; !canTravel {
+	if canTravel := ok && travel.Check(newer.Skill) == nil; !canTravel || installed.Source.Vouched && !newer.Source.Vouched {
 		return nil
 	}
 	if away, err = r.Library.At(newer, r.intent.Site); err != nil {

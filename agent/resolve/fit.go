@@ -42,11 +42,13 @@ type match struct {
 	chosen bool
 	// elsewhere is set if it would run on the URL's host, which is another installation of its product.
 	elsewhere bool
-	// risk says why a listing is not bought unasked.
+	// risk says why the skill is not bought or run unasked.
 	risk string
 }
 
 func (m match) sure() bool { return m.Level == fit.Sure }
+
+func (m match) isRisky() bool { return m.risk != "" }
 
 func (m match) isElsewhere() bool { return m.elsewhere }
 
@@ -166,6 +168,9 @@ func (r *attempt) judgeEntries(entries []library.Entry, travels func(library.Ent
 		for _, c := range choices {
 			matches[i].heed(c, r.intent.URL)
 		}
+		if matches[i].elsewhere && !matches[i].chosen {
+			matches[i].risk = whyNotElsewhere(entries[i].Source)
+		}
 		if r.intent.Text == "" {
 			matches[i].Doubt = ""
 		}
@@ -252,7 +257,7 @@ func (r *attempt) useInstalled(ctx context.Context) error {
 				return err
 			}
 			// A resume token carries the inputs, and is refused by any other skill than its own.
-			if sure, ok := surest(matches); ok || r.intent.Resume != "" {
+			if sure, ok := surest(matches); ok && !sure.isRisky() || r.intent.Resume != "" {
 				return r.useMatch(ctx, sure, entry, PathCache)
 			}
 		}
@@ -265,6 +270,8 @@ func (r *attempt) useInstalled(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	near := slices.DeleteFunc(slices.Clone(matches), func(m match) bool { return !m.Takes && !m.sure() })
+	matches = slices.DeleteFunc(matches, match.isRisky)
 	sure, ok := surest(matches)
 	if rivals := slices.DeleteFunc(slices.Clone(matches), func(m match) bool { return !m.Runs() }); !ok && len(rivals) > 0 {
 		r.offer(rivals, "several installed skills fit")
@@ -275,7 +282,7 @@ func (r *attempt) useInstalled(ctx context.Context) error {
 		sure, ok = matches[at], true
 	}
 	if !ok {
-		r.near = slices.DeleteFunc(matches, func(m match) bool { return !m.Takes && !m.sure() })
+		r.near = near
 		return nil
 	}
 	at := slices.IndexFunc(entries, func(e library.Entry) bool { return e.Skill.ID == sure.id })

@@ -229,7 +229,7 @@ func (r *attempt) resolve(ctx context.Context) error {
 		}
 	}
 	if len(r.near) > 0 {
-		r.offer(r.near, whyAsk(r.near))
+		r.offer(r.near, whyAsk(withoutRepeats(r.near)))
 	}
 	if r.Status != "" {
 		return nil

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/wayfare-market/wayfare/agent/library"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 )
 
@@ -14,8 +15,8 @@ import (
 // Buying allows no write and no login: each is still confirmed before it is sent.
 func whyNotUnasked(found api.Result, elsewhere bool, version string) string {
 	isUnverified := found.Health.State == api.SkillUnverified
-	// What the wallet owns costs nothing, so only its writes wait for a choice.
-	needsVouching := found.Writes || !found.Owned && (found.NeedsLogin || elsewhere || isUnverified)
+	// What the wallet owns costs nothing, so it waits for a choice only to write, or to run on another host.
+	needsVouching := found.Writes || elsewhere || !found.Owned && (found.NeedsLogin || isUnverified)
 	switch {
 	case elsewhere && found.Product.On(version).Fails():
 		return "it is failing on installations of this version (" + cmp.Or(version, "not shown") + ")"
@@ -30,4 +31,12 @@ func whyNotUnasked(found api.Result, elsewhere bool, version string) string {
 	default:
 		return ""
 	}
+}
+
+// whyNotElsewhere says why an installed skill runs on another host only if the caller chooses it, or is empty.
+func whyNotElsewhere(from library.Source) string {
+	if !from.Bought() || from.Vouched {
+		return ""
+	}
+	return "when it was bought, it had not passed on a ground that an admin has vouched for"
 }

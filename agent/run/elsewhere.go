@@ -128,7 +128,13 @@ func (r *Runner) Refusal(ctx context.Context, entry library.Entry) *replay.Resul
 func (r *Runner) noteElsewhere(entry library.Entry, result replay.Result) replay.Result {
 	if result.Code == replay.CodeMissingInput && entry.IsElsewhere() {
 		for _, in := range entry.Skill.Inputs {
-			if in.Description == sharing.StandsForPrivate {
+			// Such an input means that no login is saved there, and saving one supplies it too.
+			if in.Description == sharing.StandsForUnsettled && entry.Skill.NeedsLogin() {
+				result.Status, result.Code, result.Missing = replay.Failed, replay.CodeLoginRequired, nil
+				result.Reason, result.Next = "no login is saved for "+entry.Route.To.Origin, replay.CodeLoginRequired.Next()
+				return result
+			}
+			if in.Description == sharing.StandsForPrivate || in.Description == sharing.StandsForUnsettled {
 				result.Next = result.Next.Then(advice.Textf("About %s: %s", in.Name, in.Description))
 			}
 		}

@@ -28,3 +28,13 @@ func (v *Vault) SameLogin(a, b string) bool {
 func (v *Vault) IsUsername(origin, text string) bool {
 	return text != "" && v.secretsOf(origin)["username"] == text
 }
+
+// HasLogin reports whether the user has saved a secret for an origin, or imported cookies that it would be sent.
+func (v *Vault) HasLogin(origin string) bool {
+	contents, err := v.contents()
+	if err != nil {
+		return false
+	}
+	imported, _ := v.CookiesFor(origin) // Cookies that cannot be read are no login.
+	return contents.Entries[skill.InASCII(origin)].state() != LoginNone || len(imported) > 0
+}
