@@ -22,36 +22,37 @@ type selection struct {
 	// name says whose they are.
 	name    string
 	queries []api.SkillsQuery
-	// origin, if set, keeps to one origin of a site.
-	origin string
+	// site is empty for a product's skills. origin, if set, keeps to one origin of the site.
+	site, origin string
 }
 
-// listings returns the skills that are for sale, and says whose they are.
-func (c *Checker) listings(ctx context.Context, market api.Client, request Request) (of string, all []api.Listing, _ error) {
-	chosen, err := c.choose(ctx, market, request)
-	if err != nil {
-		return "", nil, err
-	}
+// isOwn reports whether a skill is of the site whose skills were asked for.
+func (s selection) isOwn(l api.Listing) bool {
+	return s.site != "" && skill.InASCII(l.Site) == s.site && (s.origin == "" || l.Origin == s.origin)
+}
+
+// listings returns the skills that are for sale.
+func (s selection) listings(ctx context.Context, market api.Client) (all []api.Listing, _ error) {
 	read := 0
-	for _, query := range chosen.queries {
+	for _, query := range s.queries {
 		for more := true; more; more = query.Cursor != "" {
 			page, err := market.Skills(ctx, query)
 			if err != nil {
-				return "", nil, fmt.Errorf("list the skills of %s: %w", chosen.name, err)
+				return nil, fmt.Errorf("list the skills of %s: %w", s.name, err)
 			}
 			if read += max(1, len(page.Skills)); read > maxSkills {
-				return "", nil, fmt.Errorf("%s has more than %d skills, which is too many for one check", chosen.name, maxSkills)
+				return nil, fmt.Errorf("%s has more than %d skills, which is too many for one check", s.name, maxSkills)
 			}
 			all, query.Cursor = append(all, page.Skills...), page.Next
 		}
 	}
 	all = slices.DeleteFunc(all, func(l api.Listing) bool {
-		return !l.Health.State.ForSale() || chosen.origin != "" && l.Origin != chosen.origin
+		return !l.Health.State.ForSale() || s.origin != "" && l.Origin != s.origin
 	})
 	if len(all) == 0 {
-		return "", nil, fmt.Errorf("the market lists no skill of %s", chosen.name)
+		return nil, fmt.Errorf("the market lists no skill of %s", s.name)
 	}
-	return chosen.name, all, nil
+	return all, nil
 }
 
 func (c *Checker) choose(ctx context.Context, market api.Client, request Request) (selection, error) {
@@ -95,7 +96,7 @@ func ofSite(text string) (chosen selection, err error) {
 	if err != nil {
 		return chosen, fmt.Errorf("%w: %.80q is neither a domain nor an origin", home.ErrInvalid, text)
 	}
-	chosen.name, chosen.queries = cmp.Or(chosen.origin, site), []api.SkillsQuery{{Site: site}}
+	chosen.name, chosen.site, chosen.queries = cmp.Or(chosen.origin, site), site, []api.SkillsQuery{{Site: site}}
 	return chosen, nil
 }
 

@@ -24,9 +24,18 @@ const (
 	CodeNotTrusted   replay.Code = "not_trusted"
 	CodeNotBought    replay.Code = "not_bought"
 	CodeCannotTravel replay.Code = "cannot_travel"
+	// CodeNotVouched does not change a report's status, since anybody can list such a skill.
+	CodeNotVouched replay.Code = "not_vouched"
+	// CodeNeedsLeftOut is for a write whose setup or read-back the owner has left out.
+	CodeNeedsLeftOut replay.Code = "needs_left_out"
+	// CodeReadBack is for a write whose read-back could tell nothing.
+	CodeReadBack replay.Code = "read_back"
 	// CodeFoundNothing is for an empty answer, which both other data and a broken search would give.
 	CodeFoundNothing replay.Code = "found_nothing"
 )
+
+// CodeNotShown is for a broken write: the copy accepted it, and its read-back does not show it.
+const CodeNotShown replay.Code = "not_shown"
 
 // A Finding is the check of one skill.
 type Finding struct {
@@ -41,6 +50,8 @@ type Finding struct {
 	FailedStep *replay.FailedStep `json:"failed_step,omitempty"`
 	// Effects are the writes that were sent.
 	Effects []string `json:"effects,omitempty"`
+	// ReadBack says that a read showed the write to have taken effect.
+	ReadBack bool `json:"read_back,omitempty"`
 	// Paid is the price of what was bought for it, and the copy's own fees.
 	Paid usdc.Amount `json:"paid"`
 }
@@ -70,7 +81,7 @@ type Report struct {
 	Paid    usdc.Amount `json:"paid"`
 	Skills  []Finding   `json:"skills"`
 
-	writesNotSent int
+	writesNotSent, notVouched int
 }
 
 func (r *Report) add(f Finding) {
@@ -86,15 +97,18 @@ func (r *Report) add(f Finding) {
 	if f.Code == CodeWriteNotSent {
 		r.writesNotSent++
 	}
+	if f.Code == CodeNotVouched {
+		r.notVouched++
+	}
 }
 
 func (r *Report) conclude() {
 	switch {
 	case r.Broken > 0:
 		r.Status = WouldBreak
-	case r.Passed == 0 || r.Skipped > r.writesNotSent:
+	case r.Passed == 0 || r.Skipped > r.writesNotSent+r.notVouched:
 		r.Status = Incomplete
-	case r.Skipped > 0:
+	case r.writesNotSent > 0:
 		r.Status = ReadsPassed
 	default:
 		r.Status = AllPassed

@@ -39,9 +39,10 @@ type Request struct {
 	Inputs map[string]map[string]string
 	// Except names, by id or name, the skills to leave out.
 	Except []string
-	// Trust allows buying a skill that the market cannot vouch for, and lets a bought one use the copy's login during
-	// the check. Confirm allows those, and writes.
+	// Trust lets the skills use the copy's login during the check. Confirm allows that, and writes.
 	Trust, Confirm bool
+	// TrustedSkills are checked although the market cannot vouch for them. They are ids, since anybody can copy a name.
+	TrustedSkills []string
 	// Progress, if set, is given each finding as it is made.
 	Progress func(Finding)
 }
@@ -55,16 +56,21 @@ func (c *Checker) Check(ctx context.Context, market api.Client, request Request)
 	if request.OfSite != "" && request.OfProduct != "" {
 		return Report{}, fmt.Errorf("%w: check the skills of a site or of a product, not both", home.ErrInvalid)
 	}
-	of, listings, err := c.listings(ctx, market, request)
+	chosen, err := c.choose(ctx, market, request)
 	if err != nil {
 		return Report{}, err
 	}
-	if err := request.checkNames(of, listings); err != nil {
+	listings, err := chosen.listings(ctx, market)
+	if err != nil {
 		return Report{}, err
 	}
-	t := trial{Checker: c, Request: request, market: market, report: Report{Site: staging.String(), Of: of, Skills: []Finding{}}}
+	if err := request.checkNames(chosen.name, listings); err != nil {
+		return Report{}, err
+	}
+	t := trial{Checker: c, Request: request, market: market, chosen: chosen}
+	t.report = Report{Site: staging.String(), Of: chosen.name, Skills: []Finding{}}
 	for _, listing := range listings {
-		if slices.Contains(request.Except, listing.ID) || slices.Contains(request.Except, listing.Name) {
+		if request.leavesOut(listing) {
 			continue
 		}
 		finding := t.check(ctx, listing)
@@ -77,6 +83,10 @@ func (c *Checker) Check(ctx context.Context, market api.Client, request Request)
 	}
 	t.report.conclude()
 	return t.report, nil
+}
+
+func (r Request) leavesOut(l api.Listing) bool {
+	return slices.Contains(r.Except, l.ID) || slices.Contains(r.Except, l.Name)
 }
 
 // checkNames refuses inputs for a skill that is not among those checked, since a misspelt name would leave it unchecked.

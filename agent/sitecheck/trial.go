@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/wayfare-market/wayfare/agent/buy"
@@ -18,6 +19,7 @@ type trial struct {
 	*Checker
 	Request
 	market api.Client
+	chosen selection
 	report Report
 }
 
@@ -42,6 +44,9 @@ func (t *trial) try(ctx context.Context, listing api.Listing, f *Finding) error 
 	if listing.Writes && !t.Confirm {
 		return skip{CodeWriteNotSent, "it writes, and writes were not confirmed"}
 	}
+	if !t.mayRun(listing) {
+		return skip{CodeNotVouched, notVouched}
+	}
 	found, err := buy.LookUp(ctx, t.market, listing.ID)
 	if err != nil {
 		return skip{CodeNotBought, err.Error()}
@@ -54,17 +59,18 @@ func (t *trial) try(ctx context.Context, listing api.Listing, f *Finding) error 
 		}
 		return skip{replay.CodeMissingInput, "no value is known for its input " + strings.Join(names, ", ")}
 	}
+	if listing.Writes && plan != nil {
+		return t.prove(ctx, found, inputs, *plan, f)
+	}
 	entry, err := t.obtain(ctx, found, f)
 	if err != nil {
 		return err
 	}
-	values := readback.NewValues(t.runner.Username(entry))
-	// A write that changes a record, as closing an issue does, is proved on one that another skill has just made.
-	if plan != nil && plan.Setup != "" && t.Confirm {
-		if err := t.setUp(ctx, *plan, values, f); err != nil {
-			return fmt.Errorf("its record could not be made by %s: %w", plan.Setup, err)
-		}
-	}
+	return t.judge(ctx, entry, readback.NewValues(t.runner.Username(entry)), inputs, f)
+}
+
+// judge runs the skill that is being checked, and gives the finding its verdict.
+func (t *trial) judge(ctx context.Context, entry library.Entry, values *readback.Values, inputs map[string]string, f *Finding) error {
 	result, err := t.run(ctx, entry, values, inputs, f)
 	if err != nil {
 		return err
@@ -78,22 +84,14 @@ func (t *trial) try(ctx context.Context, listing api.Listing, f *Finding) error 
 	return nil
 }
 
-func (t *trial) setUp(ctx context.Context, plan readback.Plan, values *readback.Values, f *Finding) error {
-	found, err := buy.LookUp(ctx, t.market, plan.Setup)
-	if err != nil {
-		return skip{CodeNotBought, err.Error()}
-	}
-	setup, err := t.obtain(ctx, found, f)
-	if err != nil {
-		return err
-	}
-	made, err := t.run(ctx, setup, values, plan.SetupInputs, f)
-	if err == nil && made.Status != replay.Succeeded {
-		return skip{made.Code, made.Reason}
-	}
-	values.SetMade(made.Result)
-	return err
+// mayRun keeps a stranger's skill from the copy. Anybody can show a product's marks on a host of their own, or list an
+// unverified skill for any site. That the wallet owns a skill says nothing of it.
+func (t *trial) mayRun(l api.Listing) bool {
+	isVerifiedOnOwnSite := t.chosen.isOwn(l) && l.Health.State != api.SkillUnverified
+	return isVerifiedOnOwnSite || buy.IsVouched(l) || slices.Contains(t.TrustedSkills, l.ID)
 }
+
+const notVouched = "the market has verified it neither on your site nor on a ground that an admin has vouched for"
 
 func (t *trial) inputsFor(listing api.Listing) map[string]string {
 	for _, name := range []string{listing.ID, listing.Name} {
@@ -123,12 +121,13 @@ func (t *trial) run(
 // obtain returns the listed version of a skill as it runs on the copy. That is what buyers have, whatever the owner has
 // installed or corrected under the same id.
 func (t *trial) obtain(ctx context.Context, found api.Result, f *Finding) (library.Entry, error) {
-	trusted := t.Trust || t.Confirm
+	isNamed := slices.Contains(t.TrustedSkills, found.ID)
+	trusted := t.Trust || t.Confirm || isNamed
 	if !found.Owned {
 		if found.NeedsLogin && !trusted {
 			return library.Entry{}, skip{CodeNotTrusted, "it would use the copy's login"}
 		}
-		bought, err := t.buyer.Install(ctx, t.market, buy.Purchase{Skill: found.ID, Confirm: trusted})
+		bought, err := t.buyer.Install(ctx, t.market, buy.Purchase{Skill: found.ID, Confirm: isNamed})
 		if f.Paid += bought.Paid; errors.Is(err, buy.ErrUnverified) {
 			return library.Entry{}, skip{CodeNotTrusted, err.Error()}
 		} else if err != nil {

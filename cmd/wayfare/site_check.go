@@ -39,7 +39,9 @@ the file of --inputs:
 
 Skills that the wallet lacks are bought, within its caps. It exits with 1 if any
 would break, and with 3 if any could not be tried. Without --confirm, writes are
-listed as skipped and do not change the exit code.`,
+listed as skipped and do not change the exit code. Nor does a skill that the
+market has verified neither on your site nor on a vouched ground, which runs
+only with --trust-skill.`,
 		Example: `  wayfare site check https://staging.example.com
   wayfare site check http://localhost:3000/git --site example.com --inputs inputs.json --confirm`,
 		Args: cobra.ExactArgs(1),
@@ -67,7 +69,8 @@ listed as skipped and do not change the exit code.`,
 	flags.StringVar(&request.OfProduct, "product", "", "check the skills of the product with this `NAME` or id")
 	flags.StringVar(&inputsFile, "inputs", "", "take inputs, by each skill's id or name, from this JSON `FILE`")
 	flags.StringArrayVar(&request.Except, "except", nil, "leave out this `SKILL`; repeat for each")
-	flags.BoolVar(&request.Trust, "trust", false, "buy unverified skills too, and let skills use your login for ORIGIN")
+	flags.BoolVar(&request.Trust, "trust", false, "let skills use your login for ORIGIN")
+	flags.StringArrayVar(&request.TrustedSkills, "trust-skill", nil, "also check the unvouched skill with this `ID`; repeat for each")
 	flags.BoolVar(&request.Confirm, "confirm", false, "as --trust, and also send writes")
 	cmd.MarkFlagsMutuallyExclusive("site", "product")
 	return cmd
@@ -104,7 +107,11 @@ var howToTry = []struct {
 	how   string
 }{
 	{[]replay.Code{sitecheck.CodeWriteNotSent}, "--confirm sends the writes."},
-	{[]replay.Code{sitecheck.CodeNotTrusted}, "--trust buys unverified skills, and lets skills use your login."},
+	{[]replay.Code{sitecheck.CodeNotTrusted}, "--trust lets skills use your login."},
+	{
+		[]replay.Code{sitecheck.CodeNotVouched, sitecheck.CodeNotTrusted},
+		"--trust-skill ID buys and runs one skill that the market cannot vouch for, with your login.",
+	},
 	{[]replay.Code{sitecheck.CodeNotBought}, "`wayfare wallet` shows the balance and the caps."},
 	{[]replay.Code{replay.CodeLoginRequired}, "`wayfare vault set ORIGIN` saves the copy's login."},
 	{
@@ -126,6 +133,11 @@ func describeCheck(report sitecheck.Report) (lines []string) {
 			if f.FailedStep != nil {
 				lines = append(lines, "  at step "+f.FailedStep.Step+": "+f.FailedStep.Request)
 			}
+		}
+	}
+	for _, f := range report.Skills {
+		if f.Verdict == sitecheck.Passed && len(f.Effects) > 0 && !f.ReadBack {
+			lines = append(lines, fmt.Sprintf("Accepted, but not read back: %s (%s)", f.Name, f.Skill))
 		}
 	}
 	for _, hint := range howToTry {
