@@ -76,7 +76,7 @@ func TestTheMouseAndTheKeyboardDoWhatAPersonsWould(t *testing.T) {
 	require.Contains(t, page.Snapshot, `link "Map" /map]`)
 	require.Contains(t, page.Snapshot, "\"Note\" = \"one\n  two\"]")
 
-	require.Contains(t, page.click("Span").Changes, "spanned")
+	require.Contains(t, page.click("clickable] Span").Changes, "spanned")
 	require.Contains(t, page.do(teach.Action{Kind: "hover", Ref: page.ref("Menu")}).Changes, `link "Beds" beds/1?x=2]`)
 	dropped := page.do(teach.Action{Kind: "drag", Ref: page.ref("draggable] Card"), To: page.ref("Column")})
 	require.Contains(t, dropped.Changes, "dropped card")

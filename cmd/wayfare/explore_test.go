@@ -32,6 +32,7 @@ func TestExploredSkillsArePublishedWithNoQuestions(t *testing.T) {
 	}))
 	defer site.Close()
 	m := testmarket.New(t)
+	m.KeepReviewing()
 	settleIn(t, m, m.Buyer(usdc.Dollar))
 
 	found := jsonOf[exploration](t, 0, "explore", site.URL)

@@ -6,11 +6,13 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"time"
 
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/rivertype"
 	"github.com/stretchr/testify/require"
 
+	"github.com/wayfare-market/wayfare/internal/pause"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/review"
 	"github.com/wayfare-market/wayfare/skill"
@@ -94,6 +96,24 @@ func (m *Market) Review(publisher *Buyer, submission api.Submission) api.Submiss
 	submission, err := publisher.Submission(ctx, submission.ID)
 	require.NoError(m.t, err)
 	return submission
+}
+
+// KeepReviewing reviews each submission as it comes, until the test ends, for a command that waits for its verdict.
+func (m *Market) KeepReviewing() {
+	ctx, done := m.t.Context(), make(chan struct{})
+	m.t.Cleanup(func() { <-done })
+	go func() {
+		defer close(done)
+		for pause.For(ctx, 20*time.Millisecond) == nil {
+			var id string
+			if m.Reviewer.DB.QueryRow(ctx, `SELECT id FROM submissions WHERE state = 'pending'`).Scan(&id) != nil {
+				continue
+			}
+			if err := m.Reviewer.Review(ctx, ReviewJob(id)); err != nil && ctx.Err() == nil {
+				m.t.Errorf("review %s: %v", id, err)
+			}
+		}
+	}()
 }
 
 // ReviewJob is the first attempt at a submission's review.

@@ -61,6 +61,7 @@ func TestResolveIsPaidLikeASearchAndShowsNothingThatAnInstallSells(t *testing.T)
 	require.NoError(t, err)
 	require.Equal(t, usdc.Amount(1000), receipt.Amount)
 	require.Equal(t, api.Resolved, chosen.Status)
+	listing.Probe = nil // Only a skill that is looked up by its id has it.
 	require.Equal(t, listing, chosen.Best.Listing)
 	require.False(t, chosen.Best.Owned)
 	shown, err := json.Marshal(chosen)
