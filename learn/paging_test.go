@@ -175,3 +175,17 @@ func TestAListIsWholeHoweverManyOfItsPagesWereLoaded(t *testing.T) {
 		}
 	}
 }
+
+func TestATaskThatAsksForALaterPageGetsThatPage(t *testing.T) {
+	t.Parallel()
+	site := serveInTurn(t, fiveInPairs("link"))
+	second := func(word string) *browser {
+		return site.browse(t, word+"2\n"+word+"3", map[string]string{"word": word}).
+			get("/search?q=" + word).get("/search?q=" + word + "&offset=2")
+	}
+	for _, intent := range []string{"Find stock, and show the second page", "Show page 2 of the stock", "Zeige die zweite Seite"} {
+		s := teach(t, intent, second("rope"), second("canvas"))
+		result := new(replay.Runner).Run(t.Context(), s, replay.Call{Inputs: findTar.Inputs})
+		require.JSONEq(t, `[{"name":"tar2"},{"name":"tar3"}]`, string(result.Result), intent)
+	}
+}

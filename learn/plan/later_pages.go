@@ -14,6 +14,7 @@ import (
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/effects"
 	"github.com/wayfare-market/wayfare/skill/extract"
+	"github.com/wayfare-market/wayfare/skill/lexicon"
 )
 
 // A turn is how a call asked for the page after an earlier call's.
@@ -46,6 +47,16 @@ func turnsIn(examples ...*decode.Example) turns {
 		}
 	}
 	return found
+}
+
+var laterPage = lexicon.Named("tasks/later-page")
+
+// turnsBeyondTask is empty if the teacher asked for a later page. That page is then the answer.
+func turnsBeyondTask(examples []*decode.Example, intent string) turns {
+	if laterPage.Has(lexicon.Prose(intent)) {
+		return turns{}
+	}
+	return turnsIn(examples...)
 }
 
 func (ts turns) has(c *decode.Call) bool { return ts[c].first != nil }

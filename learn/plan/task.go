@@ -32,7 +32,7 @@ type task struct {
 }
 
 func newTask(examples []*decode.Example) *task {
-	later := turnsIn(examples...)
+	later := turnsBeyondTask(examples, examples[0].Teaching.Intent)
 	for _, example := range examples {
 		later.narrowAnswer(example)
 	}
