@@ -35,7 +35,7 @@ const (
 
 // Grounds are the origins where a Prober may sign in and write.
 type Grounds interface {
-	// Open returns nil if the origin is no ground.
+	// Open returns nil if the origin is no ground, or one without logins.
 	Open(ctx context.Context, origin string) (*ground.Ground, error)
 	// Spend counts writes that are about to be sent, and reports false if the ground may not get that many more.
 	Spend(ctx context.Context, origin string, writes int, forReview bool) (bool, error)
@@ -106,7 +106,7 @@ func (p *Prober) beginStay(ctx context.Context, origin, subject, key string) *st
 		return &stay{closed: errGroundsUnread}
 	case g == nil:
 		return &stay{closed: &refusal{Inconclusive, CodeNoGround,
-			"the skill signs in or writes, and its origin is no proving ground"}}
+			"the skill signs in or writes, and its origin is no proving ground with logins"}}
 	case lockedOut:
 		return &stay{closed: &refusal{Inconclusive, CodeUnsafe,
 			"the ground's logins once stopped working after this probe, so it is not sent again"}}

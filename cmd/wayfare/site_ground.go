@@ -13,6 +13,9 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/api"
 )
 
+// noSignIn is the kind of a ground that has no logins.
+const noSignIn = "none"
+
 func (g marketCommands) siteGroundCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "ground",
@@ -49,6 +52,8 @@ func (g marketCommands) groundOfferCommand() *cobra.Command {
 
 Standard input gives two throwaway logins, in four lines: a username, its
 password, another username and its password. A terminal asks for them.
+If the sign-in takes no username, give one line: the password. A product with
+no accounts is offered with --kind none, and only guests' reads pass there.
 
 Anybody's skills will run as these accounts, so give them nothing that matters.`,
 		Example: `  wayfare site ground offer https://test.example.com < logins.txt
@@ -61,8 +66,10 @@ Anybody's skills will run as these accounts, so give them nothing that matters.`
 					return err
 				}
 			}
-			if offer.Logins, err = readGroundLogins(g.term); err != nil {
-				return err
+			if signIn.Kind != noSignIn {
+				if offer.Logins, err = readGroundLogins(g.term); err != nil {
+					return err
+				}
 			}
 			ground, err := market.AsSiteOwner().OfferGround(ctx, offer)
 			if err != nil {
@@ -73,7 +80,7 @@ Anybody's skills will run as these accounts, so give them nothing that matters.`
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&signIn.Path, "sign-in", "", "the `path` of the sign-in; found from the front page if not given")
-	flags.StringVar(&signIn.Kind, "kind", "", "page for a page's form, form or json for a POST that no page shows, or basic")
+	flags.StringVar(&signIn.Kind, "kind", "", "page for a page's form, form or json for a POST that no page shows, basic, or none")
 	flags.StringVar(&signIn.UsernameField, "username-field", "", "the `name` of the POST's field for the username")
 	flags.StringVar(&signIn.PasswordField, "password-field", "", "the `name` of the POST's field for the password")
 	flags.StringArrayVar(&fields, "field", nil, "another field of the sign-in, as `NAME=VALUE`; NAME= allows any value")
@@ -83,12 +90,15 @@ Anybody's skills will run as these accounts, so give them nothing that matters.`
 func readGroundLogins(term *terminal) ([]api.GroundLogin, error) {
 	var lines []string
 	if _, isTerminal := term.stdinTerminal(); isTerminal {
-		for _, what := range []string{"first username", "first password", "second username", "second password"} {
+		for _, what := range []string{"first username, if the sign-in takes one", "first password", "second username", "second password"} {
 			line, err := term.askHidden("Type the " + what + ".")
 			if err != nil {
 				return nil, fmt.Errorf("read the logins: %w", err)
 			}
-			lines = append(lines, line)
+			if lines = append(lines, line); len(lines) == 2 && lines[0] == "" {
+				lines = lines[1:]
+				break
+			}
 		}
 	} else {
 		piped, err := io.ReadAll(io.LimitReader(term.stdin, maxSecretBytes))
@@ -98,8 +108,12 @@ func readGroundLogins(term *terminal) ([]api.GroundLogin, error) {
 		text := strings.ReplaceAll(strings.TrimPrefix(string(piped), "\ufeff"), "\r\n", "\n")
 		lines = strings.Split(strings.TrimRight(text, "\n"), "\n")
 	}
+	if len(lines) == 1 && lines[0] != "" {
+		return []api.GroundLogin{{Password: lines[0]}, {Password: lines[0]}}, nil
+	}
 	if len(lines) != 4 {
-		return nil, errors.New("standard input must have four lines: a username, its password, another username and its password")
+		return nil, errors.New("standard input must have four lines: a username, its password, another username and its password; " +
+			"give one line if the sign-in takes a password alone, or --kind none if the product has no accounts")
 	}
 	return []api.GroundLogin{{Username: lines[0], Password: lines[1]}, {Username: lines[2], Password: lines[3]}}, nil
 }
@@ -123,6 +137,9 @@ func describeGround(g api.Ground) []string {
 		fmt.Sprintf("%s is a proving ground, %s.", g.Origin, vouching(g.Vouched)),
 		fmt.Sprintf("  Sign-in: %s (%s). Writes today: %d.", g.SignIn.Path, g.SignIn.Kind, g.WritesToday),
 	}
+	if g.SignIn.Kind == noSignIn {
+		lines[1] = "  It has no logins, so only guests' reads are verified there."
+	}
 	if g.LockedOutAt != nil {
 		lines = append(lines, "  It has refused a login since "+g.LockedOutAt.UTC().Format(time.RFC3339)+
 			", so nothing is verified there. Offer it again with logins that work.")
@@ -134,7 +151,11 @@ func describeGround(g api.Ground) []string {
 }
 
 func describeListedGround(g api.ListedGround) string {
-	return fmt.Sprintf("It passed on the proving ground %s, %s.", g.Origin, vouching(g.Vouched))
+	text := fmt.Sprintf("It passed on the proving ground %s, %s.", g.Origin, vouching(g.Vouched))
+	if g.PasswordOnly {
+		text += " The sign-in there takes a password alone, so it was not tried as a second account."
+	}
+	return text
 }
 
 func vouching(vouched bool) string {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/marketplace/adminlog"
 	"github.com/wayfare-market/wayfare/marketplace/grounds"
+	"github.com/wayfare-market/wayfare/verify/ground"
 )
 
 // groundsOf has no key, so these commands cannot read a login.
@@ -45,6 +46,9 @@ func (a *app) listGrounds(ctx context.Context, market backends, _ []string) erro
 	rows := []string{"ORIGIN\tOWNER\tVOUCHED\tWRITES TODAY\tLOGINS"}
 	for _, g := range all.Grounds {
 		logins := "work"
+		if g.SignIn.Kind == ground.None {
+			logins = "none"
+		}
 		if g.LockedOutAt != nil {
 			logins = strings.TrimSuffix("refused since "+g.LockedOutAt.UTC().Format(time.RFC3339)+" after "+g.LockedOutAfter, " after ")
 		}

@@ -32,6 +32,8 @@ const (
 // A Product is an application that can be installed.
 type Product struct {
 	Name string
+	// PasswordOnly is set if its sign-in takes the first account's password, and no username.
+	PasswordOnly bool
 	// install puts the product in the cache, unless it is there, and returns the folder of its programs.
 	install func(ctx context.Context, progress io.Writer) (binDir string, err error)
 	// prepare writes an installation's files, and returns the command that serves it.

@@ -19,7 +19,7 @@ import (
 // all their reports. Everything needs the account's password, and there is no username. LookUp lists the
 // files that match a pattern.
 var JupyterLab = Product{
-	Name: "jupyterlab",
+	Name: "jupyterlab", PasswordOnly: true,
 	install: func(ctx context.Context, progress io.Writer) (string, error) {
 		prefix, err := provision.Conda(ctx, progress, "jupyterlab", "jupyterlab=4.6.4", "python=3.12")
 		return filepath.Join(prefix, "bin"), err

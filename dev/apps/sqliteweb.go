@@ -12,7 +12,7 @@ import (
 // SQLiteWeb has a table of repairs for each station, keyed by their codes, with an index named after the crew.
 // Everything needs the account's password, and there is no username. LookUp takes SQL.
 var SQLiteWeb = Product{
-	Name: "sqlite-web",
+	Name: "sqlite-web", PasswordOnly: true,
 	install: func(ctx context.Context, progress io.Writer) (string, error) {
 		return provision.Python(ctx, progress, "sqlite-web", "sqlite-web==0.8.2", "flask==3.1.3", "peewee==4.5.3",
 			"pygments==2.21.1", "werkzeug==3.1.9", "jinja2==3.1.6", "markupsafe==3.0.4", "itsdangerous==2.2.0",

@@ -2,7 +2,6 @@ package catalogue
 
 import (
 	"context"
-	"errors"
 	"io"
 	"log"
 	"net"
@@ -44,9 +43,6 @@ func (s *Shelf) start(ctx context.Context, dir string, progress io.Writer) error
 
 // offer makes the installation a proving ground, and vouches for it as the sandbox's operator.
 func (s *Shelf) offer(ctx context.Context) error {
-	if len(s.Suite.Ground) == 0 {
-		return errors.New("a ground needs two named accounts, which the product does not have")
-	}
 	origin := s.Ground.PublicURL
 	for _, step := range []string{"claim", "verify"} {
 		if err := s.Seller.Do(ctx, "", "site", step, origin); err != nil {
@@ -55,6 +51,9 @@ func (s *Shelf) offer(ctx context.Context) error {
 	}
 	var logins strings.Builder
 	for _, account := range s.data.Accounts() {
+		if s.Product.PasswordOnly {
+			account = apps.Account{Password: s.data.Password}
+		}
 		logins.WriteString(account.Username + "\n" + account.Password + "\n")
 	}
 	if err := s.Seller.Do(ctx, logins.String(), append([]string{"site", "ground", "offer", origin}, s.Suite.Ground...)...); err != nil {

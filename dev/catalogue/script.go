@@ -30,8 +30,7 @@ var products = []apps.Product{
 type Suite struct {
 	Product apps.Product `yaml:"-"`
 	SignIn  SignIn       `yaml:"sign_in"`
-	// Ground has the flags of `wayfare site ground offer` that say where the product takes its two logins. It is empty
-	// for a product that has no two accounts.
+	// Ground has the flags of `wayfare site ground offer` that say where the product takes its logins, or that it has none.
 	Ground  []string
 	Scripts []Script
 }

@@ -120,6 +120,8 @@ func (s *Site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case "/login":
 		page(w, `<form method="post" action="/login"><input type="hidden" name="do" value="login">`+
 			`<input type="hidden" name="ticket" value="`+rand.Text()+`"><input name="user"><input type="password" name="pass"></form>`)
+	case "/kiosk/login":
+		page(w, `<form method="post"><input type="password" name="pass"></form>`)
 	case "/bounce":
 		http.Redirect(w, r, r.URL.Query().Get("to"), http.StatusTemporaryRedirect) //nolint:gosec // It is careless on purpose.
 	case "/robots.txt":
@@ -140,6 +142,9 @@ func (s *Site) signIn(w http.ResponseWriter, r *http.Request, body []byte) bool 
 	name, password := r.FormValue("user"), r.FormValue("pass")
 	if r.URL.Path == "/api/session" && json.Unmarshal(body, &given) == nil {
 		name, password = given.Account.Name, given.Account.Password
+	} else if r.URL.Path == "/kiosk/login" {
+		// It takes the first account's password alone.
+		name = Logins[0].Username
 	} else if r.URL.Path != "/login" || r.FormValue("do") != "login" {
 		return false
 	}

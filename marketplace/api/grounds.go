@@ -12,6 +12,9 @@ type ListedGround struct {
 	Origin string `json:"origin"`
 	// Vouched is set while an admin vouches for the ground. Without that, a pass there is only its owner's word.
 	Vouched bool `json:"vouched"`
+	// PasswordOnly is set if the skill signs in or writes, and the ground's sign-in has no username. It then passed in two
+	// sessions, which may be of one account.
+	PasswordOnly bool `json:"password_only,omitempty"`
 }
 
 // A GroundOffer offers an origin for tests, or replaces the logins of one that the wallet offers already.
@@ -19,7 +22,8 @@ type GroundOffer struct {
 	Origin string `json:"origin"`
 	// SignIn may be left out if the origin's front page has a sign-in form or links to one, or to keep what was given before.
 	SignIn GroundSignIn `json:"sign_in,omitzero"`
-	// Logins are two throwaway accounts. No answer ever holds them.
+	// Logins are two throwaway accounts. No answer ever holds them. If the sign-in takes a password alone, both have no
+	// username and may share the password. A ground of the kind none has no logins.
 	Logins []GroundLogin `json:"logins"`
 }
 
@@ -32,6 +36,7 @@ type GroundLogin struct {
 // A GroundSignIn says where a ground takes a login. The market sends its passwords nowhere else.
 type GroundSignIn struct {
 	// Kind is page (the default) for a page with a form, form or json for a POST that no page shows, or basic.
+	// It is none for a product with no accounts, where only guests' reads are verified.
 	Kind string `json:"kind,omitempty"`
 	// Path, with any query, is the page, the address of the POST, or an address that checks HTTP Basic authentication.
 	Path string `json:"path,omitempty"`

@@ -36,8 +36,9 @@ const (
 	// SkillGround is SQL on a row of skills, for its api.ListedGround or null. A skill that signs in or writes can have
 	// passed nowhere but on a ground, so it still says where once that ground has ended.
 	SkillGround = `CASE WHEN skills.runnable AND skills.verified_at IS NOT NULL THEN coalesce(
-		(SELECT json_build_object('origin', g.origin, 'vouched', g.vouched) FROM grounds g
-			WHERE g.origin = skills.origin AND g.offered_at <= skills.verified_at),
+		(SELECT json_build_object('origin', g.origin, 'vouched', g.vouched,
+				'password_only', (skills.writes OR skills.needs_login) AND g.door @> '{"password_only": true}')
+			FROM grounds g WHERE g.origin = skills.origin AND g.offered_at <= skills.verified_at),
 		CASE WHEN skills.writes OR skills.needs_login THEN json_build_object('origin', skills.origin, 'vouched', false) END) END`
 )
 

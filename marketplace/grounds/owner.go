@@ -48,10 +48,13 @@ func (s *Service) Offer(ctx context.Context, wallet chain.Address, offer api.Gro
 	if err != nil {
 		return api.Ground{}, err
 	}
-	if len(known.Grounds) > 0 && reflect.ValueOf(offer.SignIn).IsZero() {
+	if len(known.Grounds) > 0 && known.Grounds[0].SignIn.Kind != ground.None && reflect.ValueOf(offer.SignIn).IsZero() {
 		offer.SignIn = known.Grounds[0].SignIn
 	}
-	g := &ground.Ground{Origin: origin, Logins: [2]ground.Login{ground.Login(offer.Logins[0]), ground.Login(offer.Logins[1])}}
+	g := &ground.Ground{Origin: origin}
+	for i, login := range offer.Logins {
+		g.Logins[i] = ground.Login(login)
+	}
 	if err := s.Prober.Visit(ctx, func(ctx context.Context, transport http.RoundTripper) error {
 		return try(ctx, transport, g, offer.SignIn)
 	}); err != nil {
@@ -71,19 +74,25 @@ func (s *Service) Offer(ctx context.Context, wallet chain.Address, offer api.Gro
 
 // checkOffer never quotes a value.
 func checkOffer(offer api.GroundOffer) error {
-	if len(offer.Logins) != 2 || strings.EqualFold(offer.Logins[0].Username, offer.Logins[1].Username) {
-		return fault.Invalid.Errorf("give the logins of two different accounts")
-	}
 	in := offer.SignIn
+	if in.Kind == ground.None {
+		if len(offer.Logins) > 0 || !reflect.DeepEqual(in, api.GroundSignIn{Kind: ground.None}) {
+			return fault.Invalid.Errorf("a ground of the kind none takes no logins and no sign-in")
+		}
+		return nil
+	}
+	if len(offer.Logins) != 2 || !arePair(offer.Logins[0].Username, offer.Logins[1].Username) {
+		return fault.Invalid.Errorf("give the logins of two different accounts, or two without a username if the sign-in " +
+			"takes a password alone; a product with no accounts is offered with the kind none")
+	}
 	texts := []string{in.Kind, in.Path, in.UsernameField, in.PasswordField}
 	for name, value := range in.OtherFields {
 		texts = append(texts, name, value)
 	}
 	for _, login := range offer.Logins {
 		shown := strings.Join(texts, " ") + " " + offer.Logins[0].Username + " " + offer.Logins[1].Username
-		if login.Username == "" || len(login.Password) < minPasswordBytes || strings.Contains(shown, login.Password) {
-			return fault.Invalid.Errorf("each login needs a username, and a password of at least %d bytes that stands nowhere else",
-				minPasswordBytes)
+		if len(login.Password) < minPasswordBytes || strings.Contains(shown, login.Password) {
+			return fault.Invalid.Errorf("each login needs a password of at least %d bytes that stands nowhere else", minPasswordBytes)
 		}
 	}
 	for _, login := range offer.Logins {
@@ -100,16 +109,30 @@ func checkOffer(offer api.GroundOffer) error {
 	return nil
 }
 
+// arePair reports whether two usernames are of different accounts, or are both left out.
+func arePair(a, b string) bool {
+	return a+b == "" || a != "" && b != "" && !strings.EqualFold(a, b)
+}
+
 // try finds the ground's door, and sees that it takes both logins and refuses a made-up one. Without that last step the
 // market could not tell when it has been locked out.
 func try(ctx context.Context, transport http.RoundTripper, g *ground.Ground, said api.GroundSignIn) (err error) {
+	if said.Kind == ground.None {
+		g.Door.Kind = ground.None
+		return nil
+	}
 	g.Door, err = ground.FindDoor(ctx, transport, g.Origin, ground.Door{
 		Kind: said.Kind, Path: said.Path, UsernameField: said.UsernameField, PasswordField: said.PasswordField, Others: said.OtherFields,
+		PasswordOnly: g.Logins[0].Username == "",
 	})
 	if err != nil {
 		return fmt.Errorf("%w; say where the ground takes a login", err)
 	}
-	err = g.SignIn(ctx, transport, ground.Login{Username: "wayfare" + strings.ToLower(rand.Text()[:10]), Password: rand.Text()})
+	madeUp := ground.Login{Password: rand.Text()}
+	if !g.Door.PasswordOnly {
+		madeUp.Username = "wayfare" + strings.ToLower(rand.Text()[:10])
+	}
+	err = g.SignIn(ctx, transport, madeUp)
 	if err == nil {
 		return errors.New("the ground answers a made-up login as it would a good one, so the market could not tell when its own fail")
 	}

@@ -34,7 +34,7 @@ func TestOnlyAProvenOwnerOffersAGroundAndOnlyWithLoginsThatWork(t *testing.T) {
 		"no page with a sign-in form": func(o *api.GroundOffer) { o.SignIn.Path = "/notes" },
 		"is a path":                   func(o *api.GroundOffer) { o.SignIn.Path = "@example.com/" },
 		"made-up login":               func(o *api.GroundOffer) { o.SignIn = api.GroundSignIn{Kind: "form", Path: "/"} },
-		"page, form, json or basic":   func(o *api.GroundOffer) { o.SignIn.Kind = "magic" },
+		"json, basic or none":         func(o *api.GroundOffer) { o.SignIn.Kind = "magic" },
 		"no path":                     func(o *api.GroundOffer) { o.Origin += "/notes" },
 	} {
 		offer := good

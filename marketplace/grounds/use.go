@@ -16,17 +16,20 @@ import (
 // MaxDailyWrites is how many writes a ground gets in a UTC day from reviews, and how many more from checks.
 const MaxDailyWrites = 1000
 
-// Exists reports whether an origin is a ground.
-func Exists(ctx context.Context, db ledger.Querier, origin string) (exists bool, err error) {
-	err = db.QueryRow(ctx, `SELECT EXISTS (SELECT FROM grounds WHERE origin = $1)`, api.CanonicalOrigin(origin)).Scan(&exists)
-	return exists, err
+// withLogins is SQL for the ground at the origin $1, unless it is for guests alone.
+const withLogins = `FROM grounds WHERE origin = $1 AND door->>'kind' <> '` + ground.None + `'`
+
+// HasLogins reports whether an origin is a ground on which the market can sign in and write.
+func HasLogins(ctx context.Context, db ledger.Querier, origin string) (has bool, err error) {
+	err = db.QueryRow(ctx, `SELECT EXISTS (SELECT `+withLogins+`)`, api.CanonicalOrigin(origin)).Scan(&has)
+	return has, err
 }
 
 // Open implements verify.Grounds. A ground whose logins no key opens is as good as none, and is logged.
 func (s *Service) Open(ctx context.Context, origin string) (*ground.Ground, error) {
 	g := &ground.Ground{Origin: api.CanonicalOrigin(origin)}
 	var sealed []byte
-	err := s.DB.QueryRow(ctx, `SELECT door, logins FROM grounds WHERE origin = $1`, g.Origin).Scan(&g.Door, &sealed)
+	err := s.DB.QueryRow(ctx, `SELECT door, logins `+withLogins, g.Origin).Scan(&g.Door, &sealed)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return nil, nil
 	}

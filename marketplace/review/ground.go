@@ -23,13 +23,13 @@ import (
 // whyNotOnGround returns the reason why a skill that signs in or writes cannot be tried on a ground, or nothing.
 func (svc *Service) whyNotOnGround(ctx context.Context, s *skill.Skill, request api.PublishRequest) (string, error) {
 	origin := travel.Home(s).Origin
-	exists, err := grounds.Exists(ctx, svc.DB, origin)
+	hasLogins, err := grounds.HasLogins(ctx, svc.DB, origin)
 	if err != nil {
 		return "", fmt.Errorf("look for a ground at %s: %w", origin, err)
 	}
 	switch unfit := ground.CheckSkill(s); {
-	case !exists:
-		return origin + " is no proving ground", nil
+	case !hasLogins:
+		return origin + " is no proving ground with logins", nil
 	case unfit != nil:
 		return unfit.Error(), nil //nolint:nilerr // It is the reason that was asked for, and no failure.
 	case effects.MayWrite(s) && !verify.MayBeSearch(s) && request.ReadBack == nil:

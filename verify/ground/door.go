@@ -25,6 +25,8 @@ const (
 	JSON = "json"
 	// Basic is HTTP Basic authentication, with which every request signs in.
 	Basic = "basic"
+	// None is a product with no accounts. No skill signs in or writes there.
+	None = "none"
 )
 
 // A Door is the one place where a ground takes its passwords, as its own page or its owner showed.
@@ -35,6 +37,8 @@ type Door struct {
 	Post          string `json:"post,omitempty"`
 	UsernameField string `json:"username_field,omitempty"`
 	PasswordField string `json:"password_field,omitempty"`
+	// PasswordOnly marks a sign-in that takes no username.
+	PasswordOnly bool `json:"password_only,omitempty"`
 	// Others are the other fields that a sign-in may have, in its query or its body. One with a value must be sent with
 	// that value, since do=login may be all that tells a sign-in from another use of the same address.
 	Others map[string]string `json:"others,omitempty"`
@@ -50,6 +54,13 @@ var reroutes = lazyregexp.New(`(?i)method|original|rewrite|forwarded|^content-(e
 const outside = "it sends the password somewhere else than the ground's sign-in"
 
 type field struct{ name, value string }
+
+func (d Door) fieldsOf(login Login) map[string]string {
+	if d.PasswordOnly {
+		return map[string]string{d.PasswordField: login.Password}
+	}
+	return map[string]string{d.UsernameField: login.Username, d.PasswordField: login.Password}
+}
 
 // admit returns a RefusalError unless the request is a sign-in at this door with exactly this login.
 func (d Door) admit(r *http.Request, body []byte, login Login) error {
@@ -70,7 +81,7 @@ func (d Door) admit(r *http.Request, body []byte, login Login) error {
 	if !slices.Contains(inBody, field{d.PasswordField, login.Password}) || bytes.Count(body, []byte(login.Password)) != 1 {
 		return refuse(outside)
 	}
-	required := map[string]string{d.UsernameField: login.Username, d.PasswordField: login.Password}
+	required := d.fieldsOf(login)
 	for name, value := range d.Others {
 		if value != "" {
 			required[name] = value

@@ -41,7 +41,7 @@ func FindDoor(ctx context.Context, transport http.RoundTripper, origin string, s
 	}
 	switch d.Kind {
 	case Basic:
-		return Door{Kind: Basic, Path: d.Path}, nil
+		return Door{Kind: Basic, Path: d.Path, PasswordOnly: d.PasswordOnly}, nil
 	case Form, JSON:
 		d.Post, d.UsernameField, d.PasswordField = u.EscapedPath(), cmp.Or(d.UsernameField, "username"), cmp.Or(d.PasswordField, "password")
 		for name, values := range u.Query() {
@@ -52,21 +52,22 @@ func FindDoor(ctx context.Context, transport http.RoundTripper, origin string, s
 			return d, err
 		}
 	default:
-		return d, fmt.Errorf("a sign-in's kind is page, form, json or basic, and not %.20q", d.Kind)
+		return d, fmt.Errorf("a sign-in's kind is page, form, json, basic or none, and not %.20q", d.Kind)
 	}
 	maps.Copy(d.Others, said.Others)
-	delete(d.Others, d.UsernameField)
-	delete(d.Others, d.PasswordField)
+	for name := range d.fieldsOf(Login{}) {
+		delete(d.Others, name)
+	}
 	return d, nil
 }
 
 func (d *Door) readPage(ctx context.Context, transport http.RoundTripper, origin string) error {
-	address, first, err := newVisitor(origin, transport).findForm(ctx, origin+d.Path)
+	address, first, err := d.newVisitor(origin, transport).findForm(ctx, origin+d.Path)
 	if err != nil {
 		return err
 	}
 	// A second visitor is given other tokens, so what both are given is fixed.
-	second, err := newVisitor(origin, transport).openForm(ctx, address)
+	second, err := d.newVisitor(origin, transport).openForm(ctx, address)
 	if err != nil {
 		return err
 	}
@@ -137,8 +138,8 @@ func (v visitor) resolve(doc *extract.Doc, reference string) (_ *url.URL, onGrou
 	return to, origin == v.origin
 }
 
-// formIn takes the form that posts one name and one password to the ground. A form that signs up, or one that takes a
-// comment with a login, asks for more.
+// formIn takes the form that posts one password to the ground, with a name unless the logins have none. A form that
+// signs up, or one that takes a comment with a login, asks for more.
 func (v visitor) formIn(doc *extract.Doc) (form, error) {
 	if doc.Format() != skill.HTML {
 		return form{}, errNoForm
@@ -147,7 +148,8 @@ func (v visitor) formIn(doc *extract.Doc) (form, error) {
 		passwords, usernames := element.Find(passwordInputs), element.Find(usernameInputs)
 		action, ok := v.resolve(doc, element.AttrOr("action", ""))
 		asksMore := element.Find(`textarea, [autocomplete=new-password]`).Length() > 0 || usernames.Length() > 2
-		if ok && passwords.Length() == 1 && passwords.AttrOr("name", "") != "" && usernames.Length() > 0 && !asksMore {
+		fitsLogins := (usernames.Length() == 0) == v.passwordOnly
+		if ok && passwords.Length() == 1 && passwords.AttrOr("name", "") != "" && fitsLogins && !asksMore {
 			f := form{action: action, username: usernames.AttrOr("name", ""), password: passwords.AttrOr("name", "")}
 			f.readControls(element)
 			return f, nil

@@ -85,7 +85,8 @@ func (g *Ground) HoldsAccount(s *skill.Skill) bool {
 	}
 	return slices.ContainsFunc(g.Logins[:], func(l Login) bool {
 		name := strings.ToLower(l.Username)
-		return !slices.Contains(commonNames, name) && (slices.Contains(constants, name) || slices.Contains(constants, "@"+name))
+		isOwn := name != "" && !slices.Contains(commonNames, name)
+		return isOwn && (slices.Contains(constants, name) || slices.Contains(constants, "@"+name))
 	})
 }
 

@@ -25,18 +25,21 @@ const maxRedirects = 5
 // A visitor is the market's own browser on a ground, with no skill involved. It stays within the origin.
 type visitor struct {
 	origin string
-	client *http.Client
+	// passwordOnly is set if the sign-in form to look for takes no username.
+	passwordOnly bool
+	client       *http.Client
 }
 
-func newVisitor(origin string, transport http.RoundTripper) visitor {
+func (d Door) newVisitor(origin string, transport http.RoundTripper) visitor {
 	jar, _ := cookiejar.New(nil) // It never fails.
-	return visitor{origin, &http.Client{Transport: transport, Jar: jar, CheckRedirect: func(r *http.Request, via []*http.Request) error {
+	client := &http.Client{Transport: transport, Jar: jar, CheckRedirect: func(r *http.Request, via []*http.Request) error {
 		// A redirect that keeps the method would carry the password past the door.
 		if to, _ := skill.OriginOf(r.URL.String()); to != origin || r.Method != http.MethodGet || len(via) > maxRedirects {
 			return http.ErrUseLastResponse
 		}
 		return nil
-	}}}
+	}}
+	return visitor{origin, d.PasswordOnly, client}
 }
 
 func (v visitor) send(ctx context.Context, method, address string, header http.Header, body []byte) (*extract.Doc, error) {
@@ -73,7 +76,7 @@ func (e plainError) Unwrap() error { return e.error }
 
 // SignIn tries a login at the ground's door. The error is ErrRefused if the ground did not take it.
 func (g *Ground) SignIn(ctx context.Context, transport http.RoundTripper, login Login) error {
-	v, d := newVisitor(g.Origin, transport), g.Door
+	v, d := g.Door.newVisitor(g.Origin, transport), g.Door
 	address := g.Origin + d.Path
 	if d.Kind == Basic {
 		doc, err := v.send(ctx, http.MethodGet, address, http.Header{"Authorization": {"Basic " + login.encoded()}}, nil)
@@ -101,8 +104,9 @@ func (g *Ground) SignIn(ctx context.Context, transport http.RoundTripper, login 
 			}
 		}
 	}
-	values.Set(d.UsernameField, login.Username)
-	values.Set(d.PasswordField, login.Password)
+	for name, value := range d.fieldsOf(login) {
+		values.Set(name, value)
+	}
 	body := []byte(values.Encode())
 	if d.Kind == JSON {
 		header.Set("Content-Type", "application/json")

@@ -1,3 +1,5 @@
+ground: [--kind, none]
+
 scripts:
   - name: databases
     intent: List the databases and their tables

@@ -1,6 +1,7 @@
 # Signing in leads to a small page, since each script then loads the application itself. Without "reset", that would
 # open whatever the last visit left open.
 sign_in: {start: "/login?next=/api/status", steps: [login, press Enter, "wait-gone input[type=password]"]}
+ground: [--sign-in, "/login?next=/api/status"]
 
 scripts:
   - name: folder

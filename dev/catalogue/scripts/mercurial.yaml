@@ -1,3 +1,5 @@
+ground: [--kind, none]
+
 scripts:
   - name: repositories
     intent: List the repositories

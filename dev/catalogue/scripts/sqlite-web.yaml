@@ -1,4 +1,5 @@
 sign_in: {start: /login/, steps: [login, press Enter, "wait #table-search"]}
+ground: [--sign-in, /login/]
 
 scripts:
   - name: tables
