@@ -54,6 +54,16 @@ func TestAnIDIsTracedToTheRowThatTheInputPicks(t *testing.T) {
 	}
 }
 
+func TestAWordOfARouteIsNoTokenWhateverComesBeforeIt(t *testing.T) {
+	t.Parallel()
+	site := newStore(t)
+	site.serve("/start", `<html><body><p id="menu"><a href="/auth/group/">Groups</a></p></body></html>`)
+	site.serveWare("/auth/group/", "/auth/group/?q=NAME", `[{"title":"NAME","shelf":"SHELF"}]`, wholeRequest)
+	s := site.teach(t, 2, func(b *browser, w ware) { b.get("/start").get("/auth/group/?q=" + w.name) })
+	require.Len(t, s.Steps, 1)
+	require.Equal(t, "/auth/group/", s.Steps[0].Path)
+}
+
 func TestAShortIDAfterLettersIsTraced(t *testing.T) {
 	t.Parallel()
 	site := newStore(t)

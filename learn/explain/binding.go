@@ -32,8 +32,10 @@ func asBinding(in Situation, s decode.Sample) (Explanation, bool) {
 
 // source finds the response that gave an id, a token or any value that varied.
 func (in Situation) source(s decode.Sample) (decode.Series, skill.Selector, bool) {
+	// A segment is named after the one before it, but the word in /auth/group or /token/refresh is the route's own.
+	isRouteWord := s.Place == decode.InPath && routeWord().MatchString(s.Value)
 	isToken := sensitive.HoldsToken(s.Value) && !sensitive.IsProtocolName(s.Name) ||
-		sensitive.IsSecretName(s.Name) && !decode.IsFlagOrEmpty(s.Value)
+		sensitive.IsSecretName(s.Name) && !decode.IsFlagOrEmpty(s.Value) && !isRouteWord
 	names := s.Value != "" &&
 		(decode.IsID(s.Value) && s.Place == decode.InPath || decode.IDNames.In(s.Name) && decode.IsID(s.Value) || decode.CursorNames.In(s.Name) && s.Value[0] != '/' || decode.UUIDPattern().MatchString(s.Value))
 	traceable := s.Value != "" && (s.Varies() || isToken || names || isRelease(s))
@@ -81,6 +83,8 @@ func (in Situation) source(s decode.Sample) (decode.Series, skill.Selector, bool
 	}
 	return fallback, doubtful, fallback != nil
 }
+
+var routeWord = lazyregexp.New(`^[a-z]{1,15}([_-][a-z]{1,15})*$`)
 
 var releaseName = lazyregexp.New(`^[\w.-]{0,12}(?:\d[a-fA-F]+){2}[\w.-]*$`)
 
