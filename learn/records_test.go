@@ -6,6 +6,9 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/skill"
 )
 
 func TestLabelsAndValuesInPlainElementsAreARecordsFields(t *testing.T) {
@@ -49,4 +52,25 @@ func TestACodeStaysTextAndACountIsANumber(t *testing.T) {
 	s := teachReading(t, m, "/goods/", "rope", shown("rope"), "pitch", shown("pitch"))
 	require.JSONEq(t, `[{"tag":"985141000000010","zip":"5000","version":"1.10","batch":"10200","number_of_crates":7,"shelf":"12345678901234567"}]`,
 		namedValues(t, askFor(t, s, "sail")))
+}
+
+func TestAnAnswerInAFormsFieldsIsReadFromThem(t *testing.T) {
+	t.Parallel()
+	notes := map[string]string{"rope": "Coiled in locker 4471", "pitch": "Sealed under bench 9032", "sail": "Folded\n  on rack 5518"}
+	m := siteOf(t, func(w http.ResponseWriter, r *http.Request) {
+		name := path.Base(r.URL.Path)
+		if notes[name] == "" {
+			writePage(w, "<h2>Goods</h2>")
+			return
+		}
+		writePage(w, `<h2>Change</h2><form method="post"><input type="hidden" name="stamp" value="7"><input name="title" value="Spare `+
+			name+`"><textarea name="note">`+"\n"+notes[name]+"</textarea></form>")
+	})
+	s := teachReading(t, m, "/goods/", "rope", notes["rope"], "pitch", notes["pitch"])
+	require.JSONEq(t, `[{"text":"Folded\n  on rack 5518","links":[]}]`, string(askFor(t, s, "sail").Result))
+	require.Equal(t, skill.NewestFormat, s.NeededFormat(), "an older agent would read no text there")
+	require.NotEqual(t, replay.Succeeded, askFor(t, s, "oars").Status)
+
+	s = teachReading(t, m, "/goods/", "rope", "Spare rope\n"+notes["rope"], "pitch", "Spare pitch\n"+notes["pitch"])
+	require.JSONEq(t, `[{"text":"Spare sail","links":[]},{"text":"Folded\n  on rack 5518","links":[]}]`, string(askFor(t, s, "sail").Result))
 }

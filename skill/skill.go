@@ -178,6 +178,10 @@ type Body struct {
 	Spelling Spelling `yaml:"spelling,omitempty" json:"spelling,omitzero"`
 }
 
+// ControlValue is the Attr that takes what a browser would submit for a form's control: "on" for a box with no value,
+// the text of an option with none, and a menu's selected or else first option. In an outcome, it reads text fields.
+const ControlValue = "~value"
+
 // A Selector finds values in a response. Rows and Path are CSS selectors in
 // HTML, and JSON Pointers in which * means every item in JSON and XML.
 type Selector struct {

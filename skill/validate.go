@@ -272,7 +272,9 @@ func (v *validator) outcome(o Outcome) {
 	}
 	v.require(slices.Contains(reads[o.As], o.From.In), "%.40q cannot be read from %.40q", o.As, o.From.In)
 	v.require((o.As != AsTable && o.As != AsList) || o.From.Rows != "", "a table or list needs rows")
-	v.require(o.From.Attr+o.From.Param+o.From.Pattern == "", "it takes no attr, param or pattern")
+	readsFields := o.As == AsList && o.From.Attr == ControlValue
+	v.require((o.From.Attr == "" || readsFields) && o.From.Param+o.From.Pattern == "",
+		"it takes no attr, param or pattern, except the attr %s in a list", ControlValue)
 	v.require(o.From.Path == "" || o.As == AsData, "only data takes a path")
 	v.require(o.From.Rows == "" || o.As == AsData || o.As == AsTable || o.As == AsList, "%s takes no rows", o.As)
 	v.selector(o.From)

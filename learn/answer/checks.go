@@ -21,7 +21,7 @@ const (
 
 // WithChecks adds to an outcome what held in every recording and would not hold for a wrong answer.
 func WithChecks(t decode.Series, o skill.Outcome, writes bool) skill.Outcome {
-	if (o.As == skill.AsList || o.As == skill.AsPage) && !writes {
+	if (o.As == skill.AsList || o.As == skill.AsPage) && !writes && o.From.Attr == "" {
 		o.Parts = partsOf(t, o)
 	}
 	var results []any
@@ -50,7 +50,7 @@ func WithChecks(t decode.Series, o skill.Outcome, writes bool) skill.Outcome {
 	}
 	o.Fields, o.Echoes, o.Shows = sharedFields(t[0].Example, results), echoes, shows
 	// Only a page that repeats the question can be trusted to say that there is no answer.
-	if !writes && len(echoes) > 0 && o.From.Rows != "" {
+	if !writes && len(echoes) > 0 && o.From.Rows != "" && o.From.Attr == "" {
 		o.Empty = emptyPageOf(t, o)
 	}
 	if o.As == skill.AsTable {

@@ -75,7 +75,7 @@ func (t *Target) proposals(outcome decode.Series) []skill.Outcome {
 	case skill.HTML:
 		if c := outcome[0]; len(t.Telling[c.Example]) > 0 &&
 			Share(t.Telling[c.Example], words.NewSet(c.Doc.Readable())) < NearlyAll*t.Coverage(c) {
-			return append(t.decodedProposals(outcome), t.pageProposals(outcome)...)
+			return slices.Concat(fieldProposals(outcome), t.decodedProposals(outcome), t.pageProposals(outcome))
 		}
 		drawn := append(t.pageProposals(outcome), WholeResponse(outcome[0]))
 		return append(t.plainerRecord(outcome, drawn), drawn...)

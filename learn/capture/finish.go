@@ -24,10 +24,11 @@ const (
 	bodyGrace = 5 * time.Second
 )
 
-// selectedText reads a text area's value, since its innerText is always empty.
+// selectedText reads a text field's value, since its innerText is always empty.
 const selectedText = `(selector, text) => {
 	const shown = (` + findAll + `)(selector, text);
-	return shown.length ? shown.map((e) => e.localName === 'textarea' ? e.value : e.innerText ?? e.textContent).join('\n') : null;
+	const isField = (e) => e.localName === 'textarea' || e.localName === 'input' && /^(text|search|email|url|tel|number|date)$/.test(e.type);
+	return shown.length ? shown.map((e) => isField(e) ? e.value : e.innerText ?? e.textContent).join('\n') : null;
 }`
 
 // Finish waits until the page stops changing, and returns the recording. The answer is

@@ -189,7 +189,13 @@ func (t *Example) newCall(x trace.Exchange, u *url.URL) *Call {
 		return skill.Pair{Name: template.Literal(s.Name), Value: s.Literal(s.Value)}, true
 	})
 	c.Writes, c.Operation, c.Effect.Referer = effects.StepMayWrite(literal), literal.Operation(), header.Get("Referer")
-	c.Vocabulary = sync.OnceValue(func() words.Set { return words.NewSet(c.Doc.Readable() + " " + c.Doc.EncodedText()) })
+	c.Vocabulary = sync.OnceValue(func() words.Set {
+		// What a form's fields hold is no part of a page's text, unless the teacher gave just that as the answer.
+		if len(c.Doc.FieldsHolding(t.Answer)) > 0 {
+			return words.NewSet(c.Doc.Readable() + " " + c.Doc.EncodedText() + " " + t.Answer)
+		}
+		return words.NewSet(c.Doc.Readable() + " " + c.Doc.EncodedText())
+	})
 	c.Controls = sync.OnceValue(func() map[string]*goquery.Selection { return controlsOf(c) })
 	return c
 }

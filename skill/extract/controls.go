@@ -1,12 +1,50 @@
 package extract
 
 import (
+	"strings"
+
 	"github.com/PuerkitoBio/goquery"
+
+	"github.com/wayfare-market/wayfare/internal/words"
+	"github.com/wayfare-market/wayfare/skill"
 )
 
-// ControlValue is the Attr that takes what a browser would submit for a form's control: "on" for a box with no value,
-// the text of an option with none, and a menu's selected or else first option.
-const ControlValue = "~value"
+// ControlValue is skill.ControlValue.
+const ControlValue = skill.ControlValue
+
+// textFields are the controls that show their value as text.
+const textFields = "textarea, input:not([type]), input[type=text], input[type=search], input[type=email], input[type=url], " +
+	"input[type=tel], input[type=number], input[type=date]"
+
+// fieldText returns what a text field shows, with its lines. A hidden field or a password shows nothing.
+func fieldText(field *goquery.Selection) string {
+	switch {
+	case !field.Is(textFields):
+		return ""
+	case goquery.NodeName(field) == "textarea":
+		return field.Text()
+	default:
+		return field.AttrOr("value", "")
+	}
+}
+
+// FieldsHolding returns the text fields of a page whose values, one after another, are the whole of a text.
+func (d *Doc) FieldsHolding(text string) (fields []*goquery.Selection) {
+	if d.Format() != skill.HTML || text == "" {
+		return nil
+	}
+	left := words.Squeeze(text) + " "
+	for n := range elementsOf(d, textFields, "<input", "<textarea") {
+		field := selectionOf(n)
+		if rest, isNext := strings.CutPrefix(left, words.Squeeze(fieldText(field))+" "); isNext {
+			fields, left = append(fields, field), rest
+		}
+	}
+	if left != "" {
+		return nil
+	}
+	return fields
+}
 
 func controlValue(control *goquery.Selection) (string, bool) {
 	if control.Is("select") {

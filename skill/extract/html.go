@@ -109,6 +109,17 @@ func listRecords(d *Doc, rows iter.Seq[Node], filter rowFilter, parts []skill.Pa
 	}
 }
 
+// fieldRecords yields the result for each text field that passes the filter.
+func fieldRecords(rows iter.Seq[Node], filter rowFilter, size *byteBudget) iter.Seq[map[string]any] {
+	return func(yield func(map[string]any) bool) {
+		for row := range rows {
+			if filter.keeps(row) && !yield(map[string]any{"text": size.add(fieldText(row.Element)), "links": []any{}}) {
+				return
+			}
+		}
+	}
+}
+
 func pageRecord(d *Doc, content *goquery.Selection, size *byteBudget) map[string]any {
 	page := d.textAndLinks(content, size)
 	page["title"] = words.Squeeze(d.HTML().Find("title").First().Text())

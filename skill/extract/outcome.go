@@ -193,6 +193,8 @@ func (d *Doc) pageAnswer(o skill.Outcome, lookup Lookup) (Answer, error) {
 	records := listRecords(d, root.each(o.From.Rows), filter, o.Parts, &size)
 	if o.As == skill.AsTable {
 		records = tableRecords(root, o.From.Rows, filter, &size)
+	} else if o.From.Attr == ControlValue {
+		records = fieldRecords(root.each(o.From.Rows), filter, &size)
 	}
 	var values codec.List
 	for record := range records {
