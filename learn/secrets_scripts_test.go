@@ -2,13 +2,16 @@ package learn_test
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/wayfare-market/wayfare/learn"
+	"github.com/wayfare-market/wayfare/learn/provenance"
 	"github.com/wayfare-market/wayfare/learn/trace"
+	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/sharing"
 )
 
@@ -39,5 +42,44 @@ func TestOnlyAScriptThatAnybodyGetsShowsAValueToBePublic(t *testing.T) {
 			require.NoError(t, err)
 			require.Equal(t, name == "public", strings.Contains(string(shape), "marigold"))
 		})
+	}
+}
+
+func TestAWordOfTheUsersDataIsAskedAboutIfPublicCodeWritesIt(t *testing.T) {
+	for _, c := range []struct {
+		route, code, caching, varies string
+		want                         skill.Standing
+	}{
+		{"/api?kind=marigold&", `get(url, {q: word, kind: "marigold"})`, "public, max-age=60", "", skill.Doubtful},
+		{"/api?kind=marigold&", `xml += '<comp kind="marigold"/>'`, "public", "", skill.Doubtful},
+		{"/api/marigold?", `const BASE = "api/marigold"`, "public", "", skill.Doubtful},
+		{"/api/marigold?", `const BASE = "api/marigold"`, "max-age=60", "", skill.Private},
+		{"/api/marigold?", `const BASE = "api/marigold"`, "public", "Cookie", skill.Private},
+		{"/api/marigold?", `open("/flowers/marigold")`, "public", "", skill.Private},
+		{"/api/marigold?", `teams = ["/api/aster", "/api/marigold"]`, "public", "", skill.Private},
+		{"/api?kind=marigold&", `kinds = [{kind: "marigold"}, {kind: "aster"}]`, "public", "", skill.Private},
+		{"/api?kind=marigold&", `kinds = [{kind: "aster"}, {id: 2, kind: "marigold"}]`, "public", "", skill.Private},
+		{"/api?kind=marigold&", `paint({mankind: "marigold"})`, "public", "", skill.Private},
+	} {
+		script := exchange(http.MethodGet, "https://stores.example/app.js", "", c.code)
+		script.Kind, script.ResponseHeader = "script", http.Header{"Cache-Control": {c.caching}, "Vary": {c.varies}}
+		exchanges := []trace.Exchange{
+			script,
+			exchange(http.MethodGet, "https://stores.example/me", "", `{"team":"marigold"}`),
+			exchange(http.MethodGet, "https://stores.example"+c.route+"q=rope", "", `{"place":"Locker 4471"}`),
+		}
+		for _, x := range exchanges {
+			x.RequestHeader.Set("Authorization", "Basic a2VlcGVyOmFuIGludmVudGVkIHBhc3N3b3Jk")
+		}
+		recording := trace.Recording{Inputs: map[string]string{"word": "rope"}, Answer: "Locker 4471", Exchanges: exchanges}
+		skills, err := learn.Learn([]trace.Recording{recording}, "Search the lockers")
+		require.NoError(t, err)
+		// The look that publishing takes finds the same code, and must leave the decision to the person.
+		var guest provenance.Guest
+		guest.AddScript(c.code, func(string) bool { return false })
+		values := sharing.Values(guest.SettleAll(skills[0]))
+		at := slices.IndexFunc(values, func(v sharing.Value) bool { return v.Value == "marigold" })
+		require.GreaterOrEqual(t, at, 0, c)
+		require.Equal(t, c.want, values[at].Standing, c)
 	}
 }

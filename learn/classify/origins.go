@@ -21,6 +21,7 @@ import (
 // origins is what the recordings show of where values came from. A survey's skills all share it.
 type origins struct {
 	Guest    provenance.Guest
+	Programs provenance.Programs
 	Personal map[*decode.Example]*provenance.Personal
 	// SignedInFrom is the position of each recording's first request that may have identified its user.
 	SignedInFrom map[*decode.Example]int
@@ -198,10 +199,25 @@ func (o *origins) addBrowser(t *decode.Example, r trace.Recording) {
 	for _, x := range slices.Concat(r.Scripts, r.Exchanges) {
 		// A script that is fetched with a session, a login or a token may have been written for that user.
 		asGuest := x.RequestHeader.Get("Cookie") == "" && !decode.MayBeForOneUser(x) || o.SignedInFrom[t] == len(t.Calls)
-		if x.Kind == "script" && asGuest && !r.WithoutCookies {
-			o.Guest.AddScript(string(x.ResponseBody), func(string) bool { return false })
+		if x.Kind != "script" {
+			continue
+		}
+		asGuest = asGuest && !r.WithoutCookies
+		text := string(x.ResponseBody)
+		if asGuest {
+			o.Guest.AddScript(text, func(string) bool { return false })
+		}
+		if (asGuest || isForSharedCaches(x)) && !slices.Contains(o.Programs, text) {
+			o.Programs = append(o.Programs, text)
 		}
 	}
+}
+
+// isForSharedCaches reports whether the site lets any cache give a response to anybody, whoever asked for it.
+func isForSharedCaches(x trace.Exchange) bool {
+	directives := words.NewSet(strings.Join(x.ResponseHeader.Values("Cache-Control"), " "))
+	varies := words.NewSet(strings.Join(x.ResponseHeader.Values("Vary"), " "))
+	return directives["public"] && !directives["private"] && !varies["cookie"] && !varies["authorization"]
 }
 
 // beginsInput reports whether a value is one of the task's inputs, or the start of one as it was being typed.

@@ -20,6 +20,7 @@ func (p *plan) provenance(s *skill.Skill, all classify.Accesses) *skill.Provenan
 	o := all[p.Outcome[0].Example].Origins()
 	evidence := provenance.Evidence{
 		Guest:        &o.Guest,
+		Programs:     o.Programs,
 		SignedIn:     s.NeedsLogin(),
 		RecordKeys:   recordKeys(p.Outcome, s.Outcome),
 		PageControls: map[string]bool{},

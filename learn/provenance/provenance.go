@@ -17,7 +17,8 @@ import (
 
 // Evidence is what a task's recordings show.
 type Evidence struct {
-	Guest *Guest
+	Guest    *Guest
+	Programs Programs
 	// Own holds one entry for each recording.
 	Own []Own
 	// SignedIn is set unless the task's requests were seen to carry nothing that identifies the user.
@@ -45,7 +46,12 @@ type Own struct {
 func (e Evidence) Assessments(s *skill.Skill) (assessments []skill.Assessment) {
 	for _, c := range sharing.Constants(s) {
 		byForm := sharing.ByForm(s, c)
-		if judged := e.judge(byForm); judged != byForm {
+		judged := e.judge(byForm)
+		cameOnlyFromResponse := judged.Evidence == "it "+inResponse.String() && !slices.Contains(e.Data, c.Value)
+		if cameOnlyFromResponse && e.Programs.writes(s, c) {
+			judged.Standing, judged.Evidence = skill.Doubtful, contested
+		}
+		if judged != byForm {
 			assessments = append(assessments, judged)
 		}
 	}

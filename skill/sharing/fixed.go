@@ -21,12 +21,19 @@ var (
 // htmlAttributes are HTML's own words. In a selector they are syntax, even if the user's data has the word "name" too.
 var htmlAttributes = words.NewSet("name value type id class href src rel content action selected checked")
 
+// httpHeaders are HTTP's own names, likewise.
+var httpHeaders = map[string]bool{
+	"accept": true, "accept-language": true, "authorization": true, "content-type": true, "origin": true, "referer": true,
+}
+
 // eachFixed passes every InFixed constant through change, in place.
 func eachFixed(s *skill.Skill, change func(name string) string) {
 	s.EachStep(func(step *skill.Step) {
 		step.Origin = eachSubdomain(s, step.Origin, change)
 		for i, header := range step.Headers {
-			step.Headers[i].Name = change(header.Name)
+			if !httpHeaders[strings.ToLower(header.Name)] {
+				step.Headers[i].Name = change(header.Name)
+			}
 			if origin, path, ok := skill.SplitReferer(header); ok {
 				step.Headers[i].Value = eachSubdomain(s, origin, change) + path
 			}

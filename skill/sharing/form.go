@@ -33,7 +33,7 @@ var (
 		"jsonrpc":          lazyregexp.New(`^2\.0$`),
 		"sha256hash":       queryHash,
 		"callback":         lazyregexp.New(`^callback$`),
-		"depth":            lazyregexp.New(`^infinity$`),
+		"depth":            lazyregexp.New(`^(1|infinity)$`),
 		"_method":          lazyregexp.New(`(?i)^(get|post|put|patch|delete)$`),
 
 		"next-action":             lazyregexp.New(`^[0-9a-f]{40,42}$`),
