@@ -31,6 +31,8 @@ type Shelf struct {
 // An Item is what became of a script. It has either a Listing or an Err.
 type Item struct {
 	Script
+	// Skill is the id in the seller's home, if a skill was learned.
+	Skill   string
 	Listing *api.Listing
 	Err     error
 }
@@ -68,9 +70,8 @@ func (s *Shelf) fill(ctx context.Context, progress io.Writer) error {
 	}
 	for _, script := range s.Scripts {
 		item := Item{Script: script}
-		var skill string
-		if skill, item.Err = s.teach(ctx, script); item.Err == nil {
-			item.Listing, item.Err = s.publish(ctx, script, skill)
+		if item.Skill, item.Err = s.teach(ctx, script); item.Err == nil {
+			item.Listing, item.Err = s.publish(ctx, script, item.Skill)
 		}
 		if ctx.Err() != nil {
 			return ctx.Err()

@@ -11,6 +11,9 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/wayfare-market/wayfare/dev/apps"
 	"github.com/wayfare-market/wayfare/dev/catalogue"
@@ -28,11 +31,16 @@ func Run(ctx context.Context, args []string, out io.Writer) (Result, error) {
 	bin := flags.String("bin", "", "the `folder` that holds wayfare and wayfared (default: built from this checkout)")
 	sandbox := flags.String("sandbox", "", "the `folder` of a running sandbox to use (default: a new one)")
 	keep := flags.String("keep", "", "a new `folder` in which to leave the homes, recordings and installations")
+	pages := flags.Int("pages", 150, "the budget of wayfare explore on each product; 0 leaves exploring out")
+	jobs := flags.Int("jobs", min(runtime.NumCPU(), 4), "how many products are tried at once")
 	if err := flags.Parse(args); err != nil {
 		return Result{}, err
 	}
 	if flags.NArg() > 0 {
 		return Result{}, errors.New("catalogue takes only flags")
+	}
+	if *pages < 0 || *jobs < 1 {
+		return Result{}, errors.New("-pages must be at least 0, and -jobs at least 1")
 	}
 	suites, err := catalogue.Load(*only)
 	if err != nil {
@@ -43,7 +51,7 @@ func Run(ctx context.Context, args []string, out io.Writer) (Result, error) {
 		return Result{}, err
 	}
 	defer folder.Remove()
-	b := bench{seed: *seed, market: catalogue.Market{Bin: *bin, Dir: *sandbox}}
+	b := bench{seed: *seed, pages: *pages, market: catalogue.Market{Bin: *bin, Dir: *sandbox}}
 	if b.dir, err = filepath.Abs(cmp.Or(*keep, folder.Dir)); err != nil {
 		return Result{}, err
 	}
@@ -52,16 +60,23 @@ func Run(ctx context.Context, args []string, out io.Writer) (Result, error) {
 		return Result{}, err
 	}
 	defer stop()
-	var rows []row
-	for _, suite := range suites {
-		tried, err := b.try(ctx, suite)
-		if err != nil {
-			return Result{}, fmt.Errorf("%s: %w", suite.Product.Name, err)
-		}
-		rows = append(rows, tried...)
+	// A lesson mostly waits for its page to settle, and products share nothing but the market.
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(*jobs)
+	trials := make([]trial, len(suites))
+	for i, suite := range suites {
+		group.Go(func() (err error) {
+			if trials[i], err = b.try(ctx, suite); err != nil {
+				return fmt.Errorf("%s: %w", suite.Product.Name, err)
+			}
+			return nil
+		})
 	}
-	result := summarise(rows)
-	return result, errors.Join(printTable(out, rows), result.check())
+	if err := group.Wait(); err != nil {
+		return Result{}, err
+	}
+	result := summarise(trials...)
+	return result, errors.Join(printTables(out, trials), result.check())
 }
 
 // A bench is what the trials of all products share.
@@ -69,6 +84,7 @@ type bench struct {
 	market catalogue.Market
 	dir    string
 	seed   uint64
+	pages  int
 }
 
 // openMarket builds the programs and starts a sandbox, unless they were given.
@@ -110,37 +126,44 @@ func (b *bench) openMarket(ctx context.Context, folder *scratch.Folder) (stop fu
 	return sandbox.Stop, nil
 }
 
-// try stocks one product, and has a stranger use each of its skills elsewhere.
-func (b *bench) try(ctx context.Context, suite catalogue.Suite) (rows []row, _ error) {
+// try stocks and explores one product, and has a stranger use each of its skills elsewhere.
+func (b *bench) try(ctx context.Context, suite catalogue.Suite) (t trial, _ error) {
 	name := suite.Product.Name
+	t.product = name
 	dir := filepath.Join(b.dir, name)
 	shelf, err := b.market.Stock(ctx, suite, apps.NewData(b.seed), dir, os.Stderr)
 	if err != nil {
-		return nil, err
+		return t, err
+	}
+	if b.pages > 0 {
+		t.explored, err = b.explore(ctx, shelf, dir)
 	}
 	// A skill that still called its first installation would now fail, and could not pass by luck.
 	shelf.Stop()
+	if err != nil {
+		return t, err
+	}
 
 	config := apps.Config{Dir: filepath.Join(dir, "elsewhere"), Data: apps.NewData(b.seed + 1), Furnished: true}
 	elsewhere, err := suite.Product.Start(ctx, config, os.Stderr)
 	if err != nil {
-		return nil, err
+		return t, err
 	}
 	defer elsewhere.Stop()
 	customer, err := b.market.NewCustomer(ctx, filepath.Join(dir, "buyer"))
 	if err != nil {
-		return nil, err
+		return t, err
 	}
 	if err := customer.SaveLogin(ctx, elsewhere); err != nil {
-		return nil, err
+		return t, err
 	}
 	for _, item := range shelf.Items {
-		r := row{product: name, item: item, err: item.Err}
+		r := row{item: item, err: item.Err}
 		if r.err == nil {
 			r.err = buyer{customer, elsewhere}.try(ctx, item)
 			fmt.Fprintf(os.Stderr, "%s/%s elsewhere: %s %s\n", name, item.Name, catalogue.VerdictOf(r.err), r.why())
 		}
-		rows = append(rows, r)
+		t.rows = append(t.rows, r)
 	}
-	return rows, ctx.Err()
+	return t, ctx.Err()
 }

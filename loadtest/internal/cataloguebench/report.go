@@ -12,11 +12,17 @@ import (
 // leastRightPercent of all scripts must be right elsewhere. One that was never listed counts against it.
 const leastRightPercent = 95
 
+// A trial is what became of one product.
+type trial struct {
+	product  string
+	rows     []row
+	explored exploration
+}
+
 // A row is one script, with the error that kept it from being right elsewhere.
 type row struct {
-	product string
-	item    catalogue.Item
-	err     error
+	item catalogue.Item
+	err  error
 }
 
 // why is the row's error on one line.
@@ -40,31 +46,46 @@ type Result struct {
 	Wrong          int `json:"wrong"`
 	Refused        int `json:"refused"`
 	Unfinished     int `json:"unfinished"`
+	// Explored counts the skills that `wayfare explore` proved, and FoundUnaided the scripts whose route one of them has.
+	Explored     int `json:"explored"`
+	FoundUnaided int `json:"found_unaided"`
 }
 
-func summarise(rows []row) Result {
-	r := Result{Scripts: len(rows)}
-	products, verdicts := map[string]bool{}, map[catalogue.Verdict]int{}
-	for _, row := range rows {
-		verdicts[catalogue.VerdictOf(row.err)]++
-		if row.item.Listing == nil {
-			continue
+func summarise(trials ...trial) (r Result) {
+	verdicts := map[catalogue.Verdict]int{}
+	for _, t := range trials {
+		listedBefore := r.Skills
+		for _, row := range t.rows {
+			r.Scripts++
+			verdicts[catalogue.VerdictOf(row.err)]++
+			if row.item.Listing != nil {
+				r.countListed(row.item)
+			}
+			if t.explored.found[row.item.Name] {
+				r.FoundUnaided++
+			}
 		}
-		r.Skills++
-		products[row.product] = true
-		if row.item.SignsIn {
-			r.SignedIn++
+		if r.Skills > listedBefore {
+			r.Products++
 		}
-		if row.item.Writes() {
-			r.Writes++
-		}
-		if row.item.IsVerified() {
-			r.Verified++
-		}
+		r.Explored += t.explored.skills
 	}
-	r.Products, r.RightElsewhere = len(products), verdicts[catalogue.Right]
-	r.Wrong, r.Refused, r.Unfinished = verdicts[catalogue.Wrong], verdicts[catalogue.Refused], verdicts[catalogue.Unfinished]
+	r.RightElsewhere, r.Wrong = verdicts[catalogue.Right], verdicts[catalogue.Wrong]
+	r.Refused, r.Unfinished = verdicts[catalogue.Refused], verdicts[catalogue.Unfinished]
 	return r
+}
+
+func (r *Result) countListed(item catalogue.Item) {
+	r.Skills++
+	if item.SignsIn {
+		r.SignedIn++
+	}
+	if item.Writes() {
+		r.Writes++
+	}
+	if item.IsVerified() {
+		r.Verified++
+	}
 }
 
 func (r Result) check() error {
@@ -77,23 +98,47 @@ func (r Result) check() error {
 	return nil
 }
 
-func printTable(out io.Writer, rows []row) error {
+// printTables writes a line for each script, and then one for each product.
+func printTables(out io.Writer, trials []trial) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "script\tkind\tmarket\telsewhere\twhy")
-	for _, r := range rows {
-		kind, market := "read", "not listed"
-		if r.item.Writes() {
-			kind = "write"
+	fmt.Fprintln(table, "script\tkind\tmarket\tfound_unaided\telsewhere\twhy")
+	for _, t := range trials {
+		for _, r := range t.rows {
+			found := "no"
+			if t.explored.found[r.item.Name] {
+				found = "yes"
+			}
+			fmt.Fprintf(table, "%s/%s\t%s\t%s\t%s\t%s\t%s\n",
+				t.product, r.item.Name, r.kind(), r.listing(), found, catalogue.VerdictOf(r.err), r.why())
 		}
-		if r.item.SignsIn {
-			kind += ", signed in"
-		}
-		if r.item.IsVerified() {
-			market = "verified"
-		} else if r.item.Listing != nil {
-			market = "unverified"
-		}
-		fmt.Fprintf(table, "%s/%s\t%s\t%s\t%s\t%s\n", r.product, r.item.Name, kind, market, catalogue.VerdictOf(r.err), r.why())
+	}
+	fmt.Fprintln(table, "\nproduct\tscripts\tlisted\tverified\tright\twrong\trefused\tunfinished\texplored\tfound_unaided")
+	for _, t := range trials {
+		r := summarise(t)
+		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%d\t%d\t%d\t%d\t%d\t%d\n",
+			t.product, r.Scripts, r.Skills, r.Verified, r.RightElsewhere, r.Wrong, r.Refused, r.Unfinished, r.Explored, r.FoundUnaided)
 	}
 	return table.Flush()
+}
+
+func (r row) kind() string {
+	kind := "read"
+	if r.item.Writes() {
+		kind = "write"
+	}
+	if r.item.SignsIn {
+		kind += ", signed in"
+	}
+	return kind
+}
+
+func (r row) listing() string {
+	switch {
+	case r.item.IsVerified():
+		return "verified"
+	case r.item.Listing != nil:
+		return "unverified"
+	default:
+		return "not listed"
+	}
 }
