@@ -77,6 +77,31 @@ func TestRowsForAnotherQuestionAreNoAnswer(t *testing.T) {
 	require.Equal(t, replay.CodeRedirect, ask("sextant").Code)
 }
 
+func TestANoticeInTheRowsPlaceIsAnEmptyList(t *testing.T) {
+	t.Parallel()
+	row := func(class, name string) string {
+		return `<div class="` + class + `"><a href="/good">` + name + `</a> in stock</div>`
+	}
+	pages := given{}
+	for word, rows := range (given{
+		"rope": row("hit", "Hemp rope") + row("hit", "Wire rope"), "pitch": row("hit", "Resin pitch") + row("hit", "Coal pitch"),
+		"kraken": `<div>No matching results found.</div>`,
+		"anvil":  `<div><h3>No results</h3><p>Try other words.</p></div>`,
+		"sail":   row("card", "Flax sail"),
+		"lamp":   row("card", "Could not find the lamp"),
+	}) {
+		pages[word] = `<main><h1>Goods</h1><form><input name="q" value="` + word + `"></form><div class="list">` + rows + `</div></main>`
+	}
+	ask := teachAnswers(t, "text/html", pages)
+	for _, word := range []string{"kraken", "anvil"} {
+		result := ask(word)
+		require.True(t, result.Empty, word)
+	}
+	for _, word := range []string{"sail", "lamp"} {
+		require.Equal(t, replay.CodeChanged, ask(word).Code, "rows in another markup are no notice")
+	}
+}
+
 func TestAListIsNotTheOneHitThatWasRecorded(t *testing.T) {
 	t.Parallel()
 	hits := given{"rope": "/good/71", "pitch": "/good/72", "sail": "/good/73"}

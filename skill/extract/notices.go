@@ -2,6 +2,10 @@ package extract
 
 import (
 	"slices"
+	"strings"
+
+	"github.com/PuerkitoBio/goquery"
+	"golang.org/x/net/html"
 
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
@@ -43,6 +47,43 @@ func (d *Doc) Gives(notice string, o skill.Outcome, inputs []string) bool {
 	default:
 		return false
 	}
+}
+
+// LikeRows returns the elements that could be rows in another markup. A notice that nothing was found is none, although
+// it often stands in the rows' place and has their tag.
+func (d *Doc) LikeRows(empty skill.EmptyPage) *goquery.Selection {
+	within := d.HTML().Find(empty.Within)
+	return within.Find(empty.Like).NotNodes(noMatchNotices(within)...)
+}
+
+// These bound the work that a page can make noMatchNotices do.
+const maxNotices, maxNoticeWrappers = 10, 4
+
+// noMatchNotices returns the elements that say that nothing was found and little else, with those that wrap them.
+func noMatchNotices(within *goquery.Selection) (found []*html.Node) {
+	read, notices := 0, 0
+	for _, text := range within.Find("*").Contents().Nodes {
+		said := strings.TrimSpace(text.Data)
+		if text.Type != html.TextNode || said == "" || len(said) > longestMissingNotice {
+			continue
+		}
+		if read += len(said); read > maxWordsAroundRows || notices == maxNotices {
+			break
+		}
+		if !noticeWords[skill.NoticeNoMatch].Has(lexicon.Prose(said)) {
+			continue
+		}
+		notices++
+		wrapper := goquery.NewDocumentFromNode(text.Parent).Selection
+		for range maxNoticeWrappers {
+			// A row may use a notice's words, as a bug's title does, but it links to its record.
+			if len(VisibleText(wrapper)) > longestMissingNotice || wrapper.Is("a") || wrapper.Find("a[href]").Length() > 0 {
+				break
+			}
+			found, wrapper = append(found, wrapper.Nodes...), wrapper.Parent()
+		}
+	}
+	return found
 }
 
 // NoticesLacking returns those of the kinds of notice that a page does not give.

@@ -214,7 +214,7 @@ func (d *Doc) provesEmpty(empty *skill.EmptyPage) bool {
 	}
 	within := d.HTML().Find(empty.Within)
 	complaint := within.Find(`[role=alert], [class*="error"], [class*="danger"]`)
-	return within.Length() > 0 && within.Find(empty.Like).Length() <= empty.Others && VisibleText(complaint) == ""
+	return within.Length() > 0 && d.LikeRows(*empty).Length() <= empty.Others && VisibleText(complaint) == ""
 }
 
 // HasShape reports whether value has at least a third of the outermost fields. Real records omit fields,
