@@ -40,6 +40,31 @@ func TestTheTeachersNameFollowsTheLoginOnlyOnEvidence(t *testing.T) {
 	}
 }
 
+func TestTheTeachersNameInAFormIsWhateverTheFormHas(t *testing.T) {
+	t.Parallel()
+	var signed string
+	site := newPlannedSite(t, sessionRoutes{
+		"GET /{$}": showPage(`<a href="/logout">Leave</a>`),
+		"GET /charts/{chart}": func(w http.ResponseWriter, r *http.Request, _ given) {
+			keeper := map[bool]string{true: "odile", false: username}[r.PathValue("chart") == "inlet"]
+			writePage(w, `<form method="post"><input name="user" value="`+keeper+`"><input name="remark"><button>Save</button></form>`)
+		},
+		"POST /charts/{chart}": func(w http.ResponseWriter, r *http.Request, _ given) {
+			signed = r.FormValue("user")
+			writeJSON(w, given{"remark": r.FormValue("remark")})
+		},
+	})
+	record := func(chart, remark string) *browser {
+		return site.browse(remark, given{"chart": chart, "remark": remark}).signedIn().get("/charts/"+chart).
+			send("/charts/"+chart, "user="+username+"&remark="+remark)
+	}
+	s := teach(t, "Set my remark", record("sound", "shoaling"), record("firth", "wreckage"))
+	result := accountOf("piers").run(t, s, given{"chart": "inlet", "remark": "unlit"}, true)
+	require.Equal(t, replay.Succeeded, result.Status, result.Reason)
+	require.Equal(t, "odile", signed, "the write keeps what it was not asked to change")
+	requireAbsent(t, s, username)
+}
+
 func TestTheAccountsOwnIDIsTracedHoweverSmall(t *testing.T) {
 	t.Parallel()
 	for _, markup := range []string{

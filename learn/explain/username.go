@@ -31,6 +31,11 @@ func asUsername(in Situation, s decode.Sample) (Explanation, bool) {
 	if !isUsername || isRouteWord {
 		return Explanation{}, false
 	}
+	// The form came with the name filled in, so the next one comes with whichever belongs there: the caller's or the owner's.
+	if old, found := in.TextBefore(s); found && slices.Equal(old.Values, s.Values) && !in.Outcome.SignsIn(s.Series[0]) {
+		kept := Need{Kind: NeedsBinding, Sample: s, Producer: old.Page, From: old.From}
+		return kept.explained("it equals the teacher's name, and the form had it filled in"), true
+	}
 	if in.mayBeDestination(s) {
 		asked := Need{Kind: NeedsInput, Sample: s, Input: skill.Input{Required: true}}
 		return asked.explained("it equals the teacher's name, and nothing shows whether it names the caller or where the write goes").
