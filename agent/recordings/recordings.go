@@ -76,9 +76,8 @@ func (st *Store) Dir(site, intent string) string {
 	return st.home.Path("recordings", hex.EncodeToString(hash[:12]))
 }
 
-// Keep saves a recording, in place of an earlier one with the same
-// inputs. It returns its file, and the kept recordings whose inputs have the
-// same names, oldest first and ending with this one.
+// Keep saves a recording, in place of an earlier one with the same inputs, if it has any. It returns its file, and the
+// kept recordings whose inputs have the same names, oldest first and ending with this one.
 func (st *Store) Keep(site, intent string, latest trace.Recording) (path string, alike []trace.Recording, err error) {
 	dir := st.Dir(site, intent)
 	key, err := st.ensureKey()
@@ -101,7 +100,7 @@ func (st *Store) Keep(site, intent string, latest trace.Recording) (path string,
 				continue
 			}
 			earlier, readErr := st.Read(other)
-			if readErr != nil || kept == keptRecordings || maps.Equal(earlier.Inputs, latest.Inputs) {
+			if readErr != nil || kept == keptRecordings || len(latest.Inputs) > 0 && maps.Equal(earlier.Inputs, latest.Inputs) {
 				if err := os.Remove(other); err != nil {
 					return err
 				}

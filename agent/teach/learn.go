@@ -94,6 +94,9 @@ func (t *Teacher) skillOf(
 	} else if err != nil {
 		return nil, err
 	}
+	if len(done.Recording.Inputs) == 0 {
+		kept = withTellingRepeat(kept, done.intent)
+	}
 	s, err = learnLatest(browsed, kept, done.intent)
 	if done.mustAgree && (err != nil || browsed.LearnedFrom == 1 && len(kept) > 1) {
 		return nil, dropExample(browsed, err)
@@ -151,6 +154,24 @@ func (t *Teacher) cannotSignInAgain(ctx context.Context, s *skill.Skill, done re
 	mayTry := t.prover != nil && !effects.MayWrite(s) && s.State() != skill.Observed
 	return mayTry && len(done.Recording.EarlierSignIn) > 0 && len(s.SignIn) > 0 &&
 		t.prover.Try(ctx, s, from, done.Recording.Inputs).Status != replay.Succeeded
+}
+
+// withTellingRepeat chooses among the recordings of a task that has no inputs. The latest is the teacher's last word.
+// The one before it counts only if it settles a value, as by showing that the 1 of /report/1 stays.
+func withTellingRepeat(recordings []trace.Recording, intent string) []trace.Recording {
+	if len(recordings) < 2 {
+		return recordings
+	}
+	latest, both := recordings[len(recordings)-1:], recordings[len(recordings)-2:]
+	alone, err := learn.Learn(latest, intent)
+	if err != nil || len(alone[0].Unexplained) == 0 {
+		return latest
+	}
+	together, err := learn.Learn(both, intent)
+	if err != nil || len(together[0].Unexplained) >= len(alone[0].Unexplained) {
+		return latest
+	}
+	return both
 }
 
 // learnLatest leaves out the oldest recordings until the rest agree, since the
