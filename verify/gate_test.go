@@ -88,6 +88,22 @@ func TestASkillThatKnowsOnlyItsProbeIsRefused(t *testing.T) {
 	require.Equal(t, verify.CodeInputIgnored, new(verify.Prober).Gate(t.Context(), guarded, q("rope")).Code)
 }
 
+func TestTheOtherTextsOfARecordAreNoValuesThatTheSiteLists(t *testing.T) {
+	t.Parallel()
+	for answer, want := range map[string]replay.Code{
+		`[{"links":[{"text":"rope"},{"text":"Download"},{"text":"History"}]}]`: "",
+		`[{"title":["alder","rope"]},{"title":["birch","rope"]}]`:              "",
+		`[{"title":"rope"},{"title":"lamp"},{"title":"tent"}]`:                 verify.CodeInputIgnored,
+	} {
+		s := newSite(t, answering(func(q string) string {
+			return fmt.Sprintf(`{"found":%t,"rows":%s}`, q == "rope", answer)
+		})).skill("string", asWhole)
+		s.Steps[0].Guards = []skill.Guard{{Selector: skill.Selector{In: skill.JSON, Path: "/found"}, Equals: "true"}}
+		v := new(verify.Prober).Gate(t.Context(), s, q("rope"))
+		require.Equal(t, want, v.Code, answer)
+	}
+}
+
 func TestTheGateReportsDoubtsWithoutFailing(t *testing.T) {
 	t.Parallel()
 	site := newSite(t, answering(stock))

@@ -83,6 +83,10 @@ func kindOfColumn(name, given, path string) int {
 	if skill.IsNumeral(given) && !strings.HasSuffix(keyOf(name), keyOf(path)) {
 		return nearbyWord
 	}
+	// One record's links, or the texts that it has at one place, are of many kinds: an owner, a name, "Download".
+	if strings.Contains(path, "/links/*/") || strings.HasSuffix(path, "/*") && strings.Count(path, "/*") > 1 {
+		return sameName
+	}
 	return sameColumn
 }
 
