@@ -60,6 +60,8 @@ type Script struct {
 
 	// Stored makes the script a write. It is the query for apps.Installation.LookUp that finds the written values.
 	Stored string
+	// StoredTimes is how often that query shows each value of one record, if it is more than once.
+	StoredTimes int `yaml:"stored_times"`
 	// ReadBack is the path of a page that shows them, by which the market verifies the write.
 	ReadBack string `yaml:"read_back"`
 	// Undoes names the earlier write whose record this one removes.

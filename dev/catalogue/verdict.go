@@ -64,9 +64,9 @@ func (s Script) Judge(ctx context.Context, in *apps.Installation, c Case, do fun
 func (s Script) judgeWrite(
 	ctx context.Context, c Case, lookUp func(context.Context, string) (string, error), do func() (string, error),
 ) error {
-	timesBefore, timesAfter := 0, 1
+	timesBefore, timesAfter := 0, max(1, s.StoredTimes)
 	if s.Undoes != "" {
-		timesBefore, timesAfter = 1, 0
+		timesBefore, timesAfter = timesAfter, timesBefore
 	}
 	stored, err := lookUp(ctx, c.Stored)
 	if err == nil {

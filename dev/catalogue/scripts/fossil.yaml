@@ -133,7 +133,7 @@ scripts:
     start: /wikiappend?name={page}
     steps: ["fill textarea[name=r] with {text}", "click input[name=submit]"]
     answer: .content .markdown
-    stored: select content(uuid) from tag join tagxref using (tagid) join blob using (rid) where tagname = 'wiki-$station' order by mtime desc limit 1
+    stored: select cast(content(uuid) as text) from tag join tagxref using (tagid) join blob using (rid) where tagname = 'wiki-$station' order by mtime desc limit 1
     read_back: /wiki?name=$station
 
   - name: new-thread
@@ -148,5 +148,5 @@ scripts:
       - click input[name=submit]
       - wait-gone textarea[name=content]
     answer: .content
-    stored: select comment from event join blob on rid = objid where type = 'f' and content(uuid) like '%see to the $instrument?%'
+    stored: select comment from event join blob on rid = objid where type = 'f' and cast(content(uuid) as text) like '%see to the $instrument?%'
     read_back: /forum

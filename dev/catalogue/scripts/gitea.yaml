@@ -18,7 +18,7 @@ scripts:
     start: /explore/organizations
     steps: ["fill input[name=q] with {word}", press Enter, "wait input[name=q][value=\"{word}\"]"]
     answer: .flex-list
-    shows: $station
+    shows: $crew
     same: [crew]
 
   - name: repositories
@@ -217,7 +217,7 @@ scripts:
       - click .new-label.button
       - fill .modal input[name=title] with {name}
       - "fill .modal input[name=color] with #336699"
-      - click .modal .ok.button
+      - click .modal .approve.button
     answer: .issue-label-list .item with {name}
     stored: /repos/$crew/$station/labels
     read_back: /$crew/$station/labels
@@ -259,6 +259,7 @@ scripts:
       - click form button.primary with Create Organization
     answer: .secondary-nav with {name}
     stored: /user/orgs
+    stored_times: 2 # as its name and its username
     read_back: /user/settings/organization
 
   - name: set-location

@@ -29,7 +29,8 @@ scripts:
     inputs: {repository: $station, revision: $code}
     start: /{repository}/rev/{revision}
     answer: .diffblocks
-    shows: $serial
+    # The journal's diff has earlier serials as its context, so the added file tells the revision.
+    shows: $instrument/$code.txt
     same: [code]
 
   - name: tags
