@@ -62,7 +62,8 @@ type Script struct {
 	Stored string
 	// StoredTimes is how often that query shows each value of one record, if it is more than once.
 	StoredTimes int `yaml:"stored_times"`
-	// ReadBack is the path of a page that shows them, by which the market verifies the write.
+	// ReadBack is the path of a page that shows them, by which the market verifies the write. If no page does, it
+	// names an earlier read that has no inputs.
 	ReadBack string `yaml:"read_back"`
 	// Undoes names the earlier write whose record this one removes.
 	Undoes string
@@ -83,7 +84,7 @@ func (s Suite) Steps(origin string, script Script) (steps []string) {
 }
 
 // Load returns the suites that a list of PRODUCT[/SCRIPT],... names, or all of them for an empty list. A script that
-// undoes another brings that one along.
+// undoes another, or is read back by it, brings that one along.
 func Load(only string) (chosen []Suite, _ error) {
 	names := strings.FieldsFunc(only, func(r rune) bool { return r == ',' })
 	known := map[string]bool{}
@@ -98,7 +99,7 @@ func Load(only string) (chosen []Suite, _ error) {
 			name := product.Name + "/" + script.Name
 			known[name] = true
 			if len(names) == 0 || slices.Contains(names, product.Name) || slices.Contains(names, name) {
-				wanted[script.Name], wanted[script.Undoes] = true, true
+				wanted[script.Name], wanted[script.Undoes], wanted[script.ReadBack] = true, true, true
 			}
 		}
 		if suite.Scripts = slices.DeleteFunc(suite.Scripts, func(s Script) bool { return !wanted[s.Name] }); len(suite.Scripts) > 0 {

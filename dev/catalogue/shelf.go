@@ -161,7 +161,7 @@ func (s *Shelf) proofFlags(script Script) []string {
 	draw := newDrawing(s.data, n, func(name string) string { return "{fresh:" + name + "}" })
 	flags := Flags("--probe", draw.all(script.Inputs))
 	if script.Writes() {
-		flags = append(flags, "--read-back", draw.text(script.ReadBack))
+		flags = append(flags, "--read-back", s.readBack(script, draw))
 	}
 	for _, setup := range s.Items {
 		if setup.Name == script.Undoes && setup.Listing != nil {
@@ -169,4 +169,14 @@ func (s *Shelf) proofFlags(script Script) []string {
 		}
 	}
 	return flags
+}
+
+// readBack returns the id of the listed read that a write's script names, or else its page.
+func (s *Shelf) readBack(script Script, draw drawing) string {
+	for _, read := range s.Items {
+		if read.Name == script.ReadBack && read.Listing != nil {
+			return read.Listing.ID
+		}
+	}
+	return draw.text(script.ReadBack)
 }

@@ -21,4 +21,4 @@ scripts:
       - "click #createcollectionscene [data-name=submit]"
     answer: "#collectionsscene article with {title}"
     stored: /$user/
-    read_back: /{account}/
+    read_back: calendars
