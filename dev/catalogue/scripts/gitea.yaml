@@ -210,13 +210,13 @@ scripts:
   - name: new-label
     intent: Create a label in a repository
     signs_in: true
-    inputs: {owner: $crew, repository: $station, name: $new}
+    inputs: {owner: $crew, repository: $station, name: $new, colour: "#336699"}
     start: /{owner}/{repository}/labels
     steps:
       - wait .ui.dropdown[tabindex]
       - click .new-label.button
       - fill .modal input[name=title] with {name}
-      - "fill .modal input[name=color] with #336699"
+      - fill .modal input[name=color] with {colour}
       - click .modal .approve.button
     answer: .issue-label-list .item with {name}
     stored: /repos/$crew/$station/labels
