@@ -117,7 +117,7 @@ func (p *Prober) beginStay(ctx context.Context, origin, subject, key string) *st
 	next := cmp.Or(p.Runner.Transport, http.DefaultTransport)
 	return &stay{
 		Ground: g, subject: subject, subjectKey: key,
-		guards: [2]*ground.Guard{g.Guard(0, next), g.Guard(1, next)}, sessions: [2]keptSessions{{}, {}},
+		guards: g.Guards(next), sessions: [2]keptSessions{{}, {}},
 	}
 }
 

@@ -83,6 +83,7 @@ Anybody's skills will run as these accounts, so give them nothing that matters.`
 	flags.StringVar(&signIn.Kind, "kind", "", "page for a page's form, form or json for a POST that no page shows, basic, or none")
 	flags.StringVar(&signIn.UsernameField, "username-field", "", "the `name` of the POST's field for the username")
 	flags.StringVar(&signIn.PasswordField, "password-field", "", "the `name` of the POST's field for the password")
+	flags.StringVar(&signIn.SessionField, "session-field", "", "the `name` of an unusual field or header that carries the session")
 	flags.StringArrayVar(&fields, "field", nil, "another field of the sign-in, as `NAME=VALUE`; NAME= allows any value")
 	return cmd
 }

@@ -1,5 +1,5 @@
 // Package notesite is a small product with accounts, for tests of proving grounds. It is careless on purpose: it repeats
-// passwords, redirects anywhere, and changes a password without asking for the old one.
+// passwords and cookies, redirects anywhere, and changes a password without asking for the old one.
 package notesite
 
 import (
@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"html"
 	"io"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -66,6 +67,9 @@ func (s *Site) Do(use func()) {
 	defer s.mu.Unlock()
 	use()
 }
+
+// Sessions returns the token of each sign-in so far. Call it inside Do.
+func (s *Site) Sessions() []string { return slices.Collect(maps.Keys(s.sessions)) }
 
 func (s *Site) add(owner, title string) Note {
 	s.lastID++
@@ -181,6 +185,12 @@ func (s *Site) serveAccount(w http.ResponseWriter, r *http.Request, user string)
 		page(w, "You looked for "+html.EscapeString(r.FormValue("q")))
 	case route == "GET /profile":
 		answer(w, http.StatusOK, []Note{{Title: s.Passwords[user], Owner: user}})
+	case route == "GET /debug":
+		page(w, `<pre>`+html.EscapeString(r.Header.Get("Cookie"))+`</pre>`)
+	case route == "POST /guestbook":
+		// It signs each entry with whatever the visitor's browser says of itself.
+		theme, _ := r.Cookie("theme")
+		answer(w, http.StatusCreated, s.add(user, fmt.Sprint(r.FormValue("title"), r.Header.Get("X-Note"), r.Referer(), theme)))
 	case route == "POST "+s.Create:
 		answer(w, http.StatusCreated, s.add(user, r.FormValue("title")))
 	case route == "POST /notes/edit" && at >= 0:

@@ -6,6 +6,7 @@ package mask
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 	"unicode"
@@ -40,13 +41,23 @@ func New(secrets ...string) *Masker { return newMasker(Mark, false, secrets) }
 // Unlike [New], it hides a short secret even inside a longer word, such as 4821 in "PIN4821".
 func Typed(secrets ...string) *Masker { return newMasker(TypedMark, true, secrets) }
 
+// Replacing returns a Masker that writes each secret's own stand-in, and no mark. Of two that start together, the longer
+// is taken.
+func Replacing(standIns map[string]string) *Masker {
+	set := &spellingSet{byStart: map[string][]spelling{}}
+	for _, secret := range slices.SortedFunc(maps.Keys(standIns), func(a, b string) int { return len(b) - len(a) }) {
+		set.addSecret(secret, standIns[secret], false)
+	}
+	return &Masker{sets: []*spellingSet{set}}
+}
+
 func newMasker(mark string, insideWords bool, secrets []string) *Masker {
 	if len(secrets) == 0 {
 		return nil
 	}
-	set := &spellingSet{mark: mark, byStart: map[string][]spelling{}}
+	set := &spellingSet{byStart: map[string][]spelling{}}
 	for _, secret := range secrets {
-		set.addSecret(secret, insideWords)
+		set.addSecret(secret, mark, insideWords)
 	}
 	return &Masker{sets: []*spellingSet{set}}
 }

@@ -14,11 +14,11 @@ type spelling struct {
 	text string
 	// insideWords hides the text even where a letter or digit touches it.
 	insideWords bool
+	mark        string
 }
 
-// A spellingSet holds the spellings of secrets that share a mark.
+// A spellingSet holds the spellings of some secrets.
 type spellingSet struct {
-	mark string
 	// byStart indexes spellings by their first bytes, so that a search is as quick for a thousand secrets as for one.
 	byStart map[string][]spelling
 	// tooShortToIndex holds what is left of a typed secret that is mostly white space.
@@ -26,22 +26,22 @@ type spellingSet struct {
 	firstBytes      [256]bool
 }
 
-func (set *spellingSet) addSecret(secret string, insideWords bool) {
+func (set *spellingSet) addSecret(secret, mark string, insideWords bool) {
 	if len(secret) < shortest {
 		return
 	}
 	for _, text := range withURLDecodings(secret) {
-		set.add(text, insideWords && text == secret)
+		set.add(text, mark, insideWords && text == secret)
 		// A page's visible text has each run of white space squeezed to one space.
-		set.add(words.Squeeze(text), insideWords && text == secret)
+		set.add(words.Squeeze(text), mark, insideWords && text == secret)
 		for _, encoded := range inBase64(text) {
-			set.add(encoded, false)
+			set.add(encoded, mark, false)
 		}
 	}
 }
 
-func (set *spellingSet) add(text string, insideWords bool) {
-	s := spelling{text, insideWords || len(text) >= Distinct}
+func (set *spellingSet) add(text, mark string, insideWords bool) {
+	s := spelling{text, insideWords || len(text) >= Distinct, mark}
 	switch {
 	case len(text) >= shortest:
 		if start := text[:shortest]; !slices.Contains(set.byStart[start], s) {
@@ -114,7 +114,7 @@ func (set *spellingSet) appendMatches(found []match, text string, at int, candid
 		if !strings.HasPrefix(text[at:], s.text) {
 			continue
 		}
-		m := match{at, at + len(s.text), set.mark}
+		m := match{at, at + len(s.text), s.mark}
 		if (s.insideWords || m.standsAlone(text)) && !m.isInsideMark(text) {
 			found = append(found, m)
 		}

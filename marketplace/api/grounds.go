@@ -43,6 +43,8 @@ type GroundSignIn struct {
 	// UsernameField and PasswordField default to username and password in a POST. Nested JSON is named as in user.name.
 	UsernameField string `json:"username_field,omitempty"`
 	PasswordField string `json:"password_field,omitempty"`
+	// SessionField names a field or a header that carries the session, if neither its name nor the ground's pages show so.
+	SessionField string `json:"session_field,omitempty"`
 	// OtherFields are the rest of what a sign-in may send. A field must have the value that is given, unless that is empty.
 	OtherFields map[string]string `json:"other_fields,omitempty"`
 }

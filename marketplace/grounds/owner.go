@@ -85,7 +85,7 @@ func checkOffer(offer api.GroundOffer) error {
 		return fault.Invalid.Errorf("give the logins of two different accounts, or two without a username if the sign-in " +
 			"takes a password alone; a product with no accounts is offered with the kind none")
 	}
-	texts := []string{in.Kind, in.Path, in.UsernameField, in.PasswordField}
+	texts := []string{in.Kind, in.Path, in.UsernameField, in.PasswordField, in.SessionField}
 	for name, value := range in.OtherFields {
 		texts = append(texts, name, value)
 	}
@@ -123,7 +123,7 @@ func try(ctx context.Context, transport http.RoundTripper, g *ground.Ground, sai
 	}
 	g.Door, err = ground.FindDoor(ctx, transport, g.Origin, ground.Door{
 		Kind: said.Kind, Path: said.Path, UsernameField: said.UsernameField, PasswordField: said.PasswordField, Others: said.OtherFields,
-		PasswordOnly: g.Logins[0].Username == "",
+		PasswordOnly: g.Logins[0].Username == "", SessionField: said.SessionField,
 	})
 	if err != nil {
 		return fmt.Errorf("%w; say where the ground takes a login", err)

@@ -39,6 +39,8 @@ type Door struct {
 	PasswordField string `json:"password_field,omitempty"`
 	// PasswordOnly marks a sign-in that takes no username.
 	PasswordOnly bool `json:"password_only,omitempty"`
+	// SessionField is a field or a header that carries the session, as the owner said. It may be empty.
+	SessionField string `json:"session_field,omitempty"`
 	// Others are the other fields that a sign-in may have, in its query or its body. One with a value must be sent with
 	// that value, since do=login may be all that tells a sign-in from another use of the same address.
 	Others map[string]string `json:"others,omitempty"`
@@ -54,6 +56,10 @@ var reroutes = lazyregexp.New(`(?i)method|original|rewrite|forwarded|^content-(e
 const outside = "it sends the password somewhere else than the ground's sign-in"
 
 type field struct{ name, value string }
+
+func (d Door) carriesSession(name string) bool {
+	return d.SessionField != "" && strings.EqualFold(name, d.SessionField)
+}
 
 func (d Door) fieldsOf(login Login) map[string]string {
 	if d.PasswordOnly {
@@ -118,7 +124,7 @@ func (d Door) swap(header http.Header, body []byte, decoy, password string) ([]b
 	return body, nil
 }
 
-// spell writes a password as a body of this kind holds it.
+// spell writes a secret as a body of this kind holds it.
 func spell(password, kind string) string {
 	switch kind {
 	case Form:

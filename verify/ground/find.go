@@ -41,7 +41,7 @@ func FindDoor(ctx context.Context, transport http.RoundTripper, origin string, s
 	}
 	switch d.Kind {
 	case Basic:
-		return Door{Kind: Basic, Path: d.Path, PasswordOnly: d.PasswordOnly}, nil
+		return Door{Kind: Basic, Path: d.Path, PasswordOnly: d.PasswordOnly, SessionField: d.SessionField}, nil
 	case Form, JSON:
 		d.Post, d.UsernameField, d.PasswordField = u.EscapedPath(), cmp.Or(d.UsernameField, "username"), cmp.Or(d.PasswordField, "password")
 		for name, values := range u.Query() {

@@ -1,7 +1,8 @@
-// Package ground signs in to a proving ground, and keeps its passwords from the skills that run there.
+// Package ground signs in to a proving ground, and keeps its passwords and sessions from the skills that run there.
 //
 // A skill is never given a password. It gets a decoy, and a Guard puts the password in the decoy's place in the one
 // request that the ground's Door describes. Whatever else a skill does with the decoy, it gives nothing away.
+// It gets a decoy for each session token too, which becomes real again only where a session belongs.
 package ground
 
 import (

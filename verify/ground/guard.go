@@ -15,30 +15,28 @@ import (
 	"github.com/wayfare-market/wayfare/skill"
 )
 
-// maxBodyBytes bounds a request or a response, each of which is read whole to look for a password in it.
+// maxBodyBytes bounds a request or a response, each of which is read whole to look for a secret in it.
 const maxBodyBytes = 4 << 20
 
 // A Guard is the credentials and the transport of the runs as one account. It reaches no other origin, sends the
-// password to the ground's Door alone, keeps the session out of what is written, and takes both accounts' passwords out
-// of every response.
+// password to the ground's Door alone, and takes both accounts' passwords and sessions out of every response.
 type Guard struct {
 	ground *Ground
 	next   http.RoundTripper
 	// real is the account's login, and decoy is what the skill gets.
-	real, decoy       Login
-	passwords, decoys *mask.Masker
-	tokens            sessionTokens
+	real, decoy Login
+	decoys      *mask.Masker
+	keeper      *keeper
 }
 
-// Guard returns the Guard of the account with an index in Logins.
-func (g *Ground) Guard(account int, next http.RoundTripper) *Guard {
-	login := g.Logins[account]
-	decoy := Login{login.Username, rand.Text()}
-	a, b := g.Logins[0], g.Logins[1]
-	return &Guard{
-		ground: g, next: next, real: login, decoy: decoy, tokens: sessionTokens{username: login.Username},
-		passwords: mask.New(a.Password, b.Password, a.encoded(), b.encoded()), decoys: mask.New(decoy.Password, decoy.encoded()),
+// Guards returns a Guard for each of the Logins.
+func (g *Ground) Guards(next http.RoundTripper) (guards [2]*Guard) {
+	shared := newKeeper(g)
+	for i, login := range g.Logins {
+		decoy := Login{login.Username, rand.Text()}
+		guards[i] = &Guard{ground: g, next: next, real: login, decoy: decoy, decoys: mask.New(decoy.Password, decoy.encoded()), keeper: shared}
 	}
+	return guards
 }
 
 func (l Login) encoded() string {
@@ -69,13 +67,18 @@ func (g *Guard) RoundTrip(asked *http.Request) (*http.Response, error) {
 		}
 	}
 	r := asked.Clone(asked.Context())
-	// A response that is compressed, or cut into ranges, could carry a password past the mask.
+	// A response that is compressed, or cut into ranges, could carry a secret past the mask.
 	r.Header.Del("Accept-Encoding")
 	r.Header.Del("Range")
-	if g.tokens.noteHeaders(r.Header); g.tokens.areMisplaced(r, body) {
-		return nil, refuse("it puts the account's session where the ground could keep or show it")
-	}
+	isSignIn := g.decoys.Finds(string(body))
+	g.keeper.noteSent(r.URL, body)
 	body, err := g.withPassword(r, body)
+	if err == nil && !isSignIn {
+		err = refuseLastingAccess(r, body)
+	}
+	if err == nil {
+		body, err = g.keeper.restore(r, body, isSignIn)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -87,10 +90,10 @@ func (g *Guard) RoundTrip(asked *http.Request) (*http.Response, error) {
 	}
 	response, err := g.next.RoundTrip(r)
 	if err != nil {
-		return nil, g.passwords.Error(err)
+		return nil, g.keeper.hideError(err)
 	}
 	response.Request = asked
-	return g.masked(response)
+	return g.masked(response, isSignIn)
 }
 
 // withPassword judges a request, and returns the body to send. If it is the sign-in, the password replaces the decoy.
@@ -138,7 +141,7 @@ func isPasswordValue(f field) bool {
 	return passwordName().MatchString(f.name) && !slices.Contains([]string{"0", "1", "true", "false", "on", "off", "null"}, f.value)
 }
 
-func (g *Guard) masked(response *http.Response) (*http.Response, error) {
+func (g *Guard) masked(response *http.Response, isSignIn bool) (*http.Response, error) {
 	encoding := response.Header.Get("Content-Encoding")
 	if response.StatusCode == http.StatusSwitchingProtocols || encoding != "" && encoding != "identity" {
 		_ = response.Body.Close()
@@ -149,18 +152,12 @@ func (g *Guard) masked(response *http.Response) (*http.Response, error) {
 		return nil, refuse("one of its responses is too large")
 	}
 	if err != nil {
-		return nil, g.passwords.Error(err)
+		return nil, g.keeper.hideError(err)
 	}
-	g.tokens.noteCookies(response)
-	if r := response.Request; r.Method == http.MethodPost && r.URL.EscapedPath() == g.ground.Door.Post {
-		g.tokens.noteSignIn(response.Header, body)
+	text, err := g.keeper.disguise(response, body, isSignIn)
+	if err != nil {
+		return nil, err
 	}
-	for _, values := range response.Header {
-		for i, value := range values {
-			values[i] = g.passwords.Text(value)
-		}
-	}
-	text := g.passwords.Text(string(body))
 	if len(text) != len(body) {
 		response.Header.Del("Content-Length")
 		response.ContentLength = int64(len(text))

@@ -18,11 +18,6 @@ const (
 	password = "tide & rope 4471"
 	asForm   = "application/x-www-form-urlencoded"
 	asJSON   = "application/json"
-
-	cookie  = "9f2c41d07be35a68"
-	issued  = "eyJhbGciOi.J1c2VyIjo3fQ.c2lnbmVk"
-	bearer  = "b71e0c55aa9d4f13b2c8"
-	forgery = "Qm9vdHN0cmFwMTIzNDU2"
 )
 
 // A guarded is a Guard in front of a ground that keeps the bodies it gets.
@@ -37,7 +32,7 @@ func newGuarded(kind, passwordField string) *guarded {
 	g.guard = (&ground.Ground{
 		Origin: origin, Logins: [2]ground.Login{{Username: "marlow", Password: password}, {Username: "quill", Password: "lamp oil 90210"}},
 		Door: ground.Door{Kind: kind, Post: "/login", UsernameField: "user", PasswordField: passwordField},
-	}).Guard(0, g)
+	}).Guards(g)[0]
 	g.decoy, _, _ = g.guard.Secret(origin, "password")
 	return g
 }
@@ -45,20 +40,12 @@ func newGuarded(kind, passwordField string) *guarded {
 func (g *guarded) RoundTrip(r *http.Request) (*http.Response, error) {
 	body, err := io.ReadAll(r.Body)
 	g.got = append(g.got, string(body))
-	w := httptest.NewRecorder()
-	if r.URL.Path == "/login" {
-		for _, pair := range []string{"jotter=" + cookie, "_csrf=" + forgery, "lang=en-US", "last=my-first-long-project"} {
-			w.Header().Add("Set-Cookie", pair+"; HttpOnly")
-		}
-		fmt.Fprintf(w, `{"data":{"access_token":%q}}`, issued)
-	}
-	return w.Result(), err
+	return httptest.NewRecorder().Result(), err
 }
 
 func (g *guarded) post(t *testing.T, path, contentType, body string) error {
 	r := httptest.NewRequestWithContext(t.Context(), http.MethodPost, origin+path, strings.NewReader(body))
 	r.Header.Set("Content-Type", contentType)
-	r.Header.Set("Authorization", "Bearer "+bearer)
 	response, err := g.guard.RoundTrip(r)
 	if err != nil {
 		return err
@@ -77,24 +64,4 @@ func TestAnEscapedDecoyDoesNotMoveThePasswordToAnotherField(t *testing.T) {
 		require.ErrorContains(t, g.post(t, "/login", c.contentType, fmt.Sprintf(c.body, escaped, g.decoy)), "somewhere else", c.body)
 		require.Empty(t, g.got)
 	}
-}
-
-func TestASessionGoesOnlyInAFieldThatIsMeantForIt(t *testing.T) {
-	g := newGuarded(ground.Form, "pass")
-	require.NoError(t, g.post(t, "/login", asForm, "user=marlow&pass="+g.decoy))
-	for _, token := range []string{cookie, issued, bearer} {
-		for _, r := range [][3]string{
-			{"/notes", asForm, "title=see+" + token},
-			{"/notes", asForm, "sid=" + token + "&author=" + token},
-			{"/notes", asJSON, `{"note":{"title":"` + token + `"}}`},
-			{"/notes", "text/plain", token},
-			{"/notes?title=" + token, asForm, "a=b"},
-			{"/wiki/" + token, asForm, "a=b"},
-		} {
-			require.ErrorContains(t, g.post(t, r[0], r[1], r[2]), "session", r)
-		}
-	}
-	require.Len(t, g.got, 1)
-	require.NoError(t, g.post(t, "/my-first-long-project?sid="+cookie, asForm, "lang=en-US&check="+forgery))
-	require.NoError(t, g.post(t, "/rpc", asJSON, `{"auth":"`+issued+`"}`))
 }

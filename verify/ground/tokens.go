@@ -1,96 +1,170 @@
 package ground
 
 import (
+	"crypto/rand"
+	"encoding/hex"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/wayfare-market/wayfare/internal/cookies"
 	"github.com/wayfare-market/wayfare/internal/lazyregexp"
 	"github.com/wayfare-market/wayfare/internal/mask"
 )
 
-// minTokenBytes tells a token from a setting that a cookie holds, such as a language.
-const minTokenBytes = 16
-
-var (
-	// tokenName names a cookie, a header or a field that is meant for a token.
-	tokenName = lazyregexp.New(`(?i)(token|[cx]srf|sess(ion)?|auth(orization)?|jwt|nonce|sid|api[-_]?key)[-_]?(id|key)?$`)
-	// forgeryName names a token against forgery, which signs nobody in.
-	forgeryName = lazyregexp.New(`(?i)[cx]srf`)
-	// plainValue is an address or a few words, as in a cookie that remembers the last page.
-	plainValue = lazyregexp.New(`^(/|%2[fF]|https?(:|%3))|^[a-z]+([-_ .][a-z]+)+$`)
+const (
+	// maxTokens bounds the tokens of one review or check, and likewise its cookies.
+	maxTokens     = 5000
+	minDecoyBytes = 24
 )
 
-// sessionTokens are the values with which anybody could act as one account. A skill has to send them back to the
-// ground, but must not put them where the ground would keep or show them.
-type sessionTokens struct {
-	username string
-	mu       sync.Mutex
-	values   []string
+var (
+	// signedToken is a JWT, or a cookie of that shape. Its claims are useless without the signature that follows them.
+	signedToken = lazyregexp.New(`(eyJ[\w-]{5,}\.[\w-]+\.)([\w-]{20,})`)
+	// secretPart is enough of a token to be its secret, as the hash is in HASH/project/user.
+	secretPart = lazyregexp.New(`[A-Za-z0-9]{20,}`)
+)
+
+// A token is a value with which anybody could act as an account.
+type token struct {
+	// head is the claims of a signed token, which a skill may read. real is then the signature.
+	head, real, decoy string
+	// isForScripts is false for a cookie that only a browser itself sends back.
+	isForScripts bool
+	// mayBeCopied marks a cookie that a page's script may copy into a form, to show that it is no forgery.
+	mayBeCopied bool
+	// names are those under which the ground gave it, and inputs those of the ground's form fields that held it.
+	names, inputs []string
 }
 
-func (t *sessionTokens) add(name, value string) {
-	if len(value) < minTokenBytes || value == t.username || forgeryName().MatchString(name) || plainValue().MatchString(value) {
-		return
-	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if !slices.Contains(t.values, value) {
-		t.values = append(t.values, value)
+// A keeper holds the real tokens of both accounts, and gives skills a decoy for each. It is shared, since one account's
+// page may show the other's session.
+type keeper struct {
+	ground    *Ground
+	passwords *mask.Masker
+
+	mu     sync.Mutex
+	tokens map[string]*token
+	// masker hides the passwords and the tokens. It is nil if a token has been added since it was made.
+	masker *mask.Masker
+	// cookies has each cookie that the ground set, under the NAME=VALUE that the skill was given.
+	cookies map[string]string
+	// ownCookies are the names of cookies that a skill has made up.
+	ownCookies map[string]bool
+	// sent is what skills have sent. A value that the ground merely repeats from there is no secret.
+	sent strings.Builder
+}
+
+func newKeeper(g *Ground) *keeper {
+	a, b := g.Logins[0], g.Logins[1]
+	return &keeper{
+		ground: g, passwords: mask.New(a.Password, b.Password, a.encoded(), b.encoded()),
+		tokens: map[string]*token{}, cookies: map[string]string{}, ownCookies: map[string]bool{},
 	}
 }
 
-// noteHeaders takes the tokens of a request or a response, without a scheme such as Bearer.
-func (t *sessionTokens) noteHeaders(header http.Header) {
-	for name, values := range header {
-		if tokenName().MatchString(name) {
-			for _, value := range values {
-				// The decoy of a Basic login is no session, and has rules of its own.
-				if !strings.HasPrefix(value, "Basic ") {
-					t.add(name, value[strings.LastIndex(value, " ")+1:])
+// keep returns the token of a value, or nil if skills know the value already.
+func (k *keeper) keep(value string) *token {
+	head, value := splitSigned(value)
+	if t := k.tokens[value]; t != nil {
+		return t
+	}
+	isName := slices.ContainsFunc(k.ground.Logins[:], func(l Login) bool { return l.Username == value })
+	if isName || strings.Contains(k.sent.String(), value) {
+		return nil
+	}
+	k.tokens[value], k.masker = &token{head: head, real: value, decoy: decoyFor(value)}, nil
+	return k.tokens[value]
+}
+
+// splitSigned returns a value that is no signed token as the secret.
+func splitSigned(value string) (claims, secret string) {
+	if parts := signedToken().FindStringSubmatch(value); parts != nil && parts[0] == value {
+		return parts[1], parts[2]
+	}
+	return "", value
+}
+
+// decoyFor keeps the length and the case of a token, by which a skill's pattern may pick it out of a page.
+func decoyFor(value string) string {
+	size := max(len(value), minDecoyBytes)
+	random := make([]byte, size)
+	_, _ = rand.Read(random) // It never fails.
+	decoy := hex.EncodeToString(random)[:size]
+	if value == strings.ToUpper(value) {
+		return strings.ToUpper(decoy)
+	}
+	return decoy
+}
+
+func (k *keeper) hide(text string) string { return k.secrets().Text(text) }
+
+func (k *keeper) hideError(err error) error {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	return k.secrets().Error(err)
+}
+
+func (k *keeper) secrets() *mask.Masker {
+	if k.masker == nil {
+		decoys := map[string]string{}
+		for _, t := range k.tokens {
+			for _, part := range secretPart().FindAllString(unescaped(t.real), -1) {
+				// What begins so is JSON in base64, which many tokens share.
+				if !strings.HasPrefix(part, "eyJ") {
+					decoys[part] = t.decoy
 				}
 			}
 		}
+		for _, t := range k.tokens {
+			decoys[t.real] = t.decoy
+		}
+		k.masker = mask.Join(k.passwords, mask.Replacing(decoys))
 	}
+	return k.masker
 }
 
-func (t *sessionTokens) noteCookies(response *http.Response) {
-	for _, cookie := range response.Cookies() {
-		if cookie.HttpOnly || tokenName().MatchString(cookie.Name) {
-			t.add(cookie.Name, cookie.Value)
+func unescaped(value string) string { return cookies.Plain(&http.Cookie{Value: value}) } //nolint:gosec // It is not sent.
+
+// disguise keeps the tokens that a response gives. It returns the body with decoys in their places and no password, and
+// does the same to the header.
+func (k *keeper) disguise(response *http.Response, body []byte, isSignIn bool) (string, error) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.findTokens(response.Header, body, isSignIn)
+	if max(len(k.tokens), len(k.cookies)) > maxTokens {
+		return "", refuse("the ground has given it more than %d tokens or cookies", maxTokens)
+	}
+	for name, values := range response.Header {
+		for i, value := range values {
+			if name == "Set-Cookie" {
+				values[i] = k.disguiseCookie(value)
+			} else {
+				values[i] = k.hide(value)
+			}
 		}
 	}
+	return k.hide(string(body)), nil
 }
 
-// noteSignIn takes the tokens of the answer to a sign-in.
-func (t *sessionTokens) noteSignIn(header http.Header, body []byte) {
-	t.noteHeaders(header)
-	fields, _ := jsonFields(body) // A page has none.
-	for _, f := range fields {
-		if tokenName().MatchString(f.name) {
-			t.add(f.name, f.value)
-		}
+func (k *keeper) disguiseCookie(line string) string {
+	set, ok := cookies.ParseSet(line)
+	if !ok {
+		return ""
 	}
+	shown := *set
+	shown.Value = k.hide(set.Value)
+	k.cookies[shown.Name+"="+shown.Value] = cookies.Pair(set)
+	_, attributes, _ := strings.Cut(line, ";")
+	return cookies.Pair(&shown) + ";" + k.hide(attributes)
 }
 
-// areMisplaced reports whether a request's address or body holds a token, other than in a field that is meant for one.
-func (t *sessionTokens) areMisplaced(r *http.Request, body []byte) bool {
-	texts := []string{r.URL.Path}
-	inQuery, badQuery := formFields(r.URL.RawQuery)
-	if badQuery != nil {
-		texts = append(texts, r.URL.RawQuery)
+func (k *keeper) noteSent(address *url.URL, body []byte) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if text := address.RequestURI() + "\n" + string(body) + "\n"; k.sent.Len()+len(text) <= maxBodyBytes {
+		k.sent.WriteString(text + unescaped(text))
 	}
-	inBody, _, badBody := bodyFields(r.Header, body)
-	if badBody != nil {
-		texts = append(texts, string(body))
-	}
-	for _, f := range slices.Concat(inQuery, inBody) {
-		if texts = append(texts, f.name); !tokenName().MatchString(f.name) && !harmless().MatchString(f.name) {
-			texts = append(texts, f.value)
-		}
-	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return slices.ContainsFunc(texts, mask.New(t.values...).Finds)
 }
