@@ -15,7 +15,7 @@ import (
 func fieldProposals(outcome decode.Series) []skill.Outcome {
 	var paths []string
 	for _, c := range outcome {
-		for _, field := range c.Doc.FieldsHolding(c.Example.Answer) {
+		for _, field := range extract.FieldsHolding(c.Doc, c.Example.Answer) {
 			ways := locate.PathsTo(c.Example, field)
 			if name := field.AttrOr("name", ""); locate.IsFieldName(c.Example, name) {
 				ways = slices.Insert(ways, 0, field.Nodes[0].Data+locate.ByName(name))

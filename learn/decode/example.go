@@ -191,7 +191,7 @@ func (t *Example) newCall(x trace.Exchange, u *url.URL) *Call {
 	c.Writes, c.Operation, c.Effect.Referer = effects.StepMayWrite(literal), literal.Operation(), header.Get("Referer")
 	c.Vocabulary = sync.OnceValue(func() words.Set {
 		// What a form's fields hold is no part of a page's text, unless the teacher gave just that as the answer.
-		if len(c.Doc.FieldsHolding(t.Answer)) > 0 {
+		if len(extract.FieldsHolding(c.Doc, t.Answer)) > 0 {
 			return words.NewSet(c.Doc.Readable() + " " + c.Doc.EncodedText() + " " + t.Answer)
 		}
 		return words.NewSet(c.Doc.Readable() + " " + c.Doc.EncodedText())

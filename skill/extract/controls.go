@@ -29,7 +29,7 @@ func fieldText(field *goquery.Selection) string {
 }
 
 // FieldsHolding returns the text fields of a page whose values, one after another, are the whole of a text.
-func (d *Doc) FieldsHolding(text string) (fields []*goquery.Selection) {
+func FieldsHolding(d *Doc, text string) (fields []*goquery.Selection) {
 	if d.Format() != skill.HTML || text == "" {
 		return nil
 	}
