@@ -14,7 +14,8 @@ import (
 // removing it leaves the JSON valid.
 var clockTime = regexp.MustCompile(`\b(\d{4}-\d\d-\d\d[T ])?\d\d?:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d)?`)
 
-// findDuplicate returns a listed skill that gives the same answer as the submission, for the probe of either.
+// findDuplicate returns a listed skill that gives the same answer as the submission, for the probe of either, and not by
+// coincidence.
 func (r *reviewer) findDuplicate(ctx context.Context, others []Listed, gate verify.Verdict) *Listed {
 	for _, l := range others {
 		next := withNamesOf(l.Skill, r.Submission)
@@ -25,7 +26,8 @@ func (r *reviewer) findDuplicate(ctx context.Context, others []Listed, gate veri
 		listed := overlay(own, l.Probe)
 		mine := overlay(l.Probe, own)
 		r.vouchForComparison(ctx, l, next, mine, gate)
-		if r.isDuplicate(ctx, l, next.Skill, listed) || !maps.Equal(mine, listed) && r.isDuplicate(ctx, l, next.Skill, mine) {
+		agree := r.isDuplicate(ctx, l, next.Skill, listed) || !maps.Equal(mine, listed) && r.isDuplicate(ctx, l, next.Skill, mine)
+		if agree && !(likeness{r, l, next.Skill, mine, gate}).isCoincidence(ctx) {
 			return &l
 		}
 	}

@@ -1,0 +1,123 @@
+package judge
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/wayfare-market/wayfare/fit"
+	"github.com/wayfare-market/wayfare/replay"
+	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/skill/template"
+	"github.com/wayfare-market/wayfare/verify"
+)
+
+// maxVariedInputs bounds the requests that telling two skills apart costs their site.
+const maxVariedInputs = 4
+
+// A likeness is a submission that answered as a listed skill does. next has the listed skill's input names.
+type likeness struct {
+	*reviewer
+	listed Listed
+	next   *skill.Skill
+	// probe and gate are the submission's own.
+	probe map[string]string
+	gate  verify.Verdict
+}
+
+// isCoincidence reports whether the two do different things, and only their probes happen to find the same records, as
+// a search for "rope" and a filter on kind=rope may. A description is free to write, so it only earns the trial. The
+// evidence is an input that the site answers differently through each skill.
+func (k likeness) isCoincidence(ctx context.Context) bool {
+	current := k.listed.Skill
+	asksAlike := sameOutcomeRoute(current, k.next) && !k.takesOtherInputs()
+	if asksAlike || fit.SameTask(current.Description, k.next.Description) {
+		return false
+	}
+	// A skill that is broken differs from everything, its own repair included.
+	if k.run(ctx, current, k.listed.Probe).Status != verify.Passed {
+		return false
+	}
+	everAgreed := false
+	for _, inputs := range k.trials() {
+		ours, theirs := k.run(ctx, k.next, inputs), k.run(ctx, current, inputs)
+		switch {
+		case ours.Status == verify.Passed && theirs.Status == verify.Passed:
+			if FingerprintOf(ours.Answer).isDistinctive() && !k.isDuplicate(ctx, k.listed, k.next, inputs) {
+				return true
+			}
+			everAgreed = true
+		case ours.Status == verify.Passed && findsNothing(theirs):
+			if findsNothing(k.run(ctx, current, inputs)) {
+				return true
+			}
+		case theirs.Status == verify.Passed && findsNothing(ours):
+			if k.siteChoseNothing(inputs, ours) && findsNothing(k.run(ctx, k.next, inputs)) {
+				return true
+			}
+		}
+	}
+	// If no inputs could be sent through both, all that agreed was two answers to two different questions.
+	return !everAgreed && k.takesOtherInputs()
+}
+
+func findsNothing(v verify.Verdict) bool {
+	return v.Code == verify.CodeEmpty || v.Code == replay.CodeNotFound || v.Code == replay.CodeNoMatch
+}
+
+// takesOtherInputs reports whether the submission requires an input that the listed skill lacks, or sends elsewhere.
+func (k likeness) takesOtherInputs() bool {
+	ours, theirs := placesOf(k.next), placesOf(k.listed.Skill)
+	return slices.ContainsFunc(required(k.next), func(in skill.Input) bool {
+		return !hasInput(k.listed.Skill, in.Name) || ours[in.Name] != theirs[in.Name]
+	})
+}
+
+// trials returns both probes, and then the submission's with one input changed at a time.
+func (k likeness) trials() []map[string]string {
+	trials := []map[string]string{k.probe}
+	if listed := overlay(k.probe, k.listed.Probe); !maps.Equal(listed, k.probe) {
+		trials = append(trials, listed)
+	}
+	// The last inputs are usually the ones that set a task apart: the first name its database or project.
+	inputs := required(k.next)
+	for _, in := range slices.Backward(inputs[max(0, len(inputs)-maxVariedInputs):]) {
+		values := verify.Harvest(in.Name, k.probe[in.Name], k.gate.Answer)
+		values = slices.Clip(values[:min(len(values), 2)])
+		if !hasInput(k.listed.Skill, in.Name) && k.showsInEveryRow(in.Name) {
+			values = append(values, in.Nonsense(k.probe[in.Name]))
+		}
+		for _, value := range values {
+			trials = append(trials, overlay(k.probe, map[string]string{in.Name: value}))
+		}
+	}
+	return trials
+}
+
+func (k likeness) showsInEveryRow(input string) bool {
+	return verify.AnswersAsSearch(k.gate, map[string]string{input: k.probe[input]})
+}
+
+// siteChoseNothing reports whether the submission found nothing because the site reads its inputs in another way. A
+// copy can be made to find nothing too: by a constant, by a filter of its own, or by an input that spoils its request.
+func (k likeness) siteChoseNothing(inputs map[string]string, ours verify.Verdict) bool {
+	for name, value := range inputs {
+		if !hasInput(k.listed.Skill, name) && value != k.probe[name] {
+			return ours.Code == verify.CodeEmpty && k.showsInEveryRow(name)
+		}
+	}
+	known := constantsOf(k.listed.Skill)
+	addsConstant := slices.ContainsFunc(constantsOf(k.next), func(text string) bool { return !slices.Contains(known, text) })
+	return k.takesOtherInputs() && !addsConstant && len(k.next.Outcome.From.Where) == 0
+}
+
+// constantsOf returns the fixed text that the last step sends in its query and body, whatever its route.
+func constantsOf(s *skill.Skill) (constants []string) {
+	for _, p := range s.Steps[len(s.Steps)-1].Parameters() {
+		fixed := template.Rewrite(p.Value, func(template.Ref) string { return "" })
+		if fixed != "" && (p.Place == skill.InQuery || p.Place == skill.InBody) {
+			constants = append(constants, p.Name+"="+fixed)
+		}
+	}
+	return constants
+}

@@ -1,0 +1,66 @@
+package server_test
+
+import (
+	"testing"
+
+	"github.com/wayfare-market/wayfare/dev/testmarket"
+	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/skill"
+)
+
+// taking returns an edit that gives a skill its own description, and required inputs that go in parameters of their names.
+func taking(description string, parameters ...string) func(*skill.Skill) {
+	return func(s *skill.Skill) {
+		s.Description, s.Inputs, s.Steps[0].Query = description, nil, nil
+		for _, name := range parameters {
+			withOption(name, name)(s)
+			s.Inputs[len(s.Inputs)-1].Required = true
+		}
+	}
+}
+
+func TestSkillsWhoseProbesAgreeByChanceAreBothListed(t *testing.T) {
+	t.Parallel()
+	type probe = map[string]string
+	// Each probe finds the brass lamp alone.
+	for name, c := range map[string]struct {
+		edit       func(*skill.Skill)
+		probe      probe
+		hasNoPages bool
+	}{
+		"another parameter":           {taking("List what a maker sells", "by"), probe{"by": "Glimmer"}, false},
+		"another parameter, no trial": {taking("List what a maker sells", "by"), probe{"by": "Glimmer"}, true},
+		"a filter that drops no row":  {taking("Check a maker's range", "q", "by"), probe{"q": "brass", "by": "Glimmer"}, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			m, site := testmarket.New(t), newStore(t)
+			site.change(func(w *storeBehaviour) { w.hasNoPages, w.soldOut = c.hasNoPages, "tar" })
+			search, other := site.skill("/goods"), site.skill("/goods", c.edit)
+			requireListed(t, m.Publish(m.Buyer(0), search, probe{"word": "brass"}), search.ID, 1)
+			requireListed(t, m.Publish(m.Buyer(0), other, c.probe), other.ID, 1)
+		})
+	}
+}
+
+func TestACopyIsNotListedForItsOwnDescriptionAndInputs(t *testing.T) {
+	t.Parallel()
+	const reworded = "Look up wares cheaply"
+	for _, hasNoPages := range []bool{false, true} {
+		m, site := testmarket.New(t), newStore(t)
+		site.change(func(w *storeBehaviour) { w.hasNoPages = hasNoPages })
+		_, original := offer(m, site.skill("/goods"))
+		for _, c := range []struct {
+			copied *skill.Skill
+			probe  map[string]string
+		}{
+			{site.skill("/alias", taking(reworded, "q")), map[string]string{"q": "lamp"}},
+			{site.skill("/goods", taking(reworded, "q", "pass")), map[string]string{"q": "rope", "pass": "rope"}},
+			{site.skill("/alias", taking(reworded, "q", "pass")), map[string]string{"q": "lamp", "pass": "lamp"}},
+			{site.skill("/alias", taking(reworded, "q"), asking(reworded, "n", "1")), map[string]string{"q": "lamp"}},
+		} {
+			wallet := m.Buyer(0)
+			requireRejected(t, m.Review(wallet, m.Submit(wallet, c.copied, api.PublishRequest{Probe: c.probe})), original.Skill)
+		}
+	}
+}
