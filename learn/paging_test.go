@@ -142,13 +142,13 @@ func TestAListIsWholeHoweverManyOfItsPagesWereLoaded(t *testing.T) {
 		"header":        {"header", "?q=WORD", "?q=WORD&offset=AT", false},
 	} {
 		site := serveInTurn(t, fiveInPairs(c.style))
-		// Each number is one recording's clicks. If it is negative, each page took the place of the one before.
-		for _, clicks := range [][]int{{0}, {1}, {2}, {-1}, {0, 1}, {2, 0}, {1, 2}} {
+		// Each number is one recording's clicks.
+		for _, clicks := range [][]int{{0}, {1}, {2}, {0, 1}, {2, 0}, {1, 2}} {
 			var browsers []*browser
-			for i, n := range clicks {
-				word, last := []string{"rope", "canvas"}[i], max(n, -n)
+			for i, last := range clicks {
+				word := []string{"rope", "canvas"}[i]
 				var shown []string
-				for row := 2 * max(0, -n); row < min(5, 2*last+2); row++ {
+				for row := range min(5, 2*last+2) {
 					shown = append(shown, word+strconv.Itoa(row))
 				}
 				b := site.browse(t, strings.Join(shown, "\n"), map[string]string{"word": word})
@@ -183,9 +183,29 @@ func TestATaskThatAsksForALaterPageGetsThatPage(t *testing.T) {
 		return site.browse(t, word+"2\n"+word+"3", map[string]string{"word": word}).
 			get("/search?q=" + word).get("/search?q=" + word + "&offset=2")
 	}
-	for _, intent := range []string{"Find stock, and show the second page", "Show page 2 of the stock", "Zeige die zweite Seite"} {
+	for _, intent := range []string{"Find stock, and show the second page", "Show page 2 of the stock", "Zeige die zweite Seite", "A later page of stock"} {
 		s := teach(t, intent, second("rope"), second("canvas"))
 		result := new(replay.Runner).Run(t.Context(), s, replay.Call{Inputs: findTar.Inputs})
 		require.JSONEq(t, `[{"name":"tar2"},{"name":"tar3"}]`, string(result.Result), intent)
+	}
+}
+
+func TestAnAnswerThatOnlyALaterPageHoldsNeverGivesTheFirst(t *testing.T) {
+	t.Parallel()
+	for _, style := range []string{"link", "header", "anchor", "offset"} {
+		site := serveInTurn(t, fiveInPairs(style))
+		turned := func(word, answer string) *browser {
+			return site.browse(t, answer, map[string]string{"word": word}).get("/search?q=" + word).get("/search?q=" + word + "&offset=2")
+		}
+		for _, intent := range []string{"Show the following batch of stock", "Näytä varaston toinen sivu", "Find stock"} {
+			_, err := learn.Learn([]trace.Recording{
+				turned("rope", "rope2\nrope3").recording, turned("canvas", "canvas2\ncanvas3").recording,
+			}, intent)
+			require.ErrorContains(t, err, "on a later page", "%s: %s", style, intent)
+		}
+		// The teacher turned the page only to show how.
+		s := teach(t, "Find stock", turned("rope", "rope0\nrope1"), turned("canvas", "canvas0\ncanvas1"))
+		result := new(replay.Runner).Run(t.Context(), s, replay.Call{Inputs: findTar.Inputs, Pages: 2})
+		require.JSONEq(t, `[{"name":"tar0"},{"name":"tar1"},{"name":"tar2"},{"name":"tar3"}]`, string(result.Result), style)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/learn/answer"
 	"github.com/wayfare-market/wayfare/learn/decode"
+	"github.com/wayfare-market/wayfare/learn/refusal"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/effects"
 	"github.com/wayfare-market/wayfare/skill/extract"
@@ -51,12 +52,21 @@ func turnsIn(examples ...*decode.Example) turns {
 
 var laterPage = lexicon.Named("tasks/later-page")
 
-// turnsBeyondTask is empty if the teacher asked for a later page. That page is then the answer.
+// turnsBeyondTask is empty if the teacher asked for a later page, which the first one must then never stand for. An
+// intent without such words proves nothing: see refuseLaterAnswer.
 func turnsBeyondTask(examples []*decode.Example, intent string) turns {
 	if laterPage.Has(lexicon.Prose(intent)) {
 		return turns{}
 	}
 	return turnsIn(examples...)
+}
+
+// refuseLaterAnswer asks what is meant by an answer that only a later page held. The teacher may want that page, or the
+// last one, or may have turned it to see the whole list. The recordings are the same, and each guess is wrong for the others.
+func refuseLaterAnswer(recording int) error {
+	return refusal.New(refusal.CodeWhichPage, "in recording %d the answer is on a later page of a list, and not on its first. "+
+		`If the task is to show that very page, put "second page" or "later page" in the intent. If it is to read the list, `+
+		"give an answer that has the first page's rows, or go back to that page before you finish", recording)
 }
 
 func (ts turns) has(c *decode.Call) bool { return ts[c].first != nil }
@@ -190,8 +200,9 @@ func isLinkTo(from *decode.Call, link string, c *decode.Call) bool {
 }
 
 // narrowAnswer leaves of an answer that came from a list's later pages what its first page gave. A skill asks for the
-// first page, and gets the others by its paging, however many the teacher opened.
-func (ts turns) narrowAnswer(example *decode.Example) {
+// first page, and gets the others by its paging, however many the teacher opened. It reports whether the answer had
+// nothing of the first page.
+func (ts turns) narrowAnswer(example *decode.Example) (wasLaterOnly bool) {
 	lists := map[*decode.Call]words.Set{}
 	for _, c := range example.Calls {
 		if first := ts[c].first; first != nil {
@@ -202,7 +213,7 @@ func (ts turns) narrowAnswer(example *decode.Example) {
 		}
 	}
 	if len(lists) == 0 {
-		return
+		return false
 	}
 	shown := words.NewSet(example.Answer)
 	var source *decode.Call
@@ -217,7 +228,7 @@ func (ts turns) narrowAnswer(example *decode.Example) {
 	}
 	later := lists[source]
 	if later == nil || best < answer.MinCoverage {
-		return
+		return false
 	}
 	pieces := strings.Split(strings.TrimSpace(example.Answer), "\n")
 	if len(pieces) == 1 {
@@ -228,14 +239,26 @@ func (ts turns) narrowAnswer(example *decode.Example) {
 		return answer.Share(own, source.Vocabulary()) - answer.Share(own, later)
 	}
 	isLater := func(piece string) bool { return lead(piece) < 0 }
+	// A few words of the first page may be in any answer by chance, as a number in "rows 21 to 40" is.
+	const byChance = 0.25
+	showsFirst := shareShown(source.Vocabulary(), later, shown) > byChance*shareShown(later, source.Vocabulary(), shown)
 	switch {
 	case !slices.ContainsFunc(pieces, isLater):
-	case slices.ContainsFunc(pieces, func(piece string) bool { return lead(piece) > 0 }):
+	case showsFirst && slices.ContainsFunc(pieces, func(piece string) bool { return lead(piece) > 0 }):
 		example.Answer = strings.Join(slices.DeleteFunc(pieces, isLater), "\n")
 	default:
 		// The later page took the first one's place, so the first one's rows are known only as what it alone holds.
 		example.Answer = strings.Join(slices.DeleteFunc(words.InText(rowsText(source)), func(word string) bool { return later[word] }), " ")
+		return true
 	}
+	return false
+}
+
+// shareShown returns how much an answer shows of the words that one page has and another lacks.
+func shareShown(page, other, shown words.Set) float64 {
+	own := maps.Clone(page)
+	maps.DeleteFunc(own, func(word string, _ bool) bool { return other[word] })
+	return answer.Share(own, shown)
 }
 
 // rowsText leaves out the envelope of a JSON list.

@@ -12,7 +12,12 @@ import (
 
 // ForTask makes the one skill that does what the examples did.
 func ForTask(examples []*decode.Example, intent string, all classify.Accesses) (*skill.Skill, error) {
-	p, err := learnTask(examples)
+	t := newTask(examples)
+	p, err := t.learn()
+	// A write is the same write whichever page showed its result.
+	if t.laterOnly > 0 && (err == nil && !p.writes() || err != nil && t.findWrite() == nil) {
+		return nil, refuseLaterAnswer(t.laterOnly)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -29,14 +34,19 @@ type task struct {
 	amendment *amendment
 	// later holds the calls for a list's later pages, none of which may stand for the task.
 	later turns
+	// laterOnly is the number, from 1, of a recording whose answer only such a page held. It is 0 if there is none.
+	laterOnly int
 }
 
 func newTask(examples []*decode.Example) *task {
 	later := turnsBeyondTask(examples, examples[0].Teaching.Intent)
-	for _, example := range examples {
-		later.narrowAnswer(example)
+	laterOnly := 0
+	for i, example := range examples {
+		if later.narrowAnswer(example) {
+			laterOnly = i + 1
+		}
 	}
-	return &task{examples: examples, Target: answer.NewTarget(examples), later: later}
+	return &task{examples: examples, Target: answer.NewTarget(examples), later: later, laterOnly: laterOnly}
 }
 
 // candidates returns the series that hold the answer about as well as any does, latest first.

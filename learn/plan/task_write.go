@@ -18,9 +18,9 @@ const (
 	maxSuspects = 3
 )
 
-// learnTask plans the task as a write if its teacher or its recordings say that it is one, and otherwise as a read.
-func learnTask(examples []*decode.Example) (*plan, error) {
-	t, taught := newTask(examples), examples[0].Teaching
+// learn plans the task as a write if its teacher or its recordings say that it is one, and otherwise as a read.
+func (t *task) learn() (*plan, error) {
+	taught := t.examples[0].Teaching
 	write := t.findWrite()
 	switch asked := taught.AsksToWrite(); {
 	case asked == skill.Proof && (write == nil || t.isBackground(write)):

@@ -16,6 +16,7 @@ const (
 	CodeAnswerNotFound  Code = "answer_not_found"
 	CodeWebSocketAnswer Code = "websocket_answer"
 	CodeInputUnused     Code = "typed_input_unused"
+	CodeWhichPage       Code = "which_page"
 	CodeUnsupported     Code = "unsupported"
 )
 
