@@ -14,6 +14,8 @@ type Verdict string
 const (
 	Passed Verdict = "passed"
 	Broken Verdict = "broken"
+	// Unconfirmed is for a write that the copy accepted, and that no read could show. It may have been dropped.
+	Unconfirmed Verdict = "unconfirmed"
 	// Skipped says nothing of whether the skill works.
 	Skipped Verdict = "skipped"
 )
@@ -56,6 +58,10 @@ type Finding struct {
 	Paid usdc.Amount `json:"paid"`
 }
 
+func (f *Finding) leaveUnconfirmed(why string) {
+	f.Verdict, f.Code, f.Reason = Unconfirmed, CodeReadBack, "the copy accepted the write, but "+why
+}
+
 // A Status sums up a report.
 type Status string
 
@@ -64,7 +70,7 @@ const (
 	AllPassed Status = "passed"
 	// ReadsPassed means that only writes were skipped, since the owner did not allow them.
 	ReadsPassed Status = "reads_passed"
-	// Incomplete means that nothing broke, but that a skill could not be tried, or none was.
+	// Incomplete means that nothing broke, but that a skill could not be tried or read back, or none was.
 	Incomplete Status = "incomplete"
 	WouldBreak Status = "broken"
 )
@@ -74,12 +80,13 @@ type Report struct {
 	Status Status `json:"status"`
 	Site   string `json:"site"`
 	// Of names the site or the product whose skills were run.
-	Of      string      `json:"of"`
-	Passed  int         `json:"passed"`
-	Broken  int         `json:"broken"`
-	Skipped int         `json:"skipped"`
-	Paid    usdc.Amount `json:"paid"`
-	Skills  []Finding   `json:"skills"`
+	Of          string      `json:"of"`
+	Passed      int         `json:"passed"`
+	Broken      int         `json:"broken"`
+	Skipped     int         `json:"skipped"`
+	Unconfirmed int         `json:"unconfirmed"`
+	Paid        usdc.Amount `json:"paid"`
+	Skills      []Finding   `json:"skills"`
 
 	writesNotSent, notVouched int
 }
@@ -93,6 +100,8 @@ func (r *Report) add(f Finding) {
 		r.Broken++
 	case Skipped:
 		r.Skipped++
+	case Unconfirmed:
+		r.Unconfirmed++
 	}
 	if f.Code == CodeWriteNotSent {
 		r.writesNotSent++
@@ -106,7 +115,7 @@ func (r *Report) conclude() {
 	switch {
 	case r.Broken > 0:
 		r.Status = WouldBreak
-	case r.Passed == 0 || r.Skipped > r.writesNotSent+r.notVouched:
+	case r.Passed == 0 || r.Unconfirmed > 0 || r.Skipped > r.writesNotSent+r.notVouched:
 		r.Status = Incomplete
 	case r.writesNotSent > 0:
 		r.Status = ReadsPassed

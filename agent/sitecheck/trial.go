@@ -51,7 +51,7 @@ func (t *trial) try(ctx context.Context, listing api.Listing, f *Finding) error 
 	if err != nil {
 		return skip{CodeNotBought, err.Error()}
 	}
-	inputs, plan := readback.Split(t.inputsFor(found.Listing))
+	inputs, plan := t.inputsFor(found.Listing)
 	if missing := library.MissingInputs(listing.Inputs, inputs); len(missing) > 0 {
 		var names []string
 		for _, in := range missing {
@@ -60,13 +60,17 @@ func (t *trial) try(ctx context.Context, listing api.Listing, f *Finding) error 
 		return skip{replay.CodeMissingInput, "no value is known for its input " + strings.Join(names, ", ")}
 	}
 	if listing.Writes && plan != nil {
-		return t.prove(ctx, found, inputs, *plan, f)
+		return t.prove(ctx, found, *plan, f)
 	}
 	entry, err := t.obtain(ctx, found, f)
 	if err != nil {
 		return err
 	}
-	return t.judge(ctx, entry, readback.NewValues(t.runner.Username(entry)), inputs, f)
+	err = t.judge(ctx, entry, readback.NewValues(t.runner.Username(entry)), inputs, f)
+	if f.Verdict == Passed && (listing.Writes || len(f.Effects) > 0) {
+		f.leaveUnconfirmed("it has no read-back for these inputs")
+	}
+	return err
 }
 
 // judge runs the skill that is being checked, and gives the finding its verdict.
@@ -93,13 +97,21 @@ func (t *trial) mayRun(l api.Listing) bool {
 
 const notVouched = "the market has verified it neither on your site nor on a ground that an admin has vouched for"
 
-func (t *trial) inputsFor(listing api.Listing) map[string]string {
-	for _, name := range []string{listing.ID, listing.Name} {
-		if inputs, given := t.Inputs[name]; given {
-			return inputs
+// inputsFor returns the owner's inputs for a skill, or else its probe's. The plan is nil if nothing can read them back.
+func (t *trial) inputsFor(listing api.Listing) (map[string]string, *readback.Adapted) {
+	probe, plan := readback.Split(listing.Probe)
+	inputs := probe
+	for _, name := range []string{listing.Name, listing.ID} {
+		if given, isGiven := t.Inputs[name]; isGiven {
+			inputs = given
 		}
 	}
-	return listing.Probe
+	if plan != nil {
+		if adapted, ok := plan.Adapt(probe, inputs); ok {
+			return adapted.WriteInputs, &adapted
+		}
+	}
+	return inputs, nil
 }
 
 func (t *trial) run(

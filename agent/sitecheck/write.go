@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/wayfare-market/wayfare/agent/buy"
 	"github.com/wayfare-market/wayfare/agent/library"
@@ -18,42 +17,50 @@ import (
 type writeTrial struct {
 	*trial
 	finding *Finding
-	plan    readback.Plan
-	inputs  map[string]string
+	plan    readback.Adapted
 	values  *readback.Values
 	// setup has no skill if nothing is made first, and reader has none if a page shows the write.
 	write, setup, reader library.Entry
 }
 
 // prove passes a write only if the read that its probe names shows the change.
-func (t *trial) prove(ctx context.Context, found api.Result, inputs map[string]string, plan readback.Plan, f *Finding) error {
-	w := writeTrial{trial: t, finding: f, plan: plan, inputs: inputs}
+func (t *trial) prove(ctx context.Context, found api.Result, plan readback.Adapted, f *Finding) error {
+	w, inputs := writeTrial{trial: t, finding: f, plan: plan}, plan.WriteInputs
 	if err := w.obtainAll(ctx, found); err != nil {
 		return err
 	}
 	w.values = readback.NewValues(t.runner.Username(w.write))
+	w.values.Pin(plan.Texts)
 	w.values.Declare(w.write.Skill, inputs)
 	if err := w.makeRecord(ctx); err != nil {
 		return fmt.Errorf("its record could not be made by %s: %w", plan.Setup, err)
 	}
-	showedBefore, err := w.read(ctx)
+	before, err := w.read(ctx)
 	if err != nil {
 		return err
 	}
 	appear, vanish := plan.Changes(inputs)
-	// A read may repeat what it was asked for, which proves nothing.
-	if appear = slices.DeleteFunc(appear, showedBefore); len(appear)+len(vanish) == 0 || !all(vanish, showedBefore) {
+	// A read may repeat what it was asked for, which proves nothing. The owner's own text may be there from the last check.
+	appear = slices.DeleteFunc(appear, func(name string) bool { return before.has(name) && !before.isGiven(name) })
+	if len(appear)+len(vanish) == 0 || !all(vanish, before.has) {
 		return skip{CodeReadBack, "before the write, its read-back showed what was to appear, or lacked what was to go"}
 	}
 	if err := t.judge(ctx, w.write, w.values, inputs, f); err != nil || f.Verdict != Passed {
 		return err
 	}
-	shows, err := w.read(ctx)
+	after, err := w.read(ctx)
 	if err != nil {
-		return err
+		f.leaveUnconfirmed(err.Error())
+		return nil //nolint:nilerr // The write was sent, so it was not skipped.
 	}
-	if f.ReadBack = all(appear, shows) && !slices.ContainsFunc(vanish, shows); !f.ReadBack {
+	isNew := func(name string) bool { return after.isTelling(name) && after.count(name) > before.count(name) }
+	switch {
+	case !all(appear, after.has) || slices.ContainsFunc(vanish, after.has):
 		f.Verdict, f.Code, f.Reason = Broken, CodeNotShown, "the copy accepted the write, and its read-back does not show the change"
+	case len(vanish) > 0 || slices.ContainsFunc(appear, isNew):
+		f.ReadBack = true
+	default:
+		f.leaveUnconfirmed("its text was there before, or is too short to tell; put {fresh} in it")
 	}
 	return nil
 }
@@ -110,29 +117,28 @@ func (w *writeTrial) makeRecord(ctx context.Context) error {
 	return err
 }
 
-// read runs the read-back, and returns whether it shows a fresh placeholder's value.
-func (w *writeTrial) read(ctx context.Context) (shows func(fresh string) bool, err error) {
+// read runs the read-back.
+func (w *writeTrial) read(ctx context.Context) (_ reading, err error) {
 	reader, inputs := w.reader, w.plan.Inputs
 	if reader.Skill == nil {
 		if reader, inputs, err = w.pageReader(); err != nil {
-			return nil, skip{CodeReadBack, err.Error()}
+			return reading{}, skip{CodeReadBack, err.Error()}
 		}
 	}
 	result, err := w.run(ctx, reader, w.values, inputs, w.finding)
 	isAbsent := result.Code == replay.CodeNotFound || result.Code == replay.CodeNoMatch
 	switch {
 	case err != nil:
-		return nil, err
+		return reading{}, err
 	case result.Status != replay.Succeeded && !isAbsent:
-		return nil, skip{result.Code, "its read-back did not work: " + result.Reason}
+		return reading{}, skip{result.Code, "its read-back did not work: " + result.Reason}
 	}
-	text := strings.ToLower(string(result.Result))
-	return func(fresh string) bool { return strings.Contains(text, w.values.Fresh(fresh)) }, nil
+	return newReading(result.Result, w.values, w.plan.Texts), nil
 }
 
 func (w *writeTrial) pageReader() (library.Entry, map[string]string, error) {
 	staging, _ := w.Staging.Base() // Check has read it.
-	s, inputs, err := readback.PageReader(w.write.Skill, staging, w.plan.Page, w.inputs, w.values)
+	s, inputs, err := readback.PageReader(w.write.Skill, staging, w.plan.Page, w.plan.WriteInputs, w.values)
 	if err != nil {
 		return library.Entry{}, nil, err
 	}

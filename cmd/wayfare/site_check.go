@@ -2,9 +2,7 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
-	"io"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -38,10 +36,10 @@ the file of --inputs:
   {"SKILL": {"word": "anchor"}}
 
 Skills that the wallet lacks are bought, within its caps. It exits with 1 if any
-would break, and with 3 if any could not be tried. Without --confirm, writes are
-listed as skipped and do not change the exit code. Nor does a skill that the
-market has verified neither on your site nor on a vouched ground, which runs
-only with --trust-skill.`,
+would break, and with 3 if any could not be tried or a write was not read back.
+Without --confirm, writes are listed as skipped and do not change the exit code.
+Nor does a skill that the market has verified neither on your site nor on a
+vouched ground, which runs only with --trust-skill.`,
 		Example: `  wayfare site check https://staging.example.com
   wayfare site check http://localhost:3000/git --site example.com --inputs inputs.json --confirm`,
 		Args: cobra.ExactArgs(1),
@@ -53,7 +51,7 @@ only with --trust-skill.`,
 				}
 			}
 			request.Staging = library.Site{Address: args[0], ByPerson: true}
-			request.Progress = func(f sitecheck.Finding) { g.term.progress("%-7s %s", f.Verdict, f.Name) }
+			request.Progress = func(f sitecheck.Finding) { g.term.progress("%-11s %s", f.Verdict, f.Name) }
 			report, err := g.checker.Check(ctx, market, request)
 			if err != nil {
 				return err
@@ -80,28 +78,6 @@ var exitOfCheck = map[sitecheck.Status]error{
 	sitecheck.WouldBreak: exitCode(exitFailed), sitecheck.Incomplete: exitCode(exitInputRequired),
 }
 
-const maxInputsFileBytes = 4 << 20
-
-// readInputsBySkill takes a number, a flag or a list as its JSON text, which is how an input spells it.
-func readInputsBySkill(file io.Reader) (map[string]map[string]string, error) {
-	var read map[string]map[string]json.RawMessage
-	if err := json.NewDecoder(io.LimitReader(file, maxInputsFileBytes)).Decode(&read); err != nil {
-		return nil, fmt.Errorf(`it must be at most %d MiB of JSON such as {"SKILL": {"word": "anchor"}}`, maxInputsFileBytes>>20)
-	}
-	all := map[string]map[string]string{}
-	for id, values := range read {
-		all[id] = map[string]string{}
-		for name, value := range values {
-			var text string
-			if json.Unmarshal(value, &text) != nil {
-				text = string(value)
-			}
-			all[id][name] = text
-		}
-	}
-	return all, nil
-}
-
 var howToTry = []struct {
 	codes []replay.Code
 	how   string
@@ -124,7 +100,7 @@ func describeCheck(report sitecheck.Report) (lines []string) {
 	for _, part := range []struct {
 		verdict sitecheck.Verdict
 		heading string
-	}{{sitecheck.Broken, "Would break"}, {sitecheck.Skipped, "Skipped"}} {
+	}{{sitecheck.Broken, "Would break"}, {sitecheck.Unconfirmed, "Not read back"}, {sitecheck.Skipped, "Skipped"}} {
 		for _, f := range report.Skills {
 			if f.Verdict != part.verdict {
 				continue
@@ -135,11 +111,6 @@ func describeCheck(report sitecheck.Report) (lines []string) {
 			}
 		}
 	}
-	for _, f := range report.Skills {
-		if f.Verdict == sitecheck.Passed && len(f.Effects) > 0 && !f.ReadBack {
-			lines = append(lines, fmt.Sprintf("Accepted, but not read back: %s (%s)", f.Name, f.Skill))
-		}
-	}
 	for _, hint := range howToTry {
 		if slices.ContainsFunc(report.Skills, func(f sitecheck.Finding) bool {
 			return f.Verdict == sitecheck.Skipped && slices.Contains(hint.codes, f.Code)
@@ -147,6 +118,6 @@ func describeCheck(report sitecheck.Report) (lines []string) {
 			lines = append(lines, hint.how)
 		}
 	}
-	return append(lines, fmt.Sprintf("The skills of %s on %s: %d passed, %d would break, %d skipped. Paid %s.",
-		report.Of, report.Site, report.Passed, report.Broken, report.Skipped, report.Paid))
+	return append(lines, fmt.Sprintf("The skills of %s on %s: %d passed, %d would break, %d not read back, %d skipped. Paid %s.",
+		report.Of, report.Site, report.Passed, report.Broken, report.Unconfirmed, report.Skipped, report.Paid))
 }

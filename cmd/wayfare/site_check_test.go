@@ -65,7 +65,8 @@ func TestASiteCheckSaysWhatAStagingCopyWouldBreak(t *testing.T) {
 	require.Equal(t, sitecheck.CodeNotVouched, findingOf(t, check(0, "--confirm", "--inputs", lamp), verdict.Skill).Code)
 	require.Zero(t, writes.Load())
 
-	require.Equal(t, sitecheck.AllPassed, check(0, "--confirm", "--trust-skill", verdict.Skill, "--inputs", lamp).Status)
+	report = check(exitInputRequired, "--confirm", "--trust-skill", verdict.Skill, "--inputs", lamp)
+	require.Equal(t, sitecheck.Unconfirmed, findingOf(t, report, verdict.Skill).Verdict, "it has no read-back")
 	require.EqualValues(t, 1, writes.Load())
 
 	hasMoved.Store(true)
@@ -143,6 +144,17 @@ func TestASiteCheckReadsWritesBackAndSendsNoneThatIsLeftOut(t *testing.T) {
 
 	report := check(0)
 	require.True(t, findingOf(t, report, add).ReadBack && findingOf(t, report, remove).ReadBack, report)
+	given := func(code int, inputs string) sitecheck.Finding {
+		return findingOf(t, check(code, "--except", remove, "--except", find, "--inputs", fileWith(t, `{"`+add+`": `+inputs+`}`)), add)
+	}
+	const title = `{"title": "Tom's <b> \"rope\" & tar"}`
+	require.True(t, given(0, title).ReadBack)
+	require.True(t, given(0, title).ReadBack, "a second note of that title shows too")
+
 	staging.Do(func() { staging.Forgetful = true })
+	require.Equal(t, sitecheck.Unconfirmed, given(exitInputRequired, title).Verdict, "the earlier notes prove nothing")
+	for _, dropped := range []string{`{"title": "Mend the sail"}`, `{"title": "Sail {fresh}"}`, `{}`} {
+		require.Equal(t, sitecheck.CodeNotShown, given(exitFailed, dropped).Code, dropped)
+	}
 	require.Equal(t, sitecheck.CodeNotShown, findingOf(t, check(exitFailed), add).Code)
 }

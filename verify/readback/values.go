@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -45,6 +46,9 @@ type Values struct {
 
 // NewValues returns the values of a trial as the account with this name.
 func NewValues(account string) *Values { return &Values{account: account, fresh: map[string]string{}} }
+
+// Pin gives fresh placeholders these values, in place of random ones.
+func (v *Values) Pin(texts map[string]string) { maps.Copy(v.fresh, texts) }
 
 // SetMade gives the setup's result, from which {made:POINTER} takes its value.
 func (v *Values) SetMade(result json.RawMessage) {
