@@ -19,6 +19,8 @@ import (
 type Catalog struct {
 	DB  *pgxpool.Pool
 	Now func() time.Time
+
+	products keptProducts
 }
 
 // notFound turns pgx.ErrNoRows into a refusal that names the subject. It wraps any other error.

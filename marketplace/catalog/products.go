@@ -2,11 +2,8 @@ package catalog
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -49,40 +46,6 @@ func CheckProductID(id string) error {
 		return fault.Invalid.Errorf("%.40q is not a product's id; GET /v1/products lists them", id)
 	}
 	return nil
-}
-
-// Products returns every product that has a skill for sale, or only says that the caller's tag is still current. Those
-// with a skill that passed on a vouched ground come first, and then the oldest.
-func (c *Catalog) Products(ctx context.Context, knownTag string) (list api.ProductList, err error) {
-	rows, _ := c.DB.Query(ctx, `
-		SELECT f.product, f.name, count(*), jsonb_agg(DISTINCT to_jsonb(marks))
-		FROM skills JOIN filings f ON (f.skill, f.version) = (skills.id, skills.version)
-		WHERE skills.product IS NOT NULL AND for_sale AND NOT `+sites.SkillDelisted+`
-		GROUP BY f.product, f.name ORDER BY bool_or(`+OnVouchedGround+`) DESC, min(listed_at), f.product`)
-	if list.Products, err = pgx.CollectRows(rows, pgx.RowToStructByPos[api.Product]); err != nil {
-		return list, fmt.Errorf("list products: %w", err)
-	}
-	// Sites matter only to a caller whose host matches a product.
-	if len(list.Products) > 0 {
-		if list.Sites, err = c.siteKeys(ctx); err != nil {
-			return list, fmt.Errorf("list the sites that have skills: %w", err)
-		}
-	}
-	content, err := json.Marshal(list)
-	if list.Tag = fmt.Sprintf("%.16x", sha256.Sum256(content)); list.Tag == knownTag {
-		list = api.ProductList{Tag: knownTag, Unchanged: true}
-	}
-	return list, err
-}
-
-func (c *Catalog) siteKeys(ctx context.Context) ([]string, error) {
-	rows, _ := c.DB.Query(ctx, `SELECT DISTINCT site FROM skills WHERE for_sale AND NOT `+sites.HomeDelisted)
-	keys, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (site string, err error) {
-		err = row.Scan(&site)
-		return api.ScopeKey(skill.InASCII(site)), err
-	})
-	slices.Sort(keys)
-	return keys, err
 }
 
 // Skills returns a page of the public skills of a site, or of a product.

@@ -1,6 +1,7 @@
 package products_test
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"testing"
@@ -264,4 +265,43 @@ func TestAPurgeLeavesNothingOfAFingerprint(t *testing.T) {
 	require.NoError(t, err)
 	require.Empty(t, s.ColumnsHolding("uillmark"))
 	require.Empty(t, s.products().Products)
+}
+
+func TestACurrentTagIsAnsweredWithoutReadingTheSkills(t *testing.T) {
+	s := newShelf(t)
+	first, second := s.quillmark("1.2", ""), s.Install(testmarket.ProductHead("Tallybook", "3", ""), "", "Ann")
+	s.list(first.Skill(findStock))
+	tag := s.products().Tag
+	requireChanged := func(names ...string) {
+		t.Helper()
+		list, err := s.Catalog.Products(t.Context(), tag)
+		require.NoError(t, err)
+		var listed []string
+		for _, p := range list.Products {
+			listed = append(listed, p.Name)
+		}
+		require.Equal(t, names, listed)
+		tag = list.Tag
+	}
+	s.list(second.Skill(findStock))
+	requireChanged("Quillmark", "Tallybook")
+	s.VouchFor(second)
+	requireChanged("Tallybook", "Quillmark")
+
+	// Any read of the skills would wait for this lock.
+	tx, err := s.Catalog.DB.Begin(t.Context())
+	require.NoError(t, err)
+	defer func() { _ = tx.Rollback(t.Context()) }()
+	_, err = tx.Exec(t.Context(), `LOCK skills, filings`)
+	require.NoError(t, err)
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	list, err := s.Catalog.Products(ctx, tag)
+	require.NoError(t, err)
+	require.True(t, list.Unchanged)
+
+	_, err = tx.Exec(t.Context(), `UPDATE skills SET state = 'disabled' WHERE origin = $1`, first.Origin)
+	require.NoError(t, err)
+	require.NoError(t, tx.Commit(t.Context()))
+	requireChanged("Tallybook")
 }
