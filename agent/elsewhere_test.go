@@ -165,6 +165,28 @@ func TestAnotherProductIsRefusedBeforeAnyInputOrLogin(t *testing.T) {
 	require.NotRegexp(t, "tarragon|annika|password", other.all())
 }
 
+func TestASkillWithNoFingerprintIsComparedByItsHomesFrontPage(t *testing.T) {
+	t.Parallel()
+	first, same, other := newInstallation(t, "quillpad", ""), newInstallation(t, "quillpad", ""), newInstallation(t, "ledgerwick", "")
+	s := notesSkill(t, first)
+	s.Product, s.SignIn = nil, nil
+	runAt := func(at *listener, from library.Source) library.Answer {
+		call := replay.Call{Inputs: map[string]string{"word": "tarragon"}}
+		answer, err := newTraveller(t, s, from).Runner.RunAt(t.Context(), "notes", library.Site{Address: at.URL, ByPerson: true}, call)
+		require.NoError(t, err)
+		return answer
+	}
+	require.Equal(t, replay.Succeeded, runAt(same, library.Source{Market: same.URL}).Status)
+	require.Empty(t, first.all(), "a seller's host is not looked at")
+
+	require.Equal(t, run.CodeOtherProduct, runAt(other, library.Source{}).Code)
+	require.Equal(t, replay.Succeeded, runAt(same, library.Source{}).Status)
+	require.NotContains(t, first.all()+other.all(), "tarragon")
+
+	first.Close()
+	require.Equal(t, replay.Succeeded, runAt(same, library.Source{}).Status, "the home may be gone")
+}
+
 func TestABoughtSkillsLeaveToUseALoginIsForOneInstallation(t *testing.T) {
 	t.Parallel()
 	first, second, third := newInstallation(t, "quillpad", ""), newInstallation(t, "quillpad", ""), newInstallation(t, "quillpad", "")

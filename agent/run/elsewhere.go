@@ -19,6 +19,7 @@ import (
 	"github.com/wayfare-market/wayfare/replay/advice"
 	"github.com/wayfare-market/wayfare/replay/guest"
 	"github.com/wayfare-market/wayfare/replay/look"
+	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/product"
 	"github.com/wayfare-market/wayfare/skill/sharing"
 	"github.com/wayfare-market/wayfare/skill/travel"
@@ -33,6 +34,8 @@ const (
 	// refusalLifetime is how long it is believed against a skill. The site may just have been put right.
 	refusalLifetime = 10 * time.Second
 	lookTimeout     = 15 * time.Second
+	// homeLookTimeout is short, since the home may be long gone and the run does not need it.
+	homeLookTimeout = 2 * time.Second
 	maxLookBytes    = 2 << 20
 )
 
@@ -98,10 +101,14 @@ func guarded(from library.Source, privateOrigins []string) http.RoundTripper {
 // showed another product. It is nil if the run may go on.
 func (r *Runner) Refusal(ctx context.Context, entry library.Entry) *replay.Result {
 	// A delisted site gets no request at all, and its terms refuse the run.
-	if !entry.IsElsewhere() || entry.Skill.Product == nil || r.isDelisted(ctx, entry) {
+	if !entry.IsElsewhere() || r.isDelisted(ctx, entry) {
 		return nil
 	}
-	wanted, to := *entry.Skill.Product, entry.Route.To
+	fingerprint := r.fingerprintOf(ctx, entry)
+	if fingerprint == nil {
+		return nil
+	}
+	wanted, to := *fingerprint, entry.Route.To
 	seen, err := r.Look(ctx, to, entry.Source)
 	if err == nil && product.Compare(wanted, seen) == product.Other {
 		seen, err = r.lookWithin(ctx, to, entry.Source, refusalLifetime)
@@ -122,6 +129,32 @@ func (r *Runner) Refusal(ctx context.Context, entry library.Entry) *replay.Resul
 		return nil
 	}
 	return refusal
+}
+
+// fingerprintOf returns what another installation is compared with, or nil. If the recordings gave no fingerprint, as
+// those of an API alone do not, the home's front page stands in. That page is not the task's own, so it counts only if
+// both sites name their product. A bought skill's home is its seller's host, which is not told of a buyer's runs.
+func (r *Runner) fingerprintOf(ctx context.Context, entry library.Entry) *skill.Product {
+	if entry.Skill.Product != nil || entry.Source.GuardedBy() != "" {
+		return entry.Skill.Product
+	}
+	from := entry.Route.From
+	if there, err := r.Look(ctx, entry.Route.To, entry.Source); err != nil || there.Name == "" {
+		return nil
+	}
+	if failedAt, failed := r.silentHomes.Load(from); failed && r.home.Within(failedAt.(time.Time), lookLifetime) {
+		return nil
+	}
+	brief, cancel := context.WithTimeout(ctx, homeLookTimeout)
+	defer cancel()
+	seen, err := r.Look(brief, from, entry.Source)
+	if err != nil && ctx.Err() == nil {
+		r.silentHomes.Store(from, r.home.Now())
+	}
+	if err != nil || seen.Name == "" {
+		return nil
+	}
+	return &skill.Product{Name: seen.Name, Marks: seen.Marks}
 }
 
 // noteElsewhere keeps a failure against its installation alone, and says what may be different there.

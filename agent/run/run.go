@@ -7,6 +7,7 @@ package run
 import (
 	"context"
 	"log/slog"
+	"sync"
 
 	"github.com/wayfare-market/wayfare/agent/browser"
 	"github.com/wayfare-market/wayfare/agent/files"
@@ -56,6 +57,8 @@ type Runner struct {
 	fees    *purse.Fees
 	pacer   *Pacer
 	savings *savings.Tally
+	// silentHomes holds when each travel.Base last failed a look, so that a batch waits for it only once.
+	silentHomes sync.Map
 }
 
 // New returns a Runner.
