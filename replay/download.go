@@ -138,7 +138,7 @@ func (s *saver) store(content io.Reader) (int64, error) {
 		return io.Copy(io.Discard, content)
 	}
 	s.partial = ".wayfare-" + rand.Text() + ".part"
-	file, err := s.folder.OpenFile(s.partial, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	file, err := download.Create(s.folder, s.partial)
 	if err != nil {
 		return 0, err
 	}
@@ -171,18 +171,15 @@ func (s *saver) finish(doc *extract.Doc, mask func(string) string, result *Resul
 // reserve creates an empty file under a name that is free, for the download to replace. The site's name is numbered
 // if it is taken, and the caller's is not.
 func (s *saver) reserve(sitesName string) (string, error) {
-	const maxCopies = 10_000
-	name, extension := cmp.Or(s.name, sitesName), filepath.Ext(sitesName)
-	for n := 2; ; n++ {
-		file, err := s.folder.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-		if err == nil {
-			return name, file.Close()
-		}
-		if !errors.Is(err, fs.ErrExist) || s.name != "" || n > maxCopies {
-			return "", err
-		}
-		name = fmt.Sprintf("%s (%d)%s", strings.TrimSuffix(sitesName, extension), n, extension)
+	create, name := download.CreateNumbered, sitesName
+	if s.name != "" {
+		create, name = download.Create, s.name
 	}
+	file, err := create(s.folder, name)
+	if err != nil {
+		return "", err
+	}
+	return filepath.Base(file.Name()), file.Close()
 }
 
 // discard removes a download that has not been given its name.

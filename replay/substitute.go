@@ -7,6 +7,14 @@ import (
 	"github.com/wayfare-market/wayfare/skill/extract"
 )
 
+// Substitution returns the result of a read that the site answered for another value of an input than was asked for.
+func Substitution(input string) Result {
+	return Result{
+		Status: Failed, Code: CodeNotFound, Substituted: true, Next: advice.Textf("Check the input %s.", input),
+		Reason: fmt.Sprintf("the site answered for another %s than was asked for", input),
+	}
+}
+
 // checkKeys fails if the answer is for another value than was asked, such as the nearest one that the site has.
 func checkKeys(x *run, doc *extract.Doc, answer extract.Answer) error {
 	o := x.skill.Outcome
@@ -19,12 +27,12 @@ func checkKeys(x *run, doc *extract.Doc, answer extract.Answer) error {
 		if !found {
 			continue
 		}
-		f := fail(CodeNotFound, "the site answered for another %s than was asked for", in.Name)
+		refused := Substitution(in.Name)
+		f := fail(refused.Code, "%s", refused.Reason)
+		f.next, x.result.Substituted = refused.Next, refused.Substituted
 		if x.ShowsFailedStep {
 			f.reason += fmt.Sprintf(": %q", shortened(x.mask(other), maxShownValue))
 		}
-		x.result.Substituted = true
-		f.next = advice.Textf("Check the input %s.", in.Name)
 		if said := extract.Mention(doc, value); !extract.NewAsked(value).Is(said) {
 			x.latest.notice = said
 		}

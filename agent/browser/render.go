@@ -71,8 +71,8 @@ func (l *Launcher) Render(ctx context.Context,
 	}
 	for _, key := range entry.Skill.Outcome.Like.Keys {
 		if result.Status == replay.Succeeded && extract.NewAsked(inputs[key.Input]).IsReplacedIn(recording.Answer) {
-			result = Failure(replay.CodeNotFound, fmt.Sprintf("the site answered for another %s than was asked for", key.Input))
-			result.Substituted, result.Next = true, advice.Textf("Check the input %s.", key.Input)
+			result = replay.Substitution(key.Input)
+			result.Via = replay.ViaRendered
 		}
 	}
 	result.Timing = replay.Timing{TotalMS: InMS(time.Since(began)), Requests: max(1, len(recording.Exchanges))}

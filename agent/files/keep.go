@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/wayfare-market/wayfare/skill/download"
 )
@@ -51,7 +50,12 @@ func Keep(home, downloaded, sitesName string) (path string, err error) {
 	if info, err := source.Stat(); err != nil || info.Size()+sizeOf(folder) > maxKeptBytes {
 		return "", fmt.Errorf("%s may hold %d GiB: move some files out of it, then download again", folder, maxKeptBytes>>30)
 	}
-	kept, err := createNumbered(folder, download.SafeName(sitesName))
+	root, err := os.OpenRoot(folder)
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = root.Close() }()
+	kept, err := download.CreateNumbered(root, download.SafeName(sitesName))
 	if err != nil {
 		return "", err
 	}
@@ -71,16 +75,4 @@ func sizeOf(folder string) (bytes int64) {
 		}
 	}
 	return bytes
-}
-
-func createNumbered(folder, name string) (*os.File, error) {
-	const maxCopies = 10_000
-	free, extension := name, filepath.Ext(name)
-	for n := 2; ; n++ {
-		file, err := os.OpenFile(filepath.Join(folder, free), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-		if !errors.Is(err, fs.ErrExist) || n > maxCopies {
-			return file, err
-		}
-		free = fmt.Sprintf("%s (%d)%s", strings.TrimSuffix(name, extension), n, extension)
-	}
 }
