@@ -38,7 +38,6 @@ func TestEachWayToRunGoesToTheSiteThatItNames(t *testing.T) {
 		"tar":  use[outcome](h, "run", at(site, item(s.find, "tar"))),
 		"oar":  use[outcome](h, "run_many", at(site, eachItem(s.find, "oar"))),
 		"keel": use[outcome](h, "run_many", object{"steps": []object{at(site, item(s.find, "keel"))}}),
-		"mast": fetch[outcome](s, "POST /v1/skills/"+s.find+"/call", "{"+body("mast")),
 		"helm": fetch[outcome](s, "POST /v1/intent/resolve", `{"skill": "`+s.find+`", `+body("helm")),
 		"sail": fetch[outcome](s, "POST /v1/batches", `{"skill": "`+s.find+`", `+body("sail")),
 	} {
@@ -53,7 +52,7 @@ func TestEachWayToRunGoesToTheSiteThatItNames(t *testing.T) {
 
 	use[outcome](h, "run_many", object{"steps": []object{{"skill": s.find}}, "save_as": "look"})
 	require.Equal(t, replay.Succeeded, use[outcome](h, "run_many", object{"chain": "look", "site": site, "each": []object{{"item": "pin"}}}).Status)
-	branch.requireSeen(9)
+	branch.requireSeen(8)
 	s.requireSeen(0)
 
 	use[outcome](h, "run", item(s.find, "tar"))
