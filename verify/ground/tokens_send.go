@@ -75,7 +75,8 @@ func (k *keeper) inHeaders(t *token, header http.Header) (ok bool) {
 			isUsual := authorizationName().MatchString(name) || forgeryName().MatchString(name) || slices.Contains(t.names, bare(name))
 			before, after, isWhole := strings.Cut(value, t.head+t.decoy)
 			isAlone := isWhole && beforeToken().MatchString(before) && strings.Trim(after, `"`) == ""
-			if !isAlone || !(t.isForScripts && isUsual || k.ground.Door.carriesSession(name)) {
+			belongs := t.isForScripts && isUsual || k.ground.Door.carriesSession(name)
+			if !isAlone || !belongs {
 				return false
 			}
 			values[i] = before + t.head + t.plain() + after
