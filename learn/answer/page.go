@@ -88,12 +88,12 @@ func areFactsOfRecord(outcome decode.Series, c *decode.Call, item *goquery.Selec
 // answerTable returns the table of data with most of the answer or, with no answer, the longest.
 func (t *Target) answerTable(c *decode.Call) *goquery.Selection {
 	var best *goquery.Selection
-	bestScore := 0.0
+	bestScore, element := 0.0, answerElement(c)
 	for _, table := range c.Doc.HTML().Find("table").EachIter() {
 		// A table is judged without those inside it, so a layout loses to its data, and data beats its pager.
 		own := table.Clone()
 		own.Find("table").Remove()
-		if table.Find("table").Length() > 0 && own.Find("th").Length() == 0 {
+		if table.Find("table").Length() > 0 && own.Find("th").Length() == 0 || isBesideAnswer(c, table, element) {
 			continue
 		}
 		score := Share(t.Telling[c.Example], words.NewSet(extract.VisibleText(own)))
@@ -105,6 +105,16 @@ func (t *Target) answerTable(c *decode.Call) *goquery.Selection {
 		}
 	}
 	return best
+}
+
+// isBesideAnswer reports whether a table stands apart from the answer's element, and lacks much of the answer. Such a
+// table may still have each word that tells the recordings apart, as when those are only the inputs.
+func isBesideAnswer(c *decode.Call, table, element *goquery.Selection) bool {
+	if element == nil || element.IsSelection(table) || element.Contains(table.Get(0)) || table.Contains(element.Get(0)) {
+		return false
+	}
+	answer := words.NewSet(c.Example.Answer)
+	return Share(answer, words.NewSet(extract.VisibleText(table))) < tableShare*Share(answer, c.Vocabulary())
 }
 
 const prose = "p:not([class]), pre:not([class]), em, strong, b, i, code"
