@@ -227,3 +227,36 @@ func TestTheOneFlagOfAWritesAnswerIsItsVerdict(t *testing.T) {
 	require.Equal(t, replay.Succeeded, run(t, s, "t", "unlit").Status)
 	require.Equal(t, replay.OutcomeUnknown, run(t, s, "t", "spam").Status)
 }
+
+func TestATableThatOnlyRepeatsTheInputIsNotTheAnswer(t *testing.T) {
+	t.Parallel()
+	m := siteOf(t, func(w http.ResponseWriter, r *http.Request) {
+		q := r.FormValue("q")
+		writePage(w, "<table><tr><td>1<td>Notes about "+q+"</table>"+listOf("Ordered more "+q, "Counted all "+q))
+	})
+	s := teachReading(t, m, "/goods?q=", "rope", "Ordered more rope Counted all rope", "pitch", "Ordered more pitch Counted all pitch")
+	result := string(askFor(t, s, "sail").Result)
+	require.Contains(t, result, "Counted all sail")
+	require.NotContains(t, result, "Notes")
+}
+
+func TestASignInBoxOnEveryPageDoesNotStopAGuest(t *testing.T) {
+	t.Parallel()
+	const box = `<form method=post><input name=user><input type=password name=pass><button>Log in</button></form>`
+	for _, frame := range []string{"<nav>" + box + "</nav>", `<div class="site-header">` + box + "</div>"} {
+		page := func(q, content string) string {
+			return frame + `<section id=goods><h1>Goods</h1><form><input name=q value="` + q + `"></form>` + content + "</section>"
+		}
+		ask := teachAnswers(t, "text/html", given{
+			"rope": page("rope", listOf("Hemp rope", "Wire rope")), "pitch": page("pitch", listOf("Resin pitch", "Coal pitch")),
+			"kraken": page("kraken", ""), "squid": page("squid", `<div class="alert-error">Nothing found.</div>`),
+			"gold": page("gold", "<p>Bitte anmelden.</p>"), "silver": page("silver", box), "": page("", ""),
+			"tin": page("tin", `<div class="alert-error">No results, since the index is down.</div>`),
+		})
+		require.True(t, ask("kraken").Empty)
+		require.True(t, ask("squid").Empty)
+		require.Equal(t, replay.CodeLoginRequired, ask("gold").Code)
+		require.Equal(t, replay.CodeLoginRequired, ask("silver").Code)
+		require.Equal(t, replay.Failed, ask("tin").Status)
+	}
+}

@@ -77,6 +77,15 @@ func diagnose(doc *extract.Doc, symptom error) error {
 	return symptom
 }
 
+// diagnoseAnswer is diagnose for the page that should hold the answer. A sign-in box in the page's frame shows that
+// nobody is signed in, which is no fault if the skill is a guest's.
+func (x *run) diagnoseAnswer(doc *extract.Doc, symptom error) error {
+	if !x.skill.NeedsLogin() && !x.skill.UsesSavedCookies() && doc.OnlyOffersSignIn() && !IsChallenge(doc) {
+		return symptom
+	}
+	return diagnose(doc, symptom)
+}
+
 // A page with more text than this has content of its own, whatever form or widget it also holds.
 const maxObstacleText = 1500
 

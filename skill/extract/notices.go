@@ -90,3 +90,10 @@ func noMatchNotices(within *goquery.Selection) (found []*html.Node) {
 func (d *Doc) NoticesLacking(notices []string, o skill.Outcome, inputs []string) []string {
 	return slices.DeleteFunc(notices, func(notice string) bool { return d.Gives(notice, o, inputs) })
 }
+
+// saysOnlyNoMatch reports whether a text says that nothing was found, and has no room to give a fault as the reason.
+func saysOnlyNoMatch(text string) bool {
+	const mostWords = 3
+	return len(strings.Fields(text)) <= mostWords && len(text) <= longestMissingNotice &&
+		noticeWords[skill.NoticeNoMatch].Has(lexicon.Prose(text))
+}

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/PuerkitoBio/goquery"
+
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/codec"
@@ -213,8 +215,11 @@ func (d *Doc) provesEmpty(empty *skill.EmptyPage) bool {
 		return false
 	}
 	within := d.HTML().Find(empty.Within)
-	complaint := within.Find(`[role=alert], [class*="error"], [class*="danger"]`)
-	return within.Length() > 0 && d.LikeRows(*empty).Length() <= empty.Others && VisibleText(complaint) == ""
+	// A site may dress "Nothing found" as an error.
+	complaints := within.Find(`[role=alert], [class*="error"], [class*="danger"]`)
+	notices := complaints.FilterFunction(func(_ int, e *goquery.Selection) bool { return saysOnlyNoMatch(VisibleText(e)) })
+	likes := d.LikeRows(*empty).NotSelection(notices).NotSelection(notices.Find("*"))
+	return within.Length() > 0 && likes.Length() <= empty.Others && VisibleText(complaints.NotSelection(notices)) == ""
 }
 
 // HasShape reports whether value has at least a third of the outermost fields. Real records omit fields,
