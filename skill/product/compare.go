@@ -57,9 +57,10 @@ func Compare(p skill.Product, seen Sighting) Verdict {
 	if isProduct && seen.Name != "" && evidenceOf(ours, theirs).total() < enough {
 		return Other
 	}
-	// A page that names nothing is another product's only if it is full of marks, or is built in another way.
+	// Any other page is another product's only if it is full of marks, is built in another way or has its own brand.
 	isBuiltOtherwise := slices.ContainsFunc(theirs, func(m mark) bool { return m.kind == stack && !slices.Contains(ours, m) })
-	if (isProduct || isBuiltOtherwise) && strengthOf(ours) >= enough && evidenceOf(ours, theirs).total() == 0 {
+	hasBrand := len(theirs.own(brand)) > 0
+	if (isProduct || isBuiltOtherwise || hasBrand) && strengthOf(ours) >= enough && evidenceOf(ours, theirs).total() == 0 {
 		return Other
 	}
 	return Unsure

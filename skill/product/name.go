@@ -4,6 +4,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/PuerkitoBio/goquery"
 
@@ -30,7 +31,7 @@ var (
 
 // claims returns the names that a page gives its product.
 func (p *page) claims(structure marks) []claim {
-	claims := slices.Concat(p.makersClaims(), claimsOf(brand, p.brands(structure)...))
+	claims := slices.Concat(p.makersClaims(), claimsOf(brand, append(p.brands(structure), p.linkedMakers()...)...))
 	if p.footer().Length() == 0 {
 		claims = append(claims, claimsOf(named, creditsIn(p.dom.Find("body"), p.lastText())...)...)
 	}
@@ -151,6 +152,30 @@ func (p *page) brands(structure marks) (names []string) {
 			if len(name) > 3 && slices.Contains(code, lower) && !isSubject {
 				names = append(names, name)
 			}
+		}
+	}
+	return names
+}
+
+// linkedMakers returns the coined words that label a link to their own project, as "Vellum docs" does one to
+// vellum.example, and with which a cookie's name or a name in the page's own scripts starts.
+func (p *page) linkedMakers() (names []string) {
+	cookies, scripts := wordsOf(strings.Join(p.cookieNames(), " ")), strings.Join(p.scripts, " ")
+	for _, link := range p.dom.Find(`a[href^="http"]`).EachIter() {
+		u, err := url.Parse(link.AttrOr("href", ""))
+		name := brandWord().FindString(shownText(link))
+		word := strings.ToLower(name)
+		if err != nil || u.Hostname() == p.URL.Hostname() || isOrdinary(word) || slices.Contains(names, name) ||
+			!slices.Contains(wordsOf(u.Hostname()+u.Path), word) || slices.Contains(wordsOf(p.URL.Hostname()), word) ||
+			link.Closest("article, [class*=markdown], [class*=comment]").Length() > 0 {
+			continue
+		}
+		_, rest, _ := strings.Cut(scripts, name)
+		if slices.Contains(cookies, word) || rest != "" && unicode.IsUpper(rune(rest[0])) {
+			names = append(names, name)
+		}
+		if len(names) == maxPerKind {
+			break
 		}
 	}
 	return names

@@ -3,6 +3,7 @@ package product
 import (
 	"net/http"
 	"net/url"
+	"path"
 	"slices"
 	"strings"
 
@@ -196,8 +197,15 @@ func (p *page) metaNames() (names []string) {
 // frameIDs leaves out the ids of headings, rows and the like, which are made from the site's data.
 func (p *page) frameIDs() (ids []string) {
 	const holders = "body, div, nav, header, footer, aside, main, section, form, dialog, script, template, link, button"
+	// An id that ends a link's address is a record's key.
+	keys := words.Set{}
+	for _, link := range p.dom.Find("a[href]").EachIter() {
+		if address, ok := p.ownPath(link.AttrOr("href", "")); ok {
+			keys[path.Base(address)] = true
+		}
+	}
 	for _, element := range p.dom.Find("[id]").Filter(holders).EachIter() {
-		if name := element.AttrOr("id", ""); element.Closest(content).Length() == 0 && !strings.ContainsAny(name, "./@ ") {
+		if name := element.AttrOr("id", ""); element.Closest(content).Length() == 0 && !strings.ContainsAny(name, "./@ ") && !keys[name] {
 			ids = append(ids, name)
 		}
 	}

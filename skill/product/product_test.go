@@ -162,3 +162,23 @@ func FuzzAnyPageGivesAValidFingerprint(f *testing.F) {
 		require.NotEqual(t, product.Other, product.Compare(*p, product.See(page)))
 	})
 }
+
+func TestALinkToItsMakersNamesAProductWhoseCodeSaysSoToo(t *testing.T) {
+	const link = `<nav><a href="https://code.example/vellumo/vellumo">Vellumo docs</a> <a href="https://zorbix.example">Zorbix</a></nav>`
+	page := func(code string) *extract.Doc {
+		return served(http.StatusOK, "https://one.example/", `<html><title>Harbour works</title>`+code+link)
+	}
+	require.Equal(t, "Vellumo", product.See(page(`<script>open("help", "VellumoHelp")</script>`)).Name)
+	withCookie := page("")
+	require.Empty(t, product.See(withCookie).Name)
+	withCookie.Header.Set("Set-Cookie", "vellumo=1")
+	require.Equal(t, "Vellumo", product.See(withCookie).Name)
+	other := product.Propose(applications["a credit and a cookie"].frontPage(harbour))
+	require.Equal(t, product.Other, product.Compare(*other, product.See(page(`<script>open("help", "VellumoHelp")</script>`))))
+}
+
+func TestARecordsKeyIsNoMark(t *testing.T) {
+	page := served(http.StatusOK, "https://one.example/", `<html><title>Links</title><div id=vellumo-frame>
+		<div id=QzlUxa></div><a href="/entry/QzlUxa">Permalink</a></div>`)
+	require.Equal(t, []string{"id:vellumo-frame"}, product.See(page).Marks)
+}
