@@ -25,7 +25,9 @@ type atlas struct {
 	// fixed counts the segments of the prefix.
 	fixed int
 	// nouns has the places in addresses that vary, by route.keyOf.
-	nouns     map[string]string
+	nouns map[string]string
+	// numbers has those that were seen after each word, as in /issue12.
+	numbers   map[string][]string
 	rowPlaces words.Set
 	opened    map[string]opened
 	// visits are the pages that links led to, in the order of their reading.
@@ -42,7 +44,7 @@ type atlas struct {
 
 func newAtlas(prefix string) atlas {
 	return atlas{
-		fixed: strings.Count(prefix, "/"), failures: map[string]int{},
+		fixed: strings.Count(prefix, "/"), failures: map[string]int{}, numbers: map[string][]string{},
 		nouns: map[string]string{}, rowPlaces: words.Set{}, learned: words.Set{}, opened: map[string]opened{},
 	}
 }
@@ -101,7 +103,7 @@ func (x *expedition) nextLead() (_ lead, wanted bool) {
 		}
 		nearest := len(first) + 1
 		for _, r := range read {
-			nearest = min(nearest, r.distance(l.parts))
+			nearest = min(nearest, r.distance(x.routeOf(l.URL)))
 		}
 		// A page that has been read already costs nothing.
 		score := 2 * nearest

@@ -23,6 +23,10 @@ const (
 
 var (
 	titleSeparator = lazyregexp.New(`\s[-–—|·•»/]\s|:\s|[\[\]()]`)
+	// After the verb, "List of issues" needs only its last word.
+	wordForList = lazyregexp.New(`(?i)^list of (all )?`)
+	// A box that says "Search text" or "Search by tag" does not say what it finds.
+	noSubject = lazyregexp.New(`(?i)^(text|here|keywords?|terms?|query|for|all|everything|by .*)$`)
 	// A count beside a label, as in "Issues 12", is data.
 	counts = lazyregexp.New(`^[\d.,]+\s|\s\(?[\d.,]+\)?$`)
 )
@@ -72,7 +76,7 @@ func (x *expedition) describe(l *lesson) string {
 		by = " by " + inputs[0]
 	}
 	verb := map[Kind]string{Search: "Search ", Filter: "Filter ", List: "List ", Detail: "Show "}[l.kind]
-	full := verb + subject + by
+	full := verb + cmp.Or(wordForList().ReplaceAllString(subject, ""), subject) + by
 	if l.field != nil {
 		if presets := x.presetsOf(l.field.sites[0]); len(presets) > 0 {
 			full += " (" + strings.Join(presets, ", ") + ")"
@@ -106,7 +110,7 @@ func (l *lesson) kindOfKey() string {
 
 // searchedAmong returns what a label such as "Search repos" names, or nothing.
 func searchedAmong(label string) string {
-	if first, rest, _ := strings.Cut(label, " "); verify.SaysSearch(first) {
+	if first, rest, _ := strings.Cut(label, " "); verify.SaysSearch(first) && !noSubject().MatchString(rest) {
 		return rest
 	}
 	return ""

@@ -285,3 +285,57 @@ func TestBadRequestsAreRefused(t *testing.T) {
 	}
 	require.Empty(t, shop.asked)
 }
+
+func TestRecordsAtTheTopOfASiteGiveOneSkillForEachKind(t *testing.T) {
+	t.Parallel()
+	const controls = `<form action="/"><table><tr><td>Sort</td><td><select name=sort><option>by the title of the book<option>by its author
+		</select></td></tr><tr><td>Group</td><td><select name=order><option>by the shelf it is on<option>by its author</select></td></tr></table></form>`
+	for route, c := range map[string]struct {
+		row   string
+		keyOf func(at int) string
+		asked map[string]string
+	}{
+		"/book{book}": {`<li><a href="/%s">%s</a><!-- %s -->`, func(at int) string { return fmt.Sprint("book", at+1) }, map[string]string{"book": "7"}},
+		"/{name}": {
+			`<li><a href="/%s"><div>%s</div> <div>%s</div></a>`, func(at int) string { return strings.Fields(books[at].Author)[0] },
+			map[string]string{"name": "Edda"},
+		},
+	} {
+		site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			rows := ""
+			for at, b := range books {
+				if rows += fmt.Sprintf(c.row, c.keyOf(at), b.Title, b.Shelf); r.URL.Path == "/"+c.keyOf(at) {
+					_, _ = fmt.Fprintf(w, `<!doctype html><title>%s</title><main><h1>%[1]s</h1><p>Written by %s.</p></main>`, b.Title, b.Author)
+					return
+				}
+			}
+			if r.URL.Path != "/" {
+				w.WriteHeader(http.StatusNotFound)
+				return
+			}
+			_, _ = fmt.Fprint(w, `<!doctype html><title>List of books</title><main><ul>`+rows+`</ul>`+controls+`</main>`)
+		}))
+		t.Cleanup(site.Close)
+		explorer, lib := newExplorer(t)
+		report, err := explorer.Explore(t.Context(), explore.Request{URL: site.URL, Pages: explore.DefaultPages})
+		require.NoError(t, err)
+		require.Len(t, report.Skills, 2, "%+v", report)
+		require.Contains(t, answerOf(t, lib, report, route, c.asked), "Edda Lund")
+		require.Contains(t, answerOf(t, lib, report, "/", nil), "Copper Kettle")
+	}
+}
+
+func TestALinkWhoseCommandIsFollowedByANameIsLeftAlone(t *testing.T) {
+	t.Parallel()
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if strings.Contains(r.URL.Path, "add-friend") {
+			t.Errorf("%s was sent", r.URL)
+		}
+		page(w, "Readers", `<ul><li><a href="/shop/add-friend/ines">Ines</a><li><a href="/shop/add-friend/oskar">Oskar</a></ul>`)
+	}))
+	t.Cleanup(site.Close)
+	explorer, _ := newExplorer(t)
+	report, err := explorer.Explore(t.Context(), explore.Request{URL: site.URL + "/shop/", Pages: explore.DefaultPages})
+	require.NoError(t, err)
+	require.Contains(t, fmt.Sprint(report.PassedOver), "add-friend")
+}

@@ -105,7 +105,13 @@ func addressMayWrite(address *url.URL) bool {
 	for _, p := range paramsOf(address) {
 		step.Query = append(step.Query, skill.Pair{Name: p.name, Value: template.Literal(p.value)})
 	}
-	return effects.StepMayWrite(step)
+	if effects.StepMayWrite(step) {
+		return true
+	}
+	// In /add-friend/mara the last word is what is acted on, though it reads like the name of a page.
+	folder := path.Dir(strings.TrimSuffix(address.EscapedPath(), "/"))
+	step.Path = template.Literal(folder) + "/${input.record}"
+	return len(words.Of(path.Base(folder))) > 1 && effects.StepMayWrite(step)
 }
 
 // admit takes a request from the budget, and waits for its turn.

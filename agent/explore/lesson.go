@@ -177,7 +177,7 @@ func (x *expedition) skillOf(ctx context.Context, l *lesson) (*skill.Skill, map[
 	proof := report.Skill.Local.Proof
 	lacksSecondValue := proof.Verdict == skill.Open && report.Unsettled != "" && !l.varies(taught, report.Unsettled)
 	if proof.Verdict != skill.Proven && !lacksSecondValue {
-		return nil, nil, skip(CodeUnproven, "%s", proof.Last())
+		return nil, nil, skip(CodeUnproven, "its proof is %s: %s", proof.Verdict, strings.Join(proof.Evidence, "; "))
 	}
 	if len(probe) == 0 {
 		return report.Skill, probe, nil

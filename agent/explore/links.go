@@ -47,6 +47,9 @@ func (x *expedition) followLinks(ctx context.Context, v *visit, links []verify.L
 		if isFile || strings.HasPrefix(link.Element.AttrOr("href", ""), "#") || link.Element.Is("[download]") {
 			continue
 		}
+		if originOf(l.URL) == x.gate.origin {
+			x.noteNumbers(l.URL)
+		}
 		place := placeOf(link.Element)
 		for _, p := range l.parts {
 			place += "/" + p.name
@@ -270,7 +273,10 @@ func (x *expedition) areOneKind(ctx context.Context, group []lead, varying []int
 		return !slices.ContainsFunc(group, func(l lead) bool { return !test(l) })
 	}
 	isTopLevel := len(first) == x.fixed+1 && first[last].name == ""
-	isBare := func(l lead) bool { return words.Squeeze(l.Element.Parent().Text()) == l.Label && l.from.depth == 0 }
+	// A link with several parts is a whole row, such as a name with its description and date.
+	isBare := func(l lead) bool {
+		return words.Squeeze(l.Element.Parent().Text()) == l.Label && l.from.depth == 0 && l.Element.Children().Length() < 2
+	}
 	// Links side by side under a record's address, with no row around each, are its tabs.
 	isUnderRecord := len(x.routeOf(group[0].URL)[:varying[0]].keys()) > 0
 	areAdjacent := group[0].Element.Parent().IsSelection(group[1].Element.Parent())
@@ -309,7 +315,9 @@ func (x *expedition) markKeys(group []lead, places []int, otherwise string) {
 	for _, l := range group {
 		for _, at := range places {
 			r, listing := x.routeOf(l.URL), x.routeOf(l.from.address)
-			if r[at].noun != "" {
+			// Among other names, "repo2" is a name too.
+			isOtherKind := func(other lead) bool { return x.routeOf(other.URL)[at].stem != r[at].stem }
+			if r[at].noun != "" && (r[at].stem == "" || !slices.ContainsFunc(group, isOtherKind)) {
 				continue
 			}
 			noun := r[at].name

@@ -16,6 +16,8 @@ type part struct {
 	name, value string
 	// noun is set if the part names a record or a choice, and says of what.
 	noun string
+	// stem is the word before the value in a segment such as "issue12".
+	stem string
 }
 
 // A route is an address, with the parts marked that vary between pages of one kind.
@@ -46,7 +48,7 @@ func (r route) spell(blank func(at int) string) string {
 	var segments, params []string
 	for i, p := range r {
 		if p.noun != "" {
-			p.value = blank(i)
+			p.value = p.stem + blank(i)
 		}
 		if p.name == "" {
 			segments = append(segments, p.value)
@@ -108,8 +110,33 @@ func (a *atlas) routeOf(address *url.URL) route {
 		if r[i].noun == "" && r[i].name == "" && i >= a.fixed && idPattern().MatchString(r[i].value) {
 			r[i].noun = cmp.Or(singular(r.lastWord(i)), "id")
 		}
+		if place, stem, number := a.numbered(r, i); len(a.numbers[place]) > 1 {
+			r[i] = part{value: number, noun: singular(stem), stem: stem}
+		}
 	}
 	return r
+}
+
+var numberedWord = lazyregexp.New(`^([a-zA-Z]{3,}[-_]?)(\d+)$`)
+
+// numbered takes apart a segment such as "issue12" that is not known to vary as a whole. place is the same for all
+// its numbers, and is empty for any other part.
+func (a *atlas) numbered(r route, at int) (place, stem, number string) {
+	found := numberedWord().FindStringSubmatch(r[at].value)
+	if found == nil || r[at].name != "" || r[at].noun != "" || at < a.fixed {
+		return "", "", ""
+	}
+	return r[:at].String() + "/" + found[1], found[1], found[2]
+}
+
+// noteNumbers lets a word that has been seen with two numbers, even on two pages, be known as a kind of record.
+func (a *atlas) noteNumbers(address *url.URL) {
+	r := a.routeOf(address)
+	for at := range r {
+		if place, _, number := a.numbered(r, at); place != "" && !slices.Contains(a.numbers[place], number) {
+			a.numbers[place] = append(a.numbers[place], number)
+		}
+	}
 }
 
 // distance counts the places in which two routes of one kind differ.

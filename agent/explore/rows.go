@@ -119,7 +119,12 @@ func rowsOf(run *goquery.Selection) rows {
 
 // areRecords tells a list from the columns of a layout, the paragraphs of a text and the facts of one record.
 func areRecords(run *goquery.Selection) bool {
-	if run.Find("h1, input[type=text], input[type=search], textarea").Length() > 0 {
+	if run.Find("h1, textarea, input[type=password], "+textBoxes).Length() > 0 {
+		return false
+	}
+	// Rows that are mostly menus, and lead nowhere, are a form's.
+	if menus := run.Find("select"); menus.Length() > 0 && run.Find("a[href]").Length() == 0 &&
+		2*len(extract.VisibleText(menus)) > len(extract.VisibleText(run)) {
 		return false
 	}
 	builds, labelled, linked := map[string]int{}, 0, 0

@@ -12,6 +12,7 @@ import (
 	"github.com/wayfare-market/wayfare/replay/guest"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/extract"
+	"github.com/wayfare-market/wayfare/skill/lexicon"
 )
 
 const maxRedirects = 5
@@ -104,8 +105,11 @@ func needsScripts(v *visit) bool {
 		content.Find("form, a[href]").Length() == 0 && len(extract.VisibleText(content)) < shellBytes
 }
 
+var signInWords = lexicon.Named("effects/sessions")
+
 func asksForLogin(v *visit) bool {
 	content := contentOf(v.doc)
-	hasPassword := len(v.lists) == 0 && content.Find("input[type=password]").Length() > 0
+	isTitledSo := signInWords.Has(lexicon.Prose(v.doc.HTML().Find("title").First().Text()))
+	hasPassword := (len(v.lists) == 0 || isTitledSo) && content.Find("input[type=password]").Length() > 0 && !v.doc.OnlyOffersSignIn()
 	return replay.Obstacle(extract.VisibleText(content), false, hasPassword) == replay.CodeLoginRequired
 }
