@@ -19,6 +19,17 @@ func taking(description string, parameters ...string) func(*skill.Skill) {
 	}
 }
 
+// byPickedMaker finds an item's maker in a list, and asks for that maker's goods.
+func byPickedMaker(s *skill.Skill) {
+	list := s.Steps[0]
+	list.Path, list.Query = "/detailed", nil
+	list.Bind = []skill.Binding{{Name: "maker", From: skill.Selector{
+		In: skill.JSON, Rows: "/*", Path: "/maker", Where: []skill.Match{{Path: "/name", Is: skill.Equals, Value: "${input.word}"}},
+	}}}
+	s.Steps[0].Query = []skill.Pair{{Name: "by", Value: "${bind.maker}"}}
+	s.Description, s.Steps = "List what an item's maker sells", []skill.Step{list, s.Steps[0]}
+}
+
 func TestSkillsWhoseProbesAgreeByChanceAreBothListed(t *testing.T) {
 	t.Parallel()
 	type probe = map[string]string
@@ -30,6 +41,7 @@ func TestSkillsWhoseProbesAgreeByChanceAreBothListed(t *testing.T) {
 	}{
 		"another parameter":           {taking("List what a maker sells", "by"), probe{"by": "Glimmer"}, false},
 		"another parameter, no trial": {taking("List what a maker sells", "by"), probe{"by": "Glimmer"}, true},
+		"a record picked by name":     {byPickedMaker, probe{"word": "brass lamp"}, true},
 		"a filter that drops no row":  {taking("Check a maker's range", "q", "by"), probe{"q": "brass", "by": "Glimmer"}, false},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/wayfare-market/wayfare/fit"
 	"github.com/wayfare-market/wayfare/replay"
@@ -38,6 +39,9 @@ func (k likeness) isCoincidence(ctx context.Context) bool {
 	if k.run(ctx, current, k.listed.Probe).Status != verify.Passed {
 		return false
 	}
+	if slices.ContainsFunc(required(current), k.picksRecordBy) {
+		return true
+	}
 	everAgreed := false
 	for _, inputs := range k.trials() {
 		ours, theirs := k.run(ctx, k.next, inputs), k.run(ctx, current, inputs)
@@ -59,6 +63,32 @@ func (k likeness) isCoincidence(ctx context.Context) bool {
 	}
 	// If no inputs could be sent through both, all that agreed was two answers to two different questions.
 	return !everAgreed && k.takesOtherInputs()
+}
+
+// picksRecordBy reports whether the submission never sends an input that the listed skill sends as a parameter. It finds
+// the record of that name in a list, and asks for the record in another way. The issues with the label "rope" may
+// be all that mention rope for every label, so no probe need tell the two apart.
+func (k likeness) picksRecordBy(in skill.Input) bool {
+	carries := func(p skill.Parameter) bool { return slices.Contains(inputsIn(p.Name+p.Value), in.Name) }
+	theirs := k.listed.Skill.Steps[len(k.listed.Skill.Steps)-1].Parameters()
+	at := slices.IndexFunc(theirs, carries)
+	if at < 0 || theirs[at].Place == skill.InPath {
+		return false
+	}
+	picks := false
+	for _, step := range k.next.Steps {
+		if slices.ContainsFunc(step.Parameters(), func(p skill.Parameter) bool {
+			return carries(p) || strings.EqualFold(p.Name, theirs[at].Name) && len(template.Refs(p.Value)) > 0
+		}) {
+			return false
+		}
+		for _, binding := range step.Bind {
+			picks = picks || slices.ContainsFunc(binding.From.Where, func(m skill.Match) bool {
+				return m.Is == skill.Equals && slices.Contains(inputsIn(m.Value), in.Name)
+			})
+		}
+	}
+	return picks
 }
 
 func findsNothing(v verify.Verdict) bool {
