@@ -79,8 +79,8 @@ func diagnose(doc *extract.Doc, symptom error) error {
 
 // diagnoseAnswer is diagnose for the page that should hold the answer. A sign-in box in the page's frame shows that
 // nobody is signed in, which is no fault if the skill is a guest's.
-func (x *run) diagnoseAnswer(doc *extract.Doc, symptom error) error {
-	if !x.skill.NeedsLogin() && !x.skill.UsesSavedCookies() && doc.OnlyOffersSignIn() && !IsChallenge(doc) {
+func diagnoseAnswer(x *run, doc *extract.Doc, symptom error) error {
+	if !x.skill.NeedsLogin() && !x.skill.UsesSavedCookies() && extract.OnlyOffersSignIn(doc) && !IsChallenge(doc) {
 		return symptom
 	}
 	return diagnose(doc, symptom)

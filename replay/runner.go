@@ -318,18 +318,18 @@ func (x *run) answer(ctx context.Context, doc *extract.Doc) (extract.Answer, err
 	answer, err := doc.Outcome(o, x.lookup(x.last().Step))
 	switch {
 	case errors.Is(err, extract.ErrOtherPage):
-		return answer, x.diagnoseAnswer(doc, cmp.Or(substituteIn(x, doc), err))
+		return answer, diagnoseAnswer(x, doc, cmp.Or(substituteIn(x, doc), err))
 	case err != nil:
-		return answer, x.diagnoseAnswer(doc, cmp.Or(noticeInTable(x, doc), err))
+		return answer, diagnoseAnswer(x, doc, cmp.Or(noticeInTable(x, doc), err))
 	case answer.Empty && x.wrote && len(o.From.Where) > 0:
 		return answer, fail(CodeNoMatch, "the site does not show what was written")
 	case answer.Empty && x.wrote && o.As == skill.AsData && o.From.Rows == "" && !extract.HasShape(answer.Value, o.Fields):
-		return answer, x.diagnoseAnswer(doc, errors.New("the answer to the write is blank, where it had fields"))
+		return answer, diagnoseAnswer(x, doc, errors.New("the answer to the write is blank, where it had fields"))
 	case o.As == skill.AsStatus && len(doc.Body) > 0 && doc.Format() == skill.HTML:
-		return answer, x.diagnoseAnswer(doc, errors.New("the response is a page, where there was none"))
+		return answer, diagnoseAnswer(x, doc, errors.New("the response is a page, where there was none"))
 	case answer.Empty || len(o.Fields) == 0 || o.As == skill.AsPage || o.As == skill.AsStatus:
 		// These results have no fields to check, so a login page, a challenge or an error would pass for one. Look for those.
-		return answer, x.diagnoseAnswer(doc, nil)
+		return answer, diagnoseAnswer(x, doc, nil)
 	default:
 		return answer, nil
 	}

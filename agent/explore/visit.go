@@ -110,6 +110,6 @@ var signInWords = lexicon.Named("effects/sessions")
 func asksForLogin(v *visit) bool {
 	content := contentOf(v.doc)
 	isTitledSo := signInWords.Has(lexicon.Prose(v.doc.HTML().Find("title").First().Text()))
-	hasPassword := (len(v.lists) == 0 || isTitledSo) && content.Find("input[type=password]").Length() > 0 && !v.doc.OnlyOffersSignIn()
+	hasPassword := (len(v.lists) == 0 || isTitledSo) && content.Find("input[type=password]").Length() > 0 && !extract.OnlyOffersSignIn(v.doc)
 	return replay.Obstacle(extract.VisibleText(content), false, hasPassword) == replay.CodeLoginRequired
 }

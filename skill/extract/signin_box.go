@@ -18,7 +18,7 @@ var (
 
 // OnlyOffersSignIn reports whether a page has a sign-in box in its frame, as some sites put on every page, while its
 // own content asks for no login.
-func (d *Doc) OnlyOffersSignIn() bool {
+func OnlyOffersSignIn(d *Doc) bool {
 	const password = "input[type=password]"
 	if d.Format() != skill.HTML || d.HTML().Find(password).Length() == 0 {
 		return false
