@@ -215,7 +215,7 @@ func emptyPageOf(t decode.Series, o skill.Outcome) *skill.EmptyPage {
 	empty := &skill.EmptyPage{Within: paths[0], Like: goquery.NodeName(block)}
 	for _, c := range t {
 		rows := c.Doc.HTML().Find(o.From.Rows)
-		others := c.Doc.LikeRows(*empty).NotSelection(rows).NotSelection(rows.Parents()).NotSelection(rows.Find(empty.Like))
+		others := extract.LikeRows(c.Doc, *empty).NotSelection(rows).NotSelection(rows.Parents()).NotSelection(rows.Find(empty.Like))
 		empty.Others = max(empty.Others, others.Length())
 	}
 	return empty

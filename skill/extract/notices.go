@@ -51,7 +51,7 @@ func (d *Doc) Gives(notice string, o skill.Outcome, inputs []string) bool {
 
 // LikeRows returns the elements that could be rows in another markup. A notice that nothing was found is none, although
 // it often stands in the rows' place and has their tag.
-func (d *Doc) LikeRows(empty skill.EmptyPage) *goquery.Selection {
+func LikeRows(d *Doc, empty skill.EmptyPage) *goquery.Selection {
 	within := d.HTML().Find(empty.Within)
 	return within.Find(empty.Like).NotNodes(noMatchNotices(within)...)
 }

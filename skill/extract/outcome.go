@@ -218,7 +218,7 @@ func (d *Doc) provesEmpty(empty *skill.EmptyPage) bool {
 	// A site may dress "Nothing found" as an error.
 	complaints := within.Find(`[role=alert], [class*="error"], [class*="danger"]`)
 	notices := complaints.FilterFunction(func(_ int, e *goquery.Selection) bool { return saysOnlyNoMatch(VisibleText(e)) })
-	likes := d.LikeRows(*empty).NotSelection(notices).NotSelection(notices.Find("*"))
+	likes := LikeRows(d, *empty).NotSelection(notices).NotSelection(notices.Find("*"))
 	return within.Length() > 0 && likes.Length() <= empty.Others && VisibleText(complaints.NotSelection(notices)) == ""
 }
 
