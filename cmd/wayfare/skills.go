@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
@@ -128,7 +127,7 @@ func fingerprintLines(p *skill.Product) []string {
 	if p == nil {
 		return nil
 	}
-	heading := strings.TrimSpace(cmp.Or(p.Name, "unnamed") + " " + p.Version)
+	heading := strings.TrimSpace(product.Label(*p) + " " + p.Version)
 	if product.CheckBreadth(*p) != nil {
 		heading = "none: these marks are too few to find another installation by"
 	} else if p.Prefix != "" {

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/skill/product"
 )
 
 func (g marketCommands) submissionsCommand() *cobra.Command {
@@ -79,7 +80,8 @@ func describeSubmission(s api.Submission) string {
 	}
 	if s.Listing != nil && s.Listing.Product != nil {
 		p := s.Listing.Product
-		lines = append(lines, fmt.Sprintf("It is filed under the product %s %q, and found for its other installations.", p.ID, p.Name))
+		lines = append(lines, fmt.Sprintf("It is filed under the product %s %q, and found for its other installations.",
+			p.ID, product.Label(p.Fingerprint())))
 	}
 	for _, caveat := range s.Caveats {
 		lines = append(lines, "Caveat: "+caveat)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/wayfare-market/wayfare/internal/lazyregexp"
+	"github.com/wayfare-market/wayfare/skill"
 )
 
 var (
@@ -131,4 +132,19 @@ func alignPaths(ours, theirs []string) (alignment, bool) {
 	prefix := func(folders []string) string { return strings.TrimSuffix("/"+strings.Join(folders, "/"), "/") }
 	ok := i < len(ours) && isPrefix(ours[:i]) && isPrefix(theirs[:j])
 	return alignment{[2]string{prefix(ours[:i]), prefix(theirs[:j])}, ours[i:]}, ok
+}
+
+// Files returns the paths of a fingerprint's scripts and styles below its prefix, the most telling first. It leaves out
+// those that are known to have lost a hash or a version, and usual ones if there are others.
+func Files(p skill.Product) []string {
+	files := slices.DeleteFunc(parseMarks(p.Marks).values(asset), func(file string) bool {
+		isStatic := path.Ext(file) == ".js" || path.Ext(file) == ".css"
+		return !isStatic || strings.Contains(file, "*") || !skill.IsPathPrefix(file)
+	})
+	rarityOfFile := func(file string) rarity { return rarityOf(segmentsOf(file)) }
+	slices.SortStableFunc(files, func(a, b string) int { return int(rarityOfFile(b) - rarityOfFile(a)) })
+	if firstUsual := slices.IndexFunc(files, func(file string) bool { return rarityOfFile(file) == usual }); firstUsual > 0 {
+		return files[:firstUsual]
+	}
+	return files
 }

@@ -102,3 +102,13 @@ func shareAWord(ours, theirs marks) bool {
 	}
 	return mentions(ours, theirs) || mentions(theirs, ours)
 }
+
+// SharesNothing reports whether what was seen has no sign of the fingerprint's product. That alone does not make it
+// Other: the page may be thin, or the owner's own.
+func SharesNothing(p skill.Product, seen Sighting) bool {
+	ours, theirs := parseMarks(p.Marks), parseMarks(seen.Marks)
+	shared := evidenceOf(ours, theirs)
+	isAsset := func(m mark) bool { return m.kind == asset }
+	return shared.total() == 0 && !shareAWord(ours, theirs) && !haveSameLayout(ours, theirs) &&
+		len(inBoth(slices.DeleteFunc(ours, isAsset), theirs)) == 0
+}

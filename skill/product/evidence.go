@@ -5,12 +5,15 @@ import "slices"
 // enough is the weight of evidence at which two installations are taken to run one product.
 const enough = 4
 
+// fewestFields is how many names of form fields weigh as much as one other mark.
+const fewestFields = 3
+
 // evidence weighs what two sets of marks have in common. Only a generator is enough alone. Each other sort is capped
 // below that, since one library, one proxy or one habit of naming could supply any amount of it.
-type evidence struct{ names, globals, markup, response, ids, assets, ordinary int }
+type evidence struct{ names, globals, markup, response, ids, fields, assets, ordinary int }
 
 func (e evidence) total() int {
-	return e.names + e.globals + e.markup + e.response + e.ids + e.assets + e.ordinary
+	return e.names + e.globals + e.markup + e.response + e.ids + e.fields + e.assets + e.ordinary
 }
 
 // strengthOf is the most evidence that any installation could give for the marks.
@@ -42,6 +45,10 @@ func evidenceOf(ours, theirs marks) evidence {
 		e.names, e.ordinary = enough-1, 0
 	case own(generator, named, title, brand) > 0:
 		e.names = enough - 2
+	}
+	// Two sites may embed one service's form, so fields only bear out a name or a file.
+	if e.names > 0 || e.assets > 0 || countAssets(aligned, plausible) > 0 {
+		e.fields = min(2, own(field)/fewestFields)
 	}
 	return e
 }

@@ -19,6 +19,7 @@ const (
 	cookie    kind = "cookie"
 	header    kind = "header"
 	id        kind = "id"
+	field     kind = "field" // the name of a form's field
 	asset     kind = "asset" // the path of a script or a style, below the installation's prefix
 	stack     kind = "stack" // the framework that built the whole page
 )
@@ -72,6 +73,10 @@ func (m mark) isOwn() bool {
 		return rarityOf(segmentsOf(m.value)) == rare
 	case named, brand, title, global, tag, meta, cookie, header, id:
 		return len(ownWords(m.value)) > 0 && !namesSharedThing(m.value)
+	case field:
+		// A sign before an ordinary word coins it too. One underscore is the habit of frameworks, as in _method.
+		hasSign := strings.HasPrefix(m.value, "@") || strings.HasPrefix(m.value, "__")
+		return (hasSign || len(ownWords(m.value)) > 0) && !namesSharedThing(m.value)
 	default:
 		return false
 	}

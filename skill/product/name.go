@@ -25,7 +25,7 @@ var (
 	// leadingName is the "Trac" of "Trac 1.6", and the "Drupal" of "Drupal 10 (https://www.drupal.org)".
 	leadingName = lazyregexp.New(`^[A-Za-z][\w.]*(?:-[A-Za-z]\w+)*(?: [A-Z][A-Za-z]+\b){0,2}`)
 	poweredBy   = lazyregexp.New(`(?i)\b(?:powered by|propulsé par|betrieben mit|bereitgestellt von|funciona con|` +
-		`desarrollado por|impulsado por|aangedreven door):?(?: (?:the )?|$)`)
+		`generated(?: in [\w. ]{1,24}?)? by|desarrollado por|impulsado por|aangedreven door):?(?: (?:the )?|$)`)
 	brandWord = lazyregexp.New(`[A-Za-z][A-Za-z\d]{3,}`)
 )
 
@@ -167,7 +167,7 @@ func (p *page) linkedMakers() (names []string) {
 		word := strings.ToLower(name)
 		if err != nil || u.Hostname() == p.URL.Hostname() || isOrdinary(word) || slices.Contains(names, name) ||
 			!slices.Contains(wordsOf(u.Hostname()+u.Path), word) || slices.Contains(wordsOf(p.URL.Hostname()), word) ||
-			link.Closest("article, [class*=markdown], [class*=comment]").Length() > 0 {
+			link.Closest(written).Length() > 0 {
 			continue
 		}
 		_, rest, _ := strings.Cut(scripts, name)
@@ -216,4 +216,29 @@ func nameInCode(ms marks) string {
 		return ""
 	}
 	return strings.ToUpper(words[0][:1]) + words[0][1:]
+}
+
+// Label returns what to call a product: its name, or else the mark that says most about it.
+func Label(p skill.Product) string {
+	if p.Name != "" {
+		return p.Name
+	}
+	all := parseMarks(p.Marks)
+	// The maker's word for the product tends to recur in its cookies, ids and files.
+	best, uses := "", map[string]int{}
+	for _, m := range all.where(mark.isOwn) {
+		for _, word := range words.SortedSet(ownWords(m.value)) {
+			if uses[word]++; uses[word] > max(1, uses[best]) {
+				best = word
+			}
+		}
+	}
+	if best == "" {
+		telling := append(all.where(mark.isOwn), all...)
+		if len(telling) == 0 {
+			return "unnamed"
+		}
+		best = string(telling[0].kind) + " " + telling[0].value
+	}
+	return "unnamed (" + best + ")"
 }

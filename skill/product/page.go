@@ -3,7 +3,6 @@ package product
 import (
 	"net/http"
 	"net/url"
-	"path"
 	"slices"
 	"strings"
 
@@ -19,8 +18,12 @@ import (
 // maxPerKind bounds the marks of one kind that are read from a page, and so the work of comparing them.
 const maxPerKind = 40
 
-// content selects the parts of a page that show what its users wrote, as opposed to the product's frame.
-const content = "article, table, li, dl, pre, code, blockquote, svg, textarea, [class*=markdown], [class*=comment]"
+const (
+	// written selects the texts of a page's users.
+	written = "article, [class*=markdown], [class*=comment]"
+	// content selects all that may show a site's data, as opposed to the product's frame.
+	content = written + ", table, li, dl, pre, code, blockquote, svg, textarea"
+)
 
 // A page is a response that is a whole HTML document.
 type page struct {
@@ -119,7 +122,9 @@ func (p *page) structure(prefix string) (found marks) {
 			m := mark{k, value}
 			return !skill.IsMark(m.String()) || k != asset && (looksGenerated(value) || k != stack && !m.isOwn() && !m.isPhrase())
 		})
-		values = words.SortedSet(values)
+		if values = words.SortedSet(values); k == field && len(values) < fewestFields {
+			return
+		}
 		for _, value := range values[:min(len(values), maxPerKind)] {
 			found = append(found, mark{k, value})
 		}
@@ -130,6 +135,7 @@ func (p *page) structure(prefix string) (found marks) {
 	add(tag, p.customElements())
 	add(meta, p.metaNames())
 	add(id, p.frameIDs())
+	add(field, p.fieldNames())
 	add(cookie, p.cookieNames())
 	add(header, p.headerNames())
 	return found
@@ -194,22 +200,14 @@ func (p *page) metaNames() (names []string) {
 	return names
 }
 
-// frameIDs leaves out the ids of headings, rows and the like, which are made from the site's data.
-func (p *page) frameIDs() (ids []string) {
-	const holders = "body, div, nav, header, footer, aside, main, section, form, dialog, script, template, link, button"
-	// An id that ends a link's address is a record's key.
-	keys := words.Set{}
-	for _, link := range p.dom.Find("a[href]").EachIter() {
-		if address, ok := p.ownPath(link.AttrOr("href", "")); ok {
-			keys[path.Base(address)] = true
+// fieldNames leaves out boxes to tick, which are often named after the records that they choose.
+func (p *page) fieldNames() (names []string) {
+	for _, element := range p.dom.Find("form").Find("input, select, textarea").Not("[type=checkbox]").EachIter() {
+		if element.Closest(written).Length() == 0 {
+			names = append(names, element.AttrOr("name", ""))
 		}
 	}
-	for _, element := range p.dom.Find("[id]").Filter(holders).EachIter() {
-		if name := element.AttrOr("id", ""); element.Closest(content).Length() == 0 && !strings.ContainsAny(name, "./@ ") && !keys[name] {
-			ids = append(ids, name)
-		}
-	}
-	return ids
+	return names
 }
 
 func (p *page) cookieNames() (names []string) {

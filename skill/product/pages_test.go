@@ -76,6 +76,17 @@ var applications = map[string]application{
 		head:  `<title>TITLE [Buildo]</title><script src="~/static/HASH/scripts/behavior.js"></script>`,
 		front: loginForm, deep: `<div id=side-panel></div><div id=build-history-page></div>`,
 	},
+	"plain forms, and a link to its makers": {
+		name: "Tallyho",
+		head: `<title>TITLE</title><link rel=stylesheet href="~/file/style.css"><script>function help() { open("help", "TallyhoHelp") }</script>`,
+		foot: `<nav><form><input name=@find><input name=@sort><input name=@page></form><a href="https://tallyho.example">Tallyho docs</a>` +
+			`<form method=post><input name=__user><input type=password name=__password><input name=__back></form></nav>`,
+	},
+	"a credit for making the page": {
+		name: "Ambrel", showsVersion: true,
+		head: `<title>TITLE</title><link rel=stylesheet href="~/skin.css"><script>window.ambrel = {}</script>`,
+		foot: `<footer>This page was generated in about 0.01s by Ambrel VERSION</footer>`,
+	},
 	"no name at all": {
 		headers: []string{"Set-Cookie: KBX_SID=HASH"},
 		head:    `<title>TITLE</title><script src="~/assets/js/swimlanes.js?HASH"></script><link rel=stylesheet href="~/assets/css/kanban.css">`,
@@ -119,6 +130,10 @@ var frameworks = map[string]application{
 		head: `<title>TITLE</title><meta name=generator content="Hugo 0.120.4"><link rel=stylesheet href="/css/style.css">`,
 		front: `<script>window.zibbleWidgetSettings = {}; window.$zibble = []; var s = document.createElement("script"); s.src = "https://cdn.zibble.example/w.js"</script>` +
 			`<button id=back-to-top></button><footer>Powered by Acmehost</footer>`,
+	},
+	"one service's form": {
+		head:  `<title>TITLE</title><link rel=stylesheet href=/style.css>`,
+		front: `<div id=zibble-box></div><form id=zibble-form><input name=zib_a><input name=zib_b><input name=zib_c><input name=zib_d><input name=zib_e><input name=zib_f></form>`,
 	},
 	"one subject": {
 		head:  `<title>Kayaks of TITLE</title><script src="/js/kayaks.js"></script><link rel=stylesheet href=/style.css>`,

@@ -179,6 +179,19 @@ func TestALinkToItsMakersNamesAProductWhoseCodeSaysSoToo(t *testing.T) {
 
 func TestARecordsKeyIsNoMark(t *testing.T) {
 	page := served(http.StatusOK, "https://one.example/", `<html><title>Links</title><div id=vellumo-frame>
-		<div id=QzlUxa></div><a href="/entry/QzlUxa">Permalink</a></div>`)
+		<div id=QzlUxa></div><a href="/entry/QzlUxa">Permalink</a>
+		<div id=note-wexbury></div><a href="?show=wexbury">Show</a><div id=ottoline data-key=ottoline></div>
+		<div class=card id=quince></div><div class=card id=medlar></div><div class=card id=damson></div>
+		<form><input type=checkbox name=sloe><input type=checkbox name=gage><input type=checkbox name=bullace></form></div>`)
 	require.Equal(t, []string{"id:vellumo-frame"}, product.See(page).Marks)
+}
+
+func TestAnUnnamedProductIsCalledAfterItsMarks(t *testing.T) {
+	for label, p := range map[string]skill.Product{
+		"Vellumo":                  {Name: "Vellumo", Marks: []string{"cookie:zorp"}},
+		"unnamed (kbx)":            *product.Propose(applications["no name at all"].frontPage(harbour)),
+		"unnamed (cookie zorp_id)": {Marks: []string{"asset:/app.js", "cookie:zorp_id"}},
+	} {
+		require.Equal(t, label, product.Label(p))
+	}
 }

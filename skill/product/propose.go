@@ -93,7 +93,8 @@ func (in installation) echoesData() func(mark) bool {
 	}
 	return func(m mark) bool {
 		return slices.ContainsFunc(ownWords(m.value), func(word string) bool {
-			isShown := m.kind == id && inText[word] || (m.kind == id || m.kind == cookie || m.kind == asset) && inTitle[word]
+			isShown := (m.kind == id || m.kind == field) && inText[word] ||
+				slices.Contains([]kind{id, field, cookie, asset}, m.kind) && inTitle[word]
 			return (inHost[word] || isShown) && !isName[word] && !isShared(word)
 		})
 	}
