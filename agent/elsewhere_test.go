@@ -352,3 +352,19 @@ func TestASkillPublishedForAnotherSiteHasNothingOfItsFirstAddress(t *testing.T) 
 		require.False(t, a.Library.Usages().Latest(s.ID).Published)
 	}
 }
+
+func TestAThinSiteWithNothingOfTheProductGetsNoInputOrLogin(t *testing.T) {
+	t.Parallel()
+	thin := newListener(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path != "/" {
+			http.NotFound(w, r)
+			return
+		}
+		writePage(w, "%s", "<!doctype html><title>Harbour works</title><p>Welcome")
+	})
+	a := newTraveller(t, notesSkill(t, newInstallation(t, "quillpad", "")), library.Source{})
+	a.saveLogin(thin.URL, "bo", "second-password")
+	require.Equal(t, run.CodeOtherProduct, a.runAt(thin.URL, replay.Call{}).Code)
+	require.NotRegexp(t, "tarragon|second-password", thin.all())
+	require.Equal(t, 1, strings.Count(thin.all(), "quillpad-core.js"), "the search is remembered")
+}

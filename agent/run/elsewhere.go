@@ -73,20 +73,55 @@ func (r *Runner) lookWithin(ctx context.Context, at travel.Base, from library.So
 	if last := r.library.Installations().LastLook(at); r.home.Within(last.At, age) {
 		return last.Seen, nil
 	}
-	settings, err := r.home.Settings()
+	fetcher, err := r.guest(from)
 	if err != nil {
 		return product.Sighting{}, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, lookTimeout)
 	defer cancel()
-	fetcher := guest.Fetcher{
-		Transport: guarded(from, settings.PrivateOrigins), UserAgent: replay.DefaultUserAgent, MaxBytes: maxLookBytes,
-	}
 	seen, err := look.At(ctx, fetcher, at.String()+"/")
 	if err == nil {
 		r.library.Installations().KeepLook(at, seen)
 	}
 	return seen, err
+}
+
+func (r *Runner) guest(from library.Source) (guest.Fetcher, error) {
+	settings, err := r.home.Settings()
+	if err != nil {
+		return guest.Fetcher{}, err
+	}
+	return guest.Fetcher{Transport: guarded(from, settings.PrivateOrigins), UserAgent: replay.DefaultUserAgent, MaxBytes: maxLookBytes}, nil
+}
+
+// A searched is how a look.Search ended, and when.
+type searched struct {
+	at           time.Time
+	foundNothing bool
+}
+
+// lacksProduct reports whether a site whose front page shows too little has nothing else of the product either.
+func (r *Runner) lacksProduct(ctx context.Context, entry library.Entry, wanted skill.Product, front product.Sighting) bool {
+	search, ok := look.SearchFor(wanted, entry.Skill, entry.Route.To.String(), front)
+	if !ok {
+		return false
+	}
+	if kept, ok := r.searches.Load(search.String()); ok {
+		if last := kept.(searched); r.home.Within(last.at, refusalLifetime) || !last.foundNothing && r.home.Within(last.at, lookLifetime) {
+			return last.foundNothing
+		}
+	}
+	fetcher, err := r.guest(entry.Source)
+	if err != nil {
+		return false // The run reports the settings.
+	}
+	brief, cancel := context.WithTimeout(ctx, lookTimeout)
+	defer cancel()
+	foundNothing := search.FindsNothing(brief, fetcher)
+	if ctx.Err() == nil {
+		r.searches.Store(search.String(), searched{r.home.Now(), foundNothing})
+	}
+	return foundNothing
 }
 
 // guarded returns nil, which is the default transport, for the user's own skill.
@@ -110,8 +145,13 @@ func (r *Runner) Refusal(ctx context.Context, entry library.Entry) *replay.Resul
 	}
 	wanted, to := *fingerprint, entry.Route.To
 	seen, err := r.Look(ctx, to, entry.Source)
-	if err == nil && product.Compare(wanted, seen) == product.Other {
+	showsOther := func() bool {
+		return err == nil && (product.Compare(wanted, seen) == product.Other || r.lacksProduct(ctx, entry, wanted, seen))
+	}
+	isOther := showsOther()
+	if isOther {
 		seen, err = r.lookWithin(ctx, to, entry.Source, refusalLifetime)
+		isOther = showsOther()
 	}
 	refusal := &replay.Result{Status: replay.Failed, Via: replay.ViaHTTP}
 	switch {
@@ -120,7 +160,7 @@ func (r *Runner) Refusal(ctx context.Context, entry library.Entry) *replay.Resul
 	case err != nil:
 		refusal.Code, refusal.Next = replay.CodeUnreachable, replay.CodeUnreachable.Next()
 		refusal.Reason = fmt.Sprintf("%s could not be looked at as a guest: %v", to, neterr.Plain(err))
-	case product.Compare(wanted, seen) == product.Other:
+	case isOther:
 		refusal.Code = CodeOtherProduct
 		refusal.Reason = fmt.Sprintf("the skill is for %s, and %s shows %s, so no input or login was sent",
 			cmp.Or(wanted.Name, "the software of "+entry.Route.From.String()), to, cmp.Or(seen.Name, "other software"))

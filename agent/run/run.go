@@ -59,6 +59,8 @@ type Runner struct {
 	savings *savings.Tally
 	// silentHomes holds when each travel.Base last failed a look, so that a batch waits for it only once.
 	silentHomes sync.Map
+	// searches holds how each look.Search last ended, so that a batch makes it only once.
+	searches sync.Map
 }
 
 // New returns a Runner.

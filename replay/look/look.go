@@ -21,11 +21,19 @@ const maxRequests = 6
 // fetcher's Follows allows them: a sign-in service on another host is another product. It fails only if the first
 // request gets no response.
 func At(ctx context.Context, fetcher guest.Fetcher, address string) (product.Sighting, error) {
+	doc, err := follow(ctx, fetcher, address)
+	if err != nil {
+		return product.Sighting{}, err
+	}
+	return product.See(doc), nil
+}
+
+func follow(ctx context.Context, fetcher guest.Fetcher, address string) (*extract.Doc, error) {
 	allows := fetcher.Follows
 	fetcher.Follows = func(_, _ *url.URL) bool { return false }
 	doc, err := fetcher.Fetch(ctx, address)
 	if err != nil {
-		return product.Sighting{}, fmt.Errorf("look at the site as a guest: %w", err)
+		return nil, fmt.Errorf("look at the site as a guest: %w", err)
 	}
 	for range maxRequests - 1 {
 		next, ok := onward(doc)
@@ -42,7 +50,7 @@ func At(ctx context.Context, fetcher guest.Fetcher, address string) (product.Sig
 		}
 		doc = following
 	}
-	return product.See(doc), nil
+	return doc, nil
 }
 
 // staysOnHost allows another origin only for the step from http to https.
