@@ -166,3 +166,15 @@ func TestAChallengeIsReportedAndNotActedOn(t *testing.T) {
 	require.Zero(t, site.count("/answered"))
 	require.NoDirExists(t, a.Home.Dir+"/skills")
 }
+
+func TestASignInBoxBesideThePagesContentIsNoWall(t *testing.T) {
+	t.Parallel()
+	a, site := browsingAgent(t), newPageSite(t)
+	const box = `<nav><form method=post><input name=user><input type=password name=pass><button>Log in</button></form></nav>`
+	site.page("/open", box+"<main>Three cranes are in service.</main>")
+	site.page("/closed", box+"<main>You are not allowed to view this page.</main>")
+	page := readPage(t, a, teach.PageRequest{URL: site.url + "/open"})
+	require.Empty(t, page.Wall)
+	page.act("goto", "", site.url+"/closed")
+	require.Equal(t, replay.CodeLoginRequired, page.Wall)
+}

@@ -65,7 +65,7 @@ func (w *Worker) learnUnattended(ctx context.Context, space *workspace) error {
 
 // fillIn types the inputs that the address does not hold, and submits them.
 func (w *Worker) fillIn(ctx context.Context, p *teach.Session) error {
-	if wall := browser.WallOf(p.View); wall != "" {
+	if wall := browser.GuestWallOf(p.View); wall != "" {
 		return fmt.Errorf("the site shows a wall (%s)", wall)
 	}
 	names := slices.DeleteFunc(slices.Sorted(maps.Keys(p.Request.Inputs)), capture.Step{Value: p.Request.URL}.Uses)

@@ -81,6 +81,12 @@ func WallOf(view capture.View) replay.Code {
 	return code
 }
 
+// GuestWallOf is WallOf for somebody who may not need to be signed in: a sign-in box beside the content is no wall.
+func GuestWallOf(view capture.View) replay.Code {
+	view.Password = view.Password && (!view.OnlyOffersSignIn || view.Status >= http.StatusBadRequest)
+	return WallOf(view)
+}
+
 // TaskDone turns what the tab has done into steps that work for any inputs. It keeps only the start page if the task
 // may have written, or if a step holds a secret.
 func (t *Tab) TaskDone(recording trace.Recording, intent, answer string) library.Task {

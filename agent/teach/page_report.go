@@ -81,7 +81,7 @@ func (p *Session) Page(offset int) Page { return p.withSnapshot(p.news(offset ==
 func (p *Session) news(listsTabs bool) Page {
 	const maxURL, maxTitle, maxMessage = 1000, 200, 1000
 	mask := p.Masking()
-	page := Page{Session: p.ID, Notice: pageNotice, URL: p.View.URL, Title: p.View.Title, Wall: browser.WallOf(p.View)}
+	page := Page{Session: p.ID, Notice: pageNotice, URL: p.View.URL, Title: p.View.Title, Wall: browser.GuestWallOf(p.View)}
 	tabs := p.Capture.Tabs()
 	active := max(0, slices.IndexFunc(tabs, func(t capture.Tab) bool { return t.Active }))
 	if d, isOpen := p.Capture.Dialog(); isOpen {

@@ -7,10 +7,14 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 
 	"github.com/go-rod/rod"
+
+	"github.com/wayfare-market/wayfare/skill/extract"
 )
 
 var (
@@ -49,6 +53,8 @@ type View struct {
 	EmptyFields int
 	// Password and Captcha say that the tab shows such a field.
 	Password, Captcha bool
+	// OnlyOffersSignIn says that the password field is in a box beside content that asks for no login.
+	OnlyOffersSignIn bool
 }
 
 // A Field is a control that holds a value.
@@ -119,7 +125,9 @@ func (v *viewer) view(f *frame, path []string) (View, error) {
 	}
 	var seen struct {
 		View
-		Next   int
+		Next int
+		// Markup is set if the page shows a password field. It may hold secrets, so it is no part of the view.
+		Markup string
 		Values map[string]string
 		Frames []struct {
 			Line int
@@ -140,6 +148,10 @@ func (v *viewer) view(f *frame, path []string) (View, error) {
 	if err := s.guardFields(f, seen.Values); err != nil {
 		return View{}, err
 	}
+	if address, err := url.Parse(seen.URL); err == nil && seen.Markup != "" {
+		header := http.Header{"Content-Type": {"text/html; charset=utf-8"}}
+		seen.OnlyOffersSignIn = extract.OnlyOffersSignIn(extract.NewDoc(address, http.StatusOK, header, []byte(seen.Markup)))
+	}
 	added := 0
 	for _, held := range seen.Frames {
 		if v.room--; v.room < 0 {
@@ -152,6 +164,7 @@ func (v *viewer) view(f *frame, path []string) (View, error) {
 		}
 		lines := slices.Concat([]string{frameTag(inner.URL)}, inner.Lines, []string{"</frame>"})
 		seen.Lines, added = slices.Insert(seen.Lines, held.Line+added, lines...), added+len(lines)
+		seen.OnlyOffersSignIn = seen.OnlyOffersSignIn && !inner.Password
 		seen.Password, seen.EmptyFields = seen.Password || inner.Password, seen.EmptyFields+inner.EmptyFields
 	}
 	return seen.View, nil

@@ -158,9 +158,10 @@
 	const status = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType('navigation'))[0]?.responseStatus;
 	/** @type {(selector: string) => boolean} */
 	const shown = (selector) => [...document.querySelectorAll(selector)].some((e) => e.checkVisibility({visibilityProperty: true}));
+	const password = shown('input[type=password]'), markup = password ? document.documentElement.outerHTML : '';
 	return {
 		...view, next, status, url: location.href, title: document.title, document: performance.timeOrigin,
-		password: shown('input[type=password]'),
+		password, markup: markup.length > maxText ? '' : markup,
 		captcha: shown('[class*=captcha]:not(.grecaptcha-badge, .grecaptcha-badge *), [id*=captcha], .cf-turnstile'),
 	};
 })
