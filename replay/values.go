@@ -120,7 +120,7 @@ func (x *run) bind(ctx context.Context, doc *extract.Doc, prepared preparedStep,
 	case binding.Each:
 		return listOf(found), nil
 	case len(found) == 0 && binding.From.Rows != "":
-		return "", diagnose(doc, fail(CodeNoMatch, "%s has no row that gives %s for these inputs", label(step), binding.Name))
+		return "", diagnoseAnswer(x, doc, fail(CodeNoMatch, "%s has no row that gives %s for these inputs", label(step), binding.Name))
 	case len(found) == 0:
 		return "", diagnose(doc, fmt.Errorf("%s no longer gives %s", label(step), binding.Name))
 	case hasChosen && slices.ContainsFunc(found, func(f extract.Found) bool { return f.Value == chosen }):

@@ -140,6 +140,11 @@ func (x *expedition) follow(ctx context.Context, l lead) *visit {
 		x.passOver(kind, err)
 		return nil
 	}
+	if x.leadsBack(l, v) {
+		x.failures[kind] = samples
+		x.passOver(kind, skip(CodeMayWrite, "it only leads back, as a link that changes a setting does"))
+		return nil
+	}
 	if v.from == nil && !v.surveyed {
 		v.from, v.label, v.depth = l.from, l.Label, l.from.depth+1
 	}

@@ -19,14 +19,13 @@ import (
 const (
 	maxPhraseBytes = 50
 	maxFieldLabels = 6
+	fieldsFollow   = ", with "
 )
 
 var (
 	titleSeparator = lazyregexp.New(`\s[-–—|·•»/]\s|:\s|[\[\]()]`)
-	// After the verb, "List of issues" needs only its last word.
-	wordForList = lazyregexp.New(`(?i)^list of (all )?`)
 	// A box that says "Search text" or "Search by tag" does not say what it finds.
-	noSubject = lazyregexp.New(`(?i)^(text|here|keywords?|terms?|query|for|all|everything|by .*)$`)
+	noSubject = lazyregexp.New(`(?i)^(text|here|keywords?|terms?|string|words?|query|for|all|everything|by .*)$`)
 	// A count beside a label, as in "Issues 12", is data.
 	counts = lazyregexp.New(`^[\d.,]+\s|\s\(?[\d.,]+\)?$`)
 )
@@ -57,13 +56,16 @@ func singular(noun string) string {
 
 // describe says what a lesson's skill does. A phrase of the site's is used only if every example has it, and it holds
 // no input, so that it is about the kind of page and not about one record.
-func (x *expedition) describe(l *lesson) string {
+func (x *expedition) describe(l *lesson) (string, error) {
 	var inputs []string
 	names := l.inputNames()
 	for _, at := range l.route.keys() {
 		inputs = append(inputs, strings.ReplaceAll(names[at], "_", " "))
 	}
 	subject, by := x.topicOf(l), ""
+	if subject == "" {
+		return "", skip(CodeUnclear, "the site's words do not say what it lists")
+	}
 	if l.field != nil && l.field.label != "" && !verify.SaysSearch(l.field.label) && l.kind == Filter {
 		inputs[len(inputs)-1] = l.field.label
 	}
@@ -76,19 +78,52 @@ func (x *expedition) describe(l *lesson) string {
 		by = " by " + inputs[0]
 	}
 	verb := map[Kind]string{Search: "Search ", Filter: "Filter ", List: "List ", Detail: "Show "}[l.kind]
-	full := verb + cmp.Or(wordForList().ReplaceAllString(subject, ""), subject) + by
+	full := verb + subject + by
 	if l.field != nil {
 		if presets := x.presetsOf(l.field.sites[0]); len(presets) > 0 {
 			full += " (" + strings.Join(presets, ", ") + ")"
 		}
 	}
 	for _, p := range l.route {
-		if l.kind == List && p.name != "" && p.noun == "" {
+		if l.kind == List && p.name != "" && p.noun == "" && !arranges(p) {
 			full += " (" + tidy(p.name) + ": " + tidy(p.value) + ")"
 		}
 	}
-	labels := l.common(func(e example) []string { return e.doc.Content().Find("th, dt:not(:has(a))").Map(labelOf) })
-	withLabels := full + ", with " + strings.Join(labels[:min(len(labels), maxFieldLabels)], ", ")
+	return x.apartFromOthers(l, full)
+}
+
+// apartFromOthers adds a word of the address to a description that another skill has, since a caller chooses by it.
+func (x *expedition) apartFromOthers(l *lesson, description string) (string, error) {
+	at := slices.IndexFunc(x.report.Skills, func(f Found) bool {
+		task, _, _ := strings.Cut(f.Description, fieldsFollow)
+		return strings.EqualFold(task, description)
+	})
+	if at < 0 {
+		return description, nil
+	}
+	other := x.report.Skills[at]
+	if same, different := l.compare(x.answered[other.ID]); l.kind == Detail && same+different > 0 {
+		return "", skip(CodeDuplicate, "it is another view of the records that %s shows", other.ID)
+	}
+	for _, p := range slices.Backward(l.route[x.fixed:]) {
+		word := strings.Join(words.Of(p.value), " ")
+		if p.noun == "" && hasLetters(word) && !words.HasDigit(word) && !words.Holds(other.Route, p.value) && !words.Holds(description, word) {
+			return x.apartFromOthers(l, description+" ("+word+")")
+		}
+	}
+	return "", skip(CodeDuplicate, "nothing in its words tells it from %s", other.ID)
+}
+
+// withFields adds to a description the names of the columns or facts that the skill's result has.
+func (l *lesson) withFields(full string, result []byte) string {
+	labels := l.common(func(e example) []string {
+		return e.doc.Content().Find("th:not([colspan]), th[scope=col], dt:not(:has(a))").Map(labelOf)
+	})
+	has := words.NewSet(string(result))
+	labels = slices.DeleteFunc(labels, func(label string) bool {
+		return slices.ContainsFunc(words.InText(label), func(word string) bool { return !has[word] })
+	})
+	withLabels := full + fieldsFollow + strings.Join(labels[:min(len(labels), maxFieldLabels)], ", ")
 	// A column such as "Order date" could make the whole read as a command.
 	if len(labels) > 0 && !learn.AsksToWrite(withLabels) {
 		return withLabels
@@ -116,7 +151,7 @@ func searchedAmong(label string) string {
 	return ""
 }
 
-// topicOf names what the pages show.
+// topicOf names what the pages show, or is empty if nothing does.
 func (x *expedition) topicOf(l *lesson) string {
 	word := strings.Join(words.Of(l.route[x.fixed:].lastWord(len(l.route)-x.fixed)), " ")
 	keys := l.route.keys()
@@ -125,12 +160,8 @@ func (x *expedition) topicOf(l *lesson) string {
 		listedAs := l.common(func(e example) []string { return x.namesOf(e.from) })
 		switch {
 		case noun != "name" && noun != "id":
-			// /commit/1 and /src/commit/1 are two views of one thing.
-			if at := keys[len(keys)-1] - 1; at > x.fixed && l.route[at].noun == "" && l.route[at-1].noun == "" && len(keys) > 1 {
-				return "one " + strings.Join(words.Of(noun), " ") + " (" + tidy(l.route[at-1].value) + ")"
-			}
 			return "one " + strings.Join(words.Of(noun), " ")
-		case len(listedAs) > 0:
+		case len(listedAs) > 0 && !slices.ContainsFunc(l.examples, func(e example) bool { return slices.Contains(x.namesOf(e.visit), listedAs[0]) }):
 			return "one page of " + listedAs[0]
 		}
 		return "one page"
@@ -146,22 +177,37 @@ func (x *expedition) topicOf(l *lesson) string {
 		}
 		return slices.Concat(x.namesOf(e.visit), []string{e.label})
 	})
-	phrases = slices.DeleteFunc(phrases, verify.SaysSearch)
-	if verify.SaysSearch(word) || strings.Contains(l.route.path().String(), ".") {
+	overRows := l.common(func(e example) []string { return []string{headingOver(e.rows.elements)} })
+	overRows = slices.DeleteFunc(overRows, emptyPlurals.In)
+	phrases = slices.DeleteFunc(append(phrases, overRows...), verify.SaysSearch)
+	for i := range phrases {
+		phrases[i] = withoutWordForList(phrases[i])
+	}
+	if verify.SaysSearch(word) || words.HasDigit(word) || strings.Contains(l.route.path().String(), ".") {
 		word = ""
 	}
-	if at := slices.IndexFunc(phrases, func(p string) bool { return word != "" && extract.Mentions(p, word) }); at >= 0 {
+	if at := slices.IndexFunc(phrases, func(p string) bool { return word != "" && extract.Mentions(p, singular(word)) }); at >= 0 {
 		return phrases[at]
 	}
 	switch {
-	case len(phrases) > 0 && word != "":
+	case len(phrases) > 0 && word != "" && (singular(word) != word || !slices.Contains(overRows, phrases[0])):
 		return word + " (" + phrases[0] + ")"
 	case len(phrases) > 0:
 		return phrases[0]
-	case l.kind == Search:
-		return cmp.Or(word, "the site")
+	case word != "":
+		return word
 	}
-	return cmp.Or(word, "the entries")
+	counted := ""
+	if plain := x.plainListAt(l.examples[0].address); plain != nil {
+		counted = countedNoun(plain)
+	}
+	switch {
+	case l.kind == Search:
+		return cmp.Or(counted, "the site")
+	case len(l.route.path()) <= x.fixed:
+		return cmp.Or(counted, "the front page's entries")
+	}
+	return counted
 }
 
 // namesOf returns a page's heading and the parts of its title, without the site's name.

@@ -67,6 +67,8 @@ type expedition struct {
 	browsed int
 	// taken has the id of the skill for each set of requests and results, so that none is installed twice.
 	taken map[string]string
+	// answered has what each installed skill's pages showed, by its id and their inputs.
+	answered map[string]map[string]string
 }
 
 // Explore installs each skill as soon as it is proved. If the site or the caller stops it, that is no error: the
@@ -86,7 +88,7 @@ func (e *Explorer) Explore(ctx context.Context, r Request) (Report, error) {
 	}
 	paced := &skill.Skill{Site: site, Steps: []skill.Step{{Origin: originOf(start)}}}
 	x := &expedition{
-		Request: r, library: e.library, taken: map[string]string{},
+		Request: r, library: e.library, taken: map[string]string{}, answered: map[string]map[string]string{},
 		gate:   newGate(start, r.Pages, func(ctx context.Context) error { return e.pacer.Wait(ctx, paced, settings) }),
 		report: Report{URL: start.String(), Skills: []Found{}, PassedOver: []PassedOver{}},
 	}

@@ -296,9 +296,9 @@ func TestRecordsAtTheTopOfASiteGiveOneSkillForEachKind(t *testing.T) {
 		asked map[string]string
 	}{
 		"/book{book}": {`<li><a href="/%s">%s</a><!-- %s -->`, func(at int) string { return fmt.Sprint("book", at+1) }, map[string]string{"book": "7"}},
-		"/{name}": {
+		"/{book}": {
 			`<li><a href="/%s"><div>%s</div> <div>%s</div></a>`, func(at int) string { return strings.Fields(books[at].Author)[0] },
-			map[string]string{"name": "Edda"},
+			map[string]string{"book": "Edda"},
 		},
 	} {
 		site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

@@ -11,6 +11,7 @@ import (
 	"github.com/PuerkitoBio/goquery"
 
 	"github.com/wayfare-market/wayfare/internal/words"
+	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/extract"
 	"github.com/wayfare-market/wayfare/verify"
 )
@@ -51,7 +52,8 @@ func (x *expedition) noteFields(v *visit, forms []verify.SearchForm) {
 		default:
 			for _, control := range form.Find(textBoxes + ", select:not([multiple])").Filter("[name]:not([disabled])").EachIter() {
 				f := field{name: control.AttrOr("name", ""), label: fieldLabel(v.doc, control), isMenu: control.Is("select")}
-				if !arranges(part{name: f.name}) {
+				// A box that comes filled with a number sets a size or a position.
+				if !arranges(part{name: f.name}) && !skill.IsNumeral(control.AttrOr("value", "")) {
 					x.addField(f, fieldSite{page: v, action: forms[at].Action, form: form, control: control})
 				}
 			}
@@ -101,6 +103,9 @@ func fieldLabel(doc *extract.Doc, control *goquery.Selection) string {
 	label := control.Closest("label")
 	if id := control.AttrOr("id", ""); id != "" && label.Length() == 0 {
 		label = doc.HTML().Find("label").FilterFunction(func(_ int, l *goquery.Selection) bool { return l.AttrOr("for", "") == id })
+	}
+	if cell := control.Closest("td"); label.Length() == 0 {
+		label = cell.PrevFiltered("th")
 	}
 	label = label.First().Clone()
 	label.Find("select").Remove()

@@ -2,15 +2,12 @@ package explore
 
 import (
 	"context"
-	"fmt"
 	"maps"
-	"slices"
 
 	"github.com/wayfare-market/wayfare/agent/library"
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/sharing"
-	"github.com/wayfare-market/wayfare/skill/template"
 )
 
 // learn takes a lesson to an installed skill, or reports why not. prepare gives it its examples and their answers.
@@ -25,6 +22,9 @@ func (x *expedition) learn(ctx context.Context, l *lesson, prepare func(context.
 	if isKnown && !isBroken && l.kind != "" {
 		x.note(l, earlier.Skill, x.library.Task(earlier.Skill.ID).Probe, false)
 		return nil
+	}
+	if err == nil {
+		err = x.checkIsNew(l)
 	}
 	var s *skill.Skill
 	var probe map[string]string
@@ -103,19 +103,6 @@ func (x *expedition) note(l *lesson, s *skill.Skill, probe map[string]string, is
 	for _, v := range sharing.Unsettled(s) {
 		found.Unsettled = words.SortedSet(append(found.Unsettled, v.Label))
 	}
+	x.answered[s.ID] = l.answersByInputs()
 	x.report.Skills, x.taken[signatureOf(s)] = append(x.report.Skills, found), s.ID
-}
-
-// signatureOf is the same for two skills that ask one address, with inputs in the same places, for one kind of result.
-func signatureOf(s *skill.Skill) string {
-	last := s.Steps[len(s.Steps)-1]
-	var varied []string
-	for _, pair := range last.Query {
-		isRequired := func(name string) bool { in, _ := s.Input(name); return in.Required }
-		if template.Uses(pair.Value, template.Bind) || slices.ContainsFunc(skill.Step{Path: pair.Value}.Uses(template.Input), isRequired) {
-			varied = append(varied, pair.Name)
-		}
-	}
-	path := template.Rewrite(last.Path, func(template.Ref) string { return "*" })
-	return fmt.Sprint(path, words.SortedSet(varied), s.Outcome.As, s.Outcome.From.Rows, len(s.Outcome.From.Where), s.Outcome.Fields)
 }

@@ -42,6 +42,8 @@ type example struct {
 	*visit
 	route  route
 	answer string
+	// rows hold the answer, unless the page is one record's.
+	rows rows
 }
 
 // inputNames returns a name for each part of the route that varies, by its place.
@@ -150,7 +152,11 @@ func (x *expedition) skillOf(ctx context.Context, l *lesson) (*skill.Skill, map[
 	for _, e := range slices.Backward(taught) {
 		recordings = append(recordings, l.recordingOf(e))
 	}
-	learned, err := learn.Learn(recordings, x.describe(l))
+	description, err := x.describe(l)
+	if err != nil {
+		return nil, nil, err
+	}
+	learned, err := learn.Learn(recordings, description)
 	if err != nil {
 		return nil, nil, skip(CodeUnproven, "it could not be learned: %v", err)
 	}
@@ -169,8 +175,13 @@ func (x *expedition) skillOf(ctx context.Context, l *lesson) (*skill.Skill, map[
 	runner := replay.Runner{
 		Transport: passage{gate: x.gate, forData: check.drawn}, SendsControls: true, Timeout: time.Minute + x.gate.slowness(),
 	}
+	var firstResult []byte
 	run := func(ctx context.Context, s *skill.Skill, inputs map[string]string) replay.Result {
-		return runner.Run(ctx, s, replay.Call{Inputs: inputs})
+		result := runner.Run(ctx, s, replay.Call{Inputs: inputs})
+		if firstResult == nil {
+			firstResult = result.Result
+		}
+		return result
 	}
 	report := prove.Read(ctx, run, s, prove.Example{Inputs: probe, Recordings: recordings})
 	// A site may have one owner for all its records. That input then has no second value, and the others are proved.
@@ -179,6 +190,7 @@ func (x *expedition) skillOf(ctx context.Context, l *lesson) (*skill.Skill, map[
 	if proof.Verdict != skill.Proven && !lacksSecondValue {
 		return nil, nil, skip(CodeUnproven, "its proof is %s: %s", proof.Verdict, strings.Join(proof.Evidence, "; "))
 	}
+	report.Skill.Description = l.withFields(description, firstResult)
 	if len(probe) == 0 {
 		return report.Skill, probe, nil
 	}

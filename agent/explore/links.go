@@ -1,11 +1,11 @@
 package explore
 
 import (
-	"cmp"
 	"context"
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/learn/decode"
@@ -44,7 +44,7 @@ func (x *expedition) followLinks(ctx context.Context, v *visit, links []verify.L
 		address.Fragment, address.RawFragment, link.URL = "", "", &address
 		l := lead{Link: link, from: v, parts: partsOf(link.URL)}
 		isFile := fileExtensions[strings.ToLower(strings.TrimPrefix(path.Ext(address.Path), "."))]
-		if isFile || strings.HasPrefix(link.Element.AttrOr("href", ""), "#") || link.Element.Is("[download]") {
+		if isFile || strings.HasPrefix(link.Element.AttrOr("href", ""), "#") || isDownload(link) {
 			continue
 		}
 		if originOf(l.URL) == x.gate.origin {
@@ -59,6 +59,7 @@ func (x *expedition) followLinks(ctx context.Context, v *visit, links []verify.L
 		}
 		groups[place] = append(groups[place], l)
 	}
+	x.markSharedValues(v, links)
 	before := len(x.queue)
 	for _, place := range places {
 		x.followGroup(ctx, groups[place])
@@ -66,6 +67,10 @@ func (x *expedition) followLinks(ctx context.Context, v *visit, links []verify.L
 	for i := before; i < len(x.queue); i++ {
 		x.dropOtherChoices(&x.queue[i])
 	}
+}
+
+func isDownload(link verify.Link) bool {
+	return link.Element.Is("[download]") || strings.HasPrefix(words.Fold(link.Label), "download ")
 }
 
 // dropOtherChoices leaves a filter's link with its own choice alone, so that filters are never combined.
@@ -105,6 +110,10 @@ func (x *expedition) followGroup(ctx context.Context, all []lead) {
 	varying := varyingPlaces(group)
 	if len(varying) == 0 {
 		x.followLone(ctx, group[0], inMenu)
+		return
+	}
+	if isRowOfNumbers(group, varying) {
+		x.passOverLink(group[0], varying, errTrap)
 		return
 	}
 	if err := checkNamesRecords(group, varying); err != nil {
@@ -154,6 +163,9 @@ func varyingPlaces(group []lead) (places []int) {
 // checkNamesRecords knows links that act on a record in any language: they have one label, or only a sign such as ✕,
 // or they follow the record's own link with a word that they all share.
 func checkNamesRecords(group []lead, varying []int) error {
+	if isPermalink(group[0]) && isPermalink(group[1]) {
+		return nil
+	}
 	labels, shared := words.Set{}, map[string]int{}
 	for _, l := range group {
 		names := hasLetters(l.Label) || slices.ContainsFunc(varying, func(at int) bool {
@@ -180,6 +192,10 @@ func checkNamesRecords(group []lead, varying []int) error {
 	return nil
 }
 
+func isPermalink(l lead) bool {
+	return l.Element.Is("[rel~=bookmark]") || words.Holds(l.Label, "permalink")
+}
+
 // followLone takes a link that has no like beside it.
 func (x *expedition) followLone(ctx context.Context, l lead, inMenu bool) {
 	r := x.routeOf(l.URL)
@@ -193,8 +209,8 @@ func (x *expedition) followLone(ctx context.Context, l lead, inMenu bool) {
 	switch {
 	case err != nil:
 	case namesItself:
-	case !hasLetters(l.Label):
-		// A logo or an icon. If it leads to a page, so does some link with words.
+	case !hasLetters(l.Label) || isIcon(l) && l.Element.Closest(furniture).Length() == 0:
+		// A logo, or an icon that may be a switch. If it leads to a page, so does some link with words.
 		return
 	case params > 1 && l.URL.Path == l.from.doc.URL.Path:
 		err = errTrap
@@ -230,6 +246,8 @@ func (x *expedition) checkLead(ctx context.Context, l lead) error {
 		return skip(CodeMayWrite, "the link is marked as a button, or as not to be followed")
 	case effects.LabelWrites(l.Label, true):
 		return skip(CodeMayWrite, "the link's label may ask for a change")
+	case x.namesSetting(l):
+		return skip(CodeMayWrite, "its address names a setting")
 	case x.isTrap(l):
 		return errTrap
 	}
@@ -256,7 +274,7 @@ var languageNames = words.NewSet("lang language locale theme format")
 
 // arranges reports whether a parameter only sets a list's order, page or looks. In index.php?page=books it does more.
 func arranges(p part) bool {
-	name := strings.Trim(p.name, "_")
+	name := strings.TrimFunc(p.name, func(r rune) bool { return !unicode.IsLetter(r) })
 	isSection := name == "page" && hasLetters(p.value)
 	return p.name != "" && !isSection && (decode.OptionName().MatchString(name) || languageNames[name] || words.NewSet("sort").In(name))
 }
@@ -280,6 +298,8 @@ func (x *expedition) areOneKind(ctx context.Context, group []lead, varying []int
 	// Links side by side under a record's address, with no row around each, are its tabs.
 	isUnderRecord := len(x.routeOf(group[0].URL)[:varying[0]].keys()) > 0
 	areAdjacent := group[0].Element.Parent().IsSelection(group[1].Element.Parent())
+	// A section's label is written for readers, and a record's is often its address letter for letter.
+	areSpelledOut := len(group) >= samples && every(func(l lead) bool { return l.Label == l.parts[last].value })
 	switch {
 	case slices.ContainsFunc(varying, func(at int) bool { return arranges(first[at]) }):
 		return false
@@ -287,7 +307,7 @@ func (x *expedition) areOneKind(ctx context.Context, group []lead, varying []int
 		return true
 	case len(varying) > 1 && slices.ContainsFunc(group, isNumbered) && !every(isNumbered):
 		return false
-	case isTopLevel && (inMenu || every(isBare)) && len(group) <= maxSections:
+	case isTopLevel && (inMenu || every(isBare) && !areSpelledOut) && len(group) <= maxSections:
 		return false
 	case len(varying) == 1 && (every(isNumbered) || len(group) > maxSections || !inMenu && first[last].name != ""):
 		return true
@@ -295,7 +315,7 @@ func (x *expedition) areOneKind(ctx context.Context, group []lead, varying []int
 		return false
 	}
 	enough := alikeInContent
-	if inMenu && first[last].name == "" {
+	if inMenu && first[last].name == "" || isTopLevel && every(isBare) {
 		enough = alikeInMenu
 	}
 	var read []*visit
@@ -308,39 +328,4 @@ func (x *expedition) areOneKind(ctx context.Context, group []lead, varying []int
 		}
 	}
 	return len(read) > 1
-}
-
-// markKeys notes that some places of these addresses vary, and names each by the words around it.
-func (x *expedition) markKeys(group []lead, places []int, otherwise string) {
-	for _, l := range group {
-		for _, at := range places {
-			r, listing := x.routeOf(l.URL), x.routeOf(l.from.address)
-			// Among other names, "repo2" is a name too.
-			isOtherKind := func(other lead) bool { return x.routeOf(other.URL)[at].stem != r[at].stem }
-			if r[at].noun != "" && (r[at].stem == "" || !slices.ContainsFunc(group, isOtherKind)) {
-				continue
-			}
-			noun := r[at].name
-			if noun == "" {
-				isLast := at == places[len(places)-1]
-				switch {
-				case at > x.fixed && r[at-1].noun == "" && !x.isNamedBy(l.from, r[at-1].value):
-					noun = r.lastWord(at)
-				case isLast && otherwise == "" && len(listing) > x.fixed && listing[len(listing)-1].noun == "":
-					noun = listing.lastWord(len(listing))
-				case !isLast:
-					noun = "owner"
-				}
-			}
-			x.nouns[r.keyOf(at)] = cmp.Or(singular(noun), otherwise, "name")
-		}
-	}
-}
-
-// isNamedBy reports whether a word is a link's whole label in the rows of a page, and so is data.
-func (x *expedition) isNamedBy(v *visit, word string) bool {
-	if len(v.lists) == 0 {
-		return false
-	}
-	return slices.Contains(v.lists[0].elements.Find("a").Map(labelOf), word)
 }

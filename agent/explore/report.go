@@ -80,6 +80,7 @@ const (
 	CodeUnreadable Code = "unreadable"
 	CodeNoData     Code = "no_data"
 	CodeUnproven   Code = "unproven"
+	CodeUnclear    Code = "unclear"
 	CodeDuplicate  Code = "duplicate"
 	CodeStopped    Code = "stopped"
 )

@@ -40,7 +40,12 @@ func partsOf(address *url.URL) (r route) {
 			r = append(r, part{value: plain})
 		}
 	}
-	return append(r, slices.DeleteFunc(paramsOf(address), func(p part) bool { return p.value == "" })...)
+	for _, p := range paramsOf(address) {
+		if p.value = strings.TrimSpace(p.value); p.value != "" {
+			r = append(r, p)
+		}
+	}
+	return r
 }
 
 // spell writes the route, with what blank returns for each part that varies.

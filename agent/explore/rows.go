@@ -148,6 +148,18 @@ func areRecords(run *goquery.Selection) bool {
 	return isBuiltAlike && 2*labelled < count && (2*linked > count || hasFields && isNamed || run.Is("li"))
 }
 
+// areColumns reports whether most of the rows hold nothing but several records of one build.
+func areColumns(run *goquery.Selection) bool {
+	columns := run.FilterFunction(func(_ int, row *goquery.Selection) bool {
+		inner := row.Children()
+		records := inner.FilterFunction(func(_ int, e *goquery.Selection) bool {
+			return e.Is("div, article, section") && kindOf(e) == kindOf(inner.First()) && e.Children().Length() > 1 && e.Find("a[href]").Length() > 0
+		})
+		return inner.Length() > 1 && records.Length() == inner.Length()
+	})
+	return run.Length() > 1 && 2*columns.Length() > run.Length()
+}
+
 func fullestFirst(lists []rows) []rows {
 	slices.SortStableFunc(lists, func(a, b rows) int { return cmp.Compare(len(b.text), len(a.text)) })
 	return lists

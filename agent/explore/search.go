@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/wayfare-market/wayfare/internal/lazyregexp"
 	"github.com/wayfare-market/wayfare/internal/words"
 	"github.com/wayfare-market/wayfare/learn/capture"
 	"github.com/wayfare-market/wayfare/skill"
@@ -19,6 +20,8 @@ import (
 
 // A field is sent firstTries words or options, and some more for each that finds something.
 const firstTries, triesForEachHit = 5, 3
+
+var webAddress = lazyregexp.New(`\w+://\S+`)
 
 // learnSearches tries the fields that have not been tried, and reports whether there were any.
 func (x *expedition) learnSearches(ctx context.Context) (found bool, _ error) {
@@ -42,10 +45,11 @@ func (x *expedition) learnSearches(ctx context.Context) (found bool, _ error) {
 }
 
 func inputNameOf(f *field) string {
-	if !f.isMenu && (len(strings.Trim(f.name, "_")) < 3 || verify.SaysSearch(strings.Join(words.Of(f.name), " "))) {
+	noun := nounOfParameter(f.name)
+	if !f.isMenu && (len(noun) < 3 || noSubject().MatchString(noun) || verify.SaysSearch(noun)) {
 		return "query"
 	}
-	return f.name
+	return noun
 }
 
 // tryField gives a lesson its examples, from each of the field's pages in turn.
@@ -61,7 +65,13 @@ func (x *expedition) tryField(ctx context.Context, l *lesson) error {
 	for try := 0; try < firstTries+triesForEachHit*len(l.examples) && len(l.examples) < samples; try++ {
 		site := sites[try%len(sites)]
 		choices := x.choicesFor(f, site)
-		at := slices.IndexFunc(choices, func(c choice) bool { return !used[c.value] })
+		// A word of the hits so far is likely to find the same rows.
+		at := slices.IndexFunc(choices, func(c choice) bool {
+			return !used[c.value] && !slices.ContainsFunc(l.examples, func(e example) bool { return words.Holds(e.answer, c.value) })
+		})
+		if at < 0 {
+			at = slices.IndexFunc(choices, func(c choice) bool { return !used[c.value] })
+		}
 		if at < 0 {
 			continue
 		}
@@ -89,10 +99,11 @@ func (x *expedition) tryField(ctx context.Context, l *lesson) error {
 				}
 			}
 			hits := x.hitsOf(v, blanks[site.page], c.value)
-			if hits.text == "" {
+			// Two words of one title find the same rows, which shows nothing about the box.
+			if hits.text == "" || slices.ContainsFunc(l.examples, func(known example) bool { return known.answer == hits.text }) {
 				continue
 			}
-			e.answer = hits.text
+			e.rows, e.answer = hits, hits.text
 			l.blank = blanks[site.page]
 			x.followLinks(ctx, v, linksOf(v, hits, c.value))
 		}
@@ -149,12 +160,19 @@ func (x *expedition) choicesFor(f *field, site fieldSite) (choices []choice) {
 		return choices
 	}
 	// The words of the list beside the box are the likeliest to be found. Other pages then give theirs in turn.
-	const fromOwnPage, fromOtherPages = 4, 2
+	const fromOwnPage, fromOtherPages = 6, 2
 	pages := slices.Clone(x.visits)
 	slices.SortStableFunc(pages, func(a, b *visit) int {
 		return cmp.Compare(len(x.routeOf(b.address).keys()), len(x.routeOf(a.address).keys()))
 	})
-	for i, page := range slices.Concat([]*visit{site.page}, pages) {
+	// A page that is only a long form has no words but its labels, so a list that has a box for the same address leads.
+	own := site.page
+	for _, other := range x.fields {
+		if s := other.sites[0]; own.listShare() < someOfPage && s.action.Path == site.action.Path && s.page.listShare() >= someOfPage {
+			own = s.page
+		}
+	}
+	for i, page := range slices.Concat([]*visit{own}, pages) {
 		terms, most := termsOf(page), fromOtherPages
 		if i == 0 {
 			most = fromOwnPage
@@ -181,7 +199,7 @@ func termsOf(v *visit) []string {
 	}
 	counts := map[string]int{}
 	for _, text := range texts {
-		for word := range words.NewSet(text) {
+		for word := range words.NewSet(webAddress().ReplaceAllString(text, " ")) {
 			isWord := len(word) >= 4 && utf8.RuneCountInString(word) <= 20 && !words.HasDigit(word)
 			if isWord {
 				counts[word]++
