@@ -42,7 +42,8 @@ var tablesByWriter = map[string][]string{
 	// Search makes a table of vectors for each embedding model, and so computes those tables' names.
 	"marketplace/search": {"search_entries", "search_postings", "search_terms", "search_models", "search_misses", computedName},
 	// A trigger on ledger_postings keeps the balances, and the database refuses any other write to them.
-	triggersOnly: {"ledger_balances"},
+	// Other triggers mark the list of products as changed.
+	triggersOnly: {"ledger_balances", "product_list"},
 }
 
 const (
