@@ -80,7 +80,7 @@ func (d Door) admit(r *http.Request, body []byte, login Login) error {
 	}
 	inQuery, badQuery := formFields(r.URL.RawQuery)
 	inBody, kind, badBody := bodyFields(r.Header, body)
-	if badQuery != nil || badBody != nil || (kind == JSON) != (d.Kind == JSON) {
+	if badQuery != nil || badBody != nil || (kind == JSON) != (d.Kind == JSON) || !hasOneReading(r.Header, string(body), kind) {
 		return refuse("its sign-in is not encoded as the ground's is")
 	}
 	all := slices.Concat(inQuery, inBody)

@@ -67,9 +67,7 @@ func (g *Guard) RoundTrip(asked *http.Request) (*http.Response, error) {
 		}
 	}
 	r := asked.Clone(asked.Context())
-	// A response that is compressed, or cut into ranges, could carry a secret past the mask.
-	r.Header.Del("Accept-Encoding")
-	r.Header.Del("Range")
+	askForPlainText(r.Header)
 	isSignIn := g.decoys.Finds(string(body))
 	g.keeper.noteSent(r.URL, body)
 	body, err := g.withPassword(r, body)

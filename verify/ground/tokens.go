@@ -134,6 +134,9 @@ func (k *keeper) disguise(response *http.Response, body []byte, isSignIn bool) (
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	k.findTokens(response.Header, body, isSignIn)
+	if isSignIn && !isText(response.Header, body) {
+		return "", refuse("the ground answers its sign-in in a form that the market cannot guard")
+	}
 	if max(len(k.tokens), len(k.cookies)) > maxTokens {
 		return "", refuse("the ground has given it more than %d tokens or cookies", maxTokens)
 	}

@@ -31,8 +31,10 @@ var (
 	wordsAndNumbers = lazyregexp.New(`^(([A-Z]?[a-z]{1,15}|[A-Z]{1,4})?\d{0,4}([^A-Za-z0-9]|$))*$|^\d{4}-\d\d-\d\dT[\d:.+Z-]+$`)
 	// loneValue is one word that is no address, after any scheme such as Bearer.
 	loneValue = lazyregexp.New(`^\s*(?:(?i:bearer|token|jwt) )?([^\s<>"@]+)\s*$`)
-	// assignment is name=value in an address, or a name with a quoted value in markup or a script.
-	assignment = lazyregexp.New(`([\w-]+)(?:["']?\s*[:=]\s*["']|=)([\w.~+/=%:|-]{16,})`)
+	// assignment is name=value in an address, or a name with a quoted value in markup, a script or a call.
+	assignment = lazyregexp.New(`([\w-]+)(?:["']?\s*[:=]\s*["']|["']\s*,\s*["']|=)([\w.~+/=%:|-]{16,})`)
+	// shownMember is a member of JSON that a page shows as its text, as a browsable API does.
+	shownMember = lazyregexp.New(`"([\w-]+)"\s*:\s*"([^"\s]{16,})"`)
 )
 
 // findTokens keeps every cookie that may be a session, every signed token, and what has a token's name. Of the answer to
@@ -51,8 +53,7 @@ func (k *keeper) findTokens(header http.Header, body []byte, isSignIn bool) {
 	}
 	fields, notJSON := jsonFields(body)
 	if notJSON != nil {
-		k.findInMarkup(body)
-		fields = []field{{"", string(body)}}
+		fields = k.findInDocument(header, body, isSignIn)
 	}
 	if to, err := url.Parse(header.Get("Location")); err == nil {
 		inAddress, _ := formFields(to.RawQuery + "&" + to.EscapedFragment()) // The pairs that parse are still given.
@@ -64,11 +65,24 @@ func (k *keeper) findTokens(header http.Header, body []byte, isSignIn bool) {
 	}
 }
 
+// findInDocument reads a body that is not JSON, and returns its fields. The skill may have chosen its format.
+func (k *keeper) findInDocument(header http.Header, body []byte, isSignIn bool) []field {
+	fields := append(k.findInMarkup(body), field{"", string(body)})
+	// A page's other random values are ids and hashes that skills need, unless it stands for a sign-in's JSON.
+	if isPage(header, body) && (!isSignIn || k.ground.Door.Kind != JSON) {
+		return fields
+	}
+	if leaves, err := xmlFields(body); err == nil {
+		return append(fields, leaves...)
+	}
+	return append(fields, wordFields(string(body), header.Get("Location"))...)
+}
+
 func (k *keeper) findInText(text string) {
 	for _, signed := range signedToken().FindAllString(text, -1) {
 		k.keep(signed).giveAs("")
 	}
-	for _, found := range assignment().FindAllStringSubmatch(strings.ReplaceAll(text, `\/`, "/"), -1) {
+	for _, found := range assignment().FindAllStringSubmatch(withoutEscapes(text), -1) {
 		k.findInField(field{found[1], found[2]}, false)
 	}
 }
@@ -110,10 +124,11 @@ func (k *keeper) findInField(f field, anyName bool) *token {
 	return t
 }
 
-func (k *keeper) findInMarkup(body []byte) {
+// findInMarkup keeps the tokens of a page's metas and inputs, and returns the fields of any JSON that it shows.
+func (k *keeper) findInMarkup(body []byte) (shown []field) {
 	page, err := goquery.NewDocumentFromReader(bytes.NewReader(body))
 	if err != nil {
-		return
+		return nil
 	}
 	for _, meta := range page.Find("meta[name][content]").EachIter() {
 		k.findInField(field{meta.AttrOr("name", ""), meta.AttrOr("content", "")}, false)
@@ -129,6 +144,11 @@ func (k *keeper) findInMarkup(body []byte) {
 			t.inputs = append(t.inputs, f.name)
 		}
 	}
+	page.Find("script, style").Remove()
+	for _, member := range shownMember().FindAllStringSubmatch(page.Text(), -1) {
+		shown = append(shown, field{member[1], withoutEscapes(member[2])})
+	}
+	return shown
 }
 
 func (k *keeper) isTokenName(name string) bool {

@@ -1,6 +1,8 @@
 package ground
 
 import (
+	"encoding/json/jsontext"
+	"maps"
 	"net/http"
 	"net/url"
 	"slices"
@@ -11,7 +13,14 @@ import (
 )
 
 var (
-	authorizationName = lazyregexp.New(`(?i)^(authorization|x-(\w+-)?(auth(orization)?|access-token|api-(key|token)|session)(-(token|id))?)$`)
+	authorizationName = lazyregexp.New(`(?i)^(authorization|x-([a-z\d]+-)?(auth(orization)?|access-token|api-(key|token)|session)(-(token|id))?)$`)
+	// forgeryPlace is the whole name of a header or a field for a token against forgery, after at most a product's name.
+	forgeryPlace = lazyregexp.New(`(?i)^_*(x-)?([a-z\d]+[-_])?(anti[-_]?)?([cx]srf(middleware)?|forgery|form[-_]?(token|key)|` +
+		`authenticity|(request[-_]?)?verification[-_]?token|(wp)?nonce)([-_]?(token|key))?$`)
+	// metadataName names a header that an object store keeps with a file.
+	metadataName = lazyregexp.New(`(?i)(^|[-_])meta(data)?[-_]`)
+	// methodParameter makes some frameworks take a GET for a write.
+	methodParameter = lazyregexp.New(`(?i)^[^a-z]+method$|method[-_]?override|http[-_]?method`)
 	// beforeToken is what may stand before a token in a header: a scheme, or the last parameter's name.
 	beforeToken = lazyregexp.New(`(?i)^(\w+ )?$|[ ,]token="?$`)
 )
@@ -30,7 +39,7 @@ func (k *keeper) restore(r *http.Request, body []byte, isSignIn bool) ([]byte, e
 	elsewhere, text := path+" "+strings.Join(own, " "), string(body)
 	for _, t := range k.tokens {
 		var inQuery, inBody bool
-		r.URL.RawQuery, inQuery = k.inQuery(t, r.URL.RawQuery)
+		r.URL.RawQuery, inQuery = k.inQuery(t, r)
 		text, inBody = k.inBody(t, r, text)
 		if !inQuery || !inBody || !k.inHeaders(t, r.Header) || strings.Contains(elsewhere, t.decoy) {
 			return nil, refuse(misplaced)
@@ -72,10 +81,9 @@ func (k *keeper) inHeaders(t *token, header http.Header) (ok bool) {
 			if !strings.Contains(value, t.decoy) || name == "Referer" {
 				continue
 			}
-			isUsual := authorizationName().MatchString(name) || forgeryName().MatchString(name) || slices.Contains(t.names, bare(name))
 			before, after, isWhole := strings.Cut(value, t.head+t.decoy)
 			isAlone := isWhole && beforeToken().MatchString(before) && strings.Trim(after, `"`) == ""
-			belongs := t.isForScripts && isUsual || k.ground.Door.carriesSession(name)
+			belongs := t.isForScripts && (isTokenHeader(name) || slices.Contains(t.names, bare(name))) || k.ground.Door.carriesSession(name)
 			if !isAlone || !belongs {
 				return false
 			}
@@ -85,30 +93,55 @@ func (k *keeper) inHeaders(t *token, header http.Header) (ok bool) {
 	return true
 }
 
+func isTokenHeader(name string) bool {
+	return (authorizationName().MatchString(name) || forgeryPlace().MatchString(name)) && !metadataName().MatchString(name)
+}
+
 // isFieldOf reports whether the ground's owner, or one of its forms, has shown that a field carries a token.
 func (k *keeper) isFieldOf(t *token, name string) bool {
 	return k.ground.Door.carriesSession(name) || slices.Contains(t.inputs, name)
 }
 
-func (k *keeper) inQuery(t *token, query string) (_ string, ok bool) {
-	return t.inFields(query, url.QueryEscape(t.plain()), formFields, func(name string) bool {
-		return k.isFieldOf(t, name) || slices.Contains(t.names, bare(name))
+// isCopiedTo reports whether a page's script may copy the token's cookie to a form's field.
+func (t *token) isCopiedTo(name string) bool {
+	return t.mayBeCopied && (forgeryPlace().MatchString(name) || slices.Contains(t.names, bare(name)))
+}
+
+// inQuery holds a write's query to the rule for a form, since most frameworks merge the two.
+func (k *keeper) inQuery(t *token, r *http.Request) (_ string, ok bool) {
+	return t.inFields(r.URL.RawQuery, url.QueryEscape(t.plain()), formFields, func(name string) bool {
+		if isRead(r) {
+			return k.isFieldOf(t, name) || slices.Contains(t.names, bare(name))
+		}
+		return k.isFieldOf(t, name) || r.Method == http.MethodPost && t.isCopiedTo(name)
 	})
 }
 
-// inBody is stricter than inQuery, since some products store whatever members or whatever file they are sent.
+// isRead reports whether a request is a GET or a HEAD that does not ask to be taken for anything else.
+func isRead(r *http.Request) bool {
+	hasBody := r.Body != nil && r.Body != http.NoBody && r.ContentLength != 0
+	return (r.Method == http.MethodGet || r.Method == http.MethodHead) && !hasBody &&
+		!slices.ContainsFunc(slices.Collect(maps.Keys(r.Header)), reroutes().MatchString) &&
+		!slices.ContainsFunc(slices.Collect(maps.Keys(r.URL.Query())), methodParameter().MatchString)
+}
+
+// inBody does not go by the name under which a session came, since some products store whatever members or whatever
+// file they are sent.
 func (k *keeper) inBody(t *token, r *http.Request, body string) (_ string, ok bool) {
 	if !strings.Contains(body, t.decoy) {
 		return body, true
 	}
 	_, kind, _ := bodyFields(r.Header, []byte(body)) // inFields refuses what is malformed.
+	if kind == JSON && jsontext.Value(body).IsValid() {
+		body = asNoForm(body)
+	}
+	mayHoldToken := r.Method == http.MethodPost && hasOneReading(r.Header, body, kind)
 	parse := func(text string) ([]field, error) {
 		fields, _, err := bodyFields(r.Header, []byte(text))
 		return fields, err
 	}
 	return t.inFields(body, spell(t.plain(), kind), parse, func(name string) bool {
-		isCopy := t.mayBeCopied && kind != JSON && (forgeryName().MatchString(name) || slices.Contains(t.names, bare(name)))
-		return r.Method == http.MethodPost && (isCopy || k.isFieldOf(t, name))
+		return mayHoldToken && (k.isFieldOf(t, name) || kind != JSON && t.isCopiedTo(name))
 	})
 }
 

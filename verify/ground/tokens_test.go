@@ -1,6 +1,7 @@
 package ground_test
 
 import (
+	"cmp"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
@@ -46,7 +47,8 @@ func (v *visit) RoundTrip(r *http.Request) (*http.Response, error) {
 	return &http.Response{StatusCode: http.StatusOK, Header: v.header.Clone(), Body: io.NopCloser(strings.NewReader(v.body))}, err
 }
 
-// A request is a POST of a form, or of JSON if its body begins so. header has lines such as "Name: value".
+// A request is a POST, unless its target begins with another method. Unless it says otherwise, its body is a form, or JSON
+// if it begins so. header has lines such as "Name: value".
 type request struct{ target, header, body string }
 
 func parseHeader(lines string) http.Header {
@@ -66,11 +68,17 @@ func (r request) with(token string) request {
 
 // send returns all that the skill sees of the answer.
 func (v *visit) send(account int, asked request) (string, error) {
-	r := httptest.NewRequestWithContext(v.t.Context(), http.MethodPost, origin+asked.target, strings.NewReader(asked.body))
-	r.Header, v.got = parseHeader(asked.header), ""
-	if r.Header.Set("Content-Type", asForm); strings.HasPrefix(asked.body, "{") {
-		r.Header.Set("Content-Type", asJSON)
+	method, target, hasMethod := strings.Cut(asked.target, " ")
+	if !hasMethod {
+		method, target = http.MethodPost, asked.target
 	}
+	r := httptest.NewRequestWithContext(v.t.Context(), method, origin+target, strings.NewReader(asked.body))
+	r.Header, v.got = parseHeader(asked.header), ""
+	usualType := asForm
+	if strings.HasPrefix(asked.body, "{") {
+		usualType = asJSON
+	}
+	r.Header.Set("Content-Type", cmp.Or(r.Header.Get("Content-Type"), usualType))
 	response, err := v.guards[account].RoundTrip(r)
 	if err != nil {
 		return "", err
@@ -114,13 +122,13 @@ func TestASessionIsADecoyUntilItIsWhereItBelongs(t *testing.T) {
 		"a cookie of JSON":  {header: `Set-Cookie: auth={"key":"TOKEN"}`, use: bearer},
 		"a copied cookie":   {header: "Set-Cookie: ct0=TOKEN; Path=/", use: request{"/notes", "X-Csrf-Token: TOKEN", "title=a&_csrf=TOKEN"}},
 		"JSON":              {body: `{"data":{"access_token":"TOKEN"}}`, use: bearer},
-		"JSON, in a query":  {body: `{"access_token":"TOKEN"}`, use: request{"/notes?access_token=TOKEN", "", ""}},
+		"JSON, in a query":  {body: `{"access_token":"TOKEN"}`, use: request{"GET /notes?access_token=TOKEN", "", ""}},
 		"JSON, by any name": {body: `{"result":"TOKEN"}`, sessionField: "auth", use: request{"/rpc", "", `{"auth":"TOKEN"}`}},
 		"JSON, in a header": {body: `{"jotterPass":"TOKEN"}`, use: request{"/notes", "X-Jotter-Pass: TOKEN", ""}},
 		"a JWT":             {body: `<p>Use TOKEN</p>`, token: claims + session, use: bearer},
 		"a bare answer":     {body: "TOKEN", use: request{"/notes", "X-Auth: TOKEN", ""}},
 		"a header":          {header: "Token: TOKEN", use: request{"/notes", `Authorization: Jotter Client="a", Token="TOKEN"`, ""}},
-		"a redirect":        {header: "Location: /home?ticket=TOKEN&tab=1", use: request{"/home?ticket=TOKEN&tab=1", "", ""}},
+		"a redirect":        {header: "Location: /home?ticket=TOKEN&tab=1", use: request{"GET /home?ticket=TOKEN&tab=1", "", ""}},
 		"a script":          {body: `<script>start({apiKey: 'TOKEN'})</script>`, use: request{"/notes", "X-Api-Key: TOKEN", ""}},
 		"a form":            {body: `<input type="hidden" name="sid" value="TOKEN">`, use: request{"/notes", "", "sid=TOKEN&title=a"}},
 	} {
