@@ -2,6 +2,7 @@ package grounds_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -52,4 +53,29 @@ func TestASignInWithAPasswordAloneMakesAGroundAndTheListingSaysSo(t *testing.T) 
 	add.SignIn = []skill.Step{w.site.Post("/kiosk/login", "pass", "${vault.password}")}
 	require.Equal(t, &api.ListedGround{Origin: w.site.URL, PasswordOnly: true}, w.list(add, freshTitle, onNotes).Ground)
 	w.requireNothingLeaked()
+}
+
+func TestAVouchEndsWhenAGroundsAccountsChangeInKind(t *testing.T) {
+	w := newWorld(t)
+	alone := api.GroundLogin{Password: notesite.Logins[0].Password}
+	none := api.GroundOffer{SignIn: api.GroundSignIn{Kind: "none"}}
+	one := api.GroundOffer{SignIn: api.GroundSignIn{Path: "/kiosk/login"}, Logins: []api.GroundLogin{alone, alone}}
+	two := api.GroundOffer{SignIn: api.GroundSignIn{Path: "/login"}, Logins: notesite.Logins}
+	offer := func(o api.GroundOffer) api.Ground {
+		w.Wait(time.Minute)
+		o.Origin = w.site.URL
+		g, err := w.owner.AsSiteOwner().OfferGround(t.Context(), o)
+		require.NoError(t, err)
+		return g
+	}
+	var before api.Ground
+	for _, o := range []api.GroundOffer{none, two, one, two, none, one} {
+		changed := offer(o)
+		require.False(t, changed.Vouched)
+		require.True(t, changed.OfferedAt.After(before.OfferedAt), "earlier passes do not count")
+		w.vouch()
+		before = offer(o)
+		require.True(t, before.Vouched)
+		require.Equal(t, changed.OfferedAt, before.OfferedAt)
+	}
 }

@@ -160,9 +160,14 @@ func (s *Service) save(
 	}
 	// The rest of a page's door is read anew with each offer, since the form may have changed.
 	said.Kind, said.Path = g.Door.Kind, g.Door.Path
+	// A vouch, and what a pass has shown, hold only for the accounts that a ground had: none, one or two.
+	const sameAccounts = `(grounds.door->>'kind' = '` + ground.None + `', grounds.door->'password_only')
+		IS NOT DISTINCT FROM (excluded.door->>'kind' = '` + ground.None + `', excluded.door->'password_only')`
 	_, err := tx.Exec(ctx, `
 		INSERT INTO grounds (origin, site, wallet, sign_in, door, logins, offered_at) VALUES ($1, $2, $3, $4, $5, $6, $7)
-		ON CONFLICT (origin) DO UPDATE SET (sign_in, door, logins, locked_out_at, locked_out_after) = ($4, $5, $6, NULL, '')`,
+		ON CONFLICT (origin) DO UPDATE SET (sign_in, door, logins, locked_out_at, locked_out_after) = ($4, $5, $6, NULL, ''),
+			vouched = grounds.vouched AND `+sameAccounts+`,
+			offered_at = CASE WHEN `+sameAccounts+` THEN grounds.offered_at ELSE $7 END`,
 		g.Origin, site, wallet.String(), said, g.Door, s.Keys.seal(g), s.Now())
 	return err
 }
