@@ -3,6 +3,7 @@ package grounds_test
 import (
 	"encoding/json"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -111,4 +112,19 @@ func TestAV1CallerIsShownAPassOnAnUnvouchedGroundAsUnverified(t *testing.T) {
 	require.Equal(t, api.SkillActive, found.Results[0].Health.State)
 	w.vouch()
 	requireShown(api.SkillActive)
+}
+
+func TestGroundsWithoutLoginsDoNotUseUpAWritesChecks(t *testing.T) {
+	w := newGround(t)
+	w.vouch()
+	others := []*world{w.anotherGround(), w.anotherGround(), w.anotherGround(), w.anotherGround()}
+	slices.SortFunc(others, func(a, b *world) int { return strings.Compare(a.site.URL, b.site.URL) })
+	for _, other := range others[:3] {
+		_, err := other.owner.AsSiteOwner().OfferGround(t.Context(),
+			api.GroundOffer{Origin: other.site.URL, SignIn: api.GroundSignIn{Kind: "none"}})
+		require.NoError(t, err)
+		other.vouch()
+	}
+	require.Equal(t, "passed", w.nextCheck(w.listFiledWrite()))
+	require.Positive(t, others[3].timesSeen("POST /notes"))
 }

@@ -33,6 +33,8 @@ type Service struct {
 const (
 	// Vouched is SQL for the origins of the grounds that an admin vouches for.
 	Vouched = `SELECT origin FROM grounds WHERE vouched`
+	// VouchedWithLogins is SQL for those of them on which the market can sign in. Any that has locked it out comes last.
+	VouchedWithLogins = Vouched + ` AND ` + takesLogins + ` ORDER BY locked_out_at IS NOT NULL, origin`
 	// SkillGround is SQL on a row of skills, for its api.ListedGround or null. A skill that signs in or writes can have
 	// passed nowhere but on a ground, so it still says where once that ground has ended.
 	SkillGround = `CASE WHEN skills.runnable AND skills.verified_at IS NOT NULL THEN coalesce(

@@ -16,8 +16,12 @@ import (
 // MaxDailyWrites is how many writes a ground gets in a UTC day from reviews, and how many more from checks.
 const MaxDailyWrites = 1000
 
-// withLogins is SQL for the ground at the origin $1, unless it is for guests alone.
-const withLogins = `FROM grounds WHERE origin = $1 AND door->>'kind' <> '` + ground.None + `'`
+const (
+	// takesLogins is SQL for whether a row of grounds is for more than guests.
+	takesLogins = `door->>'kind' <> '` + ground.None + `'`
+	// withLogins is SQL for the ground at the origin $1, unless it is for guests alone.
+	withLogins = `FROM grounds WHERE origin = $1 AND ` + takesLogins
+)
 
 // HasLogins reports whether an origin is a ground on which the market can sign in and write.
 func HasLogins(ctx context.Context, db ledger.Querier, origin string) (has bool, err error) {

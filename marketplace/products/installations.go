@@ -9,6 +9,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/wayfare-market/wayfare/marketplace/grounds"
 	"github.com/wayfare-market/wayfare/skill"
 	"github.com/wayfare-market/wayfare/skill/product"
 	"github.com/wayfare-market/wayfare/verify/readback"
@@ -39,13 +40,18 @@ func (s *Service) Home(ctx context.Context, filed *skill.Skill) Installation {
 // Others returns the vouched grounds, other than its own, that run a filed skill's product. Each version has one before
 // any has two. Other grounds are left out: one that lied could fail a rival's skill, or keep a broken one on sale.
 // A skill that signs in or writes has none unless its own ground is vouched, since it may be harmless only there.
+// It is given only grounds with logins.
 func (s *Service) Others(ctx context.Context, filed *skill.Skill, probes []map[string]string) ([]Installation, error) {
-	rows, _ := s.DB.Query(ctx, vouchedGrounds+` ORDER BY origin`)
+	needsGround := filed.NeedsLogin() || slices.ContainsFunc(probes, readback.In)
+	usable := vouchedGrounds + ` ORDER BY origin`
+	if needsGround {
+		usable = grounds.VouchedWithLogins
+	}
+	rows, _ := s.DB.Query(ctx, usable)
 	origins, err := pgx.CollectRows(rows, pgx.RowTo[string])
 	if err != nil {
 		return nil, fmt.Errorf("list the vouched grounds: %w", err)
 	}
-	needsGround := filed.NeedsLogin() || slices.ContainsFunc(probes, readback.In)
 	if needsGround && !slices.Contains(origins, originOf(filed)) {
 		return nil, nil
 	}
