@@ -54,6 +54,14 @@ type Assessment struct {
 	Evidence string `json:"evidence"`
 }
 
+// Contested is the evidence for a value that may as well be the site's word as the user's data. A calendar's page sends
+// name="VEVENT" because its code says so, and the user's calendars hold that word too. No look can settle such a value.
+// Stored skills hold this text, so it must not be reworded.
+const Contested = "it came from a signed-in response, but the site's public code also writes it in this place"
+
+// IsContested reports whether the value counts as private until the person keeps it by name.
+func (a Assessment) IsContested() bool { return a.Standing == Doubtful && a.Evidence == Contested }
+
 // Provenance says where the constants of a learned skill came from.
 // A constant with no assessment is Unknown, unless its form alone shows it to be protocol, a flag or a name.
 type Provenance struct {

@@ -130,7 +130,18 @@ func (s *Shelf) teach(ctx context.Context, script Script) (string, error) {
 func (s *Shelf) publish(ctx context.Context, script Script, skill string) (*api.Listing, error) {
 	// All the data is invented, so a value that Wayfare cannot place may leave.
 	args := append([]string{"publish", skill, "--keep", "all"}, s.proofFlags(script)...)
-	submission, err := Ask[api.Submission](ctx, s.Seller, "", args...)
+	type report struct {
+		api.Submission
+		Unsettled []struct{ Label string }
+	}
+	submission, err := Ask[report](ctx, s.Seller, "", args...)
+	if len(submission.Unsettled) > 0 {
+		// A value that may be the account's is kept only by name.
+		for _, v := range submission.Unsettled {
+			args = append(args, "--keep", v.Label)
+		}
+		submission, err = Ask[report](ctx, s.Seller, "", args...)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -180,7 +180,7 @@ func (g *Guest) AddScript(text string, isEcho Echo) {
 func (g *Guest) Settle(f skill.Assessment) skill.Assessment {
 	inCode := g.code.holds(f.Constant, false)
 	switch {
-	case f.Evidence == contested:
+	case f.IsContested():
 	case f.Standing == skill.Doubtful && inCode, f.Standing == skill.Unknown && (inCode || g.inScript(f.Value)):
 		f.Standing, f.Evidence = skill.Shareable, "it is in the code or the forms that the site gives a guest"
 	case f.Standing == skill.Unknown && g.content.holds(f.Constant, true):

@@ -9,10 +9,6 @@ import (
 	"github.com/wayfare-market/wayfare/skill"
 )
 
-// contested is the evidence for a value that may as well be the site's word as the user's data. A calendar's page sends
-// name="VEVENT" because its code says so, and the user's calendars hold that word too. No look can settle such a value.
-const contested = "it came from a signed-in response, but the site's public code also writes it in this place"
-
 // Programs are the script files that a site gives to anybody.
 type Programs []string
 

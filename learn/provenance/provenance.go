@@ -49,7 +49,7 @@ func (e Evidence) Assessments(s *skill.Skill) (assessments []skill.Assessment) {
 		judged := e.judge(byForm)
 		cameOnlyFromResponse := judged.Evidence == "it "+inResponse.String() && !slices.Contains(e.Data, c.Value)
 		if cameOnlyFromResponse && e.Programs.writes(s, c) {
-			judged.Standing, judged.Evidence = skill.Doubtful, contested
+			judged.Standing, judged.Evidence = skill.Doubtful, skill.Contested
 		}
 		if judged != byForm {
 			assessments = append(assessments, judged)

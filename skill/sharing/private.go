@@ -15,11 +15,14 @@ const StandsForPrivate = "The skill was taught with a value of your own here, wh
 const StandsForUnsettled = "The skill was taught with a value here that may be the user's own. Give this site's. " +
 	"One that is not private goes along if the user names the site on the command line, or saves a login for it."
 
-// WithoutPrivate returns a learned skill in which a required input stands for each Private value that its requests send,
-// except those for which mayStay is true. It is for the teacher's own run on another installation. Unlike a Shape, it keeps
-// the unsettled values, which are mostly the product's own words. It also returns the values that it has taken out.
+// WithoutPrivate returns a learned skill in which a required input stands for each Private or contested value that its
+// requests send, except those for which mayStay is true. It is for the teacher's own run on another installation. Unlike
+// a Shape, it keeps the other unsettled values, which are mostly the product's own words. It also returns the values that
+// it has taken out.
 func WithoutPrivate(s *skill.Skill, mayStay func(value string) bool) (_ *skill.Skill, private []string, _ error) {
-	return without(s, StandsForPrivate, func(v Value) bool { return v.Standing == skill.Private && !mayStay(v.Value) })
+	return without(s, StandsForPrivate, func(v Value) bool {
+		return (v.Standing == skill.Private || v.IsContested()) && !mayStay(v.Value)
+	})
 }
 
 // WithoutUnsettled is WithoutPrivate for an installation that the teacher has not chosen. It takes out every value that

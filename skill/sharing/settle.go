@@ -10,6 +10,7 @@ import (
 )
 
 // AllUnsettled stands, in Answers, for every value that is unsettled and not named otherwise.
+// It keeps no contested value, since that may be the account's data.
 const AllUnsettled = "all"
 
 // The evidence of a value that the person has decided on.
@@ -72,7 +73,7 @@ func Answered(s *skill.Skill, answers Answers) (*skill.Skill, error) {
 			label = AllUnsettled
 		}
 		switch {
-		case slices.Contains(answers.Keep, label):
+		case slices.Contains(answers.Keep, label) && (label != AllUnsettled || !v.IsContested()):
 			decided = append(decided, skill.Assessment{Constant: v.Constant, Standing: skill.Shareable, Evidence: keptByPerson})
 		case slices.Contains(answers.Withhold, label):
 			decided = append(decided, skill.Assessment{Constant: v.Constant, Standing: skill.Private, Evidence: withheldByPerson})

@@ -65,7 +65,9 @@ func inherit(c skill.Constant, before []sharing.Value, after []skill.Constant) s
 	heir := skill.Assessment{Constant: c, Standing: skill.Shareable, Evidence: "it differs only in the site's address"}
 	for _, v := range before {
 		isGone := v.Place == c.Place && v.Name == c.Name && !slices.Contains(after, v.Constant)
-		if isGone && slices.Index(byStrictness, v.Standing) > slices.Index(byStrictness, heir.Standing) {
+		isStricter := slices.Index(byStrictness, v.Standing) > slices.Index(byStrictness, heir.Standing) ||
+			v.Standing == heir.Standing && v.IsContested()
+		if isGone && isStricter {
 			heir.Standing, heir.Evidence = v.Standing, v.Evidence
 		}
 	}
