@@ -16,7 +16,7 @@ var noticeWords = map[string]*lexicon.List{
 	skill.NoticeMissing: lexicon.Named("notices/missing"),
 	skill.NoticeConsent: lexicon.Named("notices/consent"),
 	skill.NoticePaywall: lexicon.Named("notices/paywall"),
-	skill.NoticeNoMatch: lexicon.Named("notices/no-match"),
+	skill.NoticeNoMatch: noMatchWords,
 }
 
 // A longer text than this has content of its own, whatever words are in it.
@@ -28,7 +28,10 @@ const maxWordsAroundRows = 64 << 10
 // Gives reports whether a page gives a kind of notice. The inputs do not count as its words, since a page that is
 // about "not found" errors is no such error.
 func (d *Doc) Gives(notice string, o skill.Outcome, inputs []string) bool {
-	has := func(text string) bool { return noticeWords[notice].Has(lexicon.Prose(words.Blanking(inputs...)(text))) }
+	has := func(text string) bool {
+		said := lexicon.Prose(words.Blanking(inputs...)(text))
+		return noticeWords[notice].Has(said) || notice == skill.NoticeNoMatch && maybeNoMatchWords.Has(said)
+	}
 	content := d.Content()
 	if o.From.Rows != "" && notice != skill.NoticeNoMatch {
 		content = d.HTML().Find(o.From.Rows)
@@ -53,14 +56,14 @@ func (d *Doc) Gives(notice string, o skill.Outcome, inputs []string) bool {
 // it often stands in the rows' place and has their tag.
 func LikeRows(d *Doc, empty skill.EmptyPage) *goquery.Selection {
 	within := d.HTML().Find(empty.Within)
-	return within.Find(empty.Like).NotNodes(noMatchNotices(within)...)
+	return within.Find(empty.Like).NotNodes(noMatchNotices(d, within)...)
 }
 
 // These bound the work that a page can make noMatchNotices do.
 const maxNotices, maxNoticeWrappers = 10, 4
 
 // noMatchNotices returns the elements that say that nothing was found and little else, with those that wrap them.
-func noMatchNotices(within *goquery.Selection) (found []*html.Node) {
+func noMatchNotices(d *Doc, within *goquery.Selection) (found []*html.Node) {
 	read, notices := 0, 0
 	for _, text := range within.Find("*").Contents().Nodes {
 		said := strings.TrimSpace(text.Data)
@@ -70,14 +73,14 @@ func noMatchNotices(within *goquery.Selection) (found []*html.Node) {
 		if read += len(said); read > maxWordsAroundRows || notices == maxNotices {
 			break
 		}
-		if !noticeWords[skill.NoticeNoMatch].Has(lexicon.Prose(said)) {
+		if !noMatchWords.Has(lexicon.Prose(said)) {
 			continue
 		}
 		notices++
 		wrapper := goquery.NewDocumentFromNode(text.Parent).Selection
 		for range maxNoticeWrappers {
 			// A row may use a notice's words, as a bug's title does, but it links to its record.
-			if len(VisibleText(wrapper)) > longestMissingNotice || wrapper.Is("a") || wrapper.Find("a[href]").Length() > 0 {
+			if !saysOnlyNoMatch(d, VisibleText(wrapper), roomForANoun) || wrapper.Is("a") || wrapper.Find("a[href]").Length() > 0 {
 				break
 			}
 			found, wrapper = append(found, wrapper.Nodes...), wrapper.Parent()
@@ -89,11 +92,4 @@ func noMatchNotices(within *goquery.Selection) (found []*html.Node) {
 // NoticesLacking returns those of the kinds of notice that a page does not give.
 func (d *Doc) NoticesLacking(notices []string, o skill.Outcome, inputs []string) []string {
 	return slices.DeleteFunc(notices, func(notice string) bool { return d.Gives(notice, o, inputs) })
-}
-
-// saysOnlyNoMatch reports whether a text says that nothing was found, and has no room to give a fault as the reason.
-func saysOnlyNoMatch(text string) bool {
-	const mostWords = 3
-	return len(strings.Fields(text)) <= mostWords && len(text) <= longestMissingNotice &&
-		noticeWords[skill.NoticeNoMatch].Has(lexicon.Prose(text))
 }

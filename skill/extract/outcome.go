@@ -215,9 +215,11 @@ func (d *Doc) provesEmpty(empty *skill.EmptyPage) bool {
 		return false
 	}
 	within := d.HTML().Find(empty.Within)
-	// A site may dress "Nothing found" as an error.
+	// A site may dress "Nothing found" as an error. Any other word in it may then be the error's cause.
 	complaints := within.Find(`[role=alert], [class*="error"], [class*="danger"]`)
-	notices := complaints.FilterFunction(func(_ int, e *goquery.Selection) bool { return saysOnlyNoMatch(VisibleText(e)) })
+	notices := complaints.FilterFunction(func(i int, e *goquery.Selection) bool {
+		return i < maxNotices && saysOnlyNoMatch(d, VisibleText(e), 0)
+	})
 	likes := LikeRows(d, *empty).NotSelection(notices).NotSelection(notices.Find("*"))
 	return within.Length() > 0 && likes.Length() <= empty.Others && VisibleText(complaints.NotSelection(notices)) == ""
 }
