@@ -249,12 +249,14 @@ func TestASignInBoxOnEveryPageDoesNotStopAGuest(t *testing.T) {
 		}
 		ask := teachAnswers(t, "text/html", given{
 			"rope": page("rope", listOf("Hemp rope", "Wire rope")), "pitch": page("pitch", listOf("Resin pitch", "Coal pitch")),
-			"kraken": page("kraken", ""), "squid": page("squid", `<div class="alert-error">Nothing found.</div>`),
-			"gold": page("gold", "<p>Bitte anmelden.</p>"), "silver": page("silver", box), "": page("", ""),
+			"kraken": page("kraken", "<p>No results</p>"), "lead": page("lead", "<p>Join the club to see these.</p>"),
+			"squid": page("squid", `<div class="alert-error">Nothing found.</div>`),
+			"gold":  page("gold", "<p>Bitte anmelden.</p>"), "silver": page("silver", box), "": page("", ""),
 			"tin": page("tin", `<div class="alert-error">No results, since the index is down.</div>`),
 		})
 		require.True(t, ask("kraken").Empty)
 		require.True(t, ask("squid").Empty)
+		require.Equal(t, replay.CodeLoginRequired, ask("lead").Code)
 		require.Equal(t, replay.CodeLoginRequired, ask("gold").Code)
 		require.Equal(t, replay.CodeLoginRequired, ask("silver").Code)
 		require.Equal(t, replay.Failed, ask("tin").Status)

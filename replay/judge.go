@@ -80,10 +80,20 @@ func diagnose(doc *extract.Doc, symptom error) error {
 // diagnoseAnswer is diagnose for the page that should hold the answer. A sign-in box in the page's frame shows that
 // nobody is signed in, which is no fault if the skill is a guest's.
 func diagnoseAnswer(x *run, doc *extract.Doc, symptom error) error {
-	if !x.skill.NeedsLogin() && !x.skill.UsesSavedCookies() && extract.OnlyOffersSignIn(doc) && !IsChallenge(doc) {
+	f := obstacle(doc)
+	if f == nil || f.code == CodeLoginRequired && !x.skill.NeedsLogin() && !x.skill.UsesSavedCookies() && extract.OnlyOffersSignIn(doc) {
 		return symptom
 	}
-	return diagnose(doc, symptom)
+	return f
+}
+
+// diagnoseEmpty is diagnoseAnswer for an answer with nothing in it. A wall has no rows either, and may ask for a login
+// in any words, so beside a sign-in box the page must say that it found nothing.
+func diagnoseEmpty(x *run, doc *extract.Doc) error {
+	if err := diagnose(doc, nil); err == nil || !extract.SaysNothingFound(doc) {
+		return err
+	}
+	return diagnoseAnswer(x, doc, nil)
 }
 
 // A page with more text than this has content of its own, whatever form or widget it also holds.

@@ -327,7 +327,9 @@ func (x *run) answer(ctx context.Context, doc *extract.Doc) (extract.Answer, err
 		return answer, diagnoseAnswer(x, doc, errors.New("the answer to the write is blank, where it had fields"))
 	case o.As == skill.AsStatus && len(doc.Body) > 0 && doc.Format() == skill.HTML:
 		return answer, diagnoseAnswer(x, doc, errors.New("the response is a page, where there was none"))
-	case answer.Empty || len(o.Fields) == 0 || o.As == skill.AsPage || o.As == skill.AsStatus:
+	case answer.Empty:
+		return answer, diagnoseEmpty(x, doc)
+	case len(o.Fields) == 0 || o.As == skill.AsPage || o.As == skill.AsStatus:
 		// These results have no fields to check, so a login page, a challenge or an error would pass for one. Look for those.
 		return answer, diagnoseAnswer(x, doc, nil)
 	default:
