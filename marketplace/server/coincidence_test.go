@@ -1,6 +1,11 @@
 package server_test
 
 import (
+	"fmt"
+	"html"
+	"net/http"
+	"net/http/httptest"
+	"strings"
 	"testing"
 
 	"github.com/wayfare-market/wayfare/dev/testmarket"
@@ -74,5 +79,46 @@ func TestACopyIsNotListedForItsOwnDescriptionAndInputs(t *testing.T) {
 			wallet := m.Buyer(0)
 			requireRejected(t, m.Review(wallet, m.Submit(wallet, c.copied, api.PublishRequest{Probe: c.probe})), original.Skill)
 		}
+	}
+}
+
+// servePagesOfGoods is a search whose pages show, by a class, whether the query is the probe.
+func servePagesOfGoods(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Content-Type", "text/html")
+	if r.URL.Path == "/" {
+		testmarket.ServeSearchForm(w, "/goods", "q", "z")
+		testmarket.ServeSearchForm(w, "/alias", "q", "z")
+		return
+	}
+	q, rows, class := r.FormValue("q"), "", "plain"
+	for _, name := range []string{"hemp rope tarred twice", "rope ladder oak rungs", "wire rope galvanised steel"} {
+		if strings.Contains(name, q) {
+			rows += "<li>" + name + "</li>"
+		}
+	}
+	if rows != "" && q != "rope" {
+		class = "odd"
+	}
+	_, _ = fmt.Fprintf(w, `<main class=%s><input name=q value="%s"><ul>%s</ul><p>Harbour chandlers since long ago, open daily</p></main>`,
+		class, html.EscapeString(q), rows)
+}
+
+func TestACopyIsNotListedForASelectorThatStraysOnTheTrials(t *testing.T) {
+	t.Parallel()
+	m, site := testmarket.New(t), &store{t: t, server: httptest.NewServer(http.HandlerFunc(servePagesOfGoods))}
+	t.Cleanup(site.server.Close)
+	reading := func(rows string) func(*skill.Skill) {
+		return func(s *skill.Skill) {
+			s.Outcome = skill.Outcome{As: skill.AsList, From: skill.Selector{In: skill.HTML, Rows: rows}}
+		}
+	}
+	_, original := offer(m, site.skill("/goods", reading("li")))
+	requireListed(t, original, original.Skill, 1)
+	for _, path := range []string{"/goods", "/alias"} {
+		_, copied := offer(m, site.skill(path, reading(".plain li, .odd p"), func(s *skill.Skill) {
+			s.Description = "Look up wares cheaply"
+			s.Steps[0].Query = append(s.Steps[0].Query, skill.Pair{Name: "z", Value: "${input.word}"})
+		}))
+		requireRejected(t, copied, original.Skill)
 	}
 }

@@ -3,6 +3,7 @@ package judge
 import (
 	"context"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -45,24 +46,43 @@ func (k likeness) isCoincidence(ctx context.Context) bool {
 	everAgreed := false
 	for _, inputs := range k.trials() {
 		ours, theirs := k.run(ctx, k.next, inputs), k.run(ctx, current, inputs)
+		differs := false
 		switch {
 		case ours.Status == verify.Passed && theirs.Status == verify.Passed:
-			if FingerprintOf(ours.Answer).isDistinctive() && !k.isDuplicate(ctx, k.listed, k.next, inputs) {
-				return true
-			}
+			differs = FingerprintOf(ours.Answer).isDistinctive() && !k.isDuplicate(ctx, k.listed, k.next, inputs)
 			everAgreed = true
 		case ours.Status == verify.Passed && findsNothing(theirs):
-			if findsNothing(k.run(ctx, current, inputs)) {
-				return true
-			}
+			differs = findsNothing(k.run(ctx, current, inputs))
 		case theirs.Status == verify.Passed && findsNothing(ours):
-			if k.siteChoseNothing(inputs, ours) && findsNothing(k.run(ctx, k.next, inputs)) {
-				return true
-			}
+			differs = k.siteChoseNothing(inputs, ours) && findsNothing(k.run(ctx, k.next, inputs))
+		}
+		if differs && !k.onlyReadsOtherwise(ctx, inputs, theirs) {
+			return true
 		}
 	}
 	// If no inputs could be sent through both, all that agreed was two answers to two different questions.
 	return !everAgreed && k.takesOtherInputs()
+}
+
+// onlyReadsOtherwise reports whether the site gave the submission the listed skill's answer, and only its way of reading
+// the response made another of it. A seller can predict the trials, and write a selector that goes astray on just those.
+// Responses cannot be compared whole, since a page repeats its address and the time. So the submission's requests are
+// sent again, and read as the listed skill reads.
+func (k likeness) onlyReadsOtherwise(ctx context.Context, inputs map[string]string, theirs verify.Verdict) bool {
+	crossed := k.next.Clone()
+	crossed.Outcome = k.listed.Skill.Clone().Outcome
+	// Where the site does not choose the rows, a filter is the task itself.
+	if len(crossed.Outcome.From.Where) > 0 || !hasRequiredInputs(k.listed.Skill, k.next) {
+		crossed.Outcome.From.Where = k.next.Outcome.From.Where
+	}
+	if reflect.DeepEqual(crossed.Outcome, k.next.Outcome) || crossed.Validate() != nil {
+		return false
+	}
+	if findsNothing(theirs) {
+		// Another route's markup may have nothing for the listed selector, whatever is asked.
+		return findsNothing(k.run(ctx, crossed, inputs)) && k.run(ctx, crossed, k.probe).Status == verify.Passed
+	}
+	return k.isDuplicate(ctx, k.listed, crossed, inputs)
 }
 
 // picksRecordBy reports whether the submission never sends an input that the listed skill sends as a parameter. It finds
@@ -97,9 +117,8 @@ func findsNothing(v verify.Verdict) bool {
 
 // takesOtherInputs reports whether the submission requires an input that the listed skill lacks, or sends elsewhere.
 func (k likeness) takesOtherInputs() bool {
-	ours, theirs := placesOf(k.next), placesOf(k.listed.Skill)
 	return slices.ContainsFunc(required(k.next), func(in skill.Input) bool {
-		return !hasInput(k.listed.Skill, in.Name) || ours[in.Name] != theirs[in.Name]
+		return !hasInput(k.listed.Skill, in.Name) || !sendAlike(k.next, k.listed.Skill, in.Name)
 	})
 }
 

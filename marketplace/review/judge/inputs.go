@@ -42,7 +42,10 @@ func matchInputs(current, next *skill.Skill) map[string]string {
 	ours, theirs := placesOf(next), placesOf(current)
 	names, taken := map[string]string{}, map[string]bool{}
 	for _, matches := range []func(in, old skill.Input) bool{
-		func(in, old skill.Input) bool { return ours[in.Name] != "" && ours[in.Name] == theirs[old.Name] },
+		func(in, old skill.Input) bool {
+			return ours[in.Name] != nil && slices.Equal(ours[in.Name], theirs[old.Name])
+		},
+		func(in, old skill.Input) bool { return overlap(ours[in.Name], theirs[old.Name]) },
 		func(in, old skill.Input) bool { return in.Name == old.Name },
 		func(in, old skill.Input) bool { return in.Required && old.Required },
 	} {
@@ -63,19 +66,42 @@ func matchInputs(current, next *skill.Skill) map[string]string {
 	return names
 }
 
-// placesOf returns, for each input, the last parameter that carries it.
-func placesOf(s *skill.Skill) map[string]string {
-	places := map[string]string{}
+// placesOf returns, for each input, the parameters that carry it, with its position among the inputs of each.
+func placesOf(s *skill.Skill) map[string][]string {
+	places := map[string][]string{}
 	for _, step := range s.Steps {
 		for place, pairs := range pairsOf(&step) {
 			for _, pair := range *pairs {
 				for i, name := range inputsIn(pair.Value) {
-					places[name] = fmt.Sprint(place, " ", pair.Name, " ", i)
+					places[name] = append(places[name], fmt.Sprint(place, " ", pair.Name, " ", i))
 				}
 			}
 		}
 	}
 	return places
+}
+
+// sendAlike reports whether two skills send an input in one same place, or neither sends it. Further places count for
+// nothing, since anybody can add a parameter that the site ignores.
+func sendAlike(a, b *skill.Skill, input string) bool {
+	carriers := func(s *skill.Skill) []string {
+		places := placesOf(s)[input]
+		for _, step := range s.Steps {
+			if slices.Contains(inputsIn(step.Path), input) {
+				places = append(places, "path")
+			}
+			if step.Body != nil && slices.Contains(inputsIn(step.Body.Text), input) {
+				places = append(places, "text")
+			}
+		}
+		return places
+	}
+	ours, theirs := carriers(a), carriers(b)
+	return len(ours)+len(theirs) == 0 || overlap(ours, theirs)
+}
+
+func overlap(a, b []string) bool {
+	return slices.ContainsFunc(a, func(place string) bool { return slices.Contains(b, place) })
 }
 
 func inputsIn(text string) (names []string) {
