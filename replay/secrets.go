@@ -171,18 +171,7 @@ func (x *run) masker() *mask.Masker {
 	if vault, ok := x.Credentials.(Vault); ok {
 		hidden = append(hidden, vault.Hidden(x.skill.Site)...)
 	}
-	for name, value := range x.bound {
-		if x.sources[name].token && len(value) >= minTokenBytes {
-			hidden = append(hidden, value)
-		}
-	}
-	for _, kept := range x.session.Cookies {
-		pair, _, _ := strings.Cut(kept.SetCookie, ";")
-		if _, value, _ := strings.Cut(pair, "="); cookies.LooksRandom(value) {
-			hidden = append(hidden, strings.Trim(value, `"`))
-		}
-	}
-	return mask.New(hidden...)
+	return mask.New(append(hidden, sessionTokens(x)...)...)
 }
 
 func (x *run) mask(text string) string { return x.masker().Text(text) }
@@ -194,6 +183,7 @@ func (x *run) encode(value any) (json.RawMessage, error) {
 	out.Grow(codec.TextBytes(value) * 4 / 3)
 	// Unlike a json.Encoder, this writes straight into the buffer, and keeps no second copy of a large answer.
 	err := jsonv2.MarshalWrite(&out, value, json.DefaultOptionsV1(), jsontext.EscapeForHTML(false))
+	hideLinkTokens(x, out.Bytes())
 	return x.masker().JSON(out.Bytes()), err
 }
 

@@ -137,8 +137,12 @@ func (x *run) bind(ctx context.Context, doc *extract.Doc, prepared preparedStep,
 	}
 	delete(x.given, binding.Name)
 	f.choice = &Choice{Name: binding.Name}
+	found = found[:min(len(found), maxOptions)]
+	for _, option := range found {
+		hideLinkTokens(x, []byte(option.Value+" "+option.Row.Text()))
+	}
 	masker := x.masker()
-	for _, option := range found[:min(len(found), maxOptions)] {
+	for _, option := range found {
 		shown := option.Row
 		if where := binding.From.Where; len(where) > 0 {
 			shown = option.Row.Find(where[0].Path)[0]

@@ -66,3 +66,8 @@ func IsCookieHeaderName(name string) bool { return hasWordOf(name, cookieHeaders
 
 // MayBeSessionCookie reports whether a cookie's name suggests that it holds a session.
 func MayBeSessionCookie(name string) bool { return sessionCookies.Within(name) }
+
+var bareTokenName = lazyregexp.New(`(?i)^_*((form|request|security)[-_]?)?(token|nonce)$|^form[-_]?(key|hash)$`)
+
+// IsBareTokenName reports whether a name says "token" and not what for. Many products call their CSRF token so.
+func IsBareTokenName(name string) bool { return bareTokenName().MatchString(name) }
