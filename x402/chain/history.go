@@ -41,6 +41,9 @@ type Transaction struct {
 	Failed bool
 	// FeeLamports is the network's fee, in the smallest unit of the network's own coin.
 	FeeLamports int64
+	// Cost is all that the transaction took from its fee payer, in the same unit: the fee, and the rent of any account
+	// that it opened.
+	Cost int64
 	// Memo is the transaction's last memo.
 	Memo string
 	// Changes is what each USDC account gained or lost.

@@ -53,7 +53,7 @@ func (c *Chain) readTransaction(found *rpc.GetTransactionResult) (Transaction, e
 	}
 	meta := found.Meta
 	landed := Transaction{
-		Slot: signed(found.Slot), Failed: meta.Err != nil, FeeLamports: signed(meta.Fee),
+		Slot: signed(found.Slot), Failed: meta.Err != nil, FeeLamports: signed(meta.Fee), Cost: costOf(meta),
 		Changes: map[chain.Address]usdc.Amount{}, Owners: map[chain.Address]chain.Address{},
 	}
 	if landed.MessageHash, err = svm.MessageHash(decoded); err != nil {
@@ -85,6 +85,15 @@ func (c *Chain) readTransaction(found *rpc.GetTransactionResult) (Transaction, e
 		}
 	}
 	return landed, nil
+}
+
+// costOf is what the fee payer, which is a transaction's first account, lost by it. Lamports that the same transaction
+// gave to the fee payer do not make it cheaper than its fee.
+func costOf(meta *rpc.TransactionMeta) int64 {
+	if len(meta.PreBalances) == 0 || len(meta.PostBalances) == 0 {
+		return signed(meta.Fee)
+	}
+	return max(signed(meta.PreBalances[0])-signed(meta.PostBalances[0]), signed(meta.Fee))
 }
 
 // Absent reports whether the transaction is in none of the slots from first through last. It returns an error if the
