@@ -47,6 +47,8 @@ type Config struct {
 	PublicURL string
 	// PayTo is the seller's wallet: a chain.Address, or the address type of the network's SDK, such as solana-go's.
 	PayTo fmt.Stringer
+	// Payees takes the place of PayTo for a seller that changes its wallet while it runs.
+	Payees Payees
 	// Chain is a *solana.Chain.
 	Chain Network
 	// Facilitator is solana.NewFacilitator, solana.RemoteFacilitator, or any other client of the x402 SDK.
@@ -68,11 +70,10 @@ type Config struct {
 	Logger *slog.Logger
 }
 
-// A Gate takes payments for one payee. It is safe for concurrent use.
+// A Gate takes payments for one seller. It is safe for concurrent use.
 type Gate struct {
 	config    Config
 	publicURL *url.URL
-	payTo     chain.Address
 	acceptor  chain.Acceptor
 
 	attempts singleflight.Group
@@ -91,12 +92,8 @@ func New(ctx context.Context, config Config) (*Gate, error) {
 	if !isWebURL {
 		return nil, fmt.Errorf("the public URL must be an http or https URL, not %q", config.PublicURL)
 	}
-	var payTo chain.Address
-	if config.PayTo != nil {
-		if payTo, err = chain.ParseAddress(config.PayTo.String()); err != nil {
-			// The text is not repeated: a private key, given by mistake, is a fmt.Stringer too.
-			return nil, errors.New("the gate's payee is not a wallet's address")
-		}
+	if config.Payees, err = payeesOf(config); err != nil {
+		return nil, err
 	}
 	if config.Store != nil {
 		if config.Payments != nil {
@@ -104,7 +101,8 @@ func New(ctx context.Context, config Config) (*Gate, error) {
 		}
 		config.Payments = config.Store
 	}
-	if payTo.IsZero() || config.Chain == nil || config.Facilitator == nil || config.Payments == nil || len(config.QuoteKeys) == 0 {
+	if config.Payees == nil || config.Chain == nil || config.Facilitator == nil || config.Payments == nil ||
+		len(config.QuoteKeys) == 0 {
 		return nil, errors.New("a gate needs a payee, a chain, a facilitator, a store and a quote key")
 	}
 	for _, key := range config.QuoteKeys {
@@ -121,7 +119,7 @@ func New(ctx context.Context, config Config) (*Gate, error) {
 	if config.Logger == nil {
 		config.Logger = slog.Default()
 	}
-	g := &Gate{config: config, publicURL: publicURL, payTo: payTo}
+	g := &Gate{config: config, publicURL: publicURL}
 	if g.acceptor, err = config.Chain.Acceptor(ctx, config.Facilitator, config.Now); err != nil {
 		return nil, err
 	}

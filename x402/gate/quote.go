@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"context"
 	"crypto/hmac"
 	"crypto/rand"
 	"crypto/sha256"
@@ -24,6 +25,8 @@ const QuoteLifetime = 120 * time.Second
 type quote struct {
 	quoteFields
 	token string
+	// payTo is not in the token, but the token's HMAC covers it.
+	payTo chain.Address
 }
 
 type quoteFields struct {
@@ -35,35 +38,40 @@ type quoteFields struct {
 
 var quoteEncoding = base64.RawURLEncoding.Strict()
 
-func (g *Gate) newQuote(amount usdc.Amount, request [sha256.Size]byte) quote {
+func (g *Gate) newQuote(payTo chain.Address, amount usdc.Amount, request [sha256.Size]byte) quote {
 	fields := quoteFields{Amount: amount, ExpiresUnix: g.config.Now().Add(QuoteLifetime).Unix(), Request: request}
 	_, _ = rand.Read(fields.Nonce[:])
 	// Fields of a fixed size always encode.
 	raw, _ := binary.Append(nil, binary.BigEndian, fields)
-	return quote{fields, quoteEncoding.EncodeToString(slices.Concat(raw, g.sign(g.config.QuoteKeys[0], raw)))}
+	return quote{fields, quoteEncoding.EncodeToString(slices.Concat(raw, g.sign(g.config.QuoteKeys[0], raw, payTo))), payTo}
 }
 
-// openQuote returns the quote in token if this seller signed it.
-func (g *Gate) openQuote(token string) (quote, bool) {
+// openQuote returns the quote in token if this seller signed it, for any of its wallets.
+func (g *Gate) openQuote(ctx context.Context, token string) (_ quote, signed bool, _ error) {
 	var fields quoteFields
 	size := binary.Size(fields)
 	raw, err := quoteEncoding.DecodeString(token)
 	if err != nil || len(raw) != size+sha256.Size {
-		return quote{}, false
+		return quote{}, false, nil
 	}
-	signed := slices.ContainsFunc(g.config.QuoteKeys, func(key []byte) bool {
-		return hmac.Equal(raw[size:], g.sign(key, raw[:size]))
+	payTo, err := g.findPayee(ctx, func(payTo chain.Address) bool {
+		return slices.ContainsFunc(g.config.QuoteKeys, func(key []byte) bool {
+			return hmac.Equal(raw[size:], g.sign(key, raw[:size], payTo))
+		})
 	})
+	if err != nil {
+		return quote{}, false, err
+	}
 	_, err = binary.Decode(raw, binary.BigEndian, &fields)
 	// The decoder skips line breaks, so the token is encoded again. Otherwise one quote could have many ids.
-	return quote{fields, quoteEncoding.EncodeToString(raw)}, signed && err == nil
+	return quote{fields, quoteEncoding.EncodeToString(raw), payTo}, !payTo.IsZero() && err == nil, nil
 }
 
 // sign covers the payee, the network and the public URL too. If two sellers share a key, neither accepts the
 // other's quotes.
-func (g *Gate) sign(key, fields []byte) []byte {
+func (g *Gate) sign(key, fields []byte, payTo chain.Address) []byte {
 	mac := hmac.New(sha256.New, key)
-	mac.Write(slices.Concat(fields, g.payTo.Bytes(), []byte(g.config.Chain.ID()+" "+g.config.PublicURL)))
+	mac.Write(slices.Concat(fields, payTo.Bytes(), []byte(g.config.Chain.ID()+" "+g.config.PublicURL)))
 	return mac.Sum(nil)
 }
 
@@ -82,7 +90,7 @@ func (g *Gate) terms(q quote) x402.PaymentRequirements { return g.acceptor.Terms
 // describe is q as the network is told of it.
 func (g *Gate) describe(q quote) chain.Quote {
 	return chain.Quote{
-		ID: q.id(), Token: q.token, PayTo: g.payTo, Amount: q.Amount,
+		ID: q.id(), Token: q.token, PayTo: q.payTo, Amount: q.Amount,
 		IssuedAt: q.expires().Add(-QuoteLifetime), Lifetime: QuoteLifetime,
 	}
 }

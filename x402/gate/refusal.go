@@ -103,7 +103,7 @@ func (g *Gate) Refusal(ctx context.Context, r Request, price func() (Price, erro
 	if !refusal.needsTerms() {
 		return refusal.Answer()
 	}
-	answer, err := g.withNewTerms(r, price, refusal)
+	answer, err := g.withNewTerms(ctx, r, price, refusal)
 	if err != nil {
 		return g.Refusal(ctx, r, nil, err)
 	}
@@ -111,7 +111,9 @@ func (g *Gate) Refusal(ctx context.Context, r Request, price func() (Price, erro
 }
 
 // withNewTerms is a 402 with a new quote for r, in both its header and its body.
-func (g *Gate) withNewTerms(r Request, price func() (Price, error), refusal *RefusalError) (_ Answer, err error) {
+func (g *Gate) withNewTerms(
+	ctx context.Context, r Request, price func() (Price, error), refusal *RefusalError,
+) (_ Answer, err error) {
 	var asked Price
 	if price != nil {
 		if asked, err = price(); err != nil {
@@ -121,7 +123,11 @@ func (g *Gate) withNewTerms(r Request, price func() (Price, error), refusal *Ref
 			return Answer{}, fmt.Errorf("cannot ask %s for a request", asked.Amount)
 		}
 	}
-	q := g.newQuote(asked.Amount, r.Hash())
+	payTo, err := g.config.Payees.PayTo(ctx)
+	if err != nil {
+		return Answer{}, err
+	}
+	q := g.newQuote(payTo, asked.Amount, r.Hash())
 	body := refusalBody{X402Version: wire.Version, Error: refusal.Reason, Message: refusal.Message}
 	body.Resource = &x402.ResourceInfo{URL: g.resourceURL(r), Description: asked.Description}
 	body.Accepts = []x402.PaymentRequirements{}

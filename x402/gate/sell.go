@@ -31,7 +31,7 @@ type DeliverFunc func(context.Context, Payment) (Answer, error)
 // Sell takes the payment that request carries as far as it will go within the gate's patience. Once the payment has
 // settled, Sell returns deliver's answer, or the answer stored before, with a receipt. Pass its error to Refusal.
 func (g *Gate) Sell(ctx context.Context, request Request, deliver DeliverFunc) (Answer, error) {
-	s, err := g.readPayment(request)
+	s, err := g.readPayment(ctx, request)
 	if err != nil {
 		return Answer{}, err
 	}

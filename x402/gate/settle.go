@@ -98,8 +98,14 @@ func (g *Gate) record(ctx context.Context, p Payment, landed chain.Transaction) 
 	if landed.Failed {
 		return g.fail(ctx, p, TransactionFailed)
 	}
-	if received := landed.Changes[g.config.Chain.TokenAccount(g.payTo)]; received < p.Amount {
-		return p, fmt.Errorf("transaction %s brought %s, not %s", landed.Signature, received, p.Amount)
+	paid, err := g.findPayee(ctx, func(wallet chain.Address) bool {
+		return landed.Changes[g.config.Chain.TokenAccount(wallet)] >= p.Amount
+	})
+	if err != nil {
+		return p, err
+	}
+	if paid.IsZero() {
+		return p, fmt.Errorf("transaction %s did not bring the seller %s", landed.Signature, p.Amount)
 	}
 	if err := g.config.Payments.Settle(ctx, p, landed); err != nil {
 		return p, err

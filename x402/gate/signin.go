@@ -29,7 +29,7 @@ func (g *Gate) SignIn(ctx context.Context, r Request) (Signed, error) {
 	if err := wire.Decode(header, &given); err != nil {
 		return Signed{}, malformed("Cannot read SIGN-IN-WITH-X: %v.", err)
 	}
-	q, err := g.quoteFor(r, given.RequestID)
+	q, err := g.quoteFor(ctx, r, given.RequestID)
 	if err != nil {
 		return Signed{}, err
 	}

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"context"
 	"net/http"
 
 	x402 "github.com/x402-foundation/x402/go/v2"
@@ -20,7 +21,7 @@ type unverified struct {
 var errVersion1 = &RefusalError{http.StatusBadRequest, UnsupportedVersion,
 	"This server speaks x402 version 2: send the payment in PAYMENT-SIGNATURE."}
 
-func (g *Gate) readPayment(r Request) (unverified, error) {
+func (g *Gate) readPayment(ctx context.Context, r Request) (unverified, error) {
 	header := r.Header.Get(wire.PaymentHeader)
 	if header == "" {
 		if r.Header.Get(wire.Version1Header) != "" {
@@ -36,7 +37,7 @@ func (g *Gate) readPayment(r Request) (unverified, error) {
 		return unverified{}, errVersion1
 	}
 	quoteToken, _ := payload.Accepted.Extra["quote"].(string)
-	q, err := g.quoteFor(r, quoteToken)
+	q, err := g.quoteFor(ctx, r, quoteToken)
 	if err != nil {
 		return unverified{}, err
 	}
@@ -44,8 +45,11 @@ func (g *Gate) readPayment(r Request) (unverified, error) {
 }
 
 // quoteFor returns the quote in token if this seller gave it for r.
-func (g *Gate) quoteFor(r Request, token string) (quote, error) {
-	q, ok := g.openQuote(token)
+func (g *Gate) quoteFor(ctx context.Context, r Request, token string) (quote, error) {
+	q, ok, err := g.openQuote(ctx, token)
+	if err != nil {
+		return quote{}, err
+	}
 	if !ok {
 		return quote{}, &RefusalError{http.StatusBadRequest, UnknownQuote,
 			"The quote is not one of this seller's, or its key was dropped. Send back the terms of the 402 unchanged."}
