@@ -37,6 +37,7 @@ var topDown = layers{
 	{"./learn/...", "./replay/...", "./fit"},
 	// Attribution is here, and not with the other money packages, because it reads a skill's requests.
 	{"./skill/...", "./attribution"},
+	{"./custody/..."},
 	{"./x402/...", "./ledger/...", "./pricing", "./migrations"},
 	{"./internal/..."},
 }

@@ -1,0 +1,119 @@
+// Package orders says what admins may order the treasury to do, and when an order has been approved.
+//
+// An order has exactly one text, which people can read. Admins sign that text with their wallets, so nothing that they
+// did not see can be carried out in their name. The package does no I/O: the signer keeps a Docket, and gives it the time.
+package orders
+
+import (
+	"crypto/rand"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+)
+
+const (
+	heading = "Wayfare order"
+	// MaxTextBytes bounds an order's text.
+	MaxTextBytes = 4096
+	// Lifetime is how long a new order can be signed, not counting the wait of a market with one admin.
+	Lifetime = 7 * 24 * time.Hour
+)
+
+// An Order asks for one action. In JSON it is its text.
+type Order struct {
+	// Market is the market's public URL, for the admin who reads the order.
+	Market string
+	// Signer is the identity of the signer that judges the order. Any other signer refuses it.
+	Signer  string
+	ID      string
+	Action  Action
+	Reason  string
+	Expires time.Time
+}
+
+// New returns an order with a fresh id, or says what is wrong with it.
+func New(market, signer string, action Action, reason string, expires time.Time) (Order, error) {
+	var id [16]byte
+	_, _ = rand.Read(id[:]) // It never fails.
+	order := Order{market, signer, hex.EncodeToString(id[:]), action, strings.TrimSpace(reason), expires}
+	// Each value is checked alone first, so that a line break in one is reported as that value's fault.
+	for _, f := range order.fields() {
+		if err := f.read(f.text()); err != nil {
+			return Order{}, err
+		}
+	}
+	return Parse(order.Text())
+}
+
+var idPattern = regexp.MustCompile(`^[0-9a-f]{32}$`)
+
+// IsID reports whether text is spelt as an order's id.
+func IsID(text string) bool { return idPattern.MatchString(text) }
+
+// fields lists the lines of the text, in order.
+func (o *Order) fields() []field {
+	kind := string(o.Action.Kind())
+	return slices.Concat(
+		[]field{word("Action", &kind)},
+		o.Action.fields(),
+		[]field{
+			line("Reason", &o.Reason), word("Market", &o.Market), word("Signer", &o.Signer),
+			matching("Id", &o.ID, idPattern, "32 hexadecimal digits"), moment("Expires", &o.Expires),
+		})
+}
+
+// Text is the order's one spelling.
+func (o Order) Text() string {
+	lines := []string{heading}
+	for _, f := range o.fields() {
+		lines = append(lines, f.name+": "+f.text())
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Parse reads an order. It refuses any spelling but the one that Text gives.
+func Parse(text string) (Order, error) {
+	if len(text) > MaxTextBytes {
+		return Order{}, fmt.Errorf("an order has at most %d bytes", MaxTextBytes)
+	}
+	lines := strings.Split(text, "\n")
+	if len(lines) < 2 || lines[0] != heading {
+		return Order{}, fmt.Errorf("an order begins with %q and its action", heading)
+	}
+	action, err := blank(Kind(strings.TrimPrefix(lines[1], "Action: ")))
+	if err != nil {
+		return Order{}, err
+	}
+	order := Order{Action: action}
+	fields := order.fields()
+	if len(lines) != 1+len(fields) {
+		return Order{}, fmt.Errorf("an order to %s has %d lines, not %d", action.Kind(), 1+len(fields), len(lines))
+	}
+	for i, f := range fields {
+		if err := f.read(strings.TrimPrefix(lines[1+i], f.name+": ")); err != nil {
+			return Order{}, err
+		}
+	}
+	if order.Text() != text {
+		return Order{}, errors.New("the order is not in its standard spelling")
+	}
+	return order, nil
+}
+
+// MarshalText implements encoding.TextMarshaler.
+func (o Order) MarshalText() ([]byte, error) {
+	if o.Action == nil {
+		return nil, errors.New("the order has no action")
+	}
+	return []byte(o.Text()), nil
+}
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (o *Order) UnmarshalText(text []byte) (err error) {
+	*o, err = Parse(string(text))
+	return err
+}
