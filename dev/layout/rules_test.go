@@ -44,6 +44,11 @@ var topDown = layers{
 
 // secretRules say who may reach the treasury's signer and the vault.
 var secretRules = []rule{
+	neverReach{"the signer has no database", packages{"./custody/..."}, database},
+	neverReach{
+		"the market and the agent can call the signer, but hold none of its keys",
+		slices.Concat(market, agent), packages{"./custody/signerd", "./custody/keys"},
+	},
 	onlyImportedBy{
 		"only the sending of payouts, and the wiring that hands it the key, has the treasury's signer",
 		packages{"./marketplace/payout/signer"}, packages{"./marketplace/payout/sender", "./marketplace"},
@@ -138,11 +143,11 @@ var mayNameCommands = packages{
 var mayUseStatuses = packages{
 	// They serve HTTP.
 	"./agent/server/...", "./marketplace/server/...", "./web/...", "./replica", "./siteproxy", "./x402/gate",
-	"./agent/guard", "./internal/problem", "./sandbox/...", "./dev/...", "./loadtest/...",
+	"./agent/guard", "./custody/signerd", "./internal/problem", "./sandbox/...", "./dev/...", "./loadtest/...",
 	// They read a website's status, which is a fact about the site.
 	"./skill", "./skill/product", "./learn/...", "./replay", "./replay/look", "./verify/...",
 	"./agent/browser", "./agent/explore", "./agent/teach", "./marketplace/sites",
 	// They are clients, and turn another server's status into an error or a code for their callers.
 	"./marketplace/api", "./marketplace/search/embedding", "./x402/wallet", "./x402/solana", "./internal/provision",
-	"./internal/chromium", "./internal/netguard",
+	"./internal/chromium", "./internal/netguard", "./custody/client",
 }

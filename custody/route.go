@@ -1,0 +1,63 @@
+package custody
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/wayfare-market/wayfare/ledger/usdc"
+)
+
+// A Route is the path of one call to the signer. Each is a POST of a Request in JSON, which gets an Answer or a Refusal.
+type Route[Request, Answer any] string
+
+// MaxMessageBytes bounds a request to the signer, and its answer.
+const MaxMessageBytes = 1 << 20
+
+// None is the request or the answer of a route that needs none.
+type None struct{}
+
+// StatementRoute returns the present statement, signed in StatementDomain.
+const StatementRoute Route[None, Signed] = "/v1/statement"
+
+// The files in a signer's folder by which a program on the same machine reaches it.
+const (
+	// TokenFile holds the bearer token that every call needs.
+	TokenFile = "token"
+	// URLFile says where the signer listens, while it does.
+	URLFile = "url"
+)
+
+// A Code is the reason for a Refusal, in a form that a program can branch on.
+type Code string
+
+// The reasons that any route may give.
+const (
+	Invalid      Code = "invalid"
+	Unauthorized Code = "unauthorized"
+	// Busy means that the same request may succeed shortly.
+	Busy Code = "busy"
+	// Failed means that the signer could not reach its disk, its key or its network.
+	Failed Code = "failed"
+)
+
+// A Refusal is the signer's answer when it does not do what it was asked.
+type Refusal struct {
+	Code    Code   `json:"code"`
+	Message string `json:"detail"`
+	// Limit is the limit that the request would pass, if that is the reason. Left is the most that it allows now.
+	Limit usdc.Amount `json:"limit,omitempty"`
+	Left  usdc.Amount `json:"left,omitempty"`
+}
+
+func (r *Refusal) Error() string { return r.Message }
+
+// Refuse returns a *Refusal.
+func Refuse(code Code, format string, args ...any) error {
+	return &Refusal{Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+// Refused reports whether err is a refusal for that reason.
+func Refused(err error, code Code) bool {
+	refusal, refused := errors.AsType[*Refusal](err)
+	return refused && refusal.Code == code
+}
