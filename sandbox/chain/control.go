@@ -29,6 +29,11 @@ type Faults struct {
 	// FailedRead is the chance that a request with no send in it, such as a
 	// simulation, gets HTTP 429, HTTP 503 or a hang-up.
 	FailedRead float64 `json:"failedRead"`
+	// CallsPerSecond, unless 0, is a provider's rate limit, shared by all callers. It allows bursts of a tenth of a
+	// second's calls. A request beyond it gets HTTP 429, with each of the codes that providers use in turn.
+	CallsPerSecond int `json:"callsPerSecond"`
+	// AccountsPerCall, unless 0, is a provider's limit for getMultipleAccounts. A call beyond it gets HTTP 413.
+	AccountsPerCall int `json:"accountsPerCall"`
 }
 
 // FaultCounts says how many faults of each kind have happened.
@@ -37,6 +42,9 @@ type FaultCounts struct {
 	DroppedSends int `json:"droppedSend"`
 	LateLandings int `json:"lateLanding"`
 	FailedReads  int `json:"failedRead"`
+	// OverRate and OverSize count the requests that CallsPerSecond and AccountsPerCall refused.
+	OverRate int `json:"overRate"`
+	OverSize int `json:"overSize"`
 }
 
 // SetFaults replaces the faults, until the chain stops. The zero value ends them.
@@ -48,6 +56,9 @@ func (c *Chain) SetFaults(ctx context.Context, f Faults) error {
 	}
 	if f.LateLanding > 0 && f.MaxLateBlocks < 1 {
 		return errors.New("set faults: late landings need MaxLateBlocks of at least 1")
+	}
+	if f.CallsPerSecond < 0 || f.AccountsPerCall < 0 {
+		return errors.New("set faults: a limit cannot be negative")
 	}
 	return c.call(ctx, "setFaults", nil, f)
 }

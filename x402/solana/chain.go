@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -24,6 +23,8 @@ type Chain struct {
 	rpc     *rpc.Client
 	// knownTip is a recent confirmed block, which saves Witness a call.
 	knownTip atomic.Pointer[chain.Position]
+	// A provider may allow fewer accounts in a call, or a shorter page of history, than Solana does.
+	accountsPerCall, mentionsPerPage sizeLimit
 }
 
 // NewChain makes no request. The URL is required, so that nothing falls back to a public service.
@@ -89,39 +90,55 @@ func (c *Chain) FirstSlot(ctx context.Context) (int64, error) {
 	return signed(slot), err
 }
 
-// maxAccountsPerCall is the limit of getMultipleAccounts.
+// maxAccountsPerCall is Solana's own limit for getMultipleAccounts.
 const maxAccountsPerCall = 100
 
-// Holdings returns the USDC account of each owner, in order.
+// Holdings returns the USDC account of each owner, in order. It makes as many calls as the provider's limit requires.
 func (c *Chain) Holdings(ctx context.Context, owners ...chain.Address) ([]chain.Holding, error) {
 	holdings := make([]chain.Holding, 0, len(owners))
-	for chunk := range slices.Chunk(owners, maxAccountsPerCall) {
-		addresses := make([]sol.PublicKey, len(chunk))
-		for i, owner := range chunk {
-			addresses[i] = c.network.tokenAccount(owner)
-		}
-		found, err := c.rpc.GetMultipleAccountsWithOpts(ctx, addresses, &rpc.GetMultipleAccountsOpts{
-			Encoding: sol.EncodingBase64, Commitment: rpc.CommitmentConfirmed,
-		})
-		if err != nil {
+	for len(holdings) < len(owners) {
+		left := owners[len(holdings):]
+		if err := c.accountsPerCall.call(min(len(left), maxAccountsPerCall), func(size int) error {
+			read, err := c.readHoldings(ctx, left[:size])
+			holdings = append(holdings, read...)
+			return err
+		}); err != nil {
 			return nil, err
 		}
-		if len(found.Value) != len(chunk) {
-			return nil, fmt.Errorf("getMultipleAccounts: %d answers for %d accounts", len(found.Value), len(chunk))
-		}
-		for i, raw := range found.Value {
-			holding := chain.Holding{Slot: signed(found.Context.Slot)}
-			// Anybody can send SOL to the address. That creates an account there, but not a token account.
-			if raw != nil && raw.Owner == sol.TokenProgramID {
-				var account token.Account
-				if err := bin.NewBinDecoder(raw.Data.GetBinary()).Decode(&account); err != nil {
-					return nil, fmt.Errorf("decode the token account of %s: %w", chunk[i], err)
-				}
-				holding.Exists, holding.Amount = true, usdc.Amount(signed(account.Amount))
-				holding.Blocked = account.State == token.Frozen || account.Owner != PublicKey(chunk[i])
+	}
+	return holdings, nil
+}
+
+// readHoldings makes one call. It returns a holding for every owner, or none.
+func (c *Chain) readHoldings(ctx context.Context, owners []chain.Address) ([]chain.Holding, error) {
+	addresses := make([]sol.PublicKey, len(owners))
+	for i, owner := range owners {
+		addresses[i] = c.network.tokenAccount(owner)
+	}
+	found, err := c.rpc.GetMultipleAccountsWithOpts(ctx, addresses, &rpc.GetMultipleAccountsOpts{
+		Encoding: sol.EncodingBase64, Commitment: rpc.CommitmentConfirmed,
+	})
+	if err != nil {
+		return nil, err
+	}
+	if len(found.Value) != len(owners) {
+		// A provider may cut a call short in place of refusing it.
+		message := fmt.Sprintf("getMultipleAccounts: %d answers for %d accounts", len(found.Value), len(owners))
+		return nil, &rpcError{message: message, kind: refusal}
+	}
+	holdings := make([]chain.Holding, len(owners))
+	for i, raw := range found.Value {
+		holding := chain.Holding{Slot: signed(found.Context.Slot)}
+		// Anybody can send SOL to the address. That creates an account there, but not a token account.
+		if raw != nil && raw.Owner == sol.TokenProgramID {
+			var account token.Account
+			if err := bin.NewBinDecoder(raw.Data.GetBinary()).Decode(&account); err != nil {
+				return nil, fmt.Errorf("decode the token account of %s: %w", owners[i], err)
 			}
-			holdings = append(holdings, holding)
+			holding.Exists, holding.Amount = true, usdc.Amount(signed(account.Amount))
+			holding.Blocked = account.State == token.Frozen || account.Owner != PublicKey(owners[i])
 		}
+		holdings[i] = holding
 	}
 	return holdings, nil
 }

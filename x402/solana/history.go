@@ -119,7 +119,7 @@ func (c *Chain) Absent(ctx context.Context, id chain.TxID, first, last int64) (b
 	return true, nil
 }
 
-// historyPage is the limit of getSignaturesForAddress.
+// historyPage is Solana's own limit for getSignaturesForAddress.
 const historyPage = 1000
 
 // History yields, newest first, every transaction that names account in the
@@ -128,11 +128,17 @@ const historyPage = 1000
 func (c *Chain) History(ctx context.Context, account chain.Address, first, last int64) iter.Seq2[chain.Mention, error] {
 	return func(yield func(chain.Mention, error) bool) {
 		// Most searches end within the newest few transactions.
+		wanted := 50
 		options := &rpc.GetSignaturesForAddressOpts{
-			Limit: new(50), Commitment: rpc.CommitmentConfirmed, MinContextSlot: new(uint64(max(last, 0))),
+			Commitment: rpc.CommitmentConfirmed, MinContextSlot: new(uint64(max(last, 0))),
 		}
 		for {
-			page, err := c.rpc.GetSignaturesForAddressWithOpts(ctx, PublicKey(account), options)
+			var page []*rpc.TransactionSignature
+			err := c.mentionsPerPage.call(wanted, func(size int) (err error) {
+				options.Limit = &size
+				page, err = c.rpc.GetSignaturesForAddressWithOpts(ctx, PublicKey(account), options)
+				return err
+			})
 			if err == nil && page == nil {
 				err = errors.New("getSignaturesForAddress: the answer is null")
 			}
@@ -162,7 +168,7 @@ func (c *Chain) History(ctx context.Context, account chain.Address, first, last 
 			// The next call may reach another node behind the same URL. If that one has not reached the cursor yet, it
 			// would answer with an empty page, so it is told to fail instead.
 			cursor := page[len(page)-1]
-			options.Before, options.Limit = cursor.Signature, new(historyPage)
+			options.Before, wanted = cursor.Signature, historyPage
 			options.MinContextSlot = new(max(*options.MinContextSlot, cursor.Slot))
 		}
 	}

@@ -105,6 +105,12 @@ async function serveCalls(response, body, methods, faults) {
   const calls = Array.isArray(parsed) ? parsed : [parsed];
   if (calls.length === 0) return reply(response, invalidRequest());
 
+  const overLimit = faults?.overLimit(calls);
+  if (overLimit) {
+    response.statusCode = overLimit.status;
+    return reply(response, failure(null, new RpcError(overLimit.code, overLimit.message)));
+  }
+
   const sends = calls.map((call) => call?.method === 'sendTransaction');
   const readFailure = sends.includes(true) ? undefined : faults?.readFailure();
   if (readFailure) return failRead(response, readFailure);
