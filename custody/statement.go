@@ -55,6 +55,18 @@ type Limits struct {
 // Delay is how long an order waits in a market with one admin.
 func (s Statement) Delay() time.Duration { return time.Duration(s.DelaySeconds) * time.Second }
 
+// Clone returns a copy that shares nothing with s.
+func (s Statement) Clone() Statement {
+	treasuries := make(map[string]*Treasury, len(s.Treasuries))
+	for network, treasury := range s.Treasuries {
+		copied := *treasury
+		copied.Retired, copied.FormerCold = slices.Clone(treasury.Retired), slices.Clone(treasury.FormerCold)
+		treasuries[network] = &copied
+	}
+	s.Admins, s.Treasuries = slices.Clone(s.Admins), treasuries
+	return s
+}
+
 // On returns the treasury on a network, or a *Refusal. A change to the treasury changes the statement.
 func (s Statement) On(network string) (*Treasury, error) {
 	treasury := s.Treasuries[network]

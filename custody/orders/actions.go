@@ -119,6 +119,7 @@ const Revenue = "revenue"
 // Assign moves a deposit out of suspense. Amount must be the whole deposit.
 type Assign struct {
 	Network string
+	// Deposit is its transaction, or the name under which the book lists a deposit that has none.
 	Deposit chain.TxID
 	Amount  usdc.Amount
 	// To is a wallet's address, or Revenue.
@@ -132,7 +133,7 @@ func (*Assign) Kind() Kind { return "assign" }
 func (a *Assign) Summary() string { return fmt.Sprintf("Give a deposit of %s to %s.", a.Amount, a.To) }
 
 func (a *Assign) fields() []field {
-	return []field{transaction("Deposit", &a.Deposit), amount(&a.Amount), walletOrRevenue("To", &a.To), network(&a.Network)}
+	return []field{word("Deposit", &a.Deposit), amount(&a.Amount), walletOrRevenue("To", &a.To), network(&a.Network)}
 }
 
 // WriteOff books a loss as the operator's own. Amount must be the whole loss.
@@ -149,7 +150,7 @@ func (*WriteOff) Kind() Kind { return "write-off" }
 func (a *WriteOff) Summary() string { return fmt.Sprintf("Write off a loss of %s.", a.Amount) }
 
 func (a *WriteOff) fields() []field {
-	return []field{transaction("Loss", &a.Loss), amount(&a.Amount), network(&a.Network)}
+	return []field{word("Loss", &a.Loss), amount(&a.Amount), network(&a.Network)}
 }
 
 // A Limit names one of the signer's limits. A lower amount is always the safer one.

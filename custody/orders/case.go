@@ -1,7 +1,6 @@
 package orders
 
 import (
-	"crypto/ed25519"
 	"fmt"
 	"time"
 
@@ -49,12 +48,8 @@ type Verdict struct {
 	Signature []byte      `json:"signature"`
 }
 
-func (v Verdict) message(order Order) []byte {
+// Message is what the signer signs.
+func (v Verdict) Message(order Order) []byte {
 	return fmt.Appendf(nil, "Wayfare verdict\nApproved: %s\nReplaced: %s\n\n%s",
 		v.At.UTC().Format(time.RFC3339Nano), v.Replaced, order.Text())
-}
-
-// Approves reports whether v is the verdict on order of the signer with this identity key. A nil v approves nothing.
-func (v *Verdict) Approves(order Order, identity ed25519.PublicKey) bool {
-	return v != nil && len(identity) == ed25519.PublicKeySize && ed25519.Verify(identity, v.message(order), v.Signature)
 }

@@ -66,8 +66,6 @@ func (d *Docket) Cast(t Treasury, ballot Ballot, now time.Time) error {
 	}
 	approvedBefore := vote.Choice == Approve && slices.Contains(c.Approvers, vote.Admin)
 	switch {
-	case c.Order.Text() != order.Text():
-		return Refuse("the signer has another text under the id %s", order.ID)
 	case vote.Choice == Cancel && c.State == Cancelled, approvedBefore:
 	case c.State != Waiting:
 		return Refuse("order %s no longer waits: its state is %s", order.ID, c.State)
@@ -176,7 +174,7 @@ func (c *Case) approve(t Treasury, now time.Time) error {
 		}
 		state = Done
 	}
-	verdict.Signature = t.Seal(verdict.message(c.Order))
+	verdict.Signature = t.Seal(verdict.Message(c.Order))
 	c.Verdict = &verdict
 	c.end(state, "")
 	return nil

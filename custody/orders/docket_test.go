@@ -95,9 +95,8 @@ func TestTwoAdminsApproveAndOneOfTwoNeverDoes(t *testing.T) {
 	alone, both := s.order(revenue(), ann, ann), s.order(revenue(), ann, bob)
 	require.ErrorContains(t, s.vote(alone, eve, orders.Approve), "not an admin")
 	verdict := s.after(0, both).Verdict
-	require.True(t, verdict.Approves(both, ed25519.PublicKey(identity[32:])))
-	require.False(t, verdict.Approves(alone, ed25519.PublicKey(identity[32:])))
-	require.False(t, verdict.Approves(both, eve.Address().Bytes()))
+	require.True(t, ed25519.Verify(ed25519.PublicKey(identity[32:]), verdict.Message(both), verdict.Signature))
+	require.NotEqual(t, verdict.Message(both), verdict.Message(alone))
 	require.Equal(t, orders.Waiting, s.after(2*delay, alone).State)
 	s.now = alone.Expires
 	require.NoError(t, s.vote(alone, bob, orders.Approve))
@@ -115,10 +114,6 @@ func TestASignatureIsForOneChoiceAboutOneOrder(t *testing.T) {
 	require.ErrorContains(t, err, "signature")
 
 	s := newSigner(t, ann, bob)
-	order = s.order(revenue(), ann)
-	order.Reason = "Another text."
-	require.ErrorContains(t, s.vote(order, bob, orders.Approve), "another text")
-	order = newOrder(t, revenue())
 	order.Signer = "signer-2"
 	require.ErrorContains(t, s.vote(order, bob, orders.Approve), "is for the signer signer-2")
 }

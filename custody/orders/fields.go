@@ -52,18 +52,16 @@ func line(name string, value *string) field {
 	return checked(name, value, func(string) error { return nil })
 }
 
-func matching(name string, value *string, pattern *regexp.Regexp, want string) field {
+var wordPattern = regexp.MustCompile(`^[^\pZ]+$`)
+
+func word[T ~string](name string, value *T) field {
 	return checked(name, value, func(text string) error {
-		if !pattern.MatchString(text) {
-			return fmt.Errorf("%.100q is not %s", text, want)
+		if !wordPattern.MatchString(text) {
+			return fmt.Errorf("%.100q is not one word", text)
 		}
 		return nil
 	})
 }
-
-var wordPattern = regexp.MustCompile(`^[^\pZ]+$`)
-
-func word(name string, value *string) field { return matching(name, value, wordPattern, "one word") }
 
 func network(value *string) field {
 	return checked("Network", value, func(text string) error {
@@ -110,10 +108,6 @@ func amount(value *usdc.Amount) field {
 		}
 		return amount, err
 	})
-}
-
-func transaction(name string, value *chain.TxID) field {
-	return parsed(name, value, chain.TxID.String, chain.ParseTxID)
 }
 
 func address(name string, value *chain.Address) field {

@@ -6,10 +6,10 @@ package orders
 
 import (
 	"crypto/rand"
+	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -17,6 +17,7 @@ import (
 
 const (
 	heading = "Wayfare order"
+	idBytes = 20
 	// MaxTextBytes bounds an order's text.
 	MaxTextBytes = 4096
 	// Lifetime is how long a new order can be signed, not counting the wait of a market with one admin.
@@ -29,17 +30,21 @@ type Order struct {
 	Market string
 	// Signer is the identity of the signer that judges the order. Any other signer refuses it.
 	Signer  string
-	ID      string
 	Action  Action
 	Reason  string
 	Expires time.Time
+	// Nonce tells two orders for the same thing apart.
+	Nonce string
+	// ID is a hash of the text, which New and Parse set. So an admin who reads an order, and approves it by its id later,
+	// cannot be handed another text in between.
+	ID string
 }
 
 // New returns an order with a fresh id, or says what is wrong with it.
 func New(market, signer string, action Action, reason string, expires time.Time) (Order, error) {
-	var id [16]byte
-	_, _ = rand.Read(id[:]) // It never fails.
-	order := Order{market, signer, hex.EncodeToString(id[:]), action, strings.TrimSpace(reason), expires}
+	order := Order{
+		Market: market, Signer: signer, Action: action, Reason: strings.TrimSpace(reason), Expires: expires, Nonce: rand.Text(),
+	}
 	// Each value is checked alone first, so that a line break in one is reported as that value's fault.
 	for _, f := range order.fields() {
 		if err := f.read(f.text()); err != nil {
@@ -49,11 +54,6 @@ func New(market, signer string, action Action, reason string, expires time.Time)
 	return Parse(order.Text())
 }
 
-var idPattern = regexp.MustCompile(`^[0-9a-f]{32}$`)
-
-// IsID reports whether text is spelt as an order's id.
-func IsID(text string) bool { return idPattern.MatchString(text) }
-
 // fields lists the lines of the text, in order.
 func (o *Order) fields() []field {
 	kind := string(o.Action.Kind())
@@ -62,7 +62,7 @@ func (o *Order) fields() []field {
 		o.Action.fields(),
 		[]field{
 			line("Reason", &o.Reason), word("Market", &o.Market), word("Signer", &o.Signer),
-			matching("Id", &o.ID, idPattern, "32 hexadecimal digits"), moment("Expires", &o.Expires),
+			moment("Expires", &o.Expires), word("Nonce", &o.Nonce),
 		})
 }
 
@@ -73,6 +73,12 @@ func (o Order) Text() string {
 		lines = append(lines, f.name+": "+f.text())
 	}
 	return strings.Join(lines, "\n")
+}
+
+// Repeats reports whether o asks the same signer for the same action as other.
+func (o Order) Repeats(other Order) bool {
+	o.Reason, o.Expires, o.Nonce = other.Reason, other.Expires, other.Nonce
+	return o.Text() == other.Text()
 }
 
 // Parse reads an order. It refuses any spelling but the one that Text gives.
@@ -101,6 +107,8 @@ func Parse(text string) (Order, error) {
 	if order.Text() != text {
 		return Order{}, errors.New("the order is not in its standard spelling")
 	}
+	hash := sha256.Sum256([]byte(text))
+	order.ID = hex.EncodeToString(hash[:idBytes])
 	return order, nil
 }
 

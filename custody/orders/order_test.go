@@ -69,8 +69,12 @@ func everyKind(t testing.TB) (all []orders.Order) {
 func TestAnOrderReadsAsPlainText(t *testing.T) {
 	order := newOrder(t, revenue())
 	require.Equal(t, "Wayfare order\nAction: take-revenue\nName: may\nAmount: $1.50\nTo: "+eve.Address().String()+
-		"\nNetwork: solana:test\nReason: Month end.\nMarket: https://market.example\nSigner: signer-1\nId: "+order.ID+
-		"\nExpires: 2027-01-08T00:00:00Z", order.Text())
+		"\nNetwork: solana:test\nReason: Month end.\nMarket: https://market.example\nSigner: signer-1"+
+		"\nExpires: 2027-01-08T00:00:00Z\nNonce: "+order.Nonce, order.Text())
+
+	changed, err := orders.Parse(strings.Replace(order.Text(), "$1.50", "$9.50", 1))
+	require.NoError(t, err)
+	require.NotEqual(t, order.ID, changed.ID, "an id names one text")
 }
 
 func TestEveryKindSurvivesJSON(t *testing.T) {

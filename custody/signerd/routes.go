@@ -12,4 +12,9 @@ func (s *Service) addRoutes() {
 
 	handle(s, custody.PayoutRoute, s.signPayouts)
 	handle(s, custody.AllowanceRoute, s.allowance)
+
+	handle(s, custody.VoteRoute, s.vote)
+	handle(s, custody.DocketRoute, s.docket)
+	handle(s, custody.ReportRoute, s.report)
+	handle(s, custody.FirstAdminsRoute, s.nameFirstAdmins)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/wayfare-market/wayfare/custody"
+	"github.com/wayfare-market/wayfare/custody/orders"
 	"github.com/wayfare-market/wayfare/internal/durable"
 )
 
@@ -13,6 +14,9 @@ import (
 type State struct {
 	// Statement is the public part. Update raises its serial number.
 	Statement custody.Statement `json:"statement"`
+
+	// Orders are those that an admin has signed lately.
+	Orders orders.Docket `json:"orders,omitzero"`
 
 	// Payouts is what counts against each network's daily limit.
 	Payouts map[string]spending `json:"payouts,omitempty"`
