@@ -16,6 +16,7 @@ import (
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 	x402 "github.com/x402-foundation/x402/go/v2"
 
+	"github.com/wayfare-market/wayfare/custody"
 	"github.com/wayfare-market/wayfare/marketplace/adminlog"
 	"github.com/wayfare-market/wayfare/marketplace/auth"
 	"github.com/wayfare-market/wayfare/marketplace/bounty"
@@ -93,6 +94,7 @@ type Market struct {
 	Sales         sales.Service
 	Payouts       *payout.Service
 	Reconciler    *payout.Reconciler
+	Addresses     *payout.Follower
 	// Sender is nil in a replica without the treasury's key.
 	Sender   *sender.Sender
 	Policies *policy.Store
@@ -164,8 +166,12 @@ func (m *Market) wireAuth(config Config) {
 func (m *Market) wireCheckout(ctx context.Context, config Config) (err error) {
 	m.Sales = sales.Service{DB: config.DB, Now: config.Now}
 	m.Policies = policy.NewStore(config.DB, config.Now)
+	m.Addresses = &payout.Follower{DB: config.DB, Chain: config.Chain, Now: config.Now,
+		Stated: func(context.Context) (custody.Treasury, error) {
+			return custody.Treasury{Address: config.Treasury}, nil
+		}}
 	m.Checkout, err = checkout.New(ctx, config.DB, m.Keys, gate.Config{
-		PublicURL: config.PublicURL, PayTo: config.Treasury, Chain: config.Chain, Facilitator: config.Facilitator,
+		PublicURL: config.PublicURL, Payees: m.Addresses, Chain: config.Chain, Facilitator: config.Facilitator,
 		QuoteKeys: config.QuoteKeys, Patience: config.Patience, Now: config.Now, Logger: config.Logger,
 	})
 	return err
@@ -207,7 +213,7 @@ func (m *Market) wireReports(config Config) {
 	m.Payments = reports.Payments{DB: config.DB}
 	m.AdminLog = adminlog.Reader{DB: config.DB}
 	m.Operations = reports.Operations{
-		DB: config.DB, Chain: config.Chain, Treasury: config.Treasury, FeePayer: m.book.FeePayer,
+		DB: config.DB, Chain: config.Chain, Treasury: m.Addresses, FeePayer: m.book.FeePayer,
 		Payouts: m.Payouts, QueueNames: m.Jobs.QueueNames(), Now: config.Now,
 	}
 }

@@ -18,7 +18,7 @@ func (m *Market) wirePayouts(ctx context.Context, config Config) (err error) {
 	}
 	m.Payouts = &payout.Service{DB: config.DB, Policy: config.Policy, Chain: config.Chain, Now: config.Now}
 	m.Reconciler = &payout.Reconciler{
-		DB: config.DB, Chain: config.Chain, Treasury: config.Treasury, Payments: m.Checkout.Payments, Now: config.Now,
+		DB: config.DB, Chain: config.Chain, Treasury: m.Addresses, Payments: m.Checkout.Payments, Now: config.Now,
 	}
 	var payoutFeePayer chain.Address
 	if config.TreasuryKey != nil && config.FeePayer != nil {
@@ -28,7 +28,7 @@ func (m *Market) wirePayouts(ctx context.Context, config Config) (err error) {
 			Signer: signer.New(config.Chain, config.TreasuryKey, config.FeePayer), Policy: config.Policy,
 		}
 	}
-	m.book, err = m.Reconciler.Open(ctx, payoutFeePayer)
+	m.book, err = m.Addresses.Open(ctx, payoutFeePayer)
 	if config.FeePayer != nil {
 		// A replica watches the funds of its own fee payer, if it has one, and otherwise those of the payouts' one.
 		m.book.FeePayer = config.FeePayer.Address()

@@ -39,8 +39,13 @@ func (a *app) printAudit(r audit.Report) error {
 		return a.printJSON(r)
 	}
 	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
-	_, _ = fmt.Fprintf(table, "Treasury on the chain\t%s\nIn flight\t%s\nTreasury in the book\t%s\n", r.ChainTreasury,
-		r.InFlight, r.LedgerTreasury)
+	_, _ = fmt.Fprintf(table, "Treasury on the chain\t%s\n", r.ChainTreasury)
+	if len(r.Addresses) > 1 {
+		for _, a := range r.Addresses {
+			_, _ = fmt.Fprintf(table, "  %s\t%s\t%s\n", a.Role, a.Amount, a.Address)
+		}
+	}
+	_, _ = fmt.Fprintf(table, "In flight\t%s\nTreasury in the book\t%s\n", r.InFlight, r.LedgerTreasury)
 	for _, owner := range r.Owners {
 		_, _ = fmt.Fprintf(table, "  %s\t%s\n", owner.Account, owner.Amount)
 	}

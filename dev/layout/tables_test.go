@@ -31,7 +31,9 @@ var tablesByWriter = map[string][]string{
 	"marketplace/checkout": {"payments", "answers"},
 	"marketplace/listing":  {"skills", "contributors", "prices", "price_changes", "unpriced_sales"},
 	"marketplace/pace":     {"paces"},
-	"marketplace/payout":   {"payouts", "payout_batches", "stray_transfers", "treasury"},
+	"marketplace/payout": {
+		"payouts", "payout_batches", "stray_transfers", "treasury", "treasury_addresses", "treasury_moves", "cold_transfers",
+	},
 	"marketplace/policy":   {"policies"},
 	"marketplace/products": {"filings", "installation_checks"},
 	"marketplace/review":   {"submissions"},

@@ -1,4 +1,4 @@
-// Package accounts is the market's chart of accounts. The treasury is its only
+// Package accounts is the market's chart of accounts. The treasury, hot and cold, is its only
 // asset, so at every commit it equals the sum of all the others.
 package accounts
 
@@ -15,7 +15,9 @@ import (
 
 // The market's own accounts.
 const (
+	// Treasury is what the hot addresses hold, and Cold what the cold ones do.
 	Treasury        ledger.Account = "assets:treasury"
+	Cold            ledger.Account = "assets:cold"
 	PayoutsInFlight ledger.Account = "liabilities:payouts"
 	// Suspense holds deposits that no payment explains.
 	Suspense       ledger.Account = "liabilities:suspense"
@@ -25,13 +27,15 @@ const (
 	Reserve        ledger.Account = "equity:reserve"
 	// Drawings is the money that the operator has added to revenue, less the money taken out of revenue or lost.
 	Drawings ledger.Account = "revenue:drawn"
+	// WrittenOff is the losses that the operator has given up on. It only ever goes below zero.
+	WrittenOff ledger.Account = "revenue:written-off"
 )
 
 // Revenue is the line of the book's equation that the market's income and drawings add up to.
 const Revenue ledger.Account = "revenue"
 
 // RevenueAccounts are the accounts that add up to Revenue.
-var RevenueAccounts = []ledger.Account{SearchRevenue, InstallRevenue, PayoutCharges, Drawings}
+var RevenueAccounts = []ledger.Account{SearchRevenue, InstallRevenue, PayoutCharges, Drawings, WrittenOff}
 
 // A Family is a kind of account that each wallet has one of.
 type Family ledger.Account
@@ -133,6 +137,14 @@ func Postings(postings ...ledger.Posting) []ledger.Posting {
 		}
 	}
 	return kept
+}
+
+// ToCold returns the posting that moves amount from Treasury to Cold, or back if it is negative. Zero needs none.
+func ToCold(amount usdc.Amount) []ledger.Posting {
+	if amount < 0 {
+		return []ledger.Posting{{From: Treasury, To: Cold, Amount: -amount}}
+	}
+	return Postings(ledger.Posting{From: Cold, To: Treasury, Amount: amount})
 }
 
 // Paying are the accounts that a wallet's purchases are debited from.

@@ -27,6 +27,8 @@ const (
 	Deposit Cause = "deposit"
 	// Stray is an admin's booking of a deposit or a loss.
 	Stray Cause = "stray"
+	// ColdTransfer is a sweep or a refill.
+	ColdTransfer Cause = "cold"
 )
 
 // What happens to bounties and stakes.
@@ -44,7 +46,7 @@ type Causes []Cause
 var (
 	OfPurchase    = Causes{Payment, Purchase, Release, Refund}
 	OfPayout      = Causes{Payout, PayoutReturn}
-	OfTransaction = Causes{Batch, Deposit, Stray}
+	OfTransaction = Causes{Batch, Deposit, Stray, ColdTransfer}
 )
 
 // Prefix starts every key of the cause.

@@ -3,25 +3,35 @@
 package audit
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"iter"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/wayfare-market/wayfare/custody"
 	"github.com/wayfare-market/wayfare/ledger"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/marketplace/treasury"
 	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 // A Report is the state of the book beside the chain.
 type Report struct {
 	// OK is set when there are no findings.
-	OK             bool        `json:"ok"`
+	OK bool `json:"ok"`
+	// LedgerTreasury and ChainTreasury are the whole treasury, hot and cold.
 	LedgerTreasury usdc.Amount `json:"ledger_treasury"`
 	ChainTreasury  usdc.Amount `json:"chain_treasury"`
-	// InFlight is the part of their difference that known payments and payouts explain.
+	// LedgerCold and ChainCold are the part of each that cold addresses hold.
+	LedgerCold usdc.Amount `json:"ledger_cold"`
+	ChainCold  usdc.Amount `json:"chain_cold"`
+	// Addresses are the treasury's addresses, oldest first.
+	Addresses []Address `json:"addresses"`
+	treasury.Shortage
+	// InFlight is the part of the whole treasury's difference that known payments and payouts explain.
 	InFlight usdc.Amount `json:"in_flight"`
 	// Gap is the rest: what the chain holds beyond the book.
 	Gap usdc.Amount `json:"gap"`
@@ -40,15 +50,9 @@ func (r *Report) find(format string, args ...any) {
 
 // A Network is what the audit reads of the treasury's chain.
 type Network interface {
-	// ID is the network's CAIP-2 identifier.
-	ID() string
-	Holding(ctx context.Context, wallet chain.Address) (chain.Holding, error)
-	// TokenAccount is the account that holds a wallet's USDC.
-	TokenAccount(wallet chain.Address) chain.Address
+	treasury.Network
 	// FirstSlot is where the node's history begins.
 	FirstSlot(ctx context.Context) (int64, error)
-	// History yields an account's transactions in those slots, newest first, or an error if the node lacks any slot.
-	History(ctx context.Context, account chain.Address, first, last int64) iter.Seq2[chain.Mention, error]
 	Transaction(ctx context.Context, id chain.TxID, commitment chain.Commitment) (chain.Transaction, error)
 	// Lamports is what an address has for network fees.
 	Lamports(ctx context.Context, address chain.Address) (int64, error)
@@ -56,25 +60,41 @@ type Network interface {
 
 // Run audits the book in db against network, which must be the one that the book is kept for.
 func Run(ctx context.Context, db *pgxpool.Pool, network Network) (Report, error) {
-	t, err := readTreasury(ctx, db, network)
+	report, err := run(ctx, db, network)
+	if errors.Is(err, errNewAddress) {
+		return run(ctx, db, network)
+	}
+	return report, err
+}
+
+var errNewAddress = errors.New("the treasury got another address meanwhile")
+
+func run(ctx context.Context, db *pgxpool.Pool, network Network) (Report, error) {
+	t, err := readTreasury(ctx, db, network, func(ctx context.Context) (t custody.Treasury, err error) {
+		return t, db.QueryRow(ctx, `SELECT address FROM treasury`).Scan(&t.Address)
+	})
 	if err != nil {
 		return Report{}, err
 	}
 	// The chain is read first. Every transfer that it shows was claimed or saved
 	// before it was sent, so the later snapshot of the book knows of it.
-	holding, err := t.chain.Holding(ctx, t.owner)
+	holdings, err := t.set.Holdings(ctx)
 	if err != nil {
 		return Report{}, err
 	}
-	r := Report{ChainTreasury: holding.Amount, Findings: []string{}, Warnings: []string{}}
-	if !holding.Exists || holding.Blocked {
-		r.find("the treasury's USDC account is missing, frozen or has another owner")
-	}
+	r := Report{ChainTreasury: holdings.Total(), ChainCold: holdings.Cold, Findings: []string{}, Warnings: []string{}}
+	r.checkAddresses(t, holdings)
 	err = pgx.BeginTxFunc(ctx, db, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
+		if now, err := treasury.Read(ctx, tx, network); err != nil || len(now.Addresses) != len(t.set.Addresses) {
+			return cmp.Or(err, errNewAddress)
+		}
 		if err := r.checkBook(ctx, tx); err != nil {
 			return err
 		}
-		return r.checkChain(ctx, tx, t, holding.Slot)
+		if err := r.checkShortage(ctx, tx, t); err != nil {
+			return err
+		}
+		return r.checkChain(ctx, tx, t, holdings.Slot)
 	})
 	if err != nil {
 		return Report{}, fmt.Errorf("audit: %w", err)
@@ -103,22 +123,28 @@ func FeePayerWarning(ctx context.Context, network Network, feePayer chain.Addres
 		lamports, feePayer), nil
 }
 
-type treasury struct {
+// A subject is the treasury that is audited.
+type subject struct {
 	feePayer   chain.Address
 	chain      Network
-	owner      chain.Address
+	set        treasury.Set
+	stated     custody.Treasury
 	openedSlot int64
 }
 
-func readTreasury(ctx context.Context, db *pgxpool.Pool, network Network) (treasury, error) {
-	t := treasury{chain: network}
+func readTreasury(ctx context.Context, db *pgxpool.Pool, network Network, stated treasury.Source) (t subject, err error) {
+	t = subject{chain: network}
 	var networkID string
-	row := db.QueryRow(ctx, `SELECT network, address, fee_payer, opened_slot FROM treasury`)
-	if err := row.Scan(&networkID, &t.owner, &t.feePayer, &t.openedSlot); err != nil {
+	row := db.QueryRow(ctx, `SELECT network, fee_payer, opened_slot FROM treasury`)
+	if err := row.Scan(&networkID, &t.feePayer, &t.openedSlot); err != nil {
 		return t, fmt.Errorf("read which treasury the book is for: %w", err)
 	}
 	if networkID != network.ID() {
 		return t, fmt.Errorf("the book is kept for %s, not for %s", networkID, network.ID())
 	}
-	return t, nil
+	if t.set, err = treasury.Read(ctx, db, network); err != nil {
+		return t, err
+	}
+	t.stated, err = stated(ctx)
+	return t, err
 }

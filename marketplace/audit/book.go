@@ -22,11 +22,17 @@ type backing struct {
 	query string
 }
 
+// coldTotal is what the rows say that the cold addresses hold.
+const coldTotal = `((SELECT coalesce(sum(amount), 0) FROM cold_transfers)
+	+ (SELECT coalesce(sum(cold_amount), 0) FROM stray_transfers WHERE amount > 0 OR resolved))`
+
 var backings = []backing{
 	{accounts.Treasury, "payments, deposits and payouts", `
 		SELECT '', (SELECT coalesce(sum(amount), 0) FROM payments WHERE signature IS NOT NULL)
 			+ (SELECT coalesce(sum(amount), 0) FROM stray_transfers WHERE amount > 0 OR resolved)
-			- (SELECT coalesce(sum(amount - small_charge - opening_charge), 0) FROM payouts WHERE state = 'paid')`},
+			- (SELECT coalesce(sum(amount - small_charge - opening_charge), 0) FROM payouts WHERE state = 'paid')
+			- ` + coldTotal},
+	{accounts.Cold, "sweeps, refills and cold strays", `SELECT '', ` + coldTotal},
 	{ledger.Account(accounts.Undelivered), "undelivered payments", `
 		SELECT ':' || payer, sum(amount) FROM payments WHERE state = 'settled' GROUP BY payer`},
 	{ledger.Account(accounts.Held), "held sales", `
@@ -40,6 +46,8 @@ var backings = []backing{
 		SELECT '', coalesce(sum(amount), 0) FROM payouts WHERE state IN ('due', 'sending')`},
 	{accounts.PayoutCharges, "paid payouts", `
 		SELECT '', coalesce(sum(small_charge + opening_charge), 0) FROM payouts WHERE state = 'paid'`},
+	{accounts.WrittenOff, "write-offs", `
+		SELECT '', coalesce(sum(amount), 0) FROM stray_transfers WHERE written_off_because IS NOT NULL`},
 	{accounts.Suspense, "stray deposits", `
 		SELECT '', coalesce(sum(amount), 0) FROM stray_transfers WHERE amount > 0 AND NOT resolved`},
 }
@@ -79,8 +87,11 @@ func (r *Report) checkOwners(trial []ledger.AccountBalance) {
 	owners := map[ledger.Account]usdc.Amount{}
 	var owned usdc.Amount
 	for _, b := range trial {
-		if b.Account == accounts.Treasury {
-			r.LedgerTreasury = b.Amount
+		if b.Account == accounts.Cold {
+			r.LedgerCold = b.Amount
+		}
+		if b.Account == accounts.Treasury || b.Account == accounts.Cold {
+			r.LedgerTreasury += b.Amount
 			continue
 		}
 		if owner, known := accounts.Owner(b.Account); known {

@@ -11,13 +11,16 @@ import (
 	"github.com/wayfare-market/wayfare/ledger"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
+	"github.com/wayfare-market/wayfare/marketplace/treasury"
 	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 // A Position is the book's equation, read from the stored balances. It is quick because, unlike a Report, it does not
 // recompute them from the postings.
 type Position struct {
-	Treasury usdc.Amount
+	// Treasury is the whole, and Cold the part of it that cold addresses hold.
+	Treasury, Cold usdc.Amount
+	treasury.Shortage
 	// Owners are the lines that add up to Treasury, and Liabilities the sum of those that are other people's.
 	Owners      []ledger.AccountBalance
 	Liabilities usdc.Amount
@@ -25,7 +28,7 @@ type Position struct {
 	Gap usdc.Amount
 }
 
-// ReadPosition compares the book with the treasury's holding on the chain, which must have been read before the call.
+// ReadPosition compares the book with the whole treasury's holding on the chain, which must have been read before the call.
 // With a nil holding, Gap is zero.
 func ReadPosition(ctx context.Context, db *pgxpool.Pool, holding *chain.Holding) (p Position, err error) {
 	var onChain usdc.Amount
@@ -39,8 +42,11 @@ func ReadPosition(ctx context.Context, db *pgxpool.Pool, holding *chain.Holding)
 		if err := p.readOwners(ctx, tx); err != nil {
 			return err
 		}
+		if p.Shortage, err = treasury.ReadShortage(ctx, tx); err != nil {
+			return err
+		}
 		return tx.QueryRow(ctx, `
-			SELECT (SELECT coalesce(sum(amount), 0) FROM `+bookedTransfers+` WHERE slot > $1),
+			SELECT (SELECT coalesce(sum(amount), 0) FROM `+treasury.Booked+` WHERE slot > $1),
 				(SELECT coalesce(sum(amount), 0) FROM payments WHERE state = 'claimed'),
 				(SELECT coalesce(sum(amount), 0) FROM payout_batches WHERE state = 'sending')`,
 			pgx.QueryExecModeDescribeExec, slot).Scan(&later, &arriving, &leaving)
@@ -67,15 +73,16 @@ func (p *Position) readOwners(ctx context.Context, tx pgx.Tx) error {
 	for _, line := range owed {
 		p.Liabilities += line.Amount
 	}
-	own, err := ledger.Balances(ctx, tx, append([]ledger.Account{accounts.Treasury, accounts.Reserve}, accounts.RevenueAccounts...)...)
+	names := append([]ledger.Account{accounts.Treasury, accounts.Reserve, accounts.Cold}, accounts.RevenueAccounts...)
+	own, err := ledger.Balances(ctx, tx, names...)
 	if err != nil {
 		return err
 	}
 	revenue := ledger.AccountBalance{Account: accounts.Revenue}
-	for _, amount := range own[2:] {
+	for _, amount := range own[3:] {
 		revenue.Amount += amount
 	}
 	owed = append(owed, revenue, ledger.AccountBalance{Account: accounts.Reserve, Amount: own[1]})
-	p.Treasury, p.Owners = own[0], owed
+	p.Treasury, p.Cold, p.Owners = own[0]+own[2], own[2], owed
 	return nil
 }

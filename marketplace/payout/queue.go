@@ -38,7 +38,8 @@ func (p Due) Received() usdc.Amount { return p.Amount - p.SmallCharge - p.Openin
 
 const maxPayoutsPerRun = 1000
 
-// Due lists the payouts that may be sent now, oldest first. It is empty while payouts are frozen.
+// Due lists the payouts that may be sent now, oldest first, and then those that have had to wait, smallest first,
+// so that no number of large ones holds up the rest. It is empty while payouts are frozen.
 // A payout is listed only once every payment that came before it is in a block no later than finalSlot.
 func (q Queue) Due(ctx context.Context, finalSlot int64) ([]Due, error) {
 	// A wallet whose account is still being opened waits, or it would be charged for the opening again.
@@ -46,7 +47,7 @@ func (q Queue) Due(ctx context.Context, finalSlot int64) ([]Due, error) {
 		SELECT id, wallet, amount, small_charge, attempts FROM payouts
 		WHERE state = 'due' AND due_at <= $1 AND after_slot <= $2 AND (SELECT frozen_because = '' FROM treasury)
 			AND wallet NOT IN (SELECT wallet FROM payouts WHERE state = 'sending' AND opening_charge > 0)
-		ORDER BY due_at, id LIMIT $3`, q.Now(), finalSlot, maxPayoutsPerRun)
+		ORDER BY CASE WHEN waits_for = '' THEN 0 ELSE amount END, due_at, id LIMIT $3`, q.Now(), finalSlot, maxPayoutsPerRun)
 	due, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Due])
 	if err != nil {
 		return nil, fmt.Errorf("list due payouts: %w", err)
@@ -86,7 +87,8 @@ func (q Queue) SaveBatch(ctx context.Context, b chain.Batch, payouts []Due) erro
 		}
 		for _, p := range payouts {
 			tag, err := tx.Exec(ctx, `
-				UPDATE payouts SET state = 'sending', batch = $2, opening_charge = $3, attempts = attempts + 1
+				UPDATE payouts SET state = 'sending', batch = $2, opening_charge = $3, attempts = attempts + 1,
+					waits_for = '', reason = CASE WHEN waits_for = '' THEN reason ELSE '' END
 				WHERE id = $1 AND state = 'due' AND attempts = $4`, p.ID, b.Signature, p.OpeningCharge, p.Attempts)
 			if err != nil {
 				return err

@@ -114,7 +114,7 @@ func (s *Service) request(ctx context.Context, r request) (api.Payout, error) {
 	err := pgx.BeginFunc(ctx, s.DB, func(tx pgx.Tx) error {
 		var refusal string
 		if err := tx.QueryRow(ctx, `
-			SELECT CASE WHEN address = $2 THEN 'the treasury cannot pay itself'
+			SELECT CASE WHEN $2 IN (SELECT address FROM treasury_addresses) THEN 'the treasury cannot pay itself'
 				WHEN EXISTS (SELECT FROM payouts WHERE id = $1 AND (wallet, amount) <> ($2, $3)) THEN 'that name belongs to another payout'
 				ELSE '' END
 			FROM treasury`, r.id, r.wallet.String(), r.amount).Scan(&refusal); err != nil {

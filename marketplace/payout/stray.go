@@ -23,6 +23,8 @@ type Stray struct {
 	Transaction string      `json:"transaction"`
 	Slot        int64       `json:"slot"`
 	Amount      usdc.Amount `json:"amount"`
+	// Cold is the part of Amount that cold addresses gained or lost.
+	Cold usdc.Amount `json:"cold,omitzero"`
 }
 
 func describeLoss(signature string, change usdc.Amount) string {
@@ -31,8 +33,10 @@ func describeLoss(signature string, change usdc.Amount) string {
 
 // bookStray gives a deposit to owner, and freezes payouts on a loss.
 func bookStray(ctx context.Context, tx pgx.Tx, stray Stray, owner ledger.Account, now time.Time) error {
-	tag, err := tx.Exec(ctx, `INSERT INTO stray_transfers VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING`,
-		stray.Transaction, stray.Slot, stray.Amount, now, stray.Amount > 0 && owner != accounts.Suspense)
+	tag, err := tx.Exec(ctx, `
+		INSERT INTO stray_transfers (signature, slot, amount, found_at, resolved, cold_amount) VALUES ($1, $2, $3, $4, $5, $6)
+		ON CONFLICT DO NOTHING`,
+		stray.Transaction, stray.Slot, stray.Amount, now, stray.Amount > 0 && owner != accounts.Suspense, stray.Cold)
 	if err != nil || tag.RowsAffected() == 0 {
 		return err
 	}
@@ -42,7 +46,7 @@ func bookStray(ctx context.Context, tx pgx.Tx, stray Stray, owner ledger.Account
 	}
 	return ledger.Post(ctx, tx, ledger.Entry{
 		Key: accounts.Deposit.Key(stray.Transaction), Kind: "deposit",
-		Postings: []ledger.Posting{{From: accounts.Treasury, To: owner, Amount: stray.Amount}},
+		Postings: append([]ledger.Posting{{From: accounts.Treasury, To: owner, Amount: stray.Amount}}, accounts.ToCold(stray.Cold)...),
 	})
 }
 
@@ -52,7 +56,7 @@ const MaxStrays = 200
 // Strays lists the losses that are not booked and then the deposits in suspense, each oldest first.
 func (s *Service) Strays(ctx context.Context) ([]Stray, error) {
 	rows, _ := s.DB.Query(ctx, `
-		SELECT signature, slot, amount FROM stray_transfers WHERE NOT resolved
+		SELECT signature, slot, amount, cold_amount FROM stray_transfers WHERE NOT resolved
 		ORDER BY amount > 0, slot, signature LIMIT $1`, MaxStrays)
 	strays, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Stray])
 	if err != nil {
@@ -116,14 +120,7 @@ func (s *Service) BookLoss(ctx context.Context, signature chain.TxID, by adminlo
 	if err != nil {
 		return err
 	}
-	received := map[chain.Address]usdc.Amount{}
-	var wallets []string
-	for account, change := range landed.Changes {
-		if change > 0 {
-			received[landed.Owners[account]] += change
-			wallets = append(wallets, landed.Owners[account].String())
-		}
-	}
+	received, wallets := recipientsOf(landed)
 	return s.resolve(ctx, by, signature.String(), -1, func(tx pgx.Tx, left usdc.Amount) (postings []ledger.Posting, _ error) {
 		if err := s.returnDuePayouts(ctx, tx, landed, wallets); err != nil {
 			return nil, err
@@ -139,6 +136,45 @@ func (s *Service) BookLoss(ctx context.Context, signature chain.TxID, by adminlo
 		fromRevenue := ledger.Posting{From: accounts.Drawings, To: accounts.Treasury, Amount: left}
 		return append(postings, accounts.Postings(fromRevenue)...), nil
 	})
+}
+
+// WriteOff has the operator bear a loss, such as a theft, and charges no wallet. amount must be the loss, so that
+// whoever approved the write-off knew its size.
+func (s *Service) WriteOff(ctx context.Context, signature chain.TxID, amount usdc.Amount, by adminlog.By) error {
+	landed, err := s.Chain.Transaction(ctx, signature, chain.Finalized)
+	if err != nil {
+		return err
+	}
+	_, wallets := recipientsOf(landed)
+	return s.resolve(ctx, by, signature.String(), -1, func(tx pgx.Tx, lost usdc.Amount) ([]ledger.Posting, error) {
+		if lost != amount {
+			return nil, fault.Conflict.Errorf("the loss in transaction %s is %s, not %s", signature, lost, amount)
+		}
+		var owed bool
+		if err := tx.QueryRow(ctx, `
+			UPDATE stray_transfers SET written_off_because = $2 WHERE signature = $1
+			RETURNING EXISTS (SELECT FROM payouts WHERE state IN ('due', 'sending') AND wallet = ANY($3))`,
+			signature.String(), by.Reason, wallets).Scan(&owed); err != nil {
+			return nil, err
+		}
+		if owed {
+			return nil, fault.Conflict.Errorf(
+				"a recipient has an open payout, which this loss may have paid already: book the loss instead")
+		}
+		return []ledger.Posting{{From: accounts.WrittenOff, To: accounts.Treasury, Amount: lost}}, nil
+	})
+}
+
+// recipientsOf returns what each wallet received in a transaction, and the same wallets as text.
+func recipientsOf(landed chain.Transaction) (received map[chain.Address]usdc.Amount, wallets []string) {
+	received = map[chain.Address]usdc.Amount{}
+	for account, change := range landed.Changes {
+		if change > 0 {
+			received[landed.Owners[account]] += change
+			wallets = append(wallets, landed.Owners[account].String())
+		}
+	}
+	return received, wallets
 }
 
 // returnDuePayouts puts back into the wallets' funds all the money that the loss may have been paid from, so that
@@ -173,11 +209,11 @@ func (s *Service) resolve(
 ) error {
 	kind := map[int]string{1: "deposit", -1: "loss"}[sign]
 	return by.Act(ctx, s.DB, s.Now(), "book "+kind, signature, func(tx pgx.Tx) error {
-		var amount usdc.Amount
+		var amount, lostCold usdc.Amount
 		err := tx.QueryRow(ctx, `
 			UPDATE stray_transfers SET resolved = true
-			WHERE signature = $1 AND sign(amount) = $2 AND NOT resolved RETURNING abs(amount)`,
-			signature, sign).Scan(&amount)
+			WHERE signature = $1 AND sign(amount) = $2 AND NOT resolved RETURNING abs(amount), least(cold_amount, 0)`,
+			signature, sign).Scan(&amount, &lostCold)
 		if errors.Is(err, pgx.ErrNoRows) {
 			return fault.NotFound.Errorf("no %s is waiting under %q", kind, signature)
 		}
@@ -188,6 +224,8 @@ func (s *Service) resolve(
 		if err != nil {
 			return err
 		}
+		// draw takes a loss from the hot account, and this passes on the part that left a cold address.
+		postings = append(postings, accounts.ToCold(lostCold)...)
 		return ledger.Post(ctx, tx, ledger.Entry{Key: accounts.Stray.Key(signature), Kind: "stray-" + kind, Postings: postings})
 	})
 }

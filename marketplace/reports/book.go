@@ -44,7 +44,7 @@ func (b Book) Accounts(ctx context.Context, family accounts.Family, after string
 // Statement returns a page of the postings of one of the market's accounts, newest first.
 func (b Book) Statement(ctx context.Context, name ledger.Account, cursor string, limit int) (ledger.Page, error) {
 	_, hasOwner := accounts.Owner(name)
-	if inChart := hasOwner || name == accounts.Treasury; !inChart || name.Validate() != nil {
+	if inChart := hasOwner || name == accounts.Treasury || name == accounts.Cold; !inChart || name.Validate() != nil {
 		return ledger.Page{}, fault.NotFound.Errorf("there is no account %.100q", name)
 	}
 	lines, err := ledger.Statement(ctx, b.DB, name, cursor, limit)

@@ -51,6 +51,9 @@ func (m Metrics) Collect(out chan<- prometheus.Metric) {
 		gauge("reconciliation_gap_usdc", "What the chain holds beyond the book, allowing for money in flight.", dollars(s.Gap), nil)
 	}
 	gauge("treasury_usdc", "The treasury in the book.", dollars(s.Treasury), nil)
+	gauge("cold_usdc", "The part of the treasury that cold addresses hold.", dollars(s.Cold), nil)
+	gauge("hot_short_usdc", "What must be moved to the hot wallet for waiting payouts to go out.", dollars(s.ShortBy), nil)
+	gauge("payouts_over_limit_usdc", "The payouts that wait for room in the signer's daily limit.", dollars(s.OverLimit), nil)
 	gauge("liabilities_usdc", "The part of the treasury that is other people's.", dollars(s.Liabilities), nil)
 	gauge("payouts_frozen", "1 while no payout is signed.", oneIf(s.FrozenBecause != ""), nil)
 	for name, b := range map[string]Backlog{

@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/wayfare-market/wayfare/marketplace/audit"
+	"github.com/wayfare-market/wayfare/marketplace/treasury"
 	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
@@ -18,11 +19,15 @@ const chainTimeout = 2 * time.Second
 type Operations struct {
 	DB    *pgxpool.Pool
 	Chain interface {
-		Holding(context.Context, chain.Address) (chain.Holding, error)
+		treasury.Network
 		Lamports(context.Context, chain.Address) (int64, error)
 	}
-	Treasury, FeePayer chain.Address
-	Payouts            interface {
+	FeePayer chain.Address
+	// Treasury gives the address that takes payments, which is also the one to refill.
+	Treasury interface {
+		PayTo(context.Context) (chain.Address, error)
+	}
+	Payouts interface {
 		FrozenBecause(context.Context) (string, error)
 	}
 	QueueNames []string
@@ -33,10 +38,12 @@ type Operations struct {
 type Standing struct {
 	audit.Position
 	Backlogs
-	// Holding is the treasury on the chain, and FeePayerLamports is what is left for network fees.
+	// Holding is the whole treasury on the chain, and FeePayerLamports is what is left for network fees.
 	// Each is nil if the node did not answer.
 	Holding          *chain.Holding
 	FeePayerLamports *int64
+	// HotAddress is where to send a refill.
+	HotAddress chain.Address
 	// FrozenBecause is empty while payouts go out.
 	FrozenBecause string
 	Queues        []Queue
@@ -54,6 +61,9 @@ func (o Operations) Standing(ctx context.Context) (s Standing, err error) {
 	if s.FrozenBecause, err = o.Payouts.FrozenBecause(ctx); err != nil {
 		return s, err
 	}
+	if s.HotAddress, err = o.Treasury.PayTo(ctx); err != nil {
+		return s, err
+	}
 	s.Queues, err = o.Queues(ctx)
 	return s, err
 }
@@ -67,8 +77,11 @@ func (o Operations) askChain(ctx context.Context) (holding *chain.Holding, lampo
 			lamports = &found
 		}
 	})
-	if found, err := o.Chain.Holding(ctx, o.Treasury); err == nil {
-		holding = &found
+	// If the database does not answer, the caller's next query says so.
+	if set, err := treasury.Read(ctx, o.DB, o.Chain); err == nil {
+		if found, err := set.Holdings(ctx); err == nil {
+			holding = &chain.Holding{Exists: true, Amount: found.Total(), Slot: found.Slot}
+		}
 	}
 	asking.Wait()
 	return holding, lamports

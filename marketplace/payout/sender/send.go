@@ -29,10 +29,13 @@ func (s *Sender) sendDue(ctx context.Context, final chain.Position) error {
 		return err
 	}
 	// A book that was restored from a backup may list as due a payout that the chain has paid since.
-	if err := s.Reconciler.RequireNoUnknownLoss(ctx, final.Slot); err != nil {
+	funds, err := s.Reconciler.RequireNoUnknownLoss(ctx, final.Slot)
+	if err != nil {
 		return err
 	}
 	payouts, err := s.checkPayees(ctx, due)
+	payouts, waiting := admit(payouts, funds, funds.Available)
+	err = errors.Join(err, s.Queue.Wait(ctx, waiting))
 	for _, batch := range s.group(payouts) {
 		if failure := s.sendBatch(ctx, batch, final); !errors.Is(failure, payout.ErrOvertaken) {
 			err = errors.Join(err, failure)

@@ -28,6 +28,8 @@ var accountNames = map[ledger.Account]string{
 	accounts.InstallRevenue:              "Revenue from installs",
 	accounts.PayoutCharges:               "Payout charges",
 	accounts.Drawings:                    "Drawings",
+	accounts.Cold:                        "Cold storage",
+	accounts.WrittenOff:                  "Written off",
 	accounts.Reserve:                     "Reserve",
 }
 

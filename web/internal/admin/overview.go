@@ -72,6 +72,8 @@ func concerns(s reports.Standing) (found []concern) {
 	note(s.Losses.Count > 0, ui.Bad, suspensePath, "%s left the treasury in %s that the book did not make.",
 		s.Losses.Amount, ui.Several(s.Losses.Count, "transaction"))
 	note(s.FrozenBecause != "", ui.Bad, payoutsPath, "Payouts are frozen: %s", ui.Sentence(s.FrozenBecause))
+	note(s.ShortBy > 0, ui.Bad, payoutsPath, "Payouts wait for funds. Move %s to the hot wallet, %s.", s.ShortBy, s.HotAddress)
+	note(s.OverLimit > 0, ui.Warn, payoutsPath, "%s of payouts waits for room in the signer's daily limit.", s.OverLimit)
 	note(s.Holding == nil || s.FeePayerLamports == nil, ui.Bad, "",
 		"The Solana node did not answer, so the book was not compared with the chain.")
 	note(s.FeePayerLamports != nil && *s.FeePayerLamports < audit.LowLamports, ui.Warn, "",
