@@ -43,9 +43,9 @@ type chaos struct {
 func (c *chaos) begin(ctx context.Context, market *rig.Rig) (err error) {
 	c.market, c.random = market, rand.New(rand.NewPCG(c.seed, 0))
 	market.Database.SetFaults(rig.DatabaseFaults{Seed: c.seed, LostCommit: 0.04, LostCommitAnswer: 0.04, LostAnswer: 0.002})
-	if err := market.Chain.SetFaults(ctx, chain.Faults{
+	if err := market.Chain.SetFaults(ctx, withProviderLimits(chain.Faults{
 		Seed: c.seed, LostAnswer: 0.08, DroppedSend: 0.08, LateLanding: 0.08, MaxLateBlocks: 100, FailedRead: 0.02,
-	}); err != nil {
+	})); err != nil {
 		return err
 	}
 	c.db, err = pgxpool.New(ctx, market.DatabaseURL)
@@ -155,7 +155,7 @@ func (c *chaos) count(ctx context.Context) ([]tally, error) {
 			(SELECT count(*) FROM payout_batches WHERE state = 'expired')`).
 		Scan(&payments, &payouts))
 	db := c.market.Database.Injected()
-	return []tally{
+	return append([]tally{
 		{"replica killed with SIGKILL", c.kills},
 		{"database connection dropped", db.Dropped},
 		{"database cut before a commit", db.LostCommits},
@@ -168,5 +168,5 @@ func (c *chaos) count(ctx context.Context) ([]tally, error) {
 		{"chain stalled", c.stalls},
 		{"blockhash of a payment expired", payments},
 		{"blockhash of a payout expired", payouts},
-	}, err
+	}, refusedByProvider(rpc)...), err
 }

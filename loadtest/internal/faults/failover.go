@@ -13,6 +13,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/internal/pause"
 	"github.com/wayfare-market/wayfare/loadtest/internal/rig"
+	"github.com/wayfare-market/wayfare/sandbox/chain"
 )
 
 const (
@@ -87,9 +88,9 @@ type outage struct {
 	replicaKilled, primaryKilled, paidOut time.Time
 }
 
-func (o *outage) begin(_ context.Context, market *rig.Rig) error {
+func (o *outage) begin(ctx context.Context, market *rig.Rig) error {
 	o.market = market
-	return nil
+	return market.Chain.SetFaults(ctx, withProviderLimits(chain.Faults{}))
 }
 
 func (o *outage) disruptions(int) []func(context.Context) error {
@@ -115,7 +116,9 @@ func (o *outage) killPrimary(ctx context.Context) error {
 	return standby.Promote(ctx)
 }
 
-func (o *outage) endFaults(context.Context) error { return requireRunning(o.market.Replicas[1:]) }
+func (o *outage) endFaults(ctx context.Context) error {
+	return errors.Join(o.market.Chain.SetFaults(ctx, chain.Faults{}), requireRunning(o.market.Replicas[1:]))
+}
 
 func (o *outage) count(ctx context.Context) ([]tally, error) {
 	db, err := pgxpool.New(ctx, o.market.Standby.URL)
@@ -131,5 +134,7 @@ func (o *outage) count(ctx context.Context) ([]tally, error) {
 	if !o.market.Replicas[0].Running() {
 		killed++
 	}
-	return []tally{{"replica killed with SIGKILL", killed}, {"primary killed, and standby promoted", promotions}}, err
+	rpc, uncounted := o.market.Chain.Injected(ctx)
+	outages := []tally{{"replica killed with SIGKILL", killed}, {"primary killed, and standby promoted", promotions}}
+	return append(outages, refusedByProvider(rpc)...), errors.Join(err, uncounted)
 }
