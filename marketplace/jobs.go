@@ -37,6 +37,7 @@ func (m *Market) periodicJobs(tick time.Duration, network *solana.Chain) []jobs.
 			}
 			return err
 		}},
+		{Name: "watch_gas", Every: min(5*time.Minute, 30*tick), Run: m.WatchGas},
 		{Name: "embed_skills", Every: often, Run: m.Search.EmbedMissing},
 		{Name: "reprice", Every: tick, Run: m.Prices.RepriceDue},
 		{Name: "fill_result_fields", Every: time.Hour, Run: func(ctx context.Context) error {

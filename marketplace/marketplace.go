@@ -22,6 +22,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/bounty"
 	"github.com/wayfare-market/wayfare/marketplace/catalog"
 	"github.com/wayfare-market/wayfare/marketplace/checkout"
+	"github.com/wayfare-market/wayfare/marketplace/gas"
 	"github.com/wayfare-market/wayfare/marketplace/grounds"
 	"github.com/wayfare-market/wayfare/marketplace/jobs"
 	"github.com/wayfare-market/wayfare/marketplace/listing"
@@ -56,6 +57,8 @@ type Config struct {
 	TreasuryKey, FeePayer solana.Key
 	QuoteKeys             [][]byte
 	Policy                policy.Source
+	// GasFeed, if set, keeps the gas price current.
+	GasFeed *gas.Feed
 	// GroundKeys seal the logins of proving grounds. Without one, the market takes no grounds.
 	GroundKeys grounds.Keys
 	// Embedder is nil when there is no model.
@@ -89,6 +92,7 @@ type Market struct {
 	Admins   auth.Admins
 
 	// Money.
+	Gas           *gas.Tariff
 	Checkout      *checkout.Checkout
 	ConsoleSearch offers.ConsoleSearch
 	Sales         sales.Service
@@ -123,8 +127,9 @@ type Market struct {
 	Jobs *jobs.Runner
 	API  *server.API
 
-	db   *pgxpool.Pool
-	book payout.Book
+	db      *pgxpool.Pool
+	gasFeed *gas.Feed
+	book    payout.Book
 }
 
 // New checks that database, chain and treasury belong together. Jobs run only after StartJobs.
@@ -137,6 +142,7 @@ func New(ctx context.Context, config Config) (*Market, error) {
 		db: config.DB,
 	}
 	m.wireAuth(config)
+	m.wireGas(config)
 	if err := m.wireCheckout(ctx, config); err != nil {
 		return nil, err
 	}

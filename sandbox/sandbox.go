@@ -17,8 +17,10 @@ import (
 	"time"
 
 	"github.com/wayfare-market/wayfare/internal/netguard"
+	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace"
 	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/marketplace/gas"
 	"github.com/wayfare-market/wayfare/marketplace/policy"
 	"github.com/wayfare-market/wayfare/marketplace/search/embedding"
 	"github.com/wayfare-market/wayfare/marketplace/server/ingress"
@@ -29,10 +31,12 @@ import (
 
 // Config says where a sandbox lives.
 type Config struct {
-	Dir      string
-	Listen   string
-	Model    embedding.Config
-	NoModel  bool
+	Dir     string
+	Listen  string
+	Model   embedding.Config
+	NoModel bool
+	// RealFees has the market charge as in production, with SOL at $200. Otherwise gas is free.
+	RealFees bool
 	Progress io.Writer
 	Logger   *slog.Logger
 }
@@ -42,6 +46,8 @@ var limits = ingress.Limits{Rate: 5000, MaxRequests: 8192}
 
 // ReadyFile appears once the sandbox answers, and goes when it stops.
 const ReadyFile = "sandbox.json"
+
+const realCoinPrice = 200 * usdc.Dollar
 
 // firstPolicy is the default policy with a short hold, and payouts with no minimum and no charges.
 func firstPolicy() policy.Policy {
@@ -143,6 +149,13 @@ func prepare(ctx context.Context, config Config, b *backends) (marketplace.Confi
 	}
 	stored := policy.NewStore(b.DB, time.Now)
 	if err := stored.Seed(ctx, firstPolicy()); err != nil {
+		return marketplace.Config{}, err
+	}
+	var coin usdc.Amount
+	if config.RealFees {
+		coin = realCoinPrice
+	}
+	if err := (gas.Store{DB: b.DB, Now: time.Now}).Pin(ctx, solana.Devnet.ID, coin); err != nil {
 		return marketplace.Config{}, err
 	}
 	k, err := loadKeys(config.Dir)

@@ -47,7 +47,7 @@ func rootCommand(a *app) *cobra.Command {
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON value on standard output")
 	root.AddCommand(sandboxCommand(a), serveCommand(a), migrateCommand(a), auditCommand(a), ledgerCommand(a),
 		payoutsCommand(a), skillsCommand(a), groundsCommand(a),
-		disputesCommand(a), policyCommand(a), adminCommand(a), reembedCommand(a))
+		disputesCommand(a), policyCommand(a), gasCommand(a), adminCommand(a), reembedCommand(a))
 	for _, group := range root.Commands() {
 		// Otherwise a mistyped subcommand would print help and succeed.
 		if !group.Runnable() {

@@ -67,6 +67,7 @@ chain in DIR. DIR/sandbox.json holds its addresses while it is ready.`,
 	}
 	cmd.Flags().StringVar(&config.Dir, "dir", defaultSandboxDir, "the sandbox's `folder`")
 	cmd.Flags().StringVar(&config.Listen, "listen", "127.0.0.1:8402", "the loopback `address` to serve on")
+	cmd.Flags().BoolVar(&config.RealFees, "real-fees", false, "charge for network fees as production does, with SOL at $200")
 	model = addModelFlags(cmd)
 	markSettings(cmd)
 	return cmd

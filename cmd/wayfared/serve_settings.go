@@ -41,6 +41,7 @@ type serveFlags struct {
 	database, rpc, facilitator                     *secretURL
 	treasuryKeyFile, feePayerKeyFile, quoteKeyFile string
 	groundKeyFile                                  string
+	gasFeed                                        *gasFeedFlags
 	proxies                                        []string
 }
 
@@ -63,6 +64,7 @@ func addServeFlags(cmd *cobra.Command) *serveFlags {
 		"a `file` of secrets, one a line and 32 bytes or more; the first signs quotes")
 	flags.StringVar(&f.groundKeyFile, "ground-key-file", "",
 		"a `file` of secrets like the quote keys; the first seals the logins of proving grounds, which are off without it")
+	f.gasFeed = addGasFeedFlags(cmd)
 	f.model = addModelFlags(cmd)
 	flags.DurationVar(&f.market.Tick, "tick", 10*time.Second, "how often open payments are resolved and due payouts sent")
 	flags.DurationVar(&f.market.SiteInterval, "site-interval", marketplace.DefaultSiteInterval,
@@ -84,7 +86,7 @@ func (f *serveFlags) read(logs io.Writer) (serveSettings, error) {
 	f.databaseURL, noDatabase = f.database.read()
 	_, noModel := f.model.source()
 	err := errors.Join(f.readRole(), f.readPublicURL(), noDatabase, f.readChain(), f.readWallets(), f.readKeys(),
-		noModel, f.readLimits(), f.readLogger(logs))
+		noModel, f.gasFeed.read(&f.market.GasFeed), f.readLimits(), f.readLogger(logs))
 	if err == nil && f.market.Facilitator == nil {
 		f.market.Facilitator = solana.NewFacilitator(f.market.Chain, f.market.FeePayer)
 	}

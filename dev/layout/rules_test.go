@@ -149,5 +149,5 @@ var mayUseStatuses = packages{
 	"./agent/browser", "./agent/explore", "./agent/teach", "./marketplace/sites",
 	// They are clients, and turn another server's status into an error or a code for their callers.
 	"./marketplace/api", "./marketplace/search/embedding", "./x402/wallet", "./x402/solana", "./internal/provision",
-	"./internal/chromium", "./internal/netguard", "./custody/client",
+	"./internal/chromium", "./internal/netguard", "./marketplace/gas", "./custody/client",
 }

@@ -29,6 +29,7 @@ var tablesByWriter = map[string][]string{
 	"marketplace/bounty":   {"bounties", "bounty_events", "bounty_leases", "validators", "verdicts"},
 	"marketplace/catalog":  {"sites", "versions", "routes", "skill_routes", "credits", "skill_credits"},
 	"marketplace/checkout": {"payments", "answers"},
+	"marketplace/gas":      {"gas_prices"},
 	"marketplace/listing":  {"skills", "contributors", "prices", "price_changes", "unpriced_sales"},
 	"marketplace/pace":     {"paces"},
 	"marketplace/payout": {

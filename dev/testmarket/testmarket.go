@@ -21,6 +21,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace"
 	"github.com/wayfare-market/wayfare/marketplace/adminlog"
 	"github.com/wayfare-market/wayfare/marketplace/audit"
+	"github.com/wayfare-market/wayfare/marketplace/gas"
 	"github.com/wayfare-market/wayfare/marketplace/policy"
 	sandboxchain "github.com/wayfare-market/wayfare/sandbox/chain"
 	"github.com/wayfare-market/wayfare/x402/chain"
@@ -82,6 +83,7 @@ func New(t testing.TB, options ...func(*marketplace.Config)) *Market {
 		option(&config)
 	}
 	m.Config, m.DB, m.Chain, m.FeePayer = config, config.DB, config.Chain, config.FeePayer
+	m.SetGas(0)
 	m.Market = m.Replica(config)
 	m.Handle(m.API)
 	t.Cleanup(listener.Close)
@@ -102,6 +104,15 @@ func (m *Market) Handle(handler http.Handler) { m.handler.Store(&handler) }
 
 // Wait moves the market's clock forward.
 func (m *Market) Wait(d time.Duration) { m.ahead.Add(int64(d)) }
+
+// SetGas pins the price of one SOL. A market starts at zero, where no transaction has a network charge.
+func (m *Market) SetGas(coin usdc.Amount) {
+	m.t.Helper()
+	require.NoError(m.t, gas.Store{DB: m.DB, Now: m.Config.Now}.Pin(m.t.Context(), m.Chain.ID(), coin))
+	if m.Market != nil {
+		m.Wait(policy.Lag)
+	}
+}
 
 // Blocks moves the chain forward.
 func (m *Market) Blocks(n int) {

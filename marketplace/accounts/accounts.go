@@ -24,6 +24,8 @@ const (
 	SearchRevenue  ledger.Account = "revenue:search"
 	InstallRevenue ledger.Account = "revenue:install"
 	PayoutCharges  ledger.Account = "revenue:payout-charges"
+	// NetworkCharges is what payers by transfer paid on top of their prices, for the network's fee.
+	NetworkCharges ledger.Account = "revenue:network-charges"
 	Reserve        ledger.Account = "equity:reserve"
 	// Drawings is the money that the operator has added to revenue, less the money taken out of revenue or lost.
 	Drawings ledger.Account = "revenue:drawn"
@@ -35,7 +37,7 @@ const (
 const Revenue ledger.Account = "revenue"
 
 // RevenueAccounts are the accounts that add up to Revenue.
-var RevenueAccounts = []ledger.Account{SearchRevenue, InstallRevenue, PayoutCharges, Drawings, WrittenOff}
+var RevenueAccounts = []ledger.Account{SearchRevenue, InstallRevenue, PayoutCharges, NetworkCharges, Drawings, WrittenOff}
 
 // A Family is a kind of account that each wallet has one of.
 type Family ledger.Account

@@ -26,6 +26,7 @@ type Policy struct {
 	// HoldSeconds is how long a sale's earnings can still be refunded.
 	HoldSeconds int64    `json:"hold_seconds"`
 	Payouts     Payouts  `json:"payouts"`
+	Gas         Gas      `json:"gas"`
 	Rank        Rank     `json:"rank"`
 	Trust       Trust    `json:"trust"`
 	Bounties    Bounties `json:"bounties"`
@@ -52,6 +53,7 @@ func Default() Policy {
 		Attribution:  attribution.DefaultRules,
 		HoldSeconds:  7 * 24 * 60 * 60,
 		Payouts:      Payouts{Minimum: usdc.Dollar, SmallCharge: 2_000, OpeningCharge: 25 * usdc.Cent},
+		Gas:          defaultGas,
 		Rank:         defaultRank,
 		Trust:        defaultTrust,
 		Bounties:     defaultBounties,
@@ -76,6 +78,7 @@ func (p Policy) Validate() error {
 		within("payouts.minimum", p.Payouts.Minimum, 0, 1000*usdc.Dollar),
 		within("payouts.small_charge", p.Payouts.SmallCharge, 0, maxFee),
 		within("payouts.opening_charge", p.Payouts.OpeningCharge, 0, 10*usdc.Dollar),
+		p.Gas.Validate(),
 		p.Rank.Validate(),
 		p.Trust.Validate(),
 		p.Bounties.Validate(),

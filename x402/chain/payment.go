@@ -56,6 +56,8 @@ type Claim struct {
 	Payer       Address
 	// Source is the USDC account that the money leaves.
 	Source Address
+	// Fee is the most that carrying it out can cost the seller, in native units. It is known only when it is read.
+	Fee int64
 	// At is the block that Verify returned.
 	At Position
 }

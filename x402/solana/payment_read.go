@@ -86,5 +86,6 @@ func (a *acceptor) readTransfer(tx *sol.Transaction, quote chain.Quote) (none ch
 	}
 	return chain.Claim{
 		QuoteID: quote.ID, MessageHash: hash, Payer: chain.SolanaAddress(payer), Source: chain.SolanaAddress(source),
+		Fee: feeOf(&tx.Message),
 	}, nil
 }

@@ -27,6 +27,7 @@ var accountNames = map[ledger.Account]string{
 	accounts.SearchRevenue:               "Revenue from searches",
 	accounts.InstallRevenue:              "Revenue from installs",
 	accounts.PayoutCharges:               "Payout charges",
+	accounts.NetworkCharges:              "Network charges",
 	accounts.Drawings:                    "Drawings",
 	accounts.Cold:                        "Cold storage",
 	accounts.WrittenOff:                  "Written off",

@@ -35,6 +35,10 @@ func (p Pages) overview(r *page.Request) (page.Answer, error) {
 	chart := ui.Daily("Revenue in the last 30 days, less refunds", "The market has earned nothing in this time.", ui.USDC,
 		p.Now(), "Installs", "Searches", "Payout charges", "Late refunds")
 	for _, flow := range flows {
+		if flow.Account == accounts.NetworkCharges {
+			// The charges of payments and of payouts are one series.
+			flow.Account = accounts.PayoutCharges
+		}
 		if flow.Account != accounts.Drawings || flow.Kind == sales.Refunds {
 			chart.Add(slices.Index(incomes, flow.Account), flow.Day, int64(flow.Credited-flow.Debited))
 		}
