@@ -19,6 +19,10 @@ type None struct{}
 // StatementRoute returns the present statement, signed in StatementDomain.
 const StatementRoute Route[None, Signed] = "/v1/statement"
 
+// CatchUpRoute shows the signer a statement of its own. It takes that one if its state is older, as after its folder
+// was restored from a backup, and returns its present statement.
+const CatchUpRoute Route[Signed, Signed] = "/v1/statement/catch-up"
+
 // The files in a signer's folder by which a program on the same machine reaches it.
 const (
 	// TokenFile holds the bearer token that every call needs.

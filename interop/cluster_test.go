@@ -147,14 +147,14 @@ func TestClusterAnswersAsTheMarketAssumes(t *testing.T) {
 
 func TestClusterTakesAPaymentAndPaysItOut(t *testing.T) {
 	c, ctx := openCluster(t), t.Context()
-	treasury, feePayer := solana.NewKey(), solana.NewKey()
+	feePayer := solana.NewKey()
 	blockhash, _, err := c.Blockhash(ctx)
 	require.NoError(t, err)
-	require.False(t, c.land(t, blockhash,
-		associated.NewCreateIdempotentInstruction(c.payer(), solana.PublicKey(treasury.Address()), solana.Devnet.USDC).Build(),
-		system.NewTransferInstruction(2_000_000, c.payer(), solana.PublicKey(feePayer.Address())).Build()).Failed)
 	m := testmarket.New(t, func(config *marketplace.Config) {
-		config.Chain, config.Treasury, config.TreasuryKey, config.FeePayer = c.Chain, treasury.Address(), treasury, feePayer
+		require.False(t, c.land(t, blockhash,
+			associated.NewCreateIdempotentInstruction(c.payer(), solana.PublicKey(config.Treasury), solana.Devnet.USDC).Build(),
+			system.NewTransferInstruction(2_000_000, c.payer(), solana.PublicKey(feePayer.Address())).Build()).Failed)
+		config.Chain, config.FeePayer = c.Chain, feePayer
 		config.Facilitator = solana.NewFacilitator(c.Chain, feePayer)
 		if url := os.Getenv("WAYFARE_DEVNET_FACILITATOR_URL"); url != "" {
 			config.Facilitator, err = solana.RemoteFacilitator(url)

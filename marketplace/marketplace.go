@@ -17,6 +17,7 @@ import (
 	x402 "github.com/x402-foundation/x402/go/v2"
 
 	"github.com/wayfare-market/wayfare/custody"
+	"github.com/wayfare-market/wayfare/custody/client"
 	"github.com/wayfare-market/wayfare/marketplace/adminlog"
 	"github.com/wayfare-market/wayfare/marketplace/auth"
 	"github.com/wayfare-market/wayfare/marketplace/bounty"
@@ -38,6 +39,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/search"
 	"github.com/wayfare-market/wayfare/marketplace/server"
 	"github.com/wayfare-market/wayfare/marketplace/sites"
+	"github.com/wayfare-market/wayfare/marketplace/statement"
 	"github.com/wayfare-market/wayfare/marketplace/trust"
 	"github.com/wayfare-market/wayfare/verify"
 	"github.com/wayfare-market/wayfare/x402/chain"
@@ -52,11 +54,15 @@ type Config struct {
 	PublicURL   string
 	Chain       *solana.Chain
 	Facilitator x402.FacilitatorClient
-	Treasury    chain.Address
-	// TreasuryKey signs payouts, and FeePayer pays their network fees. A replica that runs no jobs needs neither.
-	TreasuryKey, FeePayer solana.Key
-	QuoteKeys             [][]byte
-	Policy                policy.Source
+	// SignerIdentity is the signer whose statement says where the treasury is.
+	SignerIdentity custody.Identity
+	// Treasury is optional. If it is given, it must be one of that statement's hot addresses.
+	Treasury chain.Address
+	// Signer signs payouts, and FeePayer pays their network fees. A replica that runs no jobs needs neither.
+	Signer    *client.Client
+	FeePayer  solana.Key
+	QuoteKeys [][]byte
+	Policy    policy.Source
 	// GasFeed, if set, keeps the gas price current.
 	GasFeed *gas.Feed
 	// GroundKeys seal the logins of proving grounds. Without one, the market takes no grounds.
@@ -93,13 +99,14 @@ type Market struct {
 
 	// Money.
 	Gas           *gas.Tariff
+	Statements    *statement.Store
 	Checkout      *checkout.Checkout
 	ConsoleSearch offers.ConsoleSearch
 	Sales         sales.Service
 	Payouts       *payout.Service
 	Reconciler    *payout.Reconciler
 	Addresses     *payout.Follower
-	// Sender is nil in a replica without the treasury's key.
+	// Sender is nil in a replica that cannot reach the signer.
 	Sender   *sender.Sender
 	Policies *policy.Store
 
@@ -138,15 +145,23 @@ func New(ctx context.Context, config Config) (*Market, error) {
 		return nil, err
 	}
 	m := &Market{
-		PublicURL: config.PublicURL, Treasury: config.Treasury, Policy: config.Policy, Now: config.Now, Logger: config.Logger,
+		PublicURL: config.PublicURL, Policy: config.Policy, Now: config.Now, Logger: config.Logger,
 		db: config.DB,
 	}
+	var err error
+	if m.Treasury, err = m.wireStatement(ctx, config); err != nil {
+		return nil, err
+	}
+	config.Treasury = m.Treasury
 	m.wireAuth(config)
 	m.wireGas(config)
 	if err := m.wireCheckout(ctx, config); err != nil {
 		return nil, err
 	}
 	if err := m.wirePayouts(ctx, config); err != nil {
+		return nil, err
+	}
+	if err := m.storeStatement(ctx); err != nil {
 		return nil, err
 	}
 	if err := m.wireSkills(config); err != nil {
@@ -173,8 +188,8 @@ func (m *Market) wireCheckout(ctx context.Context, config Config) (err error) {
 	m.Sales = sales.Service{DB: config.DB, Now: config.Now}
 	m.Policies = policy.NewStore(config.DB, config.Now)
 	m.Addresses = &payout.Follower{DB: config.DB, Chain: config.Chain, Now: config.Now,
-		Stated: func(context.Context) (custody.Treasury, error) {
-			return custody.Treasury{Address: config.Treasury}, nil
+		Stated: func(ctx context.Context) (custody.Treasury, error) {
+			return m.Statements.Treasury(ctx, config.Chain.ID())
 		}}
 	m.Checkout, err = checkout.New(ctx, config.DB, m.Keys, gate.Config{
 		PublicURL: config.PublicURL, Payees: m.Addresses, Chain: config.Chain, Facilitator: config.Facilitator,
@@ -232,7 +247,7 @@ func (m *Market) Metrics() []prometheus.Collector {
 // StartJobs works the queues until Stop.
 func (m *Market) StartJobs(ctx context.Context) error {
 	if m.Sender == nil {
-		return errors.New("jobs need the keys of the treasury and the fee payer")
+		return errors.New("jobs need the signer, and the fee payer's key")
 	}
 	return m.Jobs.Start(ctx)
 }

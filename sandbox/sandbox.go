@@ -16,6 +16,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/wayfare-market/wayfare/custody/signerd"
 	"github.com/wayfare-market/wayfare/internal/netguard"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace"
@@ -104,6 +105,11 @@ func Run(ctx context.Context, config Config) error {
 	host, _, _ := net.SplitHostPort(config.Listen)
 	_, port, _ := net.SplitHostPort(listener.Addr().String())
 	marketConfig.PublicURL = "http://" + net.JoinHostPort(host, port)
+	signer, err := startSigner(ctx, config.Dir, &marketConfig)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = signer.Stop() }() // Its state is on the disk already.
 	m, err := marketplace.New(ctx, marketConfig)
 	if err != nil {
 		return err
@@ -127,6 +133,26 @@ func Run(ctx context.Context, config Config) error {
 		return err
 	}
 	return context.Cause(ctx)
+}
+
+// SignerFolder is the folder of the signer, inside a sandbox's own.
+const SignerFolder = "signer"
+
+// startSigner starts the signer inside this process, and puts it in market.
+func startSigner(ctx context.Context, dir string, market *marketplace.Config) (*signerd.Local, error) {
+	k, err := loadKeys(dir)
+	if err != nil {
+		return nil, err
+	}
+	signer, err := signerd.StartLocal(ctx, signerd.LocalConfig{
+		Folder: signerd.Folder(filepath.Join(dir, SignerFolder)), Network: market.Chain, Key: k.Treasury,
+		Market: market.PublicURL, Now: market.Now, Logger: market.Logger,
+	})
+	if err != nil {
+		return nil, fmt.Errorf("start the signer: %w", err)
+	}
+	market.Signer, market.SignerIdentity = signer.Client, signer.Identity()
+	return signer, nil
 }
 
 // openModel returns nil if the sandbox must do without one.
@@ -173,7 +199,7 @@ func prepare(ctx context.Context, config Config, b *backends) (marketplace.Confi
 	}
 	return marketplace.Config{
 		DB: b.DB, Chain: chain, Facilitator: solana.NewFacilitator(chain, k.FeePayer),
-		Treasury: k.Treasury.Address(), TreasuryKey: k.Treasury, FeePayer: k.FeePayer, QuoteKeys: [][]byte{k.Quote},
+		FeePayer: k.FeePayer, QuoteKeys: [][]byte{k.Quote},
 		// Each use derives a key of its own from this secret, and a sandbox never replaces it.
 		GroundKeys: [][]byte{k.Quote},
 		Policy:     stored, Tick: time.Second, SiteInterval: 10 * time.Millisecond, Now: time.Now, Logger: config.Logger,

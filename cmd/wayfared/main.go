@@ -45,7 +45,7 @@ func rootCommand(a *app) *cobra.Command {
 		return cmd.Help()
 	}
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON value on standard output")
-	root.AddCommand(sandboxCommand(a), serveCommand(a), migrateCommand(a), auditCommand(a), ledgerCommand(a),
+	root.AddCommand(sandboxCommand(a), serveCommand(a), signerCommand(a), migrateCommand(a), auditCommand(a), ledgerCommand(a),
 		payoutsCommand(a), skillsCommand(a), groundsCommand(a),
 		disputesCommand(a), policyCommand(a), gasCommand(a), adminCommand(a), reembedCommand(a))
 	for _, group := range root.Commands() {

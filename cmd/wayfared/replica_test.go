@@ -53,7 +53,7 @@ func serveOn(t *testing.T, m *testmarket.Market, quoteKeys string, flags ...stri
 		"serve", "--model", "none", "--tick", "1s", "--network", "devnet", "--listen", "127.0.0.1:0", "--metrics-listen",
 		"127.0.0.1:0",
 		"--public-url", m.URL + "/", "--rpc-url", m.Cluster.URL, "--database-url", m.DB.Config().ConnString(), "--treasury",
-		m.Treasury.String(),
+		m.Treasury.String(), "--signer-identity", m.Signer.Identity().String(),
 		"--fee-payer-key-file", secretFile(t, solana.FormatKey(m.FeePayer)), "--quote-key-file", secretFile(t, []byte(quoteKeys)),
 	}, flags...)
 	var ctx context.Context
@@ -107,7 +107,7 @@ func requireGet(t *testing.T, address, path string, want int, holds ...string) {
 
 func newQuoteKey() string { return rand.Text() + rand.Text() + "\r\n" }
 
-func TestTheAPIRunsWithoutTheTreasurysKeyAndAWorkerPaysOut(t *testing.T) {
+func TestTheAPIRunsWithoutTheSignerAndAWorkerPaysOut(t *testing.T) {
 	m, ctx, quoteKey := testmarket.New(t), t.Context(), newQuoteKey()
 	front := serveOn(t, m, quoteKey, "--role", "api")
 	front.takeOver(m)
@@ -129,8 +129,8 @@ func TestTheAPIRunsWithoutTheTreasurysKeyAndAWorkerPaysOut(t *testing.T) {
 		`wayfare_http_requests_total{route="POST /v1/top-ups",status="200"} 1`,
 		`wayfare_chore_runs_total{chore="pay_out",outcome="passed"} 0`)
 
-	worker := serveOn(t, m, quoteKey, "--role", "worker", "--treasury-key-file",
-		secretFile(t, solana.FormatKey(m.Config.TreasuryKey)))
+	worker := serveOn(t, m, quoteKey, "--role", "worker", "--signer-url", m.Signer.URL,
+		"--signer-token-file", filepath.Join(string(m.Signer.Folder()), "token"))
 	require.Empty(t, worker.Address)
 	requireGet(t, worker.Metrics, "/readyz", http.StatusOK)
 	m.Finalize()

@@ -64,10 +64,19 @@ func (a *app) serve(ctx context.Context, s serveSettings) (err error) {
 	m, err := marketplace.New(ctx, s.market)
 	if errors.Is(err, payout.ErrNoTreasuryAccount) {
 		mint := s.market.Chain.Network().USDC
-		return fmt.Errorf("%w: open it with `spl-token create-account %s --owner %s`", err, mint, s.market.Treasury)
+		return fmt.Errorf("%w: open it with `spl-token create-account %s --owner ADDRESS`, "+
+			"for the address in `wayfared signer status`", err, mint)
 	}
 	if err != nil {
 		return err
+	}
+	statement, err := m.Statements.Current(ctx)
+	if err != nil {
+		return err
+	}
+	if statement.Market != m.PublicURL {
+		return fmt.Errorf("the signer is that of %s, which is not --public-url: if the market has moved, "+
+			"run `wayfared signer serve --public-url %s`, and start a worker first", statement.Market, m.PublicURL)
 	}
 	return replica.Run(ctx, m, s.replica)
 }

@@ -37,12 +37,13 @@ type serveSettings struct {
 // serveFlags hold the settings that flags set directly, and the text of those that must be parsed or read from a file.
 type serveFlags struct {
 	serveSettings
-	role, network, treasury, logLevel, logFormat   string
-	database, rpc, facilitator                     *secretURL
-	treasuryKeyFile, feePayerKeyFile, quoteKeyFile string
-	groundKeyFile                                  string
-	gasFeed                                        *gasFeedFlags
-	proxies                                        []string
+	role, network, treasury, logLevel, logFormat string
+	database, rpc, facilitator                   *secretURL
+	signer                                       *signerFlags
+	feePayerKeyFile, quoteKeyFile                string
+	groundKeyFile                                string
+	proxies                                      []string
+	gasFeed                                      *gasFeedFlags
 }
 
 func addServeFlags(cmd *cobra.Command) *serveFlags {
@@ -56,9 +57,8 @@ func addServeFlags(cmd *cobra.Command) *serveFlags {
 	f.rpc = addSecretURL(cmd, "rpc-url", "the `URL` of a Solana RPC that keeps history")
 	f.facilitator = addSecretURL(cmd, "facilitator-url",
 		"the `URL` of an x402 facilitator, in place of settling with the fee payer's key")
-	flags.StringVar(&f.treasury, "treasury", "",
-		"the `address` of the wallet that holds the market's USDC; with it, --role api needs no key of that wallet")
-	flags.StringVar(&f.treasuryKeyFile, "treasury-key-file", "", "the keypair `file` of the wallet that holds the market's USDC")
+	flags.StringVar(&f.treasury, "treasury", "", "an `address` that must be the signer's treasury, now or formerly")
+	f.signer = addSignerFlags(flags)
 	flags.StringVar(&f.feePayerKeyFile, "fee-payer-key-file", "", "the keypair `file` of the wallet that pays network fees in SOL")
 	flags.StringVar(&f.quoteKeyFile, "quote-key-file", "",
 		"a `file` of secrets, one a line and 32 bytes or more; the first signs quotes")
@@ -105,16 +105,21 @@ func (f *serveFlags) readRole() error {
 	return fmt.Errorf("--role must be api, worker or all, not %q", f.role)
 }
 
-func (f *serveFlags) readPublicURL() error {
-	if err := required("public-url", f.market.PublicURL); err != nil {
-		return err
+func (f *serveFlags) readPublicURL() (err error) {
+	f.market.PublicURL, err = parsePublicURL(f.market.PublicURL)
+	return err
+}
+
+func parsePublicURL(text string) (string, error) {
+	if err := required("public-url", text); err != nil {
+		return "", err
 	}
-	f.market.PublicURL = strings.TrimRight(f.market.PublicURL, "/")
-	u, err := url.Parse(f.market.PublicURL)
-	if err != nil || u.Host == "" || !slices.Contains([]string{"http://" + u.Host, "https://" + u.Host}, f.market.PublicURL) {
-		return errors.New("--public-url must be a scheme and a host with no path, such as https://market.example")
+	text = strings.TrimRight(text, "/")
+	u, err := url.Parse(text)
+	if err != nil || u.Host == "" || !slices.Contains([]string{"http://" + u.Host, "https://" + u.Host}, text) {
+		return "", errors.New("--public-url must be a scheme and a host with no path, such as https://market.example")
 	}
-	return nil
+	return text, nil
 }
 
 func (f *serveFlags) readChain() error {
@@ -138,38 +143,19 @@ func (f *serveFlags) readChain() error {
 
 func (f *serveFlags) readWallets() error {
 	m := &f.market
-	var noTreasury, noFeePayer error
-	if f.treasury != "" && m.Treasury.UnmarshalText([]byte(f.treasury)) != nil {
-		// The message does not repeat the text, because it may be the private key, given by mistake.
-		noTreasury = errors.New("--treasury is not a wallet's address")
-	} else if f.treasury == "" || f.role != roleAPI {
-		noTreasury = f.readTreasuryKey()
+	var noTreasury, noIdentity, noSigner, noFeePayer error
+	if f.treasury != "" {
+		m.Treasury, noTreasury = parseWalletFlag("treasury", f.treasury)
 	}
-	// With a remote facilitator, only payouts cost the market fees, and the treasury can pay those.
-	m.FeePayer = m.TreasuryKey
-	if f.feePayerKeyFile != "" || !f.facilitator.given() {
+	m.SignerIdentity, noIdentity = f.signer.readIdentity()
+	if f.replica.Jobs {
+		m.Signer, noSigner = f.signer.readClient()
+	}
+	// With a remote facilitator, only payouts cost the market fees.
+	if f.replica.Jobs || f.feePayerKeyFile != "" || !f.facilitator.given() {
 		m.FeePayer, noFeePayer = readKey("fee-payer-key-file", f.feePayerKeyFile)
 	}
-	// The fee payer signs transactions that strangers wrote, so its key must not control the treasury's USDC.
-	if noFeePayer == nil && !f.facilitator.given() && m.FeePayer.Address() == m.Treasury {
-		noFeePayer = errors.New("the fee payer's key must not be the treasury's")
-	}
-	return errors.Join(noTreasury, noFeePayer)
-}
-
-func (f *serveFlags) readTreasuryKey() error {
-	key, err := readKey("treasury-key-file", f.treasuryKeyFile)
-	if err != nil {
-		return err
-	}
-	if f.treasury != "" && key.Address() != f.market.Treasury {
-		return fmt.Errorf("--treasury-key-file holds the key of %s, which is not --treasury", key.Address())
-	}
-	f.market.Treasury = key.Address()
-	if f.replica.Jobs {
-		f.market.TreasuryKey = key
-	}
-	return nil
+	return errors.Join(noTreasury, noIdentity, noSigner, noFeePayer)
 }
 
 func (f *serveFlags) readKeys() error {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -22,21 +21,11 @@ func TestServeNamesEveryMissingSettingAndRepeatsNoSecret(t *testing.T) {
 	t.Setenv("WAYFARED_TREASURY_KEY_FILE", key)
 	code, _, stderr := wayfared(t, "serve", "--network", "testnet")
 	require.Equal(t, 1, code)
-	for _, named := range []string{"--public-url", "--database-url", "--rpc-url", "--treasury-key-file",
-		"--fee-payer-key-file", "--quote-key-file", `"testnet"`} {
+	for _, named := range []string{"--public-url", "--database-url", "--rpc-url", "--treasury-key-file is gone", "wayfared signer init",
+		"--signer-url", "--signer-token-file", "--fee-payer-key-file", "--quote-key-file", `"testnet"`} {
 		require.Contains(t, stderr, named)
 	}
 	require.NotContains(t, stderr, key)
-}
-
-func TestTheTreasuryDoesNotSignStrangersTransactions(t *testing.T) {
-	file := filepath.Join(t.TempDir(), "key")
-	require.NoError(t, os.WriteFile(file, []byte(chain.Solana.Encode(solana.NewKey())), 0o600))
-	code, _, stderr := wayfared(t, "serve", "--network", "devnet", "--public-url", "http://127.0.0.1", "--database-url",
-		"unused", "--rpc-url", "http://127.0.0.1",
-		"--treasury-key-file", file, "--fee-payer-key-file", file, "--quote-key-file", file)
-	require.Equal(t, 1, code)
-	require.Contains(t, stderr, "must not be the treasury's")
 }
 
 func TestTheOperatorFreezesPayoutsAndEmptiesSuspense(t *testing.T) {
@@ -75,7 +64,7 @@ func TestServeNamesEveryWrongSetting(t *testing.T) {
 		{"--role", "both"}, {"--public-url", "https://market.example/shop"}, {"--treasury", key},
 		{"--quote-key-file", secretFile(t, []byte("short"))}, {"--rate", "NaN"},
 		{"--max-requests", "0"}, {"--trusted-proxies", "10.0.0.1, nginx"}, {"--drain-delay", "-1s"},
-		{"--log-level", "loud"}, {"--tick", "1ms"},
+		{"--log-level", "loud"}, {"--tick", "1ms"}, {"--signer-identity", key},
 	}
 	args := []string{"serve"}
 	for _, setting := range wrong {

@@ -132,3 +132,8 @@ func (c *Client) post(ctx context.Context, path string, body []byte) ([]byte, er
 func (c *Client) Statement(ctx context.Context) (custody.Signed, error) {
 	return Call(ctx, c, custody.StatementRoute, custody.None{})
 }
+
+// CatchUp shows the signer a statement of its own that is newer than its state, and returns its present one.
+func (c *Client) CatchUp(ctx context.Context, newer custody.Signed) (custody.Signed, error) {
+	return Call(ctx, c, custody.CatchUpRoute, newer)
+}

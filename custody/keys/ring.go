@@ -22,7 +22,8 @@ type Ring struct{ Dir string }
 
 // An entry is a key's file.
 type entry struct {
-	Private solana.Key `json:"private,omitempty"`
+	Private solana.Key  `json:"private,omitempty"`
+	Transit *transitKey `json:"transit,omitempty"`
 }
 
 // ErrNoKey means that the ring has no key for an address.
@@ -43,6 +44,10 @@ func (r Ring) Open(address chain.Address) (chain.Signer, error) {
 	var found entry
 	// The decoder's error could quote the key, so it is not passed on.
 	if json.Unmarshal(text, &found) == nil {
+		if found.Transit != nil {
+			found.Transit.address = address
+			return *found.Transit, nil
+		}
 		if key, err := solana.ParseKey(solana.FormatKey(found.Private)); err == nil && key.Address() == address {
 			return key, nil
 		}

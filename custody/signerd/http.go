@@ -22,22 +22,23 @@ const (
 	stopTimeout    = 5 * time.Second
 )
 
-// Serve answers on listener until ctx ends. localURL is where programs on this machine reach that listener, if they
-// can with no more than the folder.
-func (s *Service) Serve(ctx context.Context, listener net.Listener, localURL string) error {
-	defer func() { _ = listener.Close() }()
-	urlFile := s.folder.path(custody.URLFile)
-	// A signer that was killed left its file behind.
-	_ = os.Remove(urlFile)
-	if localURL != "" {
-		if err := durable.WriteFile(urlFile, []byte(localURL+"\n")); err != nil {
-			return err
+// Serve answers on the listeners until ctx ends. localURL is where programs on this machine reach one of them.
+func (s *Service) Serve(ctx context.Context, localURL string, listeners ...net.Listener) error {
+	defer func() {
+		for _, listener := range listeners {
+			_ = listener.Close()
 		}
-		defer func() { _ = os.Remove(urlFile) }()
+	}()
+	urlFile := s.folder.path(custody.URLFile)
+	if err := durable.WriteFile(urlFile, []byte(localURL+"\n")); err != nil {
+		return err
 	}
+	defer func() { _ = os.Remove(urlFile) }()
 	server := &http.Server{Handler: s, ReadTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 8 << 10}
-	ended := make(chan error, 1)
-	go func() { ended <- server.Serve(listener) }()
+	ended := make(chan error, len(listeners))
+	for _, listener := range listeners {
+		go func() { ended <- server.Serve(listener) }()
+	}
 	select {
 	case err := <-ended:
 		return err

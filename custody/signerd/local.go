@@ -68,7 +68,7 @@ func StartLocal(ctx context.Context, config LocalConfig) (*Local, error) {
 	l := &Local{Service: service, URL: "http://" + listener.Addr().String(), ended: make(chan error, 1)}
 	// It outlives ctx, so that a market which is stopping can finish what it began.
 	ctx, l.stop = context.WithCancel(context.WithoutCancel(ctx))
-	go func() { l.ended <- service.Serve(ctx, listener, l.URL) }()
+	go func() { l.ended <- service.Serve(ctx, l.URL, listener) }()
 	l.Client, err = client.New(client.Config{URL: l.URL, Token: service.token})
 	if err := errors.Join(err, service.SetMarket(config.Market)); err != nil {
 		return nil, errors.Join(err, l.Stop())

@@ -9,6 +9,7 @@ import (
 // addRoutes lists all that a caller can ask of the signer.
 func (s *Service) addRoutes() {
 	handle(s, custody.StatementRoute, func(context.Context, custody.None) (custody.Signed, error) { return s.Statement() })
+	handle(s, custody.CatchUpRoute, s.catchUp)
 
 	handle(s, custody.PayoutRoute, s.signPayouts)
 	handle(s, custody.AllowanceRoute, s.allowance)

@@ -49,7 +49,7 @@ func (s *Service) Update(change func(*State) error) error {
 	if err := change(&state); err != nil {
 		return err
 	}
-	state.Statement.Serial = serial
+	state.Statement.Serial = max(state.Statement.Serial, serial)
 	after, err := json.Marshal(state.Statement)
 	if err != nil {
 		return err

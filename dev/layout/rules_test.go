@@ -50,7 +50,7 @@ var secretRules = []rule{
 		slices.Concat(market, agent), packages{"./custody/signerd", "./custody/keys"},
 	},
 	onlyImportedBy{
-		"only the sending of payouts, and the wiring that hands it the key, has the treasury's signer",
+		"only the sending of payouts, and its wiring, has the treasury's signer",
 		packages{"./marketplace/payout/signer"}, packages{"./marketplace/payout/sender", "./marketplace"},
 	},
 	neverReach{
@@ -149,5 +149,5 @@ var mayUseStatuses = packages{
 	"./agent/browser", "./agent/explore", "./agent/teach", "./marketplace/sites",
 	// They are clients, and turn another server's status into an error or a code for their callers.
 	"./marketplace/api", "./marketplace/search/embedding", "./x402/wallet", "./x402/solana", "./internal/provision",
-	"./internal/chromium", "./internal/netguard", "./marketplace/gas", "./custody/client",
+	"./internal/chromium", "./internal/netguard", "./marketplace/gas", "./custody/client", "./custody/keys",
 }

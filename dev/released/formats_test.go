@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/wayfare-market/wayfare/agent"
+	"github.com/wayfare-market/wayfare/custody"
 	"github.com/wayfare-market/wayfare/dev/testdb"
 	"github.com/wayfare-market/wayfare/dev/testmarket"
 	"github.com/wayfare-market/wayfare/internal/child"
@@ -26,10 +27,12 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/audit"
 	"github.com/wayfare-market/wayfare/marketplace/policy"
 	"github.com/wayfare-market/wayfare/marketplace/search/embedding"
+	"github.com/wayfare-market/wayfare/marketplace/statement"
 	"github.com/wayfare-market/wayfare/migrations"
 	"github.com/wayfare-market/wayfare/replay"
 	"github.com/wayfare-market/wayfare/sandbox/postgres"
 	"github.com/wayfare-market/wayfare/skill"
+	"github.com/wayfare-market/wayfare/x402/solana"
 )
 
 // What every release's folder holds.
@@ -154,7 +157,17 @@ func replicaOn(t *testing.T, m *testmarket.Market, db *pgxpool.Pool) *marketplac
 	var treasury string
 	require.NoError(t, db.QueryRow(t.Context(), `SELECT address FROM treasury`).Scan(&treasury))
 	require.NoError(t, config.Treasury.UnmarshalText([]byte(treasury)))
-	config.DB, config.Policy, config.TreasuryKey = db, policy.NewStore(db, m.Now), nil
+	config.DB, config.Policy, config.Signer = db, policy.NewStore(db, m.Now), nil
+	// A release's treasury key is not kept, so no signer can have it. This is what one that had it would state.
+	stated, err := m.Statements.Current(t.Context())
+	require.NoError(t, err)
+	stated.Treasuries[m.Chain.ID()].Address = config.Treasury
+	body, err := json.Marshal(stated)
+	require.NoError(t, err)
+	signer := custody.IdentityKey(solana.NewKey())
+	config.SignerIdentity = signer.Identity()
+	store := statement.Store{DB: db, Identity: signer.Identity()}
+	require.NoError(t, store.Save(t.Context(), signer.Sign(custody.StatementDomain, body)))
 	require.NoError(t, m.Cluster.Fund(t.Context(), config.Treasury, 0))
 	return m.Replica(config)
 }

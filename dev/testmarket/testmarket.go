@@ -15,6 +15,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/stretchr/testify/require"
 
+	"github.com/wayfare-market/wayfare/custody/signerd"
 	"github.com/wayfare-market/wayfare/dev/testdb"
 	"github.com/wayfare-market/wayfare/ledger"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
@@ -37,6 +38,9 @@ type Market struct {
 	DB       *pgxpool.Pool
 	Chain    *solana.Chain
 	FeePayer solana.Key
+	// Signer holds TreasuryKey, the treasury's first key. A test that uses the key itself acts as its thief.
+	Signer      *signerd.Local
+	TreasuryKey solana.Key
 	// Cluster is the chain behind Chain.
 	Cluster *sandboxchain.Chain
 	DNS     DNS
@@ -58,16 +62,16 @@ func New(t testing.TB, options ...func(*marketplace.Config)) *Market {
 		sandboxchain.Config{Dir: t.TempDir(), SlotTime: 150 * time.Millisecond, LandingDelay: time.Millisecond})
 	require.NoError(t, err)
 	t.Cleanup(cluster.Stop)
-	m := &Market{Cluster: cluster, t: t}
+	m := &Market{Cluster: cluster, TreasuryKey: solana.NewKey(), t: t}
 	config := marketplace.Config{
-		DB: testdb.New(t), TreasuryKey: solana.NewKey(), FeePayer: solana.NewKey(),
+		DB: testdb.New(t), FeePayer: solana.NewKey(),
 		QuoteKeys: [][]byte{[]byte(rand.Text() + rand.Text())}, Policy: policy.Default(), Tick: time.Hour,
 		SiteInterval: time.Millisecond,
 		GroundKeys:   [][]byte{[]byte(rand.Text() + rand.Text())},
 		Now:          func() time.Time { return time.Now().Add(time.Duration(m.ahead.Load())) },
 		Logger:       slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn})),
 	}
-	config.Treasury, config.LookupTXT = config.TreasuryKey.Address(), m.DNS.lookupTXT
+	config.Treasury, config.LookupTXT = m.TreasuryKey.Address(), m.DNS.lookupTXT
 	config.Chain, err = solana.NewChain(cluster.URL, solana.Devnet)
 	require.NoError(t, err)
 	config.Facilitator = solana.NewFacilitator(config.Chain, config.FeePayer)
@@ -82,6 +86,7 @@ func New(t testing.TB, options ...func(*marketplace.Config)) *Market {
 	for _, option := range options {
 		option(&config)
 	}
+	m.startSigner(&config)
 	m.Config, m.DB, m.Chain, m.FeePayer = config, config.DB, config.Chain, config.FeePayer
 	m.SetGas(0)
 	m.Market = m.Replica(config)

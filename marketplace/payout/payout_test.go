@@ -295,8 +295,9 @@ func TestABookBelongsToOneTreasury(t *testing.T) {
 	t.Parallel()
 	m := testmarket.New(t)
 	config := m.Config
-	config.TreasuryKey = m.Buyer(1).Key
-	config.Treasury = config.TreasuryKey.Address()
+	other := testmarket.New(t)
+	require.NoError(t, m.Cluster.Fund(t.Context(), other.Treasury, 0))
+	config.Signer, config.SignerIdentity, config.Treasury = other.Signer.Client, other.Signer.Identity(), other.Treasury
 	_, err := marketplace.New(t.Context(), config)
 	require.ErrorContains(t, err, "is the book of treasury "+m.Treasury.String())
 }

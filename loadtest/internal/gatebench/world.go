@@ -19,6 +19,7 @@ import (
 	"github.com/x402-foundation/x402/go/v2/http/nethttp"
 	exact "github.com/x402-foundation/x402/go/v2/mechanisms/svm/exact/server"
 
+	"github.com/wayfare-market/wayfare/custody/signerd"
 	"github.com/wayfare-market/wayfare/internal/scratch"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace"
@@ -112,9 +113,21 @@ func (w *world) startSellers(ctx context.Context) error {
 		Schemes:     []nethttp.SchemeConfig{{Network: network, Server: exact.NewExactSvmScheme()}},
 	})(goods))
 
+	dir, err := os.MkdirTemp("", "signer")
+	if err != nil {
+		return err
+	}
+	w.stops = append(w.stops, func() { _ = os.RemoveAll(dir) })
+	signer, err := signerd.StartLocal(ctx, signerd.LocalConfig{
+		Folder: signerd.Folder(dir), Network: w.chain, Key: treasury, Market: server.URL, Now: time.Now, Logger: slog.Default(),
+	})
+	if err != nil {
+		return err
+	}
+	w.stops = append(w.stops, func() { _ = signer.Stop() }) // Its folder goes next.
 	m, err := marketplace.New(ctx, marketplace.Config{
 		DB: w.db, PublicURL: server.URL, Chain: w.chain, Facilitator: solana.NewFacilitator(w.chain, feePayer),
-		Treasury: treasury.Address(), TreasuryKey: treasury, FeePayer: feePayer,
+		Signer: signer.Client, SignerIdentity: signer.Identity(), FeePayer: feePayer,
 		QuoteKeys: [][]byte{[]byte(rand.Text() + rand.Text())}, Policy: policy.Default(),
 		Tick: time.Minute, Now: time.Now, Logger: slog.Default(),
 	})

@@ -35,6 +35,8 @@ type Config struct {
 	// Replicas is 2 by default. Flags are added to each replica's command line.
 	Replicas int
 	Flags    []string
+	// SignerFlags are added to `wayfared signer init`.
+	SignerFlags []string
 	// Production puts nginx before the replicas, and gives them the database itself, with fsync on.
 	Production bool
 	// Standby adds a synchronous standby database to a production rig.
@@ -46,6 +48,7 @@ type Rig struct {
 	// URL is the market's public URL.
 	URL      string
 	Replicas []*Replica
+	Signer   *Signer
 	Chain    *sandboxchain.Chain
 	Treasury chain.Address
 	// Database carries the replicas' connections, except in production. DatabaseURL goes around it.
@@ -82,7 +85,6 @@ func (r *Rig) start(ctx context.Context) error {
 	if err := errors.Join(err,
 		r.Chain.Fund(ctx, r.Treasury, 0),
 		r.Chain.Airdrop(ctx, feePayer.Address(), feePayerLamports),
-		os.WriteFile(r.path("treasury.json"), solana.FormatKey(treasury), 0o600),
 		os.WriteFile(r.path("fee-payer.json"), solana.FormatKey(feePayer), 0o600),
 		os.WriteFile(r.path("quote-keys"), []byte(rand.Text()+rand.Text()), 0o600),
 		os.WriteFile(r.path("database-url"), []byte(replicasURL), 0o600),
@@ -94,17 +96,21 @@ func (r *Rig) start(ctx context.Context) error {
 	front := httptest.NewUnstartedServer(nil)
 	r.stops = append(r.stops, facilitator.Close, front.Close)
 	r.URL = "http://" + front.Listener.Addr().String()
+	if err := r.startSigner(ctx, treasury); err != nil {
+		return err
+	}
 	args := []string{
 		"serve", "--model", "none", "--rate", "100000", "--max-requests", "8192", "--tick", "1s",
 		"--site-interval", "10ms", "--network", "devnet", "--listen", "127.0.0.1:0", "--metrics-listen", "127.0.0.1:0",
 		"--public-url", r.URL, "--rpc-url", r.Chain.URL, "--database-url-file", r.path("database-url"),
-		"--treasury-key-file", r.path("treasury.json"), "--fee-payer-key-file", r.path("fee-payer.json"),
+		"--signer-url", r.Signer.URL, "--signer-token-file", r.Signer.TokenFile, "--signer-identity", r.Signer.Identity.String(),
+		"--fee-payer-key-file", r.path("fee-payer.json"),
 		"--quote-key-file", r.path("quote-keys"),
 	}
 	for i := range cmp.Or(r.config.Replicas, 2) {
-		replica := &Replica{
+		replica := &Replica{daemon: daemon{
 			program: r.config.Program, logPath: r.path(fmt.Sprintf("replica-%d.log", i)), args: slices.Concat(args, r.config.Flags),
-		}
+		}}
 		if i == 1 {
 			replica.args = append(replica.args, "--facilitator-url", facilitator.URL)
 		}

@@ -10,6 +10,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/wayfare-market/wayfare/custody/signerd"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace"
 	"github.com/wayfare-market/wayfare/marketplace/api"
@@ -47,13 +48,21 @@ func (s *Shop) Start(ctx context.Context, rules policy.Policy) (err error) {
 	listener := httptest.NewUnstartedServer(nil)
 	s.Defer(listener.Close)
 	s.URL = "http://" + listener.Listener.Addr().String()
+	logger := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
+	signer, err := signerd.StartLocal(ctx, signerd.LocalConfig{
+		Folder: signerd.Folder(s.folder.Path("signer")), Network: rpc, Key: treasury, Market: s.URL, Now: time.Now, Logger: logger,
+	})
+	if err != nil {
+		return err
+	}
+	s.Defer(func() { _ = signer.Stop() }) // Its folder goes next.
 	if s.Market, err = marketplace.New(ctx, marketplace.Config{
 		DB: s.DB, PublicURL: s.URL, Chain: rpc, Facilitator: solana.NewFacilitator(rpc, feePayer),
-		Treasury: treasury.Address(), TreasuryKey: treasury, FeePayer: feePayer,
+		Signer: signer.Client, SignerIdentity: signer.Identity(), FeePayer: feePayer,
 		QuoteKeys:  [][]byte{[]byte(rand.Text() + rand.Text())},
 		GroundKeys: [][]byte{[]byte(rand.Text() + rand.Text())},
 		Policy:     rules, Embedder: s.Model, Tick: time.Minute, SiteInterval: time.Millisecond, Now: time.Now,
-		Logger: slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn})),
+		Logger: logger,
 	}); err != nil {
 		return err
 	}

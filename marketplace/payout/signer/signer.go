@@ -1,37 +1,49 @@
-// Package signer holds the treasury's key, and signs batches of transfers with it.
+// Package signer has the treasury's signer sign batches of payouts, and adds the fee payer's signature.
 //
-// It signs nothing else, and never hands the key out. Only payout/sender and the code that wires a market may import
-// it, so nothing that answers a request can move the treasury's money. A test in dev/layout enforces that.
+// Only payout/sender and the code that wires a market may import it, so nothing that answers a request can ask for a
+// payout to be signed. A test in dev/layout enforces that.
 package signer
 
 import (
 	"context"
 	"fmt"
 
+	"github.com/wayfare-market/wayfare/custody"
+	"github.com/wayfare-market/wayfare/custody/client"
 	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
-// A Network builds its own kind of transaction for a batch, and has it signed.
+// A Network finishes its own kind of transaction for a batch.
 type Network interface {
-	SignBatch(ctx context.Context, treasury, feePayer chain.Signer, transfers []chain.Transfer) (chain.Batch, error)
+	// ID is the network's CAIP-2 identifier.
+	ID() string
+	CompleteBatch(ctx context.Context, draft chain.Draft, feePayer chain.Signer) (chain.Batch, error)
 }
 
 // A Signer signs for one treasury on one network.
 type Signer struct {
-	network            Network
-	treasury, feePayer chain.Signer
+	network  Network
+	remote   *client.Client
+	feePayer chain.Signer
 }
 
-// New returns the signer for a treasury's key. feePayer pays the network's fees, and may be the same key.
-func New(network Network, treasury, feePayer chain.Signer) *Signer {
-	return &Signer{network: network, treasury: treasury, feePayer: feePayer}
+// New returns a Signer that asks remote. feePayer pays the network's fees.
+func New(network Network, remote *client.Client, feePayer chain.Signer) *Signer {
+	return &Signer{network: network, remote: remote, feePayer: feePayer}
 }
 
-// SignBatch returns a signed transaction that makes the transfers. It sends nothing.
+// SignBatch returns a signed transaction that makes the transfers. It sends nothing. If a limit refuses the batch,
+// the error is a *custody.Refusal that says how much is left.
 func (s *Signer) SignBatch(ctx context.Context, transfers []chain.Transfer) (chain.Batch, error) {
-	batch, err := s.network.SignBatch(ctx, s.treasury, s.feePayer, transfers)
+	request := custody.PayoutRequest{Network: s.network.ID(), FeePayer: s.feePayer.Address(), Transfers: transfers}
+	draft, err := s.remote.SignPayouts(ctx, request)
 	if err != nil {
 		return chain.Batch{}, fmt.Errorf("sign a batch: %w", err)
 	}
-	return batch, nil
+	return s.network.CompleteBatch(ctx, draft, s.feePayer)
+}
+
+// Allowance says what the signer's limits allow now.
+func (s *Signer) Allowance(ctx context.Context) (custody.Allowance, error) {
+	return s.remote.Allowance(ctx, s.network.ID())
 }

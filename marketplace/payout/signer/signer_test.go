@@ -1,10 +1,13 @@
 package signer_test
 
 import (
+	"log/slog"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/wayfare-market/wayfare/custody/signerd"
 	"github.com/wayfare-market/wayfare/dev/testchain"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/payout/signer"
@@ -22,14 +25,20 @@ func TestAFullBatchPaysEachWalletOnceWhoeverPaysItsFee(t *testing.T) {
 	newPayee := func() chain.Transfer {
 		return chain.Transfer{To: solana.NewKey().Address(), Amount: usdc.Cent, OpensAccount: true}
 	}
-	for _, feePayer := range []solana.Key{treasury, solana.NewKey()} {
+	remote, err := signerd.StartLocal(ctx, signerd.LocalConfig{
+		Folder: signerd.Folder(t.TempDir()), Network: node, Key: treasury, Market: "https://market.example",
+		Now: time.Now, Logger: slog.New(slog.DiscardHandler),
+	})
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, remote.Stop()) })
+	for _, feePayer := range []solana.Key{solana.NewKey(), solana.NewKey()} {
 		require.NoError(t, cluster.Airdrop(ctx, feePayer.Address(), solana.LamportsPerSOL))
 		var transfers []chain.Transfer
 		for node.Fits(append(transfers, newPayee())) {
 			transfers = append(transfers, newPayee())
 		}
 		require.NotEmpty(t, transfers)
-		batch, err := signer.New(node, treasury, feePayer).SignBatch(ctx, transfers)
+		batch, err := signer.New(node, remote.Client, feePayer).SignBatch(ctx, transfers)
 		require.NoError(t, err)
 		for range 2 {
 			require.NoError(t, node.Send(ctx, batch.Transaction))
