@@ -23,6 +23,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/bounty"
 	"github.com/wayfare-market/wayfare/marketplace/catalog"
 	"github.com/wayfare-market/wayfare/marketplace/checkout"
+	"github.com/wayfare-market/wayfare/marketplace/costs"
 	"github.com/wayfare-market/wayfare/marketplace/gas"
 	"github.com/wayfare-market/wayfare/marketplace/grounds"
 	"github.com/wayfare-market/wayfare/marketplace/jobs"
@@ -127,6 +128,7 @@ type Market struct {
 	Wallets    reports.Wallets
 	Earnings   reports.Earnings
 	Book       reports.Book
+	Costs      costs.Report
 	Payments   reports.Payments
 	Operations reports.Operations
 	AdminLog   adminlog.Reader
@@ -231,6 +233,7 @@ func (m *Market) wireReports(config Config) {
 	m.Wallets = reports.Wallets{DB: config.DB, Payouts: m.Payouts}
 	m.Earnings = reports.Earnings{DB: config.DB}
 	m.Book = reports.Book{DB: config.DB}
+	m.Costs = costs.Report{DB: config.DB}
 	m.Payments = reports.Payments{DB: config.DB}
 	m.AdminLog = adminlog.Reader{DB: config.DB}
 	m.Operations = reports.Operations{

@@ -3,11 +3,13 @@ package main
 import (
 	"context"
 	"fmt"
+	"io"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
 	"github.com/wayfare-market/wayfare/marketplace/audit"
+	"github.com/wayfare-market/wayfare/marketplace/costs"
 )
 
 func auditCommand(a *app) *cobra.Command {
@@ -50,6 +52,7 @@ func (a *app) printAudit(r audit.Report) error {
 		_, _ = fmt.Fprintf(table, "  %s\t%s\n", owner.Account, owner.Amount)
 	}
 	_, _ = fmt.Fprintf(table, "Network fees\t%d lamports\n\n", r.NetworkFeeLamports)
+	printMargins(table, r.Margins)
 	for _, warning := range r.Warnings {
 		_, _ = fmt.Fprintln(table, "Warning:", warning)
 	}
@@ -60,4 +63,20 @@ func (a *app) printAudit(r audit.Report) error {
 		_, _ = fmt.Fprintln(table, "The book and the chain agree.")
 	}
 	return table.Flush()
+}
+
+func printMargins(table io.Writer, margins costs.Margins) {
+	if len(margins) == 0 {
+		return
+	}
+	_, _ = fmt.Fprintln(table, "Flow\tTransactions\tRevenue\tNetwork cost\tMargin")
+	for _, m := range margins {
+		_, _ = fmt.Fprintf(table, "%s\t%d\t%s\t%s\t%s\n", m.Flow, m.Transactions, m.Revenue, m.Cost, m.Margin)
+	}
+	total := margins.Total()
+	_, _ = fmt.Fprintf(table, "All flows\t\t%s\t%s\t%s\n", total.Revenue, total.Cost, total.Margin)
+	if total.Unpriced > 0 {
+		_, _ = fmt.Fprintf(table, "The cost is an estimate for %d of them, since no gas price had been set.\n", total.Unpriced)
+	}
+	_, _ = fmt.Fprintln(table)
 }

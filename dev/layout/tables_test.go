@@ -30,6 +30,7 @@ var tablesByWriter = map[string][]string{
 	"marketplace/catalog":  {"sites", "versions", "routes", "skill_routes", "credits", "skill_credits"},
 	"marketplace/checkout": {"payments", "answers"},
 	"marketplace/gas":      {"gas_prices"},
+	"marketplace/costs":    {"network_costs"},
 	"marketplace/listing":  {"skills", "contributors", "prices", "price_changes", "unpriced_sales"},
 	"marketplace/pace":     {"paces"},
 	"marketplace/payout": {

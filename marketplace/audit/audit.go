@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -14,6 +15,7 @@ import (
 	"github.com/wayfare-market/wayfare/custody"
 	"github.com/wayfare-market/wayfare/ledger"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/marketplace/costs"
 	"github.com/wayfare-market/wayfare/marketplace/treasury"
 	"github.com/wayfare-market/wayfare/x402/chain"
 )
@@ -37,9 +39,11 @@ type Report struct {
 	Gap usdc.Amount `json:"gap"`
 	// Owners divides the treasury's money among its owners, by kind of account.
 	Owners []ledger.AccountBalance `json:"owners"`
-	// NetworkFeeLamports is what payments and payouts have cost in SOL, outside the book.
-	NetworkFeeLamports int64    `json:"network_fee_lamports"`
-	Findings           []string `json:"findings"`
+	// NetworkFeeLamports is what the market's transactions have cost in SOL, rent included. It is outside the book.
+	NetworkFeeLamports int64 `json:"network_fee_lamports"`
+	// Margins sets each flow's network cost against its charges, since the book began.
+	Margins  costs.Margins `json:"margins"`
+	Findings []string      `json:"findings"`
 	// Warnings name what is not wrong yet, but soon may be.
 	Warnings []string `json:"warnings"`
 }
@@ -99,6 +103,10 @@ func run(ctx context.Context, db *pgxpool.Pool, network Network) (Report, error)
 	if err != nil {
 		return Report{}, fmt.Errorf("audit: %w", err)
 	}
+	if r.Margins, err = (costs.Report{DB: db}).Margins(ctx, time.Time{}); err != nil {
+		return Report{}, err
+	}
+	r.NetworkFeeLamports = r.Margins.NativeUnits(network.ID())
 	warning, err := FeePayerWarning(ctx, t.chain, t.feePayer)
 	if err != nil {
 		return Report{}, err

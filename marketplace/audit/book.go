@@ -69,10 +69,7 @@ func (r *Report) checkBook(ctx context.Context, tx pgx.Tx) error {
 		}
 	}
 	var frozenBecause string
-	err = tx.QueryRow(ctx, `
-		SELECT frozen_because,
-			(SELECT coalesce(sum(fee_lamports), 0) FROM payments) + (SELECT coalesce(sum(fee_lamports), 0) FROM payout_batches)
-		FROM treasury`).Scan(&frozenBecause, &r.NetworkFeeLamports)
+	err = tx.QueryRow(ctx, `SELECT frozen_because FROM treasury`).Scan(&frozenBecause)
 	if i := slices.IndexFunc(trial, func(b ledger.AccountBalance) bool { return b.Account == accounts.Suspense }); i >= 0 {
 		r.Warnings = append(r.Warnings, trial[i].Amount.String()+" waits in suspense for an owner")
 	}

@@ -34,7 +34,7 @@ type Checkout struct {
 // New returns a checkout, with a gate that is made from config and keeps its payments in db.
 func New(ctx context.Context, db *pgxpool.Pool, keys auth.Keys, config gate.Config) (*Checkout, error) {
 	c := &Checkout{db: db, writer: ledger.NewWriter(db), keys: keys, now: config.Now}
-	c.Payments = &Store{db: db, writer: c.writer, now: c.now}
+	c.Payments = &Store{db: db, writer: c.writer, now: c.now, network: config.Chain.ID()}
 	config.Payments, config.OfferSignIn = c.Payments, true
 	var err error
 	c.Gate, err = gate.New(ctx, config)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/ledger"
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
+	"github.com/wayfare-market/wayfare/marketplace/costs"
 	"github.com/wayfare-market/wayfare/x402/chain"
 	"github.com/wayfare-market/wayfare/x402/gate"
 )
@@ -22,6 +23,8 @@ type Store struct {
 	db     *pgxpool.Pool
 	writer *ledger.Writer
 	now    func() time.Time
+	// network is the CAIP-2 identifier of the gate's network.
+	network string
 }
 
 // Claim implements gate.PaymentStore. Each unsettled payment takes one of its payer's gate.MaxUnsettled numbered places.
@@ -109,13 +112,18 @@ func (s *Store) Settle(ctx context.Context, p gate.Payment, landed chain.Transac
 		{From: accounts.Treasury, To: accounts.Undelivered.Of(p.Payer), Amount: p.Amount},
 	}}
 	_, err := s.writer.Post(ctx, entry, func(ctx context.Context, tx pgx.Tx) error {
-		tag, err := tx.Exec(ctx, `
+		spent := costs.Spent{Network: s.network, Flow: costs.Payment, Landed: landed, Entry: accounts.Purchase.Key(p.ID), At: s.now()}
+		err := tx.QueryRow(ctx, `
 			UPDATE payments SET state = 'settled', signature = $2, slot = $3, fee_lamports = $4, settled_at = $5
-			WHERE id = $1 AND state = 'claimed'`, p.ID, landed.Signature.String(), landed.Slot, landed.FeeLamports, s.now())
-		if err == nil && tag.RowsAffected() == 0 {
+			WHERE id = $1 AND state = 'claimed' RETURNING charge`,
+			p.ID, landed.Signature.String(), landed.Slot, landed.FeeLamports, spent.At).Scan(&spent.Charged)
+		if errors.Is(err, pgx.ErrNoRows) {
 			return errors.New("it was given up as failed")
 		}
-		return err
+		if err != nil {
+			return err
+		}
+		return costs.Record(ctx, tx, spent)
 	})
 	if err != nil {
 		return fmt.Errorf("settle payment %s: %w", p.ID, err)
@@ -125,7 +133,13 @@ func (s *Store) Settle(ctx context.Context, p gate.Payment, landed chain.Transac
 
 // Fail implements gate.PaymentStore.
 func (s *Store) Fail(ctx context.Context, p gate.Payment, reason gate.Reason) error {
-	_, err := s.db.Exec(ctx, `UPDATE payments SET state = 'failed', failure = $2 WHERE id = $1 AND state = 'claimed'`, p.ID, reason)
+	err := pgx.BeginFunc(ctx, s.db, func(tx pgx.Tx) error {
+		_, err := tx.Exec(ctx, `UPDATE payments SET state = 'failed', failure = $2 WHERE id = $1 AND state = 'claimed'`, p.ID, reason)
+		if err != nil || p.FailedIn == nil {
+			return err
+		}
+		return costs.Record(ctx, tx, costs.Spent{Network: s.network, Flow: costs.FailedPayment, Landed: *p.FailedIn, At: s.now()})
+	})
 	if err != nil {
 		return fmt.Errorf("fail payment %s: %w", p.ID, err)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/wayfare-market/wayfare/ledger"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
+	"github.com/wayfare-market/wayfare/marketplace/costs"
 	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
@@ -27,6 +28,8 @@ const (
 	// KeyMove takes money from a retired address to the active one.
 	KeyMove MoveKind = "key"
 )
+
+var moveFlows = map[MoveKind]costs.Flow{OpenAccount: costs.TreasuryOpening, Sweep: costs.Sweep, KeyMove: costs.KeyMove}
 
 // A Move is a signed transaction of the market's own within the treasury.
 type Move struct {
@@ -85,7 +88,10 @@ func (ms Moves) MarkFinal(ctx context.Context, m Move, landed chain.Transaction)
 		_, err := tx.Exec(ctx, `
 			UPDATE treasury_moves SET state = CASE WHEN $2 THEN 'failed' ELSE 'landed' END
 			WHERE signature = $1 AND state = 'sending'`, m.Signature, landed.Failed)
-		return err
+		if err != nil {
+			return err
+		}
+		return costs.Record(ctx, tx, costs.Spent{Network: ms.Network, Flow: moveFlows[m.Kind], Landed: landed, At: ms.Now()})
 	})
 }
 

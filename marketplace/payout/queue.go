@@ -12,6 +12,7 @@ import (
 	"github.com/wayfare-market/wayfare/ledger"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
+	"github.com/wayfare-market/wayfare/marketplace/costs"
 	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
@@ -115,18 +116,31 @@ func (q Queue) OpenBatches(ctx context.Context) ([]chain.Batch, error) {
 
 // MarkExpired makes the payouts of a batch due again. Call it only with proof that the batch can never land.
 func (q Queue) MarkExpired(ctx context.Context, batch chain.TxID) error {
-	return q.reopen(ctx, batch, "expired", nil, 0)
+	return pgx.BeginFunc(ctx, q.DB, func(tx pgx.Tx) error { return q.reopen(ctx, tx, batch, "expired", nil, 0) })
 }
 
 // MarkFailed makes the payouts of a batch due again, after its transaction failed in a finalized block.
 func (q Queue) MarkFailed(ctx context.Context, landed chain.Transaction) error {
-	return q.reopen(ctx, landed.Signature, "failed", &landed.Slot, landed.FeeLamports)
+	return pgx.BeginFunc(ctx, q.DB, func(tx pgx.Tx) error {
+		if err := q.reopen(ctx, tx, landed.Signature, "failed", &landed.Slot, landed.FeeLamports); err != nil {
+			return err
+		}
+		return recordCost(ctx, tx, costs.Spent{Flow: costs.FailedPayout, Landed: landed, At: q.Now()})
+	})
+}
+
+// recordCost records a cost on the treasury's network.
+func recordCost(ctx context.Context, tx pgx.Tx, spent costs.Spent) error {
+	if err := tx.QueryRow(ctx, `SELECT network FROM treasury`).Scan(&spent.Network); err != nil {
+		return err
+	}
+	return costs.Record(ctx, tx, spent)
 }
 
 // reopen ends a batch that moved nothing. A payout's first three retries are due at once. Each later one waits
 // twice as long, up to about an hour.
-func (q Queue) reopen(ctx context.Context, batch chain.TxID, state string, slot *int64, feeLamports int64) error {
-	_, err := q.DB.Exec(ctx, `
+func (q Queue) reopen(ctx context.Context, tx pgx.Tx, batch chain.TxID, state string, slot *int64, feeLamports int64) error {
+	_, err := tx.Exec(ctx, `
 		WITH ended AS (
 			UPDATE payout_batches SET state = $2, slot = $3, fee_lamports = $4
 			WHERE signature = $1 AND state = 'sending' RETURNING signature
@@ -141,17 +155,18 @@ func (q Queue) reopen(ctx context.Context, batch chain.TxID, state string, slot 
 func (q Queue) MarkPaid(ctx context.Context, landed chain.Transaction) error {
 	signature := landed.Signature.String()
 	return pgx.BeginFunc(ctx, q.DB, func(tx pgx.Tx) error {
-		var sent, charges usdc.Amount
+		var sent usdc.Amount
+		spent := costs.Spent{Flow: costs.Payout, Landed: landed, At: q.Now()}
 		err := tx.QueryRow(ctx, `
 			WITH ended AS (
 				UPDATE payout_batches SET state = 'paid', slot = $2, fee_lamports = $3
 				WHERE signature = $1 AND state = 'sending' RETURNING signature, amount
 			), paid AS (
 				UPDATE payouts SET state = 'paid', reason = '' WHERE batch = (SELECT signature FROM ended)
-				RETURNING small_charge + opening_charge AS charges
+				RETURNING small_charge, opening_charge
 			)
-			SELECT amount, (SELECT sum(charges)::bigint FROM paid) FROM ended`,
-			signature, landed.Slot, landed.FeeLamports).Scan(&sent, &charges)
+			SELECT amount, (SELECT sum(small_charge)::bigint FROM paid), (SELECT sum(opening_charge)::bigint FROM paid) FROM ended`,
+			signature, landed.Slot, landed.FeeLamports).Scan(&sent, &spent.Charged, &spent.OpeningCharged)
 		if errors.Is(err, pgx.ErrNoRows) {
 			// Another replica has booked the batch.
 			return nil
@@ -159,9 +174,12 @@ func (q Queue) MarkPaid(ctx context.Context, landed chain.Transaction) error {
 		if err != nil {
 			return err
 		}
+		if err := recordCost(ctx, tx, spent); err != nil {
+			return err
+		}
 		return ledger.Post(ctx, tx, ledger.Entry{Key: accounts.Batch.Key(signature), Kind: "payout", Postings: accounts.Postings(
 			ledger.Posting{From: accounts.PayoutsInFlight, To: accounts.Treasury, Amount: sent},
-			ledger.Posting{From: accounts.PayoutsInFlight, To: accounts.PayoutCharges, Amount: charges},
+			ledger.Posting{From: accounts.PayoutsInFlight, To: accounts.PayoutCharges, Amount: spent.Charged + spent.OpeningCharged},
 		)})
 	})
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/wayfare-market/wayfare/ledger"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
+	"github.com/wayfare-market/wayfare/marketplace/costs"
 	"github.com/wayfare-market/wayfare/marketplace/treasury"
 	"github.com/wayfare-market/wayfare/x402/chain"
 	"github.com/wayfare-market/wayfare/x402/gate"
@@ -224,7 +225,8 @@ func (r *Reconciler) bookKnown(
 	case p.State == gate.Failed:
 		// A node wrongly showed this payment as expired, and its buyer was told that nothing was charged.
 		// So the money goes to the buyer's balance.
-		return 0, accounts.Balance.Of(p.Payer), nil
+		spent := costs.Spent{Network: r.Chain.ID(), Flow: costs.FailedPayment, Landed: landed, At: r.Now()}
+		return 0, accounts.Balance.Of(p.Payer), pgx.BeginFunc(ctx, r.DB, func(tx pgx.Tx) error { return costs.Record(ctx, tx, spent) })
 	case p.State != gate.Claimed:
 		return p.Amount, accounts.Suspense, nil
 	case set.Pays(landed, p.Amount):

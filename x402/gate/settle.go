@@ -96,6 +96,7 @@ func (g *Gate) resolve(ctx context.Context, p Payment) (Payment, error) {
 // record stores the outcome of the payment's transaction.
 func (g *Gate) record(ctx context.Context, p Payment, landed chain.Transaction) (Payment, error) {
 	if landed.Failed {
+		p.FailedIn = &landed
 		return g.fail(ctx, p, TransactionFailed)
 	}
 	paid, err := g.findPayee(ctx, func(wallet chain.Address) bool {

@@ -36,6 +36,8 @@ type Payment struct {
 	Signature chain.TxID
 	// Failure is set in Failed.
 	Failure Reason
+	// FailedIn is the transaction that failed on the chain, and so cost its fee. Only a Store's Fail is given it.
+	FailedIn *chain.Transaction
 	// Answer is set in Closed, for at least 24 hours.
 	Answer *Answer
 }

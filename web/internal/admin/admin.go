@@ -39,6 +39,7 @@ func (p Pages) Routes() []page.Route {
 		{Pattern: "POST " + payoutsPath + "/resume", Serve: p.resume},
 		{Pattern: "GET " + payoutsPath + "/{id}", Serve: p.showPayout},
 		{Pattern: "POST " + payoutsPath + "/{id}/retry", Serve: p.retryPayout},
+		{Pattern: "GET " + marginsPath, Menu: menu, Label: "Margins", Serve: p.margins},
 		{Pattern: "GET " + suspensePath, Menu: menu, Label: "Suspense", Serve: p.suspense},
 		{Pattern: "POST " + suspensePath + "/{signature}/assign", Serve: p.assignDeposit},
 		{Pattern: "POST " + suspensePath + "/{signature}/book", Serve: p.bookLoss},

@@ -23,6 +23,7 @@ type Pages struct {
 	Now        func() time.Time
 	Operations Operations
 	Book       Book
+	Costs      Costs
 	Log        Log
 	Payments   Payments
 	Sales      Sales
