@@ -40,7 +40,7 @@ setup:
 	go run ./dev/setup
 
 # The packages that hold locks or money, which are tested under the race detector.
-RACED := ./ledger/... ./x402/... ./marketplace/... ./siteproxy ./migrations \
+RACED := ./ledger/... ./x402/... ./custody/... ./marketplace/... ./siteproxy ./migrations \
 	./agent/home ./agent/vault ./agent/library ./agent/purse ./agent/commission ./agent/bounty ./agent/server/...
 
 # "make lint" runs go vet on everything, so go test need not.

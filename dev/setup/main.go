@@ -12,6 +12,7 @@ import (
 	"syscall"
 
 	"github.com/wayfare-market/wayfare/dev/demo/datasette"
+	"github.com/wayfare-market/wayfare/dev/testvault"
 	"github.com/wayfare-market/wayfare/internal/chromium"
 	"github.com/wayfare-market/wayfare/internal/provision"
 	"github.com/wayfare-market/wayfare/marketplace/search/embedding"
@@ -55,6 +56,9 @@ func install(ctx context.Context, progress io.Writer, modelOnly bool) error {
 		return err
 	}
 	if err := datasette.Install(ctx, progress); err != nil {
+		return err
+	}
+	if _, err := testvault.Install(ctx, progress); err != nil {
 		return err
 	}
 	fmt.Fprintf(progress, "Set-up is complete, in %s. The browser is %s.\n", cache, browser)
