@@ -14,6 +14,8 @@ COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
 COPY --from=build /opt/wayfare /opt/wayfare
 COPY --from=build /out/wayfared /usr/local/bin/
 ENV WAYFARE_CACHE=/opt/wayfare WAYFARED_LISTEN=:8402 WAYFARED_METRICS_LISTEN=:9402
+# A new volume takes its owner from the folder that it is mounted on.
+RUN install -d -o 10001 -g 10001 -m 700 /var/lib/signer /run/signer
 USER 10001:10001
 EXPOSE 8402 9402
 ENTRYPOINT ["wayfared"]

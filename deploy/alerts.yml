@@ -40,6 +40,11 @@ groups:
         for: 5m
         labels: {severity: page}
         annotations: {summary: "No replica is running jobs."}
+      - alert: WayfareSignerDown
+        expr: sum(increase(wayfare_chore_runs_total{chore="refresh_statement",outcome="failed"}[5m])) > 0 unless sum(increase(wayfare_chore_runs_total{chore="refresh_statement",outcome="passed"}[5m])) > 0
+        for: 5m
+        labels: {severity: page}
+        annotations: {summary: "No worker gets a statement from the signer, so payouts wait."}
       - alert: WayfareChoreFailing
         expr: sum by (chore) (increase(wayfare_chore_runs_total{outcome="failed"}[1h])) > 0 unless sum by (chore) (increase(wayfare_chore_runs_total{outcome="passed"}[1h])) > 0
         for: 10m

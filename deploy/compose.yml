@@ -4,7 +4,8 @@ name: wayfare
 x-settings: &settings
   WAYFARED_PUBLIC_URL: ${PUBLIC_URL:?set PUBLIC_URL in .env}
   WAYFARED_NETWORK: ${NETWORK:?set NETWORK in .env}
-  WAYFARED_TREASURY: ${TREASURY:?set TREASURY in .env}
+  # It is empty until the signer has been made, and no replica starts without it.
+  WAYFARED_SIGNER_IDENTITY: ${SIGNER_IDENTITY:-}
   WAYFARED_DATABASE_URL_FILE: /run/secrets/database-url
   WAYFARED_RPC_URL_FILE: /run/secrets/rpc-url
   WAYFARED_FEE_PAYER_KEY_FILE: /run/secrets/fee-payer.json
@@ -42,8 +43,24 @@ services:
     environment:
       <<: *settings
       WAYFARED_ROLE: worker
-      WAYFARED_TREASURY_KEY_FILE: /run/secrets/treasury.json
-    secrets: [database-url, rpc-url, fee-payer.json, quote-keys, ground-keys, treasury.json]
+      WAYFARED_SIGNER_URL: unix:/run/signer/socket
+      WAYFARED_SIGNER_TOKEN_FILE: /run/secrets/signer-token
+    secrets: [database-url, rpc-url, fee-payer.json, quote-keys, ground-keys, signer-token]
+    volumes: ["signer-socket:/run/signer:ro"]
+
+  # It shares no network with the others. The worker reaches it through a socket, and cannot see its folder.
+  signer:
+    build: ..
+    restart: unless-stopped
+    read_only: true
+    command: [signer, serve, --dir, /var/lib/signer, --listen, "unix:/run/signer/socket"]
+    environment:
+      WAYFARED_PUBLIC_URL: ${PUBLIC_URL:?set PUBLIC_URL in .env}
+      WAYFARED_NETWORK: ${NETWORK:?set NETWORK in .env}
+      WAYFARED_RPC_URL_FILE: /run/secrets/rpc-url
+    secrets: [rpc-url]
+    volumes: ["signer:/var/lib/signer", "signer-socket:/run/signer"]
+    networks: [signer]
 
   database:
     image: pgvector/pgvector:pg18
@@ -63,15 +80,18 @@ networks:
   default:
     ipam:
       config: [{subnet: 172.28.84.0/24}]
+  signer:
 
 volumes:
   database:
+  signer:
+  signer-socket:
 
 secrets:
   database-password: {file: secrets/database-password}
   database-url: {file: secrets/database-url}
   rpc-url: {file: secrets/rpc-url}
-  treasury.json: {file: secrets/treasury.json}
+  signer-token: {file: secrets/signer-token}
   fee-payer.json: {file: secrets/fee-payer.json}
   quote-keys: {file: secrets/quote-keys}
   ground-keys: {file: secrets/ground-keys}

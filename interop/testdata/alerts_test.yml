@@ -58,6 +58,13 @@ tests:
       - {eval_time: 115m, alertname: WayfareChoreFailing, exp_alerts: [{exp_labels: {severity: ticket, chore: pay_out}, exp_annotations: {summary: "The chore pay_out has only failed for an hour."}}]}
   - interval: 1m
     input_series:
+      - {series: 'wayfare_chore_runs_total{chore="refresh_statement",outcome="passed"}', values: "0+5x60 300x60"}
+      - {series: 'wayfare_chore_runs_total{chore="refresh_statement",outcome="failed"}', values: "0+1x120"}
+    alert_rule_test:
+      - {eval_time: 59m, alertname: WayfareSignerDown}
+      - {eval_time: 115m, alertname: WayfareSignerDown, exp_alerts: [{exp_labels: {severity: page}, exp_annotations: {summary: "No worker gets a statement from the signer, so payouts wait."}}]}
+  - interval: 1m
+    input_series:
       - {series: 'wayfare_backlog_oldest_seconds{backlog="checks"}', values: "600x60 30000x60"}
     alert_rule_test:
       - {eval_time: 59m, alertname: WayfareVerificationLag}

@@ -33,11 +33,11 @@ const (
 // chaos is the saboteur of the faults scenario. It reads the market's tables only to time its disruptions, and to count
 // those that hit something. The model never reads them.
 type chaos struct {
-	seed          uint64
-	market        *rig.Rig
-	db            *pgxpool.Pool
-	random        *rand.Rand
-	kills, stalls int
+	seed                       uint64
+	market                     *rig.Rig
+	db                         *pgxpool.Pool
+	random                     *rand.Rand
+	kills, signerKills, stalls int
 }
 
 func (c *chaos) begin(ctx context.Context, market *rig.Rig) (err error) {
@@ -61,7 +61,7 @@ func (c *chaos) close() {
 func (c *chaos) disruptions(operations int) (all []func(context.Context) error) {
 	rounds := max(operations/operationsPerRound, 1)
 	for range rounds {
-		all = append(all, c.stall, c.expire, c.kill, c.dropConnections, c.kill)
+		all = append(all, c.stall, c.expire, c.kill, c.dropConnections, c.killSigner, c.kill)
 	}
 	for range minStalls - rounds {
 		all = append(all, c.stall)
@@ -85,6 +85,15 @@ func (c *chaos) kill(ctx context.Context) (err error) {
 		}
 	}
 	return err
+}
+
+// killSigner strikes just after a batch was signed, while the rest of that tick's may be on their way.
+func (c *chaos) killSigner(ctx context.Context) error {
+	if err := c.await(ctx, "a payout", `SELECT EXISTS (SELECT FROM payout_batches WHERE signed_at > $1)`); err != nil {
+		return err
+	}
+	c.signerKills++
+	return crashSigner(ctx, c.market.Signer)
 }
 
 func (c *chaos) dropConnections(context.Context) error {
@@ -157,6 +166,7 @@ func (c *chaos) count(ctx context.Context) ([]tally, error) {
 	db := c.market.Database.Injected()
 	return append([]tally{
 		{"replica killed with SIGKILL", c.kills},
+		{"signer killed with SIGKILL", c.signerKills},
 		{"database connection dropped", db.Dropped},
 		{"database cut before a commit", db.LostCommits},
 		{"database cut after a commit", db.LostCommitAnswers},

@@ -32,9 +32,12 @@ type FailoverResult struct {
 	ReplicaRecovery  float64 `json:"replica_recovery_seconds"`
 	DatabaseRecovery float64 `json:"database_recovery_seconds"`
 	PayoutRecovery   float64 `json:"payout_recovery_seconds"`
+	// SignerRecovery is from the signer's new start until a payout was signed.
+	SignerRecovery float64 `json:"signer_recovery_seconds"`
 }
 
-// Failover trades through nginx on three replicas, kills one, then kills the primary database and promotes its standby.
+// Failover trades through nginx on three replicas. It kills one, then the signer, which it starts again, and then the
+// primary database, whose standby it promotes.
 func Failover(ctx context.Context, args []string, out io.Writer) (FailoverResult, error) {
 	flags := flag.NewFlagSet("failover", flag.ContinueOnError)
 	s, err := parse(flags, 4000, "async", args, out)
@@ -50,19 +53,20 @@ func Failover(ctx context.Context, args []string, out io.Writer) (FailoverResult
 	result := FailoverResult{
 		Acknowledged: trade.Payments - r.ended(withdrawal, succeeded), Lost: trade.Lost, Doubled: trade.Doubled,
 		ReplicaRecovery: r.recoveryFrom(o.replicaKilled), DatabaseRecovery: r.recoveryFrom(o.primaryKilled),
-		PayoutRecovery: seconds(o.paidOut.Sub(o.primaryKilled)),
+		PayoutRecovery: seconds(o.paidOut.Sub(o.primaryKilled)), SignerRecovery: seconds(o.signedAgain.Sub(o.signerBack)),
 	}
 	err = errors.Join(r.print(out), r.failure())
 	if result.Acknowledged < leastAcknowledged {
 		err = errors.Join(err, fmt.Errorf("only %d payments were acknowledged, of the %d that the scenario needs",
 			result.Acknowledged, leastAcknowledged))
 	}
-	if min(result.ReplicaRecovery, result.DatabaseRecovery, result.PayoutRecovery) < 0 {
+	if min(result.ReplicaRecovery, result.DatabaseRecovery, result.PayoutRecovery, result.SignerRecovery) < 0 {
 		err = errors.Join(err, errors.New("the market did not recover"))
 	}
 	_, unwritten := fmt.Fprintf(out,
-		"\nSelling went on %.2f s after the replica was killed, and %.2f s after the primary was. Payouts went on after %.2f s.\n",
-		result.ReplicaRecovery, result.DatabaseRecovery, result.PayoutRecovery)
+		"\nSelling went on %.2f s after the replica was killed, and %.2f s after the primary was. Payouts went on after %.2f s,\n"+
+			"and %.2f s after the signer was back.\n",
+		result.ReplicaRecovery, result.DatabaseRecovery, result.PayoutRecovery, result.SignerRecovery)
 	return result, errors.Join(err, unwritten)
 }
 
@@ -86,6 +90,8 @@ type outage struct {
 	// async lets the standby fall behind the primary. That is a deliberate defect, which must make the run fail.
 	async                                 bool
 	replicaKilled, primaryKilled, paidOut time.Time
+	signerBack, signedAgain               time.Time
+	signerKills                           int
 }
 
 func (o *outage) begin(ctx context.Context, market *rig.Rig) error {
@@ -94,13 +100,20 @@ func (o *outage) begin(ctx context.Context, market *rig.Rig) error {
 }
 
 func (o *outage) disruptions(int) []func(context.Context) error {
-	return []func(context.Context) error{o.killReplica, o.killPrimary}
+	return []func(context.Context) error{o.killReplica, o.killSigner, o.killPrimary}
 }
 
 func (o *outage) killReplica(context.Context) error {
 	o.market.Replicas[0].Kill()
 	o.replicaKilled = time.Now()
 	return nil
+}
+
+func (o *outage) killSigner(ctx context.Context) error {
+	o.signerKills++
+	err := crashSigner(ctx, o.market.Signer)
+	o.signerBack = time.Now()
+	return err
 }
 
 func (o *outage) killPrimary(ctx context.Context) error {
@@ -130,11 +143,16 @@ func (o *outage) count(ctx context.Context) ([]tally, error) {
 	err = db.QueryRow(ctx, `SELECT (NOT pg_is_in_recovery())::integer, coalesce(min(signed_at), 'epoch')
 		FROM payout_batches WHERE signed_at > $1`, o.primaryKilled).
 		Scan(&promotions, &o.paidOut)
+	err = errors.Join(err, db.QueryRow(ctx, `SELECT coalesce(min(signed_at), 'epoch') FROM payout_batches WHERE signed_at > $1`,
+		o.signerBack).Scan(&o.signedAgain))
 	killed := 0
 	if !o.market.Replicas[0].Running() {
 		killed++
 	}
 	rpc, uncounted := o.market.Chain.Injected(ctx)
-	outages := []tally{{"replica killed with SIGKILL", killed}, {"primary killed, and standby promoted", promotions}}
+	outages := []tally{
+		{"replica killed with SIGKILL", killed}, {"signer killed with SIGKILL", o.signerKills},
+		{"primary killed, and standby promoted", promotions},
+	}
 	return append(outages, refusedByProvider(rpc)...), errors.Join(err, uncounted)
 }

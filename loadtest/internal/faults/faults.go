@@ -1,5 +1,5 @@
 // Package faults holds the two scenarios that trade on a market while it fails.
-// In one, replicas, database, chain and callers all have faults. In the other, the primary database is lost.
+// In one, replicas, signer, database, chain and callers all have faults. In the other, the primary database is lost.
 //
 // The verdict rests on the chain and on the market's HTTP answers alone. A run
 // passes only if every kind of fault happened and no money was lost or doubled.
@@ -81,7 +81,7 @@ func Run(ctx context.Context, args []string, out io.Writer) (Result, error) {
 	return r.result(), errors.Join(r.print(out), r.failure())
 }
 
-// A saboteur disrupts what the market runs on: its replicas, database and chain.
+// A saboteur disrupts what the market runs on: its replicas, signer, database and chain.
 type saboteur interface {
 	begin(context.Context, *rig.Rig) error
 	// disruptions returns the disruptions for a run of that many operations, over which they are spread evenly.
@@ -138,6 +138,10 @@ func play(ctx context.Context, s settings, market *rig.Rig, dir string, c sabote
 		return r, err
 	}
 	r.faults = append(r.faults, t.network.count()...)
-	r.audit, err = market.Audit(ctx)
+	if r.audit, err = market.Audit(ctx); err != nil {
+		return r, err
+	}
+	uncounted, err := auditSigner(ctx, market.Signer, seen)
+	r.audit = append(r.audit, uncounted...)
 	return r, err
 }
