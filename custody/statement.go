@@ -52,6 +52,9 @@ type Limits struct {
 	Large usdc.Amount `json:"large"`
 }
 
+// LargestPayout is the most that one payout can be, however long it waits.
+func (l Limits) LargestPayout() usdc.Amount { return min(l.PerPayout, l.PerDay) }
+
 // Delay is how long an order waits in a market with one admin.
 func (s Statement) Delay() time.Duration { return time.Duration(s.DelaySeconds) * time.Second }
 

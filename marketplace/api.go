@@ -11,8 +11,8 @@ func (m *Market) newAPI(config Config) *server.API {
 	network, search := config.Chain.Network(), m.ConsoleSearch.Search
 	return server.New(server.Config{
 		PublicURL: config.PublicURL,
-		Market:    api.Market{Network: network.ID, Asset: network.USDC.String(), Treasury: config.Treasury.String()},
-		Now:       config.Now, Logger: config.Logger, DatabaseUnreachable: isUnreachable,
+		Market:    api.Market{Network: network.ID, Asset: network.USDC.String()}, Treasury: m.Addresses,
+		Now: config.Now, Logger: config.Logger, DatabaseUnreachable: isUnreachable,
 
 		Gate: m.Checkout.Gate, Checkout: m.Checkout,
 		Offers: server.Offers{

@@ -26,7 +26,7 @@ func (m *Market) periodicJobs(tick time.Duration, network *solana.Chain) []jobs.
 		{Name: "refresh_statement", Every: tick, Run: m.Statements.Refresh},
 		{Name: "pay_out", Every: tick, Run: func(ctx context.Context) error {
 			return errors.Join(sales.Refund(ctx, m.db), m.Sales.ReleaseEarnings(ctx), m.Payouts.RequestEarnings(ctx),
-				m.Sender.Pay(ctx))
+				m.Sender.Pay(ctx), m.Sender.Move(ctx))
 		}},
 		{Name: "advance_bounties", Every: tick, Run: m.Bounties.Scheduler.Advance},
 		{Name: "checkpoint_ledger", Every: time.Minute,

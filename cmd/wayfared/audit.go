@@ -8,12 +8,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/wayfare-market/wayfare/custody"
 	"github.com/wayfare-market/wayfare/marketplace/audit"
 	"github.com/wayfare-market/wayfare/marketplace/costs"
 )
 
 func auditCommand(a *app) *cobra.Command {
-	return a.withBackends(&cobra.Command{
+	var identity string
+	cmd := a.withBackends(&cobra.Command{
 		Use:   "audit",
 		Short: "Check the book against itself and the chain; exit 1 if anything is off",
 		Args:  cobra.NoArgs,
@@ -21,11 +23,17 @@ func auditCommand(a *app) *cobra.Command {
 		if err := required("rpc-url", market.RPCURL); err != nil {
 			return err
 		}
+		if identity != "" {
+			var err error
+			if market.Signer, err = custody.ParseIdentity(identity); err != nil {
+				return fmt.Errorf("--signer-identity is wrong: %w", err)
+			}
+		}
 		network, err := dialNetwork(ctx, market)
 		if err != nil {
 			return err
 		}
-		report, err := audit.Run(ctx, market.DB, network)
+		report, err := audit.Run(ctx, market.DB, network, market.Signer)
 		if err != nil {
 			return err
 		}
@@ -34,6 +42,8 @@ func auditCommand(a *app) *cobra.Command {
 		}
 		return errReported
 	})
+	cmd.Flags().StringVar(&identity, "signer-identity", "", "the signer's public `identity`; without it, the database is believed")
+	return cmd
 }
 
 func (a *app) printAudit(r audit.Report) error {

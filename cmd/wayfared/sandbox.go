@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
+	"github.com/wayfare-market/wayfare/custody/signerd"
 	"github.com/wayfare-market/wayfare/marketplace/server/ingress"
 	"github.com/wayfare-market/wayfare/sandbox"
 )
@@ -21,7 +23,9 @@ func (a *app) attachSandbox(ctx context.Context, dir string) (_ backends, detach
 	if errors.Is(err, sandbox.ErrNoSandbox) {
 		err = fmt.Errorf("%w: give the --dir that `wayfared sandbox` was given", err)
 	}
-	return backends{DB: attached.DB, RPCURL: attached.RPCURL}, detach, err
+	// A sandbox that has not run since its upgrade has no signer yet, and its identity stays zero.
+	signer, _ := signerd.Folder(filepath.Join(cmp.Or(dir, defaultSandboxDir), sandbox.SignerFolder)).Identity()
+	return backends{DB: attached.DB, RPCURL: attached.RPCURL, Signer: signer}, detach, err
 }
 
 // withSandboxRemedy adds to an error of sandbox.Run the flag that mends it.

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/wayfare-market/wayfare/custody"
 	"github.com/wayfare-market/wayfare/marketplace"
 	"github.com/wayfare-market/wayfare/migrations"
 	"github.com/wayfare-market/wayfare/x402/solana"
@@ -79,6 +80,8 @@ func readKey(flag, path string) (solana.Key, error) {
 type backends struct {
 	DB     *pgxpool.Pool
 	RPCURL string
+	// Signer is the identity of a sandbox's signer, and otherwise zero.
+	Signer custody.Identity
 }
 
 // withBackends gives cmd the flags that name a market's backends, and runs it on those.

@@ -165,6 +165,10 @@ func (b bench) apply(action orders.Action) (err error) {
 	case *orders.GrantAdmin, *orders.RevokeAdmin:
 		statement.Admins, err = orders.AdminsAfter(statement.Admins, action)
 		return err
+	case *orders.ChangeKey:
+		return changeKey(statement, action)
+	case *orders.SetCold:
+		return setCold(statement, action)
 	case *orders.SetLimit:
 		treasury, err := statement.On(action.Network)
 		if err == nil {

@@ -13,6 +13,7 @@ func (s *Service) addRoutes() {
 
 	handle(s, custody.PayoutRoute, s.signPayouts)
 	handle(s, custody.AllowanceRoute, s.allowance)
+	handle(s, custody.MoveRoute, s.signMove)
 
 	handle(s, custody.VoteRoute, s.vote)
 	handle(s, custody.DocketRoute, s.docket)

@@ -20,6 +20,8 @@ type State struct {
 
 	// Payouts is what counts against each network's daily limit.
 	Payouts map[string]spending `json:"payouts,omitempty"`
+	// Moves paces each network's sweeps and moves between keys.
+	Moves map[string]recentMoves `json:"moves,omitempty"`
 }
 
 // State returns a copy of the state.

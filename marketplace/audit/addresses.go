@@ -1,12 +1,15 @@
 package audit
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/wayfare-market/wayfare/ledger/usdc"
+	"github.com/wayfare-market/wayfare/marketplace/statement"
 	"github.com/wayfare-market/wayfare/marketplace/treasury"
 	"github.com/wayfare-market/wayfare/x402/chain"
 )
@@ -35,8 +38,14 @@ func roleOf(a treasury.Address, t subject) string {
 func (r *Report) checkAddresses(t subject, holdings treasury.Holdings) {
 	warn := func(format string, args ...any) { r.Warnings = append(r.Warnings, fmt.Sprintf(format, args...)) }
 	missing, err := t.set.Missing(t.stated)
-	if err != nil {
-		r.find("%v", err)
+	switch neverStated := errors.Is(t.unstated, statement.ErrNone) && !t.pinned && len(t.set.Addresses) == 1; {
+	case neverStated:
+		// So it is with a book that has just been upgraded.
+		warn("%v", t.unstated)
+	case t.unstated != nil || err != nil:
+		r.find("%v", cmp.Or(t.unstated, err))
+	case !t.pinned:
+		warn("no signer's identity was given, so the audit believes the database that it is %s", t.signer)
 	}
 	for _, a := range missing {
 		warn("the signer names %s, which the book does not follow yet", a.Wallet)

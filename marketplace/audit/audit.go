@@ -16,6 +16,7 @@ import (
 	"github.com/wayfare-market/wayfare/ledger"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/costs"
+	"github.com/wayfare-market/wayfare/marketplace/statement"
 	"github.com/wayfare-market/wayfare/marketplace/treasury"
 	"github.com/wayfare-market/wayfare/x402/chain"
 )
@@ -62,21 +63,20 @@ type Network interface {
 	Lamports(ctx context.Context, address chain.Address) (int64, error)
 }
 
-// Run audits the book in db against network, which must be the one that the book is kept for.
-func Run(ctx context.Context, db *pgxpool.Pool, network Network) (Report, error) {
-	report, err := run(ctx, db, network)
+// Run audits the book in db against network, which must be the one that the book is kept for. pinned is the
+// signer's identity. If it is zero, the audit takes the database's word for that, and a superuser could change it.
+func Run(ctx context.Context, db *pgxpool.Pool, network Network, pinned custody.Identity) (Report, error) {
+	report, err := run(ctx, db, network, pinned)
 	if errors.Is(err, errNewAddress) {
-		return run(ctx, db, network)
+		return run(ctx, db, network, pinned)
 	}
 	return report, err
 }
 
 var errNewAddress = errors.New("the treasury got another address meanwhile")
 
-func run(ctx context.Context, db *pgxpool.Pool, network Network) (Report, error) {
-	t, err := readTreasury(ctx, db, network, func(ctx context.Context) (t custody.Treasury, err error) {
-		return t, db.QueryRow(ctx, `SELECT address FROM treasury`).Scan(&t.Address)
-	})
+func run(ctx context.Context, db *pgxpool.Pool, network Network, pinned custody.Identity) (Report, error) {
+	t, err := readTreasury(ctx, db, network, pinned)
 	if err != nil {
 		return Report{}, err
 	}
@@ -138,9 +138,14 @@ type subject struct {
 	set        treasury.Set
 	stated     custody.Treasury
 	openedSlot int64
+	// signer is the pinned identity, or else the one that the database names.
+	signer custody.Identity
+	pinned bool
+	// unstated is why the database has no statement of that signer's, if it has none.
+	unstated error
 }
 
-func readTreasury(ctx context.Context, db *pgxpool.Pool, network Network, stated treasury.Source) (t subject, err error) {
+func readTreasury(ctx context.Context, db *pgxpool.Pool, network Network, pinned custody.Identity) (t subject, err error) {
 	t = subject{chain: network}
 	var networkID string
 	row := db.QueryRow(ctx, `SELECT network, fee_payer, opened_slot FROM treasury`)
@@ -153,6 +158,20 @@ func readTreasury(ctx context.Context, db *pgxpool.Pool, network Network, stated
 	if t.set, err = treasury.Read(ctx, db, network); err != nil {
 		return t, err
 	}
-	t.stated, err = stated(ctx)
-	return t, err
+	stated, signer, err := statement.Read(ctx, db, pinned)
+	t.signer, t.pinned = signer, !pinned.IsZero()
+	if errors.Is(err, statement.ErrNone) || errors.Is(err, custody.ErrNotSigned) {
+		// The rest of the audit still runs, on the addresses that the database names.
+		t.unstated, t.stated.Address = err, t.set.Addresses[0].Wallet
+		return t, nil
+	}
+	if err != nil {
+		return t, err
+	}
+	onNetwork, err := stated.On(networkID)
+	if err != nil {
+		return t, err
+	}
+	t.stated = *onNetwork
+	return t, nil
 }

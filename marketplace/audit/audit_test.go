@@ -134,7 +134,7 @@ func TestTheAuditRefusesAnotherNetworkThanTheBooks(t *testing.T) {
 	m := testmarket.New(t)
 	mainnet, err := solana.NewChain(m.Cluster.URL, solana.Mainnet)
 	require.NoError(t, err)
-	_, err = audit.Run(t.Context(), m.DB, mainnet)
+	_, err = audit.Run(t.Context(), m.DB, mainnet, m.Signer.Identity())
 	require.ErrorContains(t, err, "the book is kept for "+solana.Devnet.ID)
 }
 

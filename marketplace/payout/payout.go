@@ -12,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/wayfare-market/wayfare/marketplace/policy"
+	"github.com/wayfare-market/wayfare/marketplace/treasury"
 	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
@@ -23,7 +24,9 @@ type Service struct {
 	Policy policy.Source
 	// Chain is needed only by AssignToSender, BookLoss and Rescan.
 	Chain Archive
-	Now   func() time.Time
+	// Stated gives the limit above which a payout is refused when it is requested. It may be nil.
+	Stated treasury.Source
+	Now    func() time.Time
 }
 
 // An Archive looks up what has landed on the treasury's network.

@@ -87,7 +87,13 @@ func (s *Service) RequestEarnings(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("list returned payouts: %w", err)
 	}
+	largest, err := s.largestPayout(ctx)
+	if err != nil {
+		return err
+	}
 	for _, earnings := range due {
+		// What is above the limit for one payout goes out in later rounds.
+		earnings.Amount = min(earnings.Amount, largest)
 		wallet, ok := accounts.WalletOf(earnings.Account)
 		if !ok {
 			err = errors.Join(err, fmt.Errorf("%s is no wallet's account", earnings.Account))
@@ -111,7 +117,11 @@ func (s *Service) request(ctx context.Context, r request) (api.Payout, error) {
 	if r.amount <= r.charge {
 		return api.Payout{}, fault.Invalid.Errorf("the amount must be more than its charge of %s", r.charge)
 	}
-	err := pgx.BeginFunc(ctx, s.DB, func(tx pgx.Tx) error {
+	largest, err := s.largestPayout(ctx)
+	if err != nil {
+		return api.Payout{}, err
+	}
+	err = pgx.BeginFunc(ctx, s.DB, func(tx pgx.Tx) error {
 		var refusal string
 		if err := tx.QueryRow(ctx, `
 			SELECT CASE WHEN $2 IN (SELECT address FROM treasury_addresses) THEN 'the treasury cannot pay itself'
@@ -130,6 +140,9 @@ func (s *Service) request(ctx context.Context, r request) (api.Payout, error) {
 			r.id, r.wallet.String(), r.amount, r.charge, s.Now())
 		if err != nil || tag.RowsAffected() == 0 {
 			return err
+		}
+		if r.amount > largest {
+			return fault.Invalid.Errorf("one payout may be at most %s: take %s in parts", largest, r.amount)
 		}
 		postings, err := r.draw(tx)
 		if err != nil {

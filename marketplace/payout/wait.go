@@ -1,13 +1,25 @@
 package payout
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"math"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 )
+
+// largestPayout is the most that one payout may be requested for. A limit of zero is an operator's brake: payouts are
+// then still taken, and wait. With no Stated it sets no bound, and the sender returns a payout that is too large.
+func (s *Service) largestPayout(ctx context.Context) (usdc.Amount, error) {
+	if s.Stated == nil {
+		return math.MaxInt64, nil
+	}
+	stated, err := s.Stated(ctx)
+	return cmp.Or(stated.Limits.LargestPayout(), math.MaxInt64), err
+}
 
 // Waiting are the due payouts that a round could not send, by what they wait for.
 type Waiting struct {

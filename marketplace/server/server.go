@@ -20,6 +20,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/offers"
 	"github.com/wayfare-market/wayfare/marketplace/policy"
+	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
 // Config holds the use cases that the routes call. Each interface is declared beside its routes.
@@ -27,6 +28,10 @@ type Config struct {
 	PublicURL string
 	// Market is the answer to GET /v1/market.
 	Market api.Market
+	// Treasury gives that answer the address that takes payments now.
+	Treasury interface {
+		PayTo(context.Context) (chain.Address, error)
+	}
 	Now    func() time.Time
 	Logger *slog.Logger
 	// DatabaseUnreachable reports whether an error means that, so that the caller gets a 503 and not a 500.
@@ -69,7 +74,12 @@ type Offers struct {
 type server struct{ Config }
 
 func (s server) routes() []route {
-	describe := func(context.Context, nothing) (api.Market, error) { return s.Market, nil }
+	describe := func(ctx context.Context, _ nothing) (api.Market, error) {
+		market := s.Market
+		payTo, err := s.Treasury.PayTo(ctx)
+		market.Treasury = payTo.String()
+		return market, err
+	}
 	return slices.Concat(
 		[]route{free("GET /v1/market", "getMarket", "The market's network, asset and treasury.", describe)},
 		s.searchRoutes(), s.catalogRoutes(), s.submissionRoutes(), s.accountRoutes(), s.earningsRoutes(),

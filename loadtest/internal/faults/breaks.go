@@ -6,7 +6,7 @@ import "github.com/wayfare-market/wayfare/loadtest/internal/rig"
 var breaks = map[string][]rig.Patch{
 	// A payment that is sent twice is claimed twice.
 	"claim": {
-		{File: "x402/gate/claim.go", Old: "ID: claim.QuoteID,", New: "ID: claim.QuoteID + g.newQuote(0, q.Request).id(),"},
+		{File: "x402/gate/claim.go", Old: "ID: claim.QuoteID,", New: `ID: claim.QuoteID + time.Now().Format(".000000000")[1:],`},
 		{File: "x402/gate/settle.go", Old: "QuoteID: p.ID,", New: "QuoteID: p.ID[:32],"},
 		{File: "migrations/002_payments.sql", Old: "message_hash     text NOT NULL UNIQUE", New: "message_hash text NOT NULL"},
 		{File: "migrations/002_payments.sql", Old: "signature        text UNIQUE", New: "signature text"},

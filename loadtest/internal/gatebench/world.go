@@ -19,6 +19,7 @@ import (
 	"github.com/x402-foundation/x402/go/v2/http/nethttp"
 	exact "github.com/x402-foundation/x402/go/v2/mechanisms/svm/exact/server"
 
+	"github.com/wayfare-market/wayfare/custody"
 	"github.com/wayfare-market/wayfare/custody/signerd"
 	"github.com/wayfare-market/wayfare/internal/scratch"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
@@ -185,7 +186,7 @@ func (w *world) get(ctx context.Context, url, payment string, want int) (http.He
 }
 
 func (w *world) audit(ctx context.Context) error {
-	report, err := audit.Run(ctx, w.db, w.chain)
+	report, err := audit.Run(ctx, w.db, w.chain, custody.Identity{})
 	if err == nil && !report.OK {
 		err = fmt.Errorf("the audit found: %q", report.Findings)
 	}

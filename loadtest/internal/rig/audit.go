@@ -13,7 +13,8 @@ import (
 // Audit runs `wayfared audit` and returns its findings.
 func (r *Rig) Audit(ctx context.Context) ([]string, error) {
 	var output bytes.Buffer
-	cmd := command(r.config.Program, "audit", "--json", "--database-url-file", r.path("database-url"), "--rpc-url", r.Chain.URL)
+	cmd := command(r.config.Program, "audit", "--json", "--database-url-file", r.path("database-url"), "--rpc-url", r.Chain.URL,
+		"--signer-identity", r.Signer.Identity.String())
 	cmd.Stdout = &output
 	err := child.Run(ctx, cmd)
 	var report struct {

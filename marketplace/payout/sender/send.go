@@ -33,11 +33,16 @@ func (s *Sender) sendDue(ctx context.Context, final chain.Position) error {
 	if err != nil {
 		return err
 	}
+	allowance, err := s.Signer.Allowance(ctx)
+	if err != nil {
+		return err
+	}
 	payouts, err := s.checkPayees(ctx, due)
-	payouts, waiting := admit(payouts, funds, funds.Available)
-	err = errors.Join(err, s.Queue.Wait(ctx, waiting))
+	payouts, unreturned := s.returnOversized(ctx, payouts, allowance.Limits)
+	payouts, waiting := admit(payouts, funds, allowance)
+	err = errors.Join(err, unreturned, s.Queue.Wait(ctx, waiting))
 	for _, batch := range s.group(payouts) {
-		if failure := s.sendBatch(ctx, batch, final); !errors.Is(failure, payout.ErrOvertaken) {
+		if failure := s.sendBatch(ctx, funds.Address, batch, final); !errors.Is(failure, payout.ErrOvertaken) {
 			err = errors.Join(err, failure)
 		}
 	}
@@ -101,8 +106,8 @@ func (s *Sender) group(payouts []payable) (batches [][]payable) {
 	return batches
 }
 
-func (s *Sender) sendBatch(ctx context.Context, payouts []payable, final chain.Position) error {
-	batch, err := s.Signer.SignBatch(ctx, transfersOf(payouts))
+func (s *Sender) sendBatch(ctx context.Context, from chain.Address, payouts []payable, final chain.Position) error {
+	batch, err := s.Signer.SignBatch(ctx, from, transfersOf(payouts))
 	if err != nil {
 		return err
 	}

@@ -1,4 +1,5 @@
 // Package sender sends due payouts to the chain in batches, and follows each batch until its outcome is final.
+// It sends the moves within the treasury in the same way.
 //
 // A batch is saved before it is first sent, and a payout is signed again only when the chain proves that its last
 // batch can never land. Every step may run twice, and on several replicas at once. It is the only user of the
@@ -32,6 +33,7 @@ type Network interface {
 // A Sender pays out of one treasury.
 type Sender struct {
 	Queue      payout.Queue
+	Moves      payout.Moves
 	Reconciler *payout.Reconciler
 	Chain      Network
 	Signer     *signer.Signer

@@ -18,6 +18,7 @@ type Network interface {
 	// ID is the network's CAIP-2 identifier.
 	ID() string
 	CompleteBatch(ctx context.Context, draft chain.Draft, feePayer chain.Signer) (chain.Batch, error)
+	SignOpening(ctx context.Context, feePayer chain.Signer, owner chain.Address) (chain.Batch, error)
 }
 
 // A Signer signs for one treasury on one network.
@@ -32,10 +33,10 @@ func New(network Network, remote *client.Client, feePayer chain.Signer) *Signer 
 	return &Signer{network: network, remote: remote, feePayer: feePayer}
 }
 
-// SignBatch returns a signed transaction that makes the transfers. It sends nothing. If a limit refuses the batch,
-// the error is a *custody.Refusal that says how much is left.
-func (s *Signer) SignBatch(ctx context.Context, transfers []chain.Transfer) (chain.Batch, error) {
-	request := custody.PayoutRequest{Network: s.network.ID(), FeePayer: s.feePayer.Address(), Transfers: transfers}
+// SignBatch returns a signed transaction that makes the transfers from a hot address. It sends nothing. If a limit
+// refuses the batch, the error is a *custody.Refusal that says how much is left.
+func (s *Signer) SignBatch(ctx context.Context, from chain.Address, transfers []chain.Transfer) (chain.Batch, error) {
+	request := custody.PayoutRequest{Network: s.network.ID(), From: from, FeePayer: s.feePayer.Address(), Transfers: transfers}
 	draft, err := s.remote.SignPayouts(ctx, request)
 	if err != nil {
 		return chain.Batch{}, fmt.Errorf("sign a batch: %w", err)

@@ -38,7 +38,7 @@ func TestAFullBatchPaysEachWalletOnceWhoeverPaysItsFee(t *testing.T) {
 			transfers = append(transfers, newPayee())
 		}
 		require.NotEmpty(t, transfers)
-		batch, err := signer.New(node, remote.Client, feePayer).SignBatch(ctx, transfers)
+		batch, err := signer.New(node, remote.Client, feePayer).SignBatch(ctx, treasury.Address(), transfers)
 		require.NoError(t, err)
 		for range 2 {
 			require.NoError(t, node.Send(ctx, batch.Transaction))
