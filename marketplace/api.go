@@ -28,7 +28,7 @@ func (m *Market) newAPI(config Config) *server.API {
 
 		Policy: config.Policy, Catalog: m.Catalog, Trust: m.Trust, Submissions: m.Submissions, Purges: m.Purges,
 		Wallets: m.Wallets, Payouts: m.Payouts, Keys: m.Keys, Sessions: m.Sessions, Earnings: m.Earnings, Sites: m.Sites,
-		Grounds: m.Grounds,
-		Board:   m.Bounties.Board, Requesters: m.Bounties.Requesters, Workers: m.Bounties.Workers, Validators: m.Bounties.Validators,
+		Grounds: m.Grounds, Gas: m.Gas,
+		Board: m.Bounties.Board, Requesters: m.Bounties.Requesters, Workers: m.Bounties.Workers, Validators: m.Bounties.Validators,
 	})
 }

@@ -193,7 +193,7 @@ func (m *Market) wireCheckout(ctx context.Context, config Config) (err error) {
 		Stated: func(ctx context.Context) (custody.Treasury, error) {
 			return m.Statements.Treasury(ctx, config.Chain.ID())
 		}}
-	m.Checkout, err = checkout.New(ctx, config.DB, m.Keys, gate.Config{
+	m.Checkout, err = checkout.New(ctx, config.DB, m.Keys, m.Gas, gate.Config{
 		PublicURL: config.PublicURL, Payees: m.Addresses, Chain: config.Chain, Facilitator: config.Facilitator,
 		QuoteKeys: config.QuoteKeys, Patience: config.Patience, Now: config.Now, Logger: config.Logger,
 	})

@@ -11,7 +11,7 @@ import (
 
 // wirePayouts opens the book, and makes the sender if this replica can reach the signer.
 func (m *Market) wirePayouts(ctx context.Context, config Config) (err error) {
-	m.Payouts = &payout.Service{DB: config.DB, Policy: config.Policy, Chain: config.Chain, Now: config.Now}
+	m.Payouts = &payout.Service{DB: config.DB, Gas: m.Gas, Payees: config.Chain, Chain: config.Chain, Now: config.Now}
 	m.Payouts.Stated = m.Addresses.Stated
 	m.Reconciler = &payout.Reconciler{
 		DB: config.DB, Chain: config.Chain, Treasury: m.Addresses, Payments: m.Checkout.Payments, Now: config.Now,
@@ -22,7 +22,7 @@ func (m *Market) wirePayouts(ctx context.Context, config Config) (err error) {
 		m.Sender = &sender.Sender{
 			Queue: payout.Queue{DB: config.DB, Now: config.Now}, Reconciler: m.Reconciler, Chain: config.Chain,
 			Moves:  payout.Moves{DB: config.DB, Network: config.Chain.ID(), Now: config.Now},
-			Signer: signer.New(config.Chain, config.Signer, config.FeePayer), Policy: config.Policy,
+			Signer: signer.New(config.Chain, config.Signer, config.FeePayer), Gas: m.Gas,
 		}
 	}
 	m.book, err = m.Addresses.Open(ctx, payoutFeePayer)

@@ -50,10 +50,10 @@ const ReadyFile = "sandbox.json"
 
 const realCoinPrice = 200 * usdc.Dollar
 
-// firstPolicy is the default policy with a short hold, and payouts with no minimum and no charges.
+// firstPolicy is the default policy with short waits.
 func firstPolicy() policy.Policy {
 	p := policy.Default()
-	p.HoldSeconds, p.Payouts = 2, policy.Payouts{}
+	p.HoldSeconds = 2
 	p.Bounties.UnstakeSeconds = 60
 	return p
 }

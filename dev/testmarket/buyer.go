@@ -84,7 +84,8 @@ func (m *Market) Terms(path, body string) x402.PaymentRequirements {
 	require.Equal(m.t, http.StatusPaymentRequired, reply.Status, reply.Body)
 	var required x402.PaymentRequired
 	require.NoError(m.t, wire.Decode(reply.Header.Get(wire.TermsHeader), &required))
-	return required.Accepts[0]
+	// The terms of a transfer come after those of a balance.
+	return required.Accepts[len(required.Accepts)-1]
 }
 
 // Payment returns the header that pays terms, and sends nothing.

@@ -53,7 +53,14 @@ type Market struct {
 // Operator is the actor and reason for a test's admin actions.
 var Operator = adminlog.By{Actor: "operator", Reason: "A test asks for it."}
 
-// New starts a market under the default policy. Options may change its configuration first.
+// Policy is the default policy with fixed charges for payouts, so that a test sees charges although gas is free.
+func Policy() policy.Policy {
+	p := policy.Default()
+	p.Payouts = policy.Payouts{Minimum: usdc.Dollar, SmallCharge: 2_000, OpeningCharge: 25 * usdc.Cent}
+	return p
+}
+
+// New starts a market under Policy. Options may change its configuration first.
 func New(t testing.TB, options ...func(*marketplace.Config)) *Market {
 	t.Helper()
 	ctx := t.Context()
@@ -65,7 +72,7 @@ func New(t testing.TB, options ...func(*marketplace.Config)) *Market {
 	m := &Market{Cluster: cluster, TreasuryKey: solana.NewKey(), t: t}
 	config := marketplace.Config{
 		DB: testdb.New(t), FeePayer: solana.NewKey(),
-		QuoteKeys: [][]byte{[]byte(rand.Text() + rand.Text())}, Policy: policy.Default(), Tick: time.Hour,
+		QuoteKeys: [][]byte{[]byte(rand.Text() + rand.Text())}, Policy: Policy(), Tick: time.Hour,
 		SiteInterval: time.Millisecond,
 		GroundKeys:   [][]byte{[]byte(rand.Text() + rand.Text())},
 		Now:          func() time.Time { return time.Now().Add(time.Duration(m.ahead.Load())) },

@@ -22,14 +22,49 @@ type Account struct {
 	Payouts []Payout `json:"payouts"`
 }
 
-// A TopUp is the request to add to a balance, and its answer.
+// A TopUp is the request to pay an amount into a balance. In the answer, it is what was added after the network charge.
 type TopUp struct {
 	Amount usdc.Amount `json:"amount"`
 }
 
 // A Withdrawal asks for funds to be sent to the wallet that signs it.
 type Withdrawal struct {
+	// Amount includes the charges.
 	Amount usdc.Amount `json:"amount"`
+	// MaxCharge, if set, is the most to pay in charges. A payout that would cost more is refused, or returned.
+	MaxCharge *usdc.Amount `json:"max_charge,omitempty"`
+}
+
+// A PayoutTermsRequest asks what a withdrawal would cost. Without an amount, it is about all the wallet's funds.
+type PayoutTermsRequest struct {
+	Amount usdc.Amount `json:"amount,omitempty"`
+}
+
+// PayoutTerms are what withdrawing Amount would cost a wallet now, and when its earnings are paid out by themselves.
+type PayoutTerms struct {
+	Amount usdc.Amount `json:"amount"`
+	Charge usdc.Amount `json:"charge"`
+	// OpeningCharge is zero unless the wallet has no USDC account.
+	OpeningCharge usdc.Amount `json:"opening_charge"`
+	// Received is what would reach the wallet. It is zero if the charges are no less than Amount.
+	Received usdc.Amount `json:"received"`
+	// AutomaticFrom is the earnings that start a payout, and ToEarn is what those that are no longer held lack of it.
+	AutomaticFrom usdc.Amount `json:"automatic_from"`
+	ToEarn        usdc.Amount `json:"to_earn"`
+}
+
+// Charges is both charges together.
+func (t PayoutTerms) Charges() usdc.Amount { return t.Charge + t.OpeningCharge }
+
+// Charges are what the market charges now for the network's fees.
+type Charges struct {
+	// Payment is added to a price that is paid by transfer, and comes out of a top-up.
+	Payment usdc.Amount `json:"payment"`
+	// Payout comes out of each payout.
+	Payout usdc.Amount `json:"payout"`
+	// CoinPrice is the price of one coin of the network that they follow from. If Stale, it is a cautious guess.
+	CoinPrice usdc.Amount `json:"coin_price"`
+	Stale     bool        `json:"stale"`
 }
 
 // A PayoutState is where a payout stands.

@@ -23,9 +23,14 @@ import (
 type Client struct {
 	URL    string
 	Wallet *wallet.Wallet
-	// AutoTopUp, if set, is added to a balance that runs short, which spares the market a network fee per call.
+	// AutoTopUp, if set, is added to a balance that runs short, which spares a network charge on each call.
 	AutoTopUp usdc.Amount
+	// MaxCharge is the most that a transfer may pay as its network charge. If nil, it is DefaultMaxCharge.
+	MaxCharge *usdc.Amount
 }
+
+// DefaultMaxCharge allows the charge of a market whose gas price is stale, and no more than a little above it.
+const DefaultMaxCharge = 2 * usdc.Cent
 
 // AnyPrice is a limit that leaves only the wallet's caps to bound a purchase.
 const AnyPrice usdc.Amount = math.MaxInt64
@@ -70,15 +75,36 @@ func (c Client) Account(ctx context.Context) (Account, error) {
 	return signed[Account](ctx, c, http.MethodGet, "/v1/account", nil)
 }
 
-// TopUp moves USDC from the wallet to its balance.
+// Charges returns the market's network charges. It needs no wallet.
+func (c Client) Charges(ctx context.Context) (Charges, error) {
+	return browse[Charges](ctx, c, "/v1/charges")
+}
+
+// TopUp moves USDC from the wallet to its balance. The network charge comes out of amount.
 func (c Client) TopUp(ctx context.Context, amount usdc.Amount) (wallet.Receipt, error) {
-	_, receipt, err := call[TopUp](ctx, c, wallet.Request{Method: http.MethodPost, URL: "/v1/top-ups", Means: wallet.TopUp, Max: &amount}, TopUp{amount})
+	request := wallet.Request{Method: http.MethodPost, URL: "/v1/top-ups", Means: wallet.TopUp, Max: &amount, MaxCharge: c.maxCharge()}
+	added, receipt, err := call[TopUp](ctx, c, request, TopUp{amount})
+	if err == nil {
+		receipt.Charge = receipt.Amount - added.Amount
+	}
 	return receipt, err
 }
 
-// Withdraw asks for earnings and balance to be paid out to the wallet.
+func (c Client) maxCharge() *usdc.Amount { return cmp.Or(c.MaxCharge, new(DefaultMaxCharge)) }
+
+// PayoutTerms says what withdrawing amount would cost. Zero stands for all the wallet's funds.
+func (c Client) PayoutTerms(ctx context.Context, amount usdc.Amount) (PayoutTerms, error) {
+	return signed[PayoutTerms](ctx, c, http.MethodPost, "/v1/payout-terms", PayoutTermsRequest{amount})
+}
+
+// Withdraw asks for earnings and balance to be paid out to the wallet, at the market's charges.
 func (c Client) Withdraw(ctx context.Context, amount usdc.Amount) (Payout, error) {
-	return signed[Payout](ctx, c, http.MethodPost, "/v1/withdrawals", Withdrawal{amount})
+	return signed[Payout](ctx, c, http.MethodPost, "/v1/withdrawals", Withdrawal{Amount: amount})
+}
+
+// WithdrawFor is Withdraw, with the most to pay in charges.
+func (c Client) WithdrawFor(ctx context.Context, amount, maxCharge usdc.Amount) (Payout, error) {
+	return signed[Payout](ctx, c, http.MethodPost, "/v1/withdrawals", Withdrawal{Amount: amount, MaxCharge: &maxCharge})
 }
 
 // CreateKey makes an API key that spends the wallet's funds.
@@ -97,13 +123,13 @@ func (c Client) RevokeKey(ctx context.Context, id string) (Keys, error) {
 }
 
 func buy[T any](ctx context.Context, c Client, path string, body any, price usdc.Amount) (T, wallet.Receipt, error) {
-	request := wallet.Request{Method: http.MethodPost, URL: path, Means: wallet.Balance, Max: &price}
+	request := wallet.Request{Method: http.MethodPost, URL: path, Means: wallet.Balance, Max: &price, MaxCharge: c.maxCharge()}
 	answer, receipt, err := call[T](ctx, c, request, body)
 	if errors.Is(err, wallet.ErrNoFunds) && c.AutoTopUp > 0 && (c.AutoTopUp >= price || price == AnyPrice) {
-		// A wallet that cannot afford a whole top-up may still afford this call.
+		// A wallet that cannot afford a whole top-up, or whose top-up is less than its charge, may still afford this call.
 		if _, failure := c.TopUp(ctx, c.AutoTopUp); failure == nil {
 			answer, receipt, err = call[T](ctx, c, request, body)
-		} else if !errors.Is(failure, wallet.ErrNoFunds) && !errors.Is(failure, wallet.ErrOverCap) {
+		} else if !errors.Is(failure, wallet.ErrNoFunds) && !errors.Is(failure, wallet.ErrOverCap) && !IsInvalid(failure) {
 			return answer, receipt, failure
 		}
 	}

@@ -34,7 +34,7 @@ var backings = []backing{
 			- ` + coldTotal},
 	{accounts.Cold, "sweeps, refills and cold strays", `SELECT '', ` + coldTotal},
 	{ledger.Account(accounts.Undelivered), "undelivered payments", `
-		SELECT ':' || payer, sum(amount) FROM payments WHERE state = 'settled' GROUP BY payer`},
+		SELECT ':' || payer, sum(amount - charge) FROM payments WHERE state = 'settled' GROUP BY payer`},
 	{ledger.Account(accounts.Held), "held sales", `
 		SELECT ':' || wallet, sum(amount) FROM sale_shares JOIN sales ON sales.id = sale WHERE state = 'held' GROUP BY wallet`},
 	{ledger.Account(accounts.Escrow), "open bounties", `
@@ -48,6 +48,8 @@ var backings = []backing{
 		SELECT '', coalesce(sum(small_charge + opening_charge), 0) FROM payouts WHERE state = 'paid'`},
 	{accounts.WrittenOff, "write-offs", `
 		SELECT '', coalesce(sum(amount), 0) FROM stray_transfers WHERE written_off_because IS NOT NULL`},
+	{accounts.NetworkCharges, "settled payments", `
+		SELECT '', coalesce(sum(charge), 0) FROM payments WHERE signature IS NOT NULL`},
 	{accounts.Suspense, "stray deposits", `
 		SELECT '', coalesce(sum(amount), 0) FROM stray_transfers WHERE amount > 0 AND NOT resolved`},
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/wayfare-market/wayfare/ledger"
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
 	"github.com/wayfare-market/wayfare/marketplace/auth"
+	"github.com/wayfare-market/wayfare/marketplace/gas"
 	"github.com/wayfare-market/wayfare/marketplace/sales"
 	"github.com/wayfare-market/wayfare/x402/gate"
 )
@@ -32,9 +33,9 @@ type Checkout struct {
 }
 
 // New returns a checkout, with a gate that is made from config and keeps its payments in db.
-func New(ctx context.Context, db *pgxpool.Pool, keys auth.Keys, config gate.Config) (*Checkout, error) {
+func New(ctx context.Context, db *pgxpool.Pool, keys auth.Keys, tariff *gas.Tariff, config gate.Config) (*Checkout, error) {
 	c := &Checkout{db: db, writer: ledger.NewWriter(db), keys: keys, now: config.Now}
-	c.Payments = &Store{db: db, writer: c.writer, now: c.now, network: config.Chain.ID()}
+	c.Payments = &Store{db: db, writer: c.writer, gas: tariff, now: c.now, network: config.Chain.ID()}
 	config.Payments, config.OfferSignIn = c.Payments, true
 	var err error
 	c.Gate, err = gate.New(ctx, config)

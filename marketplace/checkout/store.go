@@ -13,6 +13,7 @@ import (
 	"github.com/wayfare-market/wayfare/ledger"
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
 	"github.com/wayfare-market/wayfare/marketplace/costs"
+	"github.com/wayfare-market/wayfare/marketplace/gas"
 	"github.com/wayfare-market/wayfare/x402/chain"
 	"github.com/wayfare-market/wayfare/x402/gate"
 )
@@ -22,20 +23,35 @@ import (
 type Store struct {
 	db     *pgxpool.Pool
 	writer *ledger.Writer
+	gas    *gas.Tariff
 	now    func() time.Time
 	// network is the CAIP-2 identifier of the gate's network.
 	network string
 }
 
-// Claim implements gate.PaymentStore. Each unsettled payment takes one of its payer's gate.MaxUnsettled numbered places.
-// A unique index on payer and place then enforces the limit without a lock.
+// Claim implements gate.PaymentStore, within the policy's daily bound on payments that fail on the chain.
 func (s *Store) Claim(ctx context.Context, p gate.Payment) error {
+	charges, err := s.gas.Charges(ctx)
+	if err != nil {
+		return err
+	}
+	return pgx.BeginFunc(ctx, s.db, func(tx pgx.Tx) error {
+		if err := s.admit(ctx, tx, charges, p); err != nil {
+			return err
+		}
+		return s.takePlace(ctx, tx, p)
+	})
+}
+
+// takePlace saves a claim. Each unsettled payment takes one of its payer's gate.MaxUnsettled numbered places.
+// A unique index on payer and place then enforces the limit without a lock.
+func (s *Store) takePlace(ctx context.Context, tx pgx.Tx, p gate.Payment) error {
 	for _, place := range rand.Perm(gate.MaxUnsettled) {
-		tag, err := s.db.Exec(ctx, `
-			INSERT INTO payments (id, message_hash, payer, source, amount, claimed_at, claimed_slot, claimed_height, place)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT DO NOTHING`,
+		tag, err := tx.Exec(ctx, `
+			INSERT INTO payments (id, message_hash, payer, source, amount, claimed_at, claimed_slot, claimed_height, place, charge)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT DO NOTHING`,
 			p.ID, p.MessageHash, p.Payer.String(), p.Source.String(), p.Amount, s.now(), p.ClaimedAt.Slot,
-			p.ClaimedAt.Height, place)
+			p.ClaimedAt.Height, place, p.Charge)
 		if err != nil {
 			return fmt.Errorf("claim payment %s: %w", p.ID, err)
 		}
@@ -44,7 +60,7 @@ func (s *Store) Claim(ctx context.Context, p gate.Payment) error {
 		}
 	}
 	var known bool
-	err := s.db.QueryRow(ctx, `SELECT EXISTS (SELECT FROM payments WHERE id = $1 OR message_hash = $2)`, p.ID, p.MessageHash).
+	err := tx.QueryRow(ctx, `SELECT EXISTS (SELECT FROM payments WHERE id = $1 OR message_hash = $2)`, p.ID, p.MessageHash).
 		Scan(&known)
 	if err != nil {
 		return fmt.Errorf("claim payment %s: %w", p.ID, err)
@@ -92,11 +108,11 @@ func (s *Store) one(ctx context.Context, condition, value string) (gate.Payment,
 
 func (s *Store) all(ctx context.Context, condition string, args ...any) ([]gate.Payment, error) {
 	rows, _ := s.db.Query(ctx, `
-		SELECT id, message_hash, payer, source, amount, claimed_slot, claimed_height, failure, coalesce(signature, ''),
+		SELECT id, message_hash, payer, source, amount, charge, claimed_slot, claimed_height, failure, coalesce(signature, ''),
 			CASE WHEN state IN ('delivered', 'credited') THEN 'closed' ELSE state END
 		FROM payments WHERE `+condition, args...)
 	payments, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (p gate.Payment, err error) {
-		err = row.Scan(&p.ID, &p.MessageHash, &p.Payer, &p.Source, &p.Amount, &p.ClaimedAt.Slot, &p.ClaimedAt.Height,
+		err = row.Scan(&p.ID, &p.MessageHash, &p.Payer, &p.Source, &p.Amount, &p.Charge, &p.ClaimedAt.Slot, &p.ClaimedAt.Height,
 			&p.Failure, &p.Signature, &p.State)
 		return p, err
 	})
@@ -106,11 +122,13 @@ func (s *Store) all(ctx context.Context, condition string, args ...any) ([]gate.
 	return payments, nil
 }
 
-// Settle implements gate.PaymentStore. The money waits in escrow until its request is delivered.
+// Settle implements gate.PaymentStore. The price waits in escrow until its request is delivered. The network charge
+// is earned at once, whatever becomes of the request, since the fee has been spent.
 func (s *Store) Settle(ctx context.Context, p gate.Payment, landed chain.Transaction) error {
-	entry := ledger.Entry{Key: accounts.Payment.Key(p.ID), Kind: "payment", Postings: []ledger.Posting{
-		{From: accounts.Treasury, To: accounts.Undelivered.Of(p.Payer), Amount: p.Amount},
-	}}
+	entry := ledger.Entry{Key: accounts.Payment.Key(p.ID), Kind: "payment", Postings: accounts.Postings(
+		ledger.Posting{From: accounts.Treasury, To: accounts.Undelivered.Of(p.Payer), Amount: p.Bought().Amount},
+		ledger.Posting{From: accounts.Treasury, To: accounts.NetworkCharges, Amount: p.Charge},
+	)}
 	_, err := s.writer.Post(ctx, entry, func(ctx context.Context, tx pgx.Tx) error {
 		spent := costs.Spent{Network: s.network, Flow: costs.Payment, Landed: landed, Entry: accounts.Purchase.Key(p.ID), At: s.now()}
 		err := tx.QueryRow(ctx, `

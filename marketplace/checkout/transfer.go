@@ -50,7 +50,7 @@ func (s *Store) deliver(ctx context.Context, p gate.Payment, order Order) (gate.
 
 	useCaseCtx, cancelUseCase := context.WithTimeout(ctx, gate.HandlerTimeout)
 	defer cancelUseCase()
-	answer, sale, err := order.Deliver.run(useCaseCtx, p.Purchase)
+	answer, sale, err := order.Deliver.run(useCaseCtx, p.Bought())
 	failure, failed := errors.AsType[useCaseError](err)
 	refused := failed && fault.KindOf(failure.cause) != ""
 	switch {
@@ -96,10 +96,11 @@ func (s *Store) renewLease(ctx context.Context, id string) (stop func()) {
 	return stop
 }
 
-// credit gives a payment to its payer's balance, and marks the answer as credited.
+// credit gives a payment's price to its payer's balance, and marks the answer as credited.
 func (s *Store) credit(ctx context.Context, p gate.Payment, answer gate.Answer) error {
-	answer.MarkCredited(p.Amount)
-	toBalance := sales.Sale{Kind: sales.Credits, Shares: []sales.Share{{To: accounts.Balance.Of(p.Payer), Amount: p.Amount}}}
+	price := p.Bought().Amount
+	answer.MarkCredited(price)
+	toBalance := sales.Sale{Kind: sales.Credits, Shares: []sales.Share{{To: accounts.Balance.Of(p.Payer), Amount: price}}}
 	return s.close(ctx, p, "credited", toBalance, answer)
 }
 

@@ -62,11 +62,27 @@ func (c Charges) Payout(amount usdc.Amount) usdc.Amount {
 	return c.For(c.Fees.Payout)
 }
 
+// PayoutWhenSent is the charge of a payout that was requested at an earlier price. That charge stands while it covers
+// the fee, which is what its margin is for. A payout that was promised no charge, such as the operator's, has none.
+func (c Charges) PayoutWhenSent(requested usdc.Amount) usdc.Amount {
+	atCost := c
+	atCost.rules.MarginBPS = 0
+	if requested == 0 || requested >= atCost.For(c.Fees.Payout) {
+		return requested
+	}
+	return c.For(c.Fees.Payout)
+}
+
 // PayoutFrom is the least amount of earnings that is paid out automatically, to a wallet whose account costs opening
 // to open. That is zero for a wallet that has one.
 func (c Charges) PayoutFrom(opening usdc.Amount) usdc.Amount {
 	charge := c.For(c.Fees.Payout)
 	return max(1, c.payouts.Minimum, wholeOf(charge, c.rules.PayoutShareBPS), wholeOf(opening, openingShareBPS))
+}
+
+// MostForAutomatic is the most that an automatic payout of amount may be charged, should its payee's account need opening.
+func (c Charges) MostForAutomatic(amount usdc.Amount) usdc.Amount {
+	return c.Payout(amount) + amount.Portion(openingShareBPS, wholeBPS)
 }
 
 // wholeOf is the least amount of which part is at most shareBPS.

@@ -12,12 +12,12 @@ import (
 )
 
 const (
-	// A smaller top-up would cost the market about as much in network fees as it brings.
+	// A smaller top-up would go mostly on its network charge.
 	minTopUp = usdc.Cent
 	maxTopUp = 1000 * usdc.Dollar
 )
 
-// TopUp puts a whole payment into its payer's balance.
+// TopUp puts a payment, less its network charge, into its payer's balance.
 type TopUp struct{}
 
 // Price is the amount that the buyer asks to add.
@@ -25,7 +25,7 @@ func (TopUp) Price(_ context.Context, request api.TopUp) (gate.Price, error) {
 	if request.Amount < minTopUp || request.Amount > maxTopUp {
 		return gate.Price{}, fault.Invalid.Errorf("a top-up is from %s to %s, given in micro-USDC", minTopUp, maxTopUp)
 	}
-	return gate.Price{Amount: request.Amount, Description: "Add to this wallet's balance"}, nil
+	return gate.Price{Amount: request.Amount, Description: "Add to this wallet's balance", ChargeIncluded: true}, nil
 }
 
 // Deliver implements Offer.

@@ -7,11 +7,12 @@ package payout
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/wayfare-market/wayfare/marketplace/policy"
+	"github.com/wayfare-market/wayfare/marketplace/gas"
 	"github.com/wayfare-market/wayfare/marketplace/treasury"
 	"github.com/wayfare-market/wayfare/x402/chain"
 )
@@ -20,13 +21,17 @@ import (
 // stray transfers.
 type Service struct {
 	DB *pgxpool.Pool
-	// Policy is needed only by Withdraw and RequestEarnings.
-	Policy policy.Source
+	// Gas and Payees are needed only by Withdraw, Terms and RequestEarnings.
+	Gas    *gas.Tariff
+	Payees Payees
 	// Chain is needed only by AssignToSender, BookLoss and Rescan.
 	Chain Archive
 	// Stated gives the limit above which a payout is refused when it is requested. It may be nil.
 	Stated treasury.Source
 	Now    func() time.Time
+
+	// unopened holds, for each wallet whose earnings wait for want of a USDC account, when that was last seen.
+	unopened sync.Map
 }
 
 // An Archive looks up what has landed on the treasury's network.

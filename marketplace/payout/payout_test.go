@@ -15,7 +15,6 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace"
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
 	"github.com/wayfare-market/wayfare/marketplace/api"
-	"github.com/wayfare-market/wayfare/marketplace/policy"
 	sandboxchain "github.com/wayfare-market/wayfare/sandbox/chain"
 	"github.com/wayfare-market/wayfare/x402/chain"
 )
@@ -271,7 +270,7 @@ func TestABookThatForgotAPayoutFreezesInsteadOfPayingAgain(t *testing.T) {
 func TestTheOperatorTakesRevenueAndNoMore(t *testing.T) {
 	t.Parallel()
 	m := testmarket.New(t, func(config *marketplace.Config) {
-		dear := policy.Default()
+		dear := testmarket.Policy()
 		dear.SearchFee = usdc.Dollar
 		config.Policy = dear
 	})

@@ -25,13 +25,29 @@ type Queue struct {
 
 // A Due is a payout that waits to be sent, as it was when it was read.
 type Due struct {
-	ID          string
-	Wallet      chain.Address
-	Amount      usdc.Amount
+	ID     string
+	Wallet chain.Address
+	Amount usdc.Amount
+	// SmallCharge pays for its transaction. The sender raises it if it no longer covers the fee.
 	SmallCharge usdc.Amount
 	Attempts    int
+	// MaxCharge, if set, is the most that its payee has agreed to pay in all.
+	MaxCharge *usdc.Amount
 	// OpeningCharge is set by the sender, if the wallet has no USDC account yet.
 	OpeningCharge usdc.Amount `db:"-"`
+}
+
+// Unaffordable says why p cannot be sent at its charges, or is empty.
+func (p Due) Unaffordable() string {
+	charges := p.SmallCharge + p.OpeningCharge
+	switch {
+	case charges < p.Amount && (p.MaxCharge == nil || charges <= *p.MaxCharge):
+		return ""
+	case p.OpeningCharge > 0:
+		return "the wallet has no USDC account, and opening one costs " + p.OpeningCharge.String()
+	default:
+		return "the price of gas has risen, and a payout now costs " + charges.String()
+	}
 }
 
 // Received is what reaches the wallet, after the charges.
@@ -45,7 +61,7 @@ const maxPayoutsPerRun = 1000
 func (q Queue) Due(ctx context.Context, finalSlot int64) ([]Due, error) {
 	// A wallet whose account is still being opened waits, or it would be charged for the opening again.
 	rows, _ := q.DB.Query(ctx, `
-		SELECT id, wallet, amount, small_charge, attempts FROM payouts
+		SELECT id, wallet, amount, small_charge, attempts, max_charge FROM payouts
 		WHERE state = 'due' AND due_at <= $1 AND after_slot <= $2 AND (SELECT frozen_because = '' FROM treasury)
 			AND wallet NOT IN (SELECT wallet FROM payouts WHERE state = 'sending' AND opening_charge > 0)
 		ORDER BY CASE WHEN waits_for = '' THEN 0 ELSE amount END, due_at, id LIMIT $3`, q.Now(), finalSlot, maxPayoutsPerRun)
@@ -88,9 +104,9 @@ func (q Queue) SaveBatch(ctx context.Context, b chain.Batch, payouts []Due) erro
 		}
 		for _, p := range payouts {
 			tag, err := tx.Exec(ctx, `
-				UPDATE payouts SET state = 'sending', batch = $2, opening_charge = $3, attempts = attempts + 1,
+				UPDATE payouts SET state = 'sending', batch = $2, small_charge = $5, opening_charge = $3, attempts = attempts + 1,
 					waits_for = '', reason = CASE WHEN waits_for = '' THEN reason ELSE '' END
-				WHERE id = $1 AND state = 'due' AND attempts = $4`, p.ID, b.Signature, p.OpeningCharge, p.Attempts)
+				WHERE id = $1 AND state = 'due' AND attempts = $4`, p.ID, b.Signature, p.OpeningCharge, p.Attempts, p.SmallCharge)
 			if err != nil {
 				return err
 			}

@@ -29,20 +29,22 @@ type request struct {
 	wallet chain.Address
 	amount usdc.Amount
 	charge usdc.Amount
+	// maxCharge, if set, is the most that the payee pays in all, with the opening of its account.
+	maxCharge *usdc.Amount
 	// draw returns the postings that move amount from its source into the account of payouts in flight.
 	draw func(pgx.Tx) ([]ledger.Posting, error)
 }
 
 // Withdraw sends funds to the wallet that signed for them, earnings first. The
 // same signature always gives the same payout.
-func (s *Service) Withdraw(ctx context.Context, signer auth.Signer, amount usdc.Amount) (api.Payout, error) {
-	current, err := s.Policy.Current(ctx)
+func (s *Service) Withdraw(ctx context.Context, signer auth.Signer, asked api.Withdrawal) (api.Payout, error) {
+	charges, err := s.Gas.Charges(ctx)
 	if err != nil {
 		return api.Payout{}, err
 	}
-	r := request{id: signer.RequestID, wallet: signer.Wallet, amount: amount}
-	if amount < current.Payouts.Minimum {
-		r.charge = current.Payouts.SmallCharge
+	amount := asked.Amount
+	r := request{
+		id: signer.RequestID, wallet: signer.Wallet, amount: amount, charge: charges.Payout(amount), maxCharge: asked.MaxCharge,
 	}
 	r.draw = func(tx pgx.Tx) ([]ledger.Posting, error) {
 		if err := signer.CheckExpiry(s.Now()); err != nil {
@@ -72,13 +74,17 @@ func (s *Service) TakeRevenue(
 	}})
 }
 
-// RequestEarnings starts a payout for each wallet whose earnings have reached the minimum.
+// RequestEarnings starts a payout for each wallet whose earnings are so large that the charges are a small share of them.
 func (s *Service) RequestEarnings(ctx context.Context) error {
-	current, err := s.Policy.Current(ctx)
+	charges, err := s.Gas.Charges(ctx)
 	if err != nil {
 		return err
 	}
-	due, err := ledger.Liabilities(ctx, s.DB, ledger.Account(accounts.Earnings), max(current.Payouts.Minimum, 1))
+	due, err := ledger.Liabilities(ctx, s.DB, ledger.Account(accounts.Earnings), charges.PayoutFrom(0))
+	if err != nil || len(due) == 0 {
+		return err
+	}
+	opening, err := s.Gas.OpeningCharge(ctx)
 	if err != nil {
 		return err
 	}
@@ -91,6 +97,13 @@ func (s *Service) RequestEarnings(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	var tooSmallToOpen []chain.Address
+	for _, earnings := range due {
+		if wallet, ok := accounts.WalletOf(earnings.Account); ok && earnings.Amount < charges.PayoutFrom(opening) {
+			tooSmallToOpen = append(tooSmallToOpen, wallet)
+		}
+	}
+	waiting, err := s.withoutAccounts(ctx, tooSmallToOpen)
 	for _, earnings := range due {
 		// What is above the limit for one payout goes out in later rounds.
 		earnings.Amount = min(earnings.Amount, largest)
@@ -98,13 +111,16 @@ func (s *Service) RequestEarnings(ctx context.Context) error {
 		if !ok {
 			err = errors.Join(err, fmt.Errorf("%s is no wallet's account", earnings.Account))
 		}
-		if !ok || slices.Contains(paused, wallet.String()) {
+		if !ok || waiting[wallet] || slices.Contains(paused, wallet.String()) {
 			continue
 		}
 		draw := func(pgx.Tx) ([]ledger.Posting, error) {
 			return []ledger.Posting{{From: earnings.Account, To: accounts.PayoutsInFlight, Amount: earnings.Amount}}, nil
 		}
-		_, failure := s.request(ctx, request{id: rand.Text(), wallet: wallet, amount: earnings.Amount, draw: draw})
+		_, failure := s.request(ctx, request{
+			id: rand.Text(), wallet: wallet, amount: earnings.Amount, draw: draw,
+			charge: charges.Payout(earnings.Amount), maxCharge: new(charges.MostForAutomatic(earnings.Amount)),
+		})
 		// A refusal means that the wallet has spent the earnings meanwhile, or another replica has requested them.
 		if _, refused := errors.AsType[*fault.Error](failure); !refused {
 			err = errors.Join(err, failure)
@@ -113,9 +129,25 @@ func (s *Service) RequestEarnings(ctx context.Context) error {
 	return err
 }
 
+// checkCharge refuses a new payout that its charge would swallow, or whose payee has not agreed to that charge.
+func (r request) checkCharge() error {
+	switch {
+	case r.amount <= r.charge:
+		return fault.Invalid.Errorf("the amount must be more than its charge of %s", r.charge)
+	case r.maxCharge != nil && r.charge > *r.maxCharge:
+		return fault.Conflict.Errorf("the charge is now %s, which is more than the %s that was agreed", r.charge, *r.maxCharge)
+	}
+	return nil
+}
+
 func (s *Service) request(ctx context.Context, r request) (api.Payout, error) {
-	if r.amount <= r.charge {
-		return api.Payout{}, fault.Invalid.Errorf("the amount must be more than its charge of %s", r.charge)
+	if refusal := r.checkCharge(); refusal != nil {
+		// The charge may have risen since this same request made a payout.
+		made, err := s.Payout(ctx, r.id)
+		if fault.KindOf(err) == fault.NotFound || err == nil && made.Amount != r.amount {
+			return api.Payout{}, refusal
+		}
+		return made.Payout, err
 	}
 	largest, err := s.largestPayout(ctx)
 	if err != nil {
@@ -135,9 +167,9 @@ func (s *Service) request(ctx context.Context, r request) (api.Payout, error) {
 		}
 		// The row is inserted first. A repeat of the request then waits on its key, and draws no funds.
 		tag, err := tx.Exec(ctx, `
-			INSERT INTO payouts (id, wallet, amount, small_charge, postings, after_slot, created_at, due_at)
-			VALUES ($1, $2, $3, $4, '[]', 0, $5, $5) ON CONFLICT DO NOTHING`,
-			r.id, r.wallet.String(), r.amount, r.charge, s.Now())
+			INSERT INTO payouts (id, wallet, amount, small_charge, postings, after_slot, created_at, due_at, max_charge)
+			VALUES ($1, $2, $3, $4, '[]', 0, $5, $5, $6) ON CONFLICT DO NOTHING`,
+			r.id, r.wallet.String(), r.amount, r.charge, s.Now(), r.maxCharge)
 		if err != nil || tag.RowsAffected() == 0 {
 			return err
 		}

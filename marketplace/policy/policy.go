@@ -34,12 +34,12 @@ type Policy struct {
 	SubmissionsPerHour int `json:"submissions_per_hour"`
 }
 
-// Payouts says when earnings are paid out automatically, and what a payout costs its payee.
+// Payouts sets floors under what follows from the gas price. At zero, the gas price alone decides.
 type Payouts struct {
-	// Minimum is the amount of earnings that starts an automatic payout. A withdrawal of less costs SmallCharge.
+	// Minimum is the least earnings that start an automatic payout. A withdrawal of less costs at least SmallCharge.
 	Minimum     usdc.Amount `json:"minimum"`
 	SmallCharge usdc.Amount `json:"small_charge"`
-	// OpeningCharge covers the rent of a payee's new token account.
+	// OpeningCharge is the least that opening a payee's token account costs.
 	OpeningCharge usdc.Amount `json:"opening_charge"`
 }
 
@@ -52,7 +52,6 @@ func Default() Policy {
 		Split:        attribution.DefaultRates,
 		Attribution:  attribution.DefaultRules,
 		HoldSeconds:  7 * 24 * 60 * 60,
-		Payouts:      Payouts{Minimum: usdc.Dollar, SmallCharge: 2_000, OpeningCharge: 25 * usdc.Cent},
 		Gas:          defaultGas,
 		Rank:         defaultRank,
 		Trust:        defaultTrust,

@@ -16,7 +16,13 @@ type Wallets interface {
 
 // Payouts takes withdrawals.
 type Payouts interface {
-	Withdraw(ctx context.Context, by auth.Signer, amount usdc.Amount) (api.Payout, error)
+	Withdraw(ctx context.Context, by auth.Signer, asked api.Withdrawal) (api.Payout, error)
+	Terms(ctx context.Context, wallet chain.Address, amount usdc.Amount) (api.PayoutTerms, error)
+}
+
+// Gas gives the network charges.
+type Gas interface {
+	Public(context.Context) (api.Charges, error)
 }
 
 // Keys keeps API keys.
@@ -37,10 +43,16 @@ func (s server) accountRoutes() []route {
 			func(ctx context.Context, by auth.Signer, _ nothing) (api.Account, error) {
 				return s.Wallets.Account(ctx, by.Wallet)
 			}),
+		free("GET /v1/charges", "getCharges", "What a payment by transfer and a payout are charged for the network's fees.",
+			func(ctx context.Context, _ nothing) (api.Charges, error) { return s.Gas.Public(ctx) }),
+		signed("POST /v1/payout-terms", "getPayoutTerms", "What a withdrawal would cost, and how far off the next payout is.",
+			func(ctx context.Context, by auth.Signer, in with[api.PayoutTermsRequest]) (api.PayoutTerms, error) {
+				return s.Payouts.Terms(ctx, by.Wallet, in.Body.Amount)
+			}),
 		sold("POST /v1/top-ups", "topUp", "Add to the wallet's balance.", s.Offers.TopUp, theBody[api.TopUp]).taking(byTransfer),
 		signed("POST /v1/withdrawals", "withdraw", "Have earnings and balance paid out to the wallet.",
 			func(ctx context.Context, by auth.Signer, in with[api.Withdrawal]) (api.Payout, error) {
-				return s.Payouts.Withdraw(ctx, by, in.Body.Amount)
+				return s.Payouts.Withdraw(ctx, by, in.Body)
 			}).taking(oldSignature),
 		signed("POST /v1/keys", "createKey", "Make an API key. Its secret is given once.",
 			func(ctx context.Context, by auth.Signer, in with[api.KeyRequest]) (api.Key, error) {

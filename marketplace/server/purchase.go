@@ -22,6 +22,7 @@ type Gate interface {
 
 // A Checkout sells an order, in each of the three ways to pay.
 type Checkout interface {
+	Quote(context.Context, checkout.Order) (gate.Price, error)
 	SellByTransfer(context.Context, gate.Request, checkout.Order) (gate.Answer, error)
 	SellBySignature(context.Context, gate.Signed, checkout.Order) (gate.Answer, error)
 	SellByKey(context.Context, checkout.KeyedRequest, checkout.Order) (gate.Answer, error)
@@ -59,7 +60,7 @@ func (s server) sell(ctx context.Context, request gate.Request, takes credential
 		return answer
 	}
 	return s.Gate.Refusal(ctx, request, func() (gate.Price, error) {
-		price, err := order.Price(ctx)
+		price, err := s.Checkout.Quote(ctx, order)
 		return price, forTheGate(err)
 	}, err)
 }

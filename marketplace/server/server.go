@@ -48,6 +48,7 @@ type Config struct {
 	Purges      Purges
 	Wallets     Wallets
 	Payouts     Payouts
+	Gas         Gas
 	Keys        Keys
 	Sessions    Sessions
 	Earnings    Earnings

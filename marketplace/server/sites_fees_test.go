@@ -102,7 +102,7 @@ func TestSiteFeeGoesWholeToTheOwnerOnceAndIsPaidOut(t *testing.T) {
 	current, err := e.Policy.Current(ctx)
 	require.NoError(t, err)
 	current.Payouts.Minimum = 4000
-	e.Payouts.Policy = current
+	e.Gas.Policy = current
 	require.NoError(t, e.Cluster.Fund(ctx, e.owner.Address, 0))
 	require.NoError(t, e.Payouts.RequestEarnings(ctx))
 	for range 2 {

@@ -16,12 +16,13 @@ const ExpiryGrace = 5 * time.Second
 // readAuthorization has the network check that payload pays q.
 func (g *Gate) readAuthorization(q quote, payload map[string]any) (unverified, error) {
 	authorization, err := g.acceptor.Read(g.describe(q), payload)
-	if err != nil {
+	if err = q.checkCharge(authorization, err); err != nil {
 		return unverified{}, asRefusal(err)
 	}
 	claim := authorization.Claim()
 	payment := Payment{
-		Purchase:    Purchase{ID: claim.QuoteID, Payer: claim.Payer, Amount: q.Amount},
+		Purchase:    Purchase{ID: claim.QuoteID, Payer: claim.Payer, Amount: q.transferred()},
+		Charge:      q.charge.Amount,
 		MessageHash: claim.MessageHash, Source: claim.Source, State: Claimed,
 	}
 	return unverified{payment: payment, quote: q, authorization: authorization}, nil

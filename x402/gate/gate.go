@@ -130,6 +130,10 @@ func New(ctx context.Context, config Config) (*Gate, error) {
 type Price struct {
 	Amount      usdc.Amount
 	Description string
+	// Charge is added to a payment by transfer. It is for a seller that calls Sell, and whose store keeps Payment.Charge.
+	Charge NetworkCharge
+	// ChargeIncluded takes the charge out of Amount instead, for a request that only a transfer can pay, such as a top-up.
+	ChargeIncluded bool
 }
 
 // Drain waits until the settlements under way have ended, or ctx has. Call it

@@ -17,7 +17,7 @@ type PriceFunc func(*http.Request) (Price, error)
 
 // Fixed prices every request the same.
 func Fixed(amount usdc.Amount, description string) PriceFunc {
-	return func(*http.Request) (Price, error) { return Price{amount, description}, nil }
+	return func(*http.Request) (Price, error) { return Price{Amount: amount, Description: description}, nil }
 }
 
 // Charge returns middleware that runs its handler for paid requests only. It needs Config.Store.

@@ -11,8 +11,6 @@ import (
 	"slices"
 	"time"
 
-	x402 "github.com/x402-foundation/x402/go/v2"
-
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/x402/chain"
 )
@@ -24,7 +22,9 @@ const QuoteLifetime = 120 * time.Second
 // needs no write to the store.
 type quote struct {
 	quoteFields
-	token string
+	// charge follows the fields in the token, unless it is zero.
+	charge NetworkCharge
+	token  string
 	// payTo is not in the token, but the token's HMAC covers it.
 	payTo chain.Address
 }
@@ -38,20 +38,26 @@ type quoteFields struct {
 
 var quoteEncoding = base64.RawURLEncoding.Strict()
 
-func (g *Gate) newQuote(payTo chain.Address, amount usdc.Amount, request [sha256.Size]byte) quote {
-	fields := quoteFields{Amount: amount, ExpiresUnix: g.config.Now().Add(QuoteLifetime).Unix(), Request: request}
+func (g *Gate) newQuote(payTo chain.Address, price Price, request [sha256.Size]byte) quote {
+	fields := quoteFields{Amount: price.net(), ExpiresUnix: g.config.Now().Add(QuoteLifetime).Unix(), Request: request}
 	_, _ = rand.Read(fields.Nonce[:])
 	// Fields of a fixed size always encode.
 	raw, _ := binary.Append(nil, binary.BigEndian, fields)
-	return quote{fields, quoteEncoding.EncodeToString(slices.Concat(raw, g.sign(g.config.QuoteKeys[0], raw, payTo))), payTo}
+	if price.Charge != (NetworkCharge{}) {
+		raw, _ = binary.Append(raw, binary.BigEndian, price.Charge)
+	}
+	token := quoteEncoding.EncodeToString(slices.Concat(raw, g.sign(g.config.QuoteKeys[0], raw, payTo)))
+	return quote{fields, price.Charge, token, payTo}
 }
 
 // openQuote returns the quote in token if this seller signed it, for any of its wallets.
 func (g *Gate) openQuote(ctx context.Context, token string) (_ quote, signed bool, _ error) {
 	var fields quoteFields
-	size := binary.Size(fields)
+	var charge NetworkCharge
 	raw, err := quoteEncoding.DecodeString(token)
-	if err != nil || len(raw) != size+sha256.Size {
+	size := len(raw) - sha256.Size
+	hasCharge := size == binary.Size(fields)+binary.Size(charge)
+	if err != nil || size != binary.Size(fields) && !hasCharge {
 		return quote{}, false, nil
 	}
 	payTo, err := g.findPayee(ctx, func(payTo chain.Address) bool {
@@ -62,9 +68,12 @@ func (g *Gate) openQuote(ctx context.Context, token string) (_ quote, signed boo
 	if err != nil {
 		return quote{}, false, err
 	}
-	_, err = binary.Decode(raw, binary.BigEndian, &fields)
+	read, err := binary.Decode(raw, binary.BigEndian, &fields)
+	if err == nil && hasCharge {
+		_, err = binary.Decode(raw[read:], binary.BigEndian, &charge)
+	}
 	// The decoder skips line breaks, so the token is encoded again. Otherwise one quote could have many ids.
-	return quote{fields, quoteEncoding.EncodeToString(raw), payTo}, !payTo.IsZero() && err == nil, nil
+	return quote{fields, charge, quoteEncoding.EncodeToString(raw), payTo}, !payTo.IsZero() && err == nil, nil
 }
 
 // sign covers the payee, the network and the public URL too. If two sellers share a key, neither accepts the
@@ -84,13 +93,10 @@ func (q quote) id() string {
 
 func (q quote) expires() time.Time { return time.Unix(q.ExpiresUnix, 0) }
 
-// terms are what a 402 offers for q.
-func (g *Gate) terms(q quote) x402.PaymentRequirements { return g.acceptor.Terms(g.describe(q)) }
-
 // describe is q as the network is told of it.
 func (g *Gate) describe(q quote) chain.Quote {
 	return chain.Quote{
-		ID: q.id(), Token: q.token, PayTo: q.payTo, Amount: q.Amount,
+		ID: q.id(), Token: q.token, PayTo: q.payTo, Amount: q.transferred(),
 		IssuedAt: q.expires().Add(-QuoteLifetime), Lifetime: QuoteLifetime,
 	}
 }

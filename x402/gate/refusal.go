@@ -26,6 +26,7 @@ const (
 	InsufficientFunds Reason = "insufficient_funds"
 	WrongRequest      Reason = "wrong_request"
 	TransactionFailed Reason = "transaction_failed"
+	TransfersLimited  Reason = "transfers_limited"
 )
 
 // Reasons that a new payment would not fix.
@@ -119,20 +120,20 @@ func (g *Gate) withNewTerms(
 		if asked, err = price(); err != nil {
 			return Answer{}, err
 		}
-		if asked.Amount <= 0 {
-			return Answer{}, fmt.Errorf("cannot ask %s for a request", asked.Amount)
+		if asked.net() <= 0 || asked.Charge.Amount < 0 {
+			return Answer{}, fmt.Errorf("cannot ask %s for a request", asked.net())
 		}
 	}
 	payTo, err := g.config.Payees.PayTo(ctx)
 	if err != nil {
 		return Answer{}, err
 	}
-	q := g.newQuote(payTo, asked.Amount, r.Hash())
-	body := refusalBody{X402Version: wire.Version, Error: refusal.Reason, Message: refusal.Message}
+	q := g.newQuote(payTo, asked, r.Hash())
+	body := refusalBody{X402Version: wire.Version, Error: refusal.Reason, Message: refusal.Message + q.explainCharge()}
 	body.Resource = &x402.ResourceInfo{URL: g.resourceURL(r), Description: asked.Description}
 	body.Accepts = []x402.PaymentRequirements{}
 	if price != nil {
-		body.Accepts = append(body.Accepts, g.terms(q))
+		body.Accepts = g.accepts(r, q, asked)
 	}
 	if price == nil || g.config.OfferSignIn {
 		body.Extensions = map[string]wire.SignInOffer{

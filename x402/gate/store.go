@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
@@ -25,7 +26,9 @@ const (
 
 // A Payment is a claimed transfer.
 type Payment struct {
+	// Its Amount is the whole transfer, of which Charge is the network charge.
 	Purchase
+	Charge      usdc.Amount
 	MessageHash string
 	// Source is the token account that pays.
 	Source chain.Address
@@ -56,7 +59,8 @@ const MaxUnsettled = 4
 // A PaymentStore keeps payments durably. All replicas of a seller share one.
 type PaymentStore interface {
 	// Claim saves a new payment in Claimed. It returns ErrAlreadyClaimed if its ID
-	// or message hash is known, and ErrBusy if its payer has MaxUnsettled claims.
+	// or message hash is known, and ErrBusy if its payer has MaxUnsettled claims. It may also
+	// return ErrTransfersLimited.
 	Claim(ctx context.Context, p Payment) error
 	// Payment returns a payment, or ErrNotFound.
 	Payment(ctx context.Context, id string) (Payment, error)

@@ -49,6 +49,8 @@ type Request struct {
 	Means Means
 	// Max, if set, is the most that the caller expects to pay.
 	Max *usdc.Amount
+	// MaxCharge, if set, is the most that a transfer may pay as a network charge. Max then bounds only the rest.
+	MaxCharge *usdc.Amount
 
 	approve func(payee string, amount usdc.Amount) error
 }
@@ -103,7 +105,7 @@ func (w *Wallet) Do(ctx context.Context, r Request) (Response, error) {
 	}
 	p := &payment{
 		Receipt: Receipt{ID: newID(), At: w.config.Now().UTC(), URL: r.URL, Means: r.Means,
-			Amount: accepted.amount, State: Unfinished}, method: r.Method, body: r.Body,
+			Amount: accepted.amount, Charge: accepted.charge, State: Unfinished}, method: r.Method, body: r.Body,
 	}
 	if err := w.commit(ctx, p, request[:], accepted); err != nil {
 		return Response{}, err

@@ -26,8 +26,9 @@ type offer struct {
 
 // An acceptedOffer is an offer that the wallet's settings allow. It has not been signed yet.
 type acceptedOffer struct {
-	amount usdc.Amount
-	sign   func(context.Context) (proof string, err error)
+	// charge is the part of amount that is a network charge.
+	amount, charge usdc.Amount
+	sign           func(context.Context) (proof string, err error)
 }
 
 // accept checks a 402 against the wallet's settings. The daily cap is left to the journal, which checks it in the
@@ -46,13 +47,14 @@ func (w *Wallet) accept(ctx context.Context, r Request, answer Response) (accept
 
 	network := w.config.Network
 	i := slices.IndexFunc(o.Accepts, func(t x402.PaymentRequirements) bool {
-		return t.Scheme == wire.SchemeExact && t.Network == network.ID() && t.Asset == network.Asset()
+		knownFlow := x402.IsRecognizedPaymentFlow(t.Extra[wire.FlowField])
+		return knownFlow && t.Scheme == wire.SchemeExact && t.Network == network.ID() && t.Asset == network.Asset()
 	})
 	if i < 0 {
 		return acceptedOffer{}, fmt.Errorf("the server does not take this wallet's asset, %s on %s", network.Asset(), network.ID())
 	}
 	terms := o.Accepts[i]
-	amount, err := wire.AmountOf(terms)
+	amount, charge, err := r.costUnder(terms)
 	if err == nil && r.approve != nil {
 		err = r.approve(terms.PayTo, amount)
 	}
@@ -61,8 +63,11 @@ func (w *Wallet) accept(ctx context.Context, r Request, answer Response) (accept
 		return acceptedOffer{}, err
 	case amount > w.config.Caps.PerCall:
 		return acceptedOffer{}, fmt.Errorf("%w: %s, and one call may cost %s", ErrOverCap, amount, w.config.Caps.PerCall)
-	case r.Max != nil && amount > *r.Max:
-		return acceptedOffer{}, fmt.Errorf("%w: %s, and at most %s was expected", ErrOverCap, amount, *r.Max)
+	case r.Max != nil && r.boundedByMax(amount, charge) > *r.Max:
+		return acceptedOffer{}, fmt.Errorf("%w: %s, and at most %s was expected", ErrOverCap, r.boundedByMax(amount, charge), *r.Max)
+	case r.MaxCharge != nil && charge > *r.MaxCharge:
+		return acceptedOffer{}, fmt.Errorf("%w: a transfer has a network charge of %s, and at most %s is allowed",
+			ErrOverCap, charge, *r.MaxCharge)
 	case r.Means == Balance:
 		return w.acceptSignIn(r, o, amount)
 	}
@@ -73,7 +78,7 @@ func (w *Wallet) accept(ctx context.Context, r Request, answer Response) (accept
 	if funds < amount {
 		return acceptedOffer{}, fmt.Errorf("%w: wallet %s holds %s, and the price is %s", ErrNoFunds, w.Address(), funds, amount)
 	}
-	return acceptedOffer{amount, func(ctx context.Context) (string, error) {
+	return acceptedOffer{amount, charge, func(ctx context.Context) (string, error) {
 		payload, err := network.Transfer(ctx, w.config.Signer, terms)
 		if err != nil {
 			return "", err
@@ -81,6 +86,26 @@ func (w *Wallet) accept(ctx context.Context, r Request, answer Response) (accept
 		payload.X402Version, payload.Accepted, payload.Resource = wire.Version, terms, o.Resource
 		return wire.Encode(payload)
 	}}, nil
+}
+
+// costUnder returns what r pays under the terms of a transfer, and the part of it that is a network charge.
+func (r Request) costUnder(terms x402.PaymentRequirements) (amount, charge usdc.Amount, err error) {
+	if amount, err = wire.AmountOf(terms); err != nil {
+		return 0, 0, err
+	}
+	charge, err = wire.ChargeOf(terms)
+	if r.Means == Balance {
+		return amount - charge, 0, err
+	}
+	return amount, charge, err
+}
+
+// boundedByMax is the part of amount that r.Max applies to. A top-up's charge comes out of the amount that was asked for.
+func (r Request) boundedByMax(amount, charge usdc.Amount) usdc.Amount {
+	if r.MaxCharge == nil || r.Means == TopUp {
+		return amount
+	}
+	return amount - charge
 }
 
 func (w *Wallet) acceptSignIn(r Request, o offer, amount usdc.Amount) (acceptedOffer, error) {
@@ -98,7 +123,7 @@ func (w *Wallet) acceptSignIn(r Request, o offer, amount usdc.Amount) (acceptedO
 	if in.Address, err = chain.ParseAddress(w.Address()); err != nil {
 		return acceptedOffer{}, err
 	}
-	return acceptedOffer{amount, func(ctx context.Context) (string, error) {
+	return acceptedOffer{amount, 0, func(ctx context.Context) (string, error) {
 		signature, err := w.config.Signer.Sign(ctx, in.Message())
 		if err != nil {
 			return "", err

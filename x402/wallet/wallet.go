@@ -148,6 +148,8 @@ type Receipt struct {
 	URL    string      `json:"url"`
 	Means  Means       `json:"means"`
 	Amount usdc.Amount `json:"amount"`
+	// Charge is the part of Amount that was a network charge. Only the call that paid knows it: the journal does not.
+	Charge usdc.Amount `json:"network_charge,omitempty"`
 	State  State       `json:"state"`
 	// Transaction is the signature on the chain, as the seller gave it.
 	Transaction string `json:"transaction,omitempty"`

@@ -135,6 +135,9 @@ func (w *world) startSellers(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := m.Gas.Prices.Pin(ctx, w.chain.ID(), 0); err != nil {
+		return err
+	}
 	mux.Handle("/gate", m.API.Selling(
 		func(context.Context) (gate.Price, error) { return gate.Price{Amount: price}, nil },
 		func(context.Context, gate.Purchase) ([]byte, sales.Sale, error) {

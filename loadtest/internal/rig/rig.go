@@ -75,6 +75,9 @@ func (r *Rig) start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := r.fixCharges(ctx); err != nil {
+		return err
+	}
 	if r.Chain, err = sandboxchain.Start(ctx, sandboxchain.Config{Dir: r.path("chain"), SlotTime: r.config.SlotTime}); err != nil {
 		return err
 	}

@@ -66,6 +66,9 @@ func (s *Shop) Start(ctx context.Context, rules policy.Policy) (err error) {
 	}); err != nil {
 		return err
 	}
+	if err := s.Market.Gas.Prices.Pin(ctx, rpc.ID(), 0); err != nil {
+		return err
+	}
 	listener.Config.Handler = s.Market.API
 	listener.Start()
 	return nil

@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
+	"github.com/wayfare-market/wayfare/marketplace/gas"
 	"github.com/wayfare-market/wayfare/marketplace/payout"
 	"github.com/wayfare-market/wayfare/x402/chain"
 )
@@ -37,10 +39,15 @@ func (s *Sender) sendDue(ctx context.Context, final chain.Position) error {
 	if err != nil {
 		return err
 	}
-	payouts, err := s.checkPayees(ctx, due)
+	charges, err := s.Gas.Charges(ctx)
+	if err != nil {
+		return err
+	}
+	payouts, err := s.checkPayees(ctx, charges, due)
 	payouts, unreturned := s.returnOversized(ctx, payouts, allowance.Limits)
 	payouts, waiting := admit(payouts, funds, allowance)
-	err = errors.Join(err, unreturned, s.Queue.Wait(ctx, waiting))
+	payouts, unbounded := s.withinDailyLoss(ctx, charges, payouts)
+	err = errors.Join(err, unreturned, unbounded, s.Queue.Wait(ctx, waiting))
 	for _, batch := range s.group(payouts) {
 		if failure := s.sendBatch(ctx, funds.Address, batch, final); !errors.Is(failure, payout.ErrOvertaken) {
 			err = errors.Join(err, failure)
@@ -51,8 +58,8 @@ func (s *Sender) sendDue(ctx context.Context, final chain.Position) error {
 
 // checkPayees adds the charge for opening an account where one is needed. A payout that cannot be received goes
 // back to its owner's funds, so that it cannot make a whole batch fail.
-func (s *Sender) checkPayees(ctx context.Context, due []payout.Due) (payouts []payable, err error) {
-	current, err := s.Policy.Current(ctx)
+func (s *Sender) checkPayees(ctx context.Context, charges gas.Charges, due []payout.Due) (payouts []payable, err error) {
+	opening, err := s.Gas.OpeningCharge(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -67,23 +74,33 @@ func (s *Sender) checkPayees(ctx context.Context, due []payout.Due) (payouts []p
 	beingOpened := map[chain.Address]bool{}
 	for i, holding := range holdings {
 		p := payable{Due: due[i], opensAccount: !holding.Exists}
+		p.SmallCharge = charges.PayoutWhenSent(p.SmallCharge)
 		if p.opensAccount {
-			p.OpeningCharge = current.Payouts.OpeningCharge
+			p.OpeningCharge = opening
 		}
 		switch {
 		case beingOpened[p.Wallet]:
 			// Another payout is opening this wallet's account. This one waits, so that the wallet is charged once.
 		case holding.Blocked:
 			err = errors.Join(err, s.Queue.Return(ctx, p.ID, "the wallet's USDC account is frozen, or has another owner"))
-		case p.Received() <= 0:
-			reason := "the wallet has no USDC account, and opening one costs " + p.OpeningCharge.String()
-			err = errors.Join(err, s.Queue.Return(ctx, p.ID, reason))
+		case p.Unaffordable() != "":
+			err = errors.Join(err, s.Queue.Return(ctx, p.ID, p.Unaffordable()))
 		default:
 			beingOpened[p.Wallet] = p.opensAccount
 			payouts = append(payouts, p)
 		}
 	}
 	return payouts, err
+}
+
+// withinDailyLoss leaves out the payouts whose fee the market will not risk now. After an error it leaves out all.
+func (s *Sender) withinDailyLoss(ctx context.Context, charges gas.Charges, payouts []payable) ([]payable, error) {
+	due := make([]payout.Due, len(payouts))
+	for i, p := range payouts {
+		due[i] = p.Due
+	}
+	admitted, err := s.Queue.WithinDailyLoss(ctx, charges, due)
+	return slices.DeleteFunc(payouts, func(p payable) bool { return !slices.Contains(admitted, p.Due) }), err
 }
 
 // group divides payouts into batches. A payout whose earlier batch did not pay is sent alone, so that a payee who

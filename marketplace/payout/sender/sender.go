@@ -11,9 +11,9 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/wayfare-market/wayfare/marketplace/gas"
 	"github.com/wayfare-market/wayfare/marketplace/payout"
 	"github.com/wayfare-market/wayfare/marketplace/payout/signer"
-	"github.com/wayfare-market/wayfare/marketplace/policy"
 	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
@@ -37,7 +37,7 @@ type Sender struct {
 	Reconciler *payout.Reconciler
 	Chain      Network
 	Signer     *signer.Signer
-	Policy     policy.Source
+	Gas        *gas.Tariff
 }
 
 // Pay takes every payout one step further: it settles the batches that were sent, then signs and sends what is due.

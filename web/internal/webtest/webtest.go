@@ -36,7 +36,7 @@ func New(t testing.TB, options ...func(*marketplace.Config)) *Console {
 	t.Helper()
 	stored := func(c *marketplace.Config) {
 		store := policy.NewStore(c.DB, c.Now)
-		require.NoError(t, store.Seed(t.Context(), policy.Default()))
+		require.NoError(t, store.Seed(t.Context(), testmarket.Policy()))
 		c.Policy = store
 	}
 	m := testmarket.New(t, append([]func(*marketplace.Config){stored}, options...)...)
