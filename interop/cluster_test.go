@@ -179,7 +179,7 @@ func TestClusterTakesAPaymentAndPaysItOut(t *testing.T) {
 	})
 	require.Equal(t, before-withdrawn.Charges, m.OnChain(c.key.Address()))
 	require.NoError(t, m.Reconciler.Reconcile(ctx))
-	report, err := audit.Run(ctx, m.DB, c.Chain, m.Signer.Identity())
+	report, err := audit.Run(ctx, m.DB, c.Chain, m.Signer.Identity(), m.Signer.Client)
 	require.NoError(t, err)
 	require.Empty(t, report.Findings)
 }

@@ -2,6 +2,7 @@ package marketplace
 
 import (
 	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/marketplace/booklog"
 	"github.com/wayfare-market/wayfare/marketplace/offers"
 	"github.com/wayfare-market/wayfare/marketplace/server"
 )
@@ -28,7 +29,7 @@ func (m *Market) newAPI(config Config) *server.API {
 
 		Policy: config.Policy, Catalog: m.Catalog, Trust: m.Trust, Submissions: m.Submissions, Purges: m.Purges,
 		Wallets: m.Wallets, Payouts: m.Payouts, Keys: m.Keys, Sessions: m.Sessions, Earnings: m.Earnings, Sites: m.Sites,
-		Grounds: m.Grounds, Gas: m.Gas,
+		Grounds: m.Grounds, Gas: m.Gas, Proofs: booklog.Proofs{DB: config.DB, Signer: config.SignerIdentity},
 		Board: m.Bounties.Board, Requesters: m.Bounties.Requesters, Workers: m.Bounties.Workers, Validators: m.Bounties.Validators,
 	})
 }

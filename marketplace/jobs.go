@@ -9,6 +9,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/ledger"
 	"github.com/wayfare-market/wayfare/marketplace/audit"
+	"github.com/wayfare-market/wayfare/marketplace/booklog"
 	"github.com/wayfare-market/wayfare/marketplace/bounty"
 	"github.com/wayfare-market/wayfare/marketplace/jobs"
 	"github.com/wayfare-market/wayfare/marketplace/listing"
@@ -31,6 +32,7 @@ func (m *Market) periodicJobs(tick time.Duration, network *solana.Chain) []jobs.
 		{Name: "advance_bounties", Every: tick, Run: m.Bounties.Scheduler.Advance},
 		{Name: "checkpoint_ledger", Every: time.Minute,
 			Run: func(ctx context.Context) error { return ledger.Checkpoint(ctx, m.db) }},
+		{Name: "extend_log", Every: often, Run: func(ctx context.Context) error { return booklog.Extend(ctx, m.db, m.signer) }},
 		{Name: "watch_fee_payer", Every: 10 * tick, Run: func(ctx context.Context) error {
 			warning, err := audit.FeePayerWarning(ctx, network, m.book.FeePayer)
 			if warning != "" {

@@ -137,6 +137,7 @@ type Market struct {
 	API  *server.API
 
 	db      *pgxpool.Pool
+	signer  *client.Client
 	gasFeed *gas.Feed
 	book    payout.Book
 }
@@ -148,7 +149,7 @@ func New(ctx context.Context, config Config) (*Market, error) {
 	}
 	m := &Market{
 		PublicURL: config.PublicURL, Policy: config.Policy, Now: config.Now, Logger: config.Logger,
-		db: config.DB,
+		db: config.DB, signer: config.Signer,
 	}
 	var err error
 	if m.Treasury, err = m.wireStatement(ctx, config); err != nil {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/agent"
 	"github.com/wayfare-market/wayfare/agent/browser"
+	"github.com/wayfare-market/wayfare/agent/proofs"
 	"github.com/wayfare-market/wayfare/agent/server"
 	"github.com/wayfare-market/wayfare/internal/netguard"
 )
@@ -55,7 +56,7 @@ func commands(term *terminal) ([]group, completer) {
 		serving    = serveCommands{term, a.Home, start}
 		approving  = approveCommands{term, a.Approvals}
 		chrome     = chromeCommands{term, browser.Consents{Home: a.Home}}
-		wallet     = walletCommands{term, a.Purse, a.Fees, connect}
+		wallet     = walletCommands{term, a.Purse, a.Fees, proofs.Checker{Home: a.Home}, connect}
 		market     = marketCommands{term, connect}
 		buying     = buyCommands{term, a.Buyer, connect, a.Runner}
 		publishing = publishCommands{term, a.Runner, a.Publisher, connect}

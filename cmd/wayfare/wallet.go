@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/wayfare-market/wayfare/agent/proofs"
 	"github.com/wayfare-market/wayfare/agent/purse"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
@@ -19,6 +20,7 @@ type walletCommands struct {
 	term    *terminal
 	purse   *purse.Purse
 	fees    *purse.Fees
+	proofs  proofs.Checker
 	connect connector
 }
 
@@ -45,6 +47,7 @@ func (g walletCommands) walletCommand() *cobra.Command {
 	receipts.Flags().IntVar(&limit, "limit", 50, "how many to list")
 	cmd.AddCommand(g.walletSetupCommands()...)
 	cmd.AddCommand(g.walletFeeCommands()...)
+	cmd.AddCommand(g.verifyCommand())
 	cmd.AddCommand(receipts, marketCommands{g.term, g.connect}.keysCommand(),
 		&cobra.Command{
 			Use: "top-up DOLLARS", Aliases: []string{"topup"}, Short: "Move USDC to the wallet's balance at the market",

@@ -15,6 +15,7 @@ import (
 
 func auditCommand(a *app) *cobra.Command {
 	var identity string
+	var signer signerFlags
 	cmd := a.withBackends(&cobra.Command{
 		Use:   "audit",
 		Short: "Check the book against itself and the chain; exit 1 if anything is off",
@@ -29,11 +30,17 @@ func auditCommand(a *app) *cobra.Command {
 				return fmt.Errorf("--signer-identity is wrong: %w", err)
 			}
 		}
+		if signer.url != "" {
+			var err error
+			if market.SignerClient, err = signer.readClient(); err != nil {
+				return err
+			}
+		}
 		network, err := dialNetwork(ctx, market)
 		if err != nil {
 			return err
 		}
-		report, err := audit.Run(ctx, market.DB, network, market.Signer)
+		report, err := audit.Run(ctx, market.DB, network, market.Signer, market.SignerClient)
 		if err != nil {
 			return err
 		}
@@ -43,6 +50,7 @@ func auditCommand(a *app) *cobra.Command {
 		return errReported
 	})
 	cmd.Flags().StringVar(&identity, "signer-identity", "", "the signer's public `identity`; without it, the database is believed")
+	signer.addClientFlags(cmd.Flags(), "the signer's `URL`, to ask it for the log's last head")
 	return cmd
 }
 
@@ -61,6 +69,7 @@ func (a *app) printAudit(r audit.Report) error {
 	for _, owner := range r.Owners {
 		_, _ = fmt.Fprintf(table, "  %s\t%s\n", owner.Account, owner.Amount)
 	}
+	_, _ = fmt.Fprintf(table, "Log\t%d leaves signed, %d restarts\n", r.LogSize, r.LogRestarts)
 	_, _ = fmt.Fprintf(table, "Network fees\t%d lamports\n\n", r.NetworkFeeLamports)
 	printMargins(table, r.Margins)
 	for _, warning := range r.Warnings {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/wayfare-market/wayfare/custody/client"
 	"github.com/wayfare-market/wayfare/custody/signerd"
 	"github.com/wayfare-market/wayfare/marketplace/server/ingress"
 	"github.com/wayfare-market/wayfare/sandbox"
@@ -24,8 +25,10 @@ func (a *app) attachSandbox(ctx context.Context, dir string) (_ backends, detach
 		err = fmt.Errorf("%w: give the --dir that `wayfared sandbox` was given", err)
 	}
 	// A sandbox that has not run since its upgrade has no signer yet, and its identity stays zero.
-	signer, _ := signerd.Folder(filepath.Join(cmp.Or(dir, defaultSandboxDir), sandbox.SignerFolder)).Identity()
-	return backends{DB: attached.DB, RPCURL: attached.RPCURL, Signer: signer}, detach, err
+	folder := filepath.Join(cmp.Or(dir, defaultSandboxDir), sandbox.SignerFolder)
+	signer, _ := signerd.Folder(folder).Identity()
+	running, _ := client.FromFolder(folder)
+	return backends{DB: attached.DB, RPCURL: attached.RPCURL, Signer: signer, SignerClient: running}, detach, err
 }
 
 // withSandboxRemedy adds to an error of sandbox.Run the flag that mends it.

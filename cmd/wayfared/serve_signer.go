@@ -21,12 +21,17 @@ type signerFlags struct {
 func addSignerFlags(flags *pflag.FlagSet) *signerFlags {
 	f := &signerFlags{}
 	flags.StringVar(&f.identity, "signer-identity", "", "the signer's public `identity`, as its status shows it")
-	flags.StringVar(&f.url, "signer-url", "", "the signer's `URL`: https, http for loopback, or unix:PATH; not for --role api")
-	flags.StringVar(&f.tokenFile, "signer-token-file", "", "a copy of the `file` \"token\" in the signer's folder")
-	flags.StringVar(&f.caFile, "signer-ca-file", "", "a `file` of the authorities that vouch for the signer's certificate")
+	f.addClientFlags(flags, "the signer's `URL`: https, http for loopback, or unix:PATH; not for --role api")
 	flags.StringVar(&f.treasuryKeyFile, "treasury-key-file", "", "")
 	flags.Lookup("treasury-key-file").Hidden = true
 	return f
+}
+
+// addClientFlags adds those that readClient reads.
+func (f *signerFlags) addClientFlags(flags *pflag.FlagSet, urlUsage string) {
+	flags.StringVar(&f.url, "signer-url", "", urlUsage)
+	flags.StringVar(&f.tokenFile, "signer-token-file", "", "a copy of the `file` \"token\" in the signer's folder")
+	flags.StringVar(&f.caFile, "signer-ca-file", "", "a `file` of the authorities that vouch for the signer's certificate")
 }
 
 func (f *signerFlags) readIdentity() (custody.Identity, error) {

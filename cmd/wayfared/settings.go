@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/wayfare-market/wayfare/custody"
+	"github.com/wayfare-market/wayfare/custody/client"
 	"github.com/wayfare-market/wayfare/marketplace"
 	"github.com/wayfare-market/wayfare/migrations"
 	"github.com/wayfare-market/wayfare/x402/solana"
@@ -82,6 +83,8 @@ type backends struct {
 	RPCURL string
 	// Signer is the identity of a sandbox's signer, and otherwise zero.
 	Signer custody.Identity
+	// SignerClient reaches that signer while its sandbox runs, and is otherwise nil.
+	SignerClient *client.Client
 }
 
 // withBackends gives cmd the flags that name a market's backends, and runs it on those.

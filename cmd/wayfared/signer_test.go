@@ -91,7 +91,8 @@ func TestASignerWhoseKeyIsInVaultPaysOverLoopbackASocketAndTLS(t *testing.T) {
 		remote, err := (&signerFlags{url: url, tokenFile: filepath.Join(dir, "token"), caFile: certFile}).readClient()
 		require.NoError(t, err)
 		batch, err := signer.New(node, remote, feePayer).
-			SignBatch(ctx, []chain.Transfer{{To: payee, Amount: usdc.Dollar, OpensAccount: true}})
+			SignBatch(ctx, made.Statement.Treasuries[node.ID()].Address,
+				[]chain.Transfer{{To: payee, Amount: usdc.Dollar, OpensAccount: true}})
 		require.NoError(t, err)
 		require.NoError(t, node.Send(ctx, batch.Transaction))
 		require.NoError(t, cluster.Advance(ctx, sandboxchain.FinalityBlocks+2))

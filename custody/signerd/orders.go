@@ -144,7 +144,7 @@ func (b bench) Limit(network string, name orders.Limit) (usdc.Amount, bool) {
 // at every judging, and hold up all the others.
 func (b bench) Apply(order orders.Order) error {
 	before := b.state.Statement.Clone()
-	err := b.apply(order.Action)
+	err := b.apply(order)
 	if err == nil {
 		if invalid := b.service.folder.check(b.state.Statement); invalid != nil {
 			err = custody.Refuse(custody.Invalid, "%v", invalid)
@@ -159,9 +159,11 @@ func (b bench) Apply(order orders.Order) error {
 	return err
 }
 
-func (b bench) apply(action orders.Action) (err error) {
+func (b bench) apply(order orders.Order) (err error) {
 	statement := &b.state.Statement
-	switch action := action.(type) {
+	switch action := order.Action.(type) {
+	case *orders.RestartLog:
+		return b.state.restartLog(action, order.Reason, b.service.now())
 	case *orders.GrantAdmin, *orders.RevokeAdmin:
 		statement.Admins, err = orders.AdminsAfter(statement.Admins, action)
 		return err
@@ -176,5 +178,5 @@ func (b bench) apply(action orders.Action) (err error) {
 		}
 		return err
 	}
-	return orders.Refuse("this signer cannot %s", action.Kind())
+	return orders.Refuse("this signer cannot %s", order.Action.Kind())
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/wayfare-market/wayfare/custody"
+	"github.com/wayfare-market/wayfare/custody/proof"
 )
 
 // addRoutes lists all that a caller can ask of the signer.
@@ -19,4 +20,7 @@ func (s *Service) addRoutes() {
 	handle(s, custody.DocketRoute, s.docket)
 	handle(s, custody.ReportRoute, s.report)
 	handle(s, custody.FirstAdminsRoute, s.nameFirstAdmins)
+
+	handle(s, proof.LastHeadRoute, s.lastHead)
+	handle(s, proof.SignHeadRoute, s.signHead)
 }

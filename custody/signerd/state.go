@@ -7,6 +7,7 @@ import (
 
 	"github.com/wayfare-market/wayfare/custody"
 	"github.com/wayfare-market/wayfare/custody/orders"
+	"github.com/wayfare-market/wayfare/custody/proof"
 	"github.com/wayfare-market/wayfare/internal/durable"
 )
 
@@ -17,6 +18,9 @@ type State struct {
 
 	// Orders are those that an admin has signed lately.
 	Orders orders.Docket `json:"orders,omitzero"`
+
+	// Log is the last head of the book's log that was signed.
+	Log proof.Head `json:"log,omitzero"`
 
 	// Payouts is what counts against each network's daily limit.
 	Payouts map[string]spending `json:"payouts,omitempty"`

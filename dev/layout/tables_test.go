@@ -26,6 +26,7 @@ var tablesByWriter = map[string][]string{
 	"ledger":               {"ledger_entries", "ledger_postings", "ledger_checkpoint", "ledger_days", "ledger_flows"},
 	"marketplace/adminlog": {"admin_log"},
 	"marketplace/auth":     {"admins", "api_keys", "console_links", "console_sessions"},
+	"marketplace/booklog":  {"log_leaves", "log_head"},
 	"marketplace/bounty":   {"bounties", "bounty_events", "bounty_leases", "validators", "verdicts"},
 	"marketplace/catalog":  {"sites", "versions", "routes", "skill_routes", "credits", "skill_credits"},
 	"marketplace/checkout": {"payments", "answers"},

@@ -25,6 +25,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace"
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/audit"
+	"github.com/wayfare-market/wayfare/marketplace/booklog"
 	"github.com/wayfare-market/wayfare/marketplace/policy"
 	"github.com/wayfare-market/wayfare/marketplace/search/embedding"
 	"github.com/wayfare-market/wayfare/marketplace/statement"
@@ -199,7 +200,24 @@ func TestAReleasedDatabaseOpensWhole(t *testing.T) {
 		require.NoError(t, err)
 		defer client.Wallet.Close()
 		requireServed(t, client)
+		requireLogged(t, m, db)
 	})
+}
+
+// requireLogged logs a released book, in which the audit must then know every entry.
+func requireLogged(t *testing.T, m *testmarket.Market, db *pgxpool.Pool) {
+	require.NoError(t, booklog.Extend(t.Context(), db, m.Signer.Client))
+	report, err := audit.Run(t.Context(), db, m.Chain, m.Signer.Identity(), m.Signer.Client)
+	require.NoError(t, err)
+	// The chain is a new one, so the findings about the treasury say nothing.
+	for _, finding := range report.Findings {
+		require.NotRegexp(t, `\b(entry|log)\b`, finding)
+	}
+	var entries, logged int64
+	require.NoError(t, db.QueryRow(t.Context(), `
+		SELECT (SELECT count(*) FROM ledger_entries), count(*) FROM log_leaves WHERE wallet IS NULL AND index < $1`,
+		report.LogSize).Scan(&entries, &logged))
+	require.Equal(t, entries, logged)
 }
 
 func requireServed(t *testing.T, client api.Client) {

@@ -6,6 +6,7 @@ import (
 	"github.com/wayfare-market/wayfare/custody"
 	"github.com/wayfare-market/wayfare/custody/signerd"
 	"github.com/wayfare-market/wayfare/marketplace"
+	"github.com/wayfare-market/wayfare/marketplace/booklog"
 )
 
 // startSigner starts the market's signer, on the market's clock, and puts it in config.
@@ -19,6 +20,12 @@ func (m *Market) startSigner(config *marketplace.Config) {
 	require.NoError(m.t, err)
 	m.t.Cleanup(func() { require.NoError(m.t, m.Signer.Stop()) })
 	config.Signer, config.SignerIdentity = m.Signer.Client, m.Signer.Identity()
+}
+
+// ExtendLog logs every entry so far, and has the signer sign the head.
+func (m *Market) ExtendLog() {
+	m.t.Helper()
+	require.NoError(m.t, booklog.Extend(m.t.Context(), m.DB, m.Signer.Client))
 }
 
 // ChangeTreasury changes the signer's statement as an approved order would, and has the market store it.

@@ -160,7 +160,7 @@ func (m *Market) Audit() audit.Report {
 	// m.Chain may be a node that a test has made to lie.
 	honest, err := solana.NewChain(m.Cluster.URL, solana.Devnet)
 	require.NoError(m.t, err)
-	report, err := audit.Run(m.t.Context(), m.DB, honest, m.Statements.Identity)
+	report, err := audit.Run(m.t.Context(), m.DB, honest, m.Statements.Identity, m.Signer.Client)
 	require.NoError(m.t, err)
 	return report
 }

@@ -66,7 +66,8 @@ func (f Family) Of(wallet chain.Address) ledger.Account {
 // Families lists every family.
 var Families = []Family{Balance, Held, Earnings, Undelivered, Escrow, Stake}
 
-func familyOf(account ledger.Account) (_ Family, address string, ok bool) {
+// FamilyOf splits the name of a wallet's account.
+func FamilyOf(account ledger.Account) (_ Family, address string, ok bool) {
 	for _, family := range Families {
 		if address, ok := strings.CutPrefix(string(account), string(family)+":"); ok {
 			return family, address, true
@@ -77,7 +78,7 @@ func familyOf(account ledger.Account) (_ Family, address string, ok bool) {
 
 // WalletOf is the inverse of Of, for any family.
 func WalletOf(account ledger.Account) (wallet chain.Address, ok bool) {
-	_, address, _ := familyOf(account)
+	_, address, _ := FamilyOf(account)
 	wallet, err := chain.ParseAddress(address)
 	return wallet, err == nil
 }
@@ -99,7 +100,7 @@ func Owner(account ledger.Account) (owner ledger.Account, known bool) {
 	case slices.Contains(RevenueAccounts, account):
 		return Revenue, true
 	}
-	family, _, known := familyOf(account)
+	family, _, known := FamilyOf(account)
 	return ledger.Account(family), known
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/wayfare-market/wayfare/custody"
+	"github.com/wayfare-market/wayfare/custody/client"
 	"github.com/wayfare-market/wayfare/ledger"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/costs"
@@ -38,6 +39,9 @@ type Report struct {
 	InFlight usdc.Amount `json:"in_flight"`
 	// Gap is the rest: what the chain holds beyond the book.
 	Gap usdc.Amount `json:"gap"`
+	// LogSize is the number of leaves that are signed, and LogRestarts how often the admins started the log anew.
+	LogSize     int64 `json:"log_size"`
+	LogRestarts int   `json:"log_restarts"`
 	// Owners divides the treasury's money among its owners, by kind of account.
 	Owners []ledger.AccountBalance `json:"owners"`
 	// NetworkFeeLamports is what the market's transactions have cost in SOL, rent included. It is outside the book.
@@ -65,17 +69,18 @@ type Network interface {
 
 // Run audits the book in db against network, which must be the one that the book is kept for. pinned is the
 // signer's identity. If it is zero, the audit takes the database's word for that, and a superuser could change it.
-func Run(ctx context.Context, db *pgxpool.Pool, network Network, pinned custody.Identity) (Report, error) {
-	report, err := run(ctx, db, network, pinned)
+// signer is asked for the last head of the log. If it is nil, a superuser could put back an earlier one.
+func Run(ctx context.Context, db *pgxpool.Pool, network Network, pinned custody.Identity, signer *client.Client) (Report, error) {
+	report, err := run(ctx, db, network, pinned, signer)
 	if errors.Is(err, errNewAddress) {
-		return run(ctx, db, network, pinned)
+		return run(ctx, db, network, pinned, signer)
 	}
 	return report, err
 }
 
 var errNewAddress = errors.New("the treasury got another address meanwhile")
 
-func run(ctx context.Context, db *pgxpool.Pool, network Network, pinned custody.Identity) (Report, error) {
+func run(ctx context.Context, db *pgxpool.Pool, network Network, pinned custody.Identity, signer *client.Client) (Report, error) {
 	t, err := readTreasury(ctx, db, network, pinned)
 	if err != nil {
 		return Report{}, err
@@ -88,11 +93,16 @@ func run(ctx context.Context, db *pgxpool.Pool, network Network, pinned custody.
 	}
 	r := Report{ChainTreasury: holdings.Total(), ChainCold: holdings.Cold, Findings: []string{}, Warnings: []string{}}
 	r.checkAddresses(t, holdings)
+	// Likewise, leaves are committed before they are signed, so the later snapshot has all those of this head.
+	lastHead := r.askSigner(ctx, signer)
 	err = pgx.BeginTxFunc(ctx, db, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
 		if now, err := treasury.Read(ctx, tx, network); err != nil || len(now.Addresses) != len(t.set.Addresses) {
 			return cmp.Or(err, errNewAddress)
 		}
 		if err := r.checkBook(ctx, tx); err != nil {
+			return err
+		}
+		if err := r.checkLog(ctx, tx, t.signer, lastHead); err != nil {
 			return err
 		}
 		if err := r.checkShortage(ctx, tx, t); err != nil {

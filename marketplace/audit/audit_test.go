@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
 
+	superuser "github.com/wayfare-market/wayfare/dev/tamper"
 	"github.com/wayfare-market/wayfare/dev/testmarket"
 	"github.com/wayfare-market/wayfare/ledger"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
@@ -17,18 +18,6 @@ import (
 	"github.com/wayfare-market/wayfare/x402/chain"
 	"github.com/wayfare-market/wayfare/x402/solana"
 )
-
-// coverUp recomputes every total that the ledger derives from its postings, as a careful thief would.
-const coverUp = `;
-	DELETE FROM ledger_entries WHERE key NOT IN (SELECT entry FROM ledger_postings);
-	UPDATE ledger_entries SET input_hash = sha256(convert_to(kind || (
-		SELECT string_agg(E'\n' || from_account || ' ' || to_account || ' ' || amount, '' ORDER BY id)
-		FROM ledger_postings WHERE entry = key), 'UTF8'));
-	DELETE FROM ledger_balances;
-	INSERT INTO ledger_balances SELECT account, sum(credit) FROM ledger_sides WHERE account LIKE 'liabilities:%' GROUP BY 1;
-	DELETE FROM ledger_days;
-	DELETE FROM ledger_flows;
-	UPDATE ledger_checkpoint SET through = 0`
 
 // toppedUp returns a sound, checkpointed market in which one wallet has topped up a dollar.
 func toppedUp(t *testing.T) (*testmarket.Market, *testmarket.Buyer) {
@@ -87,7 +76,7 @@ func TestTheAuditNamesATamperedPosting(t *testing.T) {
 			tamper(t, m, restore+c.sql)
 			require.Contains(t, findings(t, m), "entry "+payment+" has")
 
-			tamper(t, m, coverUp)
+			tamper(t, m, superuser.CoverUp)
 			inner, err := ledger.Verify(t.Context(), m.DB)
 			require.NoError(t, err)
 			require.Empty(t, inner, "the cover-up must fool the ledger's own checks")
@@ -134,7 +123,7 @@ func TestTheAuditRefusesAnotherNetworkThanTheBooks(t *testing.T) {
 	m := testmarket.New(t)
 	mainnet, err := solana.NewChain(m.Cluster.URL, solana.Mainnet)
 	require.NoError(t, err)
-	_, err = audit.Run(t.Context(), m.DB, mainnet, m.Signer.Identity())
+	_, err = audit.Run(t.Context(), m.DB, mainnet, m.Signer.Identity(), m.Signer.Client)
 	require.ErrorContains(t, err, "the book is kept for "+solana.Devnet.ID)
 }
 

@@ -60,6 +60,9 @@ func (r *Report) checkBook(ctx context.Context, tx pgx.Tx) error {
 		return err
 	}
 	r.Findings = append(r.Findings, findings...)
+	if err := r.checkEntries(ctx, tx); err != nil {
+		return err
+	}
 	trial, err := ledger.TrialBalance(ctx, tx)
 	if err != nil {
 		return err

@@ -32,7 +32,7 @@ func TestTheAuditComparesTotalsOnANodeThatForgetsWhileItIsRead(t *testing.T) {
 		return ""
 	})
 
-	report, err := audit.Run(t.Context(), m.DB, node, m.Signer.Identity())
+	report, err := audit.Run(t.Context(), m.DB, node, m.Signer.Identity(), m.Signer.Client)
 	require.NoError(t, err)
 	require.Equal(t, usdc.Cent, report.Gap)
 	require.Len(t, report.Findings, 1, "the top-up is not called missing")

@@ -10,7 +10,6 @@ import (
 
 	"github.com/wayfare-market/wayfare/dev/testdb"
 	"github.com/wayfare-market/wayfare/dev/testmarket"
-	"github.com/wayfare-market/wayfare/ledger"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
 	"github.com/wayfare-market/wayfare/marketplace/costs"
@@ -38,10 +37,7 @@ func TestTheAuditCountsEveryLamportThatTheFeePayerLost(t *testing.T) {
 	payer, payee, cheat := m.Buyer(5*usdc.Dollar), m.Buyer(0), m.Buyer(usdc.Dollar)
 	_, err = payer.TopUp(ctx, 5*usdc.Dollar)
 	require.NoError(t, err)
-	_, err = ledger.NewWriter(m.DB).Post(ctx, ledger.Entry{Key: "earned", Kind: "test", Postings: []ledger.Posting{
-		{From: accounts.Balance.Of(payer.Address), To: accounts.Earnings.Of(payee.Address), Amount: 2 * usdc.Dollar},
-	}}, nil)
-	require.NoError(t, err)
+	m.Earn(payer.Address, payee.Address, 2*usdc.Dollar)
 	pay := func() {
 		m.Finalize()
 		require.NoError(t, m.Sender.Pay(ctx))

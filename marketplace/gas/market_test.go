@@ -1,7 +1,6 @@
 package gas_test
 
 import (
-	"crypto/rand"
 	"encoding/binary"
 	"encoding/json"
 	"net/http"
@@ -15,7 +14,6 @@ import (
 	"github.com/x402-foundation/x402/go/v2/mechanisms/svm"
 
 	"github.com/wayfare-market/wayfare/dev/testmarket"
-	"github.com/wayfare-market/wayfare/ledger"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace"
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
@@ -80,14 +78,6 @@ func latestPayout(t *testing.T, m *testmarket.Market, b *testmarket.Buyer) api.P
 	require.NoError(t, err)
 	require.NotEmpty(t, payouts)
 	return payouts[0]
-}
-
-func earn(t *testing.T, m *testmarket.Market, payer, payee *testmarket.Buyer, amount usdc.Amount) {
-	t.Helper()
-	_, err := ledger.NewWriter(m.DB).Post(t.Context(), ledger.Entry{Key: "earned:" + rand.Text(), Kind: "test",
-		Postings: []ledger.Posting{{From: accounts.Balance.Of(payer.Address), To: accounts.Earnings.Of(payee.Address), Amount: amount}},
-	}, nil)
-	require.NoError(t, err)
 }
 
 func TestARoundTripLeavesTheMarketALittleMoreThanItSpent(t *testing.T) {
@@ -282,12 +272,12 @@ func TestEarningsGoOutByThemselvesOnceTheChargesAreASmallShare(t *testing.T) {
 		terms, err := payee.PayoutTerms(ctx, 0)
 		require.NoError(t, err)
 		require.Equal(t, payee == unopened, terms.OpeningCharge > 0)
-		earn(t, m, payer, payee, terms.ToEarn-1)
+		m.Earn(payer.Address, payee.Address, terms.ToEarn-1)
 		require.NoError(t, m.Payouts.RequestEarnings(ctx))
 		require.Equal(t, terms.ToEarn-1, m.InBook(accounts.Earnings.Of(payee.Address)))
 
 		spent := spending(t, m)
-		earn(t, m, payer, payee, 1)
+		m.Earn(payer.Address, payee.Address, 1)
 		require.NoError(t, m.Payouts.RequestEarnings(ctx))
 		payOut(t, m)
 		paid := latestPayout(t, m, payee)
@@ -302,7 +292,7 @@ func TestAPayoutNeverCostsMoreThanWasAgreedNorLessThanItsFee(t *testing.T) {
 	t.Parallel()
 	m, ctx := newMarket(t, usdc.Dollar), t.Context()
 	strict, easy, unopened := toppedUp(t, m, 5*usdc.Dollar), toppedUp(t, m, usdc.Dollar), m.Buyer(0)
-	earn(t, m, strict, unopened, usdc.Dollar)
+	m.Earn(strict.Address, unopened.Address, usdc.Dollar)
 	_, err := unopened.WithdrawFor(ctx, usdc.Dollar, payoutCharge)
 	require.NoError(t, err)
 	payOut(t, m)

@@ -10,7 +10,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/wayfare-market/wayfare/dev/testmarket"
-	"github.com/wayfare-market/wayfare/ledger"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace"
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
@@ -36,15 +35,10 @@ func earning(t *testing.T, m *testmarket.Market, n int, each usdc.Amount) (payee
 	payer := m.Buyer(usdc.Amount(n) * each)
 	_, err := payer.TopUp(t.Context(), usdc.Amount(n)*each)
 	require.NoError(t, err)
-	entry := ledger.Entry{Key: "earned:" + payer.Address.String(), Kind: "test"}
 	for i := range n {
 		payees = append(payees, m.Buyer(0))
-		entry.Postings = append(entry.Postings, ledger.Posting{
-			From: accounts.Balance.Of(payer.Address), To: accounts.Earnings.Of(payees[i].Address), Amount: each,
-		})
+		m.Earn(payer.Address, payees[i].Address, each)
 	}
-	_, err = ledger.NewWriter(m.DB).Post(t.Context(), entry, nil)
-	require.NoError(t, err)
 	return payees
 }
 

@@ -52,6 +52,7 @@ type Config struct {
 	Keys        Keys
 	Sessions    Sessions
 	Earnings    Earnings
+	Proofs      Proofs
 	Sites       Sites
 	Grounds     Grounds
 	Board       Board
@@ -84,7 +85,7 @@ func (s server) routes() []route {
 	return slices.Concat(
 		[]route{free("GET /v1/market", "getMarket", "The market's network, asset and treasury.", describe)},
 		s.searchRoutes(), s.catalogRoutes(), s.submissionRoutes(), s.accountRoutes(), s.earningsRoutes(),
-		s.siteRoutes(), s.groundRoutes(), s.bountyRoutes(), s.validatorRoutes(),
+		s.siteRoutes(), s.groundRoutes(), s.bountyRoutes(), s.validatorRoutes(), s.proofRoutes(),
 	)
 }
 

@@ -189,7 +189,7 @@ func (w *world) get(ctx context.Context, url, payment string, want int) (http.He
 }
 
 func (w *world) audit(ctx context.Context) error {
-	report, err := audit.Run(ctx, w.db, w.chain, custody.Identity{})
+	report, err := audit.Run(ctx, w.db, w.chain, custody.Identity{}, nil)
 	if err == nil && !report.OK {
 		err = fmt.Errorf("the audit found: %q", report.Findings)
 	}

@@ -14,7 +14,7 @@ import (
 func (r *Rig) Audit(ctx context.Context) ([]string, error) {
 	var output bytes.Buffer
 	cmd := command(r.config.Program, "audit", "--json", "--database-url-file", r.path("database-url"), "--rpc-url", r.Chain.URL,
-		"--signer-identity", r.Signer.Identity.String())
+		"--signer-identity", r.Signer.Identity.String(), "--signer-url", r.Signer.URL, "--signer-token-file", r.Signer.TokenFile)
 	cmd.Stdout = &output
 	err := child.Run(ctx, cmd)
 	var report struct {
