@@ -17,6 +17,11 @@ groups:
         expr: max(wayfare_payouts_frozen) == 1
         labels: {severity: page}
         annotations: {summary: "No payout is being signed."}
+      - alert: WayfareHotWalletShort
+        expr: max(wayfare_hot_short_usdc) > 0
+        for: 5m
+        labels: {severity: page}
+        annotations: {summary: "Payouts wait for money from the cold address."}
       - alert: WayfarePaymentsUnknown
         expr: max(wayfare_backlog_oldest_seconds{backlog="unknown_payments"}) > 600
         labels: {severity: page}

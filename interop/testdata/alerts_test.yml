@@ -15,6 +15,12 @@ tests:
       - {eval_time: 115m, alertname: WayfareTreasuryShort, exp_alerts: [{exp_labels: {severity: page}, exp_annotations: {summary: "The chain holds less than the book says."}}]}
   - interval: 1m
     input_series:
+      - {series: 'wayfare_hot_short_usdc', values: "0x60 7x60"}
+    alert_rule_test:
+      - {eval_time: 59m, alertname: WayfareHotWalletShort}
+      - {eval_time: 115m, alertname: WayfareHotWalletShort, exp_alerts: [{exp_labels: {severity: page}, exp_annotations: {summary: "Payouts wait for money from the cold address."}}]}
+  - interval: 1m
+    input_series:
       - {series: 'wayfare_payouts_frozen', values: "0x60 1x60"}
     alert_rule_test:
       - {eval_time: 59m, alertname: WayfarePayoutsFrozen}
