@@ -193,14 +193,11 @@ func (v *Verifier) readLeaf(proven ProvenLeaf) error {
 	return nil
 }
 
-// paidOut are the kinds of entry that send a wallet's funds to the wallet itself: a payout, and the booking of one
-// that a restored backup had forgotten.
-var paidOut = []string{"payout-request", "stray-loss"}
-
-// checkTaking disputes an entry that takes from the wallet's funds and is neither a purchase nor a payout.
+// checkTaking disputes an entry that takes from the wallet's funds and is neither a purchase nor a payout. That
+// includes a loss that an admin has charged to the wallet, which its owner should hear of.
 func (v *Verifier) checkTaking(side Side) {
 	taken := -side.Changes[Balance] - side.Changes[Earnings] - side.Spent
-	if taken > 0 && !slices.Contains(paidOut, side.Kind) {
+	if taken > 0 && side.Kind != "payout-request" {
 		v.dispute("an entry of the kind %.40q took %s from this wallet on %s, and is no purchase or payout",
 			side.Kind, taken, day(side.BookedAt))
 	}

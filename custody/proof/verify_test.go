@@ -127,14 +127,15 @@ func search(price usdc.Amount) proof.Side {
 	return proof.Side{Kind: "search", BookedAt: start, Changes: proof.Amounts{proof.Balance: -price}, Spent: price}
 }
 
+//nolint:testifylint // The bytes matter, and not only the JSON.
 func TestTheBytesOfALeafNeverChange(t *testing.T) {
 	side := search(5)
 	side.Transaction, side.Paid = "TX", 7
 	leaf := proof.WalletLeaf{Wallet: "me", Sequence: 1, Balances: proof.Amounts{"held": 1, "balance": 9}}.Next(side, "SALT")
-	require.Equal(t, `{"salt":"SALT","wallet":"me","sequence":2,"kind":"search","booked_at":"2027-01-02T03:04:05.000006Z",`+ //nolint:testifylint // The bytes matter.
+	require.Equal(t, `{"salt":"SALT","wallet":"me","sequence":2,"kind":"search","booked_at":"2027-01-02T03:04:05.000006Z",`+
 		`"changes":{"balance":-5},"spent":5,"transaction":"TX","paid":7,"balances":{"balance":4,"held":1}}`, leaf.Text())
 	whole := proof.EntryLeaf{Salt: "SALT", Key: "k", Kind: "search", BookedAt: start, Postings: []string{"a b 5"}}
-	require.Equal(t, `{"salt":"SALT","key":"k","kind":"search","booked_at":"2027-01-02T03:04:05.000006Z",`+ //nolint:testifylint // The bytes matter.
+	require.Equal(t, `{"salt":"SALT","key":"k","kind":"search","booked_at":"2027-01-02T03:04:05.000006Z",`+
 		`"postings":["a b 5"]}`, whole.Text())
 }
 
@@ -230,6 +231,14 @@ func TestReceiptsAreLookedForInTheLogAndAmongPendingEntries(t *testing.T) {
 	require.Len(t, disputes, 2)
 	require.Contains(t, disputes[1], "the receipt E")
 	require.Empty(t, w.mustVerify(m).Disputes, "keeping the memory accepts the loss")
+}
+
+func TestOnlyAPurchaseOrAPayoutMayTakeFromAWallet(t *testing.T) {
+	for kind, disputes := range map[string]int{"payout-request": 0, "stray-loss": 1, "refund": 1, "search": 1} {
+		taking := proof.Side{Kind: kind, BookedAt: start, Changes: proof.Amounts{proof.Earnings: -5}}
+		m := newMarket(t).log(topUp(100), taking)
+		require.Len(t, (&wallet{}).mustVerify(m).Disputes, disputes, kind)
+	}
 }
 
 func TestARestartIsDisputedOnlyByAWalletThatLostSomething(t *testing.T) {

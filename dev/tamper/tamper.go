@@ -143,7 +143,8 @@ func (s Scene) rewrite(ctx context.Context, sql string) error {
 		return err
 	}
 	errNoKey := errors.New("a superuser cannot sign")
-	err := booklog.Extend(ctx, s.DB, forger(func(proof.Extension) (proof.SignedHead, error) { return proof.SignedHead{}, errNoKey }))
+	refuse := func(proof.Extension) (proof.SignedHead, error) { return proof.SignedHead{}, errNoKey }
+	err := booklog.Extend(ctx, s.DB, forger(refuse))
 	if errors.Is(err, errNoKey) {
 		return nil
 	}

@@ -18,7 +18,9 @@ func (m *Market) Earn(payer, payee chain.Address, amount usdc.Amount) {
 	m.t.Helper()
 	_, err := m.Checkout.SellToWallet(m.t.Context(), gate.Purchase{ID: rand.Text(), Payer: payer, Amount: amount},
 		func(_ context.Context, p gate.Purchase) ([]byte, sales.Sale, error) {
-			fee := sales.SiteFee{Purchase: p, Payee: payee, Run: p.ID, Skill: "example.com/any", Scope: "example.com", PaidAt: m.Now()}
+			fee := sales.SiteFee{
+				Purchase: p, Payee: payee, Run: p.ID, Skill: "example.com/any", Scope: "example.com", PaidAt: m.Now(),
+			}
 			return []byte(`{}`), fee.Sale(), nil
 		})
 	require.NoError(m.t, err)

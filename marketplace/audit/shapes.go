@@ -147,8 +147,8 @@ func purchase(record string, shares ...move) shape {
 	return s
 }
 
-// bountyClose is the shape that empties a bounty's escrow. The fee goes to the wallet in the column winner, and a
-// validator with a verdict gets at most a wage.
+// bountyClose is the shape that empties a bounty's escrow. The fee goes to the wallet in the column winner, and the
+// reserve, or a validator with a verdict, gets at most the rejection fee.
 func bountyClose(state string, family accounts.Family, winner string) shape {
 	return shape{accounts.BountyClose, []move{
 		moves(accounts.Escrow, family), moves(accounts.Escrow, accounts.Earnings), moves(accounts.Escrow, accounts.Reserve),
@@ -159,12 +159,14 @@ func bountyClose(state string, family accounts.Family, winner string) shape {
 				SELECT FROM ledger_postings WHERE entry = booked.key AND to_account <> '` + string(family) + `:' || ` + winner + `
 				GROUP BY to_account HAVING sum(amount) > rejection_fee OR to_account <> '` + string(accounts.Reserve) + `'
 					AND NOT EXISTS (
-						SELECT FROM verdicts WHERE bounty = b.id AND works IS NOT NULL AND validator = ` + walletOf(`to_account`) + `)))`}
+						SELECT FROM verdicts WHERE bounty = b.id AND works IS NOT NULL
+							AND validator = ` + walletOf(`to_account`) + `)))`}
 }
 
 var (
 	// price is what a purchase cost, which leaves out the earnings that were moved to the balance to pay it.
-	price = `(SELECT sum(amount) FROM ledger_postings WHERE entry = booked.key AND NOT ` + isIn(`from_account`, accounts.Earnings) + `)`
+	price = `(
+		SELECT sum(amount) FROM ledger_postings WHERE entry = booked.key AND NOT ` + isIn(`from_account`, accounts.Earnings) + `)`
 	// sharesOfSale has the form of creditsIn.
 	sharesOfSale = `ARRAY(
 		SELECT wallet || ' ' || sum(amount) FROM sale_shares WHERE sale = subject GROUP BY wallet ORDER BY wallet COLLATE "C")`

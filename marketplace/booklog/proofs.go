@@ -55,7 +55,9 @@ func (p Proofs) Page(ctx context.Context, wallet chain.Address, after, size int6
 	return page, nil
 }
 
-func proveLeaves(ctx context.Context, tx pgx.Tx, page *proof.WalletPage, wallet chain.Address, after, from, size int64) (err error) {
+func proveLeaves(
+	ctx context.Context, tx pgx.Tx, page *proof.WalletPage, wallet chain.Address, after, from, size int64,
+) (err error) {
 	// "index + 0" keeps the planner to the index of wallets.
 	if err := tx.QueryRow(ctx, `
 		SELECT coalesce((SELECT sequence FROM log_leaves WHERE wallet = $1 AND index + 0 < $2 ORDER BY sequence DESC LIMIT 1), 0)`,
