@@ -60,6 +60,11 @@ groups:
         for: 15m
         labels: {severity: ticket}
         annotations: {summary: "Checks or reviews have fallen behind."}
+      - alert: WayfareOrderWaiting
+        expr: max(wayfare_backlog_items{backlog="orders"}) > 0
+        for: 15m
+        labels: {severity: ticket}
+        annotations: {summary: "An order on the treasury waits for its admins, or for its delay to end."}
       - alert: WayfareSitesCutOff
         expr: max(wayfare_sites_cut_off) == 1
         for: 15m

@@ -30,6 +30,7 @@ func (m *Market) newAPI(config Config) *server.API {
 		Policy: config.Policy, Catalog: m.Catalog, Trust: m.Trust, Submissions: m.Submissions, Purges: m.Purges,
 		Wallets: m.Wallets, Payouts: m.Payouts, Keys: m.Keys, Sessions: m.Sessions, Earnings: m.Earnings, Sites: m.Sites,
 		Grounds: m.Grounds, Gas: m.Gas, Proofs: booklog.Proofs{DB: config.DB, Signer: config.SignerIdentity},
-		Board: m.Bounties.Board, Requesters: m.Bounties.Requesters, Workers: m.Bounties.Workers, Validators: m.Bounties.Validators,
+		Approvals: m.Approvals,
+		Board:     m.Bounties.Board, Requesters: m.Bounties.Requesters, Workers: m.Bounties.Workers, Validators: m.Bounties.Validators,
 	})
 }

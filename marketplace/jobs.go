@@ -25,6 +25,7 @@ func (m *Market) periodicJobs(tick time.Duration, network *solana.Chain) []jobs.
 	return []jobs.Periodic{
 		{Name: jobs.ResolvePayments, Every: tick, Run: m.Checkout.Gate.Resolve},
 		{Name: "refresh_statement", Every: tick, Run: m.Statements.Refresh},
+		{Name: "advance_orders", Every: tick, Run: m.AdvanceOrders},
 		{Name: "pay_out", Every: tick, Run: func(ctx context.Context) error {
 			return errors.Join(sales.Refund(ctx, m.db), m.Sales.ReleaseEarnings(ctx), m.Payouts.RequestEarnings(ctx),
 				m.Sender.Pay(ctx), m.Sender.Move(ctx))

@@ -19,6 +19,7 @@ import (
 	"github.com/wayfare-market/wayfare/custody"
 	"github.com/wayfare-market/wayfare/custody/client"
 	"github.com/wayfare-market/wayfare/marketplace/adminlog"
+	"github.com/wayfare-market/wayfare/marketplace/approvals"
 	"github.com/wayfare-market/wayfare/marketplace/auth"
 	"github.com/wayfare-market/wayfare/marketplace/bounty"
 	"github.com/wayfare-market/wayfare/marketplace/catalog"
@@ -108,8 +109,9 @@ type Market struct {
 	Reconciler    *payout.Reconciler
 	Addresses     *payout.Follower
 	// Sender is nil in a replica that cannot reach the signer.
-	Sender   *sender.Sender
-	Policies *policy.Store
+	Sender    *sender.Sender
+	Approvals *approvals.Service
+	Policies  *policy.Store
 
 	// Skills and sites.
 	Catalog     *catalog.Catalog
@@ -136,10 +138,11 @@ type Market struct {
 	Jobs *jobs.Runner
 	API  *server.API
 
-	db      *pgxpool.Pool
-	signer  *client.Client
-	gasFeed *gas.Feed
-	book    payout.Book
+	db          *pgxpool.Pool
+	signer      *client.Client
+	gasFeed     *gas.Feed
+	book        payout.Book
+	orderWorker approvals.Worker
 }
 
 // New checks that database, chain and treasury belong together. Jobs run only after StartJobs.
@@ -167,6 +170,7 @@ func New(ctx context.Context, config Config) (*Market, error) {
 	if err := m.storeStatement(ctx); err != nil {
 		return nil, err
 	}
+	m.wireOrders(config)
 	if err := m.wireSkills(config); err != nil {
 		return nil, err
 	}

@@ -36,7 +36,7 @@ func Console(m *marketplace.Market) http.Handler {
 	admin := &c.Admin
 	admin.Now, admin.Operations, admin.Book, admin.Log = m.Now, m.Operations, m.Book, m.AdminLog
 	admin.Costs = m.Costs
-	admin.Payments, admin.Sales, admin.Payouts, admin.Sites = m.Payments, m.Sales, m.Payouts, m.Sites
+	admin.Payments, admin.Approvals, admin.Payouts, admin.Sites = m.Payments, m.Approvals, m.Payouts, m.Sites
 	admin.Trust, admin.Purges, admin.Board, admin.Disputes = m.Trust, m.Purges, m.Bounties.Board, m.Bounties.Admins
 	admin.Policies, admin.Jobs = m.Policies, m.Jobs
 

@@ -175,3 +175,25 @@ func TestARevokedAdminLosesAnOpenSession(t *testing.T) {
 	require.NoError(t, c.Admins.Revoke(t.Context(), wallet.Address, operator))
 	require.Equal(t, http.StatusForbidden, admin.Get("/admin").Status)
 }
+
+func TestALargeAssignmentFromTheConsoleOnlyOpensAnOrder(t *testing.T) {
+	t.Parallel()
+	c := webtest.New(t)
+	ctx, admin := t.Context(), c.As(c.Admin())
+	require.NoError(t, c.Cluster.Fund(ctx, c.Treasury, int64(500*usdc.Dollar)))
+	c.Finalize()
+	require.NoError(t, c.Reconciler.Reconcile(ctx))
+	deposit := must(c.Payouts.Strays(ctx))(t)[0].Transaction
+
+	page := admin.Post("/admin/suspense/"+deposit+"/assign", "owner", "revenue", "reason", webtest.Hostile).Header.Get("Location")
+	order := must(c.Approvals.List(ctx, ""))(t).Orders[0]
+	require.Equal(t, "/admin/orders/"+order.ID, page)
+	require.Equal(t, order.Text, admin.Get(page).Find("main pre").Text())
+	require.Contains(t, admin.Get("/admin").Main(), "1 open order")
+	require.Equal(t, 500*usdc.Dollar, c.InBook(accounts.Suspense))
+
+	c.Approve(order.ID)
+	require.Contains(t, admin.Get(page).Main(), "It has been carried out.")
+	require.Zero(t, c.InBook(accounts.Suspense))
+	c.RequireReconciled()
+}

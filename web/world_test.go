@@ -33,6 +33,8 @@ type world struct {
 	payment, deposit, job string
 	// dispute is a bounty of self's that waits for an admin, and judge gave its one verdict.
 	dispute, judge string
+	// order waits for admins' signatures.
+	order string
 }
 
 var probe = map[string]string{"word": "rope"}
@@ -75,6 +77,7 @@ func newWorld(t testing.TB, options ...func(*marketplace.Config)) *world {
 		m.pending = w.Submit(m.Buyer, w.ShopSkill("Find ladders"), api.PublishRequest{Probe: probe}).ID
 	}
 	w.quarrel()
+	w.order = must(w.Approvals.Propose(ctx, "set-limit", []string{"day", "5"}, testmarket.Operator))(t).ID
 	var job int64
 	require.NoError(t, w.DB.QueryRow(ctx, `
 		INSERT INTO river_job (kind, args, state, attempt, max_attempts, attempted_at, finalized_at, errors)

@@ -151,6 +151,9 @@ func (p *Purse) Client(ctx context.Context, url string) (api.Client, error) {
 	return api.Client{URL: url, Wallet: w, AutoTopUp: settings.AutoTopUp}, err
 }
 
+// Signer returns the wallet as what signs a message.
+func (p *Purse) Signer() (chain.Signer, error) { return p.key() }
+
 // Sign returns the wallet's signature of a message.
 func (p *Purse) Sign(ctx context.Context, message string) (string, error) {
 	key, err := p.key()

@@ -58,6 +58,7 @@ func commands(term *terminal) ([]group, completer) {
 		chrome     = chromeCommands{term, browser.Consents{Home: a.Home}}
 		wallet     = walletCommands{term, a.Purse, a.Fees, proofs.Checker{Home: a.Home}, connect}
 		market     = marketCommands{term, connect}
+		admin      = adminCommands{term, a.Purse, connect, &signerFlags{}}
 		buying     = buyCommands{term, a.Buyer, connect, a.Runner}
 		publishing = publishCommands{term, a.Runner, a.Publisher, connect}
 		proxy      = proxyCommands{term, a.Home, a.Purse}
@@ -121,6 +122,7 @@ func commands(term *terminal) ([]group, completer) {
 			market.earningsCommand(),
 			market.siteCommand(proxy.siteProxyCommand(), staging.siteCheckCommand()),
 			market.consoleCommand(),
+			admin.adminCommand(),
 		}},
 		{"Delegate learning:", []*cobra.Command{
 			bountyCommand(requester, market, worker),

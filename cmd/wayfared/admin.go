@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os/user"
 	"strconv"
@@ -12,7 +13,10 @@ import (
 
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
 	"github.com/wayfare-market/wayfare/marketplace/adminlog"
+	"github.com/wayfare-market/wayfare/marketplace/api"
+	"github.com/wayfare-market/wayfare/marketplace/approvals"
 	"github.com/wayfare-market/wayfare/marketplace/auth"
+	"github.com/wayfare-market/wayfare/marketplace/statement"
 	"github.com/wayfare-market/wayfare/x402/chain"
 )
 
@@ -22,8 +26,10 @@ func adminCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{Use: "admin", Short: "Choose the console's admins, and read what operators did"}
 	cmd.AddCommand(
 		a.withBackends(&cobra.Command{Use: "list", Short: "List the admins' wallets", Args: cobra.NoArgs}, a.listAdmins),
-		a.loggedCommand("grant WALLET", "Make a wallet an admin", a.changeRole(auth.Admins.Grant)),
-		a.loggedCommand("revoke WALLET", "Take the role away, also from sessions that are open", a.changeRole(auth.Admins.Revoke)),
+		a.loggedCommand("grant WALLET", "Open an order to make a wallet an admin",
+			a.changeRole((*approvals.Service).Grant, auth.Admins.Grant)),
+		a.loggedCommand("revoke WALLET", "Open an order to take the role away, also from sessions that are open",
+			a.changeRole((*approvals.Service).Revoke, auth.Admins.Revoke)),
 		adminLogCommand(a),
 	)
 	return cmd
@@ -58,14 +64,31 @@ func operatorName(given string) (string, error) {
 	return login.Username, nil
 }
 
-func (a *app) changeRole(change func(auth.Admins, context.Context, chain.Address, adminlog.By) error) loggedAction {
+// A roleChange returns the order that it opened, or nil if it needed none.
+type roleChange func(*approvals.Service, context.Context, chain.Address, adminlog.By) (*api.Order, error)
+
+// A listEdit changes the console's list of admins, in a market that has no signer yet.
+type listEdit func(auth.Admins, context.Context, chain.Address, adminlog.By) error
+
+func (a *app) changeRole(change roleChange, edit listEdit) loggedAction {
 	return func(ctx context.Context, market backends, args []string, by adminlog.By) error {
 		wallet, err := accounts.ParseWallet(args[0])
 		if err != nil {
 			return err
 		}
-		if err := change(admins(market), ctx, wallet, by); err != nil {
+		var order *api.Order
+		service, err := openApprovals(ctx, market)
+		if errors.Is(err, statement.ErrNone) {
+			_, _ = fmt.Fprintln(a.stderr, "No worker has reached a signer yet. The admins of `wayfared signer init` will replace these.")
+			err = edit(admins(market), ctx, wallet, by)
+		} else if err == nil {
+			order, err = change(service, ctx, wallet, by)
+		}
+		if err != nil {
 			return err
+		}
+		if order != nil {
+			return a.printOpened(*order)
 		}
 		return a.listAdmins(ctx, market, nil)
 	}

@@ -8,9 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/wayfare-market/wayfare/custody/orders"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
 	"github.com/wayfare-market/wayfare/marketplace/adminlog"
+	"github.com/wayfare-market/wayfare/marketplace/approvals"
 	"github.com/wayfare-market/wayfare/marketplace/payout"
 	"github.com/wayfare-market/wayfare/x402/chain"
 	"github.com/wayfare-market/wayfare/x402/solana"
@@ -48,10 +50,11 @@ func payoutsCommand(a *app) *cobra.Command {
 		a.loggedCommand("freeze", "Sign no more payouts", a.freezePayouts),
 		a.loggedCommand("resume", "Let payouts go out again", a.resumePayouts),
 		a.loggedCommand("retry ID", "Send now a payout that is waiting after a failure", a.retryPayout),
-		a.loggedCommand("take-revenue NAME DOLLARS WALLET", "Pay revenue to the operator; the same NAME pays only once",
+		a.loggedCommand("take-revenue NAME DOLLARS WALLET", "Open an order to pay the operator; the same NAME pays only once",
 			a.takeRevenue),
 		a.loggedCommand("assign SIGNATURE WALLET|sender|revenue",
-			"Move a deposit from suspense to a wallet's balance, or to revenue", a.assignDeposit),
+			"Move a deposit from suspense to a wallet's balance, or to revenue; a large one takes an order", a.assignDeposit),
+		a.loggedCommand("write-off SIGNATURE", "Open an order to book a loss as the market's own", a.writeOff),
 		a.loggedCommand("book-loss SIGNATURE", "Charge a loss to the wallets that received it, and the rest to revenue",
 			a.bookLoss),
 		a.loggedCommand("rescan SLOT", "Have reconciliation read the treasury's history again from a slot", a.rescan),
@@ -93,11 +96,20 @@ func (a *app) takeRevenue(ctx context.Context, market backends, args []string, b
 	if err != nil {
 		return err
 	}
-	taken, err := payouts(market).TakeRevenue(ctx, args[0], wallet, amount, by)
+	// A script that runs again finds its payout.
+	taken, err := payouts(market).Payout(ctx, approvals.RevenuePayout(args[0]))
+	if err == nil && taken.Wallet == wallet.String() && taken.Amount == amount {
+		return a.print(taken.Payout, fmt.Sprintf("Payout %s of %s is %s.", taken.ID, taken.Amount, taken.State))
+	}
+	service, err := openApprovals(ctx, market)
 	if err != nil {
 		return err
 	}
-	return a.print(taken, fmt.Sprintf("Payout %s of %s is %s.", taken.ID, taken.Amount, taken.State))
+	order, err := service.Open(ctx, &orders.TakeRevenue{Network: service.Network, Name: args[0], Amount: amount, To: wallet}, by)
+	if err != nil {
+		return err
+	}
+	return a.printOpened(order)
 }
 
 type strayList struct {
@@ -123,28 +135,47 @@ func (a *app) listStrays(ctx context.Context, market backends, _ []string) error
 }
 
 func (a *app) assignDeposit(ctx context.Context, market backends, args []string, by adminlog.By) error {
-	if args[1] == "sender" {
-		return a.resolveStray(ctx, market, args[0], by, (*payout.Service).AssignToSender)
-	}
-	to, err := payout.DepositAccount(args[1])
+	service, err := openApprovals(ctx, market)
 	if err != nil {
 		return err
 	}
-	if err := payouts(market).AssignDeposit(ctx, args[0], to, by); err != nil {
+	owner := args[1]
+	if owner == "sender" {
+		if owner, err = senderOf(ctx, market, args[0]); err != nil {
+			return err
+		}
+	}
+	order, err := service.Assign(ctx, chain.TxID(args[0]), owner, by)
+	if err != nil {
 		return err
+	}
+	if order != nil {
+		return a.printOpened(*order)
 	}
 	return a.listStrays(ctx, market, nil)
 }
 
-func (a *app) bookLoss(ctx context.Context, market backends, args []string, by adminlog.By) error {
-	return a.resolveStray(ctx, market, args[0], by, (*payout.Service).BookLoss)
+// senderOf returns the wallet that made a deposit in payment of a quote.
+func senderOf(ctx context.Context, market backends, signature string) (string, error) {
+	id, err := chain.ParseTxID(signature)
+	if err != nil {
+		return "", err
+	}
+	network, err := dialNetwork(ctx, market)
+	if err != nil {
+		return "", err
+	}
+	deposit, err := network.Transaction(ctx, id, chain.Finalized)
+	if err != nil {
+		return "", err
+	}
+	balance, err := payout.SenderAccount(deposit)
+	sender, _ := accounts.WalletOf(balance)
+	return sender.String(), err
 }
 
-// A strayAction resolves a stray transfer by what the chain shows of its transaction.
-type strayAction func(*payout.Service, context.Context, chain.TxID, adminlog.By) error
-
-func (a *app) resolveStray(ctx context.Context, market backends, signature string, by adminlog.By, act strayAction) error {
-	id, err := chain.ParseTxID(signature)
+func (a *app) bookLoss(ctx context.Context, market backends, args []string, by adminlog.By) error {
+	id, err := chain.ParseTxID(args[0])
 	if err != nil {
 		return err
 	}
@@ -152,10 +183,22 @@ func (a *app) resolveStray(ctx context.Context, market backends, signature strin
 	if err != nil {
 		return err
 	}
-	if err := act(service, ctx, id, by); err != nil {
+	if err := service.BookLoss(ctx, id, by); err != nil {
 		return err
 	}
 	return a.listStrays(ctx, market, nil)
+}
+
+func (a *app) writeOff(ctx context.Context, market backends, args []string, by adminlog.By) error {
+	service, err := openApprovals(ctx, market)
+	if err != nil {
+		return err
+	}
+	order, err := service.WriteOff(ctx, chain.TxID(args[0]), by)
+	if err != nil {
+		return err
+	}
+	return a.printOpened(order)
 }
 
 func (a *app) rescan(ctx context.Context, market backends, args []string, by adminlog.By) error {

@@ -52,6 +52,13 @@ func TestTheOperatorFreezesPayoutsAndEmptiesSuspense(t *testing.T) {
 	operator := solana.NewKey().Address()
 	expect(1, "not a wallet's address", "payouts", "take-revenue", "--reason", "Month end.", "may", "1",
 		m.Chain.Network().TokenAccount(operator).String())
+	expect(0, "wayfare admin approve", "payouts", "take-revenue", "--reason", "Month end.", "may", "1", operator.String())
+	require.Zero(t, m.InBook(accounts.PayoutsInFlight))
+	opened, err := m.Approvals.List(t.Context(), "")
+	require.NoError(t, err)
+	m.Approve(opened.Orders[0].ID)
+	expect(0, "wayfare admin approve", "admin", "grant", "--reason", "New on the team.", operator.String())
+	expect(1, "is not an admin", "admin", "revoke", "--reason", "Left the team.", operator.String())
 	expect(0, "is due", "payouts", "take-revenue", "--reason", "Month end.", "may", "1", operator.String())
 	expect(1, "belongs to another payout", "payouts", "take-revenue", "--reason", "Month end.", "may", "0.5", operator.String())
 	require.Equal(t, usdc.Dollar, m.InBook(accounts.PayoutsInFlight))

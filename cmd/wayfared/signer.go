@@ -19,7 +19,8 @@ import (
 
 func signerCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{Use: "signer", Short: "Set up and run the process that holds the treasury's key"}
-	cmd.AddCommand(signerInitCommand(a), signerServeCommand(a), signerStatusCommand(a), signerAddKeyCommand(a))
+	cmd.AddCommand(signerInitCommand(a), signerServeCommand(a), signerStatusCommand(a), signerAddKeyCommand(a),
+		signerSetAdminsCommand(a))
 	return cmd
 }
 

@@ -69,6 +69,16 @@ func NewAction(kind Kind, networkID string, values []string) (Action, error) {
 	return action, nil
 }
 
+// NetworkOf returns the network that action concerns, or "" if it concerns none.
+func NetworkOf(action Action) string {
+	for _, f := range action.fields() {
+		if f.name == "Network" {
+			return f.text()
+		}
+	}
+	return ""
+}
+
 // ChangesTheBook reports whether the market carries action out. The signer carries out all others itself.
 func ChangesTheBook(action Action) bool {
 	switch action.(type) {

@@ -39,6 +39,8 @@ type Treasury interface {
 // A case is kept until its order has expired, so no order is approved twice, and a cancelled one stays cancelled.
 type Docket struct {
 	Cases []Case `json:"cases,omitempty"`
+	// ForgottenUntil is the latest expiry that an order from before a restore can have.
+	ForgottenUntil time.Time `json:"forgotten_until,omitzero"`
 }
 
 // Case finds an order by its id.
@@ -89,6 +91,8 @@ func (d *Docket) admit(t Treasury, order Order, admin chain.Address, now time.Ti
 		return Refuse("the order is for the signer %s, and this is %s", order.Signer, t.Identity())
 	case !now.Before(order.Expires):
 		return Refuse("order %s has expired", order.ID)
+	case !order.Expires.After(d.ForgottenUntil):
+		return Refuse("order %s is from before the signer was restored from a backup: propose it anew", order.ID)
 	case order.Expires.After(now.Add(maxLifetime + t.Delay())):
 		return Refuse("an order must expire within %s", maxLifetime+t.Delay())
 	case opened >= MaxCasesPerAdmin:
@@ -127,6 +131,17 @@ func (d *Docket) AdminsChanged(admins []chain.Address) {
 		if c := &d.Cases[i]; c.State == Waiting {
 			c.ReadyAt = time.Time{}
 			c.Approvers = slices.DeleteFunc(c.Approvers, func(a chain.Address) bool { return !slices.Contains(admins, a) })
+		}
+	}
+}
+
+// Restored is for a docket that came from a backup, and so may have forgotten that an order was cancelled or carried
+// out. No order from before now is approved any more.
+func (d *Docket) Restored(delay time.Duration, now time.Time) {
+	d.ForgottenUntil = now.Add(Lifetime + delay)
+	for i := range d.Cases {
+		if c := &d.Cases[i]; c.State == Waiting {
+			c.end(Cancelled, "The signer was restored from a backup.")
 		}
 	}
 }

@@ -177,3 +177,20 @@ func TestTheFirstReportOfAnApprovedOrderStands(t *testing.T) {
 	}
 	require.Equal(t, orders.Done, s.after(0, approved).State)
 }
+
+func TestARestoredSignerApprovesNoOrderThatItMayHaveForgotten(t *testing.T) {
+	s := newSigner(t, ann, bob)
+	waiting := s.order(revenue(), ann)
+	backup := s.stored
+	forgotten := s.order(revenue(), ann, bob)
+	s.stored = backup
+	require.NoError(t, s.update(func(d *orders.Docket) error {
+		d.Restored(delay, s.now)
+		return nil
+	}))
+	require.ErrorContains(t, s.vote(waiting, bob, orders.Approve), "cancelled")
+	require.ErrorContains(t, s.vote(forgotten, ann, orders.Approve), "restored from a backup")
+	fresh, err := orders.New("https://market.example", "signer-1", revenue(), "Again.", start.Add(orders.Lifetime+delay+time.Second))
+	require.NoError(t, err)
+	require.NoError(t, s.vote(fresh, ann, orders.Approve))
+}

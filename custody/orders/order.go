@@ -54,6 +54,12 @@ func New(market, signer string, action Action, reason string, expires time.Time)
 	return Parse(order.Text())
 }
 
+// IsID reports whether text is spelt as an order's id.
+func IsID(text string) bool {
+	raw, err := hex.DecodeString(text)
+	return err == nil && len(raw) == idBytes
+}
+
 // fields lists the lines of the text, in order.
 func (o *Order) fields() []field {
 	kind := string(o.Action.Kind())

@@ -61,6 +61,23 @@ func (s *Service) ReplaceAdmins(admins []chain.Address) error {
 	})
 }
 
+// ReplaceAdmins changes the admins of a signer that is not running.
+func (f Folder) ReplaceAdmins(admins []chain.Address) error {
+	if _, err := f.State(); err != nil {
+		return err
+	}
+	unlock, err := f.lock()
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	stopped := &Service{folder: f}
+	if stopped.saved, err = f.read(stateFile); err != nil {
+		return err
+	}
+	return stopped.ReplaceAdmins(admins)
+}
+
 // verifier returns a network on which wallet is valid.
 func (s *Service) verifier(wallet chain.Address) (chain.Verifier, error) {
 	for id, network := range s.networks {

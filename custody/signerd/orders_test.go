@@ -120,3 +120,20 @@ func TestEveryCaseIsListedAcrossPages(t *testing.T) {
 	require.NoError(t, err)
 	require.Len(t, cases, 40)
 }
+
+func TestLostAdminsAreReplacedOnlyInAStoppedSignersFolder(t *testing.T) {
+	ann, bob, cy := solana.NewKey(), solana.NewKey(), solana.NewKey()
+	c := newCourt(t, ann, bob)
+	c.order(&orders.Refund{Purchase: "p1", Amount: 1}, bob)
+	admins, serial := []chain.Address{ann.Address(), cy.Address()}, c.statement().Serial
+	require.ErrorIs(t, c.Folder().ReplaceAdmins(admins), signerd.ErrRunning)
+	require.NoError(t, c.Stop())
+	require.Error(t, c.Folder().ReplaceAdmins([]chain.Address{ann.Address(), ann.Address()}))
+	require.NoError(t, c.Folder().ReplaceAdmins(admins))
+	c.start()
+	require.Equal(t, admins, c.statement().Admins)
+	require.Greater(t, c.statement().Serial, serial)
+	cases, err := c.Client.Cases(t.Context())
+	require.NoError(t, err)
+	require.Empty(t, cases[0].Approvers)
+}

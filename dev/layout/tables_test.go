@@ -46,6 +46,8 @@ var tablesByWriter = map[string][]string{
 	"marketplace/trust":    {"checks", "feedback", "misfits", "sweep_turns", "writing_probes"},
 	// The signer's statement is only stored here: the signer is its author.
 	"marketplace/statement": {"signer_statement"},
+	// The orders mirror those of the signer, once an admin has signed them.
+	"marketplace/approvals": {"orders", "order_votes"},
 	// Search makes a table of vectors for each embedding model, and so computes those tables' names.
 	"marketplace/search": {"search_entries", "search_postings", "search_terms", "search_models", "search_misses", computedName},
 	// A trigger on ledger_postings keeps the balances, and the database refuses any other write to them.

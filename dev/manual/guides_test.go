@@ -24,7 +24,11 @@ var (
 	// A command is a loop, or a line with its continuations.
 	command = regexp.MustCompile(`(?ms)^for .*?^done$|^(?:[^\n]*\\\n)*[^\n]+`)
 	// placeholders are what a reader copies from an earlier command's output.
-	placeholders = map[string]*regexp.Regexp{"SKILL": regexp.MustCompile(`127-0-0-1-\d+-[0-9a-f]{16}`), "WALLET": regexp.MustCompile(`\b[1-9A-HJ-NP-Za-km-z]{43,44}\b`)}
+	placeholders = map[string]*regexp.Regexp{
+		"SKILL":  regexp.MustCompile(`127-0-0-1-\d+-[0-9a-f]{16}`),
+		"WALLET": regexp.MustCompile(`\b[1-9A-HJ-NP-Za-km-z]{43,44}\b`),
+		"ORDER":  regexp.MustCompile(`\b[0-9a-f]{40}\b`),
+	}
 )
 
 // A reader types the guides' commands into a new account's shell.
@@ -46,7 +50,7 @@ func TestTheGuidesWorkAsWritten(t *testing.T) {
 		{"contributor", []string{"Folding anchor", "listed"}},
 		{"agent", []string{"Storm sail", "Ash oar", "/install"}},
 		{"site-owner", []string{"proven", "200 OK", "402 Payment Required"}},
-		{"admin", []string{"agree", "restore", "/sign-in"}},
+		{"admin", []string{"agree", "restore", "/sign-in", "Set the large limit to $250.00", "The market has one admin"}},
 	} {
 		text, err := os.ReadFile(filepath.Join(root, "docs", "guides", guide.name+".md"))
 		require.NoError(t, err)

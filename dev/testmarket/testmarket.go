@@ -48,6 +48,8 @@ type Market struct {
 	t       testing.TB
 	ahead   atomic.Int64
 	handler atomic.Pointer[http.Handler]
+	// approvers are the two admins of Approve.
+	approvers []solana.Key
 }
 
 // Operator is the actor and reason for a test's admin actions.

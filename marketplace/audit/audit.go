@@ -105,6 +105,9 @@ func run(ctx context.Context, db *pgxpool.Pool, network Network, pinned custody.
 		if err := r.checkLog(ctx, tx, t.signer, lastHead); err != nil {
 			return err
 		}
+		if err := r.checkOrders(ctx, tx, network.ID(), t.signer); err != nil {
+			return err
+		}
 		if err := r.checkShortage(ctx, tx, t); err != nil {
 			return err
 		}

@@ -19,19 +19,20 @@ type Admin struct {
 	GrantedAt time.Time `json:"granted_at"`
 }
 
-// Admins keeps the list of admins. Every change is in the admin log.
+// Admins keeps the console's copy of the signer's list of admins. Every change is in the admin log. A wallet that is
+// only in the copy can approve no order, and the audit names it.
 type Admins struct {
 	DB  *pgxpool.Pool
 	Now func() time.Time
 }
 
-// Grant makes wallet an admin.
+// Grant adds wallet to the copy.
 func (a Admins) Grant(ctx context.Context, wallet chain.Address, by adminlog.By) error {
 	return a.changeRole(ctx, wallet, by, "grant admin", "is an admin already",
 		`INSERT INTO admins VALUES ($1, now()) ON CONFLICT DO NOTHING`)
 }
 
-// Revoke takes the role away.
+// Revoke takes wallet out of the copy.
 func (a Admins) Revoke(ctx context.Context, wallet chain.Address, by adminlog.By) error {
 	return a.changeRole(ctx, wallet, by, "revoke admin", "is not an admin", `DELETE FROM admins WHERE wallet = $1`)
 }
@@ -48,6 +49,44 @@ func (a Admins) changeRole(ctx context.Context, wallet chain.Address, by adminlo
 		}
 		return nil
 	})
+}
+
+// Wallets returns the admins' wallets, oldest first.
+func (a Admins) Wallets(ctx context.Context) ([]chain.Address, error) {
+	rows, _ := a.DB.Query(ctx, `SELECT wallet FROM admins ORDER BY granted_at, wallet`)
+	wallets, err := pgx.CollectRows(rows, pgx.RowTo[chain.Address])
+	if err != nil {
+		return nil, fmt.Errorf("list the admins: %w", err)
+	}
+	return wallets, nil
+}
+
+// MirrorAdmins makes the list the same as the signer's, in the transaction that stores a new statement. A signer with
+// no admins has yet to be given the market's, which are left as they are.
+func MirrorAdmins(ctx context.Context, tx pgx.Tx, admins []chain.Address, now time.Time) error {
+	if len(admins) == 0 {
+		return nil
+	}
+	wallets := make([]string, len(admins))
+	for i, admin := range admins {
+		wallets[i] = admin.String()
+	}
+	rows, _ := tx.Query(ctx, `
+		WITH revoked AS (DELETE FROM admins WHERE wallet <> ALL($1) RETURNING wallet),
+			granted AS (INSERT INTO admins SELECT unnest($1::text[]), $2 ON CONFLICT DO NOTHING RETURNING wallet)
+		SELECT 'revoke admin', wallet FROM revoked UNION ALL SELECT 'grant admin', wallet FROM granted`, wallets, now)
+	changes, err := pgx.CollectRows(rows, pgx.RowToStructByPos[struct{ Action, Wallet string }])
+	if err != nil {
+		return fmt.Errorf("copy the signer's admins: %w", err)
+	}
+	for _, change := range changes {
+		if err := adminlog.Append(ctx, tx, adminlog.Entry{
+			Actor: "signer", Action: change.Action, Subject: change.Wallet, Reason: "The signer's statement says so.", At: now,
+		}); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // List returns the admins, oldest first.

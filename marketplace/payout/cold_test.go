@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/wayfare-market/wayfare/custody"
+	"github.com/wayfare-market/wayfare/custody/orders"
 	"github.com/wayfare-market/wayfare/dev/testmarket"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
@@ -131,7 +132,7 @@ func TestWhatElseHappensAtAColdAddressIsADepositOrALoss(t *testing.T) {
 	require.Len(t, strays, 2)
 	for _, loss := range strays {
 		require.Equal(t, loss.Amount, loss.Cold)
-		require.NoError(t, m.Payouts.WriteOff(ctx, chain.TxID(loss.Transaction), -loss.Amount, testmarket.Operator))
+		m.Order(&orders.WriteOff{Network: m.Chain.ID(), Loss: chain.TxID(loss.Transaction), Amount: -loss.Amount})
 	}
 	require.ErrorContains(t, m.Payouts.WriteOff(ctx, theft, 2*usdc.Dollar, testmarket.Operator), "no loss is waiting")
 	require.NoError(t, m.Payouts.Resume(ctx, "", testmarket.Operator))

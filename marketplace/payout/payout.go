@@ -24,7 +24,7 @@ type Service struct {
 	// Gas and Payees are needed only by Withdraw, Terms and RequestEarnings.
 	Gas    *gas.Tariff
 	Payees Payees
-	// Chain is needed only by AssignToSender, BookLoss and Rescan.
+	// Chain is needed only by WriteOff, BookLoss and Rescan.
 	Chain Archive
 	// Stated gives the limit above which a payout is refused when it is requested. It may be nil.
 	Stated treasury.Source

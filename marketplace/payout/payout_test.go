@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/wayfare-market/wayfare/custody/orders"
 	"github.com/wayfare-market/wayfare/dev/testmarket"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace"
@@ -272,10 +273,9 @@ func TestTheOperatorTakesRevenueAndNoMore(t *testing.T) {
 	operator := m.Buyer(usdc.Dollar)
 	_, _, err := operator.Search(t.Context(), api.SearchRequest{Query: "tides"}, api.AnyPrice)
 	require.NoError(t, err)
-	for range 2 {
-		_, err = m.Payouts.TakeRevenue(t.Context(), "march", operator.Address, 60*usdc.Cent, testmarket.Operator)
-		require.NoError(t, err)
-	}
+	m.Order(&orders.TakeRevenue{Network: m.Chain.ID(), Name: "march", Amount: 60 * usdc.Cent, To: operator.Address})
+	_, err = m.Payouts.TakeRevenue(t.Context(), "march", operator.Address, 60*usdc.Cent, testmarket.Operator)
+	require.NoError(t, err)
 	_, err = m.Payouts.TakeRevenue(t.Context(), "april", operator.Address, 60*usdc.Cent, testmarket.Operator)
 	require.ErrorContains(t, err, "$0.40 of revenue left")
 	pay(t, m)

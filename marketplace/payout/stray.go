@@ -99,19 +99,6 @@ func (s *Service) AssignDeposit(ctx context.Context, signature string, to ledger
 	})
 }
 
-// AssignToSender moves a deposit out of suspense, to the account that SenderAccount finds for it.
-func (s *Service) AssignToSender(ctx context.Context, signature chain.TxID, by adminlog.By) error {
-	deposit, err := s.Chain.Transaction(ctx, signature, chain.Finalized)
-	if err != nil {
-		return err
-	}
-	to, err := SenderAccount(deposit)
-	if err != nil {
-		return err
-	}
-	return s.AssignDeposit(ctx, signature.String(), to, by)
-}
-
 // BookLoss treats a loss as a payout that the book has forgotten, as after restoring a backup. Each wallet that
 // received some of the money has its due payouts returned to its funds, and is then charged as far as those go.
 // The operator's revenue bears the rest.

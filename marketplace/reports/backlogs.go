@@ -21,7 +21,7 @@ type Backlog struct {
 
 // Backlogs are the kinds of work that can fall behind.
 type Backlogs struct {
-	UnknownPayments, OpenPayouts, Deposits, Losses, Reviews, Checks, Referrals Backlog
+	UnknownPayments, OpenPayouts, Deposits, Losses, Reviews, Checks, Referrals, Orders Backlog
 }
 
 // readBacklogs takes one round trip.
@@ -38,6 +38,7 @@ func readBacklogs(ctx context.Context, db *pgxpool.Pool, now time.Time) (b Backl
 		{&b.Reviews, "0", "submitted_at", `submissions WHERE state = 'pending'`},
 		{&b.Checks, "0", "due_at", `skills WHERE ` + listing.Due},
 		{&b.Referrals, "fee", "delivered_at", `bounties WHERE state = 'referred'`},
+		{&b.Orders, "0", "opened_at", `orders WHERE state IN ('waiting', 'approved')`},
 	} {
 		query := fmt.Sprintf(`SELECT count(*), coalesce(sum(%s), 0), coalesce(min(%s), $1) FROM %s`, of.amount, of.since, of.rows)
 		batch.Queue(query, now).QueryRow(func(row pgx.Row) error {

@@ -58,7 +58,7 @@ func (m Metrics) Collect(out chan<- prometheus.Metric) {
 	gauge("payouts_frozen", "1 while no payout is signed.", oneIf(s.FrozenBecause != ""), nil)
 	for name, b := range map[string]Backlog{
 		"unknown_payments": s.UnknownPayments, "payouts": s.OpenPayouts, "deposits": s.Deposits, "losses": s.Losses,
-		"reviews": s.Reviews, "checks": s.Checks, "referrals": s.Referrals,
+		"reviews": s.Reviews, "checks": s.Checks, "referrals": s.Referrals, "orders": s.Orders,
 	} {
 		of := prometheus.Labels{"backlog": name}
 		gauge("backlog_items", "How many wait.", float64(b.Count), of)

@@ -69,6 +69,36 @@ func refundOne(ctx context.Context, tx pgx.Tx) error {
 // Refundable reports whether RefundPurchase accepts a purchase whose entry is of this kind.
 func Refundable(kind string) bool { return kind == Searches || kind == Installs || kind == SiteFees }
 
+// RefundOf returns what RefundPurchase would give back to a purchase's buyer.
+func (s Service) RefundOf(ctx context.Context, id string) (amount usdc.Amount, _ error) {
+	if booked, err := ledger.Booked(ctx, s.DB, accounts.Purchase.Key(id)); err != nil || !booked {
+		return 0, cmp.Or(err, fault.NotFound.Errorf("there is no purchase %.80q", id))
+	}
+	purchase, err := unrefunded(ctx, s.DB, id)
+	if err != nil {
+		return 0, err
+	}
+	postings, _, err := reversal(purchase, true)
+	for _, p := range postings {
+		amount += p.Amount
+	}
+	return amount, err
+}
+
+// unrefunded returns the postings of a purchase that can still be refunded.
+func unrefunded(ctx context.Context, db ledger.Querier, id string) ([]ledger.Posting, error) {
+	entries, err := ledger.Find(ctx, db, accounts.Purchase.Key(id), accounts.Refund.Key(id))
+	switch {
+	case err != nil:
+		return nil, err
+	case len(entries) != 1:
+		return nil, fault.Conflict.Errorf("purchase %s has been refunded", id)
+	case !Refundable(entries[0].Kind):
+		return nil, fault.Conflict.Errorf("only a search, an install or a site's fee is refunded, not a %s", entries[0].Kind)
+	}
+	return entries[0].Postings, nil
+}
+
 // RefundPurchase returns a purchase's price to its buyer's balance, once, by a reversing entry.
 // Earnings that are no longer held stay with their owners, and that part of the refund comes out of revenue.
 func (s Service) RefundPurchase(ctx context.Context, id string, by adminlog.By) error {
@@ -102,16 +132,11 @@ func reverse(ctx context.Context, tx pgx.Tx, id string, held bool) error {
 	if _, err := tx.Exec(ctx, `SELECT `+lock+`(`+revenueLock+`)`); err != nil {
 		return err
 	}
-	entries, err := ledger.Find(ctx, tx, accounts.Purchase.Key(id), accounts.Refund.Key(id))
-	switch {
-	case err != nil:
+	purchase, err := unrefunded(ctx, tx, id)
+	if err != nil {
 		return err
-	case len(entries) != 1:
-		return fault.Conflict.Errorf("purchase %s has been refunded", id)
-	case !Refundable(entries[0].Kind):
-		return fault.Conflict.Errorf("only a search, an install or a site's fee is refunded, not a %s", entries[0].Kind)
 	}
-	postings, fromRevenue, err := reversal(entries[0].Postings, held)
+	postings, fromRevenue, err := reversal(purchase, held)
 	if err == nil && !held {
 		err = RequireRevenue(ctx, tx, fromRevenue)
 	}

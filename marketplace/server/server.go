@@ -55,6 +55,7 @@ type Config struct {
 	Proofs      Proofs
 	Sites       Sites
 	Grounds     Grounds
+	Approvals   Approvals
 	Board       Board
 	Requesters  Requesters
 	Workers     Workers
@@ -85,7 +86,7 @@ func (s server) routes() []route {
 	return slices.Concat(
 		[]route{free("GET /v1/market", "getMarket", "The market's network, asset and treasury.", describe)},
 		s.searchRoutes(), s.catalogRoutes(), s.submissionRoutes(), s.accountRoutes(), s.earningsRoutes(),
-		s.siteRoutes(), s.groundRoutes(), s.bountyRoutes(), s.validatorRoutes(), s.proofRoutes(),
+		s.siteRoutes(), s.groundRoutes(), s.bountyRoutes(), s.validatorRoutes(), s.proofRoutes(), s.orderRoutes(),
 	)
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/wayfare-market/wayfare/custody/orders"
 	"github.com/wayfare-market/wayfare/dev/testmarket"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
@@ -72,8 +73,7 @@ func TestTheOperatorCannotTakeRevenueThatARefundMayNeed(t *testing.T) {
 	c.sell()
 	_, err := c.Payouts.TakeRevenue(ctx, "too-much", operator, earned+1, testmarket.Operator)
 	require.ErrorContains(t, err, "waits for the holds")
-	_, err = c.Payouts.TakeRevenue(ctx, "all", operator, earned, testmarket.Operator)
-	require.NoError(t, err)
+	c.Order(&orders.TakeRevenue{Network: c.Chain.ID(), Name: "all", Amount: earned, To: operator})
 	require.NoError(t, c.moderate(trust.TakeDown))
 	require.Equal(t, earned, c.InBook(accounts.InstallRevenue))
 	c.RequireReconciled()

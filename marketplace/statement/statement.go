@@ -10,10 +10,13 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/wayfare-market/wayfare/custody"
+	"github.com/wayfare-market/wayfare/marketplace/auth"
 )
 
 // A Querier is a pool or a transaction.
@@ -61,7 +64,7 @@ func readSigned(ctx context.Context, db Querier) (signed custody.Signed, _ error
 
 // A Store is one replica's view of the statement.
 type Store struct {
-	DB Querier
+	DB *pgxpool.Pool
 	// Identity is the signer that this replica has pinned.
 	Identity custody.Identity
 	// Signer is nil in a replica that runs no jobs.
@@ -156,10 +159,7 @@ func (s *Store) Save(ctx context.Context, signed custody.Signed) error {
 		if unsigned == nil && stored.Signer == s.Identity && (old.Serial > serial || bytes.Equal(stored.Body, signed.Body)) {
 			return nil
 		}
-		err = s.DB.QueryRow(ctx, `
-			INSERT INTO signer_statement (signer, body, signature) VALUES ($1, $2, $3)
-			ON CONFLICT (only_row) DO UPDATE SET signer = $1, body = $2, signature = $3 WHERE signer_statement.signature = $4
-			RETURNING only_row`, s.Identity.String(), signed.Body, signed.Signature, stored.Signature).Scan(new(bool))
+		err = s.replace(ctx, stored, signed)
 		if err == nil {
 			return nil
 		}
@@ -168,6 +168,24 @@ func (s *Store) Save(ctx context.Context, signed custody.Signed) error {
 		}
 	}
 	return errors.New("store the signer's statement: something else keeps changing it")
+}
+
+// replace stores signed if stored is still there, and otherwise returns pgx.ErrNoRows. The console's list of admins
+// changes with it, and at no other time, so the audit can see an edit of that list.
+func (s *Store) replace(ctx context.Context, stored, signed custody.Signed) error {
+	statement, err := custody.OpenStatement(s.Identity, signed)
+	if err != nil {
+		return err
+	}
+	return pgx.BeginFunc(ctx, s.DB, func(tx pgx.Tx) error {
+		if err := tx.QueryRow(ctx, `
+			INSERT INTO signer_statement (signer, body, signature) VALUES ($1, $2, $3)
+			ON CONFLICT (only_row) DO UPDATE SET signer = $1, body = $2, signature = $3 WHERE signer_statement.signature = $4
+			RETURNING only_row`, s.Identity.String(), signed.Body, signed.Signature, stored.Signature).Scan(new(bool)); err != nil {
+			return err
+		}
+		return auth.MirrorAdmins(ctx, tx, statement.Admins, time.Now())
+	})
 }
 
 // see checks a statement, remembers it unless a newer one was seen, and returns its serial number.

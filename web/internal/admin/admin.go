@@ -13,6 +13,7 @@ const (
 	paymentsPath = "/admin/payments"
 	payoutsPath  = "/admin/payouts"
 	suspensePath = "/admin/suspense"
+	ordersPath   = "/admin/orders"
 	skillsPath   = "/admin/skills"
 	disputesPath = "/admin/disputes"
 	policyPath   = "/admin/policy"
@@ -43,6 +44,10 @@ func (p Pages) Routes() []page.Route {
 		{Pattern: "GET " + suspensePath, Menu: menu, Label: "Suspense", Serve: p.suspense},
 		{Pattern: "POST " + suspensePath + "/{signature}/assign", Serve: p.assignDeposit},
 		{Pattern: "POST " + suspensePath + "/{signature}/book", Serve: p.bookLoss},
+		{Pattern: "POST " + suspensePath + "/{signature}/write-off", Serve: p.writeOff},
+		{Pattern: "GET " + ordersPath, Menu: menu, Label: "Orders", Serve: p.orders},
+		{Pattern: "POST " + ordersPath, Serve: p.propose},
+		{Pattern: "GET " + ordersPath + "/{id}", Serve: p.showOrder},
 		{Pattern: "GET " + skillsPath, Menu: menu, Label: "Moderation", Serve: p.skills},
 		{Pattern: "GET " + skillsPath + "/{id}", Serve: p.showSkill},
 		{Pattern: "POST " + skillsPath + "/{id}", Serve: p.moderate},

@@ -26,7 +26,7 @@ type Pages struct {
 	Costs      Costs
 	Log        Log
 	Payments   Payments
-	Sales      Sales
+	Approvals  Approvals
 	Payouts    Payouts
 	Sites      Sites
 	Trust      Trust
@@ -64,9 +64,14 @@ type Payments interface {
 	List(ctx context.Context, state, after string) (paging.Page[reports.Payment], error)
 }
 
-// Sales refunds purchases.
-type Sales interface {
-	RefundPurchase(ctx context.Context, id string, by adminlog.By) error
+// Approvals opens orders. Refund and Assign return none if the amount is small enough to move at once.
+type Approvals interface {
+	List(ctx context.Context, cursor string) (api.Orders, error)
+	Order(ctx context.Context, id string) (api.Order, error)
+	Propose(ctx context.Context, kind string, values []string, by adminlog.By) (api.Order, error)
+	Refund(ctx context.Context, purchase string, by adminlog.By) (*api.Order, error)
+	Assign(ctx context.Context, deposit chain.TxID, owner string, by adminlog.By) (*api.Order, error)
+	WriteOff(ctx context.Context, loss chain.TxID, by adminlog.By) (api.Order, error)
 }
 
 // Payouts lists and administers payouts and stray transfers. It cannot sign a transaction.
@@ -78,7 +83,6 @@ type Payouts interface {
 	Freeze(ctx context.Context, by adminlog.By) error
 	Resume(ctx context.Context, frozenBecause string, by adminlog.By) error
 	Strays(ctx context.Context) ([]payout.Stray, error)
-	AssignDeposit(ctx context.Context, signature string, to ledger.Account, by adminlog.By) error
 	BookLoss(ctx context.Context, signature chain.TxID, by adminlog.By) error
 }
 

@@ -74,6 +74,9 @@ func (p Pages) payment(r *page.Request) (page.Answer, error) {
 
 func (p Pages) refund(r *page.Request) (page.Answer, error) {
 	id := r.Path("id")
-	return page.Done(ui.Path(paymentsPath, id), "The price is back in the buyer's balance.",
-		p.Sales.RefundPurchase(r.Context(), id, by(r)))
+	order, err := p.Approvals.Refund(r.Context(), id, by(r))
+	if order != nil {
+		return opened(*order, err)
+	}
+	return page.Done(ui.Path(paymentsPath, id), "The price is back in the buyer's balance.", err)
 }

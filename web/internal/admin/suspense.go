@@ -3,7 +3,6 @@ package admin
 import (
 	"github.com/wayfare-market/wayfare/marketplace/accounts"
 	"github.com/wayfare-market/wayfare/marketplace/fault"
-	"github.com/wayfare-market/wayfare/marketplace/payout"
 	"github.com/wayfare-market/wayfare/web/internal/page"
 	"github.com/wayfare-market/wayfare/web/internal/ui"
 	"github.com/wayfare-market/wayfare/x402/chain"
@@ -16,9 +15,9 @@ func (p Pages) suspense(r *page.Request) (page.Answer, error) {
 
 func (p Pages) assignDeposit(r *page.Request) (page.Answer, error) {
 	signature := r.Path("signature")
-	owner, err := payout.DepositAccount(r.Field("owner"))
-	if err == nil {
-		err = p.Payouts.AssignDeposit(r.Context(), signature, owner, by(r))
+	order, err := p.Approvals.Assign(r.Context(), chain.TxID(signature), r.Field("owner"), by(r))
+	if order != nil {
+		return opened(*order, err)
 	}
 	return page.Done(ui.Path(entriesPath, accounts.Stray.Key(signature)), "The deposit has its owner.", err)
 }
@@ -31,4 +30,8 @@ func (p Pages) bookLoss(r *page.Request) (page.Answer, error) {
 	err = p.Payouts.BookLoss(r.Context(), signature, by(r))
 	return page.Done(ui.Path(entriesPath, accounts.Stray.Key(signature.String())),
 		"The loss is booked. Payouts stay frozen until you resume them.", err)
+}
+
+func (p Pages) writeOff(r *page.Request) (page.Answer, error) {
+	return opened(p.Approvals.WriteOff(r.Context(), chain.TxID(r.Path("signature")), by(r)))
 }

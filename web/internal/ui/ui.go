@@ -45,8 +45,8 @@ const (
 
 var tones = map[string]Tone{
 	"active": Good, "passed": Good, "listed": Good, "paid": Good, "released": Good, "proven": Good, "delivered": Good,
-	"repair": Good,
-	"works":  Good, "disputed": Warn, "referred": Warn, "fails": Bad,
+	"repair": Good, "approved": Good, "done": Good,
+	"works": Good, "disputed": Warn, "referred": Warn, "fails": Bad,
 	"deprecated": Warn, "drifted": Warn, "inconclusive": Warn, "pending": Warn, "held": Warn, "due": Warn, "sending": Warn,
 	"waiting": Warn, "unknown": Warn, "settled": Warn, "retryable": Warn, "delisted": Warn,
 	"disabled": Bad, "taken_down": Bad, "failed": Bad, "rejected": Bad, "returned": Bad, "lapsed": Bad, "discarded": Bad,
