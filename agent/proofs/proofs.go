@@ -170,7 +170,7 @@ func (r *reading) read(ctx context.Context) (*proof.Report, error) {
 	var page proof.WalletPage
 	for last := false; !last; {
 		after, size := verifier.Next()
-		if page, err = r.market.Proofs(ctx, after, size); err != nil {
+		if page, err = api.Proofs(ctx, r.market, after, size); err != nil {
 			return nil, fmt.Errorf("ask the market for its proofs: %w", err)
 		}
 		r.pages = append(r.pages[max(len(r.pages)-1, 0):], page)

@@ -140,7 +140,7 @@ func TestAWalletIsShownItsOwnSideAndNothingOfOthers(t *testing.T) {
 	require.NoError(t, m.DB.QueryRow(t.Context(), `SELECT id FROM sales`).Scan(&sale))
 	held := proof.Amounts{"held": m.InBook(accounts.Held.Of(seller.Address))}
 	requirePrivate := func() {
-		page, err := seller.Proofs(t.Context(), 0, 0)
+		page, err := api.Proofs(t.Context(), seller.Client, 0, 0)
 		require.NoError(t, err)
 		shown, err := json.Marshal(page)
 		require.NoError(t, err)
@@ -159,9 +159,9 @@ func TestAWalletIsShownItsOwnSideAndNothingOfOthers(t *testing.T) {
 	require.Zero(t, outcome.Pending)
 	require.EqualValues(t, 2, buyer.verified().Entries)
 
-	_, err = seller.Proofs(t.Context(), -1, 0)
+	_, err = api.Proofs(t.Context(), seller.Client, -1, 0)
 	require.ErrorContains(t, err, "cannot be negative")
-	beyond, err := seller.Proofs(t.Context(), 1<<63-1, 1<<63-1)
+	beyond, err := api.Proofs(t.Context(), seller.Client, 1<<63-1, 1<<63-1)
 	require.NoError(t, err)
 	require.Empty(t, beyond.Leaves)
 }
