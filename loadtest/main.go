@@ -21,6 +21,7 @@ import (
 	"github.com/wayfare-market/wayfare/loadtest/internal/bounties"
 	"github.com/wayfare-market/wayfare/loadtest/internal/cataloguebench"
 	"github.com/wayfare-market/wayfare/loadtest/internal/coldstart"
+	"github.com/wayfare-market/wayfare/loadtest/internal/custodybench"
 	"github.com/wayfare-market/wayfare/loadtest/internal/faults"
 	"github.com/wayfare-market/wayfare/loadtest/internal/gatebench"
 	"github.com/wayfare-market/wayfare/loadtest/internal/incentives"
@@ -36,6 +37,7 @@ var scenarios = map[string]func(context.Context, []string, io.Writer) error{
 	"bounties":   withLastLine(bounties.Run),
 	"catalogue":  withLastLine(cataloguebench.Run),
 	"coldstart":  withLastLine(coldstart.Run),
+	"custody":    withLastLine(custodybench.Run),
 	"failover":   withLastLine(faults.Failover),
 	"faults":     withLastLine(faults.Run),
 	"gate":       withLastLine(gatebench.Run),

@@ -106,7 +106,8 @@ func (r *Report) explain(
 				- (SELECT coalesce(sum(amount), 0) FROM payout_batches WHERE signature = $2 AND state = 'sending'),
 			(SELECT reconciled_slot >= $3 FROM treasury)
 		FROM `+treasury.Booked+` WHERE signature = $2`,
-		landed.MessageHash, landed.Signature.String(), landed.Slot).Scan(&booked.Hot, &booked.Cold, &underWay, &reconciled); err != nil {
+		landed.MessageHash, landed.Signature.String(), landed.Slot,
+	).Scan(&booked.Hot, &booked.Cold, &underWay, &reconciled); err != nil {
 		return 0, err
 	}
 	r.InFlight += underWay

@@ -88,6 +88,10 @@ func TestMoneyAboveTheHotLimitIsSweptAndAPayoutThatNeedsItSaysHowMuchToMove(t *t
 	require.Empty(t, report.Findings)
 	require.Equal(t, 20*usdc.Dollar, report.LedgerTreasury)
 	require.Contains(t, report.Warnings, "payouts wait for funds: move $7.00 to "+m.Treasury.String())
+	standing, err := m.Operations.Standing(ctx)
+	require.NoError(t, err)
+	require.Equal(t, []usdc.Amount{20 * usdc.Dollar, 17 * usdc.Dollar, 7 * usdc.Dollar, 0},
+		[]usdc.Amount{standing.Treasury, standing.Cold, standing.ShortBy, standing.Gap})
 
 	transfer(t, m, cold.Key, chain.Transfer{To: m.Treasury, Amount: report.ShortBy})
 	m.RequireReconciled()

@@ -92,7 +92,9 @@ func (r *Reconciler) requireNoRecentLoss(
 
 // expectedAt is what the treasury should hold at slot, and leaving is what was signed to leave the hot addresses but
 // had not by then. Whatever of recent has been booked since is counted once. A loss that froze payouts counts as known.
-func (r *Reconciler) expectedAt(ctx context.Context, slot int64, recent recentTransfers) (expected, leaving usdc.Amount, err error) {
+func (r *Reconciler) expectedAt(
+	ctx context.Context, slot int64, recent recentTransfers,
+) (expected, leaving usdc.Amount, err error) {
 	err = pgx.BeginTxFunc(ctx, r.DB, pgx.TxOptions{IsoLevel: pgx.RepeatableRead}, func(tx pgx.Tx) error {
 		book, err := ledger.Balances(ctx, tx, accounts.Treasury, accounts.Cold)
 		if err != nil {
