@@ -44,7 +44,7 @@ type Domain string
 
 // message starts with the domain's length, so no domain and body can be read as another pair.
 func (d Domain) message(body []byte) []byte {
-	return append(fmt.Appendf(nil, "wayfare signer v1\n%d %s\n", len(d), d), body...)
+	return append(fmt.Appendf(nil, "wayfare-signer/v1\n%d %s\n", len(d), d), body...)
 }
 
 // Signed is a text with a signer's signature.

@@ -30,12 +30,13 @@ func TestNoEditOfTheStoredStatementChangesWhatAReplicaBelieves(t *testing.T) {
 	require.NoError(t, err)
 
 	redirected := bytes.Replace(present.Body, []byte(m.Treasury.String()), []byte(thief.Address().String()), 1)
+	edited := custody.Signed{Signer: present.Signer, Body: redirected, Signature: present.Signature}
 	for name, edit := range map[string]struct {
 		stored *custody.Signed
 		// unread is why a replica that has just started refuses it.
 		unread error
 	}{
-		"edited":            {&custody.Signed{Signer: present.Signer, Body: redirected, Signature: present.Signature}, custody.ErrNotSigned},
+		"edited":            {&edited, custody.ErrNotSigned},
 		"signed by another": {new(custody.IdentityKey(thief).Sign(custody.StatementDomain, redirected)), custody.ErrNotSigned},
 		"deleted":           {nil, statement.ErrNone},
 		"rolled back":       {&older, nil},
