@@ -26,6 +26,7 @@ import (
 	"github.com/wayfare-market/wayfare/loadtest/internal/gatebench"
 	"github.com/wayfare-market/wayfare/loadtest/internal/incentives"
 	"github.com/wayfare-market/wayfare/loadtest/internal/ledgerbench"
+	"github.com/wayfare-market/wayfare/loadtest/internal/margins"
 	"github.com/wayfare-market/wayfare/loadtest/internal/retrieval"
 	"github.com/wayfare-market/wayfare/loadtest/internal/searchbench"
 	"github.com/wayfare-market/wayfare/loadtest/internal/sitesbench"
@@ -43,6 +44,7 @@ var scenarios = map[string]func(context.Context, []string, io.Writer) error{
 	"gate":       withLastLine(gatebench.Run),
 	"incentives": withLastLine(incentives.Run),
 	"ledger":     withLastLine(ledgerbench.Run),
+	"margins":    withLastLine(margins.Run),
 	"retrieval":  withLastLine(retrieval.Run),
 	"search":     withLastLine(searchbench.Run),
 	"sites":      withLastLine(sitesbench.Run),

@@ -110,7 +110,8 @@ var moneyRules = []rule{
 		"a wallet is an address on a network, and only that network's own packages know its types",
 		packages{"github.com/gagliardetto/solana-go/..."},
 		// The fault harness decodes transactions for itself, so that it does not trust the code that it checks.
-		packages{"./x402/solana", "./sandbox/chain", "./loadtest/internal/faults"},
+		// The margins scenario builds the transactions of abusers, which no wallet of ours would.
+		packages{"./x402/solana", "./sandbox/chain", "./loadtest/internal/faults", "./loadtest/internal/margins"},
 	},
 	neverReach{"the gate works with any network", packages{"./x402/chain", "./x402/gate/...", "./x402/wire"}, packages{"./x402/solana"}},
 	neverImport{

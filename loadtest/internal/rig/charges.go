@@ -13,8 +13,10 @@ import (
 )
 
 // fixCharges makes gas free and gives payouts fixed charges, so that a scenario can tell each transfer by its amount.
-// A scenario about charges sets a gas price and a policy of its own afterwards.
 func (r *Rig) fixCharges(ctx context.Context) error {
+	if r.config.RealCharges {
+		return nil
+	}
 	db, err := marketplace.Connect(ctx, r.DatabaseURL)
 	if err != nil {
 		return err

@@ -39,6 +39,8 @@ type Config struct {
 	SignerFlags []string
 	// Production puts nginx before the replicas, and gives them the database itself, with fsync on.
 	Production bool
+	// RealCharges leaves the market as a new one is in production: with the default policy, and no gas price.
+	RealCharges bool
 	// Standby adds a synchronous standby database to a production rig.
 	Standby bool
 }
@@ -51,6 +53,7 @@ type Rig struct {
 	Signer   *Signer
 	Chain    *sandboxchain.Chain
 	Treasury chain.Address
+	FeePayer chain.Address
 	// Database carries the replicas' connections, except in production. DatabaseURL goes around it.
 	Database         *DatabaseProxy
 	DatabaseURL      string
@@ -83,7 +86,7 @@ func (r *Rig) start(ctx context.Context) error {
 	}
 	r.stops = append(r.stops, r.Chain.Stop)
 	treasury, feePayer := solana.NewKey(), solana.NewKey()
-	r.Treasury = treasury.Address()
+	r.Treasury, r.FeePayer = treasury.Address(), feePayer.Address()
 	rpc, err := solana.NewChain(r.Chain.URL, solana.Devnet)
 	if err := errors.Join(err,
 		r.Chain.Fund(ctx, r.Treasury, 0),
