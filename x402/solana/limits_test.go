@@ -100,7 +100,9 @@ func TestHoldingsAreReadWithinAProvidersPlan(t *testing.T) {
 			require.NoError(t, cluster.Fund(t.Context(), owners[i], int64(want[i])))
 		}
 	}
-	for _, plan := range []sandboxchain.Faults{{AccountsPerCall: 75, CallsPerSecond: 5}, {AccountsPerCall: 5}, {AccountsPerCall: 1}} {
+	for _, plan := range []sandboxchain.Faults{
+		{AccountsPerCall: 75, CallsPerSecond: 5}, {AccountsPerCall: 5}, {AccountsPerCall: 1},
+	} {
 		require.NoError(t, cluster.SetFaults(t.Context(), plan))
 		client, err := solana.NewChain(cluster.URL, solana.Devnet)
 		require.NoError(t, err)

@@ -43,7 +43,8 @@ func (t trial) doubts() []string {
 		}
 	}
 	if lamports := t.recorded.NativeUnits(solana.Devnet.ID); lamports != total.lamports {
-		doubts = append(doubts, fmt.Sprintf("the market recorded a cost of %d lamports, and the chain shows %d", lamports, total.lamports))
+		doubts = append(doubts,
+			fmt.Sprintf("the market recorded a cost of %d lamports, and the chain shows %d", lamports, total.lamports))
 	}
 	if revenue := t.recorded.Total().Revenue; revenue != total.revenue {
 		doubts = append(doubts, fmt.Sprintf("the market recorded revenue of %s, and the chain shows %s", revenue, total.revenue))

@@ -100,7 +100,9 @@ func (p *play) owed(ctx context.Context) (sum usdc.Amount, _ error) {
 }
 
 // Transfer implements wallet.Network.
-func (u *user) Transfer(ctx context.Context, _ wallet.Signer, terms x402.PaymentRequirements) (none x402.PaymentPayload, _ error) {
+func (u *user) Transfer(
+	ctx context.Context, _ wallet.Signer, terms x402.PaymentRequirements,
+) (none x402.PaymentPayload, _ error) {
 	feePayerAddress, _ := terms.Extra["feePayer"].(string)
 	memo, _ := terms.Extra["memo"].(string)
 	amount, badAmount := wire.AmountOf(terms)
