@@ -35,6 +35,16 @@ groups:
         for: 5m
         labels: {severity: page}
         annotations: {summary: "The fee payer {{ $labels.address }} is running out of SOL."}
+      - alert: WayfareGasPriceStale
+        expr: max(wayfare_gas_price_stale) == 1
+        for: 15m
+        labels: {severity: ticket}
+        annotations: {summary: "The gas price is stale or missing, so users are charged at the ceiling."}
+      - alert: WayfareTransfersLimited
+        expr: max(wayfare_transfers_limited) == 1
+        for: 5m
+        labels: {severity: page}
+        annotations: {summary: "Payments keep failing on the chain, so wallets with no record cannot pay by transfer."}
       - alert: WayfareBackendDown
         expr: min by (backend) (wayfare_backend_up) == 0
         for: 3m

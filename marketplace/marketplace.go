@@ -243,7 +243,7 @@ func (m *Market) wireReports(config Config) {
 	m.AdminLog = adminlog.Reader{DB: config.DB}
 	m.Operations = reports.Operations{
 		DB: config.DB, Chain: config.Chain, Treasury: m.Addresses, FeePayer: m.book.FeePayer,
-		Payouts: m.Payouts, QueueNames: m.Jobs.QueueNames(), Now: config.Now,
+		Checkout: m.Checkout, Payouts: m.Payouts, QueueNames: m.Jobs.QueueNames(), Now: config.Now,
 	}
 }
 

@@ -20,10 +20,10 @@ func Console(m *marketplace.Market) http.Handler {
 
 	spending := &c.Spending
 	spending.Now, spending.Wallets, spending.Catalog = m.Now, m.Wallets, m.Catalog
-	spending.Keys, spending.Sales = m.Keys, m.Sales
+	spending.Keys, spending.Sales, spending.Gas = m.Keys, m.Sales, m.Gas
 
 	contribute := &c.Contribute
-	contribute.Now, contribute.Policy, contribute.Catalog, contribute.Trust = m.Now, m.Policy, m.Catalog, m.Trust
+	contribute.Now, contribute.Payouts, contribute.Catalog, contribute.Trust = m.Now, m.Payouts, m.Catalog, m.Trust
 	contribute.Submissions, contribute.Purges, contribute.Search = m.Submissions, m.Purges, m.Search
 	contribute.Earnings, contribute.Wallets = m.Earnings, m.Wallets
 

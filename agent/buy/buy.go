@@ -147,10 +147,15 @@ func (b *Buyer) Acquire(
 	return entry, paid, nil
 }
 
-// Spent returns what a receipt cost, which is nothing unless it was paid.
+// Spent returns what a receipt cost, which is nothing unless it was paid. A transfer that went to the wallet's balance
+// cost its network charge.
 func Spent(receipt wallet.Receipt) usdc.Amount {
-	if receipt.State != wallet.Paid {
+	switch receipt.State {
+	case wallet.Paid:
+		return receipt.Amount
+	case wallet.Credited:
+		return receipt.Charge
+	default:
 		return 0
 	}
-	return receipt.Amount
 }

@@ -5,6 +5,7 @@
 package purse
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	jsonv2 "encoding/json/v2"
@@ -43,7 +44,12 @@ type Settings struct {
 	Caps    wallet.Caps `json:"caps"`
 	// AutoTopUp is added to a balance that runs short. With zero, each call is paid by its own transfer.
 	AutoTopUp usdc.Amount `json:"auto_top_up"`
+	// MaxCharge is nil unless the user has changed ChargeLimit.
+	MaxCharge *usdc.Amount `json:"max_network_charge,omitempty"`
 }
+
+// ChargeLimit is the most that a transfer to a market may pay as its network charge.
+func (s Settings) ChargeLimit() usdc.Amount { return *cmp.Or(s.MaxCharge, new(api.DefaultMaxCharge)) }
 
 func (p *Purse) path(name string) string { return p.home.Path("wallet", name) }
 
@@ -148,7 +154,7 @@ func (p *Purse) Client(ctx context.Context, url string) (api.Client, error) {
 	w, err := wallet.Open(ctx, wallet.Config{
 		Dir: p.path(""), Signer: wallet.Key(key), Network: wallet.Solana(chain), Caps: settings.Caps,
 	})
-	return api.Client{URL: url, Wallet: w, AutoTopUp: settings.AutoTopUp}, err
+	return api.Client{URL: url, Wallet: w, AutoTopUp: settings.AutoTopUp, MaxCharge: settings.MaxCharge}, err
 }
 
 // Signer returns the wallet as what signs a message.

@@ -21,7 +21,7 @@ func (p *Purse) UseSandbox(ctx context.Context, marketURL string) (address strin
 	if err != nil {
 		return "", 0, err
 	}
-	// Top-ups are turned off: transfers cost nothing here, and a transfer for each call shows x402 at work.
+	// Top-ups are turned off: the money is not real, and a transfer for each call shows x402 at work.
 	_, err = p.ChangeSettings(func(s *Settings) { s.Network, s.RPCURL, s.AutoTopUp = solana.Devnet.Name, sandbox.RPCURL, 0 })
 	return address, funds.Amount, err
 }

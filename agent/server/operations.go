@@ -129,7 +129,7 @@ func (s *Service) operations() []operation {
 		}),
 		define(s.usage.report, operation{
 			name: "usage", route: "GET /v1/usage", effect: reads,
-			description: "Show runs, fees, estimated savings and the spending caps, which only the person can change. " +
+			description: "Show runs, fees, network charges, savings and the spending caps, which only the person can change. " +
 				"Amounts are millionths of a dollar.",
 		}),
 	}

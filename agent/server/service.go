@@ -72,7 +72,7 @@ func New(p Parts) *Service {
 		working:     workerTools{markets: p.Markets, worker: p.Worker},
 		requesting:  requesterTools{markets: p.Markets, requester: p.Requester, results: kept},
 		credentials: credentialTools{logins: p.Logins},
-		usage:       usageTools{savings: p.Savings, purse: p.Purse},
+		usage:       usageTools{savings: p.Savings, purse: p.Purse, markets: p.Markets},
 	}
 }
 

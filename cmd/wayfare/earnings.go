@@ -22,7 +22,11 @@ func (g marketCommands) earningsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return g.term.print(summary, describeEarnings(summary))
+			report := earningsReport{Earnings: summary}
+			if terms, err := api.QuotePayout(ctx, market, 0); err == nil {
+				report.Payout = &terms
+			}
+			return g.term.print(report, describeEarnings(report))
 		}),
 	}
 	cursorFlag(cmd, &cursor)
@@ -30,7 +34,13 @@ func (g marketCommands) earningsCommand() *cobra.Command {
 	return cmd
 }
 
-func describeEarnings(e api.Earnings) string {
+type earningsReport struct {
+	api.Earnings
+	// Payout is absent when the market cannot give it.
+	Payout *api.PayoutTerms `json:"payout_terms,omitempty"`
+}
+
+func describeEarnings(e earningsReport) string {
 	text := table([]string{
 		fmt.Sprintf("Held\t%s\tuntil each sale's hold ends", e.Held),
 		fmt.Sprintf("Due\t%s\tto spend or withdraw", e.Due),
@@ -40,6 +50,9 @@ func describeEarnings(e api.Earnings) string {
 	})
 	if e.NotFromSales > 0 {
 		text += fmt.Sprintf("%s of this came from other things than installs, such as site fees.\n", e.NotFromSales)
+	}
+	if e.Payout != nil {
+		text += fmt.Sprintf("Next payout: %s. Withdrawing costs %s.\n", describeNextPayout(*e.Payout), describeCharges(*e.Payout))
 	}
 	if len(e.Skills) == 0 {
 		return text + "\nYou have shared in no sale yet."

@@ -33,7 +33,8 @@ func (g buyCommands) installCommand() *cobra.Command {
 		Long: `Buy and install a skill from the market, by its id.
 
 There is no search fee, and nothing is run. The wallet's caps apply. A skill that
-the wallet owns costs nothing, and one that is installed is left as it is.`,
+the wallet owns costs nothing, and one that is installed is left as it is. If it is
+paid by transfer, and not from a balance, the network charge is added to its price.`,
 		Example: `  wayfare install example-com-5f0c2d7e91ab3c44
   wayfare install example-com-5f0c2d7e91ab3c44 --max-price 0.02`,
 		Args: cobra.ExactArgs(1),

@@ -62,6 +62,28 @@ func TestAWalletTopsUpListsReceiptsAndWithdraws(t *testing.T) {
 	}
 }
 
+func TestAWalletSeesEachChargeBeforeItPaysIt(t *testing.T) {
+	m := testmarket.New(t)
+	m.SetGas(200 * usdc.Dollar)
+	buyer := m.Buyer(usdc.Dollar)
+	settleIn(t, m, buyer)
+	quote := jsonOf[topUpQuote](t, 0, "wallet", "top-up", "1", "--dry-run")
+	require.Equal(t, usdc.Amount(2_550), quote.Charge)
+	jsonOf[walletLimits](t, 0, "wallet", "set", "--max-network-charge", "0.002")
+	require.Contains(t, jsonOf[failure](t, 1, "wallet", "top-up", "1").Error, "network charge of $0.00255")
+	require.Equal(t, usdc.Dollar, m.OnChain(buyer.Address))
+	jsonOf[walletLimits](t, 0, "wallet", "set", "--max-network-charge", "0.003")
+	require.Equal(t, quote.Charge, jsonOf[wallet.Receipt](t, 0, "wallet", "top-up", "1").Charge)
+
+	terms := jsonOf[api.PayoutTerms](t, 0, "wallet", "withdraw", "all", "--dry-run")
+	require.Equal(t, quote.Added-3_508, terms.Received)
+	require.Equal(t, &terms, jsonOf[walletStatus](t, 0, "wallet").Payout)
+	require.Equal(t, usdc.Dollar, jsonOf[earningsReport](t, 0, "earnings").Payout.ToEarn)
+	require.Contains(t, jsonOf[failure](t, 1, "wallet", "withdraw", "all", "--max-charge", "0.003").Error, "over your maximum")
+	require.Contains(t, jsonOf[failure](t, 1, "wallet", "withdraw", "0.003").Error, "no more than its charge")
+	require.Equal(t, terms.Charge, jsonOf[api.Payout](t, 0, "wallet", "withdraw", "all").Charges)
+}
+
 func TestResolveBuysASkillOnlyOnceAndOnlyIfItCanRunIt(t *testing.T) {
 	m := testmarket.New(t)
 	listing := m.List(m.Buyer(0), "Find stock in the shop")

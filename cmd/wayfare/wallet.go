@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -49,14 +48,7 @@ func (g walletCommands) walletCommand() *cobra.Command {
 	cmd.AddCommand(g.walletFeeCommands()...)
 	cmd.AddCommand(g.verifyCommand())
 	cmd.AddCommand(receipts, marketCommands{g.term, g.connect}.keysCommand(),
-		&cobra.Command{
-			Use: "top-up DOLLARS", Aliases: []string{"topup"}, Short: "Move USDC to the wallet's balance at the market",
-			Example: "  wayfare wallet top-up 0.50", Args: cobra.ExactArgs(1), RunE: g.connect.atMarket(g.topUp),
-		},
-		&cobra.Command{
-			Use: "withdraw DOLLARS|all", Short: "Have earnings and balance paid out to this wallet",
-			Example: "  wayfare wallet withdraw all", Args: cobra.ExactArgs(1), RunE: g.connect.atMarket(g.withdraw),
-		},
+		g.topUpCommand(), g.withdrawCommand(),
 		&cobra.Command{
 			Use: "resume RECEIPT", Short: "Show an unfinished payment to its seller again, to learn how it ended",
 			Example: "  wayfare wallet resume 3f9c0a6d1b7e42c58d03e6f1a9b2c4d7",
@@ -75,6 +67,9 @@ type walletStatus struct {
 	Owed purse.OwedFees `json:"owed_fees"`
 	// Account is absent when there is no market, or it does not answer while a fee is owed.
 	Account *api.Account `json:"account,omitempty"`
+	// Charges and Payout are absent when the market cannot give them.
+	Charges *api.Charges     `json:"charges,omitempty"`
+	Payout  *api.PayoutTerms `json:"payout_terms,omitempty"`
 }
 
 func (g walletCommands) showWallet(ctx context.Context, market api.Client, _ []string) error {
@@ -116,6 +111,14 @@ func (g walletCommands) showWallet(ctx context.Context, market api.Client, _ []s
 		if account.Undelivered > 0 {
 			rows = append(rows, fmt.Sprintf("Not collected\t%s; see `wayfare wallet receipts`", account.Undelivered))
 		}
+		if charges, err := api.GetCharges(ctx, market); err == nil {
+			status.Charges = &charges
+			rows = append(rows, fmt.Sprintf("Network charge\t%s for each top-up, or payment by transfer", charges.Payment))
+		}
+		if terms, err := api.QuotePayout(ctx, market, 0); err == nil {
+			status.Payout = &terms
+			rows = append(rows, "Withdrawing costs\t"+describeCharges(terms), "Next payout\t"+describeNextPayout(terms))
+		}
 		for _, p := range account.Payouts[:min(len(account.Payouts), 5)] {
 			rows = append(rows, fmt.Sprintf("Payout\t%s %s %s%s", p.Amount-p.Charges, p.State, p.Transaction, p.Reason))
 		}
@@ -134,38 +137,6 @@ func (g walletCommands) listReceipts(ctx context.Context, market api.Client, lim
 			r.Means, r.State, r.URL, r.Transaction))
 	}
 	return g.term.print(receiptList{receipts}, table(rows))
-}
-
-func (g walletCommands) topUp(ctx context.Context, market api.Client, args []string) error {
-	amount, err := amountArgument(args[0])
-	if err != nil {
-		return err
-	}
-	receipt, err := market.TopUp(ctx, amount)
-	if err != nil {
-		return err
-	}
-	return g.term.print(receipt, fmt.Sprintf("Added %s to the balance, in transaction %s.", receipt.Amount, receipt.Transaction))
-}
-
-func (g walletCommands) withdraw(ctx context.Context, market api.Client, args []string) error {
-	amount, err := amountArgument(args[0])
-	if args[0] == "all" {
-		var account api.Account
-		account, err = market.Account(ctx)
-		if amount = account.Balance + account.EarningsDue; err == nil && amount == 0 {
-			err = errors.New("there is nothing to withdraw")
-		}
-	}
-	if err != nil {
-		return err
-	}
-	payout, err := market.Withdraw(ctx, amount)
-	if err != nil {
-		return err
-	}
-	return g.term.print(payout, fmt.Sprintf("%s is on its way, after charges of %s. `wayfare wallet` shows its progress.",
-		payout.Amount-payout.Charges, payout.Charges))
 }
 
 func (g walletCommands) resumePayment(ctx context.Context, market api.Client, args []string) error {

@@ -80,21 +80,23 @@ type walletLimits struct {
 	Network   string      `json:"network"`
 	Caps      wallet.Caps `json:"caps"`
 	AutoTopUp usdc.Amount `json:"auto_top_up"`
+	MaxCharge usdc.Amount `json:"max_network_charge"`
 }
 
 func (g walletCommands) walletSetCommand() *cobra.Command {
-	var given purse.Settings
+	given := purse.Settings{MaxCharge: new(usdc.Amount)}
 	cmd := &cobra.Command{
 		Use: "set", Short: "Change the wallet's network and caps", Args: cobra.NoArgs,
 		Example: "  wayfare wallet set --per-call-cap 0.05 --daily-cap 1",
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			s, err := g.purse.ChangeSettings(func(s *purse.Settings) {
 				for name, apply := range map[string]func(){
-					"network":      func() { s.Network = given.Network },
-					"rpc-url":      func() { s.RPCURL = given.RPCURL },
-					"per-call-cap": func() { s.Caps.PerCall = given.Caps.PerCall },
-					"daily-cap":    func() { s.Caps.Daily = given.Caps.Daily },
-					"auto-top-up":  func() { s.AutoTopUp = given.AutoTopUp },
+					"network":            func() { s.Network = given.Network },
+					"rpc-url":            func() { s.RPCURL = given.RPCURL },
+					"per-call-cap":       func() { s.Caps.PerCall = given.Caps.PerCall },
+					"daily-cap":          func() { s.Caps.Daily = given.Caps.Daily },
+					"auto-top-up":        func() { s.AutoTopUp = given.AutoTopUp },
+					"max-network-charge": func() { s.MaxCharge = given.MaxCharge },
 				} {
 					if cmd.Flags().Changed(name) {
 						apply()
@@ -104,9 +106,9 @@ func (g walletCommands) walletSetCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return g.term.print(walletLimits{s.Network, s.Caps, s.AutoTopUp},
-				fmt.Sprintf("The wallet pays on %s, up to %s a call and %s a day, and tops up by %s.", s.Network,
-					s.Caps.PerCall, s.Caps.Daily, s.AutoTopUp))
+			return g.term.print(walletLimits{s.Network, s.Caps, s.AutoTopUp, s.ChargeLimit()},
+				fmt.Sprintf("The wallet pays on %s, up to %s a call and %s a day, and tops up by %s. "+
+					"A network charge may be up to %s.", s.Network, s.Caps.PerCall, s.Caps.Daily, s.AutoTopUp, s.ChargeLimit()))
 		},
 	}
 	cmd.Flags().StringVar(&given.Network, "network", "", "mainnet or devnet")
@@ -115,6 +117,7 @@ func (g walletCommands) walletSetCommand() *cobra.Command {
 	cmd.Flags().Var(dollars{&given.Caps.Daily}, "daily-cap", "the most that may be paid in any 24 hours")
 	cmd.Flags().Var(dollars{&given.AutoTopUp}, "auto-top-up",
 		"what to add to a balance that runs short; 0 pays each call by its own transfer")
+	cmd.Flags().Var(dollars{given.MaxCharge}, "max-network-charge", "the most that a transfer may pay for the network's fee")
 	return cmd
 }
 

@@ -137,7 +137,8 @@ type gasFeedFlags struct {
 
 func addGasFeedFlags(cmd *cobra.Command) *gasFeedFlags {
 	f := &gasFeedFlags{url: addSecretURL(cmd, "gas-feed-url", "the `URL` of a JSON document with the price of one SOL in dollars")}
-	cmd.Flags().StringVar(&f.pointer, "gas-feed-pointer", "", "the JSON `pointer` to the price in that document, such as /solana/usd")
+	cmd.Flags().StringVar(&f.pointer, "gas-feed-pointer", "",
+		"the JSON `pointer` to the price in that document, such as /solana/usd")
 	return f
 }
 

@@ -75,14 +75,11 @@ func (c Client) Account(ctx context.Context) (Account, error) {
 	return signed[Account](ctx, c, http.MethodGet, "/v1/account", nil)
 }
 
-// Charges returns the market's network charges. It needs no wallet.
-func (c Client) Charges(ctx context.Context) (Charges, error) {
-	return browse[Charges](ctx, c, "/v1/charges")
-}
-
 // TopUp moves USDC from the wallet to its balance. The network charge comes out of amount.
 func (c Client) TopUp(ctx context.Context, amount usdc.Amount) (wallet.Receipt, error) {
-	request := wallet.Request{Method: http.MethodPost, URL: "/v1/top-ups", Means: wallet.TopUp, Max: &amount, MaxCharge: c.maxCharge()}
+	request := wallet.Request{
+		Method: http.MethodPost, URL: "/v1/top-ups", Means: wallet.TopUp, Max: &amount, MaxCharge: chargeLimit(c),
+	}
 	added, receipt, err := call[TopUp](ctx, c, request, TopUp{amount})
 	if err == nil {
 		receipt.Charge = receipt.Amount - added.Amount
@@ -90,21 +87,9 @@ func (c Client) TopUp(ctx context.Context, amount usdc.Amount) (wallet.Receipt, 
 	return receipt, err
 }
 
-func (c Client) maxCharge() *usdc.Amount { return cmp.Or(c.MaxCharge, new(DefaultMaxCharge)) }
-
-// PayoutTerms says what withdrawing amount would cost. Zero stands for all the wallet's funds.
-func (c Client) PayoutTerms(ctx context.Context, amount usdc.Amount) (PayoutTerms, error) {
-	return signed[PayoutTerms](ctx, c, http.MethodPost, "/v1/payout-terms", PayoutTermsRequest{amount})
-}
-
 // Withdraw asks for earnings and balance to be paid out to the wallet, at the market's charges.
 func (c Client) Withdraw(ctx context.Context, amount usdc.Amount) (Payout, error) {
 	return signed[Payout](ctx, c, http.MethodPost, "/v1/withdrawals", Withdrawal{Amount: amount})
-}
-
-// WithdrawFor is Withdraw, with the most to pay in charges.
-func (c Client) WithdrawFor(ctx context.Context, amount, maxCharge usdc.Amount) (Payout, error) {
-	return signed[Payout](ctx, c, http.MethodPost, "/v1/withdrawals", Withdrawal{Amount: amount, MaxCharge: &maxCharge})
 }
 
 // CreateKey makes an API key that spends the wallet's funds.
@@ -123,7 +108,7 @@ func (c Client) RevokeKey(ctx context.Context, id string) (Keys, error) {
 }
 
 func buy[T any](ctx context.Context, c Client, path string, body any, price usdc.Amount) (T, wallet.Receipt, error) {
-	request := wallet.Request{Method: http.MethodPost, URL: path, Means: wallet.Balance, Max: &price, MaxCharge: c.maxCharge()}
+	request := wallet.Request{Method: http.MethodPost, URL: path, Means: wallet.Balance, Max: &price, MaxCharge: chargeLimit(c)}
 	answer, receipt, err := call[T](ctx, c, request, body)
 	if errors.Is(err, wallet.ErrNoFunds) && c.AutoTopUp > 0 && (c.AutoTopUp >= price || price == AnyPrice) {
 		// A wallet that cannot afford a whole top-up, or whose top-up is less than its charge, may still afford this call.

@@ -17,6 +17,7 @@ import (
 	"github.com/wayfare-market/wayfare/ledger"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/costs"
+	"github.com/wayfare-market/wayfare/marketplace/gas"
 	"github.com/wayfare-market/wayfare/marketplace/statement"
 	"github.com/wayfare-market/wayfare/marketplace/treasury"
 	"github.com/wayfare-market/wayfare/x402/chain"
@@ -122,6 +123,12 @@ func run(ctx context.Context, db *pgxpool.Pool, network Network, pinned custody.
 	r.NetworkFeeLamports = r.Margins.NativeUnits(network.ID())
 	warning, err := FeePayerWarning(ctx, t.chain, t.feePayer)
 	if err != nil {
+		return Report{}, err
+	}
+	if warning != "" {
+		r.Warnings = append(r.Warnings, warning)
+	}
+	if warning, err = gas.Warning(ctx, db, network.ID(), time.Now()); err != nil {
 		return Report{}, err
 	}
 	if warning != "" {

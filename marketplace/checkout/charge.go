@@ -6,6 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/wayfare-market/wayfare/ledger"
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/fault"
 	"github.com/wayfare-market/wayfare/marketplace/gas"
@@ -27,6 +28,16 @@ func (c *Checkout) Quote(ctx context.Context, order Order) (gate.Price, error) {
 		return price, fault.Invalid.Errorf("the amount must be more than its network charge of %s", price.Charge.Amount)
 	}
 	return price, nil
+}
+
+// TransfersLimited reports whether the daily bound on failed payments turns away the wallets that have no record.
+func (c *Checkout) TransfersLimited(ctx context.Context) (bool, error) {
+	charges, err := c.Payments.gas.Charges(ctx)
+	if err != nil {
+		return false, err
+	}
+	failed, _, err := c.Payments.atRisk(ctx, c.db)
+	return !charges.AdmitsAnybody(charges.Payment(), failed), err
 }
 
 // unlockedClaims is more than the claims that all replicas can be making at once, as each holds a database connection.
@@ -55,7 +66,8 @@ func (s *Store) admit(ctx context.Context, tx pgx.Tx, charges gas.Charges, p gat
 			coalesce(sum(charge) FILTER (WHERE state = 'claimed'), 0),
 			EXISTS (SELECT FROM payments WHERE id = $3)
 		FROM payments WHERE payer = $1 AND charge > 0 AND claimed_at > $2`,
-		p.Payer.String(), s.now().Add(-gas.RecordWindow), p.ID).Scan(&decided.Paid, &decided.Unpaid, &ownUndecided, &known); err != nil {
+		p.Payer.String(), s.now().Add(-gas.RecordWindow), p.ID).
+		Scan(&decided.Paid, &decided.Unpaid, &ownUndecided, &known); err != nil {
 		return fmt.Errorf("read the record of %s: %w", p.Payer, err)
 	}
 	switch {
@@ -73,8 +85,8 @@ func (s *Store) admit(ctx context.Context, tx pgx.Tx, charges gas.Charges, p gat
 }
 
 // atRisk adds up the charges of the payments that failed on the chain in the last day, and of those that still may.
-func (s *Store) atRisk(ctx context.Context, tx pgx.Tx) (failed, undecided usdc.Amount, _ error) {
-	if err := tx.QueryRow(ctx, `
+func (s *Store) atRisk(ctx context.Context, db ledger.Querier) (failed, undecided usdc.Amount, _ error) {
+	if err := db.QueryRow(ctx, `
 		SELECT coalesce(sum(charge) FILTER (WHERE state = 'failed'), 0), coalesce(sum(charge) FILTER (WHERE state = 'claimed'), 0)
 		FROM payments WHERE (state = 'claimed' OR failure = 'transaction_failed') AND claimed_at > $1`,
 		s.now().Add(-gas.LossWindow)).Scan(&failed, &undecided); err != nil {

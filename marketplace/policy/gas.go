@@ -22,7 +22,8 @@ type Gas struct {
 }
 
 var defaultGas = Gas{
-	MarginBPS: 2_500, MaxAgeSeconds: 24 * 60 * 60, SolanaCeiling: 1000 * usdc.Dollar, PayoutShareBPS: 200, DailyLoss: 5 * usdc.Dollar,
+	MarginBPS: 2_500, MaxAgeSeconds: 24 * 60 * 60, SolanaCeiling: 1000 * usdc.Dollar, PayoutShareBPS: 200,
+	DailyLoss: 5 * usdc.Dollar,
 }
 
 // MaxCoinPrice is far above the price of any coin, and keeps the arithmetic of charges from overflowing.

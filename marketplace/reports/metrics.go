@@ -55,6 +55,8 @@ func (m Metrics) Collect(out chan<- prometheus.Metric) {
 	gauge("hot_short_usdc", "What must be moved to the hot wallet for waiting payouts to go out.", dollars(s.ShortBy), nil)
 	gauge("payouts_over_limit_usdc", "The payouts that wait for room in the signer's daily limit.", dollars(s.OverLimit), nil)
 	gauge("liabilities_usdc", "The part of the treasury that is other people's.", dollars(s.Liabilities), nil)
+	gauge("gas_price_stale", "1 while charges use the ceiling, for want of a fresh gas price.", oneIf(s.GasWarning != ""), nil)
+	gauge("transfers_limited", "1 while failed payments keep wallets with no record from paying.", oneIf(s.TransfersLimited), nil)
 	gauge("payouts_frozen", "1 while no payout is signed.", oneIf(s.FrozenBecause != ""), nil)
 	for name, b := range map[string]Backlog{
 		"unknown_payments": s.UnknownPayments, "payouts": s.OpenPayouts, "deposits": s.Deposits, "losses": s.Losses,

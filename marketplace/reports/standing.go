@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/wayfare-market/wayfare/marketplace/audit"
+	"github.com/wayfare-market/wayfare/marketplace/gas"
 	"github.com/wayfare-market/wayfare/marketplace/treasury"
 	"github.com/wayfare-market/wayfare/x402/chain"
 )
@@ -30,6 +31,9 @@ type Operations struct {
 	Payouts interface {
 		FrozenBecause(context.Context) (string, error)
 	}
+	Checkout interface {
+		TransfersLimited(context.Context) (bool, error)
+	}
 	QueueNames []string
 	Now        func() time.Time
 }
@@ -46,7 +50,11 @@ type Standing struct {
 	HotAddress chain.Address
 	// FrozenBecause is empty while payouts go out.
 	FrozenBecause string
-	Queues        []Queue
+	// GasWarning is empty while the gas price is fresh.
+	GasWarning string
+	// TransfersLimited is set while the daily bound on failed payments turns away wallets that have no record.
+	TransfersLimited bool
+	Queues           []Queue
 }
 
 // Standing takes a fixed number of queries, whatever the size of the book.
@@ -62,6 +70,12 @@ func (o Operations) Standing(ctx context.Context) (s Standing, err error) {
 		return s, err
 	}
 	if s.HotAddress, err = o.Treasury.PayTo(ctx); err != nil {
+		return s, err
+	}
+	if s.GasWarning, err = gas.Warning(ctx, o.DB, o.Chain.ID(), o.Now()); err != nil {
+		return s, err
+	}
+	if s.TransfersLimited, err = o.Checkout.TransfersLimited(ctx); err != nil {
 		return s, err
 	}
 	s.Queues, err = o.Queues(ctx)

@@ -33,7 +33,7 @@ func (p Pages) overview(r *page.Request) (page.Answer, error) {
 	flows, noFlows := p.Book.RevenueFlows(ctx, since)
 	siteFees, noFees := p.Sites.Takings(ctx, since)
 	chart := ui.Daily("Revenue in the last 30 days, less refunds", "The market has earned nothing in this time.", ui.USDC,
-		p.Now(), "Installs", "Searches", "Payout charges", "Late refunds")
+		p.Now(), "Installs", "Searches", "Charges", "Late refunds")
 	for _, flow := range flows {
 		if flow.Account == accounts.NetworkCharges {
 			// The charges of payments and of payouts are one series.
@@ -82,6 +82,9 @@ func concerns(s reports.Standing) (found []concern) {
 		"The Solana node did not answer, so the book was not compared with the chain.")
 	note(s.FeePayerLamports != nil && *s.FeePayerLamports < audit.LowLamports, ui.Warn, "",
 		"The fee payer is low on SOL. Payments and payouts stop when it runs out.")
+	note(s.GasWarning != "", ui.Warn, "", "%s Set it with `wayfared gas set`.", ui.Sentence(s.GasWarning))
+	note(s.TransfersLimited, ui.Warn, paymentsPath,
+		"So many payments have failed on the chain that wallets with no record cannot pay by transfer.")
 	note(s.UnknownPayments.Oldest > paymentOverdue, ui.Warn, ui.Query(paymentsPath, "state", unknown),
 		"The outcome of %s is unknown, the oldest for %s.",
 		ui.Several(s.UnknownPayments.Count, "payment"), age(s.UnknownPayments))

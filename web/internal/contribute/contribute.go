@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/wayfare-market/wayfare/ledger"
+	"github.com/wayfare-market/wayfare/ledger/usdc"
 	"github.com/wayfare-market/wayfare/marketplace/api"
-	"github.com/wayfare-market/wayfare/marketplace/policy"
 	"github.com/wayfare-market/wayfare/marketplace/reports"
 	"github.com/wayfare-market/wayfare/marketplace/search"
 	"github.com/wayfare-market/wayfare/web/internal/page"
@@ -18,7 +18,7 @@ import (
 // Pages holds the use cases that the area calls.
 type Pages struct {
 	Now         func() time.Time
-	Policy      policy.Source
+	Payouts     Payouts
 	Catalog     Catalog
 	Submissions Submissions
 	Purges      Purges
@@ -26,6 +26,11 @@ type Pages struct {
 	Search      Search
 	Earnings    Earnings
 	Wallets     Wallets
+}
+
+// Payouts says what a withdrawal costs, and how far off the next payout is.
+type Payouts interface {
+	Terms(ctx context.Context, wallet chain.Address, amount usdc.Amount) (api.PayoutTerms, error)
 }
 
 // A Catalog reads a skill and its versions.

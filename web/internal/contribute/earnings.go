@@ -30,7 +30,7 @@ func (p Pages) earnings(r *page.Request) (page.Answer, error) {
 			chart.Add(3, flow.Day, int64(flow.Credited))
 		}
 	}
-	return page.Show("Earnings", earningsPage(summary, chart), errors.Join(err, failure))
+	return page.Show("Earnings", earningsPage(summary, chart, p.payoutTerms(r)), errors.Join(err, failure))
 }
 
 func (p Pages) skillEarnings(r *page.Request) (page.Answer, error) {
@@ -50,10 +50,18 @@ func (p Pages) sale(r *page.Request) (page.Answer, error) {
 
 func (p Pages) payouts(r *page.Request) (page.Answer, error) {
 	found, err := p.Earnings.Payouts(r.Context(), r.Wallet(), r.After())
-	current, failure := p.Policy.Current(r.Context())
 	var list []api.Payout
 	for _, payout := range found.Payouts {
 		list = append(list, payout.Payout)
 	}
-	return page.Show("Paid out", payoutsPage(list, found.Next, current.Payouts.Minimum), errors.Join(err, failure))
+	return page.Show("Paid out", payoutsPage(list, found.Next, p.payoutTerms(r)), err)
+}
+
+// payoutTerms is nil if the chain's node does not answer, which must not hide the rest of a page.
+func (p Pages) payoutTerms(r *page.Request) *api.PayoutTerms {
+	terms, err := p.Payouts.Terms(r.Context(), r.Wallet(), 0)
+	if err != nil {
+		return nil
+	}
+	return &terms
 }

@@ -25,6 +25,12 @@ type Pages struct {
 	Catalog Catalog
 	Keys    Keys
 	Sales   Sales
+	Gas     Gas
+}
+
+// Gas gives the network charges.
+type Gas interface {
+	Public(context.Context) (api.Charges, error)
 }
 
 // Wallets reads what a wallet holds and has spent.
@@ -70,7 +76,8 @@ var purchaseKinds = []string{sales.Searches, sales.Installs, sales.SiteFees}
 
 type accountView struct {
 	api.Account
-	chart ui.Chart
+	charges api.Charges
+	chart   ui.Chart
 	// spent is the wallet's total for each of purchaseKinds, since its first purchase.
 	spent    [3]usdc.Amount
 	refunded usdc.Amount
@@ -85,7 +92,8 @@ func (p Pages) overview(r *page.Request) (page.Answer, error) {
 	account, noAccount := p.Wallets.Account(ctx, wallet)
 	flows, noFlows := p.Wallets.SpendingFlows(ctx, wallet)
 	skills, browsing, noSkills := p.Catalog.Rediscovery(ctx, wallet)
-	view := accountView{Account: account, skills: skills, browsing: browsing}
+	charges, noCharges := p.Gas.Public(ctx)
+	view := accountView{Account: account, charges: charges, skills: skills, browsing: browsing}
 	view.chart = ui.Daily("Spending in the last 30 days", "Your agents have bought nothing in this time.", ui.USDC, p.Now(),
 		"Searches", "Installs", "Site fees")
 	for _, flow := range flows {
@@ -96,7 +104,7 @@ func (p Pages) overview(r *page.Request) (page.Answer, error) {
 			view.refunded += flow.Credited
 		}
 	}
-	return page.Show("Account", accountPage(view), errors.Join(noAccount, noFlows, noSkills))
+	return page.Show("Account", accountPage(view), errors.Join(noAccount, noFlows, noSkills, noCharges))
 }
 
 func (p Pages) installs(r *page.Request) (page.Answer, error) {
