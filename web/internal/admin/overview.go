@@ -90,10 +90,10 @@ func concerns(s reports.Standing) (found []concern) {
 		ui.Several(s.UnknownPayments.Count, "payment"), age(s.UnknownPayments))
 	note(s.OpenPayouts.Oldest > workOverdue, ui.Warn, payoutsPath, "%s in %s has not arrived, the oldest for %s.",
 		s.OpenPayouts.Amount, ui.Several(s.OpenPayouts.Count, "payout"), age(s.OpenPayouts))
-	note(s.Orders.Count > 0, ui.Warn, ordersPath, "The treasury has %s. Approve or cancel each.",
-		ui.Several(s.Orders.Count, "open order"))
 	note(s.Deposits.Count > 0, ui.Warn, suspensePath, "%s in %s has no owner.", s.Deposits.Amount,
 		ui.Several(s.Deposits.Count, "deposit"))
+	note(s.Orders.Count > 0, ui.Warn, ordersPath, "The treasury has %s. Approve or cancel each.",
+		ui.Several(s.Orders.Count, "open order"))
 	note(s.Referrals.Count > 0, ui.Warn, ui.Query(disputesPath, "state", string(api.BountyReferred)),
 		"%s in %s waits for your decision.",
 		s.Referrals.Amount, ui.Several(s.Referrals.Count, "dispute"))
