@@ -51,7 +51,8 @@ func (t *trial) prove(ctx context.Context, found api.Result, plan readback.Adapt
 	after, err := w.read(ctx)
 	if err != nil {
 		f.leaveUnconfirmed(err.Error())
-		return nil //nolint:nilerr // The write was sent, so it was not skipped.
+		// The write was sent, so it was not skipped.
+		return nil
 	}
 	isNew := func(name string) bool { return after.isTelling(name) && after.count(name) > before.count(name) }
 	switch {

@@ -144,12 +144,13 @@ func (s *Site) signIn(w http.ResponseWriter, r *http.Request, body []byte) bool 
 		Account struct{ Name, Password string }
 	}
 	name, password := r.FormValue("user"), r.FormValue("pass")
-	if r.URL.Path == "/api/session" && json.Unmarshal(body, &given) == nil {
+	switch {
+	case r.URL.Path == "/api/session" && json.Unmarshal(body, &given) == nil:
 		name, password = given.Account.Name, given.Account.Password
-	} else if r.URL.Path == "/kiosk/login" {
+	case r.URL.Path == "/kiosk/login":
 		// It takes the first account's password alone.
 		name = Logins[0].Username
-	} else if r.URL.Path != "/login" || r.FormValue("do") != "login" {
+	case r.URL.Path != "/login" || r.FormValue("do") != "login":
 		return false
 	}
 	if password == "" || s.Passwords[name] != password {

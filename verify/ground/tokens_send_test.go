@@ -96,7 +96,8 @@ func TestJSONWithASessionIsNoFormToAnyServer(t *testing.T) {
 	shown := v.signIn("Set-Cookie: jotter=TOKEN; HttpOnly", "", session)
 	_, err := v.send(0, request{"/notes", "Content-Type: text/plain", `{"a":"&content=","sid":"` + shown + `"}`})
 	require.NoError(t, err)
-	body := v.got[strings.Index(v.got, "{"):]
+	_, members, _ := strings.Cut(v.got, "{")
+	body := "{" + members
 	require.JSONEq(t, `{"a":"&content=","sid":"`+session+`"}`, body)
 	asFields, _ := url.ParseQuery(body)
 	require.NotContains(t, asFields, "content")
