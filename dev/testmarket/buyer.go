@@ -84,8 +84,7 @@ func (m *Market) Terms(path, body string) x402.PaymentRequirements {
 	require.Equal(m.t, http.StatusPaymentRequired, reply.Status, reply.Body)
 	var required x402.PaymentRequired
 	require.NoError(m.t, wire.Decode(reply.Header.Get(wire.TermsHeader), &required))
-	// The terms of a transfer come after those of a balance.
-	return required.Accepts[len(required.Accepts)-1]
+	return required.Accepts[0]
 }
 
 // Payment returns the header that pays terms, and sends nothing.

@@ -136,33 +136,23 @@ func TestOnlyATransferPaysTheNetworkCharge(t *testing.T) {
 	m.RequireReconciled()
 }
 
-func TestEachKindOfClientFindsTermsThatItCanPay(t *testing.T) {
+func TestTheTermsShowThePriceAndTheChargeApart(t *testing.T) {
 	t.Parallel()
 	m := newMarket(t, usdc.Dollar)
-	accepts := func(path, body string, header http.Header) []x402.PaymentRequirements {
-		var required x402.PaymentRequired
-		require.NoError(t, json.Unmarshal([]byte(m.Post(path, body, header).Body), &required))
-		return required.Accepts
-	}
-	forNode := accepts("/v1/search", query, http.Header{"User-Agent": {"node"}})
-	require.Len(t, forNode, 1)
-	require.Equal(t, "3550", forNode[0].Amount)
-	require.Subset(t, forNode[0].Extra, map[string]any{"price": "1000", "networkCharge": "2550"})
+	search := m.Terms("/v1/search", query)
+	require.Equal(t, "3550", search.Amount)
+	require.Subset(t, search.Extra, map[string]any{"price": "1000", "networkCharge": "2550"})
 
-	// The first release's wallet takes the first terms, and refuses more than the price. The SDK skips those terms.
-	forGo := accepts("/v1/search", query, nil)
-	require.Equal(t, []string{"1000", "3550"}, []string{forGo[0].Amount, forGo[1].Amount})
-	require.False(t, x402.IsRecognizedPaymentFlow(forGo[0].Extra["paymentFlow"]))
 	b := m.Buyer(usdc.Dollar)
-	refused := m.Post("/v1/search", query, m.Payment(b, forGo[0]))
+	search.Amount = "1000"
+	refused := m.Post("/v1/search", query, m.Payment(b, search))
 	require.Equal(t, http.StatusPaymentRequired, refused.Status)
 	require.Contains(t, refused.Body, "underpaid")
 	require.Equal(t, usdc.Dollar, m.OnChain(b.Address))
 
-	topUp := accepts("/v1/top-ups", `{"amount":100000}`, nil)
-	require.Len(t, topUp, 1)
-	require.Equal(t, "100000", topUp[0].Amount)
-	require.Equal(t, strconv.Itoa(int(100_000-paymentCharge)), topUp[0].Extra["price"])
+	topUp := m.Terms("/v1/top-ups", `{"amount":100000}`)
+	require.Equal(t, "100000", topUp.Amount)
+	require.Equal(t, strconv.Itoa(int(100_000-paymentCharge)), topUp.Extra["price"])
 }
 
 func TestAPayerCannotChooseAHigherFeeThanWasQuoted(t *testing.T) {

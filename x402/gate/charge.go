@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
-	"strings"
 
 	x402 "github.com/x402-foundation/x402/go/v2"
 
@@ -49,24 +48,14 @@ func (q quote) explainCharge() string {
 	return fmt.Sprintf(" A transfer is %s: %s, and a network charge of %s.", q.transferred(), q.Amount, q.charge.Amount)
 }
 
-// accepts are the ways to pay q that a 402 lists.
-func (g *Gate) accepts(r Request, q quote, asked Price) []x402.PaymentRequirements {
+// terms say how to pay q by transfer. If it has a network charge, they show the price and the charge apart.
+func (g *Gate) terms(q quote) x402.PaymentRequirements {
 	transfer := g.acceptor.Terms(g.describe(q))
-	if q.charge.Amount == 0 {
-		return []x402.PaymentRequirements{transfer}
+	if q.charge.Amount > 0 {
+		transfer.Extra[wire.PriceField] = strconv.FormatInt(int64(q.Amount), 10)
+		transfer.Extra[wire.ChargeField] = strconv.FormatInt(int64(q.charge.Amount), 10)
 	}
-	price := strconv.FormatInt(int64(q.Amount), 10)
-	transfer.Extra[wire.PriceField] = price
-	transfer.Extra[wire.ChargeField] = strconv.FormatInt(int64(q.charge.Amount), 10)
-	// Some wallets, such as that of Wayfare's first release, refuse first terms that are above the price they expect,
-	// even to pay from a balance. They all send Go's own User-Agent, and x402's Go client skips a flow that it does not
-	// know. Every other caller sees the transfer alone, since many take the first terms without looking.
-	if !g.config.OfferSignIn || asked.ChargeIncluded || !strings.HasPrefix(r.Header.Get("User-Agent"), "Go-http-client/") {
-		return []x402.PaymentRequirements{transfer}
-	}
-	balance := g.acceptor.Terms(g.describe(q))
-	balance.Amount, balance.Extra[wire.FlowField] = price, wire.BalanceFlow
-	return []x402.PaymentRequirements{balance, transfer}
+	return transfer
 }
 
 // checkCharge takes the result of reading a payment for q, and refuses a fee that q's charge does not cover.

@@ -133,7 +133,7 @@ func (g *Gate) withNewTerms(
 	body.Resource = &x402.ResourceInfo{URL: g.resourceURL(r), Description: asked.Description}
 	body.Accepts = []x402.PaymentRequirements{}
 	if price != nil {
-		body.Accepts = g.accepts(r, q, asked)
+		body.Accepts = []x402.PaymentRequirements{g.terms(q)}
 	}
 	if price == nil || g.config.OfferSignIn {
 		body.Extensions = map[string]wire.SignInOffer{

@@ -18,9 +18,6 @@ const (
 // FlowField is x402's name for how terms are paid. A client skips terms whose flow it does not know.
 const FlowField = "paymentFlow"
 
-// BalanceFlow marks terms that are paid from a balance, by sign-in-with-x, and never by transfer.
-const BalanceFlow = "balance"
-
 // ChargeOf reads the part of the terms' amount that pays for the network's fee. It is less than that amount.
 func ChargeOf(terms x402.PaymentRequirements) (usdc.Amount, error) {
 	field, present := terms.Extra[ChargeField]
