@@ -8,7 +8,6 @@ import (
 	"maps"
 	"os"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -36,7 +35,7 @@ type marketDesk struct {
 
 // Check keeps one market from collecting signatures for the orders of another that has the same admin.
 func (d marketDesk) Check(order orders.Order) error {
-	if !strings.EqualFold(strings.TrimRight(order.Market, "/"), d.url) {
+	if !order.IsFor(d.url) {
 		return fmt.Errorf("the order is for the market at %s, and WAYFARE_MARKET is %s, so nothing was signed", order.Market, d.url)
 	}
 	return nil

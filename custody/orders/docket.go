@@ -22,6 +22,8 @@ const (
 type Treasury interface {
 	// Identity is the signer as an order names it.
 	Identity() string
+	// Market is the public URL of the market that the signer serves.
+	Market() string
 	// Seal signs a message with the identity key.
 	Seal(message []byte) []byte
 	Admins() []chain.Address
@@ -89,6 +91,8 @@ func (d *Docket) admit(t Treasury, order Order, admin chain.Address, now time.Ti
 	switch {
 	case order.Signer != t.Identity():
 		return Refuse("the order is for the signer %s, and this is %s", order.Signer, t.Identity())
+	case !order.IsFor(t.Market()):
+		return Refuse("the order is for the market at %s, and this signer serves %s", order.Market, t.Market())
 	case !now.Before(order.Expires):
 		return Refuse("order %s has expired", order.ID)
 	case !order.Expires.After(d.ForgottenUntil):

@@ -35,6 +35,7 @@ func newSigner(t *testing.T, admins ...key) *signer {
 }
 
 func (*signer) Identity() string                                 { return "signer-1" }
+func (*signer) Market() string                                   { return "https://market.example" }
 func (*signer) Seal(message []byte) []byte                       { return ed25519.Sign(identity, message) }
 func (*signer) Delay() time.Duration                             { return delay }
 func (s *signer) Admins() []chain.Address                        { return s.admins }
@@ -193,4 +194,12 @@ func TestARestoredSignerApprovesNoOrderThatItMayHaveForgotten(t *testing.T) {
 	fresh, err := orders.New("https://market.example", "signer-1", revenue(), "Again.", start.Add(orders.Lifetime+delay+time.Second))
 	require.NoError(t, err)
 	require.NoError(t, s.vote(fresh, ann, orders.Approve))
+}
+
+func TestASignerTakesOnlyItsOwnMarketsOrders(t *testing.T) {
+	s, order := newSigner(t, ann, bob), newOrder(t, revenue())
+	order.Market = "https://staging.example"
+	require.ErrorContains(t, s.vote(order, ann, orders.Approve), "is for the market at https://staging.example")
+	order.Market = "https://Market.example/"
+	require.NoError(t, s.vote(order, ann, orders.Approve))
 }

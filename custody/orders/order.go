@@ -26,7 +26,7 @@ const (
 
 // An Order asks for one action. In JSON it is its text.
 type Order struct {
-	// Market is the market's public URL, for the admin who reads the order.
+	// Market is the market's public URL, for the admin who reads the order. Another market's signer refuses it.
 	Market string
 	// Signer is the identity of the signer that judges the order. Any other signer refuses it.
 	Signer  string
@@ -79,6 +79,12 @@ func (o Order) Text() string {
 		lines = append(lines, f.name+": "+f.text())
 	}
 	return strings.Join(lines, "\n")
+}
+
+// IsFor reports whether the order names the market at url. An admin's program and the signer must both ask, or one
+// market could collect signatures for the signer of another that has the same admins.
+func (o Order) IsFor(url string) bool {
+	return strings.EqualFold(strings.TrimRight(o.Market, "/"), strings.TrimRight(url, "/"))
 }
 
 // Repeats reports whether o asks the same signer for the same action as other.

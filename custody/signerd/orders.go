@@ -142,6 +142,7 @@ type bench struct {
 }
 
 func (b bench) Identity() string        { return b.service.Identity().String() }
+func (b bench) Market() string          { return b.state.Statement.Market }
 func (b bench) Admins() []chain.Address { return b.state.Statement.Admins }
 func (b bench) Delay() time.Duration    { return b.state.Statement.Delay() }
 
