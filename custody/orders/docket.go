@@ -60,6 +60,9 @@ func (d *Docket) Cast(t Treasury, ballot Ballot, now time.Time) error {
 	if !slices.Contains(t.Admins(), vote.Admin) {
 		return Refuse("%s is not an admin", vote.Admin)
 	}
+	if vote.Choice == Cancel && !MayCancel(t.Admins(), vote.Admin, order.Action) {
+		return Refuse("%s cannot cancel its own removal while two other admins can decide it", vote.Admin)
+	}
 	c, known := d.Case(order.ID)
 	if !known {
 		if err := d.admit(t, order, vote.Admin, now); err != nil {
@@ -79,6 +82,12 @@ func (d *Docket) Cast(t Treasury, ballot Ballot, now time.Time) error {
 		c.Approvers = append(c.Approvers, vote.Admin)
 	}
 	return nil
+}
+
+// MayCancel is false for an admin's own removal when two others can decide it. A stolen key could otherwise stay for ever.
+func MayCancel(admins []chain.Address, admin chain.Address, action Action) bool {
+	revoke, ok := action.(*RevokeAdmin)
+	return !ok || revoke.Wallet != admin || len(admins) < 3
 }
 
 func (d *Docket) admit(t Treasury, order Order, admin chain.Address, now time.Time) error {

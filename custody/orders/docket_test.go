@@ -203,3 +203,15 @@ func TestASignerTakesOnlyItsOwnMarketsOrders(t *testing.T) {
 	order.Market = "https://Market.example/"
 	require.NoError(t, s.vote(order, ann, orders.Approve))
 }
+
+func TestOneOfThreeAdminsCannotCancelItsOwnRemoval(t *testing.T) {
+	s, revoke := newSigner(t, ann, bob, cy), &orders.RevokeAdmin{Wallet: ann.Address()}
+	require.NoError(t, s.vote(s.order(revoke, bob), cy, orders.Cancel), "another admin can")
+	removal := newOrder(t, revoke)
+	for _, admin := range []key{bob, cy} {
+		require.ErrorContains(t, s.vote(removal, ann, orders.Cancel), "its own removal")
+		require.NoError(t, s.vote(removal, admin, orders.Approve))
+	}
+	require.Equal(t, []chain.Address{bob.Address(), cy.Address()}, s.admins)
+	require.NoError(t, s.vote(s.order(&orders.RevokeAdmin{Wallet: bob.Address()}, cy), bob, orders.Cancel), "one of two can")
+}

@@ -251,3 +251,14 @@ func TestAnOrderThatCouldNotBeCarriedOutIsRefusedAtOnce(t *testing.T) {
 	_, err := m.Buyer(0).AsAdmin().Orders(t.Context(), "")
 	require.ErrorContains(t, err, "not an admin")
 }
+
+func TestOneOfThreeAdminsCannotCancelItsRemovalBeforeAnybodySigns(t *testing.T) {
+	m, ann, bob, cy := newMarket(t), solana.NewKey(), solana.NewKey(), solana.NewKey()
+	m.Appoint(ann.Address(), bob.Address(), cy.Address())
+	id := m.open(&orders.RevokeAdmin{Wallet: ann.Address()})
+	refused := m.Vote(id, ann, orders.Cancel)
+	require.Equal(t, orders.Waiting, refused.State)
+	require.Contains(t, refused.Note, "its own removal")
+	m.Vote(id, bob, orders.Approve)
+	require.Equal(t, orders.Done, m.Vote(id, cy, orders.Approve).State)
+}

@@ -114,11 +114,17 @@ func (w Worker) relay(ctx context.Context, stored storedVote) error {
 	if refusal != nil {
 		note = fmt.Sprintf("The signer refused a signature: %v.", refusal)
 	}
-	// An order that the signer does not know is the market's alone, so a cancellation ends it whatever the signer says.
-	_, err := w.Orders.DB.Exec(ctx, `
+	admins, err := w.Orders.admins(ctx)
+	if err != nil {
+		return err
+	}
+	// An order that the signer does not know is the market's alone, so a cancellation ends it whatever the signer says,
+	// unless it would let an admin stop each order for its own removal before anybody has signed.
+	cancels := stored.Choice == orders.Cancel && orders.MayCancel(admins, admin, order.Action)
+	_, err = w.Orders.DB.Exec(ctx, `
 		WITH relayed AS (DELETE FROM order_votes WHERE (order_id, admin, choice) = ($1, $2, $3))
-		UPDATE orders SET note = $4, state = CASE WHEN $3 = 'cancel' AND approvers = '{}' THEN 'cancelled' ELSE state END
-		WHERE id = $1 AND state = 'waiting'`, stored.ID, stored.Admin, string(stored.Choice), note)
+		UPDATE orders SET note = $4, state = CASE WHEN $5 AND approvers = '{}' THEN 'cancelled' ELSE state END
+		WHERE id = $1 AND state = 'waiting'`, stored.ID, stored.Admin, string(stored.Choice), note, cancels)
 	return err
 }
 
