@@ -111,6 +111,12 @@ func (s *Service) judge(ctx context.Context, first func(bench) error) (docket or
 		if err := first(b); err != nil {
 			return err
 		}
+		// A restore is noticed only by the serial number, so an ending that a backup would undo must raise it.
+		if slices.ContainsFunc(state.Orders.Cases, func(c orders.Case) bool {
+			return !c.State.Open() && c.State != before[c.Order.ID]
+		}) {
+			state.Statement.Serial++
+		}
 		err := state.Orders.Judge(b, s.now())
 		docket = state.Orders
 		return err

@@ -137,3 +137,22 @@ func TestLostAdminsAreReplacedOnlyInAStoppedSignersFolder(t *testing.T) {
 	require.NoError(t, err)
 	require.Empty(t, cases[0].Approvers)
 }
+
+func TestCancellingOrReportingAnOrderRaisesTheSerialOnce(t *testing.T) {
+	ann, bob := solana.NewKey(), solana.NewKey()
+	c, refund := newCourt(t, ann, bob), &orders.Refund{Purchase: "p1", Amount: 1}
+	waiting, approved := c.order(refund, ann).Order, c.order(refund, ann, bob).Order
+	cancel, err := waiting.Sign(t.Context(), bob, orders.Cancel)
+	require.NoError(t, err)
+	for _, end := range []func() (orders.Case, error){
+		func() (orders.Case, error) { return c.Client.Vote(t.Context(), waiting, cancel) },
+		func() (orders.Case, error) { return c.Client.Report(t.Context(), approved.ID, "") },
+	} {
+		for _, rises := range []bool{true, false} {
+			before := c.statement().Serial
+			_, err := end()
+			require.NoError(t, err)
+			require.Equal(t, rises, c.statement().Serial > before)
+		}
+	}
+}

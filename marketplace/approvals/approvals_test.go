@@ -3,6 +3,9 @@ package approvals_test
 import (
 	"context"
 	"errors"
+	"log/slog"
+	"os"
+	"os/exec"
 	"strings"
 	"sync"
 	"testing"
@@ -19,6 +22,7 @@ import (
 	"github.com/wayfare-market/wayfare/marketplace/api"
 	"github.com/wayfare-market/wayfare/marketplace/approvals"
 	"github.com/wayfare-market/wayfare/marketplace/fault"
+	"github.com/wayfare-market/wayfare/marketplace/statement"
 	"github.com/wayfare-market/wayfare/x402/chain"
 	"github.com/wayfare-market/wayfare/x402/solana"
 )
@@ -261,4 +265,26 @@ func TestOneOfThreeAdminsCannotCancelItsRemovalBeforeAnybodySigns(t *testing.T) 
 	require.Contains(t, refused.Note, "its own removal")
 	m.Vote(id, bob, orders.Approve)
 	require.Equal(t, orders.Done, m.Vote(id, cy, orders.Approve).State)
+}
+
+func TestRestoringTheSignerRevivesNoCancelledOrder(t *testing.T) {
+	m, ann := newMarket(t), solana.NewKey()
+	m.Appoint(ann.Address())
+	id := m.open(&orders.GrantAdmin{Wallet: solana.NewKey().Address()})
+	m.Vote(id, ann, orders.Approve)
+	backup := t.TempDir()
+	require.NoError(t, os.Remove(backup))
+	require.NoError(t, exec.CommandContext(t.Context(), "cp", "-a", string(m.Signer.Folder()), backup).Run())
+	require.Equal(t, orders.Cancelled, m.Vote(id, ann, orders.Cancel).State)
+
+	m.Wait(signerd.LocalDelay)
+	restored := must(signerd.StartLocal(t.Context(), signerd.LocalConfig{
+		Folder: signerd.Folder(backup), Network: m.Chain, Market: must(m.Statements.Current(t.Context()))(t).Market,
+		Now: m.Approvals.Now, Logger: slog.New(slog.DiscardHandler),
+	}))(t)
+	t.Cleanup(func() { require.NoError(t, restored.Stop()) })
+	store := &statement.Store{DB: m.DB, Identity: restored.Identity(), Signer: restored.Client}
+	require.NoError(t, approvals.Worker{Orders: m.Approvals, Signer: restored.Client, Refresh: store.Refresh}.Advance(t.Context()))
+	require.Equal(t, orders.Cancelled, must(m.Approvals.Order(t.Context(), id))(t).State)
+	require.Len(t, must(restored.State())(t).Statement.Admins, 1)
 }

@@ -44,6 +44,10 @@ func (w Worker) Advance(ctx context.Context) error {
 		if err := tx.QueryRow(ctx, `SELECT pg_try_advisory_xact_lock(hashtext('advance orders'))`).Scan(&alone); err != nil || !alone {
 			return err
 		}
+		// A signer that was restored must learn so before it judges anything.
+		if err := w.Refresh(ctx); err != nil {
+			return err
+		}
 		if err := w.nameFirstAdmins(ctx); err != nil {
 			return err
 		}
@@ -150,10 +154,12 @@ func (w Worker) followCases(ctx context.Context) error {
 
 // follow copies a case into the table. That is also how admins learn of an order that was signed at the signer itself.
 func (w Worker) follow(ctx context.Context, c orders.Case) error {
-	if c.State == orders.Done && !orders.ChangesTheBook(c.Order.Action) {
+	if !c.State.Open() {
 		var seen bool
-		err := w.Orders.DB.QueryRow(ctx, `SELECT EXISTS (SELECT FROM orders WHERE id = $1 AND state = 'done')`, c.Order.ID).Scan(&seen)
-		// The statement comes first, so that whoever sees the order done also sees what it did.
+		err := w.Orders.DB.QueryRow(ctx,
+			`SELECT EXISTS (SELECT FROM orders WHERE id = $1 AND (state = $2 OR verdict IS NOT NULL AND $3))`,
+			c.Order.ID, string(c.State), c.Verdict == nil).Scan(&seen)
+		// The statement comes first, so that whoever sees the order ended also sees what it did, and a restore cannot undo it.
 		if err == nil && !seen {
 			err = w.Refresh(ctx)
 		}
