@@ -165,6 +165,9 @@ func (g adminCommands) vote(
 	if err := at.Check(order); err != nil {
 		return err
 	}
+	if err := order.CheckIssued(time.Now()); err != nil && choice == orders.Approve {
+		return fmt.Errorf("nothing was signed: %w", err)
+	}
 	g.term.progress("%s\n", string(order.Message(choice)))
 	if !confirmed {
 		if err := g.ask(ctx, found); err != nil {

@@ -88,7 +88,7 @@ func (d signerDesk) Propose(ctx context.Context, proposal api.Proposal) (api.Ord
 		return api.Order{}, usageError{err}
 	}
 	order, err := orders.New(statement.Market, signed.Signer.String(), action, proposal.Reason,
-		time.Now().Add(orders.Lifetime+statement.Delay()))
+		time.Now(), orders.Lifetime+statement.Delay())
 	if err != nil {
 		return api.Order{}, usageError{err}
 	}

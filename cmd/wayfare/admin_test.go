@@ -91,3 +91,17 @@ func TestAnAdminCancelsAndLowersALimitAtTheSignerWithNoMarket(t *testing.T) {
 	require.Len(t, listed.Orders, 2)
 	require.Equal(t, []orders.State{orders.Done, orders.Cancelled}, []orders.State{listed.Orders[0].State, listed.Orders[1].State})
 }
+
+func TestAnAdminApprovesNoOrderThatIsDatedAhead(t *testing.T) {
+	m := testmarket.New(t)
+	ann := m.Buyer(0)
+	m.Appoint(ann.Address)
+	settleIn(t, m, ann)
+	order, err := orders.New(m.URL, m.Signer.Identity().String(), &orders.RestartLog{Epoch: 2}, "Later.",
+		time.Now().AddDate(1, 0, 0), orders.Lifetime)
+	require.NoError(t, err)
+	_, err = m.DB.Exec(t.Context(), `INSERT INTO orders (id, text, opened_by, expires_at) VALUES ($1, $2, 'operator', $3)`,
+		order.ID, order.Text(), order.Expires)
+	require.NoError(t, err)
+	require.Contains(t, jsonOf[failure](t, exitFailed, "admin", "approve", order.ID, "--confirm").Error, "nothing was signed")
+}

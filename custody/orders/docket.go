@@ -12,8 +12,6 @@ import (
 const (
 	// MaxCasesPerAdmin bounds the docket. It is for each admin, so that one cannot crowd out the others' orders.
 	MaxCasesPerAdmin = 200
-	// maxLifetime bounds how long a signature stays good for, not counting the delay.
-	maxLifetime = 30 * 24 * time.Hour
 	// keptAfterExpiry gives a market that was down the time to learn how its orders ended.
 	keptAfterExpiry = 7 * 24 * time.Hour
 )
@@ -41,8 +39,8 @@ type Treasury interface {
 // A case is kept until its order has expired, so no order is approved twice, and a cancelled one stays cancelled.
 type Docket struct {
 	Cases []Case `json:"cases,omitempty"`
-	// ForgottenUntil is the latest expiry that an order from before a restore can have.
-	ForgottenUntil time.Time `json:"forgotten_until,omitzero"`
+	// RestoredAt is when the signer last found that it came from a backup.
+	RestoredAt time.Time `json:"restored_at,omitzero"`
 }
 
 // Case finds an order by its id.
@@ -104,14 +102,14 @@ func (d *Docket) admit(t Treasury, order Order, admin chain.Address, now time.Ti
 		return Refuse("the order is for the market at %s, and this signer serves %s", order.Market, t.Market())
 	case !now.Before(order.Expires):
 		return Refuse("order %s has expired", order.ID)
-	case !order.Expires.After(d.ForgottenUntil):
+	case !order.Issued.After(d.RestoredAt):
 		return Refuse("order %s is from before the signer was restored from a backup: propose it anew", order.ID)
-	case order.Expires.After(now.Add(maxLifetime + t.Delay())):
-		return Refuse("an order must expire within %s", maxLifetime+t.Delay())
+	case order.Expires.After(order.Issued.Add(Lifetime + t.Delay())):
+		return Refuse("an order must expire within %s of its issue", Lifetime+t.Delay())
 	case opened >= MaxCasesPerAdmin:
 		return Refuse("the signer keeps at most %d recent orders of one admin: another admin must sign first", MaxCasesPerAdmin)
 	}
-	return nil
+	return order.CheckIssued(now)
 }
 
 // Judge carries out or approves each order that is ready, and expires the rest in their time. After an error, the caller
@@ -150,8 +148,8 @@ func (d *Docket) AdminsChanged(admins []chain.Address) {
 
 // Restored is for a docket that came from a backup, and so may have forgotten that an order was cancelled or carried
 // out. No order from before now is approved any more.
-func (d *Docket) Restored(delay time.Duration, now time.Time) {
-	d.ForgottenUntil = now.Add(Lifetime + delay)
+func (d *Docket) Restored(now time.Time) {
+	d.RestoredAt = now
 	for i := range d.Cases {
 		if c := &d.Cases[i]; c.State == Waiting {
 			c.end(Cancelled, "The signer was restored from a backup.")

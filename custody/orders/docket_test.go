@@ -186,12 +186,12 @@ func TestARestoredSignerApprovesNoOrderThatItMayHaveForgotten(t *testing.T) {
 	forgotten := s.order(revenue(), ann, bob)
 	s.stored = backup
 	require.NoError(t, s.update(func(d *orders.Docket) error {
-		d.Restored(delay, s.now)
+		d.Restored(s.now)
 		return nil
 	}))
 	require.ErrorContains(t, s.vote(waiting, bob, orders.Approve), "cancelled")
 	require.ErrorContains(t, s.vote(forgotten, ann, orders.Approve), "restored from a backup")
-	fresh, err := orders.New("https://market.example", "signer-1", revenue(), "Again.", start.Add(orders.Lifetime+delay+time.Second))
+	fresh, err := orders.New("https://market.example", "signer-1", revenue(), "Again.", start.Add(time.Second), time.Hour)
 	require.NoError(t, err)
 	require.NoError(t, s.vote(fresh, ann, orders.Approve))
 }
@@ -214,4 +214,19 @@ func TestOneOfThreeAdminsCannotCancelItsOwnRemoval(t *testing.T) {
 	}
 	require.Equal(t, []chain.Address{bob.Address(), cy.Address()}, s.admins)
 	require.NoError(t, s.vote(s.order(&orders.RevokeAdmin{Wallet: bob.Address()}, cy), bob, orders.Cancel), "one of two can")
+}
+
+func TestSignaturesCannotBeKeptForLater(t *testing.T) {
+	s := newSigner(t, ann, bob)
+	dated := func(issued time.Time, lifetime time.Duration) orders.Order {
+		order, err := orders.New("https://market.example", "signer-1", revenue(), "Later.", issued, lifetime)
+		require.NoError(t, err)
+		return order
+	}
+	require.NoError(t, s.vote(dated(start.Add(time.Minute), orders.Lifetime+delay), ann, orders.Approve))
+	require.ErrorContains(t, s.vote(dated(start.Add(time.Hour), time.Hour), ann, orders.Approve), "in the future")
+	require.ErrorContains(t, s.vote(dated(start, orders.Lifetime+delay+time.Second), ann, orders.Approve), "must expire within")
+	kept := dated(start, 365*24*time.Hour)
+	s.now = kept.Expires.Add(-time.Hour)
+	require.ErrorContains(t, s.vote(kept, ann, orders.Approve), "must expire within")
 }

@@ -22,6 +22,8 @@ const (
 	MaxTextBytes = 4096
 	// Lifetime is how long a new order can be signed, not counting the wait of a market with one admin.
 	Lifetime = 7 * 24 * time.Hour
+	// clockSlack is how far the clock of whoever opens an order may be ahead.
+	clockSlack = 5 * time.Minute
 )
 
 // An Order asks for one action. In JSON it is its text.
@@ -29,9 +31,11 @@ type Order struct {
 	// Market is the market's public URL, for the admin who reads the order. Another market's signer refuses it.
 	Market string
 	// Signer is the identity of the signer that judges the order. Any other signer refuses it.
-	Signer  string
-	Action  Action
-	Reason  string
+	Signer string
+	Action Action
+	Reason string
+	// Issued is when the order was opened. The signer counts its lifetime from then, so a signature cannot be kept for later.
+	Issued  time.Time
 	Expires time.Time
 	// Nonce tells two orders for the same thing apart.
 	Nonce string
@@ -41,9 +45,10 @@ type Order struct {
 }
 
 // New returns an order with a fresh id, or says what is wrong with it.
-func New(market, signer string, action Action, reason string, expires time.Time) (Order, error) {
+func New(market, signer string, action Action, reason string, issued time.Time, lifetime time.Duration) (Order, error) {
 	order := Order{
-		Market: market, Signer: signer, Action: action, Reason: strings.TrimSpace(reason), Expires: expires, Nonce: rand.Text(),
+		Market: market, Signer: signer, Action: action, Reason: strings.TrimSpace(reason),
+		Issued: issued, Expires: issued.Add(lifetime), Nonce: rand.Text(),
 	}
 	// Each value is checked alone first, so that a line break in one is reported as that value's fault.
 	for _, f := range order.fields() {
@@ -68,7 +73,7 @@ func (o *Order) fields() []field {
 		o.Action.fields(),
 		[]field{
 			line("Reason", &o.Reason), word("Market", &o.Market), word("Signer", &o.Signer),
-			moment("Expires", &o.Expires), word("Nonce", &o.Nonce),
+			moment("Issued", &o.Issued), moment("Expires", &o.Expires), word("Nonce", &o.Nonce),
 		})
 }
 
@@ -87,9 +92,18 @@ func (o Order) IsFor(url string) bool {
 	return strings.EqualFold(strings.TrimRight(o.Market, "/"), strings.TrimRight(url, "/"))
 }
 
+// CheckIssued returns a *Refusal for an order that is dated ahead, since its signatures could be kept until then.
+func (o Order) CheckIssued(now time.Time) error {
+	if o.Issued.After(now.Add(clockSlack)) {
+		return Refuse("order %s is dated %s, in the future: a clock is wrong, or the market cannot be trusted",
+			o.ID, o.Issued.UTC().Format(time.RFC3339))
+	}
+	return nil
+}
+
 // Repeats reports whether o asks the same signer for the same action as other.
 func (o Order) Repeats(other Order) bool {
-	o.Reason, o.Expires, o.Nonce = other.Reason, other.Expires, other.Nonce
+	o.Reason, o.Issued, o.Expires, o.Nonce = other.Reason, other.Issued, other.Expires, other.Nonce
 	return o.Text() == other.Text()
 }
 

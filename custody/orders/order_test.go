@@ -39,7 +39,7 @@ func (verifier) Verify(_ context.Context, wallet chain.Address, message, signatu
 }
 
 func newOrder(t testing.TB, action orders.Action) orders.Order {
-	order, err := orders.New("https://market.example", "signer-1", action, "Month end.", start.Add(orders.Lifetime))
+	order, err := orders.New("https://market.example", "signer-1", action, "Month end.", start, orders.Lifetime)
 	require.NoError(t, err)
 	return order
 }
@@ -70,7 +70,7 @@ func TestAnOrderReadsAsPlainText(t *testing.T) {
 	order := newOrder(t, revenue())
 	require.Equal(t, "Wayfare order\nAction: take-revenue\nName: may\nAmount: $1.50\nTo: "+eve.Address().String()+
 		"\nNetwork: solana:test\nReason: Month end.\nMarket: https://market.example\nSigner: signer-1"+
-		"\nExpires: 2027-01-08T00:00:00Z\nNonce: "+order.Nonce, order.Text())
+		"\nIssued: 2027-01-01T00:00:00Z\nExpires: 2027-01-08T00:00:00Z\nNonce: "+order.Nonce, order.Text())
 
 	changed, err := orders.Parse(strings.Replace(order.Text(), "$1.50", "$9.50", 1))
 	require.NoError(t, err)
@@ -99,7 +99,7 @@ func TestAnOrderHasOneSpelling(t *testing.T) {
 
 func TestAReasonCannotDisguiseAnOrder(t *testing.T) {
 	for _, reason := range []string{"", " ", "a\nAmount: $1.00", "a\x1b[2A", "a\u202eb", "a\u2028b", "\xff", strings.Repeat("a", 501)} {
-		_, err := orders.New("https://market.example", "signer-1", revenue(), reason, start)
+		_, err := orders.New("https://market.example", "signer-1", revenue(), reason, start, orders.Lifetime)
 		require.ErrorContains(t, err, "give the reason", "%q", reason)
 	}
 }

@@ -18,7 +18,7 @@ func (s *Service) catchUp(ctx context.Context, signed custody.Signed) (custody.S
 			s.logger.WarnContext(ctx, "the signer's state is older than a statement that it signed, so it takes that one",
 				"had", state.Statement.Serial, "shown", newer.Serial)
 			state.Statement = newer
-			state.Orders.Restored(newer.Delay(), s.now())
+			state.Orders.Restored(s.now())
 		}
 		return nil
 	}); err != nil {

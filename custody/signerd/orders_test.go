@@ -56,7 +56,7 @@ func newCourt(t *testing.T, admins ...solana.Key) *court {
 func (c *court) order(action orders.Action, approvers ...solana.Key) (judged orders.Case) {
 	c.t.Helper()
 	order, err := orders.New("https://market.example", c.Identity().String(), action, strings.Repeat("<", 500),
-		time.Now().Add(orders.Lifetime))
+		time.Now(), orders.Lifetime)
 	require.NoError(c.t, err)
 	for _, admin := range approvers {
 		vote, err := order.Sign(c.t.Context(), admin, orders.Approve)

@@ -84,7 +84,7 @@ func (s *Service) Open(ctx context.Context, action orders.Action, by adminlog.By
 		return api.Order{}, err
 	}
 	order, err := orders.New(statement.Market, s.Identity.String(), action, by.Reason,
-		s.Now().Add(orders.Lifetime+statement.Delay()))
+		s.Now(), orders.Lifetime+statement.Delay())
 	if err != nil {
 		return api.Order{}, fault.Invalid.Errorf("%v", err)
 	}

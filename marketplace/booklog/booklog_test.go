@@ -298,7 +298,7 @@ func restartLog(t *testing.T, m *testmarket.Market) {
 	first, second := m.Buyer(0), m.Buyer(0)
 	require.NoError(t, m.Signer.ReplaceAdmins([]chain.Address{first.Address, second.Address}))
 	order, err := orders.New(m.URL, m.Signer.Identity().String(), &orders.RestartLog{Epoch: 2}, "Restored a backup.",
-		m.Now().Add(time.Hour))
+		m.Now(), time.Hour)
 	require.NoError(t, err)
 	for _, admin := range []*testmarket.Buyer{first, second} {
 		vote, err := order.Sign(t.Context(), admin.Key, orders.Approve)

@@ -121,7 +121,7 @@ func (m *market) holds(ctx context.Context, wallets ...chain.Address) (total usd
 
 // order has each key approve action at the signer, and returns the order's state after the last.
 func (m *market) order(ctx context.Context, action orders.Action, approvers ...solana.Key) (judged orders.Case, _ error) {
-	order, err := orders.New(m.URL, m.Signer.Identity.String(), action, "The scenario asks for it.", time.Now().Add(time.Hour))
+	order, err := orders.New(m.URL, m.Signer.Identity.String(), action, "The scenario asks for it.", time.Now(), time.Hour)
 	if err != nil {
 		return judged, err
 	}
