@@ -74,11 +74,28 @@ first: a payout that would cost more by the time it is sent is returned.`,
 	dryRun := cmd.Flags().Bool("dry-run", false, "show the charges, and move nothing")
 	cmd.Flags().Var(dollars{&maxCharge}, "max-charge", "withdraw nothing if the charges are more than this")
 	cmd.RunE = g.connect.atMarket(func(ctx context.Context, market api.Client, args []string) error {
-		terms, err := quoteWithdrawal(ctx, market, args[0])
+		amount, err := withdrawalAmount(args[0])
+		if err != nil {
+			return err
+		}
+		var limit *usdc.Amount
+		if cmd.Flags().Changed("max-charge") {
+			limit = &maxCharge
+		}
+		if !*dryRun {
+			switch earlier, err := api.ResumeWithdrawal(ctx, market, amount, limit); {
+			case err != nil:
+				return err
+			case earlier != nil:
+				return g.term.print(earlier, fmt.Sprintf(
+					"The earlier withdrawal of %s, whose answer was lost, is %s. No second one was made.", earlier.Amount, earlier.State))
+			}
+		}
+		terms, err := quoteWithdrawal(ctx, market, amount)
 		switch {
 		case err != nil:
 			return err
-		case cmd.Flags().Changed("max-charge") && terms.Charges() > maxCharge:
+		case limit != nil && terms.Charges() > maxCharge:
 			return fmt.Errorf("withdrawing costs %s, which is over your maximum of %s", describeCharges(terms), maxCharge)
 		case *dryRun:
 			return g.term.print(terms, fmt.Sprintf("The wallet would receive %s of %s. Withdrawing costs %s.",
@@ -96,18 +113,21 @@ first: a payout that would cost more by the time it is sent is returned.`,
 	return cmd
 }
 
-// quoteWithdrawal refuses a withdrawal that would bring the wallet nothing.
-func quoteWithdrawal(ctx context.Context, market api.Client, dollarsOrAll string) (terms api.PayoutTerms, err error) {
-	var amount usdc.Amount
-	if dollarsOrAll != "all" {
-		if amount, err = amountArgument(dollarsOrAll); err != nil {
-			return terms, err
-		}
-		if amount == 0 {
-			return terms, usageError{errors.New("give an amount above zero, or all")}
-		}
+// withdrawalAmount gives zero for all the wallet's funds.
+func withdrawalAmount(dollarsOrAll string) (usdc.Amount, error) {
+	if dollarsOrAll == "all" {
+		return 0, nil
 	}
-	terms, err = api.QuotePayout(ctx, market, amount)
+	amount, err := amountArgument(dollarsOrAll)
+	if err == nil && amount == 0 {
+		err = usageError{errors.New("give an amount above zero, or all")}
+	}
+	return amount, err
+}
+
+// quoteWithdrawal refuses a withdrawal that would bring the wallet nothing.
+func quoteWithdrawal(ctx context.Context, market api.Client, amount usdc.Amount) (api.PayoutTerms, error) {
+	terms, err := api.QuotePayout(ctx, market, amount)
 	switch {
 	case err != nil:
 		return terms, err

@@ -205,3 +205,27 @@ func (j *journal) receipts(ctx context.Context, condition string, value any) (re
 func (w *Wallet) Receipts(ctx context.Context, limit int) ([]Receipt, error) {
 	return w.journal.receipts(ctx, `amount > 0 ORDER BY at_unix_nano DESC LIMIT ?`, limit)
 }
+
+// An Unanswered is a signed request whose outcome is unknown. Resume takes its ID.
+type Unanswered struct {
+	ID   string
+	Body []byte
+}
+
+// UnansweredAt lists the unfinished requests to url, oldest first.
+func (w *Wallet) UnansweredAt(ctx context.Context, url string) (requests []Unanswered, err error) {
+	rows, err := w.journal.db.QueryContext(ctx,
+		`SELECT id, body FROM payments WHERE state = 'unfinished' AND proof <> '' AND url = ? ORDER BY at_unix_nano`, url)
+	if err != nil {
+		return nil, fmt.Errorf("read the wallet's journal: %w", err)
+	}
+	defer func() { err = errors.Join(err, rows.Close()) }()
+	for rows.Next() {
+		var r Unanswered
+		if err := rows.Scan(&r.ID, &r.Body); err != nil {
+			return nil, err
+		}
+		requests = append(requests, r)
+	}
+	return requests, rows.Err()
+}
