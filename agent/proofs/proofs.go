@@ -5,6 +5,7 @@
 package proofs
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -30,6 +31,7 @@ type Options struct {
 	// market names.
 	Signer custody.Identity
 	// StartOver sets aside what earlier checks saw, and accepts whatever is in dispute. Every proof must still hold.
+	// The pinned signer stays, unless Signer names another.
 	StartOver bool
 }
 
@@ -93,7 +95,8 @@ func (c Checker) check(ctx context.Context, market api.Client, options Options, 
 	}
 	r := reading{market: market, record: earlier, now: c.Home.Now}
 	if options.StartOver {
-		r.record = record{Market: market.URL}
+		// The pin outlives a dispute. Otherwise a market could cause one, and then show a log under a key of its own.
+		r.record = record{Market: market.URL, Signer: cmp.Or(options.Signer, earlier.Signer)}
 	}
 	if r.Signer.IsZero() {
 		r.Signer = options.Signer
@@ -183,7 +186,8 @@ func (r *reading) read(ctx context.Context) (*proof.Report, error) {
 			}
 		}
 		if page.Signer != r.Signer.String() {
-			return nil, proofError{fmt.Errorf("the market names its signer as %.80q, and not as %s", page.Signer, r.Signer)}
+			return nil, proofError{fmt.Errorf("the market names its signer as %.80q, and not as %s. "+
+				"Starting over accepts another only if you name it as the signer", page.Signer, r.Signer)}
 		}
 		if last, err = verifier.Read(page); err != nil {
 			return nil, proofError{err}

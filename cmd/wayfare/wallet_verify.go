@@ -42,7 +42,7 @@ func (g walletCommands) verifyCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&signer, "signer", "", "the `identity` that must have signed the log, if you have it from elsewhere")
 	cmd.Flags().BoolVar(&options.StartOver, "start-over", false,
-		"accept the log as it is now, and keep what was seen before as evidence")
+		"accept the log as it is now, under the pinned signer, and keep what was seen before as evidence")
 	return cmd
 }
 

@@ -293,6 +293,26 @@ func TestARestoredBackupGoesOnOnlyByAnOrderThatEveryWalletSees(t *testing.T) {
 	loser.verified()
 }
 
+func TestStartingOverKeepsThePinnedSigner(t *testing.T) {
+	t.Parallel()
+	m := testmarket.New(t)
+	u := toppedUp(t, m)
+	startOver := func(signer custody.Identity) proofs.Outcome {
+		outcome, err := u.checker.Check(t.Context(), u.Client, proofs.Options{StartOver: true, Signer: signer})
+		require.NoError(t, err)
+		return outcome
+	}
+	// To this home, the market's signer is now a stranger.
+	pinned := custody.Identity{1}
+	require.Equal(t, proofs.Failed, startOver(pinned).Status)
+
+	outcome := startOver(custody.Identity{})
+	require.Equal(t, proofs.Failed, outcome.Status)
+	require.Equal(t, pinned.String(), outcome.Signer)
+	require.Equal(t, proofs.Verified, startOver(m.Signer.Identity()).Status)
+	require.False(t, startOver(custody.Identity{}).Pinned)
+}
+
 func restartLog(t *testing.T, m *testmarket.Market) {
 	t.Helper()
 	first, second := m.Buyer(0), m.Buyer(0)
