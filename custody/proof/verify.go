@@ -17,6 +17,9 @@ import (
 // stand still. A sound market takes about a minute.
 const MaxDelay = time.Hour
 
+// MaxPending is the most pending entries that a page lists.
+const MaxPending = 1000
+
 // A WalletPage is a market's answer to a wallet that asks for its leaves after some sequence number. All of it is read at
 // one moment.
 type WalletPage struct {
@@ -206,6 +209,10 @@ func (v *Verifier) checkTaking(side Side) {
 // Finish checks the last page's balances and pending entries, and the wallet's receipts. The receipts must have been
 // read before the first page was asked for, so that the book has every one. An error is a proof that failed.
 func (v *Verifier) Finish(last WalletPage, receipts []Receipt, now time.Time) (Report, Memory, error) {
+	if last.MorePending && len(last.Pending) < MaxPending {
+		return Report{}, Memory{}, fmt.Errorf("the market lists only %d pending entries of this wallet, and withholds others",
+			len(last.Pending))
+	}
 	m, r := &v.memory, &v.report
 	r.Size, r.SignedAt, r.Restarts = v.head.Size, v.head.SignedAt, append([]Restart{}, v.head.Restarts...)
 	r.Entries, r.Balances = m.Last.Sequence, m.Last.Balances.Plus(nil)
@@ -221,6 +228,10 @@ func (v *Verifier) Finish(last WalletPage, receipts []Receipt, now time.Time) (R
 	if v.before != nil {
 		v.dispute("the restart of the log lost or changed some of the %d entries of this wallet that it had proven",
 			v.before.Last.Sequence)
+	}
+	if last.MorePending {
+		// Nothing signs that claim, and it excuses any balance, so it must never pass for a sound account.
+		r.Stalled = fmt.Sprintf("over %d entries of this wallet are not in it yet, too many to check its balances", MaxPending)
 	}
 	if !v.head.SignedAt.IsZero() && now.Sub(v.head.SignedAt) > MaxDelay {
 		r.Stalled = "its newest head was signed on " + day(v.head.SignedAt)

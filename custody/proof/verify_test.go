@@ -209,6 +209,17 @@ func TestAPendingEntryMustBeLoggedInTime(t *testing.T) {
 	require.Contains(t, w.mustVerify(m).Stalled, "its newest head was signed on")
 }
 
+func cutShort(p *proof.WalletPage) {
+	p.Pending, p.MorePending = slices.Repeat([]proof.Side{topUp(1)}, proof.MaxPending), true
+}
+
+func TestAListThatIsCutShortNeverPasses(t *testing.T) {
+	m := newMarket(t).log(topUp(100))
+	_, err := (&wallet{}).verify(m, func(p *proof.WalletPage) { p.MorePending, p.Balances = true, nil })
+	require.ErrorContains(t, err, "withholds others")
+	require.Contains(t, (&wallet{}).mustVerify(m, cutShort).Stalled, "too many to check its balances")
+}
+
 func TestReceiptsAreLookedForInTheLogAndAmongPendingEntries(t *testing.T) {
 	paid := proof.Side{Kind: "payment", BookedAt: start, Changes: proof.Amounts{proof.Balance: 100}, Transaction: "TX", Paid: 102}
 	m := newMarket(t).log(paid, search(1), search(7))
@@ -225,8 +236,8 @@ func TestReceiptsAreLookedForInTheLogAndAmongPendingEntries(t *testing.T) {
 
 	w.receipts = append(w.receipts,
 		proof.Receipt{ID: "D", At: start, Amount: 1}, proof.Receipt{ID: "E", At: start, Amount: 5, Transaction: "OTHER"})
-	cutShort := func(p *proof.WalletPage) { p.MorePending = true }
-	require.Empty(t, w.mustVerify(m, cutShort).Disputes, "they may be among the entries that were not listed")
+	patient := *w
+	require.Empty(t, patient.mustVerify(m, cutShort).Disputes, "they may be among the entries that were not listed")
 	disputes := w.mustVerify(m).Disputes
 	require.Len(t, disputes, 2)
 	require.Contains(t, disputes[1], "the receipt E")

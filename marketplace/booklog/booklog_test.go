@@ -179,7 +179,9 @@ func TestALongBacklogIsLoggedInBatchesAndReadInPages(t *testing.T) {
 		}})
 	}
 	require.NoError(t, pgx.BeginFunc(t.Context(), m.DB, func(tx pgx.Tx) error { return ledger.Post(t.Context(), tx, entries...) }))
-	require.Equal(t, booklog.MaxPending, u.verified().Pending)
+	behind := u.check()
+	require.Equal(t, proofs.Stalled, behind.Status)
+	require.Equal(t, booklog.MaxPending, behind.Pending)
 	m.ExtendLog()
 	outcome := u.verified()
 	require.EqualValues(t, searches+2, outcome.New)

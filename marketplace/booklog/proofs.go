@@ -19,7 +19,7 @@ import (
 // The most leaves, and the most pending entries, that one page has.
 const (
 	PageSize   = 200
-	MaxPending = 1000
+	MaxPending = proof.MaxPending
 )
 
 // Proofs proves each wallet's part of the log to that wallet.
