@@ -210,7 +210,9 @@ func receiptsAt(ctx context.Context, market api.Client) (receipts []proof.Receip
 		// A transfer whose answer came after the market had dropped its copy has no transaction to look for.
 		traceable := r.Means == wallet.Balance || r.Transaction != ""
 		if taken && traceable && strings.HasPrefix(r.URL, market.URL+"/v1/") {
-			receipts = append(receipts, proof.Receipt{ID: r.ID, At: r.At, Amount: r.Amount, Transaction: r.Transaction})
+			receipts = append(receipts, proof.Receipt{
+				ID: r.ID, At: r.At, Amount: r.Amount, Transaction: r.Transaction, TopUp: r.Means == wallet.TopUp,
+			})
 		}
 	}
 	return receipts, err

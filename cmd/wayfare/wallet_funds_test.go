@@ -63,4 +63,8 @@ func TestARepeatedWithdrawalIsMadeOnceThoughItsChargeHasMoved(t *testing.T) {
 
 	loseAnswer("all")
 	require.Equal(t, before-50*usdc.Cent, jsonOf[api.Payout](t, 0, "wallet", "withdraw", "all").Amount)
+
+	var shown strings.Builder
+	require.Zero(t, execute(t.Context(), []string{"wallet", "verify"}, strings.NewReader(""), &shown, &shown))
+	require.Contains(t, shown.String(), "Payouts took "+before.String())
 }

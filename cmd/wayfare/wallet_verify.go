@@ -64,6 +64,14 @@ func describeProofs(o proofs.Outcome) string {
 			say("The operator restarted the log on %s, giving up a head of %d leaves: %s",
 				restart.At.Local().Format(time.DateTime), restart.Size, restart.Reason)
 		}
+		if o.PaidOut > 0 {
+			say("Payouts took %s, with their charges. The log does not show where they went: unless the wallet got them "+
+				"on the chain, ask the operator.", o.PaidOut)
+		}
+		if len(o.Taken) > 0 {
+			say("Network charges, purchases by transfer, refunds, bounties and slashes took, by kind of entry: %s.",
+				describeAmounts(o.Taken))
+		}
 		if o.Unreceipted > 0 {
 			say("Purchases of %s have no receipt here. Unless you made them with an API key, in the console or from "+
 				"another home, ask the operator.", o.Unreceipted)

@@ -97,6 +97,11 @@ type Report struct {
 	Receipts int `json:"receipts"`
 	// Unreceipted is what was spent from the wallet's funds with no receipt here, as by an API key or in the console.
 	Unreceipted usdc.Amount `json:"unreceipted"`
+	// PaidOut is what payouts took, less those returned. A leaf does not say where one went: only the chain does.
+	PaidOut usdc.Amount `json:"paid_out"`
+	// Taken is what else left the wallet's accounts, apart from purchases from its funds, by the kind of entry. That of
+	// "payment" is network charges.
+	Taken Amounts `json:"taken"`
 	// Disputes are the ways in which the log, though sound, differs from what the wallet knows to have happened.
 	Disputes []string `json:"disputes"`
 	// Stalled says why the log seems to stand still, or is empty.
@@ -196,16 +201,6 @@ func (v *Verifier) readLeaf(proven ProvenLeaf) error {
 	return nil
 }
 
-// checkTaking disputes an entry that takes from the wallet's funds and is neither a purchase nor a payout. That
-// includes a loss that an admin has charged to the wallet, which its owner should hear of.
-func (v *Verifier) checkTaking(side Side) {
-	taken := -side.Changes[Balance] - side.Changes[Earnings] - side.Spent
-	if taken > 0 && side.Kind != "payout-request" {
-		v.dispute("an entry of the kind %.40q took %s from this wallet on %s, and is no purchase or payout",
-			side.Kind, taken, day(side.BookedAt))
-	}
-}
-
 // Finish checks the last page's balances and pending entries, and the wallet's receipts. The receipts must have been
 // read before the first page was asked for, so that the book has every one. An error is a proof that failed.
 func (v *Verifier) Finish(last WalletPage, receipts []Receipt, now time.Time) (Report, Memory, error) {
@@ -236,6 +231,7 @@ func (v *Verifier) Finish(last WalletPage, receipts []Receipt, now time.Time) (R
 	if !v.head.SignedAt.IsZero() && now.Sub(v.head.SignedAt) > MaxDelay {
 		r.Stalled = "its newest head was signed on " + day(v.head.SignedAt)
 	}
+	r.PaidOut, r.Taken = withPending.PaidOut, withPending.Taken
 	v.checkPromises(last, now)
 	v.checkReceipts(withPending, receipts, last.MorePending, now)
 	return *r, *m, nil

@@ -270,3 +270,61 @@ func TestARestartIsDisputedOnlyByAWalletThatLostSomething(t *testing.T) {
 	_, err := w.verify(m)
 	require.ErrorContains(t, err, "older than the one that the market showed before")
 }
+
+func entry(kind string, changes proof.Amounts) proof.Side {
+	return proof.Side{Kind: kind, BookedAt: start, Changes: changes}
+}
+
+func TestOnlyNamedKindsMayLowerTheOtherAccounts(t *testing.T) {
+	mayTake := map[string]string{
+		"refund": "held", "slash": "stakes", "bounty-payment": "escrow:bounties", "install": "escrow:payments",
+		"release": "", "unstake": "", "top-up": "", "stake": "", "payout-request": "", "gift": "",
+	}
+	for kind, allowed := range mayTake {
+		for _, account := range []string{"held", "stakes", "escrow:bounties", "escrow:payments"} {
+			m := newMarket(t).log(entry("deposit", proof.Amounts{account: 9}), entry(kind, proof.Amounts{account: -5}))
+			report := (&wallet{}).mustVerify(m)
+			if account == allowed {
+				require.Empty(t, report.Disputes, kind)
+				require.Equal(t, proof.Amounts{kind: 5}, report.Taken)
+			} else {
+				require.Len(t, report.Disputes, 1, "%s from %s", kind, account)
+			}
+		}
+	}
+	report := (&wallet{}).mustVerify(newMarket(t).log(
+		entry("install", proof.Amounts{"held": 5}), entry("release", proof.Amounts{"held": -5, proof.Earnings: 5})))
+	require.Empty(t, report.Disputes)
+	require.Empty(t, report.Taken)
+}
+
+func TestPayoutsAreAddedUpAcrossChecks(t *testing.T) {
+	payout := entry("payout-request", proof.Amounts{proof.Balance: -30})
+	m, w := newMarket(t).log(topUp(100), payout), &wallet{}
+	require.EqualValues(t, 30, w.mustVerify(m).PaidOut)
+	m.log(payout, entry("payout-return", proof.Amounts{proof.Balance: 30})).pending = []proof.Side{payout}
+	for range 2 {
+		require.EqualValues(t, 60, w.mustVerify(m).PaidOut)
+	}
+}
+
+func TestATopUpsReceiptNeedsItsCredit(t *testing.T) {
+	paid := func(transaction string) proof.Side {
+		side := entry("payment", proof.Amounts{"escrow:payments": 100})
+		side.Transaction, side.Paid = transaction, 102
+		return side
+	}
+	receipt := func(id string) proof.Receipt {
+		return proof.Receipt{ID: id, At: start, Amount: 102, Transaction: id, TopUp: true}
+	}
+	m := newMarket(t).log(paid("A"), entry("top-up", proof.Amounts{"escrow:payments": -100, proof.Balance: 100}))
+	w := &wallet{receipts: []proof.Receipt{receipt("A")}}
+	report := w.mustVerify(m)
+	require.Empty(t, report.Disputes)
+	require.Equal(t, proof.Amounts{"payment": 2}, report.Taken)
+
+	w.receipts = append(w.receipts, receipt("B"))
+	report = w.mustVerify(m.log(paid("B"), entry("install", proof.Amounts{"escrow:payments": -100})))
+	require.Len(t, report.Disputes, 1)
+	require.Contains(t, report.Disputes[0], "receipt B, never reached the balance")
+}
