@@ -18,6 +18,9 @@ const (
 	throttleRoom = 1 << 20
 	// keptAfterRefusal is the share of its calls at once that a throttle keeps after each refusal.
 	keptAfterRefusal = 0.7
+	// longestTurnWait is far shorter than any caller's deadline. In a queue with no such limit, every call would reach
+	// the front just as its caller gave up, and with no answers the bound would never rise again.
+	longestTurnWait = 2 * time.Second
 )
 
 // A throttle bounds how many calls run at once. As in TCP, each refusal cuts the bound by a share, and each round of
@@ -33,13 +36,16 @@ func newThrottle() *throttle {
 	return &throttle{room: semaphore.NewWeighted(throttleRoom), atOnce: mostCallsAtOnce}
 }
 
-// turn waits until a call may start. Calls start in the order in which they asked.
+// turn waits until a call may start, in the order of asking. After longestTurnWait the call starts without a turn, and
+// the provider decides.
 func (t *throttle) turn(ctx context.Context) (end func(), _ error) {
 	t.mu.Lock()
 	share := throttleRoom / int64(t.atOnce)
 	t.mu.Unlock()
-	if err := t.room.Acquire(ctx, share); err != nil {
-		return nil, err
+	waiting, cancel := context.WithTimeout(ctx, longestTurnWait)
+	defer cancel()
+	if t.room.Acquire(waiting, share) != nil {
+		return func() {}, ctx.Err()
 	}
 	return func() { t.room.Release(share) }, nil
 }

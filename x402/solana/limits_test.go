@@ -90,6 +90,39 @@ func TestCallsAtOnceFallToWhatTheProviderAllows(t *testing.T) {
 	require.Less(t, int(refused.Load()), callers*callsEach/2)
 }
 
+func TestCallsDoNotStayInAQueueAfterTheRateLimitHasLifted(t *testing.T) {
+	t.Parallel()
+	const callers = 32
+	var calls atomic.Int32
+	allAsked := make(chan struct{})
+	// The node refuses each caller once, which cuts the bound to one. It then answers nobody until all have asked again.
+	node := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch call := calls.Add(1); {
+		case call <= callers:
+			refuses(429, -32007)(w, r)
+			return
+		case call == 2*callers:
+			close(allAsked)
+		}
+		select {
+		case <-allAsked:
+			says(`"result":7`)(w, r)
+		case <-t.Context().Done():
+		}
+	}))
+	t.Cleanup(node.Close)
+	client, err := solana.NewChain(node.URL, solana.Devnet)
+	require.NoError(t, err)
+	var group errgroup.Group
+	for range callers {
+		group.Go(func() error {
+			_, err := client.FirstSlot(t.Context())
+			return err
+		})
+	}
+	require.NoError(t, group.Wait())
+}
+
 func TestHoldingsAreReadWithinAProvidersPlan(t *testing.T) {
 	t.Parallel()
 	cluster := testchain.New(t)
