@@ -276,3 +276,24 @@ func TestAnAddressThatOnlyTheDatabaseNamesIsNotBelieved(t *testing.T) {
 	m.Wait(time.Minute)
 	require.Equal(t, m.Treasury.String(), m.Terms("/v1/top-ups", `{"amount":1000000}`).PayTo)
 }
+
+func TestPayingARetiredAddressStopsNoSweep(t *testing.T) {
+	t.Parallel()
+	m, ctx := testmarket.New(t), t.Context()
+	cold, stranger := withCold(t, m, 8*usdc.Dollar, 0), m.Buyer(20*usdc.Dollar)
+	retired, active := m.Treasury, changeKey(t, m)
+	move(t, m)
+	for range custody.MovesPerHour {
+		transfer(t, m, stranger.Key, chain.Transfer{To: retired, Amount: 10 * usdc.Cent})
+		move(t, m)
+		m.Blocks(2)
+	}
+	transfer(t, m, stranger.Key, chain.Transfer{To: retired, Amount: 10 * usdc.Cent},
+		chain.Transfer{To: active, Amount: 10 * usdc.Dollar})
+	m.Finalize()
+	require.NoError(t, m.Sender.Move(ctx))
+	m.Blocks(2)
+	require.Equal(t, 10*usdc.Cent, m.OnChain(retired), "the hour's moves between keys are used up")
+	require.Equal(t, 6*usdc.Dollar, m.OnChain(active))
+	require.Positive(t, m.OnChain(cold.Address))
+}

@@ -54,6 +54,12 @@ func (s *Sender) Move(ctx context.Context) error {
 			demand.Failed, demand.Opened)
 	}
 	err = s.sendMove(ctx, next, final)
+	if next.kind == payout.KeyMove && custody.Refused(err, custody.TooSoon) {
+		// Anybody can use up the hour's moves between keys, by paying a retired address. Sweeps are counted apart.
+		if sweep, needed := nextSweep(t, holdings, demand); needed {
+			err = s.sendMove(ctx, sweep, final)
+		}
+	}
 	if errors.Is(err, payout.ErrOvertaken) || custody.Refused(err, custody.TooSoon) {
 		return nil
 	}
@@ -83,10 +89,14 @@ func nextMove(t payout.Treasury, holdings treasury.Holdings, demand payout.Deman
 			return plan{payout.KeyMove, retired, t.Address, held.Amount}, true
 		}
 	}
+	return nextSweep(t, holdings, demand)
+}
+
+func nextSweep(t payout.Treasury, holdings treasury.Holdings, demand payout.Demand) (_ plan, needed bool) {
 	// The cold address's owner opens its account. That shows that the address was not mistyped.
 	cold := holdings.Of[t.Cold]
 	// What payouts are about to take stays hot, or a refill for them would be swept straight back.
-	spare := active.Amount - demand.Owed
+	spare := holdings.Of[t.Address].Amount - demand.Owed
 	sweep := plan{payout.Sweep, t.Address, t.Cold, spare - t.AfterSweep()}
 	return sweep, cold.Exists && !cold.Blocked && spare > t.HotLimit && sweep.amount >= minSweep
 }
