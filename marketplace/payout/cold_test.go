@@ -297,3 +297,29 @@ func TestPayingARetiredAddressStopsNoSweep(t *testing.T) {
 	require.Equal(t, 6*usdc.Dollar, m.OnChain(active))
 	require.Positive(t, m.OnChain(cold.Address))
 }
+
+func TestRoomInTheDailyLimitIsSavedUpForAnOverduePayout(t *testing.T) {
+	t.Parallel()
+	m := testmarket.New(t)
+	m.ChangeTreasury(func(treasury *custody.Treasury) {
+		treasury.Limits.PerPayout, treasury.Limits.PerDay = 5*usdc.Dollar, 6*usdc.Dollar
+	})
+	after := func(hours time.Duration, amount usdc.Amount) *testmarket.Buyer {
+		m.Wait(hours * time.Hour)
+		buyer := withdrawing(t, m, amount)
+		pay(t, m)
+		pay(t, m)
+		m.Blocks(200)
+		return buyer
+	}
+	after(0, 3*usdc.Dollar)
+	large := after(0, 5*usdc.Dollar)
+	require.Equal(t, api.PayoutPaid, latest(t, after(3, usdc.Dollar)).State, "a small one may pass at first")
+	late := after(4, 2*usdc.Dollar)
+	require.Contains(t, latest(t, late).Reason, "24 hours")
+
+	newest := after(18, usdc.Dollar)
+	require.Equal(t, api.PayoutPaid, latest(t, large).State)
+	require.Zero(t, m.OnChain(late.Address)+m.OnChain(newest.Address))
+	m.RequireReconciled()
+}

@@ -33,6 +33,8 @@ type Due struct {
 	Attempts    int
 	// MaxCharge, if set, is the most that its payee has agreed to pay in all.
 	MaxCharge *usdc.Amount
+	// Overdue means that it waits for room in the daily limit, and has been due for so long that none may pass it.
+	Overdue bool
 	// OpeningCharge is set by the sender, if the wallet has no USDC account yet.
 	OpeningCharge usdc.Amount `db:"-"`
 }
@@ -53,18 +55,25 @@ func (p Due) Unaffordable() string {
 // Received is what reaches the wallet, after the charges.
 func (p Due) Received() usdc.Amount { return p.Amount - p.SmallCharge - p.OpeningCharge }
 
-const maxPayoutsPerRun = 1000
+const (
+	maxPayoutsPerRun = 1000
+	// overdueAfter is how long smaller payouts may pass one that waits for room in the daily limit.
+	overdueAfter = 6 * time.Hour
+)
 
-// Due lists the payouts that may be sent now, oldest first, and then those that have had to wait, smallest first,
-// so that no number of large ones holds up the rest. It is empty while payouts are frozen.
+// Due lists the payouts that may be sent now: the overdue ones and then the new ones, each oldest first, and then the
+// others that have had to wait, smallest first, so that no number of large ones holds up the rest.
+// It is empty while payouts are frozen.
 // A payout is listed only once every payment that came before it is in a block no later than finalSlot.
 func (q Queue) Due(ctx context.Context, finalSlot int64) ([]Due, error) {
 	// A wallet whose account is still being opened waits, or it would be charged for the opening again.
 	rows, _ := q.DB.Query(ctx, `
-		SELECT id, wallet, amount, small_charge, attempts, max_charge FROM payouts
+		SELECT id, wallet, amount, small_charge, attempts, max_charge, overdue
+		FROM payouts, LATERAL (SELECT waits_for = 'limit' AND due_at <= $4 AS overdue) waited
 		WHERE state = 'due' AND due_at <= $1 AND after_slot <= $2 AND (SELECT frozen_because = '' FROM treasury)
 			AND wallet NOT IN (SELECT wallet FROM payouts WHERE state = 'sending' AND opening_charge > 0)
-		ORDER BY CASE WHEN waits_for = '' THEN 0 ELSE amount END, due_at, id LIMIT $3`, q.Now(), finalSlot, maxPayoutsPerRun)
+		ORDER BY overdue DESC, CASE WHEN overdue OR waits_for = '' THEN 0 ELSE amount END, due_at, id LIMIT $3`,
+		q.Now(), finalSlot, maxPayoutsPerRun, q.Now().Add(-overdueAfter))
 	due, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Due])
 	if err != nil {
 		return nil, fmt.Errorf("list due payouts: %w", err)

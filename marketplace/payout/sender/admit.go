@@ -23,7 +23,7 @@ func (s *Sender) returnOversized(ctx context.Context, payouts []payable, limits 
 }
 
 // admit picks, in order, the payouts that the hot wallet covers and that fit in what is left of the signer's daily
-// limit. One that does not fit waits, and holds up none of those after it.
+// limit. One that does not fit waits, and holds up none of those after it until it is overdue.
 func admit(payouts []payable, funds payout.Funds, allowance custody.Allowance) (admitted []payable, waiting payout.Waiting) {
 	available, allowed := funds.Available, allowance.Left
 	var overLimit []payable
@@ -33,6 +33,10 @@ func admit(payouts []payable, funds payout.Funds, allowance custody.Allowance) (
 			waiting.ForFunds = append(waiting.ForFunds, p.ID)
 		case amount > min(allowed, allowance.Limits.PerPayout):
 			overLimit = append(overLimit, p)
+			if p.Overdue {
+				// The room is saved up for it. Otherwise smaller payouts could take each bit as it comes back, for ever.
+				allowed = 0
+			}
 		default:
 			admitted, available, allowed = append(admitted, p), available-amount, allowed-amount
 		}
