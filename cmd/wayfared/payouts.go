@@ -55,7 +55,7 @@ func payoutsCommand(a *app) *cobra.Command {
 		a.loggedCommand("assign SIGNATURE WALLET|sender|revenue",
 			"Move a deposit from suspense to a wallet's balance, or to revenue; a large one takes an order", a.assignDeposit),
 		a.loggedCommand("write-off SIGNATURE", "Open an order to book a loss as the market's own", a.writeOff),
-		a.loggedCommand("book-loss SIGNATURE", "Charge a loss to the wallets that received it, and the rest to revenue",
+		a.loggedCommand("book-loss SIGNATURE", "Charge a loss to the wallets that received it, if their funds cover it",
 			a.bookLoss),
 		a.loggedCommand("rescan SLOT", "Have reconciliation read the treasury's history again from a slot", a.rescan),
 	)

@@ -31,6 +31,8 @@ func (s *Service) check(ctx context.Context, action orders.Action) error {
 		return errors.Join(s.requireNetwork(action.Network), requireAmount("deposit", amount, action.Amount, err))
 	case *orders.WriteOff:
 		amount, err := s.stray(ctx, action.Loss, loss)
+		// A part may be written off. Only booking it shows whether that is the part which its recipients do not cover.
+		amount = min(amount, action.Amount)
 		return errors.Join(s.requireNetwork(action.Network), requireAmount("loss", amount, action.Amount, err))
 	case *orders.GrantAdmin, *orders.RevokeAdmin:
 		admins, err := s.admins(ctx)

@@ -126,7 +126,7 @@ const selectAdminsMoves = `
 	WITH marked AS (
 		SELECT entry, substr(entry, strpos(entry, ':') + 1) AS subject, amount, to_account, booked_at, CASE
 			WHEN from_account = ANY(@revenue) AND to_account = @in_flight THEN 'takes revenue of'
-			WHEN from_account = @written_off THEN 'writes off'
+			WHEN from_account = @written_off OR from_account = ANY(@revenue) AND to_account = @treasury THEN 'writes off'
 			WHEN from_account = @suspense THEN 'assigns'
 			WHEN starts_with(entry, @refund) THEN 'refunds' END AS verb
 		FROM ledger_postings WHERE id > (SELECT posting FROM orders_since)
@@ -150,7 +150,7 @@ func (r *Report) checkMoves(ctx context.Context, tx pgx.Tx, approved []orders.Ca
 	}
 	rows, _ := tx.Query(ctx, selectAdminsMoves, pgx.NamedArgs{
 		"revenue": accounts.RevenueAccounts, "in_flight": accounts.PayoutsInFlight, "written_off": accounts.WrittenOff,
-		"suspense": accounts.Suspense, "refund": accounts.Refund.Prefix(),
+		"suspense": accounts.Suspense, "refund": accounts.Refund.Prefix(), "treasury": accounts.Treasury,
 	})
 	var (
 		m          adminsMove

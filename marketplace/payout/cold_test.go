@@ -323,3 +323,36 @@ func TestRoomInTheDailyLimitIsSavedUpForAnOverduePayout(t *testing.T) {
 	require.Zero(t, m.OnChain(late.Address)+m.OnChain(newest.Address))
 	m.RequireReconciled()
 }
+
+func TestRevenueBearsNoLossWithoutAnOrder(t *testing.T) {
+	t.Parallel()
+	m, ctx := testmarket.New(t), t.Context()
+	require.NoError(t, m.Cluster.Fund(ctx, m.Treasury, int64(10*usdc.Dollar)))
+	reconcile(t, m)
+	strays, err := m.Payouts.Strays(ctx)
+	require.NoError(t, err)
+	require.NoError(t, m.Payouts.AssignDeposit(ctx, strays[0].Transaction, accounts.Drawings, testmarket.Operator))
+	overpay := func() (*testmarket.Buyer, chain.TxID) {
+		buyer := withdrawing(t, m, usdc.Dollar)
+		loss := transfer(t, m, m.TreasuryKey, chain.Transfer{To: buyer.Address, Amount: 3 * usdc.Dollar})
+		reconcile(t, m)
+		return buyer, loss
+	}
+
+	buyer, loss := overpay()
+	require.ErrorContains(t, m.Payouts.BookLoss(ctx, loss, testmarket.Operator), "write off the other $2.00")
+	require.ErrorContains(t, m.Payouts.WriteOff(ctx, loss, usdc.Dollar, testmarket.Operator), "leave $2.00")
+	require.ErrorContains(t, m.Payouts.Resume(ctx, "", testmarket.Operator), "stay frozen")
+	m.Order(&orders.WriteOff{Network: m.Chain.ID(), Loss: loss, Amount: 2 * usdc.Dollar})
+	require.NoError(t, m.Payouts.Resume(ctx, "", testmarket.Operator))
+	pay(t, m)
+	require.Equal(t, api.PayoutReturned, latest(t, buyer).State)
+	require.Zero(t, m.InBook(accounts.Balance.Of(buyer.Address)))
+	require.Equal(t, 8*usdc.Dollar, m.InBook(accounts.Drawings))
+	m.RequireReconciled()
+
+	_, loss = overpay()
+	require.NoError(t, m.Payouts.WriteOff(ctx, loss, 2*usdc.Dollar, testmarket.Operator))
+	require.Contains(t, m.Audit().Findings,
+		"entry "+accounts.Stray.Key(loss.String())+" writes off $2.00 with no approved order")
+}

@@ -101,32 +101,43 @@ func (s *Service) AssignDeposit(ctx context.Context, signature string, to ledger
 
 // BookLoss treats a loss as a payout that the book has forgotten, as after restoring a backup. Each wallet that
 // received some of the money has its due payouts returned to its funds, and is then charged as far as those go.
-// The operator's revenue bears the rest.
+// It refuses a loss that they do not cover, since revenue bears nothing without an order.
 func (s *Service) BookLoss(ctx context.Context, signature chain.TxID, by adminlog.By) error {
 	landed, err := s.Chain.Transaction(ctx, signature, chain.Finalized)
 	if err != nil {
 		return err
 	}
-	received, wallets := recipientsOf(landed)
-	return s.resolve(ctx, by, signature.String(), -1, func(tx pgx.Tx, left usdc.Amount) (postings []ledger.Posting, _ error) {
-		if err := s.returnDuePayouts(ctx, tx, landed, wallets); err != nil {
-			return nil, err
+	return s.resolve(ctx, by, signature.String(), -1, func(tx pgx.Tx, lost usdc.Amount) ([]ledger.Posting, error) {
+		postings, left, err := s.chargeRecipients(ctx, tx, landed, lost)
+		if err == nil && left > 0 {
+			err = fault.Conflict.Errorf("its recipients' funds do not cover this loss: propose an order to write off the other %s", left)
 		}
-		for wallet, owed := range received {
-			funds, err := accounts.FundsOf(ctx, tx, wallet)
-			if err != nil {
-				return nil, err
-			}
-			charged := min(owed, left, funds.Total())
-			postings, left = append(postings, funds.Draw(wallet, charged, accounts.Treasury)...), left-charged
-		}
-		fromRevenue := ledger.Posting{From: accounts.Drawings, To: accounts.Treasury, Amount: left}
-		return append(postings, accounts.Postings(fromRevenue)...), nil
+		return postings, err
 	})
 }
 
-// WriteOff has the operator bear a loss, such as a theft, and charges no wallet. amount must be the loss, so that
-// whoever approved the write-off knew its size.
+// chargeRecipients draws a loss from those who received it, and returns what their funds leave uncovered.
+func (s *Service) chargeRecipients(
+	ctx context.Context, tx pgx.Tx, loss chain.Transaction, lost usdc.Amount,
+) (postings []ledger.Posting, left usdc.Amount, _ error) {
+	received, wallets := recipientsOf(loss)
+	if err := s.returnDuePayouts(ctx, tx, loss, wallets); err != nil {
+		return nil, 0, err
+	}
+	left = lost
+	for wallet, owed := range received {
+		funds, err := accounts.FundsOf(ctx, tx, wallet)
+		if err != nil {
+			return nil, 0, err
+		}
+		charged := min(owed, left, funds.Total())
+		postings, left = append(postings, funds.Draw(wallet, charged, accounts.Treasury)...), left-charged
+	}
+	return postings, left, nil
+}
+
+// WriteOff has the operator bear amount of a loss. That is either all of it, as for a theft, and no wallet is charged,
+// or exactly what is left once its recipients are charged as by BookLoss. So whoever approved it knew what it costs.
 func (s *Service) WriteOff(ctx context.Context, signature chain.TxID, amount usdc.Amount, by adminlog.By) error {
 	landed, err := s.Chain.Transaction(ctx, signature, chain.Finalized)
 	if err != nil {
@@ -135,7 +146,13 @@ func (s *Service) WriteOff(ctx context.Context, signature chain.TxID, amount usd
 	_, wallets := recipientsOf(landed)
 	return s.resolve(ctx, by, signature.String(), -1, func(tx pgx.Tx, lost usdc.Amount) ([]ledger.Posting, error) {
 		if lost != amount {
-			return nil, fault.Conflict.Errorf("the loss in transaction %s is %s, not %s", signature, lost, amount)
+			postings, left, err := s.chargeRecipients(ctx, tx, landed, lost)
+			if err == nil && left != amount {
+				err = fault.Conflict.Errorf("the loss in transaction %s is %s, not %s, and its recipients' funds leave %s of it",
+					signature, lost, amount, left)
+			}
+			fromRevenue := ledger.Posting{From: accounts.Drawings, To: accounts.Treasury, Amount: left}
+			return append(postings, accounts.Postings(fromRevenue)...), err
 		}
 		var owed bool
 		if err := tx.QueryRow(ctx, `

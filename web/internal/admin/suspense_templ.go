@@ -124,7 +124,7 @@ func suspensePage(strays []payout.Stray) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "<p>Booking it charges each wallet that received some, as far as its funds go. Revenue bears the rest.</p>")
+					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "<p>Booking it charges each wallet that received some, as far as its funds go. If they fall short, it names the order that the rest takes.</p>")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
