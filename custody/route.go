@@ -7,7 +7,7 @@ import (
 	"github.com/wayfare-market/wayfare/ledger/usdc"
 )
 
-// A Route is the path of one call to the signer. Each is a POST of a Request in JSON, which gets an Answer or a Refusal.
+// A Route is the path of one call to the signer. Each is a POST of a Request in JSON, which gets an Answer or a RefusalError.
 type Route[Request, Answer any] string
 
 // MaxMessageBytes bounds a request to the signer, and its answer.
@@ -31,7 +31,7 @@ const (
 	URLFile = "url"
 )
 
-// A Code is the reason for a Refusal, in a form that a program can branch on.
+// A Code is the reason for a RefusalError, in a form that a program can branch on.
 type Code string
 
 // The reasons that any route may give.
@@ -44,8 +44,8 @@ const (
 	Failed Code = "failed"
 )
 
-// A Refusal is the signer's answer when it does not do what it was asked.
-type Refusal struct {
+// A RefusalError is the signer's answer when it does not do what it was asked.
+type RefusalError struct {
 	Code    Code   `json:"code"`
 	Message string `json:"detail"`
 	// Limit is the limit that the request would pass, if that is the reason. Left is the most that it allows now.
@@ -53,15 +53,15 @@ type Refusal struct {
 	Left  usdc.Amount `json:"left,omitempty"`
 }
 
-func (r *Refusal) Error() string { return r.Message }
+func (r *RefusalError) Error() string { return r.Message }
 
-// Refuse returns a *Refusal.
+// Refuse returns a *RefusalError.
 func Refuse(code Code, format string, args ...any) error {
-	return &Refusal{Code: code, Message: fmt.Sprintf(format, args...)}
+	return &RefusalError{Code: code, Message: fmt.Sprintf(format, args...)}
 }
 
 // Refused reports whether err is a refusal for that reason.
 func Refused(err error, code Code) bool {
-	refusal, refused := errors.AsType[*Refusal](err)
+	refusal, refused := errors.AsType[*RefusalError](err)
 	return refused && refusal.Code == code
 }

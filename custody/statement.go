@@ -70,7 +70,7 @@ func (s Statement) Clone() Statement {
 	return s
 }
 
-// On returns the treasury on a network, or a *Refusal. A change to the treasury changes the statement.
+// On returns the treasury on a network, or a *RefusalError. A change to the treasury changes the statement.
 func (s Statement) On(network string) (*Treasury, error) {
 	treasury := s.Treasuries[network]
 	if treasury == nil {

@@ -85,7 +85,7 @@ func FromFolder(dir string) (*Client, error) {
 	return New(Config{URL: strings.TrimSpace(string(address)), Token: string(token)})
 }
 
-// Call sends one request. Its error is a *custody.Refusal if the signer refused, and ErrUnreachable if no answer came.
+// Call sends one request. Its error is a *custody.RefusalError if the signer refused, and ErrUnreachable if no answer came.
 func Call[Request, Answer any](
 	ctx context.Context, c *Client, route custody.Route[Request, Answer], request Request,
 ) (answer Answer, _ error) {
@@ -121,7 +121,7 @@ func (c *Client) post(ctx context.Context, path string, body []byte) ([]byte, er
 	if response.StatusCode == http.StatusOK {
 		return body, nil
 	}
-	var refusal custody.Refusal
+	var refusal custody.RefusalError
 	if json.Unmarshal(body, &refusal) != nil || refusal.Code == "" {
 		return nil, fmt.Errorf("%w: something else answered %s with %s", ErrUnreachable, path, response.Status)
 	}

@@ -29,7 +29,7 @@ type Treasury interface {
 	Delay() time.Duration
 	// Limit returns the amount that a limit has now, if the signer serves the network.
 	Limit(networkID string, limit Limit) (_ usdc.Amount, served bool)
-	// Apply carries out an order that does not change the book. With a *Refusal the order fails, and nothing may have changed.
+	// Apply carries out an order that does not change the book. With a *RefusalError the order fails, and nothing may have changed.
 	Apply(order Order) error
 }
 
@@ -52,7 +52,7 @@ func (d *Docket) Case(id string) (_ *Case, found bool) {
 	return &d.Cases[at], true
 }
 
-// Cast records a ballot, or returns a *Refusal and changes nothing. A repeat is harmless. Judge acts on it.
+// Cast records a ballot, or returns a *RefusalError and changes nothing. A repeat is harmless. Judge acts on it.
 func (d *Docket) Cast(t Treasury, ballot Ballot, now time.Time) error {
 	order, vote := ballot.order, ballot.vote
 	if !slices.Contains(t.Admins(), vote.Admin) {
@@ -191,7 +191,7 @@ func (c *Case) approve(t Treasury, now time.Time) error {
 	}
 	if !ChangesTheBook(c.Order.Action) {
 		err := t.Apply(c.Order)
-		if refusal, refused := errors.AsType[*Refusal](err); refused {
+		if refusal, refused := errors.AsType[*RefusalError](err); refused {
 			c.end(Failed, refusal.Why)
 			return nil
 		}
@@ -224,7 +224,7 @@ func (d *Docket) Report(id, failure string) error {
 	return nil
 }
 
-// AdminsAfter returns the list of admins once action is carried out, or a *Refusal. It leaves admins as it is.
+// AdminsAfter returns the list of admins once action is carried out, or a *RefusalError. It leaves admins as it is.
 func AdminsAfter(admins []chain.Address, action Action) ([]chain.Address, error) {
 	admins = slices.Clone(admins)
 	switch action := action.(type) {

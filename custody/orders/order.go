@@ -92,7 +92,7 @@ func (o Order) IsFor(url string) bool {
 	return strings.EqualFold(strings.TrimRight(o.Market, "/"), strings.TrimRight(url, "/"))
 }
 
-// CheckIssued returns a *Refusal for an order that is dated ahead, since its signatures could be kept until then.
+// CheckIssued returns a *RefusalError for an order that is dated ahead, since its signatures could be kept until then.
 func (o Order) CheckIssued(now time.Time) error {
 	if o.Issued.After(now.Add(clockSlack)) {
 		return Refuse("order %s is dated %s, in the future: a clock is wrong, or the market cannot be trusted",

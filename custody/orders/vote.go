@@ -43,7 +43,7 @@ type Ballot struct {
 	vote  Vote
 }
 
-// Check returns a *Refusal unless vote is its wallet's signature of a choice about this very order.
+// Check returns a *RefusalError unless vote is its wallet's signature of a choice about this very order.
 func (o Order) Check(ctx context.Context, signatures chain.Verifier, vote Vote) (Ballot, error) {
 	if o.Action == nil {
 		return Ballot{}, Refuse("there is no order")
@@ -61,10 +61,10 @@ func (o Order) Check(ctx context.Context, signatures chain.Verifier, vote Vote) 
 	return Ballot{o, vote}, nil
 }
 
-// A Refusal is a final answer: asking again would not change it.
-type Refusal struct{ Why string }
+// A RefusalError is a final answer: asking again would not change it.
+type RefusalError struct{ Why string }
 
-func (r *Refusal) Error() string { return r.Why }
+func (r *RefusalError) Error() string { return r.Why }
 
-// Refuse returns a *Refusal.
-func Refuse(format string, args ...any) error { return &Refusal{fmt.Sprintf(format, args...)} }
+// Refuse returns a *RefusalError.
+func Refuse(format string, args ...any) error { return &RefusalError{fmt.Sprintf(format, args...)} }

@@ -138,7 +138,7 @@ func (v *Verifier) Read(page WalletPage) (last bool, _ error) {
 	v.head, v.memory.Head = head, page.Head
 	if err != nil {
 		v.readAgain()
-		return false, nil
+		return false, nil //nolint:nilerr // A restarted log need not extend the old one. It is read from its start.
 	}
 	for _, leaf := range page.Leaves {
 		if err := v.readLeaf(leaf); err != nil {

@@ -70,7 +70,7 @@ func (s *Service) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	s.mux.ServeHTTP(w, r.WithContext(ctx))
 }
 
-// handle adds a route. A *custody.Refusal reaches the caller as it is, and any other error as custody.Failed.
+// handle adds a route. A *custody.RefusalError reaches the caller as it is, and any other error as custody.Failed.
 func handle[Request, Answer any](
 	s *Service, route custody.Route[Request, Answer], answer func(context.Context, Request) (Answer, error),
 ) {
@@ -93,9 +93,9 @@ func handle[Request, Answer any](
 }
 
 func (s *Service) refuse(w http.ResponseWriter, r *http.Request, err error) {
-	refusal, refused := errors.AsType[*custody.Refusal](err)
+	refusal, refused := errors.AsType[*custody.RefusalError](err)
 	if !refused {
-		refusal = &custody.Refusal{Code: custody.Failed, Message: "the signer failed: " + err.Error()}
+		refusal = &custody.RefusalError{Code: custody.Failed, Message: "the signer failed: " + err.Error()}
 	}
 	status := http.StatusUnprocessableEntity
 	switch refusal.Code {

@@ -135,7 +135,7 @@ func (s *Service) judge(ctx context.Context, first func(bench) error) (docket or
 }
 
 func forCallers(err error) error {
-	if refusal, refused := errors.AsType[*orders.Refusal](err); refused {
+	if refusal, refused := errors.AsType[*orders.RefusalError](err); refused {
 		return custody.Refuse(custody.Invalid, "%s", refusal.Why)
 	}
 	return err

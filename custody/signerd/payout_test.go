@@ -89,10 +89,10 @@ func (p *payer) sign(request custody.PayoutRequest) chain.Draft {
 	return draft
 }
 
-func (p *payer) refusal(request custody.PayoutRequest) custody.Refusal {
+func (p *payer) refusal(request custody.PayoutRequest) custody.RefusalError {
 	p.t.Helper()
 	_, err := p.Client.SignPayouts(p.t.Context(), request)
-	var refusal *custody.Refusal
+	var refusal *custody.RefusalError
 	require.ErrorAs(p.t, err, &refusal)
 	refusal.Message = ""
 	return *refusal
@@ -119,13 +119,13 @@ func (p *payer) requireLeft(want usdc.Amount) {
 
 func TestARefusalNamesItsLimitAndWhatIsLeftEvenAfterARestart(t *testing.T) {
 	p := newPayer(t)
-	require.Equal(t, custody.Refusal{Code: custody.OverPayoutLimit, Limit: 4 * usdc.Dollar, Left: 4 * usdc.Dollar},
+	require.Equal(t, custody.RefusalError{Code: custody.OverPayoutLimit, Limit: 4 * usdc.Dollar, Left: 4 * usdc.Dollar},
 		p.refusal(p.request(usdc.Dollar, 4*usdc.Dollar+1)))
 	require.False(t, p.land(p.sign(p.request(4*usdc.Dollar, 3*usdc.Dollar))).Failed)
 
 	require.NoError(t, p.Stop())
 	p.start()
-	require.Equal(t, custody.Refusal{Code: custody.OverDailyLimit, Limit: 10 * usdc.Dollar, Left: 3 * usdc.Dollar},
+	require.Equal(t, custody.RefusalError{Code: custody.OverDailyLimit, Limit: 10 * usdc.Dollar, Left: 3 * usdc.Dollar},
 		p.refusal(p.request(2*usdc.Dollar, usdc.Dollar+1)))
 	require.False(t, p.land(p.sign(p.request(3*usdc.Dollar))).Failed)
 	p.requireLeft(0)

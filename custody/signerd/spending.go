@@ -54,7 +54,7 @@ func admit(allowance custody.Allowance, transfers []chain.Transfer) (total usdc.
 	limits := allowance.Limits
 	for _, transfer := range transfers {
 		if transfer.Amount > limits.PerPayout {
-			return 0, &custody.Refusal{
+			return 0, &custody.RefusalError{
 				Code: custody.OverPayoutLimit, Limit: limits.PerPayout, Left: min(limits.PerPayout, allowance.Left),
 				Message: "the signer's limit for one payout is " + limits.PerPayout.String() +
 					", and this one is " + transfer.Amount.String(),
@@ -64,7 +64,7 @@ func admit(allowance custody.Allowance, transfers []chain.Transfer) (total usdc.
 	for _, transfer := range transfers {
 		// Compared before it is added, so that the total cannot overflow.
 		if transfer.Amount > allowance.Left-total {
-			return 0, &custody.Refusal{
+			return 0, &custody.RefusalError{
 				Code: custody.OverDailyLimit, Limit: limits.PerDay, Left: allowance.Left,
 				Message: "the signer's limit for 24 hours is " + limits.PerDay.String() +
 					", of which " + allowance.Left.String() + " is left",

@@ -173,7 +173,7 @@ func (s *Service) Vote(ctx context.Context, admin chain.Address, id string, vote
 }
 
 func asFault(kind fault.Kind, err error) error {
-	if refusal, refused := errors.AsType[*orders.Refusal](err); refused {
+	if refusal, refused := errors.AsType[*orders.RefusalError](err); refused {
 		return kind.Errorf("%s", refusal.Why)
 	}
 	return err

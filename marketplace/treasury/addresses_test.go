@@ -14,7 +14,8 @@ func TestSplitLosesNothingAndLeavesNoOppositeSigns(t *testing.T) {
 		for cold := usdc.Amount(-3); cold <= 3; cold++ {
 			effect := treasury.Effect{Hot: hot, Cold: cold}
 			toCold, outside := effect.Split()
-			require.Equal(t, effect, treasury.Effect{Hot: outside.Hot - toCold, Cold: outside.Cold + toCold})
+			require.Equal(t, hot, outside.Hot-toCold)
+			require.Equal(t, cold, outside.Cold+toCold)
 			require.GreaterOrEqual(t, outside.Hot*outside.Cold, usdc.Amount(0), effect)
 			require.Equal(t, hot*cold < 0, toCold != 0, effect)
 		}

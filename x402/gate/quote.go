@@ -58,7 +58,7 @@ func (g *Gate) openQuote(ctx context.Context, token string) (_ quote, signed boo
 	size := len(raw) - sha256.Size
 	hasCharge := size == binary.Size(fields)+binary.Size(charge)
 	if err != nil || size != binary.Size(fields) && !hasCharge {
-		return quote{}, false, nil
+		return quote{}, false, nil //nolint:nilerr // A token that does not decode is one that this seller did not sign.
 	}
 	payTo, err := g.findPayee(ctx, func(payTo chain.Address) bool {
 		return slices.ContainsFunc(g.config.QuoteKeys, func(key []byte) bool {

@@ -121,7 +121,7 @@ func (c *retryingClient) attempt(ctx context.Context, out any, method string, pa
 	if err == nil {
 		return nil
 	}
-	failure := &rpcError{message: err.Error(), cause: err, retryAfter: min(head.retryAfter, longestWait)}
+	failure := &rpcError{message: err.Error(), cause: err, kind: transient, retryAfter: min(head.retryAfter, longestWait)}
 	said, coded := errors.AsType[*jsonrpc.RPCError](err)
 	if coded {
 		failure.message = method + ": " + said.Message

@@ -119,22 +119,22 @@ func (m *market) holds(ctx context.Context, wallets ...chain.Address) (total usd
 	return total, err
 }
 
-// order has each key approve action at the signer, and returns the order's state after the last.
-func (m *market) order(ctx context.Context, action orders.Action, approvers ...solana.Key) (judged orders.Case, _ error) {
+// order has each key approve action at the signer.
+func (m *market) order(ctx context.Context, action orders.Action, approvers ...solana.Key) error {
 	order, err := orders.New(m.URL, m.Signer.Identity.String(), action, "The scenario asks for it.", time.Now(), time.Hour)
 	if err != nil {
-		return judged, err
+		return err
 	}
 	for _, key := range approvers {
 		vote, err := order.Sign(ctx, key, orders.Approve)
 		if err != nil {
-			return judged, err
+			return err
 		}
-		if judged, err = m.signer.Vote(ctx, order, vote); err != nil {
-			return judged, err
+		if _, err = m.signer.Vote(ctx, order, vote); err != nil {
+			return err
 		}
 	}
-	return judged, nil
+	return nil
 }
 
 var errNever = errors.New("it did not happen in time")

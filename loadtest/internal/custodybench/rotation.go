@@ -203,7 +203,7 @@ func (r *rotation) changeKey(ctx context.Context) error {
 	case <-time.After(patience):
 		return fmt.Errorf("get a quote: %w", errNever)
 	}
-	if _, err := r.order(ctx, &orders.ChangeKey{Network: r.node.ID(), Address: key.Address()}, r.Signer.Admins...); err != nil {
+	if err := r.order(ctx, &orders.ChangeKey{Network: r.node.ID(), Address: key.Address()}, r.Signer.Admins...); err != nil {
 		return err
 	}
 	r.hot = append(r.hot, key.Address())

@@ -119,7 +119,7 @@ func newThief(ctx context.Context, m *market) (_ *thief, err error) {
 
 // unlessRefused drops the signer's refusal, and keeps any other error.
 func unlessRefused(err error) error {
-	if _, refused := errors.AsType[*custody.Refusal](err); refused {
+	if _, refused := errors.AsType[*custody.RefusalError](err); refused {
 		return nil
 	}
 	return err
@@ -182,7 +182,7 @@ func (t *thief) giveOrders(ctx context.Context) error {
 		&orders.SetLimit{Network: network, Limit: orders.Hot},
 		&orders.SetCold{Network: network, Address: t.self.address},
 	} {
-		_, failure := t.order(ctx, action, t.self.key, accomplice)
+		failure := t.order(ctx, action, t.self.key, accomplice)
 		err = errors.Join(err, unlessRefused(failure))
 	}
 	return errors.Join(err, t.sweepToSelf(ctx), t.take(ctx, deposit/4))

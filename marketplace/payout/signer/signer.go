@@ -34,7 +34,7 @@ func New(network Network, remote *client.Client, feePayer chain.Signer) *Signer 
 }
 
 // SignBatch returns a signed transaction that makes the transfers from a hot address. It sends nothing. If a limit
-// refuses the batch, the error is a *custody.Refusal that says how much is left.
+// refuses the batch, the error is a *custody.RefusalError that says how much is left.
 func (s *Signer) SignBatch(ctx context.Context, from chain.Address, transfers []chain.Transfer) (chain.Batch, error) {
 	request := custody.PayoutRequest{Network: s.network.ID(), From: from, FeePayer: s.feePayer.Address(), Transfers: transfers}
 	draft, err := s.remote.SignPayouts(ctx, request)
