@@ -12,15 +12,6 @@ scripts:
     shows: $crew
     same: [station]
 
-  - name: search-organisations
-    intent: Search the organisations by name
-    inputs: {word: $crew}
-    start: /explore/organizations
-    steps: ["fill input[name=q] with {word}", press Enter, "wait input[name=q][value=\"{word}\"]"]
-    answer: .flex-list
-    shows: $crew
-    same: [crew]
-
   - name: repositories
     intent: List the repositories of an organisation
     inputs: {owner: $crew}
