@@ -304,8 +304,8 @@ func TestRoomInTheDailyLimitIsSavedUpForAnOverduePayout(t *testing.T) {
 	m.ChangeTreasury(func(treasury *custody.Treasury) {
 		treasury.Limits.PerPayout, treasury.Limits.PerDay = 5*usdc.Dollar, 6*usdc.Dollar
 	})
-	after := func(hours time.Duration, amount usdc.Amount) *testmarket.Buyer {
-		m.Wait(hours * time.Hour)
+	after := func(hours int, amount usdc.Amount) *testmarket.Buyer {
+		m.Wait(time.Duration(hours) * time.Hour)
 		buyer := withdrawing(t, m, amount)
 		pay(t, m)
 		pay(t, m)
