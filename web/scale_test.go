@@ -60,7 +60,15 @@ func (*queryCounter) TraceQueryEnd(context.Context, *pgx.Conn, pgx.TraceQueryEnd
 func TestAPageTakesAsManyQueriesWhateverItLists(t *testing.T) {
 	t.Parallel()
 	var queries queryCounter
+	var stoppedAt atomic.Pointer[time.Time]
 	w := newWorld(t, func(c *marketplace.Config) {
+		running := c.Now
+		c.Now = func() time.Time {
+			if at := stoppedAt.Load(); at != nil {
+				return *at
+			}
+			return running()
+		}
 		traced := c.DB.Config()
 		traced.ConnConfig.Tracer = &queries
 		c.DB = must(pgxpool.NewWithConfig(t.Context(), traced))(t)
@@ -77,6 +85,10 @@ func TestAPageTakesAsManyQueriesWhateverItLists(t *testing.T) {
 		}
 		return byPath, rows
 	}
+	// The gas price and the policy are cached for a while. Stop the clock and fill those caches, or a page would take
+	// another query whenever one happened to expire.
+	stoppedAt.Store(new(w.Now()))
+	count()
 	few, fewRows := count()
 	w.grow(200)
 	many, manyRows := count()

@@ -54,7 +54,7 @@ func (s *seller) handlerOn(replica *marketplace.Market) http.Handler {
 		if failure := s.failure.Load(); failure != nil {
 			return nil, sales.Sale{}, *failure
 		}
-		return body, sales.Sale{Kind: "test", Shares: []sales.Share{{To: accounts.SearchRevenue, Amount: purchase.Amount}}}, nil
+		return body, sales.Sale{Kind: "search", Shares: []sales.Share{{To: accounts.SearchRevenue, Amount: purchase.Amount}}}, nil
 	})
 }
 
