@@ -88,3 +88,21 @@ tests:
     alert_rule_test:
       - {eval_time: 59m, alertname: WayfareSheddingPaidWork}
       - {eval_time: 115m, alertname: WayfareSheddingPaidWork, exp_alerts: [{exp_labels: {severity: page}, exp_annotations: {summary: "Buyers are being turned away for lack of room."}}]}
+  - interval: 1m
+    input_series:
+      - {series: 'wayfare_gas_price_stale', values: "0x60 1x60"}
+    alert_rule_test:
+      - {eval_time: 59m, alertname: WayfareGasPriceStale}
+      - {eval_time: 115m, alertname: WayfareGasPriceStale, exp_alerts: [{exp_labels: {severity: ticket}, exp_annotations: {summary: "The gas price is stale or missing, so users are charged at the ceiling."}}]}
+  - interval: 1m
+    input_series:
+      - {series: 'wayfare_transfers_limited', values: "0x60 1x60"}
+    alert_rule_test:
+      - {eval_time: 59m, alertname: WayfareTransfersLimited}
+      - {eval_time: 115m, alertname: WayfareTransfersLimited, exp_alerts: [{exp_labels: {severity: page}, exp_annotations: {summary: "Payments keep failing on the chain, so wallets with no record cannot pay by transfer."}}]}
+  - interval: 1m
+    input_series:
+      - {series: 'wayfare_backlog_items{backlog="orders"}', values: "0x60 1x60"}
+    alert_rule_test:
+      - {eval_time: 59m, alertname: WayfareOrderWaiting}
+      - {eval_time: 115m, alertname: WayfareOrderWaiting, exp_alerts: [{exp_labels: {severity: ticket}, exp_annotations: {summary: "An order on the treasury waits for its admins, or for its delay to end."}}]}
